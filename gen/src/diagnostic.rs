@@ -1,0 +1,141 @@
+//! Errors in `.td` files, and how they are shown.
+
+use crate::source::{Sources, Span};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use std::fmt;
+
+pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// One fault. It is boxed, because it travels through the evaluator's hottest functions.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Diagnostic(Box<Details>);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Details {
+    message: String,
+    span: Option<Span>,
+    notes: Vec<(Span, String)>,
+    help: Option<String>,
+    /// A consequence of a fault that is already reported.
+    silent: bool,
+}
+
+impl Diagnostic {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self::unplaced(message).or_at(span)
+    }
+
+    /// A fault whose place a caller fills in with [`Self::or_at`].
+    pub fn unplaced(message: impl Into<String>) -> Self {
+        Self(Box::new(Details { message: message.into(), ..Default::default() }))
+    }
+
+    pub fn already_reported() -> Self {
+        Self(Box::new(Details { silent: true, ..Default::default() }))
+    }
+
+    pub fn or_at(mut self, span: Span) -> Self {
+        self.0.span.get_or_insert(span);
+        self
+    }
+
+    pub fn note(mut self, span: Span, text: impl Into<String>) -> Self {
+        const MOST_NOTES: usize = 12;
+        let is_new = self.0.span != Some(span) && self.0.notes.iter().all(|note| note.0 != span);
+        if is_new && self.0.notes.len() < MOST_NOTES {
+            self.0.notes.push((span, text.into()));
+        }
+        self
+    }
+
+    pub fn help(mut self, text: impl Into<String>) -> Self {
+        self.0.help = Some(text.into());
+        self
+    }
+
+    /// Adds "did you mean", if one of `candidates` is close to `wrong`.
+    pub fn suggest<'a>(self, wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        let lower = wrong.to_lowercase();
+        let closest = candidates
+            .into_iter()
+            .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name))
+            .filter(|&(distance, name)| distance <= wrong.len().div_ceil(3) && name != wrong)
+            .min();
+        match closest {
+            Some((_, name)) => self.help(format!("did you mean `{name}`?")),
+            None => self,
+        }
+    }
+
+    pub fn render(&self, sources: &Sources, level: Level<'static>) -> String {
+        let snippet = |span: Span, kind: AnnotationKind| {
+            let (file, range) = sources.locate(span);
+            let line_end = file.text[range.clone()].find(['\r', '\n']);
+            let range = range.start..line_end.map_or(range.end, |at| range.start + at);
+            let path = file.path.display().to_string();
+            Snippet::source(file.text.as_str()).path(path).annotation(kind.span(range))
+        };
+        let details = &*self.0;
+        let mut main = Group::with_title(level.primary_title(details.message.as_str()));
+        if let Some(span) = details.span {
+            main = main.element(snippet(span, AnnotationKind::Primary));
+        }
+        if let Some(help) = &details.help {
+            main = main.element(Level::HELP.message(help.as_str()));
+        }
+        let mut groups = vec![main];
+        for (span, text) in &details.notes {
+            let title = Level::NOTE.secondary_title(text.as_str());
+            groups.push(title.element(snippet(*span, AnnotationKind::Context)));
+        }
+        let includer = |span: &Span| sources.locate(*span).0.included_at;
+        for span in std::iter::successors(details.span.as_ref().and_then(includer), includer) {
+            let (path, line) = sources.line(span);
+            let text = format!("included from {}:{line}", path.display());
+            groups.push(Group::with_title(Level::NOTE.secondary_title(text)));
+        }
+        Renderer::plain().render(&groups)
+    }
+}
+
+/// Every fault that one run found, as messages with file, line and source text.
+#[derive(Clone)]
+pub struct Error {
+    messages: Vec<String>,
+}
+
+impl Error {
+    pub(crate) fn new(sources: &Sources, diagnostics: &[Diagnostic]) -> Self {
+        let mut seen = std::collections::BTreeSet::new();
+        let shown = diagnostics.iter().filter(|diagnostic| !diagnostic.0.silent);
+        let distinct = shown.filter(|diagnostic| seen.insert((diagnostic.0.span, &diagnostic.0.message)));
+        Self { messages: distinct.map(|diagnostic| diagnostic.render(sources, Level::ERROR)).collect() }
+    }
+
+    /// The messages, one for each fault.
+    pub fn messages(&self) -> &[String] {
+        &self.messages
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.messages.join("\n\n"))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Returns early with a located, formatted fault.
+macro_rules! fail {
+    ($span:expr, $($message:tt)*) => {
+        return Err($crate::diagnostic::Diagnostic::new($span, format!($($message)*)))
+    };
+}
+pub(crate) use fail;

@@ -1,0 +1,269 @@
+//! What the bang operators compute from numbers, strings and records.
+
+use super::operation::Operator;
+use super::store::{Kind, RecordId, ValueId};
+use super::types::TypeId;
+use super::{Evaluator, MAX_STRING};
+use crate::diagnostic::{Diagnostic, Result};
+
+/// The result of an operator, or `None` while its operands are not known.
+pub(super) type Folded = Result<Option<ValueId>>;
+
+/// Unwraps an operand, or leaves the operation for later.
+macro_rules! known {
+    ($operand:expr) => {
+        match $operand {
+            Some(known) => known,
+            None => return Ok(None),
+        }
+    };
+}
+pub(super) use known;
+
+pub(super) fn fault<T>(message: impl Into<String>) -> Result<T> {
+    Err(Diagnostic::unplaced(message))
+}
+
+impl Evaluator {
+    /// Computes an operation of type `ty` if it can, and otherwise keeps it for later.
+    pub(super) fn apply(
+        &mut self,
+        operator: Operator,
+        given: TypeId,
+        ty: TypeId,
+        operands: &[ValueId],
+        record: Option<RecordId>,
+        is_final: bool,
+    ) -> Result<ValueId> {
+        use Operator::*;
+        let folded = match operator {
+            Add | Sub | Mul | Div | And | Or | Xor | Shl | Sra | Srl | Not | LogTwo => self.arithmetic(operator, operands),
+            Eq | Ne | Lt | Le | Gt | Ge => Ok(self.compare(operator, operands[0], operands[1])),
+            StrConcat | Substr | Find | ToLower | ToUpper | Match | Interleave => self.fold_string(operator, operands),
+            If => Ok(self.store.as_int(operands[0]).map(|test| operands[if test != 0 { 1 } else { 2 }])),
+            Cond => self.fold_cond(ty, operands),
+            Cast => self.fold_cast(operands[0], ty, record, is_final),
+            IsA => Ok(self.fold_isa(operands[0], given)),
+            Exists => Ok(self.fold_exists(operands[0], given, record, is_final)),
+            Instances if record.is_some() && !is_final => Ok(None),
+            Instances => self.fold_instances(operands[0], given),
+            Initialized => Ok(self.store[operands[0]].concrete.then(|| self.truth(operands[0] != ValueId::UNSET))),
+            Repr => Ok(self.fold_repr(operands[0])),
+            Subst => self.fold_subst(operands),
+            Con | Dag | GetDagOp | GetDagOpName | GetDagArg | GetDagName | SetDagOp | SetDagOpName | SetDagArg
+            | SetDagName => self.fold_dag(operator, ty, operands),
+            _ => self.fold_list(operator, ty, operands, record),
+        };
+        Ok(folded?.unwrap_or_else(|| self.store.make(Kind::Operation(operator, given), ty, operands)))
+    }
+
+    pub(super) fn truth(&mut self, holds: bool) -> ValueId {
+        self.store.int(holds.into())
+    }
+
+    fn arithmetic(&mut self, operator: Operator, operands: &[ValueId]) -> Folded {
+        use Operator::*;
+        let a = known!(self.store.as_int(operands[0]));
+        let b = known!(self.store.as_int(operands[operands.len() - 1]));
+        let result = match operator {
+            Not => (a == 0).into(),
+            LogTwo if a <= 0 => return fault(format!("`!logtwo` needs a positive number, not {a}")),
+            LogTwo => a.ilog2().into(),
+            Add => a.wrapping_add(b),
+            Sub => a.wrapping_sub(b),
+            Mul => a.wrapping_mul(b),
+            Div if b == 0 => return fault("division by zero"),
+            Div if a.checked_div(b).is_none() => return fault("this division overflows"),
+            Div => a / b,
+            And => a & b,
+            Or => a | b,
+            Xor => a ^ b,
+            _ if !(0..64).contains(&b) => return fault(format!("a shift count must be 0 to 63, not {b}")),
+            Shl => a << b,
+            Sra => a >> b,
+            _ => (a.cast_unsigned() >> b).cast_signed(),
+        };
+        Ok(Some(self.store.int(result)))
+    }
+
+    pub(super) fn compare(&self, operator: Operator, a: ValueId, b: ValueId) -> Option<ValueId> {
+        let store = &self.store;
+        let ordering = (store.as_int(a).zip(store.as_int(b)).map(|(a, b)| a.cmp(&b)))
+            .or_else(|| store.as_str(a).zip(store.as_str(b)).map(|(a, b)| a.cmp(b)))
+            .or_else(|| store.as_def(a).zip(store.as_def(b)).map(|(a, b)| a.cmp(&b)))?;
+        Some(ValueId::bit(match operator {
+            Operator::Eq => ordering.is_eq(),
+            Operator::Ne => ordering.is_ne(),
+            Operator::Lt => ordering.is_lt(),
+            Operator::Le => ordering.is_le(),
+            Operator::Gt => ordering.is_gt(),
+            _ => ordering.is_ge(),
+        }))
+    }
+
+    fn new_string(&mut self, text: &str, is_code: bool) -> Folded {
+        if text.len() > MAX_STRING {
+            return fault(format!("this string is longer than {MAX_STRING} bytes"));
+        }
+        self.spend(0)?;
+        Ok(Some(self.store.formatted_string(text, is_code)))
+    }
+
+    fn is_code(&self, value: ValueId) -> bool {
+        matches!(self.store[value].kind, Kind::String { is_code: true, .. })
+    }
+
+    fn fold_string(&mut self, operator: Operator, operands: &[ValueId]) -> Folded {
+        if operator == Operator::Interleave {
+            return self.interleave(operands[0], operands[1]);
+        }
+        let store = &self.store;
+        let text = known!(store.as_str(operands[0]));
+        let position = |at: i64| match usize::try_from(at) {
+            Ok(at) if at <= text.len() => Ok(at),
+            _ => fault(format!("position {at} is outside a string of {} bytes", text.len())),
+        };
+        match operator {
+            Operator::ToLower => self.new_string(&text.to_ascii_lowercase(), false),
+            Operator::ToUpper => self.new_string(&text.to_ascii_uppercase(), false),
+            Operator::StrConcat => {
+                let joined = [text, known!(store.as_str(operands[1]))].concat();
+                self.new_string(&joined, operands.iter().any(|&part| self.is_code(part)))
+            }
+            Operator::Match => Ok(Some(ValueId::bit(regex(known!(store.as_str(operands[1])))?.is_match(text)))),
+            Operator::Substr => {
+                let (start, length) = known!(store.as_int(operands[1]).zip(store.as_int(operands[2])));
+                let Ok(length) = usize::try_from(length) else { return fault("a length cannot be negative") };
+                let rest = &text.as_bytes()[position(start)?..];
+                let part = String::from_utf8_lossy(&rest[..length.min(rest.len())]).into_owned();
+                self.new_string(&part, self.is_code(operands[0]))
+            }
+            _ => {
+                let (needle, start) = known!(store.as_str(operands[1]).zip(store.as_int(operands[2])));
+                let start = text.ceil_char_boundary(position(start)?);
+                let found = text[start..].find(needle).map_or(-1, |at| (start + at) as i64);
+                Ok(Some(self.store.int(found)))
+            }
+        }
+    }
+
+    fn interleave(&mut self, list: ValueId, separator: ValueId) -> Folded {
+        let elements = known!(self.store.parts(list, Kind::List));
+        let separator = known!(self.store.as_str(separator));
+        let mut text = String::new();
+        for (at, &element) in elements.iter().enumerate() {
+            if text.len() > MAX_STRING {
+                break;
+            }
+            text.push_str(if at == 0 { "" } else { separator });
+            match self.store.as_str(element) {
+                Some(part) => text.push_str(part),
+                None => text.push_str(&known!(self.store.as_int(element)).to_string()),
+            }
+        }
+        self.new_string(&text, elements.iter().skip(1).any(|&element| self.is_code(element)))
+    }
+
+    fn fold_cond(&mut self, ty: TypeId, operands: &[ValueId]) -> Folded {
+        for case in operands.chunks(2) {
+            if known!(self.store.as_int(case[0])) != 0 {
+                return Ok(self.store.cast(case[1], ty));
+            }
+        }
+        fault("no condition of this `!cond` holds")
+    }
+
+    /// The record of this name. The one being finished has a name too, though it is not listed yet.
+    fn find_def(&mut self, name: ValueId, record: Option<RecordId>, is_final: bool) -> Option<ValueId> {
+        let symbol = self.store.as_symbol(name)?;
+        self.store.defs.get(&symbol).copied().or_else(|| {
+            let record = record.filter(|_| is_final)?;
+            let own = self.settle_name(self.store[record].name);
+            (self.store.as_symbol(own) == Some(symbol)).then(|| self.store.def(record))
+        })
+    }
+
+    fn fold_cast(&mut self, value: ValueId, ty: TypeId, record: Option<RecordId>, is_final: bool) -> Folded {
+        if ty == TypeId::STRING {
+            if let Some(def) = self.store.as_def(value) {
+                return Ok(Some(self.settle_name(self.store[def].name)));
+            }
+            if let Some(int) = self.store.as_int(value) {
+                return Ok(Some(self.store.string(&int.to_string())));
+            }
+        } else if let Some(name) = self.store.as_symbol(value).filter(|_| self.store.classes(ty).is_some()) {
+            return match self.find_def(value, record, is_final) {
+                Some(def) if self.store.is_a(self.store[def].ty, ty) => Ok(Some(def)),
+                Some(_) => fault(format!("`{}` is not a `{}`", self.store.text(name), self.store.show_type(ty))),
+                None if is_final => Err(self.unknown_name("record", name, self.store.defs.keys().copied())),
+                None => Ok(None),
+            };
+        }
+        Ok(self.store.convert(value, ty))
+    }
+
+    fn fold_isa(&mut self, value: ValueId, class: TypeId) -> Option<ValueId> {
+        let ty = Some(self.store[value].ty).filter(|&ty| ty != TypeId::NONE)?;
+        let is_one = self.store.is_convertible(ty, class);
+        let may_become_one = self.store.classes(class).is_some() && !self.store[value].concrete;
+        (is_one || !may_become_one).then(|| self.truth(is_one))
+    }
+
+    fn fold_exists(&mut self, name: ValueId, class: TypeId, record: Option<RecordId>, is_final: bool) -> Option<ValueId> {
+        self.store.as_symbol(name)?;
+        match self.find_def(name, record, is_final) {
+            Some(def) => Some(self.truth(self.store.is_a(self.store[def].ty, class))),
+            None => is_final.then(|| self.truth(false)),
+        }
+    }
+
+    fn fold_instances(&mut self, pattern: ValueId, class: TypeId) -> Folded {
+        let store = &self.store;
+        let pattern = regex(known!(store.as_str(pattern)))?;
+        let all = store.defs.iter().map(|(&name, &def)| (store.text(name), def));
+        let mut found: Vec<_> = all.filter(|&(name, def)| store.is_a(store[def].ty, class) && pattern.is_match(name)).collect();
+        found.sort_by(|a, b| compare_numerically(a.0, b.0));
+        let found: Vec<_> = found.into_iter().map(|(_, def)| def).collect();
+        Ok(Some(self.store.list(class, &found)))
+    }
+
+    fn fold_repr(&mut self, value: ValueId) -> Option<ValueId> {
+        let text = match self.store.as_def(value) {
+            Some(def) => self.store.show_record(def).to_string(),
+            None if self.store[value].concrete => self.store.show(value).to_string(),
+            None => return None,
+        };
+        Some(self.store.string(&text))
+    }
+
+    fn fold_subst(&mut self, operands: &[ValueId]) -> Folded {
+        let [old, new, within] = [operands[0], operands[1], operands[2]];
+        match [old, new, within].map(|value| self.store[value].kind) {
+            [Kind::Def(_), Kind::Def(_), Kind::Def(_)] | [Kind::Variable(_), Kind::Variable(_), Kind::Variable(_)] => {
+                Ok(Some(if old == within { new } else { within }))
+            }
+            _ => {
+                let [Some(old), Some(new), Some(within)] = [old, new, within].map(|value| self.store.as_str(value)) else {
+                    return Ok(None);
+                };
+                if old.is_empty() || within.matches(old).count().saturating_mul(new.len()) > MAX_STRING {
+                    return fault("this `!subst` would make a string without end");
+                }
+                self.new_string(&within.replace(old, new), false)
+            }
+        }
+    }
+}
+
+fn regex(pattern: &str) -> Result<regex_lite::Regex> {
+    regex_lite::Regex::new(pattern).or_else(|error| fault(format!("`{pattern}` is no regular expression: {error}")))
+}
+
+/// Orders names with runs of digits compared as numbers: `R9` comes before `R10`.
+pub(crate) fn compare_numerically(a: &str, b: &str) -> std::cmp::Ordering {
+    fn keys(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+        let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+        runs.map(|run| (if run[0].is_ascii_digit() { b'0' } else { run[0] }, run.len(), run))
+    }
+    keys(a).cmp(keys(b))
+}

@@ -1,0 +1,147 @@
+//! Types, values and records as text, exactly as llvm-tblgen prints them.
+
+use super::operation::Operator;
+use super::store::{Field, Kind, RecordId, Store, ValueId};
+use super::types::{Type, TypeId};
+use std::fmt::{self, Display, Formatter, from_fn};
+
+fn separated<T: Display>(f: &mut Formatter<'_>, items: impl IntoIterator<Item = T>) -> fmt::Result {
+    items.into_iter().enumerate().try_for_each(|(at, item)| write!(f, "{}{item}", if at == 0 { "" } else { ", " }))
+}
+
+impl Store {
+    pub fn show_type(&self, ty: TypeId) -> impl Display {
+        from_fn(move |f| self.write_type(f, ty))
+    }
+
+    pub fn show(&self, value: ValueId) -> impl Display {
+        from_fn(move |f| self.write_value(f, value))
+    }
+
+    /// Like [`Self::show`], but a string has no quotes.
+    pub fn show_bare(&self, value: ValueId) -> impl Display {
+        from_fn(move |f| match self.as_str(value) {
+            Some(text) => f.write_str(text),
+            None => self.write_value(f, value),
+        })
+    }
+
+    pub fn show_record(&self, id: RecordId) -> impl Display {
+        from_fn(move |f| {
+            let record = &self[id];
+            write!(f, "{}", self.show_bare(record.name))?;
+            if !record.parameters.is_empty() {
+                f.write_str("<")?;
+                separated(f, record.parameters.iter().map(|field| self.show_field(field)))?;
+                f.write_str(">")?;
+            }
+            f.write_str(if record.ancestors.is_empty() { " {" } else { " {\t//" })?;
+            record.ancestors.iter().try_for_each(|&class| write!(f, " {}", self.record_name(class)))?;
+            writeln!(f)?;
+            for open in [true, false] {
+                let mut fields = record.fields.iter().filter(|field| field.is_open == open);
+                fields.try_for_each(|field| writeln!(f, "  {};", self.show_field(field)))?;
+            }
+            writeln!(f, "}}")
+        })
+    }
+
+    fn show_field(&self, field: &Field) -> impl Display {
+        from_fn(move |f| {
+            f.write_str(if field.is_open { "field " } else { "" })?;
+            match self[field.value].kind {
+                Kind::String { is_code: true, .. } => f.write_str("code")?,
+                _ => self.write_type(f, field.ty)?,
+            }
+            write!(f, " {} = {}", self.text(field.name), self.show(field.value))
+        })
+    }
+
+    fn write_type(&self, f: &mut Formatter<'_>, ty: TypeId) -> fmt::Result {
+        match &self.types[ty] {
+            Type::None => f.write_str("?"),
+            Type::Bit => f.write_str("bit"),
+            Type::Int => f.write_str("int"),
+            Type::String => f.write_str("string"),
+            Type::Dag => f.write_str("dag"),
+            Type::Bits(width) => write!(f, "bits<{width}>"),
+            Type::List(element) => write!(f, "list<{}>", self.show_type(*element)),
+            Type::Record(classes) if classes.len() == 1 => f.write_str(self.record_name(classes[0])),
+            Type::Record(classes) => {
+                write!(f, "{{{}}}", from_fn(|f| separated(f, classes.iter().map(|&class| self.record_name(class)))))
+            }
+        }
+    }
+
+    fn write_value(&self, f: &mut Formatter<'_>, value: ValueId) -> fmt::Result {
+        let children = self.children(value);
+        let all = from_fn(|f| separated(f, children.iter().map(|&child| self.show(child))));
+        match self[value].kind {
+            Kind::Unset => f.write_str("?"),
+            Kind::Bit(bit) => write!(f, "{}", u8::from(bit)),
+            Kind::Int(int) => write!(f, "{int}"),
+            Kind::String { text, is_code: false } => write!(f, "\"{}\"", self.text(text)),
+            Kind::String { text, is_code: true } => write!(f, "[{{{}}}]", self.text(text)),
+            Kind::Def(record) => write!(f, "{}", self.show_bare(self[record].name)),
+            Kind::Bits => {
+                write!(f, "{{ {} }}", from_fn(|f| separated(f, children.iter().rev().map(|&bit| self.show(bit)))))
+            }
+            Kind::List => write!(f, "[{all}]"),
+            Kind::Dag => {
+                for (at, pair) in children.chunks(2).enumerate() {
+                    write!(f, "{}{}", ["(", " ", ", "][at.min(2)], self.show(pair[0]))?;
+                    if pair[1] != ValueId::UNSET {
+                        write!(f, ":${}", self.show_bare(pair[1]))?;
+                    }
+                }
+                f.write_str(")")
+            }
+            Kind::Variable(name) => f.write_str(self.text(name)),
+            Kind::BitOf(index) => write!(f, "{all}{{{index}}}"),
+            Kind::Field(name) => write!(f, "{all}.{}", self.text(name)),
+            Kind::AnonymousName(number) => write!(f, "anonymous_{number}"),
+            Kind::Instance(class) => {
+                let arguments = children.iter().map(|&argument| {
+                    from_fn(move |f| match self[argument].kind {
+                        Kind::Argument { index, named: true } => {
+                            let name = self.text(self[class].parameters[index as usize].name);
+                            write!(f, "\"{name}\": {}", self.show(self.children(argument)[0]))
+                        }
+                        _ => self.write_value(f, argument),
+                    })
+                });
+                write!(f, "{}<", self.record_name(class))?;
+                separated(f, arguments)?;
+                f.write_str(">")
+            }
+            Kind::Argument { index, .. } => write!(f, "{index}: {all}"),
+            Kind::Operation(operator, ty) => self.write_operation(f, value, operator, ty),
+        }
+    }
+
+    fn write_operation(&self, f: &mut Formatter<'_>, value: ValueId, operator: Operator, ty: TypeId) -> fmt::Result {
+        let operands = self.children(value);
+        let operand = |index: usize| self.show(operands[index]);
+        match operator {
+            Operator::Element | Operator::Slice => return write!(f, "{}[{}]", operand(0), operand(1)),
+            Operator::Through => return write!(f, "{}...{}", operand(0), operand(1)),
+            Operator::Cast | Operator::GetDagArg => {
+                write!(f, "!{}<{}>(", operator.name(), self.show_type(self[value].ty))?;
+            }
+            _ if ty != TypeId::NONE => write!(f, "!{}<{}>(", operator.name(), self.show_type(ty))?,
+            _ => write!(f, "!{}(", operator.name())?,
+        }
+        for (at, &each) in operands.iter().enumerate() {
+            f.write_str(match at {
+                0 => "",
+                _ if operator == Operator::Cond && at % 2 == 1 => ": ",
+                _ => ", ",
+            })?;
+            match operator.binders().contains(&at) {
+                true => write!(f, "{}", self.show_bare(each))?,
+                false => self.write_value(f, each)?,
+            }
+        }
+        f.write_str(")")
+    }
+}

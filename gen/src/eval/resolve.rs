@@ -1,0 +1,249 @@
+//! Substitution of variables, which drives all late evaluation.
+
+use super::operation::Operator;
+use super::store::{Kind, RecordId, Symbol, ValueId, Values};
+use super::types::TypeId;
+use super::{Evaluator, MAX_DEPTH};
+use crate::diagnostic::{Diagnostic, Result};
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy)]
+enum Binding {
+    /// May mention the other variables of the same resolver.
+    Pending(ValueId),
+    Done(ValueId),
+    /// Being resolved. A mention of it now is a cycle, and stays as it is.
+    Busy,
+}
+
+/// What variables stand for during one substitution.
+#[derive(Default)]
+pub(super) struct Resolver {
+    bindings: SmallVec<[(Symbol, Binding); 8]>,
+    /// Variables that an enclosing `!foreach`, `!filter` or `!foldl` binds.
+    shadowed: SmallVec<[Symbol; 4]>,
+    /// The record whose fields are being resolved.
+    pub record: Option<RecordId>,
+    /// Whether variables stand for the fields of `record`.
+    reads_fields: bool,
+    /// The old and the new name of an anonymous `record`.
+    renaming: Option<(ValueId, ValueId)>,
+    /// No later pass will come, so what is missing is an error.
+    pub is_final: bool,
+    /// A bit that resolves to `?` keeps its reference, which is how encodings name operands.
+    keeps_unset_bits: bool,
+}
+
+impl Resolver {
+    pub fn new(record: Option<RecordId>, bindings: impl IntoIterator<Item = (Symbol, ValueId)>) -> Self {
+        let mut resolver = Self { record, ..Self::default() };
+        for (name, value) in bindings {
+            resolver.bindings.retain(|binding| binding.0 != name);
+            resolver.bindings.push((name, Binding::Pending(value)));
+        }
+        resolver
+    }
+
+    /// The last pass over a record, in which its fields may refer to each other.
+    pub fn finishing(record: RecordId, renaming: Option<(ValueId, ValueId)>) -> Self {
+        Self { reads_fields: true, renaming, is_final: true, keeps_unset_bits: true, ..Self::new(Some(record), []) }
+    }
+}
+
+impl Evaluator {
+    #[inline]
+    pub(super) fn resolve(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
+        match self.store[value].concrete {
+            true => Ok(value),
+            false => self.nested(|this| this.resolve_node(value, resolver)),
+        }
+    }
+
+    /// Runs one level deeper in the recursion whose depth is limited.
+    pub(super) fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth >= MAX_DEPTH {
+            return Err(Diagnostic::unplaced(format!("evaluation recurses more than {MAX_DEPTH} deep"))
+                .help("a class that instantiates itself needs an `!if` that ends the recursion"));
+        }
+        self.depth += 1;
+        let result = run(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn look_up(&mut self, name: Symbol, resolver: &mut Resolver) -> Result<Option<ValueId>> {
+        if resolver.shadowed.contains(&name) {
+            return Ok(None);
+        }
+        let mut found = resolver.bindings.iter().position(|binding| binding.0 == name);
+        if found.is_none()
+            && resolver.reads_fields
+            && let Some(field) = resolver.record.and_then(|record| self.store[record].field(name))
+            && field.value != ValueId::UNSET
+        {
+            if self.store[field.value].concrete {
+                return Ok(Some(field.value));
+            }
+            found = Some(resolver.bindings.len());
+            resolver.bindings.push((name, Binding::Pending(field.value)));
+        }
+        let Some(at) = found else { return Ok(None) };
+        match resolver.bindings[at].1 {
+            Binding::Busy => Ok(None),
+            Binding::Done(value) => Ok(Some(value)),
+            Binding::Pending(value) if self.store[value].concrete => Ok(Some(value)),
+            Binding::Pending(value) if resolver.bindings.len() == 1 && !resolver.reads_fields => Ok(Some(value)),
+            Binding::Pending(value) => {
+                // The bound value stands outside whatever expression mentions it.
+                resolver.bindings[at].1 = Binding::Busy;
+                let inner = (std::mem::take(&mut resolver.shadowed), resolver.is_final, resolver.keeps_unset_bits);
+                (resolver.is_final, resolver.keeps_unset_bits) = (resolver.reads_fields, resolver.reads_fields);
+                let value = self.resolve(value, resolver)?;
+                (resolver.shadowed, resolver.is_final, resolver.keeps_unset_bits) = inner;
+                resolver.bindings[at].1 = Binding::Done(value);
+                Ok(Some(value))
+            }
+        }
+    }
+
+    fn resolve_node(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
+        let node = self.store[value];
+        match node.kind {
+            Kind::Variable(name) => return Ok(self.look_up(name, resolver)?.unwrap_or(value)),
+            Kind::AnonymousName(_) => return Ok(self.resolve_anonymous_name(value, resolver)),
+            Kind::Bits => return self.resolve_bits(value, resolver),
+            Kind::Instance(_) => return self.resolve_instance(value, resolver),
+            _ => {}
+        }
+        let mut children = Values::from_slice(self.store.children(value));
+        let operator = match node.kind {
+            Kind::Operation(operator, _) => Some(operator),
+            _ => None,
+        };
+        let binders = operator.map_or(&[][..], Operator::binders);
+        for at in 0..children.len() {
+            if !binders.is_empty() && at + 1 == children.len() {
+                let outer = (resolver.shadowed.len(), std::mem::take(&mut resolver.keeps_unset_bits));
+                resolver.shadowed.extend(binders.iter().filter_map(|&at| self.store.as_symbol(children[at])));
+                children[at] = self.resolve(children[at], resolver)?;
+                resolver.shadowed.truncate(outer.0);
+                resolver.keeps_unset_bits = outer.1;
+                break;
+            }
+            children[at] = self.resolve(children[at], resolver)?;
+            if at == 0 && matches!(operator, Some(Operator::If | Operator::And | Operator::Or)) {
+                match (operator, self.store.as_int(children[0])) {
+                    (Some(Operator::If), Some(test)) => {
+                        return self.resolve(children[if test != 0 { 1 } else { 2 }], resolver);
+                    }
+                    (Some(Operator::And), Some(int @ 0)) | (Some(Operator::Or), Some(int @ -1)) => {
+                        return Ok(self.store.int(int));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let waits_for_the_end = matches!(operator, Some(Operator::Cast | Operator::Exists | Operator::Instances));
+        if *children == *self.store.children(value) && !(resolver.is_final && waits_for_the_end) {
+            return Ok(value);
+        }
+        match node.kind {
+            Kind::BitOf(index) => Ok(self.store.bit_of(children[0], index as usize)),
+            Kind::Field(name) => self.access_field(children[0], name, node.ty, resolver.record),
+            Kind::Operation(operator, ty) => {
+                self.apply(operator, ty, node.ty, &children, resolver.record, resolver.is_final)
+            }
+            kind => Ok(self.store.make(kind, node.ty, &children)),
+        }
+    }
+
+    fn resolve_anonymous_name(&mut self, value: ValueId, resolver: &Resolver) -> ValueId {
+        let name = resolver.renaming.filter(|renaming| renaming.0 == value).map_or(value, |renaming| renaming.1);
+        if resolver.is_final { self.settle_name(name) } else { name }
+    }
+
+    /// The string for a name that may be an anonymous one.
+    pub(super) fn settle_name(&mut self, name: ValueId) -> ValueId {
+        match self.store[name].kind {
+            Kind::AnonymousName(_) => {
+                let text = self.store.show(name).to_string();
+                self.store.string(&text)
+            }
+            _ => name,
+        }
+    }
+
+    fn resolve_bits(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
+        let mut bits = SmallVec::<[ValueId; 64]>::from_slice(self.store.children(value));
+        let mut last = (ValueId::UNSET, ValueId::UNSET);
+        for bit in &mut bits {
+            let (source, index) = match self.store[*bit].kind {
+                Kind::Bit(_) | Kind::Unset => continue,
+                Kind::BitOf(index) => (self.store.children(*bit)[0], index as usize),
+                _ => (*bit, 0),
+            };
+            if source != last.0 {
+                last = (source, self.resolve(source, resolver)?);
+            }
+            if last.1 != source {
+                let new = self.store.bit_of(last.1, index);
+                if new != ValueId::UNSET || !resolver.keeps_unset_bits {
+                    *bit = new;
+                }
+            }
+        }
+        Ok(if *bits == *self.store.children(value) { value } else { self.store.bits(&bits) })
+    }
+
+    fn resolve_instance(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
+        let outer = (resolver.is_final, resolver.keeps_unset_bits);
+        (resolver.is_final, resolver.keeps_unset_bits) = (false, false);
+        let mut arguments = Values::from_slice(self.store.children(value));
+        for argument in &mut arguments {
+            *argument = self.resolve(*argument, resolver)?;
+        }
+        (resolver.is_final, resolver.keeps_unset_bits) = outer;
+        if *arguments == *self.store.children(value) {
+            return Ok(value);
+        }
+        let node = self.store[value];
+        let instance = self.store.make(node.kind, node.ty, &arguments);
+        self.instantiate_if_closed(instance)
+    }
+
+    /// Whether a variable that `wanted` accepts is free in the value.
+    pub(super) fn mentions(&self, value: ValueId, wanted: &dyn Fn(Option<Symbol>) -> bool) -> bool {
+        let (node, children) = (self.store[value], self.store.children(value));
+        match node.kind {
+            _ if !node.has_variable => false,
+            Kind::Variable(name) => wanted(Some(name)),
+            Kind::AnonymousName(_) => wanted(None),
+            Kind::Operation(operator, _) if !operator.binders().is_empty() => {
+                let is_bound = |name| operator.binders().iter().any(|&at| self.store.as_symbol(children[at]) == name);
+                let (&body, others) = children.split_last().expect("a binder has a body");
+                others.iter().any(|&child| self.mentions(child, wanted))
+                    || self.mentions(body, &|name| !is_bound(name) && wanted(name))
+            }
+            _ => children.iter().any(|&child| self.mentions(child, wanted)),
+        }
+    }
+
+    pub(super) fn access_field(
+        &mut self,
+        record: ValueId,
+        name: Symbol,
+        ty: TypeId,
+        current: Option<RecordId>,
+    ) -> Result<ValueId> {
+        if let Some(def) = self.store.as_def(record) {
+            if Some(def) == current {
+                let field = self.store.text(name);
+                return Err(Diagnostic::unplaced(format!("a record cannot read its own `{field}` through its name")));
+            }
+            if let Some(field) = self.store[def].field(name).filter(|field| self.store[field.value].concrete) {
+                return Ok(field.value);
+            }
+        }
+        Ok(self.store.make(Kind::Field(name), ty, &[record]))
+    }
+}

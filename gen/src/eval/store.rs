@@ -1,0 +1,302 @@
+//! Where names, values and records live. Values are interned, so equal values have equal ids.
+
+use super::operation::Operator;
+use super::types::{TypeId, Types};
+use crate::source::Span;
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Symbol(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ValueId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct RecordId(u32);
+
+pub(crate) type Values = SmallVec<[ValueId; 8]>;
+
+impl ValueId {
+    pub const UNSET: Self = Self(0);
+
+    pub fn bit(set: bool) -> Self {
+        Self(1 + u32::from(set))
+    }
+}
+
+/// What a value is. The comments name its children.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Kind {
+    Unset,
+    Bit(bool),
+    Int(i64),
+    String { text: Symbol, is_code: bool },
+    Def(RecordId),
+    /// The bits, least significant first.
+    Bits,
+    /// The elements.
+    List,
+    /// Pairs of a value and its name or `?`. The first pair is the operator.
+    Dag,
+    Variable(Symbol),
+    /// The value whose bit this is.
+    BitOf(u32),
+    /// The record whose field this is.
+    Field(Symbol),
+    /// The name of an anonymous record, which may change until the record is final.
+    AnonymousName(u32),
+    /// `Class<...>`: the arguments.
+    Instance(RecordId),
+    /// The value for the parameter at `index`.
+    Argument { index: u32, named: bool },
+    /// The operands. The type is the one in angle brackets, where it is not the result's.
+    Operation(Operator, TypeId),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node {
+    pub kind: Kind,
+    pub ty: TypeId,
+    start: u32,
+    len: u32,
+    /// Nothing in it is left to resolve.
+    pub concrete: bool,
+    /// It mentions a variable, bound or free.
+    pub has_variable: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Field {
+    pub name: Symbol,
+    pub ty: TypeId,
+    pub value: ValueId,
+    /// Where it got its value.
+    pub span: Span,
+    /// Declared with `field`, so it may stay unresolved.
+    pub is_open: bool,
+}
+
+/// An `assert`, or without a condition a `dump`.
+#[derive(Clone, Copy)]
+pub(crate) struct Report {
+    pub condition: Option<ValueId>,
+    pub message: ValueId,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum RecordKind {
+    Class,
+    Def,
+    Anonymous,
+}
+
+/// What made a record out of its prototype.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin {
+    Defm(Span),
+    Loop(Span, ValueId),
+}
+
+#[derive(Clone)]
+pub(crate) struct Record {
+    pub name: ValueId,
+    pub kind: RecordKind,
+    pub span: Span,
+    pub origins: Vec<Origin>,
+    pub parameters: Vec<Field>,
+    pub fields: Vec<Field>,
+    pub parents: Vec<RecordId>,
+    /// All base classes, each after its own bases. A shared base is listed once for each path.
+    pub ancestors: Vec<RecordId>,
+    pub reports: Vec<Report>,
+}
+
+impl Record {
+    pub fn field(&self, name: Symbol) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+}
+
+pub(crate) struct Store {
+    pub types: Types,
+    texts: Vec<Rc<str>>,
+    symbols: FxHashMap<Rc<str>, Symbol>,
+    text_bytes: usize,
+    nodes: Vec<Node>,
+    children: Vec<ValueId>,
+    /// Each value with part of its hash, which spares a look at its node when the table grows.
+    interned: HashTable<(ValueId, u32)>,
+    records: Vec<Record>,
+    pub classes: FxHashMap<Symbol, RecordId>,
+    pub defs: FxHashMap<Symbol, ValueId>,
+}
+
+impl Default for Store {
+    fn default() -> Self {
+        let mut store = Self {
+            types: Types::default(),
+            texts: Vec::new(),
+            symbols: FxHashMap::default(),
+            text_bytes: 0,
+            nodes: Vec::new(),
+            children: Vec::new(),
+            interned: HashTable::new(),
+            records: Vec::new(),
+            classes: FxHashMap::default(),
+            defs: FxHashMap::default(),
+        };
+        store.make(Kind::Unset, TypeId::NONE, &[]);
+        store.make(Kind::Bit(false), TypeId::BIT, &[]);
+        store.make(Kind::Bit(true), TypeId::BIT, &[]);
+        store
+    }
+}
+
+impl Store {
+    /// A measure of the memory in use, in units of about 16 bytes.
+    pub fn size(&self) -> usize {
+        3 * self.nodes.len() + self.children.len() / 4 + self.text_bytes / 16 + 12 * self.records.len()
+    }
+
+    pub fn symbol(&mut self, text: &str) -> Symbol {
+        if let Some(symbol) = self.find_symbol(text) {
+            return symbol;
+        }
+        let (symbol, text) = (Symbol(self.texts.len() as u32), Rc::<str>::from(text));
+        self.text_bytes += text.len();
+        self.texts.push(text.clone());
+        self.symbols.insert(text, symbol);
+        symbol
+    }
+
+    pub fn find_symbol(&self, text: &str) -> Option<Symbol> {
+        self.symbols.get(text).copied()
+    }
+
+    pub fn text(&self, symbol: Symbol) -> &str {
+        &self.texts[symbol.0 as usize]
+    }
+
+    pub fn make(&mut self, kind: Kind, ty: TypeId, children: &[ValueId]) -> ValueId {
+        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let hash = FxBuildHasher.hash_one((kind, ty, children)) as u32;
+        let found = self.interned.find(widen(hash), |&(id, their_hash)| {
+            their_hash == hash && self[id].kind == kind && self[id].ty == ty && self.children(id) == children
+        });
+        if let Some(&(id, _)) = found {
+            return id;
+        }
+        use Kind::*;
+        let is_variable = matches!(kind, Variable(_) | AnonymousName(_));
+        let is_lazy = is_variable || matches!(kind, BitOf(_) | Field(_) | Instance(_) | Operation(..));
+        let id = ValueId(self.nodes.len() as u32);
+        self.nodes.push(Node {
+            kind,
+            ty,
+            start: self.children.len() as u32,
+            len: children.len() as u32,
+            concrete: !is_lazy && children.iter().all(|&child| self[child].concrete),
+            has_variable: is_variable || children.iter().any(|&child| self[child].has_variable),
+        });
+        self.children.extend_from_slice(children);
+        self.interned.insert_unique(widen(hash), (id, hash), |&(_, hash)| widen(hash));
+        id
+    }
+
+    pub fn children(&self, value: ValueId) -> &[ValueId] {
+        let node = &self[value];
+        &self.children[node.start as usize..][..node.len as usize]
+    }
+
+    pub fn int(&mut self, value: i64) -> ValueId {
+        self.make(Kind::Int(value), TypeId::INT, &[])
+    }
+
+    pub fn string(&mut self, text: &str) -> ValueId {
+        self.formatted_string(text, false)
+    }
+
+    pub fn formatted_string(&mut self, text: &str, is_code: bool) -> ValueId {
+        let text = self.symbol(text);
+        self.make(Kind::String { text, is_code }, TypeId::STRING, &[])
+    }
+
+    pub fn variable(&mut self, name: Symbol, ty: TypeId) -> ValueId {
+        self.make(Kind::Variable(name), ty, &[])
+    }
+
+    pub fn bits(&mut self, bits: &[ValueId]) -> ValueId {
+        let ty = self.bits_type(bits.len());
+        self.make(Kind::Bits, ty, bits)
+    }
+
+    pub fn list(&mut self, element: TypeId, elements: &[ValueId]) -> ValueId {
+        let ty = self.list_type(element);
+        self.make(Kind::List, ty, elements)
+    }
+
+    pub fn def(&mut self, record: RecordId) -> ValueId {
+        let ty = self.record_type(self[record].parents.clone());
+        self.make(Kind::Def(record), ty, &[])
+    }
+
+    pub fn as_symbol(&self, value: ValueId) -> Option<Symbol> {
+        match self[value].kind {
+            Kind::String { text, .. } => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(&self, value: ValueId) -> Option<&str> {
+        self.as_symbol(value).map(|symbol| self.text(symbol))
+    }
+
+    pub fn as_def(&self, value: ValueId) -> Option<RecordId> {
+        match self[value].kind {
+            Kind::Def(record) => Some(record),
+            _ => None,
+        }
+    }
+
+    /// The children of a value, if it is of this kind.
+    pub fn parts(&self, value: ValueId, kind: Kind) -> Option<Values> {
+        (self[value].kind == kind).then(|| Values::from_slice(self.children(value)))
+    }
+
+    pub fn add_record(&mut self, record: Record) -> RecordId {
+        self.records.push(record);
+        RecordId(self.records.len() as u32 - 1)
+    }
+
+    /// The name of a class or a finished record.
+    pub fn record_name(&self, record: RecordId) -> &str {
+        self.as_str(self[record].name).unwrap_or("this record")
+    }
+}
+
+impl std::ops::Index<ValueId> for Store {
+    type Output = Node;
+
+    fn index(&self, id: ValueId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+}
+
+impl std::ops::Index<RecordId> for Store {
+    type Output = Record;
+
+    fn index(&self, id: RecordId) -> &Record {
+        &self.records[id.0 as usize]
+    }
+}
+
+impl std::ops::IndexMut<RecordId> for Store {
+    fn index_mut(&mut self, id: RecordId) -> &mut Record {
+        &mut self.records[id.0 as usize]
+    }
+}

@@ -1,0 +1,349 @@
+//! Evaluate any TableGen file, and read its records.
+//!
+//! This is the whole of the language without Tablesmith's prelude, for emitters of your own:
+//!
+//! ```
+//! use tablesmith_gen::records::{Options, Records};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let file = folder.path().join("colours.td");
+//! std::fs::write(&file, "class Colour<int rgb> { int Red = !srl(rgb, 16); }
+//!                        def Teal : Colour<0x008080>;
+//!                        def Olive : Colour<0x808000>;")?;
+//!
+//! let records = Records::evaluate(&file, &Options::default())?;
+//! let reds: Vec<_> = records
+//!     .derived_from("Colour")
+//!     .map(|colour| (colour.name(), colour.get("Red").and_then(|red| red.as_int())))
+//!     .collect();
+//! assert_eq!(reds, [("Teal", Some(0)), ("Olive", Some(128))]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use crate::diagnostic::{Diagnostic, Error};
+use crate::eval::Evaluator;
+use crate::eval::store::{self, Kind, Origin, RecordId, RecordKind, Store, ValueId};
+use crate::source::{Sources, Span};
+use crate::syntax::preprocess::preprocess;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// What `-I` and `-D` give on the command line.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Folders in which `include` looks.
+    pub include_dirs: Vec<PathBuf>,
+    /// Macros that are defined from the start.
+    pub defines: Vec<String>,
+}
+
+/// The classes and records of a file and all that it includes.
+///
+/// It displays as `llvm-tblgen --print-records` does.
+pub struct Records {
+    pub(crate) sources: Sources,
+    store: Store,
+    /// In the order of definition.
+    defs: Vec<RecordId>,
+    dumps: Vec<String>,
+}
+
+/// Enough for the evaluator's deepest recursion, in a debug build too.
+const STACK_SIZE: usize = 256 << 20;
+
+impl Records {
+    /// Reads and evaluates a file, or standard input for `-`.
+    pub fn evaluate(path: &Path, options: &Options) -> Result<Self, Error> {
+        let mut sources = Sources::default();
+        let text = preprocess(path, &options.include_dirs, &options.defines, &mut sources);
+        let text = text.map_err(|error| Error::new(&sources, &[error]))?;
+        let Evaluator { store, errors, dumps, .. } = stacker::grow(STACK_SIZE, || Evaluator::run(&text));
+        if !errors.is_empty() {
+            return Err(Error::new(&sources, &errors));
+        }
+        let mut defs: Vec<_> = store.defs.values().filter_map(|&def| store.as_def(def)).collect();
+        defs.sort_unstable();
+        let dumps = dumps.iter().map(|dump| dump.render(&sources, annotate_snippets::Level::NOTE)).collect();
+        Ok(Self { sources, store, defs, dumps })
+    }
+
+    /// Every record that is not a class, in the order of definition.
+    pub fn defs(&self) -> impl Iterator<Item = Record<'_>> {
+        self.defs.iter().map(|&id| Record { records: self, id })
+    }
+
+    /// Every class, in the order of definition.
+    pub fn classes(&self) -> impl Iterator<Item = Record<'_>> {
+        let mut classes: Vec<_> = self.store.classes.values().copied().collect();
+        classes.sort_unstable();
+        classes.into_iter().map(|id| Record { records: self, id })
+    }
+
+    /// The record of this name.
+    pub fn def(&self, name: &str) -> Option<Record<'_>> {
+        let def = self.store.defs.get(&self.store.find_symbol(name)?)?;
+        self.store.as_def(*def).map(|id| Record { records: self, id })
+    }
+
+    /// The records that derive from a class, in the order of definition.
+    pub fn derived_from(&self, class: &str) -> impl Iterator<Item = Record<'_>> + use<'_> {
+        let class = self.class_id(class);
+        self.defs().filter(move |record| class.is_some_and(|class| record.data().ancestors.contains(&class)))
+    }
+
+    /// The files on disk that were read, the first file first.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.sources.files.iter().filter(|file| !file.embedded).map(|file| &*file.path)
+    }
+
+    /// What `dump` statements said, each with its place.
+    pub fn dumps(&self) -> &[String] {
+        &self.dumps
+    }
+
+    fn class_id(&self, name: &str) -> Option<RecordId> {
+        self.store.classes.get(&self.store.find_symbol(name)?).copied()
+    }
+}
+
+impl fmt::Display for Records {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sections: [(_, _, Vec<_>); 2] =
+            [("Classes", "class", self.classes().collect()), ("Defs", "def", self.defs().collect())];
+        for (title, keyword, mut records) in sections {
+            writeln!(f, "------------- {title} -----------------")?;
+            records.sort_by_key(|record| record.name());
+            records.iter().try_for_each(|record| write!(f, "{keyword} {record}"))?;
+        }
+        Ok(())
+    }
+}
+
+/// A class or a record. It displays as in `--print-records`.
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    records: &'a Records,
+    pub(crate) id: RecordId,
+}
+
+impl<'a> Record<'a> {
+    fn data(self) -> &'a store::Record {
+        &self.records.store[self.id]
+    }
+
+    /// Its name: `anonymous_N` if the source gives none.
+    pub fn name(self) -> &'a str {
+        self.records.store.record_name(self.id)
+    }
+
+    /// Whether the source gives it no name.
+    pub fn is_anonymous(self) -> bool {
+        self.data().kind == RecordKind::Anonymous
+    }
+
+    /// Whether it derives from a class, directly or not.
+    pub fn is_a(self, class: &str) -> bool {
+        self.records.class_id(class).is_some_and(|class| self.data().ancestors.contains(&class))
+    }
+
+    /// The classes that it derives from, each after its own bases.
+    pub fn superclasses(self) -> impl Iterator<Item = Record<'a>> {
+        self.data().ancestors.iter().map(move |&id| Self { id, ..self })
+    }
+
+    /// Its fields, in the order of declaration.
+    pub fn fields(self) -> impl Iterator<Item = Field<'a>> {
+        self.data().fields.iter().map(move |data| Field { records: self.records, data })
+    }
+
+    /// The value of a field.
+    pub fn get(self, field: &str) -> Option<Value<'a>> {
+        let field = self.data().field(self.records.store.find_symbol(field)?)?;
+        Some(Value { records: self.records, id: field.value })
+    }
+
+    /// The file and line of its definition, then of each `defm` that led to it.
+    pub fn locations(self) -> impl Iterator<Item = (&'a Path, usize)> {
+        let defms = self.data().origins.iter().filter_map(|origin| match origin {
+            Origin::Defm(span) => Some(*span),
+            Origin::Loop(..) => None,
+        });
+        [self.span()].into_iter().chain(defms).map(|span| self.records.sources.line(span))
+    }
+
+    pub(crate) fn span(self) -> Span {
+        self.data().span
+    }
+
+    /// Where a field got its value, if that is within the record's own statement; else the record.
+    pub(crate) fn span_of(self, field: &str) -> Span {
+        let span = self.fields().find(|each| each.name() == field).map(|field| field.data.span);
+        span.filter(|span| span.start > self.span().start).unwrap_or(self.span())
+    }
+
+    pub(crate) fn sources(self) -> &'a Sources {
+        &self.records.sources
+    }
+
+    /// Adds to a fault this record, and the loops and `defm`s that made it.
+    pub(crate) fn trace(self, error: Diagnostic) -> Diagnostic {
+        self.records.store.trace(error, self.id)
+    }
+}
+
+impl PartialEq for Record<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.records, other.records) && self.id == other.id
+    }
+}
+
+impl Eq for Record<'_> {}
+
+impl std::hash::Hash for Record<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+impl fmt::Display for Record<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.records.store.show_record(self.id).fmt(f)
+    }
+}
+
+/// A field of a record.
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    records: &'a Records,
+    data: &'a store::Field,
+}
+
+impl<'a> Field<'a> {
+    /// Its name.
+    pub fn name(self) -> &'a str {
+        self.records.store.text(self.data.name)
+    }
+
+    /// Its type, as the source would spell it.
+    pub fn type_name(self) -> String {
+        self.records.store.show_type(self.data.ty).to_string()
+    }
+
+    /// Its value.
+    pub fn value(self) -> Value<'a> {
+        Value { records: self.records, id: self.data.value }
+    }
+
+    /// Whether it is declared with the `field` keyword, which lets it stay unresolved.
+    pub fn has_field_keyword(self) -> bool {
+        self.data.is_open
+    }
+}
+
+/// A value. It displays as in `--print-records`.
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    records: &'a Records,
+    id: ValueId,
+}
+
+/// What a [`Value`] is.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum ValueKind<'a> {
+    /// `?`.
+    Unset,
+    /// A `bit` or an `int`.
+    Int(i64),
+    /// A `string` or a `code`.
+    String(&'a str),
+    /// The bits of a `bits`, least significant first.
+    Bits(Vec<Value<'a>>),
+    /// The elements of a `list`.
+    List(Vec<Value<'a>>),
+    /// A `dag`.
+    Dag(Dag<'a>),
+    /// A record.
+    Record(Record<'a>),
+    /// A reference to a field that has no value.
+    Variable(&'a str),
+    /// One bit of a value that is not resolved.
+    BitOf(Value<'a>, u32),
+    /// An expression that is not resolved.
+    Unresolved,
+}
+
+/// An operator with arguments, each of which may have a `$name`.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Dag<'a> {
+    /// The operator.
+    pub operator: Value<'a>,
+    /// The operator's name.
+    pub name: Option<&'a str>,
+    /// Each argument with its name. A bare `$name` has the value `?`.
+    pub arguments: Vec<(Value<'a>, Option<&'a str>)>,
+}
+
+impl<'a> Value<'a> {
+    /// What it is, one level deep.
+    pub fn kind(self) -> ValueKind<'a> {
+        let store = &self.records.store;
+        let children = store.children(self.id);
+        let value = |&id| Self { id, ..self };
+        match store[self.id].kind {
+            Kind::Unset => ValueKind::Unset,
+            Kind::Bit(bit) => ValueKind::Int(bit.into()),
+            Kind::Int(int) => ValueKind::Int(int),
+            Kind::String { text, .. } => ValueKind::String(store.text(text)),
+            Kind::Def(id) => ValueKind::Record(Record { records: self.records, id }),
+            Kind::Bits => ValueKind::Bits(children.iter().map(value).collect()),
+            Kind::List => ValueKind::List(children.iter().map(value).collect()),
+            Kind::Dag => ValueKind::Dag(Dag {
+                operator: value(&children[0]),
+                name: store.as_str(children[1]),
+                arguments: children[2..].chunks(2).map(|pair| (value(&pair[0]), store.as_str(pair[1]))).collect(),
+            }),
+            Kind::Variable(name) => ValueKind::Variable(store.text(name)),
+            Kind::BitOf(index) => ValueKind::BitOf(value(&children[0]), index),
+            _ => ValueKind::Unresolved,
+        }
+    }
+
+    /// Whether it is `?`.
+    pub fn is_unset(self) -> bool {
+        self.id == ValueId::UNSET
+    }
+
+    /// The number that an `int`, a `bit` or fully known `bits` stand for.
+    pub fn as_int(self) -> Option<i64> {
+        self.records.store.as_int(self.id)
+    }
+
+    /// The text of a `string` or a `code`.
+    pub fn as_str(self) -> Option<&'a str> {
+        self.records.store.as_str(self.id)
+    }
+
+    /// The record that it is.
+    pub fn as_record(self) -> Option<Record<'a>> {
+        self.records.store.as_def(self.id).map(|id| Record { records: self.records, id })
+    }
+
+    /// The elements of a `list`.
+    pub fn as_list(self) -> Option<Vec<Self>> {
+        if let ValueKind::List(elements) = self.kind() { Some(elements) } else { None }
+    }
+
+    /// The `dag` that it is.
+    pub fn as_dag(self) -> Option<Dag<'a>> {
+        if let ValueKind::Dag(dag) = self.kind() { Some(dag) } else { None }
+    }
+}
+
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.records.store.show(self.id).fmt(f)
+    }
+}

@@ -1,0 +1,121 @@
+//! The syntax tree of TableGen. It borrows its names from the spliced text.
+
+use crate::source::Span;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Name<'s> {
+    pub text: &'s str,
+    pub span: Span,
+}
+
+pub(crate) enum Type<'s> {
+    Bit,
+    Bits(i64, Span),
+    Int,
+    String,
+    Dag,
+    List(Box<Type<'s>>),
+    /// A class or a `deftype`.
+    Named(Name<'s>),
+}
+
+pub(crate) struct Expr<'s> {
+    pub kind: ExprKind<'s>,
+    pub span: Span,
+}
+
+pub(crate) enum ExprKind<'s> {
+    Unset,
+    Int(i64),
+    /// The digits of a `0b` literal, which has as many bits.
+    Binary(&'s str),
+    String(String),
+    Code(&'s str),
+    Name(&'s str),
+    Instance(ClassRef<'s>),
+    Bits(Vec<Expr<'s>>),
+    List(Vec<Expr<'s>>, Option<Type<'s>>),
+    /// The operator, then the arguments.
+    Dag(Vec<DagArgument<'s>>),
+    Operation(Name<'s>, Option<Type<'s>>, Vec<Expr<'s>>),
+    BitSlice(Box<Expr<'s>>, Vec<Range<'s>>),
+    ListSlice { list: Box<Expr<'s>>, ranges: Vec<Range<'s>>, trailing_comma: bool },
+    Field(Box<Expr<'s>>, Name<'s>),
+    /// Values joined by `#`. A `#` with nothing after it leaves a `None`.
+    Paste(Box<Expr<'s>>, Vec<Option<Expr<'s>>>),
+}
+
+pub(crate) struct DagArgument<'s> {
+    pub value: Option<Expr<'s>>,
+    pub name: Option<&'s str>,
+}
+
+pub(crate) struct Range<'s> {
+    pub first: Expr<'s>,
+    pub last: Option<Expr<'s>>,
+}
+
+pub(crate) struct ClassRef<'s> {
+    pub name: Name<'s>,
+    pub arguments: Vec<Argument<'s>>,
+    pub span: Span,
+}
+
+pub(crate) struct Argument<'s> {
+    pub name: Option<Expr<'s>>,
+    pub value: Expr<'s>,
+}
+
+pub(crate) struct Declaration<'s> {
+    pub is_field: bool,
+    pub ty: Type<'s>,
+    pub name: Name<'s>,
+    pub value: Option<Expr<'s>>,
+}
+
+pub(crate) struct Let<'s> {
+    pub name: Name<'s>,
+    pub bits: Vec<Range<'s>>,
+    pub value: Expr<'s>,
+}
+
+/// An `assert`, or without a condition a `dump`.
+pub(crate) struct Report<'s> {
+    pub condition: Option<Expr<'s>>,
+    pub message: Expr<'s>,
+}
+
+pub(crate) enum BodyItem<'s> {
+    Declaration(Declaration<'s>),
+    Let(Let<'s>),
+    Defvar(Name<'s>, Expr<'s>),
+    Report(Report<'s>),
+}
+
+/// What `class`, `def`, `multiclass` and `defm` have in common.
+pub(crate) struct Header<'s> {
+    pub parameters: Vec<Declaration<'s>>,
+    pub parents: Vec<ClassRef<'s>>,
+    /// The name, or the keyword if there is none.
+    pub span: Span,
+}
+
+pub(crate) enum LoopValues<'s> {
+    Ranges(Vec<Range<'s>>),
+    /// A list, or one integer.
+    Value(Expr<'s>),
+}
+
+pub(crate) enum Statement<'s> {
+    Class(Name<'s>, Header<'s>, Vec<BodyItem<'s>>),
+    Def(Option<Expr<'s>>, Header<'s>, Vec<BodyItem<'s>>),
+    Multiclass(Name<'s>, Header<'s>, Vec<Statement<'s>>),
+    Defm(Option<Expr<'s>>, Header<'s>),
+    Defset(Type<'s>, Name<'s>, Vec<Statement<'s>>),
+    Deftype(Name<'s>, Type<'s>),
+    Defvar(Name<'s>, Expr<'s>),
+    Foreach(Name<'s>, LoopValues<'s>, Vec<Statement<'s>>),
+    If(Expr<'s>, Vec<Statement<'s>>, Option<Vec<Statement<'s>>>),
+    Let(Vec<Let<'s>>, Vec<Statement<'s>>),
+    Report(Report<'s>),
+}

@@ -1,0 +1,379 @@
+//! Builds the syntax tree from the grammar's pairs.
+
+use super::ast::*;
+use crate::diagnostic::{Diagnostic, Result, fail};
+use crate::source::Span;
+use pest::Parser as _;
+use pest::error::{ErrorVariant, InputLocation};
+
+mod grammar {
+    #[derive(pest_derive::Parser)]
+    #[grammar = "syntax/tablegen.pest"]
+    pub struct Grammar;
+}
+use grammar::{Grammar, Rule};
+
+type Pair<'s> = pest::iterators::Pair<'s, Rule>;
+
+/// The children of a pair, taken in order. Punctuation is passed over.
+struct Children<'s>(pest::iterators::Pairs<'s, Rule>);
+
+impl<'s> Children<'s> {
+    fn of(pair: Pair<'s>) -> Self {
+        Self(pair.into_inner())
+    }
+
+    fn optional(&mut self, rule: Rule) -> Option<Pair<'s>> {
+        loop {
+            let found = self.0.peek()?.as_rule();
+            if found != rule && !is_punctuation(found) {
+                return None;
+            }
+            let pair = self.0.next();
+            if found == rule {
+                return pair;
+            }
+        }
+    }
+
+    fn one(&mut self) -> Pair<'s> {
+        self.next().expect("the grammar requires this child")
+    }
+}
+
+impl<'s> Iterator for Children<'s> {
+    type Item = Pair<'s>;
+
+    fn next(&mut self) -> Option<Pair<'s>> {
+        self.0.find(|pair| !is_punctuation(pair.as_rule()))
+    }
+}
+
+fn is_punctuation(rule: Rule) -> bool {
+    use Rule::*;
+    matches!(rule, semicolon | colon | comma | equals | kw_in | kw_then | kw_else)
+        || matches!(rule, close_angle | close_brace | close_bracket | close_paren)
+        || matches!(rule, kw_assert | kw_class | kw_def | kw_defm | kw_defset | kw_deftype)
+        || matches!(rule, kw_defvar | kw_dump | kw_foreach | kw_if | kw_let | kw_multiclass)
+}
+
+fn describe(rule: Rule) -> &'static str {
+    use Rule::*;
+    match rule {
+        semicolon => "`;`",
+        colon | parents => "`:`",
+        comma | trailing_comma => "`,`",
+        equals => "`=`",
+        close_angle => "`>`",
+        close_brace => "`}`",
+        close_bracket => "`]`",
+        close_paren => "`)`",
+        kw_in => "`in`",
+        kw_then => "`then`",
+        body => "`;` or `{`",
+        braced => "`{`",
+        name | parent | let_item | record_name => "a name",
+        dollar_name => "a `$name`",
+        integer => "an integer",
+        type_name => "a type",
+        declaration | field_let | kw_field => "a field",
+        value | name_value | dag_argument | argument | range | ranges => "a value",
+        // Whatever merely could have continued the value before.
+        arguments | parameters | bit_slice | list_slice | field_access | paste | string => "",
+        _ => "a statement",
+    }
+}
+
+/// Yields the top-level statements of a spliced text, one at a time.
+pub(crate) struct Parser<'s> {
+    text: &'s str,
+    /// Where the current statement starts.
+    base: usize,
+}
+
+impl<'s> Parser<'s> {
+    pub fn new(text: &'s str) -> Self {
+        Self { text, base: 0 }
+    }
+
+    pub fn next_statement(&mut self) -> Result<Option<Statement<'s>>> {
+        let rest = self.text[self.base..].trim_start_matches([' ', '\n', '\t', '\r']);
+        self.base = self.text.len() - rest.len();
+        if rest.is_empty() {
+            return Ok(None);
+        }
+        let pairs = Grammar::parse(Rule::top_level, rest).map_err(|error| self.syntax_error(error))?;
+        let pair = Children(pairs).one();
+        let length = pair.as_span().end();
+        let statement = self.statement(pair)?;
+        self.base += length;
+        Ok(Some(statement))
+    }
+
+    fn syntax_error(&self, error: pest::error::Error<Rule>) -> Diagnostic {
+        let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
+        let at = (self.base + at).min(self.text.len() - 1);
+        let ErrorVariant::ParsingError { positives, .. } = &error.variant else {
+            return Diagnostic::new(Span::new(at, at + 1), "this statement nests too deeply");
+        };
+        let mut expected: Vec<_> = positives.iter().map(|&rule| describe(rule)).collect();
+        expected.retain(|text| !text.is_empty());
+        expected.sort_unstable();
+        expected.dedup();
+        let message = match expected.split_last() {
+            None => "this cannot stand here".to_owned(),
+            Some((last, [])) => format!("expected {last}"),
+            Some((last, others)) => format!("expected {} or {last}", others.join(", ")),
+        };
+        Diagnostic::new(Span::new(at, at + 1), message)
+    }
+
+    fn span(&self, pair: &Pair<'s>) -> Span {
+        let start = self.base + pair.as_span().start();
+        Span::new(start, start + pair.as_str().trim_end().len())
+    }
+
+    fn name(&self, pair: Pair<'s>) -> Name<'s> {
+        Name { text: pair.as_str(), span: self.span(&pair) }
+    }
+
+    fn each<T>(&self, pair: Option<Pair<'s>>, build: fn(&Self, Pair<'s>) -> Result<T>) -> Result<Vec<T>> {
+        pair.into_iter().flat_map(Children::of).map(|child| build(self, child)).collect()
+    }
+
+    fn statement(&self, pair: Pair<'s>) -> Result<Statement<'s>> {
+        let rule = pair.as_rule();
+        let mut children = Children::of(pair);
+        let keyword = self.span(&children.0.peek().expect("a statement starts with its keyword"));
+        Ok(match rule {
+            Rule::class | Rule::multiclass => {
+                let name = self.name(children.one());
+                let header = self.header(&mut children, name.span)?;
+                match rule {
+                    Rule::class => Statement::Class(name, header, self.each(children.next(), Self::item)?),
+                    _ => Statement::Multiclass(name, header, self.block(children.next())?),
+                }
+            }
+            Rule::def | Rule::defm => {
+                let name = children.optional(Rule::record_name).map(|name| self.value(name)).transpose()?;
+                let header = self.header(&mut children, name.as_ref().map_or(keyword, |name| name.span))?;
+                match rule {
+                    Rule::def => Statement::Def(name, header, self.each(children.next(), Self::item)?),
+                    _ => Statement::Defm(name, header),
+                }
+            }
+            Rule::defset => {
+                let ty = self.ty(children.one())?;
+                Statement::Defset(ty, self.name(children.one()), self.block(children.next())?)
+            }
+            Rule::deftype => Statement::Deftype(self.name(children.one()), self.ty(children.one())?),
+            Rule::defvar => Statement::Defvar(self.name(children.one()), self.value(children.one())?),
+            Rule::foreach => {
+                let (name, values) = (self.name(children.one()), children.one());
+                let values = match values.as_rule() {
+                    Rule::ranges => LoopValues::Ranges(self.each(Some(values), Self::range)?),
+                    _ => match self.range(values)? {
+                        Range { first, last: None } => LoopValues::Value(first),
+                        range => LoopValues::Ranges(vec![range]),
+                    },
+                };
+                Statement::Foreach(name, values, self.block(children.next())?)
+            }
+            Rule::if_then => {
+                let (condition, then) = (self.value(children.one())?, self.block(children.next())?);
+                let otherwise = children.next().map(|block| self.block(Some(block))).transpose()?;
+                Statement::If(condition, then, otherwise)
+            }
+            Rule::let_in => {
+                let items = std::iter::from_fn(|| children.optional(Rule::let_item));
+                let items = items.map(|item| self.let_item(item)).collect::<Result<_>>()?;
+                Statement::Let(items, self.block(children.next())?)
+            }
+            _ => Statement::Report(self.report(rule, children)?),
+        })
+    }
+
+    fn block(&self, pair: Option<Pair<'s>>) -> Result<Vec<Statement<'s>>> {
+        self.each(pair, Self::statement)
+    }
+
+    fn header(&self, children: &mut Children<'s>, span: Span) -> Result<Header<'s>> {
+        let parameters = self.each(children.optional(Rule::parameters), Self::declaration)?;
+        let parents = self.each(children.optional(Rule::parents), |this, parent| {
+            let mut children = Children::of(parent);
+            this.class_ref(children.one(), children.next())
+        })?;
+        Ok(Header { parameters, parents, span })
+    }
+
+    fn class_ref(&self, name: Pair<'s>, arguments: Option<Pair<'s>>) -> Result<ClassRef<'s>> {
+        let name = self.name(name);
+        let end = arguments.as_ref().map_or(name.span, |arguments| self.span(arguments)).end;
+        let arguments = self.each(arguments, |this, argument| {
+            let mut children = Children::of(argument);
+            let first = this.value(children.one())?;
+            Ok(match children.next() {
+                Some(value) => Argument { name: Some(first), value: this.value(value)? },
+                None => Argument { name: None, value: first },
+            })
+        })?;
+        Ok(ClassRef { name, arguments, span: Span { start: name.span.start, end } })
+    }
+
+    fn item(&self, pair: Pair<'s>) -> Result<BodyItem<'s>> {
+        Ok(match pair.as_rule() {
+            Rule::declaration => BodyItem::Declaration(self.declaration(pair)?),
+            Rule::field_let => BodyItem::Let(self.let_item(pair)?),
+            Rule::defvar => {
+                let mut children = Children::of(pair);
+                BodyItem::Defvar(self.name(children.one()), self.value(children.one())?)
+            }
+            rule => BodyItem::Report(self.report(rule, Children::of(pair))?),
+        })
+    }
+
+    fn report(&self, rule: Rule, mut children: Children<'s>) -> Result<Report<'s>> {
+        let condition = (rule == Rule::assert).then(|| self.value(children.one())).transpose()?;
+        Ok(Report { condition, message: self.value(children.one())? })
+    }
+
+    fn declaration(&self, pair: Pair<'s>) -> Result<Declaration<'s>> {
+        let mut children = Children::of(pair);
+        Ok(Declaration {
+            is_field: children.optional(Rule::kw_field).is_some(),
+            ty: self.ty(children.one())?,
+            name: self.name(children.one()),
+            value: children.next().map(|value| self.value(value)).transpose()?,
+        })
+    }
+
+    fn let_item(&self, pair: Pair<'s>) -> Result<Let<'s>> {
+        let mut children = Children::of(pair);
+        let name = self.name(children.one());
+        let braced = children.optional(Rule::bit_slice).map(|slice| Children::of(slice).one());
+        let bits = self.each(braced.or_else(|| children.optional(Rule::ranges)), Self::range)?;
+        Ok(Let { name, bits, value: self.value(children.one())? })
+    }
+
+    fn range(&self, pair: Pair<'s>) -> Result<Range<'s>> {
+        let mut children = Children::of(pair);
+        let first = self.value(children.one())?;
+        Ok(Range { first, last: children.next().map(|last| self.value(last)).transpose()? })
+    }
+
+    fn ty(&self, pair: Pair<'s>) -> Result<Type<'s>> {
+        let pair = Children::of(pair).one();
+        let span = self.span(&pair);
+        Ok(match (pair.as_rule(), pair.as_str()) {
+            (Rule::name, _) => Type::Named(self.name(pair)),
+            (Rule::bits_type, _) => Type::Bits(integer(Children::of(pair).one().as_str(), span)?, span),
+            (Rule::list_type, _) => Type::List(Box::new(self.ty(Children::of(pair).one())?)),
+            (_, "bit") => Type::Bit,
+            (_, "int") => Type::Int,
+            (_, "dag") => Type::Dag,
+            _ => Type::String,
+        })
+    }
+
+    /// A `value`, a `name_value` or a `record_name`.
+    fn value(&self, pair: Pair<'s>) -> Result<Expr<'s>> {
+        const MAX_SUFFIXES: usize = 256;
+        let whole = self.span(&pair);
+        let mut children = Children::of(pair);
+        let first = children.one();
+        let mut expr = match children.optional(Rule::arguments) {
+            Some(arguments) => {
+                let class = self.class_ref(first, Some(arguments))?;
+                Expr { span: class.span, kind: ExprKind::Instance(class) }
+            }
+            None if first.as_rule() == Rule::name_value => self.value(first)?,
+            None => self.simple_value(first)?,
+        };
+        let mut pasted = Vec::new();
+        for (count, suffix) in children.enumerate() {
+            if count == MAX_SUFFIXES {
+                fail!(whole, "a value has more than {MAX_SUFFIXES} suffixes and pastes");
+            }
+            let span = Span { start: whole.start, end: self.span(&suffix).end };
+            let (rule, mut parts) = (suffix.as_rule(), Children::of(suffix));
+            let kind = match rule {
+                Rule::paste => {
+                    pasted.push(parts.next().map(|part| self.value(part)).transpose()?);
+                    continue;
+                }
+                Rule::field_access => ExprKind::Field(Box::new(expr), self.name(parts.one())),
+                Rule::bit_slice => ExprKind::BitSlice(Box::new(expr), self.each(parts.next(), Self::range)?),
+                _ => ExprKind::ListSlice {
+                    list: Box::new(expr),
+                    ranges: self.each(parts.next(), Self::range)?,
+                    trailing_comma: parts.next().is_some(),
+                },
+            };
+            expr = Expr { kind, span };
+        }
+        if !pasted.is_empty() {
+            expr = Expr { kind: ExprKind::Paste(Box::new(expr), pasted), span: whole };
+        }
+        Ok(expr)
+    }
+
+    fn simple_value(&self, pair: Pair<'s>) -> Result<Expr<'s>> {
+        let (span, text) = (self.span(&pair), pair.as_str());
+        let kind = match pair.as_rule() {
+            Rule::name => ExprKind::Name(text),
+            Rule::integer if text.starts_with("0b") => ExprKind::Binary(&text[2..]),
+            Rule::integer => ExprKind::Int(integer(text, span)?),
+            Rule::boolean => ExprKind::Int(i64::from(text == "true")),
+            Rule::unset => ExprKind::Unset,
+            Rule::code => ExprKind::Code(&text[2..text.len() - 2]),
+            Rule::strings => {
+                let parts = Children::of(pair).map(|part| unescape(part.as_str(), span));
+                ExprKind::String(parts.collect::<Result<_>>()?)
+            }
+            Rule::bits => ExprKind::Bits(self.each(Some(pair), Self::value)?),
+            Rule::list => {
+                let mut children = Children::of(pair);
+                let values = std::iter::from_fn(|| children.optional(Rule::value));
+                let values = values.map(|value| self.value(value)).collect::<Result<_>>()?;
+                ExprKind::List(values, children.next().map(|ty| self.ty(ty)).transpose()?)
+            }
+            Rule::dag => ExprKind::Dag(self.each(Some(pair), |this, argument| {
+                let mut children = Children::of(argument);
+                let value = children.optional(Rule::value).map(|value| this.value(value)).transpose()?;
+                Ok(DagArgument { value, name: children.next().map(|name| &name.as_str()[1..]) })
+            })?),
+            _ => {
+                let mut children = Children::of(pair);
+                let name = self.name(children.one());
+                let ty = children.optional(Rule::type_name).map(|ty| self.ty(ty)).transpose()?;
+                ExprKind::Operation(name, ty, children.map(|value| self.value(value)).collect::<Result<_>>()?)
+            }
+        };
+        Ok(Expr { kind, span })
+    }
+}
+
+fn integer(text: &str, span: Span) -> Result<i64> {
+    let value = match text.split_at_checked(2) {
+        Some(("0x", digits)) => u64::from_str_radix(digits, 16).map(u64::cast_signed),
+        Some(("0b", digits)) => u64::from_str_radix(digits, 2).map(u64::cast_signed),
+        _ if text.starts_with('-') => text.parse(),
+        _ => text.parse().map(u64::cast_signed),
+    };
+    value.map_err(|_| Diagnostic::new(span, "this number does not fit in 64 bits"))
+}
+
+fn unescape(literal: &str, span: Span) -> Result<String> {
+    let mut text = String::with_capacity(literal.len());
+    let mut characters = literal[1..literal.len() - 1].chars();
+    while let Some(character) = characters.next() {
+        text.push(match (character == '\\').then(|| characters.next()).flatten() {
+            None => character,
+            Some('n') => '\n',
+            Some('t') => '\t',
+            Some(escaped @ ('\\' | '\'' | '"')) => escaped,
+            Some(other) => fail!(span, "`\\{}` is not an escape of TableGen", other.escape_default()),
+        });
+    }
+    Ok(text)
+}

@@ -1,0 +1,245 @@
+//! Includes, `#ifdef` and comments: everything that happens before the grammar.
+
+use crate::diagnostic::{Diagnostic, Result, fail};
+use crate::source::{File, Segment, Sources, Span};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+/// The deepest nesting of brackets, and of includes. Parser and evaluator recurse on it.
+const MAX_NESTING: usize = 256;
+
+/// Splices `root` and all that it includes into one text without comments or directives.
+pub(crate) fn preprocess(
+    root: &Path,
+    include_dirs: &[PathBuf],
+    defines: &[String],
+    sources: &mut Sources,
+) -> Result<String> {
+    let text = read(root).map_err(Diagnostic::unplaced)?;
+    let mut preprocessor = Preprocessor {
+        include_dirs,
+        defined: defines.iter().cloned().collect(),
+        sources,
+        output: Vec::new(),
+        open_files: Vec::new(),
+        brackets: 0,
+    };
+    preprocessor.splice(File::new(root.to_owned(), text, None, false))?;
+    Ok(String::from_utf8(preprocessor.output).expect("only whole characters are blanked"))
+}
+
+fn read(path: &Path) -> std::result::Result<String, String> {
+    let text = match path.to_str() {
+        Some("-") => std::io::read_to_string(std::io::stdin()),
+        _ => std::fs::read_to_string(path),
+    };
+    let text = text.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+struct Preprocessor<'a> {
+    include_dirs: &'a [PathBuf],
+    defined: HashSet<String>,
+    sources: &'a mut Sources,
+    output: Vec<u8>,
+    /// The files being read, each with how many macros were defined when it was entered.
+    open_files: Vec<(PathBuf, usize)>,
+    brackets: usize,
+}
+
+struct Conditional {
+    opened_at: Span,
+    active: bool,
+    has_else: bool,
+}
+
+fn word_length(text: &str) -> usize {
+    text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count()
+}
+
+fn line_length(text: &str) -> usize {
+    text.find('\n').unwrap_or(text.len())
+}
+
+/// The length of the string literal that `text` starts with, or of its line if it never ends.
+fn string_length(text: &str) -> usize {
+    let mut escaped = false;
+    for (at, byte) in text.bytes().enumerate().skip(1) {
+        match byte {
+            b'"' if !escaped => return at + 1,
+            b'\n' => return at,
+            _ => escaped = byte == b'\\' && !escaped,
+        }
+    }
+    text.len()
+}
+
+/// The length of the comment that `text` starts with. Such comments nest.
+fn block_comment_length(text: &str) -> Option<usize> {
+    let (mut depth, mut at) = (0, 0);
+    loop {
+        match text.as_bytes().get(at..at + 2)? {
+            b"/*" => (depth, at) = (depth + 1, at + 2),
+            b"*/" if depth == 1 => return Some(at + 2),
+            b"*/" => (depth, at) = (depth - 1, at + 2),
+            _ => at += 1,
+        }
+    }
+}
+
+impl Preprocessor<'_> {
+    fn splice(&mut self, file: File) -> Result<()> {
+        let text = file.text.clone();
+        let index = self.sources.files.len();
+        self.open_files.push((file.path.clone(), self.defined.len()));
+        self.sources.files.push(file);
+        self.start_segment(index, 0);
+        let mut conditionals: Vec<Conditional> = Vec::new();
+        let (mut at, mut line_is_blank) = (0, true);
+        while let Some(&byte) = text.as_bytes().get(at) {
+            let rest = &text[at..];
+            let active = conditionals.iter().all(|conditional| conditional.active);
+            let was_blank = std::mem::replace(&mut line_is_blank, false);
+            let (length, keep) = match byte {
+                b' ' | b'\t' | b'\r' | b'\n' => {
+                    line_is_blank = was_blank || byte == b'\n';
+                    (1, true)
+                }
+                b'/' if rest.starts_with("//") => (line_length(rest), false),
+                b'/' if rest.starts_with("/*") => {
+                    line_is_blank = was_blank;
+                    let Some(length) = block_comment_length(rest) else {
+                        fail!(self.span(2), "this comment never ends")
+                    };
+                    (length, false)
+                }
+                b'#' if was_blank && self.directive(rest, &mut conditionals)? => {
+                    let line = &rest[..line_length(rest)];
+                    (line.find('/').unwrap_or(line.len()), false)
+                }
+                _ if !active => (line_length(rest), false),
+                b'"' => (string_length(rest), true),
+                b'[' if rest.starts_with("[{") => match rest.find("}]") {
+                    Some(end) => (end + 2, true),
+                    None => fail!(self.span(2), "this code block never ends"),
+                },
+                b'i' if &rest[..word_length(rest)] == "include" => {
+                    at += self.include(rest)?;
+                    self.start_segment(index, at);
+                    continue;
+                }
+                b'$' => (1 + word_length(&rest[1..]), true),
+                b'(' | b'[' | b'{' | b'<' => {
+                    self.brackets += 1;
+                    if self.brackets > MAX_NESTING {
+                        fail!(self.span(1), "brackets nest more than {MAX_NESTING} deep");
+                    }
+                    (1, true)
+                }
+                b')' | b']' | b'}' | b'>' => {
+                    self.brackets = self.brackets.saturating_sub(1);
+                    (1, true)
+                }
+                _ => (rest.ceil_char_boundary(word_length(rest).max(1)), true),
+            };
+            match keep {
+                true => self.output.extend_from_slice(&rest.as_bytes()[..length]),
+                false => self.output.resize(self.output.len() + length, b' '),
+            }
+            at += length;
+        }
+        if let Some(open) = conditionals.last() {
+            fail!(open.opened_at, "this conditional has no `#endif`");
+        }
+        self.output.push(b'\n');
+        self.open_files.pop();
+        Ok(())
+    }
+
+    fn start_segment(&mut self, file: usize, offset: usize) {
+        let start = self.output.len() as u32;
+        self.sources.segments.push(Segment { start, file, offset: offset as u32 });
+    }
+
+    /// The span of the next `length` bytes.
+    fn span(&self, length: usize) -> Span {
+        Span::new(self.output.len(), self.output.len() + length)
+    }
+
+    /// Obeys the directive that `text` starts with. A `#` that starts none is a paste.
+    fn directive(&mut self, text: &str, conditionals: &mut Vec<Conditional>) -> Result<bool> {
+        let line = &text[1..line_length(text)];
+        let mut words = line[..line.find('/').unwrap_or(line.len())].split_whitespace();
+        let keyword = words.next().filter(|word| line.starts_with(word)).unwrap_or_default();
+        let span = self.span(keyword.len() + 1);
+        let mut name = || {
+            let name = words.next().filter(|name| word_length(name) == name.len());
+            name.ok_or_else(|| Diagnostic::new(span, format!("`#{keyword}` needs a macro name")))
+        };
+        match keyword {
+            "define" => {
+                let name = name()?;
+                if conditionals.iter().all(|conditional| conditional.active) {
+                    self.defined.insert(name.to_owned());
+                }
+            }
+            "ifdef" | "ifndef" => {
+                let active = self.defined.contains(name()?) == (keyword == "ifdef");
+                conditionals.push(Conditional { opened_at: span, active, has_else: false });
+            }
+            "else" => match conditionals.last_mut() {
+                Some(open) if !open.has_else => (open.active, open.has_else) = (!open.active, true),
+                _ => fail!(span, "this `#else` belongs to no `#ifdef` or `#ifndef`"),
+            },
+            "endif" if conditionals.pop().is_some() => {}
+            "endif" => fail!(span, "this `#endif` belongs to no `#ifdef` or `#ifndef`"),
+            _ => return Ok(false),
+        }
+        match words.next() {
+            Some(_) => fail!(span, "only a comment may follow `#{keyword}` on its line"),
+            None => Ok(true),
+        }
+    }
+
+    /// Splices the file that the `include` at the start of `text` names, and returns its length.
+    fn include(&mut self, text: &str) -> Result<usize> {
+        let quoted = text["include".len()..].trim_start();
+        let literal = quoted.starts_with('"').then(|| &quoted[..string_length(quoted)]);
+        let Some(name) = literal.and_then(|literal| literal[1..].strip_suffix('"')) else {
+            fail!(self.span("include".len()), "`include` needs a file name in quotes")
+        };
+        let length = text.len() - quoted.len() + name.len() + 2;
+        let span = self.span(length);
+        self.output.resize(self.output.len() + length, b' ');
+        let file = self.find(name, span)?;
+        // A file may include itself under a guard, which defines a macro on the way.
+        let entry = (file.path.clone(), self.defined.len());
+        if let Some(first) = self.open_files.iter().position(|open| *open == entry) {
+            let cycle = self.open_files[first..].iter().chain([&entry]);
+            let names: Vec<_> = cycle.map(|(path, _)| path.display().to_string()).collect();
+            fail!(span, "these files include each other for ever: {}", names.join(" -> "));
+        }
+        if self.open_files.len() > MAX_NESTING {
+            fail!(span, "includes nest more than {MAX_NESTING} deep");
+        }
+        self.splice(file)?;
+        Ok(length)
+    }
+
+    /// Looks in the working folder and `-I` folders as llvm-tblgen does, then beside the including
+    /// file, then in the prelude.
+    fn find(&self, name: &str, span: Span) -> Result<File> {
+        let including = self.open_files.last().and_then(|(path, _)| path.parent());
+        let folders = [Path::new("")].into_iter().chain(self.include_dirs.iter().map(|dir| &**dir));
+        let mut paths = folders.chain(including).map(|folder| folder.join(name));
+        if let Some(path) = paths.find(|path| path.is_file()) {
+            let text = read(&path).map_err(|message| Diagnostic::new(span, message))?;
+            return Ok(File::new(path, text, Some(span), false));
+        }
+        match crate::prelude::file(name) {
+            Some(text) => Ok(File::new(name.into(), text.replace("\r\n", "\n"), Some(span), true)),
+            None => Err(Diagnostic::new(span, format!("cannot find the included file `{name}`"))
+                .help("it is sought in the working folder, each `-I` folder, and beside this file")),
+        }
+    }
+}
