@@ -1,0 +1,169 @@
+//! From a module's text to a file.
+
+use crate::emit::{Compiled, assembly, object};
+use crate::error::{Error, Fault, Result, fail};
+use crate::ir::Symbol;
+use crate::ir::module::{Definition, Global, GlobalId, Linkage, Module, Visibility};
+use crate::llvm::{BodyReader, Outline, Unit};
+use crate::options::{FileType, Options, Output, Pass, RelocationModel};
+use crate::pipeline::Pipeline;
+use crate::select::Reach;
+use crate::tables::{Tables, Target, Units};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
+
+/// What the passes know besides the function at hand.
+#[derive(Clone, Copy)]
+pub(crate) struct Environment<'a> {
+    pub target: &'a Tables,
+    pub module: &'a Module<'a>,
+    pub options: &'a Options,
+    /// The registers that the user has reserved.
+    pub withheld: Units,
+}
+
+impl Environment<'_> {
+    #[inline]
+    pub fn reach(&self, symbol: Symbol) -> Reach {
+        let global = match symbol {
+            Symbol::Global(global) => &self.module.globals[global],
+            Symbol::Library(_) => return Reach::PREEMPTIBLE,
+            _ => return Reach::LOCAL,
+        };
+        if global.linkage == Linkage::Weak && !global.is_defined() {
+            Reach::WEAK
+        } else if global.dso_local || self.options.relocation_model == RelocationModel::Static {
+            Reach::LOCAL
+        } else {
+            Reach::PREEMPTIBLE
+        }
+    }
+}
+
+/// A module of textual LLVM IR, scanned but not yet read.
+///
+/// ```no_run
+/// # fn example(target: &tablesmith_backend::Target) -> Result<(), tablesmith_backend::Error> {
+/// use tablesmith_backend::{Input, Options};
+///
+/// let input = Input::new("answer.ll", "define i32 @answer() { ret i32 42 }")?;
+/// let object: Vec<u8> = input.compile(target, &Options::default())?.bytes;
+/// # Ok(()) }
+/// ```
+pub struct Input<'s> {
+    name: &'s str,
+    text: &'s str,
+    pub(crate) outline: Outline<'s>,
+}
+
+impl<'s> Input<'s> {
+    /// Scans a module. `name` is what messages call it.
+    pub fn new(name: &'s str, text: &'s str) -> std::result::Result<Self, Error> {
+        let text = text.trim_start_matches('\u{feff}');
+        let outline = match u32::try_from(text.len()) {
+            Ok(_) => Outline::scan(text.as_bytes()),
+            Err(_) => Err(Fault::new(0, "a module of 4 GiB or more is not supported")),
+        };
+        Ok(Self { name, text, outline: outline.map_err(|fault| fault.locate(name, text))? })
+    }
+
+    /// The module's `target triple`, if it has one.
+    pub fn triple(&self) -> Option<&'s str> {
+        self.outline.triple.and_then(|(triple, _)| std::str::from_utf8(triple).ok()).filter(|triple| !triple.is_empty())
+    }
+
+    /// An error about the module's triple, at its place.
+    pub fn refuse_triple(&self, message: &str) -> Error {
+        Fault::new(self.outline.triple.map_or(0, |(_, at)| at), message).locate(self.name, self.text)
+    }
+
+    /// Compiles the module. It must be made for the target's architecture, or for none.
+    pub fn compile(self, target: &Target, options: &Options) -> std::result::Result<Output, Error> {
+        self.read(target, |unit| compile_unit(unit, &target.tables, options))
+    }
+
+    /// Reads all but the bodies of functions, and goes on with `then`.
+    pub(crate) fn read<T>(self, target: &Target, then: impl FnOnce(Unit<'_>) -> Result<T>) -> std::result::Result<T, Error> {
+        if let Some(triple) = self.triple().filter(|triple| !target.serves(triple)) {
+            return Err(self.refuse_triple(&format!("this module is for `{triple}`, which the target `{}` does not serve", target.name)));
+        }
+        Unit::read(self.text.as_bytes(), self.outline, &target.tables).and_then(then).map_err(|fault| fault.locate(self.name, self.text))
+    }
+}
+
+impl Target {
+    /// Whether [`Options::reserved_registers`] may name this register.
+    pub fn can_reserve(&self, name: &str) -> bool {
+        withheld(&self.tables, &[name.to_owned()]).is_ok()
+    }
+}
+
+pub(crate) fn withheld(target: &Tables, names: &[String]) -> Result<Units> {
+    let frame = &target.frame;
+    let needed = target.units_of(frame.scratch) | target.units_of(&[frame.stack_pointer, frame.frame_pointer, frame.base_pointer]);
+    names.iter().try_fold(0, |all, name| {
+        match target.registers.iter().find(|register| register.name == name || register.names.iter().any(|other| other.1 == name)) {
+            Some(register) if register.units & needed == 0 => Ok(all | register.units),
+            _ => fail!(0, "`{name}` is not a register that can be reserved"),
+        }
+    })
+}
+
+fn compile_unit(unit: Unit<'_>, target: &Tables, options: &Options) -> Result<Output> {
+    let environment = Environment { target, module: &unit.module, options, withheld: withheld(target, &options.reserved_registers)? };
+    let threads = if options.threads == 0 { std::thread::available_parallelism().map_or(1, usize::from) } else { options.threads };
+    // The largest functions go first, so that no thread is left with one at the end.
+    let mut queue: Vec<_> = unit.bodies.iter().collect();
+    queue.sort_by_key(|(_, range)| std::cmp::Reverse(if threads > 1 { range.len() } else { 0 }));
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let (mut reader, mut pipeline, mut done) = (BodyReader::new(&unit), Pipeline::default(), Vec::new());
+        while let Some((id, range)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
+            pipeline.clock = options.time_passes.then(Instant::now);
+            let compiled = reader.read(*id, range.clone()).and_then(|()| pipeline.compile(*id, &mut reader.function, &environment));
+            done.push((*id, compiled, std::mem::take(&mut pipeline.listing)));
+        }
+        (done, pipeline.times)
+    };
+    let (mut done, mut times) = std::thread::scope(|scope| {
+        let workers: Vec<_> = (1..threads.min(queue.len())).map(|_| scope.spawn(work)).collect();
+        let (mut done, mut times) = work();
+        for (more, their_times) in workers.into_iter().map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))) {
+            done.extend(more);
+            times.iter_mut().zip(their_times).for_each(|(time, theirs)| *time += theirs);
+        }
+        (done, times)
+    });
+    done.sort_unstable_by_key(|(id, ..)| *id);
+    let listing = done.iter().map(|(.., listing)| listing.as_str()).collect();
+    let mut functions = done.into_iter().map(|(id, compiled, _)| Ok((id, compiled?))).collect::<Result<Vec<_>>>()?;
+
+    let (start, mut module) = (Instant::now(), unit.module);
+    add_routines(&mut module, &mut functions, target, options)?;
+    let bytes = match options.file_type {
+        FileType::Object => object::write(target, &module, &functions),
+        FileType::Assembly => assembly::write(target, &module, &functions),
+    };
+    times[Pass::Emit as usize] += start.elapsed();
+    Ok(Output { bytes, listing, times: Pass::ALL.iter().copied().zip(times).filter(|_| options.time_passes).collect() })
+}
+
+/// Adds the routines of the description that the functions call, and those that these call.
+fn add_routines<'s>(module: &mut Module<'s>, functions: &mut Vec<(GlobalId, Compiled)>, target: &Tables, options: &Options) -> Result<()> {
+    let mut missing: Vec<_> = target.frame.routines.iter().collect();
+    let mut searched = 0;
+    while let Some((_, caller)) = functions.get(searched).filter(|_| !missing.is_empty()) {
+        let calls = |library: u16| caller.patches.iter().any(|patch| patch.symbol == Symbol::Library(library.into()));
+        let has_calls = caller.patches.iter().any(|patch| matches!(patch.symbol, Symbol::Library(_)));
+        for routine in missing.extract_if(.., |routine| has_calls && calls(routine.library)).collect::<Vec<_>>() {
+            let name = target.library[usize::from(routine.library)].as_bytes();
+            if module.globals.iter().all(|global| global.name != name) {
+                let (linkage, visibility, definition) = (Linkage::Weak, Visibility::Hidden, Definition::Function);
+                let id = module.globals.add(Global { name: name.into(), linkage, visibility, is_function: true, comdat: Some(name.into()), definition, ..Global::default() });
+                functions.push((id, Pipeline::compile_routine(id, routine, &Environment { target, module, options, withheld: 0 })?));
+            }
+        }
+        searched += 1;
+    }
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! Which section each thing goes in, for objects and assembly alike.
+
+use crate::ir::module::{Data, Global};
+use std::borrow::Cow;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Contents {
+    Code,
+    ReadOnly,
+    Writable,
+    Zeros,
+    /// Constants of this size, of which the linker keeps one of each.
+    Constants(u32),
+    Strings,
+    /// Nothing that is loaded, with this ELF type.
+    Note(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct SectionKey<'a> {
+    pub name: Cow<'a, [u8]>,
+    pub contents: Contents,
+    pub comdat: Option<&'a [u8]>,
+}
+
+impl<'a> SectionKey<'a> {
+    pub fn plain(name: &'a str, contents: Contents) -> Self {
+        Self { name: name.as_bytes().into(), contents, comdat: None }
+    }
+
+    /// What is in a COMDAT group has a section of its own, which the linker can drop.
+    fn beside(global: &'a Global<'_>, name: &'a str, contents: Contents) -> Self {
+        match &global.comdat {
+            Some(comdat) => Self { name: [name.as_bytes(), b".", &global.name].concat().into(), contents, comdat: Some(comdat) },
+            None => Self::plain(name, contents),
+        }
+    }
+
+    fn of(global: &'a Global<'_>, name: &'a str, contents: Contents) -> Self {
+        match &global.section {
+            Some(name) => Self { name: (**name).into(), contents, comdat: global.comdat.as_deref() },
+            None => Self::beside(global, name, contents),
+        }
+    }
+
+    pub fn of_function(global: &'a Global<'_>) -> Self {
+        Self::of(global, ".text", Contents::Code)
+    }
+
+    pub fn of_tables(function: &'a Global<'_>) -> Self {
+        Self::beside(function, ".rodata", Contents::ReadOnly)
+    }
+
+    pub fn of_constant(size: usize) -> Self {
+        Self { name: format!(".rodata.cst{size}").into_bytes().into(), contents: Contents::Constants(size as u32), comdat: None }
+    }
+
+    pub fn of_data(global: &'a Global<'_>, data: &Data) -> Self {
+        let is_zero = data.bytes.is_empty() && data.addresses.is_empty();
+        match data.constant {
+            true if data.mergeable_string && global.align == 1 && global.section.is_none() => Self::of(global, ".rodata.str1.1", Contents::Strings),
+            true if data.addresses.iter().all(|address| address.relative) => Self::of(global, ".rodata", Contents::ReadOnly),
+            true => Self::of(global, ".data.rel.ro", Contents::Writable),
+            false if is_zero && global.section.as_ref().is_none_or(|name| name.starts_with(b".bss")) => Self::of(global, ".bss", Contents::Zeros),
+            false => Self::of(global, ".data", Contents::Writable),
+        }
+    }
+
+    pub fn elf_type(&self) -> u32 {
+        const PROGBITS: u32 = 1;
+        let by_name = [(".init_array", 14), (".fini_array", 15), (".preinit_array", 16), (".note.", 7)];
+        match self.contents {
+            Contents::Zeros => 8,
+            Contents::Note(elf_type) => elf_type,
+            _ => by_name.iter().find(|(name, _)| self.name.starts_with(name.as_bytes())).map_or(PROGBITS, |&(_, elf_type)| elf_type),
+        }
+    }
+
+    /// Its flags as assembly spells them, and the size of its entries.
+    pub fn flags(&self) -> (&'static str, u32) {
+        match self.contents {
+            Contents::Code => ("ax", 0),
+            Contents::ReadOnly => ("a", 0),
+            Contents::Writable | Contents::Zeros => ("aw", 0),
+            Contents::Constants(size) => ("aM", size),
+            Contents::Strings => ("aMS", 1),
+            Contents::Note(_) => ("", 0),
+        }
+    }
+}

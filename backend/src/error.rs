@@ -1,0 +1,101 @@
+//! Faults in the input, and how they are shown.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use std::fmt;
+
+pub(crate) type Result<T> = std::result::Result<T, Fault>;
+
+/// A fault at a byte offset of the input. It is boxed to keep results small.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    at: u32,
+    message: String,
+    help: Option<String>,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(at: u32, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { at, message: message.into(), help: None }))
+    }
+
+    pub fn help(mut self, text: impl Into<String>) -> Self {
+        self.0.help = Some(text.into());
+        self
+    }
+
+    /// A broken invariant of the compiler, found by `pass`.
+    pub fn internal(at: u32, pass: &str, message: impl fmt::Display) -> Self {
+        Self::new(at, format!("internal error in {pass}: {message}"))
+            .help("this is a bug in Tablesmith or in the target's description")
+    }
+
+    /// The same fault, found where the input cannot be to blame.
+    pub fn within(self, pass: &str) -> Self {
+        Self::internal(self.0.at, pass, self.0.message)
+    }
+
+    pub fn locate(self, name: &str, text: &str) -> Error {
+        const CONTEXT: usize = 100;
+        let Details { at, message, help } = *self.0;
+        let at = text.floor_char_boundary(at as usize);
+        let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+        let line_end = text[at..].find(['\r', '\n']).map_or(text.len(), |newline| at + newline);
+        let line = 1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count();
+        let column = 1 + text[line_start..at].chars().count();
+        let shown = &text[line_start..line_end.min(text.ceil_char_boundary(at + CONTEXT))];
+        let start = at - line_start;
+        let word = shown[start..].find([' ', ',', '(', ')']).unwrap_or(shown.len() - start);
+        let annotation = AnnotationKind::Primary.span(start..start + word);
+        let snippet = Snippet::source(shown).line_start(line).path(name).annotation(annotation);
+        let group = Group::with_title(Level::ERROR.primary_title(message.as_str())).element(snippet);
+        let group = group.elements(help.iter().map(|help| Level::HELP.message(help.as_str())));
+        Error { rendered: Renderer::plain().render(&[group]), message, line, column }
+    }
+}
+
+/// Why a module cannot be compiled. It displays with its place and the source line.
+#[derive(Clone)]
+pub struct Error {
+    rendered: String,
+    message: String,
+    line: usize,
+    column: usize,
+}
+
+impl Error {
+    /// The cause alone.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The line and the column of the fault, from 1.
+    pub fn position(&self) -> (usize, usize) {
+        (self.line, self.column)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.rendered)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Returns early with a located, formatted fault.
+macro_rules! fail {
+    ($at:expr, $($message:tt)*) => {
+        return Err($crate::error::Fault::new($at, format!($($message)*)))
+    };
+}
+pub(crate) use fail;

@@ -1,0 +1,178 @@
+//! Dense ids, and the arrays that they index.
+
+use std::marker::PhantomData;
+
+pub(crate) trait Id: Copy {
+    fn from_index(index: usize) -> Self;
+    fn index(self) -> usize;
+}
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $visibility:vis $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        $visibility struct $name(pub(crate) u32);
+
+        impl $crate::id::Id for $name {
+            #[inline]
+            fn from_index(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            #[inline]
+            fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+pub(crate) use ids;
+
+/// A vector indexed by one kind of id.
+#[derive(Clone, Debug)]
+pub(crate) struct IdVec<I, T>(Vec<T>, PhantomData<I>);
+
+impl<I, T> Default for IdVec<I, T> {
+    fn default() -> Self {
+        Self(Vec::new(), PhantomData)
+    }
+}
+
+impl<I: Id, T> IdVec<I, T> {
+    #[inline]
+    pub fn add(&mut self, item: T) -> I {
+        self.0.push(item);
+        I::from_index(self.0.len() - 1)
+    }
+
+    pub fn next_id(&self) -> I {
+        I::from_index(self.0.len())
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = I> + use<I, T> {
+        (0..self.0.len()).map(I::from_index)
+    }
+
+    /// Makes it `len` copies of `item`, keeping its memory.
+    pub fn reset(&mut self, len: usize, item: T)
+    where
+        T: Clone,
+    {
+        self.0.clear();
+        self.0.resize(len, item);
+    }
+}
+
+impl<I, T> std::ops::Deref for IdVec<I, T> {
+    type Target = Vec<T>;
+
+    fn deref(&self) -> &Vec<T> {
+        &self.0
+    }
+}
+
+impl<I, T> std::ops::DerefMut for IdVec<I, T> {
+    fn deref_mut(&mut self) -> &mut Vec<T> {
+        &mut self.0
+    }
+}
+
+impl<I: Id, T> std::ops::Index<I> for IdVec<I, T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, id: I) -> &T {
+        &self.0[id.index()]
+    }
+}
+
+impl<I: Id, T> std::ops::IndexMut<I> for IdVec<I, T> {
+    #[inline]
+    fn index_mut(&mut self, id: I) -> &mut T {
+        &mut self.0[id.index()]
+    }
+}
+
+/// A run of items in a pool that many lists share.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct List {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl List {
+    #[inline]
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    /// Appends items to a pool, and names them.
+    #[inline]
+    pub fn append<T>(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Self {
+        let start = pool.len();
+        pool.extend(items);
+        Self::new(start, pool.len())
+    }
+
+    #[inline]
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    #[inline]
+    pub fn ids<I: Id>(self) -> impl DoubleEndedIterator<Item = I> + Clone {
+        self.range().map(I::from_index)
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        (self.end - self.start) as usize
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+/// Items grouped by a dense key.
+#[derive(Debug)]
+pub(crate) struct Groups<T> {
+    ends: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T> Default for Groups<T> {
+    fn default() -> Self {
+        Self { ends: Vec::new(), items: Vec::new() }
+    }
+}
+
+impl<T: Copy> Groups<T> {
+    /// Regroups from pairs of a key below `keys` and an item. Items keep their order.
+    pub fn fill(&mut self, keys: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) {
+        self.ends.clear();
+        self.ends.resize(keys + 2, 0);
+        self.items.clear();
+        for (key, item) in pairs.clone() {
+            self.ends[key + 2] += 1;
+            self.items.push(item);
+        }
+        for key in 2..keys + 2 {
+            self.ends[key] += self.ends[key - 1];
+        }
+        for (key, item) in pairs {
+            self.items[self.ends[key + 1] as usize] = item;
+            self.ends[key + 1] += 1;
+        }
+    }
+
+    #[inline]
+    pub fn of(&self, key: impl Id) -> &[T] {
+        &self.items[self.ends[key.index()] as usize..self.ends[key.index() + 1] as usize]
+    }
+
+    pub fn of_mut(&mut self, key: impl Id) -> &mut [T] {
+        &mut self.items[self.ends[key.index()] as usize..self.ends[key.index() + 1] as usize]
+    }
+}

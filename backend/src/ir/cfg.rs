@@ -1,0 +1,133 @@
+//! Predecessors, reverse postorder and dominators.
+
+use super::{BlockId, EdgeId};
+use crate::id::{Groups, Id, IdVec, List};
+
+/// A control-flow graph, of the IR or of machine code.
+pub(crate) trait Graph {
+    fn block_count(&self) -> usize;
+    fn edges_of(&self, block: BlockId) -> List;
+    fn destination(&self, edge: EdgeId) -> BlockId;
+}
+
+impl Graph for super::Function {
+    fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    fn edges_of(&self, block: BlockId) -> List {
+        self.blocks[block].edges
+    }
+
+    fn destination(&self, edge: EdgeId) -> BlockId {
+        self.edges[edge].to
+    }
+}
+
+const UNREACHED: u32 = u32::MAX;
+
+#[derive(Default)]
+pub(crate) struct Cfg {
+    /// The reachable blocks, in reverse postorder.
+    pub order: Vec<BlockId>,
+    /// Each block's place in `order`.
+    pub rank: IdVec<BlockId, u32>,
+    /// The edges into each block from reachable ones.
+    pub predecessors: Groups<(BlockId, EdgeId)>,
+    pub dominator: IdVec<BlockId, BlockId>,
+    /// Each block's run in a preorder of the dominator tree.
+    subtree: IdVec<BlockId, List>,
+    stack: Vec<(BlockId, List)>,
+}
+
+impl Cfg {
+    pub fn compute(&mut self, graph: &impl Graph) {
+        self.find_order(graph);
+        let edges = self.order.iter().flat_map(|&from| {
+            graph.edges_of(from).ids().map(move |edge| (graph.destination(edge).index(), (from, edge)))
+        });
+        self.predecessors.fill(graph.block_count(), edges);
+        self.find_dominators();
+    }
+
+    fn find_order(&mut self, graph: &impl Graph) {
+        self.rank.reset(graph.block_count(), UNREACHED);
+        self.order.clear();
+        self.rank[BlockId::ENTRY] = 0;
+        self.stack.push((BlockId::ENTRY, graph.edges_of(BlockId::ENTRY)));
+        while let Some((block, edges)) = self.stack.last_mut() {
+            if edges.is_empty() {
+                self.order.push(*block);
+                self.stack.pop();
+                continue;
+            }
+            // The last edge is walked first, so that the first one's block comes first.
+            edges.end -= 1;
+            let to = graph.destination(EdgeId(edges.end));
+            if self.rank[to] == UNREACHED {
+                self.rank[to] = 0;
+                self.stack.push((to, graph.edges_of(to)));
+            }
+        }
+        self.order.reverse();
+        for (rank, &block) in self.order.iter().enumerate() {
+            self.rank[block] = rank as u32;
+        }
+    }
+
+    /// The iteration of Cooper, Harvey and Kennedy.
+    fn find_dominators(&mut self) {
+        self.dominator.reset(self.rank.len(), BlockId::NONE);
+        self.dominator[BlockId::ENTRY] = BlockId::ENTRY;
+        loop {
+            let (mut changed, mut has_cycle) = (false, false);
+            for &block in &self.order[1..] {
+                let mut found = BlockId::NONE;
+                // The latest first: in a long chain that all leads here, each step is then short.
+                for &(from, _) in self.predecessors.of(block).iter().rev() {
+                    has_cycle |= self.rank[from] >= self.rank[block];
+                    if self.dominator[from] != BlockId::NONE {
+                        found = if found == BlockId::NONE { from } else { self.common_dominator(found, from) };
+                    }
+                }
+                changed |= std::mem::replace(&mut self.dominator[block], found) != found;
+            }
+            if !(changed && has_cycle) {
+                break;
+            }
+        }
+        self.subtree.reset(self.rank.len(), List { start: 0, end: 1 });
+        for &block in self.order[1..].iter().rev() {
+            self.subtree[self.dominator[block]].end += self.subtree[block].end;
+        }
+        // While numbering, `end` is the next free number below a block.
+        self.subtree[BlockId::ENTRY].end = 1;
+        for &block in &self.order[1..] {
+            let (size, parent) = (self.subtree[block].end, self.dominator[block]);
+            let start = self.subtree[parent].end;
+            self.subtree[parent].end += size;
+            self.subtree[block] = List { start, end: start + 1 };
+        }
+    }
+
+    pub fn common_dominator(&self, mut a: BlockId, mut b: BlockId) -> BlockId {
+        while a != b {
+            if self.rank[a] > self.rank[b] {
+                a = self.dominator[a];
+            } else {
+                b = self.dominator[b];
+            }
+        }
+        a
+    }
+
+    #[inline]
+    pub fn dominates(&self, a: BlockId, b: BlockId) -> bool {
+        (self.subtree[a].start..self.subtree[a].end).contains(&self.subtree[b].start)
+    }
+
+    #[inline]
+    pub fn is_reachable(&self, block: BlockId) -> bool {
+        self.rank[block] != UNREACHED
+    }
+}

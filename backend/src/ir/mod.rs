@@ -1,0 +1,396 @@
+//! The IR: SSA in dense arrays.
+//!
+//! Every value is an instruction. Blocks have parameters instead of phis, and an edge carries the
+//! arguments. Constants stand in no block.
+
+pub(crate) mod cfg;
+pub(crate) mod loops;
+pub(crate) mod module;
+mod op;
+mod print;
+mod types;
+pub(crate) mod verify;
+
+use crate::id::{IdVec, List, ids};
+use crate::tables::{Reg, Units};
+use module::GlobalId;
+pub use op::Op;
+pub use types::Type;
+
+ids! {
+    pub Value;
+    pub BlockId;
+    pub EdgeId;
+    pub SlotId;
+}
+
+impl Value {
+    pub(crate) const NONE: Self = Self(u32::MAX);
+}
+
+impl BlockId {
+    pub(crate) const ENTRY: Self = Self(0);
+    pub(crate) const NONE: Self = Self(u32::MAX);
+}
+
+impl SlotId {
+    /// The caller's stack pointer at the call: where the incoming arguments start.
+    pub(crate) const INCOMING: Self = Self(0);
+    /// The stack pointer at calls.
+    pub(crate) const OUTGOING: Self = Self(1);
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Inst {
+    pub op: Op,
+    /// A load or a store that must happen as written.
+    pub volatile: bool,
+    /// It stands in no block, and is computed where it is used.
+    pub floating: bool,
+    /// The logarithm of a memory access's alignment.
+    pub align: u8,
+    pub ty: Type,
+    pub args: [Value; 3],
+    /// Where the source has it.
+    pub at: u32,
+    pub imm: i64,
+}
+
+impl Inst {
+    #[inline]
+    pub fn new(op: Op, ty: Type, operands: &[Value], at: u32) -> Self {
+        let args = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(Value::NONE));
+        Self { op, volatile: false, floating: op.is_leaf(), align: 0, ty, args, at, imm: 0 }
+    }
+
+    #[inline]
+    pub fn with_imm(self, imm: i64) -> Self {
+        Self { imm, ..self }
+    }
+
+    pub fn with_list(self, list: List) -> Self {
+        self.with_imm(i64::from(list.start) << 32 | i64::from(list.end))
+    }
+
+    /// The elements of a `BuildVector`, the results of a `Ret`, the cases of a `Switch`, the words of
+    /// a `WideConst`.
+    pub fn list(&self) -> List {
+        List { start: (self.imm >> 32) as u32, end: self.imm as u32 }
+    }
+
+    #[inline]
+    pub fn operands(&self) -> &[Value] {
+        &self.args[..self.op.operands()]
+    }
+
+    /// The symbol of a `Symbol` or a `Pooled`, which its spare operands hold.
+    pub fn symbol(&self) -> Symbol {
+        let index = self.args[1].0;
+        match self.args[0].0 {
+            0 => Symbol::Global(GlobalId(index)),
+            1 => Symbol::Library(index),
+            2 => Symbol::Constant(index),
+            3 => Symbol::Table(index),
+            _ => Symbol::Label(index),
+        }
+    }
+
+    /// The slot of a `Slot`, whose `imm` is an offset into it.
+    pub fn slot(&self) -> SlotId {
+        SlotId(self.args[0].0)
+    }
+
+    pub fn with_symbol(self, symbol: Symbol) -> Self {
+        let (kind, index) = match symbol {
+            Symbol::Global(global) => (0, global.0),
+            Symbol::Library(index) => (1, index),
+            Symbol::Constant(index) => (2, index),
+            Symbol::Table(index) => (3, index),
+            Symbol::Label(index) => (4, index),
+        };
+        Self { args: [Value(kind), Value(index), Value::NONE], ..self }
+    }
+}
+
+/// Something whose address the linker knows. The last three belong to one function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    Global(GlobalId),
+    Library(u32),
+    Constant(u32),
+    Table(u32),
+    Label(u32),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Block {
+    pub insts: List,
+    pub params: List,
+    /// For `Brcond`, the edge taken and then the other. For `Switch`, the default first.
+    pub edges: List,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edge {
+    pub to: BlockId,
+    pub args: List,
+    /// Its likelihood beside the other edges of its block, or 0 if nothing is known.
+    pub weight: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slot {
+    pub size: u64,
+    pub align: u32,
+    pub kind: SlotKind,
+    /// The first and the last block or position at which it holds something, if that is known.
+    pub live: Option<(u32, u32)>,
+    /// Where the source has it.
+    pub at: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum SlotKind {
+    /// `INCOMING` and `OUTGOING`.
+    Arguments,
+    Local,
+    Spill,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Extension {
+    #[default]
+    Any,
+    Sign,
+    Zero,
+}
+
+/// One argument or result of a signature, after aggregates are taken apart.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Param {
+    pub ty: Type,
+    pub extension: Extension,
+    /// The size of what is passed `byval`.
+    pub by_value: Option<u32>,
+    /// Of what is passed `byval`, or from `alignstack`, or else of the type.
+    pub align: u32,
+    pub struct_return: bool,
+    pub nest: bool,
+    pub unnamed: bool,
+    /// For the first element of an array of one type, how many it has. Else 1.
+    pub elements: u32,
+    /// Its offset in the aggregate that it came from.
+    pub offset: u32,
+    /// Which argument of the source it is part of.
+    pub position: u32,
+}
+
+impl Param {
+    pub fn new(ty: Type) -> Self {
+        let (extension, by_value, struct_return, nest, unnamed, offset, position) = Default::default();
+        let align = ty.bytes().next_power_of_two();
+        Self { ty, extension, by_value, align, struct_return, nest, unnamed, elements: 1, offset, position }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Signature {
+    /// An index into the target's conventions.
+    pub convention: usize,
+    pub params: List,
+    pub results: List,
+    pub variadic: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Tail {
+    #[default]
+    Never,
+    May,
+    Must,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Call {
+    pub signature: Signature,
+    /// Its results are the values right after the call's own.
+    pub args: List,
+    pub tail: Tail,
+    pub cold: bool,
+}
+
+/// What a call, the entry or a return does with registers, once the convention is applied.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Transfer {
+    pub uses: List,
+    pub defs: List,
+    pub clobbers: Units,
+    /// For a call, the bytes that the callee frees. For a tail call, those to free before it.
+    pub pops: i32,
+    pub cold: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum FramePointer {
+    #[default]
+    IfNeeded,
+    NonLeaf,
+    Always,
+}
+
+/// What the source says about a function, and what the passes find out.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Traits {
+    pub frame_pointer: FramePointer,
+    pub optimize_size: bool,
+    pub unwind_table: bool,
+    /// The most that the stack may grow untouched.
+    pub probe_interval: Option<u32>,
+    pub force_realign: bool,
+    pub calls_returns_twice: bool,
+    pub has_calls: bool,
+    pub moves_stack_pointer: bool,
+    pub saves_everything: bool,
+    pub returns_to_handler: bool,
+    /// Bytes between the incoming arguments and the frame, for saved or for tail-call arguments.
+    pub gap: u32,
+    /// Registers that hold results, and so are not restored.
+    pub result_units: Units,
+    /// The bytes of arguments that a return frees.
+    pub pops: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Function {
+    /// Where the source has it.
+    pub at: u32,
+    pub signature: Signature,
+    pub traits: Traits,
+    pub insts: IdVec<Value, Inst>,
+    pub blocks: IdVec<BlockId, Block>,
+    pub edges: IdVec<EdgeId, Edge>,
+    pub slots: IdVec<SlotId, Slot>,
+    pub calls: Vec<Call>,
+    pub transfers: Vec<Transfer>,
+    /// Blocks whose address is taken, with the symbol for each.
+    pub addressed: Vec<(GlobalId, BlockId)>,
+    /// The bytes of each pooled constant.
+    pub constants: Vec<Vec<u8>>,
+    /// A `Brind` whose `imm` is not 0 jumps through table `imm - 1`.
+    pub tables: Vec<Vec<EdgeId>>,
+    // The pools that lists point into.
+    pub order: Vec<Value>,
+    pub values: Vec<Value>,
+    pub params: Vec<Param>,
+    pub placed: Vec<(Value, Reg)>,
+    pub cases: Vec<(Value, EdgeId)>,
+    pub words: Vec<u64>,
+}
+
+impl Function {
+    /// Empties it for the next function, keeping its memory.
+    pub fn reset(&mut self, at: u32) {
+        (self.at, self.signature, self.traits) = (at, Signature::default(), Traits::default());
+        self.insts.clear();
+        self.blocks.clear();
+        self.edges.clear();
+        self.slots.reset(2, Slot { size: 0, align: 1, kind: SlotKind::Arguments, live: None, at });
+        self.calls.clear();
+        self.transfers.clear();
+        self.addressed.clear();
+        self.constants.clear();
+        self.tables.clear();
+        self.order.clear();
+        self.values.clear();
+        self.params.clear();
+        self.placed.clear();
+        self.cases.clear();
+        self.words.clear();
+    }
+
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self.insts[value].ty
+    }
+
+    /// The value behind any aliases.
+    #[inline]
+    pub fn resolve(&self, mut value: Value) -> Value {
+        while self.insts[value].op == Op::Alias {
+            value = self.insts[value].args[0];
+        }
+        value
+    }
+
+    #[inline]
+    pub fn as_const(&self, value: Value) -> Option<i64> {
+        let inst = &self.insts[value];
+        (inst.op == Op::Const).then_some(inst.imm)
+    }
+
+    /// A constant, sign-extended if the type is wider, and in every lane if it is a vector.
+    #[inline]
+    pub fn constant(&mut self, ty: Type, value: i64) -> Value {
+        self.insts.add(Inst::new(Op::Const, ty, &[], self.at).with_imm(ty.normalize(value)))
+    }
+
+    /// A constant from its 64-bit words, least significant first.
+    pub fn wide_constant(&mut self, ty: Type, words: &[u64]) -> Value {
+        if ty.bits() <= 64 {
+            return self.constant(ty, words[0] as i64);
+        }
+        let padded = words.iter().copied().chain(std::iter::repeat(0));
+        let words = List::append(&mut self.words, padded.take(ty.bits().div_ceil(64) as usize));
+        self.insts.add(Inst::new(Op::WideConst, ty, &[], self.at).with_list(words))
+    }
+
+    /// The 64-bit word at `index` of a scalar constant.
+    pub fn word(&self, value: Value, index: usize) -> Option<u64> {
+        let inst = &self.insts[value];
+        match inst.op {
+            Op::Const => Some(if index == 0 { inst.imm } else { inst.imm >> 63 } as u64),
+            Op::WideConst => Some(self.words[inst.list().range()].get(index).copied().unwrap_or(0)),
+            Op::Undef => Some(0),
+            _ => None,
+        }
+    }
+
+    pub fn add_slot(&mut self, size: u64, align: u32, at: u32) -> SlotId {
+        self.slots.add(Slot { size, align, kind: SlotKind::Local, live: None, at })
+    }
+
+    pub fn slot_address(&mut self, slot: SlotId, pointer: Type) -> Value {
+        self.insts.add(Inst::new(Op::Slot, pointer, &[Value(slot.0)], self.at))
+    }
+
+    /// The symbol of a constant with these bytes.
+    pub fn pool(&mut self, bytes: Vec<u8>) -> Symbol {
+        self.constants.push(bytes);
+        Symbol::Constant(self.constants.len() as u32 - 1)
+    }
+
+    pub fn insts_of(&self, block: BlockId) -> &[Value] {
+        &self.order[self.blocks[block].insts.range()]
+    }
+
+    pub fn terminator(&self, block: BlockId) -> &Inst {
+        &self.insts[self.order[self.blocks[block].insts.end as usize - 1]]
+    }
+
+    /// Calls `visit` with each value that an instruction reads, the arguments of its edges aside.
+    #[inline]
+    pub fn for_each_operand(&self, inst: &Inst, mut visit: impl FnMut(Value)) {
+        inst.operands().iter().for_each(|&operand| visit(operand));
+        let lowered = !self.transfers.is_empty();
+        let list = match inst.op {
+            Op::Call | Op::Tailcall | Op::Ret if lowered => {
+                let uses = self.transfers[inst.imm as usize].uses;
+                return self.placed[uses.range()].iter().for_each(|&(operand, _)| visit(operand));
+            }
+            Op::Call => self.calls[inst.imm as usize].args,
+            Op::BuildVector | Op::Ret => inst.list(),
+            _ => return,
+        };
+        self.values[list.range()].iter().for_each(|&operand| visit(operand));
+    }
+}

@@ -1,0 +1,110 @@
+//! The operations of the IR. The prelude names those that patterns and expansions can see.
+
+macro_rules! operations {
+    ($($(#[$doc:meta])* $operands:literal: $($name:ident)*;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[repr(u8)]
+        pub enum Op { $($($name,)*)* }
+
+        impl Op {
+            const OPERANDS: &[u8] = &[$($({ let _ = Self::$name; $operands },)*)*];
+            pub const COUNT: usize = Self::OPERANDS.len();
+        }
+    };
+}
+
+operations! {
+    /// Leaves, which stand in no block. `Inst::imm` says which one each is.
+    0: Const WideConst Undef Symbol Slot Pooled;
+    /// A parameter of a block, and a result of the call or the entry before it.
+    0: Param Result;
+    /// Another name for its operand.
+    1: Alias;
+    /// A value of an illegal type, which the legalizer has split into those of its list.
+    0: Parts;
+    2: Add Sub Mul Sdiv Udiv Srem Urem Smulh Umulh And Or Xor Shl Lshr Ashr Rotl Rotr;
+    2: Smin Smax Umin Umax SaddSat UaddSat SsubSat UsubSat Scmp Ucmp;
+    1: Ctpop Ctlz Cttz Bswap Bitreverse Abs;
+    3: Fshl Fshr Select;
+    /// Whether the arithmetic overflows.
+    2: Saddo Uaddo Ssubo Usubo Smulo Umulo;
+    2: IcmpEq IcmpNe IcmpSlt IcmpSle IcmpSgt IcmpSge IcmpUlt IcmpUle IcmpUgt IcmpUge;
+    2: FcmpOeq FcmpOne FcmpOlt FcmpOle FcmpOgt FcmpOge FcmpOrd FcmpUeq FcmpUne FcmpUlt FcmpUle FcmpUgt FcmpUge FcmpUno;
+    2: Fadd Fsub Fmul Fdiv Frem Copysign Minnum Maxnum Pow;
+    1: Fneg Fabs Sqrt Floor Ceil Ftrunc Rint Nearbyint Round Roundeven Sin Cos Tan Exp Exp2 Log Log2 Log10;
+    3: Fma Fmuladd;
+    1: Zext Sext Trunc Bitcast Fpext Fptrunc Fptosi Fptoui Sitofp Uitofp;
+    /// The lane is the last operand.
+    2: Extractelement;
+    3: Insertelement;
+    /// A vector of the values in its list.
+    0: BuildVector;
+    1: Load;
+    /// Value, address.
+    2: Store;
+    /// Destination, source or byte, length.
+    3: Memcpy Memmove Memset;
+    /// Size. `Inst::imm` is the alignment.
+    1: Alloca;
+    0: StackSave;
+    1: StackRestore ProbeStack;
+    /// `Inst::imm` is the slot.
+    0: LifetimeStart LifetimeEnd;
+    0: FrameAddress ReturnAddress Barrier Trap;
+    1: VaStart;
+    2: VaCopy;
+    /// `Inst::imm` is the call's index. The operand is the callee.
+    1: Call;
+    /// Defines the registers that hold the arguments.
+    0: Entry;
+    /// Terminators.
+    0: Jump Ret Unreachable;
+    1: Brcond Switch Brind Tailcall;
+    2: HandlerReturn;
+}
+
+impl Op {
+    #[inline]
+    pub fn operands(self) -> usize {
+        Self::OPERANDS[self as usize].into()
+    }
+
+    #[inline]
+    pub fn is_leaf(self) -> bool {
+        self <= Self::Pooled
+    }
+
+    /// Whether it must run though nothing uses its value. A load may be volatile besides.
+    #[inline]
+    pub fn has_effect(self) -> bool {
+        self >= Self::Store
+    }
+
+    pub fn is_terminator(self) -> bool {
+        self >= Self::Jump
+    }
+
+    pub fn is_icmp(self) -> bool {
+        (Self::IcmpEq..=Self::IcmpUge).contains(&self)
+    }
+
+    /// Whether it tests its operands, and gives an `i1`.
+    #[inline]
+    pub fn is_test(self) -> bool {
+        (Self::Saddo..=Self::FcmpUno).contains(&self)
+    }
+
+    pub fn is_commutative(self) -> bool {
+        matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor | Self::IcmpEq | Self::IcmpNe)
+    }
+
+    /// Its name in the prelude.
+    pub fn name(self) -> String {
+        let mut name = String::new();
+        for letter in format!("{self:?}").chars() {
+            name.extend((letter.is_uppercase() && !name.is_empty()).then_some('_'));
+            name.push(letter.to_ascii_lowercase());
+        }
+        name
+    }
+}

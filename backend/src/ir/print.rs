@@ -1,0 +1,46 @@
+//! The IR as text, for `--print-after`.
+
+use super::{BlockId, Function, Op, Type, Value};
+use crate::id::List;
+use std::fmt::{Display, from_fn};
+
+impl Function {
+    fn show_value(&self, value: Value) -> impl Display {
+        from_fn(move |f| {
+            let value = self.resolve(value);
+            let inst = &self.insts[value];
+            match inst.op {
+                Op::Const => write!(f, "{}", inst.imm),
+                Op::WideConst => write!(f, "{:#x?}", &self.words[inst.list().range()]),
+                Op::Undef => f.write_str("undef"),
+                Op::Slot => write!(f, "slot{}{:+}", inst.slot().0, inst.imm),
+                Op::Symbol | Op::Pooled => write!(f, "{:?}{:+}", inst.symbol(), inst.imm),
+                _ => write!(f, "v{}", value.0),
+            }
+        })
+    }
+
+    fn show_list(&self, list: List) -> String {
+        let values: Vec<_> = self.values[list.range()].iter().map(|&value| self.show_value(value).to_string()).collect();
+        if values.is_empty() { String::new() } else { format!("({})", values.join(", ")) }
+    }
+
+    pub(crate) fn show(&self, order: &[BlockId]) -> impl Display {
+        from_fn(move |f| {
+            for &block in order {
+                writeln!(f, "block{}{}:", block.0, self.show_list(self.blocks[block].params))?;
+                for &value in self.insts_of(block) {
+                    let (inst, mut operands) = (&self.insts[value], Vec::new());
+                    self.for_each_operand(inst, |operand| operands.push(self.show_value(operand).to_string()));
+                    if inst.op.is_terminator() {
+                        let edges = &(*self.edges)[self.blocks[block].edges.range()];
+                        operands.extend(edges.iter().map(|edge| format!("block{}{}", edge.to.0, self.show_list(edge.args))));
+                    }
+                    let result = if inst.ty == Type::VOID { String::new() } else { format!("v{}: {} = ", value.0, inst.ty) };
+                    writeln!(f, "{}", format!("    {result}{} {}", inst.op.name(), operands.join(", ")).trim_end())?;
+                }
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,211 @@
+//! Blocks, edges and terminators.
+
+use super::{Legalizer, Values};
+use crate::id::{IdVec, List};
+use crate::ir::{Block, BlockId, Edge, EdgeId, Function, Inst, Op, Symbol, Tail, Type, Value};
+
+/// The blocks that only return. Each way into one gets a return of its own, which needs no phi,
+/// lets a call before it be a tail call, and lets an early exit skip the prologue.
+pub(super) struct Returns {
+    /// The parameters and the returned values of each such block.
+    plain: IdVec<BlockId, Option<(List, Inst)>>,
+    /// Returns made lately, which edges with the same values share.
+    recent: Vec<(Values, BlockId)>,
+    pending: Vec<(Values, BlockId)>,
+    indirect_branches: usize,
+}
+
+impl Returns {
+    pub fn find(function: &Function, order: &[BlockId]) -> Self {
+        let mut plain = IdVec::default();
+        plain.reset(function.blocks.len(), None);
+        for &block in &order[1..] {
+            let mut insts = function.insts_of(block).iter().map(|&value| &function.insts[value]);
+            let first = insts.find(|inst| inst.op != Op::LifetimeEnd);
+            plain[block] = first.filter(|inst| inst.op == Op::Ret).map(|&inst| (function.blocks[block].params, inst));
+        }
+        function.addressed.iter().for_each(|&(_, block)| plain[block] = None);
+        let indirect_branches = order.iter().filter(|&&block| function.terminator(block).op == Op::Brind).count();
+        Self { plain, recent: Vec::new(), pending: Vec::new(), indirect_branches }
+    }
+}
+
+impl Legalizer<'_> {
+    pub(super) fn rewrite_block(&mut self, block: BlockId) {
+        if self.returns.plain[block].is_some() {
+            return;
+        }
+        let old = self.function.blocks[block];
+        self.start_block(block);
+        let params: Values = self.function.values[old.params.range()].into();
+        if block == BlockId::ENTRY {
+            self.function.blocks[block].params = List::default();
+            self.lower_entry(&params);
+        } else if params.iter().any(|&param| !self.is_legal(self.function.ty(param))) {
+            let mut legal = Values::new();
+            params.iter().for_each(|&param| self.split_param(param, &mut legal));
+            self.function.blocks[block].params = List::append(&mut self.function.values, legal);
+        }
+        for position in old.insts.range() {
+            let value = self.function.order[position];
+            let inst = self.function.insts[value];
+            self.at = inst.at;
+            match inst.op {
+                Op::Alias | Op::Result => {}
+                Op::Call if self.rewrite_call(value, List::new(position + 1, old.insts.end as usize), old.edges) => {}
+                Op::Call => return self.end_block(List::default()),
+                Op::HandlerReturn if self.target.frame.handler_return.is_none() => {
+                    return self.refuse("`llvm.eh.return` is not supported on this target".to_owned());
+                }
+                op if op.is_terminator() => return self.terminate(inst, old.edges),
+                _ => self.rewrite(value),
+            }
+        }
+    }
+
+    /// Says whether the block goes on after the call.
+    fn rewrite_call(&mut self, value: Value, rest: List, edges: List) -> bool {
+        let inst = self.function.insts[value];
+        let call = self.function.calls[inst.imm as usize];
+        let results: Values = (1..=call.signature.results.len() as u32).map(|index| Value(value.0 + index)).collect();
+        let before_return = call.tail != Tail::Never && self.returned_after(rest, edges).is_some_and(|values| values.is_empty() || values == results);
+        let Some(values) = self.lower_call(inst.args[0], call, before_return) else { return false };
+        results.into_iter().zip(values).for_each(|(old, new)| self.replace(old, new));
+        true
+    }
+
+    /// What the function returns, if that is all that the rest of a block does.
+    fn returned_after(&self, rest: List, edges: List) -> Option<Values> {
+        let mut insts = self.function.order[rest.range()].iter().map(|&value| &self.function.insts[value]);
+        let next = insts.find(|inst| !matches!(inst.op, Op::Result | Op::LifetimeEnd))?;
+        match next.op {
+            Op::Ret => Some(self.function.values[next.list().range()].iter().map(|&value| self.function.resolve(value)).collect()),
+            Op::Jump => self.returned_along(self.function.edges[EdgeId(edges.start)]),
+            _ => None,
+        }
+    }
+
+    fn returned_along(&self, edge: Edge) -> Option<Values> {
+        let (params, ret) = (*self.returns.plain.get(edge.to.0 as usize)?)?;
+        let (function, pool) = (&*self.function, &self.function.values);
+        let follow = |&value: &Value| {
+            let value = function.resolve(value);
+            let index = pool[params.range()].iter().position(|&param| param == value);
+            index.map_or(value, |index| function.resolve(pool[edge.args.range()][index]))
+        };
+        Some(pool[ret.list().range()].iter().map(follow).collect())
+    }
+
+    pub(super) fn new_block(&mut self) -> BlockId {
+        self.function.blocks.add(Block::default())
+    }
+
+    pub(super) fn start_block(&mut self, block: BlockId) {
+        self.block = block;
+        self.function.blocks[block].insts.start = self.function.order.len() as u32;
+    }
+
+    fn end_block(&mut self, edges: List) {
+        let block = &mut self.function.blocks[self.block];
+        (block.insts.end, block.edges) = (self.function.order.len() as u32, edges);
+    }
+
+    /// Ends the block with a legal terminator and new edges.
+    pub(super) fn branch(&mut self, inst: Inst, edges: impl IntoIterator<Item = Edge>) {
+        let edges = List::append(&mut self.function.edges, edges);
+        self.push(inst);
+        self.end_block(edges);
+    }
+
+    pub(super) fn jump(&mut self, edge: Edge) {
+        self.branch(Inst::new(Op::Jump, Type::VOID, &[], self.at), [edge]);
+    }
+
+    /// Takes an edge if a condition holds, and goes on in a new block. `others` weighs that way.
+    pub(super) fn leave_if(&mut self, condition: Value, edge: Edge, others: f32) {
+        let next = self.new_block();
+        self.branch(Inst::new(Op::Brcond, Type::VOID, &[condition], self.at), [edge, Edge { to: next, args: List::default(), weight: others }]);
+        self.start_block(next);
+    }
+
+    fn terminate(&mut self, mut inst: Inst, edges: List) {
+        let returned = match inst.op {
+            Op::Ret => Some(self.function.values[inst.list().range()].into()),
+            Op::Jump => self.returned_along(self.function.edges[EdgeId(edges.start)]),
+            _ => None,
+        };
+        if let Some(values) = returned {
+            self.lower_return(&values);
+            return self.end_block(List::default());
+        }
+        edges.ids().for_each(|edge| self.rewrite_edge(edge));
+        for index in 0..inst.op.operands() {
+            inst.args[index] = self.operand(inst.args[index]);
+        }
+        match inst.op {
+            Op::Switch => self.lower_switch(inst, edges),
+            Op::Brind if self.returns.indirect_branches > 1 => self.compare_addresses(inst.args[0], edges),
+            _ => {
+                // A negated condition swaps the edges instead.
+                while inst.op == Op::Brcond && let test = self.function.insts[inst.args[0]] && test.op == Op::Xor && self.function.as_const(test.args[1]) == Some(1) {
+                    inst.args[0] = test.args[0];
+                    self.function.edges.swap(edges.start as usize, edges.start as usize + 1);
+                }
+                self.push(inst);
+                self.end_block(edges);
+            }
+        }
+        while let Some((values, block)) = self.returns.pending.pop() {
+            self.start_block(block);
+            self.lower_return(&values);
+            self.end_block(List::default());
+        }
+    }
+
+    fn rewrite_edge(&mut self, id: EdgeId) {
+        let edge = self.function.edges[id];
+        if let Some(values) = self.returned_along(edge) {
+            self.function.edges[id] = Edge { to: self.return_block(values), args: List::default(), ..edge };
+            return;
+        }
+        let mut legal = Values::new();
+        for position in edge.args.range() {
+            self.flatten(self.function.values[position], &mut legal);
+        }
+        match legal.len() == edge.args.len() {
+            true => self.function.values[edge.args.range()].copy_from_slice(&legal),
+            false => self.function.edges[id].args = List::append(&mut self.function.values, legal),
+        }
+    }
+
+    fn return_block(&mut self, values: Values) -> BlockId {
+        const REMEMBERED: usize = 8;
+        /// Exits from the first blocks may need no frame, so they share nothing with later ones.
+        const EARLY_BLOCKS: u32 = 2;
+        let function = &*self.function;
+        let same = |(&a, &b): (&Value, &Value)| a == b || function.as_const(a).is_some_and(|a| Some(a) == function.as_const(b));
+        let mut recent = self.returns.recent.iter().rev().take(REMEMBERED);
+        if let Some(&(_, block)) = recent.find(|(theirs, _)| theirs.iter().zip(&values).all(same)) {
+            return block;
+        }
+        let block = self.new_block();
+        if self.block.0 >= EARLY_BLOCKS {
+            self.returns.recent.push((values.clone(), block));
+        }
+        self.returns.pending.push((values, block));
+        block
+    }
+
+    /// The address of a block can stand for only one edge into it, so several `indirectbr`s compare.
+    fn compare_addresses(&mut self, address: Value, edges: List) {
+        for edge in edges.ids::<EdgeId>() {
+            let edge = self.function.edges[edge];
+            if let Some(&(label, _)) = self.function.addressed.iter().find(|addressed| addressed.1 == edge.to) {
+                let label = self.symbol(Symbol::Global(label), 0);
+                let is_it = self.binary(Op::IcmpEq, address, label);
+                self.leave_if(is_it, edge, 0.0);
+            }
+        }
+        self.branch(Inst::new(Op::Unreachable, Type::VOID, &[], self.at), []);
+    }
+}

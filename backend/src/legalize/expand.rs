@@ -1,0 +1,49 @@
+//! Applies the expansions and library calls of the description.
+
+use super::{Legalizer, Values};
+use crate::ir::{Extension, Inst, Op, Type, Value};
+use crate::tables::{Action, Lowering, Shape, Step, Term};
+
+impl Legalizer<'_> {
+    pub(super) fn apply(&mut self, lowering: Lowering, inst: Inst) -> Value {
+        let expansion = match lowering {
+            Lowering::Expand(expansion) => expansion,
+            Lowering::Call(function) => return self.library_call(function, inst.ty, inst.operands(), Extension::Zero),
+        };
+        let mut steps = Values::new();
+        for &Step(action, shape, terms) in expansion.steps {
+            let operands: Values = terms.iter().map(|&term| self.term(term, &inst, &steps)).collect();
+            let ty = self.shape(shape, &inst);
+            steps.push(match action {
+                // An expansion that serves many widths may convert a type to itself.
+                Action::Op(op @ (Op::Zext | Op::Sext | Op::Trunc)) if !ty.is_vector() => self.resize(operands[0], ty, op),
+                Action::Op(op) => self.emit(op, ty, &operands),
+                Action::Call(function) => self.library_call(function, ty, &operands, Extension::Zero),
+            });
+        }
+        self.term(expansion.result, &inst, &steps)
+    }
+
+    fn shape(&self, shape: Shape, inst: &Inst) -> Type {
+        match shape {
+            Shape::Exactly(ty) => ty,
+            Shape::Result => inst.ty,
+            Shape::Operand => self.operand_type(inst),
+            Shape::Double => Type::int(2 * self.operand_type(inst).bits()),
+        }
+    }
+
+    fn term(&mut self, term: Term, inst: &Inst, steps: &[Value]) -> Value {
+        match term {
+            Term::Operand(index) => inst.args[usize::from(index)],
+            Term::Step(index) => steps[usize::from(index)],
+            Term::Const(shape, value) => self.constant(self.shape(shape, inst), value),
+            Term::Width(shape, plus) => self.constant(self.shape(shape, inst), i64::from(self.operand_type(inst).element_bits()) + plus),
+            Term::SignBit(shape) => {
+                let ty = self.shape(shape, inst);
+                let one = self.constant(ty, 1);
+                self.with_constant(Op::Shl, one, ty.element_bits() - 1)
+            }
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Rewrites a function until patterns cover all of it.
+//!
+//! Blocks are walked so that definitions come before uses. Whatever a rewrite emits is legalized
+//! at once, by the same code, so rewrites may use any operation on any type. A legal instruction
+//! stays where it is in the arena, and only its place in the block is written again.
+
+mod build;
+mod control;
+mod divide;
+mod expand;
+mod integer;
+mod memory;
+mod parts;
+mod simplify;
+mod switch;
+mod vector;
+
+use crate::call::Incoming;
+use crate::compile::Environment;
+use crate::error::{Fault, Result};
+use crate::ir::{BlockId, Function, Inst, Op, Symbol, Type, Value};
+use crate::select::Reach;
+use crate::tables::Tables;
+
+pub(crate) type Values = smallvec::SmallVec<[Value; 8]>;
+
+pub(crate) struct Legalizer<'a> {
+    pub function: &'a mut Function,
+    pub target: &'a Tables,
+    environment: &'a Environment<'a>,
+    pub incoming: Incoming,
+    /// Where the source has the instruction being rewritten.
+    pub at: u32,
+    /// The block being written.
+    block: BlockId,
+    returns: control::Returns,
+    /// The first refusal. Rewriting goes on with undefined values, which keeps its code plain.
+    fault: Option<Fault>,
+}
+
+/// `order` lists the reachable blocks, each after those that dominate it.
+pub(crate) fn legalize(function: &mut Function, order: &[BlockId], environment: &Environment<'_>) -> Result<()> {
+    let (at, target, returns) = (function.at, environment.target, control::Returns::find(function, order));
+    let mut legalizer = Legalizer { function, target, environment, incoming: Incoming::default(), at, block: BlockId::ENTRY, returns, fault: None };
+    for &block in order {
+        legalizer.rewrite_block(block);
+        if let Some(fault) = legalizer.fault {
+            return Err(fault);
+        }
+    }
+    Ok(())
+}
+
+impl Legalizer<'_> {
+    pub fn refuse(&mut self, message: String) {
+        self.fault.get_or_insert_with(|| Fault::new(self.at, message));
+    }
+
+    #[inline]
+    fn is_legal(&self, ty: Type) -> bool {
+        self.target.home(ty).is_some()
+    }
+
+    /// Makes `old` another name for `new`.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        self.function.insts[old] = Inst::new(Op::Alias, self.function.ty(old), &[new], self.at);
+    }
+
+    /// Appends an instruction that is known to be legal.
+    pub fn push(&mut self, inst: Inst) -> Value {
+        let value = self.function.insts.add(inst);
+        self.function.order.push(value);
+        value
+    }
+
+    /// The value to use for an operand here. What floats and is no plain leaf is computed now.
+    #[inline]
+    pub fn operand(&mut self, value: Value) -> Value {
+        let inst = &self.function.insts[value];
+        if inst.op == Op::Const || !(inst.floating || inst.op == Op::Alias) { value } else { self.rare_operand(value) }
+    }
+
+    fn rare_operand(&mut self, value: Value) -> Value {
+        const MAX_ADDEND: u64 = 1 << 20;
+        let value = self.function.resolve(value);
+        let inst = self.function.insts[value];
+        match inst.op {
+            Op::Undef => self.constant(inst.ty, 0),
+            Op::WideConst if self.is_legal(inst.ty) => {
+                let bytes = self.function.words[inst.list().range()].iter().flat_map(|word| word.to_le_bytes()).collect();
+                self.pooled(inst.ty, bytes)
+            }
+            Op::Symbol if inst.imm != 0 && (inst.imm.unsigned_abs() > MAX_ADDEND || self.environment.reach(inst.symbol()) != Reach::LOCAL) => {
+                let operands = [self.symbol(inst.symbol(), 0), self.constant(inst.ty, inst.imm)];
+                self.push(Inst::new(Op::Add, inst.ty, &operands, self.at))
+            }
+            _ if inst.floating && !inst.op.is_leaf() => self.build(Inst { floating: false, at: self.at, ..inst }),
+            _ => value,
+        }
+    }
+
+    pub fn symbol(&mut self, symbol: Symbol, addend: i64) -> Value {
+        self.function.insts.add(Inst::new(Op::Symbol, self.target.pointer, &[], self.at).with_symbol(symbol).with_imm(addend))
+    }
+
+    fn pooled(&mut self, ty: Type, bytes: Vec<u8>) -> Value {
+        let symbol = self.function.pool(bytes);
+        self.function.insts.add(Inst::new(Op::Pooled, ty, &[], self.at).with_symbol(symbol))
+    }
+
+    /// Appends whatever computes an instruction, and gives its value.
+    pub fn build(&mut self, inst: Inst) -> Value {
+        let value = self.function.insts.add(inst);
+        self.rewrite(value);
+        self.function.resolve(value)
+    }
+
+    #[inline]
+    fn rewrite(&mut self, value: Value) {
+        let mut inst = self.function.insts[value];
+        for index in 0..inst.op.operands() {
+            inst.args[index] = self.operand(inst.args[index]);
+        }
+        let new = match self.simplify(&mut inst) {
+            Some(simpler) => simpler,
+            None if self.has_pattern(&inst) => {
+                self.function.insts[value] = inst;
+                return self.function.order.push(value);
+            }
+            None => self.lower(inst),
+        };
+        if inst.ty != Type::VOID {
+            self.replace(value, new);
+        }
+    }
+
+    /// The type of the first operand, which with the result's tells operations apart.
+    #[inline]
+    fn operand_type(&self, inst: &Inst) -> Type {
+        inst.operands().first().map_or(Type::VOID, |&first| self.function.ty(first))
+    }
+
+    #[inline]
+    fn has_pattern(&self, inst: &Inst) -> bool {
+        let from = self.operand_type(inst);
+        self.target.legality.allows(inst.op, inst.ty, from)
+            && match inst.op {
+                Op::Load => self.may_access(inst.ty, inst.align),
+                Op::Store => self.may_access(from, inst.align),
+                Op::Extractelement | Op::Insertelement => self.known_lane(inst).is_some(),
+                _ => true,
+            }
+    }
+
+    /// Rewrites an instruction that no pattern covers. For one without a value, any is returned.
+    fn lower(&mut self, inst: Inst) -> Value {
+        let (from, [first, second, _]) = (self.operand_type(&inst), inst.args);
+        match inst.op {
+            Op::Load => return self.lower_load(inst),
+            Op::Store => self.lower_store(inst),
+            Op::Memcpy | Op::Memmove | Op::Memset => self.lower_block_operation(inst),
+            Op::Alloca | Op::FrameAddress | Op::ReturnAddress => return self.lower_frame_operation(inst),
+            Op::VaStart => self.start_list(first),
+            Op::VaCopy => self.copy_list(first, second),
+            Op::StackSave | Op::StackRestore | Op::ProbeStack | Op::LifetimeStart | Op::LifetimeEnd | Op::Barrier => {
+                self.function.traits.moves_stack_pointer |= matches!(inst.op, Op::StackRestore | Op::ProbeStack);
+                return self.push(inst);
+            }
+            Op::Bitcast => return self.lower_bitcast(first, inst.ty),
+            Op::BuildVector | Op::Extractelement | Op::Insertelement => return self.lower_lanes(inst),
+            Op::Select if from == Type::I1 && !self.is_legal(inst.ty) => return self.select_parts(inst),
+            _ => {
+                return match (self.target.lower)(inst.op, inst.ty, from) {
+                    Some(lowering) => self.apply(lowering, inst),
+                    None if inst.ty.is_vector() => self.split_vector(inst),
+                    None => self.lower_integer(inst),
+                };
+            }
+        }
+        first
+    }
+
+    fn unsupported(&mut self, inst: Inst) -> Value {
+        let from = self.operand_type(&inst);
+        let types = if from == inst.ty || inst.op.is_test() { format!("on `{from}`") } else { format!("from `{from}` to `{}`", inst.ty) };
+        self.refuse(format!("`{}` {types} is not supported on this target", inst.op.name()));
+        self.undefined(inst.ty)
+    }
+}

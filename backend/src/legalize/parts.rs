@@ -1,0 +1,115 @@
+//! How a value of an illegal type is held in others.
+//!
+//! An integer is one wider register or several words, with anything in the bits above its width.
+//! A float is the integer with its bits. A vector is several legal vectors, or its lanes.
+
+use super::{Legalizer, Values};
+use crate::id::List;
+use crate::ir::{Inst, Op, Type, Value};
+
+/// The width of the vectors that registers can hold.
+const VECTOR_BITS: u32 = 128;
+
+impl Legalizer<'_> {
+    /// The type of the parts of a type, and their number. A legal type is its own one part.
+    pub(super) fn layout(&self, ty: Type) -> (Type, u32) {
+        let word = self.target.word();
+        match ty.lanes() {
+            _ if self.is_legal(ty) => (ty, 1),
+            Some(lanes) => {
+                let chunk = ty.with_lanes(Some(VECTOR_BITS / ty.element_bits().min(VECTOR_BITS)));
+                let is_chunked = self.is_legal(chunk) && ty.bits().is_multiple_of(VECTOR_BITS);
+                if is_chunked { (chunk, ty.bits() / VECTOR_BITS) } else { (ty.element(), lanes) }
+            }
+            None if ty.is_float() => (ty.as_int(), 1),
+            None if ty.bits() > word.bits() => (word, ty.bits().div_ceil(word.bits())),
+            None => (Type::int(ty.bits().next_power_of_two().max(32)), 1),
+        }
+    }
+
+    pub(super) fn parts(&mut self, value: Value) -> Values {
+        let inst = self.function.insts[value];
+        let (part, count) = self.layout(inst.ty);
+        match inst.op {
+            _ if part == inst.ty => smallvec::smallvec![value],
+            Op::Parts => self.function.values[inst.list().range()].into(),
+            Op::Undef => (0..count).map(|_| self.undefined(part)).collect(),
+            Op::Const if !inst.ty.is_int() => (0..count).map(|_| self.constant(part, inst.imm)).collect(),
+            Op::WideConst if !inst.ty.is_int() => smallvec::smallvec![self.function.insts.add(Inst { ty: part, ..inst })],
+            Op::Const | Op::WideConst => {
+                let piece = |start: u32| {
+                    let word = self.function.word(value, start as usize / 64).unwrap_or(0);
+                    self.constant(part, (word >> (start % 64)) as i64)
+                };
+                (0..count).map(|index| index * part.bits()).map(piece).collect()
+            }
+            _ => {
+                let value = self.operand(value);
+                self.parts(value)
+            }
+        }
+    }
+
+    /// The value of type `ty` that has these parts.
+    pub(super) fn whole(&mut self, ty: Type, parts: &[Value]) -> Value {
+        if self.is_legal(ty) {
+            return parts[0];
+        }
+        let parts = List::append(&mut self.function.values, parts.iter().copied());
+        self.function.insts.add(Inst::new(Op::Parts, ty, &[], self.at).with_list(parts))
+    }
+
+    /// Appends the legal values that hold a value, for an edge. An undefined one stays so.
+    pub(super) fn flatten(&mut self, value: Value, legal: &mut Values) {
+        let value = self.function.resolve(value);
+        let inst = self.function.insts[value];
+        if !self.is_legal(inst.ty) {
+            self.parts(value).into_iter().for_each(|part| self.flatten(part, legal));
+        } else {
+            // Only 0 and 1 may be in an `i1`, even an undefined one.
+            legal.push(if inst.op == Op::Undef && inst.ty != Type::I1 { value } else { self.operand(value) });
+        }
+    }
+
+    /// Appends the legal parameters that hold one of a block, in the order of [`Self::flatten`].
+    pub(super) fn split_param(&mut self, param: Value, legal: &mut Values) {
+        let ty = self.function.ty(param);
+        if self.is_legal(ty) {
+            return legal.push(param);
+        }
+        let (part, count) = self.layout(ty);
+        let parts: Values = (0..count).map(|_| self.function.insts.add(Inst::new(Op::Param, part, &[], self.at))).collect();
+        parts.iter().for_each(|&part| self.split_param(part, legal));
+        let whole = self.whole(ty, &parts);
+        self.replace(param, whole);
+    }
+
+    pub(super) fn select_parts(&mut self, inst: Inst) -> Value {
+        let (chosen, others) = (self.parts(inst.args[1]), self.parts(inst.args[2]));
+        let parts: Values = chosen.into_iter().zip(others).map(|(a, b)| self.select(inst.args[0], a, b)).collect();
+        self.whole(inst.ty, &parts)
+    }
+
+    pub(super) fn lower_bitcast(&mut self, value: Value, to: Type) -> Value {
+        let from = self.function.ty(value);
+        let ((source, sources), (part, count)) = (self.layout(from), self.layout(to));
+        let is_taken_apart = |ty: Type, part: Type| part != ty && !ty.is_int() && !part.is_vector();
+        if source.is_vector() && part.is_vector() && sources > 1 {
+            let parts: Values = self.parts(value).into_iter().map(|chunk| self.bitcast(chunk, part)).collect();
+            self.whole(to, &parts)
+        } else if is_taken_apart(from, source) {
+            let parts = self.parts(value);
+            let bits = self.join_bits(&parts);
+            self.bitcast(bits, to)
+        } else if is_taken_apart(to, part) {
+            let bits = self.bitcast(value, to.as_int());
+            let parts: Values = (0..count).map(|index| self.bit_field(bits, index * part.bits(), part)).collect();
+            self.whole(to, &parts)
+        } else {
+            let align = to.bytes().next_power_of_two().min(self.target.frame.alignment);
+            let slot = self.temporary(to.bytes(), align);
+            self.store(value, slot, align.ilog2() as u8);
+            self.load(to, slot, align.ilog2() as u8)
+        }
+    }
+}

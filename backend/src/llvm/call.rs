@@ -1,0 +1,139 @@
+//! `call`, of a function or of an empty piece of assembly.
+
+use super::attributes::{FunctionAttributes, ParamAttributes};
+use super::body::{BodyReader, Leaves};
+use super::instruction::Outcome;
+use super::lexer::{lossy, small_number};
+use super::types::Ty;
+use crate::error::{Result, fail};
+use crate::id::List;
+use crate::ir::{Call, Inst, Op, Param, Signature, Symbol, Tail, Type, Value};
+use smallvec::SmallVec;
+
+/// The arguments of a call: each one's type and attributes, and all their leaves.
+pub(super) struct Arguments {
+    pub types: SmallVec<[(Ty, ParamAttributes); 6]>,
+    pub values: SmallVec<[Value; 8]>,
+    attributes: FunctionAttributes,
+}
+
+impl BodyReader<'_, '_> {
+    pub(super) fn call(&mut self, keyword: &[u8]) -> Outcome {
+        if keyword != b"call" {
+            self.parser.lex.expect_word("call")?;
+        }
+        self.flags();
+        let convention = self.parser.convention()??;
+        let (mut result_attributes, result) = (self.parser.param_attributes()?, self.parser.ty()?);
+        let (mut named, mut variadic) = (0, false);
+        if self.parser.lex.eat(b'(') {
+            self.parser.list(b')', |parser| {
+                variadic = parser.lex.eat_word("...");
+                named += usize::from(!variadic);
+                if variadic || parser.lex.eat_word("metadata") { Ok(()) } else { parser.ty().map(drop) }
+            })?;
+        }
+        if self.parser.lex.eat_word("asm") {
+            return self.assembly(result);
+        }
+        if self.parser.lex.rest().starts_with(b"@llvm.") {
+            let (at, name) = (self.parser.lex.at(), self.parser.lex.name(b'@')?);
+            return self.intrinsic(&lossy(&name["llvm.".len()..]), result, at);
+        }
+        let callee = self.operand(Ty::Pointer(self.unit.source.target.pointer))?;
+        let mut arguments = self.arguments(false)?;
+        if self.function.insts[callee].op == Op::Symbol
+            && let Symbol::Global(global) = self.function.insts[callee].symbol()
+            && let Some(declared) = self.unit.callees.get(global.0 as usize)
+        {
+            arguments.attributes.merge(&declared.attributes);
+            let given = [&mut result_attributes].into_iter().chain(arguments.types.iter_mut().map(|(_, attributes)| attributes));
+            for (given, declared) in given.zip(&declared.params).filter(|(given, _)| !given.affects_calls()) {
+                *given = *declared;
+            }
+        }
+        let (params, template) = (&mut self.function.params, Param::new(Type::VOID));
+        let start = params.len();
+        self.parser.add_params(result, result_attributes, template, params)?;
+        let results = List::new(start, params.len());
+        for (position, &(ty, attributes)) in arguments.types.iter().enumerate() {
+            let template = Param { unnamed: variadic && position >= named, position: position as u32, ..template };
+            self.parser.add_params(ty, attributes, template, params)?;
+        }
+        let signature = Signature { convention, params: List::new(results.end as usize, params.len()), results, variadic };
+        let tail = match keyword {
+            b"musttail" => Tail::Must,
+            b"tail" if !self.attributes.no_tail_calls => Tail::May,
+            _ => Tail::Never,
+        };
+        self.function.traits.calls_returns_twice |= arguments.attributes.returns_twice;
+        let args = List::append(&mut self.function.values, arguments.values);
+        self.function.calls.push(Call { signature, args, tail, cold: arguments.attributes.cold });
+        self.append(Inst::new(Op::Call, Type::VOID, &[callee], self.at).with_imm(self.function.calls.len() as i64 - 1));
+        let leaves = self.new_values(Op::Result, result)?;
+        self.function.order.extend(&leaves);
+        Ok((result, leaves))
+    }
+
+    /// Reads from the opening parenthesis to the end of the call.
+    pub(super) fn arguments(&mut self, ignores_bundles: bool) -> Result<Arguments> {
+        let mut arguments = Arguments { types: SmallVec::new(), values: SmallVec::new(), attributes: FunctionAttributes::default() };
+        self.parser.lex.expect(b'(')?;
+        while !self.parser.lex.eat(b')') {
+            if !arguments.types.is_empty() {
+                self.parser.lex.expect(b',')?;
+            }
+            if self.parser.lex.peek() == b'.' {
+                fail!(self.parser.lex.at(), "forwarding `...` to a call is not supported");
+            }
+            let ty = self.parser.sized_type()?;
+            arguments.types.push((ty, self.parser.param_attributes()?));
+            match ty {
+                Ty::Aggregate(_) => arguments.values.extend(self.operands(ty)?),
+                _ => arguments.values.push(self.operand(ty)?),
+            }
+        }
+        self.after_arguments(&mut arguments.attributes, ignores_bundles).map(|()| arguments)
+    }
+
+    pub(super) fn after_arguments(&mut self, attributes: &mut FunctionAttributes, ignores_bundles: bool) -> Result<()> {
+        self.parser.function_attributes(attributes, false)?;
+        match self.parser.lex.peek() {
+            b'[' if ignores_bundles => self.parser.lex.skip(),
+            b'[' => fail!(self.parser.lex.at(), "operand bundles are not supported"),
+            _ => Ok(()),
+        }
+    }
+
+    /// Assembly with no instructions: each output is the input that is tied to it.
+    fn assembly(&mut self, result: Ty) -> Outcome {
+        let lex = &mut self.parser.lex;
+        while !lex.word().is_empty() {}
+        let at = lex.at();
+        if !super::lexer::unescape(lex.string()?).iter().all(u8::is_ascii_whitespace) {
+            fail!(at, "inline assembly is supported only with an empty template");
+        }
+        lex.expect(b',')?;
+        let (at, constraints) = (lex.at(), lex.string()?);
+        let arguments = self.arguments(false)?;
+        let outputs = self.parser.leaves(result, at)?;
+        let mut leaves: Leaves = outputs.iter().map(|&(ty, _)| self.function.constant(ty, 0)).collect();
+        let mut inputs = arguments.values.into_iter();
+        for constraint in constraints.split(|&byte| byte == b',').filter(|text| !text.is_empty() && text[0] != b'~') {
+            if constraint.contains(&b'{') {
+                fail!(at, "inline assembly that names a register is not supported");
+            }
+            let input = if constraint[0] == b'=' && !constraint.contains(&b'*') { None } else { inputs.next() };
+            let output = small_number(constraint).and_then(|index| leaves.get_mut(index as usize));
+            if let Some((input, output)) = input.zip(output) {
+                let (from, to) = (self.function.ty(input), self.function.ty(*output));
+                *output = match from == to || from.is_int() && to.is_int() {
+                    true => self.resize(input, to, Op::Zext),
+                    false => fail!(at, "tied operands of types `{from}` and `{to}` are not supported"),
+                };
+            }
+        }
+        self.emit(Op::Barrier, Type::VOID, &[]);
+        Ok((result, leaves))
+    }
+}

@@ -1,0 +1,184 @@
+//! Calls of `llvm.*`, as operations of the IR.
+
+use super::body::BodyReader;
+use super::instruction::{Outcome, nothing, one};
+use super::types::Ty;
+use crate::error::{Fault, fail};
+use crate::ir::{Inst, Op, Type, Value};
+use smallvec::smallvec;
+
+/// An intrinsic's name without the types that end it.
+fn stem(mut name: &str) -> &str {
+    while let Some((start, last)) = name.rsplit_once('.')
+        && matches!(last.as_bytes(), [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..])
+    {
+        name = start;
+    }
+    name
+}
+
+/// The operation of an intrinsic whose operands and result all have one type.
+#[rustfmt::skip]
+fn uniform(name: &str) -> Option<Op> {
+    use Op::*;
+    Some(match name {
+        "smin" => Smin, "smax" => Smax, "umin" => Umin, "umax" => Umax, "abs" => Abs,
+        "ctpop" => Ctpop, "ctlz" => Ctlz, "cttz" => Cttz, "bswap" => Bswap, "bitreverse" => Bitreverse,
+        "fshl" => Fshl, "fshr" => Fshr,
+        "sadd.sat" => SaddSat, "uadd.sat" => UaddSat, "ssub.sat" => SsubSat, "usub.sat" => UsubSat,
+        "fabs" => Fabs, "copysign" => Copysign, "sqrt" => Sqrt, "fma" => Fma, "fmuladd" => Fmuladd,
+        "floor" => Floor, "ceil" => Ceil, "trunc" => Ftrunc, "rint" => Rint, "nearbyint" => Nearbyint,
+        "round" => Round, "roundeven" => Roundeven, "minnum" => Minnum, "maxnum" => Maxnum,
+        "sin" => Sin, "cos" => Cos, "tan" => Tan, "pow" => Pow, "exp" => Exp, "exp2" => Exp2,
+        "log" => Log, "log2" => Log2, "log10" => Log10,
+        _ => return None,
+    })
+}
+
+/// The arithmetic and the test of `*.with.overflow`.
+#[rustfmt::skip]
+fn checked(name: &str) -> Option<(Op, Op)> {
+    use Op::*;
+    Some(match name.strip_suffix(".with.overflow")? {
+        "sadd" => (Add, Saddo), "ssub" => (Sub, Ssubo), "smul" => (Mul, Smulo),
+        "uadd" => (Add, Uaddo), "usub" => (Sub, Usubo), "umul" => (Mul, Umulo),
+        _ => return None,
+    })
+}
+
+#[rustfmt::skip]
+fn reduction(name: &str) -> Option<Op> {
+    use Op::*;
+    Some(match name.strip_prefix("vector.reduce.")? {
+        "add" => Add, "mul" => Mul, "and" => And, "or" => Or, "xor" => Xor,
+        "fadd" => Fadd, "fmul" => Fmul, "fmin" => Minnum, "fmax" => Maxnum,
+        "smin" => Smin, "smax" => Smax, "umin" => Umin, "umax" => Umax,
+        _ => return None,
+    })
+}
+
+fn takes_floats(op: Op) -> bool {
+    op >= Op::Fadd
+}
+
+impl BodyReader<'_, '_> {
+    pub(super) fn intrinsic(&mut self, full_name: &str, result: Ty, at: u32) -> Outcome {
+        let name = stem(full_name);
+        let is_hint = matches!(name, "assume" | "donothing" | "sideeffect" | "prefetch" | "va_end" | "invariant.end" | "fake.use")
+            || matches!(name, "experimental.noalias.scope.decl" | "var.annotation" | "pseudoprobe")
+            || name.starts_with("dbg.");
+        if is_hint && result == Ty::Void {
+            self.parser.skip_parentheses()?;
+            return self.after_arguments(&mut Default::default(), true).and_then(|()| nothing());
+        }
+        let arguments = self.arguments(false)?;
+        let pointers = arguments.types.iter().filter(|(ty, _)| matches!(ty, Ty::Pointer(_)));
+        let align = pointers.map(|(_, attributes)| attributes.align.unwrap_or(1)).min().unwrap_or(1).ilog2() as u8;
+        let values = arguments.values;
+        let types: smallvec::SmallVec<[Type; 4]> = values.iter().map(|&value| self.function.ty(value)).collect();
+        let ty = if let Ty::Value(ty) | Ty::Pointer(ty) = result { ty } else { Type::VOID };
+        let value = self.arithmetic_intrinsic(name, ty, &values, &types).or_else(|| self.other_intrinsic(name, ty, &values, &types, align));
+        match (value, checked(name), &types[..]) {
+            (Some(_), ..) if result == Ty::Void => nothing(),
+            (Some(value), ..) if ty != Type::VOID => one(result, value),
+            (_, Some((op, test)), &[a, b]) if a == b && !a.is_float() => {
+                let flag = Type::I1.with_lanes(a.lanes());
+                if !self.parser.leaves(result, at)?.iter().map(|leaf| leaf.0).eq([a, flag]) {
+                    fail!(at, "`llvm.{name}` gives its operands' type and a flag");
+                }
+                Ok((result, smallvec![self.emit(op, a, &values), self.emit(test, flag, &values)]))
+            }
+            _ => Err(Fault::new(at, format!("the intrinsic `llvm.{full_name}` is not supported, or not with these operands"))),
+        }
+    }
+
+    fn arithmetic_intrinsic(&mut self, name: &str, ty: Type, values: &[Value], types: &[Type]) -> Option<Value> {
+        if let Some(op) = uniform(name) {
+            let fits = types.get(..op.operands())?.iter().all(|&operand| operand == ty) && ty.is_float() == takes_floats(op);
+            let values = &values[..op.operands()];
+            return (fits && (op != Op::Bswap || ty.element_bits().is_multiple_of(16))).then(|| match op {
+                Op::Fshl if values[0] == values[1] => self.emit(Op::Rotl, ty, &values[1..]),
+                Op::Fshr if values[0] == values[1] => self.emit(Op::Rotr, ty, &values[1..]),
+                _ => self.emit(op, ty, values),
+            });
+        }
+        if let Some(op) = reduction(name) {
+            let (&vector, start) = values.split_last()?;
+            let lanes = types.last()?.lanes()?;
+            if !types.iter().all(|each| each.element() == ty) || start.len() > 1 || types[..start.len()].contains(types.last()?) || ty.is_float() != takes_floats(op) {
+                return None;
+            }
+            let terms: Vec<_> = start.iter().copied().chain((0..lanes).map(|lane| self.extract(vector, lane))).collect();
+            return terms.into_iter().reduce(|so_far, next| self.emit(op, ty, &[so_far, next]));
+        }
+        match (name, types) {
+            ("scmp" | "ucmp", &[a, b]) if a == b && !a.is_float() && !ty.is_float() && ty.element_bits() > 1 && a.lanes() == ty.lanes() => {
+                Some(self.emit(if name == "scmp" { Op::Scmp } else { Op::Ucmp }, ty, values))
+            }
+            ("expect" | "expect.with.probability" | "launder.invariant.group" | "strip.invariant.group" | "ssa.copy", &[a, ..]) if a == ty => Some(values[0]),
+            ("ptrmask", &[a, b]) if a == ty && b == ty && !ty.is_float() => Some(self.emit(Op::And, ty, values)),
+            ("is.constant", _) if ty == Type::I1 => Some(self.function.constant(ty, 0)),
+            ("objectsize", [_, _, ..]) if ty.is_int() => Some(self.function.constant(ty, self.function.as_const(values[1])? - 1)),
+            _ => None,
+        }
+    }
+
+    /// The intrinsics for memory and the frame. One that gives nothing returns its instruction.
+    fn other_intrinsic(&mut self, name: &str, ty: Type, values: &[Value], types: &[Type], align: u8) -> Option<Value> {
+        let pointer = self.unit.source.target.pointer;
+        let (gives_pointer, is_void) = (ty == pointer, ty == Type::VOID);
+        let traits = &mut self.function.traits;
+        Some(match (name.strip_suffix(".inline").unwrap_or(name), types) {
+            (name @ ("memcpy" | "memmove" | "memset"), &[to, from, length, Type::I1]) if is_void && to == pointer && length.is_int() => {
+                let (op, source) = match name {
+                    "memcpy" => (Op::Memcpy, pointer),
+                    "memmove" => (Op::Memmove, pointer),
+                    _ => (Op::Memset, Type::I8),
+                };
+                let length = (from == source).then(|| self.resize(values[2], pointer, Op::Zext))?;
+                let volatile = self.function.as_const(values[3]) != Some(0);
+                self.append(Inst { align, volatile, ..Inst::new(op, ty, &[values[0], values[1], length], self.at) })
+            }
+            (name @ ("lifetime.start" | "lifetime.end"), [.., _]) if is_void => {
+                let address = self.function.insts[*values.last()?];
+                let op = if name == "lifetime.start" { Op::LifetimeStart } else { Op::LifetimeEnd };
+                if address.op != Op::Slot {
+                    return values.last().copied();
+                }
+                self.append(Inst::new(op, ty, &[], self.at).with_imm(address.slot().0.into()))
+            }
+            ("invariant.start", _) if gives_pointer => self.function.constant(pointer, 0),
+            ("load.relative", &[base, offset]) if gives_pointer && base == pointer && offset.is_int() => {
+                let offset = self.resize(values[1], pointer, Op::Sext);
+                let entry = self.emit(Op::Add, pointer, &[values[0], offset]);
+                let distance = self.append(Inst { align: 2, ..Inst::new(Op::Load, Type::I32, &[entry], self.at) });
+                let distance = self.resize(distance, pointer, Op::Sext);
+                self.emit(Op::Add, pointer, &[values[0], distance])
+            }
+            ("trap" | "debugtrap" | "ubsantrap", _) if is_void => self.emit(Op::Trap, ty, &[]),
+            ("stacksave", []) if gives_pointer => self.emit(Op::StackSave, ty, &[]),
+            ("stackrestore", &[saved]) if is_void && saved == pointer => self.emit(Op::StackRestore, ty, values),
+            ("va_start", &[list]) if is_void && list == pointer && self.function.signature.variadic => self.emit(Op::VaStart, ty, values),
+            ("va_copy", &[to, from]) if is_void && to == pointer && from == pointer => self.emit(Op::VaCopy, ty, values),
+            (name @ ("frameaddress" | "returnaddress"), [Type::I32]) if gives_pointer => {
+                let depth = self.function.as_const(values[0]).filter(|depth| (0..1 << 10).contains(depth))?;
+                let op = if name == "frameaddress" { Op::FrameAddress } else { Op::ReturnAddress };
+                self.append(Inst::new(op, ty, &[], self.at).with_imm(depth))
+            }
+            ("eh.dwarf.cfa", [Type::I32]) if gives_pointer => {
+                let base = self.function.slot_address(crate::ir::SlotId::INCOMING, pointer);
+                let offset = self.resize(values[0], pointer, Op::Sext);
+                self.emit(Op::Add, pointer, &[base, offset])
+            }
+            ("eh.unwind.init", []) if is_void => {
+                traits.saves_everything = true;
+                self.emit(Op::Barrier, ty, &[])
+            }
+            ("eh.return", &[offset, handler]) if is_void && offset == pointer && handler == pointer => {
+                (traits.saves_everything, traits.returns_to_handler) = (true, true);
+                self.emit(Op::HandlerReturn, ty, values)
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,218 @@
+//! A cursor over the text. It always rests on the start of a token.
+
+use crate::error::{Fault, Result};
+use std::borrow::Cow;
+
+/// The bytes of names and keywords.
+static IS_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < 256 {
+        table[byte] = matches!(byte as u8, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'$' | b'-');
+        byte += 1;
+    }
+    table
+};
+
+#[derive(Clone, Copy)]
+pub(super) struct Lexer<'s> {
+    text: &'s [u8],
+    position: usize,
+}
+
+pub(super) fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(bytes)
+}
+
+/// The number that some digits spell, if it is a small one.
+#[inline]
+pub(super) fn small_number(digits: &[u8]) -> Option<u64> {
+    if digits.is_empty() || digits.len() > 19 {
+        return None;
+    }
+    digits.iter().try_fold(0, |high, digit| digit.is_ascii_digit().then(|| high * 10 + u64::from(digit - b'0')))
+}
+
+/// The bytes that the inside of a string stands for.
+pub(super) fn unescape(mut raw: &[u8]) -> Cow<'_, [u8]> {
+    let mut bytes = Vec::new();
+    while let Some(at) = memchr::memchr(b'\\', raw) {
+        let digit = |offset: usize| char::from(*raw.get(at + offset)?).to_digit(16);
+        let (byte, length) = match digit(1).zip(digit(2)) {
+            Some((high, low)) => ((high * 16 + low) as u8, 3),
+            None => (b'\\', if raw.get(at + 1) == Some(&b'\\') { 2 } else { 1 }),
+        };
+        bytes.extend(raw[..at].iter().chain([&byte]));
+        raw = &raw[at + length..];
+    }
+    if bytes.is_empty() { raw.into() } else { [&bytes, raw].concat().into() }
+}
+
+impl<'s> Lexer<'s> {
+    pub fn new(text: &'s [u8], at: u32) -> Self {
+        let mut lexer = Self { text, position: at as usize };
+        lexer.advance(0);
+        lexer
+    }
+
+    #[inline]
+    pub fn at(&self) -> u32 {
+        self.position as u32
+    }
+
+    #[inline]
+    pub fn rest(&self) -> &'s [u8] {
+        &self.text[self.position..]
+    }
+
+    /// The next byte, or 0 at the end.
+    #[inline]
+    pub fn peek(&self) -> u8 {
+        self.text.get(self.position).copied().unwrap_or(0)
+    }
+
+    /// Passes `length` bytes, and the blanks and comments after them.
+    #[inline]
+    pub fn advance(&mut self, length: usize) {
+        self.position += length;
+        loop {
+            match self.peek() {
+                b' ' | b'\n' | b'\t' | b'\r' => self.position += 1,
+                b';' => self.position += memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len()),
+                _ => break,
+            }
+        }
+    }
+
+    pub fn skip_line(&mut self) {
+        self.advance(memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len()));
+    }
+
+    #[inline]
+    pub fn eat(&mut self, byte: u8) -> bool {
+        let found = self.peek() == byte;
+        if found {
+            self.advance(1);
+        }
+        found
+    }
+
+    #[inline]
+    pub fn expect(&mut self, byte: u8) -> Result<()> {
+        if self.eat(byte) { Ok(()) } else { Err(self.expected(&format!("`{}`", char::from(byte)))) }
+    }
+
+    #[inline]
+    fn word_at(&self, start: usize) -> &'s [u8] {
+        let rest = self.text.get(start..).unwrap_or_default();
+        &rest[..rest.iter().position(|&byte| !IS_WORD[usize::from(byte)]).unwrap_or(rest.len())]
+    }
+
+    /// The keyword or number here, which may be empty.
+    #[inline]
+    pub fn peek_word(&self) -> &'s [u8] {
+        self.word_at(self.position)
+    }
+
+    #[inline]
+    pub fn word(&mut self) -> &'s [u8] {
+        let word = self.peek_word();
+        self.advance(word.len());
+        word
+    }
+
+    #[inline]
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        let found = self.rest().starts_with(word.as_bytes())
+            && !self.rest().get(word.len()).is_some_and(|&byte| IS_WORD[usize::from(byte)]);
+        if found {
+            self.advance(word.len());
+        }
+        found
+    }
+
+    #[inline]
+    pub fn expect_word(&mut self, word: &str) -> Result<()> {
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+    }
+
+    #[inline]
+    pub fn number(&mut self) -> Result<u64> {
+        let word = self.peek_word();
+        let number = small_number(word).ok_or_else(|| self.expected("a number"))?;
+        self.advance(word.len());
+        Ok(number)
+    }
+
+    /// A power of two, of which an alignment has at most 2³¹.
+    #[inline]
+    pub fn alignment(&mut self) -> Result<u32> {
+        let at = self.at();
+        let align = u32::try_from(self.number()?).ok().filter(|align| align.is_power_of_two());
+        align.ok_or_else(|| Fault::new(at, "an alignment is a power of two, and less than 2^32"))
+    }
+
+    /// What stands between quotes, with its escapes.
+    pub fn string(&mut self) -> Result<&'s [u8]> {
+        let inside = self.rest().strip_prefix(b"\"").ok_or_else(|| self.expected("a string"))?;
+        let length = memchr::memchr(b'"', inside).ok_or_else(|| self.fault("this string never ends"))?;
+        self.advance(length + 2);
+        Ok(&inside[..length])
+    }
+
+    /// A name after its sigil, without quotes and with its escapes.
+    #[inline]
+    pub fn name(&mut self, sigil: u8) -> Result<&'s [u8]> {
+        let word = self.word_at(self.position + 1);
+        if self.peek() == sigil && !word.is_empty() {
+            self.advance(word.len() + 1);
+            Ok(word)
+        } else if self.rest().starts_with(&[sigil, b'"']) {
+            self.position += 1;
+            self.string()
+        } else {
+            Err(self.expected(&format!("a name that starts with `{}`", char::from(sigil))))
+        }
+    }
+
+    /// Passes one token, or one group in brackets.
+    pub fn skip(&mut self) -> Result<()> {
+        let (start, mut depth) = (*self, 0u32);
+        loop {
+            match self.peek() {
+                b'(' | b'[' | b'{' => depth += 1,
+                b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+                0 if self.rest().is_empty() => return Err(start.fault("the file ends before this does")),
+                _ => {}
+            }
+            match self.peek() {
+                b'"' => drop(self.string()?),
+                _ => self.advance(self.peek_word().len().max(1)),
+            }
+            if depth == 0 {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Passes `!7`, `!"text"`, `!{...}` or `!Name(...)`.
+    pub fn skip_metadata(&mut self) -> Result<()> {
+        self.expect(b'!')?;
+        let is_node = self.peek().is_ascii_alphabetic();
+        self.skip()?;
+        if is_node { self.skip() } else { Ok(()) }
+    }
+
+    #[cold]
+    pub fn fault(&self, message: impl Into<String>) -> Fault {
+        Fault::new(self.at(), message)
+    }
+
+    #[cold]
+    pub fn expected(&self, what: &str) -> Fault {
+        match (self.rest(), self.peek_word()) {
+            ([], _) => self.fault(format!("expected {what}, but the file ends")),
+            ([byte, ..], []) => self.fault(format!("expected {what}, found `{}`", byte.escape_ascii())),
+            (_, word) => self.fault(format!("expected {what}, found `{}`", lossy(&word[..word.len().min(40)]))),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What to make of a module, and what came of it.
+
+use std::time::Duration;
+
+/// What [`Input::compile`](crate::Input::compile) writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum FileType {
+    /// A relocatable ELF object.
+    #[default]
+    Object,
+    /// Assembly text.
+    Assembly,
+}
+
+/// Where the code may be loaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum RelocationModel {
+    /// Anywhere, in an executable or in a shared library.
+    #[default]
+    Pic,
+    /// In an executable at a fixed address, so that every symbol is within reach.
+    Static,
+}
+
+/// The passes that each function goes through, in order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Pass {
+    /// From text to the IR.
+    Read,
+    /// Types, operations, calls and `switch`, until patterns cover all.
+    Legalize,
+    /// Loops, frequencies and the lives of locals.
+    Prepare,
+    /// From the IR to instructions.
+    Select,
+    /// From virtual registers to real ones.
+    Regalloc,
+    /// Prologue, epilogues and the addresses of slots.
+    Frame,
+    /// The order of blocks, and the bytes.
+    Emit,
+}
+
+impl Pass {
+    /// All of them, in order.
+    pub const ALL: &[Self] = &[Self::Read, Self::Legalize, Self::Prepare, Self::Select, Self::Regalloc, Self::Frame, Self::Emit];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        ["read", "legalize", "prepare", "select", "regalloc", "frame", "emit"][self as usize]
+    }
+}
+
+/// How to compile. Start from [`Options::default`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// An object, or assembly.
+    pub file_type: FileType,
+    /// Where the code may be loaded.
+    pub relocation_model: RelocationModel,
+    /// Prefer small code in every function, as the `optsize` attribute does in one.
+    pub optimize_size: bool,
+    /// How many threads to use, or 0 for one a core. The output does not depend on it.
+    pub threads: usize,
+    /// Check each function after each pass, and prove its register allocation.
+    pub verify: bool,
+    /// The names of registers that the code must leave alone.
+    pub reserved_registers: Vec<String>,
+    /// Show each function after this pass, in [`Output::listing`].
+    pub print_after: Option<Pass>,
+    /// Measure the passes, in [`Output::times`].
+    pub time_passes: bool,
+}
+
+/// A compiled module.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Output {
+    /// The object, or the assembly text.
+    pub bytes: Vec<u8>,
+    /// What [`Options::print_after`] asked for. It is for people, and its form may change.
+    pub listing: String,
+    /// The time in each pass, over all threads, if [`Options::time_passes`] asked for it.
+    pub times: Vec<(Pass, Duration)>,
+}

@@ -1,0 +1,113 @@
+//! The passes that make one function's code, and the memory that they reuse.
+
+use crate::compile::Environment;
+use crate::emit::Compiled;
+use crate::emit::assembly::FunctionWriter;
+use crate::emit::encode::Encoder;
+use crate::emit::order::Ordering;
+use crate::error::{Fault, Result};
+use crate::frame::{Framing, Needs};
+use crate::ir::cfg::Cfg;
+use crate::ir::module::GlobalId;
+use crate::ir::verify::Verifier;
+use crate::options::{FileType, Pass};
+use crate::prepare::Prepared;
+use crate::regalloc::{self, Allocation};
+use crate::select::Selection;
+use crate::tables::Routine;
+use crate::{ir, legalize, mir};
+use std::fmt::Write;
+use std::time::{Duration, Instant};
+
+#[derive(Default)]
+pub(crate) struct Pipeline {
+    cfg: Cfg,
+    verifier: Verifier,
+    prepared: Prepared,
+    selection: Selection,
+    allocation: Allocation,
+    pub framing: Framing,
+    ordering: Ordering,
+    encoder: Encoder,
+    pub machine: mir::Function,
+    /// The function as `--print-after` asks for it.
+    pub listing: String,
+    pub times: [Duration; Pass::ALL.len()],
+    /// When the current pass began, if passes are timed.
+    pub clock: Option<Instant>,
+}
+
+impl Pipeline {
+    pub fn compile(&mut self, id: GlobalId, function: &mut ir::Function, environment: &Environment<'_>) -> Result<Compiled> {
+        let (target, verify) = (environment.target, environment.options.verify);
+        function.traits.optimize_size |= environment.options.optimize_size;
+
+        self.cfg.compute(function);
+        self.verifier.check_dominance(function, &self.cfg)?;
+        self.end(Pass::Read, id, function, environment);
+
+        legalize::legalize(function, &self.cfg.order, environment)?;
+        self.cfg.compute(function);
+        if verify {
+            self.verifier.check_legal(function, &self.cfg, target).map_err(|fault| Fault::within(fault, "legalize"))?;
+        }
+        self.end(Pass::Legalize, id, function, environment);
+
+        self.prepared.compute(function, &self.cfg);
+        self.end(Pass::Prepare, id, function, environment);
+
+        self.selection.run(function, &self.prepared, environment, &mut self.machine)?;
+        self.end(Pass::Select, id, function, environment);
+
+        let needs = Needs::of(&self.machine, target, environment.withheld)?;
+        let unchecked = verify.then(|| regalloc::check::Before::of(&self.machine));
+        self.allocation.run(&mut self.machine, target, needs.reserved)?;
+        unchecked.map_or(Ok(()), |before| regalloc::check::check(&self.machine, target, needs.reserved, &self.allocation, &before))?;
+        self.end(Pass::Regalloc, id, function, environment);
+
+        self.framing.run(&mut self.machine, target, needs, environment.withheld, &mut self.cfg)?;
+        self.end(Pass::Frame, id, function, environment);
+
+        self.ordering.run(&mut self.machine, target);
+        let compiled = self.encode(id, environment)?;
+        self.end(Pass::Emit, id, function, environment);
+        Ok(compiled)
+    }
+
+    /// Compiles one of the description's own routines.
+    pub fn compile_routine(id: GlobalId, routine: &Routine, environment: &Environment<'_>) -> Result<Compiled> {
+        let (mut pipeline, mut insts) = (Self::default(), Vec::new());
+        pipeline.machine.traits.optimize_size = true;
+        pipeline.machine.instantiate(environment.target, routine.body, &[], 0, |inst| insts.push(inst));
+        *pipeline.machine.insts = insts;
+        pipeline.encode(id, environment)
+    }
+
+    fn encode(&mut self, id: GlobalId, environment: &Environment<'_>) -> Result<Compiled> {
+        let (Environment { target, module, options, .. }, body) = (*environment, self.machine.insts.len());
+        let mut compiled = self.encoder.run(&mut self.machine, target, &self.ordering)?;
+        if options.file_type == FileType::Assembly || options.print_after == Some(Pass::Emit) {
+            compiled.text = FunctionWriter { target, module, id, function: &self.machine, ordering: &self.ordering }.write(body, &compiled);
+        }
+        if options.print_after == Some(Pass::Emit) {
+            self.listing.clone_from(&compiled.text);
+        }
+        Ok(compiled)
+    }
+
+    #[inline]
+    fn end(&mut self, pass: Pass, id: GlobalId, function: &ir::Function, environment: &Environment<'_>) {
+        if let Some(start) = &mut self.clock {
+            self.times[pass as usize] += std::mem::replace(start, Instant::now()).elapsed();
+        }
+        if environment.options.print_after == Some(pass) && pass != Pass::Emit {
+            let name = String::from_utf8_lossy(&environment.module.globals[id].name);
+            let body = match pass {
+                Pass::Read | Pass::Legalize => function.show(&self.cfg.order).to_string(),
+                Pass::Prepare => function.show(&self.prepared.loops.order).to_string(),
+                _ => self.machine.show(environment.target).to_string(),
+            };
+            _ = writeln!(self.listing, "; {name}, after {}\n{body}", pass.name());
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Runs the generated matcher, and makes the instructions of the pattern that wins.
+
+use super::{Bindings, Bound, Matcher, Selector};
+use crate::error::{Fault, Result};
+use crate::ir::{Op, Value};
+use crate::mir::{Flow, MachineOp, Operand, Origin, VReg};
+use crate::tables::{Arg, Constraint, OperandInfo, OperandKind, Pattern, Role, Template};
+use smallvec::SmallVec;
+
+/// A frame slot is the base of an address only with an offset below this, which cannot overflow.
+const MAX_SLOT_OFFSET: u64 = 1 << 24;
+
+impl Selector<'_> {
+    fn find_pattern(&mut self, value: Value, bindings: &mut Bindings) -> Result<&'static Pattern> {
+        let matcher = Matcher { function: self.source, usage: &self.state.usage, environment: self.environment, root: self.state.usage[value] };
+        if let Some(pattern) = (self.target.select)(&matcher, value, bindings) {
+            return Ok(pattern);
+        }
+        let inst = self.source.insts[value];
+        if inst.op != Op::Const {
+            return Err(Fault::internal(self.at, "select", format_args!("no pattern matches `{}` of `{}`", inst.op.name(), inst.ty)));
+        }
+        let lane = i128::from(inst.imm).to_le_bytes().into_iter().take(inst.ty.element().bytes().next_power_of_two() as usize);
+        let symbol = self.source.pool(lane.cycle().take(inst.ty.bytes().next_power_of_two() as usize).collect());
+        // A new value, since other users may yet match the constant as an immediate.
+        let pooled = self.source.insts.add(crate::ir::Inst::new(Op::Pooled, inst.ty, &[], self.at).with_symbol(symbol));
+        self.state.usage.add(self.state.usage[value]);
+        self.state.vregs.add(None);
+        self.find_pattern(pooled, bindings)
+    }
+
+    /// A register for a constant, a symbol or a slot. If one instruction makes it, none is emitted:
+    /// the allocator makes it wherever it must, and keeps it for as long as it can.
+    pub(super) fn leaf(&mut self, value: Value) -> Result<VReg> {
+        let inst = self.source.insts[value];
+        let key = (inst.op, inst.ty, inst.imm, [inst.args[0], inst.args[1]]);
+        if let Some(&vreg) = self.state.constants.get(&key) {
+            return Ok(vreg);
+        }
+        let class = self.class_of(value)?;
+        let vreg = self.new_vreg(class);
+        match inst.op {
+            Op::Undef => {
+                self.output.vregs[vreg].origin = Origin::Undefined;
+                return Ok(vreg);
+            }
+            Op::Slot => {
+                let result = Operand::virtual_reg(vreg, Role::Def, Constraint::Class(class));
+                self.append(MachineOp::Address, [result, Operand::Slot(inst.slot(), inst.imm as i32), Operand::Imm(0)]);
+            }
+            _ => {
+                let mut bindings = [Bound::None; 16];
+                let pattern = self.find_pattern(value, &mut bindings)?;
+                if !self.is_rematerializable(pattern) {
+                    self.state.pending.push((value, vreg));
+                    return Ok(vreg);
+                }
+                self.instantiate(pattern, &bindings, Some(vreg))?;
+            }
+        }
+        let made = self.state.reversed.pop().expect("one instruction was just made");
+        self.output.vregs[vreg].origin = Origin::Constant(crate::mir::Inst { flow: Flow::Constant(vreg), ..made });
+        self.state.constants.insert(key, vreg);
+        Ok(vreg)
+    }
+
+    fn is_rematerializable(&self, pattern: &Pattern) -> bool {
+        let ([Template(MachineOp::Inst(opcode), _)], &[class]) = (pattern.body, pattern.temps) else { return false };
+        let instruction = self.target.instruction(*opcode);
+        let takes_any_register = matches!(instruction.operands[0].kind, OperandKind::Reg(_, Constraint::Class(own))
+            if self.target.class(own).order.len() == self.target.class(class).order.len());
+        takes_any_register && !instruction.sets_flags && instruction.clobbers == 0 && !self.target.class(class).order.is_empty()
+    }
+
+    pub(super) fn select(&mut self, value: Value, result: Option<VReg>) -> Result<()> {
+        let mut bindings = [Bound::None; 16];
+        let pattern = self.find_pattern(value, &mut bindings)?;
+        self.instantiate(pattern, &bindings, result)
+    }
+
+    fn instantiate(&mut self, pattern: &Pattern, bindings: &Bindings, result: Option<VReg>) -> Result<()> {
+        let mut temps = SmallVec::<[VReg; 8]>::new();
+        for (index, &class) in pattern.temps.iter().enumerate() {
+            temps.push(match (pattern.result, result) {
+                (Arg::Temp(temp), Some(result)) if usize::from(temp) == index => result,
+                _ => self.new_vreg(class),
+            });
+        }
+        for &Template(op, args) in pattern.body {
+            let MachineOp::Inst(opcode) = op else { continue };
+            let mut operands = SmallVec::<[Operand; 8]>::new();
+            for (index, info) in self.target.instruction(opcode).operands.iter().enumerate() {
+                operands.push(self.operand(&args[index..], info, bindings, &temps)?);
+            }
+            self.append(op, operands);
+        }
+        if let (Arg::Input(index), Some(result)) = (pattern.result, result)
+            && let Bound::Value(same) = bindings[usize::from(index)]
+        {
+            self.state.aliases[result] = self.vreg(same)?;
+        }
+        Ok(())
+    }
+
+    /// The operand for the first of `args`.
+    #[inline]
+    fn operand(&mut self, args: &[Arg], info: &OperandInfo, bindings: &Bindings, temps: &[VReg]) -> Result<Operand> {
+        let bound = |arg: Arg| match arg {
+            Arg::Input(index) => bindings[usize::from(index)],
+            Arg::Apply(function, index) if let Bound::Imm(imm) = bindings[usize::from(index)] => Bound::Imm(function(imm)),
+            Arg::Imm(imm) => Bound::Imm(imm),
+            Arg::Reg(reg) => Bound::Reg(reg),
+            Arg::Library(function) => Bound::Symbol(crate::ir::Symbol::Library(function.into()), 0),
+            _ => Bound::None,
+        };
+        Ok(match (bound(args[0]), info.kind) {
+            (Bound::Value(value), OperandKind::Reg(role, constraint)) => {
+                let inst = &self.source.insts[value];
+                let is_near = |distance: u8| matches!(bound(args[usize::from(distance)]), Bound::Imm(imm) if imm.unsigned_abs() < MAX_SLOT_OFFSET);
+                match (inst.op, constraint) {
+                    (Op::Slot, _) if info.offset_after.is_some_and(is_near) => Operand::Slot(inst.slot(), inst.imm as i32),
+                    (Op::Const, Constraint::Class(class)) if inst.imm == 0 && let Some(zero) = self.target.class(class).zero => Operand::Reg(zero),
+                    _ => Operand::virtual_reg(self.vreg(value)?, role, constraint),
+                }
+            }
+            (Bound::None, OperandKind::Reg(role, constraint)) if let Arg::Temp(temp) = args[0] => {
+                Operand::virtual_reg(temps[usize::from(temp)], role, constraint)
+            }
+            (Bound::Imm(imm), _) => Operand::Imm(imm),
+            (Bound::Reg(reg), _) => Operand::Reg(reg),
+            (Bound::Symbol(symbol, addend), _) => Operand::Symbol(symbol, addend),
+            (Bound::Target, _) => Operand::Edge(self.edge),
+            _ => Operand::None,
+        })
+    }
+}

@@ -1,0 +1,115 @@
+//! Calling conventions.
+
+use super::{Reg, Type, Units};
+
+pub struct Convention {
+    /// Its keyword in LLVM IR, if it has one.
+    pub keyword: &'static str,
+    /// The `N` of `cc N`.
+    pub number: u32,
+    pub arguments: &'static [Rule],
+    pub results: &'static [Rule],
+    /// In the order in which they are saved.
+    pub callee_saved: &'static [Reg],
+    /// What a call leaves as it was.
+    pub preserved: Units,
+    /// Bytes below the stack arguments that belong to the callee.
+    pub reserved_stack: u32,
+    /// The callee frees its stack arguments, so that any call can be a tail call.
+    pub callee_pops: bool,
+    /// Rules see an array as one group rather than element by element.
+    pub groups_arrays: bool,
+    /// The address of a result in memory is returned too.
+    pub returns_result_address: bool,
+    pub variadic: Option<&'static Variadic>,
+}
+
+pub struct Rule {
+    /// The `.td` file and line.
+    pub source: &'static str,
+    pub kind: RuleKind,
+}
+
+pub enum RuleKind {
+    If(Test, &'static [Rule]),
+    Unless(Test, &'static [Rule]),
+    /// Widens an integer as its attributes say.
+    Promote(Type),
+    /// Views the value as parts of this type.
+    Convert(Type),
+    /// Passes the address of a copy instead.
+    Indirect,
+    /// Takes registers for all parts or for none, and with each the shadow at the same index.
+    Registers { regs: &'static [Reg], shadows: &'static [Reg] },
+    /// Takes registers for as many parts as it can.
+    SomeRegisters(&'static [Reg]),
+    /// Skips registers until the next one's index is a multiple of the number.
+    AlignRegisters(&'static [Reg], u8),
+    Exhaust(&'static [Reg]),
+    /// Also copies the value's bits to the shadow of the register that it gets.
+    MirrorInShadow,
+    /// The least size and alignment of a slot, and the greatest alignment.
+    Stack { size: u32, align: u32, max_align: u32 },
+}
+
+#[derive(Clone, Copy)]
+pub enum Test {
+    Type(&'static [Type]),
+    /// A vector of at most this many bits.
+    VectorUpTo(u32),
+    /// Its parts have more than this many bits together.
+    WiderThan(u32),
+    /// Aligned to at least this many bytes.
+    Aligned(u32),
+    /// It has several parts.
+    Group,
+    /// It is one of the `...`.
+    Unnamed,
+    /// The function takes `...`.
+    VariadicFunction,
+    ByVal,
+    StructReturn,
+    Nest,
+    Extended,
+}
+
+/// How a variadic function finds its unnamed arguments.
+pub struct Variadic {
+    pub banks: &'static [Bank],
+    pub area: SaveArea,
+    pub list_size: u32,
+    pub fields: &'static [ListField],
+    /// A register that tells the callee how many registers of a bank hold arguments.
+    pub count: Option<(Reg, u8)>,
+}
+
+/// Argument registers that are saved side by side, each as a value of this type.
+pub struct Bank(pub &'static [Reg], pub Type);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SaveArea {
+    /// Among the locals, with room for every register.
+    Local,
+    /// Directly below the stack arguments, so that the two are one array.
+    BelowArguments,
+    /// In the bytes that the caller reserves.
+    Reserved,
+}
+
+/// A field of `va_list`: `base + constant + scale * (registers of the bank that are named)`.
+pub struct ListField {
+    pub offset: u32,
+    pub ty: Type,
+    pub base: ListBase,
+    pub constant: i64,
+    pub bank: u8,
+    pub scale: i64,
+}
+
+#[derive(Clone, Copy)]
+pub enum ListBase {
+    Zero,
+    SaveArea,
+    /// The first unnamed argument on the stack.
+    StackArguments,
+}

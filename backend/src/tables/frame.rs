@@ -1,0 +1,79 @@
+//! The stack frame.
+
+use super::{Alternative, Reg, Template};
+
+/// The alternatives of a frame step. The first whose condition holds is taken.
+pub type Steps = &'static [Alternative];
+
+pub struct Frame {
+    pub stack_pointer: Reg,
+    pub frame_pointer: Reg,
+    pub base_pointer: Reg,
+    /// Holds the return address after a call. Without one, a call pushes it.
+    pub link: Option<Reg>,
+    pub return_address_dwarf: u16,
+    pub alignment: u32,
+    /// The first reaches far slots. The others serve probes.
+    pub scratch: &'static [Reg],
+    /// A function whose frame is smaller may allocate the scratch registers.
+    pub scratch_from: u64,
+    /// Any frame at all has a frame pointer.
+    pub always_enters: bool,
+    /// The largest frame that is allocated in one step, ahead of the saves.
+    pub single_step_limit: u64,
+    /// Where the caller's frame pointer and the return address are, from the frame pointer.
+    pub saved_frame_pointer: i64,
+    pub saved_return_address: i64,
+    /// What `enter` allocates for size 0.
+    pub record_size: u32,
+    /// Input: how much more to allocate.
+    pub enter: Steps,
+    /// `leave` works wherever the stack pointer is.
+    pub leave_frees_all: bool,
+    pub leave: Steps,
+    pub leave_and_return: Steps,
+    /// Input: size.
+    pub allocate: Steps,
+    pub free: Steps,
+    /// Inputs: register, mask.
+    pub align: Steps,
+    /// Inputs: destination, base, offset.
+    pub address: Steps,
+    /// Inputs: the register with the new stack pointer, the interval.
+    pub probe_down_to: Steps,
+    /// Input: bytes of arguments to free.
+    pub ret: Steps,
+    /// Offsets from the top of the save area.
+    pub fixed_slots: &'static [(Reg, i32)],
+    /// From the fewest registers to the most.
+    pub routine_saves: &'static [RoutineSave],
+    pub routines: &'static [Routine],
+    pub handler_return: Option<HandlerReturn>,
+}
+
+/// Saves and restores of registers that are calls to routines.
+pub struct RoutineSave {
+    pub regs: &'static [Reg],
+    /// The bytes of the save area that it uses.
+    pub size: u32,
+    /// Whether it comes after `enter`, or serves frames without a frame pointer.
+    pub entered: bool,
+    /// Each is empty where inline code is better.
+    pub save: &'static [Template],
+    pub restore_and_return: &'static [Template],
+    pub restore_and_leave: &'static [Template],
+}
+
+/// A function that objects carry with them if they call it.
+pub struct Routine {
+    pub library: u16,
+    pub body: &'static [Template],
+}
+
+/// How `llvm.eh.return` leaves a function.
+pub struct HandlerReturn {
+    pub data: &'static [Reg],
+    pub offset: Reg,
+    pub handler: Reg,
+    pub body: &'static [Template],
+}

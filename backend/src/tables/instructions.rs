@@ -1,0 +1,178 @@
+//! Instructions, and the templates that make them.
+
+use super::{ClassId, MachineOp, Operand, Reg, Units};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Opcode(pub u16);
+
+/// A test on the operands of an instruction, or on the inputs of a step.
+pub type Condition = fn(&[Operand]) -> bool;
+
+pub struct Instruction {
+    pub name: &'static str,
+    /// Results first, then temporaries, then inputs. An address counts as its parts.
+    pub operands: &'static [OperandInfo],
+    /// Empty for a macro.
+    pub syntax: &'static [Syntax],
+    /// What it becomes if no encoding fits.
+    pub expansions: &'static [Alternative],
+    /// The allocatable registers that it destroys besides its results.
+    pub clobbers: Units,
+    pub sets_flags: bool,
+    pub reads_flags: bool,
+    /// Its first two inputs may be swapped.
+    pub commutable: bool,
+    /// The branch that is taken exactly when this one is not.
+    pub inverse: Option<Opcode>,
+    pub upper: Upper,
+}
+
+impl Instruction {
+    pub const PLAIN: Self = Self {
+        name: "",
+        operands: &[],
+        syntax: &[],
+        expansions: &[],
+        clobbers: 0,
+        sets_flags: false,
+        reads_flags: false,
+        commutable: false,
+        inverse: None,
+        upper: Upper::Unknown,
+    };
+}
+
+/// What an instruction leaves in the upper bits of its result's register.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Upper {
+    Unknown,
+    /// Copies of the sign of the low so many bits.
+    Sign(u8),
+    /// Zeros above the low so many bits.
+    Zero(u8),
+    /// As `Sign`, and the instruction does nothing else.
+    SignExtends(u8),
+    ZeroExtends(u8),
+    /// Whatever holds for all of its inputs.
+    LikeAll,
+    /// As `LikeAll`, and zeros where any input has them.
+    Masked,
+}
+
+#[derive(Clone, Copy)]
+pub struct OperandInfo {
+    pub name: &'static str,
+    pub kind: OperandKind,
+    /// For a register, the width whose name is printed, or 0.
+    pub width: u16,
+    /// For the base of an address, how many operands later its offset is. It may be a frame slot.
+    pub offset_after: Option<u8>,
+    /// For the first part of an address, the name and the mode of the whole.
+    pub address: Option<(&'static str, &'static AddressMode)>,
+}
+
+pub struct AddressMode {
+    pub syntax: &'static [Syntax],
+    /// The parts that each form gives. `Input` is any value, and `Library` any symbol.
+    pub forms: &'static [&'static [Arg]],
+}
+
+impl OperandInfo {
+    pub const fn new(name: &'static str, kind: OperandKind) -> Self {
+        Self { name, kind, width: 0, offset_after: None, address: None }
+    }
+
+    pub const fn width(self, width: u16) -> Self {
+        Self { width, ..self }
+    }
+
+    pub const fn offset_after(self, distance: u8) -> Self {
+        Self { offset_after: Some(distance), ..self }
+    }
+
+    pub const fn starts(self, name: &'static str, mode: &'static AddressMode) -> Self {
+        Self { address: Some((name, mode)), ..self }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum OperandKind {
+    Reg(Role, Constraint),
+    Imm(&'static Immediate),
+    /// A branch target, at a distance from the start of the instruction.
+    Label(&'static Immediate),
+    Symbol,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Use,
+    Def,
+    /// Written before the inputs are read, so it shares a register with none.
+    EarlyDef,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Constraint {
+    Class(ClassId),
+    Fixed(Reg),
+    /// An input in the register of the result at this index.
+    Tied(u8),
+}
+
+pub struct Immediate {
+    /// Values at the edges of what it accepts.
+    pub examples: &'static [i64],
+    pub accepts: fn(i64) -> bool,
+}
+
+/// One way to print an instruction or an address.
+pub struct Syntax {
+    pub when: Option<Condition>,
+    pub text: &'static str,
+}
+
+/// One way to carry out a macro or a frame step.
+pub struct Alternative {
+    pub when: Option<Condition>,
+    /// It changes the flags, although the macro does not.
+    pub needs_dead_flags: bool,
+    pub body: &'static [Template],
+}
+
+/// An instruction, a label or a declared effect, with holes.
+pub struct Template(pub MachineOp, pub &'static [Arg]);
+
+#[derive(Clone, Copy)]
+pub enum Arg {
+    /// An operand of the macro, an input of the step, or a binding of the pattern.
+    Input(u8),
+    /// An integer function of an input.
+    Apply(fn(i64) -> i64, u8),
+    /// An input, and which of the parts of its register.
+    Part(u8, u8),
+    /// A virtual register of the pattern.
+    Temp(u8),
+    Imm(i64),
+    Reg(Reg),
+    /// A label of the template, as a branch target.
+    Label(u8),
+    /// A label of the template, as a symbol for a relocation.
+    LabelSymbol(u8),
+    Library(u16),
+    /// An absent part of an address.
+    None,
+}
+
+pub struct Relocation {
+    pub name: &'static str,
+    pub elf_type: u32,
+    /// It counts from the end of the instruction rather than from its own place.
+    pub from_end: bool,
+    /// Added to the symbol's addend.
+    pub bias: i64,
+    /// How many bytes it patches.
+    pub size: u8,
+    /// The bits that it sets for a value.
+    pub bits: fn(i64) -> u64,
+}

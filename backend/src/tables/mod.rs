@@ -1,0 +1,145 @@
+//! The types of a generated target.
+//!
+//! This is the contract between `tablesmith-gen` and the engines of the same version. It is public
+//! for generated code alone, and changes without notice.
+
+mod calls;
+mod frame;
+mod instructions;
+mod registers;
+pub mod samples;
+mod selection;
+
+pub use crate::emit::code::Code;
+pub use crate::ir::{Op, Type, Value};
+pub use crate::mir::{MachineOp, Operand};
+pub use crate::select::{Bindings, Bound, Matcher, Reach};
+pub use calls::*;
+pub use frame::*;
+pub use instructions::*;
+pub use registers::*;
+pub use selection::*;
+
+/// Everything that the engines know about a processor.
+pub struct Target {
+    #[doc(hidden)]
+    pub name: &'static str,
+    #[doc(hidden)]
+    pub tables: Tables,
+}
+
+pub struct Tables {
+    pub description: &'static str,
+    pub triple: &'static str,
+    /// The first parts of the triples that it serves.
+    pub architectures: &'static [&'static str],
+    pub clang_flags: &'static [&'static str],
+    pub data_layout: &'static str,
+    /// The type of pointers, and of the widest integer in one register of the pointers' class.
+    pub pointer: Type,
+    /// Loads and stores work at any address.
+    pub unaligned_access: bool,
+    pub object: ObjectFormat,
+    pub registers: &'static [Register],
+    pub classes: &'static [RegisterClass],
+    /// The class that holds each legal type, by [`Type::index`].
+    pub homes: [Option<ClassId>; Type::SIMPLE],
+    pub reserved: Units,
+    pub instructions: &'static [Instruction],
+    /// Appends an instruction's bytes, or says that no encoding fits its operands.
+    pub encode: fn(Opcode, &[Operand], &mut Code) -> bool,
+    pub jump: Opcode,
+    /// Instructions without operands that do nothing, the longest first.
+    pub nops: &'static [Opcode],
+    /// Finds the best pattern for a value, and binds its operands.
+    pub select: fn(&Matcher<'_>, Value, &mut Bindings) -> Option<&'static Pattern>,
+    pub legality: Legality,
+    pub lower: fn(Op, Type, Type) -> Option<Lowering>,
+    /// The names of the library functions and routines that generated code may call.
+    pub library: &'static [&'static str],
+    pub conventions: &'static [Convention],
+    pub frame: Frame,
+}
+
+pub struct ObjectFormat {
+    pub machine: u16,
+    pub flags: u32,
+    pub function_alignment: u32,
+    pub loop_alignment: u32,
+    /// Every instruction's address is a multiple of this.
+    pub instruction_alignment: u32,
+    pub absolute_32: u32,
+    pub absolute_64: Option<u32>,
+    pub relative_32: u32,
+    /// Sections of attributes: name, ELF type and contents.
+    pub sections: &'static [(&'static str, u32, &'static [u8])],
+    pub preamble: &'static [&'static str],
+}
+
+impl Target {
+    /// Its name, as `--target` takes it.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// One line about it.
+    pub fn description(&self) -> &'static str {
+        self.tables.description
+    }
+
+    /// The triple for which clang makes IR that suits it.
+    pub fn triple(&self) -> &'static str {
+        self.tables.triple
+    }
+
+    /// What clang needs, beyond the triple, to make such IR.
+    pub fn clang_flags(&self) -> &'static [&'static str] {
+        self.tables.clang_flags
+    }
+
+    /// Whether it compiles for the architecture that a triple starts with.
+    pub fn serves(&self, triple: &str) -> bool {
+        triple.split('-').next().is_some_and(|architecture| self.tables.architectures.contains(&architecture))
+    }
+}
+
+impl Tables {
+    #[inline]
+    pub fn register(&self, reg: Reg) -> &'static Register {
+        &self.registers[usize::from(reg.0)]
+    }
+
+    #[inline]
+    pub fn units(&self, reg: Reg) -> Units {
+        self.register(reg).units
+    }
+
+    pub fn units_of(&self, regs: &[Reg]) -> Units {
+        regs.iter().fold(0, |all, &reg| all | self.units(reg))
+    }
+
+    #[inline]
+    pub fn class(&self, class: ClassId) -> &'static RegisterClass {
+        &self.classes[usize::from(class.0)]
+    }
+
+    #[inline]
+    pub fn instruction(&self, opcode: Opcode) -> &'static Instruction {
+        &self.instructions[usize::from(opcode.0)]
+    }
+
+    /// The class that holds values of a type, if the type is legal.
+    #[inline]
+    pub fn home(&self, ty: Type) -> Option<ClassId> {
+        *self.homes.get(ty.index())?
+    }
+
+    pub fn pointer_class(&self) -> ClassId {
+        self.home(self.pointer).expect("the generator checks that pointers have a class")
+    }
+
+    /// The widest legal integer type. Wider integers are split into these.
+    pub fn word(&self) -> Type {
+        if self.home(Type::I64).is_some() { Type::I64 } else { self.pointer }
+    }
+}

@@ -1,0 +1,22 @@
+// The classes that a target description is written in, and the lowerings that all targets share.
+
+#ifndef TABLESMITH_TD
+#define TABLESMITH_TD
+
+include "tablesmith/types.td"
+include "tablesmith/registers.td"
+include "tablesmith/operands.td"
+include "tablesmith/instructions.td"
+include "tablesmith/operations.td"
+include "tablesmith/patterns.td"
+include "tablesmith/calls.td"
+include "tablesmith/frame.td"
+include "tablesmith/target.td"
+
+// What a description says itself, at priority 0, comes before these.
+let Priority = -1 in {
+  include "tablesmith/expansions.td"
+  include "tablesmith/library.td"
+}
+
+#endif

@@ -1,0 +1,56 @@
+// The functions of the C library and of the compiler's runtime (libgcc or compiler-rt).
+
+foreach op = [memcpy, memmove, memset] in def : LibraryCall<op, void, iptr, !cast<string>(op)>;
+
+// A type with the letters that the runtime has for it.
+class Mode<ValueType type, string letters, string mathSuffix = ""> {
+  ValueType Type = type;
+  string Letters = letters;
+  string MathSuffix = mathSuffix;
+}
+defvar intModes = [Mode<i32, "si">, Mode<i64, "di">, Mode<i128, "ti">];
+defvar floatModes = [Mode<f32, "sf", "f">, Mode<f64, "df">, Mode<f80, "xf", "l">, Mode<f128, "tf", "f128">];
+
+foreach mode = intModes in {
+  defvar type = mode.Type;
+  if !ne(type, i128) then def : LibraryCall<mul, type, type, "__mul"#mode.Letters#"3">;
+  def : LibraryCall<sdiv, type, type, "__div"#mode.Letters#"3">;
+  def : LibraryCall<udiv, type, type, "__udiv"#mode.Letters#"3">;
+  def : LibraryCall<srem, type, type, "__mod"#mode.Letters#"3">;
+  def : LibraryCall<urem, type, type, "__umod"#mode.Letters#"3">;
+}
+
+foreach mode = floatModes in {
+  defvar type = mode.Type;
+  foreach op = [fadd, fsub, fmul, fdiv] in
+    def : LibraryCall<op, type, type, "__"#!substr(!cast<string>(op), 1)#mode.Letters#"3">;
+
+  // Each function returns a number that compares with 0 as its operands do with each other.
+  foreach name = ["eq", "lt", "le", "gt", "ge"] in {
+    defvar op = !cast<Operation>("fcmp_o"#name);
+    defvar test = !cast<Operation>(!if(!eq(name, "eq"), "icmp_", "icmp_s")#name);
+    defvar function = "__"#name#mode.Letters#"2";
+    def : Expand<(op type:$a, $b), (test (i32 (libcall function, $a, $b)), 0)>;
+  }
+  def : Expand<(fcmp_uno type:$a, $b), (icmp_ne (i32 (libcall "__unord"#mode.Letters#"2", $a, $b)), 0)>;
+
+  foreach other = intModes in {
+    def : LibraryCall<fptosi, other.Type, type, "__fix"#mode.Letters#other.Letters>;
+    def : LibraryCall<fptoui, other.Type, type, "__fixuns"#mode.Letters#other.Letters>;
+    def : LibraryCall<sitofp, type, other.Type, "__float"#other.Letters#mode.Letters>;
+    def : LibraryCall<uitofp, type, other.Type, "__floatun"#other.Letters#mode.Letters>;
+  }
+  foreach other = floatModes in
+    if !lt(type.Bits, other.Type.Bits) then {
+      def : LibraryCall<fpext, other.Type, type, "__extend"#mode.Letters#other.Letters#"2">;
+      def : LibraryCall<fptrunc, type, other.Type, "__trunc"#other.Letters#mode.Letters#"2">;
+    }
+
+  foreach op = [sqrt, fma, copysign, floor, ceil, rint, nearbyint, round, roundeven, sin, cos, tan,
+                pow, exp, exp2, log, log2, log10] in
+    def : LibraryCall<op, type, type, !cast<string>(op)#mode.MathSuffix>;
+  def : LibraryCall<frem, type, type, "fmod"#mode.MathSuffix>;
+  def : LibraryCall<ftrunc, type, type, "trunc"#mode.MathSuffix>;
+  def : LibraryCall<minnum, type, type, "fmin"#mode.MathSuffix>;
+  def : LibraryCall<maxnum, type, type, "fmax"#mode.MathSuffix>;
+}

@@ -1,0 +1,121 @@
+//! # Immediates, symbols and conditions
+//!
+//! A `code` field holds a Rust expression over `value`, an `i64`. It may use `let`, `if`, integer
+//! literals, `+ - * / % & | ^ ! << >>` (which wrap), comparisons, `&& ||`, casts to integer types,
+//! and the methods `abs`, `min`, `max`, `count_ones`, `leading_zeros`, `leading_ones`,
+//! `trailing_zeros`, `trailing_ones`, `rotate_left` and `rotate_right`. Every integer is an `i64`,
+//! or after `as u64` a `u64`; a cast to a narrower type truncates and extends again.
+
+/// A set of integers. The IR keeps every constant sign-extended from its type, and `true` as 1; a
+/// float is its bits. A vector constant matches if all its lanes hold the same such number.
+///
+///     def even_byte : Imm<0, 254, 2>;
+///     def power_of_two : Imm<1, 0x4000000000000000> { let Predicate = [{ value.count_ones() == 1 }]; }
+class Imm<int min, int max, int step = 1> : OperandType {
+  /// The least.
+  int Min = min;
+  /// The greatest.
+  int Max = max;
+  /// Each is a multiple of this.
+  int Step = step;
+  /// A further test.
+  code Predicate = ?;
+  /// Members for the checks and tests to try, where the predicate rejects the usual edge values.
+  list<int> Examples = [];
+  /// As an operand, it may be a symbol too.
+  bit OrSymbol = 0;
+}
+
+/// What a signed field of `width` bits holds, scaled by `shift` bits.
+class SImm<int width, int shift = 0>
+    : Imm<!shl(-1, !add(width, shift, -1)), !shl(!xor(!shl(-1, !sub(width, 1)), -1), shift),
+          !shl(1, shift)>;
+/// What an unsigned field of `width` bits holds, scaled by `shift` bits.
+class UImm<int width, int shift = 0>
+    : Imm<0, !shl(!sub(!shl(1, width), 1), shift), !shl(1, shift)>;
+
+/// Any constant.
+def imm : SImm<64>;
+
+/// A function from one immediate to another, applied as `(name $x)`.
+///
+///     def negated : Transform<[{ -value }]>;
+class Transform<code body> {
+  /// The expression.
+  code Body = body;
+}
+
+/// A branch target at a distance in `range` from the start of the instruction. A branch that does
+/// not reach becomes its `Expansion`, or else its `Inverse` round a jump.
+class Label<Imm range> : OperandType {
+  /// The distances that some encoding holds.
+  Imm Range = range;
+}
+
+/// The address of a symbol, plus a small offset if it is `local`. In a pattern, the kind says which
+/// symbols match. As the type of an operand, use `symbol`.
+class Symbol<int ways> : OperandType {
+  /// A set of bits, one for each kind below.
+  int Ways = ways;
+}
+/// At a fixed distance from the code.
+def local : Symbol<1>;
+/// Perhaps in another library.
+def preemptible : Symbol<2>;
+/// Weak and undefined, so perhaps null.
+def weak : Symbol<4>;
+/// `preemptible` or `weak`: its address is in the global offset table.
+def external : Symbol<6>;
+/// Any symbol.
+def symbol : Symbol<7>;
+
+/// A condition on operands: `(when A, B)` holds if all its arguments do. `Kind:$x` holds if `$x` is
+/// that register, is in that class, list or `Imm`, equals that number, or is a `symbol` or `none`.
+def when;
+/// In a condition: one of its arguments holds.
+def either;
+/// In a condition: not all of its arguments hold.
+def unless;
+/// In a condition: its two operands are the same.
+def same;
+/// An absent part of an address. A template spells it `?`.
+def none;
+
+/// A way to print an instruction or an address. `$name` and `${name}` are operands, `${name:32}` is
+/// a register by its `NameAt`, and `$$` is a dollar sign.
+class Syntax<dag condition, string text> {
+  /// When to print it so.
+  dag When = condition;
+  /// The format.
+  string Text = text;
+}
+
+/// Lists the parts of an address.
+def parts;
+
+/// One shape of address, and the parts that it gives.
+class Form<dag tree, dag values> {
+  /// As in a `Pat`. `(iptr $x)` matches any address.
+  dag Tree = tree;
+  /// `(parts ...)`.
+  dag Parts = values;
+}
+
+/// An operand with several parts. Encodings and conditions name the parts, and `Asm` the whole. A
+/// template gives the parts one by one, or as `(Mode a, b)`.
+///
+/// If there are parts `$base` and `$offset`, the base may be a frame slot. An offset that then no
+/// longer fits goes through `Frame.Scratch`.
+///
+///     def Short : AddressMode<(parts GPR:$base, SImm<8>:$offset),
+///                             [Form<(add $b, SImm<8>:$o), (parts $b, $o)>,
+///                              Form<(iptr $b), (parts $b, 0)>],
+///                             [Syntax<(when), "[$base + $offset]">]>;
+class AddressMode<dag operands, list<Form> forms, list<Syntax> syntax> : OperandType {
+  /// `(parts Type:$name, ...)`.
+  dag Parts = operands;
+  /// The first that matches is taken.
+  list<Form> Forms = forms;
+  /// The first whose condition holds is printed.
+  list<Syntax> Syntaxes = syntax;
+}

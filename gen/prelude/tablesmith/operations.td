@@ -1,0 +1,118 @@
+//! # Operations
+//!
+//! The core IR: all that can reach the selector. Operations have their names in LLVM IR, with the
+//! predicate of a comparison after an underscore. Each must have, at each legal scalar type, a
+//! pattern without conditions, an expansion or a library call. The prelude has expansions for most,
+//! and the build lists what is left. A vector operation without a pattern goes lane by lane.
+
+/// In the signature of an operation, its first type variable.
+def TypeA : Types;
+/// In the signature of an operation, its second type variable.
+def TypeB : Types;
+/// The block that a conditional branch leads to.
+def block : Types;
+
+/// An operation of the core IR. Only the prelude defines them.
+class Operation<Types result, list<Types> operands, Types a = void, Types b = void> {
+  /// Its type.
+  Types Result = result;
+  /// The types of its operands.
+  list<Types> Operands = operands;
+  /// What `TypeA` may be.
+  Types A = a;
+  /// What `TypeB` may be.
+  Types B = b;
+  /// How `TypeB` stands to `TypeA`: "wider", "narrower", "same size" or "element".
+  string Relation = "";
+  /// A pattern also matches with the first two operands swapped.
+  bit Commutative = 0;
+  /// The engine does it on illegal integers, given these operations on the widest legal one.
+  list<string> SplitsInto = ?;
+  /// The engine has a way to do it without any pattern.
+  bit Optional = 0;
+}
+
+/// An operation on one value, which gives one of the same type.
+class Unary<Types types> : Operation<TypeA, [TypeA], types>;
+/// An operation on two values of one type, which gives a third.
+class Binary<Types types> : Operation<TypeA, [TypeA, TypeA], types>;
+/// An operation on three values of one type, which gives a fourth.
+class Ternary<Types types> : Operation<TypeA, [TypeA, TypeA, TypeA], types>;
+/// An operation on two values of one type, which gives an `i1`.
+class Test<Types types> : Operation<i1, [TypeA, TypeA], types>;
+/// An operation from a value of one type to one of another.
+class Conversion<Types from, Types to, string relation = "">
+    : Operation<TypeB, [TypeA], from, to> { let Relation = relation; }
+
+defvar ints = TypeSet<[anyint, intvector]>;
+defvar floats = TypeSet<[anyfloat, floatvector]>;
+
+/// Integer arithmetic. A shift by the width or more gives anything; a rotation or a funnel shift
+/// takes its count modulo the width. `smulh` and `umulh` are the upper half of the full product.
+let SplitsInto = [] in {
+  foreach name = ["add", "and", "or", "xor"] in def ""#name : Binary<ints> { let Commutative = 1; }
+  foreach name = ["sub", "shl", "lshr", "ashr"] in def ""#name : Binary<ints>;
+  foreach name = ["ctpop", "ctlz", "cttz", "bitreverse"] in def ""#name : Unary<ints>;
+  def bswap : Unary<TypeSet<[i16, i32, i64, i128, iN, v8i16, v4i32, v2i64]>>;
+}
+def mul : Binary<ints> { let Commutative = 1; let SplitsInto = ["umulh"]; }
+foreach name = ["smulh", "umulh"] in def ""#name : Binary<TypeSet<[i32, i64]>> { let Commutative = 1; }
+foreach name = ["smin", "smax", "umin", "umax", "sadd_sat", "uadd_sat"] in
+  def ""#name : Binary<ints> { let Commutative = 1; }
+foreach name = ["sdiv", "udiv", "srem", "urem", "rotl", "rotr", "ssub_sat", "usub_sat"] in
+  def ""#name : Binary<ints>;
+def abs : Unary<ints>;
+foreach name = ["fshl", "fshr"] in def ""#name : Ternary<ints>;
+/// -1, 0 or 1, as the first operand is less than, equal to or greater than the second.
+foreach name = ["scmp", "ucmp"] in
+  def ""#name : Operation<TypeB, [TypeA, TypeA], anyint, TypeSet<[integer, i128, iN]>>;
+
+/// Whether the addition, subtraction or multiplication overflows.
+foreach name = ["saddo", "uaddo", "ssubo", "usubo", "smulo", "umulo"] in def ""#name : Test<anyint>;
+/// Comparisons. A constant is always on the right of an integer one.
+foreach name = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"] in
+  def icmp_#name : Test<anyint> { let SplitsInto = []; let Commutative = !match(name, "eq|ne"); }
+foreach name = ["oeq", "one", "olt", "ole", "ogt", "oge", "ord",
+                "ueq", "une", "ult", "ule", "ugt", "uge", "uno"] in
+  def fcmp_#name : Test<anyfloat>;
+def select : Operation<TypeA, [i1, TypeA, TypeA], anytype> { let SplitsInto = []; }
+
+/// Floating point. `ftrunc` is C's `trunc`, and `fmuladd` may or may not round in between.
+foreach name = ["fadd", "fmul"] in def ""#name : Binary<floats> { let Commutative = 1; }
+foreach name = ["fsub", "fdiv", "frem", "copysign", "minnum", "maxnum", "pow"] in
+  def ""#name : Binary<floats>;
+foreach name = ["fneg", "fabs", "sqrt", "floor", "ceil", "ftrunc", "rint", "nearbyint", "round",
+                "roundeven", "sin", "cos", "tan", "exp", "exp2", "log", "log2", "log10"] in
+  def ""#name : Unary<floats>;
+foreach name = ["fma", "fmuladd"] in def ""#name : Ternary<floats>;
+
+/// Conversions. A `bitcast` without a pattern goes through memory.
+let SplitsInto = [] in {
+  foreach name = ["zext", "sext"] in def ""#name : Conversion<anyint, anyint, "wider">;
+  def trunc : Conversion<anyint, anyint, "narrower">;
+}
+def fpext : Conversion<anyfloat, anyfloat, "wider">;
+def fptrunc : Conversion<anyfloat, anyfloat, "narrower">;
+foreach name = ["fptosi", "fptoui"] in def ""#name : Conversion<floats, ints>;
+foreach name = ["sitofp", "uitofp"] in def ""#name : Conversion<ints, floats>;
+let Optional = 1 in {
+  def bitcast : Conversion<anytype, anytype, "same size">;
+  /// The lane is a constant. A pattern that takes only some lanes is not used.
+  let Relation = "element" in {
+    def extractelement : Operation<TypeB, [TypeA, i32], anyvector, anytype>;
+    def insertelement : Operation<TypeA, [TypeA, TypeB, i32], anyvector, anytype>;
+  }
+}
+
+/// Memory. These need patterns: no expansion can stand for them.
+defvar storable = TypeSet<[integer, anyfloat, anyvector]>;
+def load : Operation<TypeA, [iptr], storable>;
+def store : Operation<void, [TypeA, iptr], storable>;
+/// Short ones of a known length become loads and stores, and others library calls.
+foreach name = ["memcpy", "memmove", "memset"] in def ""#name : Operation<void, [iptr]>;
+
+/// Control. The last instruction of a `call` or a `tailcall` gets the convention's registers, and
+/// that of a `brcond` needs an `Inverse`.
+def brcond : Operation<void, [i1, block]>;
+foreach name = ["brind", "call", "tailcall"] in def ""#name : Operation<void, [iptr]>;
+def trap : Operation<void, []>;

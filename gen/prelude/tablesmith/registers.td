@@ -1,0 +1,111 @@
+//! # Registers
+
+/// Anything that an operand of an instruction can be declared as.
+class OperandType;
+
+/// Makes a record depend on features of the target. It is left out of each `Target` that lacks one.
+///
+///     def HasBitCount : Feature;
+///     def : Pat<(ctpop i64:$a), (POPCOUNT $a)>, Requires<[HasBitCount]>;
+class Feature;
+/// See `Feature`.
+class Requires<list<Feature> features> {
+  /// All of these must be in `Target.Features`.
+  list<Feature> Features = features;
+}
+
+/// The name of a register's low bits. An operand asks for it with `RegisterView` or `${name:width}`.
+class NameAt<int width, string name> {
+  /// How many bits.
+  int Width = width;
+  /// As assembly spells it.
+  string Name = name;
+}
+
+/// A register. As the type of an operand, it fixes the operand to this register.
+///
+///     foreach i = 0...31 in def R#i : Register<"r"#i, i, dwarf = i>;
+///     def D0 : Register<"r1:0", 0, parts = [R0, R1]>;
+class Register<string name, int encoding = 0, int dwarf = -1, list<Register> parts = []>
+    : OperandType {
+  /// As assembly spells it.
+  string Name = name;
+  /// The number that encodings put in their fields.
+  int Encoding = encoding;
+  /// Its number in unwind data, or -1. One without a number is described by its parts.
+  int Dwarf = dwarf;
+  /// The registers that it is made of, least significant first.
+  list<Register> Parts = parts;
+  /// It has bits beyond its parts, as a vector register has beyond a float in its low half.
+  bit ExceedsParts = 0;
+  /// Its other names.
+  list<NameAt> Names = [];
+}
+
+/// The condition flags. They are never allocated: one pattern sets them and reads them, and nothing
+/// that the engines put in between changes them. List them in `Defs` and `Uses`.
+class Flags<string name> : Register<name>;
+
+/// In a list of registers: those whose names a format gives for a range of numbers, up or down.
+/// `add` joins registers and lists, and `sub` takes the others from its first argument.
+def sequence;
+
+/// Registers in an order.
+///
+///     def Arguments : RegisterList<(add R7, (sequence "R%u", 0, 3))>;
+class RegisterList<dag members> {
+  /// A dag of `add`, `sub` and `sequence`.
+  dag Members = members;
+}
+
+/// Registers that an operand may be any of. The allocator prefers the earlier ones, so those that
+/// a call destroys come first. Reserved members can be named, but are never allocated.
+///
+/// A type has one class, which needs `Moves`. A class without types only narrows an operand, and
+/// moves as the class that contains it does.
+///
+///     def GPR : RegisterClass<[i1, i8, i16, i32], (sequence "R%u", 0, 31)>;
+class RegisterClass<list<ValueType> types, dag members> : RegisterList<members>, OperandType {
+  /// The types whose values live in it.
+  list<ValueType> Holds = types;
+  /// A member that reads as zero, and so serves for the constant 0.
+  Register Zero = ?;
+  /// The bytes that a spill takes. By default, those of its widest type.
+  int Size = !div(!add(!foldl(8, types, most, type, !if(!gt(type.Bits, most), type.Bits, most)), 7), 8);
+  /// Its values live in stack slots, and its members are only where conventions pass them. An
+  /// operand `$x` of such a class is the two operands `$x_base` and `$x_offset`.
+  bit InMemory = 0;
+}
+
+/// A class or a fixed register, printed by the name of its low bits.
+///
+///     def GPR32 : RegisterView<GPR, 32>;
+class RegisterView<OperandType of, int width> : OperandType {
+  /// A `RegisterClass` or a `Register`.
+  OperandType Of = of;
+  /// The `NameAt.Width` to print.
+  int Width = width;
+}
+
+/// How the engines copy, spill and reload the registers of a class. None of it may change flags.
+/// Each field is a template, as in a `Case`.
+///
+///     def : Moves<GPR, [(MOV $dst, $src)], [(STORE $reg, $base, $offset)], [(LOAD $reg, $base, $offset)]>;
+class Moves<RegisterClass of, list<dag> copy, list<dag> spill, list<dag> reload> {
+  /// The class.
+  RegisterClass Class = of;
+  /// From `$src` to `$dst`. For the class of pointers, either may be the stack pointer.
+  list<dag> Copy = copy;
+  /// From `$reg` to `$base + $offset`.
+  list<dag> Spill = spill;
+  /// From `$base + $offset` to `$reg`.
+  list<dag> Reload = reload;
+  /// Optional, for prologues: `$first` to `$base + $offset`, and `$second` just above it.
+  list<dag> SpillPair = [];
+  /// The reverse of `SpillPair`.
+  list<dag> ReloadPair = [];
+  /// Optional, for prologues: allocates room for `$reg` and saves it, with its effects declared.
+  list<dag> Push = [];
+  /// The reverse of `Push`.
+  list<dag> Pop = [];
+}

@@ -1,0 +1,59 @@
+//! # The target
+
+/// A section that every object gets, such as one of attributes.
+class ObjectSection<string name, int elfType, list<int> bytes> {
+  /// Its name.
+  string Name = name;
+  /// Its `sh_type`.
+  int ElfType = elfType;
+  /// Its contents.
+  list<int> Bytes = bytes;
+}
+
+/// A little-endian processor with ELF objects. A description has one or more, each proved complete.
+class Target {
+  /// For `--target`. By default, the name of the description's folder.
+  string Name = ?;
+  /// One line for `tablesmith targets`.
+  string Description = "";
+  /// What clang's `--target` takes.
+  string Triple = ?;
+  /// Other first parts of triples that it serves.
+  list<string> OtherArchitectures = [];
+  /// What else clang needs to make IR for it.
+  list<string> ClangFlags = [];
+  /// For modules that have no `target datalayout`.
+  string DataLayout = ?;
+  /// `i32` or `i64`.
+  ValueType Pointer = ?;
+  /// See `Feature`.
+  list<Feature> Features = [];
+  /// Never allocated. The stack pointer, the link register and zero registers need not be listed.
+  list<Register> Reserved = [];
+  /// Loads and stores work at any address. Else those that may be misaligned are split.
+  bit UnalignedAccess = 1;
+  /// The unconditional jump. Its one operand is a `Label`.
+  Instruction Jump = ?;
+  /// Instructions that do nothing, the longest first, for padding.
+  list<Instruction> Nops = ?;
+  /// Of every instruction, in bytes.
+  int InstructionAlignment = ?;
+  /// Of a function that is not optimised for size.
+  int FunctionAlignment = InstructionAlignment;
+  /// Of the top of a hot inner loop.
+  int LoopAlignment = 1;
+  /// `e_machine`.
+  int ElfMachine = ?;
+  /// `e_flags`.
+  int ElfFlags = 0;
+  /// For an address in 32 bits of data.
+  Relocation Absolute32 = ?;
+  /// For an address in 64 bits of data, if pointers are so wide.
+  Relocation Absolute64 = ?;
+  /// For a distance from 32 bits of data to a symbol.
+  Relocation Relative32 = ?;
+  /// See `ObjectSection`.
+  list<ObjectSection> Sections = [];
+  /// Lines that assembly text starts with.
+  list<string> Preamble = [];
+}

@@ -1,0 +1,53 @@
+//! # Types
+//!
+//! A type is *legal* if a register class lists it. `i1`, `i8`, `i16`, `i32` and the pointer type
+//! must be. The engines split, widen or soften every other type, so no pattern ever sees one.
+//!
+//! An integer narrower than its register may have anything in the upper bits. An `i1` is 0 or 1,
+//! in whatever way the target's own patterns agree on.
+
+/// Anything that stands for one type or several.
+class Types;
+
+/// One type. The prelude defines them all: `i1` to `i128`, `f16` to `f128`, and the 128-bit
+/// vectors `v16i8`, `v8i16`, `v4i32`, `v2i64`, `v4f32` and `v2f64`.
+class ValueType<int width> : Types {
+  /// Its width in bits.
+  int Bits = width;
+}
+
+/// Several types, so that one pattern or expansion serves them all.
+///
+///     def upto32 : TypeSet<[i8, i16, i32]>;
+class TypeSet<list<Types> members> : Types {
+  /// The types, or other sets.
+  list<Types> Members = members;
+}
+
+foreach width = [1, 8, 16, 32, 64, 128] in def i#width : ValueType<width>;
+foreach width = [16, 32, 64, 80, 128] in def f#width : ValueType<width>;
+foreach name = ["v16i8", "v8i16", "v4i32", "v2i64", "v4f32", "v2f64"] in def ""#name : ValueType<128>;
+
+/// The integer type of pointers, as `Target.Pointer` gives it.
+def iptr : Types;
+/// Any integer of a width that has no name here. Only expansions can see it.
+def iN : Types;
+/// The type of an operation that gives no value.
+def void : Types;
+
+/// `i8` and `i16`.
+def narrow : TypeSet<[i8, i16]>;
+/// The integers that one or two registers of any target can hold: `i8` to `i64`.
+def integer : TypeSet<[narrow, i32, i64]>;
+/// Every integer, of any width.
+def anyint : TypeSet<[i1, integer, i128, iN]>;
+/// Every float.
+def anyfloat : TypeSet<[f16, f32, f64, f80, f128]>;
+/// The vectors of integers.
+def intvector : TypeSet<[v16i8, v8i16, v4i32, v2i64]>;
+/// The vectors of floats.
+def floatvector : TypeSet<[v4f32, v2f64]>;
+/// Every vector.
+def anyvector : TypeSet<[intvector, floatvector]>;
+/// Every type that a value can have.
+def anytype : TypeSet<[anyint, anyfloat, anyvector]>;
