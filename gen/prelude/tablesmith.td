@@ -12,6 +12,7 @@ include "tablesmith/patterns.td"
 include "tablesmith/calls.td"
 include "tablesmith/frame.td"
 include "tablesmith/target.td"
+include "tablesmith/recipes.td"
 
 // What a description says itself, at priority 0, comes before these.
 let Priority = -1 in {

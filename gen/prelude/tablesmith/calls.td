@@ -143,6 +143,7 @@ class CalleeSavedRegs<dag members> : RegisterList<members>;
 
 /// A calling convention. IR selects it by its keyword or as `cc N`. Number 0 is C's, which library
 /// calls use. The stack pointer and the other reserved registers are preserved without being listed.
+/// A patch point of number 13, `anyregcc`, ignores the rules and takes its operands in any register.
 ///
 ///     def Mine : CallingConv<"", 100> {
 ///       let Arguments = [CCAssignToReg<Arguments>, CCAssignToStack<4, 4>];

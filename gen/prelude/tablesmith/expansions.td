@@ -120,10 +120,6 @@ def : Expand<(fshr $a, $b, $n), (or (lshr $b, (urem $n, (width 0)):$count),
                                     (shl (shl $a, 1), (sub (width -1), $count)))>;
 
 // Bits, counted and moved in ever wider groups.
-class Swapped<dag value, int distance, int mask> {
-  dag Value = (seq value:$x, (or (and (lshr $x, distance), mask), (shl (and $x, mask), distance)));
-}
-class Smeared<dag value, int distance> { dag Value = (seq value:$x, (or $x, (lshr $x, distance))); }
 defvar anyword = TypeSet<[i32, i64]>;
 def : Expand<(ctpop anyword:$a),
              (seq (sub $a, (and (lshr $a, 1), 0x5555555555555555)):$twos,

@@ -66,6 +66,12 @@ class Frame {
   list<Case> ProbeDownTo = ?;
   /// Returns. Without a link register, it also frees `$size` bytes of arguments.
   list<Case> Return = ?;
+  /// Optional, for patch points: calls the number `$address`, and destroys only the `Scratch`
+  /// registers and the link. A JIT writes it again for a new address, so its size should not vary.
+  list<Case> CallAbsolute = [];
+  /// Optional: the two registers in which the unwinder gives a landing pad the exception and its
+  /// selector.
+  list<Register> Exception = [];
 }
 
 /// Where a callee-saved register goes, below the record. Half of a pair goes where it is in the whole.

@@ -18,13 +18,15 @@ class Relocation<int elfType> {
 
 /// Lists relocations, as `(fixups R_NEAR:$target)`.
 def fixups;
-/// Lists new names for transformed operands, as `(derive (negated $imm):$minus)`.
+/// Lists new names for operands, as `(derive (seq $rd):$reg, (negated $imm):$minus)`.
 def derive;
 
 /// Some bytes of an instruction. One that is named with `def` becomes one shared function.
 class Encoding {
   /// When it applies.
   dag When = (when);
+  /// Names that it, its condition and all within it may use besides the operands.
+  dag Derived = (derive);
 }
 
 /// One little-endian word of up to 64 bits, given by a field `Inst` that a subclass adds.
@@ -39,8 +41,6 @@ class Encoding {
 class Word : Encoding {
   /// The relocations that patch this word. One does nothing for an operand that is a number.
   dag Fixups = (fixups);
-  /// Values that `Inst` may name besides the operands.
-  dag Derived = (derive);
 }
 
 /// One fixed byte.
@@ -49,7 +49,7 @@ class Byte<bits<8> byte> : Word {
   bits<8> Inst = byte;
 }
 
-/// Encodings one after the other.
+/// Encodings one after the other. It applies where its own condition and all of theirs hold.
 class Concat<list<Encoding> pieces> : Encoding {
   /// From the lowest address up.
   list<Encoding> Pieces = pieces;
@@ -58,7 +58,7 @@ class Concat<list<Encoding> pieces> : Encoding {
 /// Fixed bytes.
 class Bytes<list<int> bytes> : Concat<!foreach(byte, bytes, Byte<byte>)>;
 
-/// The first of several encodings whose condition holds.
+/// The first of several encodings that applies. If none does, the instruction has no encoding.
 class OneOf<list<Encoding> choices> : Encoding {
   /// The shortest first.
   list<Encoding> Choices = choices;
@@ -66,6 +66,12 @@ class OneOf<list<Encoding> choices> : Encoding {
 
 /// An encoding under a condition.
 class If<dag condition, Encoding encoding> : Concat<[encoding]> { let When = condition; }
+
+/// An encoding that is there under a condition, and else left out.
+class Only<dag condition, Encoding encoding> : OneOf<[If<condition, encoding>, Concat<[]>]>;
+
+/// An encoding with further names for its operands.
+class With<dag names, Encoding encoding> : Concat<[encoding]> { let Derived = names; }
 
 /// In a template, `(label $name)` marks a place that its other instructions may name.
 def label;

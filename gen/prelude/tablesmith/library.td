@@ -2,14 +2,8 @@
 
 foreach op = [memcpy, memmove, memset] in def : LibraryCall<op, void, iptr, !cast<string>(op)>;
 
-// A type with the letters that the runtime has for it.
-class Mode<ValueType type, string letters, string mathSuffix = ""> {
-  ValueType Type = type;
-  string Letters = letters;
-  string MathSuffix = mathSuffix;
-}
-defvar intModes = [Mode<i32, "si">, Mode<i64, "di">, Mode<i128, "ti">];
-defvar floatModes = [Mode<f32, "sf", "f">, Mode<f64, "df">, Mode<f80, "xf", "l">, Mode<f128, "tf", "f128">];
+defvar intModes = [RuntimeType<i32, "si">, RuntimeType<i64, "di">, RuntimeType<i128, "ti">];
+defvar floatModes = [RuntimeType<f32, "sf", "f">, RuntimeType<f64, "df">, RuntimeType<f80, "xf", "l">, RuntimeType<f128, "tf", "f128">];
 
 foreach mode = intModes in {
   defvar type = mode.Type;

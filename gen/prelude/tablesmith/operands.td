@@ -66,8 +66,15 @@ def preemptible : Symbol<2>;
 def weak : Symbol<4>;
 /// `preemptible` or `weak`: its address is in the global offset table.
 def external : Symbol<6>;
-/// Any symbol.
+/// Any symbol that is not thread-local.
 def symbol : Symbol<7>;
+/// A thread-local variable of the executable. Its pattern gives its address in this thread.
+def local_exec : Symbol<8>;
+/// A thread-local variable whose offset is in the global offset table.
+def initial_exec : Symbol<16>;
+/// Any other thread-local variable. It stands only in `(call dynamic_tls:$name)`, which counts as
+/// a C call without arguments that returns the variable's address.
+def dynamic_tls : Symbol<32>;
 
 /// A condition on operands: `(when A, B)` holds if all its arguments do. `Kind:$x` holds if `$x` is
 /// that register, is in that class, list or `Imm`, equals that number, or is a `symbol` or `none`.

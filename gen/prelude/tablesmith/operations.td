@@ -12,7 +12,7 @@ def TypeB : Types;
 /// The block that a conditional branch leads to.
 def block : Types;
 
-/// An operation of the core IR. Only the prelude defines them.
+/// An operation of the core IR. A description defines none but `Intrinsic`s.
 class Operation<Types result, list<Types> operands, Types a = void, Types b = void> {
   /// Its type.
   Types Result = result;
@@ -49,7 +49,7 @@ defvar floats = TypeSet<[anyfloat, floatvector]>;
 
 /// Integer arithmetic. A shift by the width or more gives anything; a rotation or a funnel shift
 /// takes its count modulo the width. `smulh` and `umulh` are the upper half of the full product.
-let SplitsInto = [] in {
+let SplitsInto = []<string> in {
   foreach name = ["add", "and", "or", "xor"] in def ""#name : Binary<ints> { let Commutative = 1; }
   foreach name = ["sub", "shl", "lshr", "ashr"] in def ""#name : Binary<ints>;
   foreach name = ["ctpop", "ctlz", "cttz", "bitreverse"] in def ""#name : Unary<ints>;
@@ -87,7 +87,7 @@ foreach name = ["fneg", "fabs", "sqrt", "floor", "ceil", "ftrunc", "rint", "near
 foreach name = ["fma", "fmuladd"] in def ""#name : Ternary<floats>;
 
 /// Conversions. A `bitcast` without a pattern goes through memory.
-let SplitsInto = [] in {
+let SplitsInto = []<string> in {
   foreach name = ["zext", "sext"] in def ""#name : Conversion<anyint, anyint, "wider">;
   def trunc : Conversion<anyint, anyint, "narrower">;
 }
@@ -104,12 +104,59 @@ let Optional = 1 in {
   }
 }
 
+/// Vectors. The engine uses what a target has of these, and else goes lane by lane.
+let Optional = 1 in {
+  /// Every lane is the operand.
+  def splat : Operation<TypeA, [TypeB], anyvector, anytype> { let Relation = "element"; }
+  /// Shifts every lane by one count, which is a constant from 1 to below the width of a lane. A
+  /// pattern must take all of those.
+  foreach name = ["shl", "lshr", "ashr"] in def lanes_#name : Operation<TypeA, [TypeA, i32], intvector>;
+  /// Each lane is all ones if the comparison holds for it, and else zero. The result has the type
+  /// of the operands, floats too.
+  foreach name = ["eq", "sgt", "ugt"] in def lanes_#name : Binary<intvector>;
+  foreach name = ["oeq", "olt", "ole"] in def lanes_#name : Binary<floatvector>;
+  /// The lanes of the low or the high halves of two vectors in turn, starting with the first's.
+  foreach name = ["zip_low", "zip_high"] in def ""#name : Binary<anyvector>;
+  /// Picks lanes of two vectors of up to eight lanes. Four bits of the constant, lowest first, give
+  /// each lane's place in the two joined. A pattern takes the constants that its `Imm` accepts.
+  def shuffle : Operation<TypeA, [TypeA, TypeA, i64], TypeSet<[v8i16, v4i32, v2i64, floatvector]>>;
+}
+
 /// Memory. These need patterns: no expansion can stand for them.
 defvar storable = TypeSet<[integer, anyfloat, anyvector]>;
 def load : Operation<TypeA, [iptr], storable>;
 def store : Operation<void, [TypeA, iptr], storable>;
 /// Short ones of a known length become loads and stores, and others library calls.
 foreach name = ["memcpy", "memmove", "memset"] in def ""#name : Operation<void, [iptr]>;
+
+/// Atomics, on aligned integers. A relaxed load or store is a plain one. All that both read and
+/// write are sequentially consistent, and give the old value.
+///
+/// A target with threads needs the fences, and `cmpxchg` (expected, new, address) at `i32` and at
+/// the width of pointers. Loads and stores without a pattern get fences round them; narrower
+/// `cmpxchg` and all `atomic_*` become loops; and wider ones call the library.
+let Optional = 1 in {
+  foreach name = ["load_acquire", "load_seq_cst"] in def ""#name : Operation<TypeA, [iptr], integer>;
+  foreach name = ["store_release", "store_seq_cst"] in
+    def ""#name : Operation<void, [TypeA, iptr], integer>;
+  foreach name = ["xchg", "add", "and", "or", "xor"] in
+    def atomic_#name : Operation<TypeA, [TypeA, iptr], integer>;
+  def cmpxchg : Operation<TypeA, [TypeA, TypeA, iptr], integer>;
+  /// `fence_acq_rel` need not order an earlier store before a later load, and may be `(seq)`.
+  foreach name = ["fence_acq_rel", "fence_seq_cst"] in def ""#name : Operation<void, []>;
+  /// The canary of the stack protector. Without a pattern, it is read from `__stack_chk_guard`.
+  def stack_guard : Operation<iptr, []>;
+}
+
+/// An intrinsic of the target, which its patterns match as any other operation. It has up to three
+/// operands, and stays in its place among loads and stores.
+///
+///     def pause : Intrinsic<"llvm.mine.pause", void, []>;
+class Intrinsic<string name, Types result, list<Types> operands> : Operation<result, operands> {
+  /// As LLVM IR spells it.
+  string Name = name;
+  let Optional = 1;
+}
 
 /// Control. The last instruction of a `call` or a `tailcall` gets the convention's registers, and
 /// that of a `brcond` needs an `Inverse`.

@@ -14,7 +14,9 @@ def pooled;
 /// legal value that the instructions' classes allow.
 ///
 /// The result is a tree of instructions with their inputs. `(INST ...):$name` lets a later part use
-/// the same value. One instruction that makes a constant or a symbol, and changes no flags, is
+/// the same value. An address is one name that an `AddressMode` has bound, or `(Mode a, b)`. Any
+/// other input is a name, a number, a register, a transform, or in quotes the name of a function.
+/// One instruction that makes a constant or a symbol, and changes no flags, is
 /// repeated wherever that is cheaper than keeping its value.
 ///
 /// Of two patterns that match, the one of higher priority wins, then the larger, then the cheaper,

@@ -42,6 +42,8 @@ class Target {
   int FunctionAlignment = InstructionAlignment;
   /// Of the top of a hot inner loop.
   int LoopAlignment = 1;
+  /// While it is set, holes in the coverage are warnings, and a program that meets one is refused.
+  bit Incomplete = 0;
   /// `e_machine`.
   int ElfMachine = ?;
   /// `e_flags`.
