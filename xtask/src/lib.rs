@@ -1,0 +1,25 @@
+//! The harness that the tests, the long suites and the benchmarks share.
+//!
+//! It drives the `tablesmith` command from outside, as a user would, and holds the results against
+//! clang, LLVM's tools and qemu.
+
+pub mod cache;
+pub mod compiler;
+pub mod parallel;
+pub mod platform;
+pub mod process;
+pub mod random;
+
+use std::path::Path;
+
+pub use anyhow::{Context, Result, anyhow, bail, ensure};
+pub use compiler::Compiler;
+/// The seeded generator: `Rng::with_seed(seed)` gives the same numbers on every run.
+pub use fastrand::Rng;
+pub use platform::Platform;
+pub use process::{CommandExt, Outcome};
+
+/// The folder of the workspace.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
+}

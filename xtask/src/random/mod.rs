@@ -1,0 +1,1 @@
+//! Programs drawn at random, and held against clang.
