@@ -47,7 +47,8 @@ defvar sysvResults = [
   CCIfVectorUpTo<128, [CCBitConvertToType<v2i64>, CCAssignToReg<VectorResults>]>];
 
 // psABI, 3.5.7.
-def SysVList : Variadic<[SavedBank<IntArguments, i64>, SavedBank<SseArguments, v2i64>], "Local", 24, [
+defvar savedBanks = [SavedBank<IntArguments, i64>, SavedBank<SseArguments, v2i64>];
+def SysVList : Variadic<savedBanks, "Local", 24, [
   ListField<0, i32, "Zero", scale = 8>,                            // gp_offset
   ListField<4, i32, "Zero", constant = 48, scale = 16, bank = 1>,  // fp_offset
   ListField<8, i64, "StackArguments">,                             // overflow_arg_area

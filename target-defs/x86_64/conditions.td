@@ -36,8 +36,10 @@ defm : Branches<(i1 (trunc (integer loaded))), (TEST8mi $address, 1), "NE">;
 
 defvar comparisons = [
   Operator<icmp_eq, "E">,   Operator<icmp_ne, "NE">,
-  Operator<icmp_slt, "L">,  Operator<icmp_sle, "LE">, Operator<icmp_sgt, "G">, Operator<icmp_sge, "GE">,
-  Operator<icmp_ult, "B">,  Operator<icmp_ule, "BE">, Operator<icmp_ugt, "A">, Operator<icmp_uge, "AE">];
+  Operator<icmp_slt, "L">,  Operator<icmp_sle, "LE">,
+  Operator<icmp_sgt, "G">,  Operator<icmp_sge, "GE">,
+  Operator<icmp_ult, "B">,  Operator<icmp_ule, "BE">,
+  Operator<icmp_ugt, "A">,  Operator<icmp_uge, "AE">];
 
 foreach s = [B, W, L, Q] in foreach o = comparisons in {
   defvar inMemory = (s.Type loaded);
@@ -45,7 +47,8 @@ foreach s = [B, W, L, Q] in foreach o = comparisons in {
   defm : Condition<(o.Op s.Type:$a, s.Immediate:$c), (Named<"CMP", s, "ri">.Inst $a, $c), o.Name>;
   let Priority = 1 in {
     defm : Branches<(o.Op inMemory, $b), (Named<"CMP", s, "mr">.Inst $address, $b), o.Name>;
-    defm : Condition<(o.Op inMemory, s.Immediate:$c), (Named<"CMP", s, "mi">.Inst $address, $c), o.Name>;
+    defm : Condition<(o.Op inMemory, s.Immediate:$c), (Named<"CMP", s, "mi">.Inst $address, $c),
+                     o.Name>;
   }
   if !not(o.Op.Commutative) then
     defm : Branches<(o.Op $a, inMemory), (Named<"CMP", s, "rm">.Inst $a, $address), o.Name>;
@@ -70,7 +73,8 @@ foreach s = [B, W, L, Q] in {
   defm : ZeroTest<(and s.Type:$a, $b), (Named<"TEST", s, "rr">.Inst $a, $b)>;
   let Priority = 1 in {
     defm : ZeroTest<(and s.Type:$a, s.Immediate:$c), (Named<"TEST", s, "ri">.Inst $a, $c)>;
-    defm : ZeroTest<(and (s.Type loaded), s.Immediate:$c), (Named<"TEST", s, "mi">.Inst $address, $c)>;
+    defm : ZeroTest<(and (s.Type loaded), s.Immediate:$c),
+                    (Named<"TEST", s, "mi">.Inst $address, $c)>;
   }
 }
 let Priority = 2 in {

@@ -105,7 +105,8 @@ def SD : Scalar<f64, "sd", Q, PF2, P66>;
 multiclass ScalarArithmetic<string name, Scalar f, int opcode, Operation op> {
   def rr : SseBinary<name # f.Suffix, f.Prefix, opcode, FPR, op.Commutative>;
   def rm : Instruction<(outs FPR:$reg), (ins FPR:$old, Memory:$address),
-                       name # f.Suffix # "\t$address, %$reg", [Indirect<f.Prefix, [0x0f, opcode]>]> {
+                       name # f.Suffix # "\t$address, %$reg",
+                       [Indirect<f.Prefix, [0x0f, opcode]>]> {
     let Constraints = "$reg = $old";
   }
   def : Pat<(op f.Type:$a, $b), (!cast<Instruction>(NAME # "rr") $a, $b)>;
@@ -152,10 +153,13 @@ foreach f = [SS, SD] in {
   def : Pat<(copysign type:$a, $b), (FOR (FAND $a, magnitude:$mask), (FANDN $mask, $b))>;
 
   def : Pat<(type 0), (FZERO)>;
-  def : Pat<(store (type simm32:$c), Memory:$address), (Named<"MOV", f.Integer, "mi">.Inst $address, $c)>;
+  def : Pat<(store (type simm32:$c), Memory:$address),
+            (Named<"MOV", f.Integer, "mi">.Inst $address, $c)>;
   def : Pat<(select $c, type:$yes, $no), (seq (CMP8ri $c, 0), (FSELECT $no, $yes))>;
-  def : Expand<(minnum type:$a, $b), (select (fcmp_uno $a, $a), $b, (select (fcmp_olt $b, $a), $b, $a))>;
-  def : Expand<(maxnum type:$a, $b), (select (fcmp_uno $a, $a), $b, (select (fcmp_ogt $b, $a), $b, $a))>;
+  def : Expand<(minnum type:$a, $b),
+               (select (fcmp_uno $a, $a), $b, (select (fcmp_olt $b, $a), $b, $a))>;
+  def : Expand<(maxnum type:$a, $b),
+               (select (fcmp_uno $a, $a), $b, (select (fcmp_ogt $b, $a), $b, $a))>;
 }
 
 //===--- Comparisons ---===//
@@ -200,7 +204,8 @@ defvar swappedMaskTests = [Operator<fcmp_ogt, "LT">, Operator<fcmp_oge, "LE">,
 foreach f = [SS, SD] in {
   defvar type = f.Type;
   let Defs = [EFLAGS] in
-    def UCOMI#f.Caps : Instruction<(outs), (ins FPR:$reg, FPR:$rm), "ucomi" # f.Suffix # "\t%$rm, %$reg",
+    def UCOMI#f.Caps : Instruction<(outs), (ins FPR:$reg, FPR:$rm),
+                                   "ucomi" # f.Suffix # "\t%$rm, %$reg",
                                    [Direct<f.Packed, [0x0f, 0x2e]>]>;
   defm : FloatConditions<type, !cast<Instruction>("UCOMI" # f.Caps)>;
 

@@ -94,7 +94,10 @@ defvar loaded = (load Memory:$address);
 //===--- ModRM, SIB and displacement ---===//
 
 class ModRM<bits<2> mod, bits<3> low> : Word { bits<3> reg;  bits<8> Inst = {mod, reg, low}; }
-class BaseModRM<bits<2> mod> : Word { bits<3> reg;  bits<3> base;  bits<8> Inst = {mod, reg, base}; }
+class BaseModRM<bits<2> mod> : Word {
+  bits<3> reg;  bits<3> base;
+  bits<8> Inst = {mod, reg, base};
+}
 def DirectModRM : Word { bits<3> reg;  bits<3> rm;  bits<8> Inst = {0b11, reg, rm}; }
 
 class ScaledIndex : Word {

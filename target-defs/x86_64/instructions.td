@@ -59,7 +59,8 @@ multiclass Extension<string name, Size from, Size to, list<int> opcode, UpperBit
                      UpperBits ofMemory> {
   defvar prefixes = !if(!and(!eq(from, B), !eq(to, L)), Prefixes<[], RexFromByte>, to);
   let Upper = ofRegister in
-    def rr : IntoReg<name # from.Suffix, to, (ins from.Reg:$rm), "%$rm", [Direct<prefixes, opcode>]>;
+    def rr : IntoReg<name # from.Suffix, to, (ins from.Reg:$rm), "%$rm",
+                     [Direct<prefixes, opcode>]>;
   let Upper = ofMemory in
     def rm : IntoReg<name # from.Suffix, to, (ins Memory:$address), "$address",
                      [Indirect<to, opcode>]>;
@@ -83,7 +84,8 @@ class WithImmediate<Size s, int digit> {
   defvar fitsByte = (when simm8:$imm);
   list<Encoding> ToRegister =
       !if(s.Odd, [If<fitsByte, Digit<digit, Direct<s, [0x83], [Imm8]>>>], []<Encoding>)
-      # [Accumulator<s, !add(!mul(digit, 8), 4)>, Digit<digit, Direct<s, full, [s.ImmediateField]>>];
+      # [Accumulator<s, !add(!mul(digit, 8), 4)>,
+         Digit<digit, Direct<s, full, [s.ImmediateField]>>];
   list<Encoding> ToMemory =
       !if(s.Odd, [If<fitsByte, Digit<digit, Indirect<s, [0x83], [Imm8]>>>], []<Encoding>)
       # [Digit<digit, Indirect<s, full, [s.ImmediateField]>>];
@@ -115,7 +117,8 @@ multiclass OneOperand<string name, int opcode, int digit> {
   foreach s = [L, Q] in
     def NAME#s.Bits#r : UpdatesRm<name, s, (ins), "", [Digit<digit, Direct<s, [!add(opcode, 1)]>>]>;
   foreach s = [B, W, L, Q] in
-    def NAME#s.Bits#m : OnMemory<name, s, (ins), "", [Digit<digit, Indirect<s, [!add(opcode, s.Odd)]>>]>;
+    def NAME#s.Bits#m : OnMemory<name, s, (ins), "",
+                                 [Digit<digit, Indirect<s, [!add(opcode, s.Odd)]>>]>;
 }
 
 defm NOT : OneOperand<"not", 0xf6, 2>;
@@ -138,7 +141,8 @@ let Defs = [EFLAGS] in {
                                     WithImmediate<s, 3>.ToRegister>;
     }
     let Commutable = 1 in
-      def IMUL#s.Bits#rr : UpdatesReg<"imul", s, (ins s.Reg:$rm), "%$rm", [Direct<s, [0x0f, 0xaf]>]>;
+      def IMUL#s.Bits#rr : UpdatesReg<"imul", s, (ins s.Reg:$rm), "%$rm",
+                                      [Direct<s, [0x0f, 0xaf]>]>;
     def IMUL#s.Bits#rm : UpdatesReg<"imul", s, (ins Memory:$address), "$address",
                                     [Indirect<s, [0x0f, 0xaf]>]>;
     let Cost = 3 in
@@ -211,7 +215,8 @@ let Defs = [EFLAGS] in {
                      [Digit<4, Direct<Q, [0x0f, 0xba], [Imm8]>>]>;
 }
 
-foreach s = [L, Q] in def BSWAP#s.Bits : UpdatesRm<"bswap", s, (ins), "", [PlusRegister<s, [0x0f], 0xc8>]>;
+foreach s = [L, Q] in
+  def BSWAP#s.Bits : UpdatesRm<"bswap", s, (ins), "", [PlusRegister<s, [0x0f], 0xc8>]>;
 
 //===--- Comparisons ---===//
 
@@ -225,7 +230,8 @@ let Defs = [EFLAGS] in {
 
     def CMP#s.Bits#rr : Sized<"cmp", s, (outs), registers, "%$reg, %$rm",
                               [Direct<s, [!add(0x38, s.Odd)]>]>;
-    def CMP#s.Bits#rm : Sized<"cmp", s, (outs), (ins s.Reg:$reg, Memory:$address), "$address, %$reg",
+    def CMP#s.Bits#rm : Sized<"cmp", s, (outs), (ins s.Reg:$reg, Memory:$address),
+                              "$address, %$reg",
                               [Indirect<s, [!add(0x3a, s.Odd)]>]>;
     // Testing a register against itself sets the same flags as comparing it with 0, and is shorter.
     def CMP#s.Bits#ri : Sized<"cmp", s, (outs), withImmediate, "$$$imm, %$rm",
@@ -270,7 +276,8 @@ def JMP : Instruction<(outs), (ins near_label:$target), "jmp\t$target",
 multiclass Transfer<string direct, string indirect, int opcode, int digit> {
   def s : Instruction<(outs), (ins symbol:$target), direct # "\t$target",
                       [Concat<[Byte<opcode>, Relocated<R_X86_64_PLT32>]>]>;
-  def r : Instruction<(outs), (ins GPR:$rm), indirect # "\t*%$rm", [Digit<digit, Direct<NP, [0xff]>>]>;
+  def r : Instruction<(outs), (ins GPR:$rm), indirect # "\t*%$rm",
+                      [Digit<digit, Direct<NP, [0xff]>>]>;
   def m : Instruction<(outs), (ins Memory:$address), indirect # "\t*$address",
                       [Digit<digit, Indirect<NP, [0xff]>>]>;
 }

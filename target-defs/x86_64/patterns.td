@@ -71,7 +71,8 @@ multiclass Loading<Operation op> {
 multiclass Storing<Operation op> {
   foreach s = [B, W, L, Q] in {
     def : Pat<(op s.Type:$a, Memory:$address), (Named<"MOV", s, "mr">.Inst $address, $a)>;
-    def : Pat<(op (s.Type s.Immediate:$c), Memory:$address), (Named<"MOV", s, "mi">.Inst $address, $c)>;
+    def : Pat<(op (s.Type s.Immediate:$c), Memory:$address),
+              (Named<"MOV", s, "mi">.Inst $address, $c)>;
   }
 }
 defm : Loading<load>;
@@ -132,7 +133,8 @@ foreach s = [L, Q] in {
   defvar bitwise = !if(!eq(s, L), TypeSet<[i1, upto32]>, i64);
   foreach o = logic in {
     def : Pat<(o.Op bitwise:$a, $b), (Named<o.Name, s, "rr">.Inst $a, $b)>;
-    let Priority = 1 in def : Pat<(o.Op bitwise:$a, simm32:$c), (Named<o.Name, s, "ri">.Inst $a, $c)>;
+    let Priority = 1 in
+      def : Pat<(o.Op bitwise:$a, simm32:$c), (Named<o.Name, s, "ri">.Inst $a, $c)>;
   }
   foreach o = logic # additive # [Operator<mul, "IMUL">] in
     def : Pat<(o.Op s.Type:$a, loaded), (Named<o.Name, s, "rm">.Inst $a, $address)>;
@@ -239,7 +241,8 @@ foreach s = [L, Q] in {
   def : Pat<(bswap s.Type:$a), (Named<"BSWAP", s>.Inst $a)>;
   def : Pat<(cttz s.Type:$a), (Named<"BSF", s>.Inst (CONSTANT s.Bits), $a)>;
   def : Pat<(ctlz s.Type:$a),
-            (XOR32ri (Named<"BSR", s>.Inst (CONSTANT !sub(!mul(2, s.Bits), 1)), $a), !sub(s.Bits, 1))>;
+            (XOR32ri (Named<"BSR", s>.Inst (CONSTANT !sub(!mul(2, s.Bits), 1)), $a),
+                     !sub(s.Bits, 1))>;
 }
 
 // Sign extensions within a register, as the optimiser writes them.

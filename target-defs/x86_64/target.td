@@ -18,7 +18,8 @@ def X86_64 : Target {
   let Description = "x86-64 with SSE2, System V ABI";
   let Triple = "x86_64-unknown-linux-gnu";
   let OtherArchitectures = ["amd64"];
-  let DataLayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
+  let DataLayout =
+      "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
   let Pointer = i64;
   let Reserved = [RIP];
   let Jump = JMP;

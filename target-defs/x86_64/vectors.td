@@ -80,7 +80,8 @@ defm PUNPCKHWD  : Lanewise<"punpckhwd",  0x69, zip_high, v8i16>;
 defm PUNPCKHDQ  : Lanewise<"punpckhdq",  0x6a, zip_high, four_lanes>;
 defm PUNPCKHQDQ : Lanewise<"punpckhqdq", 0x6d, zip_high, two_lanes>;
 
-multiclass LaneShift<string name, int opcode, int digit, Operation op, ValueType type, int laneBits> {
+multiclass LaneShift<string name, int opcode, int digit, Operation op, ValueType type,
+                     int laneBits> {
   def "" : SseShift<name, opcode, digit, VR>;
   def : Pat<(op type:$a, Imm<1, !sub(laneBits, 1)>:$count), (!cast<Instruction>(NAME) $a, $count)>;
 }
@@ -145,28 +146,35 @@ class Picks<int max, int sources, int wanted> : Imm<wanted, max> {
 }
 
 // Selectors, from the four bits that a mask has for each lane.
-def four_places : Transform<[{ value & 3 | value >> 2 & 0xc | value >> 4 & 0x30 | value >> 6 & 0xc0 }]>;
+def four_places
+    : Transform<[{ value & 3 | value >> 2 & 0xc | value >> 4 & 0x30 | value >> 6 & 0xc0 }]>;
 def two_places : Transform<[{ value & 1 | value >> 3 & 2 }]>;
 def low_places_twice : Transform<[{ (value & 3 | value >> 2 & 0xc) * 0x11 }]>;
 def high_places_twice : Transform<[{ (value >> 8 & 3 | value >> 10 & 0xc) * 0x11 }]>;
-def four_sources : Transform<[{ 0x44 | value >> 1 & 2 | value >> 3 & 8 | value >> 5 & 0x20 | value >> 7 & 0x80 }]>;
+def four_sources
+    : Transform<[{ 0x44 | value >> 1 & 2 | value >> 3 & 8 | value >> 5 & 0x20 | value >> 7 & 0x80 }]>;
 
-// SHUFPS takes two lanes of each input. Any other shuffle first gathers the candidates for each half.
+// SHUFPS takes two lanes of each input. Any other shuffle first gathers candidates for each half.
 def : Pat<(shuffle four_lanes:$a, $b, UImm<16>:$m),
           (SHUFPS (SHUFPS $a, $b, (low_places_twice $m)), (SHUFPS $a, $b, (high_places_twice $m)),
                   (four_sources $m))>;
 let Priority = 1 in
-  def : Pat<(shuffle four_lanes:$a, $b, Picks<0x3333, 0x4444, 0>:$m), (PSHUFD $a, (four_places $m))>;
+  def : Pat<(shuffle four_lanes:$a, $b, Picks<0x3333, 0x4444, 0>:$m),
+            (PSHUFD $a, (four_places $m))>;
 let Priority = 2 in
-  def : Pat<(shuffle four_lanes:$a, $b, Picks<0x7733, 0x4444, 0x4400>:$m), (SHUFPS $a, $b, (four_places $m))>;
+  def : Pat<(shuffle four_lanes:$a, $b, Picks<0x7733, 0x4444, 0x4400>:$m),
+            (SHUFPS $a, $b, (four_places $m))>;
 let Priority = 3 in
-  def : Pat<(shuffle four_lanes:$a, $b, Picks<0x3377, 0x4444, 0x0044>:$m), (SHUFPS $b, $a, (four_places $m))>;
+  def : Pat<(shuffle four_lanes:$a, $b, Picks<0x3377, 0x4444, 0x0044>:$m),
+            (SHUFPS $b, $a, (four_places $m))>;
 
 def : Pat<(shuffle two_lanes:$a, $b, Picks<0x11, 0x22, 0x00>:$m), (SHUFPD $a, $a, (two_places $m))>;
 def : Pat<(shuffle two_lanes:$a, $b, Picks<0x31, 0x22, 0x20>:$m), (SHUFPD $a, $b, (two_places $m))>;
 let Priority = 1 in {
-  def : Pat<(shuffle two_lanes:$a, $b, Picks<0x13, 0x22, 0x02>:$m), (SHUFPD $b, $a, (two_places $m))>;
-  def : Pat<(shuffle two_lanes:$a, $b, Picks<0x33, 0x22, 0x22>:$m), (SHUFPD $b, $b, (two_places $m))>;
+  def : Pat<(shuffle two_lanes:$a, $b, Picks<0x13, 0x22, 0x02>:$m),
+            (SHUFPD $b, $a, (two_places $m))>;
+  def : Pat<(shuffle two_lanes:$a, $b, Picks<0x33, 0x22, 0x22>:$m),
+            (SHUFPD $b, $b, (two_places $m))>;
 }
 
 //===--- Single lanes ---===//
@@ -204,7 +212,8 @@ defm : TwoLanes<v2f64, f64, AS_VECTOR, AS_SCALAR>;
 def : Pat<(v8i16 (splat i16:$x)), (PSHUFD (PSHUFLW (MOVD_TO $x), 0), 0)>;
 def : Pat<(v16i8 (splat i8:$x)), (PSHUFD (PSHUFLW (PUNPCKLBW (MOVD_TO $x):$low, $low), 0), 0)>;
 def : Pat<(i16 (extractelement v8i16:$a, UImm<3>:$i)), (PEXTRW $a, $i)>;
-def : Pat<(i8 (extractelement v16i8:$a, UImm<4>:$i)), (SHR32ri (PEXTRW $a, (half_index $i)), (byte_shift $i))>;
+def : Pat<(i8 (extractelement v16i8:$a, UImm<4>:$i)),
+          (SHR32ri (PEXTRW $a, (half_index $i)), (byte_shift $i))>;
 def : Pat<(insertelement v8i16:$a, i16:$x, UImm<3>:$i), (PINSRW $a, $x, $i)>;
 
 //===--- What SSE2 lacks ---===//

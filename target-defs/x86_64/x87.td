@@ -104,4 +104,5 @@ def : Pat<(i64 (fptosi f80:$a)), (X87_TO_I64 $a)>;
 
 // With 64 bits of precision, each step is exact.
 def : Expand<(f80 (uitofp i64:$a)),
-             (seq (f80 (sitofp (lshr $a, 1))):$half, (fadd (fadd $half, $half), (sitofp (and $a, 1))))>;
+             (seq (f80 (sitofp (lshr $a, 1))):$half,
+                  (fadd (fadd $half, $half), (sitofp (and $a, 1))))>;
