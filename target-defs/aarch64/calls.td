@@ -12,11 +12,13 @@ def VectorArguments : RegisterList<(sequence "Q%u", 0, 7)>;
 class AllOrNone<list<Types> types, RegisterList registers>
     : CCIfType<types, [CCAssignToReg<registers>, CCExhaustReg<registers>]>;
 
+defvar onStack = CCAssignToStack<8, 8>;
 defvar inRegisters = [
   // A `bool` is a whole byte. C leaves the bits above any narrow value undefined.
   CCIfExtended<[CCPromoteToType<i32>]>,
   CCIfType<[i1], [CCPromoteToType<i8>]>,
-  CCIfType<[f16], [CCBitConvertToType<f32>]>,
+  CCIfType<[f16], [CCBitConvertToType<f32>, AllOrNone<[f32], FloatArguments>,
+                   CCBitConvertToType<i16>, onStack]>,
   CCIfVectorUpTo<64, [CCBitConvertToType<f64>]>,
   AllOrNone<[f32, f64], FloatArguments>,
   AllOrNone<[f128, anyvector], VectorArguments>,
@@ -24,7 +26,6 @@ defvar inRegisters = [
   CCIfType<[i64], [CCIfGroup<[CCIfAligned<16, [CCAlignReg<IntArguments, 2>]>]>]>,
   AllOrNone<[integer], IntArguments>
 ];
-defvar onStack = CCAssignToStack<8, 8>;
 
 // Unnamed arguments are passed as named ones are. Each offset in `va_list` counts up to zero from
 // below the top of its bank.

@@ -92,10 +92,12 @@ foreach p = [S, D] in {
   defvar spare = !sub(64, p.Type.Bits);
   defvar fraction = !add(p.FractionBits, spare);
   defvar bias = !sub(!shl(1, !sub(62, fraction)), 1);
-  defvar parse = "let top = value << "#spare#"; let fraction = "#fraction#"; let bias = "#bias#";"#[{
+  defvar parse = "let top = value << "#spare#"; let fraction = "#fraction#";"#
+                 "let bias = "#bias#";"#[{
     let point = fraction + bias - ((top & 0x7fffffffffffffff) >> fraction); }];
   def Whole#p.Letter : SImm<64> {
-    let Predicate = parse#[{ point <= fraction && point >= fraction - 4 && top.trailing_zeros() >= point }];
+    let Predicate = parse#[{
+      point <= fraction && point >= fraction - 4 && top.trailing_zeros() >= point }];
     let Examples = !if(!eq(p, S), [0x3f800000, 0x41f80000],
                        [0x3ff0000000000000, 0xc03f000000000000]);
   }

@@ -26,7 +26,8 @@ defvar measureRun = [{
   let turn = (value & (value + 1)).trailing_zeros() & 63;
   let ones = value.rotate_right(turn).trailing_ones();
   let size = value.rotate_right(turn).leading_zeros() + ones; }];
-defvar isBitmask = measureRun#[{ value != 0 && value != -1 && value.rotate_right(size & 63) == value }];
+defvar isBitmask =
+    measureRun#[{ value != 0 && value != -1 && value.rotate_right(size & 63) == value }];
 defvar bitmaskFields =
     measureRun#[{ (size & 64) << 6 | (-turn & (size - 1)) << 6 | (-2 * size | (ones - 1)) & 63 }];
 defvar doubled = [{ let value = (value & 0xffffffff) * 0x100000001; }];
@@ -48,11 +49,11 @@ def bitmaskX : Transform<bitmaskFields>;
 // Moves: a value with one *halfword* that is not all zeros, or one that is not all ones.
 defvar isHalfword = [{ value & !(0xffff << (value.trailing_zeros() & 48)) == 0 }];
 defvar halfwordFields = [{ let at = value.trailing_zeros() & 48; at << 12 | value >> at & 0xffff }];
-foreach w = [W, X] in
+foreach size = ["W", "X"] in
   foreach inverts = [0, 1] in {
-    defvar name = !if(inverts, "Movn", "Movz")#w.Letter;
+    defvar name = !if(inverts, "Movn", "Movz")#size;
     defvar prepare = "let value = "#!if(inverts, "!", "")#"value"#
-                     !if(!eq(w, W), " & 0xffffffff; ", "; ");
+                     !if(!eq(size, "W"), " & 0xffffffff; ", "; ");
     def ""#name : SImm<64> { let Predicate = prepare#isHalfword; }
     // `hw:imm16`.
     def fields#name : Transform<prepare#halfwordFields>;

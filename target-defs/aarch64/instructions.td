@@ -164,7 +164,8 @@ foreach w = [W, X] in {
   defvar movz = !cast<Imm>("Movz"#w.Letter);
   defvar movn = !cast<Imm>("Movn"#w.Letter);
   def MovImm#w.Letter : SImm<w.Bits> {
-    let Predicate = "({"#movz.Predicate#"}) || ({"#movn.Predicate#"}) || ({"#w.Bitmask.Predicate#"})";
+    let Predicate = !interleave(!foreach(way, [movz, movn, w.Bitmask], "({"#way.Predicate#"})"),
+                                " || ");
     let Examples = [0xffff, 0x12340000, -1234, -65537, 0x55555555, 0xffff0] #
                    !if(!eq(w, X), [0x123400000000, 0x1234ffffffffffff, 0x5555555555555555], []);
   }
