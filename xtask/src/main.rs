@@ -12,10 +12,13 @@ use xtask::{Compiler, Result};
 enum Task {
     /// Lists the targets that the suites run on.
     Platforms,
+    #[command(flatten)]
+    Random(xtask::random::Suite),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Random(suite) => suite.run(),
         Task::Platforms => {
             for platform in Compiler::release()?.platforms(&[])? {
                 println!("{:10}{}", platform.name, platform.triple);

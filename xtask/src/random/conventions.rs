@@ -1,0 +1,80 @@
+//! What each calling convention promises, stated apart from the descriptions so that it can judge them.
+
+use crate::{Platform, Result, bail};
+
+/// Registers go by their DWARF numbers, counted from the first of their kind.
+#[derive(Clone, Copy)]
+pub struct Convention {
+    pub keyword: &'static str,
+    /// A mask of the general registers that it preserves.
+    pub general: u32,
+    /// A mask of the float registers that it preserves, and how many bytes of each.
+    pub floats: u32,
+    pub float_bytes: u32,
+    pub reserved_stack: u32,
+    /// The registers of the first arguments that are words.
+    pub arguments: &'static [u32],
+    /// Further words follow on the stack, and the caller frees them.
+    pub has_plain_stack: bool,
+}
+
+const fn span(first: u32, last: u32) -> u32 {
+    (u32::MAX >> (31 - last)) & (u32::MAX << first)
+}
+
+impl Convention {
+    fn named(self, keyword: &'static str) -> Self {
+        Convention { keyword, ..self }
+    }
+
+    fn also(self, general: u32) -> Self {
+        Convention { general: self.general | general, ..self }
+    }
+
+    fn with_floats(self, floats: u32, float_bytes: u32) -> Self {
+        Convention { floats, float_bytes, ..self }
+    }
+
+    /// All those of a platform. C's comes first.
+    pub fn all(platform: &Platform) -> Result<Vec<Convention>> {
+        let c = |general, arguments| Convention {
+            keyword: "ccc",
+            general,
+            floats: 0,
+            float_bytes: 0,
+            reserved_stack: 0,
+            arguments,
+            has_plain_stack: true,
+        };
+        let mut extra = None;
+        let (c, cold, most, all) = match platform.name {
+            "x86_64" => {
+                let c = c(1 << 3 | 1 << 6 | span(12, 15), &[5, 4, 1, 2, 8, 9][..]);
+                let win64 = Convention { reserved_stack: 32, arguments: &[2, 1, 8, 9], ..c.named("win64cc") };
+                extra = Some(win64.also(span(4, 5)).with_floats(span(6, 15), 16));
+                let cold = c.also(span(1, 5) | span(8, 11)).with_floats(span(0, 15), 16);
+                let most = c.also(span(0, 5) | span(8, 10));
+                (c, cold, most, most.with_floats(span(0, 15), 16))
+            }
+            "aarch64" => {
+                let c = c(span(19, 29), &[0, 1, 2, 3, 4, 5, 6, 7]).with_floats(span(8, 15), 8);
+                let most = c.also(span(9, 15));
+                (c, c, most, most.with_floats(span(8, 31), 16))
+            }
+            "riscv64" => {
+                let saved = span(8, 9) | span(18, 27);
+                let c = c(saved, &[10, 11, 12, 13, 14, 15, 16, 17]).with_floats(saved, 8);
+                let most = c.also(1 << 5 | span(10, 17) | span(29, 31));
+                (c, c, most, most)
+            }
+            "hexagon" => {
+                let c = c(span(16, 27) | 1 << 30, &[0, 1, 2, 3, 4, 5]);
+                (c, c, c, c)
+            }
+            name => bail!("xtask/src/random/conventions.rs does not know the conventions of `{name}`"),
+        };
+        let [fast, tail] = ["fastcc", "tailcc"].map(|keyword| Convention { keyword, has_plain_stack: false, ..c });
+        let common = [c, fast, tail, cold.named("coldcc"), most.named("preserve_mostcc"), all.named("preserve_allcc")];
+        Ok(common.into_iter().chain(extra).collect())
+    }
+}

@@ -1,0 +1,136 @@
+//! Building and running batches of cases.
+
+use std::fmt::{self, Display};
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use crate::{CommandExt, Compiler, Platform, Result, ensure, parallel, root};
+
+/// Who compiles the cases, for what, and how.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    pub compiler: &'a Compiler,
+    pub platform: &'a Platform,
+    /// Further options for `tablesmith compile`.
+    pub flags: &'a [&'a str],
+    /// Go through assembly text and clang's assembler.
+    pub assembly: bool,
+    /// A folder to leave the generated files in.
+    pub keep: Option<&'a Path>,
+}
+
+/// What became of some cases.
+#[derive(Default)]
+pub struct Tally {
+    pub passed: usize,
+    /// The seeds of cases that the reference itself fails.
+    pub left_out: Vec<u64>,
+    pub failures: Vec<String>,
+}
+
+/// The folder of the drivers and their headers.
+pub fn runtime_folder() -> PathBuf {
+    root().join("xtask/src/random/runtime")
+}
+
+impl<'a> Run<'a> {
+    /// Straight to objects, with no options.
+    pub fn new(compiler: &'a Compiler, platform: &'a Platform) -> Self {
+        Run { compiler, platform, flags: &[], assembly: false, keep: None }
+    }
+
+    /// Has Tablesmith compile IR to an object in `folder`.
+    pub fn compile(&self, ir: &Path, folder: &Path) -> Result<PathBuf> {
+        let (text, object) = (folder.join("subject.s"), folder.join("subject.o"));
+        self.compiler.compile(self.platform, ir, self.flags, if self.assembly { &text } else { &object })?;
+        if self.assembly {
+            self.platform.assemble(&text, &object)?;
+        }
+        Ok(object)
+    }
+
+    /// Links objects with a driver, at a fixed address. The driver may include the headers of [`runtime_folder`].
+    pub fn link(&self, objects: &[PathBuf], driver: &Path, folder: &Path) -> Result<PathBuf> {
+        let driver = self.platform.reference_object(driver, &["-O1", "-funwind-tables"])?;
+        let program = folder.join("program");
+        self.platform.link(&[objects, &[driver]].concat(), &["-no-pie"], &program)?;
+        Ok(program)
+    }
+
+    /// Compiles IR, links it with a driver, and requires the program to succeed.
+    pub fn check_program(&self, ir: &Path, driver: &Path) -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let program = self.link(&[self.compile(ir, folder.path())?], driver, folder.path())?;
+        self.platform.command(&program, 120).run()
+    }
+
+    /// Runs a program whose `main` is `run_cases`, and gives the seed and the message of each case that fails.
+    pub(super) fn failing_cases(&self, program: &Path, seeds: Range<u64>) -> Result<Vec<(u64, String)>> {
+        let (mut failures, mut next) = (Vec::new(), seeds.start);
+        while next < seeds.end {
+            let outcome = self.platform.command(program, 60).arg((next - seeds.start).to_string()).outcome()?;
+            next += outcome.stdout.lines().count() as u64;
+            if next < seeds.end {
+                failures.push((next, format!("{} ({})", outcome.stderr.trim_end(), outcome.status)));
+                next += 1;
+            } else {
+                outcome.success()?;
+            }
+        }
+        Ok(failures)
+    }
+
+    /// Cuts the seeds into batches, and checks each in a folder of its own.
+    pub(super) fn in_batches(
+        &self,
+        seeds: Range<u64>,
+        size: u64,
+        check: impl Fn(Range<u64>, &Path) -> Result<Tally> + Sync,
+    ) -> Tally {
+        let batches: Vec<_> = seeds.clone().step_by(size as usize).map(|at| at..seeds.end.min(at + size)).collect();
+        let in_folder = |batch: &Range<u64>| {
+            let scratch = tempfile::tempdir()?;
+            let kept = self.keep.map(|keep| keep.join(format!("{}-{}", self.platform.name, batch.start)));
+            let folder = kept.as_deref().unwrap_or(scratch.path());
+            fs::create_dir_all(folder)?;
+            check(batch.clone(), folder)
+        };
+        let mut total = Tally::default();
+        for (batch, result) in batches.iter().zip(parallel::map(&batches, in_folder)) {
+            match result {
+                Ok(tally) => {
+                    total.passed += tally.passed;
+                    total.left_out.extend(tally.left_out);
+                    total.failures.extend(tally.failures);
+                }
+                Err(error) => total.failures.push(format!("seeds {batch:?}: {error:#}")),
+            }
+        }
+        total
+    }
+}
+
+impl Tally {
+    pub(super) fn new(seeds: Range<u64>, failures: Vec<(u64, String)>, left_out: Vec<u64>) -> Tally {
+        let passed = seeds.count() - failures.len() - left_out.len();
+        let failures = failures.into_iter().map(|(seed, message)| format!("seed {seed}: {message}")).collect();
+        Tally { passed, left_out, failures }
+    }
+
+    /// Fails if a case did, or if more than one in ten were left out.
+    pub fn success(self) -> Result<()> {
+        ensure!(self.failures.is_empty() && self.left_out.len() * 9 < self.passed, "{self}");
+        Ok(())
+    }
+}
+
+impl Display for Tally {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} passed, {} failed", self.passed, self.failures.len())?;
+        if !self.left_out.is_empty() {
+            write!(out, ", {} left out as clang disagrees with itself: {:?}", self.left_out.len(), self.left_out)?;
+        }
+        self.failures.iter().try_for_each(|failure| write!(out, "\n  {failure}"))
+    }
+}

@@ -1,0 +1,149 @@
+//! Random C types.
+
+use crate::{Platform, Rng};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Class {
+    Bool,
+    /// An integer of less than eight bytes.
+    Narrow {
+        is_signed: bool,
+    },
+    Float,
+    LongDouble,
+    /// Anything else whose bytes all count.
+    Other,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Scalar {
+    pub name: &'static str,
+    pub class: Class,
+    /// A variadic call would widen it.
+    pub is_promoted: bool,
+}
+
+const fn scalar(name: &'static str, class: Class, is_promoted: bool) -> Scalar {
+    Scalar { name, class, is_promoted }
+}
+
+const INTEGERS: &[Scalar] = &[
+    scalar("_Bool", Class::Bool, true),
+    scalar("signed char", Class::Narrow { is_signed: true }, true),
+    scalar("unsigned char", Class::Narrow { is_signed: false }, true),
+    scalar("short", Class::Narrow { is_signed: true }, true),
+    scalar("unsigned short", Class::Narrow { is_signed: false }, true),
+    scalar("int", Class::Narrow { is_signed: true }, false),
+    scalar("unsigned", Class::Narrow { is_signed: false }, false),
+    scalar("long", Class::Other, false),
+    scalar("long long", Class::Other, false),
+    scalar("pointer", Class::Other, false),
+];
+const FLOAT: Scalar = scalar("float", Class::Float, true);
+const DOUBLE: Scalar = scalar("double", Class::Float, false);
+const LONG_DOUBLE: Scalar = scalar("long double", Class::LongDouble, false);
+const VECTORS: &[&str] = &["i8x8", "i16x4", "i32x2", "f32x2", "i8x16", "i16x8", "i32x4", "i64x2", "f32x4", "f64x2"];
+
+/// The names that [`Types`] uses without defining them.
+pub(super) const PRELUDE: &str = "\
+typedef void *pointer;
+#define VECTOR(name, lane, bytes) typedef lane name __attribute__((vector_size(bytes)));
+VECTOR(i8x8, char, 8) VECTOR(i16x4, short, 8) VECTOR(i32x2, int, 8) VECTOR(f32x2, float, 8)
+VECTOR(i8x16, char, 16) VECTOR(i16x8, short, 16) VECTOR(i32x4, int, 16) VECTOR(i64x2, long long, 16)
+VECTOR(f32x4, float, 16) VECTOR(f64x2, double, 16)
+";
+
+#[derive(Clone)]
+pub(super) struct Type {
+    pub name: String,
+    /// What it is, unless it has parts.
+    pub scalar: Option<Scalar>,
+    /// The scalars that carry its value, each with a C expression for its offset. A union has one member's.
+    pub leaves: Vec<(String, Scalar)>,
+}
+
+impl From<Scalar> for Type {
+    fn from(scalar: Scalar) -> Type {
+        Type { name: scalar.name.into(), scalar: Some(scalar), leaves: vec![("0".into(), scalar)] }
+    }
+}
+
+/// Draws the types of one signature.
+pub(super) struct Types<'a> {
+    pub rng: Rng,
+    pub definitions: String,
+    platform: &'a Platform,
+    seed: u64,
+    defined: usize,
+    /// Each signature leans its own way, so that some run out of integer registers and some of float ones.
+    float_percent: u32,
+    aggregate_percent: u32,
+}
+
+impl<'a> Types<'a> {
+    pub fn new(platform: &'a Platform, seed: u64) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let (float_percent, aggregate_percent) = ([10, 40, 85][rng.usize(..3)], [10, 35, 70][rng.usize(..3)]);
+        Types { rng, definitions: String::new(), platform, seed, defined: 0, float_percent, aggregate_percent }
+    }
+
+    pub fn chance(&mut self, percent: u32) -> bool {
+        self.rng.u32(..100) < percent
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.usize(..choices.len())]
+    }
+
+    pub fn any(&mut self) -> Type {
+        if self.chance(self.aggregate_percent) { self.aggregate(2) } else { self.basic() }
+    }
+
+    fn basic(&mut self) -> Type {
+        if !self.chance(self.float_percent) {
+            let is_wide = self.platform.pointer_bits == 64 && self.chance(12);
+            return if is_wide { scalar("__int128", Class::Other, false) } else { self.pick(INTEGERS) }.into();
+        }
+        let float = self.pick(&[FLOAT, FLOAT, FLOAT, DOUBLE, DOUBLE, DOUBLE, LONG_DOUBLE]);
+        match self.rng.u32(..10) {
+            0 => {
+                let leaves = vec![("0".into(), float), (format!("sizeof({})", float.name), float)];
+                Type { name: format!("_Complex {}", float.name), scalar: None, leaves }
+            }
+            1 | 2 => scalar(self.pick(VECTORS), Class::Other, false).into(),
+            _ => float.into(),
+        }
+    }
+
+    fn aggregate(&mut self, depth: u32) -> Type {
+        let is_union = self.chance(15);
+        // Members of one type make homogeneous aggregates.
+        let common = self.chance(30).then(|| self.basic());
+        let count = self.pick(&[1, 1, 2, 2, 2, 2, 3, 3, 4, 5]);
+        self.defined += 1;
+        let name = format!("t{}_{}", self.seed, self.defined);
+        let (active, mut members, mut leaves) = (self.rng.usize(..count), String::new(), Vec::new());
+        for index in 0..count {
+            let is_nested = depth > 0 && self.chance(15);
+            let member =
+                if is_nested { self.aggregate(depth - 1) } else { common.clone().unwrap_or_else(|| self.basic()) };
+            let lengths: &[usize] = if is_nested { &[1, 2] } else { &[1, 2, 2, 3, 3, 4, 7, 19] };
+            let length = self.chance(15).then(|| self.pick(lengths));
+            let bound = length.map(|length| format!("[{length}]")).unwrap_or_default();
+            members += &format!("{} m{index}{bound}{}; ", member.name, self.alignment(3));
+            for element in (0..length.unwrap_or(1)).filter(|_| !is_union || index == active) {
+                let start = format!("offsetof({name}, m{index}) + {element} * sizeof({})", member.name);
+                leaves.extend(member.leaves.iter().map(|(offset, leaf)| (format!("{start} + {offset}"), *leaf)));
+            }
+        }
+        let keyword = if is_union { "union" } else { "struct" };
+        let attribute = if self.chance(4) { " __attribute__((packed))".into() } else { self.alignment(10) };
+        self.definitions += &format!("typedef {keyword}{attribute} {{ {members}}} {name};\n");
+        Type { name, scalar: None, leaves }
+    }
+
+    fn alignment(&mut self, percent: u32) -> String {
+        let bytes = self.chance(percent).then(|| self.pick(&[8, 16, 16, 16, 32, 64]));
+        bytes.map(|bytes| format!(" __attribute__((aligned({bytes})))")).unwrap_or_default()
+    }
+}
