@@ -1,6 +1,6 @@
 //! Files that are costly to make and depend on their inputs alone, such as all that clang and qemu produce.
 //!
-//! They lie in `target/xtask/cache`, or where `TABLESMITH_CACHE` points. Nothing that Tablesmith made belongs here.
+//! They lie in `target/xtask/cache`, or where `TABLESMITH_CACHE` points. What Tablesmith compiles is never cached.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};

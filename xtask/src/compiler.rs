@@ -27,6 +27,11 @@ impl Compiler {
         Compiler { path: chosen.unwrap_or_else(|| path.into()) }
     }
 
+    /// This command, whatever `TABLESMITH` says.
+    pub fn exactly(path: &Path) -> Compiler {
+        Compiler { path: path.to_owned() }
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -46,6 +51,12 @@ impl Compiler {
     /// Compiles IR with `--verify` and further flags.
     pub fn compile(&self, platform: &Platform, ir: &Path, flags: &[&str], output: &Path) -> Result<()> {
         self.compile_command(platform, ir, output).args(flags).run()
+    }
+
+    /// Compiles IR to `output` and gives the object: that file, or what clang assembles from it if it ends in `.s`.
+    pub fn object(&self, platform: &Platform, ir: &Path, output: &Path) -> Result<PathBuf> {
+        self.compile(platform, ir, &[], output)?;
+        platform.object_from(output)
     }
 
     /// The platforms of the targets named, or of all the built-in targets if none is.

@@ -3,12 +3,18 @@
 //! It drives the `tablesmith` command from outside, as a user would, and holds the results against
 //! clang, LLVM's tools and qemu.
 
+pub mod bench;
 pub mod cache;
 pub mod compiler;
 pub mod parallel;
 pub mod platform;
 pub mod process;
+pub mod programs;
 pub mod random;
+pub mod setup;
+pub mod sources;
+pub mod suites;
+pub mod trials;
 
 use std::path::Path;
 

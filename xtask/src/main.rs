@@ -1,7 +1,13 @@
 //! `cargo xtask`: set-up, tests, long suites and benchmarks.
 
-use clap::Parser;
-use xtask::{Compiler, Result};
+use std::ops::Range;
+use std::process::ExitCode;
+
+use clap::{Args, Parser};
+use xtask::compiler::cargo;
+use xtask::programs::Program;
+use xtask::suites::{Selection, csmith, debugger, itself, languages, linking, make, real, stress, torture};
+use xtask::{CommandExt, Platform, Result, bench, random, setup};
 
 /// Set-up, tests, long suites and benchmarks.
 ///
@@ -10,19 +16,91 @@ use xtask::{Compiler, Result};
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Lists the targets that the suites run on.
-    Platforms,
+    /// Installs the reference tools that are missing.
+    Setup,
+    /// Does that, then runs all tests, which hold a sample of each suite.
+    Test {
+        /// For `cargo test`.
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Measures Tablesmith beside its peers, and prints Markdown.
+    Bench(bench::Options),
+    /// Suite: six real programs, at four optimisation levels, as objects and as assembly text.
+    Programs(Selection),
+    /// Suite: GCC's torture tests, from -O0 and -O2 IR.
+    Torture(Selection),
+    /// Suite: csmith's random C programs.
+    Csmith(Seeded),
+    /// Suite: llvm-stress's random modules.
+    Stress(Seeded),
+    /// Suite: a C++ and a Rust program.
+    Languages(Selection),
+    /// Suite: Tablesmith compiles itself.
+    Itself(Selection),
+    /// Suite: each kind of executable and library, with each linker.
+    Linking(Selection),
+    /// Suite: line tables, read by gdb and llvm-symbolizer.
+    Debugger(Selection),
+    /// Suite: `tablesmith cc` under make.
+    Make(Selection),
     #[command(flatten)]
-    Random(xtask::random::Suite),
+    Random(random::Suite),
+    /// Prints the path of a real program's IR, linked into one module.
+    Ir {
+        program: Program,
+        target: String,
+        /// For clang.
+        #[arg(allow_hyphen_values = true, default_value = "-O2")]
+        options: Vec<String>,
+    },
 }
 
-fn main() -> Result<()> {
-    match Task::parse() {
+#[derive(Args)]
+struct Seeded {
+    #[command(flatten)]
+    selection: Selection,
+    /// The first seed.
+    #[arg(long, default_value_t = 1)]
+    first: usize,
+    /// How many seeds. The default leaves a thousand after those that are skipped.
+    #[arg(long, default_value_t = 1200)]
+    count: usize,
+}
+
+impl Seeded {
+    fn seeds(&self) -> Range<usize> {
+        self.first..self.first + self.count
+    }
+}
+
+fn main() -> ExitCode {
+    run(Task::parse())
+        .inspect_err(|error| eprintln!("error: {error:#}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn run(task: Task) -> Result<()> {
+    match task {
+        Task::Setup => setup::run(),
+        Task::Test { arguments } => {
+            setup::run()?;
+            cargo().args(["test", "--no-fail-fast"]).args(arguments).run_visibly()
+        }
+        Task::Bench(options) => bench::run(&options),
+        Task::Programs(selection) => selection.run(real::checks),
+        Task::Torture(selection) => selection.run(torture::checks),
+        Task::Csmith(options) => options.selection.run(|platform| csmith::checks(platform, options.seeds())),
+        Task::Stress(options) => options.selection.run(|platform| stress::checks(platform, options.seeds())),
+        Task::Languages(selection) => selection.run(languages::checks),
+        Task::Itself(selection) => selection.run(itself::checks),
+        Task::Linking(selection) => selection.run(linking::checks),
+        Task::Debugger(selection) => selection.run(debugger::checks),
+        Task::Make(selection) => selection.run(make::checks),
         Task::Random(suite) => suite.run(),
-        Task::Platforms => {
-            for platform in Compiler::release()?.platforms(&[])? {
-                println!("{:10}{}", platform.name, platform.triple);
-            }
+        Task::Ir { program, target, options } => {
+            let options: Vec<_> = options.iter().map(String::as_str).collect();
+            println!("{}", program.ir(Platform::named(&target)?, &options)?.display());
             Ok(())
         }
     }

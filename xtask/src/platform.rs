@@ -122,6 +122,15 @@ impl Platform {
         self.clang()?.arg("-c").arg(text).arg("-o").arg(object).run()
     }
 
+    /// A compiler's output as an object: that file, or one beside it if it is assembly text.
+    pub fn object_from(&self, output: &Path) -> Result<PathBuf> {
+        let object = output.with_extension("o");
+        if object != output {
+            self.assemble(output, &object)?;
+        }
+        Ok(object)
+    }
+
     /// Links an executable: position-independent on the host, static elsewhere.
     pub fn link(&self, objects: &[impl AsRef<Path>], flags: &[&str], executable: &Path) -> Result<()> {
         let mut linker = match self.runtime {

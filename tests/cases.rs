@@ -1,0 +1,79 @@
+//! The self-checking programs in `cases/`, on each target that they apply to. `cases/README.md` has the rules.
+
+mod common;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use xtask::sources::{files, stem};
+use xtask::trials::{self, trial};
+use xtask::{Platform, Result, root};
+
+#[derive(Clone)]
+struct Case {
+    path: PathBuf,
+    text: String,
+    link_flags: &'static [&'static str],
+}
+
+impl Case {
+    /// The words of the comment that starts with `key:`.
+    fn setting(&self, key: &str) -> Option<Vec<&str>> {
+        let mut comments = self.text.lines().filter_map(|line| line.strip_prefix("// ").or(line.strip_prefix("; ")));
+        comments.find_map(|comment| Some(comment.strip_prefix(key)?.strip_prefix(':')?.split_whitespace().collect()))
+    }
+
+    fn applies_to(&self, platform: &Platform) -> bool {
+        self.setting("targets").is_none_or(|names| names.contains(&platform.name))
+    }
+
+    fn clang_flags<'a>(&'a self, more: &[&'a str]) -> Vec<&'a str> {
+        [&["-O2"], &self.setting("cflags").unwrap_or_default()[..], more].concat()
+    }
+
+    /// Tablesmith compiles one half of the C, and clang the other.
+    fn check_halves(&self, platform: &Platform, ours: &str, theirs: &str) -> Result<()> {
+        let other_half = platform.reference_object(&self.path, &self.clang_flags(&[theirs]))?;
+        self.check_ir(platform, &platform.ir(&self.path, &self.clang_flags(&[ours]))?, Some(other_half))
+    }
+
+    /// Tablesmith compiles the whole file, and clang the driver, if there is one.
+    fn check_whole(&self, platform: &Platform) -> Result<()> {
+        let (flags, driver) = (self.clang_flags(&[]), self.path.with_extension("driver.c"));
+        let driver = driver.exists().then(|| platform.reference_object(&driver, &flags)).transpose()?;
+        let is_ir = self.path.extension().is_some_and(|extension| extension == "ll");
+        let ir = if is_ir { self.path.clone() } else { platform.ir(&self.path, &flags)? };
+        self.check_ir(platform, &ir, driver)
+    }
+
+    fn check_ir(&self, platform: &Platform, ir: &Path, partner: Option<PathBuf>) -> Result<()> {
+        let scratch = tempfile::tempdir()?;
+        let object = common::compiler().object(platform, ir, &scratch.path().join("case.o"))?;
+        let objects: Vec<_> = partner.into_iter().chain([object]).collect();
+        let flags = [self.link_flags, &self.setting("ldflags").unwrap_or_default()].concat();
+        platform.link_and_run(&objects, &flags, 30)?.success().map(drop)
+    }
+}
+
+fn main() -> Result<ExitCode> {
+    let (platforms, mut all) = (common::platforms()?, Vec::new());
+    for (folder, link_flags) in [("abi", &[][..]), ("run", &[]), ("stackmap", &["-no-pie"])] {
+        let cases = root().join("tests/cases").join(folder);
+        let paths = [files(&cases, ".c")?, files(&cases, ".ll")?].concat();
+        for path in paths.into_iter().filter(|path| !stem(path).ends_with(".driver")) {
+            let case = Case { text: fs::read_to_string(&path)?, path, link_flags };
+            for &platform in platforms.iter().filter(|platform| case.applies_to(platform)) {
+                let (name, case) = (format!("{}::{folder}::{}", platform.name, stem(&case.path)), case.clone());
+                if folder == "abi" {
+                    let (caller, callee, copy) = ("-DCALLEE=0", "-DCALLEE=1", case.clone());
+                    all.push(trial(format!("{name}::caller"), move || copy.check_halves(platform, caller, callee)));
+                    all.push(trial(format!("{name}::callee"), move || case.check_halves(platform, callee, caller)));
+                } else {
+                    all.push(trial(name, move || case.check_whole(platform)));
+                }
+            }
+        }
+    }
+    trials::run(all)
+}

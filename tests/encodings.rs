@@ -1,0 +1,96 @@
+//! Every instruction of every target, over operands at the edges, has the bytes and relocations that llvm-mc gives
+//! to its text.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::fs;
+use std::process::{Command, ExitCode};
+
+use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags};
+use tablesmith::Target;
+use tablesmith::tables::samples::{Sample, samples};
+use xtask::trials::{self, trial};
+use xtask::{CommandExt, Context, Platform, Result, anyhow, ensure};
+
+/// Bytes, and the offset, type and addend of each relocation.
+type Encoding = (Vec<u8>, Vec<(u32, u32, i64)>);
+
+/// One sample a line, from the second line on, each under a label that tells where it starts.
+fn listing(target: &Target, samples: &[&Sample]) -> Result<String> {
+    let mut text = target.tables.object.preamble.join("; ") + "\n";
+    for (index, sample) in samples.iter().enumerate() {
+        writeln!(text, "sample_{index}: {}", sample.text.replace('\n', "; "))?;
+    }
+    writeln!(text, "sample_{}:", samples.len())?;
+    // RISC-V's low half of an address names the instruction that holds the high half.
+    if text.contains("%pcrel_lo(symbol)") {
+        text = text.replace("%pcrel_lo(symbol)", "%pcrel_lo(high)") + "high: auipc a0, %pcrel_hi(symbol)\n";
+    }
+    Ok(text)
+}
+
+/// llvm-mc's encoding of each sample, or its complaint.
+fn assemble(target: &Target, samples: &[&Sample]) -> Result<Vec<Result<Encoding, String>>> {
+    let (platform, scratch) = (Platform::named(target.name())?, tempfile::tempdir()?);
+    fs::write(scratch.path().join("samples.s"), listing(target, samples)?)?;
+    let mut assembler = Command::new("llvm-mc-22");
+    assembler.args(["-triple", platform.triple]).args(platform.llvm_flags).current_dir(scratch.path());
+    let outcome = assembler.args(["-filetype=obj", "samples.s", "-o", "samples.o"]).outcome()?;
+
+    let complaint = |line: &str| {
+        let (number, rest) = line.strip_prefix("samples.s:")?.split_once(':')?;
+        Some((number.parse::<usize>().ok()?.checked_sub(2)?, rest.split_once("error: ")?.1.to_owned()))
+    };
+    let refused: BTreeMap<_, _> = outcome.stderr.lines().filter_map(complaint).collect();
+    if refused.range(..samples.len()).next().is_none() {
+        outcome.success()?;
+        return Ok(cut_up(&fs::read(scratch.path().join("samples.o"))?)?.into_iter().map(Ok).collect());
+    }
+    let accepted = samples.iter().enumerate().filter(|(index, _)| !refused.contains_key(index));
+    let mut rest = assemble(target, &accepted.map(|(_, &sample)| sample).collect::<Vec<_>>())?.into_iter();
+    let answer = |index| refused.get(&index).cloned().map(Err).or_else(|| rest.next());
+    Ok((0..samples.len()).filter_map(answer).collect())
+}
+
+/// What lies between each two labels of an object.
+fn cut_up(elf: &[u8]) -> Result<Vec<Encoding>> {
+    let file = object::File::parse(elf)?;
+    let text = file.section_by_name(".text").context("no .text")?;
+    let labels = file.symbols().filter(|symbol| symbol.name().is_ok_and(|name| name.starts_with("sample_")));
+    let mut starts: Vec<_> = labels.map(|symbol| symbol.address() as usize).collect();
+    starts.sort();
+    let bytes = text.data()?;
+    let mut encodings: Vec<_> = starts.windows(2).map(|span| (bytes[span[0]..span[1]].to_vec(), Vec::new())).collect();
+    for (offset, relocation) in text.relocations() {
+        let index = starts.partition_point(|&start| start <= offset as usize) - 1;
+        if let (Some((_, list)), RelocationFlags::Elf { r_type }) = (encodings.get_mut(index), relocation.flags()) {
+            list.push((offset as u32 - starts[index] as u32, r_type.0, relocation.addend()));
+        }
+    }
+    Ok(encodings)
+}
+
+fn check(target: &Target) -> Result<()> {
+    let samples = samples(&target.tables).map_err(|problem| anyhow!(problem))?;
+    let references = assemble(target, &samples.iter().collect::<Vec<_>>())?;
+    ensure!(!samples.is_empty() && references.len() == samples.len(), "llvm-mc did not answer for every sample");
+
+    let show = |(bytes, relocations): &Encoding| format!("{bytes:02x?} {relocations:?}");
+    let mut faults = BTreeMap::<_, Vec<_>>::new();
+    for (sample, reference) in samples.iter().zip(references) {
+        let ours = (sample.bytes.clone(), sample.relocations.clone());
+        if reference.as_ref() != Ok(&ours) {
+            let theirs = reference.map_or_else(|complaint| complaint, |encoding| show(&encoding));
+            let fault = format!("{}\n       ours: {}\n    llvm-mc: {theirs}\n", sample.text, show(&ours));
+            faults.entry(sample.instruction).or_default().push(fault);
+        }
+    }
+    let describe = |(name, list): (_, &Vec<String>)| format!("{name}, {} samples, such as: {}", list.len(), list[0]);
+    let report: String = faults.iter().map(describe).collect();
+    ensure!(faults.is_empty(), "{} instructions differ\n{report}", faults.len());
+    Ok(())
+}
+
+fn main() -> Result<ExitCode> {
+    trials::run(tablesmith::TARGETS.iter().map(|target| trial(target.name(), || check(target))).collect())
+}

@@ -1,0 +1,34 @@
+//! What it costs to evaluate TableGen, and to generate a target.
+
+use std::process::Command;
+
+use super::Bench;
+use super::table::{self, mebibytes, milliseconds, ratio, texts};
+use crate::sources::llvm_includes;
+use crate::{Result, root};
+
+pub fn run(bench: &Bench) -> Result<()> {
+    let includes = llvm_includes()?;
+    let evaluate = |mut command: Command| {
+        command.arg("--null-backend").arg("-I").arg(&includes).arg(includes.join("llvm/IR/Intrinsics.td"));
+        command
+    };
+    let [theirs, ours] =
+        bench.measure_pair([Command::new("llvm-tblgen-22"), bench.tablesmith("records")].map(evaluate))?;
+    table::heading("Evaluating LLVM's `Intrinsics.td`", &texts(&["", "Time", "Speed", "Peak memory"]));
+    for (name, cost) in [("`llvm-tblgen`", theirs), ("Tablesmith", ours)] {
+        table::row(&[name.to_owned(), milliseconds(cost.time), ratio(theirs.time / cost.time), mebibytes(cost.memory)]);
+    }
+
+    table::heading("From a description to Rust", &texts(&["Target", "`tablesmith check`", "`tablesmith gen`"]));
+    for platform in &bench.platforms {
+        let command = |subcommand| {
+            let mut command = bench.tablesmith(subcommand);
+            command.arg(root().join("target-defs").join(platform.name).join("target.td"));
+            command
+        };
+        let [check, generate] = bench.measure_pair(["check", "gen"].map(command))?;
+        table::row(&[platform.name.to_owned(), milliseconds(check.time), milliseconds(generate.time)]);
+    }
+    Ok(())
+}

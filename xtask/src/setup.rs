@@ -1,0 +1,52 @@
+//! Installs the reference tools that are missing, on Debian 12.
+
+use std::process::Command;
+
+use crate::platform::{python_packages, ziglang};
+use crate::{CommandExt, Context, Result};
+
+const DEBIAN_PACKAGES: &str = "\
+    clang-22 lld-22 llvm-22 llvm-22-dev qemu-user binutils gdb make time xz-utils \
+    libc6-dev libc6-dev-arm64-cross libc6-dev-riscv64-cross \
+    libstdc++-12-dev libstdc++-12-dev-arm64-cross libstdc++-12-dev-riscv64-cross \
+    csmith libcsmith-dev gcc-12-source libstb-dev";
+
+/// A C library and a linker for Hexagon.
+const ZIGLANG: &str = "ziglang==0.16.0";
+
+pub fn run() -> Result<()> {
+    let has_ziglang = ziglang().is_ok();
+    let needs_pip = !has_ziglang && pip().arg("--version").run().is_err();
+    let mut missing = missing_packages()?;
+    missing.extend(needs_pip.then_some("python3-pip"));
+    if !missing.is_empty() {
+        eprintln!("Installing {}", missing.join(" "));
+        apt_get()?.arg("update").run_visibly()?;
+        apt_get()?.args(["install", "--yes", "--no-install-recommends"]).args(missing).run_visibly()?;
+    }
+    if !has_ziglang {
+        pip().args(["install", "--quiet", "--target"]).arg(python_packages()).arg(ZIGLANG).run_visibly()?;
+    }
+    Ok(())
+}
+
+fn missing_packages() -> Result<Vec<&'static str>> {
+    let mut query = Command::new("dpkg-query");
+    query.args(["--show", "--showformat=${Package} ${db:Status-Status}\n"]);
+    let listing = query.stdout_text().with_context(|| format!("without apt, install these: {DEBIAN_PACKAGES}"))?;
+    let installed: Vec<_> = listing.lines().filter_map(|line| line.strip_suffix(" installed")).collect();
+    Ok(DEBIAN_PACKAGES.split_whitespace().filter(|package| !installed.contains(package)).collect())
+}
+
+fn apt_get() -> Result<Command> {
+    let is_root = Command::new("id").arg("-u").stdout_text()?.trim_end() == "0";
+    let mut command = Command::new(if is_root { "env" } else { "sudo" });
+    command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet"]);
+    Ok(command)
+}
+
+fn pip() -> Command {
+    let mut command = Command::new("python3");
+    command.args(["-m", "pip"]);
+    command
+}

@@ -1,0 +1,51 @@
+//! Other projects' files, where their packages put them.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::compiler::cargo;
+use crate::{CommandExt, Context, Result, cache, root};
+
+/// The folder of a crate that `xtask/Cargo.toml` lists. cargo fetches it if need be.
+pub fn crate_folder(name: &str) -> Result<PathBuf> {
+    let key = (cache::digest(&root().join("Cargo.lock"))?, std::env::var_os("CARGO_HOME"), std::env::home_dir());
+    let metadata = || cargo().args(["metadata", "--format-version=1"]).stdout_text();
+    let manifest = |metadata: String| -> Result<PathBuf> {
+        let metadata: Value = serde_json::from_str(&metadata)?;
+        let package = metadata["packages"].as_array().into_iter().flatten().find(|package| package["name"] == name);
+        let path = package.and_then(|package| package["manifest_path"].as_str());
+        Ok(path.with_context(|| format!("no crate `{name}` in Cargo.lock"))?.into())
+    };
+    let remembered = manifest(cache::text("metadata.json", key, metadata)?)?;
+    Ok(if remembered.exists() { remembered } else { manifest(metadata()?)? }.with_file_name(""))
+}
+
+/// The folder of LLVM's headers and `.td` files.
+pub fn llvm_includes() -> Result<PathBuf> {
+    Ok(Command::new("llvm-config-22").arg("--includedir").stdout_text()?.trim_end().into())
+}
+
+/// The files in a folder whose names end in `suffix`, sorted.
+pub fn files(folder: &Path, suffix: &str) -> Result<Vec<PathBuf>> {
+    let entries = folder.read_dir().with_context(|| format!("cannot list {}", folder.display()))?;
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.to_string_lossy().ends_with(suffix));
+    paths.sort();
+    Ok(paths)
+}
+
+/// The same, at any depth.
+pub fn files_below(folder: &Path, suffix: &str) -> Result<Vec<PathBuf>> {
+    let mut paths = files(folder, suffix)?;
+    for inner in files(folder, "")?.iter().filter(|path| path.is_dir()) {
+        paths.extend(files_below(inner, suffix)?);
+    }
+    Ok(paths)
+}
+
+/// A file's name without its last extension.
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}

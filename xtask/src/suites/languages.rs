@@ -1,0 +1,64 @@
+//! A C++ and a Rust program print what their own compilers' builds print.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::{Check, label};
+use crate::process::expect_same;
+use crate::sources::files;
+use crate::{CommandExt, Compiler, Context, Platform, Result, cache, root};
+
+const SECONDS: u32 = 30;
+
+pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
+    let mut checks = Vec::new();
+    for (form, extension) in [("object", "o"), ("assembly", "s")] {
+        // ziglang's C++ library takes minutes to build.
+        for options in [&["-O0", "-g"][..], &["-O2"]].into_iter().filter(|_| platform.has_glibc()) {
+            let name = format!("cpp::{}::{form}", label(options));
+            checks.push(Check::strict(platform, &name, move |compiler| cpp(compiler, platform, options, extension)));
+        }
+        for (profile, option) in [("debug", "-g"), ("optimised", "-O")].into_iter().filter(|_| platform.is_host()) {
+            let name = format!("rust::{profile}::{form}");
+            checks.push(Check::strict(platform, &name, move |compiler| rust(compiler, platform, option, extension)));
+        }
+    }
+    Ok(checks)
+}
+
+/// Compares Tablesmith's code for a module with LLVM's.
+fn compare(compiler: &Compiler, platform: &Platform, ir: &Path, libraries: &[&str], extension: &str) -> Result<()> {
+    let run = |object| platform.link_and_run(&[object], libraries, SECONDS)?.success();
+    let expected = cache::text("output", ir, || run(platform.reference_object(ir, &["-O0"])?))?;
+    let scratch = tempfile::tempdir()?;
+    let object = compiler.object(platform, ir, &scratch.path().join("main").with_extension(extension))?;
+    run(object).and_then(|actual| expect_same(&actual, &expected)).with_context(|| ir.display().to_string())
+}
+
+fn cpp(compiler: &Compiler, platform: &Platform, options: &[&str], extension: &str) -> Result<()> {
+    let ir = platform.ir(&root().join("tests/programs/exceptions.cpp"), &[options, &["-std=c++20"]].concat())?;
+    compare(compiler, platform, &ir, &["-lstdc++"], extension)
+}
+
+fn rust(compiler: &Compiler, platform: &Platform, option: &str, extension: &str) -> Result<()> {
+    let (source, libraries) = (root().join("tests/programs/workers.rs"), rust_library_flags()?);
+    let ir = cache::file("workers.ll", (cache::digest(&source)?, option, &libraries), |ir| {
+        let flags = ["--edition=2024", "--emit=llvm-ir", "-Ccodegen-units=1", "-Cprefer-dynamic", option];
+        rustc().args(flags).arg(&source).arg("-o").arg(ir).run()
+    })?;
+    compare(compiler, platform, &ir, &libraries.each_ref().map(String::as_str), extension)
+}
+
+pub(super) fn rustc() -> Command {
+    Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
+}
+
+/// What links rustc's code to the shared standard library, which also holds the allocator.
+pub(super) fn rust_library_flags() -> Result<[String; 2]> {
+    let folder = PathBuf::from(rustc().args(["--print", "target-libdir"]).stdout_text()?.trim_end());
+    let library = files(&folder, ".so")?.into_iter().find(|path| path.to_string_lossy().contains("libstd-"));
+    Ok([
+        library.context("rustc has no shared libstd")?.display().to_string(),
+        format!("-Wl,-rpath,{}", folder.display()),
+    ])
+}

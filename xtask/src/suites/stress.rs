@@ -1,0 +1,28 @@
+//! llvm-stress's random modules, full of odd types, compile or are refused with a located message.
+
+use std::ops::Range;
+use std::process::Command;
+
+use super::{Check, Verdict};
+use crate::{CommandExt, Compiler, Platform, Result, cache};
+
+pub fn checks(platform: &'static Platform, seeds: Range<usize>) -> Result<Vec<Check>> {
+    let check =
+        |seed| Check::new(platform, &format!("seed-{seed:05}"), move |compiler| check(compiler, platform, seed));
+    Ok(seeds.map(check).collect())
+}
+
+fn check(compiler: &Compiler, platform: &Platform, seed: usize) -> Result<Verdict> {
+    let name = format!("stress-{seed}.ll");
+    let flags = [format!("--seed={seed}"), format!("--size={}", 50 << (seed % 4))];
+    let ir = cache::file(&name, &flags, |path| Command::new("llvm-stress-22").args(&flags).arg("-o").arg(path).run())?;
+    let scratch = tempfile::tempdir()?;
+    let outcome = compiler.compile_command(platform, &ir, &scratch.path().join("stress.o")).outcome()?;
+
+    let message = outcome.stderr.lines().next().unwrap_or_default();
+    let is_located = outcome.stderr.contains(&format!("{name}:"));
+    if outcome.status.code() == Some(1) && is_located && !message.contains("internal error") {
+        return Ok(Verdict::Skipped(format!("refused with \"{message}\"")));
+    }
+    outcome.success().map(|_| Verdict::Passed)
+}

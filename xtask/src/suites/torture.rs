@@ -1,0 +1,70 @@
+//! GCC's `execute` and `execute/ieee` torture tests. Each exits with status 0, or aborts.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::{Check, Verdict, label, output_of_ir, reference_output};
+use crate::sources::{files, stem};
+use crate::{CommandExt, Compiler, Context, Platform, Result, cache};
+
+const SECONDS: u32 = 20;
+
+/// Tests that pass with clang and need not pass here, each with the cause.
+const EXCEPTIONS: &[(&str, &str)] = &[];
+
+/// The options that tests ask for, by their beginnings, that change what the C means and that clang knows.
+const MEANINGFUL_OPTIONS: &[&str] =
+    &["-std=", "-fwrapv", "-fno-strict-", "-fgnu89-inline", "-fno-builtin", "-fcommon", "-finstrument-functions"];
+
+pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
+    let (folder, mut checks) = (unpack()?.join("gcc.c-torture/execute"), Vec::new());
+    for (prefix, folder) in [("", folder.clone()), ("ieee/", folder.join("ieee"))] {
+        for source in files(&folder, ".c")? {
+            for level in ["-O0", "-O2"] {
+                let (name, source) = (format!("{prefix}{}::{}", stem(&source), label(&[level])), source.clone());
+                checks.push(Check::new(platform, &name, move |compiler| check(compiler, platform, &source, level)));
+            }
+        }
+    }
+    Ok(checks)
+}
+
+/// The tests, out of Debian's archive of GCC's sources.
+fn unpack() -> Result<PathBuf> {
+    let archives = files(Path::new("/usr/src/gcc-12"), "-dfsg.tar.xz")?;
+    let archive = archives.first().context("gcc-12-source has no archive")?;
+    cache::file("testsuite", archive, |folder| {
+        fs::create_dir(folder)?;
+        let mut tar = Command::new("tar");
+        tar.arg("-xf").arg(archive).arg("-C").arg(folder).args(["--strip-components=3", "--wildcards"]);
+        tar.arg("*/gcc/testsuite/gcc.c-torture/execute").run()
+    })
+}
+
+fn check(compiler: &Compiler, platform: &Platform, source: &Path, level: &str) -> Result<Verdict> {
+    let skip = |reason: &str| Ok(Verdict::Skipped(reason.to_owned()));
+    let text = String::from_utf8_lossy(&fs::read(source)?).into_owned();
+    let wishes = text.lines().filter(|line| line.contains("dg-") && line.contains("options"));
+    let words = wishes.flat_map(|line| line.split([' ', '"']));
+    let options = words.filter(|word| MEANINGFUL_OPTIONS.iter().any(|start| word.starts_with(start)));
+    let flags: Vec<_> = [level, "-Wno-everything"].into_iter().chain(options).collect();
+    let Ok(ir) = platform.ir(source, &flags) else { return skip("clang refuses it") };
+
+    // The reference is costly, and only a failure needs it.
+    let Err(failure) = output_of_ir(compiler, platform, &ir, SECONDS) else { return Ok(Verdict::Passed) };
+    if has_inline_assembly(&fs::read_to_string(&ir)?) {
+        return skip("it has inline assembly");
+    }
+    if reference_output(platform, &ir, level, SECONDS).is_err() {
+        return skip("it fails with clang too");
+    }
+    let exception = EXCEPTIONS.iter().find(|(name, _)| *name == stem(source));
+    exception.map_or(Err(failure), |(name, cause)| skip(&format!("{name} {cause}")))
+}
+
+/// Whether any template has text. Empty ones are barriers, which must work.
+fn has_inline_assembly(ir: &str) -> bool {
+    let mut templates = ir.lines().filter_map(|line| line.split_once(" asm ")?.1.split('"').nth(1));
+    templates.any(|template| !template.trim().is_empty())
+}
