@@ -9,7 +9,7 @@ static const char *const PATTERNS[] = {
     "[\\w.]+@\\w+\\.(?:org|com)",
     "(?m)^(\\w+) .* (\\w+)$",
     "(?<= )\\d{1,3}\\.\\d\\d(?!\\d)",
-    "(*UTF)\\p{Ll}{12,}",
+    "(*UTF)\\p{Ll}{7,}",
     "(?:ta|ble|smi)+?th\\s",
     "\\b(\\w+) \\1\\b",
 };

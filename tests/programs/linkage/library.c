@@ -2,7 +2,8 @@
 #include "library.h"
 
 int numbers[4] = {10, 20, 30, 40}, constructed;
-extern int numbers_alias[4] __attribute__((alias("numbers")));
+static int single = 5;
+extern int single_alias __attribute__((alias("single")));
 int *const third_number = &numbers[2];
 const char *const greeting = &"well, hello"[6];
 

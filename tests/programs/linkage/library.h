@@ -11,7 +11,7 @@ static inline const void *opaque(const void *pointer) {
   return copy;
 }
 
-extern int numbers[4], numbers_alias[4], from_main, constructed;
+extern int numbers[4], single_alias, from_main, constructed;
 extern int *const third_number;
 extern const char *const greeting;
 extern int (*const functions[3])(int);

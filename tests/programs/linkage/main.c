@@ -28,7 +28,7 @@ static void *use_thread_variables(void *unused) {
 
 int main(void) {
   REQUIRE(constructed == 123 && strcmp(greeting, "hello") == 0);
-  REQUIRE(third_number == &numbers[2] && opaque(numbers_alias) == numbers && twice_alias(4) == 8);
+  REQUIRE(third_number == &numbers[2] && single_alias == 5 && twice_alias(4) == 8);
   REQUIRE(functions[0] == twice && functions[1](1) == 2 && functions[2] == callback);
   REQUIRE(*pointers[0] == 40 && !pointers[1] && pointers[2] == &from_main);
   REQUIRE((missing_function ? missing_function() : 3) == 3 && !opaque(&missing_number));

@@ -13,8 +13,8 @@ use crate::{CommandExt, Platform, Result, cache};
 /// Makes each program run for about half a second.
 fn workload(program: Program) -> u32 {
     match program {
-        Program::Lua => 200,
-        Program::Sqlite | Program::Zlib | Program::Pcre2 | Program::Stb | Program::Secp256k1 => 100,
+        Program::Zlib | Program::Pcre2 => 100,
+        Program::Lua | Program::Sqlite | Program::Stb | Program::Secp256k1 => 200,
     }
 }
 

@@ -33,7 +33,8 @@ const MODES: [Mode; 7] = [
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     let gnu = if platform.is_host() { &[("bfd", "object", "o")][..] } else { &[] };
     let mut checks = Vec::new();
-    for mode in MODES.into_iter().filter(|mode| platform.has_glibc() || mode.link_flag == "-static") {
+    // ziglang links statically here, and its lld sends a general-dynamic TLS call for Hexagon to address 0.
+    for mode in MODES.into_iter().filter(|mode| platform.has_glibc() || mode.name == "static") {
         for &(linker, form, extension) in [("lld", "object", "o"), ("lld", "assembly", "s")].iter().chain(gnu) {
             let name = format!("{}::{linker}::{form}", mode.name);
             checks.push(Check::strict(platform, &name, move |compiler| {
