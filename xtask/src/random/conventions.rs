@@ -12,6 +12,8 @@ pub struct Convention {
     pub floats: u32,
     pub float_bytes: u32,
     pub reserved_stack: u32,
+    /// The bytes that a callee frees, even with no argument on the stack.
+    pub pops: u32,
     /// The registers of the first arguments that are words.
     pub arguments: &'static [u32],
     /// Further words follow on the stack, and the caller frees them.
@@ -43,6 +45,7 @@ impl Convention {
             floats: 0,
             float_bytes: 0,
             reserved_stack: 0,
+            pops: 0,
             arguments,
             has_plain_stack: true,
         };
@@ -64,16 +67,18 @@ impl Convention {
             "riscv64" => {
                 let saved = span(8, 9) | span(18, 27);
                 let c = c(saved, &[10, 11, 12, 13, 14, 15, 16, 17]).with_floats(saved, 8);
-                let most = c.also(1 << 5 | span(10, 17) | span(29, 31));
-                (c, c, most, most)
+                let most = c.also(1 << 5 | span(10, 17) | span(29, 31)).with_floats(0, 0);
+                (c, c, most, most.with_floats(u32::MAX, 8))
             }
             "hexagon" => {
                 let c = c(span(16, 27) | 1 << 30, &[0, 1, 2, 3, 4, 5]);
-                (c, c, c, c)
+                (c, c, c.also(span(6, 13)), c.also(span(0, 13)))
             }
             name => bail!("xtask/src/random/conventions.rs does not know the conventions of `{name}`"),
         };
         let [fast, tail] = ["fastcc", "tailcc"].map(|keyword| Convention { keyword, has_plain_stack: false, ..c });
+        // LLVM rounds up the arguments and the return address together, so the arguments take eight bytes at least.
+        let tail = Convention { pops: if platform.name == "x86_64" { 8 } else { 0 }, ..tail };
         let common = [c, fast, tail, cold.named("coldcc"), most.named("preserve_mostcc"), all.named("preserve_allcc")];
         Ok(common.into_iter().chain(extra).collect())
     }

@@ -6,12 +6,13 @@
 pub mod collector;
 pub mod conventions;
 pub mod functions;
+pub mod listing;
 mod run;
 pub mod signatures;
 
 use std::path::PathBuf;
 
-pub use run::{Run, Tally, runtime_folder};
+pub use run::{Check, Run, Tally, runtime_folder, trials};
 
 use crate::{Compiler, Result, ensure};
 use functions::Profile;

@@ -5,7 +5,8 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::{CommandExt, Compiler, Platform, Result, ensure, parallel, root};
+use crate::trials::{Trial, trial};
+use crate::{CommandExt, Compiler, Platform, Result, cache, ensure, parallel, root};
 
 /// Who compiles the cases, for what, and how.
 #[derive(Clone, Copy)]
@@ -50,7 +51,7 @@ impl<'a> Run<'a> {
         Ok(object)
     }
 
-    /// Links objects with a driver, at a fixed address. The driver may include the headers of [`runtime_folder`].
+    /// Links objects with a driver, at a fixed address.
     pub fn link(&self, objects: &[PathBuf], driver: &Path, folder: &Path) -> Result<PathBuf> {
         let driver = self.platform.reference_object(driver, &["-O1", "-funwind-tables"])?;
         let program = folder.join("program");
@@ -63,6 +64,11 @@ impl<'a> Run<'a> {
         let folder = tempfile::tempdir()?;
         let program = self.link(&[self.compile(ir, folder.path())?], driver, folder.path())?;
         self.platform.command(&program, 120).run()
+    }
+
+    /// The same, for IR that the test itself has written.
+    pub fn check_text(&self, ir: &str, driver: &Path) -> Result<()> {
+        self.check_program(&cache::write("subject.ll", ir)?, driver)
     }
 
     /// Runs a program whose `main` is `run_cases`, and gives the seed and the message of each case that fails.
@@ -109,6 +115,24 @@ impl<'a> Run<'a> {
         }
         total
     }
+}
+
+/// What a test does with one target.
+pub type Check = fn(&Run) -> Result<()>;
+
+/// A test for each check and each built-in target. A check called `TARGET::NAME` is for that target alone.
+pub fn trials(compiler: &Compiler, checks: &[(&str, Check)]) -> Result<Vec<Trial>> {
+    let mut all = Vec::new();
+    for platform in compiler.platforms(&[])? {
+        for &(name, check) in checks {
+            let (target, name) = name.split_once("::").unwrap_or((platform.name, name));
+            if target == platform.name {
+                let compiler = compiler.clone();
+                all.push(trial(format!("{target}::{name}"), move || check(&Run::new(&compiler, platform))));
+            }
+        }
+    }
+    Ok(all)
 }
 
 impl Tally {

@@ -73,6 +73,8 @@ impl Body<'_> {
     pub fn call_site(&mut self, kind: Kind) -> Site {
         let is_plain = self.profile != Profile::Conventions && self.chance(85);
         let convention = if is_plain { self.conventions[0] } else { self.pick(self.conventions) };
+        // A patch has no callee that could free anything.
+        let convention = if convention.pops > 0 && kind != Kind::Call { self.conventions[0] } else { convention };
         let count = self.argument_count(convention);
         let result = self.chance(50).then(|| (self.word(), self.random_cell()));
         Site { arguments: self.arguments(count), result, ..Site::new(kind, convention) }

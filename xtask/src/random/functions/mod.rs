@@ -47,8 +47,8 @@ fn module(run: &Run, profile: Profile, seeds: Range<u64>) -> Result<String> {
     let word = |number: u64| format!("i{} {number}", platform.pointer_bits);
     let mut text = include_str!("../runtime/declarations.ll").to_owned();
     for convention in &conventions {
-        let Convention { keyword, general, floats, float_bytes, reserved_stack, arguments, .. } = *convention;
-        let head = [general, floats, float_bytes, reserved_stack, arguments.len() as u32];
+        let Convention { keyword, general, floats, float_bytes, reserved_stack, pops, arguments, .. } = *convention;
+        let head = [general, floats, float_bytes, reserved_stack, pops, arguments.len() as u32];
         text += &table(keyword, head.iter().chain(arguments).map(|&number| word(number.into())));
     }
     text.extend(seeds.clone().map(|seed| Body::new(platform, &conventions, profile, seed).function()));

@@ -31,7 +31,7 @@ static void act_as_callee(struct registers *registers) {
   for (size_t i = 0; i < site->argument_count; i++)
     subject->cells[site->first_argument + i].word = *argument(registers, convention, i);
   size_t on_stack = site->argument_count > in_registers ? site->argument_count - in_registers : 0;
-  size_t owned = convention->reserved_stack + on_stack * sizeof sp;
+  size_t owned = convention->reserved_stack + convention->pops + on_stack * sizeof sp;
   check_locals_above(sp + owned);
   fill_randomly((void *)sp, owned);
   destroy(registers, convention->general, convention->floats, convention->float_bytes);
@@ -63,11 +63,17 @@ void at_probe(struct registers *registers) {
   check_unwinding(link);
   if (site->throwing_paths & path) throw_to_landing_pad();
 #endif
+  // Returning twice frees one more word.
+  if (site->convention->pops) {
+    *(uintptr_t *)registers->general[SP] = link;
+    registers->general[LINK] = (uintptr_t)just_return;
+  }
 }
 
 static void check_preserved(void) {
   const struct convention *own = subject->convention;
-  uintptr_t general = (own->general | reserved_registers | 1ul << SP) & ~(subject->has_result << RESULT);
+  uintptr_t general = (own->general | reserved_registers) & ~(subject->has_result << RESULT);
+  CHECK(left.general[SP] == entered.general[SP] + own->pops);
   for (int n = 0; n < GENERALS; n++)
     REQUIRE(!(general >> n & 1) || left.general[n] == entered.general[n], "path %zu loses register %d", path, n);
   for (int n = 0; n < FLOATS; n++)
@@ -111,7 +117,7 @@ static void run_path(void) {
   subject->cells[RETURN_ADDRESS_CELL].word = (uintptr_t)returned;
   subject->cells[RECORD_LINK_CELL].word = RECORD_LINK * sizeof(void *);
   subject->cells[PATH_CELL].word = path;
-  char *arguments_end = sp + subject->convention->reserved_stack;
+  char *arguments_end = sp + subject->convention->reserved_stack + subject->convention->pops;
   for (size_t i = 0; i < subject->parameter_count; i++) {
     uintptr_t *place = argument(registers, subject->convention, i);
     *place = subject->cells[PATH_CELL + i].word;

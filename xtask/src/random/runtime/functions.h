@@ -11,7 +11,7 @@ enum { PATHS = 6 };
 struct convention {
   // What it preserves: masks of registers, and how much of each float register.
   uintptr_t general, floats, float_bytes;
-  uintptr_t reserved_stack, argument_count, arguments[];
+  uintptr_t reserved_stack, pops, argument_count, arguments[];
 };
 
 struct observation { uintptr_t paths, seen, expected, size; };

@@ -99,11 +99,11 @@ struct registers {
 void at_probe(struct registers *);
 // Calls `general[LINK]`, on the stack that the structure lies on.
 _Noreturn void enter(struct registers *);
-extern char probe[], returned[], detour[], detour_returned[], detour_end[];
+extern char probe[], just_return[], returned[], detour[], detour_returned[], detour_end[];
 
 #define LABEL(name) ".globl " name "\n" name ":\n"
-__asm__(".text\n.p2align 4\n.type probe, @function\n" LABEL("probe") ".cfi_startproc\n" SAVE DISPATCH RESTORE RETURN
-        ".cfi_endproc\n" LABEL("enter") ENTER LABEL("returned") CALL_PROBE
+__asm__(".text\n.p2align 4\n.type probe, @function\n" LABEL("probe") ".cfi_startproc\n" SAVE DISPATCH RESTORE
+        LABEL("just_return") RETURN ".cfi_endproc\n" LABEL("enter") ENTER LABEL("returned") CALL_PROBE
         LABEL("detour") BEFORE_DETOUR CALL_PROBE LABEL("detour_returned") AFTER_DETOUR LABEL("detour_end") ".zero 8\n");
 
 static void write_code(uintptr_t address, const void *bytes, size_t size) {

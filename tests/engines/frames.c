@@ -1,0 +1,85 @@
+// Runs the functions of frames.ll on a stack of its own, which has a guard page.
+#include "../../xtask/src/random/runtime/machine.h"
+#include <setjmp.h>
+#include <signal.h>
+
+enum { PAGE = 4096, ABOVE_GUARD = 8 * PAGE };
+#ifdef __x86_64__
+enum { FIRST_ARGUMENT = 5, SECOND_ARGUMENT = 4, EXCEPTION_DATA = 2 };
+#else
+enum { FIRST_ARGUMENT = RESULT, SECOND_ARGUMENT, EXCEPTION_DATA = 4 };
+#endif
+
+extern char leaf[], leaf_with_pointer[], lives_apart[], lives_together[], early_exit[], probed[], probed_dynamic[],
+    probed_small[], saves_everything[], returns_to_handler[];
+
+static _Alignas(PAGE) char memory[64 * PAGE];
+static char *const top = memory + sizeof memory - PAGE, *const guard = top - ABOVE_GUARD - PAGE;
+static char *noted[4], *fault;
+static size_t notes;
+static struct registers entered, left;
+static sigjmp_buf finished;
+
+void note(char *address) { noted[notes++ % 4] = address; }
+
+void at_probe(struct registers *registers) {
+  uintptr_t link = registers->general[LINK];
+  if (link > (uintptr_t)returned && link <= (uintptr_t)detour) left = *registers, siglongjmp(finished, 1);
+  fill_randomly(&registers->general[RESULT], EXCEPTION_DATA * sizeof link);
+}
+
+static void on_fault(int number, siginfo_t *info, void *context) { fault = info->si_addr, siglongjmp(finished, 1); }
+
+static uintptr_t call(char *function, uintptr_t first, uintptr_t second) {
+  fill_randomly(&entered, sizeof entered);
+  entered.general[SP] = (uintptr_t)top;
+  entered.general[LINK] = (uintptr_t)function;
+  entered.general[FIRST_ARGUMENT] = first;
+  entered.general[SECOND_ARGUMENT] = second;
+  notes = 0, fault = 0;
+  if (!sigsetjmp(finished, 1)) enter(memcpy(top - sizeof entered, &entered, sizeof entered));
+  return left.general[RESULT];
+}
+
+static void check_layouts(void) {
+  CHECK(call(leaf, 3, 4) == 7);
+  CHECK(call(leaf_with_pointer, 5, 0) == 5 && left.general[FP] == entered.general[FP]);
+  call(lives_apart, 0, 0);
+  CHECK(notes == 2 && noted[0] == noted[1]);
+  call(lives_together, 0, 0);
+  CHECK(notes == 2 && labs(noted[0] - noted[1]) >= 800);
+  CHECK(call(early_exit, 100, 0) == 101 && notes == 0);
+  CHECK(call(early_exit, 100, 3) == 100 && notes == 3 && noted[2] == (char *)100);
+  CHECK(!fault);
+}
+
+static void check_exception_support(void) {
+  call(saves_everything, 0, 0);
+  CHECK(!fault && left.general[SP] == (uintptr_t)top && left.general[FP] == entered.general[FP]);
+  // The data registers come back from their slots, though a call has destroyed them.
+  call(returns_to_handler, 64, (uintptr_t)returned);
+  CHECK(!fault && left.general[SP] == (uintptr_t)top + 64 && left.general[FP] == entered.general[FP]);
+  CHECK(!memcmp(&left.general[RESULT], &entered.general[RESULT], EXCEPTION_DATA * sizeof(uintptr_t)));
+}
+
+static void check_probes(void) {
+  CHECK(!mprotect(guard, PAGE, PROT_NONE));
+  call(probed, 0, 0);
+  CHECK(fault >= guard && fault < guard + PAGE && !notes);
+  call(probed_dynamic, 100000, 0);
+  CHECK(fault >= guard && fault < guard + PAGE && !notes);
+  call(probed_dynamic, 10000, 0);
+  CHECK(!fault && notes == 1);
+  call(probed_small, 0, 0);
+  CHECK(!fault && notes == 1);
+}
+
+int main(void) {
+  static char signal_stack[1 << 16];
+  CHECK(!sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, 0));
+  CHECK(!sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK}, 0));
+  check_layouts();
+  check_exception_support();
+  check_probes();
+  return 0;
+}
