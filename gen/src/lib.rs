@@ -1,7 +1,23 @@
+//! Evaluates TableGen, and turns Tablesmith's target descriptions into Rust.
+//!
+//! A crate with targets of its own calls [`build`] from its `build.rs`. [`generate`] does the same
+//! for one description, and [`records`] is the bare language, for emitters of your own.
+
+#![warn(missing_docs)]
+
+mod build;
+mod check;
 mod diagnostic;
+mod emit;
 mod eval;
-mod prelude { pub fn file(_: &str) -> Option<&'static str> { None } }
+mod generate;
+mod json;
+mod model;
+mod prelude;
 pub mod records;
 mod source;
 mod syntax;
+
+pub use build::{build, build_with};
 pub use diagnostic::Error;
+pub use generate::{Generated, generate};

@@ -50,7 +50,7 @@ pub struct Records {
 }
 
 /// Enough for the evaluator's deepest recursion, in a debug build too.
-const STACK_SIZE: usize = 256 << 20;
+pub(crate) const STACK_SIZE: usize = 256 << 20;
 
 impl Records {
     /// Reads and evaluates a file, or standard input for `-`.

@@ -72,6 +72,13 @@ impl Sources {
         (&file.path, file.line_of(range.start))
     }
 
+    /// Where `needle` next stands in the file, from the start of a span on.
+    pub fn search(&self, from: Span, needle: &str) -> Option<Span> {
+        let (file, range) = self.locate(from);
+        let at = from.start as usize + file.text[range.start..].find(needle)?;
+        Some(Span::new(at, at + needle.len()))
+    }
+
     /// Narrows a span to where `needle` first stands in it, if it does.
     pub fn narrow(&self, span: Span, needle: &str) -> Span {
         let (file, range) = self.locate(span);

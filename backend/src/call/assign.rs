@@ -127,7 +127,8 @@ impl Assigner<'_> {
 
     fn apply_one(&mut self, rule: &'static Rule, group: &mut Group) -> bool {
         let target = self.target;
-        let is_legal = target.home(group.ty).is_some();
+        let (home, is_legal) = (target.home(group.ty), target.home(group.ty).is_some());
+        let fits = |regs: &[Reg]| home.zip(regs.first()).is_some_and(|(class, &reg)| target.class(class).members.contains(reg));
         match rule.kind {
             RuleKind::If(test, rules) => return self.holds(test, group) && self.apply(rules, group),
             RuleKind::Unless(test, rules) => return !self.holds(test, group) && self.apply(rules, group),
@@ -137,12 +138,12 @@ impl Assigner<'_> {
                 (group.ty, group.parts, group.passing) = (target.pointer, 1, Passing::Indirect);
                 group.param = Param { unnamed: group.param.unnamed, ..Param::new(target.pointer) };
             }
-            RuleKind::Registers { regs, shadows } if is_legal => {
+            RuleKind::Registers { regs, shadows } if fits(regs) => {
                 if regs.len() - self.done.taken(target, regs) >= group.parts as usize {
                     self.take_registers(regs, shadows, rule, group);
                 }
             }
-            RuleKind::SomeRegisters(regs) if is_legal => self.take_registers(regs, &[], rule, group),
+            RuleKind::SomeRegisters(regs) if fits(regs) => self.take_registers(regs, &[], rule, group),
             RuleKind::AlignRegisters(regs, multiple) => {
                 let skipped = self.done.taken(target, regs).next_multiple_of(multiple.into()).min(regs.len());
                 self.done.used |= target.units_of(&regs[..skipped]);

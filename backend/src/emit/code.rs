@@ -51,7 +51,7 @@ impl Code {
     #[inline]
     pub(crate) fn encode(&mut self, target: &crate::tables::Tables, opcode: crate::tables::Opcode, operands: &[Operand]) -> bool {
         let (bytes, fixups) = (self.bytes.len(), self.fixups.len());
-        let fits = (target.encode)(opcode, operands, self);
+        let fits = (target.instruction(opcode).encode)(operands, self);
         if !fits {
             self.bytes.truncate(bytes);
             self.fixups.truncate(fixups);

@@ -30,8 +30,11 @@ operations! {
     2: Saddo Uaddo Ssubo Usubo Smulo Umulo;
     2: IcmpEq IcmpNe IcmpSlt IcmpSle IcmpSgt IcmpSge IcmpUlt IcmpUle IcmpUgt IcmpUge;
     2: FcmpOeq FcmpOne FcmpOlt FcmpOle FcmpOgt FcmpOge FcmpOrd FcmpUeq FcmpUne FcmpUlt FcmpUle FcmpUgt FcmpUge FcmpUno;
-    2: Fadd Fsub Fmul Fdiv Frem Copysign Minnum Maxnum Pow;
+    2: Fadd Fsub Fmul Fdiv Frem Copysign Minnum Maxnum Minimum Maximum Pow Atan2;
+    /// The second operand is an `i32`, or for the last two an address.
+    2: Powi Ldexp Frexp Modf;
     1: Fneg Fabs Sqrt Floor Ceil Ftrunc Rint Nearbyint Round Roundeven Sin Cos Tan Exp Exp2 Log Log2 Log10;
+    1: Exp10 Asin Acos Atan Sinh Cosh Tanh;
     3: Fma Fmuladd;
     1: Zext Sext Trunc Bitcast Fpext Fptrunc Fptosi Fptoui Sitofp Uitofp;
     /// The lane is the last operand.
@@ -39,9 +42,18 @@ operations! {
     3: Insertelement;
     /// A vector of the values in its list.
     0: BuildVector;
+    1: Splat;
+    2: LanesShl LanesLshr LanesAshr LanesEq LanesSgt LanesUgt LanesOeq LanesOlt LanesOle ZipLow ZipHigh;
+    3: Shuffle;
     1: Load;
     /// Value, address.
-    2: Store;
+    2: Store StoreRelease StoreSeqCst AtomicXchg AtomicAdd AtomicAnd AtomicOr AtomicXor;
+    1: LoadAcquire LoadSeqCst;
+    /// Expected, new, address.
+    3: Cmpxchg;
+    0: FenceAcqRel FenceSeqCst StackGuard;
+    /// `Inst::imm` says which of the target's. Spare operands are constants.
+    3: Intrinsic;
     /// Destination, source or byte, length.
     3: Memcpy Memmove Memset;
     /// Size. `Inst::imm` is the alignment.

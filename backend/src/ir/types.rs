@@ -35,6 +35,15 @@ impl Type {
     pub const MAX_BITS: u32 = 1 << 12;
     pub const MAX_LANES: u32 = 1 << 12;
 
+    /// Stands for all integers that have no constant here.
+    #[doc(hidden)]
+    pub const ODD: Self = Self(PACKED | 3);
+
+    #[doc(hidden)]
+    pub fn or_odd(self) -> Self {
+        if self.index() >= Self::SIMPLE && self.is_int() { Self::ODD } else { self }
+    }
+
     fn from_layout(layout: u32) -> Self {
         Self(Self::LAYOUTS.iter().position(|&simple| simple == layout).map_or(layout | PACKED, |index| index as u32))
     }

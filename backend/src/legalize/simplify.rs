@@ -81,7 +81,9 @@ impl Legalizer<'_> {
             (_, Some(right)) => right,
             (Some(0), None) if matches!(inst.op, Op::Shl | Op::Lshr | Op::Ashr) => return Some(a),
             (Some(left), None) => {
-                (inst.op, inst.args) = (mirrored(inst.op)?, [b, a, Value::NONE]);
+                // A mirror without a pattern may be expanded by swapping the operands back.
+                let is_useful = |&op: &Op| op == inst.op || self.target.legality.allows(op, inst.ty, ty);
+                (inst.op, inst.args) = (mirrored(inst.op).filter(is_useful)?, [b, a, Value::NONE]);
                 left
             }
         };

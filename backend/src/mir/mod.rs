@@ -109,10 +109,10 @@ impl Operand {
 
     /// What an encoding's field takes: a register's number or an immediate. A relocation fills in the rest.
     #[inline]
-    pub fn bits(&self, encodings: &[u16]) -> u64 {
+    pub fn bits(&self, encodings: &[u16]) -> i64 {
         match *self {
             Self::Reg(reg) => encodings[usize::from(reg.0)].into(),
-            Self::Imm(imm) => imm as u64,
+            Self::Imm(imm) => imm,
             _ => 0,
         }
     }
@@ -125,6 +125,12 @@ impl Operand {
     #[inline]
     pub fn fits(&self, accepts: impl Fn(i64) -> bool) -> bool {
         self.imm().is_some_and(accepts)
+    }
+
+    /// Whether it is a number that a field does not take.
+    #[inline]
+    pub fn exceeds(&self, accepts: impl Fn(i64) -> bool) -> bool {
+        self.imm().is_some_and(|imm| !accepts(imm))
     }
 
     #[inline]

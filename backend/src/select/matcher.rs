@@ -16,6 +16,10 @@ impl Reach {
     pub const PREEMPTIBLE: Self = Self(2);
     /// Perhaps nowhere.
     pub const WEAK: Self = Self(4);
+    /// Thread-local, by each of the three models.
+    pub const LOCAL_EXEC: Self = Self(8);
+    pub const INITIAL_EXEC: Self = Self(16);
+    pub const DYNAMIC_TLS: Self = Self(32);
 }
 
 /// What a name in a pattern stands for.
@@ -78,7 +82,7 @@ impl Matcher<'_> {
         let Some(usage) = self.usage.get(value.0 as usize) else { return OPAQUE };
         let folds = match inst.op {
             Op::Load => usage.uses == 1 && usage.epoch == self.root.epoch && !inst.volatile,
-            op => op.is_test() || usage.uses == 1 && usage.block == self.root.block,
+            op => op.is_test() || usage.uses == 1 && usage.block == self.root.block && !op.has_effect(),
         };
         if folds { inst.op } else { OPAQUE }
     }
@@ -94,6 +98,18 @@ impl Matcher<'_> {
             _ => self.usage.get(value.0 as usize).is_some_and(|usage| usage.block == self.root.block),
         };
         if folds { inst.op } else { OPAQUE }
+    }
+
+    /// Whether two values are one, as two leaves with the same contents are.
+    #[inline]
+    pub fn same(&self, a: Value, b: Value) -> bool {
+        let (first, second) = (&self.function.insts[a], &self.function.insts[b]);
+        a == b || first.op.is_leaf() && (first.op, first.imm, first.args) == (second.op, second.imm, second.args)
+    }
+
+    /// Which of the target's own operations a value is.
+    pub fn intrinsic(&self, value: Value) -> i64 {
+        self.function.insts[value].imm
     }
 
     #[inline]

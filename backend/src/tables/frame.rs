@@ -17,6 +17,8 @@ pub struct Frame {
     pub scratch: &'static [Reg],
     /// A function whose frame is smaller may allocate the scratch registers.
     pub scratch_from: u64,
+    /// Where a landing pad finds the exception and its selector, if the target has exceptions.
+    pub exception: &'static [Reg],
     /// Any frame at all has a frame pointer.
     pub always_enters: bool,
     /// The largest frame that is allocated in one step, ahead of the saves.
@@ -43,6 +45,8 @@ pub struct Frame {
     pub probe_down_to: Steps,
     /// Input: bytes of arguments to free.
     pub ret: Steps,
+    /// Input: the address.
+    pub call_absolute: Steps,
     /// Offsets from the top of the save area.
     pub fixed_slots: &'static [(Reg, i32)],
     /// From the fewest registers to the most.

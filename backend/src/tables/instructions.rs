@@ -1,6 +1,6 @@
 //! Instructions, and the templates that make them.
 
-use super::{ClassId, MachineOp, Operand, Reg, Units};
+use super::{ClassId, Code, MachineOp, Operand, Reg, Units};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Opcode(pub u16);
@@ -10,6 +10,10 @@ pub type Condition = fn(&[Operand]) -> bool;
 
 pub struct Instruction {
     pub name: &'static str,
+    /// The `.td` file and line.
+    pub source: &'static str,
+    /// Appends its bytes, or says that no encoding fits its operands.
+    pub encode: fn(&[Operand], &mut Code) -> bool,
     /// Results first, then temporaries, then inputs. An address counts as its parts.
     pub operands: &'static [OperandInfo],
     /// Empty for a macro.
@@ -30,6 +34,8 @@ pub struct Instruction {
 impl Instruction {
     pub const PLAIN: Self = Self {
         name: "",
+        source: "",
+        encode: |_, _| false,
         operands: &[],
         syntax: &[],
         expansions: &[],
@@ -78,8 +84,47 @@ pub struct AddressMode {
 }
 
 impl OperandInfo {
-    pub const fn new(name: &'static str, kind: OperandKind) -> Self {
+    const fn new(name: &'static str, kind: OperandKind) -> Self {
         Self { name, kind, width: 0, offset_after: None, address: None }
+    }
+
+    pub const fn class(name: &'static str, class: ClassId) -> Self {
+        Self::new(name, OperandKind::Reg(Role::Use, Constraint::Class(class)))
+    }
+
+    pub const fn fixed(name: &'static str, reg: Reg) -> Self {
+        Self::new(name, OperandKind::Reg(Role::Use, Constraint::Fixed(reg)))
+    }
+
+    pub const fn tied(name: &'static str, result: u8) -> Self {
+        Self::new(name, OperandKind::Reg(Role::Use, Constraint::Tied(result)))
+    }
+
+    pub const fn imm(name: &'static str, range: &'static Immediate) -> Self {
+        Self::new(name, OperandKind::Imm(range))
+    }
+
+    pub const fn label(name: &'static str, range: &'static Immediate) -> Self {
+        Self::new(name, OperandKind::Label(range))
+    }
+
+    pub const fn symbol(name: &'static str) -> Self {
+        Self::new(name, OperandKind::Symbol)
+    }
+
+    const fn role(self, role: Role) -> Self {
+        match self.kind {
+            OperandKind::Reg(_, constraint) => Self { kind: OperandKind::Reg(role, constraint), ..self },
+            _ => self,
+        }
+    }
+
+    pub const fn result(self) -> Self {
+        self.role(Role::Def)
+    }
+
+    pub const fn early_result(self) -> Self {
+        self.role(Role::EarlyDef)
     }
 
     pub const fn width(self, width: u16) -> Self {
@@ -175,4 +220,10 @@ pub struct Relocation {
     pub size: u8,
     /// The bits that it sets for a value.
     pub bits: fn(i64) -> u64,
+}
+
+/// Some bits of a value, moved up to bit `to` of a word.
+#[inline]
+pub const fn field(value: i64, bits: std::ops::Range<u32>, to: u32) -> u64 {
+    (value as u64 >> bits.start & u64::MAX >> (64 - (bits.end - bits.start))) << to
 }

@@ -6,6 +6,7 @@
 mod calls;
 mod frame;
 mod instructions;
+pub mod int;
 mod registers;
 pub mod samples;
 mod selection;
@@ -39,6 +40,8 @@ pub struct Tables {
     pub pointer: Type,
     /// Loads and stores work at any address.
     pub unaligned_access: bool,
+    /// The description says that it has holes.
+    pub is_incomplete: bool,
     pub object: ObjectFormat,
     pub registers: &'static [Register],
     pub classes: &'static [RegisterClass],
@@ -46,14 +49,17 @@ pub struct Tables {
     pub homes: [Option<ClassId>; Type::SIMPLE],
     pub reserved: Units,
     pub instructions: &'static [Instruction],
-    /// Appends an instruction's bytes, or says that no encoding fits its operands.
-    pub encode: fn(Opcode, &[Operand], &mut Code) -> bool,
     pub jump: Opcode,
     /// Instructions without operands that do nothing, the longest first.
     pub nops: &'static [Opcode],
     /// Finds the best pattern for a value, and binds its operands.
     pub select: fn(&Matcher<'_>, Value, &mut Bindings) -> Option<&'static Pattern>,
     pub legality: Legality,
+    /// The bits of each [`Reach`] that patterns cover.
+    pub symbol_ways: u8,
+    /// Whether a pattern takes this mask, of two vectors or of the same one twice.
+    pub shuffles: fn(Type, i64, bool) -> bool,
+    pub intrinsics: &'static [Intrinsic],
     pub lower: fn(Op, Type, Type) -> Option<Lowering>,
     /// The names of the library functions and routines that generated code may call.
     pub library: &'static [&'static str],

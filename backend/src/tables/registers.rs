@@ -74,3 +74,8 @@ pub struct Moves {
     pub push: &'static [Template],
     pub pop: &'static [Template],
 }
+
+impl Moves {
+    /// For a class whose registers never hold a value of the program.
+    pub const NONE: Self = Self { copy: &[], spill: &[], reload: &[], spill_pair: &[], reload_pair: &[], push: &[], pop: &[] };
+}

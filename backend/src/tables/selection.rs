@@ -1,6 +1,6 @@
 //! Patterns, and what to do about operations that have none.
 
-use super::{Arg, ClassId, Op, Template, Type};
+use super::{Arg, Bindings, Bound, ClassId, Op, Template, Type};
 
 pub struct Pattern {
     /// The `.td` file and line.
@@ -10,6 +10,20 @@ pub struct Pattern {
     pub body: &'static [Template],
     /// Where the value is afterwards.
     pub result: Arg,
+}
+
+/// Hands on a pattern that has matched, with what its names stand for.
+#[inline]
+pub fn bind<const COUNT: usize>(bindings: &mut Bindings, bound: [Bound; COUNT], pattern: &'static Pattern) -> Option<&'static Pattern> {
+    bindings[..COUNT].copy_from_slice(&bound);
+    Some(pattern)
+}
+
+/// An operation of the target's own.
+pub struct Intrinsic {
+    pub name: &'static str,
+    pub result: Type,
+    pub operands: &'static [Type],
 }
 
 /// The operations that patterns cover, by result type and the type of the first operand.

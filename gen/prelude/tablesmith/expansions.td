@@ -140,7 +140,8 @@ def : Expand<(bitreverse anyword:$a),
 
 // Floats, through their bits.
 def : Expand<(fmuladd $a, $b, $c), (fadd (fmul $a, $b), $c)>;
-foreach pair = [[f32, i32], [f64, i64], [f128, i128]] in {
+def : Expand<(fmuladd floatvector:$a, $b, $c), (fadd (fmul $a, $b), $c)>;
+foreach pair = [[f16, i16], [f32, i32], [f64, i64], [f128, i128]] in {
   defvar type = pair[0];
   defvar bitsOf = pair[1];
   def : Expand<(fneg type:$a), (bitcast (xor (bitsOf (bitcast $a)), signbit))>;
@@ -159,3 +160,28 @@ foreach type = [f32, f64] in {
   def : Expand<(i64 (fptoui type:$a)),
                (select (fcmp_olt $a, twoTo63), (fptosi $a), (xor (fptosi (fsub $a, twoTo63)), signbit))>;
 }
+
+// A NaN spreads, and -0 is below +0: of two equal operands, the signs decide.
+foreach row = [[minimum, fcmp_olt], [maximum, fcmp_ogt]] in {
+  defvar op = row[0];
+  defvar beats = row[1];
+  def : Expand<(op $a, $b),
+               (select (fcmp_uno $a, $b), (fadd $a, $b),
+                       (select (fcmp_oeq $a, $b),
+                               (select (beats (copysign (sitofp (i32 1)), $a), 0), $a, $b),
+                               (select (beats $a, $b), $a, $b)))>;
+}
+
+// Halves work in `f32`, which is wide enough that rounding twice does no harm.
+foreach op = [fadd, fsub, fmul, fdiv, frem, minnum, maxnum, pow, atan2] in
+  def : Expand<(op f16:$a, $b), (fptrunc (op (f32 (fpext $a)), (fpext $b)))>;
+foreach op = [sqrt, floor, ceil, ftrunc, rint, nearbyint, round, roundeven, sin, cos, tan, exp, exp2,
+              exp10, log, log2, log10, asin, acos, atan, sinh, cosh, tanh] in
+  def : Expand<(op f16:$a), (fptrunc (op (f32 (fpext $a))))>;
+foreach op = [powi, ldexp, frexp] in def : Expand<(op f16:$a, $b), (fptrunc (op (f32 (fpext $a)), $b))>;
+def : Expand<(fma f16:$a, $b, $c), (fptrunc (fma (f64 (fpext $a)), (fpext $b), (fpext $c)))>;
+foreach op = [fcmp_oeq, fcmp_olt, fcmp_ole, fcmp_uno] in
+  def : Expand<(op f16:$a, $b), (op (f32 (fpext $a)), (fpext $b))>;
+def : Expand<(TypeSet<[f64, f80, f128]> (fpext f16:$a)), (fpext (f32 (fpext $a)))>;
+foreach op = [fptosi, fptoui] in def : Expand<(op f16:$a), (op (f32 (fpext $a)))>;
+foreach op = [sitofp, uitofp] in def : Expand<(f16 (op $a)), (fptrunc (f32 (op $a)))>;

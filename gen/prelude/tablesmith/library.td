@@ -5,6 +5,8 @@ foreach op = [memcpy, memmove, memset] in def : LibraryCall<op, void, iptr, !cas
 defvar intModes = [RuntimeType<i32, "si">, RuntimeType<i64, "di">, RuntimeType<i128, "ti">];
 defvar floatModes = [RuntimeType<f32, "sf", "f">, RuntimeType<f64, "df">, RuntimeType<f80, "xf", "l">, RuntimeType<f128, "tf", "f128">];
 
+def : LibraryCall<fpext, f32, f16, "__extendhfsf2">;
+
 foreach mode = intModes in {
   defvar type = mode.Type;
   if !ne(type, i128) then def : LibraryCall<mul, type, type, "__mul"#mode.Letters#"3">;
@@ -41,8 +43,11 @@ foreach mode = floatModes in {
     }
 
   foreach op = [sqrt, fma, copysign, floor, ceil, rint, nearbyint, round, roundeven, sin, cos, tan,
-                pow, exp, exp2, log, log2, log10] in
+                pow, exp, exp2, exp10, log, log2, log10, asin, acos, atan, atan2, sinh, cosh, tanh,
+                ldexp, frexp, modf] in
     def : LibraryCall<op, type, type, !cast<string>(op)#mode.MathSuffix>;
+  def : LibraryCall<powi, type, type, "__powi"#mode.Letters#"2">;
+  def : LibraryCall<fptrunc, f16, type, "__trunc"#mode.Letters#"hf2">;
   def : LibraryCall<frem, type, type, "fmod"#mode.MathSuffix>;
   def : LibraryCall<ftrunc, type, type, "trunc"#mode.MathSuffix>;
   def : LibraryCall<minnum, type, type, "fmin"#mode.MathSuffix>;

@@ -37,6 +37,9 @@ class UImm<int width, int shift = 0>
 /// Any constant.
 def imm : SImm<64>;
 
+/// The offset of an operand that lives in memory.
+def slot_offset : SImm<32>;
+
 /// A function from one immediate to another, applied as `(name $x)`.
 ///
 ///     def negated : Transform<[{ -value }]>;

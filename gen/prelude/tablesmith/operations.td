@@ -79,11 +79,16 @@ def select : Operation<TypeA, [i1, TypeA, TypeA], anytype> { let SplitsInto = []
 
 /// Floating point. `ftrunc` is C's `trunc`, and `fmuladd` may or may not round in between.
 foreach name = ["fadd", "fmul"] in def ""#name : Binary<floats> { let Commutative = 1; }
-foreach name = ["fsub", "fdiv", "frem", "copysign", "minnum", "maxnum", "pow"] in
+foreach name = ["fsub", "fdiv", "frem", "copysign", "minnum", "maxnum", "minimum", "maximum",
+                "pow", "atan2"] in
   def ""#name : Binary<floats>;
 foreach name = ["fneg", "fabs", "sqrt", "floor", "ceil", "ftrunc", "rint", "nearbyint", "round",
-                "roundeven", "sin", "cos", "tan", "exp", "exp2", "log", "log2", "log10"] in
+                "roundeven", "sin", "cos", "tan", "exp", "exp2", "log", "log2", "log10", "exp10",
+                "asin", "acos", "atan", "sinh", "cosh", "tanh"] in
   def ""#name : Unary<floats>;
+foreach name = ["powi", "ldexp"] in def ""#name : Operation<TypeA, [TypeA, i32], floats>;
+/// They store their second result at the address, as C's do.
+foreach name = ["frexp", "modf"] in def ""#name : Operation<TypeA, [TypeA, iptr], anyfloat>;
 foreach name = ["fma", "fmuladd"] in def ""#name : Ternary<floats>;
 
 /// Conversions. A `bitcast` without a pattern goes through memory.

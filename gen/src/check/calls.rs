@@ -1,0 +1,119 @@
+//! Every convention places every legal type, with rules that all can fire, and can save what it must.
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::model::Model;
+use crate::model::calls::{Convention, Rule, RuleKind, Test};
+use crate::model::table::ListId;
+use crate::model::types::{Ty, Types};
+
+pub(super) fn check(model: &Model<'_>, is_whole: bool, errors: &mut Vec<Diagnostic>) {
+    if is_whole && model.conventions.first().is_none_or(|first| first.number != 0) {
+        errors.push(model.target.fault("this target has no `CallingConv` of number 0, which C and the library use"));
+    }
+    for (index, convention) in model.conventions.iter().enumerate() {
+        let is_twin = |other: &&Convention<'_>| other.number == convention.number || !other.keyword.is_empty() && other.keyword == convention.keyword;
+        if let Some(other) = model.conventions[..index].iter().find(is_twin) {
+            errors.push(convention.record.fault(format!("{} has the number or the keyword of {}", convention.record.title(), other.record.title())));
+        }
+        errors.extend(check_rules(model, convention).err());
+        errors.extend(check_saves(model, convention).err().filter(|_| is_whole));
+    }
+}
+
+/// Follows sets of types through rules.
+struct Flow<'m, 'a> {
+    model: &'m Model<'a>,
+    /// Only what is sure to hold for a plain first argument counts.
+    is_first_argument: bool,
+    /// The rules that some type has reached, and for a test passed.
+    fired: Vec<*const Rule<'a>>,
+}
+
+impl<'a> Flow<'_, 'a> {
+    fn held_by(&self, list: ListId) -> Types {
+        let first = self.model.lists[list].first();
+        self.model.legal.filter(|ty| self.model.home(ty).zip(first).is_some_and(|(class, reg)| self.model.classes[class].members.contains(reg)))
+    }
+
+    /// The types that may come out unplaced.
+    fn through(&mut self, rules: &[Rule<'a>], mut types: Types) -> Types {
+        for rule in rules {
+            let (legal, pointer) = (self.model.legal, Types::of(self.model.pointer));
+            let (reached, left) = match rule.kind {
+                RuleKind::If { test, negated, ref rules } => {
+                    let (passing, failing) = match test {
+                        Test::Type(matches) => (types.and(matches), types.without(matches)),
+                        Test::Other("VectorUpTo", Some(128..)) if self.is_first_argument => (types.filter(Ty::is_vector), types.filter(|ty| !ty.is_vector())),
+                        Test::Other("WiderThan", Some(bits)) if self.is_first_argument => (types.filter(|ty| ty.bits() > bits), types.filter(|ty| ty.bits() <= bits)),
+                        Test::Other(..) if self.is_first_argument => (Types(0), types),
+                        Test::Other(..) => (types, types),
+                    };
+                    let (inside, outside) = if negated { (failing, passing) } else { (passing, failing) };
+                    (inside, outside.or(self.through(rules, inside)))
+                }
+                RuleKind::Promote(to) => (types, types.iter().map(|ty| if ty.is_int() && ty.bits() < to.bits() { to } else { ty }).collect()),
+                RuleKind::Convert(to) => (types, types.iter().map(|_| to).collect()),
+                RuleKind::Indirect => (types, if types.is_empty() { types } else { pointer }),
+                RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) => {
+                    (types.and(self.held_by(list)), if self.is_first_argument { types.without(self.held_by(list)) } else { types })
+                }
+                RuleKind::Stack { .. } => (types.and(legal), types.without(legal)),
+                _ => (types, types),
+            };
+            self.fired.extend((!reached.is_empty()).then_some(std::ptr::from_ref(rule)));
+            types = left;
+        }
+        types
+    }
+
+    fn first_idle<'r>(&self, rules: &'r [Rule<'a>]) -> Option<&'r Rule<'a>> {
+        rules.iter().find_map(|rule| match &rule.kind {
+            _ if !self.fired.contains(&std::ptr::from_ref(rule)) => Some(rule),
+            RuleKind::If { rules, .. } => self.first_idle(rules),
+            _ => None,
+        })
+    }
+}
+
+fn check_rules<'a>(model: &Model<'a>, convention: &Convention<'a>) -> Result<()> {
+    const ANY_REGISTER: u32 = 13;
+    let (record, mut flow) = (convention.record, Flow { model, is_first_argument: true, fired: Vec::new() });
+    // Other conventions may leave a type to go as the integer with its bits.
+    let wanted = model.legal.filter(|ty| convention.number == 0 || ty.is_int() && convention.number != ANY_REGISTER);
+    let unplaced = wanted.filter(|ty| !flow.through(&convention.arguments, Types::of(ty)).is_empty());
+    if !unplaced.is_empty() {
+        return Err(record.at("Arguments").fault(format!("no rule of {} places an argument that is {unplaced}", record.title())));
+    }
+    flow.is_first_argument = false;
+    for (field, rules) in [("Arguments", &convention.arguments), ("Results", &convention.results)] {
+        flow.fired.clear();
+        flow.through(rules, Types::ALL.filter(|ty| ty != Ty::VOID && ty != Ty::BLOCK));
+        if let Some(rule) = flow.first_idle(rules) {
+            let fault = rule.record.fault(format!("{} can never fire: no value that it could take gets here", rule.record.title()));
+            return Err(fault.note(record.span_of(field), format!("in `{field}` of {}", record.title())));
+        }
+    }
+    Ok(())
+}
+
+fn check_saves(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
+    let (record, frame) = (convention.record, &model.frame);
+    let saved = &model.lists[convention.callee_saved];
+    if let Some(&reg) = saved.iter().chain(&frame.link).find(|&&reg| model.class_of(reg).is_none()) {
+        return Err(record.at("CalleeSaved").fault(format!("`{}` cannot be saved: no class with `Moves` has it", model.registers.name(reg))));
+    }
+    let mut passing = 0;
+    let mut pending: Vec<_> = convention.arguments.iter().collect();
+    while let Some(rule) = pending.pop() {
+        match &rule.kind {
+            RuleKind::If { rules, .. } => pending.extend(rules),
+            RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) => passing |= model.units(&model.lists[*list]),
+            _ => {}
+        }
+    }
+    let reserved = model.reserved | model.units(&frame.scratch[..1]);
+    match model.registers.iter().find(|(_, register)| register.units & passing & reserved != 0) {
+        Some((reg, _)) => Err(record.at("Arguments").fault(format!("`{}` is reserved, but {} allocates it to an argument", model.registers.name(reg), record.title()))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,126 @@
+//! Patterns in all their commuted forms, in the order in which the matcher prefers them.
+
+use super::sample::Samples;
+use crate::model::Model;
+use crate::model::table::PatternId;
+use crate::model::tree::{Node, Shape};
+use std::cmp::Reverse;
+
+pub(crate) struct Row<'a> {
+    pub pattern: PatternId,
+    pub tree: Node<'a>,
+    /// Priority, size and cost, such that the least wins.
+    pub(super) merit: (Reverse<i64>, Reverse<usize>, i64),
+}
+
+const MAX_VARIANTS: usize = 32;
+
+fn is_constant(node: &Node<'_>) -> bool {
+    matches!(node.shape, Shape::Int(_) | Shape::Imm(_))
+}
+
+/// What tells a tree from others: its shapes and types, and which of its nodes must be the same.
+fn fingerprint(tree: &Node<'_>) -> Vec<(Shape, u32, Option<usize>)> {
+    let nodes = tree.walk();
+    let first = |(index, node): (usize, &&Node<'_>)| nodes[..index].iter().position(|earlier| node.name.is_some() && earlier.name == node.name);
+    nodes.iter().enumerate().map(|entry| (entry.1.shape, entry.1.types.0, first(entry))).collect()
+}
+
+fn variants<'a>(model: &Model<'a>, node: &Node<'a>) -> Vec<Node<'a>> {
+    let mut all = vec![node.clone()];
+    for (index, operand) in node.operands.iter().enumerate() {
+        let choices = variants(model, operand);
+        let replaced = |tree: &Node<'a>, choice: &Node<'a>| {
+            let mut tree = tree.clone();
+            tree.operands[index] = choice.clone();
+            tree
+        };
+        all = all.iter().flat_map(|tree| choices.iter().map(|choice| replaced(tree, choice))).take(MAX_VARIANTS).collect();
+    }
+    // The engines keep the constant of plain integer arithmetic on the right.
+    let is_canonical = |op| matches!(model.operations.name(op), "add" | "mul" | "and" | "or" | "xor" | "icmp_eq" | "icmp_ne") && is_constant(&node.operands[1]);
+    if matches!(node.shape, Shape::Op(op) if model.operations[op].commutative && !is_canonical(op)) {
+        all.extend_from_within(..);
+        let half = all.len() / 2;
+        all[half..].iter_mut().for_each(|tree| tree.operands.swap(0, 1));
+    }
+    all
+}
+
+/// A tree in each order of its commutative operands that matches something new.
+pub(crate) fn commuted<'a>(model: &Model<'a>, tree: &Node<'a>) -> Vec<Node<'a>> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    variants(model, tree).into_iter().filter(|tree| seen.insert(fingerprint(tree))).collect()
+}
+
+/// The operation whose matcher a tree belongs to. Constants have one, and so have symbols.
+pub(crate) fn root(tree: &Node<'_>) -> Shape {
+    match tree.shape {
+        Shape::Int(_) | Shape::Imm(_) => Shape::Int(0),
+        Shape::Symbol(_) => Shape::Symbol(0),
+        shape => shape,
+    }
+}
+
+/// Grows with what the leaves of a tree accept.
+pub(super) fn breadth(model: &Model<'_>, tree: &Node<'_>, samples: &Samples) -> usize {
+    const ANY: usize = 1 << 24;
+    let of = |(shape, _, same): (Shape, u32, Option<usize>)| match shape {
+        _ if same.is_some() => 0,
+        Shape::Imm(imm) => samples.breadth(imm),
+        Shape::Symbol(ways) => ways.count_ones() as usize,
+        Shape::Address(mode) => ANY - if model.modes[mode].is_total() { 1 } else { 2 },
+        Shape::Value => ANY,
+        _ => 0,
+    };
+    fingerprint(tree).into_iter().map(of).sum()
+}
+
+/// All rows, grouped by their roots, the best first. No part of the order is that of the files.
+pub(super) fn ranked<'a>(model: &Model<'a>, samples: &Samples) -> Vec<Row<'a>> {
+    let mut rows = Vec::new();
+    for (id, pattern) in model.patterns.iter() {
+        let size = pattern.tree.walk().iter().filter(|node| !matches!(node.shape, Shape::Value | Shape::Address(_))).count();
+        let merit = (Reverse(pattern.priority), Reverse(size), pattern.cost);
+        rows.extend(commuted(model, &pattern.tree).into_iter().map(|tree| Row { pattern: id, tree, merit }));
+    }
+    rows.sort_by_cached_key(|row| {
+        let types: u32 = row.tree.walk().iter().map(|node| node.types.0.count_ones()).sum();
+        (root(&row.tree), row.merit, breadth(model, &row.tree, samples), types, Reverse(fingerprint(&row.tree)))
+    });
+    rows
+}
+
+/// Whether some value matches both trees.
+pub(crate) fn overlap(model: &Model<'_>, samples: &Samples, a: &Node<'_>, b: &Node<'_>) -> bool {
+    !a.types.and(b.types).is_empty()
+        && match (a.shape, b.shape) {
+            (Shape::Value, _) | (_, Shape::Value) => true,
+            (Shape::Address(mode), _) => model.modes[mode].forms.iter().any(|form| overlap(model, samples, &form.tree, b)),
+            (_, Shape::Address(_)) | (Shape::Imm(_), Shape::Int(_)) => overlap(model, samples, b, a),
+            (Shape::Int(value), Shape::Imm(imm)) => model.imms[imm].accepts(value),
+            (Shape::Imm(a), Shape::Imm(b)) => samples.has(a, b, true),
+            (Shape::Symbol(a), Shape::Symbol(b)) => a & b != 0,
+            _ => a.shape == b.shape && a.operands.iter().zip(&b.operands).all(|(a, b)| overlap(model, samples, a, b)),
+        }
+}
+
+/// Whether all that matches `narrow` matches `wide` too, types aside.
+pub(super) fn includes(model: &Model<'_>, samples: &Samples, wide: &Node<'_>, narrow: &Node<'_>) -> bool {
+    fn pairs<'n, 'a>(wide: &'n Node<'a>, narrow: &'n Node<'a>) -> Vec<(&'n Node<'a>, &'n Node<'a>)> {
+        [(wide, narrow)].into_iter().chain(wide.operands.iter().zip(&narrow.operands).flat_map(|(a, b)| pairs(a, b))).collect()
+    }
+    let pairs = pairs(wide, narrow);
+    let accepts = |&(wide, narrow): &(&Node<'_>, &Node<'_>)| match (wide.shape, narrow.shape) {
+        (Shape::Value, _) => true,
+        (Shape::Address(mode), _) if model.modes[mode].is_total() => true,
+        (Shape::Imm(imm), Shape::Int(value)) => model.imms[imm].accepts(value),
+        (Shape::Imm(wide), Shape::Imm(narrow)) => !samples.has(narrow, wide, false),
+        (Shape::Symbol(wide), Shape::Symbol(narrow)) => narrow & !wide == 0,
+        (wide, narrow) => wide == narrow,
+    };
+    let repeats_alike = |(index, a): (usize, &(&Node<'_>, &Node<'_>))| {
+        pairs[..index].iter().filter(|b| a.0.name.is_some() && a.0.name == b.0.name).all(|b| a.1.name.is_some() && a.1.name == b.1.name)
+    };
+    pairs.iter().all(accepts) && pairs.iter().enumerate().all(repeats_alike)
+}

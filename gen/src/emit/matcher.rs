@@ -1,0 +1,286 @@
+//! The matcher: a decision tree for each operation and each address mode.
+//!
+//! A tree asks each question once for a run of rows that share it, and falls through to the rest,
+//! so its size is linear in theirs. A row moves ahead of another only if nothing matches both.
+
+use super::{Emitter, module, number};
+use crate::check::rows::{commuted, overlap, root};
+use crate::model::patterns::Bound;
+use crate::model::table::{ImmId, ModeId, OpId, PatternId};
+use crate::model::terms::Term;
+use crate::model::tree::{Node, Shape};
+use crate::model::types::Types;
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use std::collections::BTreeSet;
+
+/// The operands that lead from the root to a value, a digit each.
+type Path = String;
+
+#[derive(Clone, PartialEq)]
+enum Question {
+    Type(Types),
+    Op(OpId),
+    Constant,
+    Equals(i64),
+    Fits(ImmId),
+    Symbol(u8),
+    Pooled,
+    Same(Path),
+    Address(ModeId),
+}
+
+#[derive(Clone, Copy)]
+enum Goal<'r, 'a> {
+    Pattern(PatternId),
+    Form(&'r crate::model::patterns::Form<'a>),
+}
+
+#[derive(Clone)]
+struct Row<'r, 'a> {
+    tree: &'r Node<'a>,
+    goal: Goal<'r, 'a>,
+    open: Vec<(Path, Question)>,
+}
+
+fn paths<'n, 'a>(node: &'n Node<'a>, path: Path) -> Vec<(Path, &'n Node<'a>)> {
+    let below = node.operands.iter().enumerate().flat_map(|(index, operand)| paths(operand, format!("{path}{index}")));
+    [(path.clone(), node)].into_iter().chain(below).collect()
+}
+
+/// Where a name is bound: at the first of its nodes that says most about it.
+fn place_of(tree: &Node<'_>, name: &str) -> Path {
+    let named = paths(tree, Path::new()).into_iter().filter(|(_, node)| node.name == Some(name));
+    named.min_by_key(|(_, node)| node.shape == Shape::Value).map(|(path, _)| path).unwrap_or_default()
+}
+
+struct Tree<'e, 'm, 'a> {
+    emitter: &'e Emitter<'m, 'a>,
+    /// The method that says whether a pattern may look into an operand.
+    fold: Ident,
+    /// The variables that the code so far has used and not yet defined.
+    used: BTreeSet<String>,
+}
+
+impl<'a> Emitter<'_, 'a> {
+    fn row<'r>(&self, tree: &'r Node<'a>, goal: Goal<'r, 'a>) -> Row<'r, 'a> {
+        let (mut open, mut late, mut typed) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for (path, node) in paths(tree, Path::new()) {
+            if node.is_narrowed && typed.insert(node.variable) {
+                open.push((path.clone(), Question::Type(node.types)));
+            }
+            let first = node.name.map(|name| place_of(tree, name)).filter(|first| *first != path);
+            let questions = match node.shape {
+                Shape::Op(_) if path.is_empty() && matches!(goal, Goal::Pattern(_)) => vec![],
+                Shape::Op(op) => vec![Question::Op(op)],
+                Shape::Int(value) => vec![Question::Constant, Question::Equals(value)],
+                Shape::Imm(imm) if node.types.iter().all(|ty| self.model.imms[imm].covers(ty)) => vec![Question::Constant],
+                Shape::Imm(imm) => vec![Question::Constant, Question::Fits(imm)],
+                Shape::Symbol(ways) => vec![Question::Symbol(ways)],
+                Shape::Pooled => vec![Question::Pooled],
+                Shape::Address(mode) if first.is_none() => vec![Question::Address(mode)],
+                Shape::Address(_) | Shape::Value => vec![],
+            };
+            for question in questions.into_iter().chain(first.map(Question::Same)) {
+                if matches!(question, Question::Same(_) | Question::Address(_)) { &mut late } else { &mut open }.push((path.clone(), question));
+            }
+        }
+        late.sort_by_key(|(_, question)| matches!(question, Question::Address(_)));
+        Row { tree, goal, open: [open, late].concat() }
+    }
+
+    pub(super) fn pattern(&self, id: PatternId) -> TokenStream {
+        let name = self.patterns.get(id, || {
+            let (pattern, record) = (&self.model.patterns[id], self.model.patterns.record(id));
+            let ops = pattern.tree.walk().into_iter().filter_map(|node| if let Shape::Op(op) = node.shape { Some(self.model.operations.name(op)) } else { None });
+            let last = pattern.body.iter().rev().find_map(|statement| if let crate::model::template::Action::Inst(id) = statement.0 { Some(self.model.instructions.name(id)) } else { None });
+            if record.is_anonymous() { ops.take(3).chain(["as", last.unwrap_or("nothing")]).collect::<Vec<_>>().join(" ") } else { record.name().to_owned() }
+        });
+        quote!(pattern::#name)
+    }
+
+    /// A function of `m` and `v`, with the rest of its signature.
+    fn matching(&self, name: &Ident, rows: Vec<Row<'_, 'a>>, fold: &str, more: TokenStream, result: TokenStream) -> TokenStream {
+        let mut tree = Tree { emitter: self, fold: format_ident!("{fold}"), used: BTreeSet::new() };
+        let (body, returns) = tree.within(&Path::new(), rows);
+        let (body, names) = (if returns { body } else { quote!(#body None) }, super::terms::Frame(vec![format_ident!("m"), format_ident!("v")]));
+        let [m, v] = &names.patterns(&body)[..] else { return body };
+        quote!(pub fn #name(#m: &Matcher<'_>, #v: Value, #more) -> Option<#result> { #body })
+    }
+
+    pub(super) fn matcher(&self) -> TokenStream {
+        let (model, names) = (self.model, super::Names::lower(&["bind", "bits", "number", "field", "select"]));
+        let (mut arms, mut functions) = (Vec::new(), Vec::new());
+        for family in self.derived.rows.chunk_by(|a, b| root(&a.tree) == root(&b.tree)) {
+            let (title, test) = match root(&family[0].tree) {
+                Shape::Op(op) => match model.operations.iter().filter(|(_, other)| other.intrinsic.is_some()).position(|(other, _)| other == op) {
+                    Some(index) => (model.operations.name(op), Some(number(index as i64)).map(|index| quote!(Op::Intrinsic if m.intrinsic(v) == #index)).unwrap_or_default()),
+                    None => (model.operations.name(op), self.op(op)),
+                },
+                Shape::Int(_) => ("constant", quote!(Op::Const)),
+                Shape::Symbol(_) => ("symbol", quote!(Op::Symbol)),
+                _ => ("pooled", quote!(Op::Pooled)),
+            };
+            let (name, doc) = (names.get(root(&family[0].tree), || title.to_owned()), format!(" The patterns for `{}`, the best first.", title.escape_debug()));
+            let rows = family.iter().map(|row| self.row(&row.tree, Goal::Pattern(row.pattern))).collect();
+            let function = self.matching(&name, rows, "fold", quote!(b: &mut Bindings), quote!(&'static Pattern));
+            functions.push(quote!(#[doc = #doc] #function));
+            arms.push(quote!(#test => matcher::#name(m, v, b),));
+        }
+        let addresses = self.addresses.used().into_iter().map(|(id, name)| {
+            let mode = &model.modes[id];
+            let trees: Vec<_> = mode.forms.iter().flat_map(|form| commuted(model, &form.tree).into_iter().map(move |tree| (form, tree))).collect();
+            let (rows, parts) = (trees.iter().map(|(form, tree)| self.row(tree, Goal::Form(form))).collect(), number(mode.parts.len() as i64));
+            [self.doc(model.modes.record(id)), self.matching(&name, rows, "fold_address", quote!(), quote!([Bound; #parts]))].into_iter().collect()
+        });
+        let (functions, addresses) = (module("matcher", "A decision tree for each operation. `v01` is operand 1 of operand 0 of `v`.", functions), module("address", "The parts of an address, by the first form that matches.", addresses));
+        let bindings = if arms.is_empty() { quote!(_) } else { quote!(b) };
+        quote! {
+            /// Finds the best pattern for a value, and binds its operands.
+            fn select(m: &Matcher<'_>, v: Value, #bindings: &mut Bindings) -> Option<&'static Pattern> {
+                match m.op(v) { #(#arms)* _ => None }
+            }
+            #functions #addresses
+        }
+    }
+}
+
+impl<'a> Tree<'_, '_, 'a> {
+    fn variable(&mut self, kind: char, path: &str) -> Ident {
+        self.used.insert(format!("{kind}{path}"));
+        format_ident!("{kind}{path}")
+    }
+
+    /// The variable, if the code just written has used it.
+    fn define(&mut self, kind: char, path: &str) -> Option<Ident> {
+        self.used.remove(&format!("{kind}{path}")).then(|| format_ident!("{kind}{path}"))
+    }
+
+    /// Code for rows that agree on the operation at `path`, after the operands that it needs.
+    fn within(&mut self, path: &Path, rows: Vec<Row<'_, 'a>>) -> (TokenStream, bool) {
+        let (body, returns) = self.decide(rows);
+        let operands = (0..3).filter_map(|index| {
+            let (name, parent, index) = (self.define('v', &format!("{path}{index}"))?, self.variable('v', path), number(index));
+            Some(quote!(let #name = m.arg(#parent, #index);))
+        });
+        (quote!(#(#operands)* #body), returns)
+    }
+
+    /// Code that returns the first row that matches, and whether it surely returns.
+    fn decide(&mut self, mut rows: Vec<Row<'_, 'a>>) -> (TokenStream, bool) {
+        let (model, samples, mut code) = (self.emitter.model, &self.emitter.derived.samples, TokenStream::new());
+        while let Some(first) = rows.first() {
+            let Some((path, question)) = first.open.first().cloned() else {
+                code.extend(self.accept(first));
+                return (code, true);
+            };
+            let is_asked = |(at, other): &(Path, Question)| *at == path && (*other == question || matches!((other, &question), (Question::Type(_), Question::Type(_)) | (Question::Op(_), Question::Op(_))));
+            let (mut taken, mut passed) = (Vec::new(), Vec::<Row<'_, 'a>>::new());
+            for mut row in rows {
+                match row.open.iter().position(is_asked).filter(|_| passed.iter().all(|earlier| !overlap(model, samples, earlier.tree, row.tree))) {
+                    Some(index) => taken.push((row.open.remove(index).1, row)),
+                    None => passed.push(row),
+                }
+            }
+            code.extend(self.ask(&path, &question, taken));
+            rows = passed;
+        }
+        (code, false)
+    }
+
+    fn ask(&mut self, path: &Path, question: &Question, taken: Vec<(Question, Row<'_, 'a>)>) -> TokenStream {
+        let emitter = self.emitter;
+        if matches!(question, Question::Type(_) | Question::Op(_)) {
+            return self.switch(path, question, &taken);
+        }
+        let (body, _) = self.decide(taken.into_iter().map(|(_, row)| row).collect());
+        let (kind, test) = match *question {
+            Question::Equals(value) => {
+                let (constant, value) = (self.variable('c', path), number(value));
+                return quote!(if #constant == #value { #body });
+            }
+            Question::Fits(imm) => {
+                let (constant, test) = (self.variable('c', path), emitter.imm(imm));
+                return quote!(if #test(#constant) { #body });
+            }
+            Question::Same(ref other) => {
+                let (a, b) = (self.variable('v', path), self.variable('v', other));
+                return quote!(if m.same(#a, #b) { #body });
+            }
+            Question::Address(mode) => ('a', Some(emitter.addresses.get(mode, || emitter.model.modes.name(mode).to_owned())).map(|mode| (quote!(address::#mode), quote!(m,), quote!()))),
+            Question::Symbol(ways) => ('s', Some(number(ways)).map(|ways| (quote!(m.symbol), quote!(), quote!(, #ways)))),
+            Question::Pooled => ('s', Some((quote!(m.pooled), quote!(), quote!()))),
+            _ => ('c', None),
+        };
+        let ((function, before, after), value) = (test.unwrap_or((quote!(m.constant), quote!(), quote!())), self.variable('v', path));
+        match self.define(kind, path) {
+            Some(name) => quote!(if let Some(#name) = #function(#before #value #after) { #body }),
+            None => quote!(if #function(#before #value #after).is_some() { #body }),
+        }
+    }
+
+    /// A `match` on a type or an operation. Answers that lead to the same rows share an arm.
+    fn switch(&mut self, path: &Path, question: &Question, taken: &[(Question, Row<'_, 'a>)]) -> TokenStream {
+        let mut answers = Vec::<(usize, TokenStream, Vec<usize>)>::new();
+        for (index, (own, _)) in taken.iter().enumerate() {
+            let own: Vec<_> = match *own {
+                Question::Type(types) => types.iter().map(|ty| (ty.0.into(), super::ty(ty))).collect(),
+                Question::Op(op) => vec![(op.0, self.emitter.op(op))],
+                _ => Vec::new(),
+            };
+            for (key, name) in own {
+                match answers.iter_mut().find(|answer| answer.0 == key) {
+                    Some(answer) => answer.2.push(index),
+                    None => answers.push((key, name, vec![index])),
+                }
+            }
+        }
+        answers.sort_by_key(|answer| answer.0);
+        let (is_type, mut arms) = (matches!(question, Question::Type(_)), Vec::new());
+        while let Some(members) = answers.first().map(|answer| answer.2.clone()) {
+            let names: Vec<_> = answers.extract_if(.., |answer| answer.2 == members).map(|answer| answer.1).collect();
+            let rows = members.iter().map(|&index| taken[index].1.clone()).collect();
+            arms.push((quote!(#(#names)|*), if is_type { self.decide(rows) } else { self.within(path, rows) }.0));
+        }
+        let (method, value) = (if is_type { format_ident!("ty") } else { self.fold.clone() }, self.variable('v', path));
+        let (names, bodies): (Vec<_>, Vec<_>) = arms.into_iter().unzip();
+        match names.len() {
+            1 => quote!(#(if let #names = m.#method(#value) { #bodies })*),
+            _ => quote!(match m.#method(#value) { #(#names => { #bodies })* _ => {} }),
+        }
+    }
+
+    fn bound(&mut self, tree: &Node<'_>, (name, bound): (&str, Bound)) -> TokenStream {
+        let path = place_of(tree, name);
+        match bound {
+            Bound::Value => Some(self.variable('v', &path)).map(|value| quote!(Bound::Value(#value))),
+            Bound::Constant => Some(self.variable('c', &path)).map(|constant| quote!(Bound::Imm(#constant))),
+            Bound::Symbol => Some(self.variable('s', &path)).map(|symbol| quote!(#symbol)),
+            Bound::Part(part) => Some((self.variable('a', &path), number(part as i64))).map(|(address, part)| quote!(#address[#part])),
+            Bound::Target => None,
+        }
+        .unwrap_or(quote!(Bound::Target))
+    }
+
+    fn accept(&mut self, row: &Row<'_, 'a>) -> TokenStream {
+        let emitter = self.emitter;
+        let form = match row.goal {
+            Goal::Form(form) => form,
+            Goal::Pattern(id) => {
+                let (pattern, bindings) = (emitter.pattern(id), emitter.model.patterns[id].bindings.iter().map(|&binding| self.bound(row.tree, binding)));
+                return quote!(return bind(b, [#(#bindings),*], &#pattern););
+            }
+        };
+        let parts = form.parts.iter().map(|part| match (part, part.input()) {
+            (Term::Input(binding), _) => self.bound(row.tree, form.bindings[*binding]),
+            (Term::Reg(reg), _) => Some(emitter.reg(*reg)).map(|reg| quote!(Bound::Reg(#reg))).unwrap_or_default(),
+            (Term::Int(_) | Term::Apply(..), binding) => {
+                let constant = binding.map(|binding| self.variable('c', &place_of(row.tree, form.bindings[binding].0)));
+                let value = emitter.integer(part, &|_| quote!(#constant));
+                quote!(Bound::Imm(#value))
+            }
+            _ => quote!(Bound::None),
+        });
+        quote!(return Some([#(#parts),*]);)
+    }
+}

@@ -1,0 +1,145 @@
+//! From records to a typed model of one target.
+//!
+//! Each record is read by itself, so one run finds all independent faults. A record that names a
+//! faulty one is dropped in silence.
+
+pub(crate) mod calls;
+pub(crate) mod encoding;
+pub(crate) mod fields;
+pub(crate) mod frame;
+pub(crate) mod instructions;
+pub(crate) mod lowering;
+pub(crate) mod operations;
+pub(crate) mod patterns;
+pub(crate) mod registers;
+pub(crate) mod snippet;
+pub(crate) mod table;
+pub(crate) mod template;
+pub(crate) mod terms;
+pub(crate) mod tree;
+pub(crate) mod types;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::records::{Record, Records, Value, ValueKind};
+use rustc_hash::FxHashSet;
+use table::*;
+use types::{Ty, Types};
+
+pub(crate) struct Model<'a> {
+    records: &'a Records,
+    pub target: Record<'a>,
+    pub frame_record: Record<'a>,
+    pub pointer: Ty,
+    pub legal: Types,
+    pub reserved: registers::Units,
+    pub registers: Table<'a, RegId, registers::Register<'a>>,
+    pub lists: Table<'a, ListId, Vec<RegId>>,
+    pub classes: Table<'a, ClassId, registers::Class>,
+    /// The record of each class's moves.
+    pub moves: Vec<(ClassId, Record<'a>)>,
+    pub imms: Table<'a, ImmId, terms::Imm>,
+    pub transforms: Table<'a, TransformId, snippet::Expr>,
+    pub relocations: Table<'a, RelocationId, encoding::Relocation>,
+    pub encodings: Table<'a, EncodingId, encoding::Encoding<'a>>,
+    pub operations: Table<'a, OpId, operations::Operation<'a>>,
+    pub modes: Table<'a, ModeId, patterns::Mode<'a>>,
+    pub instructions: Table<'a, InstId, instructions::Instruction<'a>>,
+    pub patterns: Table<'a, PatternId, patterns::Pattern<'a>>,
+    pub lowerings: Table<'a, LoweringId, lowering::Lowering<'a>>,
+    pub frame: frame::Frame<'a>,
+    /// In the order of their numbers.
+    pub conventions: Vec<calls::Convention<'a>>,
+}
+
+impl<'a> Model<'a> {
+    /// As much of a target as can be read. It is whole if no errors were added.
+    pub fn read(records: &'a Records, target: Record<'a>, errors: &mut Vec<Diagnostic>) -> Result<Self> {
+        let features = target.at("Features").records()?;
+        let is_enabled = |record: &Record<'a>| !record.is_a("Requires") || record.at("Features").records().is_ok_and(|needed| needed.iter().all(|one| features.contains(one)));
+        let all = |class: &str| records.derived_from(class).filter(is_enabled);
+        let frame_record = match all("Frame").collect::<Vec<_>>()[..] {
+            [] => return Err(target.fault("this target has no `Frame`")),
+            [only] => only,
+            [first, second, ..] => return Err(second.fault("a target has one `Frame`").note(first.span(), "this is another")),
+        };
+        let mut model = Self::empty(records, target, frame_record);
+        model.pointer = model.value_type(target.at("Pointer"))?;
+        if !matches!(model.pointer, Ty::I32 | Ty::I64) {
+            return Err(target.at("Pointer").fault("pointers are `i32` or `i64`"));
+        }
+        macro_rules! read {
+            ($table:ident, $class:literal, $record:ident => $item:expr) => {
+                for $record in named_first(all($class), $class) {
+                    let item = $item;
+                    model.$table.add($record, item, errors);
+                }
+            };
+        }
+        read!(registers, "Register", record => model.read_register(record));
+        read!(lists, "RegisterList", record => record.at("Members").dag().and_then(|dag| model.members(&dag, record.at("Members"))));
+        read!(classes, "RegisterClass", record => model.read_class(record));
+        model.find_homes();
+        model.read_frame(frame_record)?;
+        if !errors.is_empty() {
+            return Err(Diagnostic::already_reported());
+        }
+        read!(imms, "Imm", record => terms::Imm::read(record));
+        read!(transforms, "Transform", record => snippet::Expr::parse(record.at("Body"), false));
+        read!(relocations, "Relocation", record => encoding::Relocation::read(record));
+        read!(encodings, "Encoding", record => model.read_encoding(record));
+        read!(operations, "Operation", record => model.read_operation(record));
+        read!(modes, "AddressMode", record => model.read_mode(record));
+        read!(instructions, "Instruction", record => model.read_instruction(record));
+        errors.extend(model.instructions.ids().filter_map(|id| model.link_instruction(id).err()));
+        read!(patterns, "Pat", record => model.read_pattern(record));
+        read!(lowerings, "Lowering", record => model.read_lowering(record));
+        errors.extend(all("Moves").filter_map(|record| model.read_moves(record).err()));
+        errors.extend((0..frame::STEPS.len()).filter_map(|index| model.read_step(frame_record, index).err()));
+        errors.extend(all("FixedSpillSlot").filter_map(|record| model.read_fixed_slot(record).err()));
+        errors.extend(all("Routine").filter_map(|record| model.read_routine(record).err()));
+        errors.extend(all("RoutineSave").filter_map(|record| model.read_routine_save(record).err()));
+        errors.extend(all("HandlerReturn").filter_map(|record| model.read_handler_return(record).err()));
+        model.conventions = all("CallingConv").filter_map(|record| model.read_convention(record).map_err(|error| errors.push(error)).ok()).collect();
+        model.conventions.sort_by_key(|convention| convention.number);
+        Ok(model)
+    }
+
+    fn empty(records: &'a Records, target: Record<'a>, frame_record: Record<'a>) -> Self {
+        let (pointer, legal, reserved, registers, lists, classes, moves, imms, transforms, relocations) = Default::default();
+        let (encodings, operations, modes, instructions, patterns, lowerings, frame, conventions) = Default::default();
+        Self {
+            records, target, frame_record, pointer, legal, reserved, registers, lists, classes, moves, imms, transforms, relocations,
+            encodings, operations, modes, instructions, patterns, lowerings, frame, conventions,
+        }
+    }
+
+    /// The widest legal integer, which wider ones are split into.
+    pub fn word(&self) -> Ty {
+        if self.legal.contains(Ty::I64) { Ty::I64 } else { self.pointer }
+    }
+}
+
+/// Records of a class in their order, but each after the others of that class that it names.
+fn named_first<'a>(records: impl Iterator<Item = Record<'a>>, class: &str) -> Vec<Record<'a>> {
+    fn visit<'a>(value: Value<'a>, waiting: &mut FxHashSet<Record<'a>>, order: &mut Vec<Record<'a>>) {
+        match value.kind() {
+            ValueKind::Record(record) => add(record, waiting, order),
+            ValueKind::List(values) => values.into_iter().for_each(|value| visit(value, waiting, order)),
+            ValueKind::Dag(dag) => dag.arguments.into_iter().for_each(|(value, _)| visit(value, waiting, order)),
+            _ => {}
+        }
+    }
+    fn add<'a>(record: Record<'a>, waiting: &mut FxHashSet<Record<'a>>, order: &mut Vec<Record<'a>>) {
+        if waiting.remove(&record) {
+            ["Parts", "Members", "Pieces", "Choices"].into_iter().filter_map(|field| record.get(field)).for_each(|value| visit(value, waiting, order));
+            order.push(record);
+        }
+    }
+    let records: Vec<_> = records.collect();
+    if !matches!(class, "Register" | "RegisterList" | "Encoding") {
+        return records;
+    }
+    let (mut waiting, mut order) = (records.iter().copied().collect(), Vec::new());
+    records.into_iter().for_each(|record| add(record, &mut waiting, &mut order));
+    order
+}

@@ -1,0 +1,179 @@
+//! Registers, lists of them, and classes.
+
+use super::fields::Place;
+use super::table::{ClassId, ListId, RegId};
+use super::template::Template;
+use super::types::{Ty, Types};
+use super::Model;
+use crate::diagnostic::Result;
+use crate::records::{Dag, Record, Value, ValueKind};
+
+/// A set of register units. Two registers overlap if they share a unit.
+pub(crate) type Units = u128;
+
+pub(crate) struct Register<'a> {
+    pub name: &'a str,
+    pub names: Vec<(u16, &'a str)>,
+    pub encoding: u16,
+    pub dwarf: Option<u16>,
+    pub parts: Vec<RegId>,
+    pub units: Units,
+    pub is_flags: bool,
+}
+
+pub(crate) struct Class {
+    pub members: Vec<RegId>,
+    pub holds: Types,
+    pub zero: Option<RegId>,
+    pub size: u32,
+    pub in_memory: bool,
+    /// The class that its values belong to: itself, unless it only narrows another.
+    pub home: ClassId,
+    pub moves: Option<Box<Moves>>,
+}
+
+/// The templates of a `Moves`, in the order of [`MOVES`].
+pub(crate) type Moves = [Template; 7];
+
+/// The fields of `Moves`, each with its inputs.
+pub(crate) const MOVES: [(&str, &[&str]); 7] = [
+    ("Copy", &["dst", "src"]),
+    ("Spill", &["reg", "base", "offset"]),
+    ("Reload", &["reg", "base", "offset"]),
+    ("SpillPair", &["first", "second", "base", "offset"]),
+    ("ReloadPair", &["first", "second", "base", "offset"]),
+    ("Push", &["reg"]),
+    ("Pop", &["reg"]),
+];
+
+const MAX_REGISTERS: usize = 256;
+
+impl<'a> Model<'a> {
+    pub(super) fn read_register(&self, record: Record<'a>) -> Result<Register<'a>> {
+        let (parts, is_flags) = (self.register_list(record.at("Parts"))?, record.is_a("Flags"));
+        let mut units = self.units(&parts);
+        if !is_flags && (parts.is_empty() || record.at("ExceedsParts").flag()) {
+            let taken = self.registers.iter().fold(0, |all, (_, register)| all | register.units);
+            units |= taken.checked_add(1).ok_or_else(|| record.fault("a target has at most 128 registers that are not made of others"))?;
+        }
+        if self.registers.len() == MAX_REGISTERS {
+            return Err(record.fault(format!("a target has at most {MAX_REGISTERS} registers")));
+        }
+        let name = |name: Record<'a>| Ok((name.at("Width").within(1..=0xffff)?, name.at("Name").text()?));
+        let names = record.at("Names").records()?.into_iter().map(name).collect::<Result<_>>()?;
+        let dwarf = u16::try_from(record.at("Dwarf").within::<i32>(-1..=0xffff)?).ok();
+        Ok(Register { name: record.at("Name").text()?, names, encoding: record.at("Encoding").within(0..=0xffff)?, dwarf, parts, units, is_flags })
+    }
+
+    pub fn units(&self, regs: &[RegId]) -> Units {
+        regs.iter().fold(0, |all, &reg| all | self.registers[reg].units)
+    }
+
+    pub fn register(&self, place: Place<'a>) -> Result<RegId> {
+        self.registers.find(place.record()?, "a register", place)
+    }
+
+    pub fn register_list(&self, place: Place<'a>) -> Result<Vec<RegId>> {
+        place.records()?.into_iter().map(|record| self.registers.find(record, "a register", place)).collect()
+    }
+
+    /// The `RegisterList` that a field names.
+    pub fn list(&self, place: Place<'a>) -> Result<ListId> {
+        self.lists.find(place.record()?, "a list of registers", place)
+    }
+
+    pub(super) fn members(&self, dag: &Dag<'a>, place: Place<'a>) -> Result<Vec<RegId>> {
+        let mut arguments = dag.arguments.iter().map(|&(value, _)| self.members_of(value, place));
+        let mut members = Vec::new();
+        match (place.operator(dag)?.name(), &dag.arguments[..]) {
+            ("add", _) => {
+                for reg in arguments.collect::<Result<Vec<_>>>()?.concat() {
+                    members.extend((!members.contains(&reg)).then_some(reg));
+                }
+            }
+            ("sub", _) => {
+                members = arguments.next().unwrap_or(Ok(members))?;
+                arguments.try_for_each(|others| others.map(|others| members.retain(|reg| !others.contains(reg))))?;
+            }
+            ("sequence", &[(format, _), (first, _), (last, _)]) if let (Some(format), Some(first), Some(last)) = (format.as_str(), first.as_int(), last.as_int()) => {
+                for step in 0..=first.abs_diff(last).min(MAX_REGISTERS as u64) as i64 {
+                    let name = format.replace("%u", &(if first < last { first + step } else { first - step }).to_string());
+                    let record = self.records.def(&name).ok_or_else(|| place.fault_at(format, format!("there is no register `{name}`")))?;
+                    members.push(self.registers.find(record, "a register", place)?);
+                }
+            }
+            _ => return Err(place.fault("registers are listed with `(add ...)`, `(sub ...)` and `(sequence \"R%u\", first, last)`")),
+        }
+        Ok(members)
+    }
+
+    fn members_of(&self, value: Value<'a>, place: Place<'a>) -> Result<Vec<RegId>> {
+        match value.kind() {
+            ValueKind::Dag(dag) => self.members(&dag, place),
+            ValueKind::List(values) => Ok(values.into_iter().map(|value| self.members_of(value, place)).collect::<Result<Vec<_>>>()?.concat()),
+            ValueKind::Record(list) if list.is_a("RegisterList") => Ok(self.lists[self.lists.find(list, "an earlier list", place)?].clone()),
+            ValueKind::Record(record) => Ok(vec![self.registers.find(record, "a register", place)?]),
+            _ => Err(place.fault(format!("`{value}` is not a register"))),
+        }
+    }
+
+    pub(super) fn read_class(&self, record: Record<'a>) -> Result<Class> {
+        let members = self.lists[self.lists.find(record, "a class", record.at("Members"))?].clone();
+        let holds = self.type_list(record.at("Holds"))?;
+        if members.is_empty() || self.classes.len() == 255 {
+            return Err(record.fault("a class has at least one register, and a target at most 255 classes"));
+        }
+        if let Some((other, class)) = self.classes.iter().find(|(_, class)| !class.holds.and(holds).is_empty()) {
+            let message = format!("{} has two classes, `{}` and `{}`", class.holds.and(holds), self.classes.name(other), record.name());
+            return Err(record.fault(message).help("a class that only narrows an operand lists no types"));
+        }
+        let zero = record.at("Zero").optional().map(|zero| self.register(zero)).transpose()?;
+        let (size, in_memory) = (record.at("Size").within(1..=64)?, record.at("InMemory").flag());
+        Ok(Class { members, holds, zero, size, in_memory, home: ClassId(self.classes.len()), moves: None })
+    }
+
+    /// Gives each class without types the one that it shares the most registers with.
+    pub(super) fn find_homes(&mut self) {
+        for id in self.classes.ids() {
+            let (members, typed) = (&self.classes[id].members, self.classes.iter().filter(|(_, class)| !class.holds.is_empty()));
+            let shared = |class: &Class| members.iter().filter(|reg| class.members.contains(reg)).count();
+            let best = typed.filter(|(_, class)| shared(class) > 0).max_by_key(|(_, class)| (shared(class), class.size)).map(|(home, _)| home);
+            if let Some(home) = best.filter(|_| self.classes[id].holds.is_empty()) {
+                (self.classes[id].home, self.classes[id].size) = (home, self.classes[home].size);
+            }
+            self.legal = self.legal.or(self.classes[id].holds);
+        }
+    }
+
+    pub(super) fn read_moves(&mut self, record: Record<'a>) -> Result<()> {
+        let class = self.classes.find(record.at("Class").record()?, "a class", record.at("Class"))?;
+        let mut moves = Moves::default();
+        // A fault in them is not also reported as their absence.
+        if self.classes[class].moves.replace(Box::default()).is_some() {
+            return Err(record.fault(format!("`{}` has its `Moves` already", self.classes.name(class))));
+        }
+        for (template, (field, inputs)) in moves.iter_mut().zip(MOVES) {
+            *template = self.template(record.at(field), &super::template::Inputs::named(inputs))?;
+        }
+        self.classes[class].moves = Some(Box::new(moves));
+        self.moves.push((class, record));
+        Ok(())
+    }
+
+    pub fn home(&self, ty: Ty) -> Option<ClassId> {
+        self.classes.iter().find(|(_, class)| class.holds.contains(ty)).map(|(id, _)| id)
+    }
+
+    /// The class whose moves carry all of a register.
+    pub fn class_of(&self, reg: RegId) -> Option<ClassId> {
+        let holding = self.classes.iter().filter(|(_, class)| class.moves.is_some() && class.members.contains(&reg));
+        holding.max_by_key(|(_, class)| class.size).map(|(id, _)| id)
+    }
+
+    /// The members of a class that the allocator hands out.
+    pub fn order(&self, class: ClassId) -> Vec<RegId> {
+        let (class, home) = (&self.classes[class], &self.classes[self.classes[class].home]);
+        let is_free = |reg: &RegId| !home.in_memory && home.members.contains(reg) && self.registers[*reg].units & self.reserved == 0;
+        class.members.iter().copied().filter(is_free).collect()
+    }
+}

@@ -1,0 +1,101 @@
+//! Items that are made from records, under dense ids.
+
+use super::fields::Place;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::store::RecordId;
+use crate::records::Record;
+use rustc_hash::FxHashMap;
+
+pub(crate) trait Id: Copy + From<usize> + Into<usize> {}
+
+macro_rules! ids {
+    ($($name:ident)*) => {$(
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub(crate) struct $name(pub usize);
+
+        impl From<usize> for $name {
+            fn from(index: usize) -> Self {
+                Self(index)
+            }
+        }
+
+        impl From<$name> for usize {
+            fn from(id: $name) -> Self {
+                id.0
+            }
+        }
+
+        impl Id for $name {}
+    )*};
+}
+
+ids!(RegId ListId ClassId ImmId TransformId RelocationId EncodingId ModeId InstId OpId PatternId LoweringId);
+
+pub(crate) struct Table<'a, I, T> {
+    items: Vec<(Record<'a>, T)>,
+    /// `None` for a record whose fault is reported.
+    ids: FxHashMap<RecordId, Option<I>>,
+}
+
+impl<I, T> Default for Table<'_, I, T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), ids: FxHashMap::default() }
+    }
+}
+
+impl<'a, I: Id, T> Table<'a, I, T> {
+    pub fn add(&mut self, record: Record<'a>, item: Result<T>, errors: &mut Vec<Diagnostic>) {
+        self.ids.insert(record.id, item.is_ok().then(|| self.items.len().into()));
+        match item {
+            Ok(item) => self.items.push((record, item)),
+            Err(error) => errors.push(error),
+        }
+    }
+
+    /// The item of a record that stands at `place`, where a `what` must.
+    pub fn find(&self, record: Record<'a>, what: &str, place: Place<'a>) -> Result<I> {
+        match self.ids.get(&record.id) {
+            Some(id) => id.ok_or_else(Diagnostic::already_reported),
+            None if record.is_a("Requires") => Err(place.fault_at(record.name(), format!("{} needs a feature that the target lacks", record.title()))),
+            None => Err(place.fault_at(record.name(), format!("{} is not {what}", record.title()))),
+        }
+    }
+
+    pub fn named(&self, name: &str) -> Option<I> {
+        self.ids().find(|&id| self.record(id).name() == name)
+    }
+
+    pub fn record(&self, id: I) -> Record<'a> {
+        self.items[id.into()].0
+    }
+
+    pub fn name(&self, id: I) -> &'a str {
+        self.record(id).kind_name()
+    }
+
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = I> + Clone + use<I, T> {
+        (0..self.items.len()).map(I::from)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (I, &T)> + Clone {
+        self.items.iter().enumerate().map(|(index, (_, item))| (index.into(), item))
+    }
+}
+
+impl<I: Id, T> std::ops::Index<I> for Table<'_, I, T> {
+    type Output = T;
+
+    fn index(&self, id: I) -> &T {
+        &self.items[id.into()].1
+    }
+}
+
+impl<I: Id, T> std::ops::IndexMut<I> for Table<'_, I, T> {
+    fn index_mut(&mut self, id: I) -> &mut T {
+        &mut self.items[id.into()].1
+    }
+}

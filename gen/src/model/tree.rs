@@ -1,0 +1,212 @@
+//! The trees that patterns and address forms match, and the inference of their types.
+
+use super::Model;
+use super::fields::Place;
+use super::operations::Slot;
+use super::table::{ImmId, ModeId, OpId};
+use super::terms::Argument;
+use super::types::{Ty, Types};
+use crate::diagnostic::Result;
+use crate::records::ValueKind;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Shape {
+    Op(OpId),
+    Int(i64),
+    Imm(ImmId),
+    /// With a bit for each way to reach it.
+    Symbol(u8),
+    Pooled,
+    Address(ModeId),
+    Value,
+}
+
+#[derive(Clone)]
+pub(crate) struct Node<'a> {
+    pub shape: Shape,
+    pub name: Option<&'a str>,
+    pub operands: Vec<Node<'a>>,
+    /// Nodes with one variable have one type.
+    pub variable: usize,
+    pub types: Types,
+    /// The operations round it allow other types too, so that the matcher must ask.
+    pub is_narrowed: bool,
+}
+
+impl<'a> Node<'a> {
+    /// All its nodes, itself first.
+    pub fn walk(&self) -> Vec<&Self> {
+        [self].into_iter().chain(self.operands.iter().flat_map(Self::walk)).collect()
+    }
+
+    /// The node of a name: the one that says most about it, if it stands twice.
+    pub fn find(&self, name: &str) -> Option<&Self> {
+        self.walk().into_iter().filter(|node| node.name == Some(name)).min_by_key(|node| node.shape == Shape::Value)
+    }
+}
+
+struct Variable {
+    /// The variable that it has been merged into, or itself.
+    root: usize,
+    /// What the operations allow, and what the pattern does.
+    natural: Types,
+    allowed: Types,
+    /// The pattern spells its type, rather than leaving it to the instructions' classes.
+    is_explicit: bool,
+    /// What last narrowed it, for messages.
+    witness: String,
+}
+
+pub(super) struct Inference<'m, 'a> {
+    model: &'m Model<'a>,
+    place: Place<'a>,
+    variables: Vec<Variable>,
+    names: Vec<(&'a str, usize)>,
+    /// Each operation's two variables.
+    relations: Vec<(OpId, [usize; 2])>,
+}
+
+const MAX_NODES: usize = 256;
+
+impl<'m, 'a> Inference<'m, 'a> {
+    pub fn new(model: &'m Model<'a>, place: Place<'a>) -> Self {
+        Self { model, place, variables: Vec::new(), names: Vec::new(), relations: Vec::new() }
+    }
+
+    pub fn variable(&mut self, types: Types, witness: String) -> usize {
+        let types = types.and(self.model.legal.or(Types::of(Ty::VOID)).or(Types::of(Ty::BLOCK)));
+        self.variables.push(Variable { root: self.variables.len(), natural: types, allowed: types, is_explicit: false, witness });
+        self.variables.len() - 1
+    }
+
+    fn get(&self, variable: usize) -> &Variable {
+        &self.variables[self.variables[variable].root]
+    }
+
+    pub fn types(&self, variable: usize) -> Types {
+        self.get(variable).allowed
+    }
+
+    pub fn is_explicit(&self, variable: usize) -> bool {
+        self.get(variable).is_explicit || self.types(variable).only().is_some()
+    }
+
+    /// Keeps of a variable's types those that `who` allows.
+    pub fn narrow(&mut self, variable: usize, types: Types, who: &str) -> Result<()> {
+        let root = self.variables[variable].root;
+        let Variable { allowed, witness, .. } = &mut self.variables[root];
+        if allowed.and(types).is_empty() {
+            let needle = who.split('`').nth(1).unwrap_or_default();
+            return Err(self.place.fault_at(needle, format!("type conflict: {witness} is {allowed}, but {who} is {types}")));
+        }
+        if allowed.and(types) != *allowed {
+            (*allowed, *witness) = (allowed.and(types), who.to_owned());
+        }
+        Ok(())
+    }
+
+    fn annotate(&mut self, variable: usize, types: Types, who: &str) -> Result<()> {
+        let root = self.variables[variable].root;
+        self.variables[root].is_explicit = true;
+        self.narrow(variable, types, who)
+    }
+
+    pub fn merge(&mut self, a: usize, b: usize) -> Result<()> {
+        let (a, b) = (self.variables[a].root, self.variables[b].root);
+        self.narrow(a, self.variables[b].allowed, &self.variables[b].witness.clone())?;
+        self.variables[a].natural = self.variables[a].natural.and(self.variables[b].natural);
+        self.variables[a].is_explicit |= self.variables[b].is_explicit;
+        self.variables.iter_mut().filter(|each| each.root == b).for_each(|each| each.root = a);
+        Ok(())
+    }
+
+    /// Reads a tree whose type is `variable`.
+    pub fn node(&mut self, (value, name): Argument<'a>, variable: usize) -> Result<Node<'a>> {
+        let (model, place) = (self.model, self.place);
+        if self.variables.len() > MAX_NODES {
+            return Err(place.fault("this pattern is too large"));
+        }
+        let who = name.map_or_else(|| format!("`{value}`"), |name| format!("`${name}`"));
+        let (mut name, mut operands) = (name, Vec::new());
+        let shape = match value.kind() {
+            ValueKind::Unset => Shape::Value,
+            ValueKind::Dag(dag) => match (place.operator(&dag)?, &dag.arguments[..]) {
+                (operator, &[(inner, inner_name)]) if operator.is_a("Types") => {
+                    let who = inner_name.map_or(who, |name| format!("`${name}`"));
+                    self.annotate(variable, model.types(operator, place)?, &who)?;
+                    return self.node((inner, inner_name.or(name)), variable);
+                }
+                _ => {
+                    let op = model.operation(&dag, place)?;
+                    (name, operands) = (name.or(dag.name), self.operands(op, &dag.arguments, variable)?);
+                    Shape::Op(op)
+                }
+            },
+            ValueKind::Record(record) if record.is_a("Types") => self.annotate(variable, model.types(record, place)?, &who).map(|()| Shape::Value)?,
+            ValueKind::Record(record) if record.is_a("RegisterClass") || record.is_a("RegisterView") => {
+                let class = if record.is_a("RegisterView") { record.at("Of").record()? } else { record };
+                let home = model.classes[model.classes.find(class, "a class", place)?].home;
+                self.annotate(variable, model.classes[home].holds, &who).map(|()| Shape::Value)?
+            }
+            ValueKind::Record(record) if record.is_a("Imm") => Shape::Imm(model.imms.find(record, "an immediate", place)?),
+            ValueKind::Record(record) if record.name() == "pooled" => Shape::Pooled,
+            ValueKind::Record(record) => {
+                self.narrow(variable, Types::of(model.pointer), &who)?;
+                match record.is_a("Symbol") {
+                    true => Shape::Symbol(record.at("Ways").within(1..=63)?),
+                    false => Shape::Address(model.modes.find(record, "something that a pattern can match", place)?),
+                }
+            }
+            _ => Shape::Int(value.as_int().ok_or_else(|| place.fault(format!("a pattern cannot match `{value}`")))?),
+        };
+        match self.names.iter().find(|known| Some(known.0) == name) {
+            Some(&(_, earlier)) => self.merge(earlier, variable)?,
+            None => self.names.extend(name.map(|name| (name, variable))),
+        }
+        Ok(Node { shape, name, operands, variable, types: Types(0), is_narrowed: false })
+    }
+
+    fn operands(&mut self, op: OpId, arguments: &[Argument<'a>], result: usize) -> Result<Vec<Node<'a>>> {
+        let (operation, name) = (&self.model.operations[op], self.model.operations.name(op));
+        let own = operation.variables.map(|types| self.variable(types, format!("`{name}`")));
+        self.relations.push((op, own));
+        let variable = |this: &mut Self, slot: Slot, what: &str| match slot {
+            Slot::Variable(index) => own[index],
+            Slot::Fixed(ty) => this.variable(Types::of(ty), format!("{what} of `{name}`")),
+        };
+        let given = variable(self, operation.result, "the result");
+        self.merge(result, given)?;
+        let operand = |(&argument, &slot): (&Argument<'a>, &Slot)| {
+            let variable = variable(self, slot, "this operand");
+            self.node(argument, variable)
+        };
+        arguments.iter().zip(&operation.operands).map(operand).collect()
+    }
+
+    /// Drops the types that no conversion could have, and gives each node those that are left.
+    pub fn finish(&mut self, tree: &mut Node<'a>) -> Result<()> {
+        for (op, [a, b]) in [self.relations.clone(), self.relations.clone()].concat() {
+            let (operation, name, from, to) = (&self.model.operations[op], self.model.operations.name(op), self.types(a), self.types(b));
+            let possible = from.filter(|a| to.iter().any(|b| operation.relates(a, b)));
+            if possible.is_empty() {
+                return Err(self.place.fault_at(name, format!("type conflict: `{name}` cannot go from {from} to {to}")));
+            }
+            self.narrow(a, possible, name)?;
+            self.narrow(b, to.filter(|b| possible.iter().any(|a| operation.relates(a, b))), name)?;
+        }
+        self.settle(tree);
+        Ok(())
+    }
+
+    fn settle(&self, node: &mut Node<'a>) {
+        let Variable { root, natural, allowed, .. } = *self.get(node.variable);
+        (node.variable, node.types, node.is_narrowed) = (root, allowed, allowed != natural);
+        if let Shape::Int(value) = &mut node.shape
+            && let Some(first) = allowed.iter().next().map(|ty| ty.normalize(*value))
+            && allowed.iter().all(|ty| ty.normalize(*value) == first)
+        {
+            *value = first;
+        }
+        node.operands.iter_mut().for_each(|operand| self.settle(operand));
+    }
+}
