@@ -52,16 +52,23 @@ impl Environment<'_> {
 /// ```
 pub struct Input<'s> {
     name: &'s str,
-    text: &'s str,
+    text: &'s [u8],
     pub(crate) outline: Outline<'s>,
 }
 
 impl<'s> Input<'s> {
     /// Scans a module. `name` is what messages call it.
-    pub fn new(name: &'s str, text: &'s str) -> std::result::Result<Self, Error> {
-        let text = text.trim_start_matches('\u{feff}');
+    pub fn new(name: &'s str, text: &'s (impl AsRef<[u8]> + ?Sized)) -> std::result::Result<Self, Error> {
+        let text = text.as_ref();
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
         let outline = match u32::try_from(text.len()) {
-            Ok(_) => Outline::scan(text.as_bytes()),
+            _ if matches!(text, [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..]) => {
+                return Err(Fault::new(0, "this is LLVM bitcode, not textual IR").help("turn it into text with `llvm-dis`").locate(name, b""));
+            }
+            _ if matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => {
+                return Err(Fault::new(0, "this file is in UTF-16").help("save it as UTF-8").locate(name, b""));
+            }
+            Ok(_) => Outline::scan(text),
             Err(_) => Err(Fault::new(0, "a module of 4 GiB or more is not supported")),
         };
         Ok(Self { name, text, outline: outline.map_err(|fault| fault.locate(name, text))? })
@@ -87,7 +94,7 @@ impl<'s> Input<'s> {
         if let Some(triple) = self.triple().filter(|triple| !target.serves(triple)) {
             return Err(self.refuse_triple(&format!("this module is for `{triple}`, which the target `{}` does not serve", target.name)));
         }
-        Unit::read(self.text.as_bytes(), self.outline, &target.tables).and_then(then).map_err(|fault| fault.locate(self.name, self.text))
+        Unit::read(self.text, self.outline, &target.tables).and_then(then).map_err(|fault| fault.locate(self.name, self.text))
     }
 }
 

@@ -38,10 +38,11 @@ impl Fault {
         Self::internal(self.0.at, pass, self.0.message)
     }
 
-    pub fn locate(self, name: &str, text: &str) -> Error {
+    pub fn locate(self, name: &str, bytes: &[u8]) -> Error {
         const CONTEXT: usize = 100;
         let Details { at, message, help } = *self.0;
-        let at = text.floor_char_boundary(at as usize);
+        let text = &*String::from_utf8_lossy(bytes);
+        let at = text.floor_char_boundary(String::from_utf8_lossy(&bytes[..bytes.len().min(at as usize)]).len());
         let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
         let line_end = text[at..].find(['\r', '\n']).map_or(text.len(), |newline| at + newline);
         let line = 1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count();

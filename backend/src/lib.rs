@@ -20,6 +20,7 @@ mod prepare;
 mod regalloc;
 mod select;
 #[doc(hidden)]
+#[allow(missing_docs, reason = "it is public for generated code alone")]
 pub mod tables;
 
 pub use compile::Input;

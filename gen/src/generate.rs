@@ -36,9 +36,7 @@ pub fn generate(path: &Path, options: &Options, backend: &str) -> Result<Generat
                 let derived = read.as_ref().ok().map(|read| check::check(read, model, &mut warnings));
                 errors.append(model);
                 let (model, derived) = read.map(|model| (model, derived.filter(|_| errors.len() == known)))?;
-                let code = emit::emit(&model, &derived.ok_or_else(Diagnostic::already_reported)?, &name, &backend)?;
-                let file = syn::parse2(code).map_err(|error| target.fault(format!("internal error: the generated code is malformed: {error}")))?;
-                generated.rust += &prettyplease::unparse(&file);
+                generated.rust += &emit::emit(&model, &derived.ok_or_else(Diagnostic::already_reported)?, &name, &backend)?;
                 Ok((emit::module_name(&name).to_string(), name))
             });
             generated.targets.extend(made.map(|(module, name)| (name, module)).map_err(|error| errors.push(error)));

@@ -125,9 +125,4 @@ impl Cfg {
     pub fn dominates(&self, a: BlockId, b: BlockId) -> bool {
         (self.subtree[a].start..self.subtree[a].end).contains(&self.subtree[b].start)
     }
-
-    #[inline]
-    pub fn is_reachable(&self, block: BlockId) -> bool {
-        self.rank[block] != UNREACHED
-    }
 }

@@ -80,7 +80,7 @@ fn check_rules<'a>(model: &Model<'a>, convention: &Convention<'a>) -> Result<()>
     let (record, mut flow) = (convention.record, Flow { model, is_first_argument: true, fired: Vec::new() });
     // Other conventions may leave a type to go as the integer with its bits.
     let wanted = model.legal.filter(|ty| convention.number == 0 || ty.is_int() && convention.number != ANY_REGISTER);
-    let unplaced = wanted.filter(|ty| !flow.through(&convention.arguments, Types::of(ty)).is_empty());
+    let unplaced: Types = wanted.iter().filter(|&ty| !flow.through(&convention.arguments, Types::of(ty)).is_empty()).collect();
     if !unplaced.is_empty() {
         return Err(record.at("Arguments").fault(format!("no rule of {} places an argument that is {unplaced}", record.title())));
     }

@@ -17,9 +17,10 @@ use crate::model::table::*;
 use crate::model::types::Ty;
 use crate::records::Record;
 use names::Names;
-use proc_macro2::{Delimiter, Group, Literal, TokenStream};
+use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use std::cell::RefCell;
+use syn::visit_mut::VisitMut;
 
 struct Emitter<'m, 'a> {
     model: &'m Model<'a>,
@@ -60,7 +61,7 @@ pub(crate) fn module_name(target: &str) -> proc_macro2::Ident {
 }
 
 /// The source of one target's module. `backend` is the path of the crate that has the engines.
-pub(crate) fn emit(model: &Model<'_>, derived: &Derived<'_>, name: &str, backend: &syn::Path) -> Result<TokenStream> {
+pub(crate) fn emit(model: &Model<'_>, derived: &Derived<'_>, name: &str, backend: &syn::Path) -> Result<String> {
     let mut encoding_uses = vec![0; model.encodings.len()];
     let inner = model.encodings.iter().filter_map(|(_, encoding)| if let Body::Concat(uses) | Body::OneOf(uses) = &encoding.body { Some(uses) } else { None });
     inner.chain(model.instructions.iter().map(|(_, instruction)| &instruction.encodings)).flatten().for_each(|used| encoding_uses[used.0.0] += 1);
@@ -95,7 +96,7 @@ pub(crate) fn emit(model: &Model<'_>, derived: &Derived<'_>, name: &str, backend
     let parts = [Emitter::conventions, Emitter::frame_tables, Emitter::selection, Emitter::registers, Emitter::instructions, Emitter::encoders, Emitter::arithmetic, Emitter::constants, Emitter::library];
     let parts = parts.map(|part| part(&emitter));
     let (module, doc) = (module_name(name), format!(" Generated from the description of `{}`. Do not edit it.", name.escape_debug()));
-    Ok(quote! {
+    let code = quote! {
         #[doc = #doc]
         #[allow(clippy::all, unused_imports, reason = "it mirrors the description")]
         pub mod #module {
@@ -103,7 +104,8 @@ pub(crate) fn emit(model: &Model<'_>, derived: &Derived<'_>, name: &str, backend
             #target
             #(#parts)*
         }
-    })
+    };
+    format(code).map_err(|error| model.target.fault(format!("internal error: the generated code is malformed: {error}")))
 }
 
 impl Emitter<'_, '_> {
@@ -116,7 +118,9 @@ impl Emitter<'_, '_> {
     fn function(&self, name: &str) -> TokenStream {
         let mut library = self.library.borrow_mut();
         let index = library.iter().position(|known| known == name).unwrap_or(library.len());
-        library.resize(library.len().max(index + 1), name.to_owned());
+        if index == library.len() {
+            library.push(name.to_owned());
+        }
         let name = self.functions.get(index, || name.to_owned());
         quote!(library::#name)
     }
@@ -137,9 +141,25 @@ fn module(name: &str, doc: &str, items: impl IntoIterator<Item = TokenStream>) -
     if items.is_empty() { items } else { quote!(#[doc = #doc] pub mod #name { use super::*; #items }) }
 }
 
-/// An expression that stays one operand, and gets parentheses only where it needs them.
+/// An expression that stays one operand.
 fn group(code: TokenStream) -> TokenStream {
-    quote::ToTokens::into_token_stream(Group::new(Delimiter::None, code))
+    quote!((#code))
+}
+
+/// Code as text. It loses all its parentheses first, and the printer puts back those that it needs.
+fn format(code: TokenStream) -> syn::Result<String> {
+    struct Bare;
+    impl VisitMut for Bare {
+        fn visit_expr_mut(&mut self, expr: &mut syn::Expr) {
+            while let syn::Expr::Paren(outer) = expr {
+                *expr = std::mem::replace(&mut outer.expr, syn::Expr::PLACEHOLDER);
+            }
+            syn::visit_mut::visit_expr_mut(self, expr);
+        }
+    }
+    let mut file = syn::parse2(code)?;
+    Bare.visit_file_mut(&mut file);
+    Ok(prettyplease::unparse(&file))
 }
 
 fn number<T: Into<i64>>(value: T) -> TokenStream {

@@ -59,7 +59,7 @@ impl<'a> Place<'a> {
     }
 
     pub fn alignment(self) -> Result<u32> {
-        let value = self.within::<u32>(1..=1 << 16)?;
+        let value = self.within::<u32>(1..=1 << 30)?;
         value.is_power_of_two().then_some(value).ok_or_else(|| self.fault(format!("`{}` must be a power of two", self.field)))
     }
 

@@ -140,8 +140,10 @@ impl<'m, 'a> Reader<'m, 'a> {
 
     fn finish(mut self) -> Result<Pattern<'a>> {
         self.inference.finish(&mut self.pattern.tree)?;
+        // The mask of a shuffle may pick nothing from an operand.
+        let is_shuffle = matches!(self.pattern.tree.shape, Shape::Op(op) if self.model.operations.name(op) == "shuffle");
         let nodes = self.pattern.tree.walk();
-        for name in nodes.iter().filter_map(|node| node.name) {
+        for name in nodes.iter().filter_map(|node| node.name).filter(|_| !is_shuffle) {
             let is_repeated = nodes.iter().filter(|node| node.name == Some(name)).count() > 1;
             if !is_repeated && self.pattern.bindings.iter().all(|binding| binding.0 != name) {
                 let fault = self.place.fault_at(&format!("${name}"), format!("`${name}` is matched, but never used"));

@@ -163,7 +163,12 @@ impl Reader {
             }
             E::Path(path) => match self.scope.iter().rposition(|(name, _)| path.path.is_ident(name)) {
                 Some(index) => (Expr::Variable(index), self.scope[index].1),
-                None => return refuse(path, "a snippet can name only `value` and its own `let`s"),
+                None => match &*quote::ToTokens::to_token_stream(path).to_string().replace(' ', "") {
+                    "i64::MIN" => (Expr::Int(i64::MIN), Kind::Signed),
+                    "i64::MAX" => (Expr::Int(i64::MAX), Kind::Signed),
+                    "u64::MAX" => (Expr::Int(-1), Kind::Unsigned),
+                    name => return refuse(path, &format!("a snippet can name only `value` and its own `let`s, not `{name}`")),
+                },
             },
             E::Unary(syn::ExprUnary { op: syn::UnOp::Not(_), expr, .. }) => self.expr(expr).map(|(operand, kind)| (Expr::Not(kind, Box::new(operand)), kind))?,
             E::Unary(syn::ExprUnary { op: syn::UnOp::Neg(_), expr, .. }) => match self.number(expr)? {

@@ -25,7 +25,6 @@ impl Ty {
     pub const I16: Self = Self(3);
     pub const I32: Self = Self(4);
     pub const I64: Self = Self(5);
-    pub const F80: Self = Self(10);
     /// An integer of a width that has no name.
     pub const ANY_INT: Self = Self(18);
     pub const BLOCK: Self = Self(19);

@@ -1,0 +1,97 @@
+//! `compile`.
+
+use super::{Failure, Result, Targets, files};
+use crate::{FileType, Input, Options, Pass, RelocationModel, Target};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use std::path::PathBuf;
+
+/// How to compile, for each command that does.
+#[derive(Args)]
+pub(super) struct Settings {
+    /// The target's name, or a triple [default: the module's triple, else the host]
+    #[arg(long, visible_alias = "mtriple", value_name = "NAME")]
+    target: Option<String>,
+    /// One pipeline serves all levels; `s` and `z` prefer small code
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3", "s", "z"], overrides_with = "level")]
+    level: Option<String>,
+    /// `pic` links into executables and shared libraries
+    #[arg(long, value_name = "MODEL", default_value = "pic", value_parser = ["pic", "static"])]
+    relocation_model: String,
+    /// Threads; the output does not depend on it [default: one a core]
+    #[arg(short = 'j', value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    threads: Option<u16>,
+    /// Run the verifiers and the allocation checker
+    #[arg(long)]
+    verify: bool,
+    /// Keep a register from the allocator
+    #[arg(long, value_name = "REG")]
+    reserve: Vec<String>,
+}
+
+#[derive(Args)]
+pub(super) struct Compile {
+    /// Textual IR of LLVM 22, or `-`
+    #[arg(value_name = "IN.ll")]
+    input: PathBuf,
+    /// The file to write, or `-`
+    #[arg(short, value_name = "OUT")]
+    output: PathBuf,
+    /// [default: `asm` for `.s` and `-`, else `obj`]
+    #[arg(long, value_parser = ["obj", "asm"])]
+    filetype: Option<String>,
+    #[command(flatten)]
+    settings: Settings,
+    /// Show each function after a pass, on standard error
+    #[arg(long, value_name = "PASS", value_parser = pass_parser())]
+    print_after: Option<Pass>,
+    /// Show the time in each pass, on standard error
+    #[arg(long)]
+    time_passes: bool,
+}
+
+fn pass_parser() -> impl TypedValueParser<Value = Pass> {
+    let find = |name: String| Pass::ALL.iter().copied().find(|pass| pass.name() == name).ok_or("no such pass");
+    PossibleValuesParser::new(Pass::ALL.iter().map(|pass| pass.name())).try_map(find)
+}
+
+impl Settings {
+    pub fn resolve(&self, targets: Targets<'_>, input: &Input<'_>) -> Result<(&'static Target, Options)> {
+        let target = match (&self.target, input.triple()) {
+            (Some(name), _) => super::find_target(targets, name)?,
+            (None, Some(triple)) => {
+                let unserved = || input.refuse_triple(&format!("no target serves `{triple}`; there are {}", super::target_names(targets)));
+                targets.iter().find(|target| target.serves(triple)).ok_or_else(unserved)?
+            }
+            (None, None) => super::default_target(targets)?,
+        };
+        if let Some(name) = self.reserve.iter().find(|name| !target.can_reserve(name)) {
+            return Err(Failure::Usage(format!("`{name}` is not a register of `{}` that can be reserved", target.name())));
+        }
+        let mut options = Options::default();
+        options.optimize_size = matches!(self.level.as_deref(), Some("s" | "z"));
+        options.relocation_model = if self.relocation_model == "static" { RelocationModel::Static } else { RelocationModel::Pic };
+        (options.threads, options.verify, options.reserved_registers) = (self.threads.unwrap_or(0).into(), self.verify, self.reserve.clone());
+        Ok((target, options))
+    }
+}
+
+impl Compile {
+    pub fn run(self, targets: Targets<'_>) -> Result {
+        let (name, bytes) = (files::name(&self.input), files::read(&self.input)?);
+        let input = Input::new(&name, &bytes)?;
+        let (target, mut options) = self.settings.resolve(targets, &input)?;
+        let looks_like_text = self.output.as_os_str() == "-" || self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("s"));
+        options.file_type = if self.filetype.map_or(looks_like_text, |kind| kind == "asm") { FileType::Assembly } else { FileType::Object };
+        (options.print_after, options.time_passes) = (self.print_after, self.time_passes);
+        let output = input.compile(target, &options)?;
+        if !output.listing.is_empty() {
+            files::tell(output.listing.trim_end());
+        }
+        let total: f64 = output.times.iter().map(|(_, time)| time.as_secs_f64()).sum();
+        for (pass, time) in output.times.iter().map(|(pass, time)| (pass.name(), time.as_secs_f64())) {
+            files::tell(format_args!("{pass:<10}{:>10.3} ms{:>7.1}%", 1e3 * time, 1e2 * time / total));
+        }
+        files::write(&self.output, output.bytes)
+    }
+}

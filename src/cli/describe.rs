@@ -1,0 +1,109 @@
+//! The commands that read `.td` files: `records`, `check` and `gen`.
+
+use super::{Failure, Result, files};
+use clap::Args;
+use std::path::{Path, PathBuf};
+use tablesmith_gen::Generated;
+use tablesmith_gen::records::{Options, Records};
+
+#[derive(Args)]
+pub(super) struct Source {
+    /// The first file, which for a description is its `target.td`
+    #[arg(value_name = "FILE.td", default_value = "-")]
+    pub file: PathBuf,
+    /// A folder in which `include` looks
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME")]
+    defines: Vec<String>,
+}
+
+#[derive(Args)]
+pub(super) struct Generate {
+    #[command(flatten)]
+    source: Source,
+    /// The file to write
+    #[arg(short, value_name = "OUT.rs", default_value = "-")]
+    output: PathBuf,
+}
+
+#[derive(Args)]
+pub(super) struct Evaluate {
+    #[command(flatten)]
+    source: Source,
+    /// The file to write
+    #[arg(short, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+    /// Write a rule for make, which lists the included files
+    #[arg(short = 'd', value_name = "FILE")]
+    dependencies: Option<PathBuf>,
+    /// Leave the output alone if it would not change
+    #[arg(long)]
+    write_if_changed: bool,
+    /// Print all classes and records (the default)
+    #[arg(long, group = "backend")]
+    print_records: bool,
+    /// Print the records as JSON
+    #[arg(long, group = "backend")]
+    dump_json: bool,
+    /// Print nothing
+    #[arg(long, group = "backend")]
+    null_backend: bool,
+}
+
+impl Source {
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.include_dirs, options.defines) = (self.include_dirs.clone(), self.defines.clone());
+        options
+    }
+
+    /// As a build would search: the neighbours of the description, and then the built-in ones.
+    pub fn description_options(&self) -> Options {
+        let mut options = self.options();
+        let neighbours = std::path::absolute(&self.file).ok().and_then(|file| Some(file.parent()?.parent()?.to_owned()));
+        options.include_dirs.extend(neighbours.into_iter().chain([Path::new(env!("CARGO_MANIFEST_DIR")).join("target-defs")]));
+        options
+    }
+
+    pub fn generate(&self) -> Result<Generated> {
+        let generated = tablesmith_gen::generate(&self.file, &self.description_options(), "::tablesmith")?;
+        generated.warnings.iter().for_each(files::tell);
+        Ok(generated)
+    }
+}
+
+impl Generate {
+    pub fn run(self) -> Result {
+        files::write(&self.output, self.source.generate()?.rust)
+    }
+}
+
+/// A path as make reads it.
+fn for_make(path: &Path) -> String {
+    path.display().to_string().replace('$', "$$").replace('#', "\\#").replace(' ', "\\ ").replace(':', "\\:")
+}
+
+impl Evaluate {
+    pub fn run(self) -> Result {
+        if self.dependencies.is_some() && self.output == Path::new("-") {
+            return Err(Failure::Usage("`-d` needs `-o`".to_owned()));
+        }
+        let records = Records::evaluate(&self.source.file, &self.source.options())?;
+        records.dumps().iter().for_each(files::tell);
+        let text = match (self.null_backend, self.dump_json) {
+            (true, _) => String::new(),
+            (_, true) => records.to_json(),
+            _ => records.to_string(),
+        };
+        if let Some(path) = &self.dependencies {
+            let included: std::collections::BTreeSet<_> = records.files().skip(1).map(|file| format!(" {}", for_make(file))).collect();
+            files::write(path, format!("{}:{}\n", for_make(&self.output), String::from_iter(included)))?;
+        }
+        // The process ends next, and freeing every record would take a tenth of its time.
+        std::mem::forget(records);
+        let is_current = self.write_if_changed && std::fs::read(&self.output).is_ok_and(|old| old == text.as_bytes());
+        if is_current { Ok(()) } else { files::write(&self.output, text) }
+    }
+}
