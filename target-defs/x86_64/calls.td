@@ -22,7 +22,7 @@ def InEightbytes : CCAssignToStack<8, 8>;
 defvar asVector = [CCBitConvertToType<v2i64>, CCAssignToReg<SseArguments>, CCAssignToStack<16, 16>];
 
 defvar sysvArguments = [
-  CCIfByVal<[CCAssignToStack<8, 8, maxAlign = 0x40000000>]>,
+  CCIfByVal<[CCAssignToStack<8, 8, maxAlign = 0x10000>]>,
   CCIfNest<[CCAssignToReg<StaticChain>]>,
   ExtendNarrow,
   BoolAsByte,

@@ -159,7 +159,7 @@ def : Pat<(shuffle four_lanes:$a, $b, UImm<16>:$m),
           (SHUFPS (SHUFPS $a, $b, (low_places_twice $m)), (SHUFPS $a, $b, (high_places_twice $m)),
                   (four_sources $m))>;
 let Priority = 1 in
-  def : Pat<(shuffle four_lanes:$a, $b, Picks<0x3333, 0x4444, 0>:$m),
+  def : Pat<(shuffle four_lanes:$a, ?, Picks<0x3333, 0x4444, 0>:$m),
             (PSHUFD $a, (four_places $m))>;
 let Priority = 2 in
   def : Pat<(shuffle four_lanes:$a, $b, Picks<0x7733, 0x4444, 0x4400>:$m),
@@ -168,12 +168,12 @@ let Priority = 3 in
   def : Pat<(shuffle four_lanes:$a, $b, Picks<0x3377, 0x4444, 0x0044>:$m),
             (SHUFPS $b, $a, (four_places $m))>;
 
-def : Pat<(shuffle two_lanes:$a, $b, Picks<0x11, 0x22, 0x00>:$m), (SHUFPD $a, $a, (two_places $m))>;
+def : Pat<(shuffle two_lanes:$a, ?, Picks<0x11, 0x22, 0x00>:$m), (SHUFPD $a, $a, (two_places $m))>;
 def : Pat<(shuffle two_lanes:$a, $b, Picks<0x31, 0x22, 0x20>:$m), (SHUFPD $a, $b, (two_places $m))>;
 let Priority = 1 in {
   def : Pat<(shuffle two_lanes:$a, $b, Picks<0x13, 0x22, 0x02>:$m),
             (SHUFPD $b, $a, (two_places $m))>;
-  def : Pat<(shuffle two_lanes:$a, $b, Picks<0x33, 0x22, 0x22>:$m),
+  def : Pat<(shuffle ?, two_lanes:$b, Picks<0x33, 0x22, 0x22>:$m),
             (SHUFPD $b, $b, (two_places $m))>;
 }
 
