@@ -27,6 +27,8 @@ defm FMUL : FloatBinary<"fmul", 0x1e200800, fmul>;
 defm FDIV : FloatBinary<"fdiv", 0x1e201800, fdiv>;
 defm FADD : FloatBinary<"fadd", 0x1e202800, fadd>;
 defm FSUB : FloatBinary<"fsub", 0x1e203800, fsub>;
+defm FMAX : FloatBinary<"fmax", 0x1e204800, maximum>;
+defm FMIN : FloatBinary<"fmin", 0x1e205800, minimum>;
 defm FMAXNM : FloatBinary<"fmaxnm", 0x1e206800, maxnum>;
 defm FMINNM : FloatBinary<"fminnm", 0x1e207800, minnum>;
 

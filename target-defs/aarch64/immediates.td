@@ -33,7 +33,7 @@ defvar bitmaskFields =
 defvar doubled = [{ let value = (value & 0xffffffff) * 0x100000001; }];
 
 def BitmaskW : Imm<!shl(-1, 31), 0xffffffff> {
-  let Predicate = doubled#isBitmask;
+  let Predicate = !strconcat(doubled, isBitmask);
   let Examples = [1, -2, 0xff, 0xff00, 0x55555555, 0x0f0f0f0f, 0x80000001, 0x3ffc3ffc, 0x7ffffff0];
 }
 def BitmaskX : SImm<64> {
@@ -43,7 +43,7 @@ def BitmaskX : SImm<64> {
                   0x8181818181818181, 0x00ffff0000000000, 0xc003c003c003c003];
 }
 // `N:immr:imms`.
-def bitmaskW : Transform<doubled#bitmaskFields>;
+def bitmaskW : Transform<!strconcat(doubled, bitmaskFields)>;
 def bitmaskX : Transform<bitmaskFields>;
 
 // Moves: a value with one *halfword* that is not all zeros, or one that is not all ones.
@@ -54,9 +54,9 @@ foreach size = ["W", "X"] in
     defvar name = !if(inverts, "Movn", "Movz")#size;
     defvar prepare = "let value = "#!if(inverts, "!", "")#"value"#
                      !if(!eq(size, "W"), " & 0xffffffff; ", "; ");
-    def ""#name : SImm<64> { let Predicate = prepare#isHalfword; }
+    def ""#name : SImm<64> { let Predicate = !strconcat(prepare, isHalfword); }
     // `hw:imm16`.
-    def fields#name : Transform<prepare#halfwordFields>;
+    def fields#name : Transform<!strconcat(prepare, halfwordFields)>;
   }
 
 // The constants with one bit set, as the IR holds them.

@@ -166,7 +166,7 @@ foreach w = [W, X] in {
   def MovImm#w.Letter : SImm<w.Bits> {
     let Predicate = !interleave(!foreach(way, [movz, movn, w.Bitmask], "({"#way.Predicate#"})"),
                                 " || ");
-    let Examples = [0xffff, 0x12340000, -1234, -65537, 0x55555555, 0xffff0] #
+    let Examples = [0xffff, 0x12340000, -1234, -65537, 0x3fffffff, 0xffff0] #
                    !if(!eq(w, X), [0x123400000000, 0x1234ffffffffffff, 0x5555555555555555], []);
   }
   def MOV#w.Letter#i

@@ -72,6 +72,8 @@ defm FADD : Lanewise<"fadd", 0x4e20d400, (fadd $a, $b), floatLanes>;
 defm FSUB : Lanewise<"fsub", 0x4ea0d400, (fsub $a, $b), floatLanes>;
 defm FMUL : Lanewise<"fmul", 0x6e20dc00, (fmul $a, $b), floatLanes>;
 defm FDIV : Lanewise<"fdiv", 0x6e20fc00, (fdiv $a, $b), floatLanes>;
+defm FMAX : Lanewise<"fmax", 0x4e20f400, (maximum $a, $b), floatLanes>;
+defm FMIN : Lanewise<"fmin", 0x4ea0f400, (minimum $a, $b), floatLanes>;
 defm FMAXNM : Lanewise<"fmaxnm", 0x4e20c400, (maxnum $a, $b), floatLanes>;
 defm FMINNM : Lanewise<"fminnm", 0x4ea0c400, (minnum $a, $b), floatLanes>;
 defm FCMEQ : Lanewise<"fcmeq", 0x4e20e400, (lanes_oeq $a, $b), floatLanes>;
@@ -255,10 +257,11 @@ def REV64_8h : VectorUnary<"rev64", 0x4e600800, "8h">;
 def REV64_4s : VectorUnary<"rev64", 0x4ea00800, "4s">;
 
 // A `shuffle` that takes these lanes of `$a` and `$b` joined.
-class Shuffle<Lanes l, list<int> picks, dag result>
-    : Pat<(shuffle l.Type:$a, $b,
-                   !foldl(0, !range(picks), mask, i, !or(mask, !shl(picks[i], !mul(4, i))))),
-          result>;
+class Shuffle<Lanes l, list<int> picks, dag result> : Pat<(shuffle), result> {
+  defvar mask = !foldl(0, !range(picks), lower, i, !or(lower, !shl(picks[i], !mul(4, i))));
+  let Tree = !if(!empty(!filter(pick, picks, !ge(pick, l.Count))),
+                 (shuffle l.Type:$a, l.Type, mask), (shuffle l.Type:$a, $b, mask));
+}
 
 foreach l = intLanes # floatLanes in {
   def : Pat<(zip_low l.Type:$a, $b), (!cast<Instruction>("ZIP1_"#l.Name) $a, $b)>;
