@@ -58,8 +58,8 @@ impl Legalizer<'_> {
             continues
         });
         let default = self.function.edges[default];
-        let destination = self.function.blocks[default.to].insts;
-        let is_total = destination.len() == 1 && self.function.terminator(default.to).op == Op::Unreachable;
+        let first = self.function.order.get(self.function.blocks[default.to].insts.start as usize);
+        let is_total = first.is_some_and(|&first| self.function.insts[first].op == Op::Unreachable);
         self.search(&Switch { value, default: Edge { weight: default.weight.max(1.0), ..default }, is_total }, &runs);
     }
 

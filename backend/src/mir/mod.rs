@@ -117,6 +117,12 @@ impl Operand {
         }
     }
 
+    /// What a transform takes: the same, or the distance of a label.
+    #[inline]
+    pub fn number(&self, encodings: &[u16]) -> i64 {
+        self.imm().unwrap_or_else(|| self.bits(encodings))
+    }
+
     #[inline]
     pub fn is_in(&self, set: &crate::tables::RegSet) -> bool {
         self.reg().is_some_and(|reg| set.contains(reg))

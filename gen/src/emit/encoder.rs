@@ -95,7 +95,7 @@ impl Emitter<'_, '_> {
             Some(quote!(code.relocate(&#relocation, #operand);))
         });
         let source = |term: &Term| match self.model.substitute(term, inputs) {
-            Term::Input(index) => Err(frame.0[index].clone()).map_err(|name| quote!(bits(#name))),
+            Term::Input(index) => Err(frame.0[index].clone()).map_err(|name| quote!(#name.bits(ENCODINGS))),
             term if term.is_constant() => Ok(self.model.number(self.model.evaluate(&term, &[]))),
             term => Err(self.number_of(&term, frame)),
         };
@@ -197,12 +197,6 @@ impl Emitter<'_, '_> {
         quote! {
             /// The `Encoding` of each register.
             static ENCODINGS: &[u16] = &[#(#numbers),*];
-            /// What an operand puts in a field. A relocation fills in a label or a symbol later.
-            #[inline]
-            pub fn bits(operand: Operand) -> i64 { operand.bits(ENCODINGS) }
-            /// An operand as a transform sees it.
-            #[inline]
-            pub fn number(operand: Operand) -> i64 { operand.imm().unwrap_or_else(|| bits(operand)) }
             #encoders #writers #tests #relocations
         }
     }

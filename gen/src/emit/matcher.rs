@@ -109,7 +109,7 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     pub(super) fn matcher(&self) -> TokenStream {
-        let (model, names) = (self.model, super::Names::lower(&["bind", "bits", "number", "field", "select"]));
+        let (model, names) = (self.model, super::Names::lower(super::TAKEN));
         let (mut arms, mut functions) = (Vec::new(), Vec::new());
         for family in self.derived.rows.chunk_by(|a, b| root(&a.tree) == root(&b.tree)) {
             let (title, test) = match root(&family[0].tree) {

@@ -127,7 +127,7 @@ impl Emitter<'_, '_> {
     pub(super) fn number_of(&self, term: &Term, frame: &Frame) -> TokenStream {
         self.integer(term, &|index| {
             let name = &frame.0[index];
-            quote!(number(#name))
+            quote!(#name.number(ENCODINGS))
         })
     }
 
