@@ -63,7 +63,9 @@ impl<'s> Input<'s> {
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
         let outline = match u32::try_from(text.len()) {
             _ if matches!(text, [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..]) => {
-                return Err(Fault::new(0, "this is LLVM bitcode, not textual IR").help("turn it into text with `llvm-dis`").locate(name, b""));
+                return Err(Fault::new(0, "this is LLVM bitcode, not textual IR")
+                    .help("turn it into text with `llvm-dis`")
+                    .locate(name, b""));
             }
             _ if matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => {
                 return Err(Fault::new(0, "this file is in UTF-16").help("save it as UTF-8").locate(name, b""));
@@ -90,11 +92,20 @@ impl<'s> Input<'s> {
     }
 
     /// Reads all but the bodies of functions, and goes on with `then`.
-    pub(crate) fn read<T>(self, target: &Target, then: impl FnOnce(Unit<'_>) -> Result<T>) -> std::result::Result<T, Error> {
+    pub(crate) fn read<T>(
+        self,
+        target: &Target,
+        then: impl FnOnce(Unit<'_>) -> Result<T>,
+    ) -> std::result::Result<T, Error> {
         if let Some(triple) = self.triple().filter(|triple| !target.serves(triple)) {
-            return Err(self.refuse_triple(&format!("this module is for `{triple}`, which the target `{}` does not serve", target.name)));
+            return Err(self.refuse_triple(&format!(
+                "this module is for `{triple}`, which the target `{}` does not serve",
+                target.name
+            )));
         }
-        Unit::read(self.text, self.outline, &target.tables).and_then(then).map_err(|fault| fault.locate(self.name, self.text))
+        Unit::read(self.text, self.outline, &target.tables)
+            .and_then(then)
+            .map_err(|fault| fault.locate(self.name, self.text))
     }
 }
 
@@ -107,9 +118,14 @@ impl Target {
 
 pub(crate) fn withheld(target: &Tables, names: &[String]) -> Result<Units> {
     let frame = &target.frame;
-    let needed = target.units_of(frame.scratch) | target.units_of(&[frame.stack_pointer, frame.frame_pointer, frame.base_pointer]);
+    let needed = target.units_of(frame.scratch)
+        | target.units_of(&[frame.stack_pointer, frame.frame_pointer, frame.base_pointer]);
     names.iter().try_fold(0, |all, name| {
-        match target.registers.iter().find(|register| register.name == name || register.names.iter().any(|other| other.1 == name)) {
+        match target
+            .registers
+            .iter()
+            .find(|register| register.name == name || register.names.iter().any(|other| other.1 == name))
+        {
             Some(register) if register.units & needed == 0 => Ok(all | register.units),
             _ => fail!(0, "`{name}` is not a register that can be reserved"),
         }
@@ -117,8 +133,13 @@ pub(crate) fn withheld(target: &Tables, names: &[String]) -> Result<Units> {
 }
 
 fn compile_unit(unit: Unit<'_>, target: &Tables, options: &Options) -> Result<Output> {
-    let environment = Environment { target, module: &unit.module, options, withheld: withheld(target, &options.reserved_registers)? };
-    let threads = if options.threads == 0 { std::thread::available_parallelism().map_or(1, usize::from) } else { options.threads };
+    let environment =
+        Environment { target, module: &unit.module, options, withheld: withheld(target, &options.reserved_registers)? };
+    let threads = if options.threads == 0 {
+        std::thread::available_parallelism().map_or(1, usize::from)
+    } else {
+        options.threads
+    };
     // The largest functions go first, so that no thread is left with one at the end.
     let mut queue: Vec<_> = unit.bodies.iter().collect();
     queue.sort_by_key(|(_, range)| std::cmp::Reverse(if threads > 1 { range.len() } else { 0 }));
@@ -127,7 +148,9 @@ fn compile_unit(unit: Unit<'_>, target: &Tables, options: &Options) -> Result<Ou
         let (mut reader, mut pipeline, mut done) = (BodyReader::new(&unit), Pipeline::default(), Vec::new());
         while let Some((id, range)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
             pipeline.clock = options.time_passes.then(Instant::now);
-            let compiled = reader.read(*id, range.clone()).and_then(|()| pipeline.compile(*id, &mut reader.function, &environment));
+            let compiled = reader
+                .read(*id, range.clone())
+                .and_then(|()| pipeline.compile(*id, &mut reader.function, &environment));
             done.push((*id, compiled, std::mem::take(&mut pipeline.listing)));
         }
         (done, pipeline.times)
@@ -135,7 +158,9 @@ fn compile_unit(unit: Unit<'_>, target: &Tables, options: &Options) -> Result<Ou
     let (mut done, mut times) = std::thread::scope(|scope| {
         let workers: Vec<_> = (1..threads.min(queue.len())).map(|_| scope.spawn(work)).collect();
         let (mut done, mut times) = work();
-        for (more, their_times) in workers.into_iter().map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))) {
+        for (more, their_times) in
+            workers.into_iter().map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        {
             done.extend(more);
             times.iter_mut().zip(their_times).for_each(|(time, theirs)| *time += theirs);
         }
@@ -156,7 +181,12 @@ fn compile_unit(unit: Unit<'_>, target: &Tables, options: &Options) -> Result<Ou
 }
 
 /// Adds the routines of the description that the functions call, and those that these call.
-fn add_routines<'s>(module: &mut Module<'s>, functions: &mut Vec<(GlobalId, Compiled)>, target: &Tables, options: &Options) -> Result<()> {
+fn add_routines<'s>(
+    module: &mut Module<'s>,
+    functions: &mut Vec<(GlobalId, Compiled)>,
+    target: &Tables,
+    options: &Options,
+) -> Result<()> {
     let mut missing: Vec<_> = target.frame.routines.iter().collect();
     let mut searched = 0;
     while let Some((_, caller)) = functions.get(searched).filter(|_| !missing.is_empty()) {
@@ -166,8 +196,19 @@ fn add_routines<'s>(module: &mut Module<'s>, functions: &mut Vec<(GlobalId, Comp
             let name = target.library[usize::from(routine.library)].as_bytes();
             if module.globals.iter().all(|global| global.name != name) {
                 let (linkage, visibility, definition) = (Linkage::Weak, Visibility::Hidden, Definition::Function);
-                let id = module.globals.add(Global { name: name.into(), linkage, visibility, is_function: true, comdat: Some(name.into()), definition, ..Global::default() });
-                functions.push((id, Pipeline::compile_routine(id, routine, &Environment { target, module, options, withheld: 0 })?));
+                let id = module.globals.add(Global {
+                    name: name.into(),
+                    linkage,
+                    visibility,
+                    is_function: true,
+                    comdat: Some(name.into()),
+                    definition,
+                    ..Global::default()
+                });
+                functions.push((
+                    id,
+                    Pipeline::compile_routine(id, routine, &Environment { target, module, options, withheld: 0 })?,
+                ));
             }
         }
         searched += 1;

@@ -46,7 +46,8 @@ pub enum Pass {
 
 impl Pass {
     /// All of them, in order.
-    pub const ALL: &[Self] = &[Self::Read, Self::Legalize, Self::Prepare, Self::Select, Self::Regalloc, Self::Frame, Self::Emit];
+    pub const ALL: &[Self] =
+        &[Self::Read, Self::Legalize, Self::Prepare, Self::Select, Self::Regalloc, Self::Frame, Self::Emit];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {

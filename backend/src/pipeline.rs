@@ -38,7 +38,12 @@ pub(crate) struct Pipeline {
 }
 
 impl Pipeline {
-    pub fn compile(&mut self, id: GlobalId, function: &mut ir::Function, environment: &Environment<'_>) -> Result<Compiled> {
+    pub fn compile(
+        &mut self,
+        id: GlobalId,
+        function: &mut ir::Function,
+        environment: &Environment<'_>,
+    ) -> Result<Compiled> {
         let (target, verify) = (environment.target, environment.options.verify);
         function.traits.optimize_size |= environment.options.optimize_size;
 
@@ -62,7 +67,9 @@ impl Pipeline {
         let needs = Needs::of(&self.machine, target, environment.withheld)?;
         let unchecked = verify.then(|| regalloc::check::Before::of(&self.machine));
         self.allocation.run(&mut self.machine, target, needs.reserved)?;
-        unchecked.map_or(Ok(()), |before| regalloc::check::check(&self.machine, target, needs.reserved, &self.allocation, &before))?;
+        unchecked.map_or(Ok(()), |before| {
+            regalloc::check::check(&self.machine, target, needs.reserved, &self.allocation, &before)
+        })?;
         self.end(Pass::Regalloc, id, function, environment);
 
         self.framing.run(&mut self.machine, target, needs, environment.withheld, &mut self.cfg)?;
@@ -87,7 +94,8 @@ impl Pipeline {
         let (Environment { target, module, options, .. }, body) = (*environment, self.machine.insts.len());
         let mut compiled = self.encoder.run(&mut self.machine, target, &self.ordering)?;
         if options.file_type == FileType::Assembly || options.print_after == Some(Pass::Emit) {
-            compiled.text = FunctionWriter { target, module, id, function: &self.machine, ordering: &self.ordering }.write(body, &compiled);
+            compiled.text = FunctionWriter { target, module, id, function: &self.machine, ordering: &self.ordering }
+                .write(body, &compiled);
         }
         if options.print_after == Some(Pass::Emit) {
             self.listing.clone_from(&compiled.text);

@@ -26,26 +26,37 @@ pub struct Generated {
 pub fn generate(path: &Path, options: &Options, backend: &str) -> Result<Generated, Error> {
     let records = Records::evaluate(path, options)?;
     let (mut errors, mut warnings) = (Vec::new(), Vec::new());
-    let mut generated = Generated { warnings: records.dumps().to_vec(), files: records.files().map(Path::to_owned).collect(), ..Generated::default() };
+    let mut generated = Generated {
+        warnings: records.dumps().to_vec(),
+        files: records.files().map(Path::to_owned).collect(),
+        ..Generated::default()
+    };
     stacker::grow(STACK_SIZE, || {
         for target in records.derived_from("Target") {
             let made = name_of(target, path, &generated).and_then(|name| {
-                let backend = syn::parse_str(backend).map_err(|_| Diagnostic::unplaced(format!("`{backend}` is not the path of a crate")))?;
+                let backend = syn::parse_str(backend)
+                    .map_err(|_| Diagnostic::unplaced(format!("`{backend}` is not the path of a crate")))?;
                 let (known, model) = (errors.len(), &mut Vec::new());
                 let read = Model::read(&records, target, model);
                 let derived = read.as_ref().ok().map(|read| check::check(read, model, &mut warnings));
                 errors.append(model);
                 let (model, derived) = read.map(|model| (model, derived.filter(|_| errors.len() == known)))?;
-                generated.rust += &emit::emit(&model, &derived.ok_or_else(Diagnostic::already_reported)?, &name, &backend)?;
+                generated.rust +=
+                    &emit::emit(&model, &derived.ok_or_else(Diagnostic::already_reported)?, &name, &backend)?;
                 Ok((emit::module_name(&name).to_string(), name))
             });
             generated.targets.extend(made.map(|(module, name)| (name, module)).map_err(|error| errors.push(error)));
         }
     });
     if generated.targets.is_empty() && errors.is_empty() {
-        errors.push(Diagnostic::new(Default::default(), "this description has no `Target`").help("start it with `include \"tablesmith.td\"`, and end it with `def : Target { ... }`"));
+        errors.push(
+            Diagnostic::new(Default::default(), "this description has no `Target`")
+                .help("start it with `include \"tablesmith.td\"`, and end it with `def : Target { ... }`"),
+        );
     }
-    generated.warnings.extend(warnings.iter().map(|warning| warning.render(&records.sources, annotate_snippets::Level::WARNING)));
+    generated
+        .warnings
+        .extend(warnings.iter().map(|warning| warning.render(&records.sources, annotate_snippets::Level::WARNING)));
     if errors.is_empty() { Ok(generated) } else { Err(Error::new(&records.sources, &errors)) }
 }
 

@@ -12,9 +12,12 @@ fn value(of: Value<'_>) -> Json {
         ValueKind::Bits(values) | ValueKind::List(values) => return list(values),
         ValueKind::Record(record) => json!({ "kind": "def", "def": record.name() }),
         ValueKind::Variable(name) => json!({ "kind": "var", "var": name }),
-        ValueKind::BitOf(whole, index) if let ValueKind::Variable(name) = whole.kind() => json!({ "kind": "varbit", "var": name, "index": index }),
+        ValueKind::BitOf(whole, index) if let ValueKind::Variable(name) = whole.kind() => {
+            json!({ "kind": "varbit", "var": name, "index": index })
+        }
         ValueKind::Dag(dag) => {
-            let arguments: Vec<_> = dag.arguments.into_iter().map(|(argument, name)| json!([value(argument), name])).collect();
+            let arguments: Vec<_> =
+                dag.arguments.into_iter().map(|(argument, name)| json!([value(argument), name])).collect();
             let mut object = json!({ "kind": "dag", "operator": value(dag.operator), "args": arguments });
             dag.name.into_iter().for_each(|name| object["name"] = name.into());
             object
@@ -26,7 +29,8 @@ fn value(of: Value<'_>) -> Json {
 }
 
 fn record(of: Record<'_>) -> Json {
-    let place = |(path, line): (&std::path::Path, usize)| format!("{}:{line}", path.file_name().unwrap_or_default().display());
+    let place =
+        |(path, line): (&std::path::Path, usize)| format!("{}:{line}", path.file_name().unwrap_or_default().display());
     let mut object = json!({
         "!name": of.name(),
         "!anonymous": of.is_anonymous(),
@@ -41,7 +45,8 @@ fn record(of: Record<'_>) -> Json {
 impl Records {
     /// All records as one JSON object, as `llvm-tblgen --dump-json` gives them.
     pub fn to_json(&self) -> String {
-        let mut instances: std::collections::BTreeMap<_, _> = self.classes().map(|class| (class.name(), Vec::new())).collect();
+        let mut instances: std::collections::BTreeMap<_, _> =
+            self.classes().map(|class| (class.name(), Vec::new())).collect();
         let (mut root, mut defs) = (Map::new(), self.defs().collect::<Vec<_>>());
         defs.sort_by_key(|def| def.name());
         for def in defs {

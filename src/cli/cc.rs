@@ -54,13 +54,23 @@ impl Call {
                 "--target" | "-target" => call.target = Some(value("")?.to_string_lossy().into_owned()),
                 _ if let Some(name) = text.strip_prefix("--target=") => call.target = Some(name.to_owned()),
                 _ if let Some(path) = text.strip_prefix("-o") => call.output = Some(value(path)?.into()),
-                _ if let Some(name) = text.strip_prefix("-x") => language = Some(value(name)?).filter(|name| name != "none"),
+                _ if let Some(name) = text.strip_prefix("-x") => {
+                    language = Some(value(name)?).filter(|name| name != "none")
+                }
                 _ if TAKE_A_VALUE.contains(&&*text) => call.items.extend([argument, value("")?].map(Item::Flag)),
                 _ if text.starts_with(['-', '@']) && text != "-" => call.items.push(Item::Flag(argument)),
                 _ => {
-                    let by_name = Path::new(&argument).extension().and_then(OsStr::to_str).is_some_and(|extension| SOURCES.contains(&extension));
-                    let is_source = language.as_ref().map_or(by_name, |name| name == "c" || name == "c++" || name == "ir");
-                    call.items.push(if is_source { Item::Source(argument.into(), language.clone()) } else { Item::Other(argument, language.clone()) });
+                    let by_name = Path::new(&argument)
+                        .extension()
+                        .and_then(OsStr::to_str)
+                        .is_some_and(|extension| SOURCES.contains(&extension));
+                    let is_source =
+                        language.as_ref().map_or(by_name, |name| name == "c" || name == "c++" || name == "ir");
+                    call.items.push(if is_source {
+                        Item::Source(argument.into(), language.clone())
+                    } else {
+                        Item::Other(argument, language.clone())
+                    });
                 }
             }
         }
@@ -90,43 +100,65 @@ impl Call {
         let mut command = self.clang(target);
         command.args(self.flags().filter(|flag| *flag != "-c"));
         if self.has(&["-MD", "-MMD"]) {
-            let lacks = |prefixes: &[&str]| !self.flags().any(|flag| prefixes.iter().any(|prefix| flag.to_string_lossy().starts_with(prefix)));
+            let lacks = |prefixes: &[&str]| {
+                !self.flags().any(|flag| prefixes.iter().any(|prefix| flag.to_string_lossy().starts_with(prefix)))
+            };
             command.args(lacks(&["-MF"]).then(|| ["-MF".into(), product.with_extension("d")]).into_iter().flatten());
             command.args(lacks(&["-MT", "-MQ"]).then(|| [Path::new("-MQ"), product]).into_iter().flatten());
         }
-        command.args(language.into_iter().flat_map(|name| [OsStr::new("-x"), name])).arg(source).args(["-S", "-emit-llvm", "-fno-lto", "-o", "-"]);
+        command.args(language.into_iter().flat_map(|name| [OsStr::new("-x"), name])).arg(source).args([
+            "-S",
+            "-emit-llvm",
+            "-fno-lto",
+            "-o",
+            "-",
+        ]);
         let (ir, name) = (run(command.stdout(Stdio::piped()))?, format!("{} (as LLVM IR)", files::name(source)));
         Ok(Input::new(&name, &ir)?.compile(target, &self.options)?.bytes)
     }
 }
 
 fn run(command: &mut Command) -> Result<Vec<u8>> {
-    let missing = |error| Failure::input(format!("cannot run clang: {error}\nhelp: install clang 22, or name it in `TABLESMITH_CLANG`"));
+    let missing = |error| {
+        Failure::input(format!("cannot run clang: {error}\nhelp: install clang 22, or name it in `TABLESMITH_CLANG`"))
+    };
     let output = command.spawn().and_then(std::process::Child::wait_with_output).map_err(missing)?;
-    if output.status.success() { Ok(output.stdout) } else { Err(Failure::Status(output.status.code().unwrap_or(1) as u8)) }
+    if output.status.success() {
+        Ok(output.stdout)
+    } else {
+        Err(Failure::Status(output.status.code().unwrap_or(1) as u8))
+    }
 }
 
 impl Cc {
     pub fn run(self, targets: Targets<'_>) -> Result {
         let mut call = Call::parse(self.arguments)?;
-        let target = call.target.as_ref().map_or_else(|| super::default_target(targets), |name| super::find_target(targets, name))?;
+        let target = call
+            .target
+            .as_ref()
+            .map_or_else(|| super::default_target(targets), |name| super::find_target(targets, name))?;
         let (makes_code, stops, is_text) = (!call.has(&MAKE_NO_CODE), call.has(&["-c", "-S"]), call.has(&["-S"]));
         call.options.file_type = if is_text { FileType::Assembly } else { FileType::Object };
-        call.options.reserved_registers = call.flags().filter_map(|flag| Some(flag.to_str()?.strip_prefix("-ffixed-")?.to_owned())).collect();
+        call.options.reserved_registers =
+            call.flags().filter_map(|flag| Some(flag.to_str()?.strip_prefix("-ffixed-")?.to_owned())).collect();
         let inputs = call.items.iter().filter(|item| !matches!(item, Item::Flag(_))).count();
         if makes_code && stops && inputs > 1 && call.output.is_some() {
             return Err(Failure::Usage("`-o` cannot name the outputs of several sources".to_owned()));
         }
-        let folder = tempfile::tempdir().map_err(|error| Failure::input(format!("cannot make a temporary folder: {error}")))?;
+        let folder =
+            tempfile::tempdir().map_err(|error| Failure::input(format!("cannot make a temporary folder: {error}")))?;
         let (mut rest, mut has_work) = (call.clang(target), !(makes_code && stops && inputs > 0));
-        let input = |path: &OsStr, language: &Option<OsString>| ["-x".into(), language.clone().unwrap_or("none".into()), path.to_owned()];
+        let input = |path: &OsStr, language: &Option<OsString>| {
+            ["-x".into(), language.clone().unwrap_or("none".into()), path.to_owned()]
+        };
         for (index, item) in call.items.iter().enumerate() {
             match item {
                 Item::Flag(flag) => _ = rest.arg(flag),
                 Item::Other(path, language) => (_, has_work) = (rest.args(input(path, language)), true),
                 Item::Source(path, language) if !makes_code => _ = rest.args(input(path.as_os_str(), language)),
                 Item::Source(path, language) => {
-                    let own = Path::new(path.file_name().unwrap_or_default()).with_extension(if is_text { "s" } else { "o" });
+                    let own =
+                        Path::new(path.file_name().unwrap_or_default()).with_extension(if is_text { "s" } else { "o" });
                     let product = call.output.clone().unwrap_or(own);
                     let file = if stops { product.clone() } else { folder.path().join(format!("{index}.o")) };
                     files::write(&file, call.compile(target, path, language.as_ref(), &product)?)?;

@@ -60,18 +60,28 @@ impl Settings {
         let target = match (&self.target, input.triple()) {
             (Some(name), _) => super::find_target(targets, name)?,
             (None, Some(triple)) => {
-                let unserved = || input.refuse_triple(&format!("no target serves `{triple}`; there are {}", super::target_names(targets)));
+                let unserved = || {
+                    input.refuse_triple(&format!(
+                        "no target serves `{triple}`; there are {}",
+                        super::target_names(targets)
+                    ))
+                };
                 targets.iter().find(|target| target.serves(triple)).ok_or_else(unserved)?
             }
             (None, None) => super::default_target(targets)?,
         };
         if let Some(name) = self.reserve.iter().find(|name| !target.can_reserve(name)) {
-            return Err(Failure::Usage(format!("`{name}` is not a register of `{}` that can be reserved", target.name())));
+            return Err(Failure::Usage(format!(
+                "`{name}` is not a register of `{}` that can be reserved",
+                target.name()
+            )));
         }
         let mut options = Options::default();
         options.optimize_size = matches!(self.level.as_deref(), Some("s" | "z"));
-        options.relocation_model = if self.relocation_model == "static" { RelocationModel::Static } else { RelocationModel::Pic };
-        (options.threads, options.verify, options.reserved_registers) = (self.threads.unwrap_or(0).into(), self.verify, self.reserve.clone());
+        options.relocation_model =
+            if self.relocation_model == "static" { RelocationModel::Static } else { RelocationModel::Pic };
+        (options.threads, options.verify, options.reserved_registers) =
+            (self.threads.unwrap_or(0).into(), self.verify, self.reserve.clone());
         Ok((target, options))
     }
 }
@@ -81,8 +91,13 @@ impl Compile {
         let (name, bytes) = (files::name(&self.input), files::read(&self.input)?);
         let input = Input::new(&name, &bytes)?;
         let (target, mut options) = self.settings.resolve(targets, &input)?;
-        let looks_like_text = self.output.as_os_str() == "-" || self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("s"));
-        options.file_type = if self.filetype.map_or(looks_like_text, |kind| kind == "asm") { FileType::Assembly } else { FileType::Object };
+        let looks_like_text = self.output.as_os_str() == "-"
+            || self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("s"));
+        options.file_type = if self.filetype.map_or(looks_like_text, |kind| kind == "asm") {
+            FileType::Assembly
+        } else {
+            FileType::Object
+        };
         (options.print_after, options.time_passes) = (self.print_after, self.time_passes);
         let output = input.compile(target, &options)?;
         if !output.listing.is_empty() {

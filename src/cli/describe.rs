@@ -62,8 +62,11 @@ impl Source {
     /// As a build would search: the neighbours of the description, and then the built-in ones.
     pub fn description_options(&self) -> Options {
         let mut options = self.options();
-        let neighbours = std::path::absolute(&self.file).ok().and_then(|file| Some(file.parent()?.parent()?.to_owned()));
-        options.include_dirs.extend(neighbours.into_iter().chain([Path::new(env!("CARGO_MANIFEST_DIR")).join("target-defs")]));
+        let neighbours =
+            std::path::absolute(&self.file).ok().and_then(|file| Some(file.parent()?.parent()?.to_owned()));
+        options
+            .include_dirs
+            .extend(neighbours.into_iter().chain([Path::new(env!("CARGO_MANIFEST_DIR")).join("target-defs")]));
         options
     }
 
@@ -98,7 +101,8 @@ impl Evaluate {
             _ => records.to_string(),
         };
         if let Some(path) = &self.dependencies {
-            let included: std::collections::BTreeSet<_> = records.files().skip(1).map(|file| format!(" {}", for_make(file))).collect();
+            let included: std::collections::BTreeSet<_> =
+                records.files().skip(1).map(|file| format!(" {}", for_make(file))).collect();
             files::write(path, format!("{}:{}\n", for_make(&self.output), String::from_iter(included)))?;
         }
         // The process ends next, and freeing every record would take a tenth of its time.

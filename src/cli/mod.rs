@@ -79,7 +79,8 @@ pub fn main(targets: &[&'static Target]) -> ExitCode {
         arguments.iter_mut().take_while(|argument| *argument != "--").for_each(add_dash);
     }
     let mut syntax = syntax(targets, arguments.first());
-    let parsed = Arguments::from_arg_matches(&syntax.clone().get_matches_from(arguments)).unwrap_or_else(|error| error.exit());
+    let parsed =
+        Arguments::from_arg_matches(&syntax.clone().get_matches_from(arguments)).unwrap_or_else(|error| error.exit());
     let (status, message) = match run(parsed.command, targets, &mut syntax) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Status(status)) => return status.into(),
@@ -94,7 +95,12 @@ fn run(command: Command, targets: Targets<'_>, syntax: &mut clap::Command) -> Re
     match command {
         Command::Targets => {
             let width = targets.iter().map(|target| target.name().len()).max().unwrap_or(0);
-            files::print(targets.iter().map(|target| format!("{:width$}  {}\n", target.name(), target.description())).collect::<String>())
+            files::print(
+                targets
+                    .iter()
+                    .map(|target| format!("{:width$}  {}\n", target.name(), target.description()))
+                    .collect::<String>(),
+            )
         }
         Command::Compile(command) => command.run(targets),
         Command::Cc(command) => command.run(targets),
@@ -116,14 +122,18 @@ fn add_dash(argument: &mut OsString) {
         "-mtriple", "-filetype", "-relocation-model", "-print-after", "-time-passes",
         "-print-records", "-dump-json", "-null-backend", "-write-if-changed",
     ];
-    if let Some(text) = argument.to_str().filter(|text| text.split('=').next().is_some_and(|option| LONG.contains(&option))) {
+    if let Some(text) =
+        argument.to_str().filter(|text| text.split('=').next().is_some_and(|option| LONG.contains(&option)))
+    {
         *argument = format!("-{text}").into();
     }
 }
 
 /// The grammar, with examples that name this binary and its own targets.
 fn syntax(targets: Targets<'_>, program: Option<&OsString>) -> clap::Command {
-    let name = program.and_then(|path| std::path::Path::new(path).file_stem()).map_or("tablesmith".into(), |stem| stem.to_string_lossy());
+    let name = program
+        .and_then(|path| std::path::Path::new(path).file_stem())
+        .map_or("tablesmith".into(), |stem| stem.to_string_lossy());
     let target = targets.last().map_or("NAME", |target| target.name());
     let examples = [
         ("compile", format!("--target {target} hello.ll -o hello.o")),
@@ -135,17 +145,27 @@ fn syntax(targets: Targets<'_>, program: Option<&OsString>) -> clap::Command {
         ("completions", "bash".to_owned()),
     ];
     let listing = |wanted: &dyn Fn(&str) -> bool| {
-        let lines = examples.iter().filter(|example| wanted(example.0)).map(|(command, rest)| format!("\n  {name} {command} {rest}"));
+        let lines = examples
+            .iter()
+            .filter(|example| wanted(example.0))
+            .map(|(command, rest)| format!("\n  {name} {command} {rest}"));
         format!("Examples:{}", lines.collect::<String>())
     };
-    let with_examples = |syntax: clap::Command, (command, _): &(&str, String)| syntax.mut_subcommand(command, |sub| sub.after_help(listing(&|each| each == *command)));
+    let with_examples = |syntax: clap::Command, (command, _): &(&str, String)| {
+        syntax.mut_subcommand(command, |sub| sub.after_help(listing(&|each| each == *command)))
+    };
     examples.iter().fold(Arguments::command().name(name.to_string()).after_help(listing(&|_| true)), with_examples)
 }
 
 /// The target of this name, or the one that serves this triple.
 fn find_target(targets: Targets<'_>, name: &str) -> Result<&'static Target> {
-    let found = targets.iter().find(|target| target.name() == name).or_else(|| targets.iter().find(|target| target.serves(name)));
-    found.copied().ok_or_else(|| Failure::Usage(format!("there is no target `{name}`; there are {}", target_names(targets))))
+    let found = targets
+        .iter()
+        .find(|target| target.name() == name)
+        .or_else(|| targets.iter().find(|target| target.serves(name)));
+    found
+        .copied()
+        .ok_or_else(|| Failure::Usage(format!("there is no target `{name}`; there are {}", target_names(targets))))
 }
 
 fn target_names(targets: Targets<'_>) -> String {
@@ -157,5 +177,7 @@ fn target_names(targets: Targets<'_>) -> String {
 fn default_target(targets: Targets<'_>) -> Result<&'static Target> {
     let only = if let [only] = targets { Some(only) } else { None };
     let found = targets.iter().find(|target| target.serves(std::env::consts::ARCH)).or(only);
-    found.copied().ok_or_else(|| Failure::Usage(format!("name a target with `--target`; there are {}", target_names(targets))))
+    found
+        .copied()
+        .ok_or_else(|| Failure::Usage(format!("name a target with `--target`; there are {}", target_names(targets))))
 }

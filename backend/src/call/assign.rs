@@ -73,7 +73,12 @@ struct Assigner<'a> {
 }
 
 /// Where the arguments go, or the type of one that no rule places.
-pub(crate) fn arguments(target: &Tables, convention: &Convention, params: &[Param], variadic: bool) -> Result<Assignment, Type> {
+pub(crate) fn arguments(
+    target: &Tables,
+    convention: &Convention,
+    params: &[Param],
+    variadic: bool,
+) -> Result<Assignment, Type> {
     let done = Assignment { stack_size: convention.reserved_stack, ..Assignment::default() };
     Assigner { target, variadic, done }.run(convention.arguments, convention.groups_arrays, params)
 }
@@ -90,7 +95,15 @@ impl Assigner<'_> {
         while let Some(&param) = params.first() {
             let is_array = groups_arrays && self.target.home(param.ty).is_some();
             let members = if is_array { param.elements } else { 1 };
-            let mut group = Group { param, members, ty: param.ty, parts: members, is_whole: true, passing: Passing::Direct, mirrors: false };
+            let mut group = Group {
+                param,
+                members,
+                ty: param.ty,
+                parts: members,
+                is_whole: true,
+                passing: Passing::Direct,
+                mirrors: false,
+            };
             let first = self.done.pieces.len();
             // The rules see a type as the source has it, and failing that as registers can hold it.
             if !self.apply(rules, &mut group) {
@@ -105,7 +118,8 @@ impl Assigner<'_> {
                 }
             }
             let each = (self.done.pieces.len() - first) / members as usize;
-            let places = (0..members as usize).map(|member| List::new(first + member * each, first + (member + 1) * each));
+            let places =
+                (0..members as usize).map(|member| List::new(first + member * each, first + (member + 1) * each));
             self.done.places.extend(places.map(|pieces| (group.passing, pieces)));
             params = &params[members as usize..];
         }
@@ -128,7 +142,9 @@ impl Assigner<'_> {
     fn apply_one(&mut self, rule: &'static Rule, group: &mut Group) -> bool {
         let target = self.target;
         let (home, is_legal) = (target.home(group.ty), target.home(group.ty).is_some());
-        let fits = |regs: &[Reg]| home.zip(regs.first()).is_some_and(|(class, &reg)| target.class(class).members.contains(reg));
+        let fits = |regs: &[Reg]| {
+            home.zip(regs.first()).is_some_and(|(class, &reg)| target.class(class).members.contains(reg))
+        };
         match rule.kind {
             RuleKind::If(test, rules) => return self.holds(test, group) && self.apply(rules, group),
             RuleKind::Unless(test, rules) => return !self.holds(test, group) && self.apply(rules, group),
@@ -177,7 +193,12 @@ impl Assigner<'_> {
 
     fn take_stack(&mut self, slot: u32, align: u32, rule: &Rule, group: &mut Group) {
         let (start, stride) = (self.done.stack_size.next_multiple_of(align), group.ty.bytes().next_power_of_two());
-        let piece = |part| Piece { ty: group.ty, location: Location::Stack(start + part * stride), mirror: None, source: rule.source };
+        let piece = |part| Piece {
+            ty: group.ty,
+            location: Location::Stack(start + part * stride),
+            mirror: None,
+            source: rule.source,
+        };
         self.done.pieces.extend((0..group.parts).map(piece));
         if group.param.by_value.is_some() {
             group.passing = Passing::Copied;

@@ -45,7 +45,8 @@ impl Legalizer<'_> {
         let result_params: Params = self.function.params[signature.results.range()].into();
         let results = assign::results(self.target, convention, &result_params);
         let hidden = results.is_none().then(|| Param { struct_return: true, ..Param::new(self.target.pointer) });
-        let params: Params = hidden.into_iter().chain(self.function.params[signature.params.range()].iter().copied()).collect();
+        let params: Params =
+            hidden.into_iter().chain(self.function.params[signature.params.range()].iter().copied()).collect();
         if signature.variadic && convention.variadic.is_none() {
             self.refuse("this calling convention has no variadic functions".to_owned());
         }
@@ -89,14 +90,18 @@ impl Legalizer<'_> {
             for piece in assignment.of(index).1 {
                 let Location::Reg(reg) = piece.location else { continue };
                 // Only a piece that fills its register says what all the upper bits hold.
-                let fills = self.target.home(piece.ty).is_some_and(|class| self.target.class(class).size == piece.ty.bytes());
+                let fills =
+                    self.target.home(piece.ty).is_some_and(|class| self.target.class(class).size == piece.ty.bytes());
                 let known = match param.extension {
                     _ if !fills || param.ty.bits() >= piece.ty.bits() => 0,
                     Extension::Sign => -i64::from(param.ty.bits()),
                     Extension::Zero => param.ty.bits().into(),
                     Extension::Any => 0,
                 };
-                defs.push((self.function.insts.add(Inst::new(Op::Result, piece.ty, &[], self.at).with_imm(known)), reg));
+                defs.push((
+                    self.function.insts.add(Inst::new(Op::Result, piece.ty, &[], self.at).with_imm(known)),
+                    reg,
+                ));
             }
         }
     }
@@ -129,9 +134,12 @@ impl Legalizer<'_> {
             for piece in pieces {
                 parts.push(match piece.location {
                     Location::Reg(_) => registers.next().expect("one was made for each piece in a register"),
-                    Location::Stack(offset) if passing == Passing::Copied => self.slot_address(SlotId::INCOMING, offset.into()),
+                    Location::Stack(offset) if passing == Passing::Copied => {
+                        self.slot_address(SlotId::INCOMING, offset.into())
+                    }
                     Location::Stack(offset) => {
-                        let is_narrow = passing == Passing::Direct && param.ty.is_int() && param.ty.bits() < piece.ty.bits();
+                        let is_narrow =
+                            passing == Passing::Direct && param.ty.is_int() && param.ty.bits() < piece.ty.bits();
                         let address = self.slot_address(SlotId::INCOMING, offset.into());
                         self.load(if is_narrow { param.ty } else { piece.ty }, address, self.stack_alignment(offset))
                     }
@@ -139,13 +147,17 @@ impl Legalizer<'_> {
             }
             incoming.addresses.push(parts[0]);
             let value = match passing {
-                Passing::Indirect if param.by_value.is_none() => self.load(param.ty, parts[0], param.align.ilog2() as u8),
+                Passing::Indirect if param.by_value.is_none() => {
+                    self.load(param.ty, parts[0], param.align.ilog2() as u8)
+                }
                 _ => self.gather(param.ty, &parts),
             };
             if param.struct_return {
                 incoming.result_address = Some(value);
             }
-            if (index > 0 || results.is_some()) && let Some(&formal) = values.next() {
+            if (index > 0 || results.is_some())
+                && let Some(&formal) = values.next()
+            {
                 self.replace(formal, value);
             }
         }
@@ -162,7 +174,8 @@ impl Legalizer<'_> {
 
     pub(crate) fn lower_return(&mut self, values: &[Value]) {
         let signature = self.function.signature;
-        let (convention, params): (_, Params) = (&self.target.conventions[signature.convention], self.function.params[signature.results.range()].into());
+        let (convention, params): (_, Params) =
+            (&self.target.conventions[signature.convention], self.function.params[signature.results.range()].into());
         let mut uses = Placed::new();
         let results = self.incoming.results.take();
         match (&results, self.incoming.result_address) {
@@ -176,7 +189,9 @@ impl Legalizer<'_> {
             (None, None) => {}
         }
         self.incoming.results = results;
-        if let Some(address) = self.incoming.result_address.filter(|_| convention.returns_result_address && uses.is_empty()) {
+        if let Some(address) =
+            self.incoming.result_address.filter(|_| convention.returns_result_address && uses.is_empty())
+        {
             let params = [Param::new(self.target.pointer)];
             let results = assign::results(self.target, convention, &params).unwrap_or_default();
             self.place_results(&[address][..results.places.len()], &params, &results, &mut uses);
@@ -204,29 +219,48 @@ impl Legalizer<'_> {
         fn locations(results: &Option<Assignment>) -> impl Iterator<Item = Location> {
             results.iter().flat_map(|results| &results.pieces).map(|piece| piece.location)
         }
-        let extends_alike = own_results.iter().zip(&placement.result_params).all(|(own, theirs)| own.extension == Extension::Any || own.extension == theirs.extension);
+        let extends_alike = own_results
+            .iter()
+            .zip(&placement.result_params)
+            .all(|(own, theirs)| own.extension == Extension::Any || own.extension == theirs.extension);
         let points_into_frame = |(index, place): (usize, &(Passing, List))| match place.0 {
             Passing::Direct => false,
             Passing::Copied => call.tail != Tail::Must,
             Passing::Indirect => call.tail != Tail::Must || index >= self.incoming.addresses.len(),
         };
-        let passed_address = placement.params.iter().zip(args).find(|(param, _)| param.struct_return).map(|(_, &arg)| self.function.resolve(arg));
+        let passed_address = placement
+            .params
+            .iter()
+            .zip(args)
+            .find(|(param, _)| param.struct_return)
+            .map(|(_, &arg)| self.function.resolve(arg));
         let pops = |convention: &Convention, arguments: &Assignment| convention.callee_pops && arguments.stack_size > 0;
         if traits.calls_returns_twice || traits.saves_everything {
             Some("the function calls `setjmp` or the like")
         } else if own.preserved & !theirs.preserved != 0 || arguments.used & own.preserved != 0 {
             Some("the callee does not preserve the registers that the caller must")
-        } else if !extends_alike || !own_results.is_empty() && !locations(&self.incoming.results).eq(locations(&placement.results)) {
+        } else if !extends_alike
+            || !own_results.is_empty() && !locations(&self.incoming.results).eq(locations(&placement.results))
+        {
             Some("the callee returns its result in another way")
-        } else if own.returns_result_address && self.incoming.result_address.is_some_and(|own| passed_address != Some(own)) {
+        } else if own.returns_result_address
+            && self.incoming.result_address.is_some_and(|own| passed_address != Some(own))
+        {
             Some("the callee does not return the address of the result")
-        } else if own_results.is_empty() && locations(&placement.results).any(|location| self.must_be_received(location)) {
+        } else if own_results.is_empty()
+            && locations(&placement.results).any(|location| self.must_be_received(location))
+        {
             Some("the callee's result must be discarded")
-        } else if arguments.places.iter().enumerate().any(points_into_frame) || placement.results.is_none() && own_results.is_empty() {
+        } else if arguments.places.iter().enumerate().any(points_into_frame)
+            || placement.results.is_none() && own_results.is_empty()
+        {
             Some("an argument is passed in the caller's frame")
         } else if own.callee_pops && theirs.callee_pops && !self.function.signature.variadic {
             None
-        } else if pops(own, &self.incoming.arguments) || pops(theirs, arguments) || arguments.stack_size > self.incoming.arguments.stack_size {
+        } else if pops(own, &self.incoming.arguments)
+            || pops(theirs, arguments)
+            || arguments.stack_size > self.incoming.arguments.stack_size
+        {
             Some("the callee needs other stack space for its arguments")
         } else {
             None
@@ -278,7 +312,13 @@ impl Legalizer<'_> {
         }
         let pops = if convention.callee_pops { arguments.stack_size as i32 } else { 0 };
         let callee = self.callee(callee);
-        self.transfer(Op::Call, &[callee], &uses, &defs, Transfer { clobbers: !convention.preserved, pops, cold: call.cold, ..Transfer::default() });
+        self.transfer(
+            Op::Call,
+            &[callee],
+            &uses,
+            &defs,
+            Transfer { clobbers: !convention.preserved, pops, cold: call.cold, ..Transfer::default() },
+        );
         let mut parts = defs.iter().map(|&(value, _)| value);
         let result = |(index, param): (usize, &Param)| match &placement.results {
             Some(results) => self.gather(param.ty, &parts.by_ref().take(results.of(index).1.len()).collect::<Values>()),
@@ -319,7 +359,14 @@ impl Legalizer<'_> {
     }
 
     /// Stores the stack arguments at `shift` in `area`, and pairs the others with their registers.
-    fn pass_arguments(&mut self, placement: &Placement, args: &[Value], variadic: bool, area: SlotId, shift: i64) -> Placed {
+    fn pass_arguments(
+        &mut self,
+        placement: &Placement,
+        args: &[Value],
+        variadic: bool,
+        area: SlotId,
+        shift: i64,
+    ) -> Placed {
         let Placement { params, arguments, .. } = placement;
         let is_tail = area == SlotId::INCOMING;
         // Whatever may itself be a call comes first, before anything is in its place.
@@ -369,7 +416,9 @@ impl Legalizer<'_> {
                 uses.extend(piece.mirror.map(|reg| (self.bitcast(part, piece.ty.as_int()), reg)));
             }
         }
-        if let Some(rules) = placement.convention.variadic.filter(|_| variadic) && let Some((reg, bank)) = rules.count {
+        if let Some(rules) = placement.convention.variadic.filter(|_| variadic)
+            && let Some((reg, bank)) = rules.count
+        {
             let count = arguments.taken(self.target, rules.banks[usize::from(bank)].0);
             uses.push((self.constant(Type::I32, count as i64), reg));
         }
@@ -379,13 +428,15 @@ impl Legalizer<'_> {
     /// Calls a function of the library by the target's first convention.
     pub(crate) fn library_call(&mut self, function: u16, result: Type, args: &[Value], extension: Extension) -> Value {
         // C's `int` and `unsigned` alike are extended by their sign where a convention extends them.
-        let param = |ty: Type| Param { extension: if ty == Type::I32 { Extension::Sign } else { extension }, ..Param::new(ty) };
+        let param =
+            |ty: Type| Param { extension: if ty == Type::I32 { Extension::Sign } else { extension }, ..Param::new(ty) };
         let types: SmallVec<[Type; 4]> = args.iter().map(|&arg| self.function.ty(arg)).collect();
         let params = List::append(&mut self.function.params, types.into_iter().map(param));
         let results = List::append(&mut self.function.params, (result != Type::VOID).then(|| Param::new(result)));
         let args = List::append(&mut self.function.values, args.iter().copied());
         let callee = self.symbol(Symbol::Library(function.into()), 0);
-        let call = Call { signature: Signature { convention: 0, params, results, variadic: false }, args, ..Call::default() };
+        let call =
+            Call { signature: Signature { convention: 0, params, results, variadic: false }, args, ..Call::default() };
         self.lower_call(callee, call, false).and_then(|results| results.first().copied()).unwrap_or(callee)
     }
 }

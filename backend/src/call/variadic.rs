@@ -8,11 +8,19 @@ use crate::tables::{Bank, ListBase, Reg, SaveArea, Variadic};
 impl Legalizer<'_> {
     /// A `Result` for each argument register that the named parameters leave free.
     pub(super) fn unnamed_registers(&mut self, rules: &Variadic, named: &Assignment) -> Vec<(Value, Reg)> {
-        let free = rules.banks.iter().flat_map(|Bank(regs, ty)| regs[named.taken(self.target, regs)..].iter().map(|&reg| (*ty, reg)));
+        let free = rules
+            .banks
+            .iter()
+            .flat_map(|Bank(regs, ty)| regs[named.taken(self.target, regs)..].iter().map(|&reg| (*ty, reg)));
         free.map(|(ty, reg)| (self.function.insts.add(Inst::new(Op::Result, ty, &[], self.at)), reg)).collect()
     }
 
-    pub(super) fn save_unnamed(&mut self, rules: &Variadic, named: &Assignment, registers: &[(Value, Reg)]) -> Option<SlotId> {
+    pub(super) fn save_unnamed(
+        &mut self,
+        rules: &Variadic,
+        named: &Assignment,
+        registers: &[(Value, Reg)],
+    ) -> Option<SlotId> {
         let size: u32 = rules.banks.iter().map(|Bank(regs, ty)| regs.len() as u32 * ty.bytes()).sum();
         let (slot, mut offset) = match rules.area {
             SaveArea::Local => (self.function.add_slot(size.into(), self.target.frame.alignment, self.at), 0),
@@ -26,7 +34,9 @@ impl Legalizer<'_> {
         let mut registers = registers.iter();
         for Bank(regs, ty) in rules.banks {
             for index in 0..regs.len() {
-                if index >= named.taken(self.target, regs) && let Some(&(value, _)) = registers.next() {
+                if index >= named.taken(self.target, regs)
+                    && let Some(&(value, _)) = registers.next()
+                {
                     let address = self.slot_address(slot, offset);
                     self.store(value, address, ty.bytes().ilog2() as u8);
                 }

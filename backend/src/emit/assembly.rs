@@ -14,9 +14,14 @@ use std::fmt::{self, Display, Write, from_fn};
 /// A name as it is, or in quotes if the assembler would misread it.
 fn name(bytes: &[u8]) -> impl Display {
     from_fn(move |f| {
-        let is_plain = bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte)) && bytes.first().is_some_and(|first| !first.is_ascii_digit());
+        let is_plain = bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte))
+            && bytes.first().is_some_and(|first| !first.is_ascii_digit());
         let text = String::from_utf8_lossy(bytes);
-        if is_plain { f.write_str(&text) } else { write!(f, "\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n")) }
+        if is_plain {
+            f.write_str(&text)
+        } else {
+            write!(f, "\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+        }
     })
 }
 
@@ -44,7 +49,8 @@ fn addend(addend: i64) -> impl Display {
 
 fn section(text: &mut String, key: &SectionKey<'_>) -> fmt::Result {
     let (flags, entry_size) = key.flags();
-    let kinds = [(1, "progbits"), (7, "note"), (8, "nobits"), (14, "init_array"), (15, "fini_array"), (16, "preinit_array")];
+    let kinds =
+        [(1, "progbits"), (7, "note"), (8, "nobits"), (14, "init_array"), (15, "fini_array"), (16, "preinit_array")];
     let kind = kinds.iter().find(|kind| kind.0 == key.elf_type()).map_or("progbits", |kind| kind.1);
     write!(text, "\t.section\t{},\"{flags}{}\",@{kind}", name(&key.name), if key.comdat.is_some() { "G" } else { "" })?;
     if entry_size != 0 {
@@ -61,7 +67,10 @@ fn binding(text: &mut String, global: &Global<'_>) -> fmt::Result {
         (global.visibility == Visibility::Hidden, "hidden"),
         (global.visibility == Visibility::Protected, "protected"),
     ];
-    directives.iter().filter(|directive| directive.0).try_for_each(|(_, directive)| writeln!(text, "\t.{directive}\t{}", symbol(global)))
+    directives
+        .iter()
+        .filter(|directive| directive.0)
+        .try_for_each(|(_, directive)| writeln!(text, "\t.{directive}\t{}", symbol(global)))
 }
 
 fn heading(text: &mut String, global: &Global<'_>, align: u32) -> fmt::Result {
@@ -89,7 +98,8 @@ impl FunctionWriter<'_> {
 
     fn write_to(&self, text: &mut String, body: usize, compiled: &Compiled) -> fmt::Result {
         let (global, number) = (&self.module.globals[self.id], self.id.0);
-        let frame_directive = |directive: &str| if compiled.unwind.is_some() { format!("\t.cfi_{directive}\n") } else { String::new() };
+        let frame_directive =
+            |directive: &str| if compiled.unwind.is_some() { format!("\t.cfi_{directive}\n") } else { String::new() };
         section(text, &SectionKey::of_function(global))?;
         heading(text, global, compiled.align)?;
         text.push_str(&frame_directive("startproc"));
@@ -98,12 +108,14 @@ impl FunctionWriter<'_> {
         let mut is_named = vec![false; self.function.labels as usize];
         for inst in real.iter().map(|&id| &self.function.insts[id]).filter(|inst| inst.op != MachineOp::Label) {
             for operand in self.function.operands_of(inst) {
-                if let Operand::Label { label: Label(label), .. } | Operand::Symbol(Symbol::Label(label), _) = *operand {
+                if let Operand::Label { label: Label(label), .. } | Operand::Symbol(Symbol::Label(label), _) = *operand
+                {
                     is_named[label as usize] = true;
                 }
             }
         }
-        let listed = self.ordering.tables.iter().flatten().chain(self.ordering.addressed.iter().map(|(_, label)| label));
+        let listed =
+            self.ordering.tables.iter().flatten().chain(self.ordering.addressed.iter().map(|(_, label)| label));
         listed.for_each(|label| is_named[label.0 as usize] = true);
         real.into_iter().try_for_each(|id| self.write_inst(text, id, &is_named))?;
         let name = symbol(global);
@@ -111,7 +123,9 @@ impl FunctionWriter<'_> {
         for (index, table) in self.ordering.tables.iter().enumerate() {
             section(text, &SectionKey::of_tables(global))?;
             writeln!(text, "\t.p2align\t2\n.LJTI{number}_{index}:")?;
-            table.iter().try_for_each(|label| writeln!(text, "\t.long\t.LBB{number}_{}-.LJTI{number}_{index}", label.0))?;
+            table
+                .iter()
+                .try_for_each(|label| writeln!(text, "\t.long\t.LBB{number}_{}-.LJTI{number}_{index}", label.0))?;
         }
         for (index, bytes) in compiled.constants.iter().enumerate() {
             section(text, &SectionKey::of_constant(bytes.len()))?;
@@ -132,7 +146,9 @@ impl FunctionWriter<'_> {
         match (inst.op, self.function.operands_of(inst)) {
             (MachineOp::Inst(opcode), operands) => {
                 text.push('\t');
-                syntax::write_instruction(text, self.target, opcode, operands, &|text, operand| text.push_str(&self.name(operand)));
+                syntax::write_instruction(text, self.target, opcode, operands, &|text, operand| {
+                    text.push_str(&self.name(operand))
+                });
                 writeln!(text)
             }
             (MachineOp::Label, &[operand @ Operand::Label { label, .. }]) if is_named[label.0 as usize] => {
@@ -169,7 +185,12 @@ pub(crate) fn write(target: &Tables, module: &Module<'_>, functions: &[(GlobalId
     text.into_bytes()
 }
 
-fn write_module(text: &mut String, target: &Tables, module: &Module<'_>, functions: &[(GlobalId, Compiled)]) -> fmt::Result {
+fn write_module(
+    text: &mut String,
+    target: &Tables,
+    module: &Module<'_>,
+    functions: &[(GlobalId, Compiled)],
+) -> fmt::Result {
     module.source_name.iter().try_for_each(|name| writeln!(text, "\t.file\t{}", string(name)))?;
     target.object.preamble.iter().try_for_each(|line| writeln!(text, "\t{line}"))?;
     text.extend(functions.iter().map(|(_, compiled)| compiled.text.as_str()));
@@ -203,7 +224,8 @@ fn write_data(text: &mut String, module: &Module<'_>, global: &Global<'_>, data:
     let mut written = 0;
     for address in &data.addresses {
         plain(text, written, address.offset)?;
-        let (directive, from) = (if address.size == 8 { "quad" } else { "long" }, if address.relative { "-." } else { "" });
+        let (directive, from) =
+            (if address.size == 8 { "quad" } else { "long" }, if address.relative { "-." } else { "" });
         writeln!(text, "\t.{directive}\t{}{}{from}", symbol(&module.globals[address.symbol]), addend(address.addend))?;
         written = address.offset + u64::from(address.size);
     }

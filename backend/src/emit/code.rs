@@ -17,7 +17,10 @@ impl Fixup {
     /// Fills in the field, for a label at offset `label` of the same bytes.
     pub fn apply(&self, label: i64, bytes: &mut [u8]) {
         let bits = (self.relocation.bits)(label - i64::from(self.offset) + self.bias).to_le_bytes();
-        bytes[self.offset as usize..][..self.relocation.size.into()].iter_mut().zip(bits).for_each(|(byte, bits)| *byte |= bits);
+        bytes[self.offset as usize..][..self.relocation.size.into()]
+            .iter_mut()
+            .zip(bits)
+            .for_each(|(byte, bits)| *byte |= bits);
     }
 }
 
@@ -49,7 +52,12 @@ impl Code {
 
     /// Appends one instruction, or nothing if no encoding fits.
     #[inline]
-    pub(crate) fn encode(&mut self, target: &crate::tables::Tables, opcode: crate::tables::Opcode, operands: &[Operand]) -> bool {
+    pub(crate) fn encode(
+        &mut self,
+        target: &crate::tables::Tables,
+        opcode: crate::tables::Opcode,
+        operands: &[Operand],
+    ) -> bool {
         let (bytes, fixups) = (self.bytes.len(), self.fixups.len());
         let fits = (target.instruction(opcode).encode)(operands, self);
         if !fits {
@@ -66,7 +74,10 @@ impl Code {
     pub(crate) fn pad(&mut self, target: &crate::tables::Tables, size: usize) {
         let end = self.bytes.len() + size;
         for &nop in target.nops {
-            while let start = self.bytes.len() && start < end && self.encode(target, nop, &[]) {
+            while let start = self.bytes.len()
+                && start < end
+                && self.encode(target, nop, &[])
+            {
                 if self.bytes.len() > end {
                     self.bytes.truncate(start);
                     break;

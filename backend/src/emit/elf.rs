@@ -19,7 +19,13 @@ fn is_local(symbol: &ObjectSymbol<'_>) -> bool {
 }
 
 fn section_flags(letters: &str, in_group: bool) -> elf::SectionFlags {
-    let all = [('a', elf::SHF_ALLOC), ('w', elf::SHF_WRITE), ('x', elf::SHF_EXECINSTR), ('M', elf::SHF_MERGE), ('S', elf::SHF_STRINGS)];
+    let all = [
+        ('a', elf::SHF_ALLOC),
+        ('w', elf::SHF_WRITE),
+        ('x', elf::SHF_EXECINSTR),
+        ('M', elf::SHF_MERGE),
+        ('S', elf::SHF_STRINGS),
+    ];
     let start = if in_group { elf::SHF_GROUP } else { elf::SectionFlags::default() };
     all.into_iter().filter(|flag| letters.contains(flag.0)).fold(start, |flags, flag| flags | flag.1)
 }
@@ -43,11 +49,20 @@ fn entry(symbol: &ObjectSymbol<'_>, st_name: u32, section: Option<SectionIndex>)
     };
     let st_shndx = if symbol.linkage == Linkage::Common { elf::SHN_COMMON } else { elf::SHN_UNDEF };
     let (st_info, st_other) = (elf::SymbolInfo::new(binding, kind), visibility.into());
-    Sym { section: section.map(|index| index.0), st_name, st_info, st_other, st_shndx, st_value: symbol.value, st_size: symbol.size }
+    Sym {
+        section: section.map(|index| index.0),
+        st_name,
+        st_info,
+        st_other,
+        st_shndx,
+        st_value: symbol.value,
+        st_size: symbol.size,
+    }
 }
 
 pub(super) fn write(object: &Object<'_>) -> Vec<u8> {
-    let relocation_names: Vec<_> = object.sections.iter().map(|section| [b".rela", &*section.key.name].concat()).collect();
+    let relocation_names: Vec<_> =
+        object.sections.iter().map(|section| [b".rela", &*section.key.name].concat()).collect();
     let mut bytes = Vec::new();
     let mut writer = Writer::new(Endianness::Little, object.target.pointer.bits() == 64, &mut bytes);
     writer.reserve_file_header();
@@ -55,31 +70,55 @@ pub(super) fn write(object: &Object<'_>) -> Vec<u8> {
     let (mut groups, mut group_numbers) = (Vec::<Group<'_>>::new(), FxHashMap::default());
     for (id, name) in object.sections.ids().filter_map(|id| Some((id, object.sections[id].key.comdat?))) {
         let number = *group_numbers.entry(name).or_insert(groups.len());
-        groups.extend((number == groups.len()).then(|| Group { name, members: Vec::new(), index: writer.reserve_section_index() }));
+        groups.extend((number == groups.len()).then(|| Group {
+            name,
+            members: Vec::new(),
+            index: writer.reserve_section_index(),
+        }));
         groups[number].members.push(id);
     }
     let group_name = writer.add_section_name(b".group");
     let mut indices = IdVec::<SectionId, _>::default();
     for (section, relocation_name) in object.sections.iter().zip(&relocation_names) {
         let own = (writer.reserve_section_index(), writer.add_section_name(&section.key.name));
-        indices.add((own, (!section.relocations.is_empty()).then(|| (writer.reserve_section_index(), writer.add_section_name(relocation_name)))));
+        indices.add((
+            own,
+            (!section.relocations.is_empty())
+                .then(|| (writer.reserve_section_index(), writer.add_section_name(relocation_name))),
+        ));
     }
 
     // A group is named by a symbol. One that no global's name serves gets a local one.
-    let by_name: FxHashMap<_, _> = object.symbols.ids().filter(|&id| !groups.is_empty() && object.symbols[id].is_needed).map(|id| (&*object.symbols[id].name, id)).collect();
+    let by_name: FxHashMap<_, _> = object
+        .symbols
+        .ids()
+        .filter(|&id| !groups.is_empty() && object.symbols[id].is_needed)
+        .map(|id| (&*object.symbols[id].name, id))
+        .collect();
     let mut order: Vec<_> = object.symbols.ids().filter(|&id| object.symbols[id].is_needed).collect();
     order.sort_by_key(|&id| !is_local(&object.symbols[id]));
     let section_of = |id: SymbolId| object.symbols[id].section.map(|section| indices[section].0.0);
     writer.reserve_null_symbol_index();
-    let file = object.source_name.filter(|name| !name.is_empty() && !name.contains(&0)).map(|name| (writer.reserve_symbol_index(None), writer.add_string(name)));
+    let file = object
+        .source_name
+        .filter(|name| !name.is_empty() && !name.contains(&0))
+        .map(|name| (writer.reserve_symbol_index(None), writer.add_string(name)));
     let signature = |group: &Group<'_>| by_name.get(group.name).copied();
-    let own_signatures: Vec<_> = groups.iter().map(|group| signature(group).is_none().then(|| (writer.reserve_symbol_index(Some(group.index)), writer.add_string(group.name)))).collect();
+    let own_signatures: Vec<_> = groups
+        .iter()
+        .map(|group| {
+            signature(group)
+                .is_none()
+                .then(|| (writer.reserve_symbol_index(Some(group.index)), writer.add_string(group.name)))
+        })
+        .collect();
     let locals = writer.symbol_count() + order.iter().filter(|&&id| is_local(&object.symbols[id])).count() as u32;
     let mut numbers = IdVec::<SymbolId, _>::default();
     numbers.reset(object.symbols.len(), (SymbolIndex(0), None));
     for &id in &order {
         let name = &object.symbols[id].name;
-        numbers[id] = (writer.reserve_symbol_index(section_of(id)), (!name.is_empty()).then(|| writer.add_string(name)));
+        numbers[id] =
+            (writer.reserve_symbol_index(section_of(id)), (!name.is_empty()).then(|| writer.add_string(name)));
     }
     let symbol_table = writer.reserve_symtab_section_index();
     if writer.symtab_shndx_needed() {
@@ -88,20 +127,34 @@ pub(super) fn write(object: &Object<'_>) -> Vec<u8> {
     writer.reserve_strtab_section_index();
     writer.reserve_shstrtab_section_index();
 
-    let members = |group: &Group<'_>| group.members.iter().flat_map(|&id| [Some(indices[id].0.0), indices[id].1.map(|(index, _)| index)]).flatten().collect::<Vec<_>>();
+    let members = |group: &Group<'_>| {
+        group
+            .members
+            .iter()
+            .flat_map(|&id| [Some(indices[id].0.0), indices[id].1.map(|(index, _)| index)])
+            .flatten()
+            .collect::<Vec<_>>()
+    };
     let group_offsets: Vec<_> = groups.iter().map(|group| writer.reserve_comdat(members(group).len())).collect();
-    let file_size = |id: SectionId| if object.sections[id].key.contents == Contents::Zeros { 0 } else { object.sections[id].size };
-    let offsets: Vec<_> = object.sections.ids().map(|id| writer.reserve(file_size(id), object.sections[id].align.min(64).into())).collect();
+    let file_size =
+        |id: SectionId| if object.sections[id].key.contents == Contents::Zeros { 0 } else { object.sections[id].size };
+    let offsets: Vec<_> = object
+        .sections
+        .ids()
+        .map(|id| writer.reserve(file_size(id), object.sections[id].align.min(64).into()))
+        .collect();
     writer.reserve_symtab();
     writer.reserve_symtab_shndx();
     writer.reserve_strtab().expect("the reader refuses names with zero bytes");
-    let relocation_offsets: Vec<_> = object.sections.iter().map(|section| writer.reserve_relocations(section.relocations.len(), true)).collect();
+    let relocation_offsets: Vec<_> =
+        object.sections.iter().map(|section| writer.reserve_relocations(section.relocations.len(), true)).collect();
     writer.reserve_shstrtab().expect("the reader refuses names with zero bytes");
     writer.reserve_section_headers();
 
     let format = &object.target.object;
     let (e_machine, e_flags) = (elf::Machine(format.machine), elf::FileFlags(format.flags));
-    let header = FileHeader { os_abi: elf::ELFOSABI_NONE, abi_version: 0, e_type: elf::ET_REL, e_machine, e_entry: 0, e_flags };
+    let header =
+        FileHeader { os_abi: elf::ELFOSABI_NONE, abi_version: 0, e_type: elf::ET_REL, e_machine, e_entry: 0, e_flags };
     writer.write_file_header(&header).expect("a vector has room");
     for group in &groups {
         writer.write_comdat_header();
@@ -116,7 +169,11 @@ pub(super) fn write(object: &Object<'_>) -> Vec<u8> {
     let local = ObjectSymbol { linkage: Linkage::Internal, ..ObjectSymbol::default() };
     if let Some((_, name)) = file {
         let st_info = elf::SymbolInfo::new(elf::STB_LOCAL, elf::STT_FILE);
-        writer.write_symbol(&Sym { st_info, st_shndx: elf::SHN_ABS, ..entry(&local, writer.string_offset(Some(name)), None) });
+        writer.write_symbol(&Sym {
+            st_info,
+            st_shndx: elf::SHN_ABS,
+            ..entry(&local, writer.string_offset(Some(name)), None)
+        });
     }
     for (group, (_, name)) in groups.iter().zip(&own_signatures).filter_map(|(group, own)| Some((group, (*own)?))) {
         writer.write_symbol(&entry(&local, writer.string_offset(Some(name)), Some(group.index)));
@@ -130,7 +187,10 @@ pub(super) fn write(object: &Object<'_>) -> Vec<u8> {
         writer.write_align_relocation();
         for relocation in &section.relocations {
             let (r_sym, r_type) = (numbers[relocation.symbol].0.0, elf::RelocationType(relocation.elf_type));
-            writer.write_relocation(true, &Rel { r_offset: relocation.offset, r_sym, r_type, r_addend: relocation.addend });
+            writer.write_relocation(
+                true,
+                &Rel { r_offset: relocation.offset, r_sym, r_type, r_addend: relocation.addend },
+            );
         }
     }
     writer.write_shstrtab();

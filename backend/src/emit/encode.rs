@@ -46,7 +46,9 @@ pub(crate) struct Encoder {
 
 /// The index in the pool of the label that an instruction branches to.
 fn branch_operand(function: &Function, inst: &Inst) -> Option<(usize, Label, i32)> {
-    inst.operands.range().find_map(|index| if let Operand::Label { label, reach } = function.operands[index] { Some((index, label, reach)) } else { None })
+    inst.operands.range().find_map(|index| {
+        if let Operand::Label { label, reach } = function.operands[index] { Some((index, label, reach)) } else { None }
+    })
 }
 
 impl Encoder {
@@ -111,7 +113,9 @@ impl Encoder {
         let later = (*function.insts).get(id.0 as usize + 1..self.body.end as usize).unwrap_or_default();
         let verdict = |inst: &Inst| match inst.op {
             MachineOp::Inst(opcode) if target.instruction(opcode).reads_flags => Some(false),
-            MachineOp::Inst(opcode) if target.instruction(opcode).sets_flags || matches!(inst.flow, Flow::Call(_)) => Some(true),
+            MachineOp::Inst(opcode) if target.instruction(opcode).sets_flags || matches!(inst.flow, Flow::Call(_)) => {
+                Some(true)
+            }
             MachineOp::Label => Some(true),
             MachineOp::Expanded => Some(false),
             _ => None,
@@ -134,9 +138,14 @@ impl Encoder {
         } else if branch_operand(function, &inst).is_some() {
             return Err(Fault::new(function.at, "this function is too large for the branches of the target"));
         } else {
-            return Err(Fault::internal(inst.at, "emit", format_args!("no encoding fits `{}`", function.show_inst(&inst, target))));
+            return Err(Fault::internal(
+                inst.at,
+                "emit",
+                format_args!("no encoding fits `{}`", function.show_inst(&inst, target)),
+            ));
         }
-        function.insts[id] = Inst { op: MachineOp::Expanded, operands: List::append(&mut function.insts, parts), ..inst };
+        function.insts[id] =
+            Inst { op: MachineOp::Expanded, operands: List::append(&mut function.insts, parts), ..inst };
         Ok(())
     }
 
@@ -151,8 +160,10 @@ impl Encoder {
                 match (inst.op, branch_operand(function, &inst)) {
                     (MachineOp::Inst(opcode), Some((operand, label, reach))) => {
                         // Spans before this one are up to date, and those after it a round behind.
-                        let here = offset + if self.labels[label].spans as usize > index { old_total - size } else { total };
-                        let distance = if is_first { reach } else { self.address(self.labels[label]).wrapping_sub(here) as i32 };
+                        let here =
+                            offset + if self.labels[label].spans as usize > index { old_total - size } else { total };
+                        let distance =
+                            if is_first { reach } else { self.address(self.labels[label]).wrapping_sub(here) as i32 };
                         if is_first || distance.unsigned_abs() > reach.unsigned_abs() {
                             function.operands[operand] = Operand::Label { label, reach: distance };
                             self.scratch.clear();
@@ -162,7 +173,10 @@ impl Encoder {
                             size = self.scratch.bytes.len() as u32;
                         }
                     }
-                    _ => size = (offset + total).wrapping_neg() % function.operands_of(&inst)[0].imm().unwrap_or(1) as u32,
+                    _ => {
+                        size =
+                            (offset + total).wrapping_neg() % function.operands_of(&inst)[0].imm().unwrap_or(1) as u32
+                    }
                 }
                 changed |= size != self.spans[index].size;
                 total += size;
@@ -176,9 +190,19 @@ impl Encoder {
     }
 
     fn assemble(&mut self, function: &mut Function, target: &Tables, ordering: &Ordering) -> Compiled {
-        let mut code = Code { bytes: Vec::with_capacity(self.address(self.mark()) as usize), fixups: std::mem::take(&mut self.scratch.fixups) };
+        let mut code = Code {
+            bytes: Vec::with_capacity(self.address(self.mark()) as usize),
+            fixups: std::mem::take(&mut self.scratch.fixups),
+        };
         code.fixups.clear();
-        let (mut copied, mut align) = (0, if function.traits.optimize_size { target.object.instruction_alignment } else { target.object.function_alignment });
+        let (mut copied, mut align) = (
+            0,
+            if function.traits.optimize_size {
+                target.object.instruction_alignment
+            } else {
+                target.object.function_alignment
+            },
+        );
         for span in &self.spans {
             code.bytes.extend_from_slice(&self.fixed.bytes[copied..span.offset as usize]);
             copied = span.offset as usize;
@@ -193,14 +217,23 @@ impl Encoder {
         }
         code.bytes.extend_from_slice(&self.fixed.bytes[copied..]);
         let moved = self.fixed.fixups.iter().zip(&self.fixup_spans);
-        code.fixups.extend(moved.map(|(fixup, &spans)| Fixup { offset: self.address(Mark { offset: fixup.offset, spans }), ..*fixup }));
-        let (at, mut patches) = (|label: Label| self.address(self.labels[label]), Vec::with_capacity(self.fixed.fixups.len()));
+        code.fixups.extend(
+            moved.map(|(fixup, &spans)| Fixup { offset: self.address(Mark { offset: fixup.offset, spans }), ..*fixup }),
+        );
+        let (at, mut patches) =
+            (|label: Label| self.address(self.labels[label]), Vec::with_capacity(self.fixed.fixups.len()));
         for fixup @ &Fixup { offset, relocation, operand, bias } in &code.fixups {
             match operand {
                 Operand::Label { label, .. } => fixup.apply(at(label).into(), &mut code.bytes),
                 Operand::Symbol(symbol, addend) => {
-                    let symbol = if let Symbol::Label(label) = symbol { Symbol::Label(at(Label(label))) } else { symbol };
-                    patches.push(Patch { offset, elf_type: relocation.elf_type, symbol, addend: i64::from(addend) + bias });
+                    let symbol =
+                        if let Symbol::Label(label) = symbol { Symbol::Label(at(Label(label))) } else { symbol };
+                    patches.push(Patch {
+                        offset,
+                        elf_type: relocation.elf_type,
+                        symbol,
+                        addend: i64::from(addend) + bias,
+                    });
                 }
                 _ => {}
             }
@@ -212,7 +245,10 @@ impl Encoder {
             constants: std::mem::take(&mut function.constants),
             tables: ordering.tables.iter().map(|table| table.iter().map(|&label| at(label)).collect()).collect(),
             addressed: ordering.addressed.iter().map(|&(symbol, label)| (symbol, at(label))).collect(),
-            unwind: function.traits.unwind_table.then(|| self.rules.iter().map(|&(mark, rule)| (self.address(mark), rule)).collect()),
+            unwind: function
+                .traits
+                .unwind_table
+                .then(|| self.rules.iter().map(|&(mark, rule)| (self.address(mark), rule)).collect()),
             text: String::new(),
         };
         self.scratch.fixups = code.fixups;

@@ -68,7 +68,15 @@ pub(super) struct Object<'a> {
 /// The ELF object for a module and its compiled functions.
 pub(crate) fn write(target: &Tables, module: &Module<'_>, functions: &[(GlobalId, Compiled)]) -> Vec<u8> {
     let (sections, symbols, section_ids, constants, library) = Default::default();
-    let mut object = Object { target, source_name: module.source_name.as_deref(), sections, symbols, section_ids, constants, library };
+    let mut object = Object {
+        target,
+        source_name: module.source_name.as_deref(),
+        sections,
+        symbols,
+        section_ids,
+        constants,
+        library,
+    };
     object.symbols.extend(module.globals.iter().map(declare));
     object.section(SectionKey::plain(".text", Contents::Code));
     functions.iter().for_each(|(id, compiled)| object.add_function(*id, &module.globals[*id], compiled));
@@ -92,7 +100,11 @@ pub(crate) fn write(target: &Tables, module: &Module<'_>, functions: &[(GlobalId
 }
 
 fn declare<'a>(global: &'a Global<'_>) -> ObjectSymbol<'a> {
-    let name = if global.linkage == Linkage::Private { [b".L", &*global.name].concat().into() } else { Cow::Borrowed(&*global.name) };
+    let name = if global.linkage == Linkage::Private {
+        [b".L", &*global.name].concat().into()
+    } else {
+        Cow::Borrowed(&*global.name)
+    };
     let is_needed = global.is_defined() && global.linkage != Linkage::Private;
     ObjectSymbol { name, linkage: global.linkage, visibility: global.visibility, is_needed, ..ObjectSymbol::default() }
 }
@@ -101,8 +113,20 @@ impl<'a> Object<'a> {
     fn section(&mut self, key: SectionKey<'a>) -> SectionId {
         *self.section_ids.entry(key).or_insert_with_key(|key| {
             let section = Some(self.sections.next_id());
-            let symbol = self.symbols.add(ObjectSymbol { kind: SymbolKind::Section, linkage: Linkage::Internal, section, ..ObjectSymbol::default() });
-            self.sections.add(Section { key: key.clone(), bytes: Vec::new(), size: 0, align: 1, relocations: Vec::new(), symbol })
+            let symbol = self.symbols.add(ObjectSymbol {
+                kind: SymbolKind::Section,
+                linkage: Linkage::Internal,
+                section,
+                ..ObjectSymbol::default()
+            });
+            self.sections.add(Section {
+                key: key.clone(),
+                bytes: Vec::new(),
+                size: 0,
+                align: 1,
+                relocations: Vec::new(),
+                symbol,
+            })
         })
     }
 
@@ -129,7 +153,13 @@ impl<'a> Object<'a> {
     }
 
     fn label(&mut self, name: &'static str, section: SectionId, value: u64) -> SymbolId {
-        self.symbols.add(ObjectSymbol { name: name.as_bytes().into(), linkage: Linkage::Private, section: Some(section), value, ..ObjectSymbol::default() })
+        self.symbols.add(ObjectSymbol {
+            name: name.as_bytes().into(),
+            linkage: Linkage::Private,
+            section: Some(section),
+            value,
+            ..ObjectSymbol::default()
+        })
     }
 
     fn relocate(&mut self, section: SectionId, offset: u64, elf_type: u32, symbol: SymbolId, addend: i64) {
@@ -169,7 +199,13 @@ impl<'a> Object<'a> {
             let offset = self.append(section, &[], 4 * table.len() as u64, 4);
             for (within, &entry) in (0..).step_by(4).zip(table) {
                 let addend = (start + u64::from(entry) + within) as i64;
-                self.relocate(section, offset + within, self.target.object.relative_32, self.sections[text].symbol, addend);
+                self.relocate(
+                    section,
+                    offset + within,
+                    self.target.object.relative_32,
+                    self.sections[text].symbol,
+                    addend,
+                );
             }
             tables.push(self.label(".Ltable", section, offset));
         }
@@ -195,13 +231,19 @@ impl<'a> Object<'a> {
         self.define(id, Some(section), start, data.size, SymbolKind::Object);
         let format = &self.target.object;
         for address in &data.addresses {
-            let elf_type = if address.relative { format.relative_32 } else { format.absolute_64.filter(|_| address.size == 8).unwrap_or(format.absolute_32) };
+            let elf_type = if address.relative {
+                format.relative_32
+            } else {
+                format.absolute_64.filter(|_| address.size == 8).unwrap_or(format.absolute_32)
+            };
             self.relocate(section, start + address.offset, elf_type, SymbolId(address.symbol.0), address.addend);
         }
     }
 
     fn add_unwind_data(&mut self, functions: &[(GlobalId, Compiled)]) {
-        let described = functions.iter().filter_map(|(id, compiled)| Some((id.0 as usize, compiled.code.len() as u32, compiled.unwind.as_deref()?)));
+        let described = functions.iter().filter_map(|(id, compiled)| {
+            Some((id.0 as usize, compiled.code.len() as u32, compiled.unwind.as_deref()?))
+        });
         let (bytes, references) = unwind::eh_frame(self.target, described);
         if references.is_empty() {
             return;
@@ -210,7 +252,13 @@ impl<'a> Object<'a> {
         let start = self.append(section, &bytes, bytes.len() as u64, self.target.pointer.bytes());
         for (offset, function) in references {
             if let ObjectSymbol { section: Some(text), value, .. } = self.symbols[SymbolId(function as u32)] {
-                self.relocate(section, start + offset, self.target.object.relative_32, self.sections[text].symbol, value as i64);
+                self.relocate(
+                    section,
+                    start + offset,
+                    self.target.object.relative_32,
+                    self.sections[text].symbol,
+                    value as i64,
+                );
             }
         }
     }

@@ -57,7 +57,11 @@ impl Ordering {
             framed = self.finish_block(function, target, block, self.order.get(position + 1).copied());
         }
         std::mem::swap(&mut *function.insts, &mut self.output);
-        self.tables = function.tables.iter().map(|table| table.iter().map(|&edge| self.edge_label(function, edge)).collect()).collect();
+        self.tables = function
+            .tables
+            .iter()
+            .map(|table| table.iter().map(|&edge| self.edge_label(function, edge)).collect())
+            .collect();
         let label = |&(symbol, destination): &(GlobalId, Destination)| match destination {
             Destination::Edge(edge) => (symbol, self.edge_label(function, edge)),
             Destination::Block(block) => (symbol, self.label(self.links[block].destination)),
@@ -80,14 +84,25 @@ impl Ordering {
     fn skip_empty_blocks(&mut self, function: &mut Function) {
         self.links.clear();
         for block in function.blocks.ids() {
-            self.links.add(Link { destination: block, next: None, previous: None, other_end: block, jumped_to: 0.0, is_reached: false });
+            self.links.add(Link {
+                destination: block,
+                next: None,
+                previous: None,
+                other_end: block,
+                jumped_to: 0.0,
+                is_reached: false,
+            });
         }
-        let is_empty = |block: BlockId| function.blocks[block].exit == Exit::Jump && function.blocks[block].insts.is_empty();
+        let is_empty =
+            |block: BlockId| function.blocks[block].exit == Exit::Jump && function.blocks[block].insts.is_empty();
         for block in function.blocks.ids().skip(1) {
             // An empty loop must keep a block, so a long run of empty ones is not followed to its end.
-            let mut onward = std::iter::successors(Some(block), |&block| is_empty(block).then(|| function.edges[EdgeId(function.blocks[block].edges.start)].to));
+            let mut onward = std::iter::successors(Some(block), |&block| {
+                is_empty(block).then(|| function.edges[EdgeId(function.blocks[block].edges.start)].to)
+            });
             if is_empty(block) {
-                self.links[block].destination = onward.by_ref().take(16).find(|&block| !is_empty(block)).unwrap_or(block);
+                self.links[block].destination =
+                    onward.by_ref().take(16).find(|&block| !is_empty(block)).unwrap_or(block);
             }
         }
         for edge in function.edges.iter_mut().filter(|edge| edge.from != BlockId::NONE) {
@@ -100,7 +115,9 @@ impl Ordering {
     fn is_copied(function: &Function, block: BlockId) -> bool {
         let (data, insts) = (&function.blocks[block], function.insts_of(block));
         let is_dispatch = !data.edges.is_empty() && !function.addressed.is_empty() && !function.traits.optimize_size;
-        data.exit == Exit::Other && insts.len() <= if is_dispatch { 12 } else { 1 } && insts.iter().all(|inst| inst.op != MachineOp::Label)
+        data.exit == Exit::Other
+            && insts.len() <= if is_dispatch { 12 } else { 1 }
+            && insts.iter().all(|inst| inst.op != MachineOp::Label)
     }
 
     /// Makes the most frequent edges fall through (Pettis and Hansen, 1990).
@@ -124,10 +141,17 @@ impl Ordering {
         }
         let priority = |&id: &EdgeId| {
             let (edge, exit) = (function.edges[id], function.blocks[function.edges[id].from].exit);
-            let closes_loop = function.blocks[edge.to].heads.is_some() && edge.frequency > 0.2 * function.blocks[edge.to].frequency;
+            let closes_loop =
+                function.blocks[edge.to].heads.is_some() && edge.frequency > 0.2 * function.blocks[edge.to].frequency;
             // A back edge comes last, when it can only rotate a loop whose body is whole. Falling
             // through saves a jump a whole instruction, and a branch only its being taken.
-            let weight = if closes_loop { 0.0 } else if exit == Exit::Jump { 1.1 } else { 1.0 };
+            let weight = if closes_loop {
+                0.0
+            } else if exit == Exit::Jump {
+                1.1
+            } else {
+                1.0
+            };
             (!(weight * edge.frequency).to_bits(), id)
         };
         self.edges.sort_unstable_by_key(priority);
@@ -146,7 +170,9 @@ impl Ordering {
     /// Orders the chains as their blocks were, with the cold ones last.
     fn arrange(&mut self, function: &Function) {
         let mut heads = Vec::new();
-        for head in function.blocks.ids().filter(|&block| self.links[block].is_reached && self.links[block].previous.is_none()) {
+        for head in
+            function.blocks.ids().filter(|&block| self.links[block].is_reached && self.links[block].previous.is_none())
+        {
             let blocks = std::iter::successors(Some(head), |&block| self.links[block].next);
             let is_cold = head != BlockId::ENTRY && blocks.clone().all(|block| function.blocks[block].frequency < COLD);
             heads.push((is_cold, blocks.map(|block| function.blocks[block].rank).min(), head));
@@ -162,11 +188,20 @@ impl Ordering {
     fn deserves_alignment(&self, function: &Function, position: usize) -> bool {
         let (block, link) = (&function.blocks[self.order[position]], self.links[self.order[position]]);
         let is_loop_top = block.heads.is_some_and(|(_, is_innermost)| is_innermost);
-        is_loop_top && !function.traits.optimize_size && block.frequency > 2.0 && link.jumped_to > 0.75 * block.frequency
+        is_loop_top
+            && !function.traits.optimize_size
+            && block.frequency > 2.0
+            && link.jumped_to > 0.75 * block.frequency
     }
 
     /// Writes the block's way out. Returns whether the frame is there at the end of what is written.
-    fn finish_block(&mut self, function: &mut Function, target: &Tables, block: BlockId, next: Option<BlockId>) -> Option<bool> {
+    fn finish_block(
+        &mut self,
+        function: &mut Function,
+        target: &Tables,
+        block: BlockId,
+        next: Option<BlockId>,
+    ) -> Option<bool> {
         let data = function.blocks[block];
         let to = |function: &Function, index: u32| function.edges[EdgeId(data.edges.start + index)].to;
         let onward = match data.exit {
@@ -178,12 +213,16 @@ impl Ordering {
                 let inverts = next == Some(taken) || next != Some(other) && likelihood(1) > likelihood(0);
                 let last = self.output.len() - 1;
                 let mut branch = self.output[last];
-                if let MachineOp::Inst(opcode) = branch.op && let Some(inverse) = target.instruction(opcode).inverse.filter(|_| inverts) {
+                if let MachineOp::Inst(opcode) = branch.op
+                    && let Some(inverse) = target.instruction(opcode).inverse.filter(|_| inverts)
+                {
                     (branch.op, taken, other) = (MachineOp::Inst(inverse), other, taken);
                 }
                 self.output[last] = branch;
                 let operands = function.operands[branch.operands.range()].iter_mut();
-                operands.filter(|operand| matches!(operand, Operand::Edge(_))).for_each(|operand| *operand = Operand::label(self.label(taken)));
+                operands
+                    .filter(|operand| matches!(operand, Operand::Edge(_)))
+                    .for_each(|operand| *operand = Operand::label(self.label(taken)));
                 other
             }
         };

@@ -31,7 +31,9 @@ impl<'a> SectionKey<'a> {
     /// What is in a COMDAT group has a section of its own, which the linker can drop.
     fn beside(global: &'a Global<'_>, name: &'a str, contents: Contents) -> Self {
         match &global.comdat {
-            Some(comdat) => Self { name: [name.as_bytes(), b".", &global.name].concat().into(), contents, comdat: Some(comdat) },
+            Some(comdat) => {
+                Self { name: [name.as_bytes(), b".", &global.name].concat().into(), contents, comdat: Some(comdat) }
+            }
             None => Self::plain(name, contents),
         }
     }
@@ -52,16 +54,26 @@ impl<'a> SectionKey<'a> {
     }
 
     pub fn of_constant(size: usize) -> Self {
-        Self { name: format!(".rodata.cst{size}").into_bytes().into(), contents: Contents::Constants(size as u32), comdat: None }
+        Self {
+            name: format!(".rodata.cst{size}").into_bytes().into(),
+            contents: Contents::Constants(size as u32),
+            comdat: None,
+        }
     }
 
     pub fn of_data(global: &'a Global<'_>, data: &Data) -> Self {
         let is_zero = data.bytes.is_empty() && data.addresses.is_empty();
         match data.constant {
-            true if data.mergeable_string && global.align == 1 && global.section.is_none() => Self::of(global, ".rodata.str1.1", Contents::Strings),
-            true if data.addresses.iter().all(|address| address.relative) => Self::of(global, ".rodata", Contents::ReadOnly),
+            true if data.mergeable_string && global.align == 1 && global.section.is_none() => {
+                Self::of(global, ".rodata.str1.1", Contents::Strings)
+            }
+            true if data.addresses.iter().all(|address| address.relative) => {
+                Self::of(global, ".rodata", Contents::ReadOnly)
+            }
             true => Self::of(global, ".data.rel.ro", Contents::Writable),
-            false if is_zero && global.section.as_ref().is_none_or(|name| name.starts_with(b".bss")) => Self::of(global, ".bss", Contents::Zeros),
+            false if is_zero && global.section.as_ref().is_none_or(|name| name.starts_with(b".bss")) => {
+                Self::of(global, ".bss", Contents::Zeros)
+            }
             false => Self::of(global, ".data", Contents::Writable),
         }
     }
@@ -72,7 +84,10 @@ impl<'a> SectionKey<'a> {
         match self.contents {
             Contents::Zeros => 8,
             Contents::Note(elf_type) => elf_type,
-            _ => by_name.iter().find(|(name, _)| self.name.starts_with(name.as_bytes())).map_or(PROGBITS, |&(_, elf_type)| elf_type),
+            _ => by_name
+                .iter()
+                .find(|(name, _)| self.name.starts_with(name.as_bytes()))
+                .map_or(PROGBITS, |&(_, elf_type)| elf_type),
         }
     }
 

@@ -2,7 +2,9 @@
 
 use crate::mir::{MachineOp, Operand};
 use crate::tables::Tables;
-use gimli::write::{Address, CallFrameInstruction, CommonInformationEntry, EhFrame, EndianVec, FrameDescriptionEntry, FrameTable};
+use gimli::write::{
+    Address, CallFrameInstruction, CommonInformationEntry, EhFrame, EndianVec, FrameDescriptionEntry, FrameTable,
+};
 use gimli::write::{RelocateWriter, Relocation, RelocationTarget};
 use gimli::{LittleEndian, Register};
 use std::fmt;
@@ -29,7 +31,9 @@ impl Rule {
 
     fn instruction(self, cfa_register: &mut u16) -> CallFrameInstruction {
         match self {
-            Self::CfaIs(reg, offset) if std::mem::replace(cfa_register, reg) == reg => CallFrameInstruction::CfaOffset(offset as i32),
+            Self::CfaIs(reg, offset) if std::mem::replace(cfa_register, reg) == reg => {
+                CallFrameInstruction::CfaOffset(offset as i32)
+            }
             Self::CfaIs(reg, offset) => CallFrameInstruction::Cfa(Register(reg), offset as i32),
             Self::Saved(reg, offset) => CallFrameInstruction::Offset(Register(reg), offset as i32),
             Self::Restored(reg) => CallFrameInstruction::Restore(Register(reg)),
@@ -73,20 +77,27 @@ impl RelocateWriter for Section {
 
 /// The bytes of `.eh_frame` for functions given by index, size and rules, and the places in it
 /// that need the 32-bit distance to a function.
-pub(super) fn eh_frame<'a>(target: &Tables, functions: impl Iterator<Item = (usize, u32, &'a [(u32, Rule)])>) -> (Vec<u8>, Vec<(u64, usize)>) {
+pub(super) fn eh_frame<'a>(
+    target: &Tables,
+    functions: impl Iterator<Item = (usize, u32, &'a [(u32, Rule)])>,
+) -> (Vec<u8>, Vec<(u64, usize)>) {
     let (frame, pointer) = (&target.frame, target.pointer.bytes() as i32);
     let stack_pointer = target.register(frame.stack_pointer).dwarf.unwrap_or(0);
     let encoding = gimli::Encoding { address_size: pointer as u8, format: gimli::Format::Dwarf32, version: 1 };
     let mut common = CommonInformationEntry::new(encoding, 1, -4, Register(frame.return_address_dwarf));
     common.fde_address_encoding = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
-    common.add_instruction(CallFrameInstruction::Cfa(Register(stack_pointer), if frame.link.is_some() { 0 } else { pointer }));
+    common.add_instruction(CallFrameInstruction::Cfa(
+        Register(stack_pointer),
+        if frame.link.is_some() { 0 } else { pointer },
+    ));
     if frame.link.is_none() {
         common.add_instruction(CallFrameInstruction::Offset(Register(frame.return_address_dwarf), -pointer));
     }
     let mut table = FrameTable::default();
     let common = table.add_cie(common);
     for (symbol, size, rules) in functions {
-        let (mut entry, mut cfa_register) = (FrameDescriptionEntry::new(Address::Symbol { symbol, addend: 0 }, size), stack_pointer);
+        let (mut entry, mut cfa_register) =
+            (FrameDescriptionEntry::new(Address::Symbol { symbol, addend: 0 }, size), stack_pointer);
         for &(offset, rule) in rules.iter().filter(|rule| rule.0 < size) {
             entry.add_instruction(offset, rule.instruction(&mut cfa_register));
         }

@@ -60,22 +60,30 @@ impl<'a> Builder<'a> {
         let mut scratch_is_free = self.needs.scratch;
         for (index, info) in inst.operands.range().zip(infos) {
             let Some(distance) = info.offset_after.map(usize::from) else { continue };
-            let (Operand::Slot(slot, within), Operand::Imm(more)) = (self.function.operands[index], self.function.operands[index + distance]) else { continue };
+            let (Operand::Slot(slot, within), Operand::Imm(more)) =
+                (self.function.operands[index], self.function.operands[index + distance])
+            else {
+                continue;
+            };
             let (mut base, mut offset) = self.locate(slot, i64::from(within) + more);
-            if !matches!(infos[index - inst.operands.start as usize + distance].kind, OperandKind::Imm(range) if (range.accepts)(offset)) {
+            if !matches!(infos[index - inst.operands.start as usize + distance].kind, OperandKind::Imm(range) if (range.accepts)(offset))
+            {
                 if !std::mem::take(&mut scratch_is_free) {
                     return Err(Fault::new(inst.at, "this instruction cannot reach its slots in so large a frame"));
                 }
                 self.address(self.target.frame.scratch[0], base, offset)?;
                 (base, offset) = (self.target.frame.scratch[0], 0);
             }
-            (self.function.operands[index], self.function.operands[index + distance]) = (Operand::Reg(base), Operand::Imm(offset));
+            (self.function.operands[index], self.function.operands[index + distance]) =
+                (Operand::Reg(base), Operand::Imm(offset));
         }
         if let Flow::TailCall(transfer) = inst.flow {
             self.epilogue(Then::GoOn(self.function.transfers[transfer as usize].pops.into()))?;
         }
         self.output.push(inst);
-        if let Flow::Call(transfer) = inst.flow && let pops @ 1.. = i64::from(self.function.transfers[transfer as usize].pops) {
+        if let Flow::Call(transfer) = inst.flow
+            && let pops @ 1.. = i64::from(self.function.transfers[transfer as usize].pops)
+        {
             self.effect(MachineOp::Freed, &[Operand::Imm(pops)]);
             self.step(self.target.frame.allocate, &[Operand::Imm(pops)])?;
         }
@@ -87,9 +95,15 @@ impl<'a> Builder<'a> {
         match (inst.op, &operands[..]) {
             (MachineOp::Entry, _) => Ok(()),
             (MachineOp::Copy(class), _) => self.run(self.target.class(class).moves.copy, &operands),
-            (MachineOp::Spill(class), &[reg, slot]) => self.run(self.target.class(class).moves.spill, &[reg, slot, Operand::Imm(0)]),
-            (MachineOp::Reload(class), &[reg, slot]) => self.run(self.target.class(class).moves.reload, &[reg, slot, Operand::Imm(0)]),
-            (MachineOp::Address, &[Operand::Reg(to), Operand::Reg(base), Operand::Imm(offset)]) => self.address(to, base, offset),
+            (MachineOp::Spill(class), &[reg, slot]) => {
+                self.run(self.target.class(class).moves.spill, &[reg, slot, Operand::Imm(0)])
+            }
+            (MachineOp::Reload(class), &[reg, slot]) => {
+                self.run(self.target.class(class).moves.reload, &[reg, slot, Operand::Imm(0)])
+            }
+            (MachineOp::Address, &[Operand::Reg(to), Operand::Reg(base), Operand::Imm(offset)]) => {
+                self.address(to, base, offset)
+            }
             (MachineOp::Address, &[Operand::Reg(to), Operand::Slot(slot, within), _]) => {
                 let (base, offset) = self.locate(slot, within.into());
                 self.address(to, base, offset)
@@ -120,13 +134,22 @@ impl<'a> Builder<'a> {
     pub fn step(&mut self, alternatives: Steps, inputs: &[Operand]) -> Result<()> {
         match choose(alternatives, inputs, || true) {
             Some(body) => self.run(body, inputs),
-            None => Err(Fault::new(self.at, format!("the target's frame steps cannot handle {:?}", inputs.iter().filter_map(Operand::imm).collect::<Vec<_>>()))),
+            None => Err(Fault::new(
+                self.at,
+                format!(
+                    "the target's frame steps cannot handle {:?}",
+                    inputs.iter().filter_map(Operand::imm).collect::<Vec<_>>()
+                ),
+            )),
         }
     }
 
     pub fn address(&mut self, to: Reg, base: Reg, offset: i64) -> Result<()> {
         match offset {
-            0 => self.run(self.target.class(self.target.pointer_class()).moves.copy, &[Operand::Reg(to), Operand::Reg(base)]),
+            0 => self.run(
+                self.target.class(self.target.pointer_class()).moves.copy,
+                &[Operand::Reg(to), Operand::Reg(base)],
+            ),
             _ => self.step(self.target.frame.address, &[Operand::Reg(to), Operand::Reg(base), Operand::Imm(offset)]),
         }
     }
@@ -134,9 +157,12 @@ impl<'a> Builder<'a> {
     /// The register and the offset that reach a place in a slot now.
     pub fn locate(&self, slot: SlotId, within: i64) -> (Reg, i64) {
         let (frame, State { depth, frame_depth, is_whole }) = (&self.target.frame, self.state);
-        let (offset, is_dynamic) = (self.layout.offsets[slot] as i64 + within, self.function.traits.moves_stack_pointer);
+        let (offset, is_dynamic) =
+            (self.layout.offsets[slot] as i64 + within, self.function.traits.moves_stack_pointer);
         match (slot, frame_depth) {
-            (SlotId::INCOMING, Some(frame_depth)) if is_whole || frame.leave_frees_all => (frame.frame_pointer, frame_depth + within),
+            (SlotId::INCOMING, Some(frame_depth)) if is_whole || frame.leave_frees_all => {
+                (frame.frame_pointer, frame_depth + within)
+            }
             (SlotId::INCOMING, _) => (frame.stack_pointer, depth + within),
             (SlotId::OUTGOING, _) => (frame.stack_pointer, within),
             _ if self.needs.base_pointer => (frame.base_pointer, offset),
@@ -151,7 +177,9 @@ impl<'a> Builder<'a> {
             (MachineOp::Allocated, _) => self.state.depth += number,
             (MachineOp::Freed, _) => self.state.depth -= number,
             (MachineOp::FrameSet, _) => self.state.frame_depth = Some(self.state.depth - number),
-            (MachineOp::FrameLeft, _) => (self.state.frame_depth, self.state.depth) = (None, self.layout.below_gap as i64 + number),
+            (MachineOp::FrameLeft, _) => {
+                (self.state.frame_depth, self.state.depth) = (None, self.layout.below_gap as i64 + number)
+            }
             (MachineOp::Saved, Some(&Operand::Reg(reg))) => {
                 self.saved.push((reg, number - self.state.depth));
                 self.rule(MachineOp::CfaSaved, reg, number - self.state.depth);
@@ -177,7 +205,8 @@ impl<'a> Builder<'a> {
             let rule = self.function.make(op, [Operand::Reg(reg), Operand::Imm(offset)], self.at);
             self.output.push(rule);
         }
-        let part_size = register.class.map_or(0, |class| self.target.class(class).size as usize / register.parts.len().max(1));
+        let part_size =
+            register.class.map_or(0, |class| self.target.class(class).size as usize / register.parts.len().max(1));
         for (index, &part) in register.parts.iter().enumerate().filter(|_| register.dwarf.is_none()) {
             self.rule(op, part, offset + (index * part_size) as i64);
         }

@@ -66,9 +66,16 @@ impl Layout {
     }
 
     /// The smallest routine that covers the registers, and saves no others that matter.
-    fn find_routine(&self, function: &Function, target: &Tables, regs: &[Reg], withheld: Units) -> Option<&'static RoutineSave> {
+    fn find_routine(
+        &self,
+        function: &Function,
+        target: &Tables,
+        regs: &[Reg],
+        withheld: Units,
+    ) -> Option<&'static RoutineSave> {
         let (wanted, link) = (target.units_of(regs), target.frame.link.map_or(0, |link| target.units(link)));
-        let restorable = (target.conventions[function.convention].preserved | link) & !withheld & !function.traits.result_units;
+        let restorable =
+            (target.conventions[function.convention].preserved | link) & !withheld & !function.traits.result_units;
         let has_tail_calls = function.insts.iter().any(|inst| matches!(inst.flow, Flow::TailCall(_)));
         let mut fitting = target.frame.routine_saves.iter().filter(|routine| routine.entered == self.frame_pointer);
         let routine = fitting.find(|routine| wanted != 0 && wanted & !target.units_of(routine.regs) == 0)?;
@@ -83,7 +90,11 @@ impl Layout {
         // Half of a pair lies where it does in the whole.
         let fixed_depth = |reg: Reg| {
             fixed.iter().find_map(|&(whole, offset)| {
-                let part = if whole == reg { Some(0) } else { target.register(whole).parts.iter().position(|&part| part == reg) }?;
+                let part = if whole == reg {
+                    Some(0)
+                } else {
+                    target.register(whole).parts.iter().position(|&part| part == reg)
+                }?;
                 Some(top + offset.unsigned_abs() as u64 - part as u64 * u64::from(target.class(class(reg)).size))
             })
         };
@@ -123,9 +134,12 @@ impl Layout {
             slots: Vec<SlotId>,
         }
         self.offsets.reset(function.slots.len(), 0);
-        let mut slots: Vec<_> = function.slots.ids().filter(|&slot| function.slots[slot].kind != SlotKind::Arguments).collect();
+        let mut slots: Vec<_> =
+            function.slots.ids().filter(|&slot| function.slots[slot].kind != SlotKind::Arguments).collect();
         // Only slots of one kind, and of about one size, share.
-        let family = |slot: &SlotId| (function.slots[*slot].kind == SlotKind::Local, function.slots[*slot].size.max(1).ilog2().min(7));
+        let family = |slot: &SlotId| {
+            (function.slots[*slot].kind == SlotKind::Local, function.slots[*slot].size.max(1).ilog2().min(7))
+        };
         slots.sort_by_key(|slot| (family(slot), function.slots[*slot].live));
         let mut cells = Vec::<Cell>::new();
         for relatives in slots.chunk_by(|a, b| family(a) == family(b)) {
@@ -135,7 +149,8 @@ impl Layout {
                 let is_free = by_end.peek().zip(slot.live).is_some_and(|(&Reverse((end, _)), (start, _))| end < start);
                 let cell = is_free.then(|| by_end.pop()).flatten().map_or(cells.len(), |Reverse((_, cell))| cell);
                 cells.extend((cell == cells.len()).then(|| Cell { size: 1, align: 1, slots: Vec::new() }));
-                (cells[cell].size, cells[cell].align) = (cells[cell].size.max(slot.size), cells[cell].align.max(slot.align));
+                (cells[cell].size, cells[cell].align) =
+                    (cells[cell].size.max(slot.size), cells[cell].align.max(slot.align));
                 cells[cell].slots.push(id);
                 by_end.extend(slot.live.map(|(_, end)| Reverse((end, cell))));
             }
@@ -160,7 +175,9 @@ fn registers_to_save(function: &Function, target: &Tables, needs: Needs, withhel
     let untouched = withheld | traits.result_units;
     let wanted = if traits.saves_everything { Units::MAX } else { used } & !untouched;
     let mut regs: Vec<_> = frame.link.filter(|_| traits.has_calls).into_iter().collect();
-    for &reg in target.conventions[function.convention].callee_saved.iter().filter(|&&reg| target.units(reg) & wanted != 0) {
+    for &reg in
+        target.conventions[function.convention].callee_saved.iter().filter(|&&reg| target.units(reg) & wanted != 0)
+    {
         match target.units(reg) & untouched {
             0 => regs.push(reg),
             _ => regs.extend(target.register(reg).parts.iter().filter(|&&part| target.units(part) & untouched == 0)),

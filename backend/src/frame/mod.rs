@@ -40,7 +40,8 @@ impl Needs {
                 fail!(slot.at, "the frame of this function is too large for the target");
             }
         }
-        let probes = traits.probe_interval.is_some_and(|interval| bound >= interval.into() || traits.moves_stack_pointer);
+        let probes =
+            traits.probe_interval.is_some_and(|interval| bound >= interval.into() || traits.moves_stack_pointer);
         let frame_pointer = realign.is_some()
             || probes
             // Unwind rules have 32 bits for the distance from the stack pointer.
@@ -48,12 +49,22 @@ impl Needs {
             || traits.moves_stack_pointer
             || traits.frame_pointer == FramePointer::Always
             || traits.frame_pointer == FramePointer::NonLeaf && traits.has_calls;
-        let (base_pointer, scratch) = (realign.is_some() && traits.moves_stack_pointer, probes || bound >= frame.scratch_from);
+        let (base_pointer, scratch) =
+            (realign.is_some() && traits.moves_stack_pointer, probes || bound >= frame.scratch_from);
         let pointers = [(frame_pointer, frame.frame_pointer), (base_pointer, frame.base_pointer)];
-        let kept = pointers.iter().filter(|pointer| pointer.0).fold(withheld, |all, pointer| all | target.units(pointer.1));
+        let kept =
+            pointers.iter().filter(|pointer| pointer.0).fold(withheld, |all, pointer| all | target.units(pointer.1));
         check_kept(function, target, kept, withheld)?;
-        let scratch_units = target.units_of(&frame.scratch[..if probes { frame.scratch.len() } else { usize::from(scratch) }]);
-        Ok(Self { frame_pointer, base_pointer, realign, scratch, probes, reserved: target.reserved | kept | scratch_units })
+        let scratch_units =
+            target.units_of(&frame.scratch[..if probes { frame.scratch.len() } else { usize::from(scratch) }]);
+        Ok(Self {
+            frame_pointer,
+            base_pointer,
+            realign,
+            scratch,
+            probes,
+            reserved: target.reserved | kept | scratch_units,
+        })
     }
 }
 
@@ -83,7 +94,14 @@ pub(crate) struct Framing {
 }
 
 impl Framing {
-    pub fn run(&mut self, function: &mut Function, target: &Tables, needs: Needs, withheld: Units, cfg: &mut Cfg) -> Result<()> {
+    pub fn run(
+        &mut self,
+        function: &mut Function,
+        target: &Tables,
+        needs: Needs,
+        withheld: Units,
+        cfg: &mut Cfg,
+    ) -> Result<()> {
         self.layout.compute(function, target, needs, withheld);
         self.prologue = (!self.layout.is_empty()).then(|| wrap::place_prologue(function, target, &self.layout, cfg));
         let shared = self.prologue.and_then(|_| share_epilogues(function, &self.layout));
@@ -115,7 +133,10 @@ impl Framing {
 
 /// Makes all returns within the frame lead to one, unless the epilogue is as short as a jump.
 fn share_epilogues(function: &mut Function, layout: &Layout) -> Option<BlockId> {
-    let returns = |&block: &BlockId| function.blocks[block].framed.1 == Some(true) && function.insts_of(block).last().is_some_and(|inst| inst.op == MachineOp::Return);
+    let returns = |&block: &BlockId| {
+        function.blocks[block].framed.1 == Some(true)
+            && function.insts_of(block).last().is_some_and(|inst| inst.op == MachineOp::Return)
+    };
     let blocks: Vec<_> = function.blocks.ids().filter(returns).collect();
     let has_slots = function.slots.iter().any(|slot| slot.kind != SlotKind::Arguments);
     let least = if layout.saves.len() + usize::from(has_slots) > 1 { 2 } else { usize::MAX };
@@ -131,5 +152,14 @@ fn share_epilogues(function: &mut Function, layout: &Layout) -> Option<BlockId> 
         (block.insts.end, block.edges, block.exit, total) = (block.insts.end - 1, edges, Exit::Jump, total + frequency);
     }
     let (insts, none) = (List::append(&mut function.insts, [ret]), List::default());
-    Some(function.blocks.add(Block { insts, params: none, edges: none, exit: Exit::Other, frequency: total, rank: shared.0, heads: None, framed: (true, Some(true)) }))
+    Some(function.blocks.add(Block {
+        insts,
+        params: none,
+        edges: none,
+        exit: Exit::Other,
+        frequency: total,
+        rank: shared.0,
+        heads: None,
+        framed: (true, Some(true)),
+    }))
 }

@@ -29,7 +29,11 @@ impl Builder<'_> {
     fn depth_for_saves(&self) -> i64 {
         let (layout, needs) = (self.layout, self.needs);
         let is_simple = needs.realign.is_none() && !needs.probes && !self.function.traits.moves_stack_pointer;
-        (if is_simple && layout.total <= self.target.frame.single_step_limit { layout.total } else { layout.below_saves }) as i64
+        (if is_simple && layout.total <= self.target.frame.single_step_limit {
+            layout.total
+        } else {
+            layout.below_saves
+        }) as i64
     }
 
     pub fn prologue(&mut self) -> Result<()> {
@@ -37,7 +41,9 @@ impl Builder<'_> {
         if layout.frame_pointer {
             self.move_to(layout.below_gap as i64)?;
             let rest = [Operand::Imm((layout.total - layout.below_record) as i64)];
-            let takes_rest = !self.needs.probes && layout.below_pushes == layout.below_record && choose(frame.enter, &rest, || true).is_some();
+            let takes_rest = !self.needs.probes
+                && layout.below_pushes == layout.below_record
+                && choose(frame.enter, &rest, || true).is_some();
             self.step(frame.enter, if takes_rest { &rest } else { &[Operand::Imm(0)] })?;
         }
         for save in layout.saves.iter().filter(|save| save.is_pushed) {
@@ -78,7 +84,9 @@ impl Builder<'_> {
     }
 
     fn realign(&mut self, reg: Reg) -> Result<()> {
-        self.needs.realign.map_or(Ok(()), |align| self.step(self.target.frame.align, &[Operand::Reg(reg), Operand::Imm(-i64::from(align))]))
+        self.needs.realign.map_or(Ok(()), |align| {
+            self.step(self.target.frame.align, &[Operand::Reg(reg), Operand::Imm(-i64::from(align))])
+        })
     }
 
     pub fn probe_down_to(&mut self, limit: Operand) -> Result<()> {
@@ -95,9 +103,16 @@ impl Builder<'_> {
         let mut saves = self.layout.saves.iter().filter(|save| !save.is_pushed).peekable();
         while let Some(upper) = saves.next() {
             let class = self.target.class(upper.class);
-            let [single, pair] = if stores { [class.moves.spill, class.moves.spill_pair] } else { [class.moves.reload, class.moves.reload_pair] };
-            let lower = saves.next_if(|next| !pair.is_empty() && next.class == upper.class && next.depth == upper.depth + u64::from(class.size));
-            let (slot, offset) = (Operand::Slot(SlotId::INCOMING, 0), Operand::Imm(-(lower.unwrap_or(upper).depth as i64)));
+            let [single, pair] = if stores {
+                [class.moves.spill, class.moves.spill_pair]
+            } else {
+                [class.moves.reload, class.moves.reload_pair]
+            };
+            let lower = saves.next_if(|next| {
+                !pair.is_empty() && next.class == upper.class && next.depth == upper.depth + u64::from(class.size)
+            });
+            let (slot, offset) =
+                (Operand::Slot(SlotId::INCOMING, 0), Operand::Imm(-(lower.unwrap_or(upper).depth as i64)));
             match lower {
                 Some(lower) => self.run(pair, &[Operand::Reg(lower.reg), Operand::Reg(upper.reg), slot, offset])?,
                 None => self.run(single, &[Operand::Reg(upper.reg), slot, offset])?,
@@ -111,7 +126,9 @@ impl Builder<'_> {
 
     pub fn epilogue(&mut self, then: Then) -> Result<()> {
         let (frame, pops) = (&self.target.frame, self.function.traits.pops);
-        if std::mem::take(&mut self.state.is_whole) && self.take_down(then == Then::Return && pops == 0 && self.function.traits.gap == 0)? {
+        if std::mem::take(&mut self.state.is_whole)
+            && self.take_down(then == Then::Return && pops == 0 && self.function.traits.gap == 0)?
+        {
             return Ok(());
         }
         match then {
@@ -133,7 +150,11 @@ impl Builder<'_> {
         let has_stores = layout.below_saves > layout.below_pushes;
         if !(frame.leave_frees_all && layout.frame_pointer) {
             let depth = if has_stores { self.depth_for_saves() } else { layout.below_pushes as i64 };
-            match self.state.frame_depth.filter(|_| self.needs.realign.is_some() || self.function.traits.moves_stack_pointer) {
+            match self
+                .state
+                .frame_depth
+                .filter(|_| self.needs.realign.is_some() || self.function.traits.moves_stack_pointer)
+            {
                 Some(frame_depth) => {
                     self.address(frame.stack_pointer, frame.frame_pointer, frame_depth - depth)?;
                     self.state.depth = depth;
@@ -142,7 +163,9 @@ impl Builder<'_> {
                 None => {}
             }
         }
-        let routine = layout.routine.map(|routine| if may_return { routine.restore_and_return } else { routine.restore_and_leave });
+        let routine = layout
+            .routine
+            .map(|routine| if may_return { routine.restore_and_return } else { routine.restore_and_leave });
         if let Some(body) = routine.filter(|body| !body.is_empty()) {
             return self.run(body, &[]).map(|()| may_return);
         }

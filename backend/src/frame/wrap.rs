@@ -23,7 +23,10 @@ pub(super) fn place_prologue(function: &mut Function, target: &Tables, layout: &
 fn find_start(function: &Function, target: &Tables, layout: &Layout, cfg: &mut Cfg) -> Option<BlockId> {
     let (frame, traits) = (&target.frame, &function.traits);
     let pointers = [frame.stack_pointer, frame.frame_pointer];
-    let owned = layout.saves.iter().fold(target.units_of(&pointers[..1 + usize::from(layout.frame_pointer)]), |all, save| all | target.units(save.reg));
+    let owned =
+        layout.saves.iter().fold(target.units_of(&pointers[..1 + usize::from(layout.frame_pointer)]), |all, save| {
+            all | target.units(save.reg)
+        });
     let needs_frame = |&block: &BlockId| {
         function.insts_of(block).iter().any(|inst| {
             let uses_frame = |operand: &Operand| match *operand {
@@ -37,14 +40,23 @@ fn find_start(function: &Function, target: &Tables, layout: &Layout, cfg: &mut C
                 || function.operands_of(inst).iter().any(uses_frame)
         })
     };
-    if traits.calls_returns_twice || traits.saves_everything || traits.gap != 0 || layout.routine.is_some() || needs_frame(&BlockId::ENTRY) {
+    if traits.calls_returns_twice
+        || traits.saves_everything
+        || traits.gap != 0
+        || layout.routine.is_some()
+        || needs_frame(&BlockId::ENTRY)
+    {
         return None;
     }
     cfg.compute(function);
     let mut start = function.blocks.ids().filter(needs_frame).reduce(|a, b| cfg.common_dominator(a, b))?;
     for _ in 0..16 {
-        let is_exit = |edge: &&crate::mir::Edge| edge.from != BlockId::NONE && cfg.dominates(start, edge.from) && !cfg.dominates(start, edge.to);
-        if start == BlockId::ENTRY || function.edges.iter().filter(is_exit).count() <= MAX_EXITS && !is_in_cycle(function, start) {
+        let is_exit = |edge: &&crate::mir::Edge| {
+            edge.from != BlockId::NONE && cfg.dominates(start, edge.from) && !cfg.dominates(start, edge.to)
+        };
+        if start == BlockId::ENTRY
+            || function.edges.iter().filter(is_exit).count() <= MAX_EXITS && !is_in_cycle(function, start)
+        {
             return Some(start);
         }
         start = cfg.dominator[start];
@@ -68,7 +80,10 @@ pub(super) fn split_exits(function: &mut Function, shared: Option<BlockId>) -> V
     let mut blocks = Vec::new();
     for id in function.edges.ids() {
         let edge = function.edges[id];
-        if edge.from == BlockId::NONE || function.blocks[edge.from].framed.1 != Some(true) || function.blocks[edge.to].framed.0 {
+        if edge.from == BlockId::NONE
+            || function.blocks[edge.from].framed.1 != Some(true)
+            || function.blocks[edge.to].framed.0
+        {
             continue;
         }
         match (shared, function.insts_of(edge.to)) {

@@ -21,7 +21,8 @@ impl Function {
     }
 
     fn show_list(&self, list: List) -> String {
-        let values: Vec<_> = self.values[list.range()].iter().map(|&value| self.show_value(value).to_string()).collect();
+        let values: Vec<_> =
+            self.values[list.range()].iter().map(|&value| self.show_value(value).to_string()).collect();
         if values.is_empty() { String::new() } else { format!("({})", values.join(", ")) }
     }
 
@@ -34,9 +35,12 @@ impl Function {
                     self.for_each_operand(inst, |operand| operands.push(self.show_value(operand).to_string()));
                     if inst.op.is_terminator() {
                         let edges = &(*self.edges)[self.blocks[block].edges.range()];
-                        operands.extend(edges.iter().map(|edge| format!("block{}{}", edge.to.0, self.show_list(edge.args))));
+                        operands.extend(
+                            edges.iter().map(|edge| format!("block{}{}", edge.to.0, self.show_list(edge.args))),
+                        );
                     }
-                    let result = if inst.ty == Type::VOID { String::new() } else { format!("v{}: {} = ", value.0, inst.ty) };
+                    let result =
+                        if inst.ty == Type::VOID { String::new() } else { format!("v{}: {} = ", value.0, inst.ty) };
                     writeln!(f, "{}", format!("    {result}{} {}", inst.op.name(), operands.join(", ")).trim_end())?;
                 }
             }

@@ -2,9 +2,9 @@
 
 use super::cfg::Cfg;
 use super::{BlockId, Function, Type, Value};
-use crate::tables::Tables;
 use crate::error::{Result, fail};
 use crate::id::{IdVec, List};
+use crate::tables::Tables;
 
 #[derive(Default)]
 pub(crate) struct Verifier {
@@ -19,7 +19,9 @@ impl Verifier {
             let types = |list: List| function.values[list.range()].iter().map(|&value| function.ty(value));
             for inst in function.insts_of(block).iter().map(|&value| &function.insts[value]) {
                 let mut is_legal = inst.ty == Type::VOID || target.home(inst.ty).is_some();
-                function.for_each_operand(inst, |operand| is_legal &= target.home(function.ty(operand)).is_some() && function.resolve(operand) == operand);
+                function.for_each_operand(inst, |operand| {
+                    is_legal &= target.home(function.ty(operand)).is_some() && function.resolve(operand) == operand
+                });
                 if !is_legal {
                     fail!(inst.at, "`{}` has a value that no register can hold", inst.op.name());
                 }

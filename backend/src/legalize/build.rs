@@ -94,6 +94,9 @@ impl Legalizer<'_> {
 
     pub fn copy_bytes(&mut self, to: Value, from: Value, size: u32, align: u32) {
         let size = self.constant(self.target.pointer, size.into());
-        self.build(Inst { align: align.ilog2() as u8, ..Inst::new(Op::Memcpy, Type::VOID, &[to, from, size], self.at) });
+        self.build(Inst {
+            align: align.ilog2() as u8,
+            ..Inst::new(Op::Memcpy, Type::VOID, &[to, from, size], self.at)
+        });
     }
 }

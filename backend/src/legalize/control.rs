@@ -68,7 +68,8 @@ impl Legalizer<'_> {
         let inst = self.function.insts[value];
         let call = self.function.calls[inst.imm as usize];
         let results: Values = (1..=call.signature.results.len() as u32).map(|index| Value(value.0 + index)).collect();
-        let before_return = call.tail != Tail::Never && self.returned_after(rest, edges).is_some_and(|values| values.is_empty() || values == results);
+        let before_return = call.tail != Tail::Never
+            && self.returned_after(rest, edges).is_some_and(|values| values.is_empty() || values == results);
         let Some(values) = self.lower_call(inst.args[0], call, before_return) else { return false };
         results.into_iter().zip(values).for_each(|(old, new)| self.replace(old, new));
         true
@@ -79,7 +80,9 @@ impl Legalizer<'_> {
         let mut insts = self.function.order[rest.range()].iter().map(|&value| &self.function.insts[value]);
         let next = insts.find(|inst| !matches!(inst.op, Op::Result | Op::LifetimeEnd))?;
         match next.op {
-            Op::Ret => Some(self.function.values[next.list().range()].iter().map(|&value| self.function.resolve(value)).collect()),
+            Op::Ret => Some(
+                self.function.values[next.list().range()].iter().map(|&value| self.function.resolve(value)).collect(),
+            ),
             Op::Jump => self.returned_along(self.function.edges[EdgeId(edges.start)]),
             _ => None,
         }
@@ -124,7 +127,10 @@ impl Legalizer<'_> {
     /// Takes an edge if a condition holds, and goes on in a new block. `others` weighs that way.
     pub(super) fn leave_if(&mut self, condition: Value, edge: Edge, others: f32) {
         let next = self.new_block();
-        self.branch(Inst::new(Op::Brcond, Type::VOID, &[condition], self.at), [edge, Edge { to: next, args: List::default(), weight: others }]);
+        self.branch(
+            Inst::new(Op::Brcond, Type::VOID, &[condition], self.at),
+            [edge, Edge { to: next, args: List::default(), weight: others }],
+        );
         self.start_block(next);
     }
 
@@ -147,7 +153,11 @@ impl Legalizer<'_> {
             Op::Brind if self.returns.indirect_branches > 1 => self.compare_addresses(inst.args[0], edges),
             _ => {
                 // A negated condition swaps the edges instead.
-                while inst.op == Op::Brcond && let test = self.function.insts[inst.args[0]] && test.op == Op::Xor && self.function.as_const(test.args[1]) == Some(1) {
+                while inst.op == Op::Brcond
+                    && let test = self.function.insts[inst.args[0]]
+                    && test.op == Op::Xor
+                    && self.function.as_const(test.args[1]) == Some(1)
+                {
                     inst.args[0] = test.args[0];
                     self.function.edges.swap(edges.start as usize, edges.start as usize + 1);
                 }
@@ -183,7 +193,9 @@ impl Legalizer<'_> {
         /// Exits from the first blocks may need no frame, so they share nothing with later ones.
         const EARLY_BLOCKS: u32 = 2;
         let function = &*self.function;
-        let same = |(&a, &b): (&Value, &Value)| a == b || function.as_const(a).is_some_and(|a| Some(a) == function.as_const(b));
+        let same = |(&a, &b): (&Value, &Value)| {
+            a == b || function.as_const(a).is_some_and(|a| Some(a) == function.as_const(b))
+        };
         let mut recent = self.returns.recent.iter().rev().take(REMEMBERED);
         if let Some(&(_, block)) = recent.find(|(theirs, _)| theirs.iter().zip(&values).all(same)) {
             return block;

@@ -10,7 +10,11 @@ impl Legalizer<'_> {
         let magnitude = if is_signed { divisor.unsigned_abs() } else { ty.unsigned(divisor) };
         let multiplies_natively = self.target.legality.allows(Op::Mul, self.target.pointer, self.target.pointer);
         let is_worthwhile = magnitude.is_power_of_two() || multiplies_natively && !self.function.traits.optimize_size;
-        if !matches!(ty, Type::I32 | Type::I64) || ty.bits() > self.target.pointer.bits() || magnitude < 2 || !is_worthwhile {
+        if !matches!(ty, Type::I32 | Type::I64)
+            || ty.bits() > self.target.pointer.bits()
+            || magnitude < 2
+            || !is_worthwhile
+        {
             return None;
         }
         let mut quotient = match is_signed {

@@ -16,7 +16,9 @@ impl Legalizer<'_> {
             let ty = self.shape(shape, &inst);
             steps.push(match action {
                 // An expansion that serves many widths may convert a type to itself.
-                Action::Op(op @ (Op::Zext | Op::Sext | Op::Trunc)) if !ty.is_vector() => self.resize(operands[0], ty, op),
+                Action::Op(op @ (Op::Zext | Op::Sext | Op::Trunc)) if !ty.is_vector() => {
+                    self.resize(operands[0], ty, op)
+                }
                 Action::Op(op) => self.emit(op, ty, &operands),
                 Action::Call(function) => self.library_call(function, ty, &operands, Extension::Zero),
             });
@@ -38,7 +40,9 @@ impl Legalizer<'_> {
             Term::Operand(index) => inst.args[usize::from(index)],
             Term::Step(index) => steps[usize::from(index)],
             Term::Const(shape, value) => self.constant(self.shape(shape, inst), value),
-            Term::Width(shape, plus) => self.constant(self.shape(shape, inst), i64::from(self.operand_type(inst).element_bits()) + plus),
+            Term::Width(shape, plus) => {
+                self.constant(self.shape(shape, inst), i64::from(self.operand_type(inst).element_bits()) + plus)
+            }
             Term::SignBit(shape) => {
                 let ty = self.shape(shape, inst);
                 let one = self.constant(ty, 1);

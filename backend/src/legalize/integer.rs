@@ -12,7 +12,9 @@ impl Legalizer<'_> {
         }
         let parts = match inst.op {
             Zext | Sext | Trunc => self.convert_parts(a, inst.ty, inst.op),
-            And | Or | Xor => self.parts(a).into_iter().zip(self.parts(b)).map(|(a, b)| self.binary(inst.op, a, b)).collect(),
+            And | Or | Xor => {
+                self.parts(a).into_iter().zip(self.parts(b)).map(|(a, b)| self.binary(inst.op, a, b)).collect()
+            }
             Add | Sub => {
                 let (a, b) = (self.parts(a), self.parts(b));
                 self.add_parts(inst.op, &a, &b)
@@ -107,16 +109,24 @@ impl Legalizer<'_> {
         if op == Op::Shl {
             parts.reverse();
         }
-        for words in (0..).map(|power| 1 << power).take_while(|&words| words < self.layout(self.function.ty(value)).1 as usize).collect::<Vec<_>>() {
+        for words in (0..)
+            .map(|power| 1 << power)
+            .take_while(|&words| words < self.layout(self.function.ty(value)).1 as usize)
+            .collect::<Vec<_>>()
+        {
             let bit = self.with_constant(Op::And, amount, words as u32 * bits);
             let moves = self.with_constant(Op::IcmpNe, bit, 0);
-            parts = (0..parts.len()).map(|at| self.select(moves, parts.get(at + words).copied().unwrap_or(filler), parts[at])).collect();
+            parts = (0..parts.len())
+                .map(|at| self.select(moves, parts.get(at + words).copied().unwrap_or(filler), parts[at]))
+                .collect();
         }
         let within = self.with_constant(Op::And, amount, bits - 1);
         let known = self.function.as_const(within);
         let rest = self.with_constant(Op::Xor, within, bits - 1);
         let shifted = |at: usize| {
-            let Some(&next) = parts.get(at + 1).filter(|_| known != Some(0)) else { return self.binary(op, parts[at], within) };
+            let Some(&next) = parts.get(at + 1).filter(|_| known != Some(0)) else {
+                return self.binary(op, parts[at], within);
+            };
             let incoming = match known {
                 Some(known) => self.with_constant(away, next, i64::from(bits) - known),
                 None => {
@@ -164,7 +174,8 @@ impl Legalizer<'_> {
         let spare = parts.len() as u32 * part.bits() - ty.bits();
         if op == Op::Cttz {
             // A bit just above the width stops the count there.
-            parts[top] = self.with_constant(Op::Or, parts[top], if spare == 0 { 0 } else { 1i64 << (part.bits() - spare) });
+            parts[top] =
+                self.with_constant(Op::Or, parts[top], if spare == 0 { 0 } else { 1i64 << (part.bits() - spare) });
             parts.reverse();
         }
         let mut count = self.emit(op, part, &[parts[0]]);
@@ -173,7 +184,8 @@ impl Legalizer<'_> {
             count = if op == Op::Ctpop {
                 self.binary(Op::Add, count, own)
             } else {
-                let (is_empty, through) = (self.with_constant(Op::IcmpEq, next, 0), self.with_constant(Op::Add, count, part.bits()));
+                let (is_empty, through) =
+                    (self.with_constant(Op::IcmpEq, next, 0), self.with_constant(Op::Add, count, part.bits()));
                 self.select(is_empty, through, own)
             };
         }
@@ -183,7 +195,8 @@ impl Legalizer<'_> {
 
     fn reverse(&mut self, op: Op, value: Value) -> Value {
         let ty = self.function.ty(value);
-        let parts: Values = self.parts(value).into_iter().rev().map(|part| self.emit(op, self.function.ty(part), &[part])).collect();
+        let parts: Values =
+            self.parts(value).into_iter().rev().map(|part| self.emit(op, self.function.ty(part), &[part])).collect();
         let reversed = self.join_bits(&parts);
         self.bit_field(reversed, self.function.ty(reversed).bits() - ty.bits(), ty)
     }
@@ -192,12 +205,14 @@ impl Legalizer<'_> {
     fn in_standard_width(&mut self, inst: Inst) -> Value {
         use Op::*;
         let standard = |ty: Type| if ty.is_int() { Type::int(ty.bits().next_power_of_two().max(32)) } else { ty };
-        let (from, extend) = (self.operand_type(&inst), if matches!(inst.op, Sdiv | Srem | Sitofp) { Sext } else { Zext });
+        let (from, extend) =
+            (self.operand_type(&inst), if matches!(inst.op, Sdiv | Srem | Sitofp) { Sext } else { Zext });
         let is_standard = standard(from) == from && standard(inst.ty) == inst.ty;
         if is_standard || !matches!(inst.op, Sdiv | Udiv | Srem | Urem | Fptosi | Fptoui | Sitofp | Uitofp) {
             return self.unsupported(inst);
         }
-        let operands: Values = inst.operands().iter().map(|&operand| self.resize(operand, standard(from), extend)).collect();
+        let operands: Values =
+            inst.operands().iter().map(|&operand| self.resize(operand, standard(from), extend)).collect();
         let result = self.emit(inst.op, standard(inst.ty), &operands);
         self.resize(result, inst.ty, extend)
     }

@@ -40,7 +40,11 @@ impl Legalizer<'_> {
 
     fn store_part(&mut self, like: &Inst, value: Value, base: Value, offset: u32) {
         let (address, align) = (self.offset(base, offset.into()), like.align.min(offset.trailing_zeros() as u8));
-        self.build(Inst { align, volatile: like.volatile, ..Inst::new(Op::Store, Type::VOID, &[value, address], self.at) });
+        self.build(Inst {
+            align,
+            volatile: like.volatile,
+            ..Inst::new(Op::Store, Type::VOID, &[value, address], self.at)
+        });
     }
 
     pub(super) fn lower_load(&mut self, inst: Inst) -> Value {
@@ -58,7 +62,10 @@ impl Legalizer<'_> {
         let ([value, address, _], ty) = (inst.args, self.operand_type(&inst));
         if let Some(accesses) = self.vector_accesses(ty) {
             let parts = self.parts(value);
-            return parts.into_iter().zip(accesses).for_each(|(part, (_, offset))| self.store_part(&inst, part, address, offset));
+            return parts
+                .into_iter()
+                .zip(accesses)
+                .for_each(|(part, (_, offset))| self.store_part(&inst, part, address, offset));
         }
         let bits = self.bitcast(value, ty.as_int());
         let bits = self.resize(bits, Type::int(8 * ty.bytes()), Op::Zext);
@@ -77,7 +84,11 @@ impl Legalizer<'_> {
             && (inst.op != Op::Memset || self.function.as_const(inst.args[1]).is_some());
         let vectors = if has_vectors { size / 16 } else { 0 };
         let mut accesses: Accesses = (0..vectors).map(|index| (Type::V16I8, 16 * index)).collect();
-        accesses.extend(self.integer_accesses(size - 16 * vectors, inst.align).into_iter().map(|(ty, offset)| (ty, 16 * vectors + offset)));
+        accesses.extend(
+            self.integer_accesses(size - 16 * vectors, inst.align)
+                .into_iter()
+                .map(|(ty, offset)| (ty, 16 * vectors + offset)),
+        );
         // One access that overlaps the one before does for several small ones at the end.
         let widest = accesses.first().map_or(Type::VOID, |access| access.0);
         let whole = accesses.iter().take_while(|access| access.0 == widest).count();
@@ -93,7 +104,9 @@ impl Legalizer<'_> {
         let Some(accesses) = self.block_accesses(&inst) else {
             let source = if inst.op == Op::Memset { self.resize(source, Type::I32, Op::Zext) } else { source };
             match (self.target.lower)(inst.op, Type::VOID, self.target.pointer) {
-                Some(Lowering::Call(function)) => self.library_call(function, Type::VOID, &[to, source, length], Extension::Zero),
+                Some(Lowering::Call(function)) => {
+                    self.library_call(function, Type::VOID, &[to, source, length], Extension::Zero)
+                }
                 _ => self.unsupported(inst),
             };
             return;

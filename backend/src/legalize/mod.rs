@@ -41,7 +41,16 @@ pub(crate) struct Legalizer<'a> {
 /// `order` lists the reachable blocks, each after those that dominate it.
 pub(crate) fn legalize(function: &mut Function, order: &[BlockId], environment: &Environment<'_>) -> Result<()> {
     let (at, target, returns) = (function.at, environment.target, control::Returns::find(function, order));
-    let mut legalizer = Legalizer { function, target, environment, incoming: Incoming::default(), at, block: BlockId::ENTRY, returns, fault: None };
+    let mut legalizer = Legalizer {
+        function,
+        target,
+        environment,
+        incoming: Incoming::default(),
+        at,
+        block: BlockId::ENTRY,
+        returns,
+        fault: None,
+    };
     for &block in order {
         legalizer.rewrite_block(block);
         if let Some(fault) = legalizer.fault {
@@ -87,10 +96,15 @@ impl Legalizer<'_> {
         match inst.op {
             Op::Undef => self.constant(inst.ty, 0),
             Op::WideConst if self.is_legal(inst.ty) => {
-                let bytes = self.function.words[inst.list().range()].iter().flat_map(|word| word.to_le_bytes()).collect();
+                let bytes =
+                    self.function.words[inst.list().range()].iter().flat_map(|word| word.to_le_bytes()).collect();
                 self.pooled(inst.ty, bytes)
             }
-            Op::Symbol if inst.imm != 0 && (inst.imm.unsigned_abs() > MAX_ADDEND || self.environment.reach(inst.symbol()) != Reach::LOCAL) => {
+            Op::Symbol
+                if inst.imm != 0
+                    && (inst.imm.unsigned_abs() > MAX_ADDEND
+                        || self.environment.reach(inst.symbol()) != Reach::LOCAL) =>
+            {
                 let operands = [self.symbol(inst.symbol(), 0), self.constant(inst.ty, inst.imm)];
                 self.push(Inst::new(Op::Add, inst.ty, &operands, self.at))
             }
@@ -100,7 +114,9 @@ impl Legalizer<'_> {
     }
 
     pub fn symbol(&mut self, symbol: Symbol, addend: i64) -> Value {
-        self.function.insts.add(Inst::new(Op::Symbol, self.target.pointer, &[], self.at).with_symbol(symbol).with_imm(addend))
+        self.function
+            .insts
+            .add(Inst::new(Op::Symbol, self.target.pointer, &[], self.at).with_symbol(symbol).with_imm(addend))
     }
 
     fn pooled(&mut self, ty: Type, bytes: Vec<u8>) -> Value {
@@ -182,7 +198,11 @@ impl Legalizer<'_> {
 
     fn unsupported(&mut self, inst: Inst) -> Value {
         let from = self.operand_type(&inst);
-        let types = if from == inst.ty || inst.op.is_test() { format!("on `{from}`") } else { format!("from `{from}` to `{}`", inst.ty) };
+        let types = if from == inst.ty || inst.op.is_test() {
+            format!("on `{from}`")
+        } else {
+            format!("from `{from}` to `{}`", inst.ty)
+        };
         self.refuse(format!("`{}` {types} is not supported on this target", inst.op.name()));
         self.undefined(inst.ty)
     }

@@ -35,7 +35,9 @@ impl Legalizer<'_> {
             Op::Parts => self.function.values[inst.list().range()].into(),
             Op::Undef => (0..count).map(|_| self.undefined(part)).collect(),
             Op::Const if !inst.ty.is_int() => (0..count).map(|_| self.constant(part, inst.imm)).collect(),
-            Op::WideConst if !inst.ty.is_int() => smallvec::smallvec![self.function.insts.add(Inst { ty: part, ..inst })],
+            Op::WideConst if !inst.ty.is_int() => {
+                smallvec::smallvec![self.function.insts.add(Inst { ty: part, ..inst })]
+            }
             Op::Const | Op::WideConst => {
                 let piece = |start: u32| {
                     let word = self.function.word(value, start as usize / 64).unwrap_or(0);
@@ -78,7 +80,8 @@ impl Legalizer<'_> {
             return legal.push(param);
         }
         let (part, count) = self.layout(ty);
-        let parts: Values = (0..count).map(|_| self.function.insts.add(Inst::new(Op::Param, part, &[], self.at))).collect();
+        let parts: Values =
+            (0..count).map(|_| self.function.insts.add(Inst::new(Op::Param, part, &[], self.at))).collect();
         parts.iter().for_each(|&part| self.split_param(part, legal));
         let whole = self.whole(ty, &parts);
         self.replace(param, whole);

@@ -52,7 +52,9 @@ impl Legalizer<'_> {
         match inst.op.operands() {
             2 if inst.op <= Op::IcmpUge => self.simplify_binary(inst),
             1 if inst.op < Op::Load => self.convert_constant(inst, self.function.as_const(inst.args[0])?),
-            3 if inst.op == Op::Select => self.function.as_const(inst.args[0]).map(|test| inst.args[if test != 0 { 1 } else { 2 }]),
+            3 if inst.op == Op::Select => {
+                self.function.as_const(inst.args[0]).map(|test| inst.args[if test != 0 { 1 } else { 2 }])
+            }
             _ => None,
         }
     }
@@ -75,7 +77,10 @@ impl Legalizer<'_> {
         let ([a, b, _], ty) = (inst.args, self.function.ty(inst.args[0]));
         let right = match (self.function.as_const(a), self.function.as_const(b)) {
             (None, None) => return None,
-            (Some(left), Some(right)) if ty.element_bits() <= 64 && let Some(result) = evaluate(inst.op, ty, left, right) => {
+            (Some(left), Some(right))
+                if ty.element_bits() <= 64
+                    && let Some(result) = evaluate(inst.op, ty, left, right) =>
+            {
                 return Some(self.constant(inst.ty, result));
             }
             (_, Some(right)) => right,
@@ -88,16 +93,21 @@ impl Legalizer<'_> {
             }
         };
         let [a, b, _] = inst.args;
-        let is_power = right > 0 && right.count_ones() == 1 || ty.element_bits() <= 64 && ty.unsigned(right).is_power_of_two();
+        let is_power =
+            right > 0 && right.count_ones() == 1 || ty.element_bits() <= 64 && ty.unsigned(right).is_power_of_two();
         match (inst.op, right) {
-            (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::Lshr | Op::Ashr, 0) | (Op::And, -1) | (Op::Mul | Op::Udiv, 1) => Some(a),
+            (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::Lshr | Op::Ashr, 0)
+            | (Op::And, -1)
+            | (Op::Mul | Op::Udiv, 1) => Some(a),
             (Op::And | Op::Mul | Op::Umulh, 0) => Some(b),
             (Op::IcmpUlt, 0) => Some(self.constant(inst.ty, 0)),
             (Op::Add, _) => self.offset_leaf(a, right),
             (Op::Sub, _) if right != i64::MIN => Some(self.with_constant(Op::Add, a, -right)),
             (Op::Mul, _) if is_power => Some(self.with_constant(Op::Shl, a, right.trailing_zeros())),
             (Op::Udiv, _) if is_power => Some(self.with_constant(Op::Lshr, a, right.trailing_zeros())),
-            (Op::Urem, _) if is_power => Some(self.with_constant(Op::And, a, ty.unsigned(right).wrapping_sub(1) as i64)),
+            (Op::Urem, _) if is_power => {
+                Some(self.with_constant(Op::And, a, ty.unsigned(right).wrapping_sub(1) as i64))
+            }
             (Op::Sdiv | Op::Udiv | Op::Srem | Op::Urem, _) => self.divide_by_constant(inst.op, a, right),
             _ => None,
         }

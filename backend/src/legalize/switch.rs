@@ -71,7 +71,10 @@ impl Legalizer<'_> {
         destinations.sort_unstable();
         destinations.dedup();
         let entries_per_run = if self.function.traits.optimize_size { 3 } else { 10 };
-        if span < self.target.pointer.bits().into() && destinations.len() <= SHORT && runs.len() > 2 * destinations.len() {
+        if span < self.target.pointer.bits().into()
+            && destinations.len() <= SHORT
+            && runs.len() > 2 * destinations.len()
+        {
             self.test_bits(switch, runs, &destinations);
         } else if runs.len() <= SHORT {
             self.compare_each(switch, runs);
@@ -150,17 +153,31 @@ impl Legalizer<'_> {
         let (first_edge, mut edges, mut positions) = (self.function.edges.len(), Vec::new(), FxHashMap::default());
         let mut entries = Vec::new();
         for run in runs {
-            let hole = (Edge { weight: 0.0, ..switch.default }, None, run.low.abs_diff(low), switch.default.weight / runs.len() as f32);
-            let own = (Edge { weight: 0.0, ..self.function.edges[run.edge] }, Some(run.edge), run.high.abs_diff(low) + 1, run.weight);
+            let hole = (
+                Edge { weight: 0.0, ..switch.default },
+                None,
+                run.low.abs_diff(low),
+                switch.default.weight / runs.len() as f32,
+            );
+            let own = (
+                Edge { weight: 0.0, ..self.function.edges[run.edge] },
+                Some(run.edge),
+                run.high.abs_diff(low) + 1,
+                run.weight,
+            );
             for (edge, key, end, weight) in [hole, own] {
                 if entries.len() < end as usize {
-                    let position = *positions.entry(key).or_insert_with(|| List::append(&mut edges, [edge]).start as usize);
+                    let position =
+                        *positions.entry(key).or_insert_with(|| List::append(&mut edges, [edge]).start as usize);
                     edges[position].weight += weight;
                     entries.resize(end as usize, EdgeId((first_edge + position) as u32));
                 }
             }
         }
         self.function.tables.push(entries);
-        self.branch(Inst::new(Op::Brind, Type::VOID, &[address], self.at).with_imm(self.function.tables.len() as i64), edges);
+        self.branch(
+            Inst::new(Op::Brind, Type::VOID, &[address], self.at).with_imm(self.function.tables.len() as i64),
+            edges,
+        );
     }
 }

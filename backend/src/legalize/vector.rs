@@ -14,7 +14,9 @@ impl Legalizer<'_> {
     fn lanes(&mut self, vector: Value) -> Values {
         let (value, inst) = (vector, self.function.insts[vector]);
         match inst.ty.lanes() {
-            Some(count) if inst.op == Op::Const => (0..count).map(|_| self.constant(inst.ty.element(), inst.imm)).collect(),
+            Some(count) if inst.op == Op::Const => {
+                (0..count).map(|_| self.constant(inst.ty.element(), inst.imm)).collect()
+            }
             Some(count) if self.is_legal(inst.ty) => (0..count).map(|lane| self.extract(vector, lane)).collect(),
             Some(_) => self.parts(vector).into_iter().flat_map(|part| self.lanes(part)).collect(),
             None => smallvec::smallvec![value],
@@ -33,7 +35,8 @@ impl Legalizer<'_> {
 
     pub(super) fn split_vector(&mut self, inst: Inst) -> Value {
         let (part, count) = self.layout(inst.ty);
-        let by_chunks = count > 1 && inst.operands().iter().all(|&operand| self.layout(self.function.ty(operand)).1 == count);
+        let by_chunks =
+            count > 1 && inst.operands().iter().all(|&operand| self.layout(self.function.ty(operand)).1 == count);
         let split = |&operand: &Value| if by_chunks { self.parts(operand) } else { self.lanes(operand) };
         let operands: smallvec::SmallVec<[Values; 3]> = inst.operands().iter().map(split).collect();
         let (ty, count) = if by_chunks { (part, count) } else { (inst.ty.element(), inst.ty.lanes().unwrap_or(1)) };
@@ -48,7 +51,8 @@ impl Legalizer<'_> {
 
     pub(super) fn lower_lanes(&mut self, inst: Inst) -> Value {
         if inst.op == Op::BuildVector {
-            let lanes: Values = inst.list().range().map(|position| self.operand(self.function.values[position])).collect();
+            let lanes: Values =
+                inst.list().range().map(|position| self.operand(self.function.values[position])).collect();
             return self.build_vector(inst.ty, &lanes);
         }
         let (vector, ty) = (inst.args[0], self.function.ty(inst.args[0]));
@@ -56,7 +60,8 @@ impl Legalizer<'_> {
         if self.is_legal(ty) {
             let slot = self.vector_slot(ty);
             self.store(vector, slot, self.slot_alignment());
-            let (address, align) = (self.offset(slot, (lane * ty.element().bytes()).into()), ty.element().bytes().ilog2() as u8);
+            let (address, align) =
+                (self.offset(slot, (lane * ty.element().bytes()).into()), ty.element().bytes().ilog2() as u8);
             if inst.op == Op::Extractelement {
                 return self.load(inst.ty, address, align);
             }
@@ -115,7 +120,10 @@ impl Legalizer<'_> {
         }
         let mut vector = match known.iter().all(|lane| lane.unwrap_or(0) == 0) {
             true => self.constant(ty, 0),
-            false => self.pooled(ty, known.iter().flat_map(|lane| lane.unwrap_or(0).to_le_bytes().into_iter().take(size)).collect()),
+            false => self.pooled(
+                ty,
+                known.iter().flat_map(|lane| lane.unwrap_or(0).to_le_bytes().into_iter().take(size)).collect(),
+            ),
         };
         for (at, &lane) in lanes.iter().enumerate().filter(|&(at, _)| known[at].is_none()) {
             let at = self.constant(Type::I32, at as i64);

@@ -41,7 +41,8 @@ impl ParamAttributes {
 
 impl FunctionAttributes {
     pub fn merge(&mut self, other: &Self) {
-        self.frame_pointer = if other.frame_pointer == FramePointer::IfNeeded { self.frame_pointer } else { other.frame_pointer };
+        self.frame_pointer =
+            if other.frame_pointer == FramePointer::IfNeeded { self.frame_pointer } else { other.frame_pointer };
         self.optimize_size |= other.optimize_size;
         self.unwind_table |= other.unwind_table;
         self.no_unwind |= other.no_unwind;
@@ -62,10 +63,18 @@ impl<'s> Parser<'s, '_> {
         while self.lex.peek().is_ascii_lowercase() || self.lex.peek() == b'"' {
             let before = self.lex;
             match self.lex.word() {
-                b"noundef" | b"nonnull" | b"noalias" | b"readonly" | b"writeonly" | b"readnone" | b"nocapture" | b"nofree"
-                | b"returned" | b"immarg" | b"writable" | b"dead_on_unwind" | b"allocptr" | b"allocalign" | b"noext" => {}
-                b"dereferenceable" | b"dereferenceable_or_null" | b"captures" | b"range" | b"initializes" | b"nofpclass"
-                | b"elementtype" | b"dead_on_return" | b"byref" => self.skip_parentheses()?,
+                b"noundef" | b"nonnull" | b"noalias" | b"readonly" | b"writeonly" | b"readnone" | b"nocapture"
+                | b"nofree" | b"returned" | b"immarg" | b"writable" | b"dead_on_unwind" | b"allocptr"
+                | b"allocalign" | b"noext" => {}
+                b"dereferenceable"
+                | b"dereferenceable_or_null"
+                | b"captures"
+                | b"range"
+                | b"initializes"
+                | b"nofpclass"
+                | b"elementtype"
+                | b"dead_on_return"
+                | b"byref" => self.skip_parentheses()?,
                 b"align" => found.align = Some(self.parenthesized_alignment()?),
                 b"alignstack" => found.stack_align = Some(self.parenthesized_alignment()?),
                 b"signext" => found.extension = Extension::Sign,
@@ -76,7 +85,8 @@ impl<'s> Parser<'s, '_> {
                     self.lex.expect(b'(')?;
                     let ty = self.sized_type()?;
                     let size = Some(self.size_of(ty)).filter(|&size| size < 1 << 24);
-                    let size = size.ok_or_else(|| before.fault("an argument of 16 MiB or more cannot be passed by value"))?;
+                    let size =
+                        size.ok_or_else(|| before.fault("an argument of 16 MiB or more cannot be passed by value"))?;
                     found.by_value = Some((size as u32, self.align_of(ty)));
                     self.lex.expect(b')')?;
                 }
@@ -120,9 +130,13 @@ impl<'s> Parser<'s, '_> {
             if self.lex.peek() == b'"' {
                 match self.string_attribute()? {
                     (b"frame-pointer", b"all") => found.frame_pointer = FramePointer::Always,
-                    (b"frame-pointer", b"non-leaf" | b"non-leaf-no-reserve" | b"reserved") => found.frame_pointer = FramePointer::NonLeaf,
+                    (b"frame-pointer", b"non-leaf" | b"non-leaf-no-reserve" | b"reserved") => {
+                        found.frame_pointer = FramePointer::NonLeaf
+                    }
                     (b"probe-stack", _) => found.probes = true,
-                    (b"stack-probe-size", size) => found.probe_interval = small_number(size).map(|size| size.min(1 << 30) as u32),
+                    (b"stack-probe-size", size) => {
+                        found.probe_interval = small_number(size).map(|size| size.min(1 << 30) as u32)
+                    }
                     (b"disable-tail-calls", b"true") => found.no_tail_calls = true,
                     (b"stackrealign", _) => found.force_realign = true,
                     (b"split-stack", _) => refuse("split-stack"),
@@ -151,10 +165,34 @@ impl<'s> Parser<'s, '_> {
                 b"ssp" | b"sspstrong" | b"sspreq" => refuse("ssp"),
                 b"safestack" => refuse("safestack"),
                 b"shadowcallstack" => refuse("shadowcallstack"),
-                b"allockind" | b"allocsize" | b"alwaysinline" | b"builtin" | b"convergent" | b"hot" | b"inlinehint"
-                | b"memory" | b"mustprogress" | b"nobuiltin" | b"nocallback" | b"noduplicate" | b"nofree" | b"noimplicitfloat"
-                | b"noinline" | b"nomerge" | b"nonlazybind" | b"norecurse" | b"noredzone" | b"nosync" | b"null_pointer_is_valid"
-                | b"optnone" | b"readnone" | b"readonly" | b"speculatable" | b"strictfp" | b"willreturn" | b"writeonly" => {}
+                b"allockind"
+                | b"allocsize"
+                | b"alwaysinline"
+                | b"builtin"
+                | b"convergent"
+                | b"hot"
+                | b"inlinehint"
+                | b"memory"
+                | b"mustprogress"
+                | b"nobuiltin"
+                | b"nocallback"
+                | b"noduplicate"
+                | b"nofree"
+                | b"noimplicitfloat"
+                | b"noinline"
+                | b"nomerge"
+                | b"nonlazybind"
+                | b"norecurse"
+                | b"noredzone"
+                | b"nosync"
+                | b"null_pointer_is_valid"
+                | b"optnone"
+                | b"readnone"
+                | b"readonly"
+                | b"speculatable"
+                | b"strictfp"
+                | b"willreturn"
+                | b"writeonly" => {}
                 _ if !in_group => self.lex = before,
                 _ => {}
             }
@@ -181,29 +219,43 @@ impl<'s> Parser<'s, '_> {
             None => return Ok(Ok(0)),
         };
         self.lex.word();
-        let found = conventions.iter().position(|each| number == Some(each.number.into()) || each.keyword.as_bytes() == word);
+        let found =
+            conventions.iter().position(|each| number == Some(each.number.into()) || each.keyword.as_bytes() == word);
         Ok(found.ok_or_else(|| {
-            let spell = |keyword: &str, number| if keyword.is_empty() { format!("cc {number}") } else { keyword.to_owned() };
+            let spell =
+                |keyword: &str, number| if keyword.is_empty() { format!("cc {number}") } else { keyword.to_owned() };
             let name = number.map_or(lossy(word).into_owned(), |number| format!("cc {number}"));
             let known: Vec<_> = conventions.iter().map(|each| spell(each.keyword, each.number)).collect();
-            Fault::new(at, format!("this target has no calling convention `{name}`")).help(format!("it has {}", known.join(", ")))
+            Fault::new(at, format!("this target has no calling convention `{name}`"))
+                .help(format!("it has {}", known.join(", ")))
         }))
     }
 
     /// Appends one parameter of a signature for each leaf of `ty`.
-    pub fn add_params(&self, ty: Ty, attributes: ParamAttributes, template: Param, params: &mut Vec<Param>) -> Result<()> {
+    pub fn add_params(
+        &self,
+        ty: Ty,
+        attributes: ParamAttributes,
+        template: Param,
+        params: &mut Vec<Param>,
+    ) -> Result<()> {
         let leaves = self.leaves(ty, self.lex.at())?;
         if attributes.by_value.is_some() && ty != Ty::Pointer(self.source.target.pointer) {
             fail!(self.lex.at(), "only a pointer can be `byval`");
         }
-        let is_array = matches!(self.shape(ty), Some(Shape::Array(..))) && leaves.iter().all(|leaf| leaf.0 == leaves[0].0);
+        let is_array =
+            matches!(self.shape(ty), Some(Shape::Array(..))) && leaves.iter().all(|leaf| leaf.0 == leaves[0].0);
         for (index, &(leaf, offset)) in leaves.iter().enumerate() {
             let by_value_align = attributes.by_value.map(|(_, align)| attributes.align.unwrap_or(align));
             params.push(Param {
                 ty: leaf,
                 extension: attributes.extension,
                 by_value: attributes.by_value.map(|(size, _)| size),
-                align: attributes.stack_align.filter(|_| index == 0).or(by_value_align).unwrap_or_else(|| self.align_of(Ty::Value(leaf))),
+                align: attributes
+                    .stack_align
+                    .filter(|_| index == 0)
+                    .or(by_value_align)
+                    .unwrap_or_else(|| self.align_of(Ty::Value(leaf))),
                 struct_return: attributes.struct_return,
                 nest: attributes.nest,
                 elements: if is_array && index == 0 { leaves.len() as u32 } else { 1 },

@@ -70,7 +70,8 @@ pub(crate) struct BodyReader<'s, 'u> {
 
 impl<'s, 'u> BodyReader<'s, 'u> {
     pub fn new(unit: &'u Unit<'s>) -> Self {
-        let (function, attributes, incoming, params, numbered, named, leaves, last_edge, edges_into) = Default::default();
+        let (function, attributes, incoming, params, numbered, named, leaves, last_edge, edges_into) =
+            Default::default();
         Self {
             parser: Parser::new(&unit.source),
             unit,
@@ -112,7 +113,13 @@ impl<'s, 'u> BodyReader<'s, 'u> {
             }
         }
         if self.awaited != 0 {
-            let at = self.numbered.iter().chain(self.named.values()).filter_map(|local| local.awaited_at).min().unwrap_or(self.at);
+            let at = self
+                .numbered
+                .iter()
+                .chain(self.named.values())
+                .filter_map(|local| local.awaited_at)
+                .min()
+                .unwrap_or(self.at);
             fail!(at, "`%{}` is not defined", lossy(Lexer::new(self.unit.source.text, at).name(b'%')?));
         }
         for label in self.unit.source.outline.labels.get(&id).into_iter().flatten() {
@@ -149,7 +156,8 @@ impl<'s, 'u> BodyReader<'s, 'u> {
             self.define(name, ty, &leaves)?;
         }
         let params = List::new(results.len(), self.function.params.len());
-        self.function.signature = Signature { convention: header.convention?, params, results, variadic: header.variadic };
+        self.function.signature =
+            Signature { convention: header.convention?, params, results, variadic: header.variadic };
         Ok(())
     }
 
@@ -167,7 +175,8 @@ impl<'s, 'u> BodyReader<'s, 'u> {
         };
         self.defined(label, Meaning::Block(self.block));
         let (insts, edges) = (self.function.order.len(), self.function.edges.len());
-        self.function.blocks[self.block] = Block { insts: List::new(insts, insts), edges: List::new(edges, edges), params: List::default() };
+        self.function.blocks[self.block] =
+            Block { insts: List::new(insts, insts), edges: List::new(edges, edges), params: List::default() };
         while !self.instruction()? {}
         let block = &mut self.function.blocks[self.block];
         (block.insts.end, block.edges.end) = (self.function.order.len() as u32, self.function.edges.len() as u32);
@@ -213,7 +222,9 @@ impl<'s, 'u> BodyReader<'s, 'u> {
 
     #[inline]
     fn defined(&mut self, name: Option<&'s [u8]>, meaning: Meaning) {
-        let number = name.map_or(Some(self.next_number as u64), small_number).filter(|&number| number < self.number_limit as u64);
+        let number = name
+            .map_or(Some(self.next_number as u64), small_number)
+            .filter(|&number| number < self.number_limit as u64);
         let local = Local { meaning, awaited_at: None };
         match number {
             Some(number) => (*self.numbered_local(number as usize), self.next_number) = (local, number as usize + 1),
@@ -244,12 +255,18 @@ impl<'s, 'u> BodyReader<'s, 'u> {
                 for (placeholder, &leaf) in self.unpack(ty, placeholders).into_iter().zip(leaves) {
                     // Unreachable code may define a value as itself.
                     if self.function.resolve(leaf) != placeholder {
-                        self.function.insts[placeholder] = Inst::new(Op::Alias, self.function.ty(leaf), &[leaf], self.at);
+                        self.function.insts[placeholder] =
+                            Inst::new(Op::Alias, self.function.ty(leaf), &[leaf], self.at);
                     }
                 }
             }
             Meaning::Value(used_as, _) => {
-                fail!(self.at, "this is a `{}`, but it is used as a `{}`", self.parser.show(ty), self.parser.show(used_as))
+                fail!(
+                    self.at,
+                    "this is a `{}`, but it is used as a `{}`",
+                    self.parser.show(ty),
+                    self.parser.show(used_as)
+                )
             }
             Meaning::Block(_) => fail!(self.at, "this value's name is used as a block"),
         }
@@ -311,14 +328,24 @@ impl<'s, 'u> BodyReader<'s, 'u> {
         let (mut leaves, function, at) = (Leaves::new(), &mut self.function, self.at);
         self.parser.constant(ty, 0, &mut |parser, _, piece| {
             match piece {
-                Piece::Zero(ty) => leaves.extend(parser.leaves(ty, at)?.iter().map(|leaf| function.constant(leaf.0, 0))),
-                Piece::Undefined(ty) => {
-                    leaves.extend(parser.leaves(ty, at)?.iter().map(|leaf| function.insts.add(Inst::new(Op::Undef, leaf.0, &[], at))));
+                Piece::Zero(ty) => {
+                    leaves.extend(parser.leaves(ty, at)?.iter().map(|leaf| function.constant(leaf.0, 0)))
                 }
-                Piece::Bytes(bytes) => leaves.extend(bytes.iter().map(|&byte| function.constant(Type::I8, byte.into()))),
+                Piece::Undefined(ty) => {
+                    leaves.extend(
+                        parser
+                            .leaves(ty, at)?
+                            .iter()
+                            .map(|leaf| function.insts.add(Inst::new(Op::Undef, leaf.0, &[], at))),
+                    );
+                }
+                Piece::Bytes(bytes) => {
+                    leaves.extend(bytes.iter().map(|&byte| function.constant(Type::I8, byte.into())))
+                }
                 Piece::Value(ty, lanes) => {
                     let pointer = parser.source.target.pointer;
-                    let lanes: Leaves = lanes.iter().map(|lane| scalar_value(function, ty.element(), pointer, lane, at)).collect();
+                    let lanes: Leaves =
+                        lanes.iter().map(|lane| scalar_value(function, ty.element(), pointer, lane, at)).collect();
                     leaves.push(if ty.is_vector() { constant_vector(function, ty, &lanes, at) } else { lanes[0] });
                 }
             }
@@ -376,11 +403,15 @@ impl<'s, 'u> BodyReader<'s, 'u> {
             return Ok(());
         }
         for edge in function.edges.iter_mut() {
-            edge.args = List::append(&mut function.values, std::iter::repeat_n(Value::NONE, function.blocks[edge.to].params.len()));
+            edge.args = List::append(
+                &mut function.values,
+                std::iter::repeat_n(Value::NONE, function.blocks[edge.to].params.len()),
+            );
         }
         let edges = function.blocks.ids().map(|from| (from, function.blocks[from].edges)).collect::<Vec<_>>();
         let pairs = edges.iter().flat_map(|&(from, edges)| edges.ids().map(move |edge: EdgeId| (from, edge)));
-        self.edges_into.fill(function.blocks.len(), pairs.map(|(from, edge)| (function.edges[edge].to.index(), (from, edge))));
+        self.edges_into
+            .fill(function.blocks.len(), pairs.map(|(from, edge)| (function.edges[edge].to.index(), (from, edge))));
         for incoming in &self.incoming {
             let edges = self.edges_into.of(incoming.block);
             let Ok(found) = edges.binary_search_by_key(&incoming.from, |&(from, _)| from) else {
@@ -404,7 +435,9 @@ fn scalar_value(function: &mut Function, ty: Type, pointer: Type, scalar: &Scala
     }
     let mut add = |inst| function.insts.add(Inst { floating: true, ..inst });
     let mut address = |global: Option<GlobalId>, addend| match global {
-        Some(global) => add(Inst::new(Op::Symbol, pointer, &[], at).with_symbol(Symbol::Global(global)).with_imm(addend)),
+        Some(global) => {
+            add(Inst::new(Op::Symbol, pointer, &[], at).with_symbol(Symbol::Global(global)).with_imm(addend))
+        }
         None => add(Inst::new(Op::Const, pointer, &[], at).with_imm(addend)),
     };
     let mut value = address(scalar.plus, pointer.normalize(scalar.words[0] as i64));
@@ -412,7 +445,11 @@ fn scalar_value(function: &mut Function, ty: Type, pointer: Type, scalar: &Scala
         let base = address(scalar.minus, 0);
         value = add(Inst::new(Op::Sub, pointer, &[value, base], at));
     }
-    if ty == pointer { value } else { add(Inst::new(if ty.bits() < pointer.bits() { Op::Trunc } else { Op::Zext }, ty, &[value], at)) }
+    if ty == pointer {
+        value
+    } else {
+        add(Inst::new(if ty.bits() < pointer.bits() { Op::Trunc } else { Op::Zext }, ty, &[value], at))
+    }
 }
 
 fn constant_vector(function: &mut Function, ty: Type, lanes: &[Value], at: u32) -> Value {

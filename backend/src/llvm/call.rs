@@ -47,7 +47,9 @@ impl BodyReader<'_, '_> {
             && let Some(declared) = self.unit.callees.get(global.0 as usize)
         {
             arguments.attributes.merge(&declared.attributes);
-            let given = [&mut result_attributes].into_iter().chain(arguments.types.iter_mut().map(|(_, attributes)| attributes));
+            let given = [&mut result_attributes]
+                .into_iter()
+                .chain(arguments.types.iter_mut().map(|(_, attributes)| attributes));
             for (given, declared) in given.zip(&declared.params).filter(|(given, _)| !given.affects_calls()) {
                 *given = *declared;
             }
@@ -60,7 +62,8 @@ impl BodyReader<'_, '_> {
             let template = Param { unnamed: variadic && position >= named, position: position as u32, ..template };
             self.parser.add_params(ty, attributes, template, params)?;
         }
-        let signature = Signature { convention, params: List::new(results.end as usize, params.len()), results, variadic };
+        let signature =
+            Signature { convention, params: List::new(results.end as usize, params.len()), results, variadic };
         let tail = match keyword {
             b"musttail" => Tail::Must,
             b"tail" if !self.attributes.no_tail_calls => Tail::May,
@@ -77,7 +80,8 @@ impl BodyReader<'_, '_> {
 
     /// Reads from the opening parenthesis to the end of the call.
     pub(super) fn arguments(&mut self, ignores_bundles: bool) -> Result<Arguments> {
-        let mut arguments = Arguments { types: SmallVec::new(), values: SmallVec::new(), attributes: FunctionAttributes::default() };
+        let mut arguments =
+            Arguments { types: SmallVec::new(), values: SmallVec::new(), attributes: FunctionAttributes::default() };
         self.parser.lex.expect(b'(')?;
         while !self.parser.lex.eat(b')') {
             if !arguments.types.is_empty() {

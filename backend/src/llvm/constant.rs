@@ -61,7 +61,9 @@ impl<'s, 'u> Parser<'s, 'u> {
             self.lex.expect(b')')?;
         } else {
             self.lex.expect(b'<')?;
-            self.list(b'>', |this| this.expect_type(element).and_then(|()| this.scalar(element)).map(|lane| scalars.push(lane)))?;
+            self.list(b'>', |this| {
+                this.expect_type(element).and_then(|()| this.scalar(element)).map(|lane| scalars.push(lane))
+            })?;
         }
         if scalars.len() != lanes as usize {
             fail!(at, "this vector has {} lanes, and its type {lanes}", scalars.len());
@@ -98,7 +100,9 @@ impl<'s, 'u> Parser<'s, 'u> {
         self.lex.expect(open)?;
         let mut index = 0;
         self.list(close, |this| {
-            let Some((member, start, _)) = this.member(ty, index) else { fail!(this.lex.at(), "the type has no room for this") };
+            let Some((member, start, _)) = this.member(ty, index) else {
+                fail!(this.lex.at(), "the type has no room for this")
+            };
             index += 1;
             this.expect_type(member)?;
             this.constant(member, offset + start, sink)
@@ -144,7 +148,8 @@ impl<'s, 'u> Parser<'s, 'u> {
                 }
             }
             b"getelementptr" if ty == pointer => self.nested(Self::constant_address),
-            word @ (b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" | b"trunc" | b"bitcast" | b"addrspacecast" | b"add" | b"sub" | b"xor")
+            word @ (b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" | b"trunc" | b"bitcast" | b"addrspacecast" | b"add"
+            | b"sub" | b"xor")
                 if value.bits() <= 64 =>
             {
                 self.nested(|this| this.constant_expression(word, ty, start.at()))
@@ -176,11 +181,13 @@ impl<'s, 'u> Parser<'s, 'u> {
 
     fn float(&mut self, ty: Type) -> Result<Scalar> {
         let (start, rest) = (self.lex, self.lex.rest());
-        let length = rest.iter().position(|byte| !byte.is_ascii_alphanumeric() && !b".+-".contains(byte)).unwrap_or(rest.len());
+        let length =
+            rest.iter().position(|byte| !byte.is_ascii_alphanumeric() && !b".+-".contains(byte)).unwrap_or(rest.len());
         let text = &*lossy(&rest[..length]);
         self.lex.advance(length);
         let hex = |prefix: &str| text.strip_prefix(prefix).and_then(|digits| u128::from_str_radix(digits, 16).ok());
-        let double = || hex("0x").and_then(|bits| u64::try_from(bits).ok()).or_else(|| text.parse().ok().map(f64::to_bits));
+        let double =
+            || hex("0x").and_then(|bits| u64::try_from(bits).ok()).or_else(|| text.parse().ok().map(f64::to_bits));
         let bits = match ty {
             Type::F16 => hex("0xH").or_else(|| narrow(double()?, 5, 10).map(u128::from)),
             Type::F32 => double().and_then(|bits| narrow(bits, 8, 23)).map(u128::from),

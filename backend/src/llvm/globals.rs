@@ -68,7 +68,8 @@ impl<'s> Unit<'s> {
 }
 
 fn add_labels(outline: &Outline<'_>, module: &mut Module<'_>) -> Result<()> {
-    let mut labels: Vec<_> = outline.labels.iter().flat_map(|(&owner, all)| all.iter().map(move |label| (owner, label))).collect();
+    let mut labels: Vec<_> =
+        outline.labels.iter().flat_map(|(&owner, all)| all.iter().map(move |label| (owner, label))).collect();
     labels.sort_by_key(|(_, label)| label.symbol);
     for (owner, label) in labels {
         if !matches!(module.globals[owner].definition, Definition::Function) {
@@ -131,14 +132,23 @@ impl<'s> Parser<'s, '_> {
             match word {
                 b"private" => global.linkage = Linkage::Private,
                 b"internal" => global.linkage = Linkage::Internal,
-                b"weak" | b"weak_odr" | b"linkonce" | b"linkonce_odr" | b"extern_weak" => global.linkage = Linkage::Weak,
+                b"weak" | b"weak_odr" | b"linkonce" | b"linkonce_odr" | b"extern_weak" => {
+                    global.linkage = Linkage::Weak
+                }
                 b"common" => global.linkage = Linkage::Common,
                 b"hidden" => global.visibility = Visibility::Hidden,
                 b"protected" => global.visibility = Visibility::Protected,
                 b"dso_local" => global.dso_local = true,
                 b"thread_local" => global.thread_local = true,
-                b"external" | b"available_externally" | b"appending" | b"default" | b"dso_preemptable" | b"unnamed_addr"
-                | b"local_unnamed_addr" | b"externally_initialized" | b"addrspace" => {}
+                b"external"
+                | b"available_externally"
+                | b"appending"
+                | b"default"
+                | b"dso_preemptable"
+                | b"unnamed_addr"
+                | b"local_unnamed_addr"
+                | b"externally_initialized"
+                | b"addrspace" => {}
                 _ => break,
             }
             words.push(self.lex.word());
@@ -208,7 +218,15 @@ impl<'s> Parser<'s, '_> {
         while self.property(&mut global)? {
             self.function_attributes(&mut attributes, false)?;
         }
-        Ok(Header { global, available_elsewhere, convention, result: (result, result_attributes), params, variadic, attributes })
+        Ok(Header {
+            global,
+            available_elsewhere,
+            convention,
+            result: (result, result_attributes),
+            params,
+            variadic,
+            attributes,
+        })
     }
 
     fn variable(&mut self, id: GlobalId) -> Result<Global<'s>> {
@@ -228,7 +246,9 @@ impl<'s> Parser<'s, '_> {
             self.lex.expect(b',')?;
             self.lex.eat_word("ptr");
             let at = self.lex.at();
-            let Scalar { words, plus: Some(target), minus: None } = self.scalar(Ty::Pointer(self.source.target.pointer))? else {
+            let Scalar { words, plus: Some(target), minus: None } =
+                self.scalar(Ty::Pointer(self.source.target.pointer))?
+            else {
                 fail!(at, "an alias must name a symbol")
             };
             global.definition = Definition::Alias(target, words[0] as i64);
@@ -268,7 +288,9 @@ impl<'s> Parser<'s, '_> {
             const MAX_INITIALIZED: u64 = 1 << 30;
             let (ty, lanes) = match piece {
                 Piece::Zero(_) | Piece::Undefined(_) => return Ok(()),
-                _ if offset > MAX_INITIALIZED => fail!(at, "more than 1 GiB of initialised data in one variable is not supported"),
+                _ if offset > MAX_INITIALIZED => {
+                    fail!(at, "more than 1 GiB of initialised data in one variable is not supported")
+                }
                 Piece::Bytes(bytes) => {
                     data.bytes.resize(offset as usize, 0);
                     data.bytes.extend_from_slice(&bytes);
@@ -309,6 +331,7 @@ fn write_bits(bytes: &mut [u8], first: usize, count: usize, words: &[u64]) {
         return bytes[first / 8..][..count / 8].iter_mut().zip(source).for_each(|(to, from)| *to = from);
     }
     for bit in 0..count {
-        bytes[(first + bit) / 8] |= (words.get(bit / 64).map_or(0, |word| word >> (bit % 64)) as u8 & 1) << ((first + bit) % 8);
+        bytes[(first + bit) / 8] |=
+            (words.get(bit / 64).map_or(0, |word| word >> (bit % 64)) as u8 & 1) << ((first + bit) % 8);
     }
 }

@@ -35,7 +35,9 @@ impl BodyReader<'_, '_> {
             b"load" => self.load(),
             b"store" => self.store(),
             b"getelementptr" => self.element_address(),
-            b"br" | b"ret" | b"switch" | b"indirectbr" | b"unreachable" if name.is_none() => return self.terminator(keyword).map(|()| true),
+            b"br" | b"ret" | b"switch" | b"indirectbr" | b"unreachable" if name.is_none() => {
+                return self.terminator(keyword).map(|()| true);
+            }
             b"icmp" | b"fcmp" => self.compare(keyword == b"fcmp"),
             b"phi" => self.phi(),
             b"call" | b"tail" | b"musttail" | b"notail" => self.call(keyword),
@@ -58,16 +60,18 @@ impl BodyReader<'_, '_> {
             b"fdiv" => self.binary(Op::Fdiv),
             b"frem" => self.binary(Op::Frem),
             b"fneg" => self.binary(Op::Fneg),
-            b"zext" | b"sext" | b"trunc" | b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" | b"bitcast" | b"addrspacecast" | b"fpext"
-            | b"fptrunc" | b"fptosi" | b"fptoui" | b"sitofp" | b"uitofp" => self.cast(keyword),
+            b"zext" | b"sext" | b"trunc" | b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" | b"bitcast" | b"addrspacecast"
+            | b"fpext" | b"fptrunc" | b"fptosi" | b"fptoui" | b"sitofp" | b"uitofp" => self.cast(keyword),
             b"select" => self.select(),
             b"alloca" => self.alloca(),
             b"freeze" => self.freeze(),
             b"extractvalue" | b"insertvalue" => self.member(keyword == b"insertvalue"),
             b"extractelement" | b"insertelement" => self.lane(keyword == b"insertelement"),
             b"shufflevector" => self.shuffle(),
-            b"invoke" | b"landingpad" | b"resume" | b"callbr" | b"atomicrmw" | b"cmpxchg" | b"fence" | b"va_arg" | b"catchswitch"
-            | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => fail!(start.at(), "`{}` is not supported", lossy(keyword)),
+            b"invoke" | b"landingpad" | b"resume" | b"callbr" | b"atomicrmw" | b"cmpxchg" | b"fence" | b"va_arg"
+            | b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
+                fail!(start.at(), "`{}` is not supported", lossy(keyword))
+            }
             _ => Err(start.expected("an instruction")),
         }?;
         self.attachments()?;
@@ -111,8 +115,8 @@ impl BodyReader<'_, '_> {
         let mut disjoint = false;
         loop {
             match self.parser.lex.peek_word() {
-                b"nsw" | b"nuw" | b"inbounds" | b"nusw" | b"nneg" | b"exact" | b"samesign" | b"fast" | b"nnan" | b"ninf" | b"nsz"
-                | b"arcp" | b"contract" | b"afn" | b"reassoc" => {}
+                b"nsw" | b"nuw" | b"inbounds" | b"nusw" | b"nneg" | b"exact" | b"samesign" | b"fast" | b"nnan"
+                | b"ninf" | b"nsz" | b"arcp" | b"contract" | b"afn" | b"reassoc" => {}
                 b"disjoint" => disjoint = true,
                 _ => return disjoint,
             }
@@ -186,7 +190,9 @@ impl BodyReader<'_, '_> {
         let (source, value) = self.typed_operand()?;
         self.parser.lex.expect_word("to")?;
         let (target, from) = (self.parser.ty()?, self.function.ty(value));
-        let (Ty::Value(to) | Ty::Pointer(to)) = target else { fail!(self.at, "a cast cannot give a `{}`", self.parser.show(target)) };
+        let (Ty::Value(to) | Ty::Pointer(to)) = target else {
+            fail!(self.at, "a cast cannot give a `{}`", self.parser.show(target))
+        };
         let kind = |ty| match ty {
             Ty::Value(ty) if ty.is_float() => Float,
             Ty::Value(_) => Int,
@@ -205,7 +211,9 @@ impl BodyReader<'_, '_> {
             (b"fptoui", Float, Int) => Some(Op::Fptoui),
             (b"sitofp", Int, Float) => Some(Op::Sitofp),
             (b"uitofp", Int, Float) => Some(Op::Uitofp),
-            (b"ptrtoint" | b"ptrtoaddr", Pointer, Int) | (b"inttoptr", Int, Pointer) | (b"addrspacecast", Pointer, Pointer) => {
+            (b"ptrtoint" | b"ptrtoaddr", Pointer, Int)
+            | (b"inttoptr", Int, Pointer)
+            | (b"addrspacecast", Pointer, Pointer) => {
                 return one(target, self.resize(value, to, Op::Zext));
             }
             _ => None,
@@ -213,7 +221,13 @@ impl BodyReader<'_, '_> {
         match op {
             Some(_) if from == to => one(target, value),
             Some(op) => one(target, self.emit(op, to, &[value])),
-            None => fail!(self.at, "`{}` cannot turn a `{}` into a `{}`", lossy(keyword), self.parser.show(source), self.parser.show(target)),
+            None => fail!(
+                self.at,
+                "`{}` cannot turn a `{}` into a `{}`",
+                lossy(keyword),
+                self.parser.show(source),
+                self.parser.show(target)
+            ),
         }
     }
 
@@ -226,10 +240,19 @@ impl BodyReader<'_, '_> {
         self.parser.lex.expect(b',')?;
         self.parser.expect_type(ty)?;
         let (others, mask) = (self.operands(ty)?, self.function.ty(condition));
-        if mask != Type::I1 && !matches!(ty, Ty::Value(vector) | Ty::Pointer(vector) if mask == Type::I1.with_lanes(vector.lanes())) {
+        if mask != Type::I1
+            && !matches!(ty, Ty::Value(vector) | Ty::Pointer(vector) if mask == Type::I1.with_lanes(vector.lanes()))
+        {
             fail!(self.at, "a `{mask}` cannot select a `{}`", self.parser.show(ty));
         }
-        Ok((ty, chosen.iter().zip(others).map(|(&a, b)| self.emit(Op::Select, self.function.ty(a), &[condition, a, b])).collect()))
+        Ok((
+            ty,
+            chosen
+                .iter()
+                .zip(others)
+                .map(|(&a, b)| self.emit(Op::Select, self.function.ty(a), &[condition, a, b]))
+                .collect(),
+        ))
     }
 
     fn freeze(&mut self) -> Outcome {
@@ -245,7 +268,9 @@ impl BodyReader<'_, '_> {
     }
 
     fn phi(&mut self) -> Outcome {
-        if self.block == BlockId::ENTRY || self.function.order.len() != self.function.blocks[self.block].insts.start as usize {
+        if self.block == BlockId::ENTRY
+            || self.function.order.len() != self.function.blocks[self.block].insts.start as usize
+        {
             fail!(self.at, "a phi stands at the start of a block, and not of the first");
         }
         self.flags();
@@ -257,7 +282,13 @@ impl BodyReader<'_, '_> {
             let values = if let Ty::Aggregate(_) = ty { self.operands(ty)? } else { smallvec![self.operand(ty)?] };
             self.parser.lex.expect(b',')?;
             let (at, from, block) = (self.parser.lex.at(), self.block_name()?, self.block);
-            self.incoming.extend((first..).zip(values).map(|(param, value)| Incoming { block, param, from, value, at }));
+            self.incoming.extend((first..).zip(values).map(|(param, value)| Incoming {
+                block,
+                param,
+                from,
+                value,
+                at,
+            }));
             self.parser.lex.expect(b']')?;
             if !self.more() {
                 return Ok((ty, leaves));
@@ -287,7 +318,11 @@ impl BodyReader<'_, '_> {
     fn place(&mut self, ty: Ty) -> Result<(Value, u8)> {
         self.parser.lex.expect(b',')?;
         let address = self.pointer()?;
-        let align = if self.more() { self.parser.lex.expect_word("align").and_then(|()| self.parser.lex.alignment())? } else { self.parser.align_of(ty) };
+        let align = if self.more() {
+            self.parser.lex.expect_word("align").and_then(|()| self.parser.lex.alignment())?
+        } else {
+            self.parser.align_of(ty)
+        };
         Ok((address, align.ilog2() as u8))
     }
 
@@ -319,7 +354,9 @@ impl BodyReader<'_, '_> {
             return base;
         }
         let inst = self.function.insts[base];
-        if inst.op == Op::Add && let Some(earlier) = self.function.as_const(inst.args[1]) {
+        if inst.op == Op::Add
+            && let Some(earlier) = self.function.as_const(inst.args[1])
+        {
             (base, offset) = (inst.args[0], offset.wrapping_add(earlier));
         }
         let offset = self.function.constant(inst.ty, offset);
@@ -345,7 +382,9 @@ impl BodyReader<'_, '_> {
         self.flags();
         let (mut ty, mut is_first, mut offset) = (self.parser.sized_type()?, true, 0u64);
         self.parser.lex.expect(b',')?;
-        let (Ty::Pointer(_), mut address) = self.typed_operand()? else { fail!(self.at, "`getelementptr` needs a pointer") };
+        let (Ty::Pointer(_), mut address) = self.typed_operand()? else {
+            fail!(self.at, "`getelementptr` needs a pointer")
+        };
         while self.more() {
             let (at, (index_type, index)) = (self.parser.lex.at(), self.typed_operand()?);
             if !matches!(index_type, Ty::Value(int) if !int.is_float()) {
@@ -380,7 +419,8 @@ impl BodyReader<'_, '_> {
 
     fn alloca(&mut self) -> Outcome {
         let (ty, pointer) = (self.parser.sized_type()?, self.unit.source.target.pointer);
-        let (mut count, mut align, size) = (self.function.constant(pointer, 1), self.parser.align_of(ty), self.parser.size_of(ty));
+        let (mut count, mut align, size) =
+            (self.function.constant(pointer, 1), self.parser.align_of(ty), self.parser.size_of(ty));
         while self.more() {
             if self.parser.lex.eat_word("align") {
                 align = self.parser.lex.alignment()?;
@@ -388,12 +428,20 @@ impl BodyReader<'_, '_> {
                 self.parser.skip_parentheses()?;
             } else {
                 let (at, (ty, value)) = (self.parser.lex.at(), self.typed_operand()?);
-                count = if matches!(ty, Ty::Value(int) if int.is_int()) { value } else { fail!(at, "a count is an integer") };
+                count = if matches!(ty, Ty::Value(int) if int.is_int()) {
+                    value
+                } else {
+                    fail!(at, "a count is an integer")
+                };
             }
         }
         let address = match self.function.as_const(count).filter(|_| self.block == BlockId::ENTRY) {
             Some(known) => {
-                let slot = self.function.add_slot(size.saturating_mul(self.function.ty(count).unsigned(known)), align, self.at);
+                let slot = self.function.add_slot(
+                    size.saturating_mul(self.function.ty(count).unsigned(known)),
+                    align,
+                    self.at,
+                );
                 self.function.slot_address(slot, pointer)
             }
             None => {
@@ -427,7 +475,9 @@ impl BodyReader<'_, '_> {
         match inserted {
             None => return Ok((member, (&*part).into())),
             Some((ty, values)) if ty == member => part.copy_from_slice(&values),
-            Some((ty, _)) => fail!(self.at, "this member is a `{}`, not a `{}`", self.parser.show(member), self.parser.show(ty)),
+            Some((ty, _)) => {
+                fail!(self.at, "this member is a `{}`, not a `{}`", self.parser.show(member), self.parser.show(ty))
+            }
         }
         Ok((ty, leaves))
     }
@@ -476,14 +526,23 @@ impl BodyReader<'_, '_> {
         let mask = self.function.insts[mask];
         let picks: Option<Vec<_>> = match (mask.op, mask.ty.lanes()) {
             (Op::Const | Op::Undef, Some(count)) => Some(vec![mask.imm; count as usize]),
-            (Op::BuildVector, _) => self.function.values[mask.list().range()].iter().map(|&pick| self.function.as_const(pick)).collect(),
+            (Op::BuildVector, _) => {
+                self.function.values[mask.list().range()].iter().map(|&pick| self.function.as_const(pick)).collect()
+            }
             _ => None,
         };
-        let Some(picks) = picks.filter(|picks| picks.iter().all(|pick| (0..2 * i64::from(lanes)).contains(pick))) else {
+        let Some(picks) = picks.filter(|picks| picks.iter().all(|pick| (0..2 * i64::from(lanes)).contains(pick)))
+        else {
             fail!(at, "a mask is a constant vector of lane numbers")
         };
-        let picked: Leaves = picks.iter().map(|&pick| self.extract(if pick < lanes.into() { first } else { second }, pick as u32 % lanes)).collect();
-        one(with_lanes(ty, mask.ty.lanes()), self.vector_of(self.function.ty(first).with_lanes(mask.ty.lanes()), picked))
+        let picked: Leaves = picks
+            .iter()
+            .map(|&pick| self.extract(if pick < lanes.into() { first } else { second }, pick as u32 % lanes))
+            .collect();
+        one(
+            with_lanes(ty, mask.ty.lanes()),
+            self.vector_of(self.function.ty(first).with_lanes(mask.ty.lanes()), picked),
+        )
     }
 
     fn terminator(&mut self, keyword: &[u8]) -> Result<()> {
@@ -494,7 +553,9 @@ impl BodyReader<'_, '_> {
                 let results = if self.result == Ty::Void { Leaves::new() } else { self.operands(self.result)? };
                 Inst::new(Op::Ret, Type::VOID, &[], self.at).with_list(List::append(&mut self.function.values, results))
             }
-            b"br" if self.parser.lex.peek() == b'l' => self.edge().map(|_| Inst::new(Op::Jump, Type::VOID, &[], self.at))?,
+            b"br" if self.parser.lex.peek() == b'l' => {
+                self.edge().map(|_| Inst::new(Op::Jump, Type::VOID, &[], self.at))?
+            }
             b"br" => {
                 self.parser.expect_type(Ty::Value(Type::I1))?;
                 let condition = self.operand(Ty::Value(Type::I1))?;

@@ -30,7 +30,9 @@ fn uniform(name: &str) -> Option<Op> {
         "floor" => Floor, "ceil" => Ceil, "trunc" => Ftrunc, "rint" => Rint, "nearbyint" => Nearbyint,
         "round" => Round, "roundeven" => Roundeven, "minnum" => Minnum, "maxnum" => Maxnum,
         "sin" => Sin, "cos" => Cos, "tan" => Tan, "pow" => Pow, "exp" => Exp, "exp2" => Exp2,
-        "log" => Log, "log2" => Log2, "log10" => Log10,
+        "log" => Log, "log2" => Log2, "log10" => Log10, "exp10" => Exp10,
+        "asin" => Asin, "acos" => Acos, "atan" => Atan, "atan2" => Atan2, "sinh" => Sinh, "cosh" => Cosh, "tanh" => Tanh,
+        "minimum" => Minimum, "maximum" => Maximum,
         _ => return None,
     })
 }
@@ -64,8 +66,10 @@ fn takes_floats(op: Op) -> bool {
 impl BodyReader<'_, '_> {
     pub(super) fn intrinsic(&mut self, full_name: &str, result: Ty, at: u32) -> Outcome {
         let name = stem(full_name);
-        let is_hint = matches!(name, "assume" | "donothing" | "sideeffect" | "prefetch" | "va_end" | "invariant.end" | "fake.use")
-            || matches!(name, "experimental.noalias.scope.decl" | "var.annotation" | "pseudoprobe")
+        let is_hint = matches!(
+            name,
+            "assume" | "donothing" | "sideeffect" | "prefetch" | "va_end" | "invariant.end" | "fake.use"
+        ) || matches!(name, "experimental.noalias.scope.decl" | "var.annotation" | "pseudoprobe")
             || name.starts_with("dbg.");
         if is_hint && result == Ty::Void {
             self.parser.skip_parentheses()?;
@@ -77,7 +81,9 @@ impl BodyReader<'_, '_> {
         let values = arguments.values;
         let types: smallvec::SmallVec<[Type; 4]> = values.iter().map(|&value| self.function.ty(value)).collect();
         let ty = if let Ty::Value(ty) | Ty::Pointer(ty) = result { ty } else { Type::VOID };
-        let value = self.arithmetic_intrinsic(name, ty, &values, &types).or_else(|| self.other_intrinsic(name, ty, &values, &types, align));
+        let value = self
+            .arithmetic_intrinsic(name, ty, &values, &types)
+            .or_else(|| self.other_intrinsic(name, ty, &values, &types, align));
         match (value, checked(name), &types[..]) {
             (Some(_), ..) if result == Ty::Void => nothing(),
             (Some(value), ..) if ty != Type::VOID => one(result, value),
@@ -88,13 +94,17 @@ impl BodyReader<'_, '_> {
                 }
                 Ok((result, smallvec![self.emit(op, a, &values), self.emit(test, flag, &values)]))
             }
-            _ => Err(Fault::new(at, format!("the intrinsic `llvm.{full_name}` is not supported, or not with these operands"))),
+            _ => Err(Fault::new(
+                at,
+                format!("the intrinsic `llvm.{full_name}` is not supported, or not with these operands"),
+            )),
         }
     }
 
     fn arithmetic_intrinsic(&mut self, name: &str, ty: Type, values: &[Value], types: &[Type]) -> Option<Value> {
         if let Some(op) = uniform(name) {
-            let fits = types.get(..op.operands())?.iter().all(|&operand| operand == ty) && ty.is_float() == takes_floats(op);
+            let fits =
+                types.get(..op.operands())?.iter().all(|&operand| operand == ty) && ty.is_float() == takes_floats(op);
             let values = &values[..op.operands()];
             return (fits && (op != Op::Bswap || ty.element_bits().is_multiple_of(16))).then(|| match op {
                 Op::Fshl if values[0] == values[1] => self.emit(Op::Rotl, ty, &values[1..]),
@@ -105,20 +115,32 @@ impl BodyReader<'_, '_> {
         if let Some(op) = reduction(name) {
             let (&vector, start) = values.split_last()?;
             let lanes = types.last()?.lanes()?;
-            if !types.iter().all(|each| each.element() == ty) || start.len() > 1 || types[..start.len()].contains(types.last()?) || ty.is_float() != takes_floats(op) {
+            if !types.iter().all(|each| each.element() == ty)
+                || start.len() > 1
+                || types[..start.len()].contains(types.last()?)
+                || ty.is_float() != takes_floats(op)
+            {
                 return None;
             }
-            let terms: Vec<_> = start.iter().copied().chain((0..lanes).map(|lane| self.extract(vector, lane))).collect();
+            let terms: Vec<_> =
+                start.iter().copied().chain((0..lanes).map(|lane| self.extract(vector, lane))).collect();
             return terms.into_iter().reduce(|so_far, next| self.emit(op, ty, &[so_far, next]));
         }
         match (name, types) {
-            ("scmp" | "ucmp", &[a, b]) if a == b && !a.is_float() && !ty.is_float() && ty.element_bits() > 1 && a.lanes() == ty.lanes() => {
+            ("scmp" | "ucmp", &[a, b])
+                if a == b && !a.is_float() && !ty.is_float() && ty.element_bits() > 1 && a.lanes() == ty.lanes() =>
+            {
                 Some(self.emit(if name == "scmp" { Op::Scmp } else { Op::Ucmp }, ty, values))
             }
-            ("expect" | "expect.with.probability" | "launder.invariant.group" | "strip.invariant.group" | "ssa.copy", &[a, ..]) if a == ty => Some(values[0]),
+            (
+                "expect" | "expect.with.probability" | "launder.invariant.group" | "strip.invariant.group" | "ssa.copy",
+                &[a, ..],
+            ) if a == ty => Some(values[0]),
             ("ptrmask", &[a, b]) if a == ty && b == ty && !ty.is_float() => Some(self.emit(Op::And, ty, values)),
             ("is.constant", _) if ty == Type::I1 => Some(self.function.constant(ty, 0)),
-            ("objectsize", [_, _, ..]) if ty.is_int() => Some(self.function.constant(ty, self.function.as_const(values[1])? - 1)),
+            ("objectsize", [_, _, ..]) if ty.is_int() => {
+                Some(self.function.constant(ty, self.function.as_const(values[1])? - 1))
+            }
             _ => None,
         }
     }
@@ -129,7 +151,9 @@ impl BodyReader<'_, '_> {
         let (gives_pointer, is_void) = (ty == pointer, ty == Type::VOID);
         let traits = &mut self.function.traits;
         Some(match (name.strip_suffix(".inline").unwrap_or(name), types) {
-            (name @ ("memcpy" | "memmove" | "memset"), &[to, from, length, Type::I1]) if is_void && to == pointer && length.is_int() => {
+            (name @ ("memcpy" | "memmove" | "memset"), &[to, from, length, Type::I1])
+                if is_void && to == pointer && length.is_int() =>
+            {
                 let (op, source) = match name {
                     "memcpy" => (Op::Memcpy, pointer),
                     "memmove" => (Op::Memmove, pointer),
@@ -158,8 +182,12 @@ impl BodyReader<'_, '_> {
             ("trap" | "debugtrap" | "ubsantrap", _) if is_void => self.emit(Op::Trap, ty, &[]),
             ("stacksave", []) if gives_pointer => self.emit(Op::StackSave, ty, &[]),
             ("stackrestore", &[saved]) if is_void && saved == pointer => self.emit(Op::StackRestore, ty, values),
-            ("va_start", &[list]) if is_void && list == pointer && self.function.signature.variadic => self.emit(Op::VaStart, ty, values),
-            ("va_copy", &[to, from]) if is_void && to == pointer && from == pointer => self.emit(Op::VaCopy, ty, values),
+            ("va_start", &[list]) if is_void && list == pointer && self.function.signature.variadic => {
+                self.emit(Op::VaStart, ty, values)
+            }
+            ("va_copy", &[to, from]) if is_void && to == pointer && from == pointer => {
+                self.emit(Op::VaCopy, ty, values)
+            }
             (name @ ("frameaddress" | "returnaddress"), [Type::I32]) if gives_pointer => {
                 let depth = self.function.as_const(values[0]).filter(|depth| (0..1 << 10).contains(depth))?;
                 let op = if name == "frameaddress" { Op::FrameAddress } else { Op::ReturnAddress };

@@ -35,7 +35,13 @@ impl DataLayout {
     }
 
     pub fn alignment(&self, ty: Type) -> u32 {
-        let kind = if ty.is_int() { b'i' } else if ty.is_vector() { b'v' } else { b'f' };
+        let kind = if ty.is_int() {
+            b'i'
+        } else if ty.is_vector() {
+            b'v'
+        } else {
+            b'f'
+        };
         let mut listed = self.alignments.iter().filter(|entry| entry.0 == kind);
         let entry = match kind {
             b'i' => listed.clone().find(|entry| entry.1 >= ty.bits()).or(listed.next_back()),

@@ -83,7 +83,9 @@ impl<'s> Outline<'s> {
                     *lex = Lexer::new(text, start);
                 }
                 b"attributes" => self.attribute_groups.push(lex.at()),
-                b"source_filename" => return lex.expect(b'=').and_then(|()| lex.string()).map(|name| self.source_name = Some(name)),
+                b"source_filename" => {
+                    return lex.expect(b'=').and_then(|()| lex.string()).map(|name| self.source_name = Some(name));
+                }
                 b"target" => {
                     let field = if lex.eat_word("triple") {
                         &mut self.triple

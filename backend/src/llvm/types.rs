@@ -73,7 +73,10 @@ impl Parser<'_, '_> {
             self.lex.expect(b')')?;
         }
         match self.lex.peek() {
-            b'*' => Err(self.lex.fault("this IR is from an older LLVM, which had typed pointers").help("upgrade it with `opt -S`")),
+            b'*' => Err(self
+                .lex
+                .fault("this IR is from an older LLVM, which had typed pointers")
+                .help("upgrade it with `opt -S`")),
             _ => Ok(()),
         }
     }
@@ -152,8 +155,12 @@ impl Parser<'_, '_> {
             }
             let lanes = Some(count as u32);
             match element {
-                _ if !(1..=Type::MAX_LANES.into()).contains(&count) => fail!(at, "a vector has 1 to {} lanes", Type::MAX_LANES),
-                Ty::Value(ty) if !ty.is_vector() && count * u64::from(ty.bits()) < 1 << 15 => Ty::Value(ty.with_lanes(lanes)),
+                _ if !(1..=Type::MAX_LANES.into()).contains(&count) => {
+                    fail!(at, "a vector has 1 to {} lanes", Type::MAX_LANES)
+                }
+                Ty::Value(ty) if !ty.is_vector() && count * u64::from(ty.bits()) < 1 << 15 => {
+                    Ty::Value(ty.with_lanes(lanes))
+                }
                 Ty::Pointer(ty) if !ty.is_vector() && count < 1 << 9 => Ty::Pointer(ty.with_lanes(lanes)),
                 _ => fail!(at, "a vector holds integers, floats or pointers, and less than 4096 bytes"),
             }
@@ -168,7 +175,9 @@ impl Parser<'_, '_> {
         if let Some(&index) = self.types.by_shape.get(&shape) {
             return Ok(Ty::Aggregate(index));
         }
-        let limited = |size: Option<u64>| size.filter(|&size| size < 1 << 60).ok_or_else(|| Fault::new(at, "this type is too large"));
+        let limited = |size: Option<u64>| {
+            size.filter(|&size| size < 1 << 60).ok_or_else(|| Fault::new(at, "this type is too large"))
+        };
         let mut new = Aggregate { shape: shape.clone(), size: 0, align: 1, leaves: 0, starts: Vec::new() };
         match &shape {
             &Shape::Array(element, count) => {
@@ -229,9 +238,8 @@ impl Parser<'_, '_> {
         let Ty::Aggregate(aggregate) = ty else { return None };
         let aggregate = &self.types.aggregates[aggregate as usize];
         match &aggregate.shape {
-            &Shape::Array(element, count) => {
-                (index < count).then(|| (element, index * self.size_of(element), index.saturating_mul(self.leaf_count(element))))
-            }
+            &Shape::Array(element, count) => (index < count)
+                .then(|| (element, index * self.size_of(element), index.saturating_mul(self.leaf_count(element)))),
             Shape::Struct { fields, .. } => {
                 aggregate.starts.get(index as usize).map(|&(offset, leaves)| (fields[index as usize], offset, leaves))
             }

@@ -80,7 +80,10 @@ pub enum Operand {
     Symbol(Symbol, i32),
     Edge(EdgeId),
     /// `reach` is the farthest that the label has seemed so far, which chooses the encoding.
-    Label { label: Label, reach: i32 },
+    Label {
+        label: Label,
+        reach: i32,
+    },
 }
 
 impl Operand {
@@ -272,7 +275,16 @@ impl Function {
         let (edge, block) = (self.edges[id], self.blocks.next_id());
         let edges = List::append(&mut self.edges, [Edge { from: block, ..edge }]);
         self.edges[id] = Edge { to: block, args: List::default(), ..edge };
-        self.blocks.add(Block { insts, params: List::default(), edges, exit: Exit::Jump, frequency: edge.frequency, rank: self.blocks[edge.from].rank, heads: None, framed: (false, Some(false)) })
+        self.blocks.add(Block {
+            insts,
+            params: List::default(),
+            edges,
+            exit: Exit::Jump,
+            frequency: edge.frequency,
+            rank: self.blocks[edge.from].rank,
+            heads: None,
+            framed: (false, Some(false)),
+        })
     }
 
     pub fn new_label(&mut self) -> Label {

@@ -30,7 +30,9 @@ impl Function {
             MachineOp::Reload(_) => "reload".to_owned(),
             op => format!("{op:?}").to_lowercase(),
         };
-        format!("{name} {}", self.operands_of(inst).iter().map(operand).collect::<Vec<_>>().join(", ")).trim_end().to_owned()
+        format!("{name} {}", self.operands_of(inst).iter().map(operand).collect::<Vec<_>>().join(", "))
+            .trim_end()
+            .to_owned()
     }
 
     fn show_values(&self, list: List) -> String {

@@ -5,14 +5,27 @@ use crate::ir::Symbol;
 use crate::tables::{Alternative, Arg, Tables, Template};
 
 /// The first alternative whose condition holds.
-pub(crate) fn choose(alternatives: &'static [Alternative], inputs: &[Operand], flags_are_dead: impl Fn() -> bool) -> Option<&'static [Template]> {
-    let applies = |alternative: &&Alternative| alternative.when.is_none_or(|holds| holds(inputs)) && (!alternative.needs_dead_flags || flags_are_dead());
+pub(crate) fn choose(
+    alternatives: &'static [Alternative],
+    inputs: &[Operand],
+    flags_are_dead: impl Fn() -> bool,
+) -> Option<&'static [Template]> {
+    let applies = |alternative: &&Alternative| {
+        alternative.when.is_none_or(|holds| holds(inputs)) && (!alternative.needs_dead_flags || flags_are_dead())
+    };
     alternatives.iter().find(applies).map(|alternative| alternative.body)
 }
 
 impl Function {
     /// Hands `each` the instructions of a template, in order.
-    pub fn instantiate(&mut self, target: &Tables, body: &[Template], inputs: &[Operand], at: u32, mut each: impl FnMut(Inst)) {
+    pub fn instantiate(
+        &mut self,
+        target: &Tables,
+        body: &[Template],
+        inputs: &[Operand],
+        at: u32,
+        mut each: impl FnMut(Inst),
+    ) {
         let first_label = self.labels;
         let labels = body.iter().filter(|template| template.0 == super::MachineOp::Label).count();
         self.labels += labels as u32;
@@ -21,7 +34,9 @@ impl Function {
             Arg::Apply(function, index) => Operand::Imm(function(inputs[usize::from(index)].imm().unwrap_or(0))),
             Arg::Part(index, part) => {
                 let whole = inputs[usize::from(index)].reg().map(|reg| target.register(reg));
-                whole.and_then(|whole| whole.parts.get(usize::from(part))).map_or(Operand::None, |&part| Operand::Reg(part))
+                whole
+                    .and_then(|whole| whole.parts.get(usize::from(part)))
+                    .map_or(Operand::None, |&part| Operand::Reg(part))
             }
             Arg::Imm(imm) => Operand::Imm(imm),
             Arg::Reg(reg) => Operand::Reg(reg),

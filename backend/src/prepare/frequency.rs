@@ -33,7 +33,9 @@ impl Frequencies {
             }
             self.blocks[block] = self.blocks[block].clamp(RANGE.0, RANGE.1);
             self.distribute(function, loops, block);
-            while let Some((_, entries, first_exit)) = self.open.pop_if(|open| loops.all[open.0].blocks.end as usize == rank + 1) {
+            while let Some((_, entries, first_exit)) =
+                self.open.pop_if(|open| loops.all[open.0].blocks.end as usize == rank + 1)
+            {
                 self.close_loop(function, loops, entries, first_exit);
             }
         }
@@ -47,7 +49,8 @@ impl Frequencies {
             let mut insts = function.insts_of(block).iter().map(|&value| &function.insts[value]);
             self.is_cold[block] = function.terminator(block).op == Op::Unreachable
                 || !edges.is_empty() && edges.ids::<EdgeId>().all(|edge| self.is_cold[function.edges[edge].to])
-                || has_cold_calls && insts.any(|inst| inst.op == Op::Call && function.transfers[inst.imm as usize].cold);
+                || has_cold_calls
+                    && insts.any(|inst| inst.op == Op::Call && function.transfers[inst.imm as usize].cold);
         }
     }
 
@@ -56,8 +59,10 @@ impl Frequencies {
         let mut total = 0.0;
         for (index, id) in edges.ids::<EdgeId>().enumerate() {
             let edge = function.edges[id];
-            let guess = if !loops.contains(inner, edge.to) { 1.0 / (TURNS - 1.0) } else { bias(function, block, index) };
-            self.edges[id] = if edge.weight > 0.0 { edge.weight } else { guess } * if self.is_cold[edge.to] { COLD } else { 1.0 };
+            let guess =
+                if !loops.contains(inner, edge.to) { 1.0 / (TURNS - 1.0) } else { bias(function, block, index) };
+            self.edges[id] =
+                if edge.weight > 0.0 { edge.weight } else { guess } * if self.is_cold[edge.to] { COLD } else { 1.0 };
             total += self.edges[id];
         }
         for id in edges.ids::<EdgeId>() {
@@ -74,7 +79,8 @@ impl Frequencies {
     /// Scales the exits of a loop so that it is left as often as it is entered.
     fn close_loop(&mut self, function: &Function, loops: &Loops, entries: f32, first_exit: usize) {
         let total: f32 = self.exits[first_exit..].iter().map(|&edge| self.edges[edge]).sum();
-        let (outer, scale) = (self.open.last().map_or(LoopId::ROOT, |open| open.0), (entries / total.max(RANGE.0)).min(TURNS));
+        let (outer, scale) =
+            (self.open.last().map_or(LoopId::ROOT, |open| open.0), (entries / total.max(RANGE.0)).min(TURNS));
         let mut kept = first_exit;
         for index in first_exit..self.exits.len() {
             let (edge, to) = (self.exits[index], function.edges[self.exits[index]].to);

@@ -24,7 +24,12 @@ pub(super) fn bound_slots(function: &mut Function, loops: &Loops) {
         for inst in function.insts_of(block).iter().map(|&value| &function.insts[value]) {
             position += 1;
             if matches!(inst.op, Op::LifetimeStart | Op::LifetimeEnd) {
-                markers.push(Marker { slot: SlotId(inst.imm as u32), block, position, starts: inst.op == Op::LifetimeStart });
+                markers.push(Marker {
+                    slot: SlotId(inst.imm as u32),
+                    block,
+                    position,
+                    starts: inst.op == Op::LifetimeStart,
+                });
             }
         }
         extents[block] = (start, position);
@@ -35,7 +40,8 @@ pub(super) fn bound_slots(function: &mut Function, loops: &Loops) {
     // Long lives across many blocks would take quadratic time, and share little.
     let mut budget = 16 * position as usize;
     for own in markers.chunk_by(|a, b| a.slot == b.slot) {
-        let mut pending: Vec<_> = own.iter().filter(|marker| marker.starts).map(|marker| (marker.block, marker.position)).collect();
+        let mut pending: Vec<_> =
+            own.iter().filter(|marker| marker.starts).map(|marker| (marker.block, marker.position)).collect();
         let mut life: Option<(u32, u32)> = None;
         while let Some((block, from)) = pending.pop() {
             let later = &own[own.partition_point(|marker| (marker.block, marker.position) <= (block, from))..];

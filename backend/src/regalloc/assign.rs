@@ -46,15 +46,36 @@ pub(super) struct Walk<'a> {
     pub doomed: Units,
 }
 
-pub(super) fn walk(function: &mut Function, target: &Tables, reserved: Units, allocation: &mut Allocation) -> Result<()> {
+pub(super) fn walk(
+    function: &mut Function,
+    target: &Tables,
+    reserved: Units,
+    allocation: &mut Allocation,
+) -> Result<()> {
     let Allocation { liveness, webs, plan, walk: Memory { registers, boundaries, stores, output } } = allocation;
     registers.reset(function.vregs.len());
     boundaries.reset(function);
     stores.reset(function.vregs.len());
     output.clear();
     let (block, at) = (BlockId::ENTRY, function.at);
-    let mut walk =
-        Walk { function, target, liveness, webs, plan, registers, boundaries, stores, output, reserved, block, position: 0, frequency: 1.0, at, locked: 0, doomed: 0 };
+    let mut walk = Walk {
+        function,
+        target,
+        liveness,
+        webs,
+        plan,
+        registers,
+        boundaries,
+        stores,
+        output,
+        reserved,
+        block,
+        position: 0,
+        frequency: 1.0,
+        at,
+        locked: 0,
+        doomed: 0,
+    };
     let mut ranges = Vec::with_capacity(walk.function.blocks.len());
     for block in walk.function.blocks.ids() {
         let (start, insts) = (walk.output.len(), walk.function.blocks[block].insts);
@@ -119,7 +140,9 @@ impl Walk<'_> {
             }
         }
         let results = || operands.iter().filter(|(_, operand)| operand.role != Role::Use);
-        let mut taken = results().filter_map(|&(index, _)| self.function.operands[index].reg()).fold(self.doomed, |all, reg| all | target.units(reg));
+        let mut taken = results()
+            .filter_map(|&(index, _)| self.function.operands[index].reg())
+            .fold(self.doomed, |all, reg| all | target.units(reg));
         for &(index, result) in results() {
             let reg = match (self.function.operands[index], result.constraint) {
                 (Operand::Reg(reg), _) | (_, Constraint::Fixed(reg)) => reg,
@@ -127,7 +150,8 @@ impl Walk<'_> {
             };
             taken |= target.units(reg);
             self.function.operands[index] = Operand::Reg(reg);
-            self.registers.insert(Resident { vreg: result.vreg, reg, is_saved: false, next_use: result.next_use }, target);
+            self.registers
+                .insert(Resident { vreg: result.vreg, reg, is_saved: false, next_use: result.next_use }, target);
         }
         self.output.push(inst);
         for &(_, result) in results() {
@@ -147,7 +171,11 @@ impl Walk<'_> {
     /// Gets each input that may be in any register of its class into one.
     #[inline]
     fn load_inputs(&mut self, operands: &Virtuals, avoid: Units) -> Result<()> {
-        let inputs = || operands.iter().filter(|(_, operand)| operand.role == Role::Use && matches!(operand.constraint, Constraint::Class(_)));
+        let inputs = || {
+            operands
+                .iter()
+                .filter(|(_, operand)| operand.role == Role::Use && matches!(operand.constraint, Constraint::Class(_)))
+        };
         let mut all_there = true;
         for &(index, input) in inputs() {
             match self.usable_location(input, avoid) {
@@ -174,7 +202,9 @@ impl Walk<'_> {
 
     #[inline]
     fn usable_location(&self, input: Virtual, avoid: Units) -> Option<Reg> {
-        let is_usable = |&reg: &Reg| self.target.class(self.class_of(input)).members.contains(reg) && self.target.units(reg) & avoid == 0;
+        let is_usable = |&reg: &Reg| {
+            self.target.class(self.class_of(input)).members.contains(reg) && self.target.units(reg) & avoid == 0
+        };
         self.registers.location(input.vreg).filter(is_usable)
     }
 
@@ -199,7 +229,9 @@ impl Walk<'_> {
             let result_index = inst.operands.start as usize + usize::from(result);
             let Operand::Virtual(result) = self.function.operands[result_index] else { continue };
             let (class, home) = (self.class_of(result), self.plan.homes[result.vreg]);
-            let home_is_free = home.is_some_and(|home| self.target.units(home) & (self.registers.occupied | self.doomed | self.locked) == 0);
+            let home_is_free = home.is_some_and(|home| {
+                self.target.units(home) & (self.registers.occupied | self.doomed | self.locked) == 0
+            });
             let is_shared = operands.iter().any(|&(other, operand)| other != index && operand.vreg == input.vreg);
             let is_expendable = input.next_use == DEAD && !(is_shared && result.role == Role::EarlyDef);
             let reused = self.usable_location(Virtual { constraint: Constraint::Class(class), ..input }, self.doomed);
@@ -219,7 +251,8 @@ impl Walk<'_> {
             self.lock(result_index, reg);
         }
         for &(index, result) in operands.iter().filter(|(_, operand)| operand.role == Role::EarlyDef) {
-            if let (Operand::Virtual(_), Constraint::Class(class)) = (self.function.operands[index], result.constraint) {
+            if let (Operand::Virtual(_), Constraint::Class(class)) = (self.function.operands[index], result.constraint)
+            {
                 let reg = self.free_register(result, class, self.locked | self.doomed)?;
                 self.lock(index, reg);
             }
@@ -240,7 +273,8 @@ impl Walk<'_> {
         let endangered: Residents = self.registers.within(self.doomed, self.target).collect();
         for resident in endangered {
             let input = operands.iter().find(|(_, operand)| operand.vreg == resident.vreg).map(|&(_, operand)| operand);
-            let is_in_place = moves.iter().any(|each| each.vreg == resident.vreg && each.to == Place::Reg(resident.reg));
+            let is_in_place =
+                moves.iter().any(|each| each.vreg == resident.vreg && each.to == Place::Reg(resident.reg));
             match input.map_or(resident.next_use, |input| input.next_use) {
                 DEAD => self.registers.remove(resident.vreg, self.target),
                 _ if is_in_place && self.target.units(resident.reg) & destroyed == 0 => {}
@@ -256,7 +290,10 @@ impl Walk<'_> {
     fn displace(&mut self, resident: Resident) {
         let (vreg, avoid) = (resident.vreg, self.registers.occupied | self.locked | self.doomed);
         let home = self.plan.homes[vreg].filter(|&home| self.target.units(home) & avoid == 0);
-        let other = || self.unplanned_register(self.function.vregs[vreg].class, avoid, resident.next_use).filter(|_| !resident.is_saved);
+        let other = || {
+            self.unplanned_register(self.function.vregs[vreg].class, avoid, resident.next_use)
+                .filter(|_| !resident.is_saved)
+        };
         match home.filter(|_| is_defined(self.function, vreg)).or_else(other) {
             Some(reg) => self.bring(vreg, reg, resident.next_use),
             None => {
@@ -269,17 +306,23 @@ impl Walk<'_> {
     /// A register that is no value's home from here to `until`, and that no call destroys by then.
     fn unplanned_register(&self, class: ClassId, avoid: Units, until: u32) -> Option<Reg> {
         const HORIZON: u32 = 256;
-        let segment = [Segment { start: self.position, end: until.clamp(self.position + 1, self.position + HORIZON).min(self.boundaries.end) }];
+        let segment = [Segment {
+            start: self.position,
+            end: until.clamp(self.position + 1, self.position + HORIZON).min(self.boundaries.end),
+        }];
         let clobbered = if self.plan.calls_within(&segment) > 0.0 { self.plan.call_clobbers } else { 0 };
         let avoid = avoid | self.reserved | clobbered | !self.plan.paid_for;
-        let is_free = |&reg: &Reg| self.target.units(reg) & avoid == 0 && self.plan.taken.is_free(self.target.units(reg), &segment);
+        let is_free = |&reg: &Reg| {
+            self.target.units(reg) & avoid == 0 && self.plan.taken.is_free(self.target.units(reg), &segment)
+        };
         self.target.class(class).order.iter().copied().find(is_free)
     }
 
     /// A register of the class, outside `avoid`, emptied for an operand.
     #[inline]
     fn free_register(&mut self, operand: Virtual, class: ClassId, avoid: Units) -> Result<Reg> {
-        let is_allowed = |&home: &Reg| self.target.units(home) & avoid == 0 && self.target.class(class).members.contains(home);
+        let is_allowed =
+            |&home: &Reg| self.target.units(home) & avoid == 0 && self.target.class(class).members.contains(home);
         match self.plan.homes[operand.vreg].filter(is_allowed) {
             Some(home) if self.target.units(home) & self.registers.occupied == 0 => Ok(home),
             home => self.make_room(operand, class, avoid, home),
@@ -290,24 +333,41 @@ impl Walk<'_> {
         let (target, busy) = (self.target, avoid | self.registers.occupied);
         let until = if operand.next_use >= super::liveness::FAR { 0 } else { operand.next_use };
         let home = home.filter(|&home| target.units(home) & self.locked & self.registers.occupied == 0);
-        if home.is_none() && let Some(reg) = self.unplanned_register(class, busy, until).or_else(|| self.unplanned_register(class, busy, self.position + 2)) {
+        if home.is_none()
+            && let Some(reg) = self
+                .unplanned_register(class, busy, until)
+                .or_else(|| self.unplanned_register(class, busy, self.position + 2))
+        {
             return Ok(reg);
         }
         // The cheapest to empty: what is used last, and is saved already or has no claim to a home.
         let cost = |&reg: &Reg| {
             let of_resident = |resident: Resident| {
-                let claim = if !is_defined(self.function, resident.vreg) { 0.25 } else if self.plan.homes[resident.vreg] == Some(resident.reg) { 4.0 } else { 1.0 };
+                let claim = if !is_defined(self.function, resident.vreg) {
+                    0.25
+                } else if self.plan.homes[resident.vreg] == Some(resident.reg) {
+                    4.0
+                } else {
+                    1.0
+                };
                 let distance = resident.next_use.wrapping_sub(self.position).min(1 << 10) as f32;
                 claim * if resident.is_saved { 1.0 } else { 1.5 } * (0.01 + 1.0 / (distance + 1.0))
             };
             let first_use = if target.units(reg) & !self.plan.paid_for != 0 { 0.02 / self.frequency } else { 0.0 };
             self.registers.within(target.units(reg), target).map(of_resident).sum::<f32>() + first_use
         };
-        let allowed = target.class(class).order.iter().copied().filter(|&reg| target.units(reg) & (avoid | self.reserved) == 0);
-        let Some(reg) = home.or_else(|| allowed.map(|reg| (cost(&reg), reg)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, reg)| reg)) else {
-            return Err(Fault::new(self.at, format!("this needs more registers of the class `{}` than there are", target.class(class).name)));
+        let allowed =
+            target.class(class).order.iter().copied().filter(|&reg| target.units(reg) & (avoid | self.reserved) == 0);
+        let Some(reg) = home
+            .or_else(|| allowed.map(|reg| (cost(&reg), reg)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, reg)| reg))
+        else {
+            return Err(Fault::new(
+                self.at,
+                format!("this needs more registers of the class `{}` than there are", target.class(class).name),
+            ));
         };
-        let (doomed, evicted): (_, Residents) = (self.doomed, self.registers.within(target.units(reg), target).collect());
+        let (doomed, evicted): (_, Residents) =
+            (self.doomed, self.registers.within(target.units(reg), target).collect());
         self.doomed |= target.units(reg) | avoid;
         evicted.into_iter().for_each(|resident| self.displace(resident));
         self.doomed = doomed;

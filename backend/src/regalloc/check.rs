@@ -58,7 +58,13 @@ impl Before {
     }
 }
 
-pub(crate) fn check(function: &Function, target: &Tables, reserved: Units, allocation: &Allocation, before: &Before) -> Result<()> {
+pub(crate) fn check(
+    function: &Function,
+    target: &Tables,
+    reserved: Units,
+    allocation: &Allocation,
+    before: &Before,
+) -> Result<()> {
     let (original, blocks) = (&before.operands, before.blocks);
     let checker = Checker { function, target, original, reserved, allocation, blocks };
     let mut entries = IdVec::<BlockId, Option<Facts>>::default();
@@ -68,7 +74,13 @@ pub(crate) fn check(function: &Function, target: &Tables, reserved: Units, alloc
     while let Some((rank, block)) = pending.pop_first() {
         let mut facts = entries[block].clone().unwrap_or_default();
         for inst in function.insts_of(block) {
-            let explain = |cause| Fault::internal(inst.at, "regalloc", format_args!("`{}` in block{} {cause}", function.show_inst(inst, target), block.0));
+            let explain = |cause| {
+                Fault::internal(
+                    inst.at,
+                    "regalloc",
+                    format_args!("`{}` in block{} {cause}", function.show_inst(inst, target), block.0),
+                )
+            };
             checker.step(inst, &mut facts).map_err(explain)?;
         }
         for edge in function.blocks[block].edges.ids::<EdgeId>() {
@@ -85,7 +97,8 @@ pub(crate) fn check(function: &Function, target: &Tables, reserved: Units, alloc
 }
 
 fn meet(a: &Facts, b: &Facts) -> Facts {
-    let holds = |facts: &Facts, fact: &(Place, VReg)| facts.contains(fact) || facts.contains(&(Place::Everywhere, fact.1));
+    let holds =
+        |facts: &Facts, fact: &(Place, VReg)| facts.contains(fact) || facts.contains(&(Place::Everywhere, fact.1));
     a.union(b).filter(|fact| holds(a, fact) && holds(b, fact)).copied().collect()
 }
 
@@ -96,20 +109,31 @@ impl Checker<'_> {
             return facts.clone();
         }
         let live = self.allocation.liveness.live_in.of(edge.to);
-        let matters = |vreg: VReg| live.binary_search_by_key(&vreg, |live| live.0).is_ok() || !matches!(function.vregs[vreg].origin, Origin::Defined);
+        let matters = |vreg: VReg| {
+            live.binary_search_by_key(&vreg, |live| live.0).is_ok()
+                || !matches!(function.vregs[vreg].origin, Origin::Defined)
+        };
         let mut arriving: Facts = facts.iter().filter(|fact| matters(fact.1)).copied().collect();
-        let pairs = function.values[edge.args.range()].iter().zip(&function.values[function.blocks[edge.to].params.range()]);
-        let by_value: BTreeSet<_> = facts.iter().filter(|_| !edge.args.is_empty()).map(|&(place, vreg)| (vreg, place)).collect();
+        let pairs =
+            function.values[edge.args.range()].iter().zip(&function.values[function.blocks[edge.to].params.range()]);
+        let by_value: BTreeSet<_> =
+            facts.iter().filter(|_| !edge.args.is_empty()).map(|&(place, vreg)| (vreg, place)).collect();
         for (&arg, &param) in pairs {
-            arriving.extend(by_value.range((arg, Place::Reg(Reg(0)))..=(arg, Place::Everywhere)).map(|&(_, place)| (place, param)));
-            arriving.extend(matches!(function.vregs[arg].origin, Origin::Undefined).then_some((Place::Everywhere, param)));
+            arriving.extend(
+                by_value.range((arg, Place::Reg(Reg(0)))..=(arg, Place::Everywhere)).map(|&(_, place)| (place, param)),
+            );
+            arriving
+                .extend(matches!(function.vregs[arg].origin, Origin::Undefined).then_some((Place::Everywhere, param)));
         }
         arriving
     }
 
     fn destroy(&self, facts: &mut Facts, units: Units) {
         let in_registers = facts.range(..(Place::Slot(SlotId(0)), VReg(0)));
-        let lost: Vec<_> = in_registers.filter(|fact| matches!(fact.0, Place::Reg(reg) if self.target.units(reg) & units != 0)).copied().collect();
+        let lost: Vec<_> = in_registers
+            .filter(|fact| matches!(fact.0, Place::Reg(reg) if self.target.units(reg) & units != 0))
+            .copied()
+            .collect();
         lost.iter().for_each(|fact| _ = facts.remove(fact));
     }
 
@@ -125,7 +149,11 @@ impl Checker<'_> {
         let operands = self.function.operands_of(inst);
         let Some(original) = self.original.get(inst.operands.range()) else {
             let (to, from, class) = match (inst.op, inst.flow) {
-                (_, Flow::Constant(vreg)) => return place(operands[0]).map(|to| self.write(facts, to, vec![vreg])).ok_or("has no register".to_owned()),
+                (_, Flow::Constant(vreg)) => {
+                    return place(operands[0])
+                        .map(|to| self.write(facts, to, vec![vreg]))
+                        .ok_or("has no register".to_owned());
+                }
                 (MachineOp::Copy(class) | MachineOp::Reload(class), _) => (operands[0], operands[1], class),
                 (MachineOp::Spill(class), _) => (operands[1], operands[0], class),
                 _ if operands.is_empty() => return Ok(()),
@@ -133,7 +161,9 @@ impl Checker<'_> {
             };
             let (to, from) = place(to).zip(place(from)).ok_or("moves something that is no place")?;
             let mut values = values_in(facts, from);
-            values.retain(|&vreg| self.target.class(self.function.vregs[vreg].class).size <= self.target.class(class).size);
+            values.retain(|&vreg| {
+                self.target.class(self.function.vregs[vreg].class).size <= self.target.class(class).size
+            });
             self.write(facts, to, values);
             return Ok(());
         };
@@ -141,21 +171,37 @@ impl Checker<'_> {
         let is_commutable = matches!(inst.op, MachineOp::Inst(opcode) if self.target.instruction(opcode).commutable);
         if let [_, Operand::Virtual(first), Operand::Virtual(second), ..] = &mut original[..]
             && is_commutable
-            && [(1, second.vreg), (2, first.vreg)].iter().all(|&(index, vreg)| place(operands[index]).is_some_and(|place| facts.contains(&(place, vreg))))
+            && [(1, second.vreg), (2, first.vreg)]
+                .iter()
+                .all(|&(index, vreg)| place(operands[index]).is_some_and(|place| facts.contains(&(place, vreg))))
         {
             std::mem::swap(&mut first.vreg, &mut second.vreg);
         }
-        let virtuals = || original.iter().zip(operands).filter_map(|(old, &new)| if let Operand::Virtual(old) = *old { Some((old, new)) } else { None });
+        let virtuals = || {
+            original
+                .iter()
+                .zip(operands)
+                .filter_map(|(old, &new)| if let Operand::Virtual(old) = *old { Some((old, new)) } else { None })
+        };
         for (old, new) in virtuals() {
-            let place = place(new).filter(|_| self.satisfies(old, new, operands)).ok_or(format!("breaks the constraint of v{}", old.vreg.0))?;
-            if old.role == Role::Use && !facts.contains(&(place, old.vreg)) && !facts.contains(&(Place::Everywhere, old.vreg)) {
+            let place = place(new)
+                .filter(|_| self.satisfies(old, new, operands))
+                .ok_or(format!("breaks the constraint of v{}", old.vreg.0))?;
+            if old.role == Role::Use
+                && !facts.contains(&(place, old.vreg))
+                && !facts.contains(&(Place::Everywhere, old.vreg))
+            {
                 return Err(format!("does not find v{}", old.vreg.0));
             }
         }
         let units = |operand: Operand| operand.reg().map_or(0, |reg| self.target.units(reg));
         let clobbers = self.function.clobbers(inst, self.target);
-        let early = virtuals().filter(|(old, _)| old.role == Role::EarlyDef).fold(if inst.flow == Flow::Plain { clobbers } else { 0 }, |all, (_, new)| all | units(new));
-        if virtuals().any(|(old, new)| old.role == Role::Use && matches!(old.constraint, Constraint::Class(_)) && units(new) & early != 0) {
+        let early = virtuals()
+            .filter(|(old, _)| old.role == Role::EarlyDef)
+            .fold(if inst.flow == Flow::Plain { clobbers } else { 0 }, |all, (_, new)| all | units(new));
+        if virtuals().any(|(old, new)| {
+            old.role == Role::Use && matches!(old.constraint, Constraint::Class(_)) && units(new) & early != 0
+        }) {
             return Err("reads a register that it destroys first".to_owned());
         }
         self.destroy(facts, clobbers);
@@ -168,7 +214,9 @@ impl Checker<'_> {
 
     fn satisfies(&self, old: Virtual, new: Operand, operands: &[Operand]) -> bool {
         match (old.constraint, new) {
-            (Constraint::Class(class), Operand::Reg(reg)) => self.target.class(class).members.contains(reg) && self.target.units(reg) & self.reserved == 0,
+            (Constraint::Class(class), Operand::Reg(reg)) => {
+                self.target.class(class).members.contains(reg) && self.target.units(reg) & self.reserved == 0
+            }
             (Constraint::Class(class), _) => self.target.class(class).units == 0,
             (Constraint::Fixed(reg), _) => new == Operand::Reg(reg),
             (Constraint::Tied(result), _) => new == operands[usize::from(result)],

@@ -23,7 +23,8 @@ struct Tally {
     is_saved: bool,
 }
 
-const UNSEEN: Tally = Tally { live_into: BlockId::NONE, next_use: FAR, frequency: 0.0, agreeing: 0, reg: None, is_saved: true };
+const UNSEEN: Tally =
+    Tally { live_into: BlockId::NONE, next_use: FAR, frequency: 0.0, agreeing: 0, reg: None, is_saved: true };
 
 #[derive(Default)]
 pub(super) struct Boundaries {
@@ -110,7 +111,8 @@ impl Walk<'_> {
                 if tally.live_into == block {
                     seen.extend(tally.reg.is_none().then_some(resident.vreg));
                     tally.agreeing += u32::from(*tally.reg.get_or_insert(resident.reg) == resident.reg);
-                    (tally.frequency, tally.is_saved) = (tally.frequency + edge.frequency, tally.is_saved && resident.is_saved);
+                    (tally.frequency, tally.is_saved) =
+                        (tally.frequency + edge.frequency, tally.is_saved && resident.is_saved);
                 }
             }
         }
@@ -144,11 +146,13 @@ impl Walk<'_> {
 
     /// At the head of a cycle, values start at home, but for those that would only be in the way.
     fn enter_cycle(&mut self, block: BlockId) {
-        let end = self.function.blocks[block].heads.map_or(self.boundaries.end, |(end, _)| block_start(self.function, end));
+        let end =
+            self.function.blocks[block].heads.map_or(self.boundaries.end, |(end, _)| block_start(self.function, end));
         let has_calls = self.plan.calls_within(&[Segment { start: self.position, end }]) > self.frequency / 32.0;
         for &(vreg, next_use) in self.liveness.live_in.of(block) {
             let (tally, home) = (self.boundaries.tallies[vreg], self.plan.homes[vreg]);
-            let is_clobbered = has_calls && home.is_some_and(|home| self.target.units(home) & self.plan.call_clobbers != 0);
+            let is_clobbered =
+                has_calls && home.is_some_and(|home| self.target.units(home) & self.plan.call_clobbers != 0);
             if next_use < end || tally.reg.is_some() && !is_clobbered {
                 self.admit(vreg, [home, None], tally.is_saved, next_use);
             }
@@ -171,11 +175,18 @@ impl Walk<'_> {
         if data.exit == Exit::Jump || data.edges.is_empty() {
             return;
         }
-        let is_early = self.block.0 < EARLY_BLOCKS && self.plan.calls_within(&[Segment { start: 0, end: self.position }]) == 0.0;
-        let strays: Residents = self.registers.within(Units::MAX, self.target).filter(|resident| self.plan.homes[resident.vreg].is_some_and(|home| home != resident.reg)).collect();
+        let is_early =
+            self.block.0 < EARLY_BLOCKS && self.plan.calls_within(&[Segment { start: 0, end: self.position }]) == 0.0;
+        let strays: Residents = self
+            .registers
+            .within(Units::MAX, self.target)
+            .filter(|resident| self.plan.homes[resident.vreg].is_some_and(|home| home != resident.reg))
+            .collect();
         let position = self.position;
         for stray in strays.into_iter().filter(|stray| !is_early && stray.next_use != position) {
-            if let Some(home) = self.plan.homes[stray.vreg].filter(|&home| self.target.units(home) & self.registers.occupied == 0) {
+            if let Some(home) =
+                self.plan.homes[stray.vreg].filter(|&home| self.target.units(home) & self.registers.occupied == 0)
+            {
                 self.bring(stray.vreg, home, stray.next_use);
             }
         }
@@ -233,13 +244,20 @@ impl Walk<'_> {
                 (from, _) => moves.push(Move { vreg, from, to }),
             }
             // The slot is written here, so it must share memory with nothing that is read here.
-            if let Place::Slot(slot) = to && let Some(live) = &mut self.function.slots[slot].live {
+            if let Place::Slot(slot) = to
+                && let Some(live) = &mut self.function.slots[slot].live
+            {
                 *live = (live.0.min(end), live.1.max(end));
             }
         }
         for resident in entry {
-            if self.boundaries.tallies[resident.vreg].live_into == edge.to || !is_defined(self.function, resident.vreg) {
-                moves.push(Move { vreg: resident.vreg, from: self.place_of(resident.vreg), to: Place::Reg(resident.reg) });
+            if self.boundaries.tallies[resident.vreg].live_into == edge.to || !is_defined(self.function, resident.vreg)
+            {
+                moves.push(Move {
+                    vreg: resident.vreg,
+                    from: self.place_of(resident.vreg),
+                    to: Place::Reg(resident.reg),
+                });
             }
         }
         self.parallel_move(&mut moves, 0);

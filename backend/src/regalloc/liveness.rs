@@ -69,7 +69,8 @@ pub(super) fn is_defined(function: &Function, vreg: VReg) -> bool {
 impl Liveness {
     pub fn segments_of(&self, vreg: VReg) -> impl Iterator<Item = Segment> {
         let link = |index: u32| self.segments.get(index as usize);
-        std::iter::successors(link(self.values[vreg].segments), move |&&(_, next)| link(next)).map(|&(segment, _)| segment)
+        std::iter::successors(link(self.values[vreg].segments), move |&&(_, next)| link(next))
+            .map(|&(segment, _)| segment)
     }
 
     pub fn is_dead_param(&self, param: VReg) -> bool {
@@ -80,10 +81,15 @@ impl Liveness {
     pub fn compute(&mut self, function: &Function) {
         let edges = function.blocks.iter().flat_map(|block| block.edges.ids::<EdgeId>());
         self.edges_into.fill(function.blocks.len(), edges.map(|edge| (function.edges[edge].to.index(), edge)));
-        self.values.reset(function.vregs.len(), Value { block: BlockId::NONE, users: END, segments: END, open_until: 0, next_use: FAR });
+        self.values.reset(
+            function.vregs.len(),
+            Value { block: BlockId::NONE, users: END, segments: END, open_until: 0, next_use: FAR },
+        );
         self.users.clear();
         for block in function.blocks.ids() {
-            function.values[function.blocks[block].params.range()].iter().for_each(|&param| self.values[param].block = block);
+            function.values[function.blocks[block].params.range()]
+                .iter()
+                .for_each(|&param| self.values[param].block = block);
             for operand in function.insts_of(block).iter().flat_map(|inst| function.operands_of(inst)) {
                 match *operand {
                     Operand::Virtual(operand) if operand.role == Role::Use => self.note_use(operand.vreg, block),
@@ -117,7 +123,10 @@ impl Liveness {
     #[inline]
     fn note_use(&mut self, vreg: VReg, block: BlockId) {
         let value = &mut self.values[vreg];
-        if value.block != block && value.block != BlockId::NONE && self.users.get(value.users as usize).is_none_or(|last| last.0 != block) {
+        if value.block != block
+            && value.block != BlockId::NONE
+            && self.users.get(value.users as usize).is_none_or(|last| last.0 != block)
+        {
             let earlier = std::mem::replace(&mut value.users, self.users.len() as u32);
             self.users.push((block, earlier));
         }

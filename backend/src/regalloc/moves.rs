@@ -52,7 +52,11 @@ impl Walk<'_> {
 
     fn spare_register(&self, class: ClassId, busy: Units) -> Option<Reg> {
         let (class, busy) = (self.target.class(class), busy | self.reserved | !self.plan.paid_for);
-        if class.units == 0 { class.members.iter().next() } else { class.order.iter().copied().find(|&reg| self.target.units(reg) & busy == 0) }
+        if class.units == 0 {
+            class.members.iter().next()
+        } else {
+            class.order.iter().copied().find(|&reg| self.target.units(reg) & busy == 0)
+        }
     }
 
     /// A move into a slot may need a register on the way, which is none of `busy`.
@@ -62,20 +66,33 @@ impl Walk<'_> {
         match (from, to, info.origin) {
             _ if from == to => {}
             (_, _, Origin::Undefined) | (_, Place::Nowhere, _) => {}
-            (Place::Reg(from), Place::Reg(to), _) => self.push(MachineOp::Copy(info.class), [Operand::Reg(to), Operand::Reg(from)]),
-            (Place::Reg(from), Place::Slot(to), _) => self.push(MachineOp::Spill(info.class), [Operand::Reg(from), slot(to)]),
-            (Place::Slot(from), Place::Reg(to), _) => self.push(MachineOp::Reload(info.class), [Operand::Reg(to), slot(from)]),
+            (Place::Reg(from), Place::Reg(to), _) => {
+                self.push(MachineOp::Copy(info.class), [Operand::Reg(to), Operand::Reg(from)])
+            }
+            (Place::Reg(from), Place::Slot(to), _) => {
+                self.push(MachineOp::Spill(info.class), [Operand::Reg(from), slot(to)])
+            }
+            (Place::Slot(from), Place::Reg(to), _) => {
+                self.push(MachineOp::Reload(info.class), [Operand::Reg(to), slot(from)])
+            }
             (Place::Nowhere, Place::Reg(to), origin) => {
                 let Origin::Constant(inst) = origin else { return };
                 let start = self.function.operands.len();
                 self.function.operands.extend_from_within(inst.operands.range());
                 self.function.operands[start] = Operand::Reg(to);
-                self.output.push(Inst { operands: crate::id::List::new(start, self.function.operands.len()), at: self.at, ..inst });
+                self.output.push(Inst {
+                    operands: crate::id::List::new(start, self.function.operands.len()),
+                    at: self.at,
+                    ..inst
+                });
             }
             (_, Place::Slot(_), _) => {
                 let spare = self.spare_register(info.class, busy);
                 let usable = |&&reg: &&Reg| self.target.units(reg) & self.reserved == 0;
-                let Some(via) = spare.or_else(|| self.target.class(info.class).order.iter().find(usable).copied()) else { return };
+                let Some(via) = spare.or_else(|| self.target.class(info.class).order.iter().find(usable).copied())
+                else {
+                    return;
+                };
                 // With no register to spare, one is borrowed, in the widest class that has it.
                 let widest = self.target.register(via).class.unwrap_or(info.class);
                 let parked = spare.is_none().then(|| self.borrow(via, widest));
@@ -92,8 +109,11 @@ impl Walk<'_> {
     fn borrow(&mut self, reg: Reg, class: ClassId) -> (Reg, ClassId, SlotId) {
         let units = self.target.units(reg);
         let registers = (0..).map(Reg).zip(self.target.registers);
-        let containing = registers.filter(|(_, whole)| whole.units & units == units && whole.units & self.reserved == 0);
-        let widest = containing.filter_map(|(reg, whole)| Some((reg, whole.class?))).max_by_key(|&(_, class)| self.target.class(class).size);
+        let containing =
+            registers.filter(|(_, whole)| whole.units & units == units && whole.units & self.reserved == 0);
+        let widest = containing
+            .filter_map(|(reg, whole)| Some((reg, whole.class?)))
+            .max_by_key(|&(_, class)| self.target.class(class).size);
         let (whole, class) = widest.unwrap_or((reg, class));
         let parked = self.new_slot(class, None);
         self.push(MachineOp::Spill(class), [Operand::Reg(whole), Operand::Slot(parked, 0)]);
@@ -105,8 +125,12 @@ impl Walk<'_> {
         let mut busy = moves.iter().fold(live, |all, each| all | self.units_at(each.from) | self.units_at(each.to));
         moves.retain(|each| each.from != each.to);
         while !moves.is_empty() {
-            let blocks = |reader: &Move, writer: &Move| reader.from == writer.to || self.units_at(reader.from) & self.units_at(writer.to) != 0;
-            let is_ready = |index: &usize| moves.iter().enumerate().all(|(other, reader)| other == *index || !blocks(reader, &moves[*index]));
+            let blocks = |reader: &Move, writer: &Move| {
+                reader.from == writer.to || self.units_at(reader.from) & self.units_at(writer.to) != 0
+            };
+            let is_ready = |index: &usize| {
+                moves.iter().enumerate().all(|(other, reader)| other == *index || !blocks(reader, &moves[*index]))
+            };
             if let Some(ready) = (0..moves.len()).find(is_ready) {
                 let next = moves.remove(ready);
                 self.emit_move(next, busy);

@@ -40,13 +40,20 @@ impl Occupancy {
 
     #[inline]
     pub fn is_free(&self, units: Units, segments: &[Segment]) -> bool {
-        each_unit(units).all(|unit| segments.iter().all(|&segment| masks(segment).all(|(word, bits)| self.words[word * self.units + unit] & bits == 0)))
+        each_unit(units).all(|unit| {
+            segments
+                .iter()
+                .all(|&segment| masks(segment).all(|(word, bits)| self.words[word * self.units + unit] & bits == 0))
+        })
     }
 
     #[inline]
     pub fn take(&mut self, units: Units, segments: &[Segment]) {
         for unit in each_unit(units).filter(|&unit| unit < self.units) {
-            segments.iter().flat_map(|&segment| masks(segment)).for_each(|(word, bits)| self.words[word * self.units + unit] |= bits);
+            segments
+                .iter()
+                .flat_map(|&segment| masks(segment))
+                .for_each(|(word, bits)| self.words[word * self.units + unit] |= bits);
         }
     }
 }

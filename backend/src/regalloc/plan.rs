@@ -62,9 +62,16 @@ impl Plan {
         for index in 0..self.queue.len() {
             let root = VReg(self.queue[index] as u32);
             let partners = webs.partners.of(root).iter().take(8);
-            let wanted = partners.filter_map(|&partner| self.homes[partner].or(webs.all[partner].hint.map(|hint| hint.0)));
-            let favourites: smallvec::SmallVec<[Reg; 16]> = webs.all[root].hint.map(|hint| hint.0).into_iter().chain(wanted).collect();
-            let choice = Choice { target, class: target.class(function.vregs[root].class), segments: webs.segments(root), favourites: &favourites };
+            let wanted =
+                partners.filter_map(|&partner| self.homes[partner].or(webs.all[partner].hint.map(|hint| hint.0)));
+            let favourites: smallvec::SmallVec<[Reg; 16]> =
+                webs.all[root].hint.map(|hint| hint.0).into_iter().chain(wanted).collect();
+            let choice = Choice {
+                target,
+                class: target.class(function.vregs[root].class),
+                segments: webs.segments(root),
+                favourites: &favourites,
+            };
             self.homes[root] = self.choose(&choice, reserved, webs.all[root].weight);
             self.settle(self.homes[root], &choice);
         }
@@ -95,7 +102,9 @@ impl Plan {
                     self.call_clobbers |= clobbers;
                 } else if let MachineOp::Inst(_) = inst.op {
                     let fixed = function.operands_of(inst).iter().filter_map(|operand| match operand {
-                        Operand::Virtual(operand) if let Constraint::Fixed(reg) = operand.constraint => Some(target.units(reg)),
+                        Operand::Virtual(operand) if let Constraint::Fixed(reg) = operand.constraint => {
+                            Some(target.units(reg))
+                        }
                         _ => None,
                     });
                     let (units, start) = (fixed.fold(clobbers, |all, units| all | units), position(block, index));
@@ -109,8 +118,14 @@ impl Plan {
 
     /// How often a call runs while the segments are live.
     pub fn calls_within(&self, segments: &[Segment]) -> f32 {
-        let within = |segment: &Segment| self.calls_before[segment.end as usize / 2] - self.calls_before[segment.start.div_ceil(2) as usize];
-        if self.call_clobbers == 0 { 0.0 } else { segments.iter().map(|segment| within(segment).max(0.0)).sum::<f64>() as f32 }
+        let within = |segment: &Segment| {
+            self.calls_before[segment.end as usize / 2] - self.calls_before[segment.start.div_ceil(2) as usize]
+        };
+        if self.call_clobbers == 0 {
+            0.0
+        } else {
+            segments.iter().map(|segment| within(segment).max(0.0)).sum::<f64>() as f32
+        }
     }
 
     #[inline]
@@ -119,9 +134,11 @@ impl Plan {
             let units = choice.target.units(reg);
             units & avoid == 0 && self.taken.is_free(units, choice.segments)
         };
-        let is_cheap = |&&reg: &&Reg| choice.class.order.contains(&reg) && choice.target.units(reg) & !self.paid_for == 0;
+        let is_cheap =
+            |&&reg: &&Reg| choice.class.order.contains(&reg) && choice.target.units(reg) & !self.paid_for == 0;
         let is_undisturbed = |&&reg: &&Reg| {
-            choice.favourites.first() == Some(&reg) && choice.segments.len() == 1 || self.demanded.is_free(choice.target.units(reg) & self.demanded_units, choice.segments)
+            choice.favourites.first() == Some(&reg) && choice.segments.len() == 1
+                || self.demanded.is_free(choice.target.units(reg) & self.demanded_units, choice.segments)
         };
         let mut free = choice.favourites.iter().filter(is_cheap).chain(choice.class.order).filter(is_free);
         let first = free.next()?;
@@ -137,7 +154,8 @@ impl Plan {
         }
         let is_worth_saving = 1.5 * calls < weight;
         let unpaid = if calls < RARE && is_worth_saving { !self.paid_for } else { 0 };
-        self.first_free(choice, reserved | self.call_clobbers | unpaid).or_else(|| self.first_free(choice, reserved).filter(|_| is_worth_saving))
+        self.first_free(choice, reserved | self.call_clobbers | unpaid)
+            .or_else(|| self.first_free(choice, reserved).filter(|_| is_worth_saving))
     }
 
     fn settle(&mut self, reg: Option<Reg>, choice: &Choice<'_>) {
@@ -148,12 +166,24 @@ impl Plan {
     }
 
     /// Gives the registers that an innermost loop leaves free to what it would reload or remake.
-    fn plan_loop(&mut self, function: &Function, target: &Tables, reserved: Units, webs: &Webs, header: BlockId, end: BlockId) {
+    fn plan_loop(
+        &mut self,
+        function: &Function,
+        target: &Tables,
+        reserved: Units,
+        webs: &Webs,
+        header: BlockId,
+        end: BlockId,
+    ) {
         let segment = Segment { start: block_start(function, header), end: block_start(function, end) };
         let mut candidates = Vec::new();
         for block in (header.0..end.0).map(BlockId) {
             for operand in function.insts_of(block).iter().flat_map(|inst| function.operands_of(inst)) {
-                let Operand::Virtual(Virtual { role: Role::Use, constraint: Constraint::Class(_), vreg, .. }) = *operand else { continue };
+                let Operand::Virtual(Virtual { role: Role::Use, constraint: Constraint::Class(_), vreg, .. }) =
+                    *operand
+                else {
+                    continue;
+                };
                 let is_invariant = !is_defined(function, vreg) || webs.all[vreg].defined_at < segment.start;
                 if self.homes[vreg].is_none() && is_invariant {
                     candidates.extend((self.loop_weights[vreg] == 0.0).then_some(vreg));
@@ -161,11 +191,17 @@ impl Plan {
                 }
             }
         }
-        let mut candidates: Vec<_> = candidates.into_iter().map(|vreg| (std::mem::take(&mut self.loop_weights[vreg]), vreg)).collect();
+        let mut candidates: Vec<_> =
+            candidates.into_iter().map(|vreg| (std::mem::take(&mut self.loop_weights[vreg]), vreg)).collect();
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (turns, calls) = (function.blocks[header].frequency, self.calls_within(&[segment]));
         for (weight, vreg) in candidates.into_iter().take_while(|&(weight, _)| weight > turns / 5.0) {
-            let choice = Choice { target, class: target.class(function.vregs[vreg].class), segments: &[segment], favourites: &[] };
+            let choice = Choice {
+                target,
+                class: target.class(function.vregs[vreg].class),
+                segments: &[segment],
+                favourites: &[],
+            };
             let clobbered = if calls > weight / 16.0 { self.call_clobbers } else { 0 };
             let reg = self.first_free(&choice, reserved | clobbered | if weight < 6.0 { !self.paid_for } else { 0 });
             self.settle(reg, &choice);

@@ -28,7 +28,12 @@ pub(super) struct Registers {
 impl Default for Registers {
     fn default() -> Self {
         let nobody = Resident { vreg: VReg(0), reg: Reg(0), is_saved: false, next_use: 0 };
-        Self { occupied: 0, covering: [Reg(0); Units::BITS as usize], residents: [nobody; 256], locations: IdVec::default() }
+        Self {
+            occupied: 0,
+            covering: [Reg(0); Units::BITS as usize],
+            residents: [nobody; 256],
+            locations: IdVec::default(),
+        }
     }
 }
 

@@ -50,7 +50,8 @@ impl Walk<'_> {
         }
         let segments = self.webs.segments(root);
         let live = segments.first().zip(segments.last()).map(|(first, last)| (first.start, last.end));
-        let slot = self.new_slot(self.function.vregs[vreg].class, live.filter(|_| !self.function.traits.calls_returns_twice));
+        let slot =
+            self.new_slot(self.function.vregs[vreg].class, live.filter(|_| !self.function.traits.calls_returns_twice));
         *self.stores.values[root].slot.insert(slot)
     }
 
@@ -73,7 +74,8 @@ impl Walk<'_> {
     #[inline]
     pub fn after_definition(&mut self, vreg: VReg, is_dead: bool) {
         let Some(reg) = self.registers.location(vreg) else { return };
-        self.stores.values[vreg].definition = Some(Definition { block: self.block, index: self.output.len() as u32, reg });
+        self.stores.values[vreg].definition =
+            Some(Definition { block: self.block, index: self.output.len() as u32, reg });
         let in_memory = self.lives_in_memory(vreg);
         if in_memory {
             self.store(vreg, reg);

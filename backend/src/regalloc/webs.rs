@@ -62,7 +62,11 @@ impl Webs {
         let budget = if function.traits.calls_returns_twice { 0 } else { 64 * self.segments.len() + (1 << 16) };
         for index in 0..self.copies.len() {
             let (a, b) = (self.find(self.copies[index].1), self.find(self.copies[index].2));
-            if a != b && !(self.segments.len() < budget && function.vregs[a].class == function.vregs[b].class && self.join(a, b)) {
+            if a != b
+                && !(self.segments.len() < budget
+                    && function.vregs[a].class == function.vregs[b].class
+                    && self.join(a, b))
+            {
                 self.wishes.push((a, b));
             }
         }
@@ -83,9 +87,15 @@ impl Webs {
                 self.note_operands(function, function.operands_of(inst), frequency);
             }
             for edge in &(*function.edges)[function.blocks[block].edges.range()] {
-                let pairs = function.values[edge.args.range()].iter().zip(&function.values[function.blocks[edge.to].params.range()]);
+                let pairs = function.values[edge.args.range()]
+                    .iter()
+                    .zip(&function.values[function.blocks[edge.to].params.range()]);
                 // A move on an edge may cost a jump too.
-                self.copies.extend(pairs.filter(|&(&arg, _)| is_defined(function, arg)).map(|(&arg, &param)| (1.5 * edge.frequency, arg, param)));
+                self.copies.extend(
+                    pairs
+                        .filter(|&(&arg, _)| is_defined(function, arg))
+                        .map(|(&arg, &param)| (1.5 * edge.frequency, arg, param)),
+                );
             }
         }
     }
@@ -105,7 +115,10 @@ impl Webs {
                 Constraint::Class(_) if index == 1 && operand.role == Role::Use => 0,
                 Constraint::Class(_) => continue,
             };
-            if let Operand::Virtual(result) = operands[result] && result.role == Role::Def && is_defined(function, operand.vreg) {
+            if let Operand::Virtual(result) = operands[result]
+                && result.role == Role::Def
+                && is_defined(function, operand.vreg)
+            {
                 match operand.constraint {
                     Constraint::Tied(_) => self.copies.push((frequency, operand.vreg, result.vreg)),
                     _ => self.wishes.push((operand.vreg, result.vreg)),
@@ -133,7 +146,8 @@ impl Webs {
         }
         let (ours, theirs) = (self.all[a], self.all[b]);
         let hint = [ours.hint, theirs.hint].into_iter().flatten().max_by(|a, b| a.1.total_cmp(&b.1));
-        self.all[a] = Web { segments: List::new(start, self.segments.len()), weight: ours.weight + theirs.weight, hint, ..ours };
+        self.all[a] =
+            Web { segments: List::new(start, self.segments.len()), weight: ours.weight + theirs.weight, hint, ..ours };
         self.all[b].root = a;
         true
     }

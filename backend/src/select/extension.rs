@@ -80,7 +80,8 @@ impl Extensions {
         }
         self.find_definitions(function);
         let mut is_dropped = vec![false; function.insts.len()];
-        for (inst, dropped) in function.insts.iter().zip(&mut is_dropped).filter(|(inst, _)| is_extension(inst, target)) {
+        for (inst, dropped) in function.insts.iter().zip(&mut is_dropped).filter(|(inst, _)| is_extension(inst, target))
+        {
             let &[Operand::Virtual(result), Operand::Virtual(input), ..] = function.operands_of(inst) else { continue };
             self.assumed.clear();
             self.budget = 48;
@@ -108,7 +109,9 @@ impl Extensions {
     fn find_definitions(&mut self, function: &Function) {
         self.definitions.reset(function.vregs.len(), Definition::Unknown);
         for id in function.insts.ids() {
-            if let Some(Operand::Virtual(first)) = function.operands_of(&function.insts[id]).first() && first.role != Role::Use {
+            if let Some(Operand::Virtual(first)) = function.operands_of(&function.insts[id]).first()
+                && first.role != Role::Use
+            {
                 self.definitions[first.vreg] = Definition::Inst(id);
             }
         }
@@ -119,7 +122,10 @@ impl Extensions {
         }
         self.arguments.iter().for_each(|&(vreg, known)| self.definitions[vreg] = Definition::Argument(known));
         let edges = function.edges.ids().filter(|&edge| !function.edges[edge].args.is_empty());
-        self.edges_into.fill(function.blocks.len(), edges.collect::<Vec<_>>().iter().map(|&edge| (function.edges[edge].to.index(), edge)));
+        self.edges_into.fill(
+            function.blocks.len(),
+            edges.collect::<Vec<_>>().iter().map(|&edge| (function.edges[edge].to.index(), edge)),
+        );
     }
 
     fn known(&mut self, vreg: VReg, function: &Function, target: &Tables, aliases: &mut IdVec<VReg, VReg>) -> Known {
@@ -138,7 +144,12 @@ impl Extensions {
                 let mut known = Known::ZERO;
                 for position in 0..self.edges_into.of(block).len().min(self.budget as usize + 1) {
                     let args = function.edges[self.edges_into.of(block)[position]].args;
-                    known = known.either(self.known(function.values[(args.start + index) as usize], function, target, aliases));
+                    known = known.either(self.known(
+                        function.values[(args.start + index) as usize],
+                        function,
+                        target,
+                        aliases,
+                    ));
                 }
                 self.assumed.pop();
                 return known;
@@ -153,7 +164,9 @@ impl Extensions {
                 let (mut all, mut narrowest) = (Known::ZERO, u8::MAX);
                 for operand in function.operands_of(&inst) {
                     let known = match *operand {
-                        Operand::Virtual(input) if input.role == Role::Use => self.known(input.vreg, function, target, aliases),
+                        Operand::Virtual(input) if input.role == Role::Use => {
+                            self.known(input.vreg, function, target, aliases)
+                        }
                         Operand::Virtual(_) => continue,
                         Operand::Imm(imm) => Known::of(imm),
                         Operand::Reg(reg) if target.classes.iter().any(|class| class.zero == Some(reg)) => Known::ZERO,
@@ -161,7 +174,11 @@ impl Extensions {
                     };
                     (all, narrowest) = (all.either(known), narrowest.min(known.zero));
                 }
-                if rule == Upper::Masked { Known { sign: all.sign.min(narrowest.saturating_add(1)), zero: narrowest } } else { all }
+                if rule == Upper::Masked {
+                    Known { sign: all.sign.min(narrowest.saturating_add(1)), zero: narrowest }
+                } else {
+                    all
+                }
             }
         }
     }

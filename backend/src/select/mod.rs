@@ -44,7 +44,13 @@ struct Selector<'a> {
 }
 
 impl Selection {
-    pub fn run(&mut self, source: &mut ir::Function, prepared: &Prepared, environment: &Environment<'_>, output: &mut mir::Function) -> Result<()> {
+    pub fn run(
+        &mut self,
+        source: &mut ir::Function,
+        prepared: &Prepared,
+        environment: &Environment<'_>,
+        output: &mut mir::Function,
+    ) -> Result<()> {
         self.count_uses(source, &prepared.loops.order);
         self.vregs.reset(source.insts.len(), None);
         self.aliases.clear();
@@ -119,7 +125,10 @@ fn copy_graph(source: &mut ir::Function, prepared: &Prepared, output: &mut mir::
     output.blocks.clear();
     output.addressed.clear();
     output.labels = 0;
-    output.edges.reset(source.edges.len(), mir::Edge { from: BlockId::NONE, to: BlockId::NONE, args: List::default(), frequency: 0.0 });
+    output.edges.reset(
+        source.edges.len(),
+        mir::Edge { from: BlockId::NONE, to: BlockId::NONE, args: List::default(), frequency: 0.0 },
+    );
     let mut computed_edges = FxHashMap::default();
     for &block in &loops.order {
         let (edges, terminator) = (source.blocks[block].edges, source.terminator(block));
@@ -128,21 +137,38 @@ fn copy_graph(source: &mut ir::Function, prepared: &Prepared, output: &mut mir::
             Op::Brcond => Exit::Branch,
             _ => Exit::Other,
         };
-        let heads = loops.headed_by(block).map(|inner| (BlockId(loops.all[inner].blocks.end), loops.all[inner].is_innermost));
+        let heads =
+            loops.headed_by(block).map(|inner| (BlockId(loops.all[inner].blocks.end), loops.all[inner].is_innermost));
         let (insts, params, frequency) = (List::default(), List::default(), frequencies.blocks[block]);
-        let from = output.blocks.add(mir::Block { insts, params, edges, exit, frequency, rank: loops.rank[block], heads, framed: (false, Some(false)) });
+        let from = output.blocks.add(mir::Block {
+            insts,
+            params,
+            edges,
+            exit,
+            frequency,
+            rank: loops.rank[block],
+            heads,
+            framed: (false, Some(false)),
+        });
         for edge in edges.ids::<EdgeId>() {
             let to = source.edges[edge].to;
-            output.edges[edge] = mir::Edge { from, to: BlockId(loops.rank[to]), args: List::default(), frequency: frequencies.edges[edge] };
+            output.edges[edge] = mir::Edge {
+                from,
+                to: BlockId(loops.rank[to]),
+                args: List::default(),
+                frequency: frequencies.edges[edge],
+            };
             if terminator.op == Op::Brind && terminator.imm == 0 {
                 computed_edges.insert(to, edge);
             }
         }
     }
-    output.addressed.extend(source.addressed.iter().map(|&(symbol, block)| match (computed_edges.get(&block), loops.rank[block]) {
-        (Some(&edge), _) => (symbol, Destination::Edge(edge)),
-        (None, u32::MAX) => (symbol, Destination::Block(BlockId::ENTRY)),
-        (None, rank) => (symbol, Destination::Block(BlockId(rank))),
+    output.addressed.extend(source.addressed.iter().map(|&(symbol, block)| {
+        match (computed_edges.get(&block), loops.rank[block]) {
+            (Some(&edge), _) => (symbol, Destination::Edge(edge)),
+            (None, u32::MAX) => (symbol, Destination::Block(BlockId::ENTRY)),
+            (None, rank) => (symbol, Destination::Block(BlockId(rank))),
+        }
     }));
 }
 
@@ -195,7 +221,9 @@ impl Selector<'_> {
 
     fn class_of(&self, value: Value) -> Result<ClassId> {
         let ty = self.source.ty(value);
-        self.target.home(ty).ok_or_else(|| Fault::internal(self.at, "select", format_args!("no register holds a `{ty}`")))
+        self.target
+            .home(ty)
+            .ok_or_else(|| Fault::internal(self.at, "select", format_args!("no register holds a `{ty}`")))
     }
 
     /// The register that holds a value. Asking for it is what gets the value selected.
@@ -230,7 +258,10 @@ impl Selector<'_> {
             }
             Op::Call | Op::Tailcall => {
                 self.select(value, None)?;
-                self.add_transfer(inst.imm as u32, if inst.op == Op::Call { Flow::Call } else { Flow::TailCall }(inst.imm as u32))?;
+                self.add_transfer(
+                    inst.imm as u32,
+                    if inst.op == Op::Call { Flow::Call } else { Flow::TailCall }(inst.imm as u32),
+                )?;
             }
             Op::FrameAddress => {
                 let result = in_class(self.vreg(value)?, Role::Def);
@@ -244,18 +275,28 @@ impl Selector<'_> {
                 let mut top = self.vreg(inst.args[0])?;
                 if outgoing != 0 {
                     let (above, lowered) = (in_class(top, Role::Use), self.new_vreg(class));
-                    self.append(MachineOp::Address, [in_class(lowered, Role::EarlyDef), above, Operand::Imm(-outgoing)]);
+                    self.append(
+                        MachineOp::Address,
+                        [in_class(lowered, Role::EarlyDef), above, Operand::Imm(-outgoing)],
+                    );
                     top = lowered;
                 }
                 match inst.op {
                     Op::ProbeStack => self.append(MachineOp::ProbeDownTo, [in_class(top, Role::Use)]),
-                    _ => self.append(MachineOp::Copy(class), [Operand::Reg(frame.stack_pointer), in_class(top, Role::Use)]),
+                    _ => self
+                        .append(MachineOp::Copy(class), [Operand::Reg(frame.stack_pointer), in_class(top, Role::Use)]),
                 }
             }
             Op::HandlerReturn => {
                 let regs = frame.handler_return.iter().flat_map(|step| [step.offset, step.handler]);
                 let vregs = [self.vreg(inst.args[0])?, self.vreg(inst.args[1])?];
-                self.append(MachineOp::HandlerReturn, vregs.into_iter().zip(regs).map(|(vreg, reg)| Operand::virtual_reg(vreg, Role::Use, Constraint::Fixed(reg))));
+                self.append(
+                    MachineOp::HandlerReturn,
+                    vregs
+                        .into_iter()
+                        .zip(regs)
+                        .map(|(vreg, reg)| Operand::virtual_reg(vreg, Role::Use, Constraint::Fixed(reg))),
+                );
             }
             _ => self.select(value, self.state.vregs[value])?,
         }
@@ -266,14 +307,16 @@ impl Selector<'_> {
     fn add_transfer(&mut self, transfer: u32, flow: Flow) -> Result<()> {
         let ir::Transfer { uses, defs, .. } = self.source.transfers[transfer as usize];
         let last = self.state.reversed.len() - 1;
-        let mut operands: smallvec::SmallVec<[Operand; 12]> = self.output.operands_of(&self.state.reversed[last]).into();
+        let mut operands: smallvec::SmallVec<[Operand; 12]> =
+            self.output.operands_of(&self.state.reversed[last]).into();
         for (list, role) in [(uses, Role::Use), (defs, Role::Def)] {
             for position in list.range() {
                 let (value, reg) = self.source.placed[position];
                 operands.push(Operand::virtual_reg(self.vreg(value)?, role, Constraint::Fixed(reg)));
             }
         }
-        self.state.reversed[last] = mir::Inst { flow, ..self.output.make(self.state.reversed[last].op, operands, self.at) };
+        self.state.reversed[last] =
+            mir::Inst { flow, ..self.output.make(self.state.reversed[last].op, operands, self.at) };
         Ok(())
     }
 }

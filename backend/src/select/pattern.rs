@@ -12,15 +12,25 @@ const MAX_SLOT_OFFSET: u64 = 1 << 24;
 
 impl Selector<'_> {
     fn find_pattern(&mut self, value: Value, bindings: &mut Bindings) -> Result<&'static Pattern> {
-        let matcher = Matcher { function: self.source, usage: &self.state.usage, environment: self.environment, root: self.state.usage[value] };
+        let matcher = Matcher {
+            function: self.source,
+            usage: &self.state.usage,
+            environment: self.environment,
+            root: self.state.usage[value],
+        };
         if let Some(pattern) = (self.target.select)(&matcher, value, bindings) {
             return Ok(pattern);
         }
         let inst = self.source.insts[value];
         if inst.op != Op::Const {
-            return Err(Fault::internal(self.at, "select", format_args!("no pattern matches `{}` of `{}`", inst.op.name(), inst.ty)));
+            return Err(Fault::internal(
+                self.at,
+                "select",
+                format_args!("no pattern matches `{}` of `{}`", inst.op.name(), inst.ty),
+            ));
         }
-        let lane = i128::from(inst.imm).to_le_bytes().into_iter().take(inst.ty.element().bytes().next_power_of_two() as usize);
+        let lane =
+            i128::from(inst.imm).to_le_bytes().into_iter().take(inst.ty.element().bytes().next_power_of_two() as usize);
         let symbol = self.source.pool(lane.cycle().take(inst.ty.bytes().next_power_of_two() as usize).collect());
         // A new value, since other users may yet match the constant as an immediate.
         let pooled = self.source.insts.add(crate::ir::Inst::new(Op::Pooled, inst.ty, &[], self.at).with_symbol(symbol));
@@ -69,7 +79,10 @@ impl Selector<'_> {
         let instruction = self.target.instruction(*opcode);
         let takes_any_register = matches!(instruction.operands[0].kind, OperandKind::Reg(_, Constraint::Class(own))
             if self.target.class(own).order.len() == self.target.class(class).order.len());
-        takes_any_register && !instruction.sets_flags && instruction.clobbers == 0 && !self.target.class(class).order.is_empty()
+        takes_any_register
+            && !instruction.sets_flags
+            && instruction.clobbers == 0
+            && !self.target.class(class).order.is_empty()
     }
 
     pub(super) fn select(&mut self, value: Value, result: Option<VReg>) -> Result<()> {
@@ -107,7 +120,9 @@ impl Selector<'_> {
     fn operand(&mut self, args: &[Arg], info: &OperandInfo, bindings: &Bindings, temps: &[VReg]) -> Result<Operand> {
         let bound = |arg: Arg| match arg {
             Arg::Input(index) => bindings[usize::from(index)],
-            Arg::Apply(function, index) if let Bound::Imm(imm) = bindings[usize::from(index)] => Bound::Imm(function(imm)),
+            Arg::Apply(function, index) if let Bound::Imm(imm) = bindings[usize::from(index)] => {
+                Bound::Imm(function(imm))
+            }
             Arg::Imm(imm) => Bound::Imm(imm),
             Arg::Reg(reg) => Bound::Reg(reg),
             Arg::Library(function) => Bound::Symbol(crate::ir::Symbol::Library(function.into()), 0),
@@ -118,8 +133,15 @@ impl Selector<'_> {
                 let inst = &self.source.insts[value];
                 let is_near = |distance: u8| matches!(bound(args[usize::from(distance)]), Bound::Imm(imm) if imm.unsigned_abs() < MAX_SLOT_OFFSET);
                 match (inst.op, constraint) {
-                    (Op::Slot, _) if info.offset_after.is_some_and(is_near) => Operand::Slot(inst.slot(), inst.imm as i32),
-                    (Op::Const, Constraint::Class(class)) if inst.imm == 0 && let Some(zero) = self.target.class(class).zero => Operand::Reg(zero),
+                    (Op::Slot, _) if info.offset_after.is_some_and(is_near) => {
+                        Operand::Slot(inst.slot(), inst.imm as i32)
+                    }
+                    (Op::Const, Constraint::Class(class))
+                        if inst.imm == 0
+                            && let Some(zero) = self.target.class(class).zero =>
+                    {
+                        Operand::Reg(zero)
+                    }
                     _ => Operand::virtual_reg(self.vreg(value)?, role, constraint),
                 }
             }

@@ -40,7 +40,10 @@ pub enum RuleKind {
     /// Passes the address of a copy instead.
     Indirect,
     /// Takes registers for all parts or for none, and with each the shadow at the same index.
-    Registers { regs: &'static [Reg], shadows: &'static [Reg] },
+    Registers {
+        regs: &'static [Reg],
+        shadows: &'static [Reg],
+    },
     /// Takes registers for as many parts as it can.
     SomeRegisters(&'static [Reg]),
     /// Skips registers until the next one's index is a multiple of the number.
@@ -49,7 +52,11 @@ pub enum RuleKind {
     /// Also copies the value's bits to the shadow of the register that it gets.
     MirrorInShadow,
     /// The least size and alignment of a slot, and the greatest alignment.
-    Stack { size: u32, align: u32, max_align: u32 },
+    Stack {
+        size: u32,
+        align: u32,
+        max_align: u32,
+    },
 }
 
 #[derive(Clone, Copy)]

@@ -77,5 +77,6 @@ pub struct Moves {
 
 impl Moves {
     /// For a class whose registers never hold a value of the program.
-    pub const NONE: Self = Self { copy: &[], spill: &[], reload: &[], spill_pair: &[], reload_pair: &[], push: &[], pop: &[] };
+    pub const NONE: Self =
+        Self { copy: &[], spill: &[], reload: &[], spill_pair: &[], reload_pair: &[], push: &[], pop: &[] };
 }

@@ -22,7 +22,9 @@ fn candidates(target: &Tables, info: &OperandInfo) -> Vec<Operand> {
         OperandKind::Reg(_, Constraint::Fixed(reg)) => vec![Operand::Reg(reg)],
         OperandKind::Reg(_, Constraint::Tied(_)) => vec![Operand::None],
         OperandKind::Imm(imm) => imm.examples.iter().map(|&value| Operand::Imm(value)).collect(),
-        OperandKind::Label(imm) => imm.examples.iter().map(|&reach| Operand::Label { label: Label(0), reach: reach as i32 }).collect(),
+        OperandKind::Label(imm) => {
+            imm.examples.iter().map(|&reach| Operand::Label { label: Label(0), reach: reach as i32 }).collect()
+        }
         OperandKind::Symbol => vec![SYMBOL],
     }
 }
@@ -30,7 +32,9 @@ fn candidates(target: &Tables, info: &OperandInfo) -> Vec<Operand> {
 /// For each form of the instruction's address, the values that each operand may take.
 fn domains(target: &Tables, infos: &[OperandInfo]) -> Vec<Vec<Vec<Operand>>> {
     let plain: Vec<_> = infos.iter().map(|info| candidates(target, info)).collect();
-    let Some((first, (_, mode))) = infos.iter().enumerate().find_map(|(at, info)| Some((at, info.address?))) else { return vec![plain] };
+    let Some((first, (_, mode))) = infos.iter().enumerate().find_map(|(at, info)| Some((at, info.address?))) else {
+        return vec![plain];
+    };
     let with_form = |form: &&[Arg]| {
         let mut domain = plain.clone();
         for (values, part) in domain[first..].iter_mut().zip(*form) {
@@ -55,14 +59,22 @@ pub fn samples(target: &Tables) -> Result<Vec<Sample>, String> {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 33) as usize % count
     };
-    for (opcode, instruction) in (0..).map(Opcode).zip(target.instructions).filter(|(_, instruction)| !instruction.syntax.is_empty()) {
+    for (opcode, instruction) in
+        (0..).map(Opcode).zip(target.instructions).filter(|(_, instruction)| !instruction.syntax.is_empty())
+    {
         let mut seen = std::collections::BTreeSet::new();
         for domain in domains(target, instruction.operands) {
             let longest = domain.iter().map(Vec::len).max().unwrap_or(1);
             for round in 0..longest + DRAWS {
                 // Every value comes up once. Later rounds mix them, and often repeat a register.
                 let shared = if round < longest { round } else { draw(64) };
-                let mut pick = |values: &Vec<Operand>| values[if round < longest || values[0].reg().is_some() && draw(2) == 0 { shared } else { draw(1 << 16) } % values.len()];
+                let mut pick = |values: &Vec<Operand>| {
+                    values[if round < longest || values[0].reg().is_some() && draw(2) == 0 {
+                        shared
+                    } else {
+                        draw(1 << 16)
+                    } % values.len()]
+                };
                 let mut operands: Vec<_> = domain.iter().map(&mut pick).collect();
                 for (index, info) in instruction.operands.iter().enumerate() {
                     if let OperandKind::Reg(_, Constraint::Tied(result)) = info.kind {
@@ -71,7 +83,9 @@ pub fn samples(target: &Tables) -> Result<Vec<Sample>, String> {
                 }
                 match sample(target, opcode, &operands) {
                     Some(sample) => all.extend(seen.insert(sample.text.clone()).then_some(sample)),
-                    None if instruction.expansions.is_empty() => return Err(format!("`{}` cannot encode {operands:?}", instruction.name)),
+                    None if instruction.expansions.is_empty() => {
+                        return Err(format!("`{}` cannot encode {operands:?}", instruction.name));
+                    }
                     None => {}
                 }
             }
@@ -89,7 +103,9 @@ fn sample(target: &Tables, opcode: Opcode, operands: &[Operand]) -> Option<Sampl
             None => relocations.push((fixup.offset, fixup.relocation.elf_type, fixup.bias)),
         }
     }
-    let name = |text: &mut String, operand: Operand| text.push_str(&operand.imm().map_or("symbol".to_owned(), |distance| format!(".{distance:+}")));
+    let name = |text: &mut String, operand: Operand| {
+        text.push_str(&operand.imm().map_or("symbol".to_owned(), |distance| format!(".{distance:+}")))
+    };
     write_instruction(&mut text, target, opcode, operands, &name);
     Some(Sample { instruction: target.instruction(opcode).name, text, bytes: code.bytes, relocations })
 }

@@ -14,7 +14,11 @@ pub struct Pattern {
 
 /// Hands on a pattern that has matched, with what its names stand for.
 #[inline]
-pub fn bind<const COUNT: usize>(bindings: &mut Bindings, bound: [Bound; COUNT], pattern: &'static Pattern) -> Option<&'static Pattern> {
+pub fn bind<const COUNT: usize>(
+    bindings: &mut Bindings,
+    bound: [Bound; COUNT],
+    pattern: &'static Pattern,
+) -> Option<&'static Pattern> {
     bindings[..COUNT].copy_from_slice(&bound);
     Some(pattern)
 }

@@ -11,9 +11,15 @@ pub(super) fn check(model: &Model<'_>, is_whole: bool, errors: &mut Vec<Diagnost
         errors.push(model.target.fault("this target has no `CallingConv` of number 0, which C and the library use"));
     }
     for (index, convention) in model.conventions.iter().enumerate() {
-        let is_twin = |other: &&Convention<'_>| other.number == convention.number || !other.keyword.is_empty() && other.keyword == convention.keyword;
+        let is_twin = |other: &&Convention<'_>| {
+            other.number == convention.number || !other.keyword.is_empty() && other.keyword == convention.keyword
+        };
         if let Some(other) = model.conventions[..index].iter().find(is_twin) {
-            errors.push(convention.record.fault(format!("{} has the number or the keyword of {}", convention.record.title(), other.record.title())));
+            errors.push(convention.record.fault(format!(
+                "{} has the number or the keyword of {}",
+                convention.record.title(),
+                other.record.title()
+            )));
         }
         errors.extend(check_rules(model, convention).err());
         errors.extend(check_saves(model, convention).err().filter(|_| is_whole));
@@ -32,7 +38,9 @@ struct Flow<'m, 'a> {
 impl<'a> Flow<'_, 'a> {
     fn held_by(&self, list: ListId) -> Types {
         let first = self.model.lists[list].first();
-        self.model.legal.filter(|ty| self.model.home(ty).zip(first).is_some_and(|(class, reg)| self.model.classes[class].members.contains(reg)))
+        self.model.legal.filter(|ty| {
+            self.model.home(ty).zip(first).is_some_and(|(class, reg)| self.model.classes[class].members.contains(reg))
+        })
     }
 
     /// The types that may come out unplaced.
@@ -43,20 +51,27 @@ impl<'a> Flow<'_, 'a> {
                 RuleKind::If { test, negated, ref rules } => {
                     let (passing, failing) = match test {
                         Test::Type(matches) => (types.and(matches), types.without(matches)),
-                        Test::Other("VectorUpTo", Some(128..)) if self.is_first_argument => (types.filter(Ty::is_vector), types.filter(|ty| !ty.is_vector())),
-                        Test::Other("WiderThan", Some(bits)) if self.is_first_argument => (types.filter(|ty| ty.bits() > bits), types.filter(|ty| ty.bits() <= bits)),
+                        Test::Other("VectorUpTo", Some(128..)) if self.is_first_argument => {
+                            (types.filter(Ty::is_vector), types.filter(|ty| !ty.is_vector()))
+                        }
+                        Test::Other("WiderThan", Some(bits)) if self.is_first_argument => {
+                            (types.filter(|ty| ty.bits() > bits), types.filter(|ty| ty.bits() <= bits))
+                        }
                         Test::Other(..) if self.is_first_argument => (Types(0), types),
                         Test::Other(..) => (types, types),
                     };
                     let (inside, outside) = if negated { (failing, passing) } else { (passing, failing) };
                     (inside, outside.or(self.through(rules, inside)))
                 }
-                RuleKind::Promote(to) => (types, types.iter().map(|ty| if ty.is_int() && ty.bits() < to.bits() { to } else { ty }).collect()),
+                RuleKind::Promote(to) => {
+                    (types, types.iter().map(|ty| if ty.is_int() && ty.bits() < to.bits() { to } else { ty }).collect())
+                }
                 RuleKind::Convert(to) => (types, types.iter().map(|_| to).collect()),
                 RuleKind::Indirect => (types, if types.is_empty() { types } else { pointer }),
-                RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) => {
-                    (types.and(self.held_by(list)), if self.is_first_argument { types.without(self.held_by(list)) } else { types })
-                }
+                RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) => (
+                    types.and(self.held_by(list)),
+                    if self.is_first_argument { types.without(self.held_by(list)) } else { types },
+                ),
                 RuleKind::Stack { .. } => (types.and(legal), types.without(legal)),
                 _ => (types, types),
             };
@@ -80,16 +95,21 @@ fn check_rules<'a>(model: &Model<'a>, convention: &Convention<'a>) -> Result<()>
     let (record, mut flow) = (convention.record, Flow { model, is_first_argument: true, fired: Vec::new() });
     // Other conventions may leave a type to go as the integer with its bits.
     let wanted = model.legal.filter(|ty| convention.number == 0 || ty.is_int() && convention.number != ANY_REGISTER);
-    let unplaced: Types = wanted.iter().filter(|&ty| !flow.through(&convention.arguments, Types::of(ty)).is_empty()).collect();
+    let unplaced: Types =
+        wanted.iter().filter(|&ty| !flow.through(&convention.arguments, Types::of(ty)).is_empty()).collect();
     if !unplaced.is_empty() {
-        return Err(record.at("Arguments").fault(format!("no rule of {} places an argument that is {unplaced}", record.title())));
+        return Err(record
+            .at("Arguments")
+            .fault(format!("no rule of {} places an argument that is {unplaced}", record.title())));
     }
     flow.is_first_argument = false;
     for (field, rules) in [("Arguments", &convention.arguments), ("Results", &convention.results)] {
         flow.fired.clear();
         flow.through(rules, Types::ALL.filter(|ty| ty != Ty::VOID && ty != Ty::BLOCK));
         if let Some(rule) = flow.first_idle(rules) {
-            let fault = rule.record.fault(format!("{} can never fire: no value that it could take gets here", rule.record.title()));
+            let fault = rule
+                .record
+                .fault(format!("{} can never fire: no value that it could take gets here", rule.record.title()));
             return Err(fault.note(record.span_of(field), format!("in `{field}` of {}", record.title())));
         }
     }
@@ -100,7 +120,9 @@ fn check_saves(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
     let (record, frame) = (convention.record, &model.frame);
     let saved = &model.lists[convention.callee_saved];
     if let Some(&reg) = saved.iter().chain(&frame.link).find(|&&reg| model.class_of(reg).is_none()) {
-        return Err(record.at("CalleeSaved").fault(format!("`{}` cannot be saved: no class with `Moves` has it", model.registers.name(reg))));
+        return Err(record
+            .at("CalleeSaved")
+            .fault(format!("`{}` cannot be saved: no class with `Moves` has it", model.registers.name(reg))));
     }
     let mut passing = 0;
     let mut pending: Vec<_> = convention.arguments.iter().collect();
@@ -113,7 +135,11 @@ fn check_saves(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
     }
     let reserved = model.reserved | model.units(&frame.scratch[..1]);
     match model.registers.iter().find(|(_, register)| register.units & passing & reserved != 0) {
-        Some((reg, _)) => Err(record.at("Arguments").fault(format!("`{}` is reserved, but {} allocates it to an argument", model.registers.name(reg), record.title()))),
+        Some((reg, _)) => Err(record.at("Arguments").fault(format!(
+            "`{}` is reserved, but {} allocates it to an argument",
+            model.registers.name(reg),
+            record.title()
+        ))),
         None => Ok(()),
     }
 }

@@ -20,7 +20,10 @@ pub(crate) struct Coverage {
 }
 
 /// The operations that others are expanded into, and that are therefore asked for first.
-const BASIC: [&str; 19] = ["call", "brcond", "load", "store", "add", "sub", "and", "or", "xor", "shl", "lshr", "ashr", "icmp_ult", "icmp_slt", "trunc", "zext", "sext", "fcmp_oeq", "fcmp_olt"];
+const BASIC: [&str; 19] = [
+    "call", "brcond", "load", "store", "add", "sub", "and", "or", "xor", "shl", "lshr", "ashr", "icmp_ult", "icmp_slt",
+    "trunc", "zext", "sext", "fcmp_oeq", "fcmp_olt",
+];
 
 /// What is missing, and the tree of a pattern that would supply it.
 struct Hole(String, String);
@@ -35,10 +38,18 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>, warnings: &
     operation_holes(model, &mut solver, &mut holes);
     let skeleton = |Hole(_, tree): &Hole| format!("def : Pat<{tree}, (...)>;");
     if !model.target.at("Incomplete").flag() {
-        errors.extend(holes.iter().map(|hole| model.target.fault(format!("no pattern, expansion or library call covers {}", hole.0)).help(format!("fill in `{}`", skeleton(hole)))));
+        errors.extend(holes.iter().map(|hole| {
+            model
+                .target
+                .fault(format!("no pattern, expansion or library call covers {}", hole.0))
+                .help(format!("fill in `{}`", skeleton(hole)))
+        }));
     } else if !holes.is_empty() {
         let next: Vec<_> = holes.iter().take(8).map(skeleton).collect();
-        let warning = model.target.at("Incomplete").fault(format!("this target is incomplete: {} patterns are missing", holes.len()));
+        let warning = model
+            .target
+            .at("Incomplete")
+            .fault(format!("this target is incomplete: {} patterns are missing", holes.len()));
         warnings.push(warning.help(format!("the next to fill in are\n{}", next.join("\n"))));
     }
     Coverage { legal, lowered, symbol_ways }
@@ -67,7 +78,9 @@ fn legal_signatures(model: &Model<'_>) -> BTreeSet<Signature> {
     let mut shallow = BTreeMap::<OpId, Vec<&Node<'_>>>::new();
     for tree in model.patterns.iter().map(|(_, pattern)| &pattern.tree) {
         let names: Vec<_> = tree.operands.iter().filter_map(|operand| operand.name).collect();
-        if let Shape::Op(op) = tree.shape && names.iter().collect::<BTreeSet<_>>().len() == names.len() {
+        if let Shape::Op(op) = tree.shape
+            && names.iter().collect::<BTreeSet<_>>().len() == names.len()
+        {
             shallow.entry(op).or_default().push(tree);
         }
     }
@@ -76,8 +89,11 @@ fn legal_signatures(model: &Model<'_>) -> BTreeSet<Signature> {
         for typing in model.operations[op].typings() {
             let covers = |constant: Option<i64>| {
                 trees.iter().any(|tree| {
-                    let takes = |(index, operand): (usize, &Node<'_>)| accepts(model, operand, constant.filter(|_| index + 1 == tree.operands.len()));
-                    [*tree].into_iter().chain(&tree.operands).zip(&typing).all(|(node, &ty)| node.types.contains(ty)) && tree.operands.iter().enumerate().all(takes)
+                    let takes = |(index, operand): (usize, &Node<'_>)| {
+                        accepts(model, operand, constant.filter(|_| index + 1 == tree.operands.len()))
+                    };
+                    [*tree].into_iter().chain(&tree.operands).zip(&typing).all(|(node, &ty)| node.types.contains(ty))
+                        && tree.operands.iter().enumerate().all(takes)
                 })
             };
             let signature = Signature::of(op, &typing);
@@ -94,17 +110,27 @@ fn leaf_holes(model: &Model<'_>, holes: &mut Vec<Hole>) -> u8 {
     let trees = || model.patterns.iter().map(|(_, pattern)| &pattern.tree);
     for ty in model.legal.iter() {
         let of_type = || trees().filter(|tree| tree.types.contains(ty) && tree.operands.is_empty());
-        let is_total = |tree: &Node<'_>| tree.shape == Shape::Pooled || ty.bits() <= 64 && matches!(tree.shape, Shape::Imm(imm) if model.imms[imm].covers(ty));
-        if !(of_type().any(is_total) || ty == Ty::I1 && [0, 1].into_iter().all(|value| of_type().any(|tree| accepts(model, tree, Some(value))))) {
+        let is_total = |tree: &Node<'_>| {
+            tree.shape == Shape::Pooled
+                || ty.bits() <= 64 && matches!(tree.shape, Shape::Imm(imm) if model.imms[imm].covers(ty))
+        };
+        if !(of_type().any(is_total)
+            || ty == Ty::I1 && [0, 1].into_iter().all(|value| of_type().any(|tree| accepts(model, tree, Some(value)))))
+        {
             let held = |&value: &i64| of_type().any(|tree| accepts(model, tree, Some(value)));
-            let example = crate::model::terms::edge_values().map(|value| ty.normalize(value)).find(|value| !held(value));
-            let what = example.filter(|_| ty.is_int()).map_or_else(|| format!("every {} constant", ty.name()), |value| format!("the {} constant {value}", ty.name()));
+            let example =
+                crate::model::terms::edge_values().map(|value| ty.normalize(value)).find(|value| !held(value));
+            let what = example.filter(|_| ty.is_int()).map_or_else(
+                || format!("every {} constant", ty.name()),
+                |value| format!("the {} constant {value}", ty.name()),
+            );
             holes.push(Hole(what, format!("({} {}:$c)", ty.name(), if ty.is_int() { "imm" } else { "pooled" })));
         }
     }
     let ways_of = |node: &Node<'_>| if let Shape::Symbol(ways) = node.shape { ways } else { 0 };
     const DYNAMIC_TLS: u8 = 32;
-    let ways = trees().fold(0, |all, tree| all | ways_of(tree) | tree.operands.first().map_or(0, ways_of) & DYNAMIC_TLS);
+    let ways =
+        trees().fold(0, |all, tree| all | ways_of(tree) | tree.operands.first().map_or(0, ways_of) & DYNAMIC_TLS);
     let missing = [(1, "local"), (2, "preemptible"), (4, "weak")].into_iter().filter(|kind| ways & kind.0 == 0);
     holes.extend(missing.map(|(_, kind)| Hole(format!("the address of a {kind} symbol"), format!("(iptr {kind}:$s)"))));
     ways
@@ -124,7 +150,11 @@ fn describe(model: &Model<'_>, Signature { op, result, operand }: Signature) -> 
 fn operation_holes(model: &Model<'_>, solver: &mut Solver<'_, '_>, holes: &mut Vec<Hole>) {
     let is_wanted = |ty: &Ty| !ty.is_vector() && (model.legal.contains(*ty) || matches!(*ty, Ty::VOID | Ty::BLOCK));
     let required = model.operations.iter().filter(|(_, operation)| !operation.optional);
-    let mut wanted: Vec<_> = required.flat_map(|(op, operation)| operation.typings().filter(|typing| typing.iter().all(is_wanted)).map(move |typing| (op, typing))).collect();
+    let mut wanted: Vec<_> = required
+        .flat_map(|(op, operation)| {
+            operation.typings().filter(|typing| typing.iter().all(is_wanted)).map(move |typing| (op, typing))
+        })
+        .collect();
     wanted.sort_by_cached_key(|(op, typing)| {
         let rank = BASIC.iter().position(|&name| name == model.operations.name(*op)).unwrap_or(BASIC.len());
         (rank, typing.iter().map(|ty| (ty.bits() > model.pointer.bits(), Reverse(ty.bits()))).collect::<Vec<_>>())
@@ -132,10 +162,15 @@ fn operation_holes(model: &Model<'_>, solver: &mut Solver<'_, '_>, holes: &mut V
     for (op, typing) in wanted {
         let signature = Signature::of(op, &typing);
         if !solver.solvable.contains(&signature) {
-            let operands: Vec<_> = typing[1..].iter().zip('a'..).map(|(ty, name)| format!(" {}:${name}", ty.name())).collect();
+            let operands: Vec<_> =
+                typing[1..].iter().zip('a'..).map(|(ty, name)| format!(" {}:${name}", ty.name())).collect();
             let tree = format!("({}{})", model.operations.name(op), operands.join(","));
-            let is_open = signature.result != Ty::VOID && !typing[1..].contains(&signature.result) || model.operations.name(op) == "load";
-            holes.push(Hole(describe(model, signature), if is_open { format!("({} {tree})", signature.result.name()) } else { tree }));
+            let is_open = signature.result != Ty::VOID && !typing[1..].contains(&signature.result)
+                || model.operations.name(op) == "load";
+            holes.push(Hole(
+                describe(model, signature),
+                if is_open { format!("({} {tree})", signature.result.name()) } else { tree },
+            ));
             solver.assume(signature);
         }
     }
@@ -148,14 +183,21 @@ fn dead_end(model: &Model<'_>, solver: &Solver<'_, '_>, id: LoweringId) -> Optio
         return None;
     }
     let ways = |signature: &Signature| solver.candidates.get(signature).into_iter().flatten();
-    let (start, own) = model.lowerings[id].signatures.iter().find_map(|start| Some((*start, ways(start).find(|way| way.lowering == Some(id))?)))?;
+    let (start, own) = model.lowerings[id]
+        .signatures
+        .iter()
+        .find_map(|start| Some((*start, ways(start).find(|way| way.lowering == Some(id))?)))?;
     let mut paths: std::collections::VecDeque<_> = own.needs.iter().map(|&need| vec![start, need]).collect();
     let mut seen = BTreeSet::new();
     while let Some(path) = paths.pop_front() {
         let last = path[path.len() - 1];
         if last == start {
             let chain: Vec<_> = path.into_iter().map(|signature| describe(model, signature)).collect();
-            return Some(record.fault(format!("this expansion is in a cycle: {}", chain.join(", then "))).help("one of these needs a pattern"));
+            return Some(
+                record
+                    .fault(format!("this expansion is in a cycle: {}", chain.join(", then ")))
+                    .help("one of these needs a pattern"),
+            );
         }
         let onward = seen.insert(last).then(|| ways(&last).flat_map(|way| &way.needs));
         paths.extend(onward.into_iter().flatten().map(|&need| [&path[..], &[need]].concat()));

@@ -29,14 +29,17 @@ impl Stack {
     pub fn after(mut self, model: &Model<'_>, body: &[Statement], inputs: &[Sample]) -> Self {
         for Statement(action, terms) in body {
             let Action::Effect(effect) = *action else { continue };
-            let number = if let Sample::Imm(number) = model.evaluate(&terms[terms.len() - 1], inputs) { number } else { 0 };
+            let number =
+                if let Sample::Imm(number) = model.evaluate(&terms[terms.len() - 1], inputs) { number } else { 0 };
             match (effect, model.evaluate(&terms[0], inputs)) {
                 (Effect::Allocated, _) => self.depth = self.depth.wrapping_add(number),
                 (Effect::Freed, _) => self.depth = self.depth.wrapping_sub(number),
                 (Effect::FrameSet, _) => self.frame_depth = Some(self.depth.wrapping_sub(number)),
                 (Effect::FrameLeft, _) => (self.frame_depth, self.depth) = (None, number),
                 (Effect::Saved, Sample::Reg(reg)) => self.saved.push((reg, self.depth.wrapping_sub(number))),
-                (Effect::Restored, Sample::Reg(reg)) => self.saved.retain(|saved| model.registers[saved.0].units & model.registers[reg].units == 0),
+                (Effect::Restored, Sample::Reg(reg)) => {
+                    self.saved.retain(|saved| model.registers[saved.0].units & model.registers[reg].units == 0)
+                }
                 _ => {}
             }
         }
@@ -48,7 +51,11 @@ impl Stack {
         match (self.depth, self.saved.first()) {
             (0, None) => self.frame_depth.map(|_| "the frame pointer is still in use".to_owned()),
             (0, Some(saved)) => Some(format!("`{}` is not restored", model.registers.name(saved.0))),
-            (depth, _) => Some(format!("the stack pointer ends {} bytes too {}", depth.unsigned_abs(), if depth > 0 { "low" } else { "high" })),
+            (depth, _) => Some(format!(
+                "the stack pointer ends {} bytes too {}",
+                depth.unsigned_abs(),
+                if depth > 0 { "low" } else { "high" }
+            )),
         }
     }
 }
@@ -57,19 +64,31 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) -> FrameRec
     let frame = &model.frame;
     let limit = if model.pointer == Ty::I64 { 1 << 46 } else { (1 << 31) - i64::from(frame.alignment) };
     let word = i64::from(model.pointer.bits() / 8).min(frame.alignment.into());
-    let near_edges = edge_values().filter(|value| (0..=limit).contains(value)).flat_map(|edge| [edge - word, edge, edge + word]);
-    let sizes: std::collections::BTreeSet<_> = near_edges.filter(|&size| size % word == 0 && (1..=limit).contains(&size)).collect();
+    let near_edges =
+        edge_values().filter(|value| (0..=limit).contains(value)).flat_map(|edge| [edge - word, edge, edge + word]);
+    let sizes: std::collections::BTreeSet<_> =
+        near_edges.filter(|&size| size % word == 0 && (1..=limit).contains(&size)).collect();
     for (field, sign) in [("Allocate", 1), ("Free", -1)] {
         let mut aligned = sizes.iter().filter(|&size| size % i64::from(frame.alignment) == 0);
         errors.extend(aligned.try_for_each(|&size| moves_by(model, field, size, sign * size)).err());
     }
     let (scratch, stack_pointer) = (Sample::Reg(frame.scratch[0]), Sample::Reg(frame.stack_pointer));
     let mut offsets = sizes.iter().flat_map(|&size| [size, -size]);
-    errors.extend(offsets.try_for_each(|offset| run(model, "Address", &[scratch, stack_pointer, Sample::Imm(offset)], Stack::default()).map(drop)).err());
-    let mut masks = (frame.alignment.ilog2()..31).flat_map(|bits| [stack_pointer, scratch].map(|reg| [reg, Sample::Imm(-1 << bits)]));
+    errors.extend(
+        offsets
+            .try_for_each(|offset| {
+                run(model, "Address", &[scratch, stack_pointer, Sample::Imm(offset)], Stack::default()).map(drop)
+            })
+            .err(),
+    );
+    let mut masks = (frame.alignment.ilog2()..31)
+        .flat_map(|bits| [stack_pointer, scratch].map(|reg| [reg, Sample::Imm(-1 << bits)]));
     errors.extend(masks.try_for_each(|inputs| run(model, "Align", &inputs, Stack::default()).map(drop)).err());
-    let mut intervals = (frame.alignment.ilog2()..17).map(|bits| [scratch, Sample::Imm(1 << bits)]).filter(|_| !is_left_out(model, "ProbeDownTo"));
-    errors.extend(intervals.try_for_each(|inputs| run(model, "ProbeDownTo", &inputs, Stack::default()).map(drop)).err());
+    let mut intervals = (frame.alignment.ilog2()..17)
+        .map(|bits| [scratch, Sample::Imm(1 << bits)])
+        .filter(|_| !is_left_out(model, "ProbeDownTo"));
+    errors
+        .extend(intervals.try_for_each(|inputs| run(model, "ProbeDownTo", &inputs, Stack::default()).map(drop)).err());
     errors.extend(run(model, "Return", &[Sample::Imm(0)], Stack::default()).err());
     errors.extend(model.moves.iter().filter_map(|&(class, record)| {
         let (moves, reg) = (model.classes[class].moves.as_ref()?, [Sample::Reg(model.classes[class].members[0])]);
@@ -102,7 +121,10 @@ fn run(model: &Model<'_>, field: &'static str, inputs: &[Sample], stack: Stack) 
 fn moves_by(model: &Model<'_>, field: &'static str, size: i64, depth: i64) -> Result<()> {
     match run(model, field, &[Sample::Imm(size)], Stack::default())?.depth {
         declared if declared == depth => Ok(()),
-        declared => Err(model.frame_record.at(field).fault(format!("for size {size}, `{field}` declares that it lowers the stack pointer by {declared}"))),
+        declared => Err(model
+            .frame_record
+            .at(field)
+            .fault(format!("for size {size}, `{field}` declares that it lowers the stack pointer by {declared}"))),
     }
 }
 
@@ -112,16 +134,25 @@ fn check_record(model: &Model<'_>) -> Result<FrameRecord> {
     if let Some(left) = run(model, "Leave", &[], entered.clone())?.remains(model) {
         return Err(record.at("Leave").fault(format!("`Enter` and `Leave` do not cancel: {left}")));
     }
-    let frame_depth = entered.frame_depth.ok_or_else(|| record.at("Enter").fault("`Enter` must declare `(frame_set n)`"))?;
+    let frame_depth =
+        entered.frame_depth.ok_or_else(|| record.at("Enter").fault("`Enter` must declare `(frame_set n)`"))?;
     let place = |reg: RegId| {
         let within = |&(whole, depth): &(RegId, i64)| {
-            let part = if whole == reg { Some(0) } else { model.registers[whole].parts.iter().position(|&part| part == reg) }?;
+            let part =
+                if whole == reg { Some(0) } else { model.registers[whole].parts.iter().position(|&part| part == reg) }?;
             Some(frame_depth - depth + part as i64 * i64::from(model.pointer.bits() / 8))
         };
-        entered.saved.iter().find_map(within).ok_or_else(|| record.at("Enter").fault(format!("`Enter` must declare `(saved {}, n)`", model.registers.name(reg))))
+        entered.saved.iter().find_map(within).ok_or_else(|| {
+            record.at("Enter").fault(format!("`Enter` must declare `(saved {}, n)`", model.registers.name(reg)))
+        })
     };
-    let size = u32::try_from(entered.depth).map_err(|_| record.at("Enter").fault("`Enter` must lower the stack pointer"))?;
-    Ok(FrameRecord { size, saved_frame_pointer: place(frame.frame_pointer)?, saved_return_address: frame.link.map_or(Ok(frame_depth), place)? })
+    let size =
+        u32::try_from(entered.depth).map_err(|_| record.at("Enter").fault("`Enter` must lower the stack pointer"))?;
+    Ok(FrameRecord {
+        size,
+        saved_frame_pointer: place(frame.frame_pointer)?,
+        saved_return_address: frame.link.map_or(Ok(frame_depth), place)?,
+    })
 }
 
 fn check_slot(model: &Model<'_>, index: usize) -> Result<()> {
@@ -129,11 +160,17 @@ fn check_slot(model: &Model<'_>, index: usize) -> Result<()> {
     let (record, reg, offset) = model.frame.fixed_slots[index];
     let name = model.registers.name(reg);
     if offset % size(reg).min(model.frame.alignment as i32) != 0 || offset + size(reg) > 0 {
-        return Err(record.fault(format!("the slot of `{name}`, at {offset}, is misaligned for its {} bytes", size(reg))));
+        return Err(
+            record.fault(format!("the slot of `{name}`, at {offset}, is misaligned for its {} bytes", size(reg)))
+        );
     }
-    let collides = |&&(_, other, at): &&(_, RegId, i32)| at < offset + size(reg) && offset < at + size(other) && model.units(&[reg]) & model.units(&[other]) == 0;
+    let collides = |&&(_, other, at): &&(_, RegId, i32)| {
+        at < offset + size(reg) && offset < at + size(other) && model.units(&[reg]) & model.units(&[other]) == 0
+    };
     match model.frame.fixed_slots[..index].iter().find(collides) {
-        Some(other) => Err(record.fault(format!("the slot of `{name}` overlaps that of `{}`", model.registers.name(other.1)))),
+        Some(other) => {
+            Err(record.fault(format!("the slot of `{name}` overlaps that of `{}`", model.registers.name(other.1))))
+        }
         None => Ok(()),
     }
 }

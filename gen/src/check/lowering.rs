@@ -31,7 +31,8 @@ pub(super) struct Solver<'m, 'a> {
 impl<'m, 'a> Solver<'m, 'a> {
     pub fn new(model: &'m Model<'a>, legal: &BTreeSet<Signature>) -> Self {
         let (candidates, solvable, call_free, chosen) = Default::default();
-        let mut solver = Self { model, candidates, given: legal.iter().copied().collect(), solvable, call_free, chosen };
+        let mut solver =
+            Self { model, candidates, given: legal.iter().copied().collect(), solvable, call_free, chosen };
         for (op, operation) in model.operations.iter() {
             operation.typings().for_each(|typing| solver.add_splitting(Signature::of(op, &typing)));
         }
@@ -39,9 +40,13 @@ impl<'m, 'a> Solver<'m, 'a> {
             for &signature in lowering.signatures.iter().filter(|signature| !legal.contains(signature)) {
                 let (calls, needs) = match &lowering.way {
                     Way::Call(_) => (true, Some(Vec::new())),
-                    Way::Expand(expansion) => (expansion.steps.iter().any(|step| matches!(step.callee, Callee::Library(_))), solver.needs(expansion, signature)),
+                    Way::Expand(expansion) => (
+                        expansion.steps.iter().any(|step| matches!(step.callee, Callee::Library(_))),
+                        solver.needs(expansion, signature),
+                    ),
                 };
-                let candidate = needs.map(|needs| Candidate { lowering: Some(id), priority: lowering.priority, calls, needs });
+                let candidate =
+                    needs.map(|needs| Candidate { lowering: Some(id), priority: lowering.priority, calls, needs });
                 solver.candidates.entry(signature).or_default().extend(candidate);
             }
         }
@@ -54,14 +59,20 @@ impl<'m, 'a> Solver<'m, 'a> {
         let mut needs = Vec::new();
         for step in &expansion.steps {
             let Callee::Op(op) = step.callee else { continue };
-            let typing: Vec<_> = [step.shape].into_iter().chain(step.operands.iter().map(|operand| operand.1)).map(|shape| expansion.shapes[shape].at(at)).collect();
+            let typing: Vec<_> = [step.shape]
+                .into_iter()
+                .chain(step.operands.iter().map(|operand| operand.1))
+                .map(|shape| expansion.shapes[shape].at(at))
+                .collect();
             let (signature, name) = (Signature::of(op, &typing), self.model.operations.name(op));
             let is_idle = matches!(name, "zext" | "sext" | "trunc") && signature.result == signature.operand;
             if !is_idle && !self.model.operations[op].typings().any(|possible| possible == typing) {
                 return None;
             }
             // The engine has a way for these at any types.
-            let is_free = is_idle || matches!(name, "bitcast" | "extractelement" | "insertelement") || typing.iter().any(|ty| ty.is_vector()) && !self.model.operations[op].optional;
+            let is_free = is_idle
+                || matches!(name, "bitcast" | "extractelement" | "insertelement")
+                || typing.iter().any(|ty| ty.is_vector()) && !self.model.operations[op].optional;
             needs.extend((!is_free).then_some(signature));
         }
         Some(needs)
@@ -70,16 +81,24 @@ impl<'m, 'a> Solver<'m, 'a> {
     fn add_splitting(&mut self, signature: Signature) {
         let (model, Signature { op, result, operand }) = (self.model, signature);
         let (name, is_illegal) = (model.operations.name(op), |ty: Ty| ty != Ty::VOID && !model.legal.contains(ty));
-        let on_words = |name: &str| model.operations.named(name).map(|op| Signature { op, result: model.word(), operand: model.word() });
+        let on_words = |name: &str| {
+            model.operations.named(name).map(|op| Signature { op, result: model.word(), operand: model.word() })
+        };
         let has_odd_width = result == Ty::ANY_INT || operand == Ty::ANY_INT;
         let (calls, needs) = match &model.operations[op].splits_into {
             _ if result.is_vector() || operand.is_vector() => return,
-            _ if matches!(name, "select" | "load" | "store") && (is_illegal(result) || is_illegal(operand)) => (false, Vec::new()),
+            _ if matches!(name, "select" | "load" | "store") && (is_illegal(result) || is_illegal(operand)) => {
+                (false, Vec::new())
+            }
             Some(others) if is_illegal(result) || is_illegal(operand) => {
                 let own = Some(name).filter(|_| result == operand && !matches!(name, "zext" | "sext" | "trunc"));
                 (false, others.iter().copied().chain(own).filter_map(on_words).collect())
             }
-            None if has_odd_width && matches!(name, "sdiv" | "udiv" | "srem" | "urem" | "fptosi" | "fptoui" | "sitofp" | "uitofp") => (true, Vec::new()),
+            None if has_odd_width
+                && matches!(name, "sdiv" | "udiv" | "srem" | "urem" | "fptosi" | "fptoui" | "sitofp" | "uitofp") =>
+            {
+                (true, Vec::new())
+            }
             _ => return,
         };
         self.candidates.entry(signature).or_default().push(Candidate { lowering: None, priority: -1, calls, needs });
@@ -97,7 +116,11 @@ impl<'m, 'a> Solver<'m, 'a> {
             let mut known = 0;
             while std::mem::replace(&mut known, set.len()) != set.len() {
                 for (&signature, candidates) in &self.candidates {
-                    if !set.contains(&signature) && candidates.iter().any(|way| (may_call || !way.calls) && way.needs.iter().all(|need| set.contains(need))) {
+                    if !set.contains(&signature)
+                        && candidates
+                            .iter()
+                            .any(|way| (may_call || !way.calls) && way.needs.iter().all(|need| set.contains(need)))
+                    {
                         set.insert(signature);
                     }
                 }
@@ -114,7 +137,13 @@ impl<'m, 'a> Solver<'m, 'a> {
     }
 
     /// Says whether the way that is found ends in a call. No way leads back to one that is `open`.
-    fn choose(&self, signature: Signature, may_call: bool, open: &mut Vec<Signature>, chosen: &mut FxHashMap<Signature, (Option<LoweringId>, bool)>) -> Option<bool> {
+    fn choose(
+        &self,
+        signature: Signature,
+        may_call: bool,
+        open: &mut Vec<Signature>,
+        chosen: &mut FxHashMap<Signature, (Option<LoweringId>, bool)>,
+    ) -> Option<bool> {
         match chosen.get(&signature) {
             _ if self.given.contains(&signature) => return Some(false),
             Some(&(_, calls)) => return Some(calls).filter(|_| may_call || !calls),
@@ -122,15 +151,30 @@ impl<'m, 'a> Solver<'m, 'a> {
             None => open.push(signature),
         }
         let within = |set: &FxHashSet<Signature>, way: &Candidate| way.needs.iter().all(|need| set.contains(need));
-        let is_call = |way: &Candidate| way.lowering.is_some_and(|id| matches!(self.model.lowerings[id].way, Way::Call(_)));
+        let is_call =
+            |way: &Candidate| way.lowering.is_some_and(|id| matches!(self.model.lowerings[id].way, Way::Call(_)));
         let mut attempts = Vec::new();
         for way in self.candidates.get(&signature).into_iter().flatten().filter(|way| within(&self.solvable, way)) {
             attempts.extend((!way.calls && within(&self.call_free, way)).then_some((0, way)));
-            attempts.extend(may_call.then(|| (if is_call(way) { 1 } else if way.calls { 2 } else { 3 }, way)));
+            attempts.extend(may_call.then(|| {
+                (
+                    if is_call(way) {
+                        1
+                    } else if way.calls {
+                        2
+                    } else {
+                        3
+                    },
+                    way,
+                )
+            }));
         }
         attempts.sort_by_key(|&(rank, way)| (Reverse(way.priority), rank));
         let found = attempts.into_iter().find_map(|(rank, way)| {
-            let calls = way.needs.iter().try_fold(way.calls, |calls, &need| Some(self.choose(need, rank != 0, open, chosen)? || calls))?;
+            let calls = way
+                .needs
+                .iter()
+                .try_fold(way.calls, |calls, &need| Some(self.choose(need, rank != 0, open, chosen)? || calls))?;
             Some((way.lowering, calls))
         });
         open.pop();

@@ -22,7 +22,11 @@ pub(crate) struct Derived<'a> {
 }
 
 /// A check that needs a part of the model to be whole runs only if all of it could be read.
-pub(crate) fn check<'a>(model: &Model<'a>, errors: &mut Vec<Diagnostic>, warnings: &mut Vec<Diagnostic>) -> Derived<'a> {
+pub(crate) fn check<'a>(
+    model: &Model<'a>,
+    errors: &mut Vec<Diagnostic>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Derived<'a> {
     let (is_whole, samples) = (errors.is_empty(), sample::Samples::of(model));
     registers::check(model, errors);
     instructions::check(model, &samples, errors);

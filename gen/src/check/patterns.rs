@@ -19,31 +19,60 @@ pub(super) fn check(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, erro
     for (_, mode) in model.modes.iter() {
         for form in &mode.forms {
             let parts = mode.parts.iter().zip(&form.parts);
-            errors.extend(parts.filter_map(|(part, term)| fits(model, form.record, &form.tree, &form.bindings, term, part.kind, &format!("`${}`", part.name)).err()).take(1));
+            errors.extend(
+                parts
+                    .filter_map(|(part, term)| {
+                        fits(
+                            model,
+                            form.record,
+                            &form.tree,
+                            &form.bindings,
+                            term,
+                            part.kind,
+                            &format!("`${}`", part.name),
+                        )
+                        .err()
+                    })
+                    .take(1),
+            );
         }
     }
     let mut shadows = BTreeMap::new();
     for family in rows.chunk_by(|a, b| root(&a.tree) == root(&b.tree)) {
         for (index, row) in family.iter().enumerate() {
-            let mut rivals = family[..index].iter().filter(|other| other.pattern != row.pattern && overlap(model, samples, &other.tree, &row.tree));
+            let mut rivals = family[..index]
+                .iter()
+                .filter(|other| other.pattern != row.pattern && overlap(model, samples, &other.tree, &row.tree));
             let tie = rivals.clone().find(|other| ties(model, samples, other, row));
             errors.extend(tie.map(|other| {
-                let fault = model.patterns.record(row.pattern).fault("this pattern ties with another: some trees match both, and they are of one size and cost");
-                fault.note(model.patterns.record(other.pattern).span(), "this is the other").help("give one of them a `Priority`")
+                let fault = model
+                    .patterns
+                    .record(row.pattern)
+                    .fault("this pattern ties with another: some trees match both, and they are of one size and cost");
+                fault
+                    .note(model.patterns.record(other.pattern).span(), "this is the other")
+                    .help("give one of them a `Priority`")
             }));
-            let shadow = rivals.find(|other| tie.is_none() && has_types_of(&other.tree, &row.tree) && includes(model, samples, &other.tree, &row.tree));
+            let shadow = rivals.find(|other| {
+                tie.is_none()
+                    && has_types_of(&other.tree, &row.tree)
+                    && includes(model, samples, &other.tree, &row.tree)
+            });
             let verdict = shadows.entry(row.pattern).or_insert(shadow.map(|other| other.pattern));
             *verdict = verdict.filter(|_| shadow.is_some());
         }
     }
     for (id, winner) in shadows.into_iter().filter_map(|(id, winner)| Some((id, winner?))) {
         let fault = model.patterns.record(id).fault("this pattern never wins");
-        errors.push(fault.note(model.patterns.record(winner).span(), "this one matches all that it does, and comes first"));
+        errors.push(
+            fault.note(model.patterns.record(winner).span(), "this one matches all that it does, and comes first"),
+        );
     }
 }
 
 fn has_types_of(wide: &Node<'_>, narrow: &Node<'_>) -> bool {
-    narrow.types.without(wide.types).is_empty() && wide.operands.iter().zip(&narrow.operands).all(|(wide, narrow)| has_types_of(wide, narrow))
+    narrow.types.without(wide.types).is_empty()
+        && wide.operands.iter().zip(&narrow.operands).all(|(wide, narrow)| has_types_of(wide, narrow))
 }
 
 /// Two rows of one merit and one outline tie, unless the first matches strictly less.
@@ -54,7 +83,9 @@ fn ties(model: &Model<'_>, samples: &Samples, first: &Row<'_>, second: &Row<'_>)
     }
     let (a, b) = (&first.tree, &second.tree);
     let uses_modes = |tree: &Node<'_>| tree.walk().iter().any(|node| matches!(node.shape, Shape::Address(_)));
-    let is_narrower = || !includes(model, samples, a, b) || has_types_of(b, a) && !has_types_of(a, b) || uses_modes(a) && !uses_modes(b);
+    let is_narrower = || {
+        !includes(model, samples, a, b) || has_types_of(b, a) && !has_types_of(a, b) || uses_modes(a) && !uses_modes(b)
+    };
     first.merit == second.merit && same_outline(a, b) && !(includes(model, samples, b, a) && is_narrower())
 }
 
@@ -62,38 +93,77 @@ fn check_body(model: &Model<'_>, id: PatternId) -> Result<()> {
     let (pattern, record) = (&model.patterns[id], model.patterns.record(id));
     if let Some(reader) = reads_unset_flags(model, &pattern.body) {
         let name = model.instructions.name(reader);
-        return Err(record.at("Result").fault_at(name, format!("`{name}` reads the flags before this pattern sets them")));
+        return Err(record
+            .at("Result")
+            .fault_at(name, format!("`{name}` reads the flags before this pattern sets them")));
     }
-    if matches!(pattern.tree.shape, Shape::Op(op) if matches!(model.operations.name(op), "call" | "tailcall" | "brcond" | "brind")) && pattern.body.is_empty() {
+    if matches!(pattern.tree.shape, Shape::Op(op) if matches!(model.operations.name(op), "call" | "tailcall" | "brcond" | "brind"))
+        && pattern.body.is_empty()
+    {
         return Err(record.fault("a call or a branch needs an instruction"));
     }
     for Statement(action, terms) in &pattern.body {
         let Action::Inst(id) = *action else { continue };
         let instruction = &model.instructions[id];
-        for (operand, term) in instruction.operands.iter().zip(terms).filter(|_| instruction.encodings.is_empty() || instruction.cases.is_empty()) {
-            fits(model, record, &pattern.tree, &pattern.bindings, term, operand.kind, &format!("`${}` of `{}`", operand.name, model.instructions.name(id)))?;
+        for (operand, term) in instruction
+            .operands
+            .iter()
+            .zip(terms)
+            .filter(|_| instruction.encodings.is_empty() || instruction.cases.is_empty())
+        {
+            fits(
+                model,
+                record,
+                &pattern.tree,
+                &pattern.bindings,
+                term,
+                operand.kind,
+                &format!("`${}` of `{}`", operand.name, model.instructions.name(id)),
+            )?;
         }
     }
     Ok(())
 }
 
 /// Checks a term against an immediate operand, for each example of the constant that it comes from.
-fn fits(model: &Model<'_>, record: Record<'_>, tree: &Node<'_>, bindings: &[(&str, Bound)], term: &Term, kind: Kind, who: &str) -> Result<()> {
+fn fits(
+    model: &Model<'_>,
+    record: Record<'_>,
+    tree: &Node<'_>,
+    bindings: &[(&str, Bound)],
+    term: &Term,
+    kind: Kind,
+    who: &str,
+) -> Result<()> {
     let Kind::Imm(field) = kind else { return Ok(()) };
     let source = term.input().and_then(|index| tree.find(bindings[index].0).zip(Some(bindings[index])));
     let values = match source.map(|(node, (_, bound))| (node, node.shape, bound)) {
         Some((_, Shape::Int(value), _)) => vec![value],
-        Some((node, Shape::Imm(imm), _)) => model.imms[imm].examples.iter().copied().filter(|&value| node.types.iter().any(|ty| ty.normalize(value) == value)).collect(),
-        Some((_, Shape::Address(mode), Bound::Part(part))) if let Kind::Imm(imm) = model.modes[mode].parts[part].kind && imm != field => model.imms[imm].examples.clone(),
+        Some((node, Shape::Imm(imm), _)) => model.imms[imm]
+            .examples
+            .iter()
+            .copied()
+            .filter(|&value| node.types.iter().any(|ty| ty.normalize(value) == value))
+            .collect(),
+        Some((_, Shape::Address(mode), Bound::Part(part)))
+            if let Kind::Imm(imm) = model.modes[mode].parts[part].kind
+                && imm != field =>
+        {
+            model.imms[imm].examples.clone()
+        }
         Some(_) => Vec::new(),
         None => vec![0],
     };
     for value in values {
-        let Sample::Imm(given) = model.evaluate(term, &Operands::from_elem(Sample::Imm(value), bindings.len())) else { continue };
+        let Sample::Imm(given) = model.evaluate(term, &Operands::from_elem(Sample::Imm(value), bindings.len())) else {
+            continue;
+        };
         if !model.imms[field].accepts(given) {
             let result = if given == value { "which".to_owned() } else { format!("and then {given}") };
             return Err(match source {
-                Some((_, (name, _))) => record.at("").fault_at(&format!("${name}"), format!("`${name}` may be {value}, {result} does not fit {who}")),
+                Some((_, (name, _))) => record
+                    .at("")
+                    .fault_at(&format!("${name}"), format!("`${name}` may be {value}, {result} does not fit {who}")),
                 None => record.fault(format!("{given} does not fit {who}")),
             });
         }

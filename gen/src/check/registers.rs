@@ -13,9 +13,12 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) {
         errors.push(model.target.fault(format!("no register class holds {}", needed.without(model.legal))));
     }
     for (id, register) in model.registers.iter() {
-        let is_twin = |(_, other): &(_, &crate::model::registers::Register<'_>)| other.dwarf.is_some() && other.dwarf == register.dwarf && other.units & register.units == 0;
+        let is_twin = |(_, other): &(_, &crate::model::registers::Register<'_>)| {
+            other.dwarf.is_some() && other.dwarf == register.dwarf && other.units & register.units == 0
+        };
         if let Some((other, _)) = model.registers.iter().take(id.0).find(is_twin) {
-            let message = format!("`{}` has the DWARF number of `{}`", model.registers.name(id), model.registers.name(other));
+            let message =
+                format!("`{}` has the DWARF number of `{}`", model.registers.name(id), model.registers.name(other));
             errors.push(model.registers.record(id).fault(message));
         }
     }
@@ -26,13 +29,21 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) {
 fn check_class(model: &Model<'_>, id: ClassId) -> Result<()> {
     let (class, record) = (&model.classes[id], model.classes.record(id));
     for (index, &reg) in class.members.iter().enumerate() {
-        if let Some(&other) = class.members[..index].iter().find(|&&other| model.registers[other].encoding == model.registers[reg].encoding) {
+        if let Some(&other) = class.members[..index]
+            .iter()
+            .find(|&&other| model.registers[other].encoding == model.registers[reg].encoding)
+        {
             let (name, other) = (model.registers.name(reg), model.registers.name(other));
-            return Err(model.registers.record(reg).fault(format!("`{name}` has the encoding of `{other}`, and both are in `{}`", record.name())));
+            return Err(model
+                .registers
+                .record(reg)
+                .fault(format!("`{name}` has the encoding of `{other}`, and both are in `{}`", record.name())));
         }
     }
     if !class.holds.is_empty() && class.moves.is_none() {
-        return Err(record.fault(format!("`{}` has no way to copy, spill or reload", record.name())).help(format!("add `def : Moves<{}, ...>;`", record.name())));
+        return Err(record
+            .fault(format!("`{}` has no way to copy, spill or reload", record.name()))
+            .help(format!("add `def : Moves<{}, ...>;`", record.name())));
     }
     if !class.holds.is_empty() && !class.in_memory && model.order(id).is_empty() {
         return Err(record.fault(format!("every register of `{}` is reserved", record.name())));
@@ -43,8 +54,10 @@ fn check_class(model: &Model<'_>, id: ClassId) -> Result<()> {
 fn check_moves(model: &Model<'_>, id: ClassId, record: crate::records::Record<'_>) -> Result<()> {
     let class = &model.classes[id];
     let reg = |index: usize| Sample::Reg(class.members[index % class.members.len()]);
-    for (index, (template, (field, names))) in class.moves.iter().flat_map(|moves| moves.iter()).zip(MOVES).enumerate() {
-        let fault = |cause: &str| Err(record.at(field).fault(format!("`{field}` of `{}` {cause}", model.classes.name(id))));
+    for (index, (template, (field, names))) in class.moves.iter().flat_map(|moves| moves.iter()).zip(MOVES).enumerate()
+    {
+        let fault =
+            |cause: &str| Err(record.at(field).fault(format!("`{field}` of `{}` {cause}", model.classes.name(id))));
         let input = |(position, name): (usize, &&str)| match *name {
             "base" => Sample::Reg(model.frame.stack_pointer),
             "offset" => Sample::Imm(0),
@@ -55,7 +68,9 @@ fn check_moves(model: &Model<'_>, id: ClassId, record: crate::records::Record<'_
         } else if model.sets_flags(template) && index < 3 {
             return fault("changes the flags");
         }
-        model.try_template(template, &names.iter().enumerate().map(input).collect::<Vec<_>>(), 0).or_else(|cause| fault(&format!("fails: {cause}")))?;
+        model
+            .try_template(template, &names.iter().enumerate().map(input).collect::<Vec<_>>(), 0)
+            .or_else(|cause| fault(&format!("fails: {cause}")))?;
     }
     Ok(())
 }

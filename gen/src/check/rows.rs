@@ -22,7 +22,9 @@ fn is_constant(node: &Node<'_>) -> bool {
 /// What tells a tree from others: its shapes and types, and which of its nodes must be the same.
 fn fingerprint(tree: &Node<'_>) -> Vec<(Shape, u32, Option<usize>)> {
     let nodes = tree.walk();
-    let first = |(index, node): (usize, &&Node<'_>)| nodes[..index].iter().position(|earlier| node.name.is_some() && earlier.name == node.name);
+    let first = |(index, node): (usize, &&Node<'_>)| {
+        nodes[..index].iter().position(|earlier| node.name.is_some() && earlier.name == node.name)
+    };
     nodes.iter().enumerate().map(|entry| (entry.1.shape, entry.1.types.0, first(entry))).collect()
 }
 
@@ -35,10 +37,17 @@ fn variants<'a>(model: &Model<'a>, node: &Node<'a>) -> Vec<Node<'a>> {
             tree.operands[index] = choice.clone();
             tree
         };
-        all = all.iter().flat_map(|tree| choices.iter().map(|choice| replaced(tree, choice))).take(MAX_VARIANTS).collect();
+        all = all
+            .iter()
+            .flat_map(|tree| choices.iter().map(|choice| replaced(tree, choice)))
+            .take(MAX_VARIANTS)
+            .collect();
     }
     // The engines keep the constant of plain integer arithmetic on the right.
-    let is_canonical = |op| matches!(model.operations.name(op), "add" | "mul" | "and" | "or" | "xor" | "icmp_eq" | "icmp_ne") && is_constant(&node.operands[1]);
+    let is_canonical = |op| {
+        matches!(model.operations.name(op), "add" | "mul" | "and" | "or" | "xor" | "icmp_eq" | "icmp_ne")
+            && is_constant(&node.operands[1])
+    };
     if matches!(node.shape, Shape::Op(op) if model.operations[op].commutative && !is_canonical(op)) {
         all.extend_from_within(..);
         let half = all.len() / 2;
@@ -80,7 +89,8 @@ pub(super) fn breadth(model: &Model<'_>, tree: &Node<'_>, samples: &Samples) -> 
 pub(super) fn ranked<'a>(model: &Model<'a>, samples: &Samples) -> Vec<Row<'a>> {
     let mut rows = Vec::new();
     for (id, pattern) in model.patterns.iter() {
-        let size = pattern.tree.walk().iter().filter(|node| !matches!(node.shape, Shape::Value | Shape::Address(_))).count();
+        let size =
+            pattern.tree.walk().iter().filter(|node| !matches!(node.shape, Shape::Value | Shape::Address(_))).count();
         let merit = (Reverse(pattern.priority), Reverse(size), pattern.cost);
         rows.extend(commuted(model, &pattern.tree).into_iter().map(|tree| Row { pattern: id, tree, merit }));
     }
@@ -96,7 +106,9 @@ pub(crate) fn overlap(model: &Model<'_>, samples: &Samples, a: &Node<'_>, b: &No
     !a.types.and(b.types).is_empty()
         && match (a.shape, b.shape) {
             (Shape::Value, _) | (_, Shape::Value) => true,
-            (Shape::Address(mode), _) => model.modes[mode].forms.iter().any(|form| overlap(model, samples, &form.tree, b)),
+            (Shape::Address(mode), _) => {
+                model.modes[mode].forms.iter().any(|form| overlap(model, samples, &form.tree, b))
+            }
             (_, Shape::Address(_)) | (Shape::Imm(_), Shape::Int(_)) => overlap(model, samples, b, a),
             (Shape::Int(value), Shape::Imm(imm)) => model.imms[imm].accepts(value),
             (Shape::Imm(a), Shape::Imm(b)) => samples.has(a, b, true),
@@ -108,7 +120,10 @@ pub(crate) fn overlap(model: &Model<'_>, samples: &Samples, a: &Node<'_>, b: &No
 /// Whether all that matches `narrow` matches `wide` too, types aside.
 pub(super) fn includes(model: &Model<'_>, samples: &Samples, wide: &Node<'_>, narrow: &Node<'_>) -> bool {
     fn pairs<'n, 'a>(wide: &'n Node<'a>, narrow: &'n Node<'a>) -> Vec<(&'n Node<'a>, &'n Node<'a>)> {
-        [(wide, narrow)].into_iter().chain(wide.operands.iter().zip(&narrow.operands).flat_map(|(a, b)| pairs(a, b))).collect()
+        [(wide, narrow)]
+            .into_iter()
+            .chain(wide.operands.iter().zip(&narrow.operands).flat_map(|(a, b)| pairs(a, b)))
+            .collect()
     }
     let pairs = pairs(wide, narrow);
     let accepts = |&(wide, narrow): &(&Node<'_>, &Node<'_>)| match (wide.shape, narrow.shape) {
@@ -120,7 +135,10 @@ pub(super) fn includes(model: &Model<'_>, samples: &Samples, wide: &Node<'_>, na
         (wide, narrow) => wide == narrow,
     };
     let repeats_alike = |(index, a): (usize, &(&Node<'_>, &Node<'_>))| {
-        pairs[..index].iter().filter(|b| a.0.name.is_some() && a.0.name == b.0.name).all(|b| a.1.name.is_some() && a.1.name == b.1.name)
+        pairs[..index]
+            .iter()
+            .filter(|b| a.0.name.is_some() && a.0.name == b.0.name)
+            .all(|b| a.1.name.is_some() && a.1.name == b.1.name)
     };
     pairs.iter().all(accepts) && pairs.iter().enumerate().all(repeats_alike)
 }

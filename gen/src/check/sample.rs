@@ -32,25 +32,46 @@ impl Samples {
     pub(super) fn of(model: &Model<'_>) -> Self {
         fn edges(model: &Model<'_>, condition: &Condition, found: &mut BTreeSet<i64>) {
             match condition {
-                Condition::All(parts) | Condition::Any(parts) => parts.iter().for_each(|part| edges(model, part, found)),
+                Condition::All(parts) | Condition::Any(parts) => {
+                    parts.iter().for_each(|part| edges(model, part, found))
+                }
                 Condition::Not(part) => edges(model, part, found),
                 Condition::Is(_, Test::Equals(Term::Int(value))) => _ = found.insert(*value),
                 Condition::Is(_, Test::Fits(imm)) => {
                     let imm = &model.imms[*imm];
-                    found.extend([imm.min.saturating_sub(imm.step), imm.min, imm.max, imm.max.saturating_add(imm.step), imm.examples[imm.examples.len() / 2]]);
+                    found.extend([
+                        imm.min.saturating_sub(imm.step),
+                        imm.min,
+                        imm.max,
+                        imm.max.saturating_add(imm.step),
+                        imm.examples[imm.examples.len() / 2],
+                    ]);
                 }
                 Condition::Is(..) => {}
             }
         }
         let mut telling = BTreeSet::from([-1, 0, 1]);
         let cases = model.instructions.iter().flat_map(|(_, instruction)| &instruction.cases).map(|case| &case.when);
-        model.encodings.iter().map(|(_, encoding)| &encoding.when).chain(cases).for_each(|condition| edges(model, condition, &mut telling));
+        model
+            .encodings
+            .iter()
+            .map(|(_, encoding)| &encoding.when)
+            .chain(cases)
+            .for_each(|condition| edges(model, condition, &mut telling));
         let universe: BTreeSet<_> = model.imms.iter().flat_map(|(_, imm)| &imm.examples).collect();
         let own = |(_, imm): (_, &crate::model::terms::Imm)| {
             let spread = imm.examples.iter().step_by(imm.examples.len().div_ceil(8)).chain(imm.examples.last());
-            telling.iter().chain(spread).copied().filter(|&value| imm.accepts(value)).collect::<BTreeSet<_>>().into_iter().collect()
+            telling
+                .iter()
+                .chain(spread)
+                .copied()
+                .filter(|&value| imm.accepts(value))
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect()
         };
-        let accepted = model.imms.iter().map(|(_, imm)| universe.iter().map(|&&value| imm.accepts(value)).collect()).collect();
+        let accepted =
+            model.imms.iter().map(|(_, imm)| universe.iter().map(|&&value| imm.accepts(value)).collect()).collect();
         Self { telling: model.imms.iter().map(own).collect(), accepted }
     }
 
@@ -83,8 +104,12 @@ impl Model<'_> {
             Term::Input(index) => inputs[index],
             Term::Int(value) => Sample::Imm(value),
             Term::Reg(reg) => Sample::Reg(reg),
-            Term::Apply(transform, ref inner) => Sample::Imm(self.transforms[transform].evaluate(self.number(self.evaluate(inner, inputs)))),
-            Term::Part(index, part) if let Sample::Reg(whole) = inputs[index] => self.registers[whole].parts.get(usize::from(part)).map_or(Sample::None, |&part| Sample::Reg(part)),
+            Term::Apply(transform, ref inner) => {
+                Sample::Imm(self.transforms[transform].evaluate(self.number(self.evaluate(inner, inputs))))
+            }
+            Term::Part(index, part) if let Sample::Reg(whole) = inputs[index] => {
+                self.registers[whole].parts.get(usize::from(part)).map_or(Sample::None, |&part| Sample::Reg(part))
+            }
             Term::Function(_) => Sample::Symbol,
             Term::Label(_) => Sample::Label(0),
             _ => Sample::None,
@@ -116,17 +141,25 @@ impl Model<'_> {
     }
 
     fn write(&self, Use(id, terms): &Use, inputs: &[Sample], bytes: &mut Vec<u16>) -> bool {
-        let (encoding, inputs) = (&self.encodings[*id], &terms.iter().map(|term| self.evaluate(term, inputs)).collect::<Operands>());
+        let (encoding, inputs) =
+            (&self.encodings[*id], &terms.iter().map(|term| self.evaluate(term, inputs)).collect::<Operands>());
         match &encoding.body {
             _ if !self.holds(&encoding.when, inputs) => false,
             Body::OneOf(choices) => self.encode(choices, inputs, bytes),
             Body::Concat(pieces) => pieces.iter().all(|piece| self.write(piece, inputs, bytes)),
             Body::Word(word, fixups) => {
-                let field = |term: &Term| Some(self.evaluate(term, inputs)).filter(|sample| !matches!(sample, Sample::Label(_))).map_or(0, |sample| self.number(sample));
-                let mut bits = word.slices.iter().fold(word.fixed, |bits, slice| bits | slice.place(field(&slice.source)));
+                let field = |term: &Term| {
+                    Some(self.evaluate(term, inputs))
+                        .filter(|sample| !matches!(sample, Sample::Label(_)))
+                        .map_or(0, |sample| self.number(sample))
+                };
+                let mut bits =
+                    word.slices.iter().fold(word.fixed, |bits, slice| bits | slice.place(field(&slice.source)));
                 for (relocation, term) in fixups {
                     match (self.evaluate(term, inputs), &self.relocations[*relocation].bits) {
-                        (Sample::Label(distance), Some(patch)) => bits |= patch.slices.iter().fold(patch.fixed, |bits, slice| bits | slice.place(distance)),
+                        (Sample::Label(distance), Some(patch)) => {
+                            bits |= patch.slices.iter().fold(patch.fixed, |bits, slice| bits | slice.place(distance))
+                        }
                         (Sample::Symbol, _) => bytes.push(SYMBOL_MARK + relocation.0 as u16),
                         _ => {}
                     }
@@ -151,35 +184,58 @@ impl Model<'_> {
     pub(crate) fn try_instruction(&self, id: InstId, operands: &[Sample], depth: u32) -> Result<(), String> {
         const MAX_DEPTH: u32 = 16;
         let (instruction, name) = (&self.instructions[id], self.instructions.name(id));
-        let is_wrong = |&(operand, &sample): &(&crate::model::instructions::Operand, &Sample)| match (operand.kind, sample) {
-            (Kind::Imm(imm), Sample::Imm(value)) => !self.imms[imm].accepts(value),
-            (Kind::Imm(imm), Sample::Symbol) => !self.imms[imm].or_symbol,
-            (Kind::Imm(_) | Kind::Label(_) | Kind::Symbol, Sample::Reg(_)) | (Kind::Class(_) | Kind::Fixed(_), Sample::Imm(_) | Sample::Symbol) => true,
-            _ => false,
-        };
+        let is_wrong =
+            |&(operand, &sample): &(&crate::model::instructions::Operand, &Sample)| match (operand.kind, sample) {
+                (Kind::Imm(imm), Sample::Imm(value)) => !self.imms[imm].accepts(value),
+                (Kind::Imm(imm), Sample::Symbol) => !self.imms[imm].or_symbol,
+                (Kind::Imm(_) | Kind::Label(_) | Kind::Symbol, Sample::Reg(_))
+                | (Kind::Class(_) | Kind::Fixed(_), Sample::Imm(_) | Sample::Symbol) => true,
+                _ => false,
+            };
         let is_real = !instruction.encodings.is_empty();
         match instruction.operands.iter().zip(operands).find(is_wrong) {
-            Some((operand, &sample)) if !is_real || instruction.cases.is_empty() => Err(format!("{} does not fit `${}` of `{name}`", self.show(sample), operand.name)),
-            None if is_real && (instruction.cases.is_empty() || self.encode(&instruction.encodings, operands, &mut Vec::new())) => Ok(()),
+            Some((operand, &sample)) if !is_real || instruction.cases.is_empty() => {
+                Err(format!("{} does not fit `${}` of `{name}`", self.show(sample), operand.name))
+            }
+            None if is_real
+                && (instruction.cases.is_empty() || self.encode(&instruction.encodings, operands, &mut Vec::new())) =>
+            {
+                Ok(())
+            }
             _ if depth == MAX_DEPTH => Err(format!("`{name}` expands without end")),
             _ => self.try_cases(&instruction.cases, operands, !instruction.sets_flags, depth + 1).map(drop),
         }
     }
 
     /// Tries each case that might be taken, and gives the last. One that changes `kept_flags` may be passed over.
-    pub(crate) fn try_cases<'c>(&self, cases: &'c [Case], inputs: &[Sample], keeps_flags: bool, depth: u32) -> Result<&'c Case, String> {
+    pub(crate) fn try_cases<'c>(
+        &self,
+        cases: &'c [Case],
+        inputs: &[Sample],
+        keeps_flags: bool,
+        depth: u32,
+    ) -> Result<&'c Case, String> {
         for case in cases.iter().filter(|case| self.holds(&case.when, inputs)) {
             self.try_template(&case.body, inputs, depth)?;
             if !(keeps_flags && self.sets_flags(&case.body)) {
                 return Ok(case);
             }
         }
-        Err(if cases.iter().any(|case| self.holds(&case.when, inputs)) { "every case that applies changes the flags" } else { "no case applies" }.to_owned())
+        Err(if cases.iter().any(|case| self.holds(&case.when, inputs)) {
+            "every case that applies changes the flags"
+        } else {
+            "no case applies"
+        }
+        .to_owned())
     }
 
     pub(crate) fn try_template(&self, body: &[Statement], inputs: &[Sample], depth: u32) -> Result<(), String> {
         body.iter().try_for_each(|Statement(action, terms)| match *action {
-            Action::Inst(id) => self.try_instruction(id, &terms.iter().map(|term| self.evaluate(term, inputs)).collect::<Operands>(), depth),
+            Action::Inst(id) => self.try_instruction(
+                id,
+                &terms.iter().map(|term| self.evaluate(term, inputs)).collect::<Operands>(),
+                depth,
+            ),
             _ => Ok(()),
         })
     }

@@ -9,7 +9,8 @@ use quote::{format_ident, quote};
 
 impl Emitter<'_, '_> {
     fn rules(&self, rules: &[Rule<'_>]) -> TokenStream {
-        let (sources, kinds) = (rules.iter().map(|rule| rule.record.source()), rules.iter().map(|rule| self.rule(&rule.kind)));
+        let (sources, kinds) =
+            (rules.iter().map(|rule| rule.record.source()), rules.iter().map(|rule| self.rule(&rule.kind)));
         quote!(&[#(Rule { source: #sources, kind: RuleKind::#kinds }),*])
     }
 
@@ -18,7 +19,8 @@ impl Emitter<'_, '_> {
             RuleKind::If { test, negated, ref rules } => {
                 let test = match test {
                     Test::Type(types) => Some(types.iter().map(ty)).map(|types| quote!(Type(&[#(#types),*]))),
-                    Test::Other(name, value) => Some((format_ident!("{name}"), value.map(number).into_iter())).map(|(name, value)| quote!(#name #((#value))*)),
+                    Test::Other(name, value) => Some((format_ident!("{name}"), value.map(number).into_iter()))
+                        .map(|(name, value)| quote!(#name #((#value))*)),
                 };
                 (if negated { "Unless" } else { "If" }, vec![quote!(Test::#test), self.rules(rules)])
             }
@@ -43,22 +45,29 @@ impl Emitter<'_, '_> {
     }
 
     fn variadic(&self, variadic: &Variadic) -> TokenStream {
-        let (regs, types) = (variadic.banks.iter().map(|bank| self.list(bank.0)), variadic.banks.iter().map(|bank| ty(bank.1)));
+        let (regs, types) =
+            (variadic.banks.iter().map(|bank| self.list(bank.0)), variadic.banks.iter().map(|bank| ty(bank.1)));
         let fields = variadic.fields.iter().map(|field| {
             let [offset, constant, bank, scale] = [field.offset.into(), field.constant, field.bank.into(), field.scale].map(number::<i64>);
             let (ty, base) = (ty(field.ty), format_ident!("{}", field.base));
             quote!(ListField { offset: #offset, ty: #ty, base: ListBase::#base, constant: #constant, bank: #bank, scale: #scale })
         });
-        let count = option(variadic.count.map(|(reg, bank)| (self.reg(reg), number(bank))).map(|(reg, bank)| quote!((#reg, #bank))));
+        let count = option(
+            variadic.count.map(|(reg, bank)| (self.reg(reg), number(bank))).map(|(reg, bank)| quote!((#reg, #bank))),
+        );
         let (area, size) = (format_ident!("{}", variadic.area), number(variadic.size));
         quote!(&Variadic { banks: &[#(Bank(#regs, #types)),*], area: SaveArea::#area, list_size: #size, fields: &[#(#fields),*], count: #count })
     }
 
     fn convention(&self, convention: &Convention<'_>) -> TokenStream {
-        let (keyword, number, reserved) = (convention.keyword, number(convention.number), number(convention.reserved_stack));
-        let (arguments, results, saved) = (self.rules(&convention.arguments), self.rules(&convention.results), self.list(convention.callee_saved));
-        let (preserved, variadic) = (hex(convention.preserved), option(convention.variadic.as_ref().map(|variadic| self.variadic(variadic))));
-        let [pops, groups, returns] = ["CalleePops", "GroupsArrays", "ReturnsResultAddress"].map(|field| convention.record.at(field).flag());
+        let (keyword, number, reserved) =
+            (convention.keyword, number(convention.number), number(convention.reserved_stack));
+        let (arguments, results, saved) =
+            (self.rules(&convention.arguments), self.rules(&convention.results), self.list(convention.callee_saved));
+        let (preserved, variadic) =
+            (hex(convention.preserved), option(convention.variadic.as_ref().map(|variadic| self.variadic(variadic))));
+        let [pops, groups, returns] =
+            ["CalleePops", "GroupsArrays", "ReturnsResultAddress"].map(|field| convention.record.at(field).flag());
         quote! {
             Convention {
                 keyword: #keyword, number: #number, arguments: #arguments, results: #results, callee_saved: #saved, preserved: #preserved,
@@ -69,9 +78,19 @@ impl Emitter<'_, '_> {
 
     pub(super) fn conventions(&self) -> TokenStream {
         let (all, names) = (&self.model.conventions, super::Names::upper());
-        let names: Vec<_> = all.iter().map(|convention| names.get(convention.number, || convention.record.kind_name().to_owned())).collect();
-        let items = all.iter().zip(&names).map(|(convention, name)| (self.doc(convention.record), name, self.convention(convention)));
-        let items = super::module("convention", "The calling conventions.", items.map(|(doc, name, value)| quote!(#doc pub const #name: Convention = #value;)));
+        let names: Vec<_> = all
+            .iter()
+            .map(|convention| names.get(convention.number, || convention.record.kind_name().to_owned()))
+            .collect();
+        let items = all
+            .iter()
+            .zip(&names)
+            .map(|(convention, name)| (self.doc(convention.record), name, self.convention(convention)));
+        let items = super::module(
+            "convention",
+            "The calling conventions.",
+            items.map(|(doc, name, value)| quote!(#doc pub const #name: Convention = #value;)),
+        );
         quote! {
             /// C's first.
             static CONVENTIONS: &[Convention] = &[#(convention::#names),*];
@@ -82,7 +101,8 @@ impl Emitter<'_, '_> {
     pub(super) fn frame_tables(&self) -> TokenStream {
         let (frame, record, made) = (&self.model.frame, self.model.frame_record, &self.derived.record);
         let steps = STEPS.iter().zip(&frame.steps).map(|((_, field, inputs), cases)| {
-            let (field, cases) = (format_ident!("{field}"), self.cases(cases, &self.frame(inputs.iter().copied()), false));
+            let (field, cases) =
+                (format_ident!("{field}"), self.cases(cases, &self.frame(inputs.iter().copied()), false));
             quote!(#field: #cases)
         });
         let mut saves: Vec<_> = frame.routine_saves.iter().collect();
@@ -93,18 +113,33 @@ impl Emitter<'_, '_> {
             let size = number(Stack::default().after(self.model, &save.save, &[]).depth.clamp(0, 1 << 16));
             quote!(RoutineSave { regs: #regs, size: #size, entered: #entered, save: #body, restore_and_return: #and_return, restore_and_leave: #and_leave })
         });
-        let (routines, bodies) = (frame.routines.iter().map(|routine| self.function(routine.1)), frame.routines.iter().map(|routine| self.template(&routine.2)));
-        let (slot_regs, slot_offsets) = (frame.fixed_slots.iter().map(|slot| self.reg(slot.1)), frame.fixed_slots.iter().map(|slot| number(slot.2)));
+        let (routines, bodies) = (
+            frame.routines.iter().map(|routine| self.function(routine.1)),
+            frame.routines.iter().map(|routine| self.template(&routine.2)),
+        );
+        let (slot_regs, slot_offsets) = (
+            frame.fixed_slots.iter().map(|slot| self.reg(slot.1)),
+            frame.fixed_slots.iter().map(|slot| number(slot.2)),
+        );
         let handler_return = option(frame.handler_return.as_ref().map(|step| {
-            let (data, offset, handler, body) = (self.regs(&step.data), self.reg(step.offset), self.reg(step.handler), self.template(&step.body));
+            let (data, offset, handler, body) =
+                (self.regs(&step.data), self.reg(step.offset), self.reg(step.handler), self.template(&step.body));
             quote!(HandlerReturn { data: #data, offset: #offset, handler: #handler, body: #body })
         }));
-        let [stack_pointer, frame_pointer, base_pointer] = [frame.stack_pointer, frame.frame_pointer, frame.base_pointer].map(|reg| self.reg(reg));
-        let (doc, link, scratch, exception) = (self.doc(record), option(frame.link.map(|link| self.reg(link))), self.regs(&frame.scratch), self.regs(&frame.exception));
+        let [stack_pointer, frame_pointer, base_pointer] =
+            [frame.stack_pointer, frame.frame_pointer, frame.base_pointer].map(|reg| self.reg(reg));
+        let (doc, link, scratch, exception) = (
+            self.doc(record),
+            option(frame.link.map(|link| self.reg(link))),
+            self.regs(&frame.scratch),
+            self.regs(&frame.exception),
+        );
         let [always_enters, leave_frees_all] = ["AlwaysEnters", "LeaveFreesAll"].map(|field| record.at(field).flag());
-        let [dwarf, alignment, record_size] = [frame.return_address_dwarf.into(), frame.alignment, made.size].map(number::<u32>);
+        let [dwarf, alignment, record_size] =
+            [frame.return_address_dwarf.into(), frame.alignment, made.size].map(number::<u32>);
         let [scratch_from, limit] = [frame.scratch_from, frame.single_step_limit].map(|size| number(size as i64));
-        let [saved_frame_pointer, saved_return_address] = [made.saved_frame_pointer, made.saved_return_address].map(number);
+        let [saved_frame_pointer, saved_return_address] =
+            [made.saved_frame_pointer, made.saved_return_address].map(number);
         quote! {
             #doc
             const FRAME: Frame = Frame {

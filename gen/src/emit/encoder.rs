@@ -29,15 +29,25 @@ impl Emitter<'_, '_> {
     /// Whether an encoding becomes a function, rather than being written where it is used.
     fn is_shared(&self, id: EncodingId) -> bool {
         let encoding = &self.model.encodings[id];
-        !encoding.parameters.is_empty() && (!self.model.encodings.record(id).is_anonymous() || encoding.weight > 3 && self.encoding_uses[id.0] > 1)
+        !encoding.parameters.is_empty()
+            && (!self.model.encodings.record(id).is_anonymous() || encoding.weight > 3 && self.encoding_uses[id.0] > 1)
     }
 
     fn inputs_of(&self, Use(_, terms): &Use, inputs: &[Term]) -> Vec<Term> {
         terms.iter().map(|term| self.model.substitute(term, inputs)).collect()
     }
 
-    fn call(&self, names: &super::Names<EncodingId>, id: EncodingId, inputs: &[Term], frame: &Frame) -> (proc_macro2::Ident, Vec<TokenStream>) {
-        (names.get(id, || self.model.encodings.name(id).to_owned()), inputs.iter().map(|term| self.operand(term, frame)).collect())
+    fn call(
+        &self,
+        names: &super::Names<EncodingId>,
+        id: EncodingId,
+        inputs: &[Term],
+        frame: &Frame,
+    ) -> (proc_macro2::Ident, Vec<TokenStream>) {
+        (
+            names.get(id, || self.model.encodings.name(id).to_owned()),
+            inputs.iter().map(|term| self.operand(term, frame)).collect(),
+        )
     }
 
     /// Whether an encoding is sure to apply, whatever its operands.
@@ -68,9 +78,15 @@ impl Emitter<'_, '_> {
         let inner = || match &encoding.body {
             Body::Word(..) => Truth::Known(true),
             Body::OneOf(choices) if choices.iter().any(|choice| self.is_total(choice.0)) => Truth::Known(true),
-            Body::Concat(uses) | Body::OneOf(uses) => Truth::join(matches!(encoding.body, Body::Concat(_)), uses.iter().map(|used| self.applies(used, inputs, frame))),
+            Body::Concat(uses) | Body::OneOf(uses) => Truth::join(
+                matches!(encoding.body, Body::Concat(_)),
+                uses.iter().map(|used| self.applies(used, inputs, frame)),
+            ),
         };
-        Truth::join(true, [self.condition(&encoding.when, inputs, frame)].into_iter().chain(std::iter::once_with(inner)))
+        Truth::join(
+            true,
+            [self.condition(&encoding.when, inputs, frame)].into_iter().chain(std::iter::once_with(inner)),
+        )
     }
 
     /// Statements that write an encoding which is known to apply.
@@ -107,7 +123,11 @@ impl Emitter<'_, '_> {
     fn first_of(&self, choices: &[Use], inputs: &[Term], frame: &Frame, otherwise: Option<TokenStream>) -> TokenStream {
         let (mut arms, mut last) = (Vec::new(), otherwise.clone().unwrap_or_default());
         for (index, choice) in choices.iter().enumerate() {
-            match if index + 1 == choices.len() && otherwise.is_none() { Truth::Known(true) } else { self.applies(choice, inputs, frame) } {
+            match if index + 1 == choices.len() && otherwise.is_none() {
+                Truth::Known(true)
+            } else {
+                self.applies(choice, inputs, frame)
+            } {
                 Truth::Known(false) => {}
                 Truth::Code(test) => arms.push((group(test), self.write(choice, inputs, frame))),
                 Truth::Known(true) => {
@@ -130,15 +150,25 @@ impl Emitter<'_, '_> {
         let instruction = &self.model.instructions[id];
         let frame = self.frame(instruction.operands.iter().map(|operand| &*operand.name));
         let ranges = instruction.operands.iter().zip(&frame.0).filter_map(|(operand, name)| match operand.kind {
-            Kind::Imm(imm) | Kind::Label(imm) if !self.model.imms[imm].covers(crate::model::types::Ty::I64) => Some(self.imm(imm)).map(|test| quote!(#name.exceeds(#test))),
+            Kind::Imm(imm) | Kind::Label(imm) if !self.model.imms[imm].covers(crate::model::types::Ty::I64) => {
+                Some(self.imm(imm)).map(|test| quote!(#name.exceeds(#test)))
+            }
             _ => None,
         });
         let ranges: Vec<_> = ranges.collect();
         let guard = (!ranges.is_empty()).then(|| quote!(if #(#ranges)||* { return false; }));
         let choices = self.first_of(&instruction.encodings, &frame.terms(), &frame, Some(quote!(return false;)));
         let body = quote!(#guard #choices);
-        let (doc, names, code) = (self.doc(self.model.instructions.record(id)), frame.patterns(&body), &self.frame_of_code().patterns(&body)[0]);
-        let (operands, unpack) = if names.is_empty() { (quote!(_), None) } else { (quote!(operands), Some(quote!(let [#(#names,)* ..] = *operands else { return false };))) };
+        let (doc, names, code) = (
+            self.doc(self.model.instructions.record(id)),
+            frame.patterns(&body),
+            &self.frame_of_code().patterns(&body)[0],
+        );
+        let (operands, unpack) = if names.is_empty() {
+            (quote!(_), None)
+        } else {
+            (quote!(operands), Some(quote!(let [#(#names,)* ..] = *operands else { return false };)))
+        };
         quote! {
             #doc
             pub fn #name(#operands: &[Operand], #code: &mut Code) -> bool {
@@ -162,25 +192,46 @@ impl Emitter<'_, '_> {
     fn shared(&self) -> [Vec<TokenStream>; 2] {
         let mut done = [std::collections::BTreeMap::new(), std::collections::BTreeMap::new()];
         loop {
-            let wanted = [&self.encodings, &self.encoding_tests].into_iter().enumerate().flat_map(|(kind, names)| names.used().into_iter().map(move |entry| (kind, entry)));
+            let wanted = [&self.encodings, &self.encoding_tests]
+                .into_iter()
+                .enumerate()
+                .flat_map(|(kind, names)| names.used().into_iter().map(move |entry| (kind, entry)));
             let missing: Vec<_> = wanted.filter(|(kind, (id, _))| !done[*kind].contains_key(id)).collect();
             if missing.is_empty() {
                 return done.map(|functions| functions.into_values().collect());
             }
             for (kind, (id, name)) in missing {
-                let (doc, frame) = (self.doc(self.model.encodings.record(id)), self.frame(self.model.encodings[id].parameters.iter().copied()));
-                let body = if kind == 0 { self.write_body(id, &frame.terms(), &frame) } else { self.body_applies(id, &frame.terms(), &frame).code() };
+                let (doc, frame) = (
+                    self.doc(self.model.encodings.record(id)),
+                    self.frame(self.model.encodings[id].parameters.iter().copied()),
+                );
+                let body = if kind == 0 {
+                    self.write_body(id, &frame.terms(), &frame)
+                } else {
+                    self.body_applies(id, &frame.terms(), &frame).code()
+                };
                 let (names, code) = (frame.patterns(&body), &self.frame_of_code().patterns(&body)[0]);
-                let head = if kind == 0 { quote!((#code: &mut Code, #(#names: Operand),*)) } else { quote!((#(#names: Operand),*) -> bool) };
+                let head = if kind == 0 {
+                    quote!((#code: &mut Code, #(#names: Operand),*))
+                } else {
+                    quote!((#(#names: Operand),*) -> bool)
+                };
                 done[kind].insert(id, quote!(#doc pub fn #name #head { #body }));
             }
         }
     }
 
     pub(super) fn encoders(&self) -> TokenStream {
-        let encoders = module("encoder", "The bytes of each instruction, if an encoding fits its operands.", self.encoders.used().iter().map(|(id, name)| self.encoder_function(*id, name)));
+        let encoders = module(
+            "encoder",
+            "The bytes of each instruction, if an encoding fits its operands.",
+            self.encoders.used().iter().map(|(id, name)| self.encoder_function(*id, name)),
+        );
         let [writers, tests] = self.shared();
-        let (writers, tests) = (module("encoding", "The encodings that instructions share.", writers), module("applies", "Whether a shared encoding fits some operands.", tests));
+        let (writers, tests) = (
+            module("encoding", "The encodings that instructions share.", writers),
+            module("applies", "Whether a shared encoding fits some operands.", tests),
+        );
         let relocations = self.relocations.used().into_iter().map(|(id, name)| {
             let (relocation, record) = (&self.model.relocations[id], self.model.relocations.record(id));
             let (doc, title, elf_type, from_end, bias) = (self.doc(record), record.kind_name(), number(relocation.elf_type), relocation.from_end, number(relocation.bias));

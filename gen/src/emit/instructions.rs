@@ -60,7 +60,8 @@ impl Emitter<'_, '_> {
             Term::Part(input, part) => ("Part", [index(input), quote!(,), number(part)].into_iter().collect()),
             Term::Apply(transform, ref inner) => {
                 let (input, body) = (index(term.input().unwrap_or(0)), self.integer(term, &|_| quote!(value)));
-                let function = if matches!(**inner, Term::Input(_)) { self.transform(transform) } else { quote!(|value| #body) };
+                let function =
+                    if matches!(**inner, Term::Input(_)) { self.transform(transform) } else { quote!(|value| #body) };
                 ("Apply", quote!(#function, #input))
             }
         };
@@ -89,14 +90,19 @@ impl Emitter<'_, '_> {
 
     pub(super) fn cases(&self, cases: &[Case], frame: &Frame, keeps_flags: bool) -> TokenStream {
         let cases = cases.iter().map(|case| {
-            let (when, needs_dead_flags, body) = (self.closure(&case.when, frame), keeps_flags && self.model.sets_flags(&case.body), self.template(&case.body));
+            let (when, needs_dead_flags, body) = (
+                self.closure(&case.when, frame),
+                keeps_flags && self.model.sets_flags(&case.body),
+                self.template(&case.body),
+            );
             quote!(Alternative { when: #when, needs_dead_flags: #needs_dead_flags, body: #body })
         });
         quote!(&[#(#cases),*])
     }
 
     fn syntax(&self, syntax: &[Syntax<'_>], frame: &Frame) -> TokenStream {
-        let (when, text) = (syntax.iter().map(|syntax| self.closure(&syntax.when, frame)), syntax.iter().map(|syntax| syntax.text));
+        let (when, text) =
+            (syntax.iter().map(|syntax| self.closure(&syntax.when, frame)), syntax.iter().map(|syntax| syntax.text));
         quote!(&[#(Syntax { when: #when, text: #text }),*])
     }
 
@@ -110,11 +116,20 @@ impl Emitter<'_, '_> {
             (Kind::Symbol, _) => (&operand.name, "symbol", quote!()),
         };
         let function = format_ident!("{function}");
-        let role = [(Role::Def, quote!(.result())), (Role::EarlyDef, quote!(.early_result()))].into_iter().find(|role| role.0 == operand.role).map(|role| role.1);
+        let role = [(Role::Def, quote!(.result())), (Role::EarlyDef, quote!(.early_result()))]
+            .into_iter()
+            .find(|role| role.0 == operand.role)
+            .map(|role| role.1);
         let width = (operand.width != 0).then(|| number(operand.width)).map(|width| quote!(.width(#width)));
-        let offset = operand.offset_after.map(|distance| number(distance as i64)).map(|distance| quote!(.offset_after(#distance)));
+        let offset = operand
+            .offset_after
+            .map(|distance| number(distance as i64))
+            .map(|distance| quote!(.offset_after(#distance)));
         let address = operand.group.as_ref().and_then(|group| {
-            let (name, mode) = (&group.name, self.modes.get(group.mode?, || self.model.modes.name(group.mode.unwrap_or_default()).to_owned()));
+            let (name, mode) = (
+                &group.name,
+                self.modes.get(group.mode?, || self.model.modes.name(group.mode.unwrap_or_default()).to_owned()),
+            );
             Some(quote!(.starts(#name, &mode::#mode)))
         });
         quote!(OperandInfo::#function(#name, #argument) #role #width #offset #address)
@@ -133,12 +148,18 @@ impl Emitter<'_, '_> {
         let (instruction, record) = (&self.model.instructions[id], self.model.instructions.record(id));
         let frame = self.frame(instruction.operands.iter().map(|operand| &*operand.name));
         let (is_real, clobbers) = (!instruction.encodings.is_empty(), instruction.clobbers & !self.model.reserved);
-        let upper = instruction.upper.map(|(kind, width)| (format_ident!("{kind}"), width.map(number).map(|width| quote!((#width)))));
+        let upper = instruction
+            .upper
+            .map(|(kind, width)| (format_ident!("{kind}"), width.map(number).map(|width| quote!((#width)))));
         let fields = [
             ("operands", Some(self.operand_list(id))),
             ("syntax", is_real.then(|| self.syntax(&instruction.syntax, &frame))),
             ("encode", is_real.then(|| self.encoder(id))),
-            ("expansions", (!instruction.cases.is_empty()).then(|| self.cases(&instruction.cases, &frame, !instruction.sets_flags))),
+            (
+                "expansions",
+                (!instruction.cases.is_empty())
+                    .then(|| self.cases(&instruction.cases, &frame, !instruction.sets_flags)),
+            ),
             ("clobbers", (clobbers != 0).then(|| hex(clobbers))),
             ("sets_flags", instruction.sets_flags.then(|| quote!(true))),
             ("reads_flags", instruction.reads_flags.then(|| quote!(true))),
@@ -146,7 +167,10 @@ impl Emitter<'_, '_> {
             ("inverse", instruction.inverse.map(|inverse| option(Some(self.opcode(inverse))))),
             ("upper", upper.map(|(kind, width)| quote!(Upper::#kind #width))),
         ];
-        let fields = fields.into_iter().filter_map(|(field, value)| value.map(|value| (format_ident!("{field}"), value))).map(|(field, value)| quote!(#field: #value));
+        let fields = fields
+            .into_iter()
+            .filter_map(|(field, value)| value.map(|value| (format_ident!("{field}"), value)))
+            .map(|(field, value)| quote!(#field: #value));
         let (name, source) = (record.kind_name(), record.source());
         quote!(Instruction { name: #name, source: #source, #(#fields,)* ..Instruction::PLAIN })
     }
@@ -168,12 +192,33 @@ impl Emitter<'_, '_> {
     pub(super) fn instructions(&self) -> TokenStream {
         let instructions: Vec<_> = self.model.instructions.ids().map(|id| self.instruction(id)).collect();
         let lists: std::collections::BTreeMap<_, _> = self.operand_lists.take().into_values().collect();
-        let operands = self.operand_names.used().into_iter().zip(lists.into_values()).map(|((id, name), list)| (self.doc(self.model.instructions.record(id)), name, list));
-        let operands = module("operands", "The operands of instructions.", operands.map(|(doc, name, list)| quote!(#doc pub static #name: &[OperandInfo] = #list;)));
-        let modes = self.modes.used().into_iter().map(|(id, name)| (self.doc(self.model.modes.record(id)), name, self.mode(id)));
-        let modes = module("mode", "How addresses are printed.", modes.map(|(doc, name, mode)| quote!(#doc pub static #name: AddressMode = #mode;)));
+        let operands = self
+            .operand_names
+            .used()
+            .into_iter()
+            .zip(lists.into_values())
+            .map(|((id, name), list)| (self.doc(self.model.instructions.record(id)), name, list));
+        let operands = module(
+            "operands",
+            "The operands of instructions.",
+            operands.map(|(doc, name, list)| quote!(#doc pub static #name: &[OperandInfo] = #list;)),
+        );
+        let modes = self
+            .modes
+            .used()
+            .into_iter()
+            .map(|(id, name)| (self.doc(self.model.modes.record(id)), name, self.mode(id)));
+        let modes = module(
+            "mode",
+            "How addresses are printed.",
+            modes.map(|(doc, name, mode)| quote!(#doc pub static #name: AddressMode = #mode;)),
+        );
         let ranges = self.ranges.used().into_iter().map(|(id, name)| {
-            let (doc, examples, accepts) = (self.doc(self.model.imms.record(id)), self.derived.samples.telling(id).iter().map(|&value| number(value)), self.imm(id));
+            let (doc, examples, accepts) = (
+                self.doc(self.model.imms.record(id)),
+                self.derived.samples.telling(id).iter().map(|&value| number(value)),
+                self.imm(id),
+            );
             quote!(#doc pub static #name: Immediate = Immediate { examples: &[#(#examples),*], accepts: #accepts };)
         });
         let ranges = module("range", "The immediates that operands take.", ranges);
@@ -207,7 +252,11 @@ impl Emitter<'_, '_> {
         };
         let moves = model.moves.iter().map(|&(id, record)| {
             let fields = MOVES.map(|(field, _)| format_ident!("{}", field.replace("Pair", "_pair").to_lowercase()));
-            let (doc, name, templates) = (self.doc(record), moves_name(id), model.classes[id].moves.iter().flat_map(|moves| moves.iter()).map(|body| self.template(body)));
+            let (doc, name, templates) = (
+                self.doc(record),
+                moves_name(id),
+                model.classes[id].moves.iter().flat_map(|moves| moves.iter()).map(|body| self.template(body)),
+            );
             quote!(#doc pub static #name: Moves = Moves { #(#fields: #templates),* };)
         });
         let moves = module("moves", "How the values of each class are copied, spilled and reloaded.", moves);
@@ -217,15 +266,53 @@ impl Emitter<'_, '_> {
     /// The modules that name registers, classes and instructions, once all their users are written.
     pub(super) fn constants(&self) -> TokenStream {
         let model = self.model;
-        let constant = |record, name, ty: TokenStream, value: TokenStream| Some(self.doc(record)).map(|doc| quote!(#doc pub const #name: #ty = #value;));
-        let numbered = |record, name, ty: TokenStream, index: usize| constant(record, name, ty.clone(), Some(number(index as i64)).map(|index| quote!(#ty(#index))).unwrap_or_default());
-        let lists = self.lists.used().into_iter().filter_map(|(id, name)| constant(model.lists.record(id), name, quote!(&[Reg]), self.regs(&model.lists[id])));
-        let members = |id: ListId| Some(self.regs(&model.lists[id])).map(|regs| quote!(RegSet::of(#regs))).unwrap_or_default();
-        let sets = self.sets.used().into_iter().filter_map(|(id, name)| constant(model.lists.record(id), name, quote!(RegSet), members(id)));
-        let (lists, sets) = (module("list", "Registers in an order.", lists), module("set", "Sets of registers.", sets));
-        let regs = module("reg", "The registers.", self.regs.used().into_iter().filter_map(|(id, name)| numbered(model.registers.record(id), name, quote!(Reg), id.0)));
-        let classes = module("class", "The classes.", self.classes.used().into_iter().filter_map(|(id, name)| numbered(model.classes.record(id), name, quote!(ClassId), id.0)));
-        let opcodes = module("op", "The instructions.", self.opcodes.used().into_iter().filter_map(|(id, name)| numbered(model.instructions.record(id), name, quote!(Opcode), id.0)));
+        let constant = |record, name, ty: TokenStream, value: TokenStream| {
+            Some(self.doc(record)).map(|doc| quote!(#doc pub const #name: #ty = #value;))
+        };
+        let numbered = |record, name, ty: TokenStream, index: usize| {
+            constant(
+                record,
+                name,
+                ty.clone(),
+                Some(number(index as i64)).map(|index| quote!(#ty(#index))).unwrap_or_default(),
+            )
+        };
+        let lists = self.lists.used().into_iter().filter_map(|(id, name)| {
+            constant(model.lists.record(id), name, quote!(&[Reg]), self.regs(&model.lists[id]))
+        });
+        let members =
+            |id: ListId| Some(self.regs(&model.lists[id])).map(|regs| quote!(RegSet::of(#regs))).unwrap_or_default();
+        let sets = self
+            .sets
+            .used()
+            .into_iter()
+            .filter_map(|(id, name)| constant(model.lists.record(id), name, quote!(RegSet), members(id)));
+        let (lists, sets) =
+            (module("list", "Registers in an order.", lists), module("set", "Sets of registers.", sets));
+        let regs = module(
+            "reg",
+            "The registers.",
+            self.regs
+                .used()
+                .into_iter()
+                .filter_map(|(id, name)| numbered(model.registers.record(id), name, quote!(Reg), id.0)),
+        );
+        let classes = module(
+            "class",
+            "The classes.",
+            self.classes
+                .used()
+                .into_iter()
+                .filter_map(|(id, name)| numbered(model.classes.record(id), name, quote!(ClassId), id.0)),
+        );
+        let opcodes = module(
+            "op",
+            "The instructions.",
+            self.opcodes
+                .used()
+                .into_iter()
+                .filter_map(|(id, name)| numbered(model.instructions.record(id), name, quote!(Opcode), id.0)),
+        );
         quote!(#regs #lists #sets #classes #opcodes)
     }
 }

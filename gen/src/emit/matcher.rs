@@ -74,7 +74,9 @@ impl<'a> Emitter<'_, 'a> {
                 Shape::Op(_) if path.is_empty() && matches!(goal, Goal::Pattern(_)) => vec![],
                 Shape::Op(op) => vec![Question::Op(op)],
                 Shape::Int(value) => vec![Question::Constant, Question::Equals(value)],
-                Shape::Imm(imm) if node.types.iter().all(|ty| self.model.imms[imm].covers(ty)) => vec![Question::Constant],
+                Shape::Imm(imm) if node.types.iter().all(|ty| self.model.imms[imm].covers(ty)) => {
+                    vec![Question::Constant]
+                }
                 Shape::Imm(imm) => vec![Question::Constant, Question::Fits(imm)],
                 Shape::Symbol(ways) => vec![Question::Symbol(ways)],
                 Shape::Pooled => vec![Question::Pooled],
@@ -82,7 +84,8 @@ impl<'a> Emitter<'_, 'a> {
                 Shape::Address(_) | Shape::Value => vec![],
             };
             for question in questions.into_iter().chain(first.map(Question::Same)) {
-                if matches!(question, Question::Same(_) | Question::Address(_)) { &mut late } else { &mut open }.push((path.clone(), question));
+                if matches!(question, Question::Same(_) | Question::Address(_)) { &mut late } else { &mut open }
+                    .push((path.clone(), question));
             }
         }
         late.sort_by_key(|(_, question)| matches!(question, Question::Address(_)));
@@ -92,18 +95,40 @@ impl<'a> Emitter<'_, 'a> {
     pub(super) fn pattern(&self, id: PatternId) -> TokenStream {
         let name = self.patterns.get(id, || {
             let (pattern, record) = (&self.model.patterns[id], self.model.patterns.record(id));
-            let ops = pattern.tree.walk().into_iter().filter_map(|node| if let Shape::Op(op) = node.shape { Some(self.model.operations.name(op)) } else { None });
-            let last = pattern.body.iter().rev().find_map(|statement| if let crate::model::template::Action::Inst(id) = statement.0 { Some(self.model.instructions.name(id)) } else { None });
-            if record.is_anonymous() { ops.take(3).chain(["as", last.unwrap_or("nothing")]).collect::<Vec<_>>().join(" ") } else { record.name().to_owned() }
+            let ops = pattern.tree.walk().into_iter().filter_map(|node| {
+                if let Shape::Op(op) = node.shape { Some(self.model.operations.name(op)) } else { None }
+            });
+            let last = pattern.body.iter().rev().find_map(|statement| {
+                if let crate::model::template::Action::Inst(id) = statement.0 {
+                    Some(self.model.instructions.name(id))
+                } else {
+                    None
+                }
+            });
+            if record.is_anonymous() {
+                ops.take(3).chain(["as", last.unwrap_or("nothing")]).collect::<Vec<_>>().join(" ")
+            } else {
+                record.name().to_owned()
+            }
         });
         quote!(pattern::#name)
     }
 
     /// A function of `m` and `v`, with the rest of its signature.
-    fn matching(&self, name: &Ident, rows: Vec<Row<'_, 'a>>, fold: &str, more: TokenStream, result: TokenStream) -> TokenStream {
+    fn matching(
+        &self,
+        name: &Ident,
+        rows: Vec<Row<'_, 'a>>,
+        fold: &str,
+        more: TokenStream,
+        result: TokenStream,
+    ) -> TokenStream {
         let mut tree = Tree { emitter: self, fold: format_ident!("{fold}"), used: BTreeSet::new() };
         let (body, returns) = tree.within(&Path::new(), rows);
-        let (body, names) = (if returns { body } else { quote!(#body None) }, super::terms::Frame(vec![format_ident!("m"), format_ident!("v")]));
+        let (body, names) = (
+            if returns { body } else { quote!(#body None) },
+            super::terms::Frame(vec![format_ident!("m"), format_ident!("v")]),
+        );
         let [m, v] = &names.patterns(&body)[..] else { return body };
         quote!(pub fn #name(#m: &Matcher<'_>, #v: Value, #more) -> Option<#result> { #body })
     }
@@ -113,15 +138,28 @@ impl<'a> Emitter<'_, 'a> {
         let (mut arms, mut functions) = (Vec::new(), Vec::new());
         for family in self.derived.rows.chunk_by(|a, b| root(&a.tree) == root(&b.tree)) {
             let (title, test) = match root(&family[0].tree) {
-                Shape::Op(op) => match model.operations.iter().filter(|(_, other)| other.intrinsic.is_some()).position(|(other, _)| other == op) {
-                    Some(index) => (model.operations.name(op), Some(number(index as i64)).map(|index| quote!(Op::Intrinsic if m.intrinsic(v) == #index)).unwrap_or_default()),
+                Shape::Op(op) => match model
+                    .operations
+                    .iter()
+                    .filter(|(_, other)| other.intrinsic.is_some())
+                    .position(|(other, _)| other == op)
+                {
+                    Some(index) => (
+                        model.operations.name(op),
+                        Some(number(index as i64))
+                            .map(|index| quote!(Op::Intrinsic if m.intrinsic(v) == #index))
+                            .unwrap_or_default(),
+                    ),
                     None => (model.operations.name(op), self.op(op)),
                 },
                 Shape::Int(_) => ("constant", quote!(Op::Const)),
                 Shape::Symbol(_) => ("symbol", quote!(Op::Symbol)),
                 _ => ("pooled", quote!(Op::Pooled)),
             };
-            let (name, doc) = (names.get(root(&family[0].tree), || title.to_owned()), format!(" The patterns for `{}`, the best first.", title.escape_debug()));
+            let (name, doc) = (
+                names.get(root(&family[0].tree), || title.to_owned()),
+                format!(" The patterns for `{}`, the best first.", title.escape_debug()),
+            );
             let rows = family.iter().map(|row| self.row(&row.tree, Goal::Pattern(row.pattern))).collect();
             let function = self.matching(&name, rows, "fold", quote!(b: &mut Bindings), quote!(&'static Pattern));
             functions.push(quote!(#[doc = #doc] #function));
@@ -129,11 +167,26 @@ impl<'a> Emitter<'_, 'a> {
         }
         let addresses = self.addresses.used().into_iter().map(|(id, name)| {
             let mode = &model.modes[id];
-            let trees: Vec<_> = mode.forms.iter().flat_map(|form| commuted(model, &form.tree).into_iter().map(move |tree| (form, tree))).collect();
-            let (rows, parts) = (trees.iter().map(|(form, tree)| self.row(tree, Goal::Form(form))).collect(), number(mode.parts.len() as i64));
-            [self.doc(model.modes.record(id)), self.matching(&name, rows, "fold_address", quote!(), quote!([Bound; #parts]))].into_iter().collect()
+            let trees: Vec<_> = mode
+                .forms
+                .iter()
+                .flat_map(|form| commuted(model, &form.tree).into_iter().map(move |tree| (form, tree)))
+                .collect();
+            let (rows, parts) = (
+                trees.iter().map(|(form, tree)| self.row(tree, Goal::Form(form))).collect(),
+                number(mode.parts.len() as i64),
+            );
+            [
+                self.doc(model.modes.record(id)),
+                self.matching(&name, rows, "fold_address", quote!(), quote!([Bound; #parts])),
+            ]
+            .into_iter()
+            .collect()
         });
-        let (functions, addresses) = (module("matcher", "A decision tree for each operation. `v01` is operand 1 of operand 0 of `v`.", functions), module("address", "The parts of an address, by the first form that matches.", addresses));
+        let (functions, addresses) = (
+            module("matcher", "A decision tree for each operation. `v01` is operand 1 of operand 0 of `v`.", functions),
+            module("address", "The parts of an address, by the first form that matches.", addresses),
+        );
         let bindings = if arms.is_empty() { quote!(_) } else { quote!(b) };
         quote! {
             /// Finds the best pattern for a value, and binds its operands.
@@ -160,7 +213,8 @@ impl<'a> Tree<'_, '_, 'a> {
     fn within(&mut self, path: &Path, rows: Vec<Row<'_, 'a>>) -> (TokenStream, bool) {
         let (body, returns) = self.decide(rows);
         let operands = (0..3).filter_map(|index| {
-            let (name, parent, index) = (self.define('v', &format!("{path}{index}"))?, self.variable('v', path), number(index));
+            let (name, parent, index) =
+                (self.define('v', &format!("{path}{index}"))?, self.variable('v', path), number(index));
             Some(quote!(let #name = m.arg(#parent, #index);))
         });
         (quote!(#(#operands)* #body), returns)
@@ -174,10 +228,22 @@ impl<'a> Tree<'_, '_, 'a> {
                 code.extend(self.accept(first));
                 return (code, true);
             };
-            let is_asked = |(at, other): &(Path, Question)| *at == path && (*other == question || matches!((other, &question), (Question::Type(_), Question::Type(_)) | (Question::Op(_), Question::Op(_))));
+            let is_asked = |(at, other): &(Path, Question)| {
+                *at == path
+                    && (*other == question
+                        || matches!(
+                            (other, &question),
+                            (Question::Type(_), Question::Type(_)) | (Question::Op(_), Question::Op(_))
+                        ))
+            };
             let (mut taken, mut passed) = (Vec::new(), Vec::<Row<'_, 'a>>::new());
             for mut row in rows {
-                match row.open.iter().position(is_asked).filter(|_| passed.iter().all(|earlier| !overlap(model, samples, earlier.tree, row.tree))) {
+                match row
+                    .open
+                    .iter()
+                    .position(is_asked)
+                    .filter(|_| passed.iter().all(|earlier| !overlap(model, samples, earlier.tree, row.tree)))
+                {
                     Some(index) => taken.push((row.open.remove(index).1, row)),
                     None => passed.push(row),
                 }
@@ -207,12 +273,19 @@ impl<'a> Tree<'_, '_, 'a> {
                 let (a, b) = (self.variable('v', path), self.variable('v', other));
                 return quote!(if m.same(#a, #b) { #body });
             }
-            Question::Address(mode) => ('a', Some(emitter.addresses.get(mode, || emitter.model.modes.name(mode).to_owned())).map(|mode| (quote!(address::#mode), quote!(m,), quote!()))),
-            Question::Symbol(ways) => ('s', Some(number(ways)).map(|ways| (quote!(m.symbol), quote!(), quote!(, #ways)))),
+            Question::Address(mode) => (
+                'a',
+                Some(emitter.addresses.get(mode, || emitter.model.modes.name(mode).to_owned()))
+                    .map(|mode| (quote!(address::#mode), quote!(m,), quote!())),
+            ),
+            Question::Symbol(ways) => {
+                ('s', Some(number(ways)).map(|ways| (quote!(m.symbol), quote!(), quote!(, #ways))))
+            }
             Question::Pooled => ('s', Some((quote!(m.pooled), quote!(), quote!()))),
             _ => ('c', None),
         };
-        let ((function, before, after), value) = (test.unwrap_or((quote!(m.constant), quote!(), quote!())), self.variable('v', path));
+        let ((function, before, after), value) =
+            (test.unwrap_or((quote!(m.constant), quote!(), quote!())), self.variable('v', path));
         match self.define(kind, path) {
             Some(name) => quote!(if let Some(#name) = #function(#before #value #after) { #body }),
             None => quote!(if #function(#before #value #after).is_some() { #body }),
@@ -256,7 +329,9 @@ impl<'a> Tree<'_, '_, 'a> {
             Bound::Value => Some(self.variable('v', &path)).map(|value| quote!(Bound::Value(#value))),
             Bound::Constant => Some(self.variable('c', &path)).map(|constant| quote!(Bound::Imm(#constant))),
             Bound::Symbol => Some(self.variable('s', &path)).map(|symbol| quote!(#symbol)),
-            Bound::Part(part) => Some((self.variable('a', &path), number(part as i64))).map(|(address, part)| quote!(#address[#part])),
+            Bound::Part(part) => {
+                Some((self.variable('a', &path), number(part as i64))).map(|(address, part)| quote!(#address[#part]))
+            }
             Bound::Target => None,
         }
         .unwrap_or(quote!(Bound::Target))
@@ -267,7 +342,10 @@ impl<'a> Tree<'_, '_, 'a> {
         let form = match row.goal {
             Goal::Form(form) => form,
             Goal::Pattern(id) => {
-                let (pattern, bindings) = (emitter.pattern(id), emitter.model.patterns[id].bindings.iter().map(|&binding| self.bound(row.tree, binding)));
+                let (pattern, bindings) = (
+                    emitter.pattern(id),
+                    emitter.model.patterns[id].bindings.iter().map(|&binding| self.bound(row.tree, binding)),
+                );
                 return quote!(return bind(b, [#(#bindings),*], &#pattern););
             }
         };

@@ -63,8 +63,13 @@ pub(crate) fn module_name(target: &str) -> proc_macro2::Ident {
 /// The source of one target's module. `backend` is the path of the crate that has the engines.
 pub(crate) fn emit(model: &Model<'_>, derived: &Derived<'_>, name: &str, backend: &syn::Path) -> Result<String> {
     let mut encoding_uses = vec![0; model.encodings.len()];
-    let inner = model.encodings.iter().filter_map(|(_, encoding)| if let Body::Concat(uses) | Body::OneOf(uses) = &encoding.body { Some(uses) } else { None });
-    inner.chain(model.instructions.iter().map(|(_, instruction)| &instruction.encodings)).flatten().for_each(|used| encoding_uses[used.0.0] += 1);
+    let inner = model.encodings.iter().filter_map(|(_, encoding)| {
+        if let Body::Concat(uses) | Body::OneOf(uses) = &encoding.body { Some(uses) } else { None }
+    });
+    inner
+        .chain(model.instructions.iter().map(|(_, instruction)| &instruction.encodings))
+        .flatten()
+        .for_each(|used| encoding_uses[used.0.0] += 1);
     let emitter = Emitter {
         model,
         derived,
@@ -93,9 +98,20 @@ pub(crate) fn emit(model: &Model<'_>, derived: &Derived<'_>, name: &str, backend
     };
     // Each part may name items of those after it, which are written only if they are named.
     let target = emitter.target(name)?;
-    let parts = [Emitter::conventions, Emitter::frame_tables, Emitter::selection, Emitter::registers, Emitter::instructions, Emitter::encoders, Emitter::arithmetic, Emitter::constants, Emitter::library];
+    let parts = [
+        Emitter::conventions,
+        Emitter::frame_tables,
+        Emitter::selection,
+        Emitter::registers,
+        Emitter::instructions,
+        Emitter::encoders,
+        Emitter::arithmetic,
+        Emitter::constants,
+        Emitter::library,
+    ];
     let parts = parts.map(|part| part(&emitter));
-    let (module, doc) = (module_name(name), format!(" Generated from the description of `{}`. Do not edit it.", name.escape_debug()));
+    let (module, doc) =
+        (module_name(name), format!(" Generated from the description of `{}`. Do not edit it.", name.escape_debug()));
     let code = quote! {
         #[doc = #doc]
         #[allow(clippy::all, unused_imports, reason = "it mirrors the description")]
@@ -105,7 +121,8 @@ pub(crate) fn emit(model: &Model<'_>, derived: &Derived<'_>, name: &str, backend
             #(#parts)*
         }
     };
-    format(code).map_err(|error| model.target.fault(format!("internal error: the generated code is malformed: {error}")))
+    format(code)
+        .map_err(|error| model.target.fault(format!("internal error: the generated code is malformed: {error}")))
 }
 
 impl Emitter<'_, '_> {
@@ -126,8 +143,14 @@ impl Emitter<'_, '_> {
     }
 
     fn library(&self) -> TokenStream {
-        let constants = self.functions.used().into_iter().map(|(index, name)| (name, number(index as i64))).map(|(name, index)| quote!(pub const #name: u16 = #index;));
-        let (constants, names) = (module("library", "The functions that code may call.", constants), self.library.take());
+        let constants = self
+            .functions
+            .used()
+            .into_iter()
+            .map(|(index, name)| (name, number(index as i64)))
+            .map(|(name, index)| quote!(pub const #name: u16 = #index;));
+        let (constants, names) =
+            (module("library", "The functions that code may call.", constants), self.library.take());
         quote! {
             /// The symbol of each function in `library`.
             static LIBRARY: &[&str] = &[#(#names),*];

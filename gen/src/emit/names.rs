@@ -17,7 +17,10 @@ impl<K: Ord + Clone> Names<K> {
     }
 
     pub fn lower(taken: &[&str]) -> Self {
-        Self { is_upper: false, given: RefCell::new((BTreeMap::new(), taken.iter().map(|&name| name.to_owned()).collect())) }
+        Self {
+            is_upper: false,
+            given: RefCell::new((BTreeMap::new(), taken.iter().map(|&name| name.to_owned()).collect())),
+        }
     }
 
     pub fn get(&self, key: K, wish: impl FnOnce() -> String) -> Ident {
@@ -45,7 +48,8 @@ impl<K: Ord + Clone> Names<K> {
             spaced.push(if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
         }
         let mut name = spaced.split_whitespace().collect::<Vec<_>>().join("_");
-        if !name.starts_with(|first: char| first.is_ascii_alphabetic()) || !self.is_upper && KEYWORDS.contains(&&*name) {
+        if !name.starts_with(|first: char| first.is_ascii_alphabetic()) || !self.is_upper && KEYWORDS.contains(&&*name)
+        {
             name = format!("the_{name}").trim_end_matches('_').to_owned();
         }
         if self.is_upper { name.to_ascii_uppercase() } else { name }

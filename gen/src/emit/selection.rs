@@ -21,7 +21,10 @@ impl Emitter<'_, '_> {
     pub(super) fn op(&self, id: OpId) -> TokenStream {
         let capitalized = |word: &str| word[..1].to_uppercase() + &word[1..];
         let name = self.model.operations.name(id).split('_').filter(|word| !word.is_empty()).map(capitalized);
-        let name = format_ident!("{}", if self.model.operations[id].intrinsic.is_some() { "Intrinsic".to_owned() } else { name.collect() });
+        let name = format_ident!(
+            "{}",
+            if self.model.operations[id].intrinsic.is_some() { "Intrinsic".to_owned() } else { name.collect() }
+        );
         quote!(Op::#name)
     }
 
@@ -66,11 +69,15 @@ impl Emitter<'_, '_> {
             let (op, id, _) = entries[0].0;
             let value = match &model.lowerings[id].way {
                 Way::Call(function) => Some(self.function(function)).map(|function| quote!(Lowering::Call(#function))),
-                Way::Expand(_) => Some(names.get(id, || model.operations.name(op).to_owned())).map(|name| quote!(Lowering::Expand(&expansion::#name))),
+                Way::Expand(_) => Some(names.get(id, || model.operations.name(op).to_owned()))
+                    .map(|name| quote!(Lowering::Expand(&expansion::#name))),
             };
             let is_uniform = model.operations[op].operands.first() == Some(&model.operations[op].result);
             let (op, results) = (self.op(op), alternatives(entries.iter().map(|entry| entry.0.2).collect()));
-            let pairs = entries.iter().map(|&((.., result), operands)| [Types::of(result), operands].map(alternatives)).map(|[result, operands]| quote!((#op, #result, #operands)));
+            let pairs = entries
+                .iter()
+                .map(|&((.., result), operands)| [Types::of(result), operands].map(alternatives))
+                .map(|[result, operands]| quote!((#op, #result, #operands)));
             if is_uniform { quote!((#op, #results, _) => #value,) } else { quote!(#(#pairs)|* => #value,) }
         });
         let arms: Vec<_> = arms.collect();
@@ -92,19 +99,26 @@ impl Emitter<'_, '_> {
     /// The masks that the patterns for `shuffle` take.
     fn shuffles(&self) -> TokenStream {
         let trees = self.model.patterns.iter().map(|(_, pattern)| &pattern.tree);
-        let shuffles = trees.filter(|tree| matches!(tree.shape, tree::Shape::Op(op) if self.model.operations.name(op) == "shuffle"));
-        let tests = shuffles.filter(|tree| tree.operands[..2].iter().all(|operand| operand.shape == tree::Shape::Value)).filter_map(|tree| {
-            let mask = match tree.operands[2].shape {
-                tree::Shape::Imm(imm) => Some(self.imm(imm)).map(|test| quote!(#test(mask)))?,
-                tree::Shape::Int(value) => Some(number(value)).map(|value| quote!(mask == #value))?,
-                _ => return None,
-            };
-            let (types, is_repeated) = (alternatives(tree.types), tree.operands[0].name.is_some() && tree.operands[0].name == tree.operands[1].name);
-            let same = is_repeated.then(|| quote!(&& same));
-            Some(Truth::Code(quote!(matches!(ty, #types) && #mask #same)))
-        });
+        let shuffles = trees
+            .filter(|tree| matches!(tree.shape, tree::Shape::Op(op) if self.model.operations.name(op) == "shuffle"));
+        let tests = shuffles
+            .filter(|tree| tree.operands[..2].iter().all(|operand| operand.shape == tree::Shape::Value))
+            .filter_map(|tree| {
+                let mask = match tree.operands[2].shape {
+                    tree::Shape::Imm(imm) => Some(self.imm(imm)).map(|test| quote!(#test(mask)))?,
+                    tree::Shape::Int(value) => Some(number(value)).map(|value| quote!(mask == #value))?,
+                    _ => return None,
+                };
+                let (types, is_repeated) = (
+                    alternatives(tree.types),
+                    tree.operands[0].name.is_some() && tree.operands[0].name == tree.operands[1].name,
+                );
+                let same = is_repeated.then(|| quote!(&&same));
+                Some(Truth::Code(quote!(matches!(ty, #types) && #mask #same)))
+            });
         let body = Truth::join(false, tests).code();
-        let names = super::terms::Frame(["ty", "mask", "same"].map(|name| format_ident!("{name}")).into()).patterns(&body);
+        let names =
+            super::terms::Frame(["ty", "mask", "same"].map(|name| format_ident!("{name}")).into()).patterns(&body);
         let types = [quote!(Type), quote!(i64), quote!(bool)];
         quote! {
             /// Whether a pattern takes this mask, of two vectors or of the `same` one twice.
@@ -122,14 +136,22 @@ impl Emitter<'_, '_> {
             quote!(#[doc = #doc] pub static #name: Pattern = Pattern { source: #source, temps: &[#(#temps),*], body: #body, result: #result };)
         });
         let patterns = module("pattern", "What each pattern makes.", patterns);
-        let legal: Vec<_> = self.derived.coverage.legal.iter().filter(|signature| model.operations[signature.op].intrinsic.is_none()).collect();
+        let legal: Vec<_> = self
+            .derived
+            .coverage
+            .legal
+            .iter()
+            .filter(|signature| model.operations[signature.op].intrinsic.is_none())
+            .collect();
         let legal = legal.chunk_by(|a, b| (a.op, a.result) == (b.op, b.result)).map(|row| {
-            let (op, result, operands) = (self.op(row[0].op), ty(row[0].result), row.iter().map(|signature| ty(signature.operand)));
+            let (op, result, operands) =
+                (self.op(row[0].op), ty(row[0].result), row.iter().map(|signature| ty(signature.operand)));
             quote!((#op, #result, &[#(#operands),*]))
         });
         let intrinsics = model.operations.iter().filter_map(|(_, operation)| {
             let fixed = |slot: &Slot| ty(if let Slot::Fixed(fixed) = *slot { fixed } else { Ty::VOID });
-            let (name, result, operands) = (operation.intrinsic?, fixed(&operation.result), operation.operands.iter().map(fixed));
+            let (name, result, operands) =
+                (operation.intrinsic?, fixed(&operation.result), operation.operands.iter().map(fixed));
             Some(quote!(Intrinsic { name: #name, result: #result, operands: &[#(#operands),*] }))
         });
         quote! {

@@ -59,7 +59,8 @@ pub(super) fn mentioned(code: &TokenStream) -> BTreeSet<String> {
         let mut tokens = code.into_iter().peekable();
         let mut is_member = false;
         while let Some(token) = tokens.next() {
-            let starts_path = matches!(tokens.peek(), Some(proc_macro2::TokenTree::Punct(next)) if next.as_char() == ':');
+            let starts_path =
+                matches!(tokens.peek(), Some(proc_macro2::TokenTree::Punct(next)) if next.as_char() == ':');
             match &token {
                 proc_macro2::TokenTree::Ident(name) if !is_member && !starts_path => _ = found.insert(name.to_string()),
                 proc_macro2::TokenTree::Group(inner) => gather(inner.stream(), found),
@@ -97,7 +98,11 @@ impl Emitter<'_, '_> {
     pub(super) fn imm_name(&self, id: ImmId) -> String {
         let (record, imm) = (self.model.imms.record(id), &self.model.imms[id]);
         let spell = |value: i64| value.to_string().replace('-', "minus_");
-        if record.is_anonymous() { format!("{}_{}_to_{}", record.kind_name().to_lowercase(), spell(imm.min), spell(imm.max)) } else { record.name().to_owned() }
+        if record.is_anonymous() {
+            format!("{}_{}_to_{}", record.kind_name().to_lowercase(), spell(imm.min), spell(imm.max))
+        } else {
+            record.name().to_owned()
+        }
     }
 
     pub(super) fn imm(&self, id: ImmId) -> TokenStream {
@@ -151,10 +156,15 @@ impl Emitter<'_, '_> {
     pub(super) fn condition(&self, condition: &Condition, inputs: &[Term], frame: &Frame) -> Truth {
         let (term, test) = match condition {
             Condition::All(parts) | Condition::Any(parts) => {
-                return Truth::join(matches!(condition, Condition::All(_)), parts.iter().map(|part| self.condition(part, inputs, frame)));
+                return Truth::join(
+                    matches!(condition, Condition::All(_)),
+                    parts.iter().map(|part| self.condition(part, inputs, frame)),
+                );
             }
             Condition::Not(part) => return self.condition(part, inputs, frame).not(),
-            Condition::Is(term, Test::Equals(other)) => (self.model.substitute(term, inputs), Test::Equals(self.model.substitute(other, inputs))),
+            Condition::Is(term, Test::Equals(other)) => {
+                (self.model.substitute(term, inputs), Test::Equals(self.model.substitute(other, inputs)))
+            }
             Condition::Is(term, test) => (self.model.substitute(term, inputs), test.clone()),
         };
         if term.is_constant() && !matches!(&test, Test::Equals(other) if !other.is_constant()) {
@@ -172,7 +182,8 @@ impl Emitter<'_, '_> {
                 quote!(#operand.is_in(&#set))
             }
             Test::Fits(imm) => {
-                let (test, or_symbol) = (self.imm(imm), self.model.imms[imm].or_symbol.then(|| quote!(|| #operand.is_symbol())));
+                let (test, or_symbol) =
+                    (self.imm(imm), self.model.imms[imm].or_symbol.then(|| quote!(|| #operand.is_symbol())));
                 quote!(#operand.fits(#test) #or_symbol)
             }
             Test::Symbol => quote!(#operand.is_symbol()),
@@ -203,9 +214,15 @@ impl Emitter<'_, '_> {
                 let operand = self.snippet(operand, scope);
                 if *kind == Kind::Bool { quote!(!#operand) } else { quote!(int::not(#operand)) }
             }
-            Expr::Apply { name, unsigned, operands } => operation(name, *unsigned, operands.iter().map(|operand| self.snippet(operand, scope)).collect()),
+            Expr::Apply { name, unsigned, operands } => {
+                operation(name, *unsigned, operands.iter().map(|operand| self.snippet(operand, scope)).collect())
+            }
             Expr::Truncate { bits, signed, operand } => {
-                let (operand, bits, function) = (self.snippet(operand, scope), number(*bits), format_ident!("{}_extend", if *signed { "sign" } else { "zero" }));
+                let (operand, bits, function) = (
+                    self.snippet(operand, scope),
+                    number(*bits),
+                    format_ident!("{}_extend", if *signed { "sign" } else { "zero" }),
+                );
                 quote!(int::#function(#operand, #bits))
             }
             Expr::If(parts) => {
@@ -223,8 +240,14 @@ impl Emitter<'_, '_> {
     fn block(&self, expr: &Expr, scope: &mut Vec<proc_macro2::Ident>, is_block: bool) -> TokenStream {
         let (Expr::Let(name, kind, parts), true) = (expr, is_block) else { return self.snippet(expr, scope) };
         let is_read = parts[1].reads(scope.len());
-        let (name, value) = (self.locals.get(name.clone(), || name.clone()), is_read.then(|| self.snippet(&parts[0], scope)));
-        let definition = value.map(|value| if *kind == Kind::Bool { quote!(let #name = #value;) } else { quote!(let #name: i64 = #value;) });
+        let (name, value) =
+            (self.locals.get(name.clone(), || name.clone()), is_read.then(|| self.snippet(&parts[0], scope)));
+        let definition =
+            value.map(
+                |value| {
+                    if *kind == Kind::Bool { quote!(let #name = #value;) } else { quote!(let #name: i64 = #value;) }
+                },
+            );
         scope.push(name);
         let rest = self.block(&parts[1], scope, true);
         scope.pop();
@@ -246,10 +269,20 @@ impl Emitter<'_, '_> {
                 (imm.step != 1).then(|| quote!(#value % #step == 0)),
                 imm.predicate.as_ref().map(|predicate| self.snippet(predicate, &mut frame.0.clone())),
             ];
-            function(self.doc(self.model.imms.record(id)), name, Truth::join(true, parts.into_iter().flatten().map(Truth::Code)).code(), quote!(bool))
+            function(
+                self.doc(self.model.imms.record(id)),
+                name,
+                Truth::join(true, parts.into_iter().flatten().map(Truth::Code)).code(),
+                quote!(bool),
+            )
         });
         let transforms = self.transforms.used().into_iter().map(|(id, name)| {
-            function(self.doc(self.model.transforms.record(id)), name, self.block(&self.model.transforms[id], &mut frame.0.clone(), true), quote!(i64))
+            function(
+                self.doc(self.model.transforms.record(id)),
+                name,
+                self.block(&self.model.transforms[id], &mut frame.0.clone(), true),
+                quote!(i64),
+            )
         });
         let tests = super::module("imm", "What each `Imm` accepts.", tests);
         let transforms = super::module("transform", "The functions on immediates.", transforms);
@@ -262,7 +295,9 @@ fn operation(name: &str, unsigned: bool, operands: Vec<TokenStream>) -> TokenStr
     let function = match name {
         "<" | "<=" | ">" | ">=" | "==" | "!=" | "&" | "|" | "^" | "&&" | "||" => {
             let operator: TokenStream = name.parse().unwrap_or_default();
-            let [a, b] = [&operands[0], &operands[1]].map(|operand| if unsigned && name.starts_with(['<', '>']) { quote!(int::unsigned(#operand)) } else { operand.clone() });
+            let [a, b] = [&operands[0], &operands[1]].map(|operand| {
+                if unsigned && name.starts_with(['<', '>']) { quote!(int::unsigned(#operand)) } else { operand.clone() }
+            });
             return quote!(#a #operator #b);
         }
         "+" => "add",
@@ -274,6 +309,9 @@ fn operation(name: &str, unsigned: bool, operands: Vec<TokenStream>) -> TokenStr
         ">>" => "shr",
         _ => name,
     };
-    let function = format_ident!("{function}{}", if unsigned && matches!(function, "div" | "rem" | "shr" | "min" | "max") { "_unsigned" } else { "" });
+    let function = format_ident!(
+        "{function}{}",
+        if unsigned && matches!(function, "div" | "rem" | "shr" | "min" | "max") { "_unsigned" } else { "" }
+    );
     quote!(int::#function(#(#operands),*))
 }

@@ -100,7 +100,13 @@ impl Evaluator {
         Ok(self.store.bits(&bits))
     }
 
-    fn list_literal(&mut self, elements: &[Expr<'_>], given: Option<&ast::Type<'_>>, expected: TypeId, span: Span) -> Result<ValueId> {
+    fn list_literal(
+        &mut self,
+        elements: &[Expr<'_>],
+        given: Option<&ast::Type<'_>>,
+        expected: TypeId,
+        span: Span,
+    ) -> Result<ValueId> {
         let expected = self.store.element_type(expected).unwrap_or(TypeId::NONE);
         let values = elements.iter().map(|element| self.expr(element, expected, Mode::Value));
         let values = values.collect::<Result<Values>>()?;
@@ -176,7 +182,8 @@ impl Evaluator {
                 first = self.build(Operator::Through, int_list, &[first, last])?;
             }
             if self.store[first].ty == int_list {
-                groups.extend((!singles.is_empty()).then(|| self.store.list(TypeId::INT, &std::mem::take(&mut singles))));
+                groups
+                    .extend((!singles.is_empty()).then(|| self.store.list(TypeId::INT, &std::mem::take(&mut singles))));
                 groups.push(first);
             } else if self.store.is_convertible(self.store[first].ty, TypeId::INT) {
                 singles.push(first);
@@ -201,7 +208,8 @@ impl Evaluator {
         let classes = def.as_ref().map(std::slice::from_ref).or(self.store.classes(self.store[record].ty));
         let fields = classes.into_iter().flatten().flat_map(|&class| &self.store[class].fields);
         let Some(ty) = fields.clone().find(|field| field.name == symbol).map(|field| field.ty) else {
-            let error = Diagnostic::new(name.span, format!("`{}` has no field `{}`", self.store.show(record), name.text));
+            let error =
+                Diagnostic::new(name.span, format!("`{}` has no field `{}`", self.store.show(record), name.text));
             return Err(error.suggest(name.text, fields.map(|field| self.store.text(field.name))));
         };
         self.access_field(record, symbol, ty, self.current)

@@ -37,7 +37,9 @@ impl Evaluator {
     ) -> Result<ValueId> {
         use Operator::*;
         let folded = match operator {
-            Add | Sub | Mul | Div | And | Or | Xor | Shl | Sra | Srl | Not | LogTwo => self.arithmetic(operator, operands),
+            Add | Sub | Mul | Div | And | Or | Xor | Shl | Sra | Srl | Not | LogTwo => {
+                self.arithmetic(operator, operands)
+            }
             Eq | Ne | Lt | Le | Gt | Ge => Ok(self.compare(operator, operands[0], operands[1])),
             StrConcat | Substr | Find | ToLower | ToUpper | Match | Interleave => self.fold_string(operator, operands),
             If => Ok(self.store.as_int(operands[0]).map(|test| operands[if test != 0 { 1 } else { 2 }])),
@@ -209,7 +211,13 @@ impl Evaluator {
         (is_one || !may_become_one).then(|| self.truth(is_one))
     }
 
-    fn fold_exists(&mut self, name: ValueId, class: TypeId, record: Option<RecordId>, is_final: bool) -> Option<ValueId> {
+    fn fold_exists(
+        &mut self,
+        name: ValueId,
+        class: TypeId,
+        record: Option<RecordId>,
+        is_final: bool,
+    ) -> Option<ValueId> {
         self.store.as_symbol(name)?;
         match self.find_def(name, record, is_final) {
             Some(def) => Some(self.truth(self.store.is_a(self.store[def].ty, class))),
@@ -221,7 +229,8 @@ impl Evaluator {
         let store = &self.store;
         let pattern = regex(known!(store.as_str(pattern)))?;
         let all = store.defs.iter().map(|(&name, &def)| (store.text(name), def));
-        let mut found: Vec<_> = all.filter(|&(name, def)| store.is_a(store[def].ty, class) && pattern.is_match(name)).collect();
+        let mut found: Vec<_> =
+            all.filter(|&(name, def)| store.is_a(store[def].ty, class) && pattern.is_match(name)).collect();
         found.sort_by(|a, b| compare_numerically(a.0, b.0));
         let found: Vec<_> = found.into_iter().map(|(_, def)| def).collect();
         Ok(Some(self.store.list(class, &found)))
@@ -243,7 +252,8 @@ impl Evaluator {
                 Ok(Some(if old == within { new } else { within }))
             }
             _ => {
-                let [Some(old), Some(new), Some(within)] = [old, new, within].map(|value| self.store.as_str(value)) else {
+                let [Some(old), Some(new), Some(within)] = [old, new, within].map(|value| self.store.as_str(value))
+                else {
                     return Ok(None);
                 };
                 if old.is_empty() || within.matches(old).count().saturating_mul(new.len()) > MAX_STRING {

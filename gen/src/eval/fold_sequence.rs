@@ -52,7 +52,8 @@ impl Evaluator {
             }
             Through => Ok(Some(self.int_list(through(known!(int(self, 0)), known!(int(self, 1)))?))),
             Range => {
-                let [start, end, step] = [known!(int(self, 0)), known!(int(self, 1)), known!(int(self, 2))].map(i128::from);
+                let [start, end, step] =
+                    [known!(int(self, 0)), known!(int(self, 1)), known!(int(self, 2))].map(i128::from);
                 if step == 0 {
                     return fault("the step of `!range` cannot be 0");
                 }
@@ -105,7 +106,13 @@ impl Evaluator {
     }
 
     /// Evaluates `body` with the variables that `names` spell bound to `values`.
-    fn substitute(&mut self, body: ValueId, names: &[ValueId], values: &[ValueId], record: Option<RecordId>) -> Result<ValueId> {
+    fn substitute(
+        &mut self,
+        body: ValueId,
+        names: &[ValueId],
+        values: &[ValueId],
+        record: Option<RecordId>,
+    ) -> Result<ValueId> {
         self.spend(1)?;
         let names = names.iter().filter_map(|&name| self.store.as_symbol(name));
         let mut resolver = Resolver::new(record, names.zip(values.iter().copied()));
@@ -168,7 +175,11 @@ impl Evaluator {
         match operator {
             GetDagOp if self.store[parts[0]].kind == Kind::Unset => return Ok(Some(parts[0])),
             GetDagOp if !self.store.is_a(self.store[parts[0]].ty, ty) => {
-                return fault(format!("the operator `{}` is not a `{}`", self.store.show(parts[0]), self.store.show_type(ty)));
+                return fault(format!(
+                    "the operator `{}` is not a `{}`",
+                    self.store.show(parts[0]),
+                    self.store.show_type(ty)
+                ));
             }
             GetDagOp => return Ok(Some(parts[0])),
             GetDagOpName => return Ok(Some(parts[1])),
@@ -202,7 +213,8 @@ impl Evaluator {
     }
 
     fn build_dag(&mut self, operator: ValueId, values: ValueId, names: ValueId) -> Folded {
-        let list = |value| if value == ValueId::UNSET { Some(None) } else { self.store.parts(value, Kind::List).map(Some) };
+        let list =
+            |value| if value == ValueId::UNSET { Some(None) } else { self.store.parts(value, Kind::List).map(Some) };
         let (values, names) = (known!(list(values)), known!(list(names)));
         let count = known!(values.as_ref().or(names.as_ref())).len();
         if names.as_ref().is_some_and(|names| names.len() != count) {

@@ -45,7 +45,8 @@ impl Store {
     /// Adds to a fault the chain of loops and `defm`s that made a record.
     pub fn trace(&self, error: Diagnostic, record: RecordId) -> Diagnostic {
         let (name, record) = (self.record_name(record), &self[record]);
-        let label = if record.kind == RecordKind::Anonymous { "in this record".to_owned() } else { format!("in `{name}`") };
+        let label =
+            if record.kind == RecordKind::Anonymous { "in this record".to_owned() } else { format!("in `{name}`") };
         self.trace_origins(error.or_at(record.span).note(record.span, label), &record.origins)
     }
 
@@ -118,7 +119,9 @@ impl Evaluator {
         let mut resolver = Resolver::new(None, expansion.bindings.iter().copied());
         let mut list = self.resolve(each.list, &mut resolver).map_err(placed)?;
         // How many records there are must be known now, though their fields may wait.
-        if expansion.is_final && let Some(mut operands) = self.store.parts(list, Kind::Operation(Operator::If, TypeId::NONE)) {
+        if expansion.is_final
+            && let Some(mut operands) = self.store.parts(list, Kind::Operation(Operator::If, TypeId::NONE))
+        {
             resolver.is_final = true;
             operands[0] = self.resolve(operands[0], &mut resolver).map_err(placed)?;
             list = self.build(Operator::If, self.store[list].ty, &operands)?;
@@ -157,7 +160,10 @@ impl Evaluator {
         for at in 0..self.defsets.len() {
             let element = self.defsets[at].0;
             if !self.store.is_a(self.store[def].ty, element) {
-                let error = Diagnostic::unplaced(format!("the enclosing `defset` holds only `{}`", self.store.show_type(element)));
+                let error = Diagnostic::unplaced(format!(
+                    "the enclosing `defset` holds only `{}`",
+                    self.store.show_type(element)
+                ));
                 return Err(self.store.trace(error, record));
             }
             self.defsets[at].1.push(def);
@@ -173,7 +179,11 @@ impl Evaluator {
         let renaming = new_name.map(|new_name| (self.store[record].name, new_name));
         self.resolve_record(record, &mut Resolver::finishing(record, renaming))?;
         let Some(name) = self.store.as_symbol(self.store[record].name) else {
-            fail!(self.store[record].span, "this name is not known in time: `{}`", self.store.show(self.store[record].name))
+            fail!(
+                self.store[record].span,
+                "this name is not known in time: `{}`",
+                self.store.show(self.store[record].name)
+            )
         };
         if let Some(earlier) = self.store.defs.get(&name).and_then(|&def| self.store.as_def(def)) {
             let error = Diagnostic::unplaced(format!("`{}` is defined twice", self.store.text(name)));
@@ -202,9 +212,16 @@ impl Evaluator {
             let name = store.text(field.name);
             match (store[open].kind, store.children(open)) {
                 (Kind::Operation(Operator::Cast, _), &[value]) if store[value].concrete => {
-                    fail!(field.span, "{} does not fit a `{}`, in `{name}`", store.show(value), store.show_type(store[open].ty))
+                    fail!(
+                        field.span,
+                        "{} does not fit a `{}`, in `{name}`",
+                        store.show(value),
+                        store.show_type(store[open].ty)
+                    )
                 }
-                (Kind::Operation(Operator::Element, _), &[list, index]) if store[list].concrete && store[index].concrete => {
+                (Kind::Operation(Operator::Element, _), &[list, index])
+                    if store[list].concrete && store[index].concrete =>
+                {
                     fail!(field.span, "a list of {} has no element {}", store.children(list).len(), store.show(index))
                 }
                 _ => fail!(field.span, "`{name}` cannot be resolved: `{}`", store.show(open)),

@@ -183,7 +183,11 @@ impl Evaluator {
             Instances => self.store.list_type(given),
             Head => self.store.element_type(first).unwrap_or(TypeId::NONE),
             Tail => first,
-            ListFlatten => self.store.element_type(first).filter(|&inner| self.store.element_type(inner).is_some()).unwrap_or(first),
+            ListFlatten => self
+                .store
+                .element_type(first)
+                .filter(|&inner| self.store.element_type(inner).is_some())
+                .unwrap_or(first),
             ListSplat => self.store.list_type(first),
             Range => self.store.list_type(TypeId::INT),
             _ => TypeId::DAG,

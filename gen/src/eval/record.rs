@@ -39,7 +39,12 @@ impl Evaluator {
         qualified
     }
 
-    pub(super) fn parameter(&mut self, prefix: &str, declaration: &Declaration<'_>, earlier: &[Field]) -> Result<Field> {
+    pub(super) fn parameter(
+        &mut self,
+        prefix: &str,
+        declaration: &Declaration<'_>,
+        earlier: &[Field],
+    ) -> Result<Field> {
         let ty = self.ty(&declaration.ty)?;
         let name = self.declare_qualified(prefix, declaration.name.text, ty);
         if declaration.name.text == "NAME" || earlier.iter().any(|parameter| parameter.name == name) {
@@ -86,10 +91,12 @@ impl Evaluator {
             let kind = Kind::Argument { index: index as u32, named: argument.name.is_some() };
             arguments.push(self.store.make(kind, TypeId::NONE, &[value]));
         }
-        match parameters.iter().zip(given).find(|(parameter, given)| !given && !self.store.is_complete(parameter.value)) {
+        match parameters.iter().zip(given).find(|(parameter, given)| !given && !self.store.is_complete(parameter.value))
+        {
             Some((parameter, _)) => {
                 let name = unqualified(self.store.text(parameter.name));
-                let error = Diagnostic::new(reference.span, format!("`{}` needs a value for `{name}`", reference.name.text));
+                let error =
+                    Diagnostic::new(reference.span, format!("`{}` needs a value for `{name}`", reference.name.text));
                 Err(error.note(parameter.span, "the parameter is declared here"))
             }
             None => Ok(arguments),
@@ -104,7 +111,8 @@ impl Evaluator {
         };
         let names = parameters.iter().map(|parameter| unqualified(self.store.text(parameter.name)));
         names.clone().position(|name| name == text).ok_or_else(|| {
-            Diagnostic::new(name.span, format!("`{}` has no parameter `{text}`", reference.name.text)).suggest(text, names)
+            Diagnostic::new(name.span, format!("`{}` has no parameter `{text}`", reference.name.text))
+                .suggest(text, names)
         })
     }
 
@@ -123,7 +131,13 @@ impl Evaluator {
         self.store.symbol(&format!("{}:NAME", self.store.record_name(class)))
     }
 
-    pub(super) fn inherit(&mut self, record: RecordId, class: RecordId, arguments: &[ValueId], span: Span) -> Result<()> {
+    pub(super) fn inherit(
+        &mut self,
+        record: RecordId,
+        class: RecordId,
+        arguments: &[ValueId],
+        span: Span,
+    ) -> Result<()> {
         if record == class || self.store[record].ancestors.contains(&class) {
             fail!(span, "this already is a `{}`", self.store.record_name(class));
         }
@@ -169,7 +183,8 @@ impl Evaluator {
             let value = self.resolve(field.value, resolver).map_err(|error| error.or_at(field.span))?;
             if value != field.value {
                 let cast = self.store.cast_for_field(value, field.ty);
-                self.store[record].fields[at].value = cast.ok_or_else(|| self.mismatch(field.name, field.ty, value, field.span))?;
+                self.store[record].fields[at].value =
+                    cast.ok_or_else(|| self.mismatch(field.name, field.ty, value, field.span))?;
             }
         }
         for at in 0..self.store[record].reports.len() {
@@ -276,7 +291,9 @@ impl Evaluator {
         for item in body {
             match item {
                 BodyItem::Declaration(declaration) => self.declare_field(record, declaration)?,
-                BodyItem::Let(item) => self.pending_let(item, Some(record)).and_then(|item| self.apply_let(record, &item))?,
+                BodyItem::Let(item) => {
+                    self.pending_let(item, Some(record)).and_then(|item| self.apply_let(record, &item))?
+                }
                 BodyItem::Defvar(name, value) => self.defvar(*name, value)?,
                 BodyItem::Report(report) => {
                     let report = self.report(report)?;
@@ -289,7 +306,8 @@ impl Evaluator {
 
     fn declare_field(&mut self, record: RecordId, declaration: &Declaration<'_>) -> Result<()> {
         let (name, span) = (self.store.symbol(declaration.name.text), declaration.name.span);
-        let is_taken = self.scopes.last().is_some_and(|scope| scope.variables.iter().any(|variable| variable.0 == name));
+        let is_taken =
+            self.scopes.last().is_some_and(|scope| scope.variables.iter().any(|variable| variable.0 == name));
         if is_taken || declaration.name.text == "NAME" {
             fail!(span, "`{}` is a variable here, and cannot name a field", declaration.name.text);
         }

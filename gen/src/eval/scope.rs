@@ -62,7 +62,8 @@ impl Evaluator {
             return Diagnostic::already_reported();
         }
         let text = self.store.text(name);
-        Diagnostic::unplaced(format!("there is no {what} named `{text}`")).suggest(text, known.map(|name| self.store.text(name)))
+        Diagnostic::unplaced(format!("there is no {what} named `{text}`"))
+            .suggest(text, known.map(|name| self.store.text(name)))
     }
 
     pub(super) fn find_class(&mut self, name: Name<'_>) -> Result<RecordId> {

@@ -115,7 +115,11 @@ impl Evaluator {
     fn object_name(&mut self, name: &Expr<'_>) -> Result<ValueId> {
         let value = self.expr(name, TypeId::STRING, Mode::Name)?;
         if self.store[value].ty != TypeId::STRING {
-            fail!(name.span, "the name of a record is a string, not a `{}`", self.store.show_type(self.store[value].ty));
+            fail!(
+                name.span,
+                "the name of a record is a string, not a `{}`",
+                self.store.show_type(self.store[value].ty)
+            );
         }
         self.prefix_name(value)
     }
@@ -169,13 +173,17 @@ impl Evaluator {
     fn expand_multiclass(&mut self, reference: &ClassRef<'_>, name: ValueId, is_final: bool) -> Result<Vec<Entry>> {
         let symbol = self.store.symbol(reference.name.text);
         let Some(multiclass) = self.multiclasses.get(&symbol).cloned() else {
-            return Err(self.unknown_name("multiclass", symbol, self.multiclasses.keys().copied()).or_at(reference.name.span));
+            return Err(self
+                .unknown_name("multiclass", symbol, self.multiclasses.keys().copied())
+                .or_at(reference.name.span));
         };
         let arguments = self.arguments(reference, &multiclass.parameters)?;
         let mut bindings = self.bind(&multiclass.parameters, &arguments);
         bindings.push((multiclass.name_variable, name));
-        let mut expansion = Expansion { bindings, origins: vec![Origin::Defm(reference.span)], is_final, output: Some(Vec::new()) };
-        self.expand(&multiclass.entries, &mut expansion).map_err(|error| error.note(reference.span, "made by this `defm`"))?;
+        let mut expansion =
+            Expansion { bindings, origins: vec![Origin::Defm(reference.span)], is_final, output: Some(Vec::new()) };
+        self.expand(&multiclass.entries, &mut expansion)
+            .map_err(|error| error.note(reference.span, "made by this `defm`"))?;
         Ok(expansion.output.unwrap_or_default())
     }
 
@@ -207,7 +215,11 @@ impl Evaluator {
         Ok(())
     }
 
-    fn each_record(&mut self, entries: &[Entry], change: &mut dyn FnMut(&mut Self, RecordId) -> Result<()>) -> Result<()> {
+    fn each_record(
+        &mut self,
+        entries: &[Entry],
+        change: &mut dyn FnMut(&mut Self, RecordId) -> Result<()>,
+    ) -> Result<()> {
         entries.iter().try_for_each(|entry| match entry {
             &Entry::Record(record) => change(self, record).map_err(|error| self.store.trace(error, record)),
             Entry::Loop(each) => self.each_record(&each.entries, change),
@@ -248,14 +260,23 @@ impl Evaluator {
             list = self.int_list([only]);
         }
         let Some(element) = self.store.element_type(self.store[list].ty) else {
-            fail!(name.span, "`foreach` runs over a list or a range, not a `{}`", self.store.show_type(self.store[list].ty))
+            fail!(
+                name.span,
+                "`foreach` runs over a list or a range, not a `{}`",
+                self.store.show_type(self.store[list].ty)
+            )
         };
         let variable = self.store.symbol(name.text);
         let scope = Scope { variables: vec![(variable, self.store.variable(variable, element))], record: None };
         self.run_loop(scope, list, name.span, body)
     }
 
-    fn if_then(&mut self, condition: &Expr<'_>, then: &[Statement<'_>], otherwise: Option<&[Statement<'_>]>) -> Result<()> {
+    fn if_then(
+        &mut self,
+        condition: &Expr<'_>,
+        then: &[Statement<'_>],
+        otherwise: Option<&[Statement<'_>]>,
+    ) -> Result<()> {
         let test = self.expr(condition, TypeId::NONE, Mode::Value)?;
         let (once, never) = (self.store.list(TypeId::BIT, &[ValueId::bit(true)]), self.store.list(TypeId::BIT, &[]));
         for (body, operands) in [(Some(then), [test, once, never]), (otherwise, [test, never, once])] {

@@ -34,7 +34,10 @@ pub(crate) enum Kind {
     Unset,
     Bit(bool),
     Int(i64),
-    String { text: Symbol, is_code: bool },
+    String {
+        text: Symbol,
+        is_code: bool,
+    },
     Def(RecordId),
     /// The bits, least significant first.
     Bits,
@@ -52,7 +55,10 @@ pub(crate) enum Kind {
     /// `Class<...>`: the arguments.
     Instance(RecordId),
     /// The value for the parameter at `index`.
-    Argument { index: u32, named: bool },
+    Argument {
+        index: u32,
+        named: bool,
+    },
     /// The operands. The type is the one in angle brackets, where it is not the result's.
     Operation(Operator, TypeId),
 }

@@ -75,7 +75,8 @@ impl<'a> Model<'a> {
             arguments: self.rules(record.at("Arguments"), &mut 0)?,
             results: self.rules(record.at("Results"), &mut 0)?,
             callee_saved,
-            preserved: self.units(&self.lists[callee_saved]) & !self.units(frame.link.as_slice()) | self.reserved & !volatile,
+            preserved: self.units(&self.lists[callee_saved]) & !self.units(frame.link.as_slice())
+                | self.reserved & !volatile,
             reserved_stack: record.at("ReservedStack").within(0..=MOST_BYTES)?,
             variadic: record.at("VarArgs").optional().map(|place| self.variadic(place.record()?)).transpose()?,
         })
@@ -96,10 +97,14 @@ impl<'a> Model<'a> {
         let is = |class: &str| record.is_a(class) || record.name() == class;
         Ok(if is("CCIf") {
             const NUMBERED: [&str; 3] = ["VectorUpTo", "WiderThan", "Aligned"];
-            const PLAIN: [&str; 8] = ["Type", "Group", "Unnamed", "VariadicFunction", "ByVal", "StructReturn", "Nest", "Extended"];
+            const PLAIN: [&str; 8] =
+                ["Type", "Group", "Unnamed", "VariadicFunction", "ByVal", "StructReturn", "Nest", "Extended"];
             let test = match record.at("Test").choice(&[&NUMBERED[..], &PLAIN].concat())? {
                 "Type" => Test::Type(self.type_list(record.at("Matches"))?.filter(|ty| ty < Ty::ANY_INT)),
-                name => Test::Other(name, Some(record.at("Number").within(0..=1 << 24)?).filter(|_| NUMBERED.contains(&name))),
+                name => Test::Other(
+                    name,
+                    Some(record.at("Number").within(0..=1 << 24)?).filter(|_| NUMBERED.contains(&name)),
+                ),
             };
             RuleKind::If { test, negated: record.at("Negated").flag(), rules: self.rules(record.at("Actions"), count)? }
         } else if is("CCPromoteToType") {
@@ -111,7 +116,10 @@ impl<'a> Model<'a> {
         } else if is("CCMirrorInShadow") {
             RuleKind::MirrorInShadow
         } else if is("CCAssignToReg") {
-            RuleKind::Registers(registers()?, record.at("Shadows").optional().map(|place| self.list(place)).transpose()?)
+            RuleKind::Registers(
+                registers()?,
+                record.at("Shadows").optional().map(|place| self.list(place)).transpose()?,
+            )
         } else if is("CCAssignPartsToReg") {
             RuleKind::SomeRegisters(registers()?)
         } else if is("CCAlignReg") {
@@ -119,7 +127,11 @@ impl<'a> Model<'a> {
         } else if is("CCExhaustReg") {
             RuleKind::Exhaust(registers()?)
         } else if is("CCAssignToStack") {
-            RuleKind::Stack { size: record.at("Size").within(1..=MOST_BYTES)?, align: record.at("Align").alignment()?, max_align: record.at("MaxAlign").alignment()? }
+            RuleKind::Stack {
+                size: record.at("Size").within(1..=MOST_BYTES)?,
+                align: record.at("Align").alignment()?,
+                max_align: record.at("MaxAlign").alignment()?,
+            }
         } else {
             return Err(record.fault(format!("{} is none of the prelude's rules", record.title())));
         })

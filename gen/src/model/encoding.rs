@@ -73,11 +73,17 @@ fn word<'a, T: PartialEq>(place: Place<'a>, mut source: impl FnMut(&'a str) -> R
             ValueKind::Variable(name) => (name, 0),
             ValueKind::BitOf(whole, from @ 0..64) if let ValueKind::Variable(name) = whole.kind() => (name, from),
             ValueKind::Unset => return Err(place.fault(format!("bit {to} of {} is not set", place.record.title()))),
-            _ => return Err(place.fault(format!("bit {to} is `{bit}`, which is neither a number nor a bit of an operand"))),
+            _ => {
+                return Err(
+                    place.fault(format!("bit {to} is `{bit}`, which is neither a number nor a bit of an operand"))
+                );
+            }
         };
         let source = source(name)?;
         match word.slices.last_mut() {
-            Some(last) if last.source == source && (last.from + last.length, last.to + last.length) == (from, to) => last.length += 1,
+            Some(last) if last.source == source && (last.from + last.length, last.to + last.length) == (from, to) => {
+                last.length += 1
+            }
             _ => word.slices.push(Slice { source, from, length: 1, to }),
         }
     }
@@ -86,9 +92,16 @@ fn word<'a, T: PartialEq>(place: Place<'a>, mut source: impl FnMut(&'a str) -> R
 
 impl Relocation {
     pub(super) fn read(record: Record<'_>) -> Result<Self> {
-        let only_value = |name| if name == "value" { Ok(()) } else { Err(record.at("Bits").fault(format!("`{name}` is not `value`"))) };
+        let only_value = |name| {
+            if name == "value" { Ok(()) } else { Err(record.at("Bits").fault(format!("`{name}` is not `value`"))) }
+        };
         let bits = record.at("Bits").optional().map(|place| word(place, only_value)).transpose()?;
-        Ok(Self { elf_type: record.at("ElfType").within(0..=u32::MAX.into())?, from_end: record.at("FromEnd").flag(), bias: record.at("Bias").int()?, bits })
+        Ok(Self {
+            elf_type: record.at("ElfType").within(0..=u32::MAX.into())?,
+            from_end: record.at("FromEnd").flag(),
+            bias: record.at("Bias").int()?,
+            bits,
+        })
     }
 }
 
@@ -101,16 +114,19 @@ impl<'a> Model<'a> {
         };
         let (place, derived) = (record.at("Derived"), record.at("Derived").dag()?.arguments);
         // The terms of derived names see only what is outside, so that two names can be swapped.
-        let mut scope = |name: &'a str| match derived.iter().find(|(value, own)| *own == Some(name) && !value.is_unset()) {
-            Some(&(value, _)) => self.plain_term((value, None), place, &mut free),
-            None => free(name),
-        };
+        let mut scope =
+            |name: &'a str| match derived.iter().find(|(value, own)| *own == Some(name) && !value.is_unset()) {
+                Some(&(value, _)) => self.plain_term((value, None), place, &mut free),
+                None => free(name),
+            };
         let when = self.condition(record.at("When"), &mut scope)?;
         let body = if record.is_a("Word") {
             let place = record.at("Fixups");
             let word = word(record.at("Inst"), &mut scope)?;
             let fixup = |(relocation, name): super::terms::Argument<'a>| match relocation.as_record().zip(name) {
-                Some((relocation, name)) => Ok((self.relocations.find(relocation, "a relocation", place)?, scope(name)?)),
+                Some((relocation, name)) => {
+                    Ok((self.relocations.find(relocation, "a relocation", place)?, scope(name)?))
+                }
                 None => Err(place.fault("a fixup is a relocation with the name of an operand")),
             };
             Body::Word(word, place.dag()?.arguments.into_iter().map(fixup).collect::<Result<_>>()?)
@@ -121,7 +137,9 @@ impl<'a> Model<'a> {
         };
         let weight = match &body {
             Body::Word(..) => 1,
-            Body::Concat(uses) | Body::OneOf(uses) => 1 + uses.iter().map(|used| self.encodings[used.0].weight).sum::<usize>(),
+            Body::Concat(uses) | Body::OneOf(uses) => {
+                1 + uses.iter().map(|used| self.encodings[used.0].weight).sum::<usize>()
+            }
         };
         if weight > MAX_WEIGHT {
             return Err(record.fault(format!("an encoding has at most {MAX_WEIGHT} pieces")));

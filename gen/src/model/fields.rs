@@ -55,12 +55,17 @@ impl<'a> Place<'a> {
     pub fn within<T: TryFrom<i64>>(self, range: RangeInclusive<i64>) -> Result<T> {
         let value = self.int()?;
         let fitting = T::try_from(value).ok().filter(|_| range.contains(&value));
-        fitting.ok_or_else(|| self.fault(format!("`{}` is {value}, and must be from {} to {}", self.field, range.start(), range.end())))
+        fitting.ok_or_else(|| {
+            self.fault(format!("`{}` is {value}, and must be from {} to {}", self.field, range.start(), range.end()))
+        })
     }
 
     pub fn alignment(self) -> Result<u32> {
         let value = self.within::<u32>(1..=1 << 30)?;
-        value.is_power_of_two().then_some(value).ok_or_else(|| self.fault(format!("`{}` must be a power of two", self.field)))
+        value
+            .is_power_of_two()
+            .then_some(value)
+            .ok_or_else(|| self.fault(format!("`{}` must be a power of two", self.field)))
     }
 
     pub fn flag(self) -> bool {
@@ -74,7 +79,8 @@ impl<'a> Place<'a> {
     /// The one of `choices` that the field spells.
     pub fn choice(self, choices: &[&'static str]) -> Result<&'static str> {
         let text = self.text()?;
-        let unknown = || self.fault(format!("`{}` cannot be \"{text}\"", self.field)).help(format!("it is one of {choices:?}"));
+        let unknown =
+            || self.fault(format!("`{}` cannot be \"{text}\"", self.field)).help(format!("it is one of {choices:?}"));
         choices.iter().copied().find(|&choice| choice == text).ok_or_else(unknown)
     }
 
@@ -133,7 +139,8 @@ impl<'a> Record<'a> {
     /// Its file and line, and those of the `defm` that made it. Only the prelude's have a folder.
     pub(crate) fn source(self) -> String {
         let show = |(path, line): (&std::path::Path, usize)| {
-            let folder = if path.parent().is_some_and(|folder| folder.ends_with("tablesmith")) { "tablesmith/" } else { "" };
+            let folder =
+                if path.parent().is_some_and(|folder| folder.ends_with("tablesmith")) { "tablesmith/" } else { "" };
             format!("{folder}{}:{line}", path.file_name().unwrap_or_default().display())
         };
         let mut places = self.locations().map(show);

@@ -82,10 +82,14 @@ impl<'a> Model<'a> {
             ..Frame::default()
         };
         if self.frame.scratch.is_empty() || !matches!(self.frame.exception.len(), 0 | 2) {
-            return Err(record.fault("a frame has at least one `Scratch` register, and two `Exception` registers or none"));
+            return Err(
+                record.fault("a frame has at least one `Scratch` register, and two `Exception` registers or none")
+            );
         }
         let mut reserved = self.register_list(self.target.at("Reserved"))?;
-        reserved.extend(self.classes.iter().filter_map(|(_, class)| class.zero).chain(link).chain([self.frame.stack_pointer]));
+        reserved.extend(
+            self.classes.iter().filter_map(|(_, class)| class.zero).chain(link).chain([self.frame.stack_pointer]),
+        );
         reserved.extend((self.frame.scratch_from == 0).then_some(self.frame.scratch[0]));
         self.reserved = self.units(&reserved);
         Ok(())
@@ -111,7 +115,13 @@ impl<'a> Model<'a> {
     pub(super) fn read_routine_save(&mut self, record: Record<'a>) -> Result<()> {
         let template = |field| self.template(record.at(field), &Inputs::named(&[]));
         let regs = self.members(&record.at("Registers").dag()?, record.at("Registers"))?;
-        let save = RoutineSave { record, regs, save: template("Save")?, restore_and_return: template("RestoreAndReturn")?, restore_and_leave: template("RestoreAndLeave")? };
+        let save = RoutineSave {
+            record,
+            regs,
+            save: template("Save")?,
+            restore_and_return: template("RestoreAndReturn")?,
+            restore_and_leave: template("RestoreAndLeave")?,
+        };
         self.frame.routine_saves.push(save);
         Ok(())
     }

@@ -92,8 +92,14 @@ impl<'a> Model<'a> {
         for argument in place.dag()?.arguments {
             let start = operands.len();
             self.operand(argument, place, role, operands)?;
-            if let Some(twice) = operands[start..].iter().find(|new| operands[..start].iter().any(|old| old.name == new.name)) {
-                return Err(place.fault(format!("two operands of {} are called `${}`", place.record.title(), twice.name)));
+            if let Some(twice) =
+                operands[start..].iter().find(|new| operands[..start].iter().any(|old| old.name == new.name))
+            {
+                return Err(place.fault(format!(
+                    "two operands of {} are called `${}`",
+                    place.record.title(),
+                    twice.name
+                )));
             }
         }
         let position = |name: &str| operands.iter().position(|operand| operand.name == name);
@@ -103,8 +109,15 @@ impl<'a> Model<'a> {
         Ok(())
     }
 
-    fn operand(&self, (value, name): Argument<'a>, place: Place<'a>, role: Role, operands: &mut Vec<Operand>) -> Result<()> {
-        let (mut record, name) = value.as_record().zip(name).ok_or_else(|| place.fault("an operand is written `Type:$name`"))?;
+    fn operand(
+        &self,
+        (value, name): Argument<'a>,
+        place: Place<'a>,
+        role: Role,
+        operands: &mut Vec<Operand>,
+    ) -> Result<()> {
+        let (mut record, name) =
+            value.as_record().zip(name).ok_or_else(|| place.fault("an operand is written `Type:$name`"))?;
         let mut width = 0;
         if record.is_a("RegisterView") {
             (width, record) = (record.at("Width").within(1..=0xffff)?, record.at("Of").record()?);
@@ -130,7 +143,11 @@ impl<'a> Model<'a> {
         };
         if matches!(kind, Kind::Class(class) if self.classes[class].in_memory) {
             let offset = self.imms.named("slot_offset").map_or(Kind::Symbol, Kind::Imm);
-            operands.push(Operand { offset_after: Some(1), group: group(2, None), ..new(format!("{name}_base"), kind) });
+            operands.push(Operand {
+                offset_after: Some(1),
+                group: group(2, None),
+                ..new(format!("{name}_base"), kind)
+            });
             operands.push(new(format!("{name}_offset"), offset));
         } else {
             operands.push(new(name.to_owned(), kind));
@@ -148,15 +165,23 @@ impl<'a> Model<'a> {
 
     pub(super) fn read_instruction(&self, record: Record<'a>) -> Result<Instruction<'a>> {
         let mut operands = Vec::new();
-        self.operands(record.at("Outs"), if record.at("EarlyResult").flag() { Role::EarlyDef } else { Role::Def }, &mut operands)?;
+        self.operands(
+            record.at("Outs"),
+            if record.at("EarlyResult").flag() { Role::EarlyDef } else { Role::Def },
+            &mut operands,
+        )?;
         let has_result = !operands.is_empty();
         self.operands(record.at("Temps"), Role::EarlyDef, &mut operands)?;
         let first_input = operands.len();
         self.operands(record.at("Ins"), Role::Use, &mut operands)?;
         tie(record.at("Constraints"), &mut operands)?;
         let commutable = record.at("Commutable").flag() && operands.get(1).is_some_and(|first| first.tied.is_some());
-        if operands.len() > 32 || commutable && operands.get(2).is_none_or(|second| !second.is_register() || second.group.is_some()) {
-            return Err(record.fault("an instruction has at most 32 operands, and a commutable one two registers as its first inputs"));
+        if operands.len() > 32
+            || commutable && operands.get(2).is_none_or(|second| !second.is_register() || second.group.is_some())
+        {
+            return Err(record.fault(
+                "an instruction has at most 32 operands, and a commutable one two registers as its first inputs",
+            ));
         }
         let inputs = Inputs::of(&operands);
         let encodings = self.uses(record.at("Encodings"), &mut |name| inputs.single(name, record.at("Encodings")))?;
@@ -190,11 +215,17 @@ impl<'a> Model<'a> {
     /// Reads the fields that name other instructions, once all are known.
     pub(super) fn link_instruction(&mut self, id: InstId) -> Result<()> {
         let record = self.instructions.record(id);
-        self.instructions[id].cases = self.cases(record.at("Expansion"), &Inputs::of(&self.instructions[id].operands))?;
+        self.instructions[id].cases =
+            self.cases(record.at("Expansion"), &Inputs::of(&self.instructions[id].operands))?;
         if let Some(place) = record.at("Inverse").optional() {
             let name = place.text()?;
-            let unknown = || place.fault(format!("there is no instruction `{name}`")).suggest(name, self.instructions.ids().map(|id| self.instructions.name(id)));
-            let inverse = self.instructions.find(self.records.def(name).ok_or_else(unknown)?, "an instruction", place)?;
+            let unknown = || {
+                place
+                    .fault(format!("there is no instruction `{name}`"))
+                    .suggest(name, self.instructions.ids().map(|id| self.instructions.name(id)))
+            };
+            let inverse =
+                self.instructions.find(self.records.def(name).ok_or_else(unknown)?, "an instruction", place)?;
             if self.instructions[inverse].operands.len() != self.instructions[id].operands.len() {
                 return Err(place.fault(format!("`{name}` has other operands than {}", record.title())));
             }
@@ -212,13 +243,22 @@ fn format<'a>(place: Place<'a>, inputs: &Inputs<'_>) -> Result<&'a str> {
 
 fn tie(place: Place<'_>, operands: &mut [Operand]) -> Result<()> {
     for constraint in place.text()?.split(',').filter(|text| !text.trim().is_empty()) {
-        let find = |name: &str| operands.iter().position(|operand| operand.is_register() && Some(&*operand.name) == name.trim().strip_prefix('$'));
-        let pair = constraint.split_once('=').and_then(|(a, b)| find(a).zip(find(b))).map(|(a, b)| (a.min(b), a.max(b)));
+        let find = |name: &str| {
+            operands
+                .iter()
+                .position(|operand| operand.is_register() && Some(&*operand.name) == name.trim().strip_prefix('$'))
+        };
+        let pair =
+            constraint.split_once('=').and_then(|(a, b)| find(a).zip(find(b))).map(|(a, b)| (a.min(b), a.max(b)));
         match pair.filter(|&(result, input)| operands[result].role != Role::Use && operands[input].role == Role::Use) {
             // Two operands that are fixed to one register need no tie.
-            Some((result, input)) if matches!(operands[result].kind, Kind::Fixed(_)) => operands[input].kind = operands[result].kind,
+            Some((result, input)) if matches!(operands[result].kind, Kind::Fixed(_)) => {
+                operands[input].kind = operands[result].kind
+            }
             Some((result, input)) => operands[input].tied = Some(result),
-            None => return Err(place.fault(format!("`{}` does not tie an input register to a result", constraint.trim()))),
+            None => {
+                return Err(place.fault(format!("`{}` does not tie an input register to a result", constraint.trim())));
+            }
         }
     }
     Ok(())

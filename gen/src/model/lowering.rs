@@ -98,18 +98,28 @@ impl<'a> Model<'a> {
             dag = inner.as_dag().ok_or_else(|| from.fault("an expansion starts from an operation"))?;
         }
         let op = self.operation(&dag, from)?;
-        let mut reader = Reader { model: self, place: to, steps: Vec::new(), names: Vec::new(), roots: Vec::new(), claims: Vec::new() };
+        let mut reader = Reader {
+            model: self,
+            place: to,
+            steps: Vec::new(),
+            names: Vec::new(),
+            roots: Vec::new(),
+            claims: Vec::new(),
+        };
         let variables = reader.instantiate(op);
         reader.claims.extend(variables.iter().copied().zip([Shape::Result, Shape::Operand]));
         for (index, &(value, name)) in dag.arguments.iter().enumerate() {
-            let name = name.filter(|_| value.as_dag().is_none()).ok_or_else(|| from.fault("each operand of an expansion is a `$name`"))?;
+            let name = name
+                .filter(|_| value.as_dag().is_none())
+                .ok_or_else(|| from.fault("each operand of an expansion is a `$name`"))?;
             limits.push(value.as_record().map(|types| self.types(types, from)).transpose()?);
             reader.names.push((name, Typed(Source::Operand(index), variables[index + 1])));
         }
         let result = reader.value((to.value()?, None))?;
         reader.merge(result.1, variables[0]);
         let signatures = self.signatures(op, &limits);
-        let shapes = (0..reader.roots.len()).map(|variable| reader.shape(variable, &signatures)).collect::<Result<_>>()?;
+        let shapes =
+            (0..reader.roots.len()).map(|variable| reader.shape(variable, &signatures)).collect::<Result<_>>()?;
         Ok(Lowering { signatures, priority, way: Way::Expand(Expansion { steps: reader.steps, result, shapes }) })
     }
 
@@ -117,7 +127,8 @@ impl<'a> Model<'a> {
     fn signatures(&self, op: OpId, limits: &[Option<Types>]) -> Vec<Signature> {
         let wants_vectors = limits.iter().flatten().any(|types| types.iter().any(Ty::is_vector));
         let fits = |typing: &Vec<Ty>| {
-            typing.iter().zip(limits).all(|(&ty, limit)| limit.is_none_or(|types| types.contains(ty))) && (wants_vectors || !typing.iter().any(|ty| ty.is_vector()))
+            typing.iter().zip(limits).all(|(&ty, limit)| limit.is_none_or(|types| types.contains(ty)))
+                && (wants_vectors || !typing.iter().any(|ty| ty.is_vector()))
         };
         self.operations[op].typings().filter(fits).map(|typing| Signature::of(op, &typing)).collect()
     }
@@ -146,11 +157,23 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn shape(&self, variable: usize, signatures: &[Signature]) -> Result<Shape> {
-        let mut claims = self.claims.iter().filter(|claim| self.roots[claim.0] == self.roots[variable]).map(|claim| claim.1);
-        let unknown = || self.place.fault("the type of a value in this expansion cannot be inferred").help("spell it, as in `(i32 (zext $a))`");
+        let mut claims =
+            self.claims.iter().filter(|claim| self.roots[claim.0] == self.roots[variable]).map(|claim| claim.1);
+        let unknown = || {
+            self.place
+                .fault("the type of a value in this expansion cannot be inferred")
+                .help("spell it, as in `(i32 (zext $a))`")
+        };
         let first = claims.next().ok_or_else(unknown)?;
-        match claims.flat_map(|other| signatures.iter().map(move |&at| (first.at(at), other.at(at)))).find(|(a, b)| a != b) {
-            Some((a, b)) => Err(self.place.fault(format!("type conflict: a value in this expansion is both {} and {}", a.name(), b.name()))),
+        match claims
+            .flat_map(|other| signatures.iter().map(move |&at| (first.at(at), other.at(at))))
+            .find(|(a, b)| a != b)
+        {
+            Some((a, b)) => Err(self.place.fault(format!(
+                "type conflict: a value in this expansion is both {} and {}",
+                a.name(),
+                b.name()
+            ))),
             None => Ok(first),
         }
     }
@@ -159,25 +182,40 @@ impl<'a> Reader<'_, 'a> {
         let (model, place) = (self.model, self.place);
         let dag = match (value.kind(), name) {
             (ValueKind::Dag(dag), _) => dag,
-            (ValueKind::Record(record), _) if record.name() == "signbit" => return Ok(Typed(Source::SignBit, self.variable(None))),
+            (ValueKind::Record(record), _) if record.name() == "signbit" => {
+                return Ok(Typed(Source::SignBit, self.variable(None)));
+            }
             (ValueKind::Unset | ValueKind::Record(_), Some(name)) => {
                 let known = self.names.iter().rev().find(|known| known.0 == name).map(|known| known.1);
-                return known.ok_or_else(|| place.fault_at(&format!("${name}"), format!("`${name}` is not bound by the expansion")));
+                return known.ok_or_else(|| {
+                    place.fault_at(&format!("${name}"), format!("`${name}` is not bound by the expansion"))
+                });
             }
-            _ => return Ok(Typed(Source::Const(value.as_int().ok_or_else(|| place.fault(format!("`{value}` is not a value")))?), self.variable(None))),
+            _ => {
+                return Ok(Typed(
+                    Source::Const(value.as_int().ok_or_else(|| place.fault(format!("`{value}` is not a value")))?),
+                    self.variable(None),
+                ));
+            }
         };
         let operator = place.operator(&dag)?;
         let claim = match operator.name() {
             "result_type" => Some(Shape::Result),
             "operand_type" => Some(Shape::Operand),
             "double_type" => Some(Shape::Double),
-            _ if operator.is_a("Types") => model.types(operator, place)?.only().filter(|&ty| ty < Ty::ANY_INT).map(Shape::Exactly),
+            _ if operator.is_a("Types") => {
+                model.types(operator, place)?.only().filter(|&ty| ty < Ty::ANY_INT).map(Shape::Exactly)
+            }
             _ => None,
         };
         let typed = match (operator.name(), claim, &dag.arguments[..]) {
             (_, Some(shape), &[only]) => self.value(only).inspect(|typed| self.claims.push((typed.1, shape)))?,
-            ("width", _, &[(plus, _)]) if let Some(plus) = plus.as_int() => Typed(Source::Width(plus), self.variable(None)),
-            ("seq", _, &[ref first @ .., last]) => first.iter().try_for_each(|&each| self.value(each).map(drop)).and_then(|()| self.value(last))?,
+            ("width", _, &[(plus, _)]) if let Some(plus) = plus.as_int() => {
+                Typed(Source::Width(plus), self.variable(None))
+            }
+            ("seq", _, &[ref first @ .., last]) => {
+                first.iter().try_for_each(|&each| self.value(each).map(drop)).and_then(|()| self.value(last))?
+            }
             ("libcall", _, &[(function, _), ref arguments @ ..]) if let Some(function) = function.as_str() => {
                 let shape = self.variable(None);
                 self.step(Callee::Library(function), &[shape], arguments)?

@@ -55,12 +55,17 @@ impl<'a> Model<'a> {
     /// As much of a target as can be read. It is whole if no errors were added.
     pub fn read(records: &'a Records, target: Record<'a>, errors: &mut Vec<Diagnostic>) -> Result<Self> {
         let features = target.at("Features").records()?;
-        let is_enabled = |record: &Record<'a>| !record.is_a("Requires") || record.at("Features").records().is_ok_and(|needed| needed.iter().all(|one| features.contains(one)));
+        let is_enabled = |record: &Record<'a>| {
+            !record.is_a("Requires")
+                || record.at("Features").records().is_ok_and(|needed| needed.iter().all(|one| features.contains(one)))
+        };
         let all = |class: &str| records.derived_from(class).filter(is_enabled);
         let frame_record = match all("Frame").collect::<Vec<_>>()[..] {
             [] => return Err(target.fault("this target has no `Frame`")),
             [only] => only,
-            [first, second, ..] => return Err(second.fault("a target has one `Frame`").note(first.span(), "this is another")),
+            [first, second, ..] => {
+                return Err(second.fault("a target has one `Frame`").note(first.span(), "this is another"));
+            }
         };
         let mut model = Self::empty(records, target, frame_record);
         model.pointer = model.value_type(target.at("Pointer"))?;
@@ -99,17 +104,39 @@ impl<'a> Model<'a> {
         errors.extend(all("Routine").filter_map(|record| model.read_routine(record).err()));
         errors.extend(all("RoutineSave").filter_map(|record| model.read_routine_save(record).err()));
         errors.extend(all("HandlerReturn").filter_map(|record| model.read_handler_return(record).err()));
-        model.conventions = all("CallingConv").filter_map(|record| model.read_convention(record).map_err(|error| errors.push(error)).ok()).collect();
+        model.conventions = all("CallingConv")
+            .filter_map(|record| model.read_convention(record).map_err(|error| errors.push(error)).ok())
+            .collect();
         model.conventions.sort_by_key(|convention| convention.number);
         Ok(model)
     }
 
     fn empty(records: &'a Records, target: Record<'a>, frame_record: Record<'a>) -> Self {
-        let (pointer, legal, reserved, registers, lists, classes, moves, imms, transforms, relocations) = Default::default();
+        let (pointer, legal, reserved, registers, lists, classes, moves, imms, transforms, relocations) =
+            Default::default();
         let (encodings, operations, modes, instructions, patterns, lowerings, frame, conventions) = Default::default();
         Self {
-            records, target, frame_record, pointer, legal, reserved, registers, lists, classes, moves, imms, transforms, relocations,
-            encodings, operations, modes, instructions, patterns, lowerings, frame, conventions,
+            records,
+            target,
+            frame_record,
+            pointer,
+            legal,
+            reserved,
+            registers,
+            lists,
+            classes,
+            moves,
+            imms,
+            transforms,
+            relocations,
+            encodings,
+            operations,
+            modes,
+            instructions,
+            patterns,
+            lowerings,
+            frame,
+            conventions,
         }
     }
 
@@ -131,7 +158,10 @@ fn named_first<'a>(records: impl Iterator<Item = Record<'a>>, class: &str) -> Ve
     }
     fn add<'a>(record: Record<'a>, waiting: &mut FxHashSet<Record<'a>>, order: &mut Vec<Record<'a>>) {
         if waiting.remove(&record) {
-            ["Parts", "Members", "Pieces", "Choices"].into_iter().filter_map(|field| record.get(field)).for_each(|value| visit(value, waiting, order));
+            ["Parts", "Members", "Pieces", "Choices"]
+                .into_iter()
+                .filter_map(|field| record.get(field))
+                .for_each(|value| visit(value, waiting, order));
             order.push(record);
         }
     }

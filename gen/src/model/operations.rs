@@ -70,15 +70,27 @@ impl<'a> Model<'a> {
         let slot = |ty: Record<'a>, place: Place<'a>| match ty.name() {
             "TypeA" => Ok(Slot::Variable(0)),
             "TypeB" => Ok(Slot::Variable(1)),
-            _ => self.types(ty, place)?.only().map(Slot::Fixed).ok_or_else(|| place.fault("exactly one type must stand here")),
+            _ => self
+                .types(ty, place)?
+                .only()
+                .map(Slot::Fixed)
+                .ok_or_else(|| place.fault("exactly one type must stand here")),
         };
-        let operands = record.at("Operands").records()?.into_iter().map(|ty| slot(ty, record.at("Operands"))).collect::<Result<Vec<_>>>()?;
+        let operands = record
+            .at("Operands")
+            .records()?
+            .into_iter()
+            .map(|ty| slot(ty, record.at("Operands")))
+            .collect::<Result<Vec<_>>>()?;
         let result = slot(record.at("Result").record()?, record.at("Result"))?;
         let intrinsic = record.is_a("Intrinsic").then(|| record.at("Name").text()).transpose()?;
         let is_legal = |slot: &Slot| matches!(*slot, Slot::Fixed(ty) if self.legal.contains(ty));
-        let is_sound = operands.len() <= 3 && operands.iter().all(is_legal) && (is_legal(&result) || result == Slot::Fixed(Ty::VOID));
+        let is_sound = operands.len() <= 3
+            && operands.iter().all(is_legal)
+            && (is_legal(&result) || result == Slot::Fixed(Ty::VOID));
         if !record.is_in_prelude() && !(intrinsic.is_some() && is_sound) {
-            return Err(record.fault("a description's own operations are `Intrinsic`s, with up to three operands of legal types"));
+            return Err(record
+                .fault("a description's own operations are `Intrinsic`s, with up to three operands of legal types"));
         }
         let variable = |field| self.types(record.at(field).record()?, record.at(field));
         Ok(Operation {
@@ -99,7 +111,10 @@ impl<'a> Model<'a> {
         let op = self.operations.find(operator, "an operation", place)?;
         match (self.operations[op].operands.len(), dag.arguments.len()) {
             (wanted, given) if wanted == given => Ok(op),
-            (wanted, given) => Err(place.fault_at(operator.name(), format!("`{}` takes {wanted} operands, not {given}", operator.name()))),
+            (wanted, given) => {
+                Err(place
+                    .fault_at(operator.name(), format!("`{}` takes {wanted} operands, not {given}", operator.name())))
+            }
         }
     }
 }

@@ -77,11 +77,24 @@ impl<'a> Model<'a> {
             return Err(record.fault("an address mode has at least one form, and one or more plain parts"));
         }
         let form = |form: Record<'a>| {
-            let (mut reader, given) = (Reader::new(self, form.at("Tree"), form.at("Parts"), Types::of(self.pointer))?, form.at("Parts").dag()?.arguments);
-            if given.len() != parts.len() || reader.pattern.tree.walk().iter().any(|node| matches!(node.shape, Shape::Address(_))) {
-                return Err(form.fault(format!("a form of {} gives {} parts, and has no address mode in it", record.title(), parts.len())));
+            let (mut reader, given) = (
+                Reader::new(self, form.at("Tree"), form.at("Parts"), Types::of(self.pointer))?,
+                form.at("Parts").dag()?.arguments,
+            );
+            if given.len() != parts.len()
+                || reader.pattern.tree.walk().iter().any(|node| matches!(node.shape, Shape::Address(_)))
+            {
+                return Err(form.fault(format!(
+                    "a form of {} gives {} parts, and has no address mode in it",
+                    record.title(),
+                    parts.len()
+                )));
             }
-            let parts = given.into_iter().zip(&parts).map(|(argument, part)| reader.input(argument, part, record.kind_name())).collect::<Result<_>>()?;
+            let parts = given
+                .into_iter()
+                .zip(&parts)
+                .map(|(argument, part)| reader.input(argument, part, record.kind_name()))
+                .collect::<Result<_>>()?;
             reader.finish().map(|Pattern { tree, bindings, .. }| Form { record: form, tree, bindings, parts })
         };
         Ok(Mode { forms: forms.into_iter().map(form).collect::<Result<_>>()?, parts, syntax })
@@ -103,14 +116,22 @@ impl<'a> Model<'a> {
                 reader.pattern.result = Term::Temp(temp);
             }
             (false, Some(alias @ Term::Input(_))) if matches!(shape, Shape::Op(_)) => reader.pattern.result = alias,
-            _ => return Err(record.at("Result").fault("this pattern must give a value, and its last instruction has no result")),
+            _ => {
+                return Err(record
+                    .at("Result")
+                    .fault("this pattern must give a value, and its last instruction has no result"));
+            }
         }
         let pattern = reader.finish()?;
         if let Term::Input(alias) = pattern.result {
             let from = pattern.tree.find(pattern.bindings[alias].0).map_or(Types(0), |node| node.types);
-            let mut homes = from.or(pattern.tree.types).iter().map(|ty| self.home(ty).map(|class| &self.classes[class].members));
+            let mut homes =
+                from.or(pattern.tree.types).iter().map(|ty| self.home(ty).map(|class| &self.classes[class].members));
             if homes.next().is_some_and(|first| homes.any(|other| other != first)) {
-                return Err(record.fault(format!("a value that is {from} cannot serve as {} without an instruction", pattern.tree.types)));
+                return Err(record.fault(format!(
+                    "a value that is {from} cannot serve as {} without an instruction",
+                    pattern.tree.types
+                )));
             }
         }
         Ok(Pattern { priority: record.at("Priority").int()?, ..pattern })
@@ -119,7 +140,9 @@ impl<'a> Model<'a> {
     /// The types whose home has registers for an operand, and those that its own class lists.
     fn operand_types(&self, kind: Kind) -> (Types, Types) {
         let (members, own) = match kind {
-            Kind::Class(class) => (self.classes[class].members.clone(), Some(self.classes[self.classes[class].home].holds)),
+            Kind::Class(class) => {
+                (self.classes[class].members.clone(), Some(self.classes[self.classes[class].home].holds))
+            }
             Kind::Fixed(reg) => (vec![reg], None),
             _ => (Vec::new(), None),
         };
@@ -134,14 +157,23 @@ impl<'m, 'a> Reader<'m, 'a> {
         let mut inference = Inference::new(model, tree);
         let variable = inference.variable(types, "the whole".to_owned());
         let tree = inference.node((tree.value()?, None), variable)?;
-        let pattern = Pattern { tree, bindings: Vec::new(), temps: Vec::new(), body: Vec::new(), result: Term::None, priority: 0, cost: 0 };
+        let pattern = Pattern {
+            tree,
+            bindings: Vec::new(),
+            temps: Vec::new(),
+            body: Vec::new(),
+            result: Term::None,
+            priority: 0,
+            cost: 0,
+        };
         Ok(Self { model, place, inference, pattern, made: Vec::new(), origins: Vec::new() })
     }
 
     fn finish(mut self) -> Result<Pattern<'a>> {
         self.inference.finish(&mut self.pattern.tree)?;
         // The mask of a shuffle may pick nothing from an operand.
-        let is_shuffle = matches!(self.pattern.tree.shape, Shape::Op(op) if self.model.operations.name(op) == "shuffle");
+        let is_shuffle =
+            matches!(self.pattern.tree.shape, Shape::Op(op) if self.model.operations.name(op) == "shuffle");
         let nodes = self.pattern.tree.walk();
         for name in nodes.iter().filter_map(|node| node.name).filter(|_| !is_shuffle) {
             let is_repeated = nodes.iter().filter(|node| node.name == Some(name)).count() > 1;
@@ -151,7 +183,9 @@ impl<'m, 'a> Reader<'m, 'a> {
             }
         }
         if self.pattern.bindings.len() > MAX_BINDINGS || self.pattern.temps.len() > 255 {
-            return Err(self.place.fault(format!("a pattern passes on at most {MAX_BINDINGS} operands, and makes at most 255 values")));
+            return Err(self
+                .place
+                .fault(format!("a pattern passes on at most {MAX_BINDINGS} operands, and makes at most 255 values")));
         }
         Ok(self.pattern)
     }
@@ -159,7 +193,8 @@ impl<'m, 'a> Reader<'m, 'a> {
     /// Narrows a type to what the registers of an operand hold.
     fn hold(&mut self, variable: usize, kind: Kind, who: &str) -> Result<()> {
         let (possible, own) = self.model.operand_types(kind);
-        let overrides = self.inference.is_explicit(variable) && !self.inference.types(variable).and(possible).is_empty();
+        let overrides =
+            self.inference.is_explicit(variable) && !self.inference.types(variable).and(possible).is_empty();
         self.inference.narrow(variable, if overrides { possible } else { own }, who)
     }
 
@@ -190,7 +225,8 @@ impl<'m, 'a> Reader<'m, 'a> {
     fn value(&mut self, dag: &Dag<'a>) -> Result<Option<Term>> {
         let (operator, mut last) = (self.place.operator(dag)?, None);
         if operator.name() != "seq" && !operator.is_a("Types") {
-            return self.instruction(self.model.instructions.find(operator, "an instruction", self.place)?, &dag.arguments);
+            return self
+                .instruction(self.model.instructions.find(operator, "an instruction", self.place)?, &dag.arguments);
         }
         for &argument in &dag.arguments {
             last = match (argument.0.as_dag(), Self::plain_name(argument)) {
@@ -215,7 +251,10 @@ impl<'m, 'a> Reader<'m, 'a> {
         let (operands, mut arguments) = (&instruction.operands[instruction.first_input..], arguments.iter().copied());
         let miscounted = || {
             let names: Vec<_> = operands.iter().map(|operand| format!("`${}`", operand.name)).collect();
-            format!("`{title}` takes {} in a pattern", if names.is_empty() { "no operands".to_owned() } else { names.join(", ") })
+            format!(
+                "`{title}` takes {} in a pattern",
+                if names.is_empty() { "no operands".to_owned() } else { names.join(", ") }
+            )
         };
         while inputs.len() < operands.len() {
             let argument = arguments.next().ok_or_else(|| self.place.fault_at(title, miscounted()))?;
@@ -228,10 +267,17 @@ impl<'m, 'a> Reader<'m, 'a> {
         let result = |operand: &Operand| {
             let class = match operand.kind {
                 Kind::Class(class) => Some(model.classes[class].home),
-                Kind::Fixed(reg) => model.classes.iter().filter(|(_, class)| class.members.contains(&reg)).map(|(_, class)| class.home).max_by_key(|&class| model.classes[class].size),
+                Kind::Fixed(reg) => model
+                    .classes
+                    .iter()
+                    .filter(|(_, class)| class.members.contains(&reg))
+                    .map(|(_, class)| class.home)
+                    .max_by_key(|&class| model.classes[class].size),
                 _ => return Ok(Term::Int(0)),
             };
-            self.pattern.temps.push(class.ok_or_else(|| self.place.fault_at(title, format!("`${}` of `{title}` is in no class", operand.name)))?);
+            self.pattern.temps.push(class.ok_or_else(|| {
+                self.place.fault_at(title, format!("`${}` of `{title}` is in no class", operand.name))
+            })?);
             self.origins.push((operand.kind, format!("the result of `{title}`")));
             Ok(Term::Temp(self.pattern.temps.len() - 1))
         };
@@ -242,17 +288,31 @@ impl<'m, 'a> Reader<'m, 'a> {
     }
 
     /// Appends the terms for the first of `operands`, or for the whole group that it starts.
-    fn inputs(&mut self, argument: Argument<'a>, operands: &[Operand], title: &str, terms: &mut Vec<Term>) -> Result<()> {
+    fn inputs(
+        &mut self,
+        argument: Argument<'a>,
+        operands: &[Operand],
+        title: &str,
+        terms: &mut Vec<Term>,
+    ) -> Result<()> {
         let group = operands[0].group.as_ref();
         let bound_mode = Self::plain_name(argument).and_then(|name| Some((name, self.pattern.tree.find(name)?.shape)));
         match (argument.0.as_dag(), bound_mode) {
-            (Some(dag), _) if self.place.operator(&dag)?.is_a("AddressMode") && dag.arguments.len() <= operands.len() => {
-                dag.arguments.into_iter().zip(operands).try_for_each(|(part, operand)| self.input(part, operand, title).map(|term| terms.push(term)))?;
+            (Some(dag), _)
+                if self.place.operator(&dag)?.is_a("AddressMode") && dag.arguments.len() <= operands.len() =>
+            {
+                dag.arguments
+                    .into_iter()
+                    .zip(operands)
+                    .try_for_each(|(part, operand)| self.input(part, operand, title).map(|term| terms.push(term)))?;
             }
             (_, Some((name, Shape::Address(mode)))) => {
                 let parts = &self.model.modes[mode].parts;
-                if parts.len() > operands.len() || parts.iter().zip(operands).any(|(part, operand)| part.is_register() != operand.is_register()) {
-                    let message = format!("`${name}` is a `{}`, which `{title}` does not take here", self.model.modes.name(mode));
+                if parts.len() > operands.len()
+                    || parts.iter().zip(operands).any(|(part, operand)| part.is_register() != operand.is_register())
+                {
+                    let message =
+                        format!("`${name}` is a `{}`, which `{title}` does not take here", self.model.modes.name(mode));
                     return Err(self.place.fault_at(&format!("${name}"), message));
                 }
                 terms.extend((0..parts.len()).map(|part| self.bind(name, Bound::Part(part))));
@@ -269,7 +329,9 @@ impl<'m, 'a> Reader<'m, 'a> {
         let (model, place, who) = (self.model, self.place, format!("`${}` of `{title}`", operand.name));
         let made = match (argument.0.as_dag(), Self::plain_name(argument)) {
             (Some(dag), _) if operand.is_register() => self.named_value(&dag, argument.1)?.or(Some(Term::Int(0))),
-            (_, Some(name)) => self.made_as(name).or_else(|| operand.is_register().then(|| self.bind(name, Bound::Value))),
+            (_, Some(name)) => {
+                self.made_as(name).or_else(|| operand.is_register().then(|| self.bind(name, Bound::Value)))
+            }
             _ => None,
         };
         let term = match made {
@@ -280,8 +342,15 @@ impl<'m, 'a> Reader<'m, 'a> {
                     (Shape::Int(_) | Shape::Imm(_), Kind::Imm(_)) => Bound::Constant,
                     (Shape::Symbol(_) | Shape::Pooled, Kind::Symbol) => Bound::Symbol,
                     (Shape::Symbol(_) | Shape::Pooled, Kind::Imm(imm)) if model.imms[imm].or_symbol => Bound::Symbol,
-                    (Shape::Value, Kind::Label(_)) if self.inference.types(variable) == Types::of(Ty::BLOCK) => Bound::Target,
-                    _ => return Err(place.fault_at(&format!("${name}"), format!("`${name}` is the wrong kind of operand for {who}"))),
+                    (Shape::Value, Kind::Label(_)) if self.inference.types(variable) == Types::of(Ty::BLOCK) => {
+                        Bound::Target
+                    }
+                    _ => {
+                        return Err(place.fault_at(
+                            &format!("${name}"),
+                            format!("`${name}` is the wrong kind of operand for {who}"),
+                        ));
+                    }
                 };
                 Ok(self.bind(name, bound))
             })?,
@@ -291,7 +360,9 @@ impl<'m, 'a> Reader<'m, 'a> {
                 let (_, variable) = self.node(self.pattern.bindings[index].0)?;
                 self.hold(variable, operand.kind, &who).map(|()| true)?
             }
-            Term::Temp(temp) => !model.operand_types(operand.kind).0.and(model.operand_types(self.origins[temp].0).0).is_empty(),
+            Term::Temp(temp) => {
+                !model.operand_types(operand.kind).0.and(model.operand_types(self.origins[temp].0).0).is_empty()
+            }
             Term::Part(..) => false,
             _ => model.suits(&term, operand.kind) && operand.tied.is_none() && term.transforms_an_input(),
         };

@@ -1,10 +1,10 @@
 //! Registers, lists of them, and classes.
 
+use super::Model;
 use super::fields::Place;
 use super::table::{ClassId, ListId, RegId};
 use super::template::Template;
 use super::types::{Ty, Types};
-use super::Model;
 use crate::diagnostic::Result;
 use crate::records::{Dag, Record, Value, ValueKind};
 
@@ -54,7 +54,9 @@ impl<'a> Model<'a> {
         let mut units = self.units(&parts);
         if !is_flags && (parts.is_empty() || record.at("ExceedsParts").flag()) {
             let taken = self.registers.iter().fold(0, |all, (_, register)| all | register.units);
-            units |= taken.checked_add(1).ok_or_else(|| record.fault("a target has at most 128 registers that are not made of others"))?;
+            units |= taken
+                .checked_add(1)
+                .ok_or_else(|| record.fault("a target has at most 128 registers that are not made of others"))?;
         }
         if self.registers.len() == MAX_REGISTERS {
             return Err(record.fault(format!("a target has at most {MAX_REGISTERS} registers")));
@@ -62,7 +64,15 @@ impl<'a> Model<'a> {
         let name = |name: Record<'a>| Ok((name.at("Width").within(1..=0xffff)?, name.at("Name").text()?));
         let names = record.at("Names").records()?.into_iter().map(name).collect::<Result<_>>()?;
         let dwarf = u16::try_from(record.at("Dwarf").within::<i32>(-1..=0xffff)?).ok();
-        Ok(Register { name: record.at("Name").text()?, names, encoding: record.at("Encoding").within(0..=0xffff)?, dwarf, parts, units, is_flags })
+        Ok(Register {
+            name: record.at("Name").text()?,
+            names,
+            encoding: record.at("Encoding").within(0..=0xffff)?,
+            dwarf,
+            parts,
+            units,
+            is_flags,
+        })
     }
 
     pub fn units(&self, regs: &[RegId]) -> Units {
@@ -95,14 +105,23 @@ impl<'a> Model<'a> {
                 members = arguments.next().unwrap_or(Ok(members))?;
                 arguments.try_for_each(|others| others.map(|others| members.retain(|reg| !others.contains(reg))))?;
             }
-            ("sequence", &[(format, _), (first, _), (last, _)]) if let (Some(format), Some(first), Some(last)) = (format.as_str(), first.as_int(), last.as_int()) => {
+            ("sequence", &[(format, _), (first, _), (last, _)])
+                if let (Some(format), Some(first), Some(last)) = (format.as_str(), first.as_int(), last.as_int()) =>
+            {
                 for step in 0..=first.abs_diff(last).min(MAX_REGISTERS as u64) as i64 {
-                    let name = format.replace("%u", &(if first < last { first + step } else { first - step }).to_string());
-                    let record = self.records.def(&name).ok_or_else(|| place.fault_at(format, format!("there is no register `{name}`")))?;
+                    let name =
+                        format.replace("%u", &(if first < last { first + step } else { first - step }).to_string());
+                    let record = self
+                        .records
+                        .def(&name)
+                        .ok_or_else(|| place.fault_at(format, format!("there is no register `{name}`")))?;
                     members.push(self.registers.find(record, "a register", place)?);
                 }
             }
-            _ => return Err(place.fault("registers are listed with `(add ...)`, `(sub ...)` and `(sequence \"R%u\", first, last)`")),
+            _ => {
+                return Err(place
+                    .fault("registers are listed with `(add ...)`, `(sub ...)` and `(sequence \"R%u\", first, last)`"));
+            }
         }
         Ok(members)
     }
@@ -110,8 +129,12 @@ impl<'a> Model<'a> {
     fn members_of(&self, value: Value<'a>, place: Place<'a>) -> Result<Vec<RegId>> {
         match value.kind() {
             ValueKind::Dag(dag) => self.members(&dag, place),
-            ValueKind::List(values) => Ok(values.into_iter().map(|value| self.members_of(value, place)).collect::<Result<Vec<_>>>()?.concat()),
-            ValueKind::Record(list) if list.is_a("RegisterList") => Ok(self.lists[self.lists.find(list, "an earlier list", place)?].clone()),
+            ValueKind::List(values) => {
+                Ok(values.into_iter().map(|value| self.members_of(value, place)).collect::<Result<Vec<_>>>()?.concat())
+            }
+            ValueKind::Record(list) if list.is_a("RegisterList") => {
+                Ok(self.lists[self.lists.find(list, "an earlier list", place)?].clone())
+            }
             ValueKind::Record(record) => Ok(vec![self.registers.find(record, "a register", place)?]),
             _ => Err(place.fault(format!("`{value}` is not a register"))),
         }
@@ -124,7 +147,12 @@ impl<'a> Model<'a> {
             return Err(record.fault("a class has at least one register, and a target at most 255 classes"));
         }
         if let Some((other, class)) = self.classes.iter().find(|(_, class)| !class.holds.and(holds).is_empty()) {
-            let message = format!("{} has two classes, `{}` and `{}`", class.holds.and(holds), self.classes.name(other), record.name());
+            let message = format!(
+                "{} has two classes, `{}` and `{}`",
+                class.holds.and(holds),
+                self.classes.name(other),
+                record.name()
+            );
             return Err(record.fault(message).help("a class that only narrows an operand lists no types"));
         }
         let zero = record.at("Zero").optional().map(|zero| self.register(zero)).transpose()?;
@@ -135,9 +163,13 @@ impl<'a> Model<'a> {
     /// Gives each class without types the one that it shares the most registers with.
     pub(super) fn find_homes(&mut self) {
         for id in self.classes.ids() {
-            let (members, typed) = (&self.classes[id].members, self.classes.iter().filter(|(_, class)| !class.holds.is_empty()));
+            let (members, typed) =
+                (&self.classes[id].members, self.classes.iter().filter(|(_, class)| !class.holds.is_empty()));
             let shared = |class: &Class| members.iter().filter(|reg| class.members.contains(reg)).count();
-            let best = typed.filter(|(_, class)| shared(class) > 0).max_by_key(|(_, class)| (shared(class), class.size)).map(|(home, _)| home);
+            let best = typed
+                .filter(|(_, class)| shared(class) > 0)
+                .max_by_key(|(_, class)| (shared(class), class.size))
+                .map(|(home, _)| home);
             if let Some(home) = best.filter(|_| self.classes[id].holds.is_empty()) {
                 (self.classes[id].home, self.classes[id].size) = (home, self.classes[home].size);
             }
@@ -173,7 +205,9 @@ impl<'a> Model<'a> {
     /// The members of a class that the allocator hands out.
     pub fn order(&self, class: ClassId) -> Vec<RegId> {
         let (class, home) = (&self.classes[class], &self.classes[self.classes[class].home]);
-        let is_free = |reg: &RegId| !home.in_memory && home.members.contains(reg) && self.registers[*reg].units & self.reserved == 0;
+        let is_free = |reg: &RegId| {
+            !home.in_memory && home.members.contains(reg) && self.registers[*reg].units & self.reserved == 0
+        };
         class.members.iter().copied().filter(is_free).collect()
     }
 }

@@ -56,7 +56,9 @@ impl<'a, I: Id, T> Table<'a, I, T> {
     pub fn find(&self, record: Record<'a>, what: &str, place: Place<'a>) -> Result<I> {
         match self.ids.get(&record.id) {
             Some(id) => id.ok_or_else(Diagnostic::already_reported),
-            None if record.is_a("Requires") => Err(place.fault_at(record.name(), format!("{} needs a feature that the target lacks", record.title()))),
+            None if record.is_a("Requires") => {
+                Err(place.fault_at(record.name(), format!("{} needs a feature that the target lacks", record.title())))
+            }
             None => Err(place.fault_at(record.name(), format!("{} is not {what}", record.title()))),
         }
     }

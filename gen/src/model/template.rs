@@ -46,7 +46,9 @@ impl<'n> Inputs<'n> {
 
     pub fn of(operands: &'n [Operand]) -> Self {
         let own = operands.iter().enumerate().map(|(index, operand)| (&*operand.name, index..index + 1));
-        let groups = operands.iter().enumerate().filter_map(|(index, operand)| operand.group.as_ref().map(|group| (&*group.name, index..index + group.length)));
+        let groups = operands.iter().enumerate().filter_map(|(index, operand)| {
+            operand.group.as_ref().map(|group| (&*group.name, index..index + group.length))
+        });
         Self(own.chain(groups).collect())
     }
 
@@ -54,7 +56,11 @@ impl<'n> Inputs<'n> {
         let found = self.0.iter().find(|input| input.0 == name).map(|input| input.1.clone());
         found.ok_or_else(|| {
             let known: Vec<_> = self.0.iter().map(|input| format!("`${}`", input.0)).collect();
-            let help = if known.is_empty() { "there are none here".to_owned() } else { format!("there are {}", known.join(", ")) };
+            let help = if known.is_empty() {
+                "there are none here".to_owned()
+            } else {
+                format!("there are {}", known.join(", "))
+            };
             place.fault_at(&format!("${name}"), format!("{} has no operand `${name}`", place.record.title())).help(help)
         })
     }
@@ -62,7 +68,10 @@ impl<'n> Inputs<'n> {
     pub(super) fn single(&self, name: &str, place: Place<'_>) -> Result<Term> {
         match self.find(name, place)? {
             range if range.len() == 1 => Ok(Term::Input(range.start)),
-            _ => Err(place.fault_at(&format!("${name}"), format!("`${name}` has several parts, and one of them must stand here"))),
+            _ => Err(place.fault_at(
+                &format!("${name}"),
+                format!("`${name}` has several parts, and one of them must stand here"),
+            )),
         }
     }
 }
@@ -83,14 +92,23 @@ impl<'a> Model<'a> {
         dags.iter().map(|dag| self.statement(dag, place, inputs, &labels)).collect()
     }
 
-    fn flatten(&self, argument: Argument<'a>, place: Place<'a>, inputs: &Inputs<'_>, labels: &[&str], terms: &mut Vec<Term>) -> Result<()> {
+    fn flatten(
+        &self,
+        argument: Argument<'a>,
+        place: Place<'a>,
+        inputs: &Inputs<'_>,
+        labels: &[&str],
+        terms: &mut Vec<Term>,
+    ) -> Result<()> {
         let label = |name: &str| labels.iter().position(|&label| label == name).map(|index| Term::Label(index as u8));
         match (argument.0.as_dag(), argument.1) {
             (Some(dag), _) if place.operator(&dag)?.is_a("AddressMode") => {
                 return dag.arguments.into_iter().try_for_each(|part| self.flatten(part, place, inputs, labels, terms));
             }
             (None, Some(name)) if label(name).is_none() => terms.extend(inputs.find(name, place)?.map(Term::Input)),
-            _ => terms.push(self.term(argument, place, &mut |name| label(name).map_or_else(|| inputs.single(name, place), Ok))?),
+            _ => terms.push(
+                self.term(argument, place, &mut |name| label(name).map_or_else(|| inputs.single(name, place), Ok))?,
+            ),
         }
         Ok(())
     }
@@ -108,7 +126,10 @@ impl<'a> Model<'a> {
             "frame_left" => (Action::Effect(Effect::FrameLeft), 1),
             _ => {
                 let id = self.instructions.find(operator, "an instruction", place)?;
-                (Action::Inst(id), self.instructions[id].operands.iter().filter(|operand| operand.tied.is_none()).count())
+                (
+                    Action::Inst(id),
+                    self.instructions[id].operands.iter().filter(|operand| operand.tied.is_none()).count(),
+                )
             }
         };
         let fault = |message: String| Err(place.fault_at(operator.name(), message));
@@ -124,7 +145,11 @@ impl<'a> Model<'a> {
                 terms.insert(index, terms[result].clone());
             }
             if !self.suits(&terms[index], operand.kind) {
-                return fault(format!("`${}` of `{}` is given the wrong kind of operand", operand.name, operator.name()));
+                return fault(format!(
+                    "`${}` of `{}` is given the wrong kind of operand",
+                    operand.name,
+                    operator.name()
+                ));
             }
         }
         Ok(Statement(action, terms))
@@ -133,8 +158,11 @@ impl<'a> Model<'a> {
     /// Whether a term can be an operand of this kind, as far as its form tells.
     pub(super) fn suits(&self, term: &Term, kind: Kind) -> bool {
         match (term, kind) {
-            (Term::Input(_) | Term::None, _) | (Term::Label(_), Kind::Label(_) | Kind::Symbol) | (Term::Function(_), Kind::Symbol) => true,
-            (Term::Reg(_) | Term::Part(..) | Term::Temp(_), Kind::Class(_) | Kind::Fixed(_)) | (Term::Int(_) | Term::Apply(..), Kind::Imm(_)) => true,
+            (Term::Input(_) | Term::None, _)
+            | (Term::Label(_), Kind::Label(_) | Kind::Symbol)
+            | (Term::Function(_), Kind::Symbol) => true,
+            (Term::Reg(_) | Term::Part(..) | Term::Temp(_), Kind::Class(_) | Kind::Fixed(_))
+            | (Term::Int(_) | Term::Apply(..), Kind::Imm(_)) => true,
             (Term::Label(_) | Term::Function(_), Kind::Imm(imm)) => self.imms[imm].or_symbol,
             _ => false,
         }
@@ -160,6 +188,10 @@ impl Term {
     }
 
     pub(super) fn transforms_an_input(&self) -> bool {
-        if let Self::Apply(_, inner) = self { matches!(**inner, Self::Input(_) | Self::Apply(..)) && inner.transforms_an_input() } else { true }
+        if let Self::Apply(_, inner) = self {
+            matches!(**inner, Self::Input(_) | Self::Apply(..)) && inner.transforms_an_input()
+        } else {
+            true
+        }
     }
 }

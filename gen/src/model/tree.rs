@@ -75,7 +75,13 @@ impl<'m, 'a> Inference<'m, 'a> {
 
     pub fn variable(&mut self, types: Types, witness: String) -> usize {
         let types = types.and(self.model.legal.or(Types::of(Ty::VOID)).or(Types::of(Ty::BLOCK)));
-        self.variables.push(Variable { root: self.variables.len(), natural: types, allowed: types, is_explicit: false, witness });
+        self.variables.push(Variable {
+            root: self.variables.len(),
+            natural: types,
+            allowed: types,
+            is_explicit: false,
+            witness,
+        });
         self.variables.len() - 1
     }
 
@@ -97,7 +103,9 @@ impl<'m, 'a> Inference<'m, 'a> {
         let Variable { allowed, witness, .. } = &mut self.variables[root];
         if allowed.and(types).is_empty() {
             let needle = who.split('`').nth(1).unwrap_or_default();
-            return Err(self.place.fault_at(needle, format!("type conflict: {witness} is {allowed}, but {who} is {types}")));
+            return Err(self
+                .place
+                .fault_at(needle, format!("type conflict: {witness} is {allowed}, but {who} is {types}")));
         }
         if allowed.and(types) != *allowed {
             (*allowed, *witness) = (allowed.and(types), who.to_owned());
@@ -142,13 +150,17 @@ impl<'m, 'a> Inference<'m, 'a> {
                     Shape::Op(op)
                 }
             },
-            ValueKind::Record(record) if record.is_a("Types") => self.annotate(variable, model.types(record, place)?, &who).map(|()| Shape::Value)?,
+            ValueKind::Record(record) if record.is_a("Types") => {
+                self.annotate(variable, model.types(record, place)?, &who).map(|()| Shape::Value)?
+            }
             ValueKind::Record(record) if record.is_a("RegisterClass") || record.is_a("RegisterView") => {
                 let class = if record.is_a("RegisterView") { record.at("Of").record()? } else { record };
                 let home = model.classes[model.classes.find(class, "a class", place)?].home;
                 self.annotate(variable, model.classes[home].holds, &who).map(|()| Shape::Value)?
             }
-            ValueKind::Record(record) if record.is_a("Imm") => Shape::Imm(model.imms.find(record, "an immediate", place)?),
+            ValueKind::Record(record) if record.is_a("Imm") => {
+                Shape::Imm(model.imms.find(record, "an immediate", place)?)
+            }
             ValueKind::Record(record) if record.name() == "pooled" => Shape::Pooled,
             ValueKind::Record(record) => {
                 self.narrow(variable, Types::of(model.pointer), &who)?;
@@ -186,10 +198,13 @@ impl<'m, 'a> Inference<'m, 'a> {
     /// Drops the types that no conversion could have, and gives each node those that are left.
     pub fn finish(&mut self, tree: &mut Node<'a>) -> Result<()> {
         for (op, [a, b]) in [self.relations.clone(), self.relations.clone()].concat() {
-            let (operation, name, from, to) = (&self.model.operations[op], self.model.operations.name(op), self.types(a), self.types(b));
+            let (operation, name, from, to) =
+                (&self.model.operations[op], self.model.operations.name(op), self.types(a), self.types(b));
             let possible = from.filter(|a| to.iter().any(|b| operation.relates(a, b)));
             if possible.is_empty() {
-                return Err(self.place.fault_at(name, format!("type conflict: `{name}` cannot go from {from} to {to}")));
+                return Err(self
+                    .place
+                    .fault_at(name, format!("type conflict: `{name}` cannot go from {from} to {to}")));
             }
             self.narrow(a, possible, name)?;
             self.narrow(b, to.filter(|b| possible.iter().any(|a| operation.relates(a, b))), name)?;

@@ -137,8 +137,13 @@ impl<'a> Model<'a> {
         if record.is_a("TypeSet") {
             return self.type_list(record.at("Members"));
         }
-        let found = Types::ALL.iter().find(|ty| ty.name() == record.name()).or((record.name() == "iptr").then_some(self.pointer));
-        found.map(Types::of).ok_or_else(|| place.fault_at(record.name(), format!("{} is not a type of the prelude", record.title())))
+        let found = Types::ALL
+            .iter()
+            .find(|ty| ty.name() == record.name())
+            .or((record.name() == "iptr").then_some(self.pointer));
+        found
+            .map(Types::of)
+            .ok_or_else(|| place.fault_at(record.name(), format!("{} is not a type of the prelude", record.title())))
     }
 
     pub fn type_list(&self, place: Place<'a>) -> Result<Types> {

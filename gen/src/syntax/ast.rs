@@ -39,7 +39,11 @@ pub(crate) enum ExprKind<'s> {
     Dag(Vec<DagArgument<'s>>),
     Operation(Name<'s>, Option<Type<'s>>, Vec<Expr<'s>>),
     BitSlice(Box<Expr<'s>>, Vec<Range<'s>>),
-    ListSlice { list: Box<Expr<'s>>, ranges: Vec<Range<'s>>, trailing_comma: bool },
+    ListSlice {
+        list: Box<Expr<'s>>,
+        ranges: Vec<Range<'s>>,
+        trailing_comma: bool,
+    },
     Field(Box<Expr<'s>>, Name<'s>),
     /// Values joined by `#`. A `#` with nothing after it leaves a `None`.
     Paste(Box<Expr<'s>>, Vec<Option<Expr<'s>>>),
