@@ -8,7 +8,6 @@ defvar asWords = [
   CCIfType<[f16], [CCBitConvertToType<i16>]>,
   CCPromoteToType<i32>,
   CCIfVectorUpTo<32, [CCBitConvertToType<i32>]>,
-  CCIfType<[v4f32], [CCBitConvertToType<i32>]>,
 ];
 
 defvar argumentRules = [

@@ -22,7 +22,8 @@ def CombineExtendedLow : D<0b01111100100> {
 }
 def COMBINE_II : Instruction<(outs DoubleRegs:$d), (ins s32:$high, s32:$low),
                              "$d = combine(#$high,##$low)", [
-  If<(when s8:$low), With<(derive (seq $low):$second), MaybeExtended<"high", s8, DII<0b01111100000>>>>,
+  If<(when s8:$low),
+     With<(derive (seq $low):$second), MaybeExtended<"high", s8, DII<0b01111100000>>>>,
   If<(when s8:$high), With<(derive (seq $high):$second), Extended<"low", CombineExtendedLow>>>,
 ]> {
   let Aliases = [Syntax<(when s8:$high, s8:$low), "$d = combine(#$high,#$low)">,

@@ -62,7 +62,8 @@ def LOADD  : Load<"memd",  3, 0b110, DoubleRegs>;
 class Store<string name, bits<2> size, RegisterClass data = IntRegs>
     : Instruction<(outs), (ins data:$t, !cast<AddressMode>("Address"#!cast<int>(size)):$address),
                   name#"($address) = $t",
-                  [If<(when none:$offset), With<(derive (seq $t):$data), IndexedWord<1, {size, 0}>>>,
+                  [If<(when none:$offset),
+                      With<(derive (seq $t):$data), IndexedWord<1, {size, 0}>>>,
                    MaybeExtended<"offset", SImm<11, size>, StoreWord<{size, 0}>>]>;
 
 def STOREB : Store<"memb", 0>;
@@ -74,7 +75,8 @@ def STORED : Store<"memd", 3, DoubleRegs>;
 class AtShortAddress<int size, dag value, string text, Encoding encoding>
     : Instruction<(outs), !con(value, (ins !cast<AddressMode>("ShortAddress"#size):$address)),
                   "mem"#!substr("bhw", size, 1)#"($address) "#text,
-                  [With<(derive (!cast<Transform>("over"#!shl(1, size)) $offset):$steps), encoding>]>;
+                  [With<(derive (!cast<Transform>("over"#!shl(1, size)) $offset):$steps),
+                        encoding>]>;
 
 multiclass ShortAccesses<int size> {
   def STOREI#NAME : AtShortAddress<size, (ins s32:$imm), "= ##$imm",

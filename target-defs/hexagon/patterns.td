@@ -112,7 +112,9 @@ def : Pat<(lshr i64:$a, (zext i32:$n)), (LSR_64 $a, $n)>;
 def : Pat<(ashr i64:$a, (zext i32:$n)), (ASR_64 $a, $n)>;
 
 // Each of these saves the extender that the mask would need.
-class LowBits<int least> : Imm<least, 0x7fffffff> { let Predicate = [{ value & (value + 1) == 0 }]; }
+class LowBits<int least> : Imm<least, 0x7fffffff> {
+  let Predicate = [{ value & (value + 1) == 0 }];
+}
 def one_high_bit : Imm<0x200, 0x40000000> { let Predicate = one_bit.Predicate; }
 def all_but_one_high_bit : Imm<-1073741825, -513> { let Predicate = all_but_one_bit.Predicate; }
 def : Pat<(and upto32:$a, LowBits<0x3ff>:$c), (EXTRACTU $a, (trailing_ones $c), 0)>;
