@@ -6,7 +6,7 @@ class Page<string operator, Relocation by>
                   [RdPatched<0x90000000, by>]>;
 class AddPart<string operator, Relocation by, int shifted = 0>
     : Instruction<(outs GPRplain:$rd), (ins GPRplain:$rn, symbol:$target),
-                  "add\t$rd, $rn, "#operator#"$target"#!if(shifted, ", lsl #12", ""),
+                  "add\t$rd, $rn, "#operator#"$target",
                   [RdRnPatched<!or(0x91000000, !shl(shifted, 22)), by>]> { let AliasOf = ADDXri; }
 class LoadPart<string operator, Relocation by, RegisterClass to = GPRplain, int opcode = 0xf9400000,
                Instruction like = LDRX>
