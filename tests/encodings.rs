@@ -19,7 +19,12 @@ type Encoding = (Vec<u8>, Vec<(u32, u32, i64)>);
 fn listing(target: &Target, samples: &[&Sample]) -> Result<String> {
     let mut text = target.tables.object.preamble.join("; ") + "\n";
     for (index, sample) in samples.iter().enumerate() {
-        writeln!(text, "sample_{index}: {}", sample.text.replace('\n', "; "))?;
+        let mut line = sample.text.replace('\n', "; ");
+        // Some short forms are chosen for a plain label only, so a distance gets a name.
+        if let Some(distance) = line.split([' ', '\t', ',']).find(|word| word.starts_with(".+") || word.starts_with(".-")) {
+            line = format!(".set .Lto{index}, {distance}; {}", line.replace(distance, &format!(".Lto{index}")));
+        }
+        writeln!(text, "sample_{index}: {line}")?;
     }
     writeln!(text, "sample_{}:", samples.len())?;
     // RISC-V's low half of an address names the instruction that holds the high half.

@@ -115,9 +115,10 @@ class SType<bits<3> funct3, bits<7> opcode> : Word {
   bits<32> Inst = {offset{11...5}, rs2, base, funct3, offset{4...0}, opcode};
   let Fixups = (fixups R_RISCV_PCREL_LO12_S:$offset);
 }
-class BType<bits<3> funct3> : Word {
-  bits<5> rs1;  bits<5> rs2;
-  bits<32> Inst = {zeros7, rs2, rs1, funct3, 0b00000, BRANCH};
+class BType<bits<3> funct3, dag first = (seq $rs1), dag second = (seq $rs2)> : Word {
+  bits<5> left;  bits<5> right;
+  bits<32> Inst = {zeros7, right, left, funct3, 0b00000, BRANCH};
+  let Derived = (derive first:$left, second:$right);
   let Fixups = (fixups R_RISCV_BRANCH:$target);
 }
 class UType<bits<7> opcode> : Word {

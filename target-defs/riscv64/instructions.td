@@ -180,11 +180,14 @@ class Branch<bits<3> funct3, string inverse, list<Syntax> aliases = [], list<Enc
 }
 class ZeroOnRight<string mnemonic> : Syntax<(when ZERO:$rs2), mnemonic # "\t$rs1, $target">;
 class ZeroOnLeft<string mnemonic> : Syntax<(when ZERO:$rs1), mnemonic # "\t$rs2, $target">;
-class AgainstZero<bits<3> funct3> : OneOf<[CBranch<funct3, (when ZERO:$rs2), (seq $rs1)>,
-                                           CBranch<funct3, (when ZERO:$rs1), (seq $rs2)>]>;
+// An assembler compresses first and grows again, which leaves the zero on the right.
+class AgainstZero<bits<3> short, bits<3> funct3>
+    : OneOf<[CBranch<short, (when ZERO:$rs2), (seq $rs1)>,
+             CBranch<short, (when ZERO:$rs1), (seq $rs2)>,
+             If<(when ZERO:$rs1, Popular:$rs2), BType<funct3, (seq $rs2), (seq $rs1)>>]>;
 
-def BEQ  : Branch<0b000, "BNE", [ZeroOnRight<"beqz">], [AgainstZero<0b110>]>;
-def BNE  : Branch<0b001, "BEQ", [ZeroOnRight<"bnez">], [AgainstZero<0b111>]>;
+def BEQ  : Branch<0b000, "BNE", [ZeroOnRight<"beqz">], [AgainstZero<0b110, 0b000>]>;
+def BNE  : Branch<0b001, "BEQ", [ZeroOnRight<"bnez">], [AgainstZero<0b111, 0b001>]>;
 def BLT  : Branch<0b100, "BGE", [ZeroOnRight<"bltz">, ZeroOnLeft<"bgtz">]>;
 def BGE  : Branch<0b101, "BLT", [ZeroOnLeft<"blez">, ZeroOnRight<"bgez">]>;
 def BLTU : Branch<0b110, "BGEU">;

@@ -48,6 +48,6 @@ def RISCV64 : Target {
   let Relative32 = R_RISCV_32_PCREL;
   let Sections = [ObjectSection<".riscv.attributes", 0x70000003, attributes>];
   // Distances within a function are final, so the linker must not delete instructions.
-  let Preamble = [".attribute\t4, 16", ".attribute\t5, \"" # architecture # "\"",
+  let Preamble = [".attribute\t4, 16", !strconcat(".attribute\t5, \"", architecture, "\""),
                   ".option\tnorelax"];
 }
