@@ -132,6 +132,8 @@ defm : OrEqual<icmp_uge, icmp_ult, "GTU", not_zero>;
 def : Pat<(icmp_eq i64:$a, $b), (CMPEQ64 $a, $b)>;
 def : Pat<(icmp_sgt i64:$a, $b), (CMPGT64 $a, $b)>;
 def : Pat<(icmp_ugt i64:$a, $b), (CMPGTU64 $a, $b)>;
+def : Pat<(icmp_slt i64:$a, $b), (CMPGT64 $b, $a)>;
+def : Pat<(icmp_ult i64:$a, $b), (CMPGTU64 $b, $a)>;
 
 // Tests of bits
 

@@ -49,7 +49,6 @@ def MAXU    : Op<"Rd = maxu(Rs,Rt)",        DST<0b11010101110, 0b100>>;
 def ABS     : Op<"Rd = abs(Rs)",            DS<0b10001100100, 0b100>>;
 def ADDASL  : Op<"Rd = addasl(Rt,Rs,#u3)",  DSScale<0b11000100000>>;
 def ADD_ADD : Op<"Rx += add(Rs,Rt)",        DST<0b11101111000, 0b001>>;
-def ADD_SUB : Op<"Rx += sub(Rt,Rs)",        DST<0b11101111000, 0b011>>;
 def SUB_ADD : Op<"Rx -= add(Rs,Rt)",        DST<0b11101111100, 0b001>>;
 def ADDI     : ExtendableOp<"Rd = add(Rs,##imm)",         s16, DSI16<0b1011>>;
 def SUBI     : ExtendableOp<"Rd = sub(##imm,Rs)",         s10, DSI10<0b01110110010>>;
@@ -98,7 +97,6 @@ def ANDN    : Op<"Rd = and(Rt,~Rs)",        DST<0b11110001100, 0b000>>;
 def ORN     : Op<"Rd = or(Rt,~Rs)",         DST<0b11110001101, 0b000>>;
 def OR_AND  : Op<"Rx |= and(Rs,Rt)",        DST<0b11101111010, 0b011>>;
 def OR_OR   : Op<"Rx |= or(Rs,Rt)",         DST<0b11101111110, 0b000>>;
-def AND_AND : Op<"Rx &= and(Rs,Rt)",        DST<0b11101111010, 0b000>>;
 def XOR_XOR : Op<"Rx ^= xor(Rs,Rt)",        DST<0b11101111100, 0b011>>;
 def OR_ANDI : ExtendableOp<"Rx |= and(Rs,##imm)", s10, DSI10<0b11011010000>>;
 

@@ -31,6 +31,7 @@ def : Pat<(and i32:$a, 0xff), (ZXTB $a)>;
 def : Pat<(and i32:$a, 0xffff), (ZXTH $a)>;
 def : Pat<(ashr (shl i32:$a, 24), 24), (SXTB $a)>;
 def : Pat<(ashr (shl i32:$a, 16), 16), (SXTH $a)>;
+def : Pat<(and i64:$a, 0xffffffff), (COMBINE_IR 0, (LOW $a))>;
 def : Pat<(shl (i64 (zext i32:$a)), 32), (COMBINE_RI $a, 0)>;
 def : Pat<(or (shl (i64 (zext i32:$a)), 32), (zext i32:$b)), (COMBINE $a, $b)>;
 
@@ -142,7 +143,32 @@ def : Pat<(add i32:$a, (shl $b, u3:$n)), (ADDASL $a, $b, $n)>;
 def : Pat<(add (add i32:$a, $b), s32:$c), (ADD_ADDI $a, $b, $c)>;
 def : Pat<(add (sub i32:$a, $b), s32:$c), (ADD_SUBI $a, $c, $b)>;
 def : Pat<(add i32:$a, (mul $b, s32:$c)), (ADD_MPYI $a, $b, $c)>;
-def : Pat<(sub i32:$a, (mul $b, $c)), (SUB_MPY $a, $b, $c)>;
+def : Pat<(add i32:$a, (add $b, s32:$c)), (ADD_ADDI $a, $b, $c)>;
+def : Pat<(or i32:$a, (and $b, s32:$c)), (OR_ANDI $a, $b, $c)>;
+
+class Accumulate<Operation outer, Operation inner, Instruction instruction>
+    : Pat<(outer i32:$a, (inner $b, $c)), (instruction $a, $b, $c)>;
+def : Accumulate<add, add, ADD_ADD>;
+def : Accumulate<add, mul, ADD_MPY>;
+def : Accumulate<sub, add, SUB_ADD>;
+def : Accumulate<sub, mul, SUB_MPY>;
+def : Accumulate<or, and, OR_AND>;
+def : Accumulate<or, or, OR_OR>;
+def : Accumulate<xor, xor, XOR_XOR>;
+
+// `addasl` serves a sum with a short left shift, and needs no tied register.
+multiclass AccumulateShift<Operation shift, Imm addedCount = u5> {
+  foreach op = !if(!eq(shift, ashr), [add, or], [add, or, xor]) in {
+    defvar suffix = !toupper(!cast<string>(op));
+    defvar count = !if(!eq(op, add), addedCount, u5);
+    def : Pat<(op i32:$a, (shift $b, count:$n)), (!cast<Instruction>(NAME#"I_"#suffix) $a, $b, $n)>;
+    def : Pat<(op i64:$a, (shift $b, u6:$n)), (!cast<Instruction>(NAME#"I64_"#suffix) $a, $b, $n)>;
+  }
+  def : Pat<(sub i32:$a, (shift $b, u5:$n)), (!cast<Instruction>(NAME#"I_SUB") $a, $b, $n)>;
+}
+defm ASL : AccumulateShift<shl, Imm<8, 31>>;
+defm ASR : AccumulateShift<ashr>;
+defm LSR : AccumulateShift<lshr>;
 
 // Choices
 
@@ -154,6 +180,8 @@ def : Pat<(upto32 (select $c, s32:$a, s8:$b)), (MUX_II $c, $a, $b)> { let Priori
 def : Pat<(select $c, i1:$a, $b), (ORP (ANDP $c, $a), (ANDNP $b, $c))>;
 def : Pat<(select $c, i1:$a, 0), (ANDP $c, $a)>;
 def : Pat<(select $c, 1, i1:$b), (ORP $c, $b)> { let Priority = 1; }
+def : Pat<(select (xor $c, 1), any32:$a, $b), (MUX $c, $b, $a)>;
+def : Pat<(select (xor $c, 1), any64:$a, $b), (MUX64 $c, $b, $a)>;
 
 def : Pat<(upto32 (zext (icmp_eq i32:$a, $b))), (SETEQ $a, $b)>;
 def : Pat<(upto32 (zext (icmp_ne i32:$a, $b))), (NSETEQ $a, $b)>;
