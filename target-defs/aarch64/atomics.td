@@ -73,3 +73,13 @@ defm B : Loops<i8, W>;
 defm H : Loops<i16, W>;
 defm W : Loops<i32, W>;
 defm X : Loops<i64, X>;
+
+// What a thread does while it spins.
+def isb : Intrinsic<"llvm.aarch64.isb", void, [i32]>;
+def hint : Intrinsic<"llvm.aarch64.hint", void, [i32]>;
+def ISB : Nullary<"isb", 0xd5033fdf>;
+def YIELD : Nullary<"yield", 0xd503203f>;
+// The architecture defines only the full barrier, and lets any hint do nothing.
+def : Pat<(isb i32), (ISB)>;
+def : Pat<(hint 1), (YIELD)>;
+def : Pat<(hint i32), (NOP)>;
