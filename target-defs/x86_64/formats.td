@@ -23,17 +23,21 @@ def Imm64 : Word { bits<64> imm;  bits<64> Inst = imm; }
 
 //===--- Relocations ---===//
 
-class FromNextInstruction<int type> : Relocation<type> { let FromEnd = 1; }
+// A distance of 32 bits from the end of the instruction.
+class Rel32<int type> : Relocation<type> {
+  bits<32> Bits = value{31...0};
+  let FromEnd = 1;
+}
 
 def R_X86_64_64 : Relocation<1>;
-def R_X86_64_PC32 : FromNextInstruction<2> { bits<32> Bits = value{31...0}; }
-def R_X86_64_PLT32 : FromNextInstruction<4>;
+def R_X86_64_PC32 : Rel32<2>;
+def R_X86_64_PLT32 : Rel32<4>;
 def R_X86_64_32 : Relocation<10>;
-def R_X86_64_PC8 : FromNextInstruction<15> { bits<8> Bits = value{7...0}; }
-def R_X86_64_TLSGD : FromNextInstruction<19>;
-def R_X86_64_GOTTPOFF : FromNextInstruction<22>;
+def R_X86_64_PC8 : Relocation<15> { bits<8> Bits = value{7...0};  let FromEnd = 1; }
+def R_X86_64_TLSGD : Rel32<19>;
+def R_X86_64_GOTTPOFF : Rel32<22>;
 def R_X86_64_TPOFF32 : Relocation<23>;
-def R_X86_64_REX_GOTPCRELX : FromNextInstruction<42>;
+def R_X86_64_REX_GOTPCRELX : Rel32<42>;
 
 // Four bytes that a relocation fills in for `$target`.
 class Relocated<Relocation relocation> : Word {

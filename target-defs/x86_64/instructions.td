@@ -287,7 +287,6 @@ defm JMP : Transfer<"jmp", "jmpq", 0xe9, 4>;
 def RET : Plain<"retq", [0xc3]>;
 def RETi : Instruction<(outs), (ins uimm16:$imm), "retq\t$$$imm", [Concat<[Byte<0xc2>, Imm16]>]>;
 def UD2 : Plain<"ud2", [0x0f, 0x0b]>;
-def PAUSE : Plain<"pause", [0xf3, 0x90]>;
 
 def NOP1 : Plain<"nop",                  [0x90]>;
 def NOP2 : Plain<"xchgw\t%ax, %ax",      [0x66, 0x90]>;

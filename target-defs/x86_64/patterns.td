@@ -263,6 +263,3 @@ def : Pat<(brind (i64 loaded)), (JMPm $address)>;
 def : Pat<(tailcall symbol:$s), (JMPs $s)>;
 def : Pat<(tailcall i64:$a), (JMPr $a)>;
 def : Pat<(trap), (UD2)>;
-
-def pause : Intrinsic<"llvm.x86.sse2.pause", void, []>;
-def : Pat<(pause), (PAUSE)>;

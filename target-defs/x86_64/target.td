@@ -11,6 +11,7 @@ include "atomics.td"
 include "floats.td"
 include "vectors.td"
 include "x87.td"
+include "intrinsics.td"
 include "calls.td"
 include "frame.td"
 

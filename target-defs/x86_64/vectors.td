@@ -102,8 +102,6 @@ multiclass PackedFloats<string suffix, ValueType type, Prefixes prefixes, Instru
   defm DIV#NAME : Lanewise<"div" # suffix, 0x5e, fdiv, type, prefixes>;
   def SQRT#NAME : SseUnary<"sqrt" # suffix, prefixes, 0x51, VR>;
   def : Pat<(sqrt type:$a), (!cast<Instruction>("SQRT" # NAME) $a)>;
-  def : Pat<(fmuladd type:$a, $b, $c),
-            (!cast<Instruction>("ADD" # NAME) (!cast<Instruction>("MUL" # NAME) $a, $b), $c)>;
   def : Pat<(fneg type:$a), (PXOR $a, (left (VONES), signBit))>;
   def : Pat<(fabs type:$a), (PAND $a, (right (VONES), 1))>;
   foreach number = 0...2 in {
