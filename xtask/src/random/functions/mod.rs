@@ -46,6 +46,9 @@ fn module(run: &Run, profile: Profile, seeds: Range<u64>) -> Result<String> {
     let (platform, conventions) = (run.platform, Convention::all(run.platform)?);
     let word = |number: u64| format!("i{} {number}", platform.pointer_bits);
     let mut text = include_str!("../runtime/declarations.ll").to_owned();
+    if profile == Profile::StackMaps {
+        text += include_str!("../runtime/safepoints.ll");
+    }
     for convention in &conventions {
         let Convention { keyword, general, floats, float_bytes, reserved_stack, pops, arguments, .. } = *convention;
         let head = [general, floats, float_bytes, reserved_stack, pops, arguments.len() as u32];
