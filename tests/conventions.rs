@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use xtask::process::limited;
 use xtask::random::conventions::Convention;
 use xtask::random::functions::{self, Profile};
 use xtask::random::listing::Listing;
@@ -44,36 +45,31 @@ fn doubles(count: u64) -> Vec<Argument> {
     (1..=count).map(|number| ("double", "", format!("{number}.25"))).collect()
 }
 
-/// A callee that counts the arguments which are not as expected, and a caller of its twin in the other half.
+/// A callee that has the driver check its arguments, and a caller of its twin in the other half.
 fn caller_and_callee(name: usize, keyword: &str, arguments: &[Argument]) -> String {
     let parameters =
         listed(arguments.iter().enumerate().map(|(n, (ty, attributes, _))| format!("{ty} {attributes} %a{n}")));
-    let mut text = format!("declare {keyword} i32 @OTHER_callee{name}({parameters})\n");
-    text += &format!("define {keyword} i32 @OWN_callee{name}({parameters}) {{\n  %faults0 = add i32 0, 0\n");
+    let mut text = format!("declare {keyword} void @OTHER_callee{name}({parameters})\n");
+    text += &format!("define {keyword} void @OWN_callee{name}({parameters}) {{\n");
     for (n, (ty, attributes, value)) in arguments.iter().enumerate() {
-        let check = match attributes.split_once("byval") {
-            Some((_, rest)) => {
-                let align = rest.rsplit(' ').next().unwrap_or_default();
-                format!("%fault{n} = call i32 @check_copy(ptr %a{n}, ptr {value}, i32 {align})")
-            }
+        text += &match attributes.split_once(" align ") {
+            Some((_, align)) => format!("  call void @check_copy(ptr %a{n}, i32 {align})\n"),
             None => format!(
-                "%got{n} = alloca {ty}\n  %want{n} = alloca {ty}\n  store {ty} %a{n}, ptr %got{n}\n  \
-                 store {ty} {value}, ptr %want{n}\n  \
-                 %fault{n} = call i32 @check_same(ptr %got{n}, ptr %want{n}, ptr getelementptr ({ty}, ptr null, i32 1))"
+                "  %got{n} = alloca {ty}\n  %want{n} = alloca {ty}\n  \
+                 store {ty} %a{n}, ptr %got{n}\n  store {ty} {value}, ptr %want{n}\n  \
+                 call void @check_same(ptr %got{n}, ptr %want{n}, ptr getelementptr ({ty}, ptr null, i32 1))\n"
             ),
         };
-        text += &format!("  {check}\n  %faults{} = add i32 %faults{n}, %fault{n}\n", n + 1);
     }
     let values = listed(arguments.iter().map(|(ty, attributes, value)| format!("{ty} {attributes} {value}")));
-    let call = format!("call {keyword} i32 @OTHER_callee{name}({values})");
+    let call = format!("  call {keyword} void @OTHER_callee{name}({values})\n");
     // A second call finds a wrong stack pointer if the two sides disagree on who frees what.
-    let body = format!("  %first = {call}\n  %second = {call}\n  %both = add i32 %first, %second\n  ret i32 %both");
-    format!("{text}  ret i32 %faults{}\n}}\ndefine internal i32 @caller{name}() {{\n{body}\n}}\n", arguments.len())
+    format!("{text}  ret void\n}}\ndefine internal void @caller{name}() {{\n{call}{call}  ret void\n}}\n")
 }
 
 /// Calls each signature both ways round, between Tablesmith's code and LLVM's, or else Tablesmith's own.
 fn check_both_ways(run: &Run, signatures: &[(&str, Vec<Argument>)], against_llvm: bool) -> Result<()> {
-    let mut ir = "declare i32 @check_same(ptr, ptr, ptr)\ndeclare i32 @check_copy(ptr, ptr, i32)\n".to_owned();
+    let mut ir = "declare void @check_same(ptr, ptr, ptr)\ndeclare void @check_copy(ptr, i32)\n".to_owned();
     ir += "@original = external global [64 x i8], align 64\n";
     ir.extend(signatures.iter().enumerate().map(|(name, (keyword, all))| caller_and_callee(name, keyword, all)));
     let callers = listed((0..signatures.len()).map(|name| format!("ptr @caller{name}")));
@@ -172,17 +168,16 @@ fn copied_argument_lists(run: &Run) -> Result<()> {
 
 /// A library's calls reach the executable's function of the same name, unless its own is hidden or protected.
 fn preemptible_calls(run: &Run) -> Result<()> {
-    let (ir, folder) = (input("preemptible.ll"), tempfile::tempdir()?);
+    let folder = tempfile::tempdir()?;
+    let (library, program) = (folder.path().join("library.so"), folder.path().join("program"));
+    let object = run.compile(&input("preemptible.ll"), folder.path())?;
+    limited("ld.lld-22", 30).arg("-shared").arg(object).arg("-o").arg(&library).run()?;
+    let relocations = limited("llvm-readelf-22", 30).arg("--relocs").arg(&library).stdout_text()?;
+    ensure!(relocations.contains("open_answer") && !relocations.contains("closed_answer"), "{relocations}");
     if !run.platform.has_glibc() {
         // There is no dynamic linker to run it with.
-        let listing = Listing::of(run, &std::fs::read_to_string(ir)?)?;
-        listing.function("calls_open")?.has(&["open_answer@PLT"])?;
-        listing.function("jumps_to_open")?.has(&["open_answer@PLT"])?;
-        return listing.function("calls_closed")?.lacks(&["@PLT"]);
+        return Ok(());
     }
-    let (library, program) = (folder.path().join("library.so"), folder.path().join("program"));
-    let object = run.compile(&ir, folder.path())?;
-    run.platform.clang()?.args(["-fuse-ld=lld", "-shared"]).arg(object).arg("-o").arg(&library).run()?;
     let main = run.platform.reference_object(&input("preemptible.c"), &[])?;
     run.platform.clang()?.arg("-fuse-ld=lld").args([&main, &library]).arg("-o").arg(&program).run()?;
     run.platform.command(&program, 30).run()

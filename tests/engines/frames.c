@@ -62,12 +62,16 @@ static void check_exception_support(void) {
   CHECK(!memcmp(&left.general[RESULT], &entered.general[RESULT], EXCEPTION_DATA * sizeof(uintptr_t)));
 }
 
+static void check_stopped_by_guard(void) {
+  REQUIRE(fault >= guard && fault < guard + PAGE && !notes, "a fault at %p, for a guard at %p", fault, guard);
+}
+
 static void check_probes(void) {
   CHECK(!mprotect(guard, PAGE, PROT_NONE));
   call(probed, 0, 0);
-  CHECK(fault >= guard && fault < guard + PAGE && !notes);
+  check_stopped_by_guard();
   call(probed_dynamic, 100000, 0);
-  CHECK(fault >= guard && fault < guard + PAGE && !notes);
+  check_stopped_by_guard();
   call(probed_dynamic, 10000, 0);
   CHECK(!fault && notes == 1);
   call(probed_small, 0, 0);
