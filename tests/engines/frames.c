@@ -2,8 +2,10 @@
 #include "../../xtask/src/random/runtime/machine.h"
 #include <setjmp.h>
 #include <signal.h>
+#include <unistd.h>
 
-enum { PAGE = 4096, ABOVE_GUARD = 8 * PAGE };
+// Hexagon's pages are this large. The guard is one page, of whatever size the system has.
+enum { LARGEST_PAGE = 1 << 16 };
 #ifdef __x86_64__
 enum { FIRST_ARGUMENT = 5, SECOND_ARGUMENT = 4, EXCEPTION_DATA = 2 };
 #else
@@ -13,8 +15,8 @@ enum { FIRST_ARGUMENT = RESULT, SECOND_ARGUMENT, EXCEPTION_DATA = 4 };
 extern char leaf[], leaf_with_pointer[], lives_apart[], lives_together[], early_exit[], probed[], probed_dynamic[],
     probed_small[], saves_everything[], returns_to_handler[];
 
-static _Alignas(PAGE) char memory[64 * PAGE];
-static char *const top = memory + sizeof memory - PAGE, *const guard = top - ABOVE_GUARD - PAGE;
+static _Alignas(LARGEST_PAGE) char memory[8 * LARGEST_PAGE];
+static char *const top = memory + 7 * LARGEST_PAGE, *const guard = memory + 5 * LARGEST_PAGE;
 static char *noted[4], *fault;
 static size_t notes;
 static struct registers entered, left;
@@ -63,14 +65,14 @@ static void check_exception_support(void) {
 }
 
 static void check_stopped_by_guard(void) {
-  REQUIRE(fault >= guard && fault < guard + PAGE && !notes, "a fault at %p, for a guard at %p", fault, guard);
+  REQUIRE(fault >= guard && fault < guard + getpagesize() && !notes, "a fault at %p, for a guard at %p", fault, guard);
 }
 
 static void check_probes(void) {
-  CHECK(!mprotect(guard, PAGE, PROT_NONE));
+  CHECK(!mprotect(guard, getpagesize(), PROT_NONE));
   call(probed, 0, 0);
   check_stopped_by_guard();
-  call(probed_dynamic, 100000, 0);
+  call(probed_dynamic, 300000, 0);
   check_stopped_by_guard();
   call(probed_dynamic, 10000, 0);
   CHECK(!fault && notes == 1);

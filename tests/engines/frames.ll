@@ -61,7 +61,7 @@ done:
 }
 
 define void @probed() uwtable "probe-stack"="inline-asm" {
-  %buffer = alloca [100000 x i8]
+  %buffer = alloca [300000 x i8]
   call void @note(ptr %buffer)
   ret void
 }
