@@ -58,6 +58,8 @@ struct Group {
     param: Param,
     /// How many parameters it stands for.
     members: u32,
+    /// The width of each, without the padding that a conversion adds.
+    bits: u32,
     /// The type of its parts, and how many are still to place.
     ty: Type,
     parts: u32,
@@ -93,11 +95,13 @@ pub(crate) fn results(target: &Tables, convention: &Convention, params: &[Param]
 impl Assigner<'_> {
     fn run(mut self, rules: &'static [Rule], groups_arrays: bool, mut params: &[Param]) -> Result<Assignment, Type> {
         while let Some(&param) = params.first() {
-            let is_array = groups_arrays && self.target.home(param.ty).is_some();
+            let is_array =
+                groups_arrays && (self.target.home(param.ty).is_some() || !param.ty.is_int() && param.ty.bits() <= 128);
             let members = if is_array { param.elements } else { 1 };
             let mut group = Group {
                 param,
                 members,
+                bits: param.ty.bits(),
                 ty: param.ty,
                 parts: members,
                 is_whole: true,
@@ -148,10 +152,13 @@ impl Assigner<'_> {
         match rule.kind {
             RuleKind::If(test, rules) => return self.holds(test, group) && self.apply(rules, group),
             RuleKind::Unless(test, rules) => return !self.holds(test, group) && self.apply(rules, group),
-            RuleKind::Promote(ty) if group.ty.is_int() && group.ty.bits() < ty.bits() => group.ty = ty,
+            RuleKind::Promote(ty) if group.ty.is_int() && group.ty.bits() < ty.bits() => {
+                (group.ty, group.bits) = (ty, ty.bits() * (group.parts / group.members).max(1))
+            }
             RuleKind::Convert(ty) => group.convert(ty),
             RuleKind::Indirect if group.members == 1 => {
                 (group.ty, group.parts, group.passing) = (target.pointer, 1, Passing::Indirect);
+                group.bits = target.pointer.bits();
                 group.param = Param { unnamed: group.param.unnamed, ..Param::new(target.pointer) };
             }
             RuleKind::Registers { regs, shadows } if fits(regs) => {
@@ -229,8 +236,7 @@ impl Assigner<'_> {
 impl Group {
     fn convert(&mut self, ty: Type) {
         if self.is_whole {
-            let bits = self.ty.bits() * (self.parts / self.members);
-            (self.ty, self.parts) = (ty, bits.div_ceil(ty.bits()) * self.members);
+            (self.ty, self.parts) = (ty, self.bits.div_ceil(ty.bits()) * self.members);
         }
     }
 }

@@ -165,7 +165,7 @@ class CallingConv<string keyword, int number> {
   int ReservedStack = 0;
   /// The callee frees the stack arguments. Every `tail` call between two such functions is a jump.
   bit CalleePops = 0;
-  /// An array of one legal type is one group, rather than an argument for each element.
+  /// An array of one legal type, or of floats or short vectors, is one group rather than several.
   bit GroupsArrays = 0;
   /// A function with an `sret` argument also returns it.
   bit ReturnsResultAddress = 0;
