@@ -47,13 +47,16 @@ impl Legalizer<'_> {
         let hidden = results.is_none().then(|| Param { struct_return: true, ..Param::new(self.target.pointer) });
         let params: Params =
             hidden.into_iter().chain(self.function.params[signature.params.range()].iter().copied()).collect();
-        if signature.variadic && convention.variadic.is_none() {
+        if signature.variadic && (convention.variadic.is_none() || convention.callee_pops) {
             self.refuse("this calling convention has no variadic functions".to_owned());
         }
         match assign::arguments(self.target, convention, &params, signature.variadic) {
             Ok(mut arguments) => {
                 if convention.callee_pops {
-                    arguments.stack_size = arguments.stack_size.next_multiple_of(self.target.frame.alignment);
+                    // As in LLVM, a pushed return address is rounded up together with the arguments.
+                    let pushed = if self.target.frame.link.is_some() { 0 } else { self.target.pointer.bytes() };
+                    let whole = (arguments.stack_size + pushed).next_multiple_of(self.target.frame.alignment);
+                    arguments.stack_size = whole - pushed;
                 }
                 Some(Placement { convention, params, arguments, result_params, results })
             }
@@ -235,7 +238,7 @@ impl Legalizer<'_> {
             .find(|(param, _)| param.struct_return)
             .map(|(_, &arg)| self.function.resolve(arg));
         let pops = |convention: &Convention, arguments: &Assignment| convention.callee_pops && arguments.stack_size > 0;
-        if traits.calls_returns_twice || traits.saves_everything {
+        if traits.calls_returns_twice || traits.returns_to_handler {
             Some("the function calls `setjmp` or the like")
         } else if own.preserved & !theirs.preserved != 0 || arguments.used & own.preserved != 0 {
             Some("the callee does not preserve the registers that the caller must")
@@ -255,7 +258,7 @@ impl Legalizer<'_> {
             || placement.results.is_none() && own_results.is_empty()
         {
             Some("an argument is passed in the caller's frame")
-        } else if own.callee_pops && theirs.callee_pops && !self.function.signature.variadic {
+        } else if own.callee_pops && theirs.callee_pops {
             None
         } else if pops(own, &self.incoming.arguments)
             || pops(theirs, arguments)
