@@ -43,7 +43,7 @@ defvar savedFloats = (sequence "D%u", 8, 15);
 
 class AAPCS<string keyword, int number, dag saved = (add savedIntegers, savedFloats)>
     : CallingConv<keyword, number> {
-  let Arguments = !listconcat([CCIfByVal<[onStack]>,
+  let Arguments = !listconcat([CCIfByVal<[CCAssignToStack<8, 8, maxAlign = 0x40000000>]>,
                                CCIfSRet<[CCAssignToReg<RegisterList<(add X8)>>]>,
                                CCIfNest<[CCAssignToReg<RegisterList<(add X15)>>]>],
                               inRegisters, [onStack]);

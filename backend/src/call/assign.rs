@@ -173,9 +173,9 @@ impl Assigner<'_> {
             }
             RuleKind::Exhaust(regs) if is_legal => self.done.used |= target.units_of(regs),
             RuleKind::MirrorInShadow => group.mirrors = true,
-            RuleKind::Stack { size, align, max_align } if is_legal => {
+            RuleKind::Stack { size, min_size, align, max_align } if is_legal => {
                 let wanted = if group.is_whole { group.param.align } else { group.ty.bytes().next_power_of_two() };
-                self.take_stack(size, wanted.min(max_align).max(align), rule, group);
+                self.take_stack(size, min_size, wanted.min(max_align).max(align), rule, group);
             }
             _ => {}
         }
@@ -198,7 +198,7 @@ impl Assigner<'_> {
         }
     }
 
-    fn take_stack(&mut self, slot: u32, align: u32, rule: &Rule, group: &mut Group) {
+    fn take_stack(&mut self, slot: u32, min_size: u32, align: u32, rule: &Rule, group: &mut Group) {
         let (start, stride) = (self.done.stack_size.next_multiple_of(align), group.ty.bytes().next_power_of_two());
         let piece = |part| Piece {
             ty: group.ty,
@@ -210,7 +210,7 @@ impl Assigner<'_> {
         if group.param.by_value.is_some() {
             group.passing = Passing::Copied;
         }
-        let size = group.param.by_value.unwrap_or(stride * group.parts);
+        let size = group.param.by_value.unwrap_or(stride * group.parts).max(min_size);
         self.done.stack_size = start.saturating_add(size.next_multiple_of(slot)).min(1 << 31);
         self.done.stack_align = self.done.stack_align.max(align);
         group.parts = 0;
@@ -220,6 +220,9 @@ impl Assigner<'_> {
         match test {
             Test::Type(types) => types.contains(&group.ty),
             Test::VectorUpTo(bits) => group.ty.is_vector() && group.ty.bits() <= bits,
+            Test::FloatLanes(bits) => {
+                group.ty.is_vector() && group.ty.element().is_float() && group.ty.element_bits() == bits
+            }
             Test::WiderThan(bits) => group.ty.bits() * group.parts > bits,
             Test::Aligned(bytes) => group.param.align >= bytes,
             Test::Group => group.parts > 1,

@@ -54,6 +54,7 @@ pub enum RuleKind {
     /// The least size and alignment of a slot, and the greatest alignment.
     Stack {
         size: u32,
+        min_size: u32,
         align: u32,
         max_align: u32,
     },
@@ -64,6 +65,8 @@ pub enum Test {
     Type(&'static [Type]),
     /// A vector of at most this many bits.
     VectorUpTo(u32),
+    /// A vector of floats of this many bits each.
+    FloatLanes(u32),
     /// Its parts have more than this many bits together.
     WiderThan(u32),
     /// Aligned to at least this many bytes.

@@ -30,6 +30,8 @@ class CCIfType<list<Types> types, list<CCAction> actions> : CCIf<"Type", actions
 }
 /// It is a vector of at most so many bits.
 class CCIfVectorUpTo<int width, list<CCAction> actions> : CCIf<"VectorUpTo", actions, width>;
+/// It is a vector of any length, whose lanes are floats of so many bits.
+class CCIfFloatLanes<int width, list<CCAction> actions> : CCIf<"FloatLanes", actions, width>;
 /// Its parts have more than so many bits together.
 class CCIfWiderThan<int width, list<CCAction> actions> : CCIf<"WiderThan", actions, width>;
 /// Its type, `alignstack` or `byval` aligns it to at least so many bytes.
@@ -88,9 +90,11 @@ class CCAlignReg<RegisterList registers, int multiple> : CCRegisters<registers> 
 /// Uses up all the registers, so that no later argument gets one.
 class CCExhaustReg<RegisterList registers> : CCRegisters<registers>;
 /// Places the parts side by side on the stack, at the argument's own alignment within limits.
-class CCAssignToStack<int size, int align, int maxAlign = 16> : CCAction {
+class CCAssignToStack<int size, int align, int maxAlign = 16, int minSize = 0> : CCAction {
   /// The space that it takes is rounded up to a multiple of this.
   int Size = size;
+  /// The least space that it takes.
+  int MinSize = minSize;
   /// The least alignment.
   int Align = align;
   /// The greatest alignment.

@@ -35,9 +35,9 @@ impl Emitter<'_, '_> {
                 let (regs, shadows) = (self.list(regs), shadows.map_or(quote!(&[]), |shadows| self.list(shadows)));
                 return quote!(Registers { regs: #regs, shadows: #shadows });
             }
-            RuleKind::Stack { size, align, max_align } => {
-                let [size, align, max_align] = [size, align, max_align].map(number);
-                return quote!(Stack { size: #size, align: #align, max_align: #max_align });
+            RuleKind::Stack { size, min_size, align, max_align } => {
+                let [size, min_size, align, max_align] = [size, min_size, align, max_align].map(number);
+                return quote!(Stack { size: #size, min_size: #min_size, align: #align, max_align: #max_align });
             }
         };
         let variant = format_ident!("{variant}");

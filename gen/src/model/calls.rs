@@ -35,7 +35,7 @@ pub(crate) enum RuleKind<'a> {
     AlignRegisters(ListId, u8),
     Exhaust(ListId),
     MirrorInShadow,
-    Stack { size: u32, align: u32, max_align: u32 },
+    Stack { size: u32, min_size: u32, align: u32, max_align: u32 },
 }
 
 #[derive(Clone, Copy)]
@@ -96,7 +96,7 @@ impl<'a> Model<'a> {
         let registers = || self.list(record.at("Registers"));
         let is = |class: &str| record.is_a(class) || record.name() == class;
         Ok(if is("CCIf") {
-            const NUMBERED: [&str; 3] = ["VectorUpTo", "WiderThan", "Aligned"];
+            const NUMBERED: [&str; 4] = ["VectorUpTo", "FloatLanes", "WiderThan", "Aligned"];
             const PLAIN: [&str; 8] =
                 ["Type", "Group", "Unnamed", "VariadicFunction", "ByVal", "StructReturn", "Nest", "Extended"];
             let test = match record.at("Test").choice(&[&NUMBERED[..], &PLAIN].concat())? {
@@ -129,6 +129,7 @@ impl<'a> Model<'a> {
         } else if is("CCAssignToStack") {
             RuleKind::Stack {
                 size: record.at("Size").within(1..=MOST_BYTES)?,
+                min_size: record.at("MinSize").within(0..=MOST_BYTES)?,
                 align: record.at("Align").alignment()?,
                 max_align: record.at("MaxAlign").alignment()?,
             }
