@@ -36,7 +36,7 @@ fn main() -> Result<ExitCode> {
         for (name, sample) in SAMPLES {
             // C++ and Rust need glibc.
             if name != "languages" || platform.has_glibc() {
-                let check = move || suites::run(&common::compiler(), &sample(platform)?).map(drop);
+                let check = move || suites::run(&common::compiler(), &sample(platform)?, false).map(drop);
                 all.push(trial(format!("{}::{name}", platform.name), check));
             }
         }

@@ -3,7 +3,7 @@
 mod common;
 
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::SystemTime;
 
@@ -124,8 +124,8 @@ fn main() -> Result<ExitCode> {
         let (name, flags) = (format!("llvm::{}", file.strip_prefix(&llvm)?.display()), [include(&llvm)]);
         all.push(trial(name, move || llvm_file(&file, &flags)));
     }
-    let folders: Vec<PathBuf> = files(&root().join("target-defs"), "")?;
-    for folder in folders.into_iter().filter(|folder| folder.is_dir()) {
+    for platform in common::platforms()? {
+        let folder = root().join("target-defs").join(platform.name);
         let flags = [include(&root().join("gen/prelude")), include(&folder)];
         all.push(trial(format!("{}::description", stem(&folder)), move || {
             same_records(&folder.join("target.td"), &flags)

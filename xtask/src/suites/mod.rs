@@ -67,6 +67,9 @@ pub struct Selection {
     /// Prints the checks' names, and runs nothing.
     #[arg(long)]
     list: bool,
+    /// Also names each check that is skipped.
+    #[arg(long)]
+    verbose: bool,
 }
 
 impl Selection {
@@ -83,15 +86,21 @@ impl Selection {
             checks.iter().for_each(|check| println!("{}", check.name));
             return Ok(());
         }
-        println!("{}", run(&compiler, &checks)?);
+        println!("{}", run(&compiler, &checks, self.verbose)?);
         Ok(())
     }
 }
 
 /// Runs checks, prints each failure as it comes, and gives a tally. It is an error if any fails, or none passes.
-pub fn run(compiler: &Compiler, checks: &[Check]) -> Result<String> {
+pub fn run(compiler: &Compiler, checks: &[Check], names_skipped: bool) -> Result<String> {
     let verdicts = parallel::map(checks, |check| {
-        (check.body)(compiler).inspect_err(|error| eprintln!("FAILED {}: {error:#}", check.name))
+        let verdict = (check.body)(compiler);
+        match &verdict {
+            Ok(Verdict::Skipped(reason)) if names_skipped => eprintln!("skipped {}: {reason}", check.name),
+            Err(error) => eprintln!("FAILED {}: {error:#}", check.name),
+            Ok(_) => {}
+        }
+        verdict
     });
     let mut counts = BTreeMap::<_, usize>::new();
     for (check, verdict) in checks.iter().zip(&verdicts) {
