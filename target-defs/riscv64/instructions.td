@@ -207,12 +207,11 @@ def CALL    : FarCall<"call\t$callee", RA, RA>;
 def CALL_T0 : FarCall<"call\tt0, $callee", T0, T0>;
 def TAIL    : FarCall<"tail\t$callee", ZERO, T1> { let AliasOf = JUMP; }
 
-class JumpThrough<string text, OperandType target, bits<4> funct4>
-    : Instruction<(outs), (ins target:$rs1), text, [CRJump<funct4>]>;
-def JALR : JumpThrough<"jalr\t$rs1", JumpTarget, 0b1001>;
-def JR : JumpThrough<"jr\t$rs1", JumpTarget, 0b1000>;
+class JumpThrough<string text, bits<4> funct4>
+    : Instruction<(outs), (ins JumpTarget:$rs1), text, [CRJump<funct4>]>;
+def JALR : JumpThrough<"jalr\t$rs1", 0b1001>;
+def JR : JumpThrough<"jr\t$rs1", 0b1000>;
 let AliasOf = JR in {
-  def JR_TAIL : JumpThrough<"jr\t$rs1", TailTarget, 0b1000>;
   def JR_T0 : Instruction<(outs), (ins), "jr\tt0", [Fixed16<0x8282>]>;
   def RET : Instruction<(outs), (ins), "ret", [Fixed16<0x8082>]>;
 }

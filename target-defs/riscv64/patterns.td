@@ -229,5 +229,5 @@ def : Pat<(brind $a), (JR $a)>;
 def : Pat<(call symbol:$s), (CALL $s)>;
 def : Pat<(call $a), (JALR $a)>;
 def : Pat<(tailcall symbol:$s), (TAIL $s)>;
-def : Pat<(tailcall $a), (JR_TAIL $a)>;
+def : Pat<(tailcall $a), (JR $a)>;
 def : Pat<(trap), (UNIMP)>;

@@ -24,8 +24,6 @@ def FPR : RegisterClass<[f32, f64], (add (sequence "FA%u", 5, 0), FA6, FA7,
 
 // A jump through ra or t0 would be predicted as a return.
 def JumpTarget : RegisterClass<[], (sub GPR, ZERO, RA, T0)>;
-// No convention's epilogue restores these.
-def TailTarget : RegisterClass<[], (add T2, T3)>;
 
 // What a register field of three bits can name.
 def Popular : RegisterList<(add S0, S1, (sequence "A%u", 0, 5), FS0, FS1, (sequence "FA%u", 0, 5))>;
