@@ -72,7 +72,7 @@ impl Style {
             Profile::Frames if platform.pointer_bits == 64 => 32,
             _ => 26,
         };
-        let size_log = [7, 9, 12, 15, 17, 24, 32][rng.usize(..7)].min(greatest);
+        let size_log = [7, 9, 12, 15, 17, 24, 32, 32][rng.usize(..8)].min(greatest);
         let pressure = if profile == Profile::Conventions { 60 } else { [1, 3, 8, 20, 45][rng.usize(..5)] };
         Style { statements, pressure, size_log, is_overaligned, starts_bare, attributes: attributes.join(" ") }
     }

@@ -38,7 +38,10 @@ static void call(const struct signature *signature, void (*caller)(void), const 
 static void run_signature(size_t index) {
   const struct signature *signature = &reference_signatures[index];
   random_state = signature->seed;
-  for (int round = 0; round < 2; round++) {
+  for (int round = 0; round < 8; round++) {
+    // Each round has the stack at another alignment, so that no call is right by luck.
+    char shift[8 * round + 1];
+    __asm__ volatile("" : : "r"(shift));
     call(signature, subject_signatures[index].call, "calling clang's code");
     call(signature, signature->call, "called by clang's code");
   }
