@@ -22,8 +22,10 @@ defvar extensions = [Extension<"uxtb", zext, i8, 0>, Extension<"uxth", zext, i16
 multiclass ShiftedForms<string name, int opcode, string unary = ""> {
   foreach w = [W, X] in {
     defvar hasNoFirst = (when XZR:$rn);
-    def w.Letter#rr : TwoSources<name, !or(opcode, w.SF), w.Reg>, Writes<w> {
+    def w.Letter#rr : TwoSources<name, !or(opcode, w.SF), w.Reg> {
       let Aliases = !if(!empty(unary), [], [Syntax<hasNoFirst, unary#"\t$rd, $rm">]);
+      let Upper = !cond(!eq(w, W): ZeroAbove<32>, !eq(name, "and"): Masked,
+                        !match(name, "orr|eor"): LikeInputs, true: ?);
     }
     foreach s = shifts in
       def w.Letter#s.Name

@@ -74,9 +74,11 @@ foreach w = [W, X] in {
 
   defm : Shiftable<add, "ADD", w, w.Serves>;
   defm : Shiftable<sub, "SUB", w, w.Serves>;
-  defm : Shiftable<and, "AND", w, logical>;
-  defm : Shiftable<or, "ORR", w, logical>;
-  defm : Shiftable<xor, "EOR", w, logical>;
+  // Narrow logic in whole registers keeps what is known of the upper bits.
+  defvar inRegisters = !if(!eq(w, W), i32, TypeSet<[i1, narrow, i64]>);
+  defm : Shiftable<and, "AND", w, inRegisters>;
+  defm : Shiftable<or, "ORR", w, inRegisters>;
+  defm : Shiftable<xor, "EOR", w, inRegisters>;
   defm : Shiftable<and, "BIC", w, w.Serves, inverts = 1>;
   defm : Shiftable<or, "ORN", w, w.Serves, inverts = 1>;
   defm : Shiftable<xor, "EON", w, w.Serves, inverts = 1>;
