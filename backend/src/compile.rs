@@ -1,14 +1,16 @@
 //! From a module's text to a file.
 
-use crate::emit::{Compiled, assembly, object};
+use crate::emit::Compiled;
 use crate::error::{Error, Fault, Result, fail};
 use crate::ir::Symbol;
-use crate::ir::module::{Definition, Global, GlobalId, Linkage, Module, Visibility};
+use crate::ir::module::{Linkage, Module, ThreadModel};
 use crate::llvm::{BodyReader, Outline, Unit};
-use crate::options::{FileType, Options, Output, Pass, RelocationModel};
+use crate::options::{Options, Output, RelocationModel};
 use crate::pipeline::Pipeline;
+use crate::program::Program;
 use crate::select::Reach;
 use crate::tables::{Tables, Target, Units};
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
@@ -20,9 +22,29 @@ pub(crate) struct Environment<'a> {
     pub options: &'a Options,
     /// The registers that the user has reserved.
     pub withheld: Units,
+    /// For code that will run in this process, where its undefined symbols are.
+    pub resolver: Option<&'a Resolver<'a>>,
 }
 
-impl Environment<'_> {
+pub(crate) type Resolver<'a> = dyn Fn(&str) -> Option<usize> + Sync + 'a;
+
+impl<'a> Environment<'a> {
+    pub fn new(target: &'a Tables, module: &'a Module<'a>, options: &'a Options) -> Result<Self> {
+        Ok(Self { target, module, options, withheld: withheld(target, &options.reserved_registers)?, resolver: None })
+    }
+
+    /// The name of a symbol that the module does not define, and whether it may be absent.
+    pub fn undefined(&self, symbol: Symbol) -> Option<(std::borrow::Cow<'a, str>, bool)> {
+        match symbol {
+            Symbol::Global(global) => {
+                let global = Some(&self.module.globals[global]).filter(|global| !global.is_defined())?;
+                Some((String::from_utf8_lossy(&global.name), global.linkage == Linkage::Weak))
+            }
+            Symbol::Library(number) => Some((self.target.library_name(number).into(), false)),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn reach(&self, symbol: Symbol) -> Reach {
         let global = match symbol {
@@ -30,9 +52,15 @@ impl Environment<'_> {
             Symbol::Library(_) => return Reach::PREEMPTIBLE,
             _ => return Reach::LOCAL,
         };
-        if global.linkage == Linkage::Weak && !global.is_defined() {
+        let is_static = self.options.relocation_model == RelocationModel::Static;
+        if let Some(model) = global.thread_local {
+            let is_own = global.dso_local || global.is_defined();
+            let best = if is_own { ThreadModel::LocalExec } else { ThreadModel::InitialExec };
+            let model = if is_static || self.module.is_executable { model.max(best) } else { model };
+            [Reach::DYNAMIC_TLS, Reach::INITIAL_EXEC, Reach::LOCAL_EXEC][model as usize]
+        } else if global.linkage == Linkage::Weak && !global.is_defined() {
             Reach::WEAK
-        } else if global.dso_local || self.options.relocation_model == RelocationModel::Static {
+        } else if global.dso_local || is_static || self.resolver.is_some() {
             Reach::LOCAL
         } else {
             Reach::PREEMPTIBLE
@@ -88,7 +116,7 @@ impl<'s> Input<'s> {
 
     /// Compiles the module. It must be made for the target's architecture, or for none.
     pub fn compile(self, target: &Target, options: &Options) -> std::result::Result<Output, Error> {
-        self.read(target, |unit| compile_unit(unit, &target.tables, options))
+        self.read(target, |unit| Ok(compile_unit(unit, &target.tables, options, None)?.write(&target.tables, options)))
     }
 
     /// Reads all but the bodies of functions, and goes on with `then`.
@@ -116,7 +144,7 @@ impl Target {
     }
 }
 
-pub(crate) fn withheld(target: &Tables, names: &[String]) -> Result<Units> {
+fn withheld(target: &Tables, names: &[String]) -> Result<Units> {
     let frame = &target.frame;
     let needed = target.units_of(frame.scratch)
         | target.units_of(&[frame.stack_pointer, frame.frame_pointer, frame.base_pointer]);
@@ -132,13 +160,17 @@ pub(crate) fn withheld(target: &Tables, names: &[String]) -> Result<Units> {
     })
 }
 
-fn compile_unit(unit: Unit<'_>, target: &Tables, options: &Options) -> Result<Output> {
-    let environment =
-        Environment { target, module: &unit.module, options, withheld: withheld(target, &options.reserved_registers)? };
-    let threads = if options.threads == 0 {
-        std::thread::available_parallelism().map_or(1, usize::from)
-    } else {
-        options.threads
+/// Compiles every function of a module.
+pub(crate) fn compile_unit<'s>(
+    unit: Unit<'s>,
+    target: &Tables,
+    options: &Options,
+    resolver: Option<&Resolver<'_>>,
+) -> Result<Program<'s>> {
+    let environment = Environment { resolver, ..Environment::new(target, &unit.module, options)? };
+    let threads = match options.threads {
+        0 => std::thread::available_parallelism().map_or(1, usize::from),
+        threads => threads,
     };
     // The largest functions go first, so that no thread is left with one at the end.
     let mut queue: Vec<_> = unit.bodies.iter().collect();
@@ -146,21 +178,23 @@ fn compile_unit(unit: Unit<'_>, target: &Tables, options: &Options) -> Result<Ou
     let next = AtomicUsize::new(0);
     let work = || {
         let (mut reader, mut pipeline, mut done) = (BodyReader::new(&unit), Pipeline::default(), Vec::new());
+        pipeline.encoder.places = unit.has_lines().then(Vec::new);
         while let Some((id, range)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
             pipeline.clock = options.time_passes.then(Instant::now);
             let compiled = reader
                 .read(*id, range.clone())
                 .and_then(|()| pipeline.compile(*id, &mut reader.function, &environment));
+            let compiled =
+                compiled.map(|compiled| Compiled { lines: pipeline.encoder.lines(|at| unit.position(at)), ..compiled });
             done.push((*id, compiled, std::mem::take(&mut pipeline.listing)));
         }
         (done, pipeline.times)
     };
-    let (mut done, mut times) = std::thread::scope(|scope| {
+    let (mut done, times) = std::thread::scope(|scope| {
         let workers: Vec<_> = (1..threads.min(queue.len())).map(|_| scope.spawn(work)).collect();
         let (mut done, mut times) = work();
-        for (more, their_times) in
-            workers.into_iter().map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        {
+        for worker in workers {
+            let (more, their_times) = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             done.extend(more);
             times.iter_mut().zip(their_times).for_each(|(time, theirs)| *time += theirs);
         }
@@ -168,50 +202,10 @@ fn compile_unit(unit: Unit<'_>, target: &Tables, options: &Options) -> Result<Ou
     });
     done.sort_unstable_by_key(|(id, ..)| *id);
     let listing = done.iter().map(|(.., listing)| listing.as_str()).collect();
-    let mut functions = done.into_iter().map(|(id, compiled, _)| Ok((id, compiled?))).collect::<Result<Vec<_>>>()?;
-
-    let (start, mut module) = (Instant::now(), unit.module);
-    add_routines(&mut module, &mut functions, target, options)?;
-    let bytes = match options.file_type {
-        FileType::Object => object::write(target, &module, &functions),
-        FileType::Assembly => assembly::write(target, &module, &functions),
-    };
-    times[Pass::Emit as usize] += start.elapsed();
-    Ok(Output { bytes, listing, times: Pass::ALL.iter().copied().zip(times).filter(|_| options.time_passes).collect() })
-}
-
-/// Adds the routines of the description that the functions call, and those that these call.
-fn add_routines<'s>(
-    module: &mut Module<'s>,
-    functions: &mut Vec<(GlobalId, Compiled)>,
-    target: &Tables,
-    options: &Options,
-) -> Result<()> {
-    let mut missing: Vec<_> = target.frame.routines.iter().collect();
-    let mut searched = 0;
-    while let Some((_, caller)) = functions.get(searched).filter(|_| !missing.is_empty()) {
-        let calls = |library: u16| caller.patches.iter().any(|patch| patch.symbol == Symbol::Library(library.into()));
-        let has_calls = caller.patches.iter().any(|patch| matches!(patch.symbol, Symbol::Library(_)));
-        for routine in missing.extract_if(.., |routine| has_calls && calls(routine.library)).collect::<Vec<_>>() {
-            let name = target.library[usize::from(routine.library)].as_bytes();
-            if module.globals.iter().all(|global| global.name != name) {
-                let (linkage, visibility, definition) = (Linkage::Weak, Visibility::Hidden, Definition::Function);
-                let id = module.globals.add(Global {
-                    name: name.into(),
-                    linkage,
-                    visibility,
-                    is_function: true,
-                    comdat: Some(name.into()),
-                    definition,
-                    ..Global::default()
-                });
-                functions.push((
-                    id,
-                    Pipeline::compile_routine(id, routine, &Environment { target, module, options, withheld: 0 })?,
-                ));
-            }
-        }
-        searched += 1;
+    let functions = done.into_iter().map(|(id, compiled, _)| Ok((id, compiled?))).collect::<Result<Vec<_>>>()?;
+    let mut files = BTreeMap::new();
+    for (_, position) in functions.iter().flat_map(|(_, compiled)| &compiled.lines) {
+        files.entry(position.file).or_insert_with(|| unit.file(position.file));
     }
-    Ok(())
+    Program { module: unit.module, functions, files, listing, times }.complete(target, options)
 }

@@ -17,8 +17,10 @@ mod mir;
 mod options;
 mod pipeline;
 mod prepare;
+mod program;
 mod regalloc;
 mod select;
+pub mod stackmap;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "it is public for generated code alone")]
 pub mod tables;

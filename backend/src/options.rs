@@ -71,6 +71,8 @@ pub struct Options {
     pub verify: bool,
     /// The names of registers that the code must leave alone.
     pub reserved_registers: Vec<String>,
+    /// How many of a statepoint's pointers may stay in callee-saved registers, rather than in slots.
+    pub gc_registers: usize,
     /// Show each function after this pass, in [`Output::listing`].
     pub print_after: Option<Pass>,
     /// Measure the passes, in [`Output::times`].

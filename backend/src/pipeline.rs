@@ -28,7 +28,7 @@ pub(crate) struct Pipeline {
     allocation: Allocation,
     pub framing: Framing,
     ordering: Ordering,
-    encoder: Encoder,
+    pub encoder: Encoder,
     pub machine: mir::Function,
     /// The function as `--print-after` asks for it.
     pub listing: String,
@@ -55,6 +55,10 @@ impl Pipeline {
         self.cfg.compute(function);
         if verify {
             self.verifier.check_legal(function, &self.cfg, target).map_err(|fault| Fault::within(fault, "legalize"))?;
+        }
+        if !function.exceptions.pads.is_empty() {
+            // Only now is the result of an `invoke` defined on one of its edges alone.
+            self.verifier.check_dominance(function, &self.cfg)?;
         }
         self.end(Pass::Legalize, id, function, environment);
 

@@ -27,6 +27,9 @@ pub(super) struct Settings {
     /// Keep a register from the allocator
     #[arg(long, value_name = "REG")]
     reserve: Vec<String>,
+    /// How many of a statepoint's pointers may stay in callee-saved registers
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    gc_registers: usize,
 }
 
 #[derive(Args)]
@@ -77,6 +80,7 @@ impl Settings {
             )));
         }
         let mut options = Options::default();
+ options.gc_registers = self.gc_registers;
         options.optimize_size = matches!(self.level.as_deref(), Some("s" | "z"));
         options.relocation_model =
             if self.relocation_model == "static" { RelocationModel::Static } else { RelocationModel::Pic };

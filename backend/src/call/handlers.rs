@@ -7,7 +7,7 @@ use super::assign::{self, Assignment, Location, Passing, Piece};
 use crate::id::List;
 use crate::ir::{Call, Extension, Inst, Op, Param, Signature, SlotId, Symbol, Tail, Transfer, Type, Value};
 use crate::legalize::{Legalizer, Values};
-use crate::tables::{Convention, Reg};
+use crate::tables::{Convention, Reg, Role};
 use smallvec::SmallVec;
 
 type Params = SmallVec<[Param; 8]>;
@@ -176,6 +176,7 @@ impl Legalizer<'_> {
     }
 
     pub(crate) fn lower_return(&mut self, values: &[Value]) {
+        self.check_guard();
         let signature = self.function.signature;
         let (convention, params): (_, Params) =
             (&self.target.conventions[signature.convention], self.function.params[signature.results.range()].into());
@@ -277,6 +278,9 @@ impl Legalizer<'_> {
 
     /// Lowers a call and gives its results, or `None` if it became a jump.
     pub(crate) fn lower_call(&mut self, callee: Value, call: Call, before_return: bool) -> Option<Values> {
+        if self.takes_any_registers(&call) {
+            return Some(self.lower_in_any_registers(callee, call));
+        }
         let Some(placement) = self.place(call.signature) else {
             let results = call.signature.results.range();
             return Some(results.map(|result| self.undefined(self.function.params[result].ty)).collect());
@@ -292,6 +296,7 @@ impl Legalizer<'_> {
         };
         match obstacle {
             None => {
+                self.check_guard();
                 self.tail_call(callee, &placement, &args, call.signature.variadic);
                 return None;
             }
@@ -304,23 +309,23 @@ impl Legalizer<'_> {
             args[0] = self.temporary(size.next_multiple_of(align), align);
         }
         let Placement { convention, arguments, .. } = &placement;
+        let callee = self.callee(callee);
+        let site = self.record(callee, &call, &[]);
         let uses = self.pass_arguments(&placement, &args, call.signature.variadic, SlotId::OUTGOING, 0);
         let outgoing = &mut self.function.slots[SlotId::OUTGOING];
         outgoing.size = outgoing.size.max(arguments.stack_size.next_multiple_of(self.target.frame.alignment).into());
         outgoing.align = outgoing.align.max(arguments.stack_align);
-        self.function.traits.has_calls = true;
         let mut defs = Placed::new();
         if let Some(results) = &placement.results {
             self.receive(&placement.result_params, results, &mut defs);
         }
         let pops = if convention.callee_pops { arguments.stack_size as i32 } else { 0 };
-        let callee = self.callee(callee);
-        self.transfer(
-            Op::Call,
-            &[callee],
+        self.make_call(
+            callee,
+            &call,
             &uses,
             &defs,
-            Transfer { clobbers: !convention.preserved, pops, cold: call.cold, ..Transfer::default() },
+            Transfer { clobbers: !convention.preserved, pops, site, ..Transfer::default() },
         );
         let mut parts = defs.iter().map(|&(value, _)| value);
         let result = |(index, param): (usize, &Param)| match &placement.results {
@@ -333,9 +338,44 @@ impl Legalizer<'_> {
         Some(placement.result_params.iter().enumerate().map(result).collect())
     }
 
-    fn callee(&mut self, callee: Value) -> Value {
+    pub(crate) fn make_call(
+        &mut self,
+        callee: Value,
+        call: &Call,
+        uses: &[(Value, Reg)],
+        defs: &[(Value, Reg)],
+        mut transfer: Transfer,
+    ) {
+        (self.function.traits.has_calls, transfer.cold) = (true, call.cold);
+        if let Some(unwind) = call.unwind {
+            // An unwinder restores no more than C's convention preserves.
+            transfer.clobbers |= !self.target.conventions[0].preserved;
+            transfer.pad = Some(self.function.edges[unwind].to);
+        }
+        self.transfer(Op::Call, &[callee], uses, defs, transfer);
+        let recorded = transfer.site.iter().flat_map(|&site| &self.function.recordings[site as usize].operands);
+        self.function.order.extend(recorded.filter(|operand| operand.1 == Role::Def).map(|operand| operand.0));
+        call.unwind.into_iter().for_each(|unwind| self.split_at_invoke(unwind));
+    }
+
+    /// The exception and its selector, as the unwinder hands them to a landing pad.
+    pub(crate) fn land(&mut self) -> [Value; 2] {
+        let values =
+            [self.target.pointer, Type::I32].map(|ty| self.function.insts.add(Inst::new(Op::Result, ty, &[], self.at)));
+        if self.target.frame.exception.is_empty() {
+            self.refuse("this target has no `Exception` registers for landing pads".to_owned());
+        }
+        let defs: Placed = values.into_iter().zip(self.target.frame.exception.iter().copied()).collect();
+        self.transfer(Op::Entry, &[], &[], &defs, Transfer::default());
+        self.function.traits.unwind_table = true;
+        values
+    }
+
+    /// A symbol stays one, whatever its reach: the call's pattern knows the way.
+    pub(crate) fn callee(&mut self, callee: Value) -> Value {
         let inst = self.function.insts[self.function.resolve(callee)];
-        if inst.op == Op::Symbol && inst.imm == 0 { self.function.resolve(callee) } else { self.operand(callee) }
+        let is_direct = inst.op == Op::Symbol && inst.imm == 0 && self.resolved(inst.symbol()).is_none();
+        if is_direct { self.function.resolve(callee) } else { self.operand(callee) }
     }
 
     fn tail_call(&mut self, callee: Value, placement: &Placement, args: &[Value], variadic: bool) {
@@ -430,6 +470,11 @@ impl Legalizer<'_> {
 
     /// Calls a function of the library by the target's first convention.
     pub(crate) fn library_call(&mut self, function: u16, result: Type, args: &[Value], extension: Extension) -> Value {
+        let callee = self.symbol(Symbol::Library(function.into()), 0);
+        self.plain_call(callee, result, args, extension)
+    }
+
+    pub(crate) fn plain_call(&mut self, callee: Value, result: Type, args: &[Value], extension: Extension) -> Value {
         // C's `int` and `unsigned` alike are extended by their sign where a convention extends them.
         let param =
             |ty: Type| Param { extension: if ty == Type::I32 { Extension::Sign } else { extension }, ..Param::new(ty) };
@@ -437,7 +482,6 @@ impl Legalizer<'_> {
         let params = List::append(&mut self.function.params, types.into_iter().map(param));
         let results = List::append(&mut self.function.params, (result != Type::VOID).then(|| Param::new(result)));
         let args = List::append(&mut self.function.values, args.iter().copied());
-        let callee = self.symbol(Symbol::Library(function.into()), 0);
         let call =
             Call { signature: Signature { convention: 0, params, results, variadic: false }, args, ..Call::default() };
         self.lower_call(callee, call, false).and_then(|results| results.first().copied()).unwrap_or(callee)

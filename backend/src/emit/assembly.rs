@@ -3,7 +3,7 @@
 use super::order::Ordering;
 use super::sections::{Contents, SectionKey};
 use super::unwind::Rule;
-use super::{Compiled, syntax};
+use super::{Compiled, exceptions, syntax};
 use crate::id::List;
 use crate::ir::Symbol;
 use crate::ir::module::{Data, Definition, Global, GlobalId, Linkage, Module, Visibility};
@@ -102,7 +102,13 @@ impl FunctionWriter<'_> {
             |directive: &str| if compiled.unwind.is_some() { format!("\t.cfi_{directive}\n") } else { String::new() };
         section(text, &SectionKey::of_function(global))?;
         heading(text, global, compiled.align)?;
+        self.ordering.end.map_or(Ok(()), |_| writeln!(text, ".Lstart{number}:"))?;
         text.push_str(&frame_directive("startproc"));
+        if let Some(personality) = compiled.handlers.as_ref().and_then(|handlers| handlers.exceptions.personality) {
+            let pointer = exceptions::pointer_name(self.module, personality);
+            writeln!(text, "\t.cfi_personality {}, {}", exceptions::INDIRECT.0, name(pointer.as_bytes()))?;
+            writeln!(text, "\t.cfi_lsda {}, .L{}", exceptions::DIRECT.0, exceptions::table_name(self.id))?;
+        }
         let mut real = Vec::new();
         self.flatten(List::new(0, body), &mut real);
         let mut is_named = vec![false; self.function.labels as usize];
@@ -117,6 +123,9 @@ impl FunctionWriter<'_> {
         let listed =
             self.ordering.tables.iter().flatten().chain(self.ordering.addressed.iter().map(|(_, label)| label));
         listed.for_each(|label| is_named[label.0 as usize] = true);
+        let sites = self.ordering.call_sites.iter().flat_map(|site| [site.start, site.end, site.pad]);
+        let recorded = compiled.records.iter().map(|record| record.place.label);
+        sites.chain(recorded).chain(self.ordering.end).for_each(|label| is_named[label.0 as usize] = true);
         real.into_iter().try_for_each(|id| self.write_inst(text, id, &is_named))?;
         let name = symbol(global);
         writeln!(text, ".Lend{number}:\n\t.size\t{name}, .Lend{number}-{name}\n{}", frame_directive("endproc"))?;
@@ -170,7 +179,7 @@ impl FunctionWriter<'_> {
         };
         match symbol {
             Symbol::Global(global) => format!("{}{offset}", self::symbol(&self.module.globals[global])),
-            Symbol::Library(function) => self.target.library[function as usize].to_owned(),
+            Symbol::Library(function) => self.target.library_name(function).to_owned(),
             Symbol::Constant(index) => format!(".LCPI{number}_{index}{offset}"),
             Symbol::Table(index) => format!(".LJTI{number}_{index}{offset}"),
             Symbol::Label(label) => format!(".LBB{number}_{label}"),
@@ -221,13 +230,25 @@ fn write_data(text: &mut String, module: &Module<'_>, global: &Global<'_>, data:
         let zeros = end - start - given.len() as u64;
         if zeros == 0 { Ok(()) } else { writeln!(text, "\t.zero\t{zeros}") }
     };
-    let mut written = 0;
-    for address in &data.addresses {
-        plain(text, written, address.offset)?;
-        let (directive, from) =
-            (if address.size == 8 { "quad" } else { "long" }, if address.relative { "-." } else { "" });
-        writeln!(text, "\t.{directive}\t{}{}{from}", symbol(&module.globals[address.symbol]), addend(address.addend))?;
-        written = address.offset + u64::from(address.size);
+    let addresses = data.addresses.iter().map(|address| {
+        let from = if address.relative { "-." } else { "" };
+        (
+            address.offset,
+            address.size,
+            format!("{}{}{from}", symbol(&module.globals[address.symbol]), addend(address.addend)),
+        )
+    });
+    let distances = data.distances.iter().map(|distance| {
+        let label = |label: Label| format!(".LBB{}_{}", distance.function.0, label.0);
+        let from = distance.from.map_or_else(|| format!(".Lstart{}", distance.function.0), label);
+        (distance.offset, 4, format!("{}-{from}", label(distance.to)))
+    });
+    let (mut symbolic, mut written): (Vec<_>, _) = (addresses.chain(distances).collect(), 0);
+    symbolic.sort_by_key(|item| item.0);
+    for (offset, size, value) in symbolic {
+        plain(text, written, offset)?;
+        writeln!(text, "\t.{}\t{value}", if size == 8 { "quad" } else { "long" })?;
+        written = offset + u64::from(size);
     }
     plain(text, written, data.size.max(1))?;
     writeln!(text, "\t.size\t{}, {}\n", symbol(global), data.size)

@@ -1,7 +1,6 @@
 //! Writes a relocatable ELF file.
 
 use super::object::{Object, ObjectSymbol, SectionId, SymbolId, SymbolKind};
-use super::sections::Contents;
 use crate::id::IdVec;
 use crate::ir::module::{Linkage, Visibility};
 use object::write::elf::{FileHeader, Rel, SectionHeader, SectionIndex, Sym, SymbolIndex, Writer};
@@ -25,6 +24,7 @@ fn section_flags(letters: &str, in_group: bool) -> elf::SectionFlags {
         ('x', elf::SHF_EXECINSTR),
         ('M', elf::SHF_MERGE),
         ('S', elf::SHF_STRINGS),
+        ('T', elf::SHF_TLS),
     ];
     let start = if in_group { elf::SHF_GROUP } else { elf::SectionFlags::default() };
     all.into_iter().filter(|flag| letters.contains(flag.0)).fold(start, |flags, flag| flags | flag.1)
@@ -40,6 +40,7 @@ fn entry(symbol: &ObjectSymbol<'_>, st_name: u32, section: Option<SectionIndex>)
         SymbolKind::Plain => elf::STT_NOTYPE,
         SymbolKind::Function => elf::STT_FUNC,
         SymbolKind::Object => elf::STT_OBJECT,
+        SymbolKind::ThreadLocal => elf::STT_TLS,
         SymbolKind::Section => elf::STT_SECTION,
     };
     let visibility = match symbol.visibility {
@@ -136,8 +137,7 @@ pub(super) fn write(object: &Object<'_>) -> Vec<u8> {
             .collect::<Vec<_>>()
     };
     let group_offsets: Vec<_> = groups.iter().map(|group| writer.reserve_comdat(members(group).len())).collect();
-    let file_size =
-        |id: SectionId| if object.sections[id].key.contents == Contents::Zeros { 0 } else { object.sections[id].size };
+    let file_size = |id: SectionId| if object.sections[id].key.is_zeros() { 0 } else { object.sections[id].size };
     let offsets: Vec<_> = object
         .sections
         .ids()

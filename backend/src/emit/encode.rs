@@ -5,20 +5,23 @@
 //! is rare, and the function is encoded again.
 
 use super::code::{Code, Fixup};
+use super::exceptions::{CallSite, Handlers};
+use super::lines::Position;
 use super::order::Ordering;
 use super::unwind::Rule;
-use super::{Compiled, Patch};
+use super::{Compiled, Patch, Spot};
 use crate::error::{Fault, Result};
 use crate::id::{IdVec, List};
 use crate::ir::Symbol;
 use crate::mir::template::choose;
 use crate::mir::{Flow, Function, Inst, InstId, Label, MachineOp, Operand};
+use crate::stackmap::write::Entry;
 use crate::tables::{Opcode, Tables};
 use smallvec::SmallVec;
 
 /// A place in the code: an offset into the fixed bytes, and how many spans come before it.
 #[derive(Clone, Copy, Default)]
-struct Mark {
+pub(crate) struct Mark {
     offset: u32,
     spans: u32,
 }
@@ -42,6 +45,8 @@ pub(crate) struct Encoder {
     rules: Vec<(Mark, Rule)>,
     /// The function's own instructions. Expansions are appended after them.
     body: List,
+    /// Where the code of each instruction of the source starts, if that is wanted.
+    pub places: Option<Vec<(Mark, u32)>>,
 }
 
 /// The index in the pool of the label that an instruction branches to.
@@ -55,19 +60,63 @@ impl Encoder {
     /// Afterwards the first instructions of `function`, as many as it had, expand to real ones.
     pub fn run(&mut self, function: &mut Function, target: &Tables, ordering: &Ordering) -> Result<Compiled> {
         self.body = List::new(0, function.insts.len());
+        if !function.records.is_empty() {
+            self.fill_shadows(function, target, self.body)?;
+        }
         loop {
-            self.fixed.clear();
-            self.spans.clear();
-            self.fixup_spans.clear();
-            self.rules.clear();
+            self.clear();
             self.labels.reset(function.labels as usize, Mark::default());
             for id in self.body.ids() {
+                let (mark, inst) = (self.mark(), &function.insts[id]);
+                if let Some(places) = &mut self.places
+                    && matches!(inst.op, MachineOp::Inst(_) | MachineOp::Expanded)
+                    && places.last().is_none_or(|last| last.1 != inst.at)
+                {
+                    places.push((mark, inst.at));
+                }
                 self.add(function, target, id)?;
             }
             if self.relax(function, target)? {
                 return Ok(self.assemble(function, target, ordering));
             }
         }
+    }
+
+    fn clear(&mut self) {
+        self.fixed.clear();
+        self.spans.clear();
+        self.fixup_spans.clear();
+        self.rules.clear();
+        self.places.iter_mut().for_each(Vec::clear);
+    }
+
+    pub(super) fn size_of(&mut self, target: &Tables, opcode: Opcode, operands: &[Operand]) -> i64 {
+        self.scratch.clear();
+        self.scratch.encode(target, opcode, operands);
+        self.scratch.bytes.len() as i64
+    }
+
+    /// The size of an instruction before any branch has grown.
+    pub(super) fn least_size(&mut self, function: &mut Function, target: &Tables, id: InstId) -> Result<i64> {
+        self.clear();
+        self.add(function, target, id)?;
+        let branches: Vec<_> = self.spans.iter().map(|span| function.insts[span.inst]).collect();
+        let size = |inst: Inst| {
+            if let MachineOp::Inst(opcode) = inst.op {
+                self.size_of(target, opcode, function.operands_of(&inst))
+            } else {
+                0
+            }
+        };
+        Ok(branches.into_iter().map(size).sum::<i64>() + self.fixed.bytes.len() as i64)
+    }
+
+    /// The line table of the latest function.
+    pub fn lines(&self, position: impl Fn(u32) -> Option<Position>) -> Vec<(u32, Position)> {
+        let mut lines: Vec<_> =
+            self.places.iter().flatten().filter_map(|&(mark, at)| Some((self.address(mark), position(at)?))).collect();
+        lines.dedup_by_key(|line| line.1);
+        lines
     }
 
     fn mark(&self) -> Mark {
@@ -228,17 +277,36 @@ impl Encoder {
                 Operand::Symbol(symbol, addend) => {
                     let symbol =
                         if let Symbol::Label(label) = symbol { Symbol::Label(at(Label(label))) } else { symbol };
-                    patches.push(Patch {
-                        offset,
-                        elf_type: relocation.elf_type,
-                        symbol,
-                        addend: i64::from(addend) + bias,
-                    });
+                    patches.push(Patch { offset, relocation, symbol, addend: i64::from(addend) + bias });
                 }
                 _ => {}
             }
         }
+        let spot = |label: Label| Spot { label, offset: at(label) };
+        let site = |site: &CallSite<Label>| CallSite {
+            start: spot(site.start),
+            end: spot(site.end),
+            pad: spot(site.pad),
+            actions: site.actions,
+        };
+        let handlers = ordering.end.filter(|_| !ordering.call_sites.is_empty()).map(|end| {
+            let (exceptions, sites) = (function.exceptions.clone(), ordering.call_sites.iter().map(site).collect());
+            Box::new(Handlers { exceptions, sites, end: spot(end), symbols: None })
+        });
+        let placed = |Entry { id, place, patch_bytes, locations, live_outs }| Entry {
+            id,
+            place: spot(place),
+            patch_bytes,
+            locations,
+            live_outs,
+        };
+        let mut records: Vec<_> = function.records.drain(..).map(placed).collect();
+        records.sort_by_key(|record| record.place.offset);
         let compiled = Compiled {
+            handlers,
+            records,
+            stack_size: function.stack_size,
+            lines: Vec::new(),
             code: code.bytes,
             align,
             patches,

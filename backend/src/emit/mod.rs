@@ -4,9 +4,13 @@ pub(crate) mod assembly;
 pub(crate) mod code;
 mod elf;
 pub(crate) mod encode;
+pub(crate) mod exceptions;
+pub(crate) mod lines;
 pub(crate) mod object;
 pub(crate) mod order;
-mod sections;
+pub(crate) mod sections;
+mod shadows;
+pub(crate) mod support;
 pub(crate) mod syntax;
 mod unwind;
 
@@ -16,10 +20,17 @@ use crate::ir::module::GlobalId;
 /// A place in a function that the linker must patch.
 pub(crate) struct Patch {
     pub offset: u32,
-    pub elf_type: u32,
+    pub relocation: &'static crate::tables::Relocation,
     /// A label is given by its offset.
     pub symbol: Symbol,
     pub addend: i64,
+}
+
+/// A label, with its offset from the start of its function.
+#[derive(Clone, Copy)]
+pub(crate) struct Spot {
+    pub label: crate::mir::Label,
+    pub offset: u32,
 }
 
 /// One compiled function. Places in it are offsets from its start.
@@ -32,6 +43,11 @@ pub(crate) struct Compiled {
     pub tables: Vec<Vec<u32>>,
     pub addressed: Vec<(GlobalId, u32)>,
     pub unwind: Option<Vec<(u32, unwind::Rule)>>,
+    pub handlers: Option<Box<exceptions::Handlers>>,
+    pub records: Vec<crate::stackmap::write::Entry<Spot>>,
+    /// For those records, the size of the frame, unless it varies.
+    pub stack_size: Option<u64>,
+    pub lines: Vec<(u32, lines::Position)>,
     /// Its instructions and tables as assembly, if that is wanted.
     pub text: String,
 }

@@ -11,18 +11,18 @@ use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 
 ids! {
-    pub(super) SectionId;
-    pub(super) SymbolId;
+    pub(crate) SectionId;
+    pub(crate) SymbolId;
 }
 
-pub(super) struct Relocation {
+pub(crate) struct Relocation {
     pub offset: u64,
     pub elf_type: u32,
     pub symbol: SymbolId,
     pub addend: i64,
 }
 
-pub(super) struct Section<'a> {
+pub(crate) struct Section<'a> {
     pub key: SectionKey<'a>,
     /// Its start. The rest is zeros.
     pub bytes: Vec<u8>,
@@ -33,16 +33,17 @@ pub(super) struct Section<'a> {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum SymbolKind {
+pub(crate) enum SymbolKind {
     #[default]
     Plain,
     Function,
     Object,
+    ThreadLocal,
     Section,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct ObjectSymbol<'a> {
+pub(crate) struct ObjectSymbol<'a> {
     pub name: Cow<'a, [u8]>,
     pub kind: SymbolKind,
     pub linkage: Linkage,
@@ -54,7 +55,7 @@ pub(super) struct ObjectSymbol<'a> {
     pub is_needed: bool,
 }
 
-pub(super) struct Object<'a> {
+pub(crate) struct Object<'a> {
     pub target: &'a Tables,
     pub source_name: Option<&'a [u8]>,
     pub sections: IdVec<SectionId, Section<'a>>,
@@ -65,40 +66,6 @@ pub(super) struct Object<'a> {
     library: FxHashMap<u32, SymbolId>,
 }
 
-/// The ELF object for a module and its compiled functions.
-pub(crate) fn write(target: &Tables, module: &Module<'_>, functions: &[(GlobalId, Compiled)]) -> Vec<u8> {
-    let (sections, symbols, section_ids, constants, library) = Default::default();
-    let mut object = Object {
-        target,
-        source_name: module.source_name.as_deref(),
-        sections,
-        symbols,
-        section_ids,
-        constants,
-        library,
-    };
-    object.symbols.extend(module.globals.iter().map(declare));
-    object.section(SectionKey::plain(".text", Contents::Code));
-    functions.iter().for_each(|(id, compiled)| object.add_function(*id, &module.globals[*id], compiled));
-    for (id, global) in module.globals.ids().zip(module.globals.iter()) {
-        if let Definition::Data(data) = &global.definition {
-            object.add_data(id, global, data);
-        }
-    }
-    for (id, global) in module.globals.ids().zip(module.globals.iter()) {
-        if let Definition::Alias(to, offset) = global.definition {
-            let ObjectSymbol { section, value, size, kind, .. } = object.symbols[SymbolId(to.0)];
-            object.define(id, section, value.wrapping_add_signed(offset), size.saturating_sub(offset as u64), kind);
-        }
-    }
-    object.add_unwind_data(functions);
-    for &(name, elf_type, bytes) in target.object.sections.iter().chain(&[(".note.GNU-stack", 1, &[][..])]) {
-        let section = object.section(SectionKey::plain(name, Contents::Note(elf_type)));
-        object.append(section, bytes, bytes.len() as u64, 1);
-    }
-    super::elf::write(&object)
-}
-
 fn declare<'a>(global: &'a Global<'_>) -> ObjectSymbol<'a> {
     let name = if global.linkage == Linkage::Private {
         [b".L", &*global.name].concat().into()
@@ -106,10 +73,55 @@ fn declare<'a>(global: &'a Global<'_>) -> ObjectSymbol<'a> {
         Cow::Borrowed(&*global.name)
     };
     let is_needed = global.is_defined() && global.linkage != Linkage::Private;
-    ObjectSymbol { name, linkage: global.linkage, visibility: global.visibility, is_needed, ..ObjectSymbol::default() }
+    let kind = if global.thread_local.is_some() { SymbolKind::ThreadLocal } else { SymbolKind::Plain };
+    ObjectSymbol {
+        name,
+        kind,
+        linkage: global.linkage,
+        visibility: global.visibility,
+        is_needed,
+        ..ObjectSymbol::default()
+    }
 }
 
 impl<'a> Object<'a> {
+    pub fn gather(target: &'a Tables, module: &'a Module<'_>, functions: &'a [(GlobalId, Compiled)]) -> Self {
+        let (sections, symbols, section_ids, constants, library) = Default::default();
+        let mut object = Object {
+            target,
+            source_name: module.source_name.as_deref(),
+            sections,
+            symbols,
+            section_ids,
+            constants,
+            library,
+        };
+        object.symbols.extend(module.globals.iter().map(declare));
+        object.section(SectionKey::plain(".text", Contents::Code));
+        functions.iter().for_each(|(id, compiled)| object.add_function(*id, &module.globals[*id], compiled));
+        for (id, global) in module.globals.ids().zip(module.globals.iter()) {
+            if let Definition::Data(data) = &global.definition {
+                object.add_data(id, global, data);
+            }
+        }
+        for (id, global) in module.globals.ids().zip(module.globals.iter()) {
+            if let Definition::Alias(to, offset) = global.definition {
+                let ObjectSymbol { section, value, size, kind, .. } = object.symbols[SymbolId(to.0)];
+                object.define(id, section, value.wrapping_add_signed(offset), size.saturating_sub(offset as u64), kind);
+            }
+        }
+        object.add_unwind_data(functions);
+        object
+    }
+
+    pub fn write(mut self) -> Vec<u8> {
+        for &(name, elf_type, bytes) in self.target.object.sections.iter().chain(&[(".note.GNU-stack", 1, &[][..])]) {
+            let section = self.section(SectionKey::plain(name, Contents::Note(elf_type)));
+            self.append(section, bytes, bytes.len() as u64, 1);
+        }
+        super::elf::write(&self)
+    }
+
     fn section(&mut self, key: SectionKey<'a>) -> SectionId {
         *self.section_ids.entry(key).or_insert_with_key(|key| {
             let section = Some(self.sections.next_id());
@@ -168,7 +180,7 @@ impl<'a> Object<'a> {
     }
 
     fn library_symbol(&mut self, function: u32) -> SymbolId {
-        let name = self.target.library[function as usize].as_bytes();
+        let name = self.target.library_name(function).as_bytes();
         *self.library.entry(function).or_insert_with(|| {
             let declared = self.symbols.ids().find(|&symbol| self.symbols[symbol].name == name);
             declared.unwrap_or_else(|| self.symbols.add(ObjectSymbol { name: name.into(), ..ObjectSymbol::default() }))
@@ -217,7 +229,7 @@ impl<'a> Object<'a> {
                 Symbol::Table(index) => tables[index as usize],
                 Symbol::Label(offset) => self.label(".Llabel", text, start + u64::from(offset)),
             };
-            self.relocate(text, start + u64::from(patch.offset), patch.elf_type, symbol, patch.addend);
+            self.relocate(text, start + u64::from(patch.offset), patch.relocation.elf_type, symbol, patch.addend);
         }
     }
 
@@ -228,7 +240,13 @@ impl<'a> Object<'a> {
         let section = self.section(SectionKey::of_data(global, data));
         // Even an empty variable has an address of its own.
         let start = self.append(section, &data.bytes, data.size.max(1), global.align);
-        self.define(id, Some(section), start, data.size, SymbolKind::Object);
+        self.define(
+            id,
+            Some(section),
+            start,
+            data.size,
+            if global.thread_local.is_some() { SymbolKind::ThreadLocal } else { SymbolKind::Object },
+        );
         let format = &self.target.object;
         for address in &data.addresses {
             let elf_type = if address.relative {
@@ -241,25 +259,22 @@ impl<'a> Object<'a> {
     }
 
     fn add_unwind_data(&mut self, functions: &[(GlobalId, Compiled)]) {
-        let described = functions.iter().filter_map(|(id, compiled)| {
-            Some((id.0 as usize, compiled.code.len() as u32, compiled.unwind.as_deref()?))
-        });
-        let (bytes, references) = unwind::eh_frame(self.target, described);
-        if references.is_empty() {
+        let unwind::Relocatable { bytes, relocations } = unwind::eh_frame(self.target, functions);
+        if relocations.is_empty() {
             return;
         }
         let section = self.section(SectionKey::plain(".eh_frame", Contents::ReadOnly));
-        let start = self.append(section, &bytes, bytes.len() as u64, self.target.pointer.bytes());
-        for (offset, function) in references {
-            if let ObjectSymbol { section: Some(text), value, .. } = self.symbols[SymbolId(function as u32)] {
-                self.relocate(
-                    section,
-                    start + offset,
-                    self.target.object.relative_32,
-                    self.sections[text].symbol,
-                    value as i64,
-                );
-            }
+        let start = self.append(section, bytes.slice(), bytes.slice().len() as u64, self.target.pointer.bytes());
+        for relocation in relocations {
+            let gimli::write::RelocationTarget::Symbol(symbol) = relocation.target else { continue };
+            // A function's entry describes this copy of it, whichever the linker keeps.
+            let (symbol, addend) = match self.symbols[SymbolId(symbol as u32)] {
+                ObjectSymbol { section: Some(text), value, kind: SymbolKind::Function, .. } => {
+                    (self.sections[text].symbol, value as i64)
+                }
+                _ => (SymbolId(symbol as u32), 0),
+            };
+            self.relocate(section, start + relocation.offset as u64, self.target.object.relative_32, symbol, addend);
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Puts the blocks in their final order, and makes jumps and labels explicit.
 
+use super::exceptions::CallSite;
 use crate::id::IdVec;
 use crate::ir::module::GlobalId;
 use crate::ir::{BlockId, EdgeId};
-use crate::mir::{Destination, Exit, Function, Inst, Label, MachineOp, Operand};
+use crate::mir::{Destination, Exit, Flow, Function, Inst, Label, MachineOp, Operand};
 use crate::tables::Tables;
 
 /// A block that runs this much less often than the one before it goes to the end.
@@ -27,6 +28,9 @@ pub(crate) struct Ordering {
     /// The labels that jump tables and `blockaddress` refer to.
     pub tables: Vec<Vec<Label>>,
     pub addressed: Vec<(GlobalId, Label)>,
+    pub call_sites: Vec<CallSite<Label>>,
+    /// After the last instruction, if something needs that place.
+    pub end: Option<Label>,
     links: IdVec<BlockId, Link>,
     edges: Vec<EdgeId>,
     order: Vec<BlockId>,
@@ -43,6 +47,7 @@ impl Ordering {
         self.chain(function);
         self.arrange(function);
         self.output.clear();
+        self.call_sites.clear();
         let mut framed = Some(false);
         for position in 0..self.order.len() {
             let (block, data) = (self.order[position], function.blocks[self.order[position]]);
@@ -54,8 +59,13 @@ impl Ordering {
             }
             self.push(function, MachineOp::Label, Operand::label(self.label(block)));
             self.output.extend(function.insts_of(block));
+            if data.exit == Exit::Jump && data.edges.len() == 2 {
+                self.enclose_invoke(function, EdgeId(data.edges.start + 1));
+            }
             framed = self.finish_block(function, target, block, self.order.get(position + 1).copied());
         }
+        self.end = (!self.call_sites.is_empty() || !function.records.is_empty()).then(|| function.new_label());
+        self.end.into_iter().for_each(|end| self.push(function, MachineOp::Label, Operand::label(end)));
         std::mem::swap(&mut *function.insts, &mut self.output);
         self.tables = function
             .tables
@@ -67,6 +77,25 @@ impl Ordering {
             Destination::Block(block) => (symbol, self.label(self.links[block].destination)),
         };
         self.addressed = function.addressed.iter().map(label).collect();
+    }
+
+    /// Puts labels round the last call so far, which may unwind along an edge.
+    fn enclose_invoke(&mut self, function: &mut Function, unwind: EdgeId) {
+        let (start, end, pad) = (function.new_label(), function.new_label(), self.edge_label(function, unwind));
+        let mut calls = self
+            .output
+            .iter()
+            .enumerate()
+            .rev()
+            .filter_map(|(index, inst)| if let Flow::Call(call) = inst.flow { Some((index, call)) } else { None });
+        let Some((index, actions)) =
+            calls.next().and_then(|(index, call)| Some((index, function.transfers[call as usize].pad?)))
+        else {
+            return;
+        };
+        self.output.insert(index, function.make(MachineOp::Label, [Operand::label(start)], self.output[index].at));
+        self.push(function, MachineOp::Label, Operand::label(end));
+        self.call_sites.push(CallSite { start, end, pad, actions });
     }
 
     fn label(&self, block: BlockId) -> Label {
@@ -136,7 +165,8 @@ impl Ordering {
             for edge in data.edges.ids::<EdgeId>().filter(|_| is_kept) {
                 let link = &mut self.links[function.edges[edge].to];
                 (link.is_reached, link.jumped_to) = (true, link.jumped_to + function.edges[edge].frequency);
-                self.edges.extend((data.exit != Exit::Other).then_some(edge));
+                let may_fall = data.exit == Exit::Branch || data.exit == Exit::Jump && edge.0 == data.edges.start;
+                self.edges.extend(may_fall.then_some(edge));
             }
         }
         let priority = |&id: &EdgeId| {

@@ -1,14 +1,17 @@
 //! Which section each thing goes in, for objects and assembly alike.
 
-use crate::ir::module::{Data, Global};
+use crate::ir::module::{Data, Global, Linkage};
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Contents {
+pub(crate) enum Contents {
     Code,
     ReadOnly,
     Writable,
     Zeros,
+    ThreadLocal {
+        is_zeros: bool,
+    },
     /// Constants of this size, of which the linker keeps one of each.
     Constants(u32),
     Strings,
@@ -17,7 +20,7 @@ pub(super) enum Contents {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct SectionKey<'a> {
+pub(crate) struct SectionKey<'a> {
     pub name: Cow<'a, [u8]>,
     pub contents: Contents,
     pub comdat: Option<&'a [u8]>,
@@ -63,7 +66,15 @@ impl<'a> SectionKey<'a> {
 
     pub fn of_data(global: &'a Global<'_>, data: &Data) -> Self {
         let is_zero = data.bytes.is_empty() && data.addresses.is_empty();
+        let is_named = |prefix: &str| global.section.as_ref().is_some_and(|name| name.starts_with(prefix.as_bytes()));
         match data.constant {
+            _ if global.thread_local.is_some() => {
+                let is_zeros = is_zero && (global.section.is_none() || is_named(".tbss"));
+                Self::of(global, if is_zeros { ".tbss" } else { ".tdata" }, Contents::ThreadLocal { is_zeros })
+            }
+            true if is_named(".debug_") && global.linkage == Linkage::Private => {
+                Self::of(global, "", Contents::Note(1))
+            }
             true if data.mergeable_string && global.align == 1 && global.section.is_none() => {
                 Self::of(global, ".rodata.str1.1", Contents::Strings)
             }
@@ -71,18 +82,22 @@ impl<'a> SectionKey<'a> {
                 Self::of(global, ".rodata", Contents::ReadOnly)
             }
             true => Self::of(global, ".data.rel.ro", Contents::Writable),
-            false if is_zero && global.section.as_ref().is_none_or(|name| name.starts_with(b".bss")) => {
+            false if is_zero && (global.section.is_none() || is_named(".bss")) => {
                 Self::of(global, ".bss", Contents::Zeros)
             }
             false => Self::of(global, ".data", Contents::Writable),
         }
     }
 
+    pub fn is_zeros(&self) -> bool {
+        matches!(self.contents, Contents::Zeros | Contents::ThreadLocal { is_zeros: true })
+    }
+
     pub fn elf_type(&self) -> u32 {
         const PROGBITS: u32 = 1;
         let by_name = [(".init_array", 14), (".fini_array", 15), (".preinit_array", 16), (".note.", 7)];
         match self.contents {
-            Contents::Zeros => 8,
+            _ if self.is_zeros() => 8,
             Contents::Note(elf_type) => elf_type,
             _ => by_name
                 .iter()
@@ -97,6 +112,7 @@ impl<'a> SectionKey<'a> {
             Contents::Code => ("ax", 0),
             Contents::ReadOnly => ("a", 0),
             Contents::Writable | Contents::Zeros => ("aw", 0),
+            Contents::ThreadLocal { .. } => ("awT", 0),
             Contents::Constants(size) => ("aM", size),
             Contents::Strings => ("aMS", 1),
             Contents::Note(_) => ("", 0),

@@ -1,11 +1,14 @@
 //! Unwind rules, as `.eh_frame` and as `.cfi_*` directives.
 
+use super::Compiled;
+use super::exceptions::{DIRECT, INDIRECT};
+use crate::ir::module::GlobalId;
 use crate::mir::{MachineOp, Operand};
 use crate::tables::Tables;
 use gimli::write::{
     Address, CallFrameInstruction, CommonInformationEntry, EhFrame, EndianVec, FrameDescriptionEntry, FrameTable,
 };
-use gimli::write::{RelocateWriter, Relocation, RelocationTarget};
+use gimli::write::{RelocateWriter, Relocation};
 use gimli::{LittleEndian, Register};
 use std::fmt;
 
@@ -51,13 +54,20 @@ impl fmt::Display for Rule {
     }
 }
 
-struct Section {
-    bytes: EndianVec<LittleEndian>,
-    /// Each place that refers to a function, with the function's index.
-    references: Vec<(u64, usize)>,
+/// A section that gimli writes, with the places that refer to symbols by their [`GlobalId`].
+#[derive(Clone)]
+pub(super) struct Relocatable {
+    pub bytes: EndianVec<LittleEndian>,
+    pub relocations: Vec<Relocation>,
 }
 
-impl RelocateWriter for Section {
+impl Default for Relocatable {
+    fn default() -> Self {
+        Self { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() }
+    }
+}
+
+impl RelocateWriter for Relocatable {
     type Writer = EndianVec<LittleEndian>;
 
     fn writer(&self) -> &Self::Writer {
@@ -69,23 +79,17 @@ impl RelocateWriter for Section {
     }
 
     fn relocate(&mut self, relocation: Relocation) {
-        if let RelocationTarget::Symbol(function) = relocation.target {
-            self.references.push((relocation.offset as u64, function));
-        }
+        self.relocations.push(relocation);
     }
 }
 
-/// The bytes of `.eh_frame` for functions given by index, size and rules, and the places in it
-/// that need the 32-bit distance to a function.
-pub(super) fn eh_frame<'a>(
-    target: &Tables,
-    functions: impl Iterator<Item = (usize, u32, &'a [(u32, Rule)])>,
-) -> (Vec<u8>, Vec<(u64, usize)>) {
+/// `.eh_frame`. Each of its relocations wants the 32-bit distance to a symbol.
+pub(super) fn eh_frame(target: &Tables, functions: &[(GlobalId, Compiled)]) -> Relocatable {
     let (frame, pointer) = (&target.frame, target.pointer.bytes() as i32);
     let stack_pointer = target.register(frame.stack_pointer).dwarf.unwrap_or(0);
     let encoding = gimli::Encoding { address_size: pointer as u8, format: gimli::Format::Dwarf32, version: 1 };
     let mut common = CommonInformationEntry::new(encoding, 1, -4, Register(frame.return_address_dwarf));
-    common.fde_address_encoding = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
+    common.fde_address_encoding = DIRECT;
     common.add_instruction(CallFrameInstruction::Cfa(
         Register(stack_pointer),
         if frame.link.is_some() { 0 } else { pointer },
@@ -93,17 +97,25 @@ pub(super) fn eh_frame<'a>(
     if frame.link.is_none() {
         common.add_instruction(CallFrameInstruction::Offset(Register(frame.return_address_dwarf), -pointer));
     }
-    let mut table = FrameTable::default();
-    let common = table.add_cie(common);
-    for (symbol, size, rules) in functions {
-        let (mut entry, mut cfa_register) =
-            (FrameDescriptionEntry::new(Address::Symbol { symbol, addend: 0 }, size), stack_pointer);
+    let (mut table, address) =
+        (FrameTable::default(), |symbol: GlobalId| Address::Symbol { symbol: symbol.0 as usize, addend: 0 });
+    let plain = table.add_cie(common.clone());
+    for (id, compiled, rules) in
+        functions.iter().filter_map(|(id, compiled)| Some((*id, compiled, compiled.unwind.as_ref()?)))
+    {
+        let size = compiled.code.len() as u32;
+        let (mut entry, mut cfa_register, mut own) =
+            (FrameDescriptionEntry::new(address(id), size), stack_pointer, plain);
         for &(offset, rule) in rules.iter().filter(|rule| rule.0 < size) {
             entry.add_instruction(offset, rule.instruction(&mut cfa_register));
         }
-        table.add_fde(common, entry);
+        if let Some([personality, handlers]) = compiled.handlers.as_ref().and_then(|handlers| handlers.symbols) {
+            (common.personality, common.lsda_encoding) = (Some((INDIRECT, address(personality))), Some(DIRECT));
+            (own, entry.lsda) = (table.add_cie(common.clone()), Some(address(handlers)));
+        }
+        table.add_fde(own, entry);
     }
-    let mut section = EhFrame(Section { bytes: EndianVec::new(LittleEndian), references: Vec::new() });
+    let mut section = EhFrame(Relocatable::default());
     table.write_eh_frame(&mut section).expect("saves lie at multiples of four bytes, and rules are in order");
-    (section.0.bytes.into_vec(), section.0.references)
+    section.0
 }

@@ -55,8 +55,11 @@ impl<'a> Builder<'a> {
     /// Appends the real instructions for one that may be a pseudo-instruction, or name a slot.
     pub fn lower(&mut self, inst: Inst) -> Result<()> {
         self.at = inst.at;
-        let MachineOp::Inst(opcode) = inst.op else { return self.lower_pseudo(inst) };
-        let infos = self.target.instruction(opcode).operands;
+        let infos = match inst.op {
+            MachineOp::Inst(opcode) => self.target.instruction(opcode).operands,
+            MachineOp::Site => &[],
+            _ => return self.lower_pseudo(inst),
+        };
         let mut scratch_is_free = self.needs.scratch;
         for (index, info) in inst.operands.range().zip(infos) {
             let Some(distance) = info.offset_after.map(usize::from) else { continue };
@@ -80,7 +83,12 @@ impl<'a> Builder<'a> {
         if let Flow::TailCall(transfer) = inst.flow {
             self.epilogue(Then::GoOn(self.function.transfers[transfer as usize].pops.into()))?;
         }
-        self.output.push(inst);
+        match inst.flow {
+            Flow::Call(transfer) if let Some(site) = self.function.transfers[transfer as usize].site => {
+                self.lower_site(inst, site)?
+            }
+            _ => self.output.push(inst),
+        }
         if let Flow::Call(transfer) = inst.flow
             && let pops @ 1.. = i64::from(self.function.transfers[transfer as usize].pops)
         {

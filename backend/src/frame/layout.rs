@@ -155,7 +155,9 @@ impl Layout {
                 by_end.extend(slot.live.map(|(_, end)| Reverse((end, cell))));
             }
         }
-        cells.sort_by_key(|cell| cell.size.max(cell.align.into()));
+        cells.sort_by_key(|cell| {
+            (function.slots[cell.slots[0]].kind == SlotKind::Guard, cell.size.max(cell.align.into()))
+        });
         cells.iter().fold(function.slots[SlotId::OUTGOING].size, |end, cell| {
             let offset = end.next_multiple_of(cell.align.into());
             cell.slots.iter().for_each(|&slot| self.offsets[slot] = offset);

@@ -3,6 +3,7 @@
 mod builder;
 pub(crate) mod layout;
 mod sequences;
+mod sites;
 mod wrap;
 
 use crate::error::{Result, fail};
@@ -103,6 +104,8 @@ impl Framing {
         cfg: &mut Cfg,
     ) -> Result<()> {
         self.layout.compute(function, target, needs, withheld);
+        let is_fixed = needs.realign.is_none() && !function.traits.moves_stack_pointer;
+        function.stack_size = is_fixed.then(|| self.layout.total - self.layout.entry);
         self.prologue = (!self.layout.is_empty()).then(|| wrap::place_prologue(function, target, &self.layout, cfg));
         let shared = self.prologue.and_then(|_| share_epilogues(function, &self.layout));
         let leaving = wrap::split_exits(function, shared);

@@ -3,7 +3,9 @@
 //! Every value is an instruction. Blocks have parameters instead of phis, and an edge carries the
 //! arguments. Constants stand in no block.
 
+pub(crate) mod atomic;
 pub(crate) mod cfg;
+pub(crate) mod exceptions;
 pub(crate) mod loops;
 pub(crate) mod module;
 mod op;
@@ -12,7 +14,8 @@ mod types;
 pub(crate) mod verify;
 
 use crate::id::{IdVec, List, ids};
-use crate::tables::{Reg, Units};
+use crate::stackmap::{Recording, Site};
+use crate::tables::{Reg, Role, Units};
 use module::GlobalId;
 pub use op::Op;
 pub use types::Type;
@@ -155,6 +158,8 @@ pub(crate) enum SlotKind {
     Arguments,
     Local,
     Spill,
+    /// The canary of the stack protector, above all others.
+    Guard,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -217,6 +222,10 @@ pub(crate) struct Call {
     pub args: List,
     pub tail: Tail,
     pub cold: bool,
+    /// An index into `Function::sites`.
+    pub site: Option<u32>,
+    /// For an `invoke`, the edge to its landing pad.
+    pub unwind: Option<EdgeId>,
 }
 
 /// What a call, the entry or a return does with registers, once the convention is applied.
@@ -228,6 +237,10 @@ pub(crate) struct Transfer {
     /// For a call, the bytes that the callee frees. For a tail call, those to free before it.
     pub pops: i32,
     pub cold: bool,
+    /// An index into `Function::recordings`.
+    pub site: Option<u32>,
+    /// For an `invoke`, the key of its landing pad in `Exceptions::pads`.
+    pub pad: Option<BlockId>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -247,6 +260,7 @@ pub(crate) struct Traits {
     /// The most that the stack may grow untouched.
     pub probe_interval: Option<u32>,
     pub force_realign: bool,
+    pub protects_stack: bool,
     pub calls_returns_twice: bool,
     pub has_calls: bool,
     pub moves_stack_pointer: bool,
@@ -272,6 +286,9 @@ pub(crate) struct Function {
     pub slots: IdVec<SlotId, Slot>,
     pub calls: Vec<Call>,
     pub transfers: Vec<Transfer>,
+    pub sites: Vec<Site>,
+    pub recordings: Vec<Recording>,
+    pub exceptions: exceptions::Exceptions,
     /// Blocks whose address is taken, with the symbol for each.
     pub addressed: Vec<(GlobalId, BlockId)>,
     /// The bytes of each pooled constant.
@@ -297,6 +314,9 @@ impl Function {
         self.slots.reset(2, Slot { size: 0, align: 1, kind: SlotKind::Arguments, live: None, at });
         self.calls.clear();
         self.transfers.clear();
+        self.sites.clear();
+        self.recordings.clear();
+        self.exceptions = Default::default();
         self.addressed.clear();
         self.constants.clear();
         self.tables.clear();
@@ -369,6 +389,19 @@ impl Function {
         Symbol::Constant(self.constants.len() as u32 - 1)
     }
 
+    /// The site of a call that is not lowered yet.
+    pub fn site_of(&self, inst: &Inst) -> Option<&Site> {
+        let call = (inst.op == Op::Call && self.transfers.is_empty()).then(|| &self.calls[inst.imm as usize])?;
+        Some(&self.sites[call.site? as usize])
+    }
+
+    /// The value that a pointer is after a statepoint.
+    pub fn relocate(&mut self, site: u32, pointer: Value, at: u32) -> Value {
+        let new = self.insts.add(Inst::new(Op::Result, self.ty(pointer), &[], at));
+        self.sites[site as usize].relocations.push((pointer, new));
+        new
+    }
+
     pub fn insts_of(&self, block: BlockId) -> &[Value] {
         &self.order[self.blocks[block].insts.range()]
     }
@@ -384,10 +417,15 @@ impl Function {
         let lowered = !self.transfers.is_empty();
         let list = match inst.op {
             Op::Call | Op::Tailcall | Op::Ret if lowered => {
-                let uses = self.transfers[inst.imm as usize].uses;
+                let Transfer { uses, site, .. } = self.transfers[inst.imm as usize];
+                let recorded = site.iter().flat_map(|&site| &self.recordings[site as usize].operands);
+                recorded.filter(|operand| operand.1 == Role::Use).for_each(|operand| visit(operand.0));
                 return self.placed[uses.range()].iter().for_each(|&(operand, _)| visit(operand));
             }
-            Op::Call => self.calls[inst.imm as usize].args,
+            Op::Call => {
+                self.site_of(inst).into_iter().flat_map(Site::values).for_each(&mut visit);
+                self.calls[inst.imm as usize].args
+            }
             Op::BuildVector | Op::Ret => inst.list(),
             _ => return,
         };

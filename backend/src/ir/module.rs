@@ -44,9 +44,28 @@ pub(crate) struct Data {
     /// Its start. The rest is zeros.
     pub bytes: Vec<u8>,
     pub addresses: Vec<Address>,
+    pub distances: Vec<Distance>,
     pub constant: bool,
     /// A string whose address does not matter, which the linker may merge with others.
     pub mergeable_string: bool,
+}
+
+/// Four bytes of data that say how far apart two labels are, which assembly leaves to the assembler.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Distance {
+    pub offset: u64,
+    pub function: GlobalId,
+    /// `None` for the start of the function.
+    pub from: Option<crate::mir::Label>,
+    pub to: crate::mir::Label,
+}
+
+/// How a thread-local variable may be reached, from the most general way to the fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ThreadModel {
+    Dynamic,
+    InitialExec,
+    LocalExec,
 }
 
 /// An address within data.
@@ -68,7 +87,7 @@ pub(crate) struct Global<'s> {
     pub visibility: Visibility,
     /// It ends up in the executable or library that this module does.
     pub dso_local: bool,
-    pub thread_local: bool,
+    pub thread_local: Option<ThreadModel>,
     pub is_function: bool,
     pub align: u32,
     pub section: Option<Cow<'s, [u8]>>,
@@ -90,4 +109,6 @@ impl Global<'_> {
 pub(crate) struct Module<'s> {
     pub source_name: Option<Cow<'s, [u8]>>,
     pub globals: IdVec<GlobalId, Global<'s>>,
+    /// Its source says that it will be in no shared library.
+    pub is_executable: bool,
 }

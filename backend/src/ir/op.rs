@@ -22,6 +22,8 @@ operations! {
     1: Alias;
     /// A value of an illegal type, which the legalizer has split into those of its list.
     0: Parts;
+    /// A vector of `i1`, as its operand has it in lanes of all ones or zeros.
+    1: Mask;
     2: Add Sub Mul Sdiv Udiv Srem Urem Smulh Umulh And Or Xor Shl Lshr Ashr Rotl Rotr;
     2: Smin Smax Umin Umax SaddSat UaddSat SsubSat UsubSat Scmp Ucmp;
     1: Ctpop Ctlz Cttz Bswap Bitreverse Abs;
@@ -48,6 +50,8 @@ operations! {
     1: Load;
     /// Value, address.
     2: Store StoreRelease StoreSeqCst AtomicXchg AtomicAdd AtomicAnd AtomicOr AtomicXor;
+    /// `Inst::imm` is its place in `Update::ALL`.
+    2: AtomicUpdate;
     1: LoadAcquire LoadSeqCst;
     /// Expected, new, address.
     3: Cmpxchg;
@@ -67,10 +71,10 @@ operations! {
     2: VaCopy;
     /// `Inst::imm` is the call's index. The operand is the callee.
     1: Call;
-    /// Defines the registers that hold the arguments.
+    /// Defines the registers that hold the arguments, or at a landing pad the exception.
     0: Entry;
     /// Terminators.
-    0: Jump Ret Unreachable;
+    0: Jump Invoke Ret Unreachable;
     1: Brcond Switch Brind Tailcall;
     2: HandlerReturn;
 }

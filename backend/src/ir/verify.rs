@@ -62,6 +62,9 @@ impl Verifier {
                     fail!(inst.at, "{user} uses a value that is not defined on every path here");
                 }
                 self.defined_in[value] = block;
+                for &(_, new) in function.site_of(inst).iter().flat_map(|site| &site.relocations) {
+                    self.defined_in[new] = block;
+                }
             }
         }
         Ok(())

@@ -41,6 +41,7 @@ impl Legalizer<'_> {
         if block == BlockId::ENTRY {
             self.function.blocks[block].params = List::default();
             self.lower_entry(&params);
+            self.guard = self.function.traits.protects_stack.then(|| self.set_guard());
         } else if params.iter().any(|&param| !self.is_legal(self.function.ty(param))) {
             let mut legal = Values::new();
             params.iter().for_each(|&param| self.split_param(param, &mut legal));
@@ -57,7 +58,10 @@ impl Legalizer<'_> {
                 Op::HandlerReturn if self.target.frame.handler_return.is_none() => {
                     return self.refuse("`llvm.eh.return` is not supported on this target".to_owned());
                 }
-                op if op.is_terminator() => return self.terminate(inst, old.edges),
+                op if op.is_terminator() => {
+                    self.terminate(inst, old.edges);
+                    return self.write_pending_returns();
+                }
                 _ => self.rewrite(value),
             }
         }
@@ -70,7 +74,11 @@ impl Legalizer<'_> {
         let results: Values = (1..=call.signature.results.len() as u32).map(|index| Value(value.0 + index)).collect();
         let before_return = call.tail != Tail::Never
             && self.returned_after(rest, edges).is_some_and(|values| values.is_empty() || values == results);
-        let Some(values) = self.lower_call(inst.args[0], call, before_return) else { return false };
+        let Some(values) =
+            self.lower_call(inst.args[0], call, before_return && (self.guard.is_none() || call.tail == Tail::Must))
+        else {
+            return false;
+        };
         results.into_iter().zip(values).for_each(|(old, new)| self.replace(old, new));
         true
     }
@@ -138,6 +146,7 @@ impl Legalizer<'_> {
         let returned = match inst.op {
             Op::Ret => Some(self.function.values[inst.list().range()].into()),
             Op::Jump => self.returned_along(self.function.edges[EdgeId(edges.start)]),
+            Op::Invoke => return self.terminate(Inst { op: Op::Jump, ..inst }, List { end: edges.start + 1, ..edges }),
             _ => None,
         };
         if let Some(values) = returned {
@@ -165,11 +174,26 @@ impl Legalizer<'_> {
                 self.end_block(edges);
             }
         }
+    }
+
+    fn write_pending_returns(&mut self) {
         while let Some((values, block)) = self.returns.pending.pop() {
             self.start_block(block);
             self.lower_return(&values);
             self.end_block(List::default());
         }
+    }
+
+    /// Ends the block after a call that may unwind, writes where it lands, and goes on in a new block.
+    pub(crate) fn split_at_invoke(&mut self, unwind: EdgeId) {
+        let (next, landing, edge) = (self.new_block(), self.new_block(), self.function.edges[unwind]);
+        let ways = [(next, 4096.0), (landing, 1.0)].map(|(to, weight)| Edge { to, args: List::default(), weight });
+        self.branch(Inst::new(Op::Invoke, Type::VOID, &[], self.at), ways);
+        self.start_block(landing);
+        let exception = self.land();
+        self.function.values[edge.args.range()][edge.args.len() - 2..].copy_from_slice(&exception);
+        self.terminate(Inst::new(Op::Jump, Type::VOID, &[], self.at), List { start: unwind.0, end: unwind.0 + 1 });
+        self.start_block(next);
     }
 
     fn rewrite_edge(&mut self, id: EdgeId) {

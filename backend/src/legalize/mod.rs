@@ -4,12 +4,15 @@
 //! at once, by the same code, so rewrites may use any operation on any type. A legal instruction
 //! stays where it is in the arena, and only its place in the block is written again.
 
+mod atomic;
 mod build;
 mod control;
 mod divide;
 mod expand;
+mod guard;
 mod integer;
 mod memory;
+mod native;
 mod parts;
 mod simplify;
 mod switch;
@@ -27,13 +30,15 @@ pub(crate) type Values = smallvec::SmallVec<[Value; 8]>;
 pub(crate) struct Legalizer<'a> {
     pub function: &'a mut Function,
     pub target: &'a Tables,
-    environment: &'a Environment<'a>,
+    pub environment: &'a Environment<'a>,
     pub incoming: Incoming,
     /// Where the source has the instruction being rewritten.
     pub at: u32,
     /// The block being written.
     block: BlockId,
     returns: control::Returns,
+    /// The slot of the stack protector's canary.
+    guard: Option<crate::ir::SlotId>,
     /// The first refusal. Rewriting goes on with undefined values, which keeps its code plain.
     fault: Option<Fault>,
 }
@@ -49,6 +54,7 @@ pub(crate) fn legalize(function: &mut Function, order: &[BlockId], environment: 
         at,
         block: BlockId::ENTRY,
         returns,
+        guard: None,
         fault: None,
     };
     for &block in order {
@@ -100,16 +106,47 @@ impl Legalizer<'_> {
                     self.function.words[inst.list().range()].iter().flat_map(|word| word.to_le_bytes()).collect();
                 self.pooled(inst.ty, bytes)
             }
+            Op::Symbol if let Some(address) = self.resolved(inst.symbol()) => {
+                self.constant(inst.ty, address.wrapping_add(inst.imm))
+            }
+            Op::Symbol if inst.imm == 0 && self.environment.reach(inst.symbol()).is_thread_local() => {
+                self.thread_local(value)
+            }
             Op::Symbol
                 if inst.imm != 0
                     && (inst.imm.unsigned_abs() > MAX_ADDEND
                         || self.environment.reach(inst.symbol()) != Reach::LOCAL) =>
             {
-                let operands = [self.symbol(inst.symbol(), 0), self.constant(inst.ty, inst.imm)];
+                let base = self.symbol(inst.symbol(), 0);
+                let operands = [self.operand(base), self.constant(inst.ty, inst.imm)];
                 self.push(Inst::new(Op::Add, inst.ty, &operands, self.at))
             }
             _ if inst.floating && !inst.op.is_leaf() => self.build(Inst { floating: false, at: self.at, ..inst }),
             _ => value,
+        }
+    }
+
+    /// The address of a symbol of this process, for code that will run in it.
+    pub fn resolved(&mut self, symbol: Symbol) -> Option<i64> {
+        let (resolver, (name, is_weak)) = (self.environment.resolver?, self.environment.undefined(symbol)?);
+        let address = resolver(&name);
+        if address.is_none() && !is_weak {
+            self.refuse(format!("`{name}` is not defined, here or in this process"));
+        }
+        Some(address.unwrap_or(0) as i64)
+    }
+
+    fn thread_local(&mut self, variable: Value) -> Value {
+        let reach = self.environment.reach(self.function.insts[variable].symbol());
+        if self.environment.resolver.is_some() {
+            self.refuse("code in memory cannot have thread-local variables".to_owned());
+        } else if self.target.symbol_ways & reach.0 == 0 {
+            self.refuse("this target has no pattern for a thread-local variable of this model".to_owned());
+        }
+        if reach == Reach::DYNAMIC_TLS {
+            self.plain_call(variable, self.target.pointer, &[], crate::ir::Extension::Any)
+        } else {
+            variable
         }
     }
 
@@ -159,10 +196,11 @@ impl Legalizer<'_> {
     #[inline]
     fn has_pattern(&self, inst: &Inst) -> bool {
         let from = self.operand_type(inst);
-        self.target.legality.allows(inst.op, inst.ty, from)
+        (self.target.legality.allows(inst.op, inst.ty, from) || inst.op == Op::Intrinsic)
             && match inst.op {
                 Op::Load => self.may_access(inst.ty, inst.align),
                 Op::Store => self.may_access(from, inst.align),
+                Op::LoadSeqCst | Op::StoreSeqCst => false,
                 Op::Extractelement | Op::Insertelement => self.known_lane(inst).is_some(),
                 _ => true,
             }
@@ -176,6 +214,11 @@ impl Legalizer<'_> {
             Op::Store => self.lower_store(inst),
             Op::Memcpy | Op::Memmove | Op::Memset => self.lower_block_operation(inst),
             Op::Alloca | Op::FrameAddress | Op::ReturnAddress => return self.lower_frame_operation(inst),
+            Op::LoadSeqCst | Op::StoreSeqCst => return self.lower_atomic_access(inst),
+            Op::Cmpxchg => return self.lower_compare_exchange(inst),
+            Op::AtomicUpdate => return self.lower_atomic_update(inst),
+            // A target without fences has no threads.
+            Op::FenceAcqRel | Op::FenceSeqCst => return self.push(Inst { op: Op::Barrier, ..inst }),
             Op::VaStart => self.start_list(first),
             Op::VaCopy => self.copy_list(first, second),
             Op::StackSave | Op::StackRestore | Op::ProbeStack | Op::LifetimeStart | Op::LifetimeEnd | Op::Barrier => {
@@ -188,7 +231,7 @@ impl Legalizer<'_> {
             _ => {
                 return match (self.target.lower)(inst.op, inst.ty, from) {
                     Some(lowering) => self.apply(lowering, inst),
-                    None if inst.ty.is_vector() => self.split_vector(inst),
+                    None if inst.ty.is_vector() => self.lower_natively(inst).unwrap_or_else(|| self.split_vector(inst)),
                     None => self.lower_integer(inst),
                 };
             }
@@ -203,7 +246,12 @@ impl Legalizer<'_> {
         } else {
             format!("from `{from}` to `{}`", inst.ty)
         };
-        self.refuse(format!("`{}` {types} is not supported on this target", inst.op.name()));
+        let cause = if self.target.is_incomplete {
+            "is a hole in this incomplete target"
+        } else {
+            "is not supported on this target"
+        };
+        self.refuse(format!("`{}` {types} {cause}", inst.op.name()));
         self.undefined(inst.ty)
     }
 }

@@ -33,6 +33,9 @@ impl Legalizer<'_> {
         match inst.op {
             _ if part == inst.ty => smallvec::smallvec![value],
             Op::Parts => self.function.values[inst.list().range()].into(),
+            Op::Mask => {
+                self.lanes(inst.args[0]).into_iter().map(|lane| self.with_constant(Op::IcmpNe, lane, 0)).collect()
+            }
             Op::Undef => (0..count).map(|_| self.undefined(part)).collect(),
             Op::Const if !inst.ty.is_int() => (0..count).map(|_| self.constant(part, inst.imm)).collect(),
             Op::WideConst if !inst.ty.is_int() => {
@@ -53,7 +56,7 @@ impl Legalizer<'_> {
     }
 
     /// The value of type `ty` that has these parts.
-    pub(super) fn whole(&mut self, ty: Type, parts: &[Value]) -> Value {
+    pub(crate) fn whole(&mut self, ty: Type, parts: &[Value]) -> Value {
         if self.is_legal(ty) {
             return parts[0];
         }
@@ -62,7 +65,7 @@ impl Legalizer<'_> {
     }
 
     /// Appends the legal values that hold a value, for an edge. An undefined one stays so.
-    pub(super) fn flatten(&mut self, value: Value, legal: &mut Values) {
+    pub(crate) fn flatten(&mut self, value: Value, legal: &mut Values) {
         let value = self.function.resolve(value);
         let inst = self.function.insts[value];
         if !self.is_legal(inst.ty) {

@@ -11,7 +11,7 @@ impl Legalizer<'_> {
         u32::try_from(lane).ok().filter(|&lane| Some(lane) < self.function.ty(inst.args[0]).lanes())
     }
 
-    fn lanes(&mut self, vector: Value) -> Values {
+    pub(super) fn lanes(&mut self, vector: Value) -> Values {
         let (value, inst) = (vector, self.function.insts[vector]);
         match inst.ty.lanes() {
             Some(count) if inst.op == Op::Const => {
@@ -107,6 +107,9 @@ impl Legalizer<'_> {
             let Some(each) = part.lanes() else { return self.whole(ty, lanes) };
             let chunks: Values = lanes.chunks(each as usize).map(|chunk| self.build_vector(part, chunk)).collect();
             return self.whole(ty, &chunks);
+        }
+        if let Some(vector) = self.gather_natively(ty, lanes) {
+            return vector;
         }
         let known: Vec<_> = lanes.iter().map(|&lane| self.function.as_const(lane)).collect();
         let inserts = self.target.legality.allows(Op::Insertelement, ty, ty);

@@ -18,6 +18,10 @@ pub(super) struct FunctionAttributes {
     pub force_realign: bool,
     pub probes: bool,
     pub probe_interval: Option<u32>,
+    /// The size of the smallest local that makes the stack protector guard the function.
+    pub protects_from: Option<u64>,
+    pub statepoint_id: Option<u64>,
+    pub patch_bytes: Option<u32>,
     /// An attribute that a definition cannot be compiled with, and where it stands.
     pub unsupported: Option<(&'static str, u32)>,
 }
@@ -31,11 +35,13 @@ pub(super) struct ParamAttributes {
     stack_align: Option<u32>,
     struct_return: bool,
     nest: bool,
+    /// Where the parenthesis after `elementtype` stands.
+    pub element_type: Option<u32>,
 }
 
 impl ParamAttributes {
     pub fn affects_calls(&self) -> bool {
-        *self != Self { align: self.align, ..Self::default() }
+        *self != Self { align: self.align, element_type: self.element_type, ..Self::default() }
     }
 }
 
@@ -52,6 +58,9 @@ impl FunctionAttributes {
         self.force_realign |= other.force_realign;
         self.probes |= other.probes;
         self.probe_interval = other.probe_interval.or(self.probe_interval);
+        self.protects_from = other.protects_from.or(self.protects_from);
+        self.statepoint_id = other.statepoint_id.or(self.statepoint_id);
+        self.patch_bytes = other.patch_bytes.or(self.patch_bytes);
         self.unsupported = other.unsupported.or(self.unsupported);
     }
 }
@@ -72,9 +81,12 @@ impl<'s> Parser<'s, '_> {
                 | b"range"
                 | b"initializes"
                 | b"nofpclass"
-                | b"elementtype"
                 | b"dead_on_return"
                 | b"byref" => self.skip_parentheses()?,
+                b"elementtype" => {
+                    found.element_type = Some(self.lex.at());
+                    self.skip_parentheses()?;
+                }
                 b"align" => found.align = Some(self.parenthesized_alignment()?),
                 b"alignstack" => found.stack_align = Some(self.parenthesized_alignment()?),
                 b"signext" => found.extension = Extension::Sign,
@@ -137,6 +149,10 @@ impl<'s> Parser<'s, '_> {
                     (b"stack-probe-size", size) => {
                         found.probe_interval = small_number(size).map(|size| size.min(1 << 30) as u32)
                     }
+                    (b"statepoint-id", id) => found.statepoint_id = small_number(id),
+                    (b"statepoint-num-patch-bytes", bytes) => {
+                        found.patch_bytes = small_number(bytes).map(|bytes| bytes.min(1 << 20) as u32)
+                    }
                     (b"disable-tail-calls", b"true") => found.no_tail_calls = true,
                     (b"stackrealign", _) => found.force_realign = true,
                     (b"split-stack", _) => refuse("split-stack"),
@@ -162,7 +178,9 @@ impl<'s> Parser<'s, '_> {
                 b"cold" | b"noreturn" => found.cold = true,
                 b"alignstack" => found.force_realign = true,
                 b"naked" => refuse("naked"),
-                b"ssp" | b"sspstrong" | b"sspreq" => refuse("ssp"),
+                b"ssp" => found.protects_from = Some(8),
+                b"sspstrong" => found.protects_from = Some(1),
+                b"sspreq" => found.protects_from = Some(0),
                 b"safestack" => refuse("safestack"),
                 b"shadowcallstack" => refuse("shadowcallstack"),
                 b"allockind"

@@ -56,6 +56,7 @@ pub(crate) struct BodyReader<'s, 'u> {
     pub(super) incoming: Vec<Incoming>,
     /// The parameters of the current block so far.
     pub(super) params: Vec<Value>,
+    pub(super) tokens: super::statepoint::Tokens,
     numbered: Vec<Local>,
     next_number: usize,
     /// Numbers from this one on are looked up as names are.
@@ -83,6 +84,7 @@ impl<'s, 'u> BodyReader<'s, 'u> {
             incoming,
             params,
             numbered,
+            tokens: Default::default(),
             next_number: 0,
             number_limit: 0,
             named,
@@ -104,6 +106,7 @@ impl<'s, 'u> BodyReader<'s, 'u> {
         self.incoming.clear();
         self.params.clear();
         self.last_edge.clear();
+        self.tokens = Default::default();
         self.signature()?;
         self.parser.lex.expect(b'{')?;
         loop {
@@ -128,6 +131,14 @@ impl<'s, 'u> BodyReader<'s, 'u> {
             };
             self.function.addressed.push((label.symbol, block));
         }
+        let protects = |least: u64| {
+            least == 0
+                || self.function.slots.iter().any(|slot| slot.size >= least)
+                || self.function.insts.iter().any(|inst| inst.op == Op::Alloca)
+        };
+        self.function.traits.protects_stack = self.attributes.protects_from.is_some_and(protects);
+        self.check_pads()?;
+        self.connect_tokens()?;
         self.connect_phis()
     }
 
@@ -146,6 +157,7 @@ impl<'s, 'u> BodyReader<'s, 'u> {
             ..Traits::default()
         };
         (self.attributes, self.result) = (attributes, header.result.0);
+        self.function.exceptions.personality = self.parser.personality;
         self.parser.add_params(header.result.0, header.result.1, Param::new(Type::VOID), &mut self.function.params)?;
         let results = List::new(0, self.function.params.len());
         for (position, &(ty, attributes, name)) in header.params.iter().enumerate() {
@@ -399,7 +411,7 @@ impl<'s, 'u> BodyReader<'s, 'u> {
     /// Turns what the phis say into the arguments of edges.
     fn connect_phis(&mut self) -> Result<()> {
         let function = &mut self.function;
-        if self.incoming.is_empty() {
+        if self.incoming.is_empty() && function.exceptions.pads.is_empty() {
             return Ok(());
         }
         for edge in function.edges.iter_mut() {
@@ -407,6 +419,11 @@ impl<'s, 'u> BodyReader<'s, 'u> {
                 &mut function.values,
                 std::iter::repeat_n(Value::NONE, function.blocks[edge.to].params.len()),
             );
+            if function.exceptions.pads.contains_key(&edge.to) {
+                // The legalizer puts the exception in their place.
+                let unknown = function.insts.add(Inst::new(Op::Undef, Type::I32, &[], function.at));
+                function.values[edge.args.end as usize - 2..].fill(unknown);
+            }
         }
         let edges = function.blocks.ids().map(|from| (from, function.blocks[from].edges)).collect::<Vec<_>>();
         let pairs = edges.iter().flat_map(|&(from, edges)| edges.ids().map(move |edge: EdgeId| (from, edge)));

@@ -8,13 +8,29 @@ use super::types::Ty;
 use crate::error::{Result, fail};
 use crate::id::List;
 use crate::ir::{Call, Inst, Op, Param, Signature, Symbol, Tail, Type, Value};
+use crate::stackmap::Site;
 use smallvec::SmallVec;
 
 /// The arguments of a call: each one's type and attributes, and all their leaves.
+#[derive(Default)]
 pub(super) struct Arguments {
     pub types: SmallVec<[(Ty, ParamAttributes); 6]>,
     pub values: SmallVec<[Value; 8]>,
-    attributes: FunctionAttributes,
+    pub attributes: FunctionAttributes,
+    pub deopt: Option<Vec<Value>>,
+    pub gc_live: Option<Vec<Value>>,
+}
+
+/// What a call says before its callee.
+#[derive(Clone, Copy)]
+pub(super) struct Head {
+    pub convention: usize,
+    pub result: Ty,
+    pub result_attributes: ParamAttributes,
+    /// How many arguments are not of the `...`.
+    pub named: usize,
+    pub variadic: bool,
+    pub tail: Tail,
 }
 
 impl BodyReader<'_, '_> {
@@ -23,25 +39,61 @@ impl BodyReader<'_, '_> {
             self.parser.lex.expect_word("call")?;
         }
         self.flags();
-        let convention = self.parser.convention()??;
-        let (mut result_attributes, result) = (self.parser.param_attributes()?, self.parser.ty()?);
-        let (mut named, mut variadic) = (0, false);
-        if self.parser.lex.eat(b'(') {
-            self.parser.list(b')', |parser| {
-                variadic = parser.lex.eat_word("...");
-                named += usize::from(!variadic);
-                if variadic || parser.lex.eat_word("metadata") { Ok(()) } else { parser.ty().map(drop) }
-            })?;
-        }
+        let tail = match keyword {
+            b"musttail" => Tail::Must,
+            b"tail" if !self.attributes.no_tail_calls => Tail::May,
+            _ => Tail::Never,
+        };
+        let (convention, result_attributes) = (self.parser.convention()??, self.parser.param_attributes()?);
+        let mut head = Head { convention, result: Ty::Void, result_attributes, named: 0, variadic: false, tail };
+        self.function_type(&mut head)?;
         if self.parser.lex.eat_word("asm") {
-            return self.assembly(result);
+            return self.assembly(head.result);
         }
         if self.parser.lex.rest().starts_with(b"@llvm.") {
             let (at, name) = (self.parser.lex.at(), self.parser.lex.name(b'@')?);
-            return self.intrinsic(&lossy(&name["llvm.".len()..]), result, at);
+            return self.intrinsic(&lossy(&name["llvm.".len()..]), head, at);
         }
         let callee = self.operand(Ty::Pointer(self.unit.source.target.pointer))?;
         let mut arguments = self.arguments(false)?;
+        let site = arguments.deopt_site();
+        self.finish_call(callee, head, arguments, site)
+    }
+
+    /// Reads the type of a result, and those of the parameters if they follow.
+    pub(super) fn function_type(&mut self, head: &mut Head) -> Result<()> {
+        (head.result, head.named, head.variadic) = (self.parser.ty()?, 0, false);
+        if !self.parser.lex.eat(b'(') {
+            return Ok(());
+        }
+        self.parser.list(b')', |parser| {
+            head.variadic = parser.lex.eat_word("...");
+            head.named += usize::from(!head.variadic);
+            if head.variadic || parser.lex.eat_word("metadata") { Ok(()) } else { parser.ty().map(drop) }
+        })
+    }
+
+    pub(super) fn runtime_symbol(&mut self, name: &str) -> Value {
+        let target = self.unit.source.target;
+        self.function.insts.add(
+            Inst::new(Op::Symbol, target.pointer, &[], self.at)
+                .with_symbol(Symbol::Library(target.runtime(name).into())),
+        )
+    }
+
+    pub(super) fn append_call(&mut self, callee: Value, call: Call) {
+        self.function.calls.push(call);
+        self.append(Inst::new(Op::Call, Type::VOID, &[callee], self.at).with_imm(self.function.calls.len() as i64 - 1));
+    }
+
+    pub(super) fn finish_call(
+        &mut self,
+        callee: Value,
+        head: Head,
+        mut arguments: Arguments,
+        site: Option<Site>,
+    ) -> Outcome {
+        let Head { convention, result, mut result_attributes, named, variadic, tail } = head;
         if self.function.insts[callee].op == Op::Symbol
             && let Symbol::Global(global) = self.function.insts[callee].symbol()
             && let Some(declared) = self.unit.callees.get(global.0 as usize)
@@ -64,15 +116,11 @@ impl BodyReader<'_, '_> {
         }
         let signature =
             Signature { convention, params: List::new(results.end as usize, params.len()), results, variadic };
-        let tail = match keyword {
-            b"musttail" => Tail::Must,
-            b"tail" if !self.attributes.no_tail_calls => Tail::May,
-            _ => Tail::Never,
-        };
         self.function.traits.calls_returns_twice |= arguments.attributes.returns_twice;
         let args = List::append(&mut self.function.values, arguments.values);
-        self.function.calls.push(Call { signature, args, tail, cold: arguments.attributes.cold });
-        self.append(Inst::new(Op::Call, Type::VOID, &[callee], self.at).with_imm(self.function.calls.len() as i64 - 1));
+        let site = site.map(|site| List::append(&mut self.function.sites, [site]).start);
+        let tail = if site.is_some() { Tail::Never } else { tail };
+        self.append_call(callee, Call { signature, args, tail, cold: arguments.attributes.cold, site, unwind: None });
         let leaves = self.new_values(Op::Result, result)?;
         self.function.order.extend(&leaves);
         Ok((result, leaves))
@@ -80,8 +128,7 @@ impl BodyReader<'_, '_> {
 
     /// Reads from the opening parenthesis to the end of the call.
     pub(super) fn arguments(&mut self, ignores_bundles: bool) -> Result<Arguments> {
-        let mut arguments =
-            Arguments { types: SmallVec::new(), values: SmallVec::new(), attributes: FunctionAttributes::default() };
+        let mut arguments = Arguments::default();
         self.parser.lex.expect(b'(')?;
         while !self.parser.lex.eat(b')') {
             if !arguments.types.is_empty() {
@@ -90,6 +137,10 @@ impl BodyReader<'_, '_> {
             if self.parser.lex.peek() == b'.' {
                 fail!(self.parser.lex.at(), "forwarding `...` to a call is not supported");
             }
+            if self.parser.lex.eat_word("metadata") {
+                self.parser.lex.skip_metadata()?;
+                continue;
+            }
             let ty = self.parser.sized_type()?;
             arguments.types.push((ty, self.parser.param_attributes()?));
             match ty {
@@ -97,16 +148,32 @@ impl BodyReader<'_, '_> {
                 _ => arguments.values.push(self.operand(ty)?),
             }
         }
-        self.after_arguments(&mut arguments.attributes, ignores_bundles).map(|()| arguments)
+        self.after_arguments(&mut arguments, ignores_bundles).map(|()| arguments)
     }
 
-    pub(super) fn after_arguments(&mut self, attributes: &mut FunctionAttributes, ignores_bundles: bool) -> Result<()> {
-        self.parser.function_attributes(attributes, false)?;
-        match self.parser.lex.peek() {
-            b'[' if ignores_bundles => self.parser.lex.skip(),
-            b'[' => fail!(self.parser.lex.at(), "operand bundles are not supported"),
-            _ => Ok(()),
+    pub(super) fn after_arguments(&mut self, arguments: &mut Arguments, ignores_bundles: bool) -> Result<()> {
+        self.parser.function_attributes(&mut arguments.attributes, false)?;
+        if self.parser.lex.peek() == b'[' && ignores_bundles {
+            return self.parser.lex.skip();
         }
+        let mut goes_on = self.parser.lex.eat(b'[');
+        while goes_on {
+            let (at, name, mut values) = (self.parser.lex.at(), self.parser.lex.string()?, Vec::new());
+            self.parser.lex.expect(b'(')?;
+            while !self.parser.lex.eat(b')') {
+                let ty = self.parser.sized_type()?;
+                values.extend(self.operands(ty)?);
+                self.parser.lex.eat(b',');
+            }
+            match name {
+                b"deopt" => arguments.deopt = Some(values),
+                b"gc-live" => arguments.gc_live = Some(values),
+                b"gc-transition" => {}
+                _ => fail!(at, "the operand bundle \"{}\" is not supported", lossy(name)),
+            }
+            goes_on = self.parser.lex.eat(b',') || self.parser.lex.expect(b']').map(|()| false)?;
+        }
+        Ok(())
     }
 
     /// Assembly with no instructions: each output is the input that is tied to it.

@@ -9,7 +9,7 @@ use super::{Callee, Outline, Parser, Source, Unit};
 use crate::error::{Result, fail};
 use crate::id::IdVec;
 use crate::ir::Type;
-use crate::ir::module::{Address, Data, Definition, Global, GlobalId, Linkage, Module, Visibility};
+use crate::ir::module::{Address, Data, Definition, Global, GlobalId, Linkage, Module, ThreadModel, Visibility};
 use crate::tables::Tables;
 use std::borrow::Cow;
 
@@ -32,7 +32,11 @@ impl<'s> Unit<'s> {
         let layout = DataLayout::parse(layout, at, target.pointer)?;
         let mut source = Source { text, target, outline, layout, attribute_groups: Default::default() };
         source.attribute_groups = Parser::new(&source).attribute_groups()?;
-        let mut module = Module { source_name: source.outline.source_name.map(unescape), ..Module::default() };
+        let mut module = Module {
+            source_name: source.outline.source_name.map(unescape),
+            is_executable: source.outline.is_executable,
+            ..Module::default()
+        };
         let (mut callees, mut bodies, mut parser) = (IdVec::default(), Vec::new(), Parser::new(&source));
         for entity in &source.outline.globals {
             parser.lex = Lexer::new(text, entity.start);
@@ -63,6 +67,14 @@ impl<'s> Unit<'s> {
         }
         add_labels(&source.outline, &mut module)?;
         resolve_aliases(&mut module)?;
+        for (name, section) in [("llvm.global_ctors", ".init_array"), ("llvm.global_dtors", ".fini_array")] {
+            source
+                .outline
+                .global_ids
+                .get(name.as_bytes())
+                .into_iter()
+                .for_each(|&list| add_hooks(&mut module, list, section, target));
+        }
         Ok(Self { source, module, callees, bodies })
     }
 }
@@ -80,6 +92,25 @@ fn add_labels(outline: &Outline<'_>, module: &mut Module<'_>) -> Result<()> {
         module.globals.add(Global { name, at: label.at, linkage, dso_local: true, definition, ..Global::default() });
     }
     Ok(())
+}
+
+/// Turns a list of constructors or destructors into pointers in the sections that the loader runs.
+fn add_hooks(module: &mut Module<'_>, list: GlobalId, section: &str, target: &Tables) {
+    const LAST: u32 = 65535;
+    let Definition::Data(data) = std::mem::take(&mut module.globals[list].definition) else { return };
+    let size = target.pointer.bytes();
+    // An entry is a priority, a function, and the data that it belongs to.
+    for function in data.addresses.iter().filter(|address| address.offset % u64::from(3 * size) == size.into()) {
+        let byte =
+            |index: usize| data.bytes.get(function.offset as usize - size as usize + index).copied().unwrap_or(0);
+        let section = match u32::from_le_bytes(std::array::from_fn(byte)) {
+            LAST => section.to_owned(),
+            priority => format!("{section}.{priority:05}"),
+        };
+        let mut writer = crate::emit::support::DataWriter::default();
+        writer.address(function.symbol, size, false);
+        writer.define(module, format!("hook.{}", module.globals.len()), Some(&section), size);
+    }
 }
 
 /// Makes every alias name a function or a variable directly.
@@ -139,7 +170,17 @@ impl<'s> Parser<'s, '_> {
                 b"hidden" => global.visibility = Visibility::Hidden,
                 b"protected" => global.visibility = Visibility::Protected,
                 b"dso_local" => global.dso_local = true,
-                b"thread_local" => global.thread_local = true,
+                b"thread_local" => {
+                    let models = [
+                        ("(localexec", ThreadModel::LocalExec),
+                        ("(initialexec", ThreadModel::InitialExec),
+                        ("", ThreadModel::Dynamic),
+                    ];
+                    global.thread_local = models
+                        .into_iter()
+                        .find(|model| self.lex.rest()[word.len()..].starts_with(model.0.as_bytes()))
+                        .map(|model| model.1);
+                }
                 b"external"
                 | b"available_externally"
                 | b"appending"
@@ -179,7 +220,7 @@ impl<'s> Parser<'s, '_> {
             }
             b"comdat" => global.comdat = Some(global.name.clone()),
             b"partition" | b"code_model" | b"gc" => drop(self.lex.string()?),
-            b"personality" => self.ty().and_then(|ty| self.scalar(ty)).map(drop)?,
+            b"personality" => self.personality = self.ty().and_then(|ty| self.scalar(ty))?.plus,
             b"no_sanitize_address" | b"no_sanitize_hwaddress" => {}
             b"prefix" | b"prologue" => fail!(before.at(), "data before a function is not supported"),
             _ => self.lex = before,
@@ -191,7 +232,7 @@ impl<'s> Parser<'s, '_> {
     }
 
     pub fn header(&mut self) -> Result<Header<'s>> {
-        self.lex.word();
+        (_, self.personality) = (self.lex.word(), None);
         let mut global = Global { is_function: true, ..Global::default() };
         while self.lex.peek() == b'!' && self.property(&mut global)? {}
         let available_elsewhere = self.qualifiers(&mut global)?.contains(&&b"available_externally"[..]);
@@ -274,8 +315,9 @@ impl<'s> Parser<'s, '_> {
         self.function_attributes(&mut FunctionAttributes::default(), false)?;
         match &*global.name {
             b"llvm.used" | b"llvm.compiler.used" => global.definition = Definition::Elsewhere,
-            _ if has("appending") => fail!(global.at, "constructors and other `appending` variables are not supported"),
-            _ if global.thread_local => fail!(global.at, "thread-local variables are not supported"),
+            b"llvm.global_ctors" | b"llvm.global_dtors" => {}
+            b"llvm.global.annotations" => global.definition = Definition::Elsewhere,
+            _ if has("appending") => fail!(global.at, "this `appending` variable is not supported"),
             _ => {}
         }
         Ok(global)

@@ -20,7 +20,7 @@ pub(super) fn nothing() -> Outcome {
     Ok((Ty::Void, Leaves::new()))
 }
 
-impl BodyReader<'_, '_> {
+impl<'s> BodyReader<'s, '_> {
     /// Reads one instruction, and says whether it ends the block.
     pub(super) fn instruction(&mut self) -> Result<bool> {
         let lex = &mut self.parser.lex;
@@ -32,10 +32,13 @@ impl BodyReader<'_, '_> {
         };
         let (start, keyword) = (*lex, lex.word());
         let (ty, leaves) = match keyword {
+            b"load" if self.parser.lex.eat_word("atomic") => self.atomic_load(),
             b"load" => self.load(),
+            b"store" if self.parser.lex.eat_word("atomic") => self.atomic_store(),
             b"store" => self.store(),
             b"getelementptr" => self.element_address(),
-            b"br" | b"ret" | b"switch" | b"indirectbr" | b"unreachable" if name.is_none() => {
+            b"invoke" => return self.invoke(name).map(|()| true),
+            b"br" | b"ret" | b"resume" | b"switch" | b"indirectbr" | b"unreachable" if name.is_none() => {
                 return self.terminator(keyword).map(|()| true);
             }
             b"icmp" | b"fcmp" => self.compare(keyword == b"fcmp"),
@@ -68,23 +71,31 @@ impl BodyReader<'_, '_> {
             b"extractvalue" | b"insertvalue" => self.member(keyword == b"insertvalue"),
             b"extractelement" | b"insertelement" => self.lane(keyword == b"insertelement"),
             b"shufflevector" => self.shuffle(),
-            b"invoke" | b"landingpad" | b"resume" | b"callbr" | b"atomicrmw" | b"cmpxchg" | b"fence" | b"va_arg"
-            | b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
+            b"landingpad" => self.landing_pad(),
+            b"atomicrmw" => self.atomic_update(),
+            b"cmpxchg" => self.compare_exchange(),
+            b"fence" => self.fence(),
+            b"callbr" | b"va_arg" | b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
                 fail!(start.at(), "`{}` is not supported", lossy(keyword))
             }
             _ => Err(start.expected("an instruction")),
         }?;
         self.attachments()?;
+        self.name_result(name, ty, &leaves).map(|()| false)
+    }
+
+    #[inline]
+    pub(super) fn name_result(&mut self, name: Option<&'s [u8]>, ty: Ty, leaves: &[Value]) -> Result<()> {
         match ty {
             Ty::Void if name.is_some() => fail!(self.at, "this instruction has no value to name"),
-            Ty::Void => Ok(false),
-            _ => self.define(name, ty, &leaves).map(|()| false),
+            Ty::Void => Ok(()),
+            _ => self.define(name, ty, leaves),
         }
     }
 
     /// Passes the metadata after an instruction. Returns the number of its `!prof`.
     #[inline]
-    fn attachments(&mut self) -> Result<Option<u64>> {
+    pub(super) fn attachments(&mut self) -> Result<Option<u64>> {
         let (lex, mut profile) = (&mut self.parser.lex, None);
         while lex.eat(b',') {
             let is_profile = lex.name(b'!')? == b"prof";
@@ -100,7 +111,7 @@ impl BodyReader<'_, '_> {
 
     /// Eats a comma that metadata does not follow.
     #[inline]
-    fn more(&mut self) -> bool {
+    pub(super) fn more(&mut self) -> bool {
         let mut ahead = self.parser.lex;
         let found = ahead.eat(b',') && ahead.peek() != b'!';
         if found {
@@ -297,7 +308,7 @@ impl BodyReader<'_, '_> {
     }
 
     #[inline]
-    fn pointer(&mut self) -> Result<Value> {
+    pub(super) fn pointer(&mut self) -> Result<Value> {
         let ty = Ty::Pointer(self.unit.source.target.pointer);
         self.parser.expect_type(ty)?;
         self.operand(ty)
@@ -306,9 +317,6 @@ impl BodyReader<'_, '_> {
     /// A load or a store up to its type, as the instruction that each leaf copies.
     #[inline]
     fn access(&mut self, op: Op) -> Result<(Inst, Ty)> {
-        if self.parser.lex.eat_word("atomic") {
-            fail!(self.at, "atomic loads and stores are not supported");
-        }
         let volatile = self.parser.lex.eat_word("volatile");
         Ok((Inst { volatile, ..Inst::new(op, Type::VOID, &[], self.at) }, self.parser.sized_type()?))
     }
@@ -363,7 +371,7 @@ impl BodyReader<'_, '_> {
         self.emit(Op::Add, inst.ty, &[base, offset])
     }
 
-    fn vector_of(&mut self, ty: Type, lanes: impl IntoIterator<Item = Value>) -> Value {
+    pub(super) fn vector_of(&mut self, ty: Type, lanes: impl IntoIterator<Item = Value>) -> Value {
         let lanes = List::append(&mut self.function.values, lanes);
         self.append(Inst::new(Op::BuildVector, ty, &[], self.at).with_list(lanes))
     }
@@ -566,6 +574,7 @@ impl BodyReader<'_, '_> {
                 Inst::new(if edges[0] == edges[1] { Op::Jump } else { Op::Brcond }, Type::VOID, &[condition], self.at)
             }
             b"switch" => self.switch(&mut edges)?,
+            b"resume" => self.resume()?,
             b"indirectbr" => {
                 let address = self.pointer()?;
                 self.parser.lex.expect(b',')?;

@@ -1,6 +1,7 @@
 //! Calls of `llvm.*`, as operations of the IR.
 
 use super::body::BodyReader;
+use super::call::Head;
 use super::instruction::{Outcome, nothing, one};
 use super::types::Ty;
 use crate::error::{Fault, fail};
@@ -53,7 +54,7 @@ fn reduction(name: &str) -> Option<Op> {
     use Op::*;
     Some(match name.strip_prefix("vector.reduce.")? {
         "add" => Add, "mul" => Mul, "and" => And, "or" => Or, "xor" => Xor,
-        "fadd" => Fadd, "fmul" => Fmul, "fmin" => Minnum, "fmax" => Maxnum,
+        "fadd" => Fadd, "fmul" => Fmul, "fmin" => Minnum, "fmax" => Maxnum, "fminimum" => Minimum, "fmaximum" => Maximum,
         "smin" => Smin, "smax" => Smax, "umin" => Umin, "umax" => Umax,
         _ => return None,
     })
@@ -64,8 +65,11 @@ fn takes_floats(op: Op) -> bool {
 }
 
 impl BodyReader<'_, '_> {
-    pub(super) fn intrinsic(&mut self, full_name: &str, result: Ty, at: u32) -> Outcome {
-        let name = stem(full_name);
+    pub(super) fn intrinsic(&mut self, full_name: &str, head: Head, at: u32) -> Outcome {
+        let (name, result) = (stem(full_name), head.result);
+        if let Some(outcome) = name.strip_prefix("experimental.").and_then(|name| self.site(name, head)) {
+            return outcome;
+        }
         let is_hint = matches!(
             name,
             "assume" | "donothing" | "sideeffect" | "prefetch" | "va_end" | "invariant.end" | "fake.use"
@@ -78,12 +82,23 @@ impl BodyReader<'_, '_> {
         let arguments = self.arguments(false)?;
         let pointers = arguments.types.iter().filter(|(ty, _)| matches!(ty, Ty::Pointer(_)));
         let align = pointers.map(|(_, attributes)| attributes.align.unwrap_or(1)).min().unwrap_or(1).ilog2() as u8;
+        if name == "clear_cache" {
+            let callee = self.runtime_symbol("__clear_cache");
+            return self.finish_call(callee, head, arguments, None);
+        }
         let values = arguments.values;
         let types: smallvec::SmallVec<[Type; 4]> = values.iter().map(|&value| self.function.ty(value)).collect();
         let ty = if let Ty::Value(ty) | Ty::Pointer(ty) = result { ty } else { Type::VOID };
         let value = self
             .arithmetic_intrinsic(name, ty, &values, &types)
             .or_else(|| self.other_intrinsic(name, ty, &values, &types, align));
+        let value = value.or_else(|| self.target_intrinsic(full_name, ty, &values, &types));
+        if value.is_none() {
+            let results: Vec<_> = self.parser.leaves(result, at)?.iter().map(|leaf| leaf.0).collect();
+            if let Some(leaves) = self.compound_by_lanes(name, &results, &values) {
+                return Ok((result, leaves));
+            }
+        }
         match (value, checked(name), &types[..]) {
             (Some(_), ..) if result == Ty::Void => nothing(),
             (Some(value), ..) if ty != Type::VOID => one(result, value),
@@ -99,6 +114,17 @@ impl BodyReader<'_, '_> {
                 format!("the intrinsic `llvm.{full_name}` is not supported, or not with these operands"),
             )),
         }
+    }
+
+    fn target_intrinsic(&mut self, name: &str, ty: Type, values: &[Value], types: &[Type]) -> Option<Value> {
+        let mut known = self.unit.source.target.intrinsics.iter();
+        let index = known.position(|each| {
+            each.name.strip_prefix("llvm.") == Some(name) && each.result == ty && each.operands == types
+        })?;
+        let operands: [Value; 3] = std::array::from_fn(|index| {
+            values.get(index).copied().unwrap_or_else(|| self.function.constant(Type::I32, 0))
+        });
+        Some(self.append(Inst::new(Op::Intrinsic, ty, &operands, self.at).with_imm(index as i64)))
     }
 
     fn arithmetic_intrinsic(&mut self, name: &str, ty: Type, values: &[Value], types: &[Type]) -> Option<Value> {
@@ -133,10 +159,25 @@ impl BodyReader<'_, '_> {
                 Some(self.emit(if name == "scmp" { Op::Scmp } else { Op::Ucmp }, ty, values))
             }
             (
-                "expect" | "expect.with.probability" | "launder.invariant.group" | "strip.invariant.group" | "ssa.copy",
+                "expect"
+                | "expect.with.probability"
+                | "launder.invariant.group"
+                | "strip.invariant.group"
+                | "ssa.copy"
+                | "annotation"
+                | "ptr.annotation"
+                | "arithmetic.fence",
                 &[a, ..],
             ) if a == ty => Some(values[0]),
             ("ptrmask", &[a, b]) if a == ty && b == ty && !ty.is_float() => Some(self.emit(Op::And, ty, values)),
+            // The sum gives a model that needs a call one place for it.
+            ("threadlocal.address", &[a]) if a == ty && ty.is_int() => {
+                let zero = self.function.constant(ty, 0);
+                Some(self.emit(Op::Add, ty, &[values[0], zero]))
+            }
+            ("eh.typeid.for", [_]) if ty == Type::I32 => self.type_number(values[0]),
+            ("readcyclecounter" | "readsteadycounter", []) if ty == Type::I64 => Some(self.function.constant(ty, 0)),
+            ("allow.runtime.check" | "allow.ubsan.check", _) if ty == Type::I1 => Some(self.function.constant(ty, 1)),
             ("is.constant", _) if ty == Type::I1 => Some(self.function.constant(ty, 0)),
             ("objectsize", [_, _, ..]) if ty.is_int() => {
                 Some(self.function.constant(ty, self.function.as_const(values[1])? - 1))

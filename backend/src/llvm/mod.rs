@@ -3,16 +3,21 @@
 //! A quick scan finds the top-level entities. Everything but the bodies of functions is then read
 //! at once; each body is read by whichever worker compiles it, so bodies never change the module.
 
+mod atomic;
 mod attributes;
 mod body;
 mod call;
 mod constant;
+mod debug;
+mod exception;
 mod globals;
 mod instruction;
 mod intrinsic;
 mod layout;
 mod lexer;
+mod math;
 mod outline;
+mod statepoint;
 mod types;
 
 use crate::error::Result;
@@ -58,11 +63,13 @@ struct Parser<'s, 'u> {
     source: &'u Source<'s>,
     types: Types<'s>,
     depth: u32,
+    /// That of the latest header.
+    personality: Option<GlobalId>,
 }
 
 impl<'s, 'u> Parser<'s, 'u> {
     fn new(source: &'u Source<'s>) -> Self {
-        Self { lex: Lexer::new(source.text, 0), source, types: Types::default(), depth: 0 }
+        Self { lex: Lexer::new(source.text, 0), source, types: Types::default(), depth: 0, personality: None }
     }
 
     /// Reads a part of a type or a constant, whose nesting is limited.

@@ -36,6 +36,8 @@ pub(crate) struct Outline<'s> {
     /// By function. Their symbols are numbered after the globals.
     pub(super) labels: FxHashMap<GlobalId, Vec<Label<'s>>>,
     pub(super) label_count: u32,
+    pub(super) has_lines: bool,
+    pub(super) is_executable: bool,
 }
 
 impl<'s> Outline<'s> {
@@ -66,8 +68,11 @@ impl<'s> Outline<'s> {
                 }
             }
             b'!' => {
-                let number = small_number(lex.name(b'!')?);
+                let name = lex.name(b'!')?;
                 lex.expect(b'=')?;
+                let number = small_number(name);
+                self.has_lines |= name == b"llvm.dbg.cu";
+                self.is_executable |= lex.rest().starts_with(b"!{i32 7, !\"PIE Level\"");
                 self.metadata.extend(number.map(|number| (number, lex.at())));
             }
             b'$' | b'^' => {}
@@ -96,6 +101,10 @@ impl<'s> Outline<'s> {
                     let at = lex.at();
                     return lex.string().map(|text| *field = Some((text, at)));
                 }
+                // C++ headers use this to make a library's initialiser be linked, which its other symbols do too.
+                b"module"
+                    if lex.eat_word("asm")
+                        && lex.string().is_ok_and(|text| text.is_empty() || text.starts_with(b".globl _ZSt21")) => {}
                 b"module" => fail!(start, "module-level assembly is not supported"),
                 b"uselistorder" | b"uselistorder_bb" => {}
                 _ => return Err(Lexer::new(text, start).expected("a function, a global, a type or metadata")),

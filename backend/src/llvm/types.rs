@@ -16,6 +16,11 @@ pub(super) enum Ty {
     Aggregate(u32),
 }
 
+impl Ty {
+    /// No arithmetic takes a pointer, and no real pointer is so narrow.
+    pub const TOKEN: Self = Self::Pointer(Type::I1);
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Shape {
     Array(Ty, u64),
@@ -93,7 +98,8 @@ impl Parser<'_, '_> {
                 b"half" => Ty::Value(Type::F16),
                 b"fp128" => Ty::Value(Type::F128),
                 b"x86_fp80" => Ty::Value(Type::F80),
-                word @ (b"bfloat" | b"ppc_fp128" | b"token" | b"x86_amx" | b"target") => {
+                b"token" => Ty::TOKEN,
+                word @ (b"bfloat" | b"ppc_fp128" | b"x86_amx" | b"target") => {
                     fail!(start.at(), "the type `{}` is not supported", lossy(word))
                 }
                 word => match word.strip_prefix(b"i").and_then(small_number) {
@@ -266,6 +272,7 @@ impl Parser<'_, '_> {
 
     pub fn show(&self, ty: Ty) -> String {
         match (ty, self.shape(ty)) {
+            (Ty::TOKEN, _) => "token".to_owned(),
             (Ty::Value(ty), _) => ty.to_string(),
             (Ty::Pointer(ty), _) => ty.lanes().map_or("ptr".to_owned(), |lanes| format!("<{lanes} x ptr>")),
             (_, Some(&Shape::Array(element, count))) => format!("[{count} x {}]", self.show(element)),

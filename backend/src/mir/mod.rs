@@ -37,6 +37,13 @@ pub enum MachineOp {
     Return,
     HandlerReturn,
     Label,
+    /// A call of a site that makes no instruction of its own.
+    Site,
+    /// Bytes. So many after it hold no label, and no return address.
+    Shadow,
+    /// Bytes. Exactly so many lie between the two.
+    PatchStart,
+    PatchEnd,
     /// Pads with no-ops to a multiple of its operand.
     Align,
     /// A macro that has been replaced by the instructions that its `operands` list.
@@ -169,7 +176,7 @@ pub(crate) struct Inst {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Exit {
-    /// Along its one edge.
+    /// Along its first edge. Its last instruction may unwind along a second.
     Jump,
     /// Its last instruction takes the first edge, or falls to the second.
     Branch,
@@ -234,6 +241,11 @@ pub(crate) struct Function {
     pub vregs: IdVec<VReg, VirtualInfo>,
     pub slots: IdVec<SlotId, Slot>,
     pub transfers: Vec<Transfer>,
+    pub recordings: Vec<crate::stackmap::Recording>,
+    pub records: Vec<crate::stackmap::write::Entry<Label>>,
+    /// How far the frame lowers the stack pointer, unless that varies.
+    pub stack_size: Option<u64>,
+    pub exceptions: crate::ir::exceptions::Exceptions,
     pub addressed: Vec<(GlobalId, Destination)>,
     pub constants: Vec<Vec<u8>>,
     pub tables: Vec<Vec<EdgeId>>,

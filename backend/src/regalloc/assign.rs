@@ -3,7 +3,7 @@
 use super::Allocation;
 use super::edges::Boundaries;
 use super::liveness::{DEAD, Liveness, Segment, is_defined, position};
-use super::moves::{Move, Place};
+use super::moves::{Move, Moves, Place};
 use super::plan::Plan;
 use super::registers::{Registers, Resident, Residents};
 use super::stores::Stores;
@@ -12,6 +12,7 @@ use crate::error::{Fault, Result};
 use crate::id::List;
 use crate::ir::BlockId;
 use crate::mir::{Flow, Function, Inst, Operand, VReg, Virtual};
+use crate::stackmap::SiteKind;
 use crate::tables::{ClassId, Constraint, Reg, Role, Tables, Units};
 use smallvec::SmallVec;
 
@@ -97,7 +98,7 @@ pub(super) fn walk(
 }
 
 /// The virtual operands of an instruction, each with its index in the pool.
-type Virtuals = SmallVec<[(usize, Virtual); 12]>;
+pub(super) type Virtuals = SmallVec<[(usize, Virtual); 12]>;
 
 impl Walk<'_> {
     fn instruction(&mut self, inst: Inst) -> Result<()> {
@@ -120,8 +121,10 @@ impl Walk<'_> {
         let destroyed = self.function.clobbers(&inst, target) | fixed_results;
         (self.locked, self.doomed) = (0, destroyed | fixed_inputs);
         // A macro may destroy registers before it reads its inputs, and an epilogue precedes a tail call.
+        let site = if let Flow::Call(call) = inst.flow { self.function.transfers[call as usize].site } else { None };
+        let scratch = if site.is_some() { destroyed & target.units_of(target.frame.scratch) } else { 0 };
         let unsafe_for_inputs = match inst.flow {
-            Flow::Call(_) => fixed_inputs,
+            Flow::Call(_) => fixed_inputs | scratch,
             Flow::TailCall(_) => self.doomed | target.conventions[self.function.convention].preserved,
             _ => self.doomed,
         };
@@ -129,8 +132,10 @@ impl Walk<'_> {
         if !is_plain {
             self.place_early_results(inst, &operands)?;
         }
-        if self.doomed != 0 {
-            self.clear_fixed_registers(&operands, destroyed);
+        if self.doomed != 0 || site.is_some() {
+            let moves =
+                if site.is_some() { self.place_recorded(&mut operands, unsafe_for_inputs) } else { Moves::new() };
+            self.clear_fixed_registers(&operands, destroyed, moves);
         }
         for &(_, input) in operands.iter().filter(|(_, operand)| operand.role == Role::Use) {
             match self.registers.location(input.vreg) {
@@ -154,6 +159,12 @@ impl Walk<'_> {
                 .insert(Resident { vreg: result.vreg, reg, is_saved: false, next_use: result.next_use }, target);
         }
         self.output.push(inst);
+        if let Some(recording) = site.map(|site| &mut self.function.recordings[site as usize])
+            && recording.kind == SiteKind::PatchPoint
+        {
+            let live = self.registers.within(Units::MAX, target).filter(|resident| resident.next_use != DEAD);
+            recording.live_outs = live.map(|resident| resident.reg).collect();
+        }
         for &(_, result) in results() {
             self.after_definition(result.vreg, result.next_use == DEAD);
         }
@@ -261,8 +272,7 @@ impl Walk<'_> {
     }
 
     /// Rescues what the instruction would destroy, and moves the fixed inputs into their registers.
-    fn clear_fixed_registers(&mut self, operands: &Virtuals, destroyed: Units) {
-        let mut moves = SmallVec::<[Move; 8]>::new();
+    fn clear_fixed_registers(&mut self, operands: &Virtuals, destroyed: Units, mut moves: Moves) {
         for &(index, input) in operands.iter().filter(|(_, operand)| operand.role == Role::Use) {
             if let Constraint::Fixed(reg) = input.constraint {
                 moves.push(Move { vreg: input.vreg, from: self.place_of(input.vreg), to: Place::Reg(reg) });

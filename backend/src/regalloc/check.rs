@@ -219,6 +219,8 @@ impl Checker<'_> {
             }
             (Constraint::Class(class), _) => self.target.class(class).units == 0,
             (Constraint::Fixed(reg), _) => new == Operand::Reg(reg),
+            (Constraint::Slot | Constraint::InPlace { registers: false }, _) => new.reg().is_none(),
+            (Constraint::Anywhere | Constraint::InPlace { .. }, _) => true,
             (Constraint::Tied(result), _) => new == operands[usize::from(result)],
         }
     }

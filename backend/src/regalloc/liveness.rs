@@ -196,7 +196,9 @@ impl Liveness {
             value.next_use = position;
             if value.block != BlockId::NONE {
                 // The other inputs cannot share a register with a result that starts as a copy.
-                let outlasts_tie = has_tie && !matches!(operand.constraint, Constraint::Tied(_));
+                // Nor can what a runtime reads during a call share a slot with a pointer that it moves.
+                let outlasts_tie = has_tie && !matches!(operand.constraint, Constraint::Tied(_))
+                    || operand.constraint == Constraint::Slot;
                 value.open_until = value.open_until.max(position + 1 + u32::from(outlasts_tie));
             }
         }

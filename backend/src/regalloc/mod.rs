@@ -13,6 +13,7 @@ mod liveness;
 mod moves;
 mod occupancy;
 mod plan;
+mod recorded;
 mod registers;
 mod stores;
 mod webs;

@@ -21,6 +21,8 @@ pub(super) struct Move {
     pub to: Place,
 }
 
+pub(super) type Moves = SmallVec<[Move; 8]>;
+
 impl Walk<'_> {
     pub fn place_of(&mut self, vreg: VReg) -> Place {
         match (self.registers.location(vreg), self.function.vregs[vreg].origin) {
@@ -46,7 +48,7 @@ impl Walk<'_> {
         self.function.slots.add(Slot { size: size.into(), align, kind: SlotKind::Spill, live, at: self.function.at })
     }
 
-    fn units_at(&self, place: Place) -> Units {
+    pub fn units_at(&self, place: Place) -> Units {
         if let Place::Reg(reg) = place { self.target.units(reg) } else { 0 }
     }
 
@@ -121,7 +123,7 @@ impl Walk<'_> {
     }
 
     /// Makes moves as if all at once. `live` are the other registers that hold something.
-    pub fn parallel_move(&mut self, moves: &mut SmallVec<[Move; 8]>, live: Units) {
+    pub fn parallel_move(&mut self, moves: &mut Moves, live: Units) {
         let mut busy = moves.iter().fold(live, |all, each| all | self.units_at(each.from) | self.units_at(each.to));
         moves.retain(|each| each.from != each.to);
         while !moves.is_empty() {

@@ -53,7 +53,11 @@ impl Plan {
         self.paid_for = !preserved;
         self.homes.reset(function.vregs.len(), None);
         self.queue.clear();
-        for vreg in function.vregs.ids().filter(|&vreg| webs.root(vreg) == vreg && !webs.segments(vreg).is_empty()) {
+        for vreg in function
+            .vregs
+            .ids()
+            .filter(|&vreg| webs.root(vreg) == vreg && !webs.segments(vreg).is_empty() && !webs.all[vreg].stays_in_slot)
+        {
             // A web that wants a particular register should ask before those that do not care.
             let priority = webs.all[vreg].weight * if webs.all[vreg].hint.is_some() { 1.5 } else { 1.0 };
             self.queue.push(u64::from(!priority.to_bits()) << 32 | u64::from(vreg.0));
@@ -97,7 +101,9 @@ impl Plan {
                 self.calls_before.push(calls);
                 let inst = &(*function.insts)[index];
                 let clobbers = function.clobbers(inst, target);
-                if let Flow::Call(_) = inst.flow {
+                if let Flow::Call(_) = inst.flow
+                    && clobbers != 0
+                {
                     calls += f64::from(function.blocks[block].frequency);
                     self.call_clobbers |= clobbers;
                 } else if let MachineOp::Inst(_) = inst.op {

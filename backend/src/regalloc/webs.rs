@@ -14,6 +14,8 @@ pub(super) struct Web {
     pub defined_at: u32,
     segments: List,
     pub weight: f32,
+    /// Statepoints want it in its slot, so it gets no home.
+    pub stays_in_slot: bool,
     /// The register that a fixed operand wants most often, and how often.
     pub hint: Option<(Reg, f32)>,
 }
@@ -54,7 +56,14 @@ impl Webs {
         for vreg in function.vregs.ids() {
             let segments = List::append(&mut self.segments, liveness.segments_of(vreg));
             let defined_at = self.segments[segments.range()].first().map_or(0, |first| first.start);
-            self.all.add(Web { root: vreg, defined_at, segments, weight: liveness.weights[vreg], hint: None });
+            self.all.add(Web {
+                root: vreg,
+                defined_at,
+                segments,
+                weight: liveness.weights[vreg],
+                hint: None,
+                stays_in_slot: false,
+            });
         }
         self.find_copies(function);
         self.copies.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -113,13 +122,18 @@ impl Webs {
                 Constraint::Tied(result) => usize::from(result),
                 // Many encodings are shorter when the result replaces the first input.
                 Constraint::Class(_) if index == 1 && operand.role == Role::Use => 0,
-                Constraint::Class(_) => continue,
+                Constraint::InPlace { registers } => {
+                    self.all[operand.vreg].stays_in_slot |= !registers && operand.role == Role::Def;
+                    if operand.role == Role::Def { continue } else { index + 1 }
+                }
+                _ => continue,
             };
             if let Operand::Virtual(result) = operands[result]
                 && result.role == Role::Def
                 && is_defined(function, operand.vreg)
             {
                 match operand.constraint {
+                    Constraint::InPlace { .. } => self.copies.push((4.0 * frequency, operand.vreg, result.vreg)),
                     Constraint::Tied(_) => self.copies.push((frequency, operand.vreg, result.vreg)),
                     _ => self.wishes.push((operand.vreg, result.vreg)),
                 }
@@ -146,8 +160,13 @@ impl Webs {
         }
         let (ours, theirs) = (self.all[a], self.all[b]);
         let hint = [ours.hint, theirs.hint].into_iter().flatten().max_by(|a, b| a.1.total_cmp(&b.1));
-        self.all[a] =
-            Web { segments: List::new(start, self.segments.len()), weight: ours.weight + theirs.weight, hint, ..ours };
+        self.all[a] = Web {
+            segments: List::new(start, self.segments.len()),
+            weight: ours.weight + theirs.weight,
+            hint,
+            stays_in_slot: ours.stays_in_slot || theirs.stays_in_slot,
+            ..ours
+        };
         self.all[b].root = a;
         true
     }

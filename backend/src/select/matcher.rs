@@ -20,6 +20,10 @@ impl Reach {
     pub const LOCAL_EXEC: Self = Self(8);
     pub const INITIAL_EXEC: Self = Self(16);
     pub const DYNAMIC_TLS: Self = Self(32);
+
+    pub(crate) fn is_thread_local(self) -> bool {
+        self.0 >= Self::LOCAL_EXEC.0
+    }
 }
 
 /// What a name in a pattern stands for.

@@ -11,6 +11,7 @@ use crate::id::{IdVec, List};
 use crate::ir::{self, BlockId, EdgeId, Op, SlotId, Value};
 use crate::mir::{self, Destination, Exit, Flow, MachineOp, Operand, Origin, VReg, VirtualInfo};
 use crate::prepare::Prepared;
+use crate::stackmap::Callee;
 use crate::tables::{ClassId, Constraint, Role, Tables};
 use extension::Extensions;
 use matcher::Usage;
@@ -118,6 +119,9 @@ fn copy_graph(source: &mut ir::Function, prepared: &Prepared, output: &mut mir::
     (output.at, output.traits, output.convention) = (source.at, source.traits, source.signature.convention);
     output.slots.clone_from(&source.slots);
     output.transfers.clone_from(&source.transfers);
+    output.recordings.clone_from(&source.recordings);
+    output.exceptions.clone_from(&source.exceptions);
+    output.records.clear();
     std::mem::swap(&mut output.tables, &mut source.tables);
     output.vregs.clear();
     output.operands.clear();
@@ -133,7 +137,7 @@ fn copy_graph(source: &mut ir::Function, prepared: &Prepared, output: &mut mir::
     for &block in &loops.order {
         let (edges, terminator) = (source.blocks[block].edges, source.terminator(block));
         let exit = match terminator.op {
-            Op::Jump => Exit::Jump,
+            Op::Jump | Op::Invoke => Exit::Jump,
             Op::Brcond => Exit::Branch,
             _ => Exit::Other,
         };
@@ -251,13 +255,19 @@ impl Selector<'_> {
         let outgoing = self.output.slots[SlotId::OUTGOING].size as i64;
         match inst.op {
             Op::Result => self.state.extensions.note_argument(self.state.vregs[value], inst.imm),
-            Op::Jump | Op::Unreachable | Op::Barrier | Op::LifetimeStart | Op::LifetimeEnd => {}
+            Op::Jump | Op::Invoke | Op::Unreachable | Op::Barrier | Op::LifetimeStart | Op::LifetimeEnd => {}
             Op::Entry | Op::Ret => {
                 self.append(if inst.op == Op::Entry { MachineOp::Entry } else { MachineOp::Return }, []);
                 self.add_transfer(inst.imm as u32, Flow::Plain)?;
             }
             Op::Call | Op::Tailcall => {
-                self.select(value, None)?;
+                match self.source.transfers[inst.imm as usize]
+                    .site
+                    .map(|site| self.source.recordings[site as usize].callee)
+                {
+                    None | Some(Callee::Selected) => self.select(value, None)?,
+                    Some(_) => self.append(MachineOp::Site, []),
+                }
                 self.add_transfer(
                     inst.imm as u32,
                     if inst.op == Op::Call { Flow::Call } else { Flow::TailCall }(inst.imm as u32),
@@ -305,7 +315,7 @@ impl Selector<'_> {
 
     /// Adds the registers of a call, the entry or a return to the latest instruction.
     fn add_transfer(&mut self, transfer: u32, flow: Flow) -> Result<()> {
-        let ir::Transfer { uses, defs, .. } = self.source.transfers[transfer as usize];
+        let ir::Transfer { uses, defs, site, .. } = self.source.transfers[transfer as usize];
         let last = self.state.reversed.len() - 1;
         let mut operands: smallvec::SmallVec<[Operand; 12]> =
             self.output.operands_of(&self.state.reversed[last]).into();
@@ -314,6 +324,11 @@ impl Selector<'_> {
                 let (value, reg) = self.source.placed[position];
                 operands.push(Operand::virtual_reg(self.vreg(value)?, role, Constraint::Fixed(reg)));
             }
+        }
+        for (value, role, constraint) in
+            site.map_or(Vec::new(), |site| self.source.recordings[site as usize].operands.clone())
+        {
+            operands.push(Operand::virtual_reg(self.vreg(value)?, role, constraint));
         }
         self.state.reversed[last] =
             mir::Inst { flow, ..self.output.make(self.state.reversed[last].op, operands, self.at) };

@@ -23,11 +23,13 @@ impl Selector<'_> {
         }
         let inst = self.source.insts[value];
         if inst.op != Op::Const {
-            return Err(Fault::internal(
-                self.at,
-                "select",
-                format_args!("no pattern matches `{}` of `{}`", inst.op.name(), inst.ty),
-            ));
+            let missing = format!("no pattern of this target matches `{}` of `{}`", inst.op.name(), inst.ty);
+            let is_expected = self.target.is_incomplete || inst.op == Op::Intrinsic;
+            return Err(if is_expected {
+                Fault::new(self.at, missing)
+            } else {
+                Fault::internal(self.at, "select", missing)
+            });
         }
         let lane =
             i128::from(inst.imm).to_le_bytes().into_iter().take(inst.ty.element().bytes().next_power_of_two() as usize);

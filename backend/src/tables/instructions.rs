@@ -163,6 +163,14 @@ pub enum Constraint {
     Fixed(Reg),
     /// An input in the register of the result at this index.
     Tied(u8),
+    /// For stack maps: wherever the value is, or in its slot.
+    Anywhere,
+    Slot,
+    /// A pointer that a collector may change where it is, and in the next operand the new pointer.
+    /// It is in a slot, or if `registers` perhaps in one that the call preserves.
+    InPlace {
+        registers: bool,
+    },
 }
 
 pub struct Immediate {

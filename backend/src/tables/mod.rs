@@ -8,6 +8,7 @@ mod frame;
 mod instructions;
 pub mod int;
 mod registers;
+mod runtime;
 pub mod samples;
 mod selection;
 

@@ -20,7 +20,7 @@ fn candidates(target: &Tables, info: &OperandInfo) -> Vec<Operand> {
     match info.kind {
         OperandKind::Reg(_, Constraint::Class(class)) => target.class(class).members.iter().map(Operand::Reg).collect(),
         OperandKind::Reg(_, Constraint::Fixed(reg)) => vec![Operand::Reg(reg)],
-        OperandKind::Reg(_, Constraint::Tied(_)) => vec![Operand::None],
+        OperandKind::Reg(..) => vec![Operand::None],
         OperandKind::Imm(imm) => imm.examples.iter().map(|&value| Operand::Imm(value)).collect(),
         OperandKind::Label(imm) => {
             imm.examples.iter().map(|&reach| Operand::Label { label: Label(0), reach: reach as i32 }).collect()

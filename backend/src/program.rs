@@ -1,0 +1,82 @@
+//! A module whose functions are compiled, on its way to a file or into memory.
+
+use crate::compile::Environment;
+use crate::emit::lines::SourceFile;
+use crate::emit::{Compiled, assembly, exceptions, lines, object};
+use crate::error::Result;
+use crate::ir::Symbol;
+use crate::ir::module::{Definition, Global, GlobalId, Linkage, Module, Visibility};
+use crate::options::{FileType, Options, Output, Pass};
+use crate::pipeline::Pipeline;
+use crate::tables::Tables;
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+#[derive(Default)]
+pub(crate) struct Program<'s> {
+    pub module: Module<'s>,
+    pub functions: Vec<(GlobalId, Compiled)>,
+    /// The files that line tables name.
+    pub files: BTreeMap<u64, SourceFile>,
+    pub listing: String,
+    pub times: [Duration; Pass::ALL.len()],
+}
+
+impl Program<'_> {
+    /// Adds all that the functions need besides the source's own data.
+    pub fn complete(mut self, target: &Tables, options: &Options) -> Result<Self> {
+        add_routines(&mut self.module, &mut self.functions, target, options)?;
+        exceptions::add_tables(&mut self.module, &mut self.functions, target);
+        crate::stackmap::write::add_section(&mut self.module, &self.functions, target);
+        lines::add_tables(&mut self.module, &self.functions, &self.files, target);
+        Ok(self)
+    }
+
+    pub fn write(mut self, target: &Tables, options: &Options) -> Output {
+        let start = Instant::now();
+        let bytes = match options.file_type {
+            FileType::Object => object::Object::gather(target, &self.module, &self.functions).write(),
+            FileType::Assembly => assembly::write(target, &self.module, &self.functions),
+        };
+        self.times[Pass::Emit as usize] += start.elapsed();
+        Output {
+            bytes,
+            listing: self.listing,
+            times: Pass::ALL.iter().copied().zip(self.times).filter(|_| options.time_passes).collect(),
+        }
+    }
+}
+
+/// Adds the routines of the description that the functions call, and those that these call.
+fn add_routines<'s>(
+    module: &mut Module<'s>,
+    functions: &mut Vec<(GlobalId, Compiled)>,
+    target: &Tables,
+    options: &Options,
+) -> Result<()> {
+    let mut missing: Vec<_> = target.frame.routines.iter().collect();
+    let mut searched = 0;
+    while let Some((_, caller)) = functions.get(searched).filter(|_| !missing.is_empty()) {
+        let calls = |library: u16| caller.patches.iter().any(|patch| patch.symbol == Symbol::Library(library.into()));
+        let has_calls = caller.patches.iter().any(|patch| matches!(patch.symbol, Symbol::Library(_)));
+        for routine in missing.extract_if(.., |routine| has_calls && calls(routine.library)).collect::<Vec<_>>() {
+            let name = target.library[usize::from(routine.library)].as_bytes();
+            if module.globals.iter().all(|global| global.name != name) {
+                let (linkage, visibility, definition) = (Linkage::Weak, Visibility::Hidden, Definition::Function);
+                let id = module.globals.add(Global {
+                    name: name.into(),
+                    linkage,
+                    visibility,
+                    is_function: true,
+                    comdat: Some(name.into()),
+                    definition,
+                    ..Global::default()
+                });
+                functions
+                    .push((id, Pipeline::compile_routine(id, routine, &Environment::new(target, module, options)?)?));
+            }
+        }
+        searched += 1;
+    }
+    Ok(())
+}

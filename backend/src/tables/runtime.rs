@@ -1,0 +1,25 @@
+//! The symbols that the engines themselves refer to, which every platform calls alike.
+
+use super::Tables;
+
+#[rustfmt::skip]
+const RUNTIME: [&str; 20] = [
+    "_Unwind_Resume", "__stack_chk_fail", "__stack_chk_guard", "__llvm_deoptimize", "__clear_cache",
+    "__atomic_load_1", "__atomic_load_2", "__atomic_load_4", "__atomic_load_8", "__atomic_load_16",
+    "__atomic_store_1", "__atomic_store_2", "__atomic_store_4", "__atomic_store_8", "__atomic_store_16",
+    "__atomic_compare_exchange_1", "__atomic_compare_exchange_2", "__atomic_compare_exchange_4",
+    "__atomic_compare_exchange_8", "__atomic_compare_exchange_16",
+];
+
+impl Tables {
+    /// The number of one of those symbols. They come after the description's library.
+    pub(crate) fn runtime(&self, name: &str) -> u16 {
+        (self.library.len()
+            + RUNTIME.iter().position(|&known| known == name).expect("the engines name only what is listed"))
+            as u16
+    }
+
+    pub(crate) fn library_name(&self, number: u32) -> &'static str {
+        self.library.get(number as usize).unwrap_or_else(|| &RUNTIME[number as usize - self.library.len()])
+    }
+}
