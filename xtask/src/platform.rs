@@ -64,6 +64,18 @@ pub static PLATFORMS: [Platform; 4] = [
     },
 ];
 
+/// The platform of the tutorial's target, which is not built in.
+pub static RISCV32: Platform = Platform {
+    name: "riscv32",
+    triple: "riscv32-linux-musl",
+    pointer_bits: 32,
+    llvm_flags: &["-mattr=+m,+a"],
+    llc_flags: &[],
+    clang_flags: &["-march=rv32ima", "-mabi=ilp32"],
+    reference_flags: &[],
+    runtime: Runtime::Zig { target: "riscv32-linux-musl", cpu: "generic_rv32+m+a", elf_flags: None },
+};
+
 impl Platform {
     pub fn named(name: &str) -> Result<&'static Platform> {
         let found = PLATFORMS.iter().find(|platform| platform.name == name);

@@ -1,0 +1,2 @@
+// A constant and a return.
+int main(void) { return 42; }
