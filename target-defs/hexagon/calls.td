@@ -13,7 +13,7 @@ defvar asWords = [
 defvar argumentRules = [
   CCIfByVal<[CCAssignToStack<1, 1, maxAlign = 4096, minSize = 8>]>,
   // These go lane by lane: from an even register on, but at any word of the stack.
-  CCIfFloatLanes<32, [CCAlignReg<ArgumentWords, 2>, CCBitConvertToType<i32>]>,
+  CCIfFloatLanes<32, [CCBitConvertToType<i32>, CCIfGroup<[CCAlignReg<ArgumentWords, 2>]>]>,
 ] # asWords # [
   CCIfType<[i32, f32], [CCAssignPartsToReg<ArgumentWords>, CCAssignToStack<4, 4, 4>]>,
   // A register that is skipped to reach an even pair is lost, even if no pair is left.

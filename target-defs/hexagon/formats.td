@@ -77,6 +77,12 @@ class DSField<bits<11> major> : DSCount<major, 0> {
   let Inst{22...21} = position{4...3};
   let Inst{7...5} = position{2...0};
 }
+class DTI6<bits<11> major, bits<3> minor> : Opcode<major, minor> {
+  bits<5> d;  bits<5> t;  bits<6> imm;
+  let Inst{20...16} = imm{5...1};
+  let Inst{12...8} = t;
+  let Inst{5...0} = {imm{0}, d};
+}
 class DSScale<bits<11> major> : DST<major, 0> { bits<3> imm; let Inst{7...5} = imm; }
 
 // In these, `slice` is what the word holds of an extendable immediate.
@@ -161,7 +167,7 @@ defvar tokens = [
   Token<"Pd", PredRegs, "d">,
   Token<"Ps", PredRegs, "s">, Token<"Pt", PredRegs, "t">, Token<"Pu", PredRegs, "u">,
   Token<"#u3", u3, "imm", "#">, Token<"#u5", u5, "imm", "#">, Token<"#u6", u6, "imm", "#">,
-  Token<"#u8", u8, "imm", "#">, Token<"#U5", u5, "position", "#">, Token<"#S8", s8, "second", "#">,
+  Token<"#s6", s6, "imm", "#">, Token<"#U5", u5, "position", "#">, Token<"#S8", s8, "second", "#">,
   Token<"##imm", s32, "imm", "##">, Token<"symbol", symbol, "symbol">,
 ];
 

@@ -166,6 +166,7 @@ defm ASL : Shift<"asl", 0b10>;
 foreach shift = [ASR_64, LSR_64, ASL_64] in
   def shift#_BY_PAIR : Macro<(outs DoubleRegs:$d), (ins DoubleRegs:$s, DoubleRegs:$t),
                              [Always<[(shift $d, $s, (part $t, 0))]>]>;
+def ASL_OF_CONSTANT : Op<"Rd = lsl(#s6,Rt)",      DTI6<0b11000110100, 0b110>>;
 def ROLI   : Op<"Rd = rol(Rs,#u5)",               DSCount<0b10001100000, 0b011>>;
 def ROLI64 : Op<"Rdd = rol(Rss,#u6)",             DSCount<0b10000000000, 0b011>>;
 

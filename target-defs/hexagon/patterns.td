@@ -103,6 +103,7 @@ foreach mode = [RuntimeType<i32, "si">, RuntimeType<i64, "di">] in {
 def : Pat<(shl upto32:$a, u5:$n), (ASLI $a, $n)>;
 def : Pat<(lshr i32:$a, u5:$n), (LSRI $a, $n)>;
 def : Pat<(ashr i32:$a, u5:$n), (ASRI $a, $n)>;
+def : Pat<(shl s6:$c, i32:$n), (ASL_OF_CONSTANT $c, $n)>;
 def : Pat<(rotl i32:$a, u5:$n), (ROLI $a, $n)>;
 def : Pat<(shl i64:$a, u6:$n), (ASLI64 $a, $n)>;
 def : Pat<(lshr i64:$a, u6:$n), (LSRI64 $a, $n)>;
