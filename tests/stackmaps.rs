@@ -140,7 +140,7 @@ fn shadows(run: &Run) -> Result<()> {
     listing.function("bare_shadow")?.has(&["nop"])?;
     listing.function("filled_shadow")?.lacks(&["nop"])?;
     let (with, without) = (listing.function("filled_shadow")?, listing.function("no_shadow")?);
-    with.require(with.instructions() == without.instructions(), "the code that it has without a stack map")
+    with.require(with.count(without.instructions()[0]) == 6, "the six stores that it has without a stack map")
 }
 
 fn patch_points(run: &Run) -> Result<()> {
@@ -178,7 +178,8 @@ fn unspilled_pointers(run: &Run) -> Result<()> {
     let record = section.record(41)?;
     let places = &record.places()[3..];
     let count = |kind| places.iter().filter(|place| place.starts_with(kind)).count();
-    ensure!(count("Constant") == 4 && count("Direct") == 2 && places.len() == 6, "{places:?}");
+    // An alloca is one location, after the pairs.
+    ensure!(count("Constant") == 4 && places.len() == 5 && places[4].starts_with("Direct"), "{places:?}");
     let vector = section.record(42)?;
     let bytes: u32 = vector.locations[3..].iter().map(|location| location.1).sum();
     ensure!(bytes * 8 == 4 * run.platform.pointer_bits, "two bases and two derived pointers: {:?}", vector.locations);

@@ -27,6 +27,7 @@ impl Body<'_> {
         let (values, locals) = (self.live.len(), self.locals.len());
         let grows = depth > 0 && self.style.statements.contains(&Statement::DynamicLocal);
         let level = (grows && self.chance(70)).then(|| self.define("call ptr @llvm.stacksave.p0()"));
+        self.is_rigid &= level.is_none();
         if self.profile != Profile::Frames && depth == 0 {
             self.hold();
         }

@@ -5,6 +5,9 @@
 #include <setjmp.h>
 #ifdef __GLIBC__
 #include "unwinding.h"
+#else
+// Functions with landing pads name it, though there is no unwinder to call it.
+void __gcc_personality_v0(void) { abort(); }
 #endif
 
 // Frames pass 4 GiB where pointers allow it. Only the pages that they touch cost memory.
