@@ -31,7 +31,7 @@ impl Body<'_> {
 
     pub fn stack_map(&mut self) {
         let (values, patch_bytes) = (self.recorded_values(), self.pick(&[8, 8, 16, 40]));
-        let site = Site { values, patch_bytes, ..Site::new(Kind::StackMap, self.convention) };
+        let site = Site { values, patch_bytes, ..Site::new(Kind::StackMap, self.conventions[0]) };
         let (id, values) = (self.announce(&site), trailing(&site.values));
         self.emit(format!(
             "call void (i64, i32, ...) @llvm.experimental.stackmap(i64 {id}, i32 {patch_bytes}{values})"
@@ -39,7 +39,7 @@ impl Body<'_> {
     }
 
     fn any_register_site(&mut self) -> Site {
-        let mut site = Site::new(Kind::AnyRegister, self.convention);
+        let mut site = Site::new(Kind::AnyRegister, self.conventions[0]);
         for _ in 0..self.rng.usize(..5) {
             let index = self.pick_live(|value| value.ty != Type::TwoReferences);
             site.arguments.extend(index.map(|index| self.live[index].clone()));
