@@ -1,17 +1,41 @@
 // The frame. x16 is never allocated, so every step and every macro may use it.
 
+// The stack pointer must stay a multiple of 16, so a push takes the room of two registers.
+class PushWord<bits<32> opcode> : Fixed<opcode> { bits<5> rt; let Inst{4...0} = rt; }
+class PushPairWord<bits<32> opcode> : PushWord<opcode> { bits<5> rt2; let Inst{14...10} = rt2; }
+multiclass Pushes<RegisterClass reg, int single, int pair> {
+  defvar room = !mul(2, reg.Size);
+  def PUSH#NAME : Instruction<(outs), (ins reg:$rt), "str\t$rt, [sp, #-"#room#"]!",
+                              [PushWord<!or(single, !shl(!sub(512, room), 12), 0xfe0)>]>;
+  def POP#NAME : Instruction<(outs reg:$rt), (ins), "ldr\t$rt, [sp], #"#room,
+                             [PushWord<!or(single, !shl(room, 12), 0x004007e0)>]>;
+  def PUSH2#NAME : Instruction<(outs), (ins reg:$rt, reg:$rt2), "stp\t$rt, $rt2, [sp, #-"#room#"]!",
+                               [PushPairWord<!or(pair, 0x01bf03e0)>]>;
+  def POP2#NAME : Instruction<(outs reg:$rt, reg:$rt2), (ins), "ldp\t$rt, $rt2, [sp], #"#room,
+                              [If<(unless (same $rt, $rt2)), PushPairWord<!or(pair, 0x00c103e0)>>]> {
+    // As for any `ldp`, one register twice is unpredictable.
+    let Expansion = [Always<[(!cast<Instruction>("LDR"#NAME) $rt2, SP, reg.Size, ?, ?),
+                             (ADDXri SP, SP, room)]>];
+  }
+}
+defm X : Pushes<GPR, 0xf8000000, 0xa8000000>;
+defm D : Pushes<FPR, 0xfc000000, 0x6c000000>;
+defm Q : Pushes<VR, 0x3c800000, 0xac000000>;
+
 class PairedMoves<RegisterClass of, dag copy, string size>
     : Moves<of, [copy], [(!cast<Instruction>("STR"#size) $reg, $base, $offset, ?, ?)],
             [(!cast<Instruction>("LDR"#size) $reg, $base, $offset, ?, ?)]> {
-  let SpillPair = [(!cast<Instruction>("STP"#size) $first, $second, $base, $offset)];
-  let ReloadPair = [(!cast<Instruction>("LDP"#size) $first, $second, $base, $offset)];
+  defvar room = !mul(2, of.Size);
+  let Push = [(!cast<Instruction>("PUSH"#size) $reg), (allocated room), (saved $reg, 0)];
+  let Pop = [(!cast<Instruction>("POP"#size) $reg), (freed room), (restored $reg)];
+  let PushPair = [(!cast<Instruction>("PUSH2"#size) $first, $second), (allocated room),
+                  (saved $first, 0), (saved $second, of.Size)];
+  let PopPair = [(!cast<Instruction>("POP2"#size) $first, $second), (freed room),
+                 (restored $first), (restored $second)];
 }
 def : PairedMoves<GPR, (MOV $dst, $src), "X">;
 def : PairedMoves<FPR, (FMOV $dst, $src), "D">;
 def : PairedMoves<VR, (ORR16b $dst, $src, $src), "Q">;
-
-def PUSH_RECORD : Nullary<"stp\tx29, x30, [sp, #-16]!", 0xa9bf7bfd>;
-def POP_RECORD : Nullary<"ldp\tx29, x30, [sp], #16", 0xa8c17bfd>;
 
 // Two immediates reach 16 MiB.
 def uimm24 : UImm<24>;
@@ -39,9 +63,9 @@ def : Frame {
   // As far as `stp` reaches.
   let SingleStepLimit = 512;
 
-  let Enter = [Case<(when 0:$size), [(PUSH_RECORD), (allocated 16), (saved X29, 0), (saved X30, 8),
+  let Enter = [Case<(when 0:$size), [(PUSH2X X29, X30), (allocated 16), (saved X29, 0), (saved X30, 8),
                                      (MOV X29, SP), (frame_set 0)]>];
-  let Leave = [Always<[(POP_RECORD), (frame_left 0), (restored X29), (restored X30)]>];
+  let Leave = [Always<[(POP2X X29, X30), (frame_left 0), (restored X29), (restored X30)]>];
   let Allocate = MoveStack<SUBXri, SUBXsp, (allocated)>.Cases;
   let Free = MoveStack<ADDXri, ADDXsp, (freed)>.Cases;
   let Return = [Always<[(RET)]>];

@@ -106,9 +106,14 @@ impl Layout {
             return;
         }
         let is_pushed = |reg: Reg| fixed.is_empty() && !target.class(class(reg)).moves.push.is_empty();
-        for &reg in regs.iter().filter(|&&reg| is_pushed(reg)) {
-            depth += u64::from(target.class(class(reg)).size);
-            self.saves.push(Save { reg, class: class(reg), depth, is_pushed: true });
+        let mut pushed = regs.iter().copied().filter(|&reg| is_pushed(reg)).peekable();
+        while let Some(reg) = pushed.next() {
+            let (class, lower) = (class(reg), |&next: &Reg| class(next) == class(reg));
+            let (size, pairs) = (u64::from(target.class(class).size), !target.class(class).moves.push_pair.is_empty());
+            let lower = pushed.next_if(|next| pairs && lower(next));
+            self.saves.extend(lower.map(|_| Save { reg, class, depth: depth + size, is_pushed: true }));
+            depth += size << u8::from(pairs);
+            self.saves.push(Save { reg: lower.unwrap_or(reg), class, depth, is_pushed: true });
         }
         self.below_pushes = depth;
         depth = regs.iter().filter_map(|&reg| fixed_depth(reg)).fold(depth, u64::max);

@@ -6,7 +6,10 @@ use crate::error::Result;
 use crate::ir::SlotId;
 use crate::mir::template::choose;
 use crate::mir::{MachineOp, Operand};
-use crate::tables::Reg;
+use crate::tables::{Moves, Reg};
+use smallvec::SmallVec;
+
+type Push = (&'static Moves, SmallVec<[Operand; 2]>, std::ops::Range<i64>);
 
 /// What follows an epilogue.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,6 +39,20 @@ impl Builder<'_> {
         }) as i64
     }
 
+    /// Each push in order: its moves, its registers from the lowest up, and the depths before and after.
+    fn pushes(&self) -> SmallVec<[Push; 8]> {
+        let (mut pushes, mut depth) = (SmallVec::new(), self.layout.below_record as i64);
+        let mut saves = self.layout.saves.iter().filter(|save| save.is_pushed).peekable();
+        while let Some(upper) = saves.next() {
+            let moves = self.target.class(upper.class).moves;
+            let lower = saves.next_if(|next| !moves.push_pair.is_empty() && next.class == upper.class);
+            let regs = lower.into_iter().chain([upper]).map(|save| Operand::Reg(save.reg)).collect();
+            let before = std::mem::replace(&mut depth, lower.unwrap_or(upper).depth as i64);
+            pushes.push((moves, regs, before..depth));
+        }
+        pushes
+    }
+
     pub fn prologue(&mut self) -> Result<()> {
         let (frame, layout) = (&self.target.frame, self.layout);
         if layout.frame_pointer {
@@ -46,10 +63,9 @@ impl Builder<'_> {
                 && choose(frame.enter, &rest, || true).is_some();
             self.step(frame.enter, if takes_rest { &rest } else { &[Operand::Imm(0)] })?;
         }
-        for save in layout.saves.iter().filter(|save| save.is_pushed) {
-            let moves = self.target.class(save.class);
-            self.move_to((save.depth - u64::from(moves.size)) as i64)?;
-            self.run(moves.moves.push, &[Operand::Reg(save.reg)])?;
+        for (moves, regs, depths) in self.pushes() {
+            self.move_to(depths.start)?;
+            self.run(if regs.len() == 1 { moves.push } else { moves.push_pair }, &regs)?;
         }
         if layout.below_saves > layout.below_pushes {
             self.move_to(self.depth_for_saves().max(self.state.depth))?;
@@ -170,9 +186,9 @@ impl Builder<'_> {
             return self.run(body, &[]).map(|()| may_return);
         }
         self.transfer_saves(false)?;
-        for save in layout.saves.iter().rev().filter(|save| save.is_pushed) {
-            self.move_to(save.depth as i64)?;
-            self.run(self.target.class(save.class).moves.pop, &[Operand::Reg(save.reg)])?;
+        for (moves, regs, depths) in self.pushes().into_iter().rev() {
+            self.move_to(depths.end)?;
+            self.run(if regs.len() == 1 { moves.pop } else { moves.pop_pair }, &regs)?;
         }
         if !layout.frame_pointer {
             return Ok(false);

@@ -73,10 +73,22 @@ pub struct Moves {
     /// Input: register. May be empty.
     pub push: &'static [Template],
     pub pop: &'static [Template],
+    /// Inputs: the register for the lower address, the other. May be empty.
+    pub push_pair: &'static [Template],
+    pub pop_pair: &'static [Template],
 }
 
 impl Moves {
     /// For a class whose registers never hold a value of the program.
-    pub const NONE: Self =
-        Self { copy: &[], spill: &[], reload: &[], spill_pair: &[], reload_pair: &[], push: &[], pop: &[] };
+    pub const NONE: Self = Self {
+        copy: &[],
+        spill: &[],
+        reload: &[],
+        spill_pair: &[],
+        reload_pair: &[],
+        push: &[],
+        pop: &[],
+        push_pair: &[],
+        pop_pair: &[],
+    };
 }

@@ -108,4 +108,9 @@ class Moves<RegisterClass of, list<dag> copy, list<dag> spill, list<dag> reload>
   list<dag> Push = [];
   /// The reverse of `Push`.
   list<dag> Pop = [];
+  /// Optional: as `Push`, for `$first` and `$second` just above it. With it, `Push` too takes the room
+  /// of two registers, and uses the lower half.
+  list<dag> PushPair = [];
+  /// The reverse of `PushPair`.
+  list<dag> PopPair = [];
 }

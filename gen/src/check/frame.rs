@@ -91,9 +91,13 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) -> FrameRec
         .extend(intervals.try_for_each(|inputs| run(model, "ProbeDownTo", &inputs, Stack::default()).map(drop)).err());
     errors.extend(run(model, "Return", &[Sample::Imm(0)], Stack::default()).err());
     errors.extend(model.moves.iter().filter_map(|&(class, record)| {
-        let (moves, reg) = (model.classes[class].moves.as_ref()?, [Sample::Reg(model.classes[class].members[0])]);
-        let left = Stack::default().after(model, &moves[5], &reg).after(model, &moves[6], &reg).remains(model)?;
-        Some(record.at("Pop").fault(format!("`Push` and `Pop` do not cancel: {left}")))
+        let moves = model.classes[class].moves.as_ref()?;
+        let regs: Vec<_> = model.classes[class].members.iter().cycle().take(2).map(|&reg| Sample::Reg(reg)).collect();
+        [(5, "Push", "Pop"), (7, "PushPair", "PopPair")].into_iter().find_map(|(at, push, pop)| {
+            let left =
+                Stack::default().after(model, &moves[at], &regs).after(model, &moves[at + 1], &regs).remains(model)?;
+            Some(record.at(pop).fault(format!("`{push}` and `{pop}` do not cancel: {left}")))
+        })
     }));
     errors.extend((0..frame.fixed_slots.len()).filter_map(|index| check_slot(model, index).err()));
     for (record, _, body) in &frame.routines {

@@ -33,10 +33,10 @@ pub(crate) struct Class {
 }
 
 /// The templates of a `Moves`, in the order of [`MOVES`].
-pub(crate) type Moves = [Template; 7];
+pub(crate) type Moves = [Template; 9];
 
 /// The fields of `Moves`, each with its inputs.
-pub(crate) const MOVES: [(&str, &[&str]); 7] = [
+pub(crate) const MOVES: [(&str, &[&str]); 9] = [
     ("Copy", &["dst", "src"]),
     ("Spill", &["reg", "base", "offset"]),
     ("Reload", &["reg", "base", "offset"]),
@@ -44,6 +44,8 @@ pub(crate) const MOVES: [(&str, &[&str]); 7] = [
     ("ReloadPair", &["first", "second", "base", "offset"]),
     ("Push", &["reg"]),
     ("Pop", &["reg"]),
+    ("PushPair", &["first", "second"]),
+    ("PopPair", &["first", "second"]),
 ];
 
 const MAX_REGISTERS: usize = 256;
@@ -119,8 +121,9 @@ impl<'a> Model<'a> {
                 }
             }
             _ => {
-                return Err(place
-                    .fault("registers are listed with `(add ...)`, `(sub ...)` and `(sequence \"R%u\", first, last)`"));
+                return Err(place.fault(
+                    "registers are listed with `(add ...)`, `(sub ...)` and `(sequence \"R%u\", first, last)`",
+                ));
             }
         }
         Ok(members)
