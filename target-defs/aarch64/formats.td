@@ -45,6 +45,8 @@ def R_AARCH64_ABS32 : Relocation<258>;
 def R_AARCH64_PREL32 : Relocation<261> { bits<32> Bits = value{31...0}; }
 def R_AARCH64_ADR_PREL_PG_HI21 : Relocation<275>;
 def R_AARCH64_ADD_ABS_LO12_NC : Relocation<277>;
+def R_AARCH64_LDST8_ABS_LO12_NC : Relocation<278>;
+def R_AARCH64_LDST32_ABS_LO12_NC : Relocation<285>;
 def R_AARCH64_LDST64_ABS_LO12_NC : Relocation<286>;
 def R_AARCH64_LDST128_ABS_LO12_NC : Relocation<299>;
 def R_AARCH64_ADR_GOT_PAGE : Relocation<311>;

@@ -46,6 +46,26 @@ def : Pat<(iptr external:$s), (ADDRESSgot $s)>;
 def : Pat<(f64 pooled:$p), (POOLD $p)>;
 def : Pat<(TypeSet<[anyvector, f128]> pooled:$p), (POOLQ $p)>;
 
+// An access takes the low bits of a symbol in units of its size, so the symbol must be aligned.
+multiclass Direct<ValueType type, Symbol aligned, string suffix, int opcode, Width w, Relocation by> {
+  defvar operands = suffix#"\t$rd, [$rn, :lo12:$target]";
+  def LDR#NAME#lo12 : Instruction<(outs w.Reg:$rd), (ins GPRplain:$rn, symbol:$target),
+                                  "ldr"#operands, [RdRnPatched<!or(opcode, 0x00400000), by>]> {
+    let AliasOf = !cast<Instruction>("LDR"#NAME);
+    let Upper = !if(!eq(w, X), ?, ZeroAbove<type.Bits>);
+  }
+  def STR#NAME#lo12 : Instruction<(outs), (ins w.Reg:$rd, GPRplain:$rn, symbol:$target),
+                                  "str"#operands, [RdRnPatched<opcode, by>]> {
+    let AliasOf = !cast<Instruction>("STR"#NAME);
+  }
+  def : Pat<(type (load aligned:$s)), (!cast<Instruction>("LDR"#NAME#"lo12") (ADRP $s), $s)>;
+  def : Pat<(store type:$value, aligned:$s),
+            (!cast<Instruction>("STR"#NAME#"lo12") $value, (ADRP $s), $s)>;
+}
+defm B : Direct<i8, local, "b", 0x39000000, W, R_AARCH64_LDST8_ABS_LO12_NC>;
+defm W : Direct<i32, local_by_4, "", 0xb9000000, W, R_AARCH64_LDST32_ABS_LO12_NC>;
+defm X : Direct<i64, local_by_8, "", 0xf9000000, X, R_AARCH64_LDST64_ABS_LO12_NC>;
+
 // Thread-local variables are at an offset from the thread pointer.
 def MRStpidr : Instruction<(outs GPR:$rd), (ins), "mrs\t$rd, TPIDR_EL0", [Rd<0xd53bd040>]>;
 

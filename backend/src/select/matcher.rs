@@ -3,6 +3,7 @@
 use crate::compile::Environment;
 use crate::id::IdVec;
 use crate::ir::{Function, Op, Symbol, Type, Value};
+use crate::mir::VReg;
 use crate::tables::Reg;
 
 /// How code may get at a symbol. Patterns name sets of these.
@@ -16,6 +17,8 @@ impl Reach {
     pub const PREEMPTIBLE: Self = Self(2);
     /// Perhaps nowhere.
     pub const WEAK: Self = Self(4);
+    /// Local, and at a multiple of so many bytes.
+    const ALIGNED: [(i64, Self); 2] = [(4, Self(64)), (8, Self(128))];
     /// Thread-local, by each of the three models.
     pub const LOCAL_EXEC: Self = Self(8);
     pub const INITIAL_EXEC: Self = Self(16);
@@ -53,6 +56,7 @@ pub(super) struct Usage {
 pub struct Matcher<'a> {
     pub(super) function: &'a Function,
     pub(super) usage: &'a IdVec<Value, Usage>,
+    pub(super) vregs: &'a IdVec<Value, Option<VReg>>,
     pub(super) environment: &'a Environment<'a>,
     pub(super) root: Usage,
 }
@@ -99,6 +103,8 @@ impl Matcher<'_> {
         let folds = match inst.op {
             Op::Add | Op::Shl if self.function.as_const(inst.args[1]).is_some() => true,
             Op::Load => false,
+            // Users are selected last first. A sum that one of them needs whole serves the others too.
+            Op::Add if self.vregs[value].is_some() => false,
             _ => self.usage.get(value.0 as usize).is_some_and(|usage| usage.block == self.root.block),
         };
         if folds { inst.op } else { OPAQUE }
@@ -125,8 +131,15 @@ impl Matcher<'_> {
     #[inline]
     pub fn symbol(&self, value: Value, ways: u8) -> Option<Bound> {
         let inst = &self.function.insts[value];
-        let is_wanted = inst.op == Op::Symbol && self.environment.reach(inst.symbol()).0 & ways != 0;
-        is_wanted.then(|| Bound::Symbol(inst.symbol(), inst.imm as i32))
+        let reach = (inst.op == Op::Symbol).then(|| self.environment.reach(inst.symbol()))?;
+        let aligned = match inst.symbol() {
+            Symbol::Global(global) if reach == Reach::LOCAL => {
+                let bits = inst.imm | i64::from(self.environment.module.globals[global].align.max(1));
+                Reach::ALIGNED.iter().filter(|(align, _)| bits % align == 0).fold(0, |all, (_, way)| all | way.0)
+            }
+            _ => 0,
+        };
+        ((reach.0 | aligned) & ways != 0).then(|| Bound::Symbol(inst.symbol(), inst.imm as i32))
     }
 
     /// The symbol of the pooled constant that a value is.

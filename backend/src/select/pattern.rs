@@ -15,6 +15,7 @@ impl Selector<'_> {
         let matcher = Matcher {
             function: self.source,
             usage: &self.state.usage,
+            vregs: &self.state.vregs,
             environment: self.environment,
             root: self.state.usage[value],
         };

@@ -63,6 +63,10 @@ class Symbol<int ways> : OperandType {
 }
 /// At a fixed distance from the code.
 def local : Symbol<1>;
+/// A `local` address that is a multiple of 4, for a relocation that drops its low bits.
+def local_by_4 : Symbol<64>;
+/// A `local` address that is a multiple of 8.
+def local_by_8 : Symbol<128>;
 /// Perhaps in another library.
 def preemptible : Symbol<2>;
 /// Weak and undefined, so perhaps null.

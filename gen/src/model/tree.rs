@@ -165,7 +165,7 @@ impl<'m, 'a> Inference<'m, 'a> {
             ValueKind::Record(record) => {
                 self.narrow(variable, Types::of(model.pointer), &who)?;
                 match record.is_a("Symbol") {
-                    true => Shape::Symbol(record.at("Ways").within(1..=63)?),
+                    true => Shape::Symbol(record.at("Ways").within(1..=255)?),
                     false => Shape::Address(model.modes.find(record, "something that a pattern can match", place)?),
                 }
             }
