@@ -15,6 +15,7 @@ mod memory;
 mod native;
 mod parts;
 mod simplify;
+mod stores;
 mod switch;
 mod vector;
 
@@ -176,6 +177,7 @@ impl Legalizer<'_> {
         }
         let new = match self.simplify(&mut inst) {
             Some(simpler) => simpler,
+            None if inst.op == Op::Store && self.join_stores(&inst).is_some() => return,
             None if self.has_pattern(&inst) => {
                 self.function.insts[value] = inst;
                 return self.function.order.push(value);
