@@ -50,6 +50,9 @@ impl Legalizer<'_> {
     pub(super) fn lower_load(&mut self, inst: Inst) -> Value {
         let of_vector = self.vector_accesses(inst.ty);
         let accesses = of_vector.clone().unwrap_or_else(|| self.integer_accesses(inst.ty.bytes(), inst.align));
+        if accesses[..] == [(inst.ty, 0)] {
+            return self.unsupported(inst);
+        }
         let parts: Values = accesses.into_iter().map(|access| self.load_part(&inst, inst.args[0], access)).collect();
         if of_vector.is_some() {
             return self.whole(inst.ty, &parts);
@@ -67,9 +70,15 @@ impl Legalizer<'_> {
                 .zip(accesses)
                 .for_each(|(part, (_, offset))| self.store_part(&inst, part, address, offset));
         }
+        let accesses = self.integer_accesses(ty.bytes(), inst.align);
+        // Only an incomplete target lacks the plainest access.
+        if accesses[..] == [(ty, 0)] {
+            self.unsupported(inst);
+            return;
+        }
         let bits = self.bitcast(value, ty.as_int());
         let bits = self.resize(bits, Type::int(8 * ty.bytes()), Op::Zext);
-        for (part, offset) in self.integer_accesses(ty.bytes(), inst.align) {
+        for (part, offset) in accesses {
             let part = self.bit_field(bits, 8 * offset, part);
             self.store_part(&inst, part, address, offset);
         }

@@ -90,6 +90,11 @@ impl<'m, 'a> Solver<'m, 'a> {
             _ if matches!(name, "select" | "load" | "store") && (is_illegal(result) || is_illegal(operand)) => {
                 (false, Vec::new())
             }
+            // A comparison is made of comparisons of words, which thus cannot be widened to it.
+            _ if name.starts_with("icmp_") && is_illegal(operand) => {
+                let on_words = |name: &str| Some(Signature { result, ..on_words(name)? });
+                (false, [name, &name.replace("_s", "_u"), "icmp_eq"].into_iter().filter_map(on_words).collect())
+            }
             Some(others) if is_illegal(result) || is_illegal(operand) => {
                 let own = Some(name).filter(|_| result == operand && !matches!(name, "zext" | "sext" | "trunc"));
                 (false, others.iter().copied().chain(own).filter_map(on_words).collect())
