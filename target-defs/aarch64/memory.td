@@ -52,8 +52,11 @@ class Load<string suffix, int opcode, OperandType reg, Address mode>
     : Access<(outs reg:$rt), (ins), "ld", suffix, opcode, mode>;
 
 multiclass LoadStore<string suffix, int opcode, OperandType reg, Address mode, Types types> {
-  def STR#NAME : Access<(outs), (ins reg:$rt), "st", suffix, opcode, mode>;
+  def STR#NAME : Access<(outs), (ins reg:$rt), "st", suffix, opcode, mode> {
+    let Pair = !if(!empty(suffix), "STP"#NAME, ?);
+  }
   def LDR#NAME : Load<suffix, !or(opcode, 0x00400000), reg, mode> {
+    let Pair = !if(!empty(suffix), "LDP"#NAME, ?);
     let Upper = !if(!eq(reg, GPR32), ZeroAbove<!shl(8, mode.Scale)>, ?);
   }
   def : Pat<(store types:$value, mode:$address), (!cast<Instruction>("STR"#NAME) $value, $address)>;
@@ -87,10 +90,11 @@ class PairAddress<int scale>
                   [Syntax<(when 0:$offset), "[$base]">, Syntax<(when), "[$base, #$offset]">]> {
   int Scale = scale;
 }
+def PairAddress32 : PairAddress<2>;
 def PairAddress64 : PairAddress<3>;
 def PairAddress128 : PairAddress<4>;
 
-multiclass Pair<int opcode, RegisterClass reg, PairAddress mode> {
+multiclass Pair<int opcode, OperandType reg, PairAddress mode> {
   def STP#NAME : Instruction<(outs), (ins reg:$rt, reg:$rt2, mode:$address),
                              "stp\t$rt, $rt2, $address", [PairOffset<opcode, mode.Scale>]>;
   // To load one register twice is unpredictable. It would end with the second value.
@@ -99,9 +103,11 @@ multiclass Pair<int opcode, RegisterClass reg, PairAddress mode> {
                              [If<(unless (same $rt, $rt2)),
                                  PairOffset<!or(opcode, 0x00400000), mode.Scale>>]> {
     let Expansion = [Always<[(!cast<Instruction>("LDR"#NAME) $rt2, $base,
-                                                             (Plus<reg.Size> $offset), ?, ?)]>];
+                                                             (Plus<!shl(1, mode.Scale)> $offset), ?, ?)]>];
   }
 }
+defm W : Pair<0x29000000, GPR32, PairAddress32>;
 defm X : Pair<0xa9000000, GPR, PairAddress64>;
+defm S : Pair<0x2d000000, FPR32, PairAddress32>;
 defm D : Pair<0x6d000000, FPR, PairAddress64>;
 defm Q : Pair<0xad000000, VR, PairAddress128>;

@@ -27,6 +27,8 @@ pub(super) struct Builder<'a> {
     pub layout: &'a Layout,
     pub needs: Needs,
     pub output: &'a mut Vec<Inst>,
+    /// Where the current block starts in the output.
+    pub block_start: usize,
     pub state: State,
     bare: State,
     /// As the prologue leaves things.
@@ -40,10 +42,23 @@ impl<'a> Builder<'a> {
     pub fn new(function: &'a mut Function, target: &'a Tables, layout: &'a Layout, output: &'a mut Vec<Inst>) -> Self {
         let bare = State { depth: layout.entry as i64, frame_depth: None, is_whole: false };
         let (at, needs) = (function.at, layout.needs.expect("the layout is computed first"));
-        Self { function, target, layout, needs, output, state: bare, bare, framed: bare, saved: Vec::new(), at }
+        Self {
+            function,
+            target,
+            layout,
+            needs,
+            output,
+            block_start: 0,
+            state: bare,
+            bare,
+            framed: bare,
+            saved: Vec::new(),
+            at,
+        }
     }
 
     pub fn start_block(&mut self, is_framed: bool) {
+        self.block_start = self.output.len();
         self.state = if is_framed { self.framed } else { self.bare };
     }
 
@@ -87,7 +102,10 @@ impl<'a> Builder<'a> {
             Flow::Call(transfer) if let Some(site) = self.function.transfers[transfer as usize].site => {
                 self.lower_site(inst, site)?
             }
-            _ => self.output.push(inst),
+            _ => {
+                let made = self.pair_with_earlier(&inst).unwrap_or(inst);
+                self.output.push(made);
+            }
         }
         if let Flow::Call(transfer) = inst.flow
             && let pops @ 1.. = i64::from(self.function.transfers[transfer as usize].pops)

@@ -2,6 +2,7 @@
 
 mod builder;
 pub(crate) mod layout;
+mod pairs;
 mod sequences;
 mod sites;
 mod wrap;

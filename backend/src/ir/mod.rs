@@ -263,6 +263,8 @@ pub(crate) struct Traits {
     pub protects_stack: bool,
     pub calls_returns_twice: bool,
     pub has_calls: bool,
+    /// Some access must happen as it is written, so none is joined with another.
+    pub has_volatile: bool,
     pub moves_stack_pointer: bool,
     pub saves_everything: bool,
     pub returns_to_handler: bool,

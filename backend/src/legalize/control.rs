@@ -4,6 +4,9 @@ use super::{Legalizer, Values};
 use crate::id::{IdVec, List};
 use crate::ir::{Block, BlockId, Edge, EdgeId, Function, Inst, Op, Symbol, Tail, Type, Value};
 
+/// How deep a condition is taken apart into branches.
+const MOST_SPLITS: u32 = 3;
+
 /// The blocks that only return. Each way into one gets a return of its own, which needs no phi,
 /// lets a call before it be a tail call, and lets an early exit skip the prologue.
 pub(super) struct Returns {
@@ -159,17 +162,9 @@ impl Legalizer<'_> {
         }
         match inst.op {
             Op::Switch => self.lower_switch(inst, edges),
+            Op::Brcond => self.branch_on(inst.args[0], edges, MOST_SPLITS),
             Op::Brind if self.returns.indirect_branches > 1 => self.compare_addresses(inst.args[0], edges),
             _ => {
-                // A negated condition swaps the edges instead.
-                while inst.op == Op::Brcond
-                    && let test = self.function.insts[inst.args[0]]
-                    && test.op == Op::Xor
-                    && self.function.as_const(test.args[1]) == Some(1)
-                {
-                    inst.args[0] = test.args[0];
-                    self.function.edges.swap(edges.start as usize, edges.start as usize + 1);
-                }
                 self.push(inst);
                 self.end_block(edges);
             }
@@ -194,6 +189,33 @@ impl Legalizer<'_> {
         self.function.values[edge.args.range()][edge.args.len() - 2..].copy_from_slice(&exception);
         self.terminate(Inst::new(Op::Jump, Type::VOID, &[], self.at), List { start: unwind.0, end: unwind.0 + 1 });
         self.start_block(next);
+    }
+
+    /// Ends the block with a branch along two edges. A negation swaps them, and an `and` or an `or`
+    /// of tests becomes a branch for each, which is shorter than making their values.
+    fn branch_on(&mut self, condition: Value, edges: List, splits: u32) {
+        let (test, first) = (self.function.insts[condition], edges.start as usize);
+        let [a, b, _] = test.args;
+        if test.op == Op::Xor && self.function.as_const(b) == Some(1) {
+            self.function.edges.swap(first, first + 1);
+            return self.branch_on(a, edges, splits);
+        }
+        // The edge that either operand can decide for alone.
+        let (early, is_and) = (EdgeId(edges.start + u32::from(test.op == Op::And)), test.op == Op::And);
+        let is_compound = |value: Value| matches!(self.function.insts[value].op, Op::And | Op::Or);
+        let is_decision = |value: Value| is_compound(value) || self.function.insts[value].op.is_test();
+        if splits == 0 || !is_compound(condition) || !is_decision(a) && !is_decision(b) {
+            self.push(Inst::new(Op::Brcond, Type::VOID, &[condition], self.at));
+            return self.end_block(edges);
+        }
+        self.function.edges[early].weight /= 2.0;
+        let weight = edges.ids::<EdgeId>().map(|edge| self.function.edges[edge].weight).sum();
+        let (early, onward) =
+            (self.function.edges[early], Edge { to: self.new_block(), args: List::default(), weight });
+        let before = List::append(&mut self.function.edges, if is_and { [onward, early] } else { [early, onward] });
+        self.branch_on(a, before, splits - 1);
+        self.start_block(onward.to);
+        self.branch_on(b, edges, splits - 1);
     }
 
     fn rewrite_edge(&mut self, id: EdgeId) {

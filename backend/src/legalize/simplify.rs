@@ -52,9 +52,17 @@ impl Legalizer<'_> {
         match inst.op.operands() {
             2 if inst.op <= Op::IcmpUge => self.simplify_binary(inst),
             1 if inst.op < Op::Load => self.convert_constant(inst, self.function.as_const(inst.args[0])?),
-            3 if inst.op == Op::Select => {
-                self.function.as_const(inst.args[0]).map(|test| inst.args[if test != 0 { 1 } else { 2 }])
-            }
+            3 if inst.op == Op::Select => self.simplify_select(inst),
+            _ => None,
+        }
+    }
+
+    fn simplify_select(&mut self, inst: &Inst) -> Option<Value> {
+        let [test, chosen, other] = inst.args;
+        match inst.args.map(|value| self.function.as_const(value)) {
+            [Some(test), ..] => Some(if test != 0 { chosen } else { other }),
+            [_, Some(1), _] if inst.ty == Type::I1 => Some(self.binary(Op::Or, test, other)),
+            [_, _, Some(0)] if inst.ty == Type::I1 => Some(self.binary(Op::And, test, chosen)),
             _ => None,
         }
     }

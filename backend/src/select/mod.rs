@@ -189,6 +189,7 @@ impl Selector<'_> {
             let inst = &self.source.insts[value];
             if self.state.vregs[value].is_some() || inst.op.has_effect() || inst.volatile {
                 self.at = inst.at;
+                self.output.traits.has_volatile |= inst.volatile;
                 self.in_order(|this| this.instruction(value))?;
             }
             while let Some((leaf, vreg)) = self.state.pending.pop() {

@@ -28,6 +28,8 @@ pub struct Instruction {
     pub commutable: bool,
     /// The branch that is taken exactly when this one is not.
     pub inverse: Option<Opcode>,
+    /// The instruction that does two of these at neighbouring addresses, and the bytes that each takes.
+    pub pair: Option<(Opcode, u8)>,
     pub upper: Upper,
 }
 
@@ -44,6 +46,7 @@ impl Instruction {
         reads_flags: false,
         commutable: false,
         inverse: None,
+        pair: None,
         upper: Upper::Unknown,
     };
 }

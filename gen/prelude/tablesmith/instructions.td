@@ -155,6 +155,9 @@ class Instruction<dag results, dag inputs, string asm, list<Encoding> encodings>
   list<Register> Uses = [];
   /// For a conditional branch, the name of the one with the opposite condition and the same operands.
   string Inverse = ?;
+  /// For a load or a store of `(register, $base, $offset, ...)`, the name of one that does two at
+  /// `(lower, upper, $base, $offset)`. The step of that offset is the size of one access.
+  string Pair = ?;
   /// See `UpperBits`.
   UpperBits Upper = ?;
   /// Another instruction that has the same bits for some operands.

@@ -165,6 +165,13 @@ impl Emitter<'_, '_> {
             ("reads_flags", instruction.reads_flags.then(|| quote!(true))),
             ("commutable", instruction.commutable.then(|| quote!(true))),
             ("inverse", instruction.inverse.map(|inverse| option(Some(self.opcode(inverse))))),
+            (
+                "pair",
+                instruction
+                    .pair
+                    .map(|(pair, size)| (self.opcode(pair), number(size)))
+                    .map(|(pair, size)| quote!(Some((#pair, #size)))),
+            ),
             ("upper", upper.map(|(kind, width)| quote!(Upper::#kind #width))),
         ];
         let fields = fields

@@ -67,6 +67,8 @@ pub(crate) struct Instruction<'a> {
     pub reads_flags: bool,
     pub commutable: bool,
     pub inverse: Option<InstId>,
+    /// With the size of one access.
+    pub pair: Option<(InstId, u8)>,
     /// The variant of `Upper` in the tables, with its width.
     pub upper: Option<(&'static str, Option<u8>)>,
     pub cost: i64,
@@ -206,6 +208,7 @@ impl<'a> Model<'a> {
             reads_flags: has_flags(&uses),
             commutable,
             inverse: None,
+            pair: None,
             upper: record.at("Upper").optional().map(upper).transpose()?,
             cost: record.at("Cost").within(0..=1 << 20)?,
             operands,
@@ -218,20 +221,44 @@ impl<'a> Model<'a> {
         self.instructions[id].cases =
             self.cases(record.at("Expansion"), &Inputs::of(&self.instructions[id].operands))?;
         if let Some(place) = record.at("Inverse").optional() {
-            let name = place.text()?;
-            let unknown = || {
-                place
-                    .fault(format!("there is no instruction `{name}`"))
-                    .suggest(name, self.instructions.ids().map(|id| self.instructions.name(id)))
-            };
-            let inverse =
-                self.instructions.find(self.records.def(name).ok_or_else(unknown)?, "an instruction", place)?;
+            let (name, inverse) = (place.text()?, self.instruction_named(place)?);
             if self.instructions[inverse].operands.len() != self.instructions[id].operands.len() {
                 return Err(place.fault(format!("`{name}` has other operands than {}", record.title())));
             }
             self.instructions[id].inverse = Some(inverse);
         }
+        if let Some(place) = record.at("Pair").optional() {
+            let pair = self.instruction_named(place)?;
+            let size = match (&self.instructions[id].operands[..], &self.instructions[pair].operands[..]) {
+                ([one, base, ..], [lower, upper, pair_base, Operand { kind: Kind::Imm(offset), .. }])
+                    if [lower, upper].iter().all(|each| (each.kind, each.role) == (one.kind, one.role))
+                        && [base, pair_base]
+                            .iter()
+                            .all(|each| (each.kind, each.offset_after) == (base.kind, Some(1))) =>
+                {
+                    u8::try_from(self.imms[*offset].step).ok()
+                }
+                _ => None,
+            };
+            let wrong = || {
+                place.fault(format!(
+                    "a pair needs two registers like that of {}, its base and an offset",
+                    record.title()
+                ))
+            };
+            self.instructions[id].pair = Some((pair, size.ok_or_else(wrong)?));
+        }
         Ok(())
+    }
+
+    fn instruction_named(&self, place: super::fields::Place<'a>) -> Result<InstId> {
+        let name = place.text()?;
+        let unknown = || {
+            place
+                .fault(format!("there is no instruction `{name}`"))
+                .suggest(name, self.instructions.ids().map(|id| self.instructions.name(id)))
+        };
+        self.instructions.find(self.records.def(name).ok_or_else(unknown)?, "an instruction", place)
     }
 }
 
