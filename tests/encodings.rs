@@ -21,7 +21,9 @@ fn listing(target: &Target, samples: &[&Sample]) -> Result<String> {
     for (index, sample) in samples.iter().enumerate() {
         let mut line = sample.text.replace('\n', "; ");
         // Some short forms are chosen for a plain label only, so a distance gets a name.
-        if let Some(distance) = line.split([' ', '\t', ',']).find(|word| word.starts_with(".+") || word.starts_with(".-")) {
+        if let Some(distance) =
+            line.split([' ', '\t', ',']).find(|word| word.starts_with(".+") || word.starts_with(".-"))
+        {
             line = format!(".set .Lto{index}, {distance}; {}", line.replace(distance, &format!(".Lto{index}")));
         }
         writeln!(text, "sample_{index}: {line}")?;

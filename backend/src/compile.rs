@@ -4,6 +4,7 @@ use crate::emit::Compiled;
 use crate::error::{Error, Fault, Result, fail};
 use crate::ir::Symbol;
 use crate::ir::module::{Linkage, Module, ThreadModel};
+use crate::jit::Resolver;
 use crate::llvm::{BodyReader, Outline, Unit};
 use crate::options::{Options, Output, RelocationModel};
 use crate::pipeline::Pipeline;
@@ -25,8 +26,6 @@ pub(crate) struct Environment<'a> {
     /// For code that will run in this process, where its undefined symbols are.
     pub resolver: Option<&'a Resolver<'a>>,
 }
-
-pub(crate) type Resolver<'a> = dyn Fn(&str) -> Option<usize> + Sync + 'a;
 
 impl<'a> Environment<'a> {
     pub fn new(target: &'a Tables, module: &'a Module<'a>, options: &'a Options) -> Result<Self> {
@@ -80,7 +79,7 @@ impl<'a> Environment<'a> {
 /// ```
 pub struct Input<'s> {
     name: &'s str,
-    text: &'s [u8],
+    pub(crate) text: &'s [u8],
     pub(crate) outline: Outline<'s>,
 }
 

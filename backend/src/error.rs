@@ -38,6 +38,16 @@ impl Fault {
         Self::internal(self.0.at, pass, self.0.message)
     }
 
+    pub fn at(&self) -> u32 {
+        self.0.at
+    }
+
+    /// The fault of a call to the library, which has no text to show.
+    pub fn within_call(self, place: String) -> Error {
+        let message = format!("{place}: {}", self.0.message);
+        Error { rendered: message.clone(), message, position: None }
+    }
+
     pub fn locate(self, name: &str, bytes: &[u8]) -> Error {
         const CONTEXT: usize = 100;
         let Details { at, message, help } = *self.0;
@@ -54,7 +64,7 @@ impl Fault {
         let snippet = Snippet::source(shown).line_start(line).path(name).annotation(annotation);
         let group = Group::with_title(Level::ERROR.primary_title(message.as_str())).element(snippet);
         let group = group.elements(help.iter().map(|help| Level::HELP.message(help.as_str())));
-        Error { rendered: Renderer::plain().render(&[group]), message, line, column }
+        Error { rendered: Renderer::plain().render(&[group]), message, position: Some((line, column)) }
     }
 }
 
@@ -63,8 +73,7 @@ impl Fault {
 pub struct Error {
     rendered: String,
     message: String,
-    line: usize,
-    column: usize,
+    position: Option<(usize, usize)>,
 }
 
 impl Error {
@@ -73,9 +82,9 @@ impl Error {
         &self.message
     }
 
-    /// The line and the column of the fault, from 1.
-    pub fn position(&self) -> (usize, usize) {
-        (self.line, self.column)
+    /// The line and the column of the fault, from 1, if it is in a text.
+    pub fn position(&self) -> Option<(usize, usize)> {
+        self.position
     }
 }
 

@@ -4,13 +4,17 @@
 
 #![warn(missing_docs)]
 
+pub mod builder;
 mod call;
 mod compile;
 mod emit;
 mod error;
+#[doc(hidden)]
+pub mod explain;
 mod frame;
 mod id;
 mod ir;
+pub mod jit;
 mod legalize;
 mod llvm;
 mod mir;
@@ -29,3 +33,7 @@ pub use compile::Input;
 pub use error::Error;
 pub use options::{FileType, Options, Output, Pass, RelocationModel};
 pub use tables::Target;
+
+/// Where this crate was built from, for the manifests that `tablesmith new` writes.
+#[doc(hidden)]
+pub const SOURCE: &str = env!("CARGO_MANIFEST_DIR");

@@ -14,7 +14,7 @@ use crate::options::{FileType, Pass};
 use crate::prepare::Prepared;
 use crate::regalloc::{self, Allocation};
 use crate::select::Selection;
-use crate::tables::Routine;
+use crate::tables::{Routine, Tables, Template};
 use crate::{ir, legalize, mir};
 use std::fmt::Write;
 use std::time::{Duration, Instant};
@@ -24,10 +24,10 @@ pub(crate) struct Pipeline {
     cfg: Cfg,
     verifier: Verifier,
     prepared: Prepared,
-    selection: Selection,
+    pub selection: Selection,
     allocation: Allocation,
     pub framing: Framing,
-    ordering: Ordering,
+    pub ordering: Ordering,
     pub encoder: Encoder,
     pub machine: mir::Function,
     /// The function as `--print-after` asks for it.
@@ -87,11 +87,27 @@ impl Pipeline {
 
     /// Compiles one of the description's own routines.
     pub fn compile_routine(id: GlobalId, routine: &Routine, environment: &Environment<'_>) -> Result<Compiled> {
+        Self::of_template(environment.target, routine.body, &[]).encode(id, environment)
+    }
+
+    /// The bytes of the description's call to an address.
+    pub fn absolute_call(target: &Tables, address: i64) -> Result<Vec<u8>> {
+        let inputs = [mir::Operand::Imm(address)];
+        let body = mir::template::choose(target.frame.call_absolute, &inputs, || true);
+        let mut pipeline = Self::of_template(
+            target,
+            body.ok_or_else(|| Fault::new(0, "this target has no `CallAbsolute` for it"))?,
+            &inputs,
+        );
+        Ok(pipeline.encoder.run(&mut pipeline.machine, target, &pipeline.ordering)?.code)
+    }
+
+    fn of_template(target: &Tables, body: &[Template], inputs: &[mir::Operand]) -> Self {
         let (mut pipeline, mut insts) = (Self::default(), Vec::new());
         pipeline.machine.traits.optimize_size = true;
-        pipeline.machine.instantiate(environment.target, routine.body, &[], 0, |inst| insts.push(inst));
+        pipeline.machine.instantiate(target, body, inputs, 0, |inst| insts.push(inst));
         *pipeline.machine.insts = insts;
-        pipeline.encode(id, environment)
+        pipeline
     }
 
     fn encode(&mut self, id: GlobalId, environment: &Environment<'_>) -> Result<Compiled> {

@@ -21,3 +21,7 @@ mod syntax;
 pub use build::{build, build_with};
 pub use diagnostic::Error;
 pub use generate::{Generated, generate};
+
+/// Where this crate was built from, for the manifests that `tablesmith new` writes.
+#[doc(hidden)]
+pub const SOURCE: &str = env!("CARGO_MANIFEST_DIR");

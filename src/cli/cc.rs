@@ -88,7 +88,7 @@ impl Call {
     fn clang(&self, target: &Target) -> Command {
         let mut command = Command::new(std::env::var_os("TABLESMITH_CLANG").unwrap_or("clang-22".into()));
         let triple = self.target.as_deref().filter(|name| *name != target.name()).unwrap_or(target.triple());
-        if self.target.is_some() || !target.serves(std::env::consts::ARCH) {
+        if self.target.is_some() || !target.is_host() {
             command.arg(format!("--target={triple}"));
         }
         command.arg("-Qunused-arguments").args(target.clang_flags());

@@ -80,7 +80,7 @@ impl Settings {
             )));
         }
         let mut options = Options::default();
- options.gc_registers = self.gc_registers;
+        options.gc_registers = self.gc_registers;
         options.optimize_size = matches!(self.level.as_deref(), Some("s" | "z"));
         options.relocation_model =
             if self.relocation_model == "static" { RelocationModel::Static } else { RelocationModel::Pic };

@@ -3,7 +3,11 @@
 mod cc;
 mod compile;
 mod describe;
+mod explain;
 mod files;
+mod new;
+mod run;
+mod stackmaps;
 
 use crate::Target;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -25,6 +29,8 @@ enum Command {
     Targets,
     /// Compile LLVM IR to an ELF object or to assembly
     Compile(compile::Compile),
+    /// Compile LLVM IR into memory, and run its `main`
+    Run(run::Run),
     /// Stand in for a C compiler: clang makes the IR and links, and this makes the code
     #[command(disable_help_flag = true)]
     Cc(cc::Cc),
@@ -34,6 +40,16 @@ enum Command {
     Check(describe::Source),
     /// Print the Rust that the build generates from a description
     Gen(describe::Generate),
+    /// Show what an engine decided, and the lines of the description that decided it
+    #[command(subcommand)]
+    Explain(explain::Explain),
+    /// Print the stack maps of an object or an executable
+    Stackmaps {
+        /// An ELF file
+        file: std::path::PathBuf,
+    },
+    /// Start a crate for a target of your own
+    New(new::New),
     /// Print the completions for a shell
     Completions {
         /// The shell
@@ -103,6 +119,10 @@ fn run(command: Command, targets: Targets<'_>, syntax: &mut clap::Command) -> Re
             )
         }
         Command::Compile(command) => command.run(targets),
+        Command::Run(command) => command.run(targets),
+        Command::Explain(command) => command.run(targets),
+        Command::Stackmaps { file } => stackmaps::run(&file, targets),
+        Command::New(command) => command.run(),
         Command::Cc(command) => command.run(targets),
         Command::Records(command) => command.run(),
         Command::Check(source) => source.generate().map(drop),
@@ -142,6 +162,12 @@ fn syntax(targets: Targets<'_>, program: Option<&OsString>) -> clap::Command {
         ("records", "--dump-json -I include Registers.td".to_owned()),
         ("check", format!("target-defs/{target}/target.td")),
         ("gen", format!("target-defs/{target}/target.td -o tables.rs")),
+        ("run", "hello.ll -- world".to_owned()),
+        ("explain", format!("call --target {target} 'double (i32, {{ i64, double }})'")),
+        ("explain", "frame hello.ll main".to_owned()),
+        ("explain", "select hello.ll main --why patterns.td:12".to_owned()),
+        ("stackmaps", "hello.o".to_owned()),
+        ("new", "mine".to_owned()),
         ("completions", "bash".to_owned()),
     ];
     let listing = |wanted: &dyn Fn(&str) -> bool| {
@@ -176,7 +202,7 @@ fn target_names(targets: Targets<'_>) -> String {
 /// The target to use if nothing names one: the host's, or the only one.
 fn default_target(targets: Targets<'_>) -> Result<&'static Target> {
     let only = if let [only] = targets { Some(only) } else { None };
-    let found = targets.iter().find(|target| target.serves(std::env::consts::ARCH)).or(only);
+    let found = targets.iter().find(|target| target.is_host()).or(only);
     found
         .copied()
         .ok_or_else(|| Failure::Usage(format!("name a target with `--target`; there are {}", target_names(targets))))

@@ -143,6 +143,19 @@ impl FunctionWriter<'_> {
         Ok(())
     }
 
+    /// The text of each real instruction, with where the source has it.
+    pub fn instructions(&self, body: List) -> Vec<(u32, String)> {
+        let mut real = Vec::new();
+        self.flatten(body, &mut real);
+        real.retain(|&id| matches!(self.function.insts[id].op, MachineOp::Inst(_)));
+        let line = |id: InstId| {
+            let mut text = String::new();
+            self.write_inst(&mut text, id, &[]).expect("a string has room");
+            (self.function.insts[id].at, text.trim().to_owned())
+        };
+        real.into_iter().map(line).collect()
+    }
+
     fn flatten(&self, insts: List, real: &mut Vec<InstId>) {
         for id in insts.ids() {
             let inst: &crate::mir::Inst = &self.function.insts[id];

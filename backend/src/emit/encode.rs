@@ -82,6 +82,11 @@ impl Encoder {
         }
     }
 
+    /// The latest function's own instructions.
+    pub fn body(&self) -> List {
+        self.body
+    }
+
     fn clear(&mut self) {
         self.fixed.clear();
         self.spans.clear();

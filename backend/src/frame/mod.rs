@@ -92,6 +92,9 @@ pub(crate) struct Framing {
     pub layout: Layout,
     /// The block that the prologue starts, if there is one.
     pub prologue: Option<BlockId>,
+    /// Where the source has the start of that block, and for the entry why no later one would do.
+    pub prologue_at: Option<u32>,
+    pub why_not_later: &'static str,
     output: Vec<Inst>,
 }
 
@@ -107,7 +110,13 @@ impl Framing {
         self.layout.compute(function, target, needs, withheld);
         let is_fixed = needs.realign.is_none() && !function.traits.moves_stack_pointer;
         function.stack_size = is_fixed.then(|| self.layout.total - self.layout.entry);
-        self.prologue = (!self.layout.is_empty()).then(|| wrap::place_prologue(function, target, &self.layout, cfg));
+        let start = (!self.layout.is_empty()).then(|| wrap::place_prologue(function, target, &self.layout, cfg));
+        (self.prologue, self.why_not_later) = (
+            start.map(|start| start.unwrap_or(BlockId::ENTRY)),
+            start.and_then(|start| start.err()).unwrap_or_default(),
+        );
+        self.prologue_at =
+            self.prologue.map(|block| function.insts_of(block).first().map_or(function.at, |first| first.at));
         let shared = self.prologue.and_then(|_| share_epilogues(function, &self.layout));
         let leaving = wrap::split_exits(function, shared);
         self.output.clear();

@@ -11,16 +11,23 @@ use crate::tables::Tables;
 const MAX_EXITS: usize = 2;
 
 /// Chooses the block that the prologue starts, and marks the blocks that have the frame.
-pub(super) fn place_prologue(function: &mut Function, target: &Tables, layout: &Layout, cfg: &mut Cfg) -> BlockId {
-    let start = find_start(function, target, layout, cfg).unwrap_or(BlockId::ENTRY);
+/// For the entry, it says why no later block would do.
+pub(super) fn place_prologue(
+    function: &mut Function,
+    target: &Tables,
+    layout: &Layout,
+    cfg: &mut Cfg,
+) -> Result<BlockId, &'static str> {
+    let found = find_start(function, target, layout, cfg);
+    let start = found.unwrap_or(BlockId::ENTRY);
     for block in function.blocks.ids() {
         let is_inside = start == BlockId::ENTRY || cfg.dominates(start, block);
         function.blocks[block].framed = (is_inside && block != start, Some(is_inside));
     }
-    start
+    found
 }
 
-fn find_start(function: &Function, target: &Tables, layout: &Layout, cfg: &mut Cfg) -> Option<BlockId> {
+fn find_start(function: &Function, target: &Tables, layout: &Layout, cfg: &mut Cfg) -> Result<BlockId, &'static str> {
     let (frame, traits) = (&target.frame, &function.traits);
     let pointers = [frame.stack_pointer, frame.frame_pointer];
     let owned =
@@ -40,28 +47,32 @@ fn find_start(function: &Function, target: &Tables, layout: &Layout, cfg: &mut C
                 || function.operands_of(inst).iter().any(uses_frame)
         })
     };
-    if traits.calls_returns_twice
-        || traits.saves_everything
-        || traits.gap != 0
-        || layout.routine.is_some()
-        || needs_frame(&BlockId::ENTRY)
-    {
-        return None;
+    if traits.calls_returns_twice || traits.saves_everything {
+        return Err("the function calls `setjmp` or the like");
+    } else if traits.gap != 0 || layout.routine.is_some() {
+        return Err("arguments are saved, or a routine saves the registers");
+    } else if needs_frame(&BlockId::ENTRY) {
+        return Err("the first block uses the frame");
     }
     cfg.compute(function);
-    let mut start = function.blocks.ids().filter(needs_frame).reduce(|a, b| cfg.common_dominator(a, b))?;
+    let mut start = function
+        .blocks
+        .ids()
+        .filter(needs_frame)
+        .reduce(|a, b| cfg.common_dominator(a, b))
+        .ok_or("only the frame pointer is wanted")?;
     for _ in 0..16 {
         let is_exit = |edge: &&crate::mir::Edge| {
             edge.from != BlockId::NONE && cfg.dominates(start, edge.from) && !cfg.dominates(start, edge.to)
         };
-        if start == BlockId::ENTRY
-            || function.edges.iter().filter(is_exit).count() <= MAX_EXITS && !is_in_cycle(function, start)
-        {
-            return Some(start);
+        if start == BlockId::ENTRY {
+            break;
+        } else if function.edges.iter().filter(is_exit).count() <= MAX_EXITS && !is_in_cycle(function, start) {
+            return Ok(start);
         }
         start = cfg.dominator[start];
     }
-    None
+    Err("no later block outside loops comes before every use of the frame, with few ways out")
 }
 
 fn is_in_cycle(function: &Function, start: BlockId) -> bool {

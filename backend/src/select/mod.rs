@@ -31,6 +31,14 @@ pub(crate) struct Selection {
     /// The instructions of the function, last first.
     reversed: Vec<mir::Inst>,
     extensions: Extensions,
+    /// Each pattern that has won, the last first, if that is wanted.
+    pub choices: Option<Vec<Choice>>,
+}
+
+pub(crate) struct Choice {
+    pub at: u32,
+    pub value: Value,
+    pub pattern: &'static crate::tables::Pattern,
 }
 
 struct Selector<'a> {

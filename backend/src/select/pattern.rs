@@ -20,6 +20,10 @@ impl Selector<'_> {
             root: self.state.usage[value],
         };
         if let Some(pattern) = (self.target.select)(&matcher, value, bindings) {
+            self.state
+                .choices
+                .iter_mut()
+                .for_each(|choices| choices.push(super::Choice { at: self.at, value, pattern }));
             return Ok(pattern);
         }
         let inst = self.source.insts[value];

@@ -26,6 +26,8 @@ pub struct Frame {
     /// Where the caller's frame pointer and the return address are, from the frame pointer.
     pub saved_frame_pointer: i64,
     pub saved_return_address: i64,
+    /// How far `enter` points the frame pointer above the stack pointer, for size 0.
+    pub frame_pointer_offset: i64,
     /// What `enter` allocates for size 0.
     pub record_size: u32,
     /// Input: how much more to allocate.

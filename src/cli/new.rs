@@ -1,0 +1,83 @@
+//! `new`.
+
+use super::{Failure, Result, files};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub(super) struct New {
+    /// The folder to make, whose name the crate, its binary and its target get
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Where Tablesmith's crates are: a checkout, or the URL of a git repository [default: what this command was built from]
+    #[arg(long, value_name = "PATH|URL")]
+    source: Option<String>,
+}
+
+fn quoted(text: impl AsRef<Path>) -> String {
+    format!("\"{}\"", text.as_ref().display().to_string().replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+impl New {
+    /// Where the root crate and the generator are, and what else the manifest needs to find the others.
+    fn sources(&self) -> Result<[String; 3]> {
+        let root = match &self.source {
+            Some(url) if url.contains("://") => {
+                return Ok([format!("git = {}", quoted(url)), format!("git = {}", quoted(url)), String::new()]);
+            }
+            Some(path) => Path::new(path)
+                .canonicalize()
+                .ok()
+                .filter(|root| root.join("gen/Cargo.toml").exists())
+                .ok_or_else(|| Failure::Usage(format!("`{path}` is no checkout of Tablesmith")))?,
+            None => env!("CARGO_MANIFEST_DIR").into(),
+        };
+        let path = |folder: &Path| format!("path = {}", quoted(folder));
+        if root.join("gen/Cargo.toml").exists() {
+            return Ok([path(&root), path(&root.join("gen")), String::new()]);
+        }
+        // Built from packages, which name each other by version alone.
+        let [backend, generator] = [crate::SOURCE, tablesmith_gen::SOURCE].map(|folder| path(Path::new(folder)));
+        let patches =
+            format!("\n[patch.crates-io]\ntablesmith-backend = {{ {backend} }}\ntablesmith-gen = {{ {generator} }}\n");
+        Ok([path(&root), generator, patches])
+    }
+
+    pub fn run(self) -> Result {
+        let is_valid = |name: &&str| {
+            name.starts_with(|first: char| first.is_ascii_alphabetic())
+                && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter))
+                && !name.starts_with("tablesmith")
+        };
+        let invalid = || {
+            Failure::Usage("the folder's name must be a letter and then letters, digits, `_` or `-`, and not start with `tablesmith`".to_owned())
+        };
+        let name = self.folder.file_name().and_then(|name| name.to_str()).filter(is_valid).ok_or_else(invalid)?;
+        if self.folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+            return Err(Failure::input(format!("`{}` is there already, and is not empty", self.folder.display())));
+        }
+        let [root, generator, patches] = self.sources()?;
+        let manifest = include_str!("starter/manifest.toml")
+            .replace("NAME", name)
+            .replace("ROOT", &root)
+            .replace("GENERATOR", &generator)
+            + &patches;
+        let description = format!("target-defs/{name}/target.td");
+        let contents = [
+            ("Cargo.toml", &*manifest),
+            ("build.rs", "fn main() {\n    tablesmith_gen::build(\"target-defs\");\n}\n"),
+            ("src/main.rs", "tablesmith::main!();\n"),
+            (".gitignore", "/target\n"),
+            (&description, include_str!("starter/target.td")),
+        ];
+        for (file, text) in contents.map(|(file, text)| (self.folder.join(file), text)) {
+            let folder = file.parent().unwrap_or(&self.folder);
+            std::fs::create_dir_all(folder)
+                .map_err(|error| Failure::input(format!("cannot make `{}`: {error}", folder.display())))?;
+            files::write(&file, text)?;
+        }
+        files::print(format!(
+            "Describe your processor in {}.\nIn that crate, `cargo run -- targets` builds it, and lists what is missing.\n",
+            self.folder.join(&description).display()
+        ))
+    }
+}
