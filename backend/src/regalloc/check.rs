@@ -9,13 +9,15 @@ use crate::error::{Fault, Result};
 use crate::id::IdVec;
 use crate::ir::{BlockId, EdgeId, SlotId};
 use crate::mir::{Flow, Function, Inst, MachineOp, Operand, Origin, VReg, Virtual};
-use crate::tables::{Constraint, Reg, Role, Tables, Units};
+use crate::tables::{ClassId, Constraint, Reg, Role, Tables, Units};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {
     Reg(Reg),
     Slot(SlotId),
+    /// Where a slot has one of the parts of the register that was stored in it.
+    Part(SlotId, usize),
     /// An undefined value is wherever one looks for it.
     Everywhere,
 }
@@ -140,9 +142,30 @@ impl Checker<'_> {
     fn write(&self, facts: &mut Facts, place: Place, values: Vec<VReg>) {
         match place {
             Place::Reg(reg) => self.destroy(facts, self.target.units(reg)),
-            _ => values_in(facts, place).into_iter().for_each(|vreg| _ = facts.remove(&(place, vreg))),
+            Place::Slot(slot) => {
+                let parts = facts.range((Place::Part(slot, 0), VReg(0))..(Place::Part(slot, usize::MAX), VReg(0)));
+                let whole = values_in(facts, place).into_iter().map(|vreg| (place, vreg));
+                let lost: Vec<_> = parts.copied().chain(whole).collect();
+                lost.iter().for_each(|fact| _ = facts.remove(fact));
+            }
+            Place::Part(..) | Place::Everywhere => {}
         }
         facts.extend(values.into_iter().map(|vreg| (place, vreg)));
+    }
+
+    /// A register that is stored whole takes along the values in its parts, and a reload brings them back.
+    fn moved_parts(&self, facts: &Facts, from: Place, to: Place, class: ClassId) -> Vec<(Place, VReg)> {
+        let ((Place::Reg(reg), Place::Slot(slot)) | (Place::Slot(slot), Place::Reg(reg))) = (from, to) else {
+            return Vec::new();
+        };
+        let register = self.target.register(reg);
+        let parts = register.parts.iter().enumerate().filter(|_| register.class == Some(class));
+        let moved = parts.flat_map(|(index, &part)| {
+            let (inside, stored) = (Place::Reg(part), Place::Part(slot, index));
+            let (from, to) = if from == Place::Reg(reg) { (inside, stored) } else { (stored, inside) };
+            values_in(facts, from).into_iter().map(move |vreg| (to, vreg))
+        });
+        moved.collect()
     }
 
     fn step(&self, inst: &Inst, facts: &mut Facts) -> std::result::Result<(), String> {
@@ -164,7 +187,9 @@ impl Checker<'_> {
             values.retain(|&vreg| {
                 self.target.class(self.function.vregs[vreg].class).size <= self.target.class(class).size
             });
+            let parts = self.moved_parts(facts, from, to, class);
             self.write(facts, to, values);
+            facts.extend(parts);
             return Ok(());
         };
         let mut original: smallvec::SmallVec<[Operand; 12]> = original.into();
