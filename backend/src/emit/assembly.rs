@@ -57,6 +57,10 @@ fn section(text: &mut String, key: &SectionKey<'_>) -> fmt::Result {
         write!(text, ",{entry_size}")?;
     }
     key.comdat.map_or(Ok(()), |comdat| write!(text, ",{},comdat", name(comdat)))?;
+    // LLVM's assembler has a read-only section of this name, but its addresses must be relocated.
+    if *key.name == *crate::stackmap::write::SECTION.as_bytes() {
+        text.push_str(",unique,0");
+    }
     writeln!(text)
 }
 

@@ -6,6 +6,7 @@ use crate::emit::{Compiled, Spot};
 use crate::ir::module::{GlobalId, Linkage, Module};
 use crate::tables::Tables;
 
+pub(crate) const SECTION: &str = ".llvm_stackmaps";
 pub(crate) const SYMBOL: &str = "__LLVM_StackMaps";
 
 /// A record whose place is a label, or once the code is encoded a [`Spot`].
@@ -41,7 +42,7 @@ pub(crate) fn add_section(module: &mut Module<'_>, functions: &[(GlobalId, Compi
     constants.iter().for_each(|constant| writer.bytes(&constant.to_le_bytes()));
     entries().for_each(|(function, entry)| write_entry(&mut writer, function, entry, &constants, target));
     if !functions.is_empty() {
-        let id = writer.define(module, SYMBOL.to_owned(), Some(".llvm_stackmaps"), 8);
+        let id = writer.define(module, SYMBOL.to_owned(), Some(SECTION), 8);
         module.globals[id].linkage = Linkage::Internal;
     }
 }
