@@ -12,6 +12,7 @@ use crate::model::types::Ty;
 #[derive(Default)]
 pub(crate) struct FrameRecord {
     pub size: u32,
+    pub frame_pointer_offset: i64,
     /// From the frame pointer.
     pub saved_frame_pointer: i64,
     pub saved_return_address: i64,
@@ -154,7 +155,8 @@ fn check_record(model: &Model<'_>) -> Result<FrameRecord> {
         u32::try_from(entered.depth).map_err(|_| record.at("Enter").fault("`Enter` must lower the stack pointer"))?;
     Ok(FrameRecord {
         size,
-        saved_frame_pointer: place(frame.frame_pointer)?,
+        frame_pointer_offset: entered.depth - frame_depth,
+ saved_frame_pointer: place(frame.frame_pointer)?,
         saved_return_address: frame.link.map_or(Ok(frame_depth), place)?,
     })
 }

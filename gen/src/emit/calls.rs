@@ -138,8 +138,7 @@ impl Emitter<'_, '_> {
         let [dwarf, alignment, record_size] =
             [frame.return_address_dwarf.into(), frame.alignment, made.size].map(number::<u32>);
         let [scratch_from, limit] = [frame.scratch_from, frame.single_step_limit].map(|size| number(size as i64));
-        let [saved_frame_pointer, saved_return_address] =
-            [made.saved_frame_pointer, made.saved_return_address].map(number);
+        let [saved_frame_pointer, saved_return_address, offset] = [made.saved_frame_pointer, made.saved_return_address, made.frame_pointer_offset].map(number);
         quote! {
             #doc
             const FRAME: Frame = Frame {
@@ -147,7 +146,7 @@ impl Emitter<'_, '_> {
                 return_address_dwarf: #dwarf, alignment: #alignment, scratch: #scratch, scratch_from: #scratch_from, exception: #exception,
                 always_enters: #always_enters, single_step_limit: #limit, leave_frees_all: #leave_frees_all,
                 saved_frame_pointer: #saved_frame_pointer, saved_return_address: #saved_return_address, record_size: #record_size,
-                #(#steps,)*
+                frame_pointer_offset: #offset, #(#steps,)*
                 fixed_slots: &[#((#slot_regs, #slot_offsets)),*],
                 routine_saves: &[#(#saves),*],
                 routines: &[#(Routine { library: #routines, body: #bodies }),*],
