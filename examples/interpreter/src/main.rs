@@ -1,0 +1,3 @@
+//! The whole command line, for the target in `target-defs/`.
+
+tablesmith::main!();
