@@ -1,5 +1,6 @@
 //! Errors in `.td` files, and how they are shown.
 
+use crate::limits::MAX_ERRORS;
 use crate::source::{Sources, Span};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::fmt;
@@ -20,6 +21,15 @@ struct Details {
     silent: bool,
 }
 
+/// Messages quote values, which may be of any size.
+fn shorten(mut text: String) -> String {
+    const MOST_BYTES: usize = 4000;
+    if text.len() > MOST_BYTES {
+        text.replace_range(text.floor_char_boundary(MOST_BYTES).., "...");
+    }
+    text
+}
+
 impl Diagnostic {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
         Self::unplaced(message).or_at(span)
@@ -27,7 +37,7 @@ impl Diagnostic {
 
     /// A fault whose place a caller fills in with [`Self::or_at`].
     pub fn unplaced(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), ..Default::default() }))
+        Self(Box::new(Details { message: shorten(message.into()), ..Default::default() }))
     }
 
     pub fn already_reported() -> Self {
@@ -39,11 +49,19 @@ impl Diagnostic {
         self
     }
 
+    /// Notes the record that is at fault, unless the caret is in its statement already.
+    pub fn within(self, name: Span, statement: Span, text: impl Into<String>) -> Self {
+        match self.0.span {
+            Some(span) if !statement.contains(span) => self.note(name, text),
+            _ => self.or_at(name),
+        }
+    }
+
     pub fn note(mut self, span: Span, text: impl Into<String>) -> Self {
         const MOST_NOTES: usize = 12;
         let is_new = self.0.span != Some(span) && self.0.notes.iter().all(|note| note.0 != span);
         if is_new && self.0.notes.len() < MOST_NOTES {
-            self.0.notes.push((span, text.into()));
+            self.0.notes.push((span, shorten(text.into())));
         }
         self
     }
@@ -55,25 +73,41 @@ impl Diagnostic {
 
     /// Adds "did you mean", if one of `candidates` is close to `wrong`.
     pub fn suggest<'a>(self, wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
-        let lower = wrong.to_lowercase();
+        self.suggest_after("", wrong, candidates)
+    }
+
+    /// As [`Self::suggest`], for names that are written after a `$` or a `!`.
+    pub fn suggest_after<'a>(self, sigil: &str, wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        const LONGEST: usize = 100;
+        let (lower, reach) = (wrong.to_lowercase(), wrong.len().div_ceil(3));
         let closest = candidates
             .into_iter()
-            .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name))
-            .filter(|&(distance, name)| distance <= wrong.len().div_ceil(3) && name != wrong)
+            .filter(|&name| name != wrong && name.len() <= LONGEST && name.len().abs_diff(wrong.len()) <= reach)
+            .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), strsim::osa_distance(wrong, name), name))
+            .filter(|&(distance, ..)| distance <= reach && distance < wrong.len())
             .min();
         match closest {
-            Some((_, name)) => self.help(format!("did you mean `{name}`?")),
+            Some((.., name)) => self.help(format!("did you mean `{sigil}{name}`?")),
             None => self,
         }
+    }
+
+    /// The cure is in the user's files, so the caret moves out of the prelude to the first note there.
+    fn outside_prelude(mut self, sources: &Sources) -> Self {
+        let first = self.0.notes.iter().position(|note| !sources.is_prelude(note.0));
+        if let Some(first) = first.filter(|_| self.0.span.is_some_and(|span| sources.is_prelude(span))) {
+            self.0.span = self.0.notes.drain(..=first).next_back().map(|note| note.0);
+        }
+        self
     }
 
     pub fn render(&self, sources: &Sources, level: Level<'static>) -> String {
         let snippet = |span: Span, kind: AnnotationKind| {
             let (file, range) = sources.locate(span);
-            let line_end = file.text[range.clone()].find(['\r', '\n']);
-            let range = range.start..line_end.map_or(range.end, |at| range.start + at);
-            let path = file.path.display().to_string();
-            Snippet::source(file.text.as_str()).path(path).annotation(kind.span(range))
+            let (number, line) = file.line_at(range.start);
+            let range = range.start - line.start..range.end.min(line.end) - line.start;
+            let source = Snippet::source(&file.text[line]).line_start(number);
+            source.path(file.path.display().to_string()).annotation(kind.span(range))
         };
         let details = &*self.0;
         let mut main = Group::with_title(level.primary_title(details.message.as_str()));
@@ -108,8 +142,12 @@ impl Error {
     pub(crate) fn new(sources: &Sources, diagnostics: &[Diagnostic]) -> Self {
         let mut seen = std::collections::BTreeSet::new();
         let shown = diagnostics.iter().filter(|diagnostic| !diagnostic.0.silent);
-        let distinct = shown.filter(|diagnostic| seen.insert((diagnostic.0.span, &diagnostic.0.message)));
-        Self { messages: distinct.map(|diagnostic| diagnostic.render(sources, Level::ERROR)).collect() }
+        let shown = shown.map(|diagnostic| diagnostic.clone().outside_prelude(sources));
+        let mut distinct = shown.filter(|diagnostic| seen.insert((diagnostic.0.span, diagnostic.0.message.clone())));
+        let mut messages: Vec<_> =
+            distinct.by_ref().take(MAX_ERRORS).map(|diagnostic| diagnostic.render(sources, Level::ERROR)).collect();
+        messages.extend(distinct.next().map(|_| format!("error: there are more faults than these {MAX_ERRORS}")));
+        Self { messages }
     }
 
     /// The messages, one for each fault.

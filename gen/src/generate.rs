@@ -1,8 +1,9 @@
 //! The whole generator: evaluate, read, check, emit.
 
 use crate::diagnostic::{Diagnostic, Error};
+use crate::limits::STACK_SIZE;
 use crate::model::Model;
-use crate::records::{Options, Record, Records, STACK_SIZE};
+use crate::records::{Options, Record, Records};
 use crate::{check, emit};
 use std::path::{Path, PathBuf};
 

@@ -1,60 +1,79 @@
 //! Records as JSON, in the form of `llvm-tblgen --dump-json`.
+//!
+//! It is written as it is made: a tree of it would take a hundred times the memory of the records.
 
 use crate::records::{Record, Records, Value, ValueKind};
-use serde_json::{Map, Value as Json, json};
+use serde_json::json;
+use std::collections::BTreeMap;
+use std::fmt::{self, Display, Formatter, from_fn};
 
-fn value(of: Value<'_>) -> Json {
-    let list = |values: Vec<Value<'_>>| values.into_iter().map(value).collect();
-    let mut object = match of.kind() {
-        ValueKind::Unset => return Json::Null,
-        ValueKind::Int(int) => return int.into(),
-        ValueKind::String(text) => return text.into(),
-        ValueKind::Bits(values) | ValueKind::List(values) => return list(values),
-        ValueKind::Record(record) => json!({ "kind": "def", "def": record.name() }),
-        ValueKind::Variable(name) => json!({ "kind": "var", "var": name }),
-        ValueKind::BitOf(whole, index) if let ValueKind::Variable(name) = whole.kind() => {
-            json!({ "kind": "varbit", "var": name, "index": index })
-        }
-        ValueKind::Dag(dag) => {
-            let arguments: Vec<_> =
-                dag.arguments.into_iter().map(|(argument, name)| json!([value(argument), name])).collect();
-            let mut object = json!({ "kind": "dag", "operator": value(dag.operator), "args": arguments });
-            dag.name.into_iter().for_each(|name| object["name"] = name.into());
-            object
-        }
-        _ => json!({ "kind": "complex" }),
-    };
-    object["printable"] = of.to_string().into();
-    object
+fn array<T: Display>(f: &mut Formatter<'_>, items: impl IntoIterator<Item = T>) -> fmt::Result {
+    f.write_str("[")?;
+    items.into_iter().enumerate().try_for_each(|(at, item)| write!(f, "{}{item}", if at == 0 { "" } else { "," }))?;
+    f.write_str("]")
 }
 
-fn record(of: Record<'_>) -> Json {
-    let place =
-        |(path, line): (&std::path::Path, usize)| format!("{}:{line}", path.file_name().unwrap_or_default().display());
-    let mut object = json!({
-        "!name": of.name(),
-        "!anonymous": of.is_anonymous(),
-        "!fields": of.fields().filter(|field| field.has_field_keyword()).map(|field| field.name()).collect::<Json>(),
-        "!locs": of.locations().map(place).collect::<Json>(),
-        "!superclasses": of.superclasses().map(Record::name).collect::<Json>(),
-    });
-    of.fields().for_each(|field| object[field.name()] = value(field.value()));
-    object
+fn value(of: Value<'_>) -> impl Display {
+    from_fn(move |f| stacker::maybe_grow(1 << 17, 1 << 22, || write_value(f, of)))
+}
+
+fn write_value(f: &mut Formatter<'_>, of: Value<'_>) -> fmt::Result {
+    match of.kind() {
+        ValueKind::Unset => return f.write_str("null"),
+        ValueKind::Int(int) => return write!(f, "{int}"),
+        ValueKind::String(text) => return write!(f, "{}", json!(text)),
+        ValueKind::Bits(values) | ValueKind::List(values) => return array(f, values.into_iter().map(value)),
+        ValueKind::Record(record) => write!(f, r#"{{"def":{},"kind":"def""#, json!(record.name()))?,
+        ValueKind::Variable(name) => write!(f, r#"{{"kind":"var","var":{}"#, json!(name))?,
+        ValueKind::BitOf(whole, index) if let ValueKind::Variable(name) = whole.kind() => {
+            write!(f, r#"{{"index":{index},"kind":"varbit","var":{}"#, json!(name))?
+        }
+        ValueKind::Dag(dag) => {
+            let pair = |(argument, name)| from_fn(move |f| write!(f, "[{},{}]", value(argument), json!(name)));
+            f.write_str(r#"{"args":"#)?;
+            array(f, dag.arguments.into_iter().map(pair))?;
+            dag.name.into_iter().try_for_each(|name| write!(f, r#","name":{}"#, json!(name)))?;
+            write!(f, r#","kind":"dag","operator":{}"#, value(dag.operator))?
+        }
+        _ => f.write_str(r#"{"kind":"complex""#)?,
+    }
+    write!(f, r#","printable":{}}}"#, json!(of.to_string()))
+}
+
+fn write_record(f: &mut Formatter<'_>, of: Record<'_>) -> fmt::Result {
+    let open: Vec<_> = of.fields().filter(|field| field.has_field_keyword()).map(|field| field.name()).collect();
+    let places: Vec<_> =
+        of.locations().map(|(path, line)| format!("{}:{line}", path.file_name().unwrap_or_default().display())).collect();
+    let (name, classes) = (json!(of.name()), json!(of.superclasses().map(Record::name).collect::<Vec<_>>()));
+    write!(f, r#",{name}:{{"!anonymous":{},"!fields":{}"#, of.is_anonymous(), json!(open))?;
+    write!(f, r#","!locs":{},"!name":{name},"!superclasses":{classes}"#, json!(places))?;
+    let fields: BTreeMap<_, _> = of.fields().map(|field| (field.name(), field.value())).collect();
+    fields.into_iter().try_for_each(|(name, field)| write!(f, ",{}:{}", json!(name), value(field)))?;
+    f.write_str("}")
 }
 
 impl Records {
-    /// All records as one JSON object, as `llvm-tblgen --dump-json` gives them.
+    pub(crate) fn json(&self) -> impl Display {
+        from_fn(|f| {
+            let mut instances: BTreeMap<_, _> = self.classes().map(|class| (class.name(), Vec::new())).collect();
+            let mut defs: Vec<_> = self.defs().collect();
+            defs.sort_by_key(|def| def.name());
+            for def in &defs {
+                def.superclasses().for_each(|class| instances.entry(class.name()).or_default().push(def.name()));
+            }
+            f.write_str(r#"{"!instanceof":{"#)?;
+            for (at, (class, names)) in instances.into_iter().enumerate() {
+                write!(f, "{}{}:", if at == 0 { "" } else { "," }, json!(class))?;
+                array(f, names.into_iter().map(|name| json!(name)))?;
+            }
+            f.write_str(r#"},"!tablegen_json_version":1"#)?;
+            defs.into_iter().try_for_each(|def| write_record(f, def))?;
+            f.write_str("}\n")
+        })
+    }
+
+    /// All records as one JSON object, of any size.
     pub fn to_json(&self) -> String {
-        let mut instances: std::collections::BTreeMap<_, _> =
-            self.classes().map(|class| (class.name(), Vec::new())).collect();
-        let (mut root, mut defs) = (Map::new(), self.defs().collect::<Vec<_>>());
-        defs.sort_by_key(|def| def.name());
-        for def in defs {
-            def.superclasses().for_each(|class| instances.entry(class.name()).or_default().push(def.name()));
-            root.insert(def.name().to_owned(), record(def));
-        }
-        root.insert("!instanceof".to_owned(), json!(instances));
-        root.insert("!tablegen_json_version".to_owned(), 1.into());
-        format!("{}\n", Json::Object(root))
+        self.json().to_string()
     }
 }

@@ -12,6 +12,7 @@ mod emit;
 mod eval;
 mod generate;
 mod json;
+mod limits;
 mod model;
 mod prelude;
 pub mod records;

@@ -23,7 +23,8 @@
 use crate::diagnostic::{Diagnostic, Error};
 use crate::eval::Evaluator;
 use crate::eval::store::{self, Kind, Origin, RecordId, RecordKind, Store, ValueId};
-use crate::source::{Sources, Span};
+use crate::limits::{MAX_OUTPUT, STACK_SIZE};
+use crate::source::{Home, Sources, Span};
 use crate::syntax::preprocess::preprocess;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -49,8 +50,15 @@ pub struct Records {
     dumps: Vec<String>,
 }
 
-/// Enough for the evaluator's deepest recursion, in a debug build too.
-pub(crate) const STACK_SIZE: usize = 256 << 20;
+/// How [`Records::print`] writes records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// As `llvm-tblgen --print-records` does.
+    Text,
+    /// As `llvm-tblgen --dump-json` does.
+    Json,
+}
 
 impl Records {
     /// Reads and evaluates a file, or standard input for `-`.
@@ -94,12 +102,32 @@ impl Records {
 
     /// The files on disk that were read, the first file first.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.sources.files.iter().filter(|file| !file.embedded).map(|file| &*file.path)
+        self.sources.files.iter().filter(|file| file.home != Home::Embedded).map(|file| &*file.path)
     }
 
     /// What `dump` statements said, each with its place.
     pub fn dumps(&self) -> &[String] {
         &self.dumps
+    }
+
+    /// All classes and records as text. It fails if that would be larger than 512 MiB.
+    pub fn print(&self, format: Format) -> Result<String, Error> {
+        struct Capped(String);
+        impl fmt::Write for Capped {
+            fn write_str(&mut self, text: &str) -> fmt::Result {
+                if self.0.len() + text.len() > MAX_OUTPUT {
+                    return Err(fmt::Error);
+                }
+                self.0.write_str(text)
+            }
+        }
+        let mut output = Capped(String::new());
+        let written = match format {
+            Format::Text => fmt::write(&mut output, format_args!("{self}")),
+            Format::Json => fmt::write(&mut output, format_args!("{}", self.json())),
+        };
+        let fault = || Diagnostic::new(Span::default(), format!("the output has more than {MAX_OUTPUT} bytes"));
+        written.map(|()| output.0).map_err(|_| Error::new(&self.sources, &[fault()]))
     }
 
     fn class_id(&self, name: &str) -> Option<RecordId> {
@@ -167,7 +195,7 @@ impl<'a> Record<'a> {
     pub fn locations(self) -> impl Iterator<Item = (&'a Path, usize)> {
         let defms = self.data().origins.iter().filter_map(|origin| match origin {
             Origin::Defm(span) => Some(*span),
-            Origin::Loop(..) => None,
+            Origin::Loop(..) | Origin::Within(_) => None,
         });
         [self.span()].into_iter().chain(defms).map(|span| self.records.sources.line(span))
     }
@@ -176,10 +204,15 @@ impl<'a> Record<'a> {
         self.data().span
     }
 
-    /// Where a field got its value, if that is within the record's own statement; else the record.
-    pub(crate) fn span_of(self, field: &str) -> Span {
+    /// Its text, from its name on.
+    pub(crate) fn statement(self) -> Span {
+        self.data().statement()
+    }
+
+    /// Where a field got its value, unless that is in the prelude.
+    pub(crate) fn span_of(self, field: &str) -> Option<Span> {
         let span = self.fields().find(|each| each.name() == field).map(|field| field.data.span);
-        span.filter(|span| span.start > self.span().start).unwrap_or(self.span())
+        span.filter(|&span| !self.sources().is_prelude(span))
     }
 
     pub(crate) fn sources(self) -> &'a Sources {
@@ -309,6 +342,16 @@ impl<'a> Value<'a> {
             Kind::BitOf(index) => ValueKind::BitOf(value(&children[0]), index),
             _ => ValueKind::Unresolved,
         }
+    }
+
+    pub(crate) fn misfit(self) -> Option<String> {
+        self.records.store.misfit(self.id)
+    }
+
+    /// How deep it nests, and about how many bytes it has when printed.
+    pub(crate) fn extent(self) -> (u16, u32) {
+        let node = &self.records.store[self.id];
+        (node.depth, node.weight)
     }
 
     /// Whether it is `?`.

@@ -16,6 +16,20 @@ impl Span {
     pub fn new(start: usize, end: usize) -> Self {
         Self { start: start as u32, end: end as u32 }
     }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+}
+
+/// Where a file comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Home {
+    Disk,
+    /// The prelude that is part of the generator.
+    Embedded,
+    /// A copy of the prelude that `-I` leads to.
+    PreludeOnDisk,
 }
 
 pub(crate) struct File {
@@ -23,22 +37,23 @@ pub(crate) struct File {
     pub text: String,
     /// The `include` that brought the file in.
     pub included_at: Option<Span>,
-    /// Whether the file is part of the generator rather than on disk.
-    pub embedded: bool,
+    pub home: Home,
     line_starts: std::cell::OnceCell<Vec<u32>>,
 }
 
 impl File {
-    pub fn new(path: PathBuf, text: String, included_at: Option<Span>, embedded: bool) -> Self {
-        Self { path, text, included_at, embedded, line_starts: Default::default() }
+    pub fn new(path: PathBuf, text: String, included_at: Option<Span>, home: Home) -> Self {
+        Self { path, text, included_at, home, line_starts: Default::default() }
     }
 
-    fn line_of(&self, offset: usize) -> usize {
+    /// The number of the line that an offset is in, and its range.
+    pub fn line_at(&self, offset: usize) -> (usize, std::ops::Range<usize>) {
         let starts = self.line_starts.get_or_init(|| {
             let breaks = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
             std::iter::once(0).chain(breaks).collect()
         });
-        starts.partition_point(|&start| start as usize <= offset)
+        let line = starts.partition_point(|&start| start as usize <= offset);
+        (line, starts[line - 1] as usize..starts.get(line).map_or(self.text.len(), |&next| next as usize - 1))
     }
 }
 
@@ -69,22 +84,22 @@ impl Sources {
 
     pub fn line(&self, span: Span) -> (&Path, usize) {
         let (file, range) = self.locate(span);
-        (&file.path, file.line_of(range.start))
+        (&file.path, file.line_at(range.start).0)
     }
 
-    /// Where `needle` next stands in the file, from the start of a span on.
-    pub fn search(&self, from: Span, needle: &str) -> Option<Span> {
-        let (file, range) = self.locate(from);
-        let at = from.start as usize + file.text[range.start..].find(needle)?;
-        Some(Span::new(at, at + needle.len()))
+    pub fn is_prelude(&self, span: Span) -> bool {
+        self.locate(span).0.home != Home::Disk
     }
 
-    /// Narrows a span to where `needle` first stands in it, if it does.
-    pub fn narrow(&self, span: Span, needle: &str) -> Span {
+    /// Where `needle` first stands in a span, other than as a part of a longer word.
+    pub fn find(&self, span: Span, needle: &str) -> Option<Span> {
         let (file, range) = self.locate(span);
-        match file.text[range].find(needle) {
-            Some(at) => Span::new(span.start as usize + at, span.start as usize + at + needle.len()),
-            None => span,
-        }
+        let (text, is_word) = (&file.text[range], |letter: char| letter.is_ascii_alphanumeric() || letter == '_');
+        let stands_alone = |&at: &usize| {
+            !(needle.starts_with(is_word) && text[..at].ends_with(|last| is_word(last) || last == '$')
+                || needle.ends_with(is_word) && text[at + needle.len()..].starts_with(is_word))
+        };
+        let at = text.match_indices(needle).map(|(at, _)| at).find(stands_alone).filter(|_| !needle.is_empty())?;
+        Some(Span::new(span.start as usize + at, span.start as usize + at + needle.len()))
     }
 }

@@ -110,7 +110,7 @@ fn check_rules<'a>(model: &Model<'a>, convention: &Convention<'a>) -> Result<()>
             let fault = rule
                 .record
                 .fault(format!("{} can never fire: no value that it could take gets here", rule.record.title()));
-            return Err(fault.note(record.span_of(field), format!("in `{field}` of {}", record.title())));
+            return Err(fault.note(record.at(field).span(), format!("in `{field}` of {}", record.title())));
         }
     }
     Ok(())
@@ -122,7 +122,10 @@ fn check_saves(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
     if let Some(&reg) = saved.iter().chain(&frame.link).find(|&&reg| model.class_of(reg).is_none()) {
         return Err(record
             .at("CalleeSaved")
-            .fault(format!("`{}` cannot be saved: no class with `Moves` has it", model.registers.name(reg))));
+            .fault_at(model.registers.name(reg), format!("`{}` cannot be saved: no class with `Moves` has it", model.registers.name(reg))));
+    }
+    if convention.number == 0 {
+        check_frame_registers(model, convention)?;
     }
     let mut passing = 0;
     let mut pending: Vec<_> = convention.arguments.iter().collect();
@@ -142,4 +145,21 @@ fn check_saves(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
         ))),
         None => Ok(()),
     }
+}
+
+/// A frame is addressed through its pointers after each call, and no step saves its scratch registers.
+fn check_frame_registers(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
+    let (frame, title) = (&model.frame, convention.record.title());
+    let pointers = [("FramePointer", frame.frame_pointer), ("BasePointer", frame.base_pointer)];
+    let lost = pointers.into_iter().find(|&(_, reg)| model.units(&[reg]) & !convention.preserved != 0);
+    let saved = model.units(&model.lists[convention.callee_saved]);
+    let kept = frame.scratch.iter().find(|&&reg| Some(reg) != frame.link && model.units(&[reg]) & saved != 0);
+    let (field, reg, verb) = match (lost, kept) {
+        (Some((field, reg)), _) => (field, reg, "must"),
+        (_, Some(&reg)) => ("Scratch", reg, "must not"),
+        (None, None) => return Ok(()),
+    };
+    let name = model.registers.name(reg);
+    let fault = model.frame_record.at(field).fault_at(name, format!("`{name}` is in `{field}`, so it {verb} be callee-saved"));
+    Err(fault.note(convention.record.at("CalleeSaved").span(), format!("these are callee-saved in {title}")))
 }

@@ -37,13 +37,11 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>, warnings: &
     let lowered = solver.chosen.iter().filter_map(|(&signature, way)| Some((signature, way.0?))).collect();
     operation_holes(model, &mut solver, &mut holes);
     let skeleton = |Hole(_, tree): &Hole| format!("def : Pat<{tree}, (...)>;");
-    if !model.target.at("Incomplete").flag() {
-        errors.extend(holes.iter().map(|hole| {
-            model
-                .target
-                .fault(format!("no pattern, expansion or library call covers {}", hole.0))
-                .help(format!("fill in `{}`", skeleton(hole)))
-        }));
+    if !model.target.at("Incomplete").flag() && !holes.is_empty() {
+        let more = if holes.len() > 1 { format!(", and {} more", holes.len() - 1) } else { String::new() };
+        let fault = model.target.fault(format!("no pattern, expansion or library call covers {}{more}", holes[0].0));
+        let lines: Vec<_> = holes.iter().map(|hole| format!("{}  // {}", skeleton(hole), hole.0)).collect();
+        errors.push(fault.help(format!("fill in these, or set `Incomplete` for now\n{}", lines.join("\n"))));
     } else if !holes.is_empty() {
         let next: Vec<_> = holes.iter().take(8).map(skeleton).collect();
         let warning = model

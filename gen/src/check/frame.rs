@@ -104,7 +104,29 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) -> FrameRec
     for (record, _, body) in &frame.routines {
         errors.extend(model.try_template(body, &[], 0).map_err(|cause| record.fault(cause)).err());
     }
-    check_record(model).map_err(|error| errors.push(error)).unwrap_or_default()
+    let record = check_record(model).and_then(|record| {
+        sizes.iter().filter(|&size| size % i64::from(frame.alignment) == 0).try_for_each(|&size| check_entry(model, size))?;
+        Ok(record)
+    });
+    record.map_err(|error| errors.push(error)).unwrap_or_default()
+}
+
+/// Where `Enter` takes a size, it makes the record that `Leave` undoes, and allocates that size more.
+fn check_entry(model: &Model<'_>, size: i64) -> Result<()> {
+    let inputs = [Sample::Imm(size)];
+    if !model.frame.step("Enter").iter().any(|case| model.holds(&case.when, &inputs)) {
+        return Ok(());
+    }
+    let [mut plain, mut larger] = [run(model, "Enter", &[Sample::Imm(0)], Stack::default())?, run(model, "Enter", &inputs, Stack::default())?];
+    plain.saved.sort_unstable();
+    larger.saved.sort_unstable();
+    let more = larger.depth.wrapping_sub(plain.depth);
+    let fault = |what: String| Err(model.frame_record.at("Enter").fault(format!("for size {size}, `Enter` declares {what} than for size 0")).help("a case that allocates nothing more needs `(when 0:$size)`"));
+    match (Stack { depth: plain.depth, ..larger }) {
+        _ if more != size => fault(format!("{more} bytes more")),
+        record if record != plain => fault("another record".to_owned()),
+        _ => Ok(()),
+    }
 }
 
 /// An incomplete target may leave a step for later.
@@ -117,8 +139,8 @@ fn run(model: &Model<'_>, field: &'static str, inputs: &[Sample], stack: Stack) 
         Ok(case) => Ok(stack.after(model, &case.body, inputs)),
         Err(_) if field == "Align" && is_left_out(model, field) => Ok(stack),
         Err(cause) => {
-            let given = inputs.last().map_or("itself".to_owned(), |&last| model.show(last));
-            Err(model.frame_record.at(field).fault(format!("`{field}` cannot hold {given}: {cause}")))
+            let given = inputs.last().map_or("be encoded".to_owned(), |&last| format!("hold {}", model.show(last)));
+            Err(model.frame_record.at(field).fault(format!("`{field}` cannot {given}: {cause}")))
         }
     }
 }
@@ -167,7 +189,7 @@ fn check_slot(model: &Model<'_>, index: usize) -> Result<()> {
     let name = model.registers.name(reg);
     if offset % size(reg).min(model.frame.alignment as i32) != 0 || offset + size(reg) > 0 {
         return Err(
-            record.fault(format!("the slot of `{name}`, at {offset}, is misaligned for its {} bytes", size(reg)))
+            record.at("Offset").fault(format!("the slot of `{name}`, at {offset}, is misaligned for its {} bytes", size(reg)))
         );
     }
     let collides = |&&(_, other, at): &&(_, RegId, i32)| {
@@ -175,7 +197,8 @@ fn check_slot(model: &Model<'_>, index: usize) -> Result<()> {
     };
     match model.frame.fixed_slots[..index].iter().find(collides) {
         Some(other) => {
-            Err(record.fault(format!("the slot of `{name}` overlaps that of `{}`", model.registers.name(other.1))))
+            let fault = record.at("Offset").fault(format!("the slot of `{name}` overlaps that of `{}`", model.registers.name(other.1)));
+            Err(fault.note(other.0.span(), "this is the other"))
         }
         None => Ok(()),
     }

@@ -15,7 +15,7 @@ type Domain = Vec<Vec<Sample>>;
 
 pub(super) fn check(model: &Model<'_>, samples: &Samples, errors: &mut Vec<Diagnostic>) {
     let (mut seen, mut tried_addresses) = (FxHashMap::default(), FxHashSet::default());
-    for (id, instruction) in model.instructions.iter() {
+    for (id, instruction) in model.instructions.iter().filter(|(_, instruction)| instruction.is_linked) {
         // Instructions with one mode and as many pieces almost surely share its encoding.
         let mode = instruction.operands.iter().find_map(|operand| operand.group.as_ref()?.mode);
         let weight: usize = instruction.encodings.iter().map(|used| model.encodings[used.0].weight).sum();
@@ -117,7 +117,7 @@ fn vary(model: &Model<'_>, id: InstId, domain: &Domain, is_chosen: impl Fn(usize
                 attempt(model, id, &tied(instruction, operands))
                     .is_ok_and(|bytes| bytes.is_some_and(|bytes| meanings.len() == 1 && meanings.contains_key(&bytes)))
             };
-            return Err(record.fault(match domain[index].iter().all(encode_alike) {
+            return Err(record.at("Ins").fault_at(&format!("${name}"), match domain[index].iter().all(encode_alike) {
                 true => format!("`${name}` of {title} reaches no bit"),
                 false => format!(
                     "`${name}` of {title} does not fit its bits: {} is encoded as {} is",
@@ -137,6 +137,8 @@ fn may_coincide(model: &Model<'_>, operand: &Operand, a: Sample, b: Sample) -> b
             a.abs_diff(b) == model.imms[imm].max as u64 + 1
                 && model.imms[imm].max / 2 + 1 == model.imms[imm].min.wrapping_neg()
         }
+        // That is a fault of the registers, and reported there.
+        (_, Sample::Reg(a), Sample::Reg(b)) => model.registers[a].encoding == model.registers[b].encoding,
         _ => false,
     }
 }
@@ -151,11 +153,8 @@ fn attempt(model: &Model<'_>, id: InstId, operands: &[Sample]) -> Result<Option<
             .zip(operands)
             .map(|(operand, &sample)| format!("`${}` = {}", operand.name, model.show(sample)))
             .collect();
-        record.fault(format!(
-            "{} cannot hold {}: {cause}",
-            record.title(),
-            if given.is_empty() { "itself".to_owned() } else { given.join(", ") }
-        ))
+        let what = if given.is_empty() { "be encoded".to_owned() } else { format!("hold {}", given.join(", ")) };
+        record.fault(format!("{} cannot {what}: {cause}", record.title()))
     };
     if !model.encode(&instruction.encodings, operands, &mut bytes) {
         let tried = if instruction.cases.is_empty() {
@@ -208,7 +207,8 @@ fn flags(model: &Model<'_>, id: InstId) -> Result<()> {
         .filter(|_| !instruction.reads_flags)
     {
         Some(reader) => Err(record
-            .fault(format!("`{}` reads the flags before {} sets them", model.instructions.name(reader), record.title()))
+            .at("Expansion")
+            .fault_at(model.instructions.name(reader), format!("`{}` reads the flags before {} sets them", model.instructions.name(reader), record.title()))
             .help("list the flags in `Uses`")),
         None => Ok(()),
     }

@@ -82,7 +82,8 @@ impl<'m, 'a> Solver<'m, 'a> {
         let (model, Signature { op, result, operand }) = (self.model, signature);
         let (name, is_illegal) = (model.operations.name(op), |ty: Ty| ty != Ty::VOID && !model.legal.contains(ty));
         let on_words = |name: &str| {
-            model.operations.named(name).map(|op| Signature { op, result: model.word(), operand: model.word() })
+            let result = if name.starts_with("icmp_") { Ty::I1 } else { model.word() };
+            model.operations.named(name).map(|op| Signature { op, result, operand: model.word() })
         };
         let has_odd_width = result == Ty::ANY_INT || operand == Ty::ANY_INT;
         let (calls, needs) = match &model.operations[op].splits_into {
@@ -96,8 +97,10 @@ impl<'m, 'a> Solver<'m, 'a> {
                 (false, [name, &name.replace("_s", "_u"), "icmp_eq"].into_iter().filter_map(on_words).collect())
             }
             Some(others) if is_illegal(result) || is_illegal(operand) => {
-                let own = Some(name).filter(|_| result == operand && !matches!(name, "zext" | "sext" | "trunc"));
-                (false, others.iter().copied().chain(own).filter_map(on_words).collect())
+                // The top words compare as the whole does, and the lower ones without a sign.
+                let unsigned = name.strip_prefix("icmp_s").map(|relation| format!("icmp_u{relation}"));
+                let own = Some(name).filter(|_| !matches!(name, "zext" | "sext" | "trunc"));
+                (false, others.iter().copied().chain(own).chain(unsigned.as_deref()).filter_map(on_words).collect())
             }
             None if has_odd_width
                 && matches!(name, "sdiv" | "udiv" | "srem" | "urem" | "fptosi" | "fptoui" | "sitofp" | "uitofp") =>

@@ -7,6 +7,7 @@ mod instructions;
 mod lowering;
 mod patterns;
 mod registers;
+mod rivals;
 pub(crate) mod rows;
 pub(crate) mod sample;
 

@@ -1,9 +1,11 @@
 //! Every pattern can win, none ties with another, and each gives its instructions what they hold.
 
 use super::instructions::reads_unset_flags;
+use super::rivals::Rivals;
 use super::rows::{Row, includes, overlap, root};
 use super::sample::{Operands, Sample, Samples};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::{MAX_ERRORS, MAX_RIVALRIES};
 use crate::model::Model;
 use crate::model::instructions::Kind;
 use crate::model::patterns::Bound;
@@ -37,11 +39,22 @@ pub(super) fn check(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, erro
             );
         }
     }
-    let mut shadows = BTreeMap::new();
+    let (mut shadows, mut rivalries) = (BTreeMap::new(), 0);
     for family in rows.chunk_by(|a, b| root(&a.tree) == root(&b.tree)) {
+        let mut earlier = Rivals::default();
         for (index, row) in family.iter().enumerate() {
-            let mut rivals = family[..index]
+            let near = earlier.of(model, &row.tree);
+            earlier.insert(model, &row.tree, index);
+            rivalries += near.len();
+            if errors.len() > MAX_ERRORS {
+                return;
+            } else if rivalries > MAX_RIVALRIES {
+                let message = format!("more than {MAX_RIVALRIES} pairs of patterns overlap");
+                return errors.push(model.patterns.record(row.pattern).fault(message));
+            }
+            let mut rivals = near
                 .iter()
+                .map(|&other| &family[other])
                 .filter(|other| other.pattern != row.pattern && overlap(model, samples, &other.tree, &row.tree));
             let tie = rivals.clone().find(|other| ties(model, samples, other, row));
             errors.extend(tie.map(|other| {
@@ -101,6 +114,16 @@ fn check_body(model: &Model<'_>, id: PatternId) -> Result<()> {
         && pattern.body.is_empty()
     {
         return Err(record.fault("a call or a branch needs an instruction"));
+    }
+    if matches!(pattern.tree.shape, Shape::Op(op) if model.operations.name(op) == "brcond")
+        && let Some(&Statement(Action::Inst(id), _)) = pattern.body.last()
+        && model.instructions[id].is_linked
+        && model.instructions[id].inverse.is_none()
+        && model.instructions[id].cases.is_empty()
+    {
+        let name = model.instructions.name(id);
+        let fault = record.at("Result").fault_at(name, format!("`{name}` has no way to branch beyond its range"));
+        return Err(fault.help("give it an `Inverse` or an `Expansion`"));
     }
     for Statement(action, terms) in &pattern.body {
         let Action::Inst(id) = *action else { continue };
@@ -164,7 +187,7 @@ fn fits(
                 Some((_, (name, _))) => record
                     .at("")
                     .fault_at(&format!("${name}"), format!("`${name}` may be {value}, {result} does not fit {who}")),
-                None => record.fault(format!("{given} does not fit {who}")),
+                None => record.at("Result").fault_at(&given.to_string(), format!("{given} does not fit {who}")),
             });
         }
     }

@@ -19,7 +19,8 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) {
         if let Some((other, _)) = model.registers.iter().take(id.0).find(is_twin) {
             let message =
                 format!("`{}` has the DWARF number of `{}`", model.registers.name(id), model.registers.name(other));
-            errors.push(model.registers.record(id).fault(message));
+            let fault = model.registers.record(id).at("Dwarf").fault(message);
+            errors.push(fault.note(model.registers.record(other).span(), "this is the other"));
         }
     }
     errors.extend(model.classes.ids().filter_map(|id| check_class(model, id).err()));
@@ -37,6 +38,7 @@ fn check_class(model: &Model<'_>, id: ClassId) -> Result<()> {
             return Err(model
                 .registers
                 .record(reg)
+                .at("Encoding")
                 .fault(format!("`{name}` has the encoding of `{other}`, and both are in `{}`", record.name())));
         }
     }

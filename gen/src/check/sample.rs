@@ -5,9 +5,10 @@ use crate::model::encoding::{Body, Use};
 use crate::model::instructions::Kind;
 use crate::model::table::{ImmId, InstId, RegId};
 use crate::model::template::{Action, Case, Statement};
-use crate::model::terms::{Condition, Term, Test};
+use crate::model::terms::{Condition, Imm, Term, Test};
 use smallvec::SmallVec;
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Sample {
@@ -25,7 +26,30 @@ pub(crate) struct Samples {
     /// Its members at which some condition changes its answer.
     telling: Vec<Vec<i64>>,
     /// Which of the examples of all immediates it accepts.
-    accepted: Vec<Vec<bool>>,
+    accepted: Vec<Accepted>,
+}
+
+/// A subset of the examples of all immediates, by their places in order.
+struct Accepted {
+    /// Those from its least member to its greatest.
+    within: Range<usize>,
+    /// Which of those it accepts, unless it is all.
+    some: Option<Vec<bool>>,
+    count: usize,
+}
+
+impl Accepted {
+    fn of(imm: &Imm, universe: &[i64]) -> Self {
+        let within = universe.partition_point(|&value| value < imm.min)..universe.partition_point(|&value| value <= imm.max);
+        let some: Option<Vec<_>> = (imm.step != 1 || imm.predicate.is_some())
+            .then(|| universe[within.clone()].iter().map(|&value| imm.accepts(value)).collect());
+        let count = some.as_ref().map_or(within.len(), |some| some.iter().filter(|&&accepted| accepted).count());
+        Self { within, some, count }
+    }
+
+    fn has(&self, place: usize) -> bool {
+        self.within.contains(&place) && self.some.as_ref().is_none_or(|some| some[place - self.within.start])
+    }
 }
 
 impl Samples {
@@ -58,11 +82,13 @@ impl Samples {
             .map(|(_, encoding)| &encoding.when)
             .chain(cases)
             .for_each(|condition| edges(model, condition, &mut telling));
-        let universe: BTreeSet<_> = model.imms.iter().flat_map(|(_, imm)| &imm.examples).collect();
-        let own = |(_, imm): (_, &crate::model::terms::Imm)| {
+        let mut universe: Vec<_> = model.imms.iter().flat_map(|(_, imm)| &imm.examples).copied().collect();
+        universe.sort_unstable();
+        universe.dedup();
+        let own = |(_, imm): (_, &Imm)| {
             let spread = imm.examples.iter().step_by(imm.examples.len().div_ceil(8)).chain(imm.examples.last());
             telling
-                .iter()
+                .range(imm.min..=imm.max)
                 .chain(spread)
                 .copied()
                 .filter(|&value| imm.accepts(value))
@@ -70,8 +96,7 @@ impl Samples {
                 .into_iter()
                 .collect()
         };
-        let accepted =
-            model.imms.iter().map(|(_, imm)| universe.iter().map(|&&value| imm.accepts(value)).collect()).collect();
+        let accepted = model.imms.iter().map(|(_, imm)| Accepted::of(imm, &universe)).collect();
         Self { telling: model.imms.iter().map(own).collect(), accepted }
     }
 
@@ -81,12 +106,18 @@ impl Samples {
 
     /// Grows with the set that an immediate accepts.
     pub(super) fn breadth(&self, imm: ImmId) -> usize {
-        self.accepted[imm.0].iter().filter(|&&accepted| accepted).count()
+        self.accepted[imm.0].count
     }
 
     /// Whether some number is in `a`, and in `b` or outside it as `in_b` says.
     pub(super) fn has(&self, a: ImmId, b: ImmId, in_b: bool) -> bool {
-        self.accepted[a.0].iter().zip(&self.accepted[b.0]).any(|(&a, &b)| a && b == in_b)
+        let (a, b) = (&self.accepted[a.0], &self.accepted[b.0]);
+        let mut common = a.within.start.max(b.within.start)..a.within.end.min(b.within.end);
+        let mut outside = (a.within.start..common.start.min(a.within.end)).chain(common.end.max(a.within.start)..a.within.end);
+        match in_b {
+            true => common.any(|place| a.has(place) && b.has(place)),
+            false => outside.any(|place| a.has(place)) || b.some.is_some() && common.any(|place| a.has(place) && !b.has(place)),
+        }
     }
 }
 
@@ -183,6 +214,8 @@ impl Model<'_> {
     /// Says why these operands cannot be those of an instruction, if they cannot.
     pub(crate) fn try_instruction(&self, id: InstId, operands: &[Sample], depth: u32) -> Result<(), String> {
         const MAX_DEPTH: u32 = 16;
+        const MAX_INSTRUCTIONS: u32 = 1 << 12;
+        self.tried.set(if depth == 0 { 1 } else { self.tried.get() + 1 });
         let (instruction, name) = (&self.instructions[id], self.instructions.name(id));
         let is_wrong =
             |&(operand, &sample): &(&crate::model::instructions::Operand, &Sample)| match (operand.kind, sample) {
@@ -194,6 +227,7 @@ impl Model<'_> {
             };
         let is_real = !instruction.encodings.is_empty();
         match instruction.operands.iter().zip(operands).find(is_wrong) {
+            _ if !instruction.is_linked => Ok(()),
             Some((operand, &sample)) if !is_real || instruction.cases.is_empty() => {
                 Err(format!("{} does not fit `${}` of `{name}`", self.show(sample), operand.name))
             }
@@ -203,6 +237,7 @@ impl Model<'_> {
                 Ok(())
             }
             _ if depth == MAX_DEPTH => Err(format!("`{name}` expands without end")),
+            _ if self.tried.get() > MAX_INSTRUCTIONS => Err(format!("it expands to more than {MAX_INSTRUCTIONS} instructions")),
             _ => self.try_cases(&instruction.cases, operands, !instruction.sets_flags, depth + 1).map(drop),
         }
     }

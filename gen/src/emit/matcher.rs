@@ -12,7 +12,8 @@ use crate::model::tree::{Node, Shape};
 use crate::model::types::Types;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::mem::discriminant;
 
 /// The operands that lead from the root to a value, a digit each.
 type Path = String;
@@ -29,6 +30,16 @@ enum Question {
     Same(Path),
     Address(ModeId),
 }
+
+impl Question {
+    /// Whether one `match` asks it along with all others of its kind.
+    fn is_switch(&self) -> bool {
+        matches!(self, Self::Type(_) | Self::Op(_) | Self::Equals(_))
+    }
+}
+
+/// How many rows one that shares a question may move ahead of. It keeps the time linear.
+const MAX_PASSED: usize = 64;
 
 #[derive(Clone, Copy)]
 enum Goal<'r, 'a> {
@@ -221,23 +232,19 @@ impl<'a> Tree<'_, '_, 'a> {
     }
 
     /// Code that returns the first row that matches, and whether it surely returns.
-    fn decide(&mut self, mut rows: Vec<Row<'_, 'a>>) -> (TokenStream, bool) {
+    fn decide(&mut self, rows: Vec<Row<'_, 'a>>) -> (TokenStream, bool) {
+        let mut rows = VecDeque::from(rows);
         let (model, samples, mut code) = (self.emitter.model, &self.emitter.derived.samples, TokenStream::new());
-        while let Some(first) = rows.first() {
+        while let Some(first) = rows.front() {
             let Some((path, question)) = first.open.first().cloned() else {
                 code.extend(self.accept(first));
                 return (code, true);
             };
             let is_asked = |(at, other): &(Path, Question)| {
-                *at == path
-                    && (*other == question
-                        || matches!(
-                            (other, &question),
-                            (Question::Type(_), Question::Type(_)) | (Question::Op(_), Question::Op(_))
-                        ))
+                *at == path && (*other == question || question.is_switch() && discriminant(other) == discriminant(&question))
             };
             let (mut taken, mut passed) = (Vec::new(), Vec::<Row<'_, 'a>>::new());
-            for mut row in rows {
+            while passed.len() < MAX_PASSED && let Some(mut row) = rows.pop_front() {
                 match row
                     .open
                     .iter()
@@ -249,22 +256,18 @@ impl<'a> Tree<'_, '_, 'a> {
                 }
             }
             code.extend(self.ask(&path, &question, taken));
-            rows = passed;
+            passed.into_iter().rev().for_each(|row| rows.push_front(row));
         }
         (code, false)
     }
 
     fn ask(&mut self, path: &Path, question: &Question, taken: Vec<(Question, Row<'_, 'a>)>) -> TokenStream {
         let emitter = self.emitter;
-        if matches!(question, Question::Type(_) | Question::Op(_)) {
+        if question.is_switch() {
             return self.switch(path, question, &taken);
         }
         let (body, _) = self.decide(taken.into_iter().map(|(_, row)| row).collect());
         let (kind, test) = match *question {
-            Question::Equals(value) => {
-                let (constant, value) = (self.variable('c', path), number(value));
-                return quote!(if #constant == #value { #body });
-            }
             Question::Fits(imm) => {
                 let (constant, test) = (self.variable('c', path), emitter.imm(imm));
                 return quote!(if #test(#constant) { #body });
@@ -292,34 +295,41 @@ impl<'a> Tree<'_, '_, 'a> {
         }
     }
 
-    /// A `match` on a type or an operation. Answers that lead to the same rows share an arm.
+    /// A `match` on a type, an operation or a constant. Answers that lead to the same rows share an arm.
     fn switch(&mut self, path: &Path, question: &Question, taken: &[(Question, Row<'_, 'a>)]) -> TokenStream {
-        let mut answers = Vec::<(usize, TokenStream, Vec<usize>)>::new();
+        let mut answers = BTreeMap::<i64, (TokenStream, Vec<usize>)>::new();
         for (index, (own, _)) in taken.iter().enumerate() {
             let own: Vec<_> = match *own {
                 Question::Type(types) => types.iter().map(|ty| (ty.0.into(), super::ty(ty))).collect(),
-                Question::Op(op) => vec![(op.0, self.emitter.op(op))],
+                Question::Op(op) => vec![(op.0 as i64, self.emitter.op(op))],
+                Question::Equals(value) => vec![(value, number(value))],
                 _ => Vec::new(),
             };
-            for (key, name) in own {
-                match answers.iter_mut().find(|answer| answer.0 == key) {
-                    Some(answer) => answer.2.push(index),
-                    None => answers.push((key, name, vec![index])),
-                }
-            }
+            own.into_iter().for_each(|(key, name)| answers.entry(key).or_insert((name, Vec::new())).1.push(index));
         }
-        answers.sort_by_key(|answer| answer.0);
-        let (is_type, mut arms) = (matches!(question, Question::Type(_)), Vec::new());
-        while let Some(members) = answers.first().map(|answer| answer.2.clone()) {
-            let names: Vec<_> = answers.extract_if(.., |answer| answer.2 == members).map(|answer| answer.1).collect();
+        let (mut groups, mut places) = (Vec::<(Vec<TokenStream>, &[usize])>::new(), BTreeMap::new());
+        for (name, members) in answers.values() {
+            let place = *places.entry(members).or_insert(groups.len());
+            groups.extend((place == groups.len()).then(|| (Vec::new(), &members[..])));
+            groups[place].0.push(name.clone());
+        }
+        let arms = groups.into_iter().map(|(names, members)| {
             let rows = members.iter().map(|&index| taken[index].1.clone()).collect();
-            arms.push((quote!(#(#names)|*), if is_type { self.decide(rows) } else { self.within(path, rows) }.0));
-        }
-        let (method, value) = (if is_type { format_ident!("ty") } else { self.fold.clone() }, self.variable('v', path));
-        let (names, bodies): (Vec<_>, Vec<_>) = arms.into_iter().unzip();
+            let (body, _) = if matches!(question, Question::Op(_)) { self.within(path, rows) } else { self.decide(rows) };
+            (quote!(#(#names)|*), body)
+        });
+        let (names, bodies): (Vec<_>, Vec<_>) = arms.unzip();
+        let is_constant = matches!(question, Question::Equals(_));
+        let (value, fold) = (self.variable(if is_constant { 'c' } else { 'v' }, path), &self.fold);
+        let subject = match question {
+            Question::Type(_) => quote!(m.ty(#value)),
+            Question::Op(_) => quote!(m.#fold(#value)),
+            _ => quote!(#value),
+        };
         match names.len() {
-            1 => quote!(#(if let #names = m.#method(#value) { #bodies })*),
-            _ => quote!(match m.#method(#value) { #(#names => { #bodies })* _ => {} }),
+            1 if is_constant => quote!(#(if #subject == #names { #bodies })*),
+            1 => quote!(#(if let #names = #subject { #bodies })*),
+            _ => quote!(match #subject { #(#names => { #bodies })* _ => {} }),
         }
     }
 

@@ -1,14 +1,15 @@
 //! Rust names for records. Whatever a record is called, its name is valid and unlike the others.
 
 use proc_macro2::{Ident, Span};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 /// One module's names. It remembers which were asked for, so that only those are defined.
 pub(super) struct Names<K> {
     is_upper: bool,
-    given: RefCell<(BTreeMap<K, Ident>, FxHashSet<String>)>,
+    /// The name of each key, and for each name that is taken the last number that was put after it.
+    given: RefCell<(BTreeMap<K, Ident>, FxHashMap<String, usize>)>,
 }
 
 impl<K: Ord + Clone> Names<K> {
@@ -19,7 +20,7 @@ impl<K: Ord + Clone> Names<K> {
     pub fn lower(taken: &[&str]) -> Self {
         Self {
             is_upper: false,
-            given: RefCell::new((BTreeMap::new(), taken.iter().map(|&name| name.to_owned()).collect())),
+            given: RefCell::new((BTreeMap::new(), taken.iter().map(|&name| (name.to_owned(), 1)).collect())),
         }
     }
 
@@ -27,9 +28,12 @@ impl<K: Ord + Clone> Names<K> {
         let (given, taken) = &mut *self.given.borrow_mut();
         let new = || {
             let stem = self.spell(&wish());
-            let numbered = (2..).map(|number| format!("{stem}_{number}"));
-            let name = [stem.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.clone()));
-            Ident::new(&name.unwrap_or(stem), Span::call_site())
+            let mut name = stem.clone();
+            while taken.contains_key(&name) {
+                name = format!("{stem}_{}", taken.entry(stem.clone()).and_modify(|last| *last += 1).or_default());
+            }
+            taken.insert(name.clone(), 1);
+            Ident::new(&name, Span::call_site())
         };
         given.entry(key).or_insert_with(new).clone()
     }

@@ -34,10 +34,13 @@ impl Store {
         if node.ty == ty || node.kind == Kind::Unset {
             return Some(value);
         }
+        self.steps += 1;
         match (node.kind, &self.types[ty]) {
             (Kind::Bit(_) | Kind::Bits, Type::Int) => self.as_int(value).map(|int| self.int(int)),
             (Kind::Bits, Type::Bit) => (self.children(value).len() == 1).then(|| self.children(value)[0]),
             (Kind::Int(int @ (0 | 1)), Type::Bit) => Some(ValueId::bit(int == 1)),
+            // Each element of a list may grow to a million bits. The caller reports the limit.
+            (Kind::Int(_), _) if self.is_over_limit() => Some(ValueId::UNSET),
             (Kind::Int(int), &Type::Bits(width)) => {
                 let fits = width >= 64 || int >> width == 0 || int >> width.saturating_sub(1) == -1;
                 fits.then(|| self.spell_out(value, width as usize))
@@ -74,7 +77,18 @@ impl Store {
         })
     }
 
+    /// If a value is a cast that can never be done, why that is.
+    pub fn misfit(&self, cast: ValueId) -> Option<String> {
+        match (self[cast].kind, self.children(cast)) {
+            (Kind::Operation(Operator::Cast, _), &[value]) if self[value].concrete => {
+                Some(format!("{} does not fit a `{}`", self.show(value), self.show_type(self[cast].ty)))
+            }
+            _ => None,
+        }
+    }
+
     fn spell_out(&mut self, value: ValueId, width: usize) -> ValueId {
+        self.steps += width;
         let bits: Values = (0..width).map(|index| self.bit_of(value, index)).collect();
         self.bits(&bits)
     }

@@ -54,8 +54,12 @@ impl Evaluator {
                 let arguments = self.arguments(reference, &self.store[class].parameters.clone())?;
                 let ty = self.store.record_type(vec![class]);
                 let instance = self.store.make(Kind::Instance(class), ty, &arguments);
-                self.place = reference.span;
-                self.instantiate_if_closed(instance)?
+                let is_new = !self.instances.contains_key(&instance);
+                let value = self.instantiate_if_closed(instance, reference.span, None)?;
+                if let Some(record) = self.store.as_def(value).filter(|_| is_new) {
+                    self.place_fields(record, class, reference, &arguments);
+                }
+                value
             }
             ExprKind::Bits(parts) => self.bits_literal(parts)?,
             ExprKind::List(elements, ty) => self.list_literal(elements, ty.as_ref(), expected, expr.span)?,
@@ -128,7 +132,10 @@ impl Evaluator {
             parts.push(value.transpose()?.unwrap_or(ValueId::UNSET));
             parts.push(argument.name.map_or(ValueId::UNSET, |name| self.store.string(name)));
         }
-        if arguments[0].value.is_none() {
+        let is_literal = |operator: &Expr<'_>| {
+            matches!(operator.kind, ExprKind::Int(_) | ExprKind::Binary(_) | ExprKind::String(_) | ExprKind::Code(_))
+        };
+        if arguments[0].value.as_ref().is_none_or(is_literal) {
             fail!(span, "a dag starts with its operator");
         }
         Ok(self.store.make(Kind::Dag, TypeId::DAG, &parts))
@@ -150,6 +157,7 @@ impl Evaluator {
             let placed = |error: Diagnostic| error.or_at(range.first.span);
             all.extend(through(first, last).map_err(placed)?);
             checked_length(all.len() as i128).map_err(placed)?;
+            self.spend(first.abs_diff(last) as usize).map_err(placed)?;
         }
         Ok(all)
     }

@@ -3,8 +3,9 @@
 use super::operation::Operator;
 use super::store::{Kind, RecordId, ValueId};
 use super::types::TypeId;
-use super::{Evaluator, MAX_STRING};
+use super::{Evaluator, regex};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::MAX_VALUE;
 
 /// The result of an operator, or `None` while its operands are not known.
 pub(super) type Folded = Result<Option<ValueId>>;
@@ -36,6 +37,12 @@ impl Evaluator {
         is_final: bool,
     ) -> Result<ValueId> {
         use Operator::*;
+        let size = |&operand: &ValueId| {
+            self.store.as_str(operand).map_or(self.store.children(operand).len(), |text| text.len() / 4)
+        };
+        if !matches!(operator, If | Cond | Size | Empty | Element | Head) {
+            self.spend(operands.iter().map(size).sum::<usize>() / 4)?;
+        }
         let folded = match operator {
             Add | Sub | Mul | Div | And | Or | Xor | Shl | Sra | Srl | Not | LogTwo => {
                 self.arithmetic(operator, operands)
@@ -50,7 +57,7 @@ impl Evaluator {
             Instances if record.is_some() && !is_final => Ok(None),
             Instances => self.fold_instances(operands[0], given),
             Initialized => Ok(self.store[operands[0]].concrete.then(|| self.truth(operands[0] != ValueId::UNSET))),
-            Repr => Ok(self.fold_repr(operands[0])),
+            Repr => self.fold_repr(operands[0]),
             Subst => self.fold_subst(operands),
             Con | Dag | GetDagOp | GetDagOpName | GetDagArg | GetDagName | SetDagOp | SetDagOpName | SetDagArg
             | SetDagName => self.fold_dag(operator, ty, operands),
@@ -104,11 +111,8 @@ impl Evaluator {
     }
 
     fn new_string(&mut self, text: &str, is_code: bool) -> Folded {
-        if text.len() > MAX_STRING {
-            return fault(format!("this string is longer than {MAX_STRING} bytes"));
-        }
-        self.spend(0)?;
-        Ok(Some(self.store.formatted_string(text, is_code)))
+        let string = self.store.formatted_string(text, is_code);
+        self.spend(0).map(|()| Some(string))
     }
 
     fn is_code(&self, value: ValueId) -> bool {
@@ -118,6 +122,10 @@ impl Evaluator {
     fn fold_string(&mut self, operator: Operator, operands: &[ValueId]) -> Folded {
         if operator == Operator::Interleave {
             return self.interleave(operands[0], operands[1]);
+        }
+        if operator == Operator::Match {
+            let pattern = known!(self.regex(operands[1], self.store[operands[0]].weight as usize)?);
+            return Ok(Some(ValueId::bit(pattern.is_match(known!(self.store.as_str(operands[0]))))));
         }
         let store = &self.store;
         let text = known!(store.as_str(operands[0]));
@@ -132,7 +140,6 @@ impl Evaluator {
                 let joined = [text, known!(store.as_str(operands[1]))].concat();
                 self.new_string(&joined, operands.iter().any(|&part| self.is_code(part)))
             }
-            Operator::Match => Ok(Some(ValueId::bit(regex(known!(store.as_str(operands[1])))?.is_match(text)))),
             Operator::Substr => {
                 let (start, length) = known!(store.as_int(operands[1]).zip(store.as_int(operands[2])));
                 let Ok(length) = usize::try_from(length) else { return fault("a length cannot be negative") };
@@ -154,7 +161,7 @@ impl Evaluator {
         let separator = known!(self.store.as_str(separator));
         let mut text = String::new();
         for (at, &element) in elements.iter().enumerate() {
-            if text.len() > MAX_STRING {
+            if text.len() > MAX_VALUE {
                 break;
             }
             text.push_str(if at == 0 { "" } else { separator });
@@ -226,8 +233,7 @@ impl Evaluator {
     }
 
     fn fold_instances(&mut self, pattern: ValueId, class: TypeId) -> Folded {
-        let store = &self.store;
-        let pattern = regex(known!(store.as_str(pattern)))?;
+        let (pattern, store) = (known!(self.regex(pattern, self.store.defs.len())?), &self.store);
         let all = store.defs.iter().map(|(&name, &def)| (store.text(name), def));
         let mut found: Vec<_> =
             all.filter(|&(name, def)| store.is_a(store[def].ty, class) && pattern.is_match(name)).collect();
@@ -236,13 +242,22 @@ impl Evaluator {
         Ok(Some(self.store.list(class, &found)))
     }
 
-    fn fold_repr(&mut self, value: ValueId) -> Option<ValueId> {
+    /// Compiles an expression, and pays for running it over so many bytes.
+    fn regex(&mut self, pattern: ValueId, bytes: usize) -> Result<Option<regex_lite::Regex>> {
+        self.spend((self.store[pattern].weight as usize).saturating_mul(bytes + 64))?;
+        self.store.as_str(pattern).map(regex::compile).transpose()
+    }
+
+    fn fold_repr(&mut self, value: ValueId) -> Folded {
+        let fields = self.store.as_def(value).into_iter().flat_map(|def| &self.store[def].fields);
+        let weight: usize = fields.map(|field| field.value).chain([value]).map(|part| self.store[part].weight as usize).sum();
+        self.spend(4 * weight)?;
         let text = match self.store.as_def(value) {
             Some(def) => self.store.show_record(def).to_string(),
             None if self.store[value].concrete => self.store.show(value).to_string(),
-            None => return None,
+            None => return Ok(None),
         };
-        Some(self.store.string(&text))
+        self.new_string(&text, false)
     }
 
     fn fold_subst(&mut self, operands: &[ValueId]) -> Folded {
@@ -256,17 +271,13 @@ impl Evaluator {
                 else {
                     return Ok(None);
                 };
-                if old.is_empty() || within.matches(old).count().saturating_mul(new.len()) > MAX_STRING {
+                if old.is_empty() || within.matches(old).count().saturating_mul(new.len()) > MAX_VALUE {
                     return fault("this `!subst` would make a string without end");
                 }
                 self.new_string(&within.replace(old, new), false)
             }
         }
     }
-}
-
-fn regex(pattern: &str) -> Result<regex_lite::Regex> {
-    regex_lite::Regex::new(pattern).or_else(|error| fault(format!("`{pattern}` is no regular expression: {error}")))
 }
 
 /// Orders names with runs of digits compared as numbers: `R9` comes before `R10`.

@@ -5,8 +5,9 @@ use super::operation::Operator;
 use super::resolve::Resolver;
 use super::store::{Kind, RecordId, ValueId, Values};
 use super::types::TypeId;
-use super::{Evaluator, MAX_LENGTH};
+use super::Evaluator;
 use crate::diagnostic::Result;
+use crate::limits::MAX_LENGTH;
 
 pub(super) fn checked_length(length: i128) -> Result<usize> {
     match usize::try_from(length) {
@@ -83,9 +84,12 @@ impl Evaluator {
             Operator::Tail if elements.is_empty() => return fault("an empty list has no tail"),
             Operator::Tail => drop(elements.remove(0)),
             Operator::ListConcat => elements.extend(others),
-            Operator::ListRemove => elements.retain(|&mut element| {
-                !others.iter().any(|&other| self.compare(Operator::Eq, element, other) == Some(ValueId::bit(true)))
-            }),
+            Operator::ListRemove => {
+                self.spend(elements.len().saturating_mul(others.len()))?;
+                elements.retain(|&mut element| {
+                    !others.iter().any(|&other| self.compare(Operator::Eq, element, other) == Some(ValueId::bit(true)))
+                });
+            }
             Operator::Slice => {
                 elements.clear();
                 for index in others {
@@ -113,7 +117,7 @@ impl Evaluator {
         values: &[ValueId],
         record: Option<RecordId>,
     ) -> Result<ValueId> {
-        self.spend(1)?;
+        self.spend(4)?;
         let names = names.iter().filter_map(|&name| self.store.as_symbol(name));
         let mut resolver = Resolver::new(record, names.zip(values.iter().copied()));
         self.resolve(body, &mut resolver)
@@ -189,7 +193,7 @@ impl Evaluator {
                 return Ok(Some(if fits { argument } else { ValueId::UNSET }));
             }
             GetDagName => return Ok(self.dag_position(&parts, operands[1])?.map(|at| parts[at + 1])),
-            SetDagOp => parts[0] = known!(self.store.as_def(operands[1]).map(|_| operands[1])),
+            SetDagOp => (parts[0], parts[1]) = (known!(self.store.as_def(operands[1]).map(|_| operands[1])), ValueId::UNSET),
             SetDagOpName => parts[1] = known!(self.store.as_str(operands[1]).map(|_| operands[1])),
             SetDagArg | SetDagName => {
                 let at = known!(self.dag_position(&parts, operands[1])?);
@@ -224,6 +228,9 @@ impl Evaluator {
         for at in 0..count {
             let [value, name] = [&values, &names].map(|list| list.as_ref().map_or(ValueId::UNSET, |list| list[at]));
             known!(self.store[name].concrete.then_some(()));
+            if name != ValueId::UNSET && self.store.as_str(name).is_none() {
+                return fault("the names of `!dag` are strings");
+            }
             parts.extend([value, name]);
         }
         Ok(Some(self.store.make(Kind::Dag, TypeId::DAG, &parts)))

@@ -6,6 +6,7 @@ use super::resolve::Resolver;
 use super::store::{Field, Kind, Origin, RecordId, RecordKind, Report, Store, Symbol, ValueId, Values};
 use super::types::TypeId;
 use crate::diagnostic::{Diagnostic, Result, fail};
+use crate::limits::MAX_STEPS;
 use crate::source::Span;
 
 /// What a statement leaves in the loop or multiclass around it.
@@ -43,26 +44,54 @@ pub(super) struct Expansion {
 
 impl Store {
     /// Adds to a fault the chain of loops and `defm`s that made a record.
-    pub fn trace(&self, error: Diagnostic, record: RecordId) -> Diagnostic {
-        let (name, record) = (self.record_name(record), &self[record]);
-        let label =
-            if record.kind == RecordKind::Anonymous { "in this record".to_owned() } else { format!("in `{name}`") };
-        self.trace_origins(error.or_at(record.span).note(record.span, label), &record.origins)
+    pub fn trace(&self, mut error: Diagnostic, record: RecordId) -> Diagnostic {
+        const MOST_OWNERS: usize = 8;
+        let owner = |&record: &RecordId| match self[record].origins[..] {
+            [Origin::Within(owner)] => Some(owner),
+            _ => None,
+        };
+        for record in std::iter::successors(Some(record), owner).take(MOST_OWNERS).map(|record| &self[record]) {
+            let name = self.as_str(record.name).filter(|_| record.kind != RecordKind::Anonymous);
+            let label = name.map_or_else(|| "in this record".to_owned(), |name| format!("in `{name}`"));
+            error = self.trace_origins(error.within(record.span, record.statement(), label), &record.origins);
+        }
+        error
     }
 
     fn trace_origins(&self, error: Diagnostic, origins: &[Origin]) -> Diagnostic {
         origins.iter().fold(error, |error, origin| match *origin {
             Origin::Defm(span) => error.note(span, "made by this `defm`"),
-            Origin::Loop(span, value) => error.note(span, format!("in this loop, at {}", self.show(value))),
+            Origin::Loop(span, value) => error.note(span, format!("made by this `foreach`, for `{}`", self.show(value))),
+            Origin::Within(_) => error,
         })
     }
+
+    /// How often the loops among some entries are sure to turn.
+    fn least_turns(&self, entries: &[Entry]) -> usize {
+        let turns = |entry: &Entry| match entry {
+            Entry::Loop(each) if self[each.list].kind == Kind::List => {
+                self.children(each.list).len().saturating_mul(self.least_turns(&each.entries).saturating_add(1))
+            }
+            _ => 0,
+        };
+        entries.iter().map(turns).fold(0, usize::saturating_add)
+    }
 }
+
+/// What one turn of a loop costs.
+const TURN_STEPS: usize = 8;
+/// What a `dump` costs once it is shown with its line.
+const DUMP_MEMORY: usize = 512;
 
 impl Evaluator {
     pub(super) fn add_entry(&mut self, entry: Entry) -> Result<()> {
         if let Some(enclosing) = self.loops.last_mut() {
             enclosing.entries.push(entry);
             return Ok(());
+        }
+        if let Entry::Loop(each) = &entry {
+            let steps = self.store.least_turns(std::slice::from_ref(&entry)).saturating_mul(TURN_STEPS);
+            self.spend(if steps > MAX_STEPS { steps } else { 0 }).map_err(|error| error.or_at(each.span))?;
         }
         match (entry, &mut self.multiclass) {
             (Entry::Loop(each), None) => self.unroll(&each, &mut Expansion { is_final: true, ..Default::default() }),
@@ -85,6 +114,9 @@ impl Evaluator {
 
     pub(super) fn expand(&mut self, entries: &[Entry], expansion: &mut Expansion) -> Result<()> {
         for entry in entries {
+            // Reports and loops that are left for later take memory too.
+            self.store.memory += if expansion.output.is_some() { 8 } else { 0 };
+            self.store.steps += expansion.bindings.len().pow(2) / 32 + expansion.bindings.len();
             let mut resolver = Resolver::new(None, expansion.bindings.iter().copied());
             let made = match entry {
                 Entry::Loop(each) => {
@@ -95,7 +127,6 @@ impl Evaluator {
                 &Entry::Record(prototype) => {
                     let mut record = self.store[prototype].clone();
                     record.origins.extend(expansion.origins.iter().rev());
-                    self.spend(2 * record.fields.len() + record.ancestors.len())?;
                     let record = self.store.add_record(record);
                     resolver.record = Some(record);
                     self.resolve_record(record, &mut resolver).map_err(|error| self.store.trace(error, record))?;
@@ -117,7 +148,7 @@ impl Evaluator {
     fn unroll(&mut self, each: &Loop, expansion: &mut Expansion) -> Result<()> {
         let placed = |error: Diagnostic| error.or_at(each.span);
         let mut resolver = Resolver::new(None, expansion.bindings.iter().copied());
-        let mut list = self.resolve(each.list, &mut resolver).map_err(placed)?;
+        let mut list = self.spend(1).and_then(|()| self.resolve(each.list, &mut resolver)).map_err(placed)?;
         // How many records there are must be known now, though their fields may wait.
         if expansion.is_final
             && let Some(mut operands) = self.store.parts(list, Kind::Operation(Operator::If, TypeId::NONE))
@@ -138,7 +169,7 @@ impl Evaluator {
         };
         let outer = (expansion.bindings.len(), expansion.origins.len());
         for element in elements {
-            self.spend(4).map_err(placed)?;
+            self.spend(TURN_STEPS).map_err(placed)?;
             expansion.bindings.extend(each.variable.map(|variable| (variable, element)));
             expansion.origins.extend(each.variable.map(|_| Origin::Loop(each.span, element)));
             self.expand(&each.entries, expansion)?;
@@ -174,6 +205,7 @@ impl Evaluator {
     fn finish(&mut self, record: RecordId) -> Result<ValueId> {
         // Copies of one anonymous prototype share a name, which all but the first must give up.
         let name = self.settle_name(self.store[record].name);
+        let is_named_late = self.store[name].has_variable && self.store[name].variables == 0;
         let is_taken = self.store.as_symbol(name).is_some_and(|name| self.store.defs.contains_key(&name));
         let new_name = (is_taken && self.store[record].kind == RecordKind::Anonymous).then(|| self.anonymous_name());
         let renaming = new_name.map(|new_name| (self.store[record].name, new_name));
@@ -186,8 +218,14 @@ impl Evaluator {
             )
         };
         if let Some(earlier) = self.store.defs.get(&name).and_then(|&def| self.store.as_def(def)) {
-            let error = Diagnostic::unplaced(format!("`{}` is defined twice", self.store.text(name)));
-            return Err(error.or_at(self.store[record].span).note(self.store[earlier].span, "the first one is here"));
+            let error = Diagnostic::new(self.store[record].span, format!("`{}` is defined twice", self.store.text(name)));
+            // A nameless `defm` in a loop has one name in all turns, and llvm-tblgen keeps the first.
+            if is_named_late && self.store[earlier].span == self.store[record].span {
+                self.store.memory += DUMP_MEMORY;
+                self.dumps.push(error.help("only the first is kept; give its `defm` a name"));
+                return Ok(self.store.def(earlier));
+            }
+            return Err(error.note(self.store[earlier].span, "the first one is here"));
         }
         let def = self.store.def(record);
         self.store.defs.insert(name, def);
@@ -211,13 +249,9 @@ impl Evaluator {
             let open = if let Kind::BitOf(_) = store[open].kind { store.children(open)[0] } else { open };
             let name = store.text(field.name);
             match (store[open].kind, store.children(open)) {
-                (Kind::Operation(Operator::Cast, _), &[value]) if store[value].concrete => {
-                    fail!(
-                        field.span,
-                        "{} does not fit a `{}`, in `{name}`",
-                        store.show(value),
-                        store.show_type(store[open].ty)
-                    )
+                _ if let Some(misfit) = store.misfit(open) => fail!(field.span, "{misfit}, in `{name}`"),
+                (Kind::Variable(other), _) if record.field(other).is_some_and(|other| other.value == ValueId::UNSET) => {
+                    fail!(field.span, "`{}` has no value, and `{name}` needs it", store.text(other))
                 }
                 (Kind::Operation(Operator::Element, _), &[list, index])
                     if store[list].concrete && store[index].concrete =>
@@ -238,6 +272,10 @@ impl Evaluator {
     }
 
     fn obey(&mut self, report: Report) -> Result<()> {
+        if report.condition.is_none() {
+            self.store.memory += DUMP_MEMORY;
+            self.spend(4 * self.store[report.message].weight as usize).map_err(|error| error.or_at(report.span))?;
+        }
         let message = self.store.show_bare(report.message);
         match report.condition.map(|condition| self.store.as_int(condition)) {
             None => self.dumps.push(Diagnostic::new(report.span, message.to_string())),
@@ -249,16 +287,18 @@ impl Evaluator {
     }
 
     /// Makes the record for `Class<arguments>`, once no variable is left in the arguments.
-    pub(super) fn instantiate_if_closed(&mut self, instance: ValueId) -> Result<ValueId> {
+    pub(super) fn instantiate_if_closed(&mut self, instance: ValueId, place: Span, owner: Option<RecordId>) -> Result<ValueId> {
         if let Some(&def) = self.instances.get(&instance) {
             return Ok(def);
         }
         let Kind::Instance(class) = self.store[instance].kind else { return Ok(instance) };
         if self.mentions(instance, &|_| true) {
+            self.instance_places.entry(instance).or_insert(place);
             return Ok(instance);
         }
         let name = self.anonymous_name();
-        let record = self.new_record(name, RecordKind::Anonymous, self.place);
+        let record = self.new_record(name, RecordKind::Anonymous, place, place.end);
+        self.store[record].origins.extend(owner.map(Origin::Within));
         self.store[record].fields = self.store[class].fields.clone();
         let bindings = self.bind(&self.store[class].parameters, &Values::from_slice(self.store.children(instance)));
         let def = self.adopt(record, class, bindings).and_then(|()| self.finish(record));

@@ -12,13 +12,15 @@ mod instantiate;
 mod operation;
 mod print;
 mod record;
+mod regex;
 mod resolve;
 mod scope;
 mod statement;
 pub(crate) mod store;
 pub(crate) mod types;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::{MAX_ERRORS, MAX_MEMBERS, MAX_MEMORY, MAX_STEPS};
 use crate::source::Span;
 use crate::syntax::parse::Parser;
 use instantiate::{Entry, Loop, Multiclass};
@@ -27,17 +29,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use scope::Scope;
 use store::{RecordId, Store, Symbol, ValueId};
 use types::TypeId;
-
-/// The most elements in a list or bits in a value.
-const MAX_LENGTH: usize = 1 << 20;
-/// The longest string, in bytes.
-const MAX_STRING: usize = 1 << 26;
-/// The deepest recursion of substitutions and class instances.
-const MAX_DEPTH: u32 = 4000;
-/// The most fields, values and loop turns that one run may make, together.
-const MAX_WORK: usize = 50_000_000;
-/// Evaluation stops after this many errors.
-const MAX_ERRORS: usize = 50;
 
 #[derive(Default)]
 pub(crate) struct Evaluator {
@@ -61,35 +52,63 @@ pub(crate) struct Evaluator {
     multiclass: Option<(Symbol, Vec<Entry>)>,
     /// The record whose parents or body are being evaluated.
     current: Option<RecordId>,
-    /// The class instance being evaluated, which an anonymous record takes as its place.
-    place: Span,
+    /// Where the source spells each `Class<arguments>` that still waits for its arguments.
+    instance_places: FxHashMap<ValueId, Span>,
     depth: u32,
-    work: usize,
+    /// A limit of the whole run is reached and reported, so nothing more is evaluated.
+    is_exhausted: bool,
 }
 
 impl Evaluator {
     /// Evaluates a spliced text. A statement that fails is recorded, and the next one is tried.
     pub fn run(text: &str) -> Self {
-        let mut evaluator = Self::default();
-        let mut parser = Parser::new(text);
-        while evaluator.errors.len() < MAX_ERRORS && evaluator.spend(0).is_ok() {
+        let (mut evaluator, mut parser, mut is_well_formed) = (Self::default(), Parser::new(text), true);
+        while evaluator.goes_on() {
             match parser.next_statement() {
-                Ok(Some(statement)) => evaluator.statement_or_report(&statement),
+                Ok(Some(statement)) if is_well_formed => evaluator.statement_or_report(&statement),
+                // What the broken statement defines is not known, so the rest is only parsed.
+                Ok(Some(_)) => {}
                 Ok(None) => break,
                 Err(error) => {
                     evaluator.errors.push(error);
-                    break;
+                    is_well_formed = false;
                 }
             }
         }
         evaluator
     }
 
-    fn spend(&mut self, work: usize) -> crate::diagnostic::Result<()> {
-        self.work += work;
-        if self.work + self.store.size() > MAX_WORK {
-            return Err(Diagnostic::unplaced(format!("evaluation takes more than {MAX_WORK} steps")));
+    fn goes_on(&self) -> bool {
+        self.errors.len() <= MAX_ERRORS && !self.is_exhausted
+    }
+
+    /// Counts time, and fails if that or the store has passed a limit.
+    #[inline]
+    fn spend(&mut self, steps: usize) -> Result<()> {
+        self.store.steps = self.store.steps + steps.min(MAX_STEPS + 1);
+        match self.store.is_over_limit() {
+            true => Err(self.exhaustion()),
+            false => Ok(()),
         }
-        Ok(())
+    }
+
+    #[cold]
+    fn exhaustion(&mut self) -> Diagnostic {
+        match &self.store.excess {
+            _ if std::mem::replace(&mut self.is_exhausted, true) => Diagnostic::already_reported(),
+            Some(excess) => Diagnostic::unplaced(excess),
+            None if self.store.steps > MAX_STEPS => {
+                Diagnostic::unplaced(format!("evaluation takes more than {MAX_STEPS} steps"))
+            }
+            None => Diagnostic::unplaced(format!("the records take more than {} MiB", MAX_MEMORY >> 16)),
+        }
+    }
+}
+
+/// Fails if there are as many fields, parameters or variables as there may be.
+fn room_for_one(count: usize, what: &str, span: Span) -> Result<()> {
+    match count < MAX_MEMBERS {
+        true => Ok(()),
+        false => Err(Diagnostic::new(span, format!("there are more than {MAX_MEMBERS} {what} here"))),
     }
 }

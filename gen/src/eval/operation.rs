@@ -95,6 +95,10 @@ impl Evaluator {
         self.apply(operator, TypeId::NONE, ty, operands, self.current, false)
     }
 
+    pub(super) fn check_number(&self, value: ValueId, span: Span) -> Result<()> {
+        self.check_operand(value, Wants::Int, span)
+    }
+
     fn check_operand(&self, value: ValueId, wants: Wants, span: Span) -> Result<()> {
         let (store, ty) = (&self.store, self.store[value].ty);
         let (is_int, is_string) = (store.is_convertible(ty, TypeId::INT), ty == TypeId::STRING);
@@ -137,7 +141,7 @@ impl Evaluator {
         use Operator::*;
         let Some((operator, count, wants)) = Operator::named(&name.text[1..]) else {
             let error = Diagnostic::new(name.span, format!("there is no operator `{}`", name.text));
-            return Err(error.suggest(&name.text[1..], Operator::NAMES.iter().copied()));
+            return Err(error.suggest_after("!", &name.text[1..], Operator::NAMES.iter().copied()));
         };
         if !count.contains(&arguments.len()) || operator == Cond && arguments.len() % 2 == 1 {
             fail!(name.span, "`{}` cannot take {} operand(s)", name.text, arguments.len());

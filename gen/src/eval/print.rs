@@ -15,7 +15,8 @@ impl Store {
     }
 
     pub fn show(&self, value: ValueId) -> impl Display {
-        from_fn(move |f| self.write_value(f, value))
+        // Users of the library print on their own threads, whose stacks may be small.
+        from_fn(move |f| stacker::maybe_grow(1 << 17, 1 << 22, || self.write_value(f, value)))
     }
 
     /// Like [`Self::show`], but a string has no quotes.

@@ -1,6 +1,6 @@
 //! Building one record: its parameters, its parents, its fields and its `let`s.
 
-use super::Evaluator;
+use super::{Evaluator, room_for_one};
 use super::expr::Mode;
 use super::resolve::Resolver;
 use super::store::{Field, Kind, Record, RecordId, RecordKind, Report, Symbol, ValueId, Values};
@@ -26,9 +26,9 @@ fn unqualified(name: &str) -> &str {
 }
 
 impl Evaluator {
-    pub(super) fn new_record(&mut self, name: ValueId, kind: RecordKind, span: Span) -> RecordId {
+    pub(super) fn new_record(&mut self, name: ValueId, kind: RecordKind, span: Span, end: u32) -> RecordId {
         let (parameters, fields, parents, ancestors, reports, origins) = Default::default();
-        self.store.add_record(Record { name, kind, span, origins, parameters, fields, parents, ancestors, reports })
+        self.store.add_record(Record { name, kind, span, end, origins, parameters, fields, parents, ancestors, reports })
     }
 
     /// Declares a variable `prefix + name` in the innermost scope, where it goes by `name`.
@@ -45,6 +45,7 @@ impl Evaluator {
         declaration: &Declaration<'_>,
         earlier: &[Field],
     ) -> Result<Field> {
+        room_for_one(earlier.len(), "parameters", declaration.name.span)?;
         let ty = self.ty(&declaration.ty)?;
         let name = self.declare_qualified(prefix, declaration.name.text, ty);
         if declaration.name.text == "NAME" || earlier.iter().any(|parameter| parameter.name == name) {
@@ -67,6 +68,7 @@ impl Evaluator {
 
     /// Evaluates the arguments of a class or multiclass, and casts them to their parameters' types.
     pub(super) fn arguments(&mut self, reference: &ClassRef<'_>, parameters: &[Field]) -> Result<Values> {
+        self.spend(parameters.len() * (1 + parameters.len() / 32))?;
         let mut arguments = Values::new();
         let mut given = vec![false; parameters.len()];
         for (position, argument) in reference.arguments.iter().enumerate() {
@@ -144,6 +146,7 @@ impl Evaluator {
         if self.store[record].fields.is_empty() {
             self.store[record].fields = self.store[class].fields.clone();
         } else {
+            self.store.steps += self.store[class].fields.len() * self.store[record].fields.len() / 16;
             for field in self.store[class].fields.clone() {
                 self.add_field(record, field)?;
             }
@@ -160,10 +163,26 @@ impl Evaluator {
         self.adopt(record, class, bindings).map_err(|error| error.or_at(span))
     }
 
+    /// A field that merely takes an argument is from then on where that argument is written.
+    pub(super) fn place_fields(&mut self, record: RecordId, class: RecordId, reference: &ClassRef<'_>, arguments: &[ValueId]) {
+        for at in 0..self.store[class].fields.len() {
+            let (store, field) = (&self.store, self.store[class].fields[at]);
+            let Kind::Variable(variable) = store[field.value].kind else { continue };
+            let is_taken = |&argument: &ValueId| {
+                matches!(store[argument].kind, Kind::Argument { index, .. } if store[class].parameters[index as usize].name == variable)
+            };
+            if let Some(position) = arguments.iter().position(is_taken)
+                && let Some(own) = self.store[record].fields.iter_mut().find(|own| own.name == field.name)
+            {
+                own.span = reference.arguments[position].value.span;
+            }
+        }
+    }
+
     /// Makes a record that has the fields of `class` derive from it.
     pub(super) fn adopt(&mut self, record: RecordId, class: RecordId, bindings: Vec<(Symbol, ValueId)>) -> Result<()> {
         let (reports, ancestors) = (self.store[class].reports.clone(), self.store[class].ancestors.clone());
-        self.spend(2 * self.store[class].fields.len() + ancestors.len() + reports.len())?;
+        self.store.memory += self.store[class].fields.len() * 3 / 2 + ancestors.len() / 2 + 2 * reports.len();
         self.store[record].reports.extend(reports);
         self.resolve_record(record, &mut Resolver::new(Some(record), bindings))?;
         let record = &mut self.store[record];
@@ -173,13 +192,13 @@ impl Evaluator {
     }
 
     pub(super) fn resolve_record(&mut self, record: RecordId, resolver: &mut Resolver) -> Result<()> {
+        self.spend(self.store[record].fields.len())?;
         self.store[record].name = self.resolve(self.store[record].name, resolver)?;
         for at in 0..self.store[record].fields.len() {
             let field = self.store[record].fields[at];
             if self.store[field.value].concrete {
                 continue;
             }
-            self.place = self.store[record].span;
             let value = self.resolve(field.value, resolver).map_err(|error| error.or_at(field.span))?;
             if value != field.value {
                 let cast = self.store.cast_for_field(value, field.ty);
@@ -204,6 +223,7 @@ impl Evaluator {
         match self.store[record].fields.iter().position(|old| old.name == field.name) {
             Some(at) => self.assign(record, at, field.value, field.span),
             None => {
+                room_for_one(self.store[record].fields.len(), "fields", field.span)?;
                 self.store[record].fields.push(field);
                 Ok(())
             }
@@ -264,6 +284,7 @@ impl Evaluator {
     }
 
     pub(super) fn apply_enclosing_lets(&mut self, record: RecordId) -> Result<()> {
+        self.spend(self.lets.len() * (1 + self.store[record].fields.len() / 16))?;
         let lets = std::mem::take(&mut self.lets);
         let applied = lets.iter().try_for_each(|item| self.apply_let(record, item));
         self.lets = lets;
@@ -286,6 +307,7 @@ impl Evaluator {
             let class = self.find_class(parent.name)?;
             let arguments = self.arguments(parent, &self.store[class].parameters.clone())?;
             self.inherit(record, class, &arguments, parent.span)?;
+            self.place_fields(record, class, parent, &arguments);
         }
         self.apply_enclosing_lets(record)?;
         for item in body {

@@ -3,8 +3,9 @@
 use super::operation::Operator;
 use super::store::{Kind, RecordId, Symbol, ValueId, Values};
 use super::types::TypeId;
-use super::{Evaluator, MAX_DEPTH};
+use super::Evaluator;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::MAX_DEPTH;
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
@@ -20,6 +21,8 @@ enum Binding {
 #[derive(Default)]
 pub(super) struct Resolver {
     bindings: SmallVec<[(Symbol, Binding); 8]>,
+    /// The bit of each bound variable.
+    variables: u32,
     /// Variables that an enclosing `!foreach`, `!filter` or `!foldl` binds.
     shadowed: SmallVec<[Symbol; 4]>,
     /// The record whose fields are being resolved.
@@ -38,7 +41,10 @@ impl Resolver {
     pub fn new(record: Option<RecordId>, bindings: impl IntoIterator<Item = (Symbol, ValueId)>) -> Self {
         let mut resolver = Self { record, ..Self::default() };
         for (name, value) in bindings {
-            resolver.bindings.retain(|binding| binding.0 != name);
+            if resolver.variables & name.bit() != 0 {
+                resolver.bindings.retain(|binding| binding.0 != name);
+            }
+            resolver.variables |= name.bit();
             resolver.bindings.push((name, Binding::Pending(value)));
         }
         resolver
@@ -53,7 +59,8 @@ impl Resolver {
 impl Evaluator {
     #[inline]
     pub(super) fn resolve(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
-        match self.store[value].concrete {
+        let node = &self.store[value];
+        match node.concrete || node.variables & resolver.variables == 0 && !resolver.is_final && !resolver.reads_fields {
             true => Ok(value),
             false => self.nested(|this| this.resolve_node(value, resolver)),
         }
@@ -68,7 +75,8 @@ impl Evaluator {
         self.depth += 1;
         let result = run(self);
         self.depth -= 1;
-        result
+        let value = result?;
+        self.spend(1).map(|()| value)
     }
 
     fn look_up(&mut self, name: Symbol, resolver: &mut Resolver) -> Result<Option<ValueId>> {
@@ -116,6 +124,7 @@ impl Evaluator {
             _ => {}
         }
         let mut children = Values::from_slice(self.store.children(value));
+        self.store.steps += children.len() / 4;
         let operator = match node.kind {
             Kind::Operation(operator, _) => Some(operator),
             _ => None,
@@ -175,6 +184,7 @@ impl Evaluator {
 
     fn resolve_bits(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
         let mut bits = SmallVec::<[ValueId; 64]>::from_slice(self.store.children(value));
+        self.spend(bits.len() / 4)?;
         let mut last = (ValueId::UNSET, ValueId::UNSET);
         for bit in &mut bits {
             let (source, index) = match self.store[*bit].kind {
@@ -208,7 +218,8 @@ impl Evaluator {
         }
         let node = self.store[value];
         let instance = self.store.make(node.kind, node.ty, &arguments);
-        self.instantiate_if_closed(instance)
+        let place = self.instance_places.get(&value).copied().unwrap_or_default();
+        self.instantiate_if_closed(instance, place, resolver.record)
     }
 
     /// Whether a variable that `wanted` accepts is free in the value.

@@ -1,6 +1,6 @@
 //! What a name means where it stands.
 
-use super::Evaluator;
+use super::{Evaluator, room_for_one};
 use super::expr::Mode;
 use super::operation::Operator;
 use super::store::{RecordId, RecordKind, Symbol, ValueId};
@@ -81,6 +81,7 @@ impl Evaluator {
         if is_field || scope.variables.iter().any(|variable| variable.0 == symbol) {
             fail!(name.span, "`{}` is already defined in this scope", name.text);
         }
+        room_for_one(scope.variables.len(), "variables", name.span)?;
         scope.variables.push((symbol, value));
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::operation::Operator;
 use super::scope::Scope;
 use super::store::{Origin, RecordId, RecordKind, ValueId};
 use super::types::TypeId;
-use super::{Evaluator, MAX_ERRORS};
+use super::Evaluator;
 use crate::diagnostic::{Diagnostic, Result, fail};
 use crate::source::Span;
 use crate::syntax::ast::{BodyItem, ClassRef, Expr, ExprKind, Header, LoopValues, Name, Statement, Type};
@@ -14,6 +14,9 @@ use std::rc::Rc;
 
 impl Evaluator {
     pub(super) fn statement_or_report(&mut self, statement: &Statement<'_>) {
+        if !self.goes_on() {
+            return;
+        }
         let Err(error) = self.statement(statement) else { return };
         self.errors.push(error);
         let failed = match statement {
@@ -31,11 +34,7 @@ impl Evaluator {
 
     fn block(&mut self, scope: Scope, statements: &[Statement<'_>]) -> Result<()> {
         self.within(scope, |this| {
-            for statement in statements {
-                if this.errors.len() < MAX_ERRORS {
-                    this.statement_or_report(statement);
-                }
-            }
+            statements.iter().for_each(|statement| this.statement_or_report(statement));
             Ok(())
         })
     }
@@ -74,7 +73,7 @@ impl Evaluator {
         self.current = Some(record);
         let result = self.within(Scope { record: Some(record), ..Scope::default() }, run);
         self.current = None;
-        result.map_err(|error| error.or_at(self.store[record].span).note(self.store[record].span, "in this record"))
+        result.map_err(|error| self.store.trace(error, record))
     }
 
     fn class(&mut self, name: Name<'_>, header: &Header<'_>, body: &[BodyItem<'_>]) -> Result<()> {
@@ -92,10 +91,10 @@ impl Evaluator {
             None if self.type_aliases.contains_key(&symbol) => fail!(name.span, "`{}` already is a type", name.text),
             None => {
                 let value = self.store.string(name.text);
-                self.new_record(value, RecordKind::Class, name.span)
+                self.new_record(value, RecordKind::Class, name.span, header.end)
             }
         };
-        self.store[class].span = name.span;
+        (self.store[class].span, self.store[class].end) = (name.span, header.end);
         self.store.classes.insert(symbol, class);
         let prefix = format!("{}:", name.text);
         // A field hides a parameter of its name, so the parameters get a scope around the record's.
@@ -139,7 +138,7 @@ impl Evaluator {
             Some(name) => (self.object_name(name)?, RecordKind::Def),
             None => (self.anonymous_name(), RecordKind::Anonymous),
         };
-        let record = self.new_record(name, kind, header.span);
+        let record = self.new_record(name, kind, header.span, header.end);
         self.within_record(record, |this| this.fill(record, &header.parents, body))?;
         self.add_entry(Entry::Record(record))
     }
@@ -242,6 +241,7 @@ impl Evaluator {
 
     fn deftype(&mut self, name: Name<'_>, ty: &Type<'_>) -> Result<()> {
         let (symbol, ty) = (self.store.symbol(name.text), self.ty(ty)?);
+        self.spend(0).map_err(|error| error.or_at(name.span))?;
         if self.store.classes(ty).is_some() {
             fail!(name.span, "`deftype` cannot rename a class");
         }
@@ -278,6 +278,7 @@ impl Evaluator {
         otherwise: Option<&[Statement<'_>]>,
     ) -> Result<()> {
         let test = self.expr(condition, TypeId::NONE, Mode::Value)?;
+        self.check_number(test, condition.span)?;
         let (once, never) = (self.store.list(TypeId::BIT, &[ValueId::bit(true)]), self.store.list(TypeId::BIT, &[]));
         for (body, operands) in [(Some(then), [test, once, never]), (otherwise, [test, never, once])] {
             if let Some(body) = body {

@@ -2,6 +2,7 @@
 
 use super::operation::Operator;
 use super::types::{TypeId, Types};
+use crate::limits::{MAX_DEPTH, MAX_MEMORY, MAX_STEPS, MAX_VALUE};
 use crate::source::Span;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -19,6 +20,13 @@ pub(crate) struct ValueId(u32);
 pub(crate) struct RecordId(u32);
 
 pub(crate) type Values = SmallVec<[ValueId; 8]>;
+
+impl Symbol {
+    /// Its bit in [`Node::variables`].
+    pub fn bit(self) -> u32 {
+        1 << (self.0 % u32::BITS)
+    }
+}
 
 impl ValueId {
     pub const UNSET: Self = Self(0);
@@ -73,6 +81,11 @@ pub(crate) struct Node {
     pub concrete: bool,
     /// It mentions a variable, bound or free.
     pub has_variable: bool,
+    /// A bit for each variable in it. Substituting for others cannot change it.
+    pub variables: u32,
+    /// About how many bytes it has when printed.
+    pub weight: u32,
+    pub depth: u16,
 }
 
 #[derive(Clone, Copy)]
@@ -106,13 +119,18 @@ pub(crate) enum RecordKind {
 pub(crate) enum Origin {
     Defm(Span),
     Loop(Span, ValueId),
+    /// The record that gave a `Class<arguments>` its arguments.
+    Within(RecordId),
 }
 
 #[derive(Clone)]
 pub(crate) struct Record {
     pub name: ValueId,
     pub kind: RecordKind,
+    /// Its name, or without one its class with the arguments.
     pub span: Span,
+    /// Where its statement ends.
+    pub end: u32,
     pub origins: Vec<Origin>,
     pub parameters: Vec<Field>,
     pub fields: Vec<Field>,
@@ -123,6 +141,10 @@ pub(crate) struct Record {
 }
 
 impl Record {
+    pub fn statement(&self) -> Span {
+        Span { start: self.span.start, end: self.end }
+    }
+
     pub fn field(&self, name: Symbol) -> Option<&Field> {
         self.fields.iter().find(|field| field.name == name)
     }
@@ -132,7 +154,13 @@ pub(crate) struct Store {
     pub types: Types,
     texts: Vec<Rc<str>>,
     symbols: FxHashMap<Rc<str>, Symbol>,
-    text_bytes: usize,
+    /// In units of 16 bytes.
+    pub memory: usize,
+    pub steps: usize,
+    /// What is wrong with the first value or type that was too large.
+    pub excess: Option<String>,
+    /// The values of the numbers from 0 up, which spares hashing the commonest.
+    small_ints: Vec<ValueId>,
     nodes: Vec<Node>,
     children: Vec<ValueId>,
     /// Each value with part of its hash, which spares a look at its node when the table grows.
@@ -148,7 +176,10 @@ impl Default for Store {
             types: Types::default(),
             texts: Vec::new(),
             symbols: FxHashMap::default(),
-            text_bytes: 0,
+            memory: 0,
+            steps: 0,
+            excess: None,
+            small_ints: Vec::new(),
             nodes: Vec::new(),
             children: Vec::new(),
             interned: HashTable::new(),
@@ -159,22 +190,24 @@ impl Default for Store {
         store.make(Kind::Unset, TypeId::NONE, &[]);
         store.make(Kind::Bit(false), TypeId::BIT, &[]);
         store.make(Kind::Bit(true), TypeId::BIT, &[]);
+        store.small_ints = (0..256).map(|int| store.int(int)).collect();
         store
     }
 }
 
 impl Store {
-    /// A measure of the memory in use, in units of about 16 bytes.
-    pub fn size(&self) -> usize {
-        3 * self.nodes.len() + self.children.len() / 4 + self.text_bytes / 16 + 12 * self.records.len()
+    #[inline]
+    pub fn is_over_limit(&self) -> bool {
+        self.steps > MAX_STEPS || self.memory > MAX_MEMORY || self.excess.is_some()
     }
 
     pub fn symbol(&mut self, text: &str) -> Symbol {
+        self.steps += text.len() / 16;
         if let Some(symbol) = self.find_symbol(text) {
             return symbol;
         }
         let (symbol, text) = (Symbol(self.texts.len() as u32), Rc::<str>::from(text));
-        self.text_bytes += text.len();
+        self.memory += 6 + text.len() / 16;
         self.texts.push(text.clone());
         self.symbols.insert(text, symbol);
         symbol
@@ -189,6 +222,7 @@ impl Store {
     }
 
     pub fn make(&mut self, kind: Kind, ty: TypeId, children: &[ValueId]) -> ValueId {
+        self.steps += 1 + children.len() / 4;
         let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let hash = FxBuildHasher.hash_one((kind, ty, children)) as u32;
         let found = self.interned.find(widen(hash), |&(id, their_hash)| {
@@ -201,14 +235,41 @@ impl Store {
         let is_variable = matches!(kind, Variable(_) | AnonymousName(_));
         let is_lazy = is_variable || matches!(kind, BitOf(_) | Field(_) | Instance(_) | Operation(..));
         let id = ValueId(self.nodes.len() as u32);
-        self.nodes.push(Node {
+        let own_weight = match kind {
+            String { text, .. } | Variable(text) | Field(text) => 2 + self.text(text).len() as u32,
+            Def(record) | Instance(record) => self[self[record].name].weight,
+            _ => 3,
+        };
+        let mut node = Node {
             kind,
             ty,
             start: self.children.len() as u32,
             len: children.len() as u32,
-            concrete: !is_lazy && children.iter().all(|&child| self[child].concrete),
-            has_variable: is_variable || children.iter().any(|&child| self[child].has_variable),
-        });
+            concrete: !is_lazy,
+            has_variable: is_variable,
+            variables: match kind {
+                Variable(name) => name.bit(),
+                // These are cut short by the next substitution, whatever it is for.
+                Operation(Operator::And | Operator::Or, _) if self[children[0]].concrete => u32::MAX,
+                _ => 0,
+            },
+            weight: own_weight,
+            depth: 0,
+        };
+        for child in children.iter().map(|&child| &self[child]) {
+            node.concrete &= child.concrete;
+            node.has_variable |= child.has_variable;
+            node.variables |= child.variables;
+            node.weight = node.weight.saturating_add(child.weight);
+            node.depth = node.depth.max(child.depth.saturating_add(1));
+        }
+        if node.weight as usize > MAX_VALUE {
+            self.excess.get_or_insert_with(|| format!("this value has more than {MAX_VALUE} bytes"));
+        } else if u32::from(node.depth) > MAX_DEPTH {
+            self.excess.get_or_insert_with(|| format!("this value nests more than {MAX_DEPTH} deep"));
+        }
+        self.memory += 4 + children.len() / 4;
+        self.nodes.push(node);
         self.children.extend_from_slice(children);
         self.interned.insert_unique(widen(hash), (id, hash), |&(_, hash)| widen(hash));
         id
@@ -220,7 +281,8 @@ impl Store {
     }
 
     pub fn int(&mut self, value: i64) -> ValueId {
-        self.make(Kind::Int(value), TypeId::INT, &[])
+        let small = usize::try_from(value).ok().and_then(|index| self.small_ints.get(index)).copied();
+        small.unwrap_or_else(|| self.make(Kind::Int(value), TypeId::INT, &[]))
     }
 
     pub fn string(&mut self, text: &str) -> ValueId {
@@ -275,6 +337,8 @@ impl Store {
     }
 
     pub fn add_record(&mut self, record: Record) -> RecordId {
+        self.memory += 20 + record.origins.len() + record.fields.len() * 3 / 2 + record.ancestors.len() / 4 + 2 * record.reports.len();
+        self.steps += 32 + record.fields.len();
         self.records.push(record);
         RecordId(self.records.len() as u32 - 1)
     }

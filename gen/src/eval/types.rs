@@ -1,6 +1,7 @@
 //! TableGen's types, and the rules between them.
 
 use super::store::{RecordId, Store};
+use crate::limits::MAX_NESTING;
 use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,6 +65,9 @@ impl std::ops::Index<TypeId> for Types {
 
 impl Store {
     pub fn list_type(&mut self, element: TypeId) -> TypeId {
+        if std::iter::successors(Some(element), |&ty| self.element_type(ty)).count() > MAX_NESTING {
+            self.excess.get_or_insert_with(|| format!("this type nests more than {MAX_NESTING} deep"));
+        }
         self.types.intern(Type::List(element))
     }
 
@@ -131,6 +135,7 @@ impl Store {
             (Type::Record(ours), Type::Record(theirs)) => {
                 let (mut pending, mut common) = (ours.to_vec(), Vec::new());
                 while let Some(class) = pending.pop() {
+                    self.steps += self[class].ancestors.len();
                     if !self.any_derives_from(&theirs, class) {
                         pending.extend(&self[class].parents);
                     } else if !common.contains(&class) {

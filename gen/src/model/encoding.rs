@@ -72,6 +72,7 @@ fn word<'a, T: PartialEq>(place: Place<'a>, mut source: impl FnMut(&'a str) -> R
             }
             ValueKind::Variable(name) => (name, 0),
             ValueKind::BitOf(whole, from @ 0..64) if let ValueKind::Variable(name) = whole.kind() => (name, from),
+            ValueKind::BitOf(whole, _) if let Some(misfit) = whole.misfit() => return Err(place.fault(misfit)),
             ValueKind::Unset => return Err(place.fault(format!("bit {to} of {} is not set", place.record.title()))),
             _ => {
                 return Err(

@@ -5,6 +5,10 @@ use crate::records::{Dag, Record, Value};
 use crate::source::Span;
 use std::ops::RangeInclusive;
 
+/// The checks and the emitter recurse on a field's value, and so does rustc on what is made of it.
+const MAX_FIELD_DEPTH: u16 = 64;
+const MAX_FIELD_BYTES: u32 = 1 << 16;
+
 /// A field of a record, as the place of faults.
 #[derive(Clone, Copy)]
 pub(crate) struct Place<'a> {
@@ -13,21 +17,35 @@ pub(crate) struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
+    pub fn span(self) -> Span {
+        self.record.span_of(self.field).unwrap_or(self.record.span())
+    }
+
     pub fn fault(self, message: impl Into<String>) -> Diagnostic {
-        self.record.trace(Diagnostic::new(self.record.span_of(self.field), message))
+        self.record.trace(Diagnostic::new(self.span(), message))
+    }
+
+    /// Where the source has `text`: in the field, or else anywhere in the record's statement.
+    fn find(self, text: &str) -> Option<Span> {
+        let mut spans = self.record.span_of(self.field).into_iter().chain([self.record.statement()]);
+        spans.find_map(|span| self.record.sources().find(span, text))
     }
 
     /// A fault whose caret is at `text`, if the source has that in this place.
     pub fn fault_at(self, text: &str, message: impl Into<String>) -> Diagnostic {
-        let span = self.record.sources().narrow(self.record.span_of(self.field), text);
-        self.record.trace(Diagnostic::new(span, message))
+        self.fault_at_first([text], message)
+    }
+
+    /// A fault whose caret is at the first of some texts that the source has in this place.
+    pub fn fault_at_first<'t>(self, texts: impl IntoIterator<Item = &'t str>, message: impl Into<String>) -> Diagnostic {
+        let span = texts.into_iter().find_map(|text| self.find(text));
+        self.record.trace(Diagnostic::new(span.unwrap_or(self.span()), message))
     }
 
     /// A fault in a range of the field's own text, wherever the source has that.
     pub fn fault_within(self, text: &str, range: std::ops::Range<usize>, message: String) -> Diagnostic {
-        let whole = self.record.sources().search(self.record.span_of(self.field), text);
         let within = |whole: Span| Span::new(whole.start as usize + range.start, whole.start as usize + range.end);
-        self.record.trace(Diagnostic::new(whole.map_or(self.record.span_of(self.field), within), message))
+        self.record.trace(Diagnostic::new(self.find(text).map_or(self.span(), within), message))
     }
 
     pub fn optional(self) -> Option<Self> {
@@ -36,7 +54,14 @@ impl<'a> Place<'a> {
 
     pub fn value(self) -> Result<Value<'a>> {
         let value = self.record.get(self.field).filter(|value| !value.is_unset());
-        value.ok_or_else(|| self.fault(format!("{} needs a value for `{}`", self.record.title(), self.field)))
+        match value.map(|value| (value, value.extent())) {
+            None => Err(self.fault(format!("{} needs a value for `{}`", self.record.title(), self.field))),
+            Some((value, (..=MAX_FIELD_DEPTH, ..=MAX_FIELD_BYTES))) => Ok(value),
+            Some(_) => Err(self.fault(format!(
+                "`{}` nests more than {MAX_FIELD_DEPTH} deep, or has more than {MAX_FIELD_BYTES} bytes",
+                self.field
+            ))),
+        }
     }
 
     fn convert<T>(self, value: Value<'a>, what: &str, convert: impl Fn(Value<'a>) -> Option<T>) -> Result<T> {
@@ -133,7 +158,7 @@ impl<'a> Record<'a> {
     }
 
     pub(crate) fn is_in_prelude(self) -> bool {
-        self.sources().locate(self.span()).0.embedded || self.source().starts_with("tablesmith/")
+        self.sources().is_prelude(self.span())
     }
 
     /// Its file and line, and those of the `defm` that made it. Only the prelude's have a folder.

@@ -81,10 +81,10 @@ impl<'a> Model<'a> {
             exception: self.register_list(record.at("Exception"))?,
             ..Frame::default()
         };
-        if self.frame.scratch.is_empty() || !matches!(self.frame.exception.len(), 0 | 2) {
-            return Err(
-                record.fault("a frame has at least one `Scratch` register, and two `Exception` registers or none")
-            );
+        if self.frame.scratch.is_empty() {
+            return Err(record.at("Scratch").fault("a frame has at least one `Scratch` register"));
+        } else if !matches!(self.frame.exception.len(), 0 | 2) {
+            return Err(record.at("Exception").fault("a frame has two `Exception` registers, or none"));
         }
         let mut reserved = self.register_list(self.target.at("Reserved"))?;
         reserved.extend(

@@ -72,6 +72,8 @@ pub(crate) struct Instruction<'a> {
     /// The variant of `Upper` in the tables, with its width.
     pub upper: Option<(&'static str, Option<u8>)>,
     pub cost: i64,
+    /// Its `cases` and its `inverse` could be read.
+    pub is_linked: bool,
 }
 
 impl Operand {
@@ -97,7 +99,7 @@ impl<'a> Model<'a> {
             if let Some(twice) =
                 operands[start..].iter().find(|new| operands[..start].iter().any(|old| old.name == new.name))
             {
-                return Err(place.fault(format!(
+                return Err(place.fault_at(&format!("${}", twice.name), format!(
                     "two operands of {} are called `${}`",
                     place.record.title(),
                     twice.name
@@ -166,6 +168,9 @@ impl<'a> Model<'a> {
     }
 
     pub(super) fn read_instruction(&self, record: Record<'a>) -> Result<Instruction<'a>> {
+        if self.instructions.len() == usize::from(u16::MAX) {
+            return Err(record.fault(format!("a target has at most {} instructions", u16::MAX)));
+        }
         let mut operands = Vec::new();
         self.operands(
             record.at("Outs"),
@@ -178,12 +183,10 @@ impl<'a> Model<'a> {
         self.operands(record.at("Ins"), Role::Use, &mut operands)?;
         tie(record.at("Constraints"), &mut operands)?;
         let commutable = record.at("Commutable").flag() && operands.get(1).is_some_and(|first| first.tied.is_some());
-        if operands.len() > 32
-            || commutable && operands.get(2).is_none_or(|second| !second.is_register() || second.group.is_some())
-        {
-            return Err(record.fault(
-                "an instruction has at most 32 operands, and a commutable one two registers as its first inputs",
-            ));
+        if operands.len() > 32 {
+            return Err(record.fault("an instruction has at most 32 operands"));
+        } else if commutable && operands.get(2).is_none_or(|second| !second.is_register() || second.group.is_some()) {
+            return Err(record.at("Commutable").fault("the first two inputs of a commutable instruction are registers"));
         }
         let inputs = Inputs::of(&operands);
         let encodings = self.uses(record.at("Encodings"), &mut |name| inputs.single(name, record.at("Encodings")))?;
@@ -209,6 +212,7 @@ impl<'a> Model<'a> {
             commutable,
             inverse: None,
             pair: None,
+            is_linked: false,
             upper: record.at("Upper").optional().map(upper).transpose()?,
             cost: record.at("Cost").within(0..=1 << 20)?,
             operands,
@@ -248,6 +252,7 @@ impl<'a> Model<'a> {
             };
             self.instructions[id].pair = Some((pair, size.ok_or_else(wrong)?));
         }
+        self.instructions[id].is_linked = true;
         Ok(())
     }
 

@@ -49,6 +49,8 @@ pub(crate) struct Model<'a> {
     pub frame: frame::Frame<'a>,
     /// In the order of their numbers.
     pub conventions: Vec<calls::Convention<'a>>,
+    /// How many instructions the expansion that the checks are trying has come to.
+    pub tried: std::cell::Cell<u32>,
 }
 
 impl<'a> Model<'a> {
@@ -137,6 +139,7 @@ impl<'a> Model<'a> {
             lowerings,
             frame,
             conventions,
+            tried: 0.into(),
         }
     }
 

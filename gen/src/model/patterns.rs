@@ -201,7 +201,7 @@ impl<'m, 'a> Reader<'m, 'a> {
     fn node(&self, name: &str) -> Result<(Shape, usize)> {
         let unbound = || {
             let fault = self.place.fault_at(&format!("${name}"), format!("`${name}` is not bound by the pattern"));
-            fault.suggest(name, self.pattern.tree.walk().into_iter().filter_map(|node| node.name))
+            fault.suggest_after("$", name, self.pattern.tree.walk().into_iter().filter_map(|node| node.name))
         };
         self.pattern.tree.find(name).map(|node| (node.shape, node.variable)).ok_or_else(unbound)
     }

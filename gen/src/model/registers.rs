@@ -146,8 +146,10 @@ impl<'a> Model<'a> {
     pub(super) fn read_class(&self, record: Record<'a>) -> Result<Class> {
         let members = self.lists[self.lists.find(record, "a class", record.at("Members"))?].clone();
         let holds = self.type_list(record.at("Holds"))?;
-        if members.is_empty() || self.classes.len() == 255 {
-            return Err(record.fault("a class has at least one register, and a target at most 255 classes"));
+        if members.is_empty() {
+            return Err(record.at("Members").fault("a class has at least one register"));
+        } else if self.classes.len() == 255 {
+            return Err(record.fault("a target has at most 255 classes"));
         }
         if let Some((other, class)) = self.classes.iter().find(|(_, class)| !class.holds.and(holds).is_empty()) {
             let message = format!(

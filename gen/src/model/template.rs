@@ -89,6 +89,9 @@ impl<'a> Model<'a> {
         let dags = place.dags()?;
         let is_label = |dag: &&Dag<'a>| dag.operator.as_record().is_some_and(|operator| operator.name() == "label");
         let labels: Vec<_> = dags.iter().filter(is_label).filter_map(|dag| dag.arguments.first()?.1).collect();
+        if labels.len() > usize::from(u8::MAX) {
+            return Err(place.fault(format!("a template has at most {} labels", u8::MAX)));
+        }
         dags.iter().map(|dag| self.statement(dag, place, inputs, &labels)).collect()
     }
 

@@ -102,10 +102,13 @@ impl<'m, 'a> Inference<'m, 'a> {
         let root = self.variables[variable].root;
         let Variable { allowed, witness, .. } = &mut self.variables[root];
         if allowed.and(types).is_empty() {
-            let needle = who.split('`').nth(1).unwrap_or_default();
+            // The caret goes to a name of the pattern's own, or else to an instruction or an operation.
+            let quoted = |text| str::split(text, '`').skip(1).step_by(2).last();
+            let mut needles: Vec<_> = [quoted(who), quoted(witness)].into_iter().flatten().collect();
+            needles.sort_by_key(|needle| !needle.starts_with('$'));
             return Err(self
                 .place
-                .fault_at(needle, format!("type conflict: {witness} is {allowed}, but {who} is {types}")));
+                .fault_at_first(needles, format!("type conflict: {witness} is {allowed}, but {who} is {types}")));
         }
         if allowed.and(types) != *allowed {
             (*allowed, *witness) = (allowed.and(types), who.to_owned());
@@ -116,7 +119,9 @@ impl<'m, 'a> Inference<'m, 'a> {
     fn annotate(&mut self, variable: usize, types: Types, who: &str) -> Result<()> {
         let root = self.variables[variable].root;
         self.variables[root].is_explicit = true;
-        self.narrow(variable, types, who)
+        self.narrow(variable, types, who)?;
+        self.variables[root].witness = who.to_owned();
+        Ok(())
     }
 
     pub fn merge(&mut self, a: usize, b: usize) -> Result<()> {

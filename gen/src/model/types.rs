@@ -147,8 +147,17 @@ impl<'a> Model<'a> {
     }
 
     pub fn type_list(&self, place: Place<'a>) -> Result<Types> {
-        let others = place.records()?.into_iter().filter(|&member| member != place.record);
-        others.map(|member| self.types(member, place)).try_fold(Types(0), |all, more| Ok(all.or(more?)))
+        // A set may be named many times over, or by itself.
+        let (mut pending, mut seen, mut all) = (vec![place], rustc_hash::FxHashSet::default(), Types(0));
+        while let Some(place) = pending.pop() {
+            for member in place.records()?.into_iter().filter(|&member| seen.insert(member)) {
+                match member.is_a("TypeSet") {
+                    true => pending.push(member.at("Members")),
+                    false => all = all.or(self.types(member, place)?),
+                }
+            }
+        }
+        Ok(all)
     }
 
     /// The one type that a field names, which a register could hold.

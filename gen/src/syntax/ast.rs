@@ -100,8 +100,10 @@ pub(crate) enum BodyItem<'s> {
 pub(crate) struct Header<'s> {
     pub parameters: Vec<Declaration<'s>>,
     pub parents: Vec<ClassRef<'s>>,
-    /// The name, or the keyword if there is none.
+    /// The name, or without one the first parent.
     pub span: Span,
+    /// Where the statement ends.
+    pub end: u32,
 }
 
 pub(crate) enum LoopValues<'s> {

@@ -2,6 +2,7 @@
 
 use super::ast::*;
 use crate::diagnostic::{Diagnostic, Result, fail};
+use crate::limits::MAX_STATEMENT_NESTING;
 use crate::source::Span;
 use pest::Parser as _;
 use pest::error::{ErrorVariant, InputLocation};
@@ -89,32 +90,51 @@ pub(crate) struct Parser<'s> {
     text: &'s str,
     /// Where the current statement starts.
     base: usize,
+    /// How many statements are open.
+    depth: std::cell::Cell<usize>,
+    /// It may have gone on within a block, whose `}` is then no new fault.
+    is_recovering: bool,
 }
 
 impl<'s> Parser<'s> {
     pub fn new(text: &'s str) -> Self {
-        Self { text, base: 0 }
+        Self { text, base: 0, depth: 0.into(), is_recovering: false }
     }
 
+    /// After a syntax error, it goes on at the next line that starts with a statement's keyword.
     pub fn next_statement(&mut self) -> Result<Option<Statement<'s>>> {
-        let rest = self.text[self.base..].trim_start_matches([' ', '\n', '\t', '\r']);
+        let rest = self.text[self.base..].trim_start_matches(|letter| ('\t'..=' ').contains(&letter));
         self.base = self.text.len() - rest.len();
         if rest.is_empty() {
             return Ok(None);
         }
-        let pairs = Grammar::parse(Rule::top_level, rest).map_err(|error| self.syntax_error(error))?;
-        let pair = Children(pairs).one();
+        let pair = match Grammar::parse(Rule::top_level, rest) {
+            Ok(pairs) => Children(pairs).one(),
+            Err(error) => {
+                let (at, error) = self.syntax_error(error);
+                let is_left_over = self.is_recovering && rest.starts_with('}');
+                (self.base, self.is_recovering) = (self.next_start(at.max(self.base + 1)), true);
+                return Err(if is_left_over { Diagnostic::already_reported() } else { error });
+            }
+        };
         let length = pair.as_span().end();
-        let statement = self.statement(pair)?;
+        let statement = self.statement(pair);
         self.base += length;
-        Ok(Some(statement))
+        statement.map(Some)
     }
 
-    fn syntax_error(&self, error: pest::error::Error<Rule>) -> Diagnostic {
+    fn next_start(&self, from: usize) -> usize {
+        const STARTS: [&str; 7] = ["def ", "defm ", "defvar ", "class ", "multiclass ", "foreach ", "let "];
+        let from = self.text.floor_char_boundary(from - 1);
+        let mut lines = self.text[from..].match_indices('\n').map(|(at, _)| from + at + 1);
+        lines.find(|&at| STARTS.iter().any(|start| self.text[at..].starts_with(start))).unwrap_or(self.text.len())
+    }
+
+    fn syntax_error(&self, error: pest::error::Error<Rule>) -> (usize, Diagnostic) {
         let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
         let at = (self.base + at).min(self.text.len() - 1);
         let ErrorVariant::ParsingError { positives, .. } = &error.variant else {
-            return Diagnostic::new(Span::new(at, at + 1), "this statement nests too deeply");
+            return (self.text.len(), Diagnostic::new(Span::new(self.base, self.base + 1), "this statement nests too deeply"));
         };
         let mut expected: Vec<_> = positives.iter().map(|&rule| describe(rule)).collect();
         expected.retain(|text| !text.is_empty());
@@ -125,7 +145,11 @@ impl<'s> Parser<'s> {
             Some((last, [])) => format!("expected {last}"),
             Some((last, others)) => format!("expected {} or {last}", others.join(", ")),
         };
-        Diagnostic::new(Span::new(at, at + 1), message)
+        // What is missing at the end of a line is shown there, rather than at the next token.
+        let before = self.text[..self.text.floor_char_boundary(at)].trim_end().len();
+        let is_cut_short = before > self.base && (at + 1 == self.text.len() || self.text[before..].trim_start_matches(' ').starts_with('\n') && expected.contains(&"`;`"));
+        let place = if is_cut_short { Span::new(before, before) } else { Span::new(at, at + 1) };
+        (at, Diagnostic::new(place, message))
     }
 
     fn span(&self, pair: &Pair<'s>) -> Span {
@@ -142,21 +166,36 @@ impl<'s> Parser<'s> {
     }
 
     fn statement(&self, pair: Pair<'s>) -> Result<Statement<'s>> {
-        let rule = pair.as_rule();
+        if self.depth.get() == MAX_STATEMENT_NESTING {
+            fail!(self.span(&pair), "statements nest more than {MAX_STATEMENT_NESTING} deep");
+        }
+        self.depth.update(|depth| depth + 1);
+        let statement = self.open_statement(pair);
+        self.depth.update(|depth| depth - 1);
+        statement
+    }
+
+    fn open_statement(&self, pair: Pair<'s>) -> Result<Statement<'s>> {
+        let (rule, end) = (pair.as_rule(), self.span(&pair).end);
         let mut children = Children::of(pair);
         let keyword = self.span(&children.0.peek().expect("a statement starts with its keyword"));
         Ok(match rule {
             Rule::class | Rule::multiclass => {
                 let name = self.name(children.one());
-                let header = self.header(&mut children, name.span)?;
+                let header = self.header(&mut children, name.span, end)?;
                 match rule {
                     Rule::class => Statement::Class(name, header, self.each(children.next(), Self::item)?),
-                    _ => Statement::Multiclass(name, header, self.block(children.next())?),
+                    _ => match children.next().map(|body| self.block(Some(body))).transpose()? {
+                        Some(body) if body.is_empty() => fail!(name.span, "the body of a multiclass cannot be empty"),
+                        body => Statement::Multiclass(name, header, body.unwrap_or_default()),
+                    },
                 }
             }
             Rule::def | Rule::defm => {
                 let name = children.optional(Rule::record_name).map(|name| self.value(name)).transpose()?;
-                let header = self.header(&mut children, name.as_ref().map_or(keyword, |name| name.span))?;
+                let mut header = self.header(&mut children, keyword, end)?;
+                let parent = header.parents.first().map(|parent| parent.span);
+                header.span = name.as_ref().map(|name| name.span).or(parent).unwrap_or(keyword);
                 match rule {
                     Rule::def => Statement::Def(name, header, self.each(children.next(), Self::item)?),
                     _ => Statement::Defm(name, header),
@@ -197,13 +236,13 @@ impl<'s> Parser<'s> {
         self.each(pair, Self::statement)
     }
 
-    fn header(&self, children: &mut Children<'s>, span: Span) -> Result<Header<'s>> {
+    fn header(&self, children: &mut Children<'s>, span: Span, end: u32) -> Result<Header<'s>> {
         let parameters = self.each(children.optional(Rule::parameters), Self::declaration)?;
         let parents = self.each(children.optional(Rule::parents), |this, parent| {
             let mut children = Children::of(parent);
             this.class_ref(children.one(), children.next())
         })?;
-        Ok(Header { parameters, parents, span })
+        Ok(Header { parameters, parents, span, end })
     }
 
     fn class_ref(&self, name: Pair<'s>, arguments: Option<Pair<'s>>) -> Result<ClassRef<'s>> {
@@ -343,6 +382,7 @@ impl<'s> Parser<'s> {
                 Ok(DagArgument { value, name: children.next().map(|name| &name.as_str()[1..]) })
             })?),
             _ => {
+                self.check_separators(&pair)?;
                 let mut children = Children::of(pair);
                 let name = self.name(children.one());
                 let ty = children.optional(Rule::type_name).map(|ty| self.ty(ty)).transpose()?;
@@ -350,6 +390,19 @@ impl<'s> Parser<'s> {
             }
         };
         Ok(Expr { kind, span })
+    }
+
+    /// The grammar takes `,` or `:` between operands. Only `!cond` has the latter, after each test.
+    fn check_separators(&self, operation: &Pair<'s>) -> Result<()> {
+        let mut parts = operation.clone().into_inner();
+        let is_cond = parts.next().is_some_and(|name| name.as_str() == "!cond");
+        for (index, found) in parts.filter(|part| matches!(part.as_rule(), Rule::comma | Rule::colon)).enumerate() {
+            let wanted = if is_cond && index % 2 == 0 { Rule::colon } else { Rule::comma };
+            if found.as_rule() != wanted {
+                fail!(self.span(&found), "expected {}", describe(wanted));
+            }
+        }
+        Ok(())
     }
 }
 

@@ -1,12 +1,11 @@
 //! Includes, `#ifdef` and comments: everything that happens before the grammar.
 
 use crate::diagnostic::{Diagnostic, Result, fail};
-use crate::source::{File, Segment, Sources, Span};
+use crate::limits::{MAX_INCLUDES, MAX_NESTING, MAX_SOURCE, MAX_TOKENS};
+use crate::source::{File, Home, Segment, Sources, Span};
 use std::collections::HashSet;
+use std::io::Read;
 use std::path::{Path, PathBuf};
-
-/// The deepest nesting of brackets, and of includes. Parser and evaluator recurse on it.
-const MAX_NESTING: usize = 256;
 
 /// Splices `root` and all that it includes into one text without comments or directives.
 pub(crate) fn preprocess(
@@ -23,18 +22,28 @@ pub(crate) fn preprocess(
         output: Vec::new(),
         open_files: Vec::new(),
         brackets: 0,
+        tokens: 0,
+        may_end: false,
+        bytes_read: text.len(),
     };
-    preprocessor.splice(File::new(root.to_owned(), text, None, false))?;
+    preprocessor.splice(File::new(root.to_owned(), text, None, Home::Disk))?;
     Ok(String::from_utf8(preprocessor.output).expect("only whole characters are blanked"))
 }
 
+/// A byte that is not UTF-8 becomes U+FFFD, so that a comment in another encoding does no harm.
 fn read(path: &Path) -> std::result::Result<String, String> {
-    let text = match path.to_str() {
-        Some("-") => std::io::read_to_string(std::io::stdin()),
-        _ => std::fs::read_to_string(path),
+    let (mut bytes, limit) = (Vec::new(), MAX_SOURCE as u64 + 1);
+    let read = match path.to_str() {
+        Some("-") => std::io::stdin().take(limit).read_to_end(&mut bytes),
+        _ => std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)),
     };
-    let text = text.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    let cause = match read {
+        Err(error) => error.to_string(),
+        Ok(length) if length > MAX_SOURCE => format!("it has more than {MAX_SOURCE} bytes"),
+        Ok(_) if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => "it is UTF-16; save it as UTF-8".into(),
+        Ok(_) => return Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n")),
+    };
+    Err(format!("cannot read `{}`: {cause}", path.display()))
 }
 
 struct Preprocessor<'a> {
@@ -45,11 +54,18 @@ struct Preprocessor<'a> {
     /// The files being read, each with how many macros were defined when it was entered.
     open_files: Vec<(PathBuf, usize)>,
     brackets: usize,
+    /// Those of the top-level statement so far.
+    tokens: usize,
+    /// The last token ends that statement, unless an `else` follows.
+    may_end: bool,
+    bytes_read: usize,
 }
 
 struct Conditional {
     opened_at: Span,
+    /// Its text counts, as does that of all round it.
     active: bool,
+    is_within_active: bool,
     has_else: bool,
 }
 
@@ -98,7 +114,7 @@ impl Preprocessor<'_> {
         let (mut at, mut line_is_blank) = (0, true);
         while let Some(&byte) = text.as_bytes().get(at) {
             let rest = &text[at..];
-            let active = conditionals.iter().all(|conditional| conditional.active);
+            let active = conditionals.last().is_none_or(|innermost| innermost.active);
             let was_blank = std::mem::replace(&mut line_is_blank, false);
             let (length, keep) = match byte {
                 b' ' | b'\t' | b'\r' | b'\n' => {
@@ -142,6 +158,9 @@ impl Preprocessor<'_> {
                 }
                 _ => (rest.ceil_char_boundary(word_length(rest).max(1)), true),
             };
+            if keep && byte > b' ' {
+                self.count_token(&rest[..length])?;
+            }
             match keep {
                 true => self.output.extend_from_slice(&rest.as_bytes()[..length]),
                 false => self.output.resize(self.output.len() + length, b' '),
@@ -153,6 +172,15 @@ impl Preprocessor<'_> {
         }
         self.output.push(b'\n');
         self.open_files.pop();
+        Ok(())
+    }
+
+    fn count_token(&mut self, token: &str) -> Result<()> {
+        self.tokens = if self.may_end && token != "else" { 1 } else { self.tokens + 1 };
+        self.may_end = self.brackets == 0 && matches!(token, ";" | "}");
+        if self.tokens > MAX_TOKENS {
+            fail!(self.span(token.len()), "this statement has more than {MAX_TOKENS} tokens");
+        }
         Ok(())
     }
 
@@ -176,19 +204,20 @@ impl Preprocessor<'_> {
             let name = words.next().filter(|name| word_length(name) == name.len());
             name.ok_or_else(|| Diagnostic::new(span, format!("`#{keyword}` needs a macro name")))
         };
+        let is_within_active = conditionals.last().is_none_or(|innermost| innermost.active);
         match keyword {
             "define" => {
                 let name = name()?;
-                if conditionals.iter().all(|conditional| conditional.active) {
+                if is_within_active {
                     self.defined.insert(name.to_owned());
                 }
             }
             "ifdef" | "ifndef" => {
-                let active = self.defined.contains(name()?) == (keyword == "ifdef");
-                conditionals.push(Conditional { opened_at: span, active, has_else: false });
+                let active = self.defined.contains(name()?) == (keyword == "ifdef") && is_within_active;
+                conditionals.push(Conditional { opened_at: span, active, is_within_active, has_else: false });
             }
             "else" => match conditionals.last_mut() {
-                Some(open) if !open.has_else => (open.active, open.has_else) = (!open.active, true),
+                Some(open) if !open.has_else => (open.active, open.has_else) = (!open.active && open.is_within_active, true),
                 _ => fail!(span, "this `#else` belongs to no `#ifdef` or `#ifndef`"),
             },
             "endif" if conditionals.pop().is_some() => {}
@@ -213,14 +242,22 @@ impl Preprocessor<'_> {
         self.output.resize(self.output.len() + length, b' ');
         let file = self.find(name, span)?;
         // A file may include itself under a guard, which defines a macro on the way.
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let entry = (file.path.clone(), self.defined.len());
-        if let Some(first) = self.open_files.iter().position(|open| *open == entry) {
+        let is_same = |open: &(PathBuf, usize)| {
+            open.1 == entry.1 && open.0.file_name() == entry.0.file_name() && real(&open.0) == real(&entry.0)
+        };
+        if let Some(first) = self.open_files.iter().position(is_same) {
             let cycle = self.open_files[first..].iter().chain([&entry]);
             let names: Vec<_> = cycle.map(|(path, _)| path.display().to_string()).collect();
             fail!(span, "these files include each other for ever: {}", names.join(" -> "));
         }
         if self.open_files.len() > MAX_NESTING {
             fail!(span, "includes nest more than {MAX_NESTING} deep");
+        }
+        self.bytes_read += file.text.len();
+        if self.sources.files.len() > MAX_INCLUDES || self.bytes_read > MAX_SOURCE {
+            fail!(span, "one run includes at most {MAX_INCLUDES} files, with {MAX_SOURCE} bytes together");
         }
         self.splice(file)?;
         Ok(length)
@@ -234,10 +271,11 @@ impl Preprocessor<'_> {
         let mut paths = folders.chain(including).map(|folder| folder.join(name));
         if let Some(path) = paths.find(|path| path.is_file()) {
             let text = read(&path).map_err(|message| Diagnostic::new(span, message))?;
-            return Ok(File::new(path, text, Some(span), false));
+            let home = if crate::prelude::file(name).is_some() { Home::PreludeOnDisk } else { Home::Disk };
+            return Ok(File::new(path, text, Some(span), home));
         }
         match crate::prelude::file(name) {
-            Some(text) => Ok(File::new(name.into(), text.replace("\r\n", "\n"), Some(span), true)),
+            Some(text) => Ok(File::new(name.into(), text.replace("\r\n", "\n"), Some(span), Home::Embedded)),
             None => Err(Diagnostic::new(span, format!("cannot find the included file `{name}`"))
                 .help("it is sought in the working folder, each `-I` folder, and beside this file")),
         }

@@ -1,0 +1,45 @@
+//! POSIX extended regular expressions, which `!match` and `!instances` take.
+
+use crate::diagnostic::{Diagnostic, Result};
+use regex_lite::{Regex, RegexBuilder};
+
+pub(super) fn compile(pattern: &str) -> Result<Regex> {
+    let built = RegexBuilder::new(&translate(pattern)).dot_matches_new_line(true).size_limit(1 << 18).build();
+    built.map_err(|error| Diagnostic::unplaced(format!("`{pattern}` is no regular expression: {error}")))
+}
+
+/// In POSIX a backslash only ever quotes, and within brackets it is a plain character.
+fn translate(pattern: &str) -> String {
+    let (mut output, mut rest) = (String::new(), pattern);
+    // Within brackets: whether no member has come yet, so that `]` is one.
+    let mut brackets = None;
+    while let Some(first) = rest.chars().next() {
+        let (mut length, after) = (first.len_utf8(), &rest[first.len_utf8()..]);
+        let mut quoted = |letter: char| output += &format!("\\x{{{:x}}}", u32::from(letter));
+        match (brackets, first, after.chars().next()) {
+            (None, '\\', Some(next)) => {
+                quoted(next);
+                length += next.len_utf8();
+            }
+            (None, '{', next) if next.is_none_or(|next| !next.is_ascii_digit()) => quoted(first),
+            (None, '[', next) => {
+                length += usize::from(next == Some('^'));
+                output += &rest[..length];
+                (brackets, rest) = (Some(true), &rest[length..]);
+                continue;
+            }
+            (Some(_), '[', Some(':')) if let Some(end) = after.bytes().take(10).position(|byte| byte == b']') => {
+                length += end + 1;
+                output += &rest[..length];
+            }
+            (Some(false), ']', _) => {
+                output.push(first);
+                brackets = None;
+            }
+            (None, ..) | (Some(false), '-', _) => output.push(first),
+            (Some(_), ..) => quoted(first),
+        }
+        (brackets, rest) = (brackets.map(|_| false), &rest[length..]);
+    }
+    output
+}

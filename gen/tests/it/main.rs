@@ -1,0 +1,11 @@
+//! The generator from outside, as one program so that it is linked once.
+
+mod checks;
+#[path = "../common/mod.rs"]
+mod common;
+mod files;
+mod language;
+mod limits;
+mod messages;
+mod names;
+mod scale;
