@@ -83,12 +83,6 @@ def CLEAR : Clear<FMOV>;", expect![[r#"
       |
     3 | def CLEAR : Clear<FMOV>;
       |     -----
-
-    error: `CLEAR` cannot hold `$a` = R11: no encoding applies
-     --> target.td:3:5
-      |
-    3 | def CLEAR : Clear<FMOV>;
-      |     ^^^^^
 "#]]);
 }
 
@@ -133,7 +127,7 @@ fn did_you_mean() {
         7 | def E { int N = !sise([1]); }
           |                 ^^^^^
           |
-          = help: did you mean `size`?
+          = help: did you mean `!size`?
     "#]]);
 }
 
@@ -230,7 +224,7 @@ fn each_syntax_error() {
 #[test]
 fn missing_field_of_the_target() {
     added(r#"def Second : Target { let Name = "second"; }"#, expect![[r#"
-        error: `FunctionAlignment` cannot be resolved: `InstructionAlignment`
+        error: `InstructionAlignment` has no value, and `FunctionAlignment` needs it
          --> target.td:2:5
           |
         2 | def Second : Target { let Name = "second"; }

@@ -5,7 +5,16 @@ use expect_test::expect;
 
 #[test]
 fn one_operation() {
-    edited("def : Pat<(icmp_slt i32:$a, $b), (SLT $a, $b)>;", "", expect![[""]]);
+    edited("def : Pat<(icmp_slt i32:$a, $b), (SLT $a, $b)>;", "", expect![[r#"
+        error: no pattern, expansion or library call covers `icmp_slt` of i32
+           --> toy.td:144:5
+            |
+        144 | def Toy : Target {
+            |     ^^^
+            |
+            = help: fill in these, or set `Incomplete` for now
+                    def : Pat<(i1 (icmp_slt i32:$a, i32:$b)), (...)>;  // `icmp_slt` of i32
+    "#]]);
 }
 
 #[test]
@@ -25,7 +34,16 @@ fn several_operations() {
 
 #[test]
 fn only_a_conditional_pattern() {
-    edited("(icmp_ult i32:$a, $b), (SLTU $a, $b)", "(icmp_ult i32:$a, simm16:$b), (SLTU $a, (LI $b))", expect![[""]]);
+    edited("(icmp_ult i32:$a, $b), (SLTU $a, $b)", "(icmp_ult i32:$a, simm16:$b), (SLTU $a, (LI $b))", expect![[r#"
+        error: no pattern, expansion or library call covers `icmp_ult` of i32
+           --> toy.td:144:5
+            |
+        144 | def Toy : Target {
+            |     ^^^
+            |
+            = help: fill in these, or set `Incomplete` for now
+                    def : Pat<(i1 (icmp_ult i32:$a, i32:$b)), (...)>;  // `icmp_ult` of i32
+    "#]]);
 }
 
 #[test]
@@ -58,7 +76,24 @@ fn cycle_of_expansions() {
 
 #[test]
 fn cycle_through_two_expansions() {
-    edited("def : Pat<(icmp_slt i32:$a, $b), (SLT $a, $b)>;", "def : Expand<(icmp_slt i32:$a, $b), (icmp_sgt $b, $a)>;", expect![[""]]);
+    edited("def : Pat<(icmp_slt i32:$a, $b), (SLT $a, $b)>;", "def : Expand<(icmp_slt i32:$a, $b), (icmp_sgt $b, $a)>;", expect![[r#"
+        error: this expansion is in a cycle: `icmp_slt` of i32, then `icmp_sgt` of i32, then `icmp_slt` of i32
+          --> toy.td:94:7
+           |
+        94 | def : Expand<(icmp_slt i32:$a, $b), (icmp_sgt $b, $a)>;
+           |       ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+           |
+           = help: one of these needs a pattern
+
+        error: no pattern, expansion or library call covers `icmp_slt` of i32
+           --> toy.td:144:5
+            |
+        144 | def Toy : Target {
+            |     ^^^
+            |
+            = help: fill in these, or set `Incomplete` for now
+                    def : Pat<(i1 (icmp_slt i32:$a, i32:$b)), (...)>;  // `icmp_slt` of i32
+    "#]]);
 }
 
 #[test]

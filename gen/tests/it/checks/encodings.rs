@@ -83,7 +83,7 @@ def PUSH : Instruction<(outs), (ins GPR:$a), "push $a", [Short]>;"#, expect![[r#
 #[test]
 fn opcode_that_does_not_fit() {
     added(r#"def MUL : Three<"mul", 0x100>;"#, expect![[r#"
-        error: bit 0 is `!cast<bits<8>>(256){0}`, which is neither a number nor a bit of an operand
+        error: 256 does not fit a `bits<8>`
           --> toy.td:27:19
            |
         27 |   bits<32> Inst = {c, b, a, opcode};
@@ -191,7 +191,7 @@ fn tie_of_two_inputs() {
 #[test]
 fn macro_without_end() {
     added(r#"def LOOP : Macro<(outs), (ins), []>, Case<(when), []> { let Body = [(LOOP)]; let Expansion = [LOOP]; }"#, expect![[r#"
-        error: `LOOP` cannot hold itself: `LOOP` expands without end
+        error: `LOOP` cannot be encoded: `LOOP` expands without end
          --> target.td:2:5
           |
         2 | def LOOP : Macro<(outs), (ins), []>, Case<(when), []> { let Body = [(LOOP)]; let Expansion = [LOOP]; }

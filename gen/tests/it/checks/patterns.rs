@@ -17,11 +17,11 @@ fn type_conflict_between_operands() {
 #[test]
 fn type_conflict_with_an_instruction() {
     added("def : Pat<(fneg f32:$x), (SUB $x, $x)>;", expect![[r#"
-        error: type conflict: `fneg` is f32, but `$b` of `SUB` is i1, i8, i16 or i32
-         --> target.td:2:27
+        error: type conflict: `$x` is f32, but `$b` of `SUB` is i1, i8, i16 or i32
+         --> target.td:2:21
           |
         2 | def : Pat<(fneg f32:$x), (SUB $x, $x)>;
-          |                           ^^^
+          |                     ^^
     "#]]);
 }
 
@@ -67,7 +67,7 @@ fn unbound_operand() {
         2 | def : Pat<(mul i32:$left, $right), (ADD $left, $rihgt)>;
           |                                                ^^^^^^
           |
-          = help: did you mean `right`?
+          = help: did you mean `$right`?
     "#]]);
 }
 

@@ -17,30 +17,6 @@ fn duplicate_encoding() {
           |
         6 | foreach i = 0...3 in def F#i : Register<"f"#i, !and(i, 2), dwarf = !add(16, i)>;
           |         -
-
-        error: `$a` of `FMOV` does not fit its bits: F1 is encoded as F0 is
-          --> toy.td:62:40
-           |
-        62 | def FMOV : Two<"fmov", 0x23, (outs FPR:$a), (ins FPR:$b)>;
-           |                                        ^^
-
-        error: `$a` of `FLOAD` does not fit its bits: F1 is encoded as F0 is
-          --> toy.td:63:45
-           |
-        63 | def FLOAD : Access<"fload", 0x24, (outs FPR:$a), (ins Memory:$address)>;
-           |                                             ^^
-
-        error: `$a` of `FSTORE` does not fit its bits: F1 is encoded as F0 is
-          --> toy.td:64:54
-           |
-        64 | def FSTORE : Access<"fstore", 0x25, (outs), (ins FPR:$a, Memory:$address)>;
-           |                                                      ^^
-
-        error: `$a` of `FROM_BITS` does not fit its bits: F1 is encoded as F0 is
-          --> toy.td:65:49
-           |
-        65 | def FROM_BITS : Two<"frombits", 0x26, (outs FPR:$a), (ins GPR:$b)>;
-           |                                                 ^^
     "##]]);
 }
 
