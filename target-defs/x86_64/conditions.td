@@ -55,11 +55,22 @@ foreach s = [B, W, L, Q] in foreach o = comparisons in {
 }
 
 // A carry goes straight into a sum or a difference.
-let Priority = 3 in foreach s = [L, Q] in foreach from = [L, Q] in {
-  defvar carry = (s.Type (zext (icmp_ult from.Type:$a, $b)));
-  defvar compare = (Named<"CMP", from, "rr">.Inst $a, $b);
-  def : Pat<(add $x, carry), (seq compare, (Named<"ADC", s, "ri">.Inst $x, 0))>;
-  def : Pat<(sub $x, carry), (seq compare, (Named<"SBB", s, "ri">.Inst $x, 0))>;
+multiclass Carrying<Operation op, Operation wraps, string low, string high, Size s> {
+  defvar carry = (s.Type (zext (wraps s.Type:$a, $b)));
+  defvar first = (Named<low, s, "rr">.Inst $a, $b);
+  let Also = (op $a, $b) in {
+    def : Pat<(op $x, carry), (seq first, (Named<high, s, "ri">.Inst $x, 0))>;
+    def : Pat<(op (op $x, $y), carry), (seq first, (Named<high, s, "rr">.Inst $x, $y))>;
+  }
+}
+foreach s = [L, Q] in {
+  let Priority = 4 in {
+    defm : Carrying<add, uaddo, "ADD", "ADC", s>;
+    defm : Carrying<sub, icmp_ult, "SUB", "SBB", s>;
+  }
+  let Priority = 3 in foreach from = [L, Q] in
+    def : Pat<(add s.Type:$x, (zext (icmp_ult from.Type:$a, $b))),
+              (seq (Named<"CMP", from, "rr">.Inst $a, $b), (Named<"ADC", s, "ri">.Inst $x, 0))>;
 }
 
 //===--- Bits ---===//
@@ -92,9 +103,13 @@ foreach s = [L, Q] in {
 //===--- Overflow ---===//
 
 foreach s = [L, Q] in {
-  defm : Condition<(saddo s.Type:$a, $b), (Named<"ADD", s, "rr">.Inst $a, $b), "O">;
-  defm : Condition<(uaddo s.Type:$a, $b), (Named<"ADD", s, "rr">.Inst $a, $b), "B">;
-  defm : Condition<(ssubo s.Type:$a, $b), (Named<"CMP", s, "rr">.Inst $a, $b), "O">;
-  defm : Condition<(smulo s.Type:$a, $b), (Named<"IMUL", s, "rr">.Inst $a, $b), "O">;
+  let Also = (add $a, $b) in {
+    defm : Condition<(saddo s.Type:$a, $b), (Named<"ADD", s, "rr">.Inst $a, $b), "O">;
+    defm : Condition<(uaddo s.Type:$a, $b), (Named<"ADD", s, "rr">.Inst $a, $b), "B">;
+  }
+  let Also = (sub $a, $b) in
+    defm : Condition<(ssubo s.Type:$a, $b), (Named<"SUB", s, "rr">.Inst $a, $b), "O">;
+  let Also = (mul $a, $b) in
+    defm : Condition<(smulo s.Type:$a, $b), (Named<"IMUL", s, "rr">.Inst $a, $b), "O">;
   defm : Condition<(umulo s.Type:$a, $b), (Named<"UMULH", s>.Inst $a, $b), "O">;
 }

@@ -101,7 +101,7 @@ multiclass IntoMemory<string name, int digit> {
 }
 
 // In registers, bytes and words are worked on as 32 bits, which avoids writes to a part.
-multiclass Arithmetic<string name, int digit, bit commutes> : IntoMemory<name, digit> {
+multiclass IntoRegister<string name, int digit, bit commutes> {
   foreach s = [L, Q] in {
     let Commutable = commutes in
       def NAME#s.Bits#rr : UpdatesRm<name, s, (ins s.Reg:$reg), "%$reg, ",
@@ -112,6 +112,9 @@ multiclass Arithmetic<string name, int digit, bit commutes> : IntoMemory<name, d
                                [Indirect<s, [!add(!mul(digit, 8), 3)]>]>;
   }
 }
+
+multiclass Arithmetic<string name, int digit, bit commutes>
+    : IntoRegister<name, digit, commutes>, IntoMemory<name, digit>;
 
 multiclass OneOperand<string name, int opcode, int digit> {
   foreach s = [L, Q] in
@@ -129,17 +132,15 @@ let Defs = [EFLAGS] in {
   defm AND : Arithmetic<"and", 4, commutes = 1>;
   defm SUB : Arithmetic<"sub", 5, commutes = 0>;
   defm XOR : Arithmetic<"xor", 6, commutes = 1>;
+  let Uses = [EFLAGS] in {
+    defm ADC : IntoRegister<"adc", 2, commutes = 1>;
+    defm SBB : IntoRegister<"sbb", 3, commutes = 0>;
+  }
   defm INC : OneOperand<"inc", 0xfe, 0>;
   defm DEC : OneOperand<"dec", 0xfe, 1>;
   defm NEG : OneOperand<"neg", 0xf6, 3>;
 
   foreach s = [L, Q] in {
-    let Uses = [EFLAGS] in {
-      def ADC#s.Bits#ri : UpdatesRm<"adc", s, (ins simm32:$imm), "$$$imm, ",
-                                    WithImmediate<s, 2>.ToRegister>;
-      def SBB#s.Bits#ri : UpdatesRm<"sbb", s, (ins simm32:$imm), "$$$imm, ",
-                                    WithImmediate<s, 3>.ToRegister>;
-    }
     let Commutable = 1 in
       def IMUL#s.Bits#rr : UpdatesReg<"imul", s, (ins s.Reg:$rm), "%$rm",
                                       [Direct<s, [0x0f, 0xaf]>]>;
@@ -162,6 +163,10 @@ foreach s = [L, Q] in {
   def IMUL#s.Bits#r : OnAccumulator<"imul", s, 5>;
   def DIV#s.Bits#r  : OnAccumulator<"div",  s, 6>;
   def IDIV#s.Bits#r : OnAccumulator<"idiv", s, 7>;
+}
+let Defs = [RAX, RDX, EFLAGS] in {
+  def MUL64m  : OnMemory<"mul",  Q, (ins), "", [Digit<4, Indirect<Q, [0xf7]>>]>;
+  def IMUL64m : OnMemory<"imul", Q, (ins), "", [Digit<5, Indirect<Q, [0xf7]>>]>;
 }
 let Defs = [RDX] in {
   def CDQ : Plain<"cltd", [0x99]>;
@@ -261,11 +266,12 @@ let Uses = [EFLAGS] in foreach number = !range(conditionCodes) in {
   }
   def SET#cc : Instruction<(outs GPR8:$rm), (ins), "set" # !tolower(cc) # "\t%$rm",
                            [Digit<0, Direct<B, [0x0f, !add(0x90, number)]>>]>;
-  foreach s = [L, Q] in
-    def CMOV#cc#s.Bits : UpdatesReg<"cmov" # !tolower(cc), s, (ins s.Reg:$rm), "%$rm",
-                                    [Direct<s, [0x0f, !add(0x40, number)]>]> {
-      let Upper = !if(!eq(s, L), ZeroAbove<32>, LikeInputs);
-    }
+  foreach s = [L, Q] in {
+    defvar name = "cmov" # !tolower(cc);
+    defvar opcode = [0x0f, !add(0x40, number)];
+    let Upper = !if(!eq(s, L), ZeroAbove<32>, LikeInputs) in
+      def CMOV#cc#s.Bits : UpdatesReg<name, s, (ins s.Reg:$rm), "%$rm", [Direct<s, opcode>]>;
+  }
 }
 
 //===--- Control ---===//

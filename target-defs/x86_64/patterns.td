@@ -176,18 +176,25 @@ foreach s = [B, W, L, Q] in {
 
 //===--- Division and full products ---===//
 
-// A macro that takes `$a` in RAX, and leaves its result in one half of RDX:RAX.
-class InHalf<Register half, Size size, list<dag> body>
-    : Macro<(outs half:$result), (ins RAX:$a, GPR:$b), [Always<body>]> {
-  let Defs = [!if(!eq(half, RAX), RDX, RAX), EFLAGS];
+// A macro that takes `$a` in RAX and fills RDX:RAX, of which `first` is the half that it is for.
+class Widened<Register first, Size size, list<dag> body>
+    : Macro<(outs first:$result, !if(!eq(first, RAX), RDX, RAX):$other), (ins RAX:$a, GPR:$b),
+            [Always<body>]> {
+  let Defs = [EFLAGS];
   let Upper = size.Leaves;
 }
 
+// An operation whose instruction does another too.
+class Both<Operation op, Operation other, Size size, Instruction inst>
+    : Pat<(op size.Type:$a, $b), (inst $a, $b)> {
+  let Also = (other $a, $b);
+}
+
 multiclass Division<Operation quotient, Operation remainder, Size s, list<dag> body> {
-  def _QUOTIENT : InHalf<RAX, s, body>;
-  def _REMAINDER : InHalf<RDX, s, body>;
-  def : Pat<(quotient s.Type:$a, $b), (!cast<Instruction>(NAME # "_QUOTIENT") $a, $b)>;
-  def : Pat<(remainder s.Type:$a, $b), (!cast<Instruction>(NAME # "_REMAINDER") $a, $b)>;
+  def _QUOTIENT : Widened<RAX, s, body>;
+  def _REMAINDER : Widened<RDX, s, body>;
+  def : Both<quotient, remainder, s, !cast<Instruction>(NAME # "_QUOTIENT")>;
+  def : Both<remainder, quotient, s, !cast<Instruction>(NAME # "_REMAINDER")>;
 }
 
 // On many processors a 64-bit division takes three times as long as a 32-bit one, which serves if
@@ -202,11 +209,11 @@ defm SDIV32 : Division<sdiv, srem, L, [(CDQ), (IDIV32r $b)]>;
 defm UDIV64 : Division<udiv, urem, Q, UnlessSmall<[(CLEAR RDX), (DIV64r $b)]>.Body>;
 defm SDIV64 : Division<sdiv, srem, Q, UnlessSmall<[(CQO), (IDIV64r $b)]>.Body>;
 
-def UMULH32 : InHalf<RDX, L, [(MUL32r $b)]>;
-def UMULH64 : InHalf<RDX, Q, [(MUL64r $b)]>;
-def SMULH64 : InHalf<RDX, Q, [(IMUL64r $b)]>;
-def : Pat<(umulh i64:$a, $b), (UMULH64 $a, $b)>;
-def : Pat<(smulh i64:$a, $b), (SMULH64 $a, $b)>;
+def UMULH32 : Widened<RDX, L, [(MUL32r $b)]>;
+def UMULH64 : Widened<RDX, Q, [(MUL64r $b)]>;
+def SMULH64 : Widened<RDX, Q, [(IMUL64r $b)]>;
+def : Both<umulh, mul, Q, UMULH64>;
+def : Both<smulh, mul, Q, SMULH64>;
 
 //===--- Shifts and bits ---===//
 

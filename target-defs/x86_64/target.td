@@ -12,6 +12,7 @@ include "floats.td"
 include "vectors.td"
 include "x87.td"
 include "intrinsics.td"
+include "folds.td"
 include "calls.td"
 include "frame.td"
 

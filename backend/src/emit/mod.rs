@@ -12,6 +12,7 @@ pub(crate) mod sections;
 mod shadows;
 pub(crate) mod support;
 pub(crate) mod syntax;
+mod tails;
 mod unwind;
 
 use crate::ir::Symbol;

@@ -71,7 +71,14 @@ impl<'a> Builder<'a> {
     pub fn lower(&mut self, inst: Inst) -> Result<()> {
         self.at = inst.at;
         let infos = match inst.op {
-            MachineOp::Inst(opcode) => self.target.instruction(opcode).operands,
+            MachineOp::Inst(opcode) => {
+                let (instruction, operands) = (self.target.instruction(opcode), self.function.operands_of(&inst));
+                let is_slot = |input: u8| matches!(operands[usize::from(input)], Operand::Slot(..));
+                if let Some(&(_, cases)) = instruction.folds.iter().find(|fold| is_slot(fold.0)) {
+                    return self.step(cases, &SmallVec::<[Operand; 8]>::from(operands));
+                }
+                instruction.operands
+            }
             MachineOp::Site => &[],
             _ => return self.lower_pseudo(inst),
         };

@@ -433,4 +433,11 @@ impl Function {
         };
         self.values[list.range()].iter().for_each(|&operand| visit(operand));
     }
+
+    /// Whether two values are one, or leaves that say the same.
+    #[inline]
+    pub fn is_same(&self, a: Value, b: Value) -> bool {
+        let (first, second) = (&self.insts[a], &self.insts[b]);
+        a == b || first.op.is_leaf() && (first.op, first.imm, first.args) == (second.op, second.imm, second.args)
+    }
 }

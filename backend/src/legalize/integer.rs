@@ -72,8 +72,7 @@ impl Legalizer<'_> {
             let sum = self.binary(op, plain, carry);
             sums.push(sum);
             if index > 1 {
-                let tests = if op == Op::Add { [(plain, b), (sum, carry)] } else { [(a, b), (plain, carry)] };
-                let [first, second] = tests.map(|(x, y)| self.binary(Op::IcmpUlt, x, y));
+                let (first, second) = (self.carries(op, a, b, plain), self.carries(op, plain, carry, sum));
                 let wrapped = self.binary(Op::Or, first, second);
                 carry = self.resize(wrapped, ty, Op::Zext);
             }
@@ -81,8 +80,37 @@ impl Legalizer<'_> {
         sums
     }
 
+    /// Whether the sum or the difference of `a` and `b`, which is `result`, has wrapped.
+    fn carries(&mut self, op: Op, a: Value, b: Value, result: Value) -> Value {
+        let has_zero = [a, b].iter().any(|&operand| self.function.as_const(operand) == Some(0));
+        match op {
+            Op::Add if has_zero => self.constant(Type::I1, 0),
+            Op::Add if self.target.legality.allows(Op::Uaddo, Type::I1, self.function.ty(a)) => {
+                self.binary(Op::Uaddo, a, b)
+            }
+            Op::Add => self.binary(Op::IcmpUlt, result, b),
+            _ => self.binary(Op::IcmpUlt, a, b),
+        }
+    }
+
+    /// The low one of two parts, if the other only repeats its sign.
+    fn signed_half(&self, parts: &[Value]) -> Option<Value> {
+        let &[low, high] = parts else { return None };
+        let (top, sign) = (self.function.insts[high], i64::from(self.function.ty(low).bits() - 1));
+        let repeats = match self.function.as_const(low) {
+            Some(low) => self.function.as_const(high) == Some(low >> 63),
+            None => top.op == Op::Ashr && top.args[0] == low && self.function.as_const(top.args[1]) == Some(sign),
+        };
+        repeats.then_some(low)
+    }
+
     fn multiply(&mut self, a: Value, b: Value) -> Values {
         let (a, b) = (self.parts(a), self.parts(b));
+        if let Some((a, b)) = self.signed_half(&a).zip(self.signed_half(&b))
+            && self.target.legality.allows(Op::Smulh, self.function.ty(a), self.function.ty(a))
+        {
+            return [Op::Mul, Op::Smulh].into_iter().map(|op| self.binary(op, a, b)).collect();
+        }
         let mut product: Values = b.iter().map(|&b| self.binary(Op::Mul, a[0], b)).collect();
         for (row, &a) in a.iter().enumerate() {
             for (op, start) in [(Op::Mul, row), (Op::Umulh, row + 1)] {
@@ -127,6 +155,12 @@ impl Legalizer<'_> {
             let Some(&next) = parts.get(at + 1).filter(|_| known != Some(0)) else {
                 return self.binary(op, parts[at], within);
             };
+            let (funnel, ty) = (if op == Op::Shl { Op::Fshl } else { Op::Fshr }, self.function.ty(next));
+            let has_zero = [parts[at], next].iter().any(|&part| self.function.as_const(part) == Some(0));
+            if !has_zero && self.target.legality.allows(funnel, ty, ty) {
+                let [high, low] = if op == Op::Shl { [parts[at], next] } else { [next, parts[at]] };
+                return self.emit(funnel, ty, &[high, low, within]);
+            }
             let incoming = match known {
                 Some(known) => self.with_constant(away, next, i64::from(bits) - known),
                 None => {

@@ -11,7 +11,7 @@ use super::webs::Webs;
 use crate::error::{Fault, Result};
 use crate::id::List;
 use crate::ir::BlockId;
-use crate::mir::{Flow, Function, Inst, Operand, VReg, Virtual};
+use crate::mir::{Flow, Function, Inst, MachineOp, Operand, VReg, Virtual};
 use crate::stackmap::SiteKind;
 use crate::tables::{ClassId, Constraint, Reg, Role, Tables, Units};
 use smallvec::SmallVec;
@@ -105,6 +105,7 @@ impl Walk<'_> {
         let (mut operands, target) = (Virtuals::new(), self.target);
         let (mut fixed_inputs, mut fixed_results, mut is_plain) = (0, 0, true);
         self.at = inst.at;
+        self.fold_reload(inst);
         for index in inst.operands.range() {
             let Operand::Virtual(operand) = self.function.operands[index] else { continue };
             match (operand.constraint, operand.role) {
@@ -169,6 +170,26 @@ impl Walk<'_> {
             self.after_definition(result.vreg, result.next_use == DEAD);
         }
         Ok(())
+    }
+
+    /// Leaves an input in its slot, if the instruction can read it there and no use soon follows.
+    #[inline]
+    fn fold_reload(&mut self, inst: Inst) {
+        const SOON: u32 = 16;
+        let (MachineOp::Inst(opcode), Flow::Plain) = (inst.op, inst.flow) else { return };
+        for &(index, _) in self.target.instruction(opcode).folds {
+            let (operands, index) = (self.function.operands_of(&inst), usize::from(index));
+            let Operand::Virtual(Virtual { vreg, next_use, .. }) = operands[index] else { continue };
+            let is_same = |other: &&Operand| matches!(other, Operand::Virtual(other) if other.vreg == vreg);
+            if self.registers.location(vreg).is_none()
+                && is_defined(self.function, vreg)
+                && (next_use == DEAD || self.plan.homes[vreg].is_none() && next_use.abs_diff(self.position) > SOON)
+                && operands.iter().filter(is_same).count() == 1
+            {
+                self.function.operands[inst.operands.start as usize + index] = Operand::Slot(self.slot_of(vreg), 0);
+                return;
+            }
+        }
     }
 
     pub fn lives_in_memory(&self, vreg: VReg) -> bool {

@@ -210,7 +210,7 @@ impl Checker<'_> {
         };
         for (old, new) in virtuals() {
             let place = place(new)
-                .filter(|_| self.satisfies(old, new, operands))
+                .filter(|_| self.satisfies(old, new, operands) || self.is_folded(inst, new))
                 .ok_or(format!("breaks the constraint of v{}", old.vreg.0))?;
             if old.role == Role::Use
                 && !facts.contains(&(place, old.vreg))
@@ -235,6 +235,12 @@ impl Checker<'_> {
             place(new).into_iter().for_each(|place| self.write(facts, place, vec![old.vreg]));
         }
         Ok(())
+    }
+
+    fn is_folded(&self, inst: &Inst, new: Operand) -> bool {
+        let (MachineOp::Inst(opcode), Operand::Slot(..)) = (inst.op, new) else { return false };
+        let mut folds = self.target.instruction(opcode).folds.iter();
+        folds.any(|fold| self.function.operands_of(inst)[usize::from(fold.0)] == new)
     }
 
     fn satisfies(&self, old: Virtual, new: Operand, operands: &[Operand]) -> bool {

@@ -113,8 +113,7 @@ impl Matcher<'_> {
     /// Whether two values are one, as two leaves with the same contents are.
     #[inline]
     pub fn same(&self, a: Value, b: Value) -> bool {
-        let (first, second) = (&self.function.insts[a], &self.function.insts[b]);
-        a == b || first.op.is_leaf() && (first.op, first.imm, first.args) == (second.op, second.imm, second.args)
+        self.function.is_same(a, b)
     }
 
     /// Which of the target's own operations a value is.

@@ -49,6 +49,8 @@ struct Selector<'a> {
     state: &'a mut Selection,
     /// The first edge of the current block.
     edge: EdgeId,
+    /// The instructions of the block that come before the current one.
+    earlier: List,
     at: u32,
 }
 
@@ -69,7 +71,16 @@ impl Selection {
         self.extensions.clear();
         copy_graph(source, prepared, output);
         let (at, target) = (source.at, environment.target);
-        let mut selector = Selector { source, output, target, environment, state: self, edge: EdgeId(0), at };
+        let mut selector = Selector {
+            source,
+            output,
+            target,
+            environment,
+            state: self,
+            edge: EdgeId(0),
+            earlier: List::default(),
+            at,
+        };
         for (rank, &block) in prepared.loops.order.iter().enumerate().rev() {
             selector.block(block, BlockId(rank as u32))?;
         }
@@ -196,8 +207,8 @@ impl Selector<'_> {
             let value = self.source.order[position];
             let inst = &self.source.insts[value];
             if self.state.vregs[value].is_some() || inst.op.has_effect() || inst.volatile {
-                self.at = inst.at;
                 self.output.traits.has_volatile |= inst.volatile;
+                (self.at, self.earlier) = (inst.at, List::new(insts.start as usize, position));
                 self.in_order(|this| this.instruction(value))?;
             }
             while let Some((leaf, vreg)) = self.state.pending.pop() {

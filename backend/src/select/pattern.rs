@@ -2,9 +2,9 @@
 
 use super::{Bindings, Bound, Matcher, Selector};
 use crate::error::{Fault, Result};
-use crate::ir::{Op, Value};
+use crate::ir::{self, Op, Value};
 use crate::mir::{Flow, MachineOp, Operand, Origin, VReg};
-use crate::tables::{Arg, Constraint, OperandInfo, OperandKind, Pattern, Role, Template};
+use crate::tables::{Also, Arg, Constraint, OperandInfo, OperandKind, Pattern, Role, Template};
 use smallvec::SmallVec;
 
 /// A frame slot is the base of an address only with an offset below this, which cannot overflow.
@@ -98,11 +98,38 @@ impl Selector<'_> {
         self.instantiate(pattern, &bindings, result)
     }
 
+    /// The register of a value just before that the pattern makes too, and that nothing needs any
+    /// sooner. That value is then not selected on its own.
+    fn take_over(&mut self, also: &Also, bindings: &Bindings) -> Option<VReg> {
+        const WINDOW: usize = 8;
+        let [Bound::Value(a), Bound::Value(b)] = also.inputs.map(|input| bindings[usize::from(input)]) else {
+            return None;
+        };
+        let source = &*self.source;
+        let is_twin = |&value: &Value| {
+            let ir::Inst { op, args: [x, y, _], .. } = source.insts[value];
+            let same = |x, y| source.is_same(x, a) && source.is_same(y, b);
+            op == also.op && (same(x, y) || op.is_commutative() && same(y, x))
+        };
+        let mut before = source.order[self.earlier.range()].iter().rev().take(WINDOW);
+        let (twin, mut is_needed) = (before.clone().copied().find(is_twin)?, false);
+        while let Some(&between) = before.next().filter(|&&between| between != twin) {
+            source.for_each_operand(&source.insts[between], |operand| is_needed |= operand == twin);
+        }
+        self.state.vregs[twin].take_if(|_| !is_needed)
+    }
+
     fn instantiate(&mut self, pattern: &Pattern, bindings: &Bindings, result: Option<VReg>) -> Result<()> {
         let mut temps = SmallVec::<[VReg; 8]>::new();
+        let second = pattern.also.as_ref().and_then(|also| Some((also.temp, self.take_over(also, bindings)?)));
         for (index, &class) in pattern.temps.iter().enumerate() {
             temps.push(match (pattern.result, result) {
                 (Arg::Temp(temp), Some(result)) if usize::from(temp) == index => result,
+                _ if let Some((temp, second)) = second
+                    && usize::from(temp) == index =>
+                {
+                    second
+                }
                 _ => self.new_vreg(class),
             });
         }

@@ -20,6 +20,8 @@ pub struct Instruction {
     pub syntax: &'static [Syntax],
     /// What it becomes if no encoding fits.
     pub expansions: &'static [Alternative],
+    /// The inputs that may stay in their slots, each with what the instruction then becomes.
+    pub folds: &'static [(u8, &'static [Alternative])],
     /// The allocatable registers that it destroys besides its results.
     pub clobbers: Units,
     pub sets_flags: bool,
@@ -41,6 +43,7 @@ impl Instruction {
         operands: &[],
         syntax: &[],
         expansions: &[],
+        folds: &[],
         clobbers: 0,
         sets_flags: false,
         reads_flags: false,

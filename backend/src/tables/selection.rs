@@ -10,6 +10,15 @@ pub struct Pattern {
     pub body: &'static [Template],
     /// Where the value is afterwards.
     pub result: Arg,
+    pub also: Option<Also>,
+}
+
+/// Another operation whose value a pattern makes on the way.
+pub struct Also {
+    pub op: Op,
+    /// The bindings that are its operands.
+    pub inputs: [u8; 2],
+    pub temp: u8,
 }
 
 /// Hands on a pattern that has matched, with what its names stand for.

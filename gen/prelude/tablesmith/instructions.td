@@ -172,3 +172,16 @@ class Instruction<dag results, dag inputs, string asm, list<Encoding> encodings>
 class Macro<dag results, dag inputs, list<Case> cases> : Instruction<results, inputs, "", []> {
   let Expansion = cases;
 }
+
+/// What an instruction becomes if one input is in its spill slot, which saves a reload. In the
+/// cases, that input stands as the `$base` of an address, and the last case always applies.
+///
+///     def : Fold<ADD, "rs", [Always<[(ADD_MEMORY $rd, $rs, 0)]>]>;
+class Fold<Instruction inst, string input, list<Case> cases> {
+  /// The instruction.
+  Instruction Of = inst;
+  /// The name of an input that may be any register of a class.
+  string Input = input;
+  /// The first that applies is taken.
+  list<Case> Cases = cases;
+}

@@ -32,6 +32,9 @@ class Pat<dag tree, dag result> {
   dag Result = result;
   /// Decides before size and cost do.
   int Priority = 0;
+  /// An operation on two of its names, such as `(urem $a, $b)`, whose value is the one result that
+  /// the pattern makes and does not use. If that operation stands just before, it costs nothing more.
+  dag Also = ?;
 }
 
 /// What becomes of an operation that has no pattern without conditions.

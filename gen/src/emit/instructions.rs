@@ -151,6 +151,10 @@ impl Emitter<'_, '_> {
         let upper = instruction
             .upper
             .map(|(kind, width)| (format_ident!("{kind}"), width.map(number).map(|width| quote!((#width)))));
+        let folds = instruction.folds.iter().map(|(input, cases)| {
+            let (input, cases) = (number(*input as i64), self.cases(cases, &frame, false));
+            quote!((#input, #cases))
+        });
         let fields = [
             ("operands", Some(self.operand_list(id))),
             ("syntax", is_real.then(|| self.syntax(&instruction.syntax, &frame))),
@@ -160,6 +164,7 @@ impl Emitter<'_, '_> {
                 (!instruction.cases.is_empty())
                     .then(|| self.cases(&instruction.cases, &frame, !instruction.sets_flags)),
             ),
+            ("folds", (!instruction.folds.is_empty()).then(|| quote!(&[#(#folds),*]))),
             ("clobbers", (clobbers != 0).then(|| hex(clobbers))),
             ("sets_flags", instruction.sets_flags.then(|| quote!(true))),
             ("reads_flags", instruction.reads_flags.then(|| quote!(true))),

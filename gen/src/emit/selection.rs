@@ -133,7 +133,12 @@ impl Emitter<'_, '_> {
             let (pattern, record) = (&model.patterns[id], model.patterns.record(id));
             let (source, temps, body, result) = (record.source(), pattern.temps.iter().map(|&class| self.class(class)), self.template(&pattern.body), self.argument(&pattern.result, false));
             let doc = format!(" {source}: `{}`", self.show(&pattern.tree).escape_debug());
-            quote!(#[doc = #doc] pub static #name: Pattern = Pattern { source: #source, temps: &[#(#temps),*], body: #body, result: #result };)
+            let also = super::option(pattern.also.as_ref().map(|also| {
+                let (op, temp) = (self.op(also.op), number(also.temp as i64));
+                let inputs = also.inputs.map(|input| number(input as i64));
+                quote!(Also { op: #op, inputs: [#(#inputs),*], temp: #temp })
+            }));
+            quote!(#[doc = #doc] pub static #name: Pattern = Pattern { source: #source, temps: &[#(#temps),*], body: #body, result: #result, also: #also };)
         });
         let patterns = module("pattern", "What each pattern makes.", patterns);
         let legal: Vec<_> = self

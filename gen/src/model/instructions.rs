@@ -5,8 +5,8 @@ use super::encoding::Use;
 use super::fields::Place;
 use super::registers::Units;
 use super::table::{ClassId, ImmId, InstId, ModeId, RegId};
-use super::template::{Case, Inputs};
-use super::terms::{Argument, Condition};
+use super::template::{Action, Case, Inputs, Statement};
+use super::terms::{Argument, Condition, Term};
 use crate::diagnostic::Result;
 use crate::records::Record;
 
@@ -62,6 +62,8 @@ pub(crate) struct Instruction<'a> {
     pub syntax: Vec<Syntax<'a>>,
     pub encodings: Vec<Use>,
     pub cases: Vec<Case>,
+    /// The inputs that may stay in their slots, each with what the instruction then becomes.
+    pub folds: Vec<(usize, Vec<Case>)>,
     pub clobbers: Units,
     pub sets_flags: bool,
     pub reads_flags: bool,
@@ -206,6 +208,7 @@ impl<'a> Model<'a> {
             syntax,
             encodings,
             cases: Vec::new(),
+            folds: Vec::new(),
             clobbers: self.units(&defs),
             sets_flags: has_flags(&defs),
             reads_flags: has_flags(&uses),
@@ -217,6 +220,32 @@ impl<'a> Model<'a> {
             cost: record.at("Cost").within(0..=1 << 20)?,
             operands,
         })
+    }
+
+    pub(super) fn read_fold(&mut self, record: Record<'a>) -> Result<()> {
+        let id = self.instructions.find(record.at("Of").record()?, "an instruction", record.at("Of"))?;
+        let (instruction, name) = (&self.instructions[id], record.at("Input").text()?);
+        let is_foldable = |operand: &Operand| {
+            let is_plain = operand.role == Role::Use && operand.tied.is_none() && operand.group.is_none();
+            operand.name == name && is_plain && matches!(operand.kind, Kind::Class(_))
+        };
+        let index = instruction.operands.iter().position(is_foldable).ok_or_else(|| {
+            record.fault(format!("`{}` has no input `${name}` that may be any register", self.instructions.name(id)))
+        })?;
+        let cases = self.cases(record.at("Cases"), &Inputs::of(&instruction.operands))?;
+        let is_base = |Statement(action, terms): &Statement| match *action {
+            Action::Inst(inner) => (self.instructions[inner].operands.iter().zip(terms))
+                .all(|(operand, term)| *term != Term::Input(index) || operand.offset_after.is_some()),
+            _ => true,
+        };
+        if !cases.iter().flat_map(|case| &case.body).all(is_base) {
+            return Err(record.fault(format!("`${name}` is a slot here, so it can only be the base of an address")));
+        }
+        if !cases.last().is_some_and(|case| matches!(&case.when, Condition::All(all) if all.is_empty())) {
+            return Err(record.fault("the last case of a fold must always apply"));
+        }
+        self.instructions[id].folds.push((index, cases));
+        Ok(())
     }
 
     /// Reads the fields that name other instructions, once all are known.

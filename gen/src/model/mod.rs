@@ -98,6 +98,7 @@ impl<'a> Model<'a> {
         read!(modes, "AddressMode", record => model.read_mode(record));
         read!(instructions, "Instruction", record => model.read_instruction(record));
         errors.extend(model.instructions.ids().filter_map(|id| model.link_instruction(id).err()));
+        errors.extend(all("Fold").filter_map(|record| model.read_fold(record).err()));
         read!(patterns, "Pat", record => model.read_pattern(record));
         read!(lowerings, "Lowering", record => model.read_lowering(record));
         errors.extend(all("Moves").filter_map(|record| model.read_moves(record).err()));

@@ -3,7 +3,7 @@
 use super::Model;
 use super::fields::Place;
 use super::instructions::{Kind, Operand, Role, Syntax};
-use super::table::{ClassId, InstId};
+use super::table::{ClassId, InstId, OpId};
 use super::template::{Action, Inputs, Statement, Template};
 use super::terms::{Argument, Term};
 use super::tree::{Inference, Node, Shape};
@@ -29,8 +29,16 @@ pub(crate) struct Pattern<'a> {
     pub temps: Vec<ClassId>,
     pub body: Template,
     pub result: Term,
+    pub also: Option<Also>,
     pub priority: i64,
     pub cost: i64,
+}
+
+/// An operation on two bindings, and the temporary that has its value.
+pub(crate) struct Also {
+    pub op: OpId,
+    pub inputs: [usize; 2],
+    pub temp: usize,
 }
 
 pub(crate) struct Form<'a> {
@@ -134,7 +142,26 @@ impl<'a> Model<'a> {
                 )));
             }
         }
-        Ok(Pattern { priority: record.at("Priority").int()?, ..pattern })
+        let also = record.at("Also").optional().map(|place| self.read_also(place, &pattern)).transpose()?;
+        Ok(Pattern { also, priority: record.at("Priority").int()?, ..pattern })
+    }
+
+    fn read_also(&self, place: Place<'a>, pattern: &Pattern<'a>) -> Result<Also> {
+        let dag = place.dag()?;
+        let op = self.operations.find(place.operator(&dag)?, "an operation", place)?;
+        let binding = |&(_, name): &Argument<'a>| {
+            pattern.bindings.iter().position(|&(own, bound)| Some(own) == name && bound == Bound::Value)
+        };
+        let inputs: Vec<_> = dag.arguments.iter().map(binding).collect();
+        let (&[Some(a), Some(b)], 2) = (&inputs[..], self.operations[op].operands.len()) else {
+            return Err(place.fault("this must be an operation on two values that the pattern has in registers"));
+        };
+        let terms = || pattern.body.iter().flat_map(|statement| &statement.1).chain([&pattern.result]);
+        let is_spare = |&temp: &usize| terms().filter(|&term| *term == Term::Temp(temp)).count() == 1;
+        match (0..pattern.temps.len()).filter(is_spare).collect::<Vec<_>>()[..] {
+            [temp] => Ok(Also { op, inputs: [a, b], temp }),
+            _ => Err(place.fault("for this, the pattern must make exactly one result that it does not use")),
+        }
     }
 
     /// The types whose home has registers for an operand, and those that its own class lists.
@@ -163,6 +190,7 @@ impl<'m, 'a> Reader<'m, 'a> {
             temps: Vec::new(),
             body: Vec::new(),
             result: Term::None,
+            also: None,
             priority: 0,
             cost: 0,
         };
