@@ -33,11 +33,15 @@ class SseConstant<string name, Prefixes prefixes, int opcode, RegisterClass of>
     : Instruction<(outs of:$reg), (ins), name # "\t%$reg, %$reg",
                   [With<(derive (seq $reg):$rm), Direct<prefixes, [0x0f, opcode]>>]>;
 
-multiclass SseMove<string name, Prefixes prefixes, RegisterClass of, Types types> {
+multiclass SseAccess<string name, Prefixes prefixes, RegisterClass of> {
   def rm : Instruction<(outs of:$reg), (ins Memory:$address), name # "\t$address, %$reg",
                        [Indirect<prefixes, [0x0f, 0x10]>]>;
   def mr : Instruction<(outs), (ins Memory:$address, of:$reg), name # "\t%$reg, $address",
                        [Indirect<prefixes, [0x0f, 0x11]>]>;
+}
+
+multiclass SseMove<string name, Prefixes prefixes, RegisterClass of, Types types>
+    : SseAccess<name, prefixes, of> {
   defvar reads = !cast<Instruction>(NAME # "rm");
   def : Pat<(types loaded), (reads $address)>;
   def : Pat<(types pooled:$constant), (reads (Memory RIP, ?, 1, $constant))>;

@@ -127,6 +127,7 @@ class WithSelector<string name, Prefixes prefixes, int opcode, dag results, dag 
 
 def PSHUFD  : WithSelector<"pshufd",  P66, 0x70, (outs VR:$reg), (ins VR:$rm)>;
 def PSHUFLW : WithSelector<"pshuflw", PF2, 0x70, (outs VR:$reg), (ins VR:$rm)>;
+def PSHUFHW : WithSelector<"pshufhw", PF3, 0x70, (outs VR:$reg), (ins VR:$rm)>;
 let Upper = ZeroAbove<16> in
   def PEXTRW : WithSelector<"pextrw", P66, 0xc5, (outs GPR32:$reg), (ins VR:$rm)>;
 let Constraints = "$reg = $old" in {
@@ -175,6 +176,26 @@ let Priority = 1 in {
             (SHUFPD $b, $b, (two_places $m))>;
 }
 
+def : Pat<(shuffle v8i16:$a, ?, 0x01234567), (PSHUFD (PSHUFHW (PSHUFLW $a, 0x1b), 0x1b), 0x4e)>;
+
+// The packs saturate, so each lane is first made to fit.
+def PACKSSWB : SseBinary<"packsswb", P66, 0x63, VR>;
+def PACKUSWB : SseBinary<"packuswb", P66, 0x67, VR>;
+def PACKSSDW : SseBinary<"packssdw", P66, 0x6b, VR>;
+def : Pat<(unzip_even v16i8:$a, $b),
+          (PACKUSWB (PAND $a, (PSRLW (VONES), 8):$low), (PAND $b, $low))>;
+def : Pat<(unzip_even v8i16:$a, $b),
+          (PACKSSDW (PSRAD (PSLLD $a, 16), 16), (PSRAD (PSLLD $b, 16), 16))>;
+def : Pat<(unzip_even v4i32:$a, $b), (SHUFPS $a, $b, 0x88)>;
+
+let Upper = ZeroAbove<16> in def PMOVMSKB : SseUnary<"pmovmskb", P66, 0xd7, GPR32, VR>;
+let Upper = ZeroAbove<4> in def MOVMSKPS : SseUnary<"movmskps", NP, 0x50, GPR32, VR>;
+let Upper = ZeroAbove<2> in def MOVMSKPD : SseUnary<"movmskpd", P66, 0x50, GPR32, VR>;
+def : Pat<(sign_bits v16i8:$a), (PMOVMSKB $a)>;
+def : Pat<(sign_bits v8i16:$a), (PMOVMSKB (PACKSSWB $a, (VZERO)))>;
+def : Pat<(sign_bits v4i32:$a), (MOVMSKPS $a)>;
+def : Pat<(sign_bits v2i64:$a), (MOVMSKPD $a)>;
+
 //===--- Single lanes ---===//
 
 def half_index : Transform<[{ value >> 1 }]>;
@@ -195,21 +216,43 @@ multiclass FourLanes<ValueType vector, ValueType lane, Instruction enter, Instru
   def : Pat<(insertelement vector:$a, lane:$x, 0), (MOVSSrr $a, (enter $x))>;
   def : Pat<(insertelement vector:$a, lane:$x, UImm<2>:$i),
             (PSHUFD (MOVSSrr (PSHUFD $a, (swap_with_first $i)), (enter $x)), (swap_with_first $i))>;
+  def : Pat<(insertelement (insertelement (insertelement (insertelement vector, lane:$w, 0),
+                                                         $x, 1), $y, 2), $z, 3),
+            (PUNPCKLQDQ (PUNPCKLDQ (enter $w), (enter $x)), (PUNPCKLDQ (enter $y), (enter $z)))>;
 }
 multiclass TwoLanes<ValueType vector, ValueType lane, Instruction enter, Instruction leave> {
   def : Pat<(vector (splat lane:$x)), (PSHUFD (enter $x), 0x44)>;
   def : Pat<(lane (extractelement vector:$a, 0)), (leave $a)>;
   def : Pat<(lane (extractelement vector:$a, UImm<1>:$i)), (leave (PSHUFD $a, (both_halves $i)))>;
   def : Pat<(insertelement vector:$a, lane:$x, UImm<1>:$i), (INSERT_HALF $a, (enter $x), $i)>;
+  def : Pat<(insertelement (insertelement vector, lane:$x, 0), $y, 1),
+            (PUNPCKLQDQ (enter $x), (enter $y))>;
 }
 defm : FourLanes<v4i32, i32, MOVD_TO, MOVD_FROM>;
 defm : FourLanes<v4f32, f32, AS_VECTOR, AS_SCALAR>;
 defm : TwoLanes<v2i64, i64, MOVQ_TO, MOVQ_FROM>;
 defm : TwoLanes<v2f64, f64, AS_VECTOR, AS_SCALAR>;
 
+// A load or a move from a general register clears the other lanes.
+multiclass FirstLane<ValueType vector, ValueType lane, Instruction reads, Instruction writes> {
+  def : Pat<(insertelement (vector 0), (lane loaded), 0), (reads $address)>;
+  def : Pat<(store (lane (extractelement vector:$a, 0)), Memory:$address), (writes $address, $a)>;
+}
+defm VMOVSS : SseAccess<"movss", PF3, VR>;
+defm VMOVSD : SseAccess<"movsd", PF2, VR>;
+defm : FirstLane<v4i32, i32, VMOVSSrm, VMOVSSmr>;
+defm : FirstLane<v4f32, f32, VMOVSSrm, VMOVSSmr>;
+defm : FirstLane<v2i64, i64, VMOVSDrm, VMOVSDmr>;
+defm : FirstLane<v2f64, f64, VMOVSDrm, VMOVSDmr>;
+def : Pat<(insertelement (v4i32 0), i32:$x, 0), (MOVD_TO $x)>;
+def : Pat<(insertelement (v2i64 0), i64:$x, 0), (MOVQ_TO $x)>;
+def : Pat<(insertelement (insertelement (v4i32 0), i32:$x, 0), $y, 1),
+          (PUNPCKLDQ (MOVD_TO $x), (MOVD_TO $y))>;
+
 def : Pat<(v8i16 (splat i16:$x)), (PSHUFD (PSHUFLW (MOVD_TO $x), 0), 0)>;
 def : Pat<(v16i8 (splat i8:$x)), (PSHUFD (PSHUFLW (PUNPCKLBW (MOVD_TO $x):$low, $low), 0), 0)>;
 def : Pat<(i16 (extractelement v8i16:$a, UImm<3>:$i)), (PEXTRW $a, $i)>;
+def : Pat<(i8 (extractelement v16i8:$a, Imm<0, 14, 2>:$i)), (PEXTRW $a, (half_index $i))>;
 def : Pat<(i8 (extractelement v16i8:$a, UImm<4>:$i)),
           (SHR32ri (PEXTRW $a, (half_index $i)), (byte_shift $i))>;
 def : Pat<(insertelement v8i16:$a, i16:$x, UImm<3>:$i), (PINSRW $a, $x, $i)>;

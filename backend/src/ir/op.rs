@@ -44,8 +44,8 @@ operations! {
     3: Insertelement;
     /// A vector of the values in its list.
     0: BuildVector;
-    1: Splat;
-    2: LanesShl LanesLshr LanesAshr LanesEq LanesSgt LanesUgt LanesOeq LanesOlt LanesOle ZipLow ZipHigh;
+    1: Splat SignBits;
+    2: LanesShl LanesLshr LanesAshr LanesEq LanesSgt LanesUgt LanesOeq LanesOlt LanesOle ZipLow ZipHigh UnzipEven;
     3: Shuffle;
     1: Load;
     /// Value, address.

@@ -29,7 +29,7 @@ impl Legalizer<'_> {
     /// The accesses for the parts of a vector whose lanes have addresses.
     fn vector_accesses(&self, ty: Type) -> Option<Accesses> {
         let (part, count) = self.layout(ty);
-        let is_split = ty.is_vector() && part != ty && ty.element_bits().is_multiple_of(8);
+        let is_split = ty.is_vector() && part != ty && !self.is_short(ty) && ty.element_bits().is_multiple_of(8);
         is_split.then(|| (0..count).map(|index| (part, index * part.bytes())).collect())
     }
 

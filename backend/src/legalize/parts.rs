@@ -1,7 +1,8 @@
 //! How a value of an illegal type is held in others.
 //!
 //! An integer is one wider register or several words, with anything in the bits above its width.
-//! A float is the integer with its bits. A vector is several legal vectors, or its lanes.
+//! A float is the integer with its bits. A vector is several legal vectors, the low lanes of one
+//! with anything in the others, or its lanes.
 
 use super::{Legalizer, Values};
 use crate::id::List;
@@ -18,13 +19,19 @@ impl Legalizer<'_> {
             _ if self.is_legal(ty) => (ty, 1),
             Some(lanes) => {
                 let chunk = ty.with_lanes(Some(VECTOR_BITS / ty.element_bits().min(VECTOR_BITS)));
-                let is_chunked = self.is_legal(chunk) && ty.bits().is_multiple_of(VECTOR_BITS);
-                if is_chunked { (chunk, ty.bits() / VECTOR_BITS) } else { (ty.element(), lanes) }
+                let fills = ty.bits().is_multiple_of(VECTOR_BITS) || lanes > 1 && lanes.is_power_of_two();
+                let is_chunked = fills && self.is_legal(chunk);
+                if is_chunked { (chunk, ty.bits().div_ceil(VECTOR_BITS)) } else { (ty.element(), lanes) }
             }
             None if ty.is_float() => (ty.as_int(), 1),
             None if ty.bits() > word.bits() => (word, ty.bits().div_ceil(word.bits())),
             None => (Type::int(ty.bits().next_power_of_two().max(32)), 1),
         }
+    }
+
+    /// Whether it is the low lanes of a legal vector.
+    pub(super) fn is_short(&self, ty: Type) -> bool {
+        ty.is_vector() && ty.bits() < VECTOR_BITS && self.layout(ty).0.is_vector()
     }
 
     pub(super) fn parts(&mut self, value: Value) -> Values {
@@ -96,11 +103,33 @@ impl Legalizer<'_> {
         self.whole(inst.ty, &parts)
     }
 
+    /// Between a short vector and something else, which is the first lane of a wider vector.
+    fn bitcast_short(&mut self, value: Value, to: Type) -> Value {
+        let (from, first) = (self.function.ty(value), self.constant(Type::I32, 0));
+        let other = if self.is_short(to) { from } else { to };
+        let vector_of = |lane: Type| lane.with_lanes(Some(VECTOR_BITS / lane.bits()));
+        let lane = if !other.is_vector() && self.is_legal(vector_of(other)) { other } else { other.as_int() };
+        if self.is_short(to) {
+            let (bits, zero) = (self.bitcast(value, lane), self.constant(vector_of(lane), 0));
+            let vector = self.emit(Op::Insertelement, vector_of(lane), &[zero, bits, first]);
+            let part = self.bitcast(vector, self.layout(to).0);
+            return self.whole(to, &[part]);
+        }
+        let part = self.parts(value)[0];
+        let vector = self.bitcast(part, vector_of(lane));
+        let bits = self.emit(Op::Extractelement, lane, &[vector, first]);
+        self.bitcast(bits, to)
+    }
+
     pub(super) fn lower_bitcast(&mut self, value: Value, to: Type) -> Value {
         let from = self.function.ty(value);
         let ((source, sources), (part, count)) = (self.layout(from), self.layout(to));
         let is_taken_apart = |ty: Type, part: Type| part != ty && !ty.is_int() && !part.is_vector();
-        if source.is_vector() && part.is_vector() && sources > 1 {
+        if let Some(bits) = self.mask_bits(value) {
+            self.bitcast(bits, to)
+        } else if self.is_short(from) != self.is_short(to) {
+            self.bitcast_short(value, to)
+        } else if source.is_vector() && part.is_vector() && (sources > 1 || self.is_short(from)) {
             let parts: Values = self.parts(value).into_iter().map(|chunk| self.bitcast(chunk, part)).collect();
             self.whole(to, &parts)
         } else if is_taken_apart(from, source) {

@@ -18,6 +18,10 @@ impl Legalizer<'_> {
                 (0..count).map(|_| self.constant(inst.ty.element(), inst.imm)).collect()
             }
             Some(count) if self.is_legal(inst.ty) => (0..count).map(|lane| self.extract(vector, lane)).collect(),
+            Some(count) if self.is_short(inst.ty) => {
+                let part = self.parts(vector)[0];
+                (0..count).map(|lane| self.extract(part, lane)).collect()
+            }
             Some(_) => self.parts(vector).into_iter().flat_map(|part| self.lanes(part)).collect(),
             None => smallvec::smallvec![value],
         }
@@ -33,7 +37,25 @@ impl Legalizer<'_> {
         self.build(Inst::new(Op::BuildVector, ty, &[], self.at).with_list(lanes))
     }
 
+    /// Does an operation on short vectors as one on whole ones, unless that would go lane by lane:
+    /// the spare lanes would then cost time, and might be divided by.
+    fn on_whole_vectors(&mut self, inst: Inst) -> Option<Value> {
+        let mut wide = Inst { ty: self.layout(inst.ty).0, ..inst };
+        for (index, &operand) in inst.operands().iter().enumerate() {
+            (self.layout(self.function.ty(operand)).0.lanes() == wide.ty.lanes()).then_some(())?;
+            wide.args[index] = self.parts(operand)[0];
+        }
+        let is_expanded = (self.target.lower)(wide.op, wide.ty, self.operand_type(&wide)).is_some();
+        let part = if is_expanded || self.has_pattern(&wide) { self.build(wide) } else { self.lower_natively(wide)? };
+        Some(self.whole(inst.ty, &[part]))
+    }
+
     pub(super) fn split_vector(&mut self, inst: Inst) -> Value {
+        if self.is_short(inst.ty)
+            && let Some(vector) = self.on_whole_vectors(inst)
+        {
+            return vector;
+        }
         let (part, count) = self.layout(inst.ty);
         let by_chunks =
             count > 1 && inst.operands().iter().all(|&operand| self.layout(self.function.ty(operand)).1 == count);
@@ -57,6 +79,16 @@ impl Legalizer<'_> {
         }
         let (vector, ty) = (inst.args[0], self.function.ty(inst.args[0]));
         let Some(lane) = self.known_lane(&inst) else { return self.variable_lane(inst) };
+        if inst.op == Op::Insertelement && self.inserts_pairs(ty) {
+            let (words, place) = (self.bitcast(vector, Type::V8I16), self.constant(Type::I32, (lane / 2).into()));
+            let (old, shift) = (self.extract(words, lane / 2), 8 * (lane % 2));
+            let (kept, new) = (self.with_constant(Op::And, old, 0xff00 >> shift), inst.args[1]);
+            let new = self.resize(new, Type::I16, Op::Zext);
+            let new = self.with_constant(Op::Shl, new, shift);
+            let word = self.binary(Op::Or, kept, new);
+            let words = self.emit(Op::Insertelement, Type::V8I16, &[words, word, place]);
+            return self.bitcast(words, ty);
+        }
         if self.is_legal(ty) {
             let slot = self.vector_slot(ty);
             self.store(vector, slot, self.slot_alignment());
@@ -78,6 +110,11 @@ impl Legalizer<'_> {
             (_, true) => self.emit(inst.op, part, &[parts[at], inst.args[1], within]),
         };
         self.whole(ty, &parts)
+    }
+
+    /// Whether bytes go into a vector only two at a time.
+    fn inserts_pairs(&self, ty: Type) -> bool {
+        ty == Type::V16I8 && !self.has(Op::Insertelement, ty) && self.has(Op::Insertelement, Type::V8I16)
     }
 
     fn variable_lane(&mut self, inst: Inst) -> Value {
@@ -112,8 +149,12 @@ impl Legalizer<'_> {
             return vector;
         }
         let known: Vec<_> = lanes.iter().map(|&lane| self.function.as_const(lane)).collect();
-        let inserts = self.target.legality.allows(Op::Insertelement, ty, ty);
-        if !inserts && known.contains(&None) {
+        if self.inserts_pairs(ty) {
+            let pairs: Values = lanes.chunks(2).map(|pair| self.join_bits(pair)).collect();
+            let words = self.build_vector(Type::V8I16, &pairs);
+            return self.bitcast(words, ty);
+        }
+        if !self.has(Op::Insertelement, ty) && known.contains(&None) {
             let slot = self.vector_slot(ty);
             for (at, &lane) in lanes.iter().enumerate() {
                 let address = self.offset(slot, (at * size) as i64);
@@ -123,10 +164,10 @@ impl Legalizer<'_> {
         }
         let mut vector = match known.iter().all(|lane| lane.unwrap_or(0) == 0) {
             true => self.constant(ty, 0),
-            false => self.pooled(
-                ty,
-                known.iter().flat_map(|lane| lane.unwrap_or(0).to_le_bytes().into_iter().take(size)).collect(),
-            ),
+            false => {
+                let bytes = known.iter().flat_map(|lane| lane.unwrap_or(0).to_le_bytes().into_iter().take(size));
+                self.pooled(ty, bytes.chain(std::iter::repeat(0)).take(ty.bytes() as usize).collect())
+            }
         };
         for (at, &lane) in lanes.iter().enumerate().filter(|&(at, _)| known[at].is_none()) {
             let at = self.constant(Type::I32, at as i64);

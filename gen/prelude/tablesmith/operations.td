@@ -122,6 +122,10 @@ let Optional = 1 in {
   foreach name = ["oeq", "olt", "ole"] in def lanes_#name : Binary<floatvector>;
   /// The lanes of the low or the high halves of two vectors in turn, starting with the first's.
   foreach name = ["zip_low", "zip_high"] in def ""#name : Binary<anyvector>;
+  /// The even lanes of the first vector, and then those of the second.
+  def unzip_even : Binary<intvector>;
+  /// The top bit of each lane, the first lane's lowest.
+  def sign_bits : Operation<i32, [TypeA], intvector>;
   /// Picks lanes of two vectors of up to eight lanes. Four bits of the constant, lowest first, give
   /// each lane's place in the two joined. A pattern takes the constants that its `Imm` accepts.
   def shuffle : Operation<TypeA, [TypeA, TypeA, i64], TypeSet<[v8i16, v4i32, v2i64, floatvector]>>;
