@@ -48,7 +48,7 @@ def : HandlerReturn<[A0, A1, A2, A3], A4, A5, [(ADD SP, SP, $offset), (JR $handl
 
 // The routines that libgcc and compiler-rt have under the same names: `__riscv_save_N` saves ra and
 // N registers from s0 on, and returns through t0. An even N would take the room of the next.
-foreach n = [1, 3, 5, 7, 9, 11, 12] in {
+foreach n = [3, 5, 7, 9, 11, 12] in {
   defvar registers = [RA] # !foreach(i, !range(n), !cast<Register>("S" # i));
   defvar size = !mul(16, !add(!div(n, 2), 1));
   defvar places = !foreach(i, !range(registers), !sub(size, !mul(8, !add(i, 1))));
@@ -61,6 +61,9 @@ foreach n = [1, 3, 5, 7, 9, 11, 12] in {
   def : Routine<restore, !foreach(i, !range(registers), (LD registers[i], SP, places[i]))
                          # [(ADDI SP, SP, size), (RET)]>;
   def : RoutineSave<!dag(add, registers, ?)> {
+    // Each call takes 8 bytes, and each inline save or restore 2.
+    let Threshold = 4;
+    let Defs = [T0];
     let Save = [(CALL_T0 save), (allocated size)]
              # !foreach(i, !range(registers), (saved registers[i], places[i]));
     let RestoreAndReturn = [(TAIL restore)];

@@ -38,6 +38,8 @@ def RISCV64 : Target {
   let Reserved = [GP, TP];
   // Linux makes misaligned accesses work, but on many cores by a trap.
   let UnalignedAccess = 0;
+  let PrefersSignExtension = 1;
+  let OffsetBits = 12;
   let Jump = J;
   let Nops = [NOP];
   let InstructionAlignment = 2;

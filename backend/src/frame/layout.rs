@@ -6,8 +6,8 @@
 
 use super::Needs;
 use crate::id::IdVec;
-use crate::ir::{SlotId, SlotKind};
-use crate::mir::{Flow, Function};
+use crate::ir::{BlockId, SlotId, SlotKind};
+use crate::mir::{Flow, Function, MachineOp};
 use crate::tables::{ClassId, Reg, RoutineSave, Tables, Units};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -44,7 +44,7 @@ impl Layout {
 
     pub(super) fn compute(&mut self, function: &Function, target: &Tables, needs: Needs, withheld: Units) {
         let (frame, traits) = (&target.frame, &function.traits);
-        let size = self.place_slots(function);
+        let size = self.place_slots(function, needs.probes);
         let mut regs = registers_to_save(function, target, needs, withheld);
         self.needs = Some(needs);
         self.frame_pointer = needs.frame_pointer || frame.always_enters && (size > 0 || !regs.is_empty());
@@ -81,7 +81,17 @@ impl Layout {
         let routine = fitting.find(|routine| wanted != 0 && wanted & !target.units_of(routine.regs) == 0)?;
         // A routine that brings its own layout cannot be mixed with inline restores.
         let is_usable = if routine.entered { target.units_of(routine.regs) == wanted } else { !has_tail_calls };
-        Some(routine).filter(|_| is_usable && target.units_of(routine.regs) & !restorable == 0)
+        let entry = function.insts_of(BlockId::ENTRY).iter().filter(|inst| inst.op == MachineOp::Entry);
+        let arguments = entry.flat_map(|inst| function.operands_of(inst)).filter_map(|operand| operand.reg());
+        let in_use = target.conventions[function.convention].preserved | withheld;
+        let is_harmless =
+            arguments.fold(in_use, |all, reg| all | target.units(reg)) & target.units_of(routine.clobbers) == 0;
+        Some(routine).filter(|_| {
+            is_usable
+                && regs.len() >= routine.threshold
+                && is_harmless
+                && target.units_of(routine.regs) & !restorable == 0
+        })
     }
 
     fn place_saves(&mut self, target: &Tables, regs: &[Reg]) {
@@ -132,7 +142,7 @@ impl Layout {
     ///
     /// Slots whose lives do not overlap share a cell. Small cells go nearest the stack pointer,
     /// where short offsets reach them.
-    fn place_slots(&mut self, function: &Function) -> u64 {
+    fn place_slots(&mut self, function: &Function, probes: bool) -> u64 {
         struct Cell {
             size: u64,
             align: u32,
@@ -163,7 +173,9 @@ impl Layout {
         cells.sort_by_key(|cell| {
             (function.slots[cell.slots[0]].kind == SlotKind::Guard, cell.size.max(cell.align.into()))
         });
-        cells.iter().fold(function.slots[SlotId::OUTGOING].size, |end, cell| {
+        // The last probe touches the bottom of the frame, which is thus no part of a local.
+        let bottom = function.slots[SlotId::OUTGOING].size.max((probes && !cells.is_empty()).into());
+        cells.iter().fold(bottom, |end, cell| {
             let offset = end.next_multiple_of(cell.align.into());
             cell.slots.iter().for_each(|&slot| self.offsets[slot] = offset);
             offset + cell.size

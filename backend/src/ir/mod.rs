@@ -60,6 +60,9 @@ pub(crate) struct Inst {
 }
 
 impl Inst {
+    /// The `imm` of a `Zext` whose operand is not negative.
+    pub const NONNEGATIVE: i64 = 1;
+
     #[inline]
     pub fn new(op: Op, ty: Type, operands: &[Value], at: u32) -> Self {
         let args = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(Value::NONE));

@@ -116,6 +116,7 @@ impl Legalizer<'_> {
 
     pub(super) fn start_block(&mut self, block: BlockId) {
         self.block = block;
+        self.anchors.clear();
         self.function.blocks[block].insts.start = self.function.order.len() as u32;
     }
 

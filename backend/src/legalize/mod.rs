@@ -37,6 +37,8 @@ pub(crate) struct Legalizer<'a> {
     pub at: u32,
     /// The block being written.
     block: BlockId,
+    /// The sums of a base and the upper part of an offset that this block has made.
+    anchors: Vec<((Value, i64), Value)>,
     returns: control::Returns,
     /// The slot of the stack protector's canary.
     guard: Option<crate::ir::SlotId>,
@@ -54,6 +56,7 @@ pub(crate) fn legalize(function: &mut Function, order: &[BlockId], environment: 
         incoming: Incoming::default(),
         at,
         block: BlockId::ENTRY,
+        anchors: Vec::new(),
         returns,
         guard: None,
         fault: None,
@@ -243,7 +246,9 @@ impl Legalizer<'_> {
 
     fn unsupported(&mut self, inst: Inst) -> Value {
         let from = self.operand_type(&inst);
-        let types = if from == inst.ty || inst.op.is_test() {
+        let types = if inst.op == Op::Load {
+            format!("of `{}`", inst.ty)
+        } else if from == inst.ty || inst.op.is_test() || inst.ty == Type::VOID {
             format!("on `{from}`")
         } else {
             format!("from `{from}` to `{}`", inst.ty)

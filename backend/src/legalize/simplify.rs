@@ -51,7 +51,13 @@ impl Legalizer<'_> {
     pub(super) fn simplify(&mut self, inst: &mut Inst) -> Option<Value> {
         match inst.op.operands() {
             2 if inst.op <= Op::IcmpUge => self.simplify_binary(inst),
-            1 if inst.op < Op::Load => self.convert_constant(inst, self.function.as_const(inst.args[0])?),
+            1 if inst.op < Op::Load => {
+                let is_either = inst.op == Op::Zext && inst.imm == Inst::NONNEGATIVE;
+                if is_either && self.target.prefers_sign_extension && self.function.ty(inst.args[0]) == Type::I32 {
+                    inst.op = Op::Sext;
+                }
+                self.convert_constant(inst, self.function.as_const(inst.args[0])?)
+            }
             3 if inst.op == Op::Select => self.simplify_select(inst),
             _ => None,
         }
@@ -109,7 +115,7 @@ impl Legalizer<'_> {
             | (Op::Mul | Op::Udiv, 1) => Some(a),
             (Op::And | Op::Mul | Op::Umulh, 0) => Some(b),
             (Op::IcmpUlt, 0) => Some(self.constant(inst.ty, 0)),
-            (Op::Add, _) => self.offset_leaf(a, right),
+            (Op::Add, _) => self.offset_leaf(a, right).or_else(|| self.split_offset(a, right)),
             (Op::Sub, _) if right != i64::MIN => Some(self.with_constant(Op::Add, a, -right)),
             (Op::Mul, _) if is_power => Some(self.with_constant(Op::Shl, a, right.trailing_zeros())),
             (Op::Udiv, _) if is_power => Some(self.with_constant(Op::Lshr, a, right.trailing_zeros())),
@@ -119,6 +125,25 @@ impl Legalizer<'_> {
             (Op::Sdiv | Op::Udiv | Op::Srem | Op::Urem, _) => self.divide_by_constant(inst.op, a, right),
             _ => None,
         }
+    }
+
+    /// Adds the upper part of a large offset first, and once in a block, so that an address can take the rest.
+    fn split_offset(&mut self, base: Value, offset: i64) -> Option<Value> {
+        const REMEMBERED: usize = 8;
+        let (pointer, bits) = (self.target.pointer, self.target.offset_bits);
+        if bits == 0 || self.function.ty(base) != pointer || offset.unsigned_abs() >> 24 != 0 {
+            return None;
+        }
+        let low = offset << (64 - bits) >> (64 - bits);
+        let high = Some(offset - low).filter(|&high| high != 0)?;
+        let known = self.anchors.iter().rev().take(REMEMBERED).find(|anchor| anchor.0 == (base, high)).copied();
+        let anchor = known.map(|anchor| anchor.1).unwrap_or_else(|| {
+            let operands = [base, self.constant(pointer, high)];
+            let anchor = self.push(Inst::new(Op::Add, pointer, &operands, self.at));
+            self.anchors.push(((base, high), anchor));
+            anchor
+        });
+        Some(self.with_constant(Op::Add, anchor, low))
     }
 
     fn offset_leaf(&mut self, base: Value, offset: i64) -> Option<Value> {

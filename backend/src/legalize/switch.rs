@@ -120,7 +120,9 @@ impl Legalizer<'_> {
             let is_outside = self.with_constant(Op::IcmpUgt, index, runs[runs.len() - 1].high.wrapping_sub(low));
             self.leave_if(is_outside, switch.default, weight(runs));
         }
-        self.resize(index, self.target.pointer, Op::Zext)
+        let is_word = self.function.ty(index) == Type::I32;
+        let extend = if is_word && self.target.prefers_sign_extension { Op::Sext } else { Op::Zext };
+        self.resize(index, self.target.pointer, extend)
     }
 
     fn test_bits(&mut self, switch: &Switch, runs: &[Run], destinations: &[EdgeId]) {

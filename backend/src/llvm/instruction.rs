@@ -177,7 +177,24 @@ impl<'s> BodyReader<'s, '_> {
             (true, b"true" | b"false") => return one(Ty::Value(result), self.function.constant(result, (predicate == b"true").into())),
             _ => return Err(start.expected("a predicate")),
         };
-        one(Ty::Value(result), self.emit(op, result, &[left, right]))
+        let (op, operands) = self.without_bit_count(op, left, right).unwrap_or((op, [left, right]));
+        one(Ty::Value(result), self.emit(op, result, &operands))
+    }
+
+    /// The optimiser spells a test for a power of two as a count of bits, which is dear without an instruction.
+    fn without_bit_count(&mut self, op: Op, count: Value, limit: Value) -> Option<(Op, [Value; 2])> {
+        let Inst { op: Op::Ctpop, ty, args: [value, ..], .. } = self.function.insts[count] else { return None };
+        let (test, mix) = match (op, self.function.as_const(limit).filter(|_| ty.element_bits() > 2)?) {
+            (Op::IcmpUlt, 2) => (Op::IcmpEq, Op::And),
+            (Op::IcmpUgt, 1) => (Op::IcmpNe, Op::And),
+            (Op::IcmpEq, 1) => (Op::IcmpUgt, Op::Xor),
+            (Op::IcmpNe, 1) => (Op::IcmpUle, Op::Xor),
+            _ => return None,
+        };
+        let minus_one = self.function.constant(ty, -1);
+        let below = self.emit(Op::Add, ty, &[value, minus_one]);
+        let mixed = self.emit(mix, ty, &[value, below]);
+        Some((test, [mixed, if mix == Op::And { self.function.constant(ty, 0) } else { below }]))
     }
 
     /// An integer in another width.
@@ -197,6 +214,7 @@ impl<'s> BodyReader<'s, '_> {
             Pointer,
         }
         use Kind::*;
+        let is_nonnegative = self.parser.lex.peek_word() == b"nneg";
         self.flags();
         let (source, value) = self.typed_operand()?;
         self.parser.lex.expect_word("to")?;
@@ -231,6 +249,9 @@ impl<'s> BodyReader<'s, '_> {
         };
         match op {
             Some(_) if from == to => one(target, value),
+            Some(Op::Zext) if is_nonnegative => {
+                one(target, self.append(Inst::new(Op::Zext, to, &[value], self.at).with_imm(Inst::NONNEGATIVE)))
+            }
             Some(op) => one(target, self.emit(op, to, &[value])),
             None => fail!(
                 self.at,

@@ -6,8 +6,11 @@ use crate::ir::{BlockId, EdgeId};
 use crate::mir::{Function, Inst, InstId, MachineOp, Operand, Origin, VReg};
 use crate::tables::{Role, Tables, Upper};
 
+/// Bounds the time for long chains of parameters, of which nothing is then known.
+const MAX_ROUNDS: usize = 24;
+
 /// A register is the sign extension of its low `sign` bits, and the zero extension of its low `zero`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Known {
     sign: u8,
     zero: u8,
@@ -50,17 +53,26 @@ pub(super) struct Extensions {
     arguments: Vec<(VReg, Known)>,
     definitions: IdVec<VReg, Definition>,
     edges_into: Groups<EdgeId>,
-    /// The parameters that the current question has reached.
-    assumed: Vec<VReg>,
-    budget: u32,
+    known: IdVec<VReg, Option<Known>>,
+    /// The registers of which what is known depends on others.
+    dependents: Vec<VReg>,
 }
 
 fn upper(inst: &Inst, target: &Tables) -> Upper {
     if let MachineOp::Inst(opcode) = inst.op { target.instruction(opcode).upper } else { Upper::Unknown }
 }
 
-fn is_extension(inst: &Inst, target: &Tables) -> bool {
-    matches!(upper(inst, target), Upper::SignExtends(_) | Upper::ZeroExtends(_))
+/// The index, the result and the input of each extension.
+fn extensions<'a>(function: &'a Function, target: &'a Tables) -> impl Iterator<Item = (usize, VReg, VReg)> + 'a {
+    function.insts.iter().enumerate().filter_map(|(index, inst)| {
+        match (upper(inst, target), function.operands_of(inst)) {
+            (
+                Upper::SignExtends(_) | Upper::ZeroExtends(_),
+                [Operand::Virtual(result), Operand::Virtual(input), ..],
+            ) => Some((index, result.vreg, input.vreg)),
+            _ => None,
+        }
+    })
 }
 
 impl Extensions {
@@ -75,24 +87,21 @@ impl Extensions {
     }
 
     pub fn drop_needless(&mut self, function: &mut Function, target: &Tables, aliases: &mut IdVec<VReg, VReg>) {
-        if !function.insts.iter().any(|inst| is_extension(inst, target)) {
+        if extensions(function, target).next().is_none() {
             return;
         }
         self.find_definitions(function);
+        self.solve(function, target, aliases);
         let mut is_dropped = vec![false; function.insts.len()];
-        for (inst, dropped) in function.insts.iter().zip(&mut is_dropped).filter(|(inst, _)| is_extension(inst, target))
-        {
-            let &[Operand::Virtual(result), Operand::Virtual(input), ..] = function.operands_of(inst) else { continue };
-            self.assumed.clear();
-            self.budget = 48;
-            let known = self.known(input.vreg, function, target, aliases);
-            *dropped = match upper(inst, target) {
+        for (index, result, input) in extensions(function, target) {
+            let known = self.of(resolve(aliases, input));
+            is_dropped[index] = match upper(&(*function.insts)[index], target) {
                 Upper::SignExtends(bits) => known.sign <= bits,
                 Upper::ZeroExtends(bits) => known.zero <= bits,
                 _ => false,
             };
-            if *dropped {
-                aliases[result.vreg] = input.vreg;
+            if is_dropped[index] {
+                aliases[result] = input;
             }
         }
         let mut kept = 0;
@@ -128,57 +137,74 @@ impl Extensions {
         );
     }
 
-    fn known(&mut self, vreg: VReg, function: &Function, target: &Tables, aliases: &mut IdVec<VReg, VReg>) -> Known {
-        let Some(budget) = self.budget.checked_sub(1) else { return Known::NOTHING };
-        self.budget = budget;
-        let vreg = resolve(aliases, vreg);
+    /// Finds what is known of the inputs of extensions, and of all that this depends on.
+    ///
+    /// It starts from the best case and weakens that until it holds, so it sees through loops.
+    fn solve(&mut self, function: &Function, target: &Tables, aliases: &mut IdVec<VReg, VReg>) {
+        self.known.reset(function.vregs.len(), None);
+        self.dependents.clear();
+        let mut pending: Vec<_> = extensions(function, target).map(|(_, _, input)| resolve(aliases, input)).collect();
+        while let Some(vreg) = pending.pop() {
+            if self.known[vreg].is_none() {
+                let asked = pending.len();
+                let known = self.derive(vreg, function, target, |input| {
+                    pending.push(resolve(aliases, input));
+                    Known::ZERO
+                });
+                self.known[vreg] = Some(known);
+                self.dependents.extend((pending.len() > asked).then_some(vreg));
+            }
+        }
+        // Selection numbers the registers from the last to the first.
+        self.dependents.sort_unstable_by(|a, b| b.cmp(a));
+        for _ in 0..MAX_ROUNDS {
+            let mut changed = false;
+            for &vreg in &self.dependents {
+                let new = Some(self.derive(vreg, function, target, |input| self.of(resolve(aliases, input))));
+                changed |= std::mem::replace(&mut self.known[vreg], new) != new;
+            }
+            if !changed {
+                return;
+            }
+        }
+        self.dependents.iter().for_each(|&vreg| self.known[vreg] = None);
+    }
+
+    fn of(&self, vreg: VReg) -> Known {
+        self.known[vreg].unwrap_or(Known::NOTHING)
+    }
+
+    /// What holds for a register, given what does for the `input`s of its definition.
+    fn derive(&self, vreg: VReg, function: &Function, target: &Tables, mut input: impl FnMut(VReg) -> Known) -> Known {
         let inst = match (function.vregs[vreg].origin, self.definitions[vreg]) {
             (Origin::Constant(inst), _) => inst,
             (_, Definition::Inst(inst)) => function.insts[inst],
             (_, Definition::Argument(known)) => return known,
             (_, Definition::Unknown) => return Known::NOTHING,
-            // What holds for every way into a cycle of parameters holds all round it.
-            (_, Definition::Param(..)) if self.assumed.contains(&vreg) => return Known::ZERO,
             (_, Definition::Param(block, index)) => {
-                self.assumed.push(vreg);
-                let mut known = Known::ZERO;
-                for position in 0..self.edges_into.of(block).len().min(self.budget as usize + 1) {
-                    let args = function.edges[self.edges_into.of(block)[position]].args;
-                    known = known.either(self.known(
-                        function.values[(args.start + index) as usize],
-                        function,
-                        target,
-                        aliases,
-                    ));
-                }
-                self.assumed.pop();
-                return known;
+                let arg = |&edge: &EdgeId| function.values[(function.edges[edge].args.start + index) as usize];
+                return self.edges_into.of(block).iter().map(arg).map(input).fold(Known::ZERO, Known::either);
             }
         };
-        let rule = upper(&inst, target);
-        match rule {
+        let inputs = function.operands_of(&inst).iter().filter_map(|operand| match *operand {
+            Operand::Virtual(operand) => (operand.role == Role::Use).then(|| input(operand.vreg)),
+            Operand::Imm(imm) => Some(Known::of(imm)),
+            Operand::Reg(reg) if target.classes.iter().any(|class| class.zero == Some(reg)) => Some(Known::ZERO),
+            _ => Some(Known::NOTHING),
+        });
+        match upper(&inst, target) {
             Upper::Unknown => Known::NOTHING,
-            Upper::Sign(bits) | Upper::SignExtends(bits) => Known::signed(bits),
-            Upper::Zero(bits) | Upper::ZeroExtends(bits) => Known::unsigned(bits),
-            Upper::LikeAll | Upper::Masked => {
-                let (mut all, mut narrowest) = (Known::ZERO, u8::MAX);
-                for operand in function.operands_of(&inst) {
-                    let known = match *operand {
-                        Operand::Virtual(input) if input.role == Role::Use => {
-                            self.known(input.vreg, function, target, aliases)
-                        }
-                        Operand::Virtual(_) => continue,
-                        Operand::Imm(imm) => Known::of(imm),
-                        Operand::Reg(reg) if target.classes.iter().any(|class| class.zero == Some(reg)) => Known::ZERO,
-                        _ => Known::NOTHING,
-                    };
-                    (all, narrowest) = (all.either(known), narrowest.min(known.zero));
-                }
-                if rule == Upper::Masked {
-                    Known { sign: all.sign.min(narrowest.saturating_add(1)), zero: narrowest }
-                } else {
-                    all
-                }
+            Upper::Sign(bits) => Known::signed(bits),
+            Upper::Zero(bits) => Known::unsigned(bits),
+            Upper::SignExtends(bits) => inputs.take(1).find(|known| known.sign <= bits).unwrap_or(Known::signed(bits)),
+            Upper::ZeroExtends(bits) => {
+                inputs.take(1).find(|known| known.zero <= bits).unwrap_or(Known::unsigned(bits))
+            }
+            Upper::LikeAll => inputs.fold(Known::ZERO, Known::either),
+            Upper::Masked => {
+                let (sign, zero) =
+                    inputs.fold((1, u8::MAX), |(sign, zero), known| (known.sign.max(sign), known.zero.min(zero)));
+                Known { sign: sign.min(zero.saturating_add(1)), zero }
             }
         }
     }

@@ -60,6 +60,10 @@ pub struct Frame {
 /// Saves and restores of registers that are calls to routines.
 pub struct RoutineSave {
     pub regs: &'static [Reg],
+    /// It is not worth calling for fewer registers.
+    pub threshold: usize,
+    /// What the call that saves destroys.
+    pub clobbers: &'static [Reg],
     /// The bytes of the save area that it uses.
     pub size: u32,
     /// Whether it comes after `enter`, or serves frames without a frame pointer.

@@ -41,6 +41,10 @@ pub struct Tables {
     pub pointer: Type,
     /// Loads and stores work at any address.
     pub unaligned_access: bool,
+    /// Of the two extensions of an `i32`, that by its sign is the cheaper.
+    pub prefers_sign_extension: bool,
+    /// The width of the signed offset in an address, or 0 if large offsets are not to be split.
+    pub offset_bits: u32,
     /// The description says that it has holes.
     pub is_incomplete: bool,
     pub object: ObjectFormat,

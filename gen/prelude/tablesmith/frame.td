@@ -100,6 +100,10 @@ class RoutineSave<dag registers> {
   /// It comes after `Enter`, saves exactly the registers that need it, and puts them in their
   /// `FixedSpillSlot`s. Else it serves frames without a frame pointer, and declares its effects.
   bit AfterEnter = 0;
+  /// Fewer registers than this are saved inline, which is shorter.
+  int Threshold = 1;
+  /// The registers that `Save` destroys. It does not serve a convention that has a use for them.
+  list<Register> Defs = [];
   /// A template that saves the registers. After `Enter` it may be empty, for inline saves.
   list<dag> Save = [];
   /// A template that restores them, undoes `Enter` if it came after that, and returns.

@@ -32,6 +32,11 @@ class Target {
   list<Register> Reserved = [];
   /// Loads and stores work at any address. Else those that may be misaligned are split.
   bit UnalignedAccess = 1;
+  /// An `i32` that is known not to be negative is extended by its sign, which is cheaper here.
+  bit PrefersSignExtension = 0;
+  /// If not 0, the bits of the signed offset in an address. Larger offsets from one base then share
+  /// the addition of their upper part.
+  int OffsetBits = 0;
   /// The unconditional jump. Its one operand is a `Label`.
   Instruction Jump = ?;
   /// Instructions that do nothing, the longest first, for padding.

@@ -111,7 +111,8 @@ impl Emitter<'_, '_> {
             let [body, and_return, and_leave] = [&save.save, &save.restore_and_return, &save.restore_and_leave].map(|body| self.template(body));
             let (regs, entered) = (self.regs(&save.regs), save.record.at("AfterEnter").flag());
             let size = number(Stack::default().after(self.model, &save.save, &[]).depth.clamp(0, 1 << 16));
-            quote!(RoutineSave { regs: #regs, size: #size, entered: #entered, save: #body, restore_and_return: #and_return, restore_and_leave: #and_leave })
+            let (threshold, clobbers) = (number(save.threshold), self.regs(&save.clobbers));
+            quote!(RoutineSave { regs: #regs, threshold: #threshold, clobbers: #clobbers, size: #size, entered: #entered, save: #body, restore_and_return: #and_return, restore_and_leave: #and_leave })
         });
         let (routines, bodies) = (
             frame.routines.iter().map(|routine| self.function(routine.1)),

@@ -79,6 +79,8 @@ impl<'a> Emitter<'_, 'a> {
             self.object_format()?,
             hex(model.reserved),
         );
+        let (prefers_sign, offset_bits) =
+            (record.at("PrefersSignExtension").flag(), number(record.at("OffsetBits").int()?.clamp(0, 32)));
         let (unaligned, is_incomplete, ways) = (
             record.at("UnalignedAccess").flag(),
             record.at("Incomplete").flag(),
@@ -90,7 +92,7 @@ impl<'a> Emitter<'_, 'a> {
                 name: #name,
                 tables: Tables {
                     description: #description, triple: #triple, architectures: &[#(#architectures),*], clang_flags: &[#(#flags),*],
-                    data_layout: #layout, pointer: #pointer, unaligned_access: #unaligned, is_incomplete: #is_incomplete, object: #object,
+                    data_layout: #layout, pointer: #pointer, unaligned_access: #unaligned, prefers_sign_extension: #prefers_sign, offset_bits: #offset_bits, is_incomplete: #is_incomplete, object: #object,
                     registers: REGISTERS, classes: CLASSES, homes: [#(#homes),*], reserved: #reserved,
                     instructions: INSTRUCTIONS, jump: #jump, nops: &[#(#nops),*],
                     select, legality: Legality::of(LEGAL), symbol_ways: #ways, shuffles, intrinsics: INTRINSICS, lower, library: LIBRARY,

@@ -43,6 +43,8 @@ pub(crate) struct Frame<'a> {
 pub(crate) struct RoutineSave<'a> {
     pub record: Record<'a>,
     pub regs: Vec<RegId>,
+    pub threshold: u32,
+    pub clobbers: Vec<RegId>,
     pub save: Template,
     pub restore_and_return: Template,
     pub restore_and_leave: Template,
@@ -118,6 +120,8 @@ impl<'a> Model<'a> {
         let save = RoutineSave {
             record,
             regs,
+            threshold: record.at("Threshold").int()?.clamp(1, 128) as u32,
+            clobbers: self.register_list(record.at("Defs"))?,
             save: template("Save")?,
             restore_and_return: template("RestoreAndReturn")?,
             restore_and_leave: template("RestoreAndLeave")?,
