@@ -3,8 +3,8 @@
 use crate::emit::Compiled;
 use crate::error::{Error, Fault, Result, fail};
 use crate::ir::Symbol;
-use crate::ir::module::{Linkage, Module, ThreadModel};
 use crate::jit::Resolver;
+use crate::ir::module::{Linkage, Module, ThreadModel, Visibility};
 use crate::llvm::{BodyReader, Outline, Unit};
 use crate::options::{Options, Output, RelocationModel};
 use crate::pipeline::Pipeline;
@@ -59,7 +59,13 @@ impl<'a> Environment<'a> {
             [Reach::DYNAMIC_TLS, Reach::INITIAL_EXEC, Reach::LOCAL_EXEC][model as usize]
         } else if global.linkage == Linkage::Weak && !global.is_defined() {
             Reach::WEAK
-        } else if global.dso_local || is_static || self.resolver.is_some() {
+        } else if self.resolver.is_some() {
+            Reach::LOCAL
+        } else if global.is_function && !global.is_defined() && global.visibility == Visibility::Default {
+            // It may lie in a shared library. GNU ld takes any PC-relative use for a call, and would give the
+            // function a second address.
+            Reach::PREEMPTIBLE
+        } else if global.dso_local || is_static {
             Reach::LOCAL
         } else {
             Reach::PREEMPTIBLE

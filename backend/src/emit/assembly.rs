@@ -60,6 +60,9 @@ fn section(text: &mut String, key: &SectionKey<'_>) -> fmt::Result {
     // LLVM's assembler has a read-only section of this name, but its addresses must be relocated.
     if *key.name == *crate::stackmap::write::SECTION.as_bytes() {
         text.push_str(",unique,0");
+    } else if key.is_retained {
+        // The assembler holds two sections of one name to the same flags, unless they differ in this.
+        text.push_str(",unique,1");
     }
     writeln!(text)
 }
@@ -260,11 +263,15 @@ fn write_data(text: &mut String, module: &Module<'_>, global: &Global<'_>, data:
         let from = distance.from.map_or_else(|| format!(".Lstart{}", distance.function.0), label);
         (distance.offset, 4, format!("{}-{from}", label(distance.to)))
     });
-    let (mut symbolic, mut written): (Vec<_>, _) = (addresses.chain(distances).collect(), 0);
+    let differences = data.differences.iter().map(|difference| {
+        let [plus, minus] = [difference.plus, difference.minus].map(|label| symbol(&module.globals[label]));
+        (difference.offset, difference.size, format!("{plus}-{minus}{}", addend(difference.addend)))
+    });
+    let (mut symbolic, mut written): (Vec<_>, _) = (addresses.chain(distances).chain(differences).collect(), 0);
     symbolic.sort_by_key(|item| item.0);
     for (offset, size, value) in symbolic {
         plain(text, written, offset)?;
-        writeln!(text, "\t.{}\t{value}", if size == 8 { "quad" } else { "long" })?;
+        writeln!(text, "\t.{}\t{value}", ["byte", "short", "long", "quad"][size.ilog2() as usize])?;
         written = offset + u64::from(size);
     }
     plain(text, written, data.size.max(1))?;

@@ -25,6 +25,7 @@ fn section_flags(letters: &str, in_group: bool) -> elf::SectionFlags {
         ('M', elf::SHF_MERGE),
         ('S', elf::SHF_STRINGS),
         ('T', elf::SHF_TLS),
+        ('R', elf::SHF_GNU_RETAIN),
     ];
     let start = if in_group { elf::SHF_GROUP } else { elf::SectionFlags::default() };
     all.into_iter().filter(|flag| letters.contains(flag.0)).fold(start, |flags, flag| flags | flag.1)
@@ -67,6 +68,9 @@ pub(super) fn write(object: &Object<'_>) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut writer = Writer::new(Endianness::Little, object.target.pointer.bits() == 64, &mut bytes);
     writer.reserve_file_header();
+    // GNU ld heeds `SHF_GNU_RETAIN` only in a file that says it is GNU's.
+    let retains = object.sections.iter().any(|section| section.key.is_retained);
+    let os_abi = if retains { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE };
 
     let (mut groups, mut group_numbers) = (Vec::<Group<'_>>::new(), FxHashMap::default());
     for (id, name) in object.sections.ids().filter_map(|id| Some((id, object.sections[id].key.comdat?))) {
@@ -153,8 +157,7 @@ pub(super) fn write(object: &Object<'_>) -> Vec<u8> {
 
     let format = &object.target.object;
     let (e_machine, e_flags) = (elf::Machine(format.machine), elf::FileFlags(format.flags));
-    let header =
-        FileHeader { os_abi: elf::ELFOSABI_NONE, abi_version: 0, e_type: elf::ET_REL, e_machine, e_entry: 0, e_flags };
+    let header = FileHeader { os_abi, abi_version: 0, e_type: elf::ET_REL, e_machine, e_entry: 0, e_flags };
     writer.write_file_header(&header).expect("a vector has room");
     for group in &groups {
         writer.write_comdat_header();
@@ -205,7 +208,7 @@ pub(super) fn write(object: &Object<'_>) -> Vec<u8> {
         let plain = SectionHeader {
             sh_name: writer.section_name_offset(Some(name)),
             sh_type: elf::SectionType(section.key.elf_type()),
-            sh_flags: section_flags(letters, in_group),
+            sh_flags: section_flags(&letters, in_group),
             sh_addr: 0,
             sh_offset: offsets[number],
             sh_size: section.size,

@@ -247,6 +247,14 @@ impl<'a> Object<'a> {
             data.size,
             if global.thread_local.is_some() { SymbolKind::ThreadLocal } else { SymbolKind::Object },
         );
+        for difference in &data.differences {
+            let [plus, minus] = [difference.plus, difference.minus].map(|label| self.symbols[SymbolId(label.0)].value);
+            let value = plus.wrapping_sub(minus).wrapping_add_signed(difference.addend).to_le_bytes();
+            let (bytes, size) = (&mut self.sections[section].bytes, usize::from(difference.size));
+            let first = (start + difference.offset) as usize;
+            bytes.resize(bytes.len().max(first + size), 0);
+            bytes[first..][..size].copy_from_slice(&value[..size]);
+        }
         let format = &self.target.object;
         for address in &data.addresses {
             let elf_type = if address.relative {

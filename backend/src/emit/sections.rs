@@ -24,26 +24,30 @@ pub(crate) struct SectionKey<'a> {
     pub name: Cow<'a, [u8]>,
     pub contents: Contents,
     pub comdat: Option<&'a [u8]>,
+    /// The linker keeps it though nothing refers to it.
+    pub is_retained: bool,
 }
 
 impl<'a> SectionKey<'a> {
     pub fn plain(name: &'a str, contents: Contents) -> Self {
-        Self { name: name.as_bytes().into(), contents, comdat: None }
+        Self { name: name.as_bytes().into(), contents, comdat: None, is_retained: false }
     }
 
-    /// What is in a COMDAT group has a section of its own, which the linker can drop.
+    /// What is in a COMDAT group has a section of its own, which the linker can drop. So has what it must keep.
     fn beside(global: &'a Global<'_>, name: &'a str, contents: Contents) -> Self {
-        match &global.comdat {
-            Some(comdat) => {
-                Self { name: [name.as_bytes(), b".", &global.name].concat().into(), contents, comdat: Some(comdat) }
-            }
-            None => Self::plain(name, contents),
+        if global.comdat.is_none() && !global.is_retained {
+            return Self::plain(name, contents);
         }
+        Self::holding(global, [name.as_bytes(), b".", &global.name].concat().into(), contents)
+    }
+
+    fn holding(global: &'a Global<'_>, name: Cow<'a, [u8]>, contents: Contents) -> Self {
+        Self { name, contents, comdat: global.comdat.as_deref(), is_retained: global.is_retained }
     }
 
     fn of(global: &'a Global<'_>, name: &'a str, contents: Contents) -> Self {
         match &global.section {
-            Some(name) => Self { name: (**name).into(), contents, comdat: global.comdat.as_deref() },
+            Some(name) => Self::holding(global, (**name).into(), contents),
             None => Self::beside(global, name, contents),
         }
     }
@@ -61,11 +65,12 @@ impl<'a> SectionKey<'a> {
             name: format!(".rodata.cst{size}").into_bytes().into(),
             contents: Contents::Constants(size as u32),
             comdat: None,
+            is_retained: false,
         }
     }
 
     pub fn of_data(global: &'a Global<'_>, data: &Data) -> Self {
-        let is_zero = data.bytes.is_empty() && data.addresses.is_empty();
+        let is_zero = data.bytes.is_empty() && data.addresses.is_empty() && data.differences.is_empty();
         let is_named = |prefix: &str| global.section.as_ref().is_some_and(|name| name.starts_with(prefix.as_bytes()));
         match data.constant {
             _ if global.thread_local.is_some() => {
@@ -107,8 +112,8 @@ impl<'a> SectionKey<'a> {
     }
 
     /// Its flags as assembly spells them, and the size of its entries.
-    pub fn flags(&self) -> (&'static str, u32) {
-        match self.contents {
+    pub fn flags(&self) -> (String, u32) {
+        let (letters, entry_size) = match self.contents {
             Contents::Code => ("ax", 0),
             Contents::ReadOnly => ("a", 0),
             Contents::Writable | Contents::Zeros => ("aw", 0),
@@ -116,6 +121,7 @@ impl<'a> SectionKey<'a> {
             Contents::Constants(size) => ("aM", size),
             Contents::Strings => ("aMS", 1),
             Contents::Note(_) => ("", 0),
-        }
+        };
+        (letters.to_owned() + if self.is_retained { "R" } else { "" }, entry_size)
     }
 }

@@ -45,6 +45,7 @@ pub(crate) struct Data {
     pub bytes: Vec<u8>,
     pub addresses: Vec<Address>,
     pub distances: Vec<Distance>,
+    pub differences: Vec<Difference>,
     pub constant: bool,
     /// A string whose address does not matter, which the linker may merge with others.
     pub mergeable_string: bool,
@@ -58,6 +59,16 @@ pub(crate) struct Distance {
     /// `None` for the start of the function.
     pub from: Option<crate::mir::Label>,
     pub to: crate::mir::Label,
+}
+
+/// One `blockaddress` less another of the same function, within data.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Difference {
+    pub offset: u64,
+    pub size: u8,
+    pub plus: GlobalId,
+    pub minus: GlobalId,
+    pub addend: i64,
 }
 
 /// How a thread-local variable may be reached, from the most general way to the fastest.
@@ -89,6 +100,8 @@ pub(crate) struct Global<'s> {
     pub dso_local: bool,
     pub thread_local: Option<ThreadModel>,
     pub is_function: bool,
+    /// `llvm.used` lists it, so the linker must keep it though nothing refers to it.
+    pub is_retained: bool,
     pub align: u32,
     pub section: Option<Cow<'s, [u8]>>,
     pub comdat: Option<Cow<'s, [u8]>>,

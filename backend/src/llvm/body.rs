@@ -462,11 +462,11 @@ fn scalar_value(function: &mut Function, ty: Type, pointer: Type, scalar: &Scala
         let base = address(scalar.minus, 0);
         value = add(Inst::new(Op::Sub, pointer, &[value, base], at));
     }
-    if ty == pointer {
-        value
-    } else {
-        add(Inst::new(if ty.bits() < pointer.bits() { Op::Trunc } else { Op::Zext }, ty, &[value], at))
+    if ty.bits() != pointer.bits() {
+        value =
+            add(Inst::new(if ty.bits() < pointer.bits() { Op::Trunc } else { Op::Zext }, ty.as_int(), &[value], at));
     }
+    if ty.is_float() { add(Inst::new(Op::Bitcast, ty, &[value], at)) } else { value }
 }
 
 fn constant_vector(function: &mut Function, ty: Type, lanes: &[Value], at: u32) -> Value {

@@ -25,6 +25,9 @@ impl Scalar {
     }
 }
 
+/// The lanes of a vector, or a scalar as one lane.
+type Lanes = SmallVec<[Scalar; 1]>;
+
 /// A part of a constant.
 pub(super) enum Piece<'a> {
     Zero(Ty),
@@ -48,27 +51,33 @@ impl<'s, 'u> Parser<'s, 'u> {
         let (Ty::Value(value) | Ty::Pointer(value)) = ty else {
             return self.nested(|this| this.aggregate_constant(ty, offset, sink));
         };
-        let Some(lanes) = value.lanes() else {
-            let scalar = self.scalar(ty)?;
-            return sink(self, offset, Piece::Value(value, &[scalar]));
-        };
+        let lanes = self.lanes(ty, value)?;
+        sink(self, offset, Piece::Value(value, &lanes))
+    }
+
+    /// A constant of the type `ty`, whose values are of the type `value`.
+    fn lanes(&mut self, ty: Ty, value: Type) -> Result<Lanes> {
+        let Some(count) = value.lanes() else { return Ok(smallvec![self.scalar(ty)?]) };
         let element = if let Ty::Pointer(_) = ty { Ty::Pointer(value.element()) } else { Ty::Value(value.element()) };
-        let (at, mut scalars) = (self.lex.at(), Vec::new());
-        if self.lex.eat_word("splat") {
+        let (at, mut lanes) = (self.lex.at(), Lanes::new());
+        if matches!(self.lex.peek_word(), b"zeroinitializer" | b"undef" | b"poison") {
+            lanes.resize(count as usize, self.scalar(element)?);
+        } else if self.lex.eat_word("splat") {
             self.lex.expect(b'(')?;
             self.expect_type(element)?;
-            scalars = vec![self.scalar(element)?; lanes as usize];
+            lanes.resize(count as usize, self.scalar(element)?);
             self.lex.expect(b')')?;
-        } else {
-            self.lex.expect(b'<')?;
+        } else if self.lex.eat(b'<') {
             self.list(b'>', |this| {
-                this.expect_type(element).and_then(|()| this.scalar(element)).map(|lane| scalars.push(lane))
+                this.expect_type(element).and_then(|()| this.scalar(element)).map(|lane| lanes.push(lane))
             })?;
+        } else {
+            return self.expression(ty, value);
         }
-        if scalars.len() != lanes as usize {
-            fail!(at, "this vector has {} lanes, and its type {lanes}", scalars.len());
+        if lanes.len() != count as usize {
+            fail!(at, "this vector has {} lanes, and its type {count}", lanes.len());
         }
-        sink(self, offset, Piece::Value(value, &scalars))
+        Ok(lanes)
     }
 
     #[inline]
@@ -126,7 +135,7 @@ impl<'s, 'u> Parser<'s, 'u> {
         let (Ty::Value(value) | Ty::Pointer(value)) = ty else { return Err(start.expected("a scalar constant")) };
         let address = |global| Scalar { plus: Some(global), ..Scalar::number(0) };
         match self.lex.peek() {
-            _ if value.is_vector() => fail!(start.at(), "constant expressions on vectors are not supported"),
+            _ if value.is_vector() => return Err(start.expected("a scalar constant")),
             b'@' if ty == pointer => return self.global().map(address),
             b'0'..=b'9' | b'-' | b'+' if value.is_float() => return self.float(value),
             b'0'..=b'9' | b'-' if ty != pointer => return self.integer(value),
@@ -147,12 +156,22 @@ impl<'s, 'u> Parser<'s, 'u> {
                     None => fail!(start.at(), "`@{}` is not declared", lossy(function)),
                 }
             }
-            b"getelementptr" if ty == pointer => self.nested(Self::constant_address),
+            _ => {
+                self.lex = start;
+                Ok(self.expression(ty, value)?.swap_remove(0))
+            }
+        }
+    }
+
+    fn expression(&mut self, ty: Ty, value: Type) -> Result<Lanes> {
+        let (start, count) = (self.lex, value.lanes().unwrap_or(1) as usize);
+        match self.lex.word() {
+            b"getelementptr" if matches!(ty, Ty::Pointer(_)) => self.nested(|this| this.constant_address(count)),
             word @ (b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" | b"trunc" | b"bitcast" | b"addrspacecast" | b"add"
             | b"sub" | b"xor")
-                if value.bits() <= 64 =>
+                if value.element_bits() <= 64 =>
             {
-                self.nested(|this| this.constant_expression(word, ty, start.at()))
+                self.nested(|this| this.constant_arithmetic(word, ty, value, start.at()))
             }
             _ => Err(start.expected(&format!("a value of type `{}`", self.show(ty)))),
         }
@@ -199,28 +218,39 @@ impl<'s, 'u> Parser<'s, 'u> {
         Ok(Scalar { words: smallvec![bits as u64, (bits >> 64) as u64], plus: None, minus: None })
     }
 
-    fn typed_scalar(&mut self) -> Result<(Type, Scalar)> {
+    /// An operand of an expression with `count` lanes, and the type of each. A scalar stands in every lane.
+    fn typed_lanes(&mut self, count: usize) -> Result<(Type, Lanes)> {
         let at = self.lex.at();
-        match self.ty()? {
-            ty @ (Ty::Value(value) | Ty::Pointer(value)) => Ok((value, self.scalar(ty)?)),
-            _ => fail!(at, "expected a scalar constant"),
+        let ty @ (Ty::Value(value) | Ty::Pointer(value)) = self.ty()? else {
+            fail!(at, "expected a scalar or a vector")
+        };
+        if value.lanes().is_some_and(|lanes| lanes as usize != count) {
+            fail!(at, "a constant expression that changes the number of lanes is not supported");
         }
+        let mut lanes = self.lanes(ty, value)?;
+        lanes.resize(count, lanes[0].clone());
+        Ok((value.element(), lanes))
     }
 
-    fn constant_expression(&mut self, operator: &[u8], ty: Ty, at: u32) -> Result<Scalar> {
+    fn constant_arithmetic(&mut self, operator: &[u8], ty: Ty, value: Type, at: u32) -> Result<Lanes> {
         while self.lex.eat_word("nuw") || self.lex.eat_word("nsw") {}
         self.lex.expect(b'(')?;
-        let (from, mut left) = self.typed_scalar()?;
-        left.words.truncate(1);
+        let (from, mut lanes) = self.typed_lanes(value.lanes().unwrap_or(1) as usize)?;
+        lanes.iter_mut().for_each(|lane| lane.words.truncate(1));
         if self.lex.eat_word("to") {
             self.expect_type(ty)?;
-            if left.plus.is_none() {
-                left.words[0] = from.unsigned(left.words[0] as i64);
+            if operator == b"bitcast" && value.element_bits() != from.bits() {
+                fail!(at, "a constant expression that changes the number of lanes is not supported");
             }
-        } else {
-            self.lex.expect(b',')?;
-            self.expect_type(ty)?;
-            let (right, word) = (self.scalar(ty)?, left.words[0]);
+            for lane in lanes.iter_mut().filter(|lane| lane.plus.is_none()) {
+                lane.words[0] = from.unsigned(lane.words[0] as i64);
+            }
+            return self.lex.expect(b')').map(|()| lanes);
+        }
+        self.lex.expect(b',')?;
+        self.expect_type(ty)?;
+        for (left, right) in lanes.iter_mut().zip(self.lanes(ty, value)?) {
+            let word = left.words[0];
             let (plus, minus, result) = match operator {
                 b"add" => (right.plus, right.minus, word.wrapping_add(right.words[0])),
                 b"sub" => (right.minus, right.plus, word.wrapping_sub(right.words[0])),
@@ -230,12 +260,12 @@ impl<'s, 'u> Parser<'s, 'u> {
             if left.plus.and(plus).or(left.minus.and(minus)).is_some() {
                 fail!(at, "a sum of addresses is not supported as a constant");
             }
-            left = Scalar { words: smallvec![result], plus: left.plus.or(plus), minus: left.minus.or(minus) };
+            *left = Scalar { words: smallvec![result], plus: left.plus.or(plus), minus: left.minus.or(minus) };
         }
-        self.lex.expect(b')').map(|()| left)
+        self.lex.expect(b')').map(|()| lanes)
     }
 
-    fn constant_address(&mut self) -> Result<Scalar> {
+    fn constant_address(&mut self, count: usize) -> Result<Lanes> {
         while matches!(self.lex.peek_word(), b"inbounds" | b"nuw" | b"nusw" | b"inrange") {
             if self.lex.word() == b"inrange" {
                 self.lex.skip()?;
@@ -244,17 +274,22 @@ impl<'s, 'u> Parser<'s, 'u> {
         self.lex.expect(b'(')?;
         let (mut ty, mut is_first) = (self.sized_type()?, true);
         self.lex.expect(b',')?;
-        let (_, mut address) = self.typed_scalar()?;
+        let (_, mut addresses) = self.typed_lanes(count)?;
         while self.lex.eat(b',') {
-            let (at, (index_type, index)) = (self.lex.at(), self.typed_scalar()?);
-            if index.plus.or(index.minus).is_some() {
-                fail!(at, "an address as a constant index is not supported");
+            let (at, outer, (index_type, indices)) = (self.lex.at(), ty, self.typed_lanes(count)?);
+            for (address, index) in addresses.iter_mut().zip(indices) {
+                if index.plus.or(index.minus).is_some() {
+                    fail!(at, "an address as a constant index is not supported");
+                }
+                let index = index_type.normalize(index.words[0] as i64);
+                ty = outer;
+                let (offset, stride) = self.index_step(&mut ty, is_first, Some(index), at)?;
+                address.words[0] =
+                    address.words[0].wrapping_add(offset).wrapping_add(stride.wrapping_mul(index as u64));
             }
-            let index = index_type.normalize(index.words[0] as i64);
-            let (offset, stride) = self.index_step(&mut ty, std::mem::take(&mut is_first), Some(index), at)?;
-            address.words[0] = address.words[0].wrapping_add(offset).wrapping_add(stride.wrapping_mul(index as u64));
+            is_first = false;
         }
-        self.lex.expect(b')').map(|()| address)
+        self.lex.expect(b')').map(|()| addresses)
     }
 
     /// Follows one index of `getelementptr` into `ty`. It adds an offset, or itself times a stride.

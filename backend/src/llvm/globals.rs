@@ -9,7 +9,9 @@ use super::{Callee, Outline, Parser, Source, Unit};
 use crate::error::{Result, fail};
 use crate::id::IdVec;
 use crate::ir::Type;
-use crate::ir::module::{Address, Data, Definition, Global, GlobalId, Linkage, Module, ThreadModel, Visibility};
+use crate::ir::module::{
+    Address, Data, Definition, Difference, Global, GlobalId, Linkage, Module, ThreadModel, Visibility,
+};
 use crate::tables::Tables;
 use std::borrow::Cow;
 
@@ -67,6 +69,11 @@ impl<'s> Unit<'s> {
         }
         add_labels(&source.outline, &mut module)?;
         resolve_aliases(&mut module)?;
+        if let Some(&list) = source.outline.global_ids.get(&b"llvm.used"[..])
+            && let Definition::Data(data) = std::mem::take(&mut module.globals[list].definition)
+        {
+            data.addresses.iter().for_each(|used| module.globals[used.symbol].is_retained = true);
+        }
         for (name, section) in [("llvm.global_ctors", ".init_array"), ("llvm.global_dtors", ".fini_array")] {
             source
                 .outline
@@ -314,9 +321,8 @@ impl<'s> Parser<'s, '_> {
         }
         self.function_attributes(&mut FunctionAttributes::default(), false)?;
         match &*global.name {
-            b"llvm.used" | b"llvm.compiler.used" => global.definition = Definition::Elsewhere,
-            b"llvm.global_ctors" | b"llvm.global_dtors" => {}
-            b"llvm.global.annotations" => global.definition = Definition::Elsewhere,
+            b"llvm.global_ctors" | b"llvm.global_dtors" | b"llvm.used" => {}
+            b"llvm.compiler.used" | b"llvm.global.annotations" => global.definition = Definition::Elsewhere,
             _ if has("appending") => fail!(global.at, "this `appending` variable is not supported"),
             _ => {}
         }
@@ -355,6 +361,12 @@ impl<'s> Parser<'s, '_> {
                     }
                     (Some(symbol), Some(base)) if base == id && bits == 32 => {
                         Address { offset, size, symbol, addend: addend.wrapping_add(offset as i64), relative: true }
+                    }
+                    (Some(plus), Some(minus))
+                        if matches!(bits, 8 | 16 | 32 | 64) && parser.source.outline.are_neighbours(plus, minus) =>
+                    {
+                        data.differences.push(Difference { offset, size, plus, minus, addend });
+                        continue;
                     }
                     _ => fail!(at, "an object file cannot express this arithmetic on addresses"),
                 });

@@ -1,11 +1,11 @@
 //! Calls of `llvm.*`, as operations of the IR.
 
 use super::body::BodyReader;
-use super::call::Head;
+use super::call::{Arguments, Head};
 use super::instruction::{Outcome, nothing, one};
 use super::types::Ty;
 use crate::error::{Fault, fail};
-use crate::ir::{Inst, Op, Type, Value};
+use crate::ir::{Inst, Op, Tail, Type, Value};
 use smallvec::smallvec;
 
 /// An intrinsic's name without the types that end it.
@@ -86,6 +86,12 @@ impl BodyReader<'_, '_> {
             let callee = self.runtime_symbol("__clear_cache");
             return self.finish_call(callee, head, arguments, None);
         }
+        if let Some(name @ ("setjmp" | "longjmp")) = name.strip_prefix("eh.sjlj.")
+            && let [(Ty::Pointer(pointer), _)] = arguments.types[..]
+            && pointer.is_int()
+        {
+            return self.nonlocal_jump(name == "setjmp", head, arguments);
+        }
         let values = arguments.values;
         let types: smallvec::SmallVec<[Type; 4]> = values.iter().map(|&value| self.function.ty(value)).collect();
         let ty = if let Ty::Value(ty) | Ty::Pointer(ty) = result { ty } else { Type::VOID };
@@ -114,6 +120,29 @@ impl BodyReader<'_, '_> {
                 format!("the intrinsic `llvm.{full_name}` is not supported, or not with these operands"),
             )),
         }
+    }
+
+    /// `__builtin_setjmp` and `__builtin_longjmp`, as calls of the C library's.
+    ///
+    /// Their buffer is too small for it, so its second word, which is the compiler's, points to one in the frame.
+    fn nonlocal_jump(&mut self, is_setjmp: bool, mut head: Head, mut arguments: Arguments) -> Outcome {
+        const ANY_JMP_BUF: u64 = 1024;
+        let pointer = self.unit.source.target.pointer;
+        let word = self.function.constant(pointer, pointer.bytes().into());
+        let (link, align) = (self.emit(Op::Add, pointer, &[arguments.values[0], word]), pointer.bytes().ilog2() as u8);
+        if is_setjmp {
+            let slot = self.function.add_slot(ANY_JMP_BUF, 16, self.at);
+            arguments.values[0] = self.function.slot_address(slot, pointer);
+            self.append(Inst { align, ..Inst::new(Op::Store, Type::VOID, &[arguments.values[0], link], self.at) });
+            arguments.attributes.returns_twice = true;
+        } else {
+            arguments.values[0] = self.append(Inst { align, ..Inst::new(Op::Load, pointer, &[link], self.at) });
+            arguments.values.push(self.function.constant(Type::I32, 1));
+            arguments.types.push((Ty::Value(Type::I32), Default::default()));
+        }
+        (head.tail, head.variadic) = (Tail::Never, false);
+        let callee = self.runtime_symbol(if is_setjmp { "_setjmp" } else { "_longjmp" });
+        self.finish_call(callee, head, arguments, None)
     }
 
     fn target_intrinsic(&mut self, name: &str, ty: Type, values: &[Value], types: &[Type]) -> Option<Value> {
@@ -169,6 +198,15 @@ impl BodyReader<'_, '_> {
                 | "arithmetic.fence",
                 &[a, ..],
             ) if a == ty => Some(values[0]),
+            ("experimental.cttz.elts", &[vector, Type::I1]) if ty.is_int() && !vector.is_float() => {
+                let (lanes, zero) = (vector.lanes()?, self.function.constant(vector.element(), 0));
+                let none = self.function.constant(ty, lanes.into());
+                Some((0..lanes).rev().fold(none, |later, lane| {
+                    let (element, index) = (self.extract(values[0], lane), self.function.constant(ty, lane.into()));
+                    let is_set = self.emit(Op::IcmpNe, Type::I1, &[element, zero]);
+                    self.emit(Op::Select, ty, &[is_set, index, later])
+                }))
+            }
             ("ptrmask", &[a, b]) if a == ty && b == ty && !ty.is_float() => Some(self.emit(Op::And, ty, values)),
             // The sum gives a model that needs a call one place for it.
             ("threadlocal.address", &[a]) if a == ty && ty.is_int() => {

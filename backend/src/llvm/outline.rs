@@ -127,6 +127,13 @@ impl<'s> Outline<'s> {
         Ok(())
     }
 
+    /// Whether two symbols are blocks of one function.
+    pub(super) fn are_neighbours(&self, a: GlobalId, b: GlobalId) -> bool {
+        self.labels
+            .values()
+            .any(|labels| [a, b].iter().all(|&symbol| labels.iter().any(|label| label.symbol == symbol)))
+    }
+
     /// Gives each `blockaddress` a symbol now, since data may name a block before it is read.
     fn find_labels(&mut self, text: &'s [u8]) {
         const KEYWORD: &str = "blockaddress";
