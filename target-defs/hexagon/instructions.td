@@ -73,6 +73,8 @@ def MPY_WIDE    : Op<"Rdd = mpy(Rs,Rt)",    DST<0b11100101000, 0b000>>;
 def MPYU_WIDE   : Op<"Rdd = mpyu(Rs,Rt)",   DST<0b11100101010, 0b000>>;
 def ADD_MPY     : Op<"Rx += mpyi(Rs,Rt)",   DST<0b11101111000, 0b000>>;
 def SUB_MPY     : Op<"Rx -= mpyi(Rs,Rt)",   DST<0b11101111100, 0b000>>;
+def ADD_MPY_WIDE  : Op<"Rxx += mpy(Rs,Rt)",  DST<0b11100111000, 0b000>>;
+def ADD_MPYU_WIDE : Op<"Rxx += mpyu(Rs,Rt)", DST<0b11100111010, 0b000>>;
 def MPYI        : ExtendableOp<"Rd = +mpyi(Rs,##imm)",        u8, DSI8<0b11100000000>>;
 def ADD_MPYI    : ExtendableOp<"Rd = add(Ru,mpyi(Rs,##imm))", u6, DSUI6<0b11011111100>>;
 
@@ -163,12 +165,11 @@ multiclass Shift<string name, bits<2> kind> : ShiftByConstant<name, kind> {
 defm ASR : Shift<"asr", 0b00>;
 defm LSR : Shift<"lsr", 0b01>;
 defm ASL : Shift<"asl", 0b10>;
+defm ROL : ShiftByConstant<"rol", 0b11>;
 foreach shift = [ASR_64, LSR_64, ASL_64] in
   def shift#_BY_PAIR : Macro<(outs DoubleRegs:$d), (ins DoubleRegs:$s, DoubleRegs:$t),
                              [Always<[(shift $d, $s, (part $t, 0))]>]>;
 def ASL_OF_CONSTANT : Op<"Rd = lsl(#s6,Rt)",      DTI6<0b11000110100, 0b110>>;
-def ROLI   : Op<"Rd = rol(Rs,#u5)",               DSCount<0b10001100000, 0b011>>;
-def ROLI64 : Op<"Rdd = rol(Rss,#u6)",             DSCount<0b10000000000, 0b011>>;
 
 // Comparisons and choices
 

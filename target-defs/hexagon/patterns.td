@@ -77,6 +77,8 @@ def : Pat<(smulh i32:$a, $b), (MPY_HIGH $a, $b)>;
 def : Pat<(umulh i32:$a, $b), (MPYU_HIGH $a, $b)>;
 def : Pat<(mul (i64 (sext i32:$a)), (sext i32:$b)), (MPY_WIDE $a, $b)>;
 def : Pat<(mul (i64 (zext i32:$a)), (zext i32:$b)), (MPYU_WIDE $a, $b)>;
+def : Pat<(mul (i64 (sext i32:$a)), s32:$c), (MPY_WIDE $a, (TFRI $c))>;
+def : Pat<(mul (i64 (zext i32:$a)), UImm<32>:$c), (MPYU_WIDE $a, (TFRI (low_word $c)))>;
 
 def : Pat<(and upto32:$a, (xor $b, -1)), (ANDN $a, $b)>;
 def : Pat<(or upto32:$a, (xor $b, -1)), (ORN $a, $b)>;
@@ -104,14 +106,20 @@ def : Pat<(shl upto32:$a, u5:$n), (ASLI $a, $n)>;
 def : Pat<(lshr i32:$a, u5:$n), (LSRI $a, $n)>;
 def : Pat<(ashr i32:$a, u5:$n), (ASRI $a, $n)>;
 def : Pat<(shl s6:$c, i32:$n), (ASL_OF_CONSTANT $c, $n)>;
-def : Pat<(rotl i32:$a, u5:$n), (ROLI $a, $n)>;
 def : Pat<(shl i64:$a, u6:$n), (ASLI64 $a, $n)>;
 def : Pat<(lshr i64:$a, u6:$n), (LSRI64 $a, $n)>;
 def : Pat<(ashr i64:$a, u6:$n), (ASRI64 $a, $n)>;
-def : Pat<(rotl i64:$a, u6:$n), (ROLI64 $a, $n)>;
 def : Pat<(shl i64:$a, (zext i32:$n)), (ASL_64 $a, $n)>;
 def : Pat<(lshr i64:$a, (zext i32:$n)), (LSR_64 $a, $n)>;
 def : Pat<(ashr i64:$a, (zext i32:$n)), (ASR_64 $a, $n)>;
+
+// Only a rotation by a constant has an instruction. Two words are shifted as one pair.
+def : Pat<(rotl i32:$a, u5:$n), (ROLI $a, $n)>;
+def : Pat<(rotl i64:$a, u6:$n), (ROLI64 $a, $n)>;
+def : Pat<(rotl i32:$a, $n), (HIGH (ASL_64 (COMBINE $a, $a), (ANDI $n, 31)))>;
+def : Pat<(rotl i64:$a, $n), (seq (ANDI (LOW $n), 63):$count,
+                                   (OR64 (ASL_64 $a, $count), (LSR_64 $a, (SUBI 64, $count))))>;
+def : Expand<(rotr TypeSet<[i32, i64]>:$a, $n), (rotl $a, (and (sub 0, $n), (width -1)))>;
 
 // Each of these saves the extender that the mask would need.
 class LowBits<int least> : Imm<least, 0x7fffffff> {
@@ -145,6 +153,8 @@ def : Pat<(add (add i32:$a, $b), s32:$c), (ADD_ADDI $a, $b, $c)>;
 def : Pat<(add (sub i32:$a, $b), s32:$c), (ADD_SUBI $a, $c, $b)>;
 def : Pat<(add i32:$a, (mul $b, s32:$c)), (ADD_MPYI $a, $b, $c)>;
 def : Pat<(add i32:$a, (add $b, s32:$c)), (ADD_ADDI $a, $b, $c)>;
+def : Pat<(add $a, (mul (i64 (sext i32:$b)), (sext i32:$c))), (ADD_MPY_WIDE $a, $b, $c)>;
+def : Pat<(add $a, (mul (i64 (zext i32:$b)), (zext i32:$c))), (ADD_MPYU_WIDE $a, $b, $c)>;
 def : Pat<(or i32:$a, (and $b, s32:$c)), (OR_ANDI $a, $b, $c)>;
 
 class Accumulate<Operation outer, Operation inner, Instruction instruction>
@@ -170,6 +180,7 @@ multiclass AccumulateShift<Operation shift, Imm addedCount = u5> {
 defm ASL : AccumulateShift<shl, Imm<8, 31>>;
 defm ASR : AccumulateShift<ashr>;
 defm LSR : AccumulateShift<lshr>;
+defm ROL : AccumulateShift<rotl>;
 
 // Choices
 
