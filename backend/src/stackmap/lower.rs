@@ -149,8 +149,9 @@ impl Legalizer<'_> {
             locations: Vec::new(),
             live_outs: Vec::new(),
         };
-        let (registers, convention) =
-            (self.environment.options.gc_registers, self.target.conventions[call.signature.convention].number);
+        // A register that the call redefines may be stored right after it, which unwinding would skip.
+        let registers = if call.unwind.is_some() { 0 } else { self.environment.options.gc_registers };
+        let convention = self.target.conventions[call.signature.convention].number;
         let mut recorder = Recorder { legalizer: self, recording, known: FxHashMap::default(), registers };
         if site.kind == SiteKind::Statepoint {
             recorder.statepoint(&site, convention);

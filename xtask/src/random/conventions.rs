@@ -12,12 +12,10 @@ pub struct Convention {
     pub floats: u32,
     pub float_bytes: u32,
     pub reserved_stack: u32,
-    /// The bytes that a callee frees, even with no argument on the stack.
-    pub pops: u32,
-    /// The registers of the first arguments that are words.
+    /// The callee frees the stack arguments.
+    pub callee_pops: bool,
+    /// The registers of the first arguments that are words. The others follow on the stack.
     pub arguments: &'static [u32],
-    /// Further words follow on the stack, and the caller frees them.
-    pub has_plain_stack: bool,
 }
 
 const fn span(first: u32, last: u32) -> u32 {
@@ -45,9 +43,8 @@ impl Convention {
             floats: 0,
             float_bytes: 0,
             reserved_stack: 0,
-            pops: 0,
+            callee_pops: false,
             arguments,
-            has_plain_stack: true,
         };
         let mut extra = None;
         let (c, cold, most, all) = match platform.name {
@@ -76,9 +73,11 @@ impl Convention {
             }
             name => bail!("xtask/src/random/conventions.rs does not know the conventions of `{name}`"),
         };
-        let [fast, tail] = ["fastcc", "tailcc"].map(|keyword| Convention { keyword, has_plain_stack: false, ..c });
-        // LLVM rounds up the arguments and the return address together, so the arguments take eight bytes at least.
-        let tail = Convention { pops: if platform.name == "x86_64" { 8 } else { 0 }, ..tail };
+        let tail = Convention { callee_pops: true, ..c.named("tailcc") };
+        let mut fast = c.named("fastcc");
+        if platform.name == "riscv64" {
+            fast.arguments = &[10, 11, 12, 13, 14, 15, 16, 17, 28, 29, 30, 31];
+        }
         let common = [c, fast, tail, cold.named("coldcc"), most.named("preserve_mostcc"), all.named("preserve_allcc")];
         Ok(common.into_iter().chain(extra).collect())
     }

@@ -97,6 +97,9 @@ pub(super) struct Body<'a> {
     pub tables: Tables,
     /// The frame neither grows nor is realigned.
     pub is_rigid: bool,
+    pub is_variadic: bool,
+    /// A tail call may need another amount of stack than the function was given.
+    pub moves_return_address: bool,
     /// The static allocas, which go first.
     pub allocas: String,
     pub text: String,
@@ -122,6 +125,8 @@ impl<'a> Body<'a> {
             profile,
             seed,
             has_result: rng.u32(..4) > 0,
+            is_variadic: convention.keyword == "ccc" && rng.u32(..8) == 0,
+            moves_return_address: false,
             rng,
             is_rigid: !style.attributes.contains("stackrealign"),
             style,
@@ -141,11 +146,15 @@ impl<'a> Body<'a> {
     /// The whole function, and its tables.
     pub fn function(mut self) -> String {
         self.parameters.push(Value::new("%path", self.word(), PATH_CELL));
-        for _ in 0..self.argument_count(self.convention).max(2) - 1 {
+        for _ in 0..self.argument_count().max(2) - 1 {
             let parameter = Value::new(self.fresh(), self.word(), self.random_cell());
             self.parameters.push(parameter);
         }
         self.live = self.parameters[2..].to_vec();
+        if self.is_variadic {
+            self.allocas += "  %list = alloca [32 x i8], align 8\n";
+            self.emit("call void @llvm.va_start.p0(ptr %list)");
+        }
         self.outermost_scope();
 
         let (seed, keyword, result) = (self.seed, self.convention.keyword, self.result_type(self.has_result));
@@ -156,7 +165,8 @@ impl<'a> Body<'a> {
         if self.text.contains("landingpad") {
             attributes += " personality ptr @__gcc_personality_v0";
         }
-        let head = format!("define {keyword} {result} @function{seed}({}) {attributes}", listed(&self.parameters));
+        let parameters = listed(&self.parameters) + if self.is_variadic { ", ..." } else { "" };
+        let head = format!("define {keyword} {result} @function{seed}({parameters}) {attributes}");
         format!("\n{head} {{\nentry:\n{}{}}}\n{}", self.allocas, self.text, self.table_definitions())
     }
 
@@ -167,7 +177,8 @@ impl<'a> Body<'a> {
         let mut text = format!("@cells{seed} = internal global [{} x i64] [{halves}], align 16\n", cells.len() * 2);
         text += &sites.concat();
         let mut fields = vec![format!("ptr @function{seed}"), format!("ptr @{}", self.convention.keyword)];
-        fields.extend(self.words(&[self.parameters.len() as u64, self.has_result.into(), self.is_rigid.into()]));
+        fields.extend(self.words(&[self.parameters.len() as u64]));
+        fields.extend(self.words(&[self.has_result, self.is_rigid, self.moves_return_address].map(u64::from)));
         fields.extend([self.words(&[cells.len() as u64]).concat(), format!("ptr @cells{seed}")]);
         let lists = [
             ("observations", observations.len(), self.words(observations.as_flattened())),
@@ -203,7 +214,7 @@ impl<'a> Body<'a> {
             Type::Pointer | Type::Reference => self.platform.pointer_bits,
             Type::TwoReferences => 2 * self.platform.pointer_bits,
         };
-        u64::from(bits / 8)
+        u64::from(bits.div_ceil(8))
     }
 
     pub fn has_statepoints(&self) -> bool {
@@ -278,6 +289,9 @@ impl<'a> Body<'a> {
 
     pub fn random_value(&mut self, ty: Type) -> Value {
         let cell = self.random_cell();
+        if ty == Type::Integer(1) {
+            self.tables.cells[cell] = self.rng.bool().into();
+        }
         self.note_root(ty, cell);
         self.load(ty, cell)
     }
@@ -304,8 +318,8 @@ impl<'a> Body<'a> {
 
     /// Loads values that stay alive to the end of the scope.
     pub fn hold(&mut self) {
-        let mut types = vec![self.word(); 4];
-        types.extend([8, 16, 32, 64].map(Type::Integer));
+        let mut types = vec![self.word(); 6];
+        types.extend([1, 8, 16, 32, 64, 128].map(Type::Integer));
         let floats = self.pick(&[0, 1, 1, 5]);
         types.extend([Type::Float, Type::Double].repeat(floats));
         if matches!(self.platform.name, "x86_64" | "aarch64") {
@@ -323,7 +337,7 @@ impl<'a> Body<'a> {
 
     /// Computes a value from a live one: an interior pointer, or a sum, whose upper bits a register may not clear.
     pub fn derive(&mut self) {
-        let Some(index) = self.pick_live(|value| matches!(value.ty, Type::Integer(_) | Type::Reference)) else {
+        let Some(index) = self.pick_live(|value| matches!(value.ty, Type::Integer(8..) | Type::Reference)) else {
             return;
         };
         let (from, offset) = (self.live[index].clone(), self.rng.u8(1..128));

@@ -53,8 +53,8 @@ impl Site {
 }
 
 impl Body<'_> {
-    pub fn argument_count(&mut self, convention: Convention) -> usize {
-        let most = if convention.has_plain_stack { self.pick(&[2, 6, 12, 24]) } else { convention.arguments.len() };
+    pub fn argument_count(&mut self) -> usize {
+        let most = self.pick(&[2, 6, 12, 24]);
         self.rng.usize(..=most)
     }
 
@@ -74,8 +74,8 @@ impl Body<'_> {
         let is_plain = self.profile != Profile::Conventions && self.chance(85);
         let convention = if is_plain { self.conventions[0] } else { self.pick(self.conventions) };
         // A patch has no callee that could free anything.
-        let convention = if convention.pops > 0 && kind != Kind::Call { self.conventions[0] } else { convention };
-        let count = self.argument_count(convention);
+        let convention = if convention.callee_pops && kind != Kind::Call { self.conventions[0] } else { convention };
+        let count = self.argument_count();
         let result = self.chance(50).then(|| (self.word(), self.random_cell()));
         Site { arguments: self.arguments(count), result, ..Site::new(kind, convention) }
     }
@@ -125,13 +125,15 @@ impl Body<'_> {
     pub fn tail_call(&mut self) -> String {
         // A jump cannot both pass a value in a register and give the register back unchanged.
         let can_jump = self.convention.arguments.iter().all(|register| self.convention.general >> register & 1 == 0);
-        let (marker, site) = if can_jump && self.chance(40) {
-            let arguments = self.arguments(self.parameters.len());
+        let (marker, site) = if can_jump && !self.is_variadic && self.chance(40) {
+            let count = if self.convention.callee_pops { self.argument_count() } else { self.parameters.len() };
+            let arguments = self.arguments(count);
             ("musttail", Site { arguments, ..Site::new(Kind::MustTailCall, self.convention) })
         } else {
             ("tail", self.call_site(Kind::Call))
         };
         let site = Site { result: self.has_result.then(|| (self.word(), ANSWER_CELL)), is_tail: true, ..site };
+        self.moves_return_address |= self.convention.callee_pops && site.convention.callee_pops;
         let instruction = format!("{marker} {}", self.call_instruction(&site));
         if self.has_result {
             return self.define(instruction);

@@ -50,8 +50,8 @@ fn module(run: &Run, profile: Profile, seeds: Range<u64>) -> Result<String> {
         text += include_str!("../runtime/safepoints.ll");
     }
     for convention in &conventions {
-        let Convention { keyword, general, floats, float_bytes, reserved_stack, pops, arguments, .. } = *convention;
-        let head = [general, floats, float_bytes, reserved_stack, pops, arguments.len() as u32];
+        let Convention { keyword, general, floats, float_bytes, reserved_stack, callee_pops, arguments } = *convention;
+        let head = [general, floats, float_bytes, reserved_stack, callee_pops.into(), arguments.len() as u32];
         text += &table(keyword, head.iter().chain(arguments).map(|&number| word(number.into())));
     }
     text.extend(seeds.clone().map(|seed| Body::new(platform, &conventions, profile, seed).function()));

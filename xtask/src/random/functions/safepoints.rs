@@ -41,7 +41,7 @@ impl Body<'_> {
     fn any_register_site(&mut self) -> Site {
         let mut site = Site::new(Kind::AnyRegister, self.conventions[0]);
         for _ in 0..self.rng.usize(..5) {
-            let index = self.pick_live(|value| value.ty != Type::TwoReferences);
+            let index = self.pick_live(|value| !matches!(value.ty, Type::TwoReferences | Type::Integer(1 | 128)));
             site.arguments.extend(index.map(|index| self.live[index].clone()));
         }
         let ty = self.pick(&[Type::Integer(32), Type::Integer(64), Type::Double]);

@@ -8,5 +8,6 @@ declare ptr @llvm.stacksave.p0()
 declare void @llvm.stackrestore.p0(ptr)
 declare ptr @llvm.frameaddress.p0(i32)
 declare ptr @llvm.returnaddress(i32)
+declare void @llvm.va_start.p0(ptr)
 declare void @llvm.eh.unwind.init()
 

@@ -29,12 +29,11 @@ static void check_locals_above(uintptr_t limit) {
 // Takes the arguments, destroys all that a callee may, and answers.
 static void act_as_callee(struct registers *registers) {
   const struct convention *convention = site->convention;
-  uintptr_t sp = registers->general[SP], in_registers = convention->argument_count;
+  uintptr_t sp = registers->general[SP];
   CHECK(sp % (2 * sizeof sp) == 0);
   for (size_t i = 0; i < site->argument_count; i++)
     subject->cells[site->first_argument + i].word = *argument(registers, convention, i);
-  size_t on_stack = site->argument_count > in_registers ? site->argument_count - in_registers : 0;
-  size_t owned = convention->reserved_stack + convention->pops + on_stack * sizeof sp;
+  size_t owned = owned_bytes(convention, site->argument_count);
   check_locals_above(sp + owned);
   fill_randomly((void *)sp, owned);
   destroy(registers, convention->general, convention->floats, convention->float_bytes);
@@ -46,8 +45,7 @@ static void visit(struct registers *registers) {
   REQUIRE(site && site->paths & path, "path %zu reaches a site that is not on it", path);
   visited[number_of(site)] = 1;
   rearm();
-  if (site->kind == MUST_TAIL_CALL)
-    CHECK(registers->general[LINK] == (uintptr_t)returned && registers->general[SP] == entered.general[SP]);
+  if (site->kind == MUST_TAIL_CALL) CHECK(registers->general[LINK] == (uintptr_t)returned);
   if (site->kind >= STACK_MAP) before_safepoint(registers);
   if (site->kind != STACK_MAP && site->kind != ANY_REGISTER) act_as_callee(registers);
 }
@@ -63,20 +61,16 @@ void at_probe(struct registers *registers) {
   if (link == (uintptr_t)detour_returned) return take_detour(registers, visit_patched);
   visit(registers);
 #ifdef __GLIBC__
-  check_unwinding(link);
+  if (link != (uintptr_t)returned) check_unwinding(link);
   if (site->throwing_paths & path) throw_to_landing_pad();
 #endif
-  // Returning twice frees one more word.
-  if (site->convention->pops) {
-    *(uintptr_t *)registers->general[SP] = link;
-    registers->general[LINK] = (uintptr_t)just_return;
-  }
+  if (site->convention->callee_pops) pop_on_return(registers, popped_bytes(site->convention, site->argument_count));
 }
 
 static void check_preserved(void) {
   const struct convention *own = subject->convention;
   uintptr_t general = (own->general | reserved_registers) & ~(subject->has_result << RESULT);
-  CHECK(left.general[SP] == entered.general[SP] + own->pops);
+  CHECK(left.general[SP] == final_stack_pointer());
   for (int n = 0; n < GENERALS; n++)
     REQUIRE(!(general >> n & 1) || left.general[n] == entered.general[n], "path %zu loses register %d", path, n);
   for (int n = 0; n < FLOATS; n++)
@@ -120,12 +114,9 @@ static void run_path(void) {
   subject->cells[RETURN_ADDRESS_CELL].word = (uintptr_t)returned;
   subject->cells[RECORD_LINK_CELL].word = RECORD_LINK * sizeof(void *);
   subject->cells[PATH_CELL].word = path;
-  char *arguments_end = sp + subject->convention->reserved_stack + subject->convention->pops;
-  for (size_t i = 0; i < subject->parameter_count; i++) {
-    uintptr_t *place = argument(registers, subject->convention, i);
-    *place = subject->cells[PATH_CELL + i].word;
-    if ((char *)place >= arguments_end) arguments_end = (char *)(place + 1);
-  }
+  char *arguments_end = sp + owned_bytes(subject->convention, subject->parameter_count);
+  for (size_t i = 0; i < subject->parameter_count; i++)
+    *argument(registers, subject->convention, i) = subject->cells[PATH_CELL + i].word;
   entered = *registers;
   memcpy(above, sp, CALLER_BYTES);
   rearm();
@@ -144,6 +135,10 @@ static void run_subject(size_t index) {
   cell *initial = memcpy(malloc(size), subject->cells, size);
   random_state = initial[ANSWER_CELL].word;
   arm_sites();
+#ifdef __x86_64__
+  // The unwinder could not follow a detour. Nor is it told where a tail call is moving the return address to.
+  trap_flag = record_count || subject->moves_return_address ? 0 : TRAP_FLAG;
+#endif
   for (path = 1; path < 1 << PATHS; path *= 2) {
     visited = calloc(subject->site_count + 1, 1);
     memcpy(subject->cells, initial, size);
@@ -162,8 +157,7 @@ int main(int argc, char **argv) {
   CHECK(stack != MAP_FAILED);
   load_records(argv[0]);
 #ifdef __x86_64__
-  // The unwinder could not follow a detour.
-  if (!record_count) unwind_from_every_instruction();
+  unwind_at_each_trap();
 #endif
   return run_cases(argv, subject_count, run_subject);
 }

@@ -11,7 +11,7 @@ enum { PATHS = 6 };
 struct convention {
   // What it preserves: masks of registers, and how much of each float register.
   uintptr_t general, floats, float_bytes;
-  uintptr_t reserved_stack, pops, argument_count, arguments[];
+  uintptr_t reserved_stack, callee_pops, argument_count, arguments[];
 };
 
 struct observation { uintptr_t paths, seen, expected, size; };
@@ -42,7 +42,7 @@ struct subject {
   uintptr_t function;
   const struct convention *convention;
   // `is_rigid`: the frame neither grows nor is realigned.
-  uintptr_t parameter_count, has_result, is_rigid;
+  uintptr_t parameter_count, has_result, is_rigid, moves_return_address;
   LIST(cell, cell);
   LIST(struct observation, observation);
   LIST(struct local, local);
@@ -73,6 +73,23 @@ static void destroy(struct registers *registers, uintptr_t general, uintptr_t fl
     fill_randomly(registers->floats[n] + kept, 16 - kept);
   }
   fill_randomly(registers->predicates, sizeof(uintptr_t));
+}
+
+// The bytes of stack that belong to a callee with so many arguments.
+static size_t owned_bytes(const struct convention *convention, size_t count) {
+  size_t word = sizeof(uintptr_t), words = count > convention->argument_count ? count - convention->argument_count : 0;
+  size_t bytes = convention->reserved_stack + words * word;
+  // LLVM rounds up what a callee frees together with a pushed return address.
+  return convention->callee_pops ? __builtin_align_up(bytes + PUSHED_BY_CALL, 2 * word) - PUSHED_BY_CALL : bytes;
+}
+
+static size_t popped_bytes(const struct convention *convention, size_t count) {
+  return convention->callee_pops ? owned_bytes(convention, count) : 0;
+}
+
+// Where the stack pointer must be once the function has returned.
+static uintptr_t final_stack_pointer(void) {
+  return entered.general[SP] + popped_bytes(subject->convention, subject->parameter_count);
 }
 
 static uintptr_t *argument(struct registers *registers, const struct convention *convention, size_t index) {

@@ -12,10 +12,11 @@
 #define FOR(numbers, line) ".irp n," numbers "\n" line "\n.endr\n"
 
 // Registers go by their DWARF numbers. FIXED are those that no function may change. A frame pointer has the return
-// address RECORD_LINK words above it, and the caller's frame pointer one word below that.
+// address RECORD_LINK words above it, and the caller's frame pointer one word below that. C preserves neither
+// SPARE nor the register after it.
 #if defined __x86_64__
 enum { GENERALS = 17, FLOATS = 16, FIRST_FLOAT = 17, FLOAT_BYTES = 16, SP = 7, FP = 6, LINK = 16, RESULT = 0 };
-enum { FIXED = 0, PUSHED_BY_CALL = 8, DETOUR_FRAME = 128, RECORD_LINK = 1, JUMP_BYTES = 5 };
+enum { FIXED = 0, PUSHED_BY_CALL = 8, DETOUR_FRAME = 128, RECORD_LINK = 1, JUMP_BYTES = 5, SPARE = 10 };
 #define EACH(line) ".set n, 0\n.irp r,rax,rdx,rcx,rbx,rsi,rdi,rbp,rsp,r8,r9,r10,r11,r12,r13,r14,r15\n" \
                    ".if n != 7\n" line "\n.endif\n.set n, n + 1\n.endr\n"
 #define XMM "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15"
@@ -27,6 +28,7 @@ enum { FIXED = 0, PUSHED_BY_CALL = 8, DETOUR_FRAME = 128, RECORD_LINK = 1, JUMP_
 #define RESTORE FOR(XMM, "movups 16 + 16 * \\n(%rsp), %xmm\\n") EACH("mov 272 + 8 * n(%rsp), %\\r") \
                 "add $400, %rsp\n pushf\n push %rax\n mov trap_flag(%rip), %rax\n or %rax, 8(%rsp)\n pop %rax\n popf\n"
 #define RETURN "ret\n"
+#define POP_AND_RETURN "add %r10, %rsp\n jmp *%r11\n"
 #define ENTER "mov %rdi, %rsp\n" RESTORE "add $8, %rsp\n call *-8(%rsp)\n"
 #define CALL_PROBE "call probe\n"
 #define BEFORE_DETOUR "lea -128(%rsp), %rsp\n"
@@ -35,7 +37,7 @@ enum { FIXED = 0, PUSHED_BY_CALL = 8, DETOUR_FRAME = 128, RECORD_LINK = 1, JUMP_
 uintptr_t trap_flag;
 #elif defined __aarch64__
 enum { GENERALS = 32, FLOATS = 32, FIRST_FLOAT = 64, FLOAT_BYTES = 16, SP = 31, FP = 29, LINK = 30, RESULT = 0 };
-enum { FIXED = 0, PUSHED_BY_CALL = 0, DETOUR_FRAME = 16, RECORD_LINK = 1, JUMP_BYTES = 4 };
+enum { FIXED = 0, PUSHED_BY_CALL = 0, DETOUR_FRAME = 16, RECORD_LINK = 1, JUMP_BYTES = 4, SPARE = 10 };
 #define X "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30"
 #define SAVE "sub sp, sp, 784\n.cfi_def_cfa_offset 784\n" FOR(ALL_32, "str q\\n, [sp, 16 + 16 * \\n]") \
              FOR(X, "str x\\n, [sp, 528 + 8 * \\n]\n.cfi_rel_offset \\n, 528 + 8 * \\n") \
@@ -43,13 +45,14 @@ enum { FIXED = 0, PUSHED_BY_CALL = 0, DETOUR_FRAME = 16, RECORD_LINK = 1, JUMP_B
 #define DISPATCH "mov x0, sp\n bl at_probe\n"
 #define RESTORE FOR(ALL_32, "ldr q\\n, [sp, 16 + 16 * \\n]") FOR(X, "ldr x\\n, [sp, 528 + 8 * \\n]") "add sp, sp, 784\n"
 #define RETURN "ret\n"
+#define POP_AND_RETURN "add sp, sp, x10\n br x11\n"
 #define ENTER "mov sp, x0\n" RESTORE "blr x30\n"
 #define CALL_PROBE "bl probe\n"
 #define BEFORE_DETOUR "str x30, [sp, -16]!\n"
 #define AFTER_DETOUR "ldr x30, [sp], 16\n"
 #elif defined __riscv
 enum { GENERALS = 32, FLOATS = 32, FIRST_FLOAT = 32, FLOAT_BYTES = 8, SP = 2, FP = 8, LINK = 1, RESULT = 10 };
-enum { FIXED = 0x19, PUSHED_BY_CALL = 0, DETOUR_FRAME = 16, RECORD_LINK = -1, JUMP_BYTES = 4 };
+enum { FIXED = 0x19, PUSHED_BY_CALL = 0, DETOUR_FRAME = 16, RECORD_LINK = -1, JUMP_BYTES = 4, SPARE = 28 };
 #if __riscv_xlen == 64
 #define STORE "sd "
 #define LOAD "ld "
@@ -70,19 +73,21 @@ enum { FIXED = 0x19, PUSHED_BY_CALL = 0, DETOUR_FRAME = 16, RECORD_LINK = -1, JU
 #define DISPATCH "mv a0, sp\n call at_probe\n"
 #define RESTORE EACH_FLOAT("fld") FOR(X, LOAD "x\\n, " AT("\\n") "(sp)") "addi sp, sp, " AT("32") "\n"
 #define RETURN "ret\n"
+#define POP_AND_RETURN "add sp, sp, x28\n jr x29\n"
 #define ENTER "mv sp, a0\n" RESTORE "jalr ra\n"
 #define CALL_PROBE "call probe\n"
 #define BEFORE_DETOUR "addi sp, sp, -16\n" STORE "ra, 0(sp)\n"
 #define AFTER_DETOUR LOAD "ra, 0(sp)\n addi sp, sp, 16\n"
 #elif defined __hexagon__
 enum { GENERALS = 32, FLOATS = 0, FIRST_FLOAT = 32, FLOAT_BYTES = 0, SP = 29, FP = 30, LINK = 31, RESULT = 0 };
-enum { FIXED = 0, PUSHED_BY_CALL = 0, DETOUR_FRAME = 8, RECORD_LINK = 1, JUMP_BYTES = 4 };
+enum { FIXED = 0, PUSHED_BY_CALL = 0, DETOUR_FRAME = 8, RECORD_LINK = 1, JUMP_BYTES = 4, SPARE = 10 };
 #define R "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,30,31"
 #define SAVE "r29 = add(r29, #-144)\n" FOR(R, "memw(r29 + #(16 + 4 * \\n)) = r\\n") \
              "r0 = p3:0\n memw(r29 + #0) = r0\n r0 = add(r29, #144)\n memw(r29 + #132) = r0\n"
 #define DISPATCH "r0 = r29\n call at_probe\n"
 #define RESTORE "r0 = memw(r29 + #0)\n p3:0 = r0\n" FOR(R, "r\\n = memw(r29 + #(16 + 4 * \\n))") "r29 = add(r29, #144)\n"
 #define RETURN "jumpr r31\n"
+#define POP_AND_RETURN "r29 = add(r29, r10)\n jumpr r11\n"
 #define ENTER "r29 = r0\n" RESTORE "callr r31\n"
 #define CALL_PROBE "call probe\n"
 #define BEFORE_DETOUR "r29 = add(r29, #-8)\n memw(r29 + #0) = r31\n"
@@ -99,12 +104,19 @@ struct registers {
 void at_probe(struct registers *);
 // Calls `general[LINK]`, on the stack that the structure lies on.
 _Noreturn void enter(struct registers *);
-extern char probe[], just_return[], returned[], detour[], detour_returned[], detour_end[];
+extern char probe[], pop_and_return[], returned[], detour[], detour_returned[], detour_end[];
 
 #define LABEL(name) ".globl " name "\n" name ":\n"
-__asm__(".text\n.p2align 4\n.type probe, @function\n" LABEL("probe") ".cfi_startproc\n" SAVE DISPATCH RESTORE
-        LABEL("just_return") RETURN ".cfi_endproc\n" LABEL("enter") ENTER LABEL("returned") CALL_PROBE
+__asm__(".text\n.p2align 4\n.type probe, @function\n" LABEL("probe") ".cfi_startproc\n" SAVE DISPATCH RESTORE RETURN
+        ".cfi_endproc\n" LABEL("pop_and_return") POP_AND_RETURN LABEL("enter") ENTER LABEL("returned") CALL_PROBE
         LABEL("detour") BEFORE_DETOUR CALL_PROBE LABEL("detour_returned") AFTER_DETOUR LABEL("detour_end") ".zero 8\n");
+
+// Has `probe` free some bytes of the stack as it returns.
+static void pop_on_return(struct registers *registers, size_t bytes) {
+  registers->general[SPARE] = bytes;
+  registers->general[SPARE + 1] = registers->general[LINK];
+  registers->general[LINK] = (uintptr_t)pop_and_return;
+}
 
 static void write_code(uintptr_t address, const void *bytes, size_t size) {
   uintptr_t page = address & -4096;

@@ -55,10 +55,9 @@ static void on_step(int number, siginfo_t *info, void *context) {
   }
 }
 
-static void unwind_from_every_instruction(void) {
+static void unwind_at_each_trap(void) {
   static char stack[1 << 17];
   CHECK(!sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, 0));
   CHECK(!sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_step, .sa_flags = SA_SIGINFO | SA_ONSTACK}, 0));
-  trap_flag = TRAP_FLAG;
 }
 #endif
