@@ -2,6 +2,7 @@
 
 mod cc;
 mod compile;
+mod conform;
 mod describe;
 mod explain;
 mod files;
@@ -50,6 +51,8 @@ enum Command {
     },
     /// Start a crate for a target of your own
     New(new::New),
+    /// Test a target by running generated programs on it
+    Conform(conform::Conform),
     /// Print the completions for a shell
     Completions {
         /// The shell
@@ -127,6 +130,7 @@ fn run(command: Command, targets: Targets<'_>, syntax: &mut clap::Command) -> Re
         Command::Records(command) => command.run(),
         Command::Check(source) => source.generate().map(drop),
         Command::Gen(command) => command.run(),
+        Command::Conform(command) => command.run(targets),
         Command::Completions { shell } => {
             let (mut script, name) = (Vec::new(), syntax.get_name().to_owned());
             clap_complete::generate(shell, syntax, name, &mut script);
@@ -168,6 +172,7 @@ fn syntax(targets: Targets<'_>, program: Option<&OsString>) -> clap::Command {
         ("explain", "select hello.ll main --why patterns.td:12".to_owned()),
         ("stackmaps", "hello.o".to_owned()),
         ("new", "mine".to_owned()),
+        ("conform", format!("--target {target} --link 'ld.lld start.o' --run my-emulator")),
         ("completions", "bash".to_owned()),
     ];
     let listing = |wanted: &dyn Fn(&str) -> bool| {

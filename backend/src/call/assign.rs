@@ -2,6 +2,7 @@
 
 use crate::id::List;
 use crate::ir::{Extension, Param, Type};
+use crate::tables::trace::{self, Use};
 use crate::tables::{Convention, Reg, Rule, RuleKind, Tables, Test, Units};
 use smallvec::SmallVec;
 
@@ -149,6 +150,7 @@ impl Assigner<'_> {
         let fits = |regs: &[Reg]| {
             home.zip(regs.first()).is_some_and(|(class, &reg)| target.class(class).members.contains(reg))
         };
+        let before = (group.ty, group.parts, group.passing, group.mirrors, self.done.used);
         match rule.kind {
             RuleKind::If(test, rules) => return self.holds(test, group) && self.apply(rules, group),
             RuleKind::Unless(test, rules) => return !self.holds(test, group) && self.apply(rules, group),
@@ -178,6 +180,9 @@ impl Assigner<'_> {
                 self.take_stack(size, min_size, wanted.min(max_align).max(align), rule, group);
             }
             _ => {}
+        }
+        if before != (group.ty, group.parts, group.passing, group.mirrors, self.done.used) {
+            trace::note(Use::Rule(rule));
         }
         group.parts == 0
     }

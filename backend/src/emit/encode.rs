@@ -16,6 +16,7 @@ use crate::ir::Symbol;
 use crate::mir::template::choose;
 use crate::mir::{Flow, Function, Inst, InstId, Label, MachineOp, Operand};
 use crate::stackmap::write::Entry;
+use crate::tables::trace::{self, Use};
 use crate::tables::{Opcode, Tables};
 use smallvec::SmallVec;
 
@@ -137,6 +138,7 @@ impl Encoder {
         match inst.op {
             MachineOp::Expanded => return inst.operands.ids().try_for_each(|part| self.add(function, target, part)),
             MachineOp::Inst(opcode) => {
+                trace::note(Use::Instruction(opcode));
                 let is_real = !target.instruction(opcode).syntax.is_empty();
                 if is_real && branch_operand(function, &inst).is_some() {
                     self.spans.push(Span { inst: id, offset: self.mark().offset, size: 0, total: 0 });
@@ -262,7 +264,10 @@ impl Encoder {
             copied = span.offset as usize;
             let inst = &function.insts[span.inst];
             match (inst.op, function.operands_of(inst)) {
-                (MachineOp::Inst(opcode), operands) => _ = code.encode(target, opcode, operands),
+                (MachineOp::Inst(opcode), operands) => {
+                    trace::note(Use::Branch(opcode, branch_operand(function, inst).map_or(0, |(.., reach)| reach)));
+                    code.encode(target, opcode, operands);
+                }
                 (_, operands) => {
                     code.pad(target, span.size as usize);
                     align = align.max(operands[0].imm().unwrap_or(1) as u32);

@@ -2,6 +2,7 @@
 
 use super::{Legalizer, Values};
 use crate::ir::{Extension, Inst, Op, Type, Value};
+use crate::tables::trace::{self, Use};
 use crate::tables::{Action, Lowering, Shape, Step, Term};
 
 impl Legalizer<'_> {
@@ -10,6 +11,7 @@ impl Legalizer<'_> {
             Lowering::Expand(expansion) => expansion,
             Lowering::Call(function) => return self.library_call(function, inst.ty, inst.operands(), Extension::Zero),
         };
+        trace::note(Use::Expansion(expansion, inst.op));
         let mut steps = Values::new();
         for &Step(action, shape, terms) in expansion.steps {
             let operands: Values = terms.iter().map(|&term| self.term(term, &inst, &steps)).collect();

@@ -2,6 +2,7 @@
 
 use super::{Function, Inst, Label, Operand};
 use crate::ir::Symbol;
+use crate::tables::trace::{self, Use};
 use crate::tables::{Alternative, Arg, Tables, Template};
 
 /// The first alternative whose condition holds.
@@ -13,7 +14,7 @@ pub(crate) fn choose(
     let applies = |alternative: &&Alternative| {
         alternative.when.is_none_or(|holds| holds(inputs)) && (!alternative.needs_dead_flags || flags_are_dead())
     };
-    alternatives.iter().find(applies).map(|alternative| alternative.body)
+    alternatives.iter().find(applies).inspect(|alternative| trace::note(Use::Case(alternative))).map(|alternative| alternative.body)
 }
 
 impl Function {
@@ -26,6 +27,7 @@ impl Function {
         at: u32,
         mut each: impl FnMut(Inst),
     ) {
+        trace::note(Use::Template(body.as_ptr()));
         let first_label = self.labels;
         let labels = body.iter().filter(|template| template.0 == super::MachineOp::Label).count();
         self.labels += labels as u32;

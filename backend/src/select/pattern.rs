@@ -5,6 +5,7 @@ use crate::error::{Fault, Result};
 use crate::ir::{self, Op, Value};
 use crate::mir::{Flow, MachineOp, Operand, Origin, VReg};
 use crate::tables::{Also, Arg, Constraint, OperandInfo, OperandKind, Pattern, Role, Template};
+use crate::tables::trace::{self, Use};
 use smallvec::SmallVec;
 
 /// A frame slot is the base of an address only with an offset below this, which cannot overflow.
@@ -24,6 +25,7 @@ impl Selector<'_> {
                 .choices
                 .iter_mut()
                 .for_each(|choices| choices.push(super::Choice { at: self.at, value, pattern }));
+            trace::note(Use::Pattern(pattern));
             return Ok(pattern);
         }
         let inst = self.source.insts[value];

@@ -59,6 +59,8 @@ pub struct Frame {
 
 /// Saves and restores of registers that are calls to routines.
 pub struct RoutineSave {
+    /// The `.td` file and line.
+    pub source: &'static str,
     pub regs: &'static [Reg],
     /// It is not worth calling for fewer registers.
     pub threshold: usize,
@@ -76,6 +78,8 @@ pub struct RoutineSave {
 
 /// A function that objects carry with them if they call it.
 pub struct Routine {
+    /// The `.td` file and line.
+    pub source: &'static str,
     pub library: u16,
     pub body: &'static [Template],
 }

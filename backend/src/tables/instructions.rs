@@ -193,6 +193,8 @@ pub struct Syntax {
 
 /// One way to carry out a macro or a frame step.
 pub struct Alternative {
+    /// The `.td` file and line.
+    pub source: &'static str,
     pub when: Option<Condition>,
     /// It changes the flags, although the macro does not.
     pub needs_dead_flags: bool,

@@ -4,6 +4,7 @@
 //! for generated code alone, and changes without notice.
 
 mod calls;
+mod examples;
 mod frame;
 mod instructions;
 pub mod int;
@@ -11,12 +12,14 @@ mod registers;
 mod runtime;
 pub mod samples;
 mod selection;
+pub mod trace;
 
 pub use crate::emit::code::Code;
 pub use crate::ir::{Op, Type, Value};
 pub use crate::mir::{MachineOp, Operand};
 pub use crate::select::{Bindings, Bound, Matcher, Reach};
 pub use calls::*;
+pub use examples::*;
 pub use frame::*;
 pub use instructions::*;
 pub use registers::*;
@@ -70,6 +73,7 @@ pub struct Tables {
     pub library: &'static [&'static str],
     pub conventions: &'static [Convention],
     pub frame: Frame,
+    pub examples: Examples,
 }
 
 pub struct ObjectFormat {

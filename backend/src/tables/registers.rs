@@ -62,6 +62,8 @@ pub struct RegisterClass {
 
 /// How the engines move the values of a class.
 pub struct Moves {
+    /// The `.td` file and line.
+    pub source: &'static str,
     /// Inputs: destination, source.
     pub copy: &'static [Template],
     /// Inputs: register, base, offset.
@@ -81,7 +83,7 @@ pub struct Moves {
 impl Moves {
     /// For a class whose registers never hold a value of the program.
     pub const NONE: Self = Self {
-        copy: &[],
+        source: "", copy: &[],
         spill: &[],
         reload: &[],
         spill_pair: &[],

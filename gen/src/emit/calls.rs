@@ -112,8 +112,9 @@ impl Emitter<'_, '_> {
             let (regs, entered) = (self.regs(&save.regs), save.record.at("AfterEnter").flag());
             let size = number(Stack::default().after(self.model, &save.save, &[]).depth.clamp(0, 1 << 16));
             let (threshold, clobbers) = (number(save.threshold), self.regs(&save.clobbers));
-            quote!(RoutineSave { regs: #regs, threshold: #threshold, clobbers: #clobbers, size: #size, entered: #entered, save: #body, restore_and_return: #and_return, restore_and_leave: #and_leave })
+            let source = save.record.source(); quote!(RoutineSave { source: #source, regs: #regs, threshold: #threshold, clobbers: #clobbers, size: #size, entered: #entered, save: #body, restore_and_return: #and_return, restore_and_leave: #and_leave })
         });
+        let routine_sources = frame.routines.iter().map(|routine| routine.0.source());
         let (routines, bodies) = (
             frame.routines.iter().map(|routine| self.function(routine.1)),
             frame.routines.iter().map(|routine| self.template(&routine.2)),
@@ -150,7 +151,7 @@ impl Emitter<'_, '_> {
                 frame_pointer_offset: #offset, #(#steps,)*
                 fixed_slots: &[#((#slot_regs, #slot_offsets)),*],
                 routine_saves: &[#(#saves),*],
-                routines: &[#(Routine { library: #routines, body: #bodies }),*],
+                routines: &[#(Routine { source: #routine_sources, library: #routines, body: #bodies }),*],
                 handler_return: #handler_return,
             };
         }

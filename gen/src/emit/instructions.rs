@@ -95,7 +95,8 @@ impl Emitter<'_, '_> {
                 keeps_flags && self.model.sets_flags(&case.body),
                 self.template(&case.body),
             );
-            quote!(Alternative { when: #when, needs_dead_flags: #needs_dead_flags, body: #body })
+            let source = &case.source;
+            quote!(Alternative { source: #source, when: #when, needs_dead_flags: #needs_dead_flags, body: #body })
         });
         quote!(&[#(#cases),*])
     }
@@ -269,7 +270,8 @@ impl Emitter<'_, '_> {
                 moves_name(id),
                 model.classes[id].moves.iter().flat_map(|moves| moves.iter()).map(|body| self.template(body)),
             );
-            quote!(#doc pub static #name: Moves = Moves { #(#fields: #templates),* };)
+            let source = record.source();
+            quote!(#doc pub static #name: Moves = Moves { source: #source, #(#fields: #templates),* };)
         });
         let moves = module("moves", "How the values of each class are copied, spilled and reloaded.", moves);
         quote!(#tables #moves)

@@ -2,6 +2,7 @@
 
 mod calls;
 mod encoder;
+mod examples;
 mod instructions;
 mod matcher;
 mod names;
@@ -101,6 +102,7 @@ pub(crate) fn emit(model: &Model<'_>, derived: &Derived<'_>, name: &str, backend
     let parts = [
         Emitter::conventions,
         Emitter::frame_tables,
+        Emitter::examples,
         Emitter::selection,
         Emitter::registers,
         Emitter::instructions,

@@ -96,7 +96,7 @@ impl<'a> Emitter<'_, 'a> {
                     registers: REGISTERS, classes: CLASSES, homes: [#(#homes),*], reserved: #reserved,
                     instructions: INSTRUCTIONS, jump: #jump, nops: &[#(#nops),*],
                     select, legality: Legality::of(LEGAL), symbol_ways: #ways, shuffles, intrinsics: INTRINSICS, lower, library: LIBRARY,
-                    conventions: CONVENTIONS, frame: FRAME,
+                    conventions: CONVENTIONS, frame: FRAME, examples: EXAMPLES,
                 },
             };
         })

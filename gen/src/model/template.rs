@@ -32,6 +32,7 @@ pub(crate) struct Statement(pub Action, pub Vec<Term>);
 pub(crate) type Template = Vec<Statement>;
 
 pub(crate) struct Case {
+    pub source: String,
     pub when: Condition,
     pub body: Template,
 }
@@ -80,7 +81,7 @@ impl<'a> Model<'a> {
     pub(super) fn cases(&self, place: Place<'a>, inputs: &Inputs<'_>) -> Result<Vec<Case>> {
         let read = |case: crate::records::Record<'a>| {
             let when = self.condition(case.at("When"), &mut |name| inputs.single(name, case.at("When")))?;
-            Ok(Case { when, body: self.template(case.at("Body"), inputs)? })
+            Ok(Case { source: case.source(), when, body: self.template(case.at("Body"), inputs)? })
         };
         place.records()?.into_iter().map(read).collect()
     }

@@ -1,0 +1,90 @@
+//! `conform`.
+
+use super::{Failure, Result, Targets, files};
+use crate::conform::{self, Report, Settings, Tool};
+use clap::Args;
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(Args)]
+pub(super) struct Conform {
+    /// The target's name [default: the host's, or the only one]
+    #[arg(long, value_name = "NAME")]
+    target: Option<String>,
+    /// Links objects with code that calls `main` and defines `write`; gets `IN.o -o OUT`, or `{in}` and `{out}`
+    #[arg(long, value_name = "CMD")]
+    link: Tool,
+    /// Runs a program, and passes on what it writes; gets `PROGRAM`, or `{in}` [default: runs it on this machine]
+    #[arg(long, value_name = "CMD")]
+    run: Option<Tool>,
+    /// Also check the encodings against this assembler; gets `IN.s -o OUT.o`
+    #[arg(long, value_name = "CMD")]
+    assembler: Option<Tool>,
+    /// Also check C calls against this compiler of LLVM IR; gets `IN.ll -o OUT.o`
+    #[arg(long, value_name = "CMD")]
+    compiler: Option<Tool>,
+    /// Also test thread-local variables, which the start-up code must then set up
+    #[arg(long)]
+    thread_locals: bool,
+    /// Test only the items whose line in a report holds this text, such as `floats.td` or `sdiv`
+    #[arg(long, value_name = "TEXT")]
+    only: Option<String>,
+    /// Another number gives other inputs, constants and signatures
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// The stack that a program may use
+    #[arg(long, value_name = "BYTES", default_value_t = 1 << 20, value_parser = clap::value_parser!(u32).range(4096..=1 << 30))]
+    stack: u32,
+    /// The longest branch to try
+    #[arg(long, value_name = "BYTES", default_value_t = 1 << 20, value_parser = clap::value_parser!(u32).range(..=1 << 28))]
+    code_size: u32,
+    /// A program that is silent for so long has hung
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+    /// Programs at a time; 1 for a board [default: one a core]
+    #[arg(short = 'j', value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    threads: Option<u16>,
+    /// Leave the IR, the objects and the programs in this folder
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
+}
+
+/// One line that changes on a terminal, and elsewhere a line for each quarter.
+fn show_progress(stage: &str, done: usize, all: usize) {
+    let mut stderr = std::io::stderr().lock();
+    if stderr.is_terminal() {
+        _ = write!(stderr, "\r{stage}: {done} of {all}{}", if done == all { "\n" } else { "" });
+    } else if done > 0 && done * 4 / all != (done - 1) * 4 / all {
+        _ = writeln!(stderr, "{stage}: {done} of {all}");
+    }
+}
+
+impl Conform {
+    pub fn run(self, targets: Targets<'_>) -> Result {
+        let target = self.target.map_or_else(|| super::default_target(targets), |name| super::find_target(targets, &name))?;
+        let scratch = tempfile::tempdir().map_err(|error| Failure::input(format!("cannot make a folder: {error}")))?;
+        let folder = self.keep.unwrap_or_else(|| scratch.path().to_owned());
+        let folder = std::fs::create_dir_all(&folder)
+            .and_then(|()| std::path::absolute(&folder))
+            .map_err(|error| Failure::input(format!("cannot make `{}`: {error}", folder.display())))?;
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let settings = Settings {
+            link: self.link,
+            run: self.run.unwrap_or_default(),
+            assembler: self.assembler,
+            compiler: self.compiler,
+            thread_locals: self.thread_locals,
+            only: self.only,
+            seed: self.seed,
+            stack: self.stack,
+            code_size: self.code_size,
+            timeout: Duration::from_secs(self.timeout.into()),
+            threads: self.threads.map_or_else(cores, usize::from),
+            folder,
+        };
+        let Report { faults, summary } = conform::conform(target, &settings, &show_progress).map_err(Failure::input)?;
+        files::print(summary)?;
+        if faults.is_empty() { Ok(()) } else { Err(Failure::Input(faults.join("\n\n"))) }
+    }
+}

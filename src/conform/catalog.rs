@@ -1,0 +1,238 @@
+//! The items of a description that tests should reach, and that a failure can be laid to.
+
+use super::tree::Tree;
+use crate::Target;
+use crate::tables::trace::Use;
+use crate::tables::{Alternative, Opcode, OperandKind, Rule, RuleKind, Tables, Template, branch_limits};
+use std::collections::{BTreeMap, HashMap};
+
+pub type ItemId = usize;
+
+/// Of items that explain failures equally well, the earlier kind is named first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Pattern,
+    Expansion,
+    LibraryCall,
+    Form,
+    Rule,
+    FrameCase,
+    Move,
+    MacroCase,
+    Instruction,
+    BranchRange,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pattern => "pattern",
+            Self::Expansion => "expansion",
+            Self::LibraryCall => "library call",
+            Self::Form => "address form",
+            Self::Rule => "convention rule",
+            Self::FrameCase => "frame case",
+            Self::Move => "move",
+            Self::MacroCase => "macro case",
+            Self::Instruction => "instruction",
+            Self::BranchRange => "branch range",
+        }
+    }
+}
+
+pub struct Item {
+    pub kind: Kind,
+    /// The `.td` file and line.
+    pub source: &'static str,
+    pub title: String,
+    /// For a pattern or a lowering, each typing of what it matches.
+    pub trees: Vec<Tree>,
+}
+
+impl std::fmt::Display for Item {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {} {}", self.source, self.kind.name(), self.title)
+    }
+}
+
+pub struct Catalog {
+    pub target: &'static Target,
+    /// The patterns come first, in the order of the tables.
+    pub items: Vec<Item>,
+    /// The members of each `Imm`.
+    pub constants: Vec<Vec<i64>>,
+    /// The forms of each address mode.
+    pub forms: Vec<Vec<(ItemId, Vec<Tree>)>>,
+    /// By opcode, the item of an instruction, and each limit of its branch with the item for it.
+    pub instructions: Vec<(ItemId, Vec<(u32, ItemId)>)>,
+    by_name: BTreeMap<(Kind, &'static str, String), ItemId>,
+    /// By the address of its table, which equal tables may share.
+    by_address: HashMap<usize, Vec<ItemId>>,
+}
+
+fn address<T>(table: &T) -> usize {
+    std::ptr::from_ref(table).addr()
+}
+
+impl Catalog {
+    pub fn of(target: &'static Target) -> Self {
+        let (items, forms, instructions, by_name, by_address) = Default::default();
+        let examples = &target.tables.examples;
+        let numbers = |text: &&str| text.split(' ').filter_map(|number| number.parse().ok()).collect();
+        let constants = examples.constants.iter().map(numbers).collect();
+        let mut catalog = Self { target, items, constants, forms, instructions, by_name, by_address };
+        catalog.add_trees();
+        catalog.add_instructions();
+        catalog.add_frame();
+        for convention in target.tables.conventions {
+            catalog.add_rules(convention.arguments);
+            catalog.add_rules(convention.results);
+        }
+        catalog
+    }
+
+    pub fn tables(&self) -> &'static Tables {
+        &self.target.tables
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = ItemId> {
+        (0..self.items.len()).filter(move |&id| self.items[id].kind == kind)
+    }
+
+    fn add(&mut self, kind: Kind, source: &'static str, title: String) -> ItemId {
+        *self.by_name.entry((kind, source, title.clone())).or_insert_with(|| {
+            self.items.push(Item { kind, source, title, trees: Vec::new() });
+            self.items.len() - 1
+        })
+    }
+
+    fn add_table<T>(&mut self, table: &T, kind: Kind, source: &'static str, title: String) {
+        let id = self.add(kind, source, title);
+        self.by_address.entry(address(table)).or_default().push(id);
+    }
+
+    fn add_trees(&mut self) {
+        let examples = &self.tables().examples;
+        for &(pattern, text) in examples.patterns {
+            let trees = Tree::parse_all(text);
+            let title = trees.first().map(Tree::to_string).unwrap_or_default();
+            self.by_address.insert(address(pattern), vec![self.items.len()]);
+            self.items.push(Item { kind: Kind::Pattern, source: pattern.source, title, trees });
+        }
+        for (kind, lowerings) in [(Kind::Expansion, examples.expansions), (Kind::LibraryCall, examples.library_calls)] {
+            for &(source, text) in lowerings {
+                for tree in Tree::parse_all(text) {
+                    let types = tree.operands.first().filter(|_| kind == Kind::LibraryCall);
+                    let types = types.map(|from| format!(" from {} to {}", from.ty, tree.ty)).unwrap_or_default();
+                    let id = self.add(kind, source, format!("for `{}`{types}", tree.op()));
+                    self.items[id].trees.push(tree);
+                }
+            }
+        }
+        for mode in examples.forms {
+            let form = |&(source, text): &(_, _)| {
+                let trees = Tree::parse_all(text);
+                (self.add(Kind::Form, source, trees.first().map(Tree::to_string).unwrap_or_default()), trees)
+            };
+            let forms = mode.iter().map(form).collect();
+            self.forms.push(forms);
+        }
+    }
+
+    fn add_cases(&mut self, kind: Kind, owner: &str, cases: &'static [Alternative]) {
+        for (number, case) in (1..).zip(cases) {
+            self.add_table(case, kind, case.source, format!("{number} of `{owner}`"));
+        }
+    }
+
+    fn add_instructions(&mut self) {
+        for (opcode, instruction) in (0..).map(Opcode).zip(self.tables().instructions) {
+            let (name, source) = (instruction.name, instruction.source);
+            let id = self.add(Kind::Instruction, source, format!("`{name}`"));
+            self.add_cases(Kind::MacroCase, name, instruction.expansions);
+            let is_branch = instruction.operands.iter().any(|info| matches!(info.kind, OperandKind::Label(_)));
+            let limits = if is_branch { branch_limits(self.tables(), opcode) } else { Vec::new() };
+            let range = |limit| (limit, self.add(Kind::BranchRange, source, format!("of `{name}` up to {limit} bytes")));
+            let ranges = limits.into_iter().map(range).collect();
+            self.instructions.push((id, ranges));
+        }
+    }
+
+    fn add_template(&mut self, body: &'static [Template], kind: Kind, source: &'static str, title: String) {
+        if let Some(first) = body.first() {
+            self.add_table(first, kind, source, title);
+        }
+    }
+
+    fn add_frame(&mut self) {
+        let (tables, frame) = (self.tables(), &self.tables().frame);
+        #[rustfmt::skip]
+        let steps = [
+            ("Enter", frame.enter), ("Leave", frame.leave), ("LeaveAndReturn", frame.leave_and_return),
+            ("Allocate", frame.allocate), ("Free", frame.free), ("Align", frame.align), ("Address", frame.address),
+            ("ProbeDownTo", frame.probe_down_to), ("Return", frame.ret), ("CallAbsolute", frame.call_absolute),
+        ];
+        steps.into_iter().for_each(|(name, cases)| self.add_cases(Kind::FrameCase, name, cases));
+        for save in frame.routine_saves {
+            let parts = [save.save, save.restore_and_return, save.restore_and_leave];
+            for (name, body) in ["Save", "RestoreAndReturn", "RestoreAndLeave"].into_iter().zip(parts) {
+                self.add_template(body, Kind::FrameCase, save.source, format!("`{name}` of {} registers", save.regs.len()));
+            }
+        }
+        for routine in frame.routines {
+            let title = format!("`{}`", tables.library[usize::from(routine.library)]);
+            self.add_template(routine.body, Kind::FrameCase, routine.source, title);
+        }
+        for moves in tables.classes.iter().map(|class| class.moves) {
+            #[rustfmt::skip]
+            let parts = [
+                ("Copy", moves.copy), ("Spill", moves.spill), ("Reload", moves.reload), ("SpillPair", moves.spill_pair),
+                ("ReloadPair", moves.reload_pair), ("Push", moves.push), ("Pop", moves.pop),
+            ];
+            for (name, body) in parts {
+                self.add_template(body, Kind::Move, moves.source, format!("`{name}`"));
+            }
+        }
+    }
+
+    fn add_rules(&mut self, rules: &'static [Rule]) {
+        for rule in rules {
+            let title = match rule.kind {
+                RuleKind::If(_, inner) | RuleKind::Unless(_, inner) => {
+                    self.add_rules(inner);
+                    continue;
+                }
+                RuleKind::Promote(ty) => format!("that widens to {ty}"),
+                RuleKind::Convert(ty) => format!("that converts to {ty}"),
+                RuleKind::Indirect => "that passes a copy".to_owned(),
+                RuleKind::Registers { .. } | RuleKind::SomeRegisters(_) => "that assigns registers".to_owned(),
+                RuleKind::AlignRegisters(..) | RuleKind::Exhaust(_) => "that skips registers".to_owned(),
+                RuleKind::MirrorInShadow => "that mirrors a value".to_owned(),
+                RuleKind::Stack { .. } => "that assigns the stack".to_owned(),
+            };
+            self.add_table(rule, Kind::Rule, rule.source, title);
+        }
+    }
+
+    /// Hands on the items that the engines mean by a report.
+    pub fn resolve(&self, used: Use, items: &mut impl Extend<ItemId>) {
+        let table = match used {
+            Use::Pattern(pattern) => address(pattern),
+            Use::Rule(rule) => address(rule),
+            Use::Case(case) => address(case),
+            Use::Template(first) => first.addr(),
+            Use::Expansion(expansion, op) => {
+                let name = (Kind::Expansion, expansion.source, format!("for `{}`", op.name()));
+                return items.extend(self.by_name.get(&name).copied());
+            }
+            Use::Instruction(opcode) => return items.extend([self.instructions[usize::from(opcode.0)].0]),
+            Use::Branch(opcode, distance) => {
+                let ranges = self.instructions[usize::from(opcode.0)].1.iter();
+                // So far a branch needs the highest bit of its field.
+                let reached = ranges.filter(|(limit, _)| (limit / 2 + 1..=*limit).contains(&distance.unsigned_abs()));
+                return items.extend(reached.map(|range| range.1));
+            }
+        };
+        items.extend(self.by_address.get(&table).into_iter().flatten().copied());
+    }
+}

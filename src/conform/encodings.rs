@@ -1,0 +1,112 @@
+//! Holds the bytes of every instruction against what an assembler makes of its text.
+
+use super::Result;
+use super::tools::{self, Tool};
+use crate::tables::Tables;
+use crate::tables::samples::{Sample, samples};
+use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags};
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::Path;
+
+/// Bytes, and the offset, type and addend of each relocation.
+type Encoding = (Vec<u8>, Vec<(u32, u32, i64)>);
+
+#[derive(Default)]
+pub struct Comparison {
+    pub agreed: usize,
+    /// Samples with a symbol that the assembler takes only beside another instruction.
+    pub unchecked: usize,
+    /// A message for each line whose instructions differ.
+    pub faults: Vec<String>,
+}
+
+/// The assembly text, and the line on which each sample starts.
+fn listing(target: &Tables, samples: &[&Sample]) -> (String, Vec<usize>) {
+    let mut text: String = target.object.preamble.iter().map(|line| format!("{line}\n")).collect();
+    let (mut starts, mut line) = (Vec::new(), text.lines().count() + 1);
+    for (index, sample) in samples.iter().enumerate() {
+        let mut lines = sample.text.clone();
+        // Some short forms are chosen for a plain label only, so a distance gets a name.
+        if let Some(distance) = sample.text.split([' ', '\t', '\n', ',']).find(|word| word.starts_with(".+") || word.starts_with(".-")) {
+            lines = format!(".set .Lto{index}, {distance}\n{}", lines.replace(distance, &format!(".Lto{index}")));
+        }
+        _ = writeln!(text, "sample_{index}:\n{lines}");
+        starts.push(line);
+        line += 2 + lines.matches('\n').count();
+    }
+    (text + &format!("sample_{}:\n", samples.len()), starts)
+}
+
+/// The assembler's encoding of each sample, or its complaint.
+fn assemble(target: &Tables, samples: &[&Sample], assembler: &Tool, folder: &Path) -> Result<Vec<Result<Encoding>>> {
+    let ((text, starts), object) = (listing(target, samples), folder.join("samples.o"));
+    let Err(said) = assembler.make(&[&tools::write(folder.join("samples.s"), text)?], &object)? else {
+        let encodings = std::fs::read(object).ok().and_then(|elf| cut_up(&elf)).filter(|all| all.len() == samples.len());
+        return Ok(encodings.ok_or("the assembler made no ELF object with the samples' labels")?.into_iter().map(Ok).collect());
+    };
+    let complaint = |line: &str| {
+        let (number, rest) = line.split_once("samples.s:")?.1.split_once(':')?;
+        let (number, message) = (number.parse::<usize>().ok()?, rest.split_once("rror: ")?.1);
+        Some((starts.partition_point(|&start| start <= number).checked_sub(1)?, message.to_owned()))
+    };
+    let refused: BTreeMap<_, _> = said.lines().filter_map(complaint).collect();
+    if refused.is_empty() {
+        return Err(said);
+    }
+    let accepted: Vec<_> = (0..samples.len()).filter(|index| !refused.contains_key(index)).map(|index| samples[index]).collect();
+    let mut rest = assemble(target, &accepted, assembler, folder)?.into_iter();
+    Ok((0..samples.len()).filter_map(|index| refused.get(&index).cloned().map(Err).or_else(|| rest.next())).collect())
+}
+
+/// What lies between each two labels of an object.
+fn cut_up(elf: &[u8]) -> Option<Vec<Encoding>> {
+    let file = object::File::parse(elf).ok()?;
+    let text = file.section_by_name(".text")?;
+    let labels = file.symbols().filter(|symbol| symbol.name().is_ok_and(|name| name.starts_with("sample_")));
+    let mut starts: Vec<_> = labels.map(|symbol| symbol.address() as usize).collect();
+    starts.sort_unstable();
+    let bytes = text.data().ok()?;
+    let encodings = starts.windows(2).map(|span| Some((bytes.get(span[0]..span[1])?.to_vec(), Vec::new())));
+    let mut encodings: Vec<Encoding> = encodings.collect::<Option<_>>()?;
+    for (offset, relocation) in text.relocations() {
+        let index = starts.partition_point(|&start| start <= offset as usize).checked_sub(1)?;
+        if let (Some((_, list)), RelocationFlags::Elf { r_type }) = (encodings.get_mut(index), relocation.flags()) {
+            list.push((offset as u32 - starts[index] as u32, r_type.0, relocation.addend()));
+        }
+    }
+    Some(encodings)
+}
+
+fn show((bytes, relocations): &Encoding) -> String {
+    let relocation = |(offset, kind, addend): &(u32, u32, i64)| format!("(relocation {kind} at {offset}, {addend:+})");
+    bytes.iter().map(|byte| format!("{byte:02x}")).chain(relocations.iter().map(relocation)).collect::<Vec<_>>().join(" ")
+}
+
+pub fn compare(target: &Tables, assembler: &Tool, folder: &Path) -> Result<Comparison> {
+    let samples = samples(target)?;
+    let references = assemble(target, &samples.iter().collect::<Vec<_>>(), assembler, folder)?;
+    let (mut comparison, mut faults) = (Comparison::default(), BTreeMap::new());
+    for (sample, reference) in samples.iter().zip(references) {
+        let ours = (sample.bytes.clone(), sample.relocations.clone());
+        let expected = match reference {
+            Ok(theirs) if theirs == ours => {
+                comparison.agreed += 1;
+                continue;
+            }
+            Err(_) if !sample.relocations.is_empty() => {
+                comparison.unchecked += 1;
+                continue;
+            }
+            Ok(theirs) => show(&theirs),
+            Err(complaint) => format!("no encoding: {complaint}"),
+        };
+        let (name, text, actual) = (sample.instruction, sample.text.replace(['\t', '\n'], " "), show(&ours));
+        let source = target.instructions.iter().find(|each| each.name == name).map_or("", |each| each.source);
+        faults.entry(source).or_insert_with(|| {
+            let head = format!("error: {source}: instruction `{name}` is not what the assembler makes");
+            format!("{head}\n    text: {text}\nexpected: {expected}\n  actual: {actual}")
+        });
+    }
+    Ok(Comparison { faults: faults.into_values().collect(), ..comparison })
+}

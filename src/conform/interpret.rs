@@ -1,0 +1,200 @@
+//! An interpreter of the core IR, which shares no code with the engines that it judges.
+
+use super::float;
+use crate::tables::Type;
+use std::rc::Rc;
+
+/// A type, and the bits of a value. A vector has its first lane lowest.
+pub type Bits = (Type, u128);
+
+/// What a value of a test must be, in terms of the test's inputs.
+#[derive(Clone)]
+pub enum Expr {
+    Const(Type, u128),
+    Input(Type, usize),
+    Op(Type, &'static str, Rc<[Expr]>),
+}
+
+pub fn mask(bits: u32) -> u128 {
+    u128::MAX.checked_shr(128 - bits).unwrap_or(0)
+}
+
+pub fn signed(bits: u32, value: u128) -> i128 {
+    (value << (128 - bits)) as i128 >> (128 - bits)
+}
+
+/// The lanes of a vector, or a scalar alone.
+pub fn lanes((ty, value): Bits) -> impl Iterator<Item = u128> {
+    let bits = ty.element_bits();
+    (0..ty.lanes().unwrap_or(1)).map(move |lane| value >> (lane * bits) & mask(bits))
+}
+
+/// A value from as many of these lanes as it has.
+pub fn join(ty: Type, lanes: impl IntoIterator<Item = u128>) -> u128 {
+    let bits = ty.element_bits();
+    (0..ty.lanes().unwrap_or(1)).zip(lanes).fold(0, |all, (lane, value)| all | (value & mask(bits)) << (lane * bits))
+}
+
+pub fn splat(ty: Type, lane: u128) -> u128 {
+    join(ty, std::iter::repeat(lane))
+}
+
+impl Expr {
+    pub fn op(ty: Type, op: &'static str, operands: impl IntoIterator<Item = Expr>) -> Self {
+        Self::Op(ty, op, operands.into_iter().collect())
+    }
+
+    pub fn ty(&self) -> Type {
+        let (Self::Const(ty, _) | Self::Input(ty, _) | Self::Op(ty, ..)) = self;
+        *ty
+    }
+
+    /// Its bits, unless the IR leaves them open for these inputs.
+    pub fn evaluate(&self, inputs: &[u128]) -> Option<u128> {
+        let (ty, op, operands) = match self {
+            Self::Const(_, value) => return Some(*value),
+            Self::Input(_, index) => return Some(inputs[*index]),
+            Self::Op(ty, op, operands) => (*ty, *op, operands),
+        };
+        let value = |operand: &Self| {
+            let value = (operand.ty(), operand.evaluate(inputs)?);
+            // Arithmetic may give any NaN, and these would show which.
+            let is_open = matches!(op, "bitcast" | "copysign") && operand.is_arithmetic() && float::has_nan(value);
+            (!is_open).then_some(value)
+        };
+        apply(op, ty, &operands.iter().map(value).collect::<Option<Vec<_>>>()?)
+    }
+
+    /// Whether it computes a float, rather than moving bits about.
+    pub fn is_arithmetic(&self) -> bool {
+        match self {
+            Self::Op(_, "select" | "fneg" | "fabs" | "copysign", operands) => operands.iter().any(Self::is_arithmetic),
+            Self::Op(ty, op, _) => ty.is_float() && *op != "bitcast" && !op.starts_with("lanes_"),
+            _ => false,
+        }
+    }
+}
+
+/// The lane of two joined vectors that each lane of a permutation takes.
+pub fn picks(op: &str, ty: Type, constant: u128) -> Vec<u32> {
+    let count = ty.lanes().unwrap_or(1);
+    let pick = |lane: u32| match op {
+        "zip_low" => lane / 2 + lane % 2 * count,
+        "zip_high" => lane / 2 + lane % 2 * count + count / 2,
+        _ => (constant >> (4 * lane)) as u32 & 15,
+    };
+    (0..count).map(pick).collect()
+}
+
+fn apply(op: &str, ty: Type, operands: &[Bits]) -> Option<u128> {
+    let value = |index: usize| operands.get(index).map_or(0, |operand| operand.1);
+    let split: Vec<Vec<_>> = operands.iter().map(|&operand| lanes(operand).collect()).collect();
+    Some(match op {
+        "bitcast" => value(0) & mask(ty.bits()),
+        "select" => value(if value(0) != 0 { 1 } else { 2 }),
+        "splat" => splat(ty, value(0)),
+        "extractelement" => *split[0].get(value(1) as usize)?,
+        "insertelement" => {
+            let mut lanes = split[0].clone();
+            *lanes.get_mut(value(2) as usize)? = value(1);
+            join(ty, lanes)
+        }
+        "zip_low" | "zip_high" | "shuffle" => {
+            let both = split[..2].concat();
+            let lanes = picks(op, ty, value(2)).into_iter().map(|lane| both.get(lane as usize).copied());
+            join(ty, lanes.collect::<Option<Vec<_>>>()?)
+        }
+        _ => {
+            let lane = |lane: usize| {
+                // A scalar operand of a vector operation serves every lane.
+                let of = |(operand, lanes): (&Bits, &Vec<u128>)| (operand.0.element(), lanes[lane % lanes.len()]);
+                scalar(op, ty.element(), &operands.iter().zip(&split).map(of).collect::<Vec<_>>())
+            };
+            join(ty, (0..ty.lanes().unwrap_or(1) as usize).map(lane).collect::<Option<Vec<_>>>()?)
+        }
+    })
+}
+
+fn scalar(op: &str, ty: Type, operands: &[Bits]) -> Option<u128> {
+    let from = operands.first()?.0;
+    match op.strip_prefix("lanes_") {
+        Some(shift @ ("shl" | "lshr" | "ashr")) => integer(shift, operands),
+        Some(test) => {
+            let test = format!("{}cmp_{test}", if from.is_float() { 'f' } else { 'i' });
+            scalar(&test, Type::I1, operands).map(u128::wrapping_neg)
+        }
+        None if from.is_float() || ty.is_float() => float::apply(op, ty, operands),
+        None => integer(op, operands),
+    }
+}
+
+/// The result, with anything above its width.
+fn integer(op: &str, operands: &[Bits]) -> Option<u128> {
+    let bits = operands[0].0.bits();
+    let [a, b, c] = [0, 1, 2].map(|index| operands.get(index).map_or(0, |operand| operand.1));
+    let (x, y, most) = (signed(bits, a), signed(bits, b), mask(bits - 1) as i128);
+    let count = || (b < bits.into()).then_some(b as u32);
+    let funnel = |high: u128, low: u128, left: u32| high.unbounded_shl(left) | low.unbounded_shr(bits - left);
+    let modulo = |count: u128| (count % u128::from(bits)) as u32;
+    let fits = |result: &i128| (!most..=most).contains(result);
+    let overflows = |result: Option<i128>| result.filter(fits).is_none().into();
+    let carries = |result: Option<u128>| result.is_none_or(|result| result > mask(bits)).into();
+    Some(match op {
+        "add" => a.wrapping_add(b),
+        "sub" => a.wrapping_sub(b),
+        "mul" => a.wrapping_mul(b),
+        "and" => a & b,
+        "or" => a | b,
+        "xor" => a ^ b,
+        "udiv" => a.checked_div(b)?,
+        "urem" => a.checked_rem(b)?,
+        "sdiv" => x.checked_div(y).filter(fits)? as u128,
+        "srem" => x.checked_div(y).filter(fits).map(|_| x % y)? as u128,
+        "umulh" => (a * b) >> bits,
+        "smulh" => ((x * y) >> bits) as u128,
+        "shl" => a << count()?,
+        "lshr" => a >> count()?,
+        "ashr" => (x >> count()?) as u128,
+        "rotl" => funnel(a, a, modulo(b)),
+        "rotr" => funnel(a, a, bits - modulo(b)),
+        "fshl" => funnel(a, b, modulo(c)),
+        "fshr" => funnel(a, b, bits - modulo(c)),
+        "smin" => x.min(y) as u128,
+        "smax" => x.max(y) as u128,
+        "umin" => a.min(b),
+        "umax" => a.max(b),
+        "abs" => x.unsigned_abs(),
+        "sadd_sat" => x.saturating_add(y).clamp(!most, most) as u128,
+        "ssub_sat" => x.saturating_sub(y).clamp(!most, most) as u128,
+        "uadd_sat" => a.saturating_add(b).min(mask(bits)),
+        "usub_sat" => a.saturating_sub(b),
+        "scmp" => x.cmp(&y) as i128 as u128,
+        "ucmp" => a.cmp(&b) as i128 as u128,
+        "ctpop" => a.count_ones().into(),
+        "ctlz" => (a.leading_zeros() - (128 - bits)).into(),
+        "cttz" => a.trailing_zeros().min(bits).into(),
+        "bswap" => a.swap_bytes() >> (128 - bits),
+        "bitreverse" => a.reverse_bits() >> (128 - bits),
+        "saddo" => overflows(x.checked_add(y)),
+        "ssubo" => overflows(x.checked_sub(y)),
+        "smulo" => overflows(x.checked_mul(y)),
+        "uaddo" => carries(a.checked_add(b)),
+        "usubo" => carries(a.checked_sub(b)),
+        "umulo" => carries(a.checked_mul(b)),
+        "icmp_eq" => (a == b).into(),
+        "icmp_ne" => (a != b).into(),
+        "icmp_slt" => (x < y).into(),
+        "icmp_sle" => (x <= y).into(),
+        "icmp_sgt" => (x > y).into(),
+        "icmp_sge" => (x >= y).into(),
+        "icmp_ult" => (a < b).into(),
+        "icmp_ule" => (a <= b).into(),
+        "icmp_ugt" => (a > b).into(),
+        "icmp_uge" => (a >= b).into(),
+        "zext" | "trunc" => a,
+        "sext" => x as u128,
+        // The first operand, where its bits under the second are clear. Other inputs are not tried.
+        "aligned" => (a & b == 0).then_some(a)?,
+        _ => return None,
+    })
+}

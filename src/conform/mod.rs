@@ -1,0 +1,189 @@
+//! Tests a target by running programs that are generated from its description.
+//!
+//! ```text
+//! tables -> catalog -> plan (operations, calls, frames, control, branches) -> program -> session -> report
+//! ```
+
+mod branches;
+mod calls;
+mod catalog;
+mod control;
+mod encodings;
+mod float;
+mod frames;
+mod interpret;
+mod operations;
+mod plan;
+mod program;
+mod report;
+mod session;
+mod test;
+mod tools;
+mod tree;
+mod values;
+mod writer;
+
+use crate::Target;
+use catalog::Catalog;
+use plan::Plan;
+use session::{Session, Verdict};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+use test::Test;
+pub use tools::Tool;
+
+/// An error is why the tests could not be run at all.
+type Result<T> = std::result::Result<T, String>;
+
+/// The tests of a program have about so many bytes of IR and rows together.
+const PROGRAM_SIZE: usize = 1 << 20;
+
+pub struct Settings {
+    pub link: Tool,
+    pub run: Tool,
+    pub assembler: Option<Tool>,
+    pub compiler: Option<Tool>,
+    pub thread_locals: bool,
+    pub only: Option<String>,
+    pub seed: u64,
+    pub stack: u32,
+    pub code_size: u32,
+    pub timeout: Duration,
+    pub threads: usize,
+    /// Where the programs go.
+    pub folder: PathBuf,
+}
+
+#[derive(Default)]
+pub struct Report {
+    /// A message for each fault.
+    pub faults: Vec<String>,
+    /// What was reached, and what not.
+    pub summary: String,
+}
+
+/// Hears of a stage, how many of its steps are done, and how many it has.
+pub type Progress<'a> = &'a (dyn Fn(&str, usize, usize) + Sync);
+
+struct Tester<'a> {
+    catalog: &'a Catalog,
+    settings: &'a Settings,
+    session: Session<'a>,
+    progress: Progress<'a>,
+}
+
+pub fn conform(target: &'static Target, settings: &Settings, progress: Progress<'_>) -> Result<Report> {
+    let (catalog, mut report) = (&Catalog::of(target), Report::default());
+    if let Some(assembler) = &settings.assembler {
+        progress("assembling", 0, 1);
+        let encodings::Comparison { agreed, unchecked, faults } = encodings::compare(&target.tables, assembler, &settings.folder)?;
+        progress("assembling", 1, 1);
+        report.summary = format!("{agreed} encodings agree with the assembler. It refuses {unchecked} that have a symbol.\n");
+        report.faults = faults;
+    }
+    let tester = Tester { catalog, settings, session: Session::new(catalog, settings), progress };
+    match tester.run() {
+        Ok(Report { faults, summary }) => {
+            report.faults.extend(faults);
+            report.summary.insert_str(0, &summary);
+        }
+        Err(error) => report.faults.push(format!("error: {error}")),
+    }
+    Ok(report)
+}
+
+impl Tester<'_> {
+    /// Does each job on one of the threads, and gives the results in order.
+    fn each<J: Sync, T: Send>(&self, stage: &str, jobs: &[J], work: impl Fn(&J) -> T + Sync) -> Vec<T> {
+        let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let take = || {
+            let index = next.fetch_add(1, Relaxed);
+            let result = work(jobs.get(index)?);
+            (self.progress)(stage, done.fetch_add(1, Relaxed) + 1, jobs.len());
+            Some((index, result))
+        };
+        let mut results: Vec<_> = std::thread::scope(|scope| {
+            let spawn = |_| scope.spawn(|| std::iter::from_fn(&take).collect::<Vec<_>>());
+            let workers: Vec<_> = (0..self.settings.threads).map(spawn).collect();
+            workers.into_iter().flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        });
+        results.sort_by_key(|result| result.0);
+        results.into_iter().map(|result| result.1).collect()
+    }
+
+    fn plan(&self, jobs: &[plan::Job]) -> Plan {
+        let mut all = Plan::default();
+        for plan in self.each("generating", jobs, |job| job.plan(self.catalog, self.settings)) {
+            all.tests.extend(plan.tests);
+            all.broken.extend(plan.broken);
+            all.excuses.extend(plan.excuses);
+        }
+        all
+    }
+
+    fn run(&self) -> Result<Report> {
+        let (catalog, only) = (self.catalog, self.settings.only.as_deref());
+        let jobs = plan::jobs(catalog, only);
+        if jobs.is_empty() {
+            return Err("no pattern, lowering, rule, frame case or branch range matches `--only`".to_owned());
+        }
+        let (basics, fault) = self.session.greet()?;
+        if let Some(fault) = fault {
+            let fault = format!("{fault}\n    help: check `--link` and `--run`, and then these lines");
+            return Ok(Report { faults: vec![report::basic_fault(catalog, &fault, basics.into_iter())], ..Report::default() });
+        }
+        if let (uses, Some(fault)) = self.session.try_driver()? {
+            return self.blame_driver(&fault, uses.difference(&basics).copied().collect());
+        }
+
+        let Plan { mut tests, broken, excuses } = self.plan(&jobs);
+        // A program without library calls links at the first try.
+        tests.sort_by_key(|test| !test.needs.is_empty());
+        let batches = batches(&tests);
+        let verdicts = self.each("running", &batches, |batch| self.session.run(batch));
+        let verdicts = verdicts.into_iter().collect::<Result<Vec<_>>>()?.concat();
+        let broken = broken.iter().map(|(test, message)| (test, Verdict::Failed(format!("  actual: {message}"))));
+        let outcomes: Vec<_> = tests.iter().zip(verdicts).chain(broken).collect();
+
+        let passed: Vec<_> = outcomes.iter().filter(|each| matches!(each.1, Verdict::Passed)).collect();
+        let failed = outcomes.iter().filter(|each| matches!(each.1, Verdict::Failed(_))).count();
+        let (rows, left) = (passed.iter().map(|each| each.0.rows.len()).sum::<usize>(), outcomes.len() - passed.len() - failed);
+        let summary = report::coverage(catalog, &outcomes, excuses, only)
+            + &format!("{} tests passed on {rows} rows of inputs, {failed} failed, and {left} were not run.\n", passed.len());
+        Ok(Report { faults: report::faults(catalog, &outcomes), summary })
+    }
+
+    /// Tests what the driver is made of, without the driver.
+    fn blame_driver(&self, fault: &str, suspects: Vec<catalog::ItemId>) -> Result<Report> {
+        const TESTS_EACH: usize = 3;
+        let has_trees = |&item: &usize| !self.catalog.items[item].trees.is_empty();
+        let jobs: Vec<_> = suspects.iter().copied().filter(has_trees).map(plan::Job::Trees).collect();
+        let mut tests = self.plan(&jobs).tests;
+        tests.retain(|test| !test.code.contains("@work") && test.subject.is_some_and(|item| test.uses.contains(&item)));
+        let tests: Vec<_> = tests.chunk_by(|a, b| a.subject == b.subject).flat_map(|same| same.iter().take(TESTS_EACH)).collect();
+        let verdicts = self.each("running without the driver", &tests, |test| self.session.run_bare(test));
+        let outcomes: Vec<_> = tests.into_iter().zip(verdicts.into_iter().collect::<Result<Vec<_>>>()?).collect();
+        let mut faults = report::faults(self.catalog, &outcomes);
+        let is_cleared = |item: &usize| outcomes.iter().any(|(test, _)| test.uses.contains(item));
+        let rest: Vec<_> = suspects.into_iter().filter(|item| faults.is_empty() && !is_cleared(item)).collect();
+        faults.push(report::basic_fault(self.catalog, fault, rest.into_iter()));
+        Ok(Report { faults, ..Report::default() })
+    }
+}
+
+/// Cuts the tests, in their order, into programs.
+fn batches(tests: &[Test]) -> Vec<Vec<&Test>> {
+    let (mut batches, mut size) = (Vec::<Vec<&Test>>::new(), 0);
+    for test in tests {
+        size += test.code.len() + test.rows.len() * (test.below + test.above) as usize;
+        match batches.last_mut() {
+            Some(batch) if size < PROGRAM_SIZE && batch[0].needs.is_empty() == test.needs.is_empty() => batch.push(test),
+            _ => {
+                batches.push(vec![test]);
+                size = test.code.len();
+            }
+        }
+    }
+    batches
+}

@@ -1,0 +1,101 @@
+//! Lays failures to lines of the description, and says what the tests have reached.
+
+use super::catalog::{Catalog, ItemId, Kind};
+use super::session::Verdict;
+use super::test::Test;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+const MAX_FAULTS: usize = 20;
+const MAX_SUSPECTS: usize = 5;
+
+pub type Outcome<'t> = (&'t Test, Verdict);
+
+fn count_uses<'t>(tests: impl Iterator<Item = &'t Test>) -> BTreeMap<ItemId, f64> {
+    let mut counts = BTreeMap::new();
+    tests.flat_map(|test| &test.uses).for_each(|&item| *counts.entry(item).or_default() += 1.0);
+    counts
+}
+
+/// A message for each fault.
+///
+/// The item at fault is the one that most failing tests use and fewest passing ones, by Ochiai's measure. The failures
+/// that use it count as explained, and the search goes on with the rest.
+pub fn faults(catalog: &Catalog, outcomes: &[Outcome<'_>]) -> Vec<String> {
+    let passing = count_uses(outcomes.iter().filter(|each| matches!(each.1, Verdict::Passed)).map(|each| each.0));
+    let mut failures: Vec<_> = outcomes
+        .iter()
+        .filter_map(|(test, verdict)| if let Verdict::Failed(what) = verdict { Some((*test, what)) } else { None })
+        .collect();
+    let mut messages = Vec::new();
+    while !failures.is_empty() {
+        if messages.len() == MAX_FAULTS {
+            messages.push(format!("error: {} more tests failed", failures.len()));
+            break;
+        }
+        let score = |(item, failed): (ItemId, f64)| (item, failed / (failed + passing.get(&item).unwrap_or(&0.0)).sqrt());
+        let mut ranking: Vec<_> = count_uses(failures.iter().map(|each| each.0)).into_iter().map(score).collect();
+        ranking.sort_by(|a, b| b.1.total_cmp(&a.1).then(catalog.items[a.0].kind.cmp(&catalog.items[b.0].kind)));
+        let culprit = ranking.first().map(|best| best.0);
+        let explained: Vec<_> =
+            failures.extract_if(.., |each| culprit.is_none_or(|culprit| each.0.uses.contains(&culprit))).collect();
+        // One that has values to show, and little else in it.
+        let plainness = |each: &&(&Test, &String)| (each.1.lines().count() == 1, each.0.uses.len(), each.0.code.len());
+        let &(test, what) = explained.iter().min_by_key(plainness).expect("the culprit is in a failing test");
+        let culprit_name = culprit.map_or_else(|| "a test".to_owned(), |culprit| catalog.items[culprit].to_string());
+        let mut message = format!("error: {culprit_name} fails {} tests\n    test: {}\n{what}", explained.len(), test.title);
+        let mut named: BTreeSet<_> = culprit.map(|culprit| catalog.items[culprit].source).into_iter().collect();
+        let rivals = ranking.iter().filter(|(item, score)| test.uses.contains(item) && *score >= ranking[0].1 / 2.0);
+        let rivals = rivals.map(|(item, _)| &catalog.items[*item]).filter(|item| named.insert(item.source));
+        rivals.take(MAX_SUSPECTS).for_each(|item| _ = write!(message, "\n or else: {item}"));
+        messages.push(message);
+    }
+    messages
+}
+
+/// A message for a fault in a program that all tests depend on.
+pub fn basic_fault(catalog: &Catalog, fault: &str, suspects: impl Iterator<Item = ItemId>) -> String {
+    let lines: String = suspects.map(|item| format!("\n    uses: {}", catalog.items[item])).collect();
+    format!("error: {fault}{lines}")
+}
+
+/// The items that no test has run, by reason, and then a table of counts.
+pub fn coverage(
+    catalog: &Catalog,
+    outcomes: &[Outcome<'_>],
+    mut excuses: BTreeMap<ItemId, String>,
+    only: Option<&str>,
+) -> String {
+    let mut reached = BTreeSet::<ItemId>::new();
+    for (test, verdict) in outcomes {
+        match verdict {
+            Verdict::NotRun(reason) => excuses.extend(test.uses.iter().map(|&item| (item, reason.clone()))),
+            _ => reached.extend(&test.uses),
+        }
+    }
+    let (mut counts, mut missed) = (BTreeMap::<Kind, [usize; 2]>::new(), BTreeMap::<_, Vec<_>>::new());
+    for (id, item) in catalog.items.iter().enumerate() {
+        if only.is_some_and(|text| !item.to_string().contains(text)) {
+            continue;
+        }
+        let count = counts.entry(item.kind).or_default();
+        *count = [count[0] + usize::from(reached.contains(&id)), count[1] + 1];
+        if !reached.contains(&id) {
+            missed.entry(excuses.get(&id).map_or("no test needs it", String::as_str)).or_default().push(item);
+        }
+    }
+    let mut text = String::new();
+    for (reason, items) in missed {
+        _ = writeln!(text, "Not reached ({reason}):");
+        for run in items.chunk_by(|a, b| (a.source, a.kind) == (b.source, b.kind)) {
+            let more = if run.len() > 1 { format!(", and {} more", run.len() - 1) } else { String::new() };
+            _ = writeln!(text, "  {}{more}", run[0]);
+        }
+    }
+    _ = writeln!(text, "Reached:");
+    for (kind, [reached, all]) in counts {
+        let (name, share) = (format!("{}s", kind.name()), 100.0 * reached as f64 / all as f64);
+        _ = writeln!(text, "  {name:<17}{reached:>5} of {all:<5}{share:>6.1}%");
+    }
+    text
+}

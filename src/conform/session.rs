@@ -1,0 +1,170 @@
+//! Links and runs tests, and says what became of each.
+
+use super::catalog::{Catalog, ItemId};
+use super::program::{self, GREETING, Transcript};
+use super::test::Test;
+use super::tools::{self, Run};
+use super::writer::Writer;
+use super::{Result, Settings};
+use crate::tables::Type;
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// A crash costs a new program, so after so many the rest is not run. A hang counts as several.
+const MAX_CRASHES: usize = 40;
+const HANG: usize = 8;
+
+#[derive(Clone)]
+pub enum Verdict {
+    Passed,
+    /// With what went wrong.
+    Failed(String),
+    /// With the reason.
+    NotRun(String),
+}
+
+pub struct Session<'a> {
+    catalog: &'a Catalog,
+    settings: &'a Settings,
+    programs: AtomicUsize,
+    crashes: AtomicUsize,
+    /// The library functions that the linker does not find.
+    missing: Mutex<BTreeSet<String>>,
+}
+
+/// What a program that every test depends on uses, and what went wrong with it, if anything.
+pub type Trial = (BTreeSet<ItemId>, Option<String>);
+
+fn has_line(output: &[u8], start: &str) -> bool {
+    let tail = String::from_utf8_lossy(&output[output.len().saturating_sub(256)..]);
+    tail.split_inclusive('\n').any(|line| line.starts_with(start) && line.ends_with('\n'))
+}
+
+impl<'a> Session<'a> {
+    pub fn new(catalog: &'a Catalog, settings: &'a Settings) -> Self {
+        Self { catalog, settings, programs: 0.into(), crashes: 0.into(), missing: Mutex::default() }
+    }
+
+    /// Compiles, links and runs a module. The inner error is the linker's complaint.
+    fn execute(&self, module: &str, foreign: Option<String>, last_line: &str) -> Result<(BTreeSet<ItemId>, Result<Run>)> {
+        let settings = self.settings;
+        let path = settings.folder.join(format!("program{}", self.programs.fetch_add(1, Relaxed)));
+        tools::write(path.with_extension("ll"), module)?;
+        let compiled = program::compile(self.catalog, module, false)
+            .map_err(|message| format!("the target cannot yet compile the code that runs the tests: {message}"))?;
+        let mut objects = vec![tools::write(path.with_extension("o"), compiled.object)?];
+        if let Some((foreign, compiler)) = foreign.zip(settings.compiler.as_ref()) {
+            objects.push(path.with_extension("other.o"));
+            compiler.make(&[&tools::write(path.with_extension("other.ll"), foreign)?], &objects[1])??;
+        }
+        let run = match settings.link.make(&objects.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &path)? {
+            Ok(()) => Ok(settings.run.run(&path, settings.timeout, |output| has_line(output, last_line))?),
+            Err(complaint) => Err(complaint),
+        };
+        Ok((compiled.uses, run))
+    }
+
+    pub fn greet(&self) -> Result<Trial> {
+        let (uses, run) = self.execute(&program::greeting(), None, GREETING)?;
+        let run = run?;
+        let fault = format!("a program that only writes a line did not: {}", run.ending);
+        Ok((uses, (!has_line(&run.output, GREETING)).then_some(fault)))
+    }
+
+    /// The driver must find and report the rows that are spoilt on purpose, and no others.
+    pub fn try_driver(&self) -> Result<Trial> {
+        let mut test = Test::default();
+        let mut writer = Writer::new(&mut test, Type::I32);
+        [Type::I32; 3].map(|ty| writer.read(ty)).iter().for_each(|value| writer.store(value));
+        writer.end_test();
+        test.draw_rows(40, &mut fastrand::Rng::with_seed(1));
+        let (mut spoilt, mut expected) = (test.clone(), Vec::new());
+        for (number, row) in spoilt.rows.iter_mut().enumerate().filter(|(number, _)| number % 3 != 0) {
+            expected.push((1, number, row.after.clone()));
+            row.after[number % 12] ^= 1 << (number % 8);
+        }
+        let tests = [&test, &spoilt, &test];
+        let (uses, run) = self.execute(&program::checking(&tests), None, "#e")?;
+        let run = run?;
+        let transcript = Transcript::read(&run.output, &tests);
+        let fault = match transcript.has_ended {
+            true => (transcript.differences != expected).then(|| "it misjudged known results".to_owned()),
+            false => Some(run.ending),
+        };
+        Ok((uses, fault.map(|fault| format!("the code that runs the tests does not work: {fault}"))))
+    }
+
+    /// Runs a test without the driver.
+    pub fn run_bare(&self, test: &Test) -> Result<Verdict> {
+        if self.crashes.load(Relaxed) >= MAX_CRASHES {
+            return Ok(Verdict::NotRun("too many programs crashed before".to_owned()));
+        }
+        let run = match self.execute(&program::bare(test), None, GREETING)?.1 {
+            Ok(run) => run,
+            Err(complaint) => return Ok(Verdict::NotRun(complaint)),
+        };
+        self.crashes.fetch_add(if run.timed_out { HANG } else { 0 }, Relaxed);
+        let length = (test.below + test.checked) as usize;
+        if run.output.len() != length * test.rows.len() {
+            return Ok(Verdict::Failed(format!("  actual: {}", run.ending)));
+        }
+        let fault = run.output.chunks(length.max(1)).enumerate().find_map(|(row, found)| test.explain(row, found));
+        Ok(fault.map_or(Verdict::Passed, Verdict::Failed))
+    }
+
+    /// Runs tests in one program, and those after a crash in another.
+    pub fn run(&self, tests: &[&Test]) -> Result<Vec<Verdict>> {
+        let mut verdicts = vec![Verdict::NotRun("too many programs crashed before".to_owned()); tests.len()];
+        let mut waiting: Vec<_> = (0..tests.len()).collect();
+        while self.crashes.load(Relaxed) < MAX_CRASHES {
+            let missing = self.missing.lock().expect("no holder panics").clone();
+            waiting.retain(|&index| {
+                let lacked = tests[index].needs.intersection(&missing).next();
+                lacked.inspect(|_| verdicts[index] = Verdict::NotRun("the linker lacks its library function".to_owned())).is_none()
+            });
+            if waiting.is_empty() {
+                break;
+            }
+            let batch: Vec<_> = waiting.iter().map(|&index| tests[index]).collect();
+            let run = match self.execute(&program::checking(&batch), program::foreign_module(&batch), "#e")?.1 {
+                Ok(run) => run,
+                Err(complaint) => {
+                    self.note_missing(&batch, complaint)?;
+                    continue;
+                }
+            };
+            let Transcript { started, has_ended, differences } = Transcript::read(&run.output, &batch);
+            if started == 0 {
+                return Err(format!("a program did not start its tests: {}", run.ending));
+            }
+            waiting[..started].iter().for_each(|&index| verdicts[index] = Verdict::Passed);
+            if !has_ended {
+                verdicts[waiting[started - 1]] = Verdict::Failed(format!("  actual: {}", run.ending));
+                self.crashes.fetch_add(if run.timed_out { HANG } else { 1 }, Relaxed);
+            }
+            for (number, row, found) in differences.into_iter().rev() {
+                if let Some(fault) = batch[number].explain(row, &found) {
+                    verdicts[waiting[number]] = Verdict::Failed(fault);
+                }
+            }
+            waiting.drain(..started);
+        }
+        Ok(verdicts)
+    }
+
+    /// Learns from a linker's complaint which library functions it lacks. Any other complaint is an error.
+    fn note_missing(&self, tests: &[&Test], complaint: String) -> Result<()> {
+        let said = complaint.split_once('\n').map_or("", |(_, said)| said);
+        // Some linkers suggest a name that they do have.
+        let lines = said.lines().filter(|line| !line.contains("did you mean"));
+        let words: BTreeSet<_> = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
+        let needs = tests.iter().flat_map(|test| &test.needs);
+        let named: Vec<_> = needs.filter(|name| words.contains(name.as_str())).cloned().collect();
+        if named.is_empty() {
+            return Err(complaint);
+        }
+        self.missing.lock().expect("no holder panics").extend(named);
+        Ok(())
+    }
+}

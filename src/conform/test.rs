@@ -1,0 +1,168 @@
+//! One test: a function of IR, and rows of inputs with what it must make of them.
+//!
+//! The function gets a pointer into the work area. Its inputs lie from there up, and its outputs below.
+
+use super::catalog::ItemId;
+use super::interpret::{Bits, Expr, lanes, mask};
+use super::{float, values};
+use crate::tables::Type;
+use fastrand::Rng;
+use std::collections::BTreeSet;
+
+/// The bytes of the work area on each side of the pointer.
+pub const ORIGIN: i32 = 4096;
+/// What lies where nothing may be written.
+pub const FILLER: u8 = 0xa5;
+
+#[derive(Clone, Default)]
+pub struct Test {
+    /// What it does, for people.
+    pub title: String,
+    /// The item that it is made for.
+    pub subject: Option<ItemId>,
+    /// The items that it uses. Compiling it adds those that the engines report.
+    pub uses: BTreeSet<ItemId>,
+    /// Its functions and data. Each name starts with `@test`, and gets a number when tests are joined.
+    pub code: String,
+    pub declarations: BTreeSet<String>,
+    /// The half that another compiler makes, if any.
+    pub foreign: String,
+    /// The library functions that its code calls.
+    pub needs: BTreeSet<String>,
+    /// Constants that inputs should come near.
+    pub landmarks: Vec<Bits>,
+    pub rows: Vec<Row>,
+    inputs: Vec<Input>,
+    outputs: Vec<(i32, Expr)>,
+    /// The extent of the outputs, of the inputs, and of those inputs that are checked afterwards.
+    pub below: i32,
+    pub above: i32,
+    pub checked: i32,
+}
+
+#[derive(Clone)]
+struct Input {
+    offset: i32,
+    ty: Type,
+    /// Its value, if it follows from earlier inputs.
+    derived: Option<Expr>,
+}
+
+#[derive(Clone)]
+pub struct Row {
+    /// The bytes from the pointer up to `above`.
+    pub before: Vec<u8>,
+    /// The bytes from `below` under the pointer up to `checked`.
+    pub after: Vec<u8>,
+}
+
+fn room(ty: Type) -> u32 {
+    ty.bytes().next_power_of_two().max(4)
+}
+
+fn put(bytes: &mut [u8], offset: i32, (ty, value): Bits) {
+    bytes[offset as usize..][..ty.bytes() as usize].copy_from_slice(&value.to_le_bytes()[..ty.bytes() as usize]);
+}
+
+fn get(bytes: &[u8], offset: i32, ty: Type) -> Bits {
+    let bytes = &bytes[offset as usize..][..ty.bytes() as usize];
+    (ty, bytes.iter().rfold(0, |value, &byte| value << 8 | u128::from(byte)) & mask(ty.bits()))
+}
+
+impl Test {
+    pub fn new(title: String, subject: Option<ItemId>) -> Self {
+        Self { title, subject, ..Self::default() }
+    }
+
+    /// Makes room for an input, and gives its offset and its value.
+    pub fn input(&mut self, ty: Type, derived: Option<Expr>) -> (i32, Expr) {
+        let offset = (self.above as u32).next_multiple_of(room(ty)) as i32;
+        self.above = offset + room(ty) as i32;
+        self.inputs.push(Input { offset, ty, derived });
+        (offset, Expr::Input(ty, self.inputs.len() - 1))
+    }
+
+    /// An input with 16 aligned bytes of its own, which are checked afterwards.
+    pub fn cell(&mut self, ty: Type) -> (i32, Expr) {
+        self.above = (self.above as u32).next_multiple_of(16) as i32;
+        let (offset, value) = self.input(ty, None);
+        (self.above, self.checked) = (offset + 16, offset + 16);
+        (offset, value)
+    }
+
+    /// Makes room for an output, and gives its offset.
+    pub fn output(&mut self, value: Expr) -> i32 {
+        let size = room(value.ty());
+        self.below = (self.below as u32 + size).next_multiple_of(size) as i32;
+        self.expect(-self.below, value);
+        -self.below
+    }
+
+    pub fn expect(&mut self, offset: i32, value: Expr) {
+        self.outputs.push((offset, value));
+    }
+
+    /// Draws up to so many rows for which every output is defined.
+    pub fn draw_rows(&mut self, count: usize, rng: &mut Rng) {
+        let mut seen = BTreeSet::new();
+        for _ in 0..if self.inputs.is_empty() { 1 } else { count * 12 } {
+            let row = self.draw_row(rng).filter(|row| seen.insert(row.before.clone()));
+            self.rows.extend(row);
+            if self.rows.len() == count {
+                break;
+            }
+        }
+    }
+
+    fn draw_row(&self, rng: &mut Rng) -> Option<Row> {
+        let (mut others, mut inputs) = (self.landmarks.clone(), Vec::new());
+        let mut before = vec![FILLER; self.above as usize];
+        for Input { offset, ty, derived } in &self.inputs {
+            let value = match derived {
+                Some(derived) => derived.evaluate(&inputs)?,
+                None => values::draw(*ty, &others[others.len().saturating_sub(6)..], rng),
+            };
+            put(&mut before, *offset, (*ty, value));
+            others.push((*ty, value));
+            inputs.push(value);
+        }
+        let mut after = [&vec![FILLER; self.below as usize], &before[..self.checked as usize]].concat();
+        for (offset, value) in &self.outputs {
+            put(&mut after, self.below + offset, (value.ty(), value.evaluate(&inputs)?));
+        }
+        Some(Row { before, after })
+    }
+
+    /// The inputs of a row, and what was expected and found. Nothing, if they differ only as NaNs may.
+    pub fn explain(&self, row: usize, actual: &[u8]) -> Option<String> {
+        let (Row { before, after }, mut actual) = (self.rows.get(row)?, actual.to_vec());
+        for (offset, value) in self.outputs.iter().filter(|output| output.1.is_arithmetic()) {
+            let (offset, element) = (self.below + offset, value.ty().element());
+            for (lane, expected) in (0..).zip(lanes(get(after, offset, value.ty()))) {
+                let offset = offset + lane * element.bytes() as i32;
+                if float::has_nan((element, expected)) && float::has_nan(get(&actual, offset, element)) {
+                    put(&mut actual, offset, (element, expected));
+                }
+            }
+        }
+        let first = after.iter().zip(&actual).position(|(expected, found)| expected != found)? as i32 - self.below;
+        let output = self.outputs.iter().map(|(offset, value)| (*offset, value.ty())).find(|&(offset, ty)| {
+            get(after, self.below + offset, ty) != get(&actual, self.below + offset, ty)
+        });
+        let (offset, ty) = output.unwrap_or((first, Type::I8));
+        let [expected, found] = [after, &actual].map(|bytes| values::show(get(bytes, self.below + offset, ty)));
+        let remark = if output.is_none() { ", in a byte that nothing should write" } else { "" };
+        Some(format!("  inputs: {}\nexpected: {expected}\n  actual: {found}{remark}", self.show_inputs(before)))
+    }
+
+    fn show_inputs(&self, before: &[u8]) -> String {
+        const MOST: usize = 8;
+        let free = self.inputs.iter().filter(|input| input.derived.is_none());
+        let mut shown: Vec<_> = free.map(|input| values::show(get(before, input.offset, input.ty))).collect();
+        if shown.len() > MOST {
+            shown[MOST] = format!("and {} more", shown.len() - MOST);
+            shown.truncate(MOST + 1);
+        }
+        if shown.is_empty() { "none".to_owned() } else { shown.join(", ") }
+    }
+}
