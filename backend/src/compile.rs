@@ -3,8 +3,8 @@
 use crate::emit::Compiled;
 use crate::error::{Error, Fault, Result, fail};
 use crate::ir::Symbol;
-use crate::jit::Resolver;
 use crate::ir::module::{Linkage, Module, ThreadModel, Visibility};
+use crate::jit::Resolver;
 use crate::llvm::{BodyReader, Outline, Unit};
 use crate::options::{Options, Output, RelocationModel};
 use crate::pipeline::Pipeline;

@@ -42,8 +42,10 @@ fn write_value(f: &mut Formatter<'_>, of: Value<'_>) -> fmt::Result {
 
 fn write_record(f: &mut Formatter<'_>, of: Record<'_>) -> fmt::Result {
     let open: Vec<_> = of.fields().filter(|field| field.has_field_keyword()).map(|field| field.name()).collect();
-    let places: Vec<_> =
-        of.locations().map(|(path, line)| format!("{}:{line}", path.file_name().unwrap_or_default().display())).collect();
+    let places: Vec<_> = of
+        .locations()
+        .map(|(path, line)| format!("{}:{line}", path.file_name().unwrap_or_default().display()))
+        .collect();
     let (name, classes) = (json!(of.name()), json!(of.superclasses().map(Record::name).collect::<Vec<_>>()));
     write!(f, r#",{name}:{{"!anonymous":{},"!fields":{}"#, of.is_anonymous(), json!(open))?;
     write!(f, r#","!locs":{},"!name":{name},"!superclasses":{classes}"#, json!(places))?;

@@ -15,8 +15,22 @@ use std::time::{Duration, Instant};
 use tablesmith_gen::records::Format;
 
 const NUMBERS: [&str; 16] = [
-    "0", "1", "-1", "2", "3", "8", "31", "64", "65", "255", "256", "65536", "0x80000000", "0b1",
-    "0x7fffffffffffffff", "-9223372036854775808",
+    "0",
+    "1",
+    "-1",
+    "2",
+    "3",
+    "8",
+    "31",
+    "64",
+    "65",
+    "255",
+    "256",
+    "65536",
+    "0x80000000",
+    "0b1",
+    "0x7fffffffffffffff",
+    "-9223372036854775808",
 ];
 
 /// The parts of the prelude that the toy does without.
@@ -44,7 +58,8 @@ fn kind(token: &str) -> char {
 fn end_of_value(tokens: &[&str], start: usize) -> usize {
     let mut depth = 0;
     let is_end = |token: &&str| {
-        depth += i32::from(token.starts_with(['(', '[', '{', '<'])) - i32::from(token.starts_with([')', ']', '}', '>']));
+        depth +=
+            i32::from(token.starts_with(['(', '[', '{', '<'])) - i32::from(token.starts_with([')', ']', '}', '>']));
         depth < 0 || depth == 0 && token.starts_with([',', ';'])
     };
     tokens[start..].iter().position(is_end).map_or(tokens.len(), |length| start + length)
@@ -83,13 +98,24 @@ fn mutate<'a>(rng: &mut Rng, original: &[&'a str], donor: &[&'a str], is_gentle:
 }
 
 /// Runs one mutant for each seed. Returns how many failed.
-fn fuzz(name: &str, quick: u64, mutant: impl Fn(&mut Rng) -> String, mut run: impl FnMut(&Project) -> Result<(), tablesmith_gen::Error>) -> usize {
+fn fuzz(
+    name: &str,
+    quick: u64,
+    mutant: impl Fn(&mut Rng) -> String,
+    mut run: impl FnMut(&Project) -> Result<(), tablesmith_gen::Error>,
+) -> usize {
     let number = |flag| option(flag).map(|text| text.parse::<u64>().expect("a number"));
-    let (start, first, limit) = (Instant::now(), number("--seed").unwrap_or(0), number("--seconds").map(Duration::from_secs));
+    let (start, first, limit) =
+        (Instant::now(), number("--seed").unwrap_or(0), number("--seconds").map(Duration::from_secs));
     let (mut count, mut accepted, mut failed) = (0, 0, 0);
-    while option("--only").is_none_or(|only| only == name) && limit.map_or(count < quick, |limit| start.elapsed() < limit) {
+    while option("--only").is_none_or(|only| only == name)
+        && limit.map_or(count < quick, |limit| start.elapsed() < limit)
+    {
         // The mutant is on disk while it runs, so one that hangs or ends the process can be found.
-        let (text, file) = (mutant(&mut Rng::with_seed(first + count)), Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.td")));
+        let (text, file) = (
+            mutant(&mut Rng::with_seed(first + count)),
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.td")),
+        );
         std::fs::write(&file, &text).unwrap();
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
             let Err(error) = run(&Project::new(&[("mutant.td", &text)])) else { return true };
@@ -102,7 +128,8 @@ fn fuzz(name: &str, quick: u64, mutant: impl Fn(&mut Rng) -> String, mut run: im
             std::fs::rename(&file, &kept).unwrap();
             eprintln!("failed: {}", kept.display());
         }
-        (count, failed, accepted) = (count + 1, failed + usize::from(outcome.is_err()), accepted + usize::from(matches!(outcome, Ok(true))));
+        (count, failed, accepted) =
+            (count + 1, failed + usize::from(outcome.is_err()), accepted + usize::from(matches!(outcome, Ok(true))));
     }
     println!("{name}: {count} mutants in {:.0?}, {accepted} accepted, {failed} failed", start.elapsed());
     failed
@@ -113,7 +140,8 @@ fn option(flag: &str) -> Option<String> {
 }
 
 fn main() {
-    let files = [include_str!("inputs/operators.td"), include_str!("inputs/statements.td"), include_str!("inputs/faults.td")];
+    let files =
+        [include_str!("inputs/operators.td"), include_str!("inputs/statements.td"), include_str!("inputs/faults.td")];
     let texts: Vec<_> = files.into_iter().flat_map(cases).collect();
     let corpus: Vec<_> = texts.iter().map(|text| tokens(text)).collect();
     let from_corpus = |rng: &mut Rng| {
@@ -132,11 +160,16 @@ fn main() {
     let (description, mut modules) = (format!("{TOY}{EXTRAS}"), BTreeSet::new());
     modules.insert(Project::new(&[("mutant.td", &description)]).generate().unwrap().rust);
     let original = tokens(&description);
-    failed += fuzz("checks", 100, |rng| mutate(rng, &original, &original, true), |project| {
-        let rust = project.generate()?.rust;
-        modules.extend((modules.len() < MOST_COMPILED).then_some(rust));
-        Ok(())
-    });
+    failed += fuzz(
+        "checks",
+        100,
+        |rng| mutate(rng, &original, &original, true),
+        |project| {
+            let rust = project.generate()?.rust;
+            modules.extend((modules.len() < MOST_COMPILED).then_some(rust));
+            Ok(())
+        },
+    );
     assert_eq!(failed, 0);
     assert_compiles("mutants", &Vec::from_iter(modules));
 }

@@ -62,7 +62,8 @@ fn show_progress(stage: &str, done: usize, all: usize) {
 
 impl Conform {
     pub fn run(self, targets: Targets<'_>) -> Result {
-        let target = self.target.map_or_else(|| super::default_target(targets), |name| super::find_target(targets, &name))?;
+        let target =
+            self.target.map_or_else(|| super::default_target(targets), |name| super::find_target(targets, &name))?;
         let scratch = tempfile::tempdir().map_err(|error| Failure::input(format!("cannot make a folder: {error}")))?;
         let folder = self.keep.unwrap_or_else(|| scratch.path().to_owned());
         let folder = std::fs::create_dir_all(&folder)

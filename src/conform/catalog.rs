@@ -152,7 +152,8 @@ impl Catalog {
             self.add_cases(Kind::MacroCase, name, instruction.expansions);
             let is_branch = instruction.operands.iter().any(|info| matches!(info.kind, OperandKind::Label(_)));
             let limits = if is_branch { branch_limits(self.tables(), opcode) } else { Vec::new() };
-            let range = |limit| (limit, self.add(Kind::BranchRange, source, format!("of `{name}` up to {limit} bytes")));
+            let range =
+                |limit| (limit, self.add(Kind::BranchRange, source, format!("of `{name}` up to {limit} bytes")));
             let ranges = limits.into_iter().map(range).collect();
             self.instructions.push((id, ranges));
         }
@@ -176,7 +177,12 @@ impl Catalog {
         for save in frame.routine_saves {
             let parts = [save.save, save.restore_and_return, save.restore_and_leave];
             for (name, body) in ["Save", "RestoreAndReturn", "RestoreAndLeave"].into_iter().zip(parts) {
-                self.add_template(body, Kind::FrameCase, save.source, format!("`{name}` of {} registers", save.regs.len()));
+                self.add_template(
+                    body,
+                    Kind::FrameCase,
+                    save.source,
+                    format!("`{name}` of {} registers", save.regs.len()),
+                );
             }
         }
         for routine in frame.routines {

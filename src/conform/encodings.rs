@@ -28,7 +28,9 @@ fn listing(target: &Tables, samples: &[&Sample]) -> (String, Vec<usize>) {
     for (index, sample) in samples.iter().enumerate() {
         let mut lines = sample.text.clone();
         // Some short forms are chosen for a plain label only, so a distance gets a name.
-        if let Some(distance) = sample.text.split([' ', '\t', '\n', ',']).find(|word| word.starts_with(".+") || word.starts_with(".-")) {
+        if let Some(distance) =
+            sample.text.split([' ', '\t', '\n', ',']).find(|word| word.starts_with(".+") || word.starts_with(".-"))
+        {
             lines = format!(".set .Lto{index}, {distance}\n{}", lines.replace(distance, &format!(".Lto{index}")));
         }
         _ = writeln!(text, "sample_{index}:\n{lines}");
@@ -42,8 +44,13 @@ fn listing(target: &Tables, samples: &[&Sample]) -> (String, Vec<usize>) {
 fn assemble(target: &Tables, samples: &[&Sample], assembler: &Tool, folder: &Path) -> Result<Vec<Result<Encoding>>> {
     let ((text, starts), object) = (listing(target, samples), folder.join("samples.o"));
     let Err(said) = assembler.make(&[&tools::write(folder.join("samples.s"), text)?], &object)? else {
-        let encodings = std::fs::read(object).ok().and_then(|elf| cut_up(&elf)).filter(|all| all.len() == samples.len());
-        return Ok(encodings.ok_or("the assembler made no ELF object with the samples' labels")?.into_iter().map(Ok).collect());
+        let encodings =
+            std::fs::read(object).ok().and_then(|elf| cut_up(&elf)).filter(|all| all.len() == samples.len());
+        return Ok(encodings
+            .ok_or("the assembler made no ELF object with the samples' labels")?
+            .into_iter()
+            .map(Ok)
+            .collect());
     };
     let complaint = |line: &str| {
         let (number, rest) = line.split_once("samples.s:")?.1.split_once(':')?;
@@ -54,7 +61,8 @@ fn assemble(target: &Tables, samples: &[&Sample], assembler: &Tool, folder: &Pat
     if refused.is_empty() {
         return Err(said);
     }
-    let accepted: Vec<_> = (0..samples.len()).filter(|index| !refused.contains_key(index)).map(|index| samples[index]).collect();
+    let accepted: Vec<_> =
+        (0..samples.len()).filter(|index| !refused.contains_key(index)).map(|index| samples[index]).collect();
     let mut rest = assemble(target, &accepted, assembler, folder)?.into_iter();
     Ok((0..samples.len()).filter_map(|index| refused.get(&index).cloned().map(Err).or_else(|| rest.next())).collect())
 }
@@ -80,7 +88,12 @@ fn cut_up(elf: &[u8]) -> Option<Vec<Encoding>> {
 
 fn show((bytes, relocations): &Encoding) -> String {
     let relocation = |(offset, kind, addend): &(u32, u32, i64)| format!("(relocation {kind} at {offset}, {addend:+})");
-    bytes.iter().map(|byte| format!("{byte:02x}")).chain(relocations.iter().map(relocation)).collect::<Vec<_>>().join(" ")
+    bytes
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .chain(relocations.iter().map(relocation))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 pub fn compare(target: &Tables, assembler: &Tool, folder: &Path) -> Result<Comparison> {

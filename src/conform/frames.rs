@@ -36,7 +36,9 @@ fn sizes(target: &Tables, limit: u32) -> BTreeSet<u32> {
         steps.iter().position(|case| case.when.is_none_or(|holds| holds(&[Operand::Imm(size.into())])))
     };
     let changes = |size: &u32| {
-        [frame.enter, frame.allocate, frame.free].into_iter().any(|steps| case(steps, *size) != case(steps, size - step))
+        [frame.enter, frame.allocate, frame.free]
+            .into_iter()
+            .any(|steps| case(steps, *size) != case(steps, size - step))
     };
     let edges = (step..limit).step_by(step as usize).filter(changes).take(8).chain(frame.single_step_limit.try_into());
     let near = edges.flat_map(|edge: u32| (0..6).map(move |below| (edge + step).saturating_sub(below * step)));
@@ -63,13 +65,19 @@ pub fn tests(target: &Tables, stack: u32, rng: &mut Rng) -> Vec<Test> {
     }
     for integers in 0..16 {
         let small = Style { integers, attributes: "optsize", ..plain };
-        styles.extend([small, Style { ends_in_tail_call: true, ..small }, Style { size: 24, others: integers, ..plain }]);
+        styles.extend([
+            small,
+            Style { ends_in_tail_call: true, ..small },
+            Style { size: 24, others: integers, ..plain },
+        ]);
     }
     for convention in target.conventions.iter().filter(|each| each.callee_pops && !each.keyword.is_empty()) {
         let popping = Style { keyword: convention.keyword, arguments: 14, ..plain };
         styles.extend([popping, Style { size: 64, ends_in_tail_call: true, ..popping }]);
     }
-    styles.into_iter().map(|style| test(target, style, rng)).chain([record(target, rng)]).collect()
+    let mut tests: Vec<_> = styles.into_iter().map(|style| test(target, style, rng)).collect();
+    tests.push(record(target, rng));
+    tests
 }
 
 /// New inputs, to be kept in registers of every class.
@@ -100,7 +108,8 @@ fn test(target: &Tables, style: Style, rng: &mut Rng) -> Test {
     ];
     let traits: String = traits.iter().filter(|each| each.0).map(|each| format!(", {}", each.1)).collect();
     let (arguments, kept) = (style.arguments, style.integers + style.others);
-    let title = format!("a {keyword} frame of {size} bytes aligned to {align}, {arguments} arguments, {kept} kept{traits}");
+    let title =
+        format!("a {keyword} frame of {size} bytes aligned to {align}, {arguments} arguments, {kept} kept{traits}");
     let mut test = Test::new(title, None);
     let mut writer = Writer::new(&mut test, target.word());
 
@@ -141,7 +150,8 @@ fn framed(writer: &mut Writer<'_>, target: &Tables, style: Style, arguments: &[V
     let mut stored = Vec::new();
     for (array, size) in &arrays {
         for offset in BTreeSet::from([0, size / 8 * 4, size - 4]) {
-            let (place, value) = (writer.assign(format!("getelementptr i8, ptr {array}, i32 {offset}")), writer.read(Type::I32));
+            let (place, value) =
+                (writer.assign(format!("getelementptr i8, ptr {array}, i32 {offset}")), writer.read(Type::I32));
             writer.line(format_args!("store volatile {value}, ptr {place}"));
             stored.push((place, value.expr));
         }

@@ -2,7 +2,7 @@
 
 use super::float;
 use crate::tables::Type;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A type, and the bits of a value. A vector has its first lane lowest.
 pub type Bits = (Type, u128);
@@ -12,7 +12,7 @@ pub type Bits = (Type, u128);
 pub enum Expr {
     Const(Type, u128),
     Input(Type, usize),
-    Op(Type, &'static str, Rc<[Expr]>),
+    Op(Type, &'static str, Arc<[Expr]>),
 }
 
 pub fn mask(bits: u32) -> u128 {

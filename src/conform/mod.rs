@@ -77,9 +77,11 @@ pub fn conform(target: &'static Target, settings: &Settings, progress: Progress<
     let (catalog, mut report) = (&Catalog::of(target), Report::default());
     if let Some(assembler) = &settings.assembler {
         progress("assembling", 0, 1);
-        let encodings::Comparison { agreed, unchecked, faults } = encodings::compare(&target.tables, assembler, &settings.folder)?;
+        let encodings::Comparison { agreed, unchecked, faults } =
+            encodings::compare(&target.tables, assembler, &settings.folder)?;
         progress("assembling", 1, 1);
-        report.summary = format!("{agreed} encodings agree with the assembler. It refuses {unchecked} that have a symbol.\n");
+        report.summary =
+            format!("{agreed} encodings agree with the assembler. It refuses {unchecked} that have a symbol.\n");
         report.faults = faults;
     }
     let tester = Tester { catalog, settings, session: Session::new(catalog, settings), progress };
@@ -106,7 +108,10 @@ impl Tester<'_> {
         let mut results: Vec<_> = std::thread::scope(|scope| {
             let spawn = |_| scope.spawn(|| std::iter::from_fn(&take).collect::<Vec<_>>());
             let workers: Vec<_> = (0..self.settings.threads).map(spawn).collect();
-            workers.into_iter().flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+            workers
+                .into_iter()
+                .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
         });
         results.sort_by_key(|result| result.0);
         results.into_iter().map(|result| result.1).collect()
@@ -131,7 +136,10 @@ impl Tester<'_> {
         let (basics, fault) = self.session.greet()?;
         if let Some(fault) = fault {
             let fault = format!("{fault}\n    help: check `--link` and `--run`, and then these lines");
-            return Ok(Report { faults: vec![report::basic_fault(catalog, &fault, basics.into_iter())], ..Report::default() });
+            return Ok(Report {
+                faults: vec![report::basic_fault(catalog, &fault, basics.into_iter())],
+                ..Report::default()
+            });
         }
         if let (uses, Some(fault)) = self.session.try_driver()? {
             return self.blame_driver(&fault, uses.difference(&basics).copied().collect());
@@ -148,9 +156,13 @@ impl Tester<'_> {
 
         let passed: Vec<_> = outcomes.iter().filter(|each| matches!(each.1, Verdict::Passed)).collect();
         let failed = outcomes.iter().filter(|each| matches!(each.1, Verdict::Failed(_))).count();
-        let (rows, left) = (passed.iter().map(|each| each.0.rows.len()).sum::<usize>(), outcomes.len() - passed.len() - failed);
+        let (rows, left) =
+            (passed.iter().map(|each| each.0.rows.len()).sum::<usize>(), outcomes.len() - passed.len() - failed);
         let summary = report::coverage(catalog, &outcomes, excuses, only)
-            + &format!("{} tests passed on {rows} rows of inputs, {failed} failed, and {left} were not run.\n", passed.len());
+            + &format!(
+                "{} tests passed on {rows} rows of inputs, {failed} failed, and {left} were not run.\n",
+                passed.len()
+            );
         Ok(Report { faults: report::faults(catalog, &outcomes), summary })
     }
 
@@ -161,7 +173,8 @@ impl Tester<'_> {
         let jobs: Vec<_> = suspects.iter().copied().filter(has_trees).map(plan::Job::Trees).collect();
         let mut tests = self.plan(&jobs).tests;
         tests.retain(|test| !test.code.contains("@work") && test.subject.is_some_and(|item| test.uses.contains(&item)));
-        let tests: Vec<_> = tests.chunk_by(|a, b| a.subject == b.subject).flat_map(|same| same.iter().take(TESTS_EACH)).collect();
+        let tests: Vec<_> =
+            tests.chunk_by(|a, b| a.subject == b.subject).flat_map(|same| same.iter().take(TESTS_EACH)).collect();
         let verdicts = self.each("running without the driver", &tests, |test| self.session.run_bare(test));
         let outcomes: Vec<_> = tests.into_iter().zip(verdicts.into_iter().collect::<Result<Vec<_>>>()?).collect();
         let mut faults = report::faults(self.catalog, &outcomes);
@@ -178,7 +191,9 @@ fn batches(tests: &[Test]) -> Vec<Vec<&Test>> {
     for test in tests {
         size += test.code.len() + test.rows.len() * (test.below + test.above) as usize;
         match batches.last_mut() {
-            Some(batch) if size < PROGRAM_SIZE && batch[0].needs.is_empty() == test.needs.is_empty() => batch.push(test),
+            Some(batch) if size < PROGRAM_SIZE && batch[0].needs.is_empty() == test.needs.is_empty() => {
+                batch.push(test)
+            }
             _ => {
                 batches.push(vec![test]);
                 size = test.code.len();

@@ -116,7 +116,8 @@ impl Builder<'_, '_> {
     /// A name that stands twice means what its more telling place says.
     fn bind_names(&mut self, tree: &Tree) -> Option<()> {
         let nodes = tree.walk();
-        let is_repeated = |node: &Tree| nodes.iter().any(|other| other.shape == Shape::Value && other.name == node.name);
+        let is_repeated =
+            |node: &Tree| nodes.iter().any(|other| other.shape == Shape::Value && other.name == node.name);
         let telling = nodes.iter().filter(|node| matches!(node.shape, Shape::Op(_) | Shape::Imm(_) | Shape::Int(_)));
         telling.filter(|node| node.name.is_some() && is_repeated(node)).try_for_each(|node| self.value(node).map(drop))
     }
@@ -217,7 +218,8 @@ impl Builder<'_, '_> {
         let old = Some(cell).filter(|cell| cell.ty() == ty)?;
         let (text, new) = match (op.strip_prefix("atomic_"), &operands[..]) {
             (Some(op), [value]) => {
-                let new = if op == "xchg" { value.expr.clone() } else { Expr::op(ty, op, [old.clone(), value.expr.clone()]) };
+                let new =
+                    if op == "xchg" { value.expr.clone() } else { Expr::op(ty, op, [old.clone(), value.expr.clone()]) };
                 (self.writer.assign(format_args!("atomicrmw {op} ptr {address}, {value} seq_cst, align {align}")), new)
             }
             (None, [expected, new]) => {
@@ -286,7 +288,8 @@ impl Builder<'_, '_> {
         let leaf = self.prepared(|writer| {
             let slot = writer.test.input(ty, Some(distance));
             let (distance, place) = (writer.load(slot), writer.place(cell));
-            let text = if has_symbol { "0".to_owned() } else { writer.assign(format_args!("ptrtoint ptr {place} to {ty}")) };
+            let text =
+                if has_symbol { "0".to_owned() } else { writer.assign(format_args!("ptrtoint ptr {place} to {ty}")) };
             let missing = writer.binary("sub", &Value { text, expr: Expr::Const(ty, 0) }, &distance);
             writer.binary("lshr", &missing, &count)
         });

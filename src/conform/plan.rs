@@ -48,9 +48,9 @@ pub fn jobs(catalog: &Catalog, only: Option<&str>) -> Vec<Job> {
         item.kind == kind && only.is_none_or(|text| item.to_string().contains(text))
     };
     let any = |kinds: &[Kind]| (0..catalog.items.len()).any(|id| kinds.iter().any(|&kind| is_wanted(kind, id)));
-    let trees = [Kind::Pattern, Kind::Expansion, Kind::LibraryCall].into_iter().flat_map(|kind| {
-        (0..catalog.items.len()).filter(move |&id| is_wanted(kind, id)).map(Job::Trees)
-    });
+    let trees = [Kind::Pattern, Kind::Expansion, Kind::LibraryCall]
+        .into_iter()
+        .flat_map(|kind| (0..catalog.items.len()).filter(move |&id| is_wanted(kind, id)).map(Job::Trees));
     let conventions = (0..catalog.tables().conventions.len()).map(Job::Convention).filter(|_| any(&[Kind::Rule]));
     let others = [
         (Job::Branches, any(&[Kind::BranchRange])),
@@ -62,7 +62,8 @@ pub fn jobs(catalog: &Catalog, only: Option<&str>) -> Vec<Job> {
 
 impl Job {
     pub fn plan(self, catalog: &Catalog, settings: &Settings) -> Plan {
-        let (target, own) = (catalog.tables(), if let Self::Trees(own) | Self::Convention(own) = self { own } else { 0 });
+        let (target, own) =
+            (catalog.tables(), if let Self::Trees(own) | Self::Convention(own) = self { own } else { 0 });
         let rng = Rng::with_seed(settings.seed.rotate_left(32) ^ own as u64);
         let mut planner = Planner { catalog, settings, rng, plan: Plan::default() };
         let tests = match self {
@@ -142,8 +143,11 @@ impl Planner<'_> {
         let count = if convention.number == 0 { 120 } else { 30 };
         let mut tests: Vec<_> = (0..count).map(|_| calls::test(target, convention, Foreign::Neither, rng)).collect();
         if convention.number == 0 {
-            tests.extend([false, true].into_iter().filter_map(|is_full| calls::variadic(target, convention, is_full, rng)));
-            let halves = [Foreign::Caller, Foreign::Callee].repeat(if self.settings.compiler.is_some() { 30 } else { 0 });
+            tests.extend(
+                [false, true].into_iter().filter_map(|is_full| calls::variadic(target, convention, is_full, rng)),
+            );
+            let halves =
+                [Foreign::Caller, Foreign::Callee].repeat(if self.settings.compiler.is_some() { 30 } else { 0 });
             tests.extend(halves.into_iter().map(|foreign| calls::test(target, convention, foreign, rng)));
         }
         tests
@@ -175,21 +179,27 @@ impl Planner<'_> {
             let test = self.branch(first, Course::Skips, length)?;
             program::compile(catalog, &program::module(&[&test]), false).ok().map(|compiled| compiled.code_size())
         });
-        let addition = large.zip(small).map_or(4, |(large, small)| (large.saturating_sub(small) as usize / SAMPLE).max(1));
+        let addition =
+            large.zip(small).map_or(4, |(large, small)| (large.saturating_sub(small) as usize / SAMPLE).max(1));
 
         let (mut tests, mut tried) = (Vec::new(), BTreeSet::new());
         for (opcode, (instruction, ranges)) in catalog.instructions.iter().enumerate() {
             let is_jump = opcode == usize::from(catalog.tables().jump.0);
-            let user = short.iter().find(|(_, course, uses)| uses.contains(instruction) && is_jump == (*course == Course::Chooses));
+            let user = short
+                .iter()
+                .find(|(_, course, uses)| uses.contains(instruction) && is_jump == (*course == Course::Chooses));
             for &(limit, range) in ranges {
                 let excuse = match user {
                     _ if limit > self.settings.code_size => "it is beyond `--code-size`",
                     None => "no conditional branch uses it over a long way",
-                    Some(_) if limit > LONG_BRANCH && !tried.insert((limit, is_jump)) => "another branch of this range is tried",
+                    Some(_) if limit > LONG_BRANCH && !tried.insert((limit, is_jump)) => {
+                        "another branch of this range is tried"
+                    }
                     Some(&(pattern, course, _)) => {
                         let at_limit = limit as usize / addition;
                         let steps: &[usize] = if limit > LONG_BRANCH { &[16] } else { &[1, 2, 4, 8] };
-                        let lengths = steps.iter().map(|step| at_limit.saturating_sub(*step).max(2)).chain([at_limit + 1]);
+                        let lengths =
+                            steps.iter().map(|step| at_limit.saturating_sub(*step).max(2)).chain([at_limit + 1]);
                         let courses = lengths.flat_map(|length| [(course, length), (Course::Repeats, length)]);
                         let wanted = courses.filter(|&(course, length)| {
                             course != Course::Repeats || !is_jump && (limit <= LONG_BRANCH || length < at_limit)

@@ -138,7 +138,11 @@ pub fn bare(test: &Test) -> String {
     let (mut text, mut main) = (module(&[test]) + WRITE, String::new());
     let start = (test.below as usize).next_multiple_of(16);
     for (number, row) in test.rows.iter().enumerate() {
-        _ = writeln!(text, "@row{number} = internal global {}", data(&[&vec![FILLER; start], &row.before[..]].concat()));
+        _ = writeln!(
+            text,
+            "@row{number} = internal global {}",
+            data(&[&vec![FILLER; start], &row.before[..]].concat())
+        );
         let at = |offset| format!("getelementptr (i8, ptr @row{number}, i32 {offset})");
         _ = writeln!(main, "  call void @test0(ptr {})", at(start));
         main += &write_call(&at(start - test.below as usize), row.after.len());

@@ -33,7 +33,8 @@ pub fn faults(catalog: &Catalog, outcomes: &[Outcome<'_>]) -> Vec<String> {
             messages.push(format!("error: {} more tests failed", failures.len()));
             break;
         }
-        let score = |(item, failed): (ItemId, f64)| (item, failed / (failed + passing.get(&item).unwrap_or(&0.0)).sqrt());
+        let score =
+            |(item, failed): (ItemId, f64)| (item, failed / (failed + passing.get(&item).unwrap_or(&0.0)).sqrt());
         let mut ranking: Vec<_> = count_uses(failures.iter().map(|each| each.0)).into_iter().map(score).collect();
         ranking.sort_by(|a, b| b.1.total_cmp(&a.1).then(catalog.items[a.0].kind.cmp(&catalog.items[b.0].kind)));
         let culprit = ranking.first().map(|best| best.0);
@@ -43,7 +44,8 @@ pub fn faults(catalog: &Catalog, outcomes: &[Outcome<'_>]) -> Vec<String> {
         let plainness = |each: &&(&Test, &String)| (each.1.lines().count() == 1, each.0.uses.len(), each.0.code.len());
         let &(test, what) = explained.iter().min_by_key(plainness).expect("the culprit is in a failing test");
         let culprit_name = culprit.map_or_else(|| "a test".to_owned(), |culprit| catalog.items[culprit].to_string());
-        let mut message = format!("error: {culprit_name} fails {} tests\n    test: {}\n{what}", explained.len(), test.title);
+        let mut message =
+            format!("error: {culprit_name} fails {} tests\n    test: {}\n{what}", explained.len(), test.title);
         let mut named: BTreeSet<_> = culprit.map(|culprit| catalog.items[culprit].source).into_iter().collect();
         let rivals = ranking.iter().filter(|(item, score)| test.uses.contains(item) && *score >= ranking[0].1 / 2.0);
         let rivals = rivals.map(|(item, _)| &catalog.items[*item]).filter(|item| named.insert(item.source));

@@ -47,7 +47,12 @@ impl<'a> Session<'a> {
     }
 
     /// Compiles, links and runs a module. The inner error is the linker's complaint.
-    fn execute(&self, module: &str, foreign: Option<String>, last_line: &str) -> Result<(BTreeSet<ItemId>, Result<Run>)> {
+    fn execute(
+        &self,
+        module: &str,
+        foreign: Option<String>,
+        last_line: &str,
+    ) -> Result<(BTreeSet<ItemId>, Result<Run>)> {
         let settings = self.settings;
         let path = settings.folder.join(format!("program{}", self.programs.fetch_add(1, Relaxed)));
         tools::write(path.with_extension("ll"), module)?;
@@ -121,7 +126,9 @@ impl<'a> Session<'a> {
             let missing = self.missing.lock().expect("no holder panics").clone();
             waiting.retain(|&index| {
                 let lacked = tests[index].needs.intersection(&missing).next();
-                lacked.inspect(|_| verdicts[index] = Verdict::NotRun("the linker lacks its library function".to_owned())).is_none()
+                lacked
+                    .inspect(|_| verdicts[index] = Verdict::NotRun("the linker lacks its library function".to_owned()))
+                    .is_none()
             });
             if waiting.is_empty() {
                 break;
@@ -158,7 +165,8 @@ impl<'a> Session<'a> {
         let said = complaint.split_once('\n').map_or("", |(_, said)| said);
         // Some linkers suggest a name that they do have.
         let lines = said.lines().filter(|line| !line.contains("did you mean"));
-        let words: BTreeSet<_> = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
+        let words: BTreeSet<_> =
+            lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
         let needs = tests.iter().flat_map(|test| &test.needs);
         let named: Vec<_> = needs.filter(|name| words.contains(name.as_str())).cloned().collect();
         if named.is_empty() {

@@ -146,9 +146,11 @@ impl Test {
             }
         }
         let first = after.iter().zip(&actual).position(|(expected, found)| expected != found)? as i32 - self.below;
-        let output = self.outputs.iter().map(|(offset, value)| (*offset, value.ty())).find(|&(offset, ty)| {
-            get(after, self.below + offset, ty) != get(&actual, self.below + offset, ty)
-        });
+        let output = self
+            .outputs
+            .iter()
+            .map(|(offset, value)| (*offset, value.ty()))
+            .find(|&(offset, ty)| get(after, self.below + offset, ty) != get(&actual, self.below + offset, ty));
         let (offset, ty) = output.unwrap_or((first, Type::I8));
         let [expected, found] = [after, &actual].map(|bytes| values::show(get(bytes, self.below + offset, ty)));
         let remark = if output.is_none() { ", in a byte that nothing should write" } else { "" };

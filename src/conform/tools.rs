@@ -64,7 +64,9 @@ impl Tool {
     /// Runs a program until `is_done` with its output, or it ends, or it is silent for too long.
     pub fn run(&self, program: &Path, patience: Duration, is_done: impl Fn(&[u8]) -> bool) -> Result<Run, String> {
         let (mut command, errors) = (self.command(&[program], None), program.with_extension("stderr"));
-        command.stdout(Stdio::piped()).stderr(fs::File::create(&errors).map_err(|error| cannot_write(&errors, &error))?);
+        command
+            .stdout(Stdio::piped())
+            .stderr(fs::File::create(&errors).map_err(|error| cannot_write(&errors, &error))?);
         let mut child = command.spawn().map_err(|error| cannot_start(&command, &error))?;
         let (mut stdout, (sender, receiver)) = (child.stdout.take().expect("it is piped"), mpsc::sync_channel(16));
         std::thread::spawn(move || {

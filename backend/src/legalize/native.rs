@@ -245,7 +245,8 @@ impl Legalizer<'_> {
         }
         let lane = inserted.map_or(lanes[0], |source| source.args[1]);
         let is_splat = repeats || lanes.iter().all(|&other| other == lane) && self.function.as_const(lane).is_none();
-        (is_splat && self.target.legality.allows(Op::Splat, ty, ty.element())).then(|| self.emit(Op::Splat, ty, &[lane]))
+        (is_splat && self.target.legality.allows(Op::Splat, ty, ty.element()))
+            .then(|| self.emit(Op::Splat, ty, &[lane]))
     }
 
     /// Lanes beyond the picks may hold anything.

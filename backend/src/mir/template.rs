@@ -14,7 +14,11 @@ pub(crate) fn choose(
     let applies = |alternative: &&Alternative| {
         alternative.when.is_none_or(|holds| holds(inputs)) && (!alternative.needs_dead_flags || flags_are_dead())
     };
-    alternatives.iter().find(applies).inspect(|alternative| trace::note(Use::Case(alternative))).map(|alternative| alternative.body)
+    alternatives
+        .iter()
+        .find(applies)
+        .inspect(|alternative| trace::note(Use::Case(alternative)))
+        .map(|alternative| alternative.body)
 }
 
 impl Function {

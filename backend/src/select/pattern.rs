@@ -4,8 +4,8 @@ use super::{Bindings, Bound, Matcher, Selector};
 use crate::error::{Fault, Result};
 use crate::ir::{self, Op, Value};
 use crate::mir::{Flow, MachineOp, Operand, Origin, VReg};
-use crate::tables::{Also, Arg, Constraint, OperandInfo, OperandKind, Pattern, Role, Template};
 use crate::tables::trace::{self, Use};
+use crate::tables::{Also, Arg, Constraint, OperandInfo, OperandKind, Pattern, Role, Template};
 use smallvec::SmallVec;
 
 /// A frame slot is the base of an address only with an offset below this, which cannot overflow.

@@ -83,7 +83,8 @@ pub struct Moves {
 impl Moves {
     /// For a class whose registers never hold a value of the program.
     pub const NONE: Self = Self {
-        source: "", copy: &[],
+        source: "",
+        copy: &[],
         spill: &[],
         reload: &[],
         spill_pair: &[],

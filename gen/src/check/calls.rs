@@ -120,9 +120,10 @@ fn check_saves(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
     let (record, frame) = (convention.record, &model.frame);
     let saved = &model.lists[convention.callee_saved];
     if let Some(&reg) = saved.iter().chain(&frame.link).find(|&&reg| model.class_of(reg).is_none()) {
-        return Err(record
-            .at("CalleeSaved")
-            .fault_at(model.registers.name(reg), format!("`{}` cannot be saved: no class with `Moves` has it", model.registers.name(reg))));
+        return Err(record.at("CalleeSaved").fault_at(
+            model.registers.name(reg),
+            format!("`{}` cannot be saved: no class with `Moves` has it", model.registers.name(reg)),
+        ));
     }
     if convention.number == 0 {
         check_frame_registers(model, convention)?;
@@ -160,6 +161,7 @@ fn check_frame_registers(model: &Model<'_>, convention: &Convention<'_>) -> Resu
         (None, None) => return Ok(()),
     };
     let name = model.registers.name(reg);
-    let fault = model.frame_record.at(field).fault_at(name, format!("`{name}` is in `{field}`, so it {verb} be callee-saved"));
+    let fault =
+        model.frame_record.at(field).fault_at(name, format!("`{name}` is in `{field}`, so it {verb} be callee-saved"));
     Err(fault.note(convention.record.at("CalleeSaved").span(), format!("these are callee-saved in {title}")))
 }

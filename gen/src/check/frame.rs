@@ -105,7 +105,10 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) -> FrameRec
         errors.extend(model.try_template(body, &[], 0).map_err(|cause| record.fault(cause)).err());
     }
     let record = check_record(model).and_then(|record| {
-        sizes.iter().filter(|&size| size % i64::from(frame.alignment) == 0).try_for_each(|&size| check_entry(model, size))?;
+        sizes
+            .iter()
+            .filter(|&size| size % i64::from(frame.alignment) == 0)
+            .try_for_each(|&size| check_entry(model, size))?;
         Ok(record)
     });
     record.map_err(|error| errors.push(error)).unwrap_or_default()
@@ -117,11 +120,18 @@ fn check_entry(model: &Model<'_>, size: i64) -> Result<()> {
     if !model.frame.step("Enter").iter().any(|case| model.holds(&case.when, &inputs)) {
         return Ok(());
     }
-    let [mut plain, mut larger] = [run(model, "Enter", &[Sample::Imm(0)], Stack::default())?, run(model, "Enter", &inputs, Stack::default())?];
+    let [mut plain, mut larger] =
+        [run(model, "Enter", &[Sample::Imm(0)], Stack::default())?, run(model, "Enter", &inputs, Stack::default())?];
     plain.saved.sort_unstable();
     larger.saved.sort_unstable();
     let more = larger.depth.wrapping_sub(plain.depth);
-    let fault = |what: String| Err(model.frame_record.at("Enter").fault(format!("for size {size}, `Enter` declares {what} than for size 0")).help("a case that allocates nothing more needs `(when 0:$size)`"));
+    let fault = |what: String| {
+        Err(model
+            .frame_record
+            .at("Enter")
+            .fault(format!("for size {size}, `Enter` declares {what} than for size 0"))
+            .help("a case that allocates nothing more needs `(when 0:$size)`"))
+    };
     match (Stack { depth: plain.depth, ..larger }) {
         _ if more != size => fault(format!("{more} bytes more")),
         record if record != plain => fault("another record".to_owned()),
@@ -178,7 +188,7 @@ fn check_record(model: &Model<'_>) -> Result<FrameRecord> {
     Ok(FrameRecord {
         size,
         frame_pointer_offset: entered.depth - frame_depth,
- saved_frame_pointer: place(frame.frame_pointer)?,
+        saved_frame_pointer: place(frame.frame_pointer)?,
         saved_return_address: frame.link.map_or(Ok(frame_depth), place)?,
     })
 }
@@ -188,16 +198,18 @@ fn check_slot(model: &Model<'_>, index: usize) -> Result<()> {
     let (record, reg, offset) = model.frame.fixed_slots[index];
     let name = model.registers.name(reg);
     if offset % size(reg).min(model.frame.alignment as i32) != 0 || offset + size(reg) > 0 {
-        return Err(
-            record.at("Offset").fault(format!("the slot of `{name}`, at {offset}, is misaligned for its {} bytes", size(reg)))
-        );
+        return Err(record
+            .at("Offset")
+            .fault(format!("the slot of `{name}`, at {offset}, is misaligned for its {} bytes", size(reg))));
     }
     let collides = |&&(_, other, at): &&(_, RegId, i32)| {
         at < offset + size(reg) && offset < at + size(other) && model.units(&[reg]) & model.units(&[other]) == 0
     };
     match model.frame.fixed_slots[..index].iter().find(collides) {
         Some(other) => {
-            let fault = record.at("Offset").fault(format!("the slot of `{name}` overlaps that of `{}`", model.registers.name(other.1)));
+            let fault = record
+                .at("Offset")
+                .fault(format!("the slot of `{name}` overlaps that of `{}`", model.registers.name(other.1)));
             Err(fault.note(other.0.span(), "this is the other"))
         }
         None => Ok(()),

@@ -117,14 +117,17 @@ fn vary(model: &Model<'_>, id: InstId, domain: &Domain, is_chosen: impl Fn(usize
                 attempt(model, id, &tied(instruction, operands))
                     .is_ok_and(|bytes| bytes.is_some_and(|bytes| meanings.len() == 1 && meanings.contains_key(&bytes)))
             };
-            return Err(record.at("Ins").fault_at(&format!("${name}"), match domain[index].iter().all(encode_alike) {
-                true => format!("`${name}` of {title} reaches no bit"),
-                false => format!(
-                    "`${name}` of {title} does not fit its bits: {} is encoded as {} is",
-                    model.show(sample),
-                    model.show(other)
-                ),
-            }));
+            return Err(record.at("Ins").fault_at(
+                &format!("${name}"),
+                match domain[index].iter().all(encode_alike) {
+                    true => format!("`${name}` of {title} reaches no bit"),
+                    false => format!(
+                        "`${name}` of {title} does not fit its bits: {} is encoded as {} is",
+                        model.show(sample),
+                        model.show(other)
+                    ),
+                },
+            ));
         }
     }
     Ok(())
@@ -208,7 +211,10 @@ fn flags(model: &Model<'_>, id: InstId) -> Result<()> {
     {
         Some(reader) => Err(record
             .at("Expansion")
-            .fault_at(model.instructions.name(reader), format!("`{}` reads the flags before {} sets them", model.instructions.name(reader), record.title()))
+            .fault_at(
+                model.instructions.name(reader),
+                format!("`{}` reads the flags before {} sets them", model.instructions.name(reader), record.title()),
+            )
             .help("list the flags in `Uses`")),
         None => Ok(()),
     }

@@ -40,7 +40,8 @@ struct Accepted {
 
 impl Accepted {
     fn of(imm: &Imm, universe: &[i64]) -> Self {
-        let within = universe.partition_point(|&value| value < imm.min)..universe.partition_point(|&value| value <= imm.max);
+        let within =
+            universe.partition_point(|&value| value < imm.min)..universe.partition_point(|&value| value <= imm.max);
         let some: Option<Vec<_>> = (imm.step != 1 || imm.predicate.is_some())
             .then(|| universe[within.clone()].iter().map(|&value| imm.accepts(value)).collect());
         let count = some.as_ref().map_or(within.len(), |some| some.iter().filter(|&&accepted| accepted).count());
@@ -113,10 +114,14 @@ impl Samples {
     pub(super) fn has(&self, a: ImmId, b: ImmId, in_b: bool) -> bool {
         let (a, b) = (&self.accepted[a.0], &self.accepted[b.0]);
         let mut common = a.within.start.max(b.within.start)..a.within.end.min(b.within.end);
-        let mut outside = (a.within.start..common.start.min(a.within.end)).chain(common.end.max(a.within.start)..a.within.end);
+        let mut outside =
+            (a.within.start..common.start.min(a.within.end)).chain(common.end.max(a.within.start)..a.within.end);
         match in_b {
             true => common.any(|place| a.has(place) && b.has(place)),
-            false => outside.any(|place| a.has(place)) || b.some.is_some() && common.any(|place| a.has(place) && !b.has(place)),
+            false => {
+                outside.any(|place| a.has(place))
+                    || b.some.is_some() && common.any(|place| a.has(place) && !b.has(place))
+            }
         }
     }
 }
@@ -237,7 +242,9 @@ impl Model<'_> {
                 Ok(())
             }
             _ if depth == MAX_DEPTH => Err(format!("`{name}` expands without end")),
-            _ if self.tried.get() > MAX_INSTRUCTIONS => Err(format!("it expands to more than {MAX_INSTRUCTIONS} instructions")),
+            _ if self.tried.get() > MAX_INSTRUCTIONS => {
+                Err(format!("it expands to more than {MAX_INSTRUCTIONS} instructions"))
+            }
             _ => self.try_cases(&instruction.cases, operands, !instruction.sets_flags, depth + 1).map(drop),
         }
     }

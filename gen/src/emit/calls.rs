@@ -140,7 +140,8 @@ impl Emitter<'_, '_> {
         let [dwarf, alignment, record_size] =
             [frame.return_address_dwarf.into(), frame.alignment, made.size].map(number::<u32>);
         let [scratch_from, limit] = [frame.scratch_from, frame.single_step_limit].map(|size| number(size as i64));
-        let [saved_frame_pointer, saved_return_address, offset] = [made.saved_frame_pointer, made.saved_return_address, made.frame_pointer_offset].map(number);
+        let [saved_frame_pointer, saved_return_address, offset] =
+            [made.saved_frame_pointer, made.saved_return_address, made.frame_pointer_offset].map(number);
         quote! {
             #doc
             const FRAME: Frame = Frame {

@@ -85,7 +85,7 @@ impl Emitter<'_, '_> {
         let (model, lowered) = (self.model, self.lowered());
         let patterns = model.patterns.iter().map(|(id, pattern)| {
             let (name, trees) = (self.pattern(id), self.trees(&pattern.tree));
-            quote!((#name, #trees))
+            quote!((&#name, #trees))
         });
         let [expansions, calls] = [false, true].map(|is_call| {
             let wanted = lowered.iter().filter(|(id, _)| matches!(model.lowerings[**id].way, Way::Call(_)) == is_call);

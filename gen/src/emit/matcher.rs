@@ -241,10 +241,13 @@ impl<'a> Tree<'_, '_, 'a> {
                 return (code, true);
             };
             let is_asked = |(at, other): &(Path, Question)| {
-                *at == path && (*other == question || question.is_switch() && discriminant(other) == discriminant(&question))
+                *at == path
+                    && (*other == question || question.is_switch() && discriminant(other) == discriminant(&question))
             };
             let (mut taken, mut passed) = (Vec::new(), Vec::<Row<'_, 'a>>::new());
-            while passed.len() < MAX_PASSED && let Some(mut row) = rows.pop_front() {
+            while passed.len() < MAX_PASSED
+                && let Some(mut row) = rows.pop_front()
+            {
                 match row
                     .open
                     .iter()
@@ -315,7 +318,8 @@ impl<'a> Tree<'_, '_, 'a> {
         }
         let arms = groups.into_iter().map(|(names, members)| {
             let rows = members.iter().map(|&index| taken[index].1.clone()).collect();
-            let (body, _) = if matches!(question, Question::Op(_)) { self.within(path, rows) } else { self.decide(rows) };
+            let (body, _) =
+                if matches!(question, Question::Op(_)) { self.within(path, rows) } else { self.decide(rows) };
             (quote!(#(#names)|*), body)
         });
         let (names, bodies): (Vec<_>, Vec<_>) = arms.unzip();

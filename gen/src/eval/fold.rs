@@ -250,7 +250,8 @@ impl Evaluator {
 
     fn fold_repr(&mut self, value: ValueId) -> Folded {
         let fields = self.store.as_def(value).into_iter().flat_map(|def| &self.store[def].fields);
-        let weight: usize = fields.map(|field| field.value).chain([value]).map(|part| self.store[part].weight as usize).sum();
+        let weight: usize =
+            fields.map(|field| field.value).chain([value]).map(|part| self.store[part].weight as usize).sum();
         self.spend(4 * weight)?;
         let text = match self.store.as_def(value) {
             Some(def) => self.store.show_record(def).to_string(),

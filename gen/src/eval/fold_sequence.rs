@@ -1,11 +1,11 @@
 //! What the bang operators compute from lists and dags.
 
+use super::Evaluator;
 use super::fold::{Folded, fault, known};
 use super::operation::Operator;
 use super::resolve::Resolver;
 use super::store::{Kind, RecordId, ValueId, Values};
 use super::types::TypeId;
-use super::Evaluator;
 use crate::diagnostic::Result;
 use crate::limits::MAX_LENGTH;
 
@@ -193,7 +193,9 @@ impl Evaluator {
                 return Ok(Some(if fits { argument } else { ValueId::UNSET }));
             }
             GetDagName => return Ok(self.dag_position(&parts, operands[1])?.map(|at| parts[at + 1])),
-            SetDagOp => (parts[0], parts[1]) = (known!(self.store.as_def(operands[1]).map(|_| operands[1])), ValueId::UNSET),
+            SetDagOp => {
+                (parts[0], parts[1]) = (known!(self.store.as_def(operands[1]).map(|_| operands[1])), ValueId::UNSET)
+            }
             SetDagOpName => parts[1] = known!(self.store.as_str(operands[1]).map(|_| operands[1])),
             SetDagArg | SetDagName => {
                 let at = known!(self.dag_position(&parts, operands[1])?);

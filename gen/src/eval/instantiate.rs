@@ -61,7 +61,9 @@ impl Store {
     fn trace_origins(&self, error: Diagnostic, origins: &[Origin]) -> Diagnostic {
         origins.iter().fold(error, |error, origin| match *origin {
             Origin::Defm(span) => error.note(span, "made by this `defm`"),
-            Origin::Loop(span, value) => error.note(span, format!("made by this `foreach`, for `{}`", self.show(value))),
+            Origin::Loop(span, value) => {
+                error.note(span, format!("made by this `foreach`, for `{}`", self.show(value)))
+            }
             Origin::Within(_) => error,
         })
     }
@@ -218,7 +220,8 @@ impl Evaluator {
             )
         };
         if let Some(earlier) = self.store.defs.get(&name).and_then(|&def| self.store.as_def(def)) {
-            let error = Diagnostic::new(self.store[record].span, format!("`{}` is defined twice", self.store.text(name)));
+            let error =
+                Diagnostic::new(self.store[record].span, format!("`{}` is defined twice", self.store.text(name)));
             // A nameless `defm` in a loop has one name in all turns, and llvm-tblgen keeps the first.
             if is_named_late && self.store[earlier].span == self.store[record].span {
                 self.store.memory += DUMP_MEMORY;
@@ -250,7 +253,9 @@ impl Evaluator {
             let name = store.text(field.name);
             match (store[open].kind, store.children(open)) {
                 _ if let Some(misfit) = store.misfit(open) => fail!(field.span, "{misfit}, in `{name}`"),
-                (Kind::Variable(other), _) if record.field(other).is_some_and(|other| other.value == ValueId::UNSET) => {
+                (Kind::Variable(other), _)
+                    if record.field(other).is_some_and(|other| other.value == ValueId::UNSET) =>
+                {
                     fail!(field.span, "`{}` has no value, and `{name}` needs it", store.text(other))
                 }
                 (Kind::Operation(Operator::Element, _), &[list, index])
@@ -287,7 +292,12 @@ impl Evaluator {
     }
 
     /// Makes the record for `Class<arguments>`, once no variable is left in the arguments.
-    pub(super) fn instantiate_if_closed(&mut self, instance: ValueId, place: Span, owner: Option<RecordId>) -> Result<ValueId> {
+    pub(super) fn instantiate_if_closed(
+        &mut self,
+        instance: ValueId,
+        place: Span,
+        owner: Option<RecordId>,
+    ) -> Result<ValueId> {
         if let Some(&def) = self.instances.get(&instance) {
             return Ok(def);
         }

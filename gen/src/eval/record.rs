@@ -1,10 +1,10 @@
 //! Building one record: its parameters, its parents, its fields and its `let`s.
 
-use super::{Evaluator, room_for_one};
 use super::expr::Mode;
 use super::resolve::Resolver;
 use super::store::{Field, Kind, Record, RecordId, RecordKind, Report, Symbol, ValueId, Values};
 use super::types::TypeId;
+use super::{Evaluator, room_for_one};
 use crate::diagnostic::{Diagnostic, Result, fail};
 use crate::source::Span;
 use crate::syntax::ast::{self, BodyItem, ClassRef, Declaration, ExprKind};
@@ -28,7 +28,18 @@ fn unqualified(name: &str) -> &str {
 impl Evaluator {
     pub(super) fn new_record(&mut self, name: ValueId, kind: RecordKind, span: Span, end: u32) -> RecordId {
         let (parameters, fields, parents, ancestors, reports, origins) = Default::default();
-        self.store.add_record(Record { name, kind, span, end, origins, parameters, fields, parents, ancestors, reports })
+        self.store.add_record(Record {
+            name,
+            kind,
+            span,
+            end,
+            origins,
+            parameters,
+            fields,
+            parents,
+            ancestors,
+            reports,
+        })
     }
 
     /// Declares a variable `prefix + name` in the innermost scope, where it goes by `name`.
@@ -164,13 +175,17 @@ impl Evaluator {
     }
 
     /// A field that merely takes an argument is from then on where that argument is written.
-    pub(super) fn place_fields(&mut self, record: RecordId, class: RecordId, reference: &ClassRef<'_>, arguments: &[ValueId]) {
+    pub(super) fn place_fields(
+        &mut self,
+        record: RecordId,
+        class: RecordId,
+        reference: &ClassRef<'_>,
+        arguments: &[ValueId],
+    ) {
         for at in 0..self.store[class].fields.len() {
             let (store, field) = (&self.store, self.store[class].fields[at]);
             let Kind::Variable(variable) = store[field.value].kind else { continue };
-            let is_taken = |&argument: &ValueId| {
-                matches!(store[argument].kind, Kind::Argument { index, .. } if store[class].parameters[index as usize].name == variable)
-            };
+            let is_taken = |&argument: &ValueId| matches!(store[argument].kind, Kind::Argument { index, .. } if store[class].parameters[index as usize].name == variable);
             if let Some(position) = arguments.iter().position(is_taken)
                 && let Some(own) = self.store[record].fields.iter_mut().find(|own| own.name == field.name)
             {

@@ -1,9 +1,9 @@
 //! Substitution of variables, which drives all late evaluation.
 
+use super::Evaluator;
 use super::operation::Operator;
 use super::store::{Kind, RecordId, Symbol, ValueId, Values};
 use super::types::TypeId;
-use super::Evaluator;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits::MAX_DEPTH;
 use smallvec::SmallVec;
@@ -60,7 +60,8 @@ impl Evaluator {
     #[inline]
     pub(super) fn resolve(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
         let node = &self.store[value];
-        match node.concrete || node.variables & resolver.variables == 0 && !resolver.is_final && !resolver.reads_fields {
+        match node.concrete || node.variables & resolver.variables == 0 && !resolver.is_final && !resolver.reads_fields
+        {
             true => Ok(value),
             false => self.nested(|this| this.resolve_node(value, resolver)),
         }

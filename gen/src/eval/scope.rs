@@ -1,10 +1,10 @@
 //! What a name means where it stands.
 
-use super::{Evaluator, room_for_one};
 use super::expr::Mode;
 use super::operation::Operator;
 use super::store::{RecordId, RecordKind, Symbol, ValueId};
 use super::types::TypeId;
+use super::{Evaluator, room_for_one};
 use crate::diagnostic::{Diagnostic, Result, fail};
 use crate::syntax::ast::{Expr, Name};
 

@@ -1,12 +1,12 @@
 //! TableGen's statements.
 
+use super::Evaluator;
 use super::expr::Mode;
 use super::instantiate::{Entry, Expansion, Loop, Multiclass};
 use super::operation::Operator;
 use super::scope::Scope;
 use super::store::{Origin, RecordId, RecordKind, ValueId};
 use super::types::TypeId;
-use super::Evaluator;
 use crate::diagnostic::{Diagnostic, Result, fail};
 use crate::source::Span;
 use crate::syntax::ast::{BodyItem, ClassRef, Expr, ExprKind, Header, LoopValues, Name, Statement, Type};

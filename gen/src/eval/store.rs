@@ -337,7 +337,11 @@ impl Store {
     }
 
     pub fn add_record(&mut self, record: Record) -> RecordId {
-        self.memory += 20 + record.origins.len() + record.fields.len() * 3 / 2 + record.ancestors.len() / 4 + 2 * record.reports.len();
+        self.memory += 20
+            + record.origins.len()
+            + record.fields.len() * 3 / 2
+            + record.ancestors.len() / 4
+            + 2 * record.reports.len();
         self.steps += 32 + record.fields.len();
         self.records.push(record);
         RecordId(self.records.len() as u32 - 1)

@@ -37,7 +37,11 @@ impl<'a> Place<'a> {
     }
 
     /// A fault whose caret is at the first of some texts that the source has in this place.
-    pub fn fault_at_first<'t>(self, texts: impl IntoIterator<Item = &'t str>, message: impl Into<String>) -> Diagnostic {
+    pub fn fault_at_first<'t>(
+        self,
+        texts: impl IntoIterator<Item = &'t str>,
+        message: impl Into<String>,
+    ) -> Diagnostic {
         let span = texts.into_iter().find_map(|text| self.find(text));
         self.record.trace(Diagnostic::new(span.unwrap_or(self.span()), message))
     }

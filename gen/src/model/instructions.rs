@@ -101,11 +101,10 @@ impl<'a> Model<'a> {
             if let Some(twice) =
                 operands[start..].iter().find(|new| operands[..start].iter().any(|old| old.name == new.name))
             {
-                return Err(place.fault_at(&format!("${}", twice.name), format!(
-                    "two operands of {} are called `${}`",
-                    place.record.title(),
-                    twice.name
-                )));
+                return Err(place.fault_at(
+                    &format!("${}", twice.name),
+                    format!("two operands of {} are called `${}`", place.record.title(), twice.name),
+                ));
             }
         }
         let position = |name: &str| operands.iter().position(|operand| operand.name == name);
@@ -188,7 +187,9 @@ impl<'a> Model<'a> {
         if operands.len() > 32 {
             return Err(record.fault("an instruction has at most 32 operands"));
         } else if commutable && operands.get(2).is_none_or(|second| !second.is_register() || second.group.is_some()) {
-            return Err(record.at("Commutable").fault("the first two inputs of a commutable instruction are registers"));
+            return Err(record
+                .at("Commutable")
+                .fault("the first two inputs of a commutable instruction are registers"));
         }
         let inputs = Inputs::of(&operands);
         let encodings = self.uses(record.at("Encodings"), &mut |name| inputs.single(name, record.at("Encodings")))?;

@@ -134,7 +134,10 @@ impl<'s> Parser<'s> {
         let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
         let at = (self.base + at).min(self.text.len() - 1);
         let ErrorVariant::ParsingError { positives, .. } = &error.variant else {
-            return (self.text.len(), Diagnostic::new(Span::new(self.base, self.base + 1), "this statement nests too deeply"));
+            return (
+                self.text.len(),
+                Diagnostic::new(Span::new(self.base, self.base + 1), "this statement nests too deeply"),
+            );
         };
         let mut expected: Vec<_> = positives.iter().map(|&rule| describe(rule)).collect();
         expected.retain(|text| !text.is_empty());
@@ -147,7 +150,9 @@ impl<'s> Parser<'s> {
         };
         // What is missing at the end of a line is shown there, rather than at the next token.
         let before = self.text[..self.text.floor_char_boundary(at)].trim_end().len();
-        let is_cut_short = before > self.base && (at + 1 == self.text.len() || self.text[before..].trim_start_matches(' ').starts_with('\n') && expected.contains(&"`;`"));
+        let is_cut_short = before > self.base
+            && (at + 1 == self.text.len()
+                || self.text[before..].trim_start_matches(' ').starts_with('\n') && expected.contains(&"`;`"));
         let place = if is_cut_short { Span::new(before, before) } else { Span::new(at, at + 1) };
         (at, Diagnostic::new(place, message))
     }

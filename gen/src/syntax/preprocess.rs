@@ -217,7 +217,9 @@ impl Preprocessor<'_> {
                 conditionals.push(Conditional { opened_at: span, active, is_within_active, has_else: false });
             }
             "else" => match conditionals.last_mut() {
-                Some(open) if !open.has_else => (open.active, open.has_else) = (!open.active && open.is_within_active, true),
+                Some(open) if !open.has_else => {
+                    (open.active, open.has_else) = (!open.active && open.is_within_active, true)
+                }
                 _ => fail!(span, "this `#else` belongs to no `#ifdef` or `#ifndef`"),
             },
             "endif" if conditionals.pop().is_some() => {}

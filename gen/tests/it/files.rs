@@ -44,19 +44,22 @@ fn places_do_not_count_the_mark_or_carriage_returns() {
           |
         2 | /* é */ def C : D;
           |                 ^
-    "#]].assert_eq(&error(&Project::new(&[("a.td", "\u{feff}def A : B;\r\n/* \u{e9} */ def C : D;\r\n")])));
+    "#]]
+    .assert_eq(&error(&Project::new(&[("a.td", "\u{feff}def A : B;\r\n/* \u{e9} */ def C : D;\r\n")])));
 }
 
 #[test]
 fn utf_16_is_named() {
     expect![[r#"
         error: cannot read `a.td`: it is UTF-16; save it as UTF-8
-    "#]].assert_eq(&error(&Project::new(&[("a.td", b"\xff\xfed\0e\0f\0")])));
+    "#]]
+    .assert_eq(&error(&Project::new(&[("a.td", b"\xff\xfed\0e\0f\0")])));
 }
 
 #[test]
 fn a_cycle_of_includes_is_named() {
-    let files = [("a.td", "include \"lib/b.td\""), ("lib/b.td", "include \"c.td\""), ("lib/c.td", "include \"../a.td\"")];
+    let files =
+        [("a.td", "include \"lib/b.td\""), ("lib/b.td", "include \"c.td\""), ("lib/c.td", "include \"../a.td\"")];
     expect![[r#"
         error: these files include each other for ever: a.td -> lib/b.td -> lib/c.td -> lib/../a.td
          --> lib/c.td:1:1
@@ -66,7 +69,8 @@ fn a_cycle_of_includes_is_named() {
           |
         note: included from lib/b.td:1
         note: included from a.td:1
-    "#]].assert_eq(&error(&Project::new(&files)));
+    "#]]
+    .assert_eq(&error(&Project::new(&files)));
 }
 
 #[test]
@@ -86,5 +90,6 @@ fn an_empty_file_is_no_description() {
         1 |
           | ^
           |
-          = help: start it with `include "tablesmith.td"`, and end it with `def : Target { ... }`"#]].assert_eq(&project.relative(project.generate().unwrap_err()));
+          = help: start it with `include "tablesmith.td"`, and end it with `def : Target { ... }`"#]]
+    .assert_eq(&project.relative(project.generate().unwrap_err()));
 }

@@ -27,11 +27,14 @@ fn assert_same_records(file: &str) {
         let (ours, theirs) = (project.evaluate().expect(&case), reference(&project, "--print-records"));
         assert!(theirs.status.success(), "{case}{}", String::from_utf8_lossy(&theirs.stderr));
         assert_eq!(ours.print(Format::Text).unwrap(), String::from_utf8_lossy(&theirs.stdout), "{case}");
-        let [actual, expected] = [ours.print(Format::Json).unwrap().into_bytes(), reference(&project, "--dump-json").stdout];
+        let [actual, expected] =
+            [ours.print(Format::Json).unwrap().into_bytes(), reference(&project, "--dump-json").stdout];
         assert_eq!(without_locations(&actual), without_locations(&expected), "{case}");
         let notes = String::from_utf8_lossy(&theirs.stderr).replace('\t', "    ");
-        let dumps: Vec<_> = ours.dumps().iter().filter(|dump| !dump.contains("help:")).map(|dump| dump.lines().next()).collect();
-        let wanted: Vec<_> = notes.lines().map(|line| Some(&line[line.find("note: ")?..])).filter(Option::is_some).collect();
+        let dumps: Vec<_> =
+            ours.dumps().iter().filter(|dump| !dump.contains("help:")).map(|dump| dump.lines().next()).collect();
+        let wanted: Vec<_> =
+            notes.lines().map(|line| Some(&line[line.find("note: ")?..])).filter(Option::is_some).collect();
         assert_eq!(dumps, wanted, "{case}");
     }
 }

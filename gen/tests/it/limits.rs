@@ -23,7 +23,10 @@ fn chain(count: usize, line: &str) -> String {
 
 #[test]
 fn deep_types() {
-    refused(&format!("def A {{ {}int{} L; }}", "list<".repeat(100_000), ">".repeat(100_000)), "brackets nest more than 256");
+    refused(
+        &format!("def A {{ {}int{} L; }}", "list<".repeat(100_000), ">".repeat(100_000)),
+        "brackets nest more than 256",
+    );
     refused(&format!("deftype T0 = int;\n{}", chain(300, "deftype T{n} = list<T{m}>;")), "type nests more than 256");
 }
 
@@ -41,7 +44,10 @@ fn wide_bits() {
 #[test]
 fn long_loops() {
     refused("foreach i = 0...4000000000 in def A#i;", "a length must be 0 to 1048576");
-    refused("foreach i = 0...2000 in foreach j = 0...2000 in foreach k = 0...2000 in def;", "takes more than 536870912 steps");
+    refused(
+        "foreach i = 0...2000 in foreach j = 0...2000 in foreach k = 0...2000 in def;",
+        "takes more than 536870912 steps",
+    );
     refused("defvar l = !range(4000000000);", "a length must be 0 to 1048576");
     refused("defvar l = !listremove(!range(50000), !range(50000, 100000));", "takes more than 536870912 steps");
 }

@@ -11,7 +11,13 @@ fn evaluated(files: &[(&str, &str)], expect: Expect) {
 
 #[test]
 fn chain_of_defm_foreach_and_include() {
-    evaluated(&[("top.td", "include \"middle.td\"\nforeach n = [1, 300] in\n  defm X#n : Outer<n>;\n"), ("middle.td", "include \"inner.td\"\nmulticlass Outer<int n> { defm _o : Inner<n>; }\n"), ("inner.td", "multiclass Inner<int n> {\n  def _i { bits<8> Byte = n; }\n}\n")], expect![[r#"
+    evaluated(
+        &[
+            ("top.td", "include \"middle.td\"\nforeach n = [1, 300] in\n  defm X#n : Outer<n>;\n"),
+            ("middle.td", "include \"inner.td\"\nmulticlass Outer<int n> { defm _o : Inner<n>; }\n"),
+            ("inner.td", "multiclass Inner<int n> {\n  def _i { bits<8> Byte = n; }\n}\n"),
+        ],
+        expect![[r#"
         error: 300 does not fit a `bits<8>`, in `Byte`
          --> inner.td:2:27
           |
@@ -35,15 +41,18 @@ fn chain_of_defm_foreach_and_include() {
           |         -
         note: included from middle.td:1
         note: included from top.td:1
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn chain_of_a_check() {
-    added("class Binop<Operation op, Instruction inst> : Pat<(op i32:$a, $b), (inst $a, $c)>;
+    added(
+        "class Binop<Operation op, Instruction inst> : Pat<(op i32:$a, $b), (inst $a, $c)>;
 multiclass Both<Operation op> { def : Binop<op, ADD>; }
 foreach op = [mul] in
-  defm : Both<op>;", expect![[r#"
+  defm : Both<op>;",
+        expect![[r#"
       error: `$c` is not bound by the pattern
        --> target.td:2:78
         |
@@ -65,13 +74,16 @@ foreach op = [mul] in
         |
       4 | foreach op = [mul] in
         |         --
-  "#]]);
+  "#]],
+    );
 }
 
 #[test]
 fn chain_of_a_nameless_record() {
-    added("class Clear<Instruction how> : Macro<(outs GPR:$a), (ins), [Always<[(how $a, $a, $a)]>]>;
-def CLEAR : Clear<FMOV>;", expect![[r#"
+    added(
+        "class Clear<Instruction how> : Macro<(outs GPR:$a), (ins), [Always<[(how $a, $a, $a)]>]>;
+def CLEAR : Clear<FMOV>;",
+        expect![[r#"
     error: `FMOV` takes 2 operands in a template, not 3
      --> target.td:2:61
       |
@@ -83,12 +95,18 @@ def CLEAR : Clear<FMOV>;", expect![[r#"
       |
     3 | def CLEAR : Clear<FMOV>;
       |     -----
-"#]]);
+"#]],
+    );
 }
 
 #[test]
 fn did_you_mean() {
-    evaluated(&[("a.td", "class Shape<int sides = 0> { int Area; }\ndef Square : Shape;\ndef A : Shpae;\ndef B : Shape<side = 1>;\ndef C : Shape { let area = 1; }\ndef D { Shape S = Sqare; }\ndef E { int N = !sise([1]); }\n")], expect![[r#"
+    evaluated(
+        &[(
+            "a.td",
+            "class Shape<int sides = 0> { int Area; }\ndef Square : Shape;\ndef A : Shpae;\ndef B : Shape<side = 1>;\ndef C : Shape { let area = 1; }\ndef D { Shape S = Sqare; }\ndef E { int N = !sise([1]); }\n",
+        )],
+        expect![[r#"
         error: there is no class named `Shpae`
          --> a.td:3:9
           |
@@ -128,14 +146,17 @@ fn did_you_mean() {
           |                 ^^^^^
           |
           = help: did you mean `!size`?
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn independent_faults_of_a_description() {
-    added(r#"def : Pat<(mul i32:$a, $b), (ADD $a, $c)>;
+    added(
+        r#"def : Pat<(mul i32:$a, $b), (ADD $a, $c)>;
 def MUL : Three<"mul", 0x10>;
-def PC : Register<"pc", dwarf = 0>;"#, expect![[r##"
+def PC : Register<"pc", dwarf = 0>;"#,
+        expect![[r##"
     error: `$c` is not bound by the pattern
      --> target.td:2:38
       |
@@ -166,35 +187,44 @@ def PC : Register<"pc", dwarf = 0>;"#, expect![[r##"
        |
     52 |   def name : Three<!cast<string>(op), !add(0x10, i)>;
        |       ----
-"##]]);
+"##]],
+    );
 }
 
 #[test]
 fn consequences_are_silent() {
-    evaluated(&[("a.td", "class A : Missing;\ndef B : A;\ndef C { dag D = (B); }\n")], expect![[r#"
+    evaluated(
+        &[("a.td", "class A : Missing;\ndef B : A;\ndef C { dag D = (B); }\n")],
+        expect![[r#"
         error: there is no class named `Missing`
          --> a.td:1:11
           |
         1 | class A : Missing;
           |           ^^^^^^^
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn consequences_in_a_description_are_silent() {
-    added(r#"def MUL : Instruction<(outs GPR:$a), (ins GPR:$a), "mul", []>;
-def : Pat<(mul i32:$a, $a), (MUL $a)>;"#, expect![[r#"
+    added(
+        r#"def MUL : Instruction<(outs GPR:$a), (ins GPR:$a), "mul", []>;
+def : Pat<(mul i32:$a, $a), (MUL $a)>;"#,
+        expect![[r#"
     error: two operands of `MUL` are called `$a`
      --> target.td:2:47
       |
     2 | def MUL : Instruction<(outs GPR:$a), (ins GPR:$a), "mul", []>;
       |                                               ^^
-"#]]);
+"#]],
+    );
 }
 
 #[test]
 fn each_syntax_error() {
-    evaluated(&[("a.td", "def A { int N = 1 }\ndef B : A\nlet N = 1 in {\ndef C : D<1;\ndef E;\n}\nclass F {\n")], expect![[r#"
+    evaluated(
+        &[("a.td", "def A { int N = 1 }\ndef B : A\nlet N = 1 in {\ndef C : D<1;\ndef E;\n}\nclass F {\n")],
+        expect![[r#"
         error: expected `;`
          --> a.td:1:19
           |
@@ -218,16 +248,20 @@ fn each_syntax_error() {
           |
         7 | class F {
           |          ^
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn missing_field_of_the_target() {
-    added(r#"def Second : Target { let Name = "second"; }"#, expect![[r#"
+    added(
+        r#"def Second : Target { let Name = "second"; }"#,
+        expect![[r#"
         error: `InstructionAlignment` has no value, and `FunctionAlignment` needs it
          --> target.td:2:5
           |
         2 | def Second : Target { let Name = "second"; }
           |     ^^^^^^
-    "#]]);
+    "#]],
+    );
 }

@@ -16,7 +16,8 @@ fn description(kind: &str) -> String {
     let (names, mut text) = (NAMES.split(' ').collect::<Vec<_>>(), TOY.to_owned());
     for (index, name) in names.iter().chain(&TEXTS).enumerate() {
         let [a, b] = [0, 1].map(|step| names[(index + step) % names.len()]);
-        let own = |each: &str| format!("\"{}\"", if each == kind { (*name).to_owned() } else { format!("{each}{index}") });
+        let own =
+            |each: &str| format!("\"{}\"", if each == kind { (*name).to_owned() } else { format!("{each}{index}") });
         let [register, class, imm, transform, relocation, encoding, mode, instruction, pattern, convention] =
             KINDS.map(own);
         let local = ["value", "m", "v", "operands", "code", "int", "None", "r#fn", "fooBar", "foo_bar"][index % 10];

@@ -5,8 +5,10 @@ use expect_test::expect;
 
 #[test]
 fn unset_bits() {
-    added(r#"class Half<bits<8> opcode> : Word { bits<16> Inst; let Inst{7...0} = opcode; }
-def HALT : Instruction<(outs), (ins), "halt", [Half<0x50>]>;"#, expect![[r#"
+    added(
+        r#"class Half<bits<8> opcode> : Word { bits<16> Inst; let Inst{7...0} = opcode; }
+def HALT : Instruction<(outs), (ins), "halt", [Half<0x50>]>;"#,
+        expect![[r#"
     error: bit 8 of this `Half` is not set
      --> target.td:2:70
       |
@@ -18,23 +20,29 @@ def HALT : Instruction<(outs), (ins), "halt", [Half<0x50>]>;"#, expect![[r#"
       |
     3 | def HALT : Instruction<(outs), (ins), "halt", [Half<0x50>]>;
       |                                                ----------
-"#]]);
+"#]],
+    );
 }
 
 #[test]
 fn word_of_no_whole_bytes() {
-    added("def Odd : Word { bits<12> Inst = 0; }", expect![[r#"
+    added(
+        "def Odd : Word { bits<12> Inst = 0; }",
+        expect![[r#"
         error: a word is `bits` of up to eight whole bytes
          --> target.td:2:34
           |
         2 | def Odd : Word { bits<12> Inst = 0; }
           |                                  ^
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn field_without_an_operand() {
-    added(r#"def NEG : Instruction<(outs GPR:$a), (ins GPR:$b), "neg $a, $b", [Fields<0x50>]>;"#, expect![[r#"
+    added(
+        r#"def NEG : Instruction<(outs GPR:$a), (ins GPR:$b), "neg $a, $b", [Fields<0x50>]>;"#,
+        expect![[r#"
         error: `NEG` has no operand `$c`
          --> target.td:2:66
           |
@@ -42,47 +50,60 @@ fn field_without_an_operand() {
           |                                                                  ^^^^^^^^^^^^^^
           |
           = help: there are `$a`, `$b`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn operand_that_reaches_no_bit() {
-    added(r#"def NEG : Instruction<(outs GPR:$a), (ins GPR:$source), "neg $a, $source",
-    [Using<0x50, (derive 0:$b, 0:$c)>]>;"#, expect![[r#"
+    added(
+        r#"def NEG : Instruction<(outs GPR:$a), (ins GPR:$source), "neg $a, $source",
+    [Using<0x50, (derive 0:$b, 0:$c)>]>;"#,
+        expect![[r#"
         error: `$source` of `NEG` reaches no bit
          --> target.td:2:47
           |
         2 | def NEG : Instruction<(outs GPR:$a), (ins GPR:$source), "neg $a, $source",
           |                                               ^^^^^^^
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn immediate_that_does_not_fit() {
-    edited("(ins GPR:$b, simm16:$c)", "(ins GPR:$b, SImm<17>:$c)", expect![[r#"
+    edited(
+        "(ins GPR:$b, simm16:$c)",
+        "(ins GPR:$b, SImm<17>:$c)",
+        expect![[r#"
         error: `$c` of `ADDI` does not fit its bits: 0 is encoded as -65536 is
           --> toy.td:57:61
            |
         57 | def ADDI : Instruction<(outs GPR:$a), (ins GPR:$b, SImm<17>:$c), "addi\t$a, $b, $c", [Fields<0x20>]>;
            |                                                             ^^
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn register_that_does_not_fit() {
-    added(r#"def Short : Word { bits<3> a; bits<8> Inst = {0b11111, a}; }
-def PUSH : Instruction<(outs), (ins GPR:$a), "push $a", [Short]>;"#, expect![[r#"
+    added(
+        r#"def Short : Word { bits<3> a; bits<8> Inst = {0b11111, a}; }
+def PUSH : Instruction<(outs), (ins GPR:$a), "push $a", [Short]>;"#,
+        expect![[r#"
     error: `$a` of `PUSH` does not fit its bits: R8 is encoded as R0 is
      --> target.td:3:41
       |
     3 | def PUSH : Instruction<(outs), (ins GPR:$a), "push $a", [Short]>;
       |                                         ^^
-"#]]);
+"#]],
+    );
 }
 
 #[test]
 fn opcode_that_does_not_fit() {
-    added(r#"def MUL : Three<"mul", 0x100>;"#, expect![[r#"
+    added(
+        r#"def MUL : Three<"mul", 0x100>;"#,
+        expect![[r#"
         error: 256 does not fit a `bits<8>`
           --> toy.td:27:19
            |
@@ -100,23 +121,30 @@ fn opcode_that_does_not_fit() {
          2 | def MUL : Three<"mul", 0x100>;
            |     ---
         note: included from target.td:1
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn symbol_without_a_fixup() {
-    edited("Wide<R_ABS32>", "Bytes<[0, 0, 0, 0]>", expect![[r#"
+    edited(
+        "Wide<R_ABS32>",
+        "Bytes<[0, 0, 0, 0]>",
+        expect![[r#"
         error: `LA` cannot hold `$a` = R14, `$symbol` = a symbol: no fixup takes the symbol
           --> toy.td:60:5
            |
         60 | def LA : Instruction<(outs GPR:$a), (ins symbol:$symbol), "la\t$a, $symbol",
            |     ^^
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn same_bits() {
-    added(r#"def MUL : Three<"mul", 0x10>;"#, expect![[r#"
+    added(
+        r#"def MUL : Three<"mul", 0x10>;"#,
+        expect![[r#"
         error: `MUL` has the same bits as `ADD`
           --> target.td:2:5
            |
@@ -129,13 +157,16 @@ fn same_bits() {
            |
         52 |   def name : Three<!cast<string>(op), !add(0x10, i)>;
            |       ----
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn only_the_undeclared_alias() {
-    added(r#"def PLUS : Three<"plus", 0x10> { let AliasOf = ADD; }
-def MINUS : Three<"minus", 0x11>;"#, expect![[r#"
+    added(
+        r#"def PLUS : Three<"plus", 0x10> { let AliasOf = ADD; }
+def MINUS : Three<"minus", 0x11>;"#,
+        expect![[r#"
     error: `MINUS` has the same bits as `SUB`
       --> target.td:3:5
        |
@@ -148,12 +179,16 @@ def MINUS : Three<"minus", 0x11>;"#, expect![[r#"
        |
     52 |   def name : Three<!cast<string>(op), !add(0x10, i)>;
        |       ----
-"#]]);
+"#]],
+    );
 }
 
 #[test]
 fn text_without_an_operand() {
-    edited(r#""addi\t$a, $b, $c""#, r#""addi\t$a, $b, $imm""#, expect![[r#"
+    edited(
+        r#""addi\t$a, $b, $c""#,
+        r#""addi\t$a, $b, $imm""#,
+        expect![[r#"
         error: `ADDI` has no operand `$imm`
           --> toy.td:57:79
            |
@@ -161,12 +196,16 @@ fn text_without_an_operand() {
            |                                                                               ^^^^
            |
            = help: there are `$a`, `$b`, `$c`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn unknown_inverse() {
-    edited(r#"let Inverse = "BNZ";"#, r#"let Inverse = "BNE";"#, expect![[r#"
+    edited(
+        r#"let Inverse = "BNZ";"#,
+        r#"let Inverse = "BNE";"#,
+        expect![[r#"
         error: there is no instruction `BNE`
           --> toy.td:79:62
            |
@@ -174,27 +213,34 @@ fn unknown_inverse() {
            |                                                              ^^^^^
            |
            = help: did you mean `BNZ`?
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn tie_of_two_inputs() {
-    added(r#"def MUL : Three<"mul", 0x50> { let Constraints = "$b = $c"; }"#, expect![[r#"
+    added(
+        r#"def MUL : Three<"mul", 0x50> { let Constraints = "$b = $c"; }"#,
+        expect![[r#"
         error: `$b = $c` does not tie an input register to a result
          --> target.td:2:50
           |
         2 | def MUL : Three<"mul", 0x50> { let Constraints = "$b = $c"; }
           |                                                  ^^^^^^^^^
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn macro_without_end() {
-    added(r#"def LOOP : Macro<(outs), (ins), []>, Case<(when), []> { let Body = [(LOOP)]; let Expansion = [LOOP]; }"#, expect![[r#"
+    added(
+        r#"def LOOP : Macro<(outs), (ins), []>, Case<(when), []> { let Body = [(LOOP)]; let Expansion = [LOOP]; }"#,
+        expect![[r#"
         error: `LOOP` cannot be encoded: `LOOP` expands without end
          --> target.td:2:5
           |
         2 | def LOOP : Macro<(outs), (ins), []>, Case<(when), []> { let Body = [(LOOP)]; let Expansion = [LOOP]; }
           |     ^^^^
-    "#]]);
+    "#]],
+    );
 }
