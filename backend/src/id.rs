@@ -11,6 +11,7 @@ macro_rules! ids {
     ($($(#[$doc:meta])* $visibility:vis $name:ident;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[doc(hidden)]
         $visibility struct $name(pub(crate) u32);
 
         impl $crate::id::Id for $name {

@@ -4,7 +4,8 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::limits::STACK_SIZE;
 use crate::model::Model;
 use crate::records::{Options, Record, Records};
-use crate::{check, emit};
+use crate::check::{self, Derived};
+use crate::emit;
 use std::path::{Path, PathBuf};
 
 /// What a description has become.
@@ -25,7 +26,19 @@ pub struct Generated {
 ///
 /// `backend` is the path under which that code finds the engines, such as `tablesmith`.
 pub fn generate(path: &Path, options: &Options, backend: &str) -> Result<Generated, Error> {
-    let records = Records::evaluate(path, options)?;
+    generate_and_show(path, options, backend, &mut |_| {})
+}
+
+/// One target that has passed its checks.
+pub(crate) struct Finished<'f, 'a> {
+    pub name: &'f str,
+    pub model: &'f Model<'a>,
+    pub derived: &'f Derived<'a>,
+    pub rust: &'f str,
+}
+
+pub(crate) fn generate_and_show(path: &Path, options: &Options, backend: &str, show: &mut dyn FnMut(Finished<'_, '_>)) -> Result<Generated, Error> {
+let records = Records::evaluate(path, options)?;
     let (mut errors, mut warnings) = (Vec::new(), Vec::new());
     let mut generated = Generated {
         warnings: records.dumps().to_vec(),
@@ -42,8 +55,10 @@ pub fn generate(path: &Path, options: &Options, backend: &str) -> Result<Generat
                 let derived = read.as_ref().ok().map(|read| check::check(read, model, &mut warnings));
                 errors.append(model);
                 let (model, derived) = read.map(|model| (model, derived.filter(|_| errors.len() == known)))?;
-                generated.rust +=
-                    &emit::emit(&model, &derived.ok_or_else(Diagnostic::already_reported)?, &name, &backend)?;
+                let derived = derived.ok_or_else(Diagnostic::already_reported)?;
+let rust = emit::emit(&model, &derived, &name, &backend)?;
+show(Finished { name: &name, model: &model, derived: &derived, rust: &rust });
+generated.rust += &rust;
                 Ok((emit::module_name(&name).to_string(), name))
             });
             generated.targets.extend(made.map(|(module, name)| (name, module)).map_err(|error| errors.push(error)));

@@ -16,12 +16,14 @@ mod limits;
 mod model;
 mod prelude;
 pub mod records;
+mod report;
 mod source;
 mod syntax;
 
 pub use build::{build, build_with};
 pub use diagnostic::Error;
 pub use generate::{Generated, generate};
+pub use report::report;
 
 /// Where this crate was built from, for the manifests that `tablesmith new` writes.
 #[doc(hidden)]

@@ -1,10 +1,10 @@
-//! The commands that read `.td` files: `records`, `check` and `gen`.
+//! The commands that read `.td` files: `records`, `check`, `gen` and `report`.
 
 use super::{Failure, Result, files};
 use clap::Args;
 use std::path::{Path, PathBuf};
 use tablesmith_gen::Generated;
-use tablesmith_gen::records::{Options, Records};
+use tablesmith_gen::records::{Format, Options, Records};
 
 #[derive(Args)]
 pub(super) struct Source {
@@ -25,6 +25,15 @@ pub(super) struct Generate {
     source: Source,
     /// The file to write
     #[arg(short, value_name = "OUT.rs", default_value = "-")]
+    output: PathBuf,
+}
+
+#[derive(Args)]
+pub(super) struct Report {
+    #[command(flatten)]
+    source: Source,
+    /// The file to write
+    #[arg(short, value_name = "OUT.html")]
     output: PathBuf,
 }
 
@@ -83,6 +92,12 @@ impl Generate {
     }
 }
 
+impl Report {
+    pub fn run(self) -> Result {
+        files::write(&self.output, tablesmith_gen::report(&self.source.file, &self.source.description_options())?)
+    }
+}
+
 /// A path as make reads it.
 fn for_make(path: &Path) -> String {
     path.display().to_string().replace('$', "$$").replace('#', "\\#").replace(' ', "\\ ").replace(':', "\\:")
@@ -97,8 +112,8 @@ impl Evaluate {
         records.dumps().iter().for_each(files::tell);
         let text = match (self.null_backend, self.dump_json) {
             (true, _) => String::new(),
-            (_, true) => records.to_json(),
-            _ => records.to_string(),
+            (_, true) => records.print(Format::Json)?,
+            _ => records.print(Format::Text)?,
         };
         if let Some(path) = &self.dependencies {
             let included: std::collections::BTreeSet<_> =

@@ -1,6 +1,6 @@
 //! The items of a description that tests should reach, and that a failure can be laid to.
 
-use super::tree::Tree;
+use crate::tables::tree::Tree;
 use crate::Target;
 use crate::tables::trace::Use;
 use crate::tables::{Alternative, Opcode, OperandKind, Rule, RuleKind, Tables, Template, branch_limits};

@@ -19,7 +19,6 @@ mod report;
 mod session;
 mod test;
 mod tools;
-mod tree;
 mod values;
 mod writer;
 

@@ -4,7 +4,7 @@ use super::branches::{self, Layout};
 use super::catalog::{Catalog, ItemId};
 use super::interpret::{Expr, splat};
 use super::test::Test;
-use super::tree::{Shape, Tree};
+use crate::tables::tree::{Shape, Tree};
 use super::values;
 use super::writer::{Value, Writer, in_work};
 use crate::tables::{Reach, Type};

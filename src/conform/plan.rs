@@ -5,7 +5,7 @@ use super::calls::{self, Foreign};
 use super::catalog::{Catalog, ItemId, Kind};
 use super::operations::{self, Variant};
 use super::test::Test;
-use super::tree::Shape;
+use crate::tables::tree::Shape;
 use super::{Settings, control, frames, program};
 use crate::tables::{MachineOp, Upper};
 use fastrand::Rng;

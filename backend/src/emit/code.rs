@@ -25,6 +25,7 @@ impl Fixup {
 }
 
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Code {
     pub(crate) bytes: Vec<u8>,
     pub(crate) fixups: Vec<Fixup>,

@@ -14,7 +14,7 @@ impl Input<'_> {
     #[doc(hidden)]
     pub fn explain_frame(self, target: &Target, options: &Options, function: &str) -> Result<String, Error> {
         let text = self.text;
-        self.explain(target, options, function, |pipeline, environment, _, _| {
+        self.explain(target, options, function, Vec::new(), |pipeline, environment, _, _| {
             let Pipeline { framing, machine, .. } = pipeline;
             let Some((block, at)) = framing.prologue.zip(framing.prologue_at) else { return format!("`{function}` needs no frame.\n") };
             let reason = match framing.why_not_later {

@@ -17,7 +17,7 @@ impl Input<'_> {
         self,
         target: &Target,
         options: &Options,
-        name: &str,
+        name: &str,rivals: Vec<crate::select::losses::Rival>,
         show: impl FnOnce(&Pipeline, &Environment<'_>, &crate::ir::Function, crate::ir::module::GlobalId) -> String,
     ) -> Result<String, Error> {
         self.read(target, |unit| {
@@ -30,7 +30,7 @@ impl Input<'_> {
                 .find(is_wanted)
                 .ok_or_else(|| Fault::new(0, format!("this module defines no function `{name}`")))?;
             let (mut reader, mut pipeline) = (BodyReader::new(&unit), Pipeline::default());
-            pipeline.selection.choices = Some(Vec::new());
+            (pipeline.selection.choices, pipeline.selection.rivals) = (Some(Vec::new()), rivals);
             reader.read(*id, range.clone())?;
             pipeline.compile(*id, &mut reader.function, &environment)?;
             Ok(show(&pipeline, &environment, &reader.function, *id))

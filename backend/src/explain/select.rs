@@ -2,8 +2,8 @@
 
 use super::line_at;
 use crate::emit::assembly::FunctionWriter;
-use crate::error::Error;
-use crate::select::Choice;
+use crate::error::{Error, Fault};
+use crate::select::losses::Rival;
 use crate::{Input, Options, Target};
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -19,13 +19,17 @@ impl Input<'_> {
         why: Option<&str>,
     ) -> Result<String, Error> {
         let text = self.text;
-        self.explain(target, options, function, |pipeline, environment, source, id| {
+        let rivals = why.map_or(Vec::new(), |line| Rival::on_line(&target.tables, line));
+if let Some(line) = why.filter(|_| rivals.is_empty()) {
+  return Err(Fault::new(0, format!("`{}` has no pattern there", target.name)).within_call(format!("error: {line}")));
+}
+self.explain(target, options, function, rivals, |pipeline, environment, source, id| {
             let mut notes: BTreeMap<u32, Vec<String>> =
                 source.insts.iter().filter(|inst| inst.at >= source.at).map(|inst| (inst.at, Vec::new())).collect();
             for choice in pipeline.selection.choices.iter().flatten().rev() {
                 let (notes, ty) = (notes.entry(choice.at).or_default(), source.ty(choice.value));
                 notes.push(format!("{}: `{}` of {ty}", choice.pattern.source, source.insts[choice.value].op.name()));
-                notes.extend(why.into_iter().flat_map(|why| losses(environment.target, source, choice, why)));
+                notes.extend(choice.loss.clone());
             }
             let (module, ordering) = (environment.module, &pipeline.ordering);
             let writer =
@@ -44,8 +48,3 @@ impl Input<'_> {
     }
 }
 
-/// Why the patterns of a line, if they are for this operation, did not win.
-fn losses(target: &crate::tables::Tables, function: &crate::ir::Function, choice: &Choice, line: &str) -> Vec<String> {
-    let _ = (target, function, choice, line);
-    Vec::new()
-}

@@ -4,7 +4,8 @@ macro_rules! operations {
     ($($(#[$doc:meta])* $operands:literal: $($name:ident)*;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[repr(u8)]
-        pub enum Op { $($($name,)*)* }
+        #[doc(hidden)]
+pub enum Op { $($($name,)*)* }
 
         impl Op {
             const OPERANDS: &[u8] = &[$($({ let _ = Self::$name; $operands },)*)*];

@@ -7,6 +7,7 @@ use std::fmt;
 /// The types that registers can hold are small numbers, which index tables. Any other is packed as
 /// its lanes, whether it is a float, and its bits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub struct Type(u32);
 
 const FLOAT: u32 = 1 << 16;

@@ -20,6 +20,7 @@ ids! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
 pub enum MachineOp {
     Inst(Opcode),
     /// Destination, source.
@@ -77,6 +78,7 @@ pub struct Virtual {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
 pub enum Operand {
     None,
     Reg(Reg),

@@ -31,6 +31,7 @@ impl Reach {
 
 /// What a name in a pattern stands for.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub enum Bound {
     None,
     Value(Value),
@@ -41,6 +42,7 @@ pub enum Bound {
     Target,
 }
 
+#[doc(hidden)]
 pub type Bindings = [Bound; 16];
 
 /// Where a value stands, and how often it is used.
@@ -53,6 +55,7 @@ pub(super) struct Usage {
     pub epoch: u32,
 }
 
+#[doc(hidden)]
 pub struct Matcher<'a> {
     pub(super) function: &'a Function,
     pub(super) usage: &'a IdVec<Value, Usage>,

@@ -21,11 +21,11 @@ impl Selector<'_> {
             root: self.state.usage[value],
         };
         if let Some(pattern) = (self.target.select)(&matcher, value, bindings) {
-            self.state
-                .choices
-                .iter_mut()
-                .for_each(|choices| choices.push(super::Choice { at: self.at, value, pattern }));
-            trace::note(Use::Pattern(pattern));
+            if let Some(choices) = &mut self.state.choices {
+ let loss = super::losses::explain(&self.state.rivals, &matcher, value, pattern);
+ choices.push(super::Choice { at: self.at, value, pattern, loss });
+}
+trace::note(Use::Pattern(pattern));
             return Ok(pattern);
         }
         let inst = self.source.insts[value];

@@ -8,6 +8,8 @@
 use super::{Code, Constraint, Opcode, Operand, OperandKind, Pattern, Tables};
 use crate::mir::Label;
 
+type Named = (&'static str, fn(i64) -> bool);
+
 pub struct Examples {
     pub patterns: &'static [(&'static Pattern, &'static str)],
     /// The `.td` line of each expansion, and the operations that it serves.
@@ -17,6 +19,8 @@ pub struct Examples {
     pub forms: &'static [&'static [(&'static str, &'static str)]],
     /// For each `Imm`, members at its edges, in order and with spaces between.
     pub constants: &'static [&'static str],
+    /// For each `Imm`, its name and its test.
+    pub immediates: &'static [Named],
 }
 
 /// The powers of two at which a branch needs a longer encoding, or no longer has one.

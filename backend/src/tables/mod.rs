@@ -13,6 +13,7 @@ mod runtime;
 pub mod samples;
 mod selection;
 pub mod trace;
+pub mod tree;
 
 pub use crate::emit::code::Code;
 pub use crate::ir::{Op, Type, Value};

@@ -100,11 +100,12 @@ impl Emitter<'_, '_> {
         });
         let constants =
             model.imms.iter().map(|(_, imm)| imm.examples.iter().map(i64::to_string).collect::<Vec<_>>().join(" "));
-        quote! {
-            /// What `conform` makes its tests from.
+        let (names, tests): (Vec<_>, Vec<_>) = model.imms.ids().map(|imm| (self.imm_name(imm), self.imm(imm))).unzip();
+quote! {
+            /// What `conform` makes its tests from, and `explain` its reasons.
             const EXAMPLES: Examples = Examples {
                 patterns: &[#(#patterns),*], expansions: #expansions, library_calls: #calls,
-                forms: &[#(#forms),*], constants: &[#(#constants),*],
+                forms: &[#(#forms),*], constants: &[#(#constants),*], immediates: &[#((#names, #tests)),*],
             };
         }
     }

@@ -26,7 +26,7 @@ use table::*;
 use types::{Ty, Types};
 
 pub(crate) struct Model<'a> {
-    records: &'a Records,
+    pub records: &'a Records,
     pub target: Record<'a>,
     pub frame_record: Record<'a>,
     pub pointer: Ty,

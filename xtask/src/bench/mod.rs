@@ -2,6 +2,7 @@
 
 mod code;
 mod compiling;
+mod latency;
 mod measure;
 mod scale;
 mod table;
@@ -28,7 +29,9 @@ enum Part {
     Run,
     /// The size of the code.
     Size,
-    /// Evaluating TableGen, and generating a target.
+    /// Building a small function, and compiling it into memory.
+Latency,
+/// Evaluating TableGen, and generating a target.
     Tablegen,
     /// How time and memory grow with the input.
     Scale,
@@ -103,7 +106,8 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Passes => compiling::passes(&bench)?,
             Part::Run => code::run_time(&bench)?,
             Part::Size => code::size(&bench)?,
-            Part::Tablegen => tablegen::run(&bench)?,
+            Part::Latency => latency::run(&bench)?,
+Part::Tablegen => tablegen::run(&bench)?,
             Part::Scale => scale::run(&bench)?,
         }
     }

@@ -1,6 +1,6 @@
 //! The trees of a description, read from the text that the tables hold.
 
-use crate::tables::Type;
+use super::Type;
 use std::iter::Peekable;
 
 /// Stands for the integers whose width has no name. `bswap` needs a multiple of 16.

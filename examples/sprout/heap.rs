@@ -1,0 +1,101 @@
+//! Values, and a collector that moves all of them at every allocation.
+
+/// `nil` is 0, a small integer is odd, and anything else points to three words: a kind and two fields.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(transparent)]
+pub struct Word(pub i64);
+
+pub const PAIR: Word = Word(1);
+pub const FLOAT: Word = Word(3);
+const MOVED: Word = Word(5);
+/// Fills the old space, so that a reference which the collector has missed cannot work by luck.
+const POISON: Word = Word(0x0dea_d0de_ad0d_ead0);
+
+type Object = [Word; 3];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum View {
+    Nil,
+    Integer(i64),
+    Float(f64),
+    Pair(Word, Word),
+}
+
+impl Word {
+    pub const NIL: Self = Self(0);
+    pub const TRUE: Self = Self(3);
+
+    pub fn integer(value: i64) -> Option<Self> {
+        value.checked_mul(2).map(|doubled| Self(doubled + 1))
+    }
+
+    fn object(self) -> Option<*mut Object> {
+        (self != Self::NIL && self.0 & 1 == 0).then_some(self.0 as *mut Object)
+    }
+
+    pub fn view(self) -> View {
+        // SAFETY: every word that the runtime holds across an allocation is a root.
+        match self.object().map(|object| unsafe { *object }) {
+            None if self == Self::NIL => View::Nil,
+            None => View::Integer(self.0 >> 1),
+            Some([PAIR, car, cdr]) => View::Pair(car, cdr),
+            Some([FLOAT, bits, _]) => View::Float(f64::from_bits(bits.0 as u64)),
+            Some(_) => panic!("a reference was not updated"),
+        }
+    }
+}
+
+impl std::fmt::Display for Word {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.view() {
+            View::Nil => f.write_str("nil"),
+            View::Integer(value) => value.fmt(f),
+            View::Float(value) => write!(f, "{value:?}"),
+            View::Pair(car, cdr) => write!(f, "({car} . {cdr})"),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Heap {
+    current: Vec<Object>,
+    poisoned: Vec<Object>,
+}
+
+impl Heap {
+    /// Copies what the roots reach (Cheney, 1970), and leaves room for one more object.
+    ///
+    /// # Safety
+    ///
+    /// Each root must point to a word that may be written, and no root may stand twice.
+    pub unsafe fn collect(&mut self, roots: impl Iterator<Item = *mut Word>) {
+        let room = Vec::with_capacity(self.current.len() + 1);
+        let mut old = std::mem::replace(&mut self.current, room);
+        // SAFETY: as the caller promises.
+        roots.for_each(|root| unsafe { *root = self.moved(*root) });
+        for index in 0.. {
+            match self.current.get(index).copied() {
+                Some([PAIR, car, cdr]) => self.current[index] = [PAIR, self.moved(car), self.moved(cdr)],
+                Some(_) => {}
+                None => break,
+            }
+        }
+        old.fill([POISON; 3]);
+        self.poisoned = old;
+    }
+
+    fn moved(&mut self, word: Word) -> Word {
+        // SAFETY: it points into the old space, which is still there.
+        let Some(object) = word.object().map(|object| unsafe { &mut *object }) else { return word };
+        if object[0] != MOVED {
+            *object = [MOVED, self.add(*object), Word::NIL];
+        }
+        object[1]
+    }
+
+    /// There is room after [`Self::collect`].
+    pub fn add(&mut self, object: Object) -> Word {
+        self.current.push(object);
+        Word(self.current.as_mut_ptr().wrapping_add(self.current.len() - 1) as i64)
+    }
+}

@@ -1,0 +1,76 @@
+//! The interpreter, which finishes what compiled code cannot.
+
+use crate::bytecode::Op;
+use crate::heap::{View, Word};
+use crate::runtime::{Place, Runtime, size};
+
+fn fail(message: String) -> ! {
+    eprintln!("error: {message}");
+    std::process::exit(1)
+}
+
+fn number(word: Word) -> f64 {
+    match word.view() {
+        View::Integer(value) => value as f64,
+        View::Float(value) => value,
+        _ => fail(format!("{word} is no number")),
+    }
+}
+
+fn truth(holds: bool) -> Word {
+    if holds { Word::TRUE } else { Word::NIL }
+}
+
+impl Runtime {
+    /// Runs from a place to the end of its function, whose frame starts at `base` of the stack.
+    pub fn interpret(&self, Place { function, mut pc }: Place, base: usize) -> Word {
+        loop {
+            pc += 1;
+            let value = match self.functions[function].code[pc - 1] {
+                Op::Constant(word) => word,
+                Op::Float(value) => self.new_float(value),
+                Op::Argument(index) => self.stack.borrow()[base + index],
+                op @ (Op::Add | Op::Subtract | Op::Less | Op::Cons) => {
+                    let (b, a) = (self.pop(), self.pop());
+                    self.binary(op, a, b)
+                }
+                Op::Field(index) => match self.pop().view() {
+                    View::Pair(car, cdr) => [car, cdr][index - 1],
+                    _ => fail("`car` and `cdr` take a pair".to_owned()),
+                },
+                Op::IsPair => truth(matches!(self.pop().view(), View::Pair(..))),
+                Op::Size => Word(2 * size(self.pop()) + 1),
+                Op::Call(callee) => {
+                    let first = self.stack.borrow().len() - self.functions[callee].arity;
+                    let arguments = self.stack.borrow_mut().split_off(first);
+                    self.call(callee, &arguments)
+                }
+                Op::JumpIfNil(target) => {
+                    pc = if self.pop() == Word::NIL { target } else { pc };
+                    continue;
+                }
+                Op::Jump(target) => {
+                    pc = target;
+                    continue;
+                }
+                Op::Return => {
+                    let result = self.pop();
+                    self.stack.borrow_mut().truncate(base);
+                    return result;
+                }
+            };
+            self.stack.borrow_mut().push(value);
+        }
+    }
+
+    fn binary(&self, op: Op, a: Word, b: Word) -> Word {
+        let sign = if matches!(op, Op::Add) { 1 } else { -1 };
+        match (op, a.view(), b.view()) {
+            (Op::Cons, ..) => self.new_pair(a, b),
+            (Op::Less, View::Integer(a), View::Integer(b)) => truth(a < b),
+            (Op::Less, ..) => truth(number(a) < number(b)),
+            (_, View::Integer(a), View::Integer(b)) if let Some(small) = Word::integer(a + sign * b) => small,
+            _ => self.new_float(number(a) + sign as f64 * number(b)),
+        }
+    }
+}

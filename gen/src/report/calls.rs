@@ -1,0 +1,110 @@
+//! The conventions, and a picture of the frame beside its steps.
+
+use super::html::{Html, element, leaf, table, text};
+use super::terms::{self, Speller};
+use crate::generate::Finished;
+use crate::model::Model;
+use crate::model::calls::{Convention, Rule, RuleKind, Test};
+use crate::model::frame::STEPS;
+use crate::model::template::{Action, Case, Statement};
+
+fn test(test: Test) -> String {
+    match test {
+        Test::Type(types) => types.to_string(),
+        Test::Other("VectorUpTo", Some(bits)) => format!("a vector of up to {bits} bits"),
+        Test::Other("FloatLanes", Some(bits)) => format!("a vector of {bits}-bit floats"),
+        Test::Other("WiderThan", Some(bits)) => format!("wider than {bits} bits"),
+        Test::Other(_, Some(bytes)) => format!("aligned to {bytes} bytes"),
+        Test::Other("Group", _) => "of several parts".to_owned(),
+        Test::Other("VariadicFunction", _) => "for a variadic function".to_owned(),
+        Test::Other("StructReturn", _) => "sret".to_owned(),
+        Test::Other(name, _) => name.to_lowercase(),
+    }
+}
+
+fn rules(model: &Model<'_>, all: &[Rule<'_>]) -> Html {
+    let rule = |rule: &Rule<'_>| {
+        let list = |list| terms::list(model, list);
+        let words = match rule.kind {
+            RuleKind::If { test: own, negated, .. } => format!("{} it is {}", if negated { "unless" } else { "if" }, test(own)),
+            RuleKind::Promote(ty) => format!("widen it to {}", ty.name()),
+            RuleKind::Convert(ty) => format!("take it as parts of {}", ty.name()),
+            RuleKind::Indirect => "pass the address of a copy".to_owned(),
+            RuleKind::Registers(regs, None) => format!("all parts in {}", list(regs)),
+            RuleKind::Registers(regs, Some(shadows)) => format!("all parts in {}, using up {}", list(regs), list(shadows)),
+            RuleKind::SomeRegisters(regs) => format!("as many parts as fit in {}", list(regs)),
+            RuleKind::AlignRegisters(regs, multiple) => format!("skip to a multiple of {multiple} in {}", list(regs)),
+            RuleKind::Exhaust(regs) => format!("use up {}", list(regs)),
+            RuleKind::MirrorInShadow => "copy it to the shadow too".to_owned(),
+            RuleKind::Stack { size, align, max_align, .. } => {
+                format!("on the stack, in units of {size} bytes, aligned to {align} and at most {max_align}")
+            }
+        };
+        let inner = if let RuleKind::If { rules: inner, .. } = &rule.kind { Some(rules(model, inner)) } else { None };
+        element("li", [text(words + " "), leaf("small", rule.record.source())].into_iter().chain(inner))
+    };
+    element("ol", all.iter().map(rule))
+}
+
+pub(super) fn conventions(&Finished { model, .. }: &Finished<'_, '_>) -> Html {
+    let convention = |convention: &Convention<'_>| {
+        let (record, keyword, number) = (convention.record, convention.keyword, convention.number);
+        let frees = if record.at("CalleePops").flag() { "callee" } else { "caller" };
+        let saved = terms::list(model, convention.callee_saved);
+        element("details.item", [
+            element("summary", [leaf("b", record.kind_name()), text(format!(" {keyword}, cc {number} ")), leaf("small", record.source())]),
+            leaf("h3", "Arguments"),
+            rules(model, &convention.arguments),
+            leaf("h3", "Results"),
+            rules(model, &convention.results),
+            leaf("p", format!("Callee-saved: {saved}. The {frees} frees the stack arguments.")),
+        ])
+    };
+    model.conventions.iter().map(convention).collect()
+}
+
+/// The instructions of each case, under its condition.
+pub(super) fn cases(speller: &Speller<'_, '_>, cases: &[Case]) -> Html {
+    let line = |Statement(action, terms): &Statement| {
+        let name = match *action {
+            Action::Inst(id) => speller.model.instructions.name(id).to_owned(),
+            Action::Label => return Some(format!("{}:\n", speller.term(&terms[0]))),
+            Action::Effect(_) => return None,
+        };
+        Some(format!("{name} {}\n", terms.iter().map(|term| speller.term(term)).collect::<Vec<_>>().join(", ")))
+    };
+    let case = |case: &Case| {
+        let when = (!case.when.is_trivial()).then(|| speller.condition(&case.when, &speller.inputs()));
+        let body = leaf("pre", case.body.iter().filter_map(line).collect::<String>());
+        element("div", when.map(|when| leaf("small", format!("if {when}"))).into_iter().chain([body]))
+    };
+    element("div.cases", cases.iter().map(case))
+}
+
+pub(super) fn frame(Finished { model, derived, .. }: &Finished<'_, '_>) -> Html {
+    let (frame, record, name) = (&model.frame, &derived.record, |reg| model.registers[reg].name);
+    let area = |tag, title: String, note: String| element(tag, [text(title), leaf("small", note)]);
+    let (pointer, mut areas) = (name(frame.frame_pointer), Html::default());
+    areas += area("div.callers", "incoming arguments".into(), "the canonical frame address is their start".into());
+    if frame.link.is_none() {
+        areas += area("div.callers", "return address".into(), "pushed by the call".into());
+    }
+    let link = frame.link.map(|link| format!(", {} at {pointer}{:+}", name(link), record.saved_return_address));
+    let places = format!("{pointer} at {pointer}{:+}{}", record.saved_frame_pointer, link.unwrap_or_default());
+    areas += area("div.saves", format!("frame record, {} bytes", record.size), places);
+    for &(_, reg, offset) in &frame.fixed_slots {
+        areas += area("div.saves", name(reg).into(), format!("{offset} from the record"));
+    }
+    let saved = model.conventions.first().map(|c| terms::list(model, c.callee_saved)).unwrap_or_default();
+    areas += area("div.saves", "saved registers".into(), format!("those used of {saved}"));
+    let base = format!("from {} if the frame is realigned and grows", name(frame.base_pointer));
+    areas += area("div.locals", "locals and spills".into(), base);
+    areas += area("div.locals", "dynamic allocas".into(), String::new());
+    let bottom = format!("{} is their start, aligned to {} bytes", name(frame.stack_pointer), frame.alignment);
+    areas += area("div.callers", "outgoing arguments".into(), bottom);
+
+    let steps = STEPS.iter().zip(&frame.steps).filter(|(_, own)| !own.is_empty()).map(|(&(title, _, inputs), own)| {
+        Html::from_iter([leaf("th", title), element("td", [cases(&Speller { model, names: inputs.to_vec() }, own)])])
+    });
+    element("div.beside", [element("figure.item", [areas]), table(["Step", "Code"], steps)])
+}

@@ -1,0 +1,68 @@
+//! The grid of operations by type.
+
+use super::html::{Html, element, leaf, table, text, with};
+use crate::generate::Finished;
+use crate::model::lowering::{Callee, Way};
+use crate::model::operations::{Operation, Signature, Slot};
+use crate::model::table::OpId;
+use crate::model::tree::Shape;
+use crate::model::types::{Ty, Types};
+use std::collections::BTreeSet;
+
+/// The tag of the cell for a signature, its word, and what it says when pointed at.
+fn way(Finished { model, derived, .. }: &Finished<'_, '_>, signature: Signature) -> (&'static str, &'static str, String) {
+    if derived.coverage.legal.contains(&signature) {
+        let own = model.patterns.iter().filter(|(_, pattern)| {
+            let tree = &pattern.tree;
+            tree.shape == Shape::Op(signature.op)
+                && tree.types.contains(signature.result)
+                && tree.operands.first().is_none_or(|first| first.types.contains(signature.operand))
+        });
+        let sources: BTreeSet<_> = own.map(|(id, _)| model.patterns.record(id).source()).collect();
+        return ("td.pattern", "pattern", Vec::from_iter(sources).join("\n"));
+    }
+    let Some(&id) = derived.coverage.lowered.get(&signature) else { return ("td", "", String::new()) };
+    let source = model.lowerings.record(id).source();
+    match &model.lowerings[id].way {
+        Way::Call(function) => ("td.library", "library", format!("{function}\n{source}")),
+        Way::Expand(expansion) => {
+            let steps = expansion.steps.iter().map(|step| match step.callee {
+                Callee::Op(op) => model.operations.name(op),
+                Callee::Library(function) => function,
+            });
+            ("td.expansion", "expansion", format!("{}\n{source}", steps.collect::<Vec<_>>().join(", ")))
+        }
+    }
+}
+
+pub(super) fn section(target: &Finished<'_, '_>) -> Html {
+    let model = target.model;
+    let is_shown = |ty: Ty| ty != Ty::VOID && ty < Ty::ANY_INT && (!ty.is_vector() || model.legal.contains(ty));
+    let columns = Types::ALL.filter(is_shown);
+    // An operation has a row for each type of its second variable, and a column for each of its first.
+    let rows = |(op, operation): (OpId, &Operation<'_>)| {
+        let variable = |typing: &[Ty], index| {
+            let mut slots = [&operation.result].into_iter().chain(&operation.operands);
+            slots.position(|&slot| slot == Slot::Variable(index)).map(|place| typing[place])
+        };
+        let is_conversion = operation.result == Slot::Variable(1) && model.operations.name(op) != "extractelement";
+        let typings: Vec<_> = operation.typings().collect();
+        let results = if is_conversion { operation.variables[1].filter(is_shown) } else { Types::of(Ty::VOID) };
+        let row = |result: Ty| {
+            let is_in_row = |typing: &&Vec<Ty>| !is_conversion || typing[0] == result;
+            let cells = columns.iter().map(|ty| {
+                let mut own = typings.iter().filter(is_in_row).filter(|typing| variable(typing, 0).unwrap_or(model.pointer) == ty);
+                own.next().map_or(("td", "", String::new()), |typing| way(target, Signature::of(op, typing)))
+            });
+            let cells: Vec<_> = cells.collect();
+            let to = if is_conversion { format!(" to {}", result.name()) } else { String::new() };
+            let title = leaf("th", format!("{}{to}", model.operations.name(op)));
+            let shown = cells.iter().map(|(tag, word, note)| with(tag, [("title", note)], [text(word)]));
+            cells.iter().any(|cell| !cell.1.is_empty()).then(|| [title].into_iter().chain(shown).collect())
+        };
+        results.iter().filter_map(row).collect::<Vec<Html>>()
+    };
+    let note = "A cell names its lines when pointed at. The engines split or widen what has none, or go lane by lane.";
+    let headings = [""].into_iter().chain(columns.iter().map(Ty::name));
+    Html::from_iter([leaf("p", note), element("div.grid", [table(headings, model.operations.iter().flat_map(rows))])])
+}

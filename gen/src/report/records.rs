@@ -1,0 +1,42 @@
+//! Each statement of the description beside the Rust that was made from it.
+
+use super::html::{Html, element, leaf, text};
+use crate::generate::Finished;
+use crate::records::Record;
+use rustc_hash::FxHashMap;
+
+/// The items of generated code, by the place in the description that the comment above each names.
+fn items(rust: &str) -> FxHashMap<&str, String> {
+    let (mut found, mut lines) = (FxHashMap::<_, String>::default(), rust.lines());
+    while let Some(heading) = lines.next() {
+        let Some((indent, (source, _))) = heading.split_once("/// ").and_then(|(indent, rest)| Some((indent, rest.split_once(": `")?)))
+        else {
+            continue;
+        };
+        let item = found.entry(source).or_default();
+        for line in [heading].into_iter().chain(lines.by_ref()).map(|line| line.strip_prefix(indent).unwrap_or(line)) {
+            item.extend([line, "\n"]);
+            if !line.starts_with([' ', '/']) && line.ends_with([';', '}']) {
+                break;
+            }
+        }
+    }
+    found
+}
+
+pub(super) fn section(&Finished { model, rust, .. }: &Finished<'_, '_>) -> Html {
+    let (mut items, mut names) = (items(rust), FxHashMap::<_, Vec<_>>::default());
+    model.records.defs().filter(|record| !record.is_anonymous()).for_each(|record| names.entry(record.source()).or_default().push(record.name()));
+    let entry = |record: Record<'_>| {
+        let source = record.source();
+        let (rust, (file, range)) = (items.remove(&*source)?, record.sources().locate(record.statement()));
+        let (start, end) = (file.line_at(range.start).1.start, file.line_at(range.end.saturating_sub(1).max(range.start)).1.end);
+        let title = names.get(&source).map_or(record.kind_name().to_owned(), |names| names.join(", "));
+        Some(element("details.item", [
+            element("summary", [leaf("b", title), text(" "), leaf("small", source)]),
+            element("div.beside", [leaf("pre", &file.text[start..end]), leaf("pre", rust)]),
+        ]))
+    };
+    let (prelude, own): (Vec<_>, Vec<_>) = model.records.defs().partition(|record| record.is_in_prelude());
+    own.into_iter().chain(prelude).filter_map(entry).collect()
+}
