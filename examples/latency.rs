@@ -49,7 +49,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
         let (address, mut array) = (jit.address("mix").ok_or("it is defined")?, [40; DIAMONDS as usize]);
         // SAFETY: that is its signature, and the array has an element for each diamond.
-        let result = unsafe { std::mem::transmute::<*const u8, extern "C" fn(*mut u64, u64) -> u64>(address)(array.as_mut_ptr(), 7) };
+        let result = unsafe {
+            std::mem::transmute::<*const u8, extern "C" fn(*mut u64, u64) -> u64>(address)(array.as_mut_ptr(), 7)
+        };
         let diamond = |sum: u64, _| if 40 < sum { (40 * sum) >> 3 ^ 40 } else { 40 * sum + 3 - sum };
         assert_eq!(result, (0..DIAMONDS).fold(7, diamond));
     }

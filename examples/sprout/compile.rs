@@ -28,7 +28,8 @@ pub fn compile(runtime: &Runtime, target: &'static Target) -> Result<Jit> {
     let symbols: Vec<_> = runtime.functions.iter().map(|function| module.declare(&function.name)).collect();
     for (index, source) in runtime.functions.iter().enumerate() {
         let function = module.define(symbols[index], &words(source.arity))?;
-        let (stack, labels, place) = (function.params(function.entry())?, HashMap::new(), Place { function: index, pc: 0 });
+        let (stack, labels, place) =
+            (function.params(function.entry())?, HashMap::new(), Place { function: index, pc: 0 });
         Compiler { function, runtime, symbols: &symbols, stack, labels, place }.body(&source.code)?;
 
         let entry = module.declare(&entry_name(source));
@@ -159,7 +160,9 @@ impl Compiler<'_, '_> {
                 let [a, b] = self.integers()?;
                 self.function.compare(Compare::Slt, a, b).and_then(|is_less| self.truth(2, is_less))
             }
-            Op::Cons => self.call_runtime(runtime::cons as _, &self.top::<2>(), &[]).and_then(|pair| self.replace_top(2, pair)),
+            Op::Cons => {
+                self.call_runtime(runtime::cons as _, &self.top::<2>(), &[]).and_then(|pair| self.replace_top(2, pair))
+            }
             Op::IsPair => self.is_pair(Compare::Eq).and_then(|is_pair| self.truth(1, is_pair)),
             Op::Field(index) => {
                 self.is_pair(Compare::Ne).and_then(|is_other| self.deoptimise_if(is_other))?;
@@ -173,7 +176,8 @@ impl Compiler<'_, '_> {
                 self.replace_top(1, size)
             }
             Op::Call(index) => {
-                let (arity, callee) = (self.runtime.functions[index].arity, self.function.address(self.symbols[index])?);
+                let (arity, callee) =
+                    (self.runtime.functions[index].arity, self.function.address(self.symbols[index])?);
                 let result = self.function.call(callee, &words(arity), &self.stack[self.stack.len() - arity..])?[0];
                 self.replace_top(arity, result)
             }
@@ -187,7 +191,8 @@ impl Compiler<'_, '_> {
             }
             Op::Jump(pc) => {
                 let value = self.stack.split_off(self.stack.len() - 1);
-                let (join, _) = self.labels.entry(pc).or_insert_with(|| (self.function.block(&[Pointer]), self.stack.clone()));
+                let (join, _) =
+                    self.labels.entry(pc).or_insert_with(|| (self.function.block(&[Pointer]), self.stack.clone()));
                 self.function.jump(*join, &value)
             }
             Op::Return => self.function.ret(&self.top::<1>()),

@@ -104,7 +104,8 @@ impl Runtime {
     fn collect(&self) {
         let (exits, mut stack) = (self.exits.borrow(), self.stack.borrow_mut());
         let frames = exits.iter().flat_map(|&exit| self.frames(exit));
-        let slots = frames.flat_map(|(frame, record)| state_and_pointers(record).1.iter().filter_map(move |&at| slot(at, frame)));
+        let slots = frames
+            .flat_map(|(frame, record)| state_and_pointers(record).1.iter().filter_map(move |&at| slot(at, frame)));
         // A pointer that is its own base stands twice.
         let slots: BTreeSet<_> = slots.collect();
         // SAFETY: these are the slots of live frames, and the words of our own stack.

@@ -1,11 +1,11 @@
 //! The whole generator: evaluate, read, check, emit.
 
+use crate::check::{self, Derived};
 use crate::diagnostic::{Diagnostic, Error};
+use crate::emit;
 use crate::limits::STACK_SIZE;
 use crate::model::Model;
 use crate::records::{Options, Record, Records};
-use crate::check::{self, Derived};
-use crate::emit;
 use std::path::{Path, PathBuf};
 
 /// What a description has become.
@@ -37,8 +37,13 @@ pub(crate) struct Finished<'f, 'a> {
     pub rust: &'f str,
 }
 
-pub(crate) fn generate_and_show(path: &Path, options: &Options, backend: &str, show: &mut dyn FnMut(Finished<'_, '_>)) -> Result<Generated, Error> {
-let records = Records::evaluate(path, options)?;
+pub(crate) fn generate_and_show(
+    path: &Path,
+    options: &Options,
+    backend: &str,
+    show: &mut dyn FnMut(Finished<'_, '_>),
+) -> Result<Generated, Error> {
+    let records = Records::evaluate(path, options)?;
     let (mut errors, mut warnings) = (Vec::new(), Vec::new());
     let mut generated = Generated {
         warnings: records.dumps().to_vec(),
@@ -56,9 +61,9 @@ let records = Records::evaluate(path, options)?;
                 errors.append(model);
                 let (model, derived) = read.map(|model| (model, derived.filter(|_| errors.len() == known)))?;
                 let derived = derived.ok_or_else(Diagnostic::already_reported)?;
-let rust = emit::emit(&model, &derived, &name, &backend)?;
-show(Finished { name: &name, model: &model, derived: &derived, rust: &rust });
-generated.rust += &rust;
+                let rust = emit::emit(&model, &derived, &name, &backend)?;
+                show(Finished { name: &name, model: &model, derived: &derived, rust: &rust });
+                generated.rust += &rust;
                 Ok((emit::module_name(&name).to_string(), name))
             });
             generated.targets.extend(made.map(|(module, name)| (name, module)).map_err(|error| errors.push(error)));

@@ -73,9 +73,4 @@ impl Records {
             f.write_str("}\n")
         })
     }
-
-    /// All records as one JSON object, of any size.
-    pub fn to_json(&self) -> String {
-        self.json().to_string()
-    }
 }

@@ -41,8 +41,8 @@ enum Command {
     Check(describe::Source),
     /// Print the Rust that the build generates from a description
     Gen(describe::Generate),
-/// Write one self-contained HTML page about a description
-Report(describe::Report),
+    /// Write one self-contained HTML page about a description
+    Report(describe::Report),
     /// Show what an engine decided, and the lines of the description that decided it
     #[command(subcommand)]
     Explain(explain::Explain),
@@ -131,7 +131,8 @@ fn run(command: Command, targets: Targets<'_>, syntax: &mut clap::Command) -> Re
         Command::Cc(command) => command.run(targets),
         Command::Records(command) => command.run(),
         Command::Check(source) => source.generate().map(drop),
-        Command::Gen(command) => command.run(),Command::Report(command) => command.run(),
+        Command::Gen(command) => command.run(),
+        Command::Report(command) => command.run(),
         Command::Conform(command) => command.run(targets),
         Command::Completions { shell } => {
             let (mut script, name) = (Vec::new(), syntax.get_name().to_owned());
@@ -168,7 +169,8 @@ fn syntax(targets: Targets<'_>, program: Option<&OsString>) -> clap::Command {
         ("records", "--dump-json -I include Registers.td".to_owned()),
         ("check", format!("target-defs/{target}/target.td")),
         ("gen", format!("target-defs/{target}/target.td -o tables.rs")),
-        ("report", format!("target-defs/{target}/target.td -o {target}.html")),("run", "hello.ll -- world".to_owned()),
+        ("report", format!("target-defs/{target}/target.td -o {target}.html")),
+        ("run", "hello.ll -- world".to_owned()),
         ("explain", format!("call --target {target} 'double (i32, {{ i64, double }})'")),
         ("explain", "frame hello.ll main".to_owned()),
         ("explain", "select hello.ll main --why patterns.td:12".to_owned()),

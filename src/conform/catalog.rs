@@ -1,8 +1,8 @@
 //! The items of a description that tests should reach, and that a failure can be laid to.
 
-use crate::tables::tree::Tree;
 use crate::Target;
 use crate::tables::trace::Use;
+use crate::tables::tree::Tree;
 use crate::tables::{Alternative, Opcode, OperandKind, Rule, RuleKind, Tables, Template, branch_limits};
 use std::collections::{BTreeMap, HashMap};
 

@@ -163,10 +163,10 @@ impl Assigner<'_> {
                 group.bits = target.pointer.bits();
                 group.param = Param { unnamed: group.param.unnamed, ..Param::new(target.pointer) };
             }
-            RuleKind::Registers { regs, shadows } if fits(regs) => {
-                if regs.len() - self.done.taken(target, regs) >= group.parts as usize {
-                    self.take_registers(regs, shadows, rule, group);
-                }
+            RuleKind::Registers { regs, shadows }
+                if fits(regs) && regs.len() - self.done.taken(target, regs) >= group.parts as usize =>
+            {
+                self.take_registers(regs, shadows, rule, group);
             }
             RuleKind::SomeRegisters(regs) if fits(regs) => self.take_registers(regs, &[], rule, group),
             RuleKind::AlignRegisters(regs, multiple) => {
@@ -188,13 +188,13 @@ impl Assigner<'_> {
     }
 
     fn take_registers(&mut self, regs: &[Reg], shadows: &[Reg], rule: &Rule, group: &mut Group) {
-        for index in self.done.taken(self.target, regs)..regs.len() {
+        for (index, &reg) in regs.iter().enumerate().skip(self.done.taken(self.target, regs)) {
             if group.parts == 0 {
                 break;
             }
             let shadow = shadows.get(index).copied();
-            self.done.used |= self.target.units(regs[index]) | shadow.map_or(0, |shadow| self.target.units(shadow));
-            let (location, mirror) = (Location::Reg(regs[index]), shadow.filter(|_| group.mirrors));
+            self.done.used |= self.target.units(reg) | shadow.map_or(0, |shadow| self.target.units(shadow));
+            let (location, mirror) = (Location::Reg(reg), shadow.filter(|_| group.mirrors));
             self.done.pieces.push(Piece { ty: group.ty, location, mirror, source: rule.source });
             (group.parts, group.is_whole) = (group.parts - 1, false);
             if group.param.by_value.is_some() {

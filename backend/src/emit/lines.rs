@@ -77,7 +77,8 @@ pub(crate) fn add_tables(
 fn add_sections(module: &mut Module<'_>, sections: &Sections<Relocatable>) {
     let mut written = Vec::new();
     _ = sections.for_each(|id, section| {
-        Ok::<_, ()>(written.extend((!section.bytes.slice().is_empty()).then(|| (id, section.clone()))))
+        written.extend((!section.bytes.slice().is_empty()).then(|| (id, section.clone())));
+        Ok::<_, ()>(())
     });
     let first = module.globals.len();
     for (id, section) in &written {

@@ -17,7 +17,8 @@ impl Input<'_> {
         self,
         target: &Target,
         options: &Options,
-        name: &str,rivals: Vec<crate::select::losses::Rival>,
+        name: &str,
+        rivals: Vec<crate::select::losses::Rival>,
         show: impl FnOnce(&Pipeline, &Environment<'_>, &crate::ir::Function, crate::ir::module::GlobalId) -> String,
     ) -> Result<String, Error> {
         self.read(target, |unit| {

@@ -20,10 +20,12 @@ impl Input<'_> {
     ) -> Result<String, Error> {
         let text = self.text;
         let rivals = why.map_or(Vec::new(), |line| Rival::on_line(&target.tables, line));
-if let Some(line) = why.filter(|_| rivals.is_empty()) {
-  return Err(Fault::new(0, format!("`{}` has no pattern there", target.name)).within_call(format!("error: {line}")));
-}
-self.explain(target, options, function, rivals, |pipeline, environment, source, id| {
+        if let Some(line) = why.filter(|_| rivals.is_empty()) {
+            return Err(
+                Fault::new(0, format!("`{}` has no pattern there", target.name)).within_call(format!("error: {line}"))
+            );
+        }
+        self.explain(target, options, function, rivals, |pipeline, environment, source, id| {
             let mut notes: BTreeMap<u32, Vec<String>> =
                 source.insts.iter().filter(|inst| inst.at >= source.at).map(|inst| (inst.at, Vec::new())).collect();
             for choice in pipeline.selection.choices.iter().flatten().rev() {
@@ -47,4 +49,3 @@ self.explain(target, options, function, rivals, |pipeline, environment, source, 
         })
     }
 }
-

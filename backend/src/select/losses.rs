@@ -43,7 +43,8 @@ pub(super) fn explain(rivals: &[Rival], matcher: &Matcher<'_>, value: Value, win
     };
     let trees = rivals.iter().flat_map(|rival| rival.trees.iter().map(|tree| (rival.pattern, tree)));
     let outcomes = trees.filter(|(_, tree)| is_for_it(tree)).map(|(pattern, tree)| {
-        let outranked = || (usize::MAX, "it matches, but the winner has a higher priority, is larger or costs less".into());
+        let outranked =
+            || (usize::MAX, "it matches, but the winner has a higher priority, is larger or costs less".into());
         (attempt().node(tree, value, true).err().unwrap_or_else(outranked), pattern.source, tree)
     });
     let ((_, cause), source, tree) = outcomes.min_by_key(|((matched, _), ..)| std::cmp::Reverse(*matched))?;
@@ -53,14 +54,17 @@ pub(super) fn explain(rivals: &[Rival], matcher: &Matcher<'_>, value: Value, win
 impl Attempt<'_> {
     fn operation(&self, value: Value) -> String {
         match self.matcher.op(value) {
-            Op::Intrinsic => self.matcher.environment.target.intrinsics[self.matcher.intrinsic(value) as usize].name.into(),
+            Op::Intrinsic => {
+                self.matcher.environment.target.intrinsics[self.matcher.intrinsic(value) as usize].name.into()
+            }
             op => op.name(),
         }
     }
 
     fn node(&mut self, tree: &Tree, value: Value, is_root: bool) -> Result<(), Mismatch> {
         let (matcher, ty) = (self.matcher, self.matcher.ty(value));
-        let who = tree.name.map_or(if is_root { "the value" } else { "an operand" }.into(), |name| format!("`${name}`"));
+        let who =
+            tree.name.map_or(if is_root { "the value" } else { "an operand" }.into(), |name| format!("`${name}`"));
         let namesake = self.names.iter().find(|known| Some(known.0) == tree.name);
         let cause = match (tree.shape, matcher.constant(value)) {
             _ if ty != tree.ty => Some(format!("{who} is a `{ty}`, not a `{}`", tree.ty)),
@@ -106,7 +110,9 @@ impl Attempt<'_> {
         let commutes = op.is_commutative()
             || matches!(op, Fadd | Fmul | Smin | Smax | Umin | Umax | Smulh | Umulh | SaddSat | UaddSat);
         match in_order([0, 1, 2]) {
-            Err(first) if commutes => in_order([1, 0, 2]).map_err(|second| if second.0 > first.0 { second } else { first }),
+            Err(first) if commutes => {
+                in_order([1, 0, 2]).map_err(|second| if second.0 > first.0 { second } else { first })
+            }
             outcome => outcome,
         }
     }

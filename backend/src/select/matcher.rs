@@ -19,9 +19,11 @@ impl Reach {
     pub const WEAK: Self = Self(4);
     /// Local, and at a multiple of so many bytes.
     const ALIGNED: [(i64, Self); 2] = [(4, Self(64)), (8, Self(128))];
-    /// Thread-local, by each of the three models.
+    /// Thread-local, at an offset that the linker knows.
     pub const LOCAL_EXEC: Self = Self(8);
+    /// At an offset that the loader supplies.
     pub const INITIAL_EXEC: Self = Self(16);
+    /// At an address that a call supplies.
     pub const DYNAMIC_TLS: Self = Self(32);
 
     pub(crate) fn is_thread_local(self) -> bool {

@@ -34,15 +34,15 @@ pub(crate) struct Selection {
     extensions: Extensions,
     /// Each pattern that has won, the last first, if that is wanted.
     pub choices: Option<Vec<Choice>>,
-/// The patterns whose losses each choice explains.
-pub rivals: Vec<losses::Rival>,
+    /// The patterns whose losses each choice explains.
+    pub rivals: Vec<losses::Rival>,
 }
 
 pub(crate) struct Choice {
     pub at: u32,
     pub value: Value,
     pub pattern: &'static crate::tables::Pattern,
-pub loss: Option<String>,
+    pub loss: Option<String>,
 }
 
 struct Selector<'a> {

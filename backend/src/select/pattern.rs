@@ -22,10 +22,10 @@ impl Selector<'_> {
         };
         if let Some(pattern) = (self.target.select)(&matcher, value, bindings) {
             if let Some(choices) = &mut self.state.choices {
- let loss = super::losses::explain(&self.state.rivals, &matcher, value, pattern);
- choices.push(super::Choice { at: self.at, value, pattern, loss });
-}
-trace::note(Use::Pattern(pattern));
+                let loss = super::losses::explain(&self.state.rivals, &matcher, value, pattern);
+                choices.push(super::Choice { at: self.at, value, pattern, loss });
+            }
+            trace::note(Use::Pattern(pattern));
             return Ok(pattern);
         }
         let inst = self.source.insts[value];

@@ -101,7 +101,7 @@ impl Emitter<'_, '_> {
         let constants =
             model.imms.iter().map(|(_, imm)| imm.examples.iter().map(i64::to_string).collect::<Vec<_>>().join(" "));
         let (names, tests): (Vec<_>, Vec<_>) = model.imms.ids().map(|imm| (self.imm_name(imm), self.imm(imm))).unzip();
-quote! {
+        quote! {
             /// What `conform` makes its tests from, and `explain` its reasons.
             const EXAMPLES: Examples = Examples {
                 patterns: &[#(#patterns),*], expansions: #expansions, library_calls: #calls,

@@ -85,7 +85,7 @@ impl Evaluator {
     /// Counts time, and fails if that or the store has passed a limit.
     #[inline]
     fn spend(&mut self, steps: usize) -> Result<()> {
-        self.store.steps = self.store.steps + steps.min(MAX_STEPS + 1);
+        self.store.steps += steps.min(MAX_STEPS + 1);
         match self.store.is_over_limit() {
             true => Err(self.exhaustion()),
             false => Ok(()),

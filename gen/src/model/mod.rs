@@ -20,6 +20,7 @@ pub(crate) mod tree;
 pub(crate) mod types;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::store::RecordId;
 use crate::records::{Record, Records, Value, ValueKind};
 use rustc_hash::FxHashSet;
 use table::*;
@@ -152,7 +153,7 @@ impl<'a> Model<'a> {
 
 /// Records of a class in their order, but each after the others of that class that it names.
 fn named_first<'a>(records: impl Iterator<Item = Record<'a>>, class: &str) -> Vec<Record<'a>> {
-    fn visit<'a>(value: Value<'a>, waiting: &mut FxHashSet<Record<'a>>, order: &mut Vec<Record<'a>>) {
+    fn visit<'a>(value: Value<'a>, waiting: &mut FxHashSet<RecordId>, order: &mut Vec<Record<'a>>) {
         match value.kind() {
             ValueKind::Record(record) => add(record, waiting, order),
             ValueKind::List(values) => values.into_iter().for_each(|value| visit(value, waiting, order)),
@@ -160,8 +161,8 @@ fn named_first<'a>(records: impl Iterator<Item = Record<'a>>, class: &str) -> Ve
             _ => {}
         }
     }
-    fn add<'a>(record: Record<'a>, waiting: &mut FxHashSet<Record<'a>>, order: &mut Vec<Record<'a>>) {
-        if waiting.remove(&record) {
+    fn add<'a>(record: Record<'a>, waiting: &mut FxHashSet<RecordId>, order: &mut Vec<Record<'a>>) {
+        if waiting.remove(&record.id) {
             ["Parts", "Members", "Pieces", "Choices"]
                 .into_iter()
                 .filter_map(|field| record.get(field))
@@ -173,7 +174,7 @@ fn named_first<'a>(records: impl Iterator<Item = Record<'a>>, class: &str) -> Ve
     if !matches!(class, "Register" | "RegisterList" | "Encoding") {
         return records;
     }
-    let (mut waiting, mut order) = (records.iter().copied().collect(), Vec::new());
+    let (mut waiting, mut order) = (records.iter().map(|record| record.id).collect(), Vec::new());
     records.into_iter().for_each(|record| add(record, &mut waiting, &mut order));
     order
 }

@@ -88,7 +88,7 @@ impl<'a> Model<'a> {
         let is_sound = operands.len() <= 3
             && operands.iter().all(is_legal)
             && (is_legal(&result) || result == Slot::Fixed(Ty::VOID));
-        if !record.is_in_prelude() && !(intrinsic.is_some() && is_sound) {
+        if !(record.is_in_prelude() || intrinsic.is_some() && is_sound) {
             return Err(record
                 .fault("a description's own operations are `Intrinsic`s, with up to three operands of legal types"));
         }

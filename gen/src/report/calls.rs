@@ -26,12 +26,16 @@ fn rules(model: &Model<'_>, all: &[Rule<'_>]) -> Html {
     let rule = |rule: &Rule<'_>| {
         let list = |list| terms::list(model, list);
         let words = match rule.kind {
-            RuleKind::If { test: own, negated, .. } => format!("{} it is {}", if negated { "unless" } else { "if" }, test(own)),
+            RuleKind::If { test: own, negated, .. } => {
+                format!("{} it is {}", if negated { "unless" } else { "if" }, test(own))
+            }
             RuleKind::Promote(ty) => format!("widen it to {}", ty.name()),
             RuleKind::Convert(ty) => format!("take it as parts of {}", ty.name()),
             RuleKind::Indirect => "pass the address of a copy".to_owned(),
             RuleKind::Registers(regs, None) => format!("all parts in {}", list(regs)),
-            RuleKind::Registers(regs, Some(shadows)) => format!("all parts in {}, using up {}", list(regs), list(shadows)),
+            RuleKind::Registers(regs, Some(shadows)) => {
+                format!("all parts in {}, using up {}", list(regs), list(shadows))
+            }
             RuleKind::SomeRegisters(regs) => format!("as many parts as fit in {}", list(regs)),
             RuleKind::AlignRegisters(regs, multiple) => format!("skip to a multiple of {multiple} in {}", list(regs)),
             RuleKind::Exhaust(regs) => format!("use up {}", list(regs)),
@@ -51,14 +55,24 @@ pub(super) fn conventions(&Finished { model, .. }: &Finished<'_, '_>) -> Html {
         let (record, keyword, number) = (convention.record, convention.keyword, convention.number);
         let frees = if record.at("CalleePops").flag() { "callee" } else { "caller" };
         let saved = terms::list(model, convention.callee_saved);
-        element("details.item", [
-            element("summary", [leaf("b", record.kind_name()), text(format!(" {keyword}, cc {number} ")), leaf("small", record.source())]),
-            leaf("h3", "Arguments"),
-            rules(model, &convention.arguments),
-            leaf("h3", "Results"),
-            rules(model, &convention.results),
-            leaf("p", format!("Callee-saved: {saved}. The {frees} frees the stack arguments.")),
-        ])
+        element(
+            "details.item",
+            [
+                element(
+                    "summary",
+                    [
+                        leaf("b", record.kind_name()),
+                        text(format!(" {keyword}, cc {number} ")),
+                        leaf("small", record.source()),
+                    ],
+                ),
+                leaf("h3", "Arguments"),
+                rules(model, &convention.arguments),
+                leaf("h3", "Results"),
+                rules(model, &convention.results),
+                leaf("p", format!("Callee-saved: {saved}. The {frees} frees the stack arguments.")),
+            ],
+        )
     };
     model.conventions.iter().map(convention).collect()
 }

@@ -54,7 +54,8 @@ impl Drawing<'_, '_, '_> {
             above = lowest;
         }
         let cell = |Field { lowest, length, label }| {
-            let digits = || (lowest..lowest + length).rev().map(|bit| if fixed >> bit & 1 == 0 { '0' } else { '1' }).collect();
+            let digits =
+                || (lowest..lowest + length).rev().map(|bit| if fixed >> bit & 1 == 0 { '0' } else { '1' }).collect();
             let tag = if label.is_some() { "span.field" } else { "span" };
             let (style, highest) = (format!("min-width:{length}em"), (lowest + length - 1).to_string());
             with(tag, [("style", &style), ("data-bit", &highest)], [text(label.unwrap_or_else(digits))])
@@ -82,13 +83,16 @@ impl Drawing<'_, '_, '_> {
         };
         match encoding.when.is_trivial() {
             true => body,
-            false => element("div", [leaf("small", format!("if {}", self.speller.condition(&encoding.when, inputs))), body]),
+            false => {
+                element("div", [leaf("small", format!("if {}", self.speller.condition(&encoding.when, inputs))), body])
+            }
         }
     }
 }
 
 fn entry(name: &str, subtitle: &str, source: String, body: Html) -> Html {
-    let summary = element("summary", [leaf("b", name), text(" "), leaf("code", subtitle), text(" "), leaf("small", source)]);
+    let summary =
+        element("summary", [leaf("b", name), text(" "), leaf("code", subtitle), text(" "), leaf("small", source)]);
     element("details.item", [summary, element("div.wide", [body])])
 }
 

@@ -10,7 +10,10 @@ use crate::model::types::{Ty, Types};
 use std::collections::BTreeSet;
 
 /// The tag of the cell for a signature, its word, and what it says when pointed at.
-fn way(Finished { model, derived, .. }: &Finished<'_, '_>, signature: Signature) -> (&'static str, &'static str, String) {
+fn way(
+    Finished { model, derived, .. }: &Finished<'_, '_>,
+    signature: Signature,
+) -> (&'static str, &'static str, String) {
     if derived.coverage.legal.contains(&signature) {
         let own = model.patterns.iter().filter(|(_, pattern)| {
             let tree = &pattern.tree;
@@ -51,7 +54,10 @@ pub(super) fn section(target: &Finished<'_, '_>) -> Html {
         let row = |result: Ty| {
             let is_in_row = |typing: &&Vec<Ty>| !is_conversion || typing[0] == result;
             let cells = columns.iter().map(|ty| {
-                let mut own = typings.iter().filter(is_in_row).filter(|typing| variable(typing, 0).unwrap_or(model.pointer) == ty);
+                let mut own = typings
+                    .iter()
+                    .filter(is_in_row)
+                    .filter(|typing| variable(typing, 0).unwrap_or(model.pointer) == ty);
                 own.next().map_or(("td", "", String::new()), |typing| way(target, Signature::of(op, typing)))
             });
             let cells: Vec<_> = cells.collect();

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 fn items(rust: &str) -> FxHashMap<&str, String> {
     let (mut found, mut lines) = (FxHashMap::<_, String>::default(), rust.lines());
     while let Some(heading) = lines.next() {
-        let Some((indent, (source, _))) = heading.split_once("/// ").and_then(|(indent, rest)| Some((indent, rest.split_once(": `")?)))
+        let Some((indent, (source, _))) =
+            heading.split_once("/// ").and_then(|(indent, rest)| Some((indent, rest.split_once(": `")?)))
         else {
             continue;
         };
@@ -26,16 +27,24 @@ fn items(rust: &str) -> FxHashMap<&str, String> {
 
 pub(super) fn section(&Finished { model, rust, .. }: &Finished<'_, '_>) -> Html {
     let (mut items, mut names) = (items(rust), FxHashMap::<_, Vec<_>>::default());
-    model.records.defs().filter(|record| !record.is_anonymous()).for_each(|record| names.entry(record.source()).or_default().push(record.name()));
+    model
+        .records
+        .defs()
+        .filter(|record| !record.is_anonymous())
+        .for_each(|record| names.entry(record.source()).or_default().push(record.name()));
     let entry = |record: Record<'_>| {
         let source = record.source();
         let (rust, (file, range)) = (items.remove(&*source)?, record.sources().locate(record.statement()));
-        let (start, end) = (file.line_at(range.start).1.start, file.line_at(range.end.saturating_sub(1).max(range.start)).1.end);
+        let (start, end) =
+            (file.line_at(range.start).1.start, file.line_at(range.end.saturating_sub(1).max(range.start)).1.end);
         let title = names.get(&source).map_or(record.kind_name().to_owned(), |names| names.join(", "));
-        Some(element("details.item", [
-            element("summary", [leaf("b", title), text(" "), leaf("small", source)]),
-            element("div.beside", [leaf("pre", &file.text[start..end]), leaf("pre", rust)]),
-        ]))
+        Some(element(
+            "details.item",
+            [
+                element("summary", [leaf("b", title), text(" "), leaf("small", source)]),
+                element("div.beside", [leaf("pre", &file.text[start..end]), leaf("pre", rust)]),
+            ],
+        ))
     };
     let (prelude, own): (Vec<_>, Vec<_>) = model.records.defs().partition(|record| record.is_in_prelude());
     own.into_iter().chain(prelude).filter_map(entry).collect()

@@ -25,11 +25,21 @@ pub(super) fn section(&Finished { model, .. }: &Finished<'_, '_>) -> Html {
             _ => "",
         };
         let dwarf = register.dwarf.map_or(String::new(), |dwarf| dwarf.to_string());
-        let cells = [names.join(", "), register.encoding.to_string(), dwarf, overlaps.join(", "), role.into(), classes.join(", ")];
+        let cells = [
+            names.join(", "),
+            register.encoding.to_string(),
+            dwarf,
+            overlaps.join(", "),
+            role.into(),
+            classes.join(", "),
+        ];
         [leaf("th", register.name)].into_iter().chain(cells.map(|cell| leaf("td", cell))).collect()
     };
     Html::from_iter([
-        table(["Class", "Types", "Bytes", "Allocated in this order"], model.classes.iter().map(class).map(Html::from_iter)),
+        table(
+            ["Class", "Types", "Bytes", "Allocated in this order"],
+            model.classes.iter().map(class).map(Html::from_iter),
+        ),
         table(
             ["Register", "Other names", "Encoding", "DWARF", "Overlaps", "In C", "Classes"],
             model.registers.iter().map(register),

@@ -30,7 +30,9 @@ impl Speller<'_, '_> {
             Term::Input(index) => self.names[*index].to_owned(),
             Term::Int(value) => value.to_string(),
             Term::Reg(reg) => self.model.registers[*reg].name.to_owned(),
-            Term::Apply(transform, inner) => format!("{}({})", self.model.transforms.name(*transform), self.term(inner)),
+            Term::Apply(transform, inner) => {
+                format!("{}({})", self.model.transforms.name(*transform), self.term(inner))
+            }
             Term::Part(index, part) => format!("{}.{part}", self.names[*index]),
             Term::Function(name) => name.clone(),
             Term::Label(label) => format!("label{label}"),

@@ -23,7 +23,10 @@ fn function(number: usize) -> String {
              join{index}:\n%s{next} = phi i64 [ %x{index}, %odd{index} ], [ %l{index}, %even{index} ]\n"
         )
     };
-    format!("define i64 @mix{number}(ptr %array, i64 %s0) {{\n{}ret i64 %s9\n}}\n", (0..9).map(diamond).collect::<String>())
+    format!(
+        "define i64 @mix{number}(ptr %array, i64 %s0) {{\n{}ret i64 %s9\n}}\n",
+        (0..9).map(diamond).collect::<String>()
+    )
 }
 
 pub fn run(bench: &Bench) -> Result<()> {

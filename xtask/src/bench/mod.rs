@@ -30,8 +30,8 @@ enum Part {
     /// The size of the code.
     Size,
     /// Building a small function, and compiling it into memory.
-Latency,
-/// Evaluating TableGen, and generating a target.
+    Latency,
+    /// Evaluating TableGen, and generating a target.
     Tablegen,
     /// How time and memory grow with the input.
     Scale,
@@ -107,7 +107,7 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Run => code::run_time(&bench)?,
             Part::Size => code::size(&bench)?,
             Part::Latency => latency::run(&bench)?,
-Part::Tablegen => tablegen::run(&bench)?,
+            Part::Tablegen => tablegen::run(&bench)?,
             Part::Scale => scale::run(&bench)?,
         }
     }
