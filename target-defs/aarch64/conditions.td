@@ -74,7 +74,7 @@ foreach w = [W, X] in {
   defm : Decide<(uaddo type:$a, $b), (cmn $a, $b), "hs">;
   defm : Decide<(ssubo type:$a, $b), (cmp $a, $b), "vs">;
 
-  // The carry between the words of a wide sum.
+  // Counts the comparisons that hold.
   def : Pat<(add type:$x, (zext (icmp_ult i64:$a, $b))), (seq (CMPXrr $a, $b), (CINClo $x, $x))> {
     let Priority = !sub(foldsProduct, 1);
   }
@@ -83,6 +83,21 @@ foreach w = [W, X] in {
                                   [RdRnRn<!or(0x5a805400, w.SF)>]>, Writes<w> { let Uses = [NZCV]; }
   def : Pat<(abs type:$a), (seq (cmpImm $a, 0), (!cast<Instruction>("CNEG"#w.Letter) $a))>;
 }
+
+// A carry between the words of a wide sum or difference stays in the flags.
+multiclass Carrying<Operation op, Operation wraps, string low, string high, int opcode> {
+  def Low : TwoSources<low, !or(opcode, 0xab000000), GPRplain, GPR> { let Defs = [NZCV]; }
+  def High : TwoSources<high, !or(opcode, 0x9a000000), GPR> { let Uses = [NZCV]; }
+  defvar carry = (i64 (zext (wraps i64:$a, $b)));
+  defvar first = (!cast<Instruction>(NAME#"Low") $a, $b);
+  defvar second = !cast<Instruction>(NAME#"High");
+  let Also = (op $a, $b), Priority = !add(foldsProduct, 5) in {
+    def : Pat<(op $x, carry), (seq first, (second $x, XZR))>;
+    def : Pat<(op (op $x, $y), carry), (seq first, (second $x, $y))>;
+  }
+}
+defm ADD : Carrying<add, uaddo, "adds", "adc", 0x00000000>;
+defm SUB : Carrying<sub, icmp_ult, "subs", "sbc", 0x40000000>;
 
 // A narrow value is compared in 32 bits, but a mask that is not negative makes its extension
 // needless.

@@ -111,6 +111,20 @@ foreach w = [W, X] in {
   def : Pat<(rotr type:$a, w.Count:$n), (extr $a, $a, $n)>;
   def : Pat<(rotl type:$a, w.Count:$n), (extr $a, $a, (Minus<w.Bits> $n))>;
 
+  // A funnel shift by a register moves the other operand in two steps, so that 0 is a count too.
+  defvar inner = Imm<1, !sub(w.Bits, 1)>;
+  defvar left = !cast<Instruction>("LSL"#size#"rr");
+  defvar right = !cast<Instruction>("LSR"#size#"rr");
+  defvar join = !cast<Instruction>("ORR"#size#"rr");
+  def : Pat<(fshr type:$a, $b, inner:$n), (extr $a, $b, $n)>;
+  def : Pat<(fshl type:$a, $b, inner:$n), (extr $a, $b, (Minus<w.Bits> $n))>;
+  def : Pat<(fshr type:$a, $b, $n),
+            (join (right $b, $n),
+                  (left (!cast<Instruction>("LSL"#size#"ri") $a, 1), (ORNWrr XZR, $n)))>;
+  def : Pat<(fshl type:$a, $b, $n),
+            (join (left $a, $n),
+                  (right (!cast<Instruction>("LSR"#size#"ri") $b, 1), (ORNWrr XZR, $n)))>;
+
   // Fields.
   foreach n = !filter(n, fieldWidths, !lt(n, w.Bits)) in
     let Priority = !add(foldsImmediate, 2) in

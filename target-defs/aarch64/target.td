@@ -22,6 +22,7 @@ def AArch64 : Target {
   let DataLayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-"
                    "n32:64-S128-Fn32";
   let Pointer = i64;
+  let SoftFloatFeatures = ["-fp-armv8"];
   let Reserved = [X16];
   let Jump = B;
   let Nops = [NOP];

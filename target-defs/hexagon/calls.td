@@ -56,6 +56,6 @@ def Tail : Convention<"tailcc", 18> { let CalleePops = 1; let VarArgs = ?; }
 def PreserveMost : Convention<"preserve_mostcc", 14,
                               CalleeSavedRegs<(add Preserved, (sequence "D%u", 3, 6))>>;
 def PreserveAll : Convention<"preserve_allcc", 15,
-                             CalleeSavedRegs<(add Preserved, (sequence "D%u", 0, 6), P1, P2, P3)>>;
+                             CalleeSavedRegs<(add Preserved, (sequence "D%u", 0, 6))>>;
 def AnyReg : Convention<"anyregcc", 13,
                         CalleeSavedRegs<(add Preserved, (sequence "D%u", 0, 7), P1, P2, P3)>>;

@@ -21,6 +21,7 @@ def Hexagon : Target {
   let DataLayout = "e-m:e-p:32:32:32-a:0-n16:32-i64:64:64-i32:32:32-i16:16:16-i1:8:8-f32:32:32-"
                    "f64:64:64-v32:32:32-v64:64:64-v512:512:512-v1024:1024:1024-v2048:2048:2048";
   let Pointer = i32;
+  let WideVectorFeatures = ["+hvx-length64b", "+hvx-length128b"];
   // `allocframe` always sets r30, so it holds nothing else.
   let Reserved = [R30, P0];
   let UnalignedAccess = 0;

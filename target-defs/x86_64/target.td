@@ -23,6 +23,8 @@ def X86_64 : Target {
   let DataLayout =
       "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
   let Pointer = i64;
+  let WideVectorFeatures = ["+avx"];
+  let SoftFloatFeatures = ["-sse", "-sse2", "+soft-float"];
   let Reserved = [RIP];
   let Jump = JMP;
   let Nops = [NOP9, NOP8, NOP7, NOP6, NOP5, NOP4, NOP3, NOP2, NOP1];

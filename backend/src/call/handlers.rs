@@ -35,10 +35,6 @@ struct Placement {
     results: Option<Assignment>,
 }
 
-fn extension_op(extension: Extension) -> Op {
-    if extension == Extension::Sign { Op::Sext } else { Op::Zext }
-}
-
 impl Legalizer<'_> {
     fn place(&mut self, signature: Signature) -> Option<Placement> {
         let convention = &self.target.conventions[signature.convention];
@@ -74,7 +70,12 @@ impl Legalizer<'_> {
             return smallvec::smallvec![self.bitcast(value, part)];
         }
         let bits = self.bitcast(value, ty.as_int());
-        let whole = self.resize(bits, Type::int(part.bits() * pieces.len() as u32), extension_op(extension));
+        let by_sign = match extension {
+            Extension::Any => ty == Type::I32 && self.target.prefers_sign_extension,
+            given => given == Extension::Sign,
+        };
+        let whole =
+            self.resize(bits, Type::int(part.bits() * pieces.len() as u32), if by_sign { Op::Sext } else { Op::Zext });
         (0..pieces.len() as u32).map(|index| self.bit_field(whole, index * part.bits(), part)).collect()
     }
 

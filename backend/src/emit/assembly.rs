@@ -14,8 +14,8 @@ use std::fmt::{self, Display, Write, from_fn};
 /// A name as it is, or in quotes if the assembler would misread it.
 fn name(bytes: &[u8]) -> impl Display {
     from_fn(move |f| {
-        let is_plain = bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte))
-            && bytes.first().is_some_and(|first| !first.is_ascii_digit());
+        let is_plain = bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.$".contains(byte))
+            && bytes.first().is_some_and(|first| !first.is_ascii_digit() && *first != b'$');
         let text = String::from_utf8_lossy(bytes);
         if is_plain {
             f.write_str(&text)

@@ -67,6 +67,10 @@ impl Legalizer<'_> {
                 }
                 _ => self.rewrite(value),
             }
+            // What a refused instruction defines may have no parts.
+            if self.fault.is_some() {
+                return;
+            }
         }
     }
 

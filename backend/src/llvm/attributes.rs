@@ -22,6 +22,9 @@ pub(super) struct FunctionAttributes {
     pub protects_from: Option<u64>,
     pub statepoint_id: Option<u64>,
     pub patch_bytes: Option<u32>,
+    /// Entries of `"target-features"` that change how wide vectors, and how floats, are passed.
+    wide_vectors: Option<&'static str>,
+    soft_floats: Option<&'static str>,
     /// An attribute that a definition cannot be compiled with, and where it stands.
     pub unsupported: Option<(&'static str, u32)>,
 }
@@ -62,6 +65,20 @@ impl FunctionAttributes {
         self.statepoint_id = other.statepoint_id.or(self.statepoint_id);
         self.patch_bytes = other.patch_bytes.or(self.patch_bytes);
         self.unsupported = other.unsupported.or(self.unsupported);
+        self.wide_vectors = other.wide_vectors.or(self.wide_vectors);
+        self.soft_floats = other.soft_floats.or(self.soft_floats);
+    }
+
+    /// Refuses parameters that C would pass in another way under the function's features.
+    #[inline]
+    pub fn check_features(&self, params: &[Param], at: u32) -> Result<()> {
+        for Param { ty, .. } in params.iter().filter(|_| self.wide_vectors.or(self.soft_floats).is_some()) {
+            let wide = self.wide_vectors.filter(|_| ty.is_vector() && ty.bits() > 128);
+            if let Some(feature) = wide.or(self.soft_floats.filter(|_| !ty.is_int())) {
+                fail!(at, "the feature `{feature}` changes how a `{ty}` is passed, which is not supported");
+            }
+        }
+        Ok(())
     }
 }
 
@@ -144,6 +161,12 @@ impl<'s> Parser<'s, '_> {
                     (b"frame-pointer", b"all") => found.frame_pointer = FramePointer::Always,
                     (b"frame-pointer", b"non-leaf" | b"non-leaf-no-reserve" | b"reserved") => {
                         found.frame_pointer = FramePointer::NonLeaf
+                    }
+                    (b"target-features", features) => {
+                        let has =
+                            |wanted: &&str| features.split(|&byte| byte == b',').any(|each| each == wanted.as_bytes());
+                        found.wide_vectors = self.source.target.wide_vector_features.iter().copied().find(has);
+                        found.soft_floats = self.source.target.soft_float_features.iter().copied().find(has);
                     }
                     (b"probe-stack", _) => found.probes = true,
                     (b"stack-probe-size", size) => {

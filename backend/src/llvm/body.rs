@@ -170,7 +170,7 @@ impl<'s, 'u> BodyReader<'s, 'u> {
         let params = List::new(results.len(), self.function.params.len());
         self.function.signature =
             Signature { convention: header.convention?, params, results, variadic: header.variadic };
-        Ok(())
+        attributes.check_features(&self.function.params, self.at)
     }
 
     fn read_block(&mut self) -> Result<()> {

@@ -114,6 +114,7 @@ impl BodyReader<'_, '_> {
             let template = Param { unnamed: variadic && position >= named, position: position as u32, ..template };
             self.parser.add_params(ty, attributes, template, params)?;
         }
+        self.attributes.check_features(&params[start..], self.at)?;
         let signature =
             Signature { convention, params: List::new(results.end as usize, params.len()), results, variadic };
         self.function.traits.calls_returns_twice |= arguments.attributes.returns_twice;

@@ -217,6 +217,8 @@ impl Walk<'_> {
         let edge = self.function.edges[id];
         let wanted = |vreg: VReg| entry.iter().find(|resident| resident.vreg == vreg);
         self.frequency = edge.frequency;
+        let neighbour = self.function.insts_of(edge.from).last().or(self.function.insts_of(edge.to).first());
+        self.at = neighbour.map_or(self.function.at, |inst| inst.at);
         for index in self.boundaries.exits[edge.from].range() {
             let mut resident = self.boundaries.residents[index];
             let is_live = !resident.is_saved && self.boundaries.tallies[resident.vreg].live_into == edge.to;

@@ -40,6 +40,9 @@ pub struct Tables {
     /// The first parts of the triples that it serves.
     pub architectures: &'static [&'static str],
     pub clang_flags: &'static [&'static str],
+    /// The `"target-features"` with which C passes wide vectors, or all floats and vectors, in another way.
+    pub wide_vector_features: &'static [&'static str],
+    pub soft_float_features: &'static [&'static str],
     pub data_layout: &'static str,
     /// The type of pointers, and of the widest integer in one register of the pointers' class.
     pub pointer: Type,

@@ -3,12 +3,13 @@
 /// Anything that an operand of an instruction can be declared as.
 class OperandType;
 
-/// Makes a record depend on features of the target. It is left out of each `Target` that lacks one.
+/// An optional extension of a processor, which a `Target` lists in its `Features`.
 ///
 ///     def HasBitCount : Feature;
-///     def : Pat<(ctpop i64:$a), (POPCOUNT $a)>, Requires<[HasBitCount]>;
 class Feature;
-/// See `Feature`.
+/// Makes a record depend on features. It is left out of each `Target` that lacks one.
+///
+///     def : Pat<(ctpop i64:$a), (POPCOUNT $a)>, Requires<[HasBitCount]>;
 class Requires<list<Feature> features> {
   /// All of these must be in `Target.Features`.
   list<Feature> Features = features;

@@ -22,6 +22,11 @@ class Target {
   list<string> OtherArchitectures = [];
   /// What else clang needs to make IR for it.
   list<string> ClangFlags = [];
+  /// Entries of `"target-features"` with which C passes vectors of more than 128 bits in another way.
+  /// A function that has one, and takes, gives or passes such a vector, is refused.
+  list<string> WideVectorFeatures = [];
+  /// The same, for entries with which C passes floats and all vectors in another way.
+  list<string> SoftFloatFeatures = [];
   /// For modules that have no `target datalayout`.
   string DataLayout = ?;
   /// `i32` or `i64`.

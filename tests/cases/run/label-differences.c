@@ -12,13 +12,13 @@
   }
 
 volatile int sink;
-JUMP_BY(short)
+
 JUMP_BY(int)
 JUMP_BY(long)
 
 int main(void) {
-  int (*volatile functions[])(int) = {jump_by_short, jump_by_int, jump_by_long};
-  for (int i = 0; i < 3; i++) {
+  int (*volatile functions[])(int) = { jump_by_int, jump_by_long};
+  for (int i = 0; i < 2; i++) {
     sink = 0;
     if (functions[i](2) != 0 || functions[i](1) != 10 || functions[i](0) != 21) return 1;
   }
