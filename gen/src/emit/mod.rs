@@ -3,6 +3,7 @@
 mod calls;
 mod encoder;
 mod examples;
+mod format;
 mod instructions;
 mod matcher;
 mod names;
@@ -21,7 +22,6 @@ use names::Names;
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use std::cell::RefCell;
-use syn::visit_mut::VisitMut;
 
 struct Emitter<'m, 'a> {
     model: &'m Model<'a>,
@@ -123,7 +123,7 @@ pub(crate) fn emit(model: &Model<'_>, derived: &Derived<'_>, name: &str, backend
             #(#parts)*
         }
     };
-    format(code)
+    format::format(code)
         .map_err(|error| model.target.fault(format!("internal error: the generated code is malformed: {error}")))
 }
 
@@ -169,22 +169,6 @@ fn module(name: &str, doc: &str, items: impl IntoIterator<Item = TokenStream>) -
 /// An expression that stays one operand.
 fn group(code: TokenStream) -> TokenStream {
     quote!((#code))
-}
-
-/// Code as text. It loses all its parentheses first, and the printer puts back those that it needs.
-fn format(code: TokenStream) -> syn::Result<String> {
-    struct Bare;
-    impl VisitMut for Bare {
-        fn visit_expr_mut(&mut self, expr: &mut syn::Expr) {
-            while let syn::Expr::Paren(outer) = expr {
-                *expr = std::mem::replace(&mut outer.expr, syn::Expr::PLACEHOLDER);
-            }
-            syn::visit_mut::visit_expr_mut(self, expr);
-        }
-    }
-    let mut file = syn::parse2(code)?;
-    Bare.visit_file_mut(&mut file);
-    Ok(prettyplease::unparse(&file))
 }
 
 fn number<T: Into<i64>>(value: T) -> TokenStream {

@@ -132,7 +132,7 @@ impl Emitter<'_, '_> {
         let patterns = self.patterns.used().into_iter().map(|(id, name)| {
             let (pattern, record) = (&model.patterns[id], model.patterns.record(id));
             let (source, temps, body, result) = (record.source(), pattern.temps.iter().map(|&class| self.class(class)), self.template(&pattern.body), self.argument(&pattern.result, false));
-            let doc = format!(" {source}: `{}`", self.show(&pattern.tree).escape_debug());
+            let doc = format!(" {}: `{}`", source.escape_debug(), self.show(&pattern.tree).escape_debug());
             let also = super::option(pattern.also.as_ref().map(|also| {
                 let (op, temp) = (self.op(also.op), number(also.temp as i64));
                 let inputs = also.inputs.map(|input| number(input as i64));

@@ -79,6 +79,7 @@ impl<'a> Emitter<'_, 'a> {
             self.object_format()?,
             hex(model.reserved),
         );
+        let (wide, soft) = (record.at("WideVectorFeatures").texts()?, record.at("SoftFloatFeatures").texts()?);
         let (prefers_sign, offset_bits) =
             (record.at("PrefersSignExtension").flag(), number(record.at("OffsetBits").int()?.clamp(0, 32)));
         let (unaligned, is_incomplete, ways) = (
@@ -92,6 +93,7 @@ impl<'a> Emitter<'_, 'a> {
                 name: #name,
                 tables: Tables {
                     description: #description, triple: #triple, architectures: &[#(#architectures),*], clang_flags: &[#(#flags),*],
+                    wide_vector_features: &[#(#wide),*], soft_float_features: &[#(#soft),*],
                     data_layout: #layout, pointer: #pointer, unaligned_access: #unaligned, prefers_sign_extension: #prefers_sign, offset_bits: #offset_bits, is_incomplete: #is_incomplete, object: #object,
                     registers: REGISTERS, classes: CLASSES, homes: [#(#homes),*], reserved: #reserved,
                     instructions: INSTRUCTIONS, jump: #jump, nops: &[#(#nops),*],

@@ -29,7 +29,7 @@ impl Evaluator {
             ast::Type::List(element) => self.ty(element).map(|element| self.store.list_type(element))?,
             ast::Type::Named(name) => match self.type_aliases.get(&self.store.symbol(name.text)) {
                 Some(&ty) => ty,
-                None => self.find_class(*name).map(|class| self.store.record_type(vec![class]))?,
+                None => self.find_class(*name).map(|class| self.store.class_type(class))?,
             },
         })
     }
@@ -52,7 +52,7 @@ impl Evaluator {
             ExprKind::Instance(reference) => {
                 let class = self.find_class(reference.name)?;
                 let arguments = self.arguments(reference, &self.store[class].parameters.clone())?;
-                let ty = self.store.record_type(vec![class]);
+                let ty = self.store.class_type(class);
                 let instance = self.store.make(Kind::Instance(class), ty, &arguments);
                 let is_new = !self.instances.contains_key(&instance);
                 let value = self.instantiate_if_closed(instance, reference.span, None)?;

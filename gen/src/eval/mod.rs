@@ -22,7 +22,6 @@ pub(crate) mod types;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits::{MAX_ERRORS, MAX_MEMBERS, MAX_MEMORY, MAX_STEPS};
 use crate::source::Span;
-use crate::syntax::parse::Parser;
 use instantiate::{Entry, Loop, Multiclass};
 use record::PendingLet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -42,6 +41,8 @@ pub(crate) struct Evaluator {
     /// The record made for each distinct `Class<arguments>`.
     instances: FxHashMap<ValueId, ValueId>,
     anonymous_count: u32,
+    /// The `NAME` of each class.
+    name_variables: FxHashMap<RecordId, Symbol>,
     /// Names whose definitions failed. Their uses are not reported again.
     failed_names: FxHashSet<Symbol>,
     scopes: Vec<Scope>,
@@ -62,19 +63,19 @@ pub(crate) struct Evaluator {
 impl Evaluator {
     /// Evaluates a spliced text. A statement that fails is recorded, and the next one is tried.
     pub fn run(text: &str) -> Self {
-        let (mut evaluator, mut parser, mut is_well_formed) = (Self::default(), Parser::new(text), true);
-        while evaluator.goes_on() {
-            match parser.next_statement() {
-                Ok(Some(statement)) if is_well_formed => evaluator.statement_or_report(&statement),
+        let (mut evaluator, mut is_well_formed) = (Self::default(), true);
+        crate::syntax::each_statement(text, |parsed| {
+            match parsed {
+                Ok(statement) if is_well_formed => evaluator.statement_or_report(statement),
                 // What the broken statement defines is not known, so the rest is only parsed.
-                Ok(Some(_)) => {}
-                Ok(None) => break,
+                Ok(_) => {}
                 Err(error) => {
-                    evaluator.errors.push(error);
+                    evaluator.errors.push(error.clone());
                     is_well_formed = false;
                 }
             }
-        }
+            evaluator.goes_on()
+        });
         evaluator
     }
 

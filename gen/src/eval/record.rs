@@ -81,7 +81,7 @@ impl Evaluator {
     pub(super) fn arguments(&mut self, reference: &ClassRef<'_>, parameters: &[Field]) -> Result<Values> {
         self.spend(parameters.len() * (1 + parameters.len() / 32))?;
         let mut arguments = Values::new();
-        let mut given = vec![false; parameters.len()];
+        let mut given: smallvec::SmallVec<[bool; 16]> = smallvec::smallvec![false; parameters.len()];
         for (position, argument) in reference.arguments.iter().enumerate() {
             let span = argument.value.span;
             let index = match &argument.name {
@@ -141,7 +141,8 @@ impl Evaluator {
     }
 
     fn name_variable(&mut self, class: RecordId) -> Symbol {
-        self.store.symbol(&format!("{}:NAME", self.store.record_name(class)))
+        let store = &mut self.store;
+        *self.name_variables.entry(class).or_insert_with(|| store.symbol(&format!("{}:NAME", store.record_name(class))))
     }
 
     pub(super) fn inherit(

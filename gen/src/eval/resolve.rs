@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use super::operation::Operator;
-use super::store::{Kind, RecordId, Symbol, ValueId, Values};
+use super::store::{Kind, RecordId, Store, Symbol, ValueId, Values};
 use super::types::TypeId;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits::MAX_DEPTH;
@@ -50,6 +50,16 @@ impl Resolver {
         resolver
     }
 
+    /// What a variable stands for, if that needs no more work.
+    #[inline]
+    fn known(&self, name: Symbol, store: &Store) -> Option<ValueId> {
+        match self.bindings.iter().find(|binding| binding.0 == name).filter(|_| !self.shadowed.contains(&name))?.1 {
+            Binding::Done(value) => Some(value),
+            Binding::Pending(value) if store[value].concrete => Some(value),
+            _ => None,
+        }
+    }
+
     /// The last pass over a record, in which its fields may refer to each other.
     pub fn finishing(record: RecordId, renaming: Option<(ValueId, ValueId)>) -> Self {
         Self { reads_fields: true, renaming, is_final: true, keeps_unset_bits: true, ..Self::new(Some(record), []) }
@@ -63,6 +73,12 @@ impl Evaluator {
         match node.concrete || node.variables & resolver.variables == 0 && !resolver.is_final && !resolver.reads_fields
         {
             true => Ok(value),
+            false
+                if let Kind::Variable(name) = node.kind
+                    && let Some(known) = resolver.known(name, &self.store) =>
+            {
+                Ok(known)
+            }
             false => self.nested(|this| this.resolve_node(value, resolver)),
         }
     }
@@ -124,7 +140,7 @@ impl Evaluator {
             Kind::Instance(_) => return self.resolve_instance(value, resolver),
             _ => {}
         }
-        let mut children = Values::from_slice(self.store.children(value));
+        let mut children: Values = self.store.children(value).iter().copied().collect();
         self.store.steps += children.len() / 4;
         let operator = match node.kind {
             Kind::Operation(operator, _) => Some(operator),
@@ -154,7 +170,7 @@ impl Evaluator {
             }
         }
         let waits_for_the_end = matches!(operator, Some(Operator::Cast | Operator::Exists | Operator::Instances));
-        if *children == *self.store.children(value) && !(resolver.is_final && waits_for_the_end) {
+        if self.store.has_children(value, &children) && !(resolver.is_final && waits_for_the_end) {
             return Ok(value);
         }
         match node.kind {
@@ -203,7 +219,7 @@ impl Evaluator {
                 }
             }
         }
-        Ok(if *bits == *self.store.children(value) { value } else { self.store.bits(&bits) })
+        Ok(if self.store.has_children(value, &bits) { value } else { self.store.bits(&bits) })
     }
 
     fn resolve_instance(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
@@ -214,7 +230,7 @@ impl Evaluator {
             *argument = self.resolve(*argument, resolver)?;
         }
         (resolver.is_final, resolver.keeps_unset_bits) = outer;
-        if *arguments == *self.store.children(value) {
+        if self.store.has_children(value, &arguments) {
             return Ok(value);
         }
         let node = self.store[value];

@@ -8,7 +8,6 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use std::hash::BuildHasher;
-use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Symbol(u32);
@@ -150,10 +149,24 @@ impl Record {
     }
 }
 
+struct Text {
+    range: std::ops::Range<usize>,
+    /// Its value as a `string`, once that is made.
+    string: Option<ValueId>,
+}
+
+/// The hash that a table wants, from the part that its entries keep.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
 pub(crate) struct Store {
     pub types: Types,
-    texts: Vec<Rc<str>>,
-    symbols: FxHashMap<Rc<str>, Symbol>,
+    /// The texts of all symbols, one after the other.
+    letters: String,
+    texts: Vec<Text>,
+    /// Each symbol with part of its hash.
+    symbols: HashTable<(Symbol, u32)>,
     /// In units of 16 bytes.
     pub memory: usize,
     pub steps: usize,
@@ -174,8 +187,9 @@ impl Default for Store {
     fn default() -> Self {
         let mut store = Self {
             types: Types::default(),
+            letters: String::new(),
             texts: Vec::new(),
-            symbols: FxHashMap::default(),
+            symbols: HashTable::new(),
             memory: 0,
             steps: 0,
             excess: None,
@@ -203,34 +217,58 @@ impl Store {
 
     pub fn symbol(&mut self, text: &str) -> Symbol {
         self.steps += text.len() / 16;
-        if let Some(symbol) = self.find_symbol(text) {
-            return symbol;
-        }
-        let (symbol, text) = (Symbol(self.texts.len() as u32), Rc::<str>::from(text));
-        self.memory += 6 + text.len() / 16;
-        self.texts.push(text.clone());
-        self.symbols.insert(text, symbol);
-        symbol
+        let hash = FxBuildHasher.hash_one(text) as u32;
+        self.find_hashed(text, hash).unwrap_or_else(|| {
+            let (symbol, start) = (Symbol(self.texts.len() as u32), self.letters.len());
+            self.memory += 4 + text.len() / 16;
+            self.letters.push_str(text);
+            self.texts.push(Text { range: start..self.letters.len(), string: None });
+            self.symbols.insert_unique(widen(hash), (symbol, hash), |&(_, hash)| widen(hash));
+            symbol
+        })
     }
 
     pub fn find_symbol(&self, text: &str) -> Option<Symbol> {
-        self.symbols.get(text).copied()
+        self.find_hashed(text, FxBuildHasher.hash_one(text) as u32)
+    }
+
+    fn find_hashed(&self, text: &str, hash: u32) -> Option<Symbol> {
+        let found = self.symbols.find(widen(hash), |&(symbol, theirs)| theirs == hash && self.text(symbol) == text);
+        found.map(|&(symbol, _)| symbol)
     }
 
     pub fn text(&self, symbol: Symbol) -> &str {
-        &self.texts[symbol.0 as usize]
+        &self.letters[self.texts[symbol.0 as usize].range.clone()]
     }
 
+    #[inline]
     pub fn make(&mut self, kind: Kind, ty: TypeId, children: &[ValueId]) -> ValueId {
         self.steps += 1 + children.len() / 4;
-        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let Kind::String { text: Symbol(text), is_code: false } = kind else { return self.intern(kind, ty, children) };
+        let string = self.texts[text as usize].string.unwrap_or_else(|| self.add_node(kind, ty, children));
+        *self.texts[text as usize].string.insert(string)
+    }
+
+    fn intern(&mut self, kind: Kind, ty: TypeId, children: &[ValueId]) -> ValueId {
         let hash = FxBuildHasher.hash_one((kind, ty, children)) as u32;
-        let found = self.interned.find(widen(hash), |&(id, their_hash)| {
-            their_hash == hash && self[id].kind == kind && self[id].ty == ty && self.children(id) == children
+        let found = self.interned.find(widen(hash), |&(id, theirs)| {
+            theirs == hash && self[id].kind == kind && self[id].ty == ty && self.has_children(id, children)
         });
         if let Some(&(id, _)) = found {
             return id;
         }
+        let id = self.add_node(kind, ty, children);
+        self.interned.insert_unique(widen(hash), (id, hash), |&(_, hash)| widen(hash));
+        id
+    }
+
+    /// Most values have so few children that a call of `memcmp` would cost more.
+    #[inline]
+    pub fn has_children(&self, value: ValueId, children: &[ValueId]) -> bool {
+        self.children(value).iter().eq(children)
+    }
+
+    fn add_node(&mut self, kind: Kind, ty: TypeId, children: &[ValueId]) -> ValueId {
         use Kind::*;
         let is_variable = matches!(kind, Variable(_) | AnonymousName(_));
         let is_lazy = is_variable || matches!(kind, BitOf(_) | Field(_) | Instance(_) | Operation(..));
@@ -271,7 +309,6 @@ impl Store {
         self.memory += 4 + children.len() / 4;
         self.nodes.push(node);
         self.children.extend_from_slice(children);
-        self.interned.insert_unique(widen(hash), (id, hash), |&(_, hash)| widen(hash));
         id
     }
 
@@ -309,7 +346,10 @@ impl Store {
     }
 
     pub fn def(&mut self, record: RecordId) -> ValueId {
-        let ty = self.record_type(self[record].parents.clone());
+        let ty = match self[record].parents[..] {
+            [only] => self.class_type(only),
+            _ => self.record_type(self[record].parents.clone()),
+        };
         self.make(Kind::Def(record), ty, &[])
     }
 

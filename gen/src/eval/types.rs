@@ -34,11 +34,12 @@ pub(crate) enum Type {
 pub(crate) struct Types {
     all: Vec<Type>,
     ids: rustc_hash::FxHashMap<Type, TypeId>,
+    of_classes: rustc_hash::FxHashMap<RecordId, TypeId>,
 }
 
 impl Default for Types {
     fn default() -> Self {
-        let mut types = Self { all: Vec::new(), ids: Default::default() };
+        let mut types = Self { all: Vec::new(), ids: Default::default(), of_classes: Default::default() };
         for ty in [Type::None, Type::Bit, Type::Int, Type::String, Type::Dag, Type::Record([].into())] {
             types.intern(ty);
         }
@@ -73,6 +74,13 @@ impl Store {
 
     pub fn bits_type(&mut self, width: usize) -> TypeId {
         self.types.intern(Type::Bits(width as u32))
+    }
+
+    pub fn class_type(&mut self, class: RecordId) -> TypeId {
+        self.types.of_classes.get(&class).copied().unwrap_or_else(|| {
+            let ty = self.record_type(vec![class]);
+            *self.types.of_classes.entry(class).or_insert(ty)
+        })
     }
 
     pub fn record_type(&mut self, mut classes: Vec<RecordId>) -> TypeId {

@@ -101,8 +101,14 @@ impl<'s> Parser<'s> {
         Self { text, base: 0, depth: 0.into(), is_recovering: false }
     }
 
+    /// The statements that start within so many more bytes. None are left only at the end of the text.
+    pub fn next_statements(&mut self, bytes: usize) -> Vec<Result<Statement<'s>>> {
+        let end = self.base + bytes;
+        std::iter::from_fn(|| (self.base < end).then(|| self.next_statement().transpose())?).collect()
+    }
+
     /// After a syntax error, it goes on at the next line that starts with a statement's keyword.
-    pub fn next_statement(&mut self) -> Result<Option<Statement<'s>>> {
+    fn next_statement(&mut self) -> Result<Option<Statement<'s>>> {
         let rest = self.text[self.base..].trim_start_matches(|letter| ('\t'..=' ').contains(&letter));
         self.base = self.text.len() - rest.len();
         if rest.is_empty() {
