@@ -1,16 +1,6 @@
 //! A compiler backend whose targets are TableGen descriptions and nothing else.
 //!
-//! ```
-//! use tablesmith::{Input, Options};
-//!
-//! for target in tablesmith::TARGETS {
-//!     let input = Input::new("answer.ll", "define i32 @answer() { ret i32 42 }")?;
-//!     let object = input.compile(target, &Options::default())?.bytes;
-//!     assert!(object.starts_with(b"\x7fELF"));
-//! }
-//! # Ok::<(), tablesmith::Error>(())
-//! ```
-
+#![doc = include_str!("../docs/library.md")]
 #![warn(missing_docs)]
 
 #[cfg(feature = "cli")]

@@ -1,19 +1,12 @@
 //! The crate in `examples/interpreter` adds a convention to x86-64, and its interpreter runs on it.
 
-use std::path::Path;
-
-use xtask::compiler::cargo;
-use xtask::{CommandExt, Compiler, Platform, Result};
+use xtask::outside::OutsideCrate;
+use xtask::{CommandExt, Platform, Result};
 
 #[test]
 fn handlers_keep_their_state_in_registers_and_jump_to_each_other() -> Result<()> {
     let example = xtask::root().join("examples/interpreter");
-    // With the workspace's versions, its own build folder has most of the dependencies already.
-    std::fs::copy(xtask::root().join("Cargo.lock"), example.join("Cargo.lock"))?;
-    let build = Path::new(env!("CARGO_TARGET_TMPDIR")).join("..");
-    cargo().current_dir(&example).args(["build", "--target-dir"]).arg(&build).run()?;
-
-    let (compiler, folder) = (Compiler::exactly(&build.join("debug/interpreter")), tempfile::tempdir()?);
+    let (compiler, folder) = (OutsideCrate::at(&example)?.build()?, tempfile::tempdir()?);
     let assembly = folder.path().join("machine.s");
     compiler.command().args(["compile", "--verify"]).arg(example.join("machine.ll")).arg("-o").arg(&assembly).run()?;
 

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
-use xtask::compiler::cargo;
+use xtask::outside::OutsideCrate;
 use xtask::platform::RISCV32;
 use xtask::process::expect_same;
 use xtask::programs::Program;
 use xtask::random::{Run, collector};
+use xtask::suites::conform;
 use xtask::trials::{self, trial};
 use xtask::{CommandExt, Compiler, Context, Result, anyhow, ensure, root};
 
@@ -28,33 +29,23 @@ fn after_step(whole: &str, step: usize) -> Result<String> {
 
 /// Builds a copy of the example that has each step as a further target, so that one build serves them all.
 fn build() -> Result<Compiler> {
-    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    let (copy, description) = (scratch.join("tutorial"), example().join("target-defs/riscv32"));
-    let write = |name: &str, text: String| -> Result<()> {
-        let path = copy.join(name);
-        fs::create_dir_all(path.parent().context("a file has a folder")?)?;
-        Ok(fs::write(path, text)?)
-    };
-    if copy.exists() {
-        fs::remove_dir_all(&copy)?;
+    let (folder, description) =
+        (Path::new(env!("CARGO_TARGET_TMPDIR")).join("rv32"), example().join("target-defs/riscv32"));
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
     }
+    fs::create_dir_all(&folder)?;
+    let copy = OutsideCrate::at(&folder)?;
     for name in ["Cargo.toml", "build.rs", "src/main.rs"] {
-        write(name, fs::read_to_string(example().join(name))?.replace("../..", &root().to_string_lossy()))?;
+        copy.write(name, &fs::read_to_string(example().join(name))?.replace("../..", &root().to_string_lossy()))?;
     }
-    write("Cargo.lock", fs::read_to_string(root().join("Cargo.lock"))?)?;
-    for entry in fs::read_dir(&description)? {
-        let name = entry?.file_name().to_string_lossy().into_owned();
-        let text = fs::read_to_string(description.join(&name))?;
-        for step in 1..=PROGRAMS.len() {
-            let text = if name == "target.td" { after_step(&text, step)? } else { text.clone() };
-            write(&format!("target-defs/step{step}/{name}"), text)?;
-        }
-        write(&format!("target-defs/riscv32/{name}"), text)?;
+    copy.copy_description(&description, "riscv32")?;
+    let whole = fs::read_to_string(description.join("target.td"))?;
+    for step in 1..=PROGRAMS.len() {
+        copy.copy_description(&description, &format!("step{step}"))?;
+        copy.write(&format!("target-defs/step{step}/target.td"), &after_step(&whole, step)?)?;
     }
-    // The workspace's own build folder has most of the dependencies already.
-    let builds = scratch.parent().context("cargo's temporary folder is in its build folder")?;
-    cargo().current_dir(&copy).arg("build").arg("--target-dir").arg(builds).run()?;
-    Ok(Compiler::exactly(&builds.join("debug/rv32")))
+    copy.build()
 }
 
 fn compiler() -> Result<&'static Compiler> {
@@ -99,6 +90,7 @@ fn main() -> Result<ExitCode> {
         trial("quotations", check_quotations),
         trial("lua", || Program::Lua.check(compiler()?, &RISCV32, &["-O2"], "o")),
         trial("lua_in_assembly", || Program::Lua.check(compiler()?, &RISCV32, &["-O2"], "s")),
+        trial("conform", || conform::check(compiler()?, &RISCV32, &["--code-size=65536"]).map(drop)),
         trial("moving_collector", || collector::check(&Run::new(compiler()?, &RISCV32))),
     ];
     trials::run(steps.chain(finished).collect())

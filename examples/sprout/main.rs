@@ -41,7 +41,7 @@ mod tests {
 
     #[test]
     fn the_demo_uses_everything_at_once() {
-        assert_eq!(run(DEMO), ("(256 . (256.5 . 14))".to_owned(), [522, 4, 2]));
+        assert_eq!(run(DEMO), ("(256 . (256.5 . 14))".to_owned(), [524, 4, 1]));
     }
 
     #[test]

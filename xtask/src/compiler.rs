@@ -17,8 +17,7 @@ impl Compiler {
         if std::env::var_os("TABLESMITH").is_none() {
             cargo().args(["build", "--release", "--package", "tablesmith"]).run_visibly()?;
         }
-        let target = std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
-        Ok(Compiler::at(root().join(target).join("release/tablesmith")))
+        Ok(Compiler::at(crate::outside::build_folder().join("release/tablesmith")))
     }
 
     /// The command that `TABLESMITH` names, or else this one. Tests pass `env!("CARGO_BIN_EXE_tablesmith")`.

@@ -6,11 +6,13 @@
 pub mod bench;
 pub mod cache;
 pub mod compiler;
+pub mod outside;
 pub mod parallel;
 pub mod platform;
 pub mod process;
 pub mod programs;
 pub mod random;
+pub mod reference;
 pub mod setup;
 pub mod sources;
 pub mod suites;

@@ -6,8 +6,10 @@ use std::process::ExitCode;
 use clap::{Args, Parser};
 use xtask::compiler::cargo;
 use xtask::programs::Program;
-use xtask::suites::{Selection, csmith, debugger, itself, languages, linking, make, real, stress, torture};
-use xtask::{CommandExt, Platform, Result, bench, random, setup};
+use xtask::suites::{
+    Selection, conform, csmith, debugger, itself, languages, linking, make, mutants, packages, real, stress, torture,
+};
+use xtask::{CommandExt, Platform, Result, bench, random, reference, setup};
 
 /// Set-up, tests, long suites and benchmarks.
 ///
@@ -44,6 +46,14 @@ enum Task {
     Debugger(Selection),
     /// Suite: `tablesmith cc` under make.
     Make(Selection),
+    /// Suite: `tablesmith conform` on each built-in target.
+    Conform(Selection),
+    /// Suite: faults planted in the descriptions, which `check` or `conform` must find.
+    Mutants(mutants::Options),
+    /// Suite: the command as `cargo install` makes it, from git and from packages.
+    Packages(Selection),
+    /// Writes docs/reference.md from the prelude's comments.
+    Reference,
     #[command(flatten)]
     Random(random::Suite),
     /// Prints the path of a real program's IR, linked into one module.
@@ -84,7 +94,10 @@ fn run(task: Task) -> Result<()> {
     match task {
         Task::Setup => setup::run(),
         Task::Test { arguments } => {
-            setup::run()?;
+            // One waits for the network, and the other for the processor.
+            let setup = std::thread::spawn(setup::run);
+            let built = cargo().args(["test", "--no-run"]).run_visibly();
+            setup.join().expect("the set-up does not panic").and(built)?;
             cargo().args(["test", "--no-fail-fast"]).args(arguments).run_visibly()
         }
         Task::Bench(options) => bench::run(&options),
@@ -97,6 +110,10 @@ fn run(task: Task) -> Result<()> {
         Task::Linking(selection) => selection.run(linking::checks),
         Task::Debugger(selection) => selection.run(debugger::checks),
         Task::Make(selection) => selection.run(make::checks),
+        Task::Conform(selection) => selection.run(conform::checks),
+        Task::Mutants(options) => mutants::run(&options),
+        Task::Packages(selection) => selection.run(packages::checks),
+        Task::Reference => Ok(std::fs::write(reference::path(), reference::text()?)?),
         Task::Random(suite) => suite.run(),
         Task::Ir { program, target, options } => {
             let options: Vec<_> = options.iter().map(String::as_str).collect();

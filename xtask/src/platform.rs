@@ -35,6 +35,9 @@ enum Runtime {
     Zig { target: &'static str, cpu: &'static str, elf_flags: Option<u8> },
 }
 
+/// Where a 32-bit ELF header has `e_flags`.
+const E_FLAGS_32: u64 = 36;
+
 const GLIBC_64: Platform = Platform {
     name: "",
     triple: "",
@@ -143,25 +146,50 @@ impl Platform {
         Ok(object)
     }
 
-    /// Links an executable: position-independent on the host, static elsewhere.
-    pub fn link(&self, objects: &[impl AsRef<Path>], flags: &[&str], executable: &Path) -> Result<()> {
-        let mut linker = match self.runtime {
-            Runtime::Glibc => self.clang()?,
-            Runtime::Zig { .. } => Command::new(ziglang()?.join("zig")),
-        };
-        match self.runtime {
-            Runtime::Glibc => linker.arg("-fuse-ld=lld"),
+    /// The words of a command that links: those before the objects.
+    fn linker(&self) -> Result<Vec<String>> {
+        let mut words = match self.runtime {
+            Runtime::Glibc => {
+                vec!["clang-22".to_owned(), format!("--target={}", self.triple), "-fuse-ld=lld".to_owned()]
+            }
             Runtime::Zig { target, cpu, .. } => {
-                linker.args(["cc", "-target", target, &format!("-mcpu={cpu}"), "-O2", "-Wl,--no-gc-sections"])
+                let (zig, cpu) = (ziglang()?.join("zig").display().to_string(), format!("-mcpu={cpu}"));
+                [&*zig, "cc", "-target", target, &cpu, "-O2", "-Wl,--no-gc-sections"].map(str::to_owned).into()
             }
         };
-        linker.args((!self.is_host()).then_some("-static")).args(objects.iter().map(AsRef::as_ref));
+        words.extend((!self.is_host()).then(|| "-static".to_owned()));
+        Ok(words)
+    }
+
+    /// Links an executable: position-independent on the host, static elsewhere.
+    pub fn link(&self, objects: &[impl AsRef<Path>], flags: &[&str], executable: &Path) -> Result<()> {
+        let words = self.linker()?;
+        let mut linker = limited(&words[0], 600);
+        linker.args(&words[1..]).args(objects.iter().map(AsRef::as_ref));
         linker.args(flags).args(["-lm", "-o"]).arg(executable).run()?;
         if let Runtime::Zig { elf_flags: Some(flags), .. } = self.runtime {
-            const E_FLAGS_32: u64 = 36;
             File::options().write(true).open(executable)?.write_all_at(&[flags], E_FLAGS_32)?;
         }
         Ok(())
+    }
+
+    /// The options that give `tablesmith conform` the reference tools.
+    pub fn conform_options(&self) -> Result<Vec<String>> {
+        let mut link = format!("{} {{in}} -lm -o {{out}}", shlex::try_join(self.linker()?.iter().map(String::as_str))?);
+        if let Runtime::Zig { elf_flags: Some(flags), .. } = self.runtime {
+            let patch = format!("printf \\\\{flags:o} | dd of=$0 bs=1 seek={E_FLAGS_32} conv=notrunc status=none");
+            link = format!("sh -c '\"$@\" && {patch}' {{out}} {link}");
+        }
+        let clang_flags = [self.clang_flags, self.reference_flags].concat().join(" ");
+        let mut options = vec![
+            format!("--link={link}"),
+            format!("--assembler=llvm-mc-22 -filetype=obj -triple={} {}", self.triple, self.llvm_flags.join(" ")),
+            format!("--compiler=clang-22 -w -c -O1 -fPIC --target={} {clang_flags}", self.triple),
+        ];
+        options.extend((!self.is_host()).then(|| format!("--run=qemu-{}", self.name)));
+        // ziglang's lld sends a general-dynamic TLS call for Hexagon to address 0.
+        options.extend((self.name != "hexagon").then(|| "--thread-locals".to_owned()));
+        Ok(options)
     }
 
     /// The command that runs an executable, natively or under qemu, for at most so many seconds of processor time.

@@ -15,9 +15,15 @@ pub fn run(bench: &Bench) -> Result<()> {
     };
     let [theirs, ours] =
         bench.measure_pair([Command::new("llvm-tblgen-22"), bench.tablesmith("records")].map(evaluate))?;
-    table::heading("Evaluating LLVM's `Intrinsics.td`", &texts(&["", "Time", "Speed", "Peak memory"]));
+    table::heading("Evaluating LLVM's `Intrinsics.td`", &texts(&["", "By the clock", "Processor time", "Peak memory"]));
     for (name, cost) in [("`llvm-tblgen`", theirs), ("Tablesmith", ours)] {
-        table::row(&[name.to_owned(), milliseconds(cost.time), ratio(theirs.time / cost.time), mebibytes(cost.memory)]);
+        let speed = |own: f64, base: f64| format!("{} ({})", milliseconds(own), ratio(base / own));
+        table::row(&[
+            name.to_owned(),
+            speed(cost.elapsed, theirs.elapsed),
+            speed(cost.time, theirs.time),
+            mebibytes(cost.memory),
+        ]);
     }
 
     table::heading("From a description to Rust", &texts(&["Target", "`tablesmith check`", "`tablesmith gen`"]));

@@ -1,11 +1,14 @@
 //! The long suites. Each has a subcommand that runs all of it, and a fixed sample in `tests/suites.rs`.
 
+pub mod conform;
 pub mod csmith;
 pub mod debugger;
 pub mod itself;
 pub mod languages;
 pub mod linking;
 pub mod make;
+pub mod mutants;
+pub mod packages;
 pub mod real;
 pub mod stress;
 pub mod torture;

@@ -1,0 +1,104 @@
+//! Faulty input gets a located message and status 1, and a failure leaves files as they were.
+
+use std::fs;
+use std::process::{Command, Stdio};
+
+use expect_test::expect_file;
+use tempfile::TempDir;
+use xtask::{CommandExt, Compiler, Outcome, Result};
+
+const HELLO: &str = include_str!("../examples/hello.ll");
+
+/// Compiles `in.ll` in a folder, within 2 GiB.
+fn command(folder: &TempDir, ir: impl AsRef<[u8]>, output: &str) -> Result<Command> {
+    fs::write(folder.path().join("in.ll"), ir)?;
+    let mut command = xtask::process::limited("prlimit", 20);
+    command.arg(format!("--as={}", 2_u64 << 30)).arg(Compiler::at(env!("CARGO_BIN_EXE_tablesmith")).path());
+    command.current_dir(folder).args(["compile", "--target", "x86_64", "in.ll", "-o", output]);
+    Ok(command)
+}
+
+fn compile(ir: impl AsRef<[u8]>) -> Result<Outcome> {
+    command(&tempfile::tempdir()?, ir, "-")?.outcome()
+}
+
+fn refusal(ir: impl AsRef<[u8]>) -> Result<String> {
+    let Outcome { status, stdout, stderr, .. } = compile(ir)?;
+    assert!(status.code() == Some(1) && stdout.is_empty() && stderr.contains("in.ll:"), "{status}\n{stderr}");
+    Ok(stderr)
+}
+
+/// `UPDATE_EXPECT=1` writes the messages anew.
+#[test]
+fn each_fault_has_its_message() -> Result<()> {
+    let messages = include_str!("refusals/faults.ll").split("\n\n").skip(1).map(refusal).collect::<Result<Vec<_>>>()?;
+    expect_file!["refusals/messages.txt"].assert_eq(&messages.join("\n"));
+    Ok(())
+}
+
+#[test]
+fn other_formats_are_named() -> Result<()> {
+    assert!(refusal(b"BC\xc0\xde\x35\x14")?.contains("llvm-dis"));
+    assert!(refusal(b"\xff\xfed\0e\0")?.contains("UTF-16"));
+    Ok(())
+}
+
+#[test]
+fn deep_nesting_is_refused() -> Result<()> {
+    let ty = format!("{}i8{}", "[1 x ".repeat(100_000), "]".repeat(100_000));
+    assert!(refusal(format!("@deep = global {ty} zeroinitializer"))?.contains("nest more than 256 deep"));
+    Ok(())
+}
+
+#[test]
+fn a_huge_variable_of_zeros_costs_nothing() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    command(&folder, "@zeros = global [4294967296 x i8] zeroinitializer", "out.o")?.run()?;
+    assert!(folder.path().join("out.o").metadata()?.len() < 1024);
+    Ok(())
+}
+
+#[test]
+fn files_as_editors_save_them_give_the_same_code() -> Result<()> {
+    let expected = compile(HELLO)?.success()?;
+    let saved = [
+        HELLO.replace('\n', "\r\n"),
+        format!("\u{feff}{HELLO}"),
+        HELLO.replace("  ", "\t"),
+        HELLO.trim_end().to_owned(),
+        HELLO.replace("small:", "small: ; größer \"{ 小"),
+    ];
+    for text in saved {
+        assert_eq!(compile(&text)?.success()?, expected, "for {text:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_failure_leaves_an_older_output_and_no_other_file() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join("größe 1.o"), "older")?;
+    let refused = command(&folder, HELLO.replace("%sum = add", "%sum = odd"), "größe 1.o")?.outcome()?;
+    assert_eq!(refused.status.code(), Some(1));
+    assert_eq!(fs::read_to_string(folder.path().join("größe 1.o"))?, "older");
+    assert_eq!(folder.path().read_dir()?.count(), 2);
+    Ok(())
+}
+
+#[test]
+fn outputs_that_cannot_be_written_are_named() -> Result<()> {
+    for (output, cause) in [("/dev/full", "No space left"), ("absent/out.o", "No such file")] {
+        let Outcome { status, stderr, .. } = command(&tempfile::tempdir()?, HELLO, output)?.outcome()?;
+        assert!(status.code() == Some(1) && stderr.contains(output) && stderr.contains(cause), "{status}\n{stderr}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() -> Result<()> {
+    let (folder, (reader, writer)) = (tempfile::tempdir()?, std::io::pipe()?);
+    drop(reader);
+    let outcome = command(&folder, HELLO, "-")?.stdout(writer).stderr(Stdio::piped()).outcome()?;
+    assert_eq!((outcome.status.code(), &*outcome.stderr), (Some(1), ""));
+    Ok(())
+}

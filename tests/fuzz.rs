@@ -1,0 +1,151 @@
+//! Mutates IR and stack maps. Each mutant must end in a result or a located error.
+//!
+//! `cargo test --test fuzz -- --seconds 1200 --seed 5000` runs it for longer, and `--only ir` or `--only stackmaps`
+//! runs one half.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::time::Instant;
+
+use fastrand::Rng;
+use object::{Object, ObjectSection};
+use tablesmith::stackmap::StackMaps;
+use tablesmith::{FileType, Input, Options, TARGETS};
+use xtask::sources::files_below;
+use xtask::{Context, Result, ensure, root};
+
+#[rustfmt::skip]
+const WORDS: [&str; 40] = [
+    "0", "1", "-1", "3", "64", "4096", "2147483647", "4294967296", "-9223372036854775808", "undef", "poison", "null",
+    "i1", "i7", "i8", "i32", "i64", "i128", "i200", "half", "float", "fp128", "x86_fp80", "ptr", "void", "token",
+    "<2 x i64>", "<3 x i8>", "<4 x i1>", "<8 x float>", "<2 x ptr>", "{}", "{ i8, ptr }", "[0 x i8]", "[3 x double]",
+    "zeroinitializer", "volatile", "tailcc", "anyregcc", "musttail",
+];
+
+fn option(flag: &str) -> Option<String> {
+    std::env::args().skip_while(|argument| argument != flag).nth(1)
+}
+
+/// Tries one mutant for each seed. Returns how many failed.
+fn fuzz(name: &str, quick: u64, mutant: impl Fn(&mut Rng) -> Vec<u8>, accepts: impl Fn(&[u8], u64) -> bool) -> usize {
+    let number = |flag| option(flag).map(|text| text.parse::<u64>().expect("a number"));
+    let (start, first, seconds) = (Instant::now(), number("--seed").unwrap_or(0), number("--seconds"));
+    let (mut count, mut accepted, mut failed) = (0, 0, 0);
+    let is_wanted = option("--only").is_none_or(|only| only == name);
+    while is_wanted && failed < 100 && seconds.map_or(count < quick, |seconds| start.elapsed().as_secs() < seconds) {
+        let (seed, bytes) = (first + count, mutant(&mut Rng::with_seed(first + count)));
+        match catch_unwind(AssertUnwindSafe(|| accepts(&bytes, seed))) {
+            Ok(is_accepted) => accepted += usize::from(is_accepted),
+            Err(_) => {
+                let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{seed}"));
+                std::fs::write(&kept, bytes).expect("the folder can be written");
+                eprintln!("failed: {}", kept.display());
+                failed += 1;
+            }
+        }
+        count += 1;
+    }
+    println!("{name}: {count} mutants in {:.0?}, {accepted} accepted, {failed} failed", start.elapsed());
+    failed
+}
+
+/// Names, words and single marks, each with the space after it.
+fn tokens(text: &str) -> Vec<&str> {
+    text.split_inclusive([' ', '\n', '(', '<']).flat_map(|word| word.split_inclusive([',', ')', '>'])).collect()
+}
+
+fn mutate_ir(rng: &mut Rng, text: &str) -> Vec<u8> {
+    let mut lines: Vec<_> = text.lines().map(|line| format!("{line}\n")).collect();
+    for _ in 0..rng.usize(1..=2) {
+        let [at, other] = [(); 2].map(|()| rng.usize(..lines.len()));
+        let word = |rng: &mut Rng, line: &str| {
+            rng.choice(tokens(line)).unwrap_or_default().trim_end_matches([' ', '\n', '(', ',', ')']).to_owned()
+        };
+        let (old, listed) = (word(rng, &lines[at]), WORDS[rng.usize(..WORDS.len())]);
+        let near = (at + rng.usize(..8)).saturating_sub(4).min(lines.len() - 1);
+        match rng.u8(..10) {
+            0 => lines[at].clear(),
+            1 => lines.swap(at, near),
+            2 => lines[at] = lines[other].clone(),
+            _ if old.is_empty() => {}
+            3 | 4 => lines[at] = lines[at].replacen(&old, listed, 1),
+            5 | 6 => lines[at] = lines[at].replacen(&old, &word(rng, &lines[near]), 1),
+            // A type that changes everywhere leaves the module well typed.
+            _ => {
+                let (old, new) = (rng.choice(&WORDS[12..24]).unwrap_or(&"i32"), WORDS[rng.usize(12..35)]);
+                let retype = |token: &str| match token.strip_prefix(old) {
+                    Some(rest) if rest.len() <= 1 && !rest.starts_with(char::is_alphanumeric) => format!("{new}{rest}"),
+                    _ => token.to_owned(),
+                };
+                lines.iter_mut().for_each(|line| *line = tokens(line).into_iter().map(retype).collect());
+            }
+        }
+    }
+    let bytes = lines.concat().into_bytes();
+    if rng.u8(..16) == 0 { mutate_bytes(rng, bytes) } else { bytes }
+}
+
+fn mutate_bytes(rng: &mut Rng, mut bytes: Vec<u8>) -> Vec<u8> {
+    for _ in 0..rng.usize(1..4) {
+        let at = rng.usize(..=bytes.len());
+        match (rng.u8(..8), bytes.get_mut(at)) {
+            (0, _) | (_, None) => bytes.truncate(at),
+            (1, _) => bytes.insert(at, rng.u8(..)),
+            (2 | 3, Some(byte)) => *byte = [0, 0xff][rng.usize(..2)],
+            (_, Some(byte)) => *byte ^= 1 << rng.u8(..8),
+        }
+    }
+    bytes
+}
+
+fn compiles(bytes: &[u8], seed: u64) -> bool {
+    let mut options = Options::default();
+    (options.verify, options.threads) = (true, 1);
+    options.file_type = if seed.is_multiple_of(5) { FileType::Assembly } else { FileType::Object };
+    let target = TARGETS[seed as usize % TARGETS.len()];
+    let Err(error) = Input::new("mutant.ll", bytes).and_then(|input| input.compile(target, &options)) else {
+        return true;
+    };
+    assert!(error.position().is_some() && !error.message().starts_with("internal error"), "{}: {error}", target.name());
+    false
+}
+
+/// A module's declarations with each of its functions in turn, so that a mutant is small and often valid.
+fn modules(text: &str) -> Vec<String> {
+    let parts: Vec<_> = text.split("\ndefine ").collect();
+    let declared = |part: &str| {
+        let (head, body) = part.split_once("{\n")?;
+        let head = head.replace("internal ", "").replace("private ", "");
+        Some(format!("declare {}\n{}", head.split(" personality").next()?, body.split_once("\n}")?.1))
+    };
+    let with = |chosen: usize| {
+        let part = |(index, &part): (usize, &&str)| match index {
+            0 => format!("{part}\n"),
+            _ if index == chosen => format!("define {part}\n"),
+            _ => declared(part).unwrap_or_default() + "\n",
+        };
+        parts.iter().enumerate().map(part).collect()
+    };
+    (1..parts.len()).map(with).collect()
+}
+
+fn main() -> Result<()> {
+    let mut corpus = Vec::new();
+    for file in [files_below(&root().join("tests"), ".ll")?, files_below(&root().join("examples"), ".ll")?].concat() {
+        corpus.extend(modules(&std::fs::read_to_string(file)?.replace("iWORD", "i64")));
+    }
+    corpus.retain(|module| compiles(module.as_bytes(), 3));
+    let mutant = |rng: &mut Rng| {
+        let original = &corpus[rng.usize(..corpus.len())];
+        mutate_ir(rng, original)
+    };
+    let mut failed = fuzz("ir", 10_000, mutant, compiles);
+
+    let features = Input::new("stackmaps.ll", include_str!("engines/stackmaps.ll"))?;
+    let object = features.compile(TARGETS[0], &Options::default())?.bytes;
+    let section = object::File::parse(&*object)?.section_by_name(".llvm_stackmaps").context("no section")?.data()?;
+    let mutant = |rng: &mut Rng| mutate_bytes(rng, section.to_vec());
+    failed += fuzz("stackmaps", 20_000, mutant, |bytes, _| StackMaps::parse(bytes).is_ok());
+    ensure!(failed == 0, "{failed} mutants failed");
+    Ok(())
+}

@@ -1,0 +1,28 @@
+//! `tablesmith conform` finds no fault in a description, and reaches nearly all of its patterns.
+
+use super::Check;
+use crate::{CommandExt, Compiler, Context, Outcome, Platform, Result, ensure};
+
+pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
+    let check = move |compiler: &Compiler| {
+        println!("{}: {}", platform.name, check(compiler, platform, &[])?);
+        Ok(())
+    };
+    Ok(vec![Check::strict(platform, "conform", check)])
+}
+
+/// Runs it for a target that has the platform's instructions.
+pub fn run(compiler: &Compiler, target: &str, platform: &Platform, flags: &[&str]) -> Result<Outcome> {
+    compiler.command().args(["conform", "--target", target]).args(platform.conform_options()?).args(flags).outcome()
+}
+
+/// Gives the table of what was reached.
+pub fn check(compiler: &Compiler, platform: &Platform, flags: &[&str]) -> Result<String> {
+    let outcome = run(compiler, platform.name, platform, flags)?;
+    ensure!(outcome.status.success(), "{}\n{}", outcome.status, outcome.stderr);
+    let table = &outcome.stdout[outcome.stdout.find("Reached:").context("there is no table")?..];
+    let row = table.lines().find(|line| line.trim_start().starts_with("patterns"));
+    let share = row.and_then(|row| row.trim_end_matches('%').split(' ').next_back()?.parse::<f64>().ok());
+    ensure!(share.is_some_and(|share| share >= 95.0), "too few patterns are reached\n{}", outcome.stdout);
+    Ok(table.to_owned())
+}

@@ -1,0 +1,100 @@
+//! The places in a description where one small fault can be planted.
+
+use std::fs;
+use std::ops::{Range, RangeInclusive};
+use std::path::{Path, PathBuf};
+
+use regex_lite::Regex;
+
+use crate::sources::files;
+use crate::{Platform, Result, Rng, root};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    SwappedOperands,
+    OpcodeBit,
+    Extension,
+    Slot,
+}
+
+#[derive(Clone)]
+pub struct Fault {
+    pub platform: &'static Platform,
+    pub kind: Kind,
+    pub file: PathBuf,
+    span: Range<usize>,
+    replacement: String,
+}
+
+const OPPOSITES: [[&str; 2]; 3] = [["sext", "zext"], ["SignAbove", "ZeroAbove"], ["SignExtends", "ZeroExtends"]];
+
+pub fn description(platform: &Platform) -> PathBuf {
+    root().join("target-defs").join(platform.name)
+}
+
+/// Every fault of a target's description. Each literal has one, in a bit that is drawn.
+pub fn all(platform: &'static Platform, rng: &mut Rng) -> Result<Vec<Fault>> {
+    let sites = [
+        (Kind::SwappedOperands, r"\([A-Z]\w* (?:[\w$]+, )*?(\$\w+, \$\w+)[,)]"),
+        (Kind::OpcodeBit, r"\b(0b[01]+|0x[0-9a-fA-F]+)\b"),
+        (Kind::Extension, r"\b([sz]ext|(?:Sign|Zero)(?:Above|Extends))\b"),
+        (Kind::Slot, r"(?:\(saved \w+, |\(frame_set |CCAssignToStack<|ListField<|FixedSpillSlot<\w+, )(-?\d+)"),
+    ];
+    let mut faults = Vec::new();
+    for file in files(&description(platform), ".td")? {
+        let text = fs::read_to_string(&file)?;
+        for (kind, site) in sites {
+            for found in Regex::new(site)?.captures_iter(&text).filter_map(|captures| captures.get(1)) {
+                let line = text[..found.start()].rsplit('\n').next().unwrap_or_default();
+                let (span, replacement) = (found.range(), replace(kind, found.as_str(), rng)?);
+                if !line.contains("//") && replacement != found.as_str() {
+                    faults.push(Fault { platform, kind, file: file.clone(), span, replacement });
+                }
+            }
+        }
+    }
+    Ok(faults)
+}
+
+fn replace(kind: Kind, text: &str, rng: &mut Rng) -> Result<String> {
+    Ok(match kind {
+        Kind::SwappedOperands => text.rsplit(", ").collect::<Vec<_>>().join(", "),
+        Kind::OpcodeBit => {
+            let (digits, bits_each) = (text.len() - 2, if text.starts_with("0b") { 1 } else { 4 });
+            let value = u128::from_str_radix(&text[2..], 1 << bits_each)? ^ 1 << rng.usize(..digits * bits_each);
+            if bits_each == 1 { format!("0b{value:0digits$b}") } else { format!("0x{value:0digits$x}") }
+        }
+        Kind::Extension => {
+            let pair = OPPOSITES.iter().filter(|pair| pair.contains(&text)).flatten();
+            pair.filter(|&&word| word != text).copied().collect()
+        }
+        Kind::Slot => (text.parse::<i64>()? + 8).to_string(),
+    })
+}
+
+impl Fault {
+    pub fn file_name(&self) -> String {
+        self.file.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Plants it in a copy of its description.
+    pub fn plant(&self, copy: &Path) -> Result<()> {
+        let mut text = fs::read_to_string(&self.file)?;
+        text.replace_range(self.span.clone(), &self.replacement);
+        Ok(fs::write(copy.join(self.file_name()), text)?)
+    }
+
+    /// The lines from the start of the record or the class that it is in, down to its own.
+    pub fn lines(&self) -> Result<RangeInclusive<usize>> {
+        let text = fs::read_to_string(&self.file)?;
+        let before: Vec<_> = text[..self.span.end].lines().collect();
+        let keyword = Regex::new(r"^\s*(.* in |.* then )?(def|defm|defvar|class|multiclass)\b")?;
+        Ok(before.iter().rposition(|line| keyword.is_match(line)).map_or(1, |index| index + 1)..=before.len())
+    }
+
+    pub fn describe(&self) -> Result<String> {
+        let (text, line) = (fs::read_to_string(&self.file)?, *self.lines()?.end());
+        let (target, file, old) = (self.platform.name, self.file_name(), &text[self.span.clone()]);
+        Ok(format!("{target}/{file}:{line}: `{old}` to `{}`", self.replacement))
+    }
+}

@@ -1,0 +1,104 @@
+//! Plants faults in the built-in descriptions, one at a time, and sees whether `check` or `conform` finds each.
+
+mod faults;
+
+use std::fs;
+use std::path::PathBuf;
+
+use regex_lite::Regex;
+
+use super::conform;
+use crate::outside::{OutsideCrate, build_folder};
+use crate::{CommandExt, Compiler, Result, Rng, ensure};
+use faults::Fault;
+
+/// Faults that change no behaviour although they change the generated code, each with the reason.
+const HARMLESS: &[(&str, &str)] = &[];
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// How many faults to draw.
+    #[arg(long, default_value_t = 50)]
+    count: usize,
+    /// Another number draws other faults.
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Tries only the faults with these numbers.
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<usize>,
+}
+
+struct Nursery {
+    compiler: Compiler,
+    outside: OutsideCrate,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let (compiler, mut rng, mut pool) = (Compiler::release()?, Rng::with_seed(options.seed), Vec::new());
+    for platform in compiler.platforms(&[])? {
+        pool.extend(faults::all(platform, &mut rng)?);
+    }
+    println!("Drawing {} of {} faults", options.count, pool.len());
+    rng.shuffle(&mut pool);
+    let outside = OutsideCrate::scaffold(&compiler, &build_folder().join("xtask/mutant"))?;
+    let (nursery, mut drawn, mut tried, mut named) = (Nursery { compiler, outside }, 0, 0, 0);
+    for (number, fault) in (1..).zip(&pool) {
+        if drawn == options.count {
+            break;
+        }
+        let title = fault.describe()?;
+        if let Some(reason) = nursery.why_harmless(fault, &title)? {
+            println!("{number:3} left out: {title} ({reason})");
+            continue;
+        }
+        drawn += 1;
+        if options.only.is_empty() || options.only.contains(&number) {
+            let (verdict, is_named) = match nursery.search(fault)? {
+                Some((finder, message)) if names_line(fault, &message)? => (format!("named by {finder}"), true),
+                Some((finder, message)) => (format!("FOUND by {finder} at another line:\n{message:.1500}\n"), false),
+                None => ("MISSED".to_owned(), false),
+            };
+            println!("{number:3} {:?} {title}: {verdict}", fault.kind);
+            (tried, named) = (tried + 1, named + usize::from(is_named));
+        }
+    }
+    println!("{named} of {tried} faults were found, and their lines named");
+    ensure!(named * 50 >= tried * 48, "fewer than 48 in 50 were");
+    Ok(())
+}
+
+impl Nursery {
+    /// Puts the description in the crate, with the fault or without, and gives its first file.
+    fn describe(&self, fault: &Fault, is_planted: bool) -> Result<PathBuf> {
+        let folder = self.outside.folder.join("target-defs/mutant");
+        fs::remove_dir_all(&folder)?;
+        self.outside.copy_description(&faults::description(fault.platform), "mutant")?;
+        if is_planted {
+            fault.plant(&folder)?;
+        }
+        Ok(folder.join("target.td"))
+    }
+
+    fn why_harmless(&self, fault: &Fault, title: &str) -> Result<Option<&'static str>> {
+        let rust = |is_planted| -> Result<_> {
+            Ok(self.compiler.command().arg("gen").arg(self.describe(fault, is_planted)?).outcome()?.stdout)
+        };
+        let listed = HARMLESS.iter().find(|harmless| harmless.0 == title).map(|harmless| harmless.1);
+        Ok(listed.or((rust(false)? == rust(true)?).then_some("the generated code is the same")))
+    }
+
+    /// The command that finds the fault, and what it says.
+    fn search(&self, fault: &Fault) -> Result<Option<(&'static str, String)>> {
+        let checked = self.compiler.command().arg("check").arg(self.describe(fault, true)?).outcome()?;
+        if !checked.status.success() {
+            return Ok(Some(("check", checked.stderr)));
+        }
+        let tested = conform::run(&self.outside.build()?, "mutant", fault.platform, &["--timeout=5"])?;
+        Ok(tested.stderr.find("error: ").map(|start| ("conform", tested.stderr[start..].to_owned())))
+    }
+}
+
+fn names_line(fault: &Fault, message: &str) -> Result<bool> {
+    let (place, lines) = (Regex::new(&format!(r"\b{}:(\d+)", fault.file_name()))?, fault.lines()?);
+    Ok(place.captures_iter(message).any(|place| place[1].parse().is_ok_and(|line| lines.contains(&line))))
+}
