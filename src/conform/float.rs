@@ -58,9 +58,12 @@ pub fn apply(op: &str, ty: Type, operands: &[Bits]) -> Option<u128> {
         "sitofp" => in_format!(ty, F => F::from_i128(signed(from.bits(), a)).value.to_bits()),
         "uitofp" => in_format!(ty, F => F::from_u128(a).value.to_bits()),
         "fptosi" | "fptoui" => {
-            let (value, bits) = (widen((from, a)), ty.bits() as usize);
-            let result = if op == "fptosi" { value.to_i128(bits).map(|int| int as u128) } else { value.to_u128(bits) };
-            (!result.status.contains(Status::INVALID_OP)).then_some(result.value & mask(ty.bits()))?
+            // At the full width, because the library cannot convert to one bit.
+            let (value, bits) = (widen((from, a)), ty.bits());
+            let whole = if op == "fptosi" { value.to_i128(128).map(|int| int as u128) } else { value.to_u128(128) };
+            let result = whole.value & mask(bits);
+            let fits = whole.value == if op == "fptosi" { signed(bits, result) as u128 } else { result };
+            (fits && !whole.status.contains(Status::INVALID_OP)).then_some(result)?
         }
         "sqrt" => square_root((from, a))?,
         _ if let Some(predicate) = op.strip_prefix("fcmp_") => compare(predicate, (from, a), b).into(),
