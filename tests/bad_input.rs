@@ -37,6 +37,20 @@ fn each_fault_has_its_message() -> Result<()> {
 }
 
 #[test]
+fn x87_floats_are_not_handed_to_the_library_of_another_processor() -> Result<()> {
+    let ir = "define void @f(ptr %p) {\n  %a = load x86_fp80, ptr %p\n  %b = frem x86_fp80 %a, %a\n  store x86_fp80 %b, ptr %p\n  ret void\n}";
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join("in.ll"), ir)?;
+    for target in ["aarch64", "hexagon", "riscv64"] {
+        let mut command = Compiler::at(env!("CARGO_BIN_EXE_tablesmith")).command();
+        let outcome =
+            command.current_dir(&folder).args(["compile", "--target", target, "in.ll", "-o", "-"]).outcome()?;
+        assert!(outcome.stderr.contains("in.ll:3") && outcome.stderr.contains("x86_fp80"), "{}", outcome.stderr);
+    }
+    Ok(())
+}
+
+#[test]
 fn other_formats_are_named() -> Result<()> {
     assert!(refusal(b"BC\xc0\xde\x35\x14")?.contains("llvm-dis"));
     assert!(refusal(b"\xff\xfed\0e\0")?.contains("UTF-16"));

@@ -34,28 +34,32 @@ fn stretch(writer: &mut Writer<'_>, start: &str, step: &Value, length: usize) ->
     (0..length).fold(start.to_owned(), |sum, _| writer.assign(format_args!("add {} {sum}, {}", step.ty(), step.text)))
 }
 
+/// A 1 that the compiler cannot see.
+pub fn step(writer: &mut Writer<'_>) -> Value {
+    let slot = writer.test.input(Type::I32, Some(Expr::Const(Type::I32, 1)));
+    writer.load(slot)
+}
+
 /// Ends the block with a branch on a condition, and reports which way it went.
-pub fn branch(writer: &mut Writer<'_>, condition: &Value, Layout { course, length }: Layout) {
-    let ty = Type::I32;
-    let slot = writer.test.input(ty, Some(Expr::Const(ty, 1)));
-    let (step, from) = (writer.load(slot), writer.block.clone());
+pub fn branch(writer: &mut Writer<'_>, condition: &Value, step: &Value, Layout { course, length }: Layout) {
+    let (ty, from) = (step.ty(), writer.block.clone());
     let (one, [code, other, done]) = (&step.text, [(); 3].map(|()| writer.fresh()));
     let (phi, holds, fails) = match course {
         Course::Skips | Course::Enters => {
             let [yes, no] = if course == Course::Skips { [&done, &code] } else { [&code, &done] };
             writer.line(format_args!("br {condition}, label %{yes}, label %{no}"));
             writer.start(&code);
-            let sum = stretch(writer, one, &step, length);
+            let sum = stretch(writer, one, step, length);
             let [holds, fails] = if course == Course::Skips { [0, length] } else { [length, 0] };
             (format!("[{one}, %{from}], [{sum}, %{code}]"), holds, fails)
         }
         Course::Chooses => {
             writer.line(format_args!("br {condition}, label %{code}, label %{other}"));
             writer.start(&code);
-            let first = stretch(writer, one, &step, length);
+            let first = stretch(writer, one, step, length);
             writer.line(format_args!("br label %{done}"));
             writer.start(&other);
-            let second = stretch(writer, one, &step, length + 1);
+            let second = stretch(writer, one, step, length + 1);
             (format!("[{first}, %{code}], [{second}, %{other}]"), length, length + 1)
         }
         Course::Repeats => {
@@ -63,7 +67,7 @@ pub fn branch(writer: &mut Writer<'_>, condition: &Value, Layout { course, lengt
             writer.line(format_args!("br label %{code}"));
             writer.start(&code);
             let start = writer.assign(format_args!("phi {ty} [{one}, %{from}], [%{last}, %{other}]"));
-            let sum = stretch(writer, &start, &step, length - 1);
+            let sum = stretch(writer, &start, step, length - 1);
             writer.line(format_args!("%{last} = add {ty} {sum}, {one}"));
             writer.line(format_args!("%{again} = icmp eq {ty} %{last}, {}", length + 1));
             writer.line(format_args!("br i1 %{again}, label %{other}, label %{done}"));

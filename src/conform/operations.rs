@@ -76,8 +76,9 @@ impl Builder<'_, '_> {
         match (tree.op(), &tree.operands[..]) {
             ("brcond", [condition, _]) => {
                 let layout = self.variant.layout.unwrap_or(Layout::short(self.variant.number));
-                let condition = self.value(condition)?;
-                branches::branch(&mut self.writer, &condition, layout);
+                // Nothing may come between a load and the branch that folds it.
+                let (step, condition) = (self.prepared(branches::step), self.value(condition)?);
+                branches::branch(&mut self.writer, &condition, &step, layout);
             }
             ("store" | "store_release" | "store_seq_cst", [value, address]) => {
                 let (value, address) = (self.value(value)?, self.pointer(address, value.ty)?);

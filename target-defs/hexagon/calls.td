@@ -57,5 +57,4 @@ def PreserveMost : Convention<"preserve_mostcc", 14,
                               CalleeSavedRegs<(add Preserved, (sequence "D%u", 3, 6))>>;
 def PreserveAll : Convention<"preserve_allcc", 15,
                              CalleeSavedRegs<(add Preserved, (sequence "D%u", 0, 6))>>;
-def AnyReg : Convention<"anyregcc", 13,
-                        CalleeSavedRegs<(add Preserved, (sequence "D%u", 0, 7), P1, P2, P3)>>;
+def AnyReg : Convention<"anyregcc", 13, CalleeSavedRegs<(add Preserved, (sequence "D%u", 0, 7))>>;

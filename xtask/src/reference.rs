@@ -133,8 +133,10 @@ fn fields(body: &str) -> Result<String> {
 
 /// The shortest statement that uses a class, outside the prelude if there is one.
 fn example<'a>(class: &str, uses: &'a [(String, String)]) -> Result<(&'a str, String)> {
-    let (mention, own) =
-        (Regex::new(&format!(r"(^ +|[:=,\[(] ?){class}( ?[<{{;,]|$)| {class}<"))?, Regex::new(&format!(r"^class {class}\b"))?);
+    let (mention, own) = (
+        Regex::new(&format!(r"(^ +|[:=,\[(] ?){class}( ?[<{{;,]|$)| {class}<"))?,
+        Regex::new(&format!(r"^class {class}\b"))?,
+    );
     let uncommented = |code: &str| -> String {
         code.lines().filter(|line| !line.trim_start().starts_with("//")).map(|line| format!("{line}\n")).collect()
     };

@@ -110,6 +110,10 @@ impl Assigner<'_> {
                 mirrors: false,
             };
             let first = self.done.pieces.len();
+            // Elsewhere `long double` has another format, so the library would give wrong results.
+            if group.ty.element() == Type::F80 && self.target.home(Type::F80).is_none() {
+                return Err(param.ty);
+            }
             // The rules see a type as the source has it, and failing that as registers can hold it.
             if !self.apply(rules, &mut group) {
                 // No platform passes these as plain integers, so a guess would be wrong.

@@ -25,6 +25,8 @@ pub use frame::*;
 pub use instructions::*;
 pub use registers::*;
 pub use selection::*;
+// These are most of what a pattern says.
+pub use {Arg::Input, Arg::Temp, MachineOp::Inst};
 
 /// Everything that the engines know about a processor.
 pub struct Target {

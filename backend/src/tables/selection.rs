@@ -1,6 +1,6 @@
 //! Patterns, and what to do about operations that have none.
 
-use super::{Arg, Bindings, Bound, ClassId, Op, Template, Type};
+use super::{Arg, Bindings, Bound, ClassId, Op, Template, Type, Value};
 
 pub struct Pattern {
     /// The `.td` file and line.
@@ -29,6 +29,17 @@ pub fn bind<const COUNT: usize>(
     pattern: &'static Pattern,
 ) -> Option<&'static Pattern> {
     bindings[..COUNT].copy_from_slice(&bound);
+    Some(pattern)
+}
+
+/// As [`bind`], where all names stand for values.
+#[inline]
+pub fn bind_values<const COUNT: usize>(
+    bindings: &mut Bindings,
+    values: [Value; COUNT],
+    pattern: &'static Pattern,
+) -> Option<&'static Pattern> {
+    bindings.iter_mut().zip(values).for_each(|(binding, value)| *binding = Bound::Value(value));
     Some(pattern)
 }
 

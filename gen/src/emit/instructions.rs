@@ -65,25 +65,28 @@ impl Emitter<'_, '_> {
                 ("Apply", quote!(#function, #input))
             }
         };
-        let variant = format_ident!("{variant}");
-        quote!(Arg::#variant(#fields))
+        let name = format_ident!("{variant}");
+        if matches!(variant, "Input" | "Temp") { quote!(#name(#fields)) } else { quote!(Arg::#name(#fields)) }
     }
 
     pub(super) fn template(&self, body: &[Statement]) -> TokenStream {
         let statements = body.iter().map(|Statement(action, terms)| {
             let op = match *action {
-                Action::Inst(id) => Some(self.opcode(id)).map(|opcode| quote!(Inst(#opcode))),
-                Action::Label => Some(quote!(Label)),
-                Action::Effect(Effect::Allocated) => Some(quote!(Allocated)),
-                Action::Effect(Effect::Freed) => Some(quote!(Freed)),
-                Action::Effect(Effect::Saved) => Some(quote!(Saved)),
-                Action::Effect(Effect::Restored) => Some(quote!(Restored)),
-                Action::Effect(Effect::FrameSet) => Some(quote!(FrameSet)),
-                Action::Effect(Effect::FrameLeft) => Some(quote!(FrameLeft)),
+                Action::Inst(id) => {
+                    let opcode = self.opcode(id);
+                    quote!(Inst(#opcode))
+                }
+                Action::Label => quote!(MachineOp::Label),
+                Action::Effect(Effect::Allocated) => quote!(MachineOp::Allocated),
+                Action::Effect(Effect::Freed) => quote!(MachineOp::Freed),
+                Action::Effect(Effect::Saved) => quote!(MachineOp::Saved),
+                Action::Effect(Effect::Restored) => quote!(MachineOp::Restored),
+                Action::Effect(Effect::FrameSet) => quote!(MachineOp::FrameSet),
+                Action::Effect(Effect::FrameLeft) => quote!(MachineOp::FrameLeft),
             };
             let is_label = |index: usize| !matches!(*action, Action::Inst(id) if !matches!(self.model.instructions[id].operands[index].kind, Kind::Label(_)));
             let arguments = terms.iter().enumerate().map(|(index, term)| self.argument(term, is_label(index)));
-            quote!(Template(MachineOp::#op, &[#(#arguments),*]))
+            quote!(Template(#op, &[#(#arguments),*]))
         });
         quote!(&[#(#statements),*])
     }
@@ -194,7 +197,7 @@ impl Emitter<'_, '_> {
         let forms = mode.forms.iter().map(|form| {
             let parts = form.parts.iter().map(|part| match part.input() {
                 Some(binding) if form.bindings[binding].1 == Bound::Symbol => quote!(Arg::Library(0)),
-                Some(_) => quote!(Arg::Input(0)),
+                Some(_) => quote!(Input(0)),
                 None => self.argument(part, false),
             });
             quote!(&[#(#parts),*])

@@ -356,10 +356,12 @@ impl<'a> Tree<'_, '_, 'a> {
         let form = match row.goal {
             Goal::Form(form) => form,
             Goal::Pattern(id) => {
-                let (pattern, bindings) = (
-                    emitter.pattern(id),
-                    emitter.model.patterns[id].bindings.iter().map(|&binding| self.bound(row.tree, binding)),
-                );
+                let (pattern, bindings) = (emitter.pattern(id), &emitter.model.patterns[id].bindings);
+                if bindings.iter().all(|binding| binding.1 == Bound::Value) {
+                    let values = bindings.iter().map(|binding| self.variable('v', &place_of(row.tree, binding.0)));
+                    return quote!(return bind_values(b, [#(#values),*], &#pattern););
+                }
+                let bindings = bindings.iter().map(|&binding| self.bound(row.tree, binding));
                 return quote!(return bind(b, [#(#bindings),*], &#pattern););
             }
         };

@@ -54,7 +54,7 @@ struct Emitter<'m, 'a> {
 }
 
 /// The names that generated functions use, and that therefore no record may give to anything.
-const TAKEN: &[&str] = &["bind", "code", "field", "lower", "operands", "select", "shuffles"];
+const TAKEN: &[&str] = &["bind", "bind_values", "code", "field", "lower", "operands", "select", "shuffles"];
 
 /// The name of a target's module.
 pub(crate) fn module_name(target: &str) -> proc_macro2::Ident {

@@ -40,7 +40,7 @@ impl Evaluator {
         let size = |&operand: &ValueId| {
             self.store.as_str(operand).map_or(self.store.children(operand).len(), |text| text.len() / 4)
         };
-        if !matches!(operator, If | Cond | Size | Empty | Element | Head) {
+        if !matches!(operator, If | Cond | Size | Empty | Element | Head | Eq | Ne | And | Or | Add | IsA) {
             self.spend(operands.iter().map(size).sum::<usize>() / 4)?;
         }
         let folded = match operator {
@@ -97,6 +97,9 @@ impl Evaluator {
 
     pub(super) fn compare(&self, operator: Operator, a: ValueId, b: ValueId) -> Option<ValueId> {
         let store = &self.store;
+        if let (Operator::Eq | Operator::Ne, Some(a), Some(b)) = (operator, store.as_symbol(a), store.as_symbol(b)) {
+            return Some(ValueId::bit((a == b) == (operator == Operator::Eq)));
+        }
         let ordering = (store.as_int(a).zip(store.as_int(b)).map(|(a, b)| a.cmp(&b)))
             .or_else(|| store.as_str(a).zip(store.as_str(b)).map(|(a, b)| a.cmp(b)))
             .or_else(|| store.as_def(a).zip(store.as_def(b)).map(|(a, b)| a.cmp(&b)))?;

@@ -67,27 +67,38 @@ impl Resolver {
 }
 
 impl Evaluator {
-    #[inline]
+    #[inline(always)]
     pub(super) fn resolve(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
         let node = &self.store[value];
         match node.concrete || node.variables & resolver.variables == 0 && !resolver.is_final && !resolver.reads_fields
         {
             true => Ok(value),
-            false
-                if let Kind::Variable(name) = node.kind
-                    && let Some(known) = resolver.known(name, &self.store) =>
-            {
-                Ok(known)
-            }
-            false => self.nested(|this| this.resolve_node(value, resolver)),
+            false => self.resolve_open(value, resolver),
+        }
+    }
+
+    /// Most of what is open is a variable or a field of one, which needs no recursion.
+    fn resolve_open(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
+        let known = |value: ValueId| match self.store[value].kind {
+            Kind::Variable(name) => resolver.known(name, &self.store),
+            _ => None,
+        };
+        let field = |name| {
+            let def =
+                self.store.as_def(known(self.store.children(value)[0])?).filter(|&def| Some(def) != resolver.record)?;
+            Some(self.store[def].field(name)?.value).filter(|&value| self.store[value].concrete)
+        };
+        match if let Kind::Field(name) = self.store[value].kind { field(name) } else { known(value) } {
+            Some(found) => Ok(found),
+            None => self.nested(|this| this.resolve_node(value, resolver)),
         }
     }
 
     /// Runs one level deeper in the recursion whose depth is limited.
+    #[inline]
     pub(super) fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth >= MAX_DEPTH {
-            return Err(Diagnostic::unplaced(format!("evaluation recurses more than {MAX_DEPTH} deep"))
-                .help("a class that instantiates itself needs an `!if` that ends the recursion"));
+            return Err(too_deep());
         }
         self.depth += 1;
         let result = run(self);
@@ -131,16 +142,27 @@ impl Evaluator {
         }
     }
 
+    #[inline(never)]
     fn resolve_node(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
-        let node = self.store[value];
-        match node.kind {
-            Kind::Variable(name) => return Ok(self.look_up(name, resolver)?.unwrap_or(value)),
-            Kind::AnonymousName(_) => return Ok(self.resolve_anonymous_name(value, resolver)),
-            Kind::Bits => return self.resolve_bits(value, resolver),
-            Kind::Instance(_) => return self.resolve_instance(value, resolver),
-            _ => {}
+        const FEW: usize = 8;
+        match (self.store[value].kind, self.store.children(value).len()) {
+            (Kind::Variable(name), _) => Ok(self.look_up(name, resolver)?.unwrap_or(value)),
+            (Kind::AnonymousName(_), _) => Ok(self.resolve_anonymous_name(value, resolver)),
+            (Kind::Bits, _) => self.resolve_bits(value, resolver),
+            (Kind::Instance(_), _) => self.resolve_instance(value, resolver),
+            (_, count @ ..=FEW) => self.resolve_children(value, &mut [ValueId::UNSET; FEW][..count], resolver),
+            (_, count) => self.resolve_children(value, &mut vec![ValueId::UNSET; count], resolver),
         }
-        let mut children: Values = self.store.children(value).iter().copied().collect();
+    }
+
+    /// Resolves the children of a value into `children`, and makes the value anew from them.
+    fn resolve_children(
+        &mut self,
+        value: ValueId,
+        children: &mut [ValueId],
+        resolver: &mut Resolver,
+    ) -> Result<ValueId> {
+        let (node, mut is_changed) = (self.store[value], false);
         self.store.steps += children.len() / 4;
         let operator = match node.kind {
             Kind::Operation(operator, _) => Some(operator),
@@ -148,19 +170,21 @@ impl Evaluator {
         };
         let binders = operator.map_or(&[][..], Operator::binders);
         for at in 0..children.len() {
+            let child = self.store.child(&node, at);
             if !binders.is_empty() && at + 1 == children.len() {
                 let outer = (resolver.shadowed.len(), std::mem::take(&mut resolver.keeps_unset_bits));
                 resolver.shadowed.extend(binders.iter().filter_map(|&at| self.store.as_symbol(children[at])));
-                children[at] = self.resolve(children[at], resolver)?;
+                children[at] = self.resolve(child, resolver)?;
                 resolver.shadowed.truncate(outer.0);
                 resolver.keeps_unset_bits = outer.1;
-                break;
+            } else {
+                children[at] = self.resolve(child, resolver)?;
             }
-            children[at] = self.resolve(children[at], resolver)?;
+            is_changed |= children[at] != child;
             if at == 0 && matches!(operator, Some(Operator::If | Operator::And | Operator::Or)) {
                 match (operator, self.store.as_int(children[0])) {
                     (Some(Operator::If), Some(test)) => {
-                        return self.resolve(children[if test != 0 { 1 } else { 2 }], resolver);
+                        return self.resolve(self.store.child(&node, if test != 0 { 1 } else { 2 }), resolver);
                     }
                     (Some(Operator::And), Some(int @ 0)) | (Some(Operator::Or), Some(int @ -1)) => {
                         return Ok(self.store.int(int));
@@ -170,16 +194,16 @@ impl Evaluator {
             }
         }
         let waits_for_the_end = matches!(operator, Some(Operator::Cast | Operator::Exists | Operator::Instances));
-        if self.store.has_children(value, &children) && !(resolver.is_final && waits_for_the_end) {
+        if !is_changed && !(resolver.is_final && waits_for_the_end) {
             return Ok(value);
         }
         match node.kind {
             Kind::BitOf(index) => Ok(self.store.bit_of(children[0], index as usize)),
             Kind::Field(name) => self.access_field(children[0], name, node.ty, resolver.record),
             Kind::Operation(operator, ty) => {
-                self.apply(operator, ty, node.ty, &children, resolver.record, resolver.is_final)
+                self.apply(operator, ty, node.ty, children, resolver.record, resolver.is_final)
             }
-            kind => Ok(self.store.make(kind, node.ty, &children)),
+            kind => Ok(self.store.make(kind, node.ty, children)),
         }
     }
 
@@ -274,4 +298,10 @@ impl Evaluator {
         }
         Ok(self.store.make(Kind::Field(name), ty, &[record]))
     }
+}
+
+#[cold]
+fn too_deep() -> Diagnostic {
+    Diagnostic::unplaced(format!("evaluation recurses more than {MAX_DEPTH} deep"))
+        .help("a class that instantiates itself needs an `!if` that ends the recursion")
 }

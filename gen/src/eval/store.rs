@@ -317,6 +317,10 @@ impl Store {
         &self.children[node.start as usize..][..node.len as usize]
     }
 
+    pub fn child(&self, node: &Node, index: usize) -> ValueId {
+        self.children[node.start as usize + index]
+    }
+
     pub fn int(&mut self, value: i64) -> ValueId {
         let small = usize::try_from(value).ok().and_then(|index| self.small_ints.get(index)).copied();
         small.unwrap_or_else(|| self.make(Kind::Int(value), TypeId::INT, &[]))

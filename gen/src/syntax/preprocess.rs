@@ -106,6 +106,7 @@ fn block_comment_length(text: &str) -> Option<usize> {
 impl Preprocessor<'_> {
     fn splice(&mut self, file: File) -> Result<()> {
         let text = file.text.clone();
+        self.output.reserve(text.len());
         let index = self.sources.files.len();
         self.open_files.push((file.path.clone(), self.defined.len()));
         self.sources.files.push(file);
@@ -119,7 +120,7 @@ impl Preprocessor<'_> {
             let (length, keep) = match byte {
                 b' ' | b'\t' | b'\r' | b'\n' => {
                     line_is_blank = was_blank || byte == b'\n';
-                    (1, true)
+                    (1 + rest.bytes().skip(1).take_while(|&byte| byte == b' ').count(), true)
                 }
                 b'/' if rest.starts_with("//") => (line_length(rest), false),
                 b'/' if rest.starts_with("/*") => {
