@@ -240,15 +240,15 @@ fn generated_code_names_the_lines_that_it_came_from() -> Result<()> {
         pub static ADD_AS_ADDIW: Pattern = Pattern {
         source: "patterns.td:43",
         temps: &[class::GPR],
-        body: &[
-        Template(
-        MachineOp::Inst(op::ADDIW),
-        &[Arg::Temp(0), Arg::Input(0), Arg::Input(1)],
-        ),
-        ],
-        result: Arg::Temp(0),
+        body: &[Template(Inst(op::ADDIW), &[Temp(0), Input(0), Input(1)])],
+        result: Temp(0),
         also: None,
-        };"#]]
+        };
+        /// patterns.td `def : Binop<smulh, i64, MULH>;`: `(smulh i64:$a, i64:$b)`
+        pub static SMULH_AS_MULH: Pattern = Pattern {
+        source: "patterns.td:45",
+        temps: &[class::GPR],
+        body: &[Template(Inst(op::MULH), &[Temp(0), Input(0), Input(1)])],"#]]
     .assert_eq(&quote_lines(&lines[at - 1..at + 12].join("\n"), "riscv64")?);
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Tests a target by running programs that are generated from its description.
 //!
 //! ```text
-//! tables -> catalog -> plan (operations, calls, frames, control, branches) -> program -> session -> report
+//! tables -> catalog -> plan (operations, calls, frames, control, branches, mixtures) -> program -> session -> report
 //! ```
 
 mod branches;
@@ -12,6 +12,7 @@ mod encodings;
 mod float;
 mod frames;
 mod interpret;
+mod mixtures;
 mod operations;
 mod plan;
 mod program;

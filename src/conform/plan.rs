@@ -5,7 +5,7 @@ use super::calls::{self, Foreign};
 use super::catalog::{Catalog, ItemId, Kind};
 use super::operations::{self, Variant};
 use super::test::Test;
-use super::{Settings, control, frames, program};
+use super::{Settings, control, frames, mixtures, program};
 use crate::tables::tree::Shape;
 use crate::tables::{MachineOp, Upper};
 use fastrand::Rng;
@@ -33,6 +33,7 @@ pub enum Job {
     Frames,
     Control,
     Branches,
+    Mixtures,
 }
 
 struct Planner<'a> {
@@ -56,6 +57,7 @@ pub fn jobs(catalog: &Catalog, only: Option<&str>) -> Vec<Job> {
         (Job::Branches, any(&[Kind::BranchRange])),
         (Job::Frames, any(&[Kind::FrameCase, Kind::Move])),
         (Job::Control, any(&[Kind::Pattern])),
+        (Job::Mixtures, only.is_none()),
     ];
     others.into_iter().filter(|other| other.1).map(|other| other.0).chain(conventions).chain(trees).collect()
 }
@@ -71,6 +73,7 @@ impl Job {
             Self::Convention(index) => planner.convention(index),
             Self::Branches => planner.branches(),
             Self::Frames => frames::tests(target, settings.stack, &mut planner.rng),
+            Self::Mixtures => mixtures::tests(target, &mut planner.rng),
             Self::Control => control::tests(target, settings.thread_locals, &mut planner.rng),
         };
         let is_compiled = matches!(self, Self::Trees(_) | Self::Branches);

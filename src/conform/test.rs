@@ -42,7 +42,8 @@ pub struct Test {
 
 #[derive(Clone)]
 struct Input {
-    offset: i32,
+    /// Where the function finds it, unless it is only the interpreter's.
+    offset: Option<i32>,
     ty: Type,
     /// Its value, if it follows from earlier inputs.
     derived: Option<Expr>,
@@ -78,8 +79,15 @@ impl Test {
     pub fn input(&mut self, ty: Type, derived: Option<Expr>) -> (i32, Expr) {
         let offset = (self.above as u32).next_multiple_of(room(ty)) as i32;
         self.above = offset + room(ty) as i32;
-        self.inputs.push(Input { offset, ty, derived });
+        self.inputs.push(Input { offset: Some(offset), ty, derived });
         (offset, Expr::Input(ty, self.inputs.len() - 1))
+    }
+
+    /// The same value, computed once for each row.
+    pub fn remember(&mut self, value: Expr) -> Expr {
+        let ty = value.ty();
+        self.inputs.push(Input { offset: None, ty, derived: Some(value) });
+        Expr::Input(ty, self.inputs.len() - 1)
     }
 
     /// An input with 16 aligned bytes of its own, which are checked afterwards.
@@ -122,7 +130,7 @@ impl Test {
                 Some(derived) => derived.evaluate(&inputs)?,
                 None => values::draw(*ty, &others[others.len().saturating_sub(6)..], rng),
             };
-            put(&mut before, *offset, (*ty, value));
+            offset.inspect(|&offset| put(&mut before, offset, (*ty, value)));
             others.push((*ty, value));
             inputs.push(value);
         }
@@ -160,7 +168,8 @@ impl Test {
     fn show_inputs(&self, before: &[u8]) -> String {
         const MOST: usize = 8;
         let free = self.inputs.iter().filter(|input| input.derived.is_none());
-        let mut shown: Vec<_> = free.map(|input| values::show(get(before, input.offset, input.ty))).collect();
+        let mut shown: Vec<_> =
+            free.filter_map(|input| Some(values::show(get(before, input.offset?, input.ty)))).collect();
         if shown.len() > MOST {
             shown[MOST] = format!("and {} more", shown.len() - MOST);
             shown.truncate(MOST + 1);

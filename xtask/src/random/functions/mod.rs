@@ -42,7 +42,8 @@ pub fn check(run: &Run, profile: Profile, seeds: Range<u64>) -> Tally {
     })
 }
 
-fn module(run: &Run, profile: Profile, seeds: Range<u64>) -> Result<String> {
+/// The IR of the cases with these seeds.
+pub fn module(run: &Run, profile: Profile, seeds: Range<u64>) -> Result<String> {
     let (platform, conventions) = (run.platform, Convention::all(run.platform)?);
     let word = |number: u64| format!("i{} {number}", platform.pointer_bits);
     let mut text = include_str!("../runtime/declarations.ll").to_owned();
