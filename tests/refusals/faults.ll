@@ -96,3 +96,12 @@ define i128 @no_patch_point() {
   %b = add i128 %a, 1
   ret i128 %b
 }
+
+define void @profiled() "instrument-function-entry-inlined"="mcount" {
+  ret void
+}
+
+define void @inline_copy(ptr %to, ptr %from, i64 %length) {
+  call void @llvm.memcpy.inline.p0.p0.i64(ptr %to, ptr %from, i64 %length, i1 false)
+  ret void
+}

@@ -62,6 +62,8 @@ pub(crate) struct Inst {
 impl Inst {
     /// The `imm` of a `Zext` whose operand is not negative.
     pub const NONNEGATIVE: i64 = 1;
+    /// The `imm` of a copy or a fill that may not call the library.
+    pub const WITHOUT_CALL: i64 = 1;
 
     #[inline]
     pub fn new(op: Op, ty: Type, operands: &[Value], at: u32) -> Self {
@@ -268,6 +270,8 @@ pub(crate) struct Traits {
     pub has_calls: bool,
     /// Some access must happen as it is written, so none is joined with another.
     pub has_volatile: bool,
+    /// It has a `freeze`, so an undefined value must be the same wherever it is kept.
+    pub freezes: bool,
     pub moves_stack_pointer: bool,
     pub saves_everything: bool,
     pub returns_to_handler: bool,

@@ -8,6 +8,8 @@ use smallvec::SmallVec;
 /// The type and the offset of each access that makes up a larger one.
 type Accesses = SmallVec<[(Type, u32); 8]>;
 
+const MAX_INLINE_ACCESSES: u32 = 4096;
+
 impl Legalizer<'_> {
     #[inline]
     pub(super) fn may_access(&self, ty: Type, align: u8) -> bool {
@@ -86,7 +88,8 @@ impl Legalizer<'_> {
 
     /// The accesses for a short copy or fill, or `None` if a call is better.
     fn block_accesses(&self, inst: &Inst) -> Option<Accesses> {
-        let most = if self.function.traits.optimize_size { 4 } else { 8 };
+        let usual = if self.function.traits.optimize_size { 4 } else { 8 };
+        let most = if inst.imm == Inst::WITHOUT_CALL { MAX_INLINE_ACCESSES } else { usual };
         let size = u32::try_from(self.function.as_const(inst.args[2])?).ok().filter(|&size| size <= 16 * most)?;
         let has_vectors = self.target.legality.allows(Op::Store, Type::VOID, Type::V16I8)
             && self.may_access(Type::V16I8, inst.align)
@@ -111,6 +114,11 @@ impl Legalizer<'_> {
     pub(super) fn lower_block_operation(&mut self, inst: Inst) {
         let [to, source, length] = inst.args;
         let Some(accesses) = self.block_accesses(&inst) else {
+            if inst.imm == Inst::WITHOUT_CALL {
+                return self.refuse(format!(
+                    "an inline copy or fill needs a constant length, of {MAX_INLINE_ACCESSES} accesses at most"
+                ));
+            }
             let source = if inst.op == Op::Memset { self.resize(source, Type::I32, Op::Zext) } else { source };
             match (self.target.lower)(inst.op, Type::VOID, self.target.pointer) {
                 Some(Lowering::Call(function)) => {

@@ -79,7 +79,8 @@ impl Legalizer<'_> {
             self.parts(value).into_iter().for_each(|part| self.flatten(part, legal));
         } else {
             // Only 0 and 1 may be in an `i1`, even an undefined one.
-            legal.push(if inst.op == Op::Undef && inst.ty != Type::I1 { value } else { self.operand(value) });
+            let may_stay = inst.ty != Type::I1 && !self.function.traits.freezes;
+            legal.push(if inst.op == Op::Undef && may_stay { value } else { self.operand(value) });
         }
     }
 

@@ -6,6 +6,20 @@ use super::types::{Shape, Ty};
 use crate::error::{Fault, Result, fail};
 use crate::ir::{Extension, FramePointer, Param};
 
+/// String attributes that ask for other code than a function would get.
+const REFUSED: [&str; 10] = [
+    "fentry-call",
+    "function-instrument",
+    "instrument-function-entry-inlined",
+    "instrument-function-exit-inlined",
+    "interrupt",
+    "no_caller_saved_registers",
+    "patchable-function-entry",
+    "split-stack",
+    "use-soft-float",
+    "zero-call-used-regs",
+];
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct FunctionAttributes {
     pub frame_pointer: FramePointer,
@@ -178,10 +192,8 @@ impl<'s> Parser<'s, '_> {
                     }
                     (b"disable-tail-calls", b"true") => found.no_tail_calls = true,
                     (b"stackrealign", _) => found.force_realign = true,
-                    (b"split-stack", _) => refuse("split-stack"),
-                    (b"interrupt", _) => refuse("interrupt"),
-                    (b"use-soft-float", b"true") => refuse("use-soft-float"),
-                    (b"patchable-function-entry", _) => refuse("patchable-function-entry"),
+                    (_, b"false" | b"skip" | b"xray-never" | b"0") => {}
+                    (name, _) if let Some(name) = REFUSED.iter().find(|each| each.as_bytes() == name) => refuse(name),
                     // The label of the next block.
                     _ if self.lex.peek() == b':' => self.lex = before,
                     _ => {}

@@ -43,7 +43,7 @@ impl<'s> Unit<'s> {
         for entity in &source.outline.globals {
             parser.lex = Lexer::new(text, entity.start);
             let (id, mut callee) = (module.globals.next_id(), Callee::default());
-            let global = if parser.lex.peek() == b'@' {
+            let mut global = if parser.lex.peek() == b'@' {
                 parser.variable(id)?
             } else {
                 let (is_definition, mut header) = (parser.lex.peek_word() == b"define", parser.header()?);
@@ -64,6 +64,7 @@ impl<'s> Unit<'s> {
             if parser.lex.at() != entity.end {
                 return Err(parser.lex.expected("the end of this declaration"));
             }
+            global.comdat.take_if(|name| source.outline.kept_comdats.contains(&**name));
             module.globals.add(global);
             callees.add(callee);
         }
@@ -107,7 +108,14 @@ fn add_hooks(module: &mut Module<'_>, list: GlobalId, section: &str, target: &Ta
     let Definition::Data(data) = std::mem::take(&mut module.globals[list].definition) else { return };
     let size = target.pointer.bytes();
     // An entry is a priority, a function, and the data that it belongs to.
-    for function in data.addresses.iter().filter(|address| address.offset % u64::from(3 * size) == size.into()) {
+    let is_function = |(_, address): &(usize, &Address)| address.offset % u64::from(3 * size) == size.into();
+    for (index, function) in data.addresses.iter().enumerate().filter(is_function) {
+        // The hook is kept or dropped with its data, and so with a function in the same COMDAT.
+        let owner = data.addresses.get(index + 1).filter(|next| next.offset == function.offset + u64::from(size));
+        let comdat = match owner.map(|owner| &module.globals[owner.symbol]) {
+            Some(owner) if !owner.is_defined() => continue,
+            owner => owner.and_then(|owner| owner.comdat.clone()),
+        };
         let byte =
             |index: usize| data.bytes.get(function.offset as usize - size as usize + index).copied().unwrap_or(0);
         let section = match u32::from_le_bytes(std::array::from_fn(byte)) {
@@ -116,7 +124,8 @@ fn add_hooks(module: &mut Module<'_>, list: GlobalId, section: &str, target: &Ta
         };
         let mut writer = crate::emit::support::DataWriter::default();
         writer.address(function.symbol, size, false);
-        writer.define(module, format!("hook.{}", module.globals.len()), Some(&section), size);
+        let hook = writer.define(module, format!("hook.{}", module.globals.len()), Some(&section), size);
+        module.globals[hook].comdat = comdat;
     }
 }
 

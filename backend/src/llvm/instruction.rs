@@ -288,6 +288,7 @@ impl<'s> BodyReader<'s, '_> {
     }
 
     fn freeze(&mut self) -> Outcome {
+        self.function.traits.freezes = true;
         let ty = self.parser.sized_type()?;
         let is_constant = self.parser.lex.peek() != b'%';
         let mut leaves = self.operands(ty)?;

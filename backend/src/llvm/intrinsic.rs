@@ -229,7 +229,8 @@ impl BodyReader<'_, '_> {
         let pointer = self.unit.source.target.pointer;
         let (gives_pointer, is_void) = (ty == pointer, ty == Type::VOID);
         let traits = &mut self.function.traits;
-        Some(match (name.strip_suffix(".inline").unwrap_or(name), types) {
+        let must_inline = name.ends_with(".inline");
+        Some(match (name.trim_end_matches(".inline"), types) {
             (name @ ("memcpy" | "memmove" | "memset"), &[to, from, length, Type::I1])
                 if is_void && to == pointer && length.is_int() =>
             {
@@ -240,7 +241,8 @@ impl BodyReader<'_, '_> {
                 };
                 let length = (from == source).then(|| self.resize(values[2], pointer, Op::Zext))?;
                 let volatile = self.function.as_const(values[3]) != Some(0);
-                self.append(Inst { align, volatile, ..Inst::new(op, ty, &[values[0], values[1], length], self.at) })
+                let inst = Inst { align, volatile, ..Inst::new(op, ty, &[values[0], values[1], length], self.at) };
+                self.append(if must_inline { inst.with_imm(Inst::WITHOUT_CALL) } else { inst })
             }
             (name @ ("lifetime.start" | "lifetime.end"), [.., _]) if is_void => {
                 let address = self.function.insts[*values.last()?];

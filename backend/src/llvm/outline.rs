@@ -4,7 +4,7 @@ use super::lexer::{Lexer, lossy, small_number};
 use crate::error::{Result, fail};
 use crate::ir::module::GlobalId;
 use memchr::{memchr3_iter, memmem, memrchr};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The text of one entity. The next one starts at its end.
 #[derive(Clone, Copy)]
@@ -32,6 +32,8 @@ pub(crate) struct Outline<'s> {
     /// Where the text after `type` starts.
     pub(super) types: FxHashMap<&'s [u8], u32>,
     pub(super) attribute_groups: Vec<u32>,
+    /// The COMDATs of which the linker must keep every copy.
+    pub(super) kept_comdats: FxHashSet<&'s [u8]>,
     pub(super) metadata: FxHashMap<u64, u32>,
     /// By function. Their symbols are numbered after the globals.
     pub(super) labels: FxHashMap<GlobalId, Vec<Label<'s>>>,
@@ -75,7 +77,13 @@ impl<'s> Outline<'s> {
                 self.is_executable |= lex.rest().starts_with(b"!{i32 7, !\"PIE Level\"");
                 self.metadata.extend(number.map(|number| (number, lex.at())));
             }
-            b'$' | b'^' => {}
+            b'$' => {
+                let name = lex.name(b'$')?;
+                lex.expect(b'=')?;
+                lex.expect_word("comdat")?;
+                self.kept_comdats.extend(lex.eat_word("nodeduplicate").then_some(name));
+            }
+            b'^' => {}
             _ => match lex.word() {
                 keyword @ (b"define" | b"declare") => {
                     while lex.peek() != b'@' {
@@ -137,7 +145,7 @@ impl<'s> Outline<'s> {
     /// Gives each `blockaddress` a symbol now, since data may name a block before it is read.
     fn find_labels(&mut self, text: &'s [u8]) {
         const KEYWORD: &str = "blockaddress";
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         for at in memmem::find_iter(text, KEYWORD) {
             let mut lex = Lexer::new(text, (at + KEYWORD.len()) as u32);
             let Ok((function, block)) = block_address(&mut lex) else { continue };
