@@ -32,10 +32,10 @@ pub struct Code {
 }
 
 impl Code {
-    /// Appends the low `SIZE` bytes of a word, least significant first.
-    #[inline]
-    pub fn put<const SIZE: usize>(&mut self, word: u64) {
-        self.bytes.extend_from_slice(&word.to_le_bytes()[..SIZE]);
+    /// Appends the low `size` bytes of a word, least significant first.
+    #[inline(always)]
+    pub fn put(&mut self, size: usize, word: u64) {
+        self.bytes.extend_from_slice(&word.to_le_bytes()[..size]);
     }
 
     /// Notes that the next bytes refer to an operand, unless it is a plain number.

@@ -41,7 +41,7 @@ pub(crate) struct Ordering {
 impl Ordering {
     /// Leaves the function's code in `function.insts`, from first to last.
     pub fn run(&mut self, function: &mut Function, target: &Tables) {
-        super::tails::share_tails(function);
+        super::tails::share_tails(function, target);
         self.first_label = function.labels;
         function.labels += function.blocks.len() as u32;
         self.skip_empty_blocks(function);

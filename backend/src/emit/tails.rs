@@ -5,16 +5,17 @@
 use crate::id::List;
 use crate::ir::{BlockId, EdgeId};
 use crate::mir::{Block, Edge, Exit, Flow, Function, Inst, MachineOp, Operand};
+use crate::tables::Tables;
 use std::hash::{BuildHasher, Hash, Hasher};
 
-pub(super) fn share_tails(function: &mut Function) {
+pub(super) fn share_tails(function: &mut Function, target: &Tables) {
     let mut round: Vec<_> = function.blocks.ids().filter_map(|block| candidate(function, block)).collect();
     while round.len() > 1 {
         round.sort_unstable();
         let mut next = Vec::new();
         for alike in round.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).filter(|alike| alike.len() > 1) {
             let blocks: Vec<_> = alike.iter().map(|&(.., block)| block).collect();
-            if share(function, &blocks) {
+            if share(function, target, &blocks) {
                 next.extend(blocks.into_iter().filter_map(|block| candidate(function, block)));
             }
         }
@@ -49,8 +50,26 @@ fn candidate(function: &Function, block: BlockId) -> Option<(BlockId, u64, Block
     Some((to, hasher.finish(), block))
 }
 
+/// How many of these last instructions can follow a jump. No flags may be live there, and no scratch
+/// register, which a far jump needs for itself.
+fn separable(function: &Function, target: &Tables, tail: &[Inst]) -> u32 {
+    let scratch = target.units_of(target.frame.scratch) & target.reserved;
+    let uses_scratch = |operand: &Operand| operand.reg().is_some_and(|reg| target.units(reg) & scratch != 0);
+    let (mut longest, mut flags_are_live) = (0, false);
+    for (length, inst) in (1..).zip(tail.iter().rev()) {
+        let MachineOp::Inst(opcode) = inst.op else { break };
+        if function.operands_of(inst).iter().any(uses_scratch) {
+            break;
+        }
+        let instruction = target.instruction(opcode);
+        flags_are_live = instruction.reads_flags || flags_are_live && !instruction.sets_flags;
+        longest = if flags_are_live { longest } else { length };
+    }
+    longest
+}
+
 /// Moves what all the blocks end with to a new one. Says whether there was anything.
-fn share(function: &mut Function, blocks: &[BlockId]) -> bool {
+fn share(function: &mut Function, target: &Tables, blocks: &[BlockId]) -> bool {
     let frequency = |block: &&BlockId| function.blocks[**block].frequency.to_bits();
     let Some(&hottest) = blocks.iter().max_by_key(frequency) else { return false };
     let (model, to) = (function.blocks[hottest], function.edges[exit_edge(function, hottest)].to);
@@ -59,9 +78,10 @@ fn share(function: &mut Function, blocks: &[BlockId]) -> bool {
     };
     let common = |&block: &BlockId| {
         let pairs = function.insts_of(block).iter().rev().zip(function.insts_of(hottest).iter().rev());
-        pairs.take_while(is_same).count() as u32
+        pairs.take_while(is_same).count()
     };
-    let Some(length @ 1..) = blocks.iter().map(common).min() else { return false };
+    let (insts, alike) = (function.insts_of(hottest), blocks.iter().map(common).min().unwrap_or(0));
+    let length @ 1.. = separable(function, target, &insts[insts.len() - alike..]) else { return false };
     let (shared, mut frequency) = (function.blocks.next_id(), 0.0);
     for &block in blocks {
         let edge = exit_edge(function, block);

@@ -116,7 +116,7 @@ impl Emitter<'_, '_> {
             term => Err(self.number_of(&term, frame)),
         };
         let (size, value) = (number(word.size as i64), bits(word, source));
-        quote!(#(#fixups)* code.put::<#size>(#value);)
+        quote!(#(#fixups)* code.put(#size, #value);)
     }
 
     /// An `if` chain over choices. Without `otherwise`, the last is known to apply if no other does.

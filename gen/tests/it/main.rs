@@ -8,4 +8,3 @@ mod language;
 mod limits;
 mod messages;
 mod names;
-mod scale;

@@ -28,7 +28,7 @@ pub enum Shape {
     Slots,
     Statepoints,
     Functions,
-    /// A description's patterns.
+    /// A description's patterns: for constants, for ranges of them, and for trees.
     Patterns,
 }
 
@@ -139,7 +139,16 @@ fn input(shape: Shape, size: usize) -> String {
         Shape::Patterns => format!(
             "include \"{}\"\n{}",
             root().join("target-defs/riscv64/target.td").display(),
-            each(&|i, _| format!("def : Pat<(i64 (xor GPR:$a, {})), (XORI $a, {})>;", 5000 + i, i % 2048))
+            each(&|i, _| pattern(i))
         ),
+    }
+}
+
+fn pattern(number: usize) -> String {
+    let (low, small) = (5000 + 4 * number, number % 2048);
+    match number % 3 {
+        0 => format!("def : Pat<(xor i64:$a, {low}), (XORI $a, {small})>;"),
+        1 => format!("def : Pat<(and i64:$a, Imm<{low}, {}>), (ANDI $a, {small})>;", low + 3),
+        _ => format!("def : Pat<(sub (or i64:$a, {}), (xor $b, {})), (SUB $a, $b)>;", number / 64, number % 64),
     }
 }
