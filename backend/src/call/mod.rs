@@ -1,7 +1,10 @@
 //! Call lowering: one routine places values by a convention's rules, and four handlers use it.
 
 pub(crate) mod assign;
-mod handlers;
+mod incoming;
+mod outgoing;
+mod placement;
+mod tail;
 mod variadic;
 
-pub(crate) use handlers::Incoming;
+pub(crate) use incoming::Incoming;

@@ -1,4 +1,4 @@
-//! The body of a function: its names, its blocks, and its phis as parameters of blocks.
+//! The body of a function: its names, its blocks and its operands.
 
 use super::attributes::FunctionAttributes;
 use super::constant::{Piece, Scalar};
@@ -32,17 +32,6 @@ struct Local {
 
 const UNUSED: Local = Local { meaning: Meaning::Unused, awaited_at: None };
 
-/// What one leaf of a phi is when control comes from one block.
-#[derive(Clone, Copy)]
-pub(super) struct Incoming {
-    pub block: BlockId,
-    /// Which of the block's parameters.
-    pub param: u32,
-    pub from: BlockId,
-    pub value: Value,
-    pub at: u32,
-}
-
 /// Reads the functions of one module, one after the other.
 pub(crate) struct BodyReader<'s, 'u> {
     pub(super) parser: Parser<'s, 'u>,
@@ -53,7 +42,7 @@ pub(crate) struct BodyReader<'s, 'u> {
     pub(super) block: BlockId,
     /// Where the current instruction starts.
     pub(super) at: u32,
-    pub(super) incoming: Vec<Incoming>,
+    pub(super) incoming: Vec<super::phi::Incoming>,
     /// The parameters of the current block so far.
     pub(super) params: Vec<Value>,
     pub(super) tokens: super::statepoint::Tokens,
@@ -66,7 +55,7 @@ pub(crate) struct BodyReader<'s, 'u> {
     leaves: Vec<Value>,
     /// The latest edge into each block.
     last_edge: IdVec<BlockId, EdgeId>,
-    edges_into: Groups<(BlockId, EdgeId)>,
+    pub(super) edges_into: Groups<(BlockId, EdgeId)>,
 }
 
 impl<'s, 'u> BodyReader<'s, 'u> {
@@ -406,43 +395,6 @@ impl<'s, 'u> BodyReader<'s, 'u> {
     #[inline]
     pub(super) fn emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
         self.append(Inst::new(op, ty, operands, self.at))
-    }
-
-    /// Turns what the phis say into the arguments of edges.
-    fn connect_phis(&mut self) -> Result<()> {
-        let function = &mut self.function;
-        if self.incoming.is_empty() && function.exceptions.pads.is_empty() {
-            return Ok(());
-        }
-        for edge in function.edges.iter_mut() {
-            edge.args = List::append(
-                &mut function.values,
-                std::iter::repeat_n(Value::NONE, function.blocks[edge.to].params.len()),
-            );
-            if function.exceptions.pads.contains_key(&edge.to) {
-                // The legalizer puts the exception in their place.
-                let unknown = function.insts.add(Inst::new(Op::Undef, Type::I32, &[], function.at));
-                function.values[edge.args.end as usize - 2..].fill(unknown);
-            }
-        }
-        let edges = function.blocks.ids().map(|from| (from, function.blocks[from].edges)).collect::<Vec<_>>();
-        let pairs = edges.iter().flat_map(|&(from, edges)| edges.ids().map(move |edge: EdgeId| (from, edge)));
-        self.edges_into
-            .fill(function.blocks.len(), pairs.map(|(from, edge)| (function.edges[edge].to.index(), (from, edge))));
-        for incoming in &self.incoming {
-            let edges = self.edges_into.of(incoming.block);
-            let Ok(found) = edges.binary_search_by_key(&incoming.from, |&(from, _)| from) else {
-                fail!(incoming.at, "this block does not branch to the phi's")
-            };
-            function.values[(function.edges[edges[found].1].args.start + incoming.param) as usize] = incoming.value;
-        }
-        for edge in function.edges.iter().filter(|edge| edge.to != BlockId::ENTRY) {
-            if let Some(missing) = function.values[edge.args.range()].iter().position(|&arg| arg == Value::NONE) {
-                let param = function.values[function.blocks[edge.to].params.range()][missing];
-                fail!(function.insts[param].at, "this phi has no value for one of the blocks that branch here");
-            }
-        }
-        Ok(())
     }
 }
 

@@ -3,6 +3,7 @@
 //! A quick scan finds the top-level entities. Everything but the bodies of functions is then read
 //! at once; each body is read by whichever worker compiles it, so bodies never change the module.
 
+mod arithmetic;
 mod atomic;
 mod attributes;
 mod body;
@@ -16,8 +17,12 @@ mod intrinsic;
 mod layout;
 mod lexer;
 mod math;
+mod members;
+mod memory;
 mod outline;
+mod phi;
 mod statepoint;
+mod terminator;
 mod types;
 
 use crate::error::Result;

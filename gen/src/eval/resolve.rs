@@ -194,7 +194,7 @@ impl Evaluator {
             }
         }
         let waits_for_the_end = matches!(operator, Some(Operator::Cast | Operator::Exists | Operator::Instances));
-        if !is_changed && !(resolver.is_final && waits_for_the_end) {
+        if !(is_changed || resolver.is_final && waits_for_the_end) {
             return Ok(value);
         }
         match node.kind {
