@@ -1,18 +1,46 @@
 //! Tokens as formatted text.
 //!
-//! Each item is parsed and printed alone. The syntax tree of a whole target would take over 100 MB, and most of a
-//! build's time would go to walking and freeing it.
+//! Each item is parsed and printed alone: the syntax tree of a whole target would take over 100 MB. That takes longer
+//! than all else in the generator, so a second thread starts on it while the tokens are still being made.
 
+use crate::limits::STACK_SIZE;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
+use std::sync::{Mutex, mpsc};
 use syn::visit_mut::VisitMut;
 
-pub(super) fn format(code: TokenStream) -> syn::Result<String> {
-    let mut text = String::new();
-    write_items(code, "", &mut text).map(|()| text)
+/// Tokens cannot change threads, so items travel as text.
+enum Piece {
+    Item(String),
+    /// A module, with its attributes and an empty body.
+    Opening(String),
+    Closing,
 }
 
-fn write_items(code: TokenStream, indent: &str, text: &mut String) -> syn::Result<()> {
+/// The module that `head` declares, with the items of `parts` in it.
+pub(super) fn module(head: TokenStream, parts: impl Iterator<Item = TokenStream>) -> syn::Result<String> {
+    let (sender, pieces) = mpsc::channel();
+    let pieces = Mutex::new(pieces.into_iter().enumerate());
+    let work = || {
+        let queue = std::iter::from_fn(|| pieces.lock().ok()?.next());
+        queue.map(|(place, (depth, piece))| (place, print_piece(depth, piece))).collect::<Vec<_>>()
+    };
+    let mut printed = std::thread::scope(|scope| {
+        let helper = scope.spawn(|| stacker::grow(STACK_SIZE, work));
+        let mut send = move |depth, piece| _ = sender.send((depth, piece));
+        send(0, Piece::Opening(quote!(#head {}).to_string()));
+        parts.for_each(|part| split(part, 1, &mut send));
+        send(0, Piece::Closing);
+        drop(send);
+        let mut printed = work();
+        printed.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        printed
+    });
+    printed.sort_unstable_by_key(|&(place, _)| place);
+    printed.into_iter().map(|(_, text)| text).collect()
+}
+
+fn split(code: TokenStream, depth: usize, send: &mut dyn FnMut(usize, Piece)) {
     let (mut item, mut keyword) = (Vec::new(), None);
     for token in code {
         if let TokenTree::Ident(word) = &token {
@@ -23,12 +51,11 @@ fn write_items(code: TokenStream, indent: &str, text: &mut String) -> syn::Resul
             matches!(&token, TokenTree::Punct(mark) if mark.as_char() == ';') || is_block && keyword == Some("fn");
         match token {
             TokenTree::Group(body) if is_block && keyword == Some("mod") => {
-                let head = print(quote!(#(#item)* {}))?;
-                write_lines(head.trim_end().trim_end_matches('}'), indent, text);
-                write_items(into_stream(body), &format!("{indent}    "), text)?;
-                write_lines("}", indent, text);
+                send(depth, Piece::Opening(quote!(#(#item)* {}).to_string()));
+                split(into_stream(body), depth + 1, send);
+                send(depth, Piece::Closing);
             }
-            _ if is_end => write_lines(&print(item.drain(..).chain([token]).collect())?, indent, text),
+            _ if is_end => send(depth, Piece::Item(TokenStream::from_iter(item.drain(..).chain([token])).to_string())),
             _ => {
                 item.push(token);
                 continue;
@@ -36,7 +63,6 @@ fn write_items(code: TokenStream, indent: &str, text: &mut String) -> syn::Resul
         }
         (_, keyword) = (item.clear(), None);
     }
-    Ok(())
 }
 
 /// Once the group is gone, its tokens can be taken without a copy.
@@ -44,12 +70,18 @@ fn into_stream(group: proc_macro2::Group) -> TokenStream {
     group.stream()
 }
 
-fn write_lines(lines: &str, indent: &str, text: &mut String) {
-    lines.lines().for_each(|line| text.extend([indent, line, "\n"]));
+fn print_piece(depth: usize, piece: Piece) -> syn::Result<String> {
+    let lines = match piece {
+        Piece::Item(item) => print(&item)?,
+        Piece::Opening(module) => print(&module)?.trim_end().trim_end_matches('}').to_owned(),
+        Piece::Closing => "}".to_owned(),
+    };
+    let indent = "    ".repeat(depth);
+    Ok(lines.lines().flat_map(|line| [&indent, line, "\n"]).collect())
 }
 
 /// The item loses all its parentheses first, and the printer puts back those that it needs.
-fn print(item: TokenStream) -> syn::Result<String> {
+fn print(item: &str) -> syn::Result<String> {
     struct Bare;
     impl VisitMut for Bare {
         fn visit_expr_mut(&mut self, expr: &mut syn::Expr) {
@@ -59,7 +91,7 @@ fn print(item: TokenStream) -> syn::Result<String> {
             syn::visit_mut::visit_expr_mut(self, expr);
         }
     }
-    let mut file = syn::parse2(item)?;
+    let mut file = syn::parse_str(item)?;
     Bare.visit_file_mut(&mut file);
     Ok(prettyplease::unparse(&file))
 }

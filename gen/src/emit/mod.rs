@@ -111,19 +111,16 @@ pub(crate) fn emit(model: &Model<'_>, derived: &Derived<'_>, name: &str, backend
         Emitter::constants,
         Emitter::library,
     ];
-    let parts = parts.map(|part| part(&emitter));
+    let parts =
+        std::iter::once(quote!(use #backend::tables::*; #target)).chain(parts.iter().map(|part| part(&emitter)));
     let (module, doc) =
         (module_name(name), format!(" Generated from the description of `{}`. Do not edit it.", name.escape_debug()));
-    let code = quote! {
+    let head = quote! {
         #[doc = #doc]
         #[allow(clippy::all, unused_imports, reason = "it mirrors the description")]
-        pub mod #module {
-            use #backend::tables::*;
-            #target
-            #(#parts)*
-        }
+        pub mod #module
     };
-    format::format(code)
+    format::module(head, parts)
         .map_err(|error| model.target.fault(format!("internal error: the generated code is malformed: {error}")))
 }
 
