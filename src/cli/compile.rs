@@ -93,7 +93,7 @@ impl Settings {
 impl Compile {
     pub fn run(self, targets: Targets<'_>) -> Result {
         let (name, bytes) = (files::name(&self.input), files::read(&self.input)?);
-        let input = Input::new(&name, &bytes)?;
+        let input = Input::new(&name, &**bytes)?;
         let (target, mut options) = self.settings.resolve(targets, &input)?;
         let looks_like_text = self.output.as_os_str() == "-"
             || self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("s"));

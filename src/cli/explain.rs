@@ -50,7 +50,7 @@ impl Explain {
             Self::Frame(subject) | Self::Select { subject, .. } => subject,
         };
         let (name, bytes) = (files::name(&subject.input), files::read(&subject.input)?);
-        let input = Input::new(&name, &bytes)?;
+        let input = Input::new(&name, &**bytes)?;
         let (target, options) = subject.settings.resolve(targets, &input)?;
         files::print(match &self {
             Self::Select { why, .. } => input.explain_selection(target, &options, &subject.function, why.as_deref())?,

@@ -2,7 +2,9 @@
 
 use super::{Failure, Result};
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, Read, Write};
+use std::ops::Deref;
 use std::path::Path;
 
 /// Says something on standard error, if anybody listens.
@@ -14,14 +16,26 @@ pub(super) fn name(path: &Path) -> String {
     if path == Path::new("-") { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
-pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
+type Bytes = Box<dyn Deref<Target = [u8]>>;
+
+pub(super) fn read(path: &Path) -> Result<Bytes> {
+    let read = if path == Path::new("-") { read_stream(io::stdin()) } else { File::open(path).and_then(read_file) };
+    read.map_err(|error| Failure::input(format!("cannot read `{}`: {error}", name(path))))
+}
+
+fn read_stream(mut stream: impl Read) -> io::Result<Bytes> {
     let mut bytes = Vec::new();
-    let read = if path == Path::new("-") {
-        io::stdin().read_to_end(&mut bytes)
-    } else {
-        std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
-    };
-    read.map(|_| bytes).map_err(|error| Failure::input(format!("cannot read `{}`: {error}", name(path))))
+    stream.read_to_end(&mut bytes).map(|_| Box::new(bytes) as Bytes)
+}
+
+/// A large module goes into huge pages. Faulting in small ones would take a twentieth of its compilation.
+fn read_file(mut file: File) -> io::Result<Bytes> {
+    const HUGE_PAGE: u64 = 2 << 20;
+    let size @ HUGE_PAGE.. = file.metadata()?.len() else { return read_stream(file) };
+    let mut pages = memmap2::MmapMut::map_anon(size as usize)?;
+    #[cfg(target_os = "linux")]
+    pages.advise(memmap2::Advice::HugePage).ok();
+    file.read_exact(&mut pages).map(|()| Box::new(pages) as Bytes)
 }
 
 pub(super) fn print(bytes: impl AsRef<[u8]>) -> Result {
@@ -47,7 +61,7 @@ pub(super) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result {
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Made as any file is, rather than for its owner alone.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     file.as_file_mut().write_all(bytes)?;
     file.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -21,7 +21,7 @@ pub(super) struct Run {
 impl Run {
     pub fn run(self, targets: Targets<'_>) -> Result {
         let (name, bytes) = (files::name(&self.input), files::read(&self.input)?);
-        let input = Input::new(&name, &bytes)?;
+        let input = Input::new(&name, &**bytes)?;
         let (target, options) = self.settings.resolve(targets, &input)?;
         let arguments = [self.input.into_os_string()].into_iter().chain(self.arguments);
         let arguments: Vec<_> =

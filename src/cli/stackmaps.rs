@@ -10,7 +10,7 @@ pub(super) fn run(path: &Path, targets: Targets<'_>) -> Result {
     let (bytes, refuse) = (files::read(path)?, |cause: &dyn std::fmt::Display| {
         Failure::input(format!("`{}`: {cause}", files::name(path)))
     });
-    let file = object::File::parse(&*bytes).map_err(|error| refuse(&format_args!("this is no ELF file: {error}")))?;
+    let file = object::File::parse(&**bytes).map_err(|error| refuse(&format_args!("this is no ELF file: {error}")))?;
     let section =
         file.section_by_name(".llvm_stackmaps").ok_or_else(|| refuse(&"it has no `.llvm_stackmaps` section"))?;
     let maps = StackMaps::parse(section.data().map_err(|error| refuse(&error))?).map_err(|error| refuse(&error))?;

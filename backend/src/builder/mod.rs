@@ -32,6 +32,7 @@ use crate::pipeline::Pipeline;
 use crate::program::Program;
 use crate::{Options, Output, Target, ir};
 pub use function::Function;
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, Ordering};
 pub use words::{Binary, Block, Compare, Convert, Signature, Symbol, Type, Unary, Value};
 
@@ -47,6 +48,14 @@ pub struct Module {
     /// The function, the number and the name of each instruction. An instruction's `at` is an index here.
     places: Vec<(GlobalId, u32, &'static str)>,
 }
+
+thread_local! {
+    /// The arrays of the latest compilation. Growing them anew would take a JIT a fifth of its time.
+    static SPARE: Cell<Option<Box<Pipeline>>> = const { Cell::new(None) };
+}
+
+/// Arrays for functions of so many instructions are too large to keep.
+const MAX_KEPT: usize = 1 << 12;
 
 /// A number that tells a module's or a function's handles from those of any other.
 fn new_owner() -> u32 {
@@ -112,20 +121,23 @@ impl Module {
         resolver: Option<&Resolver<'_>>,
         then: impl FnOnce(Program<'_>) -> crate::error::Result<T>,
     ) -> Result<T> {
-        let (target, mut pipeline, bodies) =
-            (&self.target.tables, Pipeline::default(), std::mem::take(&mut self.bodies));
+        let (target, bodies) = (&self.target.tables, std::mem::take(&mut self.bodies));
         let lowered = || {
             if self.names.keys().any(|name| name.is_empty() || name.contains('\0')) {
                 return Err(Fault::new(0, "the name of a symbol cannot be empty, or hold a zero byte"));
             }
             let environment = Environment { resolver, ..Environment::new(target, &self.module, options)? };
-            let compile = |(id, mut body)| Ok((id, pipeline.compile(id, &mut body, &environment)?));
+            let is_small = bodies.iter().all(|(_, body)| body.insts.len() < MAX_KEPT);
+            let (mut pipeline, mut listing) = (SPARE.take().unwrap_or_default(), String::new());
+            let compile = |(id, mut body)| {
+                let compiled = pipeline.compile(id, &mut body, &environment)?;
+                listing += &std::mem::take(&mut pipeline.listing);
+                Ok((id, compiled))
+            };
             let functions = bodies.into_iter().map(compile).collect::<crate::error::Result<_>>()?;
+            SPARE.set(is_small.then_some(pipeline));
             let module = ir::module::Module { globals: self.module.globals.clone(), ..Default::default() };
-            then(
-                Program { module, functions, listing: pipeline.listing, ..Program::default() }
-                    .complete(target, options)?,
-            )
+            then(Program { module, functions, listing, ..Program::default() }.complete(target, options)?)
         };
         lowered().map_err(|fault| self.locate(fault))
     }

@@ -53,11 +53,16 @@ impl Resolver {
     /// What a variable stands for, if that needs no more work.
     #[inline]
     fn known(&self, name: Symbol, store: &Store) -> Option<ValueId> {
-        match self.bindings.iter().find(|binding| binding.0 == name).filter(|_| !self.shadowed.contains(&name))?.1 {
-            Binding::Done(value) => Some(value),
-            Binding::Pending(value) if store[value].concrete => Some(value),
-            _ => None,
-        }
+        let value = match self.bindings.iter().find(|binding| binding.0 == name) {
+            _ if self.shadowed.contains(&name) => return None,
+            Some(&(_, Binding::Done(value))) => return Some(value),
+            Some(&(_, Binding::Pending(value))) => value,
+            None if self.reads_fields => {
+                Some(store[self.record?].field(name)?.value).filter(|&value| value != ValueId::UNSET)?
+            }
+            _ => return None,
+        };
+        store[value].concrete.then_some(value)
     }
 
     /// The last pass over a record, in which its fields may refer to each other.
@@ -77,20 +82,45 @@ impl Evaluator {
         }
     }
 
-    /// Most of what is open is a variable or a field of one, which needs no recursion.
     fn resolve_open(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
-        let known = |value: ValueId| match self.store[value].kind {
-            Kind::Variable(name) => resolver.known(name, &self.store),
-            _ => None,
-        };
-        let field = |name| {
-            let def =
-                self.store.as_def(known(self.store.children(value)[0])?).filter(|&def| Some(def) != resolver.record)?;
-            Some(self.store[def].field(name)?.value).filter(|&value| self.store[value].concrete)
-        };
-        match if let Kind::Field(name) = self.store[value].kind { field(name) } else { known(value) } {
+        self.store.steps += 1;
+        match self.resolve_plain(value, resolver) {
             Some(found) => Ok(found),
             None => self.nested(|this| this.resolve_node(value, resolver)),
+        }
+    }
+
+    /// Most of what is open is a variable, a field, or a small test on those. That makes no value, and cannot fail.
+    fn resolve_plain(&self, value: ValueId, resolver: &Resolver) -> Option<ValueId> {
+        /// A failure is tried again at each level below, so the size must be bounded.
+        const MAX_WEIGHT: u32 = 256;
+        let (store, node) = (&self.store, &self.store[value]);
+        let child = |index: usize| {
+            let child = store.child(node, index);
+            let found = if store[child].concrete { child } else { self.resolve_plain(child, resolver)? };
+            store[found].concrete.then_some(found)
+        };
+        match node.kind {
+            Kind::Variable(name) => resolver.known(name, store),
+            _ if node.weight > MAX_WEIGHT => None,
+            Kind::Field(name) => {
+                let def = store.as_def(child(0)?).filter(|&def| Some(def) != resolver.record)?;
+                Some(store[def].field(name)?.value).filter(|&value| store[value].concrete)
+            }
+            Kind::Operation(operator @ (Operator::Eq | Operator::Ne), _) => {
+                self.compare(operator, child(0)?, child(1)?)
+            }
+            Kind::Operation(Operator::And, _) => match store.as_int(child(0)?)? {
+                0 => store.small_int(0),
+                first => store.small_int(first & store.as_int(child(1)?)?),
+            },
+            Kind::Operation(Operator::Or, _) => store.small_int(store.as_int(child(0)?)? | store.as_int(child(1)?)?),
+            Kind::Operation(Operator::Element, _) => {
+                let list = child(0).filter(|&list| store[list].kind == Kind::List)?;
+                store.children(list).get(usize::try_from(store.as_int(child(1)?)?).ok()?).copied()
+            }
+            Kind::Operation(Operator::If, _) => child(if store.as_int(child(0)?)? != 0 { 1 } else { 2 }),
+            _ => None,
         }
     }
 
@@ -117,9 +147,6 @@ impl Evaluator {
             && let Some(field) = resolver.record.and_then(|record| self.store[record].field(name))
             && field.value != ValueId::UNSET
         {
-            if self.store[field.value].concrete {
-                return Ok(Some(field.value));
-            }
             found = Some(resolver.bindings.len());
             resolver.bindings.push((name, Binding::Pending(field.value)));
         }
@@ -251,7 +278,11 @@ impl Evaluator {
         (resolver.is_final, resolver.keeps_unset_bits) = (false, false);
         let mut arguments = Values::from_slice(self.store.children(value));
         for argument in &mut arguments {
-            *argument = self.resolve(*argument, resolver)?;
+            let given = self.store.children(*argument)[0];
+            let resolved = self.resolve(given, resolver)?;
+            if resolved != given {
+                *argument = self.store.make(self.store[*argument].kind, TypeId::NONE, &[resolved]);
+            }
         }
         (resolver.is_final, resolver.keeps_unset_bits) = outer;
         if self.store.has_children(value, &arguments) {

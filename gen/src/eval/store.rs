@@ -321,9 +321,12 @@ impl Store {
         self.children[node.start as usize + index]
     }
 
+    pub fn small_int(&self, value: i64) -> Option<ValueId> {
+        usize::try_from(value).ok().and_then(|index| self.small_ints.get(index)).copied()
+    }
+
     pub fn int(&mut self, value: i64) -> ValueId {
-        let small = usize::try_from(value).ok().and_then(|index| self.small_ints.get(index)).copied();
-        small.unwrap_or_else(|| self.make(Kind::Int(value), TypeId::INT, &[]))
+        self.small_int(value).unwrap_or_else(|| self.make(Kind::Int(value), TypeId::INT, &[]))
     }
 
     pub fn string(&mut self, text: &str) -> ValueId {

@@ -20,6 +20,7 @@ pub(crate) fn preprocess(
         defined: defines.iter().cloned().collect(),
         sources,
         output: Vec::new(),
+        uncopied: 0,
         open_files: Vec::new(),
         brackets: 0,
         tokens: 0,
@@ -51,6 +52,8 @@ struct Preprocessor<'a> {
     defined: HashSet<String>,
     sources: &'a mut Sources,
     output: Vec<u8>,
+    /// So many bytes of the current file belong in `output`, and are not there yet.
+    uncopied: usize,
     /// The files being read, each with how many macros were defined when it was entered.
     open_files: Vec<(PathBuf, usize)>,
     brackets: usize,
@@ -70,7 +73,15 @@ struct Conditional {
 }
 
 fn word_length(text: &str) -> usize {
-    text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count()
+    static IS_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < 256 {
+            table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
+            byte += 1;
+        }
+        table
+    };
+    text.bytes().position(|byte| !IS_WORD[usize::from(byte)]).unwrap_or(text.len())
 }
 
 fn line_length(text: &str) -> usize {
@@ -140,7 +151,8 @@ impl Preprocessor<'_> {
                     Some(end) => (end + 2, true),
                     None => fail!(self.span(2), "this code block never ends"),
                 },
-                b'i' if &rest[..word_length(rest)] == "include" => {
+                b'i' if rest.starts_with("include") && word_length(rest) == "include".len() => {
+                    self.copy(&text[..at]);
                     at += self.include(rest)?;
                     self.start_segment(index, at);
                     continue;
@@ -162,20 +174,28 @@ impl Preprocessor<'_> {
             if keep && byte > b' ' {
                 self.count_token(&rest[..length])?;
             }
-            match keep {
-                true => self.output.extend_from_slice(&rest.as_bytes()[..length]),
-                false => self.output.resize(self.output.len() + length, b' '),
+            if keep {
+                self.uncopied += length;
+            } else {
+                self.copy(&text[..at]);
+                self.output.resize(self.output.len() + length, b' ');
             }
             at += length;
         }
         if let Some(open) = conditionals.last() {
             fail!(open.opened_at, "this conditional has no `#endif`");
         }
+        self.copy(&text);
         self.output.push(b'\n');
         self.open_files.pop();
         Ok(())
     }
 
+    fn copy(&mut self, read: &str) {
+        self.output.extend_from_slice(&read.as_bytes()[read.len() - std::mem::take(&mut self.uncopied)..]);
+    }
+
+    #[inline]
     fn count_token(&mut self, token: &str) -> Result<()> {
         self.tokens = if self.may_end && token != "else" { 1 } else { self.tokens + 1 };
         self.may_end = self.brackets == 0 && matches!(token, ";" | "}");
@@ -192,7 +212,8 @@ impl Preprocessor<'_> {
 
     /// The span of the next `length` bytes.
     fn span(&self, length: usize) -> Span {
-        Span::new(self.output.len(), self.output.len() + length)
+        let start = self.output.len() + self.uncopied;
+        Span::new(start, start + length)
     }
 
     /// Obeys the directive that `text` starts with. A `#` that starts none is a paste.

@@ -35,8 +35,8 @@ pub struct Options {
     /// Only this target. May be repeated.
     #[arg(long)]
     target: Vec<String>,
-    /// How many cases for each target.
-    #[arg(long, default_value_t = 5000)]
+    /// How many cases for each target. The default leaves 5,000 signatures after those that are left out.
+    #[arg(long, default_value_t = 5500)]
     count: u64,
     /// The seed of the first case. The others follow it.
     #[arg(long, default_value_t = 0)]
