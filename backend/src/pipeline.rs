@@ -68,6 +68,7 @@ impl Pipeline {
         self.selection.run(function, &self.prepared, environment, &mut self.machine)?;
         self.end(Pass::Select, id, function, environment);
 
+        self.allocation.prepare(&mut self.machine, target);
         let needs = Needs::of(&self.machine, target, environment.withheld)?;
         let unchecked = verify.then(|| regalloc::check::Before::of(&self.machine));
         self.allocation.run(&mut self.machine, target, needs.reserved)?;

@@ -59,7 +59,7 @@ fn find_start(function: &Function, target: &Tables, layout: &Layout, cfg: &mut C
         .blocks
         .ids()
         .filter(needs_frame)
-        .reduce(|a, b| cfg.common_dominator(a, b))
+        .reduce(|a, b| cfg.dominator_of_both(a, b))
         .ok_or("only the frame pointer is wanted")?;
     for _ in 0..16 {
         let is_exit = |edge: &&crate::mir::Edge| {

@@ -38,6 +38,8 @@ pub(crate) struct Cfg {
     /// Each block's run in a preorder of the dominator tree.
     subtree: IdVec<BlockId, List>,
     stack: Vec<(BlockId, List)>,
+    /// The edges that lead back in `order`.
+    retreating: Vec<(BlockId, BlockId)>,
 }
 
 impl Cfg {
@@ -80,22 +82,27 @@ impl Cfg {
         self.dominator.reset(self.rank.len(), BlockId::NONE);
         self.dominator[BlockId::ENTRY] = BlockId::ENTRY;
         loop {
-            let (mut changed, mut has_cycle) = (false, false);
             for &block in &self.order[1..] {
                 let mut found = BlockId::NONE;
                 // The latest first: in a long chain that all leads here, each step is then short.
                 for &(from, _) in self.predecessors.of(block).iter().rev() {
-                    has_cycle |= self.rank[from] >= self.rank[block];
-                    if self.dominator[from] != BlockId::NONE {
+                    if self.rank[from] >= self.rank[block] && self.dominator[block] == BlockId::NONE {
+                        self.retreating.push((from, block));
+                    } else {
                         found = if found == BlockId::NONE { from } else { self.common_dominator(found, from) };
                     }
                 }
-                changed |= std::mem::replace(&mut self.dominator[block], found) != found;
+                self.dominator[block] = found;
             }
-            if !(changed && has_cycle) {
-                break;
+            self.number_tree();
+            // This holds after one round, unless a loop has two entries.
+            if self.retreating.iter().all(|&(from, to)| self.dominates(self.dominator[to], from)) {
+                return self.retreating.clear();
             }
         }
+    }
+
+    fn number_tree(&mut self) {
         self.subtree.reset(self.rank.len(), List { start: 0, end: 1 });
         for &block in self.order[1..].iter().rev() {
             self.subtree[self.dominator[block]].end += self.subtree[block].end;
@@ -110,13 +117,21 @@ impl Cfg {
         }
     }
 
-    pub fn common_dominator(&self, mut a: BlockId, mut b: BlockId) -> BlockId {
+    fn common_dominator(&self, mut a: BlockId, mut b: BlockId) -> BlockId {
         while a != b {
             if self.rank[a] > self.rank[b] {
                 a = self.dominator[a];
             } else {
                 b = self.dominator[b];
             }
+        }
+        a
+    }
+
+    /// It takes as long as the way up from `a`, however deep `b` lies.
+    pub fn dominator_of_both(&self, mut a: BlockId, b: BlockId) -> BlockId {
+        while a != BlockId::ENTRY && !self.dominates(a, b) {
+            a = self.dominator[a];
         }
         a
     }

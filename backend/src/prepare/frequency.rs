@@ -9,6 +9,8 @@ const TURNS: f32 = 12.0;
 /// The weight of a way to a block that ends the program, or calls something cold.
 const COLD: f32 = 1.0 / 1024.0;
 const RANGE: (f32, f32) = (1e-9, 1e9);
+/// Deeper loops count as straight code, since each way out is looked at once for each loop that it leaves.
+const MAX_DEPTH: usize = 32;
 
 #[derive(Default)]
 pub(crate) struct Frequencies {
@@ -27,7 +29,7 @@ impl Frequencies {
         self.edges.reset(function.edges.len(), 0.0);
         self.blocks[BlockId::ENTRY] = 1.0;
         for (rank, &block) in loops.order.iter().enumerate() {
-            if let Some(entered) = loops.headed_by(block) {
+            if let Some(entered) = loops.headed_by(block).filter(|_| self.open.len() < MAX_DEPTH) {
                 self.open.push((entered, self.blocks[block], self.exits.len()));
                 self.blocks[block] *= TURNS;
             }

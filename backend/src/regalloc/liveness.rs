@@ -78,7 +78,10 @@ impl Liveness {
     }
 
     /// Finds the live-in sets by walking back from each use, in time linear in their size.
-    pub fn compute(&mut self, function: &Function) {
+    ///
+    /// After `budget` steps, it leaves out each further value that is live in many blocks, and returns those.
+    pub fn compute(&mut self, function: &Function, budget: usize) -> Vec<VReg> {
+        const FEW_STEPS: usize = 64;
         let edges = function.blocks.iter().flat_map(|block| block.edges.ids::<EdgeId>());
         self.edges_into.fill(function.blocks.len(), edges.map(|edge| (function.edges[edge].to.index(), edge)));
         self.values.reset(
@@ -103,20 +106,29 @@ impl Liveness {
         }
         self.marks.reset(function.blocks.len(), None);
         self.found.clear();
+        let (mut steps, mut left_out) = (0, Vec::new());
         for vreg in self.values.ids() {
             let Value { block: home, mut users, .. } = self.values[vreg];
+            let limit = budget.max(steps + FEW_STEPS);
             while let Some(&(user, next)) = self.users.get(users as usize) {
                 self.pending.push(user);
                 users = next;
             }
             while let Some(block) = self.pending.pop() {
                 if block != home && self.marks[block].replace(vreg) != Some(vreg) {
+                    steps += self.edges_into.of(block).len();
+                    if steps > limit {
+                        left_out.push(vreg);
+                        self.pending.clear();
+                        break;
+                    }
                     self.found.push((block, vreg));
                     self.pending.extend(self.edges_into.of(block).iter().map(|&edge| function.edges[edge].from));
                 }
             }
         }
         self.live_in.fill(function.blocks.len(), self.found.iter().map(|&(block, vreg)| (block.index(), (vreg, FAR))));
+        left_out
     }
 
     /// Definitions come before uses, so a value without a block is a constant.

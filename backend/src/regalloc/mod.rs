@@ -12,6 +12,7 @@ mod edges;
 mod liveness;
 mod moves;
 mod occupancy;
+mod parking;
 mod plan;
 mod recorded;
 mod registers;
@@ -32,9 +33,18 @@ pub(crate) struct Allocation {
 }
 
 impl Allocation {
+    /// Finds where the values are live. It comes before [`Self::run`], and may add instructions and slots.
+    pub fn prepare(&mut self, function: &mut Function, target: &Tables) {
+        let budget = (1 << 18) + 16 * (function.insts.len() + function.blocks.len());
+        let sprawling = self.liveness.compute(function, budget);
+        if !sprawling.is_empty() {
+            parking::park(function, target, &sprawling);
+            self.liveness.compute(function, usize::MAX);
+        }
+    }
+
     /// Replaces every virtual register with a real one outside `reserved`.
     pub fn run(&mut self, function: &mut Function, target: &Tables, reserved: Units) -> Result<()> {
-        self.liveness.compute(function);
         self.liveness.sweep(function, target);
         self.webs.build(function, &self.liveness);
         self.plan.make(function, target, reserved, &self.webs);

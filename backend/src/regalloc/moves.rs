@@ -2,11 +2,12 @@
 
 use super::assign::Walk;
 use crate::ir::{Slot, SlotId, SlotKind};
-use crate::mir::{Inst, MachineOp, Operand, Origin, VReg};
-use crate::tables::{ClassId, Reg, Units};
+use crate::mir::{Function, Inst, MachineOp, Operand, Origin, VReg};
+use crate::tables::{ClassId, Reg, Tables, Units};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Place {
     Reg(Reg),
     Slot(SlotId),
@@ -22,6 +23,15 @@ pub(super) struct Move {
 }
 
 pub(super) type Moves = SmallVec<[Move; 8]>;
+
+/// From here on, comparing each move with all others takes too long.
+const MANY: usize = 64;
+
+pub(super) fn spill_slot(function: &mut Function, target: &Tables, class: ClassId, live: Option<(u32, u32)>) -> SlotId {
+    let size = target.class(class).size;
+    let align = size.next_power_of_two().min(target.frame.alignment);
+    function.slots.add(Slot { size: size.into(), align, kind: SlotKind::Spill, live, at: function.at })
+}
 
 impl Walk<'_> {
     pub fn place_of(&mut self, vreg: VReg) -> Place {
@@ -43,9 +53,7 @@ impl Walk<'_> {
     }
 
     pub fn new_slot(&mut self, class: ClassId, live: Option<(u32, u32)>) -> SlotId {
-        let size = self.target.class(class).size;
-        let align = size.next_power_of_two().min(self.target.frame.alignment);
-        self.function.slots.add(Slot { size: size.into(), align, kind: SlotKind::Spill, live, at: self.function.at })
+        spill_slot(self.function, self.target, class, live)
     }
 
     pub fn units_at(&self, place: Place) -> Units {
@@ -122,10 +130,48 @@ impl Walk<'_> {
         (whole, class, parked)
     }
 
+    /// Makes the moves into slots in linear time, and leaves those into registers.
+    fn fill_slots(&mut self, moves: &mut Moves, busy: Units) {
+        let is_store = |each: &Move| matches!(each.to, Place::Slot(_));
+        let mut stores: Vec<_> = moves.iter().copied().filter(is_store).collect();
+        moves.retain(|each| !is_store(each));
+        let mut writers: FxHashMap<_, _> = stores.iter().enumerate().map(|(index, store)| (store.to, index)).collect();
+        for each in moves.iter_mut().filter(|each| writers.contains_key(&each.from)) {
+            each.from = self.set_aside(*each, busy);
+        }
+        let mut readers = vec![0u32; stores.len()];
+        stores.iter().filter_map(|store| writers.get(&store.from)).for_each(|&writer| readers[writer] += 1);
+        // First the chains, each from the slot that nothing reads. All that is left then is cycles.
+        let ends: Vec<_> = (0..stores.len()).filter(|&index| readers[index] == 0).collect();
+        for start in ends.into_iter().chain(0..stores.len()) {
+            let mut next = Some(start).filter(|_| writers.contains_key(&stores[start].to));
+            if next.is_some() && readers[start] != 0 {
+                next = writers.get(&stores[start].from).copied();
+                stores[start].from = self.set_aside(stores[start], busy);
+            }
+            while let Some(store) = next.map(|index| stores[index]) {
+                self.emit_move(store, busy);
+                writers.remove(&store.to);
+                next = writers.get(&store.from).copied().inspect(|&writer| readers[writer] -= 1);
+                next.take_if(|&mut writer| readers[writer] != 0);
+            }
+        }
+    }
+
+    /// Copies the source of a move to a new slot.
+    fn set_aside(&mut self, waiting: Move, busy: Units) -> Place {
+        let aside = Place::Slot(self.new_slot(self.function.vregs[waiting.vreg].class, None));
+        self.emit_move(Move { to: aside, ..waiting }, busy);
+        aside
+    }
+
     /// Makes moves as if all at once. `live` are the other registers that hold something.
     pub fn parallel_move(&mut self, moves: &mut Moves, live: Units) {
         let mut busy = moves.iter().fold(live, |all, each| all | self.units_at(each.from) | self.units_at(each.to));
         moves.retain(|each| each.from != each.to);
+        if moves.len() > MANY {
+            self.fill_slots(moves, busy);
+        }
         while !moves.is_empty() {
             let blocks = |reader: &Move, writer: &Move| {
                 reader.from == writer.to || self.units_at(reader.from) & self.units_at(writer.to) != 0

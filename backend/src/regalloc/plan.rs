@@ -8,6 +8,9 @@ use crate::ir::BlockId;
 use crate::mir::{Flow, Function, MachineOp, Operand, VReg, Virtual};
 use crate::tables::{Constraint, Reg, RegisterClass, Role, Tables, Units};
 
+/// In positions.
+const LONG: u64 = 1 << 10;
+
 /// A home for one loop, for a constant or for a value that has no other.
 #[derive(Clone, Copy)]
 pub(super) struct LoopHome {
@@ -63,8 +66,13 @@ impl Plan {
             self.queue.push(u64::from(!priority.to_bits()) << 32 | u64::from(vreg.0));
         }
         self.queue.sort_unstable();
+        // Looking for a register takes as long as a web is, and few long webs can get one.
+        let mut budget = 256 * u64::from(end);
         for index in 0..self.queue.len() {
             let root = VReg(self.queue[index] as u32);
+            let length = webs.segments(root).iter().map(|segment| u64::from(segment.end - segment.start)).sum();
+            let Some(left) = budget.checked_sub(if length > LONG { length } else { 0 }) else { continue };
+            budget = left;
             let partners = webs.partners.of(root).iter().take(8);
             let wanted =
                 partners.filter_map(|&partner| self.homes[partner].or(webs.all[partner].hint.map(|hint| hint.0)));

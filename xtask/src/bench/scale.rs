@@ -148,7 +148,7 @@ fn pattern(number: usize) -> String {
     let (low, small) = (5000 + 4 * number, number % 2048);
     match number % 3 {
         0 => format!("def : Pat<(xor i64:$a, {low}), (XORI $a, {small})>;"),
-        1 => format!("def : Pat<(and i64:$a, Imm<{low}, {}>), (ANDI $a, {small})>;", low + 3),
+        1 => format!("def : Pat<(or i64:$a, Imm<{low}, {}>), (ORI $a, {small})>;", low + 3),
         _ => format!("def : Pat<(sub (or i64:$a, {}), (xor $b, {})), (SUB $a, $b)>;", number / 64, number % 64),
     }
 }
