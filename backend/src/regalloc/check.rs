@@ -73,7 +73,11 @@ pub(crate) fn check(
     entries.reset(function.blocks.len(), None);
     entries[BlockId::ENTRY] = Some(Facts::new());
     let mut pending = BTreeSet::from([(BlockId::ENTRY, BlockId::ENTRY)]);
-    while let Some((rank, block)) = pending.pop_first() {
+    // In rounds. Going back to each loop's header at once would walk inner loops again for every outer one.
+    let mut latest = (BlockId::ENTRY, BlockId::ENTRY);
+    while let Some(&(rank, block)) = pending.range(latest..).next().or(pending.first()) {
+        pending.remove(&(rank, block));
+        latest = (rank, block);
         let mut facts = entries[block].clone().unwrap_or_default();
         for inst in function.insts_of(block) {
             let explain = |cause| {
