@@ -97,7 +97,11 @@ impl Evaluator {
         let (store, node) = (&self.store, &self.store[value]);
         let child = |index: usize| {
             let child = store.child(node, index);
-            let found = if store[child].concrete { child } else { self.resolve_plain(child, resolver)? };
+            let found = match store[child].kind {
+                _ if store[child].concrete => return Some(child),
+                Kind::Variable(name) => resolver.known(name, store)?,
+                _ => self.resolve_plain(child, resolver)?,
+            };
             store[found].concrete.then_some(found)
         };
         match node.kind {

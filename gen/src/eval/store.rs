@@ -155,6 +155,8 @@ struct Text {
     string: Option<ValueId>,
 }
 
+const RECENT: usize = 1 << 11;
+
 /// The hash that a table wants, from the part that its entries keep.
 fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
@@ -178,6 +180,8 @@ pub(crate) struct Store {
     children: Vec<ValueId>,
     /// Each value with part of its hash, which spares a look at its node when the table grows.
     interned: HashTable<(ValueId, u32)>,
+    /// The latest entries that were asked for, by their hashes. Unlike the table, they stay in the processor's cache.
+    recent: Box<[(ValueId, u32); RECENT]>,
     records: Vec<Record>,
     pub classes: FxHashMap<Symbol, RecordId>,
     pub defs: FxHashMap<Symbol, ValueId>,
@@ -197,6 +201,7 @@ impl Default for Store {
             nodes: Vec::new(),
             children: Vec::new(),
             interned: HashTable::new(),
+            recent: Box::new([(ValueId::UNSET, u32::MAX); RECENT]),
             records: Vec::new(),
             classes: FxHashMap::default(),
             defs: FxHashMap::default(),
@@ -251,14 +256,16 @@ impl Store {
 
     fn intern(&mut self, kind: Kind, ty: TypeId, children: &[ValueId]) -> ValueId {
         let hash = FxBuildHasher.hash_one((kind, ty, children)) as u32;
-        let found = self.interned.find(widen(hash), |&(id, theirs)| {
+        let is_it = |&(id, theirs): &(ValueId, u32)| {
             theirs == hash && self[id].kind == kind && self[id].ty == ty && self.has_children(id, children)
+        };
+        let recent = Some(&self.recent[hash as usize % RECENT]).filter(|entry| is_it(entry));
+        let id = recent.or_else(|| self.interned.find(widen(hash), is_it)).map(|&(id, _)| id).unwrap_or_else(|| {
+            let id = self.add_node(kind, ty, children);
+            self.interned.insert_unique(widen(hash), (id, hash), |&(_, hash)| widen(hash));
+            id
         });
-        if let Some(&(id, _)) = found {
-            return id;
-        }
-        let id = self.add_node(kind, ty, children);
-        self.interned.insert_unique(widen(hash), (id, hash), |&(_, hash)| widen(hash));
+        self.recent[hash as usize % RECENT] = (id, hash);
         id
     }
 

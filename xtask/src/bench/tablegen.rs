@@ -26,15 +26,12 @@ pub fn run(bench: &Bench) -> Result<()> {
         ]);
     }
 
-    table::heading("From a description to Rust", &texts(&["Target", "`tablesmith check`", "`tablesmith gen`"]));
+    table::heading("From a description to Rust", &texts(&["Target", "By the clock", "Processor time"]));
     for platform in &bench.platforms {
-        let command = |subcommand| {
-            let mut command = bench.tablesmith(subcommand);
-            command.arg(root().join("target-defs").join(platform.name).join("target.td"));
-            command
-        };
-        let [check, generate] = bench.measure_pair(["check", "gen"].map(command))?;
-        table::row(&[platform.name.to_owned(), milliseconds(check.time), milliseconds(generate.time)]);
+        let mut command = bench.tablesmith("gen");
+        command.arg(root().join("target-defs").join(platform.name).join("target.td"));
+        let cost = bench.measure(&[command]).remove(0)?;
+        table::row(&[platform.name.to_owned(), milliseconds(cost.elapsed), milliseconds(cost.time)]);
     }
     Ok(())
 }
