@@ -68,7 +68,9 @@ fn gains_targets(mine: &OutsideCrate, built_in: &Compiler) -> Result<()> {
 fn follows_edits(mine: &OutsideCrate) -> Result<()> {
     mine.write("target-defs/extended/extra.td", &[INSTRUCTION, PATTERN].concat())?;
     let patterns = fs::read_to_string(mine.folder.join("target-defs/copied/patterns.td"))?;
-    let wrong = "def : Pat<(sub 1234, i64:$a), (ADDI $a, -1234)>;\n";
+    let wrong = "def : Pat<(sub 1234, i64:$a), (ADDI $a, -1234)>;
+        def minus : Transform<[{ -value }]>;
+        def : Pat<(sub Imm<5, 9>:$b, i64:$a), (ADDI $a, (minus $b))>;\n";
     mine.write("target-defs/copied/patterns.td", &[wrong, &patterns].concat())?;
     let compiler = mine.build()?;
     assert!(assembly(&compiler, "extended", AND_NOT)?.success()?.contains("\tandn\ta0, a0, a1\n"));
@@ -76,6 +78,7 @@ fn follows_edits(mine: &OutsideCrate) -> Result<()> {
     let outcome = conform::run(&compiler, "copied", Platform::named("riscv64")?, &["--only=pattern (sub"])?;
     let parts = ["error: patterns.td:1: pattern (sub 1234, i64) fails", "  inputs: i64 0x", "expected: ", "  actual: "];
     assert!(parts.iter().all(|part| outcome.stderr.contains(part)), "{}", outcome.stderr);
+    assert!(outcome.stderr.contains("\n made of: patterns.td:2: `minus`"), "{}", outcome.stderr);
     assert_eq!(outcome.status.code(), Some(1));
     Ok(())
 }

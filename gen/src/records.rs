@@ -215,6 +215,12 @@ impl<'a> Record<'a> {
         span.filter(|&span| !self.sources().is_prelude(span))
     }
 
+    /// It is greater than that of each record that this one names.
+    pub(crate) fn finishing_order(self) -> Option<ValueId> {
+        let store = &self.records.store;
+        store.defs.get(&store.as_symbol(self.data().name)?).copied()
+    }
+
     pub(crate) fn sources(self) -> &'a Sources {
         &self.records.sources
     }

@@ -1,11 +1,12 @@
 //! Holds the bytes of every instruction against what an assembler makes of its text.
 
 use super::Result;
+use super::ingredients::Ingredients;
 use super::tools::{self, Tool};
 use crate::tables::Tables;
 use crate::tables::samples::{Sample, samples};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::Path;
 
@@ -121,5 +122,8 @@ pub fn compare(target: &Tables, assembler: &Tool, folder: &Path) -> Result<Compa
             format!("{head}\n    text: {text}\nexpected: {expected}\n  actual: {actual}")
         });
     }
-    Ok(Comparison { faults: faults.into_values().collect(), ..comparison })
+    let sources = target.instructions.iter().map(|instruction| instruction.source).collect::<BTreeSet<_>>();
+    let ingredients = Ingredients::new(target, sources.into_iter().map(|line| (vec![line], faults.contains_key(line))));
+    let faults = faults.into_iter().map(|(source, message)| message + &ingredients.lines(&[source], 1.0));
+    Ok(Comparison { faults: faults.collect(), ..comparison })
 }

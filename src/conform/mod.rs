@@ -11,6 +11,7 @@ mod control;
 mod encodings;
 mod float;
 mod frames;
+mod ingredients;
 mod interpret;
 mod mixtures;
 mod operations;

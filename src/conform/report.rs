@@ -1,6 +1,7 @@
 //! Lays failures to lines of the description, and says what the tests have reached.
 
 use super::catalog::{Catalog, ItemId, Kind};
+use super::ingredients::Ingredients;
 use super::session::Verdict;
 use super::test::Test;
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,15 +12,24 @@ const MAX_SUSPECTS: usize = 5;
 
 pub type Outcome<'t> = (&'t Test, Verdict);
 
-fn count_uses<'t>(tests: impl Iterator<Item = &'t Test>) -> BTreeMap<ItemId, f64> {
+pub fn tally(items: impl Iterator<Item = usize>) -> BTreeMap<usize, f64> {
     let mut counts = BTreeMap::new();
-    tests.flat_map(|test| &test.uses).for_each(|&item| *counts.entry(item).or_default() += 1.0);
+    items.for_each(|item| *counts.entry(item).or_default() += 1.0);
     counts
+}
+
+/// Ochiai's measure of how well something explains the failures, from how many failing and passing tests use it.
+pub fn likelihood(failed: f64, passed: Option<&f64>) -> f64 {
+    failed / (failed + passed.unwrap_or(&0.0)).sqrt()
+}
+
+fn count_uses<'t>(tests: impl Iterator<Item = &'t Test>) -> BTreeMap<ItemId, f64> {
+    tally(tests.flat_map(|test| &test.uses).copied())
 }
 
 /// A message for each fault.
 ///
-/// The item at fault is the one that most failing tests use and fewest passing ones, by Ochiai's measure. The failures
+/// The item at fault is the one that most failing tests use and fewest passing ones. The failures
 /// that use it count as explained, and the search goes on with the rest.
 pub fn faults(catalog: &Catalog, outcomes: &[Outcome<'_>]) -> Vec<String> {
     let passing = count_uses(outcomes.iter().filter(|each| matches!(each.1, Verdict::Passed)).map(|each| each.0));
@@ -27,14 +37,16 @@ pub fn faults(catalog: &Catalog, outcomes: &[Outcome<'_>]) -> Vec<String> {
         .iter()
         .filter_map(|(test, verdict)| if let Verdict::Failed(what) = verdict { Some((*test, what)) } else { None })
         .collect();
-    let mut messages = Vec::new();
+    let trials = outcomes.iter().filter(|each| !failures.is_empty() && !matches!(each.1, Verdict::NotRun(_)));
+    let sources = |test: &Test| test.uses.iter().map(|&item| catalog.items[item].source).collect();
+    let trials = trials.map(|(test, verdict)| (sources(test), matches!(verdict, Verdict::Failed(_))));
+    let (ingredients, mut messages) = (Ingredients::new(catalog.tables(), trials), Vec::new());
     while !failures.is_empty() {
         if messages.len() == MAX_FAULTS {
             messages.push(format!("error: {} more tests failed", failures.len()));
             break;
         }
-        let score =
-            |(item, failed): (ItemId, f64)| (item, failed / (failed + passing.get(&item).unwrap_or(&0.0)).sqrt());
+        let score = |(item, failed): (ItemId, f64)| (item, likelihood(failed, passing.get(&item)));
         let mut ranking: Vec<_> = count_uses(failures.iter().map(|each| each.0)).into_iter().map(score).collect();
         ranking.sort_by(|a, b| b.1.total_cmp(&a.1).then(catalog.items[a.0].kind.cmp(&catalog.items[b.0].kind)));
         let culprit = ranking.first().map(|best| best.0);
@@ -50,7 +62,7 @@ pub fn faults(catalog: &Catalog, outcomes: &[Outcome<'_>]) -> Vec<String> {
         let rivals = ranking.iter().filter(|(item, score)| test.uses.contains(item) && *score >= ranking[0].1 / 2.0);
         let rivals = rivals.map(|(item, _)| &catalog.items[*item]).filter(|item| named.insert(item.source));
         rivals.take(MAX_SUSPECTS).for_each(|item| _ = write!(message, "\n or else: {item}"));
-        messages.push(message);
+        messages.push(message + &ingredients.lines(&Vec::from_iter(named), ranking.first().map_or(0.0, |best| best.1)));
     }
     messages
 }

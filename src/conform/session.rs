@@ -1,8 +1,9 @@
 //! Links and runs tests, and says what became of each.
 
 use super::catalog::{Catalog, ItemId};
+use super::interpret::Expr;
 use super::program::{self, GREETING, Transcript};
-use super::test::Test;
+use super::test::{FILLER, Test};
 use super::tools::{self, Run};
 use super::writer::Writer;
 use super::{Result, Settings};
@@ -82,6 +83,8 @@ impl<'a> Session<'a> {
         let mut test = Test::default();
         let mut writer = Writer::new(&mut test, Type::I32);
         [Type::I32; 3].map(|ty| writer.read(ty)).iter().for_each(|value| writer.store(value));
+        // One output that nothing writes shows whether the driver fills the area as it should.
+        writer.test.output(Expr::Const(Type::I32, u32::from_le_bytes([FILLER; 4]).into()));
         writer.end_test();
         test.draw_rows(40, &mut fastrand::Rng::with_seed(1));
         let (mut spoilt, mut expected) = (test.clone(), Vec::new());

@@ -34,6 +34,9 @@ impl Legalizer<'_> {
         let pops = |convention: &Convention, arguments: &Assignment| convention.callee_pops && arguments.stack_size > 0;
         if traits.calls_returns_twice || traits.returns_to_handler {
             Some("the function calls `setjmp` or the like")
+        } else if self.incoming.save_area.is_some() && call.tail != Tail::Must {
+            // LLVM marks calls as `tail` although they may reach a `va_list` on the heap.
+            Some("the callee may read the caller's saved arguments")
         } else if own.preserved & !theirs.preserved != 0 || arguments.used & own.preserved != 0 {
             Some("the callee does not preserve the registers that the caller must")
         } else if !extends_alike

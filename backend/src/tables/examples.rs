@@ -21,6 +21,10 @@ pub struct Examples {
     pub constants: &'static [&'static str],
     /// For each `Imm`, its name and its test.
     pub immediates: &'static [Named],
+    /// The line and the title of each class, encoding, immediate and transform that others are made of.
+    pub ingredients: &'static [(&'static str, &'static str)],
+    /// For the line of a pattern, an instruction or a case, its `ingredients`, with spaces between.
+    pub recipes: &'static [(&'static str, &'static str)],
 }
 
 /// The powers of two at which a branch needs a longer encoding, or no longer has one.

@@ -1,6 +1,7 @@
 //! The trees of patterns, lowerings and address forms as text, from which `conform` makes tests.
 
 use super::Emitter;
+use super::ingredients::Recipes;
 use crate::model::lowering::Way;
 use crate::model::operations::{Signature, Slot};
 use crate::model::table::{LoweringId, OpId};
@@ -101,11 +102,19 @@ impl Emitter<'_, '_> {
         let constants =
             model.imms.iter().map(|(_, imm)| imm.examples.iter().map(i64::to_string).collect::<Vec<_>>().join(" "));
         let (names, tests): (Vec<_>, Vec<_>) = model.imms.ids().map(|imm| (self.imm_name(imm), self.imm(imm))).unzip();
+        let Recipes { ingredients, by_line, .. } = Recipes::of(model.records);
+        let ingredients = ingredients.iter().map(|(line, title)| quote!((#line, #title)));
+        let recipes = by_line.iter().map(|(line, parts)| {
+            let parts = parts.iter().map(usize::to_string).collect::<Vec<_>>().join(" ");
+            quote!((#line, #parts))
+        });
         quote! {
             /// What `conform` makes its tests from, and `explain` its reasons.
             const EXAMPLES: Examples = Examples {
                 patterns: &[#(#patterns),*], expansions: #expansions, library_calls: #calls,
                 forms: &[#(#forms),*], constants: &[#(#constants),*], immediates: &[#((#names, #tests)),*],
+                ingredients: &[#(#ingredients),*],
+                recipes: &[#(#recipes),*],
             };
         }
     }

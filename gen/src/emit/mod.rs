@@ -4,6 +4,7 @@ mod calls;
 mod encoder;
 mod examples;
 mod format;
+mod ingredients;
 mod instructions;
 mod matcher;
 mod names;

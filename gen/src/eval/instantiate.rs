@@ -62,7 +62,9 @@ impl Store {
         origins.iter().fold(error, |error, origin| match *origin {
             Origin::Defm(span) => error.note(span, "made by this `defm`"),
             Origin::Loop(span, value) => {
-                error.note(span, format!("made by this `foreach`, for `{}`", self.show(value)))
+                let error = error.note(span, format!("made by this `foreach`, for `{}`", self.show(value)));
+                let nameless = self.as_def(value).filter(|&def| self[def].kind == RecordKind::Anonymous);
+                nameless.into_iter().fold(error, |error, def| error.note(self[def].span, "which is this"))
             }
             Origin::Within(_) => error,
         })

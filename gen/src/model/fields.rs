@@ -165,15 +165,20 @@ impl<'a> Record<'a> {
         self.sources().is_prelude(self.span())
     }
 
-    /// Its file and line, and those of the `defm` that made it. Only the prelude's have a folder.
-    pub(crate) fn source(self) -> String {
-        let show = |(path, line): (&std::path::Path, usize)| {
-            let folder =
-                if path.parent().is_some_and(|folder| folder.ends_with("tablesmith")) { "tablesmith/" } else { "" };
-            format!("{folder}{}:{line}", path.file_name().unwrap_or_default().display())
-        };
-        let mut places = self.locations().map(show);
-        let own = places.next().unwrap_or_default();
-        places.last().map_or_else(|| own.clone(), |outermost| format!("{own} from {outermost}"))
+    /// Its file and line.
+    pub(crate) fn line(self) -> String {
+        self.locations().next().map(show_line).unwrap_or_default()
     }
+
+    /// Its file and line, and those of the `defm` that made it.
+    pub(crate) fn source(self) -> String {
+        let outermost = self.locations().skip(1).last().map(show_line);
+        outermost.map_or_else(|| self.line(), |outermost| format!("{} from {outermost}", self.line()))
+    }
+}
+
+/// Only the prelude's files have a folder.
+fn show_line((path, line): (&std::path::Path, usize)) -> String {
+    let folder = if path.parent().is_some_and(|folder| folder.ends_with("tablesmith")) { "tablesmith/" } else { "" };
+    format!("{folder}{}:{line}", path.file_name().unwrap_or_default().display())
 }

@@ -13,7 +13,13 @@ use crate::{CommandExt, Compiler, Result, Rng, ensure};
 use faults::Fault;
 
 /// Faults that change no behaviour although they change the generated code, each with the reason.
-const HARMLESS: &[(&str, &str)] = &[];
+const HARMLESS: &[(&str, &str)] = &[
+    ("hexagon/patterns.td:125: `0x7fffffff` to `0x3fffffff`", NARROWER),
+    ("x86_64/vectors.td:161: `0x4444` to `0x4454`", NARROWER),
+    ("x86_64/vectors.td:164: `0x4400` to `0x4404`", "no mask takes its first lane from the second vector"),
+];
+
+const NARROWER: &str = "the pattern matches less, and another takes the rest";
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -1,0 +1,62 @@
+//! What each pattern, instruction and case is made of, so that `conform` can follow a fault into what they share.
+
+use crate::records::{Record, Records, Value, ValueKind};
+use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+const PRODUCTS: [&str; 4] = ["Pat", "Instruction", "Case", "Form"];
+const INGREDIENTS: [&str; 4] = ["Encoding", "Imm", "Transform", "Relocation"];
+
+#[derive(Default)]
+pub(super) struct Recipes<'a> {
+    /// The line and the title of each ingredient.
+    pub ingredients: Vec<(String, String)>,
+    /// The ingredients of the records on each line.
+    pub by_line: BTreeMap<String, BTreeSet<usize>>,
+    numbers: FxHashMap<u32, usize>,
+    known: FxHashMap<Record<'a>, BTreeSet<usize>>,
+}
+
+impl<'a> Recipes<'a> {
+    pub fn of(records: &'a Records) -> Self {
+        let mut recipes = Self::default();
+        let mut shared: Vec<_> = INGREDIENTS.iter().flat_map(|class| records.derived_from(class)).collect();
+        // A record is finished after those that it names, so theirs are known by then.
+        shared.sort_by_key(|record| record.finishing_order());
+        for record in shared {
+            let mut parts = recipes.parts(record);
+            parts.extend(recipes.number(record, ""));
+            recipes.known.insert(record, parts);
+        }
+        for record in PRODUCTS.iter().flat_map(|class| records.derived_from(class)) {
+            let parts = recipes.parts(record);
+            if !parts.is_empty() {
+                recipes.by_line.entry(record.source()).or_default().extend(parts);
+            }
+        }
+        recipes
+    }
+
+    /// The prelude is not the user's to mend. Records from one place in the text are one ingredient.
+    fn number(&mut self, record: Record<'a>, keyword: &str) -> Option<usize> {
+        let new = || {
+            self.ingredients.push((record.line(), format!("{keyword}`{}`", record.kind_name())));
+            self.ingredients.len() - 1
+        };
+        (!record.is_in_prelude()).then(|| *self.numbers.entry(record.span().start).or_insert_with(new))
+    }
+
+    fn parts(&mut self, record: Record<'a>) -> BTreeSet<usize> {
+        let mut parts: BTreeSet<_> = record.superclasses().filter_map(|class| self.number(class, "class ")).collect();
+        let mut pending: Vec<Value<'a>> = record.fields().map(|field| field.value()).collect();
+        while let Some(value) = pending.pop() {
+            match value.kind() {
+                ValueKind::Record(named) => parts.extend(self.known.get(&named).into_iter().flatten()),
+                ValueKind::List(elements) => pending.extend(elements),
+                ValueKind::Dag(dag) => pending.extend(dag.arguments.iter().map(|each| each.0).chain([dag.operator])),
+                _ => {}
+            }
+        }
+        parts
+    }
+}
