@@ -28,6 +28,7 @@ use crate::Target;
 use catalog::Catalog;
 use plan::Plan;
 use session::{Session, Verdict};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
@@ -169,13 +170,17 @@ impl Tester<'_> {
 
     /// Tests what the driver is made of, without the driver.
     fn blame_driver(&self, fault: &str, suspects: Vec<catalog::ItemId>) -> Result<Report> {
-        const TESTS_EACH: usize = 3;
+        const TESTS_EACH: usize = 6;
         let has_trees = |&item: &usize| !self.catalog.items[item].trees.is_empty();
         let jobs: Vec<_> = suspects.iter().copied().filter(has_trees).map(plan::Job::Trees).collect();
         let mut tests = self.plan(&jobs).tests;
         tests.retain(|test| !test.code.contains("@work") && test.subject.is_some_and(|item| test.uses.contains(&item)));
-        let tests: Vec<_> =
-            tests.chunk_by(|a, b| a.subject == b.subject).flat_map(|same| same.iter().take(TESTS_EACH)).collect();
+        // Neighbours have similar constants, so each suspect gets tests from all over.
+        fastrand::Rng::with_seed(self.settings.seed).shuffle(&mut tests);
+        let users =
+            |item| (0..tests.len()).filter(|&at| tests[at].uses.contains(&item)).take(TESTS_EACH).collect::<Vec<_>>();
+        let chosen: BTreeSet<_> = suspects.iter().copied().flat_map(users).collect();
+        let tests: Vec<_> = chosen.into_iter().map(|at| &tests[at]).collect();
         let verdicts = self.each("running without the driver", &tests, |test| self.session.run_bare(test));
         let outcomes: Vec<_> = tests.into_iter().zip(verdicts.into_iter().collect::<Result<Vec<_>>>()?).collect();
         let mut faults = report::faults(self.catalog, &outcomes);
