@@ -25,7 +25,7 @@ mod values;
 mod writer;
 
 use crate::Target;
-use catalog::Catalog;
+use catalog::{Catalog, ItemId};
 use plan::Plan;
 use session::{Session, Verdict};
 use std::collections::BTreeSet;
@@ -144,7 +144,7 @@ impl Tester<'_> {
             });
         }
         if let (uses, Some(fault)) = self.session.try_driver()? {
-            return self.blame_driver(&fault, uses.difference(&basics).copied().collect());
+            return self.blame_driver(&fault, &uses, uses.difference(&basics).copied().collect());
         }
 
         let Plan { mut tests, broken, excuses } = self.plan(&jobs);
@@ -169,10 +169,11 @@ impl Tester<'_> {
     }
 
     /// Tests what the driver is made of, without the driver.
-    fn blame_driver(&self, fault: &str, suspects: Vec<catalog::ItemId>) -> Result<Report> {
+    fn blame_driver(&self, fault: &str, uses: &BTreeSet<ItemId>, suspects: Vec<ItemId>) -> Result<Report> {
         const TESTS_EACH: usize = 6;
         let has_trees = |&item: &usize| !self.catalog.items[item].trees.is_empty();
-        let jobs: Vec<_> = suspects.iter().copied().filter(has_trees).map(plan::Job::Trees).collect();
+        // A pattern that works for the greeting may lead to a suspect with other constants.
+        let jobs: Vec<_> = uses.iter().copied().filter(has_trees).map(plan::Job::Trees).collect();
         let mut tests = self.plan(&jobs).tests;
         tests.retain(|test| !test.code.contains("@work") && test.subject.is_some_and(|item| test.uses.contains(&item)));
         // Neighbours have similar constants, so each suspect gets tests from all over.
