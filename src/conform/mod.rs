@@ -171,6 +171,7 @@ impl Tester<'_> {
     /// Tests what the driver is made of, without the driver.
     fn blame_driver(&self, fault: &str, uses: &BTreeSet<ItemId>, suspects: Vec<ItemId>) -> Result<Report> {
         const TESTS_EACH: usize = 6;
+        const MORE_TESTS: usize = 128;
         let has_trees = |&item: &usize| !self.catalog.items[item].trees.is_empty();
         // A pattern that works for the greeting may lead to a suspect with other constants.
         let jobs: Vec<_> = uses.iter().copied().filter(has_trees).map(plan::Job::Trees).collect();
@@ -181,9 +182,16 @@ impl Tester<'_> {
         let users =
             |item| (0..tests.len()).filter(|&at| tests[at].uses.contains(&item)).take(TESTS_EACH).collect::<Vec<_>>();
         let chosen: BTreeSet<_> = suspects.iter().copied().flat_map(users).collect();
-        let tests: Vec<_> = chosen.into_iter().map(|at| &tests[at]).collect();
-        let verdicts = self.each("running without the driver", &tests, |test| self.session.run_bare(test));
-        let outcomes: Vec<_> = tests.into_iter().zip(verdicts.into_iter().collect::<Result<Vec<_>>>()?).collect();
+        let run = |tests: Vec<_>| -> Result<Vec<_>> {
+            let verdicts = self.each("running without the driver", &tests, |test: &&Test| self.session.run_bare(test));
+            Ok(tests.into_iter().zip(verdicts.into_iter().collect::<Result<Vec<_>>>()?).collect())
+        };
+        let mut outcomes = run(chosen.iter().map(|&at| &tests[at]).collect())?;
+        // One failure would be laid to whatever is rarest in it.
+        let failed: BTreeSet<_> =
+            outcomes.iter().filter(|each| matches!(each.1, Verdict::Failed(_))).map(|each| each.0.subject).collect();
+        let alike = (0..tests.len()).filter(|at| !chosen.contains(at) && failed.contains(&tests[*at].subject));
+        outcomes.extend(run(alike.take(MORE_TESTS).map(|at| &tests[at]).collect())?);
         let mut faults = report::faults(self.catalog, &outcomes);
         let is_cleared = |item: &usize| outcomes.iter().any(|(test, _)| test.uses.contains(item));
         let rest: Vec<_> = suspects.into_iter().filter(|item| faults.is_empty() && !is_cleared(item)).collect();
