@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::Check;
-use super::languages::{rust_library_flags, rustc};
+use super::languages::{rust_libraries, rust_library_flags, rustc};
 use crate::compiler::cargo;
 use crate::programs::Program;
 use crate::sources::{files, stem};
@@ -38,6 +38,11 @@ fn check(compiler: &Compiler, host: &Platform, level: &str) -> Result<()> {
         inputs.push(compiler.object(host, ir, &scratch.path().join(cache::renamed(ir, "o")))?);
     }
     inputs.extend(files(&crates, ".rlib")?.into_iter().filter(|library| !stem(library).starts_with("libtablesmith")));
+    // syn needs these, which the shared standard library does not hold.
+    let is_for_macros = |library: &PathBuf| {
+        ["libproc_macro-", "librustc_literal_escaper-"].iter().any(|name| stem(library).starts_with(name))
+    };
+    inputs.extend(files(&rust_libraries()?, ".rlib")?.into_iter().filter(is_for_macros));
     let second = scratch.path().join("tablesmith");
     host.link(&inputs, &rust_library_flags()?.each_ref().map(String::as_str), &second)?;
 

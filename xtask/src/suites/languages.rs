@@ -53,9 +53,14 @@ pub(super) fn rustc() -> Command {
     Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
 }
 
+/// The folder of the libraries that come with rustc.
+pub(super) fn rust_libraries() -> Result<PathBuf> {
+    Ok(rustc().args(["--print", "target-libdir"]).stdout_text()?.trim_end().into())
+}
+
 /// What links rustc's code to the shared standard library, which also holds the allocator.
 pub(super) fn rust_library_flags() -> Result<[String; 2]> {
-    let folder = PathBuf::from(rustc().args(["--print", "target-libdir"]).stdout_text()?.trim_end());
+    let folder = rust_libraries()?;
     let library = files(&folder, ".so")?.into_iter().find(|path| path.to_string_lossy().contains("libstd-"));
     Ok([
         library.context("rustc has no shared libstd")?.display().to_string(),
