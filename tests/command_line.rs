@@ -187,7 +187,9 @@ fn explain_select_says_why_a_pattern_lost() -> Result<()> {
     let line =
         1 + patterns.lines().position(|line| line.ends_with("i32, simm12, ADDIW>;")).expect("it has that pattern");
     let text = session.output(&format!("explain select --target riscv64 f.ll f --why patterns.td:{line}"))?;
+    // The first line of an expectation cannot be indented.
     expect![[r#"
+        It prints:
             1  define i32 @f(i32 %a) {
                 patterns.td `def : Pat<(word (trunc integer:$a)), (seq $a)>;`: `trunc` of i32
             2  %b = add i32 %a, 5000
@@ -200,7 +202,7 @@ fn explain_select_says_why_a_pattern_lost() -> Result<()> {
             3  ret i32 %b
                 patterns.td `def : Pat<(integer (sext from:$a)), (signed $a)>` from patterns.td `defm : Extensions<i32, ZEXT_W, SEXT_W>;`: `sext` of i64
                     ret
-    "#]].assert_eq(&quote_lines(&text, "riscv64")?);
+    "#]].assert_eq(&format!("It prints:\n{}", quote_lines(&text, "riscv64")?));
     Ok(())
 }
 
