@@ -5,19 +5,20 @@
 #![warn(missing_docs)]
 
 pub mod builder;
-mod call;
 mod compile;
+mod convention;
 mod emit;
+mod environment;
 mod error;
 #[doc(hidden)]
 pub mod explain;
 mod frame;
-mod id;
 mod ir;
 pub mod jit;
 mod legalize;
 mod llvm;
 mod mir;
+mod node;
 mod options;
 mod pipeline;
 mod prepare;

@@ -1,10 +1,10 @@
 //! The passes that make one function's code, and the memory that they reuse.
 
-use crate::compile::Environment;
 use crate::emit::Compiled;
 use crate::emit::assembly::FunctionWriter;
 use crate::emit::encode::Encoder;
 use crate::emit::order::Ordering;
+use crate::environment::Environment;
 use crate::error::{Fault, Result};
 use crate::frame::{Framing, Needs};
 use crate::ir::cfg::Cfg;

@@ -1,10 +1,10 @@
 //! A module whose functions are compiled, on its way to a file or into memory.
 
-use crate::compile::Environment;
-use crate::emit::lines::SourceFile;
 use crate::emit::{Compiled, assembly, exceptions, lines, object};
+use crate::environment::Environment;
 use crate::error::Result;
 use crate::ir::Symbol;
+use crate::ir::debug::SourceFile;
 use crate::ir::module::{Definition, Global, GlobalId, Linkage, Module, Visibility};
 use crate::options::{FileType, Options, Output, Pass};
 use crate::pipeline::Pipeline;
@@ -27,7 +27,7 @@ impl Program<'_> {
     pub fn complete(mut self, target: &Tables, options: &Options) -> Result<Self> {
         add_routines(&mut self.module, &mut self.functions, target, options)?;
         exceptions::add_tables(&mut self.module, &mut self.functions, target);
-        crate::stackmap::write::add_section(&mut self.module, &self.functions, target);
+        crate::emit::stackmaps::add_section(&mut self.module, &self.functions, target);
         lines::add_tables(&mut self.module, &self.functions, &self.files, target);
         Ok(self)
     }

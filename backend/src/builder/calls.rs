@@ -1,9 +1,9 @@
 //! Calls, stack maps and patch points, and the references that calls relocate.
 
 use super::{Function, Result, Signature, Type, Value};
-use crate::id::List;
+use crate::ir::site::{Site, SiteKind};
 use crate::ir::{self, Call, Extension, Inst, Op, Param};
-use crate::stackmap::{Site, SiteKind};
+use tablesmith_mc::id::List;
 
 impl Function<'_> {
     pub(super) fn signature(&mut self, signature: &Signature) -> Result<ir::Signature> {

@@ -3,9 +3,9 @@
 use super::references::References;
 use super::{Binary, Block, Compare, Convert, Module, Result, Signature, Symbol, Type, Unary, Value};
 use crate::error::Fault;
-use crate::id::{IdVec, List};
 use crate::ir::module::{Definition, GlobalId};
 use crate::ir::{self, BlockId, Edge, Inst, Op};
+use tablesmith_mc::id::{IdVec, List};
 
 /// A function that is being built. Instructions go at the end of the current block.
 pub struct Function<'m> {

@@ -24,7 +24,7 @@ mod function;
 mod references;
 mod words;
 
-use crate::compile::Environment;
+use crate::environment::Environment;
 use crate::error::{Error, Fault};
 use crate::ir::module::{Data, Definition, Global, GlobalId};
 use crate::jit::{Jit, Resolver};

@@ -1,12 +1,12 @@
 //! Makes calls into statepoints, and renames each reference after them.
 
 use crate::error::{Result, fail};
-use crate::id::{IdVec, List};
 use crate::ir::cfg::Cfg;
+use crate::ir::site::{Site, SiteKind};
 use crate::ir::{BlockId, EdgeId, Function, Inst, Op, Value};
-use crate::stackmap::{Site, SiteKind};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
+use tablesmith_mc::id::{IdVec, List};
 
 type Live = BTreeSet<Value>;
 

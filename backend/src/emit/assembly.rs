@@ -4,12 +4,12 @@ use super::order::Ordering;
 use super::sections::{Contents, SectionKey};
 use super::unwind::Rule;
 use super::{Compiled, exceptions, syntax};
-use crate::id::List;
 use crate::ir::Symbol;
 use crate::ir::module::{Data, Definition, Global, GlobalId, Linkage, Module, Visibility};
 use crate::mir::{Function, InstId, Label, MachineOp, Operand};
 use crate::tables::Tables;
 use std::fmt::{self, Display, Write, from_fn};
+use tablesmith_mc::id::List;
 
 /// A name as it is, or in quotes if the assembler would misread it.
 fn name(bytes: &[u8]) -> impl Display {
@@ -58,7 +58,7 @@ fn section(text: &mut String, key: &SectionKey<'_>) -> fmt::Result {
     }
     key.comdat.map_or(Ok(()), |comdat| write!(text, ",{},comdat", name(comdat)))?;
     // LLVM's assembler has a read-only section of this name, but its addresses must be relocated.
-    if *key.name == *crate::stackmap::write::SECTION.as_bytes() {
+    if *key.name == *crate::emit::stackmaps::SECTION.as_bytes() {
         text.push_str(",unique,0");
     } else if key.is_retained {
         // The assembler holds two sections of one name to the same flags, unless they differ in this.

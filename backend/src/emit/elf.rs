@@ -1,11 +1,11 @@
 //! Writes a relocatable ELF file.
 
 use super::object::{Object, ObjectSymbol, SectionId, SymbolId, SymbolKind};
-use crate::id::IdVec;
 use crate::ir::module::{Linkage, Visibility};
 use object::write::elf::{FileHeader, Rel, SectionHeader, SectionIndex, Sym, SymbolIndex, Writer};
 use object::{Endianness, elf};
 use rustc_hash::FxHashMap;
+use tablesmith_mc::id::IdVec;
 
 struct Group<'a> {
     name: &'a [u8],

@@ -6,19 +6,19 @@
 
 use super::code::{Code, Fixup};
 use super::exceptions::{CallSite, Handlers};
-use super::lines::Position;
 use super::order::Ordering;
 use super::unwind::Rule;
 use super::{Compiled, Patch, Spot};
 use crate::error::{Fault, Result};
-use crate::id::{IdVec, List};
 use crate::ir::Symbol;
+use crate::ir::debug::Position;
+use crate::mir::record::Entry;
 use crate::mir::template::choose;
 use crate::mir::{Flow, Function, Inst, InstId, Label, MachineOp, Operand};
-use crate::stackmap::write::Entry;
 use crate::tables::trace::{self, Use};
 use crate::tables::{Opcode, Tables};
 use smallvec::SmallVec;
+use tablesmith_mc::id::{IdVec, List};
 
 /// A place in the code: an offset into the fixed bytes, and how many spans come before it.
 #[derive(Clone, Copy, Default)]

@@ -1,8 +1,8 @@
 //! The exception table of each function that has landing pads, as the personality routines of C++,
 //! C and Rust read it.
 
-use super::support::DataWriter;
 use super::{Compiled, Spot};
+use crate::ir::data::DataWriter;
 use crate::ir::exceptions::Exceptions;
 use crate::ir::module::{GlobalId, Linkage, Module, Visibility};
 use crate::tables::Tables;

@@ -1,27 +1,15 @@
 //! Line tables, and as much of `.debug_info` as a debugger needs to find them.
 
 use super::Compiled;
-use super::support::DataWriter;
 use super::unwind::Relocatable;
+use crate::ir::data::DataWriter;
+use crate::ir::debug::SourceFile;
 use crate::ir::module::{Address, GlobalId, Module};
 use crate::tables::Tables;
 use gimli::write::{
     self, AttributeValue, DwarfUnit, LineProgram, LineString, Range, RangeList, RelocationTarget, Sections,
 };
 use std::collections::BTreeMap;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Position {
-    /// The number of its metadata.
-    pub file: u64,
-    pub line: u64,
-    pub column: u64,
-}
-
-pub(crate) struct SourceFile {
-    pub folder: Vec<u8>,
-    pub name: Vec<u8>,
-}
 
 pub(crate) fn add_tables(
     module: &mut Module<'_>,

@@ -10,12 +10,13 @@ pub(crate) mod object;
 pub(crate) mod order;
 pub(crate) mod sections;
 mod shadows;
-pub(crate) mod support;
+pub(crate) mod stackmaps;
 pub(crate) mod syntax;
 mod tails;
 mod unwind;
 
 use crate::ir::Symbol;
+use crate::ir::data::Spot;
 use crate::ir::module::GlobalId;
 
 /// A place in a function that the linker must patch.
@@ -25,13 +26,6 @@ pub(crate) struct Patch {
     /// A label is given by its offset.
     pub symbol: Symbol,
     pub addend: i64,
-}
-
-/// A label, with its offset from the start of its function.
-#[derive(Clone, Copy)]
-pub(crate) struct Spot {
-    pub label: crate::mir::Label,
-    pub offset: u32,
 }
 
 /// One compiled function. Places in it are offsets from its start.
@@ -45,10 +39,10 @@ pub(crate) struct Compiled {
     pub addressed: Vec<(GlobalId, u32)>,
     pub unwind: Option<Vec<(u32, unwind::Rule)>>,
     pub handlers: Option<Box<exceptions::Handlers>>,
-    pub records: Vec<crate::stackmap::write::Entry<Spot>>,
+    pub records: Vec<crate::mir::record::Entry<Spot>>,
     /// For those records, the size of the frame, unless it varies.
     pub stack_size: Option<u64>,
-    pub lines: Vec<(u32, lines::Position)>,
+    pub lines: Vec<(u32, crate::ir::debug::Position)>,
     /// Its instructions and tables as assembly, if that is wanted.
     pub text: String,
 }

@@ -3,12 +3,13 @@
 use super::code::Code;
 use super::sections::{Contents, SectionKey};
 use super::{Compiled, unwind};
-use crate::id::{IdVec, ids};
 use crate::ir::Symbol;
 use crate::ir::module::{Data, Definition, Global, GlobalId, Linkage, Module, Visibility};
 use crate::tables::Tables;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
+use tablesmith_mc::id::IdVec;
+use tablesmith_mc::ids;
 
 ids! {
     pub(crate) SectionId;

@@ -1,11 +1,11 @@
 //! Puts the blocks in their final order, and makes jumps and labels explicit.
 
 use super::exceptions::CallSite;
-use crate::id::IdVec;
 use crate::ir::module::GlobalId;
 use crate::ir::{BlockId, EdgeId};
 use crate::mir::{Destination, Exit, Flow, Function, Inst, Label, MachineOp, Operand};
 use crate::tables::Tables;
+use tablesmith_mc::id::IdVec;
 
 /// A block that runs this much less often than the one before it goes to the end.
 const COLD: f32 = 1.0 / 200.0;

@@ -2,9 +2,9 @@
 
 use super::encode::Encoder;
 use crate::error::{Result, fail};
-use crate::id::List;
 use crate::mir::{Flow, Function, Inst, InstId, MachineOp, Operand};
 use crate::tables::Tables;
+use tablesmith_mc::id::List;
 
 impl Encoder {
     /// A shadow may hold the code that follows, but no label and no return address.

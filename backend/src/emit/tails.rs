@@ -2,11 +2,11 @@
 //!
 //! That adds no jump to the code, but a block may then run two, so hot ones are left alone.
 
-use crate::id::List;
 use crate::ir::{BlockId, EdgeId};
 use crate::mir::{Block, Edge, Exit, Flow, Function, Inst, MachineOp, Operand};
 use crate::tables::Tables;
 use std::hash::{BuildHasher, Hash, Hasher};
+use tablesmith_mc::id::List;
 
 pub(super) fn share_tails(function: &mut Function, target: &Tables) {
     let mut round: Vec<_> = function.blocks.ids().filter_map(|block| candidate(function, block)).collect();

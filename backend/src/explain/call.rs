@@ -1,6 +1,6 @@
 //! Where each part of a signature goes.
 
-use crate::call::assign::{self, Assignment, Location, Passing};
+use crate::convention::{self, Assignment, Location, Passing};
 use crate::error::{Error, Fault};
 use crate::ir::{Extension, Param};
 use crate::llvm::BodyReader;
@@ -68,14 +68,14 @@ pub fn call(target: &Target, signature: &str) -> Result<String, Error> {
             (&reader.function, vec![["value", "type", "place", "as", "rule"].map(str::to_owned)]);
         let (convention, results) =
             (&target.conventions[function.signature.convention], &function.params[function.signature.results.range()]);
-        let placed = assign::results(target, convention, results);
+        let placed = convention::results(target, convention, results);
         let hidden =
             placed.is_none().then(|| Param { struct_return: true, position: u32::MAX, ..Param::new(target.pointer) });
         let given = function.params[function.signature.params.range()]
             .iter()
             .map(|&param| Param { unnamed: named.is_some_and(|named| param.position as usize >= named), ..param });
         let params: Vec<_> = hidden.into_iter().chain(given).collect();
-        let arguments = assign::arguments(target, convention, &params, named.is_some());
+        let arguments = convention::arguments(target, convention, &params, named.is_some());
         let arguments = arguments
             .map_err(|ty| Fault::new(0, format!("this calling convention has no place for a `{ty}` argument")))?;
         let title = |param: &Param| {

@@ -4,7 +4,7 @@ mod call;
 mod frame;
 mod select;
 
-use crate::compile::Environment;
+use crate::environment::Environment;
 use crate::error::{Error, Fault};
 use crate::llvm::BodyReader;
 use crate::pipeline::Pipeline;

@@ -5,12 +5,12 @@
 //! the incoming arguments, which is the CFA of the unwind data.
 
 use super::Needs;
-use crate::id::IdVec;
 use crate::ir::{BlockId, SlotId, SlotKind};
 use crate::mir::{Flow, Function, MachineOp};
 use crate::tables::{ClassId, Reg, RoutineSave, Tables, Units};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use tablesmith_mc::id::IdVec;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Save {

@@ -8,13 +8,13 @@ mod sites;
 mod wrap;
 
 use crate::error::{Result, fail};
-use crate::id::List;
 use crate::ir::cfg::Cfg;
 use crate::ir::{BlockId, FramePointer, SlotKind};
 use crate::mir::{Block, Edge, Exit, Flow, Function, Inst, MachineOp, Operand};
 use crate::tables::{Constraint, Tables, Units};
 use builder::Builder;
 use layout::Layout;
+use tablesmith_mc::id::List;
 
 /// What must be settled before registers are allocated.
 #[derive(Clone, Copy)]

@@ -3,9 +3,10 @@
 use super::builder::Builder;
 use crate::error::{Fault, Result};
 use crate::ir::SlotId;
+use crate::ir::site::{Callee, Recorded, SiteKind};
+use crate::mir::record::Entry;
 use crate::mir::{Inst, MachineOp, Operand};
-use crate::stackmap::write::Entry;
-use crate::stackmap::{Callee, LiveOut, Location, Recorded, SiteKind};
+use crate::stackmap::{LiveOut, Location};
 use crate::tables::Reg;
 
 impl Builder<'_> {

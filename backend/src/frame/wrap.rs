@@ -1,11 +1,11 @@
 //! Shrink-wrapping: the frame exists only in the blocks that one block dominates.
 
 use super::layout::Layout;
-use crate::id::{IdVec, List};
 use crate::ir::cfg::Cfg;
 use crate::ir::{BlockId, EdgeId, SlotId};
 use crate::mir::{Flow, Function, MachineOp, Operand};
 use crate::tables::Tables;
+use tablesmith_mc::id::{IdVec, List};
 
 /// The most ways out of the framed blocks that may each get an epilogue.
 const MAX_EXITS: usize = 2;

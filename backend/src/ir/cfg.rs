@@ -1,7 +1,7 @@
 //! Predecessors, reverse postorder and dominators.
 
 use super::{BlockId, EdgeId};
-use crate::id::{Groups, Id, IdVec, List};
+use tablesmith_mc::id::{Groups, Id, IdVec, List};
 
 /// A control-flow graph, of the IR or of machine code.
 pub(crate) trait Graph {

@@ -2,7 +2,8 @@
 
 use super::BlockId;
 use super::cfg::Cfg;
-use crate::id::{Groups, Id, IdVec, List, ids};
+use tablesmith_mc::id::{Groups, Id, IdVec, List};
+use tablesmith_mc::ids;
 
 ids! {
     pub(crate) LoopId;

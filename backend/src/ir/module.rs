@@ -1,11 +1,8 @@
 //! What a module holds besides the bodies of its functions.
 
-use crate::id::{IdVec, ids};
+pub(crate) use crate::node::GlobalId;
 use std::borrow::Cow;
-
-ids! {
-    pub GlobalId;
-}
+use tablesmith_mc::id::IdVec;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Linkage {
@@ -57,8 +54,8 @@ pub(crate) struct Distance {
     pub offset: u64,
     pub function: GlobalId,
     /// `None` for the start of the function.
-    pub from: Option<crate::mir::Label>,
-    pub to: crate::mir::Label,
+    pub from: Option<tablesmith_isa::operand::Label>,
+    pub to: tablesmith_isa::operand::Label,
 }
 
 /// One `blockaddress` less another of the same function, within data.

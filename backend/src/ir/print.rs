@@ -1,8 +1,8 @@
 //! The IR as text, for `--print-after`.
 
 use super::{BlockId, Function, Op, Type, Value};
-use crate::id::List;
 use std::fmt::{Display, from_fn};
+use tablesmith_mc::id::List;
 
 impl Function {
     fn show_value(&self, value: Value) -> impl Display {

@@ -3,8 +3,8 @@
 use super::cfg::Cfg;
 use super::{BlockId, Function, Type, Value};
 use crate::error::{Result, fail};
-use crate::id::{IdVec, List};
 use crate::tables::Tables;
+use tablesmith_mc::id::{IdVec, List};
 
 #[derive(Default)]
 pub(crate) struct Verifier {

@@ -10,15 +10,13 @@ mod host;
 mod image;
 
 use crate::compile::compile_unit;
+pub use crate::environment::Resolver;
 use crate::error::{Error, Fault, Result};
 use crate::program::Program;
 use crate::stackmap::{Function, Record, StackMaps};
 use crate::{Input, Options, Target};
 pub use host::process_symbol;
 use image::Image;
-
-/// Finds the address of a symbol that a module leaves undefined. See [`process_symbol`].
-pub type Resolver<'a> = dyn Fn(&str) -> Option<usize> + Sync + 'a;
 
 /// Code and data in memory. Dropping it frees them, so nothing may run or point into them then.
 pub struct Jit {

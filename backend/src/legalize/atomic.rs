@@ -1,9 +1,9 @@
 //! Atomics that have no pattern: fences round plain accesses, loops round `cmpxchg`, and the library.
 
 use super::Legalizer;
-use crate::id::List;
 use crate::ir::atomic::{Ordering, Update};
 use crate::ir::{Edge, Extension, Inst, Op, Type, Value};
+use tablesmith_mc::id::List;
 
 /// C's `memory_order_seq_cst`.
 const SEQ_CST: i64 = 5;

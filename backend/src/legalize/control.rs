@@ -1,8 +1,8 @@
 //! Blocks, edges and terminators.
 
 use super::{Legalizer, Values};
-use crate::id::{IdVec, List};
 use crate::ir::{Block, BlockId, Edge, EdgeId, Function, Inst, Op, Symbol, Tail, Type, Value};
+use tablesmith_mc::id::{IdVec, List};
 
 /// How deep a condition is taken apart into branches.
 const MOST_SPLITS: u32 = 3;

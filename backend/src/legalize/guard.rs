@@ -1,8 +1,8 @@
 //! The stack protector: a canary above the locals, which every way out checks.
 
 use super::Legalizer;
-use crate::id::List;
 use crate::ir::{Edge, Extension, Inst, Op, SlotId, SlotKind, Symbol, Type, Value};
+use tablesmith_mc::id::List;
 
 impl Legalizer<'_> {
     fn canary(&mut self) -> Value {

@@ -6,6 +6,7 @@
 
 mod atomic;
 mod build;
+mod call;
 mod control;
 mod divide;
 mod expand;
@@ -15,16 +16,17 @@ mod memory;
 mod native;
 mod parts;
 mod simplify;
+mod site;
 mod stores;
 mod switch;
 mod vector;
 
-use crate::call::Incoming;
-use crate::compile::Environment;
+use crate::environment::Environment;
 use crate::error::{Fault, Result};
 use crate::ir::{BlockId, Function, Inst, Op, Symbol, Type, Value};
-use crate::select::Reach;
 use crate::tables::Tables;
+use call::Incoming;
+use tablesmith_isa::reach::Reach;
 
 pub(crate) type Values = smallvec::SmallVec<[Value; 8]>;
 

@@ -5,8 +5,8 @@
 //! with anything in the others, or its lanes.
 
 use super::{Legalizer, Values};
-use crate::id::List;
 use crate::ir::{Inst, Op, Type, Value};
+use tablesmith_mc::id::List;
 
 /// The width of the vectors that registers can hold.
 const VECTOR_BITS: u32 = 128;

@@ -2,7 +2,7 @@
 
 use super::Legalizer;
 use crate::ir::{Inst, Op, Type, Value};
-use crate::select::Reach;
+use tablesmith_isa::reach::Reach;
 
 /// The comparison that gives the same answer with its operands swapped.
 fn mirrored(op: Op) -> Option<Op> {

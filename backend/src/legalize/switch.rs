@@ -1,9 +1,9 @@
 //! `switch`, as jump tables, bit tests and a search by comparisons.
 
 use super::Legalizer;
-use crate::id::List;
 use crate::ir::{Edge, EdgeId, Inst, Op, Symbol, Type, Value};
 use rustc_hash::FxHashMap;
+use tablesmith_mc::id::List;
 
 /// Consecutive values that lead the same way.
 #[derive(Clone, Copy)]

@@ -1,8 +1,8 @@
 //! Vectors: by legal chunks where that works, and else lane by lane.
 
 use super::{Legalizer, Values};
-use crate::id::List;
 use crate::ir::{Inst, Op, Type, Value};
+use tablesmith_mc::id::List;
 
 impl Legalizer<'_> {
     /// The lane that an `Extractelement` or an `Insertelement` names, if it is a constant in range.

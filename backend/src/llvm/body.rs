@@ -6,11 +6,11 @@ use super::lexer::{Lexer, lossy, small_number};
 use super::types::Ty;
 use super::{Parser, Unit};
 use crate::error::{Result, fail};
-use crate::id::{Groups, Id, IdVec, List};
 use crate::ir::module::GlobalId;
 use crate::ir::{Block, BlockId, Edge, EdgeId, Function, Inst, Op, Param, Signature, Symbol, Traits, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use tablesmith_mc::id::{Groups, Id, IdVec, List};
 
 /// The values of the IR that one value of the source is.
 pub(super) type Leaves = SmallVec<[Value; 4]>;

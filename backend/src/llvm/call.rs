@@ -6,10 +6,10 @@ use super::instruction::Outcome;
 use super::lexer::{lossy, small_number};
 use super::types::Ty;
 use crate::error::{Result, fail};
-use crate::id::List;
+use crate::ir::site::Site;
 use crate::ir::{Call, Inst, Op, Param, Signature, Symbol, Tail, Type, Value};
-use crate::stackmap::Site;
 use smallvec::SmallVec;
+use tablesmith_mc::id::List;
 
 /// The arguments of a call: each one's type and attributes, and all their leaves.
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use super::Unit;
 use super::lexer::{Lexer, small_number, unescape};
-use crate::emit::lines::{Position, SourceFile};
+use crate::ir::debug::{Position, SourceFile};
 use memchr::memmem;
 
 impl<'s> Unit<'s> {

@@ -6,9 +6,9 @@ use super::instruction::Outcome;
 use super::statepoint::Token;
 use super::types::Ty;
 use crate::error::{Result, fail};
-use crate::id::List;
 use crate::ir::module::GlobalId;
 use crate::ir::{BlockId, Call, EdgeId, Inst, Op, Param, Signature, Symbol, Type, Value};
+use tablesmith_mc::id::List;
 
 impl<'s> BodyReader<'s, '_> {
     pub(super) fn invoke(&mut self, name: Option<&'s [u8]>) -> Result<()> {

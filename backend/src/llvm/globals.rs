@@ -7,13 +7,13 @@ use super::lexer::{Lexer, small_number, unescape};
 use super::types::{Shape, Ty};
 use super::{Callee, Outline, Parser, Source, Unit};
 use crate::error::{Result, fail};
-use crate::id::IdVec;
 use crate::ir::Type;
 use crate::ir::module::{
     Address, Data, Definition, Difference, Global, GlobalId, Linkage, Module, ThreadModel, Visibility,
 };
 use crate::tables::Tables;
 use std::borrow::Cow;
+use tablesmith_mc::id::IdVec;
 
 /// A function up to its body.
 pub(super) struct Header<'s> {
@@ -122,7 +122,7 @@ fn add_hooks(module: &mut Module<'_>, list: GlobalId, section: &str, target: &Ta
             LAST => section.to_owned(),
             priority => format!("{section}.{priority:05}"),
         };
-        let mut writer = crate::emit::support::DataWriter::default();
+        let mut writer = crate::ir::data::DataWriter::default();
         writer.address(function.symbol, size, false);
         let hook = writer.define(module, format!("hook.{}", module.globals.len()), Some(&section), size);
         module.globals[hook].comdat = comdat;

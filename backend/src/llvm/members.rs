@@ -4,8 +4,8 @@ use super::body::{BodyReader, Leaves};
 use super::instruction::{Outcome, one};
 use super::types::Ty;
 use crate::error::{Result, fail};
-use crate::id::List;
 use crate::ir::{Inst, Op, Type, Value};
+use tablesmith_mc::id::List;
 
 impl BodyReader<'_, '_> {
     /// `extractvalue` or `insertvalue`.

@@ -57,7 +57,7 @@ struct Callee {
 pub(crate) struct Unit<'s> {
     source: Source<'s>,
     pub module: Module<'s>,
-    callees: crate::id::IdVec<GlobalId, Callee>,
+    callees: tablesmith_mc::id::IdVec<GlobalId, Callee>,
     /// The functions to compile, with the range of each in the text.
     pub bodies: Vec<(GlobalId, std::ops::Range<u32>)>,
 }

@@ -4,9 +4,9 @@ use super::body::BodyReader;
 use super::instruction::Outcome;
 use super::types::Ty;
 use crate::error::{Result, fail};
-use crate::id::{Id, List};
 use crate::ir::{BlockId, EdgeId, Inst, Op, Type, Value};
 use smallvec::smallvec;
+use tablesmith_mc::id::{Id, List};
 
 /// What one leaf of a phi is when control comes from one block.
 #[derive(Clone, Copy)]

@@ -6,8 +6,8 @@ use super::instruction::{Outcome, one};
 use super::lexer::Lexer;
 use super::types::Ty;
 use crate::error::{Fault, Result, fail};
+use crate::ir::site::{Site, SiteKind};
 use crate::ir::{BlockId, Inst, Op, Tail, Type, Value};
-use crate::stackmap::{Site, SiteKind};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]

@@ -4,9 +4,9 @@ use super::body::{BodyReader, Leaves};
 use super::lexer::{Lexer, lossy};
 use super::types::Ty;
 use crate::error::{Result, fail};
-use crate::id::List;
 use crate::ir::{EdgeId, Inst, Op, Type};
 use smallvec::SmallVec;
+use tablesmith_mc::id::List;
 
 impl BodyReader<'_, '_> {
     pub(super) fn terminator(&mut self, keyword: &[u8]) -> Result<()> {

@@ -5,18 +5,20 @@
 //! the blocks are laid out.
 
 mod print;
+pub(crate) mod record;
 pub(crate) mod template;
 
-use crate::id::{IdVec, List, ids};
 use crate::ir::cfg::Graph;
 use crate::ir::module::GlobalId;
 use crate::ir::{BlockId, EdgeId, Slot, SlotId, Symbol, Traits, Transfer};
 use crate::tables::{ClassId, Constraint, Opcode, Reg, Role, Tables, Units};
+pub(crate) use tablesmith_isa::operand::Label;
+use tablesmith_mc::id::{IdVec, List};
+use tablesmith_mc::ids;
 
 ids! {
     pub VReg;
     pub(crate) InstId;
-    pub Label;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -243,8 +245,8 @@ pub(crate) struct Function {
     pub vregs: IdVec<VReg, VirtualInfo>,
     pub slots: IdVec<SlotId, Slot>,
     pub transfers: Vec<Transfer>,
-    pub recordings: Vec<crate::stackmap::Recording>,
-    pub records: Vec<crate::stackmap::write::Entry<Label>>,
+    pub recordings: Vec<crate::ir::site::Recording>,
+    pub records: Vec<crate::mir::record::Entry<Label>>,
     /// How far the frame lowers the stack pointer, unless that varies.
     pub stack_size: Option<u64>,
     pub exceptions: crate::ir::exceptions::Exceptions,

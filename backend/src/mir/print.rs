@@ -1,9 +1,9 @@
 //! Machine IR as text, for `--print-after` and internal errors.
 
 use super::{Function, Inst, MachineOp, Operand, Origin};
-use crate::id::List;
 use crate::tables::{Constraint, Role, Tables};
 use std::fmt::{Display, from_fn};
+use tablesmith_mc::id::List;
 
 impl Function {
     pub fn show_inst(&self, inst: &Inst, target: &Tables) -> String {

@@ -1,8 +1,8 @@
 //! Estimates how often each block and edge runs, for one run of the function.
 
-use crate::id::IdVec;
 use crate::ir::loops::{LoopId, Loops};
 use crate::ir::{BlockId, EdgeId, Function, Op};
+use tablesmith_mc::id::IdVec;
 
 /// How often a loop is taken to turn.
 const TURNS: f32 = 12.0;

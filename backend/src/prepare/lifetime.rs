@@ -1,8 +1,8 @@
 //! Bounds the life of each local that has lifetime markers, so that locals can share memory.
 
-use crate::id::IdVec;
 use crate::ir::loops::Loops;
 use crate::ir::{BlockId, EdgeId, Function, Op, SlotId};
+use tablesmith_mc::id::IdVec;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Marker {

@@ -9,12 +9,12 @@ use super::registers::{Registers, Resident, Residents};
 use super::stores::Stores;
 use super::webs::Webs;
 use crate::error::{Fault, Result};
-use crate::id::List;
 use crate::ir::BlockId;
+use crate::ir::site::SiteKind;
 use crate::mir::{Flow, Function, Inst, MachineOp, Operand, VReg, Virtual};
-use crate::stackmap::SiteKind;
 use crate::tables::{ClassId, Constraint, Reg, Role, Tables, Units};
 use smallvec::SmallVec;
+use tablesmith_mc::id::List;
 
 /// The memory that the walk keeps from one function to the next.
 #[derive(Default)]

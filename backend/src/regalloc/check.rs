@@ -6,11 +6,11 @@
 
 use super::Allocation;
 use crate::error::{Fault, Result};
-use crate::id::IdVec;
 use crate::ir::{BlockId, EdgeId, SlotId};
 use crate::mir::{Flow, Function, Inst, MachineOp, Operand, Origin, VReg, Virtual};
 use crate::tables::{ClassId, Constraint, Reg, Role, Tables, Units};
 use std::collections::BTreeSet;
+use tablesmith_mc::id::IdVec;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {

@@ -4,11 +4,11 @@ use super::assign::Walk;
 use super::liveness::{FAR, Segment, block_start, is_defined};
 use super::moves::{Move, Place};
 use super::registers::{Resident, Residents};
-use crate::id::{IdVec, List};
 use crate::ir::{BlockId, EdgeId};
 use crate::mir::{Exit, Function, VReg};
 use crate::tables::{Reg, Units};
 use smallvec::SmallVec;
+use tablesmith_mc::id::{IdVec, List};
 
 /// What the predecessors of one block do with a value.
 #[derive(Clone, Copy)]

@@ -3,10 +3,10 @@
 //! Each block and each instruction is a *point*, and each point has two positions: inputs are read
 //! at the first, and results are written at the second.
 
-use crate::id::{Groups, Id, IdVec};
 use crate::ir::{BlockId, EdgeId};
 use crate::mir::{Function, MachineOp, Operand, Origin, VReg};
 use crate::tables::{Constraint, Role, Tables};
+use tablesmith_mc::id::{Groups, Id, IdVec};
 
 /// The next use of a value that has none.
 pub(super) const DEAD: u32 = u32::MAX;

@@ -91,7 +91,7 @@ impl Walk<'_> {
                 self.function.operands.extend_from_within(inst.operands.range());
                 self.function.operands[start] = Operand::Reg(to);
                 self.output.push(Inst {
-                    operands: crate::id::List::new(start, self.function.operands.len()),
+                    operands: tablesmith_mc::id::List::new(start, self.function.operands.len()),
                     at: self.at,
                     ..inst
                 });

@@ -3,10 +3,10 @@
 //! Such a value is *parked*: stored once where it is defined, and loaded before each use in another block.
 
 use super::moves::spill_slot;
-use crate::id::{IdVec, List};
 use crate::ir::{BlockId, SlotId};
 use crate::mir::{Exit, Function, Inst, MachineOp, Operand, VReg};
 use crate::tables::{Constraint, Role, Tables};
+use tablesmith_mc::id::{IdVec, List};
 
 #[derive(Clone, Copy)]
 enum State {

@@ -3,10 +3,10 @@
 use super::liveness::{Segment, block_start, is_defined, position};
 use super::occupancy::Occupancy;
 use super::webs::Webs;
-use crate::id::IdVec;
 use crate::ir::BlockId;
 use crate::mir::{Flow, Function, MachineOp, Operand, VReg, Virtual};
 use crate::tables::{Constraint, Reg, RegisterClass, Role, Tables, Units};
+use tablesmith_mc::id::IdVec;
 
 /// In positions.
 const LONG: u64 = 1 << 10;

@@ -1,9 +1,9 @@
 //! What each register holds at one point of the walk.
 
 use super::occupancy::each_unit;
-use crate::id::IdVec;
 use crate::mir::VReg;
 use crate::tables::{Reg, Tables, Units};
+use tablesmith_mc::id::IdVec;
 
 /// A value in a register.
 #[derive(Clone, Copy, Debug)]

@@ -5,10 +5,10 @@
 
 use super::assign::Walk;
 use super::registers::Resident;
-use crate::id::{IdVec, List};
 use crate::ir::{BlockId, SlotId};
 use crate::mir::{MachineOp, Operand, VReg};
 use crate::tables::Reg;
+use tablesmith_mc::id::{IdVec, List};
 
 #[derive(Clone, Copy)]
 struct Definition {

@@ -2,9 +2,9 @@
 //! one slot, so those copies cost nothing.
 
 use super::liveness::{Liveness, Segment, is_defined};
-use crate::id::{Groups, Id, IdVec, List};
 use crate::mir::{Function, Operand, VReg};
 use crate::tables::{Constraint, Reg, Role};
+use tablesmith_mc::id::{Groups, Id, IdVec, List};
 
 #[derive(Clone, Copy)]
 pub(super) struct Web {

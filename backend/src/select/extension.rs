@@ -1,10 +1,10 @@
 //! Drops extensions of values whose upper bits are right already.
 
 use super::resolve;
-use crate::id::{Groups, Id, IdVec, List};
 use crate::ir::{BlockId, EdgeId};
 use crate::mir::{Function, Inst, InstId, MachineOp, Operand, Origin, VReg};
 use crate::tables::{Role, Tables, Upper};
+use tablesmith_mc::id::{Groups, Id, IdVec, List};
 
 /// Bounds the time for long chains of parameters, of which nothing is then known.
 const MAX_ROUNDS: usize = 24;

@@ -6,18 +6,18 @@ pub(crate) mod losses;
 mod matcher;
 mod pattern;
 
-use crate::compile::Environment;
+use crate::environment::Environment;
 use crate::error::{Fault, Result};
-use crate::id::{IdVec, List};
+use crate::ir::site::Callee;
 use crate::ir::{self, BlockId, EdgeId, Op, SlotId, Value};
 use crate::mir::{self, Destination, Exit, Flow, MachineOp, Operand, Origin, VReg, VirtualInfo};
 use crate::prepare::Prepared;
-use crate::stackmap::Callee;
 use crate::tables::{ClassId, Constraint, Role, Tables};
 use extension::Extensions;
 use matcher::Usage;
-pub use matcher::{Bindings, Bound, Matcher, Reach};
+pub use matcher::{Bindings, Bound, Matcher};
 use rustc_hash::FxHashMap;
+use tablesmith_mc::id::{IdVec, List};
 
 /// The memory that selection keeps from one function to the next.
 #[derive(Default)]

@@ -16,15 +16,18 @@ pub mod trace;
 pub mod tree;
 
 pub use crate::emit::code::Code;
-pub use crate::ir::{Op, Type, Value};
 pub use crate::mir::{MachineOp, Operand};
-pub use crate::select::{Bindings, Bound, Matcher, Reach};
+pub use crate::node::Value;
+pub use crate::select::{Bindings, Bound, Matcher};
 pub use calls::*;
 pub use examples::*;
 pub use frame::*;
 pub use instructions::*;
 pub use registers::*;
 pub use selection::*;
+pub use tablesmith_isa::op::Op;
+pub use tablesmith_isa::reach::Reach;
+pub use tablesmith_isa::types::Type;
 // These are most of what a pattern says.
 pub use {Arg::Input, Arg::Temp, MachineOp::Inst};
 

@@ -1,10 +1,10 @@
 //! Runs the rules of a convention over a signature.
 
-use crate::id::List;
 use crate::ir::{Extension, Param, Type};
 use crate::tables::trace::{self, Use};
 use crate::tables::{Convention, Reg, Rule, RuleKind, Tables, Test, Units};
 use smallvec::SmallVec;
+use tablesmith_mc::id::List;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Location {

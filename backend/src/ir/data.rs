@@ -1,8 +1,14 @@
 //! Data that the compiler makes for a runtime. It joins the module as variables, which objects and
 //! assembly then treat like any other.
 
-use super::Spot;
 use crate::ir::module::{Address, Data, Definition, Distance, Global, GlobalId, Linkage, Module};
+
+/// A label, with its offset from the start of its function.
+#[derive(Clone, Copy)]
+pub(crate) struct Spot {
+    pub label: tablesmith_isa::operand::Label,
+    pub offset: u32,
+}
 
 #[derive(Default)]
 pub(crate) struct DataWriter {

@@ -1,11 +1,11 @@
 //! Calls that become jumps.
 
-use super::assign::{Assignment, Location, Passing};
 use super::placement::Placement;
-use crate::id::List;
+use crate::convention::{Assignment, Location, Passing};
 use crate::ir::{Call, Extension, Op, SlotId, Tail, Transfer, Value};
 use crate::legalize::Legalizer;
 use crate::tables::Convention;
+use tablesmith_mc::id::List;
 
 impl Legalizer<'_> {
     /// Why a call just before a return cannot be a jump, if it cannot.

@@ -1,6 +1,6 @@
 //! Turns what a site asks for into operands of its call.
 
-use super::{Callee, Recorded, Recording, Site, SiteKind};
+use crate::ir::site::{Callee, Recorded, Recording, Site, SiteKind};
 use crate::ir::{Call, Inst, Op, Transfer, Type, Value};
 use crate::legalize::{Legalizer, Values};
 use crate::tables::{Constraint, Role};

@@ -3,12 +3,12 @@
 //! Each becomes ordinary IR (extensions, loads and stores) around one instruction whose
 //! [`Transfer`] pairs values with registers.
 
-use super::assign::{self, Assignment, Location, Piece};
-use crate::id::List;
+use crate::convention::{self, Assignment, Location, Piece};
 use crate::ir::{Extension, Inst, Op, Param, Signature, Transfer, Type, Value};
 use crate::legalize::{Legalizer, Values};
 use crate::tables::{Convention, Reg};
 use smallvec::SmallVec;
+use tablesmith_mc::id::List;
 
 pub(super) type Params = SmallVec<[Param; 8]>;
 
@@ -28,14 +28,14 @@ impl Legalizer<'_> {
     pub(super) fn place(&mut self, signature: Signature) -> Option<Placement> {
         let convention = &self.target.conventions[signature.convention];
         let result_params: Params = self.function.params[signature.results.range()].into();
-        let results = assign::results(self.target, convention, &result_params);
+        let results = convention::results(self.target, convention, &result_params);
         let hidden = results.is_none().then(|| Param { struct_return: true, ..Param::new(self.target.pointer) });
         let params: Params =
             hidden.into_iter().chain(self.function.params[signature.params.range()].iter().copied()).collect();
         if signature.variadic && (convention.variadic.is_none() || convention.callee_pops) {
             self.refuse("this calling convention has no variadic functions".to_owned());
         }
-        match assign::arguments(self.target, convention, &params, signature.variadic) {
+        match convention::arguments(self.target, convention, &params, signature.variadic) {
             Ok(mut arguments) => {
                 if convention.callee_pops {
                     // As in LLVM, a pushed return address is rounded up together with the arguments.

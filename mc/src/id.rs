@@ -2,17 +2,18 @@
 
 use std::marker::PhantomData;
 
-pub(crate) trait Id: Copy {
+pub trait Id: Copy {
     fn from_index(index: usize) -> Self;
     fn index(self) -> usize;
 }
 
+/// Defines newtypes over `u32` that index an [`IdVec`].
+#[macro_export]
 macro_rules! ids {
     ($($(#[$doc:meta])* $visibility:vis $name:ident;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        #[doc(hidden)]
-        $visibility struct $name(pub(crate) u32);
+        $visibility struct $name(pub u32);
 
         impl $crate::id::Id for $name {
             #[inline]
@@ -27,11 +28,22 @@ macro_rules! ids {
         }
     )*};
 }
-pub(crate) use ids;
+
+impl Id for tablesmith_isa::operand::Label {
+    #[inline]
+    fn from_index(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    #[inline]
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// A vector indexed by one kind of id.
 #[derive(Clone, Debug)]
-pub(crate) struct IdVec<I, T>(Vec<T>, PhantomData<I>);
+pub struct IdVec<I, T>(Vec<T>, PhantomData<I>);
 
 impl<I, T> Default for IdVec<I, T> {
     fn default() -> Self {
@@ -96,7 +108,7 @@ impl<I: Id, T> std::ops::IndexMut<I> for IdVec<I, T> {
 
 /// A run of items in a pool that many lists share.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct List {
+pub struct List {
     pub start: u32,
     pub end: u32,
 }
@@ -138,7 +150,7 @@ impl List {
 
 /// Items grouped by a dense key.
 #[derive(Debug)]
-pub(crate) struct Groups<T> {
+pub struct Groups<T> {
     ends: Vec<u32>,
     items: Vec<T>,
 }

@@ -1,6 +1,5 @@
 //! Call lowering: one routine places values by a convention's rules, and four handlers use it.
 
-pub(crate) mod assign;
 mod incoming;
 mod outgoing;
 mod placement;

@@ -1,6 +1,6 @@
 //! Variadic functions: the saved argument registers, and `va_list`.
 
-use super::assign::Assignment;
+use crate::convention::Assignment;
 use crate::ir::{Inst, Op, SlotId, Value};
 use crate::legalize::Legalizer;
 use crate::tables::{Bank, ListBase, Reg, SaveArea, Variadic};

@@ -1,7 +1,7 @@
 //! A function's own side of a call: its entry, its returns and its landing pads.
 
-use super::assign::{self, Assignment, Location, Passing};
 use super::placement::{Params, Placed, Placement};
+use crate::convention::{self, Assignment, Location, Passing};
 use crate::ir::{Inst, Op, Param, SlotId, Transfer, Type, Value};
 use crate::legalize::{Legalizer, Values};
 
@@ -93,7 +93,7 @@ impl Legalizer<'_> {
             self.incoming.result_address.filter(|_| convention.returns_result_address && uses.is_empty())
         {
             let params = [Param::new(self.target.pointer)];
-            let results = assign::results(self.target, convention, &params).unwrap_or_default();
+            let results = convention::results(self.target, convention, &params).unwrap_or_default();
             self.place_results(&[address][..results.places.len()], &params, &results, &mut uses);
         }
         self.function.traits.result_units |= uses.iter().fold(0, |all, &(_, reg)| all | self.target.units(reg));

@@ -1,12 +1,12 @@
 //! The calls that a function makes: their arguments and their results.
 
-use super::assign::{Location, Passing, Piece};
 use super::placement::{Placed, Placement};
-use crate::id::List;
+use crate::convention::{Location, Passing, Piece};
 use crate::ir::{Call, Extension, Op, Param, Signature, SlotId, Symbol, Tail, Transfer, Type, Value};
 use crate::legalize::{Legalizer, Values};
 use crate::tables::{Reg, Role};
 use smallvec::SmallVec;
+use tablesmith_mc::id::List;
 
 impl Legalizer<'_> {
     /// Lowers a call and gives its results, or `None` if it became a jump.

@@ -1,24 +1,15 @@
 //! The `.llvm_stackmaps` section of a module.
 
-use super::{LiveOut, Location};
-use crate::emit::support::DataWriter;
-use crate::emit::{Compiled, Spot};
+use crate::emit::Compiled;
+use crate::ir::data::DataWriter;
+use crate::ir::data::Spot;
 use crate::ir::module::{GlobalId, Linkage, Module};
+use crate::mir::record::Entry;
+use crate::stackmap::Location;
 use crate::tables::Tables;
 
 pub(crate) const SECTION: &str = ".llvm_stackmaps";
 pub(crate) const SYMBOL: &str = "__LLVM_StackMaps";
-
-/// A record whose place is a label, or once the code is encoded a [`Spot`].
-#[derive(Clone)]
-pub(crate) struct Entry<Place> {
-    pub id: u64,
-    pub place: Place,
-    /// The size of a patch point.
-    pub patch_bytes: Option<u32>,
-    pub locations: Vec<Location>,
-    pub live_outs: Vec<LiveOut>,
-}
 
 pub(crate) fn add_section(module: &mut Module<'_>, functions: &[(GlobalId, Compiled)], target: &Tables) {
     let functions: Vec<_> = functions.iter().filter(|(_, compiled)| !compiled.records.is_empty()).collect();

@@ -1,0 +1,111 @@
+//! One instruction of the IR. It lies below the tables, since generated matchers look at it.
+
+use tablesmith_isa::op::Op;
+use tablesmith_isa::types::Type;
+use tablesmith_mc::id::List;
+use tablesmith_mc::ids;
+
+ids! {
+    /// An instruction, as the value that it gives.
+    pub Value;
+    pub SlotId;
+    pub GlobalId;
+}
+
+impl Value {
+    pub(crate) const NONE: Self = Self(u32::MAX);
+}
+
+impl SlotId {
+    /// The caller's stack pointer at the call: where the incoming arguments start.
+    pub(crate) const INCOMING: Self = Self(0);
+    /// The stack pointer at calls.
+    pub(crate) const OUTGOING: Self = Self(1);
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Inst {
+    pub op: Op,
+    /// A load or a store that must happen as written.
+    pub volatile: bool,
+    /// It stands in no block, and is computed where it is used.
+    pub floating: bool,
+    /// The logarithm of a memory access's alignment.
+    pub align: u8,
+    pub ty: Type,
+    pub args: [Value; 3],
+    /// Where the source has it.
+    pub at: u32,
+    pub imm: i64,
+}
+
+impl Inst {
+    /// The `imm` of a `Zext` whose operand is not negative.
+    pub const NONNEGATIVE: i64 = 1;
+    /// The `imm` of a copy or a fill that may not call the library.
+    pub const WITHOUT_CALL: i64 = 1;
+
+    #[inline]
+    pub fn new(op: Op, ty: Type, operands: &[Value], at: u32) -> Self {
+        let args = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(Value::NONE));
+        Self { op, volatile: false, floating: op.is_leaf(), align: 0, ty, args, at, imm: 0 }
+    }
+
+    #[inline]
+    pub fn with_imm(self, imm: i64) -> Self {
+        Self { imm, ..self }
+    }
+
+    pub fn with_list(self, list: List) -> Self {
+        self.with_imm(i64::from(list.start) << 32 | i64::from(list.end))
+    }
+
+    /// The elements of a `BuildVector`, the results of a `Ret`, the cases of a `Switch`, the words of
+    /// a `WideConst`.
+    pub fn list(&self) -> List {
+        List { start: (self.imm >> 32) as u32, end: self.imm as u32 }
+    }
+
+    #[inline]
+    pub fn operands(&self) -> &[Value] {
+        &self.args[..self.op.operands()]
+    }
+
+    /// The symbol of a `Symbol` or a `Pooled`, which its spare operands hold.
+    pub fn symbol(&self) -> Symbol {
+        let index = self.args[1].0;
+        match self.args[0].0 {
+            0 => Symbol::Global(GlobalId(index)),
+            1 => Symbol::Library(index),
+            2 => Symbol::Constant(index),
+            3 => Symbol::Table(index),
+            _ => Symbol::Label(index),
+        }
+    }
+
+    /// The slot of a `Slot`, whose `imm` is an offset into it.
+    pub fn slot(&self) -> SlotId {
+        SlotId(self.args[0].0)
+    }
+
+    pub fn with_symbol(self, symbol: Symbol) -> Self {
+        let (kind, index) = match symbol {
+            Symbol::Global(global) => (0, global.0),
+            Symbol::Library(index) => (1, index),
+            Symbol::Constant(index) => (2, index),
+            Symbol::Table(index) => (3, index),
+            Symbol::Label(index) => (4, index),
+        };
+        Self { args: [Value(kind), Value(index), Value::NONE], ..self }
+    }
+}
+
+/// Something whose address the linker knows. The last three belong to one function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    Global(GlobalId),
+    Library(u32),
+    Constant(u32),
+    Table(u32),
+    Label(u32),
+}
