@@ -1,6 +1,6 @@
 //! What the `imm` of an atomic instruction says.
 
-use super::Op;
+use tablesmith_isa::op::Op;
 
 /// Of a load or a store, which the reader makes `LoadSeqCst` or `StoreSeqCst` whatever it is.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,6 +1,7 @@
 //! Predecessors, reverse postorder and dominators.
 
-use super::{BlockId, EdgeId};
+use super::block::{BlockId, EdgeId};
+use super::function::Function;
 use tablesmith_mc::id::{Groups, Id, IdVec, List};
 
 /// A control-flow graph, of the IR or of machine code.
@@ -10,7 +11,7 @@ pub(crate) trait Graph {
     fn destination(&self, edge: EdgeId) -> BlockId;
 }
 
-impl Graph for super::Function {
+impl Graph for Function {
     fn block_count(&self) -> usize {
         self.blocks.len()
     }

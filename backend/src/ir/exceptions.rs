@@ -1,7 +1,7 @@
 //! What a function's landing pads catch, numbered as its exception table will have it.
 
-use super::BlockId;
-use super::module::GlobalId;
+use super::block::BlockId;
+use crate::node::GlobalId;
 
 #[derive(Clone, Default)]
 pub(crate) struct Exceptions {

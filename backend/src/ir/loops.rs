@@ -1,6 +1,6 @@
 //! Natural loops, and an order of the blocks that keeps each loop together.
 
-use super::BlockId;
+use super::block::BlockId;
 use super::cfg::Cfg;
 use tablesmith_mc::id::{Groups, Id, IdVec, List};
 use tablesmith_mc::ids;

@@ -1,7 +1,11 @@
 //! The IR as text, for `--print-after`.
 
-use super::{BlockId, Function, Op, Type, Value};
+use super::block::BlockId;
+use super::function::Function;
+use crate::node::Value;
 use std::fmt::{Display, from_fn};
+use tablesmith_isa::op::Op;
+use tablesmith_isa::types::Type;
 use tablesmith_mc::id::List;
 
 impl Function {

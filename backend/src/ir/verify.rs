@@ -1,9 +1,12 @@
 //! Checks that every value is defined on all paths to its uses.
 
+use super::block::BlockId;
 use super::cfg::Cfg;
-use super::{BlockId, Function, Type, Value};
+use super::function::Function;
 use crate::error::{Result, fail};
+use crate::node::Value;
 use crate::tables::Tables;
+use tablesmith_isa::types::Type;
 use tablesmith_mc::id::{IdVec, List};
 
 #[derive(Default)]

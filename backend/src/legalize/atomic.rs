@@ -1,6 +1,6 @@
 //! Atomics that have no pattern: fences round plain accesses, loops round `cmpxchg`, and the library.
 
-use super::Legalizer;
+use super::legalizer::{Legalizer, Values};
 use crate::ir::atomic::{Ordering, Update};
 use crate::ir::{Edge, Extension, Inst, Op, Type, Value};
 use tablesmith_mc::id::List;
@@ -52,11 +52,11 @@ impl Legalizer<'_> {
     fn retry(&mut self, first: Value, step: impl FnOnce(&mut Self, Value) -> (Value, Value)) -> Value {
         let (header, param) =
             (self.new_block(), self.function.insts.add(Inst::new(Op::Param, self.function.ty(first), &[], self.at)));
-        let mut legal = super::Values::new();
+        let mut legal = Values::new();
         self.split_param(param, &mut legal);
         self.function.blocks[header].params = List::append(&mut self.function.values, legal);
         let edge = |this: &mut Self, value: Value| {
-            let mut legal = super::Values::new();
+            let mut legal = Values::new();
             this.flatten(value, &mut legal);
             Edge { to: header, args: List::append(&mut this.function.values, legal), weight: 1.0 }
         };

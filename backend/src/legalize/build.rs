@@ -1,6 +1,6 @@
 //! Short ways to emit common IR. All of it is legalized as it is made.
 
-use super::Legalizer;
+use super::legalizer::Legalizer;
 use crate::ir::{Inst, Op, SlotId, Type, Value};
 use std::cmp::Ordering;
 

@@ -1,37 +1,11 @@
 //! Blocks, edges and terminators.
 
-use super::{Legalizer, Values};
-use crate::ir::{Block, BlockId, Edge, EdgeId, Function, Inst, Op, Symbol, Tail, Type, Value};
-use tablesmith_mc::id::{IdVec, List};
+use super::legalizer::{Legalizer, Values};
+use crate::ir::{Block, BlockId, Edge, EdgeId, Inst, Op, Symbol, Tail, Type, Value};
+use tablesmith_mc::id::List;
 
 /// How deep a condition is taken apart into branches.
 const MOST_SPLITS: u32 = 3;
-
-/// The blocks that only return. Each way into one gets a return of its own, which needs no phi,
-/// lets a call before it be a tail call, and lets an early exit skip the prologue.
-pub(super) struct Returns {
-    /// The parameters and the returned values of each such block.
-    plain: IdVec<BlockId, Option<(List, Inst)>>,
-    /// Returns made lately, which edges with the same values share.
-    recent: Vec<(Values, BlockId)>,
-    pending: Vec<(Values, BlockId)>,
-    indirect_branches: usize,
-}
-
-impl Returns {
-    pub fn find(function: &Function, order: &[BlockId]) -> Self {
-        let mut plain = IdVec::default();
-        plain.reset(function.blocks.len(), None);
-        for &block in &order[1..] {
-            let mut insts = function.insts_of(block).iter().map(|&value| &function.insts[value]);
-            let first = insts.find(|inst| inst.op != Op::LifetimeEnd);
-            plain[block] = first.filter(|inst| inst.op == Op::Ret).map(|&inst| (function.blocks[block].params, inst));
-        }
-        function.addressed.iter().for_each(|&(_, block)| plain[block] = None);
-        let indirect_branches = order.iter().filter(|&&block| function.terminator(block).op == Op::Brind).count();
-        Self { plain, recent: Vec::new(), pending: Vec::new(), indirect_branches }
-    }
-}
 
 impl Legalizer<'_> {
     pub(super) fn rewrite_block(&mut self, block: BlockId) {

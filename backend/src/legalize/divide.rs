@@ -1,6 +1,6 @@
 //! Division by a constant, as a multiplication (Granlund and Montgomery, 1994).
 
-use super::Legalizer;
+use super::legalizer::Legalizer;
 use crate::ir::{Op, Type, Value};
 
 impl Legalizer<'_> {

@@ -1,6 +1,6 @@
 //! Applies the expansions and library calls of the description.
 
-use super::{Legalizer, Values};
+use super::legalizer::{Legalizer, Values};
 use crate::ir::{Extension, Inst, Op, Type, Value};
 use crate::tables::trace::{self, Use};
 use crate::tables::{Action, Lowering, Shape, Step, Term};

@@ -1,6 +1,6 @@
 //! The stack protector: a canary above the locals, which every way out checks.
 
-use super::Legalizer;
+use super::legalizer::Legalizer;
 use crate::ir::{Edge, Extension, Inst, Op, SlotId, SlotKind, Symbol, Type, Value};
 use tablesmith_mc::id::List;
 

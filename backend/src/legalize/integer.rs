@@ -1,6 +1,6 @@
 //! Arithmetic on integers of any width, in terms of their parts.
 
-use super::{Legalizer, Values};
+use super::legalizer::{Legalizer, Values};
 use crate::ir::{Inst, Op, Type, Value};
 
 impl Legalizer<'_> {

@@ -1,6 +1,6 @@
 //! Loads and stores that need splitting, block copies, and operations on the frame.
 
-use super::{Legalizer, Values};
+use super::legalizer::{Legalizer, Values};
 use crate::ir::{Extension, FramePointer, Inst, Op, SlotId, Type, Value};
 use crate::tables::Lowering;
 use smallvec::SmallVec;

@@ -3,7 +3,7 @@
 //! The result of a comparison is an `Op::Mask`: a vector of the operands' size with all ones or
 //! zeros in each lane. Its `i1`s are made only for a user that cannot take it whole.
 
-use super::{Legalizer, Values};
+use super::legalizer::{Legalizer, Values};
 use crate::ir::{Inst, Op, Type, Value};
 
 /// For each lane, its place in two vectors joined.

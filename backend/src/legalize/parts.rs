@@ -4,7 +4,7 @@
 //! A float is the integer with its bits. A vector is several legal vectors, the low lanes of one
 //! with anything in the others, or its lanes.
 
-use super::{Legalizer, Values};
+use super::legalizer::{Legalizer, Values};
 use crate::ir::{Inst, Op, Type, Value};
 use tablesmith_mc::id::List;
 

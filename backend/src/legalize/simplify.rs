@@ -1,6 +1,6 @@
 //! Operations with constant operands, which generic rewrites make in plenty.
 
-use super::Legalizer;
+use super::legalizer::Legalizer;
 use crate::ir::{Inst, Op, Type, Value};
 use tablesmith_isa::reach::Reach;
 

@@ -1,8 +1,8 @@
 //! Turns what a site asks for into operands of its call.
 
+use super::legalizer::{Legalizer, Values};
 use crate::ir::site::{Callee, Recorded, Recording, Site, SiteKind};
 use crate::ir::{Call, Inst, Op, Transfer, Type, Value};
-use crate::legalize::{Legalizer, Values};
 use crate::tables::{Constraint, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 

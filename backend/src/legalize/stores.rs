@@ -1,6 +1,6 @@
 //! Joins stores of constants to neighbouring bytes, such as those that fill in a structure.
 
-use super::Legalizer;
+use super::legalizer::Legalizer;
 use crate::ir::{Inst, Op, Type, Value};
 
 /// How many instructions back a partner is looked for.

@@ -1,6 +1,6 @@
 //! `switch`, as jump tables, bit tests and a search by comparisons.
 
-use super::Legalizer;
+use super::legalizer::Legalizer;
 use crate::ir::{Edge, EdgeId, Inst, Op, Symbol, Type, Value};
 use rustc_hash::FxHashMap;
 use tablesmith_mc::id::List;

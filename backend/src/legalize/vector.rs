@@ -1,6 +1,6 @@
 //! Vectors: by legal chunks where that works, and else lane by lane.
 
-use super::{Legalizer, Values};
+use super::legalizer::{Legalizer, Values};
 use crate::ir::{Inst, Op, Type, Value};
 use tablesmith_mc::id::List;
 

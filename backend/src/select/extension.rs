@@ -1,6 +1,6 @@
 //! Drops extensions of values whose upper bits are right already.
 
-use super::resolve;
+use super::alias::resolve;
 use crate::ir::{BlockId, EdgeId};
 use crate::mir::{Function, Inst, InstId, MachineOp, Operand, Origin, VReg};
 use crate::tables::{Role, Tables, Upper};

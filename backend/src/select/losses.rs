@@ -1,6 +1,6 @@
 //! Why a pattern did not win, for `explain select`.
 
-use super::Matcher;
+use super::matcher::Matcher;
 use crate::ir::{Op, Type, Value};
 use crate::tables::tree::{Shape, Tree};
 use crate::tables::{Pattern, Tables};

@@ -1,6 +1,7 @@
 //! Runs the generated matcher, and makes the instructions of the pattern that wins.
 
-use super::{Bindings, Bound, Matcher, Selector};
+use super::matcher::{Bindings, Bound, Matcher};
+use super::selector::{Choice, Selector};
 use crate::error::{Fault, Result};
 use crate::ir::{self, Op, Value};
 use crate::mir::{Flow, MachineOp, Operand, Origin, VReg};
@@ -23,7 +24,7 @@ impl Selector<'_> {
         if let Some(pattern) = (self.target.select)(&matcher, value, bindings) {
             if let Some(choices) = &mut self.state.choices {
                 let loss = super::losses::explain(&self.state.rivals, &matcher, value, pattern);
-                choices.push(super::Choice { at: self.at, value, pattern, loss });
+                choices.push(Choice { at: self.at, value, pattern, loss });
             }
             trace::note(Use::Pattern(pattern));
             return Ok(pattern);

@@ -3,19 +3,7 @@
 use super::placement::{Params, Placed, Placement};
 use crate::convention::{self, Assignment, Location, Passing};
 use crate::ir::{Inst, Op, Param, SlotId, Transfer, Type, Value};
-use crate::legalize::{Legalizer, Values};
-
-/// What the function's own entry leaves for its returns, tail calls and `va_start`.
-#[derive(Default)]
-pub(crate) struct Incoming {
-    pub arguments: Assignment,
-    /// `None` if the results go through `result_address`.
-    pub results: Option<Assignment>,
-    pub result_address: Option<Value>,
-    pub save_area: Option<SlotId>,
-    /// The argument that each `byval` or indirect parameter's address came in.
-    pub addresses: Values,
-}
+use crate::legalize::legalizer::{Incoming, Legalizer, Values};
 
 impl Legalizer<'_> {
     pub(crate) fn lower_entry(&mut self, values: &[Value]) {

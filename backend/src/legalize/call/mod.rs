@@ -5,5 +5,3 @@ mod outgoing;
 mod placement;
 mod tail;
 mod variadic;
-
-pub(crate) use incoming::Incoming;

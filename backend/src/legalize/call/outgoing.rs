@@ -3,7 +3,7 @@
 use super::placement::{Placed, Placement};
 use crate::convention::{Location, Passing, Piece};
 use crate::ir::{Call, Extension, Op, Param, Signature, SlotId, Symbol, Tail, Transfer, Type, Value};
-use crate::legalize::{Legalizer, Values};
+use crate::legalize::legalizer::{Legalizer, Values};
 use crate::tables::{Reg, Role};
 use smallvec::SmallVec;
 use tablesmith_mc::id::List;

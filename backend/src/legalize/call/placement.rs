@@ -5,7 +5,7 @@
 
 use crate::convention::{self, Assignment, Location, Piece};
 use crate::ir::{Extension, Inst, Op, Param, Signature, Transfer, Type, Value};
-use crate::legalize::{Legalizer, Values};
+use crate::legalize::legalizer::{Legalizer, Values};
 use crate::tables::{Convention, Reg};
 use smallvec::SmallVec;
 use tablesmith_mc::id::List;

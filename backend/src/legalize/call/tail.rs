@@ -3,7 +3,7 @@
 use super::placement::Placement;
 use crate::convention::{Assignment, Location, Passing};
 use crate::ir::{Call, Extension, Op, SlotId, Tail, Transfer, Value};
-use crate::legalize::Legalizer;
+use crate::legalize::legalizer::Legalizer;
 use crate::tables::Convention;
 use tablesmith_mc::id::List;
 

@@ -2,7 +2,7 @@
 
 use crate::convention::Assignment;
 use crate::ir::{Inst, Op, SlotId, Value};
-use crate::legalize::Legalizer;
+use crate::legalize::legalizer::Legalizer;
 use crate::tables::{Bank, ListBase, Reg, SaveArea, Variadic};
 
 impl Legalizer<'_> {
