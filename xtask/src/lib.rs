@@ -6,6 +6,7 @@
 pub mod bench;
 pub mod cache;
 pub mod compiler;
+pub mod layers;
 pub mod outside;
 pub mod parallel;
 pub mod platform;

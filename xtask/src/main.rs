@@ -9,7 +9,7 @@ use xtask::programs::Program;
 use xtask::suites::{
     Selection, conform, csmith, debugger, itself, languages, linking, make, mutants, packages, real, stress, torture,
 };
-use xtask::{CommandExt, Platform, Result, bench, random, reference, setup};
+use xtask::{CommandExt, Platform, Result, bench, ensure, layers, random, reference, setup};
 
 /// Set-up, tests, long suites and benchmarks.
 ///
@@ -52,6 +52,8 @@ enum Task {
     Mutants(mutants::Options),
     /// Suite: the command as `cargo install` makes it, from git and from packages.
     Packages(Selection),
+    /// Lists the imports that go the wrong way in the workspace in the current folder.
+    Layers,
     /// Writes docs/reference.md from the prelude's comments.
     Reference,
     #[command(flatten)]
@@ -113,6 +115,14 @@ fn run(task: Task) -> Result<()> {
         Task::Conform(selection) => selection.run(conform::checks),
         Task::Mutants(options) => mutants::run(&options),
         Task::Packages(selection) => selection.run(packages::checks),
+        Task::Layers => {
+            let breaches = layers::breaches(".".as_ref(), layers::WORKSPACE)?;
+            for breach in &breaches {
+                println!("{breach}");
+            }
+            ensure!(breaches.is_empty(), "imports must go one way");
+            Ok(())
+        }
         Task::Reference => Ok(std::fs::write(reference::path(), reference::text()?)?),
         Task::Random(suite) => suite.run(),
         Task::Ir { program, target, options } => {
