@@ -1,16 +1,17 @@
-//! From a module's text to a file.
+//! From a module's text to a file: the entry point for LLVM IR, and the workers that compile its functions.
 
 use crate::emit::Compiled;
 use crate::environment::{Environment, Resolver};
 use crate::error::{Error, Fault, Result};
-use crate::llvm::{BodyReader, Outline, Unit};
-use crate::options::{Options, Output};
+use crate::ir::module::GlobalId;
+use crate::llvm::{Body, BodyReader, Outline, Unit};
+use crate::options::{Options, Output, Pass};
 use crate::pipeline::Pipeline;
 use crate::program::Program;
 use crate::tables::{Tables, Target};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// A module of textual LLVM IR, scanned but not yet read.
 ///
@@ -33,19 +34,10 @@ impl<'s> Input<'s> {
     pub fn new(name: &'s str, text: &'s (impl AsRef<[u8]> + ?Sized)) -> std::result::Result<Self, Error> {
         let text = text.as_ref();
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        let outline = match u32::try_from(text.len()) {
-            _ if matches!(text, [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..]) => {
-                return Err(Fault::new(0, "this is LLVM bitcode, not textual IR")
-                    .help("turn it into text with `llvm-dis`")
-                    .locate(name, b""));
-            }
-            _ if matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => {
-                return Err(Fault::new(0, "this file is in UTF-16").help("save it as UTF-8").locate(name, b""));
-            }
-            Ok(_) => Outline::scan(text),
-            Err(_) => Err(Fault::new(0, "a module of 4 GiB or more is not supported")),
-        };
-        Ok(Self { name, text, outline: outline.map_err(|fault| fault.locate(name, text))? })
+        // Such a file has no line that is worth showing.
+        check_is_text(text).map_err(|fault| fault.locate(name, b""))?;
+        let outline = Outline::scan(text).map_err(|fault| fault.locate(name, text))?;
+        Ok(Self { name, text, outline })
     }
 
     /// The module's `target triple`, if it has one.
@@ -60,10 +52,13 @@ impl<'s> Input<'s> {
 
     /// Compiles the module. It must be made for the target's architecture, or for none.
     pub fn compile(self, target: &Target, options: &Options) -> std::result::Result<Output, Error> {
-        self.read(target, |unit| Ok(compile_unit(unit, &target.tables, options, None)?.write(&target.tables, options)))
+        self.read(target, |unit| {
+            let program = compile_unit(unit, &target.tables, options, None)?;
+            Ok(program.write(&target.tables, options))
+        })
     }
 
-    /// Reads all but the bodies of functions, and goes on with `then`.
+    /// Reads all but the bodies of functions, and goes on with `then`. A fault of either is shown in the text.
     pub(crate) fn read<T>(
         self,
         target: &Target,
@@ -81,7 +76,22 @@ impl<'s> Input<'s> {
     }
 }
 
+/// Refuses the two kinds of file that are often given in place of textual IR, each by its first bytes.
+fn check_is_text(text: &[u8]) -> Result<()> {
+    match text {
+        // Bare bitcode, and bitcode in its wrapper.
+        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
+            Err(Fault::new(0, "this is LLVM bitcode, not textual IR").help("turn it into text with `llvm-dis`"))
+        }
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Err(Fault::new(0, "this file is in UTF-16").help("save it as UTF-8")),
+        _ => Ok(()),
+    }
+}
+
 /// Compiles every function of a module.
+///
+/// Neither the program nor the fault depends on the threads: results are put back in the order of
+/// their ids, and the first fault in that order is the one that is reported.
 pub(crate) fn compile_unit<'s>(
     unit: Unit<'s>,
     target: &Tables,
@@ -89,44 +99,88 @@ pub(crate) fn compile_unit<'s>(
     resolver: Option<&Resolver<'_>>,
 ) -> Result<Program<'s>> {
     let environment = Environment { resolver, ..Environment::new(target, &unit.module, options)? };
-    let threads = match options.threads {
+    let Work { mut outcomes, times } = run_workers(&unit, &environment);
+    outcomes.sort_unstable_by_key(|outcome| outcome.id);
+
+    let mut listing = String::new();
+    let mut functions = Vec::with_capacity(outcomes.len());
+    let mut files = BTreeMap::new();
+    for outcome in outcomes {
+        let compiled = outcome.compiled?;
+        for (_, position) in &compiled.lines {
+            files.entry(position.file).or_insert_with(|| unit.file(position.file));
+        }
+        listing += &outcome.listing;
+        functions.push((outcome.id, compiled));
+    }
+    Program { module: unit.module, functions, files, listing, times }.complete(target, options)
+}
+
+/// What came of one function.
+struct Outcome {
+    id: GlobalId,
+    compiled: Result<Compiled>,
+    listing: String,
+}
+
+/// What one worker has done, or several together.
+struct Work {
+    outcomes: Vec<Outcome>,
+    times: [Duration; Pass::ALL.len()],
+}
+
+/// The bodies that workers share out among themselves.
+struct Queue<'u> {
+    bodies: Vec<&'u Body>,
+    next: AtomicUsize,
+}
+
+impl Queue<'_> {
+    fn take(&self) -> Option<&Body> {
+        self.bodies.get(self.next.fetch_add(1, Ordering::Relaxed)).copied()
+    }
+}
+
+/// Compiles all the bodies, on this thread and on as many others as the options allow.
+fn run_workers(unit: &Unit<'_>, environment: &Environment<'_>) -> Work {
+    let threads = match environment.options.threads {
         0 => std::thread::available_parallelism().map_or(1, usize::from),
         threads => threads,
     };
-    // The largest functions go first, so that no thread is left with one at the end.
-    let mut queue: Vec<_> = unit.bodies.iter().collect();
-    queue.sort_by_key(|(_, range)| std::cmp::Reverse(if threads > 1 { range.len() } else { 0 }));
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let (mut reader, mut pipeline, mut done) = (BodyReader::new(&unit), Pipeline::default(), Vec::new());
-        pipeline.encoder.places = unit.has_lines().then(Vec::new);
-        while let Some((id, range)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
-            pipeline.clock = options.time_passes.then(Instant::now);
-            let compiled = reader
-                .read(*id, range.clone())
-                .and_then(|()| pipeline.compile(*id, &mut reader.function, &environment));
-            let compiled =
-                compiled.map(|compiled| Compiled { lines: pipeline.encoder.lines(|at| unit.position(at)), ..compiled });
-            done.push((*id, compiled, std::mem::take(&mut pipeline.listing)));
-        }
-        (done, pipeline.times)
-    };
-    let (mut done, times) = std::thread::scope(|scope| {
-        let workers: Vec<_> = (1..threads.min(queue.len())).map(|_| scope.spawn(work)).collect();
-        let (mut done, mut times) = work();
-        for worker in workers {
-            let (more, their_times) = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            done.extend(more);
-            times.iter_mut().zip(their_times).for_each(|(time, theirs)| *time += theirs);
-        }
-        (done, times)
-    });
-    done.sort_unstable_by_key(|(id, ..)| *id);
-    let listing = done.iter().map(|(.., listing)| listing.as_str()).collect();
-    let functions = done.into_iter().map(|(id, compiled, _)| Ok((id, compiled?))).collect::<Result<Vec<_>>>()?;
-    let mut files = BTreeMap::new();
-    for (_, position) in functions.iter().flat_map(|(_, compiled)| &compiled.lines) {
-        files.entry(position.file).or_insert_with(|| unit.file(position.file));
+    let mut bodies: Vec<_> = unit.bodies.iter().collect();
+    if threads > 1 {
+        // The largest functions go first, so that no thread is left with one at the end.
+        bodies.sort_by_key(|body| std::cmp::Reverse(body.range.len()));
     }
-    Program { module: unit.module, functions, files, listing, times }.complete(target, options)
+    let queue = Queue { bodies, next: AtomicUsize::new(0) };
+    let worker = || run_worker(unit, environment, &queue);
+    std::thread::scope(|scope| {
+        let others: Vec<_> = (1..threads.min(queue.bodies.len())).map(|_| scope.spawn(worker)).collect();
+        let mut all = worker();
+        for other in others {
+            let theirs = other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            all.outcomes.extend(theirs.outcomes);
+            for (total, time) in all.times.iter_mut().zip(theirs.times) {
+                *total += time;
+            }
+        }
+        all
+    })
+}
+
+/// Reads and compiles bodies until none is left, all in one set of arrays.
+fn run_worker(unit: &Unit<'_>, environment: &Environment<'_>, queue: &Queue<'_>) -> Work {
+    let mut reader = BodyReader::new(unit);
+    let mut pipeline = Pipeline::default();
+    pipeline.encoder.places = unit.has_lines().then(Vec::new);
+    let mut outcomes = Vec::new();
+    while let Some(body) = queue.take() {
+        pipeline.clock = environment.options.time_passes.then(Instant::now);
+        let compiled = reader.read(body).and_then(|()| {
+            let compiled = pipeline.compile(body.id, &mut reader.function, environment)?;
+            Ok(Compiled { lines: pipeline.encoder.lines(|at| unit.position(at)), ..compiled })
+        });
+        outcomes.push(Outcome { id: body.id, compiled, listing: std::mem::take(&mut pipeline.listing) });
+    }
+    Work { outcomes, times: pipeline.times }
 }

@@ -2,6 +2,14 @@
 
 use crate::ir::module::GlobalId;
 use crate::ir::{self, BlockId, Op};
+use crate::tables::Target;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+/// A number that tells a module's or a function's handles from those of any other. It is each handle's second field.
+pub(super) fn new_owner() -> u32 {
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
 
 /// A function or a variable of one [`Module`](super::Module).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,9 +40,18 @@ pub enum Type {
 }
 
 impl Type {
-    pub(super) fn on(self, target: &crate::Target) -> ir::Type {
-        use ir::Type as T;
-        [T::I1, T::I8, T::I16, T::I32, T::I64, T::F32, T::F64, target.tables.pointer][self as usize]
+    /// The IR's type for it.
+    pub(super) fn on(self, target: &Target) -> ir::Type {
+        match self {
+            Self::I1 => ir::Type::I1,
+            Self::I8 => ir::Type::I8,
+            Self::I16 => ir::Type::I16,
+            Self::I32 => ir::Type::I32,
+            Self::I64 => ir::Type::I64,
+            Self::F32 => ir::Type::F32,
+            Self::F64 => ir::Type::F64,
+            Self::Pointer => target.tables.pointer,
+        }
     }
 }
 
@@ -59,6 +76,7 @@ impl Signature {
     }
 }
 
+/// Declares public enums of operations, each variant with the operation of the IR that it stands for.
 macro_rules! operations {
     ($($(#[$doc:meta])* $name:ident { $($variant:ident = $op:ident)* })*) => {$(
         $(#[$doc])*

@@ -1,20 +1,33 @@
 //! Where each part of a signature goes.
 
+use super::text::table;
+use crate::compile::Input;
 use crate::convention::{self, Assignment, Location, Passing};
 use crate::error::{Error, Fault};
-use crate::ir::{Extension, Param};
+use crate::ir::{self, Extension, Param};
 use crate::llvm::BodyReader;
-use crate::tables::Tables;
-use crate::{Input, Target};
+use crate::tables::{Tables, Target};
+
+type Row = [String; 5];
+
+/// The position of the parameter that the source does not have: the address for results that fit no registers.
+const HIDDEN: u32 = u32::MAX;
 
 /// A function with a signature such as `fastcc i64 (i32 signext, ptr, ..., double)`, and how many of
 /// its parameters are named.
 fn definition(signature: &str) -> (String, Option<usize>) {
     let signature = signature.trim().trim_start_matches("declare ").trim_start_matches("define ");
-    let (mut depth, mut open, mut commas) = (0, 0, Vec::new());
+    // The parameters are in the last outermost parentheses.
+    let mut depth = 0;
+    let mut open = 0;
+    let mut commas = Vec::new();
     for (at, letter) in signature.char_indices() {
         match letter {
-            '(' if depth == 0 => (open, commas, depth) = (at, Vec::new(), 1),
+            '(' if depth == 0 => {
+                open = at;
+                commas.clear();
+                depth = 1;
+            }
             '(' | '{' | '[' | '<' => depth += 1,
             ')' | '}' | ']' | '>' => depth -= 1,
             ',' if depth == 1 => commas.push(at),
@@ -23,18 +36,22 @@ fn definition(signature: &str) -> (String, Option<usize>) {
     }
     let named = signature.find("...").map(|dots| commas.iter().filter(|&&comma| comma < dots).count());
     let (head, params) = signature.split_at(open);
-    let params = ["..., ", "...,", ", ...", ",...", "..."]
-        .into_iter()
-        .fold(params.to_owned(), |params, dots| params.replace(dots, ""));
-    (format!("define {head}{}{params} {{ unreachable }}", if head.contains('@') { "" } else { " @function" }), named)
+    // A definition can have no types after its dots, so the dots go.
+    let mut params = params.to_owned();
+    for dots in ["..., ", "...,", ", ...", ",...", "..."] {
+        params = params.replace(dots, "");
+    }
+    let name = if head.contains('@') { "" } else { " @function" };
+    (format!("define {head}{name}{params} {{ unreachable }}"), named)
 }
 
+/// Adds a row for each piece of each parameter.
 fn describe(
     target: &Tables,
-    title: impl Fn(&Param) -> String,
+    title: fn(&Param) -> String,
     params: &[Param],
     assignment: &Assignment,
-    rows: &mut Vec<[String; 5]>,
+    rows: &mut Vec<Row>,
 ) {
     for (index, param) in params.iter().enumerate() {
         let (passing, pieces) = assignment.of(index);
@@ -44,14 +61,17 @@ fn describe(
                 Location::Reg(reg) => format!("{}{mirror}", target.register(reg).name),
                 Location::Stack(offset) => format!("stack+{offset}"),
             };
-            let extension = [(Extension::Sign, ", sign-extended"), (Extension::Zero, ", zero-extended")]
-                .into_iter()
-                .find(|kind| kind.0 == param.extension && param.ty.bits() < piece.ty.bits());
+            let is_widened = param.ty.bits() < piece.ty.bits();
+            let extension = match param.extension {
+                Extension::Sign if is_widened => ", sign-extended",
+                Extension::Zero if is_widened => ", zero-extended",
+                _ => "",
+            };
             let form = match passing {
                 Passing::Indirect => "the address of a copy".to_owned(),
                 Passing::Copied => format!("{} bytes", param.by_value.unwrap_or(0)),
                 Passing::Direct if pieces.len() > 1 => format!("{}, part {} of {}", piece.ty, part + 1, pieces.len()),
-                Passing::Direct => format!("{}{}", piece.ty, extension.map_or("", |kind| kind.1)),
+                Passing::Direct => format!("{}{extension}", piece.ty),
             };
             rows.push([title(param), param.ty.to_string(), place, form, piece.source.to_owned()]);
         }
@@ -62,31 +82,42 @@ fn describe(
 pub fn call(target: &Target, signature: &str) -> Result<String, Error> {
     let (text, named) = definition(signature);
     Input::new("<signature>", &text)?.read(target, |unit| {
-        let (target, mut reader) = (&target.tables, BodyReader::new(&unit));
-        unit.bodies.iter().try_for_each(|(id, range)| reader.read(*id, range.clone()))?;
-        let (function, mut rows) =
-            (&reader.function, vec![["value", "type", "place", "as", "rule"].map(str::to_owned)]);
-        let (convention, results) =
-            (&target.conventions[function.signature.convention], &function.params[function.signature.results.range()]);
-        let placed = convention::results(target, convention, results);
-        let hidden =
-            placed.is_none().then(|| Param { struct_return: true, position: u32::MAX, ..Param::new(target.pointer) });
-        let given = function.params[function.signature.params.range()]
-            .iter()
-            .map(|&param| Param { unnamed: named.is_some_and(|named| param.position as usize >= named), ..param });
-        let params: Vec<_> = hidden.into_iter().chain(given).collect();
-        let arguments = convention::arguments(target, convention, &params, named.is_some());
-        let arguments = arguments
-            .map_err(|ty| Fault::new(0, format!("this calling convention has no place for a `{ty}` argument")))?;
-        let title = |param: &Param| {
-            param
-                .position
-                .checked_add(1)
-                .map_or("result's address".to_owned(), |position| format!("argument {position}"))
-        };
-        describe(target, title, &params, &arguments, &mut rows);
-        placed.iter().for_each(|placed| describe(target, |_| "result".to_owned(), results, placed, &mut rows));
-        let freed_by = if convention.callee_pops { "callee" } else { "caller" };
-        Ok(format!("{}{} bytes of stack, which the {freed_by} frees\n", super::table(&rows), arguments.stack_size))
+        let mut reader = BodyReader::new(&unit);
+        for body in &unit.bodies {
+            reader.read(body)?;
+        }
+        show(&target.tables, &reader.function, named)
     })
+}
+
+fn argument_title(param: &Param) -> String {
+    match param.position {
+        HIDDEN => "result's address".to_owned(),
+        position => format!("argument {}", position + 1),
+    }
+}
+
+/// Runs the function's convention as a call would. Only the first `named` arguments come before the dots.
+fn show(target: &Tables, function: &ir::Function, named: Option<usize>) -> Result<String, Fault> {
+    let convention = &target.conventions[function.signature.convention];
+    let results = &function.params[function.signature.results.range()];
+    let placed_results = convention::results(target, convention, results);
+
+    let mut params = Vec::new();
+    if placed_results.is_none() {
+        params.push(Param { struct_return: true, position: HIDDEN, ..Param::new(target.pointer) });
+    }
+    for &param in &function.params[function.signature.params.range()] {
+        params.push(Param { unnamed: named.is_some_and(|named| param.position as usize >= named), ..param });
+    }
+    let arguments = convention::arguments(target, convention, &params, named.is_some())
+        .map_err(|ty| Fault::new(0, format!("this calling convention has no place for a `{ty}` argument")))?;
+
+    let mut rows = vec![["value", "type", "place", "as", "rule"].map(str::to_owned)];
+    describe(target, argument_title, &params, &arguments, &mut rows);
+    if let Some(placed) = &placed_results {
+        describe(target, |_| "result".to_owned(), results, placed, &mut rows);
+    }
+    let freed_by = if convention.callee_pops { "callee" } else { "caller" };
+    Ok(format!("{}{} bytes of stack, which the {freed_by} frees\n", table(&rows), arguments.stack_size))
 }

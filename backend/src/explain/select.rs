@@ -1,10 +1,13 @@
 //! Each instruction of the source beside the patterns that won, and the code that came of it.
 
-use super::line_at;
+use super::text::{Line, line_at};
+use super::trial::{self, Trial};
+use crate::compile::Input;
 use crate::emit::assembly::FunctionWriter;
 use crate::error::{Error, Fault};
+use crate::options::Options;
 use crate::select::losses::Rival;
-use crate::{Input, Options, Target};
+use crate::tables::Target;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -18,34 +21,50 @@ impl Input<'_> {
         function: &str,
         why: Option<&str>,
     ) -> Result<String, Error> {
-        let text = self.text;
         let rivals = why.map_or(Vec::new(), |line| Rival::on_line(&target.tables, line));
-        if let Some(line) = why.filter(|_| rivals.is_empty()) {
-            return Err(
-                Fault::new(0, format!("`{}` has no pattern there", target.name)).within_call(format!("error: {line}"))
-            );
+        if let Some(line) = why
+            && rivals.is_empty()
+        {
+            let fault = Fault::new(0, format!("`{}` has no pattern there", target.name));
+            return Err(fault.within_call(format!("error: {line}")));
         }
-        self.explain(target, options, function, rivals, |pipeline, environment, source, id| {
-            let mut notes: BTreeMap<u32, Vec<String>> =
-                source.insts.iter().filter(|inst| inst.at >= source.at).map(|inst| (inst.at, Vec::new())).collect();
-            for choice in pipeline.selection.choices.iter().flatten().rev() {
-                let (notes, ty) = (notes.entry(choice.at).or_default(), source.ty(choice.value));
-                notes.push(format!("{}: `{}` of {ty}", choice.pattern.source, source.insts[choice.value].op.name()));
-                notes.extend(choice.loss.clone());
-            }
-            let (module, ordering) = (environment.module, &pipeline.ordering);
-            let writer =
-                FunctionWriter { target: environment.target, module, id, function: &pipeline.machine, ordering };
-            for (at, code) in writer.instructions(pipeline.encoder.body()) {
-                notes.entry(at).or_default().push(format!("    {}", code.replace('\t', " ")));
-            }
-            let mut shown = String::new();
-            for (at, notes) in notes {
-                let (line, number) = line_at(text, at);
-                let notes = if notes.is_empty() { "(no code of its own)".to_owned() } else { notes.join("\n        ") };
-                _ = writeln!(shown, "{number:>5}  {line}\n        {notes}");
-            }
-            shown
-        })
+        trial::run(self, target, options, function, rivals, |trial, _| show(trial))
     }
+}
+
+fn show(trial: &Trial<'_>) -> String {
+    let mut shown = String::new();
+    for (at, notes) in notes_by_place(trial) {
+        let Line { text, number } = line_at(trial.text, at);
+        let notes = if notes.is_empty() { "(no code of its own)".to_owned() } else { notes.join("\n        ") };
+        _ = writeln!(shown, "{number:>5}  {text}\n        {notes}");
+    }
+    shown
+}
+
+/// For each instruction of the source, by its offset: the patterns that won, and then the code.
+fn notes_by_place(trial: &Trial<'_>) -> BTreeMap<u32, Vec<String>> {
+    let Trial { environment, id, function, pipeline, .. } = *trial;
+    // Constants have no place within the function.
+    let placed = function.insts.iter().filter(|inst| inst.at >= function.at);
+    let mut notes: BTreeMap<u32, Vec<String>> = placed.map(|inst| (inst.at, Vec::new())).collect();
+    // Selection walks backwards.
+    for choice in pipeline.selection.choices.iter().flatten().rev() {
+        let op = function.insts[choice.value].op.name();
+        let ty = function.ty(choice.value);
+        let here = notes.entry(choice.at).or_default();
+        here.push(format!("{}: `{op}` of {ty}", choice.pattern.source));
+        here.extend(choice.loss.clone());
+    }
+    let writer = FunctionWriter {
+        target: environment.target,
+        module: environment.module,
+        id,
+        function: &pipeline.machine,
+        ordering: &pipeline.ordering,
+    };
+    for (at, code) in writer.instructions(pipeline.encoder.body()) {
+        notes.entry(at).or_default().push(format!("    {}", code.replace('\t', " ")));
+    }
+    notes
 }

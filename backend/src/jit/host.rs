@@ -1,12 +1,11 @@
 //! What the JIT needs of the process that it runs in.
 
-use super::image::Image;
-use crate::Target;
-use std::ffi::{CString, c_char, c_int, c_void};
+use crate::tables::Target;
+use std::ffi::{CStr, CString, c_int, c_void};
 use std::sync::Once;
 
+// From the compiler's runtime library: the unwinder's list of frames, and the flush that new code needs.
 unsafe extern "C" {
-    static environ: *const *const c_char;
     pub(super) fn __register_frame(first: *const u8);
     pub(super) fn __deregister_frame(first: *const u8);
     pub(super) fn __clear_cache(start: *const u8, end: *const u8);
@@ -19,29 +18,36 @@ impl Target {
     }
 }
 
+/// What a program of C or C++ is linked with, and a Rust process may not have loaded.
+const RUNTIME_LIBRARIES: [&CStr; 4] = [c"libm.so.6", c"libgcc_s.so.1", c"libatomic.so.1", c"libstdc++.so.6"];
+
 /// Looks a symbol up in this process, and in the runtime libraries of C and C++.
 pub fn process_symbol(name: &str) -> Option<usize> {
-    static LIBRARIES: Once = Once::new();
-    // SAFETY: the string ends in a zero byte.
-    let find = |name: &CString| {
-        Some(unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) } as usize).filter(|&address| address != 0)
-    };
+    static LOAD_LIBRARIES: Once = Once::new();
     let name = match name {
         // The C library links these into each executable, rather than exporting them.
         "atexit" => return Some(libc::atexit as *const () as usize),
-        "__dso_handle" => return Some(&raw const LIBRARIES as usize),
+        // Any address in the executable serves as its handle.
+        "__dso_handle" => return Some(&raw const LOAD_LIBRARIES as usize),
         _ => CString::new(name).ok()?,
     };
-    find(&name).or_else(|| {
-        let libraries = [c"libm.so.6", c"libgcc_s.so.1", c"libatomic.so.1", c"libstdc++.so.6"];
-        // SAFETY: they are the system's own, and one that is missing is only not searched.
-        LIBRARIES.call_once(|| {
-            libraries
-                .iter()
-                .for_each(|library| _ = unsafe { libc::dlopen(library.as_ptr(), libc::RTLD_LAZY | libc::RTLD_GLOBAL) })
-        });
-        find(&name)
+    loaded_symbol(&name).or_else(|| {
+        LOAD_LIBRARIES.call_once(load_runtime_libraries);
+        loaded_symbol(&name)
     })
+}
+
+fn loaded_symbol(name: &CStr) -> Option<usize> {
+    // SAFETY: the string ends in a zero byte.
+    let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) };
+    (!address.is_null()).then_some(address as usize)
+}
+
+fn load_runtime_libraries() {
+    for library in RUNTIME_LIBRARIES {
+        // SAFETY: they are the system's own, and one that is missing is only not searched.
+        unsafe { libc::dlopen(library.as_ptr(), libc::RTLD_LAZY | libc::RTLD_GLOBAL) };
+    }
 }
 
 pub(super) fn page_size() -> usize {
@@ -49,6 +55,8 @@ pub(super) fn page_size() -> usize {
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
+/// Changes what may be done with a range of memory.
+///
 /// # Safety
 ///
 /// The range must be whole pages of a mapping of our own, which nothing uses against the new rights.
@@ -58,22 +66,5 @@ pub(super) unsafe fn protect(start: usize, size: usize, rights: c_int) -> std::i
         Ok(())
     } else {
         Err(std::io::Error::last_os_error())
-    }
-}
-
-pub(super) fn exec(image: &Image, main: *const u8, arguments: &[CString]) -> ! {
-    type Main = extern "C" fn(c_int, *const *const c_char, *const *const c_char) -> c_int;
-    let pointers: Vec<_> = arguments.iter().map(|argument| argument.as_ptr()).chain([std::ptr::null()]).collect();
-    // SAFETY: from here on the process is the program's, and no Rust code relies on anything in it.
-    unsafe {
-        libc::signal(libc::SIGPIPE, libc::SIG_DFL);
-        image
-            .hooks(".fini_array")
-            .for_each(|hook| _ = libc::atexit(std::mem::transmute::<usize, extern "C" fn()>(hook)));
-        let call = |function: usize| {
-            std::mem::transmute::<usize, Main>(function)(arguments.len() as c_int, pointers.as_ptr(), environ)
-        };
-        image.hooks(".init_array").for_each(|hook| _ = call(hook));
-        libc::exit(call(main as usize))
     }
 }

@@ -1,8 +1,9 @@
 //! The sections of an object, laid out in one mapping and relocated.
 
-use super::{Resolver, host};
+use super::host;
 use crate::emit::object::{Object, SymbolId};
 use crate::emit::sections::Contents;
+use crate::environment::Resolver;
 use crate::error::{Fault, Result, fail};
 use crate::ir::module::Linkage;
 use crate::program::Program;

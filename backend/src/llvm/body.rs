@@ -4,7 +4,7 @@ use super::attributes::FunctionAttributes;
 use super::constant::{Piece, Scalar};
 use super::lexer::{Lexer, lossy, small_number};
 use super::types::Ty;
-use super::{Parser, Unit};
+use super::{Body, Parser, Unit};
 use crate::error::{Result, fail};
 use crate::ir::module::GlobalId;
 use crate::ir::{Block, BlockId, Edge, EdgeId, Function, Inst, Op, Param, Signature, Symbol, Traits, Type, Value};
@@ -84,8 +84,9 @@ impl<'s, 'u> BodyReader<'s, 'u> {
         }
     }
 
-    /// Reads the function in `range` into `self.function`.
-    pub fn read(&mut self, id: GlobalId, range: std::ops::Range<u32>) -> Result<()> {
+    /// Reads a function into `self.function`.
+    pub fn read(&mut self, body: &Body) -> Result<()> {
+        let Body { id, ref range } = *body;
         self.parser.lex = Lexer::new(self.unit.source.text, range.start);
         self.function.reset(self.unit.module.globals[id].at);
         (self.at, self.next_number, self.number_limit, self.awaited) = (self.function.at, 0, range.len(), 0);

@@ -5,7 +5,7 @@ use super::constant::{Piece, Scalar};
 use super::layout::DataLayout;
 use super::lexer::{Lexer, small_number, unescape};
 use super::types::{Shape, Ty};
-use super::{Callee, Outline, Parser, Source, Unit};
+use super::{Body, Callee, Outline, Parser, Source, Unit};
 use crate::error::{Result, fail};
 use crate::ir::Type;
 use crate::ir::module::{
@@ -49,7 +49,7 @@ impl<'s> Unit<'s> {
                 let (is_definition, mut header) = (parser.lex.peek_word() == b"define", parser.header()?);
                 if is_definition && !header.available_elsewhere {
                     header.global.definition = Definition::Function;
-                    bodies.push((id, entity.start..entity.end));
+                    bodies.push(Body { id, range: entity.start..entity.end });
                 }
                 if is_definition && parser.lex.peek() == b'{' {
                     parser.lex = Lexer::new(text, entity.end);

@@ -59,7 +59,14 @@ pub(crate) struct Unit<'s> {
     pub module: Module<'s>,
     callees: tablesmith_mc::id::IdVec<GlobalId, Callee>,
     /// The functions to compile, with the range of each in the text.
-    pub bodies: Vec<(GlobalId, std::ops::Range<u32>)>,
+    pub bodies: Vec<Body>,
+}
+
+/// A function that is still text.
+pub(crate) struct Body {
+    pub id: GlobalId,
+    /// From its `define` to its closing brace.
+    pub range: std::ops::Range<u32>,
 }
 
 /// Reads types, constants and attributes, wherever they stand.

@@ -44,6 +44,10 @@ pub(crate) struct Outline<'s> {
 
 impl<'s> Outline<'s> {
     pub fn scan(text: &'s [u8]) -> Result<Self> {
+        // Places in the text are 32-bit offsets.
+        if u32::try_from(text.len()).is_err() {
+            fail!(0, "a module of 4 GiB or more is not supported");
+        }
         let mut outline = Self::default();
         let mut lex = Lexer::new(text, 0);
         while !lex.rest().is_empty() {

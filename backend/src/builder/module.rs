@@ -1,0 +1,152 @@
+//! A module that is being built: its symbols, its data, and its way to a file or into memory.
+
+use super::words::{Symbol, new_owner};
+use crate::environment::{Environment, Resolver};
+use crate::error::{self, Error, Fault};
+use crate::ir;
+use crate::ir::module::{Data, Definition, Global, GlobalId};
+use crate::jit::Jit;
+use crate::options::{Options, Output};
+use crate::pipeline::Pipeline;
+use crate::program::Program;
+use crate::tables::Target;
+use rustc_hash::FxHashMap;
+use std::cell::Cell;
+
+pub(super) type Result<T> = std::result::Result<T, Error>;
+
+/// Functions and data that are compiled together.
+pub struct Module {
+    pub(super) target: &'static Target,
+    pub(super) owner: u32,
+    module: ir::module::Module<'static>,
+    names: FxHashMap<String, GlobalId>,
+    bodies: Vec<(GlobalId, ir::Function)>,
+    /// An instruction's `at` is an index here. The first is `None`, since 0 is the place of the whole module.
+    pub(super) places: Vec<Option<Place>>,
+}
+
+/// A call to the builder, which messages name since there is no text to show.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub function: GlobalId,
+    /// How many calls for this function came before it.
+    pub number: u32,
+    pub method: &'static str,
+}
+
+thread_local! {
+    /// The arrays of the latest compilation. Growing them anew would take a JIT a fifth of its time.
+    static SPARE: Cell<Option<Box<Pipeline>>> = const { Cell::new(None) };
+}
+
+/// Arrays for functions of so many instructions are too large to keep for the life of a thread.
+const MAX_KEPT: usize = 1 << 12;
+
+fn refuse_definition(cause: &str) -> Error {
+    Fault::new(0, cause).within_call("a definition".to_owned())
+}
+
+impl Module {
+    /// An empty module.
+    pub fn new(target: &'static Target) -> Self {
+        Self {
+            target,
+            owner: new_owner(),
+            module: ir::module::Module::default(),
+            names: FxHashMap::default(),
+            bodies: Vec::new(),
+            places: vec![None],
+        }
+    }
+
+    /// The symbol of this name. Unless the module defines it, the linker or the resolver finds it.
+    pub fn declare(&mut self, name: &str) -> Symbol {
+        let new = || self.module.globals.add(Global { name: name.as_bytes().to_vec().into(), ..Global::default() });
+        Symbol(*self.names.entry(name.to_owned()).or_insert_with(new), self.owner)
+    }
+
+    /// The global of a symbol that may still be defined.
+    pub(super) fn undefined(&self, symbol: Symbol) -> Result<GlobalId> {
+        let Symbol(id, owner) = symbol;
+        if owner != self.owner {
+            return Err(refuse_definition("its symbol belongs to another module"));
+        }
+        let global = &self.module.globals[id];
+        if global.is_defined() {
+            return Err(refuse_definition(&format!("`{}` is defined already", String::from_utf8_lossy(&global.name))));
+        }
+        Ok(id)
+    }
+
+    /// Takes a body that has passed its checks.
+    pub(super) fn add_function(&mut self, id: GlobalId, body: ir::Function) {
+        let global = &mut self.module.globals[id];
+        global.definition = Definition::Function;
+        global.is_function = true;
+        self.bodies.push((id, body));
+    }
+
+    /// Defines a variable, or if it is not `writable` a constant.
+    pub fn define_data(&mut self, symbol: Symbol, bytes: &[u8], align: u32, writable: bool) -> Result<()> {
+        let id = self.undefined(symbol)?;
+        if !align.is_power_of_two() {
+            return Err(refuse_definition("an alignment is a power of two"));
+        }
+        let data = Data { size: bytes.len() as u64, bytes: bytes.to_vec(), constant: !writable, ..Data::default() };
+        let global = &mut self.module.globals[id];
+        global.definition = Definition::Data(Box::new(data));
+        global.align = align;
+        Ok(())
+    }
+
+    /// Makes an object, or assembly.
+    pub fn compile(mut self, options: &Options) -> Result<Output> {
+        let program = self.compile_bodies(options, None).map_err(|fault| self.locate(fault))?;
+        Ok(program.write(&self.target.tables, options))
+    }
+
+    /// Compiles into memory.
+    pub fn load(mut self, options: &Options, resolver: &Resolver<'_>) -> Result<Jit> {
+        let program = self.compile_bodies(options, Some(resolver)).map_err(|fault| self.locate(fault))?;
+        Jit::new(&program, self.target, resolver).map_err(|fault| self.locate(fault))
+    }
+
+    /// Uses up the bodies. The globals stay, so that a later fault can still name its function.
+    fn compile_bodies(
+        &mut self,
+        options: &Options,
+        resolver: Option<&Resolver<'_>>,
+    ) -> error::Result<Program<'static>> {
+        if self.names.keys().any(|name| name.is_empty() || name.contains('\0')) {
+            return Err(Fault::new(0, "the name of a symbol cannot be empty, or hold a zero byte"));
+        }
+        let target = &self.target.tables;
+        let environment = Environment { resolver, ..Environment::new(target, &self.module, options)? };
+        let is_small = self.bodies.iter().all(|(_, body)| body.insts.len() < MAX_KEPT);
+        let mut pipeline = SPARE.take().unwrap_or_default();
+        let mut listing = String::new();
+        let mut functions = Vec::with_capacity(self.bodies.len());
+        for (id, mut body) in std::mem::take(&mut self.bodies) {
+            functions.push((id, pipeline.compile(id, &mut body, &environment)?));
+            listing += &std::mem::take(&mut pipeline.listing);
+        }
+        if is_small {
+            SPARE.set(Some(pipeline));
+        }
+        let module = ir::module::Module { globals: self.module.globals.clone(), ..Default::default() };
+        Program { module, functions, listing, ..Program::default() }.complete(target, options)
+    }
+
+    /// Names the call to the builder that a fault comes from.
+    pub(super) fn locate(&self, fault: Fault) -> Error {
+        let place = match self.places.get(fault.at() as usize).copied().flatten() {
+            Some(Place { function, number, method }) => {
+                let function = String::from_utf8_lossy(&self.module.globals[function].name);
+                format!("instruction {number} (`{method}`) of `{function}`")
+            }
+            None => "the module".to_owned(),
+        };
+        fault.within_call(place)
+    }
+}

@@ -1,0 +1,33 @@
+//! Tables, and lines of the source.
+
+/// Rows of cells, in aligned columns.
+pub(super) fn table<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) -> String {
+    let widths: [_; COLUMNS] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let mut text = String::new();
+    for row in rows {
+        let line: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        text += line.trim_end();
+        text.push('\n');
+    }
+    text
+}
+
+/// A line of the source.
+pub(super) struct Line {
+    /// Without the spaces round it.
+    pub text: String,
+    /// From 1.
+    pub number: usize,
+}
+
+/// The line that an offset is in.
+pub(super) fn line_at(text: &[u8], at: u32) -> Line {
+    let (before, after) = text.split_at((at as usize).min(text.len()));
+    let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+    let end = before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len());
+    Line {
+        text: String::from_utf8_lossy(&text[start..end]).trim().to_owned(),
+        number: 1 + memchr::memchr_iter(b'\n', before).count(),
+    }
+}

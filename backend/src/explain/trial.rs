@@ -1,0 +1,51 @@
+//! Compiles one function of a module, and keeps all that the passes left behind.
+
+use crate::compile::Input;
+use crate::environment::Environment;
+use crate::error::{Error, Fault};
+use crate::ir;
+use crate::ir::module::GlobalId;
+use crate::llvm::BodyReader;
+use crate::options::Options;
+use crate::pipeline::Pipeline;
+use crate::select::losses::Rival;
+use crate::tables::Target;
+
+/// A function just after its last pass.
+pub(super) struct Trial<'a> {
+    /// The module's text, which each `at` is an offset in.
+    pub text: &'a [u8],
+    pub environment: &'a Environment<'a>,
+    pub id: GlobalId,
+    /// Its IR, as selection saw it.
+    pub function: &'a ir::Function,
+    pub pipeline: &'a Pipeline,
+}
+
+/// Compiles the function of this name for `show`. Selection notes why each of the `rivals` lost.
+pub(super) fn run(
+    input: Input<'_>,
+    target: &Target,
+    options: &Options,
+    name: &str,
+    rivals: Vec<Rival>,
+    show: fn(&Trial<'_>, &str) -> String,
+) -> Result<String, Error> {
+    let text = input.text;
+    input.read(target, |unit| {
+        let environment = Environment::new(&target.tables, &unit.module, options)?;
+        let wanted = name.trim_start_matches('@').as_bytes();
+        let Some(body) = unit.bodies.iter().find(|body| unit.module.globals[body.id].name == wanted) else {
+            return Err(Fault::new(0, format!("this module defines no function `{name}`")));
+        };
+        let mut reader = BodyReader::new(&unit);
+        reader.read(body)?;
+        let mut pipeline = Pipeline::default();
+        pipeline.selection.choices = Some(Vec::new());
+        pipeline.selection.rivals = rivals;
+        pipeline.compile(body.id, &mut reader.function, &environment)?;
+        let trial =
+            Trial { text, environment: &environment, id: body.id, function: &reader.function, pipeline: &pipeline };
+        Ok(show(&trial, name))
+    })
+}
