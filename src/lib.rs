@@ -5,8 +5,6 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
-#[cfg(feature = "cli")]
-mod conform;
 
 pub use built_in::TARGETS;
 pub use tablesmith_backend::*;

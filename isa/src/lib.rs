@@ -6,3 +6,6 @@ pub mod op;
 pub mod operand;
 pub mod reach;
 pub mod types;
+
+/// Where this crate was built from, for the manifests that `tablesmith new` writes.
+pub const SOURCE: &str = env!("CARGO_MANIFEST_DIR");

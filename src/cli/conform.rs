@@ -1,11 +1,11 @@
 //! `conform`.
 
 use super::{Failure, Result, Targets, files};
-use crate::conform::{self, Report, Settings, Tool};
 use clap::Args;
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 use std::time::Duration;
+use tablesmith_conform::{Report, Settings, Tool};
 
 #[derive(Args)]
 pub(super) struct Conform {
@@ -84,7 +84,8 @@ impl Conform {
             threads: self.threads.map_or_else(cores, usize::from),
             folder,
         };
-        let Report { faults, summary } = conform::conform(target, &settings, &show_progress).map_err(Failure::input)?;
+        let Report { faults, summary } =
+            tablesmith_conform::conform(target, &settings, &show_progress).map_err(Failure::input)?;
         files::print(summary)?;
         if faults.is_empty() { Ok(()) } else { Err(Failure::Input(faults.join("\n\n"))) }
     }

@@ -3,6 +3,15 @@
 use super::{Failure, Result, files};
 use std::path::{Path, PathBuf};
 
+/// Each package that the root crate needs, and where it was built from.
+const PACKAGES: [(&str, &str); 5] = [
+    ("tablesmith-backend", tablesmith_backend::SOURCE),
+    ("tablesmith-conform", tablesmith_conform::SOURCE),
+    ("tablesmith-gen", tablesmith_gen::SOURCE),
+    ("tablesmith-isa", tablesmith_isa::SOURCE),
+    ("tablesmith-mc", tablesmith_mc::SOURCE),
+];
+
 #[derive(clap::Args)]
 pub(super) struct New {
     /// The folder to make, whose name the crate, its binary and its target get
@@ -36,10 +45,11 @@ impl New {
             return Ok([path(&root), path(&root.join("gen")), String::new()]);
         }
         // Built from packages, which name each other by version alone.
-        let [backend, generator] = [crate::SOURCE, tablesmith_gen::SOURCE].map(|folder| path(Path::new(folder)));
-        let patches =
-            format!("\n[patch.crates-io]\ntablesmith-backend = {{ {backend} }}\ntablesmith-gen = {{ {generator} }}\n");
-        Ok([path(&root), generator, patches])
+        let mut patches = "\n[patch.crates-io]\n".to_owned();
+        for (package, folder) in PACKAGES {
+            patches += &format!("{package} = {{ {} }}\n", path(Path::new(folder)));
+        }
+        Ok([path(&root), path(Path::new(tablesmith_gen::SOURCE)), patches])
     }
 
     pub fn run(self) -> Result {

@@ -29,6 +29,7 @@ pub const WORKSPACE: &[Crate] = &[
     Crate { folder: "gen", uses: &[ISA], order: &[] },
     Crate { folder: "mc", uses: &[ISA], order: &[] },
     Crate { folder: "backend", uses: &[ISA, MC], order: BACKEND_ORDER },
+    Crate { folder: "conform", uses: &[ISA, GEN, MC, BACKEND], order: &[] },
     Crate { folder: "", uses: &[ISA, GEN, MC, BACKEND, CONFORM], order: &[] },
     // It tests the command from outside.
     Crate { folder: "xtask", uses: &[], order: &[] },

@@ -10,6 +10,10 @@ use crate::outside::build_folder;
 use crate::sources::{files, stem};
 use crate::{CommandExt, Compiler, Platform, Result, ensure, root};
 
+/// The packages that `tablesmith` depends on, in the order of their archives' names.
+const LIBRARIES: [&str; 5] =
+    ["tablesmith-backend", "tablesmith-conform", "tablesmith-gen", "tablesmith-isa", "tablesmith-mc"];
+
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     let checks =
         [Check::strict(platform, "git", |_| from_git()), Check::strict(platform, "packages", |_| from_packages())];
@@ -33,11 +37,10 @@ fn from_git() -> Result<()> {
 }
 
 fn from_packages() -> Result<()> {
-    const CRATES: [&str; 3] = ["tablesmith-backend", "tablesmith-gen", "tablesmith"];
     let scratch = tempfile::tempdir()?;
     let mut package = cargo();
     package.args(["package", "--no-verify", "--allow-dirty", "--target-dir"]).arg(scratch.path());
-    package.args(CRATES.map(|name| format!("--package={name}"))).run()?;
+    package.arg("--package=tablesmith").args(LIBRARIES.map(|name| format!("--package={name}"))).run()?;
     let mut unpacked = Vec::<PathBuf>::new();
     for archive in files(&scratch.path().join("package"), ".crate")? {
         Command::new("tar").arg("-xf").arg(&archive).arg("-C").arg(scratch.path()).run()?;
@@ -46,7 +49,7 @@ fn from_packages() -> Result<()> {
     // A version sorts before a name, so the command's own crate is the first.
     let mut install = quick_cargo(scratch.path());
     install.args(["install", "--debug", "--root", ".", "--path"]).arg(&unpacked[0]);
-    for (name, folder) in CRATES.iter().zip(&unpacked[1..]) {
+    for (name, folder) in LIBRARIES.iter().zip(&unpacked[1..]) {
         install.arg(format!("--config=patch.crates-io.{name}.path='{}'", folder.display()));
     }
     install.run()?;

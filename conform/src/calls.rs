@@ -1,10 +1,10 @@
 //! Calls with random signatures, in each convention.
 
-use super::interpret::Expr;
-use super::test::Test;
-use super::writer::{Value, Writer, list};
-use crate::tables::{Convention, ListBase, Tables, Type};
+use crate::interpret::Expr;
+use crate::test::Test;
+use crate::writer::{Value, Writer, list};
 use fastrand::Rng;
+use tablesmith_backend::tables::{Convention, ListBase, Tables, Type};
 
 /// Which half of a call another compiler makes.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,12 +3,12 @@
 //! The test keeps values in registers across a call of the function that has the frame. That one keeps values in
 //! registers and in its locals across a call of a third, which overwrites the stack below.
 
-use super::interpret::Expr;
-use super::test::Test;
-use super::writer::{Value, Writer, list};
-use crate::tables::{Operand, Steps, Tables, Type};
+use crate::interpret::Expr;
+use crate::test::Test;
+use crate::writer::{Value, Writer, list};
 use fastrand::Rng;
 use std::collections::BTreeSet;
+use tablesmith_backend::tables::{Operand, Steps, Tables, Type};
 
 #[derive(Clone, Copy, Default)]
 struct Style {

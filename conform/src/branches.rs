@@ -1,9 +1,10 @@
 //! Conditional branches over a chosen amount of code.
 
-use super::interpret::Expr;
-use super::writer::{Value, Writer};
-use crate::tables::Type;
+use crate::interpret::Expr;
+use crate::writer::{Value, Writer};
+use tablesmith_backend::tables::Type;
 
+/// What a branch does with the code that it crosses.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Course {
     /// Skips the code if the condition holds.
@@ -24,9 +25,19 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// The least code, for a test of the condition alone.
     pub fn short(variant: usize) -> Self {
         Self { course: if variant.is_multiple_of(2) { Course::Skips } else { Course::Enters }, length: 1 }
     }
+}
+
+/// Where the ways of a branch meet again.
+struct Join {
+    /// The operands of the phi that takes the sum.
+    arms: String,
+    /// How many additions have run if the condition holds, and if it fails.
+    holds: usize,
+    fails: usize,
 }
 
 /// Adds `step` so many times. The sum shows if a branch lands anywhere within.
@@ -42,16 +53,20 @@ pub fn step(writer: &mut Writer<'_>) -> Value {
 
 /// Ends the block with a branch on a condition, and reports which way it went.
 pub fn branch(writer: &mut Writer<'_>, condition: &Value, step: &Value, Layout { course, length }: Layout) {
-    let (ty, from) = (step.ty(), writer.block.clone());
-    let (one, [code, other, done]) = (&step.text, [(); 3].map(|()| writer.fresh()));
-    let (phi, holds, fails) = match course {
+    let ty = step.ty();
+    let one = &step.text;
+    let from = writer.block.clone();
+    let code = writer.fresh();
+    let other = writer.fresh();
+    let done = writer.fresh();
+    let join = match course {
         Course::Skips | Course::Enters => {
             let [yes, no] = if course == Course::Skips { [&done, &code] } else { [&code, &done] };
             writer.line(format_args!("br {condition}, label %{yes}, label %{no}"));
             writer.start(&code);
             let sum = stretch(writer, one, step, length);
-            let [holds, fails] = if course == Course::Skips { [0, length] } else { [length, 0] };
-            (format!("[{one}, %{from}], [{sum}, %{code}]"), holds, fails)
+            let holds = if course == Course::Skips { 0 } else { length };
+            Join { arms: format!("[{one}, %{from}], [{sum}, %{code}]"), holds, fails: length - holds }
         }
         Course::Chooses => {
             writer.line(format_args!("br {condition}, label %{code}, label %{other}"));
@@ -60,10 +75,11 @@ pub fn branch(writer: &mut Writer<'_>, condition: &Value, step: &Value, Layout {
             writer.line(format_args!("br label %{done}"));
             writer.start(&other);
             let second = stretch(writer, one, step, length + 1);
-            (format!("[{first}, %{code}], [{second}, %{other}]"), length, length + 1)
+            Join { arms: format!("[{first}, %{code}], [{second}, %{other}]"), holds: length, fails: length + 1 }
         }
         Course::Repeats => {
-            let [last, again] = [(); 2].map(|()| writer.fresh());
+            let last = writer.fresh();
+            let again = writer.fresh();
             writer.line(format_args!("br label %{code}"));
             writer.start(&code);
             let start = writer.assign(format_args!("phi {ty} [{one}, %{from}], [%{last}, %{other}]"));
@@ -73,14 +89,17 @@ pub fn branch(writer: &mut Writer<'_>, condition: &Value, step: &Value, Layout {
             writer.line(format_args!("br i1 %{again}, label %{other}, label %{done}"));
             writer.start(&other);
             writer.line(format_args!("br {condition}, label %{code}, label %{done}"));
-            (format!("[%{last}, %{code}], [%{last}, %{other}]"), 2 * length, length)
+            Join { arms: format!("[%{last}, %{code}], [%{last}, %{other}]"), holds: 2 * length, fails: length }
         }
     };
     if course != Course::Repeats {
         writer.line(format_args!("br label %{done}"));
     }
     writer.start(&done);
-    let [holds, fails] = [holds, fails].map(|additions| Expr::Const(ty, additions as u128 + 1));
-    let text = writer.assign(format_args!("phi {ty} {phi}"));
-    writer.store(&Value { text, expr: Expr::op(ty, "select", [condition.expr.clone(), holds, fails]) });
+    let sum = |additions: usize| Expr::Const(ty, additions as u128 + 1);
+    let text = writer.assign(format_args!("phi {ty} {}", join.arms));
+    writer.store(&Value {
+        text,
+        expr: Expr::op(ty, "select", [condition.expr.clone(), sum(join.holds), sum(join.fails)]),
+    });
 }

@@ -8,6 +8,9 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+/// An error is why the tests could not be run at all.
+pub type Result<T, E = String> = std::result::Result<T, E>;
+
 /// A program that writes more than this has gone astray.
 const MAX_OUTPUT: usize = 64 << 20;
 

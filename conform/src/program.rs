@@ -1,13 +1,13 @@
 //! Joins tests into programs, compiles those, and reads what they write.
 
-use super::catalog::{Catalog, ItemId};
-use super::test::{FILLER, ORIGIN, Test};
-use super::writer::{in_work, list};
-use crate::tables::trace;
-use crate::{Input, Options};
+use crate::catalog::{Catalog, ItemId};
+use crate::test::{FILLER, ORIGIN, Test};
+use crate::writer::{in_work, list};
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind};
 use std::collections::BTreeSet;
 use std::fmt::Write;
+use tablesmith_backend::tables::trace;
+use tablesmith_backend::{Input, Options};
 
 pub const GREETING: &str = "conform";
 const WRITE: &str = "declare void @write(i32, ptr, ptr)\n";

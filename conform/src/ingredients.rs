@@ -1,13 +1,17 @@
 //! Follows a fault from the items that fail into the classes, encodings and transforms that they share.
 
-use super::report::{likelihood, tally};
-use crate::tables::Tables;
+use crate::suspicion::{is_rival, likelihood, tally};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use tablesmith_backend::tables::Tables;
 
+/// More lines than this would bury the item that is named first.
 const MAX_NAMED: usize = 4;
 
+/// How well each shared definition explains the failures of a run.
 pub struct Ingredients {
+    /// The line and the title of each.
     all: &'static [(&'static str, &'static str)],
+    /// Those that the item at a line is made of.
     by_source: HashMap<&'static str, Vec<usize>>,
     likelihoods: BTreeMap<usize, f64>,
 }
@@ -18,8 +22,10 @@ impl Ingredients {
         let numbers = |text: &str| text.split(' ').filter_map(|number| number.parse().ok()).collect();
         let by_source = target.examples.recipes.iter().map(|&(source, text)| (source, numbers(text))).collect();
         let known = Self { all: target.examples.ingredients, by_source, likelihoods: BTreeMap::new() };
-        let (failed, passed): (Vec<_>, Vec<_>) = trials.partition(|trial| trial.1);
-        let [failed, passed] = [failed, passed].map(|trials| tally(trials.iter().flat_map(|trial| known.of(&trial.0))));
+        let (failed, passed): (Vec<_>, Vec<_>) = trials.partition(|(_, has_failed)| *has_failed);
+        let count = |trials: Vec<(Vec<&str>, bool)>| tally(trials.iter().flat_map(|(sources, _)| known.of(sources)));
+        let failed = count(failed);
+        let passed = count(passed);
         let likelihoods = failed.iter().map(|(&part, &count)| (part, likelihood(count, passed.get(&part))));
         Self { likelihoods: likelihoods.collect(), ..known }
     }
@@ -28,9 +34,10 @@ impl Ingredients {
         sources.iter().filter_map(|&source| self.by_source.get(source)).flatten().copied().collect()
     }
 
-    /// A line for each of the likeliest ingredients of some suspects, down to half of the suspects' own likelihood.
+    /// A line for each of the likeliest ingredients of some suspects, whose own likelihood is `own`.
     pub fn lines(&self, suspects: &[&str], own: f64) -> String {
-        let likely = |part: usize| Some((self.all[part], *self.likelihoods.get(&part).filter(|&&it| it >= own / 2.0)?));
+        let likely =
+            |part: usize| Some((self.all[part], *self.likelihoods.get(&part).filter(|&&it| is_rival(it, own))?));
         let mut parts: Vec<_> = self.of(suspects).into_iter().filter_map(likely).collect();
         parts.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut named: BTreeSet<_> = suspects.iter().flat_map(|source| source.split(' ')).collect();

@@ -1,9 +1,9 @@
 //! Inputs at which instructions tend to go wrong.
 
-use super::float;
-use super::interpret::{Bits, join, lanes, mask};
-use crate::tables::Type;
+use crate::bits::{Bits, join, lanes, mask};
+use crate::float;
 use fastrand::Rng;
+use tablesmith_backend::tables::Type;
 
 const FLOATS: [f64; 22] = {
     const fn power(bit: u32) -> f64 {

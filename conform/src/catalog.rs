@@ -1,11 +1,12 @@
 //! The items of a description that tests should reach, and that a failure can be laid to.
 
-use crate::Target;
-use crate::tables::trace::Use;
-use crate::tables::tree::Tree;
-use crate::tables::{Alternative, Opcode, OperandKind, Rule, RuleKind, Tables, Template, branch_limits};
 use std::collections::{BTreeMap, HashMap};
+use tablesmith_backend::Target;
+use tablesmith_backend::tables::trace::Use;
+use tablesmith_backend::tables::tree::Tree;
+use tablesmith_backend::tables::{Alternative, Opcode, OperandKind, Rule, RuleKind, Tables, Template, branch_limits};
 
+/// An index into [`Catalog::items`].
 pub type ItemId = usize;
 
 /// Of items that explain failures equally well, the earlier kind is named first.
@@ -40,6 +41,7 @@ impl Kind {
     }
 }
 
+/// A part of a description that has a line of its own in a report.
 pub struct Item {
     pub kind: Kind,
     /// The `.td` file and line.
@@ -55,6 +57,7 @@ impl std::fmt::Display for Item {
     }
 }
 
+/// All the items of one target, and the way from what the engines report to them.
 pub struct Catalog {
     pub target: &'static Target,
     /// The patterns come first, in the order of the tables.
@@ -63,11 +66,26 @@ pub struct Catalog {
     pub constants: Vec<Vec<i64>>,
     /// The forms of each address mode.
     pub forms: Vec<Vec<(ItemId, Vec<Tree>)>>,
-    /// By opcode, the item of an instruction, and each limit of its branch with the item for it.
-    pub instructions: Vec<(ItemId, Vec<(u32, ItemId)>)>,
-    by_name: BTreeMap<(Kind, &'static str, String), ItemId>,
+    /// By opcode.
+    pub instructions: Vec<InstructionItems>,
+    by_name: BTreeMap<Name, ItemId>,
     /// By the address of its table, which equal tables may share.
     by_address: HashMap<usize, Vec<ItemId>>,
+}
+
+/// The items that one instruction gives.
+pub struct InstructionItems {
+    pub item: ItemId,
+    /// For a branch, each distance in bytes at which an encoding ends, with the item for it.
+    pub ranges: Vec<(u32, ItemId)>,
+}
+
+/// Tables that a report would show alike are one item.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Name {
+    kind: Kind,
+    source: &'static str,
+    title: String,
 }
 
 fn address<T>(table: &T) -> usize {
@@ -76,14 +94,22 @@ fn address<T>(table: &T) -> usize {
 
 impl Catalog {
     pub fn of(target: &'static Target) -> Self {
-        let (items, forms, instructions, by_name, by_address) = Default::default();
         let examples = &target.tables.examples;
         let numbers = |text: &&str| text.split(' ').filter_map(|number| number.parse().ok()).collect();
         let constants = examples.constants.iter().map(numbers).collect();
-        let mut catalog = Self { target, items, constants, forms, instructions, by_name, by_address };
+        let mut catalog = Self {
+            target,
+            items: Vec::new(),
+            constants,
+            forms: Vec::new(),
+            instructions: Vec::new(),
+            by_name: BTreeMap::new(),
+            by_address: HashMap::new(),
+        };
         catalog.add_trees();
         catalog.add_instructions();
         catalog.add_frame();
+        catalog.add_moves();
         for convention in target.tables.conventions {
             catalog.add_rules(convention.arguments);
             catalog.add_rules(convention.results);
@@ -100,7 +126,7 @@ impl Catalog {
     }
 
     fn add(&mut self, kind: Kind, source: &'static str, title: String) -> ItemId {
-        *self.by_name.entry((kind, source, title.clone())).or_insert_with(|| {
+        *self.by_name.entry(Name { kind, source, title: title.clone() }).or_insert_with(|| {
             self.items.push(Item { kind, source, title, trees: Vec::new() });
             self.items.len() - 1
         })
@@ -147,7 +173,8 @@ impl Catalog {
 
     fn add_instructions(&mut self) {
         for (opcode, instruction) in (0..).map(Opcode).zip(self.tables().instructions) {
-            let (name, source) = (instruction.name, instruction.source);
+            let name = instruction.name;
+            let source = instruction.source;
             let id = self.add(Kind::Instruction, source, format!("`{name}`"));
             self.add_cases(Kind::MacroCase, name, instruction.expansions);
             let is_branch = instruction.operands.iter().any(|info| matches!(info.kind, OperandKind::Label(_)));
@@ -155,10 +182,11 @@ impl Catalog {
             let range =
                 |limit| (limit, self.add(Kind::BranchRange, source, format!("of `{name}` up to {limit} bytes")));
             let ranges = limits.into_iter().map(range).collect();
-            self.instructions.push((id, ranges));
+            self.instructions.push(InstructionItems { item: id, ranges });
         }
     }
 
+    /// The engines report a body by the address of its first instruction.
     fn add_template(&mut self, body: &'static [Template], kind: Kind, source: &'static str, title: String) {
         if let Some(first) = body.first() {
             self.add_table(first, kind, source, title);
@@ -166,14 +194,17 @@ impl Catalog {
     }
 
     fn add_frame(&mut self) {
-        let (tables, frame) = (self.tables(), &self.tables().frame);
+        let tables = self.tables();
+        let frame = &tables.frame;
         #[rustfmt::skip]
         let steps = [
             ("Enter", frame.enter), ("Leave", frame.leave), ("LeaveAndReturn", frame.leave_and_return),
             ("Allocate", frame.allocate), ("Free", frame.free), ("Align", frame.align), ("Address", frame.address),
             ("ProbeDownTo", frame.probe_down_to), ("Return", frame.ret), ("CallAbsolute", frame.call_absolute),
         ];
-        steps.into_iter().for_each(|(name, cases)| self.add_cases(Kind::FrameCase, name, cases));
+        for (name, cases) in steps {
+            self.add_cases(Kind::FrameCase, name, cases);
+        }
         for save in frame.routine_saves {
             let parts = [save.save, save.restore_and_return, save.restore_and_leave];
             for (name, body) in ["Save", "RestoreAndReturn", "RestoreAndLeave"].into_iter().zip(parts) {
@@ -189,7 +220,10 @@ impl Catalog {
             let title = format!("`{}`", tables.library[usize::from(routine.library)]);
             self.add_template(routine.body, Kind::FrameCase, routine.source, title);
         }
-        for moves in tables.classes.iter().map(|class| class.moves) {
+    }
+
+    fn add_moves(&mut self) {
+        for moves in self.tables().classes.iter().map(|class| class.moves) {
             #[rustfmt::skip]
             let parts = [
                 ("Copy", moves.copy), ("Spill", moves.spill), ("Reload", moves.reload), ("SpillPair", moves.spill_pair),
@@ -228,12 +262,13 @@ impl Catalog {
             Use::Case(case) => address(case),
             Use::Template(first) => first.addr(),
             Use::Expansion(expansion, op) => {
-                let name = (Kind::Expansion, expansion.source, format!("for `{}`", op.name()));
+                let name =
+                    Name { kind: Kind::Expansion, source: expansion.source, title: format!("for `{}`", op.name()) };
                 return items.extend(self.by_name.get(&name).copied());
             }
-            Use::Instruction(opcode) => return items.extend([self.instructions[usize::from(opcode.0)].0]),
+            Use::Instruction(opcode) => return items.extend([self.instructions[usize::from(opcode.0)].item]),
             Use::Branch(opcode, distance) => {
-                let ranges = self.instructions[usize::from(opcode.0)].1.iter();
+                let ranges = self.instructions[usize::from(opcode.0)].ranges.iter();
                 // So far a branch needs the highest bit of its field.
                 let reached = ranges.filter(|(limit, _)| (limit / 2 + 1..=*limit).contains(&distance.unsigned_abs()));
                 return items.extend(reached.map(|range| range.1));

@@ -1,9 +1,10 @@
 //! Writes the body of a function as LLVM IR, and keeps track of what each value must be.
 
-use super::interpret::{Expr, join, lanes, picks, signed};
-use super::test::{ORIGIN, Test};
-use crate::tables::Type;
+use crate::bits::{join, lanes, signed, splat};
+use crate::interpret::{Expr, picks};
+use crate::test::{ORIGIN, Test};
 use std::fmt::{self, Display, Write};
+use tablesmith_backend::tables::Type;
 
 /// A value of the IR. It displays with its type.
 #[derive(Clone)]
@@ -239,7 +240,7 @@ impl<'t> Writer<'t> {
                 self.assign(format_args!("shufflevector {a}, {}, <{count} x i32> <{picks}>", b?))
             }
             "lanes_shl" | "lanes_lshr" | "lanes_ashr" => {
-                let count = super::interpret::splat(ty, b?.bits()?);
+                let count = splat(ty, b?.bits()?);
                 self.binary(&op["lanes_".len()..], a, &Value::constant(ty, count)).text
             }
             _ if let Some(test) = op.strip_prefix("lanes_") => {

@@ -2,12 +2,13 @@
 //!
 //! The function gets a pointer into the work area. Its inputs lie from there up, and its outputs below.
 
-use super::catalog::ItemId;
-use super::interpret::{Bits, Expr, lanes, mask};
-use super::{float, values};
-use crate::tables::Type;
+use crate::bits::{Bits, lanes, mask};
+use crate::catalog::ItemId;
+use crate::interpret::Expr;
+use crate::{float, values};
 use fastrand::Rng;
 use std::collections::BTreeSet;
+use tablesmith_backend::tables::Type;
 
 /// The bytes of the work area on each side of the pointer.
 pub const ORIGIN: i32 = 4096;

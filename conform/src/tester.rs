@@ -1,61 +1,18 @@
-//! Tests a target by running programs that are generated from its description.
-//!
-//! ```text
-//! tables -> catalog -> plan (operations, calls, frames, control, branches, mixtures) -> program -> session -> report
-//! ```
+//! The stages of a run, from the encodings to the report.
 
-mod branches;
-mod calls;
-mod catalog;
-mod control;
-mod encodings;
-mod float;
-mod frames;
-mod ingredients;
-mod interpret;
-mod mixtures;
-mod operations;
-mod plan;
-mod program;
-mod report;
-mod session;
-mod test;
-mod tools;
-mod values;
-mod writer;
-
-use crate::Target;
-use catalog::{Catalog, ItemId};
-use plan::Plan;
-use session::{Session, Verdict};
+use crate::catalog::{Catalog, ItemId};
+use crate::plan::{self, Plan};
+use crate::session::{Session, Verdict};
+use crate::settings::Settings;
+use crate::test::Test;
+use crate::tools::Result;
+use crate::{encodings, report};
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::Duration;
-use test::Test;
-pub use tools::Tool;
-
-/// An error is why the tests could not be run at all.
-type Result<T> = std::result::Result<T, String>;
+use tablesmith_backend::Target;
 
 /// The tests of a program have about so many bytes of IR and rows together.
 const PROGRAM_SIZE: usize = 1 << 20;
-
-pub struct Settings {
-    pub link: Tool,
-    pub run: Tool,
-    pub assembler: Option<Tool>,
-    pub compiler: Option<Tool>,
-    pub thread_locals: bool,
-    pub only: Option<String>,
-    pub seed: u64,
-    pub stack: u32,
-    pub code_size: u32,
-    pub timeout: Duration,
-    pub threads: usize,
-    /// Where the programs go.
-    pub folder: PathBuf,
-}
 
 #[derive(Default)]
 pub struct Report {

@@ -1,16 +1,16 @@
 //! Links and runs tests, and says what became of each.
 
-use super::catalog::{Catalog, ItemId};
-use super::interpret::Expr;
-use super::program::{self, GREETING, Transcript};
-use super::test::{FILLER, Test};
-use super::tools::{self, Run};
-use super::writer::Writer;
-use super::{Result, Settings};
-use crate::tables::Type;
+use crate::catalog::{Catalog, ItemId};
+use crate::interpret::Expr;
+use crate::program::{self, GREETING, Transcript};
+use crate::settings::Settings;
+use crate::test::{FILLER, Test};
+use crate::tools::{self, Result, Run};
+use crate::writer::Writer;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use tablesmith_backend::tables::Type;
 
 /// A crash costs a new program, so after so many the rest is not run. A hang counts as several.
 const MAX_CRASHES: usize = 40;

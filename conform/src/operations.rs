@@ -1,17 +1,23 @@
 //! Turns the tree of a pattern or of a lowering into a test.
 
-use super::branches::{self, Layout};
-use super::catalog::{Catalog, ItemId};
-use super::interpret::{Expr, splat};
-use super::test::Test;
-use super::values;
-use super::writer::{Value, Writer, in_work};
-use crate::tables::tree::{Shape, Tree};
-use crate::tables::{Reach, Type};
+use crate::bits::splat;
+use crate::branches::{self, Layout};
+use crate::catalog::{Catalog, ItemId};
+use crate::interpret::{Expr, PICK_BITS, PICK_MASK};
+use crate::test::Test;
+use crate::values;
+use crate::writer::{Value, Writer, in_work};
 use fastrand::Rng;
 use std::collections::BTreeMap;
+use tablesmith_backend::tables::tree::{Shape, Tree};
+use tablesmith_backend::tables::{Reach, Type};
 
+/// The rows of inputs for each test, enough to meet most of the edges that `values` draws from.
 const ROWS: usize = 32;
+/// A test of a branch's range need only go both ways, and its code is long.
+const RANGE_ROWS: usize = 8;
+/// The greatest shift of an index that is solved for. The cell is aligned to 16 bytes, so no bit of it is lost.
+const MAX_INDEX_SHIFT: u8 = 4;
 /// The name that an address gives to the leaf that makes it come out right.
 const UNKNOWN: &str = "unknown leaf";
 
@@ -22,9 +28,11 @@ pub struct Variant {
     pub number: usize,
     /// Also checks what the instructions say of the upper bits of a wide result.
     pub checks_upper_bits: bool,
+    /// For a test of a branch's range, the code that it crosses.
     pub layout: Option<Layout>,
 }
 
+/// Writes one test. Inputs are read in a block of their own, so that the tree alone decides which pattern wins.
 struct Builder<'b, 't> {
     catalog: &'b Catalog,
     rng: &'b mut Rng,
@@ -35,9 +43,11 @@ struct Builder<'b, 't> {
     entry: String,
     phis: String,
     inputs: Vec<Value>,
+    /// The value of each name of the tree.
     names: BTreeMap<&'static str, Value>,
     /// The offset and the first value of the memory that all addresses lead to.
     cell: Option<(i32, Expr)>,
+    /// The constants and address forms that were chosen, for the title.
     shown: Vec<String>,
 }
 
@@ -46,14 +56,24 @@ pub fn test(catalog: &Catalog, subject: ItemId, tree: &Tree, variant: Variant, r
     let mut test = Test::new(String::new(), Some(subject));
     let mut writer = Writer::new(&mut test, catalog.tables().word());
     writer.block = "body".to_owned();
-    let (entry, phis, inputs, names, cell, shown) = Default::default();
-    let mut builder = Builder { catalog, rng, variant, writer, entry, phis, inputs, names, cell, shown };
+    let mut builder = Builder {
+        catalog,
+        rng,
+        variant,
+        writer,
+        entry: String::new(),
+        phis: String::new(),
+        inputs: Vec::new(),
+        names: BTreeMap::new(),
+        cell: None,
+        shown: Vec::new(),
+    };
     builder.root(tree)?;
     let Builder { mut writer, entry, phis, shown, .. } = builder;
     writer.text = format!("{entry}  br label %body\nbody:\n{phis}{}", writer.text);
     writer.end_test();
     test.title = if shown.is_empty() { tree.to_string() } else { format!("{tree} with {}", shown.join(", ")) };
-    test.draw_rows(if variant.layout.is_some() { ROWS / 4 } else { ROWS }, rng);
+    test.draw_rows(if variant.layout.is_some() { RANGE_ROWS } else { ROWS }, rng);
     (!test.rows.is_empty()).then_some(test)
 }
 
@@ -77,11 +97,14 @@ impl Builder<'_, '_> {
             ("brcond", [condition, _]) => {
                 let layout = self.variant.layout.unwrap_or(Layout::short(self.variant.number));
                 // Nothing may come between a load and the branch that folds it.
-                let (step, condition) = (self.prepared(branches::step), self.value(condition)?);
+                let step = self.prepared(branches::step);
+                let condition = self.value(condition)?;
                 branches::branch(&mut self.writer, &condition, &step, layout);
             }
             ("store" | "store_release" | "store_seq_cst", [value, address]) => {
-                let (value, address) = (self.value(value)?, self.pointer(address, value.ty)?);
+                let stored = value.ty;
+                let value = self.value(value)?;
+                let address = self.pointer(address, stored)?;
                 let (atomic, order) = ordering(tree.op());
                 let align = value.ty().bytes().next_power_of_two();
                 self.writer.line(format_args!("store {atomic}{value}, ptr {address}{order}, align {align}"));
@@ -99,7 +122,10 @@ impl Builder<'_, '_> {
             }
         }
         if self.variant.number % 2 == 1 {
-            self.inputs.iter().for_each(|input| self.writer.report(input));
+            // A pattern that destroys an input shows only if the input is used again.
+            for input in &self.inputs {
+                self.writer.report(input);
+            }
         }
         Some(())
     }
@@ -120,7 +146,16 @@ impl Builder<'_, '_> {
         let is_repeated =
             |node: &Tree| nodes.iter().any(|other| other.shape == Shape::Value && other.name == node.name);
         let telling = nodes.iter().filter(|node| matches!(node.shape, Shape::Op(_) | Shape::Imm(_) | Shape::Int(_)));
-        telling.filter(|node| node.name.is_some() && is_repeated(node)).try_for_each(|node| self.value(node).map(drop))
+        for node in telling.filter(|node| node.name.is_some() && is_repeated(node)) {
+            self.value(node)?;
+        }
+        Some(())
+    }
+
+    fn bind(&mut self, node: &Tree, value: &Value) {
+        if let Some(name) = node.name {
+            self.names.insert(name, value.clone());
+        }
     }
 
     /// Runs `write` before the tree, and hands its value on through a phi.
@@ -184,26 +219,30 @@ impl Builder<'_, '_> {
                 self.writer.operation(op, ty, &operands)?
             }
         };
-        self.names.extend(tree.name.map(|name| (name, value.clone())));
+        self.bind(tree, &value);
         Some(value)
     }
 
     /// Some constants have a meaning only within the lanes or the width of a type.
     fn operand(&mut self, tree: &Tree, index: usize) -> Option<Value> {
-        let (operand, first) = (&tree.operands[index], tree.operands[0].ty);
+        let operand = &tree.operands[index];
+        let first = tree.operands[0].ty;
         let lanes = i64::from(first.lanes().unwrap_or(1));
         let allows = |value: i64| match (tree.op(), index) {
             ("extractelement", 1) | ("insertelement", 2) => (0..lanes).contains(&value),
             ("shl" | "lshr" | "ashr" | "lanes_shl" | "lanes_lshr" | "lanes_ashr", 1) => {
                 (1..first.element_bits().into()).contains(&value)
             }
-            ("shuffle", 2) => value >> (4 * lanes) == 0 && (0..lanes).all(|lane| value >> (4 * lane) & 15 < 2 * lanes),
+            ("shuffle", 2) => {
+                let from = |lane: i64| value >> (i64::from(PICK_BITS) * lane);
+                from(lanes) == 0 && (0..lanes).all(|lane| from(lane) & i64::from(PICK_MASK) < 2 * lanes)
+            }
             _ => true,
         };
         match operand.shape {
             Shape::Imm(imm) if operand.name.is_none_or(|name| !self.names.contains_key(name)) => {
                 let value = self.immediate(operand.ty, imm, allows)?;
-                self.names.extend(operand.name.map(|name| (name, value.clone())));
+                self.bind(operand, &value);
                 Some(value)
             }
             _ => self.value(operand),
@@ -212,11 +251,15 @@ impl Builder<'_, '_> {
 
     /// A load, or an atomic operation that gives the old value.
     fn access(&mut self, op: &'static str, tree: &Tree) -> Option<Value> {
-        let (ty, (address, operands)) = (tree.ty, tree.operands.split_last()?);
+        let ty = tree.ty;
+        let (address, operands) = tree.operands.split_last()?;
         let address = self.pointer(address, ty)?;
         let operands = operands.iter().map(|operand| self.value(operand)).collect::<Option<Vec<_>>>()?;
-        let ((offset, cell), align) = (self.cell.clone()?, ty.bytes().next_power_of_two());
-        let old = Some(cell).filter(|cell| cell.ty() == ty)?;
+        let (offset, old) = self.cell.clone()?;
+        if old.ty() != ty {
+            return None;
+        }
+        let align = ty.bytes().next_power_of_two();
         let (text, new) = match (op.strip_prefix("atomic_"), &operands[..]) {
             (Some(op), [value]) => {
                 let new =
@@ -264,16 +307,18 @@ impl Builder<'_, '_> {
             }
             _ => self.solve(Tree { name: None, ..tree.clone() })?,
         };
-        self.names.extend(tree.name.map(|name| (name, address.clone())));
+        self.bind(tree, &address);
         Some(self.writer.assign(format_args!("inttoptr {address} to ptr")))
     }
 
     /// Computes an address with one leaf as 0, and then gives that leaf what is missing to the cell.
     fn solve(&mut self, mut tree: Tree) -> Option<Value> {
-        let (ty, cell) = (tree.ty, self.cell.as_ref()?.0);
+        let ty = tree.ty;
+        let cell = self.cell.as_ref()?.0;
         let has_symbol = tree.walk().iter().any(|node| matches!(node.shape, Shape::Symbol(_)));
         let may_shift = unknown_leaf(&mut tree, false).is_none();
         let Some((leaf, count)) = unknown_leaf(&mut tree, may_shift) else {
+            // No leaf is free, so only the inputs are tried that add nothing to the symbol.
             let address = self.value(&tree).filter(|_| has_symbol)?;
             let is_zero = Expr::op(ty, "aligned", [address.expr.clone(), Value::constant(ty, u128::MAX).expr]);
             self.writer.test.input(ty, Some(is_zero));
@@ -284,16 +329,19 @@ impl Builder<'_, '_> {
         self.names.insert(UNKNOWN, Value { text: name.clone(), expr: Expr::Const(ty, 0) });
         let address = self.value(&tree)?;
         let count = count.map_or(Some(Value::constant(ty, 0)), |count| self.value(&count))?;
-        let lost = Value::constant(ty, (1 << count.text.parse::<u8>().ok().filter(|&count| count <= 4)?) - 1);
+        let lost =
+            Value::constant(ty, (1 << count.text.parse::<u8>().ok().filter(|&count| count <= MAX_INDEX_SHIFT)?) - 1);
         let distance = Expr::op(ty, "aligned", [address.expr.clone(), lost.expr]);
         let leaf = self.prepared(|writer| {
             let slot = writer.test.input(ty, Some(distance));
-            let (distance, place) = (writer.load(slot), writer.place(cell));
+            let distance = writer.load(slot);
+            let place = writer.place(cell);
             let text =
                 if has_symbol { "0".to_owned() } else { writer.assign(format_args!("ptrtoint ptr {place} to {ty}")) };
             let missing = writer.binary("sub", &Value { text, expr: Expr::Const(ty, 0) }, &distance);
             writer.binary("lshr", &missing, &count)
         });
+        // The address was written with `name`, before the leaf had a value.
         self.phis = self.phis.replace(&format!("{} =", leaf.text), &format!("{name} ="));
         Some(address)
     }

@@ -1,14 +1,13 @@
 //! Holds the bytes of every instruction against what an assembler makes of its text.
 
-use super::Result;
-use super::ingredients::Ingredients;
-use super::tools::{self, Tool};
-use crate::tables::Tables;
-use crate::tables::samples::{Sample, samples};
+use crate::ingredients::Ingredients;
+use crate::tools::{self, Result, Tool};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::Path;
+use tablesmith_backend::tables::Tables;
+use tablesmith_backend::tables::samples::{Sample, samples};
 
 /// Bytes, and the offset, type and addend of each relocation.
 type Encoding = (Vec<u8>, Vec<(u32, u32, i64)>);
@@ -25,7 +24,8 @@ pub struct Comparison {
 /// The assembly text, and the line on which each sample starts.
 fn listing(target: &Tables, samples: &[&Sample]) -> (String, Vec<usize>) {
     let mut text: String = target.object.preamble.iter().map(|line| format!("{line}\n")).collect();
-    let (mut starts, mut line) = (Vec::new(), text.lines().count() + 1);
+    let mut starts = Vec::new();
+    let mut line = text.lines().count() + 1;
     for (index, sample) in samples.iter().enumerate() {
         let mut lines = sample.text.clone();
         // Some short forms are chosen for a plain label only, so a distance gets a name.
@@ -43,7 +43,8 @@ fn listing(target: &Tables, samples: &[&Sample]) -> (String, Vec<usize>) {
 
 /// The assembler's encoding of each sample, or its complaint.
 fn assemble(target: &Tables, samples: &[&Sample], assembler: &Tool, folder: &Path) -> Result<Vec<Result<Encoding>>> {
-    let ((text, starts), object) = (listing(target, samples), folder.join("samples.o"));
+    let (text, starts) = listing(target, samples);
+    let object = folder.join("samples.o");
     let Err(said) = assembler.make(&[&tools::write(folder.join("samples.s"), text)?], &object)? else {
         let encodings =
             std::fs::read(object).ok().and_then(|elf| cut_up(&elf)).filter(|all| all.len() == samples.len());
@@ -55,13 +56,16 @@ fn assemble(target: &Tables, samples: &[&Sample], assembler: &Tool, folder: &Pat
     };
     let complaint = |line: &str| {
         let (number, rest) = line.split_once("samples.s:")?.1.split_once(':')?;
-        let (number, message) = (number.parse::<usize>().ok()?, rest.split_once("rror: ")?.1);
+        let number: usize = number.parse().ok()?;
+        // Assemblers differ on the case of the first letter.
+        let (_, message) = rest.split_once("rror: ")?;
         Some((starts.partition_point(|&start| start <= number).checked_sub(1)?, message.to_owned()))
     };
     let refused: BTreeMap<_, _> = said.lines().filter_map(complaint).collect();
     if refused.is_empty() {
         return Err(said);
     }
+    // An assembler that complains writes no object, so the rest goes in again.
     let accepted: Vec<_> =
         (0..samples.len()).filter(|index| !refused.contains_key(index)).map(|index| samples[index]).collect();
     let mut rest = assemble(target, &accepted, assembler, folder)?.into_iter();
@@ -97,10 +101,12 @@ fn show((bytes, relocations): &Encoding) -> String {
         .join(" ")
 }
 
+/// Compares samples of every instruction. Its files go in `folder`.
 pub fn compare(target: &Tables, assembler: &Tool, folder: &Path) -> Result<Comparison> {
     let samples = samples(target)?;
     let references = assemble(target, &samples.iter().collect::<Vec<_>>(), assembler, folder)?;
-    let (mut comparison, mut faults) = (Comparison::default(), BTreeMap::new());
+    let mut comparison = Comparison::default();
+    let mut faults = BTreeMap::new();
     for (sample, reference) in samples.iter().zip(references) {
         let ours = (sample.bytes.clone(), sample.relocations.clone());
         let expected = match reference {
@@ -115,7 +121,9 @@ pub fn compare(target: &Tables, assembler: &Tool, folder: &Path) -> Result<Compa
             Ok(theirs) => show(&theirs),
             Err(complaint) => format!("no encoding: {complaint}"),
         };
-        let (name, text, actual) = (sample.instruction, sample.text.replace(['\t', '\n'], " "), show(&ours));
+        let name = sample.instruction;
+        let text = sample.text.replace(['\t', '\n'], " ");
+        let actual = show(&ours);
         let source = target.instructions.iter().find(|each| each.name == name).map_or("", |each| each.source);
         faults.entry(source).or_insert_with(|| {
             let head = format!("error: {source}: instruction `{name}` is not what the assembler makes");
@@ -124,6 +132,7 @@ pub fn compare(target: &Tables, assembler: &Tool, folder: &Path) -> Result<Compa
     }
     let sources = target.instructions.iter().map(|instruction| instruction.source).collect::<BTreeSet<_>>();
     let ingredients = Ingredients::new(target, sources.into_iter().map(|line| (vec![line], faults.contains_key(line))));
+    // Each line is one trial, and a faulty one has failed its own: a likelihood of 1.
     let faults = faults.into_iter().map(|(source, message)| message + &ingredients.lines(&[source], 1.0));
     Ok(Comparison { faults: faults.collect(), ..comparison })
 }

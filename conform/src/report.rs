@@ -1,9 +1,10 @@
 //! Lays failures to lines of the description, and says what the tests have reached.
 
-use super::catalog::{Catalog, ItemId, Kind};
-use super::ingredients::Ingredients;
-use super::session::Verdict;
-use super::test::Test;
+use crate::catalog::{Catalog, ItemId, Kind};
+use crate::ingredients::Ingredients;
+use crate::session::Verdict;
+use crate::suspicion::{is_rival, likelihood, tally};
+use crate::test::Test;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
@@ -11,17 +12,6 @@ const MAX_FAULTS: usize = 20;
 const MAX_SUSPECTS: usize = 5;
 
 pub type Outcome<'t> = (&'t Test, Verdict);
-
-pub fn tally(items: impl Iterator<Item = usize>) -> BTreeMap<usize, f64> {
-    let mut counts = BTreeMap::new();
-    items.for_each(|item| *counts.entry(item).or_default() += 1.0);
-    counts
-}
-
-/// Ochiai's measure of how well something explains the failures, from how many failing and passing tests use it.
-pub fn likelihood(failed: f64, passed: Option<&f64>) -> f64 {
-    failed / (failed + passed.unwrap_or(&0.0)).sqrt()
-}
 
 fn count_uses<'t>(tests: impl Iterator<Item = &'t Test>) -> BTreeMap<ItemId, f64> {
     tally(tests.flat_map(|test| &test.uses).copied())
@@ -59,7 +49,7 @@ pub fn faults(catalog: &Catalog, outcomes: &[Outcome<'_>]) -> Vec<String> {
         let mut message =
             format!("error: {culprit_name} fails {} tests\n    test: {}\n{what}", explained.len(), test.title);
         let mut named: BTreeSet<_> = culprit.map(|culprit| catalog.items[culprit].source).into_iter().collect();
-        let rivals = ranking.iter().filter(|(item, score)| test.uses.contains(item) && *score >= ranking[0].1 / 2.0);
+        let rivals = ranking.iter().filter(|(item, score)| test.uses.contains(item) && is_rival(*score, ranking[0].1));
         let rivals = rivals.map(|(item, _)| &catalog.items[*item]).filter(|item| named.insert(item.source));
         rivals.take(MAX_SUSPECTS).for_each(|item| _ = write!(message, "\n or else: {item}"));
         messages.push(message + &ingredients.lines(&Vec::from_iter(named), ranking.first().map_or(0.0, |best| best.1)));

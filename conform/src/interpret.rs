@@ -1,11 +1,13 @@
 //! An interpreter of the core IR, which shares no code with the engines that it judges.
 
-use super::float;
-use crate::tables::Type;
+use crate::bits::{Bits, join, lanes, mask, signed, splat};
+use crate::float;
 use std::sync::Arc;
+use tablesmith_backend::tables::Type;
 
-/// A type, and the bits of a value. A vector has its first lane lowest.
-pub type Bits = (Type, u128);
+/// The constant of a `shuffle` names the source of each lane in so many bits, the first lane lowest.
+pub const PICK_BITS: u32 = 4;
+pub const PICK_MASK: u32 = (1 << PICK_BITS) - 1;
 
 /// What a value of a test must be, in terms of the test's inputs.
 #[derive(Clone)]
@@ -13,30 +15,6 @@ pub enum Expr {
     Const(Type, u128),
     Input(Type, usize),
     Op(Type, &'static str, Arc<[Expr]>),
-}
-
-pub fn mask(bits: u32) -> u128 {
-    u128::MAX.checked_shr(128 - bits).unwrap_or(0)
-}
-
-pub fn signed(bits: u32, value: u128) -> i128 {
-    (value << (128 - bits)) as i128 >> (128 - bits)
-}
-
-/// The lanes of a vector, or a scalar alone.
-pub fn lanes((ty, value): Bits) -> impl Iterator<Item = u128> {
-    let bits = ty.element_bits();
-    (0..ty.lanes().unwrap_or(1)).map(move |lane| value >> (lane * bits) & mask(bits))
-}
-
-/// A value from as many of these lanes as it has.
-pub fn join(ty: Type, lanes: impl IntoIterator<Item = u128>) -> u128 {
-    let bits = ty.element_bits();
-    (0..ty.lanes().unwrap_or(1)).zip(lanes).fold(0, |all, (lane, value)| all | (value & mask(bits)) << (lane * bits))
-}
-
-pub fn splat(ty: Type, lane: u128) -> u128 {
-    join(ty, std::iter::repeat(lane))
 }
 
 impl Expr {
@@ -81,7 +59,7 @@ pub fn picks(op: &str, ty: Type, constant: u128) -> Vec<u32> {
     let pick = |lane: u32| match op {
         "zip_low" => lane / 2 + lane % 2 * count,
         "zip_high" => lane / 2 + lane % 2 * count + count / 2,
-        _ => (constant >> (4 * lane)) as u32 & 15,
+        _ => (constant >> (PICK_BITS * lane)) as u32 & PICK_MASK,
     };
     (0..count).map(pick).collect()
 }

@@ -1,10 +1,10 @@
 //! Floating point for the interpreter, in software, so that the host has no say in it.
 
-use super::interpret::{Bits, lanes, mask, signed};
-use crate::tables::Type;
+use crate::bits::{Bits, lanes, mask, signed};
 use rustc_apfloat::ieee::{Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 use std::cmp::Ordering::{Equal, Greater, Less};
+use tablesmith_backend::tables::Type;
 
 /// Evaluates an expression in which `$format` is the format of a type.
 macro_rules! in_format {

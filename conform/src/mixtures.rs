@@ -2,13 +2,13 @@
 //!
 //! A function keeps a row of variables, and sends it through arithmetic, calls, branches and loops.
 
-use super::interpret::Expr;
-use super::test::Test;
-use super::values;
-use super::writer::{Value, Writer, list};
-use crate::tables::{Tables, Type};
+use crate::interpret::Expr;
+use crate::test::Test;
+use crate::values;
+use crate::writer::{Value, Writer, list};
 use fastrand::Rng;
 use std::fmt::Write;
+use tablesmith_backend::tables::{Tables, Type};
 
 const FUNCTIONS: usize = 96;
 const MAX_DEPTH: usize = 3;

@@ -1,10 +1,10 @@
 //! Symbols, indirect control and arithmetic that no single tree gives.
 
-use super::interpret::Expr;
-use super::test::Test;
-use super::writer::{Value, Writer, list};
-use crate::tables::{Tables, Type};
+use crate::interpret::Expr;
+use crate::test::Test;
+use crate::writer::{Value, Writer, list};
 use fastrand::Rng;
+use tablesmith_backend::tables::{Tables, Type};
 
 struct Tests<'a> {
     target: &'a Tables,

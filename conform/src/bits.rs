@@ -1,0 +1,33 @@
+//! Values of up to 128 bits, and their lanes.
+
+use tablesmith_backend::tables::Type;
+
+/// A type, and the bits of a value. A vector has its first lane lowest.
+pub type Bits = (Type, u128);
+
+/// So many low bits.
+pub fn mask(bits: u32) -> u128 {
+    u128::MAX.checked_shr(128 - bits).unwrap_or(0)
+}
+
+/// The low bits of a value, in two's complement.
+pub fn signed(bits: u32, value: u128) -> i128 {
+    (value << (128 - bits)) as i128 >> (128 - bits)
+}
+
+/// The lanes of a vector, or a scalar alone.
+pub fn lanes((ty, value): Bits) -> impl Iterator<Item = u128> {
+    let bits = ty.element_bits();
+    (0..ty.lanes().unwrap_or(1)).map(move |lane| value >> (lane * bits) & mask(bits))
+}
+
+/// A value from as many of these lanes as it has.
+pub fn join(ty: Type, lanes: impl IntoIterator<Item = u128>) -> u128 {
+    let bits = ty.element_bits();
+    (0..ty.lanes().unwrap_or(1)).zip(lanes).fold(0, |all, (lane, value)| all | (value & mask(bits)) << (lane * bits))
+}
+
+/// A value with this in every lane.
+pub fn splat(ty: Type, lane: u128) -> u128 {
+    join(ty, std::iter::repeat(lane))
+}

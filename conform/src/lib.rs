@@ -1,0 +1,45 @@
+//! Tests a target by running programs that are generated from its description.
+//!
+//! It serves the `tablesmith` command of the same version, and changes without notice.
+//!
+//! ```text
+//! tables -> catalog -> plan (operations, calls, frames, control, branches, mixtures) -> program -> session -> report
+//! ```
+//!
+//! In go a target and the user's commands that link and run. Out comes a message for each fault, at the line of the
+//! description that most likely has it, and a summary of what the tests have reached. Two things must hold:
+//!
+//! - Expected values come from `interpret`, which shares no code with the engines or with the generator's evaluator.
+//!   A mistake in a shared one would pass unseen.
+//! - The same seed gives the same tests, whatever the number of threads. So each job has its own random numbers.
+
+mod bits;
+mod branches;
+mod calls;
+mod catalog;
+mod control;
+mod encodings;
+mod float;
+mod frames;
+mod ingredients;
+mod interpret;
+mod mixtures;
+mod operations;
+mod plan;
+mod program;
+mod report;
+mod session;
+mod settings;
+mod suspicion;
+mod test;
+mod tester;
+mod tools;
+mod values;
+mod writer;
+
+pub use settings::Settings;
+pub use tester::{Report, conform};
+pub use tools::Tool;
+
+/// Where this crate was built from, for the manifests that `tablesmith new` writes.
+pub const SOURCE: &str = env!("CARGO_MANIFEST_DIR");
