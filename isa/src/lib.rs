@@ -2,9 +2,12 @@
 //!
 //! It serves Tablesmith's other crates of the same version, and changes without notice.
 
+pub mod catalog;
 pub mod op;
 pub mod operand;
 pub mod reach;
+pub mod scheme;
+pub mod type_set;
 pub mod types;
 
 /// Where this crate was built from, for the manifests that `tablesmith new` writes.

@@ -1,16 +1,54 @@
-//! The operations of the IR. The prelude names those that patterns and expansions can see.
+//! The operations of the IR. The [catalog](crate::catalog) has the signatures of those that descriptions see.
 
+/// The most bytes in the name of an operation.
+const LONGEST_NAME: usize = 24;
+
+/// The name of a variant in snake case, made while this crate is compiled.
+struct Name {
+    bytes: [u8; LONGEST_NAME],
+    len: usize,
+}
+
+impl Name {
+    const fn of(variant: &str) -> Self {
+        let mut name = Self { bytes: [0; LONGEST_NAME], len: 0 };
+        let mut letters = variant.as_bytes();
+        while let [letter, later @ ..] = letters {
+            if letter.is_ascii_uppercase() && name.len != 0 {
+                name.bytes[name.len] = b'_';
+                name.len += 1;
+            }
+            name.bytes[name.len] = letter.to_ascii_lowercase();
+            name.len += 1;
+            letters = later;
+        }
+        name
+    }
+
+    const fn as_str(&self) -> &str {
+        match str::from_utf8(self.bytes.split_at(self.len).0) {
+            Ok(name) => name,
+            Err(_) => panic!("the name of an operation is ASCII"),
+        }
+    }
+}
+
+/// Each line is a number of operands, and the operations that have so many.
 macro_rules! operations {
     ($($(#[$doc:meta])* $operands:literal: $($name:ident)*;)*) => {
+        /// An operation. The order matters: tests such as [`Op::has_effect`] compare with the ends of ranges.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[repr(u8)]
         #[doc(hidden)]
-pub enum Op { $($($name,)*)* }
+        pub enum Op { $($($name,)*)* }
 
         impl Op {
+            pub const ALL: &[Self] = &[$($(Self::$name,)*)*];
+            pub const COUNT: usize = Self::ALL.len();
             const OPERANDS: &[u8] = &[$($({ let _ = Self::$name; $operands },)*)*];
-            pub const COUNT: usize = Self::OPERANDS.len();
         }
+
+        static NAMES: [&str; Op::COUNT] = [$($(Name::as_str(&const { Name::of(stringify!($name)) }),)*)*];
     };
 }
 
@@ -111,17 +149,25 @@ impl Op {
         (Self::Saddo..=Self::FcmpUno).contains(&self)
     }
 
-    pub fn is_commutative(self) -> bool {
+    /// Whether the engines move its constant operand to the right, so that no pattern need look on the left.
+    ///
+    /// These are some of the [commutative](Self::is_commutative) operations. The others keep the order of the input.
+    #[inline]
+    pub fn moves_constant_right(self) -> bool {
         matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor | Self::IcmpEq | Self::IcmpNe)
     }
 
-    /// Its name in the prelude.
-    pub fn name(self) -> String {
-        let mut name = String::new();
-        for letter in format!("{self:?}").chars() {
-            name.extend((letter.is_uppercase() && !name.is_empty()).then_some('_'));
-            name.push(letter.to_ascii_lowercase());
-        }
-        name
+    /// Whether it changes the width of an integer.
+    pub fn is_resize(self) -> bool {
+        matches!(self, Self::Zext | Self::Sext | Self::Trunc)
+    }
+
+    /// Its name in the prelude, in dumps and in messages.
+    pub fn name(self) -> &'static str {
+        NAMES[self as usize]
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|op| op.name() == name)
     }
 }

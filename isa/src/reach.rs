@@ -1,6 +1,6 @@
 //! The kinds of symbol.
 
-/// How code may get at a symbol. Patterns name sets of these.
+/// How code may get at a symbol: one kind, or in a pattern a set of them, with a bit for each.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Reach(pub u8);
 
@@ -11,16 +11,60 @@ impl Reach {
     pub const PREEMPTIBLE: Self = Self(2);
     /// Perhaps nowhere.
     pub const WEAK: Self = Self(4);
-    /// Local, and at a multiple of so many bytes.
-    pub const ALIGNED: [(i64, Self); 2] = [(4, Self(64)), (8, Self(128))];
     /// Thread-local, at an offset that the linker knows.
     pub const LOCAL_EXEC: Self = Self(8);
     /// At an offset that the loader supplies.
     pub const INITIAL_EXEC: Self = Self(16);
     /// At an address that a call supplies.
     pub const DYNAMIC_TLS: Self = Self(32);
+    const LOCAL_BY_4: Self = Self(64);
+    const LOCAL_BY_8: Self = Self(128);
+    /// What a local address is besides, if it is a multiple of so many bytes.
+    pub const ALIGNED: [(i64, Self); 2] = [(4, Self::LOCAL_BY_4), (8, Self::LOCAL_BY_8)];
+
+    const EXTERNAL: Self = Self::PREEMPTIBLE.or(Self::WEAK);
+    const THREAD_LOCAL: Self = Self::LOCAL_EXEC.or(Self::INITIAL_EXEC).or(Self::DYNAMIC_TLS);
+
+    pub const fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
 
     pub fn is_thread_local(self) -> bool {
-        self.0 >= Self::LOCAL_EXEC.0
+        self.0 & Self::THREAD_LOCAL.0 != 0
+    }
+
+    /// Its name in the prelude, if it has one.
+    pub fn name(self) -> Option<&'static str> {
+        DEFINED.iter().find(|kind| kind.reach == self).map(|kind| kind.name)
     }
 }
+
+/// A `Symbol` of the prelude.
+pub struct Kind {
+    pub name: &'static str,
+    pub reach: Reach,
+    pub comment: &'static str,
+}
+
+const fn kind(name: &'static str, reach: Reach, comment: &'static str) -> Kind {
+    Kind { name, reach, comment }
+}
+
+/// What `cargo xtask reference` writes into the prelude's `operands.td`.
+#[rustfmt::skip]
+pub const DEFINED: &[Kind] = &[
+    kind("local", Reach::LOCAL, "At a fixed distance from the code."),
+    kind("local_by_4", Reach::LOCAL_BY_4,
+         "A `local` address that is a multiple of 4, for a relocation that drops its low bits."),
+    kind("local_by_8", Reach::LOCAL_BY_8, "A `local` address that is a multiple of 8."),
+    kind("preemptible", Reach::PREEMPTIBLE, "Perhaps in another library."),
+    kind("weak", Reach::WEAK, "Weak and undefined, so perhaps null."),
+    kind("external", Reach::EXTERNAL, "`preemptible` or `weak`: its address is in the global offset table."),
+    kind("symbol", Reach::LOCAL.or(Reach::EXTERNAL), "Any symbol that is not thread-local."),
+    kind("local_exec", Reach::LOCAL_EXEC,
+         "A thread-local variable of the executable. Its pattern gives its address in this thread."),
+    kind("initial_exec", Reach::INITIAL_EXEC, "A thread-local variable whose offset is in the global offset table."),
+    kind("dynamic_tls", Reach::DYNAMIC_TLS,
+         "Any other thread-local variable. It stands only in `(call dynamic_tls:$name)`, which counts as a C call \
+          without arguments that returns the variable's address."),
+];

@@ -6,44 +6,95 @@ use std::fmt;
 ///
 /// The types that registers can hold are small numbers, which index tables. Any other is packed as
 /// its lanes, whether it is a float, and its bits.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[doc(hidden)]
 pub struct Type(u32);
 
+/// A layout has the bits of an element, then this flag, then the number of lanes (zero for a scalar).
 const FLOAT: u32 = 1 << 16;
 const LANE: u32 = 1 << 17;
+/// Marks a type that is its own layout, and keeps its index past the end of every table.
 const PACKED: u32 = 1 << 31;
 
-macro_rules! simple_types {
-    ($($name:ident = $index:literal: $layout:expr,)*) => {
+/// Each line is a type's constant, its index, its name in the prelude, and its layout.
+macro_rules! named_types {
+    ($($(#[$doc:meta])* $constant:ident = $index:literal, $name:literal, $layout:expr;)*) => {
         impl Type {
-            $(pub const $name: Self = Self($index);)*
-            pub const SIMPLE: usize = [$($index),*].len();
-            const LAYOUTS: [u32; Self::SIMPLE] = [$($layout),*];
+            $($(#[$doc])* pub const $constant: Self = Self($index);)*
+            const NAMES: &[&str] = &[$($name),*];
+            const LAYOUTS: [u32; Self::NAMED] = [$($layout),*];
         }
     };
 }
 
-simple_types! {
-    VOID = 0: 0, I1 = 1: 1, I8 = 2: 8, I16 = 3: 16, I32 = 4: 32, I64 = 5: 64, I128 = 6: 128,
-    F16 = 7: FLOAT | 16, F32 = 8: FLOAT | 32, F64 = 9: FLOAT | 64, F80 = 10: FLOAT | 80, F128 = 11: FLOAT | 128,
-    V16I8 = 12: 16 * LANE + 8, V8I16 = 13: 8 * LANE + 16, V4I32 = 14: 4 * LANE + 32, V2I64 = 15: 2 * LANE + 64,
-    V4F32 = 16: 4 * LANE + FLOAT + 32, V2F64 = 17: 2 * LANE + FLOAT + 64,
+named_types! {
+    VOID = 0, "void", 0;
+    I1 = 1, "i1", 1;
+    I8 = 2, "i8", 8;
+    I16 = 3, "i16", 16;
+    I32 = 4, "i32", 32;
+    I64 = 5, "i64", 64;
+    I128 = 6, "i128", 128;
+    F16 = 7, "f16", FLOAT + 16;
+    F32 = 8, "f32", FLOAT + 32;
+    F64 = 9, "f64", FLOAT + 64;
+    F80 = 10, "f80", FLOAT + 80;
+    F128 = 11, "f128", FLOAT + 128;
+    V16I8 = 12, "v16i8", 16 * LANE + 8;
+    V8I16 = 13, "v8i16", 8 * LANE + 16;
+    V4I32 = 14, "v4i32", 4 * LANE + 32;
+    V2I64 = 15, "v2i64", 2 * LANE + 64;
+    V4F32 = 16, "v4f32", 4 * LANE + FLOAT + 32;
+    V2F64 = 17, "v2f64", 2 * LANE + FLOAT + 64;
+    /// Stands for every integer that has no constant here. No value has it, and it has no bits.
+    ANY_INT = 18, "iN", 0;
+    /// In a pattern, the block that a branch leads to.
+    BLOCK = 19, "block", 0;
+}
+
+/// Types as descriptions see them.
+impl Type {
+    /// How many types have a name in the prelude. They have the lowest indices.
+    pub const NAMED: usize = Self::NAMES.len();
+
+    pub fn all_named() -> impl Iterator<Item = Self> + Clone {
+        (0..Self::NAMED as u32).map(Self)
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all_named().find(|ty| ty.name() == name)
+    }
+
+    /// Its name in the prelude, which it must have. `Display` gives that in LLVM IR.
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self.index()]
+    }
+
+    /// Whether it is `void`, or a type that a register class may list.
+    #[inline]
+    pub const fn is_simple(self) -> bool {
+        self.index() < Self::SIMPLE
+    }
+
+    /// Itself, or `iN` if it is an integer without a name.
+    #[inline]
+    pub fn or_any_int(self) -> Self {
+        if !self.is_simple() && self.is_int() { Self::ANY_INT } else { self }
+    }
+
+    /// The least and the greatest constant, in the form that [`Self::normalize`] gives.
+    pub fn range(self) -> (i64, i64) {
+        let least = i64::MIN >> (64 - self.element_bits().clamp(1, 64));
+        if self == Self::I1 { (0, 1) } else { (least, !least) }
+    }
 }
 
 impl Type {
+    /// How many types index the tables of a target.
+    pub const SIMPLE: usize = Self::ANY_INT.index();
     /// The widest integer of the input. Expansions may double it.
     pub const MAX_BITS: u32 = 1 << 12;
     pub const MAX_LANES: u32 = 1 << 12;
-
-    /// Stands for all integers that have no constant here.
-    #[doc(hidden)]
-    pub const ODD: Self = Self(PACKED | 3);
-
-    #[doc(hidden)]
-    pub fn or_odd(self) -> Self {
-        if self.index() >= Self::SIMPLE && self.is_int() { Self::ODD } else { self }
-    }
 
     fn from_layout(layout: u32) -> Self {
         Self(Self::LAYOUTS.iter().position(|&simple| simple == layout).map_or(layout | PACKED, |index| index as u32))
@@ -70,7 +121,7 @@ impl Type {
     }
 
     pub fn element(self) -> Self {
-        self.with_lanes(None)
+        if self.is_vector() { self.with_lanes(None) } else { self }
     }
 
     #[inline]
@@ -92,7 +143,7 @@ impl Type {
     /// Whether it is one integer.
     #[inline]
     pub fn is_int(self) -> bool {
-        (1..FLOAT).contains(&self.layout())
+        (1..FLOAT).contains(&self.layout()) || self == Self::ANY_INT
     }
 
     #[inline]
@@ -136,7 +187,7 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.lanes(), self.is_float(), self.element_bits()) {
             (Some(lanes), ..) => write!(f, "<{lanes} x {}>", self.element()),
-            (None, false, 0) => f.write_str("void"),
+            (None, false, 0) => f.write_str(self.name()),
             (None, false, bits) => write!(f, "i{bits}"),
             (None, true, 16) => f.write_str("half"),
             (None, true, 32) => f.write_str("float"),

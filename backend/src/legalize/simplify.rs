@@ -9,7 +9,7 @@ fn mirrored(op: Op) -> Option<Op> {
     use Op::*;
     const PAIRS: [(Op, Op); 4] = [(IcmpSlt, IcmpSgt), (IcmpSle, IcmpSge), (IcmpUlt, IcmpUgt), (IcmpUle, IcmpUge)];
     let mut both_ways = PAIRS.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
-    if op.is_commutative() { Some(op) } else { both_ways.find(|pair| pair.0 == op).map(|pair| pair.1) }
+    if op.moves_constant_right() { Some(op) } else { both_ways.find(|pair| pair.0 == op).map(|pair| pair.1) }
 }
 
 fn signed(ty: Type, value: i64) -> i64 {

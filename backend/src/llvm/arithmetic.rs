@@ -21,7 +21,7 @@ impl BodyReader<'_, '_> {
         }
         self.parser.lex.expect(b',')?;
         let mut right = self.operand(ty)?;
-        if op.is_commutative() && self.function.as_const(left).is_some() {
+        if op.moves_constant_right() && self.function.as_const(left).is_some() {
             std::mem::swap(&mut left, &mut right);
         }
         one(ty, self.emit(op, value_type, &[left, right]))

@@ -57,7 +57,7 @@ impl Attempt<'_> {
             Op::Intrinsic => {
                 self.matcher.environment.target.intrinsics[self.matcher.intrinsic(value) as usize].name.into()
             }
-            op => op.name(),
+            op => op.name().into(),
         }
     }
 
@@ -98,7 +98,6 @@ impl Attempt<'_> {
     }
 
     fn operands(&mut self, tree: &Tree, value: Value) -> Result<(), Mismatch> {
-        use Op::*;
         let (op, before) = (self.matcher.op(value), (self.names.len(), self.matched));
         let mut in_order = |order: [usize; 3]| {
             self.names.truncate(before.0);
@@ -107,8 +106,7 @@ impl Attempt<'_> {
             let mut operands = tree.operands.iter().zip(order).filter(|(operand, _)| operand.ty != Type::VOID);
             operands.try_for_each(|(operand, index)| self.node(operand, self.matcher.arg(value, index), false))
         };
-        let commutes = op.is_commutative()
-            || matches!(op, Fadd | Fmul | Smin | Smax | Umin | Umax | Smulh | Umulh | SaddSat | UaddSat);
+        let commutes = op.is_commutative();
         match in_order([0, 1, 2]) {
             Err(first) if commutes => {
                 in_order([1, 0, 2]).map_err(|second| if second.0 > first.0 { second } else { first })

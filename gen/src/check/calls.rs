@@ -4,7 +4,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::model::Model;
 use crate::model::calls::{Convention, Rule, RuleKind, Test};
 use crate::model::table::ListId;
-use crate::model::types::{Ty, Types};
+use tablesmith_isa::type_set::Types;
+use tablesmith_isa::types::Type;
 
 pub(super) fn check(model: &Model<'_>, is_whole: bool, errors: &mut Vec<Diagnostic>) {
     if is_whole && model.conventions.first().is_none_or(|first| first.number != 0) {
@@ -52,12 +53,12 @@ impl<'a> Flow<'_, 'a> {
                     let (passing, failing) = match test {
                         Test::Type(matches) => (types.and(matches), types.without(matches)),
                         Test::Other("VectorUpTo", Some(128..)) if self.is_first_argument => {
-                            (types.filter(Ty::is_vector), types.filter(|ty| !ty.is_vector()))
+                            (types.filter(Type::is_vector), types.filter(|ty| !ty.is_vector()))
                         }
                         Test::Other("WiderThan", Some(bits)) if self.is_first_argument => {
                             (types.filter(|ty| ty.bits() > bits), types.filter(|ty| ty.bits() <= bits))
                         }
-                        Test::Other(..) if self.is_first_argument => (Types(0), types),
+                        Test::Other(..) if self.is_first_argument => (Types::EMPTY, types),
                         Test::Other(..) => (types, types),
                     };
                     let (inside, outside) = if negated { (failing, passing) } else { (passing, failing) };
@@ -105,7 +106,7 @@ fn check_rules<'a>(model: &Model<'a>, convention: &Convention<'a>) -> Result<()>
     flow.is_first_argument = false;
     for (field, rules) in [("Arguments", &convention.arguments), ("Results", &convention.results)] {
         flow.fired.clear();
-        flow.through(rules, Types::ALL.filter(|ty| ty != Ty::VOID && ty != Ty::BLOCK));
+        flow.through(rules, Types::ALL.filter(|ty| ty != Type::VOID && ty != Type::BLOCK));
         if let Some(rule) = flow.first_idle(rules) {
             let fault = rule
                 .record

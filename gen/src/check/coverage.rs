@@ -6,9 +6,11 @@ use crate::model::Model;
 use crate::model::operations::Signature;
 use crate::model::table::{LoweringId, OpId};
 use crate::model::tree::{Node, Shape};
-use crate::model::types::{Ty, Types};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use tablesmith_isa::op::Op;
+use tablesmith_isa::type_set::Types;
+use tablesmith_isa::types::Type;
 
 #[derive(Default)]
 pub(crate) struct Coverage {
@@ -54,10 +56,10 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>, warnings: &
 }
 
 /// The constants that the last operand of an operation may be, if it is always one.
-fn constants(model: &Model<'_>, op: OpId, ty: Ty) -> Option<std::ops::Range<i64>> {
-    match model.operations.name(op) {
-        "extractelement" | "insertelement" => Some(0..ty.lanes().into()),
-        "lanes_shl" | "lanes_lshr" | "lanes_ashr" => Some(1..ty.element().bits().into()),
+fn constants(model: &Model<'_>, op: OpId, ty: Type) -> Option<std::ops::Range<i64>> {
+    match model.operations[op].op {
+        Op::Extractelement | Op::Insertelement => Some(0..ty.lanes()?.into()),
+        Op::LanesShl | Op::LanesLshr | Op::LanesAshr => Some(1..ty.element().bits().into()),
         _ => None,
     }
 }
@@ -84,7 +86,7 @@ fn legal_signatures(model: &Model<'_>) -> BTreeSet<Signature> {
     }
     let mut legal = BTreeSet::new();
     for (op, trees) in shallow {
-        for typing in model.operations[op].typings() {
+        for typing in model.operations[op].scheme.typings() {
             let covers = |constant: Option<i64>| {
                 trees.iter().any(|tree| {
                     let takes = |(index, operand): (usize, &Node<'_>)| {
@@ -113,7 +115,8 @@ fn leaf_holes(model: &Model<'_>, holes: &mut Vec<Hole>) -> u8 {
                 || ty.bits() <= 64 && matches!(tree.shape, Shape::Imm(imm) if model.imms[imm].covers(ty))
         };
         if !(of_type().any(is_total)
-            || ty == Ty::I1 && [0, 1].into_iter().all(|value| of_type().any(|tree| accepts(model, tree, Some(value)))))
+            || ty == Type::I1
+                && [0, 1].into_iter().all(|value| of_type().any(|tree| accepts(model, tree, Some(value)))))
         {
             let held = |&value: &i64| of_type().any(|tree| accepts(model, tree, Some(value)));
             let example =
@@ -137,20 +140,23 @@ fn leaf_holes(model: &Model<'_>, holes: &mut Vec<Hole>) -> u8 {
 fn describe(model: &Model<'_>, Signature { op, result, operand }: Signature) -> String {
     let name = model.operations.name(op);
     match (result, operand) {
-        (Ty::VOID, _) if name != "store" => format!("`{name}`"),
+        (Type::VOID, _) if name != "store" => format!("`{name}`"),
         _ if matches!(name, "select" | "load") => format!("`{name}` of {}", result.name()),
-        _ if model.operations[op].variables[1] == Types::of(Ty::VOID) => format!("`{name}` of {}", operand.name()),
+        _ if model.operations[op].scheme.variables[1] == Types::of(Type::VOID) => {
+            format!("`{name}` of {}", operand.name())
+        }
         _ => format!("`{name}` from {} to {}", operand.name(), result.name()),
     }
 }
 
 /// Lists few holes that, once filled, leave none: each is assumed filled before the next is sought.
 fn operation_holes(model: &Model<'_>, solver: &mut Solver<'_, '_>, holes: &mut Vec<Hole>) {
-    let is_wanted = |ty: &Ty| !ty.is_vector() && (model.legal.contains(*ty) || matches!(*ty, Ty::VOID | Ty::BLOCK));
+    let is_wanted =
+        |ty: &Type| !ty.is_vector() && (model.legal.contains(*ty) || matches!(*ty, Type::VOID | Type::BLOCK));
     let required = model.operations.iter().filter(|(_, operation)| !operation.optional);
     let mut wanted: Vec<_> = required
         .flat_map(|(op, operation)| {
-            operation.typings().filter(|typing| typing.iter().all(is_wanted)).map(move |typing| (op, typing))
+            operation.scheme.typings().filter(|typing| typing.iter().all(is_wanted)).map(move |typing| (op, typing))
         })
         .collect();
     wanted.sort_by_cached_key(|(op, typing)| {
@@ -163,8 +169,8 @@ fn operation_holes(model: &Model<'_>, solver: &mut Solver<'_, '_>, holes: &mut V
             let operands: Vec<_> =
                 typing[1..].iter().zip('a'..).map(|(ty, name)| format!(" {}:${name}", ty.name())).collect();
             let tree = format!("({}{})", model.operations.name(op), operands.join(","));
-            let is_open = signature.result != Ty::VOID && !typing[1..].contains(&signature.result)
-                || model.operations.name(op) == "load";
+            let is_open = signature.result != Type::VOID && !typing[1..].contains(&signature.result)
+                || model.operations[op].op == Op::Load;
             holes.push(Hole(
                 describe(model, signature),
                 if is_open { format!("({} {tree})", signature.result.name()) } else { tree },

@@ -6,7 +6,7 @@ use crate::model::Model;
 use crate::model::table::RegId;
 use crate::model::template::{Action, Effect, Statement};
 use crate::model::terms::edge_values;
-use crate::model::types::Ty;
+use tablesmith_isa::types::Type;
 
 /// What `Enter` makes for size 0.
 #[derive(Default)]
@@ -63,7 +63,7 @@ impl Stack {
 
 pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) -> FrameRecord {
     let frame = &model.frame;
-    let limit = if model.pointer == Ty::I64 { 1 << 46 } else { (1 << 31) - i64::from(frame.alignment) };
+    let limit = if model.pointer == Type::I64 { 1 << 46 } else { (1 << 31) - i64::from(frame.alignment) };
     let word = i64::from(model.pointer.bits() / 8).min(frame.alignment.into());
     let near_edges =
         edge_values().filter(|value| (0..=limit).contains(value)).flat_map(|edge| [edge - word, edge, edge + word]);

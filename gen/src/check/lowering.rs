@@ -4,10 +4,10 @@ use crate::model::Model;
 use crate::model::lowering::{Callee, Way};
 use crate::model::operations::Signature;
 use crate::model::table::LoweringId;
-use crate::model::types::Ty;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use tablesmith_isa::types::Type;
 
 pub(super) struct Candidate {
     /// `None` for the engine's own splitting of integers.
@@ -34,7 +34,7 @@ impl<'m, 'a> Solver<'m, 'a> {
         let mut solver =
             Self { model, candidates, given: legal.iter().copied().collect(), solvable, call_free, chosen };
         for (op, operation) in model.operations.iter() {
-            operation.typings().for_each(|typing| solver.add_splitting(Signature::of(op, &typing)));
+            operation.scheme.typings().for_each(|typing| solver.add_splitting(Signature::of(op, &typing)));
         }
         for (id, lowering) in model.lowerings.iter() {
             for &signature in lowering.signatures.iter().filter(|signature| !legal.contains(signature)) {
@@ -66,7 +66,7 @@ impl<'m, 'a> Solver<'m, 'a> {
                 .collect();
             let (signature, name) = (Signature::of(op, &typing), self.model.operations.name(op));
             let is_idle = matches!(name, "zext" | "sext" | "trunc") && signature.result == signature.operand;
-            if !is_idle && !self.model.operations[op].typings().any(|possible| possible == typing) {
+            if !is_idle && !self.model.operations[op].scheme.typings().any(|possible| possible == typing) {
                 return None;
             }
             // The engine has a way for these at any types.
@@ -80,12 +80,12 @@ impl<'m, 'a> Solver<'m, 'a> {
 
     fn add_splitting(&mut self, signature: Signature) {
         let (model, Signature { op, result, operand }) = (self.model, signature);
-        let (name, is_illegal) = (model.operations.name(op), |ty: Ty| ty != Ty::VOID && !model.legal.contains(ty));
+        let (name, is_illegal) = (model.operations.name(op), |ty: Type| ty != Type::VOID && !model.legal.contains(ty));
         let on_words = |name: &str| {
-            let result = if name.starts_with("icmp_") { Ty::I1 } else { model.word() };
+            let result = if name.starts_with("icmp_") { Type::I1 } else { model.word() };
             model.operations.named(name).map(|op| Signature { op, result, operand: model.word() })
         };
-        let has_odd_width = result == Ty::ANY_INT || operand == Ty::ANY_INT;
+        let has_odd_width = result == Type::ANY_INT || operand == Type::ANY_INT;
         let (calls, needs) = match &model.operations[op].splits_into {
             _ if result.is_vector() || operand.is_vector() => return,
             _ if matches!(name, "select" | "load" | "store") && (is_illegal(result) || is_illegal(operand)) => {

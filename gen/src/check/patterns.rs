@@ -15,6 +15,7 @@ use crate::model::terms::Term;
 use crate::model::tree::{Node, Shape};
 use crate::records::Record;
 use std::collections::BTreeMap;
+use tablesmith_isa::op::Op;
 
 pub(super) fn check(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, errors: &mut Vec<Diagnostic>) {
     errors.extend(model.patterns.ids().filter_map(|id| check_body(model, id).err()));
@@ -110,12 +111,12 @@ fn check_body(model: &Model<'_>, id: PatternId) -> Result<()> {
             .at("Result")
             .fault_at(name, format!("`{name}` reads the flags before this pattern sets them")));
     }
-    if matches!(pattern.tree.shape, Shape::Op(op) if matches!(model.operations.name(op), "call" | "tailcall" | "brcond" | "brind"))
+    if matches!(pattern.tree.shape, Shape::Op(op) if matches!(model.operations[op].op, Op::Call | Op::Tailcall | Op::Brcond | Op::Brind))
         && pattern.body.is_empty()
     {
         return Err(record.fault("a call or a branch needs an instruction"));
     }
-    if matches!(pattern.tree.shape, Shape::Op(op) if model.operations.name(op) == "brcond")
+    if matches!(pattern.tree.shape, Shape::Op(op) if model.operations[op].op == Op::Brcond)
         && let Some(&Statement(Action::Inst(id), _)) = pattern.body.last()
         && model.instructions[id].is_linked
         && model.instructions[id].inverse.is_none()

@@ -5,10 +5,11 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::model::Model;
 use crate::model::registers::MOVES;
 use crate::model::table::ClassId;
-use crate::model::types::{Ty, Types};
+use tablesmith_isa::type_set::Types;
+use tablesmith_isa::types::Type;
 
 pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) {
-    let needed: Types = [Ty::I1, Ty::I8, Ty::I16, Ty::I32, model.pointer].into_iter().collect();
+    let needed: Types = [Type::I1, Type::I8, Type::I16, Type::I32, model.pointer].into_iter().collect();
     if !needed.without(model.legal).is_empty() {
         errors.push(model.target.fault(format!("no register class holds {}", needed.without(model.legal))));
     }

@@ -63,7 +63,7 @@ impl Rivals {
                 near.for_each(|(_, trie)| trie.search(model, pending, found));
             }
             for (&op, trie) in self.operations.iter().filter(|_| bounds.is_none()) {
-                pending.resize(rest + model.operations[op].operands.len(), None);
+                pending.resize(rest + model.operations[op].scheme.operands.len(), None);
                 trie.search(model, pending, found);
             }
         }

@@ -5,6 +5,7 @@ use crate::model::Model;
 use crate::model::table::PatternId;
 use crate::model::tree::{Node, Shape};
 use std::cmp::Reverse;
+use tablesmith_isa::type_set::Types;
 
 pub(crate) struct Row<'a> {
     pub pattern: PatternId,
@@ -20,12 +21,12 @@ fn is_constant(node: &Node<'_>) -> bool {
 }
 
 /// What tells a tree from others: its shapes and types, and which of its nodes must be the same.
-fn fingerprint(tree: &Node<'_>) -> Vec<(Shape, u32, Option<usize>)> {
+fn fingerprint(tree: &Node<'_>) -> Vec<(Shape, Types, Option<usize>)> {
     let nodes = tree.walk();
     let first = |(index, node): (usize, &&Node<'_>)| {
         nodes[..index].iter().position(|earlier| node.name.is_some() && earlier.name == node.name)
     };
-    nodes.iter().enumerate().map(|entry| (entry.1.shape, entry.1.types.0, first(entry))).collect()
+    nodes.iter().enumerate().map(|entry| (entry.1.shape, entry.1.types, first(entry))).collect()
 }
 
 fn variants<'a>(model: &Model<'a>, node: &Node<'a>) -> Vec<Node<'a>> {
@@ -43,11 +44,7 @@ fn variants<'a>(model: &Model<'a>, node: &Node<'a>) -> Vec<Node<'a>> {
             .take(MAX_VARIANTS)
             .collect();
     }
-    // The engines keep the constant of plain integer arithmetic on the right.
-    let is_canonical = |op| {
-        matches!(model.operations.name(op), "add" | "mul" | "and" | "or" | "xor" | "icmp_eq" | "icmp_ne")
-            && is_constant(&node.operands[1])
-    };
+    let is_canonical = |op| model.operations[op].op.moves_constant_right() && is_constant(&node.operands[1]);
     if matches!(node.shape, Shape::Op(op) if model.operations[op].commutative && !is_canonical(op)) {
         all.extend_from_within(..);
         let half = all.len() / 2;
@@ -74,7 +71,7 @@ pub(crate) fn root(tree: &Node<'_>) -> Shape {
 /// Grows with what the leaves of a tree accept.
 pub(super) fn breadth(model: &Model<'_>, tree: &Node<'_>, samples: &Samples) -> usize {
     const ANY: usize = 1 << 24;
-    let of = |(shape, _, same): (Shape, u32, Option<usize>)| match shape {
+    let of = |(shape, _, same): (Shape, Types, Option<usize>)| match shape {
         _ if same.is_some() => 0,
         Shape::Imm(imm) => samples.breadth(imm),
         Shape::Symbol(ways) => ways.count_ones() as usize,
@@ -95,7 +92,7 @@ pub(super) fn ranked<'a>(model: &Model<'a>, samples: &Samples) -> Vec<Row<'a>> {
         rows.extend(commuted(model, &pattern.tree).into_iter().map(|tree| Row { pattern: id, tree, merit }));
     }
     rows.sort_by_cached_key(|row| {
-        let types: u32 = row.tree.walk().iter().map(|node| node.types.0.count_ones()).sum();
+        let types: usize = row.tree.walk().iter().map(|node| node.types.len()).sum();
         (root(&row.tree), row.merit, breadth(model, &row.tree, samples), types, Reverse(fingerprint(&row.tree)))
     });
     rows

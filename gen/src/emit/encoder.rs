@@ -150,7 +150,7 @@ impl Emitter<'_, '_> {
         let instruction = &self.model.instructions[id];
         let frame = self.frame(instruction.operands.iter().map(|operand| &*operand.name));
         let ranges = instruction.operands.iter().zip(&frame.0).filter_map(|(operand, name)| match operand.kind {
-            Kind::Imm(imm) | Kind::Label(imm) if !self.model.imms[imm].covers(crate::model::types::Ty::I64) => {
+            Kind::Imm(imm) | Kind::Label(imm) if !self.model.imms[imm].covers(tablesmith_isa::types::Type::I64) => {
                 Some(self.imm(imm)).map(|test| quote!(#name.exceeds(#test)))
             }
             _ => None,

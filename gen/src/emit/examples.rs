@@ -3,16 +3,17 @@
 use super::Emitter;
 use super::ingredients::Recipes;
 use crate::model::lowering::Way;
-use crate::model::operations::{Signature, Slot};
+use crate::model::operations::Signature;
 use crate::model::table::{LoweringId, OpId};
 use crate::model::tree::{Node, Shape};
-use crate::model::types::Ty;
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeMap;
+use tablesmith_isa::scheme::Slot;
+use tablesmith_isa::types::Type;
 
 /// A type for each variable of a tree.
-type Typing = BTreeMap<usize, Ty>;
+type Typing = BTreeMap<usize, Type>;
 
 /// Keeps a tree with many open types from making its text too long.
 const MAX_TYPINGS: usize = 4096;
@@ -32,14 +33,14 @@ impl Emitter<'_, '_> {
     fn is_well_typed(&self, node: &Node<'_>, typing: &Typing) -> bool {
         let Shape::Op(op) = node.shape else { return true };
         let operation = &self.model.operations[op];
-        let slots = [&operation.result].into_iter().chain(&operation.operands);
-        let mut pair = [Ty::VOID; 2];
+        let slots = [&operation.scheme.result].into_iter().chain(&operation.scheme.operands);
+        let mut pair = [Type::VOID; 2];
         for (slot, node) in slots.zip([node].into_iter().chain(&node.operands)) {
             if let Slot::Variable(index) = *slot {
                 pair[index] = typing[&node.variable];
             }
         }
-        pair[1] == Ty::VOID || operation.relates(pair[0], pair[1])
+        pair[1] == Type::VOID || operation.scheme.relates(pair[0], pair[1])
     }
 
     fn operation_name(&self, op: OpId) -> &str {
@@ -71,7 +72,7 @@ impl Emitter<'_, '_> {
     fn lowered(&self) -> BTreeMap<LoweringId, Vec<String>> {
         let mut trees = BTreeMap::<_, Vec<_>>::new();
         for (op, operation) in self.model.operations.iter() {
-            for typing in operation.typings() {
+            for typing in operation.scheme.typings() {
                 if let Some(&lowering) = self.derived.coverage.lowered.get(&Signature::of(op, &typing)) {
                     let operands: String = typing[1..].iter().map(|ty| format!("?:{} ", ty.name())).collect();
                     let tree = format!("( {}:{} {operands})", self.operation_name(op), typing[0].name());

@@ -9,11 +9,11 @@ use crate::model::patterns::Bound;
 use crate::model::table::{ImmId, ModeId, OpId, PatternId};
 use crate::model::terms::Term;
 use crate::model::tree::{Node, Shape};
-use crate::model::types::Types;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem::discriminant;
+use tablesmith_isa::type_set::Types;
 
 /// The operands that lead from the root to a value, a digit each.
 type Path = String;
@@ -303,7 +303,7 @@ impl<'a> Tree<'_, '_, 'a> {
         let mut answers = BTreeMap::<i64, (TokenStream, Vec<usize>)>::new();
         for (index, (own, _)) in taken.iter().enumerate() {
             let own: Vec<_> = match *own {
-                Question::Type(types) => types.iter().map(|ty| (ty.0.into(), super::ty(ty))).collect(),
+                Question::Type(types) => types.iter().map(|ty| (ty.index() as i64, super::ty(ty))).collect(),
                 Question::Op(op) => vec![(op.0 as i64, self.emitter.op(op))],
                 Question::Equals(value) => vec![(value, number(value))],
                 _ => Vec::new(),

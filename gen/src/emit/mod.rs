@@ -17,12 +17,12 @@ use crate::diagnostic::Result;
 use crate::model::Model;
 use crate::model::encoding::Body;
 use crate::model::table::*;
-use crate::model::types::Ty;
 use crate::records::Record;
 use names::Names;
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use std::cell::RefCell;
+use tablesmith_isa::types::Type;
 
 struct Emitter<'m, 'a> {
     model: &'m Model<'a>,
@@ -183,7 +183,7 @@ fn option(value: Option<TokenStream>) -> TokenStream {
     value.map_or(quote!(None), |value| quote!(Some(#value)))
 }
 
-fn ty(ty: Ty) -> TokenStream {
+fn ty(ty: Type) -> TokenStream {
     let name = format_ident!("{}", ty.name().to_uppercase());
     quote!(Type::#name)
 }

@@ -3,28 +3,25 @@
 use super::terms::Truth;
 use super::{Emitter, module, number, ty};
 use crate::model::lowering::{Callee, Expansion, Shape, Source, Typed, Way};
-use crate::model::operations::Slot;
 use crate::model::table::{LoweringId, OpId};
 use crate::model::tree;
-use crate::model::types::{Ty, Types};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use std::collections::BTreeMap;
+use tablesmith_isa::op::Op;
+use tablesmith_isa::scheme::Slot;
+use tablesmith_isa::type_set::Types;
+use tablesmith_isa::types::Type;
 
 /// A pattern of Rust that matches these types.
 fn alternatives(types: Types) -> TokenStream {
-    let names = types.iter().map(|each| if each == Ty::ANY_INT { quote!(Type::ODD) } else { ty(each) });
+    let names = types.iter().map(|each| if each == Type::ANY_INT { quote!(Type::ANY_INT) } else { ty(each) });
     quote!(#(#names)|*)
 }
 
 impl Emitter<'_, '_> {
     pub(super) fn op(&self, id: OpId) -> TokenStream {
-        let capitalized = |word: &str| word[..1].to_uppercase() + &word[1..];
-        let name = self.model.operations.name(id).split('_').filter(|word| !word.is_empty()).map(capitalized);
-        let name = format_ident!(
-            "{}",
-            if self.model.operations[id].intrinsic.is_some() { "Intrinsic".to_owned() } else { name.collect() }
-        );
+        let name = format_ident!("{}", format!("{:?}", self.model.operations[id].op));
         quote!(Op::#name)
     }
 
@@ -59,7 +56,7 @@ impl Emitter<'_, '_> {
 
     fn lowerings(&self) -> TokenStream {
         let (model, names) = (self.model, super::Names::upper());
-        let mut by_result = BTreeMap::<(OpId, LoweringId, Ty), Types>::new();
+        let mut by_result = BTreeMap::<(OpId, LoweringId, Type), Types>::new();
         for (signature, &lowering) in &self.derived.coverage.lowered {
             let operands = by_result.entry((signature.op, lowering, signature.result)).or_default();
             *operands = operands.or(Types::of(signature.operand));
@@ -72,7 +69,7 @@ impl Emitter<'_, '_> {
                 Way::Expand(_) => Some(names.get(id, || model.operations.name(op).to_owned()))
                     .map(|name| quote!(Lowering::Expand(&expansion::#name))),
             };
-            let is_uniform = model.operations[op].operands.first() == Some(&model.operations[op].result);
+            let is_uniform = model.operations[op].scheme.operands.first() == Some(&model.operations[op].scheme.result);
             let (op, results) = (self.op(op), alternatives(entries.iter().map(|entry| entry.0.2).collect()));
             let pairs = entries
                 .iter()
@@ -90,7 +87,7 @@ impl Emitter<'_, '_> {
         quote! {
             /// What becomes of an operation, by its type and that of its first operand, if it has no pattern.
             fn lower(op: Op, result: Type, operand: Type) -> Option<Lowering> {
-                Some(match (op, result.or_odd(), operand.or_odd()) { #(#arms)* _ => return None })
+                Some(match (op, result.or_any_int(), operand.or_any_int()) { #(#arms)* _ => return None })
             }
             #expansions
         }
@@ -100,7 +97,7 @@ impl Emitter<'_, '_> {
     fn shuffles(&self) -> TokenStream {
         let trees = self.model.patterns.iter().map(|(_, pattern)| &pattern.tree);
         let shuffles = trees
-            .filter(|tree| matches!(tree.shape, tree::Shape::Op(op) if self.model.operations.name(op) == "shuffle"));
+            .filter(|tree| matches!(tree.shape, tree::Shape::Op(op) if self.model.operations[op].op == Op::Shuffle));
         let tests = shuffles
             .filter(|tree| tree.operands[..2].iter().all(|operand| operand.shape == tree::Shape::Value))
             .filter_map(|tree| {
@@ -154,9 +151,9 @@ impl Emitter<'_, '_> {
             quote!((#op, #result, &[#(#operands),*]))
         });
         let intrinsics = model.operations.iter().filter_map(|(_, operation)| {
-            let fixed = |slot: &Slot| ty(if let Slot::Fixed(fixed) = *slot { fixed } else { Ty::VOID });
+            let fixed = |slot: &Slot| ty(if let Slot::Fixed(fixed) = *slot { fixed } else { Type::VOID });
             let (name, result, operands) =
-                (operation.intrinsic?, fixed(&operation.result), operation.operands.iter().map(fixed));
+                (operation.intrinsic?, fixed(&operation.scheme.result), operation.scheme.operands.iter().map(fixed));
             Some(quote!(Intrinsic { name: #name, result: #result, operands: &[#(#operands),*] }))
         });
         quote! {
@@ -180,7 +177,7 @@ impl Emitter<'_, '_> {
             tree::Shape::Symbol(_) => "symbol".to_owned(),
             tree::Shape::Pooled => "pooled".to_owned(),
             tree::Shape::Address(mode) => self.model.modes.name(mode).to_owned(),
-            tree::Shape::Value => node.types.iter().map(Ty::name).collect::<Vec<_>>().join("|"),
+            tree::Shape::Value => node.types.iter().map(Type::name).collect::<Vec<_>>().join("|"),
         };
         node.name.map_or_else(|| kind.clone(), |name| format!("{kind}:${name}"))
     }

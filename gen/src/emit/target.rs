@@ -4,10 +4,11 @@ use super::{Emitter, hex, number, option, ty};
 use crate::diagnostic::Result;
 use crate::model::fields::Place;
 use crate::model::instructions::Kind;
-use crate::model::types::{Ty, Types};
 use crate::records::Record;
 use proc_macro2::TokenStream;
 use quote::quote;
+use tablesmith_isa::type_set::Types;
+use tablesmith_isa::types::Type;
 
 impl<'a> Emitter<'_, 'a> {
     fn object_format(&self) -> Result<TokenStream> {
@@ -32,7 +33,7 @@ impl<'a> Emitter<'_, 'a> {
             .map(|field| record.at(field).alignment().map(number));
         let (instructions, functions, loops, preamble) =
             (instructions?, functions?, loops?, record.at("Preamble").texts()?);
-        let absolute_64 = option((model.pointer == Ty::I64).then(|| elf_type(record.at("Absolute64"))).transpose()?);
+        let absolute_64 = option((model.pointer == Type::I64).then(|| elf_type(record.at("Absolute64"))).transpose()?);
         let (absolute_32, relative_32) = (elf_type(record.at("Absolute32"))?, elf_type(record.at("Relative32"))?);
         Ok(quote! {
             ObjectFormat {
@@ -70,7 +71,7 @@ impl<'a> Emitter<'_, 'a> {
             .collect::<Result<Vec<_>>>()?;
         let homes = Types::ALL
             .iter()
-            .filter(|&each| each < Ty::ANY_INT)
+            .filter(|&each| each.is_simple())
             .map(|each| option(model.home(each).map(|class| self.class(class))));
         let (doc, flags, pointer, object, reserved) = (
             self.doc(record),

@@ -4,9 +4,10 @@ use super::Model;
 use super::fields::Place;
 use super::registers::Units;
 use super::table::{ListId, RegId};
-use super::types::{Ty, Types};
 use crate::diagnostic::Result;
 use crate::records::Record;
+use tablesmith_isa::type_set::Types;
+use tablesmith_isa::types::Type;
 
 pub(crate) struct Convention<'a> {
     pub record: Record<'a>,
@@ -27,8 +28,8 @@ pub(crate) struct Rule<'a> {
 
 pub(crate) enum RuleKind<'a> {
     If { test: Test, negated: bool, rules: Vec<Rule<'a>> },
-    Promote(Ty),
-    Convert(Ty),
+    Promote(Type),
+    Convert(Type),
     Indirect,
     Registers(ListId, Option<ListId>),
     SomeRegisters(ListId),
@@ -46,7 +47,7 @@ pub(crate) enum Test {
 }
 
 pub(crate) struct Variadic {
-    pub banks: Vec<(ListId, Ty)>,
+    pub banks: Vec<(ListId, Type)>,
     pub area: &'static str,
     pub size: u32,
     pub fields: Vec<ListField>,
@@ -55,7 +56,7 @@ pub(crate) struct Variadic {
 
 pub(crate) struct ListField {
     pub offset: u32,
-    pub ty: Ty,
+    pub ty: Type,
     pub base: &'static str,
     pub constant: i64,
     pub scale: i64,
@@ -100,7 +101,7 @@ impl<'a> Model<'a> {
             const PLAIN: [&str; 8] =
                 ["Type", "Group", "Unnamed", "VariadicFunction", "ByVal", "StructReturn", "Nest", "Extended"];
             let test = match record.at("Test").choice(&[&NUMBERED[..], &PLAIN].concat())? {
-                "Type" => Test::Type(self.type_list(record.at("Matches"))?.filter(|ty| ty < Ty::ANY_INT)),
+                "Type" => Test::Type(self.type_list(record.at("Matches"))?.filter(|ty| ty.is_simple())),
                 name => Test::Other(
                     name,
                     Some(record.at("Number").within(0..=1 << 24)?).filter(|_| NUMBERED.contains(&name)),

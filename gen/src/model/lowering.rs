@@ -2,29 +2,32 @@
 
 use super::Model;
 use super::fields::Place;
-use super::operations::{Signature, Slot};
+use super::operations::Signature;
 use super::table::OpId;
 use super::terms::Argument;
-use super::types::{Ty, Types};
 use crate::diagnostic::Result;
 use crate::records::{Record, ValueKind};
+use tablesmith_isa::scheme::Slot;
+use tablesmith_isa::type_set::Types;
+use tablesmith_isa::types::Type;
 
 /// A type, perhaps in terms of the operation that is expanded.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Shape {
-    Exactly(Ty),
+    Exactly(Type),
     Result,
     Operand,
     Double,
 }
 
 impl Shape {
-    pub fn at(self, signature: Signature) -> Ty {
+    pub fn at(self, signature: Signature) -> Type {
         match self {
             Self::Exactly(ty) => ty,
             Self::Result => signature.result,
             Self::Operand => signature.operand,
-            Self::Double => Ty::int(2 * signature.operand.bits()),
+            Self::Double if signature.operand.bits() == 0 => Type::ANY_INT,
+            Self::Double => Type::int(2 * signature.operand.bits()).or_any_int(),
         }
     }
 }
@@ -125,12 +128,12 @@ impl<'a> Model<'a> {
 
     /// Those of an operation within limits on its result and operands. Vectors must be asked for.
     fn signatures(&self, op: OpId, limits: &[Option<Types>]) -> Vec<Signature> {
-        let wants_vectors = limits.iter().flatten().any(|types| types.iter().any(Ty::is_vector));
-        let fits = |typing: &Vec<Ty>| {
+        let wants_vectors = limits.iter().flatten().any(|types| types.iter().any(Type::is_vector));
+        let fits = |typing: &Vec<Type>| {
             typing.iter().zip(limits).all(|(&ty, limit)| limit.is_none_or(|types| types.contains(ty)))
                 && (wants_vectors || !typing.iter().any(|ty| ty.is_vector()))
         };
-        self.operations[op].typings().filter(fits).map(|typing| Signature::of(op, &typing)).collect()
+        self.operations[op].scheme.typings().filter(fits).map(|typing| Signature::of(op, &typing)).collect()
     }
 }
 
@@ -148,7 +151,7 @@ impl<'a> Reader<'_, 'a> {
             Slot::Variable(index) => *own[index].get_or_insert_with(|| self.variable(None)),
             Slot::Fixed(ty) => self.variable(Some(Shape::Exactly(ty))),
         };
-        [&operation.result].into_iter().chain(&operation.operands).map(variable).collect()
+        [&operation.scheme.result].into_iter().chain(&operation.scheme.operands).map(variable).collect()
     }
 
     fn merge(&mut self, a: usize, b: usize) {
@@ -204,7 +207,7 @@ impl<'a> Reader<'_, 'a> {
             "operand_type" => Some(Shape::Operand),
             "double_type" => Some(Shape::Double),
             _ if operator.is_a("Types") => {
-                model.types(operator, place)?.only().filter(|&ty| ty < Ty::ANY_INT).map(Shape::Exactly)
+                model.types(operator, place)?.only().filter(|&ty| ty.is_simple()).map(Shape::Exactly)
             }
             _ => None,
         };

@@ -24,13 +24,14 @@ use crate::eval::store::RecordId;
 use crate::records::{Record, Records, Value, ValueKind};
 use rustc_hash::FxHashSet;
 use table::*;
-use types::{Ty, Types};
+use tablesmith_isa::type_set::Types;
+use tablesmith_isa::types::Type;
 
 pub(crate) struct Model<'a> {
     pub records: &'a Records,
     pub target: Record<'a>,
     pub frame_record: Record<'a>,
-    pub pointer: Ty,
+    pub pointer: Type,
     pub legal: Types,
     pub reserved: registers::Units,
     pub registers: Table<'a, RegId, registers::Register<'a>>,
@@ -72,7 +73,7 @@ impl<'a> Model<'a> {
         };
         let mut model = Self::empty(records, target, frame_record);
         model.pointer = model.value_type(target.at("Pointer"))?;
-        if !matches!(model.pointer, Ty::I32 | Ty::I64) {
+        if !matches!(model.pointer, Type::I32 | Type::I64) {
             return Err(target.at("Pointer").fault("pointers are `i32` or `i64`"));
         }
         macro_rules! read {
@@ -116,14 +117,13 @@ impl<'a> Model<'a> {
     }
 
     fn empty(records: &'a Records, target: Record<'a>, frame_record: Record<'a>) -> Self {
-        let (pointer, legal, reserved, registers, lists, classes, moves, imms, transforms, relocations) =
-            Default::default();
+        let (legal, reserved, registers, lists, classes, moves, imms, transforms, relocations) = Default::default();
         let (encodings, operations, modes, instructions, patterns, lowerings, frame, conventions) = Default::default();
         Self {
             records,
             target,
             frame_record,
-            pointer,
+            pointer: Type::VOID,
             legal,
             reserved,
             registers,
@@ -146,8 +146,8 @@ impl<'a> Model<'a> {
     }
 
     /// The widest legal integer, which wider ones are split into.
-    pub fn word(&self) -> Ty {
-        if self.legal.contains(Ty::I64) { Ty::I64 } else { self.pointer }
+    pub fn word(&self) -> Type {
+        if self.legal.contains(Type::I64) { Type::I64 } else { self.pointer }
     }
 }
 

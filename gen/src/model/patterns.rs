@@ -7,9 +7,11 @@ use super::table::{ClassId, InstId, OpId};
 use super::template::{Action, Inputs, Statement, Template};
 use super::terms::{Argument, Term};
 use super::tree::{Inference, Node, Shape};
-use super::types::{Ty, Types};
 use crate::diagnostic::Result;
 use crate::records::{Dag, Record};
+use tablesmith_isa::op::Op;
+use tablesmith_isa::type_set::Types;
+use tablesmith_isa::types::Type;
 
 /// What the matcher hands on about a name.
 #[derive(Clone, Copy, PartialEq)]
@@ -111,12 +113,13 @@ impl<'a> Model<'a> {
     pub(super) fn read_pattern(&self, record: Record<'a>) -> Result<Pattern<'a>> {
         let mut reader = Reader::new(self, record.at("Tree"), record.at("Result"), Types::ALL)?;
         let Node { shape, variable, .. } = reader.pattern.tree;
-        let is_block_copy = matches!(shape, Shape::Op(op) if self.operations.name(op).starts_with("mem"));
+        let is_block_copy =
+            matches!(shape, Shape::Op(op) if matches!(self.operations[op].op, Op::Memcpy | Op::Memmove | Op::Memset));
         if matches!(shape, Shape::Value | Shape::Address(_)) || is_block_copy {
             return Err(record.at("Tree").fault("a pattern matches an operation, a constant or a symbol"));
         }
         let result = reader.value(&record.at("Result").dag()?)?;
-        match (reader.inference.types(variable) == Types::of(Ty::VOID), result) {
+        match (reader.inference.types(variable) == Types::of(Type::VOID), result) {
             (true, _) => {}
             (false, Some(Term::Temp(temp))) => {
                 let (kind, who) = reader.origins[temp].clone();
@@ -132,7 +135,7 @@ impl<'a> Model<'a> {
         }
         let pattern = reader.finish()?;
         if let Term::Input(alias) = pattern.result {
-            let from = pattern.tree.find(pattern.bindings[alias].0).map_or(Types(0), |node| node.types);
+            let from = pattern.tree.find(pattern.bindings[alias].0).map_or(Types::EMPTY, |node| node.types);
             let mut homes =
                 from.or(pattern.tree.types).iter().map(|ty| self.home(ty).map(|class| &self.classes[class].members));
             if homes.next().is_some_and(|first| homes.any(|other| other != first)) {
@@ -153,7 +156,7 @@ impl<'a> Model<'a> {
             pattern.bindings.iter().position(|&(own, bound)| Some(own) == name && bound == Bound::Value)
         };
         let inputs: Vec<_> = dag.arguments.iter().map(binding).collect();
-        let (&[Some(a), Some(b)], 2) = (&inputs[..], self.operations[op].operands.len()) else {
+        let (&[Some(a), Some(b)], 2) = (&inputs[..], self.operations[op].scheme.operands.len()) else {
             return Err(place.fault("this must be an operation on two values that the pattern has in registers"));
         };
         let terms = || pattern.body.iter().flat_map(|statement| &statement.1).chain([&pattern.result]);
@@ -174,7 +177,7 @@ impl<'a> Model<'a> {
             _ => (Vec::new(), None),
         };
         let sharing = self.classes.iter().filter(|(_, class)| members.iter().any(|reg| class.members.contains(reg)));
-        let possible = sharing.fold(Types(0), |all, (_, class)| all.or(class.holds));
+        let possible = sharing.fold(Types::EMPTY, |all, (_, class)| all.or(class.holds));
         (possible, own.unwrap_or(possible))
     }
 }
@@ -201,7 +204,7 @@ impl<'m, 'a> Reader<'m, 'a> {
         self.inference.finish(&mut self.pattern.tree)?;
         // The mask of a shuffle may pick nothing from an operand.
         let is_shuffle =
-            matches!(self.pattern.tree.shape, Shape::Op(op) if self.model.operations.name(op) == "shuffle");
+            matches!(self.pattern.tree.shape, Shape::Op(op) if self.model.operations[op].op == Op::Shuffle);
         let nodes = self.pattern.tree.walk();
         for name in nodes.iter().filter_map(|node| node.name).filter(|_| !is_shuffle) {
             let is_repeated = nodes.iter().filter(|node| node.name == Some(name)).count() > 1;
@@ -370,7 +373,7 @@ impl<'m, 'a> Reader<'m, 'a> {
                     (Shape::Int(_) | Shape::Imm(_), Kind::Imm(_)) => Bound::Constant,
                     (Shape::Symbol(_) | Shape::Pooled, Kind::Symbol) => Bound::Symbol,
                     (Shape::Symbol(_) | Shape::Pooled, Kind::Imm(imm)) if model.imms[imm].or_symbol => Bound::Symbol,
-                    (Shape::Value, Kind::Label(_)) if self.inference.types(variable) == Types::of(Ty::BLOCK) => {
+                    (Shape::Value, Kind::Label(_)) if self.inference.types(variable) == Types::of(Type::BLOCK) => {
                         Bound::Target
                     }
                     _ => {

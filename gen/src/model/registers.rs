@@ -4,9 +4,10 @@ use super::Model;
 use super::fields::Place;
 use super::table::{ClassId, ListId, RegId};
 use super::template::Template;
-use super::types::{Ty, Types};
 use crate::diagnostic::Result;
 use crate::records::{Dag, Record, Value, ValueKind};
+use tablesmith_isa::type_set::Types;
+use tablesmith_isa::types::Type;
 
 /// A set of register units. Two registers overlap if they share a unit.
 pub(crate) type Units = u128;
@@ -197,7 +198,7 @@ impl<'a> Model<'a> {
         Ok(())
     }
 
-    pub fn home(&self, ty: Ty) -> Option<ClassId> {
+    pub fn home(&self, ty: Type) -> Option<ClassId> {
         self.classes.iter().find(|(_, class)| class.holds.contains(ty)).map(|(id, _)| id)
     }
 

@@ -4,9 +4,9 @@ use super::Model;
 use super::fields::Place;
 use super::snippet::Expr;
 use super::table::{ImmId, ListId, RegId, TransformId};
-use super::types::Ty;
 use crate::diagnostic::Result;
 use crate::records::{Dag, Record, Value, ValueKind};
+use tablesmith_isa::types::Type;
 
 pub(crate) struct Imm {
     pub min: i64,
@@ -74,7 +74,7 @@ impl Imm {
             && self.predicate.as_ref().is_none_or(|test| test.evaluate(value) != 0)
     }
 
-    pub fn covers(&self, ty: Ty) -> bool {
+    pub fn covers(&self, ty: Type) -> bool {
         self.predicate.is_none() && self.step == 1 && self.min <= ty.range().0 && self.max >= ty.range().1
     }
 }

@@ -2,12 +2,13 @@
 
 use super::Model;
 use super::fields::Place;
-use super::operations::Slot;
 use super::table::{ImmId, ModeId, OpId};
 use super::terms::Argument;
-use super::types::{Ty, Types};
 use crate::diagnostic::Result;
 use crate::records::ValueKind;
+use tablesmith_isa::scheme::Slot;
+use tablesmith_isa::type_set::Types;
+use tablesmith_isa::types::Type;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Shape {
@@ -74,7 +75,7 @@ impl<'m, 'a> Inference<'m, 'a> {
     }
 
     pub fn variable(&mut self, types: Types, witness: String) -> usize {
-        let types = types.and(self.model.legal.or(Types::of(Ty::VOID)).or(Types::of(Ty::BLOCK)));
+        let types = types.and(self.model.legal.or(Types::of(Type::VOID)).or(Types::of(Type::BLOCK)));
         self.variables.push(Variable {
             root: self.variables.len(),
             natural: types,
@@ -180,24 +181,24 @@ impl<'m, 'a> Inference<'m, 'a> {
             Some(&(_, earlier)) => self.merge(earlier, variable)?,
             None => self.names.extend(name.map(|name| (name, variable))),
         }
-        Ok(Node { shape, name, operands, variable, types: Types(0), is_narrowed: false })
+        Ok(Node { shape, name, operands, variable, types: Types::EMPTY, is_narrowed: false })
     }
 
     fn operands(&mut self, op: OpId, arguments: &[Argument<'a>], result: usize) -> Result<Vec<Node<'a>>> {
         let (operation, name) = (&self.model.operations[op], self.model.operations.name(op));
-        let own = operation.variables.map(|types| self.variable(types, format!("`{name}`")));
+        let own = operation.scheme.variables.map(|types| self.variable(types, format!("`{name}`")));
         self.relations.push((op, own));
         let variable = |this: &mut Self, slot: Slot, what: &str| match slot {
             Slot::Variable(index) => own[index],
             Slot::Fixed(ty) => this.variable(Types::of(ty), format!("{what} of `{name}`")),
         };
-        let given = variable(self, operation.result, "the result");
+        let given = variable(self, operation.scheme.result, "the result");
         self.merge(result, given)?;
         let operand = |(&argument, &slot): (&Argument<'a>, &Slot)| {
             let variable = variable(self, slot, "this operand");
             self.node(argument, variable)
         };
-        arguments.iter().zip(&operation.operands).map(operand).collect()
+        arguments.iter().zip(&operation.scheme.operands).map(operand).collect()
     }
 
     /// Drops the types that no conversion could have, and gives each node those that are left.
@@ -205,14 +206,14 @@ impl<'m, 'a> Inference<'m, 'a> {
         for (op, [a, b]) in [self.relations.clone(), self.relations.clone()].concat() {
             let (operation, name, from, to) =
                 (&self.model.operations[op], self.model.operations.name(op), self.types(a), self.types(b));
-            let possible = from.filter(|a| to.iter().any(|b| operation.relates(a, b)));
+            let possible = from.filter(|a| to.iter().any(|b| operation.scheme.relates(a, b)));
             if possible.is_empty() {
                 return Err(self
                     .place
                     .fault_at(name, format!("type conflict: `{name}` cannot go from {from} to {to}")));
             }
             self.narrow(a, possible, name)?;
-            self.narrow(b, to.filter(|b| possible.iter().any(|a| operation.relates(a, b))), name)?;
+            self.narrow(b, to.filter(|b| possible.iter().any(|a| operation.scheme.relates(a, b))), name)?;
         }
         self.settle(tree);
         Ok(())

@@ -3,11 +3,14 @@
 use super::html::{Html, element, leaf, table, text, with};
 use crate::generate::Finished;
 use crate::model::lowering::{Callee, Way};
-use crate::model::operations::{Operation, Signature, Slot};
+use crate::model::operations::{Operation, Signature};
 use crate::model::table::OpId;
 use crate::model::tree::Shape;
-use crate::model::types::{Ty, Types};
 use std::collections::BTreeSet;
+use tablesmith_isa::op::Op;
+use tablesmith_isa::scheme::Slot;
+use tablesmith_isa::type_set::Types;
+use tablesmith_isa::types::Type;
 
 /// The tag of the cell for a signature, its word, and what it says when pointed at.
 fn way(
@@ -40,19 +43,21 @@ fn way(
 
 pub(super) fn section(target: &Finished<'_, '_>) -> Html {
     let model = target.model;
-    let is_shown = |ty: Ty| ty != Ty::VOID && ty < Ty::ANY_INT && (!ty.is_vector() || model.legal.contains(ty));
+    let is_shown = |ty: Type| ty != Type::VOID && ty.is_simple() && (!ty.is_vector() || model.legal.contains(ty));
     let columns = Types::ALL.filter(is_shown);
     // An operation has a row for each type of its second variable, and a column for each of its first.
     let rows = |(op, operation): (OpId, &Operation<'_>)| {
-        let variable = |typing: &[Ty], index| {
-            let mut slots = [&operation.result].into_iter().chain(&operation.operands);
+        let variable = |typing: &[Type], index| {
+            let mut slots = [&operation.scheme.result].into_iter().chain(&operation.scheme.operands);
             slots.position(|&slot| slot == Slot::Variable(index)).map(|place| typing[place])
         };
-        let is_conversion = operation.result == Slot::Variable(1) && model.operations.name(op) != "extractelement";
-        let typings: Vec<_> = operation.typings().collect();
-        let results = if is_conversion { operation.variables[1].filter(is_shown) } else { Types::of(Ty::VOID) };
-        let row = |result: Ty| {
-            let is_in_row = |typing: &&Vec<Ty>| !is_conversion || typing[0] == result;
+        let is_conversion =
+            operation.scheme.result == Slot::Variable(1) && model.operations[op].op != Op::Extractelement;
+        let typings: Vec<_> = operation.scheme.typings().collect();
+        let results =
+            if is_conversion { operation.scheme.variables[1].filter(is_shown) } else { Types::of(Type::VOID) };
+        let row = |result: Type| {
+            let is_in_row = |typing: &&Vec<Type>| !is_conversion || typing[0] == result;
             let cells = columns.iter().map(|ty| {
                 let mut own = typings
                     .iter()
@@ -69,6 +74,6 @@ pub(super) fn section(target: &Finished<'_, '_>) -> Html {
         results.iter().filter_map(row).collect::<Vec<Html>>()
     };
     let note = "A cell names its lines when pointed at. The engines split or widen what has none, or go lane by lane.";
-    let headings = [""].into_iter().chain(columns.iter().map(Ty::name));
+    let headings = [""].into_iter().chain(columns.iter().map(Type::name));
     Html::from_iter([leaf("p", note), element("div.grid", [table(headings, model.operations.iter().flat_map(rows))])])
 }
