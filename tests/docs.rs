@@ -9,7 +9,7 @@ use xtask::sources::files;
 use xtask::{CommandExt, Compiler, Context, Result, ensure, reference, root};
 
 fn pages() -> Result<Vec<(PathBuf, String)>> {
-    let folders = ["", "docs", "xtask", "examples/interpreter", "tests/cases"];
+    let folders = ["", "docs", "xtask", "examples/interpreter", "tests/cases", "tests/released"];
     let paths = folders.iter().map(|folder| files(&root().join(folder), ".md")).collect::<Result<Vec<_>>>()?;
     paths.concat().into_iter().map(|path| Ok((path.clone(), fs::read_to_string(path)?))).collect()
 }

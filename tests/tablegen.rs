@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use serde_json::{Map, Value};
 use xtask::process::expect_same;
-use xtask::sources::{files, files_below, llvm_includes, stem};
+use xtask::sources::{files, llvm_descriptions, llvm_includes, stem};
 use xtask::trials::{self, trial};
 use xtask::{CommandExt, Result, ensure, root};
 
@@ -120,7 +120,7 @@ fn main() -> Result<ExitCode> {
         all.push(trial(format!("cases::{}", stem(&file)), move || case(&file)));
     }
     let llvm = llvm_includes()?;
-    for file in files_below(&llvm, ".td")? {
+    for file in llvm_descriptions()? {
         let (name, flags) = (format!("llvm::{}", file.strip_prefix(&llvm)?.display()), [include(&llvm)]);
         all.push(trial(name, move || llvm_file(&file, &flags)));
     }

@@ -15,6 +15,7 @@ pub mod programs;
 pub mod random;
 pub mod reference;
 pub mod setup;
+pub mod shape;
 pub mod sources;
 pub mod suites;
 pub mod trials;

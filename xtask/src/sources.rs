@@ -27,6 +27,11 @@ pub fn llvm_includes() -> Result<PathBuf> {
     Ok(Command::new("llvm-config-22").arg("--includedir").stdout_text()?.trim_end().into())
 }
 
+/// The `.td` files of the package that the set-up installs. Other packages, such as MLIR's, put theirs beside them.
+pub fn llvm_descriptions() -> Result<Vec<PathBuf>> {
+    files_below(&llvm_includes()?.join("llvm"), ".td")
+}
+
 /// The files in a folder whose names end in `suffix`, sorted.
 pub fn files(folder: &Path, suffix: &str) -> Result<Vec<PathBuf>> {
     let entries = folder.read_dir().with_context(|| format!("cannot list {}", folder.display()))?;

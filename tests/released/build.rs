@@ -1,0 +1,3 @@
+fn main() {
+    tablesmith_gen::build("target-defs");
+}

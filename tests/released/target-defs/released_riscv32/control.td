@@ -1,0 +1,38 @@
+// Branches, choices and calls.
+
+// A comparison that has no pattern of its own is expanded before any branch could take it in.
+def : Pat<(icmp_eq i32:$a, $b), (SLTIU (XOR $a, $b), 1)>;
+def : Pat<(icmp_ne i32:$a, $b), (SLTU ZERO, (XOR $a, $b))>;
+def : Pat<(icmp_sge i32:$a, $b), (XORI (SLT $a, $b), 1)>;
+def : Pat<(icmp_uge i32:$a, $b), (XORI (SLTU $a, $b), 1)>;
+
+class BranchOn<Operation test, Instruction branch>
+    : Pat<(brcond (test i32:$a, $b), $target), (branch $a, $b, $target)>;
+def : BranchOn<icmp_eq, BEQ>;
+def : BranchOn<icmp_ne, BNE>;
+def : BranchOn<icmp_slt, BLT>;
+def : BranchOn<icmp_sge, BGE>;
+def : BranchOn<icmp_ult, BLTU>;
+def : BranchOn<icmp_uge, BGEU>;
+def : Pat<(brcond $c, $target), (BNE $c, ZERO, $target)>;
+
+// There is no conditional move, so a macro branches round a plain one.
+def SELECT : Macro<(outs GPR:$rd), (ins GPR:$test, GPR:$yes, GPR:$no),
+                   [Always<[(BEQ $test, ZERO, $done), (ADDI $rd, $yes, 0), (label $done)]>]> {
+  let Constraints = "$rd = $no";
+}
+def : Pat<(select $c, scalar:$yes, $no), (SELECT $c, $yes, $no)>;
+
+// `auipc` and `jalr`, which one relocation patches together.
+class Far<string mnemonic, bits<32> auipc, bits<32> jalr>
+    : Instruction<(outs), (ins symbol:$callee), mnemonic # "\t$callee",
+                  [Concat<[Fixed<auipc, (fixups R_RISCV_CALL_PLT:$callee)>, Fixed<jalr>]>]>;
+def CALL : Far<"call", 0x00000097, 0x000080e7>;  // through ra
+def TAIL : Far<"tail", 0x00000317, 0x00030067>;  // through t1
+
+def : Pat<(call symbol:$s), (CALL $s)>;
+def : Pat<(call $a), (JALR $a)>;
+def : Pat<(tailcall symbol:$s), (TAIL $s)>;
+def : Pat<(tailcall $a), (JR $a)>;
+def : Pat<(brind $a), (JR $a)>;
+def : Pat<(trap), (UNIMP)>;

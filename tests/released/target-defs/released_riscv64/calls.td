@@ -1,0 +1,64 @@
+// Calling conventions: LP64D of the RISC-V psABI, and variations on it.
+//
+// The front end has already flattened the small structures that travel in float registers.
+
+def IntArgs : RegisterList<(sequence "A%u", 0, 7)>;
+def FloatArgs : RegisterList<(sequence "FA%u", 0, 7)>;
+def IntResults : RegisterList<(add A0, A1)>;
+def FloatResults : RegisterList<(add FA0, FA1)>;
+def StaticChain : RegisterList<(add T2)>;
+
+def HalfAsSingle : CCIfType<[f16], [CCBitConvertToType<f32>]>;
+class FloatsIn<RegisterList registers> : CCIfType<[f32, f64], [CCAssignToReg<registers>]>;
+
+// Narrow integers are widened as their attributes say. All else is cut into 64-bit parts.
+defvar asIntegers = [CCPromoteToType<i64>, CCBitConvertToType<i64>];
+
+defvar unusual = [CCIfNest<[CCAssignToReg<StaticChain>]>, CCIfByVal<[CCPassIndirect]>];
+
+def Standard : CalleeSavedRegs<(add (sequence "S%u", 0, 11), (sequence "FS%u", 0, 11))>;
+
+class LP64D<string keyword, int number> : CallingConv<keyword, number> {
+  let Arguments = unusual # [
+    // A named float takes a float register. When none is left, it goes on as an integer.
+    CCIfNamed<[HalfAsSingle, FloatsIn<FloatArgs>]>,
+    // What is wider than two registers is passed by reference.
+    CCIfWiderThan<128, [CCPassIndirect]>
+  ] # asIntegers # [
+    // An unnamed argument that is aligned to two registers starts in an even one.
+    CCIfUnnamed<[CCIfAligned<16, [CCAlignReg<IntArgs, 2>]>]>,
+    // A pair may have its low half in the last register, and its high half on the stack.
+    CCAssignPartsToReg<IntArgs>,
+    CCAssignToStack<8, 8>
+  ];
+  let Results = [HalfAsSingle, FloatsIn<FloatResults>] # asIntegers # [CCAssignToReg<IntResults>];
+  let CalleeSaved = Standard;
+  // The unnamed registers are saved just below the stack arguments, so `va_list` is one pointer.
+  let VarArgs = Variadic<[SavedBank<IntArgs, i64>], "BelowArguments", 8,
+                         [ListField<0, i64, "StackArguments", constant = -64, scale = 8>]>;
+}
+
+def C : LP64D<"ccc", 0>;
+def Cold : LP64D<"coldcc", 9>;
+def Tail : LP64D<"tailcc", 18> { let CalleePops = 1; }
+
+// As in LLVM, it also passes arguments in temporaries.
+def FastIntArgs : RegisterList<(add IntArgs, (sequence "T%u", 3, 6))>;
+def FastFloatArgs : RegisterList<(add FloatArgs, (sequence "FT%u", 0, 11))>;
+def Fast : LP64D<"fastcc", 8> {
+  let Arguments = unusual
+                # [HalfAsSingle, FloatsIn<FastFloatArgs>,
+                   CCIfType<[f32, f64], [CCAssignToStack<4, 4>]>]
+                # asIntegers # [CCAssignPartsToReg<FastIntArgs>, CCAssignToStack<8, 8, 8>];
+  let VarArgs = ?;
+}
+
+// t1 to t3 are left to the stubs of the procedure linkage table.
+def MostRegisters : CalleeSavedRegs<(add (sequence "S%u", 0, 11), IntArgs, T0, T4, T5, T6)>;
+def PreserveMost : LP64D<"preserve_mostcc", 14> { let CalleeSaved = MostRegisters; }
+def PreserveAll : LP64D<"preserve_allcc", 15> {
+  let CalleeSaved = CalleeSavedRegs<(add MostRegisters, FPR)>;
+}
+def AnyRegister : LP64D<"anyregcc", 13> {
+  let CalleeSaved = CalleeSavedRegs<(add MostRegisters, T2, T3, FPR)>;
+}

@@ -1,0 +1,140 @@
+// The F and D extensions: instructions and their patterns.
+
+defvar RNE = 0b000;  // Also for what is always exact.
+defvar RTZ = 0b001;
+defvar DYN = 0b111;
+
+def FLW : Load<0b010, data = FPR, opcode = LOAD_FP>;
+def FLD : Load<0b011, short = 0b001, data = FPR, opcode = LOAD_FP>;
+def FSW : Store<0b010, data = FPR, opcode = STORE_FP>;
+def FSD : Store<0b011, short = 0b101, data = FPR, opcode = STORE_FP>;
+foreach reads = [FLW, FLD] in def reads#_LOCAL : LoadLocal<reads>;
+foreach writes = [FSW, FSD] in def writes#_LOCAL : StoreLocal<writes, FPR>;
+defm : Accesses<f32, FLW, FSW>;
+defm : Accesses<f64, FLD, FSD>;
+
+class Precision<ValueType type, bits<2> fmt> {
+  ValueType Type = type;
+  bits<2> Fmt = fmt;
+}
+def S : Precision<f32, 0b00>;
+def D : Precision<f64, 0b01>;
+
+// `FADD_D` is spelled `fadd.d`.
+class Dotted<string name> { string Mnemonic = !subst("_", ".", !tolower(name)); }
+
+class FloatBinary<Precision p, bits<5> funct5, bits<3> rm, RegisterClass result = FPR>
+    : Instruction<(outs result:$rd), (ins FPR:$rs1, FPR:$rs2),
+                  Dotted<NAME>.Mnemonic # "\t$rd, $rs1, $rs2",
+                  [RType<{funct5, p.Fmt{1...0}}, rm, OP_FP>]>;
+class FloatUnary<Precision p, bits<5> funct5, bits<5> rs2, bits<3> rm, RegisterClass result = FPR,
+                 RegisterClass source = FPR>
+    : Instruction<(outs result:$rd), (ins source:$rs1),
+                  Dotted<NAME>.Mnemonic # "\t$rd, $rs1" # !if(!eq(rm, RTZ), ", rtz", ""),
+                  [R1Type<{funct5, p.Fmt{1...0}}, rs2, rm, OP_FP>]>;
+class Fused<Precision p, bits<7> opcode>
+    : Instruction<(outs FPR:$rd), (ins FPR:$rs1, FPR:$rs2, FPR:$rs3),
+                  Dotted<NAME>.Mnemonic # "\t$rd, $rs1, $rs2, $rs3", [R4Type<p.Fmt, DYN, opcode>]>;
+class SignInjection<Precision p, bits<3> funct3, string onItself>
+    : FloatBinary<p, 0b00100, funct3> {
+  let Aliases = [Syntax<(same $rs1, $rs2), Dotted<onItself # "_" # p>.Mnemonic # "\t$rd, $rs1">];
+}
+class Named<string stem, Precision p> { Instruction I = !cast<Instruction>(stem # "_" # p); }
+
+// ---- Arithmetic and comparisons
+
+foreach p = [S, D] in {
+  defvar type = p.Type;
+  def FADD_#p   : FloatBinary<p, 0b00000, DYN>;
+  def FSUB_#p   : FloatBinary<p, 0b00001, DYN>;
+  def FMUL_#p   : FloatBinary<p, 0b00010, DYN>;
+  def FDIV_#p   : FloatBinary<p, 0b00011, DYN>;
+  def FMIN_#p   : FloatBinary<p, 0b00101, 0b000>;
+  def FMAX_#p   : FloatBinary<p, 0b00101, 0b001>;
+  def FSQRT_#p  : FloatUnary<p, 0b01011, 0, DYN>;
+  def FSGNJ_#p  : SignInjection<p, 0b000, "fmv">;
+  def FSGNJN_#p : SignInjection<p, 0b001, "fneg">;
+  def FSGNJX_#p : SignInjection<p, 0b010, "fabs">;
+  def FMADD_#p  : Fused<p, 0b1000011>;
+  def FMSUB_#p  : Fused<p, 0b1000111>;
+  def FNMSUB_#p : Fused<p, 0b1001011>;
+  def FNMADD_#p : Fused<p, 0b1001111>;
+  let Upper = ZeroAbove<1> in {
+    def FLE_#p : FloatBinary<p, 0b10100, 0b000, GPR>;
+    def FLT_#p : FloatBinary<p, 0b10100, 0b001, GPR>;
+    def FEQ_#p : FloatBinary<p, 0b10100, 0b010, GPR>;
+  }
+
+  def : Binop<fadd, type, Named<"FADD", p>.I>;
+  def : Binop<fsub, type, Named<"FSUB", p>.I>;
+  def : Binop<fmul, type, Named<"FMUL", p>.I>;
+  def : Binop<fdiv, type, Named<"FDIV", p>.I>;
+  def : Binop<minnum, type, Named<"FMIN", p>.I>;
+  def : Binop<maxnum, type, Named<"FMAX", p>.I>;
+  def : Binop<copysign, type, Named<"FSGNJ", p>.I>;
+  def : Binop<fcmp_ole, type, Named<"FLE", p>.I>;
+  def : Binop<fcmp_olt, type, Named<"FLT", p>.I>;
+  def : Binop<fcmp_oeq, type, Named<"FEQ", p>.I>;
+  def : Pat<(sqrt type:$a), (Named<"FSQRT", p>.I $a)>;
+  def : Pat<(fneg type:$a), (Named<"FSGNJN", p>.I $a, $a)>;
+  def : Pat<(fabs type:$a), (Named<"FSGNJX", p>.I $a, $a)>;
+  foreach op = [fma, fmuladd] in {
+    def : Pat<(op type:$a, $b, $c), (Named<"FMADD", p>.I $a, $b, $c)>;
+    def : Pat<(op type:$a, $b, (fneg $c)), (Named<"FMSUB", p>.I $a, $b, $c)>;
+    def : Pat<(op (fneg type:$a), $b, $c), (Named<"FNMSUB", p>.I $a, $b, $c)>;
+    def : Pat<(op (fneg type:$a), $b, (fneg $c)), (Named<"FNMADD", p>.I $a, $b, $c)>;
+  }
+}
+
+// A single is boxed in a NaN, which the moves of doubles keep.
+def : Moves<FPR, [(FSGNJ_D $dst, $src, $src)], [(FSD $reg, $base, $offset)],
+            [(FLD $reg, $base, $offset)]>;
+
+defm FSELECT : Selects<FPR, (FSGNJ_D $rd, $yes, $yes)>;
+foreach condition = conditions in
+  def : Pat<(select condition.Test, TypeSet<[f32, f64]>:$yes, $no),
+            Applied<condition, "FSELECT_", (ins $yes, $no)>.Result>;
+
+// ---- Conversions
+
+foreach p = [S, D] in foreach i = 0...3 in {
+  defvar name = ["W", "WU", "L", "LU"][i];
+  defvar whole = !if(!lt(i, 2), i32, i64);
+  defvar type = p.Type;
+  defvar toWhole = !if(!and(i, 1), fptoui, fptosi);
+  defvar toFloat = !if(!and(i, 1), uitofp, sitofp);
+  defvar isExact = !and(!eq(p, D), !eq(whole, i32));
+  def FCVT_#name#_#p : FloatUnary<p, 0b11000, i, RTZ, result = GPR> {
+    let Upper = !if(!eq(whole, i32), SignAbove<32>, ?);
+  }
+  def FCVT_#p#_#name : FloatUnary<p, 0b11010, i, !if(isExact, RNE, DYN), source = GPR>;
+  def : Pat<(whole (toWhole type:$a)), (Named<"FCVT_" # name, p>.I $a)>;
+  def : Pat<(type (toFloat whole:$a)), (!cast<Instruction>("FCVT_" # p # "_" # name) $a)>;
+}
+
+def FCVT_S_D : FloatUnary<S, 0b01000, 1, DYN>;
+def FCVT_D_S : FloatUnary<D, 0b01000, 0, RNE>;
+def FMV_X_W  : FloatUnary<S, 0b11100, 0, 0b000, result = GPR> { let Upper = SignAbove<32>; }
+def FMV_X_D  : FloatUnary<D, 0b11100, 0, 0b000, result = GPR>;
+def FMV_W_X  : FloatUnary<S, 0b11110, 0, 0b000, source = GPR>;
+def FMV_D_X  : FloatUnary<D, 0b11110, 0, 0b000, source = GPR>;
+
+def : Pat<(f32 (fptrunc f64:$a)), (FCVT_S_D $a)>;
+def : Pat<(f64 (fpext f32:$a)), (FCVT_D_S $a)>;
+def : Pat<(i32 (bitcast f32:$a)), (FMV_X_W $a)>;
+def : Pat<(i64 (bitcast f64:$a)), (FMV_X_D $a)>;
+def : Pat<(f32 (bitcast i32:$a)), (FMV_W_X $a)>;
+def : Pat<(f64 (bitcast i64:$a)), (FMV_D_X $a)>;
+
+// ---- Constants
+
+class FloatConstant<Instruction move>
+    : Macro<(outs FPR:$rd), (ins imm:$bits), [Case<(when 0:$bits), [(move $rd, ZERO)]>,
+                                              Always<[(LI T1, $bits), (move $rd, T1)]>]>;
+def FLI_S : FloatConstant<FMV_W_X>;
+def FLI_D : FloatConstant<FMV_D_X>;
+
+def as_word : Transform<[{ value as i32 as i64 }]>;
+def : Pat<(f32 imm:$c), (FLI_S (as_word $c))>;
+def : Pat<(f64 Imm<0, 0>:$c), (FLI_D $c)>;
+def : Pat<(f64 pooled:$p), (FLD_LOCAL $p)>;

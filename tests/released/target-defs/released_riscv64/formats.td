@@ -1,0 +1,216 @@
+// Operands, relocations and instruction formats.
+
+// ---- Immediates
+
+def simm6 : SImm<6>;
+def simm12 : SImm<12>;
+def simm32 : SImm<32>;
+def uimm20 : UImm<20>;
+def shamt : Imm<1, 63>;
+def shamtw : Imm<1, 31>;
+// A number, or the label of an `auipc` whose address it completes.
+def lo12 : SImm<12> { let OrSymbol = 1; }
+
+def negated : Transform<[{ -value }]>;
+
+def Memory : AddressMode<(parts GPR:$base, lo12:$offset),
+                         [Form<(add $b, simm12:$o), (parts $b, $o)>,
+                          Form<(iptr $b), (parts $b, 0)>],
+                         [Syntax<(when symbol:$offset), "%pcrel_lo($offset)($base)">,
+                          Syntax<(when), "$offset($base)">]>;
+
+// ---- Relocations
+
+def R_RISCV_32 : Relocation<1>;
+def R_RISCV_64 : Relocation<2>;
+def R_RISCV_CALL_PLT : Relocation<19>;
+def R_RISCV_GOT_HI20 : Relocation<20>;
+def R_RISCV_TLS_GOT_HI20 : Relocation<21>;
+def R_RISCV_TLS_GD_HI20 : Relocation<22>;
+def R_RISCV_PCREL_HI20 : Relocation<23>;
+def R_RISCV_PCREL_LO12_I : Relocation<24>;
+def R_RISCV_PCREL_LO12_S : Relocation<25>;
+def R_RISCV_TPREL_HI20 : Relocation<29>;
+def R_RISCV_TPREL_LO12_I : Relocation<30>;
+def R_RISCV_32_PCREL : Relocation<57>;
+
+defvar zeros2 = 0b00;
+defvar zeros3 = 0b000;
+defvar zeros7 = 0b0000000;
+defvar zeros12 = 0b000000000000;
+defvar zeros20 = 0b00000000000000000000;
+
+def R_RISCV_BRANCH : Relocation<16> {
+  bits<32> Bits = {value{12}, value{10...5}, zeros12, 0, value{4...1}, value{11}, zeros7};
+}
+def R_RISCV_JAL : Relocation<17> {
+  bits<32> Bits = {value{20}, value{10...1}, value{11}, value{19...12}, zeros12};
+}
+def R_RISCV_RVC_BRANCH : Relocation<44> {
+  bits<16> Bits = {zeros3, value{8}, value{4...3}, zeros3, value{7...6}, value{2...1}, value{5},
+                   zeros2};
+}
+def R_RISCV_RVC_JUMP : Relocation<45> {
+  bits<16> Bits = {zeros3, value{11}, value{4}, value{9...8}, value{10}, value{6}, value{7},
+                   value{3...1}, value{5}, zeros2};
+}
+// The two halves of R_RISCV_CALL_PLT, for a label. The lower is signed, so the upper is rounded.
+def FarJumpHigh : Relocation<19> {
+  let Bias = 0x800;
+  bits<64> Bits = {zeros12, zeros20, value{31...12}, zeros12};
+}
+def FarJumpLow : Relocation<19> { bits<64> Bits = {value{11...0}, zeros20, zeros12, zeros20}; }
+
+// ---- The base formats
+
+defvar LOAD      = 0b0000011;
+defvar LOAD_FP   = 0b0000111;
+defvar MISC_MEM  = 0b0001111;
+defvar OP_IMM    = 0b0010011;
+defvar OP_AUIPC  = 0b0010111;
+defvar OP_IMM_32 = 0b0011011;
+defvar STORE     = 0b0100011;
+defvar STORE_FP  = 0b0100111;
+defvar AMO       = 0b0101111;
+defvar OP        = 0b0110011;
+defvar OP_LUI    = 0b0110111;
+defvar OP_32     = 0b0111011;
+defvar OP_FP     = 0b1010011;
+defvar BRANCH    = 0b1100011;
+defvar OP_JALR   = 0b1100111;
+defvar OP_JAL    = 0b1101111;
+
+class Fixed16<bits<16> word> : Word { bits<16> Inst = word; }
+class Fixed32<bits<32> word> : Word { bits<32> Inst = word; }
+
+class RType<bits<7> funct7, bits<3> funct3, bits<7> opcode> : Word {
+  bits<5> rd;  bits<5> rs1;  bits<5> rs2;
+  bits<32> Inst = {funct7, rs2, rs1, funct3, rd, opcode};
+}
+// With one source, and more of the opcode in place of the other.
+class R1Type<bits<7> funct7, bits<5> funct5, bits<3> funct3, bits<7> opcode> : Word {
+  bits<5> rd;  bits<5> rs1;
+  bits<32> Inst = {funct7, funct5, rs1, funct3, rd, opcode};
+}
+class R4Type<bits<2> fmt, bits<3> rm, bits<7> opcode> : Word {
+  bits<5> rd;  bits<5> rs1;  bits<5> rs2;  bits<5> rs3;
+  bits<32> Inst = {rs3, fmt, rs2, rs1, rm, rd, opcode};
+}
+class IType<bits<3> funct3, bits<7> opcode, dag relocations = (fixups)> : Word {
+  bits<5> rd;  bits<5> rs1;  bits<12> imm;
+  bits<32> Inst = {imm, rs1, funct3, rd, opcode};
+  let Fixups = relocations;
+}
+class ShiftType<bits<6> funct6, bits<3> funct3, bits<7> opcode> : Word {
+  bits<5> rd;  bits<5> rs1;  bits<6> imm;
+  bits<32> Inst = {funct6, imm, rs1, funct3, rd, opcode};
+}
+class LoadType<bits<3> funct3, bits<7> opcode> : Word {
+  bits<5> rd;  bits<5> base;  bits<12> offset;
+  bits<32> Inst = {offset, base, funct3, rd, opcode};
+  let Fixups = (fixups R_RISCV_PCREL_LO12_I:$offset);
+}
+class SType<bits<3> funct3, bits<7> opcode> : Word {
+  bits<5> rs2;  bits<5> base;  bits<12> offset;
+  bits<32> Inst = {offset{11...5}, rs2, base, funct3, offset{4...0}, opcode};
+  let Fixups = (fixups R_RISCV_PCREL_LO12_S:$offset);
+}
+class BType<bits<3> funct3, dag first = (seq $rs1), dag second = (seq $rs2)> : Word {
+  bits<5> left;  bits<5> right;
+  bits<32> Inst = {zeros7, right, left, funct3, 0b00000, BRANCH};
+  let Derived = (derive first:$left, second:$right);
+  let Fixups = (fixups R_RISCV_BRANCH:$target);
+}
+class UType<bits<7> opcode> : Word {
+  bits<5> rd;  bits<20> imm;
+  bits<32> Inst = {imm, rd, opcode};
+}
+class USymbolType<bits<7> opcode, Relocation relocation> : Word {
+  bits<5> rd;
+  bits<32> Inst = {zeros20, rd, opcode};
+  let Fixups = (fixups relocation:$symbol);
+}
+def JType : Fixed32<{zeros20, 0b00000, OP_JAL}> { let Fixups = (fixups R_RISCV_JAL:$target); }
+
+// `auipc` and `jalr`, which relocations treat as one word.
+class FarType<bits<5> rd, bits<5> rs1, dag relocations> : Word {
+  bits<64> Inst = {zeros12, rs1, zeros3, rd, OP_JALR, zeros20, rs1, OP_AUIPC};
+  let Fixups = relocations;
+}
+
+// ---- The compressed formats
+//
+// These are no instructions of their own. Each is an encoding of a base instruction, under the
+// condition on which an assembler would choose it.
+
+class CR<bits<4> funct4, dag condition, dag source> : Word {
+  bits<5> rd;  bits<5> other;
+  bits<16> Inst = {funct4, rd, other, 0b10};
+  let When = condition;
+  let Derived = (derive source:$other);
+}
+class CRJump<bits<4> funct4> : Word {
+  bits<5> rs1;
+  bits<16> Inst = {funct4, rs1, 0b00000, 0b10};
+}
+// `kept` is the source that must be the destination too.
+class CA<bits<6> funct6, bits<2> funct2, dag kept, dag source> : Word {
+  bits<5> rd;  bits<5> other;
+  bits<16> Inst = {funct6, rd{2...0}, funct2, other{2...0}, 0b01};
+  let When = (when Popular:$rd, (same $rd, $kept), Popular:$other);
+  let Derived = (derive kept:$kept, source:$other);
+}
+class CI<bits<3> funct3, bits<2> op, dag condition> : Word {
+  bits<5> rd;  bits<6> imm;
+  bits<16> Inst = {funct3, imm{5}, rd, imm{4...0}, op};
+  let When = !con((when NotZero:$rd), condition);
+}
+class CBImmediate<bits<2> funct2, Imm range> : Word {
+  bits<5> rd;  bits<6> imm;
+  bits<16> Inst = {0b100, imm{5}, funct2, rd{2...0}, imm{4...0}, 0b01};
+  let When = (when Popular:$rd, (same $rd, $rs1), range:$imm);
+}
+class CBranch<bits<3> funct3, dag condition, dag source> : Word {
+  bits<5> tested;
+  bits<16> Inst = {funct3, zeros3, tested{2...0}, 0b00000, 0b01};
+  let When = !con(condition, (when Popular:$tested, SImm<8, 1>:$target));
+  let Derived = (derive source:$tested);
+  let Fixups = (fixups R_RISCV_RVC_BRANCH:$target);
+}
+def CJ : Fixed16<0xa001> {
+  let When = (when SImm<11, 1>:$target);
+  let Fixups = (fixups R_RISCV_RVC_JUMP:$target);
+}
+
+def C_ADDI4SPN : Word {
+  bits<5> rd;  bits<10> imm;
+  bits<16> Inst = {0b000, imm{5...4}, imm{9...6}, imm{2}, imm{3}, rd{2...0}, 0b00};
+  let When = (when Popular:$rd, SP:$rs1, Imm<4, 1020, 4>:$imm);
+}
+def C_ADDI16SP : Word {
+  bits<10> imm;
+  bits<16> Inst = {0b011, imm{9}, 0b00010, imm{4}, imm{6}, imm{8...7}, imm{5}, 0b01};
+  let When = (when SP:$rd, SP:$rs1, SImm<6, 4>:$imm, (unless 0:$imm));
+}
+
+// Loads and stores of 4 bytes (`scale` 2) or 8 (`scale` 3). The offset's high bits take the place
+// of its low ones, which are zero.
+class CLoadStore<bits<3> funct3, int scale, dag register> : Word {
+  bits<5> data;  bits<5> base;  bits<8> offset;
+  defvar moved = !if(!eq(scale, 2), offset{2}, offset{7});
+  bits<16> Inst = {funct3, offset{5...3}, base{2...0}, moved, offset{6}, data{2...0}, 0b00};
+  let When = (when Popular:$data, Popular:$base, UImm<5, scale>:$offset);
+  let Derived = (derive register:$data);
+}
+class CStackLoad<bits<3> funct3, int scale> : Word {
+  bits<5> rd;  bits<9> offset;
+  defvar moved = !if(!eq(scale, 2), offset{2}, offset{8});
+  bits<16> Inst = {funct3, offset{5}, rd, offset{4...3}, moved, offset{7...6}, 0b10};
+  let When = (when NotZero:$rd, SP:$base, UImm<6, scale>:$offset);
+}
+class CStackStore<bits<3> funct3, int scale> : Word {
+  bits<5> rs2;  bits<9> offset;
+  defvar moved = !if(!eq(scale, 2), offset{2}, offset{8});
+  bits<16> Inst = {funct3, offset{5...3}, moved, offset{7...6}, rs2, 0b10};
+  let When = (when SP:$base, UImm<6, scale>:$offset);
+}

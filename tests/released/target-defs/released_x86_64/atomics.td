@@ -1,0 +1,35 @@
+// Atomics. Every load acquires and every store releases, so only a store before a load needs a
+// locked instruction.
+
+class Locked<Size size> : Prefixes<size.Legacy # [0xf0], size.ForDirect, size.ForMemory>;
+
+// An instruction that swaps something for the memory's old value.
+class Exchange<string name, Size s, Prefixes prefixes, list<int> opcode>
+    : Sized<name, s, (outs s.Reg:$reg), (ins s.Reg:$new, Memory:$address), "%$reg, $address",
+            [Indirect<prefixes, opcode>]> {
+  let Constraints = "$reg = $new";
+  let Upper = s.Leaves;
+}
+
+foreach s = [B, W, L, Q] in {
+  def XCHG#s.Bits : Exchange<"xchg", s, s, [!add(0x86, s.Odd)]>;
+  let Defs = [EFLAGS] in {
+    def XADD#s.Bits : Exchange<"lock xadd", s, Locked<s>, [0x0f, !add(0xc0, s.Odd)]>;
+    def CMPXCHG#s.Bits : Sized<"lock cmpxchg", s, (outs RAX:$old),
+                               (ins RAX:$expected, s.Reg:$reg, Memory:$address), "%$reg, $address",
+                               [Indirect<Locked<s>, [0x0f, !add(0xb0, s.Odd)]>]>;
+  }
+  foreach op = [store_seq_cst, atomic_xchg] in
+    def : Pat<(op s.Type:$a, Memory:$address), (Named<"XCHG", s>.Inst $a, $address)>;
+  def : Pat<(atomic_add s.Type:$a, Memory:$address), (Named<"XADD", s>.Inst $a, $address)>;
+  def : Pat<(cmpxchg s.Type:$expected, $new, Memory:$address),
+            (Named<"CMPXCHG", s>.Inst $expected, $new, $address)>;
+}
+
+defm : Loading<load_acquire>;
+defm : Loading<load_seq_cst>;
+defm : Storing<store_release>;
+
+def MFENCE : Plain<"mfence", [0x0f, 0xae, 0xf0]>;
+def : Pat<(fence_acq_rel), (seq)>;
+def : Pat<(fence_seq_cst), (MFENCE)>;

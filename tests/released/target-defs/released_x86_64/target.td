@@ -1,0 +1,38 @@
+// x86-64 under the System V ABI, with nothing beyond SSE2. Assembly is in AT&T syntax.
+
+include "tablesmith.td"
+
+include "registers.td"
+include "formats.td"
+include "instructions.td"
+include "patterns.td"
+include "conditions.td"
+include "atomics.td"
+include "floats.td"
+include "vectors.td"
+include "x87.td"
+include "intrinsics.td"
+include "folds.td"
+include "calls.td"
+include "frame.td"
+
+def X86_64 : Target {
+  let Description = "x86-64 with SSE2, System V ABI";
+  let Triple = "x86_64-unknown-linux-gnu";
+  let OtherArchitectures = ["amd64"];
+  let DataLayout =
+      "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
+  let Pointer = i64;
+  let WideVectorFeatures = ["+avx"];
+  let SoftFloatFeatures = ["-sse", "-sse2", "+soft-float"];
+  let Reserved = [RIP];
+  let Jump = JMP;
+  let Nops = [NOP9, NOP8, NOP7, NOP6, NOP5, NOP4, NOP3, NOP2, NOP1];
+  let InstructionAlignment = 1;
+  let FunctionAlignment = 16;
+  let LoopAlignment = 16;
+  let ElfMachine = 62;
+  let Absolute32 = R_X86_64_32;
+  let Absolute64 = R_X86_64_64;
+  let Relative32 = R_X86_64_PC32;
+}
