@@ -110,7 +110,8 @@ fn outputs_that_cannot_be_written_are_named() -> Result<()> {
 
 #[test]
 fn a_closed_pipe_ends_it_quietly() -> Result<()> {
-    let (folder, (reader, writer)) = (tempfile::tempdir()?, std::io::pipe()?);
+    let folder = tempfile::tempdir()?;
+    let (reader, writer) = std::io::pipe()?;
     drop(reader);
     let outcome = command(&folder, HELLO, "-")?.stdout(writer).stderr(Stdio::piped()).outcome()?;
     assert_eq!((outcome.status.code(), &*outcome.stderr), (Some(1), ""));

@@ -40,7 +40,8 @@ impl Case {
 
     /// Tablesmith compiles the whole file, and clang the driver, if there is one.
     fn check_whole(&self, platform: &Platform) -> Result<()> {
-        let (flags, driver) = (self.clang_flags(&[]), self.path.with_extension("driver.c"));
+        let flags = self.clang_flags(&[]);
+        let driver = self.path.with_extension("driver.c");
         let driver = driver.exists().then(|| platform.reference_object(&driver, &flags)).transpose()?;
         let is_ir = self.path.extension().is_some_and(|extension| extension == "ll");
         let ir = if is_ir { self.path.clone() } else { platform.ir(&self.path, &flags)? };
@@ -57,16 +58,20 @@ impl Case {
 }
 
 fn main() -> Result<ExitCode> {
-    let (platforms, mut all) = (common::platforms()?, Vec::new());
+    let platforms = common::platforms()?;
+    let mut all = Vec::new();
     for (folder, link_flags) in [("abi", &[][..]), ("run", &[]), ("stackmap", &["-no-pie"])] {
         let cases = root().join("tests/cases").join(folder);
         let paths = [files(&cases, ".c")?, files(&cases, ".ll")?].concat();
         for path in paths.into_iter().filter(|path| !stem(path).ends_with(".driver")) {
             let case = Case { text: fs::read_to_string(&path)?, path, link_flags };
             for &platform in platforms.iter().filter(|platform| case.applies_to(platform)) {
-                let (name, case) = (format!("{}::{folder}::{}", platform.name, stem(&case.path)), case.clone());
+                let name = format!("{}::{folder}::{}", platform.name, stem(&case.path));
+                let case = case.clone();
                 if folder == "abi" {
-                    let (caller, callee, copy) = ("-DCALLEE=0", "-DCALLEE=1", case.clone());
+                    let caller = "-DCALLEE=0";
+                    let callee = "-DCALLEE=1";
+                    let copy = case.clone();
                     all.push(trial(format!("{name}::caller"), move || copy.check_halves(platform, caller, callee)));
                     all.push(trial(format!("{name}::callee"), move || case.check_halves(platform, callee, caller)));
                 } else {

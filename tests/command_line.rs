@@ -92,7 +92,8 @@ fn a_wrong_call_has_status_2() -> Result<()> {
 
 #[test]
 fn the_bytes_do_not_depend_on_the_threads() -> Result<()> {
-    let (session, lua) = (Session::new()?, Program::Lua.ir(Platform::host()?, &["-O2"])?);
+    let session = Session::new()?;
+    let lua = Program::Lua.ir(Platform::host()?, &["-O2"])?;
     for threads in [1, 2, 7] {
         session.command(&format!("compile -j {threads} -o {threads}.o")).arg(&lua).run()?;
         assert!(session.read(&format!("{threads}.o"))? == session.read("1.o")?, "{threads} threads differ");
@@ -113,7 +114,8 @@ fn passes_are_shown_and_timed() -> Result<()> {
 
 #[test]
 fn run_passes_on_arguments_and_the_status() -> Result<()> {
-    let (session, host) = (Session::new()?, Platform::host()?);
+    let session = Session::new()?;
+    let host = Platform::host()?;
     let source = "#include <math.h>\n#include <stdio.h>\nstatic int base;\n\
                   __attribute__((constructor)) static void start(void) { base = 40; }\n\
                   int main(int count, char **words) { printf(\"%s %.3f\\n\", words[2], cbrt(count)); return base + count; }";
@@ -208,7 +210,8 @@ fn explain_select_says_why_a_pattern_lost() -> Result<()> {
 
 #[test]
 fn stackmaps_reads_objects_and_executables() -> Result<()> {
-    let (session, platform) = (Session::new()?, Platform::named("x86_64")?);
+    let session = Session::new()?;
+    let platform = Platform::named("x86_64")?;
     let ir = "define i32 @main(i32 %count) {\n  %local = alloca i64\n\
               call void (i64, i32, ...) @llvm.experimental.stackmap(i64 7, i32 0, i32 %count, ptr %local, i64 -5)\n\
               ret i32 0\n}\n";

@@ -75,7 +75,9 @@ fn check_both_ways(run: &Run, signatures: &[(&str, Vec<Argument>)], against_llvm
     let callers = listed((0..signatures.len()).map(|name| format!("ptr @caller{name}")));
     ir += &format!("@OWN_callers = constant [{} x ptr] [{callers}, ptr null]\n", signatures.len() + 1);
     let half = |own, other| cache::write("half.ll", &ir.replace("OWN", own).replace("OTHER", other));
-    let (folder, other_folder, other) = (tempfile::tempdir()?, tempfile::tempdir()?, half("reference", "subject")?);
+    let folder = tempfile::tempdir()?;
+    let other_folder = tempfile::tempdir()?;
+    let other = half("reference", "subject")?;
     let objects = [
         run.compile(&half("subject", "reference")?, folder.path())?,
         if against_llvm {
@@ -129,7 +131,9 @@ fn attributes_agree_with_llvm(run: &Run) -> Result<()> {
 /// Two functions jump to each other, one of them through a pointer, and turn their stack arguments round.
 fn mutual_tail_calls(run: &Run, keyword: &str, marker: &str, further: usize) -> Result<()> {
     let names = |range: std::ops::Range<usize>| listed(range.map(|n| format!("i32 %a{n}")));
-    let (all, turned, uneven) = (names(0..12), names(1..12), listed((0..=further).map(|n| format!("i32 %b{n}"))));
+    let all = names(0..12);
+    let turned = names(1..12);
+    let uneven = listed((0..=further).map(|n| format!("i32 %b{n}")));
     let ones = listed((0..=further).map(|_| "i32 %a0".into()));
     let ir = format!(
         "declare i32 @arrive({all})
@@ -169,7 +173,8 @@ fn copied_argument_lists(run: &Run) -> Result<()> {
 /// A library's calls reach the executable's function of the same name, unless its own is hidden or protected.
 fn preemptible_calls(run: &Run) -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let (library, program) = (folder.path().join("library.so"), folder.path().join("program"));
+    let library = folder.path().join("library.so");
+    let program = folder.path().join("program");
     let object = run.compile(&input("preemptible.ll"), folder.path())?;
     limited("ld.lld-22", 30).arg("-shared").arg(object).arg("-o").arg(&library).run()?;
     let relocations = limited("llvm-readelf-22", 30).arg("--relocs").arg(&library).stdout_text()?;

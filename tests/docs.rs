@@ -24,7 +24,8 @@ fn the_reference_has_every_class_that_the_prelude_defines() -> Result<()> {
     let mut records = Compiler::at(env!("CARGO_BIN_EXE_tablesmith")).command();
     let printed = records.arg("records").arg(root().join("gen/prelude/tablesmith.td")).stdout_text()?;
     let classes = printed.lines().filter_map(|line| line.strip_prefix("class ")?.split([' ', '<']).next());
-    let (classes, page) = (classes.collect::<Vec<_>>(), fs::read_to_string(reference::path())?);
+    let classes = classes.collect::<Vec<_>>();
+    let page = fs::read_to_string(reference::path())?;
     let missing: Vec<_> = classes.iter().filter(|class| !page.contains(&format!("\n### {class}\n"))).collect();
     ensure!(classes.len() > 50 && missing.is_empty(), "it lacks {missing:?}");
     Ok(())

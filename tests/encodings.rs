@@ -38,7 +38,8 @@ fn listing(target: &Target, samples: &[&Sample]) -> Result<String> {
 
 /// llvm-mc's encoding of each sample, or its complaint.
 fn assemble(target: &Target, samples: &[&Sample]) -> Result<Vec<Result<Encoding, String>>> {
-    let (platform, scratch) = (Platform::named(target.name())?, tempfile::tempdir()?);
+    let platform = Platform::named(target.name())?;
+    let scratch = tempfile::tempdir()?;
     fs::write(scratch.path().join("samples.s"), listing(target, samples)?)?;
     let mut assembler = Command::new("llvm-mc-22");
     assembler.args(["-triple", platform.triple]).args(platform.llvm_flags).current_dir(scratch.path());

@@ -120,8 +120,8 @@ fn greatest_number(function: &Function) -> u64 {
 
 fn reserved_register(run: &Run) -> Result<()> {
     let (name, spellings) = dialect(run)?.saved_register;
-    let (free, reserving) =
-        (keeping(run, 12, "", false)?.function("keeps")?, Run { flags: &["--reserve", name], ..*run });
+    let free = keeping(run, 12, "", false)?.function("keeps")?;
+    let reserving = Run { flags: &["--reserve", name], ..*run };
     free.has(&spellings[..1])?;
     keeping(&reserving, 12, "", false)?.function("keeps")?.lacks(spellings)?;
     functions::check(&reserving, Profile::Frames, 250..300).success()
@@ -141,17 +141,20 @@ fn frame_pointer_attribute(run: &Run) -> Result<()> {
 }
 
 fn shared_slots(run: &Run) -> Result<()> {
-    let (apart, together) = (feature(run, "lives_apart")?, feature(run, "lives_together")?);
+    let apart = feature(run, "lives_apart")?;
+    let together = feature(run, "lives_together")?;
     apart.require((800..900).contains(&greatest_number(&apart)), "room for one array")?;
     together.require(greatest_number(&together) >= 1600, "room for two arrays")
 }
 
 /// The early exit uses an argument that the other path, a loop, keeps across calls.
 fn shrink_wrapping(run: &Run) -> Result<()> {
-    let (Dialect { branches, .. }, function) = (dialect(run)?, feature(run, "early_exit")?);
+    let Dialect { branches, .. } = dialect(run)?;
+    let function = feature(run, "early_exit")?;
     let is_branch = |line: &String| branches.iter().any(|branch| line.contains(branch));
     let is_prologue = |line: &String| line.starts_with(".cfi_def_cfa") || line.starts_with(".cfi_offset");
-    let (branch, prologue) = (function.lines.iter().position(is_branch), function.lines.iter().position(is_prologue));
+    let branch = function.lines.iter().position(is_branch);
+    let prologue = function.lines.iter().position(is_prologue);
     function.require(branch.is_some() && branch < prologue, "a branch before the prologue")?;
     let call = function.lines.iter().position(|line| line.contains("note")).unwrap_or(0);
     let mut in_loop = function.lines[..call].iter().rev().take_while(|line| !line.ends_with(':'));

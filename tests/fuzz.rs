@@ -29,11 +29,16 @@ fn option(flag: &str) -> Option<String> {
 /// Tries one mutant for each seed. Returns how many failed.
 fn fuzz(name: &str, quick: u64, mutant: impl Fn(&mut Rng) -> Vec<u8>, accepts: impl Fn(&[u8], u64) -> bool) -> usize {
     let number = |flag| option(flag).map(|text| text.parse::<u64>().expect("a number"));
-    let (start, first, seconds) = (Instant::now(), number("--seed").unwrap_or(0), number("--seconds"));
-    let (mut count, mut accepted, mut failed) = (0, 0, 0);
+    let start = Instant::now();
+    let first = number("--seed").unwrap_or(0);
+    let seconds = number("--seconds");
+    let mut count = 0;
+    let mut accepted = 0;
+    let mut failed = 0;
     let is_wanted = option("--only").is_none_or(|only| only == name);
     while is_wanted && failed < 100 && seconds.map_or(count < quick, |seconds| start.elapsed().as_secs() < seconds) {
-        let (seed, bytes) = (first + count, mutant(&mut Rng::with_seed(first + count)));
+        let seed = first + count;
+        let bytes = mutant(&mut Rng::with_seed(first + count));
         match catch_unwind(AssertUnwindSafe(|| accepts(&bytes, seed))) {
             Ok(is_accepted) => accepted += usize::from(is_accepted),
             Err(_) => {
@@ -61,7 +66,8 @@ fn mutate_ir(rng: &mut Rng, text: &str) -> Vec<u8> {
         let word = |rng: &mut Rng, line: &str| {
             rng.choice(tokens(line)).unwrap_or_default().trim_end_matches([' ', '\n', '(', ',', ')']).to_owned()
         };
-        let (old, listed) = (word(rng, &lines[at]), WORDS[rng.usize(..WORDS.len())]);
+        let old = word(rng, &lines[at]);
+        let listed = WORDS[rng.usize(..WORDS.len())];
         let near = (at + rng.usize(..8)).saturating_sub(4).min(lines.len() - 1);
         match rng.u8(..10) {
             0 => lines[at].clear(),
@@ -72,12 +78,15 @@ fn mutate_ir(rng: &mut Rng, text: &str) -> Vec<u8> {
             5 | 6 => lines[at] = lines[at].replacen(&old, &word(rng, &lines[near]), 1),
             // A type that changes everywhere leaves the module well typed.
             _ => {
-                let (old, new) = (rng.choice(&WORDS[12..24]).unwrap_or(&"i32"), WORDS[rng.usize(12..35)]);
+                let old = rng.choice(&WORDS[12..24]).unwrap_or(&"i32");
+                let new = WORDS[rng.usize(12..35)];
                 let retype = |token: &str| match token.strip_prefix(old) {
                     Some(rest) if rest.len() <= 1 && !rest.starts_with(char::is_alphanumeric) => format!("{new}{rest}"),
                     _ => token.to_owned(),
                 };
-                lines.iter_mut().for_each(|line| *line = tokens(line).into_iter().map(retype).collect());
+                for line in &mut lines {
+                    *line = tokens(line).into_iter().map(retype).collect();
+                }
             }
         }
     }
@@ -100,7 +109,8 @@ fn mutate_bytes(rng: &mut Rng, mut bytes: Vec<u8>) -> Vec<u8> {
 
 fn compiles(bytes: &[u8], seed: u64) -> bool {
     let mut options = Options::default();
-    (options.verify, options.threads) = (true, 1);
+    options.verify = true;
+    options.threads = 1;
     options.file_type = if seed.is_multiple_of(5) { FileType::Assembly } else { FileType::Object };
     let target = TARGETS[seed as usize % TARGETS.len()];
     let Err(error) = Input::new("mutant.ll", bytes).and_then(|input| input.compile(target, &options)) else {

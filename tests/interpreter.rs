@@ -6,7 +6,8 @@ use xtask::{CommandExt, Platform, Result};
 #[test]
 fn handlers_keep_their_state_in_registers_and_jump_to_each_other() -> Result<()> {
     let example = xtask::root().join("examples/interpreter");
-    let (compiler, folder) = (OutsideCrate::at(&example)?.build()?, tempfile::tempdir()?);
+    let compiler = OutsideCrate::at(&example)?.build()?;
+    let folder = tempfile::tempdir()?;
     let assembly = folder.path().join("machine.s");
     compiler.command().args(["compile", "--verify"]).arg(example.join("machine.ll")).arg("-o").arg(&assembly).run()?;
 

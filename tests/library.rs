@@ -35,7 +35,8 @@ fn module(
     let mut module = Module::new(target);
     let [own, callee] = ["f", "callee"].map(|name| module.declare(name));
     let mut function = module.define(own, &unary())?;
-    let (argument, callee) = (function.params(function.entry())?[0], function.address(callee)?);
+    let argument = function.params(function.entry())?[0];
+    let callee = function.address(callee)?;
     body(&mut function, argument, callee)?;
     function.finish()?;
     Ok(module)
@@ -58,13 +59,15 @@ extern "C-unwind" fn negate(x: i64) -> i64 {
 
 /// The sum of `callee(n)` down to `callee(1)`.
 fn sum_of_calls(function: &mut Function<'_>, n: Value, callee: Value) -> Result<(), Error> {
-    let (turn, done) = (function.block(&[Type::I64; 2]), function.block(&[Type::I64]));
+    let turn = function.block(&[Type::I64; 2]);
+    let done = function.block(&[Type::I64]);
     let [zero, one] = [0, 1].map(|value| function.constant(Type::I64, value));
     function.jump(turn, &[n, zero])?;
     function.switch_to(turn)?;
     let state = function.params(turn)?;
     let term = function.call(callee, &unary(), &[state[0]])?[0];
-    let (left, sum) = (function.binary(Binary::Sub, state[0], one)?, function.binary(Binary::Add, state[1], term)?);
+    let left = function.binary(Binary::Sub, state[0], one)?;
+    let sum = function.binary(Binary::Add, state[1], term)?;
     let goes_on = function.compare(Compare::Sgt, left, zero)?;
     function.branch(goes_on, (turn, &[left, sum]), (done, &[sum]))?;
     function.switch_to(done)?;
@@ -76,7 +79,8 @@ fn a_built_function_runs_on_every_target() -> xtask::Result<()> {
     let driver = "long long f(long long);\nlong long callee(long long x) { return x << 32; }\n\
                   int main(void) { return f(100) != 5050LL << 32; }\n";
     for target in TARGETS {
-        let (platform, folder) = (Platform::named(target.name())?, tempfile::tempdir()?);
+        let platform = Platform::named(target.name())?;
+        let folder = tempfile::tempdir()?;
         let object = folder.path().join("f.o");
         std::fs::write(&object, module(target, sum_of_calls)?.compile(&verified())?.bytes)?;
         let driver = platform.reference_object(&xtask::cache::write("driver.c", driver)?, &[])?;
@@ -101,7 +105,9 @@ fn misuse_is_an_error_that_names_the_instruction() {
         |_, _, _| Ok(()),
         |f, _, _| module(host(), |_, foreign, _| f.ret(&[foreign])).map(drop),
         |f, x, _| {
-            let (left, right, is_zero) = (f.block(&[]), f.block(&[]), f.compare(Compare::Eq, x, x)?);
+            let left = f.block(&[]);
+            let right = f.block(&[]);
+            let is_zero = f.compare(Compare::Eq, x, x)?;
             f.branch(is_zero, (left, &[]), (right, &[]))?;
             f.switch_to(left)?;
             let square = f.binary(Binary::Mul, x, x)?;
@@ -110,7 +116,8 @@ fn misuse_is_an_error_that_names_the_instruction() {
             f.ret(&[square])
         },
         |f, _, _| {
-            let (next, object) = (f.block(&[Type::Pointer]), f.local(8, 8)?);
+            let next = f.block(&[Type::Pointer]);
+            let object = f.local(8, 8)?;
             let reference = f.load(Type::Pointer, object, 0)?;
             f.mark_reference(reference)?;
             f.jump(next, &[reference])?;
@@ -206,7 +213,8 @@ fn marked_references_are_relocated() -> Result<(), Error> {
         0
     }
     let moving = module(host(), |f, object, callee| {
-        let (eight, stack_pointer) = (f.constant(Type::I64, 8), f.stack_pointer()?);
+        let eight = f.constant(Type::I64, 8);
+        let stack_pointer = f.stack_pointer()?;
         let second = f.binary(Binary::Add, object, eight)?;
         f.mark_derived(second, object)?;
         f.call(callee, &unary(), &[stack_pointer])?;

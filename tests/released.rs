@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use xtask::compiler::cargo;
 use xtask::outside::OutsideCrate;
 use xtask::platform::{PLATFORMS, RISCV32};
 use xtask::process::expect_same;
 use xtask::shape::Shape;
+use xtask::workspace::cargo;
 use xtask::{CommandExt, Compiler, Context, Platform, Result, anyhow, ensure, root};
 
 const TABLESMITH: &str = env!("CARGO_BIN_EXE_tablesmith");

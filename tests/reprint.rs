@@ -36,7 +36,8 @@ fn reprint(run: &Run, profile: Profile) -> Result<()> {
         let found = [".text", ".eh_frame", ".llvm_stackmaps"].iter().filter_map(|name| file.section_by_name(name));
         found.map(|section| Ok(section.data()?.to_vec())).collect()
     };
-    let (first, second) = (sections(&written)?, sections(&printed)?);
+    let first = sections(&written)?;
+    let second = sections(&printed)?;
     ensure!(first[0].len() > 1000 && first == second, "the code differs; see {}", folder.keep().display());
     Ok(())
 }

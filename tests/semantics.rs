@@ -86,6 +86,7 @@ fn a_frozen_phi_gets_a_value_on_every_edge() -> Result<()> {
                 %f = freeze i64 %p
                 ret i64 %f
               }";
-    let (compiler, platform) = (common::compiler(), Platform::named("riscv64")?);
+    let compiler = common::compiler();
+    let platform = Platform::named("riscv64")?;
     Listing::of(&Run::new(&compiler, platform), ir)?.function("frozen")?.has(&["li a0, 0"])
 }

@@ -40,7 +40,8 @@ fn check(body: &str, value: impl Fn(u32) -> u32) -> Result<()> {
 #[test]
 fn values_that_are_live_across_many_blocks() -> Result<()> {
     let diamond = |i: u32, next| {
-        let (earlier, half) = (if i == 0 { "1".to_owned() } else { format!("%s{}", i / 2) }, i % 2 * 7);
+        let earlier = if i == 0 { "1".to_owned() } else { format!("%s{}", i / 2) };
+        let half = i % 2 * 7;
         format!(
             "%l{i} = load volatile i32, ptr @seven
              %s{i} = add i32 %l{i}, {i}

@@ -134,17 +134,20 @@ fn stack_sizes(run: &Run) -> Result<()> {
 }
 
 fn shadows(run: &Run) -> Result<()> {
-    let (section, listing) = (Section::of(run)?, Listing::of(run, FEATURES)?);
+    let section = Section::of(run)?;
+    let listing = Listing::of(run, FEATURES)?;
     let distance = section.record(11)?.offset - section.record(10)?.offset;
     ensure!(distance == 24, "a shadow of 24 bytes has {distance}");
     listing.function("bare_shadow")?.has(&["nop"])?;
     listing.function("filled_shadow")?.lacks(&["nop"])?;
-    let (with, without) = (listing.function("filled_shadow")?, listing.function("no_shadow")?);
+    let with = listing.function("filled_shadow")?;
+    let without = listing.function("no_shadow")?;
     with.require(with.count(without.instructions()[0]) == 6, "the six stores that it has without a stack map")
 }
 
 fn patch_points(run: &Run) -> Result<()> {
-    let (section, listing) = (Section::of(run)?, Listing::of(run, FEATURES)?);
+    let section = Section::of(run)?;
+    let listing = Listing::of(run, FEATURES)?;
     for (id, bytes) in [(20, 48), (21, 40), (22, 12)] {
         let distance = section.record(id + 1)?.offset - section.record(id)?.offset;
         ensure!(distance == bytes, "patch point {id} has {distance} bytes for {bytes}");
@@ -188,7 +191,8 @@ fn unspilled_pointers(run: &Run) -> Result<()> {
 
 fn slots_are_reused(run: &Run) -> Result<()> {
     let section = Section::of(run)?;
-    let (first, second) = (section.record(43)?, section.record(44)?);
+    let first = section.record(43)?;
+    let second = section.record(44)?;
     ensure!(first.pairs().len() == 1 && first.pairs() == second.pairs(), "{:?}, {:?}", first.pairs(), second.pairs());
     Ok(())
 }
@@ -233,7 +237,8 @@ fn refusals(run: &Run) -> Result<()> {
         @llvm.experimental.gc.statepoint.p0(i64 1, i32 0, ptr elementtype(void ()) @nothing, i32 0, i32 0, i32 0, i32 0)";
     for (instruction, cause) in [(patch_point, "bytes"), (statepoint, "anyregcc")] {
         let folder = tempfile::tempdir()?;
-        let (ir, object) = (folder.path().join("refused.ll"), folder.path().join("refused.o"));
+        let ir = folder.path().join("refused.ll");
+        let object = folder.path().join("refused.o");
         fs::write(
             &ir,
             format!("define void @refused() gc \"statepoint-example\" {{\n  {instruction}\n  ret void\n}}\n{FEATURES}"),

@@ -38,7 +38,8 @@ fn same_records(file: &Path, flags: &[String]) -> Result<()> {
     let actual = records_without_locations(&output(ours(), "--dump-json")?)?;
     let expected = records_without_locations(&output(theirs(), "--dump-json")?)?;
     for name in actual.keys().chain(expected.keys()) {
-        let (actual, expected) = (actual.get(name), expected.get(name));
+        let actual = actual.get(name);
+        let expected = expected.get(name);
         ensure!(actual == expected, "`{name}` differs\n    actual: {actual:?}\n  expected: {expected:?}");
     }
     Ok(())
@@ -77,7 +78,8 @@ fn project() -> Result<tempfile::TempDir> {
 
 fn macros() -> Result<()> {
     let folder = project()?;
-    let (main, include) = (folder.path().join("main.td"), format!("-I{}", folder.path().join("lib").display()));
+    let main = folder.path().join("main.td");
+    let include = format!("-I{}", folder.path().join("lib").display());
     for flags in [&[][..], &["-DWIDE"], &["-D", "OTHER", "-D", "WIDE"]] {
         let flags: Vec<_> = flags.iter().map(|&flag| flag.to_owned()).chain([include.clone()]).collect();
         same_records(&main, &flags)?;
@@ -121,7 +123,8 @@ fn main() -> Result<ExitCode> {
     }
     let llvm = llvm_includes()?;
     for file in llvm_descriptions()? {
-        let (name, flags) = (format!("llvm::{}", file.strip_prefix(&llvm)?.display()), [include(&llvm)]);
+        let name = format!("llvm::{}", file.strip_prefix(&llvm)?.display());
+        let flags = [include(&llvm)];
         all.push(trial(name, move || llvm_file(&file, &flags)));
     }
     for platform in common::platforms()? {

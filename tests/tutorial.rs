@@ -29,8 +29,8 @@ fn after_step(whole: &str, step: usize) -> Result<String> {
 
 /// Builds a copy of the example that has each step as a further target, so that one build serves them all.
 fn build() -> Result<Compiler> {
-    let (folder, description) =
-        (Path::new(env!("CARGO_TARGET_TMPDIR")).join("rv32"), example().join("target-defs/riscv32"));
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("rv32");
+    let description = example().join("target-defs/riscv32");
     if folder.exists() {
         fs::remove_dir_all(&folder)?;
     }
@@ -54,8 +54,10 @@ fn compiler() -> Result<&'static Compiler> {
 }
 
 fn check_step(step: usize, program: &str) -> Result<()> {
-    let (source, scratch) = (example().join(format!("programs/{program}.c")), tempfile::tempdir()?);
-    let (ir, object) = (RISCV32.ir(&source, &["-O2"])?, scratch.path().join("program.o"));
+    let source = example().join(format!("programs/{program}.c"));
+    let scratch = tempfile::tempdir()?;
+    let ir = RISCV32.ir(&source, &["-O2"])?;
+    let object = scratch.path().join("program.o");
     let compile = |step: usize| {
         let mut command = compiler()?.command();
         command.args(["compile", "--verify", &format!("--target=step{step}")]).arg(&ir).arg("-o").arg(&object);

@@ -31,3 +31,8 @@ pub fn join(ty: Type, lanes: impl IntoIterator<Item = u128>) -> u128 {
 pub fn splat(ty: Type, lane: u128) -> u128 {
     join(ty, std::iter::repeat(lane))
 }
+
+/// The bits of an operand, or 0 for an operation that has fewer.
+pub fn operand(operands: &[Bits], index: usize) -> u128 {
+    operands.get(index).map_or(0, |(_, bits)| *bits)
+}

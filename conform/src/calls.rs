@@ -6,6 +6,16 @@ use crate::writer::{Value, Writer, list};
 use fastrand::Rng;
 use tablesmith_backend::tables::{Convention, ListBase, Tables, Type};
 
+/// The most parameters of a signature. So many of one type outnumber the registers that conventions give it.
+const MAX_PARAMS: usize = 23;
+/// The most results, and the most members of an array of floats: what the largest homogeneous aggregates have.
+const MAX_PARTS: u8 = 4;
+/// The most parameters before a `...`, so that unnamed ones often go in registers.
+const MAX_NAMED: usize = 4;
+/// A misplaced value shows on nearly any input, so few rows will do.
+const ROWS: usize = 3;
+const VARIADIC_ROWS: usize = 2;
+
 /// Which half of a call another compiler makes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Foreign {
@@ -33,6 +43,7 @@ struct Signature {
 }
 
 impl Param {
+    /// The inputs that it carries. A pointer carries an `i32` in the memory that it points to.
     fn parts(self) -> Vec<Type> {
         match self {
             Self::Plain(ty, _) => vec![ty],
@@ -61,6 +72,7 @@ impl std::fmt::Display for Param {
     }
 }
 
+/// Two draws in three are of the four common types.
 fn draw_type(target: &Tables, is_portable: bool, rng: &mut Rng) -> Type {
     let common = [Type::I32, Type::I64, Type::F32, Type::F64];
     let short = [Type::F32.with_lanes(Some(2)), Type::I8.with_lanes(Some(4)), Type::I16.with_lanes(Some(4))];
@@ -85,16 +97,16 @@ fn draw_signature(target: &Tables, convention: &Convention, is_portable: bool, r
             Param::Plain(ty, if rng.bool() || ty == Type::I32 { "signext" } else { "zeroext" })
         }
         2 if !is_portable || convention.groups_arrays => match rng.choice([Type::F32, Type::F64, target.word()]) {
-            Some(ty) if ty.is_float() => Param::Array(ty, rng.u32(1..=4)),
+            Some(ty) if ty.is_float() => Param::Array(ty, rng.u32(1..=MAX_PARTS.into())),
             _ => Param::Array(target.word(), 2),
         },
         3 if !is_portable => Param::ByValue(rng.u32(1..8), 4 << rng.u8(0..3)),
         4..10 => Param::Plain(favourite, ""),
         _ => Param::Plain(draw_type(target, is_portable, rng), ""),
     };
-    let count = rng.usize(1..24);
+    let count = rng.usize(1..=MAX_PARAMS);
     let mut named: Vec<_> = (0..count).map(|_| param(rng)).collect();
-    let most_results = if is_portable { 1 } else { 4 };
+    let most_results = if is_portable { 1 } else { MAX_PARTS };
     let mut results: Vec<_> = (0..rng.u8(0..=most_results)).map(|_| draw_type(target, is_portable, rng)).collect();
     let mut unnamed = None;
     match rng.u8(0..8) {
@@ -104,7 +116,7 @@ fn draw_signature(target: &Tables, convention: &Convention, is_portable: bool, r
         }
         1 if !is_portable => named.push(Param::Pointer("nest")),
         2 | 3 if convention.variadic.is_some() && !convention.callee_pops && !is_portable => {
-            unnamed = Some(named.split_off(rng.usize(1..=count.min(4))));
+            unnamed = Some(named.split_off(rng.usize(1..=count.min(MAX_NAMED))));
         }
         _ => {}
     }
@@ -115,6 +127,7 @@ fn keyword(convention: &Convention) -> String {
     if convention.keyword.is_empty() { format!("cc {}", convention.number) } else { convention.keyword.to_owned() }
 }
 
+/// Puts parts together into an array or a structure, and gives its name.
 fn aggregate(writer: &mut Writer<'_>, ty: &str, parts: &[Value]) -> String {
     let insert = |whole, (index, part)| writer.assign(format_args!("insertvalue {ty} {whole}, {part}, {index}"));
     parts.iter().enumerate().fold("poison".to_owned(), insert)
@@ -145,6 +158,7 @@ fn argument(writer: &mut Writer<'_>, param: Param) -> (Vec<Value>, String) {
     (parts, format!("{param} {text}"))
 }
 
+/// Has the callee report what it was given, which must be the inputs that the caller read.
 fn report_parameter(writer: &mut Writer<'_>, param: Param, name: &str, parts: &[Value]) {
     match param {
         Param::Plain(..) => writer.report(&Value { text: name.to_owned(), ..parts[0].clone() }),
@@ -159,9 +173,11 @@ fn report_parameter(writer: &mut Writer<'_>, param: Param, name: &str, parts: &[
     }
 }
 
+/// A call with a random signature. The callee reports its arguments, and the caller the results.
 pub fn test(target: &Tables, convention: &Convention, foreign: Foreign, rng: &mut Rng) -> Test {
     let Signature { named, unnamed, results } = draw_signature(target, convention, foreign != Foreign::Neither, rng);
-    let (keyword, dots) = (keyword(convention), if unnamed.is_some() { ", ..." } else { "" });
+    let keyword = keyword(convention);
+    let dots = if unnamed.is_some() { ", ..." } else { "" };
     let result = match &results[..] {
         [] => "void".to_owned(),
         [only] => only.to_string(),
@@ -177,6 +193,7 @@ pub fn test(target: &Tables, convention: &Convention, foreign: Foreign, rng: &mu
     let mut writer = Writer::new(&mut test, target.word());
 
     let (parts, arguments): (Vec<_>, Vec<_>) = all.iter().map(|&param| argument(&mut writer, param)).unzip();
+    // The callee is written first, since the caller must know the results that it reads.
     let preparation = std::mem::take(&mut writer.text);
 
     writer.find_work();
@@ -206,12 +223,18 @@ pub fn test(target: &Tables, convention: &Convention, foreign: Foreign, rng: &mu
     }
     writer.line("ret void");
     let caller = writer.take_function("void @test(ptr %p)");
-    (test.code, test.foreign) = match foreign {
-        Foreign::Neither => (caller + &callee, String::new()),
-        Foreign::Caller => (callee + "declare void @test(ptr)\n", format!("{caller}declare {head}\n")),
-        Foreign::Callee => (format!("{caller}declare {head}\n"), callee),
-    };
-    test.draw_rows(3, rng);
+    match foreign {
+        Foreign::Neither => test.code = caller + &callee,
+        Foreign::Caller => {
+            test.code = callee + "declare void @test(ptr)\n";
+            test.foreign = format!("{caller}declare {head}\n");
+        }
+        Foreign::Callee => {
+            test.code = format!("{caller}declare {head}\n");
+            test.foreign = callee;
+        }
+    }
+    test.draw_rows(ROWS, rng);
     test
 }
 
@@ -219,11 +242,16 @@ pub fn test(target: &Tables, convention: &Convention, foreign: Foreign, rng: &mu
 ///
 /// The rest of the list is read by code that front ends make, which a description does not know.
 pub fn variadic(target: &Tables, convention: &Convention, is_full: bool, rng: &mut Rng) -> Option<Test> {
-    let (variadic, word, keyword) = (convention.variadic?, target.pointer, keyword(convention));
+    let variadic = convention.variadic?;
+    let word = target.pointer;
+    let keyword = keyword(convention);
     let field = variadic.fields.iter().find(|field| matches!(field.base, ListBase::StackArguments))?;
     let registers = variadic.banks.iter().map(|bank| bank.0.len()).max().unwrap_or(0);
     // A list of one pointer must lead through the saved registers too.
-    let named = if is_full { registers + 1 } else { (variadic.fields.len() == 1).then_some(1)? };
+    if !is_full && variadic.fields.len() != 1 {
+        return None;
+    }
+    let named = if is_full { registers + 1 } else { 1 };
     let mut test = Test::new(format!("`va_start` in {keyword} after {named} named arguments"), None);
     let mut writer = Writer::new(&mut test, target.word());
     let values: Vec<_> = (0..named + registers + 2).map(|_| writer.read(word)).collect();
@@ -243,6 +271,6 @@ pub fn variadic(target: &Tables, convention: &Convention, is_full: bool, rng: &m
     }
     writer.line("ret void");
     writer.end_function(&format!("{keyword} void @test.callee({types}, ...)"));
-    test.draw_rows(2, rng);
+    test.draw_rows(VARIADIC_ROWS, rng);
     Some(test)
 }

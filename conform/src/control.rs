@@ -6,6 +6,11 @@ use crate::writer::{Value, Writer, list};
 use fastrand::Rng;
 use tablesmith_backend::tables::{Tables, Type};
 
+/// Enough rows to take most of the ways of a dispatch.
+const ROWS: usize = 24;
+/// Division by it needs a multiplication, and for unsigned words the longest correction.
+const DIVISOR: u128 = 7;
+
 struct Tests<'a> {
     target: &'a Tables,
     rng: &'a mut Rng,
@@ -32,9 +37,9 @@ pub fn tests(target: &Tables, has_thread_locals: bool, rng: &mut Rng) -> Vec<Tes
     tests.add("an `indirectbr`".to_owned(), |writer| dispatch(writer, true));
     for ty in [Type::I8, Type::I16, Type::I32, Type::I64] {
         for op in ["sdiv", "udiv", "srem", "urem"] {
-            tests.add(format!("({op} {ty}, 7)"), |writer| {
+            tests.add(format!("({op} {ty}, {DIVISOR})"), |writer| {
                 let dividend = writer.read(ty);
-                let result = writer.binary(op, &dividend, &Value::constant(ty, 7));
+                let result = writer.binary(op, &dividend, &Value::constant(ty, DIVISOR));
                 writer.report(&result);
             });
         }
@@ -48,11 +53,12 @@ impl Tests<'_> {
         let mut writer = Writer::new(&mut test, self.target.word());
         write(&mut writer);
         writer.end_test();
-        test.draw_rows(24, self.rng);
+        test.draw_rows(ROWS, self.rng);
         self.all.push(test);
     }
 }
 
+/// Reads both halves of a global, so that an offset from the symbol is tried too.
 fn variable(writer: &mut Writer<'_>, kind: &str) {
     writer.test.code += &format!("@test.pair = {kind} global [2 x i32] [i32 11, i32 22]\n");
     let pair = match kind.starts_with("thread_local") {
@@ -69,6 +75,7 @@ fn variable(writer: &mut Writer<'_>, kind: &str) {
     writer.store(&kept);
 }
 
+/// Calls a function that copies an input to an output.
 fn call(writer: &mut Writer<'_>, marker: &str, callee: &str, linkage: &str) {
     let value = writer.read(Type::I32);
     writer.store(&value);
@@ -82,8 +89,10 @@ fn call(writer: &mut Writer<'_>, marker: &str, callee: &str, linkage: &str) {
 /// Goes to one of eight blocks, each of which adds another number to an input.
 fn dispatch(writer: &mut Writer<'_>, is_computed: bool) {
     const CASES: u128 = 8;
-    let (ty, cases) = (Type::I32, 0..CASES);
-    let [choice, value] = [ty; 2].map(|ty| writer.read(ty));
+    let ty = Type::I32;
+    let cases = 0..CASES;
+    let choice = writer.read(ty);
+    let value = writer.read(ty);
     let choice = writer.binary("and", &choice, &Value::constant(ty, CASES - 1));
     if is_computed {
         let addresses = list(cases.clone().map(|case| format!("ptr blockaddress(@test, %case{case})")));

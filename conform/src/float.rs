@@ -1,6 +1,6 @@
 //! Floating point for the interpreter, in software, so that the host has no say in it.
 
-use crate::bits::{Bits, lanes, mask, signed};
+use crate::bits::{Bits, lanes, mask, operand, signed};
 use rustc_apfloat::ieee::{Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 use std::cmp::Ordering::{Equal, Greater, Less};
@@ -28,6 +28,7 @@ fn narrow(ty: Type, value: Quad) -> u128 {
     in_format!(ty, F => FloatConvert::<F>::convert(value, &mut false).value.to_bits())
 }
 
+/// The nearest value of a type.
 pub fn from_host(ty: Type, value: f64) -> u128 {
     narrow(ty, widen((Type::F64, value.to_bits().into())))
 }
@@ -48,7 +49,8 @@ pub fn extremes(ty: Type) -> [u128; 3] {
 /// An operation on scalars that takes or gives a float.
 pub fn apply(op: &str, ty: Type, operands: &[Bits]) -> Option<u128> {
     let (from, a) = operands[0];
-    let [b, c] = [1, 2].map(|index| operands.get(index).map_or(0, |operand| operand.1));
+    let b = operand(operands, 1);
+    let c = operand(operands, 2);
     let sign = 1 << (from.bits() - 1);
     Some(match op {
         "fneg" => a ^ sign,
@@ -59,7 +61,8 @@ pub fn apply(op: &str, ty: Type, operands: &[Bits]) -> Option<u128> {
         "uitofp" => in_format!(ty, F => F::from_u128(a).value.to_bits()),
         "fptosi" | "fptoui" => {
             // At the full width, because the library cannot convert to one bit.
-            let (value, bits) = (widen((from, a)), ty.bits());
+            let value = widen((from, a));
+            let bits = ty.bits();
             let whole = if op == "fptosi" { value.to_i128(128).map(|int| int as u128) } else { value.to_u128(128) };
             let result = whole.value & mask(bits);
             let fits = whole.value == if op == "fptosi" { signed(bits, result) as u128 } else { result };
@@ -98,7 +101,15 @@ fn arithmetic<F: Float>(op: &str, operands: [u128; 3]) -> Option<u128> {
         "fdiv" => (a / b).value,
         "frem" => a.c_fmod(b).value,
         "fma" => a.mul_add(b, c).value,
-        "fmuladd" => Some(a.mul_add(b, c).value).filter(|fused| fused.bitwise_eq(((a * b).value + c).value))?,
+        // A target may round once or twice, so only the inputs count on which both ways agree.
+        "fmuladd" => {
+            let fused = a.mul_add(b, c).value;
+            if !fused.bitwise_eq(((a * b).value + c).value) {
+                return None;
+            }
+            fused
+        }
+        // Either zero may be given.
         "minnum" | "maxnum" if a.is_zero() && b.is_zero() && !a.bitwise_eq(b) => return None,
         "minnum" => a.min(b),
         "maxnum" => a.max(b),
@@ -119,7 +130,8 @@ fn arithmetic<F: Float>(op: &str, operands: [u128; 3]) -> Option<u128> {
 
 /// Libraries round these as they like, so they are tried only where the result is a small integer.
 fn approximate(op: &str, a: Bits, b: u128) -> Option<u128> {
-    let (x, y) = (to_host(a), to_host((a.0, b)));
+    let x = to_host(a);
+    let y = to_host((a.0, b));
     let is_small = |value: f64| value.fract() == 0.0 && value.abs() <= 4.0;
     let result = match op {
         "sin" | "tan" | "asin" | "atan" | "sinh" | "tanh" if x == 0.0 => x,

@@ -1,6 +1,6 @@
 //! An interpreter of the core IR, which shares no code with the engines that it judges.
 
-use crate::bits::{Bits, join, lanes, mask, signed, splat};
+use crate::bits::{Bits, join, lanes, mask, operand, signed, splat};
 use crate::float;
 use std::sync::Arc;
 use tablesmith_backend::tables::Type;
@@ -64,8 +64,9 @@ pub fn picks(op: &str, ty: Type, constant: u128) -> Vec<u32> {
     (0..count).map(pick).collect()
 }
 
+/// An operation on whole values. Most work lane by lane.
 fn apply(op: &str, ty: Type, operands: &[Bits]) -> Option<u128> {
-    let value = |index: usize| operands.get(index).map_or(0, |operand| operand.1);
+    let value = |index: usize| operand(operands, index);
     let split: Vec<Vec<_>> = operands.iter().map(|&operand| lanes(operand).collect()).collect();
     Some(match op {
         "bitcast" => value(0) & mask(ty.bits()),
@@ -109,8 +110,13 @@ fn scalar(op: &str, ty: Type, operands: &[Bits]) -> Option<u128> {
 /// The result, with anything above its width.
 fn integer(op: &str, operands: &[Bits]) -> Option<u128> {
     let bits = operands[0].0.bits();
-    let [a, b, c] = [0, 1, 2].map(|index| operands.get(index).map_or(0, |operand| operand.1));
-    let (x, y, most) = (signed(bits, a), signed(bits, b), mask(bits - 1) as i128);
+    let a = operand(operands, 0);
+    let b = operand(operands, 1);
+    let c = operand(operands, 2);
+    // The same as signed numbers, and the greatest of those.
+    let x = signed(bits, a);
+    let y = signed(bits, b);
+    let most = mask(bits - 1) as i128;
     let count = || (b < bits.into()).then_some(b as u32);
     let funnel = |high: u128, low: u128, left: u32| high.unbounded_shl(left) | low.unbounded_shr(bits - left);
     let modulo = |count: u128| (count % u128::from(bits)) as u32;

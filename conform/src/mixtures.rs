@@ -10,8 +10,20 @@ use fastrand::Rng;
 use std::fmt::Write;
 use tablesmith_backend::tables::{Tables, Type};
 
+/// How many functions are drawn. Every third only moves its values.
 const FUNCTIONS: usize = 96;
+/// How deep branches and loops nest, and expressions too. A function grows as a power of it.
 const MAX_DEPTH: usize = 3;
+/// The most variables beside the first, which is more than a class has registers.
+const MAX_VARIABLES: usize = 39;
+/// A function has so few types that its variables can change places.
+const TYPES_EACH: usize = 3;
+/// The most arguments beside the one that is returned, which leaves some on the stack.
+const MAX_ARGUMENTS: usize = 13;
+/// A loop is drawn again for each turn, and three show a value that is carried round twice.
+const MAX_TURNS: usize = 3;
+/// Enough rows for most branches to go both ways.
+const ROWS: usize = 8;
 const INTEGERS: [Type; 4] = [Type::I8, Type::I16, Type::I32, Type::I64];
 const COMPARISONS: [&str; 6] = ["icmp_eq", "icmp_ne", "icmp_slt", "icmp_sge", "icmp_ult", "icmp_ugt"];
 
@@ -30,19 +42,22 @@ pub fn tests(target: &Tables, rng: &mut Rng) -> Vec<Test> {
         let kind = if only_moves { "parallel moves" } else { "arithmetic" };
         let mut test = Test::new(format!("random function {number}, of {kind}"), None);
         let mut mixer = Mixer { writer: Writer::new(&mut test, target.word()), rng: rng.fork(), only_moves };
-        let kinds = rng.choose_multiple(types.iter().copied(), 3);
-        let more: Vec<_> = (0..rng.usize(2..40)).map(|_| kinds[rng.usize(..kinds.len())]).collect();
+        let kinds = rng.choose_multiple(types.iter().copied(), TYPES_EACH);
+        let more: Vec<_> = (0..rng.usize(2..=MAX_VARIABLES)).map(|_| kinds[rng.usize(..kinds.len())]).collect();
         let mut row: Vec<_> = [Type::I32].into_iter().chain(more).map(|ty| mixer.writer.read(ty)).collect();
         mixer.stretch(&mut row, 0);
-        row.iter().for_each(|value| mixer.writer.store(value));
+        for value in &row {
+            mixer.writer.store(value);
+        }
         mixer.writer.end_test();
-        test.draw_rows(8, rng);
+        test.draw_rows(ROWS, rng);
         test
     };
     (0..FUNCTIONS).map(test).collect()
 }
 
 impl Mixer<'_> {
+    /// Some statements: fewer, the deeper they are nested.
     fn stretch(&mut self, row: &mut [Value], depth: usize) {
         for _ in 0..self.rng.usize(2..=10 - 2 * depth) {
             let at = self.rng.usize(..row.len());
@@ -90,7 +105,8 @@ impl Mixer<'_> {
     fn expression(&mut self, row: &[Value], ty: Type, depth: usize) -> Value {
         let Some(depth) = depth.checked_sub(1).filter(|_| self.rng.u8(..5) != 0) else { return self.leaf(row, ty) };
         let mut operand = |ty| self.expression(row, ty, depth);
-        let (a, b) = (operand(ty), operand(ty));
+        let a = operand(ty);
+        let b = operand(ty);
         let (op, b) = match self.rng.u8(..10) {
             _ if ty.is_float() => return self.select(row, a, b, depth),
             0 => return self.select(row, a, b, depth),
@@ -130,7 +146,8 @@ impl Mixer<'_> {
     }
 
     fn comparison(&mut self, row: &[Value], depth: usize) -> Value {
-        let (op, ty) = (self.choice(&COMPARISONS), self.choice(&INTEGERS));
+        let op = self.choice(&COMPARISONS);
+        let ty = self.choice(&INTEGERS);
         let operands = [(); 2].map(|()| self.expression(row, ty, depth));
         self.apply(op, Type::I1, &operands)
     }
@@ -142,8 +159,9 @@ impl Mixer<'_> {
 
     /// Calls a function that returns one of its arguments.
     fn call(&mut self, row: &[Value], ty: Type) -> Value {
-        let mut arguments: Vec<_> = (0..self.rng.usize(..14)).map(|_| self.pick(row, |_| true)).collect();
-        let (returned, name) = (self.rng.usize(..=arguments.len()), format!("@test.{}", self.writer.fresh()));
+        let mut arguments: Vec<_> = (0..self.rng.usize(..=MAX_ARGUMENTS)).map(|_| self.pick(row, |_| true)).collect();
+        let returned = self.rng.usize(..=arguments.len());
+        let name = format!("@test.{}", self.writer.fresh());
         arguments.insert(returned, self.pick(row, |other| other == ty));
         let parameters = list(arguments.iter().enumerate().map(|(index, value)| format!("{} %a{index}", value.ty())));
         _ = writeln!(self.writer.test.code, "define internal {ty} {name}({parameters}) {{ ret {ty} %a{returned} }}");
@@ -153,9 +171,11 @@ impl Mixer<'_> {
 
     fn branch(&mut self, row: &mut [Value], depth: usize) {
         let condition = self.expression(row, Type::I1, 2);
-        let [yes, no, done] = [(); 3].map(|()| self.writer.fresh());
+        let yes = self.writer.fresh();
+        let no = self.writer.fresh();
+        let done = self.writer.fresh();
         self.writer.line(format_args!("br {condition}, label %{yes}, label %{no}"));
-        let [(first, first_end), (second, second_end)] = [yes, no].map(|label| {
+        let mut arm = |label: String| {
             let mut row = row.to_vec();
             self.writer.start(&label);
             if self.rng.u8(..4) != 0 {
@@ -163,10 +183,13 @@ impl Mixer<'_> {
             }
             self.writer.line(format_args!("br label %{done}"));
             (row, self.writer.block.clone())
-        });
+        };
+        let (first, first_end) = arm(yes);
+        let (second, second_end) = arm(no);
         self.writer.start(&done);
         for (value, (a, b)) in row.iter_mut().zip(first.into_iter().zip(second)) {
-            let (ty, arms) = (a.ty(), format!("[{}, %{first_end}], [{}, %{second_end}]", a.text, b.text));
+            let ty = a.ty();
+            let arms = format!("[{}, %{first_end}], [{}, %{second_end}]", a.text, b.text);
             let expr = Expr::op(ty, "select", [condition.expr.clone(), a.expr, b.expr]);
             *value = match a.text == b.text {
                 true => Value { text: a.text, expr },
@@ -178,21 +201,36 @@ impl Mixer<'_> {
 
     /// A loop. Its body is drawn once for each turn, alike each time, and only the first text is kept.
     fn repeat(&mut self, row: &mut [Value], depth: usize) {
-        let (turns, from) = (self.rng.usize(1..=3), self.writer.block.clone());
-        let [head, done, count, next, again] = [(); 5].map(|()| self.writer.fresh());
+        let turns = self.rng.usize(1..=MAX_TURNS);
+        let from = self.writer.block.clone();
+        let head = self.writer.fresh();
+        let done = self.writer.fresh();
+        let count = self.writer.fresh();
+        let next = self.writer.fresh();
+        let again = self.writer.fresh();
         self.writer.line(format_args!("br label %{head}"));
         self.writer.start(&head);
-        let (before, entering) = (std::mem::take(&mut self.writer.text), row.to_vec());
-        row.iter_mut().for_each(|value| value.text = format!("%{}", self.writer.fresh()));
-        let (mut phis, rng) = (row.to_vec(), self.rng.clone());
+        let before = std::mem::take(&mut self.writer.text);
+        let entering = row.to_vec();
+        for value in row.iter_mut() {
+            value.text = format!("%{}", self.writer.fresh());
+        }
+        let mut phis = row.to_vec();
+        let rng = self.rng.clone();
         self.stretch(row, depth);
-        let (body, latch, helpers) = (self.writer.text.clone(), self.writer.block.clone(), self.writer.test.code.len());
+        let body = self.writer.text.clone();
+        let latch = self.writer.block.clone();
+        let helpers = self.writer.test.code.len();
         for _ in 1..turns {
-            phis.iter_mut().zip(&*row).for_each(|(phi, value)| phi.expr = value.expr.clone());
+            for (phi, value) in phis.iter_mut().zip(&*row) {
+                phi.expr = value.expr.clone();
+            }
             let mut again = phis.clone();
             self.rng = rng.clone();
             self.stretch(&mut again, depth);
-            row.iter_mut().zip(again).for_each(|(value, again)| value.expr = again.expr);
+            for (value, again) in row.iter_mut().zip(again) {
+                value.expr = again.expr;
+            }
         }
         self.writer.test.code.truncate(helpers);
 
@@ -209,6 +247,10 @@ impl Mixer<'_> {
         writer.line(format_args!("br i1 %{again}, label %{head}, label %{done}"));
         writer.start(&done);
         // A phi that is used after its loop must outlive the move that feeds it.
-        row.iter_mut().zip(phis).filter(|_| self.rng.u8(..4) == 0).for_each(|(value, phi)| *value = phi);
+        for (value, phi) in row.iter_mut().zip(phis) {
+            if self.rng.u8(..4) == 0 {
+                *value = phi;
+            }
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Joins tests into programs, compiles those, and reads what they write.
 
 use crate::catalog::{Catalog, ItemId};
-use crate::test::{FILLER, ORIGIN, Test};
+use crate::test::{CELL, FILLER, ORIGIN, Test};
 use crate::writer::{in_work, list};
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind};
 use std::collections::BTreeSet;
@@ -9,7 +9,9 @@ use std::fmt::Write;
 use tablesmith_backend::tables::trace;
 use tablesmith_backend::{Input, Options};
 
+/// The line that the least program writes.
 pub const GREETING: &str = "conform";
+/// The length is a `ptr`, which has the width of `size_t` on every target.
 const WRITE: &str = "declare void @write(i32, ptr, ptr)\n";
 
 pub struct Compiled {
@@ -17,15 +19,19 @@ pub struct Compiled {
     pub uses: BTreeSet<ItemId>,
 }
 
+/// Compiles a module, and notes the items that the engines use for it. The trace sees only this thread.
 pub fn compile(catalog: &Catalog, module: &str, verify: bool) -> Result<Compiled, String> {
     let mut options = Options::default();
-    (options.threads, options.verify) = (1, verify);
+    options.threads = 1;
+    options.verify = verify;
     let compile = || Input::new("test.ll", module)?.compile(catalog.target, &options);
     let (output, trace) = trace::record(|| std::panic::catch_unwind(std::panic::AssertUnwindSafe(compile)));
     let output = output.map_err(|_| "internal error: the compiler panicked".to_owned())?;
     let object = output.map_err(|error| error.message().to_owned())?.bytes;
     let mut uses = BTreeSet::new();
-    trace.into_iter().for_each(|used| catalog.resolve(used, &mut uses));
+    for used in trace {
+        catalog.resolve(used, &mut uses);
+    }
     Ok(Compiled { object, uses })
 }
 
@@ -46,6 +52,7 @@ impl Compiled {
     }
 }
 
+/// Joins texts, and gives each one's `@test` names a number.
 fn numbered<'t>(texts: impl Iterator<Item = &'t String>) -> String {
     texts.enumerate().map(|(number, text)| text.replace("@test", &format!("@test{number}"))).collect()
 }
@@ -54,7 +61,9 @@ fn numbered<'t>(texts: impl Iterator<Item = &'t String>) -> String {
 pub fn module(tests: &[&Test]) -> String {
     let declarations: BTreeSet<_> = tests.iter().flat_map(|test| &test.declarations).collect();
     let mut text = format!("@work = dso_local global [{} x i8] zeroinitializer, align 64\n", 2 * ORIGIN);
-    declarations.into_iter().for_each(|declaration| _ = writeln!(text, "{declaration}"));
+    for declaration in declarations {
+        _ = writeln!(text, "{declaration}");
+    }
     text + &numbered(tests.iter().map(|test| &test.code))
 }
 
@@ -67,7 +76,9 @@ pub fn foreign_module(tests: &[&Test]) -> Option<String> {
 fn data(bytes: &[u8]) -> String {
     let mut text = format!("[{} x i8] c\"", bytes.len());
     let digit = |half: u8| char::from(b"0123456789ABCDEF"[usize::from(half)]);
-    bytes.iter().for_each(|byte| text.extend(['\\', digit(byte >> 4), digit(byte & 15)]));
+    for byte in bytes {
+        text.extend(['\\', digit(byte >> 4), digit(byte & 15)]);
+    }
     text + "\", align 16"
 }
 
@@ -77,7 +88,8 @@ fn write_call(address: &str, length: usize) -> String {
 
 /// The least program that shows that linking, running and writing work.
 pub fn greeting() -> String {
-    let (text, call) = (data(format!("{GREETING}\n").as_bytes()), write_call("@text", GREETING.len() + 1));
+    let text = data(format!("{GREETING}\n").as_bytes());
+    let call = write_call("@text", GREETING.len() + 1);
     format!("{WRITE}@text = internal constant {text}\ndefine i32 @main() {{\n{call}  ret i32 0\n}}\n")
 }
 
@@ -100,21 +112,28 @@ pub struct Transcript {
     /// How many tests have started.
     pub started: usize,
     pub has_ended: bool,
-    /// A test, a row of it, and the bytes that were found.
-    pub differences: Vec<(usize, usize, Vec<u8>)>,
+    pub differences: Vec<Difference>,
+}
+
+/// A row whose bytes were not as expected.
+#[derive(PartialEq)]
+pub struct Difference {
+    pub test: usize,
+    pub row: usize,
+    pub found: Vec<u8>,
 }
 
 impl Transcript {
     pub fn read(output: &[u8], tests: &[&Test]) -> Self {
         let mut transcript = Self::default();
         for line in String::from_utf8_lossy(output).lines() {
-            let Some((letter, number, bytes)) = message(line) else { continue };
+            let Some(Message { letter, number, bytes }) = Message::read(line) else { continue };
             let current = transcript.started.wrapping_sub(1);
             let row = tests.get(current).and_then(|test| test.rows.get(number));
             match letter {
                 b't' if number == transcript.started && number < tests.len() => transcript.started += 1,
                 b'x' if row.is_some_and(|row| row.after.len() == bytes.len()) => {
-                    transcript.differences.push((current, number, bytes));
+                    transcript.differences.push(Difference { test: current, row: number, found: bytes });
                 }
                 b'e' if number == tests.len() && number == transcript.started => transcript.has_ended = true,
                 // The program has lost its way, so the test before did not end well.
@@ -125,18 +144,28 @@ impl Transcript {
     }
 }
 
-fn message(line: &str) -> Option<(u8, usize, Vec<u8>)> {
-    let (&letter, halves) = line.trim_end().strip_prefix('#')?.as_bytes().split_first()?;
-    let half = |letter: u8| letter.wrapping_sub(b'a') & 15;
-    let bytes: Vec<_> = halves.chunks_exact(2).map(|pair| half(pair[0]) | half(pair[1]) << 4).collect();
-    let (number, rest) = bytes.split_first_chunk()?;
-    Some((letter, u32::from_le_bytes(*number) as usize, rest.to_vec()))
+/// A line of the driver's. `driver.ll` gives the format.
+struct Message {
+    letter: u8,
+    number: usize,
+    bytes: Vec<u8>,
+}
+
+impl Message {
+    fn read(line: &str) -> Option<Self> {
+        let (&letter, halves) = line.trim_end().strip_prefix('#')?.as_bytes().split_first()?;
+        let half = |letter: u8| letter.wrapping_sub(b'a') & 15;
+        let bytes: Vec<_> = halves.chunks_exact(2).map(|pair| half(pair[0]) | half(pair[1]) << 4).collect();
+        let (number, rest) = bytes.split_first_chunk()?;
+        Some(Self { letter, number: u32::from_le_bytes(*number) as usize, bytes: rest.to_vec() })
+    }
 }
 
 /// A program that only calls a test on each row and writes the bytes as they are, for when the driver is broken.
 pub fn bare(test: &Test) -> String {
-    let (mut text, mut main) = (module(&[test]) + WRITE, String::new());
-    let start = (test.below as usize).next_multiple_of(16);
+    let mut text = module(&[test]) + WRITE;
+    let mut main = String::new();
+    let start = (test.below as usize).next_multiple_of(CELL as usize);
     for (number, row) in test.rows.iter().enumerate() {
         _ = writeln!(
             text,

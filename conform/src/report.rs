@@ -8,10 +8,25 @@ use crate::test::Test;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
+/// The faults that get a message. Beyond so many, mending the first is likely to change the rest.
 const MAX_FAULTS: usize = 20;
+/// The items that are named beside the likeliest, so that a message stays short.
 const MAX_SUSPECTS: usize = 5;
 
 pub type Outcome<'t> = (&'t Test, Verdict);
+
+struct Failure<'t> {
+    test: &'t Test,
+    /// What went wrong.
+    what: &'t str,
+}
+
+/// Of the items of one kind, how many a test has run.
+#[derive(Default)]
+struct Count {
+    reached: usize,
+    all: usize,
+}
 
 fn count_uses<'t>(tests: impl Iterator<Item = &'t Test>) -> BTreeMap<ItemId, f64> {
     tally(tests.flat_map(|test| &test.uses).copied())
@@ -25,33 +40,39 @@ pub fn faults(catalog: &Catalog, outcomes: &[Outcome<'_>]) -> Vec<String> {
     let passing = count_uses(outcomes.iter().filter(|each| matches!(each.1, Verdict::Passed)).map(|each| each.0));
     let mut failures: Vec<_> = outcomes
         .iter()
-        .filter_map(|(test, verdict)| if let Verdict::Failed(what) = verdict { Some((*test, what)) } else { None })
+        .filter_map(
+            |(test, verdict)| if let Verdict::Failed(what) = verdict { Some(Failure { test, what }) } else { None },
+        )
         .collect();
     let trials = outcomes.iter().filter(|each| !failures.is_empty() && !matches!(each.1, Verdict::NotRun(_)));
     let sources = |test: &Test| test.uses.iter().map(|&item| catalog.items[item].source).collect();
     let trials = trials.map(|(test, verdict)| (sources(test), matches!(verdict, Verdict::Failed(_))));
-    let (ingredients, mut messages) = (Ingredients::new(catalog.tables(), trials), Vec::new());
+    let ingredients = Ingredients::new(catalog.tables(), trials);
+    let mut messages = Vec::new();
     while !failures.is_empty() {
         if messages.len() == MAX_FAULTS {
             messages.push(format!("error: {} more tests failed", failures.len()));
             break;
         }
         let score = |(item, failed): (ItemId, f64)| (item, likelihood(failed, passing.get(&item)));
-        let mut ranking: Vec<_> = count_uses(failures.iter().map(|each| each.0)).into_iter().map(score).collect();
+        let mut ranking: Vec<_> = count_uses(failures.iter().map(|each| each.test)).into_iter().map(score).collect();
         ranking.sort_by(|a, b| b.1.total_cmp(&a.1).then(catalog.items[a.0].kind.cmp(&catalog.items[b.0].kind)));
         let culprit = ranking.first().map(|best| best.0);
         let explained: Vec<_> =
-            failures.extract_if(.., |each| culprit.is_none_or(|culprit| each.0.uses.contains(&culprit))).collect();
+            failures.extract_if(.., |each| culprit.is_none_or(|culprit| each.test.uses.contains(&culprit))).collect();
         // One that has values to show, and little else in it.
-        let plainness = |each: &&(&Test, &String)| (each.1.lines().count() == 1, each.0.uses.len(), each.0.code.len());
-        let &(test, what) = explained.iter().min_by_key(plainness).expect("the culprit is in a failing test");
+        let plainness =
+            |each: &&Failure<'_>| (each.what.lines().count() == 1, each.test.uses.len(), each.test.code.len());
+        let &Failure { test, what } = explained.iter().min_by_key(plainness).expect("the culprit is in a failing test");
         let culprit_name = culprit.map_or_else(|| "a test".to_owned(), |culprit| catalog.items[culprit].to_string());
         let mut message =
             format!("error: {culprit_name} fails {} tests\n    test: {}\n{what}", explained.len(), test.title);
         let mut named: BTreeSet<_> = culprit.map(|culprit| catalog.items[culprit].source).into_iter().collect();
         let rivals = ranking.iter().filter(|(item, score)| test.uses.contains(item) && is_rival(*score, ranking[0].1));
         let rivals = rivals.map(|(item, _)| &catalog.items[*item]).filter(|item| named.insert(item.source));
-        rivals.take(MAX_SUSPECTS).for_each(|item| _ = write!(message, "\n or else: {item}"));
+        for item in rivals.take(MAX_SUSPECTS) {
+            _ = write!(message, "\n or else: {item}");
+        }
         messages.push(message + &ingredients.lines(&Vec::from_iter(named), ranking.first().map_or(0.0, |best| best.1)));
     }
     messages
@@ -77,14 +98,17 @@ pub fn coverage(
             _ => reached.extend(&test.uses),
         }
     }
-    let (mut counts, mut missed) = (BTreeMap::<Kind, [usize; 2]>::new(), BTreeMap::<_, Vec<_>>::new());
+    let mut counts = BTreeMap::<Kind, Count>::new();
+    let mut missed = BTreeMap::<_, Vec<_>>::new();
     for (id, item) in catalog.items.iter().enumerate() {
         if only.is_some_and(|text| !item.to_string().contains(text)) {
             continue;
         }
         let count = counts.entry(item.kind).or_default();
-        *count = [count[0] + usize::from(reached.contains(&id)), count[1] + 1];
-        if !reached.contains(&id) {
+        count.all += 1;
+        if reached.contains(&id) {
+            count.reached += 1;
+        } else {
             missed.entry(excuses.get(&id).map_or("no test needs it", String::as_str)).or_default().push(item);
         }
     }
@@ -97,8 +121,9 @@ pub fn coverage(
         }
     }
     _ = writeln!(text, "Reached:");
-    for (kind, [reached, all]) in counts {
-        let (name, share) = (format!("{}s", kind.name()), 100.0 * reached as f64 / all as f64);
+    for (kind, Count { reached, all }) in counts {
+        let name = format!("{}s", kind.name());
+        let share = 100.0 * reached as f64 / all as f64;
         _ = writeln!(text, "  {name:<17}{reached:>5} of {all:<5}{share:>6.1}%");
     }
     text

@@ -2,7 +2,7 @@
 
 use crate::catalog::{Catalog, ItemId};
 use crate::interpret::Expr;
-use crate::program::{self, GREETING, Transcript};
+use crate::program::{self, Difference, GREETING, Transcript};
 use crate::settings::Settings;
 use crate::test::{FILLER, Test};
 use crate::tools::{self, Result, Run};
@@ -15,6 +15,12 @@ use tablesmith_backend::tables::Type;
 /// A crash costs a new program, so after so many the rest is not run. A hang counts as several.
 const MAX_CRASHES: usize = 40;
 const HANG: usize = 8;
+/// A program's last line is looked for in so many bytes, since that is done again for each piece of its output.
+const TAIL: usize = 256;
+/// The start of the driver's last line.
+const END: &str = "#e";
+/// The rows on which the driver is tried: enough to spoil most of their bytes, and each bit of a byte.
+const TRIAL_ROWS: usize = 40;
 
 #[derive(Clone)]
 pub enum Verdict {
@@ -25,9 +31,11 @@ pub enum Verdict {
     NotRun(String),
 }
 
+/// What the threads of one run share.
 pub struct Session<'a> {
     catalog: &'a Catalog,
     settings: &'a Settings,
+    /// Numbers the files.
     programs: AtomicUsize,
     crashes: AtomicUsize,
     /// The library functions that the linker does not find.
@@ -38,7 +46,7 @@ pub struct Session<'a> {
 pub type Trial = (BTreeSet<ItemId>, Option<String>);
 
 fn has_line(output: &[u8], start: &str) -> bool {
-    let tail = String::from_utf8_lossy(&output[output.len().saturating_sub(256)..]);
+    let tail = String::from_utf8_lossy(&output[output.len().saturating_sub(TAIL)..]);
     tail.split_inclusive('\n').any(|line| line.starts_with(start) && line.ends_with('\n'))
 }
 
@@ -71,6 +79,7 @@ impl<'a> Session<'a> {
         Ok((compiled.uses, run))
     }
 
+    /// Tries the least program. If that fails, so would all others.
     pub fn greet(&self) -> Result<Trial> {
         let (uses, run) = self.execute(&program::greeting(), None, GREETING)?;
         let run = run?;
@@ -82,18 +91,21 @@ impl<'a> Session<'a> {
     pub fn try_driver(&self) -> Result<Trial> {
         let mut test = Test::default();
         let mut writer = Writer::new(&mut test, Type::I32);
-        [Type::I32; 3].map(|ty| writer.read(ty)).iter().for_each(|value| writer.store(value));
+        for value in [Type::I32; 3].map(|ty| writer.read(ty)) {
+            writer.store(&value);
+        }
         // One output that nothing writes shows whether the driver fills the area as it should.
         writer.test.output(Expr::Const(Type::I32, u32::from_le_bytes([FILLER; 4]).into()));
         writer.end_test();
-        test.draw_rows(40, &mut fastrand::Rng::with_seed(1));
-        let (mut spoilt, mut expected) = (test.clone(), Vec::new());
+        test.draw_rows(TRIAL_ROWS, &mut fastrand::Rng::with_seed(1));
+        let mut spoilt = test.clone();
+        let mut expected = Vec::new();
         for (number, row) in spoilt.rows.iter_mut().enumerate().filter(|(number, _)| number % 3 != 0) {
-            expected.push((1, number, row.after.clone()));
+            expected.push(Difference { test: 1, row: number, found: row.after.clone() });
             row.after[number % 12] ^= 1 << (number % 8);
         }
         let tests = [&test, &spoilt, &test];
-        let (uses, run) = self.execute(&program::checking(&tests), None, "#e")?;
+        let (uses, run) = self.execute(&program::checking(&tests), None, END)?;
         let run = run?;
         let transcript = Transcript::read(&run.output, &tests);
         let fault = match transcript.has_ended {
@@ -128,16 +140,17 @@ impl<'a> Session<'a> {
         while self.crashes.load(Relaxed) < MAX_CRASHES {
             let missing = self.missing.lock().expect("no holder panics").clone();
             waiting.retain(|&index| {
-                let lacked = tests[index].needs.intersection(&missing).next();
-                lacked
-                    .inspect(|_| verdicts[index] = Verdict::NotRun("the linker lacks its library function".to_owned()))
-                    .is_none()
+                let can_link = tests[index].needs.is_disjoint(&missing);
+                if !can_link {
+                    verdicts[index] = Verdict::NotRun("the linker lacks its library function".to_owned());
+                }
+                can_link
             });
             if waiting.is_empty() {
                 break;
             }
             let batch: Vec<_> = waiting.iter().map(|&index| tests[index]).collect();
-            let run = match self.execute(&program::checking(&batch), program::foreign_module(&batch), "#e")?.1 {
+            let run = match self.execute(&program::checking(&batch), program::foreign_module(&batch), END)?.1 {
                 Ok(run) => run,
                 Err(complaint) => {
                     self.note_missing(&batch, complaint)?;
@@ -148,14 +161,17 @@ impl<'a> Session<'a> {
             if started == 0 {
                 return Err(format!("a program did not start its tests: {}", run.ending));
             }
-            waiting[..started].iter().for_each(|&index| verdicts[index] = Verdict::Passed);
+            for &index in &waiting[..started] {
+                verdicts[index] = Verdict::Passed;
+            }
             if !has_ended {
                 verdicts[waiting[started - 1]] = Verdict::Failed(format!("  actual: {}", run.ending));
                 self.crashes.fetch_add(if run.timed_out { HANG } else { 1 }, Relaxed);
             }
-            for (number, row, found) in differences.into_iter().rev() {
-                if let Some(fault) = batch[number].explain(row, &found) {
-                    verdicts[waiting[number]] = Verdict::Failed(fault);
+            // Backwards, so that a test's first differing row is the one that stays.
+            for Difference { test, row, found } in differences.into_iter().rev() {
+                if let Some(fault) = batch[test].explain(row, &found) {
+                    verdicts[waiting[test]] = Verdict::Failed(fault);
                 }
             }
             waiting.drain(..started);

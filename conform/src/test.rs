@@ -14,6 +14,12 @@ use tablesmith_backend::tables::Type;
 pub const ORIGIN: i32 = 4096;
 /// What lies where nothing may be written.
 pub const FILLER: u8 = 0xa5;
+/// The size and the alignment of a cell, which are those of the widest value.
+pub const CELL: i32 = 16;
+/// How often a row is drawn for each that is wanted. Some operations are defined for few inputs.
+const DRAWS_PER_ROW: usize = 12;
+/// An input may be drawn near one of so many values before it, which are the likeliest to meet it in an operation.
+const NEIGHBOURS: usize = 6;
 
 #[derive(Clone, Default)]
 pub struct Test {
@@ -58,6 +64,7 @@ pub struct Row {
     pub after: Vec<u8>,
 }
 
+/// The driver copies and compares whole words.
 fn room(ty: Type) -> u32 {
     ty.bytes().next_power_of_two().max(4)
 }
@@ -91,11 +98,12 @@ impl Test {
         Expr::Input(ty, self.inputs.len() - 1)
     }
 
-    /// An input with 16 aligned bytes of its own, which are checked afterwards.
+    /// An input with a cell of its own, which is checked afterwards.
     pub fn cell(&mut self, ty: Type) -> (i32, Expr) {
-        self.above = (self.above as u32).next_multiple_of(16) as i32;
+        self.above = (self.above as u32).next_multiple_of(CELL as u32) as i32;
         let (offset, value) = self.input(ty, None);
-        (self.above, self.checked) = (offset + 16, offset + 16);
+        self.above = offset + CELL;
+        self.checked = offset + CELL;
         (offset, value)
     }
 
@@ -114,7 +122,8 @@ impl Test {
     /// Draws up to so many rows for which every output is defined.
     pub fn draw_rows(&mut self, count: usize, rng: &mut Rng) {
         let mut seen = BTreeSet::new();
-        for _ in 0..if self.inputs.is_empty() { 1 } else { count * 12 } {
+        let draws = if self.inputs.is_empty() { 1 } else { count * DRAWS_PER_ROW };
+        for _ in 0..draws {
             let row = self.draw_row(rng).filter(|row| seen.insert(row.before.clone()));
             self.rows.extend(row);
             if self.rows.len() == count {
@@ -124,14 +133,17 @@ impl Test {
     }
 
     fn draw_row(&self, rng: &mut Rng) -> Option<Row> {
-        let (mut others, mut inputs) = (self.landmarks.clone(), Vec::new());
+        let mut others = self.landmarks.clone();
+        let mut inputs = Vec::new();
         let mut before = vec![FILLER; self.above as usize];
         for Input { offset, ty, derived } in &self.inputs {
             let value = match derived {
                 Some(derived) => derived.evaluate(&inputs)?,
-                None => values::draw(*ty, &others[others.len().saturating_sub(6)..], rng),
+                None => values::draw(*ty, &others[others.len().saturating_sub(NEIGHBOURS)..], rng),
             };
-            offset.inspect(|&offset| put(&mut before, offset, (*ty, value)));
+            if let Some(offset) = *offset {
+                put(&mut before, offset, (*ty, value));
+            }
             others.push((*ty, value));
             inputs.push(value);
         }
@@ -144,9 +156,11 @@ impl Test {
 
     /// The inputs of a row, and what was expected and found. Nothing, if they differ only as NaNs may.
     pub fn explain(&self, row: usize, actual: &[u8]) -> Option<String> {
-        let (Row { before, after }, mut actual) = (self.rows.get(row)?, actual.to_vec());
+        let Row { before, after } = self.rows.get(row)?;
+        let mut actual = actual.to_vec();
         for (offset, value) in self.outputs.iter().filter(|output| output.1.is_arithmetic()) {
-            let (offset, element) = (self.below + offset, value.ty().element());
+            let offset = self.below + offset;
+            let element = value.ty().element();
             for (lane, expected) in (0..).zip(lanes(get(after, offset, value.ty()))) {
                 let offset = offset + lane * element.bytes() as i32;
                 if float::has_nan((element, expected)) && float::has_nan(get(&actual, offset, element)) {
@@ -167,6 +181,7 @@ impl Test {
     }
 
     fn show_inputs(&self, before: &[u8]) -> String {
+        /// So many fit a line or two.
         const MOST: usize = 8;
         let free = self.inputs.iter().filter(|input| input.derived.is_none());
         let mut shown: Vec<_> =

@@ -14,6 +14,12 @@ use tablesmith_backend::Target;
 /// The tests of a program have about so many bytes of IR and rows together.
 const PROGRAM_SIZE: usize = 1 << 20;
 
+/// The tests that each suspect of a broken driver gets. Without the driver, each is a program to link and run.
+const TESTS_EACH: usize = 6;
+/// The further tests of the patterns that have failed, which tell a pattern from what it is made of.
+const MORE_TESTS: usize = 128;
+
+/// What a run has found.
 #[derive(Default)]
 pub struct Report {
     /// A message for each fault.
@@ -32,8 +38,10 @@ struct Tester<'a> {
     progress: Progress<'a>,
 }
 
+/// Tests a target. An error is why its encodings could not be compared.
 pub fn conform(target: &'static Target, settings: &Settings, progress: Progress<'_>) -> Result<Report> {
-    let (catalog, mut report) = (&Catalog::of(target), Report::default());
+    let catalog = &Catalog::of(target);
+    let mut report = Report::default();
     if let Some(assembler) = &settings.assembler {
         progress("assembling", 0, 1);
         let encodings::Comparison { agreed, unchecked, faults } =
@@ -57,7 +65,8 @@ pub fn conform(target: &'static Target, settings: &Settings, progress: Progress<
 impl Tester<'_> {
     /// Does each job on one of the threads, and gives the results in order.
     fn each<J: Sync, T: Send>(&self, stage: &str, jobs: &[J], work: impl Fn(&J) -> T + Sync) -> Vec<T> {
-        let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let next = AtomicUsize::new(0);
+        let done = AtomicUsize::new(0);
         let take = || {
             let index = next.fetch_add(1, Relaxed);
             let result = work(jobs.get(index)?);
@@ -87,7 +96,8 @@ impl Tester<'_> {
     }
 
     fn run(&self) -> Result<Report> {
-        let (catalog, only) = (self.catalog, self.settings.only.as_deref());
+        let catalog = self.catalog;
+        let only = self.settings.only.as_deref();
         let jobs = plan::jobs(catalog, only);
         if jobs.is_empty() {
             return Err("no pattern, lowering, rule, frame case or branch range matches `--only`".to_owned());
@@ -115,8 +125,8 @@ impl Tester<'_> {
 
         let passed: Vec<_> = outcomes.iter().filter(|each| matches!(each.1, Verdict::Passed)).collect();
         let failed = outcomes.iter().filter(|each| matches!(each.1, Verdict::Failed(_))).count();
-        let (rows, left) =
-            (passed.iter().map(|each| each.0.rows.len()).sum::<usize>(), outcomes.len() - passed.len() - failed);
+        let rows = passed.iter().map(|each| each.0.rows.len()).sum::<usize>();
+        let left = outcomes.len() - passed.len() - failed;
         let summary = report::coverage(catalog, &outcomes, excuses, only)
             + &format!(
                 "{} tests passed on {rows} rows of inputs, {failed} failed, and {left} were not run.\n",
@@ -127,8 +137,6 @@ impl Tester<'_> {
 
     /// Tests what the driver is made of, without the driver.
     fn blame_driver(&self, fault: &str, uses: &BTreeSet<ItemId>, suspects: Vec<ItemId>) -> Result<Report> {
-        const TESTS_EACH: usize = 6;
-        const MORE_TESTS: usize = 128;
         let has_trees = |&item: &usize| !self.catalog.items[item].trees.is_empty();
         // A pattern that works for the greeting may lead to a suspect with other constants.
         let jobs: Vec<_> = uses.iter().copied().filter(has_trees).map(plan::Job::Trees).collect();
@@ -159,7 +167,8 @@ impl Tester<'_> {
 
 /// Cuts the tests, in their order, into programs.
 fn batches(tests: &[Test]) -> Vec<Vec<&Test>> {
-    let (mut batches, mut size) = (Vec::<Vec<&Test>>::new(), 0);
+    let mut batches = Vec::<Vec<&Test>>::new();
+    let mut size = 0;
     for test in tests {
         size += test.code.len() + test.rows.len() * (test.below + test.above) as usize;
         match batches.last_mut() {

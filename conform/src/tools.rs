@@ -13,6 +13,12 @@ pub type Result<T, E = String> = std::result::Result<T, E>;
 
 /// A program that writes more than this has gone astray.
 const MAX_OUTPUT: usize = 64 << 20;
+/// How long a program that has said all may take to end. A board has no exit, so it is not waited for any longer.
+const GRACE: Duration = Duration::from_millis(500);
+/// How often it is looked at meanwhile.
+const POLL: Duration = Duration::from_millis(2);
+/// The pieces of output that may wait to be looked at, which bounds what a runaway program can pile up.
+const QUEUED_CHUNKS: usize = 16;
 
 /// The words of a command line.
 #[derive(Clone, Default)]
@@ -48,8 +54,14 @@ impl Tool {
                 _ => words.push(word.replace("{in}", &names.join(" ")).replace("{out}", &out).into()),
             }
         }
-        words.extend(inputs.iter().filter(|_| !mentions("{in}")).map(OsString::from));
-        words.extend(output.filter(|_| !mentions("{out}")).into_iter().flat_map(|output| ["-o".into(), output.into()]));
+        if !mentions("{in}") {
+            words.extend(inputs.iter().map(OsString::from));
+        }
+        if let Some(output) = output
+            && !mentions("{out}")
+        {
+            words.extend(["-o".into(), output.into()]);
+        }
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).stdin(Stdio::null());
         command
@@ -60,25 +72,31 @@ impl Tool {
         let mut command = self.command(inputs, Some(output));
         let ended = command.output().map_err(|error| cannot_start(&command, &error))?;
         let said = String::from_utf8_lossy(&[ended.stdout, ended.stderr].concat()).into_owned();
-        let complaint = || format!("`{}` ended with {}\n{said}", self.0.join(" "), ended.status);
-        Ok(ended.status.success().then_some(()).ok_or_else(complaint))
+        if ended.status.success() {
+            return Ok(Ok(()));
+        }
+        Ok(Err(format!("`{}` ended with {}\n{said}", self.0.join(" "), ended.status)))
     }
 
     /// Runs a program until `is_done` with its output, or it ends, or it is silent for too long.
     pub fn run(&self, program: &Path, patience: Duration, is_done: impl Fn(&[u8]) -> bool) -> Result<Run, String> {
-        let (mut command, errors) = (self.command(&[program], None), program.with_extension("stderr"));
+        let mut command = self.command(&[program], None);
+        let errors = program.with_extension("stderr");
         command
             .stdout(Stdio::piped())
             .stderr(fs::File::create(&errors).map_err(|error| cannot_write(&errors, &error))?);
         let mut child = command.spawn().map_err(|error| cannot_start(&command, &error))?;
-        let (mut stdout, (sender, receiver)) = (child.stdout.take().expect("it is piped"), mpsc::sync_channel(16));
+        let mut stdout = child.stdout.take().expect("it is piped");
+        let (sender, receiver) = mpsc::sync_channel(QUEUED_CHUNKS);
+        // A read cannot time out, so another thread does it.
         std::thread::spawn(move || {
             let mut chunk = [0; 4096];
             while let Ok(length @ 1..) = stdout.read(&mut chunk)
                 && sender.send(chunk[..length].to_vec()).is_ok()
             {}
         });
-        let (mut output, mut timed_out) = (Vec::new(), false);
+        let mut output = Vec::new();
+        let mut timed_out = false;
         while !is_done(&output) && output.len() < MAX_OUTPUT && !timed_out {
             match receiver.recv_timeout(patience) {
                 Ok(chunk) => output.extend(chunk),
@@ -86,10 +104,9 @@ impl Tool {
                 Err(RecvTimeoutError::Disconnected) => break,
             }
         }
-        // A board has no exit, so one that has said all is not waited for.
-        let deadline = Instant::now() + if timed_out { Duration::ZERO } else { Duration::from_millis(500) };
+        let deadline = Instant::now() + if timed_out { Duration::ZERO } else { GRACE };
         while matches!(child.try_wait(), Ok(None)) && Instant::now() < deadline {
-            std::thread::sleep(Duration::from_millis(2));
+            std::thread::sleep(POLL);
         }
         _ = child.kill();
         let status = child.wait().map_err(|error| cannot_start(&command, &error))?;

@@ -5,20 +5,18 @@ use crate::float;
 use fastrand::Rng;
 use tablesmith_backend::tables::Type;
 
-const FLOATS: [f64; 22] = {
-    const fn power(bit: u32) -> f64 {
-        (1u128 << bit) as f64
-    }
-    let (infinity, nan) = (f64::INFINITY, f64::NAN);
-    let [p31, p32, p63, p64] = [power(31), power(32), power(63), power(64)];
-    #[rustfmt::skip]
-    let all = [
-        0.0, 0.0, 0.5, 1.0, 1.0, 1.5, 2.0, 2.5, 4.0, 9.0, 255.0, 32767.75, infinity, nan, nan,
-        p31 - 1.0, p31, p32 - 256.0, p32, p63 - 1024.0, p63, p64 * 0.75,
-    ];
-    all
-};
+const fn power(bit: u32) -> f64 {
+    (1u128 << bit) as f64
+}
 
+/// Ties of rounding, exact roots, and both sides of the limits of conversions. What is listed twice is drawn more often.
+#[rustfmt::skip]
+const FLOATS: [f64; 22] = [
+    0.0, 0.0, 0.5, 1.0, 1.0, 1.5, 2.0, 2.5, 4.0, 9.0, 255.0, 32767.75, f64::INFINITY, f64::NAN, f64::NAN,
+    power(31) - 1.0, power(31), power(32) - 256.0, power(32), power(63) - 1024.0, power(63), power(64) * 0.75,
+];
+
+/// Mostly at or next to a power of two, where carries and signs change.
 fn integer(bits: u32, rng: &mut Rng) -> u128 {
     let near = |value: u128, rng: &mut Rng| value.wrapping_add(rng.u128(0..3)).wrapping_sub(1);
     match rng.u8(0..10) {
@@ -49,7 +47,8 @@ fn real(ty: Type, rng: &mut Rng) -> u128 {
 
 /// A value of a type. Often it is at or next to one of `others`, as comparisons need.
 pub fn draw(ty: Type, others: &[Bits], rng: &mut Rng) -> u128 {
-    let (element, bits) = (ty.element(), ty.element_bits());
+    let element = ty.element();
+    let bits = ty.element_bits();
     let is_alike = |other: &&Bits| other.0.element() == element || !other.0.is_float() && !ty.is_float();
     let alike: Vec<_> = others.iter().filter(is_alike).collect();
     let model: Option<Vec<_>> = rng.choice(alike).filter(|_| rng.u8(0..3) == 0).map(|&other| lanes(other).collect());

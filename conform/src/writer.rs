@@ -6,6 +6,9 @@ use crate::test::{ORIGIN, Test};
 use std::fmt::{self, Display, Write};
 use tablesmith_backend::tables::Type;
 
+/// Fills the bits above a byte with something that is neither of its extensions.
+const RUBBISH: u128 = 0x5a5a_5a5a_5a5a_5a00;
+
 /// A value of the IR. It displays with its type.
 #[derive(Clone)]
 pub struct Value {
@@ -88,6 +91,7 @@ impl<'t> Writer<'t> {
         _ = writeln!(self.text, "  {line}");
     }
 
+    /// A new name for a value or a block, without its `%`.
     pub fn fresh(&mut self) -> String {
         self.names += 1;
         format!("v{}", self.names)
@@ -131,10 +135,12 @@ impl<'t> Writer<'t> {
         self.line(format_args!("%p = getelementptr i8, ptr @work, i32 {ORIGIN}"));
     }
 
+    /// The address at an offset from `%p`.
     pub fn place(&mut self, offset: i32) -> String {
         self.assign(format_args!("getelementptr i8, ptr %p, i32 {offset}"))
     }
 
+    /// Loads an input. It is volatile, so that it stays where it is written.
     pub fn load(&mut self, (offset, expr): (i32, Expr)) -> Value {
         let place = self.place(offset);
         let align = expr.ty().bytes().next_power_of_two();
@@ -147,7 +153,7 @@ impl<'t> Writer<'t> {
         if !ty.is_int() || ty.bits() >= self.word.bits() {
             return self.load(slot);
         }
-        let rubbish = Expr::Const(self.word, 0x5a5a_5a5a_5a5a_5a00 << (slot.1.ty().bits() - 8) & (u128::MAX >> 64));
+        let rubbish = Expr::Const(self.word, RUBBISH << (slot.1.ty().bits() - 8) & (u128::MAX >> 64));
         let whole = Expr::op(self.word, "or", [Expr::op(self.word, "zext", [slot.1]), rubbish]);
         let slot = self.test.input(self.word, Some(whole));
         let whole = self.load(slot);
@@ -157,7 +163,8 @@ impl<'t> Writer<'t> {
     /// Makes a value an output.
     pub fn store(&mut self, value: &Value) {
         let offset = self.test.output(value.expr.clone());
-        let (place, align) = (self.place(offset), value.ty().bytes().next_power_of_two());
+        let place = self.place(offset);
+        let align = value.ty().bytes().next_power_of_two();
         self.line(format_args!("store volatile {value}, ptr {place}, align {align}"));
     }
 
@@ -174,7 +181,8 @@ impl<'t> Writer<'t> {
 
     /// Passes values through phis into a new block, so that no pattern can see what made them.
     pub fn hide(&mut self, values: &mut [Value]) {
-        let (from, next) = (self.block.clone(), self.fresh());
+        let from = self.block.clone();
+        let next = self.fresh();
         self.line(format_args!("br label %{next}"));
         self.start(&next);
         for value in values {
@@ -214,7 +222,8 @@ impl<'t> Writer<'t> {
     }
 
     fn spell(&mut self, op: &'static str, ty: Type, operands: &[Value]) -> Option<String> {
-        let (a, b) = (operands.first()?, operands.get(1));
+        let a = operands.first()?;
+        let b = operands.get(1);
         Some(match op {
             "add" | "sub" | "mul" | "sdiv" | "udiv" | "srem" | "urem" | "and" | "or" | "xor" | "shl" | "lshr"
             | "ashr" | "fadd" | "fsub" | "fmul" | "fdiv" | "frem" => self.binary(op, a, b?).text,
@@ -223,7 +232,8 @@ impl<'t> Writer<'t> {
             }
             "fneg" | "select" | "extractelement" | "insertelement" => self.assign(format!("{op} {}", list(operands))),
             "smulh" | "umulh" => {
-                let (wide, extend) = (Type::int(2 * ty.bits()), if op == "smulh" { "sext" } else { "zext" });
+                let wide = Type::int(2 * ty.bits());
+                let extend = if op == "smulh" { "sext" } else { "zext" };
                 let [a, b] = [a, b?].map(|operand| self.convert(extend, wide, operand));
                 let product = self.binary("mul", &a, &b);
                 let high = self.binary("lshr", &product, &Value::constant(wide, ty.bits().into()));
@@ -234,8 +244,11 @@ impl<'t> Writer<'t> {
                 self.assign(format!("shufflevector {ty} {one}, {ty} poison, <{} x i32> zeroinitializer", ty.lanes()?))
             }
             "zip_low" | "zip_high" | "shuffle" => {
-                let (picks, count) = (picks(op, ty, operands.get(2).map_or(Some(0), Value::bits)?), ty.lanes()?);
-                picks.iter().all(|&pick| pick < 2 * count).then_some(())?;
+                let picks = picks(op, ty, operands.get(2).map_or(Some(0), Value::bits)?);
+                let count = ty.lanes()?;
+                if picks.iter().any(|&pick| pick >= 2 * count) {
+                    return None;
+                }
                 let picks = list(picks.iter().map(|pick| format!("i32 {pick}")));
                 self.assign(format_args!("shufflevector {a}, {}, <{count} x i32> <{picks}>", b?))
             }
@@ -244,8 +257,10 @@ impl<'t> Writer<'t> {
                 self.binary(&op["lanes_".len()..], a, &Value::constant(ty, count)).text
             }
             _ if let Some(test) = op.strip_prefix("lanes_") => {
-                let (kind, ints) = (if ty.is_float() { 'f' } else { 'i' }, Type::int(ty.element_bits()));
-                let (flags, ints) = (Type::I1.with_lanes(ty.lanes()), ints.with_lanes(ty.lanes()));
+                let kind = if ty.is_float() { 'f' } else { 'i' };
+                let ints = Type::int(ty.element_bits());
+                let flags = Type::I1.with_lanes(ty.lanes());
+                let ints = ints.with_lanes(ty.lanes());
                 let holds = self.assign(format_args!("{kind}cmp {test} {a}, {}", b?.text));
                 let mask = self.assign(format_args!("sext {flags} {holds} to {ints}"));
                 if ty == ints { mask } else { self.assign(format_args!("bitcast {ints} {mask} to {ty}")) }
@@ -257,7 +272,8 @@ impl<'t> Writer<'t> {
     }
 
     fn intrinsic(&mut self, op: &str, ty: Type, operands: &[Value]) -> String {
-        let (mut texts, from) = (operands.iter().map(Value::to_string).collect::<Vec<_>>(), operands[0].ty());
+        let mut texts = operands.iter().map(Value::to_string).collect::<Vec<_>>();
+        let from = operands[0].ty();
         let name = match op {
             "rotl" | "rotr" => {
                 texts.insert(0, texts[0].clone());

@@ -1,10 +1,12 @@
 //! `cc`: clang's command line, with our code generator between its front end and its linker.
 
-use super::{Failure, Result, Targets, files};
-use crate::{FileType, Input, Options, Target};
+use super::failure::{Failure, Result};
+use super::files;
+use super::targets::{Targets, choose_target};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use tablesmith_backend::{FileType, Input, Options, Target};
 
 #[derive(clap::Args)]
 pub(super) struct Cc {
@@ -22,8 +24,10 @@ const TAKE_A_VALUE: [&str; 29] = [
 ];
 /// With any of these no code is made.
 const MAKE_NO_CODE: [&str; 7] = ["-E", "-M", "-MM", "-fsyntax-only", "-###", "-emit-llvm", "--analyze"];
+/// The extensions of the files that clang turns into IR.
 const SOURCES: [&str; 9] = ["c", "i", "cc", "cp", "cpp", "cxx", "C", "ii", "ll"];
 
+/// An argument that goes on to clang.
 enum Item {
     Flag(OsString),
     /// With its language, if `-x` gives one.
@@ -32,6 +36,7 @@ enum Item {
     Other(OsString, Option<OsString>),
 }
 
+/// A command line, with what is ours taken out of it.
 #[derive(Default)]
 struct Call {
     items: Vec<Item>,
@@ -42,7 +47,9 @@ struct Call {
 
 impl Call {
     fn parse(arguments: Vec<OsString>) -> Result<Self> {
-        let (mut call, mut arguments, mut language) = (Self::default(), arguments.into_iter(), None::<OsString>);
+        let mut call = Self::default();
+        let mut arguments = arguments.into_iter();
+        let mut language = None::<OsString>;
         while let Some(argument) = arguments.next() {
             let text = argument.to_string_lossy().into_owned();
             let mut value = |joined: &str| match joined {
@@ -85,6 +92,7 @@ impl Call {
         self.flags().any(|flag| wanted.iter().any(|each| flag == each))
     }
 
+    /// clang, set up for the target. Each run gets all the flags, so it is told not to mind those that it cannot use.
     fn clang(&self, target: &Target) -> Command {
         let mut command = Command::new(std::env::var_os("TABLESMITH_CLANG").unwrap_or("clang-22".into()));
         let triple = self.target.as_deref().filter(|name| *name != target.name()).unwrap_or(target.triple());
@@ -103,17 +111,20 @@ impl Call {
             let lacks = |prefixes: &[&str]| {
                 !self.flags().any(|flag| prefixes.iter().any(|prefix| flag.to_string_lossy().starts_with(prefix)))
             };
-            command.args(lacks(&["-MF"]).then(|| ["-MF".into(), product.with_extension("d")]).into_iter().flatten());
-            command.args(lacks(&["-MT", "-MQ"]).then(|| [Path::new("-MQ"), product]).into_iter().flatten());
+            // clang would name both after its own output, which is a pipe.
+            if lacks(&["-MF"]) {
+                command.arg("-MF").arg(product.with_extension("d"));
+            }
+            if lacks(&["-MT", "-MQ"]) {
+                command.arg("-MQ").arg(product);
+            }
         }
-        command.args(language.into_iter().flat_map(|name| [OsStr::new("-x"), name])).arg(source).args([
-            "-S",
-            "-emit-llvm",
-            "-fno-lto",
-            "-o",
-            "-",
-        ]);
-        let (ir, name) = (run(command.stdout(Stdio::piped()))?, format!("{} (as LLVM IR)", files::name(source)));
+        if let Some(language) = language {
+            command.arg("-x").arg(language);
+        }
+        command.arg(source).args(["-S", "-emit-llvm", "-fno-lto", "-o", "-"]);
+        let ir = run(command.stdout(Stdio::piped()))?;
+        let name = format!("{} (as LLVM IR)", files::name(source));
         Ok(Input::new(&name, &ir)?.compile(target, &self.options)?.bytes)
     }
 }
@@ -133,11 +144,10 @@ fn run(command: &mut Command) -> Result<Vec<u8>> {
 impl Cc {
     pub fn run(self, targets: Targets<'_>) -> Result {
         let mut call = Call::parse(self.arguments)?;
-        let target = call
-            .target
-            .as_ref()
-            .map_or_else(|| super::default_target(targets), |name| super::find_target(targets, name))?;
-        let (makes_code, stops, is_text) = (!call.has(&MAKE_NO_CODE), call.has(&["-c", "-S"]), call.has(&["-S"]));
+        let target = choose_target(targets, call.target.as_deref())?;
+        let makes_code = !call.has(&MAKE_NO_CODE);
+        let stops = call.has(&["-c", "-S"]);
+        let is_text = call.has(&["-S"]);
         call.options.file_type = if is_text { FileType::Assembly } else { FileType::Object };
         call.options.reserved_registers =
             call.flags().filter_map(|flag| Some(flag.to_str()?.strip_prefix("-ffixed-")?.to_owned())).collect();
@@ -147,14 +157,19 @@ impl Cc {
         }
         let folder =
             tempfile::tempdir().map_err(|error| Failure::input(format!("cannot make a temporary folder: {error}")))?;
-        let (mut rest, mut has_work) = (call.clang(target), !(makes_code && stops && inputs > 0));
+        // One last run of clang links, and deals with whatever is no source.
+        let mut rest = call.clang(target);
+        let mut has_work = !(makes_code && stops && inputs > 0);
         let input = |path: &OsStr, language: &Option<OsString>| {
             ["-x".into(), language.clone().unwrap_or("none".into()), path.to_owned()]
         };
         for (index, item) in call.items.iter().enumerate() {
             match item {
                 Item::Flag(flag) => _ = rest.arg(flag),
-                Item::Other(path, language) => (_, has_work) = (rest.args(input(path, language)), true),
+                Item::Other(path, language) => {
+                    rest.args(input(path, language));
+                    has_work = true;
+                }
                 Item::Source(path, language) if !makes_code => _ = rest.args(input(path.as_os_str(), language)),
                 Item::Source(path, language) => {
                     let own =
@@ -162,11 +177,15 @@ impl Cc {
                     let product = call.output.clone().unwrap_or(own);
                     let file = if stops { product.clone() } else { folder.path().join(format!("{index}.o")) };
                     files::write(&file, call.compile(target, path, language.as_ref(), &product)?)?;
-                    rest.args((!stops).then(|| input(file.as_os_str(), &None)).into_iter().flatten());
+                    if !stops {
+                        rest.args(input(file.as_os_str(), &None));
+                    }
                 }
             }
         }
-        rest.args(call.output.iter().flat_map(|path| [Path::new("-o"), path]));
+        if let Some(path) = &call.output {
+            rest.arg("-o").arg(path);
+        }
         if has_work { run(&mut rest).map(drop) } else { Ok(()) }
     }
 }

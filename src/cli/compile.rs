@@ -1,10 +1,12 @@
-//! `compile`.
+//! `compile`: from IR to an object or to assembly.
 
-use super::{Failure, Result, Targets, files};
-use crate::{FileType, Input, Options, Pass, RelocationModel, Target};
+use super::failure::{Failure, Result};
+use super::files;
+use super::targets::{Targets, choose_target, target_names};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
+use tablesmith_backend::{FileType, Input, Options, Pass, RelocationModel, Target};
 
 /// How to compile, for each command that does.
 #[derive(Args)]
@@ -61,17 +63,13 @@ fn pass_parser() -> impl TypedValueParser<Value = Pass> {
 impl Settings {
     pub fn resolve(&self, targets: Targets<'_>, input: &Input<'_>) -> Result<(&'static Target, Options)> {
         let target = match (&self.target, input.triple()) {
-            (Some(name), _) => super::find_target(targets, name)?,
             (None, Some(triple)) => {
                 let unserved = || {
-                    input.refuse_triple(&format!(
-                        "no target serves `{triple}`; there are {}",
-                        super::target_names(targets)
-                    ))
+                    input.refuse_triple(&format!("no target serves `{triple}`; there are {}", target_names(targets)))
                 };
                 targets.iter().find(|target| target.serves(triple)).ok_or_else(unserved)?
             }
-            (None, None) => super::default_target(targets)?,
+            (name, _) => choose_target(targets, name.as_deref())?,
         };
         if let Some(name) = self.reserve.iter().find(|name| !target.can_reserve(name)) {
             return Err(Failure::Usage(format!(
@@ -84,15 +82,17 @@ impl Settings {
         options.optimize_size = matches!(self.level.as_deref(), Some("s" | "z"));
         options.relocation_model =
             if self.relocation_model == "static" { RelocationModel::Static } else { RelocationModel::Pic };
-        (options.threads, options.verify, options.reserved_registers) =
-            (self.threads.unwrap_or(0).into(), self.verify, self.reserve.clone());
+        options.threads = self.threads.unwrap_or(0).into();
+        options.verify = self.verify;
+        options.reserved_registers = self.reserve.clone();
         Ok((target, options))
     }
 }
 
 impl Compile {
     pub fn run(self, targets: Targets<'_>) -> Result {
-        let (name, bytes) = (files::name(&self.input), files::read(&self.input)?);
+        let name = files::name(&self.input);
+        let bytes = files::read(&self.input)?;
         let input = Input::new(&name, &**bytes)?;
         let (target, mut options) = self.settings.resolve(targets, &input)?;
         let looks_like_text = self.output.as_os_str() == "-"
@@ -102,7 +102,8 @@ impl Compile {
         } else {
             FileType::Object
         };
-        (options.print_after, options.time_passes) = (self.print_after, self.time_passes);
+        options.print_after = self.print_after;
+        options.time_passes = self.time_passes;
         let output = input.compile(target, &options)?;
         if !output.listing.is_empty() {
             files::tell(output.listing.trim_end());

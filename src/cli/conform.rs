@@ -1,6 +1,8 @@
-//! `conform`.
+//! `conform`: the options and the progress of a run of generated tests.
 
-use super::{Failure, Result, Targets, files};
+use super::failure::{Failure, Result};
+use super::files;
+use super::targets::{Targets, choose_target};
 use clap::Args;
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
@@ -62,8 +64,7 @@ fn show_progress(stage: &str, done: usize, all: usize) {
 
 impl Conform {
     pub fn run(self, targets: Targets<'_>) -> Result {
-        let target =
-            self.target.map_or_else(|| super::default_target(targets), |name| super::find_target(targets, &name))?;
+        let target = choose_target(targets, self.target.as_deref())?;
         let scratch = tempfile::tempdir().map_err(|error| Failure::input(format!("cannot make a folder: {error}")))?;
         let folder = self.keep.unwrap_or_else(|| scratch.path().to_owned());
         let folder = std::fs::create_dir_all(&folder)

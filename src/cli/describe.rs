@@ -1,6 +1,7 @@
 //! The commands that read `.td` files: `records`, `check`, `gen` and `report`.
 
-use super::{Failure, Result, files};
+use super::failure::{Failure, Result};
+use super::files;
 use clap::Args;
 use std::path::{Path, PathBuf};
 use tablesmith_gen::Generated;
@@ -64,7 +65,8 @@ pub(super) struct Evaluate {
 impl Source {
     fn options(&self) -> Options {
         let mut options = Options::default();
-        (options.include_dirs, options.defines) = (self.include_dirs.clone(), self.defines.clone());
+        options.include_dirs = self.include_dirs.clone();
+        options.defines = self.defines.clone();
         options
     }
 
@@ -81,7 +83,9 @@ impl Source {
 
     pub fn generate(&self) -> Result<Generated> {
         let generated = tablesmith_gen::generate(&self.file, &self.description_options(), "::tablesmith")?;
-        generated.warnings.iter().for_each(files::tell);
+        for warning in &generated.warnings {
+            files::tell(warning);
+        }
         Ok(generated)
     }
 }
@@ -109,7 +113,9 @@ impl Evaluate {
             return Err(Failure::Usage("`-d` needs `-o`".to_owned()));
         }
         let records = Records::evaluate(&self.source.file, &self.source.options())?;
-        records.dumps().iter().for_each(files::tell);
+        for dump in records.dumps() {
+            files::tell(dump);
+        }
         let text = match (self.null_backend, self.dump_json) {
             (true, _) => String::new(),
             (_, true) => records.print(Format::Json)?,

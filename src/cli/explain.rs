@@ -1,9 +1,11 @@
-//! `explain`.
+//! `explain`: what an engine decided, and why.
 
 use super::compile::Settings;
-use super::{Result, Targets, files};
-use crate::Input;
+use super::failure::Result;
+use super::files;
+use super::targets::{Targets, choose_target};
 use std::path::PathBuf;
+use tablesmith_backend::Input;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Explain {
@@ -42,14 +44,13 @@ impl Explain {
     pub fn run(self, targets: Targets<'_>) -> Result {
         let subject = match &self {
             Self::Call { target, signature } => {
-                let target = target
-                    .as_ref()
-                    .map_or_else(|| super::default_target(targets), |name| super::find_target(targets, name))?;
-                return files::print(crate::explain::call(target, signature)?);
+                let target = choose_target(targets, target.as_deref())?;
+                return files::print(tablesmith_backend::explain::call(target, signature)?);
             }
             Self::Frame(subject) | Self::Select { subject, .. } => subject,
         };
-        let (name, bytes) = (files::name(&subject.input), files::read(&subject.input)?);
+        let name = files::name(&subject.input);
+        let bytes = files::read(&subject.input)?;
         let input = Input::new(&name, &**bytes)?;
         let (target, options) = subject.settings.resolve(targets, &input)?;
         files::print(match &self {

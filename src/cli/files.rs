@@ -1,6 +1,6 @@
 //! Reading inputs, and writing outputs whole or not at all.
 
-use super::{Failure, Result};
+use super::failure::{Failure, Result};
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -44,7 +44,8 @@ pub(super) fn print(bytes: impl AsRef<[u8]>) -> Result {
 
 /// Replaces a file in one step. A device or a pipe is written as it is.
 pub(super) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result {
-    let (bytes, real) = (bytes.as_ref(), path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+    let bytes = bytes.as_ref();
+    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let written = if path == Path::new("-") {
         io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
     } else if real.metadata().is_ok_and(|old| !old.is_file()) {

@@ -1,6 +1,7 @@
-//! `new`.
+//! `new`: a crate with a starter description.
 
-use super::{Failure, Result, files};
+use super::failure::{Failure, Result};
+use super::files;
 use std::path::{Path, PathBuf};
 
 /// Each package that the root crate needs, and where it was built from.
@@ -22,16 +23,26 @@ pub(super) struct New {
     source: Option<String>,
 }
 
+/// What a new manifest says about where Tablesmith is.
+struct Sources {
+    /// The keys of the dependencies on the root crate and on the generator.
+    root: String,
+    generator: String,
+    /// What else it needs to find the other packages.
+    patches: String,
+}
+
+/// A string of TOML.
 fn quoted(text: impl AsRef<Path>) -> String {
     format!("\"{}\"", text.as_ref().display().to_string().replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 impl New {
-    /// Where the root crate and the generator are, and what else the manifest needs to find the others.
-    fn sources(&self) -> Result<[String; 3]> {
+    fn sources(&self) -> Result<Sources> {
         let root = match &self.source {
             Some(url) if url.contains("://") => {
-                return Ok([format!("git = {}", quoted(url)), format!("git = {}", quoted(url)), String::new()]);
+                let git = format!("git = {}", quoted(url));
+                return Ok(Sources { root: git.clone(), generator: git, patches: String::new() });
             }
             Some(path) => Path::new(path)
                 .canonicalize()
@@ -42,14 +53,14 @@ impl New {
         };
         let path = |folder: &Path| format!("path = {}", quoted(folder));
         if root.join("gen/Cargo.toml").exists() {
-            return Ok([path(&root), path(&root.join("gen")), String::new()]);
+            return Ok(Sources { root: path(&root), generator: path(&root.join("gen")), patches: String::new() });
         }
         // Built from packages, which name each other by version alone.
         let mut patches = "\n[patch.crates-io]\n".to_owned();
         for (package, folder) in PACKAGES {
             patches += &format!("{package} = {{ {} }}\n", path(Path::new(folder)));
         }
-        Ok([path(&root), path(Path::new(tablesmith_gen::SOURCE)), patches])
+        Ok(Sources { root: path(&root), generator: path(Path::new(tablesmith_gen::SOURCE)), patches })
     }
 
     pub fn run(self) -> Result {
@@ -65,7 +76,7 @@ impl New {
         if self.folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
             return Err(Failure::input(format!("`{}` is there already, and is not empty", self.folder.display())));
         }
-        let [root, generator, patches] = self.sources()?;
+        let Sources { root, generator, patches } = self.sources()?;
         let manifest = include_str!("starter/manifest.toml")
             .replace("NAME", name)
             .replace("ROOT", &root)

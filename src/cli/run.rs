@@ -1,10 +1,12 @@
-//! `run`.
+//! `run`: IR compiled into this process, which its `main` then takes over.
 
 use super::compile::Settings;
-use super::{Result, Targets, files};
-use crate::Input;
+use super::failure::Result;
+use super::files;
+use super::targets::Targets;
 use std::ffi::{CString, OsString};
 use std::path::PathBuf;
+use tablesmith_backend::Input;
 
 #[derive(clap::Args)]
 pub(super) struct Run {
@@ -20,12 +22,13 @@ pub(super) struct Run {
 
 impl Run {
     pub fn run(self, targets: Targets<'_>) -> Result {
-        let (name, bytes) = (files::name(&self.input), files::read(&self.input)?);
+        let name = files::name(&self.input);
+        let bytes = files::read(&self.input)?;
         let input = Input::new(&name, &**bytes)?;
         let (target, options) = self.settings.resolve(targets, &input)?;
         let arguments = [self.input.into_os_string()].into_iter().chain(self.arguments);
         let arguments: Vec<_> =
             arguments.filter_map(|argument| CString::new(argument.into_encoded_bytes()).ok()).collect();
-        Err(input.load(target, &options, &crate::jit::process_symbol)?.exec(&arguments).into())
+        Err(input.load(target, &options, &tablesmith_backend::jit::process_symbol)?.exec(&arguments).into())
     }
 }

@@ -1,20 +1,24 @@
-//! `stackmaps`.
+//! `stackmaps`: an ELF file's stack maps, for people.
 
-use super::{Failure, Result, Targets, files};
-use crate::stackmap::{Function, Location, StackMaps};
+use super::failure::{Failure, Result};
+use super::files;
+use super::targets::Targets;
 use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
 use std::fmt::Write;
 use std::path::Path;
+use tablesmith_backend::stackmap::{Function, Location, Record, StackMaps};
+
+/// Where an ELF header of either class has `e_machine`.
+const E_MACHINE: std::ops::Range<usize> = 18..20;
 
 pub(super) fn run(path: &Path, targets: Targets<'_>) -> Result {
-    let (bytes, refuse) = (files::read(path)?, |cause: &dyn std::fmt::Display| {
-        Failure::input(format!("`{}`: {cause}", files::name(path)))
-    });
+    let bytes = files::read(path)?;
+    let refuse = |cause: &dyn std::fmt::Display| Failure::input(format!("`{}`: {cause}", files::name(path)));
     let file = object::File::parse(&**bytes).map_err(|error| refuse(&format_args!("this is no ELF file: {error}")))?;
     let section =
         file.section_by_name(".llvm_stackmaps").ok_or_else(|| refuse(&"it has no `.llvm_stackmaps` section"))?;
     let maps = StackMaps::parse(section.data().map_err(|error| refuse(&error))?).map_err(|error| refuse(&error))?;
-    let machine = bytes.get(18..20).and_then(|field| Some(u16::from_le_bytes(field.try_into().ok()?)));
+    let machine = bytes.get(E_MACHINE).and_then(|field| Some(u16::from_le_bytes(field.try_into().ok()?)));
     let registers = targets
         .iter()
         .find(|target| Some(target.tables.object.machine) == machine)
@@ -31,26 +35,28 @@ pub(super) fn run(path: &Path, targets: Targets<'_>) -> Result {
             function.stack_size.map_or("a stack size that varies".to_owned(), |size| format!("stack size {size}"));
         _ = writeln!(text, "{}, {size}", name_of(function, &file, &section));
         for record in &function.records {
-            _ = writeln!(text, "  id {} at +{:#x}", record.id, record.offset);
-            for (index, location) in record.locations.iter().enumerate() {
-                _ = match *location {
-                    Location::Register { register: number, size } => {
-                        writeln!(text, "    {index}: {size} bytes in {}", register(number))
-                    }
-                    Location::Direct { register: base, offset } => {
-                        writeln!(text, "    {index}: the address {}{offset:+}", register(base))
-                    }
-                    Location::Indirect { register: base, offset, size } => {
-                        writeln!(text, "    {index}: {size} bytes at {}{offset:+}", register(base))
-                    }
-                    Location::Constant(value) => writeln!(text, "    {index}: the constant {value}"),
-                };
-            }
-            let live: Vec<_> = record.live_outs.iter().map(|live| register(live.register)).collect();
-            text.extend((!live.is_empty()).then(|| format!("    live after it: {}\n", live.join(", "))));
+            write_record(&mut text, record, &register);
         }
     }
     files::print(text)
+}
+
+/// `name` spells a register's DWARF number.
+fn write_record(text: &mut String, record: &Record, name: &dyn Fn(u16) -> String) {
+    _ = writeln!(text, "  id {} at +{:#x}", record.id, record.offset);
+    for (index, location) in record.locations.iter().enumerate() {
+        let place = match *location {
+            Location::Register { register, size } => format!("{size} bytes in {}", name(register)),
+            Location::Direct { register, offset } => format!("the address {}{offset:+}", name(register)),
+            Location::Indirect { register, offset, size } => format!("{size} bytes at {}{offset:+}", name(register)),
+            Location::Constant(value) => format!("the constant {value}"),
+        };
+        _ = writeln!(text, "    {index}: {place}");
+    }
+    let live: Vec<_> = record.live_outs.iter().map(|live| name(live.register)).collect();
+    if !live.is_empty() {
+        _ = writeln!(text, "    live after it: {}", live.join(", "));
+    }
 }
 
 /// In an object a relocation says which function it is, and in a position-independent file the loader's does.
@@ -61,21 +67,16 @@ fn name_of(function: &Function, file: &object::File<'_>, section: &object::Secti
         .chain(file.dynamic_relocations().into_iter().flatten())
         .find(|(offset, _)| *offset == place)
         .map(|(_, relocation)| relocation);
-    let (address, within) =
-        match relocation.as_ref().map(|relocation| (relocation.target(), relocation.addend() as u64)) {
-            Some((RelocationTarget::Symbol(index), addend))
-                if let Some(symbol) = if file.kind() == object::ObjectKind::Relocatable {
-                    file.symbols()
-                } else {
-                    file.dynamic_symbols()
-                }
-                .find(|symbol| symbol.index() == index) =>
-            {
-                (symbol.address().wrapping_add(addend), symbol.section_index())
-            }
-            Some((_, addend)) => (addend, None),
-            None => (function.address, None),
-        };
+    let mut symbols =
+        if file.kind() == object::ObjectKind::Relocatable { file.symbols() } else { file.dynamic_symbols() };
+    let base = match relocation.as_ref().map(|relocation| relocation.target()) {
+        Some(RelocationTarget::Symbol(index)) => symbols.find(|symbol| symbol.index() == index),
+        _ => None,
+    };
+    let offset = relocation.map_or(function.address, |relocation| relocation.addend() as u64);
+    let address = base.as_ref().map_or(0, |base| base.address()).wrapping_add(offset);
+    // In an object each section starts at 0, so an address alone does not tell.
+    let within = base.and_then(|base| base.section_index());
     let is_it = |symbol: &object::Symbol<'_, '_>| {
         symbol.kind() == SymbolKind::Text
             && symbol.address() == address

@@ -7,7 +7,9 @@ use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use crate::{Context, Result, root};
+use anyhow::{Context, Result};
+
+use crate::workspace::root;
 
 fn folder() -> PathBuf {
     std::env::var_os("TABLESMITH_CACHE").map_or_else(|| root().join("target/xtask/cache"), PathBuf::from)
@@ -53,7 +55,9 @@ pub fn digest(path: &Path) -> Result<u64> {
     if path.starts_with(folder()) || path.components().any(|part| part.as_os_str() == "registry") {
         return Ok(hash(path));
     }
-    let (mut pending, mut seen, mut key) = (vec![path.to_owned()], BTreeSet::new(), 0);
+    let mut pending = vec![path.to_owned()];
+    let mut seen = BTreeSet::new();
+    let mut key = 0;
     while let Some(path) = pending.pop() {
         let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         key = hash((key, &bytes));

@@ -3,8 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::process::limited;
-use crate::{CommandExt, Platform, Result, ensure, root};
+use anyhow::{Result, ensure};
+
+use crate::platform::Platform;
+use crate::process::{CommandExt, limited};
+use crate::workspace::{build_folder, cargo};
 
 #[derive(Clone, Debug)]
 pub struct Compiler {
@@ -17,7 +20,7 @@ impl Compiler {
         if std::env::var_os("TABLESMITH").is_none() {
             cargo().args(["build", "--release", "--package", "tablesmith"]).run_visibly()?;
         }
-        Ok(Compiler::at(crate::outside::build_folder().join("release/tablesmith")))
+        Ok(Compiler::at(build_folder().join("release/tablesmith")))
     }
 
     /// The command that `TABLESMITH` names, or else this one. Tests pass `env!("CARGO_BIN_EXE_tablesmith")`.
@@ -68,11 +71,4 @@ impl Compiler {
         let chosen = built_in.into_iter().filter(|name| names.is_empty() || names.iter().any(|chosen| chosen == name));
         chosen.map(Platform::named).collect()
     }
-}
-
-/// cargo, in the workspace's folder.
-pub fn cargo() -> Command {
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.current_dir(root());
-    cargo
 }

@@ -19,8 +19,7 @@ pub mod shape;
 pub mod sources;
 pub mod suites;
 pub mod trials;
-
-use std::path::Path;
+pub mod workspace;
 
 pub use anyhow::{Context, Result, anyhow, bail, ensure};
 pub use compiler::Compiler;
@@ -28,8 +27,4 @@ pub use compiler::Compiler;
 pub use fastrand::Rng;
 pub use platform::Platform;
 pub use process::{CommandExt, Outcome};
-
-/// The folder of the workspace.
-pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
-}
+pub use workspace::root;

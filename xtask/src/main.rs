@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::process::ExitCode;
 
 use clap::{Args, Parser};
-use xtask::compiler::cargo;
 use xtask::programs::Program;
 use xtask::suites::{
     Selection, conform, csmith, debugger, itself, languages, linking, make, mutants, packages, real, stress, torture,
 };
+use xtask::workspace::cargo;
 use xtask::{CommandExt, Platform, Result, bench, ensure, layers, random, reference, setup};
 
 /// Set-up, tests, long suites and benchmarks.

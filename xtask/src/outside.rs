@@ -3,17 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::compiler::cargo;
-use crate::{CommandExt, Compiler, Context, Outcome, Result, root};
+use anyhow::{Context, Result};
+
+use crate::compiler::Compiler;
+use crate::process::{CommandExt, Outcome};
+use crate::sources::{files, stem};
+use crate::workspace::{build_folder, cargo, root};
 
 pub struct OutsideCrate {
     pub folder: PathBuf,
     name: String,
-}
-
-/// The workspace's own build folder, which has most of the dependencies already.
-pub(crate) fn build_folder() -> PathBuf {
-    root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 
 impl OutsideCrate {
@@ -41,9 +40,10 @@ impl OutsideCrate {
 
     /// Copies the files of a description to `target-defs/NAME`.
     pub fn copy_description(&self, from: &Path, name: &str) -> Result<()> {
-        crate::sources::files(from, ".td")?.iter().try_for_each(|file| {
-            self.write(&format!("target-defs/{name}/{}.td", crate::sources::stem(file)), &fs::read_to_string(file)?)
-        })
+        for file in files(from, ".td")? {
+            self.write(&format!("target-defs/{name}/{}.td", stem(&file)), &fs::read_to_string(&file)?)?;
+        }
+        Ok(())
     }
 
     /// Runs `cargo build`. Dependencies get the workspace's profile, so that all such crates share them.

@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use crate::{Result, ensure};
+use anyhow::{Result, ensure};
 
 /// `TABLESMITH_JOBS`, or else the number of cores.
 fn threads() -> usize {

@@ -6,8 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-use crate::process::limited;
-use crate::{CommandExt, Context, Outcome, Result, cache, root};
+use anyhow::{Context, Result};
+
+use crate::cache;
+use crate::process::{CommandExt, Outcome, limited};
+use crate::workspace::root;
 
 /// The reference tools' view of one target.
 #[derive(Debug, Hash, PartialEq, Eq)]
@@ -153,7 +156,8 @@ impl Platform {
                 vec!["clang-22".to_owned(), format!("--target={}", self.triple), "-fuse-ld=lld".to_owned()]
             }
             Runtime::Zig { target, cpu, .. } => {
-                let (zig, cpu) = (ziglang()?.join("zig").display().to_string(), format!("-mcpu={cpu}"));
+                let zig = ziglang()?.join("zig").display().to_string();
+                let cpu = format!("-mcpu={cpu}");
                 [&*zig, "cc", "-target", target, &cpu, "-O2", "-Wl,--no-gc-sections"].map(str::to_owned).into()
             }
         };

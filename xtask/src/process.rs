@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
 
-use crate::{Context, Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 /// How a program ended, and what it wrote.
 pub struct Outcome {
@@ -58,7 +58,8 @@ impl CommandExt for Command {
     fn outcome(&mut self) -> Result<Outcome> {
         let output = self.output().with_context(|| cannot_start(self))?;
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        let (stdout, stderr) = (text(&output.stdout), text(&output.stderr));
+        let stdout = text(&output.stdout);
+        let stderr = text(&output.stderr);
         Ok(Outcome { command: command_line(self), status: output.status, stdout, stderr })
     }
 
@@ -94,9 +95,11 @@ fn excerpt(text: &str) -> String {
 
 /// Fails at the first line where a text differs from its reference.
 pub fn expect_same(actual: &str, expected: &str) -> Result<()> {
-    let (mut ours, mut theirs) = (actual.split_inclusive('\n'), expected.split_inclusive('\n'));
+    let mut ours = actual.split_inclusive('\n');
+    let mut theirs = expected.split_inclusive('\n');
     for line in 1.. {
-        let (ours, theirs) = (ours.next(), theirs.next());
+        let ours = ours.next();
+        let theirs = theirs.next();
         ensure!(ours == theirs, "line {line} differs\n    actual: {ours:?}\n  expected: {theirs:?}");
         if ours.is_none() {
             break;

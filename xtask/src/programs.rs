@@ -5,11 +5,15 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::process::expect_same;
+use crate::compiler::Compiler;
+use crate::platform::Platform;
+use crate::process::{CommandExt, expect_same};
 use crate::sources::{crate_folder, files};
-use crate::{CommandExt, Compiler, Platform, Result, cache, parallel, root};
+use crate::workspace::root;
+use crate::{cache, parallel};
 
 #[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, ValueEnum)]
 pub enum Program {

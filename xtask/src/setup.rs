@@ -2,8 +2,10 @@
 
 use std::process::Command;
 
+use anyhow::{Context, Result};
+
 use crate::platform::{python_packages, ziglang};
-use crate::{CommandExt, Context, Result};
+use crate::process::CommandExt;
 
 const DEBIAN_PACKAGES: &str = "\
     clang-22 lld-22 llvm-22 llvm-22-dev qemu-user binutils gdb make time xz-utils \

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::compiler::cargo;
-use crate::{CommandExt, Context, Result, cache, root};
+use crate::cache;
+use crate::process::CommandExt;
+use crate::workspace::{cargo, root};
 
 /// The folder of a crate that `xtask/Cargo.toml` lists. cargo fetches it if need be.
 pub fn crate_folder(name: &str) -> Result<PathBuf> {

@@ -2,10 +2,9 @@
 
 use std::process::ExitCode;
 
+use anyhow::Result;
 use libtest_mimic::Arguments;
 pub use libtest_mimic::Trial;
-
-use crate::Result;
 
 /// A test. `cargo test` filters on any part of its name, so the name starts with the target's, if it has one.
 pub fn trial(name: impl Into<String>, check: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {

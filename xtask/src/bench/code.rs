@@ -3,12 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use anyhow::Result;
 use clap::ValueEnum;
 
+use super::options::chosen_or;
+use super::run::{Bench, Contender, LLC_O0, LLC_O2, TABLESMITH};
 use super::table::{self, cell, milliseconds, noted, ratio, texts};
-use super::{Bench, Contender, LLC_O0, LLC_O2, TABLESMITH, chosen_or};
+use crate::cache;
+use crate::platform::Platform;
+use crate::process::CommandExt;
 use crate::programs::Program;
-use crate::{CommandExt, Platform, Result, cache};
 
 /// Makes each program run for about half a second.
 fn workload(program: Program) -> u32 {
@@ -19,7 +23,8 @@ fn workload(program: Program) -> u32 {
 }
 
 fn object(bench: &Bench, contender: Contender, program: Program, platform: &Platform) -> Result<PathBuf> {
-    let (ir, object) = (bench.ir(program, platform)?, bench.file("out.o"));
+    let ir = bench.ir(program, platform)?;
+    let object = bench.file("out.o");
     let compile = |object: &Path| bench.compile_command(contender, platform, &ir, object).run();
     match contender {
         Contender::Llc(level) => cache::file("llc.o", (&ir, level, platform.llc_flags), compile),
@@ -42,7 +47,8 @@ fn compare(
     let programs = chosen_or(&bench.options.programs, Program::value_variants());
     let mut products = vec![Some(1.0); contenders.len()];
     for &program in &programs {
-        let (figures, mut row) = (figures(program), vec![program.name()]);
+        let figures = figures(program);
+        let mut row = vec![program.name()];
         for (figure, product) in figures.iter().zip(&mut products) {
             let pair = figure.zip(figures[0]);
             *product = product.zip(pair).map(|(product, (figure, base))| product * figure / base);
@@ -57,7 +63,8 @@ fn compare(
 }
 
 pub fn run_time(bench: &Bench) -> Result<()> {
-    let (host, contenders) = (Platform::host()?, bench.contenders(&[LLC_O2, TABLESMITH, LLC_O0]));
+    let host = Platform::host()?;
+    let contenders = bench.contenders(&[LLC_O2, TABLESMITH, LLC_O0]);
     let prepare = |program: Program, index: usize| -> Result<Command> {
         let executable = bench.file(&format!("{}-{index}", program.name()));
         host.link(&[object(bench, contenders[index], program, host)?], &[], &executable)?;

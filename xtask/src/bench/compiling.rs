@@ -1,10 +1,14 @@
 //! What it costs to turn IR text into an object.
 
+use anyhow::{Context, Result};
+
 use super::measure::Cost;
+use super::options::chosen_or;
+use super::run::{Bench, Contender, LLC_O0, LLC_O2, TABLESMITH};
 use super::table::{self, cell, mebibytes, milliseconds, noted, ratio, texts};
-use super::{Bench, Contender, LLC_O0, LLC_O2, TABLESMITH, chosen_or};
+use crate::platform::Platform;
+use crate::process::CommandExt;
 use crate::programs::Program;
-use crate::{CommandExt, Context, Platform, Result};
 
 fn inputs(bench: &Bench) -> Vec<(Program, &'static Platform)> {
     let programs = chosen_or(&bench.options.programs, &[Program::Lua, Program::Sqlite]);
@@ -19,7 +23,8 @@ pub fn time_and_memory(bench: &Bench) -> Result<()> {
     let mut memory_rows = Vec::new();
     table::heading("Text to object on one thread, and speed against `llc -O0`", &columns);
     for (program, platform) in inputs(bench) {
-        let (ir, object) = (bench.ir(program, platform)?, bench.file("out.o"));
+        let ir = bench.ir(program, platform)?;
+        let object = bench.file("out.o");
         let commands: Vec<_> =
             contenders.iter().map(|&who| bench.compile_command(who, platform, &ir, &object)).collect();
         let costs: Vec<_> = bench.measure(&commands).into_iter().map(noted).collect();
@@ -31,7 +36,9 @@ pub fn time_and_memory(bench: &Bench) -> Result<()> {
         memory_rows.push(row(&|cost| format!("{} ({})", mebibytes(cost.memory), ratio(cost.memory / base.memory))));
     }
     table::heading("Peak memory, and its ratio to that of `llc -O0`", &columns);
-    memory_rows.iter().for_each(|row| table::row(row));
+    for row in &memory_rows {
+        table::row(row);
+    }
     Ok(())
 }
 
@@ -41,7 +48,8 @@ pub fn threads(bench: &Bench) -> Result<()> {
         &texts(&["Program", "Target", "`-j 1`", "`-j 2`", "Speed"]),
     );
     for (program, platform) in inputs(bench) {
-        let (ir, object) = (bench.ir(program, platform)?, bench.file("out.o"));
+        let ir = bench.ir(program, platform)?;
+        let object = bench.file("out.o");
         let command = |threads| bench.compile_command(Contender::Tablesmith { threads }, platform, &ir, &object);
         let [one, two] = bench.measure_pair([1, 2].map(command))?.map(|cost| cost.elapsed);
         table::row(&[program.name(), platform.name.to_owned(), milliseconds(one), milliseconds(two), ratio(one / two)]);

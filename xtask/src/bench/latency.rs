@@ -2,17 +2,22 @@
 
 use std::fs;
 
-use super::table::{self, ratio, texts};
-use super::{Bench, LLC_O0};
-use crate::compiler::cargo;
-use crate::{CommandExt, Platform, Result};
+use anyhow::Result;
 
+use super::run::{Bench, LLC_O0};
+use super::table::{self, ratio, texts};
+use crate::platform::Platform;
+use crate::process::CommandExt;
+use crate::workspace::cargo;
+
+/// llc compiles so many at once, so that its start-up is a small part of the time.
 const COPIES: usize = 2000;
 
 /// The function that `examples/latency.rs` builds.
 fn function(number: usize) -> String {
     let diamond = |index: usize| {
-        let (next, offset) = (index + 1, 8 * index);
+        let next = index + 1;
+        let offset = 8 * index;
         format!(
             "%at{index} = getelementptr i8, ptr %array, i64 {offset}\n%e{index} = load i64, ptr %at{index}\n\
              %p{index} = mul i64 %e{index}, %s{index}\n%c{index} = icmp ult i64 %e{index}, %s{index}\n\

@@ -4,11 +4,11 @@ use std::fs::{self, File};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use anyhow::{Context, Result, ensure};
 use wait4::Wait4;
 
-use super::Bench;
+use super::run::Bench;
 use crate::process::{cannot_start, command_line};
-use crate::{Context, Result, ensure};
 
 #[derive(Clone, Copy)]
 pub struct Cost {
@@ -33,6 +33,7 @@ impl Cost {
 impl Bench<'_> {
     /// The least cost of each command. They take turns, so that a slow spell of the machine hits all alike.
     pub fn measure(&self, commands: &[Command]) -> Vec<Result<Cost>> {
+        /// A command that has had so much time is not run again: noise is a small part of so long a run.
         const ENOUGH_SECONDS: f64 = 10.0;
         let mut best: Vec<_> = commands.iter().map(|command| self.measure_once(command)).collect();
         for round in 1..self.options.rounds.get() {
@@ -55,7 +56,8 @@ impl Bench<'_> {
 
     fn measure_once(&self, command: &Command) -> Result<Cost> {
         // A child's peak memory starts at its parent's, so a small parent has to take that reading.
-        let (peak, messages) = (self.file("peak"), self.file("messages"));
+        let peak = self.file("peak");
+        let messages = self.file("messages");
         let mut timed = Command::new("time");
         timed.args(["--format=%M", "--output"]).arg(&peak).arg(command.get_program()).args(command.get_args());
         timed.stdout(Stdio::null()).stderr(File::create(&messages)?);

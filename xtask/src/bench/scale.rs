@@ -3,34 +3,18 @@
 use std::fs;
 use std::process::Command;
 
+use anyhow::Result;
 use clap::ValueEnum;
 
+use super::options::{Shape, chosen_or};
+use super::run::{Bench, TABLESMITH};
 use super::table::{self, mebibytes, milliseconds, noted, ratio, texts};
-use super::{Bench, TABLESMITH, chosen_or};
+use crate::platform::Platform;
 use crate::process::limited;
-use crate::{Platform, Result, root};
+use crate::workspace::root;
 
+/// Ten times apart, so that quadratic growth shows as a hundredfold.
 const SIZES: [usize; 2] = [10_000, 100_000];
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum Shape {
-    /// Straight-line code with calls.
-    Calls,
-    /// All values live at once.
-    Live,
-    /// Loops in a row.
-    Loops,
-    /// One `switch` into one phi.
-    Switch,
-    /// Loops inside loops.
-    Nesting,
-    /// Stack slots.
-    Slots,
-    Statepoints,
-    Functions,
-    /// A description's patterns: for constants, for ranges of them, and for trees.
-    Patterns,
-}
 
 pub fn run(bench: &Bench) -> Result<()> {
     let platform = Platform::host().ok().filter(|host| bench.platforms.contains(host)).unwrap_or(bench.platforms[0]);
@@ -145,7 +129,8 @@ fn input(shape: Shape, size: usize) -> String {
 }
 
 fn pattern(number: usize) -> String {
-    let (low, small) = (5000 + 4 * number, number % 2048);
+    let low = 5000 + 4 * number;
+    let small = number % 2048;
     match number % 3 {
         0 => format!("def : Pat<(xor i64:$a, {low}), (XORI $a, {small})>;"),
         1 => format!("def : Pat<(or i64:$a, Imm<{low}, {}>), (ORI $a, {small})>;", low + 3),

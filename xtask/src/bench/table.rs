@@ -1,6 +1,6 @@
 //! Markdown tables, printed a row at a time as the results come.
 
-use crate::Result;
+use anyhow::Result;
 
 pub fn heading(title: &str, columns: &[String]) {
     println!("\n### {title}\n");

@@ -2,10 +2,12 @@
 
 use std::process::Command;
 
-use super::Bench;
+use anyhow::Result;
+
+use super::run::Bench;
 use super::table::{self, mebibytes, milliseconds, ratio, texts};
 use crate::sources::llvm_includes;
-use crate::{Result, root};
+use crate::workspace::root;
 
 pub fn run(bench: &Bench) -> Result<()> {
     let includes = llvm_includes()?;

@@ -1,8 +1,10 @@
 //! A tree-building program under a collector that moves every object at every allocation.
 
-use super::{Run, runtime_folder};
-use crate::process::limited;
-use crate::{CommandExt, Result, cache};
+use anyhow::Result;
+
+use super::run::{Run, runtime_folder};
+use crate::cache;
+use crate::process::{CommandExt, limited};
 
 /// Runs it, on any platform whose processor `runtime/machine.h` knows. RV32 is one of them.
 pub fn check(run: &Run) -> Result<()> {

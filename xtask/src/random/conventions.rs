@@ -1,6 +1,8 @@
 //! What each calling convention promises, stated apart from the descriptions so that it can judge them.
 
-use crate::{Platform, Result, bail};
+use anyhow::{Result, bail};
+
+use crate::platform::Platform;
 
 /// Registers go by their DWARF numbers, counted from the first of their kind.
 #[derive(Clone, Copy)]

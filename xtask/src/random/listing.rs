@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use super::Run;
-use crate::{Context, Result, ensure};
+use anyhow::{Context, Result, ensure};
+
+use super::run::Run;
 
 pub struct Listing {
     pub text: String,
@@ -17,7 +18,8 @@ pub struct Function {
 impl Listing {
     pub fn of(run: &Run, ir: &str) -> Result<Listing> {
         let folder = tempfile::tempdir()?;
-        let (input, output) = (folder.path().join("subject.ll"), folder.path().join("subject.s"));
+        let input = folder.path().join("subject.ll");
+        let output = folder.path().join("subject.s");
         fs::write(&input, ir)?;
         run.compiler.compile(run.platform, &input, run.flags, &output)?;
         Ok(Listing { text: fs::read_to_string(output)? })

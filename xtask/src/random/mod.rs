@@ -12,9 +12,11 @@ pub mod signatures;
 
 use std::path::PathBuf;
 
+use anyhow::{Result, ensure};
+
 pub use run::{Check, Run, Tally, runtime_folder, trials};
 
-use crate::{Compiler, Result, ensure};
+use crate::compiler::Compiler;
 use functions::Profile;
 
 /// The suites of random programs.
@@ -60,11 +62,13 @@ impl Suite {
             Suite::Conventions(options) => (options, Some(Profile::Conventions)),
             Suite::Stackmaps(options) => (options, Some(Profile::StackMaps)),
         };
-        let (compiler, seeds) = (Compiler::release()?, options.seed..options.seed + options.count);
+        let compiler = Compiler::release()?;
+        let seeds = options.seed..options.seed + options.count;
         let flags: Vec<_> = options.flags.iter().map(String::as_str).collect();
         let mut failures = 0;
         for platform in compiler.platforms(&options.target)? {
-            let (assembly, keep) = (options.assembly, options.keep.as_deref());
+            let assembly = options.assembly;
+            let keep = options.keep.as_deref();
             let run = Run { compiler: &compiler, platform, flags: &flags, assembly, keep };
             let tally = match profile {
                 Some(profile) => functions::check(&run, profile, seeds.clone()),

@@ -5,8 +5,18 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Result, ensure};
+
+use crate::compiler::Compiler;
+use crate::platform::Platform;
+use crate::process::CommandExt;
 use crate::trials::{Trial, trial};
-use crate::{CommandExt, Compiler, Platform, Result, cache, ensure, parallel, root};
+use crate::workspace::root;
+use crate::{cache, parallel};
+
+/// Limits of processor time that only a hang reaches, even under qemu: for a whole program, and for a batch.
+const PROGRAM_SECONDS: u32 = 120;
+const BATCH_SECONDS: u32 = 60;
 
 /// Who compiles the cases, for what, and how.
 #[derive(Clone, Copy)]
@@ -43,7 +53,8 @@ impl<'a> Run<'a> {
 
     /// Has Tablesmith compile IR to an object in `folder`.
     pub fn compile(&self, ir: &Path, folder: &Path) -> Result<PathBuf> {
-        let (text, object) = (folder.join("subject.s"), folder.join("subject.o"));
+        let text = folder.join("subject.s");
+        let object = folder.join("subject.o");
         self.compiler.compile(self.platform, ir, self.flags, if self.assembly { &text } else { &object })?;
         if self.assembly {
             self.platform.assemble(&text, &object)?;
@@ -63,7 +74,7 @@ impl<'a> Run<'a> {
     pub fn check_program(&self, ir: &Path, driver: &Path) -> Result<()> {
         let folder = tempfile::tempdir()?;
         let program = self.link(&[self.compile(ir, folder.path())?], driver, folder.path())?;
-        self.platform.command(&program, 120).run()
+        self.platform.command(&program, PROGRAM_SECONDS).run()
     }
 
     /// The same, for IR that the test itself has written.
@@ -73,9 +84,11 @@ impl<'a> Run<'a> {
 
     /// Runs a program whose `main` is `run_cases`, and gives the seed and the message of each case that fails.
     pub(super) fn failing_cases(&self, program: &Path, seeds: Range<u64>) -> Result<Vec<(u64, String)>> {
-        let (mut failures, mut next) = (Vec::new(), seeds.start);
+        let mut failures = Vec::new();
+        let mut next = seeds.start;
         while next < seeds.end {
-            let outcome = self.platform.command(program, 60).arg((next - seeds.start).to_string()).outcome()?;
+            let outcome =
+                self.platform.command(program, BATCH_SECONDS).arg((next - seeds.start).to_string()).outcome()?;
             next += outcome.stdout.lines().count() as u64;
             if next < seeds.end {
                 failures.push((next, format!("{} ({})", outcome.stderr.trim_end(), outcome.status)));

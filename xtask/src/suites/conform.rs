@@ -1,7 +1,11 @@
 //! `tablesmith conform` finds no fault in a description, and reaches nearly all of its patterns.
 
-use super::Check;
-use crate::{CommandExt, Compiler, Context, Outcome, Platform, Result, ensure};
+use anyhow::{Context, Result, ensure};
+
+use super::check::Check;
+use crate::compiler::Compiler;
+use crate::platform::Platform;
+use crate::process::{CommandExt, Outcome};
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     let check = move |compiler: &Compiler| {

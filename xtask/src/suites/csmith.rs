@@ -4,9 +4,14 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::{Check, Verdict, output_of_ir, reference_output};
-use crate::process::expect_same;
-use crate::{CommandExt, Compiler, Context, Platform, Result, cache};
+use anyhow::{Context, Result};
+
+use super::check::{Check, Verdict};
+use super::output::{output_of_ir, reference_output};
+use crate::cache;
+use crate::compiler::Compiler;
+use crate::platform::Platform;
+use crate::process::{CommandExt, expect_same};
 
 const LEVELS: [&str; 5] = ["-O0", "-O1", "-O2", "-O3", "-Os"];
 const HEADERS: &str = "-I/usr/include/csmith";
@@ -28,7 +33,8 @@ fn program(seed: usize) -> Result<PathBuf> {
 
 /// What clang's build for the host prints, or nothing if the program runs for long, as about one in ten does.
 fn host_checksum(seed: usize) -> Result<String> {
-    let (host, source) = (Platform::host()?, program(seed)?);
+    let host = Platform::host()?;
+    let source = program(seed)?;
     cache::text("checksum", &source, || {
         let outcome = host.link_and_run(&[host.reference_object(&source, &["-O0", HEADERS])?], &[], 1)?;
         if outcome.timed_out() { Ok(String::new()) } else { outcome.success() }

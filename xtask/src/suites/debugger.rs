@@ -4,9 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Check, label};
-use crate::process::limited;
-use crate::{CommandExt, Compiler, Context, Platform, Result, ensure, root};
+use anyhow::{Context, Result, ensure};
+
+use super::check::{Check, label};
+use crate::compiler::Compiler;
+use crate::platform::Platform;
+use crate::process::{CommandExt, limited};
+use crate::workspace::root;
 
 /// The functions of `backtrace.c`, innermost first. A comment names each on the line where it stops or calls.
 const FRAMES: [&str; 4] = ["inner", "middle", "outer", "main"];

@@ -3,12 +3,17 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::Check;
+use anyhow::{Result, ensure};
+
+use super::check::Check;
 use super::languages::{rust_libraries, rust_library_flags, rustc};
-use crate::compiler::cargo;
+use crate::cache;
+use crate::compiler::Compiler;
+use crate::platform::Platform;
+use crate::process::CommandExt;
 use crate::programs::Program;
 use crate::sources::{files, stem};
-use crate::{CommandExt, Compiler, Platform, Result, cache, ensure, root};
+use crate::workspace::{cargo, root};
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     let profiles = [("debug", "0"), ("optimised", "2")].into_iter().filter(|_| platform.is_host());
@@ -32,7 +37,8 @@ fn build_with_ir(level: &str) -> Result<PathBuf> {
 }
 
 fn check(compiler: &Compiler, host: &Platform, level: &str) -> Result<()> {
-    let (crates, scratch) = (build_with_ir(level)?, tempfile::tempdir()?);
+    let crates = build_with_ir(level)?;
+    let scratch = tempfile::tempdir()?;
     let mut inputs = Vec::new();
     for ir in files(&crates, ".ll")?.iter().filter(|ir| stem(ir).starts_with("tablesmith")) {
         inputs.push(compiler.object(host, ir, &scratch.path().join(cache::renamed(ir, "o")))?);
@@ -47,7 +53,8 @@ fn check(compiler: &Compiler, host: &Platform, level: &str) -> Result<()> {
     host.link(&inputs, &rust_library_flags()?.each_ref().map(String::as_str), &second)?;
 
     for platform in compiler.platforms(&[])? {
-        let (lua, object) = (Program::Lua.ir(platform, &["-O2"])?, scratch.path().join("lua.o"));
+        let lua = Program::Lua.ir(platform, &["-O2"])?;
+        let object = scratch.path().join("lua.o");
         let bytes = |compiler: &Compiler| -> Result<_> { Ok(fs::read(compiler.object(platform, &lua, &object)?)?) };
         let is_same = bytes(compiler)? == bytes(&Compiler::exactly(&second))?;
         ensure!(is_same, "the two builds compile Lua differently for {}", platform.name);

@@ -3,10 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Check, label};
-use crate::process::expect_same;
+use anyhow::{Context, Result};
+
+use super::check::{Check, label};
+use crate::cache;
+use crate::compiler::Compiler;
+use crate::platform::Platform;
+use crate::process::{CommandExt, expect_same};
 use crate::sources::files;
-use crate::{CommandExt, Compiler, Context, Platform, Result, cache, root};
+use crate::workspace::root;
 
 const SECONDS: u32 = 30;
 
@@ -41,7 +46,8 @@ fn cpp(compiler: &Compiler, platform: &Platform, options: &[&str], extension: &s
 }
 
 fn rust(compiler: &Compiler, platform: &Platform, option: &str, extension: &str) -> Result<()> {
-    let (source, libraries) = (root().join("tests/programs/workers.rs"), rust_library_flags()?);
+    let source = root().join("tests/programs/workers.rs");
+    let libraries = rust_library_flags()?;
     let ir = cache::file("workers.ll", (cache::digest(&source)?, option, &libraries), |ir| {
         let flags = ["--edition=2024", "--emit=llvm-ir", "-Ccodegen-units=1", "-Cprefer-dynamic", option];
         rustc().args(flags).arg(&source).arg("-o").arg(ir).run()

@@ -2,8 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Check;
-use crate::{CommandExt, Compiler, Platform, Result, root};
+use anyhow::Result;
+
+use super::check::Check;
+use crate::compiler::Compiler;
+use crate::platform::Platform;
+use crate::process::CommandExt;
+use crate::workspace::root;
 
 /// How a file is compiled: clang's option, and the relocation model.
 type Code = (&'static str, &'static str);
@@ -54,7 +59,8 @@ fn check(compiler: &Compiler, platform: &Platform, mode: Mode, linker: &str, ext
         platform.object_from(&output)
     };
     let link = |inputs: &[&Path], flag: &str, name: &str| -> Result<PathBuf> {
-        let (output, strictly) = (scratch.path().join(name), "-Wl,--fatal-warnings,-z,text,--gc-sections");
+        let output = scratch.path().join(name);
+        let strictly = "-Wl,--fatal-warnings,-z,text,--gc-sections";
         if platform.has_glibc() {
             platform
                 .clang()?
@@ -68,7 +74,8 @@ fn check(compiler: &Compiler, platform: &Platform, mode: Mode, linker: &str, ext
         }
         Ok(output)
     };
-    let (main, mut library) = (compile("main", mode.main)?, compile("library", mode.library)?);
+    let main = compile("main", mode.main)?;
+    let mut library = compile("library", mode.library)?;
     if mode.is_shared {
         library = link(&[&library], "-shared", "library.so")?;
     }

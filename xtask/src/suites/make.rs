@@ -3,16 +3,22 @@
 use std::fs;
 use std::process::Command;
 
-use super::Check;
+use anyhow::{Result, ensure};
+
+use super::check::Check;
+use crate::compiler::Compiler;
+use crate::platform::Platform;
+use crate::process::CommandExt;
 use crate::programs::{Library, Program};
-use crate::{CommandExt, Compiler, Platform, Result, ensure, root};
+use crate::workspace::root;
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     Ok(vec![Check::strict(platform, "zlib", move |compiler| check(compiler, platform))])
 }
 
 fn check(compiler: &Compiler, platform: &Platform) -> Result<()> {
-    let (Library { files, flags }, scratch) = (Program::Zlib.library()?, tempfile::tempdir()?);
+    let Library { files, flags } = Program::Zlib.library()?;
+    let scratch = tempfile::tempdir()?;
     let target = if platform.is_host() { String::new() } else { format!("--target={}", platform.triple) };
     let make = |goal: &str| {
         let mut make = Command::new("make");

@@ -4,11 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::Check;
-use crate::compiler::cargo;
-use crate::outside::build_folder;
+use anyhow::{Result, ensure};
+
+use super::check::Check;
+use crate::compiler::Compiler;
+use crate::platform::Platform;
+use crate::process::CommandExt;
 use crate::sources::{files, stem};
-use crate::{CommandExt, Compiler, Platform, Result, ensure, root};
+use crate::workspace::{build_folder, cargo, root};
 
 /// The packages that `tablesmith` depends on, in the order of their archives' names.
 const LIBRARIES: [&str; 5] =
@@ -30,7 +33,8 @@ fn quick_cargo(folder: &Path) -> Command {
 
 /// Installs the latest commit.
 fn from_git() -> Result<()> {
-    let (scratch, url) = (tempfile::tempdir()?, format!("file://{}", root().display()));
+    let scratch = tempfile::tempdir()?;
+    let url = format!("file://{}", root().display());
     let mut install = quick_cargo(scratch.path());
     install.args(["install", "--debug", "--locked", "--root", ".", "--git", &url, "tablesmith"]).run()?;
     try_out(scratch.path())
@@ -57,7 +61,8 @@ fn from_packages() -> Result<()> {
 }
 
 fn try_out(folder: &Path) -> Result<()> {
-    let (installed, host) = (Compiler::exactly(&folder.join("bin/tablesmith")), Platform::host()?);
+    let installed = Compiler::exactly(&folder.join("bin/tablesmith"));
+    let host = Platform::host()?;
     let hello = folder.join("hello.ll");
     fs::copy(root().join("examples/hello.ll"), &hello)?;
     let in_memory = installed.command().arg("run").arg(&hello).stdout_text()?;

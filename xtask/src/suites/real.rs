@@ -1,10 +1,11 @@
 //! Real programs print what clang's builds of them print.
 
+use anyhow::Result;
 use clap::ValueEnum;
 
-use super::{Check, label};
+use super::check::{Check, label};
+use crate::platform::Platform;
 use crate::programs::Program;
-use crate::{Platform, Result};
 
 const OPTIONS: [&[&str]; 4] = [&["-O2"], &["-O0", "-g"], &["-Os"], &["-O3", "-g"]];
 

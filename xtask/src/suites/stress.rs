@@ -3,8 +3,13 @@
 use std::ops::Range;
 use std::process::Command;
 
-use super::{Check, Verdict};
-use crate::{CommandExt, Compiler, Platform, Result, cache};
+use anyhow::Result;
+
+use super::check::{Check, Verdict};
+use crate::cache;
+use crate::compiler::Compiler;
+use crate::platform::Platform;
+use crate::process::CommandExt;
 
 pub fn checks(platform: &'static Platform, seeds: Range<usize>) -> Result<Vec<Check>> {
     let check =

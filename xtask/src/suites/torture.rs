@@ -4,9 +4,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Check, Verdict, label, output_of_ir, reference_output};
+use anyhow::{Context, Result};
+
+use super::check::{Check, Verdict, label};
+use super::output::{output_of_ir, reference_output};
+use crate::cache;
+use crate::compiler::Compiler;
+use crate::platform::Platform;
+use crate::process::CommandExt;
 use crate::sources::{files, stem};
-use crate::{CommandExt, Compiler, Context, Platform, Result, cache};
 
 const SECONDS: u32 = 20;
 
@@ -18,11 +24,13 @@ const MEANINGFUL_OPTIONS: &[&str] =
     &["-std=", "-fwrapv", "-fno-strict-", "-fgnu89-inline", "-fno-builtin", "-fcommon", "-finstrument-functions"];
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
-    let (folder, mut checks) = (unpack()?.join("gcc.c-torture/execute"), Vec::new());
+    let folder = unpack()?.join("gcc.c-torture/execute");
+    let mut checks = Vec::new();
     for (prefix, folder) in [("", folder.clone()), ("ieee/", folder.join("ieee"))] {
         for source in files(&folder, ".c")? {
             for level in ["-O0", "-O2"] {
-                let (name, source) = (format!("{prefix}{}::{}", stem(&source), label(&[level])), source.clone());
+                let name = format!("{prefix}{}::{}", stem(&source), label(&[level]));
+                let source = source.clone();
                 checks.push(Check::new(platform, &name, move |compiler| check(compiler, platform, &source, level)));
             }
         }

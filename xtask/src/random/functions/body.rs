@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display};
 
-use super::style::{Statement, Style};
-use super::{Profile, table};
+use fastrand::Rng;
+
+use super::style::{Profile, Statement, Style};
+use crate::platform::Platform;
 use crate::random::conventions::Convention;
-use crate::{Platform, Rng};
 
 // The cells that the driver knows by number. Parameters have those from `PATH_CELL` on.
 pub(super) const RETURN_ADDRESS_CELL: usize = 0;
@@ -73,6 +74,21 @@ pub(super) fn listed<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
+/// A constant structure of these typed values.
+pub(super) fn table(name: &str, fields: impl IntoIterator<Item = String>) -> String {
+    let fields: Vec<_> = fields.into_iter().collect();
+    let types: Vec<_> = fields.iter().filter_map(|field| field.split(' ').next()).collect();
+    format!("@{name} = constant {{{}}} {{{}}}, align 8\n", types.join(", "), fields.join(", "))
+}
+
+pub(super) struct Local {
+    pub address: Value,
+    pub row: usize,
+    pub has_lifetime: bool,
+    /// Each canary's offset, and what it should be.
+    pub canaries: Vec<(u64, Value)>,
+}
+
 /// The rows of the driver's tables.
 #[derive(Default)]
 pub(super) struct Tables {
@@ -108,7 +124,7 @@ pub(super) struct Body<'a> {
     pub paths: u64,
     /// What must be observed before the open scopes end.
     pub live: Vec<Value>,
-    pub locals: Vec<super::locals::Local>,
+    pub locals: Vec<Local>,
     /// Counts names. It also serves as the time at which locals begin and end.
     pub clock: u64,
 }
@@ -157,7 +173,9 @@ impl<'a> Body<'a> {
         }
         self.outermost_scope();
 
-        let (seed, keyword, result) = (self.seed, self.convention.keyword, self.result_type(self.has_result));
+        let seed = self.seed;
+        let keyword = self.convention.keyword;
+        let result = self.result_type(self.has_result);
         let mut attributes = format!("uwtable {}", self.style.attributes);
         if self.has_statepoints() {
             attributes += " gc \"statepoint-example\"";
@@ -171,7 +189,8 @@ impl<'a> Body<'a> {
     }
 
     fn table_definitions(&self) -> String {
-        let (seed, Tables { cells, observations, locals, roots, sites }) = (self.seed, &self.tables);
+        let seed = self.seed;
+        let Tables { cells, observations, locals, roots, sites } = &self.tables;
         let halves =
             listed(cells.iter().flat_map(|&cell| [cell, cell >> 64]).map(|half| format!("i64 {}", half as i64)));
         let mut text = format!("@cells{seed} = internal global [{} x i64] [{halves}], align 16\n", cells.len() * 2);
@@ -340,7 +359,8 @@ impl<'a> Body<'a> {
         let Some(index) = self.pick_live(|value| matches!(value.ty, Type::Integer(8..) | Type::Reference)) else {
             return;
         };
-        let (from, offset) = (self.live[index].clone(), self.rng.u8(1..128));
+        let from = self.live[index].clone();
+        let offset = self.rng.u8(1..128);
         let (name, base) = match from.ty {
             Type::Reference => {
                 (self.define(format!("getelementptr i8, {from}, i32 {offset}")), from.base.or(Some(index)))

@@ -1,7 +1,7 @@
 //! Calls of the driver's `probe`, and the sites that tell it what to do.
 
-use super::body::{ANSWER_CELL, Body, Type, Value, listed};
-use super::{Profile, table};
+use super::body::{ANSWER_CELL, Body, Type, Value, listed, table};
+use super::style::Profile;
 use crate::random::conventions::Convention;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +33,9 @@ pub(super) struct Site {
 
 impl Site {
     pub fn new(kind: Kind, convention: Convention) -> Site {
-        let (arguments, values, pairs) = (Vec::new(), Vec::new(), Vec::new());
+        let arguments = Vec::new();
+        let values = Vec::new();
+        let pairs = Vec::new();
         Site {
             kind,
             convention,
@@ -82,10 +84,14 @@ impl Body<'_> {
 
     /// Adds a site to the tables, points the driver at it, and gives its id.
     pub fn announce(&mut self, site: &Site) -> u64 {
-        let (seed, number) = (self.seed, self.tables.sites.len() as u64);
-        let (id, first_argument) = (seed % 1_000_000 * 1000 + number, self.tables.cells.len());
+        let seed = self.seed;
+        let number = self.tables.sites.len() as u64;
+        let id = seed % 1_000_000 * 1000 + number;
+        let first_argument = self.tables.cells.len();
         if site.kind != Kind::AnyRegister {
-            site.arguments.iter().for_each(|argument| _ = self.expect(argument));
+            for argument in &site.arguments {
+                self.expect(argument);
+            }
         }
         self.clock += 2;
         let time = if site.is_tail { 0 } else { self.clock - 1 };

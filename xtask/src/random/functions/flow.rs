@@ -1,8 +1,7 @@
 //! Scopes, branches, loops and exits.
 
-use super::Profile;
 use super::body::{ANSWER_CELL, Body, Value, ZERO_CELL};
-use super::style::Statement;
+use super::style::{Profile, Statement};
 
 const MAX_DEPTH: u32 = 2;
 
@@ -24,7 +23,8 @@ impl Body<'_> {
 
     /// Some statements, and then the checks of all that they began.
     fn scope(&mut self, depth: u32) {
-        let (values, locals) = (self.live.len(), self.locals.len());
+        let values = self.live.len();
+        let locals = self.locals.len();
         let grows = depth > 0 && self.style.statements.contains(&Statement::DynamicLocal);
         let level = (grows && self.chance(70)).then(|| self.define("call ptr @llvm.stacksave.p0()"));
         self.is_rigid &= level.is_none();
@@ -39,7 +39,9 @@ impl Body<'_> {
         self.end_locals(locals);
         let mut ending = self.live.split_off(values);
         self.rng.shuffle(&mut ending);
-        ending.iter().for_each(|value| self.observe(value));
+        for value in ending.iter() {
+            self.observe(value);
+        }
         if let Some(level) = level {
             self.emit(format!("call void @llvm.stackrestore.p0(ptr {level})"));
         }
@@ -69,7 +71,8 @@ impl Body<'_> {
 
     /// Some of the paths that come here, but never all.
     pub fn some_paths(&mut self) -> u64 {
-        let (paths, chosen) = (self.paths, self.rng.u64(..));
+        let paths = self.paths;
+        let chosen = self.rng.u64(..);
         let lowest = paths & paths.wrapping_neg();
         if paths & chosen == paths {
             paths ^ lowest
@@ -82,10 +85,12 @@ impl Body<'_> {
 
     /// Starts a block that only some paths take. Gives the label that the others go to, and those paths.
     fn fork(&mut self) -> (String, u64) {
-        let (word, taking) = (self.word(), self.some_paths());
+        let word = self.word();
+        let taking = self.some_paths();
         let masked = self.define(format!("and {word} %path, {taking}"));
         let condition = self.define(format!("icmp ne {word} {masked}, 0"));
-        let (taken, other) = (self.fresh(), self.fresh());
+        let taken = self.fresh();
+        let other = self.fresh();
         self.emit(format!("br i1 {condition}, label {taken}, label {other}"));
         self.start_block(&taken);
         (other, std::mem::replace(&mut self.paths, taking) & !taking)
@@ -106,7 +111,8 @@ impl Body<'_> {
     }
 
     fn branch(&mut self, depth: u32) {
-        let (block, values) = (self.block.clone(), self.live.clone());
+        let block = self.block.clone();
+        let values = self.live.clone();
         let (after, others) = self.fork();
         self.scope(depth + 1);
         self.join(&after, &block, &values);
@@ -115,18 +121,26 @@ impl Body<'_> {
 
     /// A loop that runs twice.
     fn repeat(&mut self, depth: u32) {
-        let (word, zero) = (self.word(), self.load(self.word(), ZERO_CELL));
-        let (before, header, count, next) = (self.block.clone(), self.fresh(), self.fresh(), self.fresh());
+        let word = self.word();
+        let zero = self.load(self.word(), ZERO_CELL);
+        let before = self.block.clone();
+        let header = self.fresh();
+        let count = self.fresh();
+        let next = self.fresh();
         self.emit(format!("br label {header}"));
         self.start_block(&header);
-        let (phis_at, incoming) = (self.text.len(), self.live.clone());
+        let phis_at = self.text.len();
+        let incoming = self.live.clone();
         // Only relocations and reloads give a live value a new name.
         let carried = if self.profile == Profile::StackMaps { incoming.len() } else { 0 };
         let names: Vec<_> = (0..carried).map(|_| self.fresh()).collect();
-        self.live.iter_mut().zip(&names).for_each(|(value, name)| value.name = name.clone());
+        for (value, name) in self.live.iter_mut().zip(&names) {
+            value.name = name.clone();
+        }
         self.scope(depth + 1);
 
-        let (latch, after) = (self.block.clone(), self.fresh());
+        let latch = self.block.clone();
+        let after = self.fresh();
         let mut phis = format!("  {count} = phi {word} [{}, {before}], [{next}, {latch}]\n", zero.name);
         for ((name, first), again) in names.iter().zip(&incoming).zip(&self.live) {
             phis += &format!("  {name} = phi {} [{}, {before}], [{}, {latch}]\n", first.ty, first.name, again.name);

@@ -1,24 +1,21 @@
 //! Static and dynamic allocas, with canaries at their edges.
 
-use super::body::{Body, RECORD_LINK_CELL, RETURN_ADDRESS_CELL, Type, Value, ZERO_CELL};
+use super::body::{Body, Local, RECORD_LINK_CELL, RETURN_ADDRESS_CELL, Type, Value, ZERO_CELL};
 
-/// The column of a local's row that says when it ends.
+/// The columns of a local's row that give its size, and say when it ends.
+const SIZE: usize = 2;
 const END: usize = 5;
 
-pub(super) struct Local {
-    pub address: Value,
-    row: usize,
-    has_lifetime: bool,
-    /// Each canary's offset, and what it should be.
-    canaries: Vec<(u64, Value)>,
-}
+/// A size in bytes of which the driver's stack has room for one local, and no more.
+const HUGE: u64 = 1 << 20;
+/// The logarithm of the greatest limit for the other locals of such a frame.
+const MODEST_LOG: u32 = 17;
 
 impl Body<'_> {
     /// A size that puts the frame, or an offset in it, near the limit of some encoding.
     fn local_size(&mut self) -> u64 {
-        // One local of over a megabyte is enough, and the driver's stack has room for no more.
-        let has_huge = self.tables.locals.iter().any(|row| row[2] > 1 << 20);
-        let greatest = if has_huge { 17 } else { self.style.size_log };
+        let has_huge = self.tables.locals.iter().any(|row| row[SIZE] > HUGE);
+        let greatest = if has_huge { MODEST_LOG } else { self.style.size_log };
         let logs: Vec<_> = (6..=17).chain([19, 20, 24, 26, 31, 32]).filter(|&log| log <= greatest).collect();
         let log = if self.chance(50) { self.pick(&logs) } else { self.pick(&logs[logs.len() - 2..]) };
         if self.chance(35) {
@@ -36,7 +33,9 @@ impl Body<'_> {
     }
 
     pub fn static_local(&mut self) {
-        let (size, align, name) = (self.local_size(), self.local_alignment(), self.fresh());
+        let size = self.local_size();
+        let align = self.local_alignment();
+        let name = self.fresh();
         self.allocas += &format!("  {name} = alloca [{size} x i8], align {align}\n");
         let has_lifetime = self.chance(70);
         if has_lifetime {
@@ -47,7 +46,8 @@ impl Body<'_> {
 
     pub fn dynamic_local(&mut self) {
         let size = self.pick(&[1, 8, 40, 4090, 20000]) + self.rng.u64(..16);
-        let (align, zero) = (self.local_alignment(), self.load(self.word(), ZERO_CELL));
+        let align = self.local_alignment();
+        let zero = self.load(self.word(), ZERO_CELL);
         let count = self.define(format!("add {zero}, {size}"));
         let name = self.define(format!("alloca i8, {} {count}, align {align}", zero.ty));
         self.is_rigid = false;
@@ -64,12 +64,14 @@ impl Body<'_> {
         types.extend([Type::Float, Type::Double]);
         types.retain(|&ty| self.size_of(ty) <= size.min(align));
         let ty = self.pick(&types);
-        let (width, last) = (self.size_of(ty), size / self.size_of(ty) - 1);
+        let width = self.size_of(ty);
+        let last = size / self.size_of(ty) - 1;
         let mut offsets = vec![0, self.rng.u64(..=last) * width, last * width];
         offsets.dedup();
         let mut canaries = Vec::new();
         for offset in offsets {
-            let (canary, place) = (self.random_value(ty), self.offset_from(&address, offset));
+            let canary = self.random_value(ty);
+            let place = self.offset_from(&address, offset);
             self.emit(format!("store volatile {canary}, ptr {place}"));
             canaries.push((offset, canary));
         }

@@ -14,23 +14,16 @@ mod style;
 use std::fs;
 use std::ops::Range;
 
+use anyhow::{Context, Result};
+
 use super::conventions::Convention;
-use super::{Run, Tally, runtime_folder};
-use crate::{Context, Platform, Result};
-use body::Body;
+use super::run::{Run, Tally, runtime_folder};
+use crate::platform::Platform;
+use body::{Body, table};
+pub use style::Profile;
 
+/// The cases of one program, which share the cost of linking it and of starting qemu.
 const BATCH: u64 = 50;
-
-/// What the functions are made to try.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Profile {
-    /// Sizes, alignments, dynamic allocas, early exits and tail calls, mostly in C's convention.
-    Frames,
-    /// Each convention in turn, for the function and for its calls, with more values than there are registers.
-    Conventions,
-    /// Stack maps, patch points and statepoints.
-    StackMaps,
-}
 
 /// Checks the function of each seed.
 pub fn check(run: &Run, profile: Profile, seeds: Range<u64>) -> Tally {
@@ -44,7 +37,8 @@ pub fn check(run: &Run, profile: Profile, seeds: Range<u64>) -> Tally {
 
 /// The IR of the cases with these seeds.
 pub fn module(run: &Run, profile: Profile, seeds: Range<u64>) -> Result<String> {
-    let (platform, conventions) = (run.platform, Convention::all(run.platform)?);
+    let platform = run.platform;
+    let conventions = Convention::all(run.platform)?;
     let word = |number: u64| format!("i{} {number}", platform.pointer_bits);
     let mut text = include_str!("../runtime/declarations.ll").to_owned();
     if profile == Profile::StackMaps {
@@ -59,13 +53,6 @@ pub fn module(run: &Run, profile: Profile, seeds: Range<u64>) -> Result<String> 
     text += &table("subjects", seeds.clone().map(|seed| format!("ptr @subject{seed}")));
     text += &table("subject_count", [word(seeds.end - seeds.start)]);
     Ok(text + &table("reserved_registers", [word(reserved_registers(platform, run.flags)?)]))
-}
-
-/// A constant structure of these typed values.
-fn table(name: &str, fields: impl IntoIterator<Item = String>) -> String {
-    let fields: Vec<_> = fields.into_iter().collect();
-    let types: Vec<_> = fields.iter().filter_map(|field| field.split(' ').next()).collect();
-    format!("@{name} = constant {{{}}} {{{}}}, align 8\n", types.join(", "), fields.join(", "))
 }
 
 /// The mask of the registers that `--reserve` names. The driver checks that they never change.

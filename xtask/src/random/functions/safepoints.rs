@@ -30,9 +30,11 @@ impl Body<'_> {
     }
 
     pub fn stack_map(&mut self) {
-        let (values, patch_bytes) = (self.recorded_values(), self.pick(&[8, 8, 16, 40]));
+        let values = self.recorded_values();
+        let patch_bytes = self.pick(&[8, 8, 16, 40]);
         let site = Site { values, patch_bytes, ..Site::new(Kind::StackMap, self.conventions[0]) };
-        let (id, values) = (self.announce(&site), trailing(&site.values));
+        let id = self.announce(&site);
+        let values = trailing(&site.values);
         self.emit(format!(
             "call void (i64, i32, ...) @llvm.experimental.stackmap(i64 {id}, i32 {patch_bytes}{values})"
         ));
@@ -57,7 +59,9 @@ impl Body<'_> {
         site.patch_bytes = self.pick(&[0, 8, 20, 64]);
         let (bytes, callee) = if site.patch_bytes == 0 { (CALL_BYTES, "@probe") } else { (site.patch_bytes, "null") };
         let keyword = if site.kind == Kind::AnyRegister { "anyregcc" } else { site.convention.keyword };
-        let (id, result, count) = (self.announce(&site), site.result_type(), site.arguments.len());
+        let id = self.announce(&site);
+        let result = site.result_type();
+        let count = site.arguments.len();
         let intrinsic = format!("@llvm.experimental.patchpoint.{}", result.replace("double", "f64"));
         let operands = format!("i64 {id}, i32 {bytes}, ptr {callee}, i32 {count}{}", trailing(&site.arguments));
         let call =
@@ -85,7 +89,9 @@ impl Body<'_> {
             self.relocate(&token, &named);
             return self.take_result(&site, &token);
         }
-        let (normal, unwinding, after) = (self.fresh(), self.fresh(), self.fresh());
+        let normal = self.fresh();
+        let unwinding = self.fresh();
+        let after = self.fresh();
         let token = self.define(format!("invoke {call} to label {normal} unwind label {unwinding}"));
         self.start_block(&unwinding);
         let pad = self.define("landingpad token cleanup");
@@ -97,14 +103,18 @@ impl Body<'_> {
         self.relocate(&token, &named);
         self.take_result(&site, &token);
         self.paths ^= site.throwing_paths;
-        self.live.split_off(thrown.len()).iter().for_each(|result| self.observe(result));
+        for result in self.live.split_off(thrown.len()).iter() {
+            self.observe(result);
+        }
         self.paths ^= site.throwing_paths;
         self.join(&after, &unwinding, &thrown);
     }
 
     /// All of a statepoint that follows `call` or `invoke`.
     fn statepoint_call(&mut self, site: &Site, named: &[usize]) -> String {
-        let (id, bytes, count) = (self.announce(site), site.patch_bytes, site.arguments.len());
+        let id = self.announce(site);
+        let bytes = site.patch_bytes;
+        let count = site.arguments.len();
         let parameters = listed(site.arguments.iter().map(|argument| argument.ty));
         let callee = format!("ptr elementtype({} ({parameters})) @probe", site.result_type());
         let operands = format!("i64 {id}, i32 {bytes}, {callee}, i32 {count}, i32 0{}", trailing(&site.arguments));

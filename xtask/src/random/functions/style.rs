@@ -1,7 +1,19 @@
 //! The leanings of one function. Without them, every function would need every kind of frame at once.
 
-use super::Profile;
-use crate::{Platform, Rng};
+use fastrand::Rng;
+
+use crate::platform::Platform;
+
+/// What the functions are made to try.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Profile {
+    /// Sizes, alignments, dynamic allocas, early exits and tail calls, mostly in C's convention.
+    Frames,
+    /// Each convention in turn, for the function and for its calls, with more values than there are registers.
+    Conventions,
+    /// Stack maps, patch points and statepoints.
+    StackMaps,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Statement {
@@ -56,7 +68,9 @@ impl Style {
         let allowed = common.iter().chain(own).filter(|&&(_, _, percent)| chance(percent));
         let statements = allowed.flat_map(|&(statement, weight, _)| vec![statement; weight]).collect();
 
-        let (is_probed, is_overaligned, starts_bare) = (chance(15), chance(30), chance(40));
+        let is_probed = chance(15);
+        let is_overaligned = chance(30);
+        let starts_bare = chance(40);
         let attributes = [
             (chance(15), "\"frame-pointer\"=\"all\""),
             (chance(10), "\"stackrealign\""),

@@ -9,8 +9,11 @@ use std::fs;
 use std::ops::Range;
 use std::path::Path;
 
-use super::{Run, Tally, runtime_folder};
-use crate::{Platform, Result, cache};
+use anyhow::Result;
+
+use super::run::{Run, Tally, runtime_folder};
+use crate::cache;
+use crate::platform::Platform;
 use types::{Class, Type, Types};
 
 const BATCH: u64 = 100;
@@ -28,7 +31,8 @@ fn check_batch(run: &Run, seeds: Range<u64>, folder: &Path) -> Result<Tally> {
     let half =
         |own: &str, other: &str| ir.replace("@OWN_", &format!("@{own}_")).replace("@OTHER_", &format!("@{other}_"));
     let by_clang = |ir: &str| run.platform.reference_object(&cache::write("signatures.ll", ir)?, &["-O1"]);
-    let (subject, subject_file) = (half("subject", "reference"), folder.join("subject.ll"));
+    let subject = half("subject", "reference");
+    let subject_file = folder.join("subject.ll");
     fs::write(&subject_file, &subject)?;
     let reference = by_clang(&half("reference", "subject"))?;
     let failures_with = |object| {
@@ -135,13 +139,15 @@ impl Signature {
             _ => &[],
         };
         let convention = types.rng.choice(conventions).copied().filter(|_| types.chance(12));
-        let (copies_list_at, is_indirect) = (types.rng.usize(..count * 2), types.chance(20));
+        let copies_list_at = types.rng.usize(..count * 2);
+        let is_indirect = types.chance(20);
         let definitions = types.definitions;
         Signature { seed, definitions, convention, result, arguments, named, copies_list_at, is_indirect }
     }
 
     fn source(&self) -> String {
-        let (seed, all) = (self.seed, || self.result.iter().chain(&self.arguments));
+        let seed = self.seed;
+        let all = || self.result.iter().chain(&self.arguments);
         let mut text = format!("\n{}enum {{\n", self.definitions);
         let mut next = "0".to_owned();
         for Passed { offset, ty, .. } in all() {
@@ -186,7 +192,8 @@ impl Signature {
     }
 
     fn caller(&self) -> String {
-        let (seed, arguments) = (self.seed, self.arguments.iter().map(Passed::sent).collect::<Vec<_>>());
+        let seed = self.seed;
+        let arguments = self.arguments.iter().map(Passed::sent).collect::<Vec<_>>();
         let qualifier = if self.is_indirect { "volatile" } else { "const" };
         let callee = format!("  typeof(OTHER_callee{seed}) *{qualifier} callee = OTHER_callee{seed};\n");
         let call = format!("callee({})", arguments.join(", "));

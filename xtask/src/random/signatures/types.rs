@@ -1,6 +1,8 @@
 //! Random C types.
 
-use crate::{Platform, Rng};
+use fastrand::Rng;
+
+use crate::platform::Platform;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Class {
@@ -83,7 +85,8 @@ pub(super) struct Types<'a> {
 impl<'a> Types<'a> {
     pub fn new(platform: &'a Platform, seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let (float_percent, aggregate_percent) = ([10, 40, 85][rng.usize(..3)], [10, 35, 70][rng.usize(..3)]);
+        let float_percent = [10, 40, 85][rng.usize(..3)];
+        let aggregate_percent = [10, 35, 70][rng.usize(..3)];
         Types { rng, definitions: String::new(), platform, seed, defined: 0, float_percent, aggregate_percent }
     }
 
@@ -122,7 +125,9 @@ impl<'a> Types<'a> {
         let count = self.pick(&[1, 1, 2, 2, 2, 2, 3, 3, 4, 5]);
         self.defined += 1;
         let name = format!("t{}_{}", self.seed, self.defined);
-        let (active, mut members, mut leaves) = (self.rng.usize(..count), String::new(), Vec::new());
+        let active = self.rng.usize(..count);
+        let mut members = String::new();
+        let mut leaves = Vec::new();
         for index in 0..count {
             let is_nested = depth > 0 && self.chance(15);
             let member =

@@ -4,10 +4,13 @@ use std::fs;
 use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
+use fastrand::Rng;
 use regex_lite::Regex;
 
+use crate::platform::Platform;
 use crate::sources::files;
-use crate::{Platform, Result, Rng, root};
+use crate::workspace::root;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -46,7 +49,8 @@ pub fn all(platform: &'static Platform, rng: &mut Rng) -> Result<Vec<Fault>> {
         for (kind, site) in sites {
             for found in Regex::new(site)?.captures_iter(&text).filter_map(|captures| captures.get(1)) {
                 let line = text[..found.start()].rsplit('\n').next().unwrap_or_default();
-                let (span, replacement) = (found.range(), replace(kind, found.as_str(), rng)?);
+                let span = found.range();
+                let replacement = replace(kind, found.as_str(), rng)?;
                 if !line.contains("//") && replacement != found.as_str() {
                     faults.push(Fault { platform, kind, file: file.clone(), span, replacement });
                 }
@@ -60,7 +64,8 @@ fn replace(kind: Kind, text: &str, rng: &mut Rng) -> Result<String> {
     Ok(match kind {
         Kind::SwappedOperands => text.rsplit(", ").collect::<Vec<_>>().join(", "),
         Kind::OpcodeBit => {
-            let (digits, bits_each) = (text.len() - 2, if text.starts_with("0b") { 1 } else { 4 });
+            let digits = text.len() - 2;
+            let bits_each = if text.starts_with("0b") { 1 } else { 4 };
             let value = u128::from_str_radix(&text[2..], 1 << bits_each)? ^ 1 << rng.usize(..digits * bits_each);
             if bits_each == 1 { format!("0b{value:0digits$b}") } else { format!("0x{value:0digits$x}") }
         }
@@ -93,8 +98,11 @@ impl Fault {
     }
 
     pub fn describe(&self) -> Result<String> {
-        let (text, line) = (fs::read_to_string(&self.file)?, *self.lines()?.end());
-        let (target, file, old) = (self.platform.name, self.file_name(), &text[self.span.clone()]);
+        let text = fs::read_to_string(&self.file)?;
+        let line = *self.lines()?.end();
+        let target = self.platform.name;
+        let file = self.file_name();
+        let old = &text[self.span.clone()];
         Ok(format!("{target}/{file}:{line}: `{old}` to `{}`", self.replacement))
     }
 }

@@ -5,11 +5,15 @@ mod faults;
 use std::fs;
 use std::path::PathBuf;
 
+use anyhow::{Result, ensure};
+use fastrand::Rng;
 use regex_lite::Regex;
 
 use super::conform;
-use crate::outside::{OutsideCrate, build_folder};
-use crate::{CommandExt, Compiler, Result, Rng, ensure};
+use crate::compiler::Compiler;
+use crate::outside::OutsideCrate;
+use crate::process::CommandExt;
+use crate::workspace::build_folder;
 use faults::Fault;
 
 /// Faults that change no behaviour although they change the generated code, each with the reason.
@@ -40,14 +44,19 @@ struct Nursery {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let (compiler, mut rng, mut pool) = (Compiler::release()?, Rng::with_seed(options.seed), Vec::new());
+    let compiler = Compiler::release()?;
+    let mut rng = Rng::with_seed(options.seed);
+    let mut pool = Vec::new();
     for platform in compiler.platforms(&[])? {
         pool.extend(faults::all(platform, &mut rng)?);
     }
     println!("Drawing {} of {} faults", options.count, pool.len());
     rng.shuffle(&mut pool);
     let outside = OutsideCrate::scaffold(&compiler, &build_folder().join("xtask/mutant"))?;
-    let (nursery, mut drawn, mut tried, mut named) = (Nursery { compiler, outside }, 0, 0, 0);
+    let nursery = Nursery { compiler, outside };
+    let mut drawn = 0;
+    let mut tried = 0;
+    let mut named = 0;
     for (number, fault) in (1..).zip(&pool) {
         if drawn == options.count {
             break;
@@ -65,7 +74,8 @@ pub fn run(options: &Options) -> Result<()> {
                 None => ("MISSED".to_owned(), false),
             };
             println!("{number:3} {:?} {title}: {verdict}", fault.kind);
-            (tried, named) = (tried + 1, named + usize::from(is_named));
+            tried = tried + 1;
+            named = named + usize::from(is_named);
         }
     }
     println!("{named} of {tried} faults were found, and their lines named");
@@ -105,6 +115,7 @@ impl Nursery {
 }
 
 fn names_line(fault: &Fault, message: &str) -> Result<bool> {
-    let (place, lines) = (Regex::new(&format!(r"\b{}:(\d+)", fault.file_name()))?, fault.lines()?);
+    let place = Regex::new(&format!(r"\b{}:(\d+)", fault.file_name()))?;
+    let lines = fault.lines()?;
     Ok(place.captures_iter(message).any(|place| place[1].parse().is_ok_and(|line| lines.contains(&line))))
 }
