@@ -1,10 +1,20 @@
-//! Runs the rules of a convention over a signature.
+//! Runs the rules of a convention over a signature, and says where each piece of each parameter goes.
+//!
+//! It emits nothing, so that both sides of a call, and `explain`, can ask it the same question.
 
 use crate::ir::{Extension, Param, Type};
 use crate::tables::trace::{self, Use};
 use crate::tables::{Convention, Reg, Rule, RuleKind, Tables, Test, Units};
 use smallvec::SmallVec;
 use tablesmith_mc::id::List;
+
+/// The index of C's convention among a target's, which the library and the unwinder follow.
+pub(crate) const C: usize = 0;
+
+/// The width of the widest values that registers hold, which are vectors.
+const VECTOR_BITS: u32 = 128;
+/// Where the size of the stack arguments stops growing, so that huge `byval`s cannot overflow it.
+const MAX_STACK_SIZE: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Location {
@@ -24,8 +34,10 @@ pub(crate) struct Piece {
     pub source: &'static str,
 }
 
+/// What the pieces of a parameter are.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Passing {
+    /// The value itself.
     Direct,
     /// The one piece is the address of a copy.
     Indirect,
@@ -33,19 +45,35 @@ pub(crate) enum Passing {
     Copied,
 }
 
+/// How one parameter is passed.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub passing: Passing,
+    /// Its run in [`Assignment::pieces`].
+    pieces: List,
+}
+
+/// Where all arguments of a signature go, or all of its results.
 #[derive(Default)]
 pub(crate) struct Assignment {
     /// For each parameter.
-    pub places: SmallVec<[(Passing, List); 8]>,
+    pub places: SmallVec<[Place; 8]>,
     pub pieces: SmallVec<[Piece; 8]>,
+    /// The bytes of stack, with those that the convention reserves.
     pub stack_size: u32,
     pub stack_align: u32,
+    /// The registers that are taken, or skipped for good.
     pub used: Units,
 }
 
 impl Assignment {
+    /// How the parameter at an index is passed, and its pieces.
     pub fn of(&self, param: usize) -> (Passing, &[Piece]) {
-        (self.places[param].0, &self.pieces[self.places[param].1.range()])
+        (self.places[param].passing, self.pieces_of(param))
+    }
+
+    pub fn pieces_of(&self, param: usize) -> &[Piece] {
+        &self.pieces[self.places[param].pieces.range()]
     }
 
     /// How many of these registers, from the first, are taken or skipped.
@@ -61,14 +89,68 @@ struct Group {
     members: u32,
     /// The width of each, without the padding that a conversion adds.
     bits: u32,
-    /// The type of its parts, and how many are still to place.
+    /// The type of its parts.
     ty: Type,
+    /// How many parts are still to place.
     parts: u32,
+    /// No part has been placed yet.
     is_whole: bool,
     passing: Passing,
+    /// A part in a register is copied to that register's shadow.
     mirrors: bool,
 }
 
+impl Group {
+    fn new(param: Param, members: u32) -> Self {
+        Self {
+            param,
+            members,
+            bits: param.ty.bits(),
+            ty: param.ty,
+            parts: members,
+            is_whole: true,
+            passing: Passing::Direct,
+            mirrors: false,
+        }
+    }
+
+    /// Widens each part, if it is a narrower integer.
+    fn promote(&mut self, ty: Type) {
+        if self.ty.is_int() && self.ty.bits() < ty.bits() {
+            self.ty = ty;
+            self.bits = ty.bits() * (self.parts / self.members).max(1);
+        }
+    }
+
+    /// Views each member as parts of another type, unless some have been placed as they were.
+    fn convert(&mut self, ty: Type) {
+        if self.is_whole {
+            self.ty = ty;
+            self.parts = self.bits.div_ceil(ty.bits()) * self.members;
+        }
+    }
+
+    /// Makes it the address of a copy. Later rules see a plain pointer, without the attributes of the value.
+    fn pass_indirectly(&mut self, pointer: Type) {
+        self.param = Param { unnamed: self.param.unnamed, ..Param::new(pointer) };
+        self.bits = pointer.bits();
+        self.ty = pointer;
+        self.parts = 1;
+        self.passing = Passing::Indirect;
+    }
+}
+
+/// All that a rule can change. A rule that changes none of it does not count as used.
+#[derive(PartialEq)]
+struct Progress {
+    ty: Type,
+    parts: u32,
+    passing: Passing,
+    mirrors: bool,
+    used: Units,
+}
+
+/// Places the parameters of one signature, from the first to the last.
 struct Assigner<'a> {
     target: &'a Tables,
     variadic: bool,
@@ -90,56 +172,56 @@ pub(crate) fn arguments(
 pub(crate) fn results(target: &Tables, convention: &Convention, params: &[Param]) -> Option<Assignment> {
     let assigner = Assigner { target, variadic: false, done: Assignment::default() };
     let done = assigner.run(convention.results, convention.groups_arrays, params).ok()?;
-    (done.stack_size == 0 && done.places.iter().all(|place| place.0 == Passing::Direct)).then_some(done)
+    (done.stack_size == 0 && done.places.iter().all(|place| place.passing == Passing::Direct)).then_some(done)
 }
 
 impl Assigner<'_> {
     fn run(mut self, rules: &'static [Rule], groups_arrays: bool, mut params: &[Param]) -> Result<Assignment, Type> {
         while let Some(&param) = params.first() {
-            let is_array =
-                groups_arrays && (self.target.home(param.ty).is_some() || !param.ty.is_int() && param.ty.bits() <= 128);
-            let members = if is_array { param.elements } else { 1 };
-            let mut group = Group {
-                param,
-                members,
-                bits: param.ty.bits(),
-                ty: param.ty,
-                parts: members,
-                is_whole: true,
-                passing: Passing::Direct,
-                mirrors: false,
-            };
+            // An integer that must be split is never a member, and nor is what is too wide for any register.
+            let may_be_member =
+                self.target.home(param.ty).is_some() || !param.ty.is_int() && param.ty.bits() <= VECTOR_BITS;
+            let members = if groups_arrays && may_be_member { param.elements } else { 1 };
+            let mut group = Group::new(param, members);
             let first = self.done.pieces.len();
-            // Elsewhere `long double` has another format, so the library would give wrong results.
-            if group.ty.element() == Type::F80 && self.target.home(Type::F80).is_none() {
+            if !self.place(rules, &mut group) {
                 return Err(param.ty);
             }
-            // The rules see a type as the source has it, and failing that as registers can hold it.
-            if !self.apply(rules, &mut group) {
-                // No platform passes these as plain integers, so a guess would be wrong.
-                if matches!(group.ty.element(), Type::F16 | Type::F80) {
-                    return Err(param.ty);
-                }
-                let legal = self.legal_part(group.ty);
-                group.convert(legal);
-                if !self.apply(rules, &mut group) {
-                    return Err(param.ty);
-                }
+            let members = members as usize;
+            let each = (self.done.pieces.len() - first) / members;
+            for member in 0..members {
+                let pieces = List::new(first + member * each, first + (member + 1) * each);
+                self.done.places.push(Place { passing: group.passing, pieces });
             }
-            let each = (self.done.pieces.len() - first) / members as usize;
-            let places =
-                (0..members as usize).map(|member| List::new(first + member * each, first + (member + 1) * each));
-            self.done.places.extend(places.map(|pieces| (group.passing, pieces)));
-            params = &params[members as usize..];
+            params = &params[members..];
         }
         Ok(self.done)
     }
 
+    /// Places a group as the source has its type, and failing that as registers can hold it. Says whether it could.
+    fn place(&mut self, rules: &'static [Rule], group: &mut Group) -> bool {
+        // Where no class holds `f80`, `long double` has another format, so the library would give wrong results.
+        if group.ty.element() == Type::F80 && self.target.home(Type::F80).is_none() {
+            return false;
+        }
+        if self.apply(rules, group) {
+            return true;
+        }
+        // No platform passes these as plain integers, so a guess would be wrong.
+        if matches!(group.ty.element(), Type::F16 | Type::F80) {
+            return false;
+        }
+        group.convert(self.legal_part(group.ty));
+        self.apply(rules, group)
+    }
+
+    /// What a type that no rule names is cut into: legal vectors of its lanes, or else integers of a byte to a word.
     fn legal_part(&self, ty: Type) -> Type {
-        let chunk = ty.with_lanes(Some(128 / ty.element_bits().min(128)));
-        match ty.is_vector() && self.target.home(chunk).is_some() {
-            true => chunk,
-            false => Type::int(ty.bits().next_power_of_two().clamp(8, self.target.word().bits())),
+        let chunk = ty.with_lanes(Some(VECTOR_BITS / ty.element_bits().min(VECTOR_BITS)));
+        if ty.is_vector() && self.target.home(chunk).is_some() {
+            chunk
+        } else {
+            Type::int(ty.bits().next_power_of_two().clamp(Type::I8.bits(), self.target.word().bits()))
         }
     }
 
@@ -148,31 +230,27 @@ impl Assigner<'_> {
         rules.iter().any(|rule| self.apply_one(rule, group))
     }
 
+    /// Applies a rule if it suits the group. Says whether all of that is placed now.
     fn apply_one(&mut self, rule: &'static Rule, group: &mut Group) -> bool {
         let target = self.target;
-        let (home, is_legal) = (target.home(group.ty), target.home(group.ty).is_some());
-        let fits = |regs: &[Reg]| {
+        let home = target.home(group.ty);
+        let is_legal = home.is_some();
+        let can_hold = |regs: &[Reg]| {
             home.zip(regs.first()).is_some_and(|(class, &reg)| target.class(class).members.contains(reg))
         };
-        let before = (group.ty, group.parts, group.passing, group.mirrors, self.done.used);
+        let before = self.progress(group);
         match rule.kind {
             RuleKind::If(test, rules) => return self.holds(test, group) && self.apply(rules, group),
             RuleKind::Unless(test, rules) => return !self.holds(test, group) && self.apply(rules, group),
-            RuleKind::Promote(ty) if group.ty.is_int() && group.ty.bits() < ty.bits() => {
-                (group.ty, group.bits) = (ty, ty.bits() * (group.parts / group.members).max(1))
-            }
+            RuleKind::Promote(ty) => group.promote(ty),
             RuleKind::Convert(ty) => group.convert(ty),
-            RuleKind::Indirect if group.members == 1 => {
-                (group.ty, group.parts, group.passing) = (target.pointer, 1, Passing::Indirect);
-                group.bits = target.pointer.bits();
-                group.param = Param { unnamed: group.param.unnamed, ..Param::new(target.pointer) };
-            }
+            RuleKind::Indirect if group.members == 1 => group.pass_indirectly(target.pointer),
             RuleKind::Registers { regs, shadows }
-                if fits(regs) && regs.len() - self.done.taken(target, regs) >= group.parts as usize =>
+                if can_hold(regs) && regs.len() - self.done.taken(target, regs) >= group.parts as usize =>
             {
                 self.take_registers(regs, shadows, rule, group);
             }
-            RuleKind::SomeRegisters(regs) if fits(regs) => self.take_registers(regs, &[], rule, group),
+            RuleKind::SomeRegisters(regs) if can_hold(regs) => self.take_registers(regs, &[], rule, group),
             RuleKind::AlignRegisters(regs, multiple) => {
                 let skipped = self.done.taken(target, regs).next_multiple_of(multiple.into()).min(regs.len());
                 self.done.used |= target.units_of(&regs[..skipped]);
@@ -180,17 +258,24 @@ impl Assigner<'_> {
             RuleKind::Exhaust(regs) if is_legal => self.done.used |= target.units_of(regs),
             RuleKind::MirrorInShadow => group.mirrors = true,
             RuleKind::Stack { size, min_size, align, max_align } if is_legal => {
+                // The rest of a value that began in registers is aligned as its parts are.
                 let wanted = if group.is_whole { group.param.align } else { group.ty.bytes().next_power_of_two() };
                 self.take_stack(size, min_size, wanted.min(max_align).max(align), rule, group);
             }
             _ => {}
         }
-        if before != (group.ty, group.parts, group.passing, group.mirrors, self.done.used) {
+        if before != self.progress(group) {
             trace::note(Use::Rule(rule));
         }
         group.parts == 0
     }
 
+    fn progress(&self, group: &Group) -> Progress {
+        let Group { ty, parts, passing, mirrors, .. } = *group;
+        Progress { ty, parts, passing, mirrors, used: self.done.used }
+    }
+
+    /// Places as many parts as there are free registers for. Each takes the shadow at its index too.
     fn take_registers(&mut self, regs: &[Reg], shadows: &[Reg], rule: &Rule, group: &mut Group) {
         for (index, &reg) in regs.iter().enumerate().skip(self.done.taken(self.target, regs)) {
             if group.parts == 0 {
@@ -198,17 +283,21 @@ impl Assigner<'_> {
             }
             let shadow = shadows.get(index).copied();
             self.done.used |= self.target.units(reg) | shadow.map_or(0, |shadow| self.target.units(shadow));
-            let (location, mirror) = (Location::Reg(reg), shadow.filter(|_| group.mirrors));
-            self.done.pieces.push(Piece { ty: group.ty, location, mirror, source: rule.source });
-            (group.parts, group.is_whole) = (group.parts - 1, false);
+            let mirror = shadow.filter(|_| group.mirrors);
+            self.done.pieces.push(Piece { ty: group.ty, location: Location::Reg(reg), mirror, source: rule.source });
+            group.parts -= 1;
+            group.is_whole = false;
+            // A register can hold only the address of a `byval`.
             if group.param.by_value.is_some() {
                 group.passing = Passing::Indirect;
             }
         }
     }
 
+    /// Places all remaining parts side by side, in at least `min_size` bytes and a multiple of `slot`.
     fn take_stack(&mut self, slot: u32, min_size: u32, align: u32, rule: &Rule, group: &mut Group) {
-        let (start, stride) = (self.done.stack_size.next_multiple_of(align), group.ty.bytes().next_power_of_two());
+        let start = self.done.stack_size.next_multiple_of(align);
+        let stride = group.ty.bytes().next_power_of_two();
         let piece = |part| Piece {
             ty: group.ty,
             location: Location::Stack(start + part * stride),
@@ -220,7 +309,7 @@ impl Assigner<'_> {
             group.passing = Passing::Copied;
         }
         let size = group.param.by_value.unwrap_or(stride * group.parts).max(min_size);
-        self.done.stack_size = start.saturating_add(size.next_multiple_of(slot)).min(1 << 31);
+        self.done.stack_size = start.saturating_add(size.next_multiple_of(slot)).min(MAX_STACK_SIZE);
         self.done.stack_align = self.done.stack_align.max(align);
         group.parts = 0;
     }
@@ -241,14 +330,6 @@ impl Assigner<'_> {
             Test::StructReturn => group.param.struct_return,
             Test::Nest => group.param.nest,
             Test::Extended => group.param.extension != Extension::Any,
-        }
-    }
-}
-
-impl Group {
-    fn convert(&mut self, ty: Type) {
-        if self.is_whole {
-            (self.ty, self.parts) = (ty, self.bits.div_ceil(ty.bits()) * self.members);
         }
     }
 }

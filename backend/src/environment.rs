@@ -2,9 +2,10 @@
 
 use crate::error::{Result, fail};
 use crate::ir::Symbol;
-use crate::ir::module::{Linkage, Module, ThreadModel, Visibility};
+use crate::ir::module::{Global, Linkage, Module, ThreadModel, Visibility};
 use crate::options::{Options, RelocationModel};
-use crate::tables::{Tables, Target, Units};
+use crate::tables::{Register, Tables, Target, Units};
+use std::borrow::Cow;
 use tablesmith_isa::reach::Reach;
 
 /// Finds the address of a symbol that a module leaves undefined. See [`process_symbol`](crate::jit::process_symbol).
@@ -22,23 +23,35 @@ pub(crate) struct Environment<'a> {
     pub resolver: Option<&'a Resolver<'a>>,
 }
 
+/// A symbol that the module uses and does not define.
+pub(crate) struct Undefined<'a> {
+    pub name: Cow<'a, str>,
+    /// It may be absent, and its address is then null.
+    pub is_weak: bool,
+}
+
 impl<'a> Environment<'a> {
     pub fn new(target: &'a Tables, module: &'a Module<'a>, options: &'a Options) -> Result<Self> {
-        Ok(Self { target, module, options, withheld: withheld(target, &options.reserved_registers)?, resolver: None })
+        let withheld = withheld(target, &options.reserved_registers)?;
+        Ok(Self { target, module, options, withheld, resolver: None })
     }
 
-    /// The name of a symbol that the module does not define, and whether it may be absent.
-    pub fn undefined(&self, symbol: Symbol) -> Option<(std::borrow::Cow<'a, str>, bool)> {
+    /// The symbol as another module would know it, unless this one defines it.
+    pub fn undefined(&self, symbol: Symbol) -> Option<Undefined<'a>> {
         match symbol {
             Symbol::Global(global) => {
-                let global = Some(&self.module.globals[global]).filter(|global| !global.is_defined())?;
-                Some((String::from_utf8_lossy(&global.name), global.linkage == Linkage::Weak))
+                let global = &self.module.globals[global];
+                let is_weak = global.linkage == Linkage::Weak;
+                (!global.is_defined()).then(|| Undefined { name: String::from_utf8_lossy(&global.name), is_weak })
             }
-            Symbol::Library(number) => Some((self.target.library_name(number).into(), false)),
+            Symbol::Library(number) => {
+                Some(Undefined { name: self.target.library_name(number).into(), is_weak: false })
+            }
             _ => None,
         }
     }
 
+    /// How code must get at a symbol, given where the linker may put it.
     #[inline]
     pub fn reach(&self, symbol: Symbol) -> Reach {
         let global = match symbol {
@@ -46,24 +59,38 @@ impl<'a> Environment<'a> {
             Symbol::Library(_) => return Reach::PREEMPTIBLE,
             _ => return Reach::LOCAL,
         };
-        let is_static = self.options.relocation_model == RelocationModel::Static;
         if let Some(model) = global.thread_local {
-            let is_own = global.dso_local || global.is_defined();
-            let best = if is_own { ThreadModel::LocalExec } else { ThreadModel::InitialExec };
-            let model = if is_static || self.module.is_executable { model.max(best) } else { model };
-            [Reach::DYNAMIC_TLS, Reach::INITIAL_EXEC, Reach::LOCAL_EXEC][model as usize]
+            self.thread_local_reach(global, model)
         } else if global.linkage == Linkage::Weak && !global.is_defined() {
             Reach::WEAK
         } else if self.resolver.is_some() {
+            // The legalizer makes the undefined symbols constants, and all others lie in one image.
             Reach::LOCAL
         } else if global.is_function && !global.is_defined() && global.visibility == Visibility::Default {
             // It may lie in a shared library. GNU ld takes any PC-relative use for a call, and would give the
             // function a second address.
             Reach::PREEMPTIBLE
-        } else if global.dso_local || is_static {
+        } else if global.dso_local || self.is_static() {
             Reach::LOCAL
         } else {
             Reach::PREEMPTIBLE
+        }
+    }
+
+    fn is_static(&self) -> bool {
+        self.options.relocation_model == RelocationModel::Static
+    }
+
+    /// The model that the source gives a variable, or a cheaper one if the code is sure to be part of an executable.
+    fn thread_local_reach(&self, global: &Global<'_>, mut model: ThreadModel) -> Reach {
+        if self.is_static() || self.module.is_executable {
+            let is_own = global.dso_local || global.is_defined();
+            model = model.max(if is_own { ThreadModel::LocalExec } else { ThreadModel::InitialExec });
+        }
+        match model {
+            ThreadModel::LocalExec => Reach::LOCAL_EXEC,
+            ThreadModel::InitialExec => Reach::INITIAL_EXEC,
+            ThreadModel::Dynamic => Reach::DYNAMIC_TLS,
         }
     }
 }
@@ -75,18 +102,19 @@ impl Target {
     }
 }
 
+/// The units of the registers with these names. Those that frames are built with cannot be withheld.
 fn withheld(target: &Tables, names: &[String]) -> Result<Units> {
     let frame = &target.frame;
     let needed = target.units_of(frame.scratch)
         | target.units_of(&[frame.stack_pointer, frame.frame_pointer, frame.base_pointer]);
-    names.iter().try_fold(0, |all, name| {
-        match target
-            .registers
-            .iter()
-            .find(|register| register.name == name || register.names.iter().any(|other| other.1 == name))
-        {
-            Some(register) if register.units & needed == 0 => Ok(all | register.units),
+    let mut units = 0;
+    for name in names {
+        let has_name =
+            |register: &&Register| register.name == name || register.names.iter().any(|&(_, other)| other == name);
+        match target.registers.iter().find(has_name) {
+            Some(register) if register.units & needed == 0 => units |= register.units,
             _ => fail!(0, "`{name}` is not a register that can be reserved"),
         }
-    })
+    }
+    Ok(units)
 }

@@ -4,9 +4,9 @@ use super::module::{Module, Place, Result};
 use super::references::References;
 use super::words::{Block, Signature, Symbol, Type, Value, new_owner};
 use crate::error::Fault;
+use crate::ir::Values;
 use crate::ir::module::GlobalId;
 use crate::ir::{self, BlockId, Inst, Op};
-use crate::legalize::Values;
 use tablesmith_mc::id::{IdVec, List};
 
 /// A function that is being built. Instructions go at the end of the current block.

@@ -3,8 +3,8 @@
 use super::function::Function;
 use super::module::Result;
 use super::words::{Binary, Compare, Convert, Symbol, Type, Unary, Value};
+use crate::ir::Values;
 use crate::ir::{self, Inst, Op};
-use crate::legalize::Values;
 
 impl Function<'_> {
     /// A constant, cut to its type. A float takes it as its bits.

@@ -2,13 +2,20 @@
 
 use tablesmith_isa::op::Op;
 
-/// Of a load or a store, which the reader makes `LoadSeqCst` or `StoreSeqCst` whatever it is.
+/// The ordering of a load or a store, which the reader makes `LoadSeqCst` or `StoreSeqCst` whatever it is.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Ordering {
     Relaxed,
     /// Acquire, release, or both.
     OneWay,
     Total,
+}
+
+impl Ordering {
+    /// The ordering that was cast to an `imm`.
+    pub fn of(imm: i64) -> Self {
+        [Self::Relaxed, Self::OneWay, Self::Total][imm as usize]
+    }
 }
 
 /// What an `AtomicUpdate` stores, given the old value and its operand.
@@ -26,6 +33,7 @@ pub(crate) enum Update {
 }
 
 impl Update {
+    /// Each with its keyword in `atomicrmw`. The `imm` of an `AtomicUpdate` is an index into this.
     #[rustfmt::skip]
     pub const ALL: [(&str, Self); 21] = [
         ("xchg", Self::Exchange), ("add", Self::Apply(Op::Add)), ("sub", Self::Apply(Op::Sub)), ("nand", Self::Nand),

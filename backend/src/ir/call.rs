@@ -5,12 +5,39 @@ use crate::tables::Units;
 use tablesmith_isa::types::Type;
 use tablesmith_mc::id::List;
 
+/// What the bits above a narrow integer must hold, if a convention widens it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Extension {
     #[default]
     Any,
     Sign,
     Zero,
+}
+
+/// What the `imm` of a `Result` says: that its register holds an extension of its low `bits`.
+#[derive(Clone, Copy)]
+pub(crate) struct Extended {
+    pub extension: Extension,
+    pub bits: u32,
+}
+
+impl Extended {
+    pub fn to_imm(self) -> i64 {
+        match self.extension {
+            Extension::Any => 0,
+            Extension::Sign => -i64::from(self.bits),
+            Extension::Zero => self.bits.into(),
+        }
+    }
+
+    pub fn from_imm(imm: i64) -> Self {
+        let extension = match imm {
+            0 => Extension::Any,
+            ..0 => Extension::Sign,
+            1.. => Extension::Zero,
+        };
+        Self { extension, bits: imm.unsigned_abs() as u32 }
+    }
 }
 
 /// One argument or result of a signature, after aggregates are taken apart.
@@ -22,8 +49,11 @@ pub(crate) struct Param {
     pub by_value: Option<u32>,
     /// Of what is passed `byval`, or from `alignstack`, or else of the type.
     pub align: u32,
+    /// It is `sret`: the address that the result is to be stored at.
     pub struct_return: bool,
+    /// It is the static chain of a nested function.
     pub nest: bool,
+    /// It is one of the `...`.
     pub unnamed: bool,
     /// For the first element of an array of one type, how many it has. Else 1.
     pub elements: u32,
@@ -34,13 +64,24 @@ pub(crate) struct Param {
 }
 
 impl Param {
+    /// A parameter without attributes.
     pub fn new(ty: Type) -> Self {
-        let (extension, by_value, struct_return, nest, unnamed, offset, position) = Default::default();
-        let align = ty.bytes().next_power_of_two();
-        Self { ty, extension, by_value, align, struct_return, nest, unnamed, elements: 1, offset, position }
+        Self {
+            ty,
+            extension: Extension::Any,
+            by_value: None,
+            align: ty.bytes().next_power_of_two(),
+            struct_return: false,
+            nest: false,
+            unnamed: false,
+            elements: 1,
+            offset: 0,
+            position: 0,
+        }
     }
 }
 
+/// What a function takes and gives. Its lists are runs in `Function::params`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Signature {
     /// An index into the target's conventions.
@@ -50,6 +91,7 @@ pub(crate) struct Signature {
     pub variadic: bool,
 }
 
+/// Whether a call is to become a jump.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Tail {
     #[default]
@@ -58,12 +100,14 @@ pub(crate) enum Tail {
     Must,
 }
 
+/// A call as the source has it. Its results are the values right after the call's own.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Call {
     pub signature: Signature,
-    /// Its results are the values right after the call's own.
+    /// A run in `Function::values`.
     pub args: List,
     pub tail: Tail,
+    /// It is seldom reached, and so is its block.
     pub cold: bool,
     /// An index into `Function::sites`.
     pub site: Option<u32>,
@@ -74,7 +118,9 @@ pub(crate) struct Call {
 /// What a call, the entry or a return does with registers, once the convention is applied.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Transfer {
+    /// The registers that it reads, as a run in `Function::placed`.
     pub uses: List,
+    /// The registers that hold values after it, likewise.
     pub defs: List,
     pub clobbers: Units,
     /// For a call, the bytes that the callee frees. For a tail call, those to free before it.

@@ -25,21 +25,27 @@ impl Graph for Function {
     }
 }
 
-const UNREACHED: u32 = u32::MAX;
+/// The rank of a block that no path from the entry leads to.
+pub(crate) const UNREACHED: u32 = u32::MAX;
+/// The rank of a block that the search has found, until all are numbered.
+const FOUND: u32 = 0;
 
+/// What is known of a graph. It keeps its memory from one to the next.
 #[derive(Default)]
 pub(crate) struct Cfg {
     /// The reachable blocks, in reverse postorder.
     pub order: Vec<BlockId>,
-    /// Each block's place in `order`.
+    /// Each block's place in `order`, or [`UNREACHED`].
     pub rank: IdVec<BlockId, u32>,
-    /// The edges into each block from reachable ones.
+    /// The edges into each block from reachable ones, each with its source, in the order of those.
     pub predecessors: Groups<(BlockId, EdgeId)>,
+    /// Each block's immediate dominator. The entry block is its own.
     pub dominator: IdVec<BlockId, BlockId>,
     /// Each block's run in a preorder of the dominator tree.
     subtree: IdVec<BlockId, List>,
+    /// The path of the search, and for each block on it the edges that are still to follow.
     stack: Vec<(BlockId, List)>,
-    /// The edges that lead back in `order`.
+    /// The source and the destination of each edge that leads back in `order`.
     retreating: Vec<(BlockId, BlockId)>,
 }
 
@@ -53,10 +59,11 @@ impl Cfg {
         self.find_dominators();
     }
 
+    /// Searches depth first, with a stack of its own, since a path may be as long as the function.
     fn find_order(&mut self, graph: &impl Graph) {
         self.rank.reset(graph.block_count(), UNREACHED);
         self.order.clear();
-        self.rank[BlockId::ENTRY] = 0;
+        self.rank[BlockId::ENTRY] = FOUND;
         self.stack.push((BlockId::ENTRY, graph.edges_of(BlockId::ENTRY)));
         while let Some((block, edges)) = self.stack.last_mut() {
             if edges.is_empty() {
@@ -68,7 +75,7 @@ impl Cfg {
             edges.end -= 1;
             let to = graph.destination(EdgeId(edges.end));
             if self.rank[to] == UNREACHED {
-                self.rank[to] = 0;
+                self.rank[to] = FOUND;
                 self.stack.push((to, graph.edges_of(to)));
             }
         }
@@ -78,7 +85,7 @@ impl Cfg {
         }
     }
 
-    /// The iteration of Cooper, Harvey and Kennedy.
+    /// Finds the dominators by the iteration of Cooper, Harvey and Kennedy.
     fn find_dominators(&mut self) {
         self.dominator.reset(self.rank.len(), BlockId::NONE);
         self.dominator[BlockId::ENTRY] = BlockId::ENTRY;
@@ -87,23 +94,29 @@ impl Cfg {
                 let mut found = BlockId::NONE;
                 // The latest first: in a long chain that all leads here, each step is then short.
                 for &(from, _) in self.predecessors.of(block).iter().rev() {
+                    // In the first round, nothing is known yet of a block that comes later.
                     if self.rank[from] >= self.rank[block] && self.dominator[block] == BlockId::NONE {
                         self.retreating.push((from, block));
+                    } else if found == BlockId::NONE {
+                        found = from;
                     } else {
-                        found = if found == BlockId::NONE { from } else { self.common_dominator(found, from) };
+                        found = self.common_dominator(found, from);
                     }
                 }
                 self.dominator[block] = found;
             }
             self.number_tree();
-            // This holds after one round, unless a loop has two entries.
+            // The tree is right if no retreating edge goes round it. That holds after one round,
+            // unless a loop has two entries.
             if self.retreating.iter().all(|&(from, to)| self.dominates(self.dominator[to], from)) {
                 return self.retreating.clear();
             }
         }
     }
 
+    /// Fills in `subtree`, which makes [`Self::dominates`] a test of a range.
     fn number_tree(&mut self) {
+        // At first, `end` is the size of a block's subtree.
         self.subtree.reset(self.rank.len(), List { start: 0, end: 1 });
         for &block in self.order[1..].iter().rev() {
             self.subtree[self.dominator[block]].end += self.subtree[block].end;
@@ -111,13 +124,15 @@ impl Cfg {
         // While numbering, `end` is the next free number below a block.
         self.subtree[BlockId::ENTRY].end = 1;
         for &block in &self.order[1..] {
-            let (size, parent) = (self.subtree[block].end, self.dominator[block]);
+            let size = self.subtree[block].end;
+            let parent = self.dominator[block];
             let start = self.subtree[parent].end;
             self.subtree[parent].end += size;
             self.subtree[block] = List { start, end: start + 1 };
         }
     }
 
+    /// As [`Self::dominator_of_both`], while the tree is not numbered yet.
     fn common_dominator(&self, mut a: BlockId, mut b: BlockId) -> BlockId {
         while a != b {
             if self.rank[a] > self.rank[b] {
@@ -129,7 +144,7 @@ impl Cfg {
         a
     }
 
-    /// It takes as long as the way up from `a`, however deep `b` lies.
+    /// The nearest block that dominates two. It takes as long as the way up from `a`, however deep `b` lies.
     pub fn dominator_of_both(&self, mut a: BlockId, b: BlockId) -> BlockId {
         while a != BlockId::ENTRY && !self.dominates(a, b) {
             a = self.dominator[a];
@@ -137,6 +152,7 @@ impl Cfg {
         a
     }
 
+    /// Whether every path from the entry to `b` goes through `a`. A block dominates itself.
     #[inline]
     pub fn dominates(&self, a: BlockId, b: BlockId) -> bool {
         (self.subtree[a].start..self.subtree[a].end).contains(&self.subtree[b].start)

@@ -10,6 +10,10 @@ use tablesmith_isa::op::Op;
 use tablesmith_isa::types::Type;
 use tablesmith_mc::id::{IdVec, List};
 
+/// A few values, which seldom need the heap.
+pub(crate) type Values = smallvec::SmallVec<[Value; 8]>;
+
+/// Bytes of the frame, whose place is not chosen yet.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Slot {
     pub size: u64,
@@ -31,6 +35,7 @@ pub(crate) enum SlotKind {
     Guard,
 }
 
+/// When a function keeps a frame pointer.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum FramePointer {
     #[default]
@@ -47,16 +52,22 @@ pub(crate) struct Traits {
     pub unwind_table: bool,
     /// The most that the stack may grow untouched.
     pub probe_interval: Option<u32>,
+    /// The stack may be misaligned at its entry.
     pub force_realign: bool,
+    /// It keeps a canary above its locals.
     pub protects_stack: bool,
+    /// It calls `setjmp` or the like, so code may run again by a way that no edge shows.
     pub calls_returns_twice: bool,
     pub has_calls: bool,
     /// Some access must happen as it is written, so none is joined with another.
     pub has_volatile: bool,
     /// It has a `freeze`, so an undefined value must be the same wherever it is kept.
     pub freezes: bool,
+    /// The stack pointer changes between its prologue and its epilogue.
     pub moves_stack_pointer: bool,
+    /// It saves each callee-saved register, used or not, for an unwinder to find.
     pub saves_everything: bool,
+    /// It leaves by `llvm.eh.return`.
     pub returns_to_handler: bool,
     /// Bytes between the incoming arguments and the frame, for saved or for tail-call arguments.
     pub gap: u32,
@@ -66,6 +77,7 @@ pub(crate) struct Traits {
     pub pops: u32,
 }
 
+/// The body of one function. It is reused for the next, so that its arrays are allocated once.
 #[derive(Default)]
 pub(crate) struct Function {
     /// Where the source has it.
@@ -76,7 +88,9 @@ pub(crate) struct Function {
     pub blocks: IdVec<BlockId, Block>,
     pub edges: IdVec<EdgeId, Edge>,
     pub slots: IdVec<SlotId, Slot>,
+    /// What the `imm` of a `Call` indexes until it is legalized.
     pub calls: Vec<Call>,
+    /// What the `imm` of a call, an entry or a return indexes from then on. Each legal function has one for its entry.
     pub transfers: Vec<Transfer>,
     pub sites: Vec<Site>,
     pub recordings: Vec<Recording>,
@@ -87,28 +101,38 @@ pub(crate) struct Function {
     pub constants: Vec<Vec<u8>>,
     /// A `Brind` whose `imm` is not 0 jumps through table `imm - 1`.
     pub tables: Vec<Vec<EdgeId>>,
-    // The pools that lists point into.
+    /// The pool of the blocks' instructions.
     pub order: Vec<Value>,
+    /// The pool of all other lists of values: parameters, arguments, lanes and parts.
     pub values: Vec<Value>,
+    /// The pool of signatures.
     pub params: Vec<Param>,
+    /// The pool of the registers of transfers.
     pub placed: Vec<(Value, Reg)>,
+    /// The pool of the cases of each `Switch`.
     pub cases: Vec<(Value, EdgeId)>,
+    /// The pool of the bits of each `WideConst`.
     pub words: Vec<u64>,
 }
 
 impl Function {
+    /// The slots that every function starts with: `SlotId::INCOMING` and `SlotId::OUTGOING`.
+    pub const ARGUMENT_SLOTS: usize = 2;
+
     /// Empties it for the next function, keeping its memory.
     pub fn reset(&mut self, at: u32) {
-        (self.at, self.signature, self.traits) = (at, Signature::default(), Traits::default());
+        self.at = at;
+        self.signature = Signature::default();
+        self.traits = Traits::default();
         self.insts.clear();
         self.blocks.clear();
         self.edges.clear();
-        self.slots.reset(2, Slot { size: 0, align: 1, kind: SlotKind::Arguments, live: None, at });
+        self.slots.reset(Self::ARGUMENT_SLOTS, Slot { size: 0, align: 1, kind: SlotKind::Arguments, live: None, at });
         self.calls.clear();
         self.transfers.clear();
         self.sites.clear();
         self.recordings.clear();
-        self.exceptions = Default::default();
+        self.exceptions = Exceptions::default();
         self.addressed.clear();
         self.constants.clear();
         self.tables.clear();
@@ -160,13 +184,15 @@ impl Function {
     pub fn word(&self, value: Value, index: usize) -> Option<u64> {
         let inst = &self.insts[value];
         match inst.op {
-            Op::Const => Some(if index == 0 { inst.imm } else { inst.imm >> 63 } as u64),
+            Op::Const if index == 0 => Some(inst.imm as u64),
+            Op::Const => Some(if inst.imm < 0 { u64::MAX } else { 0 }),
             Op::WideConst => Some(self.words[inst.list().range()].get(index).copied().unwrap_or(0)),
             Op::Undef => Some(0),
             _ => None,
         }
     }
 
+    /// A new local.
     pub fn add_slot(&mut self, size: u64, align: u32, at: u32) -> SlotId {
         self.slots.add(Slot { size, align, kind: SlotKind::Local, live: None, at })
     }
@@ -181,10 +207,19 @@ impl Function {
         Symbol::Constant(self.constants.len() as u32 - 1)
     }
 
+    /// Whether the legalizer has been at it, so that its calls are transfers.
+    #[inline]
+    fn is_lowered(&self) -> bool {
+        !self.transfers.is_empty()
+    }
+
     /// The site of a call that is not lowered yet.
     pub fn site_of(&self, inst: &Inst) -> Option<&Site> {
-        let call = (inst.op == Op::Call && self.transfers.is_empty()).then(|| &self.calls[inst.imm as usize])?;
-        Some(&self.sites[call.site? as usize])
+        if inst.op != Op::Call || self.is_lowered() {
+            return None;
+        }
+        let site = self.calls[inst.imm as usize].site?;
+        Some(&self.sites[site as usize])
     }
 
     /// The value that a pointer is after a statepoint.
@@ -198,6 +233,12 @@ impl Function {
         &self.order[self.blocks[block].insts.range()]
     }
 
+    /// The edges out of a block.
+    #[inline]
+    pub fn edges_from(&self, block: BlockId) -> &[Edge] {
+        &self.edges.as_slice()[self.blocks[block].edges.range()]
+    }
+
     pub fn terminator(&self, block: BlockId) -> &Inst {
         &self.insts[self.order[self.blocks[block].insts.end as usize - 1]]
     }
@@ -205,29 +246,47 @@ impl Function {
     /// Calls `visit` with each value that an instruction reads, the arguments of its edges aside.
     #[inline]
     pub fn for_each_operand(&self, inst: &Inst, mut visit: impl FnMut(Value)) {
-        inst.operands().iter().for_each(|&operand| visit(operand));
-        let lowered = !self.transfers.is_empty();
+        for &operand in inst.operands() {
+            visit(operand);
+        }
         let list = match inst.op {
-            Op::Call | Op::Tailcall | Op::Ret if lowered => {
-                let Transfer { uses, site, .. } = self.transfers[inst.imm as usize];
-                let recorded = site.iter().flat_map(|&site| &self.recordings[site as usize].operands);
-                recorded.filter(|operand| operand.1 == Role::Use).for_each(|operand| visit(operand.0));
-                return self.placed[uses.range()].iter().for_each(|&(operand, _)| visit(operand));
+            Op::Call | Op::Tailcall | Op::Ret if self.is_lowered() => {
+                return self.for_each_use(&self.transfers[inst.imm as usize], visit);
             }
             Op::Call => {
-                self.site_of(inst).into_iter().flat_map(Site::values).for_each(&mut visit);
+                if let Some(site) = self.site_of(inst) {
+                    site.values().for_each(&mut visit);
+                }
                 self.calls[inst.imm as usize].args
             }
             Op::BuildVector | Op::Ret => inst.list(),
             _ => return,
         };
-        self.values[list.range()].iter().for_each(|&operand| visit(operand));
+        for &operand in &self.values[list.range()] {
+            visit(operand);
+        }
+    }
+
+    /// Calls `visit` with each value that a transfer records, and then with each that it passes in a register.
+    #[inline]
+    fn for_each_use(&self, transfer: &Transfer, mut visit: impl FnMut(Value)) {
+        if let Some(site) = transfer.site {
+            for operand in &self.recordings[site as usize].operands {
+                if operand.role == Role::Use {
+                    visit(operand.value);
+                }
+            }
+        }
+        for &(value, _) in &self.placed[transfer.uses.range()] {
+            visit(value);
+        }
     }
 
     /// Whether two values are one, or leaves that say the same.
     #[inline]
     pub fn is_same(&self, a: Value, b: Value) -> bool {
-        let (first, second) = (&self.insts[a], &self.insts[b]);
-        a == b || first.op.is_leaf() && (first.op, first.imm, first.args) == (second.op, second.imm, second.args)
+        let first = &self.insts[a];
+        let second = &self.insts[b];
+        a == b || first.op.is_leaf() && first.op == second.op && first.imm == second.imm && first.args == second.args
     }
 }

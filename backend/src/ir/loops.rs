@@ -1,7 +1,9 @@
 //! Natural loops, and an order of the blocks that keeps each loop together.
+//!
+//! A cycle with two entries has no header that dominates it, and so is no loop here.
 
 use super::block::BlockId;
-use super::cfg::Cfg;
+use super::cfg::{Cfg, UNREACHED};
 use tablesmith_mc::id::{Groups, Id, IdVec, List};
 use tablesmith_mc::ids;
 
@@ -23,17 +25,21 @@ pub(crate) struct Loop {
     pub is_innermost: bool,
 }
 
+/// The loops of a function, as a tree under [`LoopId::ROOT`].
 #[derive(Default)]
 pub(crate) struct Loops {
     pub all: IdVec<LoopId, Loop>,
+    /// The smallest loop that each block is in.
     pub innermost: IdVec<BlockId, LoopId>,
-    /// Every block comes after those that dominate it.
+    /// The reachable blocks. Each comes after those that dominate it, and each loop is one run that its header starts.
     pub order: Vec<BlockId>,
-    /// Each block's place in `order`.
+    /// Each block's place in `order`, or [`UNREACHED`].
     pub rank: IdVec<BlockId, u32>,
+    /// The blocks directly in each loop, and the headers of the loops directly in it.
     members: Groups<BlockId>,
     /// The outermost loop found so far around each.
     outermost: IdVec<LoopId, LoopId>,
+    /// Blocks of the loop being gathered, whose predecessors are still to be looked at.
     pending: Vec<BlockId>,
 }
 
@@ -43,6 +49,7 @@ impl Loops {
         self.all.reset(1, Loop { header: BlockId::ENTRY, parent: LoopId::ROOT, blocks, is_innermost: false });
         self.outermost.reset(1, LoopId::ROOT);
         self.innermost.reset(cfg.rank.len(), LoopId::ROOT);
+        // Backwards, so that a loop is found before those around it.
         for &header in cfg.order.iter().rev() {
             let sources = cfg.predecessors.of(header).iter().map(|&(from, _)| from);
             self.pending.extend(sources.filter(|&from| cfg.dominates(header, from)));
@@ -51,11 +58,13 @@ impl Loops {
             }
         }
         self.order.clear();
-        match self.all.len() {
-            1 => self.order.extend(&cfg.order),
-            _ => self.arrange(cfg),
+        let has_loops = self.all.len() > 1;
+        if has_loops {
+            self.arrange(cfg);
+        } else {
+            self.order.extend(&cfg.order);
         }
-        self.rank.reset(cfg.rank.len(), u32::MAX);
+        self.rank.reset(cfg.rank.len(), UNREACHED);
         for (rank, &block) in self.order.iter().enumerate() {
             self.rank[block] = rank as u32;
         }
@@ -67,23 +76,34 @@ impl Loops {
         self.outermost.add(new);
         self.innermost[header] = new;
         while let Some(mut block) = self.pending.pop() {
-            let mut inner = self.innermost[block];
-            while self.outermost[inner] != inner {
-                self.outermost[inner] = self.outermost[self.outermost[inner]];
-                inner = self.outermost[inner];
-            }
+            let inner = self.outermost_around(block);
             if inner == new {
                 continue;
-            } else if inner == LoopId::ROOT {
+            }
+            if inner == LoopId::ROOT {
                 self.innermost[block] = new;
             } else {
-                (self.all[inner].parent, self.outermost[inner], self.all[new].is_innermost) = (new, new, false);
+                // A loop that was found before joins as a whole, and the walk goes on from its header.
+                self.all[inner].parent = new;
+                self.outermost[inner] = new;
+                self.all[new].is_innermost = false;
                 block = self.all[inner].header;
             }
             self.pending.extend(cfg.predecessors.of(block).iter().map(|&(from, _)| from));
         }
     }
 
+    /// The largest loop found so far that a block is in, or the root. It halves the path, as a union-find does.
+    fn outermost_around(&mut self, block: BlockId) -> LoopId {
+        let mut found = self.innermost[block];
+        while self.outermost[found] != found {
+            self.outermost[found] = self.outermost[self.outermost[found]];
+            found = self.outermost[found];
+        }
+        found
+    }
+
+    /// Fills in `order` and each loop's run in it: reverse postorder, but with all of a loop right after its header.
     fn arrange(&mut self, cfg: &Cfg) {
         // A header stands for its whole loop among the members of the loop around it.
         let owner = |block: BlockId| {
@@ -91,6 +111,7 @@ impl Loops {
             if inner.header == block { inner.parent } else { self.innermost[block] }
         };
         self.members.fill(self.all.len(), cfg.order.iter().map(|&block| (owner(block).index(), block)));
+        // The loops that are open, each with the index of its next member.
         let mut stack = vec![(LoopId::ROOT, 0)];
         while let Some((current, next)) = stack.last_mut() {
             let Some(&block) = self.members.of(*current).get(*next) else {
@@ -108,6 +129,7 @@ impl Loops {
         }
     }
 
+    /// Whether a block is in a loop, or in one inside it.
     #[inline]
     pub fn contains(&self, outer: LoopId, block: BlockId) -> bool {
         self.all[outer].blocks.range().contains(&(self.rank[block] as usize))
@@ -115,6 +137,7 @@ impl Loops {
 
     /// The loop that a block is the header of.
     pub fn headed_by(&self, block: BlockId) -> Option<LoopId> {
-        Some(self.innermost[block]).filter(|&inner| inner != LoopId::ROOT && self.all[inner].header == block)
+        let inner = self.innermost[block];
+        (inner != LoopId::ROOT && self.all[inner].header == block).then_some(inner)
     }
 }

@@ -1,7 +1,15 @@
 //! The IR: SSA in dense arrays.
 //!
-//! Every value is an instruction. Blocks have parameters instead of phis, and an edge carries the
-//! arguments. Constants stand in no block.
+//! The reader and the builder make a [`Function`], the legalizer rewrites it in place, and selection reads it.
+//! [`module`] has what lies outside functions, and [`cfg`](mod@cfg) and [`loops`] analyse a graph of blocks.
+//!
+//! What must hold:
+//! - Every value is an instruction, and has one type. There are no aggregates, and a pointer is an integer.
+//! - Blocks have parameters instead of phis, and an edge carries the arguments. No edge leads to the entry block.
+//! - A block ends in its only terminator. The results of a call follow it directly.
+//! - Constants, and expressions of them, *float*: they stand in no block, and are made where they are used.
+//! - Any other value is defined on every path to its uses, which [`verify`] checks.
+//! - A list is a run in one of the function's pools. The pools only grow, so a rewrite leaves the old run unused.
 
 pub(crate) mod atomic;
 mod block;
@@ -19,7 +27,7 @@ pub(crate) mod verify;
 
 pub(crate) use crate::node::{Inst, SlotId, Symbol, Value};
 pub(crate) use block::{Block, BlockId, Edge, EdgeId};
-pub(crate) use call::{Call, Extension, Param, Signature, Tail, Transfer};
-pub(crate) use function::{FramePointer, Function, Slot, SlotKind, Traits};
+pub(crate) use call::{Call, Extended, Extension, Param, Signature, Tail, Transfer};
+pub(crate) use function::{FramePointer, Function, Slot, SlotKind, Traits, Values};
 pub(crate) use tablesmith_isa::op::Op;
 pub(crate) use tablesmith_isa::types::Type;

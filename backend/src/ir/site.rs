@@ -13,11 +13,15 @@ pub(crate) enum SiteKind {
     Statepoint,
 }
 
+/// What a call is to record, as the source says it.
 #[derive(Clone)]
 pub(crate) struct Site {
     pub kind: SiteKind,
+    /// The number by which the runtime knows it.
     pub id: u64,
+    /// The bytes of code that the runtime may overwrite.
     pub bytes: u32,
+    /// A statepoint's flags, which are only handed on.
     pub flags: u32,
     /// The live values, or the deopt state.
     pub live: Vec<Value>,
@@ -25,10 +29,13 @@ pub(crate) struct Site {
     pub pairs: Vec<(Value, Value)>,
     /// A pointer, and the value that it is after the call.
     pub relocations: Vec<(Value, Value)>,
+    /// Locals that hold pointers, which the collector updates where they are.
     pub allocas: Vec<Value>,
 }
 
 impl Site {
+    /// The most bytes that a site may reserve. They are all written out as no-ops, so a number in the input must not
+    /// be able to ask for any amount.
     pub const MAX_BYTES: u32 = 1 << 20;
 
     pub fn new(kind: SiteKind, id: u64, bytes: u32) -> Self {
@@ -44,28 +51,44 @@ impl Site {
         }
     }
 
+    /// The values that it reads. The allocas float, and so are not among them.
     pub fn values(&self) -> impl Iterator<Item = Value> {
         self.live.iter().copied().chain(self.pairs.iter().flat_map(|&(base, derived)| [base, derived]))
     }
 }
 
-/// What a location will describe, with its size in bytes.
+/// What a location will describe.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Recorded {
     Constant(i64),
+    /// The address of a slot, plus an offset.
     Address(SlotId, i64),
+    /// So many bytes at the start of a slot.
     InSlot(SlotId, u16),
+    /// The operand at an index of [`Recording::operands`], and its size in bytes.
     Operand(usize, u16),
 }
 
+/// What a site calls.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Callee {
     /// The description's pattern makes the call.
     Selected,
+    /// The description's `CallAbsolute` calls this address.
     Absolute(i64),
+    /// Nothing is called, until the runtime patches the code.
     None,
 }
 
+/// A value that a site reads or defines, and where the allocator may put it.
+#[derive(Clone, Copy)]
+pub(crate) struct SiteOperand {
+    pub value: Value,
+    pub role: Role,
+    pub constraint: Constraint,
+}
+
+/// A [`Site`] in terms of legal values.
 #[derive(Clone)]
 pub(crate) struct Recording {
     pub kind: SiteKind,
@@ -73,7 +96,8 @@ pub(crate) struct Recording {
     pub bytes: u32,
     pub callee: Callee,
     /// The last operands of its instruction.
-    pub operands: Vec<(Value, Role, Constraint)>,
+    pub operands: Vec<SiteOperand>,
     pub locations: Vec<Recorded>,
+    /// The registers that are live after a patch point, once the allocator has found them.
     pub live_outs: Vec<Reg>,
 }

@@ -1,37 +1,39 @@
-//! Blocks, edges and terminators.
+//! Walks a block, and rewrites its parameters, its terminator and its edges.
 
 use super::legalizer::{Legalizer, Values};
+use super::returns::Return;
 use crate::ir::{Block, BlockId, Edge, EdgeId, Inst, Op, Symbol, Tail, Type, Value};
+use std::ops::ControlFlow;
 use tablesmith_mc::id::List;
 
-/// How deep a condition is taken apart into branches.
+/// How deep a condition is taken apart into branches. Each level may double the branches, and an operand that two
+/// levels share is tested twice.
 const MOST_SPLITS: u32 = 3;
+/// How many times a call is taken to return for each time that it unwinds: landing pads are cold.
+const RETURNS_PER_UNWIND: f32 = 4096.0;
 
 impl Legalizer<'_> {
-    pub(super) fn rewrite_block(&mut self, block: BlockId) {
-        if self.returns.plain[block].is_some() {
+    /// Writes a block of the source anew, as one or more legal blocks.
+    pub fn rewrite_block(&mut self, block: BlockId) {
+        if self.returns.is_plain(block) {
             return;
         }
         let old = self.function.blocks[block];
         self.start_block(block);
-        let params: Values = self.function.values[old.params.range()].into();
-        if block == BlockId::ENTRY {
-            self.function.blocks[block].params = List::default();
-            self.lower_entry(&params);
-            self.guard = self.function.traits.protects_stack.then(|| self.set_guard());
-        } else if params.iter().any(|&param| !self.is_legal(self.function.ty(param))) {
-            let mut legal = Values::new();
-            params.iter().for_each(|&param| self.split_param(param, &mut legal));
-            self.function.blocks[block].params = List::append(&mut self.function.values, legal);
-        }
+        self.rewrite_params(block);
         for position in old.insts.range() {
             let value = self.function.order[position];
             let inst = self.function.insts[value];
             self.at = inst.at;
             match inst.op {
+                // A result is replaced together with its call.
                 Op::Alias | Op::Result => {}
-                Op::Call if self.rewrite_call(value, List::new(position + 1, old.insts.end as usize), old.edges) => {}
-                Op::Call => return self.end_block(List::default()),
+                Op::Call => {
+                    let rest = List::new(position + 1, old.insts.end as usize);
+                    if self.rewrite_call(value, rest, old.edges).is_break() {
+                        return self.end_block(List::default());
+                    }
+                }
                 Op::HandlerReturn if self.target.frame.handler_return.is_none() => {
                     return self.refuse("`llvm.eh.return` is not supported on this target".to_owned());
                 }
@@ -48,51 +50,65 @@ impl Legalizer<'_> {
         }
     }
 
-    /// Says whether the block goes on after the call.
-    fn rewrite_call(&mut self, value: Value, rest: List, edges: List) -> bool {
+    /// Splits the parameters of a block into legal ones. Those of the entry block come from the convention instead.
+    fn rewrite_params(&mut self, block: BlockId) {
+        let params: Values = self.function.values[self.function.blocks[block].params.range()].into();
+        if block == BlockId::ENTRY {
+            self.function.blocks[block].params = List::default();
+            self.lower_entry(&params);
+            if self.function.traits.protects_stack {
+                self.guard = Some(self.set_guard());
+            }
+        } else if params.iter().any(|&param| !self.is_legal(self.function.ty(param))) {
+            self.set_params(block, &params);
+        }
+    }
+
+    /// Gives a block the legal parameters that hold these.
+    pub fn set_params(&mut self, block: BlockId, params: &[Value]) {
+        let mut legal = Values::new();
+        for &param in params {
+            self.split_param(param, &mut legal);
+        }
+        self.function.blocks[block].params = List::append(&mut self.function.values, legal);
+    }
+
+    /// Rewrites a call, which the instructions `rest` and then `edges` follow. Breaks if it became a tail call.
+    fn rewrite_call(&mut self, value: Value, rest: List, edges: List) -> ControlFlow<()> {
         let inst = self.function.insts[value];
         let call = self.function.calls[inst.imm as usize];
         let results: Values = (1..=call.signature.results.len() as u32).map(|index| Value(value.0 + index)).collect();
-        let before_return = call.tail != Tail::Never
-            && self.returned_after(rest, edges).is_some_and(|values| values.is_empty() || values == results);
-        let Some(values) =
-            self.lower_call(inst.args[0], call, before_return && (self.guard.is_none() || call.tail == Tail::Must))
-        else {
-            return false;
-        };
-        results.into_iter().zip(values).for_each(|(old, new)| self.replace(old, new));
-        true
+        let is_last = call.tail != Tail::Never
+            && self.returned_after(rest, edges).is_some_and(|returned| returned.is_empty() || returned == results);
+        // The canary is checked after the callee has had its chance to overwrite it, unless the call must be a jump.
+        let before_return = is_last && (self.guard.is_none() || call.tail == Tail::Must);
+        let Some(values) = self.lower_call(inst.args[0], call, before_return) else { return ControlFlow::Break(()) };
+        for (old, new) in results.into_iter().zip(values) {
+            self.replace(old, new);
+        }
+        ControlFlow::Continue(())
     }
 
     /// What the function returns, if that is all that the rest of a block does.
     fn returned_after(&self, rest: List, edges: List) -> Option<Values> {
-        let mut insts = self.function.order[rest.range()].iter().map(|&value| &self.function.insts[value]);
+        let function = &*self.function;
+        let mut insts = function.order[rest.range()].iter().map(|&value| &function.insts[value]);
         let next = insts.find(|inst| !matches!(inst.op, Op::Result | Op::LifetimeEnd))?;
         match next.op {
-            Op::Ret => Some(
-                self.function.values[next.list().range()].iter().map(|&value| self.function.resolve(value)).collect(),
-            ),
-            Op::Jump => self.returned_along(self.function.edges[EdgeId(edges.start)]),
+            Op::Ret => {
+                Some(function.values[next.list().range()].iter().map(|&value| function.resolve(value)).collect())
+            }
+            Op::Jump => self.returns.along(function, function.edges[EdgeId(edges.start)]),
             _ => None,
         }
     }
 
-    fn returned_along(&self, edge: Edge) -> Option<Values> {
-        let (params, ret) = (*self.returns.plain.get(edge.to.0 as usize)?)?;
-        let (function, pool) = (&*self.function, &self.function.values);
-        let follow = |&value: &Value| {
-            let value = function.resolve(value);
-            let index = pool[params.range()].iter().position(|&param| param == value);
-            index.map_or(value, |index| function.resolve(pool[edge.args.range()][index]))
-        };
-        Some(pool[ret.list().range()].iter().map(follow).collect())
-    }
-
-    pub(super) fn new_block(&mut self) -> BlockId {
+    pub fn new_block(&mut self) -> BlockId {
         self.function.blocks.add(Block::default())
     }
 
-    pub(super) fn start_block(&mut self, block: BlockId) {
+    /// Begins to write a block. The one before must have ended.
+    pub fn start_block(&mut self, block: BlockId) {
         self.block = block;
         self.anchors.clear();
         self.function.blocks[block].insts.start = self.function.order.len() as u32;
@@ -100,49 +116,55 @@ impl Legalizer<'_> {
 
     fn end_block(&mut self, edges: List) {
         let block = &mut self.function.blocks[self.block];
-        (block.insts.end, block.edges) = (self.function.order.len() as u32, edges);
+        block.insts.end = self.function.order.len() as u32;
+        block.edges = edges;
     }
 
     /// Ends the block with a legal terminator and new edges.
-    pub(super) fn branch(&mut self, inst: Inst, edges: impl IntoIterator<Item = Edge>) {
-        let edges = List::append(&mut self.function.edges, edges);
+    pub fn branch(&mut self, inst: Inst, edges: &[Edge]) {
+        let edges = List::append(&mut self.function.edges, edges.iter().copied());
         self.push(inst);
         self.end_block(edges);
     }
 
-    pub(super) fn jump(&mut self, edge: Edge) {
-        self.branch(Inst::new(Op::Jump, Type::VOID, &[], self.at), [edge]);
+    pub fn jump(&mut self, edge: Edge) {
+        self.branch(Inst::new(Op::Jump, Type::VOID, &[], self.at), &[edge]);
+    }
+
+    pub fn end_unreachable(&mut self) {
+        self.branch(Inst::new(Op::Unreachable, Type::VOID, &[], self.at), &[]);
     }
 
     /// Takes an edge if a condition holds, and goes on in a new block. `others` weighs that way.
-    pub(super) fn leave_if(&mut self, condition: Value, edge: Edge, others: f32) {
+    pub fn leave_if(&mut self, condition: Value, edge: Edge, others: f32) {
         let next = self.new_block();
-        self.branch(
-            Inst::new(Op::Brcond, Type::VOID, &[condition], self.at),
-            [edge, Edge { to: next, args: List::default(), weight: others }],
-        );
+        self.branch(Inst::new(Op::Brcond, Type::VOID, &[condition], self.at), &[edge, Edge::new(next, others)]);
         self.start_block(next);
     }
 
+    /// Ends the block with what a terminator of the source becomes.
     fn terminate(&mut self, mut inst: Inst, edges: List) {
-        let returned = match inst.op {
-            Op::Ret => Some(self.function.values[inst.list().range()].into()),
-            Op::Jump => self.returned_along(self.function.edges[EdgeId(edges.start)]),
-            Op::Invoke => return self.terminate(Inst { op: Op::Jump, ..inst }, List { end: edges.start + 1, ..edges }),
-            _ => None,
-        };
-        if let Some(values) = returned {
-            self.lower_return(&values);
-            return self.end_block(List::default());
+        let first_edge = EdgeId(edges.start);
+        match inst.op {
+            Op::Ret => {
+                let values: Values = self.function.values[inst.list().range()].into();
+                return self.end_with_return(&values);
+            }
+            Op::Jump if let Some(values) = self.returns.along(self.function, self.function.edges[first_edge]) => {
+                return self.end_with_return(&values);
+            }
+            // The call has taken the edge to the landing pad with it, which leaves the normal one.
+            Op::Invoke => return self.terminate(Inst { op: Op::Jump, ..inst }, only(first_edge)),
+            _ => {}
         }
-        edges.ids().for_each(|edge| self.rewrite_edge(edge));
-        for index in 0..inst.op.operands() {
-            inst.args[index] = self.operand(inst.args[index]);
+        for edge in edges.ids() {
+            self.rewrite_edge(edge);
         }
+        self.legalize_operands(&mut inst);
         match inst.op {
             Op::Switch => self.lower_switch(inst, edges),
             Op::Brcond => self.branch_on(inst.args[0], edges, MOST_SPLITS),
-            Op::Brind if self.returns.indirect_branches > 1 => self.compare_addresses(inst.args[0], edges),
+            Op::Brind if self.has_several_indirect_branches => self.compare_addresses(inst.args[0], edges),
             _ => {
                 self.push(inst);
                 self.end_block(edges);
@@ -150,99 +172,105 @@ impl Legalizer<'_> {
         }
     }
 
+    fn end_with_return(&mut self, values: &[Value]) {
+        self.lower_return(values);
+        self.end_block(List::default());
+    }
+
     fn write_pending_returns(&mut self) {
-        while let Some((values, block)) = self.returns.pending.pop() {
+        while let Some(Return { values, block }) = self.returns.pending.pop() {
             self.start_block(block);
-            self.lower_return(&values);
-            self.end_block(List::default());
+            self.end_with_return(&values);
         }
     }
 
     /// Ends the block after a call that may unwind, writes where it lands, and goes on in a new block.
-    pub(crate) fn split_at_invoke(&mut self, unwind: EdgeId) {
-        let (next, landing, edge) = (self.new_block(), self.new_block(), self.function.edges[unwind]);
-        let ways = [(next, 4096.0), (landing, 1.0)].map(|(to, weight)| Edge { to, args: List::default(), weight });
-        self.branch(Inst::new(Op::Invoke, Type::VOID, &[], self.at), ways);
+    ///
+    /// Each call lands in a block of its own, since an unwinder makes none of the moves that an edge may need.
+    pub fn split_at_invoke(&mut self, unwind: EdgeId) {
+        let next = self.new_block();
+        let landing = self.new_block();
+        let edges = [Edge::new(next, RETURNS_PER_UNWIND), Edge::new(landing, 1.0)];
+        self.branch(Inst::new(Op::Invoke, Type::VOID, &[], self.at), &edges);
+
         self.start_block(landing);
+        // The exception and its selector are the last parameters of the source's landing pad.
         let exception = self.land();
-        self.function.values[edge.args.range()][edge.args.len() - 2..].copy_from_slice(&exception);
-        self.terminate(Inst::new(Op::Jump, Type::VOID, &[], self.at), List { start: unwind.0, end: unwind.0 + 1 });
+        let args = self.function.edges[unwind].args;
+        self.function.values[args.range()][args.len() - exception.len()..].copy_from_slice(&exception);
+        self.terminate(Inst::new(Op::Jump, Type::VOID, &[], self.at), only(unwind));
+
         self.start_block(next);
     }
 
     /// Ends the block with a branch along two edges. A negation swaps them, and an `and` or an `or`
     /// of tests becomes a branch for each, which is shorter than making their values.
     fn branch_on(&mut self, condition: Value, edges: List, splits: u32) {
-        let (test, first) = (self.function.insts[condition], edges.start as usize);
+        let test = self.function.insts[condition];
         let [a, b, _] = test.args;
+        let if_true = EdgeId(edges.start);
+        let if_false = EdgeId(edges.start + 1);
         if test.op == Op::Xor && self.function.as_const(b) == Some(1) {
-            self.function.edges.swap(first, first + 1);
+            self.function.edges.swap(if_true.0 as usize, if_false.0 as usize);
             return self.branch_on(a, edges, splits);
         }
-        // The edge that either operand can decide for alone.
-        let (early, is_and) = (EdgeId(edges.start + u32::from(test.op == Op::And)), test.op == Op::And);
         let is_compound = |value: Value| matches!(self.function.insts[value].op, Op::And | Op::Or);
         let is_decision = |value: Value| is_compound(value) || self.function.insts[value].op.is_test();
-        if splits == 0 || !is_compound(condition) || !is_decision(a) && !is_decision(b) {
+        let is_split = splits > 0 && is_compound(condition) && (is_decision(a) || is_decision(b));
+        if !is_split {
             self.push(Inst::new(Op::Brcond, Type::VOID, &[condition], self.at));
             return self.end_block(edges);
         }
+        // Either operand can decide for one of the edges alone. Each is taken to do so half of the time.
+        let is_and = test.op == Op::And;
+        let early = if is_and { if_false } else { if_true };
         self.function.edges[early].weight /= 2.0;
-        let weight = edges.ids::<EdgeId>().map(|edge| self.function.edges[edge].weight).sum();
-        let (early, onward) =
-            (self.function.edges[early], Edge { to: self.new_block(), args: List::default(), weight });
-        let before = List::append(&mut self.function.edges, if is_and { [onward, early] } else { [early, onward] });
-        self.branch_on(a, before, splits - 1);
+        let early = self.function.edges[early];
+        let remaining = self.function.edges[if_true].weight + self.function.edges[if_false].weight;
+        let onward = Edge::new(self.new_block(), remaining);
+        let first_edges = if is_and { [onward, early] } else { [early, onward] };
+        let first_edges = List::append(&mut self.function.edges, first_edges);
+        self.branch_on(a, first_edges, splits - 1);
         self.start_block(onward.to);
         self.branch_on(b, edges, splits - 1);
     }
 
+    /// Gives an edge legal arguments, or a return of its own.
     fn rewrite_edge(&mut self, id: EdgeId) {
         let edge = self.function.edges[id];
-        if let Some(values) = self.returned_along(edge) {
-            self.function.edges[id] = Edge { to: self.return_block(values), args: List::default(), ..edge };
+        if let Some(values) = self.returns.along(self.function, edge) {
+            let block = self.returns.block_for(self.function, self.block, values);
+            self.function.edges[id] = Edge::new(block, edge.weight);
             return;
         }
         let mut legal = Values::new();
         for position in edge.args.range() {
             self.flatten(self.function.values[position], &mut legal);
         }
-        match legal.len() == edge.args.len() {
-            true => self.function.values[edge.args.range()].copy_from_slice(&legal),
-            false => self.function.edges[id].args = List::append(&mut self.function.values, legal),
+        if legal.len() == edge.args.len() {
+            self.function.values[edge.args.range()].copy_from_slice(&legal);
+        } else {
+            self.function.edges[id].args = List::append(&mut self.function.values, legal);
         }
     }
 
-    fn return_block(&mut self, values: Values) -> BlockId {
-        const REMEMBERED: usize = 8;
-        /// Exits from the first blocks may need no frame, so they share nothing with later ones.
-        const EARLY_BLOCKS: u32 = 2;
-        let function = &*self.function;
-        let same = |(&a, &b): (&Value, &Value)| {
-            a == b || function.as_const(a).is_some_and(|a| Some(a) == function.as_const(b))
-        };
-        let mut recent = self.returns.recent.iter().rev().take(REMEMBERED);
-        if let Some(&(_, block)) = recent.find(|(theirs, _)| theirs.iter().zip(&values).all(same)) {
-            return block;
-        }
-        let block = self.new_block();
-        if self.block.0 >= EARLY_BLOCKS {
-            self.returns.recent.push((values.clone(), block));
-        }
-        self.returns.pending.push((values, block));
-        block
-    }
-
-    /// The address of a block can stand for only one edge into it, so several `indirectbr`s compare.
+    /// Lowers an `indirectbr` to a comparison with each address that it may lead to.
+    ///
+    /// The address of a block can stand for only one edge into it, so only a function's sole `indirectbr` can jump.
     fn compare_addresses(&mut self, address: Value, edges: List) {
         for edge in edges.ids::<EdgeId>() {
             let edge = self.function.edges[edge];
-            if let Some(&(label, _)) = self.function.addressed.iter().find(|addressed| addressed.1 == edge.to) {
+            if let Some(&(label, _)) = self.function.addressed.iter().find(|&&(_, block)| block == edge.to) {
                 let label = self.symbol(Symbol::Global(label), 0);
                 let is_it = self.binary(Op::IcmpEq, address, label);
-                self.leave_if(is_it, edge, 0.0);
+                self.leave_if(is_it, edge, Edge::UNKNOWN_WEIGHT);
             }
         }
-        self.branch(Inst::new(Op::Unreachable, Type::VOID, &[], self.at), []);
+        self.end_unreachable();
     }
+}
+
+/// The list of one edge.
+fn only(edge: EdgeId) -> List {
+    List { start: edge.0, end: edge.0 + 1 }
 }

@@ -1,13 +1,26 @@
 //! Rewrites a function until patterns cover all of it.
 //!
-//! Blocks are walked so that definitions come before uses. Whatever a rewrite emits is legalized
-//! at once, by the same code, so rewrites may use any operation on any type. A legal instruction
-//! stays where it is in the arena, and only its place in the block is written again.
+//! **In:** IR as the reader or the builder makes it, with any operation on any type.
+//! **Out:** the same function, in which a register class holds every value, no operand is an alias, and selection
+//! knows every instruction. Switches are branches, and the entry, calls and returns are [`Transfer`]s.
+//!
+//! What must hold:
+//! - Blocks are walked so that definitions come before uses, so an operand has been rewritten when its user is.
+//! - Whatever a rewrite emits is legalized at once, by the same code, so rewrites may use any operation on any type.
+//!   Each must bring its instruction nearer to a pattern, since nothing else ends the recursion.
+//! - A legal instruction stays where it is in the arena, and only its place in the block is written again. Any other
+//!   becomes an alias of what replaces it.
+//! - Only the block being written grows, at the end of `Function::order`. A rewrite may end it and start another.
+//!
+//! Start at `control`, which walks a block, and `rewrite`, which decides what becomes of each instruction.
+//!
+//! [`Transfer`]: crate::ir::Transfer
 
 mod atomic;
 mod build;
 mod call;
 mod control;
+mod copies;
 mod divide;
 mod expand;
 mod guard;
@@ -15,11 +28,14 @@ mod integer;
 mod legalizer;
 mod memory;
 mod native;
+mod operand;
 mod parts;
 mod returns;
 mod rewrite;
+mod shuffle;
 mod simplify;
 mod site;
+mod stack;
 mod stores;
 mod switch;
 mod vector;
@@ -27,25 +43,11 @@ mod vector;
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::ir::{BlockId, Function};
-pub(crate) use legalizer::Values;
-use legalizer::{Incoming, Legalizer};
-use returns::Returns;
+use legalizer::Legalizer;
 
-/// `order` lists the reachable blocks, each after those that dominate it.
+/// Legalizes the blocks of `order`, which lists the reachable ones, each after those that dominate it.
 pub(crate) fn legalize(function: &mut Function, order: &[BlockId], environment: &Environment<'_>) -> Result<()> {
-    let (at, target, returns) = (function.at, environment.target, Returns::find(function, order));
-    let mut legalizer = Legalizer {
-        function,
-        target,
-        environment,
-        incoming: Incoming::default(),
-        at,
-        block: BlockId::ENTRY,
-        anchors: Vec::new(),
-        returns,
-        guard: None,
-        fault: None,
-    };
+    let mut legalizer = Legalizer::new(function, order, environment);
     for &block in order {
         legalizer.rewrite_block(block);
         if let Some(fault) = legalizer.fault {

@@ -2,32 +2,121 @@
 //!
 //! The result of a comparison is an `Op::Mask`: a vector of the operands' size with all ones or
 //! zeros in each lane. Its `i1`s are made only for a user that cannot take it whole.
+//!
+//! Each rewrite gives `None` if the target lacks what it needs. Whatever it has emitted by then is unused, and so is
+//! never selected.
 
 use super::legalizer::{Legalizer, Values};
 use crate::ir::{Inst, Op, Type, Value};
 
-/// For each lane, its place in two vectors joined.
-type Picks = smallvec::SmallVec<[u32; 16]>;
+/// A comparison in terms of one that a target may have for lanes.
+struct Comparison {
+    basic: Op,
+    swaps_operands: bool,
+    inverts_answer: bool,
+}
+
+impl Comparison {
+    fn of(test: Op) -> Option<Self> {
+        use Op::*;
+        let basic = match test {
+            IcmpEq | IcmpNe => LanesEq,
+            IcmpSgt | IcmpSlt | IcmpSle | IcmpSge => LanesSgt,
+            IcmpUgt | IcmpUlt | IcmpUle | IcmpUge => LanesUgt,
+            FcmpOeq | FcmpUne => LanesOeq,
+            FcmpOlt | FcmpOgt | FcmpUge | FcmpUle => LanesOlt,
+            FcmpOle | FcmpOge | FcmpUgt | FcmpUlt => LanesOle,
+            _ => return None,
+        };
+        let swaps_operands =
+            matches!(test, IcmpSlt | IcmpSge | IcmpUlt | IcmpUge | FcmpOgt | FcmpUle | FcmpOge | FcmpUlt);
+        // An unordered test of floats is the negation of an ordered one.
+        let inverts_answer = matches!(test, IcmpNe | IcmpSle | IcmpSge | IcmpUle | IcmpUge)
+            || matches!(test, FcmpUne | FcmpUge | FcmpUle | FcmpUgt | FcmpUlt);
+        Some(Self { basic, swaps_operands, inverts_answer })
+    }
+}
+
+/// The vector of integers that has the same lanes.
+fn integer_lanes(ty: Type) -> Type {
+    ty.element().as_int().with_lanes(ty.lanes())
+}
+
+/// The top bit of a lane.
+fn sign_bit(ty: Type) -> i64 {
+    1 << (ty.element_bits() - 1)
+}
 
 impl Legalizer<'_> {
-    pub(super) fn has(&self, op: Op, ty: Type) -> bool {
-        self.target.legality.allows(op, ty, ty)
+    /// Lowers an operation on vectors to others on vectors, if the target has those.
+    pub fn lower_natively(&mut self, inst: Inst) -> Option<Value> {
+        use Op::*;
+        let [a, b, _] = inst.args;
+        let ty = inst.ty;
+        match inst.op {
+            op if op.is_test() => {
+                let lanes = self.compare_lanes(op, a, b)?;
+                Some(self.mask(ty, lanes))
+            }
+            And | Or | Xor if ty.element() == Type::I1 => {
+                let wide = self.lanes_of_mask(a).or(self.lanes_of_mask(b))?;
+                let a = self.mask_as(a, wide)?;
+                let b = self.mask_as(b, wide)?;
+                let lanes = self.binary(inst.op, a, b);
+                Some(self.mask(ty, lanes))
+            }
+            Select if self.chunk(ty).is_some() => self.select_lanes(inst),
+            Select if ty.element() == Type::I1 => self.select_masks(inst),
+            Trunc => self.narrow(a, ty),
+            Sext | Zext if self.function.ty(a).element() == Type::I1 => self.extend_mask(inst),
+            Sext | Zext => self.widen(inst.op, a, ty),
+            Shl | Lshr if ty == Type::V16I8 && !self.has(LanesShl, ty) && self.has(LanesShl, Type::V8I16) => {
+                self.shift_bytes_in_pairs(inst)
+            }
+            Shl => self.shift_lanes(LanesShl, a, b),
+            Lshr => self.shift_lanes(LanesLshr, a, b),
+            Ashr => self.shift_lanes(LanesAshr, a, b),
+            UsubSat if self.has(LanesSgt, ty) => {
+                let difference = self.binary(Sub, a, b);
+                let is_positive = self.compare_lanes(IcmpUgt, a, b)?;
+                Some(self.binary(And, difference, is_positive))
+            }
+            UaddSat if self.has(LanesSgt, ty) => {
+                let sum = self.binary(Add, a, b);
+                let has_wrapped = self.compare_lanes(IcmpUgt, a, sum)?;
+                Some(self.binary(Or, sum, has_wrapped))
+            }
+            Smin | Smax | Umin | Umax | Abs if self.has(LanesSgt, ty) => Some(self.extreme_lanes(inst)),
+            Fneg | Fabs if self.is_legal(ty) => {
+                let bits = self.bitcast(a, integer_lanes(ty));
+                let bits = match inst.op {
+                    Fneg => self.with_constant(Xor, bits, sign_bit(ty)),
+                    _ => self.with_constant(And, bits, !sign_bit(ty)),
+                };
+                Some(self.bitcast(bits, ty))
+            }
+            _ => None,
+        }
     }
 
     /// The legal vector that a type is one or more of.
     fn chunk(&self, ty: Type) -> Option<Type> {
-        Some(self.layout(ty).0).filter(|part| part.is_vector())
+        let (part, _) = self.layout(ty);
+        part.is_vector().then_some(part)
     }
 
-    fn integer_lanes(ty: Type) -> Type {
-        ty.element().as_int().with_lanes(ty.lanes())
-    }
-
+    /// The vector of `i1` of type `ty` that some lanes of all ones or zeros stand for.
     fn mask(&mut self, ty: Type, lanes: Value) -> Value {
         self.function.insts.add(Inst::new(Op::Mask, ty, &[lanes], self.at))
     }
 
-    /// The vector of integers that a mask or a constant is, if it has lanes of this type.
+    /// The type of the lanes behind a value, if it is a mask.
+    fn lanes_of_mask(&self, value: Value) -> Option<Type> {
+        let inst = &self.function.insts[value];
+        (inst.op == Op::Mask).then(|| self.function.ty(inst.args[0]))
+    }
+
+    /// A mask or a constant of `i1`s, as all ones or zeros in each lane of a vector of integers.
     fn mask_as(&mut self, value: Value, ty: Type) -> Option<Value> {
         let inst = self.function.insts[value];
         match inst.op {
@@ -38,11 +127,13 @@ impl Legalizer<'_> {
     }
 
     /// The integer that has a bit for each lane of a mask.
-    pub(super) fn mask_bits(&mut self, mask: Value) -> Option<Value> {
-        let inst = Some(self.function.insts[mask]).filter(|inst| inst.op == Op::Mask)?;
-        let chunk = self.chunk(self.function.ty(inst.args[0]))?;
-        self.target.legality.allows(Op::SignBits, Type::I32, chunk).then_some(())?;
-        let wide = Type::int(inst.ty.bits().max(32));
+    pub fn mask_bits(&mut self, mask: Value) -> Option<Value> {
+        let chunk = self.chunk(self.lanes_of_mask(mask)?)?;
+        if !self.target.legality.allows(Op::SignBits, Type::I32, chunk) {
+            return None;
+        }
+        let inst = self.function.insts[mask];
+        let wide = Type::int(inst.ty.bits().max(Type::I32.bits()));
         let mut all = self.constant(wide, 0);
         for (index, part) in (0..).zip(self.parts(inst.args[0])) {
             let bits = self.emit(Op::SignBits, Type::I32, &[part]);
@@ -63,141 +154,116 @@ impl Legalizer<'_> {
         self.binary(Op::Xor, other, change)
     }
 
-    pub(super) fn lower_natively(&mut self, inst: Inst) -> Option<Value> {
-        use Op::*;
-        let ([a, b, c], ty, from) = (inst.args, inst.ty, self.operand_type(&inst));
-        let lanes_of = |value: Value| {
-            Some(self.function.insts[value]).filter(|inst| inst.op == Mask).map(|inst| self.function.ty(inst.args[0]))
-        };
-        match inst.op {
-            op if op.is_test() => self.compare_lanes(op, a, b).map(|lanes| self.mask(ty, lanes)),
-            And | Or | Xor if ty.element() == Type::I1 => {
-                let wide = lanes_of(a).or(lanes_of(b))?;
-                let (a, b) = (self.mask_as(a, wide)?, self.mask_as(b, wide)?);
-                let lanes = self.binary(inst.op, a, b);
-                Some(self.mask(ty, lanes))
-            }
-            Select if self.chunk(ty).is_some() => {
-                let wide = Self::integer_lanes(ty);
-                let (mask, [chosen, other]) = (self.mask_as(a, wide)?, [b, c].map(|value| self.bitcast(value, wide)));
-                let bits = self.blend(mask, chosen, other);
-                Some(self.bitcast(bits, ty))
-            }
-            Select if ty.element() == Type::I1 => {
-                let wide = lanes_of(a)?;
-                let [mask, chosen, other] = [a, b, c].map(|value| self.mask_as(value, wide));
-                let lanes = self.blend(mask?, chosen?, other?);
-                Some(self.mask(ty, lanes))
-            }
-            Trunc => self.narrow(a, ty),
-            // Bytes move as parts of wider lanes, and what spills over is cleared.
-            Shl | Lshr if ty == Type::V16I8 && !self.has(LanesShl, ty) && self.has(LanesShl, Type::V8I16) => {
-                let count = self.function.as_const(b).filter(|count| (1..8).contains(count))?;
-                let words = self.bitcast(a, Type::V8I16);
-                let words = self.with_constant(inst.op, words, count);
-                let bytes = self.bitcast(words, ty);
-                Some(self.with_constant(And, bytes, if inst.op == Shl { 0xff << count } else { 0xff >> count }))
-            }
-            UsubSat | UaddSat if self.has(LanesSgt, ty) => {
-                let wrapped = self.binary(if inst.op == UsubSat { Sub } else { Add }, a, b);
-                let above = self.compare_lanes(IcmpUgt, a, if inst.op == UsubSat { b } else { wrapped })?;
-                Some(self.binary(if inst.op == UsubSat { And } else { Or }, wrapped, above))
-            }
-            Sext | Zext if from.element() == Type::I1 => {
-                let (own, lanes) = (lanes_of(a)?, self.function.insts[a].args[0]);
-                let lanes = self.resize(lanes, ty, Sext);
-                Some(if inst.op == Zext { self.with_constant(And, lanes, 1) } else { lanes })
-                    .filter(|_| own.lanes() == ty.lanes())
-            }
-            Sext | Zext => self.widen(inst.op, a, ty),
-            Shl | Lshr | Ashr => {
-                let op = [(Shl, LanesShl), (Lshr, LanesLshr), (Ashr, LanesAshr)]
-                    .into_iter()
-                    .find(|pair| pair.0 == inst.op)?
-                    .1;
-                let count = self
-                    .function
-                    .as_const(b)
-                    .filter(|count| self.has(op, ty) && (1..ty.element_bits().into()).contains(count))?;
-                let count = self.constant(Type::I32, count);
-                Some(self.emit(op, ty, &[a, count]))
-            }
-            Smin | Smax | Umin | Umax | Abs if self.has(LanesSgt, ty) => {
-                let zero = self.constant(ty, 0);
-                let b = if inst.op == Abs { self.binary(Sub, zero, a) } else { b };
-                let test = [(Smin, IcmpSlt), (Umin, IcmpUlt), (Umax, IcmpUgt)]
-                    .into_iter()
-                    .find(|pair| pair.0 == inst.op)
-                    .map_or(IcmpSgt, |pair| pair.1);
-                let is_first = self.emit(test, Type::I1.with_lanes(ty.lanes()), &[a, b]);
-                Some(self.select(is_first, a, b))
-            }
-            Fneg | Fabs if self.is_legal(ty) => {
-                let (bits, sign) = (self.bitcast(a, Self::integer_lanes(ty)), 1i64 << (ty.element_bits() - 1));
-                let bits = if inst.op == Fneg {
-                    self.with_constant(Xor, bits, sign)
-                } else {
-                    self.with_constant(And, bits, !sign)
-                };
-                Some(self.bitcast(bits, ty))
-            }
-            _ => None,
-        }
+    /// A `select` between vectors that registers hold, by a mask.
+    fn select_lanes(&mut self, inst: Inst) -> Option<Value> {
+        let [condition, chosen, other] = inst.args;
+        let wide = integer_lanes(inst.ty);
+        let mask = self.mask_as(condition, wide)?;
+        let chosen = self.bitcast(chosen, wide);
+        let other = self.bitcast(other, wide);
+        let bits = self.blend(mask, chosen, other);
+        Some(self.bitcast(bits, inst.ty))
     }
 
-    fn compare_lanes(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
-        use Op::*;
-        let (ty, chunk) = (self.function.ty(a), self.chunk(self.function.ty(a))?);
-        // The operation, and whether to swap the operands and to invert the answer.
-        #[rustfmt::skip]
-        let (basic, swaps, inverts) = match op {
-            IcmpEq => (LanesEq, false, false), IcmpNe => (LanesEq, false, true),
-            IcmpSgt => (LanesSgt, false, false), IcmpSlt => (LanesSgt, true, false),
-            IcmpSle => (LanesSgt, false, true), IcmpSge => (LanesSgt, true, true),
-            IcmpUgt => (LanesUgt, false, false), IcmpUlt => (LanesUgt, true, false),
-            IcmpUle => (LanesUgt, false, true), IcmpUge => (LanesUgt, true, true),
-            FcmpOeq => (LanesOeq, false, false), FcmpUne => (LanesOeq, false, true),
-            FcmpOlt => (LanesOlt, false, false), FcmpOgt => (LanesOlt, true, false),
-            FcmpUge => (LanesOlt, false, true), FcmpUle => (LanesOlt, true, true),
-            FcmpOle => (LanesOle, false, false), FcmpOge => (LanesOle, true, false),
-            FcmpUgt => (LanesOle, false, true), FcmpUlt => (LanesOle, true, true),
-            _ => return None,
-        };
-        let flips_signs = basic == LanesUgt && !self.has(basic, chunk);
-        let basic = Some(if flips_signs { LanesSgt } else { basic }).filter(|&basic| self.has(basic, chunk))?;
-        let [a, b] = if swaps { [b, a] } else { [a, b] }.map(|value| {
-            let value =
-                if flips_signs { self.with_constant(Xor, value, 1i64 << (ty.element_bits() - 1)) } else { value };
-            self.parts(value)
-        });
-        let compare = |(a, b)| {
-            let lanes = self.emit(basic, chunk, &[a, b]);
-            let lanes = self.bitcast(lanes, Self::integer_lanes(chunk));
-            self.with_constant(Xor, lanes, -i64::from(inverts))
-        };
-        let chunks: Values = a.into_iter().zip(b).map(compare).collect();
-        Some(self.whole(Self::integer_lanes(ty), &chunks))
+    /// A `select` between masks, by a third.
+    fn select_masks(&mut self, inst: Inst) -> Option<Value> {
+        let wide = self.lanes_of_mask(inst.args[0])?;
+        let [mask, chosen, other] = inst.args.map(|operand| self.mask_as(operand, wide));
+        let lanes = self.blend(mask?, chosen?, other?);
+        Some(self.mask(inst.ty, lanes))
     }
 
-    /// Extends lanes by interleaving them with their upper halves.
-    fn widen(&mut self, op: Op, value: Value, to: Type) -> Option<Value> {
-        let (from, chunk) = (self.function.ty(value), self.chunk(self.function.ty(value))?);
-        let double = Type::int(2 * from.element_bits()).with_lanes(from.lanes());
-        let (wide, is_possible) = (
-            self.chunk(double)?,
-            self.has(Op::ZipLow, chunk)
-                && self.has(Op::ZipHigh, chunk)
-                && (op == Op::Zext || self.has(Op::LanesSgt, chunk)),
-        );
-        if !is_possible || double.bits() > to.bits() {
+    /// A `sext` or a `zext` of a mask.
+    fn extend_mask(&mut self, inst: Inst) -> Option<Value> {
+        let mask = inst.args[0];
+        let own = self.lanes_of_mask(mask)?;
+        let signed = self.resize(self.function.insts[mask].args[0], inst.ty, Op::Sext);
+        let extended = if inst.op == Op::Zext { self.with_constant(Op::And, signed, 1) } else { signed };
+        (own.lanes() == inst.ty.lanes()).then_some(extended)
+    }
+
+    /// Shifts all lanes by one constant.
+    fn shift_lanes(&mut self, op: Op, vector: Value, count: Value) -> Option<Value> {
+        let ty = self.function.ty(vector);
+        let count = self.function.as_const(count)?;
+        if !self.has(op, ty) || !(1..ty.element_bits().into()).contains(&count) {
             return None;
         }
-        let (mut chunks, zero) = (Values::new(), self.constant(chunk, 0));
+        let count = self.constant(Type::I32, count);
+        Some(self.emit(op, ty, &[vector, count]))
+    }
+
+    /// Shifts bytes as parts of wider lanes, and clears what spills over from each one's neighbour.
+    fn shift_bytes_in_pairs(&mut self, inst: Inst) -> Option<Value> {
+        let count = self.function.as_const(inst.args[1]).filter(|count| (1..8).contains(count))?;
+        let pairs = self.bitcast(inst.args[0], Type::V8I16);
+        let pairs = self.with_constant(inst.op, pairs, count);
+        let bytes = self.bitcast(pairs, inst.ty);
+        let kept = if inst.op == Op::Shl { 0xff << count } else { 0xff >> count };
+        Some(self.with_constant(Op::And, bytes, kept))
+    }
+
+    /// A minimum or a maximum, by a comparison and a `select`. `abs` is the greater of a value and its negation.
+    fn extreme_lanes(&mut self, inst: Inst) -> Value {
+        let a = inst.args[0];
+        let zero = self.constant(inst.ty, 0);
+        let b = if inst.op == Op::Abs { self.binary(Op::Sub, zero, a) } else { inst.args[1] };
+        let test = match inst.op {
+            Op::Smin => Op::IcmpSlt,
+            Op::Umin => Op::IcmpUlt,
+            Op::Umax => Op::IcmpUgt,
+            _ => Op::IcmpSgt,
+        };
+        let is_first = self.emit(test, Type::I1.with_lanes(inst.ty.lanes()), &[a, b]);
+        self.select(is_first, a, b)
+    }
+
+    /// A vector of integers with all ones in the lanes for which a test holds, and zeros in the others.
+    fn compare_lanes(&mut self, test: Op, a: Value, b: Value) -> Option<Value> {
+        let ty = self.function.ty(a);
+        let chunk = self.chunk(ty)?;
+        let comparison = Comparison::of(test)?;
+        // With their sign bits flipped, unsigned numbers compare as signed ones do.
+        let flips_signs = comparison.basic == Op::LanesUgt && !self.has(Op::LanesUgt, chunk);
+        let basic = if flips_signs { Op::LanesSgt } else { comparison.basic };
+        if !self.has(basic, chunk) {
+            return None;
+        }
+        let operands = if comparison.swaps_operands { [b, a] } else { [a, b] };
+        let [left, right] = operands.map(|value| {
+            let value = if flips_signs { self.with_constant(Op::Xor, value, sign_bit(ty)) } else { value };
+            self.parts(value)
+        });
+        let inversion = if comparison.inverts_answer { -1 } else { 0 };
+        let mut chunks = Values::new();
+        for (left, right) in left.into_iter().zip(right) {
+            let lanes = self.emit(basic, chunk, &[left, right]);
+            let lanes = self.bitcast(lanes, integer_lanes(chunk));
+            chunks.push(self.with_constant(Op::Xor, lanes, inversion));
+        }
+        Some(self.whole(integer_lanes(ty), &chunks))
+    }
+
+    /// Extends lanes by interleaving them with their upper halves, as often as it takes.
+    fn widen(&mut self, op: Op, value: Value, to: Type) -> Option<Value> {
+        let from = self.function.ty(value);
+        let chunk = self.chunk(from)?;
+        let double = Type::int(2 * from.element_bits()).with_lanes(from.lanes());
+        let wide_chunk = self.chunk(double)?;
+        let can_zip = self.has(Op::ZipLow, chunk) && self.has(Op::ZipHigh, chunk);
+        let can_make_upper = op == Op::Zext || self.has(Op::LanesSgt, chunk);
+        if !can_zip || !can_make_upper || double.bits() > to.bits() {
+            return None;
+        }
+        // A short vector has nothing in the high half of its register.
+        let zips: &[Op] = if self.is_short(from) { &[Op::ZipLow] } else { &[Op::ZipLow, Op::ZipHigh] };
+        let zero = self.constant(chunk, 0);
+        let mut chunks = Values::new();
         for part in self.parts(value) {
             let upper = if op == Op::Zext { zero } else { self.binary(Op::LanesSgt, zero, part) };
-            for zip in [Op::ZipLow, Op::ZipHigh].into_iter().take(if self.is_short(from) { 1 } else { 2 }) {
+            for &zip in zips {
                 let zipped = self.binary(zip, part, upper);
-                chunks.push(self.bitcast(zipped, wide));
+                chunks.push(self.bitcast(zipped, wide_chunk));
             }
         }
         let doubled = self.whole(double, &chunks);
@@ -207,73 +273,19 @@ impl Legalizer<'_> {
     /// Truncates lanes by keeping their lower halves, as often as it takes.
     fn narrow(&mut self, value: Value, to: Type) -> Option<Value> {
         let from = self.function.ty(value);
-        self.chunk(from).and(self.chunk(to))?;
+        if self.chunk(from).is_none() || self.chunk(to).is_none() {
+            return None;
+        }
         let half = Type::int(from.element_bits() / 2).with_lanes(from.lanes());
         let chunk = self.chunk(half).filter(|&chunk| self.has(Op::UnzipEven, chunk))?;
-        let parts = self.parts(value);
-        let unzip = |pair: &[Value]| {
-            let [a, b] = [pair[0], pair[pair.len() - 1]].map(|part| self.bitcast(part, chunk));
-            self.binary(Op::UnzipEven, a, b)
-        };
-        let chunks: Values = parts.chunks(2).map(unzip).collect();
+        let mut chunks = Values::new();
+        for pair in self.parts(value).chunks(2) {
+            // A part without a partner is paired with itself.
+            let low = self.bitcast(pair[0], chunk);
+            let high = self.bitcast(pair[pair.len() - 1], chunk);
+            chunks.push(self.binary(Op::UnzipEven, low, high));
+        }
         let halved = self.whole(half, &chunks);
         Some(self.resize(halved, to, Op::Trunc))
-    }
-
-    /// A legal vector whose first lanes are one value, or come from up to two others of its type.
-    pub(super) fn gather_natively(&mut self, ty: Type, lanes: &[Value]) -> Option<Value> {
-        let (mut sources, mut picks) = (Values::new(), Picks::new());
-        for inst in lanes
-            .iter()
-            .map(|&lane| &self.function.insts[lane])
-            .take_while(|inst| inst.op == Op::Extractelement && self.function.ty(inst.args[0]) == ty)
-        {
-            sources.extend((!sources.contains(&inst.args[0])).then_some(inst.args[0]));
-            let source = sources.iter().position(|&source| source == inst.args[0])? as u32;
-            picks.push(source * ty.lanes()? + self.known_lane(inst)?);
-        }
-        let is_shuffle = picks.len() == lanes.len() && sources.len() <= 2;
-        let repeats = is_shuffle && picks.iter().all(|&pick| pick == picks[0]);
-        // LLVM writes a splat as an insertion and a shuffle.
-        let inserted = (sources.first().map(|&source| self.function.insts[source]))
-            .filter(|source| repeats && source.op == Op::Insertelement && self.known_lane(source) == Some(picks[0]));
-        if is_shuffle
-            && inserted.is_none()
-            && let Some(vector) = self.permute(ty, [sources[0], sources[sources.len() - 1]], &picks)
-        {
-            return Some(vector);
-        }
-        let lane = inserted.map_or(lanes[0], |source| source.args[1]);
-        let is_splat = repeats || lanes.iter().all(|&other| other == lane) && self.function.as_const(lane).is_none();
-        (is_splat && self.target.legality.allows(Op::Splat, ty, ty.element()))
-            .then(|| self.emit(Op::Splat, ty, &[lane]))
-    }
-
-    /// Lanes beyond the picks may hold anything.
-    fn permute(&mut self, ty: Type, [a, b]: [Value; 2], picks: &[u32]) -> Option<Value> {
-        let count = ty.lanes()?;
-        let is = |wanted: &dyn Fn(u32) -> u32| (0..).zip(picks).all(|(lane, &pick)| pick == wanted(lane));
-        let zip = |start: u32| is(&|lane| start + lane / 2 + if a == b { 0 } else { lane % 2 * count });
-        if is(&|lane| lane) {
-            return Some(a);
-        }
-        let regular = [(Op::ZipLow, zip(0)), (Op::ZipHigh, zip(count / 2)), (Op::UnzipEven, is(&|lane| 2 * lane))];
-        if let Some((op, _)) = regular.into_iter().find(|&(op, fits)| fits && self.has(op, ty)) {
-            return Some(self.binary(op, a, b));
-        }
-        let wide = Type::int(2 * ty.element_bits()).with_lanes(Some(count / 2));
-        if count > 4 && picks.chunks(2).all(|pair| matches!(*pair, [low, high] if low % 2 == 0 && high == low + 1)) {
-            let first = self.bitcast(a, wide);
-            let second = if a == b { first } else { self.bitcast(b, wide) };
-            let picks: Picks = picks.iter().step_by(2).map(|pick| pick / 2).collect();
-            if let Some(vector) = self.is_legal(wide).then(|| self.permute(wide, [first, second], &picks)).flatten() {
-                return Some(self.bitcast(vector, ty));
-            }
-        }
-        let mask = Some(picks.iter().take(8).rev().fold(0, |mask, &pick| mask << 4 | i64::from(pick)))
-            .filter(|&mask| count <= 8 && (self.target.shuffles)(ty, mask, a == b))?;
-        let mask = self.constant(Type::I64, mask);
-        let [a, b] = [a, b].map(|vector| self.operand(vector));
-        Some(self.push(Inst::new(Op::Shuffle, ty, &[a, b, mask], self.at)))
     }
 }

@@ -1,191 +1,258 @@
-//! Turns what a site asks for into operands of its call.
+//! Turns what a stack map, a patch point or a statepoint asks for into operands of its call.
+//!
+//! The locations come in the order that LLVM gives them, since runtimes read them by position.
 
+use super::build::log2;
 use super::legalizer::{Legalizer, Values};
-use crate::ir::site::{Callee, Recorded, Recording, Site, SiteKind};
-use crate::ir::{Call, Inst, Op, Transfer, Type, Value};
+use crate::ir::site::{Callee, Recorded, Recording, Site, SiteKind, SiteOperand};
+use crate::ir::{Call, Op, Transfer, Type, Value};
 use crate::tables::{Constraint, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What LLVM records for an undefined value: unlikely to be a pointer.
 const UNDEFINED: i64 = 0xfefe_fefe_u32 as i32 as i64;
+/// LLVM's number for `anyregcc`.
 const ANY_REGISTER: u32 = 13;
 
+/// A value as a site has it.
+#[derive(Clone, Copy)]
+struct Tracked {
+    location: Recorded,
+    /// What it is after the call: a new value, if a collector may have changed it.
+    after: Value,
+}
+
+/// Gathers the operands of one site. Each value gets one, however often it is recorded.
 struct Recorder<'l, 'a> {
     legalizer: &'l mut Legalizer<'a>,
-    recording: Recording,
-    /// Where each value that has an operand is, and what it is after the call.
-    known: FxHashMap<Value, (Recorded, Value)>,
+    operands: Vec<SiteOperand>,
+    known: FxHashMap<Value, Tracked>,
     /// How many more pointers may stay in registers.
     registers: usize,
 }
 
 impl Recorder<'_, '_> {
-    fn operand(&mut self, value: Value, role: Role, constraint: Constraint) -> Recorded {
-        self.recording.operands.push((value, role, constraint));
-        Recorded::Operand(self.recording.operands.len() - 1, self.legalizer.function.ty(value).bytes() as u16)
+    fn ty(&self, value: Value) -> Type {
+        self.legalizer.function.ty(value)
     }
 
+    fn operand(&mut self, value: Value, role: Role, constraint: Constraint) -> Recorded {
+        let index = self.operands.len();
+        self.operands.push(SiteOperand { value, role, constraint });
+        Recorded::Operand(index, self.ty(value).bytes() as u16)
+    }
+
+    /// An argument or a result of `anyregcc`.
     fn in_register(&mut self, value: Value, role: Role) -> Recorded {
-        let ty = self.legalizer.function.ty(value);
-        match self
-            .legalizer
-            .target
-            .home(ty)
-            .filter(|&class| self.legalizer.target.class(class).units != 0 && ty != Type::I1)
-        {
-            Some(class) => self.operand(value, role, Constraint::Class(class)),
-            None => {
+        let ty = self.ty(value);
+        let target = self.legalizer.target;
+        match target.home(ty) {
+            Some(class) if ty != Type::I1 && !target.class(class).lives_in_memory() => {
+                self.operand(value, role, Constraint::Class(class))
+            }
+            _ => {
                 self.legalizer.refuse(format!("`anyregcc` has no register for a `{ty}` on this target"));
                 Recorded::Constant(0)
             }
         }
     }
 
-    /// What needs no operand: a small constant, or the address of a local.
+    /// What needs no new operand: a small constant, the address of a local, or a value that has one.
     fn direct(&self, value: Value) -> Option<Recorded> {
         let inst = self.legalizer.function.insts[value];
+        let is_small_scalar = || inst.ty.bits() <= i64::BITS && !inst.ty.is_vector();
         match inst.op {
-            Op::Const if inst.ty.bits() <= 64 && !inst.ty.is_vector() || inst.imm == 0 => {
-                Some(Recorded::Constant(inst.imm))
-            }
+            Op::Const if is_small_scalar() || inst.imm == 0 => Some(Recorded::Constant(inst.imm)),
             Op::Undef => Some(Recorded::Constant(UNDEFINED)),
             Op::Slot => Some(Recorded::Address(inst.slot(), inst.imm)),
-            _ => self.known.get(&value).map(|known| known.0),
+            _ => self.known.get(&value).map(|known| known.location),
         }
     }
 
+    /// A value that the runtime only reads. One that no register can hold is stored in a slot, to have one location.
     fn live(&mut self, value: Value, constraint: Constraint) -> Recorded {
         let value = self.legalizer.function.resolve(value);
-        if let Some(recorded) = self.direct(value) {
-            return recorded;
+        if let Some(location) = self.direct(value) {
+            return location;
         }
-        let (ty, legalizer) = (self.legalizer.function.ty(value), &mut *self.legalizer);
+        let ty = self.ty(value);
+        let legalizer = &mut *self.legalizer;
+        // A location is whole bytes.
         let held = if ty == Type::I1 { legalizer.resize(value, Type::I8, Op::Zext) } else { legalizer.operand(value) };
-        let recorded = if legalizer.target.home(ty).is_some() {
+        let location = if legalizer.is_legal(ty) {
             self.operand(held, Role::Use, constraint)
         } else {
             let align = ty.bytes().next_power_of_two().min(legalizer.target.frame.alignment);
             let address = legalizer.temporary(ty.bytes(), align);
-            legalizer.store(held, address, align.ilog2() as u8);
+            legalizer.store(held, address, log2(align));
             Recorded::InSlot(legalizer.function.insts[address].slot(), ty.bytes() as u16)
         };
-        self.known.insert(value, (recorded, value));
-        recorded
+        self.known.insert(value, Tracked { location, after: value });
+        location
     }
 
-    /// Where each legal part of a pointer is, and what it is after the call.
-    fn pointer(&mut self, value: Value) -> Vec<(Recorded, Value)> {
-        let value = self.legalizer.function.resolve(value);
+    /// Each legal part of a pointer, or of a vector of them, that a collector may change.
+    fn pointer(&mut self, value: Value) -> Vec<Tracked> {
         let mut parts = Values::new();
         self.legalizer.flatten(value, &mut parts);
-        let part = |part: Value| match self.direct(part) {
-            Some(recorded) => (recorded, self.known.get(&part).map_or(part, |known| known.1)),
-            None => {
-                let (ty, legalizer) = (self.legalizer.function.ty(part), &mut *self.legalizer);
-                let (new, registers) = (
-                    legalizer.function.insts.add(Inst::new(Op::Result, ty, &[], legalizer.at)),
-                    self.registers > 0 && !ty.is_vector(),
-                );
-                self.registers -= usize::from(registers);
-                let recorded = self.operand(part, Role::Use, Constraint::InPlace { registers });
-                self.operand(new, Role::Def, Constraint::InPlace { registers });
-                *self.known.entry(part).or_insert((recorded, new))
-            }
-        };
-        parts.into_iter().map(part).collect()
+        parts.into_iter().map(|part| self.pointer_part(part)).collect()
     }
 
-    fn statepoint(&mut self, site: &Site, convention: u32) {
-        let (mut pairs, mut seen) = (Vec::new(), FxHashSet::default());
-        for &(base, derived) in &site.pairs {
-            let (bases, derived) = (self.pointer(base), self.pointer(derived));
-            let each =
-                derived.iter().enumerate().map(|(part, derived)| [bases[part.min(bases.len() - 1)].0, derived.0]);
-            pairs.extend(each.filter(|&pair| seen.insert(pair)).flatten());
+    fn pointer_part(&mut self, part: Value) -> Tracked {
+        if let Some(location) = self.direct(part) {
+            return Tracked { location, after: self.known.get(&part).map_or(part, |known| known.after) };
         }
+        let ty = self.ty(part);
+        let after = self.legalizer.new_value(Op::Result, ty);
+        let registers = self.registers > 0 && !ty.is_vector();
+        if registers {
+            self.registers -= 1;
+        }
+        let location = self.operand(part, Role::Use, Constraint::InPlace { registers });
+        self.operand(after, Role::Def, Constraint::InPlace { registers });
+        let tracked = Tracked { location, after };
+        self.known.insert(part, tracked);
+        tracked
+    }
+
+    /// The location of each base and then of the pointer derived from it, for each pair once.
+    fn pairs(&mut self, site: &Site) -> Vec<Recorded> {
+        let mut locations = Vec::new();
+        let mut seen = FxHashSet::default();
+        for &(base, derived) in &site.pairs {
+            let bases = self.pointer(base);
+            for (index, derived) in self.pointer(derived).into_iter().enumerate() {
+                // A vector of pointers may have one base for all.
+                let pair = [bases[index.min(bases.len() - 1)].location, derived.location];
+                if seen.insert(pair) {
+                    locations.extend(pair);
+                }
+            }
+        }
+        locations
+    }
+
+    /// The locations of a statepoint: three constants, the deopt state, the pairs of pointers, and the allocas.
+    fn statepoint(&mut self, site: &Site, convention: u32) -> Vec<Recorded> {
+        // Pointers get their operands first, so that one that is deopt state too is read where the collector left it.
+        let pairs = self.pairs(site);
         for &(old, new) in &site.relocations {
-            let parts: Values = self.pointer(old).into_iter().map(|(_, part)| part).collect();
-            let whole = self.legalizer.whole(self.legalizer.function.ty(new), &parts);
+            let parts: Values = self.pointer(old).into_iter().map(|part| part.after).collect();
+            let whole = self.legalizer.whole(self.ty(new), &parts);
             self.legalizer.replace(new, whole);
         }
-        let header = [convention.into(), site.flags.into(), site.live.len() as i64].map(Recorded::Constant);
-        let state: Vec<_> = site.live.iter().map(|&value| self.live(value, Constraint::Slot)).collect();
-        let allocas =
-            site.allocas.iter().filter_map(|&alloca| self.direct(alloca)).filter(|&alloca| !pairs.contains(&alloca));
-        self.recording.locations =
-            header.into_iter().chain(state).chain(pairs.iter().copied()).chain(allocas).collect();
+        let mut locations = vec![
+            Recorded::Constant(convention.into()),
+            Recorded::Constant(site.flags.into()),
+            Recorded::Constant(site.live.len() as i64),
+        ];
+        for &value in &site.live {
+            locations.push(self.live(value, Constraint::Slot));
+        }
+        locations.extend(&pairs);
+        let allocas = site.allocas.iter().filter_map(|&alloca| self.direct(alloca));
+        locations.extend(allocas.filter(|alloca| !pairs.contains(alloca)));
+        locations
+    }
+
+    /// The locations of a stack map or a patch point: those in any registers, and then the live values.
+    fn stack_map(&mut self, site: &Site, in_registers: &[(Value, Role)]) -> Vec<Recorded> {
+        let mut locations = Vec::new();
+        for &(value, role) in in_registers {
+            locations.push(self.in_register(value, role));
+        }
+        for &value in &site.live {
+            locations.push(self.live(value, Constraint::Anywhere));
+        }
+        locations
     }
 }
 
 impl Legalizer<'_> {
-    /// Whether a site's call ignores the rules of its convention.
-    pub(crate) fn takes_any_registers(&self, call: &Call) -> bool {
-        let kind = call.site.map(|site| self.function.sites[site as usize].kind);
-        kind == Some(SiteKind::StackMap) || self.target.conventions[call.signature.convention].number == ANY_REGISTER
+    fn site_kind(&self, call: &Call) -> Option<SiteKind> {
+        call.site.map(|site| self.function.sites[site as usize].kind)
     }
 
-    /// Makes the recording of a call, and gives its index. `first` are operands in any registers.
-    pub(crate) fn record(&mut self, callee: Value, call: &Call, first: &[(Value, Role)]) -> Option<u32> {
+    /// Whether a site's call ignores the rules of its convention.
+    pub fn takes_any_registers(&self, call: &Call) -> bool {
+        self.site_kind(call) == Some(SiteKind::StackMap)
+            || self.target.conventions[call.signature.convention].number == ANY_REGISTER
+    }
+
+    /// Makes the recording of a call that has a site, and gives its index.
+    ///
+    /// `in_registers` are the results and the arguments of `anyregcc`.
+    pub fn record(&mut self, callee: Value, call: &Call, in_registers: &[(Value, Role)]) -> Option<u32> {
         let site = self.function.sites[call.site? as usize].clone();
-        let callee = match (site.kind, self.function.insts[callee]) {
-            (SiteKind::Statepoint, _) if site.bytes == 0 => Callee::Selected,
-            (SiteKind::PatchPoint, Inst { op: Op::Symbol, .. }) => Callee::Selected,
-            (SiteKind::PatchPoint, Inst { op: Op::Const, imm, .. }) if imm != 0 => Callee::Absolute(imm),
-            (SiteKind::PatchPoint, inst) if inst.op != Op::Const => {
-                self.refuse("a patch point calls a constant address, a symbol or null".to_owned());
-                Callee::None
-            }
-            _ => Callee::None,
-        };
-        if matches!(callee, Callee::Absolute(_)) && self.target.frame.call_absolute.is_empty() {
-            self.refuse("this target has no `CallAbsolute` for patch points".to_owned());
-        }
-        let recording = Recording {
-            kind: site.kind,
-            id: site.id,
-            bytes: site.bytes,
-            callee,
-            operands: Vec::new(),
-            locations: Vec::new(),
-            live_outs: Vec::new(),
-        };
+        let callee = self.site_callee(&site, callee);
         // A register that the call redefines may be stored right after it, which unwinding would skip.
         let registers = if call.unwind.is_some() { 0 } else { self.environment.options.gc_registers };
         let convention = self.target.conventions[call.signature.convention].number;
-        let mut recorder = Recorder { legalizer: self, recording, known: FxHashMap::default(), registers };
-        if site.kind == SiteKind::Statepoint {
-            recorder.statepoint(&site, convention);
-        } else {
-            let mut locations: Vec<_> = first.iter().map(|&(value, role)| recorder.in_register(value, role)).collect();
-            locations.extend(site.live.iter().map(|&value| recorder.live(value, Constraint::Anywhere)));
-            recorder.recording.locations = locations;
-        }
-        let recording = recorder.recording;
-        if recording.locations.len() > u16::MAX.into() {
+        let mut recorder = Recorder { legalizer: self, operands: Vec::new(), known: FxHashMap::default(), registers };
+        let locations = match site.kind {
+            SiteKind::Statepoint => recorder.statepoint(&site, convention),
+            SiteKind::StackMap | SiteKind::PatchPoint => recorder.stack_map(&site, in_registers),
+        };
+        let operands = recorder.operands;
+        // The section counts them in 16 bits.
+        if locations.len() > u16::MAX.into() {
             self.refuse(format!("a stack map has at most {} locations", u16::MAX));
         }
-        self.function.recordings.push(recording);
-        Some(self.function.recordings.len() as u32 - 1)
+        let Site { kind, id, bytes, .. } = site;
+        let index = self.function.recordings.len() as u32;
+        self.function.recordings.push(Recording {
+            kind,
+            id,
+            bytes,
+            callee,
+            operands,
+            locations,
+            live_outs: Vec::new(),
+        });
+        Some(index)
+    }
+
+    /// What a site calls. A statepoint that reserves bytes leaves the call to the runtime, as a null patch point does.
+    fn site_callee(&mut self, site: &Site, callee: Value) -> Callee {
+        let inst = self.function.insts[callee];
+        match (site.kind, inst.op) {
+            (SiteKind::Statepoint, _) if site.bytes == 0 => Callee::Selected,
+            (SiteKind::Statepoint | SiteKind::StackMap, _) => Callee::None,
+            (SiteKind::PatchPoint, Op::Symbol) => Callee::Selected,
+            (SiteKind::PatchPoint, Op::Const) if inst.imm == 0 => Callee::None,
+            (SiteKind::PatchPoint, Op::Const) => {
+                if self.target.frame.call_absolute.is_empty() {
+                    self.refuse("this target has no `CallAbsolute` for patch points".to_owned());
+                }
+                Callee::Absolute(inst.imm)
+            }
+            (SiteKind::PatchPoint, _) => {
+                self.refuse("a patch point calls a constant address, a symbol or null".to_owned());
+                Callee::None
+            }
+        }
     }
 
     /// Lowers a stack map, or a patch point of `anyregcc`.
-    pub(crate) fn lower_in_any_registers(&mut self, callee: Value, call: Call) -> Values {
-        let kind = call.site.map(|site| self.function.sites[site as usize].kind);
+    pub fn lower_in_any_registers(&mut self, callee: Value, call: Call) -> Values {
+        let kind = self.site_kind(&call);
         if matches!(kind, None | Some(SiteKind::Statepoint)) {
             self.refuse("only a patch point can be `anyregcc`".to_owned());
         }
-        let result =
-            |index: usize| self.function.insts.add(Inst::new(Op::Result, self.function.params[index].ty, &[], self.at));
-        let results: Values = call.signature.results.range().map(result).collect();
-        let arguments: Values = call.args.range().map(|index| self.operand(self.function.values[index])).collect();
-        let first: Vec<_> = results
-            .iter()
-            .map(|&value| (value, Role::Def))
-            .chain(arguments.iter().map(|&value| (value, Role::Use)))
+        let results: Values = call
+            .signature
+            .results
+            .range()
+            .map(|index| self.new_value(Op::Result, self.function.params[index].ty))
             .collect();
-        let (callee, preserved) = (self.callee(callee), self.target.conventions[call.signature.convention].preserved);
-        let (site, clobbers) =
-            (self.record(callee, &call, &first), if kind == Some(SiteKind::StackMap) { 0 } else { !preserved });
+        let mut in_registers: Vec<_> = results.iter().map(|&result| (result, Role::Def)).collect();
+        for index in call.args.range() {
+            in_registers.push((self.operand(self.function.values[index]), Role::Use));
+        }
+        let callee = self.callee(callee);
+        let site = self.record(callee, &call, &in_registers);
+        let preserved = self.target.conventions[call.signature.convention].preserved;
+        let clobbers = if kind == Some(SiteKind::StackMap) { 0 } else { !preserved };
         self.make_call(callee, &call, &[], &[], Transfer { clobbers, site, ..Transfer::default() });
         results
     }

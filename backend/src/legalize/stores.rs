@@ -1,56 +1,82 @@
 //! Joins stores of constants to neighbouring bytes, such as those that fill in a structure.
+//!
+//! Two stores become one of twice the width, which is legalized in its turn and so may be joined again.
 
 use super::legalizer::Legalizer;
 use crate::ir::{Inst, Op, Type, Value};
 
-/// How many instructions back a partner is looked for.
+/// How many instructions back a partner is looked for. The stores of one initializer stand close together, and the
+/// bound keeps the time for a block linear.
 const WINDOW: usize = 12;
+
+/// What an address counts from. Addresses with different bases may or may not overlap.
+#[derive(PartialEq)]
+enum Base {
+    /// A slot or a symbol, by the operation and the operands that name it.
+    Leaf(Op, [Value; 3]),
+    Value(Value),
+}
 
 /// The bytes that a store writes.
 struct Span {
-    /// A value, or a slot or a symbol without its offset.
-    base: (Op, [Value; 3]),
+    base: Base,
     start: i64,
     size: i64,
 }
 
 impl Legalizer<'_> {
     fn span(&self, store: &Inst) -> Span {
-        let (address, size) = (self.function.insts[store.args[1]], self.operand_type(store).bytes().into());
+        let address = self.function.insts[store.args[1]];
+        let size = self.operand_type(store).bytes().into();
         match address.op {
-            Op::Slot | Op::Symbol => Span { base: (address.op, address.args), start: address.imm, size },
+            Op::Slot | Op::Symbol => Span { base: Base::Leaf(address.op, address.args), start: address.imm, size },
             Op::Add if let Some(start) = self.function.as_const(address.args[1]) => {
-                Span { base: (Op::Add, [address.args[0]; 3]), start, size }
+                Span { base: Base::Value(address.args[0]), start, size }
             }
-            _ => Span { base: (Op::Add, [store.args[1]; 3]), start: 0, size },
+            _ => Span { base: Base::Value(store.args[1]), start: 0, size },
         }
     }
 
-    /// Makes a store of a constant, if an earlier one of the same type can be made with it.
-    pub(super) fn join_stores(&mut self, store: &Inst) -> Option<Value> {
+    /// Makes a store together with an earlier one of the block, if it can. Says whether it did.
+    pub fn join_stores(&mut self, store: &Inst) -> bool {
         let ty = self.operand_type(store);
-        let is_candidate = ty.is_int() && ty.bits() >= 8 && ty.bits() < self.target.word().bits() && self.is_legal(ty);
-        self.function.as_const(store.args[0]).filter(|_| is_candidate && !store.volatile)?;
-        let (own, first) = (self.span(store), self.function.blocks[self.block].insts.start as usize);
-        for place in (first..self.function.order.len()).rev().take(WINDOW) {
+        let is_narrow = ty.is_int() && ty.bits() >= 8 && ty.bits() < self.target.word().bits() && self.is_legal(ty);
+        if !is_narrow || store.volatile || self.function.as_const(store.args[0]).is_none() {
+            return false;
+        }
+        let own = self.span(store);
+        let block_start = self.function.blocks[self.block].insts.start as usize;
+        // The earlier store moves down to this one. It may pass arithmetic, and stores that surely write other bytes.
+        for place in (block_start..self.function.order.len()).rev().take(WINDOW) {
             let earlier = self.function.insts[self.function.order[place]];
-            if earlier.op != Op::Store && earlier.op != Op::Load && !earlier.op.has_effect() && !earlier.volatile {
+            let is_arithmetic = earlier.op != Op::Load && !earlier.op.has_effect() && !earlier.volatile;
+            if is_arithmetic {
                 continue;
             }
-            // The earlier store moves down to this one, past stores that surely write other bytes.
-            let other = (earlier.op == Op::Store && !earlier.volatile).then(|| self.span(&earlier))?;
-            let distance = other.start.checked_sub(own.start).filter(|_| other.base == own.base)?;
-            if distance.unsigned_abs() == own.size as u64 && self.operand_type(&earlier) == ty {
-                let (low, high) = if distance < 0 { (&earlier, store) } else { (store, &earlier) };
-                if let Some(joined) = self.joined(low, high).filter(|_| self.is_untouched_after(place, &other)) {
-                    self.function.order.remove(place);
-                    return Some(self.build(joined));
-                }
+            if earlier.op != Op::Store || earlier.volatile {
+                return false;
+            }
+            let other = self.span(&earlier);
+            if other.base != own.base {
+                return false;
+            }
+            let Some(distance) = other.start.checked_sub(own.start) else { return false };
+            if distance.unsigned_abs() != own.size as u64 || self.operand_type(&earlier) != ty {
+                continue;
+            }
+            let joined = if distance < 0 { self.joined(&earlier, store) } else { self.joined(store, &earlier) };
+            if let Some(joined) = joined
+                && self.is_untouched_after(place, &other)
+            {
+                self.function.order.remove(place);
+                self.build(joined);
+                return true;
             }
         }
-        None
+        false
     }
 
+    /// Whether the stores after a place in the block, which all have the span's base, write none of its bytes.
     fn is_untouched_after(&self, place: usize, span: &Span) -> bool {
         let later = self.function.order[place + 1..].iter().map(|&value| &self.function.insts[value]);
         later.filter(|inst| inst.op == Op::Store).all(|inst| {
@@ -60,12 +86,20 @@ impl Legalizer<'_> {
         })
     }
 
-    /// One store for both, unless its constant is so wide that two are cheaper.
+    /// One store for two neighbours, of which `low` has the lower address, if both store constants.
     fn joined(&mut self, low: &Inst, high: &Inst) -> Option<Inst> {
         let half = self.operand_type(low);
-        let (ty, bits) = (Type::int(2 * half.bits()), |store: &Inst| self.function.as_const(store.args[0]));
-        let value = half.unsigned(bits(low)?) as i64 | bits(high)? << half.bits();
-        (i32::try_from(value).is_ok() && self.may_access(ty, low.align))
-            .then(|| Inst { args: [self.constant(ty, value), low.args[1], low.args[2]], ..*low })
+        let ty = Type::int(2 * half.bits());
+        let low_bits = half.unsigned(self.function.as_const(low.args[0])?) as i64;
+        let high_bits = self.function.as_const(high.args[0])?;
+        let value = low_bits | high_bits << half.bits();
+        // A wider constant tends to take more instructions to make than the second store that it would save.
+        let is_cheap = i32::try_from(value).is_ok();
+        if !is_cheap || !self.may_access(ty, low.align) {
+            return None;
+        }
+        let mut joined = *low;
+        joined.args[0] = self.constant(ty, value);
+        Some(joined)
     }
 }

@@ -1,24 +1,47 @@
 //! Estimates how often each block and edge runs, for one run of the function.
+//!
+//! It is one walk in the order of the loops. Each block shares its frequency out among its edges. A header runs a
+//! fixed number of times for each entry, so back edges carry nothing and no equations need solving.
 
 use crate::ir::loops::{LoopId, Loops};
-use crate::ir::{BlockId, EdgeId, Function, Op};
+use crate::ir::{BlockId, Edge, EdgeId, Function, Op};
 use tablesmith_mc::id::IdVec;
 
-/// How often a loop is taken to turn.
+/// How often a loop is taken to turn: enough that its body outweighs the code round it, even behind a few branches.
 const TURNS: f32 = 12.0;
-/// The weight of a way to a block that ends the program, or calls something cold.
+/// The weight of a way out of a loop, beside 1 for staying in it. So it is taken once in [`TURNS`] times.
+const EXIT: f32 = 1.0 / (TURNS - 1.0);
+/// What scales the weight of a way to a block that ends the program, or calls something cold. It is small enough to
+/// cancel more than two levels of loops.
 const COLD: f32 = 1.0 / 1024.0;
-const RANGE: (f32, f32) = (1e-9, 1e9);
+/// The weight of the outcome of a test that [`bias`] takes for the rarer, beside 1 for the other. These are weak hints,
+/// so it is near to 1.
+const UNLIKELY: f32 = 0.6;
+/// The least frequency of a block. A long chain of branches would reach 0, which cannot be compared or divided by.
+const MIN_FREQUENCY: f32 = 1e-9;
+/// The greatest frequency of a block, so that sums over deep loops stay finite.
+const MAX_FREQUENCY: f32 = 1e9;
 /// Deeper loops count as straight code, since each way out is looked at once for each loop that it leaves.
 const MAX_DEPTH: usize = 32;
 
+/// A loop that the walk is in.
+struct OpenLoop {
+    id: LoopId,
+    /// How often it is entered.
+    entries: f32,
+    /// Where its exits start in [`Frequencies::exits`].
+    first_exit: usize,
+}
+
+/// How often each block and edge runs, if the entry block runs once.
 #[derive(Default)]
 pub(crate) struct Frequencies {
     pub blocks: IdVec<BlockId, f32>,
     pub edges: IdVec<EdgeId, f32>,
     is_cold: IdVec<BlockId, bool>,
-    /// The loops being walked, each with how often it is entered and where its exits start.
-    open: Vec<(LoopId, f32, usize)>,
+    /// The outermost first.
+    open: Vec<OpenLoop>,
+    /// The edges out of the open loops. What they carry reaches their blocks when their loops are closed.
     exits: Vec<EdgeId>,
 }
 
@@ -29,42 +52,51 @@ impl Frequencies {
         self.edges.reset(function.edges.len(), 0.0);
         self.blocks[BlockId::ENTRY] = 1.0;
         for (rank, &block) in loops.order.iter().enumerate() {
-            if let Some(entered) = loops.headed_by(block).filter(|_| self.open.len() < MAX_DEPTH) {
-                self.open.push((entered, self.blocks[block], self.exits.len()));
+            if self.open.len() < MAX_DEPTH
+                && let Some(id) = loops.headed_by(block)
+            {
+                self.open.push(OpenLoop { id, entries: self.blocks[block], first_exit: self.exits.len() });
                 self.blocks[block] *= TURNS;
             }
-            self.blocks[block] = self.blocks[block].clamp(RANGE.0, RANGE.1);
+            self.blocks[block] = self.blocks[block].clamp(MIN_FREQUENCY, MAX_FREQUENCY);
             self.distribute(function, loops, block);
-            while let Some((_, entries, first_exit)) =
-                self.open.pop_if(|open| loops.all[open.0].blocks.end as usize == rank + 1)
-            {
-                self.close_loop(function, loops, entries, first_exit);
+            while let Some(ended) = self.open.pop_if(|open| loops.all[open.id].blocks.end as usize == rank + 1) {
+                self.close_loop(function, loops, &ended);
             }
         }
     }
 
+    /// Finds the blocks that end in `Unreachable` or make a cold call, and those that lead only to such blocks.
     fn find_cold(&mut self, function: &Function, loops: &Loops) {
         self.is_cold.reset(function.blocks.len(), false);
+        // Most functions have none, which saves a look at every instruction.
         let has_cold_calls = function.transfers.iter().any(|transfer| transfer.cold);
         for &block in loops.order.iter().rev() {
-            let edges = function.blocks[block].edges;
-            let mut insts = function.insts_of(block).iter().map(|&value| &function.insts[value]);
-            self.is_cold[block] = function.terminator(block).op == Op::Unreachable
-                || !edges.is_empty() && edges.ids::<EdgeId>().all(|edge| self.is_cold[function.edges[edge].to])
-                || has_cold_calls
-                    && insts.any(|inst| inst.op == Op::Call && function.transfers[inst.imm as usize].cold);
+            let edges = function.edges_from(block);
+            let leads_to_cold = !edges.is_empty() && edges.iter().all(|edge| self.is_cold[edge.to]);
+            self.is_cold[block] = leads_to_cold
+                || function.terminator(block).op == Op::Unreachable
+                || has_cold_calls && makes_cold_call(function, block);
         }
     }
 
+    /// Shares a block's frequency out among its edges, and hands it on to the later blocks of its loop.
     fn distribute(&mut self, function: &Function, loops: &Loops, block: BlockId) {
-        let (edges, inner) = (function.blocks[block].edges, loops.innermost[block]);
+        let edges = function.blocks[block].edges;
+        let inner = loops.innermost[block];
         let mut total = 0.0;
         for (index, id) in edges.ids::<EdgeId>().enumerate() {
             let edge = function.edges[id];
-            let guess =
-                if !loops.contains(inner, edge.to) { 1.0 / (TURNS - 1.0) } else { bias(function, block, index) };
-            self.edges[id] =
-                if edge.weight > 0.0 { edge.weight } else { guess } * if self.is_cold[edge.to] { COLD } else { 1.0 };
+            let weight = if edge.weight > Edge::UNKNOWN_WEIGHT {
+                edge.weight
+            } else if !loops.contains(inner, edge.to) {
+                EXIT
+            } else if index == 0 {
+                bias(function, block)
+            } else {
+                1.0
+            };
+            self.edges[id] = if self.is_cold[edge.to] { weight * COLD } else { weight };
             total += self.edges[id];
         }
         for id in edges.ids::<EdgeId>() {
@@ -79,16 +111,20 @@ impl Frequencies {
     }
 
     /// Scales the exits of a loop so that it is left as often as it is entered.
-    fn close_loop(&mut self, function: &Function, loops: &Loops, entries: f32, first_exit: usize) {
-        let total: f32 = self.exits[first_exit..].iter().map(|&edge| self.edges[edge]).sum();
-        let (outer, scale) =
-            (self.open.last().map_or(LoopId::ROOT, |open| open.0), (entries / total.max(RANGE.0)).min(TURNS));
-        let mut kept = first_exit;
-        for index in first_exit..self.exits.len() {
-            let (edge, to) = (self.exits[index], function.edges[self.exits[index]].to);
+    fn close_loop(&mut self, function: &Function, loops: &Loops, ended: &OpenLoop) {
+        let total: f32 = self.exits[ended.first_exit..].iter().map(|&edge| self.edges[edge]).sum();
+        // The bound keeps the exits cold if all of them are.
+        let scale = (ended.entries / total.max(MIN_FREQUENCY)).min(TURNS);
+        let outer = self.open.last().map_or(LoopId::ROOT, |open| open.id);
+        let mut kept = ended.first_exit;
+        for index in ended.first_exit..self.exits.len() {
+            let edge = self.exits[index];
+            let to = function.edges[edge].to;
             self.edges[edge] *= scale;
             if !loops.contains(outer, to) {
-                (self.exits[kept], kept) = (edge, kept + 1);
+                // It is an exit of the outer loop too.
+                self.exits[kept] = edge;
+                kept += 1;
             } else if loops.all[outer].header != to {
                 self.blocks[to] += self.edges[edge];
             }
@@ -97,17 +133,26 @@ impl Frequencies {
     }
 }
 
-/// Values are seldom equal, and seldom negative.
-fn bias(function: &Function, block: BlockId, edge: usize) -> f32 {
+fn makes_cold_call(function: &Function, block: BlockId) -> bool {
+    let mut insts = function.insts_of(block).iter().map(|&value| &function.insts[value]);
+    insts.any(|inst| inst.op == Op::Call && function.transfers[inst.imm as usize].cold)
+}
+
+/// The weight of a block's first edge, going by its test: values are seldom equal, and seldom negative.
+///
+/// 0 and -1 tend to stand for a failure. A comparison with any other constant says nothing.
+fn bias(function: &Function, block: BlockId) -> f32 {
     let branch = function.terminator(block);
-    if branch.op != Op::Brcond || edge != 0 {
+    if branch.op != Op::Brcond {
         return 1.0;
     }
     let test = &function.insts[branch.args[0]];
-    let right = test.op.is_icmp().then(|| function.as_const(test.args[1]));
-    match (test.op, right) {
-        (Op::IcmpEq, Some(None | Some(0 | -1))) | (Op::IcmpSlt, Some(Some(0 | 1))) => 0.6,
-        (Op::IcmpNe, Some(None | Some(0 | -1))) | (Op::IcmpSgt, Some(Some(0 | -1))) => 1.0 / 0.6,
+    if !test.op.is_icmp() {
+        return 1.0;
+    }
+    match (test.op, function.as_const(test.args[1])) {
+        (Op::IcmpEq, None | Some(0 | -1)) | (Op::IcmpSlt, Some(0 | 1)) => UNLIKELY,
+        (Op::IcmpNe, None | Some(0 | -1)) | (Op::IcmpSgt, Some(0 | -1)) => 1.0 / UNLIKELY,
         _ => 1.0,
     }
 }

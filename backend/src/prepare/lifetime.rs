@@ -1,9 +1,17 @@
 //! Bounds the life of each local that has lifetime markers, so that locals can share memory.
+//!
+//! Instructions are numbered in the order of the blocks. A life is one range of those positions, which covers all that
+//! can be reached from a start of the slot without passing an end.
 
 use crate::ir::loops::Loops;
-use crate::ir::{BlockId, EdgeId, Function, Op, SlotId};
-use tablesmith_mc::id::IdVec;
+use crate::ir::{BlockId, Function, Op, SlotId};
+use tablesmith_mc::id::{IdVec, List};
 
+/// How many blocks the searches may visit together, for each instruction of the function. Long lives across many
+/// blocks would take quadratic time, and share little.
+const VISITS_PER_INST: usize = 16;
+
+/// A start or an end of a slot's life. They sort by slot, and then by place.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Marker {
     slot: SlotId,
@@ -12,51 +20,83 @@ struct Marker {
     starts: bool,
 }
 
+/// Sets `Slot::live`. A slot that is left without bounds shares with none.
 pub(super) fn bound_slots(function: &mut Function, loops: &Loops) {
-    // With `INCOMING`, `OUTGOING` and one local, there is nothing to share.
-    if function.slots.len() <= 3 || function.traits.calls_returns_twice {
+    let locals = function.slots.len() - Function::ARGUMENT_SLOTS;
+    // A second return from `setjmp` goes back into a life that the markers show as ended.
+    if locals <= 1 || function.traits.calls_returns_twice {
         return;
     }
-    let (mut markers, mut extents, mut position) = (Vec::new(), IdVec::<BlockId, _>::default(), 0);
-    extents.reset(function.blocks.len(), (0, 0));
-    for &block in &loops.order {
-        let start = position;
-        for inst in function.insts_of(block).iter().map(|&value| &function.insts[value]) {
-            position += 1;
-            if matches!(inst.op, Op::LifetimeStart | Op::LifetimeEnd) {
-                markers.push(Marker {
-                    slot: SlotId(inst.imm as u32),
-                    block,
-                    position,
-                    starts: inst.op == Op::LifetimeStart,
-                });
-            }
-        }
-        extents[block] = (start, position);
-    }
-    markers.sort_unstable();
-    let mut visited = IdVec::<BlockId, _>::default();
-    visited.reset(function.blocks.len(), SlotId::INCOMING);
-    // Long lives across many blocks would take quadratic time, and share little.
-    let mut budget = 16 * position as usize;
+    let (mut search, markers) = Search::new(function, loops);
     for own in markers.chunk_by(|a, b| a.slot == b.slot) {
-        let mut pending: Vec<_> =
-            own.iter().filter(|marker| marker.starts).map(|marker| (marker.block, marker.position)).collect();
-        let mut life: Option<(u32, u32)> = None;
-        while let Some((block, from)) = pending.pop() {
-            let later = &own[own.partition_point(|marker| (marker.block, marker.position) <= (block, from))..];
-            let end = later.iter().take_while(|marker| marker.block == block).find(|marker| !marker.starts);
-            let to = end.map_or(extents[block].1, |marker| marker.position);
-            life = Some(life.map_or((from, to), |life| (life.0.min(from), life.1.max(to))));
-            for edge in function.blocks[block].edges.ids::<EdgeId>().filter(|_| end.is_none()) {
-                let next = function.edges[edge].to;
-                if std::mem::replace(&mut visited[next], own[0].slot) != own[0].slot {
-                    pending.push((next, extents[next].0));
+        function.slots[own[0].slot].live = search.life(function, own);
+    }
+}
+
+/// What the searches for all slots share.
+struct Search {
+    /// For each block, the position before its first instruction and that of its last.
+    extents: IdVec<BlockId, List>,
+    /// The last slot whose search has entered each block.
+    visited: IdVec<BlockId, Option<SlotId>>,
+    /// How many more visits there may be.
+    budget: usize,
+}
+
+impl Search {
+    /// Numbers the instructions. Also gives the markers among them, sorted.
+    fn new(function: &Function, loops: &Loops) -> (Self, Vec<Marker>) {
+        let mut markers = Vec::new();
+        let mut extents = IdVec::default();
+        extents.reset(function.blocks.len(), List::default());
+        let mut position = 0;
+        for &block in &loops.order {
+            let start = position;
+            for &value in function.insts_of(block) {
+                let inst = &function.insts[value];
+                position += 1;
+                if matches!(inst.op, Op::LifetimeStart | Op::LifetimeEnd) {
+                    let starts = inst.op == Op::LifetimeStart;
+                    markers.push(Marker { slot: SlotId(inst.imm as u32), block, position, starts });
                 }
             }
-            let Some(left) = budget.checked_sub(1) else { return };
-            budget = left;
+            extents[block] = List { start, end: position };
         }
-        function.slots[own[0].slot].live = life;
+        markers.sort_unstable();
+        let mut visited = IdVec::default();
+        visited.reset(function.blocks.len(), None);
+        (Self { extents, visited, budget: VISITS_PER_INST * position as usize }, markers)
     }
+
+    /// The first and the last position of the slot that has these markers, unless it never starts or the budget ends.
+    fn life(&mut self, function: &Function, markers: &[Marker]) -> Option<(u32, u32)> {
+        let slot = markers[0].slot;
+        let starts = markers.iter().filter(|marker| marker.starts);
+        let mut pending: Vec<_> = starts.map(|marker| (marker.block, marker.position)).collect();
+        let mut life = None;
+        while let Some((block, from)) = pending.pop() {
+            self.budget = self.budget.checked_sub(1)?;
+            let end = next_end(markers, block, from);
+            let to = end.unwrap_or(self.extents[block].end);
+            let (first, last) = life.unwrap_or((from, to));
+            life = Some((first.min(from), last.max(to)));
+            if end.is_some() {
+                continue;
+            }
+            for edge in function.edges_from(block) {
+                if self.visited[edge.to] != Some(slot) {
+                    self.visited[edge.to] = Some(slot);
+                    pending.push((edge.to, self.extents[edge.to].start));
+                }
+            }
+        }
+        life
+    }
+}
+
+/// The position of the first end among one slot's markers that comes after `from` in a block.
+fn next_end(markers: &[Marker], block: BlockId, from: u32) -> Option<u32> {
+    let later = &markers[markers.partition_point(|marker| (marker.block, marker.position) <= (block, from))..];
+    let mut in_block = later.iter().take_while(|marker| marker.block == block);
+    in_block.find(|marker| !marker.starts).map(|marker| marker.position)
 }

@@ -1,7 +1,9 @@
 //! Drops extensions of values whose upper bits are right already.
+//!
+//! It runs on machine instructions, since only those say what they leave above a narrow value: see [`Upper`].
 
-use super::alias::resolve;
-use crate::ir::{BlockId, EdgeId};
+use super::alias::{Aliases, resolve};
+use crate::ir::{BlockId, EdgeId, Extended, Extension};
 use crate::mir::{Function, Inst, InstId, MachineOp, Operand, Origin, VReg};
 use crate::tables::{Role, Tables, Upper};
 use tablesmith_mc::id::{Groups, Id, IdVec, List};
@@ -17,7 +19,9 @@ struct Known {
 }
 
 impl Known {
+    /// Says nothing of any bit.
     const NOTHING: Self = Self { sign: u8::MAX, zero: u8::MAX };
+    /// What holds for 0, and so the most that can be known.
     const ZERO: Self = Self { sign: 1, zero: 0 };
 
     fn signed(bits: u8) -> Self {
@@ -30,29 +34,55 @@ impl Known {
 
     fn of(value: i64) -> Self {
         match value {
-            0.. => Self::unsigned(64 - value.leading_zeros() as u8),
-            _ => Self::signed(65 - value.leading_ones() as u8),
+            0.. => Self::unsigned((i64::BITS - value.leading_zeros()) as u8),
+            _ => Self::signed((i64::BITS - value.leading_ones() + 1) as u8),
         }
     }
 
+    /// What holds for a register that has one of two values.
     fn either(self, other: Self) -> Self {
         Self { sign: self.sign.max(other.sign), zero: self.zero.max(other.zero) }
     }
+
+    /// What holds for the `and` of some values: it has zeros where any has, and copies of its sign where all have.
+    fn masked(inputs: impl Iterator<Item = Self>) -> Self {
+        let mut sign = Self::ZERO.sign;
+        let mut zero = Self::NOTHING.zero;
+        for input in inputs {
+            sign = sign.max(input.sign);
+            zero = zero.min(input.zero);
+        }
+        Self { sign: sign.min(zero.saturating_add(1)), zero }
+    }
 }
 
+/// Where a register gets its value.
 #[derive(Clone, Copy)]
 enum Definition {
     Unknown,
-    Argument(Known),
+    /// The entry or a call defines it, and the convention promises this much.
+    Promised(Known),
+    /// It is the first result of an instruction.
     Inst(InstId),
+    /// It is the parameter at an index of a block.
     Param(BlockId, u32),
 }
 
+/// An instruction that does nothing but extend a register.
+struct Candidate {
+    id: InstId,
+    result: VReg,
+    input: VReg,
+}
+
+/// The analysis, and the memory that it keeps from one function to the next.
 #[derive(Default)]
 pub(super) struct Extensions {
-    arguments: Vec<(VReg, Known)>,
+    promised: Vec<(VReg, Known)>,
     definitions: IdVec<VReg, Definition>,
+    /// The edges with arguments into each block.
     edges_into: Groups<EdgeId>,
+    /// `None` for the registers that no extension depends on.
     known: IdVec<VReg, Option<Known>>,
     /// The registers of which what is known depends on others.
     dependents: Vec<VReg>,
@@ -62,57 +92,63 @@ fn upper(inst: &Inst, target: &Tables) -> Upper {
     if let MachineOp::Inst(opcode) = inst.op { target.instruction(opcode).upper } else { Upper::Unknown }
 }
 
-/// The index, the result and the input of each extension.
-fn extensions<'a>(function: &'a Function, target: &'a Tables) -> impl Iterator<Item = (usize, VReg, VReg)> + 'a {
+fn candidates<'a>(function: &'a Function, target: &'a Tables) -> impl Iterator<Item = Candidate> + 'a {
     function.insts.iter().enumerate().filter_map(|(index, inst)| {
-        match (upper(inst, target), function.operands_of(inst)) {
-            (
-                Upper::SignExtends(_) | Upper::ZeroExtends(_),
-                [Operand::Virtual(result), Operand::Virtual(input), ..],
-            ) => Some((index, result.vreg, input.vreg)),
-            _ => None,
+        if !matches!(upper(inst, target), Upper::SignExtends(_) | Upper::ZeroExtends(_)) {
+            return None;
         }
+        let [Operand::Virtual(result), Operand::Virtual(input), ..] = function.operands_of(inst) else { return None };
+        Some(Candidate { id: InstId::from_index(index), result: result.vreg, input: input.vreg })
     })
 }
 
 impl Extensions {
     pub fn clear(&mut self) {
-        self.arguments.clear();
+        self.promised.clear();
     }
 
-    /// `bits` is the width that a call's convention extends from: negative for the sign, 0 for none.
-    pub fn note_argument(&mut self, vreg: Option<VReg>, bits: i64) {
-        let known = if bits < 0 { Known::signed(-bits as u8) } else { Known::unsigned(bits as u8) };
-        self.arguments.extend(vreg.filter(|_| bits != 0).map(|vreg| (vreg, known)));
+    /// Notes what a convention promises of an incoming argument, or of the result of a call.
+    pub fn note_result(&mut self, vreg: VReg, extended: Extended) {
+        let bits = extended.bits as u8;
+        match extended.extension {
+            Extension::Any => {}
+            Extension::Sign => self.promised.push((vreg, Known::signed(bits))),
+            Extension::Zero => self.promised.push((vreg, Known::unsigned(bits))),
+        }
     }
 
-    pub fn drop_needless(&mut self, function: &mut Function, target: &Tables, aliases: &mut IdVec<VReg, VReg>) {
-        if extensions(function, target).next().is_none() {
+    /// Removes each extension that would change nothing, and makes its result an alias of its input.
+    pub fn drop_needless(&mut self, function: &mut Function, target: &Tables, aliases: &mut Aliases) {
+        if candidates(function, target).next().is_none() {
             return;
         }
         self.find_definitions(function);
         self.solve(function, target, aliases);
         let mut is_dropped = vec![false; function.insts.len()];
-        for (index, result, input) in extensions(function, target) {
+        for Candidate { id, result, input } in candidates(function, target) {
             let known = self.of(resolve(aliases, input));
-            is_dropped[index] = match upper(&(*function.insts)[index], target) {
+            let is_needless = match upper(&function.insts[id], target) {
                 Upper::SignExtends(bits) => known.sign <= bits,
                 Upper::ZeroExtends(bits) => known.zero <= bits,
                 _ => false,
             };
-            if is_dropped[index] {
+            if is_needless {
+                is_dropped[id.index()] = true;
                 aliases[result] = input;
             }
         }
+        // Blocks lie in the order of their numbers, so the kept instructions only ever move down.
+        let insts: &mut Vec<Inst> = &mut function.insts;
         let mut kept = 0;
         for block in function.blocks.iter_mut() {
             let start = kept;
             for index in block.insts.range().filter(|&index| !is_dropped[index]) {
-                ((*function.insts)[kept], kept) = ((*function.insts)[index], kept + 1);
+                insts[kept] = insts[index];
+                kept += 1;
             }
             block.insts = List::new(start, kept);
         }
-        function.insts.truncate(kept);
+        insts.truncate(kept);
     }
 
     fn find_definitions(&mut self, function: &Function) {
@@ -129,21 +165,43 @@ impl Extensions {
                 self.definitions[param] = Definition::Param(block, index as u32);
             }
         }
-        self.arguments.iter().for_each(|&(vreg, known)| self.definitions[vreg] = Definition::Argument(known));
-        let edges = function.edges.ids().filter(|&edge| !function.edges[edge].args.is_empty());
-        self.edges_into.fill(
-            function.blocks.len(),
-            edges.collect::<Vec<_>>().iter().map(|&edge| (function.edges[edge].to.index(), edge)),
-        );
+        for &(vreg, known) in &self.promised {
+            self.definitions[vreg] = Definition::Promised(known);
+        }
+        let edges: Vec<_> = function.edges.ids().filter(|&edge| !function.edges[edge].args.is_empty()).collect();
+        self.edges_into.fill(function.blocks.len(), edges.iter().map(|&edge| (function.edges[edge].to.index(), edge)));
     }
 
     /// Finds what is known of the inputs of extensions, and of all that this depends on.
     ///
     /// It starts from the best case and weakens that until it holds, so it sees through loops.
-    fn solve(&mut self, function: &Function, target: &Tables, aliases: &mut IdVec<VReg, VReg>) {
+    fn solve(&mut self, function: &Function, target: &Tables, aliases: &mut Aliases) {
+        self.assume_best(function, target, aliases);
+        // Selection numbers the registers from the last to the first, so this puts most after their inputs.
+        self.dependents.sort_unstable_by(|a, b| b.cmp(a));
+        for _ in 0..MAX_ROUNDS {
+            let mut changed = false;
+            for &vreg in &self.dependents {
+                let new = Some(self.derive(vreg, function, target, |input| self.of(resolve(aliases, input))));
+                changed |= self.known[vreg] != new;
+                self.known[vreg] = new;
+            }
+            if !changed {
+                return;
+            }
+        }
+        // What has not settled is still too hopeful.
+        for &vreg in &self.dependents {
+            self.known[vreg] = None;
+        }
+    }
+
+    /// Finds the registers that matter, and what would hold for each if all its inputs were 0.
+    fn assume_best(&mut self, function: &Function, target: &Tables, aliases: &mut Aliases) {
         self.known.reset(function.vregs.len(), None);
         self.dependents.clear();
-        let mut pending: Vec<_> = extensions(function, target).map(|(_, _, input)| resolve(aliases, input)).collect();
+        let mut pending: Vec<_> =
+            candidates(function, target).map(|candidate| resolve(aliases, candidate.input)).collect();
         while let Some(vreg) = pending.pop() {
             if self.known[vreg].is_none() {
                 let asked = pending.len();
@@ -152,22 +210,11 @@ impl Extensions {
                     Known::ZERO
                 });
                 self.known[vreg] = Some(known);
-                self.dependents.extend((pending.len() > asked).then_some(vreg));
+                if pending.len() > asked {
+                    self.dependents.push(vreg);
+                }
             }
         }
-        // Selection numbers the registers from the last to the first.
-        self.dependents.sort_unstable_by(|a, b| b.cmp(a));
-        for _ in 0..MAX_ROUNDS {
-            let mut changed = false;
-            for &vreg in &self.dependents {
-                let new = Some(self.derive(vreg, function, target, |input| self.of(resolve(aliases, input))));
-                changed |= std::mem::replace(&mut self.known[vreg], new) != new;
-            }
-            if !changed {
-                return;
-            }
-        }
-        self.dependents.iter().for_each(|&vreg| self.known[vreg] = None);
     }
 
     fn of(&self, vreg: VReg) -> Known {
@@ -179,7 +226,7 @@ impl Extensions {
         let inst = match (function.vregs[vreg].origin, self.definitions[vreg]) {
             (Origin::Constant(inst), _) => inst,
             (_, Definition::Inst(inst)) => function.insts[inst],
-            (_, Definition::Argument(known)) => return known,
+            (_, Definition::Promised(known)) => return known,
             (_, Definition::Unknown) => return Known::NOTHING,
             (_, Definition::Param(block, index)) => {
                 let arg = |&edge: &EdgeId| function.values[(function.edges[edge].args.start + index) as usize];
@@ -196,16 +243,13 @@ impl Extensions {
             Upper::Unknown => Known::NOTHING,
             Upper::Sign(bits) => Known::signed(bits),
             Upper::Zero(bits) => Known::unsigned(bits),
+            // An extension that changes nothing hands on all that is known of its input.
             Upper::SignExtends(bits) => inputs.take(1).find(|known| known.sign <= bits).unwrap_or(Known::signed(bits)),
             Upper::ZeroExtends(bits) => {
                 inputs.take(1).find(|known| known.zero <= bits).unwrap_or(Known::unsigned(bits))
             }
             Upper::LikeAll => inputs.fold(Known::ZERO, Known::either),
-            Upper::Masked => {
-                let (sign, zero) =
-                    inputs.fold((1, u8::MAX), |(sign, zero), known| (known.sign.max(sign), known.zero.min(zero)));
-                Known { sign: sign.min(zero.saturating_add(1)), zero }
-            }
+            Upper::Masked => Known::masked(inputs),
         }
     }
 }

@@ -1,8 +1,20 @@
 //! Instruction selection: one backward walk, in which a value is selected only if something that
 //! was selected reads it from a register.
+//!
+//! **In:** a legal function, prepared. **Out:** machine instructions in SSA on virtual registers, in blocks that are
+//! numbered in the order of the loops. Edges keep their ids.
+//!
+//! What must hold:
+//! - Every user of a value is selected before the value is. So one that all its users have folded, or that has none,
+//!   never gets a register and is skipped.
+//! - An instruction with an effect is always selected, and stays in its place among the others.
+//! - A constant that one instruction makes is in no block: its register's `Origin` has the instruction.
+//! - Some pattern matches each legal instruction, which the generator has checked.
 
 mod alias;
+mod builtin;
 mod extension;
+mod graph;
 pub(crate) mod losses;
 mod matcher;
 mod pattern;

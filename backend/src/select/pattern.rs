@@ -1,18 +1,22 @@
 //! Runs the generated matcher, and makes the instructions of the pattern that wins.
 
 use super::matcher::{Bindings, Bound, Matcher};
-use super::selector::{Choice, Selector};
+use super::selector::{Choice, Leaf, Selector};
 use crate::error::{Fault, Result};
 use crate::ir::{self, Op, Value};
-use crate::mir::{Flow, MachineOp, Operand, Origin, VReg};
+use crate::mir::{self, Flow, MachineOp, Operand, Origin, VReg};
 use crate::tables::trace::{self, Use};
 use crate::tables::{Also, Arg, Constraint, OperandInfo, OperandKind, Pattern, Role, Template};
 use smallvec::SmallVec;
 
 /// A frame slot is the base of an address only with an offset below this, which cannot overflow.
 const MAX_SLOT_OFFSET: u64 = 1 << 24;
+/// How many instructions back a twin is looked for. LLVM puts a remainder next to its quotient, and a result that is
+/// made much later than written would keep its operands live for longer.
+const TWIN_WINDOW: usize = 8;
 
 impl Selector<'_> {
+    /// The best pattern for a value. A constant that has none is loaded from the pool.
     fn find_pattern(&mut self, value: Value, bindings: &mut Bindings) -> Result<&'static Pattern> {
         let matcher = Matcher {
             function: self.source,
@@ -39,21 +43,29 @@ impl Selector<'_> {
                 Fault::internal(self.at, "select", missing)
             });
         }
-        let lane =
-            i128::from(inst.imm).to_le_bytes().into_iter().take(inst.ty.element().bytes().next_power_of_two() as usize);
-        let symbol = self.source.pool(lane.cycle().take(inst.ty.bytes().next_power_of_two() as usize).collect());
-        // A new value, since other users may yet match the constant as an immediate.
-        let pooled = self.source.insts.add(crate::ir::Inst::new(Op::Pooled, inst.ty, &[], self.at).with_symbol(symbol));
-        self.state.usage.add(self.state.usage[value]);
-        self.state.vregs.add(None);
+        let pooled = self.pool(value);
         self.find_pattern(pooled, bindings)
+    }
+
+    /// A `Pooled` with the bytes of a constant, which has the same in each lane.
+    fn pool(&mut self, constant: Value) -> Value {
+        let inst = self.source.insts[constant];
+        let lane_size = inst.ty.element().bytes().next_power_of_two() as usize;
+        let size = inst.ty.bytes().next_power_of_two() as usize;
+        let lane = i128::from(inst.imm).to_le_bytes().into_iter().take(lane_size);
+        let symbol = self.source.pool(lane.cycle().take(size).collect());
+        // A new value, since other users may yet match the constant as an immediate.
+        let pooled = self.source.insts.add(ir::Inst::new(Op::Pooled, inst.ty, &[], self.at).with_symbol(symbol));
+        self.state.usage.add(self.state.usage[constant]);
+        self.state.vregs.add(None);
+        pooled
     }
 
     /// A register for a constant, a symbol or a slot. If one instruction makes it, none is emitted:
     /// the allocator makes it wherever it must, and keeps it for as long as it can.
     pub(super) fn leaf(&mut self, value: Value) -> Result<VReg> {
         let inst = self.source.insts[value];
-        let key = (inst.op, inst.ty, inst.imm, [inst.args[0], inst.args[1]]);
+        let key = Leaf { op: inst.op, ty: inst.ty, imm: inst.imm, name: [inst.args[0], inst.args[1]] };
         if let Some(&vreg) = self.state.constants.get(&key) {
             return Ok(vreg);
         }
@@ -79,11 +91,13 @@ impl Selector<'_> {
             }
         }
         let made = self.state.reversed.pop().expect("one instruction was just made");
-        self.output.vregs[vreg].origin = Origin::Constant(crate::mir::Inst { flow: Flow::Constant(vreg), ..made });
+        self.output.vregs[vreg].origin = Origin::Constant(mir::Inst { flow: Flow::Constant(vreg), ..made });
         self.state.constants.insert(key, vreg);
         Ok(vreg)
     }
 
+    /// Whether the allocator can run a pattern anywhere: it is one instruction, which writes any register of its class
+    /// and nothing else.
     fn is_rematerializable(&self, pattern: &Pattern) -> bool {
         let ([Template(MachineOp::Inst(opcode), _)], &[class]) = (pattern.body, pattern.temps) else { return false };
         let instruction = self.target.instruction(*opcode);
@@ -92,9 +106,10 @@ impl Selector<'_> {
         takes_any_register
             && !instruction.sets_flags
             && instruction.clobbers == 0
-            && !self.target.class(class).order.is_empty()
+            && !self.target.class(class).lives_in_memory()
     }
 
+    /// Appends the instructions of the best pattern for a value, which leave it in `result`.
     pub(super) fn select(&mut self, value: Value, result: Option<VReg>) -> Result<()> {
         let mut bindings = [Bound::None; 16];
         let pattern = self.find_pattern(value, &mut bindings)?;
@@ -104,7 +119,6 @@ impl Selector<'_> {
     /// The register of a value just before that the pattern makes too, and that nothing needs any
     /// sooner. That value is then not selected on its own.
     fn take_over(&mut self, also: &Also, bindings: &Bindings) -> Option<VReg> {
-        const WINDOW: usize = 8;
         let [Bound::Value(a), Bound::Value(b)] = also.inputs.map(|input| bindings[usize::from(input)]) else {
             return None;
         };
@@ -114,28 +128,35 @@ impl Selector<'_> {
             let same = |x, y| source.is_same(x, a) && source.is_same(y, b);
             op == also.op && (same(x, y) || op.moves_constant_right() && same(y, x))
         };
-        let mut before = source.order[self.earlier.range()].iter().rev().take(WINDOW);
-        let (twin, mut is_needed) = (before.clone().copied().find(is_twin)?, false);
-        while let Some(&between) = before.next().filter(|&&between| between != twin) {
-            source.for_each_operand(&source.insts[between], |operand| is_needed |= operand == twin);
+        let earlier = &source.order[self.earlier.range()];
+        let window = &earlier[earlier.len().saturating_sub(TWIN_WINDOW)..];
+        let place = window.iter().rposition(is_twin)?;
+        let twin = window[place];
+        let mut is_needed_sooner = false;
+        for &between in &window[place + 1..] {
+            source.for_each_operand(&source.insts[between], |operand| is_needed_sooner |= operand == twin);
         }
-        self.state.vregs[twin].take_if(|_| !is_needed)
+        if is_needed_sooner { None } else { self.state.vregs[twin].take() }
     }
 
-    fn instantiate(&mut self, pattern: &Pattern, bindings: &Bindings, result: Option<VReg>) -> Result<()> {
-        let mut temps = SmallVec::<[VReg; 8]>::new();
-        let second = pattern.also.as_ref().and_then(|also| Some((also.temp, self.take_over(also, bindings)?)));
+    /// A register for each temporary of a pattern. Those that are its results get the registers of their values.
+    #[inline]
+    fn temps(&mut self, pattern: &Pattern, bindings: &Bindings, result: Option<VReg>) -> SmallVec<[VReg; 8]> {
+        let twin = pattern.also.as_ref().and_then(|also| Some((also.temp, self.take_over(also, bindings)?)));
+        let mut temps = SmallVec::new();
         for (index, &class) in pattern.temps.iter().enumerate() {
-            temps.push(match (pattern.result, result) {
-                (Arg::Temp(temp), Some(result)) if usize::from(temp) == index => result,
-                _ if let Some((temp, second)) = second
-                    && usize::from(temp) == index =>
-                {
-                    second
-                }
+            temps.push(match (pattern.result, result, twin) {
+                (Arg::Temp(temp), Some(result), _) if usize::from(temp) == index => result,
+                (_, _, Some((temp, twin))) if usize::from(temp) == index => twin,
                 _ => self.new_vreg(class),
             });
         }
+        temps
+    }
+
+    /// Appends the instructions of a pattern that has matched.
+    fn instantiate(&mut self, pattern: &Pattern, bindings: &Bindings, result: Option<VReg>) -> Result<()> {
+        let temps = self.temps(pattern, bindings, result);
         for &Template(op, args) in pattern.body {
             let MachineOp::Inst(opcode) = op else { continue };
             let mut operands = SmallVec::<[Operand; 8]>::new();
@@ -144,6 +165,7 @@ impl Selector<'_> {
             }
             self.append(op, operands);
         }
+        // The value is one of the inputs, as it is.
         if let (Arg::Input(index), Some(result)) = (pattern.result, result)
             && let Bound::Value(same) = bindings[usize::from(index)]
         {
@@ -152,7 +174,7 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// The operand for the first of `args`.
+    /// The operand for the first of `args`. The others are there for the offset, if it is the base of an address.
     #[inline]
     fn operand(&mut self, args: &[Arg], info: &OperandInfo, bindings: &Bindings, temps: &[VReg]) -> Result<Operand> {
         let bound = |arg: Arg| match arg {
@@ -162,13 +184,16 @@ impl Selector<'_> {
             }
             Arg::Imm(imm) => Bound::Imm(imm),
             Arg::Reg(reg) => Bound::Reg(reg),
-            Arg::Library(function) => Bound::Symbol(crate::ir::Symbol::Library(function.into()), 0),
+            Arg::Library(function) => Bound::Symbol(ir::Symbol::Library(function.into()), 0),
             _ => Bound::None,
         };
         Ok(match (bound(args[0]), info.kind) {
             (Bound::Value(value), OperandKind::Reg(role, constraint)) => {
                 let inst = &self.source.insts[value];
-                let is_near = |distance: u8| matches!(bound(args[usize::from(distance)]), Bound::Imm(imm) if imm.unsigned_abs() < MAX_SLOT_OFFSET);
+                let is_near = |distance: u8| match bound(args[usize::from(distance)]) {
+                    Bound::Imm(offset) => offset.unsigned_abs() < MAX_SLOT_OFFSET,
+                    _ => false,
+                };
                 match (inst.op, constraint) {
                     (Op::Slot, _) if info.offset_after.is_some_and(is_near) => {
                         Operand::Slot(inst.slot(), inst.imm as i32)

@@ -1,23 +1,36 @@
 //! The state that the parts of selection share.
 
+use super::alias::Aliases;
 use super::extension::Extensions;
 use super::losses::Rival;
 use super::matcher::Usage;
 use crate::environment::Environment;
+use crate::error::{Fault, Result};
 use crate::ir::{self, EdgeId, Op, Value};
-use crate::mir::{self, VReg};
-use crate::tables::{Pattern, Tables};
+use crate::mir::{self, MachineOp, Operand, Origin, VReg, VirtualInfo};
+use crate::tables::{ClassId, Pattern, Tables};
 use rustc_hash::FxHashMap;
 use tablesmith_mc::id::{IdVec, List};
+
+/// What a leaf says. Leaves that say the same share a register.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Leaf {
+    pub op: Op,
+    pub ty: ir::Type,
+    pub imm: i64,
+    /// The operands that name its symbol or its slot.
+    pub name: [Value; 2],
+}
 
 /// The memory that selection keeps from one function to the next.
 #[derive(Default)]
 pub(crate) struct Selection {
     pub(super) usage: IdVec<Value, Usage>,
+    /// The register of each value that something has asked for.
     pub(super) vregs: IdVec<Value, Option<VReg>>,
-    /// The register that each one is another name for, or itself.
-    pub(super) aliases: IdVec<VReg, VReg>,
-    pub(super) constants: FxHashMap<(Op, ir::Type, i64, [Value; 2]), VReg>,
+    pub(super) aliases: Aliases,
+    /// The registers of the leaves that one instruction makes.
+    pub(super) constants: FxHashMap<Leaf, VReg>,
     /// Leaves that take more than one instruction, to be put before their user.
     pub(super) pending: Vec<(Value, VReg)>,
     /// The instructions of the function, last first.
@@ -29,13 +42,16 @@ pub(crate) struct Selection {
     pub rivals: Vec<Rival>,
 }
 
+/// A pattern that has won, for `explain`.
 pub(crate) struct Choice {
     pub at: u32,
     pub value: Value,
     pub pattern: &'static Pattern,
+    /// Why the rivals did not.
     pub loss: Option<String>,
 }
 
+/// The selection of one function.
 pub(super) struct Selector<'a> {
     pub(super) source: &'a mut ir::Function,
     pub(super) output: &'a mut mir::Function,
@@ -46,5 +62,40 @@ pub(super) struct Selector<'a> {
     pub(super) edge: EdgeId,
     /// The instructions of the block that come before the current one.
     pub(super) earlier: List,
+    /// Where the source has the current instruction.
     pub(super) at: u32,
+}
+
+impl Selector<'_> {
+    pub fn new_vreg(&mut self, class: ClassId) -> VReg {
+        self.state.aliases.add(self.output.vregs.next_id());
+        self.output.vregs.add(VirtualInfo { class, origin: Origin::Defined })
+    }
+
+    pub fn class_of(&self, value: Value) -> Result<ClassId> {
+        let ty = self.source.ty(value);
+        self.target
+            .home(ty)
+            .ok_or_else(|| Fault::internal(self.at, "select", format_args!("no register holds a `{ty}`")))
+    }
+
+    /// The register that holds a value. Asking for it is what gets the value selected.
+    #[inline]
+    pub fn vreg(&mut self, value: Value) -> Result<VReg> {
+        if let Some(vreg) = self.state.vregs[value] {
+            return Ok(vreg);
+        }
+        if self.source.insts[value].op.is_leaf() {
+            return self.leaf(value);
+        }
+        let vreg = self.new_vreg(self.class_of(value)?);
+        self.state.vregs[value] = Some(vreg);
+        Ok(vreg)
+    }
+
+    /// Adds an instruction after those that the current value has got so far.
+    pub fn append(&mut self, op: MachineOp, operands: impl IntoIterator<Item = Operand>) {
+        let inst = self.output.make(op, operands, self.at);
+        self.state.reversed.push(inst);
+    }
 }

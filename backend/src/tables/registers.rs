@@ -60,6 +60,16 @@ pub struct RegisterClass {
     pub moves: &'static Moves,
 }
 
+impl RegisterClass {
+    /// Whether the description marks it `InMemory`, with all that this promises.
+    ///
+    /// Its values live in slots, and its members may be a stack: the engines touch them only in the stated order.
+    #[inline]
+    pub fn lives_in_memory(&self) -> bool {
+        self.order.is_empty()
+    }
+}
+
 /// How the engines move the values of a class.
 pub struct Moves {
     /// The `.td` file and line.

@@ -74,7 +74,9 @@ class RegisterClass<list<ValueType> types, dag members> : RegisterList<members>,
   /// The bytes that a spill takes. By default, those of its widest type.
   int Size = !div(!add(!foldl(8, types, most, type, !if(!gt(type.Bits, most), type.Bits, most)), 7), 8);
   /// Its values live in stack slots, and its members are only where conventions pass them. An
-  /// operand `$x` of such a class is the two operands `$x_base` and `$x_offset`.
+  /// operand `$x` of such a class is the two operands `$x_base` and `$x_offset`. Its members
+  /// may be a stack, so a value that arrives in one is always stored, even if nothing uses it, and
+  /// a function that returns nothing makes no tail call to one that returns such a value.
   bit InMemory = 0;
 }
 

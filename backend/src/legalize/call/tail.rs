@@ -1,96 +1,163 @@
 //! Calls that become jumps.
 
+use super::arguments::Area;
 use super::placement::Placement;
 use crate::convention::{Assignment, Location, Passing};
-use crate::ir::{Call, Extension, Op, SlotId, Tail, Transfer, Value};
+use crate::ir::{Call, Extension, Op, Param, Tail, Transfer, Value};
+use crate::legalize::build::log2;
 use crate::legalize::legalizer::Legalizer;
 use crate::tables::Convention;
-use tablesmith_mc::id::List;
+
+/// Where the pieces of some results are. There are none if they go through memory.
+fn locations(results: &Option<Assignment>) -> impl Iterator<Item = Location> {
+    results.iter().flat_map(|results| &results.pieces).map(|piece| piece.location)
+}
 
 impl Legalizer<'_> {
-    /// Why a call just before a return cannot be a jump, if it cannot.
-    pub(super) fn tail_obstacle(&self, call: &Call, placement: &Placement, args: &[Value]) -> Option<&'static str> {
-        let (own, traits) = (&self.target.conventions[self.function.signature.convention], &self.function.traits);
-        let (theirs, arguments) = (placement.convention, &placement.arguments);
-        let own_results = &self.function.params[self.function.signature.results.range()];
-        fn locations(results: &Option<Assignment>) -> impl Iterator<Item = Location> {
-            results.iter().flat_map(|results| &results.pieces).map(|piece| piece.location)
-        }
-        let extends_alike = own_results
-            .iter()
-            .zip(&placement.result_params)
-            .all(|(own, theirs)| own.extension == Extension::Any || own.extension == theirs.extension);
-        let points_into_frame = |(index, place): (usize, &(Passing, List))| match place.0 {
-            Passing::Direct => false,
-            Passing::Copied => call.tail != Tail::Must,
-            Passing::Indirect => call.tail != Tail::Must || index >= self.incoming.addresses.len(),
+    /// Whether a call is to be a tail call. One that must be, and cannot, is refused.
+    pub(super) fn becomes_jump(
+        &mut self,
+        call: &Call,
+        callee: &Placement,
+        args: &[Value],
+        before_return: bool,
+    ) -> bool {
+        let obstacle = match call.tail {
+            Tail::Never => return false,
+            _ if !before_return => Some("no return of its result follows"),
+            _ => self.tail_obstacle(call.tail, callee, args),
         };
-        let passed_address = placement
-            .params
-            .iter()
-            .zip(args)
-            .find(|(param, _)| param.struct_return)
-            .map(|(_, &arg)| self.function.resolve(arg));
-        let pops = |convention: &Convention, arguments: &Assignment| convention.callee_pops && arguments.stack_size > 0;
+        if call.tail == Tail::Must
+            && let Some(obstacle) = obstacle
+        {
+            self.refuse(format!("this cannot be a tail call: {obstacle}"));
+        }
+        obstacle.is_none()
+    }
+
+    /// Why a call just before a return cannot be a jump, if it cannot.
+    fn tail_obstacle(&self, tail: Tail, callee: &Placement, args: &[Value]) -> Option<&'static str> {
+        let traits = &self.function.traits;
         if traits.calls_returns_twice || traits.returns_to_handler {
             Some("the function calls `setjmp` or the like")
-        } else if self.incoming.save_area.is_some() && call.tail != Tail::Must {
+        } else if self.incoming.save_area.is_some() && tail != Tail::Must {
             // LLVM marks calls as `tail` although they may reach a `va_list` on the heap.
             Some("the callee may read the caller's saved arguments")
-        } else if own.preserved & !theirs.preserved != 0 || arguments.used & own.preserved != 0 {
+        } else if !self.preserves_enough(callee) {
             Some("the callee does not preserve the registers that the caller must")
-        } else if !extends_alike
-            || !own_results.is_empty() && !locations(&self.incoming.results).eq(locations(&placement.results))
-        {
+        } else if !self.returns_alike(callee) {
             Some("the callee returns its result in another way")
-        } else if own.returns_result_address
-            && self.incoming.result_address.is_some_and(|own| passed_address != Some(own))
-        {
+        } else if !self.returns_same_address(callee, args) {
             Some("the callee does not return the address of the result")
-        } else if own_results.is_empty()
-            && locations(&placement.results).any(|location| self.must_be_received(location))
-        {
+        } else if self.leaves_result_behind(callee) {
             Some("the callee's result must be discarded")
-        } else if arguments.places.iter().enumerate().any(points_into_frame)
-            || placement.results.is_none() && own_results.is_empty()
-        {
+        } else if self.points_into_frame(tail, callee) {
             Some("an argument is passed in the caller's frame")
-        } else if own.callee_pops && theirs.callee_pops {
-            None
-        } else if pops(own, &self.incoming.arguments)
-            || pops(theirs, arguments)
-            || arguments.stack_size > self.incoming.arguments.stack_size
-        {
+        } else if !self.has_stack_space(callee) {
             Some("the callee needs other stack space for its arguments")
         } else {
             None
         }
     }
 
-    /// A register of a class that lives in memory is the top of a stack, which a result must leave.
-    fn must_be_received(&self, location: Location) -> bool {
-        matches!(location, Location::Reg(reg) if self.target.register(reg).class.is_some_and(|class| self.target.class(class).order.is_empty()))
+    fn own_convention(&self) -> &'static Convention {
+        &self.target.conventions[self.function.signature.convention]
     }
 
-    pub(super) fn tail_call(&mut self, callee: Value, placement: &Placement, args: &[Value], variadic: bool) {
-        let pointer = self.target.pointer;
-        // The callee's arguments end where the caller's do, so that it frees the right amount.
-        let shift = match placement.convention.callee_pops {
-            true => i64::from(self.function.traits.pops) - i64::from(placement.arguments.stack_size),
-            false => 0,
-        };
-        self.function.traits.gap = self.function.traits.gap.max((-shift).max(0) as u32);
-        let (below, align) = (-i64::from(pointer.bytes()), pointer.bytes().ilog2() as u8);
-        let return_address = (shift != 0 && self.target.frame.link.is_none()).then(|| {
-            let address = self.slot_address(SlotId::INCOMING, below);
-            self.load(pointer, address, align)
-        });
-        let uses = self.pass_arguments(placement, args, variadic, SlotId::INCOMING, shift);
-        if let Some(value) = return_address {
-            let address = self.slot_address(SlotId::INCOMING, shift + below);
-            self.store(value, address, align);
+    fn own_results(&self) -> &[Param] {
+        &self.function.params[self.function.signature.results.range()]
+    }
+
+    /// Whether neither the callee nor the passing of its arguments changes a register that the function must preserve.
+    fn preserves_enough(&self, callee: &Placement) -> bool {
+        let changed = !callee.convention.preserved | callee.arguments.used;
+        self.own_convention().preserved & changed == 0
+    }
+
+    /// Whether the callee leaves its results as the function's caller expects them.
+    fn returns_alike(&self, callee: &Placement) -> bool {
+        let own = self.own_results();
+        let extends_alike =
+            |(own, theirs): (&Param, &Param)| own.extension == Extension::Any || own.extension == theirs.extension;
+        own.is_empty()
+            || own.iter().zip(&callee.result_params).all(extends_alike)
+                && locations(&self.incoming.results).eq(locations(&callee.results))
+    }
+
+    /// Whether the callee is given the address of the function's result, if the function has to return that.
+    fn returns_same_address(&self, callee: &Placement, args: &[Value]) -> bool {
+        match self.incoming.result_address {
+            Some(own) if self.own_convention().returns_result_address => {
+                let passed = callee.params.iter().zip(args).find(|(param, _)| param.struct_return);
+                passed.is_some_and(|(_, &arg)| self.function.resolve(arg) == own)
+            }
+            _ => true,
         }
-        self.function.traits.result_units |= placement.results.as_ref().map_or(0, |results| results.used);
+    }
+
+    /// Whether the callee gives a result that must be taken out of its register, and that the function's caller does
+    /// not expect. The description says so of a class by `InMemory`.
+    fn leaves_result_behind(&self, callee: &Placement) -> bool {
+        let must_be_taken = |location| match location {
+            Location::Reg(reg) => {
+                self.target.register(reg).class.is_some_and(|class| self.target.class(class).lives_in_memory())
+            }
+            Location::Stack(_) => false,
+        };
+        self.own_results().is_empty() && locations(&callee.results).any(must_be_taken)
+    }
+
+    /// Whether the callee would need memory of the frame, which is gone by the time that it runs.
+    ///
+    /// A `musttail` call has the function's own signature, and so can reuse the memory that its arguments came in.
+    fn points_into_frame(&self, tail: Tail, callee: &Placement) -> bool {
+        let needs_copy = |index: usize| match callee.arguments.places[index].passing {
+            Passing::Direct => false,
+            Passing::Copied => tail != Tail::Must,
+            Passing::Indirect => tail != Tail::Must || index >= self.incoming.addresses.len(),
+        };
+        let needs_result_temporary = callee.results.is_none() && self.own_results().is_empty();
+        needs_result_temporary || (0..callee.arguments.places.len()).any(needs_copy)
+    }
+
+    /// Whether the callee's stack arguments can take the place of the function's own, and be freed as those would.
+    fn has_stack_space(&self, callee: &Placement) -> bool {
+        let own_size = self.incoming.arguments.stack_size;
+        let size = callee.arguments.stack_size;
+        match (self.own_convention().callee_pops, callee.convention.callee_pops) {
+            // `tail_call` grows or shrinks the area.
+            (true, true) => true,
+            (true, false) => own_size == 0 && size == 0,
+            (false, true) => size == 0,
+            (false, false) => size <= own_size,
+        }
+    }
+
+    /// Appends a call as a jump, which nothing stands in the way of.
+    pub(super) fn tail_call(&mut self, callee: Value, placement: &Placement, args: &[Value]) {
+        // The callee's arguments end where the caller's do, so that it frees the right amount.
+        let shift = if placement.convention.callee_pops {
+            i64::from(self.function.traits.pops) - i64::from(placement.arguments.stack_size)
+        } else {
+            0
+        };
+        if shift < 0 {
+            self.function.traits.gap = self.function.traits.gap.max(-shift as u32);
+        }
+        // A pushed return address moves with the start of the arguments, which may overwrite its old place.
+        let mut return_address = None;
+        if shift != 0 && self.target.frame.link.is_none() {
+            let old_place = self.pushed_return_address(0);
+            return_address = Some(self.load_pointer(old_place));
+        }
+        let uses = self.pass_arguments(placement, args, Area::Incoming { shift });
+        if let Some(return_address) = return_address {
+            let new_place = self.pushed_return_address(shift);
+            self.store(return_address, new_place, log2(self.target.pointer.bytes()));
+        }
+        if let Some(results) = &placement.results {
+            self.function.traits.result_units |= results.used;
+        }
         let callee = self.callee(callee);
         self.transfer(Op::Tailcall, &[callee], &uses, &[], Transfer { pops: shift as i32, ..Transfer::default() });
     }

@@ -1,28 +1,29 @@
 //! Variadic functions: the saved argument registers, and `va_list`.
 
-use crate::convention::Assignment;
-use crate::ir::{Inst, Op, SlotId, Value};
+use crate::convention::{self, Assignment};
+use crate::ir::{Op, SlotId, Value};
+use crate::legalize::build::log2;
 use crate::legalize::legalizer::Legalizer;
 use crate::tables::{Bank, ListBase, Reg, SaveArea, Variadic};
 
 impl Legalizer<'_> {
     /// A `Result` for each argument register that the named parameters leave free.
     pub(super) fn unnamed_registers(&mut self, rules: &Variadic, named: &Assignment) -> Vec<(Value, Reg)> {
-        let free = rules
-            .banks
-            .iter()
-            .flat_map(|Bank(regs, ty)| regs[named.taken(self.target, regs)..].iter().map(|&reg| (*ty, reg)));
-        free.map(|(ty, reg)| (self.function.insts.add(Inst::new(Op::Result, ty, &[], self.at)), reg)).collect()
+        let mut registers = Vec::new();
+        for &Bank(regs, ty) in rules.banks {
+            for &reg in &regs[named.taken(self.target, regs)..] {
+                registers.push((self.new_value(Op::Result, ty), reg));
+            }
+        }
+        registers
     }
 
-    pub(super) fn save_unnamed(
-        &mut self,
-        rules: &Variadic,
-        named: &Assignment,
-        registers: &[(Value, Reg)],
-    ) -> Option<SlotId> {
+    /// Stores the values of [`Self::unnamed_registers`] in the save area, and gives its slot.
+    ///
+    /// The area is laid out for all registers of all banks, but the places of the named ones are never touched.
+    pub(super) fn save_unnamed(&mut self, rules: &Variadic, named: &Assignment, registers: &[(Value, Reg)]) -> SlotId {
         let size: u32 = rules.banks.iter().map(|Bank(regs, ty)| regs.len() as u32 * ty.bytes()).sum();
-        let (slot, mut offset) = match rules.area {
+        let (slot, mut bank_start) = match rules.area {
             SaveArea::Local => (self.function.add_slot(size.into(), self.target.frame.alignment, self.at), 0),
             SaveArea::Reserved => (SlotId::INCOMING, 0),
             SaveArea::BelowArguments => {
@@ -32,32 +33,32 @@ impl Legalizer<'_> {
             }
         };
         let mut registers = registers.iter();
-        for Bank(regs, ty) in rules.banks {
-            for index in 0..regs.len() {
-                if index >= named.taken(self.target, regs)
-                    && let Some(&(value, _)) = registers.next()
-                {
-                    let address = self.slot_address(slot, offset);
-                    self.store(value, address, ty.bytes().ilog2() as u8);
-                }
-                offset += i64::from(ty.bytes());
+        for &Bank(regs, ty) in rules.banks {
+            let size = i64::from(ty.bytes());
+            let unnamed = named.taken(self.target, regs)..regs.len();
+            for (index, &(value, _)) in unnamed.zip(&mut registers) {
+                let address = self.slot_address(slot, bank_start + index as i64 * size);
+                self.store(value, address, log2(ty.bytes()));
             }
+            bank_start += regs.len() as i64 * size;
         }
-        Some(slot)
+        slot
     }
 
     /// The function's own rules, or those of C for a function that only copies a list.
     fn variadic_rules(&mut self) -> Option<&'static Variadic> {
         let conventions = self.target.conventions;
-        let rules = conventions[self.function.signature.convention].variadic.or(conventions[0].variadic);
+        let rules = conventions[self.function.signature.convention].variadic.or(conventions[convention::C].variadic);
         if rules.is_none() {
             self.refuse("this target has no variadic functions".to_owned());
         }
         rules
     }
 
-    pub(crate) fn start_list(&mut self, list: Value) {
-        let (Some(rules), Some(area)) = (self.variadic_rules(), self.incoming.save_area) else { return };
+    /// `va_start`: fills in each field of the `va_list` at an address.
+    pub fn start_list(&mut self, list: Value) {
+        let Some(rules) = self.variadic_rules() else { return };
+        let Some(area) = self.incoming.save_area else { return };
         for field in rules.fields {
             let named = &self.incoming.arguments;
             let taken = rules.banks.get(usize::from(field.bank)).map_or(0, |bank| named.taken(self.target, bank.0));
@@ -68,11 +69,12 @@ impl Legalizer<'_> {
                 ListBase::StackArguments => self.slot_address(SlotId::INCOMING, i64::from(named.stack_size) + number),
             };
             let address = self.offset(list, field.offset.into());
-            self.store(value, address, field.ty.bytes().ilog2() as u8);
+            self.store(value, address, log2(field.ty.bytes()));
         }
     }
 
-    pub(crate) fn copy_list(&mut self, to: Value, from: Value) {
+    /// `va_copy`.
+    pub fn copy_list(&mut self, to: Value, from: Value) {
         if let Some(rules) = self.variadic_rules() {
             self.copy_bytes(to, from, rules.list_size, self.target.pointer.bytes());
         }

@@ -1,0 +1,46 @@
+//! Operations on the stack itself: `alloca` at run time, and the addresses of frames and of returns.
+
+use super::legalizer::Legalizer;
+use crate::ir::{FramePointer, Inst, Op, SlotId, Type, Value};
+
+impl Legalizer<'_> {
+    /// Lowers an `alloca` that has no slot, and so moves the stack pointer.
+    pub fn lower_alloca(&mut self, inst: Inst) -> Value {
+        let size = inst.args[0];
+        let align = inst.imm.max(self.target.frame.alignment.into());
+        // `StackSave` and `StackRestore` count from above the outgoing arguments.
+        let top = self.emit(Op::StackSave, self.target.pointer, &[]);
+        let lowered = self.binary(Op::Sub, top, size);
+        let address = self.with_constant(Op::And, lowered, -align);
+        let op = if self.function.traits.probe_interval.is_some() { Op::ProbeStack } else { Op::StackRestore };
+        self.emit(op, Type::VOID, &[address]);
+        address
+    }
+
+    /// Lowers a `FrameAddress` or a `ReturnAddress`, whose `imm` says how many callers up the frame is.
+    pub fn lower_frame_query(&mut self, inst: Inst) -> Value {
+        let frame = &self.target.frame;
+        let depth = inst.imm as usize;
+        if inst.op == Op::ReturnAddress && depth == 0 && frame.link.is_none() {
+            let address = self.pushed_return_address(0);
+            return self.load_pointer(address);
+        }
+        self.function.traits.frame_pointer = FramePointer::Always;
+        let mut frame_address = self.push(Inst::new(Op::FrameAddress, self.target.pointer, &[], self.at));
+        for _ in 0..depth {
+            let saved = self.offset(frame_address, frame.saved_frame_pointer);
+            frame_address = self.load_pointer(saved);
+        }
+        if inst.op == Op::FrameAddress {
+            return frame_address;
+        }
+        let saved = self.offset(frame_address, frame.saved_return_address);
+        self.load_pointer(saved)
+    }
+
+    /// Where a target without a link register has the return address: just below the stack arguments, if those start
+    /// `shift` bytes above the incoming ones.
+    pub fn pushed_return_address(&mut self, shift: i64) -> Value {
+        self.slot_address(SlotId::INCOMING, shift - i64::from(self.target.pointer.bytes()))
+    }
+}
