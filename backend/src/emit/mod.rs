@@ -12,7 +12,6 @@ pub(crate) mod sections;
 mod shadows;
 pub(crate) mod stackmaps;
 pub(crate) mod syntax;
-mod tails;
 mod unwind;
 
 use crate::ir::Symbol;

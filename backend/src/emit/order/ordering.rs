@@ -1,0 +1,192 @@
+//! Writes the blocks out in their order, with the labels, jumps and padding that they need.
+
+use super::placement::Placement;
+use super::tails::Tails;
+use crate::emit::exceptions::CallSite;
+use crate::ir::module::GlobalId;
+use crate::ir::{BlockId, EdgeId};
+use crate::mir::{Destination, Exit, Flow, Function, Inst, Label, MachineOp, Operand};
+use crate::tables::Tables;
+use tablesmith_mc::id::List;
+
+/// A loop is aligned only if its header runs more often than this for each run of the function. One that is seldom
+/// reached does not repay the padding.
+const ALIGNED_FREQUENCY: f32 = 2.0;
+
+/// It must also be jumped to on more than this share of its runs, since what falls into it runs the padding.
+const ALIGNED_JUMP_SHARE: f32 = 0.75;
+
+/// The most instructions of an interpreter's dispatch that are copied in place of a jump: room to fetch an opcode,
+/// decode it and jump. Each handler gets a copy, so a longer one would swell the function.
+const MAX_COPIED_DISPATCH: usize = 12;
+
+/// The pass, with the memory that it reuses. Its public fields describe the latest function.
+#[derive(Default)]
+pub(crate) struct Ordering {
+    /// The labels that jump tables and `blockaddress` refer to.
+    pub tables: Vec<Vec<Label>>,
+    pub addressed: Vec<(GlobalId, Label)>,
+    pub call_sites: Vec<CallSite<Label>>,
+    /// After the last instruction, if something needs that place.
+    pub end: Option<Label>,
+    tails: Tails,
+    placement: Placement,
+    output: Vec<Inst>,
+    /// The label of the entry block. Those of the others follow it.
+    first_label: u32,
+}
+
+impl Ordering {
+    /// Leaves the function's code in `function.insts`, from first to last.
+    pub fn run(&mut self, function: &mut Function, target: &Tables) {
+        self.tails.share(function, target);
+        self.placement.compute(function);
+        self.first_label = function.labels;
+        function.labels += function.blocks.len() as u32;
+        self.write_blocks(function, target);
+        self.end = None;
+        if !self.call_sites.is_empty() || !function.records.is_empty() {
+            let end = function.new_label();
+            self.push(function, MachineOp::Label, Operand::label(end));
+            self.end = Some(end);
+        }
+        std::mem::swap(&mut *function.insts, &mut self.output);
+        self.label_tables(function);
+    }
+
+    fn write_blocks(&mut self, function: &mut Function, target: &Tables) {
+        self.output.clear();
+        self.call_sites.clear();
+        // Whether the unwind rules so far say that the frame is there, unless they say that a part of it is.
+        let mut framed = Some(false);
+        for position in 0..self.placement.order.len() {
+            let block = self.placement.order[position];
+            let data = function.blocks[block];
+            let (starts_framed, _) = data.framed;
+            if framed != Some(starts_framed) {
+                self.output.extend(&function.frame_rules[usize::from(starts_framed)]);
+            }
+            if target.object.loop_alignment > 1 && self.deserves_alignment(function, block) {
+                self.push(function, MachineOp::Align, Operand::Imm(target.object.loop_alignment.into()));
+            }
+            self.push(function, MachineOp::Label, Operand::label(self.label(block)));
+            self.output.extend(function.insts_of(block));
+            if data.exit == Exit::Jump && data.edges.len() == 2 {
+                self.enclose_invoke(function, EdgeId(data.edges.start + 1));
+            }
+            let next = self.placement.order.get(position + 1).copied();
+            let last = self.finish_block(function, target, block, next);
+            framed = function.blocks[last].framed.1;
+        }
+    }
+
+    fn label_tables(&mut self, function: &Function) {
+        let labels = |table: &Vec<EdgeId>| table.iter().map(|&edge| self.edge_label(function, edge)).collect();
+        self.tables = function.tables.iter().map(labels).collect();
+        let label = |destination: Destination| match destination {
+            Destination::Edge(edge) => self.edge_label(function, edge),
+            Destination::Block(block) => self.label(self.placement.destination(block)),
+        };
+        self.addressed = function.addressed.iter().map(|&(symbol, destination)| (symbol, label(destination))).collect();
+    }
+
+    fn label(&self, block: BlockId) -> Label {
+        Label(self.first_label + block.0)
+    }
+
+    fn edge_label(&self, function: &Function, edge: EdgeId) -> Label {
+        self.label(function.edges[edge].to)
+    }
+
+    /// Appends an instruction, at the source position of the one before.
+    fn push(&mut self, function: &mut Function, op: MachineOp, operand: Operand) {
+        let at = self.output.last().map_or(function.at, |last| last.at);
+        self.output.push(function.make(op, [operand], at));
+    }
+
+    /// Whether the block is where a hot innermost loop starts again.
+    fn deserves_alignment(&self, function: &Function, block: BlockId) -> bool {
+        let data = &function.blocks[block];
+        data.heads.is_some_and(|(_, is_innermost)| is_innermost)
+            && !function.traits.optimize_size
+            && data.frequency > ALIGNED_FREQUENCY
+            && self.placement.jumped_to(block) > ALIGNED_JUMP_SHARE * data.frequency
+    }
+
+    /// Puts labels round the last call so far, which may unwind along an edge.
+    fn enclose_invoke(&mut self, function: &mut Function, unwind: EdgeId) {
+        let start = function.new_label();
+        let end = function.new_label();
+        let last_call = self.output.iter().enumerate().rev().find_map(|(index, inst)| match inst.flow {
+            Flow::Call(transfer) => Some((index, transfer)),
+            _ => None,
+        });
+        let Some((index, transfer)) = last_call else { return };
+        let Some(actions) = function.transfers[transfer as usize].pad else { return };
+        let before_call = function.make(MachineOp::Label, [Operand::label(start)], self.output[index].at);
+        self.output.insert(index, before_call);
+        self.push(function, MachineOp::Label, Operand::label(end));
+        self.call_sites.push(CallSite { start, end, pad: self.edge_label(function, unwind), actions });
+    }
+
+    /// Writes a block's way out. Returns the block whose code now ends the output: itself, or one that was copied.
+    fn finish_block(
+        &mut self,
+        function: &mut Function,
+        target: &Tables,
+        block: BlockId,
+        next: Option<BlockId>,
+    ) -> BlockId {
+        let edges = function.blocks[block].edges;
+        let onward = match function.blocks[block].exit {
+            Exit::Other => return block,
+            Exit::Jump => function.edges[EdgeId(edges.start)].to,
+            Exit::Branch => self.aim_branch(function, target, edges, next),
+        };
+        if next == Some(onward) {
+            return block;
+        }
+        if is_copied(function, onward) {
+            self.output.extend(function.insts_of(onward));
+            return onward;
+        }
+        self.push(function, MachineOp::Inst(target.jump), Operand::label(self.label(onward)));
+        block
+    }
+
+    /// Gives the branch that ends the output its label. Returns where control goes when it is not taken.
+    fn aim_branch(&mut self, function: &mut Function, target: &Tables, edges: List, next: Option<BlockId>) -> BlockId {
+        let mut taken = function.edges[EdgeId(edges.start)];
+        let mut untaken = function.edges[EdgeId(edges.start + 1)];
+        // Where neither way falls through, the branch takes the likelier, and the rarer pays for the jump after it.
+        let is_better_inverted =
+            next == Some(taken.to) || next != Some(untaken.to) && untaken.frequency > taken.frequency;
+        let branch = self.output.len() - 1;
+        if is_better_inverted
+            && let MachineOp::Inst(opcode) = self.output[branch].op
+            && let Some(inverse) = target.instruction(opcode).inverse
+        {
+            self.output[branch].op = MachineOp::Inst(inverse);
+            std::mem::swap(&mut taken, &mut untaken);
+        }
+        for operand in &mut function.operands[self.output[branch].operands.range()] {
+            if let Operand::Edge(_) = operand {
+                *operand = Operand::label(self.label(taken.to));
+            }
+        }
+        untaken.to
+    }
+}
+
+/// Whether a jump to the block is better replaced by a copy of it.
+///
+/// That is so for a lone return, and for the dispatch of an interpreter, whose copies the processor predicts
+/// separately. A block with a label in it cannot be there twice.
+fn is_copied(function: &Function, block: BlockId) -> bool {
+    let data = &function.blocks[block];
+    let is_dispatch = !data.edges.is_empty() && !function.addressed.is_empty() && !function.traits.optimize_size;
+    let longest = if is_dispatch { MAX_COPIED_DISPATCH } else { 1 };
+    data.exit == Exit::Other
+        && data.insts.len() <= longest
+        && function.insts_of(block).iter().all(|inst| inst.op != MachineOp::Label)
+}
