@@ -1,211 +1,231 @@
 //! The walk, between blocks: what the registers hold on entry, and the moves on each edge.
+//!
+//! A block may start with any values in any registers, since its edges are made to fit once all blocks are walked.
 
-use super::assign::Walk;
-use super::liveness::{FAR, Segment, block_start, is_defined};
-use super::moves::{Move, Place};
+use super::boundaries::Tally;
+use super::liveness::{LiveIn, is_defined};
+use super::moves::{Move, Moves, Place};
+use super::position::{Segment, block_end, block_start};
 use super::registers::{Resident, Residents};
-use crate::ir::{BlockId, EdgeId};
-use crate::mir::{Exit, Function, VReg};
-use crate::tables::{Reg, Units};
-use smallvec::SmallVec;
-use tablesmith_mc::id::{IdVec, List};
+use super::walk::Walk;
+use crate::ir::BlockId;
+use crate::mir::{Edge, Exit, VReg};
+use crate::tables::Reg;
+use tablesmith_mc::id::List;
 
-/// What the predecessors of one block do with a value.
-#[derive(Clone, Copy)]
-struct Tally {
-    /// The block that it is live into. For another block the rest means nothing.
-    live_into: BlockId,
-    next_use: u32,
-    /// How often it comes in a register, and along how many edges it comes in `reg`.
-    frequency: f32,
-    agreeing: u32,
-    reg: Option<Reg>,
-    is_saved: bool,
-}
+/// Where edges join, a value starts in a register if it comes in one at least this share of the time. The other
+/// edges must load it, so they should be the rarer.
+const MAJORITY: f32 = 0.5;
 
-const UNSEEN: Tally =
-    Tally { live_into: BlockId::NONE, next_use: FAR, frequency: 0.0, agreeing: 0, reg: None, is_saved: true };
+/// A cycle that calls more than once in so many turns is no place for a value that it does not use, if calls destroy
+/// that value's home. The value would be loaded again after each call, for nothing.
+const TURNS_PER_CALL: f32 = 32.0;
 
-#[derive(Default)]
-pub(super) struct Boundaries {
-    /// The position after the last.
-    pub end: u32,
-    residents: Vec<Resident>,
-    /// `None` for a block that takes over the registers of its only predecessor.
-    entries: IdVec<BlockId, Option<List>>,
-    exits: IdVec<BlockId, List>,
-    tallies: IdVec<VReg, Tally>,
-    /// The loop homes in force, and the block at which they end.
-    loop_homes: (List, Option<BlockId>),
-}
-
-impl Boundaries {
-    pub fn reset(&mut self, function: &Function) {
-        self.end = block_start(function, function.blocks.next_id());
-        self.residents.clear();
-        self.entries.reset(function.blocks.len(), None);
-        self.exits.reset(function.blocks.len(), List::default());
-        self.tallies.reset(function.vregs.len(), UNSEEN);
-        self.loop_homes = Default::default();
-    }
-}
+/// How many blocks count as the start of a function, where tests that return at once are to be expected.
+const EARLY_BLOCKS: u32 = 3;
 
 impl Walk<'_> {
-    fn mark_live_in(&mut self, block: BlockId) {
-        for &(vreg, next_use) in self.liveness.live_in.of(block) {
-            self.boundaries.tallies[vreg] = Tally { live_into: block, next_use, ..UNSEEN };
-        }
-    }
-
+    /// Fills the registers for the start of a block. They must be empty.
     pub fn enter(&mut self, block: BlockId) {
-        let data = self.function.blocks[block];
-        (self.block, self.frequency, self.position) = (block, data.frequency, block_start(self.function, block));
+        self.block = block;
+        self.frequency = self.function.blocks[block].frequency;
+        self.position = block_start(self.function, block);
         self.switch_loop_homes();
         self.mark_live_in(block);
         match *self.liveness.edges_into.of(block) {
             [] => {}
-            [only] if data.params.is_empty() => {
-                for index in self.boundaries.exits[self.function.edges[only].from].range() {
-                    let resident = self.boundaries.residents[index];
-                    let tally = self.boundaries.tallies[resident.vreg];
-                    if tally.live_into == block || !is_defined(self.function, resident.vreg) {
-                        self.registers.insert(Resident { next_use: tally.next_use, ..resident }, self.target);
-                    }
-                }
-            }
-            _ => self.merge(block),
+            [only] if self.function.blocks[block].params.is_empty() => self.take_over(self.function.edges[only].from),
+            _ => self.merge(),
         }
     }
 
+    /// Notes what the registers hold at the end of the current block, and empties them.
+    pub fn leave(&mut self) {
+        self.boundaries.exits[self.block] = self.registers.drain(self.target, &mut self.boundaries.residents);
+    }
+
+    /// Ends the homes of a loop that has just been left, and starts those of one that the current block heads.
     fn switch_loop_homes(&mut self) {
-        let (homes, end) = &mut self.boundaries.loop_homes;
-        if end.take_if(|end| *end == self.block).is_some() {
-            self.plan.loop_homes[homes.range()].iter().for_each(|home| self.plan.homes[home.vreg] = None);
-            homes.start = homes.end;
+        let Self { boundaries, plan, .. } = self;
+        if boundaries.after_loop == Some(self.block) {
+            for home in &plan.loop_homes[boundaries.loop_homes.range()] {
+                plan.homes[home.vreg] = None;
+            }
+            boundaries.loop_homes.start = boundaries.loop_homes.end;
+            boundaries.after_loop = None;
         }
-        while let Some(home) = self.plan.loop_homes.get(homes.end as usize).filter(|home| home.header == self.block) {
-            self.plan.homes[home.vreg] = Some(home.reg);
-            (homes.end, *end) = (homes.end + 1, self.function.blocks[self.block].heads.map(|(end, _)| end));
+        while let Some(home) = plan.loop_homes.get(boundaries.loop_homes.end as usize)
+            && home.header == self.block
+        {
+            plan.homes[home.vreg] = Some(home.reg);
+            boundaries.loop_homes.end += 1;
+            boundaries.after_loop = self.function.blocks[self.block].heads.map(|(after, _)| after);
         }
     }
 
-    /// Puts a value in the first of these registers that is free, if any.
-    fn admit(&mut self, vreg: VReg, choices: [Option<Reg>; 2], is_saved: bool, next_use: u32) {
-        let free = choices.into_iter().flatten().find(|&reg| self.target.units(reg) & self.registers.occupied == 0);
-        if let Some(reg) = free.filter(|_| self.registers.location(vreg).is_none()) {
+    fn mark_live_in(&mut self, block: BlockId) {
+        for &LiveIn { vreg, next_use } in self.liveness.live_in.of(block) {
+            self.boundaries.tallies[vreg] = Tally { live_into: block, next_use, ..Tally::UNSEEN };
+        }
+    }
+
+    /// Whether a value may be wanted in the block that was marked last. A constant may be wanted anywhere.
+    #[inline]
+    fn may_be_used_in(&self, vreg: VReg, block: BlockId) -> bool {
+        self.boundaries.tallies[vreg].live_into == block || !is_defined(self.function, vreg)
+    }
+
+    /// Starts as the only predecessor ends, so that the edge needs no moves.
+    fn take_over(&mut self, predecessor: BlockId) {
+        for &resident in &self.boundaries.residents[self.boundaries.exits[predecessor].range()] {
+            if self.may_be_used_in(resident.vreg, self.block) {
+                let next_use = self.boundaries.tallies[resident.vreg].next_use;
+                self.registers.insert(Resident { next_use, ..resident }, self.target);
+            }
+        }
+    }
+
+    /// Chooses the registers for a block that has parameters, or that several edges lead to.
+    fn merge(&mut self) {
+        let params = self.function.blocks[self.block].params;
+        let edges = self.liveness.edges_into.of(self.block);
+        let mut walked = 0;
+        let mut frequency = 0.0;
+        self.boundaries.arriving.clear();
+        for &edge in edges {
+            let edge = self.function.edges[edge];
+            if edge.from < self.block {
+                walked += 1;
+                frequency += edge.frequency;
+                self.tally(&edge);
+            }
+        }
+        for index in params.range() {
+            let param = self.function.values[index];
+            self.admit(param, self.plan.homes[param], false, self.position);
+            self.after_definition(param, false);
+        }
+        if walked < edges.len() {
+            self.enter_cycle();
+        } else {
+            self.admit_majority(walked, frequency);
+        }
+        let entry = List::append(&mut self.boundaries.residents, self.registers.all(self.target));
+        self.boundaries.entries[self.block] = Some(entry);
+        // A parameter that nothing reads gives up its register at once.
+        for &param in &self.function.values[params.range()] {
+            if self.liveness.is_dead_param(param) {
+                self.registers.remove(param, self.target);
+            }
+        }
+    }
+
+    /// Counts the values that an edge brings in registers.
+    fn tally(&mut self, edge: &Edge) {
+        let boundaries = &mut *self.boundaries;
+        for resident in &boundaries.residents[boundaries.exits[edge.from].range()] {
+            let tally = &mut boundaries.tallies[resident.vreg];
+            if tally.live_into != edge.to {
+                if is_defined(self.function, resident.vreg) {
+                    continue;
+                }
+                *tally = Tally { live_into: edge.to, ..Tally::UNSEEN };
+            }
+            if tally.reg.is_none() {
+                boundaries.arriving.push(resident.vreg);
+            }
+            tally.count(resident, edge.frequency);
+        }
+    }
+
+    /// Starts a value in a register, if there is one, and it is vacant, and the value has none yet.
+    #[inline]
+    fn admit(&mut self, vreg: VReg, reg: Option<Reg>, is_saved: bool, next_use: u32) {
+        if let Some(reg) = reg
+            && self.is_vacant(reg)
+            && self.registers.location(vreg).is_none()
+        {
             self.registers.insert(Resident { vreg, reg, is_saved, next_use }, self.target);
         }
     }
 
-    /// Chooses the registers for a block that several edges lead to.
-    fn merge(&mut self, block: BlockId) {
-        let (data, edges) = (self.function.blocks[block], self.liveness.edges_into.of(block));
-        let (mut walked, mut total, mut seen) = (0, 0.0, SmallVec::<[VReg; 32]>::new());
-        for edge in edges.iter().map(|&edge| self.function.edges[edge]).filter(|edge| edge.from < block) {
-            (walked, total) = (walked + 1, total + edge.frequency);
-            for resident in &self.boundaries.residents[self.boundaries.exits[edge.from].range()] {
-                let tally = &mut self.boundaries.tallies[resident.vreg];
-                if tally.live_into != block && !is_defined(self.function, resident.vreg) {
-                    *tally = Tally { live_into: block, ..UNSEEN };
-                }
-                if tally.live_into == block {
-                    seen.extend(tally.reg.is_none().then_some(resident.vreg));
-                    tally.agreeing += u32::from(*tally.reg.get_or_insert(resident.reg) == resident.reg);
-                    (tally.frequency, tally.is_saved) =
-                        (tally.frequency + edge.frequency, tally.is_saved && resident.is_saved);
-                }
-            }
-        }
-        for index in data.params.range() {
-            let param = self.function.values[index];
-            self.admit(param, [self.plan.homes[param], None], false, self.position);
-            self.after_definition(param, false);
-        }
-        if walked < edges.len() {
-            self.enter_cycle(block);
-        } else {
-            // Values that the edges disagree about go home. The others stay where they are, if they can.
-            for unanimous in [false, true] {
-                for &vreg in &seen {
-                    let (tally, home) = (self.boundaries.tallies[vreg], self.plan.homes[vreg]);
-                    if (tally.agreeing as usize == walked) == unanimous && tally.frequency >= 0.5 * total {
-                        self.admit(vreg, [tally.reg.filter(|_| unanimous), home], tally.is_saved, tally.next_use);
+    /// Admits the values that mostly come in registers, along so many edges that together run so often.
+    ///
+    /// Those that the edges disagree about go home, and choose first. The others stay where they are, if they can.
+    fn admit_majority(&mut self, edges: usize, frequency: f32) {
+        for unanimous in [false, true] {
+            for index in 0..self.boundaries.arriving.len() {
+                let vreg = self.boundaries.arriving[index];
+                let tally = self.boundaries.tallies[vreg];
+                if (tally.agreeing as usize == edges) == unanimous && tally.frequency >= MAJORITY * frequency {
+                    if unanimous {
+                        self.admit(vreg, tally.reg, tally.is_saved, tally.next_use);
                     }
+                    self.admit(vreg, self.plan.homes[vreg], tally.is_saved, tally.next_use);
                 }
-            }
-        }
-        let entry = List::append(&mut self.boundaries.residents, self.registers.within(Units::MAX, self.target));
-        self.boundaries.entries[block] = Some(entry);
-        // A parameter that nothing reads gives up its register at once.
-        for index in data.params.range() {
-            if self.liveness.is_dead_param(self.function.values[index]) {
-                self.registers.remove(self.function.values[index], self.target);
             }
         }
     }
 
     /// At the head of a cycle, values start at home, but for those that would only be in the way.
-    fn enter_cycle(&mut self, block: BlockId) {
-        let end =
-            self.function.blocks[block].heads.map_or(self.boundaries.end, |(end, _)| block_start(self.function, end));
-        let has_calls = self.plan.calls_within(&[Segment { start: self.position, end }]) > self.frequency / 32.0;
-        for &(vreg, next_use) in self.liveness.live_in.of(block) {
-            let (tally, home) = (self.boundaries.tallies[vreg], self.plan.homes[vreg]);
-            let is_clobbered =
-                has_calls && home.is_some_and(|home| self.target.units(home) & self.plan.call_clobbers != 0);
-            if next_use < end || tally.reg.is_some() && !is_clobbered {
-                self.admit(vreg, [home, None], tally.is_saved, next_use);
+    fn enter_cycle(&mut self) {
+        let end = match self.function.blocks[self.block].heads {
+            Some((after, _)) => block_start(self.function, after),
+            None => self.boundaries.end,
+        };
+        let calls = self.plan.calls_within(&[Segment { start: self.position, end }]);
+        let clobbered = if calls > self.frequency / TURNS_PER_CALL { self.plan.call_clobbers } else { 0 };
+        for &LiveIn { vreg, next_use } in self.liveness.live_in.of(self.block) {
+            let Some(home) = self.plan.homes[vreg] else { continue };
+            let tally = self.boundaries.tallies[vreg];
+            let passes_for_free = tally.reg.is_some() && self.target.units(home) & clobbered == 0;
+            if next_use < end || passes_for_free {
+                self.admit(vreg, Some(home), tally.is_saved, next_use);
             }
         }
-        for index in self.boundaries.loop_homes.0.range() {
+        // This is what hoists constants: the edges into the loop will make them.
+        for index in self.boundaries.loop_homes.range() {
             let home = self.plan.loop_homes[index];
             if !is_defined(self.function, home.vreg) {
-                self.admit(home.vreg, [Some(home.reg), None], true, self.position);
+                self.admit(home.vreg, Some(home.reg), true, self.position);
             }
         }
     }
 
     /// Sends values home before control forks, so that each way need not do it for itself.
     ///
-    /// At the start of the function, arguments stay out of callee-saved homes: a way that returns
-    /// early then needs no prologue.
+    /// At the start of the function, arguments stay out of callee-saved homes: a way that returns early then needs no
+    /// prologue.
     pub fn before_branch(&mut self) {
-        const EARLY_BLOCKS: u32 = 3;
         let data = &self.function.blocks[self.block];
-        if data.exit == Exit::Jump || data.edges.is_empty() {
+        let forks = data.exit != Exit::Jump && !data.edges.is_empty();
+        let so_far = Segment { start: 0, end: self.position };
+        if !forks || self.block.0 < EARLY_BLOCKS && self.plan.calls_within(&[so_far]) == 0.0 {
             return;
         }
-        let is_early =
-            self.block.0 < EARLY_BLOCKS && self.plan.calls_within(&[Segment { start: 0, end: self.position }]) == 0.0;
-        let strays: Residents = self
-            .registers
-            .within(Units::MAX, self.target)
-            .filter(|resident| self.plan.homes[resident.vreg].is_some_and(|home| home != resident.reg))
-            .collect();
-        let position = self.position;
-        for stray in strays.into_iter().filter(|stray| !is_early && stray.next_use != position) {
-            if let Some(home) =
-                self.plan.homes[stray.vreg].filter(|&home| self.target.units(home) & self.registers.occupied == 0)
+        let is_stray = |resident: &Resident| {
+            resident.next_use != self.position
+                && self.plan.homes[resident.vreg].is_some_and(|home| home != resident.reg)
+        };
+        let strays: Residents = self.registers.all(self.target).filter(is_stray).collect();
+        for stray in strays {
+            if let Some(home) = self.plan.homes[stray.vreg]
+                && self.is_vacant(home)
             {
                 self.bring(stray.vreg, home, stray.next_use);
             }
         }
     }
 
-    pub fn leave(&mut self) {
-        let start = self.boundaries.residents.len();
-        self.registers.drain(self.target, &mut self.boundaries.residents);
-        self.boundaries.exits[self.block] = List::new(start, self.boundaries.residents.len());
-    }
-
+    /// Makes the two ends of each edge agree. An edge that needs moves gets a block for them.
     pub fn connect_edges(&mut self) {
         for block in self.function.blocks.ids() {
             let Some(entry) = self.boundaries.entries[block] else { continue };
+            let entry = Residents::from_slice(&self.boundaries.residents[entry.range()]);
             self.mark_live_in(block);
-            let entry: Residents = self.boundaries.residents[entry.range()].into();
             for &edge in self.liveness.edges_into.of(block) {
                 let start = self.output.len();
-                self.connect(edge, &entry);
+                self.connect(self.function.edges[edge], &entry);
                 if self.output.len() > start {
                     self.function.split_edge(edge, List::new(start, self.output.len()));
                 }
@@ -213,32 +233,54 @@ impl Walk<'_> {
         }
     }
 
-    fn connect(&mut self, id: EdgeId, entry: &[Resident]) {
-        let edge = self.function.edges[id];
-        let wanted = |vreg: VReg| entry.iter().find(|resident| resident.vreg == vreg);
-        self.frequency = edge.frequency;
+    /// Writes what must happen on an edge for the registers to hold `entry`, and the slots all else that is live.
+    fn connect(&mut self, edge: Edge, entry: &[Resident]) {
         let neighbour = self.function.insts_of(edge.from).last().or(self.function.insts_of(edge.to).first());
         self.at = neighbour.map_or(self.function.at, |inst| inst.at);
+        self.frequency = edge.frequency;
+        self.resume_from(&edge, entry);
+        let mut moves = Moves::new();
+        self.pass_arguments(&edge, entry, &mut moves);
+        for &Resident { vreg, reg, .. } in entry {
+            if self.may_be_used_in(vreg, edge.to) {
+                moves.push(Move { vreg, from: self.place_of(vreg), to: Place::Reg(reg) });
+            }
+        }
+        self.parallel_move(&mut moves, 0);
+        for resident in &self.boundaries.residents[self.boundaries.exits[edge.from].range()] {
+            self.registers.remove(resident.vreg, self.target);
+        }
+    }
+
+    /// Fills the registers as an edge finds them, and stores the values that its destination expects in their slots.
+    fn resume_from(&mut self, edge: &Edge, entry: &[Resident]) {
         for index in self.boundaries.exits[edge.from].range() {
             let mut resident = self.boundaries.residents[index];
-            let is_live = !resident.is_saved && self.boundaries.tallies[resident.vreg].live_into == edge.to;
-            if is_live && wanted(resident.vreg).is_none_or(|wanted| wanted.is_saved) {
+            if !resident.is_saved
+                && self.boundaries.tallies[resident.vreg].live_into == edge.to
+                && find(entry, resident.vreg).is_none_or(|wanted| wanted.is_saved)
+            {
                 self.save(resident);
                 resident.is_saved = true;
             }
             self.registers.insert(resident, self.target);
         }
-        let mut moves = SmallVec::<[Move; 8]>::new();
-        let params = self.function.blocks[edge.to].params;
-        let end = block_start(self.function, edge.from) + 2 * self.function.blocks[edge.from].insts.len() as u32 + 1;
-        for (arg, param) in edge.args.range().zip(params.range()) {
-            let (vreg, param) = (self.function.values[arg], self.function.values[param]);
-            let to = match wanted(param) {
-                _ if self.liveness.is_dead_param(param) => continue,
+    }
+
+    /// Adds the moves from an edge's arguments to the parameters of its destination.
+    fn pass_arguments(&mut self, edge: &Edge, entry: &[Resident], moves: &mut Moves) {
+        for (arg, param) in edge.args.range().zip(self.function.blocks[edge.to].params.range()) {
+            let vreg = self.function.values[arg];
+            let param = self.function.values[param];
+            if self.liveness.is_dead_param(param) {
+                continue;
+            }
+            let to = match find(entry, param) {
                 Some(resident) => Place::Reg(resident.reg),
                 None => Place::Slot(self.slot_of(param)),
             };
             match (self.place_of(vreg), to) {
+                // The parameter's slot is the argument's own, which may hold it already.
                 (Place::Reg(reg), Place::Slot(_)) if self.webs.root(vreg) == self.webs.root(param) => {
                     let resident = *self.registers.resident(reg);
                     self.save(resident);
@@ -247,24 +289,15 @@ impl Walk<'_> {
             }
             // The slot is written here, so it must share memory with nothing that is read here.
             if let Place::Slot(slot) = to
-                && let Some(live) = &mut self.function.slots[slot].live
+                && let Some((first, last)) = self.function.slots[slot].live
             {
-                *live = (live.0.min(end), live.1.max(end));
+                let here = block_end(self.function, edge.from) - 1;
+                self.function.slots[slot].live = Some((first.min(here), last.max(here)));
             }
-        }
-        for resident in entry {
-            if self.boundaries.tallies[resident.vreg].live_into == edge.to || !is_defined(self.function, resident.vreg)
-            {
-                moves.push(Move {
-                    vreg: resident.vreg,
-                    from: self.place_of(resident.vreg),
-                    to: Place::Reg(resident.reg),
-                });
-            }
-        }
-        self.parallel_move(&mut moves, 0);
-        for index in self.boundaries.exits[edge.from].range() {
-            self.registers.remove(self.boundaries.residents[index].vreg, self.target);
         }
     }
+}
+
+fn find(residents: &[Resident], vreg: VReg) -> Option<&Resident> {
+    residents.iter().find(|resident| resident.vreg == vreg)
 }

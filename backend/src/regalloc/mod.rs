@@ -1,53 +1,63 @@
-//! Register allocation: a global plan, and a walk that carries it out.
+//! Register allocation: a global plan, and one walk that carries it out.
 //!
-//! The plan joins values into webs and gives the hottest webs a *home* register each, for their
-//! whole life or for one loop. It is only advice. The walk goes through the blocks in order, tracks
-//! what each register holds, and meets every constraint on the spot; a value that is not in a
-//! register is in its slot. A live range is thus split exactly where a call, a fixed operand or
-//! pressure demands it. Edges then get the moves that make their two ends agree.
+//! In goes machine IR in SSA form, whose operands are virtual registers with constraints. Out comes the same code on
+//! real registers and slots, with `Copy`, `Spill` and `Reload` pseudo-instructions, and new blocks for the moves on
+//! edges. Slots have no addresses yet: each says when it is live, and frame lowering packs them.
+//!
+//! # The steps
+//!
+//! 1. [`liveness`] finds where each value is live and where it is used next. If that would grow faster than the
+//!    function, [`parking`] first puts the values that span many blocks in slots.
+//! 2. [`webs`] joins values that are copied into each other and never live together. A web has one slot.
+//! 3. [`plan`] gives the hottest webs a *home* register each, for their whole life or for one loop.
+//! 4. [`walk`] goes through the blocks in order, tracks what each register holds, and meets every constraint on the
+//!    spot. A live range is thus split exactly where a call, a fixed operand or pressure demands it, with no queue of
+//!    intervals. [`assign`] handles one instruction, [`eviction`] finds it registers, and [`recorded`] places what a
+//!    stack map describes.
+//! 5. [`edges`] chooses what the registers hold where blocks join, and afterwards gives each edge the [`moves`] that
+//!    make its two ends agree.
+//! 6. [`stores`] replaces a value's stores by one at its definition, where that is cheaper.
+//!
+//! Under `--verify`, [`check`] then proves the result.
+//!
+//! # What must hold
+//!
+//! Of the input:
+//!
+//! - Each loop is a run of blocks, and a value's definition comes before its uses in the order of the blocks.
+//! - Constants and undefined values have no definition. They have no live range either, and a constant is made
+//!   again wherever a register must hold it.
+//!
+//! During the walk:
+//!
+//! - A value is in at most one register. A live value that is in none is in its web's slot, or can be made again.
+//! - Two registers overlap if they share a unit, so all tests are on masks of units. That covers pairs.
+//! - The plan is only advice. A bad home costs moves, and never makes the code wrong. So the thresholds of this
+//!   folder decide speed and size alone.
+//! - Nothing that the allocator inserts changes the flags, so it may insert anywhere.
+//! - A reserved register is used only where an operand is fixed to it.
+//! - A value whose class [lives in memory](crate::tables::RegisterClass::lives_in_memory) is in a register only on
+//!   its way into or out of a fixed operand, or from one slot to another.
 
+mod allocation;
 mod assign;
+mod boundaries;
 pub(crate) mod check;
 mod edges;
+mod eviction;
+mod facts;
 mod liveness;
 mod moves;
 mod occupancy;
 mod parking;
 mod plan;
+mod position;
 mod recorded;
 mod registers;
+mod spills;
 mod stores;
+mod walk;
 mod webs;
 
-use crate::error::Result;
-use crate::mir::Function;
-use crate::tables::{Tables, Units};
-
-/// The memory that allocation keeps from one function to the next.
-#[derive(Default)]
-pub(crate) struct Allocation {
-    liveness: liveness::Liveness,
-    webs: webs::Webs,
-    plan: plan::Plan,
-    walk: assign::Memory,
-}
-
-impl Allocation {
-    /// Finds where the values are live. It comes before [`Self::run`], and may add instructions and slots.
-    pub fn prepare(&mut self, function: &mut Function, target: &Tables) {
-        let budget = (1 << 18) + 16 * (function.insts.len() + function.blocks.len());
-        let sprawling = self.liveness.compute(function, budget);
-        if !sprawling.is_empty() {
-            parking::park(function, target, &sprawling);
-            self.liveness.compute(function, usize::MAX);
-        }
-    }
-
-    /// Replaces every virtual register with a real one outside `reserved`.
-    pub fn run(&mut self, function: &mut Function, target: &Tables, reserved: Units) -> Result<()> {
-        self.liveness.sweep(function, target);
-        self.webs.build(function, &self.liveness);
-        self.plan.make(function, target, reserved, &self.webs);
-        assign::walk(function, target, reserved, self)
-    }
-}
+pub(crate) use allocation::Allocation;
+pub(crate) use plan::fixed_units;

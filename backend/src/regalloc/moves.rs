@@ -1,11 +1,19 @@
 //! Moves between registers and slots, one at a time or all at once.
+//!
+//! These write instructions. Only [`Walk::bring`] also changes what the walk takes the registers to hold.
 
-use super::assign::Walk;
-use crate::ir::{Slot, SlotId, SlotKind};
-use crate::mir::{Function, Inst, MachineOp, Operand, Origin, VReg};
-use crate::tables::{ClassId, Reg, Tables, Units};
+use super::registers::Resident;
+use super::walk::Walk;
+use crate::ir::SlotId;
+use crate::mir::{Inst, MachineOp, Operand, Origin, VReg};
+use crate::tables::{ClassId, Reg, Units};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use tablesmith_mc::id::List;
+
+/// The most moves that are ordered by comparing each with all others, which takes cubic time at worst. Only moves
+/// into slots can be very many, and beyond this those are ordered in linear time.
+const MAX_COMPARED_MOVES: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Place {
@@ -24,16 +32,8 @@ pub(super) struct Move {
 
 pub(super) type Moves = SmallVec<[Move; 8]>;
 
-/// From here on, comparing each move with all others takes too long.
-const MANY: usize = 64;
-
-pub(super) fn spill_slot(function: &mut Function, target: &Tables, class: ClassId, live: Option<(u32, u32)>) -> SlotId {
-    let size = target.class(class).size;
-    let align = size.next_power_of_two().min(target.frame.alignment);
-    function.slots.add(Slot { size: size.into(), align, kind: SlotKind::Spill, live, at: function.at })
-}
-
 impl Walk<'_> {
+    /// Where a live value is now.
     pub fn place_of(&mut self, vreg: VReg) -> Place {
         match (self.registers.location(vreg), self.function.vregs[vreg].origin) {
             (Some(reg), _) => Place::Reg(reg),
@@ -42,158 +42,185 @@ impl Walk<'_> {
         }
     }
 
+    pub fn units_at(&self, place: Place) -> Units {
+        if let Place::Reg(reg) = place { self.target.units(reg) } else { 0 }
+    }
+
+    /// Writes a value to a register, and leaves it where it is too.
     pub fn copy_into(&mut self, vreg: VReg, reg: Reg) {
         let from = self.place_of(vreg);
         self.emit_move(Move { vreg, from, to: Place::Reg(reg) }, 0);
     }
 
-    pub fn push(&mut self, op: MachineOp, operands: [Operand; 2]) {
-        let inst = self.function.make(op, operands, self.at);
-        self.output.push(inst);
+    /// Makes a vacant register the one that holds a value.
+    pub fn bring(&mut self, vreg: VReg, reg: Reg, next_use: u32) {
+        let is_saved = self.registers.location(vreg).is_none_or(|old| self.registers.resident(old).is_saved);
+        self.copy_into(vreg, reg);
+        self.registers.remove(vreg, self.target);
+        self.registers.insert(Resident { vreg, reg, is_saved, next_use }, self.target);
     }
 
-    pub fn new_slot(&mut self, class: ClassId, live: Option<(u32, u32)>) -> SlotId {
-        spill_slot(self.function, self.target, class, live)
+    /// Writes one move. One into a slot may need a register on the way, and leaves those in `busy` as they were.
+    fn emit_move(&mut self, step: Move, busy: Units) {
+        let info = &self.function.vregs[step.vreg];
+        let class = info.class;
+        if step.from == step.to || matches!(info.origin, Origin::Undefined) {
+            return;
+        }
+        match (step.from, step.to) {
+            (Place::Reg(from), Place::Reg(to)) => {
+                self.push(MachineOp::Copy(class), [Operand::Reg(to), Operand::Reg(from)]);
+            }
+            (Place::Reg(from), Place::Slot(to)) => {
+                self.push(MachineOp::Spill(class), [Operand::Reg(from), Operand::Slot(to, 0)]);
+            }
+            (Place::Slot(from), Place::Reg(to)) => {
+                self.push(MachineOp::Reload(class), [Operand::Reg(to), Operand::Slot(from, 0)]);
+            }
+            (Place::Nowhere, Place::Reg(to)) => self.make_constant(step.vreg, to),
+            (Place::Slot(_) | Place::Nowhere, Place::Slot(_)) => self.move_through_register(step, busy),
+            (_, Place::Nowhere) => {}
+        }
     }
 
-    pub fn units_at(&self, place: Place) -> Units {
-        if let Place::Reg(reg) = place { self.target.units(reg) } else { 0 }
+    /// Writes a copy of the instruction that makes a constant, with `to` as its result.
+    fn make_constant(&mut self, vreg: VReg, to: Reg) {
+        let Origin::Constant(inst) = self.function.vregs[vreg].origin else { return };
+        let pool = &mut self.function.operands;
+        let start = pool.len();
+        pool.extend_from_within(inst.operands.range());
+        pool[start] = Operand::Reg(to);
+        self.output.push(Inst { operands: List::new(start, pool.len()), at: self.at, ..inst });
     }
 
+    /// Fills a slot from another, or with a constant. With no register to spare, one is borrowed.
+    fn move_through_register(&mut self, step: Move, busy: Units) {
+        let id = self.function.vregs[step.vreg].class;
+        let class = self.target.class(id);
+        // `InMemory` promises that such a value passes through the first member.
+        let spare = if class.lives_in_memory() { class.members.iter().next() } else { self.spare_register(id, busy) };
+        if let Some(via) = spare {
+            return self.move_via(step, via);
+        }
+        let Some(&via) = class.order.iter().find(|&&reg| self.target.units(reg) & self.reserved == 0) else { return };
+        // A wider value may be in it, so all that contains it is kept.
+        let (whole, whole_class) = self.widest_around(via).unwrap_or((via, id));
+        let operands = [Operand::Reg(whole), Operand::Slot(self.temporary_slot(whole_class), 0)];
+        self.push(MachineOp::Spill(whole_class), operands);
+        self.move_via(step, via);
+        self.push(MachineOp::Reload(whole_class), operands);
+    }
+
+    fn move_via(&mut self, step: Move, via: Reg) {
+        self.emit_move(Move { to: Place::Reg(via), ..step }, 0);
+        self.emit_move(Move { from: Place::Reg(via), ..step }, 0);
+    }
+
+    /// A register of a class that is not busy, and costs the prologue nothing. A class in memory has none.
     fn spare_register(&self, class: ClassId, busy: Units) -> Option<Reg> {
-        let (class, busy) = (self.target.class(class), busy | self.reserved | !self.plan.paid_for);
-        if class.units == 0 {
-            class.members.iter().next()
-        } else {
-            class.order.iter().copied().find(|&reg| self.target.units(reg) & busy == 0)
-        }
+        let avoid = busy | self.reserved | !self.plan.paid_for;
+        self.target.class(class).order.iter().copied().find(|&reg| self.target.units(reg) & avoid == 0)
     }
 
-    /// A move into a slot may need a register on the way, which is none of `busy`.
-    pub fn emit_move(&mut self, Move { vreg, from, to }: Move, busy: Units) {
-        let info = self.function.vregs[vreg];
-        let slot = |slot| Operand::Slot(slot, 0);
-        match (from, to, info.origin) {
-            _ if from == to => {}
-            (_, _, Origin::Undefined) | (_, Place::Nowhere, _) => {}
-            (Place::Reg(from), Place::Reg(to), _) => {
-                self.push(MachineOp::Copy(info.class), [Operand::Reg(to), Operand::Reg(from)])
-            }
-            (Place::Reg(from), Place::Slot(to), _) => {
-                self.push(MachineOp::Spill(info.class), [Operand::Reg(from), slot(to)])
-            }
-            (Place::Slot(from), Place::Reg(to), _) => {
-                self.push(MachineOp::Reload(info.class), [Operand::Reg(to), slot(from)])
-            }
-            (Place::Nowhere, Place::Reg(to), origin) => {
-                let Origin::Constant(inst) = origin else { return };
-                let start = self.function.operands.len();
-                self.function.operands.extend_from_within(inst.operands.range());
-                self.function.operands[start] = Operand::Reg(to);
-                self.output.push(Inst {
-                    operands: tablesmith_mc::id::List::new(start, self.function.operands.len()),
-                    at: self.at,
-                    ..inst
-                });
-            }
-            (_, Place::Slot(_), _) => {
-                let spare = self.spare_register(info.class, busy);
-                let usable = |&&reg: &&Reg| self.target.units(reg) & self.reserved == 0;
-                let Some(via) = spare.or_else(|| self.target.class(info.class).order.iter().find(usable).copied())
-                else {
-                    return;
-                };
-                // With no register to spare, one is borrowed, in the widest class that has it.
-                let widest = self.target.register(via).class.unwrap_or(info.class);
-                let parked = spare.is_none().then(|| self.borrow(via, widest));
-                self.emit_move(Move { vreg, from, to: Place::Reg(via) }, busy);
-                self.emit_move(Move { vreg, from: Place::Reg(via), to }, busy);
-                if let Some((whole, class, parked)) = parked {
-                    self.push(MachineOp::Reload(class), [Operand::Reg(whole), slot(parked)]);
-                }
-            }
-        }
-    }
-
-    /// Parks the largest register that contains `reg`, since a wider value may be in it.
-    fn borrow(&mut self, reg: Reg, class: ClassId) -> (Reg, ClassId, SlotId) {
+    /// The largest register that contains `reg` and can be stored, with the class whose moves carry all of it.
+    fn widest_around(&self, reg: Reg) -> Option<(Reg, ClassId)> {
         let units = self.target.units(reg);
-        let registers = (0..).map(Reg).zip(self.target.registers);
-        let containing =
-            registers.filter(|(_, whole)| whole.units & units == units && whole.units & self.reserved == 0);
-        let widest = containing
-            .filter_map(|(reg, whole)| Some((reg, whole.class?)))
-            .max_by_key(|&(_, class)| self.target.class(class).size);
-        let (whole, class) = widest.unwrap_or((reg, class));
-        let parked = self.new_slot(class, None);
-        self.push(MachineOp::Spill(class), [Operand::Reg(whole), Operand::Slot(parked, 0)]);
-        (whole, class, parked)
+        (0..=u8::MAX)
+            .zip(self.target.registers)
+            .filter(|(_, whole)| whole.units & units == units && whole.units & self.reserved == 0)
+            .filter_map(|(number, whole)| Some((Reg(number), whole.class?)))
+            .max_by_key(|&(_, class)| self.target.class(class).size)
+    }
+
+    /// Makes moves as if all at once. `live` are the other registers that hold something.
+    ///
+    /// Moves that do not wait for each other are made in the order of the list. No two may write one place.
+    pub fn parallel_move(&mut self, moves: &mut Moves, live: Units) {
+        if moves.iter().all(|each| each.from == each.to) {
+            return;
+        }
+        let mut busy = moves.iter().fold(live, |all, each| all | self.units_at(each.from) | self.units_at(each.to));
+        moves.retain(|each| each.from != each.to);
+        if moves.len() > MAX_COMPARED_MOVES {
+            self.fill_slots(moves, busy);
+        }
+        while !moves.is_empty() {
+            match (0..moves.len()).find(|&index| self.blocker(moves, index).is_none()) {
+                Some(ready) => self.emit_move(moves.remove(ready), busy),
+                None => busy |= self.break_cycle(moves, busy),
+            }
+        }
+    }
+
+    /// The first other move that has yet to read what the one at `index` overwrites.
+    #[inline]
+    fn blocker(&self, moves: &[Move], index: usize) -> Option<Move> {
+        let to = moves[index].to;
+        let written = self.units_at(to);
+        let reads_it = |reader: &Move| reader.from == to || self.units_at(reader.from) & written != 0;
+        moves.iter().enumerate().find(|&(other, reader)| other != index && reads_it(reader)).map(|(_, &reader)| reader)
+    }
+
+    /// Sets aside the source that blocks the first move, when all wait on a cycle. Returns the units that it takes.
+    fn break_cycle(&mut self, moves: &mut [Move], busy: Units) -> Units {
+        let blocker = self.blocker(moves, 0).unwrap_or(moves[0]);
+        let class = self.function.vregs[blocker.vreg].class;
+        let aside = match self.spare_register(class, busy) {
+            Some(reg) => Place::Reg(reg),
+            None => Place::Slot(self.temporary_slot(class)),
+        };
+        self.emit_move(Move { to: aside, ..blocker }, busy);
+        for reader in moves.iter_mut().filter(|each| each.from == blocker.from) {
+            reader.from = aside;
+        }
+        self.units_at(aside)
     }
 
     /// Makes the moves into slots in linear time, and leaves those into registers.
     fn fill_slots(&mut self, moves: &mut Moves, busy: Units) {
         let is_store = |each: &Move| matches!(each.to, Place::Slot(_));
-        let mut stores: Vec<_> = moves.iter().copied().filter(is_store).collect();
+        let mut stores: Vec<Move> = moves.iter().copied().filter(is_store).collect();
         moves.retain(|each| !is_store(each));
-        let mut writers: FxHashMap<_, _> = stores.iter().enumerate().map(|(index, store)| (store.to, index)).collect();
-        for each in moves.iter_mut().filter(|each| writers.contains_key(&each.from)) {
-            each.from = self.set_aside(*each, busy);
+        // For each slot that is still to be written, the index of the store that does it.
+        let mut writers: FxHashMap<Place, usize> =
+            stores.iter().enumerate().map(|(index, store)| (store.to, index)).collect();
+        for load in moves.iter_mut().filter(|each| writers.contains_key(&each.from)) {
+            load.from = self.set_aside(*load, busy);
         }
+        // For each store, how many others must read its slot first.
         let mut readers = vec![0u32; stores.len()];
-        stores.iter().filter_map(|store| writers.get(&store.from)).for_each(|&writer| readers[writer] += 1);
+        for &writer in stores.iter().filter_map(|store| writers.get(&store.from)) {
+            readers[writer] += 1;
+        }
         // First the chains, each from the slot that nothing reads. All that is left then is cycles.
-        let ends: Vec<_> = (0..stores.len()).filter(|&index| readers[index] == 0).collect();
+        let ends: Vec<usize> = (0..stores.len()).filter(|&index| readers[index] == 0).collect();
         for start in ends.into_iter().chain(0..stores.len()) {
-            let mut next = Some(start).filter(|_| writers.contains_key(&stores[start].to));
-            if next.is_some() && readers[start] != 0 {
+            if !writers.contains_key(&stores[start].to) {
+                continue;
+            }
+            let mut next = Some(start);
+            if readers[start] != 0 {
                 next = writers.get(&stores[start].from).copied();
                 stores[start].from = self.set_aside(stores[start], busy);
             }
-            while let Some(store) = next.map(|index| stores[index]) {
+            while let Some(index) = next.take() {
+                let store = stores[index];
                 self.emit_move(store, busy);
                 writers.remove(&store.to);
-                next = writers.get(&store.from).copied().inspect(|&writer| readers[writer] -= 1);
-                next.take_if(|&mut writer| readers[writer] != 0);
+                if let Some(&writer) = writers.get(&store.from) {
+                    readers[writer] -= 1;
+                    if readers[writer] == 0 {
+                        next = Some(writer);
+                    }
+                }
             }
         }
     }
 
     /// Copies the source of a move to a new slot.
     fn set_aside(&mut self, waiting: Move, busy: Units) -> Place {
-        let aside = Place::Slot(self.new_slot(self.function.vregs[waiting.vreg].class, None));
+        let aside = Place::Slot(self.temporary_slot(self.function.vregs[waiting.vreg].class));
         self.emit_move(Move { to: aside, ..waiting }, busy);
         aside
-    }
-
-    /// Makes moves as if all at once. `live` are the other registers that hold something.
-    pub fn parallel_move(&mut self, moves: &mut Moves, live: Units) {
-        let mut busy = moves.iter().fold(live, |all, each| all | self.units_at(each.from) | self.units_at(each.to));
-        moves.retain(|each| each.from != each.to);
-        if moves.len() > MANY {
-            self.fill_slots(moves, busy);
-        }
-        while !moves.is_empty() {
-            let blocks = |reader: &Move, writer: &Move| {
-                reader.from == writer.to || self.units_at(reader.from) & self.units_at(writer.to) != 0
-            };
-            let is_ready = |index: &usize| {
-                moves.iter().enumerate().all(|(other, reader)| other == *index || !blocks(reader, &moves[*index]))
-            };
-            if let Some(ready) = (0..moves.len()).find(is_ready) {
-                let next = moves.remove(ready);
-                self.emit_move(next, busy);
-                continue;
-            }
-            // All that is left waits on a cycle. The source that blocks the first move is set aside.
-            let blocker = moves[1..].iter().copied().find(|reader| blocks(reader, &moves[0])).unwrap_or(moves[0]);
-            let class = self.function.vregs[blocker.vreg].class;
-            let aside = match self.spare_register(class, busy).filter(|_| !self.lives_in_memory(blocker.vreg)) {
-                Some(reg) => Place::Reg(reg),
-                None => Place::Slot(self.new_slot(class, None)),
-            };
-            self.emit_move(Move { to: aside, ..blocker }, busy);
-            busy |= self.units_at(aside);
-            moves.iter_mut().filter(|each| each.from == blocker.from).for_each(|each| each.from = aside);
-        }
     }
 }

@@ -1,59 +1,69 @@
 //! A bit for each register unit at each position.
 
-use super::liveness::Segment;
+use super::position::Segment;
 use crate::tables::Units;
+
+/// The positions that one word covers.
+const WORD: u32 = u64::BITS;
 
 #[derive(Default)]
 pub(super) struct Occupancy {
-    /// For each 64 positions, a word for each unit.
+    /// For each run of [`WORD`] positions, a word for each unit.
     words: Vec<u64>,
     units: usize,
 }
 
-/// The numbers of the units in a set.
+/// The numbers of the units in a set, from the lowest.
 #[inline]
 pub(super) fn each_unit(mut units: Units) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let unit = (units != 0).then(|| units.trailing_zeros() as usize)?;
+        if units == 0 {
+            return None;
+        }
+        let unit = units.trailing_zeros() as usize;
         units &= units - 1;
         Some(unit)
     })
 }
 
-/// The words that a segment touches, each with its bits.
+/// The runs that a segment touches, each with the segment's bits in its word.
 #[inline]
 fn masks(segment: Segment) -> impl Iterator<Item = (usize, u64)> {
-    let (first, last) = (segment.start / 64, (segment.end - 1) / 64);
-    (first..last + 1).map(move |word| {
-        let from = if word == first { u64::MAX << (segment.start % 64) } else { u64::MAX };
-        let until = if word == last { u64::MAX >> (63 - (segment.end - 1) % 64) } else { u64::MAX };
-        (word as usize, from & until)
+    let first = segment.start;
+    let last = segment.end - 1;
+    (first / WORD..last / WORD + 1).map(move |run| {
+        let from = if run == first / WORD { u64::MAX << (first % WORD) } else { u64::MAX };
+        let until = if run == last / WORD { u64::MAX >> (WORD - 1 - last % WORD) } else { u64::MAX };
+        (run as usize, from & until)
     })
 }
 
 impl Occupancy {
-    pub fn reset(&mut self, positions: u32, all: Units) {
-        self.units = (Units::BITS - all.leading_zeros()) as usize;
+    /// Frees everything. Only the units in `tracked` may be asked about afterwards.
+    pub fn reset(&mut self, positions: u32, tracked: Units) {
+        self.units = (Units::BITS - tracked.leading_zeros()) as usize;
         self.words.clear();
-        self.words.resize((positions as usize / 64 + 1) * self.units, 0);
+        self.words.resize((positions / WORD + 1) as usize * self.units, 0);
     }
 
+    /// Whether all the units are free throughout the segments.
     #[inline]
     pub fn is_free(&self, units: Units, segments: &[Segment]) -> bool {
         each_unit(units).all(|unit| {
-            segments
-                .iter()
-                .all(|&segment| masks(segment).all(|(word, bits)| self.words[word * self.units + unit] & bits == 0))
+            let is_clear = |(run, bits): (usize, u64)| self.words[run * self.units + unit] & bits == 0;
+            segments.iter().all(|&segment| masks(segment).all(is_clear))
         })
     }
 
+    /// Occupies the units throughout the segments, but for those above all that are tracked.
     #[inline]
     pub fn take(&mut self, units: Units, segments: &[Segment]) {
         for unit in each_unit(units).filter(|&unit| unit < self.units) {
-            segments
-                .iter()
-                .flat_map(|&segment| masks(segment))
-                .for_each(|(word, bits)| self.words[word * self.units + unit] |= bits);
+            for &segment in segments {
+                for (run, bits) in masks(segment) {
+                    self.words[run * self.units + unit] |= bits;
+                }
+            }
         }
     }
 }

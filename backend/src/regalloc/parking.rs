@@ -1,19 +1,24 @@
 //! Keeps liveness linear where very many values are live across very many blocks.
 //!
-//! Such a value is *parked*: stored once where it is defined, and loaded before each use in another block.
+//! Such a value is *parked*: stored once where it is defined, and loaded into a new value before each use in another
+//! block. It is then live in one block only.
 
-use super::moves::spill_slot;
-use crate::ir::{BlockId, SlotId};
+use super::spills::spill_slot;
+use crate::ir::{BlockId, EdgeId, SlotId};
 use crate::mir::{Exit, Function, Inst, MachineOp, Operand, VReg};
 use crate::tables::{Constraint, Role, Tables};
 use tablesmith_mc::id::{IdVec, List};
 
 #[derive(Clone, Copy)]
 enum State {
+    /// It is left as it is.
     Free,
-    /// Its definition is still to come.
+    /// It is to be parked, and its definition is still to come.
     Chosen,
-    Parked(BlockId, SlotId),
+    Parked {
+        defined_in: BlockId,
+        slot: SlotId,
+    },
 }
 
 struct Parking<'a> {
@@ -25,45 +30,51 @@ struct Parking<'a> {
     at: u32,
 }
 
+/// Parks these values, but for those that live in memory, which have no register to be stored from.
 pub(super) fn park(function: &mut Function, target: &Tables, values: &[VReg]) {
     let mut states = IdVec::default();
     states.reset(function.vregs.len(), State::Free);
-    let has_registers = |&&vreg: &&VReg| target.class(function.vregs[vreg].class).units != 0;
-    values.iter().filter(has_registers).for_each(|&vreg| states[vreg] = State::Chosen);
+    for &vreg in values {
+        if !target.class(function.vregs[vreg].class).lives_in_memory() {
+            states[vreg] = State::Chosen;
+        }
+    }
     let mut parking = Parking { at: function.at, function, target, states, output: Vec::new(), block: BlockId::ENTRY };
-    parking.function.blocks.ids().for_each(|block| parking.rewrite(block));
+    for block in parking.function.blocks.ids() {
+        parking.rewrite(block);
+    }
     *parking.function.insts = parking.output;
 }
 
 impl Parking<'_> {
     fn rewrite(&mut self, block: BlockId) {
-        let (data, start) = (self.function.blocks[block], self.output.len());
-        // Nothing can follow a branch, or a call that may unwind.
-        let is_closed = data.exit != Exit::Jump || data.edges.len() > 1;
-        let body =
-            data.insts.start as usize..(data.insts.end - u32::from(is_closed && !data.insts.is_empty())) as usize;
+        let data = self.function.blocks[block];
+        let start = self.output.len();
         self.block = block;
-        data.params.range().for_each(|index| self.store(self.function.values[index]));
-        for index in body.clone() {
-            for operand in self.append(index).range() {
-                if let Operand::Virtual(operand) = self.function.operands[operand]
-                    && operand.role != Role::Use
-                {
-                    self.store(operand.vreg);
-                }
-            }
+        // Nothing can follow a branch, or a call that may unwind, so the edges' arguments are loaded before it.
+        let must_stay_last = data.exit != Exit::Jump || data.edges.len() > 1;
+        let mut body = data.insts.range();
+        let last = if must_stay_last { body.next_back() } else { None };
+        for index in data.params.range() {
+            self.store(self.function.values[index]);
         }
-        for edge in data.edges.range() {
-            for arg in (*self.function.edges)[edge].args.range() {
+        for index in body {
+            let inst = self.append(index);
+            self.store_results(inst);
+        }
+        for edge in data.edges.ids::<EdgeId>() {
+            for arg in self.function.edges[edge].args.range() {
                 self.function.values[arg] = self.load(self.function.values[arg]);
             }
         }
-        (body.end..data.insts.end as usize).for_each(|last| _ = self.append(last));
+        if let Some(index) = last {
+            self.append(index);
+        }
         self.function.blocks[block].insts = List::new(start, self.output.len());
     }
 
-    /// Copies an instruction, after the loads that it needs, and gives its operands.
-    fn append(&mut self, index: usize) -> List {
+    /// Copies an instruction to the output, after the loads that it needs.
+    fn append(&mut self, index: usize) -> Inst {
         let inst = (*self.function.insts)[index];
         self.at = inst.at;
         for index in inst.operands.range() {
@@ -73,13 +84,24 @@ impl Parking<'_> {
             }
         }
         self.output.push(inst);
-        inst.operands
+        inst
     }
 
+    fn store_results(&mut self, inst: Inst) {
+        for index in inst.operands.range() {
+            if let Operand::Virtual(operand) = self.function.operands[index]
+                && operand.role != Role::Use
+            {
+                self.store(operand.vreg);
+            }
+        }
+    }
+
+    /// Parks a value that has just been defined, if it is one of the chosen.
     fn store(&mut self, vreg: VReg) {
         if let State::Chosen = self.states[vreg] {
             let slot = spill_slot(self.function, self.target, self.function.vregs[vreg].class, None);
-            self.states[vreg] = State::Parked(self.block, slot);
+            self.states[vreg] = State::Parked { defined_in: self.block, slot };
             self.transfer(vreg, Role::Use, slot);
         }
     }
@@ -87,7 +109,7 @@ impl Parking<'_> {
     /// The value to use for this one in the current block.
     fn load(&mut self, vreg: VReg) -> VReg {
         match self.states[vreg] {
-            State::Parked(home, slot) if home != self.block => {
+            State::Parked { defined_in, slot } if defined_in != self.block => {
                 let info = self.function.vregs[vreg];
                 let copy = self.function.vregs.add(info);
                 self.states.add(State::Free);
@@ -98,6 +120,7 @@ impl Parking<'_> {
         }
     }
 
+    /// Appends a store, which uses the value, or a load, which defines it.
     fn transfer(&mut self, vreg: VReg, role: Role, slot: SlotId) {
         let class = self.function.vregs[vreg].class;
         let op = if role == Role::Use { MachineOp::Spill(class) } else { MachineOp::Reload(class) };

@@ -1,15 +1,49 @@
 //! Chooses homes: the heaviest web first, and never taken back.
+//!
+//! No two webs that are live together get overlapping homes. Calls and fixed operands only sway the choice, since
+//! the walk moves a value out of their way where it must. Weights and frequencies count for one run of the function.
 
-use super::liveness::{Segment, block_start, is_defined, position};
+use super::liveness::is_defined;
 use super::occupancy::Occupancy;
+use super::position::{POINT, Segment, block_start, function_end, position};
 use super::webs::Webs;
 use crate::ir::BlockId;
 use crate::mir::{Flow, Function, MachineOp, Operand, VReg, Virtual};
 use crate::tables::{Constraint, Reg, RegisterClass, Role, Tables, Units};
+use smallvec::SmallVec;
 use tablesmith_mc::id::IdVec;
 
-/// In positions.
-const LONG: u64 = 1 << 10;
+/// What a web with a hint counts beside its weight. It should choose before those to which any register will do.
+const HINT_PRIORITY: f32 = 1.5;
+
+/// A web of more positions is long. Looking for a register takes time in proportion to a web's length.
+const LONG_WEB: u64 = 1 << 10;
+
+/// The long webs that are tried may cover the function this many times. That keeps the time linear, and loses little:
+/// there are only registers enough to cover it once for each unit.
+const LONG_WEB_LAYERS: u64 = 256;
+
+/// How many of a web's partners are asked for their registers. A parameter of a block may have very many.
+const MAX_PARTNERS: usize = 8;
+
+/// What it costs to keep a value across a call that destroys its home, in units of one use from memory. It takes a
+/// load after each call, and a store before only some.
+const SAVE_COST: f32 = 1.5;
+
+/// If a web meets calls less often than this, saving it round them beats saving one more register in every prologue.
+const RARE_CALLS: f32 = 0.05;
+
+/// A value gets a home for a loop only if it is used more than once in so many turns. The home is filled on each
+/// entry, which a rarer use would hardly repay.
+const TURNS_PER_USE: f32 = 5.0;
+
+/// That home may be one that calls destroy only if the value has at least so many uses for each call in the loop, so
+/// that filling it again costs little beside the gain.
+const USES_PER_CALL: f32 = 16.0;
+
+/// It may be a callee-saved register that nothing uses yet only if it spares so many loads. Those must repay a save,
+/// a restore and the filling of the home, with a margin for a wrong estimate.
+const USES_PER_NEW_SAVE: f32 = 6.0;
 
 /// A home for one loop, for a constant or for a value that has no other.
 #[derive(Clone, Copy)]
@@ -21,86 +55,83 @@ pub(super) struct LoopHome {
 
 #[derive(Default)]
 pub(super) struct Plan {
+    /// The walk adds the homes of a loop while it is in that loop.
     pub homes: IdVec<VReg, Option<Reg>>,
     /// In the order of their loops.
     pub loop_homes: Vec<LoopHome>,
+    /// Where each register is some value's home.
     pub taken: Occupancy,
-    /// The callee-saved registers that cost nothing more to use.
+    /// The registers that cost nothing more to use: the prologue need not save them, or saves them already.
     pub paid_for: Units,
+    /// What any call of the function destroys.
     pub call_clobbers: Units,
-    /// How often calls run, summed up to each point.
+    /// For each point, how often the calls before it run.
     calls_before: Vec<f64>,
-    /// Where instructions other than calls demand particular registers.
+    /// Where instructions other than calls demand particular registers, and which those are.
     demanded: Occupancy,
     demanded_units: Units,
+    /// The roots that want a home, each below its inverted priority, so that they sort as plain integers.
     queue: Vec<u64>,
+    /// The values that might get a home in the current loop, each after how often it is used there.
+    invariants: Vec<(f32, VReg)>,
+    /// Those counts while they are summed. Between loops, all are 0.
     loop_weights: IdVec<VReg, f32>,
 }
 
-/// The registers that one web may have.
-struct Choice<'a> {
+/// What the plan is made for.
+struct Subject<'a> {
+    function: &'a Function,
+    target: &'a Tables,
+    reserved: Units,
+    webs: &'a Webs,
+}
+
+/// A request for one register, throughout some segments.
+struct Request<'a> {
     target: &'a Tables,
     class: &'a RegisterClass,
     segments: &'a [Segment],
+    /// The registers that would spare a move, the best first.
     favourites: &'a [Reg],
 }
 
 impl Plan {
     pub fn make(&mut self, function: &Function, target: &Tables, reserved: Units, webs: &Webs) {
-        let all = target.classes.iter().fold(0, |all, class| all | class.units);
-        let end = block_start(function, function.blocks.next_id());
-        self.taken.reset(end, all);
-        self.demanded.reset(end, all);
+        let subject = Subject { function, target, reserved, webs };
+        let allocatable = target.classes.iter().fold(0, |all, class| all | class.units);
+        self.taken.reset(function_end(function), allocatable);
+        self.demanded.reset(function_end(function), allocatable);
+        self.paid_for = !target.conventions[function.convention].preserved;
         self.find_demands(function, target);
-        let preserved = target.conventions[function.convention].preserved;
-        self.paid_for = !preserved;
-        self.homes.reset(function.vregs.len(), None);
-        self.queue.clear();
-        for vreg in function
-            .vregs
-            .ids()
-            .filter(|&vreg| webs.root(vreg) == vreg && !webs.segments(vreg).is_empty() && !webs.all[vreg].stays_in_slot)
-        {
-            // A web that wants a particular register should ask before those that do not care.
-            let priority = webs.all[vreg].weight * if webs.all[vreg].hint.is_some() { 1.5 } else { 1.0 };
-            self.queue.push(u64::from(!priority.to_bits()) << 32 | u64::from(vreg.0));
-        }
-        self.queue.sort_unstable();
-        // Looking for a register takes as long as a web is, and few long webs can get one.
-        let mut budget = 256 * u64::from(end);
-        for index in 0..self.queue.len() {
-            let root = VReg(self.queue[index] as u32);
-            let length = webs.segments(root).iter().map(|segment| u64::from(segment.end - segment.start)).sum();
-            let Some(left) = budget.checked_sub(if length > LONG { length } else { 0 }) else { continue };
-            budget = left;
-            let partners = webs.partners.of(root).iter().take(8);
-            let wanted =
-                partners.filter_map(|&partner| self.homes[partner].or(webs.all[partner].hint.map(|hint| hint.0)));
-            let favourites: smallvec::SmallVec<[Reg; 16]> =
-                webs.all[root].hint.map(|hint| hint.0).into_iter().chain(wanted).collect();
-            let choice = Choice {
-                target,
-                class: target.class(function.vregs[root].class),
-                segments: webs.segments(root),
-                favourites: &favourites,
-            };
-            self.homes[root] = self.choose(&choice, reserved, webs.all[root].weight);
-            self.settle(self.homes[root], &choice);
-        }
-        for vreg in function.vregs.ids() {
-            self.homes[vreg] = self.homes[webs.root(vreg)];
-        }
+        self.plan_webs(&subject);
         self.loop_homes.clear();
-        self.loop_weights.reset(function.vregs.len(), 0.0);
+        self.loop_weights.resize(function.vregs.len(), 0.0);
         for header in function.blocks.ids() {
-            if let Some((end, true)) = function.blocks[header].heads {
-                self.plan_loop(function, target, reserved, webs, header, end);
+            if let Some((after, is_innermost)) = function.blocks[header].heads
+                && is_innermost
+            {
+                self.plan_loop(&subject, header, after);
             }
         }
     }
 
+    /// How often a call runs while the segments are live, leaving aside one that only ends or starts a segment.
+    pub fn calls_within(&self, segments: &[Segment]) -> f32 {
+        if self.call_clobbers == 0 {
+            return 0.0;
+        }
+        let within = |segment: &Segment| {
+            let before_start = self.calls_before[segment.start.div_ceil(POINT) as usize];
+            let before_end = self.calls_before[(segment.end / POINT) as usize];
+            (before_end - before_start).max(0.0)
+        };
+        segments.iter().map(within).sum::<f64>() as f32
+    }
+
+    /// Finds the calls, and the other instructions that need or destroy particular registers.
     fn find_demands(&mut self, function: &Function, target: &Tables) {
-        (self.call_clobbers, self.demanded_units) = (0, 0);
+        self.call_clobbers = 0;
+        self.demanded_units = 0;
         self.calls_before.clear();
         let mut calls = 0.0;
         for block in function.blocks.ids() {
@@ -109,19 +140,12 @@ impl Plan {
                 self.calls_before.push(calls);
                 let inst = &(*function.insts)[index];
                 let clobbers = function.clobbers(inst, target);
-                if let Flow::Call(_) = inst.flow
-                    && clobbers != 0
-                {
+                if matches!(inst.flow, Flow::Call(_)) && clobbers != 0 {
                     calls += f64::from(function.blocks[block].frequency);
                     self.call_clobbers |= clobbers;
                 } else if let MachineOp::Inst(_) = inst.op {
-                    let fixed = function.operands_of(inst).iter().filter_map(|operand| match operand {
-                        Operand::Virtual(operand) if let Constraint::Fixed(reg) = operand.constraint => {
-                            Some(target.units(reg))
-                        }
-                        _ => None,
-                    });
-                    let (units, start) = (fixed.fold(clobbers, |all, units| all | units), position(block, index));
+                    let units = clobbers | fixed_units(function.operands_of(inst), target);
+                    let start = position(block, index);
                     self.demanded.take(units, &[Segment { start, end: start + 1 }]);
                     self.demanded_units |= units;
                 }
@@ -130,96 +154,150 @@ impl Plan {
         self.calls_before.push(calls);
     }
 
-    /// How often a call runs while the segments are live.
-    pub fn calls_within(&self, segments: &[Segment]) -> f32 {
-        let within = |segment: &Segment| {
-            self.calls_before[segment.end as usize / 2] - self.calls_before[segment.start.div_ceil(2) as usize]
-        };
-        if self.call_clobbers == 0 {
-            0.0
-        } else {
-            segments.iter().map(|segment| within(segment).max(0.0)).sum::<f64>() as f32
+    /// Gives homes to webs, for their whole lives.
+    fn plan_webs(&mut self, subject: &Subject<'_>) {
+        let Subject { function, target, reserved, webs } = *subject;
+        self.homes.reset(function.vregs.len(), None);
+        self.fill_queue(webs);
+        let mut budget = LONG_WEB_LAYERS * u64::from(function_end(function));
+        for index in 0..self.queue.len() {
+            let root = VReg(self.queue[index] as u32);
+            let segments = webs.segments(root);
+            let length: u64 = segments.iter().map(|segment| u64::from(segment.end - segment.start)).sum();
+            if length > LONG_WEB {
+                let Some(left) = budget.checked_sub(length) else { continue };
+                budget = left;
+            }
+            let favourites = self.favourites(webs, root);
+            let class = target.class(function.vregs[root].class);
+            let request = Request { target, class, segments, favourites: &favourites };
+            if let Some(reg) = self.choose(&request, reserved, webs.all[root].weight) {
+                self.homes[root] = Some(reg);
+                self.take(reg, &request);
+            }
+        }
+        for vreg in function.vregs.ids() {
+            self.homes[vreg] = self.homes[webs.root(vreg)];
         }
     }
 
+    fn fill_queue(&mut self, webs: &Webs) {
+        self.queue.clear();
+        for vreg in webs.all.ids() {
+            let web = &webs.all[vreg];
+            if webs.root(vreg) == vreg && !webs.segments(vreg).is_empty() && !web.stays_in_slot {
+                let priority = if web.hint.is_some() { HINT_PRIORITY * web.weight } else { web.weight };
+                // Floats that are not negative sort as their bits do.
+                self.queue.push(u64::from(!priority.to_bits()) << u32::BITS | u64::from(vreg.0));
+            }
+        }
+        self.queue.sort_unstable();
+    }
+
+    /// A web's own hint, and then the home or the hint of each partner.
     #[inline]
-    fn first_free(&self, choice: &Choice<'_>, avoid: Units) -> Option<Reg> {
-        let is_free = |&&reg: &&Reg| {
-            let units = choice.target.units(reg);
-            units & avoid == 0 && self.taken.is_free(units, choice.segments)
-        };
-        let is_cheap =
-            |&&reg: &&Reg| choice.class.order.contains(&reg) && choice.target.units(reg) & !self.paid_for == 0;
-        let is_undisturbed = |&&reg: &&Reg| {
-            choice.favourites.first() == Some(&reg) && choice.segments.len() == 1
-                || self.demanded.is_free(choice.target.units(reg) & self.demanded_units, choice.segments)
-        };
-        let mut free = choice.favourites.iter().filter(is_cheap).chain(choice.class.order).filter(is_free);
-        let first = free.next()?;
-        [first].into_iter().chain(free).find(is_undisturbed).or(Some(first)).copied()
+    fn favourites(&self, webs: &Webs, root: VReg) -> SmallVec<[Reg; 16]> {
+        let hint = |root: VReg| webs.all[root].hint.map(|hint| hint.reg);
+        let partners = webs.partners.of(root).iter().take(MAX_PARTNERS);
+        hint(root).into_iter().chain(partners.filter_map(|&partner| self.homes[partner].or(hint(partner)))).collect()
     }
 
-    fn choose(&self, choice: &Choice<'_>, reserved: Units, weight: f32) -> Option<Reg> {
-        /// Below this, saving a register round rare calls beats saving one in every prologue.
-        const RARE: f32 = 0.05;
-        let calls = self.calls_within(choice.segments);
+    /// A home for a web: one that outlasts its calls, or else one that it is worth saving round them.
+    fn choose(&self, request: &Request<'_>, reserved: Units, weight: f32) -> Option<Reg> {
+        let calls = self.calls_within(request.segments);
         if calls == 0.0 {
-            return self.first_free(choice, reserved);
+            return self.first_free(request, reserved);
         }
-        let is_worth_saving = 1.5 * calls < weight;
-        let unpaid = if calls < RARE && is_worth_saving { !self.paid_for } else { 0 };
-        self.first_free(choice, reserved | self.call_clobbers | unpaid)
-            .or_else(|| self.first_free(choice, reserved).filter(|_| is_worth_saving))
+        let is_worth_saving = SAVE_COST * calls < weight;
+        let too_dear = if is_worth_saving && calls < RARE_CALLS { !self.paid_for } else { 0 };
+        match self.first_free(request, reserved | self.call_clobbers | too_dear) {
+            None if is_worth_saving => self.first_free(request, reserved),
+            found => found,
+        }
     }
 
-    fn settle(&mut self, reg: Option<Reg>, choice: &Choice<'_>) {
-        if let Some(reg) = reg {
-            self.taken.take(choice.target.units(reg), choice.segments);
-            self.paid_for |= choice.target.units(reg);
+    /// The best free register outside `avoid`. One that no instruction demands on the way beats any other.
+    #[inline]
+    fn first_free(&self, request: &Request<'_>, avoid: Units) -> Option<Reg> {
+        let Request { target, class, segments, favourites } = *request;
+        // Sparing a move is no reason to save one more register.
+        let is_cheap = |reg: &&Reg| class.order.contains(reg) && target.units(**reg) & !self.paid_for == 0;
+        let mut first = None;
+        for &reg in favourites.iter().filter(is_cheap).chain(class.order) {
+            let units = target.units(reg);
+            if units & avoid != 0 || !self.taken.is_free(units, segments) {
+                continue;
+            }
+            // Where a web of one segment meets a demand for its best favourite, the demand is probably its own.
+            let is_own_demand = favourites.first() == Some(&reg) && segments.len() == 1;
+            if is_own_demand || self.demanded.is_free(units & self.demanded_units, segments) {
+                return Some(reg);
+            }
+            first = first.or(Some(reg));
         }
+        first
+    }
+
+    fn take(&mut self, reg: Reg, request: &Request<'_>) {
+        let units = request.target.units(reg);
+        self.taken.take(units, request.segments);
+        self.paid_for |= units;
     }
 
     /// Gives the registers that an innermost loop leaves free to what it would reload or remake.
-    fn plan_loop(
-        &mut self,
-        function: &Function,
-        target: &Tables,
-        reserved: Units,
-        webs: &Webs,
-        header: BlockId,
-        end: BlockId,
-    ) {
-        let segment = Segment { start: block_start(function, header), end: block_start(function, end) };
-        let mut candidates = Vec::new();
-        for block in (header.0..end.0).map(BlockId) {
+    fn plan_loop(&mut self, subject: &Subject<'_>, header: BlockId, after: BlockId) {
+        let Subject { function, target, reserved, .. } = *subject;
+        let segments = &[Segment { start: block_start(function, header), end: block_start(function, after) }];
+        let turns = function.blocks[header].frequency;
+        let calls = self.calls_within(segments);
+        self.find_invariants(subject, header, after);
+        for index in 0..self.invariants.len() {
+            let (uses, vreg) = self.invariants[index];
+            if uses <= turns / TURNS_PER_USE {
+                break;
+            }
+            let clobbered = if calls > uses / USES_PER_CALL { self.call_clobbers } else { 0 };
+            let too_dear = if uses < USES_PER_NEW_SAVE { !self.paid_for } else { 0 };
+            let class = target.class(function.vregs[vreg].class);
+            let request = Request { target, class, segments, favourites: &[] };
+            if let Some(reg) = self.first_free(&request, reserved | clobbered | too_dear) {
+                self.take(reg, &request);
+                self.loop_homes.push(LoopHome { header, vreg, reg });
+            }
+        }
+    }
+
+    /// Lists the values without a home that a loop needs in registers and does not define, the most used first.
+    fn find_invariants(&mut self, subject: &Subject<'_>, header: BlockId, after: BlockId) {
+        let Subject { function, webs, .. } = *subject;
+        let start = block_start(function, header);
+        self.invariants.clear();
+        for block in (header.0..after.0).map(BlockId) {
             for operand in function.insts_of(block).iter().flat_map(|inst| function.operands_of(inst)) {
-                let Operand::Virtual(Virtual { role: Role::Use, constraint: Constraint::Class(_), vreg, .. }) =
+                if let Operand::Virtual(Virtual { role: Role::Use, constraint: Constraint::Class(_), vreg, .. }) =
                     *operand
-                else {
-                    continue;
-                };
-                let is_invariant = !is_defined(function, vreg) || webs.all[vreg].defined_at < segment.start;
-                if self.homes[vreg].is_none() && is_invariant {
-                    candidates.extend((self.loop_weights[vreg] == 0.0).then_some(vreg));
+                    && self.homes[vreg].is_none()
+                    && (!is_defined(function, vreg) || webs.all[vreg].defined_at < start)
+                {
+                    if self.loop_weights[vreg] == 0.0 {
+                        self.invariants.push((0.0, vreg));
+                    }
                     self.loop_weights[vreg] += function.blocks[block].frequency;
                 }
             }
         }
-        let mut candidates: Vec<_> =
-            candidates.into_iter().map(|vreg| (std::mem::take(&mut self.loop_weights[vreg]), vreg)).collect();
-        candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (turns, calls) = (function.blocks[header].frequency, self.calls_within(&[segment]));
-        for (weight, vreg) in candidates.into_iter().take_while(|&(weight, _)| weight > turns / 5.0) {
-            let choice = Choice {
-                target,
-                class: target.class(function.vregs[vreg].class),
-                segments: &[segment],
-                favourites: &[],
-            };
-            let clobbered = if calls > weight / 16.0 { self.call_clobbers } else { 0 };
-            let reg = self.first_free(&choice, reserved | clobbered | if weight < 6.0 { !self.paid_for } else { 0 });
-            self.settle(reg, &choice);
-            self.loop_homes.extend(reg.map(|reg| LoopHome { header, vreg, reg }));
+        for (uses, vreg) in &mut self.invariants {
+            *uses = std::mem::take(&mut self.loop_weights[*vreg]);
         }
+        self.invariants.sort_by(|(a, _), (b, _)| b.total_cmp(a));
     }
+}
+
+/// The registers to which any of these operands are fixed.
+#[inline]
+pub(crate) fn fixed_units(operands: &[Operand], target: &Tables) -> Units {
+    operands.iter().fold(0, |all, operand| match *operand {
+        Operand::Virtual(Virtual { constraint: Constraint::Fixed(reg), .. }) => all | target.units(reg),
+        _ => all,
+    })
 }

@@ -1,66 +1,40 @@
-//! Slots, and where values are stored into them.
-//!
-//! The walk stores a value when it loses its register. Afterwards, where those stores would run
-//! more often than the value's definition, one store at the definition replaces them.
+//! The walk's stores of values into their slots.
 
-use super::assign::Walk;
 use super::registers::Resident;
-use crate::ir::{BlockId, SlotId};
+use super::spills::spill_slot;
+use super::walk::Walk;
+use crate::ir::SlotId;
 use crate::mir::{MachineOp, Operand, VReg};
-use crate::tables::Reg;
-use tablesmith_mc::id::{IdVec, List};
-
-#[derive(Clone, Copy)]
-struct Definition {
-    block: BlockId,
-    /// The index in the output before which a store would go.
-    index: u32,
-    reg: Reg,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Value {
-    definition: Option<Definition>,
-    /// The slot of the web that it names.
-    slot: Option<SlotId>,
-    /// How often its late stores run, and how many they are.
-    cost: f32,
-    count: u32,
-}
-
-#[derive(Default)]
-pub(super) struct Stores {
-    values: IdVec<VReg, Value>,
-    /// The index in the output of each late store, with its value.
-    late: Vec<(u32, VReg)>,
-}
-
-impl Stores {
-    pub fn reset(&mut self, vregs: usize) {
-        self.values.reset(vregs, Value::default());
-        self.late.clear();
-    }
-}
+use crate::tables::{ClassId, Reg};
+use tablesmith_mc::id::List;
 
 impl Walk<'_> {
+    /// The slot of a value's web, which is made when it is first asked for.
     pub fn slot_of(&mut self, vreg: VReg) -> SlotId {
         let root = self.webs.root(vreg);
-        if let Some(slot) = self.stores.values[root].slot {
+        if let Some(slot) = *self.spills.slot(root) {
             return slot;
         }
         let segments = self.webs.segments(root);
-        let live = segments.first().zip(segments.last()).map(|(first, last)| (first.start, last.end));
-        let slot =
-            self.new_slot(self.function.vregs[vreg].class, live.filter(|_| !self.function.traits.calls_returns_twice));
-        *self.stores.values[root].slot.insert(slot)
+        let live = match (segments.first(), segments.last()) {
+            // After a second return from `setjmp`, a slot may be read beyond the end of its web.
+            (Some(first), Some(last)) if !self.function.traits.calls_returns_twice => Some((first.start, last.end)),
+            _ => None,
+        };
+        let slot = spill_slot(self.function, self.target, self.function.vregs[vreg].class, live);
+        *self.spills.slot(root) = Some(slot);
+        slot
     }
 
-    /// Makes sure that a value's slot holds it.
+    /// A new slot that belongs to no web, and shares memory with nothing.
+    pub fn temporary_slot(&mut self, class: ClassId) -> SlotId {
+        spill_slot(self.function, self.target, class, None)
+    }
+
+    /// Makes sure that a value's slot holds it. The caller marks it as saved, or frees its register.
     pub fn save(&mut self, resident: Resident) {
         if !resident.is_saved {
-            self.stores.late.push((self.output.len() as u32, resident.vreg));
-            let value = &mut self.stores.values[resident.vreg];
-            (value.cost, value.count) = (value.cost + self.frequency, value.count + 1);
+            self.spills.note_late_store(resident.vreg, self.output.len(), self.frequency);
             self.store(resident.vreg, resident.reg);
         }
     }
@@ -70,49 +44,51 @@ impl Walk<'_> {
         self.push(MachineOp::Spill(self.function.vregs[vreg].class), [Operand::Reg(reg), Operand::Slot(slot, 0)]);
     }
 
-    /// Notes that the latest instruction, or the start of the block, has defined a value in its register.
+    /// Notes that the latest instruction, or the start of the block, has defined a value.
     #[inline]
     pub fn after_definition(&mut self, vreg: VReg, is_dead: bool) {
         let Some(reg) = self.registers.location(vreg) else { return };
-        self.stores.values[vreg].definition =
-            Some(Definition { block: self.block, index: self.output.len() as u32, reg });
-        let in_memory = self.lives_in_memory(vreg);
-        if in_memory {
+        self.spills.note_definition(vreg, reg, self.block, self.output.len());
+        if self.lives_in_memory(vreg) {
+            // `InMemory` promises this store even for a dead value: it may be what empties the register.
             self.store(vreg, reg);
-        }
-        if in_memory || is_dead {
+            self.registers.remove(vreg, self.target);
+        } else if is_dead {
             self.registers.remove(vreg, self.target);
         }
     }
 
-    /// Decides where each value is stored, and gives the function its new instructions.
-    pub fn place_stores(&mut self) {
-        let (mut dropped, mut early) = (Vec::new(), Vec::new());
-        for &(index, vreg) in &self.stores.late {
-            let Value { definition: Some(definition), cost, count, .. } = self.stores.values[vreg] else { continue };
-            // Fewer stores are worth a little time.
-            if cost * (count as f32).min(4.0) > self.function.blocks[definition.block].frequency {
-                dropped.push(index as usize);
-                early.push((definition.block, definition.index as usize, vreg, definition.reg));
-            }
+    /// Rewrites the allocated function, so that values are stored at their definitions where that is cheaper.
+    pub fn hoist_stores(&mut self) {
+        self.spills.choose_early_stores(self.function);
+        if self.spills.dropped.is_empty() {
+            return;
         }
-        if dropped.is_empty() {
-            return std::mem::swap(&mut *self.function.insts, self.output);
-        }
-        early.sort_unstable();
-        early.dedup();
-        let (mut dropped, mut early) = (dropped.into_iter().peekable(), early.into_iter().peekable());
-        std::mem::swap(&mut *self.function.insts, self.output);
+        // Blocks are in the order of their instructions, so each list is read once from its start.
+        let mut next_early = 0;
+        let mut next_dropped = 0;
         self.output.clear();
         for block in self.function.blocks.ids() {
-            let (start, insts) = (self.output.len(), self.function.blocks[block].insts);
-            for index in insts.start as usize..=insts.end as usize {
-                while let Some((.., vreg, reg)) = early.next_if(|store| (store.0, store.1) == (block, index)) {
-                    self.store(vreg, reg);
+            let start = self.output.len();
+            let insts = self.function.blocks[block].insts;
+            // A store may also follow the block's last instruction.
+            for index in insts.start..insts.end + 1 {
+                while let Some(&early) = self.spills.early.get(next_early)
+                    && early.block == block
+                    && early.index == index
+                {
+                    self.store(early.vreg, early.reg);
+                    next_early += 1;
                 }
-                if index < insts.end as usize && dropped.next_if_eq(&index).is_none() {
-                    self.at = (*self.function.insts)[index].at;
-                    self.output.push((*self.function.insts)[index]);
+                if index == insts.end {
+                    break;
+                }
+                if self.spills.dropped.get(next_dropped) == Some(&index) {
+                    next_dropped += 1;
+                } else {
+                    let inst = (*self.function.insts)[index as usize];
+                    self.at = inst.at;
+                    self.output.push(inst);
                 }
             }
             self.function.blocks[block].insts = List::new(start, self.output.len());
