@@ -1,32 +1,55 @@
 //! Where everything in a frame goes.
 //!
-//! From the top down: the incoming arguments, a pushed return address, the gap, the frame record,
-//! the saved registers, locals, spills, and the outgoing arguments. A *depth* is a distance below
-//! the incoming arguments, which is the CFA of the unwind data.
+//! A *depth* is a distance below the incoming arguments, whose address is the CFA of the unwind data.
+//!
+//! ```text
+//!                incoming arguments
+//! 0              ------------------
+//!                the return address, if a call pushes it
+//! entry          ------------------
+//!                the gap, for saved or tail-call arguments
+//! below_gap      ------------------
+//!                the frame record, if there is a frame pointer
+//! below_record   ------------------
+//!                registers that are pushed
+//! below_pushes   ------------------
+//!                registers that are stored
+//! below_saves    ------------------
+//!                locals and spills
+//!                outgoing arguments
+//! total          ------------------
+//! ```
 
-use super::Needs;
-use crate::ir::{BlockId, SlotId, SlotKind};
-use crate::mir::{Flow, Function, MachineOp};
+use super::needs::Needs;
+use super::slots::Packing;
+use crate::ir::{BlockId, SlotId};
+use crate::mir::{Flow, Function, MachineOp, Operand};
 use crate::tables::{ClassId, Reg, RoutineSave, Tables, Units};
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use smallvec::SmallVec;
 use tablesmith_mc::id::IdVec;
 
+/// A register that the prologue saves.
 #[derive(Clone, Copy)]
 pub(crate) struct Save {
     pub reg: Reg,
     pub class: ClassId,
+    /// The depth of its lowest byte.
     pub depth: u64,
     pub is_pushed: bool,
 }
 
+type Regs = SmallVec<[Reg; 32]>;
+
 #[derive(Default)]
 pub(crate) struct Layout {
     pub needs: Option<Needs>,
+    /// Whether there is one. The target may want it where the function does not need it.
     pub frame_pointer: bool,
+    /// In the order in which they are saved. Those of a routine that brings its own layout are not among them.
     pub saves: Vec<Save>,
+    /// The routine that saves and restores the registers, in place of inline code.
     pub routine: Option<&'static RoutineSave>,
-    /// The depth of the stack pointer on entry, after the gap, after the record, and so on.
+    // The depths of the picture above.
     pub entry: u64,
     pub below_gap: u64,
     pub below_record: u64,
@@ -35,37 +58,47 @@ pub(crate) struct Layout {
     pub total: u64,
     /// Each slot's offset from the stack pointer that the prologue leaves.
     pub offsets: IdVec<SlotId, u64>,
+    packing: Packing,
 }
 
 impl Layout {
+    /// Whether the function needs no prologue.
     pub fn is_empty(&self) -> bool {
         self.total == self.entry
     }
 
+    /// Whether some registers are saved by stores, into room that is allocated first.
+    pub(super) fn has_stores(&self) -> bool {
+        self.below_saves > self.below_pushes
+    }
+
     pub(super) fn compute(&mut self, function: &Function, target: &Tables, needs: Needs, withheld: Units) {
-        let (frame, traits) = (&target.frame, &function.traits);
-        let size = self.place_slots(function, needs.probes);
+        let frame = &target.frame;
+        let slots_size = self.packing.pack(function, needs.probes, &mut self.offsets);
         let mut regs = registers_to_save(function, target, needs, withheld);
         self.needs = Some(needs);
-        self.frame_pointer = needs.frame_pointer || frame.always_enters && (size > 0 || !regs.is_empty());
+        self.frame_pointer = needs.frame_pointer || frame.always_enters && (slots_size > 0 || !regs.is_empty());
         if self.frame_pointer {
-            regs.retain(|&reg| reg != frame.frame_pointer && Some(reg) != frame.link);
+            // These two are in the frame record.
+            regs.retain(|&mut reg| reg != frame.frame_pointer && Some(reg) != frame.link);
         }
         self.entry = if frame.link.is_some() { 0 } else { target.pointer.bytes().into() };
-        self.below_gap = self.entry + u64::from(traits.gap);
+        self.below_gap = self.entry + u64::from(function.traits.gap);
         self.below_record = self.below_gap + if self.frame_pointer { frame.record_size.into() } else { 0 };
-        let may_call_routines = traits.optimize_size && !traits.saves_everything && traits.gap == 0 && traits.pops == 0;
-        self.routine = may_call_routines.then(|| self.find_routine(function, target, &regs, withheld)).flatten();
+        self.routine = self.find_routine(function, target, &regs, withheld);
         self.place_saves(target, &regs);
-        let is_aligned = size > 0 || traits.has_calls || self.below_saves > self.below_pushes;
-        let align = |depth: u64| if is_aligned { depth.next_multiple_of(frame.alignment.into()) } else { depth };
-        self.total = align(self.below_saves + size);
-        if self.below_saves > self.below_pushes {
-            self.below_saves = align(self.below_saves);
+        self.total = self.below_saves + slots_size;
+        // A leaf function that only pushes has no use for an aligned stack pointer.
+        if slots_size > 0 || function.traits.has_calls || self.has_stores() {
+            self.total = self.total.next_multiple_of(frame.alignment.into());
+        }
+        // The stack pointer may rest here while registers are stored.
+        if self.has_stores() {
+            self.below_saves = self.below_saves.next_multiple_of(frame.alignment.into());
         }
     }
 
-    /// The smallest routine that covers the registers, and saves no others that matter.
+    /// The smallest routine that covers the registers, if size matters and calling it does no harm.
     fn find_routine(
         &self,
         function: &Function,
@@ -73,135 +106,162 @@ impl Layout {
         regs: &[Reg],
         withheld: Units,
     ) -> Option<&'static RoutineSave> {
-        let (wanted, link) = (target.units_of(regs), target.frame.link.map_or(0, |link| target.units(link)));
-        let restorable =
-            (target.conventions[function.convention].preserved | link) & !withheld & !function.traits.result_units;
-        let has_tail_calls = function.insts.iter().any(|inst| matches!(inst.flow, Flow::TailCall(_)));
-        let mut fitting = target.frame.routine_saves.iter().filter(|routine| routine.entered == self.frame_pointer);
-        let routine = fitting.find(|routine| wanted != 0 && wanted & !target.units_of(routine.regs) == 0)?;
-        // A routine that brings its own layout cannot be mixed with inline restores.
-        let is_usable = if routine.entered { target.units_of(routine.regs) == wanted } else { !has_tail_calls };
-        let entry = function.insts_of(BlockId::ENTRY).iter().filter(|inst| inst.op == MachineOp::Entry);
-        let arguments = entry.flat_map(|inst| function.operands_of(inst)).filter_map(|operand| operand.reg());
-        let in_use = target.conventions[function.convention].preserved | withheld;
-        let is_harmless =
-            arguments.fold(in_use, |all, reg| all | target.units(reg)) & target.units_of(routine.clobbers) == 0;
-        Some(routine).filter(|_| {
-            is_usable
-                && regs.len() >= routine.threshold
-                && is_harmless
-                && target.units_of(routine.regs) & !restorable == 0
-        })
+        let traits = &function.traits;
+        let is_plain = !traits.saves_everything && traits.gap == 0 && traits.pops == 0;
+        if !traits.optimize_size || !is_plain || regs.is_empty() {
+            return None;
+        }
+        let wanted = target.units_of(regs);
+        let covers = |routine: &&RoutineSave| {
+            routine.entered == self.frame_pointer && wanted & !target.units_of(routine.regs) == 0
+        };
+        let routine = target.frame.routine_saves.iter().find(covers)?;
+        let saved = target.units_of(routine.regs);
+        let fits_layout = if routine.entered {
+            // It uses the layout's places, and only the wanted registers have one.
+            saved == wanted
+        } else {
+            // It brings its own layout, so it cannot be mixed with the inline restores before a tail call.
+            !function.insts.iter().any(|inst| matches!(inst.flow, Flow::TailCall(_)))
+        };
+        let preserved = target.conventions[function.convention].preserved;
+        let restorable = (preserved | target.units_of(target.frame.link.as_slice())) & !withheld & !traits.result_units;
+        let in_use = preserved | withheld | argument_units(function, target);
+        let is_harmless = saved & !restorable == 0 && target.units_of(routine.clobbers) & in_use == 0;
+        (regs.len() >= routine.threshold && fits_layout && is_harmless).then_some(routine)
     }
 
+    /// Fills `saves`, and finds `below_pushes` and `below_saves`.
     fn place_saves(&mut self, target: &Tables, regs: &[Reg]) {
-        let (top, fixed) = (self.below_record, target.frame.fixed_slots);
-        let class = |reg: Reg| target.register(reg).class.expect("the generator checks that it can be saved");
-        // Half of a pair lies where it does in the whole.
-        let fixed_depth = |reg: Reg| {
-            fixed.iter().find_map(|&(whole, offset)| {
-                let part = if whole == reg {
-                    Some(0)
-                } else {
-                    target.register(whole).parts.iter().position(|&part| part == reg)
-                }?;
-                Some(top + offset.unsigned_abs() as u64 - part as u64 * u64::from(target.class(class(reg)).size))
-            })
-        };
         self.saves.clear();
-        let mut depth = top;
-        if let Some(routine) = self.routine.filter(|routine| !routine.entered) {
-            depth += u64::from(routine.size);
-            (self.below_pushes, self.below_saves) = (depth, depth);
+        if let Some(routine) = self.routine
+            && !routine.entered
+        {
+            self.below_pushes = self.below_record + u64::from(routine.size);
+            self.below_saves = self.below_pushes;
             return;
         }
-        let is_pushed = |reg: Reg| fixed.is_empty() && !target.class(class(reg)).moves.push.is_empty();
-        let mut pushed = regs.iter().copied().filter(|&reg| is_pushed(reg)).peekable();
-        while let Some(reg) = pushed.next() {
-            let (class, lower) = (class(reg), |&next: &Reg| class(next) == class(reg));
-            let (size, pairs) = (u64::from(target.class(class).size), !target.class(class).moves.push_pair.is_empty());
-            let lower = pushed.next_if(|next| pairs && lower(next));
-            self.saves.extend(lower.map(|_| Save { reg, class, depth: depth + size, is_pushed: true }));
-            depth += size << u8::from(pairs);
-            self.saves.push(Save { reg: lower.unwrap_or(reg), class, depth, is_pushed: true });
-        }
-        self.below_pushes = depth;
-        depth = regs.iter().filter_map(|&reg| fixed_depth(reg)).fold(depth, u64::max);
-        for &reg in regs.iter().filter(|&&reg| !is_pushed(reg)) {
-            let own = fixed_depth(reg).unwrap_or_else(|| {
-                let size = u64::from(target.class(class(reg)).size);
-                depth = (depth + size).next_multiple_of(size.min(target.frame.alignment.into()));
-                depth
-            });
-            self.saves.push(Save { reg, class: class(reg), depth: own, is_pushed: false });
-        }
-        self.below_saves = depth;
+        let can_push = |&reg: &Reg| {
+            target.frame.fixed_slots.is_empty() && !target.class(class_of(reg, target)).moves.push.is_empty()
+        };
+        let (pushed, stored): (Regs, Regs) = regs.iter().copied().partition(can_push);
+        self.place_pushes(target, &pushed);
+        self.place_stores(target, &stored);
     }
 
-    /// Gives each slot its offset, and returns the size of them all.
-    ///
-    /// Slots whose lives do not overlap share a cell. Small cells go nearest the stack pointer,
-    /// where short offsets reach them.
-    fn place_slots(&mut self, function: &Function, probes: bool) -> u64 {
-        struct Cell {
-            size: u64,
-            align: u32,
-            slots: Vec<SlotId>,
-        }
-        self.offsets.reset(function.slots.len(), 0);
-        let mut slots: Vec<_> =
-            function.slots.ids().filter(|&slot| function.slots[slot].kind != SlotKind::Arguments).collect();
-        // Only slots of one kind, and of about one size, share.
-        let family = |slot: &SlotId| {
-            (function.slots[*slot].kind == SlotKind::Local, function.slots[*slot].size.max(1).ilog2().min(7))
-        };
-        slots.sort_by_key(|slot| (family(slot), function.slots[*slot].live));
-        let mut cells = Vec::<Cell>::new();
-        for relatives in slots.chunk_by(|a, b| family(a) == family(b)) {
-            let mut by_end = BinaryHeap::<Reverse<(u32, usize)>>::new();
-            for &id in relatives {
-                let slot = function.slots[id];
-                let is_free = by_end.peek().zip(slot.live).is_some_and(|(&Reverse((end, _)), (start, _))| end < start);
-                let cell = is_free.then(|| by_end.pop()).flatten().map_or(cells.len(), |Reverse((_, cell))| cell);
-                cells.extend((cell == cells.len()).then(|| Cell { size: 1, align: 1, slots: Vec::new() }));
-                (cells[cell].size, cells[cell].align) =
-                    (cells[cell].size.max(slot.size), cells[cell].align.max(slot.align));
-                cells[cell].slots.push(id);
-                by_end.extend(slot.live.map(|(_, end)| Reverse((end, cell))));
+    fn place_pushes(&mut self, target: &Tables, regs: &[Reg]) {
+        let mut depth = self.below_record;
+        let mut regs = regs.iter().copied().peekable();
+        while let Some(reg) = regs.next() {
+            let class = class_of(reg, target);
+            let size = u64::from(target.class(class).size);
+            let mut push = |reg, depth| self.saves.push(Save { reg, class, depth, is_pushed: true });
+            if target.class(class).moves.push_pair.is_empty() {
+                depth += size;
+                push(reg, depth);
+                continue;
+            }
+            // Where a class has pairs, a lone register too takes the room of two, and uses the lower half.
+            depth += 2 * size;
+            match regs.next_if(|&next| class_of(next, target) == class) {
+                Some(lower) => {
+                    push(reg, depth - size);
+                    push(lower, depth);
+                }
+                None => push(reg, depth),
             }
         }
-        cells.sort_by_key(|cell| {
-            (function.slots[cell.slots[0]].kind == SlotKind::Guard, cell.size.max(cell.align.into()))
-        });
-        // The last probe touches the bottom of the frame, which is thus no part of a local.
-        let bottom = function.slots[SlotId::OUTGOING].size.max((probes && !cells.is_empty()).into());
-        cells.iter().fold(bottom, |end, cell| {
-            let offset = end.next_multiple_of(cell.align.into());
-            cell.slots.iter().for_each(|&slot| self.offsets[slot] = offset);
-            offset + cell.size
-        })
+        self.below_pushes = depth;
+    }
+
+    /// The registers that have no fixed place go below all that have.
+    fn place_stores(&mut self, target: &Tables, regs: &[Reg]) {
+        let top = self.below_record;
+        let fixed_depth = |reg: Reg| fixed_distance(reg, target).map(|distance| top + distance);
+        let mut bottom = regs.iter().filter_map(|&reg| fixed_depth(reg)).fold(self.below_pushes, u64::max);
+        for &reg in regs {
+            let class = class_of(reg, target);
+            let depth = match fixed_depth(reg) {
+                Some(depth) => depth,
+                None => {
+                    let size = u64::from(target.class(class).size);
+                    bottom = (bottom + size).next_multiple_of(size.min(target.frame.alignment.into()));
+                    bottom
+                }
+            };
+            self.saves.push(Save { reg, class, depth, is_pushed: false });
+        }
+        self.below_saves = bottom;
     }
 }
 
-fn registers_to_save(function: &Function, target: &Tables, needs: Needs, withheld: Units) -> Vec<Reg> {
-    let (frame, traits) = (&target.frame, &function.traits);
-    let mut used = if needs.base_pointer { target.units(frame.base_pointer) } else { 0 };
-    used |= if needs.scratch { target.units_of(frame.scratch) & needs.reserved } else { 0 };
-    for inst in function.insts.iter().filter(|inst| !matches!(inst.flow, Flow::TailCall(_))) {
-        let named = function.operands_of(inst).iter().filter_map(|operand| operand.reg());
-        used |= named.fold(function.clobbers(inst, target), |all, reg| all | target.units(reg));
+fn class_of(saved: Reg, target: &Tables) -> ClassId {
+    target.register(saved).class.expect("the generator checks that it can be saved")
+}
+
+/// How far below the frame record the description puts a register, if it does. Half of a pair lies where it does in
+/// the whole.
+fn fixed_distance(reg: Reg, target: &Tables) -> Option<u64> {
+    target.frame.fixed_slots.iter().find_map(|&(whole, offset)| {
+        let part = if whole == reg { 0 } else { target.register(whole).parts.iter().position(|&part| part == reg)? };
+        Some(u64::from(offset.unsigned_abs()) - part as u64 * u64::from(target.class(class_of(reg, target)).size))
+    })
+}
+
+fn named_units(operands: &[Operand], target: &Tables) -> Units {
+    operands.iter().filter_map(Operand::reg).fold(0, |all, reg| all | target.units(reg))
+}
+
+/// The registers in which the function's arguments arrive.
+fn argument_units(function: &Function, target: &Tables) -> Units {
+    let entries = function.insts_of(BlockId::ENTRY).iter().filter(|inst| inst.op == MachineOp::Entry);
+    entries.fold(0, |all, inst| all | named_units(function.operands_of(inst), target))
+}
+
+/// The registers that the function or its frame code may change.
+fn used_units(function: &Function, target: &Tables, needs: Needs) -> Units {
+    let mut used = 0;
+    if needs.base_pointer {
+        used |= target.units(target.frame.base_pointer);
     }
-    let untouched = withheld | traits.result_units;
-    let wanted = if traits.saves_everything { Units::MAX } else { used } & !untouched;
-    let mut regs: Vec<_> = frame.link.filter(|_| traits.has_calls).into_iter().collect();
-    for &reg in
-        target.conventions[function.convention].callee_saved.iter().filter(|&&reg| target.units(reg) & wanted != 0)
+    if needs.scratch {
+        used |= target.units_of(target.frame.scratch) & needs.reserved;
+    }
+    // A tail call comes after the epilogue.
+    for inst in function.insts.iter().filter(|inst| !matches!(inst.flow, Flow::TailCall(_))) {
+        used |= function.clobbers(inst, target) | named_units(function.operands_of(inst), target);
+    }
+    used
+}
+
+/// The registers to save, in the order of the convention.
+fn registers_to_save(function: &Function, target: &Tables, needs: Needs, withheld: Units) -> Regs {
+    let traits = &function.traits;
+    // Restoring one of these would undo a change that the caller is to see.
+    let exempt = withheld | traits.result_units;
+    let used = if traits.saves_everything { Units::MAX } else { used_units(function, target, needs) };
+    let mut regs = Regs::new();
+    if traits.has_calls
+        && let Some(link) = target.frame.link
     {
-        match target.units(reg) & untouched {
-            0 => regs.push(reg),
-            _ => regs.extend(target.register(reg).parts.iter().filter(|&&part| target.units(part) & untouched == 0)),
+        regs.push(link);
+    }
+    for &reg in target.conventions[function.convention].callee_saved {
+        let register = target.register(reg);
+        if register.units & used & !exempt == 0 {
+            continue;
+        }
+        if register.units & exempt == 0 {
+            regs.push(reg);
+        } else {
+            regs.extend(register.parts.iter().copied().filter(|&part| target.units(part) & exempt == 0));
         }
     }
-    regs.extend(frame.handler_return.iter().filter(|_| traits.returns_to_handler).flat_map(|step| step.data));
+    // The unwinder passes data to a handler by writing where these are saved.
+    if traits.returns_to_handler
+        && let Some(handler_return) = &target.frame.handler_return
+    {
+        regs.extend_from_slice(handler_return.data);
+    }
     regs
 }

@@ -1,45 +1,81 @@
 //! Joins two loads or two stores of neighbouring bytes, where the target has one instruction for both.
 
 use super::builder::Builder;
+use super::lower::takes_offset;
 use crate::mir::{Flow, Inst, MachineOp, Operand};
-use crate::tables::{OperandKind, Reg, Role};
+use crate::tables::{Opcode, OperandKind, Reg, Role, Units};
+
+/// A load or a store whose address has no index.
+#[derive(Clone, Copy)]
+struct Access {
+    reg: Reg,
+    base: Reg,
+    offset: i64,
+}
+
+impl Access {
+    fn of(operands: &[Operand]) -> Option<Self> {
+        let [Operand::Reg(reg), Operand::Reg(base), Operand::Imm(offset), ref rest @ ..] = *operands else {
+            return None;
+        };
+        rest.iter().all(|&part| part == Operand::None).then_some(Self { reg, base, offset })
+    }
+}
 
 impl Builder<'_> {
-    /// The register, the base and the offset of an access that has no index.
-    fn access(&self, inst: &Inst) -> Option<(Reg, Reg, i64)> {
-        match *self.function.operands_of(inst) {
-            [Operand::Reg(reg), Operand::Reg(base), Operand::Imm(offset), ref rest @ ..] => {
-                rest.iter().all(|&part| part == Operand::None).then_some((reg, base, offset))
-            }
-            _ => None,
+    /// Appends a real instruction, or one that does the work of both it and an earlier one.
+    #[inline]
+    pub fn push_or_pair(&mut self, mut inst: Inst) {
+        if let MachineOp::Inst(opcode) = inst.op
+            && let Some((pair, size)) = self.target.instruction(opcode).pair
+            && !self.function.traits.has_volatile
+            && let Some(joined) = self.join_with_earlier(&inst, pair, size)
+        {
+            inst = joined;
         }
+        self.output.push(inst);
     }
 
-    /// One instruction for this one and an earlier one, which is then taken out of the output.
+    /// The index of the instruction that the next may be joined with, and the registers that are written after it.
     ///
-    /// Only the making of a constant may stand between the two.
-    pub(super) fn pair_with_earlier(&mut self, second: &Inst) -> Option<Inst> {
-        let (target, MachineOp::Inst(opcode)) = (self.target, second.op) else { return None };
-        let (pair, size) = target.instruction(opcode).pair.filter(|_| !self.function.traits.has_volatile)?;
-        let (mut place, mut written) = (self.output.len().checked_sub(1)?, 0);
-        if let between @ Inst { flow: Flow::Constant(_), .. } = &self.output[place] {
-            let made = self.function.operands_of(between)[0].reg()?;
-            (place, written) = (place.checked_sub(1)?, target.units(made) | target.units(target.frame.scratch[0]));
+    /// Only the making of a constant may stand between the two, which may use the scratch register too.
+    fn earlier(&self) -> Option<(usize, Units)> {
+        let mut index = self.output.len().checked_sub(1)?;
+        let mut written = 0;
+        if let Flow::Constant(_) = self.output[index].flow {
+            let made = self.function.operands_of(&self.output[index])[0].reg()?;
+            written = self.target.units_of(&[made, self.target.frame.scratch[0]]);
+            index = index.checked_sub(1)?;
         }
-        let first = Some(&self.output[place]).filter(|first| place >= self.block_start && first.op == second.op)?;
-        let ((a, base, at_a), (b, second_base, at_b)) = (self.access(first)?, self.access(second)?);
-        let [result, _, _, offset] = target.instruction(pair).operands else { return None };
-        let is_load = !matches!(result.kind, OperandKind::Reg(Role::Use, _));
-        let is_joinable = base == second_base
-            && at_a.abs_diff(at_b) == size.into()
-            && matches!(offset.kind, OperandKind::Imm(range) if (range.accepts)(at_a.min(at_b)))
-            && written & target.units_of(&[a, base]) == 0
-            && !(is_load && target.units(a) & target.units_of(&[b, base]) != 0);
-        is_joinable.then(|| {
-            self.output.remove(place);
-            let regs = if at_a < at_b { [a, b, base] } else { [b, a, base] };
-            let operands = regs.map(Operand::Reg).into_iter().chain([Operand::Imm(at_a.min(at_b))]);
-            self.function.make(MachineOp::Inst(pair), operands, second.at)
-        })
+        (index >= self.block_start).then_some((index, written))
+    }
+
+    /// A `pair` for this access of `size` bytes and an earlier one, which is then taken out of the output.
+    fn join_with_earlier(&mut self, inst: &Inst, pair: Opcode, size: u8) -> Option<Inst> {
+        let target = self.target;
+        let (index, written) = self.earlier()?;
+        if self.output[index].op != inst.op {
+            return None;
+        }
+        let first = Access::of(self.function.operands_of(&self.output[index]))?;
+        let second = Access::of(self.function.operands_of(inst))?;
+        let mut both = [first, second];
+        if second.offset < first.offset {
+            both.reverse();
+        }
+        let [lower, upper] = both;
+        let [reg_info, _, _, offset_info] = target.instruction(pair).operands else { return None };
+        let is_store = matches!(reg_info.kind, OperandKind::Reg(Role::Use, _));
+        let are_neighbours = first.base == second.base && first.offset.abs_diff(second.offset) == size.into();
+        // The first access moves down to the second, past the constant.
+        let can_move = written & target.units_of(&[first.reg, first.base]) == 0;
+        let are_independent = is_store || target.units(first.reg) & target.units_of(&[second.reg, second.base]) == 0;
+        if !(are_neighbours && can_move && are_independent && takes_offset(offset_info, lower.offset)) {
+            return None;
+        }
+        self.output.remove(index);
+        let operands =
+            [Operand::Reg(lower.reg), Operand::Reg(upper.reg), Operand::Reg(lower.base), Operand::Imm(lower.offset)];
+        Some(self.function.make(MachineOp::Inst(pair), operands, inst.at))
     }
 }

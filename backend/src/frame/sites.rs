@@ -1,95 +1,120 @@
 //! Stack maps, patch points and statepoints, once registers and slots have their places.
 
 use super::builder::Builder;
-use crate::error::{Fault, Result};
+use crate::error::{Fault, Result, fail};
 use crate::ir::SlotId;
-use crate::ir::site::{Callee, Recorded, SiteKind};
+use crate::ir::site::{Callee, Recorded, Recording, SiteKind};
 use crate::mir::record::Entry;
-use crate::mir::{Inst, MachineOp, Operand};
+use crate::mir::{Inst, Label, MachineOp, Operand};
 use crate::stackmap::{LiveOut, Location};
 use crate::tables::Reg;
 
 impl Builder<'_> {
-    /// The DWARF numbers of a register or of its parts, each with its size.
-    fn numbers(&self, reg: Reg) -> Vec<LiveOut> {
-        let register = self.target.register(reg);
-        match register.dwarf {
-            Some(number) => vec![LiveOut {
-                register: number,
-                size: register.class.map_or(0, |class| self.target.class(class).size as u8),
-            }],
-            None => register.parts.iter().flat_map(|&part| self.numbers(part)).collect(),
+    /// Appends a call that has a record, with its label and the marks that say where its no-ops go.
+    pub fn lower_site(&mut self, inst: Inst, site: u32) -> Result<()> {
+        let label = self.function.new_label();
+        let recording = &self.function.recordings[site as usize];
+        let Recording { kind, bytes, callee, .. } = *recording;
+        let entry = self.entry(&inst, recording, label)?;
+        self.function.records.push(entry);
+        match kind {
+            SiteKind::StackMap => {
+                self.push(MachineOp::Label, &[Operand::label(label)]);
+                self.site_call(inst, callee)?;
+                self.push(MachineOp::Shadow, &[Operand::Imm(bytes.into())]);
+            }
+            SiteKind::PatchPoint => self.patchable_call(inst, callee, label, bytes)?,
+            // Its record names the return address, which is what a collector finds on the stack.
+            SiteKind::Statepoint => {
+                if bytes == 0 {
+                    self.site_call(inst, callee)?;
+                } else {
+                    let start = self.function.new_label();
+                    self.patchable_call(inst, callee, start, bytes)?;
+                }
+                self.push(MachineOp::Label, &[Operand::label(label)]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Appends a call that starts at a label, and is padded to so many bytes.
+    fn patchable_call(&mut self, inst: Inst, callee: Callee, start: Label, bytes: u32) -> Result<()> {
+        self.push(MachineOp::Label, &[Operand::label(start)]);
+        self.push(MachineOp::PatchStart, &[Operand::Imm(bytes.into())]);
+        self.site_call(inst, callee)?;
+        self.push(MachineOp::PatchEnd, &[Operand::Imm(bytes.into())]);
+        Ok(())
+    }
+
+    fn site_call(&mut self, inst: Inst, callee: Callee) -> Result<()> {
+        self.output.push(inst);
+        match callee {
+            Callee::Absolute(address) => self.step(self.target.frame.call_absolute, &[Operand::Imm(address)]),
+            Callee::Selected | Callee::None => Ok(()),
         }
     }
 
-    fn number(&self, reg: Reg) -> Result<u16> {
-        let unnumbered = || {
-            Fault::new(
-                self.at,
-                format!("a stack map cannot name `{}`, which has no DWARF number", self.target.register(reg).name),
-            )
-        };
-        self.numbers(reg).first().map(|first| first.register).ok_or_else(unnumbered)
+    /// The record of a site, whose values are the last operands of its instruction.
+    fn entry(&self, inst: &Inst, recording: &Recording, place: Label) -> Result<Entry<Label>> {
+        let operands = &self.function.operands_of(inst)[inst.operands.len() - recording.operands.len()..];
+        let locations =
+            recording.locations.iter().map(|&recorded| self.location(recorded, operands)).collect::<Result<_>>()?;
+        let mut live_outs: Vec<_> = recording.live_outs.iter().flat_map(|&reg| self.numbers(reg)).collect();
+        live_outs.sort_unstable();
+        let patch_bytes = (recording.kind == SiteKind::PatchPoint).then_some(recording.bytes);
+        Ok(Entry { id: recording.id, place, patch_bytes, locations, live_outs })
     }
 
     fn location(&self, recorded: Recorded, operands: &[Operand]) -> Result<Location> {
-        let reach = |slot: SlotId, within: i64| {
-            let (base, offset) = self.locate(slot, within);
-            Ok((
-                self.number(base)?,
-                i32::try_from(offset).map_err(|_| Fault::new(self.at, "a stack map cannot reach a slot 2 GiB away"))?,
-            ))
-        };
-        let indirect =
-            |slot, size| reach(slot, 0).map(|(register, offset)| Location::Indirect { register, offset, size });
         match recorded {
             Recorded::Constant(value) => Ok(Location::Constant(value)),
             Recorded::Address(slot, within) => {
-                reach(slot, within).map(|(register, offset)| Location::Direct { register, offset })
+                let (register, offset) = self.numbered_address(slot, within)?;
+                Ok(Location::Direct { register, offset })
             }
-            Recorded::InSlot(slot, size) => indirect(slot, size),
+            Recorded::InSlot(slot, size) => self.in_slot(slot, size),
             Recorded::Operand(index, size) => match operands[index] {
-                Operand::Slot(slot, _) => indirect(slot, size),
+                Operand::Slot(slot, _) => self.in_slot(slot, size),
                 Operand::Reg(reg) => Ok(Location::Register { register: self.number(reg)?, size }),
                 _ => Err(Fault::internal(self.at, "frame", "a recorded value has no place")),
             },
         }
     }
 
-    fn mark(&mut self, op: MachineOp, operand: Operand) {
-        let inst = self.function.make(op, [operand], self.at);
-        self.output.push(inst);
+    fn in_slot(&self, slot: SlotId, size: u16) -> Result<Location> {
+        let (register, offset) = self.numbered_address(slot, 0)?;
+        Ok(Location::Indirect { register, offset, size })
     }
 
-    /// Appends a call that has a record, with the marks that say where its no-ops go.
-    pub fn lower_site(&mut self, inst: Inst, site: u32) -> Result<()> {
-        let (recording, label) = (self.function.recordings[site as usize].clone(), self.function.new_label());
-        let operands = &self.function.operands_of(&inst)[inst.operands.len() - recording.operands.len()..];
-        let locations =
-            recording.locations.iter().map(|&recorded| self.location(recorded, operands)).collect::<Result<_>>()?;
-        let mut live_outs: Vec<_> = recording.live_outs.iter().flat_map(|&reg| self.numbers(reg)).collect();
-        live_outs.sort_unstable();
-        let patch_bytes = (recording.kind == SiteKind::PatchPoint).then_some(recording.bytes);
-        self.function.records.push(Entry { id: recording.id, place: label, patch_bytes, locations, live_outs });
-        let (bytes, is_statepoint) = (Operand::Imm(recording.bytes.into()), recording.kind == SiteKind::Statepoint);
-        let is_patched = recording.kind == SiteKind::PatchPoint || is_statepoint && recording.bytes != 0;
-        if !is_statepoint || is_patched {
-            let start = if is_statepoint { self.function.new_label() } else { label };
-            self.mark(MachineOp::Label, Operand::label(start));
+    /// A place in a slot, as the DWARF number of a register and an offset.
+    fn numbered_address(&self, slot: SlotId, within: i64) -> Result<(u16, i32)> {
+        let (base, offset) = self.locate(slot, within);
+        let register = self.number(base)?;
+        let Ok(offset) = i32::try_from(offset) else { fail!(self.at, "a stack map cannot reach a slot 2 GiB away") };
+        Ok((register, offset))
+    }
+
+    /// The DWARF number of a register, or else of its lowest part that has one.
+    fn number(&self, reg: Reg) -> Result<u16> {
+        match self.numbers(reg).first() {
+            Some(first) => Ok(first.register),
+            None => {
+                let name = self.target.register(reg).name;
+                fail!(self.at, "a stack map cannot name `{name}`, which has no DWARF number")
+            }
         }
-        if is_patched {
-            self.mark(MachineOp::PatchStart, bytes);
+    }
+
+    /// The DWARF numbers of a register or of its parts, each with its size.
+    fn numbers(&self, reg: Reg) -> Vec<LiveOut> {
+        let register = self.target.register(reg);
+        match register.dwarf {
+            Some(number) => {
+                let size = register.class.map_or(0, |class| self.target.class(class).size as u8);
+                vec![LiveOut { register: number, size }]
+            }
+            None => register.parts.iter().flat_map(|&part| self.numbers(part)).collect(),
         }
-        self.output.push(inst);
-        if let Callee::Absolute(address) = recording.callee {
-            self.step(self.target.frame.call_absolute, &[Operand::Imm(address)])?;
-        }
-        if is_patched || !is_statepoint {
-            self.mark(if is_patched { MachineOp::PatchEnd } else { MachineOp::Shadow }, bytes);
-        }
-        if is_statepoint {
-            self.mark(MachineOp::Label, Operand::label(label));
-        }
-        Ok(())
     }
 }

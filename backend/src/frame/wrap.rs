@@ -3,71 +3,46 @@
 use super::layout::Layout;
 use crate::ir::cfg::Cfg;
 use crate::ir::{BlockId, EdgeId, SlotId};
-use crate::mir::{Flow, Function, MachineOp, Operand};
-use crate::tables::Tables;
-use tablesmith_mc::id::{IdVec, List};
+use crate::mir::{Edge, Flow, Function, Inst, MachineOp, Operand};
+use crate::tables::{Tables, Units};
+use tablesmith_mc::id::IdVec;
 
-/// The most ways out of the framed blocks that may each get an epilogue.
+/// The most edges that may leave the framed blocks. Each gets an epilogue of its own, so more would swell the code.
 const MAX_EXITS: usize = 2;
 
-/// Chooses the block that the prologue starts, and marks the blocks that have the frame.
-/// For the entry, it says why no later block would do.
-pub(super) fn place_prologue(
-    function: &mut Function,
+/// How many blocks are tried for the prologue, going up the dominator tree. Each try looks at the whole function.
+const MAX_TRIES: usize = 16;
+
+/// A block other than the entry that the prologue can start, or why there is none.
+///
+/// If it finds one, `cfg` is that of the function.
+pub(super) fn find_later_start(
+    function: &Function,
     target: &Tables,
     layout: &Layout,
     cfg: &mut Cfg,
 ) -> Result<BlockId, &'static str> {
-    let found = find_start(function, target, layout, cfg);
-    let start = found.unwrap_or(BlockId::ENTRY);
-    for block in function.blocks.ids() {
-        let is_inside = start == BlockId::ENTRY || cfg.dominates(start, block);
-        function.blocks[block].framed = (is_inside && block != start, Some(is_inside));
-    }
-    found
-}
-
-fn find_start(function: &Function, target: &Tables, layout: &Layout, cfg: &mut Cfg) -> Result<BlockId, &'static str> {
-    let (frame, traits) = (&target.frame, &function.traits);
-    let pointers = [frame.stack_pointer, frame.frame_pointer];
-    let owned =
-        layout.saves.iter().fold(target.units_of(&pointers[..1 + usize::from(layout.frame_pointer)]), |all, save| {
-            all | target.units(save.reg)
-        });
-    let needs_frame = |&block: &BlockId| {
-        function.insts_of(block).iter().any(|inst| {
-            let uses_frame = |operand: &Operand| match *operand {
-                Operand::Reg(reg) => target.units(reg) & owned != 0,
-                Operand::Slot(slot, _) => slot != SlotId::INCOMING,
-                _ => false,
-            };
-            matches!(inst.flow, Flow::Call(_))
-                || inst.op == MachineOp::ProbeDownTo
-                || function.clobbers(inst, target) & owned != 0
-                || function.operands_of(inst).iter().any(uses_frame)
-        })
-    };
+    let traits = &function.traits;
     if traits.calls_returns_twice || traits.saves_everything {
         return Err("the function calls `setjmp` or the like");
-    } else if traits.gap != 0 || layout.routine.is_some() {
+    }
+    if traits.gap != 0 || layout.routine.is_some() {
         return Err("arguments are saved, or a routine saves the registers");
-    } else if needs_frame(&BlockId::ENTRY) {
+    }
+    let owned = owned_registers(target, layout);
+    let needs_frame =
+        |&block: &BlockId| function.insts_of(block).iter().any(|inst| uses_frame(inst, function, target, owned));
+    if needs_frame(&BlockId::ENTRY) {
         return Err("the first block uses the frame");
     }
     cfg.compute(function);
-    let mut start = function
-        .blocks
-        .ids()
-        .filter(needs_frame)
-        .reduce(|a, b| cfg.dominator_of_both(a, b))
-        .ok_or("only the frame pointer is wanted")?;
-    for _ in 0..16 {
-        let is_exit = |edge: &&crate::mir::Edge| {
-            edge.from != BlockId::NONE && cfg.dominates(start, edge.from) && !cfg.dominates(start, edge.to)
-        };
+    let users = function.blocks.ids().filter(needs_frame);
+    let mut start = users.reduce(|a, b| cfg.dominator_of_both(a, b)).ok_or("only the frame pointer is wanted")?;
+    for _ in 0..MAX_TRIES {
         if start == BlockId::ENTRY {
             break;
-        } else if function.edges.iter().filter(is_exit).count() <= MAX_EXITS && !is_in_cycle(function, start) {
+        }
+        if count_exits(function, start, cfg) <= MAX_EXITS && !is_in_cycle(function, start) {
             return Ok(start);
         }
         start = cfg.dominator[start];
@@ -75,36 +50,58 @@ fn find_start(function: &Function, target: &Tables, layout: &Layout, cfg: &mut C
     Err("no later block outside loops comes before every use of the frame, with few ways out")
 }
 
-fn is_in_cycle(function: &Function, start: BlockId) -> bool {
-    let (mut seen, mut pending) = (IdVec::<BlockId, bool>::default(), vec![start]);
-    seen.reset(function.blocks.len(), false);
-    while let Some(block) = pending.pop().filter(|_| !seen[start]) {
-        let next = function.blocks[block].edges.ids::<EdgeId>().map(|edge| function.edges[edge].to);
-        pending.extend(next.filter(|&next| !std::mem::replace(&mut seen[next], true)));
+/// Marks the blocks that have the frame, if the prologue starts this one.
+pub(super) fn mark_framed(function: &mut Function, start: BlockId, cfg: &Cfg) {
+    for block in function.blocks.ids() {
+        let is_inside = start == BlockId::ENTRY || cfg.dominates(start, block);
+        function.blocks[block].framed = (is_inside && block != start, Some(is_inside));
     }
-    seen[start]
 }
 
-/// Puts a block for an epilogue on each edge that leaves the frame, and returns those blocks.
-/// An edge to a bare return leads to the `shared` return instead.
-pub(super) fn split_exits(function: &mut Function, shared: Option<BlockId>) -> Vec<BlockId> {
-    let mut blocks = Vec::new();
-    for id in function.edges.ids() {
-        let edge = function.edges[id];
-        if edge.from == BlockId::NONE
-            || function.blocks[edge.from].framed.1 != Some(true)
-            || function.blocks[edge.to].framed.0
-        {
-            continue;
-        }
-        match (shared, function.insts_of(edge.to)) {
-            (Some(shared), [only]) if only.op == MachineOp::Return => function.edges[id].to = shared,
-            _ => {
-                let block = function.split_edge(id, List::default());
-                function.blocks[block].framed = (true, Some(true));
-                blocks.push(block);
+/// The registers that the prologue saves or changes.
+fn owned_registers(target: &Tables, layout: &Layout) -> Units {
+    let mut owned = target.units(target.frame.stack_pointer);
+    if layout.frame_pointer {
+        owned |= target.units(target.frame.frame_pointer);
+    }
+    layout.saves.iter().fold(owned, |all, save| all | target.units(save.reg))
+}
+
+/// Whether an instruction must come after the prologue. The incoming arguments can be reached without one.
+fn uses_frame(inst: &Inst, function: &Function, target: &Tables, owned: Units) -> bool {
+    let is_of_frame = |operand: &Operand| match *operand {
+        Operand::Reg(reg) => target.units(reg) & owned != 0,
+        Operand::Slot(slot, _) => slot != SlotId::INCOMING,
+        _ => false,
+    };
+    matches!(inst.flow, Flow::Call(_))
+        || inst.op == MachineOp::ProbeDownTo
+        || function.clobbers(inst, target) & owned != 0
+        || function.operands_of(inst).iter().any(is_of_frame)
+}
+
+/// How many edges leave the blocks that `start` dominates.
+fn count_exits(function: &Function, start: BlockId, cfg: &Cfg) -> usize {
+    let is_exit =
+        |edge: &&Edge| edge.from != BlockId::NONE && cfg.dominates(start, edge.from) && !cfg.dominates(start, edge.to);
+    function.edges.iter().filter(is_exit).count()
+}
+
+fn is_in_cycle(function: &Function, start: BlockId) -> bool {
+    let mut seen = IdVec::<BlockId, bool>::default();
+    seen.reset(function.blocks.len(), false);
+    let mut pending = vec![start];
+    while let Some(block) = pending.pop() {
+        for edge in function.blocks[block].edges.ids::<EdgeId>() {
+            let next = function.edges[edge].to;
+            if next == start {
+                return true;
+            }
+            if !seen[next] {
+                seen[next] = true;
+                pending.push(next);
             }
         }
     }
-    blocks
+    false
 }

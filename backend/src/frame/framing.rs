@@ -1,0 +1,95 @@
+//! The steps of frame lowering that follow allocation, in order.
+
+use super::builder::{Builder, Memory};
+use super::exits::{share_epilogues, split_exits};
+use super::layout::Layout;
+use super::needs::Needs;
+use super::sequences::Then;
+use super::wrap;
+use crate::error::Result;
+use crate::ir::BlockId;
+use crate::ir::cfg::Cfg;
+use crate::mir::Function;
+use crate::tables::{Tables, Units};
+use tablesmith_mc::id::List;
+
+/// The pass, with the memory that it reuses. Its public fields describe the latest function.
+#[derive(Default)]
+pub(crate) struct Framing {
+    pub layout: Layout,
+    /// The block that the prologue starts, if there is one.
+    pub prologue: Option<BlockId>,
+    /// Where the source has the start of that block.
+    pub prologue_at: Option<u32>,
+    /// If that block is the entry, why no later one would do.
+    pub why_not_later: &'static str,
+    memory: Memory,
+}
+
+impl Framing {
+    /// Gives an allocated function its frame. `cfg` is only memory to work in.
+    pub fn run(
+        &mut self,
+        function: &mut Function,
+        target: &Tables,
+        needs: Needs,
+        withheld: Units,
+        cfg: &mut Cfg,
+    ) -> Result<()> {
+        self.layout.compute(function, target, needs, withheld);
+        needs.confirm(function, target, self.layout.total)?;
+        let is_fixed = needs.realign.is_none() && !function.traits.moves_stack_pointer;
+        function.stack_size = is_fixed.then(|| self.layout.total - self.layout.entry);
+        self.place_prologue(function, target, cfg);
+        let shared_return = self.prologue.and_then(|_| share_epilogues(function, &self.layout));
+        let first_exit = function.blocks.next_id();
+        if self.prologue.is_some() {
+            split_exits(function, shared_return);
+        }
+        self.rewrite(function, target, needs, first_exit)
+    }
+
+    fn place_prologue(&mut self, function: &mut Function, target: &Tables, cfg: &mut Cfg) {
+        self.prologue = None;
+        self.prologue_at = None;
+        self.why_not_later = "";
+        if self.layout.is_empty() {
+            return;
+        }
+        let start = match wrap::find_later_start(function, target, &self.layout, cfg) {
+            Ok(block) => block,
+            Err(reason) => {
+                self.why_not_later = reason;
+                BlockId::ENTRY
+            }
+        };
+        wrap::mark_framed(function, start, cfg);
+        self.prologue = Some(start);
+        self.prologue_at = Some(function.insts_of(start).first().map_or(function.at, |first| first.at));
+    }
+
+    /// Writes every block anew. Those from `first_exit` on are on edges that leave the frame, and get an epilogue.
+    fn rewrite(&mut self, function: &mut Function, target: &Tables, needs: Needs, first_exit: BlockId) -> Result<()> {
+        // The prologue comes first, since the other blocks start as it leaves things.
+        let others = function.blocks.ids().filter(|&block| Some(block) != self.prologue);
+        let mut builder = Builder::new(function, target, &self.layout, needs, &mut self.memory);
+        for block in self.prologue.into_iter().chain(others) {
+            let insts = builder.function.blocks[block].insts;
+            let (starts_framed, _) = builder.function.blocks[block].framed;
+            builder.start_block(starts_framed);
+            if Some(block) == self.prologue {
+                builder.prologue()?;
+            }
+            for index in insts.range() {
+                builder.lower((*builder.function.insts)[index])?;
+            }
+            if block >= first_exit {
+                builder.epilogue(Then::GoOn { freed: 0 })?;
+            }
+            builder.function.blocks[block].insts = List::new(builder.block_start, builder.output.len());
+            builder.function.blocks[block].framed = (starts_framed, builder.is_framed());
+        }
+        builder.finish();
+        Ok(())
+    }
+}

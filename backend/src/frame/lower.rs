@@ -1,0 +1,144 @@
+//! Turns pseudo-instructions and slots into real instructions and addresses.
+
+use super::builder::Builder;
+use super::sequences::Then;
+use crate::error::{Result, fail};
+use crate::mir::template::choose;
+use crate::mir::{Flow, Inst, MachineOp, Operand};
+use crate::tables::{OperandInfo, OperandKind, Reg, Steps, Template};
+use smallvec::SmallVec;
+
+/// Whether an operand of an instruction can hold this offset.
+pub(super) fn takes_offset(operand: &OperandInfo, offset: i64) -> bool {
+    matches!(operand.kind, OperandKind::Imm(range) if (range.accepts)(offset))
+}
+
+impl Builder<'_> {
+    /// Appends the real instructions for one that may be a pseudo-instruction, or name a slot.
+    pub fn lower(&mut self, inst: Inst) -> Result<()> {
+        self.at = inst.at;
+        match inst.op {
+            MachineOp::Inst(opcode) => {
+                let instruction = self.target.instruction(opcode);
+                let operands = self.function.operands_of(&inst);
+                // The allocator has left an input in its slot, which takes another instruction.
+                for &(input, cases) in instruction.folds {
+                    if let Operand::Slot(..) = operands[usize::from(input)] {
+                        return self.step(cases, &SmallVec::<[Operand; 8]>::from_slice(operands));
+                    }
+                }
+                self.resolve_slots(inst, instruction.operands)?;
+            }
+            MachineOp::Site => {}
+            _ => return self.lower_pseudo(inst),
+        }
+        match inst.flow {
+            Flow::Call(transfer) => return self.lower_call(inst, transfer),
+            Flow::TailCall(transfer) => {
+                self.epilogue(Then::GoOn { freed: self.function.transfers[transfer as usize].pops.into() })?;
+            }
+            Flow::Plain | Flow::Constant(_) => {}
+        }
+        self.push_or_pair(inst);
+        Ok(())
+    }
+
+    /// Gives each address whose base is a slot a register and an offset. One that is out of reach may use the scratch.
+    #[inline]
+    fn resolve_slots(&mut self, inst: Inst, infos: &[OperandInfo]) -> Result<()> {
+        let mut scratch_is_free = self.needs.scratch;
+        for (number, (index, info)) in inst.operands.range().zip(infos).enumerate() {
+            let Some(distance) = info.offset_after.map(usize::from) else { continue };
+            let Operand::Slot(slot, within) = self.function.operands[index] else { continue };
+            let Operand::Imm(more) = self.function.operands[index + distance] else { continue };
+            let (mut base, mut offset) = self.locate(slot, i64::from(within) + more);
+            if !takes_offset(&infos[number + distance], offset) {
+                if !scratch_is_free {
+                    fail!(inst.at, "this instruction cannot reach its slots in so large a frame");
+                }
+                scratch_is_free = false;
+                let scratch = self.target.frame.scratch[0];
+                self.address(scratch, base, offset)?;
+                base = scratch;
+                offset = 0;
+            }
+            self.function.operands[index] = Operand::Reg(base);
+            self.function.operands[index + distance] = Operand::Imm(offset);
+        }
+        Ok(())
+    }
+
+    fn lower_call(&mut self, inst: Inst, transfer: u32) -> Result<()> {
+        let transfer = &self.function.transfers[transfer as usize];
+        let pops = i64::from(transfer.pops);
+        match transfer.site {
+            Some(site) => self.lower_site(inst, site)?,
+            None => self.push_or_pair(inst),
+        }
+        // The callee has freed its arguments. The room is taken back, since slots are addressed across it.
+        if pops > 0 {
+            self.effect(MachineOp::Freed, &[Operand::Imm(pops)]);
+            self.step(self.target.frame.allocate, &[Operand::Imm(pops)])?;
+        }
+        Ok(())
+    }
+
+    fn lower_pseudo(&mut self, inst: Inst) -> Result<()> {
+        let target = self.target;
+        let operands = SmallVec::<[Operand; 4]>::from_slice(self.function.operands_of(&inst));
+        match (inst.op, &operands[..]) {
+            (MachineOp::Entry, _) => {}
+            (MachineOp::Copy(class), _) => self.run(target.class(class).moves.copy, &operands)?,
+            (MachineOp::Spill(class), &[reg, slot]) => {
+                self.run(target.class(class).moves.spill, &[reg, slot, Operand::Imm(0)])?;
+            }
+            (MachineOp::Reload(class), &[reg, slot]) => {
+                self.run(target.class(class).moves.reload, &[reg, slot, Operand::Imm(0)])?;
+            }
+            (MachineOp::Address, &[Operand::Reg(to), Operand::Reg(base), Operand::Imm(offset)]) => {
+                self.address(to, base, offset)?;
+            }
+            (MachineOp::Address, &[Operand::Reg(to), Operand::Slot(slot, within), _]) => {
+                let (base, offset) = self.locate(slot, within.into());
+                self.address(to, base, offset)?;
+            }
+            (MachineOp::ProbeDownTo, &[limit]) => self.probe_down_to(limit)?,
+            (MachineOp::Return, _) => self.epilogue(Then::Return)?,
+            (MachineOp::HandlerReturn, _) => {
+                self.epilogue(Then::GoOn { freed: 0 })?;
+                self.run(target.frame.handler_return.as_ref().map_or(&[], |step| step.body), &operands)?;
+            }
+            (MachineOp::Label, _) => self.output.push(inst),
+            (effect, _) => self.effect(effect, &operands),
+        }
+        Ok(())
+    }
+
+    /// Fills a template, and lowers what it makes.
+    pub fn run(&mut self, body: &[Template], inputs: &[Operand]) -> Result<()> {
+        let mut insts = SmallVec::<[Inst; 4]>::new();
+        self.function.instantiate(self.target, body, inputs, self.at, |inst| insts.push(inst));
+        for &inst in &insts {
+            self.lower(inst)?;
+        }
+        Ok(())
+    }
+
+    /// Runs the first alternative of a step that applies, taking the flags to be dead.
+    pub fn step(&mut self, alternatives: Steps, inputs: &[Operand]) -> Result<()> {
+        let Some(body) = choose(alternatives, inputs, || true) else {
+            let numbers: Vec<i64> = inputs.iter().filter_map(Operand::imm).collect();
+            fail!(self.at, "the target's frame steps cannot handle {numbers:?}");
+        };
+        self.run(body, inputs)
+    }
+
+    /// Sets `to` to `base + offset`.
+    pub fn address(&mut self, to: Reg, base: Reg, offset: i64) -> Result<()> {
+        if offset == 0 {
+            let copy = self.target.class(self.target.pointer_class()).moves.copy;
+            return self.run(copy, &[Operand::Reg(to), Operand::Reg(base)]);
+        }
+        self.step(self.target.frame.address, &[Operand::Reg(to), Operand::Reg(base), Operand::Imm(offset)])
+    }
+}

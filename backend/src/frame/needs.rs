@@ -1,0 +1,180 @@
+//! Decides, before registers are allocated, which of them the frame keeps for itself.
+//!
+//! A large frame needs more than a small one: probes, a frame pointer, a scratch register. But its size is known only
+//! after allocation, so the decisions go by an estimate. What must hold is that **the real size passes no limit that
+//! the estimate stayed under**.
+//!
+//! The estimate allows for every slot that exists, for a slot for each value, and for saving every register. It cannot
+//! count the temporary slots with which the allocator breaks cycles of moves, since each edge may have some. They
+//! nearly always fit in the room of the values that are never spilled, and [`Needs::confirm`] refuses a function in
+//! which they do not and it matters.
+
+use crate::error::{Result, fail};
+use crate::ir::{FramePointer, Traits};
+use crate::mir::{Flow, Function};
+use crate::regalloc::fixed_units;
+use crate::tables::{Tables, Units};
+
+/// The least that the estimate allows for each value, in bytes. Where slots are smaller, the rest is the margin for
+/// temporary ones.
+const MIN_VALUE_ALLOWANCE: u64 = 32;
+
+/// The least that it allows for what lies above the slots, in bytes. The rest is the margin for padding there.
+const MIN_SAVE_ALLOWANCE: u64 = 1024;
+
+/// A frame's size has at most so many bits, however wide pointers are. Sums of such sizes cannot overflow an `i64`.
+const MAX_SIZE_BITS: u32 = 47;
+
+/// The largest frame that unwind rules can describe from the stack pointer, since their offsets have 32 bits.
+const MAX_UNWIND_OFFSET: u64 = i32::MAX as u64;
+
+/// What must be settled before registers are allocated.
+#[derive(Clone, Copy)]
+pub(crate) struct Needs {
+    pub frame_pointer: bool,
+    /// A third pointer reaches the slots: realignment hides their distance from the frame pointer, and `alloca` that
+    /// from the stack pointer.
+    pub base_pointer: bool,
+    /// The alignment that the prologue must give the stack pointer.
+    pub realign: Option<u32>,
+    /// Frame code may use the first scratch register.
+    pub scratch: bool,
+    /// The stack may grow by more than the probe interval at once, and is then touched on the way down.
+    pub probes: bool,
+    /// What the allocator must leave alone.
+    pub reserved: Units,
+    /// The size that all this was decided for.
+    estimate: u64,
+}
+
+/// What a frame needs merely because of its size.
+#[derive(Clone, Copy)]
+struct Demands {
+    probes: bool,
+    frame_pointer: bool,
+    scratch: bool,
+}
+
+impl Demands {
+    fn of_size(size: u64, traits: &Traits, target: &Tables) -> Self {
+        Self {
+            probes: traits.probe_interval.is_some_and(|interval| size >= interval.into()),
+            frame_pointer: size > MAX_UNWIND_OFFSET,
+            scratch: size >= target.frame.scratch_from,
+        }
+    }
+}
+
+impl Needs {
+    /// `withheld` are the registers that the user keeps from all code.
+    pub fn of(function: &Function, target: &Tables, withheld: Units) -> Result<Self> {
+        let frame = &target.frame;
+        let traits = &function.traits;
+        let align = function.slots.iter().map(|slot| slot.align).max().unwrap_or(1);
+        let realign = (align > frame.alignment || traits.force_realign).then_some(align.max(frame.alignment));
+        let estimate = estimate_size(function, target, align)?;
+        let for_size = Demands::of_size(estimate, traits, target);
+        let probes = for_size.probes || traits.probe_interval.is_some() && traits.moves_stack_pointer;
+        let is_asked_for = match traits.frame_pointer {
+            FramePointer::Always => true,
+            FramePointer::NonLeaf => traits.has_calls,
+            FramePointer::IfNeeded => false,
+        };
+        // In these cases there is code where no unwind rule could find the caller's frame from the stack pointer.
+        let frame_pointer =
+            is_asked_for || for_size.frame_pointer || probes || realign.is_some() || traits.moves_stack_pointer;
+        let base_pointer = realign.is_some() && traits.moves_stack_pointer;
+        let scratch = for_size.scratch || probes;
+
+        let mut kept = withheld;
+        if frame_pointer {
+            kept |= target.units(frame.frame_pointer);
+        }
+        if base_pointer {
+            kept |= target.units(frame.base_pointer);
+        }
+        check_kept(function, target, kept, withheld)?;
+        let mut reserved = target.reserved | kept;
+        if probes {
+            reserved |= target.units_of(frame.scratch);
+        } else if scratch {
+            reserved |= target.units(frame.scratch[0]);
+        }
+        Ok(Self { frame_pointer, base_pointer, realign, scratch, probes, reserved, estimate })
+    }
+
+    /// Refuses a frame of `total` bytes that has outgrown the estimate, and needs something that was not provided.
+    pub(super) fn confirm(&self, function: &Function, target: &Tables, total: u64) -> Result<()> {
+        let size = total + u64::from(self.realign.unwrap_or(0));
+        if size <= self.estimate {
+            return Ok(());
+        }
+        check_size(size, target, function.at)?;
+        let real = Demands::of_size(size, &function.traits, target);
+        let missing = if real.probes && !self.probes {
+            "stack probes"
+        } else if real.frame_pointer && !self.frame_pointer {
+            "a frame pointer"
+        } else if real.scratch && !self.scratch {
+            "a scratch register"
+        } else {
+            return Ok(());
+        };
+        fail!(
+            function.at,
+            "the frame of this function needs {missing}: spills have made it {size} bytes, where {} were foreseen",
+            self.estimate
+        );
+    }
+}
+
+/// How large the frame may become, if its slots need at most this alignment.
+fn estimate_size(function: &Function, target: &Tables, align: u32) -> Result<u64> {
+    // A spill slot is aligned to at most its size, rounded up to a power of two.
+    let widest = target.classes.iter().map(|class| class.size.next_power_of_two()).max().unwrap_or(0);
+    let spills = u64::from(widest).max(MIN_VALUE_ALLOWANCE) * function.vregs.len() as u64;
+    let saves = most_above_slots(function, target).max(MIN_SAVE_ALLOWANCE);
+    let mut size = spills + saves + u64::from(align);
+    for slot in function.slots.iter() {
+        size = size.saturating_add(slot.size).saturating_add(slot.align.into());
+        check_size(size, target, slot.at)?;
+    }
+    Ok(size)
+}
+
+/// The bytes of the return address, the gap, the frame record and all callee-saved registers.
+fn most_above_slots(function: &Function, target: &Tables) -> u64 {
+    let callee_saved = target.conventions[function.convention].callee_saved;
+    let classes = callee_saved.iter().filter_map(|&reg| target.register(reg).class);
+    let saves: u32 = classes.map(|class| target.class(class).size).sum();
+    u64::from(function.traits.gap) + u64::from(target.pointer.bytes() + target.frame.record_size + saves)
+}
+
+/// Offsets in a frame are signed, and as wide as pointers.
+fn check_size(size: u64, target: &Tables, at: u32) -> Result<()> {
+    if size >> (target.pointer.bits() - 1).min(MAX_SIZE_BITS) != 0 {
+        fail!(at, "the frame of this function is too large for the target");
+    }
+    Ok(())
+}
+
+/// Refuses a function whose conventions or instructions need a register that it must keep.
+fn check_kept(function: &Function, target: &Tables, kept: Units, withheld: Units) -> Result<()> {
+    if kept == 0 {
+        return Ok(());
+    }
+    for inst in function.insts.iter() {
+        let mut clobbers = function.clobbers(inst, target);
+        if inst.flow != Flow::Plain {
+            // Whoever withholds a register sees to it that callees leave it alone too.
+            clobbers &= !withheld;
+        }
+        let needed = (clobbers | fixed_units(function.operands_of(inst), target)) & kept;
+        if needed != 0
+            && let Some(register) = target.registers.iter().find(|register| register.units & needed != 0)
+        {
+            fail!(inst.at, "this needs the register `{}`, which is reserved in this function", register.name);
+        }
+    }
+    Ok(())
+}
