@@ -144,7 +144,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Appends an unwind rule, if the function has any. A register that DWARF does not number is described by its parts.
+    /// Appends an unwind rule, if rules are wanted. A register without a DWARF number is described by its parts.
     fn rule(&mut self, op: MachineOp, reg: Reg, offset: i64) {
         if !self.function.traits.unwind_table {
             return;

@@ -21,9 +21,9 @@
 //! - There is one account of where the stack pointer is, and it follows the effects that the description's steps
 //!   declare. Unwind data and the address of every slot both come from it, so they cannot disagree.
 //! - Each block starts with the whole frame or with none of it, whichever edge leads there.
-//! - The prologue is in no cycle, and comes before every use of a slot, a call or a saved register.
+//! - The prologue is in no cycle. It comes before every call, and every use of a saved register or a local slot.
 //! - Whatever a step makes is lowered like any other instruction, so steps too may name slots.
-//! - A scratch register holds nothing from one instruction of the allocated function to the next.
+//! - A reserved scratch register holds nothing from one instruction of the allocated function to the next.
 
 mod builder;
 mod exits;

@@ -244,7 +244,7 @@ impl Walk<'_> {
             }
         }
         self.rescue_doomed(operands, destroyed, moves);
-        // `InMemory` promises that its inputs are loaded from the last to the first. To other classes any order will do.
+        // `InMemory` promises that its inputs are loaded from the last to the first. Other classes do not care.
         moves.reverse();
         self.parallel_move(moves, self.registers.occupied | self.locked);
     }

@@ -35,7 +35,7 @@
 //! - The plan is only advice. A bad home costs moves, and never makes the code wrong. So the thresholds of this
 //!   folder decide speed and size alone.
 //! - Nothing that the allocator inserts changes the flags, so it may insert anywhere.
-//! - A reserved register is used only where an operand is fixed to it.
+//! - A value gets a reserved register only where an operand is fixed to it.
 //! - A value whose class [lives in memory](crate::tables::RegisterClass::lives_in_memory) is in a register only on
 //!   its way into or out of a fixed operand, or from one slot to another.
 

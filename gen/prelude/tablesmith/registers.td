@@ -77,6 +77,9 @@ class RegisterClass<list<ValueType> types, dag members> : RegisterList<members>,
   /// operand `$x` of such a class is the two operands `$x_base` and `$x_offset`. Its members
   /// may be a stack, so a value that arrives in one is always stored, even if nothing uses it, and
   /// a function that returns nothing makes no tail call to one that returns such a value.
+  /// Where an instruction has several in members, its inputs are loaded from the last to the first,
+  /// and its results are stored from the first to the last. No value is copied from one member to
+  /// another, and one that goes from slot to slot passes through the first member.
   bit InMemory = 0;
 }
 
