@@ -6,12 +6,20 @@ use std::process::Command;
 
 use xtask::process::expect_same;
 use xtask::sources::files;
-use xtask::{CommandExt, Compiler, Context, Result, ensure, reference, root};
+use xtask::{CommandExt, Compiler, Context, Result, ensure, prelude, reference, root};
 
 fn pages() -> Result<Vec<(PathBuf, String)>> {
     let folders = ["", "docs", "xtask", "examples/interpreter", "tests/cases", "tests/released"];
     let paths = folders.iter().map(|folder| files(&root().join(folder), ".md")).collect::<Result<Vec<_>>>()?;
     paths.concat().into_iter().map(|path| Ok((path.clone(), fs::read_to_string(path)?))).collect()
+}
+
+#[test]
+fn the_lists_of_the_prelude_are_current() -> Result<()> {
+    for (path, text) in prelude::files()? {
+        expect_same(&fs::read_to_string(path)?, &text).context("run `cargo xtask reference`")?;
+    }
+    Ok(())
 }
 
 #[test]

@@ -208,7 +208,8 @@ pub const SECTIONS: &[Section] = &[
              `atomic_*` become loops; and wider ones call the library.", &[
         family(&[LoadAcquire, LoadSeqCst], other(A, &[Pointer], &[INTEGER])).optional(),
         family(&[StoreRelease, StoreSeqCst], other(VOID, &[A, Pointer], &[INTEGER])).optional(),
-        family(&[AtomicXchg, AtomicAdd, AtomicAnd, AtomicOr, AtomicXor], other(A, &[A, Pointer], &[INTEGER])).optional(),
+        family(&[AtomicXchg, AtomicAdd, AtomicAnd, AtomicOr, AtomicXor], other(A, &[A, Pointer], &[INTEGER]))
+            .optional(),
         family(&[Cmpxchg], other(A, &[A, A, Pointer], &[INTEGER])).optional(),
     ]),
     section("`fence_acq_rel` need not order an earlier store before a later load, and may be `(seq)`.", &[

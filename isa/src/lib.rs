@@ -3,10 +3,12 @@
 //! It serves Tablesmith's other crates of the same version, and changes without notice.
 
 pub mod catalog;
+pub mod evaluate;
 pub mod op;
 pub mod operand;
 pub mod reach;
 pub mod scheme;
+pub mod split;
 pub mod type_set;
 pub mod types;
 

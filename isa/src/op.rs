@@ -119,11 +119,13 @@ operations! {
 }
 
 impl Op {
+    /// How many of `Inst::args` it uses. Blocks and lists are kept elsewhere, and do not count.
     #[inline]
     pub fn operands(self) -> usize {
         Self::OPERANDS[self as usize].into()
     }
 
+    /// Whether it has no operands and stands in no block, as a constant does.
     #[inline]
     pub fn is_leaf(self) -> bool {
         self <= Self::Pooled
@@ -155,6 +157,32 @@ impl Op {
     #[inline]
     pub fn moves_constant_right(self) -> bool {
         matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor | Self::IcmpEq | Self::IcmpNe)
+    }
+
+    /// The ordered comparison of integers that gives the same answer with the operands swapped.
+    pub fn mirrored(self) -> Option<Self> {
+        Some(match self {
+            Self::IcmpSlt => Self::IcmpSgt,
+            Self::IcmpSle => Self::IcmpSge,
+            Self::IcmpSgt => Self::IcmpSlt,
+            Self::IcmpSge => Self::IcmpSle,
+            Self::IcmpUlt => Self::IcmpUgt,
+            Self::IcmpUle => Self::IcmpUge,
+            Self::IcmpUgt => Self::IcmpUlt,
+            Self::IcmpUge => Self::IcmpUle,
+            _ => return None,
+        })
+    }
+
+    /// The unsigned twin of a signed comparison, or else itself.
+    pub fn without_sign(self) -> Self {
+        match self {
+            Self::IcmpSlt => Self::IcmpUlt,
+            Self::IcmpSle => Self::IcmpUle,
+            Self::IcmpSgt => Self::IcmpUgt,
+            Self::IcmpSge => Self::IcmpUge,
+            _ => self,
+        }
     }
 
     /// Whether it changes the width of an integer.

@@ -5,6 +5,7 @@
 pub struct Reach(pub u8);
 
 impl Reach {
+    pub const NONE: Self = Self(0);
     /// At a fixed distance from the code.
     pub const LOCAL: Self = Self(1);
     /// Perhaps in another library.
@@ -29,13 +30,17 @@ impl Reach {
         Self(self.0 | other.0)
     }
 
-    pub fn is_thread_local(self) -> bool {
-        self.0 & Self::THREAD_LOCAL.0 != 0
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 
-    /// Its name in the prelude, if it has one.
-    pub fn name(self) -> Option<&'static str> {
-        DEFINED.iter().find(|kind| kind.reach == self).map(|kind| kind.name)
+    /// Whether the two have a kind in common.
+    pub const fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn is_thread_local(self) -> bool {
+        self.meets(Self::THREAD_LOCAL)
     }
 }
 

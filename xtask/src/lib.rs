@@ -10,6 +10,7 @@ pub mod layers;
 pub mod outside;
 pub mod parallel;
 pub mod platform;
+pub mod prelude;
 pub mod process;
 pub mod programs;
 pub mod random;

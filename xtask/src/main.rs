@@ -54,7 +54,7 @@ enum Task {
     Packages(Selection),
     /// Lists the imports that go the wrong way in the workspace in the current folder.
     Layers,
-    /// Writes docs/reference.md from the prelude's comments.
+    /// Writes the prelude's lists from the tables of `isa`, and docs/reference.md from the prelude's comments.
     Reference,
     #[command(flatten)]
     Random(random::Suite),
@@ -123,7 +123,7 @@ fn run(task: Task) -> Result<()> {
             ensure!(breaches.is_empty(), "imports must go one way");
             Ok(())
         }
-        Task::Reference => Ok(std::fs::write(reference::path(), reference::text()?)?),
+        Task::Reference => reference::write(),
         Task::Random(suite) => suite.run(),
         Task::Ir { program, target, options } => {
             let options: Vec<_> = options.iter().map(String::as_str).collect();

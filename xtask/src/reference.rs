@@ -4,13 +4,14 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 
 use crate::sources::{files, files_below};
-use crate::{Context, Result, ensure, root};
+use crate::{Context, Result, ensure, prelude, root};
 
+/// The files of the prelude, in the order of the page.
 const CHAPTERS: [&str; 10] =
     ["types", "registers", "operands", "instructions", "operations", "patterns", "calls", "frame", "target", "recipes"];
 
@@ -29,20 +30,32 @@ struct Statement {
     code: String,
 }
 
+/// A statement that may serve as an example, without its comments.
+struct Use {
+    /// From the root of the repository.
+    file: String,
+    code: String,
+}
+
 pub fn path() -> PathBuf {
     root().join("docs/reference.md")
 }
 
+/// Brings the prelude's lists up to date, and then the page.
+pub fn write() -> Result<()> {
+    for (path, text) in prelude::files()? {
+        // Touching the prelude rebuilds every target.
+        if fs::read_to_string(&path)? != text {
+            fs::write(path, text)?;
+        }
+    }
+    Ok(fs::write(path(), text()?)?)
+}
+
+/// What the page should say, given the prelude on disk.
 pub fn text() -> Result<String> {
     let prelude = root().join("gen/prelude/tablesmith");
-    let folders = [root().join("examples/rv32/target-defs"), root().join("target-defs")];
-    let mut users = [files_below(&folders[0], ".td")?, files_below(&folders[1], ".td")?].concat();
-    users.extend(files(&prelude, ".td")?);
-    let mut uses = Vec::new();
-    for file in users {
-        let name = file.strip_prefix(root())?.display().to_string();
-        uses.extend(statements(&fs::read_to_string(&file)?).into_iter().map(|each| (name.clone(), each.code)));
-    }
+    let uses = uses(&prelude)?;
     let mut page = INTRODUCTION.to_owned();
     for chapter in CHAPTERS {
         let source = fs::read_to_string(prelude.join(chapter).with_extension("td"))?;
@@ -56,12 +69,31 @@ pub fn text() -> Result<String> {
     Ok(page.replace("```\n\n```tablegen\n", ""))
 }
 
+/// The statements of the example, the built-in descriptions and the prelude.
+fn uses(prelude: &Path) -> Result<Vec<Use>> {
+    let mut users = files_below(&root().join("examples/rv32/target-defs"), ".td")?;
+    users.extend(files_below(&root().join("target-defs"), ".td")?);
+    users.extend(files(prelude, ".td")?);
+    let mut uses = Vec::new();
+    for path in users {
+        let file = path.strip_prefix(root())?.display().to_string();
+        for statement in statements(&fs::read_to_string(&path)?) {
+            let lines = statement.code.lines().filter(|line| !line.trim_start().starts_with("//"));
+            uses.push(Use { file: file.clone(), code: lines.map(|line| format!("{line}\n")).collect() });
+        }
+    }
+    Ok(uses)
+}
+
 fn unindent(line: &str) -> String {
     line.strip_prefix(' ').unwrap_or(line).to_owned()
 }
 
 fn statements(source: &str) -> Vec<Statement> {
-    let (mut all, mut comment, mut code, mut depth) = (Vec::new(), Vec::new(), String::new(), 0);
+    let mut all = Vec::new();
+    let mut comment = Vec::new();
+    let mut code = String::new();
+    let mut depth = 0;
     for line in source.lines() {
         if code.is_empty() && (line.is_empty() || line.starts_with(['/', '#'])) {
             comment.extend(line.strip_prefix("///").map(unindent));
@@ -92,11 +124,11 @@ fn block(code: &str) -> String {
     format!("```tablegen\n{code}```\n")
 }
 
-fn entry(Statement { comment, code }: &Statement, uses: &[(String, String)]) -> Result<String> {
+/// A class gets a heading, a table of its fields and an example. Any other statement is shown as it is.
+fn entry(Statement { comment, code }: &Statement, uses: &[Use]) -> Result<String> {
     let Some(class) = Regex::new(r"^class (\w+)")?.captures(code) else {
-        return Ok(if comment.is_empty() { String::new() } else { format!("\n{}", prose(comment)) }
-            + "\n"
-            + &block(code));
+        let about = if comment.is_empty() { String::new() } else { format!("\n{}", prose(comment)) };
+        return Ok(format!("{about}\n{}", block(code)));
     };
     ensure!(!comment.is_empty(), "the class has no comment");
     let (head, body) = code.split_once(" {\n").unwrap_or((code.trim_end(), ""));
@@ -106,14 +138,16 @@ fn entry(Statement { comment, code }: &Statement, uses: &[(String, String)]) -> 
         write!(text, "\n| Field | Default | Meaning |\n|---|---|---|\n{rows}")?;
     }
     if !comment.iter().any(|line| line.starts_with("    ")) {
-        let (file, example) = example(&class[1], uses)?;
-        write!(text, "\nFrom [`{file}`](../{file}):\n\n{}", block(&example))?;
+        let Use { file, code } = example(&class[1], uses)?;
+        write!(text, "\nFrom [`{file}`](../{file}):\n\n{}", block(code))?;
     }
     Ok(text)
 }
 
+/// A row of a table for each field that the body of a class declares.
 fn fields(body: &str) -> Result<String> {
-    let (mut rows, mut meaning) = (String::new(), Vec::new());
+    let mut rows = String::new();
+    let mut meaning = Vec::new();
     for line in body.lines().map(str::trim).filter(|line| *line != "}" && !line.starts_with("let ")) {
         if let Some(comment) = line.strip_prefix("/// ") {
             meaning.push(comment);
@@ -132,17 +166,11 @@ fn fields(body: &str) -> Result<String> {
 }
 
 /// The shortest statement that uses a class, outside the prelude if there is one.
-fn example<'a>(class: &str, uses: &'a [(String, String)]) -> Result<(&'a str, String)> {
-    let (mention, own) = (
-        Regex::new(&format!(r"(^ +|[:=,\[(] ?){class}( ?[<{{;,]|$)| {class}<"))?,
-        Regex::new(&format!(r"^class {class}\b"))?,
-    );
-    let uncommented = |code: &str| -> String {
-        code.lines().filter(|line| !line.trim_start().starts_with("//")).map(|line| format!("{line}\n")).collect()
-    };
-    let candidates = uses.iter().map(|(file, code)| (file.as_str(), uncommented(code)));
-    let found = candidates.filter(|(_, code)| code.lines().any(|line| mention.is_match(line)) && !own.is_match(code));
-    found
-        .min_by_key(|(file, code)| (file.starts_with("gen/"), code.len()))
+fn example<'a>(class: &str, uses: &'a [Use]) -> Result<&'a Use> {
+    let mention = Regex::new(&format!(r"(^ +|[:=,\[(] ?){class}( ?[<{{;,]|$)| {class}<"))?;
+    let definition = Regex::new(&format!(r"^class {class}\b"))?;
+    uses.iter()
+        .filter(|each| each.code.lines().any(|line| mention.is_match(line)) && !definition.is_match(&each.code))
+        .min_by_key(|each| (each.file.starts_with("gen/"), each.code.len()))
         .context("the class has no example, and no use")
 }

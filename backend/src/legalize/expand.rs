@@ -6,6 +6,7 @@ use crate::tables::trace::{self, Use};
 use crate::tables::{Action, Lowering, Shape, Step, Term};
 
 impl Legalizer<'_> {
+    /// Emits what stands for an instruction, and gives its value. Each step is legalized as it is made.
     pub(super) fn apply(&mut self, lowering: Lowering, inst: Inst) -> Value {
         let expansion = match lowering {
             Lowering::Expand(expansion) => expansion,
@@ -18,9 +19,7 @@ impl Legalizer<'_> {
             let ty = self.shape(shape, &inst);
             steps.push(match action {
                 // An expansion that serves many widths may convert a type to itself.
-                Action::Op(op @ (Op::Zext | Op::Sext | Op::Trunc)) if !ty.is_vector() => {
-                    self.resize(operands[0], ty, op)
-                }
+                Action::Op(op) if op.is_resize() && !ty.is_vector() => self.resize(operands[0], ty, op),
                 Action::Op(op) => self.emit(op, ty, &operands),
                 Action::Call(function) => self.library_call(function, ty, &operands, Extension::Zero),
             });
@@ -37,6 +36,7 @@ impl Legalizer<'_> {
         }
     }
 
+    /// The value of a term, given those of the steps so far.
     fn term(&mut self, term: Term, inst: &Inst, steps: &[Value]) -> Value {
         match term {
             Term::Operand(index) => inst.args[usize::from(index)],
@@ -47,6 +47,7 @@ impl Legalizer<'_> {
             }
             Term::SignBit(shape) => {
                 let ty = self.shape(shape, inst);
+                // A shift, since the type may be wider than a plain constant.
                 let one = self.constant(ty, 1);
                 self.with_constant(Op::Shl, one, ty.element_bits() - 1)
             }

@@ -11,6 +11,9 @@ use tablesmith_mc::id::List;
 /// The width of the vectors that registers can hold.
 const VECTOR_BITS: u32 = 128;
 
+/// The narrowest integer that an odd width is widened to. Every target has it, and does arithmetic on it directly.
+const WIDENED_BITS: u32 = 32;
+
 impl Legalizer<'_> {
     /// The type of the parts of a type, and their number. A legal type is its own one part.
     pub(super) fn layout(&self, ty: Type) -> (Type, u32) {
@@ -25,7 +28,7 @@ impl Legalizer<'_> {
             }
             None if ty.is_float() => (ty.as_int(), 1),
             None if ty.bits() > word.bits() => (word, ty.bits().div_ceil(word.bits())),
-            None => (Type::int(ty.bits().next_power_of_two().max(32)), 1),
+            None => (Type::int(ty.bits().next_power_of_two().max(WIDENED_BITS)), 1),
         }
     }
 
@@ -34,6 +37,7 @@ impl Legalizer<'_> {
         ty.is_vector() && ty.bits() < VECTOR_BITS && self.layout(ty).0.is_vector()
     }
 
+    /// The values that hold a value, lowest first. They need not be legal yet: an `f128` may be one `i128`.
     pub(super) fn parts(&mut self, value: Value) -> Values {
         let inst = self.function.insts[value];
         let (part, count) = self.layout(inst.ty);
@@ -55,6 +59,7 @@ impl Legalizer<'_> {
                 };
                 (0..count).map(|index| index * part.bits()).map(piece).collect()
             }
+            // Another name for a value, or one that floats and is computed now.
             _ => {
                 let value = self.operand(value);
                 self.parts(value)
@@ -76,7 +81,9 @@ impl Legalizer<'_> {
         let value = self.function.resolve(value);
         let inst = self.function.insts[value];
         if !self.is_legal(inst.ty) {
-            self.parts(value).into_iter().for_each(|part| self.flatten(part, legal));
+            for part in self.parts(value) {
+                self.flatten(part, legal);
+            }
         } else {
             // Only 0 and 1 may be in an `i1`, even an undefined one.
             let may_stay = inst.ty != Type::I1 && !self.function.traits.freezes;
@@ -93,25 +100,30 @@ impl Legalizer<'_> {
         let (part, count) = self.layout(ty);
         let parts: Values =
             (0..count).map(|_| self.function.insts.add(Inst::new(Op::Param, part, &[], self.at))).collect();
-        parts.iter().for_each(|&part| self.split_param(part, legal));
+        for &part in &parts {
+            self.split_param(part, legal);
+        }
         let whole = self.whole(ty, &parts);
         self.replace(param, whole);
     }
 
     pub(super) fn select_parts(&mut self, inst: Inst) -> Value {
-        let (chosen, others) = (self.parts(inst.args[1]), self.parts(inst.args[2]));
+        let chosen = self.parts(inst.args[1]);
+        let others = self.parts(inst.args[2]);
         let parts: Values = chosen.into_iter().zip(others).map(|(a, b)| self.select(inst.args[0], a, b)).collect();
         self.whole(inst.ty, &parts)
     }
 
     /// Between a short vector and something else, which is the first lane of a wider vector.
     fn bitcast_short(&mut self, value: Value, to: Type) -> Value {
-        let (from, first) = (self.function.ty(value), self.constant(Type::I32, 0));
+        let from = self.function.ty(value);
+        let first = self.constant(Type::I32, 0);
         let other = if self.is_short(to) { from } else { to };
         let vector_of = |lane: Type| lane.with_lanes(Some(VECTOR_BITS / lane.bits()));
         let lane = if !other.is_vector() && self.is_legal(vector_of(other)) { other } else { other.as_int() };
         if self.is_short(to) {
-            let (bits, zero) = (self.bitcast(value, lane), self.constant(vector_of(lane), 0));
+            let bits = self.bitcast(value, lane);
+            let zero = self.constant(vector_of(lane), 0);
             let vector = self.emit(Op::Insertelement, vector_of(lane), &[zero, bits, first]);
             let part = self.bitcast(vector, self.layout(to).0);
             return self.whole(to, &[part]);
@@ -122,9 +134,12 @@ impl Legalizer<'_> {
         self.bitcast(bits, to)
     }
 
+    /// Moves the bits in registers where the parts allow it, and else through memory.
     pub(super) fn lower_bitcast(&mut self, value: Value, to: Type) -> Value {
         let from = self.function.ty(value);
-        let ((source, sources), (part, count)) = (self.layout(from), self.layout(to));
+        let (source, sources) = self.layout(from);
+        let (part, count) = self.layout(to);
+        // A float that is held as an integer, or a vector that is held as its lanes.
         let is_taken_apart = |ty: Type, part: Type| part != ty && !ty.is_int() && !part.is_vector();
         if let Some(bits) = self.mask_bits(value) {
             self.bitcast(bits, to)

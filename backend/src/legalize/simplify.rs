@@ -2,46 +2,38 @@
 
 use super::legalizer::Legalizer;
 use crate::ir::{Inst, Op, Type, Value};
+use tablesmith_isa::evaluate::{Int, evaluate};
 use tablesmith_isa::reach::Reach;
 
-/// The comparison that gives the same answer with its operands swapped.
-fn mirrored(op: Op) -> Option<Op> {
-    use Op::*;
-    const PAIRS: [(Op, Op); 4] = [(IcmpSlt, IcmpSgt), (IcmpSle, IcmpSge), (IcmpUlt, IcmpUgt), (IcmpUle, IcmpUge)];
-    let mut both_ways = PAIRS.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
-    if op.moves_constant_right() { Some(op) } else { both_ways.find(|pair| pair.0 == op).map(|pair| pair.1) }
+/// The bits that an `Op::Const` holds. Those of a wider type repeat the top one.
+const CONST_BITS: u32 = i64::BITS;
+
+/// Offsets below 2 to this power are taken to point into an object, and are folded into its address or split. That
+/// leaves a slot's address far from overflowing once the frame's own offset is added.
+const OFFSET_BITS: u32 = 24;
+
+/// How many of a block's latest anchors are searched, so that the search does not grow with the block.
+const RECENT_ANCHORS: usize = 8;
+
+/// One element of a constant, or its low 64 bits.
+fn element(ty: Type, value: i64) -> Int {
+    Int::from_signed(ty.element_bits().min(CONST_BITS), value.into())
 }
 
-fn signed(ty: Type, value: i64) -> i64 {
-    if ty.element_bits() == 1 { -value } else { value }
-}
-
-fn evaluate(op: Op, ty: Type, a: i64, b: i64) -> Option<i64> {
-    use Op::*;
-    let (unsigned_order, signed_order) = (ty.unsigned(a).cmp(&ty.unsigned(b)), signed(ty, a).cmp(&signed(ty, b)));
-    Some(match op {
-        Add => a.wrapping_add(b),
-        Sub => a.wrapping_sub(b),
-        Mul => a.wrapping_mul(b),
-        And => a & b,
-        Or => a | b,
-        Xor => a ^ b,
-        Shl => a.wrapping_shl(b as u32),
-        Lshr => ty.unsigned(a).wrapping_shr(b as u32) as i64,
-        Ashr => a.wrapping_shr(b as u32),
-        Urem => ty.unsigned(a).checked_rem(ty.unsigned(b))? as i64,
-        IcmpEq => (a == b).into(),
-        IcmpNe => (a != b).into(),
-        IcmpSlt => signed_order.is_lt().into(),
-        IcmpSle => signed_order.is_le().into(),
-        IcmpSgt => signed_order.is_gt().into(),
-        IcmpSge => signed_order.is_ge().into(),
-        IcmpUlt => unsigned_order.is_lt().into(),
-        IcmpUle => unsigned_order.is_le().into(),
-        IcmpUgt => unsigned_order.is_gt().into(),
-        IcmpUge => unsigned_order.is_ge().into(),
+/// The value of an operation on two constants of at most 64 bits, if it is one that rewrites leave to be folded.
+fn fold(op: Op, ty: Type, a: i64, b: i64) -> Option<i64> {
+    let operands = match op {
+        // A shift by the width or more may give anything. Done on 64 bits with its count masked, it gives something.
+        Op::Shl | Op::Lshr | Op::Ashr => {
+            let extended = if op == Op::Lshr { ty.unsigned(a) as i64 } else { a };
+            [element(Type::I64, extended), element(Type::I64, b.rem_euclid(CONST_BITS.into()))]
+        }
+        Op::Add | Op::Sub | Op::Mul | Op::Urem | Op::And | Op::Or | Op::Xor => [element(ty, a), element(ty, b)],
+        _ if op.is_icmp() => [element(ty, a), element(ty, b)],
         _ => return None,
-    })
+    };
+    let bits = if op.is_icmp() { 1 } else { operands[0].bits() };
+    Some(evaluate(op, bits, &operands).ok()?.unsigned() as i64)
 }
 
 impl Legalizer<'_> {
@@ -50,8 +42,10 @@ impl Legalizer<'_> {
     #[inline]
     pub(super) fn simplify(&mut self, inst: &mut Inst) -> Option<Value> {
         match inst.op.operands() {
+            // The operations on integers come first in `Op`, and those on memory last.
             2 if inst.op <= Op::IcmpUge => self.simplify_binary(inst),
             1 if inst.op < Op::Load => {
+                // The extension of a value that is not negative may as well be the cheaper kind.
                 let is_either = inst.op == Op::Zext && inst.imm == Inst::NONNEGATIVE;
                 if is_either && self.target.prefers_sign_extension && self.function.ty(inst.args[0]) == Type::I32 {
                     inst.op = Op::Sext;
@@ -75,11 +69,14 @@ impl Legalizer<'_> {
 
     fn convert_constant(&mut self, inst: &Inst, value: i64) -> Option<Value> {
         let from = self.function.ty(inst.args[0]);
-        let is_small = from.element_bits() <= 64 && inst.ty.element_bits() <= 64;
+        let is_small = from.element_bits() <= CONST_BITS && inst.ty.element_bits() <= CONST_BITS;
         let value = match inst.op {
-            Op::Trunc => value,
-            Op::Sext => signed(from, value),
-            Op::Zext if is_small || value >= 0 => from.unsigned(value) as i64,
+            // The zeros above a set top bit would not fit an `Op::Const`.
+            Op::Zext if !is_small && value < 0 => return None,
+            Op::Zext | Op::Sext | Op::Trunc => {
+                let bits = inst.ty.element_bits().min(CONST_BITS);
+                evaluate(inst.op, bits, &[element(from, value)]).ok()?.signed() as i64
+            }
             Op::Bitcast if value == 0 || is_small && from.lanes() == inst.ty.lanes() => value,
             _ => return None,
         };
@@ -88,27 +85,38 @@ impl Legalizer<'_> {
 
     #[inline]
     fn simplify_binary(&mut self, inst: &mut Inst) -> Option<Value> {
-        let ([a, b, _], ty) = (inst.args, self.function.ty(inst.args[0]));
+        let [a, b, _] = inst.args;
+        let ty = self.function.ty(a);
         let right = match (self.function.as_const(a), self.function.as_const(b)) {
             (None, None) => return None,
             (Some(left), Some(right))
-                if ty.element_bits() <= 64
-                    && let Some(result) = evaluate(inst.op, ty, left, right) =>
+                if ty.element_bits() <= CONST_BITS
+                    && let Some(result) = fold(inst.op, ty, left, right) =>
             {
                 return Some(self.constant(inst.ty, result));
             }
             (_, Some(right)) => right,
             (Some(0), None) if matches!(inst.op, Op::Shl | Op::Lshr | Op::Ashr) => return Some(a),
             (Some(left), None) => {
-                // A mirror without a pattern may be expanded by swapping the operands back.
-                let is_useful = |&op: &Op| op == inst.op || self.target.legality.allows(op, inst.ty, ty);
-                (inst.op, inst.args) = (mirrored(inst.op).filter(is_useful)?, [b, a, Value::NONE]);
+                if !inst.op.moves_constant_right() {
+                    // A mirror without a pattern may be expanded by swapping the operands back.
+                    inst.op = inst.op.mirrored().filter(|&op| self.target.legality.allows(op, inst.ty, ty))?;
+                }
+                inst.args = [b, a, Value::NONE];
                 left
             }
         };
+        self.simplify_with_constant(inst, right)
+    }
+
+    /// Identities and cheaper operations, where the second operand is the constant `right`.
+    #[inline]
+    fn simplify_with_constant(&mut self, inst: &Inst, right: i64) -> Option<Value> {
         let [a, b, _] = inst.args;
-        let is_power =
-            right > 0 && right.count_ones() == 1 || ty.element_bits() <= 64 && ty.unsigned(right).is_power_of_two();
+        let ty = self.function.ty(a);
+        // The top bit alone is a power of two as well, though it is kept as a negative number.
+        let is_power = right > 0 && right.count_ones() == 1
+            || ty.element_bits() <= CONST_BITS && ty.unsigned(right).is_power_of_two();
         match (inst.op, right) {
             (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::Lshr | Op::Ashr, 0)
             | (Op::And, -1)
@@ -129,16 +137,20 @@ impl Legalizer<'_> {
 
     /// Adds the upper part of a large offset first, and once in a block, so that an address can take the rest.
     fn split_offset(&mut self, base: Value, offset: i64) -> Option<Value> {
-        const REMEMBERED: usize = 8;
-        let (pointer, bits) = (self.target.pointer, self.target.offset_bits);
-        if bits == 0 || self.function.ty(base) != pointer || offset.unsigned_abs() >> 24 != 0 {
+        let pointer = self.target.pointer;
+        let bits = self.target.offset_bits;
+        if bits == 0 || self.function.ty(base) != pointer || offset.unsigned_abs() >> OFFSET_BITS != 0 {
             return None;
         }
         let low = offset << (64 - bits) >> (64 - bits);
-        let high = Some(offset - low).filter(|&high| high != 0)?;
-        let known = self.anchors.iter().rev().take(REMEMBERED).find(|anchor| anchor.0 == (base, high)).copied();
+        let high = offset - low;
+        if high == 0 {
+            return None;
+        }
+        let known = self.anchors.iter().rev().take(RECENT_ANCHORS).find(|anchor| anchor.0 == (base, high)).copied();
         let anchor = known.map(|anchor| anchor.1).unwrap_or_else(|| {
             let operands = [base, self.constant(pointer, high)];
+            // Pushed as it is, since rewriting it would lead back here.
             let anchor = self.push(Inst::new(Op::Add, pointer, &operands, self.at));
             self.anchors.push(((base, high), anchor));
             anchor
@@ -146,9 +158,10 @@ impl Legalizer<'_> {
         Some(self.with_constant(Op::Add, anchor, low))
     }
 
+    /// A slot or a local symbol with the offset in it.
     fn offset_leaf(&mut self, base: Value, offset: i64) -> Option<Value> {
         let inst = self.function.insts[base];
-        if inst.op == Op::Slot && inst.imm.wrapping_add(offset).unsigned_abs() < 1 << 24 {
+        if inst.op == Op::Slot && inst.imm.wrapping_add(offset).unsigned_abs() < 1 << OFFSET_BITS {
             return Some(self.function.insts.add(inst.with_imm(inst.imm.wrapping_add(offset))));
         }
         let is_local = inst.op == Op::Symbol && self.environment.reach(inst.symbol()) == Reach::LOCAL;

@@ -126,7 +126,7 @@ impl Selector<'_> {
         let is_twin = |&value: &Value| {
             let ir::Inst { op, args: [x, y, _], .. } = source.insts[value];
             let same = |x, y| source.is_same(x, a) && source.is_same(y, b);
-            op == also.op && (same(x, y) || op.moves_constant_right() && same(y, x))
+            op == also.op && (same(x, y) || op.is_commutative() && same(y, x))
         };
         let earlier = &source.order[self.earlier.range()];
         let window = &earlier[earlier.len().saturating_sub(TWIN_WINDOW)..];

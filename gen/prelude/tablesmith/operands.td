@@ -61,6 +61,7 @@ class Symbol<int ways> : OperandType {
   /// A set of bits, one for each kind below.
   int Ways = ways;
 }
+// `cargo xtask reference` writes what follows from isa/src/reach.rs.
 /// At a fixed distance from the code.
 def local : Symbol<1>;
 /// A `local` address that is a multiple of 4, for a relocation that drops its low bits.
@@ -79,9 +80,10 @@ def symbol : Symbol<7>;
 def local_exec : Symbol<8>;
 /// A thread-local variable whose offset is in the global offset table.
 def initial_exec : Symbol<16>;
-/// Any other thread-local variable. It stands only in `(call dynamic_tls:$name)`, which counts as
-/// a C call without arguments that returns the variable's address.
+/// Any other thread-local variable. It stands only in `(call dynamic_tls:$name)`, which counts as a
+/// C call without arguments that returns the variable's address.
 def dynamic_tls : Symbol<32>;
+// End of what `cargo xtask reference` writes.
 
 /// A condition on operands: `(when A, B)` holds if all its arguments do. `Kind:$x` holds if `$x` is
 /// that register, is in that class, list or `Imm`, equals that number, or is a `symbol` or `none`.

@@ -44,119 +44,6 @@ class Test<Types types> : Operation<i1, [TypeA, TypeA], types>;
 class Conversion<Types from, Types to, string relation = "">
     : Operation<TypeB, [TypeA], from, to> { let Relation = relation; }
 
-defvar ints = TypeSet<[anyint, intvector]>;
-defvar floats = TypeSet<[anyfloat, floatvector]>;
-
-/// Integer arithmetic. A shift by the width or more gives anything; a rotation or a funnel shift
-/// takes its count modulo the width. `smulh` and `umulh` are the upper half of the full product.
-let SplitsInto = []<string> in {
-  foreach name = ["add", "and", "or", "xor"] in def ""#name : Binary<ints> { let Commutative = 1; }
-  foreach name = ["sub", "shl", "lshr", "ashr"] in def ""#name : Binary<ints>;
-  foreach name = ["ctpop", "ctlz", "cttz", "bitreverse"] in def ""#name : Unary<ints>;
-  def bswap : Unary<TypeSet<[i16, i32, i64, i128, iN, v8i16, v4i32, v2i64]>>;
-}
-def mul : Binary<ints> { let Commutative = 1; let SplitsInto = ["umulh"]; }
-foreach name = ["smulh", "umulh"] in def ""#name : Binary<TypeSet<[i32, i64]>> { let Commutative = 1; }
-foreach name = ["smin", "smax", "umin", "umax", "sadd_sat", "uadd_sat"] in
-  def ""#name : Binary<ints> { let Commutative = 1; }
-foreach name = ["sdiv", "udiv", "srem", "urem", "rotl", "rotr", "ssub_sat", "usub_sat"] in
-  def ""#name : Binary<ints>;
-def abs : Unary<ints>;
-foreach name = ["fshl", "fshr"] in def ""#name : Ternary<ints>;
-/// -1, 0 or 1, as the first operand is less than, equal to or greater than the second.
-foreach name = ["scmp", "ucmp"] in
-  def ""#name : Operation<TypeB, [TypeA, TypeA], anyint, TypeSet<[integer, i128, iN]>>;
-
-/// Whether the addition, subtraction or multiplication overflows.
-foreach name = ["saddo", "uaddo", "ssubo", "usubo", "smulo", "umulo"] in def ""#name : Test<anyint>;
-/// Comparisons. A constant is always on the right of an integer one.
-foreach name = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"] in
-  def icmp_#name : Test<anyint> { let SplitsInto = []; let Commutative = !match(name, "eq|ne"); }
-foreach name = ["oeq", "one", "olt", "ole", "ogt", "oge", "ord",
-                "ueq", "une", "ult", "ule", "ugt", "uge", "uno"] in
-  def fcmp_#name : Test<anyfloat>;
-def select : Operation<TypeA, [i1, TypeA, TypeA], anytype> { let SplitsInto = []; }
-
-/// Floating point. `ftrunc` is C's `trunc`, and `fmuladd` may or may not round in between.
-foreach name = ["fadd", "fmul"] in def ""#name : Binary<floats> { let Commutative = 1; }
-foreach name = ["fsub", "fdiv", "frem", "copysign", "minnum", "maxnum", "minimum", "maximum",
-                "pow", "atan2"] in
-  def ""#name : Binary<floats>;
-foreach name = ["fneg", "fabs", "sqrt", "floor", "ceil", "ftrunc", "rint", "nearbyint", "round",
-                "roundeven", "sin", "cos", "tan", "exp", "exp2", "log", "log2", "log10", "exp10",
-                "asin", "acos", "atan", "sinh", "cosh", "tanh"] in
-  def ""#name : Unary<floats>;
-foreach name = ["powi", "ldexp"] in def ""#name : Operation<TypeA, [TypeA, i32], floats>;
-/// They store their second result at the address, as C's do.
-foreach name = ["frexp", "modf"] in def ""#name : Operation<TypeA, [TypeA, iptr], anyfloat>;
-foreach name = ["fma", "fmuladd"] in def ""#name : Ternary<floats>;
-
-/// Conversions. A `bitcast` without a pattern goes through memory.
-let SplitsInto = []<string> in {
-  foreach name = ["zext", "sext"] in def ""#name : Conversion<anyint, anyint, "wider">;
-  def trunc : Conversion<anyint, anyint, "narrower">;
-}
-def fpext : Conversion<anyfloat, anyfloat, "wider">;
-def fptrunc : Conversion<anyfloat, anyfloat, "narrower">;
-foreach name = ["fptosi", "fptoui"] in def ""#name : Conversion<floats, ints>;
-foreach name = ["sitofp", "uitofp"] in def ""#name : Conversion<ints, floats>;
-let Optional = 1 in {
-  def bitcast : Conversion<anytype, anytype, "same size">;
-  /// The lane is a constant. A pattern that takes only some lanes is not used.
-  let Relation = "element" in {
-    def extractelement : Operation<TypeB, [TypeA, i32], anyvector, anytype>;
-    def insertelement : Operation<TypeA, [TypeA, TypeB, i32], anyvector, anytype>;
-  }
-}
-
-/// Vectors. The engine uses what a target has of these, and else goes lane by lane.
-let Optional = 1 in {
-  /// Every lane is the operand.
-  def splat : Operation<TypeA, [TypeB], anyvector, anytype> { let Relation = "element"; }
-  /// Shifts every lane by one count, which is a constant from 1 to below the width of a lane. A
-  /// pattern must take all of those.
-  foreach name = ["shl", "lshr", "ashr"] in def lanes_#name : Operation<TypeA, [TypeA, i32], intvector>;
-  /// Each lane is all ones if the comparison holds for it, and else zero. The result has the type
-  /// of the operands, floats too.
-  foreach name = ["eq", "sgt", "ugt"] in def lanes_#name : Binary<intvector>;
-  foreach name = ["oeq", "olt", "ole"] in def lanes_#name : Binary<floatvector>;
-  /// The lanes of the low or the high halves of two vectors in turn, starting with the first's.
-  foreach name = ["zip_low", "zip_high"] in def ""#name : Binary<anyvector>;
-  /// The even lanes of the first vector, and then those of the second.
-  def unzip_even : Binary<intvector>;
-  /// The top bit of each lane, the first lane's lowest.
-  def sign_bits : Operation<i32, [TypeA], intvector>;
-  /// Picks lanes of two vectors of up to eight lanes. Four bits of the constant, lowest first, give
-  /// each lane's place in the two joined. A pattern takes the constants that its `Imm` accepts.
-  def shuffle : Operation<TypeA, [TypeA, TypeA, i64], TypeSet<[v8i16, v4i32, v2i64, floatvector]>>;
-}
-
-/// Memory. These need patterns: no expansion can stand for them.
-defvar storable = TypeSet<[integer, anyfloat, anyvector]>;
-def load : Operation<TypeA, [iptr], storable>;
-def store : Operation<void, [TypeA, iptr], storable>;
-/// Short ones of a known length become loads and stores, and others library calls.
-foreach name = ["memcpy", "memmove", "memset"] in def ""#name : Operation<void, [iptr]>;
-
-/// Atomics, on aligned integers. A relaxed load or store is a plain one. All that both read and
-/// write are sequentially consistent, and give the old value.
-///
-/// A target with threads needs the fences, and `cmpxchg` (expected, new, address) at `i32` and at
-/// the width of pointers. Loads and stores without a pattern get fences round them; narrower
-/// `cmpxchg` and all `atomic_*` become loops; and wider ones call the library.
-let Optional = 1 in {
-  foreach name = ["load_acquire", "load_seq_cst"] in def ""#name : Operation<TypeA, [iptr], integer>;
-  foreach name = ["store_release", "store_seq_cst"] in
-    def ""#name : Operation<void, [TypeA, iptr], integer>;
-  foreach name = ["xchg", "add", "and", "or", "xor"] in
-    def atomic_#name : Operation<TypeA, [TypeA, iptr], integer>;
-  def cmpxchg : Operation<TypeA, [TypeA, TypeA, iptr], integer>;
-  /// `fence_acq_rel` need not order an earlier store before a later load, and may be `(seq)`.
-  foreach name = ["fence_acq_rel", "fence_seq_cst"] in def ""#name : Operation<void, []>;
-  /// The canary of the stack protector. Without a pattern, it is read from `__stack_chk_guard`.
-  def stack_guard : Operation<iptr, []>;
-}
-
 /// An intrinsic of the target, which its patterns match as any other operation. It has up to three
 /// operands, and stays in its place among loads and stores.
 ///
@@ -167,8 +54,153 @@ class Intrinsic<string name, Types result, list<Types> operands> : Operation<res
   let Optional = 1;
 }
 
+// `cargo xtask reference` writes what follows from isa/src/catalog.rs and split.rs.
+
+/// Integer arithmetic. A shift by the width or more gives anything; a rotation or a funnel shift
+/// takes its count modulo the width. `smulh` and `umulh` are the upper half of the full product.
+defvar ints = TypeSet<[anyint, intvector]>;
+defvar floats = TypeSet<[anyfloat, floatvector]>;
+foreach name = ["add", "and", "or", "xor"] in
+  def ""#name : Binary<ints> { let Commutative = 1; let SplitsInto = []; }
+foreach name = ["sub", "shl", "lshr", "ashr"] in def ""#name : Binary<ints> { let SplitsInto = []; }
+foreach name = ["ctpop", "ctlz", "cttz", "bitreverse"] in
+  def ""#name : Unary<ints> { let SplitsInto = []; }
+def bswap : Unary<TypeSet<[i16, i32, i64, i128, iN, v8i16, v4i32, v2i64]>> { let SplitsInto = []; }
+def mul : Binary<ints> { let Commutative = 1; let SplitsInto = ["umulh"]; }
+foreach name = ["smulh", "umulh"] in
+  def ""#name : Binary<TypeSet<[i32, i64]>> { let Commutative = 1; }
+foreach name = ["smin", "smax", "umin", "umax", "sadd_sat", "uadd_sat"] in
+  def ""#name : Binary<ints> { let Commutative = 1; }
+foreach name = ["sdiv", "udiv", "srem", "urem", "rotl", "rotr", "ssub_sat", "usub_sat"] in
+  def ""#name : Binary<ints>;
+def abs : Unary<ints>;
+foreach name = ["fshl", "fshr"] in def ""#name : Ternary<ints>;
+
+/// -1, 0 or 1, as the first operand is less than, equal to or greater than the second.
+foreach name = ["scmp", "ucmp"] in
+  def ""#name : Operation<TypeB, [TypeA, TypeA], anyint, TypeSet<[integer, i128, iN]>>;
+
+/// Whether the addition, subtraction or multiplication overflows.
+foreach name = ["saddo", "uaddo", "ssubo", "usubo", "smulo", "umulo"] in def ""#name : Test<anyint>;
+
+/// Comparisons. A constant is always on the right of an integer one.
+foreach name = ["icmp_eq", "icmp_ne"] in
+  def ""#name : Test<anyint> { let Commutative = 1; let SplitsInto = []; }
+foreach name = ["icmp_slt", "icmp_sle", "icmp_sgt", "icmp_sge", "icmp_ult", "icmp_ule", "icmp_ugt",
+                "icmp_uge"] in
+  def ""#name : Test<anyint> { let SplitsInto = []; }
+foreach name = ["fcmp_oeq", "fcmp_one", "fcmp_olt", "fcmp_ole", "fcmp_ogt", "fcmp_oge",
+                "fcmp_ord"] in
+  def ""#name : Test<anyfloat>;
+foreach name = ["fcmp_ueq", "fcmp_une", "fcmp_ult", "fcmp_ule", "fcmp_ugt", "fcmp_uge",
+                "fcmp_uno"] in
+  def ""#name : Test<anyfloat>;
+def select : Operation<TypeA, [i1, TypeA, TypeA], anytype> { let SplitsInto = []; }
+
+/// Floating point. `ftrunc` is C's `trunc`, and `fmuladd` may or may not round in between.
+foreach name = ["fadd", "fmul"] in def ""#name : Binary<floats> { let Commutative = 1; }
+foreach name = ["fsub", "fdiv", "frem", "copysign", "minnum", "maxnum", "minimum", "maximum", "pow",
+                "atan2"] in
+  def ""#name : Binary<floats>;
+foreach name = ["fneg", "fabs", "sqrt", "floor", "ceil", "ftrunc", "rint", "nearbyint", "round",
+                "roundeven"] in
+  def ""#name : Unary<floats>;
+foreach name = ["sin", "cos", "tan", "exp", "exp2", "log", "log2", "log10", "exp10", "asin", "acos",
+                "atan", "sinh", "cosh", "tanh"] in
+  def ""#name : Unary<floats>;
+foreach name = ["powi", "ldexp"] in def ""#name : Operation<TypeA, [TypeA, i32], floats>;
+
+/// `frexp` and `modf` store their second result at the address, as C's do.
+foreach name = ["frexp", "modf"] in def ""#name : Operation<TypeA, [TypeA, iptr], anyfloat>;
+foreach name = ["fma", "fmuladd"] in def ""#name : Ternary<floats>;
+
+/// Conversions. A `bitcast` without a pattern goes through memory.
+foreach name = ["zext", "sext"] in
+  def ""#name : Conversion<anyint, anyint, "wider"> { let SplitsInto = []; }
+def trunc : Conversion<anyint, anyint, "narrower"> { let SplitsInto = []; }
+def fpext : Conversion<anyfloat, anyfloat, "wider">;
+def fptrunc : Conversion<anyfloat, anyfloat, "narrower">;
+foreach name = ["fptosi", "fptoui"] in def ""#name : Conversion<floats, ints>;
+foreach name = ["sitofp", "uitofp"] in def ""#name : Conversion<ints, floats>;
+def bitcast : Conversion<anytype, anytype, "same size"> { let Optional = 1; }
+
+/// The lane is a constant. A pattern that takes only some lanes is not used.
+def extractelement : Operation<TypeB, [TypeA, i32], anyvector, anytype> {
+  let Relation = "element";
+  let Optional = 1;
+}
+def insertelement : Operation<TypeA, [TypeA, TypeB, i32], anyvector, anytype> {
+  let Relation = "element";
+  let Optional = 1;
+}
+
+/// Vectors. The engine uses what a target has of these, and else goes lane by lane. Every lane of a
+/// `splat` is the operand.
+def splat : Operation<TypeA, [TypeB], anyvector, anytype> {
+  let Relation = "element";
+  let Optional = 1;
+}
+
+/// Shifts every lane by one count, which is a constant from 1 to below the width of a lane. A
+/// pattern must take all of those.
+foreach name = ["lanes_shl", "lanes_lshr", "lanes_ashr"] in
+  def ""#name : Operation<TypeA, [TypeA, i32], intvector> { let Optional = 1; }
+
+/// Each lane is all ones if the comparison holds for it, and else zero. The result has the type of
+/// the operands, floats too.
+foreach name = ["lanes_eq", "lanes_sgt", "lanes_ugt"] in
+  def ""#name : Binary<intvector> { let Optional = 1; }
+foreach name = ["lanes_oeq", "lanes_olt", "lanes_ole"] in
+  def ""#name : Binary<floatvector> { let Optional = 1; }
+
+/// The lanes of the low or the high halves of two vectors in turn, starting with the first's.
+foreach name = ["zip_low", "zip_high"] in def ""#name : Binary<anyvector> { let Optional = 1; }
+
+/// The even lanes of the first vector, and then those of the second.
+def unzip_even : Binary<intvector> { let Optional = 1; }
+
+/// The top bit of each lane, the first lane's lowest.
+def sign_bits : Operation<i32, [TypeA], intvector> { let Optional = 1; }
+
+/// Picks lanes of two vectors of up to eight lanes. Four bits of the constant, lowest first, give
+/// each lane's place in the two joined. A pattern takes the constants that its `Imm` accepts.
+def shuffle : Operation<TypeA, [TypeA, TypeA, i64], TypeSet<[v8i16, v4i32, v2i64, floatvector]>> {
+  let Optional = 1;
+}
+
+/// Memory. These need patterns: no expansion can stand for them.
+defvar storable = TypeSet<[integer, anyfloat, anyvector]>;
+def load : Operation<TypeA, [iptr], storable>;
+def store : Operation<void, [TypeA, iptr], storable>;
+
+/// Short ones of a known length become loads and stores, and others library calls.
+foreach name = ["memcpy", "memmove", "memset"] in def ""#name : Operation<void, [iptr]>;
+
+/// Atomics, on aligned integers. A relaxed load or store is a plain one. All that both read and
+/// write are sequentially consistent, and give the old value.
+///
+/// A target with threads needs the fences, and `cmpxchg` (expected, new, address) at `i32` and at
+/// the width of pointers. Loads and stores without a pattern get fences round them; narrower
+/// `cmpxchg` and all `atomic_*` become loops; and wider ones call the library.
+foreach name = ["load_acquire", "load_seq_cst"] in
+  def ""#name : Operation<TypeA, [iptr], integer> { let Optional = 1; }
+foreach name = ["store_release", "store_seq_cst"] in
+  def ""#name : Operation<void, [TypeA, iptr], integer> { let Optional = 1; }
+foreach name = ["atomic_xchg", "atomic_add", "atomic_and", "atomic_or", "atomic_xor"] in
+  def ""#name : Operation<TypeA, [TypeA, iptr], integer> { let Optional = 1; }
+def cmpxchg : Operation<TypeA, [TypeA, TypeA, iptr], integer> { let Optional = 1; }
+
+/// `fence_acq_rel` need not order an earlier store before a later load, and may be `(seq)`.
+foreach name = ["fence_acq_rel", "fence_seq_cst"] in
+  def ""#name : Operation<void, []> { let Optional = 1; }
+
+/// The canary of the stack protector. Without a pattern, it is read from `__stack_chk_guard`.
+def stack_guard : Operation<iptr, []> { let Optional = 1; }
+
 /// Control. The last instruction of a `call` or a `tailcall` gets the convention's registers, and
 /// that of a `brcond` needs an `Inverse`.
 def brcond : Operation<void, [i1, block]>;
 foreach name = ["brind", "call", "tailcall"] in def ""#name : Operation<void, [iptr]>;
 def trap : Operation<void, []>;
+
+// End of what `cargo xtask reference` writes.

@@ -24,16 +24,31 @@ class TypeSet<list<Types> members> : Types {
   list<Types> Members = members;
 }
 
-foreach width = [1, 8, 16, 32, 64, 128] in def i#width : ValueType<width>;
-foreach width = [16, 32, 64, 80, 128] in def f#width : ValueType<width>;
-foreach name = ["v16i8", "v8i16", "v4i32", "v2i64", "v4f32", "v2f64"] in def ""#name : ValueType<128>;
-
 /// The integer type of pointers, as `Target.Pointer` gives it.
 def iptr : Types;
 /// Any integer of a width that has no name here. Only expansions can see it.
 def iN : Types;
 /// The type of an operation that gives no value.
 def void : Types;
+
+// `cargo xtask reference` writes what follows from isa/src/types.rs and type_set.rs.
+def i1 : ValueType<1>;
+def i8 : ValueType<8>;
+def i16 : ValueType<16>;
+def i32 : ValueType<32>;
+def i64 : ValueType<64>;
+def i128 : ValueType<128>;
+def f16 : ValueType<16>;
+def f32 : ValueType<32>;
+def f64 : ValueType<64>;
+def f80 : ValueType<80>;
+def f128 : ValueType<128>;
+def v16i8 : ValueType<128>;
+def v8i16 : ValueType<128>;
+def v4i32 : ValueType<128>;
+def v2i64 : ValueType<128>;
+def v4f32 : ValueType<128>;
+def v2f64 : ValueType<128>;
 
 /// `i8` and `i16`.
 def narrow : TypeSet<[i8, i16]>;
@@ -51,3 +66,4 @@ def floatvector : TypeSet<[v4f32, v2f64]>;
 def anyvector : TypeSet<[intvector, floatvector]>;
 /// Every type that a value can have.
 def anytype : TypeSet<[anyint, anyfloat, anyvector]>;
+// End of what `cargo xtask reference` writes.

@@ -5,10 +5,13 @@ use crate::diagnostic::Diagnostic;
 use crate::model::Model;
 use crate::model::operations::Signature;
 use crate::model::table::{LoweringId, OpId};
+use crate::model::terms::edge_values;
 use crate::model::tree::{Node, Shape};
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::ops::Range;
 use tablesmith_isa::op::Op;
+use tablesmith_isa::reach::{self, Reach};
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
@@ -16,47 +19,73 @@ use tablesmith_isa::types::Type;
 pub(crate) struct Coverage {
     /// What patterns without conditions cover.
     pub legal: BTreeSet<Signature>,
+    /// The expansion or library call that is chosen for each of the others. The engine splits what has none.
     pub lowered: BTreeMap<Signature, LoweringId>,
     /// The kinds of symbol that have patterns, as `Symbol.Ways` has them.
     pub symbol_ways: u8,
 }
 
 /// The operations that others are expanded into, and that are therefore asked for first.
-const BASIC: [&str; 19] = [
-    "call", "brcond", "load", "store", "add", "sub", "and", "or", "xor", "shl", "lshr", "ashr", "icmp_ult", "icmp_slt",
-    "trunc", "zext", "sext", "fcmp_oeq", "fcmp_olt",
+#[rustfmt::skip]
+const BASIC: &[Op] = &[
+    Op::Call, Op::Brcond, Op::Load, Op::Store, Op::Add, Op::Sub, Op::And, Op::Or, Op::Xor, Op::Shl, Op::Lshr, Op::Ashr,
+    Op::IcmpUlt, Op::IcmpSlt, Op::Trunc, Op::Zext, Op::Sext, Op::FcmpOeq, Op::FcmpOlt,
 ];
 
-/// What is missing, and the tree of a pattern that would supply it.
-struct Hole(String, String);
+/// How many holes the warning about an incomplete target lists. It shows at every build, so it is kept short.
+const NEXT_HOLES: usize = 8;
+
+/// Something that a target lacks.
+struct Hole {
+    what: String,
+    /// The tree of a pattern that would supply it.
+    tree: String,
+}
+
+impl Hole {
+    fn skeleton(&self) -> String {
+        format!("def : Pat<{}, (...)>;", self.tree)
+    }
+}
 
 pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>, warnings: &mut Vec<Diagnostic>) -> Coverage {
-    let (legal, mut holes) = (legal_signatures(model), Vec::new());
-    let symbol_ways = leaf_holes(model, &mut holes);
+    let legal = legal_signatures(model);
     let mut solver = Solver::new(model, &legal);
-    solver.choose_all();
-    errors.extend(model.lowerings.ids().filter_map(|id| dead_end(model, &solver, id)));
-    let lowered = solver.chosen.iter().filter_map(|(&signature, way)| Some((signature, way.0?))).collect();
-    operation_holes(model, &mut solver, &mut holes);
-    let skeleton = |Hole(_, tree): &Hole| format!("def : Pat<{tree}, (...)>;");
-    if !model.target.at("Incomplete").flag() && !holes.is_empty() {
-        let more = if holes.len() > 1 { format!(", and {} more", holes.len() - 1) } else { String::new() };
-        let fault = model.target.fault(format!("no pattern, expansion or library call covers {}{more}", holes[0].0));
-        let lines: Vec<_> = holes.iter().map(|hole| format!("{}  // {}", skeleton(hole), hole.0)).collect();
-        errors.push(fault.help(format!("fill in these, or set `Incomplete` for now\n{}", lines.join("\n"))));
-    } else if !holes.is_empty() {
-        let next: Vec<_> = holes.iter().take(8).map(skeleton).collect();
-        let warning = model
-            .target
-            .at("Incomplete")
-            .fault(format!("this target is incomplete: {} patterns are missing", holes.len()));
-        warnings.push(warning.help(format!("the next to fill in are\n{}", next.join("\n"))));
+    let choices = solver.choose_all().into_iter();
+    let lowered: BTreeMap<_, _> =
+        choices.filter_map(|(signature, choice)| Some((signature, choice.lowering?))).collect();
+    let used: BTreeSet<_> = lowered.values().copied().collect();
+    let unused = model.lowerings.ids().filter(|id| !used.contains(id));
+    errors.extend(unused.filter_map(|id| dead_end(model, &solver, id)));
+
+    let symbols = covered_symbols(model);
+    let mut holes: Vec<_> = model.legal.iter().filter_map(|ty| constant_hole(model, ty)).collect();
+    holes.extend(symbol_holes(symbols));
+    holes.extend(operation_holes(model, &mut solver));
+    if !holes.is_empty() {
+        match model.target.at("Incomplete").flag() {
+            true => warnings.push(incomplete(model, &holes)),
+            false => errors.push(uncovered(model, &holes)),
+        }
     }
-    Coverage { legal, lowered, symbol_ways }
+    Coverage { legal, lowered, symbol_ways: symbols.0 }
+}
+
+fn uncovered(model: &Model<'_>, holes: &[Hole]) -> Diagnostic {
+    let more = if holes.len() > 1 { format!(", and {} more", holes.len() - 1) } else { String::new() };
+    let fault = model.target.fault(format!("no pattern, expansion or library call covers {}{more}", holes[0].what));
+    let lines: Vec<_> = holes.iter().map(|hole| format!("{}  // {}", hole.skeleton(), hole.what)).collect();
+    fault.help(format!("fill in these, or set `Incomplete` for now\n{}", lines.join("\n")))
+}
+
+fn incomplete(model: &Model<'_>, holes: &[Hole]) -> Diagnostic {
+    let next: Vec<_> = holes.iter().take(NEXT_HOLES).map(Hole::skeleton).collect();
+    let message = format!("this target is incomplete: {} patterns are missing", holes.len());
+    model.target.at("Incomplete").fault(message).help(format!("the next to fill in are\n{}", next.join("\n")))
 }
 
 /// The constants that the last operand of an operation may be, if it is always one.
-fn constants(model: &Model<'_>, op: OpId, ty: Type) -> Option<std::ops::Range<i64>> {
+fn constants(model: &Model<'_>, op: OpId, ty: Type) -> Option<Range<i64>> {
     match model.operations[op].op {
         Op::Extractelement | Op::Insertelement => Some(0..ty.lanes()?.into()),
         Op::LanesShl | Op::LanesLshr | Op::LanesAshr => Some(1..ty.element().bits().into()),
@@ -64,6 +93,7 @@ fn constants(model: &Model<'_>, op: OpId, ty: Type) -> Option<std::ops::Range<i6
     }
 }
 
+/// Whether a leaf of a pattern matches a constant, or for `None` any value at all.
 fn accepts(model: &Model<'_>, node: &Node<'_>, constant: Option<i64>) -> bool {
     match (node.shape, constant) {
         (Shape::Value, _) => true,
@@ -74,30 +104,36 @@ fn accepts(model: &Model<'_>, node: &Node<'_>, constant: Option<i64>) -> bool {
     }
 }
 
+/// Whether a pattern matches its operation at these types, whatever the operands are, given that the last is `constant`.
+fn covers(model: &Model<'_>, tree: &Node<'_>, typing: &[Type], constant: Option<i64>) -> bool {
+    let takes = |(index, operand): (usize, &Node<'_>)| {
+        accepts(model, operand, constant.filter(|_| index + 1 == tree.operands.len()))
+    };
+    let nodes = std::iter::once(tree).chain(&tree.operands);
+    nodes.zip(typing).all(|(node, &ty)| node.types.contains(ty)) && tree.operands.iter().enumerate().all(takes)
+}
+
 fn legal_signatures(model: &Model<'_>) -> BTreeSet<Signature> {
-    let mut shallow = BTreeMap::<OpId, Vec<&Node<'_>>>::new();
+    let mut by_root = BTreeMap::<OpId, Vec<&Node<'_>>>::new();
     for tree in model.patterns.iter().map(|(_, pattern)| &pattern.tree) {
+        // A name that stands twice is a condition: that both operands are the same.
         let names: Vec<_> = tree.operands.iter().filter_map(|operand| operand.name).collect();
         if let Shape::Op(op) = tree.shape
             && names.iter().collect::<BTreeSet<_>>().len() == names.len()
         {
-            shallow.entry(op).or_default().push(tree);
+            by_root.entry(op).or_default().push(tree);
         }
     }
     let mut legal = BTreeSet::new();
-    for (op, trees) in shallow {
+    for (op, trees) in by_root {
         for typing in model.operations[op].scheme.typings() {
-            let covers = |constant: Option<i64>| {
-                trees.iter().any(|tree| {
-                    let takes = |(index, operand): (usize, &Node<'_>)| {
-                        accepts(model, operand, constant.filter(|_| index + 1 == tree.operands.len()))
-                    };
-                    [*tree].into_iter().chain(&tree.operands).zip(&typing).all(|(node, &ty)| node.types.contains(ty))
-                        && tree.operands.iter().enumerate().all(takes)
-                })
-            };
             let signature = Signature::of(op, &typing);
-            if constants(model, op, signature.operand).map_or_else(|| covers(None), |all| all.map(Some).all(covers)) {
+            let is_covered = |constant| trees.iter().any(|tree| covers(model, tree, &typing, constant));
+            let is_legal = match constants(model, op, signature.operand) {
+                Some(all) => all.map(Some).all(is_covered),
+                None => is_covered(None),
+            };
+            if is_legal {
                 legal.insert(signature);
             }
         }
@@ -105,85 +141,106 @@ fn legal_signatures(model: &Model<'_>) -> BTreeSet<Signature> {
     legal
 }
 
-/// Finds the constants and symbols that nothing makes. Returns the kinds of symbol that something does.
-fn leaf_holes(model: &Model<'_>, holes: &mut Vec<Hole>) -> u8 {
-    let trees = || model.patterns.iter().map(|(_, pattern)| &pattern.tree);
-    for ty in model.legal.iter() {
-        let of_type = || trees().filter(|tree| tree.types.contains(ty) && tree.operands.is_empty());
-        let is_total = |tree: &Node<'_>| {
-            tree.shape == Shape::Pooled
-                || ty.bits() <= 64 && matches!(tree.shape, Shape::Imm(imm) if model.imms[imm].covers(ty))
-        };
-        if !(of_type().any(is_total)
-            || ty == Type::I1
-                && [0, 1].into_iter().all(|value| of_type().any(|tree| accepts(model, tree, Some(value)))))
-        {
-            let held = |&value: &i64| of_type().any(|tree| accepts(model, tree, Some(value)));
-            let example =
-                crate::model::terms::edge_values().map(|value| ty.normalize(value)).find(|value| !held(value));
-            let what = example.filter(|_| ty.is_int()).map_or_else(
-                || format!("every {} constant", ty.name()),
-                |value| format!("the {} constant {value}", ty.name()),
-            );
-            holes.push(Hole(what, format!("({} {}:$c)", ty.name(), if ty.is_int() { "imm" } else { "pooled" })));
-        }
+/// The hole that there is unless patterns make every constant of a type.
+fn constant_hole(model: &Model<'_>, ty: Type) -> Option<Hole> {
+    let trees = model.patterns.iter().map(|(_, pattern)| &pattern.tree);
+    let leaves: Vec<_> = trees.filter(|tree| tree.types.contains(ty) && tree.operands.is_empty()).collect();
+    let makes_all = |tree: &&Node<'_>| match tree.shape {
+        Shape::Pooled => true,
+        Shape::Imm(imm) => ty.bits() <= i64::BITS && model.imms[imm].covers(ty),
+        _ => false,
+    };
+    let is_made = |value: i64| leaves.iter().any(|tree| accepts(model, tree, Some(value)));
+    if leaves.iter().any(makes_all) || ty == Type::I1 && is_made(0) && is_made(1) {
+        return None;
     }
-    let ways_of = |node: &Node<'_>| if let Shape::Symbol(ways) = node.shape { ways } else { 0 };
-    const DYNAMIC_TLS: u8 = 32;
-    let ways =
-        trees().fold(0, |all, tree| all | ways_of(tree) | tree.operands.first().map_or(0, ways_of) & DYNAMIC_TLS);
-    let missing = [(1, "local"), (2, "preemptible"), (4, "weak")].into_iter().filter(|kind| ways & kind.0 == 0);
-    holes.extend(missing.map(|(_, kind)| Hole(format!("the address of a {kind} symbol"), format!("(iptr {kind}:$s)"))));
-    ways
+    let name = ty.name();
+    let what = match edge_values().map(|value| ty.normalize(value)).find(|&value| !is_made(value)) {
+        Some(example) if ty.is_int() => format!("the {name} constant {example}"),
+        _ => format!("every {name} constant"),
+    };
+    Some(Hole { what, tree: format!("({name} {}:$c)", if ty.is_int() { "imm" } else { "pooled" }) })
 }
 
+/// The kinds of symbol whose addresses patterns make.
+fn covered_symbols(model: &Model<'_>) -> Reach {
+    let reach = |node: &Node<'_>| if let Shape::Symbol(ways) = node.shape { Reach(ways) } else { Reach::NONE };
+    let mut covered = Reach::NONE;
+    for (_, pattern) in model.patterns.iter() {
+        covered = covered.or(reach(&pattern.tree));
+        // The address of this kind is what a call of it returns.
+        if let Some(callee) = pattern.tree.operands.first() {
+            covered = covered.or(reach(callee).and(Reach::DYNAMIC_TLS));
+        }
+    }
+    covered
+}
+
+/// A target may do without thread-local variables, but must make the address of any other symbol.
+fn symbol_holes(covered: Reach) -> impl Iterator<Item = Hole> {
+    let required = [Reach::LOCAL, Reach::PREEMPTIBLE, Reach::WEAK];
+    let missing =
+        reach::DEFINED.iter().filter(move |kind| required.contains(&kind.reach) && !covered.meets(kind.reach));
+    missing.map(|kind| Hole {
+        what: format!("the address of a {} symbol", kind.name),
+        tree: format!("(iptr {}:$s)", kind.name),
+    })
+}
+
+/// An operation with the types that tell it from its kin, for a message.
 fn describe(model: &Model<'_>, Signature { op, result, operand }: Signature) -> String {
     let name = model.operations.name(op);
-    match (result, operand) {
-        (Type::VOID, _) if name != "store" => format!("`{name}`"),
-        _ if matches!(name, "select" | "load") => format!("`{name}` of {}", result.name()),
-        _ if model.operations[op].scheme.variables[1] == Types::of(Type::VOID) => {
-            format!("`{name}` of {}", operand.name())
-        }
-        _ => format!("`{name}` from {} to {}", operand.name(), result.name()),
+    let operation = &model.operations[op];
+    if result == Type::VOID && operation.op != Op::Store {
+        format!("`{name}`")
+    } else if matches!(operation.op, Op::Select | Op::Load) {
+        format!("`{name}` of {}", result.name())
+    } else if operation.scheme.variables[1] == Types::of(Type::VOID) {
+        format!("`{name}` of {}", operand.name())
+    } else {
+        format!("`{name}` from {} to {}", operand.name(), result.name())
     }
 }
 
 /// Lists few holes that, once filled, leave none: each is assumed filled before the next is sought.
-fn operation_holes(model: &Model<'_>, solver: &mut Solver<'_, '_>, holes: &mut Vec<Hole>) {
+fn operation_holes(model: &Model<'_>, solver: &mut Solver<'_, '_>) -> Vec<Hole> {
     let is_wanted =
-        |ty: &Type| !ty.is_vector() && (model.legal.contains(*ty) || matches!(*ty, Type::VOID | Type::BLOCK));
-    let required = model.operations.iter().filter(|(_, operation)| !operation.optional);
-    let mut wanted: Vec<_> = required
-        .flat_map(|(op, operation)| {
-            operation.scheme.typings().filter(|typing| typing.iter().all(is_wanted)).map(move |typing| (op, typing))
-        })
-        .collect();
+        |&ty: &Type| !ty.is_vector() && (model.legal.contains(ty) || matches!(ty, Type::VOID | Type::BLOCK));
+    let mut wanted = Vec::new();
+    for (op, operation) in model.operations.iter().filter(|(_, operation)| !operation.optional) {
+        let typings = operation.scheme.typings().filter(|typing| typing.iter().all(is_wanted));
+        wanted.extend(typings.map(|typing| (op, typing)));
+    }
+    // The width of pointers comes first and then narrower ones, since those can often be widened to it.
     wanted.sort_by_cached_key(|(op, typing)| {
-        let rank = BASIC.iter().position(|&name| name == model.operations.name(*op)).unwrap_or(BASIC.len());
+        let rank = BASIC.iter().position(|&basic| basic == model.operations[*op].op).unwrap_or(BASIC.len());
         (rank, typing.iter().map(|ty| (ty.bits() > model.pointer.bits(), Reverse(ty.bits()))).collect::<Vec<_>>())
     });
+    let mut holes = Vec::new();
     for (op, typing) in wanted {
         let signature = Signature::of(op, &typing);
         if !solver.solvable.contains(&signature) {
-            let operands: Vec<_> =
-                typing[1..].iter().zip('a'..).map(|(ty, name)| format!(" {}:${name}", ty.name())).collect();
-            let tree = format!("({}{})", model.operations.name(op), operands.join(","));
-            let is_open = signature.result != Type::VOID && !typing[1..].contains(&signature.result)
-                || model.operations[op].op == Op::Load;
-            holes.push(Hole(
-                describe(model, signature),
-                if is_open { format!("({} {tree})", signature.result.name()) } else { tree },
-            ));
+            holes.push(Hole { what: describe(model, signature), tree: plain_tree(model, op, &typing) });
             solver.assume(signature);
         }
     }
+    holes
 }
 
-/// The fault of an expansion of the description's own that is needed, but leads back to itself.
+/// The tree that matches an operation at these types, with the result's spelt only if the operands leave it open.
+fn plain_tree(model: &Model<'_>, op: OpId, typing: &[Type]) -> String {
+    let result = typing[0];
+    let operands = &typing[1..];
+    let named: Vec<_> = operands.iter().zip('a'..).map(|(ty, name)| format!(" {}:${name}", ty.name())).collect();
+    let tree = format!("({}{})", model.operations.name(op), named.join(","));
+    let is_open = result != Type::VOID && !operands.contains(&result) || model.operations[op].op == Op::Load;
+    if is_open { format!("({} {tree})", result.name()) } else { tree }
+}
+
+/// The fault of a lowering that was never chosen, if it is the description's own and leads back to itself.
 fn dead_end(model: &Model<'_>, solver: &Solver<'_, '_>, id: LoweringId) -> Option<Diagnostic> {
     let record = model.lowerings.record(id);
-    if record.is_in_prelude() || solver.chosen.values().any(|way| way.0 == Some(id)) {
+    if record.is_in_prelude() {
         return None;
     }
     let ways = |signature: &Signature| solver.candidates.get(signature).into_iter().flatten();
@@ -191,20 +248,20 @@ fn dead_end(model: &Model<'_>, solver: &Solver<'_, '_>, id: LoweringId) -> Optio
         .signatures
         .iter()
         .find_map(|start| Some((*start, ways(start).find(|way| way.lowering == Some(id))?)))?;
-    let mut paths: std::collections::VecDeque<_> = own.needs.iter().map(|&need| vec![start, need]).collect();
+    // Breadth first, so that the message has the shortest cycle.
+    let mut paths: VecDeque<_> = own.needs.iter().map(|&need| vec![start, need]).collect();
     let mut seen = BTreeSet::new();
     while let Some(path) = paths.pop_front() {
         let last = path[path.len() - 1];
         if last == start {
             let chain: Vec<_> = path.into_iter().map(|signature| describe(model, signature)).collect();
-            return Some(
-                record
-                    .fault(format!("this expansion is in a cycle: {}", chain.join(", then ")))
-                    .help("one of these needs a pattern"),
-            );
+            let fault = record.fault(format!("this expansion is in a cycle: {}", chain.join(", then ")));
+            return Some(fault.help("one of these needs a pattern"));
         }
-        let onward = seen.insert(last).then(|| ways(&last).flat_map(|way| &way.needs));
-        paths.extend(onward.into_iter().flatten().map(|&need| [&path[..], &[need]].concat()));
+        if seen.insert(last) {
+            let onward = ways(&last).flat_map(|way| &way.needs);
+            paths.extend(onward.map(|&need| [&path[..], &[need]].concat()));
+        }
     }
     None
 }

@@ -1,20 +1,57 @@
 //! Finds for each operation without a pattern a way that ends in patterns.
+//!
+//! A way is an expansion, a library call, or the engine's own splitting of integers. Each needs other operations, so
+//! they form a graph with cycles. The solver first finds all that can be done at all, and all that can be done
+//! without a call, and then chooses one way for each so that none leads back to itself.
 
 use crate::model::Model;
-use crate::model::lowering::{Callee, Way};
+use crate::model::lowering::{Callee, Expansion, Way};
 use crate::model::operations::Signature;
 use crate::model::table::LoweringId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use tablesmith_isa::op::Op;
+use tablesmith_isa::split::Splitting;
 use tablesmith_isa::types::Type;
 
+/// Below the default of a `Lowering`, so that a description's or the prelude's way comes first.
+const SPLITTING_PRIORITY: i64 = -1;
+
+/// One way to do an operation.
 pub(super) struct Candidate {
     /// `None` for the engine's own splitting of integers.
     pub lowering: Option<LoweringId>,
     priority: i64,
+    /// It calls the library itself, whatever its needs do.
     calls: bool,
     pub needs: Vec<Signature>,
+}
+
+impl Candidate {
+    fn needs_only(&self, set: &FxHashSet<Signature>) -> bool {
+        self.needs.iter().all(|need| set.contains(need))
+    }
+}
+
+/// The way that an operation is done.
+#[derive(Clone, Copy)]
+pub(super) struct Choice {
+    /// `None` for the engine's own splitting of integers.
+    pub lowering: Option<LoweringId>,
+    /// It calls the library, itself or through what it needs.
+    calls: bool,
+}
+
+/// How ways of one priority are preferred, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    CallFree,
+    LibraryCall,
+    /// An expansion round a call, or a call at a wider type.
+    CallsItself,
+    /// What it needs may make any number of calls.
+    NeedsCalls,
 }
 
 pub(super) struct Solver<'m, 'a> {
@@ -24,92 +61,36 @@ pub(super) struct Solver<'m, 'a> {
     given: FxHashSet<Signature>,
     pub solvable: FxHashSet<Signature>,
     call_free: FxHashSet<Signature>,
-    /// The lowering of each, and whether it ends in a call.
-    pub chosen: FxHashMap<Signature, (Option<LoweringId>, bool)>,
 }
 
 impl<'m, 'a> Solver<'m, 'a> {
+    /// `legal` is what patterns cover.
     pub fn new(model: &'m Model<'a>, legal: &BTreeSet<Signature>) -> Self {
-        let (candidates, solvable, call_free, chosen) = Default::default();
-        let mut solver =
-            Self { model, candidates, given: legal.iter().copied().collect(), solvable, call_free, chosen };
+        let mut candidates = BTreeMap::<_, Vec<_>>::new();
         for (op, operation) in model.operations.iter() {
-            operation.scheme.typings().for_each(|typing| solver.add_splitting(Signature::of(op, &typing)));
+            for typing in operation.scheme.typings() {
+                let signature = Signature::of(op, &typing);
+                if let Some(candidate) = by_splitting(model, signature) {
+                    candidates.entry(signature).or_default().push(candidate);
+                }
+            }
         }
         for (id, lowering) in model.lowerings.iter() {
             for &signature in lowering.signatures.iter().filter(|signature| !legal.contains(signature)) {
-                let (calls, needs) = match &lowering.way {
-                    Way::Call(_) => (true, Some(Vec::new())),
-                    Way::Expand(expansion) => (
-                        expansion.steps.iter().any(|step| matches!(step.callee, Callee::Library(_))),
-                        solver.needs(expansion, signature),
-                    ),
-                };
-                let candidate =
-                    needs.map(|needs| Candidate { lowering: Some(id), priority: lowering.priority, calls, needs });
-                solver.candidates.entry(signature).or_default().extend(candidate);
+                if let Some(candidate) = by_lowering(model, id, signature) {
+                    candidates.entry(signature).or_default().push(candidate);
+                }
             }
         }
+        let mut solver = Self {
+            model,
+            candidates,
+            given: legal.iter().copied().collect(),
+            solvable: FxHashSet::default(),
+            call_free: FxHashSet::default(),
+        };
         solver.saturate();
         solver
-    }
-
-    /// The operations that an expansion makes, unless one of them cannot have its types.
-    fn needs(&self, expansion: &crate::model::lowering::Expansion<'_>, at: Signature) -> Option<Vec<Signature>> {
-        let mut needs = Vec::new();
-        for step in &expansion.steps {
-            let Callee::Op(op) = step.callee else { continue };
-            let typing: Vec<_> = [step.shape]
-                .into_iter()
-                .chain(step.operands.iter().map(|operand| operand.1))
-                .map(|shape| expansion.shapes[shape].at(at))
-                .collect();
-            let (signature, name) = (Signature::of(op, &typing), self.model.operations.name(op));
-            let is_idle = matches!(name, "zext" | "sext" | "trunc") && signature.result == signature.operand;
-            if !is_idle && !self.model.operations[op].scheme.typings().any(|possible| possible == typing) {
-                return None;
-            }
-            // The engine has a way for these at any types.
-            let is_free = is_idle
-                || matches!(name, "bitcast" | "extractelement" | "insertelement")
-                || typing.iter().any(|ty| ty.is_vector()) && !self.model.operations[op].optional;
-            needs.extend((!is_free).then_some(signature));
-        }
-        Some(needs)
-    }
-
-    fn add_splitting(&mut self, signature: Signature) {
-        let (model, Signature { op, result, operand }) = (self.model, signature);
-        let (name, is_illegal) = (model.operations.name(op), |ty: Type| ty != Type::VOID && !model.legal.contains(ty));
-        let on_words = |name: &str| {
-            let result = if name.starts_with("icmp_") { Type::I1 } else { model.word() };
-            model.operations.named(name).map(|op| Signature { op, result, operand: model.word() })
-        };
-        let has_odd_width = result == Type::ANY_INT || operand == Type::ANY_INT;
-        let (calls, needs) = match &model.operations[op].splits_into {
-            _ if result.is_vector() || operand.is_vector() => return,
-            _ if matches!(name, "select" | "load" | "store") && (is_illegal(result) || is_illegal(operand)) => {
-                (false, Vec::new())
-            }
-            // A comparison is made of comparisons of words, which thus cannot be widened to it.
-            _ if name.starts_with("icmp_") && is_illegal(operand) => {
-                let on_words = |name: &str| Some(Signature { result, ..on_words(name)? });
-                (false, [name, &name.replace("_s", "_u"), "icmp_eq"].into_iter().filter_map(on_words).collect())
-            }
-            Some(others) if is_illegal(result) || is_illegal(operand) => {
-                // The top words compare as the whole does, and the lower ones without a sign.
-                let unsigned = name.strip_prefix("icmp_s").map(|relation| format!("icmp_u{relation}"));
-                let own = Some(name).filter(|_| !matches!(name, "zext" | "sext" | "trunc"));
-                (false, others.iter().copied().chain(own).chain(unsigned.as_deref()).filter_map(on_words).collect())
-            }
-            None if has_odd_width
-                && matches!(name, "sdiv" | "udiv" | "srem" | "urem" | "fptosi" | "fptoui" | "sitofp" | "uitofp") =>
-            {
-                (true, Vec::new())
-            }
-            _ => return,
-        };
-        self.candidates.entry(signature).or_default().push(Candidate { lowering: None, priority: -1, calls, needs });
     }
 
     /// Takes an operation as done.
@@ -118,30 +99,33 @@ impl<'m, 'a> Solver<'m, 'a> {
         self.saturate();
     }
 
+    /// Grows `solvable` and `call_free` until no way adds to them.
     fn saturate(&mut self) {
         for (set, may_call) in [(&mut self.solvable, true), (&mut self.call_free, false)] {
             set.extend(&self.given);
-            let mut known = 0;
-            while std::mem::replace(&mut known, set.len()) != set.len() {
-                for (&signature, candidates) in &self.candidates {
+            loop {
+                let before = set.len();
+                for (&signature, ways) in &self.candidates {
                     if !set.contains(&signature)
-                        && candidates
-                            .iter()
-                            .any(|way| (may_call || !way.calls) && way.needs.iter().all(|need| set.contains(need)))
+                        && ways.iter().any(|way| (may_call || !way.calls) && way.needs_only(set))
                     {
                         set.insert(signature);
                     }
+                }
+                if set.len() == before {
+                    break;
                 }
             }
         }
     }
 
-    pub fn choose_all(&mut self) {
+    /// A way for each operation that needs one and has one.
+    pub fn choose_all(&self) -> FxHashMap<Signature, Choice> {
         let mut chosen = FxHashMap::default();
         for &signature in self.candidates.keys() {
             self.choose(signature, true, &mut Vec::new(), &mut chosen);
         }
-        self.chosen = chosen;
+        chosen
     }
 
     /// Says whether the way that is found ends in a call. No way leads back to one that is `open`.
@@ -150,43 +134,104 @@ impl<'m, 'a> Solver<'m, 'a> {
         signature: Signature,
         may_call: bool,
         open: &mut Vec<Signature>,
-        chosen: &mut FxHashMap<Signature, (Option<LoweringId>, bool)>,
+        chosen: &mut FxHashMap<Signature, Choice>,
     ) -> Option<bool> {
-        match chosen.get(&signature) {
-            _ if self.given.contains(&signature) => return Some(false),
-            Some(&(_, calls)) => return Some(calls).filter(|_| may_call || !calls),
-            None if open.contains(&signature) => return None,
-            None => open.push(signature),
+        if self.given.contains(&signature) {
+            return Some(false);
         }
-        let within = |set: &FxHashSet<Signature>, way: &Candidate| way.needs.iter().all(|need| set.contains(need));
-        let is_call =
-            |way: &Candidate| way.lowering.is_some_and(|id| matches!(self.model.lowerings[id].way, Way::Call(_)));
-        let mut attempts = Vec::new();
-        for way in self.candidates.get(&signature).into_iter().flatten().filter(|way| within(&self.solvable, way)) {
-            attempts.extend((!way.calls && within(&self.call_free, way)).then_some((0, way)));
-            attempts.extend(may_call.then(|| {
-                (
-                    if is_call(way) {
-                        1
-                    } else if way.calls {
-                        2
-                    } else {
-                        3
-                    },
-                    way,
-                )
-            }));
+        if let Some(choice) = chosen.get(&signature) {
+            return (may_call || !choice.calls).then_some(choice.calls);
         }
-        attempts.sort_by_key(|&(rank, way)| (Reverse(way.priority), rank));
-        let found = attempts.into_iter().find_map(|(rank, way)| {
-            let calls = way
-                .needs
-                .iter()
-                .try_fold(way.calls, |calls, &need| Some(self.choose(need, rank != 0, open, chosen)? || calls))?;
-            Some((way.lowering, calls))
+        if open.contains(&signature) {
+            return None;
+        }
+        open.push(signature);
+        let found = self.attempts(signature, may_call).into_iter().find_map(|(rank, way)| {
+            let mut calls = way.calls;
+            for &need in &way.needs {
+                calls |= self.choose(need, rank != Rank::CallFree, open, chosen)?;
+            }
+            Some(Choice { lowering: way.lowering, calls })
         });
         open.pop();
-        chosen.extend(found.map(|found| (signature, found)));
-        found.map(|(_, calls)| calls)
+        let choice = found?;
+        chosen.insert(signature, choice);
+        Some(choice.calls)
     }
+
+    /// The ways to try, best first. One that might do without calls stands twice, since a cycle may yet force some.
+    fn attempts(&self, signature: Signature, may_call: bool) -> Vec<(Rank, &Candidate)> {
+        let mut attempts = Vec::new();
+        for way in self.candidates.get(&signature).into_iter().flatten().filter(|way| way.needs_only(&self.solvable)) {
+            if !way.calls && way.needs_only(&self.call_free) {
+                attempts.push((Rank::CallFree, way));
+            }
+            if may_call {
+                let rank = match way.lowering.map(|id| &self.model.lowerings[id].way) {
+                    Some(Way::Call(_)) => Rank::LibraryCall,
+                    _ if way.calls => Rank::CallsItself,
+                    _ => Rank::NeedsCalls,
+                };
+                attempts.push((rank, way));
+            }
+        }
+        attempts.sort_by_key(|&(rank, way)| (Reverse(way.priority), rank));
+        attempts
+    }
+}
+
+/// The engine's own way, if the operation has one and an illegal type that it serves.
+fn by_splitting(model: &Model<'_>, Signature { op, result, operand }: Signature) -> Option<Candidate> {
+    let op = model.operations[op].op;
+    let splitting = op.splitting()?;
+    let calls = splitting == Splitting::Library;
+    let is_served = |ty: Type| if calls { ty == Type::ANY_INT } else { ty != Type::VOID && !model.legal.contains(ty) };
+    if result.is_vector() || operand.is_vector() || !(is_served(result) || is_served(operand)) {
+        return None;
+    }
+    let on_words = |need: Op| {
+        let result = if need.is_test() { Type::I1 } else { model.word() };
+        Some(Signature { op: model.core_operation(need)?, result, operand: model.word() })
+    };
+    let needs = op.needs_on_words().into_iter().filter_map(on_words).collect();
+    Some(Candidate { lowering: None, priority: SPLITTING_PRIORITY, calls, needs })
+}
+
+fn by_lowering(model: &Model<'_>, id: LoweringId, at: Signature) -> Option<Candidate> {
+    let lowering = &model.lowerings[id];
+    let call = Candidate { lowering: Some(id), priority: lowering.priority, calls: true, needs: Vec::new() };
+    match &lowering.way {
+        Way::Call(_) => Some(call),
+        Way::Expand(expansion) => Some(Candidate {
+            calls: expansion.steps.iter().any(|step| matches!(step.callee, Callee::Library(_))),
+            needs: needs(model, expansion, at)?,
+            ..call
+        }),
+    }
+}
+
+/// The operations that an expansion makes, unless one of them cannot have its types.
+fn needs(model: &Model<'_>, expansion: &Expansion<'_>, at: Signature) -> Option<Vec<Signature>> {
+    let mut needs = Vec::new();
+    for step in &expansion.steps {
+        let Callee::Op(op) = step.callee else { continue };
+        let operation = &model.operations[op];
+        let shapes = std::iter::once(step.shape).chain(step.operands.iter().map(|operand| operand.1));
+        let typing: Vec<_> = shapes.map(|shape| expansion.shapes[shape].at(at)).collect();
+        let signature = Signature::of(op, &typing);
+        // An expansion that serves many widths may convert a type to itself, which the engine skips.
+        if operation.op.is_resize() && signature.result == signature.operand {
+            continue;
+        }
+        if !operation.scheme.typings().any(|possible| possible == typing) {
+            return None;
+        }
+        // The engine can do these at any types: through memory, or lane by lane.
+        let is_free = matches!(operation.op, Op::Bitcast | Op::Extractelement | Op::Insertelement)
+            || typing.iter().any(|ty| ty.is_vector()) && !operation.optional;
+        if !is_free {
+            needs.push(signature);
+        }
+    }
+    Some(needs)
 }

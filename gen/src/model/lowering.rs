@@ -1,4 +1,7 @@
 //! Expansions and library calls.
+//!
+//! One expansion serves many types, so the type of each of its values is inferred as a [`Shape`], which the engine
+//! makes a type when it applies the expansion.
 
 use super::Model;
 use super::fields::Place;
@@ -6,21 +9,27 @@ use super::operations::Signature;
 use super::table::OpId;
 use super::terms::Argument;
 use crate::diagnostic::Result;
-use crate::records::{Record, ValueKind};
+use crate::records::{Dag, Record, ValueKind};
 use tablesmith_isa::scheme::Slot;
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
+
+/// The tables number the steps of an expansion with a byte.
+const MAX_STEPS: usize = u8::MAX as usize;
 
 /// A type, perhaps in terms of the operation that is expanded.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Shape {
     Exactly(Type),
     Result,
+    /// That of the first operand.
     Operand,
+    /// The integer with twice the bits of the first operand.
     Double,
 }
 
 impl Shape {
+    /// Its type where the expansion is applied to this operation.
     pub fn at(self, signature: Signature) -> Type {
         match self {
             Self::Exactly(ty) => ty,
@@ -32,12 +41,15 @@ impl Shape {
     }
 }
 
+/// Where a value of an expansion comes from.
 #[derive(Clone, Copy)]
 pub(crate) enum Source {
     Operand(usize),
     Step(usize),
     Const(i64),
+    /// The bits in an element of the first operand, plus so many.
     Width(i64),
+    /// The constant with only its top bit set.
     SignBit,
 }
 
@@ -53,6 +65,7 @@ pub(crate) enum Callee<'a> {
 
 pub(crate) struct Step<'a> {
     pub callee: Callee<'a>,
+    /// The index of its type in `Expansion::shapes`.
     pub shape: usize,
     pub operands: Vec<Typed>,
 }
@@ -69,11 +82,13 @@ pub(crate) enum Way<'a> {
 }
 
 pub(crate) struct Lowering<'a> {
+    /// The operations that it can stand for.
     pub signatures: Vec<Signature>,
     pub priority: i64,
     pub way: Way<'a>,
 }
 
+/// Reads the `To` of an expansion.
 struct Reader<'m, 'a> {
     model: &'m Model<'a>,
     place: Place<'a>,
@@ -88,16 +103,24 @@ struct Reader<'m, 'a> {
 impl<'a> Model<'a> {
     pub(super) fn read_lowering(&self, record: Record<'a>) -> Result<Lowering<'a>> {
         let priority = record.at("Priority").int()?;
-        if record.is_a("LibraryCall") {
-            let op = self.operations.find(record.at("Op").record()?, "an operation", record.at("Op"))?;
-            let types = |field| self.types(record.at(field).record()?, record.at(field));
-            let signatures = self.signatures(op, &[Some(types("Result")?), Some(types("Operand")?)]);
-            return Ok(Lowering { signatures, priority, way: Way::Call(record.at("Function").text()?) });
+        if !record.is_a("LibraryCall") {
+            return self.read_expansion(record.at("From"), record.at("To"), priority);
         }
-        let (from, to) = (record.at("From"), record.at("To"));
-        let (mut dag, mut limits) = (from.dag()?, vec![None]);
-        if let (true, [(inner, _)]) = (from.operator(&dag)?.is_a("Types"), &dag.arguments[..]) {
-            limits[0] = Some(self.types(from.operator(&dag)?, from)?);
+        let op = self.operations.find(record.at("Op").record()?, "an operation", record.at("Op"))?;
+        let limits = [Some(self.named_types(record.at("Result"))?), Some(self.named_types(record.at("Operand"))?)];
+        let way = Way::Call(record.at("Function").text()?);
+        Ok(Lowering { signatures: self.signatures(op, &limits), priority, way })
+    }
+
+    fn read_expansion(&self, from: Place<'a>, to: Place<'a>, priority: i64) -> Result<Lowering<'a>> {
+        let mut dag = from.dag()?;
+        // The types that `From` spells, for the result and then for each operand.
+        let mut limits = vec![None];
+        let operator = from.operator(&dag)?;
+        if let [(inner, _)] = dag.arguments[..]
+            && operator.is_a("Types")
+        {
+            limits[0] = Some(self.types(operator, from)?);
             dag = inner.as_dag().ok_or_else(|| from.fault("an expansion starts from an operation"))?;
         }
         let op = self.operation(&dag, from)?;
@@ -138,27 +161,36 @@ impl<'a> Model<'a> {
 }
 
 impl<'a> Reader<'_, 'a> {
+    /// A new type variable, of which `shape` may be known.
     fn variable(&mut self, shape: Option<Shape>) -> usize {
-        self.claims.extend(shape.map(|shape| (self.roots.len(), shape)));
-        self.roots.push(self.roots.len());
-        self.roots.len() - 1
+        let variable = self.roots.len();
+        self.roots.push(variable);
+        if let Some(shape) = shape {
+            self.claims.push((variable, shape));
+        }
+        variable
     }
 
     /// A variable for the result of an operation and for each operand.
     fn instantiate(&mut self, op: OpId) -> Vec<usize> {
-        let (operation, mut own) = (&self.model.operations[op], [None; 2]);
-        let variable = |slot: &Slot| match *slot {
+        let scheme = &self.model.operations[op].scheme;
+        let mut own = [None; 2];
+        let variable = |slot| match slot {
             Slot::Variable(index) => *own[index].get_or_insert_with(|| self.variable(None)),
             Slot::Fixed(ty) => self.variable(Some(Shape::Exactly(ty))),
         };
-        [&operation.scheme.result].into_iter().chain(&operation.scheme.operands).map(variable).collect()
+        scheme.slots().map(variable).collect()
     }
 
     fn merge(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.roots[a], self.roots[b]);
-        self.roots.iter_mut().filter(|root| **root == b).for_each(|root| *root = a);
+        let kept = self.roots[a];
+        let merged = self.roots[b];
+        for root in self.roots.iter_mut().filter(|root| **root == merged) {
+            *root = kept;
+        }
     }
 
+    /// The first claim about a variable, if the others give the same type at each of the signatures.
     fn shape(&self, variable: usize, signatures: &[Signature]) -> Result<Shape> {
         let mut claims =
             self.claims.iter().filter(|claim| self.roots[claim.0] == self.roots[variable]).map(|claim| claim.1);
@@ -168,76 +200,92 @@ impl<'a> Reader<'_, 'a> {
                 .help("spell it, as in `(i32 (zext $a))`")
         };
         let first = claims.next().ok_or_else(unknown)?;
-        match claims
-            .flat_map(|other| signatures.iter().map(move |&at| (first.at(at), other.at(at))))
-            .find(|(a, b)| a != b)
-        {
-            Some((a, b)) => Err(self.place.fault(format!(
-                "type conflict: a value in this expansion is both {} and {}",
-                a.name(),
-                b.name()
-            ))),
-            None => Ok(first),
+        for other in claims {
+            if let Some(&at) = signatures.iter().find(|&&at| first.at(at) != other.at(at)) {
+                let both = format!("{} and {}", first.at(at).name(), other.at(at).name());
+                return Err(self.place.fault(format!("type conflict: a value in this expansion is both {both}")));
+            }
         }
+        Ok(first)
     }
 
     fn value(&mut self, (value, name): Argument<'a>) -> Result<Typed> {
-        let (model, place) = (self.model, self.place);
-        let dag = match (value.kind(), name) {
-            (ValueKind::Dag(dag), _) => dag,
+        let place = self.place;
+        match (value.kind(), name) {
+            (ValueKind::Dag(dag), _) => {
+                let typed = self.dag(&dag)?;
+                if let Some(name) = name {
+                    self.names.push((name, typed));
+                }
+                Ok(typed)
+            }
             (ValueKind::Record(record), _) if record.name() == "signbit" => {
-                return Ok(Typed(Source::SignBit, self.variable(None)));
+                Ok(Typed(Source::SignBit, self.variable(None)))
             }
             (ValueKind::Unset | ValueKind::Record(_), Some(name)) => {
                 let known = self.names.iter().rev().find(|known| known.0 == name).map(|known| known.1);
-                return known.ok_or_else(|| {
+                known.ok_or_else(|| {
                     place.fault_at(&format!("${name}"), format!("`${name}` is not bound by the expansion"))
-                });
+                })
             }
             _ => {
-                return Ok(Typed(
-                    Source::Const(value.as_int().ok_or_else(|| place.fault(format!("`{value}` is not a value")))?),
-                    self.variable(None),
-                ));
+                let constant = value.as_int().ok_or_else(|| place.fault(format!("`{value}` is not a value")))?;
+                Ok(Typed(Source::Const(constant), self.variable(None)))
             }
-        };
-        let operator = place.operator(&dag)?;
-        let claim = match operator.name() {
+        }
+    }
+
+    /// What an operator such as `i32` or `result_type` says about its operand.
+    fn claim(&self, operator: Record<'a>) -> Result<Option<Shape>> {
+        Ok(match operator.name() {
             "result_type" => Some(Shape::Result),
             "operand_type" => Some(Shape::Operand),
             "double_type" => Some(Shape::Double),
             _ if operator.is_a("Types") => {
-                model.types(operator, place)?.only().filter(|&ty| ty.is_simple()).map(Shape::Exactly)
+                self.model.types(operator, self.place)?.only().filter(|ty| ty.is_simple()).map(Shape::Exactly)
             }
             _ => None,
-        };
-        let typed = match (operator.name(), claim, &dag.arguments[..]) {
-            (_, Some(shape), &[only]) => self.value(only).inspect(|typed| self.claims.push((typed.1, shape)))?,
-            ("width", _, &[(plus, _)]) if let Some(plus) = plus.as_int() => {
-                Typed(Source::Width(plus), self.variable(None))
-            }
-            ("seq", _, &[ref first @ .., last]) => {
-                first.iter().try_for_each(|&each| self.value(each).map(drop)).and_then(|()| self.value(last))?
-            }
-            ("libcall", _, &[(function, _), ref arguments @ ..]) if let Some(function) = function.as_str() => {
-                let shape = self.variable(None);
-                self.step(Callee::Library(function), &[shape], arguments)?
-            }
-            _ => {
-                let op = model.operation(&dag, place)?;
-                let variables = self.instantiate(op);
-                self.step(Callee::Op(op), &variables, &dag.arguments)?
-            }
-        };
-        self.names.extend(name.map(|name| (name, typed)));
-        Ok(typed)
+        })
     }
 
+    fn dag(&mut self, dag: &Dag<'a>) -> Result<Typed> {
+        let operator = self.place.operator(dag)?;
+        let claim = self.claim(operator)?;
+        match (operator.name(), &dag.arguments[..]) {
+            (_, &[only]) if let Some(shape) = claim => {
+                let typed = self.value(only)?;
+                self.claims.push((typed.1, shape));
+                Ok(typed)
+            }
+            ("width", &[(plus, _)]) if let Some(plus) = plus.as_int() => {
+                Ok(Typed(Source::Width(plus), self.variable(None)))
+            }
+            ("seq", &[ref earlier @ .., last]) => {
+                for &each in earlier {
+                    self.value(each)?;
+                }
+                self.value(last)
+            }
+            ("libcall", &[(function, _), ref arguments @ ..]) if let Some(function) = function.as_str() => {
+                let result = self.variable(None);
+                self.step(Callee::Library(function), &[result], arguments)
+            }
+            _ => {
+                let op = self.model.operation(dag, self.place)?;
+                let variables = self.instantiate(op);
+                self.step(Callee::Op(op), &variables, &dag.arguments)
+            }
+        }
+    }
+
+    /// Appends a step. `variables` has the type of its result, and then those of its operands if it prescribes them.
     fn step(&mut self, callee: Callee<'a>, variables: &[usize], arguments: &[Argument<'a>]) -> Result<Typed> {
         let operands = arguments.iter().map(|&argument| self.value(argument)).collect::<Result<Vec<_>>>()?;
-        operands.iter().zip(&variables[1..]).for_each(|(operand, &wanted)| self.merge(operand.1, wanted));
-        if self.steps.len() == 255 {
-            return Err(self.place.fault("an expansion has at most 255 operations"));
+        for (operand, &wanted) in operands.iter().zip(&variables[1..]) {
+            self.merge(operand.1, wanted);
+        }
+        if self.steps.len() == MAX_STEPS {
+            return Err(self.place.fault(format!("an expansion has at most {MAX_STEPS} operations")));
         }
         self.steps.push(Step { callee, shape: variables[0], operands });
         Ok(Typed(Source::Step(self.steps.len() - 1), variables[0]))

@@ -14,7 +14,6 @@ pub(crate) struct Operation<'a> {
     pub op: Op,
     pub scheme: Scheme,
     pub commutative: bool,
-    pub splits_into: Option<Vec<&'a str>>,
     /// It needs no pattern, expansion or library call.
     pub optional: bool,
     /// The name of an intrinsic in LLVM IR.
@@ -47,7 +46,6 @@ impl<'a> Model<'a> {
                 op,
                 scheme,
                 commutative: op.is_commutative(),
-                splits_into: record.at("SplitsInto").optional().map(Place::texts).transpose()?,
                 optional: op.is_optional(),
                 intrinsic: None,
             });
@@ -78,7 +76,6 @@ impl<'a> Model<'a> {
                 relation: relation(record.at("Relation"))?,
             },
             commutative: record.at("Commutative").flag(),
-            splits_into: None,
             optional: record.at("Optional").flag(),
             intrinsic,
         })
