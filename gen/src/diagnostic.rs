@@ -21,8 +21,17 @@ struct Details {
     silent: bool,
 }
 
+/// A name that may have been meant. The least is the likeliest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate<'a> {
+    distance: usize,
+    distance_with_case: usize,
+    name: &'a str,
+}
+
 /// Messages quote values, which may be of any size.
 fn shorten(mut text: String) -> String {
+    /// About a screenful.
     const MOST_BYTES: usize = 4000;
     if text.len() > MOST_BYTES {
         text.replace_range(text.floor_char_boundary(MOST_BYTES).., "...");
@@ -40,6 +49,7 @@ impl Diagnostic {
         Self(Box::new(Details { message: shorten(message.into()), ..Default::default() }))
     }
 
+    /// A failure that follows from a reported fault, and is not shown.
     pub fn already_reported() -> Self {
         Self(Box::new(Details { silent: true, ..Default::default() }))
     }
@@ -57,7 +67,9 @@ impl Diagnostic {
         }
     }
 
+    /// Adds a further place, unless the fault shows it already.
     pub fn note(mut self, span: Span, text: impl Into<String>) -> Self {
+        /// Loops and `defm`s may nest deeply, and the innermost tell the most.
         const MOST_NOTES: usize = 12;
         let is_new = self.0.span != Some(span) && self.0.notes.iter().all(|note| note.0 != span);
         if is_new && self.0.notes.len() < MOST_NOTES {
@@ -78,16 +90,29 @@ impl Diagnostic {
 
     /// As [`Self::suggest`], for names that are written after a `$` or a `!`.
     pub fn suggest_after<'a>(self, sigil: &str, wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        self.suggest_among(sigil, wrong, &mut candidates.into_iter())
+    }
+
+    fn suggest_among(self, sigil: &str, wrong: &str, candidates: &mut dyn Iterator<Item = &str>) -> Self {
+        /// Comparing two names takes the product of their lengths.
         const LONGEST: usize = 100;
-        let (lower, reach) = (wrong.to_lowercase(), wrong.len().div_ceil(3));
-        let closest = candidates
-            .into_iter()
-            .filter(|&name| name != wrong && name.len() <= LONGEST && name.len().abs_diff(wrong.len()) <= reach)
-            .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), strsim::osa_distance(wrong, name), name))
-            .filter(|&(distance, ..)| distance <= reach && distance < wrong.len())
-            .min();
+        /// A name is close if at most one letter in so many differs.
+        const LETTERS_PER_SLIP: usize = 3;
+        let lower = wrong.to_lowercase();
+        let reach = wrong.len().div_ceil(LETTERS_PER_SLIP);
+        let mut closest: Option<Candidate<'_>> = None;
+        for name in candidates {
+            if name == wrong || name.len() > LONGEST || name.len().abs_diff(wrong.len()) > reach {
+                continue;
+            }
+            let distance = strsim::osa_distance(&lower, &name.to_lowercase());
+            if distance <= reach && distance < wrong.len() {
+                let candidate = Candidate { distance, distance_with_case: strsim::osa_distance(wrong, name), name };
+                closest = Some(closest.map_or(candidate, |closest| closest.min(candidate)));
+            }
+        }
         match closest {
-            Some((.., name)) => self.help(format!("did you mean `{sigil}{name}`?")),
+            Some(Candidate { name, .. }) => self.help(format!("did you mean `{sigil}{name}`?")),
             None => self,
         }
     }
@@ -141,12 +166,19 @@ pub struct Error {
 impl Error {
     pub(crate) fn new(sources: &Sources, diagnostics: &[Diagnostic]) -> Self {
         let mut seen = std::collections::BTreeSet::new();
-        let shown = diagnostics.iter().filter(|diagnostic| !diagnostic.0.silent);
-        let shown = shown.map(|diagnostic| diagnostic.clone().outside_prelude(sources));
-        let mut distinct = shown.filter(|diagnostic| seen.insert((diagnostic.0.span, diagnostic.0.message.clone())));
-        let mut messages: Vec<_> =
-            distinct.by_ref().take(MAX_ERRORS).map(|diagnostic| diagnostic.render(sources, Level::ERROR)).collect();
-        messages.extend(distinct.next().map(|_| format!("error: there are more faults than these {MAX_ERRORS}")));
+        let mut messages = Vec::new();
+        for diagnostic in diagnostics.iter().filter(|diagnostic| !diagnostic.0.silent) {
+            let diagnostic = diagnostic.clone().outside_prelude(sources);
+            // A loop or a class repeats its fault for each record.
+            if !seen.insert((diagnostic.0.span, diagnostic.0.message.clone())) {
+                continue;
+            }
+            if messages.len() == MAX_ERRORS {
+                messages.push(format!("error: there are more faults than these {MAX_ERRORS}"));
+                break;
+            }
+            messages.push(diagnostic.render(sources, Level::ERROR));
+        }
         Self { messages }
     }
 

@@ -3,9 +3,9 @@
 use crate::check::{self, Derived};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::emit;
-use crate::limits::STACK_SIZE;
 use crate::model::Model;
 use crate::records::{Options, Record, Records};
+use crate::stack;
 use std::path::{Path, PathBuf};
 
 /// What a description has become.
@@ -37,38 +37,52 @@ pub(crate) struct Finished<'f, 'a> {
     pub rust: &'f str,
 }
 
+/// As [`generate`], and shows each target as soon as it is finished.
 pub(crate) fn generate_and_show(
+    path: &Path,
+    options: &Options,
+    backend: &str,
+    show: &mut (dyn FnMut(Finished<'_, '_>) + Send),
+) -> Result<Generated, Error> {
+    stack::with_large(|| generate_all(path, options, backend, show))
+}
+
+fn generate_all(
     path: &Path,
     options: &Options,
     backend: &str,
     show: &mut dyn FnMut(Finished<'_, '_>),
 ) -> Result<Generated, Error> {
-    let records = Records::evaluate(path, options)?;
-    let (mut errors, mut warnings) = (Vec::new(), Vec::new());
+    let records = Records::of_description(path, options)?;
+    let mut errors = Vec::new();
+    let mut warnings = Vec::new();
     let mut generated = Generated {
         warnings: records.dumps().to_vec(),
         files: records.files().map(Path::to_owned).collect(),
         ..Generated::default()
     };
-    stacker::grow(STACK_SIZE, || {
-        for target in records.derived_from("Target") {
-            let made = name_of(target, path, &generated).and_then(|name| {
-                let backend = syn::parse_str(backend)
-                    .map_err(|_| Diagnostic::unplaced(format!("`{backend}` is not the path of a crate")))?;
-                let (known, model) = (errors.len(), &mut Vec::new());
-                let read = Model::read(&records, target, model);
-                let derived = read.as_ref().ok().map(|read| check::check(read, model, &mut warnings));
-                errors.append(model);
-                let (model, derived) = read.map(|model| (model, derived.filter(|_| errors.len() == known)))?;
-                let derived = derived.ok_or_else(Diagnostic::already_reported)?;
-                let rust = emit::emit(&model, &derived, &name, &backend)?;
-                show(Finished { name: &name, model: &model, derived: &derived, rust: &rust });
-                generated.rust += &rust;
-                Ok((emit::module_name(&name).to_string(), name))
-            });
-            generated.targets.extend(made.map(|(module, name)| (name, module)).map_err(|error| errors.push(error)));
+    for target in records.derived_from("Target") {
+        let mut faults = Vec::new();
+        let made = name_of(target, path, &generated).and_then(|name| {
+            let backend = syn::parse_str(backend)
+                .map_err(|_| Diagnostic::unplaced(format!("`{backend}` is not the path of a crate")))?;
+            let model = Model::read(&records, target, &mut faults)?;
+            // What could be read is checked even so, for one run to report all that it can.
+            let derived = check::check(&model, &mut faults, &mut warnings);
+            if !faults.is_empty() {
+                return Err(Diagnostic::already_reported());
+            }
+            let rust = emit::emit(&model, &derived, &name, &backend)?;
+            show(Finished { name: &name, model: &model, derived: &derived, rust: &rust });
+            generated.rust += &rust;
+            Ok(name)
+        });
+        errors.append(&mut faults);
+        match made {
+            Ok(name) => generated.targets.push((name.clone(), emit::module_name(&name).to_string())),
+            Err(error) => errors.push(error),
         }
-    });
+    }
     if generated.targets.is_empty() && errors.is_empty() {
         errors.push(
             Diagnostic::new(Default::default(), "this description has no `Target`")
@@ -81,6 +95,7 @@ pub(crate) fn generate_and_show(
     if errors.is_empty() { Ok(generated) } else { Err(Error::new(&records.sources, &errors)) }
 }
 
+/// A target's `Name`, or else that of the description's folder.
 fn name_of(target: Record<'_>, path: &Path, earlier: &Generated) -> crate::diagnostic::Result<String> {
     let folder = || Some(std::path::absolute(path).ok()?.parent()?.file_name()?.to_string_lossy().into_owned());
     let name = target.at("Name").text().map(str::to_owned).or_else(|error| folder().ok_or(error))?;

@@ -1,6 +1,7 @@
 //! Records as JSON, in the form of `llvm-tblgen --dump-json`.
 //!
 //! It is written as it is made: a tree of it would take a hundred times the memory of the records.
+//! It recurses on values, so its caller provides a large stack.
 
 use crate::records::{Record, Records, Value, ValueKind};
 use serde_json::json;
@@ -9,12 +10,14 @@ use std::fmt::{self, Display, Formatter, from_fn};
 
 fn array<T: Display>(f: &mut Formatter<'_>, items: impl IntoIterator<Item = T>) -> fmt::Result {
     f.write_str("[")?;
-    items.into_iter().enumerate().try_for_each(|(at, item)| write!(f, "{}{item}", if at == 0 { "" } else { "," }))?;
+    for (at, item) in items.into_iter().enumerate() {
+        write!(f, "{}{item}", if at == 0 { "" } else { "," })?;
+    }
     f.write_str("]")
 }
 
 fn value(of: Value<'_>) -> impl Display {
-    from_fn(move |f| stacker::maybe_grow(1 << 17, 1 << 22, || write_value(f, of)))
+    from_fn(move |f| write_value(f, of))
 }
 
 fn write_value(f: &mut Formatter<'_>, of: Value<'_>) -> fmt::Result {
@@ -32,7 +35,9 @@ fn write_value(f: &mut Formatter<'_>, of: Value<'_>) -> fmt::Result {
             let pair = |(argument, name)| from_fn(move |f| write!(f, "[{},{}]", value(argument), json!(name)));
             f.write_str(r#"{"args":"#)?;
             array(f, dag.arguments.into_iter().map(pair))?;
-            dag.name.into_iter().try_for_each(|name| write!(f, r#","name":{}"#, json!(name)))?;
+            if let Some(name) = dag.name {
+                write!(f, r#","name":{}"#, json!(name))?;
+            }
             write!(f, r#","kind":"dag","operator":{}"#, value(dag.operator))?
         }
         _ => f.write_str(r#"{"kind":"complex""#)?,
@@ -46,11 +51,14 @@ fn write_record(f: &mut Formatter<'_>, of: Record<'_>) -> fmt::Result {
         .locations()
         .map(|(path, line)| format!("{}:{line}", path.file_name().unwrap_or_default().display()))
         .collect();
-    let (name, classes) = (json!(of.name()), json!(of.superclasses().map(Record::name).collect::<Vec<_>>()));
+    let name = json!(of.name());
+    let classes = json!(of.superclasses().map(Record::name).collect::<Vec<_>>());
     write!(f, r#",{name}:{{"!anonymous":{},"!fields":{}"#, of.is_anonymous(), json!(open))?;
     write!(f, r#","!locs":{},"!name":{name},"!superclasses":{classes}"#, json!(places))?;
     let fields: BTreeMap<_, _> = of.fields().map(|field| (field.name(), field.value())).collect();
-    fields.into_iter().try_for_each(|(name, field)| write!(f, ",{}:{}", json!(name), value(field)))?;
+    for (name, field) in fields {
+        write!(f, ",{}:{}", json!(name), value(field))?;
+    }
     f.write_str("}")
 }
 
@@ -61,7 +69,9 @@ impl Records {
             let mut defs: Vec<_> = self.defs().collect();
             defs.sort_by_key(|def| def.name());
             for def in &defs {
-                def.superclasses().for_each(|class| instances.entry(class.name()).or_default().push(def.name()));
+                for class in def.superclasses() {
+                    instances.entry(class.name()).or_default().push(def.name());
+                }
             }
             f.write_str(r#"{"!instanceof":{"#)?;
             for (at, (class, names)) in instances.into_iter().enumerate() {
@@ -69,7 +79,9 @@ impl Records {
                 array(f, names.into_iter().map(|name| json!(name)))?;
             }
             f.write_str(r#"},"!tablegen_json_version":1"#)?;
-            defs.into_iter().try_for_each(|def| write_record(f, def))?;
+            for def in defs {
+                write_record(f, def)?;
+            }
             f.write_str("}\n")
         })
     }

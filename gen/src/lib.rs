@@ -12,12 +12,14 @@ mod emit;
 mod eval;
 mod generate;
 mod json;
+mod layers;
 mod limits;
 mod model;
 mod prelude;
 pub mod records;
 mod report;
 mod source;
+mod stack;
 mod syntax;
 
 pub use build::{build, build_with};

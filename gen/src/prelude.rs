@@ -11,6 +11,18 @@ const FILES: &[(&str, &str)] = embed! {
     "tablesmith/library.td"
 };
 
+/// The text of the prelude's file of this name.
 pub(crate) fn file(name: &str) -> Option<&'static str> {
     FILES.iter().find(|file| file.0 == name).map(|file| file.1)
+}
+
+/// A line for each class of the format's first version: its name, then the fields that it declared.
+///
+/// Descriptions could rely on these, so the list never changes. Whatever it lacks, the prelude gained later.
+const VERSION_1: &str = include_str!("../prelude/version-1.txt");
+
+/// The fields that a class declared in the format's first version, if that had the class.
+pub(crate) fn first_fields(class: &str) -> Option<impl Iterator<Item = &'static str> + use<>> {
+    let line = VERSION_1.lines().find(|line| line.split(' ').next() == Some(class))?;
+    Some(line.split(' ').skip(1))
 }

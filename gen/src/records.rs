@@ -21,13 +21,19 @@
 //! ```
 
 use crate::diagnostic::{Diagnostic, Error};
-use crate::eval::Evaluator;
-use crate::eval::store::{self, Kind, Origin, RecordId, RecordKind, Store, ValueId};
-use crate::limits::{MAX_OUTPUT, STACK_SIZE};
+use crate::eval::data::{self, Kind, Origin, RecordKind};
+use crate::eval::ids::{RecordId, ValueId};
+use crate::eval::store::Store;
+use crate::layers::{Layer, Layers};
+use crate::limits::MAX_OUTPUT;
 use crate::source::{Home, Sources, Span};
 use crate::syntax::preprocess::preprocess;
+use crate::{eval, stack};
 use std::fmt;
 use std::path::{Path, PathBuf};
+
+/// Where the built-in descriptions are in a checkout.
+const BUILT_IN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../target-defs");
 
 /// What `-I` and `-D` give on the command line.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +43,9 @@ pub struct Options {
     pub include_dirs: Vec<PathBuf>,
     /// Macros that are defined from the start.
     pub defines: Vec<String>,
+    /// The folder of the built-in descriptions, whose names a description may shadow, if it is not this checkout's.
+    #[doc(hidden)]
+    pub built_in: Option<PathBuf>,
 }
 
 /// The classes and records of a file and all that it includes.
@@ -48,6 +57,8 @@ pub struct Records {
     /// In the order of definition.
     defs: Vec<RecordId>,
     dumps: Vec<String>,
+    /// The layer whose classes and fields are meant when they are asked for by name.
+    reader: Layer,
 }
 
 /// How [`Records::print`] writes records.
@@ -63,17 +74,33 @@ pub enum Format {
 impl Records {
     /// Reads and evaluates a file, or standard input for `-`.
     pub fn evaluate(path: &Path, options: &Options) -> Result<Self, Error> {
+        stack::with_large(|| Self::read(path, options, Layer::Own))
+    }
+
+    /// Reads a description, whose own names shadow those of the prelude and of the built-in descriptions.
+    ///
+    /// A class or a field that is then asked for by name is the prelude's.
+    pub(crate) fn of_description(path: &Path, options: &Options) -> Result<Self, Error> {
+        stack::with_large(|| Self::read(path, options, Layer::Prelude))
+    }
+
+    fn read(path: &Path, options: &Options, reader: Layer) -> Result<Self, Error> {
         let mut sources = Sources::default();
         let text = preprocess(path, &options.include_dirs, &options.defines, &mut sources);
         let text = text.map_err(|error| Error::new(&sources, &[error]))?;
-        let Evaluator { store, errors, dumps, .. } = stacker::grow(STACK_SIZE, || Evaluator::run(&text));
-        if !errors.is_empty() {
-            return Err(Error::new(&sources, &errors));
+        let layers = match reader {
+            Layer::Own => Layers::default(),
+            _ => Layers::of_description(&sources, options.built_in.as_deref().unwrap_or(Path::new(BUILT_IN))),
+        };
+        let evaluated = eval::evaluate(&text, &layers);
+        if !evaluated.errors.is_empty() {
+            return Err(Error::new(&sources, &evaluated.errors));
         }
-        let mut defs: Vec<_> = store.defs.values().filter_map(|&def| store.as_def(def)).collect();
+        let store = evaluated.store;
+        let mut defs: Vec<_> = store.defs.iter().filter_map(|(_, &def)| store.as_def(def)).collect();
         defs.sort_unstable();
-        let dumps = dumps.iter().map(|dump| dump.render(&sources, annotate_snippets::Level::NOTE)).collect();
-        Ok(Self { sources, store, defs, dumps })
+        let dumps = evaluated.dumps.iter().map(|dump| dump.render(&sources, annotate_snippets::Level::NOTE)).collect();
+        Ok(Self { sources, store, defs, dumps, reader })
     }
 
     /// Every record that is not a class, in the order of definition.
@@ -83,14 +110,20 @@ impl Records {
 
     /// Every class, in the order of definition.
     pub fn classes(&self) -> impl Iterator<Item = Record<'_>> {
-        let mut classes: Vec<_> = self.store.classes.values().copied().collect();
+        let mut classes: Vec<_> = self.store.classes.iter().map(|(_, &class)| class).collect();
         classes.sort_unstable();
+        // Layers may share a class.
+        classes.dedup();
         classes.into_iter().map(|id| Record { records: self, id })
     }
 
     /// The record of this name.
     pub fn def(&self, name: &str) -> Option<Record<'_>> {
-        let def = self.store.defs.get(&self.store.find_symbol(name)?)?;
+        self.def_for(self.reader, name)
+    }
+
+    fn def_for(&self, reader: Layer, name: &str) -> Option<Record<'_>> {
+        let def = self.store.defs.find(reader, self.store.find_symbol(name)?)?;
         self.store.as_def(*def).map(|id| Record { records: self, id })
     }
 
@@ -122,30 +155,34 @@ impl Records {
             }
         }
         let mut output = Capped(String::new());
-        let written = match format {
+        let written = stack::with_large(|| match format {
             Format::Text => fmt::write(&mut output, format_args!("{self}")),
             Format::Json => fmt::write(&mut output, format_args!("{}", self.json())),
-        };
+        });
         let fault = || Diagnostic::new(Span::default(), format!("the output has more than {MAX_OUTPUT} bytes"));
         written.map(|()| output.0).map_err(|_| Error::new(&self.sources, &[fault()]))
     }
 
     fn class_id(&self, name: &str) -> Option<RecordId> {
-        self.store.classes.get(&self.store.find_symbol(name)?).copied()
+        self.store.classes.get(self.reader, self.store.find_symbol(name)?).copied()
     }
 }
 
 impl fmt::Display for Records {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sections: [(_, _, Vec<_>); 2] =
-            [("Classes", "class", self.classes().collect()), ("Defs", "def", self.defs().collect())];
-        for (title, keyword, mut records) in sections {
-            writeln!(f, "------------- {title} -----------------")?;
-            records.sort_by_key(|record| record.name());
-            records.iter().try_for_each(|record| write!(f, "{keyword} {record}"))?;
-        }
-        Ok(())
+        writeln!(f, "------------- Classes -----------------")?;
+        write_by_name(f, "class", self.classes().collect())?;
+        writeln!(f, "------------- Defs -----------------")?;
+        write_by_name(f, "def", self.defs().collect())
     }
+}
+
+fn write_by_name(f: &mut fmt::Formatter<'_>, keyword: &str, mut records: Vec<Record<'_>>) -> fmt::Result {
+    records.sort_by_key(|record| record.name());
+    for record in records {
+        write!(f, "{keyword} {record}")?;
+    }
+    Ok(())
 }
 
 /// A class or a record. It displays as in `--print-records`.
@@ -156,7 +193,7 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    fn data(self) -> &'a store::Record {
+    fn data(self) -> &'a data::Record {
         &self.records.store[self.id]
     }
 
@@ -187,8 +224,26 @@ impl<'a> Record<'a> {
 
     /// The value of a field.
     pub fn get(self, field: &str) -> Option<Value<'a>> {
-        let field = self.data().field(self.records.store.find_symbol(field)?)?;
-        Some(Value { records: self.records, id: field.value })
+        Some(Value { records: self.records, id: self.field(field)?.value })
+    }
+
+    fn field(self, name: &str) -> Option<&'a data::Field> {
+        self.data().field_named(self.records.store.find_symbol(name)?, self.records.reader)
+    }
+
+    /// The record that a name in one of its fields means to the file that wrote it there.
+    pub(crate) fn named_in(self, field: &str, name: &str) -> Option<Self> {
+        self.records.def_for(self.field(field)?.writer, name)
+    }
+
+    /// Its name if the prelude defines it, and otherwise none. Whatever has a meaning by its name is told by this.
+    pub(crate) fn keyword(self) -> &'a str {
+        if self.layer() == Layer::Prelude { self.name() } else { "" }
+    }
+
+    /// The layer of its statement, or of the outermost `defm` that made it.
+    pub(crate) fn layer(self) -> Layer {
+        self.data().layer
     }
 
     /// The file and line of its definition, then of each `defm` that led to it.
@@ -211,14 +266,14 @@ impl<'a> Record<'a> {
 
     /// Where a field got its value, unless that is in the prelude.
     pub(crate) fn span_of(self, field: &str) -> Option<Span> {
-        let span = self.fields().find(|each| each.name() == field).map(|field| field.data.span);
+        let span = self.field(field).map(|field| field.span);
         span.filter(|&span| !self.sources().is_prelude(span))
     }
 
     /// It is greater than that of each record that this one names.
     pub(crate) fn finishing_order(self) -> Option<ValueId> {
         let store = &self.records.store;
-        store.defs.get(&store.as_symbol(self.data().name)?).copied()
+        store.defs.get(self.layer(), store.as_symbol(self.data().name)?).copied()
     }
 
     pub(crate) fn sources(self) -> &'a Sources {
@@ -255,7 +310,7 @@ impl fmt::Display for Record<'_> {
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
     records: &'a Records,
-    data: &'a store::Field,
+    data: &'a data::Field,
 }
 
 impl<'a> Field<'a> {
@@ -350,6 +405,7 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// If it is a cast that can never be done, why that is.
     pub(crate) fn misfit(self) -> Option<String> {
         self.records.store.misfit(self.id)
     }

@@ -4,6 +4,7 @@
 //! so a [`Span`] is a plain byte range. [`Sources`] maps it back to a file and a line.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 /// A range of the spliced text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -32,13 +33,14 @@ pub(crate) enum Home {
     PreludeOnDisk,
 }
 
+/// One reading of a file. A file that is included twice is here twice.
 pub(crate) struct File {
     pub path: PathBuf,
     pub text: String,
     /// The `include` that brought the file in.
     pub included_at: Option<Span>,
     pub home: Home,
-    line_starts: std::cell::OnceCell<Vec<u32>>,
+    line_starts: OnceLock<Vec<u32>>,
 }
 
 impl File {
@@ -64,8 +66,10 @@ pub(crate) struct Segment {
     pub offset: u32,
 }
 
+/// All that one run has read.
 #[derive(Default)]
 pub(crate) struct Sources {
+    /// The first file first.
     pub files: Vec<File>,
     pub segments: Vec<Segment>,
 }
@@ -82,6 +86,7 @@ impl Sources {
         (file, start..end)
     }
 
+    /// The file and the line at which a span starts.
     pub fn line(&self, span: Span) -> (&Path, usize) {
         let (file, range) = self.locate(span);
         (&file.path, file.line_at(range.start).0)
@@ -94,7 +99,8 @@ impl Sources {
     /// Where `needle` first stands in a span, other than as a part of a longer word.
     pub fn find(&self, span: Span, needle: &str) -> Option<Span> {
         let (file, range) = self.locate(span);
-        let (text, is_word) = (&file.text[range], |letter: char| letter.is_ascii_alphanumeric() || letter == '_');
+        let text = &file.text[range];
+        let is_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
         let stands_alone = |&at: &usize| {
             !(needle.starts_with(is_word) && text[..at].ends_with(|last| is_word(last) || last == '$')
                 || needle.ends_with(is_word) && text[at + needle.len()..].starts_with(is_word))

@@ -75,9 +75,9 @@ impl Source {
         let mut options = self.options();
         let neighbours =
             std::path::absolute(&self.file).ok().and_then(|file| Some(file.parent()?.parent()?.to_owned()));
-        options
-            .include_dirs
-            .extend(neighbours.into_iter().chain([Path::new(env!("CARGO_MANIFEST_DIR")).join("target-defs")]));
+        let built_in = Path::new(env!("CARGO_MANIFEST_DIR")).join("target-defs");
+        options.include_dirs.extend(neighbours.into_iter().chain([built_in.clone()]));
+        options.built_in = Some(built_in);
         options
     }
 

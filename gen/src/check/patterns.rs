@@ -2,7 +2,7 @@
 
 use super::instructions::reads_unset_flags;
 use super::rivals::Rivals;
-use super::rows::{Row, includes, overlap, root};
+use super::rows::{Row, has_types_of, includes, overlap, overrides, root, ties};
 use super::sample::{Operands, Sample, Samples};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits::{MAX_ERRORS, MAX_RIVALRIES};
@@ -53,9 +53,11 @@ pub(super) fn check(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, erro
                 let message = format!("more than {MAX_RIVALRIES} pairs of patterns overlap");
                 return errors.push(model.patterns.record(row.pattern).fault(message));
             }
+            // A built-in pattern may lose to one of the description's own, in a tie or everywhere.
             let mut rivals = near
                 .iter()
                 .map(|&other| &family[other])
+                .filter(|other| !overrides(model, other, row))
                 .filter(|other| other.pattern != row.pattern && overlap(model, samples, &other.tree, &row.tree));
             let tie = rivals.clone().find(|other| ties(model, samples, other, row));
             errors.extend(tie.map(|other| {
@@ -82,25 +84,6 @@ pub(super) fn check(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, erro
             fault.note(model.patterns.record(winner).span(), "this one matches all that it does, and comes first"),
         );
     }
-}
-
-fn has_types_of(wide: &Node<'_>, narrow: &Node<'_>) -> bool {
-    narrow.types.without(wide.types).is_empty()
-        && wide.operands.iter().zip(&narrow.operands).all(|(wide, narrow)| has_types_of(wide, narrow))
-}
-
-/// Two rows of one merit and one outline tie, unless the first matches strictly less.
-fn ties(model: &Model<'_>, samples: &Samples, first: &Row<'_>, second: &Row<'_>) -> bool {
-    fn same_outline(a: &Node<'_>, b: &Node<'_>) -> bool {
-        let is_open = |node: &Node<'_>| matches!(node.shape, Shape::Value | Shape::Address(_));
-        is_open(a) == is_open(b) && a.operands.iter().zip(&b.operands).all(|(a, b)| same_outline(a, b))
-    }
-    let (a, b) = (&first.tree, &second.tree);
-    let uses_modes = |tree: &Node<'_>| tree.walk().iter().any(|node| matches!(node.shape, Shape::Address(_)));
-    let is_narrower = || {
-        !includes(model, samples, a, b) || has_types_of(b, a) && !has_types_of(a, b) || uses_modes(a) && !uses_modes(b)
-    };
-    first.merit == second.merit && same_outline(a, b) && !(includes(model, samples, b, a) && is_narrower())
 }
 
 fn check_body(model: &Model<'_>, id: PatternId) -> Result<()> {

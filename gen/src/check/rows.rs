@@ -1,6 +1,7 @@
 //! Patterns in all their commuted forms, in the order in which the matcher prefers them.
 
 use super::sample::Samples;
+use crate::layers::Layer;
 use crate::model::Model;
 use crate::model::table::PatternId;
 use crate::model::tree::{Node, Shape};
@@ -95,7 +96,38 @@ pub(super) fn ranked<'a>(model: &Model<'a>, samples: &Samples) -> Vec<Row<'a>> {
         let types: usize = row.tree.walk().iter().map(|node| node.types.len()).sum();
         (root(&row.tree), row.merit, breadth(model, &row.tree, samples), types, Reverse(fingerprint(&row.tree)))
     });
+    prefer_own(model, samples, &mut rows);
     rows
+}
+
+/// Whether a row is the description's own, and the other that of a built-in description which it includes.
+pub(super) fn overrides(model: &Model<'_>, row: &Row<'_>, other: &Row<'_>) -> bool {
+    layer(model, row) == Layer::Own && layer(model, other) != Layer::Own
+}
+
+fn layer(model: &Model<'_>, row: &Row<'_>) -> Layer {
+    model.patterns.record(row.pattern).layer()
+}
+
+/// Moves each of the description's own rows ahead of the built-in rows that it ties with, which may be newer than it.
+fn prefer_own(model: &Model<'_>, samples: &Samples, rows: &mut [Row<'_>]) {
+    for equals in rows.chunk_by_mut(|a, b| root(&a.tree) == root(&b.tree) && a.merit == b.merit) {
+        if equals.iter().all(|row| layer(model, row) == Layer::Own) {
+            continue;
+        }
+        for at in 0..equals.len() {
+            let row = &equals[at];
+            let gives_way = |other: &Row<'_>| {
+                overrides(model, row, other)
+                    && overlap(model, samples, &other.tree, &row.tree)
+                    && ties(model, samples, other, row)
+            };
+            if let Some(first) = equals[..at].iter().position(gives_way) {
+                // The own rows in between go along, since they may be narrower than this one.
+                equals[first..=at].sort_by_key(|row| layer(model, row) != Layer::Own);
+            }
+        }
+    }
 }
 
 /// Whether some value matches both trees.
@@ -138,4 +170,24 @@ pub(super) fn includes(model: &Model<'_>, samples: &Samples, wide: &Node<'_>, na
             .all(|b| a.1.name.is_some() && a.1.name == b.1.name)
     };
     pairs.iter().all(accepts) && pairs.iter().enumerate().all(repeats_alike)
+}
+
+/// Whether each node of `wide` allows all the types of its counterpart in `narrow`.
+pub(super) fn has_types_of(wide: &Node<'_>, narrow: &Node<'_>) -> bool {
+    narrow.types.without(wide.types).is_empty()
+        && wide.operands.iter().zip(&narrow.operands).all(|(wide, narrow)| has_types_of(wide, narrow))
+}
+
+/// Two rows of one merit and one outline tie, unless the first matches strictly less.
+pub(super) fn ties(model: &Model<'_>, samples: &Samples, first: &Row<'_>, second: &Row<'_>) -> bool {
+    fn same_outline(a: &Node<'_>, b: &Node<'_>) -> bool {
+        let is_open = |node: &Node<'_>| matches!(node.shape, Shape::Value | Shape::Address(_));
+        is_open(a) == is_open(b) && a.operands.iter().zip(&b.operands).all(|(a, b)| same_outline(a, b))
+    }
+    let (a, b) = (&first.tree, &second.tree);
+    let uses_modes = |tree: &Node<'_>| tree.walk().iter().any(|node| matches!(node.shape, Shape::Address(_)));
+    let is_narrower = || {
+        !includes(model, samples, a, b) || has_types_of(b, a) && !has_types_of(a, b) || uses_modes(a) && !uses_modes(b)
+    };
+    first.merit == second.merit && same_outline(a, b) && !(includes(model, samples, b, a) && is_narrower())
 }

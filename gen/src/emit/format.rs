@@ -3,7 +3,6 @@
 //! Each item is parsed and printed alone: the syntax tree of a whole target would take over 100 MB. That takes longer
 //! than all else in the generator, so a second thread starts on it while the tokens are still being made.
 
-use crate::limits::STACK_SIZE;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 use std::sync::{Mutex, mpsc};
@@ -26,7 +25,7 @@ pub(super) fn module(head: TokenStream, parts: impl Iterator<Item = TokenStream>
         queue.map(|(place, (depth, piece))| (place, print_piece(depth, piece))).collect::<Vec<_>>()
     };
     let mut printed = std::thread::scope(|scope| {
-        let helper = scope.spawn(|| stacker::grow(STACK_SIZE, work));
+        let helper = crate::stack::spawn(scope, work);
         let mut send = move |depth, piece| _ = sender.send((depth, piece));
         send(0, Piece::Opening(quote!(#head {}).to_string()));
         parts.for_each(|part| split(part, 1, &mut send));

@@ -1,7 +1,9 @@
 //! Conversions of values from one type to another.
 
-use super::operation::Operator;
-use super::store::{Kind, Store, ValueId, Values};
+use super::data::Kind;
+use super::ids::{ValueId, Values};
+use super::operator::{Operation, Operator};
+use super::store::Store;
 use super::types::{Type, TypeId};
 
 impl Store {
@@ -63,7 +65,7 @@ impl Store {
             return Some(value);
         }
         self.convert(value, ty).or_else(|| {
-            let cast = Kind::Operation(Operator::Cast, TypeId::NONE);
+            let cast = Kind::Operation(Operation::plain(Operator::Cast));
             self.is_convertible(from, ty).then(|| self.make(cast, ty, &[value]))
         })
     }
@@ -79,8 +81,8 @@ impl Store {
 
     /// If a value is a cast that can never be done, why that is.
     pub fn misfit(&self, cast: ValueId) -> Option<String> {
-        match (self[cast].kind, self.children(cast)) {
-            (Kind::Operation(Operator::Cast, _), &[value]) if self[value].concrete => {
+        match (self.operator(cast), self.children(cast)) {
+            (Some(Operator::Cast), &[value]) if self[value].concrete => {
                 Some(format!("{} does not fit a `{}`", self.show(value), self.show_type(self[cast].ty)))
             }
             _ => None,

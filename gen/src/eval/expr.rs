@@ -1,20 +1,14 @@
 //! From the syntax of a value to the value.
 
-use super::Evaluator;
+use super::data::{Field, Kind};
+use super::evaluator::{Evaluator, Mode};
 use super::fold_sequence::{checked_length, through};
-use super::operation::Operator;
-use super::store::{Kind, ValueId, Values};
+use super::ids::{ValueId, Values};
+use super::operator::Operator;
 use super::types::TypeId;
 use crate::diagnostic::{Diagnostic, Result, fail};
 use crate::source::Span;
-use crate::syntax::ast::{self, DagArgument, Expr, ExprKind, Name, Range};
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Mode {
-    Value,
-    /// In a record's name and after `#`, a name that is no local variable is a string.
-    Name,
-}
+use crate::syntax::ast::{self, ClassRef, DagArgument, Expr, ExprKind, Name, Range};
 
 impl Evaluator {
     pub(super) fn ty(&mut self, ty: &ast::Type<'_>) -> Result<TypeId> {
@@ -27,10 +21,7 @@ impl Evaluator {
                 self.store.bits_type(checked_length(width.into()).map_err(|error| error.or_at(span))?)
             }
             ast::Type::List(element) => self.ty(element).map(|element| self.store.list_type(element))?,
-            ast::Type::Named(name) => match self.type_aliases.get(&self.store.symbol(name.text)) {
-                Some(&ty) => ty,
-                None => self.find_class(*name).map(|class| self.store.class_type(class))?,
-            },
+            ast::Type::Named(name) => self.find_type(*name)?,
         })
     }
 
@@ -49,18 +40,7 @@ impl Evaluator {
             ExprKind::String(text) => self.store.string(text),
             ExprKind::Code(text) => self.store.formatted_string(text, true),
             ExprKind::Name(name) => self.look_up_name(name, mode)?,
-            ExprKind::Instance(reference) => {
-                let class = self.find_class(reference.name)?;
-                let arguments = self.arguments(reference, &self.store[class].parameters.clone())?;
-                let ty = self.store.class_type(class);
-                let instance = self.store.make(Kind::Instance(class), ty, &arguments);
-                let is_new = !self.instances.contains_key(&instance);
-                let value = self.instantiate_if_closed(instance, reference.span, None)?;
-                if let Some(record) = self.store.as_def(value).filter(|_| is_new) {
-                    self.place_fields(record, class, reference, &arguments);
-                }
-                value
-            }
+            ExprKind::Instance(reference) => self.instance(reference)?,
             ExprKind::Bits(parts) => self.bits_literal(parts)?,
             ExprKind::List(elements, ty) => self.list_literal(elements, ty.as_ref(), expected, expr.span)?,
             ExprKind::Dag(arguments) => self.dag_literal(arguments, expr.span)?,
@@ -82,6 +62,20 @@ impl Evaluator {
                 self.paste(first, others, expected)?
             }
         })
+    }
+
+    /// `Class<arguments>`, which is one record however often it is written.
+    fn instance(&mut self, reference: &ClassRef<'_>) -> Result<ValueId> {
+        let class = self.find_class(reference.name)?;
+        let arguments = self.arguments(reference, &self.store[class].parameters.clone())?;
+        let ty = self.store.class_type(class);
+        let instance = self.store.make(Kind::Instance(class), ty, &arguments);
+        let is_new = !self.instances.contains_key(&instance);
+        let value = self.instantiate_if_closed(instance, reference.span, None)?;
+        if let Some(record) = self.store.as_def(value).filter(|_| is_new) {
+            self.place_fields(record, class, reference, &arguments);
+        }
+        Ok(value)
     }
 
     fn bits_literal(&mut self, parts: &[Expr<'_>]) -> Result<ValueId> {
@@ -178,11 +172,14 @@ impl Evaluator {
     }
 
     fn list_slice(&mut self, list: ValueId, ranges: &[Range<'_>], trailing_comma: bool, span: Span) -> Result<ValueId> {
-        let (ty, int_list) = (self.store[list].ty, self.store.list_type(TypeId::INT));
+        let ty = self.store[list].ty;
+        let int_list = self.store.list_type(TypeId::INT);
         let Some(element) = self.store.element_type(ty) else {
             fail!(span, "a `{}` has no elements to select", self.store.show_type(ty))
         };
-        let (mut singles, mut groups) = (Values::new(), Values::new());
+        // The lists of indices so far, and the single indices since the last of them.
+        let mut groups = Values::new();
+        let mut singles = Values::new();
         for range in ranges {
             let mut first = self.expr(&range.first, TypeId::NONE, Mode::Value)?;
             if let Some(last) = &range.last {
@@ -190,8 +187,9 @@ impl Evaluator {
                 first = self.build(Operator::Through, int_list, &[first, last])?;
             }
             if self.store[first].ty == int_list {
-                groups
-                    .extend((!singles.is_empty()).then(|| self.store.list(TypeId::INT, &std::mem::take(&mut singles))));
+                if !singles.is_empty() {
+                    groups.push(self.store.list(TypeId::INT, &std::mem::take(&mut singles)));
+                }
                 groups.push(first);
             } else if self.store.is_convertible(self.store[first].ty, TypeId::INT) {
                 singles.push(first);
@@ -202,7 +200,9 @@ impl Evaluator {
         if let ([], [index], false) = (&*groups, &*singles, trailing_comma) {
             return self.build(Operator::Element, element, &[list, *index]);
         }
-        groups.extend((!singles.is_empty()).then(|| self.store.list(TypeId::INT, &singles)));
+        if !singles.is_empty() {
+            groups.push(self.store.list(TypeId::INT, &singles));
+        }
         let mut indices = groups[0];
         for &group in &groups[1..] {
             indices = self.build(Operator::ListConcat, int_list, &[indices, group])?;
@@ -215,12 +215,12 @@ impl Evaluator {
         let def = self.store.as_def(record);
         let classes = def.as_ref().map(std::slice::from_ref).or(self.store.classes(self.store[record].ty));
         let fields = classes.into_iter().flatten().flat_map(|&class| &self.store[class].fields);
-        let Some(ty) = fields.clone().find(|field| field.name == symbol).map(|field| field.ty) else {
+        let Some(&field) = Field::meant(fields.clone(), symbol, self.layer) else {
             let error =
                 Diagnostic::new(name.span, format!("`{}` has no field `{}`", self.store.show(record), name.text));
             return Err(error.suggest(name.text, fields.map(|field| self.store.text(field.name))));
         };
-        self.access_field(record, symbol, ty, self.current)
+        self.access_field(record, field.name, field.ty, self.current)
     }
 
     /// `#` joins lists, or else strings. It groups from the right.

@@ -1,10 +1,14 @@
 //! What the bang operators compute from numbers, strings and records.
 
-use super::operation::Operator;
-use super::store::{Kind, RecordId, ValueId};
+use super::data::Kind;
+use super::evaluator::{Evaluator, Pass};
+use super::ids::ValueId;
+use super::operator::{Operation, Operator};
+use super::plain::Outcome;
+use super::regex;
 use super::types::TypeId;
-use super::{Evaluator, regex};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::layers::Layer;
 use crate::limits::MAX_VALUE;
 
 /// The result of an operator, or `None` while its operands are not known.
@@ -29,45 +33,50 @@ impl Evaluator {
     /// Computes an operation of type `ty` if it can, and otherwise keeps it for later.
     pub(super) fn apply(
         &mut self,
-        operator: Operator,
-        given: TypeId,
+        operation: Operation,
         ty: TypeId,
         operands: &[ValueId],
-        record: Option<RecordId>,
-        is_final: bool,
+        pass: Pass,
     ) -> Result<ValueId> {
         use Operator::*;
+        let Operation { operator, given, layer } = operation;
         let size = |&operand: &ValueId| {
             self.store.as_str(operand).map_or(self.store.children(operand).len(), |text| text.len() / 4)
         };
+        // The others may go through all of their operands.
         if !matches!(operator, If | Cond | Size | Empty | Element | Head | Eq | Ne | And | Or | Add | IsA) {
             self.spend(operands.iter().map(size).sum::<usize>() / 4)?;
         }
         let folded = match operator {
-            Add | Sub | Mul | Div | And | Or | Xor | Shl | Sra | Srl | Not | LogTwo => {
-                self.arithmetic(operator, operands)
-            }
-            Eq | Ne | Lt | Le | Gt | Ge => Ok(self.compare(operator, operands[0], operands[1])),
+            _ if operator.is_plain() => Ok(self.fold_plain(operator, operands)),
+            Add | Sub | Mul | Div | Xor | Shl | Sra | Srl | Not | LogTwo => self.arithmetic(operator, operands),
             StrConcat | Substr | Find | ToLower | ToUpper | Match | Interleave => self.fold_string(operator, operands),
-            If => Ok(self.store.as_int(operands[0]).map(|test| operands[if test != 0 { 1 } else { 2 }])),
             Cond => self.fold_cond(ty, operands),
-            Cast => self.fold_cast(operands[0], ty, record, is_final),
+            Cast => self.fold_cast(operands[0], ty, layer, pass),
             IsA => Ok(self.fold_isa(operands[0], given)),
-            Exists => Ok(self.fold_exists(operands[0], given, record, is_final)),
-            Instances if record.is_some() && !is_final => Ok(None),
-            Instances => self.fold_instances(operands[0], given),
+            Exists => Ok(self.fold_exists(operands[0], given, layer, pass)),
+            Instances if pass.record.is_some() && !pass.is_final => Ok(None),
+            Instances => self.fold_instances(operands[0], given, layer),
             Initialized => Ok(self.store[operands[0]].concrete.then(|| self.truth(operands[0] != ValueId::UNSET))),
             Repr => self.fold_repr(operands[0]),
             Subst => self.fold_subst(operands),
             Con | Dag | GetDagOp | GetDagOpName | GetDagArg | GetDagName | SetDagOp | SetDagOpName | SetDagArg
             | SetDagName => self.fold_dag(operator, ty, operands),
-            _ => self.fold_list(operator, ty, operands, record),
+            _ => self.fold_list(operator, ty, operands, pass.record),
         };
-        Ok(folded?.unwrap_or_else(|| self.store.make(Kind::Operation(operator, given), ty, operands)))
+        Ok(folded?.unwrap_or_else(|| self.store.make(Kind::Operation(operation), ty, operands)))
     }
 
     pub(super) fn truth(&mut self, holds: bool) -> ValueId {
         self.store.int(holds.into())
+    }
+
+    fn fold_plain(&mut self, operator: Operator, operands: &[ValueId]) -> Option<ValueId> {
+        Some(match self.store.outcome(operator, operands[0], operands[1])? {
+            Outcome::Value(value) => value,
+            Outcome::Int(int) => self.store.int(int),
+            Outcome::Operand(index) => operands[index],
+        })
     }
 
     fn arithmetic(&mut self, operator: Operator, operands: &[ValueId]) -> Folded {
@@ -84,8 +93,6 @@ impl Evaluator {
             Div if b == 0 => return fault("division by zero"),
             Div if a.checked_div(b).is_none() => return fault("this division overflows"),
             Div => a / b,
-            And => a & b,
-            Or => a | b,
             Xor => a ^ b,
             _ if !(0..64).contains(&b) => return fault(format!("a shift count must be 0 to 63, not {b}")),
             Shl => a << b,
@@ -93,24 +100,6 @@ impl Evaluator {
             _ => (a.cast_unsigned() >> b).cast_signed(),
         };
         Ok(Some(self.store.int(result)))
-    }
-
-    pub(super) fn compare(&self, operator: Operator, a: ValueId, b: ValueId) -> Option<ValueId> {
-        let store = &self.store;
-        if let (Operator::Eq | Operator::Ne, Some(a), Some(b)) = (operator, store.as_symbol(a), store.as_symbol(b)) {
-            return Some(ValueId::bit((a == b) == (operator == Operator::Eq)));
-        }
-        let ordering = (store.as_int(a).zip(store.as_int(b)).map(|(a, b)| a.cmp(&b)))
-            .or_else(|| store.as_str(a).zip(store.as_str(b)).map(|(a, b)| a.cmp(b)))
-            .or_else(|| store.as_def(a).zip(store.as_def(b)).map(|(a, b)| a.cmp(&b)))?;
-        Some(ValueId::bit(match operator {
-            Operator::Eq => ordering.is_eq(),
-            Operator::Ne => ordering.is_ne(),
-            Operator::Lt => ordering.is_lt(),
-            Operator::Le => ordering.is_le(),
-            Operator::Gt => ordering.is_gt(),
-            _ => ordering.is_ge(),
-        }))
     }
 
     fn new_string(&mut self, text: &str, is_code: bool) -> Folded {
@@ -144,14 +133,16 @@ impl Evaluator {
                 self.new_string(&joined, operands.iter().any(|&part| self.is_code(part)))
             }
             Operator::Substr => {
-                let (start, length) = known!(store.as_int(operands[1]).zip(store.as_int(operands[2])));
+                let start = known!(store.as_int(operands[1]));
+                let length = known!(store.as_int(operands[2]));
                 let Ok(length) = usize::try_from(length) else { return fault("a length cannot be negative") };
                 let rest = &text.as_bytes()[position(start)?..];
                 let part = String::from_utf8_lossy(&rest[..length.min(rest.len())]).into_owned();
                 self.new_string(&part, self.is_code(operands[0]))
             }
             _ => {
-                let (needle, start) = known!(store.as_str(operands[1]).zip(store.as_int(operands[2])));
+                let needle = known!(store.as_str(operands[1]));
+                let start = known!(store.as_int(operands[2]));
                 let start = text.ceil_char_boundary(position(start)?);
                 let found = text[start..].find(needle).map_or(-1, |at| (start + at) as i64);
                 Ok(Some(self.store.int(found)))
@@ -185,17 +176,7 @@ impl Evaluator {
         fault("no condition of this `!cond` holds")
     }
 
-    /// The record of this name. The one being finished has a name too, though it is not listed yet.
-    fn find_def(&mut self, name: ValueId, record: Option<RecordId>, is_final: bool) -> Option<ValueId> {
-        let symbol = self.store.as_symbol(name)?;
-        self.store.defs.get(&symbol).copied().or_else(|| {
-            let record = record.filter(|_| is_final)?;
-            let own = self.settle_name(self.store[record].name);
-            (self.store.as_symbol(own) == Some(symbol)).then(|| self.store.def(record))
-        })
-    }
-
-    fn fold_cast(&mut self, value: ValueId, ty: TypeId, record: Option<RecordId>, is_final: bool) -> Folded {
+    fn fold_cast(&mut self, value: ValueId, ty: TypeId, layer: Layer, pass: Pass) -> Folded {
         if ty == TypeId::STRING {
             if let Some(def) = self.store.as_def(value) {
                 return Ok(Some(self.settle_name(self.store[def].name)));
@@ -204,10 +185,10 @@ impl Evaluator {
                 return Ok(Some(self.store.string(&int.to_string())));
             }
         } else if let Some(name) = self.store.as_symbol(value).filter(|_| self.store.classes(ty).is_some()) {
-            return match self.find_def(value, record, is_final) {
+            return match self.find_def(name, layer, pass) {
                 Some(def) if self.store.is_a(self.store[def].ty, ty) => Ok(Some(def)),
                 Some(_) => fault(format!("`{}` is not a `{}`", self.store.text(name), self.store.show_type(ty))),
-                None if is_final => Err(self.unknown_name("record", name, self.store.defs.keys().copied())),
+                None if pass.is_final => Err(self.unknown_name("record", name, &mut self.store.defs.names())),
                 None => Ok(None),
             };
         }
@@ -221,33 +202,33 @@ impl Evaluator {
         (is_one || !may_become_one).then(|| self.truth(is_one))
     }
 
-    fn fold_exists(
-        &mut self,
-        name: ValueId,
-        class: TypeId,
-        record: Option<RecordId>,
-        is_final: bool,
-    ) -> Option<ValueId> {
-        self.store.as_symbol(name)?;
-        match self.find_def(name, record, is_final) {
+    fn fold_exists(&mut self, name: ValueId, class: TypeId, layer: Layer, pass: Pass) -> Option<ValueId> {
+        match self.find_def(self.store.as_symbol(name)?, layer, pass) {
             Some(def) => Some(self.truth(self.store.is_a(self.store[def].ty, class))),
-            None => is_final.then(|| self.truth(false)),
+            None => pass.is_final.then(|| self.truth(false)),
         }
     }
 
-    fn fold_instances(&mut self, pattern: ValueId, class: TypeId) -> Folded {
-        let (pattern, store) = (known!(self.regex(pattern, self.store.defs.len())?), &self.store);
-        let all = store.defs.iter().map(|(&name, &def)| (store.text(name), def));
-        let mut found: Vec<_> =
-            all.filter(|&(name, def)| store.is_a(store[def].ty, class) && pattern.is_match(name)).collect();
-        found.sort_by(|a, b| compare_numerically(a.0, b.0));
+    fn fold_instances(&mut self, pattern: ValueId, class: TypeId, layer: Layer) -> Folded {
+        let pattern = known!(self.regex(pattern, self.store.defs.len())?);
+        let mut found = Vec::new();
+        for (name, &def) in self.store.defs.iter() {
+            if self.store.is_a(self.store[def].ty, class) && pattern.is_match(self.store.text(name)) {
+                found.push((name, def));
+            }
+        }
+        // A record that the layer cannot name is not among them.
+        found.retain(|&(name, def)| self.find_def(name, layer, Pass { record: None, is_final: false }) == Some(def));
+        found.sort_by(|a, b| compare_numerically(self.store.text(a.0), self.store.text(b.0)));
         let found: Vec<_> = found.into_iter().map(|(_, def)| def).collect();
         Ok(Some(self.store.list(class, &found)))
     }
 
     /// Compiles an expression, and pays for running it over so many bytes.
     fn regex(&mut self, pattern: ValueId, bytes: usize) -> Result<Option<regex_lite::Regex>> {
-        self.spend((self.store[pattern].weight as usize).saturating_mul(bytes + 64))?;
+        /// Compiling is charged as a run over so many more.
+        const COMPILING: usize = 64;
+        self.spend((self.store[pattern].weight as usize).saturating_mul(bytes + COMPILING))?;
         self.store.as_str(pattern).map(regex::compile).transpose()
     }
 
@@ -265,16 +246,17 @@ impl Evaluator {
     }
 
     fn fold_subst(&mut self, operands: &[ValueId]) -> Folded {
-        let [old, new, within] = [operands[0], operands[1], operands[2]];
-        match [old, new, within].map(|value| self.store[value].kind) {
-            [Kind::Def(_), Kind::Def(_), Kind::Def(_)] | [Kind::Variable(_), Kind::Variable(_), Kind::Variable(_)] => {
+        let old = operands[0];
+        let new = operands[1];
+        let within = operands[2];
+        match (self.store[old].kind, self.store[new].kind, self.store[within].kind) {
+            (Kind::Def(_), Kind::Def(_), Kind::Def(_)) | (Kind::Variable(_), Kind::Variable(_), Kind::Variable(_)) => {
                 Ok(Some(if old == within { new } else { within }))
             }
             _ => {
-                let [Some(old), Some(new), Some(within)] = [old, new, within].map(|value| self.store.as_str(value))
-                else {
-                    return Ok(None);
-                };
+                let old = known!(self.store.as_str(old));
+                let new = known!(self.store.as_str(new));
+                let within = known!(self.store.as_str(within));
                 if old.is_empty() || within.matches(old).count().saturating_mul(new.len()) > MAX_VALUE {
                     return fault("this `!subst` would make a string without end");
                 }
@@ -285,7 +267,7 @@ impl Evaluator {
 }
 
 /// Orders names with runs of digits compared as numbers: `R9` comes before `R10`.
-pub(crate) fn compare_numerically(a: &str, b: &str) -> std::cmp::Ordering {
+fn compare_numerically(a: &str, b: &str) -> std::cmp::Ordering {
     fn keys(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
         let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
         runs.map(|run| (if run[0].is_ascii_digit() { b'0' } else { run[0] }, run.len(), run))

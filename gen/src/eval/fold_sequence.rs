@@ -1,13 +1,17 @@
 //! What the bang operators compute from lists and dags.
 
-use super::Evaluator;
+use super::data::Kind;
+use super::evaluator::Evaluator;
 use super::fold::{Folded, fault, known};
-use super::operation::Operator;
-use super::resolve::Resolver;
-use super::store::{Kind, RecordId, ValueId, Values};
+use super::ids::{RecordId, ValueId, Values};
+use super::operator::Operator;
+use super::resolver::Resolver;
 use super::types::TypeId;
 use crate::diagnostic::Result;
 use crate::limits::MAX_LENGTH;
+
+/// What it costs to set up the body of a `!foreach`, a `!filter` or a `!foldl` for one element.
+const ELEMENT_STEPS: usize = 4;
 
 pub(super) fn checked_length(length: i128) -> Result<usize> {
     match usize::try_from(length) {
@@ -53,8 +57,9 @@ impl Evaluator {
             }
             Through => Ok(Some(self.int_list(through(known!(int(self, 0)), known!(int(self, 1)))?))),
             Range => {
-                let [start, end, step] =
-                    [known!(int(self, 0)), known!(int(self, 1)), known!(int(self, 2))].map(i128::from);
+                let start = i128::from(known!(int(self, 0)));
+                let end = i128::from(known!(int(self, 1)));
+                let step = i128::from(known!(int(self, 2)));
                 if step == 0 {
                     return fault("the step of `!range` cannot be 0");
                 }
@@ -62,17 +67,9 @@ impl Evaluator {
                 Ok(Some(self.int_list((0..count as i128).map(|index| (start + index * step) as i64))))
             }
             Foreach | Filter | Foldl => self.iterate(operator, ty, operands, record),
-            Element | Head if self.store[first].kind == Kind::List => {
-                let index = if operator == Head { 0 } else { known!(int(self, 1)) };
-                Ok(self.element(first, index))
-            }
+            Head => Ok(self.store.element(first, 0)),
             _ => self.rearrange(operator, ty, operands),
         }
-    }
-
-    /// An index out of range stays unresolved rather than fail: an `!if` may yet discard it.
-    fn element(&self, list: ValueId, index: i64) -> Option<ValueId> {
-        self.store.children(list).get(usize::try_from(index).ok()?).copied()
     }
 
     /// The operators that make a list out of the elements of others.
@@ -87,15 +84,16 @@ impl Evaluator {
             Operator::ListRemove => {
                 self.spend(elements.len().saturating_mul(others.len()))?;
                 elements.retain(|&mut element| {
-                    !others.iter().any(|&other| self.compare(Operator::Eq, element, other) == Some(ValueId::bit(true)))
+                    !others.iter().any(|&other| self.store.compare(Operator::Eq, element, other) == Some(true))
                 });
             }
             Operator::Slice => {
                 elements.clear();
                 for index in others {
-                    elements.push(known!(self.element(operands[0], known!(self.store.as_int(index)))));
+                    elements.push(known!(self.store.element(operands[0], known!(self.store.as_int(index)))));
                 }
             }
+            // `!listflatten` leaves a list that has no lists as it is.
             _ if result_type == ty => {}
             _ => {
                 result_type = ty;
@@ -117,12 +115,13 @@ impl Evaluator {
         values: &[ValueId],
         record: Option<RecordId>,
     ) -> Result<ValueId> {
-        self.spend(4)?;
+        self.spend(ELEMENT_STEPS)?;
         let names = names.iter().filter_map(|&name| self.store.as_symbol(name));
         let mut resolver = Resolver::new(record, names.zip(values.iter().copied()));
         self.resolve(body, &mut resolver)
     }
 
+    /// `!foreach`, `!filter` and `!foldl`.
     fn iterate(&mut self, operator: Operator, ty: TypeId, operands: &[ValueId], record: Option<RecordId>) -> Folded {
         let body = operands[operands.len() - 1];
         if self.store[operands[1]].kind == Kind::Dag {
@@ -194,22 +193,33 @@ impl Evaluator {
             }
             GetDagName => return Ok(self.dag_position(&parts, operands[1])?.map(|at| parts[at + 1])),
             SetDagOp => {
-                (parts[0], parts[1]) = (known!(self.store.as_def(operands[1]).map(|_| operands[1])), ValueId::UNSET)
+                known!(self.store.as_def(operands[1]));
+                parts[0] = operands[1];
+                parts[1] = ValueId::UNSET;
             }
-            SetDagOpName => parts[1] = known!(self.store.as_str(operands[1]).map(|_| operands[1])),
+            SetDagOpName => {
+                known!(self.store.as_str(operands[1]));
+                parts[1] = operands[1];
+            }
             SetDagArg | SetDagName => {
                 let at = known!(self.dag_position(&parts, operands[1])?);
                 parts[at + usize::from(operator == SetDagName)] = operands[2];
             }
             _ => {
                 let others = known!(self.store.parts(operands[1], Kind::Dag));
-                known!((self.store[parts[0]].concrete && self.store[others[0]].concrete).then_some(()));
+                if !self.store[parts[0]].concrete || !self.store[others[0]].concrete {
+                    return Ok(None);
+                }
                 if parts[0] != ValueId::UNSET && others[0] != ValueId::UNSET && parts[0] != others[0] {
-                    let (a, b) = (self.store.show(parts[0]), self.store.show(others[0]));
+                    let a = self.store.show(parts[0]);
+                    let b = self.store.show(others[0]);
                     return fault(format!("`!con` joins dags with one operator, not `{a}` and `{b}`"));
                 }
-                for at in (0..2).filter(|&at| others[at] != ValueId::UNSET) {
-                    parts[at] = if parts[at] == ValueId::UNSET { others[at] } else { parts[at] };
+                // The operator and its name come from whichever dag has them.
+                for at in 0..2 {
+                    if parts[at] == ValueId::UNSET {
+                        parts[at] = others[at];
+                    }
                 }
                 parts.extend_from_slice(&others[2..]);
                 checked_length(parts.len() as i128 / 2)?;
@@ -218,18 +228,23 @@ impl Evaluator {
         Ok(Some(self.store.make(Kind::Dag, TypeId::DAG, &parts)))
     }
 
+    /// `!dag`, where either list may be `?`.
     fn build_dag(&mut self, operator: ValueId, values: ValueId, names: ValueId) -> Folded {
         let list =
             |value| if value == ValueId::UNSET { Some(None) } else { self.store.parts(value, Kind::List).map(Some) };
-        let (values, names) = (known!(list(values)), known!(list(names)));
+        let values = known!(list(values));
+        let names = known!(list(names));
         let count = known!(values.as_ref().or(names.as_ref())).len();
         if names.as_ref().is_some_and(|names| names.len() != count) {
             return fault("`!dag` needs as many names as arguments");
         }
         let mut parts = Values::from_slice(&[operator, ValueId::UNSET]);
         for at in 0..count {
-            let [value, name] = [&values, &names].map(|list| list.as_ref().map_or(ValueId::UNSET, |list| list[at]));
-            known!(self.store[name].concrete.then_some(()));
+            let value = values.as_ref().map_or(ValueId::UNSET, |values| values[at]);
+            let name = names.as_ref().map_or(ValueId::UNSET, |names| names[at]);
+            if !self.store[name].concrete {
+                return Ok(None);
+            }
             if name != ValueId::UNSET && self.store.as_str(name).is_none() {
                 return fault("the names of `!dag` are strings");
             }

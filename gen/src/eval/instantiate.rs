@@ -1,50 +1,21 @@
 //! From prototypes to finished records: loops, multiclasses and class instances.
 
-use super::Evaluator;
-use super::operation::Operator;
-use super::resolve::Resolver;
-use super::store::{Field, Kind, Origin, RecordId, RecordKind, Report, Store, Symbol, ValueId, Values};
+use super::data::{Kind, Origin, RecordKind, Report};
+use super::evaluator::Evaluator;
+use super::ids::{RecordId, ValueId, Values};
+use super::operator::{Operation, Operator};
+use super::pending::{Entry, Expansion, Loop};
+use super::resolver::Resolver;
+use super::store::Store;
 use super::types::TypeId;
 use crate::diagnostic::{Diagnostic, Result, fail};
 use crate::limits::MAX_STEPS;
 use crate::source::Span;
 
-/// What a statement leaves in the loop or multiclass around it.
-pub(super) enum Entry {
-    Record(RecordId),
-    Loop(Loop),
-    Report(Report),
-}
-
-/// A `foreach`, or one branch of an `if`, which loops once or not at all.
-pub(super) struct Loop {
-    pub variable: Option<Symbol>,
-    pub list: ValueId,
-    pub entries: Vec<Entry>,
-    pub span: Span,
-}
-
-pub(super) struct Multiclass {
-    pub parameters: Vec<Field>,
-    /// Its `NAME`.
-    pub name_variable: Symbol,
-    pub entries: Vec<Entry>,
-}
-
-/// One pass over some entries.
-#[derive(Default)]
-pub(super) struct Expansion {
-    pub bindings: Vec<(Symbol, ValueId)>,
-    pub origins: Vec<Origin>,
-    /// Every loop must unroll now.
-    pub is_final: bool,
-    /// Collects the results. Without it, records are finished as they come.
-    pub output: Option<Vec<Entry>>,
-}
-
 impl Store {
     /// Adds to a fault the chain of loops and `defm`s that made a record.
     pub fn trace(&self, mut error: Diagnostic, record: RecordId) -> Diagnostic {
+        /// A class that instantiates itself makes a chain of thousands, whose start says enough.
         const MOST_OWNERS: usize = 8;
         let owner = |&record: &RecordId| match self[record].origins[..] {
             [Origin::Within(owner)] => Some(owner),
@@ -86,13 +57,17 @@ impl Store {
 const TURN_STEPS: usize = 8;
 /// What a `dump` costs once it is shown with its line.
 const DUMP_MEMORY: usize = 512;
+/// What an entry costs that is left for later. Reports and loops are counted nowhere else.
+const ENTRY_MEMORY: usize = 8;
 
 impl Evaluator {
+    /// Leaves an entry to the loop or multiclass round it, or else carries it out.
     pub(super) fn add_entry(&mut self, entry: Entry) -> Result<()> {
         if let Some(enclosing) = self.loops.last_mut() {
             enclosing.entries.push(entry);
             return Ok(());
         }
+        // Loops that cannot end within the limit are refused before they start.
         if let Entry::Loop(each) = &entry {
             let steps = self.store.least_turns(std::slice::from_ref(&entry)).saturating_mul(TURN_STEPS);
             self.spend(if steps > MAX_STEPS { steps } else { 0 }).map_err(|error| error.or_at(each.span))?;
@@ -102,13 +77,13 @@ impl Evaluator {
             (Entry::Loop(each), Some(_)) => {
                 let mut expansion = Expansion { output: Some(Vec::new()), ..Default::default() };
                 self.unroll(&each, &mut expansion)?;
-                if let Some((_, entries)) = &mut self.multiclass {
-                    entries.extend(expansion.output.into_iter().flatten());
+                if let Some(multiclass) = &mut self.multiclass {
+                    multiclass.entries.extend(expansion.output.into_iter().flatten());
                 }
                 Ok(())
             }
-            (entry, Some((_, entries))) => {
-                entries.push(entry);
+            (entry, Some(multiclass)) => {
+                multiclass.entries.push(entry);
                 Ok(())
             }
             (Entry::Record(record), None) => self.define(record),
@@ -116,10 +91,12 @@ impl Evaluator {
         }
     }
 
+    /// Copies entries, with the bindings of the expansion substituted in them.
     pub(super) fn expand(&mut self, entries: &[Entry], expansion: &mut Expansion) -> Result<()> {
         for entry in entries {
-            // Reports and loops that are left for later take memory too.
-            self.store.memory += if expansion.output.is_some() { 8 } else { 0 };
+            if expansion.output.is_some() {
+                self.store.memory += ENTRY_MEMORY;
+            }
             self.store.steps += expansion.bindings.len().pow(2) / 32 + expansion.bindings.len();
             let mut resolver = Resolver::new(None, expansion.bindings.iter().copied());
             let made = match entry {
@@ -149,13 +126,14 @@ impl Evaluator {
         Ok(())
     }
 
+    /// Expands a loop once for each element. While its list is not known, it stays a loop.
     fn unroll(&mut self, each: &Loop, expansion: &mut Expansion) -> Result<()> {
         let placed = |error: Diagnostic| error.or_at(each.span);
         let mut resolver = Resolver::new(None, expansion.bindings.iter().copied());
         let mut list = self.spend(1).and_then(|()| self.resolve(each.list, &mut resolver)).map_err(placed)?;
         // How many records there are must be known now, though their fields may wait.
         if expansion.is_final
-            && let Some(mut operands) = self.store.parts(list, Kind::Operation(Operator::If, TypeId::NONE))
+            && let Some(mut operands) = self.store.parts(list, Kind::Operation(Operation::plain(Operator::If)))
         {
             resolver.is_final = true;
             operands[0] = self.resolve(operands[0], &mut resolver).map_err(placed)?;
@@ -171,14 +149,17 @@ impl Evaluator {
             expansion.output.get_or_insert_default().push(Entry::Loop(Loop { list, entries, ..*each }));
             return Ok(());
         };
-        let outer = (expansion.bindings.len(), expansion.origins.len());
+        let outer_bindings = expansion.bindings.len();
+        let outer_origins = expansion.origins.len();
         for element in elements {
             self.spend(TURN_STEPS).map_err(placed)?;
-            expansion.bindings.extend(each.variable.map(|variable| (variable, element)));
-            expansion.origins.extend(each.variable.map(|_| Origin::Loop(each.span, element)));
+            if let Some(variable) = each.variable {
+                expansion.bindings.push((variable, element));
+                expansion.origins.push(Origin::Loop(each.span, element));
+            }
             self.expand(&each.entries, expansion)?;
-            expansion.bindings.truncate(outer.0);
-            expansion.origins.truncate(outer.1);
+            expansion.bindings.truncate(outer_bindings);
+            expansion.origins.truncate(outer_origins);
         }
         Ok(())
     }
@@ -193,7 +174,7 @@ impl Evaluator {
         let def = self.finish(record).and_then(|def| self.check_resolved(record).map(|()| def));
         let def = def.map_err(|error| self.store.trace(error, record))?;
         for at in 0..self.defsets.len() {
-            let element = self.defsets[at].0;
+            let element = self.defsets[at].element;
             if !self.store.is_a(self.store[def].ty, element) {
                 let error = Diagnostic::unplaced(format!(
                     "the enclosing `defset` holds only `{}`",
@@ -201,16 +182,17 @@ impl Evaluator {
                 ));
                 return Err(self.store.trace(error, record));
             }
-            self.defsets[at].1.push(def);
+            self.defsets[at].members.push(def);
         }
         Ok(())
     }
 
     fn finish(&mut self, record: RecordId) -> Result<ValueId> {
+        let layer = self.store[record].layer;
         // Copies of one anonymous prototype share a name, which all but the first must give up.
         let name = self.settle_name(self.store[record].name);
         let is_named_late = self.store[name].has_variable && self.store[name].variables == 0;
-        let is_taken = self.store.as_symbol(name).is_some_and(|name| self.store.defs.contains_key(&name));
+        let is_taken = self.store.as_symbol(name).is_some_and(|name| self.store.defs.find(layer, name).is_some());
         let new_name = (is_taken && self.store[record].kind == RecordKind::Anonymous).then(|| self.anonymous_name());
         let renaming = new_name.map(|new_name| (self.store[record].name, new_name));
         self.resolve_record(record, &mut Resolver::finishing(record, renaming))?;
@@ -221,7 +203,7 @@ impl Evaluator {
                 self.store.show(self.store[record].name)
             )
         };
-        if let Some(earlier) = self.store.defs.get(&name).and_then(|&def| self.store.as_def(def)) {
+        if let Some(earlier) = self.store.defs.get(layer, name).and_then(|&def| self.store.as_def(def)) {
             let error =
                 Diagnostic::new(self.store[record].span, format!("`{}` is defined twice", self.store.text(name)));
             // A nameless `defm` in a loop has one name in all turns, and llvm-tblgen keeps the first.
@@ -233,15 +215,17 @@ impl Evaluator {
             return Err(error.note(self.store[earlier].span, "the first one is here"));
         }
         let def = self.store.def(record);
-        self.store.defs.insert(name, def);
+        self.store.defs.insert(layer, name, def);
         for report in std::mem::take(&mut self.store[record].reports) {
             self.obey(report)?;
         }
         Ok(def)
     }
 
+    /// Fails if a field of a finished record still waits for something.
     fn check_resolved(&self, record: RecordId) -> Result<()> {
-        let (store, record) = (&self.store, &self.store[record]);
+        let store = &self.store;
+        let record = &store[record];
         // A bit may stay a reference to a field that has no value: an operand of an encoding.
         let is_settled = |&bit: &ValueId| {
             let source = if let Kind::BitOf(_) = store[bit].kind { store.children(bit)[0] } else { bit };
@@ -260,7 +244,7 @@ impl Evaluator {
                 {
                     fail!(field.span, "`{}` has no value, and `{name}` needs it", store.text(other))
                 }
-                (Kind::Operation(Operator::Element, _), &[list, index])
+                (Kind::Operation(Operation { operator: Operator::Element, .. }), &[list, index])
                     if store[list].concrete && store[index].concrete =>
                 {
                     fail!(field.span, "a list of {} has no element {}", store.children(list).len(), store.show(index))
@@ -272,12 +256,12 @@ impl Evaluator {
     }
 
     fn obey_top_level(&mut self, report: Report) -> Result<()> {
-        let mut resolver = Resolver::default();
-        resolver.is_final = true;
+        let mut resolver = Resolver { is_final: true, ..Resolver::default() };
         let report = self.resolve_report(report, &mut resolver)?;
         self.obey(report)
     }
 
+    /// Carries out an `assert` or a `dump`.
     fn obey(&mut self, report: Report) -> Result<()> {
         if report.condition.is_none() {
             self.store.memory += DUMP_MEMORY;

@@ -1,98 +1,34 @@
-//! The bang operators: their names, and the types of their operands and results.
+//! From the syntax of a bang operator to its value: the types of its operands and of its result.
 
-use super::Evaluator;
-use super::expr::Mode;
-use super::scope::Scope;
-use super::store::{ValueId, Values};
+use super::evaluator::{Evaluator, Mode, Pass, Scope};
+use super::ids::{ValueId, Values};
+use super::operator::{MANY, Operation, Operator, Signature, Wants};
 use super::types::TypeId;
 use crate::diagnostic::{Diagnostic, Result, fail};
 use crate::source::Span;
 use crate::syntax::ast::{self, Expr, ExprKind, Name};
 
-/// What an operand must be.
-#[derive(Clone, Copy)]
-enum Wants {
-    Any,
-    Int,
-    Str,
-    List,
-    Dag,
-    Record,
-    /// An index or a name.
-    Key,
-    /// A list, a string or a dag.
-    Sized,
-    /// A number or a string.
-    Ordered,
-    /// A number, a string or a record.
-    Comparable,
-}
-
-const MANY: usize = usize::MAX;
-
-macro_rules! operators {
-    ($($variant:ident $name:literal $least:literal..=$most:tt [$($wants:ident),*],)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum Operator { $($variant,)* Element, Slice, Through }
-
-        impl Operator {
-            const NAMES: &[&str] = &[$($name),*];
-
-            pub fn name(self) -> &'static str {
-                Self::NAMES[self as usize]
-            }
-
-            /// The operator, how many operands it takes, and what they are. The last repeats.
-            fn named(name: &str) -> Option<(Self, std::ops::RangeInclusive<usize>, &'static [Wants])> {
-                match name {
-                    $($name => Some((Self::$variant, $least..=$most, &[$(Wants::$wants),*])),)*
-                    "getop" => Self::named("getdagop"),
-                    "setop" => Self::named("setdagop"),
-                    _ => None,
-                }
-            }
-        }
-    };
-}
-
-operators! {
-    Add "add" 2..=MANY [Int], Sub "sub" 2..=2 [Int], Mul "mul" 2..=MANY [Int], Div "div" 2..=2 [Int],
-    And "and" 2..=MANY [Int], Or "or" 2..=MANY [Int], Xor "xor" 2..=MANY [Int], Not "not" 1..=1 [Int],
-    Shl "shl" 2..=2 [Int], Sra "sra" 2..=2 [Int], Srl "srl" 2..=2 [Int], LogTwo "logtwo" 1..=1 [Int],
-    Eq "eq" 2..=2 [Comparable], Ne "ne" 2..=2 [Comparable],
-    Lt "lt" 2..=2 [Ordered], Le "le" 2..=2 [Ordered], Gt "gt" 2..=2 [Ordered], Ge "ge" 2..=2 [Ordered],
-    If "if" 3..=3 [Int, Any], Cond "cond" 2..=MANY [Any],
-    StrConcat "strconcat" 2..=MANY [Str], Substr "substr" 2..=3 [Str, Int], Find "find" 2..=3 [Str, Str, Int],
-    ToLower "tolower" 1..=1 [Str], ToUpper "toupper" 1..=1 [Str], Match "match" 2..=2 [Str],
-    Interleave "interleave" 2..=2 [List, Str], Subst "subst" 3..=3 [Any], Repr "repr" 1..=1 [Any],
-    Cast "cast" 1..=1 [Any], IsA "isa" 1..=1 [Any], Exists "exists" 1..=1 [Str],
-    Instances "instances" 0..=1 [Str], Initialized "initialized" 1..=1 [Any],
-    Size "size" 1..=1 [Sized], Empty "empty" 1..=1 [Sized], Head "head" 1..=1 [List], Tail "tail" 1..=1 [List],
-    ListConcat "listconcat" 2..=MANY [List], ListRemove "listremove" 2..=2 [List],
-    ListSplat "listsplat" 2..=2 [Any, Int], ListFlatten "listflatten" 1..=1 [List], Range "range" 1..=3 [Any, Int],
-    Foreach "foreach" 3..=3 [Any], Filter "filter" 3..=3 [Any], Foldl "foldl" 5..=5 [Any],
-    Con "con" 2..=MANY [Dag], Dag "dag" 3..=3 [Any, List],
-    GetDagOp "getdagop" 1..=1 [Dag], SetDagOp "setdagop" 2..=2 [Dag, Record],
-    GetDagOpName "getdagopname" 1..=1 [Dag], SetDagOpName "setdagopname" 2..=2 [Dag, Str],
-    GetDagArg "getdagarg" 2..=2 [Dag, Key], SetDagArg "setdagarg" 3..=3 [Dag, Key, Any],
-    GetDagName "getdagname" 2..=2 [Dag, Int], SetDagName "setdagname" 3..=3 [Dag, Key, Str],
-}
-
-impl Operator {
-    /// Which operands name the variables of the last one.
-    pub fn binders(self) -> &'static [usize] {
-        match self {
-            Self::Foreach | Self::Filter => &[0],
-            Self::Foldl => &[2, 3],
-            _ => &[],
-        }
-    }
-}
-
 impl Evaluator {
     /// Applies an operator where the source spells it.
     pub(super) fn build(&mut self, operator: Operator, ty: TypeId, operands: &[ValueId]) -> Result<ValueId> {
-        self.apply(operator, TypeId::NONE, ty, operands, self.current, false)
+        self.build_with_type(operator, TypeId::NONE, ty, operands)
+    }
+
+    fn build_with_type(
+        &mut self,
+        operator: Operator,
+        given: TypeId,
+        ty: TypeId,
+        operands: &[ValueId],
+    ) -> Result<ValueId> {
+        let mut operation = Operation::plain(operator);
+        match operator {
+            Operator::IsA => operation.given = given,
+            Operator::Exists | Operator::Instances => operation = Operation { operator, given, layer: self.layer },
+            Operator::Cast if self.store.classes(ty).is_some() => operation.layer = self.layer,
+            _ => {}
+        }
+        self.apply(operation, ty, operands, Pass { record: self.current, is_final: false })
     }
 
     pub(super) fn check_number(&self, value: ValueId, span: Span) -> Result<()> {
@@ -100,9 +36,12 @@ impl Evaluator {
     }
 
     fn check_operand(&self, value: ValueId, wants: Wants, span: Span) -> Result<()> {
-        let (store, ty) = (&self.store, self.store[value].ty);
-        let (is_int, is_string) = (store.is_convertible(ty, TypeId::INT), ty == TypeId::STRING);
-        let (is_list, is_record) = (store.element_type(ty).is_some(), store.classes(ty).is_some());
+        let store = &self.store;
+        let ty = store[value].ty;
+        let is_int = store.is_convertible(ty, TypeId::INT);
+        let is_string = ty == TypeId::STRING;
+        let is_list = store.element_type(ty).is_some();
+        let is_record = store.classes(ty).is_some();
         let (fits, wanted) = match wants {
             Wants::Any => (true, ""),
             Wants::Int => (is_int, "a number"),
@@ -125,12 +64,14 @@ impl Evaluator {
         values.into_iter().try_fold(TypeId::NONE, |so_far, (value, span)| {
             let ty = self.store[value].ty;
             self.store.common_type(so_far, ty).ok_or_else(|| {
-                let (ty, so_far) = (self.store.show_type(ty), self.store.show_type(so_far));
+                let ty = self.store.show_type(ty);
+                let so_far = self.store.show_type(so_far);
                 Diagnostic::new(span, format!("this is a `{ty}`, but what comes before is a `{so_far}`"))
             })
         })
     }
 
+    /// Checks and evaluates `name<given>(arguments)`.
     pub(super) fn operation(
         &mut self,
         name: Name<'_>,
@@ -139,7 +80,7 @@ impl Evaluator {
         expected: TypeId,
     ) -> Result<ValueId> {
         use Operator::*;
-        let Some((operator, count, wants)) = Operator::named(&name.text[1..]) else {
+        let Some(Signature { operator, count, wants }) = Operator::named(&name.text[1..]) else {
             let error = Diagnostic::new(name.span, format!("there is no operator `{}`", name.text));
             return Err(error.suggest_after("!", &name.text[1..], Operator::NAMES.iter().copied()));
         };
@@ -170,9 +111,31 @@ impl Evaluator {
             operands.push(self.expr(argument, hint, Mode::Value)?);
             self.check_operand(operands[at], wants[at.min(wants.len() - 1)], argument.span)?;
         }
+        let ty = self.result_type(operator, given, &operands, arguments)?;
+        if ty == TypeId::NONE {
+            fail!(name.span, "the type of this `{}` cannot be told from `?`", name.text);
+        }
+        self.add_defaults(operator, &mut operands, arguments)?;
+        // An operator that takes any number of operands is a chain of pairs, from the right.
+        while operands.len() > 2 && *count.end() == MANY && operator != Cond {
+            let pair: Values = operands.drain(operands.len() - 2..).collect();
+            operands.push(self.build(operator, ty, &pair)?);
+        }
+        self.build_with_type(operator, given, ty, &operands)
+    }
+
+    /// It is `NONE` where only `?` could tell it.
+    fn result_type(
+        &mut self,
+        operator: Operator,
+        given: TypeId,
+        operands: &[ValueId],
+        arguments: &[Expr<'_>],
+    ) -> Result<TypeId> {
+        use Operator::*;
         let spanned: Vec<_> = operands.iter().copied().zip(arguments.iter().map(|argument| argument.span)).collect();
         let first = operands.first().map_or(TypeId::NONE, |&first| self.store[first].ty);
-        let ty = match operator {
+        Ok(match operator {
             Add | Sub | Mul | Div | And | Or | Xor | Not | Shl | Sra | Srl | LogTwo => TypeId::INT,
             Size | Empty | Find | IsA | Exists | Initialized => TypeId::INT,
             Eq | Ne | Lt | Le | Gt | Ge => self.unify(spanned).map(|_| TypeId::BIT)?,
@@ -195,20 +158,10 @@ impl Evaluator {
             ListSplat => self.store.list_type(first),
             Range => self.store.list_type(TypeId::INT),
             _ => TypeId::DAG,
-        };
-        if ty == TypeId::NONE {
-            fail!(name.span, "the type of this `{}` cannot be told from `?`", name.text);
-        }
-        self.add_defaults(operator, &mut operands, arguments)?;
-        // An operator that takes any number of operands is a chain of pairs, from the right.
-        while operands.len() > 2 && *count.end() == MANY && operator != Cond {
-            let pair: Values = operands.drain(operands.len() - 2..).collect();
-            operands.push(self.build(operator, ty, &pair)?);
-        }
-        let given = if matches!(operator, IsA | Exists | Instances) { given } else { TypeId::NONE };
-        self.apply(operator, given, ty, &operands, self.current, false)
+        })
     }
 
+    /// Fills in the operands that the source may leave out.
     fn add_defaults(&mut self, operator: Operator, operands: &mut Values, arguments: &[Expr<'_>]) -> Result<()> {
         match (operator, operands.len()) {
             (Operator::Substr, 2) => operands.push(self.store.int(i64::MAX)),
@@ -247,7 +200,7 @@ impl Evaluator {
         for &at in operator.binders() {
             let ExprKind::Name(text) = arguments[at].kind else { fail!(arguments[at].span, "expected a name") };
             let name = self.store.symbol(text);
-            if self.current.is_some_and(|record| self.store[record].field(name).is_some()) {
+            if self.current.is_some_and(|record| self.field_takes_name(record, name)) {
                 fail!(arguments[at].span, "the variable `{text}` has the name of a field");
             }
             scope.variables.push((name, self.store.variable(name, if at == 2 { start_type } else { element })));
@@ -268,7 +221,8 @@ impl Evaluator {
             Operator::Filter => self.check_operand(value, Wants::Int, body.span).map(|()| sequence_type)?,
             _ if self.store.is_convertible(body_type, start_type) => start_type,
             _ => {
-                let (found, start) = (self.store.show_type(body_type), self.store.show_type(start_type));
+                let found = self.store.show_type(body_type);
+                let start = self.store.show_type(start_type);
                 fail!(body.span, "this is a `{found}`, but the fold starts with a `{start}`")
             }
         };

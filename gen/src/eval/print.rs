@@ -1,12 +1,21 @@
 //! Types, values and records as text, exactly as llvm-tblgen prints them.
 
-use super::operation::Operator;
-use super::store::{Field, Kind, RecordId, Store, ValueId};
+use super::data::{Field, Kind};
+use super::ids::{RecordId, ValueId};
+use super::operator::{Operation, Operator};
+use super::store::Store;
 use super::types::{Type, TypeId};
+use crate::stack;
 use std::fmt::{self, Display, Formatter, from_fn};
 
+/// Values that nest no deeper are printed on any thread: the recursion fits even a small stack.
+const SHALLOW: u16 = 32;
+
 fn separated<T: Display>(f: &mut Formatter<'_>, items: impl IntoIterator<Item = T>) -> fmt::Result {
-    items.into_iter().enumerate().try_for_each(|(at, item)| write!(f, "{}{item}", if at == 0 { "" } else { ", " }))
+    for (at, item) in items.into_iter().enumerate() {
+        write!(f, "{}{item}", if at == 0 { "" } else { ", " })?;
+    }
+    Ok(())
 }
 
 impl Store {
@@ -15,15 +24,20 @@ impl Store {
     }
 
     pub fn show(&self, value: ValueId) -> impl Display {
-        // Users of the library print on their own threads, whose stacks may be small.
-        from_fn(move |f| stacker::maybe_grow(1 << 17, 1 << 22, || self.write_value(f, value)))
+        from_fn(move |f| {
+            // Users of the library print on their own threads, whose stacks may be small.
+            if self[value].depth > SHALLOW && !stack::is_large() {
+                return f.write_str(&stack::with_large(|| self.show(value).to_string()));
+            }
+            self.write_value(f, value)
+        })
     }
 
     /// Like [`Self::show`], but a string has no quotes.
     pub fn show_bare(&self, value: ValueId) -> impl Display {
         from_fn(move |f| match self.as_str(value) {
             Some(text) => f.write_str(text),
-            None => self.write_value(f, value),
+            None => self.show(value).fmt(f),
         })
     }
 
@@ -37,11 +51,14 @@ impl Store {
                 f.write_str(">")?;
             }
             f.write_str(if record.ancestors.is_empty() { " {" } else { " {\t//" })?;
-            record.ancestors.iter().try_for_each(|&class| write!(f, " {}", self.record_name(class)))?;
+            for &class in &record.ancestors {
+                write!(f, " {}", self.record_name(class))?;
+            }
             writeln!(f)?;
             for open in [true, false] {
-                let mut fields = record.fields.iter().filter(|field| field.is_open == open);
-                fields.try_for_each(|field| writeln!(f, "  {};", self.show_field(field)))?;
+                for field in record.fields.iter().filter(|field| field.is_open == open) {
+                    writeln!(f, "  {};", self.show_field(field))?;
+                }
             }
             writeln!(f, "}}")
         })
@@ -116,11 +133,12 @@ impl Store {
                 f.write_str(">")
             }
             Kind::Argument { index, .. } => write!(f, "{index}: {all}"),
-            Kind::Operation(operator, ty) => self.write_operation(f, value, operator, ty),
+            Kind::Operation(operation) => self.write_operation(f, value, operation),
         }
     }
 
-    fn write_operation(&self, f: &mut Formatter<'_>, value: ValueId, operator: Operator, ty: TypeId) -> fmt::Result {
+    fn write_operation(&self, f: &mut Formatter<'_>, value: ValueId, operation: Operation) -> fmt::Result {
+        let Operation { operator, given, .. } = operation;
         let operands = self.children(value);
         let operand = |index: usize| self.show(operands[index]);
         match operator {
@@ -129,7 +147,7 @@ impl Store {
             Operator::Cast | Operator::GetDagArg => {
                 write!(f, "!{}<{}>(", operator.name(), self.show_type(self[value].ty))?;
             }
-            _ if ty != TypeId::NONE => write!(f, "!{}<{}>(", operator.name(), self.show_type(ty))?,
+            _ if given != TypeId::NONE => write!(f, "!{}<{}>(", operator.name(), self.show_type(given))?,
             _ => write!(f, "!{}(", operator.name())?,
         }
         for (at, &each) in operands.iter().enumerate() {

@@ -3,18 +3,25 @@
 use crate::diagnostic::{Diagnostic, Result};
 use regex_lite::{Regex, RegexBuilder};
 
+/// The bytes of a compiled expression. Counted repetitions could otherwise multiply a short one without end.
+const MAX_COMPILED: usize = 1 << 18;
+/// The bytes after the `[` of the longest class, `[:xdigit:]`, and one to spare.
+const MAX_CLASS: usize = 10;
+
 pub(super) fn compile(pattern: &str) -> Result<Regex> {
-    let built = RegexBuilder::new(&translate(pattern)).dot_matches_new_line(true).size_limit(1 << 18).build();
+    let built = RegexBuilder::new(&translate(pattern)).dot_matches_new_line(true).size_limit(MAX_COMPILED).build();
     built.map_err(|error| Diagnostic::unplaced(format!("`{pattern}` is no regular expression: {error}")))
 }
 
 /// In POSIX a backslash only ever quotes, and within brackets it is a plain character.
 fn translate(pattern: &str) -> String {
-    let (mut output, mut rest) = (String::new(), pattern);
+    let mut output = String::new();
+    let mut rest = pattern;
     // Within brackets: whether no member has come yet, so that `]` is one.
     let mut brackets = None;
     while let Some(first) = rest.chars().next() {
-        let (mut length, after) = (first.len_utf8(), &rest[first.len_utf8()..]);
+        let mut length = first.len_utf8();
+        let after = &rest[length..];
         let mut quoted = |letter: char| output += &format!("\\x{{{:x}}}", u32::from(letter));
         match (brackets, first, after.chars().next()) {
             (None, '\\', Some(next)) => {
@@ -25,10 +32,13 @@ fn translate(pattern: &str) -> String {
             (None, '[', next) => {
                 length += usize::from(next == Some('^'));
                 output += &rest[..length];
-                (brackets, rest) = (Some(true), &rest[length..]);
+                brackets = Some(true);
+                rest = &rest[length..];
                 continue;
             }
-            (Some(_), '[', Some(':')) if let Some(end) = after.bytes().take(10).position(|byte| byte == b']') => {
+            (Some(_), '[', Some(':'))
+                if let Some(end) = after.bytes().take(MAX_CLASS).position(|byte| byte == b']') =>
+            {
                 length += end + 1;
                 output += &rest[..length];
             }
@@ -39,7 +49,8 @@ fn translate(pattern: &str) -> String {
             (None, ..) | (Some(false), '-', _) => output.push(first),
             (Some(_), ..) => quoted(first),
         }
-        (brackets, rest) = (brackets.map(|_| false), &rest[length..]);
+        brackets = brackets.map(|_| false);
+        rest = &rest[length..];
     }
     output
 }

@@ -1,85 +1,25 @@
 //! Substitution of variables, which drives all late evaluation.
 
-use super::Evaluator;
-use super::operation::Operator;
-use super::store::{Kind, RecordId, Store, Symbol, ValueId, Values};
+use super::data::Kind;
+use super::evaluator::{Evaluator, Pass};
+use super::ids::{RecordId, Symbol, ValueId, Values};
+use super::operator::{Operation, Operator};
+use super::plain::Outcome;
+use super::resolver::{Binding, Resolver};
 use super::types::TypeId;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::limits::MAX_DEPTH;
+use crate::layers::Layer;
 use smallvec::SmallVec;
 
-#[derive(Clone, Copy)]
-enum Binding {
-    /// May mention the other variables of the same resolver.
-    Pending(ValueId),
-    Done(ValueId),
-    /// Being resolved. A mention of it now is a cycle, and stays as it is.
-    Busy,
-}
-
-/// What variables stand for during one substitution.
-#[derive(Default)]
-pub(super) struct Resolver {
-    bindings: SmallVec<[(Symbol, Binding); 8]>,
-    /// The bit of each bound variable.
-    variables: u32,
-    /// Variables that an enclosing `!foreach`, `!filter` or `!foldl` binds.
-    shadowed: SmallVec<[Symbol; 4]>,
-    /// The record whose fields are being resolved.
-    pub record: Option<RecordId>,
-    /// Whether variables stand for the fields of `record`.
-    reads_fields: bool,
-    /// The old and the new name of an anonymous `record`.
-    renaming: Option<(ValueId, ValueId)>,
-    /// No later pass will come, so what is missing is an error.
-    pub is_final: bool,
-    /// A bit that resolves to `?` keeps its reference, which is how encodings name operands.
-    keeps_unset_bits: bool,
-}
-
-impl Resolver {
-    pub fn new(record: Option<RecordId>, bindings: impl IntoIterator<Item = (Symbol, ValueId)>) -> Self {
-        let mut resolver = Self { record, ..Self::default() };
-        for (name, value) in bindings {
-            if resolver.variables & name.bit() != 0 {
-                resolver.bindings.retain(|binding| binding.0 != name);
-            }
-            resolver.variables |= name.bit();
-            resolver.bindings.push((name, Binding::Pending(value)));
-        }
-        resolver
-    }
-
-    /// What a variable stands for, if that needs no more work.
-    #[inline]
-    fn known(&self, name: Symbol, store: &Store) -> Option<ValueId> {
-        let value = match self.bindings.iter().find(|binding| binding.0 == name) {
-            _ if self.shadowed.contains(&name) => return None,
-            Some(&(_, Binding::Done(value))) => return Some(value),
-            Some(&(_, Binding::Pending(value))) => value,
-            None if self.reads_fields => {
-                Some(store[self.record?].field(name)?.value).filter(|&value| value != ValueId::UNSET)?
-            }
-            _ => return None,
-        };
-        store[value].concrete.then_some(value)
-    }
-
-    /// The last pass over a record, in which its fields may refer to each other.
-    pub fn finishing(record: RecordId, renaming: Option<(ValueId, ValueId)>) -> Self {
-        Self { reads_fields: true, renaming, is_final: true, keeps_unset_bits: true, ..Self::new(Some(record), []) }
-    }
-}
-
 impl Evaluator {
+    /// A value with the resolver's variables replaced, and folded as far as that allows.
     #[inline(always)]
     pub(super) fn resolve(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
         let node = &self.store[value];
-        match node.concrete || node.variables & resolver.variables == 0 && !resolver.is_final && !resolver.reads_fields
-        {
-            true => Ok(value),
-            false => self.resolve_open(value, resolver),
+        if node.concrete || node.variables & resolver.variables == 0 && !resolver.is_final && !resolver.reads_fields {
+            return Ok(value);
         }
+        self.resolve_open(value, resolver)
     }
 
     fn resolve_open(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
@@ -94,7 +34,8 @@ impl Evaluator {
     fn resolve_plain(&self, value: ValueId, resolver: &Resolver) -> Option<ValueId> {
         /// A failure is tried again at each level below, so the size must be bounded.
         const MAX_WEIGHT: u32 = 256;
-        let (store, node) = (&self.store, &self.store[value]);
+        let store = &self.store;
+        let node = &store[value];
         let child = |index: usize| {
             let child = store.child(node, index);
             let found = match store[child].kind {
@@ -111,36 +52,23 @@ impl Evaluator {
                 let def = store.as_def(child(0)?).filter(|&def| Some(def) != resolver.record)?;
                 Some(store[def].field(name)?.value).filter(|&value| store[value].concrete)
             }
-            Kind::Operation(operator @ (Operator::Eq | Operator::Ne), _) => {
-                self.compare(operator, child(0)?, child(1)?)
+            Kind::Operation(Operation { operator, .. }) if operator.is_plain() => {
+                let first = child(0)?;
+                let outcome = match store.outcome_of_first(operator, first) {
+                    Some(outcome) => outcome,
+                    None => store.outcome(operator, first, child(1)?)?,
+                };
+                match outcome {
+                    Outcome::Value(value) => Some(value),
+                    Outcome::Int(int) => store.small_int(int),
+                    Outcome::Operand(index) => child(index),
+                }
             }
-            Kind::Operation(Operator::And, _) => match store.as_int(child(0)?)? {
-                0 => store.small_int(0),
-                first => store.small_int(first & store.as_int(child(1)?)?),
-            },
-            Kind::Operation(Operator::Or, _) => store.small_int(store.as_int(child(0)?)? | store.as_int(child(1)?)?),
-            Kind::Operation(Operator::Element, _) => {
-                let list = child(0).filter(|&list| store[list].kind == Kind::List)?;
-                store.children(list).get(usize::try_from(store.as_int(child(1)?)?).ok()?).copied()
-            }
-            Kind::Operation(Operator::If, _) => child(if store.as_int(child(0)?)? != 0 { 1 } else { 2 }),
             _ => None,
         }
     }
 
-    /// Runs one level deeper in the recursion whose depth is limited.
-    #[inline]
-    pub(super) fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth >= MAX_DEPTH {
-            return Err(too_deep());
-        }
-        self.depth += 1;
-        let result = run(self);
-        self.depth -= 1;
-        let value = result?;
-        self.spend(1).map(|()| value)
-    }
-
+    /// What a variable stands for. Its value is resolved in turn, once.
     fn look_up(&mut self, name: Symbol, resolver: &mut Resolver) -> Result<Option<ValueId>> {
         if resolver.shadowed.contains(&name) {
             return Ok(None);
@@ -163,18 +91,28 @@ impl Evaluator {
             Binding::Pending(value) => {
                 // The bound value stands outside whatever expression mentions it.
                 resolver.bindings[at].1 = Binding::Busy;
-                let inner = (std::mem::take(&mut resolver.shadowed), resolver.is_final, resolver.keeps_unset_bits);
-                (resolver.is_final, resolver.keeps_unset_bits) = (resolver.reads_fields, resolver.reads_fields);
-                let value = self.resolve(value, resolver)?;
-                (resolver.shadowed, resolver.is_final, resolver.keeps_unset_bits) = inner;
+                let shadowed = std::mem::take(&mut resolver.shadowed);
+                let value = self.resolve_in_pass(value, resolver.reads_fields, resolver)?;
+                resolver.shadowed = shadowed;
                 resolver.bindings[at].1 = Binding::Done(value);
                 Ok(Some(value))
             }
         }
     }
 
+    /// Resolves a value as the last pass over a record would, or as an earlier one would.
+    fn resolve_in_pass(&mut self, value: ValueId, is_last: bool, resolver: &mut Resolver) -> Result<ValueId> {
+        let is_final = std::mem::replace(&mut resolver.is_final, is_last);
+        let keeps_unset_bits = std::mem::replace(&mut resolver.keeps_unset_bits, is_last);
+        let resolved = self.resolve(value, resolver);
+        resolver.is_final = is_final;
+        resolver.keeps_unset_bits = keeps_unset_bits;
+        resolved
+    }
+
     #[inline(never)]
     fn resolve_node(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
+        /// So many children are kept on the stack, which spares most values an allocation.
         const FEW: usize = 8;
         match (self.store[value].kind, self.store.children(value).len()) {
             (Kind::Variable(name), _) => Ok(self.look_up(name, resolver)?.unwrap_or(value)),
@@ -193,35 +131,33 @@ impl Evaluator {
         children: &mut [ValueId],
         resolver: &mut Resolver,
     ) -> Result<ValueId> {
-        let (node, mut is_changed) = (self.store[value], false);
+        let node = self.store[value];
         self.store.steps += children.len() / 4;
-        let operator = match node.kind {
-            Kind::Operation(operator, _) => Some(operator),
-            _ => None,
-        };
+        let operator = self.store.operator(value);
         let binders = operator.map_or(&[][..], Operator::binders);
+        let mut is_changed = false;
         for at in 0..children.len() {
             let child = self.store.child(&node, at);
             if !binders.is_empty() && at + 1 == children.len() {
-                let outer = (resolver.shadowed.len(), std::mem::take(&mut resolver.keeps_unset_bits));
+                let outer = resolver.shadowed.len();
+                let keeps_unset_bits = std::mem::take(&mut resolver.keeps_unset_bits);
                 resolver.shadowed.extend(binders.iter().filter_map(|&at| self.store.as_symbol(children[at])));
                 children[at] = self.resolve(child, resolver)?;
-                resolver.shadowed.truncate(outer.0);
-                resolver.keeps_unset_bits = outer.1;
+                resolver.shadowed.truncate(outer);
+                resolver.keeps_unset_bits = keeps_unset_bits;
             } else {
                 children[at] = self.resolve(child, resolver)?;
             }
             is_changed |= children[at] != child;
-            if at == 0 && matches!(operator, Some(Operator::If | Operator::And | Operator::Or)) {
-                match (operator, self.store.as_int(children[0])) {
-                    (Some(Operator::If), Some(test)) => {
-                        return self.resolve(self.store.child(&node, if test != 0 { 1 } else { 2 }), resolver);
-                    }
-                    (Some(Operator::And), Some(int @ 0)) | (Some(Operator::Or), Some(int @ -1)) => {
-                        return Ok(self.store.int(int));
-                    }
-                    _ => {}
-                }
+            if at == 0
+                && let Some(operator) = operator
+                && let Some(outcome) = self.store.outcome_of_first(operator, children[0])
+            {
+                return match outcome {
+                    Outcome::Value(value) => Ok(value),
+                    Outcome::Int(int) => Ok(self.store.int(int)),
+                    Outcome::Operand(index) => self.resolve(self.store.child(&node, index), resolver),
+                };
             }
         }
         let waits_for_the_end = matches!(operator, Some(Operator::Cast | Operator::Exists | Operator::Instances));
@@ -231,8 +167,11 @@ impl Evaluator {
         match node.kind {
             Kind::BitOf(index) => Ok(self.store.bit_of(children[0], index as usize)),
             Kind::Field(name) => self.access_field(children[0], name, node.ty, resolver.record),
-            Kind::Operation(operator, ty) => {
-                self.apply(operator, ty, node.ty, children, resolver.record, resolver.is_final)
+            Kind::Operation(mut operation) => {
+                if operation.layer != Layer::Own {
+                    operation.layer = self.writer_after(value, operation.layer, resolver);
+                }
+                self.apply(operation, node.ty, children, Pass { record: resolver.record, is_final: resolver.is_final })
             }
             kind => Ok(self.store.make(kind, node.ty, children)),
         }
@@ -257,18 +196,21 @@ impl Evaluator {
     fn resolve_bits(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
         let mut bits = SmallVec::<[ValueId; 64]>::from_slice(self.store.children(value));
         self.spend(bits.len() / 4)?;
-        let mut last = (ValueId::UNSET, ValueId::UNSET);
+        // Neighbours are mostly bits of one value, which is then resolved once.
+        let mut last_source = ValueId::UNSET;
+        let mut resolved = ValueId::UNSET;
         for bit in &mut bits {
             let (source, index) = match self.store[*bit].kind {
                 Kind::Bit(_) | Kind::Unset => continue,
                 Kind::BitOf(index) => (self.store.children(*bit)[0], index as usize),
                 _ => (*bit, 0),
             };
-            if source != last.0 {
-                last = (source, self.resolve(source, resolver)?);
+            if source != last_source {
+                last_source = source;
+                resolved = self.resolve(source, resolver)?;
             }
-            if last.1 != source {
-                let new = self.store.bit_of(last.1, index);
+            if resolved != source {
+                let new = self.store.bit_of(resolved, index);
                 if new != ValueId::UNSET || !resolver.keeps_unset_bits {
                     *bit = new;
                 }
@@ -278,17 +220,14 @@ impl Evaluator {
     }
 
     fn resolve_instance(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
-        let outer = (resolver.is_final, resolver.keeps_unset_bits);
-        (resolver.is_final, resolver.keeps_unset_bits) = (false, false);
         let mut arguments = Values::from_slice(self.store.children(value));
         for argument in &mut arguments {
             let given = self.store.children(*argument)[0];
-            let resolved = self.resolve(given, resolver)?;
+            let resolved = self.resolve_in_pass(given, false, resolver)?;
             if resolved != given {
                 *argument = self.store.make(self.store[*argument].kind, TypeId::NONE, &[resolved]);
             }
         }
-        (resolver.is_final, resolver.keeps_unset_bits) = outer;
         if self.store.has_children(value, &arguments) {
             return Ok(value);
         }
@@ -298,14 +237,15 @@ impl Evaluator {
         self.instantiate_if_closed(instance, place, resolver.record)
     }
 
-    /// Whether a variable that `wanted` accepts is free in the value.
+    /// Whether a variable that `wanted` accepts is free in the value. An anonymous name counts as `None`.
     pub(super) fn mentions(&self, value: ValueId, wanted: &dyn Fn(Option<Symbol>) -> bool) -> bool {
-        let (node, children) = (self.store[value], self.store.children(value));
+        let node = self.store[value];
+        let children = self.store.children(value);
         match node.kind {
             _ if !node.has_variable => false,
             Kind::Variable(name) => wanted(Some(name)),
             Kind::AnonymousName(_) => wanted(None),
-            Kind::Operation(operator, _) if !operator.binders().is_empty() => {
+            Kind::Operation(Operation { operator, .. }) if !operator.binders().is_empty() => {
                 let is_bound = |name| operator.binders().iter().any(|&at| self.store.as_symbol(children[at]) == name);
                 let (&body, others) = children.split_last().expect("a binder has a body");
                 others.iter().any(|&child| self.mentions(child, wanted))
@@ -315,6 +255,7 @@ impl Evaluator {
         }
     }
 
+    /// `record.name`, which waits while the record or that field is not known.
     pub(super) fn access_field(
         &mut self,
         record: ValueId,
@@ -333,10 +274,4 @@ impl Evaluator {
         }
         Ok(self.store.make(Kind::Field(name), ty, &[record]))
     }
-}
-
-#[cold]
-fn too_deep() -> Diagnostic {
-    Diagnostic::unplaced(format!("evaluation recurses more than {MAX_DEPTH} deep"))
-        .help("a class that instantiates itself needs an `!if` that ends the recursion")
 }

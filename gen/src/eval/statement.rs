@@ -1,24 +1,52 @@
 //! TableGen's statements.
 
-use super::Evaluator;
-use super::expr::Mode;
-use super::instantiate::{Entry, Expansion, Loop, Multiclass};
-use super::operation::Operator;
-use super::scope::Scope;
-use super::store::{Origin, RecordId, RecordKind, ValueId};
+use super::data::{Origin, RecordKind};
+use super::evaluator::{Evaluator, Mode, Scope};
+use super::ids::{RecordId, Symbol, ValueId};
+use super::operator::Operator;
+use super::pending::{Entry, Expansion, Loop, Multiclass, OpenDefset, OpenMulticlass};
 use super::types::TypeId;
 use crate::diagnostic::{Diagnostic, Result, fail};
+use crate::layers::Layer;
+use crate::prelude;
 use crate::source::Span;
 use crate::syntax::ast::{BodyItem, ClassRef, Expr, ExprKind, Header, LoopValues, Name, Statement, Type};
 use std::rc::Rc;
 
 impl Evaluator {
-    pub(super) fn statement_or_report(&mut self, statement: &Statement<'_>) {
+    /// Evaluates all the statements of a spliced text.
+    pub(super) fn run(mut self, text: &str) -> Self {
+        let mut is_well_formed = true;
+        crate::syntax::each_statement(text, |parsed| {
+            match parsed {
+                Ok(statement) if is_well_formed => self.statement_or_report(statement),
+                // What the broken statement defines is not known, so the rest is only parsed.
+                Ok(_) => {}
+                Err(error) => {
+                    self.errors.push(error.clone());
+                    is_well_formed = false;
+                }
+            }
+            self.goes_on()
+        });
+        self
+    }
+
+    fn statement_or_report(&mut self, statement: &Statement<'_>) {
         if !self.goes_on() {
             return;
         }
-        let Err(error) = self.statement(statement) else { return };
-        self.errors.push(error);
+        // A block may include a file of another layer.
+        let outer = std::mem::replace(&mut self.layer, self.layers.at(statement.place()));
+        if let Err(error) = self.statement(statement) {
+            self.errors.push(error);
+            self.give_up_name(statement);
+        }
+        self.layer = outer;
+    }
+
+    /// Notes the name that a failed statement was to define, so that its uses are not reported too.
+    fn give_up_name(&mut self, statement: &Statement<'_>) {
         let failed = match statement {
             Statement::Def(Some(Expr { kind: ExprKind::Name(name), .. }), ..) => *name,
             Statement::Class(name, ..) | Statement::Multiclass(name, ..) => name.text,
@@ -26,15 +54,17 @@ impl Evaluator {
             _ => return,
         };
         let failed = self.store.symbol(failed);
-        self.failed_names.insert(failed);
+        self.failed_names.insert(self.layer, failed, ());
         if let Statement::Class(..) = statement {
-            self.store.classes.remove(&failed);
+            self.store.classes.remove(self.layer, failed);
         }
     }
 
     fn block(&mut self, scope: Scope, statements: &[Statement<'_>]) -> Result<()> {
         self.within(scope, |this| {
-            statements.iter().for_each(|statement| this.statement_or_report(statement));
+            for statement in statements {
+                this.statement_or_report(statement);
+            }
             Ok(())
         })
     }
@@ -76,30 +106,53 @@ impl Evaluator {
         result.map_err(|error| self.store.trace(error, record))
     }
 
-    fn class(&mut self, name: Name<'_>, header: &Header<'_>, body: &[BodyItem<'_>]) -> Result<()> {
-        self.only_at_top_level(name)?;
+    /// Whether a class has been declared, and not yet defined.
+    fn is_declared_only(&self, class: RecordId) -> bool {
+        let class = &self.store[class];
+        class.fields.is_empty() && class.parents.is_empty() && class.parameters.is_empty()
+    }
+
+    /// The class of another layer that a `class` statement completes, rather than shadows.
+    ///
+    /// A description could always declare a class of the first prelude ahead of it, or give an empty one a body.
+    fn shared_declaration(&self, name: Symbol) -> Option<RecordId> {
+        let class = *self.store.classes.find(self.layer, name)?;
+        let is_with_prelude =
+            self.layer == Layer::Prelude || self.store.classes.get(Layer::Prelude, name) == Some(&class);
+        let is_first = prelude::first_fields(self.store.text(name)).is_some();
+        (is_with_prelude && is_first && self.is_declared_only(class)).then_some(class)
+    }
+
+    /// The record for a `class` statement to fill.
+    fn declare_class(&mut self, name: Name<'_>, end: u32) -> Result<RecordId> {
         let symbol = self.store.symbol(name.text);
-        let class = match self.store.classes.get(&symbol) {
-            Some(&declared) => {
-                let old = &self.store[declared];
-                if !(old.fields.is_empty() && old.parents.is_empty() && old.parameters.is_empty()) {
-                    let error = Diagnostic::new(name.span, format!("the class `{}` is defined twice", name.text));
-                    return Err(error.note(old.span, "the first one is here"));
-                }
-                declared
+        let earlier = self.store.classes.get(self.layer, symbol).copied();
+        let class = match earlier.or_else(|| self.shared_declaration(symbol)) {
+            Some(declared) if self.is_declared_only(declared) => declared,
+            Some(defined) => {
+                let error = Diagnostic::new(name.span, format!("the class `{}` is defined twice", name.text));
+                return Err(error.note(self.store[defined].span, "the first one is here"));
             }
-            None if self.type_aliases.contains_key(&symbol) => fail!(name.span, "`{}` already is a type", name.text),
+            None if self.type_aliases.has(self.layer, symbol) => fail!(name.span, "`{}` already is a type", name.text),
             None => {
                 let value = self.store.string(name.text);
-                self.new_record(value, RecordKind::Class, name.span, header.end)
+                self.new_record(value, RecordKind::Class, name.span, end)
             }
         };
-        (self.store[class].span, self.store[class].end) = (name.span, header.end);
-        self.store.classes.insert(symbol, class);
+        self.store[class].span = name.span;
+        self.store[class].end = end;
+        self.store.classes.insert(self.layer, symbol, class);
+        Ok(class)
+    }
+
+    fn class(&mut self, name: Name<'_>, header: &Header<'_>, body: &[BodyItem<'_>]) -> Result<()> {
+        self.only_at_top_level(name)?;
+        let class = self.declare_class(name, header.end)?;
         let prefix = format!("{}:", name.text);
         // A field hides a parameter of its name, so the parameters get a scope around the record's.
         self.within(Scope::default(), |this| {
-            this.declare_qualified(&prefix, "NAME", TypeId::STRING);
+            let name_variable = this.declare_qualified(&prefix, "NAME", TypeId::STRING);
+            this.name_variables.insert(class, name_variable);
             for declaration in &header.parameters {
                 this.current = Some(class);
                 let parameter = this.parameter(&prefix, declaration, &this.store[class].parameters.clone());
@@ -125,7 +178,9 @@ impl Evaluator {
 
     fn prefix_name(&mut self, name: ValueId) -> Result<ValueId> {
         match self.multiclass {
-            Some((variable, _)) if !self.mentions(name, &|each| each == Some(variable)) => {
+            Some(OpenMulticlass { name_variable: variable, .. })
+                if !self.mentions(name, &|each| each == Some(variable)) =>
+            {
                 let prefix = self.store.variable(variable, TypeId::STRING);
                 self.build(Operator::StrConcat, TypeId::STRING, &[prefix, name])
             }
@@ -146,7 +201,7 @@ impl Evaluator {
     fn multiclass(&mut self, name: Name<'_>, header: &Header<'_>, body: &[Statement<'_>]) -> Result<()> {
         self.only_at_top_level(name)?;
         let symbol = self.store.symbol(name.text);
-        if self.multiclasses.contains_key(&symbol) {
+        if self.multiclasses.has(self.layer, symbol) {
             fail!(name.span, "the multiclass `{}` is defined twice", name.text);
         }
         let prefix = format!("{}::", name.text);
@@ -156,24 +211,25 @@ impl Evaluator {
             for declaration in &header.parameters {
                 parameters.push(this.parameter(&prefix, declaration, &parameters)?);
             }
-            let (own_name, mut entries) = (this.store.variable(name_variable, TypeId::STRING), Vec::new());
+            let own_name = this.store.variable(name_variable, TypeId::STRING);
+            let mut entries = Vec::new();
             for parent in &header.parents {
                 entries.extend(this.expand_multiclass(parent, own_name, false)?);
             }
-            this.multiclass = Some((name_variable, entries));
+            this.multiclass = Some(OpenMulticlass { name_variable, entries });
             let result = this.block(Scope::default(), body);
-            let entries = this.multiclass.take().map(|(_, entries)| entries).unwrap_or_default();
+            let entries = this.multiclass.take().map(|open| open.entries).unwrap_or_default();
             result.map(|()| Multiclass { parameters, name_variable, entries })
         })?;
-        self.multiclasses.insert(symbol, Rc::new(multiclass));
+        self.multiclasses.insert(self.layer, symbol, Rc::new(multiclass));
         Ok(())
     }
 
     fn expand_multiclass(&mut self, reference: &ClassRef<'_>, name: ValueId, is_final: bool) -> Result<Vec<Entry>> {
         let symbol = self.store.symbol(reference.name.text);
-        let Some(multiclass) = self.multiclasses.get(&symbol).cloned() else {
+        let Some(multiclass) = self.multiclasses.find(self.layer, symbol).cloned() else {
             return Err(self
-                .unknown_name("multiclass", symbol, self.multiclasses.keys().copied())
+                .unknown_name("multiclass", symbol, &mut self.multiclasses.names())
                 .or_at(reference.name.span));
         };
         let arguments = self.arguments(reference, &multiclass.parameters)?;
@@ -195,10 +251,12 @@ impl Evaluator {
             }
         };
         let is_final = self.multiclass.is_none() && self.loops.is_empty();
-        let (mut entries, mut past_multiclasses) = (Vec::new(), false);
+        let mut entries = Vec::new();
+        // The parents are multiclasses, and then classes for all the records that those make.
+        let mut past_multiclasses = false;
         for (at, parent) in header.parents.iter().enumerate() {
             let symbol = self.store.symbol(parent.name.text);
-            past_multiclasses |= at > 0 && self.store.classes.contains_key(&symbol);
+            past_multiclasses |= at > 0 && self.means_class(symbol);
             if past_multiclasses {
                 let class = self.find_class(parent.name)?;
                 let arguments = self.arguments(parent, &self.store[class].parameters.clone())?;
@@ -208,7 +266,10 @@ impl Evaluator {
             }
         }
         for entry in entries {
-            self.each_record(std::slice::from_ref(&entry), &mut Self::apply_enclosing_lets)?;
+            self.each_record(std::slice::from_ref(&entry), &mut |this, record| {
+                this.store[record].layer = this.layer;
+                this.apply_enclosing_lets(record)
+            })?;
             self.add_entry(entry)?;
         }
         Ok(())
@@ -232,20 +293,23 @@ impl Evaluator {
         }
         let ty = self.ty(ty)?;
         let Some(element) = self.store.element_type(ty) else { fail!(name.span, "a `defset` is a list") };
-        self.defsets.push((element, Vec::new()));
-        body.iter().for_each(|statement| self.statement_or_report(statement));
-        let members = self.defsets.pop().map(|(_, members)| members).unwrap_or_default();
+        self.defsets.push(OpenDefset { element, members: Vec::new() });
+        for statement in body {
+            self.statement_or_report(statement);
+        }
+        let members = self.defsets.pop().map(|open| open.members).unwrap_or_default();
         let list = self.store.list(element, &members);
         self.define_global(name, list)
     }
 
     fn deftype(&mut self, name: Name<'_>, ty: &Type<'_>) -> Result<()> {
-        let (symbol, ty) = (self.store.symbol(name.text), self.ty(ty)?);
+        let symbol = self.store.symbol(name.text);
+        let ty = self.ty(ty)?;
         self.spend(0).map_err(|error| error.or_at(name.span))?;
         if self.store.classes(ty).is_some() {
             fail!(name.span, "`deftype` cannot rename a class");
         }
-        if self.store.classes.contains_key(&symbol) || self.type_aliases.insert(symbol, ty).is_some() {
+        if self.store.classes.has(self.layer, symbol) || self.type_aliases.insert(self.layer, symbol, ty).is_some() {
             fail!(name.span, "`{}` already is a type", name.text);
         }
         Ok(())
@@ -279,7 +343,9 @@ impl Evaluator {
     ) -> Result<()> {
         let test = self.expr(condition, TypeId::NONE, Mode::Value)?;
         self.check_number(test, condition.span)?;
-        let (once, never) = (self.store.list(TypeId::BIT, &[ValueId::bit(true)]), self.store.list(TypeId::BIT, &[]));
+        // The test may not be known yet, so each branch is a loop that turns once or never.
+        let once = self.store.list(TypeId::BIT, &[ValueId::bit(true)]);
+        let never = self.store.list(TypeId::BIT, &[]);
         for (body, operands) in [(Some(then), [test, once, never]), (otherwise, [test, never, once])] {
             if let Some(body) = body {
                 let list = self.build(Operator::If, self.store[once].ty, &operands)?;

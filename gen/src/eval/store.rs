@@ -1,153 +1,16 @@
 //! Where names, values and records live. Values are interned, so equal values have equal ids.
 
-use super::operation::Operator;
+pub(crate) use super::ids::RecordId;
+
+use super::data::{Kind, Node, Record};
+use super::ids::{Symbol, ValueId, Values};
+use super::namespace::Namespace;
+use super::operator::{Operation, Operator};
 use super::types::{TypeId, Types};
 use crate::limits::{MAX_DEPTH, MAX_MEMORY, MAX_STEPS, MAX_VALUE};
-use crate::source::Span;
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use smallvec::SmallVec;
+use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Symbol(u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct ValueId(u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct RecordId(u32);
-
-pub(crate) type Values = SmallVec<[ValueId; 8]>;
-
-impl Symbol {
-    /// Its bit in [`Node::variables`].
-    pub fn bit(self) -> u32 {
-        1 << (self.0 % u32::BITS)
-    }
-}
-
-impl ValueId {
-    pub const UNSET: Self = Self(0);
-
-    pub fn bit(set: bool) -> Self {
-        Self(1 + u32::from(set))
-    }
-}
-
-/// What a value is. The comments name its children.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Kind {
-    Unset,
-    Bit(bool),
-    Int(i64),
-    String {
-        text: Symbol,
-        is_code: bool,
-    },
-    Def(RecordId),
-    /// The bits, least significant first.
-    Bits,
-    /// The elements.
-    List,
-    /// Pairs of a value and its name or `?`. The first pair is the operator.
-    Dag,
-    Variable(Symbol),
-    /// The value whose bit this is.
-    BitOf(u32),
-    /// The record whose field this is.
-    Field(Symbol),
-    /// The name of an anonymous record, which may change until the record is final.
-    AnonymousName(u32),
-    /// `Class<...>`: the arguments.
-    Instance(RecordId),
-    /// The value for the parameter at `index`.
-    Argument {
-        index: u32,
-        named: bool,
-    },
-    /// The operands. The type is the one in angle brackets, where it is not the result's.
-    Operation(Operator, TypeId),
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Node {
-    pub kind: Kind,
-    pub ty: TypeId,
-    start: u32,
-    len: u32,
-    /// Nothing in it is left to resolve.
-    pub concrete: bool,
-    /// It mentions a variable, bound or free.
-    pub has_variable: bool,
-    /// A bit for each variable in it. Substituting for others cannot change it.
-    pub variables: u32,
-    /// About how many bytes it has when printed.
-    pub weight: u32,
-    pub depth: u16,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Field {
-    pub name: Symbol,
-    pub ty: TypeId,
-    pub value: ValueId,
-    /// Where it got its value.
-    pub span: Span,
-    /// Declared with `field`, so it may stay unresolved.
-    pub is_open: bool,
-}
-
-/// An `assert`, or without a condition a `dump`.
-#[derive(Clone, Copy)]
-pub(crate) struct Report {
-    pub condition: Option<ValueId>,
-    pub message: ValueId,
-    pub span: Span,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum RecordKind {
-    Class,
-    Def,
-    Anonymous,
-}
-
-/// What made a record out of its prototype.
-#[derive(Clone, Copy)]
-pub(crate) enum Origin {
-    Defm(Span),
-    Loop(Span, ValueId),
-    /// The record that gave a `Class<arguments>` its arguments.
-    Within(RecordId),
-}
-
-#[derive(Clone)]
-pub(crate) struct Record {
-    pub name: ValueId,
-    pub kind: RecordKind,
-    /// Its name, or without one its class with the arguments.
-    pub span: Span,
-    /// Where its statement ends.
-    pub end: u32,
-    pub origins: Vec<Origin>,
-    pub parameters: Vec<Field>,
-    pub fields: Vec<Field>,
-    pub parents: Vec<RecordId>,
-    /// All base classes, each after its own bases. A shared base is listed once for each path.
-    pub ancestors: Vec<RecordId>,
-    pub reports: Vec<Report>,
-}
-
-impl Record {
-    pub fn statement(&self) -> Span {
-        Span { start: self.span.start, end: self.end }
-    }
-
-    pub fn field(&self, name: Symbol) -> Option<&Field> {
-        self.fields.iter().find(|field| field.name == name)
-    }
-}
 
 struct Text {
     range: std::ops::Range<usize>,
@@ -155,13 +18,23 @@ struct Text {
     string: Option<ValueId>,
 }
 
+/// How many values `Store::recent` holds. They take 16 KiB, which fits a first-level cache.
 const RECENT: usize = 1 << 11;
+/// How many numbers `Store::small_ints` holds: all that a byte can be.
+const SMALL_INTS: i64 = 256;
+/// The memory of a symbol or a value, with its entry in a hash table but without its text or children.
+const ENTRY_MEMORY: usize = 4;
+/// The memory of a record without its lists.
+const RECORD_MEMORY: usize = 20;
+/// The steps that it takes to allocate those lists.
+const RECORD_STEPS: usize = 32;
 
 /// The hash that a table wants, from the part that its entries keep.
 fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
+/// All that evaluation makes. It only grows, and counts its time and memory for the limits.
 pub(crate) struct Store {
     pub types: Types,
     /// The texts of all symbols, one after the other.
@@ -183,8 +56,8 @@ pub(crate) struct Store {
     /// The latest entries that were asked for, by their hashes. Unlike the table, they stay in the processor's cache.
     recent: Box<[(ValueId, u32); RECENT]>,
     records: Vec<Record>,
-    pub classes: FxHashMap<Symbol, RecordId>,
-    pub defs: FxHashMap<Symbol, ValueId>,
+    pub classes: Namespace<RecordId>,
+    pub defs: Namespace<ValueId>,
 }
 
 impl Default for Store {
@@ -203,13 +76,13 @@ impl Default for Store {
             interned: HashTable::new(),
             recent: Box::new([(ValueId::UNSET, u32::MAX); RECENT]),
             records: Vec::new(),
-            classes: FxHashMap::default(),
-            defs: FxHashMap::default(),
+            classes: Namespace::default(),
+            defs: Namespace::default(),
         };
         store.make(Kind::Unset, TypeId::NONE, &[]);
         store.make(Kind::Bit(false), TypeId::BIT, &[]);
         store.make(Kind::Bit(true), TypeId::BIT, &[]);
-        store.small_ints = (0..256).map(|int| store.int(int)).collect();
+        store.small_ints = (0..SMALL_INTS).map(|int| store.int(int)).collect();
         store
     }
 }
@@ -224,8 +97,9 @@ impl Store {
         self.steps += text.len() / 16;
         let hash = FxBuildHasher.hash_one(text) as u32;
         self.find_hashed(text, hash).unwrap_or_else(|| {
-            let (symbol, start) = (Symbol(self.texts.len() as u32), self.letters.len());
-            self.memory += 4 + text.len() / 16;
+            let symbol = Symbol(self.texts.len() as u32);
+            let start = self.letters.len();
+            self.memory += ENTRY_MEMORY + text.len() / 16;
             self.letters.push_str(text);
             self.texts.push(Text { range: start..self.letters.len(), string: None });
             self.symbols.insert_unique(widen(hash), (symbol, hash), |&(_, hash)| widen(hash));
@@ -243,12 +117,14 @@ impl Store {
     }
 
     pub fn text(&self, symbol: Symbol) -> &str {
-        &self.letters[self.texts[symbol.0 as usize].range.clone()]
+        &self.letters[self.texts[symbol.plain().0 as usize].range.clone()]
     }
 
+    /// The one value of this kind and type that has these children.
     #[inline]
     pub fn make(&mut self, kind: Kind, ty: TypeId, children: &[ValueId]) -> ValueId {
         self.steps += 1 + children.len() / 4;
+        // The text of a string is interned already, which spares a second hash.
         let Kind::String { text: Symbol(text), is_code: false } = kind else { return self.intern(kind, ty, children) };
         let string = self.texts[text as usize].string.unwrap_or_else(|| self.add_node(kind, ty, children));
         *self.texts[text as usize].string.insert(string)
@@ -276,9 +152,9 @@ impl Store {
     }
 
     fn add_node(&mut self, kind: Kind, ty: TypeId, children: &[ValueId]) -> ValueId {
-        use Kind::*;
+        use Kind::{AnonymousName, BitOf, Def, Field, Instance, String, Variable};
         let is_variable = matches!(kind, Variable(_) | AnonymousName(_));
-        let is_lazy = is_variable || matches!(kind, BitOf(_) | Field(_) | Instance(_) | Operation(..));
+        let is_lazy = is_variable || matches!(kind, BitOf(_) | Field(_) | Instance(_) | Kind::Operation(_));
         let id = ValueId(self.nodes.len() as u32);
         let own_weight = match kind {
             String { text, .. } | Variable(text) | Field(text) => 2 + self.text(text).len() as u32,
@@ -295,7 +171,11 @@ impl Store {
             variables: match kind {
                 Variable(name) => name.bit(),
                 // These are cut short by the next substitution, whatever it is for.
-                Operation(Operator::And | Operator::Or, _) if self[children[0]].concrete => u32::MAX,
+                Kind::Operation(Operation { operator: Operator::And | Operator::Or, .. })
+                    if self[children[0]].concrete =>
+                {
+                    u32::MAX
+                }
                 _ => 0,
             },
             weight: own_weight,
@@ -313,7 +193,7 @@ impl Store {
         } else if u32::from(node.depth) > MAX_DEPTH {
             self.excess.get_or_insert_with(|| format!("this value nests more than {MAX_DEPTH} deep"));
         }
-        self.memory += 4 + children.len() / 4;
+        self.memory += ENTRY_MEMORY + children.len() / 4;
         self.nodes.push(node);
         self.children.extend_from_slice(children);
         id
@@ -385,18 +265,26 @@ impl Store {
         }
     }
 
+    /// The operator of a value that is an operation still.
+    pub fn operator(&self, value: ValueId) -> Option<Operator> {
+        match self[value].kind {
+            Kind::Operation(operation) => Some(operation.operator),
+            _ => None,
+        }
+    }
+
     /// The children of a value, if it is of this kind.
     pub fn parts(&self, value: ValueId, kind: Kind) -> Option<Values> {
         (self[value].kind == kind).then(|| Values::from_slice(self.children(value)))
     }
 
     pub fn add_record(&mut self, record: Record) -> RecordId {
-        self.memory += 20
+        self.memory += RECORD_MEMORY
             + record.origins.len()
             + record.fields.len() * 3 / 2
             + record.ancestors.len() / 4
             + 2 * record.reports.len();
-        self.steps += 32 + record.fields.len();
+        self.steps += RECORD_STEPS + record.fields.len();
         self.records.push(record);
         RecordId(self.records.len() as u32 - 1)
     }

@@ -95,7 +95,7 @@ impl<'a> Model<'a> {
 
     fn rule(&self, record: Record<'a>, count: &mut usize) -> Result<RuleKind<'a>> {
         let registers = || self.list(record.at("Registers"));
-        let is = |class: &str| record.is_a(class) || record.name() == class;
+        let is = |class: &str| record.is_a(class) || record.keyword() == class;
         Ok(if is("CCIf") {
             const NUMBERED: [&str; 4] = ["VectorUpTo", "FloatLanes", "WiderThan", "Aligned"];
             const PLAIN: [&str; 8] =

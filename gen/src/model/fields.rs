@@ -7,7 +7,10 @@ use std::ops::RangeInclusive;
 
 /// The checks and the emitter recurse on a field's value, and so does rustc on what is made of it.
 const MAX_FIELD_DEPTH: u16 = 64;
+/// Values share their parts, and the model does not, so a few lines could otherwise make it any size.
 const MAX_FIELD_BYTES: u32 = 1 << 16;
+/// The greatest power of two that an `i32` holds.
+const MAX_ALIGNMENT: i64 = 1 << 30;
 
 /// A field of a record, as the place of faults.
 #[derive(Clone, Copy)]
@@ -17,6 +20,7 @@ pub(crate) struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
+    /// Where the field got its value, or else where the record is.
     pub fn span(self) -> Span {
         self.record.span_of(self.field).unwrap_or(self.record.span())
     }
@@ -52,6 +56,7 @@ impl<'a> Place<'a> {
         self.record.trace(Diagnostic::new(self.find(text).map_or(self.span(), within), message))
     }
 
+    /// Itself, unless the field is missing or `?`.
     pub fn optional(self) -> Option<Self> {
         self.record.get(self.field).filter(|value| !value.is_unset()).map(|_| self)
     }
@@ -68,13 +73,13 @@ impl<'a> Place<'a> {
         }
     }
 
-    fn convert<T>(self, value: Value<'a>, what: &str, convert: impl Fn(Value<'a>) -> Option<T>) -> Result<T> {
+    fn convert<T>(self, value: Value<'a>, what: &str, convert: fn(Value<'a>) -> Option<T>) -> Result<T> {
         convert(value).ok_or_else(|| self.fault(format!("`{}` has `{value}` where {what} must stand", self.field)))
     }
 
-    fn list<T>(self, what: &str, convert: impl Fn(Value<'a>) -> Option<T>) -> Result<Vec<T>> {
+    fn list<T>(self, what: &str, convert: fn(Value<'a>) -> Option<T>) -> Result<Vec<T>> {
         let elements = self.convert(self.value()?, "a list", Value::as_list)?;
-        elements.into_iter().map(|element| self.convert(element, what, &convert)).collect()
+        elements.into_iter().map(|element| self.convert(element, what, convert)).collect()
     }
 
     pub fn int(self) -> Result<i64> {
@@ -90,11 +95,11 @@ impl<'a> Place<'a> {
     }
 
     pub fn alignment(self) -> Result<u32> {
-        let value = self.within::<u32>(1..=1 << 30)?;
-        value
-            .is_power_of_two()
-            .then_some(value)
-            .ok_or_else(|| self.fault(format!("`{}` must be a power of two", self.field)))
+        let value = self.within::<u32>(1..=MAX_ALIGNMENT)?;
+        if !value.is_power_of_two() {
+            return Err(self.fault(format!("`{}` must be a power of two", self.field)));
+        }
+        Ok(value)
     }
 
     pub fn flag(self) -> bool {
@@ -115,6 +120,11 @@ impl<'a> Place<'a> {
 
     pub fn record(self) -> Result<Record<'a>> {
         self.convert(self.value()?, "a record", Value::as_record)
+    }
+
+    /// The record that a name in the field means to the file that wrote it there.
+    pub fn def(self, name: &str) -> Option<Record<'a>> {
+        self.record.named_in(self.field, name)
     }
 
     pub fn dag(self) -> Result<Dag<'a>> {

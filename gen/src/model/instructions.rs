@@ -293,7 +293,7 @@ impl<'a> Model<'a> {
                 .fault(format!("there is no instruction `{name}`"))
                 .suggest(name, self.instructions.ids().map(|id| self.instructions.name(id)))
         };
-        self.instructions.find(self.records.def(name).ok_or_else(unknown)?, "an instruction", place)
+        self.instructions.find(place.def(name).ok_or_else(unknown)?, "an instruction", place)
     }
 }
 

@@ -219,7 +219,7 @@ impl<'a> Reader<'_, 'a> {
                 }
                 Ok(typed)
             }
-            (ValueKind::Record(record), _) if record.name() == "signbit" => {
+            (ValueKind::Record(record), _) if record.keyword() == "signbit" => {
                 Ok(Typed(Source::SignBit, self.variable(None)))
             }
             (ValueKind::Unset | ValueKind::Record(_), Some(name)) => {
@@ -237,7 +237,7 @@ impl<'a> Reader<'_, 'a> {
 
     /// What an operator such as `i32` or `result_type` says about its operand.
     fn claim(&self, operator: Record<'a>) -> Result<Option<Shape>> {
-        Ok(match operator.name() {
+        Ok(match operator.keyword() {
             "result_type" => Some(Shape::Result),
             "operand_type" => Some(Shape::Operand),
             "double_type" => Some(Shape::Double),
@@ -251,7 +251,7 @@ impl<'a> Reader<'_, 'a> {
     fn dag(&mut self, dag: &Dag<'a>) -> Result<Typed> {
         let operator = self.place.operator(dag)?;
         let claim = self.claim(operator)?;
-        match (operator.name(), &dag.arguments[..]) {
+        match (operator.keyword(), &dag.arguments[..]) {
             (_, &[only]) if let Some(shape) = claim => {
                 let typed = self.value(only)?;
                 self.claims.push((typed.1, shape));

@@ -39,7 +39,7 @@ impl<'a> Model<'a> {
     pub(super) fn read_operation(&self, record: Record<'a>) -> Result<Operation<'a>> {
         // The prelude's records are written from the tables of `isa`, so they have nothing to add.
         if record.is_in_prelude()
-            && let Some(op) = Op::named(record.name())
+            && let Some(op) = Op::named(record.keyword())
             && let Some(scheme) = op.scheme(self.pointer)
         {
             return Ok(Operation {
@@ -82,7 +82,7 @@ impl<'a> Model<'a> {
     }
 
     fn slot(&self, ty: Record<'a>, place: Place<'a>) -> Result<Slot> {
-        match ty.name() {
+        match ty.keyword() {
             "TypeA" => Ok(Slot::Variable(0)),
             "TypeB" => Ok(Slot::Variable(1)),
             _ => {

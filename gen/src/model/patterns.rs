@@ -255,7 +255,7 @@ impl<'m, 'a> Reader<'m, 'a> {
     /// Appends the instructions of a dag, and gives its value.
     fn value(&mut self, dag: &Dag<'a>) -> Result<Option<Term>> {
         let (operator, mut last) = (self.place.operator(dag)?, None);
-        if operator.name() != "seq" && !operator.is_a("Types") {
+        if operator.keyword() != "seq" && !operator.is_a("Types") {
             return self
                 .instruction(self.model.instructions.find(operator, "an instruction", self.place)?, &dag.arguments);
         }

@@ -98,7 +98,7 @@ impl<'a> Model<'a> {
     pub(super) fn members(&self, dag: &Dag<'a>, place: Place<'a>) -> Result<Vec<RegId>> {
         let mut arguments = dag.arguments.iter().map(|&(value, _)| self.members_of(value, place));
         let mut members = Vec::new();
-        match (place.operator(dag)?.name(), &dag.arguments[..]) {
+        match (place.operator(dag)?.keyword(), &dag.arguments[..]) {
             ("add", _) => {
                 for reg in arguments.collect::<Result<Vec<_>>>()?.concat() {
                     members.extend((!members.contains(&reg)).then_some(reg));
@@ -114,8 +114,7 @@ impl<'a> Model<'a> {
                 for step in 0..=first.abs_diff(last).min(MAX_REGISTERS as u64) as i64 {
                     let name =
                         format.replace("%u", &(if first < last { first + step } else { first - step }).to_string());
-                    let record = self
-                        .records
+                    let record = place
                         .def(&name)
                         .ok_or_else(|| place.fault_at(format, format!("there is no register `{name}`")))?;
                     members.push(self.registers.find(record, "a register", place)?);

@@ -2,10 +2,11 @@
 
 use super::fields::Place;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::eval::store::RecordId;
+use crate::eval::ids::RecordId;
 use crate::records::Record;
 use rustc_hash::FxHashMap;
 
+/// The index of an item in its [`Table`].
 pub(crate) trait Id: Copy + From<usize> + Into<usize> {}
 
 macro_rules! ids {
@@ -31,6 +32,7 @@ macro_rules! ids {
 
 ids!(RegId ListId ClassId ImmId TransformId RelocationId EncodingId ModeId InstId OpId PatternId LoweringId);
 
+/// The items of one kind, in the order in which they were read, each with its record.
 pub(crate) struct Table<'a, I, T> {
     items: Vec<(Record<'a>, T)>,
     /// `None` for a record whose fault is reported.
@@ -44,6 +46,7 @@ impl<I, T> Default for Table<'_, I, T> {
 }
 
 impl<'a, I: Id, T> Table<'a, I, T> {
+    /// Enters what was read from a record, or reports why it could not be.
     pub fn add(&mut self, record: Record<'a>, item: Result<T>, errors: &mut Vec<Diagnostic>) {
         self.ids.insert(record.id, item.is_ok().then(|| self.items.len().into()));
         match item {
@@ -63,14 +66,21 @@ impl<'a, I: Id, T> Table<'a, I, T> {
         }
     }
 
+    /// The item of the prelude's record of this name.
     pub fn named(&self, name: &str) -> Option<I> {
-        self.ids().find(|&id| self.record(id).name() == name)
+        self.ids().find(|&id| self.keyword(id) == name)
     }
 
     pub fn record(&self, id: I) -> Record<'a> {
         self.items[id.into()].0
     }
 
+    /// Its name if the prelude defines it, and otherwise none.
+    pub fn keyword(&self, id: I) -> &'a str {
+        self.record(id).keyword()
+    }
+
+    /// What messages and generated code call it. Items of different layers may share a name.
     pub fn name(&self, id: I) -> &'a str {
         self.record(id).kind_name()
     }

@@ -88,7 +88,7 @@ impl<'a> Model<'a> {
 
     pub(super) fn template(&self, place: Place<'a>, inputs: &Inputs<'_>) -> Result<Template> {
         let dags = place.dags()?;
-        let is_label = |dag: &&Dag<'a>| dag.operator.as_record().is_some_and(|operator| operator.name() == "label");
+        let is_label = |dag: &&Dag<'a>| dag.operator.as_record().is_some_and(|operator| operator.keyword() == "label");
         let labels: Vec<_> = dags.iter().filter(is_label).filter_map(|dag| dag.arguments.first()?.1).collect();
         if labels.len() > usize::from(u8::MAX) {
             return Err(place.fault(format!("a template has at most {} labels", u8::MAX)));
@@ -120,7 +120,7 @@ impl<'a> Model<'a> {
     fn statement(&self, dag: &Dag<'a>, place: Place<'a>, inputs: &Inputs<'_>, labels: &[&str]) -> Result<Statement> {
         let (operator, mut terms) = (place.operator(dag)?, Vec::new());
         dag.arguments.iter().try_for_each(|&argument| self.flatten(argument, place, inputs, labels, &mut terms))?;
-        let (action, wanted) = match operator.name() {
+        let (action, wanted) = match operator.keyword() {
             "label" => (Action::Label, 1),
             "allocated" => (Action::Effect(Effect::Allocated), 1),
             "freed" => (Action::Effect(Effect::Freed), 1),

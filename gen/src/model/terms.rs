@@ -134,12 +134,12 @@ impl<'a> Model<'a> {
             (ValueKind::Unset, None) => Term::None,
             (ValueKind::Unset, Some(name)) => scope(name)?,
             (ValueKind::String(function), _) => Term::Function(function.to_owned()),
-            (ValueKind::Record(record), None) if record.name() == "none" => Term::None,
+            (ValueKind::Record(record), None) if record.keyword() == "none" => Term::None,
             (ValueKind::Record(record), None) => Term::Reg(self.registers.find(record, "a register", place)?),
             (ValueKind::Record(_), Some(name)) => scope(name)?,
             (ValueKind::Dag(dag), _) => match (place.operator(&dag)?, &dag.arguments[..]) {
-                (operator, &[only]) if operator.name() == "seq" => self.term(only, place, scope)?,
-                (operator, &[whole, (index, _)]) if operator.name() == "part" => {
+                (operator, &[only]) if operator.keyword() == "seq" => self.term(only, place, scope)?,
+                (operator, &[whole, (index, _)]) if operator.keyword() == "part" => {
                     match (self.term(whole, place, scope)?, index.as_int()) {
                         (Term::Input(input), Some(index @ 0..256)) => Term::Part(input, index as u8),
                         _ => return Err(place.fault_at("part", "`part` takes a `$name` and a number")),
@@ -190,7 +190,7 @@ impl<'a> Model<'a> {
     fn compound(&self, dag: &Dag<'a>, place: Place<'a>, scope: &mut Scope<'_, 'a>) -> Result<Condition> {
         let mut parts =
             || dag.arguments.iter().map(|&argument| self.atom(argument, place, scope)).collect::<Result<Vec<_>>>();
-        Ok(match (place.operator(dag)?.name(), &dag.arguments[..]) {
+        Ok(match (place.operator(dag)?.keyword(), &dag.arguments[..]) {
             ("when", _) => Condition::All(parts()?),
             ("either", _) => Condition::Any(parts()?),
             ("unless", _) => Condition::Not(Box::new(Condition::All(parts()?))),
@@ -241,7 +241,7 @@ impl<'a> Model<'a> {
                 .map(|value| Test::Equals(Term::Int(value)))
                 .ok_or_else(|| place.fault(format!("`{kind}` is no test for an operand")));
         };
-        Ok(match record.name() {
+        Ok(match record.keyword() {
             "none" => Test::Equals(Term::None),
             _ if record.is_a("Symbol") => Test::Symbol,
             _ if record.is_a("Imm") => Test::Fits(self.imms.find(record, "an immediate", place)?),

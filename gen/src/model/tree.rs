@@ -202,7 +202,7 @@ impl<'m, 'a> Inference<'m, 'a> {
             Ok(Shape::Value)
         } else if record.is_a("Imm") {
             Ok(Shape::Imm(model.imms.find(record, "an immediate", place)?))
-        } else if record.name() == "pooled" {
+        } else if record.keyword() == "pooled" {
             Ok(Shape::Pooled)
         } else {
             self.narrow(variable, Types::of(model.pointer), who)?;

@@ -14,7 +14,7 @@ impl<'a> Model<'a> {
         if record.is_a("TypeSet") {
             return self.type_list(record.at("Members"));
         }
-        let found = if record.name() == "iptr" { Some(self.pointer) } else { Type::named(record.name()) };
+        let found = if record.keyword() == "iptr" { Some(self.pointer) } else { Type::named(record.keyword()) };
         found
             .map(Types::of)
             .ok_or_else(|| place.fault_at(record.name(), format!("{} is not a type of the prelude", record.title())))

@@ -52,7 +52,7 @@ fn rules(model: &Model<'_>, all: &[Rule<'_>]) -> Html {
 
 pub(super) fn conventions(&Finished { model, .. }: &Finished<'_, '_>) -> Html {
     let convention = |convention: &Convention<'_>| {
-        let (record, keyword, number) = (convention.record, convention.keyword, convention.number);
+        let Convention { record, keyword, number, .. } = convention;
         let frees = if record.at("CalleePops").flag() { "callee" } else { "caller" };
         let saved = terms::list(model, convention.callee_saved);
         element(
@@ -96,9 +96,13 @@ pub(super) fn cases(speller: &Speller<'_, '_>, cases: &[Case]) -> Html {
 }
 
 pub(super) fn frame(Finished { model, derived, .. }: &Finished<'_, '_>) -> Html {
-    let (frame, record, name) = (&model.frame, &derived.record, |reg| model.registers[reg].name);
+    let frame = &model.frame;
+    let record = &derived.record;
+    let name = |reg| model.registers[reg].name;
     let area = |tag, title: String, note: String| element(tag, [text(title), leaf("small", note)]);
-    let (pointer, mut areas) = (name(frame.frame_pointer), Html::default());
+    let pointer = name(frame.frame_pointer);
+    // From the highest address down.
+    let mut areas = Html::default();
     areas += area("div.callers", "incoming arguments".into(), "the canonical frame address is their start".into());
     if frame.link.is_none() {
         areas += area("div.callers", "return address".into(), "pushed by the call".into());

@@ -1,4 +1,7 @@
 //! One HTML page about a description, which needs no network.
+//!
+//! Each section takes a target that has passed its checks, and gives markup. Text gets into that only through
+//! `html`, which escapes it.
 
 mod calls;
 mod encodings;
@@ -8,7 +11,7 @@ mod records;
 mod registers;
 mod terms;
 
-use crate::Error;
+use crate::diagnostic::Error;
 use crate::generate::{Finished, generate_and_show};
 use crate::records::Options;
 use html::{Html, element, text};
@@ -27,7 +30,9 @@ const SECTIONS: [(&str, Section); 6] = [
 
 /// Checks the description that `path` starts, and gives a self-contained HTML page about it.
 pub fn report(path: &Path, options: &Options) -> Result<String, Error> {
-    let (mut names, mut links, mut body) = (Vec::new(), Html::default(), Html::default());
+    let mut names = Vec::new();
+    let mut links = Html::default();
+    let mut body = Html::default();
     generate_and_show(path, options, "::tablesmith", &mut |target| {
         let description = target.model.target.at("Description").text().unwrap_or_default();
         body += element("h1", [text(target.name), text(" "), element("small", [text(description)])]);

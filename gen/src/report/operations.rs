@@ -12,11 +12,17 @@ use tablesmith_isa::scheme::Slot;
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
-/// The tag of the cell for a signature, its word, and what it says when pointed at.
-fn way(
-    Finished { model, derived, .. }: &Finished<'_, '_>,
-    signature: Signature,
-) -> (&'static str, &'static str, String) {
+/// How a target does one signature.
+struct Cell {
+    tag: &'static str,
+    word: &'static str,
+    /// What it says when pointed at.
+    note: String,
+}
+
+const EMPTY: Cell = Cell { tag: "td", word: "", note: String::new() };
+
+fn way(Finished { model, derived, .. }: &Finished<'_, '_>, signature: Signature) -> Cell {
     if derived.coverage.legal.contains(&signature) {
         let own = model.patterns.iter().filter(|(_, pattern)| {
             let tree = &pattern.tree;
@@ -25,18 +31,19 @@ fn way(
                 && tree.operands.first().is_none_or(|first| first.types.contains(signature.operand))
         });
         let sources: BTreeSet<_> = own.map(|(id, _)| model.patterns.record(id).source()).collect();
-        return ("td.pattern", "pattern", Vec::from_iter(sources).join("\n"));
+        return Cell { tag: "td.pattern", word: "pattern", note: Vec::from_iter(sources).join("\n") };
     }
-    let Some(&id) = derived.coverage.lowered.get(&signature) else { return ("td", "", String::new()) };
+    let Some(&id) = derived.coverage.lowered.get(&signature) else { return EMPTY };
     let source = model.lowerings.record(id).source();
     match &model.lowerings[id].way {
-        Way::Call(function) => ("td.library", "library", format!("{function}\n{source}")),
+        Way::Call(function) => Cell { tag: "td.library", word: "library", note: format!("{function}\n{source}") },
         Way::Expand(expansion) => {
             let steps = expansion.steps.iter().map(|step| match step.callee {
                 Callee::Op(op) => model.operations.name(op),
                 Callee::Library(function) => function,
             });
-            ("td.expansion", "expansion", format!("{}\n{source}", steps.collect::<Vec<_>>().join(", ")))
+            let note = format!("{}\n{source}", steps.collect::<Vec<_>>().join(", "));
+            Cell { tag: "td.expansion", word: "expansion", note }
         }
     }
 }
@@ -63,13 +70,13 @@ pub(super) fn section(target: &Finished<'_, '_>) -> Html {
                     .iter()
                     .filter(is_in_row)
                     .filter(|typing| variable(typing, 0).unwrap_or(model.pointer) == ty);
-                own.next().map_or(("td", "", String::new()), |typing| way(target, Signature::of(op, typing)))
+                own.next().map_or(EMPTY, |typing| way(target, Signature::of(op, typing)))
             });
             let cells: Vec<_> = cells.collect();
             let to = if is_conversion { format!(" to {}", result.name()) } else { String::new() };
             let title = leaf("th", format!("{}{to}", model.operations.name(op)));
-            let shown = cells.iter().map(|(tag, word, note)| with(tag, [("title", note)], [text(word)]));
-            cells.iter().any(|cell| !cell.1.is_empty()).then(|| [title].into_iter().chain(shown).collect())
+            let shown = cells.iter().map(|Cell { tag, word, note }| with(tag, [("title", note)], [text(word)]));
+            cells.iter().any(|cell| !cell.word.is_empty()).then(|| [title].into_iter().chain(shown).collect())
         };
         results.iter().filter_map(row).collect::<Vec<Html>>()
     };

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 /// The items of generated code, by the place in the description that the comment above each names.
 fn items(rust: &str) -> FxHashMap<&str, String> {
-    let (mut found, mut lines) = (FxHashMap::<_, String>::default(), rust.lines());
+    let mut found = FxHashMap::<_, String>::default();
+    let mut lines = rust.lines();
     while let Some(heading) = lines.next() {
         let Some((indent, (source, _))) =
             heading.split_once("/// ").and_then(|(indent, rest)| Some((indent, rest.split_once(": `")?)))
@@ -26,17 +27,18 @@ fn items(rust: &str) -> FxHashMap<&str, String> {
 }
 
 pub(super) fn section(&Finished { model, rust, .. }: &Finished<'_, '_>) -> Html {
-    let (mut items, mut names) = (items(rust), FxHashMap::<_, Vec<_>>::default());
-    model
-        .records
-        .defs()
-        .filter(|record| !record.is_anonymous())
-        .for_each(|record| names.entry(record.source()).or_default().push(record.name()));
+    let mut items = items(rust);
+    // A loop makes several records from one line.
+    let mut names = FxHashMap::<_, Vec<_>>::default();
+    for record in model.records.defs().filter(|record| !record.is_anonymous()) {
+        names.entry(record.source()).or_default().push(record.name());
+    }
     let entry = |record: Record<'_>| {
         let source = record.source();
-        let (rust, (file, range)) = (items.remove(&*source)?, record.sources().locate(record.statement()));
-        let (start, end) =
-            (file.line_at(range.start).1.start, file.line_at(range.end.saturating_sub(1).max(range.start)).1.end);
+        let rust = items.remove(&*source)?;
+        let (file, range) = record.sources().locate(record.statement());
+        let start = file.line_at(range.start).1.start;
+        let end = file.line_at(range.end.saturating_sub(1).max(range.start)).1.end;
         let title = names.get(&source).map_or(record.kind_name().to_owned(), |names| names.join(", "));
         Some(element(
             "details.item",

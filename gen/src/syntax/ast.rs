@@ -125,3 +125,18 @@ pub(crate) enum Statement<'s> {
     Let(Vec<Let<'s>>, Vec<Statement<'s>>),
     Report(Report<'s>),
 }
+
+impl Statement<'_> {
+    /// A place in its head, which tells what file it is in. Its body may be in another.
+    pub fn place(&self) -> Span {
+        match self {
+            Self::Class(_, header, _) | Self::Def(_, header, _) => header.span,
+            Self::Multiclass(_, header, _) | Self::Defm(_, header) => header.span,
+            Self::Defset(_, name, _) | Self::Deftype(name, _) | Self::Defvar(name, _) => name.span,
+            Self::Foreach(name, ..) => name.span,
+            Self::If(condition, ..) => condition.span,
+            Self::Let(items, _) => items[0].name.span,
+            Self::Report(report) => report.message.span,
+        }
+    }
+}

@@ -1,11 +1,16 @@
 //! From `.td` files to syntax trees.
+//!
+//! [`preprocess`] splices a file and all that it includes into one text, and [`each_statement`] parses that. No name
+//! is looked up here. A span is a range of the spliced text, and a tree nests no deeper than the limits allow.
 
 pub(crate) mod ast;
+mod grammar;
 mod parse;
 pub(crate) mod preprocess;
+mod scan;
 
 use crate::diagnostic::Result;
-use crate::limits::STACK_SIZE;
+use crate::stack;
 use ast::Statement;
 use std::sync::mpsc;
 
@@ -18,8 +23,9 @@ const LEAD: usize = 32;
 ///
 /// Parsing needs nothing from evaluation, so it runs ahead on a thread of its own.
 pub(crate) fn each_statement<'s>(text: &'s str, mut take: impl FnMut(&Result<Statement<'s>>) -> bool) {
+    let (parsed, batches) = mpsc::sync_channel(LEAD);
     // Trees go back to be freed by the thread that allocated them, which is much cheaper.
-    let ((parsed, batches), (used, garbage)) = (mpsc::sync_channel(LEAD), mpsc::channel());
+    let (used, garbage) = mpsc::channel();
     let parse = move || {
         let mut parser = parse::Parser::new(text);
         while let batch = parser.next_statements(BATCH)
@@ -30,7 +36,7 @@ pub(crate) fn each_statement<'s>(text: &'s str, mut take: impl FnMut(&Result<Sta
         }
     };
     std::thread::scope(|scope| {
-        scope.spawn(|| stacker::grow(STACK_SIZE, parse));
+        stack::spawn(scope, parse);
         for batch in batches {
             if !batch.iter().all(&mut take) {
                 break;

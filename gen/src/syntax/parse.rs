@@ -1,89 +1,12 @@
 //! Builds the syntax tree from the grammar's pairs.
 
 use super::ast::*;
+use super::grammar::{Children, Grammar, Pair, Rule, describe};
 use crate::diagnostic::{Diagnostic, Result, fail};
 use crate::limits::MAX_STATEMENT_NESTING;
 use crate::source::Span;
 use pest::Parser as _;
 use pest::error::{ErrorVariant, InputLocation};
-
-mod grammar {
-    #[derive(pest_derive::Parser)]
-    #[grammar = "syntax/tablegen.pest"]
-    pub struct Grammar;
-}
-use grammar::{Grammar, Rule};
-
-type Pair<'s> = pest::iterators::Pair<'s, Rule>;
-
-/// The children of a pair, taken in order. Punctuation is passed over.
-struct Children<'s>(pest::iterators::Pairs<'s, Rule>);
-
-impl<'s> Children<'s> {
-    fn of(pair: Pair<'s>) -> Self {
-        Self(pair.into_inner())
-    }
-
-    fn optional(&mut self, rule: Rule) -> Option<Pair<'s>> {
-        loop {
-            let found = self.0.peek()?.as_rule();
-            if found != rule && !is_punctuation(found) {
-                return None;
-            }
-            let pair = self.0.next();
-            if found == rule {
-                return pair;
-            }
-        }
-    }
-
-    fn one(&mut self) -> Pair<'s> {
-        self.next().expect("the grammar requires this child")
-    }
-}
-
-impl<'s> Iterator for Children<'s> {
-    type Item = Pair<'s>;
-
-    fn next(&mut self) -> Option<Pair<'s>> {
-        self.0.find(|pair| !is_punctuation(pair.as_rule()))
-    }
-}
-
-fn is_punctuation(rule: Rule) -> bool {
-    use Rule::*;
-    matches!(rule, semicolon | colon | comma | equals | kw_in | kw_then | kw_else)
-        || matches!(rule, close_angle | close_brace | close_bracket | close_paren)
-        || matches!(rule, kw_assert | kw_class | kw_def | kw_defm | kw_defset | kw_deftype)
-        || matches!(rule, kw_defvar | kw_dump | kw_foreach | kw_if | kw_let | kw_multiclass)
-}
-
-fn describe(rule: Rule) -> &'static str {
-    use Rule::*;
-    match rule {
-        semicolon => "`;`",
-        colon | parents => "`:`",
-        comma | trailing_comma => "`,`",
-        equals => "`=`",
-        close_angle => "`>`",
-        close_brace => "`}`",
-        close_bracket => "`]`",
-        close_paren => "`)`",
-        kw_in => "`in`",
-        kw_then => "`then`",
-        body => "`;` or `{`",
-        braced => "`{`",
-        name | parent | let_item | record_name => "a name",
-        dollar_name => "a `$name`",
-        integer => "an integer",
-        type_name => "a type",
-        declaration | field_let | kw_field => "a field",
-        value | name_value | dag_argument | argument | range | ranges => "a value",
-        // Whatever merely could have continued the value before.
-        arguments | parameters | bit_slice | list_slice | field_access | paste | string => "",
-        _ => "a statement",
-    }
-}
 
 /// Yields the top-level statements of a spliced text, one at a time.
 pub(crate) struct Parser<'s> {
@@ -104,7 +27,13 @@ impl<'s> Parser<'s> {
     /// The statements that start within so many more bytes. None are left only at the end of the text.
     pub fn next_statements(&mut self, bytes: usize) -> Vec<Result<Statement<'s>>> {
         let end = self.base + bytes;
-        std::iter::from_fn(|| (self.base < end).then(|| self.next_statement().transpose())?).collect()
+        let mut statements = Vec::new();
+        while self.base < end
+            && let Some(statement) = self.next_statement().transpose()
+        {
+            statements.push(statement);
+        }
+        statements
     }
 
     /// After a syntax error, it goes on at the next line that starts with a statement's keyword.
@@ -119,7 +48,8 @@ impl<'s> Parser<'s> {
             Err(error) => {
                 let (at, error) = self.syntax_error(error);
                 let is_left_over = self.is_recovering && rest.starts_with('}');
-                (self.base, self.is_recovering) = (self.next_start(at.max(self.base + 1)), true);
+                self.base = self.next_start(at.max(self.base + 1));
+                self.is_recovering = true;
                 return Err(if is_left_over { Diagnostic::already_reported() } else { error });
             }
         };
@@ -136,6 +66,7 @@ impl<'s> Parser<'s> {
         lines.find(|&at| STARTS.iter().any(|start| self.text[at..].starts_with(start))).unwrap_or(self.text.len())
     }
 
+    /// The offset at which parsing failed, and the message.
     fn syntax_error(&self, error: pest::error::Error<Rule>) -> (usize, Diagnostic) {
         let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
         let at = (self.base + at).min(self.text.len() - 1);
@@ -172,8 +103,15 @@ impl<'s> Parser<'s> {
         Name { text: pair.as_str(), span: self.span(&pair) }
     }
 
+    /// Builds each child of a pair that may be missing.
     fn each<T>(&self, pair: Option<Pair<'s>>, build: fn(&Self, Pair<'s>) -> Result<T>) -> Result<Vec<T>> {
-        pair.into_iter().flat_map(Children::of).map(|child| build(self, child)).collect()
+        let mut built = Vec::new();
+        if let Some(pair) = pair {
+            for child in Children::of(pair) {
+                built.push(build(self, child)?);
+            }
+        }
+        Ok(built)
     }
 
     fn statement(&self, pair: Pair<'s>) -> Result<Statement<'s>> {
@@ -187,7 +125,8 @@ impl<'s> Parser<'s> {
     }
 
     fn open_statement(&self, pair: Pair<'s>) -> Result<Statement<'s>> {
-        let (rule, end) = (pair.as_rule(), self.span(&pair).end);
+        let rule = pair.as_rule();
+        let end = self.span(&pair).end;
         let mut children = Children::of(pair);
         let keyword = self.span(&children.0.peek().expect("a statement starts with its keyword"));
         Ok(match rule {
@@ -219,7 +158,8 @@ impl<'s> Parser<'s> {
             Rule::deftype => Statement::Deftype(self.name(children.one()), self.ty(children.one())?),
             Rule::defvar => Statement::Defvar(self.name(children.one()), self.value(children.one())?),
             Rule::foreach => {
-                let (name, values) = (self.name(children.one()), children.one());
+                let name = self.name(children.one());
+                let values = children.one();
                 let values = match values.as_rule() {
                     Rule::ranges => LoopValues::Ranges(self.each(Some(values), Self::range)?),
                     _ => match self.range(values)? {
@@ -230,7 +170,8 @@ impl<'s> Parser<'s> {
                 Statement::Foreach(name, values, self.block(children.next())?)
             }
             Rule::if_then => {
-                let (condition, then) = (self.value(children.one())?, self.block(children.next())?);
+                let condition = self.value(children.one())?;
+                let then = self.block(children.next())?;
                 let otherwise = children.next().map(|block| self.block(Some(block))).transpose()?;
                 Statement::If(condition, then, otherwise)
             }
@@ -327,6 +268,7 @@ impl<'s> Parser<'s> {
 
     /// A `value`, a `name_value` or a `record_name`.
     fn value(&self, pair: Pair<'s>) -> Result<Expr<'s>> {
+        /// Each nests the tree one deeper, without a bracket that the preprocessor would count.
         const MAX_SUFFIXES: usize = 256;
         let whole = self.span(&pair);
         let mut children = Children::of(pair);
@@ -345,7 +287,8 @@ impl<'s> Parser<'s> {
                 fail!(whole, "a value has more than {MAX_SUFFIXES} suffixes and pastes");
             }
             let span = Span { start: whole.start, end: self.span(&suffix).end };
-            let (rule, mut parts) = (suffix.as_rule(), Children::of(suffix));
+            let rule = suffix.as_rule();
+            let mut parts = Children::of(suffix);
             let kind = match rule {
                 Rule::paste => {
                     pasted.push(parts.next().map(|part| self.value(part)).transpose()?);
@@ -368,7 +311,8 @@ impl<'s> Parser<'s> {
     }
 
     fn simple_value(&self, pair: Pair<'s>) -> Result<Expr<'s>> {
-        let (span, text) = (self.span(&pair), pair.as_str());
+        let span = self.span(&pair);
+        let text = pair.as_str();
         let kind = match pair.as_rule() {
             Rule::name => ExprKind::Name(text),
             Rule::integer if text.starts_with("0b") => ExprKind::Binary(&text[2..]),
@@ -431,7 +375,8 @@ fn unescape(literal: &str, span: Span) -> Result<String> {
     let mut text = String::with_capacity(literal.len());
     let mut characters = literal[1..literal.len() - 1].chars();
     while let Some(character) = characters.next() {
-        text.push(match (character == '\\').then(|| characters.next()).flatten() {
+        let escaped = if character == '\\' { characters.next() } else { None };
+        text.push(match escaped {
             None => character,
             Some('n') => '\n',
             Some('t') => '\t',

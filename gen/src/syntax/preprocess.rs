@@ -1,5 +1,6 @@
 //! Includes, `#ifdef` and comments: everything that happens before the grammar.
 
+use super::scan::{block_comment_length, line_length, string_length, word_length};
 use crate::diagnostic::{Diagnostic, Result, fail};
 use crate::limits::{MAX_INCLUDES, MAX_NESTING, MAX_SOURCE, MAX_TOKENS};
 use crate::source::{File, Home, Segment, Sources, Span};
@@ -33,7 +34,8 @@ pub(crate) fn preprocess(
 
 /// A byte that is not UTF-8 becomes U+FFFD, so that a comment in another encoding does no harm.
 fn read(path: &Path) -> std::result::Result<String, String> {
-    let (mut bytes, limit) = (Vec::new(), MAX_SOURCE as u64 + 1);
+    let mut bytes = Vec::new();
+    let limit = MAX_SOURCE as u64 + 1;
     let read = match path.to_str() {
         Some("-") => std::io::stdin().take(limit).read_to_end(&mut bytes),
         _ => std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)),
@@ -56,6 +58,7 @@ struct Preprocessor<'a> {
     uncopied: usize,
     /// The files being read, each with how many macros were defined when it was entered.
     open_files: Vec<(PathBuf, usize)>,
+    /// How many are open. The parser recurses on them, so their limit is kept here, before it runs.
     brackets: usize,
     /// Those of the top-level statement so far.
     tokens: usize,
@@ -64,6 +67,7 @@ struct Preprocessor<'a> {
     bytes_read: usize,
 }
 
+/// An `#ifdef` or `#ifndef` whose `#endif` has not come yet.
 struct Conditional {
     opened_at: Span,
     /// Its text counts, as does that of all round it.
@@ -72,49 +76,8 @@ struct Conditional {
     has_else: bool,
 }
 
-fn word_length(text: &str) -> usize {
-    static IS_WORD: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0);
-        while byte < 256 {
-            table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
-            byte += 1;
-        }
-        table
-    };
-    text.bytes().position(|byte| !IS_WORD[usize::from(byte)]).unwrap_or(text.len())
-}
-
-fn line_length(text: &str) -> usize {
-    text.find('\n').unwrap_or(text.len())
-}
-
-/// The length of the string literal that `text` starts with, or of its line if it never ends.
-fn string_length(text: &str) -> usize {
-    let mut escaped = false;
-    for (at, byte) in text.bytes().enumerate().skip(1) {
-        match byte {
-            b'"' if !escaped => return at + 1,
-            b'\n' => return at,
-            _ => escaped = byte == b'\\' && !escaped,
-        }
-    }
-    text.len()
-}
-
-/// The length of the comment that `text` starts with. Such comments nest.
-fn block_comment_length(text: &str) -> Option<usize> {
-    let (mut depth, mut at) = (0, 0);
-    loop {
-        match text.as_bytes().get(at..at + 2)? {
-            b"/*" => (depth, at) = (depth + 1, at + 2),
-            b"*/" if depth == 1 => return Some(at + 2),
-            b"*/" => (depth, at) = (depth - 1, at + 2),
-            _ => at += 1,
-        }
-    }
-}
-
 impl Preprocessor<'_> {
+    /// Appends a file to the output. What does not count becomes spaces, so that offsets stay as they are.
     fn splice(&mut self, file: File) -> Result<()> {
         let text = file.text.clone();
         self.output.reserve(text.len());
@@ -123,7 +86,8 @@ impl Preprocessor<'_> {
         self.sources.files.push(file);
         self.start_segment(index, 0);
         let mut conditionals: Vec<Conditional> = Vec::new();
-        let (mut at, mut line_is_blank) = (0, true);
+        let mut at = 0;
+        let mut line_is_blank = true;
         while let Some(&byte) = text.as_bytes().get(at) {
             let rest = &text[at..];
             let active = conditionals.last().is_none_or(|innermost| innermost.active);
@@ -191,6 +155,7 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
+    /// Brings the output up to the end of the text that has been read.
     fn copy(&mut self, read: &str) {
         self.output.extend_from_slice(&read.as_bytes()[read.len() - std::mem::take(&mut self.uncopied)..]);
     }
@@ -205,6 +170,7 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
+    /// Notes that the output goes on from this offset of this file.
     fn start_segment(&mut self, file: usize, offset: usize) {
         let start = self.output.len() as u32;
         self.sources.segments.push(Segment { start, file, offset: offset as u32 });
@@ -240,7 +206,8 @@ impl Preprocessor<'_> {
             }
             "else" => match conditionals.last_mut() {
                 Some(open) if !open.has_else => {
-                    (open.active, open.has_else) = (!open.active && open.is_within_active, true)
+                    open.active = !open.active && open.is_within_active;
+                    open.has_else = true;
                 }
                 _ => fail!(span, "this `#else` belongs to no `#ifdef` or `#ifndef`"),
             },
@@ -265,6 +232,19 @@ impl Preprocessor<'_> {
         let span = self.span(length);
         self.output.resize(self.output.len() + length, b' ');
         let file = self.find(name, span)?;
+        self.refuse_cycle(&file, span)?;
+        if self.open_files.len() > MAX_NESTING {
+            fail!(span, "includes nest more than {MAX_NESTING} deep");
+        }
+        self.bytes_read += file.text.len();
+        if self.sources.files.len() > MAX_INCLUDES || self.bytes_read > MAX_SOURCE {
+            fail!(span, "one run includes at most {MAX_INCLUDES} files, with {MAX_SOURCE} bytes together");
+        }
+        self.splice(file)?;
+        Ok(length)
+    }
+
+    fn refuse_cycle(&self, file: &File, span: Span) -> Result<()> {
         // A file may include itself under a guard, which defines a macro on the way.
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let entry = (file.path.clone(), self.defined.len());
@@ -276,15 +256,7 @@ impl Preprocessor<'_> {
             let names: Vec<_> = cycle.map(|(path, _)| path.display().to_string()).collect();
             fail!(span, "these files include each other for ever: {}", names.join(" -> "));
         }
-        if self.open_files.len() > MAX_NESTING {
-            fail!(span, "includes nest more than {MAX_NESTING} deep");
-        }
-        self.bytes_read += file.text.len();
-        if self.sources.files.len() > MAX_INCLUDES || self.bytes_read > MAX_SOURCE {
-            fail!(span, "one run includes at most {MAX_INCLUDES} files, with {MAX_SOURCE} bytes together");
-        }
-        self.splice(file)?;
-        Ok(length)
+        Ok(())
     }
 
     /// Looks in the working folder and `-I` folders as llvm-tblgen does, then beside the including

@@ -62,7 +62,11 @@ fn values_that_double() {
 fn deep_values() {
     refused("def op; defvar d = !foldl((op), !range(100000), d, i, (op d));", "nests more than 4000");
     let project = Project::new(&[("deep.td", "def op; def A { dag D = !foldl((op), !range(3900), d, i, (op d)); }")]);
-    assert_eq!(project.evaluate().unwrap().print(Format::Text).unwrap().matches("(op").count(), 3901);
+    let records = project.evaluate().unwrap();
+    assert_eq!(records.print(Format::Text).unwrap().matches("(op").count(), 3901);
+    let small = std::thread::Builder::new().stack_size(128 << 10);
+    let shown = std::thread::scope(|scope| small.spawn_scoped(scope, || records.to_string()).unwrap().join().unwrap());
+    assert_eq!(shown.matches("(op").count(), 3901);
 }
 
 #[test]

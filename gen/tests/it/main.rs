@@ -8,3 +8,4 @@ mod language;
 mod limits;
 mod messages;
 mod names;
+mod shadowing;

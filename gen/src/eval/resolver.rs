@@ -1,0 +1,74 @@
+//! What variables stand for during one substitution.
+
+use super::ids::{RecordId, Symbol, ValueId};
+use super::store::Store;
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy)]
+pub(super) enum Binding {
+    /// May mention the other variables of the same resolver.
+    Pending(ValueId),
+    Done(ValueId),
+    /// Being resolved. A mention of it now is a cycle, and stays as it is.
+    Busy,
+}
+
+/// The bindings of one substitution, and its rules.
+#[derive(Default)]
+pub(super) struct Resolver {
+    pub bindings: SmallVec<[(Symbol, Binding); 8]>,
+    /// The bit of each bound variable.
+    pub variables: u32,
+    /// Variables that an enclosing `!foreach`, `!filter` or `!foldl` binds.
+    pub shadowed: SmallVec<[Symbol; 4]>,
+    /// The record whose fields are being resolved.
+    pub record: Option<RecordId>,
+    /// Whether variables stand for the fields of `record`.
+    pub reads_fields: bool,
+    /// The old and the new name of an anonymous `record`.
+    pub renaming: Option<(ValueId, ValueId)>,
+    /// No later pass will come, so what is missing is an error.
+    pub is_final: bool,
+    /// A bit that resolves to `?` keeps its reference, which is how encodings name operands.
+    pub keeps_unset_bits: bool,
+}
+
+impl Resolver {
+    /// Of two bindings of one name, the later counts.
+    pub fn new(record: Option<RecordId>, bindings: impl IntoIterator<Item = (Symbol, ValueId)>) -> Self {
+        let mut resolver = Self { record, ..Self::default() };
+        for (name, value) in bindings {
+            if resolver.variables & name.bit() != 0 {
+                resolver.bindings.retain(|binding| binding.0 != name);
+            }
+            resolver.variables |= name.bit();
+            resolver.bindings.push((name, Binding::Pending(value)));
+        }
+        resolver
+    }
+
+    /// What a variable stands for, if that needs no more work.
+    #[inline]
+    pub fn known(&self, name: Symbol, store: &Store) -> Option<ValueId> {
+        let value = match self.bindings.iter().find(|binding| binding.0 == name) {
+            _ if self.shadowed.contains(&name) => return None,
+            Some(&(_, Binding::Done(value))) => return Some(value),
+            Some(&(_, Binding::Pending(value))) => value,
+            None if self.reads_fields => {
+                Some(store[self.record?].field(name)?.value).filter(|&value| value != ValueId::UNSET)?
+            }
+            _ => return None,
+        };
+        store[value].concrete.then_some(value)
+    }
+
+    /// Whether this substitution replaces a variable.
+    pub fn binds(&self, name: Symbol) -> bool {
+        self.reads_fields || self.bindings.iter().any(|binding| binding.0 == name)
+    }
+
+    /// The last pass over a record, in which its fields may refer to each other.
+    pub fn finishing(record: RecordId, renaming: Option<(ValueId, ValueId)>) -> Self {
+        Self { reads_fields: true, renaming, is_final: true, keeps_unset_bits: true, ..Self::new(Some(record), []) }
+    }
+}
