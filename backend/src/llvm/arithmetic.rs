@@ -1,55 +1,127 @@
 //! Arithmetic, comparisons, casts, `select` and `freeze`.
 
-use super::body::BodyReader;
-use super::instruction::{Outcome, one};
 use super::lexer::lossy;
+use super::reader::{BodyReader, Leaves, Outcome, one};
 use super::types::Ty;
 use crate::error::fail;
 use crate::ir::{Inst, Op, Type, Value};
 
+/// Whether an operation that is no test and no conversion works on floats. Those come last in the list.
+pub(super) fn takes_floats(op: Op) -> bool {
+    op >= Op::Fadd
+}
+
+#[rustfmt::skip]
+fn integer_test(predicate: &[u8]) -> Option<Op> {
+    use Op::*;
+    Some(match predicate {
+        b"eq" => IcmpEq, b"ne" => IcmpNe,
+        b"slt" => IcmpSlt, b"sle" => IcmpSle, b"sgt" => IcmpSgt, b"sge" => IcmpSge,
+        b"ult" => IcmpUlt, b"ule" => IcmpUle, b"ugt" => IcmpUgt, b"uge" => IcmpUge,
+        _ => return None,
+    })
+}
+
+#[rustfmt::skip]
+fn float_test(predicate: &[u8]) -> Option<Op> {
+    use Op::*;
+    Some(match predicate {
+        b"oeq" => FcmpOeq, b"one" => FcmpOne, b"ord" => FcmpOrd,
+        b"olt" => FcmpOlt, b"ole" => FcmpOle, b"ogt" => FcmpOgt, b"oge" => FcmpOge,
+        b"ueq" => FcmpUeq, b"une" => FcmpUne, b"uno" => FcmpUno,
+        b"ult" => FcmpUlt, b"ule" => FcmpUle, b"ugt" => FcmpUgt, b"uge" => FcmpUge,
+        _ => return None,
+    })
+}
+
+/// What a scalar, or each lane of a vector, is to a cast.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Int,
+    Float,
+    Pointer,
+}
+
+impl Kind {
+    fn of(ty: Ty) -> Self {
+        match ty {
+            Ty::Value(ty) if ty.is_float() => Self::Float,
+            Ty::Value(_) => Self::Int,
+            _ => Self::Pointer,
+        }
+    }
+}
+
+/// The operation of a cast, if it can turn the one type into the other.
+fn cast_operation(keyword: &[u8], source: Ty, target: Ty) -> Option<Op> {
+    use Kind::*;
+    let from = source.single()?;
+    let to = target.single()?;
+    let grows = to.bits() > from.bits();
+    let shrinks = to.bits() < from.bits();
+    match (keyword, Kind::of(source), Kind::of(target)) {
+        (b"bitcast", a, b) if !grows && !shrinks && (a == Pointer) == (b == Pointer) => Some(Op::Bitcast),
+        _ if from.lanes() != to.lanes() => None,
+        (b"zext", Int, Int) if grows => Some(Op::Zext),
+        (b"sext", Int, Int) if grows => Some(Op::Sext),
+        (b"trunc", Int, Int) if shrinks => Some(Op::Trunc),
+        (b"fpext", Float, Float) if grows => Some(Op::Fpext),
+        (b"fptrunc", Float, Float) if shrinks => Some(Op::Fptrunc),
+        (b"fptosi", Float, Int) => Some(Op::Fptosi),
+        (b"fptoui", Float, Int) => Some(Op::Fptoui),
+        (b"sitofp", Int, Float) => Some(Op::Sitofp),
+        (b"uitofp", Int, Float) => Some(Op::Uitofp),
+        (b"ptrtoint" | b"ptrtoaddr", Pointer, Int)
+        | (b"inttoptr", Int, Pointer)
+        | (b"addrspacecast", Pointer, Pointer) => {
+            // A pointer is an integer here. If the widths are equal, no instruction is made at all.
+            Some(if shrinks { Op::Trunc } else { Op::Zext })
+        }
+        _ => None,
+    }
+}
+
 impl BodyReader<'_, '_> {
+    /// An operation on two operands of one type, or `fneg` on one.
     pub(super) fn binary(&mut self, op: Op) -> Outcome {
-        let op = if self.flags() && op == Op::Or { Op::Add } else { op };
+        // Such an `or` is a sum, and as one it can fold into an address.
+        let op = if self.flags().disjoint && op == Op::Or { Op::Add } else { op };
         let (ty, mut left) = self.typed_operand()?;
-        let is_float = op >= Op::Fadd;
         let value_type = self.function.ty(left);
-        if ty != Ty::Value(value_type) || value_type.is_float() != is_float {
-            fail!(self.at, "`{}` cannot take a `{}`", op.name(), self.parser.show(ty));
+        if ty != Ty::Value(value_type) || value_type.is_float() != takes_floats(op) {
+            fail!(self.at, "`{}` cannot take a `{}`", op.name(), self.parser.types.show(ty));
         }
         if op == Op::Fneg {
             return one(ty, self.emit(op, value_type, &[left]));
         }
         self.parser.lex.expect(b',')?;
         let mut right = self.operand(ty)?;
+        // Patterns look for a constant on the right.
         if op.moves_constant_right() && self.function.as_const(left).is_some() {
             std::mem::swap(&mut left, &mut right);
         }
         one(ty, self.emit(op, value_type, &[left, right]))
     }
 
-    pub(super) fn compare(&mut self, is_float: bool) -> Outcome {
-        use Op::*;
+    /// `icmp` or `fcmp`.
+    pub(super) fn compare(&mut self, keyword: &[u8]) -> Outcome {
+        let is_float = keyword == b"fcmp";
         self.flags();
-        let (start, predicate) = (self.parser.lex, self.parser.lex.word());
+        let start = self.parser.lex;
+        let predicate = self.parser.lex.word();
         let (ty, left) = self.typed_operand()?;
         self.parser.lex.expect(b',')?;
-        let (right, operand_type) = (self.operand(ty)?, self.function.ty(left));
+        let right = self.operand(ty)?;
+        let operand_type = self.function.ty(left);
         if operand_type.is_float() != is_float {
-            fail!(self.at, "this comparison cannot take a `{}`", self.parser.show(ty));
+            fail!(self.at, "this comparison cannot take a `{}`", self.parser.types.show(ty));
         }
         let result = operand_type.lanes().map_or(Type::I1, |lanes| Type::I1.with_lanes(Some(lanes)));
-        #[rustfmt::skip]
-        let op = match (is_float, predicate) {
-            (false, b"eq") => IcmpEq, (false, b"ne") => IcmpNe,
-            (false, b"slt") => IcmpSlt, (false, b"sle") => IcmpSle, (false, b"sgt") => IcmpSgt, (false, b"sge") => IcmpSge,
-            (false, b"ult") => IcmpUlt, (false, b"ule") => IcmpUle, (false, b"ugt") => IcmpUgt, (false, b"uge") => IcmpUge,
-            (true, b"oeq") => FcmpOeq, (true, b"one") => FcmpOne, (true, b"ord") => FcmpOrd,
-            (true, b"olt") => FcmpOlt, (true, b"ole") => FcmpOle, (true, b"ogt") => FcmpOgt, (true, b"oge") => FcmpOge,
-            (true, b"ueq") => FcmpUeq, (true, b"une") => FcmpUne, (true, b"uno") => FcmpUno,
-            (true, b"ult") => FcmpUlt, (true, b"ule") => FcmpUle, (true, b"ugt") => FcmpUgt, (true, b"uge") => FcmpUge,
-            (true, b"true" | b"false") => return one(Ty::Value(result), self.function.constant(result, (predicate == b"true").into())),
-            _ => return Err(start.expected("a predicate")),
-        };
+        if is_float && matches!(predicate, b"true" | b"false") {
+            return one(Ty::Value(result), self.function.constant(result, (predicate == b"true").into()));
+        }
+        let op = if is_float { float_test(predicate) } else { integer_test(predicate) };
+        let op = op.ok_or_else(|| start.expected("a predicate"))?;
         let (op, operands) = self.without_bit_count(op, left, right).unwrap_or((op, [left, right]));
         one(Ty::Value(result), self.emit(op, result, &operands))
     }
@@ -58,8 +130,10 @@ impl BodyReader<'_, '_> {
     fn without_bit_count(&mut self, op: Op, count: Value, limit: Value) -> Option<(Op, [Value; 2])> {
         let Inst { op: Op::Ctpop, ty, args: [value, ..], .. } = self.function.insts[count] else { return None };
         let (test, mix) = match (op, self.function.as_const(limit).filter(|_| ty.element_bits() > 2)?) {
+            // At most one bit is set exactly if `x & (x - 1)` is 0.
             (Op::IcmpUlt, 2) => (Op::IcmpEq, Op::And),
             (Op::IcmpUgt, 1) => (Op::IcmpNe, Op::And),
+            // Just one bit is set exactly if `x ^ (x - 1)` is above `x - 1`.
             (Op::IcmpEq, 1) => (Op::IcmpUgt, Op::Xor),
             (Op::IcmpNe, 1) => (Op::IcmpUle, Op::Xor),
             _ => return None,
@@ -67,73 +141,28 @@ impl BodyReader<'_, '_> {
         let minus_one = self.function.constant(ty, -1);
         let below = self.emit(Op::Add, ty, &[value, minus_one]);
         let mixed = self.emit(mix, ty, &[value, below]);
-        Some((test, [mixed, if mix == Op::And { self.function.constant(ty, 0) } else { below }]))
-    }
-
-    /// An integer in another width.
-    pub(super) fn resize(&mut self, value: Value, to: Type, extend: Op) -> Value {
-        match self.function.ty(value).element_bits().cmp(&to.element_bits()) {
-            std::cmp::Ordering::Less => self.emit(extend, to, &[value]),
-            std::cmp::Ordering::Equal => value,
-            std::cmp::Ordering::Greater => self.emit(Op::Trunc, to, &[value]),
-        }
+        let against = if mix == Op::And { self.function.constant(ty, 0) } else { below };
+        Some((test, [mixed, against]))
     }
 
     pub(super) fn cast(&mut self, keyword: &[u8]) -> Outcome {
-        #[derive(PartialEq)]
-        enum Kind {
-            Int,
-            Float,
-            Pointer,
-        }
-        use Kind::*;
-        let is_nonnegative = self.parser.lex.peek_word() == b"nneg";
+        let is_nonnegative = self.parser.lex.peek_word() == b"nneg" && keyword == b"zext";
         self.flags();
         let (source, value) = self.typed_operand()?;
         self.parser.lex.expect_word("to")?;
-        let (target, from) = (self.parser.ty()?, self.function.ty(value));
-        let (Ty::Value(to) | Ty::Pointer(to)) = target else {
-            fail!(self.at, "a cast cannot give a `{}`", self.parser.show(target))
+        let target = self.parser.ty()?;
+        let Some(to) = target.single() else {
+            fail!(self.at, "a cast cannot give a `{}`", self.parser.types.show(target))
         };
-        let kind = |ty| match ty {
-            Ty::Value(ty) if ty.is_float() => Float,
-            Ty::Value(_) => Int,
-            _ => Pointer,
+        let Some(op) = cast_operation(keyword, source, target) else {
+            let source = self.parser.types.show(source);
+            fail!(self.at, "`{}` cannot turn a `{source}` into a `{}`", lossy(keyword), self.parser.types.show(target))
         };
-        let (grows, shrinks) = (to.bits() > from.bits(), to.bits() < from.bits());
-        let op = match (keyword, kind(source), kind(target)) {
-            (b"bitcast", a, b) if !grows && !shrinks && (a == Pointer) == (b == Pointer) => Some(Op::Bitcast),
-            _ if from.lanes() != to.lanes() => None,
-            (b"zext", Int, Int) if grows => Some(Op::Zext),
-            (b"sext", Int, Int) if grows => Some(Op::Sext),
-            (b"trunc", Int, Int) if shrinks => Some(Op::Trunc),
-            (b"fpext", Float, Float) if grows => Some(Op::Fpext),
-            (b"fptrunc", Float, Float) if shrinks => Some(Op::Fptrunc),
-            (b"fptosi", Float, Int) => Some(Op::Fptosi),
-            (b"fptoui", Float, Int) => Some(Op::Fptoui),
-            (b"sitofp", Int, Float) => Some(Op::Sitofp),
-            (b"uitofp", Int, Float) => Some(Op::Uitofp),
-            (b"ptrtoint" | b"ptrtoaddr", Pointer, Int)
-            | (b"inttoptr", Int, Pointer)
-            | (b"addrspacecast", Pointer, Pointer) => {
-                return one(target, self.resize(value, to, Op::Zext));
-            }
-            _ => None,
-        };
-        match op {
-            Some(_) if from == to => one(target, value),
-            Some(Op::Zext) if is_nonnegative => {
-                one(target, self.append(Inst::new(Op::Zext, to, &[value], self.at).with_imm(Inst::NONNEGATIVE)))
-            }
-            Some(op) => one(target, self.emit(op, to, &[value])),
-            None => fail!(
-                self.at,
-                "`{}` cannot turn a `{}` into a `{}`",
-                lossy(keyword),
-                self.parser.show(source),
-                self.parser.show(target)
-            ),
+        if self.function.ty(value) == to {
+            return one(target, value);
         }
+        let inst = Inst::new(op, to, &[value], self.at);
+        one(target, self.append(if is_nonnegative { inst.with_imm(Inst::NONNEGATIVE) } else { inst }))
     }
 
     pub(super) fn select(&mut self) -> Outcome {
@@ -144,25 +173,24 @@ impl BodyReader<'_, '_> {
         let chosen = self.operands(ty)?;
         self.parser.lex.expect(b',')?;
         self.parser.expect_type(ty)?;
-        let (others, mask) = (self.operands(ty)?, self.function.ty(condition));
-        if mask != Type::I1
-            && !matches!(ty, Ty::Value(vector) | Ty::Pointer(vector) if mask == Type::I1.with_lanes(vector.lanes()))
-        {
-            fail!(self.at, "a `{mask}` cannot select a `{}`", self.parser.show(ty));
+        let others = self.operands(ty)?;
+        let mask = self.function.ty(condition);
+        let is_by_lanes = ty.single().is_some_and(|vector| mask == Type::I1.with_lanes(vector.lanes()));
+        if mask != Type::I1 && !is_by_lanes {
+            fail!(self.at, "a `{mask}` cannot select a `{}`", self.parser.types.show(ty));
         }
-        Ok((
-            ty,
-            chosen
-                .iter()
-                .zip(others)
-                .map(|(&a, b)| self.emit(Op::Select, self.function.ty(a), &[condition, a, b]))
-                .collect(),
-        ))
+        let mut leaves = Leaves::new();
+        for (a, b) in chosen.into_iter().zip(others) {
+            leaves.push(self.emit(Op::Select, self.function.ty(a), &[condition, a, b]));
+        }
+        Ok((ty, leaves))
     }
 
+    /// It makes no code. The passes are told instead to keep undefined values steady in this function.
     pub(super) fn freeze(&mut self) -> Outcome {
         self.function.traits.freezes = true;
         let ty = self.parser.sized_type()?;
+        // A name that is not defined yet has an `Undef` for its placeholder too, which must stay.
         let is_constant = self.parser.lex.peek() != b'%';
         let mut leaves = self.operands(ty)?;
         for leaf in &mut leaves {

@@ -1,20 +1,22 @@
 //! Atomic loads, stores, updates and fences.
+//!
+//! Loads, stores and exchanges work on integers, whatever the source's type.
 
-use super::body::BodyReader;
-use super::instruction::{Outcome, nothing, one};
-use super::types::Ty;
+use super::reader::{BodyReader, Outcome, nothing, one};
+use super::types::{Shape, Ty};
 use crate::error::{Result, fail};
 use crate::ir::atomic::{Ordering, Update};
 use crate::ir::{Inst, Op, Type, Value};
+use smallvec::smallvec;
 
 impl BodyReader<'_, '_> {
     /// Reads a scope and an ordering. Within one thread, nothing needs a fence.
     fn ordering(&mut self) -> Result<Ordering> {
         let lex = &mut self.parser.lex;
         let is_local = lex.eat_word("syncscope") && lex.rest().starts_with(b"(\"singlethread\"");
-        self.parser.skip_parentheses()?;
-        let (start, word) = (self.parser.lex, self.parser.lex.word());
-        let ordering = match word {
+        self.parser.lex.skip_parentheses()?;
+        let start = self.parser.lex;
+        let ordering = match self.parser.lex.word() {
             b"unordered" | b"monotonic" => Ordering::Relaxed,
             b"acquire" | b"release" | b"acq_rel" => Ordering::OneWay,
             b"seq_cst" => Ordering::Total,
@@ -27,32 +29,23 @@ impl BodyReader<'_, '_> {
     fn atomic(&mut self, op: Op, ty: Ty, operands: &[Value]) -> Result<Inst> {
         let ordering = self.ordering()?;
         if op == Op::Cmpxchg {
+            // The ordering on failure.
             self.ordering()?;
         }
-        let align = if self.more() {
-            self.parser.lex.expect_word("align").and_then(|()| self.parser.lex.alignment())?
-        } else {
-            u32::MAX
+        let align = self.optional_alignment()?;
+        let is_possible =
+            |ty: &Type| matches!(ty.bits(), 8 | 16 | 32 | 64 | 128) && align.is_none_or(|align| align >= ty.bytes());
+        let Some(ty) = ty.single().filter(is_possible) else {
+            fail!(self.at, "an atomic access is aligned, and has 1, 2, 4, 8 or 16 bytes")
         };
-        match ty {
-            Ty::Value(ty) | Ty::Pointer(ty) if matches!(ty.bits(), 8 | 16 | 32 | 64 | 128) && align >= ty.bytes() => {
-                let result = if op == Op::StoreSeqCst { Type::VOID } else { ty.as_int() };
-                Ok(Inst {
-                    align: ty.bytes().ilog2() as u8,
-                    ..Inst::new(op, result, operands, self.at).with_imm(ordering as i64)
-                })
-            }
-            _ => fail!(self.at, "an atomic access is aligned, and has 1, 2, 4, 8 or 16 bytes"),
-        }
+        let result = if op == Op::StoreSeqCst { Type::VOID } else { ty.as_int() };
+        let inst = Inst::new(op, result, operands, self.at).with_imm(ordering as i64);
+        Ok(Inst { align: ty.bytes().ilog2() as u8, ..inst })
     }
 
+    /// The same bits in another type.
     fn reinterpret(&mut self, value: Value, to: Type) -> Value {
         if self.function.ty(value) == to { value } else { self.emit(Op::Bitcast, to, &[value]) }
-    }
-
-    fn integer_operand(&mut self) -> Result<(Ty, Type, Value)> {
-        let (ty, value) = self.typed_operand()?;
-        Ok((ty, self.function.ty(value), self.reinterpret(value, self.function.ty(value).as_int())))
     }
 
     pub(super) fn atomic_load(&mut self) -> Outcome {
@@ -60,14 +53,15 @@ impl BodyReader<'_, '_> {
         let ty = self.parser.sized_type()?;
         self.parser.lex.expect(b',')?;
         let address = self.pointer()?;
-        let (inst, leaves) = (self.atomic(Op::LoadSeqCst, ty, &[address])?, self.parser.leaves(ty, self.at)?);
+        let inst = self.atomic(Op::LoadSeqCst, ty, &[address])?;
         let bits = self.append(inst);
-        one(ty, self.reinterpret(bits, leaves[0].0))
+        one(ty, self.reinterpret(bits, ty.single().unwrap_or(inst.ty)))
     }
 
     pub(super) fn atomic_store(&mut self) -> Outcome {
         self.parser.lex.eat_word("volatile");
-        let (ty, _, bits) = self.integer_operand()?;
+        let (ty, value) = self.typed_operand()?;
+        let bits = self.reinterpret(value, self.function.ty(value).as_int());
         self.parser.lex.expect(b',')?;
         let address = self.pointer()?;
         let inst = self.atomic(Op::StoreSeqCst, ty, &[bits, address])?;
@@ -76,11 +70,16 @@ impl BodyReader<'_, '_> {
     }
 
     pub(super) fn fence(&mut self) -> Outcome {
-        let op = [Op::Barrier, Op::FenceAcqRel, Op::FenceSeqCst][self.ordering()? as usize];
+        let op = match self.ordering()? {
+            Ordering::Relaxed => Op::Barrier,
+            Ordering::OneWay => Op::FenceAcqRel,
+            Ordering::Total => Op::FenceSeqCst,
+        };
         self.emit(op, Type::VOID, &[]);
         nothing()
     }
 
+    /// A weak one is made strong, so it has succeeded exactly if the old value is the expected one.
     pub(super) fn compare_exchange(&mut self) -> Outcome {
         self.parser.lex.eat_word("weak");
         self.parser.lex.eat_word("volatile");
@@ -95,16 +94,16 @@ impl BodyReader<'_, '_> {
         }
         let inst = self.atomic(Op::Cmpxchg, ty, &[expected, new, address])?;
         let old = self.append(inst);
-        let pair = super::types::Shape::Struct { fields: vec![ty, Ty::Value(Type::I1)], packed: false };
-        Ok((
-            self.parser.aggregate(pair, self.at)?,
-            smallvec::smallvec![old, self.emit(Op::IcmpEq, Type::I1, &[old, expected])],
-        ))
+        let succeeded = self.emit(Op::IcmpEq, Type::I1, &[old, expected]);
+        let pair = Shape::Struct { fields: vec![ty, Ty::Value(Type::I1)], packed: false };
+        Ok((self.parser.types.aggregate(pair, self.at)?, smallvec![old, succeeded]))
     }
 
+    /// `atomicrmw`. Its `imm` says which update it is, in place of the ordering.
     pub(super) fn atomic_update(&mut self) -> Outcome {
         self.parser.lex.eat_word("volatile");
-        let (start, name) = (self.parser.lex, self.parser.lex.word());
+        let start = self.parser.lex;
+        let name = self.parser.lex.word();
         let index = Update::ALL
             .iter()
             .position(|update| update.0.as_bytes() == name)
@@ -112,10 +111,14 @@ impl BodyReader<'_, '_> {
         let address = self.pointer()?;
         self.parser.lex.expect(b',')?;
         let (ty, value) = self.typed_operand()?;
-        let (value_type, inst) = (self.function.ty(value), self.atomic(Op::AtomicUpdate, ty, &[value, address])?);
-        if name != b"xchg"
-            && (name.starts_with(b"f") != value_type.is_float() || value_type.is_vector() && !value_type.is_float())
-        {
+        let value_type = self.function.ty(value);
+        let inst = self.atomic(Op::AtomicUpdate, ty, &[value, address])?;
+        let is_possible = match name {
+            b"xchg" => true,
+            [b'f', ..] => value_type.is_float(),
+            _ => value_type.is_int(),
+        };
+        if !is_possible {
             fail!(start.at(), "this operation cannot take a `{value_type}`");
         }
         one(ty, self.append(Inst { ty: value_type, imm: index as i64, ..inst }))

@@ -1,25 +1,15 @@
-//! `call`, of a function or of an empty piece of assembly.
+//! `call`. One of a function becomes an `Op::Call`, with an `Op::Result` after it for each leaf of its result.
 
-use super::attributes::{FunctionAttributes, ParamAttributes};
-use super::body::{BodyReader, Leaves};
-use super::instruction::Outcome;
-use super::lexer::{lossy, small_number};
+use super::arguments::Arguments;
+use super::attributes::ParamAttributes;
+use super::lexer::lossy;
+use super::reader::{BodyReader, Outcome};
+use super::signature::Origin;
 use super::types::Ty;
-use crate::error::{Result, fail};
+use crate::error::Result;
 use crate::ir::site::Site;
-use crate::ir::{Call, Inst, Op, Param, Signature, Symbol, Tail, Type, Value};
-use smallvec::SmallVec;
+use crate::ir::{Call, Inst, Op, Signature, Symbol, Tail, Type, Value};
 use tablesmith_mc::id::List;
-
-/// The arguments of a call: each one's type and attributes, and all their leaves.
-#[derive(Default)]
-pub(super) struct Arguments {
-    pub types: SmallVec<[(Ty, ParamAttributes); 6]>,
-    pub values: SmallVec<[Value; 8]>,
-    pub attributes: FunctionAttributes,
-    pub deopt: Option<Vec<Value>>,
-    pub gc_live: Option<Vec<Value>>,
-}
 
 /// What a call says before its callee.
 #[derive(Clone, Copy)]
@@ -33,7 +23,15 @@ pub(super) struct Head {
     pub tail: Tail,
 }
 
+impl Head {
+    /// The head of the call that an intrinsic stands for, which is never a tail call and never variadic.
+    pub fn plain(self) -> Self {
+        Self { tail: Tail::Never, variadic: false, ..self }
+    }
+}
+
 impl BodyReader<'_, '_> {
+    /// Reads the rest of a call, whose first word is `call`, `tail`, `musttail` or `notail`.
     pub(super) fn call(&mut self, keyword: &[u8]) -> Outcome {
         if keyword != b"call" {
             self.parser.lex.expect_word("call")?;
@@ -44,168 +42,109 @@ impl BodyReader<'_, '_> {
             b"tail" if !self.attributes.no_tail_calls => Tail::May,
             _ => Tail::Never,
         };
-        let (convention, result_attributes) = (self.parser.convention()??, self.parser.param_attributes()?);
+        let convention = self.parser.convention_name();
+        let convention = self.parser.find_convention(convention)?;
+        let result_attributes = self.parser.param_attributes()?;
         let mut head = Head { convention, result: Ty::Void, result_attributes, named: 0, variadic: false, tail };
         self.function_type(&mut head)?;
         if self.parser.lex.eat_word("asm") {
             return self.assembly(head.result);
         }
         if self.parser.lex.rest().starts_with(b"@llvm.") {
-            let (at, name) = (self.parser.lex.at(), self.parser.lex.name(b'@')?);
+            let at = self.parser.lex.at();
+            let name = self.parser.lex.name(b'@')?;
             return self.intrinsic(&lossy(&name["llvm.".len()..]), head, at);
         }
-        let callee = self.operand(Ty::Pointer(self.unit.source.target.pointer))?;
-        let mut arguments = self.arguments(false)?;
+        let callee = self.operand(self.parser.pointer_type())?;
+        let mut arguments = Arguments::default();
+        self.read_arguments(&mut arguments)?;
         let site = arguments.deopt_site();
-        self.finish_call(callee, head, arguments, site)
+        self.finish_call(callee, head, &mut arguments, site)
     }
 
     /// Reads the type of a result, and those of the parameters if they follow.
     pub(super) fn function_type(&mut self, head: &mut Head) -> Result<()> {
-        (head.result, head.named, head.variadic) = (self.parser.ty()?, 0, false);
+        head.result = self.parser.ty()?;
+        head.named = 0;
+        head.variadic = false;
         if !self.parser.lex.eat(b'(') {
             return Ok(());
         }
         self.parser.list(b')', |parser| {
             head.variadic = parser.lex.eat_word("...");
-            head.named += usize::from(!head.variadic);
-            if head.variadic || parser.lex.eat_word("metadata") { Ok(()) } else { parser.ty().map(drop) }
+            if !head.variadic {
+                head.named += 1;
+                if !parser.lex.eat_word("metadata") {
+                    parser.ty()?;
+                }
+            }
+            Ok(())
         })
     }
 
+    /// The address of a function of the runtime libraries.
     pub(super) fn runtime_symbol(&mut self, name: &str) -> Value {
         let target = self.unit.source.target;
-        self.function.insts.add(
-            Inst::new(Op::Symbol, target.pointer, &[], self.at)
-                .with_symbol(Symbol::Library(target.runtime(name).into())),
-        )
+        let symbol = Symbol::Library(target.runtime(name).into());
+        self.function.insts.add(Inst::new(Op::Symbol, target.pointer, &[], self.at).with_symbol(symbol))
     }
 
     pub(super) fn append_call(&mut self, callee: Value, call: Call) {
+        let index = self.function.calls.len();
         self.function.calls.push(call);
-        self.append(Inst::new(Op::Call, Type::VOID, &[callee], self.at).with_imm(self.function.calls.len() as i64 - 1));
+        self.append(Inst::new(Op::Call, Type::VOID, &[callee], self.at).with_imm(index as i64));
     }
 
+    /// Appends a call that is wholly read, and its results. The call is the first instruction that this adds.
     pub(super) fn finish_call(
         &mut self,
         callee: Value,
-        head: Head,
-        mut arguments: Arguments,
+        mut head: Head,
+        arguments: &mut Arguments,
         site: Option<Site>,
     ) -> Outcome {
-        let Head { convention, result, mut result_attributes, named, variadic, tail } = head;
-        if self.function.insts[callee].op == Op::Symbol
-            && let Symbol::Global(global) = self.function.insts[callee].symbol()
-            && let Some(declared) = self.unit.callees.get(global.0 as usize)
-        {
-            arguments.attributes.merge(&declared.attributes);
-            let given = [&mut result_attributes]
-                .into_iter()
-                .chain(arguments.types.iter_mut().map(|(_, attributes)| attributes));
-            for (given, declared) in given.zip(&declared.params).filter(|(given, _)| !given.affects_calls()) {
-                *given = *declared;
-            }
-        }
-        let (params, template) = (&mut self.function.params, Param::new(Type::VOID));
-        let start = params.len();
-        self.parser.add_params(result, result_attributes, template, params)?;
-        let results = List::new(start, params.len());
-        for (position, &(ty, attributes)) in arguments.types.iter().enumerate() {
-            let template = Param { unnamed: variadic && position >= named, position: position as u32, ..template };
-            self.parser.add_params(ty, attributes, template, params)?;
-        }
-        self.attributes.check_features(&params[start..], self.at)?;
-        let signature =
-            Signature { convention, params: List::new(results.end as usize, params.len()), results, variadic };
+        self.inherit_attributes(callee, &mut head, arguments);
+        let signature = self.call_signature(&head, arguments)?;
         self.function.traits.calls_returns_twice |= arguments.attributes.returns_twice;
-        let args = List::append(&mut self.function.values, arguments.values);
+        let args = List::append(&mut self.function.values, arguments.values.iter().copied());
+        // A record describes this frame, which a tail call would give up.
+        let tail = if site.is_some() { Tail::Never } else { head.tail };
         let site = site.map(|site| List::append(&mut self.function.sites, [site]).start);
-        let tail = if site.is_some() { Tail::Never } else { tail };
         self.append_call(callee, Call { signature, args, tail, cold: arguments.attributes.cold, site, unwind: None });
-        let leaves = self.new_values(Op::Result, result)?;
+        let leaves = self.new_values(Op::Result, head.result)?;
         self.function.order.extend(&leaves);
-        Ok((result, leaves))
+        Ok((head.result, leaves))
     }
 
-    /// Reads from the opening parenthesis to the end of the call.
-    pub(super) fn arguments(&mut self, ignores_bundles: bool) -> Result<Arguments> {
-        let mut arguments = Arguments::default();
-        self.parser.lex.expect(b'(')?;
-        while !self.parser.lex.eat(b')') {
-            if !arguments.types.is_empty() {
-                self.parser.lex.expect(b',')?;
-            }
-            if self.parser.lex.peek() == b'.' {
-                fail!(self.parser.lex.at(), "forwarding `...` to a call is not supported");
-            }
-            if self.parser.lex.eat_word("metadata") {
-                self.parser.lex.skip_metadata()?;
-                continue;
-            }
-            let ty = self.parser.sized_type()?;
-            arguments.types.push((ty, self.parser.param_attributes()?));
-            match ty {
-                Ty::Aggregate(_) => arguments.values.extend(self.operands(ty)?),
-                _ => arguments.values.push(self.operand(ty)?),
+    /// A direct call has the attributes of its callee's declaration too, wherever it has none of its own.
+    fn inherit_attributes(&self, callee: Value, head: &mut Head, arguments: &mut Arguments) {
+        let callee = &self.function.insts[callee];
+        if callee.op == Op::Symbol
+            && let Symbol::Global(global) = callee.symbol()
+            && let Some(declaration) = self.unit.callees.get(global.0 as usize)
+        {
+            arguments.attributes.merge(&declaration.attributes);
+            let of_arguments = arguments.declared.iter_mut().map(|argument| &mut argument.attributes);
+            let own = std::iter::once(&mut head.result_attributes).chain(of_arguments);
+            for (inherited, own) in declaration.params.iter().zip(own) {
+                if !own.affects_calls() {
+                    *own = *inherited;
+                }
             }
         }
-        self.after_arguments(&mut arguments, ignores_bundles).map(|()| arguments)
     }
 
-    pub(super) fn after_arguments(&mut self, arguments: &mut Arguments, ignores_bundles: bool) -> Result<()> {
-        self.parser.function_attributes(&mut arguments.attributes, false)?;
-        if self.parser.lex.peek() == b'[' && ignores_bundles {
-            return self.parser.lex.skip();
+    fn call_signature(&mut self, head: &Head, arguments: &Arguments) -> Result<Signature> {
+        let pool = &mut self.function.params;
+        let start = pool.len();
+        self.parser.add_params(head.result, &head.result_attributes, Origin::RESULT, pool)?;
+        let results = List::new(start, pool.len());
+        for (position, argument) in arguments.declared.iter().enumerate() {
+            let origin = Origin { position: position as u32, unnamed: head.variadic && position >= head.named };
+            self.parser.add_params(argument.ty, &argument.attributes, origin, pool)?;
         }
-        let mut goes_on = self.parser.lex.eat(b'[');
-        while goes_on {
-            let (at, name, mut values) = (self.parser.lex.at(), self.parser.lex.string()?, Vec::new());
-            self.parser.lex.expect(b'(')?;
-            while !self.parser.lex.eat(b')') {
-                let ty = self.parser.sized_type()?;
-                values.extend(self.operands(ty)?);
-                self.parser.lex.eat(b',');
-            }
-            match name {
-                b"deopt" => arguments.deopt = Some(values),
-                b"gc-live" => arguments.gc_live = Some(values),
-                b"gc-transition" => {}
-                _ => fail!(at, "the operand bundle \"{}\" is not supported", lossy(name)),
-            }
-            goes_on = self.parser.lex.eat(b',') || self.parser.lex.expect(b']').map(|()| false)?;
-        }
-        Ok(())
-    }
-
-    /// Assembly with no instructions: each output is the input that is tied to it.
-    fn assembly(&mut self, result: Ty) -> Outcome {
-        let lex = &mut self.parser.lex;
-        while !lex.word().is_empty() {}
-        let at = lex.at();
-        if !super::lexer::unescape(lex.string()?).iter().all(u8::is_ascii_whitespace) {
-            fail!(at, "inline assembly is supported only with an empty template");
-        }
-        lex.expect(b',')?;
-        let (at, constraints) = (lex.at(), lex.string()?);
-        let arguments = self.arguments(false)?;
-        let outputs = self.parser.leaves(result, at)?;
-        let mut leaves: Leaves = outputs.iter().map(|&(ty, _)| self.function.constant(ty, 0)).collect();
-        let mut inputs = arguments.values.into_iter();
-        for constraint in constraints.split(|&byte| byte == b',').filter(|text| !text.is_empty() && text[0] != b'~') {
-            if constraint.contains(&b'{') {
-                fail!(at, "inline assembly that names a register is not supported");
-            }
-            let input = if constraint[0] == b'=' && !constraint.contains(&b'*') { None } else { inputs.next() };
-            let output = small_number(constraint).and_then(|index| leaves.get_mut(index as usize));
-            if let Some((input, output)) = input.zip(output) {
-                let (from, to) = (self.function.ty(input), self.function.ty(*output));
-                *output = match from == to || from.is_int() && to.is_int() {
-                    true => self.resize(input, to, Op::Zext),
-                    false => fail!(at, "tied operands of types `{from}` and `{to}` are not supported"),
-                };
-            }
-        }
-        self.emit(Op::Barrier, Type::VOID, &[]);
-        Ok((result, leaves))
+        self.attributes.check_features(&pool[start..], self.at)?;
+        let params = List::new(results.end as usize, pool.len());
+        Ok(Signature { convention: head.convention, params, results, variadic: head.variadic })
     }
 }

@@ -1,9 +1,8 @@
 //! `invoke`, `landingpad` and `resume`.
 
-use super::body::BodyReader;
 use super::constant::Piece;
-use super::instruction::Outcome;
-use super::statepoint::Token;
+use super::pending::Token;
+use super::reader::{BodyReader, Outcome};
 use super::types::Ty;
 use crate::error::{Result, fail};
 use crate::ir::module::GlobalId;
@@ -11,8 +10,9 @@ use crate::ir::{BlockId, Call, EdgeId, Inst, Op, Param, Signature, Symbol, Type,
 use tablesmith_mc::id::List;
 
 impl<'s> BodyReader<'s, '_> {
+    /// A call, and then an `Op::Invoke` that ends the block: its first edge is the normal one, and its second unwinds.
     pub(super) fn invoke(&mut self, name: Option<&'s [u8]>) -> Result<()> {
-        let calls = self.function.calls.len();
+        let index = self.function.calls.len();
         let (ty, leaves) = self.call(b"call")?;
         self.parser.lex.expect_word("to")?;
         let normal = self.edge()?;
@@ -21,7 +21,8 @@ impl<'s> BodyReader<'s, '_> {
         if normal == unwind || self.function.exceptions.personality.is_none() {
             fail!(self.at, "an `invoke` leads to two blocks, in a function that has a `personality`");
         }
-        if let Some(call) = self.function.calls.get_mut(calls) {
+        // An intrinsic or a piece of assembly may have made no call.
+        if let Some(call) = self.function.calls.get_mut(index) {
             call.unwind = Some(unwind);
         }
         self.emit(Op::Invoke, Type::VOID, &[]);
@@ -31,46 +32,60 @@ impl<'s> BodyReader<'s, '_> {
 
     /// The exception and its selector become the last two parameters of the block.
     pub(super) fn landing_pad(&mut self) -> Outcome {
-        let (ty, pointer) = (self.parser.sized_type()?, self.unit.source.target.pointer);
-        let is_first = self.function.order.len() == self.function.blocks[self.block].insts.start as usize;
-        let has_usual_type = self.parser.leaves(ty, self.at)?.iter().map(|leaf| leaf.0).eq([pointer, Type::I32]);
-        if !is_first
-            || self.block == BlockId::ENTRY
-            || self.function.exceptions.pads.contains_key(&self.block)
-            || !has_usual_type && ty != Ty::TOKEN
-        {
+        let ty = self.parser.sized_type()?;
+        let usual = [self.pointer_int(), Type::I32];
+        let has_usual_type = self.parser.types.has_leaves(ty, &usual, self.at)?;
+        let is_first = self.is_at_block_start() && !self.function.exceptions.pads.contains_key(&self.block);
+        if !is_first || self.block == BlockId::ENTRY || !(has_usual_type || ty == Ty::TOKEN) {
             fail!(
                 self.at,
                 "a `landingpad` gives a `{{ ptr, i32 }}` or a `token`, and only phis come before it in its block"
             );
         }
-        let (cleans_up, mut actions) = (self.parser.lex.eat_word("cleanup"), Vec::new());
-        while let is_filter = self.parser.lex.eat_word("filter")
-            && (is_filter || self.parser.lex.eat_word("catch"))
-        {
-            let types = self.type_infos()?;
-            let numbers: Vec<_> = types.into_iter().map(|info| self.function.exceptions.number(info)).collect();
-            actions.push(if is_filter {
-                self.function.exceptions.filter(&numbers)
-            } else {
-                numbers.first().copied().unwrap_or(0)
-            });
-        }
-        actions.extend((cleans_up && !actions.is_empty()).then_some(0));
+        let actions = self.clauses()?;
         self.function.exceptions.pads.insert(self.block, actions);
-        let values = [pointer, Type::I32].map(|ty| self.function.insts.add(Inst::new(Op::Param, ty, &[], self.at)));
+        let values = usual.map(|ty| self.new_value(Op::Param, ty));
         self.params.extend(values);
+        // The block is no longer empty, so no phi can add a parameter after these.
         self.emit(Op::Barrier, Type::VOID, &[]);
         if has_usual_type { Ok((ty, values[..].into())) } else { self.token(Token::Pad(self.block)) }
     }
 
+    /// Reads what a landing pad catches, as the numbers that its exception table will have.
+    fn clauses(&mut self) -> Result<Vec<i64>> {
+        let cleans_up = self.parser.lex.eat_word("cleanup");
+        let mut actions = Vec::new();
+        loop {
+            if self.parser.lex.eat_word("filter") {
+                let numbers = self.type_numbers()?;
+                actions.push(self.function.exceptions.filter(&numbers));
+            } else if self.parser.lex.eat_word("catch") {
+                actions.push(self.type_numbers()?.first().copied().unwrap_or(0));
+            } else {
+                break;
+            }
+        }
+        // A pad without actions is a cleanup already.
+        if cleans_up && !actions.is_empty() {
+            actions.push(0);
+        }
+        Ok(actions)
+    }
+
+    fn type_numbers(&mut self) -> Result<Vec<i64>> {
+        let infos = self.type_infos()?;
+        Ok(infos.into_iter().map(|info| self.function.exceptions.number(info)).collect())
+    }
+
     /// The symbols in a typed constant. A null one catches everything.
     fn type_infos(&mut self) -> Result<Vec<Option<GlobalId>>> {
-        let (ty, at, mut found) = (self.parser.sized_type()?, self.at, Vec::new());
+        let ty = self.parser.sized_type()?;
+        let at = self.at;
+        let mut found = Vec::new();
         self.parser.constant(ty, 0, &mut |parser, _, piece| {
             match piece {
                 Piece::Value(_, scalars) => found.extend(scalars.iter().map(|scalar| scalar.plus)),
-                Piece::Zero(ty) => found.extend(parser.leaves(ty, at)?.iter().map(|_| None)),
+                Piece::Zero(ty) => found.extend(parser.types.leaves(ty, at)?.iter().map(|_| None)),
                 _ => fail!(at, "a clause names the symbols of types"),
             }
             Ok(())
@@ -78,6 +93,7 @@ impl<'s> BodyReader<'s, '_> {
         Ok(found)
     }
 
+    /// `llvm.eh.typeid.for`: the selector that a landing pad gets for this type.
     pub(super) fn type_number(&mut self, info: Value) -> Option<Value> {
         let inst = self.function.insts[info];
         let info = match inst.op {
@@ -89,30 +105,28 @@ impl<'s> BodyReader<'s, '_> {
         Some(self.function.constant(Type::I32, number))
     }
 
+    /// Calls the unwinder, and gives the terminator that follows.
     pub(super) fn resume(&mut self) -> Result<Inst> {
-        let (ty, target) = (self.parser.sized_type()?, self.unit.source.target);
-        let Some(&exception) = self.operands(ty)?.first().filter(|&&first| self.function.ty(first) == target.pointer)
-        else {
+        let ty = self.parser.sized_type()?;
+        let pointer = self.pointer_int();
+        let Some(&exception) = self.operands(ty)?.first().filter(|&&first| self.function.ty(first) == pointer) else {
             fail!(self.at, "`resume` takes a `{{ ptr, i32 }}`")
         };
         let callee = self.runtime_symbol("_Unwind_Resume");
-        let params = List::append(&mut self.function.params, [Param::new(target.pointer)]);
+        let params = List::append(&mut self.function.params, [Param::new(pointer)]);
         let args = List::append(&mut self.function.values, [exception]);
-        self.append_call(
-            callee,
-            Call { signature: Signature { params, ..Signature::default() }, args, cold: true, ..Call::default() },
-        );
+        let signature = Signature { params, ..Signature::default() };
+        self.append_call(callee, Call { signature, args, cold: true, ..Call::default() });
         Ok(Inst::new(Op::Unreachable, Type::VOID, &[], self.at))
     }
 
     /// Checks that unwinding, and nothing else, leads to landing pads.
     pub(super) fn check_pads(&self) -> Result<()> {
         let function = &self.function;
-        for block in function
-            .blocks
-            .ids()
-            .filter(|_| function.exceptions.personality.is_some() || !function.exceptions.pads.is_empty())
-        {
+        if function.exceptions.personality.is_none() && function.exceptions.pads.is_empty() {
+            return Ok(());
+        }
+        for block in function.blocks.ids() {
             for (index, edge) in function.blocks[block].edges.ids::<EdgeId>().enumerate() {
                 let unwinds = index == 1 && function.terminator(block).op == Op::Invoke;
                 if unwinds != function.exceptions.pads.contains_key(&function.edges[edge].to) {

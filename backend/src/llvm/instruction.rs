@@ -1,35 +1,38 @@
-//! What all instructions share: a name, a keyword, flags and metadata.
+//! What all instructions share: a name, a keyword and flags.
 
-use super::body::{BodyReader, Leaves};
 use super::lexer::lossy;
-use super::types::Ty;
+use super::reader::BodyReader;
 use crate::error::{Result, fail};
-use crate::ir::{Op, Value};
-use smallvec::smallvec;
+use crate::ir::Op;
 
-/// What an instruction of the source gives.
-pub(super) type Outcome = Result<(Ty, Leaves)>;
-
-#[inline]
-pub(super) fn one(ty: Ty, value: Value) -> Outcome {
-    Ok((ty, smallvec![value]))
+/// The flags of an instruction that code can gain from.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Flags {
+    /// The operands of an `or` have no bit in common.
+    pub disjoint: bool,
 }
 
-pub(super) fn nothing() -> Outcome {
-    Ok((Ty::Void, Leaves::new()))
-}
-
-impl<'s> BodyReader<'s, '_> {
+impl BodyReader<'_, '_> {
     /// Reads one instruction, and says whether it ends the block.
     pub(super) fn instruction(&mut self) -> Result<bool> {
         let lex = &mut self.parser.lex;
         self.at = lex.at();
         let name = match lex.peek() {
-            b'%' => Some(lex.name(b'%').and_then(|name| lex.expect(b'=').map(|()| name))?),
-            b'#' => return lex.name(b'#').and_then(|_| lex.skip()).map(|()| false),
+            b'%' => {
+                let name = lex.name(b'%')?;
+                lex.expect(b'=')?;
+                Some(name)
+            }
+            // A record for debuggers, such as `#dbg_value(...)`.
+            b'#' => {
+                lex.name(b'#')?;
+                lex.skip()?;
+                return Ok(false);
+            }
             _ => None,
         };
-        let (start, keyword) = (*lex, lex.word());
+        let start = *lex;
+        let keyword = lex.word();
         let (ty, leaves) = match keyword {
             b"load" if self.parser.lex.eat_word("atomic") => self.atomic_load(),
             b"load" => self.load(),
@@ -40,7 +43,7 @@ impl<'s> BodyReader<'s, '_> {
             b"br" | b"ret" | b"resume" | b"switch" | b"indirectbr" | b"unreachable" if name.is_none() => {
                 return self.terminator(keyword).map(|()| true);
             }
-            b"icmp" | b"fcmp" => self.compare(keyword == b"fcmp"),
+            b"icmp" | b"fcmp" => self.compare(keyword),
             b"phi" => self.phi(),
             b"call" | b"tail" | b"musttail" | b"notail" => self.call(keyword),
             b"add" => self.binary(Op::Add),
@@ -67,8 +70,10 @@ impl<'s> BodyReader<'s, '_> {
             b"select" => self.select(),
             b"alloca" => self.alloca(),
             b"freeze" => self.freeze(),
-            b"extractvalue" | b"insertvalue" => self.member(keyword == b"insertvalue"),
-            b"extractelement" | b"insertelement" => self.lane(keyword == b"insertelement"),
+            b"extractvalue" => self.extract_value(),
+            b"insertvalue" => self.insert_value(),
+            b"extractelement" => self.extract_element(),
+            b"insertelement" => self.insert_element(),
             b"shufflevector" => self.shuffle(),
             b"landingpad" => self.landing_pad(),
             b"atomicrmw" => self.atomic_update(),
@@ -80,57 +85,24 @@ impl<'s> BodyReader<'s, '_> {
             _ => Err(start.expected("an instruction")),
         }?;
         self.attachments()?;
-        self.name_result(name, ty, &leaves).map(|()| false)
+        self.name_result(name, ty, &leaves)?;
+        Ok(false)
     }
 
+    /// Reads flags such as `nsw` and `fast`.
     #[inline]
-    pub(super) fn name_result(&mut self, name: Option<&'s [u8]>, ty: Ty, leaves: &[Value]) -> Result<()> {
-        match ty {
-            Ty::Void if name.is_some() => fail!(self.at, "this instruction has no value to name"),
-            Ty::Void => Ok(()),
-            _ => self.define(name, ty, leaves),
-        }
-    }
-
-    /// Passes the metadata after an instruction. Returns the number of its `!prof`.
-    #[inline]
-    pub(super) fn attachments(&mut self) -> Result<Option<u64>> {
-        let (lex, mut profile) = (&mut self.parser.lex, None);
-        while lex.eat(b',') {
-            let is_profile = lex.name(b'!')? == b"prof";
-            if lex.peek() == b'!' && lex.rest().get(1).is_some_and(u8::is_ascii_digit) {
-                let number = lex.name(b'!')?;
-                profile = if is_profile { super::lexer::small_number(number) } else { profile };
-            } else {
-                lex.skip_metadata()?;
-            }
-        }
-        Ok(profile)
-    }
-
-    /// Eats a comma that metadata does not follow.
-    #[inline]
-    pub(super) fn more(&mut self) -> bool {
-        let mut ahead = self.parser.lex;
-        let found = ahead.eat(b',') && ahead.peek() != b'!';
-        if found {
-            self.parser.lex = ahead;
-        }
-        found
-    }
-
-    /// Passes flags such as `nsw` and `fast`. Returns whether `disjoint` is one.
-    #[inline]
-    pub(super) fn flags(&mut self) -> bool {
-        let mut disjoint = false;
+    pub(super) fn flags(&mut self) -> Flags {
+        let mut flags = Flags::default();
         loop {
-            match self.parser.lex.peek_word() {
+            let word = self.parser.lex.peek_word();
+            match word {
+                b"disjoint" => flags.disjoint = true,
+                // Each only allows more results than the plain instruction has, so it is harmless to skip.
                 b"nsw" | b"nuw" | b"inbounds" | b"nusw" | b"nneg" | b"exact" | b"samesign" | b"fast" | b"nnan"
                 | b"ninf" | b"nsz" | b"arcp" | b"contract" | b"afn" | b"reassoc" => {}
-                b"disjoint" => disjoint = true,
-                _ => return disjoint,
+                _ => return flags,
             }
-            self.parser.lex.word();
+            self.parser.lex.advance(word.len());
         }
     }
 }

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 
 /// The bytes of names and keywords.
 static IS_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
+    let mut table = [false; 256];
+    let mut byte = 0;
     while byte < 256 {
         table[byte] = matches!(byte as u8, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'$' | b'-');
         byte += 1;
@@ -13,12 +14,20 @@ static IS_WORD: [bool; 256] = {
     table
 };
 
+/// Every decimal number of so many digits fits a `u64`.
+pub(super) const WORD_DIGITS: usize = 19;
+
+/// A message quotes no more of a word than this, since a damaged file may be one long word.
+const MAX_QUOTED: usize = 40;
+
+/// A place in the text. To look ahead or to go back, copy it.
 #[derive(Clone, Copy)]
 pub(super) struct Lexer<'s> {
     text: &'s [u8],
     position: usize,
 }
 
+/// Bytes of the text, for a message.
 pub(super) fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     String::from_utf8_lossy(bytes)
 }
@@ -26,28 +35,39 @@ pub(super) fn lossy(bytes: &[u8]) -> Cow<'_, str> {
 /// The number that some digits spell, if it is a small one.
 #[inline]
 pub(super) fn small_number(digits: &[u8]) -> Option<u64> {
-    if digits.is_empty() || digits.len() > 19 {
+    if digits.is_empty() || digits.len() > WORD_DIGITS {
         return None;
     }
     digits.iter().try_fold(0, |high, digit| digit.is_ascii_digit().then(|| high * 10 + u64::from(digit - b'0')))
 }
 
-/// The bytes that the inside of a string stands for.
+/// The bytes that the inside of a string stands for. `\\` is a backslash, and so is one that escapes nothing.
 pub(super) fn unescape(mut raw: &[u8]) -> Cow<'_, [u8]> {
     let mut bytes = Vec::new();
     while let Some(at) = memchr::memchr(b'\\', raw) {
         let digit = |offset: usize| char::from(*raw.get(at + offset)?).to_digit(16);
         let (byte, length) = match digit(1).zip(digit(2)) {
             Some((high, low)) => ((high * 16 + low) as u8, 3),
-            None => (b'\\', if raw.get(at + 1) == Some(&b'\\') { 2 } else { 1 }),
+            None if raw.get(at + 1) == Some(&b'\\') => (b'\\', 2),
+            None => (b'\\', 1),
         };
-        bytes.extend(raw[..at].iter().chain([&byte]));
+        bytes.extend_from_slice(&raw[..at]);
+        bytes.push(byte);
         raw = &raw[at + length..];
     }
-    if bytes.is_empty() { raw.into() } else { [&bytes, raw].concat().into() }
+    if bytes.is_empty() {
+        return raw.into();
+    }
+    bytes.extend_from_slice(raw);
+    bytes.into()
+}
+
+fn line_length(text: &[u8]) -> usize {
+    memchr::memchr(b'\n', text).unwrap_or(text.len())
 }
 
 impl<'s> Lexer<'s> {
+    /// At the first token from this offset on.
     pub fn new(text: &'s [u8], at: u32) -> Self {
         let mut lexer = Self { text, position: at as usize };
         lexer.advance(0);
@@ -73,20 +93,28 @@ impl<'s> Lexer<'s> {
     /// Passes `length` bytes, and the blanks and comments after them.
     #[inline]
     pub fn advance(&mut self, length: usize) {
-        self.position += length;
+        let mut position = self.position + length;
         loop {
-            match self.peek() {
-                b' ' | b'\n' | b'\t' | b'\r' => self.position += 1,
-                b';' => self.position += memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len()),
+            match self.text.get(position) {
+                Some(b' ' | b'\n' | b'\t' | b'\r') => position += 1,
+                Some(b';') => position += line_length(&self.text[position..]),
                 _ => break,
             }
         }
+        self.position = position;
     }
 
     pub fn skip_line(&mut self) {
-        self.advance(memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len()));
+        self.advance(line_length(self.rest()));
     }
 
+    /// Whether a sigil and a digit stand here, as in `#0` and `!7`.
+    #[inline]
+    pub fn is_at_numbered(&self, sigil: u8) -> bool {
+        self.peek() == sigil && self.text.get(self.position + 1).is_some_and(u8::is_ascii_digit)
+    }
+
+    /// Passes this byte, if it is next.
     #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
@@ -120,6 +148,7 @@ impl<'s> Lexer<'s> {
         word
     }
 
+    /// Passes this word, if it is next and is not just the start of a longer one.
     #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
         let found = self.rest().starts_with(word.as_bytes())
@@ -176,7 +205,8 @@ impl<'s> Lexer<'s> {
 
     /// Passes one token, or one group in brackets.
     pub fn skip(&mut self) -> Result<()> {
-        let (start, mut depth) = (*self, 0u32);
+        let start = *self;
+        let mut depth = 0u32;
         loop {
             match self.peek() {
                 b'(' | b'[' | b'{' => depth += 1,
@@ -192,6 +222,12 @@ impl<'s> Lexer<'s> {
                 return Ok(());
             }
         }
+    }
+
+    /// Passes a group in parentheses, if one stands here.
+    #[inline]
+    pub fn skip_parentheses(&mut self) -> Result<()> {
+        if self.peek() == b'(' { self.skip() } else { Ok(()) }
     }
 
     /// Passes `!7`, `!"text"`, `!{...}` or `!Name(...)`.
@@ -212,7 +248,7 @@ impl<'s> Lexer<'s> {
         match (self.rest(), self.peek_word()) {
             ([], _) => self.fault(format!("expected {what}, but the file ends")),
             ([byte, ..], []) => self.fault(format!("expected {what}, found `{}`", byte.escape_ascii())),
-            (_, word) => self.fault(format!("expected {what}, found `{}`", lossy(&word[..word.len().min(40)]))),
+            (_, word) => self.fault(format!("expected {what}, found `{}`", lossy(&word[..word.len().min(MAX_QUOTED)]))),
         }
     }
 }

@@ -1,88 +1,117 @@
 //! The members of aggregates, and the lanes of vectors.
 
-use super::body::{BodyReader, Leaves};
-use super::instruction::{Outcome, one};
+use super::reader::{BodyReader, Leaves, Outcome, one};
 use super::types::Ty;
 use crate::error::{Result, fail};
-use crate::ir::{Inst, Op, Type, Value};
-use tablesmith_mc::id::List;
+use crate::ir::{Op, Type, Value};
+use std::ops::Range;
 
 impl BodyReader<'_, '_> {
-    /// `extractvalue` or `insertvalue`.
-    pub(super) fn member(&mut self, inserts: bool) -> Outcome {
+    /// It makes no code: it only picks some of the aggregate's leaves.
+    pub(super) fn extract_value(&mut self) -> Outcome {
+        let ty = self.parser.sized_type()?;
+        let leaves = self.operands(ty)?;
+        let (member, range) = self.member_path(ty)?;
+        Ok((member, leaves[range].into()))
+    }
+
+    pub(super) fn insert_value(&mut self) -> Outcome {
         let ty = self.parser.sized_type()?;
         let mut leaves = self.operands(ty)?;
-        let mut inserted = None;
-        if inserts {
-            self.parser.lex.expect(b',')?;
-            let ty = self.parser.sized_type()?;
-            inserted = Some((ty, self.operands(ty)?));
+        self.parser.lex.expect(b',')?;
+        let inserted_type = self.parser.sized_type()?;
+        let inserted = self.operands(inserted_type)?;
+        let (member, range) = self.member_path(ty)?;
+        if inserted_type != member {
+            fail!(
+                self.at,
+                "this member is a `{}`, not a `{}`",
+                self.parser.types.show(member),
+                self.parser.types.show(inserted_type)
+            );
         }
-        let (mut member, mut first) = (ty, 0);
-        while self.more() {
-            let (at, index) = (self.parser.lex.at(), self.parser.lex.number()?);
-            let Some((inner, _, before)) = self.parser.member(member, index) else {
-                fail!(at, "`{}` has no member {index}", self.parser.show(member))
-            };
-            (member, first) = (inner, first + before as usize);
-        }
-        let part = &mut leaves[first..][..self.parser.leaf_count(member) as usize];
-        match inserted {
-            None => return Ok((member, (&*part).into())),
-            Some((ty, values)) if ty == member => part.copy_from_slice(&values),
-            Some((ty, _)) => {
-                fail!(self.at, "this member is a `{}`, not a `{}`", self.parser.show(member), self.parser.show(ty))
-            }
-        }
+        leaves[range].copy_from_slice(&inserted);
         Ok((ty, leaves))
     }
 
-    pub(super) fn vector_of(&mut self, ty: Type, lanes: impl IntoIterator<Item = Value>) -> Value {
-        let lanes = List::append(&mut self.function.values, lanes);
-        self.append(Inst::new(Op::BuildVector, ty, &[], self.at).with_list(lanes))
-    }
-
-    fn vector_operand(&mut self) -> Result<(Ty, Value, u32)> {
-        let (at, (ty, vector)) = (self.parser.lex.at(), self.typed_operand()?);
-        match self.function.ty(vector).lanes() {
-            Some(lanes) => self.parser.lex.expect(b',').map(|()| (ty, vector, lanes)),
-            None => fail!(at, "expected a vector"),
+    /// Reads indices into an aggregate. Gives the type that they lead to, and which leaves of the whole it has.
+    fn member_path(&mut self, mut ty: Ty) -> Result<(Ty, Range<usize>)> {
+        let mut first = 0;
+        while self.more() {
+            let at = self.parser.lex.at();
+            let index = self.parser.lex.number()?;
+            let Some(member) = self.parser.types.member(ty, index) else {
+                fail!(at, "`{}` has no member {index}", self.parser.types.show(ty))
+            };
+            ty = member.ty;
+            first += member.first_leaf as usize;
         }
+        Ok((ty, first..first + self.parser.types.leaf_count(ty) as usize))
     }
 
-    /// `extractelement` or `insertelement`.
-    pub(super) fn lane(&mut self, inserts: bool) -> Outcome {
-        let (ty, vector, _) = self.vector_operand()?;
-        let (vector_type, mut operands) = (self.function.ty(vector), Leaves::from_slice(&[vector]));
-        let element = with_lanes(ty, None);
-        if inserts {
-            self.parser.expect_type(element)?;
-            operands.push(self.operand(element)?);
-            self.parser.lex.expect(b',')?;
+    /// Reads a vector with its type, and the comma after it.
+    fn vector_operand(&mut self) -> Result<(Ty, Value)> {
+        let at = self.parser.lex.at();
+        let (ty, vector) = self.typed_operand()?;
+        if !self.function.ty(vector).is_vector() {
+            fail!(at, "expected a vector");
         }
-        let (at, (_, index)) = (self.parser.lex.at(), self.typed_operand()?);
-        operands.push(match (self.function.ty(index), self.function.as_const(index)) {
-            (int, _) if !int.is_int() => fail!(at, "a lane is an integer"),
-            (int, Some(lane)) => self.function.constant(Type::I32, int.unsigned(lane) as i64),
-            _ => self.resize(index, Type::I32, Op::Zext),
-        });
-        match inserts {
-            true => one(ty, self.emit(Op::Insertelement, vector_type, &operands)),
-            false => one(element, self.emit(Op::Extractelement, vector_type.element(), &operands)),
+        self.parser.lex.expect(b',')?;
+        Ok((ty, vector))
+    }
+
+    /// Reads the number of a lane, of any width, as the `i32` that the IR takes.
+    fn lane_operand(&mut self) -> Result<Value> {
+        let at = self.parser.lex.at();
+        let (_, index) = self.typed_operand()?;
+        let ty = self.function.ty(index);
+        if !ty.is_int() {
+            fail!(at, "a lane is an integer");
         }
+        Ok(match self.function.as_const(index) {
+            Some(lane) => self.function.constant(Type::I32, ty.unsigned(lane) as i64),
+            None => self.resize(index, Type::I32, Op::Zext),
+        })
     }
 
-    pub(super) fn extract(&mut self, vector: Value, lane: u32) -> Value {
-        let lane = self.function.constant(Type::I32, lane.into());
-        self.emit(Op::Extractelement, self.function.ty(vector).element(), &[vector, lane])
+    pub(super) fn extract_element(&mut self) -> Outcome {
+        let (ty, vector) = self.vector_operand()?;
+        let lane = self.lane_operand()?;
+        let element = self.emit(Op::Extractelement, self.function.ty(vector).element(), &[vector, lane]);
+        one(ty.with_lanes(None), element)
     }
 
+    pub(super) fn insert_element(&mut self) -> Outcome {
+        let (ty, vector) = self.vector_operand()?;
+        let element_type = ty.with_lanes(None);
+        self.parser.expect_type(element_type)?;
+        let element = self.operand(element_type)?;
+        self.parser.lex.expect(b',')?;
+        let lane = self.lane_operand()?;
+        one(ty, self.emit(Op::Insertelement, self.function.ty(vector), &[vector, element, lane]))
+    }
+
+    /// The IR has no shuffle, so the result is built from single lanes.
     pub(super) fn shuffle(&mut self) -> Outcome {
-        let (ty, first, lanes) = self.vector_operand()?;
+        let (ty, first) = self.vector_operand()?;
         self.parser.expect_type(ty)?;
         let second = self.operand(ty)?;
         self.parser.lex.expect(b',')?;
-        let (at, (_, mask)) = (self.parser.lex.at(), self.typed_operand()?);
+        let vector_type = self.function.ty(first);
+        let lanes = vector_type.lanes().unwrap_or(1);
+        let picks = self.mask(2 * lanes)?;
+        let mut picked = Leaves::new();
+        for &pick in &picks {
+            picked.push(self.extract(if pick < lanes { first } else { second }, pick % lanes));
+        }
+        let count = Some(picks.len() as u32);
+        one(ty.with_lanes(count), self.vector_of(vector_type.with_lanes(count), picked))
+    }
+
+    /// Reads the mask of a shuffle, whose numbers are below `limit`. An undefined one is taken for 0.
+    fn mask(&mut self, limit: u32) -> Result<Vec<u32>> {
+        let at = self.parser.lex.at();
+        let (_, mask) = self.typed_operand()?;
         let mask = self.function.insts[mask];
         let picks: Option<Vec<_>> = match (mask.op, mask.ty.lanes()) {
             (Op::Const | Op::Undef, Some(count)) => Some(vec![mask.imm; count as usize]),
@@ -91,25 +120,11 @@ impl BodyReader<'_, '_> {
             }
             _ => None,
         };
-        let Some(picks) = picks.filter(|picks| picks.iter().all(|pick| (0..2 * i64::from(lanes)).contains(pick)))
-        else {
-            fail!(at, "a mask is a constant vector of lane numbers")
-        };
-        let picked: Leaves = picks
-            .iter()
-            .map(|&pick| self.extract(if pick < lanes.into() { first } else { second }, pick as u32 % lanes))
-            .collect();
-        one(
-            with_lanes(ty, mask.ty.lanes()),
-            self.vector_of(self.function.ty(first).with_lanes(mask.ty.lanes()), picked),
-        )
-    }
-}
-
-fn with_lanes(ty: Ty, lanes: Option<u32>) -> Ty {
-    match ty {
-        Ty::Pointer(int) => Ty::Pointer(int.with_lanes(lanes)),
-        Ty::Value(value) => Ty::Value(value.with_lanes(lanes)),
-        other => other,
+        match picks {
+            Some(picks) if picks.iter().all(|pick| (0..i64::from(limit)).contains(pick)) => {
+                Ok(picks.into_iter().map(|pick| pick as u32).collect())
+            }
+            _ => fail!(at, "a mask is a constant vector of lane numbers"),
+        }
     }
 }

@@ -1,9 +1,11 @@
 //! The quick scan that finds where each top-level entity starts.
+//!
+//! It reads little more than names, so that anything may then be used before the text defines it.
 
 use super::lexer::{Lexer, lossy, small_number};
 use crate::error::{Result, fail};
 use crate::ir::module::GlobalId;
-use memchr::{memchr3_iter, memmem, memrchr};
+use memchr::{memchr, memchr3_iter, memmem, memrchr};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The text of one entity. The next one starts at its end.
@@ -20,10 +22,12 @@ pub(super) struct Label<'s> {
     pub at: u32,
 }
 
+/// Where the entities of a module are. Names are as the text spells them, with their escapes.
 #[derive(Default)]
 pub(crate) struct Outline<'s> {
     /// With where it stands.
     pub triple: Option<(&'s [u8], u32)>,
+    /// With where it stands.
     pub(super) data_layout: Option<(&'s [u8], u32)>,
     pub(super) source_name: Option<&'s [u8]>,
     /// By `GlobalId`.
@@ -31,14 +35,18 @@ pub(crate) struct Outline<'s> {
     pub(super) global_ids: FxHashMap<&'s [u8], GlobalId>,
     /// Where the text after `type` starts.
     pub(super) types: FxHashMap<&'s [u8], u32>,
+    /// Where the `#` of each stands.
     pub(super) attribute_groups: Vec<u32>,
     /// The COMDATs of which the linker must keep every copy.
     pub(super) kept_comdats: FxHashSet<&'s [u8]>,
+    /// Where each numbered node starts, after its `=`.
     pub(super) metadata: FxHashMap<u64, u32>,
     /// By function. Their symbols are numbered after the globals.
     pub(super) labels: FxHashMap<GlobalId, Vec<Label<'s>>>,
-    pub(super) label_count: u32,
+    label_count: u32,
+    /// Whether there is debugging information.
     pub(super) has_lines: bool,
+    /// Whether the module is made for a position-independent executable.
     pub(super) is_executable: bool,
 }
 
@@ -51,9 +59,11 @@ impl<'s> Outline<'s> {
         let mut outline = Self::default();
         let mut lex = Lexer::new(text, 0);
         while !lex.rest().is_empty() {
-            let (start, globals) = (lex.at(), outline.globals.len());
+            let start = lex.at();
+            let next_global = outline.globals.len();
             outline.entity(&mut lex, text)?;
-            if let Some(entity) = outline.globals.get_mut(globals) {
+            // If that was a global, its extent is known only now.
+            if let Some(entity) = outline.globals.get_mut(next_global) {
                 *entity = Entity { start, end: lex.at() };
             }
         }
@@ -61,68 +71,37 @@ impl<'s> Outline<'s> {
         Ok(outline)
     }
 
+    /// Notes the entity that starts here, and passes it.
     fn entity(&mut self, lex: &mut Lexer<'s>, text: &'s [u8]) -> Result<()> {
-        let start = lex.at();
+        let start = *lex;
         match lex.peek() {
             b'@' => self.declare(lex)?,
-            b'%' => {
-                let name = lex.name(b'%')?;
-                lex.expect(b'=')?;
-                lex.expect_word("type")?;
-                if self.types.insert(name, lex.at()).is_some() {
-                    fail!(start, "the type `%{}` is defined twice", lossy(name));
-                }
-            }
-            b'!' => {
-                let name = lex.name(b'!')?;
-                lex.expect(b'=')?;
-                let number = small_number(name);
-                self.has_lines |= name == b"llvm.dbg.cu";
-                self.is_executable |= lex.rest().starts_with(b"!{i32 7, !\"PIE Level\"");
-                self.metadata.extend(number.map(|number| (number, lex.at())));
-            }
-            b'$' => {
-                let name = lex.name(b'$')?;
-                lex.expect(b'=')?;
-                lex.expect_word("comdat")?;
-                self.kept_comdats.extend(lex.eat_word("nodeduplicate").then_some(name));
-            }
+            b'%' => self.named_type(lex)?,
+            b'!' => self.metadata_node(lex)?,
+            b'$' => self.comdat(lex)?,
+            // A summary for link-time optimisation.
             b'^' => {}
             _ => match lex.word() {
-                keyword @ (b"define" | b"declare") => {
-                    while lex.peek() != b'@' {
-                        lex.skip()?;
-                    }
-                    self.declare(lex)?;
-                    if keyword == b"define" {
-                        return skip_body(lex, text);
-                    }
-                    *lex = Lexer::new(text, start);
+                b"define" => {
+                    self.declare_function(lex)?;
+                    return skip_body(lex, text);
                 }
+                b"declare" => self.declare_function(lex)?,
                 b"attributes" => self.attribute_groups.push(lex.at()),
                 b"source_filename" => {
-                    return lex.expect(b'=').and_then(|()| lex.string()).map(|name| self.source_name = Some(name));
-                }
-                b"target" => {
-                    let field = if lex.eat_word("triple") {
-                        &mut self.triple
-                    } else {
-                        lex.expect_word("datalayout").map(|()| &mut self.data_layout)?
-                    };
                     lex.expect(b'=')?;
-                    let at = lex.at();
-                    return lex.string().map(|text| *field = Some((text, at)));
+                    self.source_name = Some(lex.string()?);
+                    return Ok(());
                 }
-                // C++ headers use this to make a library's initialiser be linked, which its other symbols do too.
-                b"module"
-                    if lex.eat_word("asm")
-                        && lex.string().is_ok_and(|text| text.is_empty() || text.starts_with(b".globl _ZSt21")) => {}
-                b"module" => fail!(start, "module-level assembly is not supported"),
+                b"target" => return self.target(lex),
+                b"module" if is_harmless_assembly(*lex) => {}
+                b"module" => fail!(start.at(), "module-level assembly is not supported"),
                 b"uselistorder" | b"uselistorder_bb" => {}
-                _ => return Err(Lexer::new(text, start).expected("a function, a global, a type or metadata")),
+                _ => return Err(start.expected("a function, a global, a type or metadata")),
             },
         }
-        *lex = Lexer::new(text, start);
+        // Nothing marks the end of such an entity but a line that starts another.
+        *lex = start;
         lex.skip_line();
         while !lex.rest().is_empty() && !starts_entity(*lex) {
             lex.skip_line();
@@ -130,8 +109,64 @@ impl<'s> Outline<'s> {
         Ok(())
     }
 
+    fn named_type(&mut self, lex: &mut Lexer<'s>) -> Result<()> {
+        let at = lex.at();
+        let name = lex.name(b'%')?;
+        lex.expect(b'=')?;
+        lex.expect_word("type")?;
+        if self.types.insert(name, lex.at()).is_some() {
+            fail!(at, "the type `%{}` is defined twice", lossy(name));
+        }
+        Ok(())
+    }
+
+    /// Notes where a node is, and the little that named nodes and module flags say about code.
+    fn metadata_node(&mut self, lex: &mut Lexer<'s>) -> Result<()> {
+        let name = lex.name(b'!')?;
+        lex.expect(b'=')?;
+        self.has_lines |= name == b"llvm.dbg.cu";
+        self.is_executable |= lex.rest().starts_with(b"!{i32 7, !\"PIE Level\"");
+        if let Some(number) = small_number(name) {
+            self.metadata.insert(number, lex.at());
+        }
+        Ok(())
+    }
+
+    fn comdat(&mut self, lex: &mut Lexer<'s>) -> Result<()> {
+        let name = lex.name(b'$')?;
+        lex.expect(b'=')?;
+        lex.expect_word("comdat")?;
+        if lex.eat_word("nodeduplicate") {
+            self.kept_comdats.insert(name);
+        }
+        Ok(())
+    }
+
+    /// Reads the rest of `target triple` or of `target datalayout`.
+    fn target(&mut self, lex: &mut Lexer<'s>) -> Result<()> {
+        let field = if lex.eat_word("triple") {
+            &mut self.triple
+        } else {
+            lex.expect_word("datalayout")?;
+            &mut self.data_layout
+        };
+        lex.expect(b'=')?;
+        let at = lex.at();
+        *field = Some((lex.string()?, at));
+        Ok(())
+    }
+
+    fn declare_function(&mut self, lex: &mut Lexer<'s>) -> Result<()> {
+        while lex.peek() != b'@' {
+            lex.skip()?;
+        }
+        self.declare(lex)
+    }
+
+    /// Gives the name that stands here the next id.
     fn declare(&mut self, lex: &mut Lexer<'s>) -> Result<()> {
-        let (at, name) = (lex.at(), lex.name(b'@')?);
+        let at = lex.at();
+        let name = lex.name(b'@')?;
         if self.global_ids.insert(name, GlobalId(self.globals.len() as u32)).is_some() {
             fail!(at, "`@{}` is declared twice", lossy(name));
         }
@@ -141,9 +176,8 @@ impl<'s> Outline<'s> {
 
     /// Whether two symbols are blocks of one function.
     pub(super) fn are_neighbours(&self, a: GlobalId, b: GlobalId) -> bool {
-        self.labels
-            .values()
-            .any(|labels| [a, b].iter().all(|&symbol| labels.iter().any(|label| label.symbol == symbol)))
+        let has = |labels: &[Label<'_>], symbol| labels.iter().any(|label| label.symbol == symbol);
+        self.labels.values().any(|labels| has(labels, a) && has(labels, b))
     }
 
     /// Gives each `blockaddress` a symbol now, since data may name a block before it is read.
@@ -152,8 +186,11 @@ impl<'s> Outline<'s> {
         let mut seen = FxHashSet::default();
         for at in memmem::find_iter(text, KEYWORD) {
             let mut lex = Lexer::new(text, (at + KEYWORD.len()) as u32);
-            let Ok((function, block)) = block_address(&mut lex) else { continue };
-            if let Some(&function) = self.global_ids.get(function).filter(|_| seen.insert((function, block))) {
+            // The word may be part of a name or a string. If it is not, whoever reads it reports the fault.
+            let Ok((name, block)) = block_address(&mut lex) else { continue };
+            if let Some(&function) = self.global_ids.get(name)
+                && seen.insert((name, block))
+            {
                 let symbol = GlobalId(self.globals.len() as u32 + self.label_count);
                 self.labels.entry(function).or_default().push(Label { block, symbol, at: at as u32 });
                 self.label_count += 1;
@@ -168,7 +205,15 @@ pub(super) fn block_address<'s>(lex: &mut Lexer<'s>) -> Result<(&'s [u8], &'s [u
     let function = lex.name(b'@')?;
     lex.expect(b',')?;
     let block = lex.name(b'%')?;
-    lex.expect(b')').map(|()| (function, block))
+    lex.expect(b')')?;
+    Ok((function, block))
+}
+
+/// Whether what follows `module` is assembly that can be dropped.
+fn is_harmless_assembly(mut lex: Lexer<'_>) -> bool {
+    // C++ headers use this to make a library's initialiser be linked, which its other symbols do too.
+    const LINKS_INITIALISER: &[u8] = b".globl _ZSt21";
+    lex.eat_word("asm") && lex.string().is_ok_and(|text| text.is_empty() || text.starts_with(LINKS_INITIALISER))
 }
 
 /// Whether a line starts an entity rather than continues one.
@@ -184,7 +229,9 @@ fn skip_body<'s>(lex: &mut Lexer<'s>, text: &'s [u8]) -> Result<()> {
     while lex.peek() != b'{' {
         lex.skip()?;
     }
-    let (start, mut depth) = (lex.at() as usize, 0);
+    let start = lex.at() as usize;
+    let mut depth = 0;
+    // All before this is dealt with, and it is in no string and no comment.
     let mut resume = start;
     // Braces and quotes are rare, so only their lines are searched for comments.
     for at in memchr3_iter(b'{', b'}', b'"', &text[start..]).map(|at| start + at) {
@@ -192,16 +239,18 @@ fn skip_body<'s>(lex: &mut Lexer<'s>, text: &'s [u8]) -> Result<()> {
             continue;
         }
         let line = memrchr(b'\n', &text[resume..at]).map_or(resume, |newline| resume + newline);
-        let closer = if text[line..at].contains(&b';') { b'\n' } else { text[at] };
+        let is_in_comment = text[line..at].contains(&b';');
         resume = at + 1;
-        match closer {
+        let after = |closer| memchr(closer, &text[resume..]).map_or(text.len(), |length| resume + length + 1);
+        match text[at] {
+            _ if is_in_comment => resume = after(b'\n'),
+            b'"' => resume = after(b'"'),
             b'{' => depth += 1,
-            b'}' if depth > 1 => depth -= 1,
-            b'}' => {
+            _ if depth > 1 => depth -= 1,
+            _ => {
                 *lex = Lexer::new(text, resume as u32);
                 return Ok(());
             }
-            _ => resume += memchr::memchr(closer, &text[resume..]).map_or(text.len(), |length| length + 1),
         }
     }
     fail!(start as u32, "the body of this function never ends")

@@ -1,47 +1,33 @@
 //! Phis, which become the parameters of blocks and the arguments of edges.
 
-use super::body::BodyReader;
-use super::instruction::Outcome;
-use super::types::Ty;
+use super::pending::Incoming;
+use super::reader::{BodyReader, Outcome};
 use crate::error::{Result, fail};
-use crate::ir::{BlockId, EdgeId, Inst, Op, Type, Value};
-use smallvec::smallvec;
+use crate::ir::{BlockId, EdgeId, Function, Inst, Op, Type, Value};
 use tablesmith_mc::id::{Id, List};
 
-/// What one leaf of a phi is when control comes from one block.
-#[derive(Clone, Copy)]
-pub(super) struct Incoming {
-    block: BlockId,
-    /// Which of the block's parameters.
-    param: u32,
-    from: BlockId,
-    value: Value,
-    at: u32,
-}
+/// The last parameters of a landing pad: the exception and its selector.
+const PAD_PARAMS: usize = 2;
 
 impl BodyReader<'_, '_> {
     pub(super) fn phi(&mut self) -> Outcome {
-        if self.block == BlockId::ENTRY
-            || self.function.order.len() != self.function.blocks[self.block].insts.start as usize
-        {
+        if self.block == BlockId::ENTRY || !self.is_at_block_start() {
             fail!(self.at, "a phi stands at the start of a block, and not of the first");
         }
         self.flags();
         let ty = self.parser.sized_type()?;
-        let (first, leaves) = (self.params.len() as u32, self.new_values(Op::Param, ty)?);
+        let first_param = self.params.len() as u32;
+        let leaves = self.new_values(Op::Param, ty)?;
         self.params.extend(&leaves);
         loop {
             self.parser.lex.expect(b'[')?;
-            let values = if let Ty::Aggregate(_) = ty { self.operands(ty)? } else { smallvec![self.operand(ty)?] };
+            let values = self.any_operand(ty)?;
             self.parser.lex.expect(b',')?;
-            let (at, from, block) = (self.parser.lex.at(), self.block_name()?, self.block);
-            self.incoming.extend((first..).zip(values).map(|(param, value)| Incoming {
-                block,
-                param,
-                from,
-                value,
-                at,
-            }));
+            let at = self.parser.lex.at();
+            let from = self.block_name()?;
+            for (param, &value) in (first_param..).zip(&values) {
+                self.incoming.push(Incoming { block: self.block, param, from, value, at });
+            }
             self.parser.lex.expect(b']')?;
             if !self.more() {
                 return Ok((ty, leaves));
@@ -55,34 +41,46 @@ impl BodyReader<'_, '_> {
         if self.incoming.is_empty() && function.exceptions.pads.is_empty() {
             return Ok(());
         }
-        for edge in function.edges.iter_mut() {
-            edge.args = List::append(
-                &mut function.values,
-                std::iter::repeat_n(Value::NONE, function.blocks[edge.to].params.len()),
-            );
-            if function.exceptions.pads.contains_key(&edge.to) {
-                // The legalizer puts the exception in their place.
-                let unknown = function.insts.add(Inst::new(Op::Undef, Type::I32, &[], function.at));
-                function.values[edge.args.end as usize - 2..].fill(unknown);
-            }
-        }
-        let edges = function.blocks.ids().map(|from| (from, function.blocks[from].edges)).collect::<Vec<_>>();
-        let pairs = edges.iter().flat_map(|&(from, edges)| edges.ids().map(move |edge: EdgeId| (from, edge)));
+        add_empty_arguments(function);
+        // Each group is in the order of the blocks that its edges leave, so it can be searched.
+        let edges =
+            function.blocks.iter().enumerate().flat_map(|(from, block)| {
+                block.edges.ids::<EdgeId>().map(move |edge| (BlockId::from_index(from), edge))
+            });
         self.edges_into
-            .fill(function.blocks.len(), pairs.map(|(from, edge)| (function.edges[edge].to.index(), (from, edge))));
+            .fill(function.blocks.len(), edges.map(|(from, edge)| (function.edges[edge].to.index(), (from, edge))));
         for incoming in &self.incoming {
             let edges = self.edges_into.of(incoming.block);
             let Ok(found) = edges.binary_search_by_key(&incoming.from, |&(from, _)| from) else {
                 fail!(incoming.at, "this block does not branch to the phi's")
             };
-            function.values[(function.edges[edges[found].1].args.start + incoming.param) as usize] = incoming.value;
+            let (_, edge) = edges[found];
+            function.values[(function.edges[edge].args.start + incoming.param) as usize] = incoming.value;
         }
-        for edge in function.edges.iter().filter(|edge| edge.to != BlockId::ENTRY) {
-            if let Some(missing) = function.values[edge.args.range()].iter().position(|&arg| arg == Value::NONE) {
-                let param = function.values[function.blocks[edge.to].params.range()][missing];
-                fail!(function.insts[param].at, "this phi has no value for one of the blocks that branch here");
-            }
-        }
-        Ok(())
+        check_arguments(function)
     }
+}
+
+/// Gives each edge room for an argument for each parameter of its block.
+fn add_empty_arguments(function: &mut Function) {
+    for edge in function.edges.iter_mut() {
+        let count = function.blocks[edge.to].params.len();
+        edge.args = List::append(&mut function.values, std::iter::repeat_n(Value::NONE, count));
+        if function.exceptions.pads.contains_key(&edge.to) {
+            // The legalizer puts the exception in their place.
+            let unknown = function.insts.add(Inst::new(Op::Undef, Type::I32, &[], function.at));
+            function.values[edge.args.end as usize - PAD_PARAMS..].fill(unknown);
+        }
+    }
+}
+
+/// Checks that the phis have filled that room. An edge into the first block is a fault that the verifier reports.
+fn check_arguments(function: &Function) -> Result<()> {
+    for edge in function.edges.iter().filter(|edge| edge.to != BlockId::ENTRY) {
+        if let Some(missing) = function.values[edge.args.range()].iter().position(|&arg| arg == Value::NONE) {
+            let param = function.values[function.blocks[edge.to].params.range()][missing];
+            fail!(function.insts[param].at, "this phi has no value for one of the blocks that branch here");
+        }
+    }
+    Ok(())
 }

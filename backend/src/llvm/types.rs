@@ -1,10 +1,21 @@
 //! The types of the source, which has pointers and aggregates where the IR has none.
+//!
+//! A value of the source is a list of *leaves*: the scalars and vectors in it, in order.
 
-use super::Parser;
-use super::lexer::{Lexer, lossy, small_number};
+use super::layout::DataLayout;
 use crate::error::{Fault, Result, fail};
 use crate::ir::Type;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// The most values that one aggregate may be taken apart into. A few bytes of text can name an array of any length.
+const MAX_LEAVES: u64 = 1 << 16;
+
+/// Sizes are less than this, so that adding a few of them, or rounding one up, cannot overflow.
+const SIZE_LIMIT: u64 = 1 << 60;
+
+/// A message leaves out the fields of a struct with more leaves than this.
+const MAX_SHOWN_LEAVES: u64 = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Ty {
@@ -19,6 +30,29 @@ pub(super) enum Ty {
 impl Ty {
     /// No arithmetic takes a pointer, and no real pointer is so narrow.
     pub const TOKEN: Self = Self::Pointer(Type::I1);
+
+    /// The type of its one value in the IR, unless it is `void` or an aggregate.
+    #[inline]
+    pub fn single(self) -> Option<Type> {
+        match self {
+            Self::Value(ty) | Self::Pointer(ty) => Some(ty),
+            Self::Void | Self::Aggregate(_) => None,
+        }
+    }
+
+    /// Whether it is one integer, and not a pointer or a vector.
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::Value(ty) if ty.is_int())
+    }
+
+    /// A vector of the same elements, or for `None` one of them.
+    pub fn with_lanes(self, lanes: Option<u32>) -> Self {
+        match self {
+            Self::Pointer(int) => Self::Pointer(int.with_lanes(lanes)),
+            Self::Value(value) => Self::Value(value.with_lanes(lanes)),
+            other => other,
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -27,196 +61,92 @@ pub(super) enum Shape {
     Struct { fields: Vec<Ty>, packed: bool },
 }
 
-pub(super) struct Aggregate {
-    pub shape: Shape,
+/// A field of a struct, or an element of an array.
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub ty: Ty,
+    pub offset: u64,
+    /// How many leaves of the aggregate come before it.
+    pub first_leaf: u64,
+}
+
+/// One of the values of the IR that a value of the source is.
+#[derive(Clone, Copy)]
+pub(super) struct Leaf {
+    pub ty: Type,
+    /// In bytes, from the start of the whole.
+    pub offset: u64,
+}
+
+/// A shape, laid out.
+struct Aggregate {
+    shape: Shape,
     size: u64,
     align: u32,
     /// How many values of the IR it is, or `u64::MAX`.
     leaves: u64,
-    /// For each field of a struct, its offset and how many leaves come before it.
-    starts: Vec<(u64, u64)>,
+    /// Empty for an array.
+    fields: Vec<Member>,
 }
 
-/// Each reader works out for itself the named types that it meets.
-#[derive(Default)]
-pub(super) struct Types<'s> {
+/// The aggregates that one parser has met, and the sizes of all types.
+pub(super) struct Types<'u> {
+    layout: &'u DataLayout,
     aggregates: Vec<Aggregate>,
     by_shape: FxHashMap<Shape, u32>,
-    named: FxHashMap<&'s [u8], Ty>,
 }
 
-/// The most values that one aggregate may be taken apart into.
-const MAX_LEAVES: u64 = 1 << 16;
-
-impl Parser<'_, '_> {
-    #[inline]
-    pub fn ty(&mut self) -> Result<Ty> {
-        let word = self.lex.peek_word();
-        let ty = match word {
-            b"ptr" => Ty::Pointer(self.source.target.pointer),
-            b"i32" => Ty::Value(Type::I32),
-            b"i64" => Ty::Value(Type::I64),
-            b"i8" => Ty::Value(Type::I8),
-            b"i1" => Ty::Value(Type::I1),
-            _ => return self.rare_type(),
-        };
-        self.lex.advance(word.len());
-        if matches!(self.lex.peek(), b'a' | b'*') {
-            self.after_type()?;
-        }
-        Ok(ty)
+impl<'u> Types<'u> {
+    pub fn new(layout: &'u DataLayout) -> Self {
+        Self { layout, aggregates: Vec::new(), by_shape: FxHashMap::default() }
     }
 
-    fn after_type(&mut self) -> Result<()> {
-        if self.lex.eat_word("addrspace") {
-            self.lex.expect(b'(')?;
-            let at = self.lex.at();
-            // Higher numbers name segments and pointers of other widths.
-            if self.lex.number()? >= 256 {
-                fail!(at, "this address space is not supported");
-            }
-            self.lex.expect(b')')?;
-        }
-        match self.lex.peek() {
-            b'*' => Err(self
-                .lex
-                .fault("this IR is from an older LLVM, which had typed pointers")
-                .help("upgrade it with `opt -S`")),
-            _ => Ok(()),
-        }
-    }
-
-    fn rare_type(&mut self) -> Result<Ty> {
-        let start = self.lex;
-        let ty = match self.lex.peek() {
-            b'%' => self.named_type()?,
-            b'[' | b'{' | b'<' => self.nested(Self::compound_type)?,
-            _ => match self.lex.word() {
-                b"void" => Ty::Void,
-                b"double" => Ty::Value(Type::F64),
-                b"float" => Ty::Value(Type::F32),
-                b"half" => Ty::Value(Type::F16),
-                b"fp128" => Ty::Value(Type::F128),
-                b"x86_fp80" => Ty::Value(Type::F80),
-                b"token" => Ty::TOKEN,
-                word @ (b"bfloat" | b"ppc_fp128" | b"x86_amx" | b"target") => {
-                    fail!(start.at(), "the type `{}` is not supported", lossy(word))
-                }
-                word => match word.strip_prefix(b"i").and_then(small_number) {
-                    Some(bits) if (1..=Type::MAX_BITS.into()).contains(&bits) => Ty::Value(Type::int(bits as u32)),
-                    Some(_) => fail!(start.at(), "an integer has 1 to {} bits", Type::MAX_BITS),
-                    None => return Err(start.expected("a type")),
-                },
-            },
-        };
-        self.after_type().map(|()| ty)
-    }
-
-    fn named_type(&mut self) -> Result<Ty> {
-        let (at, name) = (self.lex.at(), self.lex.name(b'%')?);
-        if let Some(&ty) = self.types.named.get(name) {
-            return Ok(ty);
-        }
-        let Some(&definition) = self.source.outline.types.get(name) else {
-            fail!(at, "there is no type `%{}`", lossy(name))
-        };
-        let resume = std::mem::replace(&mut self.lex, Lexer::new(self.source.text, definition));
-        let ty = match self.lex.eat_word("opaque") {
-            true => self.aggregate(Shape::Struct { fields: Vec::new(), packed: false }, at)?,
-            false => self.nested(Self::ty)?,
-        };
-        self.lex = resume;
-        self.types.named.insert(name, ty);
-        Ok(ty)
-    }
-
-    /// A type that values can have.
-    #[inline]
-    pub fn sized_type(&mut self) -> Result<Ty> {
-        let at = self.lex.at();
-        match self.ty()? {
-            Ty::Void => fail!(at, "`void` cannot stand here"),
-            ty => Ok(ty),
-        }
-    }
-
-    fn compound_type(&mut self) -> Result<Ty> {
-        let (at, angled) = (self.lex.at(), self.lex.eat(b'<'));
-        let ty = if self.lex.eat(b'{') {
-            let mut fields = Vec::new();
-            self.list(b'}', |this| this.sized_type().map(|field| fields.push(field)))?;
-            self.aggregate(Shape::Struct { fields, packed: angled }, at)?
-        } else {
-            if !angled {
-                self.lex.expect(b'[')?;
-            }
-            if self.lex.eat_word("vscale") {
-                fail!(at, "scalable vectors are not supported");
-            }
-            let count = self.lex.number()?;
-            self.lex.expect_word("x")?;
-            let element = self.sized_type()?;
-            if !angled {
-                return self.lex.expect(b']').and_then(|()| self.aggregate(Shape::Array(element, count), at));
-            }
-            let lanes = Some(count as u32);
-            match element {
-                _ if !(1..=Type::MAX_LANES.into()).contains(&count) => {
-                    fail!(at, "a vector has 1 to {} lanes", Type::MAX_LANES)
-                }
-                Ty::Value(ty) if !ty.is_vector() && count * u64::from(ty.bits()) < 1 << 15 => {
-                    Ty::Value(ty.with_lanes(lanes))
-                }
-                Ty::Pointer(ty) if !ty.is_vector() && count < 1 << 9 => Ty::Pointer(ty.with_lanes(lanes)),
-                _ => fail!(at, "a vector holds integers, floats or pointers, and less than 4096 bytes"),
-            }
-        };
-        if angled {
-            self.lex.expect(b'>')?;
-        }
-        Ok(ty)
-    }
-
+    /// The one type of this shape.
     pub fn aggregate(&mut self, shape: Shape, at: u32) -> Result<Ty> {
-        if let Some(&index) = self.types.by_shape.get(&shape) {
+        if let Some(&index) = self.by_shape.get(&shape) {
             return Ok(Ty::Aggregate(index));
         }
-        let limited = |size: Option<u64>| {
-            size.filter(|&size| size < 1 << 60).ok_or_else(|| Fault::new(at, "this type is too large"))
-        };
-        let mut new = Aggregate { shape: shape.clone(), size: 0, align: 1, leaves: 0, starts: Vec::new() };
-        match &shape {
+        let aggregate = self.lay_out(&shape).ok_or_else(|| Fault::new(at, "this type is too large"))?;
+        let index = self.aggregates.len() as u32;
+        self.aggregates.push(aggregate);
+        self.by_shape.insert(shape, index);
+        Ok(Ty::Aggregate(index))
+    }
+
+    /// `None` if it is too large.
+    fn lay_out(&self, shape: &Shape) -> Option<Aggregate> {
+        let mut new = Aggregate { shape: shape.clone(), size: 0, align: 1, leaves: 0, fields: Vec::new() };
+        match shape {
             &Shape::Array(element, count) => {
-                new.size = limited(self.size_of(element).checked_mul(count))?;
-                (new.align, new.leaves) = (self.align_of(element), self.leaf_count(element).saturating_mul(count));
+                new.size = self.size_of(element).checked_mul(count).filter(|&size| size < SIZE_LIMIT)?;
+                new.align = self.align_of(element);
+                new.leaves = self.leaf_count(element).saturating_mul(count);
             }
             Shape::Struct { fields, packed } => {
-                for &field in fields {
-                    let align = if *packed { 1 } else { self.align_of(field) };
+                for &ty in fields {
+                    let align = if *packed { 1 } else { self.align_of(ty) };
                     let offset = new.size.next_multiple_of(align.into());
-                    new.starts.push((offset, new.leaves));
-                    new.size = limited(offset.checked_add(self.size_of(field)))?;
-                    (new.align, new.leaves) = (new.align.max(align), new.leaves.saturating_add(self.leaf_count(field)));
+                    new.fields.push(Member { ty, offset, first_leaf: new.leaves });
+                    new.size = offset.checked_add(self.size_of(ty)).filter(|&size| size < SIZE_LIMIT)?;
+                    new.align = new.align.max(align);
+                    new.leaves = new.leaves.saturating_add(self.leaf_count(ty));
                 }
                 new.size = new.size.next_multiple_of(new.align.into());
             }
         }
-        let index = self.types.aggregates.len() as u32;
-        self.types.aggregates.push(new);
-        self.types.by_shape.insert(shape, index);
-        Ok(Ty::Aggregate(index))
+        Some(new)
     }
 
     pub fn shape(&self, ty: Ty) -> Option<&Shape> {
-        if let Ty::Aggregate(index) = ty { Some(&self.types.aggregates[index as usize].shape) } else { None }
+        if let Ty::Aggregate(index) = ty { Some(&self.aggregates[index as usize].shape) } else { None }
     }
 
     pub fn align_of(&self, ty: Ty) -> u32 {
         match ty {
             Ty::Void => 1,
-            Ty::Pointer(ty) if !ty.is_vector() => self.source.layout.pointer_alignment,
-            Ty::Value(ty) | Ty::Pointer(ty) => self.source.layout.alignment(ty),
-            Ty::Aggregate(index) => self.types.aggregates[index as usize].align,
+            Ty::Pointer(ty) if !ty.is_vector() => self.layout.pointer_alignment,
+            Ty::Value(ty) | Ty::Pointer(ty) => self.layout.alignment(ty),
+            Ty::Aggregate(index) => self.aggregates[index as usize].align,
         }
     }
 
@@ -227,56 +157,68 @@ impl Parser<'_, '_> {
             Ty::Void => 0,
             Ty::Value(Type::I8) => 1,
             Ty::Value(value) | Ty::Pointer(value) => value.bytes().next_multiple_of(self.align_of(ty)).into(),
-            Ty::Aggregate(index) => self.types.aggregates[index as usize].size,
+            Ty::Aggregate(index) => self.aggregates[index as usize].size,
         }
     }
 
     pub fn leaf_count(&self, ty: Ty) -> u64 {
         match ty {
             Ty::Void => 0,
-            Ty::Aggregate(index) => self.types.aggregates[index as usize].leaves,
+            Ty::Aggregate(index) => self.aggregates[index as usize].leaves,
             _ => 1,
         }
     }
 
-    /// The type of a field or an element, its offset, and how many leaves come before it.
-    pub fn member(&self, ty: Ty, index: u64) -> Option<(Ty, u64, u64)> {
+    /// `None` if the type has no such member, or is no aggregate.
+    pub fn member(&self, ty: Ty, index: u64) -> Option<Member> {
         let Ty::Aggregate(aggregate) = ty else { return None };
-        let aggregate = &self.types.aggregates[aggregate as usize];
-        match &aggregate.shape {
-            &Shape::Array(element, count) => (index < count)
-                .then(|| (element, index * self.size_of(element), index.saturating_mul(self.leaf_count(element)))),
-            Shape::Struct { fields, .. } => {
-                aggregate.starts.get(index as usize).map(|&(offset, leaves)| (fields[index as usize], offset, leaves))
-            }
+        let aggregate = &self.aggregates[aggregate as usize];
+        match aggregate.shape {
+            Shape::Array(ty, count) => (index < count).then(|| Member {
+                ty,
+                offset: index * self.size_of(ty),
+                first_leaf: index.saturating_mul(self.leaf_count(ty)),
+            }),
+            Shape::Struct { .. } => aggregate.fields.get(index as usize).copied(),
         }
     }
 
-    /// The values of the IR that a value of this type is, each with its offset.
-    pub fn leaves(&self, ty: Ty, at: u32) -> Result<smallvec::SmallVec<[(Type, u64); 2]>> {
+    /// The values of the IR that a value of this type is.
+    pub fn leaves(&self, ty: Ty, at: u32) -> Result<SmallVec<[Leaf; 2]>> {
         if self.leaf_count(ty) > MAX_LEAVES {
             fail!(at, "a value with more than {MAX_LEAVES} scalars in it is not supported");
         }
-        Ok(match ty {
-            Ty::Value(ty) | Ty::Pointer(ty) => smallvec::smallvec![(ty, 0)],
-            _ if self.leaf_count(ty) == 0 => Default::default(),
-            _ => {
-                let mut all = smallvec::SmallVec::new();
-                for (member, start, _) in (0..).map_while(|index| self.member(ty, index)) {
-                    all.extend(self.leaves(member, at)?.into_iter().map(|(leaf, offset)| (leaf, start + offset)));
-                }
-                all
-            }
-        })
+        let mut leaves = SmallVec::new();
+        self.add_leaves(ty, 0, &mut leaves);
+        Ok(leaves)
     }
 
+    fn add_leaves(&self, ty: Ty, offset: u64, leaves: &mut SmallVec<[Leaf; 2]>) {
+        match ty.single() {
+            Some(ty) => leaves.push(Leaf { ty, offset }),
+            // An array of empty structs may be too long to walk.
+            None if self.leaf_count(ty) == 0 => {}
+            None => {
+                for member in (0..).map_while(|index| self.member(ty, index)) {
+                    self.add_leaves(member.ty, offset + member.offset, leaves);
+                }
+            }
+        }
+    }
+
+    /// Whether a type's leaves have exactly these types.
+    pub fn has_leaves(&self, ty: Ty, wanted: &[Type], at: u32) -> Result<bool> {
+        Ok(self.leaves(ty, at)?.iter().map(|leaf| &leaf.ty).eq(wanted))
+    }
+
+    /// A type as a message spells it.
     pub fn show(&self, ty: Ty) -> String {
         match (ty, self.shape(ty)) {
             (Ty::TOKEN, _) => "token".to_owned(),
             (Ty::Value(ty), _) => ty.to_string(),
             (Ty::Pointer(ty), _) => ty.lanes().map_or("ptr".to_owned(), |lanes| format!("<{lanes} x ptr>")),
             (_, Some(&Shape::Array(element, count))) => format!("[{count} x {}]", self.show(element)),
-            (_, Some(Shape::Struct { .. })) if self.leaf_count(ty) > 16 => "{ ... }".to_owned(),
+            (_, Some(Shape::Struct { .. })) if self.leaf_count(ty) > MAX_SHOWN_LEAVES => "{ ... }".to_owned(),
             (_, Some(Shape::Struct { fields, .. })) => {
                 format!("{{ {} }}", fields.iter().map(|&field| self.show(field)).collect::<Vec<_>>().join(", "))
             }

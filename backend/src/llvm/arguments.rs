@@ -1,0 +1,90 @@
+//! The arguments of a call, and the attributes and bundles after them.
+
+use super::attributes::{FunctionAttributes, ParamAttributes};
+use super::lexer::lossy;
+use super::reader::BodyReader;
+use super::types::Ty;
+use crate::error::{Result, fail};
+use crate::ir::Value;
+use smallvec::SmallVec;
+
+/// What the text says about one argument, besides its value.
+#[derive(Clone, Copy)]
+pub(super) struct Argument {
+    pub ty: Ty,
+    pub attributes: ParamAttributes,
+}
+
+/// All that a call says after its callee. It is large, so it is filled in place and lent.
+#[derive(Default)]
+pub(super) struct Arguments {
+    pub declared: SmallVec<[Argument; 6]>,
+    /// The leaves of them all.
+    pub values: SmallVec<[Value; 8]>,
+    pub attributes: FunctionAttributes,
+    /// The `"deopt"` bundle.
+    pub deopt: Option<Vec<Value>>,
+    /// The `"gc-live"` bundle.
+    pub gc_live: Option<Vec<Value>>,
+}
+
+impl BodyReader<'_, '_> {
+    /// Reads from the opening parenthesis to the end of the call.
+    pub(super) fn read_arguments(&mut self, arguments: &mut Arguments) -> Result<()> {
+        self.parser.lex.expect(b'(')?;
+        while !self.parser.lex.eat(b')') {
+            if !arguments.declared.is_empty() {
+                self.parser.lex.expect(b',')?;
+            }
+            if self.parser.lex.peek() == b'.' {
+                fail!(self.parser.lex.at(), "forwarding `...` to a call is not supported");
+            }
+            if self.parser.lex.eat_word("metadata") {
+                self.parser.lex.skip_metadata()?;
+                continue;
+            }
+            let ty = self.parser.sized_type()?;
+            arguments.declared.push(Argument { ty, attributes: self.parser.param_attributes()? });
+            match ty {
+                Ty::Aggregate(_) => arguments.values.extend(self.operands(ty)?),
+                _ => arguments.values.push(self.operand(ty)?),
+            }
+        }
+        self.parser.function_attributes(&mut arguments.attributes)?;
+        if self.parser.lex.eat(b'[') {
+            self.bundle(arguments)?;
+            while self.parser.lex.eat(b',') {
+                self.bundle(arguments)?;
+            }
+            self.parser.lex.expect(b']')?;
+        }
+        Ok(())
+    }
+
+    /// Passes the same text, for a call that makes no code. So it may have any bundles.
+    pub(super) fn skip_arguments(&mut self) -> Result<()> {
+        self.parser.lex.skip_parentheses()?;
+        self.parser.function_attributes(&mut FunctionAttributes::default())?;
+        if self.parser.lex.peek() == b'[' { self.parser.lex.skip() } else { Ok(()) }
+    }
+
+    /// Reads one `"name"(...)`.
+    fn bundle(&mut self, arguments: &mut Arguments) -> Result<()> {
+        let at = self.parser.lex.at();
+        let name = self.parser.lex.string()?;
+        let mut values = Vec::new();
+        self.parser.lex.expect(b'(')?;
+        while !self.parser.lex.eat(b')') {
+            let ty = self.parser.sized_type()?;
+            values.extend(self.operands(ty)?);
+            self.parser.lex.eat(b',');
+        }
+        match name {
+            b"deopt" => arguments.deopt = Some(values),
+            b"gc-live" => arguments.gc_live = Some(values),
+            b"gc-transition" => {}
+            _ => fail!(at, "the operand bundle \"{}\" is not supported", lossy(name)),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,69 @@
+//! The metadata that is attached to instructions and to globals.
+//!
+//! Only `!prof` is used here. `debug.rs` comes back to the text for `!dbg`, and `outline.rs` reads the module's flags.
+
+use super::lexer::{Lexer, lossy, small_number};
+use super::parser::Parser;
+use super::reader::BodyReader;
+use crate::error::Result;
+use crate::ir::EdgeId;
+
+impl Parser<'_, '_> {
+    /// Passes one `!kind !node` of a function or a variable, and says whether one stood here.
+    pub fn global_attachment(&mut self) -> Result<bool> {
+        let mut ahead = self.lex;
+        // `!name = ...` is the next entity instead.
+        let is_attachment = ahead.peek() == b'!' && ahead.name(b'!').is_ok() && ahead.peek() == b'!';
+        if is_attachment {
+            self.lex = ahead;
+            self.lex.skip_metadata()?;
+        }
+        Ok(is_attachment)
+    }
+}
+
+impl BodyReader<'_, '_> {
+    /// Passes the metadata after an instruction. Returns the number of its `!prof`.
+    #[inline]
+    pub(super) fn attachments(&mut self) -> Result<Option<u64>> {
+        let lex = &mut self.parser.lex;
+        let mut profile = None;
+        while lex.eat(b',') {
+            let kind = lex.name(b'!')?;
+            if lex.is_at_numbered(b'!') {
+                let node = lex.name(b'!')?;
+                if kind == b"prof" {
+                    profile = small_number(node);
+                }
+            } else {
+                lex.skip_metadata()?;
+            }
+        }
+        Ok(profile)
+    }
+
+    /// Applies `!{!"branch_weights", i32 A, i32 B, ...}` to the ways of a branch. Anything else is only a lost hint.
+    pub(super) fn weigh(&mut self, ways: &[EdgeId], profile: u64) {
+        let Some(&node) = self.unit.source.outline.metadata.get(&profile) else { return };
+        let mut lex = Lexer::new(self.unit.source.text, node);
+        if !(lex.eat(b'!') && lex.eat(b'{') && lex.name(b'!').is_ok_and(|kind| kind == b"branch_weights")) {
+            return;
+        }
+        let mut ways = ways.iter();
+        while lex.eat(b',') {
+            if !lex.eat_word("i32") {
+                // Such as `!"expected"`.
+                _ = lex.skip_metadata();
+                continue;
+            }
+            // A weight is unsigned, though a large one is spelt as a negative `i32`.
+            let weight = lossy(lex.word()).parse::<i64>().map(|weight| weight as u32);
+            if let Some(&edge) = ways.next()
+                && let Ok(weight) = weight
+            {
+                // Several ways may share an edge, and an edge of weight 0 is one that nothing is known about.
+                self.function.edges[edge].weight += weight.max(1) as f32;
+            }
+        }
+    }
+}

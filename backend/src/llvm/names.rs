@@ -1,0 +1,143 @@
+//! The definitions and the uses of values and blocks.
+//!
+//! A value that is used before its definition gets a placeholder, which the definition then makes an alias.
+
+use super::lexer::lossy;
+use super::locals::Meaning;
+use super::reader::{BodyReader, Leaves};
+use super::types::Ty;
+use crate::error::{Result, fail};
+use crate::ir::{Block, BlockId, Edge, EdgeId, Inst, Op, Value};
+use smallvec::smallvec;
+use tablesmith_mc::id::{Id, List};
+
+impl<'s> BodyReader<'s, '_> {
+    /// The one `Value` that a name keeps for some leaves: the only one, or for an aggregate where they are pooled.
+    #[inline]
+    fn pack(&mut self, ty: Ty, leaves: &[Value]) -> Value {
+        match ty {
+            Ty::Aggregate(_) => Value(List::append(&mut self.leaves, leaves.iter().copied()).start),
+            _ => leaves[0],
+        }
+    }
+
+    pub(super) fn unpack(&self, ty: Ty, packed: Value) -> Leaves {
+        match ty {
+            Ty::Aggregate(_) => self.leaves[packed.index()..][..self.parser.types.leaf_count(ty) as usize].into(),
+            _ => smallvec![packed],
+        }
+    }
+
+    /// Gives a name to a value, or without one the next number.
+    #[inline]
+    pub(super) fn define(&mut self, name: Option<&'s [u8]>, ty: Ty, leaves: &[Value]) -> Result<()> {
+        let meaning = Meaning::Value(ty, self.pack(ty, leaves));
+        match std::mem::replace(self.locals.define(name, self.at)?, meaning) {
+            Meaning::Unused => {}
+            Meaning::Value(used_as, placeholders) if used_as == ty => self.fill_placeholders(ty, placeholders, leaves),
+            Meaning::Value(used_as, _) => {
+                fail!(
+                    self.at,
+                    "this is a `{}`, but it is used as a `{}`",
+                    self.parser.types.show(ty),
+                    self.parser.types.show(used_as)
+                )
+            }
+            Meaning::Block(_) => fail!(self.at, "this value's name is used as a block"),
+        }
+        Ok(())
+    }
+
+    fn fill_placeholders(&mut self, ty: Ty, placeholders: Value, leaves: &[Value]) {
+        for (placeholder, &leaf) in self.unpack(ty, placeholders).into_iter().zip(leaves) {
+            // Unreachable code may define a value as itself.
+            if self.function.resolve(leaf) != placeholder {
+                self.function.insts[placeholder] = Inst::new(Op::Alias, self.function.ty(leaf), &[leaf], self.at);
+            }
+        }
+    }
+
+    /// Names what an instruction gives, if it gives anything.
+    #[inline]
+    pub(super) fn name_result(&mut self, name: Option<&'s [u8]>, ty: Ty, leaves: &[Value]) -> Result<()> {
+        match ty {
+            Ty::Void if name.is_some() => fail!(self.at, "this instruction has no value to name"),
+            Ty::Void => Ok(()),
+            _ => self.define(name, ty, leaves),
+        }
+    }
+
+    /// Reads `%name`, a value of this type. For an aggregate, the result is for `unpack`.
+    #[inline]
+    pub(super) fn use_local(&mut self, ty: Ty) -> Result<Value> {
+        let at = self.parser.lex.at();
+        let name = self.parser.lex.name(b'%')?;
+        match self.locals.meaning(name) {
+            Meaning::Value(found, value) if found == ty => Ok(value),
+            Meaning::Value(found, _) => {
+                fail!(
+                    at,
+                    "`%{}` is a `{}`, not a `{}`",
+                    lossy(name),
+                    self.parser.types.show(found),
+                    self.parser.types.show(ty)
+                )
+            }
+            Meaning::Block(_) => fail!(at, "`%{}` is a block, not a value", lossy(name)),
+            Meaning::Unused => {
+                let placeholders = self.new_values(Op::Undef, ty)?;
+                let packed = self.pack(ty, &placeholders);
+                self.locals.expect(name, Meaning::Value(ty, packed), at);
+                Ok(packed)
+            }
+        }
+    }
+
+    fn new_block(&mut self) -> BlockId {
+        self.last_edge.add(None);
+        self.function.blocks.add(Block::default())
+    }
+
+    /// The block that a label starts. Blocks are numbered as the text first names them, in a use or a label.
+    pub(super) fn define_block(&mut self, label: Option<&'s [u8]>, at: u32) -> Result<BlockId> {
+        let meaning = self.locals.define(label, at)?;
+        match *meaning {
+            Meaning::Block(block) => Ok(block),
+            Meaning::Value(..) => fail!(at, "this block's name is used as a value"),
+            Meaning::Unused => {
+                *meaning = Meaning::Block(self.function.blocks.next_id());
+                Ok(self.new_block())
+            }
+        }
+    }
+
+    /// Reads `%name`, a block.
+    pub(super) fn block_name(&mut self) -> Result<BlockId> {
+        let at = self.parser.lex.at();
+        let name = self.parser.lex.name(b'%')?;
+        match self.locals.meaning(name) {
+            Meaning::Block(block) => Ok(block),
+            Meaning::Value(..) => fail!(at, "`%{}` is a value, not a block", lossy(name)),
+            Meaning::Unused => {
+                let block = self.new_block();
+                self.locals.expect(name, Meaning::Block(block), at);
+                Ok(block)
+            }
+        }
+    }
+
+    /// Reads `label %name`, and gives the current block's one edge to it.
+    pub(super) fn edge(&mut self) -> Result<EdgeId> {
+        self.parser.lex.expect_word("label")?;
+        let to = self.block_name()?;
+        let first_own = self.function.blocks[self.block].edges.start;
+        if let Some(edge) = self.last_edge[to]
+            && edge.0 >= first_own
+        {
+            return Ok(edge);
+        }
+        let edge = self.function.edges.add(Edge { to, args: List::default(), weight: 0.0 });
+        self.last_edge[to] = Some(edge);
+        Ok(edge)
+    }
+}

@@ -1,0 +1,80 @@
+//! The state of whatever reads types, constants and attributes. Its methods are in the files of those.
+
+use super::attributes::FunctionAttributes;
+use super::layout::DataLayout;
+use super::lexer::Lexer;
+use super::outline::Outline;
+use super::types::{Ty, Types};
+use crate::error::Result;
+use crate::tables::Tables;
+use rustc_hash::FxHashMap;
+
+/// Types and constants are read by recursion, so this bounds the stack that a worker needs.
+const MAX_NESTING: u32 = 256;
+
+/// What every reader of one module needs, and none changes.
+pub(super) struct Source<'s> {
+    pub text: &'s [u8],
+    pub target: &'s Tables,
+    pub outline: Outline<'s>,
+    pub layout: DataLayout,
+    /// By the number after `#`.
+    pub attribute_groups: FxHashMap<u64, FunctionAttributes>,
+}
+
+/// Reads types, constants and attributes, wherever they stand.
+pub(super) struct Parser<'s, 'u> {
+    pub lex: Lexer<'s>,
+    pub source: &'u Source<'s>,
+    pub types: Types<'u>,
+    /// Each parser works out for itself the named types that it meets, so workers share nothing that changes.
+    pub named_types: FxHashMap<&'s [u8], Ty>,
+    depth: u32,
+}
+
+impl<'s, 'u> Parser<'s, 'u> {
+    pub fn new(source: &'u Source<'s>) -> Self {
+        Self {
+            lex: Lexer::new(source.text, 0),
+            source,
+            types: Types::new(&source.layout),
+            named_types: FxHashMap::default(),
+            depth: 0,
+        }
+    }
+
+    /// Goes on at another offset of the text, and gives the place to come back to.
+    pub fn jump(&mut self, at: u32) -> Lexer<'s> {
+        std::mem::replace(&mut self.lex, Lexer::new(self.source.text, at))
+    }
+
+    /// The type `ptr`.
+    #[inline]
+    pub fn pointer_type(&self) -> Ty {
+        Ty::Pointer(self.source.target.pointer)
+    }
+
+    /// Reads a part of a type or a constant, whose nesting is limited.
+    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth >= MAX_NESTING {
+            return Err(self.lex.fault(format!("types and constants nest more than {MAX_NESTING} deep")));
+        }
+        self.depth += 1;
+        let result = read(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Reads items with commas between them, and then `close`.
+    pub fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        if self.lex.eat(close) {
+            return Ok(());
+        }
+        loop {
+            item(self)?;
+            if !self.lex.eat(b',') {
+                return self.lex.expect(close);
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! What variables and functions share: a name, the words before it, and the properties after it.
+
+use super::lexer::{small_number, unescape};
+use super::parser::Parser;
+use crate::error::{Result, fail};
+use crate::ir::module::{Global, GlobalId, Linkage, ThreadModel, Visibility};
+use std::borrow::Cow;
+
+/// The qualifiers that a `Global` has no room for, since only the reader needs them.
+#[derive(Default)]
+pub(super) struct Qualifiers {
+    /// A variable has no initialiser.
+    pub is_external: bool,
+    /// Its definition is only a copy for the optimiser.
+    pub available_externally: bool,
+    pub appending: bool,
+    /// Its address means nothing, so it may be merged with an equal one.
+    pub unnamed_addr: bool,
+}
+
+/// The model in the parentheses that may follow `thread_local`.
+fn thread_model(after_keyword: &[u8]) -> ThreadModel {
+    if after_keyword.starts_with(b"(localexec") {
+        ThreadModel::LocalExec
+    } else if after_keyword.starts_with(b"(initialexec") {
+        ThreadModel::InitialExec
+    } else {
+        ThreadModel::Dynamic
+    }
+}
+
+impl<'s> Parser<'s, '_> {
+    /// Reads `@name`, and gives the name that the object file will have.
+    pub fn symbol_name(&mut self) -> Result<Cow<'s, [u8]>> {
+        let at = self.lex.at();
+        let raw = self.lex.name(b'@')?;
+        // A leading 1 tells LLVM not to mangle the name.
+        let name = unescape(raw.strip_prefix(b"\\01").unwrap_or(raw));
+        if name.is_empty() || name.contains(&0) {
+            fail!(at, "the name of a symbol cannot be empty, or hold a zero byte");
+        }
+        Ok(if small_number(raw).is_some() { [b"__unnamed_", raw].concat().into() } else { name })
+    }
+
+    /// Reads linkage, visibility and the like.
+    pub fn qualifiers(&mut self, global: &mut Global<'s>) -> Result<Qualifiers> {
+        let mut found = Qualifiers::default();
+        loop {
+            let word = self.lex.peek_word();
+            match word {
+                b"private" => global.linkage = Linkage::Private,
+                b"internal" => global.linkage = Linkage::Internal,
+                b"weak" | b"weak_odr" | b"linkonce" | b"linkonce_odr" => global.linkage = Linkage::Weak,
+                b"extern_weak" => {
+                    global.linkage = Linkage::Weak;
+                    found.is_external = true;
+                }
+                b"common" => global.linkage = Linkage::Common,
+                b"hidden" => global.visibility = Visibility::Hidden,
+                b"protected" => global.visibility = Visibility::Protected,
+                b"dso_local" => global.dso_local = true,
+                b"thread_local" => global.thread_local = Some(thread_model(&self.lex.rest()[word.len()..])),
+                b"external" => found.is_external = true,
+                b"available_externally" => found.available_externally = true,
+                b"appending" => found.appending = true,
+                b"unnamed_addr" => found.unnamed_addr = true,
+                b"default" | b"dso_preemptable" | b"local_unnamed_addr" | b"externally_initialized" | b"addrspace" => {}
+                _ => break,
+            }
+            self.lex.advance(word.len());
+            self.lex.skip_parentheses()?;
+        }
+        global.dso_local |= global.is_internal() || global.visibility != Visibility::Default;
+        Ok(found)
+    }
+
+    /// Reads one of the properties that end a variable or a header, if one stands here.
+    pub fn property(&mut self, global: &mut Global<'s>, personality: &mut Option<GlobalId>) -> Result<bool> {
+        if self.lex.peek() == b'!' {
+            return self.global_attachment();
+        }
+        let before = self.lex;
+        match self.lex.word() {
+            b"align" => global.align = self.lex.alignment()?,
+            b"section" => global.section = Some(unescape(self.lex.string()?)).filter(|name| !name.is_empty()),
+            b"comdat" if self.lex.eat(b'(') => {
+                global.comdat = Some(unescape(self.lex.name(b'$')?));
+                self.lex.expect(b')')?;
+            }
+            b"comdat" => global.comdat = Some(global.name.clone()),
+            b"partition" | b"code_model" | b"gc" => drop(self.lex.string()?),
+            b"personality" => {
+                let ty = self.ty()?;
+                *personality = self.scalar(ty)?.plus;
+            }
+            b"no_sanitize_address" | b"no_sanitize_hwaddress" => {}
+            b"prefix" | b"prologue" => fail!(before.at(), "data before a function is not supported"),
+            _ => self.lex = before,
+        }
+        if global.section.iter().chain(&global.comdat).any(|name| name.contains(&0) || name.is_empty()) {
+            fail!(before.at(), "this name cannot be empty, or hold a zero byte");
+        }
+        Ok(self.lex.at() != before.at())
+    }
+}

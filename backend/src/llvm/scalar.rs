@@ -1,0 +1,33 @@
+//! The value of a constant that is one number or one address.
+
+use crate::ir::module::GlobalId;
+use smallvec::{SmallVec, smallvec};
+
+/// The bits of a number, least significant first.
+pub(super) type Words = SmallVec<[u64; 2]>;
+
+/// A number, plus the address of one symbol, less that of another.
+#[derive(Clone)]
+pub(super) struct Scalar {
+    /// Enough for its type.
+    pub words: Words,
+    pub plus: Option<GlobalId>,
+    pub minus: Option<GlobalId>,
+}
+
+impl Scalar {
+    pub fn number(words: Words) -> Self {
+        Self { words, plus: None, minus: None }
+    }
+
+    pub fn address(global: GlobalId) -> Self {
+        Self { words: smallvec![0], plus: Some(global), minus: None }
+    }
+
+    pub fn has_symbols(&self) -> bool {
+        self.plus.is_some() || self.minus.is_some()
+    }
+}
+
+/// The lanes of a vector, or a scalar as one lane.
+pub(super) type Lanes = SmallVec<[Scalar; 1]>;

@@ -1,0 +1,102 @@
+//! Calling conventions, and the parameters that a signature has in the IR.
+
+use super::attributes::ParamAttributes;
+use super::lexer::{lossy, small_number};
+use super::parser::Parser;
+use super::types::{Shape, Ty};
+use crate::error::{Fault, Result, fail};
+use crate::ir::Param;
+
+/// A calling convention as the text names it. It is looked up only for a call or a body, so that a declaration
+/// which nothing calls may have any.
+#[derive(Clone, Copy)]
+pub(super) struct ConventionName<'s> {
+    at: u32,
+    /// Such as `fastcc`.
+    word: &'s [u8],
+    /// That of `cc 10` or `cc10`.
+    number: Option<u64>,
+}
+
+/// Which argument of the source some parameters come from.
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    pub position: u32,
+    /// Whether it is one of the `...`.
+    pub unnamed: bool,
+}
+
+impl Origin {
+    pub const RESULT: Self = Self { position: 0, unnamed: false };
+}
+
+impl<'s> Parser<'s, '_> {
+    /// Reads a calling convention, if one stands here.
+    pub fn convention_name(&mut self) -> Option<ConventionName<'s>> {
+        let at = self.lex.at();
+        let word = self.lex.peek_word();
+        let mut number = word.strip_prefix(b"cc").and_then(small_number);
+        if number.is_none() && !word.ends_with(b"cc") {
+            return None;
+        }
+        self.lex.advance(word.len());
+        if word == b"cc" {
+            number = small_number(self.lex.word());
+        }
+        Some(ConventionName { at, word, number })
+    }
+
+    /// An index into the target's conventions. The first is C's, which needs no name.
+    pub fn find_convention(&self, name: Option<ConventionName<'_>>) -> Result<usize> {
+        let Some(ConventionName { at, word, number }) = name else { return Ok(0) };
+        let conventions = self.source.target.conventions;
+        let found =
+            conventions.iter().position(|each| number == Some(each.number.into()) || each.keyword.as_bytes() == word);
+        found.ok_or_else(|| {
+            let spell =
+                |keyword: &str, number| if keyword.is_empty() { format!("cc {number}") } else { keyword.to_owned() };
+            let name = number.map_or(lossy(word).into_owned(), |number| format!("cc {number}"));
+            let known: Vec<_> = conventions.iter().map(|each| spell(each.keyword, each.number)).collect();
+            Fault::new(at, format!("this target has no calling convention `{name}`"))
+                .help(format!("it has {}", known.join(", ")))
+        })
+    }
+
+    /// Appends one parameter of a signature for each leaf of `ty`.
+    pub fn add_params(
+        &self,
+        ty: Ty,
+        attributes: &ParamAttributes,
+        origin: Origin,
+        params: &mut Vec<Param>,
+    ) -> Result<()> {
+        let leaves = self.types.leaves(ty, self.lex.at())?;
+        if attributes.by_value.is_some() && ty != self.pointer_type() {
+            fail!(self.lex.at(), "only a pointer can be `byval`");
+        }
+        // Conventions keep the elements of such an array together.
+        let is_uniform_array =
+            matches!(self.types.shape(ty), Some(Shape::Array(..))) && leaves.iter().all(|leaf| leaf.ty == leaves[0].ty);
+        for (index, leaf) in leaves.iter().enumerate() {
+            let is_first = index == 0;
+            let align = match (attributes.stack_align, attributes.by_value) {
+                (Some(align), _) if is_first => align,
+                (_, Some(copied)) => attributes.align.unwrap_or(copied.align),
+                _ => self.types.align_of(Ty::Value(leaf.ty)),
+            };
+            params.push(Param {
+                ty: leaf.ty,
+                extension: attributes.extension,
+                by_value: attributes.by_value.map(|copied| copied.size),
+                align,
+                struct_return: attributes.struct_return,
+                nest: attributes.nest,
+                unnamed: origin.unnamed,
+                elements: if is_uniform_array && is_first { leaves.len() as u32 } else { 1 },
+                offset: leaf.offset as u32,
+                position: origin.position,
+            });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! The variables named `llvm.*`, which are orders to the compiler rather than data.
+
+use super::outline::Outline;
+use crate::error::{Result, fail};
+use crate::ir::data::DataWriter;
+use crate::ir::module::{Data, Definition, Global, GlobalId, Module};
+use crate::tables::Tables;
+
+/// The priority of a hook that asks for none. Its section has no number, and linkers put that one last.
+const DEFAULT_PRIORITY: u32 = 65535;
+
+/// An entry of a list of hooks is a priority, a function, and the data that it belongs to, a word each.
+const ENTRY_WORDS: u64 = 3;
+
+/// Drops a list that says nothing about code, and refuses an unknown one that the linker would have to join.
+pub(super) fn screen(global: &mut Global<'_>, is_appending: bool) -> Result<()> {
+    match &*global.name {
+        // These wait for `apply_lists`.
+        b"llvm.global_ctors" | b"llvm.global_dtors" | b"llvm.used" => {}
+        b"llvm.compiler.used" | b"llvm.global.annotations" => global.definition = Definition::Elsewhere,
+        _ if is_appending => fail!(global.at, "this `appending` variable is not supported"),
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Does what the lists say, once every global that they may name is read.
+pub(super) fn apply_lists(outline: &Outline<'_>, module: &mut Module<'_>, target: &Tables) {
+    if let Some(list) = take_list(outline, module, "llvm.used") {
+        for used in &list.addresses {
+            module.globals[used.symbol].is_retained = true;
+        }
+    }
+    for (name, section) in [("llvm.global_ctors", ".init_array"), ("llvm.global_dtors", ".fini_array")] {
+        if let Some(list) = take_list(outline, module, name) {
+            add_hooks(module, &list, section, target);
+        }
+    }
+}
+
+/// The data of the variable of this name, which the module then no longer defines.
+fn take_list(outline: &Outline<'_>, module: &mut Module<'_>, name: &str) -> Option<Box<Data>> {
+    let id: GlobalId = *outline.global_ids.get(name.as_bytes())?;
+    match std::mem::take(&mut module.globals[id].definition) {
+        Definition::Data(data) => Some(data),
+        _ => None,
+    }
+}
+
+/// Turns a list of constructors or destructors into pointers in the sections that the loader runs.
+fn add_hooks(module: &mut Module<'_>, list: &Data, section: &str, target: &Tables) {
+    let size = target.pointer.bytes();
+    let word = u64::from(size);
+    for (index, function) in list.addresses.iter().enumerate() {
+        if function.offset % (ENTRY_WORDS * word) != word {
+            continue;
+        }
+        // The hook is kept or dropped with its data, and so with a function in the same COMDAT.
+        let owner = list.addresses.get(index + 1).filter(|next| next.offset == function.offset + word);
+        let comdat = match owner.map(|owner| &module.globals[owner.symbol]) {
+            Some(owner) if !owner.is_defined() => continue,
+            owner => owner.and_then(|owner| owner.comdat.clone()),
+        };
+        let section = match priority(list, (function.offset - word) as usize) {
+            DEFAULT_PRIORITY => section.to_owned(),
+            priority => format!("{section}.{priority:05}"),
+        };
+        let mut writer = DataWriter::default();
+        writer.address(function.symbol, size, false);
+        let hook = writer.define(module, format!("hook.{}", module.globals.len()), Some(&section), size);
+        module.globals[hook].comdat = comdat;
+    }
+}
+
+/// The `i32` at an offset of the list, whose last zeros are not stored.
+fn priority(list: &Data, offset: usize) -> u32 {
+    u32::from_le_bytes(std::array::from_fn(|index| list.bytes.get(offset + index).copied().unwrap_or(0)))
+}

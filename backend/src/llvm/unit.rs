@@ -1,0 +1,142 @@
+//! Reads a module, but for the bodies of its functions.
+
+use super::attributes::{FunctionAttributes, ParamAttributes};
+use super::header::Header;
+use super::layout::DataLayout;
+use super::lexer::unescape;
+use super::outline::{Entity, Outline};
+use super::parser::{Parser, Source};
+use super::special;
+use crate::error::{Result, fail};
+use crate::ir::module::{Definition, Global, GlobalId, Linkage, Module};
+use crate::tables::Tables;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+use tablesmith_mc::id::IdVec;
+
+/// A module whose functions are not read yet.
+pub(crate) struct Unit<'s> {
+    pub(super) source: Source<'s>,
+    pub module: Module<'s>,
+    /// For each global of the text. Those that the reader makes up come after them.
+    pub(super) callees: IdVec<GlobalId, Callee>,
+    /// The functions to compile.
+    pub bodies: Vec<Body>,
+}
+
+/// A function that is still text.
+pub(crate) struct Body {
+    pub id: GlobalId,
+    /// From its `define` to the next entity.
+    pub range: Range<u32>,
+}
+
+/// What a declaration adds to the calls of a function.
+#[derive(Default)]
+pub(super) struct Callee {
+    pub attributes: FunctionAttributes,
+    /// The result first. Empty if none has attributes that matter.
+    pub params: Vec<ParamAttributes>,
+}
+
+impl Callee {
+    fn of(header: &Header<'_>) -> Self {
+        let all = std::iter::once(header.result_attributes).chain(header.params.iter().map(|param| param.attributes));
+        let matters = all.clone().any(|param| param.affects_calls());
+        Self { attributes: header.attributes, params: if matters { all.collect() } else { Vec::new() } }
+    }
+}
+
+impl<'s> Unit<'s> {
+    pub fn read(text: &'s [u8], outline: Outline<'s>, target: &'s Tables) -> Result<Self> {
+        let (layout, at) = outline.data_layout.unwrap_or((target.data_layout.as_bytes(), 0));
+        let layout = DataLayout::parse(layout, at, target.pointer)?;
+        let mut source = Source { text, target, outline, layout, attribute_groups: FxHashMap::default() };
+        source.attribute_groups = Parser::new(&source).attribute_groups()?;
+
+        let mut module = Module {
+            source_name: source.outline.source_name.map(unescape),
+            is_executable: source.outline.is_executable,
+            ..Module::default()
+        };
+        let mut callees = IdVec::default();
+        let mut bodies = Vec::new();
+        let mut parser = Parser::new(&source);
+        for &entity in &source.outline.globals {
+            let id = module.globals.next_id();
+            let (global, callee) = read_global(&mut parser, id, entity)?;
+            if matches!(global.definition, Definition::Function) {
+                bodies.push(Body { id, range: entity.start..entity.end });
+            }
+            module.globals.add(global);
+            callees.add(callee);
+        }
+        add_labels(&source.outline, &mut module)?;
+        resolve_aliases(&mut module)?;
+        special::apply_lists(&source.outline, &mut module, target);
+        Ok(Self { source, module, callees, bodies })
+    }
+}
+
+/// Reads a variable, an alias or the header of a function, which must fill its entity.
+fn read_global<'s>(parser: &mut Parser<'s, '_>, id: GlobalId, entity: Entity) -> Result<(Global<'s>, Callee)> {
+    parser.jump(entity.start);
+    let mut callee = Callee::default();
+    let mut global = if parser.lex.peek() == b'@' {
+        parser.variable(id)?
+    } else {
+        let header = parser.header()?;
+        if header.has_body && parser.lex.peek() == b'{' {
+            parser.jump(entity.end);
+        }
+        callee = Callee::of(&header);
+        header.global
+    };
+    if parser.lex.at() != entity.end {
+        return Err(parser.lex.expected("the end of this declaration"));
+    }
+    // Outside any COMDAT, every copy is kept.
+    global.comdat.take_if(|name| parser.source.outline.kept_comdats.contains(&**name));
+    Ok((global, callee))
+}
+
+/// Adds a symbol for each block whose address is taken, with the id that the outline gave it.
+fn add_labels(outline: &Outline<'_>, module: &mut Module<'_>) -> Result<()> {
+    let mut labels: Vec<_> =
+        outline.labels.iter().flat_map(|(&owner, all)| all.iter().map(move |label| (owner, label))).collect();
+    labels.sort_by_key(|(_, label)| label.symbol);
+    for (owner, label) in labels {
+        if !matches!(module.globals[owner].definition, Definition::Function) {
+            fail!(label.at, "`blockaddress` needs a function that this module defines");
+        }
+        let name = format!("block.address.{}", label.symbol.0).into_bytes().into();
+        module.globals.add(Global {
+            name,
+            at: label.at,
+            linkage: Linkage::Private,
+            dso_local: true,
+            definition: Definition::Label,
+            ..Global::default()
+        });
+    }
+    Ok(())
+}
+
+/// Makes every alias name a function or a variable directly.
+fn resolve_aliases(module: &mut Module<'_>) -> Result<()> {
+    for id in module.globals.ids() {
+        let Definition::Alias(mut target, mut offset) = module.globals[id].definition else { continue };
+        // A chain that is longer than this is a circle.
+        for _ in 0..module.globals.len() {
+            let Definition::Alias(next, further) = module.globals[target].definition else { break };
+            target = next;
+            offset = offset.wrapping_add(further);
+        }
+        if !matches!(module.globals[target].definition, Definition::Function | Definition::Data(_)) {
+            fail!(module.globals[id].at, "an alias must lead to something that this module defines");
+        }
+        module.globals[id].is_function = module.globals[target].is_function;
+        module.globals[id].definition = Definition::Alias(target, offset);
+    }
+    Ok(())
+}

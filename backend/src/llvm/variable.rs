@@ -1,0 +1,159 @@
+//! Variables and aliases, and the bytes of initialisers.
+
+use super::attributes::FunctionAttributes;
+use super::constant::Piece;
+use super::parser::{Parser, Source};
+use super::scalar::Scalar;
+use super::special;
+use super::types::{Shape, Ty};
+use crate::error::{Result, fail};
+use crate::ir::Type;
+use crate::ir::module::{Address, Data, Definition, Difference, Global, GlobalId};
+
+/// The zeros before a value are held in memory, and a short text can ask for any number of them.
+const MAX_INITIALIZED: u64 = 1 << 30;
+
+impl<'s> Parser<'s, '_> {
+    /// Reads all of `@name = ...`, which will have this id.
+    pub fn variable(&mut self, id: GlobalId) -> Result<Global<'s>> {
+        let mut global = Global { at: self.lex.at(), name: self.symbol_name()?, ..Global::default() };
+        self.lex.expect(b'=')?;
+        let qualifiers = self.qualifiers(&mut global)?;
+        let start = self.lex;
+        let keyword = self.lex.word();
+        match keyword {
+            b"global" | b"constant" | b"alias" => {}
+            b"ifunc" => fail!(start.at(), "`ifunc` is not supported"),
+            _ => return Err(start.expected("`global`, `constant` or `alias`")),
+        }
+        let ty = self.ty()?;
+        if keyword == b"alias" {
+            global.definition = self.alias()?;
+        } else if !qualifiers.is_external {
+            let mut data = self.data(ty, id)?;
+            data.constant = keyword == b"constant";
+            data.mergeable_string =
+                data.constant && qualifiers.unnamed_addr && global.is_internal() && self.is_c_string(ty, &data);
+            if !qualifiers.available_externally {
+                global.definition = Definition::Data(Box::new(data));
+            }
+        }
+        global.align = self.types.align_of(ty);
+        while self.lex.eat(b',') {
+            if !self.property(&mut global, &mut None)? {
+                return Err(self.lex.expected("`align`, `section`, `comdat` or metadata"));
+            }
+        }
+        // A variable's attributes are spelt as a function's, and none is used.
+        self.function_attributes(&mut FunctionAttributes::default())?;
+        special::screen(&mut global, qualifiers.appending)?;
+        Ok(global)
+    }
+
+    /// Reads what follows the type of an alias.
+    fn alias(&mut self) -> Result<Definition> {
+        // The parameters of a function's type.
+        self.lex.skip_parentheses()?;
+        self.lex.expect(b',')?;
+        self.lex.eat_word("ptr");
+        let at = self.lex.at();
+        let Scalar { words, plus: Some(target), minus: None } = self.scalar(self.pointer_type())? else {
+            fail!(at, "an alias must name a symbol")
+        };
+        Ok(Definition::Alias(target, words[0] as i64))
+    }
+
+    /// Whether it is an array of bytes of which the last, and no other, is zero.
+    fn is_c_string(&self, ty: Ty, data: &Data) -> bool {
+        matches!(self.types.shape(ty), Some(&Shape::Array(Ty::Value(Type::I8), _)))
+            && data.bytes.len() as u64 + 1 == data.size
+            && !data.bytes.contains(&0)
+    }
+
+    /// Reads the initialiser of the variable `id`. The zeros at its end are not stored.
+    fn data(&mut self, ty: Ty, id: GlobalId) -> Result<Data> {
+        let data = Data { size: self.types.size_of(ty), ..Data::default() };
+        let mut initializer = Initializer { source: self.source, id, at: self.lex.at(), data };
+        self.constant(ty, 0, &mut |_, offset, piece| initializer.add(offset, piece))?;
+        let mut data = initializer.data;
+        data.bytes.truncate(data.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
+        Ok(data)
+    }
+}
+
+/// The data of one variable so far. Pieces come in the order of their offsets.
+struct Initializer<'s, 'u> {
+    source: &'u Source<'s>,
+    id: GlobalId,
+    at: u32,
+    data: Data,
+}
+
+impl Initializer<'_, '_> {
+    fn add(&mut self, offset: u64, piece: Piece<'_>) -> Result<()> {
+        match piece {
+            Piece::Zero(_) | Piece::Undefined(_) => {}
+            _ if offset > MAX_INITIALIZED => {
+                fail!(self.at, "more than 1 GiB of initialised data in one variable is not supported")
+            }
+            Piece::Bytes(bytes) => {
+                self.data.bytes.resize(offset as usize, 0);
+                self.data.bytes.extend_from_slice(&bytes);
+            }
+            Piece::Value(ty, lanes) => {
+                self.data.bytes.resize(offset as usize + ty.bytes() as usize, 0);
+                // Lanes are packed, even if they are not whole bytes.
+                let bits = ty.element_bits();
+                for (lane, scalar) in lanes.iter().enumerate() {
+                    let first_bit = offset * 8 + lane as u64 * u64::from(bits);
+                    if scalar.has_symbols() {
+                        self.add_reference(first_bit / 8, ty, scalar)?;
+                    } else {
+                        write_bits(&mut self.data.bytes, first_bit as usize, bits as usize, &scalar.words);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes a value that depends on where symbols are, in one of the three forms that an object file has.
+    fn add_reference(&mut self, offset: u64, ty: Type, scalar: &Scalar) -> Result<()> {
+        let bits = ty.element_bits();
+        let size = (bits / 8) as u8;
+        let addend = ty.normalize(scalar.words[0] as i64);
+        match (scalar.plus, scalar.minus) {
+            (Some(symbol), None) if bits == 32 || bits == self.source.target.pointer.bits() => {
+                self.data.addresses.push(Address { offset, size, symbol, addend, relative: false });
+            }
+            // The text counts from the start of this variable, and a relocation from its own place.
+            (Some(symbol), Some(base)) if base == self.id && bits == 32 => {
+                let addend = addend.wrapping_add(offset as i64);
+                self.data.addresses.push(Address { offset, size, symbol, addend, relative: true });
+            }
+            // The distance between two blocks of a function is known once that is compiled.
+            (Some(plus), Some(minus))
+                if matches!(bits, 8 | 16 | 32 | 64) && self.source.outline.are_neighbours(plus, minus) =>
+            {
+                self.data.differences.push(Difference { offset, size, plus, minus, addend });
+            }
+            _ => fail!(self.at, "an object file cannot express this arithmetic on addresses"),
+        }
+        Ok(())
+    }
+}
+
+/// Sets `count` bits of zeroed `bytes`, from bit `first` on.
+fn write_bits(bytes: &mut [u8], first: usize, count: usize, words: &[u64]) {
+    if first.is_multiple_of(8) && count.is_multiple_of(8) {
+        let source = words.iter().flat_map(|word| word.to_le_bytes());
+        for (to, from) in bytes[first / 8..][..count / 8].iter_mut().zip(source) {
+            *to = from;
+        }
+        return;
+    }
+    for index in 0..count {
+        let bit = words.get(index / 64).map_or(0, |word| word >> (index % 64)) as u8 & 1;
+        bytes[(first + index) / 8] |= bit << ((first + index) % 8);
+    }
+}
