@@ -1,11 +1,16 @@
 //! Faults in the input, and how they are shown.
+//!
+//! The engines pass a `Fault`, which is cheap. An entry point, which has the text, makes it the `Error` that users see.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::fmt;
 
 pub(crate) type Result<T> = std::result::Result<T, Fault>;
 
-/// A fault at a byte offset of the input. It is boxed to keep results small.
+/// An error shows so many bytes of its line after the fault, since one constant can make a line of megabytes.
+const SHOWN_AFTER: usize = 100;
+
+/// A fault at a byte offset of the input, or at one of the builder's places. It is boxed to keep results small.
 #[derive(Clone, Debug)]
 pub(crate) struct Fault(Box<Details>);
 
@@ -22,6 +27,7 @@ impl Fault {
         Self(Box::new(Details { at, message: message.into(), help: None }))
     }
 
+    /// Adds a line that says what to do about it.
     pub fn help(mut self, text: impl Into<String>) -> Self {
         self.0.help = Some(text.into());
         self
@@ -48,16 +54,21 @@ impl Fault {
         Error { rendered: message.clone(), message, position: None }
     }
 
+    /// The fault as it stands in a text, which messages call `name`.
     pub fn locate(self, name: &str, bytes: &[u8]) -> Error {
-        const CONTEXT: usize = 100;
         let Details { at, message, help } = *self.0;
+        // Bytes that are not UTF-8 are replaced by longer ones, which moves the offset.
         let text = &*String::from_utf8_lossy(bytes);
-        let at = text.floor_char_boundary(String::from_utf8_lossy(&bytes[..bytes.len().min(at as usize)]).len());
+        let before = String::from_utf8_lossy(&bytes[..bytes.len().min(at as usize)]);
+        let at = text.floor_char_boundary(before.len());
+
         let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
         let line_end = text[at..].find(['\r', '\n']).map_or(text.len(), |newline| at + newline);
         let line = 1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count();
         let column = 1 + text[line_start..at].chars().count();
-        let shown = &text[line_start..line_end.min(text.ceil_char_boundary(at + CONTEXT))];
+
+        let shown = &text[line_start..line_end.min(text.ceil_char_boundary(at + SHOWN_AFTER))];
+        // A fault has no length, so the word that it starts is underlined.
         let start = at - line_start;
         let word = shown[start..].find([' ', ',', '(', ')']).unwrap_or(shown.len() - start);
         let annotation = AnnotationKind::Primary.span(start..start + word);

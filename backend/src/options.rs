@@ -51,7 +51,15 @@ impl Pass {
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
-        ["read", "legalize", "prepare", "select", "regalloc", "frame", "emit"][self as usize]
+        match self {
+            Self::Read => "read",
+            Self::Legalize => "legalize",
+            Self::Prepare => "prepare",
+            Self::Select => "select",
+            Self::Regalloc => "regalloc",
+            Self::Frame => "frame",
+            Self::Emit => "emit",
+        }
     }
 }
 

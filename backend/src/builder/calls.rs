@@ -7,7 +7,7 @@ use crate::ir::site::{Site, SiteKind};
 use crate::ir::{self, Call, Extension, Inst, Op, Param};
 use tablesmith_mc::id::List;
 
-/// How far apart parameters are said to lie in memory, as if in one record: no [`Type`] has more bytes.
+/// How far apart results lie if they are returned in memory, as the members of a struct: no [`Type`] has more bytes.
 const PARAM_STRIDE: u32 = 8;
 
 /// As C extends an integer: `int` and `unsigned` alike by the sign, where a convention does at all.

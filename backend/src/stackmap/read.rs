@@ -1,69 +1,23 @@
 //! Reads a `.llvm_stackmaps` section.
 
-use gimli::{EndianSlice, LittleEndian, Reader};
+use super::records::{Function, LiveOut, Location, Record, StackMaps};
 
-/// The stack maps of some functions.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct StackMaps {
-    /// Those that have any, in the order of the section.
-    pub functions: Vec<Function>,
-}
+const VERSION: u8 = 3;
 
-/// The stack maps of one function.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Function {
-    /// Where it starts. In an object that is not linked yet, a relocation says that instead.
-    pub address: u64,
-    /// Where in the section `address` stands.
-    pub address_offset: u64,
-    /// How far the stack pointer at each record is below that on entry, unless that varies.
-    pub stack_size: Option<u64>,
-    /// In the order of their code.
-    pub records: Vec<Record>,
-}
+/// The parts of a record start at multiples of this, from the start of the section.
+const ALIGN: usize = 8;
 
-/// Where values are at one place in the code.
-///
-/// A statepoint's locations are its convention, its flags, the length of its deopt state, that
-/// state, a base and a derived pointer for each relocation, and then its `alloca`s.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Record {
-    /// What the source calls it.
-    pub id: u64,
-    /// From the start of the function: to a statepoint's return address, or to the first byte of
-    /// a stack map or a patch point.
-    pub offset: u32,
-    /// One for each value.
-    pub locations: Vec<Location>,
-    /// The registers that the code after a patch point needs.
-    pub live_outs: Vec<LiveOut>,
-}
+/// The size that stands for a frame whose size varies.
+const VARYING_SIZE: u64 = u64::MAX;
 
-/// Where a value is. Registers have their DWARF numbers, and sizes are in bytes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs, reason = "each variant explains its fields")]
-pub enum Location {
-    /// In the low bytes of a register.
-    Register { register: u16, size: u16 },
-    /// It is `register + offset`, the address of a local.
-    Direct { register: u16, offset: i32 },
-    /// In memory at `register + offset`.
-    Indirect { register: u16, offset: i32, size: u16 },
-    /// It is this number.
-    Constant(i64),
-}
-
-/// A register that is live after a patch point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub struct LiveOut {
-    /// Its DWARF number.
-    pub register: u16,
-    /// In bytes.
-    pub size: u8,
+/// The kinds of location, as the section numbers them.
+mod kind {
+    pub const REGISTER: u8 = 1;
+    pub const DIRECT: u8 = 2;
+    pub const INDIRECT: u8 = 3;
+    pub const CONSTANT: u8 = 4;
+    /// A constant that does not fit 32 bits, and so is in the table of constants.
+    pub const CONSTANT_INDEX: u8 = 5;
 }
 
 /// Why some bytes are no stack maps.
@@ -78,54 +32,111 @@ impl std::fmt::Display for Malformed {
 
 impl std::error::Error for Malformed {}
 
-struct Cursor<'a> {
-    rest: EndianSlice<'a, LittleEndian>,
-    size: usize,
-}
-
 type Result<T> = std::result::Result<T, Malformed>;
 
-impl Cursor<'_> {
-    fn number(&mut self, bytes: usize) -> Result<u64> {
-        self.rest.read_uint(bytes).map_err(|_| Malformed("the section ends too early"))
+/// A place in the section, whose numbers are little-endian.
+struct Cursor<'a> {
+    section: &'a [u8],
+    position: usize,
+}
+
+impl<'a> Cursor<'a> {
+    fn take(&mut self, count: usize) -> Result<&'a [u8]> {
+        let bytes = self.section[self.position..].get(..count).ok_or(Malformed("the section ends too early"))?;
+        self.position += count;
+        Ok(bytes)
     }
 
-    fn position(&self) -> usize {
-        self.size - self.rest.len()
+    fn number(&mut self, size: usize) -> Result<u64> {
+        let mut bytes = [0; 8];
+        bytes[..size].copy_from_slice(self.take(size)?);
+        Ok(u64::from_le_bytes(bytes))
+    }
+
+    /// Passes bytes that the format reserves.
+    fn skip(&mut self, count: usize) -> Result<()> {
+        self.take(count).map(drop)
     }
 
     fn align(&mut self) -> Result<()> {
-        (self.position()..self.position().next_multiple_of(8)).try_for_each(|_| self.number(1).map(drop))
+        self.skip(self.position.next_multiple_of(ALIGN) - self.position)
     }
 
+    /// Nothing is allocated ahead, since a damaged count may be huge.
     fn list<T>(&mut self, count: u64, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         (0..count).map(|_| item(self)).collect()
     }
 
-    fn location(&mut self, constants: &[u64]) -> Result<Location> {
-        let (kind, size, register, offset) =
-            (self.number(2)? as u8, self.number(2)? as u16, self.number(4)? as u16, self.number(4)? as i32);
-        Ok(match kind {
-            1 => Location::Register { register, size },
-            2 => Location::Direct { register, offset },
-            3 => Location::Indirect { register, offset, size },
-            4 => Location::Constant(offset.into()),
-            5 => Location::Constant(
-                *constants.get(offset as usize).ok_or(Malformed("a location names a constant that is not there"))?
-                    as i64,
-            ),
-            _ => return Err(Malformed("a location is of an unknown kind")),
-        })
+    /// The maps of one object: a header, its functions, its large constants, and then each function's records.
+    fn object(&mut self, functions: &mut Vec<Function>) -> Result<()> {
+        // The three bytes after the version are reserved.
+        if self.take(4)?[0] != VERSION {
+            return Err(Malformed("only version 3 can be read"));
+        }
+        let function_count = self.number(4)?;
+        let constant_count = self.number(4)?;
+        let record_count = self.number(4)?;
+        let heads = self.list(function_count, Self::function)?;
+        if heads.iter().try_fold(0u64, |sum, &(_, count)| sum.checked_add(count)) != Some(record_count) {
+            return Err(Malformed("the functions do not have as many records as the header"));
+        }
+        let constants = self.list(constant_count, |this| this.number(8))?;
+        for (function, count) in heads {
+            let records = self.list(count, |this| this.record(&constants))?;
+            functions.push(Function { records, ..function });
+        }
+        Ok(())
+    }
+
+    /// A function without its records, and how many it has.
+    fn function(&mut self) -> Result<(Function, u64)> {
+        let address_offset = self.position as u64;
+        let address = self.number(8)?;
+        let size = self.number(8)?;
+        let record_count = self.number(8)?;
+        let stack_size = (size != VARYING_SIZE).then_some(size);
+        Ok((Function { address, address_offset, stack_size, records: Vec::new() }, record_count))
     }
 
     fn record(&mut self, constants: &[u64]) -> Result<Record> {
-        let (id, offset, count) = (self.number(8)?, self.number(4)? as u32, self.number(4)? >> 16);
-        let locations = self.list(count, |this| this.location(constants))?;
-        let count = self.align().and_then(|()| self.number(4))? >> 16;
-        let live_outs = self.list(count, |this| {
-            this.number(4).map(|word| LiveOut { register: word as u16, size: (word >> 24) as u8 })
-        })?;
-        self.align().map(|()| Record { id, offset, locations, live_outs })
+        let id = self.number(8)?;
+        let offset = self.number(4)? as u32;
+        self.skip(2)?;
+        let location_count = self.number(2)?;
+        let locations = self.list(location_count, |this| this.location(constants))?;
+        self.align()?;
+        self.skip(2)?;
+        let live_out_count = self.number(2)?;
+        let live_outs = self.list(live_out_count, Self::live_out)?;
+        self.align()?;
+        Ok(Record { id, offset, locations, live_outs })
+    }
+
+    fn location(&mut self, constants: &[u64]) -> Result<Location> {
+        let kind = self.number(1)? as u8;
+        self.skip(1)?;
+        let size = self.number(2)? as u16;
+        let register = self.number(2)? as u16;
+        self.skip(2)?;
+        let offset = self.number(4)? as i32;
+        match kind {
+            kind::REGISTER => Ok(Location::Register { register, size }),
+            kind::DIRECT => Ok(Location::Direct { register, offset }),
+            kind::INDIRECT => Ok(Location::Indirect { register, offset, size }),
+            kind::CONSTANT => Ok(Location::Constant(offset.into())),
+            kind::CONSTANT_INDEX => match constants.get(offset as usize) {
+                Some(&constant) => Ok(Location::Constant(constant as i64)),
+                None => Err(Malformed("a location names a constant that is not there")),
+            },
+            _ => Err(Malformed("a location is of an unknown kind")),
+        }
+    }
+
+    fn live_out(&mut self) -> Result<LiveOut> {
+        let register = self.number(2)? as u16;
+        self.skip(1)?;
+        let size = self.number(1)? as u8;
+        Ok(LiveOut { register, size })
     }
 }
 
@@ -140,29 +151,10 @@ impl StackMaps {
     /// assert!(StackMaps::parse(&header[..12]).is_err());
     /// ```
     pub fn parse(section: &[u8]) -> Result<Self> {
-        let (mut cursor, mut maps) =
-            (Cursor { rest: EndianSlice::new(section, LittleEndian), size: section.len() }, Self::default());
-        while !cursor.rest.is_empty() {
-            if cursor.number(4)? as u8 != 3 {
-                return Err(Malformed("only version 3 can be read"));
-            }
-            let (functions, constants, records) = (cursor.number(4)?, cursor.number(4)?, cursor.number(4)?);
-            let heads = cursor.list(functions, |this| {
-                Ok([this.position() as u64, this.number(8)?, this.number(8)?, this.number(8)?])
-            })?;
-            if heads.iter().try_fold(0u64, |sum, head| sum.checked_add(head[3])) != Some(records) {
-                return Err(Malformed("the functions do not have as many records as the header"));
-            }
-            let constants = cursor.list(constants, |this| this.number(8))?;
-            for [address_offset, address, stack_size, count] in heads {
-                let records = cursor.list(count, |this| this.record(&constants))?;
-                maps.functions.push(Function {
-                    address,
-                    address_offset,
-                    stack_size: Some(stack_size).filter(|&size| size != u64::MAX),
-                    records,
-                });
-            }
+        let mut cursor = Cursor { section, position: 0 };
+        let mut maps = Self::default();
+        while cursor.position < section.len() {
+            cursor.object(&mut maps.functions)?;
         }
         Ok(maps)
     }
