@@ -5,14 +5,20 @@
 #[repr(transparent)]
 pub struct Word(pub i64);
 
+// The kinds of object.
 pub const PAIR: Word = Word(1);
 pub const FLOAT: Word = Word(3);
+/// The object has been copied, and its first field says where to.
 const MOVED: Word = Word(5);
 /// Fills the old space, so that a reference which the collector has missed cannot work by luck.
 const POISON: Word = Word(0x0dea_d0de_ad0d_ead0);
 
 type Object = [Word; 3];
 
+/// The bytes of a word.
+pub const WORD_SIZE: i32 = size_of::<Word>() as i32;
+
+/// What a word stands for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum View {
     Nil,
@@ -23,10 +29,27 @@ pub enum View {
 
 impl Word {
     pub const NIL: Self = Self(0);
-    pub const TRUE: Self = Self(3);
+    /// Anything but `nil` counts as true.
+    pub const TRUE: Self = Self::small(1);
 
+    /// An integer that is known to be small.
+    pub const fn small(value: i64) -> Self {
+        Self(2 * value + 1)
+    }
+
+    /// `None` if it is too large for a small integer.
     pub fn integer(value: i64) -> Option<Self> {
         value.checked_mul(2).map(|doubled| Self(doubled + 1))
+    }
+
+    /// What `(size x)` gives: a small number for each kind of value.
+    pub fn size(self) -> i64 {
+        match self.view() {
+            View::Nil => 0,
+            View::Integer(_) => 1,
+            View::Pair(..) => 2,
+            View::Float(_) => 7,
+        }
     }
 
     fn object(self) -> Option<*mut Object> {
@@ -58,7 +81,9 @@ impl std::fmt::Display for Word {
 
 #[derive(Default)]
 pub struct Heap {
+    /// It never grows beyond its capacity, so its objects stay where they are until the next collection.
     current: Vec<Object>,
+    /// The space before, kept so that a stale reference finds poison rather than freed memory.
     poisoned: Vec<Object>,
 }
 
@@ -71,19 +96,23 @@ impl Heap {
     pub unsafe fn collect(&mut self, roots: impl Iterator<Item = *mut Word>) {
         let room = Vec::with_capacity(self.current.len() + 1);
         let mut old = std::mem::replace(&mut self.current, room);
-        // SAFETY: as the caller promises.
-        roots.for_each(|root| unsafe { *root = self.moved(*root) });
-        for index in 0.. {
-            match self.current.get(index).copied() {
-                Some([PAIR, car, cdr]) => self.current[index] = [PAIR, self.moved(car), self.moved(cdr)],
-                Some(_) => {}
-                None => break,
+        for root in roots {
+            // SAFETY: as the caller promises.
+            unsafe { *root = self.moved(*root) };
+        }
+        // The new space is also the queue of objects whose fields still point into the old one.
+        let mut next = 0;
+        while let Some(&[kind, car, cdr]) = self.current.get(next) {
+            if kind == PAIR {
+                self.current[next] = [PAIR, self.moved(car), self.moved(cdr)];
             }
+            next += 1;
         }
         old.fill([POISON; 3]);
         self.poisoned = old;
     }
 
+    /// What a word is after the collection. Its object is copied, unless it has been already.
     fn moved(&mut self, word: Word) -> Word {
         // SAFETY: it points into the old space, which is still there.
         let Some(object) = word.object().map(|object| unsafe { &mut *object }) else { return word };

@@ -1,8 +1,8 @@
 //! The interpreter, which finishes what compiled code cannot.
 
-use crate::bytecode::Op;
+use crate::bytecode::{Op, Place};
 use crate::heap::{View, Word};
-use crate::runtime::{Place, Runtime, size};
+use crate::runtime::Runtime;
 
 fn fail(message: String) -> ! {
     eprintln!("error: {message}");
@@ -23,15 +23,19 @@ fn truth(holds: bool) -> Word {
 
 impl Runtime {
     /// Runs from a place to the end of its function, whose frame starts at `base` of the stack.
-    pub fn interpret(&self, Place { function, mut pc }: Place, base: usize) -> Word {
+    pub fn interpret(&self, place: Place, base: usize) -> Word {
+        let code = &self.functions[place.function].code;
+        let mut pc = place.pc;
         loop {
+            let op = code[pc];
             pc += 1;
-            let value = match self.functions[function].code[pc - 1] {
+            let value = match op {
                 Op::Constant(word) => word,
                 Op::Float(value) => self.new_float(value),
                 Op::Argument(index) => self.stack.borrow()[base + index],
-                op @ (Op::Add | Op::Subtract | Op::Less | Op::Cons) => {
-                    let (b, a) = (self.pop(), self.pop());
+                Op::Add | Op::Subtract | Op::Less | Op::Cons => {
+                    let b = self.pop();
+                    let a = self.pop();
                     self.binary(op, a, b)
                 }
                 Op::Field(index) => match self.pop().view() {
@@ -39,14 +43,16 @@ impl Runtime {
                     _ => fail("`car` and `cdr` take a pair".to_owned()),
                 },
                 Op::IsPair => truth(matches!(self.pop().view(), View::Pair(..))),
-                Op::Size => Word(2 * size(self.pop()) + 1),
+                Op::Size => Word::small(self.pop().size()),
                 Op::Call(callee) => {
                     let first = self.stack.borrow().len() - self.functions[callee].arity;
                     let arguments = self.stack.borrow_mut().split_off(first);
                     self.call(callee, &arguments)
                 }
                 Op::JumpIfNil(target) => {
-                    pc = if self.pop() == Word::NIL { target } else { pc };
+                    if self.pop() == Word::NIL {
+                        pc = target;
+                    }
                     continue;
                 }
                 Op::Jump(target) => {
@@ -63,6 +69,7 @@ impl Runtime {
         }
     }
 
+    /// A sum or a difference is a float, unless its operands and itself are small integers.
     fn binary(&self, op: Op, a: Word, b: Word) -> Word {
         let sign = if matches!(op, Op::Add) { 1 } else { -1 };
         match (op, a.view(), b.view()) {

@@ -5,25 +5,42 @@
 //! - Compiled arithmetic takes only small integers. For anything else the function is deoptimised: the interpreter
 //!   takes over its state from a stack map, and goes on in the middle of it.
 //!
+//! Read it in the order `heap`, `bytecode`, `runtime`, `interpret`, `callbacks`, `compile`. The last shows the builder,
+//! and `runtime` and `callbacks` show stack maps and patch points.
+//!
 //! `cargo run --example sprout [FILE]` runs a program, by default `demo.lisp`.
 
 #![allow(unsafe_code, reason = "a runtime reads the frames of compiled code, and calls it")]
 
 mod bytecode;
+mod callbacks;
 mod compile;
 mod heap;
 mod interpret;
 mod runtime;
 
-use runtime::Runtime;
+use runtime::{Counts, Runtime};
+use std::error::Error;
 
 const DEMO: &str = include_str!("demo.lisp");
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let source = std::env::args().nth(1).map_or(Ok(DEMO.to_owned()), std::fs::read_to_string)?;
-    let runtime = Runtime::new(&source)?;
+/// Compiles a program. The runtime is boxed because the code holds its address.
+fn load(source: &str) -> Result<Box<Runtime>, Box<dyn Error>> {
+    let runtime = Box::new(Runtime::new(bytecode::parse(source)?)?);
+    let target = tablesmith::TARGETS.iter().find(|target| target.is_host() && target.name() == "x86_64");
+    let target = target.ok_or("this runtime walks the frames of x86-64")?;
+    runtime.set_code(compile::compile(&runtime, target)?);
+    Ok(runtime)
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let source = match std::env::args().nth(1) {
+        Some(path) => std::fs::read_to_string(path)?,
+        None => DEMO.to_owned(),
+    };
+    let runtime = load(&source)?;
     println!("{}", runtime.run());
-    let runtime::Counts { collections, repatches, deoptimisations } = runtime.counts.get();
+    let Counts { collections, repatches, deoptimisations } = runtime.counts.get();
     println!("{collections} collections, {repatches} repatches, {deoptimisations} deoptimisations");
     Ok(())
 }
@@ -34,8 +51,9 @@ mod tests {
 
     /// The result, and the numbers of collections, repatches and deoptimisations.
     fn run(source: &str) -> (String, [u64; 3]) {
-        let runtime = Runtime::new(source).unwrap();
-        let (result, counts) = (runtime.run(), runtime.counts.get());
+        let runtime = load(source).unwrap();
+        let result = runtime.run();
+        let counts = runtime.counts.get();
         (result, [counts.collections, counts.repatches, counts.deoptimisations])
     }
 
