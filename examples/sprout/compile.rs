@@ -272,7 +272,7 @@ impl Compiler<'_, '_> {
         self.function.switch_to(then)
     }
 
-    /// The two branches of an `if` differ only in their value, so that is the one parameter of the block that joins them.
+    /// The two branches of an `if` differ only in their value, so that is the one parameter of the block after them.
     fn jump(&mut self, pc: usize) -> Result {
         let value = self.pop();
         let new_label = || Label { block: self.function.block(&[Pointer]), stack: self.stack.clone() };

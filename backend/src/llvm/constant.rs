@@ -1,6 +1,6 @@
 //! Constants, for data and for operands alike.
 //!
-//! A constant is never built as a tree. Its pieces go to a sink as they are read, so a large array costs no memory here.
+//! A constant is never built as a tree. Its pieces go to a sink as they are read, so a large array needs no memory.
 
 use super::lexer::{lossy, unescape};
 use super::number;

@@ -19,7 +19,8 @@ fn uniform(name: &str) -> Option<Op> {
         "round" => Round, "roundeven" => Roundeven, "minnum" => Minnum, "maxnum" => Maxnum,
         "sin" => Sin, "cos" => Cos, "tan" => Tan, "pow" => Pow, "exp" => Exp, "exp2" => Exp2,
         "log" => Log, "log2" => Log2, "log10" => Log10, "exp10" => Exp10,
-        "asin" => Asin, "acos" => Acos, "atan" => Atan, "atan2" => Atan2, "sinh" => Sinh, "cosh" => Cosh, "tanh" => Tanh,
+        "asin" => Asin, "acos" => Acos, "atan" => Atan, "atan2" => Atan2,
+        "sinh" => Sinh, "cosh" => Cosh, "tanh" => Tanh,
         "minimum" => Minimum, "maximum" => Maximum,
         _ => return None,
     })
@@ -31,7 +32,8 @@ fn reduction(name: &str) -> Option<Op> {
     use Op::*;
     Some(match name.strip_prefix("vector.reduce.")? {
         "add" => Add, "mul" => Mul, "and" => And, "or" => Or, "xor" => Xor,
-        "fadd" => Fadd, "fmul" => Fmul, "fmin" => Minnum, "fmax" => Maxnum, "fminimum" => Minimum, "fmaximum" => Maximum,
+        "fadd" => Fadd, "fmul" => Fmul, "fmin" => Minnum, "fmax" => Maxnum,
+        "fminimum" => Minimum, "fmaximum" => Maximum,
         "smin" => Smin, "smax" => Smax, "umin" => Umin, "umax" => Umax,
         _ => return None,
     })

@@ -35,7 +35,7 @@ impl BodyReader<'_, '_> {
         }
     }
 
-    /// A copy or a fill. Its arguments are where to, from where or with what byte, the length, and whether it is volatile.
+    /// A copy or a fill. It takes the destination, the source or the byte, the length, and whether it is volatile.
     fn block_operation(&mut self, op: Op, call: Intrinsic<'_>, arguments: &Arguments) -> Option<Value> {
         let Intrinsic { name, ty, values, types } = call;
         let pointer = self.pointer_int();
