@@ -7,13 +7,17 @@ use expect_test::expect_file;
 use tempfile::TempDir;
 use xtask::{CommandExt, Compiler, Outcome, Result};
 
+/// No small input may take the command more processor time or memory than this, however large its numbers are.
+const MAX_SECONDS: u32 = 20;
+const MAX_BYTES: u64 = 2 << 30;
+
 const HELLO: &str = include_str!("../examples/hello.ll");
 
 /// Compiles `in.ll` in a folder, within 2 GiB.
 fn command(folder: &TempDir, ir: impl AsRef<[u8]>, output: &str) -> Result<Command> {
     fs::write(folder.path().join("in.ll"), ir)?;
-    let mut command = xtask::process::limited("prlimit", 20);
-    command.arg(format!("--as={}", 2_u64 << 30)).arg(Compiler::at(env!("CARGO_BIN_EXE_tablesmith")).path());
+    let mut command = xtask::process::limited("prlimit", MAX_SECONDS);
+    command.arg(format!("--as={MAX_BYTES}")).arg(Compiler::at(env!("CARGO_BIN_EXE_tablesmith")).path());
     command.current_dir(folder).args(["compile", "--target", "x86_64", "in.ll", "-o", output]);
     Ok(command)
 }

@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use xtask::process::BRIEF_SECONDS;
 use xtask::sources::{files, stem};
 use xtask::trials::{self, trial};
 use xtask::{Platform, Result, root};
@@ -53,7 +54,7 @@ impl Case {
         let object = common::compiler().object(platform, ir, &scratch.path().join("case.o"))?;
         let objects: Vec<_> = partner.into_iter().chain([object]).collect();
         let flags = [self.link_flags, &self.setting("ldflags").unwrap_or_default()].concat();
-        platform.link_and_run(&objects, &flags, 30)?.success().map(drop)
+        platform.link_and_run(&objects, &flags, BRIEF_SECONDS)?.success().map(drop)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use xtask::process::limited;
+use xtask::process::{BRIEF_SECONDS, limited};
 use xtask::random::conventions::Convention;
 use xtask::random::functions::{self, Profile};
 use xtask::random::listing::Listing;
@@ -86,7 +86,7 @@ fn check_both_ways(run: &Run, signatures: &[(&str, Vec<Argument>)], against_llvm
             run.compile(&other, other_folder.path())?
         },
     ];
-    run.platform.command(&run.link(&objects, &input("both-ways.c"), folder.path())?, 30).run()
+    run.platform.command(&run.link(&objects, &input("both-ways.c"), folder.path())?, BRIEF_SECONDS).run()
 }
 
 fn every_convention_agrees_with_llvm(run: &Run) -> Result<()> {
@@ -167,7 +167,7 @@ fn copied_argument_lists(run: &Run) -> Result<()> {
     let source = input("va-copy.c");
     let folder = tempfile::tempdir()?;
     let object = run.compile(&run.platform.ir(&source, &["-O2"])?, folder.path())?;
-    run.platform.link_and_run(&[object], &[], 30)?.success().map(drop)
+    run.platform.link_and_run(&[object], &[], BRIEF_SECONDS)?.success().map(drop)
 }
 
 /// A library's calls reach the executable's function of the same name, unless its own is hidden or protected.
@@ -176,8 +176,8 @@ fn preemptible_calls(run: &Run) -> Result<()> {
     let library = folder.path().join("library.so");
     let program = folder.path().join("program");
     let object = run.compile(&input("preemptible.ll"), folder.path())?;
-    limited("ld.lld-22", 30).arg("-shared").arg(object).arg("-o").arg(&library).run()?;
-    let relocations = limited("llvm-readelf-22", 30).arg("--relocs").arg(&library).stdout_text()?;
+    limited("ld.lld-22", BRIEF_SECONDS).arg("-shared").arg(object).arg("-o").arg(&library).run()?;
+    let relocations = limited("llvm-readelf-22", BRIEF_SECONDS).arg("--relocs").arg(&library).stdout_text()?;
     ensure!(relocations.contains("open_answer") && !relocations.contains("closed_answer"), "{relocations}");
     if !run.platform.has_glibc() {
         // There is no dynamic linker to run it with.
@@ -185,7 +185,7 @@ fn preemptible_calls(run: &Run) -> Result<()> {
     }
     let main = run.platform.reference_object(&input("preemptible.c"), &[])?;
     run.platform.clang()?.arg("-fuse-ld=lld").args([&main, &library]).arg("-o").arg(&program).run()?;
-    run.platform.command(&program, 30).run()
+    run.platform.command(&program, BRIEF_SECONDS).run()
 }
 
 fn unknown_convention(run: &Run) -> Result<()> {

@@ -14,6 +14,9 @@ use tablesmith::{FileType, Input, Options, TARGETS};
 use xtask::sources::files_below;
 use xtask::{Context, Result, ensure, root};
 
+/// A run stops after so many failures, which by then are one fault over and over.
+const MAX_FAILURES: usize = 100;
+
 #[rustfmt::skip]
 const WORDS: [&str; 40] = [
     "0", "1", "-1", "3", "64", "4096", "2147483647", "4294967296", "-9223372036854775808", "undef", "poison", "null",
@@ -36,7 +39,10 @@ fn fuzz(name: &str, quick: u64, mutant: impl Fn(&mut Rng) -> Vec<u8>, accepts: i
     let mut accepted = 0;
     let mut failed = 0;
     let is_wanted = option("--only").is_none_or(|only| only == name);
-    while is_wanted && failed < 100 && seconds.map_or(count < quick, |seconds| start.elapsed().as_secs() < seconds) {
+    while is_wanted
+        && failed < MAX_FAILURES
+        && seconds.map_or(count < quick, |seconds| start.elapsed().as_secs() < seconds)
+    {
         let seed = first + count;
         let bytes = mutant(&mut Rng::with_seed(first + count));
         match catch_unwind(AssertUnwindSafe(|| accepts(&bytes, seed))) {
@@ -62,7 +68,8 @@ fn tokens(text: &str) -> Vec<&str> {
 fn mutate_ir(rng: &mut Rng, text: &str) -> Vec<u8> {
     let mut lines: Vec<_> = text.lines().map(|line| format!("{line}\n")).collect();
     for _ in 0..rng.usize(1..=2) {
-        let [at, other] = [(); 2].map(|()| rng.usize(..lines.len()));
+        let at = rng.usize(..lines.len());
+        let other = rng.usize(..lines.len());
         let word = |rng: &mut Rng, line: &str| {
             rng.choice(tokens(line)).unwrap_or_default().trim_end_matches([' ', '\n', '(', ',', ')']).to_owned()
         };

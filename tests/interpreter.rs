@@ -1,6 +1,7 @@
 //! The crate in `examples/interpreter` adds a convention to x86-64, and its interpreter runs on it.
 
 use xtask::outside::OutsideCrate;
+use xtask::process::BRIEF_SECONDS;
 use xtask::{CommandExt, Platform, Result};
 
 #[test]
@@ -20,7 +21,7 @@ fn handlers_keep_their_state_in_registers_and_jump_to_each_other() -> Result<()>
 
     // Twenty million calls would overflow the stack, were they not jumps.
     let platform = Platform::named("x86_64")?;
-    let output = platform.link_and_run(&[platform.object_from(&assembly)?], &[], 60)?.success()?;
+    let output = platform.link_and_run(&[platform.object_from(&assembly)?], &[], BRIEF_SECONDS)?.success()?;
     assert_eq!(output, "55\n50000005000055\n");
     Ok(())
 }

@@ -10,6 +10,7 @@ use tablesmith::jit::{Jit, process_symbol};
 use tablesmith::stackmap::Location;
 use tablesmith::{Error, Input, Options, TARGETS, Target};
 use xtask::Platform;
+use xtask::process::BRIEF_SECONDS;
 
 type Unary = extern "C-unwind" fn(i64) -> i64;
 
@@ -33,7 +34,8 @@ fn module(
     body: impl FnOnce(&mut Function<'_>, Value, Value) -> Result<(), Error>,
 ) -> Result<Module, Error> {
     let mut module = Module::new(target);
-    let [own, callee] = ["f", "callee"].map(|name| module.declare(name));
+    let own = module.declare("f");
+    let callee = module.declare("callee");
     let mut function = module.define(own, &unary())?;
     let argument = function.params(function.entry())?[0];
     let callee = function.address(callee)?;
@@ -61,7 +63,8 @@ extern "C-unwind" fn negate(x: i64) -> i64 {
 fn sum_of_calls(function: &mut Function<'_>, n: Value, callee: Value) -> Result<(), Error> {
     let turn = function.block(&[Type::I64; 2]);
     let done = function.block(&[Type::I64]);
-    let [zero, one] = [0, 1].map(|value| function.constant(Type::I64, value));
+    let zero = function.constant(Type::I64, 0);
+    let one = function.constant(Type::I64, 1);
     function.jump(turn, &[n, zero])?;
     function.switch_to(turn)?;
     let state = function.params(turn)?;
@@ -84,7 +87,7 @@ fn a_built_function_runs_on_every_target() -> xtask::Result<()> {
         let object = folder.path().join("f.o");
         std::fs::write(&object, module(target, sum_of_calls)?.compile(&verified())?.bytes)?;
         let driver = platform.reference_object(&xtask::cache::write("driver.c", driver)?, &[])?;
-        platform.link_and_run(&[object, driver], &[], 10)?.success()?;
+        platform.link_and_run(&[object, driver], &[], BRIEF_SECONDS)?.success()?;
     }
     Ok(())
 }

@@ -7,15 +7,13 @@ use std::sync::LazyLock;
 
 use xtask::outside::OutsideCrate;
 use xtask::platform::{PLATFORMS, RISCV32};
-use xtask::process::expect_same;
+use xtask::process::{BRIEF_SECONDS, expect_same};
 use xtask::shape::Shape;
 use xtask::workspace::cargo;
 use xtask::{CommandExt, Compiler, Context, Platform, Result, anyhow, ensure, root};
 
 const TABLESMITH: &str = env!("CARGO_BIN_EXE_tablesmith");
 const BUILT_IN: [&str; 4] = ["aarch64", "hexagon", "riscv64", "x86_64"];
-/// Far more processor time than any of these programs needs under qemu.
-const SECONDS: u32 = 60;
 
 /// Its status is 0 if `1234 - a` and `a & ~b` come out right.
 const ARITHMETIC: &str = "
@@ -65,7 +63,7 @@ fn run(target: &str, platform: &Platform, ir: &Path) -> Result<String> {
     let scratch = tempfile::tempdir()?;
     let object = scratch.path().join("program.o");
     compile(target, ir)?.arg(&object).run()?;
-    platform.link_and_run(&[object], &[], SECONDS)?.success()
+    platform.link_and_run(&[object], &[], BRIEF_SECONDS)?.success()
 }
 
 #[test]
@@ -76,7 +74,7 @@ fn the_built_in_descriptions_and_the_tutorials_run_c() -> Result<()> {
         let target = format!("released_{}", platform.name);
         let ours = run(&target, platform, &platform.ir(&source, &["-O2"])?)?;
         let reference = platform.reference_object(&source, &["-O2"])?;
-        expect_same(&ours, &platform.link_and_run(&[reference], &[], SECONDS)?.success()?).context(target)?;
+        expect_same(&ours, &platform.link_and_run(&[reference], &[], BRIEF_SECONDS)?.success()?).context(target)?;
     }
     Ok(())
 }
@@ -135,8 +133,10 @@ fn every_command_and_flag_is_accepted() -> Result<()> {
 #[test]
 fn every_feature_is_there() -> Result<()> {
     let enabled = |flags: &[&str]| -> Result<Vec<String>> {
-        let listed =
-            cargo().args(["tree", "--package=tablesmith", "--depth=0", "--format={f}"]).args(flags).stdout_text()?;
+        let listed = cargo()
+            .args(["tree", "--package=tablesmith", "--depth=0", "--edges=normal", "--format={f}"])
+            .args(flags)
+            .stdout_text()?;
         Ok(listed.trim_end().split(',').map(str::to_owned).collect())
     };
     let default = enabled(&[])?;

@@ -20,7 +20,8 @@ fn main() -> Result<ExitCode> {
 
 fn reprint(run: &Run, profile: Profile) -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let [written, printed] = ["written.ll", "printed.ll"].map(|name| folder.path().join(name));
+    let written = folder.path().join("written.ll");
+    let printed = folder.path().join("printed.ll");
     fs::write(&written, functions::module(run, profile, 1000..1050)?)?;
     // Without names, the values and blocks are numbered instead.
     let mut printer = Command::new("opt-22");

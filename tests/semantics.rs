@@ -4,6 +4,7 @@ mod common;
 
 use std::fs;
 
+use xtask::process::BRIEF_SECONDS;
 use xtask::random::Run;
 use xtask::random::listing::Listing;
 use xtask::{Platform, Result};
@@ -19,7 +20,7 @@ fn link_twice(shared: &str, main: &str) -> Result<()> {
                 common::compiler().object(platform, &ir, &ir.with_extension(output))
             };
             let objects = [("first", shared), ("second", shared), ("main", main)].into_iter().map(object);
-            platform.link_and_run(&objects.collect::<Result<Vec<_>>>()?, &[], 20)?.success()?;
+            platform.link_and_run(&objects.collect::<Result<Vec<_>>>()?, &[], BRIEF_SECONDS)?.success()?;
         }
     }
     Ok(())

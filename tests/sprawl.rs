@@ -5,7 +5,9 @@ mod common;
 use std::fs;
 
 use xtask::Result;
+use xtask::process::BRIEF_SECONDS;
 
+/// The values and the blocks, which are far more than any target has registers.
 const COUNT: u32 = 500;
 
 fn each(unit: impl Fn(u32, u32) -> String) -> String {
@@ -32,7 +34,7 @@ fn check(body: &str, value: impl Fn(u32) -> u32) -> Result<()> {
     fs::write(&ir, text)?;
     for platform in common::platforms()? {
         let object = common::compiler().object(platform, &ir, &ir.with_extension("o"))?;
-        platform.link_and_run(&[object], &[], 20)?.success()?;
+        platform.link_and_run(&[object], &[], BRIEF_SECONDS)?.success()?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@
 use std::fs;
 use std::process::ExitCode;
 
-use xtask::process::limited;
+use xtask::process::{BRIEF_SECONDS, limited};
 use xtask::random::functions::{self, Profile};
 use xtask::random::listing::Listing;
 use xtask::random::{self, Check, Run, collector};
@@ -64,7 +64,7 @@ impl Section {
     fn of(run: &Run) -> Result<Section> {
         let folder = tempfile::tempdir()?;
         let object = run.compile(&cache::write("features.ll", FEATURES)?, folder.path())?;
-        let text = limited("llvm-readobj-22", 30).arg("--stackmap").arg(object).stdout_text()?;
+        let text = limited("llvm-readobj-22", BRIEF_SECONDS).arg("--stackmap").arg(object).stdout_text()?;
         Ok(Section(text.split_once("LLVM StackMap Version: 3\n").context("no section of version 3")?.1.into()))
     }
 

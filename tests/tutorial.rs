@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use xtask::outside::OutsideCrate;
 use xtask::platform::RISCV32;
-use xtask::process::expect_same;
+use xtask::process::{BRIEF_SECONDS, expect_same};
 use xtask::programs::Program;
 use xtask::random::{Run, collector};
 use xtask::suites::conform;
@@ -68,8 +68,8 @@ fn check_step(step: usize, program: &str) -> Result<()> {
         ensure!(refusal.status.code() == Some(1), "the step before must refuse this program: {}", refusal.stderr);
     }
     compile(step)?.success()?;
-    let ours = RISCV32.link_and_run(&[&object], &[], 30)?;
-    let theirs = RISCV32.link_and_run(&[RISCV32.reference_object(&source, &["-O2"])?], &[], 30)?;
+    let ours = RISCV32.link_and_run(&[&object], &[], BRIEF_SECONDS)?;
+    let theirs = RISCV32.link_and_run(&[RISCV32.reference_object(&source, &["-O2"])?], &[], BRIEF_SECONDS)?;
     ensure!(ours.status == theirs.status && ours.status.code().is_some(), "{}, not {}", ours.status, theirs.status);
     expect_same(&ours.stdout, &theirs.stdout)
 }

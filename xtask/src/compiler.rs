@@ -9,6 +9,9 @@ use crate::platform::Platform;
 use crate::process::{CommandExt, limited};
 use crate::workspace::{build_folder, cargo};
 
+/// Far more processor time than the largest real program takes to compile, or `conform` to run.
+const SECONDS: u32 = 300;
+
 #[derive(Clone, Debug)]
 pub struct Compiler {
     path: PathBuf,
@@ -40,7 +43,7 @@ impl Compiler {
 
     /// The command without arguments, under a time limit that only a hang reaches.
     pub fn command(&self) -> Command {
-        limited(&self.path, 300)
+        limited(&self.path, SECONDS)
     }
 
     /// The command that compiles IR with `--verify`. The output's extension chooses an object or assembly text.

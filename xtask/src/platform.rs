@@ -38,6 +38,9 @@ enum Runtime {
     Zig { target: &'static str, cpu: &'static str, elf_flags: Option<u8> },
 }
 
+/// The processor time for clang and for a linker. clang optimises SQLite as one file, and zig first builds a C library.
+const TOOL_SECONDS: u32 = 600;
+
 /// Where a 32-bit ELF header has `e_flags`.
 const E_FLAGS_32: u64 = 36;
 
@@ -113,7 +116,7 @@ impl Platform {
 
     /// clang, set up for this target.
     pub fn clang(&self) -> Result<Command> {
-        let mut clang = limited("clang-22", 600);
+        let mut clang = limited("clang-22", TOOL_SECONDS);
         clang.arg(format!("--target={}", self.triple)).args(self.clang_flags).args(self.include_flags()?);
         Ok(clang)
     }
@@ -161,14 +164,16 @@ impl Platform {
                 [&*zig, "cc", "-target", target, &cpu, "-O2", "-Wl,--no-gc-sections"].map(str::to_owned).into()
             }
         };
-        words.extend((!self.is_host()).then(|| "-static".to_owned()));
+        if !self.is_host() {
+            words.push("-static".to_owned());
+        }
         Ok(words)
     }
 
     /// Links an executable: position-independent on the host, static elsewhere.
     pub fn link(&self, objects: &[impl AsRef<Path>], flags: &[&str], executable: &Path) -> Result<()> {
         let words = self.linker()?;
-        let mut linker = limited(&words[0], 600);
+        let mut linker = limited(&words[0], TOOL_SECONDS);
         linker.args(&words[1..]).args(objects.iter().map(AsRef::as_ref));
         linker.args(flags).args(["-lm", "-o"]).arg(executable).run()?;
         if let Runtime::Zig { elf_flags: Some(flags), .. } = self.runtime {
@@ -190,9 +195,13 @@ impl Platform {
             format!("--assembler=llvm-mc-22 -filetype=obj -triple={} {}", self.triple, self.llvm_flags.join(" ")),
             format!("--compiler=clang-22 -w -c -O1 -fPIC --target={} {clang_flags}", self.triple),
         ];
-        options.extend((!self.is_host()).then(|| format!("--run=qemu-{}", self.name)));
+        if !self.is_host() {
+            options.push(format!("--run=qemu-{}", self.name));
+        }
         // ziglang's lld sends a general-dynamic TLS call for Hexagon to address 0.
-        options.extend((self.name != "hexagon").then(|| "--thread-locals".to_owned()));
+        if self.name != "hexagon" {
+            options.push("--thread-locals".to_owned());
+        }
         Ok(options)
     }
 

@@ -6,6 +6,19 @@ use std::process::{Command, ExitStatus};
 
 use anyhow::{Context, Result, ensure};
 
+/// The processor time for a small program, or for a tool on a small input. Only a hang reaches it, even under qemu.
+pub const BRIEF_SECONDS: u32 = 60;
+
+/// A limit on the clock is so many times that on processor time, since many checks share the processor.
+const CLOCK_FACTOR: u32 = 30;
+/// It has so many seconds more, for a short program that must wait for its turn.
+const CLOCK_SLACK: u32 = 60;
+
+/// An error quotes so many lines of each stream, which keeps a failure to a screen or two.
+const QUOTED_LINES: usize = 30;
+/// It cuts each to so many characters.
+const QUOTED_WIDTH: usize = 300;
+
 /// How a program ended, and what it wrote.
 pub struct Outcome {
     /// The command line, for messages.
@@ -75,7 +88,7 @@ impl CommandExt for Command {
 /// Processor time does not depend on how busy the machine is. A far longer limit on the clock catches deadlocks.
 pub fn limited(program: impl AsRef<OsStr>, seconds: u32) -> Command {
     let mut command = Command::new("timeout");
-    command.args(["--foreground", "--signal=KILL", &(60 + seconds * 30).to_string()]);
+    command.args(["--foreground", "--signal=KILL", &(CLOCK_SLACK + seconds * CLOCK_FACTOR).to_string()]);
     command.args(["prlimit", "--core=0", &format!("--cpu={seconds}")]).arg(program);
     command
 }
@@ -90,7 +103,7 @@ pub(crate) fn cannot_start(command: &Command) -> String {
 }
 
 fn excerpt(text: &str) -> String {
-    text.lines().take(30).map(|line| format!("  {line:.300}\n")).collect()
+    text.lines().take(QUOTED_LINES).map(|line| format!("  {line:.QUOTED_WIDTH$}\n")).collect()
 }
 
 /// Fails at the first line where a text differs from its reference.

@@ -15,6 +15,9 @@ use crate::sources::{crate_folder, files};
 use crate::workspace::root;
 use crate::{cache, parallel};
 
+/// The processor time of one run. Only a hang reaches it, even from `-O0` IR under qemu.
+const SECONDS: u32 = 120;
+
 #[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, ValueEnum)]
 pub enum Program {
     Lua,
@@ -93,7 +96,7 @@ impl Program {
 
     /// The command that runs a build of it. The work grows with `scale`; 1 suits the slowest emulator.
     pub fn command(self, platform: &Platform, executable: &Path, scale: u32) -> Result<Command> {
-        let mut command = platform.command(executable, 120);
+        let mut command = platform.command(executable, SECONDS);
         command.arg(scale.to_string()).args(self.inputs()?);
         Ok(command)
     }

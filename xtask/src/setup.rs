@@ -20,7 +20,9 @@ pub fn run() -> Result<()> {
     let has_ziglang = ziglang().is_ok();
     let needs_pip = !has_ziglang && pip().arg("--version").run().is_err();
     let mut missing = missing_packages()?;
-    missing.extend(needs_pip.then_some("python3-pip"));
+    if needs_pip {
+        missing.push("python3-pip");
+    }
     if !missing.is_empty() {
         eprintln!("Installing {}", missing.join(" "));
         apt_get()?.arg("update").run_visibly()?;

@@ -76,6 +76,17 @@ fn a_long_circle_is_followed_through_the_root_and_an_imported_module() {
 }
 
 #[test]
+fn folders_may_not_import_each_other_through_different_files() {
+    let files = [
+        ("src/a/x.rs", "use crate::b::y::Y;"),
+        ("src/a/y.rs", ""),
+        ("src/b/x.rs", "use crate::a::y::Y;"),
+        ("src/b/y.rs", ""),
+    ];
+    check(&[], &files, &["a circle in src: a/x.rs:1 -> b/x.rs:1 -> a"]);
+}
+
+#[test]
 fn modules_keep_their_listed_order() {
     let files = [("src/a/x.rs", "use crate::b::B;"), ("src/b.rs", "")];
     check(&["b", "a"], &files, &[]);

@@ -13,6 +13,10 @@ use crate::platform::Platform;
 use crate::process::limited;
 use crate::workspace::root;
 
+/// A shape whose cost grows too fast is stopped at these limits, before it takes the machine.
+const MAX_SECONDS: u32 = 60;
+const MAX_BYTES: u64 = 8 << 30;
+
 /// Ten times apart, so that quadratic growth shows as a hundredfold.
 const SIZES: [usize; 2] = [10_000, 100_000];
 
@@ -39,8 +43,8 @@ pub fn run(bench: &Bench) -> Result<()> {
 fn command(bench: &Bench, platform: &Platform, shape: Shape, size: usize) -> Result<Command> {
     let path = bench.file(&format!("{size}.{}", if shape == Shape::Patterns { "td" } else { "ll" }));
     fs::write(&path, input(shape, size))?;
-    let mut command = limited("prlimit", 60);
-    command.arg(format!("--as={}", 8_u64 << 30)).arg(bench.compiler.path());
+    let mut command = limited("prlimit", MAX_SECONDS);
+    command.arg(format!("--as={MAX_BYTES}")).arg(bench.compiler.path());
     if shape == Shape::Patterns {
         command.arg("gen").arg(path);
     } else {

@@ -3,6 +3,7 @@
 //! In go the workspace's manifests and Rust files. Out comes one message for each breach:
 //!
 //! - files that import each other, directly or round a circle (a `mod.rs` or `lib.rs` is a file like any other);
+//! - top-level modules that do so, through any of their files;
 //! - a top-level module that imports from a higher one, in a crate that lists their order;
 //! - a crate that depends on one that it may not.
 //!

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::circles::{Graph, circles};
-use super::imports::{Sources, module_of};
+use super::imports::{Import, Sources, module_of};
 
 /// A crate, and what it may import.
 pub struct Crate {
@@ -67,7 +67,12 @@ pub fn breaches(root: &Path, crates: &[Crate]) -> Result<Vec<String>> {
         let sources = Sources::read(&root.join(member.folder).join("src"))?;
         found.extend(member.forbidden_dependencies(root)?);
         found.extend(member.imports_from_above(&sources));
-        found.extend(member.circles(&sources));
+        let mut circles = member.circles(&sources, |file| file);
+        // A circle of files between two modules would only be named twice.
+        if circles.is_empty() {
+            circles = member.circles(&sources, top_level_module);
+        }
+        found.extend(circles);
     }
     for entry in root.read_dir()? {
         let folder = entry?.file_name();
@@ -136,19 +141,26 @@ impl Crate {
         found
     }
 
-    fn circles(&self, sources: &Sources) -> Vec<String> {
+    /// The circles among the parts of the crate, where `part` gives the one that a file is in.
+    fn circles(&self, sources: &Sources, part: fn(&str) -> &str) -> Vec<String> {
         let mut graph = Graph::new();
-        for import in &sources.imports {
-            graph.entry(&import.from).or_default().insert(&import.to);
+        for import in sources.imports.iter().filter(|import| part(&import.from) != part(&import.to)) {
+            graph.entry(part(&import.from)).or_default().insert(part(&import.to));
         }
         let describe = |circle: Vec<&str>| {
             let mut text = format!("a circle in {}: ", self.show("src"));
             for step in circle.windows(2) {
-                let import = sources.imports.iter().find(|import| import.from == step[0] && import.to == step[1]);
-                text += &format!("{}:{} -> ", step[0], import.expect("each edge is an import").line);
+                let joins = |import: &&Import| part(&import.from) == step[0] && part(&import.to) == step[1];
+                let import = sources.imports.iter().find(joins).expect("each edge is an import");
+                text += &format!("{}:{} -> ", import.from, import.line);
             }
             text + circle[0]
         };
         circles(&graph).into_iter().map(describe).collect()
     }
+}
+
+/// The folder that a file is in, or the file itself if it lies in `src/`.
+fn top_level_module(file: &str) -> &str {
+    file.split_once('/').map_or(file, |(folder, _)| folder)
 }

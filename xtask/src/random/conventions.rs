@@ -24,6 +24,14 @@ const fn span(first: u32, last: u32) -> u32 {
     (u32::MAX >> (31 - last)) & (u32::MAX << first)
 }
 
+/// C's convention, and those that differ from it only in what they preserve.
+struct Family {
+    c: Convention,
+    cold: Convention,
+    most: Convention,
+    all: Convention,
+}
+
 impl Convention {
     fn named(self, keyword: &'static str) -> Self {
         Convention { keyword, ..self }
@@ -49,29 +57,29 @@ impl Convention {
             arguments,
         };
         let mut extra = None;
-        let (c, cold, most, all) = match platform.name {
+        let Family { c, cold, most, all } = match platform.name {
             "x86_64" => {
                 let c = c(1 << 3 | 1 << 6 | span(12, 15), &[5, 4, 1, 2, 8, 9][..]);
                 let win64 = Convention { reserved_stack: 32, arguments: &[2, 1, 8, 9], ..c.named("win64cc") };
                 extra = Some(win64.also(span(4, 5)).with_floats(span(6, 15), 16));
                 let cold = c.also(span(1, 5) | span(8, 11)).with_floats(span(0, 15), 16);
                 let most = c.also(span(0, 5) | span(8, 10));
-                (c, cold, most, most.with_floats(span(0, 15), 16))
+                Family { c, cold, most, all: most.with_floats(span(0, 15), 16) }
             }
             "aarch64" => {
                 let c = c(span(19, 29), &[0, 1, 2, 3, 4, 5, 6, 7]).with_floats(span(8, 15), 8);
                 let most = c.also(span(9, 15));
-                (c, c, most, most.with_floats(span(8, 31), 16))
+                Family { c, cold: c, most, all: most.with_floats(span(8, 31), 16) }
             }
             "riscv64" => {
                 let saved = span(8, 9) | span(18, 27);
                 let c = c(saved, &[10, 11, 12, 13, 14, 15, 16, 17]).with_floats(saved, 8);
                 let most = c.also(1 << 5 | span(10, 17) | span(29, 31)).with_floats(0, 0);
-                (c, c, most, most.with_floats(u32::MAX, 8))
+                Family { c, cold: c, most, all: most.with_floats(u32::MAX, 8) }
             }
             "hexagon" => {
                 let c = c(span(16, 27) | 1 << 30, &[0, 1, 2, 3, 4, 5]);
-                (c, c, c.also(span(6, 13)), c.also(span(0, 13)))
+                Family { c, cold: c, most: c.also(span(6, 13)), all: c.also(span(0, 13)) }
             }
             name => bail!("xtask/src/random/conventions.rs does not know the conventions of `{name}`"),
         };

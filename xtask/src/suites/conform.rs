@@ -7,6 +7,9 @@ use crate::compiler::Compiler;
 use crate::platform::Platform;
 use crate::process::{CommandExt, Outcome};
 
+/// The share of patterns that must be reached. For a few no test can be made, or another pattern wins.
+const MIN_PERCENT: f64 = 95.0;
+
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     let check = move |compiler: &Compiler| {
         println!("{}: {}", platform.name, check(compiler, platform, &[])?);
@@ -27,6 +30,6 @@ pub fn check(compiler: &Compiler, platform: &Platform, flags: &[&str]) -> Result
     let table = &outcome.stdout[outcome.stdout.find("Reached:").context("there is no table")?..];
     let row = table.lines().find(|line| line.trim_start().starts_with("patterns"));
     let share = row.and_then(|row| row.trim_end_matches('%').split(' ').next_back()?.parse::<f64>().ok());
-    ensure!(share.is_some_and(|share| share >= 95.0), "too few patterns are reached\n{}", outcome.stdout);
+    ensure!(share.is_some_and(|share| share >= MIN_PERCENT), "too few patterns are reached\n{}", outcome.stdout);
     Ok(table.to_owned())
 }

@@ -13,6 +13,9 @@ use crate::compiler::Compiler;
 use crate::platform::Platform;
 use crate::process::{CommandExt, expect_same};
 
+/// Some of its programs never end. One that takes longer than this on the host is skipped.
+const HOST_SECONDS: u32 = 1;
+
 const LEVELS: [&str; 5] = ["-O0", "-O1", "-O2", "-O3", "-Os"];
 const HEADERS: &str = "-I/usr/include/csmith";
 const SECONDS: u32 = 60;
@@ -36,7 +39,7 @@ fn host_checksum(seed: usize) -> Result<String> {
     let host = Platform::host()?;
     let source = program(seed)?;
     cache::text("checksum", &source, || {
-        let outcome = host.link_and_run(&[host.reference_object(&source, &["-O0", HEADERS])?], &[], 1)?;
+        let outcome = host.link_and_run(&[host.reference_object(&source, &["-O0", HEADERS])?], &[], HOST_SECONDS)?;
         if outcome.timed_out() { Ok(String::new()) } else { outcome.success() }
     })
 }

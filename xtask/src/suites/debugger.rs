@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use super::check::{Check, label};
 use crate::compiler::Compiler;
 use crate::platform::Platform;
-use crate::process::{CommandExt, limited};
+use crate::process::{BRIEF_SECONDS, CommandExt, limited};
 use crate::workspace::root;
 
 /// The functions of `backtrace.c`, innermost first. A comment names each on the line where it stops or calls.
@@ -49,7 +49,7 @@ fn check(compiler: &Compiler, platform: &Platform, level: &str, extension: &str)
 
 /// The program prints how far from `main` each call returns to.
 fn return_addresses(platform: &Platform, executable: &Path) -> Result<()> {
-    let distances = platform.run(executable, 10)?.success()?;
+    let distances = platform.run(executable, BRIEF_SECONDS)?.success()?;
     let symbols = Command::new("llvm-nm-22").arg(executable).stdout_text()?;
     let main = symbols.lines().find_map(|line| line.strip_suffix(" T main")).context("no symbol for main")?;
     ensure!(distances.lines().count() == FRAMES.len() - 1, "the program printed: {distances}");
@@ -64,7 +64,7 @@ fn return_addresses(platform: &Platform, executable: &Path) -> Result<()> {
 }
 
 fn backtrace(executable: &Path) -> Result<()> {
-    let mut gdb = limited("gdb", 30);
+    let mut gdb = limited("gdb", BRIEF_SECONDS);
     gdb.args(["--batch", "--nx", "-ex", &format!("break {}", place_of(FRAMES[0])?), "-ex", "run", "-ex", "backtrace"]);
     let session = gdb.arg(executable).stdout_text()?;
     for (depth, function) in FRAMES.into_iter().enumerate() {

@@ -13,6 +13,7 @@ use crate::process::{CommandExt, expect_same};
 use crate::sources::files;
 use crate::workspace::root;
 
+/// The processor time of one program, after which it is taken to hang.
 const SECONDS: u32 = 30;
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {

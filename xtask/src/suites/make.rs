@@ -26,7 +26,10 @@ fn check(compiler: &Compiler, platform: &Platform) -> Result<()> {
         make.arg(format!("CC='{}' cc {target}", compiler.path().display()));
         make.arg(format!("ZLIB={}", files[0].with_file_name("").display()));
         make.arg(format!("CPPFLAGS={}", [flags.clone(), platform.include_flags()?].concat().join(" ")));
-        make.args((!platform.is_host()).then_some("LDFLAGS=-static -fuse-ld=lld")).run()
+        if !platform.is_host() {
+            make.arg("LDFLAGS=-static -fuse-ld=lld");
+        }
+        make.run()
     };
     let built = |name: &str| scratch.path().join(name);
     if platform.has_glibc() {

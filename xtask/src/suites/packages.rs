@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use super::check::Check;
 use crate::compiler::Compiler;
 use crate::platform::Platform;
-use crate::process::CommandExt;
+use crate::process::{BRIEF_SECONDS, CommandExt};
 use crate::sources::{files, stem};
 use crate::workspace::{build_folder, cargo, root};
 
@@ -66,7 +66,9 @@ fn try_out(folder: &Path) -> Result<()> {
     let hello = folder.join("hello.ll");
     fs::copy(root().join("examples/hello.ll"), &hello)?;
     let in_memory = installed.command().arg("run").arg(&hello).stdout_text()?;
-    let linked = host.link_and_run(&[installed.object(host, &hello, &folder.join("hello.o"))?], &[], 10)?.success()?;
+    let linked = host
+        .link_and_run(&[installed.object(host, &hello, &folder.join("hello.o"))?], &[], BRIEF_SECONDS)?
+        .success()?;
     ensure!(in_memory.ends_with("fib(30) = 832040\n") && linked == in_memory, "they print {in_memory} and {linked}");
 
     installed.command().current_dir(folder).args(["new", "mine"]).run()?;

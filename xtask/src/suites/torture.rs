@@ -14,6 +14,7 @@ use crate::platform::Platform;
 use crate::process::CommandExt;
 use crate::sources::{files, stem};
 
+/// The processor time of one program, after which it is taken to hang.
 const SECONDS: u32 = 20;
 
 /// Tests that pass with clang and need not pass here, each with the cause.

@@ -3,6 +3,7 @@
 use super::body::{ANSWER_CELL, Body, Value, ZERO_CELL};
 use super::style::{Profile, Statement};
 
+/// How deep branches, loops and scopes nest. A function grows as a power of it.
 const MAX_DEPTH: u32 = 2;
 
 impl Body<'_> {

@@ -57,7 +57,9 @@ impl Body<'_> {
         let values = self.recorded_values();
         site.values.extend(values.iter().cloned());
         site.patch_bytes = self.pick(&[0, 8, 20, 64]);
-        let (bytes, callee) = if site.patch_bytes == 0 { (CALL_BYTES, "@probe") } else { (site.patch_bytes, "null") };
+        let is_call = site.patch_bytes == 0;
+        let bytes = if is_call { CALL_BYTES } else { site.patch_bytes };
+        let callee = if is_call { "@probe" } else { "null" };
         let keyword = if site.kind == Kind::AnyRegister { "anyregcc" } else { site.convention.keyword };
         let id = self.announce(&site);
         let result = site.result_type();

@@ -16,6 +16,7 @@ use crate::cache;
 use crate::platform::Platform;
 use types::{Class, Type, Types};
 
+/// The cases of one program, which share the cost of clang, the linker and qemu.
 const BATCH: u64 = 100;
 const MAX_ARGUMENTS: usize = 20;
 

@@ -74,8 +74,8 @@ pub fn run(options: &Options) -> Result<()> {
                 None => ("MISSED".to_owned(), false),
             };
             println!("{number:3} {:?} {title}: {verdict}", fault.kind);
-            tried = tried + 1;
-            named = named + usize::from(is_named);
+            tried += 1;
+            named += usize::from(is_named);
         }
     }
     println!("{named} of {tried} faults were found, and their lines named");
