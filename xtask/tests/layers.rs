@@ -48,6 +48,7 @@ fn what_names_no_file_closes_none() {
         "const TEXT: &str = r#\"use crate::b::B;\"#;",
         "use other::b::B;",
         "fn f() { b::g() }",
+        "fn f() { quote!(use super::b::B;) }",
         "pub(in crate::b) struct A;",
         "mod tests { use super::*; use super::b::B; }",
     ] {

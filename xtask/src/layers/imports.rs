@@ -116,6 +116,8 @@ impl Scan {
                     self.read(body.stream(), &[module, &[name.to_string()]].concat());
                     rest
                 }
+                // These paths are those of generated code.
+                [Ident(word), TokenTree::Punct(_), Group(_), rest @ ..] if word == "quote" => rest,
                 // `pub(in crate::a)` imports nothing.
                 [Ident(word), Group(scope), rest @ ..] if word == "pub" && starts_with(scope.stream(), "in") => rest,
                 [Ident(word), _, Ident(name), rest @ ..] if word == "macro_rules" && exporting => {

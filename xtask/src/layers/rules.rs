@@ -31,8 +31,8 @@ pub const WORKSPACE: &[Crate] = &[
     Crate { folder: "backend", uses: &[ISA, MC], order: BACKEND_ORDER },
     Crate { folder: "conform", uses: &[ISA, GEN, MC, BACKEND], order: &[] },
     Crate { folder: "", uses: &[ISA, GEN, MC, BACKEND, CONFORM], order: &[] },
-    // It tests the command from outside.
-    Crate { folder: "xtask", uses: &[], order: &[] },
+    // It tests the command from outside, and writes the prelude's lists from `isa`.
+    Crate { folder: "xtask", uses: &[ISA], order: &[] },
 ];
 
 const BACKEND_ORDER: &[&str] = &[
