@@ -1,6 +1,6 @@
 //! The stack protector: a canary above the locals, which every way out checks.
 //!
-//! All of its accesses are volatile, so that the check reads memory again and trusts no copy that may have been spilled.
+//! Its accesses are volatile, so that the check reads memory again and trusts no copy that may have been spilled.
 
 use super::build::log2;
 use super::legalizer::Legalizer;

@@ -201,7 +201,7 @@ impl Legalizer<'_> {
         self.jump(switch.default);
     }
 
-    /// Leaves for the default unless the value is from `low` to the last run. Gives it less `low`, as wide as a pointer.
+    /// Leaves for the default unless the value is from `low` to the last run. Gives it less `low`, as a pointer.
     fn checked_index(&mut self, switch: &Switch, low: i64, runs: &[Run]) -> Value {
         let index = self.with_constant(Op::Sub, switch.value, low);
         if !switch.is_total {

@@ -9,7 +9,8 @@
 //!   never gets a register and is skipped.
 //! - An instruction with an effect is always selected, and stays in its place among the others.
 //! - A constant that one instruction makes is in no block: its register's `Origin` has the instruction.
-//! - Some pattern matches each legal instruction, which the generator has checked.
+//! - Some pattern matches each legal instruction. The generator has checked that, but for intrinsics and for targets
+//!   that say they are incomplete.
 
 mod alias;
 mod builtin;

@@ -99,7 +99,8 @@ impl Selector<'_> {
     /// Whether the allocator can run a pattern anywhere: it is one instruction, which writes any register of its class
     /// and nothing else.
     fn is_rematerializable(&self, pattern: &Pattern) -> bool {
-        let ([Template(MachineOp::Inst(opcode), _)], &[class]) = (pattern.body, pattern.temps) else { return false };
+        let [Template(MachineOp::Inst(opcode), _)] = pattern.body else { return false };
+        let &[class] = pattern.temps else { return false };
         let instruction = self.target.instruction(*opcode);
         let takes_any_register = matches!(instruction.operands[0].kind, OperandKind::Reg(_, Constraint::Class(own))
             if self.target.class(own).order.len() == self.target.class(class).order.len());
@@ -166,7 +167,8 @@ impl Selector<'_> {
             self.append(op, operands);
         }
         // The value is one of the inputs, as it is.
-        if let (Arg::Input(index), Some(result)) = (pattern.result, result)
+        if let Arg::Input(index) = pattern.result
+            && let Some(result) = result
             && let Bound::Value(same) = bindings[usize::from(index)]
         {
             self.state.aliases[result] = self.vreg(same)?;

@@ -66,7 +66,7 @@ impl Legalizer<'_> {
                     let to = self.argument_address(area, offset);
                     self.copy_bytes(to, source, size, param.align.min(1 << self.stack_alignment(offset)));
                 }
-                // The frame is gone after a tail call, so that reuses the memory that the caller's own argument came in.
+                // The frame is gone after a tail call, so it reuses the memory that the caller's argument came in.
                 (Passing::Indirect, _) if area != Area::Outgoing => {
                     let to = self.incoming.addresses[index];
                     self.copy_bytes(to, source, size, param.align);

@@ -5,7 +5,8 @@
 //!
 //! [`crate::convention`] says where each value goes, and nothing here decides that again. Caller and callee use the
 //! same routines of `placement`, so they cannot disagree. Arguments are in their registers only at the transfer
-//! itself, but in the outgoing area from their stores on: nothing that may be a call can come after the first of those.
+//! itself, but in the outgoing area from their stores on. So they are converted, which may call the library, before
+//! the first is stored.
 //!
 //! [`Transfer`]: crate::ir::Transfer
 
