@@ -74,7 +74,9 @@ fn mutate<'a>(rng: &mut Rng, original: &[&'a str], donor: &[&'a str], is_gentle:
         };
         let words: Vec<_> = (0..tokens.len()).filter(|&at| "0Aa$!\"".contains(kind(tokens[at]))).collect();
         let Some(word) = rng.choice(words) else { break };
-        let (at, start, other) = (rng.usize(..tokens.len()), start_of_value(rng, &tokens), start_of_value(rng, donor));
+        let at = rng.usize(..tokens.len());
+        let start = start_of_value(rng, &tokens);
+        let other = start_of_value(rng, donor);
         let value = start..end_of_value(&tokens, start);
         match rng.u8(..if is_gentle { 8 } else { 11 }) {
             0..4 if kind(tokens[word]) == '0' => tokens[word] = NUMBERS[rng.usize(..NUMBERS.len())],
@@ -105,17 +107,18 @@ fn fuzz(
     mut run: impl FnMut(&Project) -> Result<(), tablesmith_gen::Error>,
 ) -> usize {
     let number = |flag| option(flag).map(|text| text.parse::<u64>().expect("a number"));
-    let (start, first, limit) =
-        (Instant::now(), number("--seed").unwrap_or(0), number("--seconds").map(Duration::from_secs));
-    let (mut count, mut accepted, mut failed) = (0, 0, 0);
+    let start = Instant::now();
+    let first = number("--seed").unwrap_or(0);
+    let limit = number("--seconds").map(Duration::from_secs);
+    let mut count = 0;
+    let mut accepted = 0;
+    let mut failed = 0;
     while option("--only").is_none_or(|only| only == name)
         && limit.map_or(count < quick, |limit| start.elapsed() < limit)
     {
         // The mutant is on disk while it runs, so one that hangs or ends the process can be found.
-        let (text, file) = (
-            mutant(&mut Rng::with_seed(first + count)),
-            Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.td")),
-        );
+        let text = mutant(&mut Rng::with_seed(first + count));
+        let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.td"));
         std::fs::write(&file, &text).unwrap();
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
             let Err(error) = run(&Project::new(&[("mutant.td", &text)])) else { return true };
@@ -128,8 +131,9 @@ fn fuzz(
             std::fs::rename(&file, &kept).unwrap();
             eprintln!("failed: {}", kept.display());
         }
-        (count, failed, accepted) =
-            (count + 1, failed + usize::from(outcome.is_err()), accepted + usize::from(matches!(outcome, Ok(true))));
+        count += 1;
+        failed += usize::from(outcome.is_err());
+        accepted += usize::from(matches!(outcome, Ok(true)));
     }
     println!("{name}: {count} mutants in {:.0?}, {accepted} accepted, {failed} failed", start.elapsed());
     failed
@@ -145,7 +149,8 @@ fn main() {
     let texts: Vec<_> = files.into_iter().flat_map(cases).collect();
     let corpus: Vec<_> = texts.iter().map(|text| tokens(text)).collect();
     let from_corpus = |rng: &mut Rng| {
-        let [original, other] = [0; 2].map(|_| &corpus[rng.usize(..corpus.len())]);
+        let original = &corpus[rng.usize(..corpus.len())];
+        let other = &corpus[rng.usize(..corpus.len())];
         let donor = if rng.bool() { original } else { other };
         mutate(rng, original, donor, false)
     };
@@ -156,8 +161,10 @@ fn main() {
         Ok(())
     });
 
+    /// It bounds the time that rustc takes after a long run.
     const MOST_COMPILED: usize = 200;
-    let (description, mut modules) = (format!("{TOY}{EXTRAS}"), BTreeSet::new());
+    let description = format!("{TOY}{EXTRAS}");
+    let mut modules = BTreeSet::new();
     modules.insert(Project::new(&[("mutant.td", &description)]).generate().unwrap().rust);
     let original = tokens(&description);
     failed += fuzz(
@@ -166,7 +173,9 @@ fn main() {
         |rng| mutate(rng, &original, &original, true),
         |project| {
             let rust = project.generate()?.rust;
-            modules.extend((modules.len() < MOST_COMPILED).then_some(rust));
+            if modules.len() < MOST_COMPILED {
+                modules.insert(rust);
+            }
             Ok(())
         },
     );

@@ -40,7 +40,8 @@ pub(super) fn check(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, erro
             );
         }
     }
-    let (mut shadows, mut rivalries) = (BTreeMap::new(), 0);
+    let mut shadows = BTreeMap::new();
+    let mut rivalries = 0;
     for family in rows.chunk_by(|a, b| root(&a.tree) == root(&b.tree)) {
         let mut earlier = Rivals::default();
         for (index, row) in family.iter().enumerate() {
@@ -87,7 +88,8 @@ pub(super) fn check(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, erro
 }
 
 fn check_body(model: &Model<'_>, id: PatternId) -> Result<()> {
-    let (pattern, record) = (&model.patterns[id], model.patterns.record(id));
+    let pattern = &model.patterns[id];
+    let record = model.patterns.record(id);
     if let Some(reader) = reads_unset_flags(model, &pattern.body) {
         let name = model.instructions.name(reader);
         return Err(record

@@ -184,7 +184,8 @@ pub(super) fn ties(model: &Model<'_>, samples: &Samples, first: &Row<'_>, second
         let is_open = |node: &Node<'_>| matches!(node.shape, Shape::Value | Shape::Address(_));
         is_open(a) == is_open(b) && a.operands.iter().zip(&b.operands).all(|(a, b)| same_outline(a, b))
     }
-    let (a, b) = (&first.tree, &second.tree);
+    let a = &first.tree;
+    let b = &second.tree;
     let uses_modes = |tree: &Node<'_>| tree.walk().iter().any(|node| matches!(node.shape, Shape::Address(_)));
     let is_narrower = || {
         !includes(model, samples, a, b) || has_types_of(b, a) && !has_types_of(a, b) || uses_modes(a) && !uses_modes(b)

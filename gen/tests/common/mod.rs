@@ -47,8 +47,8 @@ pub fn cases(file: &str) -> impl Iterator<Item = String> {
 
 /// Has rustc check generated modules against the engines, and fails on any warning.
 pub fn assert_compiles(name: &str, modules: &[String]) {
-    let (workspace, scratch) =
-        (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), Path::new(env!("CARGO_TARGET_TMPDIR")));
+    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let folder = scratch.join(name);
     let manifest = format!(
         "[package]\nname = {name:?}\nedition = '2024'\n[lib]\npath = 'lib.rs'\n[workspace]\n\

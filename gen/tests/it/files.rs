@@ -11,7 +11,8 @@ fn error(project: &Project) -> String {
 fn every_way_to_save_a_file_gives_the_same_code() {
     let text = format!("#ifndef GUARD\n#define GUARD\n{TOY}def : Transform<[{{ let n = value;\n n }}]>;\n#endif\n");
     let generate = |folder: &str, bytes: Vec<u8>| {
-        let (first, second) = (format!("{folder}target.td"), format!("{folder}toy.td"));
+        let first = format!("{folder}target.td");
+        let second = format!("{folder}toy.td");
         Project::new(&[(&first, b"include \"toy.td\"".to_vec()), (&second, bytes)]).generate().unwrap().rust
     };
     let plain = generate("", text.clone().into());

@@ -24,7 +24,8 @@ fn without_locations(json: &[u8]) -> Value {
 fn assert_same_records(file: &str) {
     for case in cases(file) {
         let project = Project::new(&[("case.td", &case)]);
-        let (ours, theirs) = (project.evaluate().expect(&case), reference(&project, "--print-records"));
+        let ours = project.evaluate().expect(&case);
+        let theirs = reference(&project, "--print-records");
         assert!(theirs.status.success(), "{case}{}", String::from_utf8_lossy(&theirs.stderr));
         assert_eq!(ours.print(Format::Text).unwrap(), String::from_utf8_lossy(&theirs.stdout), "{case}");
         let [actual, expected] =

@@ -13,7 +13,8 @@ const TEXTS: [&str; 9] =
 
 /// The name for one record of each kind in turn, with operands and `let`s that have all the names.
 fn description(kind: &str) -> String {
-    let (names, mut text) = (NAMES.split(' ').collect::<Vec<_>>(), TOY.to_owned());
+    let names = NAMES.split(' ').collect::<Vec<_>>();
+    let mut text = TOY.to_owned();
     for (index, name) in names.iter().chain(&TEXTS).enumerate() {
         let [a, b] = [0, 1].map(|step| names[(index + step) % names.len()]);
         let own =

@@ -190,6 +190,17 @@ fn a_gained_field_leaves_the_descriptions_alone() {
 }
 
 #[test]
+fn the_generator_reads_the_preludes_field() {
+    // It reads `Bits` from any relocation that has it, so that can stand for a gained field.
+    let case = Case::new("", &format!("{INCLUDE}def : Relocation<9> {{ string Bits = \"mine\"; }}"));
+    assert_eq!(case.errors(), ["error: a word is `bits` of up to eight whole bytes"]);
+    let prelude = include_str!("../../prelude/tablesmith/instructions.td");
+    let gained = prelude.replace("bits<64> value;", "bits<64> value; bits<32> Bits = value{31...0};");
+    case.write("built-in/tablesmith/instructions.td", &gained);
+    case.rust();
+}
+
+#[test]
 fn a_gained_field_hides_no_variable() {
     let own = r#"class Mine<int Later> : Three<"a", 0x50> { int N = Later; }
         def A : Mine<2>;
