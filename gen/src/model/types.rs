@@ -27,7 +27,7 @@ impl<'a> Model<'a> {
         let mut seen = FxHashSet::default();
         let mut all = Types::EMPTY;
         while let Some(place) = pending.pop() {
-            for member in place.records()?.into_iter().filter(|&member| seen.insert(member)) {
+            for member in place.records()?.into_iter().filter(|&member| seen.insert(member.id)) {
                 match member.is_a("TypeSet") {
                     true => pending.push(member.at("Members")),
                     false => all = all.or(self.types(member, place)?),
