@@ -8,7 +8,7 @@ use std::process::{Command, ExitCode};
 
 use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags};
 use tablesmith::Target;
-use tablesmith::tables::samples::{Sample, samples};
+use tablesmith_conform::samples::{Sample, samples};
 use xtask::trials::{self, trial};
 use xtask::{CommandExt, Context, Platform, Result, anyhow, ensure};
 
@@ -17,7 +17,7 @@ type Encoding = (Vec<u8>, Vec<(u32, u32, i64)>);
 
 /// One sample a line, from the second line on, each under a label that tells where it starts.
 fn listing(target: &Target, samples: &[&Sample]) -> Result<String> {
-    let mut text = target.tables.object.preamble.join("; ") + "\n";
+    let mut text = target.tables.machine.object.preamble.join("; ") + "\n";
     for (index, sample) in samples.iter().enumerate() {
         let mut line = sample.text.replace('\n', "; ");
         // Some short forms are chosen for a plain label only, so a distance gets a name.

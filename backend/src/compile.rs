@@ -1,6 +1,6 @@
 //! From a module's text to a file: the entry point for LLVM IR, and the workers that compile its functions.
 
-use crate::emit::Compiled;
+use crate::emit::compiled::Compiled;
 use crate::environment::{Environment, Resolver};
 use crate::error::{Error, Fault, Result};
 use crate::ir::module::GlobalId;
@@ -172,7 +172,9 @@ fn run_workers(unit: &Unit<'_>, environment: &Environment<'_>) -> Work {
 fn run_worker(unit: &Unit<'_>, environment: &Environment<'_>, queue: &Queue<'_>) -> Work {
     let mut reader = BodyReader::new(unit);
     let mut pipeline = Pipeline::default();
-    pipeline.encoder.places = unit.has_lines().then(Vec::new);
+    if unit.has_lines() {
+        pipeline.encoder.keep_lines();
+    }
     let mut outcomes = Vec::new();
     while let Some(body) = queue.take() {
         pipeline.clock = environment.options.time_passes.then(Instant::now);

@@ -31,6 +31,7 @@ pub(crate) struct Piece {
     /// A second register that gets the same bits.
     pub mirror: Option<Reg>,
     /// The `.td` line of the rule that placed it.
+    #[cfg_attr(not(feature = "inspect"), expect(dead_code, reason = "only `explain` reads it"))]
     pub source: &'static str,
 }
 

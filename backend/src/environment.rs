@@ -51,6 +51,14 @@ impl<'a> Environment<'a> {
         }
     }
 
+    /// The way in which code reaches a symbol plus an offset, with the alignments that this is known to have.
+    pub fn reach_at(&self, symbol: Symbol, offset: i64) -> Reach {
+        let reach = self.reach(symbol);
+        let (Symbol::Global(global), Reach::LOCAL) = (symbol, reach) else { return reach };
+        let low_bits = offset | i64::from(self.module.globals[global].align.max(1));
+        Reach::ALIGNED.iter().filter(|(align, _)| low_bits % align == 0).fold(reach, |all, &(_, way)| all.or(way))
+    }
+
     /// How code must get at a symbol, given where the linker may put it.
     #[inline]
     pub fn reach(&self, symbol: Symbol) -> Reach {
@@ -111,7 +119,7 @@ fn withheld(target: &Tables, names: &[String]) -> Result<Units> {
     for name in names {
         let has_name =
             |register: &&Register| register.name == name || register.names.iter().any(|&(_, other)| other == name);
-        match target.registers.iter().find(has_name) {
+        match target.machine.registers.iter().find(has_name) {
             Some(register) if register.units & needed == 0 => units |= register.units,
             _ => fail!(0, "`{name}` is not a register that can be reserved"),
         }

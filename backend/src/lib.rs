@@ -10,6 +10,7 @@ mod convention;
 mod emit;
 mod environment;
 mod error;
+#[cfg(feature = "inspect")]
 #[doc(hidden)]
 pub mod explain;
 mod frame;

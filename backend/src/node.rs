@@ -1,6 +1,7 @@
 //! One instruction of the IR. It lies below the tables, since generated matchers look at it.
 
 use tablesmith_isa::op::Op;
+pub(crate) use tablesmith_isa::operand::{GlobalId, Symbol};
 use tablesmith_isa::types::Type;
 use tablesmith_mc::id::List;
 use tablesmith_mc::ids;
@@ -9,7 +10,8 @@ ids! {
     /// An instruction, as the value that it gives.
     pub Value;
     pub SlotId;
-    pub GlobalId;
+    /// A virtual register.
+    pub VReg;
 }
 
 impl Value {
@@ -71,6 +73,17 @@ impl Inst {
         &self.args[..self.op.operands()]
     }
 
+    /// Whether both are leaves that say the same.
+    #[inline]
+    pub fn is_same_leaf(&self, other: &Self) -> bool {
+        self.op.is_leaf() && self.op == other.op && self.imm == other.imm && self.args == other.args
+    }
+
+    #[inline]
+    pub fn as_const(&self) -> Option<i64> {
+        (self.op == Op::Const).then_some(self.imm)
+    }
+
     /// The symbol of a `Symbol` or a `Pooled`, which its spare operands hold.
     pub fn symbol(&self) -> Symbol {
         let index = self.args[1].0;
@@ -98,14 +111,4 @@ impl Inst {
         };
         Self { args: [Value(kind), Value(index), Value::NONE], ..self }
     }
-}
-
-/// Something whose address the linker knows. The last three belong to one function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Symbol {
-    Global(GlobalId),
-    Library(u32),
-    Constant(u32),
-    Table(u32),
-    Label(u32),
 }

@@ -1,7 +1,6 @@
 //! The passes that make one function's code, and the memory that they reuse.
 
-use crate::emit::Compiled;
-use crate::emit::assembly::FunctionWriter;
+use crate::emit::compiled::Compiled;
 use crate::emit::encode::Encoder;
 use crate::emit::order::Ordering;
 use crate::environment::Environment;
@@ -44,7 +43,8 @@ impl Pipeline {
         function: &mut ir::Function,
         environment: &Environment<'_>,
     ) -> Result<Compiled> {
-        let (target, verify) = (environment.target, environment.options.verify);
+        let target = environment.target;
+        let verify = environment.options.verify;
         function.traits.optimize_size |= environment.options.optimize_size;
 
         self.cfg.compute(function);
@@ -72,9 +72,9 @@ impl Pipeline {
         let needs = Needs::of(&self.machine, target, environment.withheld)?;
         let unchecked = verify.then(|| regalloc::check::Before::of(&self.machine));
         self.allocation.run(&mut self.machine, target, needs.reserved)?;
-        unchecked.map_or(Ok(()), |before| {
-            regalloc::check::check(&self.machine, target, needs.reserved, &self.allocation, &before)
-        })?;
+        if let Some(before) = unchecked {
+            regalloc::check::check(&self.machine, target, needs.reserved, &self.allocation, &before)?;
+        }
         self.end(Pass::Regalloc, id, function, environment);
 
         self.framing.run(&mut self.machine, target, needs, environment.withheld, &mut self.cfg)?;
@@ -94,17 +94,16 @@ impl Pipeline {
     /// The bytes of the description's call to an address.
     pub fn absolute_call(target: &Tables, address: i64) -> Result<Vec<u8>> {
         let inputs = [mir::Operand::Imm(address)];
-        let body = mir::template::choose(target.frame.call_absolute, &inputs, || true);
-        let mut pipeline = Self::of_template(
-            target,
-            body.ok_or_else(|| Fault::new(0, "this target has no `CallAbsolute` for it"))?,
-            &inputs,
-        );
-        Ok(pipeline.encoder.run(&mut pipeline.machine, target, &pipeline.ordering)?.code)
+        let body = mir::template::choose(target, target.frame.call_absolute, &inputs);
+        let body = body.ok_or_else(|| Fault::new(0, "this target has no `CallAbsolute` for it"))?;
+        let mut pipeline = Self::of_template(target, body, &inputs);
+        Ok(pipeline.encoder.run(&mut pipeline.machine, target, &pipeline.ordering)?.fragment.bytes)
     }
 
-    fn of_template(target: &Tables, body: &[Template], inputs: &[mir::Operand]) -> Self {
-        let (mut pipeline, mut insts) = (Self::default(), Vec::new());
+    /// A pipeline that has come as far as encoding, with a template for its function.
+    fn of_template(target: &Tables, body: Template, inputs: &[mir::Operand]) -> Self {
+        let mut pipeline = Self::default();
+        let mut insts = Vec::new();
         pipeline.machine.traits.optimize_size = true;
         pipeline.machine.instantiate(target, body, inputs, 0, |inst| insts.push(inst));
         *pipeline.machine.insts = insts;
@@ -112,11 +111,10 @@ impl Pipeline {
     }
 
     fn encode(&mut self, id: GlobalId, environment: &Environment<'_>) -> Result<Compiled> {
-        let (Environment { target, module, options, .. }, body) = (*environment, self.machine.insts.len());
+        let Environment { target, module, options, .. } = *environment;
         let mut compiled = self.encoder.run(&mut self.machine, target, &self.ordering)?;
         if options.file_type == FileType::Assembly || options.print_after == Some(Pass::Emit) {
-            compiled.text = FunctionWriter { target, module, id, function: &self.machine, ordering: &self.ordering }
-                .write(body, &compiled);
+            compiled.text = self.encoder.text(id, &compiled, module, target);
         }
         if options.print_after == Some(Pass::Emit) {
             self.listing.clone_from(&compiled.text);
@@ -124,6 +122,7 @@ impl Pipeline {
         Ok(compiled)
     }
 
+    /// Does what the options ask for after a pass.
     #[inline]
     fn end(&mut self, pass: Pass, id: GlobalId, function: &ir::Function, environment: &Environment<'_>) {
         if let Some(start) = &mut self.clock {

@@ -1,6 +1,7 @@
 //! A module whose functions are compiled, on its way to a file or into memory.
 
-use crate::emit::{Compiled, assembly, exceptions, lines, object};
+use crate::emit::compiled::Compiled;
+use crate::emit::{exceptions, file, lines, stackmaps};
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::ir::Symbol;
@@ -27,16 +28,17 @@ impl Program<'_> {
     pub fn complete(mut self, target: &Tables, options: &Options) -> Result<Self> {
         add_routines(&mut self.module, &mut self.functions, target, options)?;
         exceptions::add_tables(&mut self.module, &mut self.functions, target);
-        crate::emit::stackmaps::add_section(&mut self.module, &self.functions, target);
+        stackmaps::add_section(&mut self.module, &self.functions, target);
         lines::add_tables(&mut self.module, &self.functions, &self.files, target);
         Ok(self)
     }
 
     pub fn write(mut self, target: &Tables, options: &Options) -> Output {
         let start = Instant::now();
+        let symbols = self.module.symbols(target);
         let bytes = match options.file_type {
-            FileType::Object => object::Object::gather(target, &self.module, &self.functions).write(),
-            FileType::Assembly => assembly::write(target, &self.module, &self.functions),
+            FileType::Object => file::object(&symbols, &self.functions).write(self.module.source_name.as_deref()),
+            FileType::Assembly => file::assembly(&symbols, &self.functions).into_bytes(),
         };
         self.times[Pass::Emit as usize] += start.elapsed();
         Output {
@@ -57,26 +59,31 @@ fn add_routines<'s>(
     let mut missing: Vec<_> = target.frame.routines.iter().collect();
     let mut searched = 0;
     while let Some((_, caller)) = functions.get(searched).filter(|_| !missing.is_empty()) {
-        let calls = |library: u16| caller.patches.iter().any(|patch| patch.symbol == Symbol::Library(library.into()));
-        let has_calls = caller.patches.iter().any(|patch| matches!(patch.symbol, Symbol::Library(_)));
-        for routine in missing.extract_if(.., |routine| has_calls && calls(routine.library)).collect::<Vec<_>>() {
+        let symbols = caller.fragment.patches.iter().map(|patch| patch.symbol);
+        let called: Vec<_> = symbols.filter(|symbol| matches!(symbol, Symbol::Library(_))).collect();
+        for routine in missing.extract_if(.., |routine| called.contains(&Symbol::Library(routine.library.into()))) {
             let name = target.library[usize::from(routine.library)].as_bytes();
+            // A module may bring its own.
             if module.globals.iter().all(|global| global.name != name) {
-                let (linkage, visibility, definition) = (Linkage::Weak, Visibility::Hidden, Definition::Function);
-                let id = module.globals.add(Global {
-                    name: name.into(),
-                    linkage,
-                    visibility,
-                    is_function: true,
-                    comdat: Some(name.into()),
-                    definition,
-                    ..Global::default()
-                });
-                functions
-                    .push((id, Pipeline::compile_routine(id, routine, &Environment::new(target, module, options)?)?));
+                let id = module.globals.add(routine_global(name));
+                let environment = Environment::new(target, module, options)?;
+                functions.push((id, Pipeline::compile_routine(id, routine, &environment)?));
             }
         }
         searched += 1;
     }
     Ok(())
+}
+
+/// Every object that calls a routine has a copy, of which the linker keeps one.
+fn routine_global(name: &[u8]) -> Global<'_> {
+    Global {
+        name: name.into(),
+        linkage: Linkage::Weak,
+        visibility: Visibility::Hidden,
+        is_function: true,
+        comdat: Some(name.into()),
+        definition: Definition::Function,
+        ..Global::default()
+    }
 }

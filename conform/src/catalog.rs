@@ -1,10 +1,13 @@
 //! The items of a description that tests should reach, and that a failure can be laid to.
 
+use crate::samples::branch_limits;
 use std::collections::{BTreeMap, HashMap};
 use tablesmith_backend::Target;
 use tablesmith_backend::tables::trace::Use;
-use tablesmith_backend::tables::tree::Tree;
-use tablesmith_backend::tables::{Alternative, Opcode, OperandKind, Rule, RuleKind, Tables, Template, branch_limits};
+use tablesmith_backend::tables::tree::{Node, Shape, Tree};
+use tablesmith_backend::tables::{
+    Immediate, Lowering, LoweringRule, Opcode, OperandKind, Rule, RuleKind, Steps, Tables, Template,
+};
 
 /// An index into [`Catalog::items`].
 pub type ItemId = usize;
@@ -62,8 +65,8 @@ pub struct Catalog {
     pub target: &'static Target,
     /// The patterns come first, in the order of the tables.
     pub items: Vec<Item>,
-    /// The members of each `Imm`.
-    pub constants: Vec<Vec<i64>>,
+    /// The members at the edges of each `Imm` that a tree has, by the address of its table.
+    constants: HashMap<usize, Vec<i64>>,
     /// The forms of each address mode.
     pub forms: Vec<Vec<(ItemId, Vec<Tree>)>>,
     /// By opcode.
@@ -94,13 +97,10 @@ fn address<T>(table: &T) -> usize {
 
 impl Catalog {
     pub fn of(target: &'static Target) -> Self {
-        let examples = &target.tables.examples;
-        let numbers = |text: &&str| text.split(' ').filter_map(|number| number.parse().ok()).collect();
-        let constants = examples.constants.iter().map(numbers).collect();
         let mut catalog = Self {
             target,
             items: Vec::new(),
-            constants,
+            constants: HashMap::new(),
             forms: Vec::new(),
             instructions: Vec::new(),
             by_name: BTreeMap::new(),
@@ -121,6 +121,11 @@ impl Catalog {
         &self.target.tables
     }
 
+    /// The members at the edges of an immediate of some item's tree.
+    pub fn constants(&self, range: &Immediate<'_>) -> &[i64] {
+        &self.constants[&address(range)]
+    }
+
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = ItemId> {
         (0..self.items.len()).filter(move |&id| self.items[id].kind == kind)
     }
@@ -137,42 +142,60 @@ impl Catalog {
         self.by_address.entry(address(table)).or_default().push(id);
     }
 
-    fn add_trees(&mut self) {
-        let examples = &self.tables().examples;
-        for &(pattern, text) in examples.patterns {
-            let trees = Tree::parse_all(text);
-            let title = trees.first().map(Tree::to_string).unwrap_or_default();
-            self.by_address.insert(address(pattern), vec![self.items.len()]);
-            self.items.push(Item { kind: Kind::Pattern, source: pattern.source, title, trees });
-        }
-        for (kind, lowerings) in [(Kind::Expansion, examples.expansions), (Kind::LibraryCall, examples.library_calls)] {
-            for &(source, text) in lowerings {
-                for tree in Tree::parse_all(text) {
-                    let types = tree.operands.first().filter(|_| kind == Kind::LibraryCall);
-                    let types = types.map(|from| format!(" from {} to {}", from.ty, tree.ty)).unwrap_or_default();
-                    let id = self.add(kind, source, format!("for `{}`{types}", tree.op()));
-                    self.items[id].trees.push(tree);
-                }
+    /// The typings of a tree. It notes the constants that they need.
+    fn trees(&mut self, node: &Node) -> Vec<Tree> {
+        let trees = node.trees(self.tables().pointer);
+        for node in trees.iter().take(1).flat_map(Tree::walk) {
+            if let Shape::Imm(range) = node.shape {
+                self.constants.entry(address(range)).or_insert_with(|| range.edge_members());
             }
         }
+        trees
+    }
+
+    fn add_trees(&mut self) {
+        let examples = self.tables().examples;
+        let title = |trees: &[Tree]| trees.first().map(Tree::to_string).unwrap_or_default();
+        for (pattern, node) in examples.patterns {
+            let trees = self.trees(node);
+            self.by_address.insert(address(*pattern), vec![self.items.len()]);
+            self.items.push(Item { kind: Kind::Pattern, source: pattern.source, title: title(&trees), trees });
+        }
+        self.add_lowerings(Kind::Expansion);
+        self.add_lowerings(Kind::LibraryCall);
         for mode in examples.forms {
-            let form = |&(source, text): &(_, _)| {
-                let trees = Tree::parse_all(text);
-                (self.add(Kind::Form, source, trees.first().map(Tree::to_string).unwrap_or_default()), trees)
-            };
-            let forms = mode.iter().map(form).collect();
+            let mut forms = Vec::new();
+            for (source, node) in *mode {
+                let trees = self.trees(node);
+                forms.push((self.add(Kind::Form, source, title(&trees)), trees));
+            }
             self.forms.push(forms);
         }
     }
 
-    fn add_cases(&mut self, kind: Kind, owner: &str, cases: &'static [Alternative]) {
+    /// An expansion is one item, and a library call one for each pair of types.
+    fn add_lowerings(&mut self, kind: Kind) {
+        let tables = self.tables();
+        let is_wanted =
+            |rule: &&&LoweringRule| matches!(rule.lowering, Lowering::Call(_)) == (kind == Kind::LibraryCall);
+        for rule in tables.examples.lowerings.iter().filter(is_wanted) {
+            for tree in rule.trees(tables.pointer) {
+                let from = tree.operands.first().filter(|_| kind == Kind::LibraryCall);
+                let types = from.map(|from| format!(" from {} to {}", from.ty, tree.ty)).unwrap_or_default();
+                let id = self.add(kind, rule.source, format!("for `{}`{types}", tree.op()));
+                self.items[id].trees.push(tree);
+            }
+        }
+    }
+
+    fn add_cases(&mut self, kind: Kind, owner: &str, cases: Steps) {
         for (number, case) in (1..).zip(cases) {
             self.add_table(case, kind, case.source, format!("{number} of `{owner}`"));
         }
     }
 
     fn add_instructions(&mut self) {
-        for (opcode, instruction) in (0..).map(Opcode).zip(self.tables().instructions) {
+        for (opcode, instruction) in (0..).map(Opcode).zip(self.tables().machine.instructions) {
             let name = instruction.name;
             let source = instruction.source;
             let id = self.add(Kind::Instruction, source, format!("`{name}`"));
@@ -187,7 +210,7 @@ impl Catalog {
     }
 
     /// The engines report a body by the address of its first instruction.
-    fn add_template(&mut self, body: &'static [Template], kind: Kind, source: &'static str, title: String) {
+    fn add_template(&mut self, body: Template, kind: Kind, source: &'static str, title: String) {
         if let Some(first) = body.first() {
             self.add_table(first, kind, source, title);
         }
@@ -260,7 +283,7 @@ impl Catalog {
             Use::Pattern(pattern) => address(pattern),
             Use::Rule(rule) => address(rule),
             Use::Case(case) => address(case),
-            Use::Template(first) => first.addr(),
+            Use::Template(body) => body.as_ptr().addr(),
             Use::Expansion(expansion, op) => {
                 let name =
                     Name { kind: Kind::Expansion, source: expansion.source, title: format!("for `{}`", op.name()) };
@@ -270,7 +293,8 @@ impl Catalog {
             Use::Branch(opcode, distance) => {
                 let ranges = self.instructions[usize::from(opcode.0)].ranges.iter();
                 // So far a branch needs the highest bit of its field.
-                let reached = ranges.filter(|(limit, _)| (limit / 2 + 1..=*limit).contains(&distance.unsigned_abs()));
+                let reached =
+                    ranges.filter(|(limit, _)| (limit / 2 + 1..=*limit).contains(&(distance.unsigned_abs() as u32)));
                 return items.extend(reached.map(|range| range.1));
             }
         };

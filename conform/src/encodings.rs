@@ -1,13 +1,13 @@
 //! Holds the bytes of every instruction against what an assembler makes of its text.
 
 use crate::ingredients::Ingredients;
+use crate::samples::{Sample, samples};
 use crate::tools::{self, Result, Tool};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::Path;
 use tablesmith_backend::tables::Tables;
-use tablesmith_backend::tables::samples::{Sample, samples};
 
 /// Bytes, and the offset, type and addend of each relocation.
 type Encoding = (Vec<u8>, Vec<(u32, u32, i64)>);
@@ -23,7 +23,7 @@ pub struct Comparison {
 
 /// The assembly text, and the line on which each sample starts.
 fn listing(target: &Tables, samples: &[&Sample]) -> (String, Vec<usize>) {
-    let mut text: String = target.object.preamble.iter().map(|line| format!("{line}\n")).collect();
+    let mut text: String = target.machine.object.preamble.iter().map(|line| format!("{line}\n")).collect();
     let mut starts = Vec::new();
     let mut line = text.lines().count() + 1;
     for (index, sample) in samples.iter().enumerate() {
@@ -124,13 +124,13 @@ pub fn compare(target: &Tables, assembler: &Tool, folder: &Path) -> Result<Compa
         let name = sample.instruction;
         let text = sample.text.replace(['\t', '\n'], " ");
         let actual = show(&ours);
-        let source = target.instructions.iter().find(|each| each.name == name).map_or("", |each| each.source);
+        let source = target.machine.instructions.iter().find(|each| each.name == name).map_or("", |each| each.source);
         faults.entry(source).or_insert_with(|| {
             let head = format!("error: {source}: instruction `{name}` is not what the assembler makes");
             format!("{head}\n    text: {text}\nexpected: {expected}\n  actual: {actual}")
         });
     }
-    let sources = target.instructions.iter().map(|instruction| instruction.source).collect::<BTreeSet<_>>();
+    let sources = target.machine.instructions.iter().map(|instruction| instruction.source).collect::<BTreeSet<_>>();
     let ingredients = Ingredients::new(target, sources.into_iter().map(|line| (vec![line], faults.contains_key(line))));
     // Each line is one trial, and a faulty one has failed its own: a likelihood of 1.
     let faults = faults.into_iter().map(|(source, message)| message + &ingredients.lines(&[source], 1.0));

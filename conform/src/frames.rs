@@ -8,7 +8,8 @@ use crate::test::Test;
 use crate::writer::{Value, Writer, list};
 use fastrand::Rng;
 use std::collections::BTreeSet;
-use tablesmith_backend::tables::{Operand, Steps, Tables, Type};
+use tablesmith_backend::tables::{Steps, Tables, Type};
+use tablesmith_isa::operand::Operand;
 
 /// What the function that has the frame is like.
 #[derive(Clone, Copy, Default)]
@@ -54,7 +55,7 @@ fn sizes(target: &Tables, limit: u32) -> BTreeSet<u32> {
     let frame = &target.frame;
     let step = target.frame.alignment;
     let case = |steps: Steps, size: u32| {
-        steps.iter().position(|case| case.when.is_none_or(|holds| holds(&[Operand::Imm(size.into())])))
+        steps.iter().position(|case| case.when.holds(&[Operand::Imm(size.into())], target.machine.registers))
     };
     let changes = |size: &u32| {
         [frame.enter, frame.allocate, frame.free]

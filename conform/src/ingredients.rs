@@ -12,15 +12,14 @@ pub struct Ingredients {
     /// The line and the title of each.
     all: &'static [(&'static str, &'static str)],
     /// Those that the item at a line is made of.
-    by_source: HashMap<&'static str, Vec<usize>>,
+    by_source: HashMap<&'static str, &'static [usize]>,
     likelihoods: BTreeMap<usize, f64>,
 }
 
 impl Ingredients {
     /// Each trial is the sources of the items that it uses, and whether it failed.
     pub fn new<'s>(target: &Tables, trials: impl Iterator<Item = (Vec<&'s str>, bool)>) -> Self {
-        let numbers = |text: &str| text.split(' ').filter_map(|number| number.parse().ok()).collect();
-        let by_source = target.examples.recipes.iter().map(|&(source, text)| (source, numbers(text))).collect();
+        let by_source = target.examples.recipes.iter().copied().collect();
         let known = Self { all: target.examples.ingredients, by_source, likelihoods: BTreeMap::new() };
         let (failed, passed): (Vec<_>, Vec<_>) = trials.partition(|(_, has_failed)| *has_failed);
         let count = |trials: Vec<(Vec<&str>, bool)>| tally(trials.iter().flat_map(|(sources, _)| known.of(sources)));
@@ -31,7 +30,7 @@ impl Ingredients {
     }
 
     fn of(&self, sources: &[&str]) -> BTreeSet<usize> {
-        sources.iter().filter_map(|&source| self.by_source.get(source)).flatten().copied().collect()
+        sources.iter().filter_map(|&source| self.by_source.get(source).copied()).flatten().copied().collect()
     }
 
     /// A line for each of the likeliest ingredients of some suspects, whose own likelihood is `own`.

@@ -28,6 +28,7 @@ mod operations;
 mod plan;
 mod program;
 mod report;
+pub mod samples;
 mod session;
 mod settings;
 mod suspicion;

@@ -10,7 +10,7 @@ use crate::writer::{Value, Writer, in_work};
 use fastrand::Rng;
 use std::collections::BTreeMap;
 use tablesmith_backend::tables::tree::{Shape, Tree};
-use tablesmith_backend::tables::{Reach, Type};
+use tablesmith_backend::tables::{Immediate, Op, Reach, Type};
 
 /// The rows of inputs for each test, enough to meet most of the edges that `values` draws from.
 const ROWS: usize = 32;
@@ -81,8 +81,8 @@ pub fn test(catalog: &Catalog, subject: ItemId, tree: &Tree, variant: Variant, r
 fn unknown_leaf(tree: &mut Tree, may_shift: bool) -> Option<(&mut Tree, Option<Tree>)> {
     match tree.shape {
         Shape::Value => Some((tree, None)),
-        Shape::Op("add") => tree.operands.iter_mut().find_map(|operand| unknown_leaf(operand, may_shift)),
-        Shape::Op("shl") if may_shift && tree.operands[0].shape == Shape::Value => {
+        Shape::Op(Op::Add) => tree.operands.iter_mut().find_map(|operand| unknown_leaf(operand, may_shift)),
+        Shape::Op(Op::Shl) if may_shift && tree.operands[0].shape == Shape::Value => {
             let count = tree.operands[1].clone();
             Some((&mut tree.operands[0], Some(count)))
         }
@@ -145,7 +145,9 @@ impl Builder<'_, '_> {
         let nodes = tree.walk();
         let is_repeated =
             |node: &Tree| nodes.iter().any(|other| other.shape == Shape::Value && other.name == node.name);
-        let telling = nodes.iter().filter(|node| matches!(node.shape, Shape::Op(_) | Shape::Imm(_) | Shape::Int(_)));
+        let telling = nodes
+            .iter()
+            .filter(|node| matches!(node.shape, Shape::Op(_) | Shape::Intrinsic(_) | Shape::Imm(_) | Shape::Int(_)));
         for node in telling.filter(|node| node.name.is_some() && is_repeated(node)) {
             self.value(node)?;
         }
@@ -174,8 +176,8 @@ impl Builder<'_, '_> {
         Value::constant(ty, bits)
     }
 
-    fn immediate(&mut self, ty: Type, index: usize, allows: impl Fn(i64) -> bool) -> Option<Value> {
-        let all = self.catalog.constants[index].iter().copied();
+    fn immediate(&mut self, ty: Type, range: &Immediate<'_>, allows: impl Fn(i64) -> bool) -> Option<Value> {
+        let all = self.catalog.constants(range).iter().copied();
         let fitting: Vec<_> = all.filter(|&value| ty.normalize(value) == value && allows(value)).collect();
         let value = *match self.variant.number {
             0 => fitting.first(),
@@ -187,6 +189,7 @@ impl Builder<'_, '_> {
     }
 
     fn value(&mut self, tree: &Tree) -> Option<Value> {
+        let op = tree.op();
         if let Some(known) = tree.name.and_then(|name| self.names.get(name)) {
             return Some(known.clone());
         }
@@ -198,7 +201,7 @@ impl Builder<'_, '_> {
                 input
             }
             Shape::Int(value) => self.constant(ty, splat(ty, i128::from(value) as u128)),
-            Shape::Imm(index) => self.immediate(ty, index, |_| true)?,
+            Shape::Imm(range) => self.immediate(ty, range, |_| true)?,
             Shape::Pooled => {
                 let bits = values::draw(ty, &[], self.rng);
                 self.shown.push(values::show((ty, bits)));
@@ -210,10 +213,10 @@ impl Builder<'_, '_> {
                 Value { text, expr: Expr::Const(ty, 0) }
             }
             Shape::Symbol(_) | Shape::Address(_) => return None,
-            Shape::Op(op) if op.starts_with("load") || op.starts_with("atomic_") || op == "cmpxchg" => {
+            Shape::Op(_) if op.starts_with("load") || op.starts_with("atomic_") || op == "cmpxchg" => {
                 self.access(op, tree)?
             }
-            Shape::Op(op) => {
+            Shape::Op(_) | Shape::Intrinsic(_) => {
                 let operands = (0..tree.operands.len()).map(|index| self.operand(tree, index));
                 let operands = operands.collect::<Option<Vec<_>>>()?;
                 self.writer.operation(op, ty, &operands)?

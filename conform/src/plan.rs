@@ -10,7 +10,7 @@ use crate::{control, frames, mixtures, program};
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet};
 use tablesmith_backend::tables::tree::Shape;
-use tablesmith_backend::tables::{MachineOp, Upper};
+use tablesmith_backend::tables::{Statement, Upper};
 
 /// How often to try for a pattern that others hide for most constants.
 const MAX_ATTEMPTS: usize = 48;
@@ -157,8 +157,8 @@ impl Planner<'_> {
         let nodes = tree.walk();
         let is_plain_access = matches!(tree.op(), "load" | "store") && nodes.len() <= PLAIN_ACCESS_NODES;
         let wanted = nodes.iter().map(|node| match node.shape {
-            Shape::Imm(imm) if nodes.len() == 1 => self.catalog.constants[imm].len().min(MAX_LONE_CONSTANTS),
-            Shape::Imm(imm) => self.catalog.constants[imm].len().clamp(MIN_CONSTANTS, MAX_CONSTANTS),
+            Shape::Imm(imm) if nodes.len() == 1 => self.catalog.constants(imm).len().min(MAX_LONE_CONSTANTS),
+            Shape::Imm(imm) => self.catalog.constants(imm).len().clamp(MIN_CONSTANTS, MAX_CONSTANTS),
             Shape::Address(mode) if is_plain_access => DRAWS * self.catalog.forms[mode].len(),
             Shape::Pooled | Shape::Address(_) => DRAWS,
             _ if item.kind == Kind::Pattern => PATTERN_VARIANTS,
@@ -172,8 +172,8 @@ impl Planner<'_> {
         let item = &catalog.items[id];
         let wanted = self.variants(id);
         let body = catalog.tables().examples.patterns.get(id).map_or(&[][..], |pattern| pattern.0.body);
-        let checks_upper_bits = body.iter().any(|template| {
-            matches!(template.0, MachineOp::Inst(opcode) if catalog.tables().instruction(opcode).upper != Upper::Unknown)
+        let checks_upper_bits = body.iter().any(|statement| {
+            matches!(*statement, Statement::Inst(opcode, _) if catalog.tables().instruction(opcode).upper != Upper::Unknown)
         });
         let mut tests = Vec::new();
         let mut is_reached = false;
@@ -271,7 +271,7 @@ impl Planner<'_> {
         let mut tried = BTreeSet::new();
         for (opcode, instruction) in catalog.instructions.iter().enumerate() {
             // Only a choice between two stretches makes the unconditional jump cross one.
-            let is_jump = opcode == usize::from(catalog.tables().jump.0);
+            let is_jump = opcode == usize::from(catalog.tables().machine.jump.0);
             let user = short.iter().find(|branch| {
                 branch.uses.contains(&instruction.item) && is_jump == (branch.course == Course::Chooses)
             });

@@ -66,7 +66,8 @@ fn generate_all(
         let made = name_of(target, path, &generated).and_then(|name| {
             let backend = syn::parse_str(backend)
                 .map_err(|_| Diagnostic::unplaced(format!("`{backend}` is not the path of a crate")))?;
-            let model = Model::read(&records, target, &mut faults)?;
+            let arena = bumpalo::Bump::new();
+            let model = Model::read(&arena, &records, target, &mut faults)?;
             // What could be read is checked even so, for one run to report all that it can.
             let derived = check::check(&model, &mut faults, &mut warnings);
             if !faults.is_empty() {
@@ -79,7 +80,7 @@ fn generate_all(
         });
         errors.append(&mut faults);
         match made {
-            Ok(name) => generated.targets.push((name.clone(), emit::module_name(&name).to_string())),
+            Ok(name) => generated.targets.push((name.clone(), emit::module_name(&name))),
             Err(error) => errors.push(error),
         }
     }
@@ -99,7 +100,7 @@ fn generate_all(
 fn name_of(target: Record<'_>, path: &Path, earlier: &Generated) -> crate::diagnostic::Result<String> {
     let folder = || Some(std::path::absolute(path).ok()?.parent()?.file_name()?.to_string_lossy().into_owned());
     let name = target.at("Name").text().map(str::to_owned).or_else(|error| folder().ok_or(error))?;
-    match earlier.targets.iter().any(|(_, module)| emit::module_name(&name) == module) {
+    match earlier.targets.iter().any(|(_, module)| emit::module_name(&name) == *module) {
         true => Err(target.fault(format!("two targets are called `{name}`")).help("give each its own `Name`")),
         false => Ok(name),
     }

@@ -1,14 +1,29 @@
 //! What the generator and the engines must agree on, and nothing else.
 //!
+//! All of it is plain data with one evaluator. The generator builds that data in an arena and checks it by running the
+//! evaluator; it then writes the same data as statics, which the engines run through the same evaluator. So each type
+//! has a lifetime, which is `'static` at run time.
+//!
 //! It serves Tablesmith's other crates of the same version, and changes without notice.
 
+pub mod bytes;
 pub mod catalog;
+pub mod encoding;
 pub mod evaluate;
+pub mod immediate;
+pub mod instruction;
+pub mod machine;
 pub mod op;
 pub mod operand;
 pub mod reach;
+pub mod register;
+pub mod relocation;
 pub mod scheme;
+pub mod snippet;
 pub mod split;
+pub mod syntax;
+pub mod template;
+pub mod term;
 pub mod type_set;
 pub mod types;
 

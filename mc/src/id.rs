@@ -7,15 +7,11 @@ pub trait Id: Copy {
     fn index(self) -> usize;
 }
 
-/// Defines newtypes over `u32` that index an [`IdVec`].
+/// Lets a newtype over `u32` index an [`IdVec`].
 #[macro_export]
-macro_rules! ids {
-    ($($(#[$doc:meta])* $visibility:vis $name:ident;)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        $visibility struct $name(pub u32);
-
-        impl $crate::id::Id for $name {
+macro_rules! index_by {
+    ($id:ty) => {
+        impl $crate::id::Id for $id {
             #[inline]
             fn from_index(index: usize) -> Self {
                 Self(index as u32)
@@ -26,20 +22,23 @@ macro_rules! ids {
                 self.0 as usize
             }
         }
+    };
+}
+
+/// Defines newtypes over `u32` that index an [`IdVec`].
+#[macro_export]
+macro_rules! ids {
+    ($($(#[$doc:meta])* $visibility:vis $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        $visibility struct $name(pub u32);
+
+        $crate::index_by!($name);
     )*};
 }
 
-impl Id for tablesmith_isa::operand::Label {
-    #[inline]
-    fn from_index(index: usize) -> Self {
-        Self(index as u32)
-    }
-
-    #[inline]
-    fn index(self) -> usize {
-        self.0 as usize
-    }
-}
+index_by!(tablesmith_isa::operand::Label);
+index_by!(tablesmith_isa::operand::GlobalId);
 
 /// A vector indexed by one kind of id.
 #[derive(Clone, Debug)]
@@ -164,6 +163,8 @@ impl<T> Default for Groups<T> {
 impl<T: Copy> Groups<T> {
     /// Regroups from pairs of a key below `keys` and an item. Items keep their order.
     pub fn fill(&mut self, keys: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) {
+        // A counting sort. Counts go two places up, so that after the sums `ends[key + 1]` is where the key's items
+        // start, and after they are placed it is where they end.
         self.ends.clear();
         self.ends.resize(keys + 2, 0);
         self.items.clear();

@@ -21,8 +21,8 @@ pub(super) fn run(path: &Path, targets: Targets<'_>) -> Result {
     let machine = bytes.get(E_MACHINE).and_then(|field| Some(u16::from_le_bytes(field.try_into().ok()?)));
     let registers = targets
         .iter()
-        .find(|target| Some(target.tables.object.machine) == machine)
-        .map_or(&[][..], |target| target.tables.registers);
+        .find(|target| Some(target.tables.machine.object.machine) == machine)
+        .map_or(&[][..], |target| target.tables.machine.registers);
     let register = |number: u16| {
         registers
             .iter()

@@ -1,127 +1,56 @@
-//! Which section each thing goes in, for objects and assembly alike.
+//! Which section each function and each variable goes in.
 
 use crate::ir::module::{Data, Global, Linkage};
 use std::borrow::Cow;
+use tablesmith_mc::section::{Contents, Placement, SectionKey};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Contents {
-    Code,
-    ReadOnly,
-    Writable,
-    Zeros,
-    ThreadLocal {
-        is_zeros: bool,
-    },
-    /// Constants of this size, of which the linker keeps one of each.
-    Constants(u32),
-    Strings,
-    /// Nothing that is loaded, with this ELF type.
-    Note(u32),
+pub(crate) fn of_function<'a>(function: &'a Global<'_>) -> Placement<'a> {
+    Placement {
+        code: own_or(function, ".text", Contents::Code),
+        jump_tables: beside(function, ".rodata", Contents::ReadOnly),
+        align: function.align,
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct SectionKey<'a> {
-    pub name: Cow<'a, [u8]>,
-    pub contents: Contents,
-    pub comdat: Option<&'a [u8]>,
-    /// The linker keeps it though nothing refers to it.
-    pub is_retained: bool,
+pub(crate) fn of_variable<'a>(global: &'a Global<'_>, data: &Data) -> SectionKey<'a> {
+    let is_named = |prefix: &str| global.section.as_ref().is_some_and(|name| name.starts_with(prefix.as_bytes()));
+    let is_zero = data.bytes.is_empty() && data.addresses.is_empty() && data.differences.is_empty();
+    // A section that the source names may hold other variables, so it is without bytes only if its name says so.
+    let needs_no_bytes = |usual: &str| is_zero && (global.section.is_none() || is_named(usual));
+    let (name, contents) = if global.thread_local.is_some() {
+        let is_zeros = needs_no_bytes(".tbss");
+        (if is_zeros { ".tbss" } else { ".tdata" }, Contents::ThreadLocal { is_zeros })
+    } else if !data.constant {
+        if needs_no_bytes(".bss") { (".bss", Contents::Zeros) } else { (".data", Contents::Writable) }
+    } else if is_named(".debug_") && global.linkage == Linkage::Private {
+        ("", Contents::UNLOADED)
+    } else if data.mergeable_string && global.align == 1 && global.section.is_none() {
+        (".rodata.str1.1", Contents::Strings)
+    } else if data.addresses.iter().all(|address| address.relative) {
+        (".rodata", Contents::ReadOnly)
+    } else {
+        // The loader writes its addresses, and may then make it read-only.
+        (".data.rel.ro", Contents::Writable)
+    };
+    own_or(global, name, contents)
 }
 
-impl<'a> SectionKey<'a> {
-    pub fn plain(name: &'a str, contents: Contents) -> Self {
-        Self { name: name.as_bytes().into(), contents, comdat: None, is_retained: false }
+/// The section that the source names for a global, or else the usual one.
+fn own_or<'a>(global: &'a Global<'_>, usual: &'a str, contents: Contents) -> SectionKey<'a> {
+    match &global.section {
+        Some(name) => holding(global, (**name).into(), contents),
+        None => beside(global, usual, contents),
     }
+}
 
-    /// What is in a COMDAT group has a section of its own, which the linker can drop. So has what it must keep.
-    fn beside(global: &'a Global<'_>, name: &'a str, contents: Contents) -> Self {
-        if global.comdat.is_none() && !global.is_retained {
-            return Self::plain(name, contents);
-        }
-        Self::holding(global, [name.as_bytes(), b".", &global.name].concat().into(), contents)
+/// What is in a COMDAT group has a section of its own, which the linker can drop. So has what it must keep.
+fn beside<'a>(global: &'a Global<'_>, usual: &'a str, contents: Contents) -> SectionKey<'a> {
+    if global.comdat.is_none() && !global.is_retained {
+        return SectionKey::plain(usual, contents);
     }
+    holding(global, [usual.as_bytes(), b".", &global.name].concat().into(), contents)
+}
 
-    fn holding(global: &'a Global<'_>, name: Cow<'a, [u8]>, contents: Contents) -> Self {
-        Self { name, contents, comdat: global.comdat.as_deref(), is_retained: global.is_retained }
-    }
-
-    fn of(global: &'a Global<'_>, name: &'a str, contents: Contents) -> Self {
-        match &global.section {
-            Some(name) => Self::holding(global, (**name).into(), contents),
-            None => Self::beside(global, name, contents),
-        }
-    }
-
-    pub fn of_function(global: &'a Global<'_>) -> Self {
-        Self::of(global, ".text", Contents::Code)
-    }
-
-    pub fn of_tables(function: &'a Global<'_>) -> Self {
-        Self::beside(function, ".rodata", Contents::ReadOnly)
-    }
-
-    pub fn of_constant(size: usize) -> Self {
-        Self {
-            name: format!(".rodata.cst{size}").into_bytes().into(),
-            contents: Contents::Constants(size as u32),
-            comdat: None,
-            is_retained: false,
-        }
-    }
-
-    pub fn of_data(global: &'a Global<'_>, data: &Data) -> Self {
-        let is_zero = data.bytes.is_empty() && data.addresses.is_empty() && data.differences.is_empty();
-        let is_named = |prefix: &str| global.section.as_ref().is_some_and(|name| name.starts_with(prefix.as_bytes()));
-        match data.constant {
-            _ if global.thread_local.is_some() => {
-                let is_zeros = is_zero && (global.section.is_none() || is_named(".tbss"));
-                Self::of(global, if is_zeros { ".tbss" } else { ".tdata" }, Contents::ThreadLocal { is_zeros })
-            }
-            true if is_named(".debug_") && global.linkage == Linkage::Private => {
-                Self::of(global, "", Contents::Note(1))
-            }
-            true if data.mergeable_string && global.align == 1 && global.section.is_none() => {
-                Self::of(global, ".rodata.str1.1", Contents::Strings)
-            }
-            true if data.addresses.iter().all(|address| address.relative) => {
-                Self::of(global, ".rodata", Contents::ReadOnly)
-            }
-            true => Self::of(global, ".data.rel.ro", Contents::Writable),
-            false if is_zero && (global.section.is_none() || is_named(".bss")) => {
-                Self::of(global, ".bss", Contents::Zeros)
-            }
-            false => Self::of(global, ".data", Contents::Writable),
-        }
-    }
-
-    pub fn is_zeros(&self) -> bool {
-        matches!(self.contents, Contents::Zeros | Contents::ThreadLocal { is_zeros: true })
-    }
-
-    pub fn elf_type(&self) -> u32 {
-        const PROGBITS: u32 = 1;
-        let by_name = [(".init_array", 14), (".fini_array", 15), (".preinit_array", 16), (".note.", 7)];
-        match self.contents {
-            _ if self.is_zeros() => 8,
-            Contents::Note(elf_type) => elf_type,
-            _ => by_name
-                .iter()
-                .find(|(name, _)| self.name.starts_with(name.as_bytes()))
-                .map_or(PROGBITS, |&(_, elf_type)| elf_type),
-        }
-    }
-
-    /// Its flags as assembly spells them, and the size of its entries.
-    pub fn flags(&self) -> (String, u32) {
-        let (letters, entry_size) = match self.contents {
-            Contents::Code => ("ax", 0),
-            Contents::ReadOnly => ("a", 0),
-            Contents::Writable | Contents::Zeros => ("aw", 0),
-            Contents::ThreadLocal { .. } => ("awT", 0),
-            Contents::Constants(size) => ("aM", size),
-            Contents::Strings => ("aMS", 1),
-            Contents::Note(_) => ("", 0),
-        };
-        (letters.to_owned() + if self.is_retained { "R" } else { "" }, entry_size)
-    }
+fn holding<'a>(global: &'a Global<'_>, name: Cow<'a, [u8]>, contents: Contents) -> SectionKey<'a> {
+    SectionKey { name, contents, comdat: global.comdat.as_deref(), is_retained: global.is_retained }
 }

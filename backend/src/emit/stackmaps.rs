@@ -1,63 +1,121 @@
-//! The `.llvm_stackmaps` section of a module.
+//! The `.llvm_stackmaps` section of a module, in version 3 of LLVM's format.
+//!
+//! It has a header, the functions, the constants that need 64 bits, and the records of all functions in a row.
 
-use crate::emit::Compiled;
-use crate::ir::data::DataWriter;
-use crate::ir::data::Spot;
+use super::compiled::Compiled;
+use crate::ir::data::{DataWriter, Spot};
 use crate::ir::module::{GlobalId, Linkage, Module};
 use crate::mir::record::Entry;
 use crate::stackmap::Location;
 use crate::tables::Tables;
+use std::collections::BTreeSet;
+use tablesmith_isa::bytes::ByteOrder;
+use tablesmith_mc::section::STACK_MAPS;
 
-pub(crate) const SECTION: &str = ".llvm_stackmaps";
-pub(crate) const SYMBOL: &str = "__LLVM_StackMaps";
+const SYMBOL: &str = "__LLVM_StackMaps";
+const VERSION: u8 = 3;
+/// Of the section, and of each record and each list of live-outs in it.
+const ALIGNMENT: usize = 8;
+/// The stack size of a function whose frame has no fixed one.
+const VARYING_SIZE: u64 = u64::MAX;
+
+/// The kinds of location, as the format numbers them.
+enum Kind {
+    Register = 1,
+    Direct,
+    Indirect,
+    Constant,
+    ConstantIndex,
+}
+
+struct Section {
+    writer: DataWriter,
+    order: ByteOrder,
+    pointer_size: u32,
+    /// In order.
+    large_constants: Vec<i64>,
+}
 
 pub(crate) fn add_section(module: &mut Module<'_>, functions: &[(GlobalId, Compiled)], target: &Tables) {
     let functions: Vec<_> = functions.iter().filter(|(_, compiled)| !compiled.records.is_empty()).collect();
-    let entries = || functions.iter().flat_map(|(id, compiled)| compiled.records.iter().map(move |entry| (*id, entry)));
-    let large = entries().flat_map(|(_, entry)| &entry.locations).filter_map(|location| match *location {
+    if functions.is_empty() {
+        return;
+    }
+    let records = || functions.iter().flat_map(|(_, compiled)| &compiled.records);
+    let large = records().flat_map(|record| &record.locations).filter_map(|location| match *location {
         Location::Constant(value) if i32::try_from(value).is_err() => Some(value),
         _ => None,
     });
-    let constants = Vec::from_iter(large.collect::<std::collections::BTreeSet<_>>());
-    let mut writer = DataWriter::default();
-    [3, functions.len(), constants.len(), entries().count()]
-        .iter()
-        .for_each(|&word| writer.bytes(&(word as u32).to_le_bytes()));
+    let mut section = Section {
+        writer: DataWriter::default(),
+        order: target.machine.data_order,
+        pointer_size: target.pointer.bytes(),
+        large_constants: large.collect::<BTreeSet<_>>().into_iter().collect(),
+    };
+    section.writer.bytes(&[VERSION, 0, 0, 0]);
+    for count in [functions.len(), section.large_constants.len(), records().count()] {
+        section.number(count as u64, 4);
+    }
     for (id, compiled) in &functions {
-        writer.address(*id, target.pointer.bytes(), false);
-        writer.align(8);
-        [compiled.stack_size.unwrap_or(u64::MAX), compiled.records.len() as u64]
-            .iter()
-            .for_each(|word| writer.bytes(&word.to_le_bytes()));
+        section.writer.address(*id, section.pointer_size, false);
+        section.writer.align(ALIGNMENT);
+        section.number(compiled.stack_size.unwrap_or(VARYING_SIZE), 8);
+        section.number(compiled.records.len() as u64, 8);
     }
-    constants.iter().for_each(|constant| writer.bytes(&constant.to_le_bytes()));
-    entries().for_each(|(function, entry)| write_entry(&mut writer, function, entry, &constants, target));
-    if !functions.is_empty() {
-        let id = writer.define(module, SYMBOL.to_owned(), Some(SECTION), 8);
-        module.globals[id].linkage = Linkage::Internal;
+    for constant in section.large_constants.clone() {
+        section.number(constant as u64, 8);
     }
+    for (id, compiled) in &functions {
+        for record in &compiled.records {
+            section.record(*id, record);
+        }
+    }
+    let id = section.writer.define(module, SYMBOL.to_owned(), Some(STACK_MAPS), ALIGNMENT as u32);
+    module.globals[id].linkage = Linkage::Internal;
 }
 
-fn write_entry(writer: &mut DataWriter, function: GlobalId, entry: &Entry<Spot>, constants: &[i64], target: &Tables) {
-    let halves =
-        |writer: &mut DataWriter, halves: &[u16]| halves.iter().for_each(|half| writer.bytes(&half.to_le_bytes()));
-    writer.bytes(&entry.id.to_le_bytes());
-    writer.distance(function, None, entry.place);
-    halves(writer, &[0, entry.locations.len() as u16]);
-    for &location in &entry.locations {
-        let (kind, size, register, offset) = match location {
-            Location::Register { register, size } => (1, size, register, 0),
-            Location::Direct { register, offset } => (2, target.pointer.bytes() as u16, register, offset),
-            Location::Indirect { register, offset, size } => (3, size, register, offset),
-            Location::Constant(value) => {
-                constants.binary_search(&value).map_or((4, 8, 0, value as i32), |index| (5, 8, 0, index as i32))
-            }
-        };
-        halves(writer, &[kind, size, register, 0]);
-        writer.bytes(&offset.to_le_bytes());
+impl Section {
+    fn number(&mut self, value: u64, size: usize) {
+        self.order.append(&mut self.writer.data.bytes, value, size);
     }
-    writer.align(8);
-    halves(writer, &[0, entry.live_outs.len() as u16]);
-    entry.live_outs.iter().for_each(|live| halves(writer, &[live.register, u16::from(live.size) << 8]));
-    writer.align(8);
+
+    /// Two reserved bytes, and the length of a list.
+    fn count(&mut self, length: usize) {
+        self.number(0, 2);
+        self.number(length as u64, 2);
+    }
+
+    fn record(&mut self, function: GlobalId, record: &Entry<Spot>) {
+        self.number(record.id, 8);
+        self.writer.distance(function, None, record.place);
+        self.count(record.locations.len());
+        for &location in &record.locations {
+            self.location(location);
+        }
+        self.writer.align(ALIGNMENT);
+        self.count(record.live_outs.len());
+        for live in &record.live_outs {
+            self.number(live.register.into(), 2);
+            self.writer.bytes(&[0, live.size]);
+        }
+        self.writer.align(ALIGNMENT);
+    }
+
+    fn location(&mut self, location: Location) {
+        const CONSTANT_SIZE: u16 = 8;
+        let (kind, size, register, offset) = match location {
+            Location::Register { register, size } => (Kind::Register, size, register, 0),
+            Location::Direct { register, offset } => (Kind::Direct, self.pointer_size as u16, register, offset),
+            Location::Indirect { register, offset, size } => (Kind::Indirect, size, register, offset),
+            Location::Constant(value) => match self.large_constants.binary_search(&value) {
+                Ok(index) => (Kind::ConstantIndex, CONSTANT_SIZE, 0, index as i32),
+                Err(_) => (Kind::Constant, CONSTANT_SIZE, 0, value as i32),
+            },
+        };
+        self.writer.bytes(&[kind as u8, 0]);
+        self.number(size.into(), 2);
+        self.number(register.into(), 2);
+        self.number(0, 2);
+        self.number(offset as u64, 4);
+    }
 }

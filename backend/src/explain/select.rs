@@ -3,7 +3,6 @@
 use super::text::{Line, line_at};
 use super::trial::{self, Trial};
 use crate::compile::Input;
-use crate::emit::assembly::FunctionWriter;
 use crate::error::{Error, Fault};
 use crate::options::Options;
 use crate::select::losses::Rival;
@@ -49,21 +48,14 @@ fn notes_by_place(trial: &Trial<'_>) -> BTreeMap<u32, Vec<String>> {
     let placed = function.insts.iter().filter(|inst| inst.at >= function.at);
     let mut notes: BTreeMap<u32, Vec<String>> = placed.map(|inst| (inst.at, Vec::new())).collect();
     // Selection walks backwards.
-    for choice in pipeline.selection.choices.iter().flatten().rev() {
+    for choice in pipeline.selection.witness.iter().flat_map(|witness| &witness.choices).rev() {
         let op = function.insts[choice.value].op.name();
         let ty = function.ty(choice.value);
         let here = notes.entry(choice.at).or_default();
         here.push(format!("{}: `{op}` of {ty}", choice.pattern.source));
         here.extend(choice.loss.clone());
     }
-    let writer = FunctionWriter {
-        target: environment.target,
-        module: environment.module,
-        id,
-        function: &pipeline.machine,
-        ordering: &pipeline.ordering,
-    };
-    for (at, code) in writer.instructions(pipeline.encoder.body()) {
+    for (at, code) in pipeline.encoder.instructions(id, environment.module, environment.target) {
         notes.entry(at).or_default().push(format!("    {}", code.replace('\t', " ")));
     }
     notes

@@ -8,7 +8,7 @@ use crate::ir::module::GlobalId;
 use crate::llvm::BodyReader;
 use crate::options::Options;
 use crate::pipeline::Pipeline;
-use crate::select::losses::Rival;
+use crate::select::losses::{Rival, Witness};
 use crate::tables::Target;
 
 /// A function just after its last pass.
@@ -41,8 +41,7 @@ pub(super) fn run(
         let mut reader = BodyReader::new(&unit);
         reader.read(body)?;
         let mut pipeline = Pipeline::default();
-        pipeline.selection.choices = Some(Vec::new());
-        pipeline.selection.rivals = rivals;
+        pipeline.selection.witness = Some(Witness::new(rivals));
         pipeline.compile(body.id, &mut reader.function, &environment)?;
         let trial =
             Trial { text, environment: &environment, id: body.id, function: &reader.function, pipeline: &pipeline };

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 /// Whether an operand of an instruction can hold this offset.
 pub(super) fn takes_offset(operand: &OperandInfo, offset: i64) -> bool {
-    matches!(operand.kind, OperandKind::Imm(range) if (range.accepts)(offset))
+    matches!(operand.kind, OperandKind::Imm(range) if range.accepts(offset))
 }
 
 impl Builder<'_> {
@@ -115,7 +115,7 @@ impl Builder<'_> {
     }
 
     /// Fills a template, and lowers what it makes.
-    pub fn run(&mut self, body: &[Template], inputs: &[Operand]) -> Result<()> {
+    pub fn run(&mut self, body: Template, inputs: &[Operand]) -> Result<()> {
         let mut insts = SmallVec::<[Inst; 4]>::new();
         self.function.instantiate(self.target, body, inputs, self.at, |inst| insts.push(inst));
         for &inst in &insts {
@@ -125,8 +125,8 @@ impl Builder<'_> {
     }
 
     /// Runs the first alternative of a step that applies, taking the flags to be dead.
-    pub fn step(&mut self, alternatives: Steps, inputs: &[Operand]) -> Result<()> {
-        let Some(body) = choose(alternatives, inputs, || true) else {
+    pub fn step(&mut self, cases: Steps, inputs: &[Operand]) -> Result<()> {
+        let Some(body) = choose(self.target, cases, inputs) else {
             let numbers: Vec<i64> = inputs.iter().filter_map(Operand::imm).collect();
             fail!(self.at, "the target's frame steps cannot handle {numbers:?}");
         };

@@ -171,7 +171,7 @@ fn check_kept(function: &Function, target: &Tables, kept: Units, withheld: Units
         }
         let needed = (clobbers | fixed_units(function.operands_of(inst), target)) & kept;
         if needed != 0
-            && let Some(register) = target.registers.iter().find(|register| register.units & needed != 0)
+            && let Some(register) = target.machine.registers.iter().find(|register| register.units & needed != 0)
         {
             fail!(inst.at, "this needs the register `{}`, which is reserved in this function", register.name);
         }

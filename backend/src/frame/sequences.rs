@@ -40,8 +40,8 @@ enum Direction {
 
 /// The push of one register or of a pair, and the pop that undoes it.
 struct Push {
-    push: &'static [Template],
-    pop: &'static [Template],
+    push: Template,
+    pop: Template,
     /// From the lowest address.
     regs: SmallVec<[Operand; 2]>,
     depth_before: i64,
@@ -89,7 +89,7 @@ impl Builder<'_> {
         let rest = Operand::Imm((layout.total - layout.below_record) as i64);
         let takes_rest = !self.needs.probes
             && layout.below_pushes == layout.below_record
-            && choose(enter, &[rest], || true).is_some();
+            && choose(self.target, enter, &[rest]).is_some();
         self.step(enter, &[if takes_rest { rest } else { Operand::Imm(0) }])
     }
 

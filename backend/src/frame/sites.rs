@@ -19,7 +19,7 @@ impl Builder<'_> {
         self.function.records.push(entry);
         match kind {
             SiteKind::StackMap => {
-                self.push(MachineOp::Label, &[Operand::label(label)]);
+                self.push(MachineOp::Label, &[Operand::Label(label)]);
                 self.site_call(inst, callee)?;
                 self.push(MachineOp::Shadow, &[Operand::Imm(bytes.into())]);
             }
@@ -32,7 +32,7 @@ impl Builder<'_> {
                     let start = self.function.new_label();
                     self.patchable_call(inst, callee, start, bytes)?;
                 }
-                self.push(MachineOp::Label, &[Operand::label(label)]);
+                self.push(MachineOp::Label, &[Operand::Label(label)]);
             }
         }
         Ok(())
@@ -40,7 +40,7 @@ impl Builder<'_> {
 
     /// Appends a call that starts at a label, and is padded to so many bytes.
     fn patchable_call(&mut self, inst: Inst, callee: Callee, start: Label, bytes: u32) -> Result<()> {
-        self.push(MachineOp::Label, &[Operand::label(start)]);
+        self.push(MachineOp::Label, &[Operand::Label(start)]);
         self.push(MachineOp::PatchStart, &[Operand::Imm(bytes.into())]);
         self.site_call(inst, callee)?;
         self.push(MachineOp::PatchEnd, &[Operand::Imm(bytes.into())]);

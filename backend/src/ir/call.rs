@@ -60,6 +60,7 @@ pub(crate) struct Param {
     /// Its offset in the aggregate that it came from.
     pub offset: u32,
     /// Which argument of the source it is part of.
+    #[cfg_attr(not(feature = "inspect"), expect(dead_code, reason = "only `explain` reads it"))]
     pub position: u32,
 }
 

@@ -1,7 +1,7 @@
 //! Data that the compiler makes for a runtime. It joins the module as variables, which objects and
 //! assembly then treat like any other.
 
-use crate::ir::module::{Address, Data, Definition, Distance, Global, GlobalId, Linkage, Module};
+use super::module::{Address, Data, Definition, Distance, Global, GlobalId, Linkage, Module};
 
 /// A label, with its offset from the start of its function.
 #[derive(Clone, Copy)]
@@ -47,13 +47,12 @@ impl DataWriter {
     /// Makes it a private constant.
     pub fn define(self, module: &mut Module<'_>, name: String, section: Option<&str>, align: u32) -> GlobalId {
         let definition = Definition::Data(Box::new(Data { size: self.len() as u64, constant: true, ..self.data }));
-        let (name, section) = (name.into_bytes().into(), section.map(|name| name.as_bytes().to_vec().into()));
         module.globals.add(Global {
-            name,
+            name: name.into_bytes().into(),
             linkage: Linkage::Private,
             dso_local: true,
             align,
-            section,
+            section: section.map(|name| name.as_bytes().to_vec().into()),
             definition,
             ..Global::default()
         })

@@ -160,8 +160,7 @@ impl Function {
 
     #[inline]
     pub fn as_const(&self, value: Value) -> Option<i64> {
-        let inst = &self.insts[value];
-        (inst.op == Op::Const).then_some(inst.imm)
+        self.insts[value].as_const()
     }
 
     /// A constant, sign-extended if the type is wider, and in every lane if it is a vector.
@@ -285,8 +284,6 @@ impl Function {
     /// Whether two values are one, or leaves that say the same.
     #[inline]
     pub fn is_same(&self, a: Value, b: Value) -> bool {
-        let first = &self.insts[a];
-        let second = &self.insts[b];
-        a == b || first.op.is_leaf() && first.op == second.op && first.imm == second.imm && first.args == second.args
+        a == b || self.insts[a].is_same_leaf(&self.insts[b])
     }
 }

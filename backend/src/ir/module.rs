@@ -1,27 +1,12 @@
 //! What a module holds besides the bodies of its functions.
 
 pub(crate) use crate::node::GlobalId;
+use crate::tables::Tables;
 use std::borrow::Cow;
+pub(crate) use tablesmith_mc::data::{Address, Data, Difference, Distance};
 use tablesmith_mc::id::IdVec;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Linkage {
-    #[default]
-    External,
-    Weak,
-    Common,
-    Internal,
-    /// Internal, and absent from the symbol table.
-    Private,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Visibility {
-    #[default]
-    Default,
-    Hidden,
-    Protected,
-}
+use tablesmith_mc::symbol::{Declaration, Symbols};
+pub(crate) use tablesmith_mc::symbol::{Linkage, Visibility};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Definition {
@@ -35,56 +20,12 @@ pub(crate) enum Definition {
     Alias(GlobalId, i64),
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Data {
-    pub size: u64,
-    /// Its start. The rest is zeros.
-    pub bytes: Vec<u8>,
-    pub addresses: Vec<Address>,
-    pub distances: Vec<Distance>,
-    pub differences: Vec<Difference>,
-    pub constant: bool,
-    /// A string whose address does not matter, which the linker may merge with others.
-    pub mergeable_string: bool,
-}
-
-/// Four bytes of data that say how far apart two labels are, which assembly leaves to the assembler.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Distance {
-    pub offset: u64,
-    pub function: GlobalId,
-    /// `None` for the start of the function.
-    pub from: Option<tablesmith_isa::operand::Label>,
-    pub to: tablesmith_isa::operand::Label,
-}
-
-/// One `blockaddress` less another of the same function, within data.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Difference {
-    pub offset: u64,
-    pub size: u8,
-    pub plus: GlobalId,
-    pub minus: GlobalId,
-    pub addend: i64,
-}
-
 /// How a thread-local variable may be reached, from the most general way to the fastest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum ThreadModel {
     Dynamic,
     InitialExec,
     LocalExec,
-}
-
-/// An address within data.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Address {
-    pub offset: u64,
-    pub size: u8,
-    pub symbol: GlobalId,
-    pub addend: i64,
-    /// It counts from its own place.
-    pub relative: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -111,7 +52,7 @@ impl Global<'_> {
     }
 
     pub fn is_internal(&self) -> bool {
-        matches!(self.linkage, Linkage::Internal | Linkage::Private)
+        self.linkage.is_local()
     }
 }
 
@@ -121,4 +62,38 @@ pub(crate) struct Module<'s> {
     pub globals: IdVec<GlobalId, Global<'s>>,
     /// Its source says that it will be in no shared library.
     pub is_executable: bool,
+}
+
+impl Module<'_> {
+    pub fn symbols<'a>(&'a self, target: &'a Tables) -> ModuleSymbols<'a> {
+        ModuleSymbols { module: self, target }
+    }
+}
+
+/// The symbols that a module's code may name: its globals, and the functions of the target's library.
+#[derive(Clone, Copy)]
+pub(crate) struct ModuleSymbols<'a> {
+    pub module: &'a Module<'a>,
+    pub target: &'a Tables,
+}
+
+impl Symbols for ModuleSymbols<'_> {
+    fn count(&self) -> u32 {
+        self.module.globals.len() as u32
+    }
+
+    fn global(&self, id: GlobalId) -> Declaration<'_> {
+        let global = &self.module.globals[id];
+        Declaration {
+            name: &global.name,
+            linkage: global.linkage,
+            visibility: global.visibility,
+            is_thread_local: global.thread_local.is_some(),
+            is_defined: global.is_defined(),
+        }
+    }
+
+    fn library(&self, number: u32) -> &str {
+        self.target.library_name(number)
+    }
 }

@@ -1,21 +1,163 @@
 //! The sections of an object, laid out in one mapping and relocated.
 
 use super::host;
-use crate::emit::object::{Object, SymbolId};
-use crate::emit::sections::Contents;
+use crate::emit::file;
 use crate::environment::Resolver;
 use crate::error::{Fault, Result, fail};
 use crate::ir::module::Linkage;
 use crate::program::Program;
-use crate::tables::Tables;
+use crate::tables::{Origin, Tables};
 use memmap2::{MmapMut, MmapRaw};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
+use tablesmith_mc::id::IdVec;
+use tablesmith_mc::object::{Object, Reference, SectionId, SymbolId};
+use tablesmith_mc::section::{Contents, STACK_MAPS, SectionKey};
 
-/// The rights of code, of constants and of variables, which lie in that order.
-const RIGHTS: [i32; 3] = [libc::PROT_READ | libc::PROT_EXEC, libc::PROT_READ, libc::PROT_READ | libc::PROT_WRITE];
 /// Code reaches all of it by 32-bit distances.
 const MAX_SIZE: u64 = 1 << 31;
+/// Zeros after each section. `.eh_frame` needs so many to end its list.
+const TERMINATOR: u64 = 4;
+
+/// The runs of pages with the same rights, in the order in which they lie.
+#[derive(Clone, Copy, PartialEq)]
+enum Segment {
+    Code,
+    Constants,
+    Variables,
+}
+
+impl Segment {
+    /// `None` for a section that is not loaded.
+    fn of(key: &SectionKey<'_>) -> Option<Self> {
+        // These are writable in a file only so that a loader can relocate them.
+        const ONLY_RELOCATED: [&str; 4] = [STACK_MAPS, ".init_array", ".fini_array", ".data.rel.ro"];
+        match key.contents {
+            Contents::Note(_) => None,
+            Contents::Code => Some(Self::Code),
+            _ if ONLY_RELOCATED.iter().any(|name| key.name.starts_with(name.as_bytes())) => Some(Self::Constants),
+            Contents::Writable | Contents::Zeros | Contents::ThreadLocal { .. } => Some(Self::Variables),
+            _ => Some(Self::Constants),
+        }
+    }
+
+    fn rights(self) -> i32 {
+        match self {
+            Self::Code => libc::PROT_READ | libc::PROT_EXEC,
+            Self::Constants => libc::PROT_READ,
+            Self::Variables => libc::PROT_READ | libc::PROT_WRITE,
+        }
+    }
+}
+
+/// Where each part of an object lies in its mapping.
+#[derive(Default)]
+struct Plan {
+    /// `None` for a section that is not loaded.
+    sections: IdVec<SectionId, Option<usize>>,
+    commons: FxHashMap<SymbolId, usize>,
+    code_end: usize,
+    constants_end: usize,
+    size: u64,
+}
+
+impl Plan {
+    fn of(object: &Object<'_>) -> Result<Self> {
+        let mut plan = Self::default();
+        plan.sections.reset(object.sections.len(), None);
+        plan.take_sections(object, Segment::Code);
+        plan.code_end = plan.end_page();
+        plan.take_sections(object, Segment::Constants);
+        plan.constants_end = plan.end_page();
+        plan.take_sections(object, Segment::Variables);
+        for id in object.symbols.ids().filter(|&id| object.symbols[id].linkage == Linkage::Common) {
+            let offset = plan.take(object.symbols[id].size, object.symbols[id].value);
+            plan.commons.insert(id, offset);
+        }
+        plan.end_page();
+        if plan.size >= MAX_SIZE || object.sections.iter().any(|section| section.align as usize > host::page_size()) {
+            fail!(0, "a module in memory has less than 2 GiB, and nothing in it is aligned to more than a page");
+        }
+        Ok(plan)
+    }
+
+    fn take_sections(&mut self, object: &Object<'_>, segment: Segment) {
+        for id in object.sections.ids() {
+            let section = &object.sections[id];
+            if Segment::of(&section.key) == Some(segment) {
+                self.sections[id] = Some(self.take(section.size, section.align.into()));
+            }
+        }
+    }
+
+    fn take(&mut self, bytes: u64, align: u64) -> usize {
+        let start = self.size.next_multiple_of(align);
+        // A size past the limit stays there, and is refused at the end.
+        self.size = start.saturating_add(bytes).saturating_add(TERMINATOR).min(MAX_SIZE);
+        start as usize
+    }
+
+    fn end_page(&mut self) -> usize {
+        self.size = self.size.next_multiple_of(host::page_size() as u64);
+        self.size as usize
+    }
+
+    /// The offset of a symbol that the object defines.
+    fn offset(&self, object: &Object<'_>, id: SymbolId) -> Option<usize> {
+        let symbol = &object.symbols[id];
+        match symbol.section {
+            Some(section) => Some(self.sections[section].unwrap_or(0) + symbol.value as usize),
+            None => self.commons.get(&id).copied(),
+        }
+    }
+}
+
+/// Copies an object into a mapping.
+struct Loader<'a> {
+    object: &'a Object<'a>,
+    plan: &'a Plan,
+    resolver: &'a Resolver<'a>,
+    memory: &'a mut [u8],
+}
+
+impl Loader<'_> {
+    fn load(&mut self) -> Result<()> {
+        for (section, start) in self.object.sections.iter().zip(self.plan.sections.iter()) {
+            let Some(start) = *start else { continue };
+            self.memory[start..][..section.bytes.len()].copy_from_slice(&section.bytes);
+            for reference in &section.references {
+                self.relocate(start + reference.offset as usize, reference)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn relocate(&mut self, place: usize, reference: &Reference) -> Result<()> {
+        let base = self.memory.as_ptr().addr();
+        let symbol = &self.object.symbols[reference.symbol];
+        let name = || String::from_utf8_lossy(&symbol.name);
+        let own = self.plan.offset(self.object, reference.symbol).map(|offset| base + offset);
+        let address = match own.or_else(|| (self.resolver)(&name())) {
+            Some(address) => address,
+            None if symbol.linkage == Linkage::Weak => 0,
+            None => fail!(0, "`{}` is not defined, here or in this process", name()),
+        };
+        let relocation = reference.relocation;
+        let Some(patch) = relocation.patch else {
+            fail!(0, "code in memory needs `Bits` for the relocation `{}`", relocation.name)
+        };
+        let value = relocation.value((address as i64).wrapping_add(reference.addend), (base + place) as i64);
+        let reaches = match relocation.origin {
+            Origin::Zero => usize::from(patch.size) == size_of::<usize>(),
+            Origin::Place | Origin::InstructionEnd => i32::try_from(value).is_ok(),
+        };
+        if !reaches {
+            fail!(0, "`{}` is out of reach of a reference to it", name());
+        }
+        relocation.apply(value, &mut self.memory[place..]);
+        Ok(())
+    }
+}
 
 pub(super) struct Image {
     memory: MmapRaw,
@@ -24,117 +166,42 @@ pub(super) struct Image {
     constant_sections: Vec<(Vec<u8>, Range<usize>)>,
 }
 
-fn segment(object: &Object<'_>, index: usize) -> Option<usize> {
-    let key = &(*object.sections)[index].key;
-    match key.contents {
-        Contents::Note(_) => None,
-        Contents::Code => Some(0),
-        _ if [".llvm_stackmaps", ".init_array", ".fini_array", ".data.rel.ro"]
-            .iter()
-            .any(|name| key.name.starts_with(name.as_bytes())) =>
-        {
-            Some(1)
-        }
-        Contents::Writable | Contents::Zeros | Contents::ThreadLocal { .. } => Some(2),
-        _ => Some(1),
-    }
-}
-
 impl Image {
     pub fn load(program: &Program<'_>, target: &Tables, resolver: &Resolver<'_>) -> Result<Self> {
-        let object = Object::gather(target, &program.module, &program.functions);
-        let (mut offsets, mut ends, mut size) = (vec![0; object.sections.len()], [0; 3], 0u64);
-        let mut commons = FxHashMap::default();
-        for (kind, end) in ends.iter_mut().enumerate() {
-            // The four bytes after a section end the list of `.eh_frame`.
-            let mut take = |bytes: u64, align: u64| {
-                Some(size.next_multiple_of(align)).inspect(|start| size = start.saturating_add(bytes + 4).min(MAX_SIZE))
-            };
-            for (index, section) in
-                object.sections.iter().enumerate().filter(|(index, _)| segment(&object, *index) == Some(kind))
-            {
-                offsets[index] = take(section.size, section.align.into()).unwrap_or(0) as usize;
-            }
-            for id in object.symbols.ids().filter(|&id| kind == 2 && object.symbols[id].linkage == Linkage::Common) {
-                commons.insert(id, take(object.symbols[id].size, object.symbols[id].value).unwrap_or(0) as usize);
-            }
-            size = size.next_multiple_of(host::page_size() as u64);
-            *end = size as usize;
-        }
-        if size >= MAX_SIZE || object.sections.iter().any(|section| section.align as usize > host::page_size()) {
-            fail!(0, "a module in memory has less than 2 GiB, and nothing in it is aligned to more than a page");
-        }
+        let names = program.module.symbols(target);
+        let object = file::object(&names, &program.functions);
+        let plan = Plan::of(&object)?;
         let system = |error: std::io::Error| Fault::new(0, format!("cannot map memory for the code: {error}"));
-        let mut memory = MmapMut::map_anon(size.max(1) as usize).map_err(system)?;
+        let mut memory = MmapMut::map_anon(plan.size.max(1) as usize).map_err(system)?;
         let base = memory.as_ptr() as usize;
-        let own = |id: SymbolId| {
-            let symbol = &object.symbols[id];
-            symbol
-                .section
-                .map(|section| offsets[section.0 as usize] + symbol.value as usize)
-                .or(commons.get(&id).copied())
-                .map(|offset| base + offset)
-        };
-        let fields: FxHashMap<_, _> = program
-            .functions
-            .iter()
-            .flat_map(|(_, compiled)| &compiled.patches)
-            .map(|patch| (patch.relocation.elf_type, patch.relocation))
-            .collect();
-        for (index, section) in
-            object.sections.iter().enumerate().filter(|(index, _)| segment(&object, *index).is_some())
-        {
-            memory[offsets[index]..][..section.bytes.len()].copy_from_slice(&section.bytes);
-            for relocation in &section.relocations {
-                let (symbol, place) = (&object.symbols[relocation.symbol], offsets[index] + relocation.offset as usize);
-                let name = || String::from_utf8_lossy(&symbol.name);
-                let Some(address) = own(relocation.symbol)
-                    .or_else(|| resolver(&name()))
-                    .or((symbol.linkage == Linkage::Weak).then_some(0))
-                else {
-                    fail!(0, "`{}` is not defined, here or in this process", name())
-                };
-                let value = (address as i64).wrapping_add(relocation.addend);
-                let distance = i32::try_from(value.wrapping_sub((base + place) as i64)).ok().map(i64::from);
-                let field = match (relocation.elf_type, fields.get(&relocation.elf_type)) {
-                    (elf_type, _) if elf_type == target.object.absolute_64.unwrap_or(target.object.absolute_32) => {
-                        Some((value as u64, target.pointer.bytes() as u8))
-                    }
-                    (elf_type, _) if elf_type == target.object.relative_32 => {
-                        distance.map(|distance| (distance as u64, 4))
-                    }
-                    (_, Some(field)) if field.size == 0 => {
-                        fail!(0, "code in memory needs `Bits` for the relocation `{}`", field.name)
-                    }
-                    (_, field) => field.zip(distance).map(|(field, distance)| ((field.bits)(distance), field.size)),
-                };
-                let Some((bits, size)) = field else { fail!(0, "`{}` is out of reach of a reference to it", name()) };
-                memory[place..][..size.into()]
-                    .iter_mut()
-                    .zip(bits.to_le_bytes())
-                    .for_each(|(byte, bits)| *byte |= bits);
+        Loader { object: &object, plan: &plan, resolver, memory: &mut memory }.load()?;
+
+        let mut symbols = FxHashMap::default();
+        for (id, global) in program.module.globals.ids().zip(program.module.globals.iter()) {
+            if let Some(offset) = plan.offset(&object, id.into()) {
+                symbols.insert((*global.name).into(), base + offset);
             }
         }
-        let named = program
-            .module
-            .globals
-            .ids()
-            .filter_map(|id| Some(((*program.module.globals[id].name).into(), own(SymbolId(id.0))?)));
-        let constant = object.sections.iter().enumerate().filter(|(index, _)| segment(&object, *index) == Some(1));
-        let constant_sections = constant
-            .map(|(index, section)| (section.key.name.to_vec(), offsets[index]..offsets[index] + section.size as usize))
-            .collect();
-        let (symbols, memory) = (named.collect(), MmapRaw::from(memory));
+        let mut constant_sections = Vec::new();
+        for (section, start) in object.sections.iter().zip(plan.sections.iter()) {
+            if let (Some(Segment::Constants), Some(start)) = (Segment::of(&section.key), *start) {
+                constant_sections.push((section.key.name.to_vec(), start..start + section.size as usize));
+            }
+        }
+        let memory = MmapRaw::from(memory);
+        let constants = base + plan.code_end;
         // SAFETY: the mapping is ours, and nothing refers into it yet.
         unsafe {
-            host::protect(base, ends[0], RIGHTS[0])
-                .and_then(|()| host::protect(base + ends[0], ends[1] - ends[0], RIGHTS[1]))
+            host::protect(base, plan.code_end, Segment::Code.rights()).map_err(system)?;
+            host::protect(constants, plan.constants_end - plan.code_end, Segment::Constants.rights())
                 .map_err(system)?;
-            host::__clear_cache(base as *const u8, (base + ends[0]) as *const u8);
+            host::__clear_cache(base as *const u8, constants as *const u8);
         }
         let image = Self { memory, symbols, constant_sections };
-        // SAFETY: it is a list of entries that ends in a zero, and `drop` takes it back.
-        image.unwind_data().into_iter().for_each(|first| unsafe { host::__register_frame(first) });
+        if let Some(first) = image.unwind_data() {
+            // SAFETY: it is a list of entries that ends in a zero, and `drop` takes it back.
+            unsafe { host::__register_frame(first) };
+        }
         Ok(image)
     }
 
@@ -173,9 +240,9 @@ impl Image {
         let size = (address + bytes.len()).next_multiple_of(host::page_size()) - start;
         // SAFETY: as the caller promises.
         unsafe {
-            host::protect(start, size, RIGHTS[2])?;
+            host::protect(start, size, Segment::Variables.rights())?;
             std::ptr::copy_nonoverlapping(bytes.as_ptr(), address as *mut u8, bytes.len());
-            host::protect(start, size, RIGHTS[0])?;
+            host::protect(start, size, Segment::Code.rights())?;
             host::__clear_cache(address as *const u8, (address + bytes.len()) as *const u8);
         }
         Ok(())
@@ -184,7 +251,9 @@ impl Image {
 
 impl Drop for Image {
     fn drop(&mut self) {
-        // SAFETY: `load` registered it.
-        self.unwind_data().into_iter().for_each(|first| unsafe { host::__deregister_frame(first) });
+        if let Some(first) = self.unwind_data() {
+            // SAFETY: `load` registered it.
+            unsafe { host::__deregister_frame(first) };
+        }
     }
 }

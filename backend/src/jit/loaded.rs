@@ -9,7 +9,9 @@ use crate::options::Options;
 use crate::pipeline::Pipeline;
 use crate::program::Program;
 use crate::stackmap::{Function, Record, StackMaps};
-use crate::tables::{Code, Target};
+use crate::tables::Target;
+use tablesmith_isa::encoding::Code;
+use tablesmith_mc::layout::pad;
 
 /// Code and data in memory. Dropping it frees them, so nothing may run or point into them then.
 pub struct Jit {
@@ -130,7 +132,7 @@ impl Jit {
         }
         for point in points() {
             let mut code = Code { bytes: call.clone(), fixups: Vec::new() };
-            code.pad(target, point.size - call.len());
+            pad(&target.machine, point.size - call.len(), &mut code);
             // SAFETY: these are the patch point's own bytes, and the caller keeps other threads out.
             unsafe { self.image.overwrite_code(point.address, &code.bytes) }
                 .map_err(|error| refuse(error.to_string()))?;

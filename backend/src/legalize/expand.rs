@@ -3,7 +3,7 @@
 use super::legalizer::{Legalizer, Values};
 use crate::ir::{Extension, Inst, Op, Type, Value};
 use crate::tables::trace::{self, Use};
-use crate::tables::{Action, Lowering, Shape, Step, Term};
+use crate::tables::{Action, Lowering, Shape, Source, Step};
 
 impl Legalizer<'_> {
     /// Emits what stands for an instruction, and gives its value. Each step is legalized as it is made.
@@ -15,7 +15,7 @@ impl Legalizer<'_> {
         trace::note(Use::Expansion(expansion, inst.op));
         let mut steps = Values::new();
         for &Step(action, shape, terms) in expansion.steps {
-            let operands: Values = terms.iter().map(|&term| self.term(term, &inst, &steps)).collect();
+            let operands: Values = terms.iter().map(|&source| self.source(source, &inst, &steps)).collect();
             let ty = self.shape(shape, &inst);
             steps.push(match action {
                 // An expansion that serves many widths may convert a type to itself.
@@ -24,7 +24,7 @@ impl Legalizer<'_> {
                 Action::Call(function) => self.library_call(function, ty, &operands, Extension::Zero),
             });
         }
-        self.term(expansion.result, &inst, &steps)
+        self.source(expansion.result, &inst, &steps)
     }
 
     fn shape(&self, shape: Shape, inst: &Inst) -> Type {
@@ -36,16 +36,16 @@ impl Legalizer<'_> {
         }
     }
 
-    /// The value of a term, given those of the steps so far.
-    fn term(&mut self, term: Term, inst: &Inst, steps: &[Value]) -> Value {
-        match term {
-            Term::Operand(index) => inst.args[usize::from(index)],
-            Term::Step(index) => steps[usize::from(index)],
-            Term::Const(shape, value) => self.constant(self.shape(shape, inst), value),
-            Term::Width(shape, plus) => {
+    /// The value of a source, given those of the steps so far.
+    fn source(&mut self, source: Source, inst: &Inst, steps: &[Value]) -> Value {
+        match source {
+            Source::Operand(index) => inst.args[usize::from(index)],
+            Source::Step(index) => steps[usize::from(index)],
+            Source::Const(shape, value) => self.constant(self.shape(shape, inst), value),
+            Source::Width(shape, plus) => {
                 self.constant(self.shape(shape, inst), i64::from(self.operand_type(inst).element_bits()) + plus)
             }
-            Term::SignBit(shape) => {
+            Source::SignBit(shape) => {
                 let ty = self.shape(shape, inst);
                 // A shift, since the type may be wider than a plain constant.
                 let one = self.constant(ty, 1);

@@ -95,7 +95,7 @@ impl Legalizer<'_> {
             Op::BuildVector => self.lower_build_vector(inst),
             Op::Extractelement | Op::Insertelement => self.lower_lane_access(inst),
             Op::Select if from == Type::I1 && !self.is_legal(inst.ty) => self.select_parts(inst),
-            _ => match (self.target.lower)(inst.op, inst.ty, from) {
+            _ => match self.target.lower(inst.op, inst.ty, from) {
                 Some(lowering) => self.apply(lowering, inst),
                 None if inst.ty.is_vector() => self.lower_natively(inst).unwrap_or_else(|| self.split_vector(inst)),
                 None => self.lower_integer(inst),

@@ -88,7 +88,7 @@ impl Legalizer<'_> {
             }
             wide.args[index] = self.parts(operand)[0];
         }
-        let is_expanded = (self.target.lower)(wide.op, ty, self.operand_type(&wide)).is_some();
+        let is_expanded = self.target.lower(wide.op, ty, self.operand_type(&wide)).is_some();
         let part = if is_expanded || self.has_pattern(&wide) { self.build(wide) } else { self.lower_natively(wide)? };
         Some(self.whole(inst.ty, &[part]))
     }

@@ -1,6 +1,7 @@
 //! Machine IR as text, for `--print-after` and internal errors.
 
-use super::{Function, Inst, MachineOp, Operand, Origin};
+use super::function::{Function, Origin};
+use super::inst::{Inst, MachineOp, Operand};
 use crate::tables::{Constraint, Role, Tables};
 use std::fmt::{Display, from_fn};
 use tablesmith_mc::id::List;
@@ -21,7 +22,7 @@ impl Function {
             Operand::Slot(slot, offset) => format!("slot{}{offset:+}", slot.0),
             Operand::Symbol(symbol, addend) => format!("{symbol:?}{addend:+}"),
             Operand::Edge(edge) => format!("block{}", self.edges[edge].to.0),
-            Operand::Label { label, .. } => format!("label{}", label.0),
+            Operand::Label(label) => format!("label{}", label.0),
         };
         let name = match inst.op {
             MachineOp::Inst(opcode) => target.instruction(opcode).name.to_owned(),

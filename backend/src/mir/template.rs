@@ -1,24 +1,34 @@
-//! Fills the templates of macros and frame steps with real operands.
+//! Fills the templates of frame steps and moves with operands.
 
-use super::{Function, Inst, Label, Operand};
-use crate::ir::Symbol;
+use super::function::Function;
+use super::inst::{Inst, MachineOp, Operand};
 use crate::tables::trace::{self, Use};
-use crate::tables::{Alternative, Arg, Tables, Template};
+use crate::tables::{Case, Effect, Statement, Tables, Term};
+use tablesmith_isa::operand::Label;
+use tablesmith_isa::template;
 
-/// The first alternative whose condition holds.
+/// The body of the first case that applies. None that gets here needs the flags to be dead: only a macro's may.
 pub(crate) fn choose(
-    alternatives: &'static [Alternative],
+    target: &Tables,
+    cases: &'static [Case<'static>],
     inputs: &[Operand],
-    flags_are_dead: impl Fn() -> bool,
-) -> Option<&'static [Template]> {
-    let applies = |alternative: &&Alternative| {
-        alternative.when.is_none_or(|holds| holds(inputs)) && (!alternative.needs_dead_flags || flags_are_dead())
-    };
-    alternatives
-        .iter()
-        .find(applies)
-        .inspect(|alternative| trace::note(Use::Case(alternative)))
-        .map(|alternative| alternative.body)
+) -> Option<&'static [Statement<'static>]> {
+    let case = template::choose(cases, inputs, target.machine.registers, || true)?;
+    trace::note(Use::Case(case));
+    Some(case.body)
+}
+
+impl From<Effect> for MachineOp {
+    fn from(effect: Effect) -> Self {
+        match effect {
+            Effect::Allocated => Self::Allocated,
+            Effect::Freed => Self::Freed,
+            Effect::Saved => Self::Saved,
+            Effect::Restored => Self::Restored,
+            Effect::FrameSet => Self::FrameSet,
+            Effect::FrameLeft => Self::FrameLeft,
+        }
+    }
 }
 
 impl Function {
@@ -26,33 +36,27 @@ impl Function {
     pub fn instantiate(
         &mut self,
         target: &Tables,
-        body: &[Template],
+        body: &'static [Statement<'static>],
         inputs: &[Operand],
         at: u32,
         mut each: impl FnMut(Inst),
     ) {
-        trace::note(Use::Template(body.as_ptr()));
+        trace::note(Use::Template(body));
         let first_label = self.labels;
-        let labels = body.iter().filter(|template| template.0 == super::MachineOp::Label).count();
-        self.labels += labels as u32;
-        let fill = |arg: &Arg| match *arg {
-            Arg::Input(index) => inputs[usize::from(index)],
-            Arg::Apply(function, index) => Operand::Imm(function(inputs[usize::from(index)].imm().unwrap_or(0))),
-            Arg::Part(index, part) => {
-                let whole = inputs[usize::from(index)].reg().map(|reg| target.register(reg));
-                whole
-                    .and_then(|whole| whole.parts.get(usize::from(part)))
-                    .map_or(Operand::None, |&part| Operand::Reg(part))
-            }
-            Arg::Imm(imm) => Operand::Imm(imm),
-            Arg::Reg(reg) => Operand::Reg(reg),
-            Arg::Label(label) => Operand::label(Label(first_label + u32::from(label))),
-            Arg::LabelSymbol(label) => Operand::Symbol(Symbol::Label(first_label + u32::from(label)), 0),
-            Arg::Library(function) => Operand::Symbol(Symbol::Library(function.into()), 0),
-            Arg::None | Arg::Temp(_) => Operand::None,
+        self.labels += template::label_count(body);
+        let fill = |term: &Term<'_>| match *term {
+            // It may be a slot, which only this IR can name.
+            Term::Input(index) => inputs[usize::from(index)],
+            _ => template::fill(term, inputs, first_label, target.machine.registers).into(),
         };
-        for Template(op, args) in body {
-            each(self.make(*op, args.iter().map(fill), at));
+        for statement in body {
+            each(match *statement {
+                Statement::Inst(opcode, terms) => self.make(MachineOp::Inst(opcode), terms.iter().map(fill), at),
+                Statement::Declare(effect, terms) => self.make(effect.into(), terms.iter().map(fill), at),
+                Statement::Mark(label) => {
+                    self.make(MachineOp::Label, [Operand::Label(Label(first_label + u32::from(label)))], at)
+                }
+            });
         }
     }
 }

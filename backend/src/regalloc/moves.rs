@@ -126,7 +126,7 @@ impl Walk<'_> {
     fn widest_around(&self, reg: Reg) -> Option<(Reg, ClassId)> {
         let units = self.target.units(reg);
         (0..=u8::MAX)
-            .zip(self.target.registers)
+            .zip(self.target.machine.registers)
             .filter(|(_, whole)| whole.units & units == units && whole.units & self.reserved == 0)
             .filter_map(|(number, whole)| Some((Reg(number), whole.class?)))
             .max_by_key(|&(_, class)| self.target.class(class).size)

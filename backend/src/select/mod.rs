@@ -16,11 +16,10 @@ mod alias;
 mod builtin;
 mod extension;
 mod graph;
+#[cfg(feature = "inspect")]
 pub(crate) mod losses;
-mod matcher;
 mod pattern;
 mod selector;
 mod walk;
 
-pub use matcher::{Bindings, Bound, Matcher};
 pub(crate) use selector::Selection;

@@ -1,12 +1,13 @@
 //! Runs the generated matcher, and makes the instructions of the pattern that wins.
 
-use super::matcher::{Bindings, Bound, Matcher};
-use super::selector::{Choice, Leaf, Selector};
+use super::selector::{Leaf, Selector};
 use crate::error::{Fault, Result};
 use crate::ir::{self, Op, Value};
 use crate::mir::{self, Flow, MachineOp, Operand, Origin, VReg};
 use crate::tables::trace::{self, Use};
-use crate::tables::{Also, Arg, Constraint, OperandInfo, OperandKind, Pattern, Role, Template};
+use crate::tables::{
+    Also, Bindings, Bound, Constraint, Matcher, OperandInfo, OperandKind, Pattern, Role, Statement, Term,
+};
 use smallvec::SmallVec;
 
 /// A frame slot is the base of an address only with an offset below this, which cannot overflow.
@@ -19,16 +20,16 @@ impl Selector<'_> {
     /// The best pattern for a value. A constant that has none is loaded from the pool.
     fn find_pattern(&mut self, value: Value, bindings: &mut Bindings) -> Result<&'static Pattern> {
         let matcher = Matcher {
-            function: self.source,
+            insts: &self.source.insts,
             usage: &self.state.usage,
             vregs: &self.state.vregs,
-            environment: self.environment,
+            reach: &|symbol, offset| self.environment.reach_at(symbol, offset),
             root: self.state.usage[value],
         };
         if let Some(pattern) = (self.target.select)(&matcher, value, bindings) {
-            if let Some(choices) = &mut self.state.choices {
-                let loss = super::losses::explain(&self.state.rivals, &matcher, value, pattern);
-                choices.push(Choice { at: self.at, value, pattern, loss });
+            #[cfg(feature = "inspect")]
+            if let Some(witness) = &mut self.state.witness {
+                witness.note(self.target, &matcher, self.at, value, pattern);
             }
             trace::note(Use::Pattern(pattern));
             return Ok(pattern);
@@ -99,7 +100,7 @@ impl Selector<'_> {
     /// Whether the allocator can run a pattern anywhere: it is one instruction, which writes any register of its class
     /// and nothing else.
     fn is_rematerializable(&self, pattern: &Pattern) -> bool {
-        let [Template(MachineOp::Inst(opcode), _)] = pattern.body else { return false };
+        let [Statement::Inst(opcode, _)] = pattern.body else { return false };
         let &[class] = pattern.temps else { return false };
         let instruction = self.target.instruction(*opcode);
         let takes_any_register = matches!(instruction.operands[0].kind, OperandKind::Reg(_, Constraint::Class(own))
@@ -147,7 +148,7 @@ impl Selector<'_> {
         let mut temps = SmallVec::new();
         for (index, &class) in pattern.temps.iter().enumerate() {
             temps.push(match (pattern.result, result, twin) {
-                (Arg::Temp(temp), Some(result), _) if usize::from(temp) == index => result,
+                (Term::Temp(temp), Some(result), _) if usize::from(temp) == index => result,
                 (_, _, Some((temp, twin))) if usize::from(temp) == index => twin,
                 _ => self.new_vreg(class),
             });
@@ -158,16 +159,16 @@ impl Selector<'_> {
     /// Appends the instructions of a pattern that has matched.
     fn instantiate(&mut self, pattern: &Pattern, bindings: &Bindings, result: Option<VReg>) -> Result<()> {
         let temps = self.temps(pattern, bindings, result);
-        for &Template(op, args) in pattern.body {
-            let MachineOp::Inst(opcode) = op else { continue };
+        for statement in pattern.body {
+            let Statement::Inst(opcode, terms) = *statement else { continue };
             let mut operands = SmallVec::<[Operand; 8]>::new();
             for (index, info) in self.target.instruction(opcode).operands.iter().enumerate() {
-                operands.push(self.operand(&args[index..], info, bindings, &temps)?);
+                operands.push(self.operand(&terms[index..], info, bindings, &temps)?);
             }
-            self.append(op, operands);
+            self.append(MachineOp::Inst(opcode), operands);
         }
         // The value is one of the inputs, as it is.
-        if let Arg::Input(index) = pattern.result
+        if let Term::Input(index) = pattern.result
             && let Some(result) = result
             && let Bound::Value(same) = bindings[usize::from(index)]
         {
@@ -176,23 +177,18 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// The operand for the first of `args`. The others are there for the offset, if it is the base of an address.
+    /// The operand for the first of `terms`. The others are there for the offset, if it is the base of an address.
     #[inline]
-    fn operand(&mut self, args: &[Arg], info: &OperandInfo, bindings: &Bindings, temps: &[VReg]) -> Result<Operand> {
-        let bound = |arg: Arg| match arg {
-            Arg::Input(index) => bindings[usize::from(index)],
-            Arg::Apply(function, index) if let Bound::Imm(imm) = bindings[usize::from(index)] => {
-                Bound::Imm(function(imm))
-            }
-            Arg::Imm(imm) => Bound::Imm(imm),
-            Arg::Reg(reg) => Bound::Reg(reg),
-            Arg::Library(function) => Bound::Symbol(ir::Symbol::Library(function.into()), 0),
-            _ => Bound::None,
+    fn operand(&mut self, terms: &[Term], info: &OperandInfo, bindings: &Bindings, temps: &[VReg]) -> Result<Operand> {
+        let bound = |term: &Term| match *term {
+            Term::Input(index) => bindings[usize::from(index)],
+            Term::Temp(_) => Bound::None,
+            _ => term.evaluate(bindings, self.target.machine.registers).into(),
         };
-        Ok(match (bound(args[0]), info.kind) {
+        Ok(match (bound(&terms[0]), info.kind) {
             (Bound::Value(value), OperandKind::Reg(role, constraint)) => {
                 let inst = &self.source.insts[value];
-                let is_near = |distance: u8| match bound(args[usize::from(distance)]) {
+                let is_near = |distance: u8| match bound(&terms[usize::from(distance)]) {
                     Bound::Imm(offset) => offset.unsigned_abs() < MAX_SLOT_OFFSET,
                     _ => false,
                 };
@@ -209,7 +205,7 @@ impl Selector<'_> {
                     _ => Operand::virtual_reg(self.vreg(value)?, role, constraint),
                 }
             }
-            (Bound::None, OperandKind::Reg(role, constraint)) if let Arg::Temp(temp) = args[0] => {
+            (Bound::None, OperandKind::Reg(role, constraint)) if let Term::Temp(temp) = terms[0] => {
                 Operand::virtual_reg(temps[usize::from(temp)], role, constraint)
             }
             (Bound::Imm(imm), _) => Operand::Imm(imm),

@@ -2,13 +2,11 @@
 
 use super::alias::Aliases;
 use super::extension::Extensions;
-use super::losses::Rival;
-use super::matcher::Usage;
 use crate::environment::Environment;
 use crate::error::{Fault, Result};
 use crate::ir::{self, EdgeId, Op, Value};
 use crate::mir::{self, MachineOp, Operand, Origin, VReg, VirtualInfo};
-use crate::tables::{ClassId, Pattern, Tables};
+use crate::tables::{ClassId, Tables, Usage};
 use rustc_hash::FxHashMap;
 use tablesmith_mc::id::{IdVec, List};
 
@@ -36,19 +34,9 @@ pub(crate) struct Selection {
     /// The instructions of the function, last first.
     pub(super) reversed: Vec<mir::Inst>,
     pub(super) extensions: Extensions,
-    /// Each pattern that has won, the last first, if that is wanted.
-    pub choices: Option<Vec<Choice>>,
-    /// The patterns whose losses each choice explains.
-    pub rivals: Vec<Rival>,
-}
-
-/// A pattern that has won, for `explain`.
-pub(crate) struct Choice {
-    pub at: u32,
-    pub value: Value,
-    pub pattern: &'static Pattern,
-    /// Why the rivals did not.
-    pub loss: Option<String>,
+    /// Hears of each pattern that wins, for `explain`.
+    #[cfg(feature = "inspect")]
+    pub witness: Option<super::losses::Witness>,
 }
 
 /// The selection of one function.

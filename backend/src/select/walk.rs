@@ -2,7 +2,6 @@
 
 use super::alias::resolve;
 use super::graph::copy_graph;
-use super::matcher::Usage;
 use super::selector::{Selection, Selector};
 use crate::environment::Environment;
 use crate::error::Result;
@@ -10,6 +9,7 @@ use crate::ir::{self, BlockId, EdgeId};
 use crate::mir::{self, Operand};
 use crate::prepare::Prepared;
 use crate::tables::Tables;
+use crate::tables::Usage;
 use tablesmith_mc::id::List;
 
 impl Selection {

@@ -1,6 +1,7 @@
 //! Calling conventions.
 
-use super::{Reg, Type, Units};
+use tablesmith_isa::register::{Reg, Units};
+use tablesmith_isa::types::Type;
 
 pub struct Convention {
     /// Its keyword in LLVM IR, if it has one.

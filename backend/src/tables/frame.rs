@@ -1,9 +1,11 @@
 //! The stack frame.
 
-use super::{Alternative, Reg, Template};
+use super::registers::Template;
+use tablesmith_isa::register::Reg;
+use tablesmith_isa::template::Case;
 
-/// The alternatives of a frame step. The first whose condition holds is taken.
-pub type Steps = &'static [Alternative];
+/// The cases of a frame step. The first whose condition holds is taken.
+pub type Steps = &'static [Case<'static>];
 
 pub struct Frame {
     pub stack_pointer: Reg,
@@ -71,9 +73,9 @@ pub struct RoutineSave {
     /// Whether it comes after `enter`, or serves frames without a frame pointer.
     pub entered: bool,
     /// Each is empty where inline code is better.
-    pub save: &'static [Template],
-    pub restore_and_return: &'static [Template],
-    pub restore_and_leave: &'static [Template],
+    pub save: Template,
+    pub restore_and_return: Template,
+    pub restore_and_leave: Template,
 }
 
 /// A function that objects carry with them if they call it.
@@ -81,7 +83,7 @@ pub struct Routine {
     /// The `.td` file and line.
     pub source: &'static str,
     pub library: u16,
-    pub body: &'static [Template],
+    pub body: Template,
 }
 
 /// How `llvm.eh.return` leaves a function.
@@ -89,5 +91,5 @@ pub struct HandlerReturn {
     pub data: &'static [Reg],
     pub offset: Reg,
     pub handler: Reg,
-    pub body: &'static [Template],
+    pub body: Template,
 }

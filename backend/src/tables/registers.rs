@@ -1,50 +1,10 @@
-//! Registers and their classes.
+//! Classes of registers, and how their values are moved.
 
-use super::Template;
+use tablesmith_isa::register::{Reg, RegSet, Units};
+use tablesmith_isa::template::Statement;
 
-/// A set of register units. Two registers overlap if they share a unit.
-pub type Units = u128;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Reg(pub u8);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ClassId(pub u8);
-
-pub struct Register {
-    pub name: &'static str,
-    /// Its other names, by width in bits.
-    pub names: &'static [(u16, &'static str)],
-    pub dwarf: Option<u16>,
-    pub units: Units,
-    /// The registers that it is made of, least significant first.
-    pub parts: &'static [Reg],
-    /// The class whose moves carry all of it.
-    pub class: Option<ClassId>,
-}
-
-#[derive(Clone, Copy)]
-pub struct RegSet([u64; 4]);
-
-impl RegSet {
-    pub const fn of(regs: &[Reg]) -> Self {
-        let (mut words, mut at) = ([0; 4], 0);
-        while at < regs.len() {
-            words[regs[at].0 as usize / 64] |= 1 << (regs[at].0 % 64);
-            at += 1;
-        }
-        Self(words)
-    }
-
-    #[inline]
-    pub const fn contains(&self, reg: Reg) -> bool {
-        self.0[reg.0 as usize / 64] >> (reg.0 % 64) & 1 != 0
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = Reg> {
-        (0..=u8::MAX).map(Reg).filter(move |&reg| self.contains(reg))
-    }
-}
+/// Instructions on real registers, with holes.
+pub type Template = &'static [Statement<'static>];
 
 pub struct RegisterClass {
     pub name: &'static str,
@@ -75,19 +35,19 @@ pub struct Moves {
     /// The `.td` file and line.
     pub source: &'static str,
     /// Inputs: destination, source.
-    pub copy: &'static [Template],
+    pub copy: Template,
     /// Inputs: register, base, offset.
-    pub spill: &'static [Template],
-    pub reload: &'static [Template],
+    pub spill: Template,
+    pub reload: Template,
     /// Inputs: the register for the lower address, the other, base, offset. May be empty.
-    pub spill_pair: &'static [Template],
-    pub reload_pair: &'static [Template],
+    pub spill_pair: Template,
+    pub reload_pair: Template,
     /// Input: register. May be empty.
-    pub push: &'static [Template],
-    pub pop: &'static [Template],
+    pub push: Template,
+    pub pop: Template,
     /// Inputs: the register for the lower address, the other. May be empty.
-    pub push_pair: &'static [Template],
-    pub pop_pair: &'static [Template],
+    pub push_pair: Template,
+    pub pop_pair: Template,
 }
 
 impl Moves {

@@ -1,6 +1,6 @@
 //! The symbols that the engines themselves refer to, which every platform calls alike.
 
-use super::Tables;
+use super::target::Tables;
 
 #[rustfmt::skip]
 const RUNTIME: [&str; 22] = [
@@ -15,9 +15,8 @@ const RUNTIME: [&str; 22] = [
 impl Tables {
     /// The number of one of those symbols. They come after the description's library.
     pub(crate) fn runtime(&self, name: &str) -> u16 {
-        (self.library.len()
-            + RUNTIME.iter().position(|&known| known == name).expect("the engines name only what is listed"))
-            as u16
+        let index = RUNTIME.iter().position(|&known| known == name).expect("the engines name only what is listed");
+        (self.library.len() + index) as u16
     }
 
     pub(crate) fn library_name(&self, number: u32) -> &'static str {

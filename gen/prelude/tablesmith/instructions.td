@@ -21,7 +21,7 @@ def fixups;
 /// Lists new names for operands, as `(derive (seq $rd):$reg, (negated $imm):$minus)`.
 def derive;
 
-/// Some bytes of an instruction. One that is named with `def` becomes one shared function.
+/// Some bytes of an instruction. A `OneOf` that is named with `def` becomes one shared table.
 class Encoding {
   /// When it applies.
   dag When = (when);
@@ -63,6 +63,14 @@ class OneOf<list<Encoding> choices> : Encoding {
   /// The shortest first.
   list<Encoding> Choices = choices;
 }
+
+/// A choice that merely saves bytes: where it applies, a later choice means the same.
+///
+/// Any other choice is *required*, as a prefix is that a register needs. Where that applies, the
+/// bytes of a later choice would be another instruction, or none.
+///
+///     [Shorter<If<(when SImm<6>:$imm), Compressed>>, Full]
+class Shorter<Encoding encoding> : Concat<[encoding]>;
 
 /// An encoding under a condition.
 class If<dag condition, Encoding encoding> : Concat<[encoding]> { let When = condition; }

@@ -1,11 +1,12 @@
 //! Runs the frame steps on sample sizes, and follows their declared effects.
 
-use super::sample::Sample;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::Model;
-use crate::model::table::RegId;
-use crate::model::template::{Action, Effect, Statement};
-use crate::model::terms::edge_values;
+use crate::model::template::Flags;
+use tablesmith_isa::immediate::edge_values;
+use tablesmith_isa::operand::Operand;
+use tablesmith_isa::register::Reg;
+use tablesmith_isa::template::{Effect, Statement};
 use tablesmith_isa::types::Type;
 
 /// What `Enter` makes for size 0.
@@ -23,22 +24,22 @@ pub(crate) struct FrameRecord {
 pub(crate) struct Stack {
     pub depth: i64,
     frame_depth: Option<i64>,
-    saved: Vec<(RegId, i64)>,
+    saved: Vec<(Reg, i64)>,
 }
 
 impl Stack {
-    pub fn after(mut self, model: &Model<'_>, body: &[Statement], inputs: &[Sample]) -> Self {
-        for Statement(action, terms) in body {
-            let Action::Effect(effect) = *action else { continue };
+    pub fn after(mut self, model: &Model<'_>, body: &[Statement<'_>], inputs: &[Operand]) -> Self {
+        for statement in body {
+            let Statement::Declare(effect, terms) = *statement else { continue };
             let number =
-                if let Sample::Imm(number) = model.evaluate(&terms[terms.len() - 1], inputs) { number } else { 0 };
+                if let Operand::Imm(number) = model.evaluate(&terms[terms.len() - 1], inputs) { number } else { 0 };
             match (effect, model.evaluate(&terms[0], inputs)) {
                 (Effect::Allocated, _) => self.depth = self.depth.wrapping_add(number),
                 (Effect::Freed, _) => self.depth = self.depth.wrapping_sub(number),
                 (Effect::FrameSet, _) => self.frame_depth = Some(self.depth.wrapping_sub(number)),
                 (Effect::FrameLeft, _) => (self.frame_depth, self.depth) = (None, number),
-                (Effect::Saved, Sample::Reg(reg)) => self.saved.push((reg, self.depth.wrapping_sub(number))),
-                (Effect::Restored, Sample::Reg(reg)) => {
+                (Effect::Saved, Operand::Reg(reg)) => self.saved.push((reg, self.depth.wrapping_sub(number))),
+                (Effect::Restored, Operand::Reg(reg)) => {
                     self.saved.retain(|saved| model.registers[saved.0].units & model.registers[reg].units == 0)
                 }
                 _ => {}
@@ -73,36 +74,36 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) -> FrameRec
         let mut aligned = sizes.iter().filter(|&size| size % i64::from(frame.alignment) == 0);
         errors.extend(aligned.try_for_each(|&size| moves_by(model, field, size, sign * size)).err());
     }
-    let (scratch, stack_pointer) = (Sample::Reg(frame.scratch[0]), Sample::Reg(frame.stack_pointer));
+    let (scratch, stack_pointer) = (Operand::Reg(frame.scratch[0]), Operand::Reg(frame.stack_pointer));
     let mut offsets = sizes.iter().flat_map(|&size| [size, -size]);
     errors.extend(
         offsets
             .try_for_each(|offset| {
-                run(model, "Address", &[scratch, stack_pointer, Sample::Imm(offset)], Stack::default()).map(drop)
+                run(model, "Address", &[scratch, stack_pointer, Operand::Imm(offset)], Stack::default()).map(drop)
             })
             .err(),
     );
     let mut masks = (frame.alignment.ilog2()..31)
-        .flat_map(|bits| [stack_pointer, scratch].map(|reg| [reg, Sample::Imm(-1 << bits)]));
+        .flat_map(|bits| [stack_pointer, scratch].map(|reg| [reg, Operand::Imm(-1 << bits)]));
     errors.extend(masks.try_for_each(|inputs| run(model, "Align", &inputs, Stack::default()).map(drop)).err());
     let mut intervals = (frame.alignment.ilog2()..17)
-        .map(|bits| [scratch, Sample::Imm(1 << bits)])
+        .map(|bits| [scratch, Operand::Imm(1 << bits)])
         .filter(|_| !is_left_out(model, "ProbeDownTo"));
     errors
         .extend(intervals.try_for_each(|inputs| run(model, "ProbeDownTo", &inputs, Stack::default()).map(drop)).err());
-    errors.extend(run(model, "Return", &[Sample::Imm(0)], Stack::default()).err());
+    errors.extend(run(model, "Return", &[Operand::Imm(0)], Stack::default()).err());
     errors.extend(model.moves.iter().filter_map(|&(class, record)| {
         let moves = model.classes[class].moves.as_ref()?;
-        let regs: Vec<_> = model.classes[class].members.iter().cycle().take(2).map(|&reg| Sample::Reg(reg)).collect();
+        let regs: Vec<_> = model.classes[class].members.iter().cycle().take(2).map(|&reg| Operand::Reg(reg)).collect();
         [(5, "Push", "Pop"), (7, "PushPair", "PopPair")].into_iter().find_map(|(at, push, pop)| {
             let left =
-                Stack::default().after(model, &moves[at], &regs).after(model, &moves[at + 1], &regs).remains(model)?;
+                Stack::default().after(model, moves[at], &regs).after(model, moves[at + 1], &regs).remains(model)?;
             Some(record.at(pop).fault(format!("`{push}` and `{pop}` do not cancel: {left}")))
         })
     }));
     errors.extend((0..frame.fixed_slots.len()).filter_map(|index| check_slot(model, index).err()));
     for (record, _, body) in &frame.routines {
-        errors.extend(model.try_template(body, &[], 0).map_err(|cause| record.fault(cause)).err());
+        errors.extend(model.try_template(body, &[]).map_err(|cause| record.fault(cause)).err());
     }
     let record = check_record(model).and_then(|record| {
         sizes
@@ -116,12 +117,12 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) -> FrameRec
 
 /// Where `Enter` takes a size, it makes the record that `Leave` undoes, and allocates that size more.
 fn check_entry(model: &Model<'_>, size: i64) -> Result<()> {
-    let inputs = [Sample::Imm(size)];
+    let inputs = [Operand::Imm(size)];
     if !model.frame.step("Enter").iter().any(|case| model.holds(&case.when, &inputs)) {
         return Ok(());
     }
     let [mut plain, mut larger] =
-        [run(model, "Enter", &[Sample::Imm(0)], Stack::default())?, run(model, "Enter", &inputs, Stack::default())?];
+        [run(model, "Enter", &[Operand::Imm(0)], Stack::default())?, run(model, "Enter", &inputs, Stack::default())?];
     plain.saved.sort_unstable();
     larger.saved.sort_unstable();
     let more = larger.depth.wrapping_sub(plain.depth);
@@ -144,9 +145,11 @@ fn is_left_out(model: &Model<'_>, field: &str) -> bool {
     model.frame.step(field).is_empty() && model.target.at("Incomplete").flag()
 }
 
-fn run(model: &Model<'_>, field: &'static str, inputs: &[Sample], stack: Stack) -> Result<Stack> {
-    match model.try_cases(model.frame.step(field), inputs, field == "Address", 0) {
-        Ok(case) => Ok(stack.after(model, &case.body, inputs)),
+fn run(model: &Model<'_>, field: &'static str, inputs: &[Operand], stack: Stack) -> Result<Stack> {
+    // The address of a slot may be made between a comparison and its user.
+    let flags = if field == "Address" { Flags::Kept } else { Flags::Free };
+    match model.try_cases(model.frame.step(field), inputs, flags) {
+        Ok(case) => Ok(stack.after(model, case.body, inputs)),
         Err(_) if field == "Align" && is_left_out(model, field) => Ok(stack),
         Err(cause) => {
             let given = inputs.last().map_or("be encoded".to_owned(), |&last| format!("hold {}", model.show(last)));
@@ -156,7 +159,7 @@ fn run(model: &Model<'_>, field: &'static str, inputs: &[Sample], stack: Stack) 
 }
 
 fn moves_by(model: &Model<'_>, field: &'static str, size: i64, depth: i64) -> Result<()> {
-    match run(model, field, &[Sample::Imm(size)], Stack::default())?.depth {
+    match run(model, field, &[Operand::Imm(size)], Stack::default())?.depth {
         declared if declared == depth => Ok(()),
         declared => Err(model
             .frame_record
@@ -167,14 +170,14 @@ fn moves_by(model: &Model<'_>, field: &'static str, size: i64, depth: i64) -> Re
 
 fn check_record(model: &Model<'_>) -> Result<FrameRecord> {
     let (frame, record) = (&model.frame, model.frame_record);
-    let entered = run(model, "Enter", &[Sample::Imm(0)], Stack::default())?;
+    let entered = run(model, "Enter", &[Operand::Imm(0)], Stack::default())?;
     if let Some(left) = run(model, "Leave", &[], entered.clone())?.remains(model) {
         return Err(record.at("Leave").fault(format!("`Enter` and `Leave` do not cancel: {left}")));
     }
     let frame_depth =
         entered.frame_depth.ok_or_else(|| record.at("Enter").fault("`Enter` must declare `(frame_set n)`"))?;
-    let place = |reg: RegId| {
-        let within = |&(whole, depth): &(RegId, i64)| {
+    let place = |reg: Reg| {
+        let within = |&(whole, depth): &(Reg, i64)| {
             let part =
                 if whole == reg { Some(0) } else { model.registers[whole].parts.iter().position(|&part| part == reg) }?;
             Some(frame_depth - depth + part as i64 * i64::from(model.pointer.bits() / 8))
@@ -202,7 +205,7 @@ fn check_slot(model: &Model<'_>, index: usize) -> Result<()> {
             .at("Offset")
             .fault(format!("the slot of `{name}`, at {offset}, is misaligned for its {} bytes", size(reg))));
     }
-    let collides = |&&(_, other, at): &&(_, RegId, i32)| {
+    let collides = |&&(_, other, at): &&(_, Reg, i32)| {
         at < offset + size(reg) && offset < at + size(other) && model.units(&[reg]) & model.units(&[other]) == 0
     };
     match model.frame.fixed_slots[..index].iter().find(collides) {

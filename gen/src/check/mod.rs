@@ -10,6 +10,7 @@ mod registers;
 mod rivals;
 pub(crate) mod rows;
 pub(crate) mod sample;
+mod trial;
 
 use crate::diagnostic::Diagnostic;
 use crate::model::Model;

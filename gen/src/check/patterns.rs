@@ -3,19 +3,22 @@
 use super::instructions::reads_unset_flags;
 use super::rivals::Rivals;
 use super::rows::{Row, has_types_of, includes, overlap, overrides, root, ties};
-use super::sample::{Operands, Sample, Samples};
+use super::sample::Samples;
+use super::trial::Operands;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits::{MAX_ERRORS, MAX_RIVALRIES};
 use crate::model::Model;
-use crate::model::instructions::Kind;
+use crate::model::parts::Kind;
 use crate::model::patterns::Bound;
 use crate::model::table::PatternId;
-use crate::model::template::{Action, Statement};
-use crate::model::terms::Term;
+use crate::model::template::instructions_of;
 use crate::model::tree::{Node, Shape};
 use crate::records::Record;
 use std::collections::BTreeMap;
 use tablesmith_isa::op::Op;
+use tablesmith_isa::operand::Operand;
+use tablesmith_isa::template::Statement;
+use tablesmith_isa::term::Term;
 
 pub(super) fn check(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, errors: &mut Vec<Diagnostic>) {
     errors.extend(model.patterns.ids().filter_map(|id| check_body(model, id).err()));
@@ -102,7 +105,7 @@ fn check_body(model: &Model<'_>, id: PatternId) -> Result<()> {
         return Err(record.fault("a call or a branch needs an instruction"));
     }
     if matches!(pattern.tree.shape, Shape::Op(op) if model.operations[op].op == Op::Brcond)
-        && let Some(&Statement(Action::Inst(id), _)) = pattern.body.last()
+        && let Some(&Statement::Inst(id, _)) = pattern.body.last()
         && model.instructions[id].is_linked
         && model.instructions[id].inverse.is_none()
         && model.instructions[id].cases.is_empty()
@@ -111,8 +114,7 @@ fn check_body(model: &Model<'_>, id: PatternId) -> Result<()> {
         let fault = record.at("Result").fault_at(name, format!("`{name}` has no way to branch beyond its range"));
         return Err(fault.help("give it an `Inverse` or an `Expansion`"));
     }
-    for Statement(action, terms) in &pattern.body {
-        let Action::Inst(id) = *action else { continue };
+    for (id, terms) in instructions_of(&pattern.body) {
         let instruction = &model.instructions[id];
         for (operand, term) in instruction
             .operands
@@ -140,7 +142,7 @@ fn fits(
     record: Record<'_>,
     tree: &Node<'_>,
     bindings: &[(&str, Bound)],
-    term: &Term,
+    term: &Term<'_>,
     kind: Kind,
     who: &str,
 ) -> Result<()> {
@@ -149,7 +151,7 @@ fn fits(
     let values = match source.map(|(node, (_, bound))| (node, node.shape, bound)) {
         Some((_, Shape::Int(value), _)) => vec![value],
         Some((node, Shape::Imm(imm), _)) => model.imms[imm]
-            .examples
+            .members
             .iter()
             .copied()
             .filter(|&value| node.types.iter().any(|ty| ty.normalize(value) == value))
@@ -158,13 +160,14 @@ fn fits(
             if let Kind::Imm(imm) = model.modes[mode].parts[part].kind
                 && imm != field =>
         {
-            model.imms[imm].examples.clone()
+            model.imms[imm].members.clone()
         }
         Some(_) => Vec::new(),
         None => vec![0],
     };
     for value in values {
-        let Sample::Imm(given) = model.evaluate(term, &Operands::from_elem(Sample::Imm(value), bindings.len())) else {
+        let Operand::Imm(given) = model.evaluate(term, &Operands::from_elem(Operand::Imm(value), bindings.len()))
+        else {
             continue;
         };
         if !model.imms[field].accepts(given) {

@@ -1,10 +1,10 @@
 //! Registers can be told apart, and every class can be moved.
 
-use super::sample::Sample;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::Model;
 use crate::model::registers::MOVES;
-use crate::model::table::ClassId;
+use tablesmith_isa::operand::Operand;
+use tablesmith_isa::register::{ClassId, Register};
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
@@ -14,10 +14,10 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) {
         errors.push(model.target.fault(format!("no register class holds {}", needed.without(model.legal))));
     }
     for (id, register) in model.registers.iter() {
-        let is_twin = |(_, other): &(_, &crate::model::registers::Register<'_>)| {
+        let is_twin = |(_, other): &(_, &Register<'_>)| {
             other.dwarf.is_some() && other.dwarf == register.dwarf && other.units & register.units == 0
         };
-        if let Some((other, _)) = model.registers.iter().take(id.0).find(is_twin) {
+        if let Some((other, _)) = model.registers.iter().take(id.0.into()).find(is_twin) {
             let message =
                 format!("`{}` has the DWARF number of `{}`", model.registers.name(id), model.registers.name(other));
             let fault = model.registers.record(id).at("Dwarf").fault(message);
@@ -56,14 +56,14 @@ fn check_class(model: &Model<'_>, id: ClassId) -> Result<()> {
 
 fn check_moves(model: &Model<'_>, id: ClassId, record: crate::records::Record<'_>) -> Result<()> {
     let class = &model.classes[id];
-    let reg = |index: usize| Sample::Reg(class.members[index % class.members.len()]);
+    let reg = |index: usize| Operand::Reg(class.members[index % class.members.len()]);
     for (index, (template, (field, names))) in class.moves.iter().flat_map(|moves| moves.iter()).zip(MOVES).enumerate()
     {
         let fault =
             |cause: &str| Err(record.at(field).fault(format!("`{field}` of `{}` {cause}", model.classes.name(id))));
         let input = |(position, name): (usize, &&str)| match *name {
-            "base" => Sample::Reg(model.frame.stack_pointer),
-            "offset" => Sample::Imm(0),
+            "base" => Operand::Reg(model.frame.stack_pointer),
+            "offset" => Operand::Imm(0),
             _ => reg(position),
         };
         if template.is_empty() && index < 3 && !(class.in_memory && index == 0) {
@@ -72,7 +72,7 @@ fn check_moves(model: &Model<'_>, id: ClassId, record: crate::records::Record<'_
             return fault("changes the flags");
         }
         model
-            .try_template(template, &names.iter().enumerate().map(input).collect::<Vec<_>>(), 0)
+            .try_template(template, &names.iter().enumerate().map(input).collect::<Vec<_>>())
             .or_else(|cause| fault(&format!("fails: {cause}")))?;
     }
     Ok(())

@@ -20,7 +20,7 @@ pub(super) struct Rivals {
 fn range(model: &Model<'_>, shape: Shape) -> Option<(i64, i64)> {
     match shape {
         Shape::Int(value) => Some((value, value)),
-        Shape::Imm(imm) => Some((model.imms[imm].min, model.imms[imm].max)),
+        Shape::Imm(imm) => Some((model.imms[imm].range.min, model.imms[imm].range.max)),
         _ => None,
     }
 }

@@ -1,122 +1,125 @@
-//! The trees of patterns, lowerings and address forms as text, from which `conform` makes tests.
+//! What only `conform` and `explain` need. A build without them leaves it out.
 
-use super::Emitter;
+use super::code::{Code, Struct, atom, call, rows, slice, text, tuple};
+use super::emitter::Emitter;
 use super::ingredients::Recipes;
-use crate::model::lowering::Way;
-use crate::model::operations::Signature;
-use crate::model::table::{LoweringId, OpId};
+use super::names::Names;
+use super::writer::Writer;
+use crate::model::parts::Kind;
 use crate::model::tree::{Node, Shape};
-use proc_macro2::TokenStream;
-use quote::quote;
-use std::collections::BTreeMap;
-use tablesmith_isa::scheme::Slot;
-use tablesmith_isa::types::Type;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
-/// A type for each variable of a tree.
-type Typing = BTreeMap<usize, Type>;
+/// The operands of trees. Patterns have most of theirs in common, so each is written once, under a name.
+#[derive(Default)]
+struct Subtrees {
+    names: Names<usize>,
+    numbers: FxHashMap<String, usize>,
+    all: Vec<Code>,
+}
 
-/// Keeps a tree with many open types from making its text too long.
-const MAX_TYPINGS: usize = 4096;
+impl Subtrees {
+    fn name(&mut self, subtree: Code, wish: String) -> String {
+        let number = *self.numbers.entry(subtree.to_string()).or_insert(self.all.len());
+        if number == self.all.len() {
+            self.all.push(subtree);
+        }
+        self.names.get(number, || wish)
+    }
+}
 
 impl Emitter<'_, '_> {
-    fn typings(&self, tree: &Node<'_>) -> Vec<Typing> {
-        let nodes = tree.walk();
-        let variables: BTreeMap<_, _> = nodes.iter().map(|node| (node.variable, node.types)).collect();
-        let mut all = variables.into_iter().fold(vec![Typing::new()], |all, (variable, types)| {
-            let with = |typing: Typing| types.iter().map(move |ty| typing.clone().into_iter().chain([(variable, ty)]));
-            all.into_iter().flat_map(with).take(MAX_TYPINGS).map(Iterator::collect).collect()
-        });
-        all.retain(|typing| nodes.iter().all(|node| self.is_well_typed(node, typing)));
-        all
-    }
-
-    fn is_well_typed(&self, node: &Node<'_>, typing: &Typing) -> bool {
-        let Shape::Op(op) = node.shape else { return true };
-        let operation = &self.model.operations[op];
-        let slots = [&operation.scheme.result].into_iter().chain(&operation.scheme.operands);
-        let mut pair = [Type::VOID; 2];
-        for (slot, node) in slots.zip([node].into_iter().chain(&node.operands)) {
-            if let Slot::Variable(index) = *slot {
-                pair[index] = typing[&node.variable];
-            }
+    pub(super) fn examples(&self, out: &mut Writer) {
+        let model = self.model;
+        let mut subtrees = Subtrees::default();
+        let mut patterns = Vec::new();
+        for (id, pattern) in model.patterns.iter() {
+            patterns.push(tuple(vec![self.pattern(id).reference(), self.tree(&pattern.tree, &mut subtrees)]));
         }
-        pair[1] == Type::VOID || operation.scheme.relates(pair[0], pair[1])
-    }
-
-    fn operation_name(&self, op: OpId) -> &str {
-        self.model.operations[op].intrinsic.unwrap_or(self.model.operations.name(op))
-    }
-
-    fn spell(&self, node: &Node<'_>, typing: &Typing) -> String {
-        let name = node.name.map(|name| format!(":{name}")).unwrap_or_default();
-        let tail = format!(":{}{name}", typing[&node.variable].name());
-        match node.shape {
-            Shape::Op(op) => {
-                let operands: String = node.operands.iter().map(|operand| self.spell(operand, typing) + " ").collect();
-                format!("( {}{tail} {operands})", self.operation_name(op))
-            }
-            Shape::Int(value) => format!("={value}{tail}"),
-            Shape::Imm(imm) => format!("#{}{tail}", imm.0),
-            Shape::Symbol(ways) => format!("@{ways}{tail}"),
-            Shape::Pooled => format!("pooled{tail}"),
-            Shape::Address(mode) => format!("&{}{tail}", mode.0),
-            Shape::Value => format!("?{tail}"),
+        let mut forms = Vec::new();
+        for mode in model.modes.as_slice() {
+            let own = mode.forms.iter();
+            let own = own.map(|form| tuple(vec![text(&form.record.source()), self.tree(&form.tree, &mut subtrees)]));
+            forms.push(rows(own.collect()));
         }
-    }
-
-    fn trees(&self, tree: &Node<'_>) -> String {
-        self.typings(tree).iter().map(|typing| self.spell(tree, typing)).collect::<Vec<_>>().join(";")
-    }
-
-    /// The operations that each lowering has been chosen for.
-    fn lowered(&self) -> BTreeMap<LoweringId, Vec<String>> {
-        let mut trees = BTreeMap::<_, Vec<_>>::new();
-        for (op, operation) in self.model.operations.iter() {
-            for typing in operation.scheme.typings() {
-                if let Some(&lowering) = self.derived.coverage.lowered.get(&Signature::of(op, &typing)) {
-                    let operands: String = typing[1..].iter().map(|ty| format!("?:{} ", ty.name())).collect();
-                    let tree = format!("( {}:{} {operands})", self.operation_name(op), typing[0].name());
-                    trees.entry(lowering).or_default().push(tree);
-                }
-            }
+        let lowerings = self.names.lowerings.used().into_iter().map(|(_, name)| atom(name).after("&lowering::"));
+        let recipes = Recipes::of(model.records);
+        let ingredients = recipes.ingredients.iter().map(|(line, title)| tuple(vec![text(line), text(title)]));
+        let by_line = recipes.by_line.iter();
+        let by_line = by_line.map(|(line, parts)| tuple(vec![text(line), slice(parts.iter().map(atom).collect())]));
+        let examples = Struct::tall("Examples")
+            .field("patterns", atom("PATTERN_TREES"))
+            .field("lowerings", slice(lowerings.collect()))
+            .field("forms", rows(forms))
+            .field("telling", self.telling())
+            .field("ingredients", slice(ingredients.collect()))
+            .field("recipes", slice(by_line.collect()));
+        out.gap();
+        out.comment("What `conform` makes its tests from, and `explain` its reasons.");
+        out.open("inspect!");
+        out.open("mod inspected");
+        out.line("use super::{examples::Examples, tree::Node, tree::Shape, *};");
+        out.item("pub static EXAMPLES: Examples", &examples.end());
+        out.doc("What each pattern matches, as `Node(shape, types, type variable, name, operands)`.");
+        out.item("static PATTERN_TREES: &[(&Pattern, Node)]", &rows(patterns));
+        for ((_, name), subtree) in subtrees.names.used().into_iter().zip(&subtrees.all) {
+            out.item(&format!("const {name}: Node"), subtree);
         }
-        trees
+        out.close();
+        out.close();
     }
 
-    pub(super) fn examples(&self) -> TokenStream {
-        let (model, lowered) = (self.model, self.lowered());
-        let patterns = model.patterns.iter().map(|(id, pattern)| {
-            let (name, trees) = (self.pattern(id), self.trees(&pattern.tree));
-            quote!((&#name, #trees))
-        });
-        let [expansions, calls] = [false, true].map(|is_call| {
-            let wanted = lowered.iter().filter(|(id, _)| matches!(model.lowerings[**id].way, Way::Call(_)) == is_call);
-            let (sources, trees): (Vec<_>, Vec<_>) =
-                wanted.map(|(&id, trees)| (model.lowerings.record(id).source(), trees.join(";"))).unzip();
-            quote!(&[#((#sources, #trees)),*])
-        });
-        let forms = model.modes.iter().map(|(_, mode)| {
-            let sources = mode.forms.iter().map(|form| form.record.source());
-            let trees = mode.forms.iter().map(|form| self.trees(&form.tree));
-            quote!(&[#((#sources, #trees)),*])
-        });
-        let constants =
-            model.imms.iter().map(|(_, imm)| imm.examples.iter().map(i64::to_string).collect::<Vec<_>>().join(" "));
-        let (names, tests): (Vec<_>, Vec<_>) = model.imms.ids().map(|imm| (self.imm_name(imm), self.imm(imm))).unzip();
-        let Recipes { ingredients, by_line, .. } = Recipes::of(model.records);
-        let ingredients = ingredients.iter().map(|(line, title)| quote!((#line, #title)));
-        let recipes = by_line.iter().map(|(line, parts)| {
-            let parts = parts.iter().map(usize::to_string).collect::<Vec<_>>().join(" ");
-            quote!((#line, #parts))
-        });
-        quote! {
-            /// What `conform` makes its tests from, and `explain` its reasons.
-            const EXAMPLES: Examples = Examples {
-                patterns: &[#(#patterns),*], expansions: #expansions, library_calls: #calls,
-                forms: &[#(#forms),*], constants: &[#(#constants),*], immediates: &[#((#names, #tests)),*],
-                ingredients: &[#(#ingredients),*],
-                recipes: &[#(#recipes),*],
-            };
+    fn tree(&self, tree: &Node<'_>, subtrees: &mut Subtrees) -> Code {
+        let open = tree.walk().into_iter().filter(|node| node.types.only().is_none());
+        let variables: BTreeSet<_> = open.map(|node| node.variable).collect();
+        self.node(tree, &variables.into_iter().collect::<Vec<_>>(), subtrees)
+    }
+
+    /// `variables` are those that have several types. They are numbered anew from 0, so that more subtrees are alike.
+    fn node(&self, node: &Node<'_>, variables: &[usize], subtrees: &mut Subtrees) -> Code {
+        let shape = match node.shape {
+            Shape::Op(op) => match self.intrinsic_index(op) {
+                Some(index) => atom(format!("Intrinsic(&INTRINSICS[{index}])")),
+                None => call("Op", vec![self.op(op)]),
+            },
+            Shape::Int(value) => call("Int", vec![atom(value)]),
+            Shape::Imm(imm) => call("Imm", vec![self.imm(self.model.imms[imm].range).reference()]),
+            Shape::Symbol(ways) => call("Symbol", vec![atom(ways)]),
+            Shape::Pooled => atom("Pooled"),
+            Shape::Address(mode) => call("Address", vec![atom(mode.0)]),
+            Shape::Value => atom("Value"),
+        };
+        let mut operands = Vec::new();
+        for operand in &node.operands {
+            let subtree = self.node(operand, variables, subtrees);
+            operands.push(atom(subtrees.name(subtree, self.subtree_name(operand))));
         }
+        let variable = atom(variables.binary_search(&node.variable).unwrap_or(0));
+        let name = text(node.name.unwrap_or(""));
+        call("Node", vec![shape.after("Shape::"), self.types(node.types), variable, name, slice(operands)])
+    }
+
+    /// It starts with a type, so it is unlike the other names of the target's module.
+    fn subtree_name(&self, node: &Node<'_>) -> String {
+        let what = match node.shape {
+            Shape::Op(op) => self.model.operations.name(op).to_owned(),
+            Shape::Int(value) => value.to_string().replace('-', "minus "),
+            _ => node.name.unwrap_or("leaf").to_owned(),
+        };
+        format!("{} {what}", node.types.only().map_or("any", |ty| ty.name()))
+    }
+
+    /// The numbers to try for each range that an operand has.
+    fn telling(&self) -> Code {
+        let operands = self.model.instructions.as_slice().iter().flat_map(|instruction| &instruction.operands);
+        let ranges = operands.filter_map(|operand| match operand.kind {
+            Kind::Imm(imm) | Kind::Label(imm) => Some(imm),
+            _ => None,
+        });
+        let entry = |imm| {
+            let members = slice(self.derived.samples.telling(imm).iter().map(atom).collect());
+            tuple(vec![self.imm(self.model.imms[imm].range).reference(), members])
+        };
+        rows(ranges.collect::<BTreeSet<_>>().into_iter().map(entry).collect())
     }
 }

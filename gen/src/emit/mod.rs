@@ -1,189 +1,66 @@
 //! From a checked model to Rust: one module for each target, with one `static` in it.
+//!
+//! In goes a model that has passed its checks, with what they derived. Out comes formatted text. All of it is data for
+//! `isa`'s evaluators and for the engines, but for the matcher, which is a function for each operation.
+//!
+//! What must hold:
+//! - It is for reading. Items are named after their records and stand under their `.td` lines, and no line or function
+//!   is too long to take in.
+//! - It compiles without a warning, in any edition since 2021, whatever the records are called. The description's text
+//!   appears only in string literals and comments.
+//! - Only what the tables name is written. So parts are made in an order in which each may name those after it.
 
 mod calls;
-mod encoder;
+mod code;
+mod emitter;
+mod encodings;
 mod examples;
-mod format;
+mod frame;
 mod ingredients;
 mod instructions;
 mod matcher;
 mod names;
+mod registers;
 mod selection;
 mod target;
 mod terms;
+mod writer;
 
 use crate::check::Derived;
 use crate::diagnostic::Result;
 use crate::model::Model;
-use crate::model::encoding::Body;
-use crate::model::table::*;
-use crate::records::Record;
+use emitter::Emitter;
 use names::Names;
-use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
-use std::cell::RefCell;
-use tablesmith_isa::types::Type;
-
-struct Emitter<'m, 'a> {
-    model: &'m Model<'a>,
-    derived: &'m Derived<'a>,
-    /// How many others name each encoding.
-    encoding_uses: Vec<usize>,
-    /// The functions that code may call, by their numbers.
-    library: RefCell<Vec<String>>,
-    /// For the text of each list of operands, the first instruction that has it.
-    operand_lists: RefCell<rustc_hash::FxHashMap<String, (InstId, TokenStream)>>,
-    locals: Names<String>,
-    functions: Names<usize>,
-    regs: Names<RegId>,
-    lists: Names<ListId>,
-    sets: Names<ListId>,
-    classes: Names<ClassId>,
-    moves: Names<ClassId>,
-    imms: Names<ImmId>,
-    ranges: Names<ImmId>,
-    transforms: Names<TransformId>,
-    relocations: Names<RelocationId>,
-    encodings: Names<EncodingId>,
-    encoding_tests: Names<EncodingId>,
-    modes: Names<ModeId>,
-    addresses: Names<ModeId>,
-    opcodes: Names<InstId>,
-    operand_names: Names<InstId>,
-    encoders: Names<InstId>,
-    patterns: Names<PatternId>,
-}
-
-/// The names that generated functions use, and that therefore no record may give to anything.
-const TAKEN: &[&str] = &["bind", "bind_values", "code", "field", "lower", "operands", "select", "shuffles"];
+use writer::Writer;
 
 /// The name of a target's module.
-pub(crate) fn module_name(target: &str) -> proc_macro2::Ident {
+pub(crate) fn module_name(target: &str) -> String {
     Names::lower(&[]).get((), || target.to_owned())
 }
 
 /// The source of one target's module. `backend` is the path of the crate that has the engines.
-pub(crate) fn emit(model: &Model<'_>, derived: &Derived<'_>, name: &str, backend: &syn::Path) -> Result<String> {
-    let mut encoding_uses = vec![0; model.encodings.len()];
-    let inner = model.encodings.iter().filter_map(|(_, encoding)| {
-        if let Body::Concat(uses) | Body::OneOf(uses) = &encoding.body { Some(uses) } else { None }
-    });
-    inner
-        .chain(model.instructions.iter().map(|(_, instruction)| &instruction.encodings))
-        .flatten()
-        .for_each(|used| encoding_uses[used.0.0] += 1);
-    let emitter = Emitter {
-        model,
-        derived,
-        encoding_uses,
-        library: RefCell::default(),
-        operand_lists: RefCell::default(),
-        locals: Names::lower(TAKEN),
-        functions: Names::upper(),
-        regs: Names::upper(),
-        lists: Names::upper(),
-        sets: Names::upper(),
-        classes: Names::upper(),
-        moves: Names::upper(),
-        imms: Names::lower(TAKEN),
-        ranges: Names::upper(),
-        transforms: Names::lower(TAKEN),
-        relocations: Names::upper(),
-        encodings: Names::lower(TAKEN),
-        encoding_tests: Names::lower(TAKEN),
-        modes: Names::upper(),
-        addresses: Names::lower(TAKEN),
-        opcodes: Names::upper(),
-        operand_names: Names::upper(),
-        encoders: Names::lower(TAKEN),
-        patterns: Names::upper(),
-    };
-    // Each part may name items of those after it, which are written only if they are named.
-    let target = emitter.target(name)?;
-    let parts = [
-        Emitter::conventions,
-        Emitter::frame_tables,
-        Emitter::examples,
-        Emitter::selection,
-        Emitter::registers,
-        Emitter::instructions,
-        Emitter::encoders,
-        Emitter::arithmetic,
-        Emitter::constants,
-        Emitter::library,
-    ];
-    let parts =
-        std::iter::once(quote!(use #backend::tables::*; #target)).chain(parts.iter().map(|part| part(&emitter)));
-    let (module, doc) =
-        (module_name(name), format!(" Generated from the description of `{}`. Do not edit it.", name.escape_debug()));
-    let head = quote! {
-        #[doc = #doc]
-        #[allow(clippy::all, unused_imports, reason = "it mirrors the description")]
-        pub mod #module
-    };
-    format::module(head, parts)
-        .map_err(|error| model.target.fault(format!("internal error: the generated code is malformed: {error}")))
-}
+pub(crate) fn emit<'a>(model: &Model<'a>, derived: &Derived<'a>, name: &str, backend: &syn::Path) -> Result<String> {
+    let emitter = Emitter::new(model, derived);
+    let segments: Vec<_> = backend.segments.iter().map(|segment| segment.ident.to_string()).collect();
+    let backend = format!("{}{}", if backend.leading_colon.is_some() { "::" } else { "" }, segments.join("::"));
 
-impl Emitter<'_, '_> {
-    /// The comment that heads the item of a record.
-    fn doc(&self, record: Record<'_>) -> TokenStream {
-        let text = format!(" {}: `{}`", record.source().escape_debug(), record.kind_name().escape_debug());
-        quote!(#[doc = #text])
-    }
-
-    fn function(&self, name: &str) -> TokenStream {
-        let mut library = self.library.borrow_mut();
-        let index = library.iter().position(|known| known == name).unwrap_or(library.len());
-        if index == library.len() {
-            library.push(name.to_owned());
-        }
-        let name = self.functions.get(index, || name.to_owned());
-        quote!(library::#name)
-    }
-
-    fn library(&self) -> TokenStream {
-        let constants = self
-            .functions
-            .used()
-            .into_iter()
-            .map(|(index, name)| (name, number(index as i64)))
-            .map(|(name, index)| quote!(pub const #name: u16 = #index;));
-        let (constants, names) =
-            (module("library", "The functions that code may call.", constants), self.library.take());
-        quote! {
-            /// The symbol of each function in `library`.
-            static LIBRARY: &[&str] = &[#(#names),*];
-            #constants
-        }
-    }
-}
-
-fn module(name: &str, doc: &str, items: impl IntoIterator<Item = TokenStream>) -> TokenStream {
-    let (name, doc, items) = (format_ident!("{name}"), format!(" {doc}"), items.into_iter().collect::<TokenStream>());
-    if items.is_empty() { items } else { quote!(#[doc = #doc] pub mod #name { use super::*; #items }) }
-}
-
-/// An expression that stays one operand.
-fn group(code: TokenStream) -> TokenStream {
-    quote!((#code))
-}
-
-fn number<T: Into<i64>>(value: T) -> TokenStream {
-    let value = value.into();
-    let magnitude = Literal::u64_unsuffixed(value.unsigned_abs());
-    if value < 0 { quote!(-#magnitude) } else { quote!(#magnitude) }
-}
-
-fn hex(value: impl Into<u128>) -> TokenStream {
-    format!("{:#x}", value.into()).parse().unwrap_or_default()
-}
-
-fn option(value: Option<TokenStream>) -> TokenStream {
-    value.map_or(quote!(None), |value| quote!(Some(#value)))
-}
-
-fn ty(ty: Type) -> TokenStream {
-    let name = format_ident!("{}", ty.name().to_uppercase());
-    quote!(Type::#name)
+    let mut out = Writer::default();
+    out.doc(&format!("Generated from the description of `{name}`. Do not edit it."));
+    out.line("#[allow(clippy::all, unused, reason = \"it mirrors the description\")]");
+    out.open(&format!("pub mod {}", module_name(name)));
+    out.line(&format!("use {backend}::tables::{{words::*, *}};"));
+    emitter.target(name, &mut out)?;
+    emitter.conventions(&mut out);
+    emitter.frame(&mut out)?;
+    emitter.matcher(&mut out);
+    emitter.selection(&mut out)?;
+    emitter.registers(&mut out);
+    emitter.instructions(&mut out);
+    emitter.shared_encodings(&mut out);
+    emitter.relocations(&mut out);
+    emitter.examples(&mut out);
+    emitter.arithmetic(&mut out);
+    emitter.constants(&mut out);
+    out.close();
+    Ok(out.finish())
 }

@@ -1,184 +1,234 @@
 //! Patterns, legality, and the lowerings of what has no pattern.
 
-use super::terms::Truth;
-use super::{Emitter, module, number, ty};
+use super::code::{Code, Struct, array, atom, call, option, rows, slice, text, tuple};
+use super::emitter::{Emitter, heading, ty};
+use super::writer::Writer;
+use crate::diagnostic::Result;
 use crate::model::lowering::{Callee, Expansion, Shape, Source, Typed, Way};
-use crate::model::table::{LoweringId, OpId};
-use crate::model::tree;
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use crate::model::patterns::Also;
+use crate::model::table::{LoweringId, OpId, PatternId};
+use crate::model::template::instructions_of;
+use crate::model::tree::{self, Node};
+use crate::records::Record;
 use std::collections::BTreeMap;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::scheme::Slot;
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
-/// A pattern of Rust that matches these types.
-fn alternatives(types: Types) -> TokenStream {
-    let names = types.iter().map(|each| if each == Type::ANY_INT { quote!(Type::ANY_INT) } else { ty(each) });
-    quote!(#(#names)|*)
+/// An anonymous pattern is named after so many of its operations, and its last instruction.
+const OPERATIONS_IN_NAME: usize = 3;
+
+/// Where a lowering has been chosen.
+struct Chosen {
+    op: OpId,
+    /// For each type of the result, those of the first operand.
+    operands: BTreeMap<Type, Types>,
 }
 
-impl Emitter<'_, '_> {
-    pub(super) fn op(&self, id: OpId) -> TokenStream {
-        let name = format_ident!("{}", format!("{:?}", self.model.operations[id].op));
-        quote!(Op::#name)
+impl<'a> Emitter<'_, 'a> {
+    pub(super) fn selection(&self, out: &mut Writer) -> Result<()> {
+        self.patterns(out);
+        self.legality(out);
+        self.intrinsics(out);
+        self.shuffles(out);
+        self.lowerings(out)
     }
 
-    fn expansion(&self, expansion: &Expansion<'_>) -> (Vec<TokenStream>, TokenStream) {
-        let shape = |index: usize| match expansion.shapes[index] {
-            Shape::Exactly(exact) => Some(ty(exact)).map(|exact| quote!(Shape::Exactly(#exact))).unwrap_or_default(),
-            Shape::Result => quote!(Shape::Result),
-            Shape::Operand => quote!(Shape::Operand),
-            Shape::Double => quote!(Shape::Double),
-        };
-        let term = |&Typed(source, index): &Typed| {
-            let (variant, fields) = match source {
-                Source::Operand(operand) => ("Operand", vec![number(operand as i64)]),
-                Source::Step(step) => ("Step", vec![number(step as i64)]),
-                Source::Const(value) => ("Const", vec![shape(index), number(value)]),
-                Source::Width(plus) => ("Width", vec![shape(index), number(plus)]),
-                Source::SignBit => ("SignBit", vec![shape(index)]),
-            };
-            let variant = format_ident!("{variant}");
-            quote!(Term::#variant(#(#fields),*))
-        };
-        let steps = expansion.steps.iter().map(|step| {
-            let (variant, callee) = match step.callee {
-                Callee::Op(op) => (quote!(Op), self.op(op)),
-                Callee::Library(function) => (quote!(Call), self.function(function)),
-            };
-            let (shape, operands) = (shape(step.shape), step.operands.iter().map(term));
-            quote!(Step(Action::#variant(#callee), #shape, &[#(#operands),*]))
-        });
-        (steps.collect(), term(&expansion.result))
+    pub(super) fn pattern(&self, id: PatternId) -> Code {
+        atom(self.names.patterns.get(id, || self.pattern_name(id))).after("pattern::")
     }
 
-    fn lowerings(&self) -> TokenStream {
-        let (model, names) = (self.model, super::Names::upper());
-        let mut by_result = BTreeMap::<(OpId, LoweringId, Type), Types>::new();
-        for (signature, &lowering) in &self.derived.coverage.lowered {
-            let operands = by_result.entry((signature.op, lowering, signature.result)).or_default();
-            *operands = operands.or(Types::of(signature.operand));
-        }
-        let entries: Vec<_> = by_result.into_iter().collect();
-        let arms = entries.chunk_by(|(a, _), (b, _)| (a.0, a.1) == (b.0, b.1)).map(|entries| {
-            let (op, id, _) = entries[0].0;
-            let value = match &model.lowerings[id].way {
-                Way::Call(function) => Some(self.function(function)).map(|function| quote!(Lowering::Call(#function))),
-                Way::Expand(_) => Some(names.get(id, || model.operations.name(op).to_owned()))
-                    .map(|name| quote!(Lowering::Expand(&expansion::#name))),
-            };
-            let is_uniform = model.operations[op].scheme.operands.first() == Some(&model.operations[op].scheme.result);
-            let (op, results) = (self.op(op), alternatives(entries.iter().map(|entry| entry.0.2).collect()));
-            let pairs = entries
-                .iter()
-                .map(|&((.., result), operands)| [Types::of(result), operands].map(alternatives))
-                .map(|[result, operands]| quote!((#op, #result, #operands)));
-            if is_uniform { quote!((#op, #results, _) => #value,) } else { quote!(#(#pairs)|* => #value,) }
-        });
-        let arms: Vec<_> = arms.collect();
-        let expansions = names.used().into_iter().filter_map(|(id, name)| {
-            let (Way::Expand(expansion), record) = (&model.lowerings[id].way, model.lowerings.record(id)) else { return None };
-            let (doc, source, (steps, result)) = (self.doc(record), record.source(), self.expansion(expansion));
-            Some(quote!(#doc pub static #name: Expansion = Expansion { source: #source, steps: &[#(#steps),*], result: #result };))
-        });
-        let expansions = module("expansion", "Rewrites of one operation into others.", expansions);
-        quote! {
-            /// What becomes of an operation, by its type and that of its first operand, if it has no pattern.
-            fn lower(op: Op, result: Type, operand: Type) -> Option<Lowering> {
-                Some(match (op, result.or_any_int(), operand.or_any_int()) { #(#arms)* _ => return None })
-            }
-            #expansions
-        }
-    }
-
-    /// The masks that the patterns for `shuffle` take.
-    fn shuffles(&self) -> TokenStream {
-        let trees = self.model.patterns.iter().map(|(_, pattern)| &pattern.tree);
-        let shuffles = trees
-            .filter(|tree| matches!(tree.shape, tree::Shape::Op(op) if self.model.operations[op].op == Op::Shuffle));
-        let tests = shuffles
-            .filter(|tree| tree.operands[..2].iter().all(|operand| operand.shape == tree::Shape::Value))
-            .filter_map(|tree| {
-                let mask = match tree.operands[2].shape {
-                    tree::Shape::Imm(imm) => Some(self.imm(imm)).map(|test| quote!(#test(mask)))?,
-                    tree::Shape::Int(value) => Some(number(value)).map(|value| quote!(mask == #value))?,
-                    _ => return None,
-                };
-                let (types, is_repeated) = (
-                    alternatives(tree.types),
-                    tree.operands[0].name.is_some() && tree.operands[0].name == tree.operands[1].name,
-                );
-                let same = is_repeated.then(|| quote!(&&same));
-                Some(Truth::Code(quote!(matches!(ty, #types) && #mask #same)))
-            });
-        let body = Truth::join(false, tests).code();
-        let names =
-            super::terms::Frame(["ty", "mask", "same"].map(|name| format_ident!("{name}")).into()).patterns(&body);
-        let types = [quote!(Type), quote!(i64), quote!(bool)];
-        quote! {
-            /// Whether a pattern takes this mask, of two vectors or of the `same` one twice.
-            fn shuffles(#(#names: #types),*) -> bool { #body }
-        }
-    }
-
-    pub(super) fn selection(&self) -> TokenStream {
+    fn pattern_name(&self, id: PatternId) -> String {
         let model = self.model;
-        let (matcher, lowerings, shuffles) = (self.matcher(), self.lowerings(), self.shuffles());
-        let patterns = self.patterns.used().into_iter().map(|(id, name)| {
-            let (pattern, record) = (&model.patterns[id], model.patterns.record(id));
-            let (source, temps, body, result) = (record.source(), pattern.temps.iter().map(|&class| self.class(class)), self.template(&pattern.body), self.argument(&pattern.result, false));
-            let doc = format!(" {}: `{}`", source.escape_debug(), self.show(&pattern.tree).escape_debug());
-            let also = super::option(pattern.also.as_ref().map(|also| {
-                let (op, temp) = (self.op(also.op), number(also.temp as i64));
-                let inputs = also.inputs.map(|input| number(input as i64));
-                quote!(Also { op: #op, inputs: [#(#inputs),*], temp: #temp })
-            }));
-            quote!(#[doc = #doc] pub static #name: Pattern = Pattern { source: #source, temps: &[#(#temps),*], body: #body, result: #result, also: #also };)
-        });
-        let patterns = module("pattern", "What each pattern makes.", patterns);
-        let legal: Vec<_> = self
-            .derived
-            .coverage
-            .legal
-            .iter()
-            .filter(|signature| model.operations[signature.op].intrinsic.is_none())
-            .collect();
-        let legal = legal.chunk_by(|a, b| (a.op, a.result) == (b.op, b.result)).map(|row| {
-            let (op, result, operands) =
-                (self.op(row[0].op), ty(row[0].result), row.iter().map(|signature| ty(signature.operand)));
-            quote!((#op, #result, &[#(#operands),*]))
-        });
-        let intrinsics = model.operations.iter().filter_map(|(_, operation)| {
-            let fixed = |slot: &Slot| ty(if let Slot::Fixed(fixed) = *slot { fixed } else { Type::VOID });
-            let (name, result, operands) =
-                (operation.intrinsic?, fixed(&operation.scheme.result), operation.scheme.operands.iter().map(fixed));
-            Some(quote!(Intrinsic { name: #name, result: #result, operands: &[#(#operands),*] }))
-        });
-        quote! {
-            /// The operations that patterns cover, by their type and those of their first operand.
-            const LEGAL: &[(Op, Type, &[Type])] = &[#(#legal),*];
-            /// The target's own operations.
-            const INTRINSICS: &[Intrinsic] = &[#(#intrinsics),*];
-            #matcher #patterns #shuffles #lowerings
+        let record = model.patterns.record(id);
+        if !record.is_anonymous() {
+            return record.name().to_owned();
         }
+        let pattern = &model.patterns[id];
+        let operations = pattern.tree.walk().into_iter().filter_map(|node| match node.shape {
+            tree::Shape::Op(op) => Some(model.operations.name(op)),
+            _ => None,
+        });
+        let last = instructions_of(&pattern.body).next_back().map(|(opcode, _)| model.instructions.name(opcode));
+        operations.take(OPERATIONS_IN_NAME).chain(["as", last.unwrap_or("nothing")]).collect::<Vec<_>>().join(" ")
+    }
+
+    fn patterns(&self, out: &mut Writer) {
+        out.open_module("pattern", "What each pattern makes. `Input(n)` is what the matcher has bound in place n.");
+        for (id, pattern) in self.model.patterns.iter() {
+            let source = self.model.patterns.record(id).source();
+            let value = Struct::new("Pattern")
+                .field("source", text(&source))
+                .field("temps", slice(pattern.temps.iter().map(|&class| self.class(class)).collect()))
+                .field("result", self.term(&pattern.result))
+                .field("also", option(pattern.also.as_ref().map(|also| self.also(also))))
+                .field("body", self.template(&pattern.body));
+            let name = self.names.patterns.get(id, || self.pattern_name(id));
+            out.doc(&format!("{source}: `{}`", self.show(&pattern.tree)));
+            out.item(&format!("pub static {name}: Pattern"), &value.end());
+        }
+        out.close();
+    }
+
+    fn also(&self, also: &Also) -> Code {
+        Struct::new("Also")
+            .field("op", self.op(also.op))
+            .field("inputs", array(also.inputs.map(atom).into()))
+            .field("temp", atom(also.temp))
+            .end()
     }
 
     /// A tree as a description would spell it, with its types.
-    fn show(&self, node: &tree::Node<'_>) -> String {
+    fn show(&self, node: &Node<'_>) -> String {
         let kind = match node.shape {
             tree::Shape::Op(op) => {
                 let operands: Vec<_> = node.operands.iter().map(|operand| format!(" {}", self.show(operand))).collect();
                 return format!("({}{})", self.model.operations.name(op), operands.join(","));
             }
             tree::Shape::Int(value) => value.to_string(),
-            tree::Shape::Imm(imm) => self.imm_name(imm),
+            tree::Shape::Imm(imm) => self.model.imms[imm].range.name.to_owned(),
             tree::Shape::Symbol(_) => "symbol".to_owned(),
             tree::Shape::Pooled => "pooled".to_owned(),
             tree::Shape::Address(mode) => self.model.modes.name(mode).to_owned(),
             tree::Shape::Value => node.types.iter().map(Type::name).collect::<Vec<_>>().join("|"),
         };
         node.name.map_or_else(|| kind.clone(), |name| format!("{kind}:${name}"))
+    }
+
+    fn legality(&self, out: &mut Writer) {
+        let legal = self.derived.coverage.legal.iter();
+        let core: Vec<_> = legal.filter(|signature| self.model.operations[signature.op].intrinsic.is_none()).collect();
+        let entries = core.chunk_by(|a, b| a.op == b.op && a.result == b.result).map(|row| {
+            let operands = row.iter().map(|signature| signature.operand).collect();
+            tuple(vec![self.op(row[0].op), ty(row[0].result), self.types(operands)])
+        });
+        out.gap();
+        out.doc("The operations that patterns cover, by their type and those of their first operand.");
+        out.item("const LEGAL: &[(Op, Type, Types)]", &slice(entries.collect()));
+    }
+
+    fn intrinsics(&self, out: &mut Writer) {
+        let fixed = |slot: &Slot| ty(if let Slot::Fixed(fixed) = *slot { fixed } else { Type::VOID });
+        let mut intrinsics = Vec::new();
+        for operation in self.model.operations.as_slice() {
+            let Some(name) = operation.intrinsic else { continue };
+            let intrinsic = Struct::new("Intrinsic")
+                .field("name", text(name))
+                .field("result", fixed(&operation.scheme.result))
+                .field("operands", slice(operation.scheme.operands.iter().map(fixed).collect()));
+            intrinsics.push(intrinsic.end());
+        }
+        out.gap();
+        out.doc("The target's own operations.");
+        out.item(&format!("static INTRINSICS: [Intrinsic; {}]", intrinsics.len()), &array(intrinsics));
+    }
+
+    /// The test of a mask that a pattern stands for, if it shuffles two plain values.
+    fn shuffle_test(&self, tree: &Node<'_>) -> Option<String> {
+        let tree::Shape::Op(op) = tree.shape else { return None };
+        let [first, second, mask] = &tree.operands[..] else { return None };
+        let is_plain = first.shape == tree::Shape::Value && second.shape == tree::Shape::Value;
+        let mask = match mask.shape {
+            _ if self.model.operations[op].op != Op::Shuffle || !is_plain => return None,
+            tree::Shape::Imm(imm) => format!("{}.accepts(mask)", self.imm(self.model.imms[imm].range)),
+            tree::Shape::Int(value) => format!("mask == {value}"),
+            _ => return None,
+        };
+        let same = if first.name.is_some() && first.name == second.name { " && same" } else { "" };
+        Some(format!("{}.contains(ty) && {mask}{same}", self.types(tree.types)))
+    }
+
+    fn shuffles(&self, out: &mut Writer) {
+        out.gap();
+        out.doc("Whether a pattern takes this mask, of two vectors or of the `same` one twice.");
+        out.open("fn shuffles(ty: Type, mask: i64, same: bool) -> bool");
+        for test in self.model.patterns.as_slice().iter().filter_map(|pattern| self.shuffle_test(&pattern.tree)) {
+            out.line(&format!("if {test} {{ return true; }}"));
+        }
+        out.line("false");
+        out.close();
+    }
+
+    fn lowerings(&self, out: &mut Writer) -> Result<()> {
+        let model = self.model;
+        let mut chosen = BTreeMap::<LoweringId, Chosen>::new();
+        for (signature, &lowering) in &self.derived.coverage.lowered {
+            let entry = chosen.entry(lowering).or_insert(Chosen { op: signature.op, operands: BTreeMap::new() });
+            let operands = entry.operands.entry(signature.result).or_default();
+            *operands = operands.or(Types::of(signature.operand));
+        }
+        out.open_module("lowering", "What becomes of the operations that have no pattern.");
+        let mut by_operation = Vec::new();
+        for (&id, chosen) in &chosen {
+            let record = model.lowerings.record(id);
+            let lowering = match &model.lowerings[id].way {
+                Way::Call(function) => call("Lowering::Call", vec![self.library_function(function, record)?]),
+                Way::Expand(expansion) => call("Lowering::Expand", vec![self.expansion(expansion, record)?]),
+            };
+            let rule = Struct::new("LoweringRule")
+                .field("source", text(&record.source()))
+                .field("op", self.op(chosen.op))
+                .field("signatures", self.signatures(chosen))
+                .field("lowering", lowering);
+            let name = self.names.lowerings.get(id, || model.operations.name(chosen.op).to_owned());
+            out.doc(&heading(record));
+            out.item(&format!("pub static {name}: LoweringRule"), &rule.end());
+            by_operation.push((model.operations[chosen.op].op, name));
+        }
+        out.close();
+        by_operation.sort_by_key(|&(op, _)| op);
+        out.gap();
+        out.doc("In the order of their operations.");
+        let rules = by_operation.into_iter().map(|(_, name)| atom(name).after("&lowering::"));
+        out.item("static LOWERINGS: &[&LoweringRule]", &slice(rules.collect()));
+        Ok(())
+    }
+
+    fn library_function(&self, name: &'a str, user: Record<'a>) -> Result<Code> {
+        Ok(self.function(self.model.library.number(name, user.at(""))?))
+    }
+
+    /// Results that go with the same operands share an entry.
+    fn signatures(&self, chosen: &Chosen) -> Code {
+        let scheme = &self.model.operations[chosen.op].scheme;
+        let is_uniform = scheme.operands.first() == Some(&scheme.result);
+        let mut results = BTreeMap::<Types, Types>::new();
+        for (&result, &operands) in &chosen.operands {
+            let entry = results.entry(if is_uniform { Types::ALL } else { operands }).or_default();
+            *entry = entry.or(Types::of(result));
+        }
+        let entry = |(operands, results)| tuple(vec![self.types(results), self.types(operands)]);
+        slice(results.into_iter().map(entry).collect())
+    }
+
+    fn expansion(&self, expansion: &Expansion<'a>, record: Record<'a>) -> Result<Code> {
+        let shape = |index: usize| match expansion.shapes[index] {
+            Shape::Exactly(exact) => call("Shape::Exactly", vec![ty(exact)]),
+            Shape::Result => atom("Shape::Result"),
+            Shape::Operand => atom("Shape::Operand"),
+            Shape::Double => atom("Shape::Double"),
+        };
+        let source = |&Typed(source, index): &Typed| match source {
+            Source::Operand(operand) => call("Source::Operand", vec![atom(operand)]),
+            Source::Step(step) => call("Source::Step", vec![atom(step)]),
+            Source::Const(value) => call("Source::Const", vec![shape(index), atom(value)]),
+            Source::Width(plus) => call("Source::Width", vec![shape(index), atom(plus)]),
+            Source::SignBit => call("Source::SignBit", vec![shape(index)]),
+        };
+        let mut steps = Vec::new();
+        for step in &expansion.steps {
+            let action = match step.callee {
+                Callee::Op(op) => call("Action::Op", vec![self.op(op)]),
+                Callee::Library(function) => call("Action::Call", vec![self.library_function(function, record)?]),
+            };
+            steps
+                .push(call("Step", vec![action, shape(step.shape), slice(step.operands.iter().map(source).collect())]));
+        }
+        Ok(Struct::new("&Expansion")
+            .field("source", text(&record.source()))
+            .field("result", source(&expansion.result))
+            .field("steps", rows(steps))
+            .end())
     }
 }

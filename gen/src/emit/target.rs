@@ -1,107 +1,132 @@
 //! The `static` that a target is.
 
-use super::{Emitter, hex, number, option, ty};
+use super::code::{Code, Struct, array, atom, hex, option, rows, slice, text, texts, tuple};
+use super::emitter::{Emitter, heading, ty};
+use super::encodings::relocation_table;
+use super::writer::Writer;
 use crate::diagnostic::Result;
-use crate::model::fields::Place;
-use crate::model::instructions::Kind;
+use crate::model::encoding::BYTE_ORDER;
+use crate::model::parts::Kind;
 use crate::records::Record;
-use proc_macro2::TokenStream;
-use quote::quote;
-use tablesmith_isa::type_set::Types;
+use tablesmith_isa::relocation::{Bits, Origin, Patch, Relocation};
 use tablesmith_isa::types::Type;
 
+/// An offset in an address is an `i32` in the engines.
+const MAX_OFFSET_BITS: i64 = 32;
+
+fn section(section: Record<'_>) -> Result<Code> {
+    let name = text(section.at("Name").text()?);
+    let elf_type = hex(section.at("ElfType").within::<u32>(0..=u32::MAX.into())?);
+    let bytes = section.at("Bytes").ints()?.into_iter().map(|byte| hex(byte as u8));
+    Ok(tuple(vec![name, elf_type, slice(bytes.collect())]))
+}
+
 impl<'a> Emitter<'_, 'a> {
-    fn object_format(&self) -> Result<TokenStream> {
-        let (model, record) = (self.model, self.model.target);
-        let elf_type = |place: Place<'a>| {
-            Ok(number(model.relocations[model.relocations.find(place.record()?, "a relocation", place)?].elf_type))
-        };
-        let section = |section: Record<'a>| {
-            let (name, elf_type) =
-                (section.at("Name").text()?, hex(section.at("ElfType").within::<u32>(0..=u32::MAX.into())?));
-            let bytes = proc_macro2::Literal::byte_string(
-                &section.at("Bytes").ints()?.into_iter().map(|byte| byte as u8).collect::<Vec<_>>(),
-            );
-            Ok(quote!((#name, #elf_type, #bytes)))
-        };
-        let sections = record.at("Sections").records()?.into_iter().map(section).collect::<Result<Vec<_>>>()?;
-        let (machine, flags) = (
-            number(record.at("ElfMachine").within::<u16>(0..=0xffff)?),
-            hex(record.at("ElfFlags").within::<u32>(0..=u32::MAX.into())?),
-        );
-        let [instructions, functions, loops] = ["InstructionAlignment", "FunctionAlignment", "LoopAlignment"]
-            .map(|field| record.at(field).alignment().map(number));
-        let (instructions, functions, loops, preamble) =
-            (instructions?, functions?, loops?, record.at("Preamble").texts()?);
-        let absolute_64 = option((model.pointer == Type::I64).then(|| elf_type(record.at("Absolute64"))).transpose()?);
-        let (absolute_32, relative_32) = (elf_type(record.at("Absolute32"))?, elf_type(record.at("Relative32"))?);
-        Ok(quote! {
-            ObjectFormat {
-                machine: #machine, flags: #flags, function_alignment: #functions, loop_alignment: #loops, instruction_alignment: #instructions,
-                absolute_32: #absolute_32, absolute_64: #absolute_64, relative_32: #relative_32, sections: &[#(#sections),*], preamble: &[#(#preamble),*],
-            }
-        })
+    pub(super) fn target(&self, name: &str, out: &mut Writer) -> Result<()> {
+        let model = self.model;
+        let record = model.target;
+        let description = record.at("Description").text()?;
+        let triple = record.at("Triple").text()?;
+        let data_layout = record.at("DataLayout").text()?;
+        let architectures: Vec<_> = triple.split('-').take(1).chain(record.at("OtherArchitectures").texts()?).collect();
+        let simple_types = Type::all_named().filter(|each| each.is_simple());
+        let homes = simple_types.map(|each| option(model.home(each).map(|class| self.class(class))));
+        let tables = Struct::tall("Tables")
+            .field("description", text(description))
+            .field("triple", text(triple))
+            .field("architectures", texts(&architectures))
+            .field("clang_flags", texts(&record.at("ClangFlags").texts()?))
+            .field("wide_vector_features", texts(&record.at("WideVectorFeatures").texts()?))
+            .field("soft_float_features", texts(&record.at("SoftFloatFeatures").texts()?))
+            .field("data_layout", text(data_layout))
+            .field("pointer", ty(model.pointer))
+            .field("machine", self.machine()?)
+            .field("unaligned_access", atom(record.at("UnalignedAccess").flag()))
+            .field("prefers_sign_extension", atom(record.at("PrefersSignExtension").flag()))
+            .field("offset_bits", atom(record.at("OffsetBits").int()?.clamp(0, MAX_OFFSET_BITS)))
+            .field("is_incomplete", atom(record.at("Incomplete").flag()))
+            .field("classes", atom("CLASSES"))
+            .field("homes", array(homes.collect()))
+            .field("reserved", hex(model.reserved))
+            .field("select", atom("select"))
+            .field("legality", atom("Legality::of(LEGAL)"))
+            .field("symbol_ways", atom(self.derived.coverage.symbol_ways))
+            .field("shuffles", atom("shuffles"))
+            .field("intrinsics", atom("&INTRINSICS"))
+            .field("lowerings", atom("LOWERINGS"))
+            .field("library", atom("LIBRARY"))
+            .field("conventions", atom("CONVENTIONS"))
+            .field("frame", atom("FRAME"))
+            .field("examples", atom("inspect!(&inspected::EXAMPLES)"));
+        let target = Struct::tall("Target").field("name", text(name)).field("tables", tables.end());
+        out.gap();
+        out.doc(&heading(record));
+        out.item("pub static TARGET: Target", &target.end());
+        Ok(())
     }
 
-    /// An instruction that the engines use by themselves, which has one label or no operand.
-    fn plain_instruction(&self, record: Record<'a>, place: Place<'a>, has_label: bool) -> Result<TokenStream> {
-        let id = self.model.instructions.find(record, "an instruction", place)?;
-        match (&self.model.instructions[id].operands[..], has_label) {
-            ([], false) if !self.model.instructions[id].encodings.is_empty() => Ok(self.opcode(id)),
-            ([only], true) if matches!(only.kind, Kind::Label(_)) => Ok(self.opcode(id)),
-            _ => Err(place.fault(format!(
-                "{} must have {}",
-                record.title(),
-                if has_label { "a label as its one operand" } else { "an encoding, and no operands" }
-            ))),
+    fn machine(&self) -> Result<Code> {
+        let order = || atom(format!("ByteOrder::{BYTE_ORDER:?}"));
+        Ok(Struct::tall("Machine")
+            .field("registers", atom("REGISTERS"))
+            .field("instructions", atom("INSTRUCTIONS"))
+            .field("jump", self.jump()?)
+            .field("nops", self.nops()?)
+            .field("instruction_order", order())
+            .field("data_order", order())
+            .field("address_size", atom(self.model.pointer.bytes()))
+            .field("object", self.object_format()?)
+            .end())
+    }
+
+    fn jump(&self) -> Result<Code> {
+        let place = self.model.target.at("Jump");
+        let record = place.record()?;
+        let opcode = self.model.instructions.find(record, "an instruction", place)?;
+        match &self.model.instructions[opcode].operands[..] {
+            [only] if matches!(only.kind, Kind::Label(_)) => Ok(self.opcode(opcode)),
+            _ => Err(place.fault(format!("{} must have a label as its one operand", record.title()))),
         }
     }
 
-    pub(super) fn target(&self, name: &str) -> Result<TokenStream> {
-        let (model, record) = (self.model, self.model.target);
-        let (description, triple, layout) =
-            (record.at("Description").text()?, record.at("Triple").text()?, record.at("DataLayout").text()?);
-        let architectures = triple.split('-').take(1).chain(record.at("OtherArchitectures").texts()?);
-        let jump = self.plain_instruction(record.at("Jump").record()?, record.at("Jump"), true)?;
-        let nops = record
-            .at("Nops")
-            .records()?
-            .into_iter()
-            .map(|nop| self.plain_instruction(nop, record.at("Nops"), false))
-            .collect::<Result<Vec<_>>>()?;
-        let homes = Types::ALL
-            .iter()
-            .filter(|&each| each.is_simple())
-            .map(|each| option(model.home(each).map(|class| self.class(class))));
-        let (doc, flags, pointer, object, reserved) = (
-            self.doc(record),
-            record.at("ClangFlags").texts()?,
-            ty(model.pointer),
-            self.object_format()?,
-            hex(model.reserved),
-        );
-        let (wide, soft) = (record.at("WideVectorFeatures").texts()?, record.at("SoftFloatFeatures").texts()?);
-        let (prefers_sign, offset_bits) =
-            (record.at("PrefersSignExtension").flag(), number(record.at("OffsetBits").int()?.clamp(0, 32)));
-        let (unaligned, is_incomplete, ways) = (
-            record.at("UnalignedAccess").flag(),
-            record.at("Incomplete").flag(),
-            number(self.derived.coverage.symbol_ways),
-        );
-        Ok(quote! {
-            #doc
-            pub static TARGET: Target = Target {
-                name: #name,
-                tables: Tables {
-                    description: #description, triple: #triple, architectures: &[#(#architectures),*], clang_flags: &[#(#flags),*],
-                    wide_vector_features: &[#(#wide),*], soft_float_features: &[#(#soft),*],
-                    data_layout: #layout, pointer: #pointer, unaligned_access: #unaligned, prefers_sign_extension: #prefers_sign, offset_bits: #offset_bits, is_incomplete: #is_incomplete, object: #object,
-                    registers: REGISTERS, classes: CLASSES, homes: [#(#homes),*], reserved: #reserved,
-                    instructions: INSTRUCTIONS, jump: #jump, nops: &[#(#nops),*],
-                    select, legality: Legality::of(LEGAL), symbol_ways: #ways, shuffles, intrinsics: INTRINSICS, lower, library: LIBRARY,
-                    conventions: CONVENTIONS, frame: FRAME, examples: EXAMPLES,
-                },
-            };
-        })
+    fn nops(&self) -> Result<Code> {
+        let place = self.model.target.at("Nops");
+        let mut nops = Vec::new();
+        for record in place.records()? {
+            let opcode = self.model.instructions.find(record, "an instruction", place)?;
+            let instruction = &self.model.instructions[opcode];
+            if instruction.is_macro() || !instruction.operands.is_empty() {
+                return Err(place.fault(format!("{} must have an encoding, and no operands", record.title())));
+            }
+            nops.push(self.opcode(opcode));
+        }
+        Ok(slice(nops))
+    }
+
+    fn object_format(&self) -> Result<Code> {
+        let record = self.model.target;
+        let sections = record.at("Sections").records()?.into_iter().map(section).collect::<Result<_>>()?;
+        let has_wide_addresses = self.model.pointer == Type::I64;
+        let absolute_64 = || has_wide_addresses.then(|| self.data_relocation("Absolute64", 8, Origin::Zero));
+        Ok(Struct::tall("ObjectFormat")
+            .field("machine", atom(record.at("ElfMachine").within::<u16>(0..=u16::MAX.into())?))
+            .field("flags", hex(record.at("ElfFlags").within::<u32>(0..=u32::MAX.into())?))
+            .field("instruction_alignment", atom(record.at("InstructionAlignment").alignment()?))
+            .field("function_alignment", atom(record.at("FunctionAlignment").alignment()?))
+            .field("loop_alignment", atom(record.at("LoopAlignment").alignment()?))
+            .field("preamble", texts(&record.at("Preamble").texts()?))
+            .field("absolute_64", option(absolute_64().transpose()?))
+            .field("absolute_32", self.data_relocation("Absolute32", 4, Origin::Zero)?)
+            .field("relative_32", self.data_relocation("Relative32", 4, Origin::Place)?)
+            .field("sections", rows(sections))
+            .end())
+    }
+
+    /// A relocation for data. The field that names it says what it does, so the description gives only its number.
+    fn data_relocation(&self, field: &'static str, size: u8, origin: Origin) -> Result<Code> {
+        let place = self.model.target.at(field);
+        let named = self.model.relocations[self.model.relocations.find(place.record()?, "a relocation", place)?];
+        let patch = Patch { size, order: BYTE_ORDER, fixed: 0, bits: &[Bits(0, 8 * size, 0)] };
+        Ok(relocation_table(&Relocation { origin, bias: 0, patch: Some(patch), ..*named }).reference())
     }
 }

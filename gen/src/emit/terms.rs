@@ -1,317 +1,151 @@
-//! Immediates and transforms as functions, and conditions as expressions.
+//! Terms, conditions and templates; and the immediates and transforms that they name.
 
-use super::{Emitter, group, hex, number};
-use crate::check::sample::Sample;
-use crate::model::snippet::{Expr, Kind};
-use crate::model::table::{ImmId, TransformId};
-use crate::model::terms::{Condition, Term, Test};
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
-use std::collections::BTreeSet;
+use super::code::{Code, Struct, atom, call, hex, option, rows, slice, text};
+use super::emitter::{Emitter, address, heading};
+use super::writer::Writer;
+use crate::records::Record;
+use tablesmith_isa::immediate::{Immediate, Transform};
+use tablesmith_isa::snippet::Snippet;
+use tablesmith_isa::syntax::Syntax;
+use tablesmith_isa::template::{Case, Statement};
+use tablesmith_isa::term::{Condition, Term};
 
-/// An expression, unless its value is known.
-#[derive(Clone)]
-pub(super) enum Truth {
-    Known(bool),
-    Code(TokenStream),
+/// A snippet's variants have the names of others, so its modules import nothing else.
+const SNIPPET_IMPORTS: &str = "{Binary::*, Immediate, Snippet::*, Transform, Unary::*}";
+
+/// A large number is a mask more often than a quantity.
+fn integer(value: i64) -> Code {
+    if value > i64::from(u16::MAX) { hex(value as u64) } else { atom(value) }
 }
 
-impl Truth {
-    /// Joins parts with `&&`, or with `||`. It takes no part after one that settles the answer.
-    pub fn join(is_all: bool, parts: impl IntoIterator<Item = Self>) -> Self {
-        let mut open = Vec::new();
-        for part in parts {
-            match part {
-                Self::Known(value) if value == is_all => {}
-                Self::Known(_) => return part,
-                Self::Code(code) => open.push(group(code)),
-            }
-        }
-        match is_all {
-            _ if open.is_empty() => Self::Known(is_all),
-            true => Self::Code(quote!(#(#open)&&*)),
-            false => Self::Code(quote!(#(#open)||*)),
-        }
-    }
-
-    pub fn not(self) -> Self {
-        match self {
-            Self::Known(value) => Self::Known(!value),
-            Self::Code(code) => Self::Code(group(code)).map(|code| quote!(!#code)),
-        }
-    }
-
-    fn map(self, change: impl FnOnce(TokenStream) -> TokenStream) -> Self {
-        if let Self::Code(code) = self { Self::Code(change(code)) } else { self }
-    }
-
-    pub fn code(self) -> TokenStream {
-        match self {
-            Self::Known(value) => quote!(#value),
-            Self::Code(code) => code,
-        }
+fn snippet(expression: &Snippet<'_>) -> Code {
+    let inner = |operand| snippet(operand).reference();
+    match *expression {
+        Snippet::Int(value) => call("Int", vec![integer(value)]),
+        Snippet::Value => atom("Value"),
+        Snippet::Local(depth) => call("Local", vec![atom(depth)]),
+        Snippet::Unary(operator, a) => call("Unary", vec![atom(format!("{operator:?}")), inner(a)]),
+        Snippet::Binary(operator, a, b) => call("Binary", vec![atom(format!("{operator:?}")), inner(a), inner(b)]),
+        Snippet::If(test, then, otherwise) => call("If", vec![inner(test), inner(then), inner(otherwise)]),
+        Snippet::Let(value, body) => call("Let", vec![inner(value), inner(body)]),
     }
 }
 
-/// The names of the identifiers in some code.
-pub(super) fn mentioned(code: &TokenStream) -> BTreeSet<String> {
-    fn gather(code: TokenStream, found: &mut BTreeSet<String>) {
-        let mut tokens = code.into_iter().peekable();
-        let mut is_member = false;
-        while let Some(token) = tokens.next() {
-            let starts_path =
-                matches!(tokens.peek(), Some(proc_macro2::TokenTree::Punct(next)) if next.as_char() == ':');
-            match &token {
-                proc_macro2::TokenTree::Ident(name) if !is_member && !starts_path => _ = found.insert(name.to_string()),
-                proc_macro2::TokenTree::Group(inner) => gather(inner.stream(), found),
-                _ => {}
-            }
-            is_member = matches!(token, proc_macro2::TokenTree::Punct(last) if matches!(last.as_char(), '.' | ':'));
-        }
-    }
-    let mut found = BTreeSet::new();
-    gather(code.clone(), &mut found);
-    found
-}
-
-/// The function being written: a variable for each of its operands.
-pub(super) struct Frame(pub Vec<proc_macro2::Ident>);
-
-impl Frame {
-    /// Each operand as itself.
-    pub fn terms(&self) -> Vec<Term> {
-        (0..self.0.len()).map(Term::Input).collect()
-    }
-
-    /// Its variables, with `_` for those that the body does not use.
-    pub fn patterns(&self, body: &TokenStream) -> Vec<TokenStream> {
-        let used = mentioned(body);
-        self.0.iter().map(|name| if used.contains(&name.to_string()) { quote!(#name) } else { quote!(_) }).collect()
+/// The heading of a record, with the Rust that its snippet was written in.
+fn heading_with(record: Record<'_>, field: &'static str) -> String {
+    match record.at(field).text() {
+        Ok(source) => format!("{}: `{}`", heading(record), source.trim()),
+        Err(_) => heading(record),
     }
 }
 
 impl Emitter<'_, '_> {
-    pub(super) fn frame<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Frame {
-        Frame(names.into_iter().map(|name| self.locals.get(name.to_owned(), || name.to_owned())).collect())
+    pub(super) fn imm(&self, range: &Immediate<'_>) -> Code {
+        atom(self.names.imms.get(self.ids.imms[&address(range)], || range.name.to_owned())).after("imm::")
     }
 
-    pub(super) fn imm_name(&self, id: ImmId) -> String {
-        let (record, imm) = (self.model.imms.record(id), &self.model.imms[id]);
-        let spell = |value: i64| value.to_string().replace('-', "minus_");
-        if record.is_anonymous() {
-            format!("{}_{}_to_{}", record.kind_name().to_lowercase(), spell(imm.min), spell(imm.max))
-        } else {
-            record.name().to_owned()
-        }
+    pub(super) fn transform(&self, transform: &Transform<'_>) -> Code {
+        let id = self.ids.transforms[&address(transform)];
+        atom(self.names.transforms.get(id, || transform.name.to_owned())).after("transform::")
     }
 
-    pub(super) fn imm(&self, id: ImmId) -> TokenStream {
-        let name = self.imms.get(id, || self.imm_name(id));
-        quote!(imm::#name)
-    }
-
-    pub(super) fn transform(&self, id: TransformId) -> TokenStream {
-        let name = self.transforms.get(id, || self.model.transforms.name(id).to_owned());
-        quote!(transform::#name)
-    }
-
-    /// A term as an `i64`.
-    pub(super) fn integer(&self, term: &Term, input: &dyn Fn(usize) -> TokenStream) -> TokenStream {
+    pub(super) fn term(&self, term: &Term<'_>) -> Code {
         match *term {
-            Term::Input(index) => input(index),
-            Term::Apply(transform, ref inner) => {
-                let (transform, inner) = (self.transform(transform), self.integer(inner, input));
-                quote!(#transform(#inner))
+            Term::Input(index) => call("Input", vec![atom(index)]),
+            Term::Int(value) => call("Int", vec![integer(value)]),
+            Term::Reg(reg) => call("Term::Reg", vec![self.reg(reg)]),
+            Term::Absent => atom("Absent"),
+            Term::Apply(transform, argument) => {
+                call("Apply", vec![self.transform(transform).reference(), self.term(argument).reference()])
             }
-            Term::Int(value) => number(value),
-            Term::Reg(reg) => number(self.model.registers[reg].encoding),
-            _ => quote!(0),
+            Term::Part(index, part) => call("Part", vec![atom(index), atom(part)]),
+            Term::Temp(temp) => call("Temp", vec![atom(temp)]),
+            Term::Label(label) => call("Term::Label", vec![atom(label)]),
+            Term::LabelSymbol(label) => call("Term::LabelSymbol", vec![atom(label)]),
+            Term::Library(function) => call("Library", vec![self.function(function)]),
         }
     }
 
-    pub(super) fn number_of(&self, term: &Term, frame: &Frame) -> TokenStream {
-        self.integer(term, &|index| {
-            let name = &frame.0[index];
-            quote!(#name.number(ENCODINGS))
-        })
+    fn terms(&self, terms: &[Term<'_>]) -> Code {
+        slice(terms.iter().map(|term| self.term(term)).collect())
     }
 
-    /// A term as an `Operand`.
-    pub(super) fn operand(&self, term: &Term, frame: &Frame) -> TokenStream {
-        match *term {
-            Term::Input(index) => quote::ToTokens::to_token_stream(&frame.0[index]),
-            Term::Reg(reg) => {
-                let reg = self.reg(reg);
-                quote!(Operand::Reg(#reg))
+    pub(super) fn condition(&self, condition: &Condition<'_>) -> Code {
+        let each = |parts: &[Condition<'_>]| vec![slice(parts.iter().map(|part| self.condition(part)).collect())];
+        match condition {
+            Condition::Always => atom("Always"),
+            Condition::All(parts) => call("All", each(parts)),
+            Condition::Any(parts) => call("Any", each(parts)),
+            Condition::Not(part) => call("Not", vec![self.condition(part).reference()]),
+            Condition::Same(a, b) => call("Same", vec![self.term(a), self.term(b)]),
+            Condition::In(term, set) => {
+                let list = self.ids.sets[&address(*set)];
+                let name = self.names.sets.get(list, || self.model.lists.name(list).to_owned());
+                call("In", vec![self.term(term), atom(name).after("&set::")])
             }
-            Term::Int(_) | Term::Apply(..) => {
-                let value = self.number_of(term, frame);
-                quote!(Operand::Imm(#value))
-            }
-            _ => quote!(Operand::None),
+            Condition::Fits(term, range) => call("Fits", vec![self.term(term), self.imm(range).reference()]),
+            Condition::IsSymbol(term) => call("IsSymbol", vec![self.term(term)]),
         }
     }
 
-    /// A condition, with `inputs` in the places of its own.
-    pub(super) fn condition(&self, condition: &Condition, inputs: &[Term], frame: &Frame) -> Truth {
-        let (term, test) = match condition {
-            Condition::All(parts) | Condition::Any(parts) => {
-                return Truth::join(
-                    matches!(condition, Condition::All(_)),
-                    parts.iter().map(|part| self.condition(part, inputs, frame)),
-                );
+    pub(super) fn template(&self, body: &[Statement<'_>]) -> Code {
+        let statement = |statement: &Statement<'_>| match *statement {
+            Statement::Inst(opcode, terms) => call("Inst", vec![self.opcode(opcode), self.terms(terms)]),
+            Statement::Mark(label) => call("Mark", vec![atom(label)]),
+            Statement::Declare(effect, terms) => {
+                call("Declare", vec![atom(format!("Effect::{effect:?}")), self.terms(terms)])
             }
-            Condition::Not(part) => return self.condition(part, inputs, frame).not(),
-            Condition::Is(term, Test::Equals(other)) => {
-                (self.model.substitute(term, inputs), Test::Equals(self.model.substitute(other, inputs)))
-            }
-            Condition::Is(term, test) => (self.model.substitute(term, inputs), test.clone()),
         };
-        if term.is_constant() && !matches!(&test, Test::Equals(other) if !other.is_constant()) {
-            return Truth::Known(self.model.holds(&Condition::Is(term, test), &[] as &[Sample]));
-        }
-        let operand = self.operand(&term, frame);
-        Truth::Code(match test {
-            Test::Equals(other) if other == term => return Truth::Known(true),
-            Test::Equals(other) => {
-                let other = self.operand(&other, frame);
-                quote!(#operand == #other)
-            }
-            Test::In(list) => {
-                let set = self.set(list);
-                quote!(#operand.is_in(&#set))
-            }
-            Test::Fits(imm) => {
-                let (test, or_symbol) =
-                    (self.imm(imm), self.model.imms[imm].or_symbol.then(|| quote!(|| #operand.is_symbol())));
-                quote!(#operand.fits(#test) #or_symbol)
-            }
-            Test::Symbol => quote!(#operand.is_symbol()),
-        })
+        rows(body.iter().map(statement).collect())
     }
 
-    /// An `Option<Condition>` of the tables.
-    pub(super) fn closure(&self, condition: &Condition, frame: &Frame) -> TokenStream {
-        let test = match self.condition(condition, &frame.terms(), frame) {
-            Truth::Known(true) => return quote!(None),
-            Truth::Known(false) => return quote!(Some(|_| false)),
-            Truth::Code(test) => test,
+    pub(super) fn cases(&self, cases: &[Case<'_>]) -> Code {
+        let case = |case: &Case<'_>| {
+            Struct::new("Case")
+                .field("source", text(case.source))
+                .field("when", self.condition(&case.when))
+                .field("needs_dead_flags", atom(case.needs_dead_flags))
+                .field("body", self.template(case.body))
+                .end()
         };
-        let names = frame.patterns(&test);
-        quote!(Some(|operands| {
-            let [#(#names,)* ..] = *operands else { return false };
-            #test
-        }))
+        rows(cases.iter().map(case).collect())
     }
 
-    fn snippet(&self, expr: &Expr, scope: &mut Vec<proc_macro2::Ident>) -> TokenStream {
-        group(match expr {
-            Expr::Int(value) if value.unsigned_abs() > 0xffff && *value >= 0 => hex(*value as u64),
-            Expr::Int(value) => number(*value),
-            Expr::Bool(value) => quote!(#value),
-            Expr::Variable(index) => quote::ToTokens::to_token_stream(&scope[*index]),
-            Expr::Not(kind, operand) => {
-                let operand = self.snippet(operand, scope);
-                if *kind == Kind::Bool { quote!(!#operand) } else { quote!(int::not(#operand)) }
-            }
-            Expr::Apply { name, unsigned, operands } => {
-                operation(name, *unsigned, operands.iter().map(|operand| self.snippet(operand, scope)).collect())
-            }
-            Expr::Truncate { bits, signed, operand } => {
-                let (operand, bits, function) = (
-                    self.snippet(operand, scope),
-                    number(*bits),
-                    format_ident!("{}_extend", if *signed { "sign" } else { "zero" }),
-                );
-                quote!(int::#function(#operand, #bits))
-            }
-            Expr::If(parts) => {
-                let [test, first, second] = [0, 1, 2].map(|index| self.block(&parts[index], scope, index > 0));
-                quote!(if #test { #first } else { #second })
-            }
-            Expr::Let(..) => {
-                let statements = self.block(expr, scope, true);
-                quote!({ #statements })
-            }
-        })
-    }
-
-    /// An expression, which if `is_block` may have statements before it.
-    fn block(&self, expr: &Expr, scope: &mut Vec<proc_macro2::Ident>, is_block: bool) -> TokenStream {
-        let (Expr::Let(name, kind, parts), true) = (expr, is_block) else { return self.snippet(expr, scope) };
-        let is_read = parts[1].reads(scope.len());
-        let (name, value) =
-            (self.locals.get(name.clone(), || name.clone()), is_read.then(|| self.snippet(&parts[0], scope)));
-        let definition =
-            value.map(
-                |value| {
-                    if *kind == Kind::Bool { quote!(let #name = #value;) } else { quote!(let #name: i64 = #value;) }
-                },
-            );
-        scope.push(name);
-        let rest = self.block(&parts[1], scope, true);
-        scope.pop();
-        quote!(#definition #rest)
+    pub(super) fn syntax(&self, syntax: &[Syntax<'_>]) -> Code {
+        rows(
+            syntax
+                .iter()
+                .map(|Syntax(when, format)| call("Syntax", vec![self.condition(when), text(format)]))
+                .collect(),
+        )
     }
 
     /// The modules `imm` and `transform`, once all their users are written.
-    pub(super) fn arithmetic(&self) -> TokenStream {
-        let frame = self.frame(["value"]);
-        let function = |doc: TokenStream, name, body: TokenStream, result: TokenStream| {
-            let parameter = &frame.patterns(&body)[0];
-            quote!(#doc #[inline] pub fn #name(#parameter: i64) -> #result { #body })
-        };
-        let tests = self.imms.used().into_iter().map(|(id, name)| {
-            let (imm, value) = (&self.model.imms[id], &frame.0[0]);
-            let (min, max, step) = (number(imm.min), number(imm.max), number(imm.step));
-            let parts = [
-                ((imm.min, imm.max) != (i64::MIN, i64::MAX)).then(|| quote!((#min..=#max).contains(&#value))),
-                (imm.step != 1).then(|| quote!(#value % #step == 0)),
-                imm.predicate.as_ref().map(|predicate| self.snippet(predicate, &mut frame.0.clone())),
-            ];
-            function(
-                self.doc(self.model.imms.record(id)),
-                name,
-                Truth::join(true, parts.into_iter().flatten().map(Truth::Code)).code(),
-                quote!(bool),
-            )
-        });
-        let transforms = self.transforms.used().into_iter().map(|(id, name)| {
-            function(
-                self.doc(self.model.transforms.record(id)),
-                name,
-                self.block(&self.model.transforms[id], &mut frame.0.clone(), true),
-                quote!(i64),
-            )
-        });
-        let tests = super::module("imm", "What each `Imm` accepts.", tests);
-        let transforms = super::module("transform", "The functions on immediates.", transforms);
-        quote!(#tests #transforms)
-    }
-}
-
-/// Arithmetic goes through the functions of `int`, which wrap and never trap.
-fn operation(name: &str, unsigned: bool, operands: Vec<TokenStream>) -> TokenStream {
-    let function = match name {
-        "<" | "<=" | ">" | ">=" | "==" | "!=" | "&" | "|" | "^" | "&&" | "||" => {
-            let operator: TokenStream = name.parse().unwrap_or_default();
-            let [a, b] = [&operands[0], &operands[1]].map(|operand| {
-                if unsigned && name.starts_with(['<', '>']) { quote!(int::unsigned(#operand)) } else { operand.clone() }
-            });
-            return quote!(#a #operator #b);
+    pub(super) fn arithmetic(&self, out: &mut Writer) {
+        out.open_module_using("imm", "What each `Imm` accepts.", SNIPPET_IMPORTS);
+        for (id, name) in self.names.imms.used() {
+            let range = self.model.imms[id].range;
+            let value = Struct::new("Immediate")
+                .field("name", text(range.name))
+                .field_if(range.min != i64::MIN, "min", || atom(range.min))
+                .field_if(range.max != i64::MAX, "max", || atom(range.max))
+                .field_if(range.step != 1, "step", || atom(range.step))
+                .field_if(range.predicate.is_some(), "predicate", || option(range.predicate.as_ref().map(snippet)))
+                .field_if(range.or_symbol, "or_symbol", || atom(true))
+                .field_if(!range.examples.is_empty(), "examples", || slice(range.examples.iter().map(atom).collect()))
+                .based_on("ANY");
+            out.doc(&heading_with(self.model.imms.record(id), "Predicate"));
+            out.item(&format!("pub static {name}: Immediate"), &value);
         }
-        "+" => "add",
-        "-" => "sub",
-        "*" => "mul",
-        "/" => "div",
-        "%" => "rem",
-        "<<" => "shl",
-        ">>" => "shr",
-        _ => name,
-    };
-    let function = format_ident!(
-        "{function}{}",
-        if unsigned && matches!(function, "div" | "rem" | "shr" | "min" | "max") { "_unsigned" } else { "" }
-    );
-    quote!(int::#function(#(#operands),*))
+        out.close();
+        out.open_module_using("transform", "The functions on immediates.", SNIPPET_IMPORTS);
+        for (id, name) in self.names.transforms.used() {
+            let transform = self.model.transforms[id];
+            let value =
+                Struct::new("Transform").field("name", text(transform.name)).field("body", snippet(&transform.body));
+            out.doc(&heading_with(self.model.transforms.record(id), "Body"));
+            out.item(&format!("pub static {name}: Transform"), &value.end());
+        }
+        out.close();
+    }
 }

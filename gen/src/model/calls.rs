@@ -2,10 +2,10 @@
 
 use super::Model;
 use super::fields::Place;
-use super::registers::Units;
-use super::table::{ListId, RegId};
+use super::table::ListId;
 use crate::diagnostic::Result;
 use crate::records::Record;
+use tablesmith_isa::register::{Reg, Units};
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
@@ -51,7 +51,7 @@ pub(crate) struct Variadic {
     pub area: &'static str,
     pub size: u32,
     pub fields: Vec<ListField>,
-    pub count: Option<(RegId, u8)>,
+    pub count: Option<(Reg, u8)>,
 }
 
 pub(crate) struct ListField {

@@ -1,10 +1,12 @@
 //! The frame and its steps.
 
 use super::Model;
-use super::table::RegId;
-use super::template::{Case, Inputs, Template};
+use super::parts::Template;
+use super::template::{Flags, Inputs};
 use crate::diagnostic::Result;
 use crate::records::Record;
+use tablesmith_isa::register::Reg;
+use tablesmith_isa::template::Case;
 
 /// The steps of `Frame`, each with its name in the tables and its inputs.
 pub(crate) const STEPS: [(&str, &str, &[&str]); 10] = [
@@ -22,43 +24,43 @@ pub(crate) const STEPS: [(&str, &str, &[&str]); 10] = [
 
 #[derive(Default)]
 pub(crate) struct Frame<'a> {
-    pub stack_pointer: RegId,
-    pub frame_pointer: RegId,
-    pub base_pointer: RegId,
-    pub link: Option<RegId>,
+    pub stack_pointer: Reg,
+    pub frame_pointer: Reg,
+    pub base_pointer: Reg,
+    pub link: Option<Reg>,
     pub return_address_dwarf: u16,
     pub alignment: u32,
-    pub scratch: Vec<RegId>,
+    pub scratch: Vec<Reg>,
     pub scratch_from: u64,
     pub single_step_limit: u64,
-    pub exception: Vec<RegId>,
+    pub exception: Vec<Reg>,
     /// In the order of [`STEPS`].
-    pub steps: [Vec<Case>; STEPS.len()],
-    pub fixed_slots: Vec<(Record<'a>, RegId, i32)>,
-    pub routines: Vec<(Record<'a>, &'a str, Template)>,
+    pub steps: [Vec<Case<'a>>; STEPS.len()],
+    pub fixed_slots: Vec<(Record<'a>, Reg, i32)>,
+    pub routines: Vec<(Record<'a>, &'a str, Template<'a>)>,
     pub routine_saves: Vec<RoutineSave<'a>>,
-    pub handler_return: Option<HandlerReturn>,
+    pub handler_return: Option<HandlerReturn<'a>>,
 }
 
 pub(crate) struct RoutineSave<'a> {
     pub record: Record<'a>,
-    pub regs: Vec<RegId>,
+    pub regs: Vec<Reg>,
     pub threshold: u32,
-    pub clobbers: Vec<RegId>,
-    pub save: Template,
-    pub restore_and_return: Template,
-    pub restore_and_leave: Template,
+    pub clobbers: Vec<Reg>,
+    pub save: Template<'a>,
+    pub restore_and_return: Template<'a>,
+    pub restore_and_leave: Template<'a>,
 }
 
-pub(crate) struct HandlerReturn {
-    pub data: Vec<RegId>,
-    pub offset: RegId,
-    pub handler: RegId,
-    pub body: Template,
+pub(crate) struct HandlerReturn<'a> {
+    pub data: Vec<Reg>,
+    pub offset: Reg,
+    pub handler: Reg,
+    pub body: Template<'a>,
 }
 
-impl Frame<'_> {
-    pub fn step(&self, field: &str) -> &[Case] {
+impl<'a> Frame<'a> {
+    pub fn step(&self, field: &str) -> &[Case<'a>] {
         STEPS.iter().zip(&self.steps).find(|(step, _)| step.0 == field).map_or(&[], |(_, cases)| cases)
     }
 }
@@ -98,7 +100,7 @@ impl<'a> Model<'a> {
     }
 
     pub(super) fn read_step(&mut self, record: Record<'a>, index: usize) -> Result<()> {
-        self.frame.steps[index] = self.cases(record.at(STEPS[index].0), &Inputs::named(STEPS[index].2))?;
+        self.frame.steps[index] = self.cases(record.at(STEPS[index].0), &Inputs::named(STEPS[index].2), Flags::Free)?;
         Ok(())
     }
 

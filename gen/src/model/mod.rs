@@ -6,10 +6,15 @@
 pub(crate) mod calls;
 pub(crate) mod encoding;
 pub(crate) mod fields;
+mod flatten;
 pub(crate) mod frame;
+pub(crate) mod immediates;
 pub(crate) mod instructions;
+mod library;
 pub(crate) mod lowering;
+mod operands;
 pub(crate) mod operations;
+pub(crate) mod parts;
 pub(crate) mod patterns;
 pub(crate) mod registers;
 pub(crate) mod snippet;
@@ -22,42 +27,59 @@ pub(crate) mod types;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::store::RecordId;
 use crate::records::{Record, Records, Value, ValueKind};
+use bumpalo::Bump;
+use rustc_hash::FxHashMap;
 use rustc_hash::FxHashSet;
+use std::cell::RefCell;
 use table::*;
+use tablesmith_isa::immediate::Transform;
+use tablesmith_isa::register::{ClassId, Reg, RegSet, Register, Units};
+use tablesmith_isa::relocation::Relocation;
+use tablesmith_isa::template::Opcode;
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
 pub(crate) struct Model<'a> {
     pub records: &'a Records,
+    /// Holds the data that `isa` evaluates, as statics will at run time.
+    arena: &'a Bump,
     pub target: Record<'a>,
     pub frame_record: Record<'a>,
     pub pointer: Type,
     pub legal: Types,
-    pub reserved: registers::Units,
-    pub registers: Table<'a, RegId, registers::Register<'a>>,
-    pub lists: Table<'a, ListId, Vec<RegId>>,
-    pub classes: Table<'a, ClassId, registers::Class>,
+    pub reserved: Units,
+    pub registers: Table<'a, Reg, Register<'a>>,
+    pub lists: Table<'a, ListId, Vec<Reg>>,
+    /// The members of each list.
+    pub sets: Vec<&'a RegSet>,
+    pub classes: Table<'a, ClassId, registers::Class<'a>>,
     /// The record of each class's moves.
     pub moves: Vec<(ClassId, Record<'a>)>,
-    pub imms: Table<'a, ImmId, terms::Imm>,
-    pub transforms: Table<'a, TransformId, snippet::Expr>,
-    pub relocations: Table<'a, RelocationId, encoding::Relocation>,
-    pub encodings: Table<'a, EncodingId, encoding::Encoding<'a>>,
+    pub imms: Table<'a, ImmId, immediates::Imm<'a>>,
+    pub transforms: Table<'a, TransformId, &'a Transform<'a>>,
+    pub relocations: Table<'a, RelocationId, &'a Relocation<'a>>,
+    pub encodings: Table<'a, EncodingId, parts::Encoding<'a>>,
+    /// The flattenings of each named `OneOf`.
+    pub shared: RefCell<FxHashMap<EncodingId, Vec<parts::SharedChoices<'a>>>>,
+    pub library: library::Library<'a>,
     pub operations: Table<'a, OpId, operations::Operation<'a>>,
     pub modes: Table<'a, ModeId, patterns::Mode<'a>>,
-    pub instructions: Table<'a, InstId, instructions::Instruction<'a>>,
+    pub instructions: Table<'a, Opcode, parts::Instruction<'a>>,
     pub patterns: Table<'a, PatternId, patterns::Pattern<'a>>,
     pub lowerings: Table<'a, LoweringId, lowering::Lowering<'a>>,
     pub frame: frame::Frame<'a>,
     /// In the order of their numbers.
     pub conventions: Vec<calls::Convention<'a>>,
-    /// How many instructions the expansion that the checks are trying has come to.
-    pub tried: std::cell::Cell<u32>,
 }
 
 impl<'a> Model<'a> {
     /// As much of a target as can be read. It is whole if no errors were added.
-    pub fn read(records: &'a Records, target: Record<'a>, errors: &mut Vec<Diagnostic>) -> Result<Self> {
+    pub fn read(
+        arena: &'a Bump,
+        records: &'a Records,
+        target: Record<'a>,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Result<Self> {
         let features = target.at("Features").records()?;
         let is_enabled = |record: &Record<'a>| {
             !record.is_a("Requires")
@@ -71,7 +93,7 @@ impl<'a> Model<'a> {
                 return Err(second.fault("a target has one `Frame`").note(first.span(), "this is another"));
             }
         };
-        let mut model = Self::empty(records, target, frame_record);
+        let mut model = Self::empty(arena, records, target, frame_record);
         model.pointer = model.value_type(target.at("Pointer"))?;
         if !matches!(model.pointer, Type::I32 | Type::I64) {
             return Err(target.at("Pointer").fault("pointers are `i32` or `i64`"));
@@ -86,15 +108,16 @@ impl<'a> Model<'a> {
         }
         read!(registers, "Register", record => model.read_register(record));
         read!(lists, "RegisterList", record => record.at("Members").dag().and_then(|dag| model.members(&dag, record.at("Members"))));
+        model.sets = model.lists.as_slice().iter().map(|list| &*arena.alloc(RegSet::of(list))).collect();
         read!(classes, "RegisterClass", record => model.read_class(record));
         model.find_homes();
         model.read_frame(frame_record)?;
         if !errors.is_empty() {
             return Err(Diagnostic::already_reported());
         }
-        read!(imms, "Imm", record => terms::Imm::read(record));
-        read!(transforms, "Transform", record => snippet::Expr::parse(record.at("Body"), false));
-        read!(relocations, "Relocation", record => encoding::Relocation::read(record));
+        read!(imms, "Imm", record => immediates::Imm::read(arena, record));
+        read!(transforms, "Transform", record => immediates::read_transform(arena, record));
+        read!(relocations, "Relocation", record => encoding::read_relocation(arena, record));
         read!(encodings, "Encoding", record => model.read_encoding(record));
         read!(operations, "Operation", record => model.read_operation(record));
         read!(modes, "AddressMode", record => model.read_mode(record));
@@ -116,32 +139,33 @@ impl<'a> Model<'a> {
         Ok(model)
     }
 
-    fn empty(records: &'a Records, target: Record<'a>, frame_record: Record<'a>) -> Self {
-        let (legal, reserved, registers, lists, classes, moves, imms, transforms, relocations) = Default::default();
-        let (encodings, operations, modes, instructions, patterns, lowerings, frame, conventions) = Default::default();
+    fn empty(arena: &'a Bump, records: &'a Records, target: Record<'a>, frame_record: Record<'a>) -> Self {
         Self {
             records,
+            arena,
             target,
             frame_record,
             pointer: Type::VOID,
-            legal,
-            reserved,
-            registers,
-            lists,
-            classes,
-            moves,
-            imms,
-            transforms,
-            relocations,
-            encodings,
-            operations,
-            modes,
-            instructions,
-            patterns,
-            lowerings,
-            frame,
-            conventions,
-            tried: 0.into(),
+            legal: Default::default(),
+            reserved: Default::default(),
+            registers: Default::default(),
+            lists: Default::default(),
+            sets: Default::default(),
+            classes: Default::default(),
+            moves: Default::default(),
+            imms: Default::default(),
+            transforms: Default::default(),
+            relocations: Default::default(),
+            encodings: Default::default(),
+            shared: Default::default(),
+            library: Default::default(),
+            operations: Default::default(),
+            modes: Default::default(),
+            instructions: Default::default(),
+            patterns: Default::default(),
+            lowerings: Default::default(),
+            frame: Default::default(),
+            conventions: Default::default(),
         }
     }
 

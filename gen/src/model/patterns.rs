@@ -2,14 +2,19 @@
 
 use super::Model;
 use super::fields::Place;
-use super::instructions::{Kind, Operand, Role, Syntax};
-use super::table::{ClassId, InstId, OpId};
-use super::template::{Action, Inputs, Statement, Template};
-use super::terms::{Argument, Term};
+use super::parts::{Kind, Operand};
+use super::table::OpId;
+use super::template::{Inputs, instructions_of};
+use super::terms::{Argument, transforms_an_input};
 use super::tree::{Inference, Node, Shape};
 use crate::diagnostic::Result;
 use crate::records::{Dag, Record};
+use tablesmith_isa::instruction::Role;
 use tablesmith_isa::op::Op;
+use tablesmith_isa::register::ClassId;
+use tablesmith_isa::syntax::Syntax;
+use tablesmith_isa::template::{Opcode, Statement};
+use tablesmith_isa::term::Term;
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
@@ -29,8 +34,8 @@ pub(crate) struct Pattern<'a> {
     /// What each `Term::Input` is.
     pub bindings: Vec<(&'a str, Bound)>,
     pub temps: Vec<ClassId>,
-    pub body: Template,
-    pub result: Term,
+    pub body: Vec<Statement<'a>>,
+    pub result: Term<'a>,
     pub also: Option<Also>,
     pub priority: i64,
     pub cost: i64,
@@ -39,15 +44,15 @@ pub(crate) struct Pattern<'a> {
 /// An operation on two bindings, and the temporary that has its value.
 pub(crate) struct Also {
     pub op: OpId,
-    pub inputs: [usize; 2],
-    pub temp: usize,
+    pub inputs: [u8; 2],
+    pub temp: u8,
 }
 
 pub(crate) struct Form<'a> {
     pub record: Record<'a>,
     pub tree: Node<'a>,
     pub bindings: Vec<(&'a str, Bound)>,
-    pub parts: Vec<Term>,
+    pub parts: Vec<Term<'a>>,
 }
 
 pub(crate) struct Mode<'a> {
@@ -73,7 +78,7 @@ struct Reader<'m, 'a> {
     inference: Inference<'m, 'a>,
     pattern: Pattern<'a>,
     /// The results that have names.
-    made: Vec<(&'a str, Term)>,
+    made: Vec<(&'a str, Term<'a>)>,
     /// The operand that defines each temporary.
     origins: Vec<(Kind, String)>,
 }
@@ -122,7 +127,7 @@ impl<'a> Model<'a> {
         match (reader.inference.types(variable) == Types::of(Type::VOID), result) {
             (true, _) => {}
             (false, Some(Term::Temp(temp))) => {
-                let (kind, who) = reader.origins[temp].clone();
+                let (kind, who) = reader.origins[usize::from(temp)].clone();
                 reader.hold(variable, kind, &who)?;
                 reader.pattern.result = Term::Temp(temp);
             }
@@ -135,7 +140,8 @@ impl<'a> Model<'a> {
         }
         let pattern = reader.finish()?;
         if let Term::Input(alias) = pattern.result {
-            let from = pattern.tree.find(pattern.bindings[alias].0).map_or(Types::EMPTY, |node| node.types);
+            let from =
+                pattern.tree.find(pattern.bindings[usize::from(alias)].0).map_or(Types::EMPTY, |node| node.types);
             let mut homes =
                 from.or(pattern.tree.types).iter().map(|ty| self.home(ty).map(|class| &self.classes[class].members));
             if homes.next().is_some_and(|first| homes.any(|other| other != first)) {
@@ -159,10 +165,10 @@ impl<'a> Model<'a> {
         let (&[Some(a), Some(b)], 2) = (&inputs[..], self.operations[op].scheme.operands.len()) else {
             return Err(place.fault("this must be an operation on two values that the pattern has in registers"));
         };
-        let terms = || pattern.body.iter().flat_map(|statement| &statement.1).chain([&pattern.result]);
-        let is_spare = |&temp: &usize| terms().filter(|&term| *term == Term::Temp(temp)).count() == 1;
-        match (0..pattern.temps.len()).filter(is_spare).collect::<Vec<_>>()[..] {
-            [temp] => Ok(Also { op, inputs: [a, b], temp }),
+        let terms = || instructions_of(&pattern.body).flat_map(|(_, terms)| terms).chain([&pattern.result]);
+        let is_spare = |&temp: &u8| terms().filter(|&term| *term == Term::Temp(temp)).count() == 1;
+        match (0..pattern.temps.len() as u8).filter(is_spare).collect::<Vec<_>>()[..] {
+            [temp] => Ok(Also { op, inputs: [a as u8, b as u8], temp }),
             _ => Err(place.fault("for this, the pattern must make exactly one result that it does not use")),
         }
     }
@@ -192,7 +198,7 @@ impl<'m, 'a> Reader<'m, 'a> {
             bindings: Vec::new(),
             temps: Vec::new(),
             body: Vec::new(),
-            result: Term::None,
+            result: Term::Absent,
             also: None,
             priority: 0,
             cost: 0,
@@ -237,10 +243,10 @@ impl<'m, 'a> Reader<'m, 'a> {
         self.pattern.tree.find(name).map(|node| (node.shape, node.variable)).ok_or_else(unbound)
     }
 
-    fn bind(&mut self, name: &'a str, bound: Bound) -> Term {
+    fn bind(&mut self, name: &'a str, bound: Bound) -> Term<'a> {
         let bindings = &mut self.pattern.bindings;
         bindings.extend((!bindings.contains(&(name, bound))).then_some((name, bound)));
-        Term::Input(bindings.iter().position(|&binding| binding == (name, bound)).unwrap_or(0))
+        Term::Input(bindings.iter().position(|&binding| binding == (name, bound)).unwrap_or(0) as u8)
     }
 
     /// The name that an argument is, if it is nothing else.
@@ -248,12 +254,12 @@ impl<'m, 'a> Reader<'m, 'a> {
         name.filter(|_| value.is_unset() || value.as_record().is_some())
     }
 
-    fn made_as(&self, name: &str) -> Option<Term> {
-        self.made.iter().rev().find(|made| made.0 == name).map(|made| made.1.clone())
+    fn made_as(&self, name: &str) -> Option<Term<'a>> {
+        self.made.iter().rev().find(|made| made.0 == name).map(|made| made.1)
     }
 
     /// Appends the instructions of a dag, and gives its value.
-    fn value(&mut self, dag: &Dag<'a>) -> Result<Option<Term>> {
+    fn value(&mut self, dag: &Dag<'a>) -> Result<Option<Term<'a>>> {
         let (operator, mut last) = (self.place.operator(dag)?, None);
         if operator.keyword() != "seq" && !operator.is_a("Types") {
             return self
@@ -270,13 +276,13 @@ impl<'m, 'a> Reader<'m, 'a> {
         Ok(last)
     }
 
-    fn named_value(&mut self, dag: &Dag<'a>, name: Option<&'a str>) -> Result<Option<Term>> {
+    fn named_value(&mut self, dag: &Dag<'a>, name: Option<&'a str>) -> Result<Option<Term<'a>>> {
         let value = self.value(dag)?;
-        self.made.extend(name.or(dag.name).zip(value.clone()));
+        self.made.extend(name.or(dag.name).zip(value));
         Ok(value)
     }
 
-    fn instruction(&mut self, id: InstId, arguments: &[Argument<'a>]) -> Result<Option<Term>> {
+    fn instruction(&mut self, id: Opcode, arguments: &[Argument<'a>]) -> Result<Option<Term<'a>>> {
         let (model, mut inputs) = (self.model, Vec::new());
         let (instruction, title) = (&model.instructions[id], model.instructions.name(id));
         let (operands, mut arguments) = (&instruction.operands[instruction.first_input..], arguments.iter().copied());
@@ -310,12 +316,12 @@ impl<'m, 'a> Reader<'m, 'a> {
                 self.place.fault_at(title, format!("`${}` of `{title}` is in no class", operand.name))
             })?);
             self.origins.push((operand.kind, format!("the result of `{title}`")));
-            Ok(Term::Temp(self.pattern.temps.len() - 1))
+            Ok(Term::Temp((self.pattern.temps.len() - 1) as u8))
         };
         let results = instruction.operands[..instruction.first_input].iter().map(result).collect::<Result<Vec<_>>>()?;
-        self.pattern.body.push(Statement(Action::Inst(id), [results, inputs].concat()));
+        self.pattern.body.push(Statement::Inst(id, model.arena.alloc_slice_copy(&[results, inputs].concat())));
         self.pattern.cost += instruction.cost;
-        Ok(instruction.has_result.then_some(Term::Temp(first)))
+        Ok(instruction.has_result.then_some(Term::Temp(first as u8)))
     }
 
     /// Appends the terms for the first of `operands`, or for the whole group that it starts.
@@ -324,7 +330,7 @@ impl<'m, 'a> Reader<'m, 'a> {
         argument: Argument<'a>,
         operands: &[Operand],
         title: &str,
-        terms: &mut Vec<Term>,
+        terms: &mut Vec<Term<'a>>,
     ) -> Result<()> {
         let group = operands[0].group.as_ref();
         let bound_mode = Self::plain_name(argument).and_then(|name| Some((name, self.pattern.tree.find(name)?.shape)));
@@ -356,7 +362,7 @@ impl<'m, 'a> Reader<'m, 'a> {
         Ok(())
     }
 
-    fn input(&mut self, argument: Argument<'a>, operand: &Operand, title: &str) -> Result<Term> {
+    fn input(&mut self, argument: Argument<'a>, operand: &Operand, title: &str) -> Result<Term<'a>> {
         let (model, place, who) = (self.model, self.place, format!("`${}` of `{title}`", operand.name));
         let made = match (argument.0.as_dag(), Self::plain_name(argument)) {
             (Some(dag), _) if operand.is_register() => self.named_value(&dag, argument.1)?.or(Some(Term::Int(0))),
@@ -372,7 +378,9 @@ impl<'m, 'a> Reader<'m, 'a> {
                 let bound = match (shape, operand.kind) {
                     (Shape::Int(_) | Shape::Imm(_), Kind::Imm(_)) => Bound::Constant,
                     (Shape::Symbol(_) | Shape::Pooled, Kind::Symbol) => Bound::Symbol,
-                    (Shape::Symbol(_) | Shape::Pooled, Kind::Imm(imm)) if model.imms[imm].or_symbol => Bound::Symbol,
+                    (Shape::Symbol(_) | Shape::Pooled, Kind::Imm(imm)) if model.imms[imm].range.or_symbol => {
+                        Bound::Symbol
+                    }
                     (Shape::Value, Kind::Label(_)) if self.inference.types(variable) == Types::of(Type::BLOCK) => {
                         Bound::Target
                     }
@@ -387,15 +395,17 @@ impl<'m, 'a> Reader<'m, 'a> {
             })?,
         };
         let is_suitable = match term {
-            Term::Input(index) if self.pattern.bindings[index].1 == Bound::Value => {
-                let (_, variable) = self.node(self.pattern.bindings[index].0)?;
+            Term::Input(index) if self.pattern.bindings[usize::from(index)].1 == Bound::Value => {
+                let (_, variable) = self.node(self.pattern.bindings[usize::from(index)].0)?;
                 self.hold(variable, operand.kind, &who).map(|()| true)?
             }
-            Term::Temp(temp) => {
-                !model.operand_types(operand.kind).0.and(model.operand_types(self.origins[temp].0).0).is_empty()
-            }
+            Term::Temp(temp) => !model
+                .operand_types(operand.kind)
+                .0
+                .and(model.operand_types(self.origins[usize::from(temp)].0).0)
+                .is_empty(),
             Term::Part(..) => false,
-            _ => model.suits(&term, operand.kind) && operand.tied.is_none() && term.transforms_an_input(),
+            _ => model.suits(&term, operand.kind) && operand.tied.is_none() && transforms_an_input(&term),
         };
         if is_suitable { Ok(term) } else { Err(place.fault_at(title, format!("{who} cannot take `{}`", argument.0))) }
     }

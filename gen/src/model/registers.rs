@@ -2,39 +2,27 @@
 
 use super::Model;
 use super::fields::Place;
-use super::table::{ClassId, ListId, RegId};
-use super::template::Template;
+use super::parts::Template;
+use super::table::ListId;
 use crate::diagnostic::Result;
 use crate::records::{Dag, Record, Value, ValueKind};
+use tablesmith_isa::register::{ClassId, Reg, Register, Units};
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
-/// A set of register units. Two registers overlap if they share a unit.
-pub(crate) type Units = u128;
-
-pub(crate) struct Register<'a> {
-    pub name: &'a str,
-    pub names: Vec<(u16, &'a str)>,
-    pub encoding: u16,
-    pub dwarf: Option<u16>,
-    pub parts: Vec<RegId>,
-    pub units: Units,
-    pub is_flags: bool,
-}
-
-pub(crate) struct Class {
-    pub members: Vec<RegId>,
+pub(crate) struct Class<'a> {
+    pub members: Vec<Reg>,
     pub holds: Types,
-    pub zero: Option<RegId>,
+    pub zero: Option<Reg>,
     pub size: u32,
     pub in_memory: bool,
     /// The class that its values belong to: itself, unless it only narrows another.
     pub home: ClassId,
-    pub moves: Option<Box<Moves>>,
+    pub moves: Option<Moves<'a>>,
 }
 
 /// The templates of a `Moves`, in the order of [`MOVES`].
-pub(crate) type Moves = [Template; 9];
+pub(crate) type Moves<'a> = [Template<'a>; 9];
 
 /// The fields of `Moves`, each with its inputs.
 pub(crate) const MOVES: [(&str, &[&str]); 9] = [
@@ -65,28 +53,29 @@ impl<'a> Model<'a> {
             return Err(record.fault(format!("a target has at most {MAX_REGISTERS} registers")));
         }
         let name = |name: Record<'a>| Ok((name.at("Width").within(1..=0xffff)?, name.at("Name").text()?));
-        let names = record.at("Names").records()?.into_iter().map(name).collect::<Result<_>>()?;
+        let names = record.at("Names").records()?.into_iter().map(name).collect::<Result<Vec<_>>>()?;
         let dwarf = u16::try_from(record.at("Dwarf").within::<i32>(-1..=0xffff)?).ok();
         Ok(Register {
             name: record.at("Name").text()?,
-            names,
+            names: self.arena.alloc_slice_copy(&names),
             encoding: record.at("Encoding").within(0..=0xffff)?,
             dwarf,
-            parts,
+            parts: self.arena.alloc_slice_copy(&parts),
             units,
-            is_flags,
+            // It depends on the moves, so the emitter asks `class_of`.
+            class: None,
         })
     }
 
-    pub fn units(&self, regs: &[RegId]) -> Units {
+    pub fn units(&self, regs: &[Reg]) -> Units {
         regs.iter().fold(0, |all, &reg| all | self.registers[reg].units)
     }
 
-    pub fn register(&self, place: Place<'a>) -> Result<RegId> {
+    pub fn register(&self, place: Place<'a>) -> Result<Reg> {
         self.registers.find(place.record()?, "a register", place)
     }
 
-    pub fn register_list(&self, place: Place<'a>) -> Result<Vec<RegId>> {
+    pub fn register_list(&self, place: Place<'a>) -> Result<Vec<Reg>> {
         place.records()?.into_iter().map(|record| self.registers.find(record, "a register", place)).collect()
     }
 
@@ -95,7 +84,7 @@ impl<'a> Model<'a> {
         self.lists.find(place.record()?, "a list of registers", place)
     }
 
-    pub(super) fn members(&self, dag: &Dag<'a>, place: Place<'a>) -> Result<Vec<RegId>> {
+    pub(super) fn members(&self, dag: &Dag<'a>, place: Place<'a>) -> Result<Vec<Reg>> {
         let mut arguments = dag.arguments.iter().map(|&(value, _)| self.members_of(value, place));
         let mut members = Vec::new();
         match (place.operator(dag)?.keyword(), &dag.arguments[..]) {
@@ -129,7 +118,7 @@ impl<'a> Model<'a> {
         Ok(members)
     }
 
-    fn members_of(&self, value: Value<'a>, place: Place<'a>) -> Result<Vec<RegId>> {
+    fn members_of(&self, value: Value<'a>, place: Place<'a>) -> Result<Vec<Reg>> {
         match value.kind() {
             ValueKind::Dag(dag) => self.members(&dag, place),
             ValueKind::List(values) => {
@@ -143,7 +132,7 @@ impl<'a> Model<'a> {
         }
     }
 
-    pub(super) fn read_class(&self, record: Record<'a>) -> Result<Class> {
+    pub(super) fn read_class(&self, record: Record<'a>) -> Result<Class<'a>> {
         let members = self.lists[self.lists.find(record, "a class", record.at("Members"))?].clone();
         let holds = self.type_list(record.at("Holds"))?;
         if members.is_empty() {
@@ -162,7 +151,7 @@ impl<'a> Model<'a> {
         }
         let zero = record.at("Zero").optional().map(|zero| self.register(zero)).transpose()?;
         let (size, in_memory) = (record.at("Size").within(1..=64)?, record.at("InMemory").flag());
-        Ok(Class { members, holds, zero, size, in_memory, home: ClassId(self.classes.len()), moves: None })
+        Ok(Class { members, holds, zero, size, in_memory, home: ClassId(self.classes.len() as u8), moves: None })
     }
 
     /// Gives each class without types the one that it shares the most registers with.
@@ -170,7 +159,7 @@ impl<'a> Model<'a> {
         for id in self.classes.ids() {
             let (members, typed) =
                 (&self.classes[id].members, self.classes.iter().filter(|(_, class)| !class.holds.is_empty()));
-            let shared = |class: &Class| members.iter().filter(|reg| class.members.contains(reg)).count();
+            let shared = |class: &Class<'_>| members.iter().filter(|reg| class.members.contains(reg)).count();
             let best = typed
                 .filter(|(_, class)| shared(class) > 0)
                 .max_by_key(|(_, class)| (shared(class), class.size))
@@ -186,13 +175,13 @@ impl<'a> Model<'a> {
         let class = self.classes.find(record.at("Class").record()?, "a class", record.at("Class"))?;
         let mut moves = Moves::default();
         // A fault in them is not also reported as their absence.
-        if self.classes[class].moves.replace(Box::default()).is_some() {
+        if self.classes[class].moves.replace(Moves::default()).is_some() {
             return Err(record.fault(format!("`{}` has its `Moves` already", self.classes.name(class))));
         }
         for (template, (field, inputs)) in moves.iter_mut().zip(MOVES) {
             *template = self.template(record.at(field), &super::template::Inputs::named(inputs))?;
         }
-        self.classes[class].moves = Some(Box::new(moves));
+        self.classes[class].moves = Some(moves);
         self.moves.push((class, record));
         Ok(())
     }
@@ -202,15 +191,15 @@ impl<'a> Model<'a> {
     }
 
     /// The class whose moves carry all of a register.
-    pub fn class_of(&self, reg: RegId) -> Option<ClassId> {
+    pub fn class_of(&self, reg: Reg) -> Option<ClassId> {
         let holding = self.classes.iter().filter(|(_, class)| class.moves.is_some() && class.members.contains(&reg));
         holding.max_by_key(|(_, class)| class.size).map(|(id, _)| id)
     }
 
     /// The members of a class that the allocator hands out.
-    pub fn order(&self, class: ClassId) -> Vec<RegId> {
+    pub fn order(&self, class: ClassId) -> Vec<Reg> {
         let (class, home) = (&self.classes[class], &self.classes[self.classes[class].home]);
-        let is_free = |reg: &RegId| {
+        let is_free = |reg: &Reg| {
             !home.in_memory && home.members.contains(reg) && self.registers[*reg].units & self.reserved == 0
         };
         class.members.iter().copied().filter(is_free).collect()

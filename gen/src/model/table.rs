@@ -5,52 +5,65 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::ids::RecordId;
 use crate::records::Record;
 use rustc_hash::FxHashMap;
+use tablesmith_isa::register::{ClassId, Reg};
+use tablesmith_isa::template::Opcode;
 
 /// The index of an item in its [`Table`].
-pub(crate) trait Id: Copy + From<usize> + Into<usize> {}
+pub(crate) trait Id: Copy {
+    fn from_index(index: usize) -> Self;
+    fn index(self) -> usize;
+}
+
+macro_rules! indices {
+    ($($name:ident)*) => {$(
+        impl Id for $name {
+            fn from_index(index: usize) -> Self {
+                Self(index as _)
+            }
+
+            fn index(self) -> usize {
+                self.0 as _
+            }
+        }
+    )*};
+}
 
 macro_rules! ids {
     ($($name:ident)*) => {$(
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub(crate) struct $name(pub usize);
 
-        impl From<usize> for $name {
-            fn from(index: usize) -> Self {
-                Self(index)
-            }
-        }
-
-        impl From<$name> for usize {
-            fn from(id: $name) -> Self {
-                id.0
-            }
-        }
-
-        impl Id for $name {}
+        indices!($name);
     )*};
 }
 
-ids!(RegId ListId ClassId ImmId TransformId RelocationId EncodingId ModeId InstId OpId PatternId LoweringId);
+// The readers of these refuse more records than the ids can number.
+indices!(Reg ClassId Opcode);
+ids!(ListId ImmId TransformId RelocationId EncodingId ModeId OpId PatternId LoweringId);
 
 /// The items of one kind, in the order in which they were read, each with its record.
 pub(crate) struct Table<'a, I, T> {
-    items: Vec<(Record<'a>, T)>,
+    records: Vec<Record<'a>>,
+    items: Vec<T>,
     /// `None` for a record whose fault is reported.
     ids: FxHashMap<RecordId, Option<I>>,
 }
 
 impl<I, T> Default for Table<'_, I, T> {
     fn default() -> Self {
-        Self { items: Vec::new(), ids: FxHashMap::default() }
+        Self { records: Vec::new(), items: Vec::new(), ids: FxHashMap::default() }
     }
 }
 
 impl<'a, I: Id, T> Table<'a, I, T> {
     /// Enters what was read from a record, or reports why it could not be.
     pub fn add(&mut self, record: Record<'a>, item: Result<T>, errors: &mut Vec<Diagnostic>) {
-        self.ids.insert(record.id, item.is_ok().then(|| self.items.len().into()));
+        self.ids.insert(record.id, item.is_ok().then(|| I::from_index(self.items.len())));
         match item {
-            Ok(item) => self.items.push((record, item)),
+            Ok(item) => {
+                self.records.push(record);
+                self.items.push(item);
+            }
             Err(error) => errors.push(error),
         }
     }
@@ -72,7 +85,7 @@ impl<'a, I: Id, T> Table<'a, I, T> {
     }
 
     pub fn record(&self, id: I) -> Record<'a> {
-        self.items[id.into()].0
+        self.records[id.index()]
     }
 
     /// Its name if the prelude defines it, and otherwise none.
@@ -85,16 +98,20 @@ impl<'a, I: Id, T> Table<'a, I, T> {
         self.record(id).kind_name()
     }
 
+    pub fn as_slice(&self) -> &[T] {
+        &self.items
+    }
+
     pub fn len(&self) -> usize {
         self.items.len()
     }
 
     pub fn ids(&self) -> impl Iterator<Item = I> + Clone + use<I, T> {
-        (0..self.items.len()).map(I::from)
+        (0..self.items.len()).map(I::from_index)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (I, &T)> + Clone {
-        self.items.iter().enumerate().map(|(index, (_, item))| (index.into(), item))
+        self.items.iter().enumerate().map(|(index, item)| (I::from_index(index), item))
     }
 }
 
@@ -102,12 +119,12 @@ impl<I: Id, T> std::ops::Index<I> for Table<'_, I, T> {
     type Output = T;
 
     fn index(&self, id: I) -> &T {
-        &self.items[id.into()].1
+        &self.items[id.index()]
     }
 }
 
 impl<I: Id, T> std::ops::IndexMut<I> for Table<'_, I, T> {
     fn index_mut(&mut self, id: I) -> &mut T {
-        &mut self.items[id.into()].1
+        &mut self.items[id.index()]
     }
 }

@@ -2,39 +2,29 @@
 
 use super::Model;
 use super::fields::Place;
-use super::instructions::{Kind, Operand};
-use super::table::InstId;
-use super::terms::{Argument, Condition, Term};
+use super::parts::{Kind, Operand, Template};
+use super::terms::{Argument, transforms_an_input};
 use crate::diagnostic::Result;
-use crate::records::Dag;
+use crate::records::{Dag, Record};
 use std::ops::Range;
+use tablesmith_isa::template::{Case, Effect, Opcode, Statement};
+use tablesmith_isa::term::Term;
 
+/// The effects by their names in the prelude, each with the number of its arguments.
+pub(crate) const EFFECTS: [(&str, Effect, usize); 6] = [
+    ("allocated", Effect::Allocated, 1),
+    ("freed", Effect::Freed, 1),
+    ("saved", Effect::Saved, 2),
+    ("restored", Effect::Restored, 1),
+    ("frame_set", Effect::FrameSet, 1),
+    ("frame_left", Effect::FrameLeft, 1),
+];
+
+/// Whether the code round some cases may have the flags in use.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Effect {
-    Allocated,
-    Freed,
-    Saved,
-    Restored,
-    FrameSet,
-    FrameLeft,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Action {
-    Inst(InstId),
-    Label,
-    Effect(Effect),
-}
-
-/// An instruction has a term for each operand, tied ones too.
-pub(crate) struct Statement(pub Action, pub Vec<Term>);
-
-pub(crate) type Template = Vec<Statement>;
-
-pub(crate) struct Case {
-    pub source: String,
-    pub when: Condition,
-    pub body: Template,
+pub(crate) enum Flags {
+    Kept,
+    Free,
 }
 
 /// The names that a template or a condition may use, each for one input or a run of them.
@@ -54,148 +44,159 @@ impl<'n> Inputs<'n> {
     }
 
     pub(super) fn find(&self, name: &str, place: Place<'_>) -> Result<Range<usize>> {
-        let found = self.0.iter().find(|input| input.0 == name).map(|input| input.1.clone());
-        found.ok_or_else(|| {
-            let known: Vec<_> = self.0.iter().map(|input| format!("`${}`", input.0)).collect();
-            let help = if known.is_empty() {
-                "there are none here".to_owned()
-            } else {
-                format!("there are {}", known.join(", "))
-            };
-            place.fault_at(&format!("${name}"), format!("{} has no operand `${name}`", place.record.title())).help(help)
-        })
+        if let Some((_, range)) = self.0.iter().find(|input| input.0 == name) {
+            return Ok(range.clone());
+        }
+        let known: Vec<_> = self.0.iter().map(|input| format!("`${}`", input.0)).collect();
+        let help =
+            if known.is_empty() { "there are none here".to_owned() } else { format!("there are {}", known.join(", ")) };
+        Err(place
+            .fault_at(&format!("${name}"), format!("{} has no operand `${name}`", place.record.title()))
+            .help(help))
     }
 
-    pub(super) fn single(&self, name: &str, place: Place<'_>) -> Result<Term> {
-        match self.find(name, place)? {
-            range if range.len() == 1 => Ok(Term::Input(range.start)),
-            _ => Err(place.fault_at(
-                &format!("${name}"),
-                format!("`${name}` has several parts, and one of them must stand here"),
-            )),
+    pub(super) fn single(&self, name: &str, place: Place<'_>) -> Result<Term<'static>> {
+        let range = self.find(name, place)?;
+        if range.len() != 1 {
+            let message = format!("`${name}` has several parts, and one of them must stand here");
+            return Err(place.fault_at(&format!("${name}"), message));
         }
+        Ok(Term::Input(range.start as u8))
     }
 }
 
+/// Reads the statements of one template.
+struct Reader<'r, 'a> {
+    model: &'r Model<'a>,
+    place: Place<'a>,
+    inputs: &'r Inputs<'r>,
+    labels: Vec<&'a str>,
+}
+
 impl<'a> Model<'a> {
-    pub(super) fn cases(&self, place: Place<'a>, inputs: &Inputs<'_>) -> Result<Vec<Case>> {
-        let read = |case: crate::records::Record<'a>| {
+    pub(super) fn cases(&self, place: Place<'a>, inputs: &Inputs<'_>, flags: Flags) -> Result<Vec<Case<'a>>> {
+        let read = |case: Record<'a>| {
             let when = self.condition(case.at("When"), &mut |name| inputs.single(name, case.at("When")))?;
-            Ok(Case { source: case.source(), when, body: self.template(case.at("Body"), inputs)? })
+            let body = self.template(case.at("Body"), inputs)?;
+            let needs_dead_flags = flags == Flags::Kept && self.sets_flags(body);
+            Ok(Case { source: self.arena.alloc_str(&case.source()), when, needs_dead_flags, body })
         };
         place.records()?.into_iter().map(read).collect()
     }
 
-    pub(super) fn template(&self, place: Place<'a>, inputs: &Inputs<'_>) -> Result<Template> {
+    pub(super) fn template(&self, place: Place<'a>, inputs: &Inputs<'_>) -> Result<Template<'a>> {
         let dags = place.dags()?;
         let is_label = |dag: &&Dag<'a>| dag.operator.as_record().is_some_and(|operator| operator.keyword() == "label");
         let labels: Vec<_> = dags.iter().filter(is_label).filter_map(|dag| dag.arguments.first()?.1).collect();
         if labels.len() > usize::from(u8::MAX) {
             return Err(place.fault(format!("a template has at most {} labels", u8::MAX)));
         }
-        dags.iter().map(|dag| self.statement(dag, place, inputs, &labels)).collect()
-    }
-
-    fn flatten(
-        &self,
-        argument: Argument<'a>,
-        place: Place<'a>,
-        inputs: &Inputs<'_>,
-        labels: &[&str],
-        terms: &mut Vec<Term>,
-    ) -> Result<()> {
-        let label = |name: &str| labels.iter().position(|&label| label == name).map(|index| Term::Label(index as u8));
-        match (argument.0.as_dag(), argument.1) {
-            (Some(dag), _) if place.operator(&dag)?.is_a("AddressMode") => {
-                return dag.arguments.into_iter().try_for_each(|part| self.flatten(part, place, inputs, labels, terms));
-            }
-            (None, Some(name)) if label(name).is_none() => terms.extend(inputs.find(name, place)?.map(Term::Input)),
-            _ => terms.push(
-                self.term(argument, place, &mut |name| label(name).map_or_else(|| inputs.single(name, place), Ok))?,
-            ),
-        }
-        Ok(())
-    }
-
-    fn statement(&self, dag: &Dag<'a>, place: Place<'a>, inputs: &Inputs<'_>, labels: &[&str]) -> Result<Statement> {
-        let (operator, mut terms) = (place.operator(dag)?, Vec::new());
-        dag.arguments.iter().try_for_each(|&argument| self.flatten(argument, place, inputs, labels, &mut terms))?;
-        let (action, wanted) = match operator.keyword() {
-            "label" => (Action::Label, 1),
-            "allocated" => (Action::Effect(Effect::Allocated), 1),
-            "freed" => (Action::Effect(Effect::Freed), 1),
-            "saved" => (Action::Effect(Effect::Saved), 2),
-            "restored" => (Action::Effect(Effect::Restored), 1),
-            "frame_set" => (Action::Effect(Effect::FrameSet), 1),
-            "frame_left" => (Action::Effect(Effect::FrameLeft), 1),
-            _ => {
-                let id = self.instructions.find(operator, "an instruction", place)?;
-                (
-                    Action::Inst(id),
-                    self.instructions[id].operands.iter().filter(|operand| operand.tied.is_none()).count(),
-                )
-            }
-        };
-        let fault = |message: String| Err(place.fault_at(operator.name(), message));
-        if terms.len() != wanted {
-            return fault(format!("`{}` takes {wanted} operands in a template, not {}", operator.name(), terms.len()));
-        }
-        if !terms.iter().all(Term::transforms_an_input) {
-            return fault("in a template, a transform takes a `$name` or a number".to_owned());
-        }
-        let Action::Inst(id) = action else { return Ok(Statement(action, terms)) };
-        for (index, operand) in self.instructions[id].operands.iter().enumerate() {
-            if let Some(result) = operand.tied {
-                terms.insert(index, terms[result].clone());
-            }
-            if !self.suits(&terms[index], operand.kind) {
-                return fault(format!(
-                    "`${}` of `{}` is given the wrong kind of operand",
-                    operand.name,
-                    operator.name()
-                ));
-            }
-        }
-        Ok(Statement(action, terms))
+        let reader = Reader { model: self, place, inputs, labels };
+        let statements = dags.iter().map(|dag| reader.statement(dag)).collect::<Result<Vec<_>>>()?;
+        Ok(self.arena.alloc_slice_copy(&statements))
     }
 
     /// Whether a term can be an operand of this kind, as far as its form tells.
-    pub(super) fn suits(&self, term: &Term, kind: Kind) -> bool {
+    pub(super) fn suits(&self, term: &Term<'_>, kind: Kind) -> bool {
         match (term, kind) {
-            (Term::Input(_) | Term::None, _)
+            (Term::Input(_) | Term::Absent, _)
             | (Term::Label(_), Kind::Label(_) | Kind::Symbol)
-            | (Term::Function(_), Kind::Symbol) => true,
-            (Term::Reg(_) | Term::Part(..) | Term::Temp(_), Kind::Class(_) | Kind::Fixed(_))
+            | (Term::Library(_), Kind::Symbol)
+            | (Term::Reg(_) | Term::Part(..) | Term::Temp(_), Kind::Class(_) | Kind::Fixed(_))
             | (Term::Int(_) | Term::Apply(..), Kind::Imm(_)) => true,
-            (Term::Label(_) | Term::Function(_), Kind::Imm(imm)) => self.imms[imm].or_symbol,
+            (Term::Label(_) | Term::Library(_), Kind::Imm(imm)) => self.imms[imm].range.or_symbol,
             _ => false,
         }
     }
 
-    pub fn sets_flags(&self, template: &[Statement]) -> bool {
-        template.iter().any(|statement| matches!(statement.0, Action::Inst(id) if self.instructions[id].sets_flags))
+    pub fn sets_flags(&self, template: &[Statement<'_>]) -> bool {
+        instructions_of(template).any(|(opcode, _)| self.instructions[opcode].sets_flags)
     }
 }
 
-impl Term {
-    /// The input that it is, or transforms.
-    pub fn input(&self) -> Option<usize> {
-        match self {
-            Self::Input(index) | Self::Part(index, _) => Some(*index),
-            Self::Apply(_, inner) => inner.input(),
-            _ => None,
-        }
+/// The instructions of a template, each with its operands.
+pub(crate) fn instructions_of<'a>(
+    template: &[Statement<'a>],
+) -> impl DoubleEndedIterator<Item = (Opcode, &'a [Term<'a>])> {
+    template.iter().filter_map(|statement| match *statement {
+        Statement::Inst(opcode, terms) => Some((opcode, terms)),
+        _ => None,
+    })
+}
+
+impl<'a> Reader<'_, 'a> {
+    fn label(&self, name: &str) -> Option<Term<'a>> {
+        self.labels.iter().position(|&label| label == name).map(|index| Term::Label(index as u8))
     }
 
-    pub fn is_constant(&self) -> bool {
-        self.input().is_none()
+    /// Appends the term for an argument, or for an address those for its parts.
+    fn add_terms(&self, argument: Argument<'a>, terms: &mut Vec<Term<'a>>) -> Result<()> {
+        let Self { model, place, inputs, .. } = *self;
+        match (argument.0.as_dag(), argument.1) {
+            (Some(dag), _) if place.operator(&dag)?.is_a("AddressMode") => {
+                for part in dag.arguments {
+                    self.add_terms(part, terms)?;
+                }
+            }
+            (None, Some(name)) if self.label(name).is_none() => {
+                terms.extend(inputs.find(name, place)?.map(|index| Term::Input(index as u8)));
+            }
+            _ => {
+                let mut scope = |name| self.label(name).map_or_else(|| inputs.single(name, place), Ok);
+                terms.push(model.term(argument, place, &mut scope)?);
+            }
+        }
+        Ok(())
     }
 
-    pub(super) fn transforms_an_input(&self) -> bool {
-        if let Self::Apply(_, inner) = self {
-            matches!(**inner, Self::Input(_) | Self::Apply(..)) && inner.transforms_an_input()
-        } else {
-            true
+    fn statement(&self, dag: &Dag<'a>) -> Result<Statement<'a>> {
+        let Self { model, place, .. } = *self;
+        let operator = place.operator(dag)?;
+        let mut terms = Vec::new();
+        for &argument in &dag.arguments {
+            self.add_terms(argument, &mut terms)?;
         }
+        if operator.keyword() == "label" {
+            self.check_terms(operator, &terms, 1)?;
+            let Term::Label(label) = terms[0] else { return Err(place.fault_at("label", "`label` takes a `$name`")) };
+            return Ok(Statement::Mark(label));
+        }
+        if let Some(&(_, effect, wanted)) = EFFECTS.iter().find(|effect| effect.0 == operator.keyword()) {
+            self.check_terms(operator, &terms, wanted)?;
+            return Ok(Statement::Declare(effect, model.arena.alloc_slice_copy(&terms)));
+        }
+        self.instruction(operator, terms)
+    }
+
+    fn check_terms(&self, operator: Record<'a>, terms: &[Term<'a>], wanted: usize) -> Result<()> {
+        let name = operator.name();
+        if terms.len() != wanted {
+            let message = format!("`{name}` takes {wanted} operands in a template, not {}", terms.len());
+            return Err(self.place.fault_at(name, message));
+        } else if !terms.iter().all(transforms_an_input) {
+            return Err(self.place.fault_at(name, "in a template, a transform takes a `$name` or a number"));
+        }
+        Ok(())
+    }
+
+    /// A template leaves out the inputs that are tied, and the statement has them.
+    fn instruction(&self, operator: Record<'a>, mut terms: Vec<Term<'a>>) -> Result<Statement<'a>> {
+        let opcode = self.model.instructions.find(operator, "an instruction", self.place)?;
+        let operands = &self.model.instructions[opcode].operands;
+        self.check_terms(operator, &terms, operands.iter().filter(|operand| operand.tied.is_none()).count())?;
+        for (index, operand) in operands.iter().enumerate() {
+            if let Some(result) = operand.tied {
+                terms.insert(index, terms[result]);
+            }
+            if !self.model.suits(&terms[index], operand.kind) {
+                let name = operator.name();
+                let message = format!("`${}` of `{name}` is given the wrong kind of operand", operand.name);
+                return Err(self.place.fault_at(name, message));
+            }
+            if let (Term::Label(label), Kind::Symbol | Kind::Imm(_)) = (terms[index], operand.kind) {
+                terms[index] = Term::LabelSymbol(label);
+            }
+        }
+        Ok(Statement::Inst(opcode, self.model.arena.alloc_slice_copy(&terms)))
     }
 }

@@ -1,205 +1,61 @@
-//! Immediates, and the terms and conditions over operands that encodings and templates share.
+//! Reads the terms and conditions over operands that encodings, syntaxes and templates share.
 
 use super::Model;
 use super::fields::Place;
-use super::snippet::Expr;
-use super::table::{ImmId, ListId, RegId, TransformId};
 use crate::diagnostic::Result;
-use crate::records::{Dag, Record, Value, ValueKind};
-use tablesmith_isa::types::Type;
-
-pub(crate) struct Imm {
-    pub min: i64,
-    pub max: i64,
-    pub step: i64,
-    pub predicate: Option<Expr>,
-    pub or_symbol: bool,
-    /// Members at its edges, in order.
-    pub examples: Vec<i64>,
-}
-
-/// The values round each power of two.
-pub(crate) fn edge_values() -> impl Iterator<Item = i64> + Clone {
-    let near = |power: i64| {
-        [-1, 0, 1].into_iter().flat_map(move |step| [power.wrapping_add(step), power.wrapping_neg().wrapping_add(step)])
-    };
-    (0..64).flat_map(move |bit| near(1 << bit)).chain([
-        0x1234_5678,
-        -0x1234_5678,
-        0x1234_5678_9abc_def0,
-        0x5555_5555_5555_5555,
-    ])
-}
-
-impl Imm {
-    pub(super) fn read(record: Record<'_>) -> Result<Self> {
-        let predicate = record.at("Predicate").optional().map(|place| Expr::parse(place, true)).transpose()?;
-        let (min, max, step) =
-            (record.at("Min").int()?, record.at("Max").int()?, record.at("Step").within::<i64>(1..=i64::MAX)?);
-        let mut imm = Self {
-            min,
-            max,
-            step,
-            predicate,
-            or_symbol: record.at("OrSymbol").flag(),
-            examples: record.at("Examples").ints()?,
-        };
-        if let Some(stray) = imm.examples.iter().find(|&&example| !imm.accepts(example)) {
-            return Err(record
-                .at("Examples")
-                .fault(format!("{} does not accept its own example {stray}", record.title())));
-        }
-        let edges = edge_values().chain(-16..=64).chain([
-            min.saturating_add(step - 1),
-            min.saturating_add(step),
-            max.saturating_sub(step),
-            max,
-        ]);
-        let members: Vec<_> =
-            edges.map(|edge| edge.saturating_sub(edge.rem_euclid(step))).filter(|&edge| imm.accepts(edge)).collect();
-        imm.examples.extend(members);
-        imm.examples.sort_unstable();
-        imm.examples.dedup();
-        match imm.examples.is_empty() {
-            true => Err(record
-                .fault(format!("{} accepts none of the usual edge values", record.title()))
-                .help("list some members in `Examples`")),
-            false => Ok(imm),
-        }
-    }
-
-    pub fn accepts(&self, value: i64) -> bool {
-        (self.min..=self.max).contains(&value)
-            && value % self.step == 0
-            && self.predicate.as_ref().is_none_or(|test| test.evaluate(value) != 0)
-    }
-
-    pub fn covers(&self, ty: Type) -> bool {
-        self.predicate.is_none() && self.step == 1 && self.min <= ty.range().0 && self.max >= ty.range().1
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Term {
-    /// An operand, an input of a step, or a binding of a pattern.
-    Input(usize),
-    Int(i64),
-    Reg(RegId),
-    None,
-    Apply(TransformId, Box<Term>),
-    /// A part of the register that an input is.
-    Part(usize, u8),
-    Function(String),
-    /// A label of the template, as a branch target or as a symbol.
-    Label(u8),
-    /// A virtual register of a pattern.
-    Temp(usize),
-}
-
-#[derive(Clone, PartialEq)]
-pub(crate) enum Test {
-    Equals(Term),
-    In(ListId),
-    Fits(ImmId),
-    Symbol,
-}
-
-#[derive(Clone, PartialEq)]
-pub(crate) enum Condition {
-    All(Vec<Condition>),
-    Any(Vec<Condition>),
-    Not(Box<Condition>),
-    Is(Term, Test),
-}
-
-impl Condition {
-    pub fn is_trivial(&self) -> bool {
-        matches!(self, Self::All(parts) if parts.iter().all(Self::is_trivial))
-    }
-}
+use crate::records::{Dag, Value, ValueKind};
+use tablesmith_isa::immediate::Transform;
+use tablesmith_isa::term::{Condition, Term};
 
 /// Says what a `$name` stands for.
-pub(super) type Scope<'s, 'a> = dyn FnMut(&'a str) -> Result<Term> + 's;
+pub(super) type Scope<'s, 'a> = dyn FnMut(&'a str) -> Result<Term<'a>> + 's;
 /// An argument of a dag, with its name.
 pub(super) type Argument<'a> = (Value<'a>, Option<&'a str>);
 
+/// Whether a term means something without a template round it.
+fn is_plain(term: &Term<'_>) -> bool {
+    match term {
+        Term::Apply(_, argument) => is_plain(argument),
+        _ => matches!(term, Term::Input(_) | Term::Int(_) | Term::Reg(_) | Term::Absent),
+    }
+}
+
+/// Whether it is no transform, or one of an input. Those of numbers have been worked out.
+pub(super) fn transforms_an_input(term: &Term<'_>) -> bool {
+    match term {
+        Term::Apply(_, argument) => {
+            matches!(argument, Term::Input(_) | Term::Apply(..)) && transforms_an_input(argument)
+        }
+        _ => true,
+    }
+}
+
 impl<'a> Model<'a> {
-    pub(super) fn term(
-        &self,
-        (value, name): Argument<'a>,
-        place: Place<'a>,
-        scope: &mut Scope<'_, 'a>,
-    ) -> Result<Term> {
-        Ok(match (value.kind(), name) {
-            (ValueKind::Unset, None) => Term::None,
-            (ValueKind::Unset, Some(name)) => scope(name)?,
-            (ValueKind::String(function), _) => Term::Function(function.to_owned()),
-            (ValueKind::Record(record), None) if record.keyword() == "none" => Term::None,
-            (ValueKind::Record(record), None) => Term::Reg(self.registers.find(record, "a register", place)?),
-            (ValueKind::Record(_), Some(name)) => scope(name)?,
+    pub(super) fn term(&self, argument: Argument<'a>, place: Place<'a>, scope: &mut Scope<'_, 'a>) -> Result<Term<'a>> {
+        let (value, name) = argument;
+        let no_operand = || place.fault(format!("`{value}` is not an operand"));
+        match (value.kind(), name) {
+            (ValueKind::Unset, None) => Ok(Term::Absent),
+            (ValueKind::Unset | ValueKind::Record(_), Some(name)) => scope(name),
+            (ValueKind::String(function), _) => Ok(Term::Library(self.library.number(function, place)?)),
+            (ValueKind::Record(record), None) if record.keyword() == "none" => Ok(Term::Absent),
+            (ValueKind::Record(record), None) => Ok(Term::Reg(self.registers.find(record, "a register", place)?)),
             (ValueKind::Dag(dag), _) => match (place.operator(&dag)?, &dag.arguments[..]) {
-                (operator, &[only]) if operator.keyword() == "seq" => self.term(only, place, scope)?,
+                (operator, &[only]) if operator.keyword() == "seq" => self.term(only, place, scope),
                 (operator, &[whole, (index, _)]) if operator.keyword() == "part" => {
-                    match (self.term(whole, place, scope)?, index.as_int()) {
-                        (Term::Input(input), Some(index @ 0..256)) => Term::Part(input, index as u8),
-                        _ => return Err(place.fault_at("part", "`part` takes a `$name` and a number")),
+                    match (self.term(whole, place, scope)?, index.as_int().map(u8::try_from)) {
+                        (Term::Input(input), Some(Ok(index))) => Ok(Term::Part(input, index)),
+                        _ => Err(place.fault_at("part", "`part` takes a `$name` and a number")),
                     }
                 }
                 (operator, &[only]) => {
-                    let transform = self.transforms.find(operator, "a transform", place)?;
-                    self.apply(transform, self.term(only, place, scope)?)
+                    let transform = self.transforms[self.transforms.find(operator, "a transform", place)?];
+                    Ok(self.apply(transform, self.term(only, place, scope)?))
                 }
-                _ => {
-                    return Err(place
-                        .fault(format!("`{value}` is not an operand"))
-                        .help("a transform takes one argument"));
-                }
+                _ => Err(no_operand().help("a transform takes one argument")),
             },
-            _ => Term::Int(value.as_int().ok_or_else(|| place.fault(format!("`{value}` is not an operand")))?),
-        })
-    }
-
-    fn apply(&self, transform: TransformId, to: Term) -> Term {
-        if let Term::Int(value) = to {
-            Term::Int(self.transforms[transform].evaluate(value))
-        } else {
-            Term::Apply(transform, Box::new(to))
+            _ => value.as_int().map(Term::Int).ok_or_else(no_operand),
         }
-    }
-
-    /// A term with `inputs` in the places of its inputs.
-    pub fn substitute(&self, term: &Term, inputs: &[Term]) -> Term {
-        match term {
-            Term::Input(index) => inputs[*index].clone(),
-            Term::Apply(transform, inner) => self.apply(*transform, self.substitute(inner, inputs)),
-            Term::Part(index, part) => match inputs[*index] {
-                Term::Input(index) => Term::Part(index, *part),
-                Term::Reg(whole) => {
-                    self.registers[whole].parts.get(usize::from(*part)).map_or(Term::None, |&part| Term::Reg(part))
-                }
-                _ => Term::None,
-            },
-            _ => term.clone(),
-        }
-    }
-
-    pub(super) fn condition(&self, place: Place<'a>, scope: &mut Scope<'_, 'a>) -> Result<Condition> {
-        self.compound(&place.dag()?, place, scope)
-    }
-
-    fn compound(&self, dag: &Dag<'a>, place: Place<'a>, scope: &mut Scope<'_, 'a>) -> Result<Condition> {
-        let mut parts =
-            || dag.arguments.iter().map(|&argument| self.atom(argument, place, scope)).collect::<Result<Vec<_>>>();
-        Ok(match (place.operator(dag)?.keyword(), &dag.arguments[..]) {
-            ("when", _) => Condition::All(parts()?),
-            ("either", _) => Condition::Any(parts()?),
-            ("unless", _) => Condition::Not(Box::new(Condition::All(parts()?))),
-            ("same", &[a, b]) => {
-                Condition::Is(self.plain_term(a, place, scope)?, Test::Equals(self.plain_term(b, place, scope)?))
-            }
-            (_, &[only]) => Condition::Is(self.plain_term(only, place, scope)?, self.test(dag.operator, place)?),
-            _ => return Err(place.fault("a condition is made of `when`, `either`, `unless` and `same`")),
-        })
     }
 
     /// A term that needs no template round it.
@@ -208,49 +64,89 @@ impl<'a> Model<'a> {
         argument: Argument<'a>,
         place: Place<'a>,
         scope: &mut Scope<'_, 'a>,
-    ) -> Result<Term> {
-        fn is_plain(term: &Term) -> bool {
-            if let Term::Apply(_, inner) = term {
-                is_plain(inner)
-            } else {
-                matches!(term, Term::Input(_) | Term::Int(_) | Term::Reg(_) | Term::None)
-            }
-        }
+    ) -> Result<Term<'a>> {
         let term = self.term(argument, place, scope)?;
-        if is_plain(&term) {
-            Ok(term)
-        } else {
-            Err(place.fault(format!("`{}` can stand only in a template", argument.0)))
+        if !is_plain(&term) {
+            return Err(place.fault(format!("`{}` can stand only in a template", argument.0)));
+        }
+        Ok(term)
+    }
+
+    fn apply(&self, transform: &'a Transform<'a>, argument: Term<'a>) -> Term<'a> {
+        match argument {
+            Term::Int(value) => Term::Int(transform.apply(value)),
+            _ => Term::Apply(transform, self.arena.alloc(argument)),
         }
     }
 
-    fn atom(&self, (value, name): Argument<'a>, place: Place<'a>, scope: &mut Scope<'_, 'a>) -> Result<Condition> {
+    /// A plain term with `inputs` in the places of its own.
+    pub fn substitute(&self, term: &Term<'a>, inputs: &[Term<'a>]) -> Term<'a> {
+        match *term {
+            Term::Input(index) => inputs[usize::from(index)],
+            Term::Apply(transform, argument) => self.apply(transform, self.substitute(argument, inputs)),
+            _ => *term,
+        }
+    }
+
+    /// The condition that all of some hold.
+    pub(super) fn all_of(&self, mut parts: Vec<Condition<'a>>) -> Condition<'a> {
+        parts.retain(|part| !matches!(part, Condition::Always));
+        match parts[..] {
+            [] => Condition::Always,
+            [only] => only,
+            _ => Condition::All(self.arena.alloc_slice_copy(&parts)),
+        }
+    }
+
+    pub(super) fn condition(&self, place: Place<'a>, scope: &mut Scope<'_, 'a>) -> Result<Condition<'a>> {
+        self.compound(&place.dag()?, place, scope)
+    }
+
+    fn compound(&self, dag: &Dag<'a>, place: Place<'a>, scope: &mut Scope<'_, 'a>) -> Result<Condition<'a>> {
+        let mut parts =
+            || dag.arguments.iter().map(|&argument| self.atom(argument, place, scope)).collect::<Result<Vec<_>>>();
+        match (place.operator(dag)?.keyword(), &dag.arguments[..]) {
+            ("when", _) => Ok(self.all_of(parts()?)),
+            ("either", _) => Ok(Condition::Any(self.arena.alloc_slice_copy(&parts()?))),
+            ("unless", _) => Ok(Condition::Not(self.arena.alloc(self.all_of(parts()?)))),
+            ("same", &[a, b]) => {
+                Ok(Condition::Same(self.plain_term(a, place, scope)?, self.plain_term(b, place, scope)?))
+            }
+            (_, &[only]) => self.test(self.plain_term(only, place, scope)?, dag.operator, place),
+            _ => Err(place.fault("a condition is made of `when`, `either`, `unless` and `same`")),
+        }
+    }
+
+    fn atom(&self, (value, name): Argument<'a>, place: Place<'a>, scope: &mut Scope<'_, 'a>) -> Result<Condition<'a>> {
         match (value.as_dag(), name) {
             (Some(dag), _) => self.compound(&dag, place, scope),
-            (None, Some(name)) => Ok(Condition::Is(scope(name)?, self.test(value, place)?)),
+            (None, Some(name)) => self.test(scope(name)?, value, place),
             (None, None) => {
                 Err(place.fault(format!("`{value}` tests no operand")).help(format!("write `{value}:$name`")))
             }
         }
     }
 
-    fn test(&self, kind: Value<'a>, place: Place<'a>) -> Result<Test> {
+    /// The condition that a term is of a kind.
+    fn test(&self, term: Term<'a>, kind: Value<'a>, place: Place<'a>) -> Result<Condition<'a>> {
         let Some(record) = kind.as_record() else {
-            return kind
-                .as_int()
-                .map(|value| Test::Equals(Term::Int(value)))
-                .ok_or_else(|| place.fault(format!("`{kind}` is no test for an operand")));
+            let number = kind.as_int().ok_or_else(|| place.fault(format!("`{kind}` is no test for an operand")))?;
+            return Ok(Condition::Same(term, Term::Int(number)));
         };
-        Ok(match record.keyword() {
-            "none" => Test::Equals(Term::None),
-            _ if record.is_a("Symbol") => Test::Symbol,
-            _ if record.is_a("Imm") => Test::Fits(self.imms.find(record, "an immediate", place)?),
-            _ if record.is_a("Label") => self.test(record.at("Range").value()?, place)?,
-            _ if record.is_a("RegisterView") && record.at("Of").record()? != record => {
-                self.test(record.at("Of").value()?, place)?
-            }
-            _ if record.is_a("RegisterList") => Test::In(self.lists.find(record, "a list", place)?),
-            _ => Test::Equals(Term::Reg(self.registers.find(record, "a test for an operand", place)?)),
+        Ok(if record.keyword() == "none" {
+            Condition::Same(term, Term::Absent)
+        } else if record.is_a("Symbol") {
+            Condition::IsSymbol(term)
+        } else if record.is_a("Imm") {
+            Condition::Fits(term, self.imms[self.imms.find(record, "an immediate", place)?].range)
+        } else if record.is_a("Label") {
+            self.test(term, record.at("Range").value()?, place)?
+        } else if record.is_a("RegisterView") && record.at("Of").record()? != record {
+            self.test(term, record.at("Of").value()?, place)?
+        } else if record.is_a("RegisterList") {
+            Condition::In(term, self.sets[self.lists.find(record, "a list", place)?.0])
+        } else {
+            Condition::Same(term, Term::Reg(self.registers.find(record, "a test for an operand", place)?))
         })
     }
 }

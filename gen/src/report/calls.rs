@@ -6,7 +6,8 @@ use crate::generate::Finished;
 use crate::model::Model;
 use crate::model::calls::{Convention, Rule, RuleKind, Test};
 use crate::model::frame::STEPS;
-use crate::model::template::{Action, Case, Statement};
+use tablesmith_isa::template::{Case, Statement};
+use tablesmith_isa::term::{Condition, Term};
 
 fn test(test: Test) -> String {
     match test {
@@ -78,17 +79,17 @@ pub(super) fn conventions(&Finished { model, .. }: &Finished<'_, '_>) -> Html {
 }
 
 /// The instructions of each case, under its condition.
-pub(super) fn cases(speller: &Speller<'_, '_>, cases: &[Case]) -> Html {
-    let line = |Statement(action, terms): &Statement| {
-        let name = match *action {
-            Action::Inst(id) => speller.model.instructions.name(id).to_owned(),
-            Action::Label => return Some(format!("{}:\n", speller.term(&terms[0]))),
-            Action::Effect(_) => return None,
-        };
-        Some(format!("{name} {}\n", terms.iter().map(|term| speller.term(term)).collect::<Vec<_>>().join(", ")))
+pub(super) fn cases<'a>(speller: &Speller<'_, 'a>, cases: &[Case<'a>]) -> Html {
+    let line = |statement: &Statement<'_>| match *statement {
+        Statement::Inst(opcode, terms) => {
+            let operands: Vec<_> = terms.iter().map(|term| speller.term(term)).collect();
+            Some(format!("{} {}\n", speller.model.instructions.name(opcode), operands.join(", ")))
+        }
+        Statement::Mark(label) => Some(format!("{}:\n", speller.term(&Term::Label(label)))),
+        Statement::Declare(..) => None,
     };
-    let case = |case: &Case| {
-        let when = (!case.when.is_trivial()).then(|| speller.condition(&case.when, &speller.inputs()));
+    let case = |case: &Case<'a>| {
+        let when = (case.when != Condition::Always).then(|| speller.condition(&case.when, &speller.inputs()));
         let body = leaf("pre", case.body.iter().filter_map(line).collect::<String>());
         element("div", when.map(|when| leaf("small", format!("if {when}"))).into_iter().chain([body]))
     };

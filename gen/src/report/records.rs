@@ -10,15 +10,13 @@ fn items(rust: &str) -> FxHashMap<&str, String> {
     let mut found = FxHashMap::<_, String>::default();
     let mut lines = rust.lines();
     while let Some(heading) = lines.next() {
-        let Some((indent, (source, _))) =
-            heading.split_once("/// ").and_then(|(indent, rest)| Some((indent, rest.split_once(": `")?)))
-        else {
-            continue;
-        };
+        // An entry of a table has a plain comment, and an item a doc comment.
+        let Some((indent, comment)) = heading.split_once("//") else { continue };
+        let Some((source, _)) = comment.trim_start_matches(['/', ' ']).split_once(": `") else { continue };
         let item = found.entry(source).or_default();
         for line in [heading].into_iter().chain(lines.by_ref()).map(|line| line.strip_prefix(indent).unwrap_or(line)) {
             item.extend([line, "\n"]);
-            if !line.starts_with([' ', '/']) && line.ends_with([';', '}']) {
+            if !line.starts_with([' ', '/']) && line.ends_with([';', '}', ',']) {
                 break;
             }
         }

@@ -3,7 +3,8 @@
 use super::html::{Html, leaf, table};
 use super::terms;
 use crate::generate::Finished;
-use crate::model::registers::{Class, Register};
+use crate::model::registers::Class;
+use tablesmith_isa::register::Register;
 
 pub(super) fn section(&Finished { model, .. }: &Finished<'_, '_>) -> Html {
     let class = |(id, class): (_, &Class)| {
@@ -19,7 +20,7 @@ pub(super) fn section(&Finished { model, .. }: &Finished<'_, '_>) -> Html {
         let classes: Vec<_> = classes.map(|(class, _)| model.classes.name(class)).collect();
         let is_saved = model.conventions.first().is_some_and(|c| register.units & !c.preserved == 0);
         let role = match () {
-            _ if register.is_flags => "flags",
+            _ if model.registers.record(id).is_a("Flags") => "flags",
             _ if register.units & model.reserved != 0 => "reserved",
             _ if is_saved => "callee-saved",
             _ => "",

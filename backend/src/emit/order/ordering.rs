@@ -2,7 +2,7 @@
 
 use super::placement::Placement;
 use super::tails::Tails;
-use crate::emit::exceptions::CallSite;
+use crate::emit::compiled::CallSite;
 use crate::ir::module::GlobalId;
 use crate::ir::{BlockId, EdgeId};
 use crate::mir::{Destination, Exit, Flow, Function, Inst, Label, MachineOp, Operand};
@@ -47,7 +47,7 @@ impl Ordering {
         self.end = None;
         if !self.call_sites.is_empty() || !function.records.is_empty() {
             let end = function.new_label();
-            self.push(function, MachineOp::Label, Operand::label(end));
+            self.push(function, MachineOp::Label, Operand::Label(end));
             self.end = Some(end);
         }
         std::mem::swap(&mut *function.insts, &mut self.output);
@@ -66,10 +66,10 @@ impl Ordering {
             if framed != Some(starts_framed) {
                 self.output.extend(&function.frame_rules[usize::from(starts_framed)]);
             }
-            if target.object.loop_alignment > 1 && self.deserves_alignment(function, block) {
-                self.push(function, MachineOp::Align, Operand::Imm(target.object.loop_alignment.into()));
+            if target.machine.object.loop_alignment > 1 && self.deserves_alignment(function, block) {
+                self.push(function, MachineOp::Align, Operand::Imm(target.machine.object.loop_alignment.into()));
             }
-            self.push(function, MachineOp::Label, Operand::label(self.label(block)));
+            self.push(function, MachineOp::Label, Operand::Label(self.label(block)));
             self.output.extend(function.insts_of(block));
             if data.exit == Exit::Jump && data.edges.len() == 2 {
                 self.enclose_invoke(function, EdgeId(data.edges.start + 1));
@@ -123,9 +123,9 @@ impl Ordering {
         });
         let Some((index, transfer)) = last_call else { return };
         let Some(actions) = function.transfers[transfer as usize].pad else { return };
-        let before_call = function.make(MachineOp::Label, [Operand::label(start)], self.output[index].at);
+        let before_call = function.make(MachineOp::Label, [Operand::Label(start)], self.output[index].at);
         self.output.insert(index, before_call);
-        self.push(function, MachineOp::Label, Operand::label(end));
+        self.push(function, MachineOp::Label, Operand::Label(end));
         self.call_sites.push(CallSite { start, end, pad: self.edge_label(function, unwind), actions });
     }
 
@@ -150,7 +150,7 @@ impl Ordering {
             self.output.extend(function.insts_of(onward));
             return onward;
         }
-        self.push(function, MachineOp::Inst(target.jump), Operand::label(self.label(onward)));
+        self.push(function, MachineOp::Inst(target.machine.jump), Operand::Label(self.label(onward)));
         block
     }
 
@@ -171,7 +171,7 @@ impl Ordering {
         }
         for operand in &mut function.operands[self.output[branch].operands.range()] {
             if let Operand::Edge(_) = operand {
-                *operand = Operand::label(self.label(taken.to));
+                *operand = Operand::Label(self.label(taken.to));
             }
         }
         untaken.to

@@ -1,27 +1,27 @@
-//! Instructions, and the templates that make them.
+//! Instructions, and their operands.
 
-use super::{ClassId, Code, MachineOp, Operand, Reg, Units};
+use crate::encoding::Piece;
+use crate::immediate::Immediate;
+use crate::operand::Operand;
+use crate::register::{ClassId, Reg, Units};
+use crate::syntax::Syntax;
+use crate::template::{Case, Opcode};
+use crate::term::Term;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Opcode(pub u16);
-
-/// A test on the operands of an instruction, or on the inputs of a step.
-pub type Condition = fn(&[Operand]) -> bool;
-
-pub struct Instruction {
-    pub name: &'static str,
+#[derive(Clone, Copy)]
+pub struct Instruction<'a> {
+    pub name: &'a str,
     /// The `.td` file and line.
-    pub source: &'static str,
-    /// Appends its bytes, or says that no encoding fits its operands.
-    pub encode: fn(&[Operand], &mut Code) -> bool,
+    pub source: &'a str,
     /// Results first, then temporaries, then inputs. An address counts as its parts.
-    pub operands: &'static [OperandInfo],
-    /// Empty for a macro.
-    pub syntax: &'static [Syntax],
-    /// What it becomes if no encoding fits.
-    pub expansions: &'static [Alternative],
+    pub operands: &'a [OperandInfo<'a>],
+    /// The first whose condition holds is printed. Empty for a macro.
+    pub syntax: &'a [Syntax<'a>],
+    pub encoding: &'a [Piece<'a>],
+    /// What it becomes if it is a macro, or if no encoding fits.
+    pub expansions: &'a [Case<'a>],
     /// The inputs that may stay in their slots, each with what the instruction then becomes.
-    pub folds: &'static [(u8, &'static [Alternative])],
+    pub folds: &'a [(u8, &'a [Case<'a>])],
     /// The allocatable registers that it destroys besides its results.
     pub clobbers: Units,
     pub sets_flags: bool,
@@ -35,13 +35,14 @@ pub struct Instruction {
     pub upper: Upper,
 }
 
-impl Instruction {
+impl Instruction<'_> {
+    /// What a generated table leaves unsaid about an instruction.
     pub const PLAIN: Self = Self {
         name: "",
         source: "",
-        encode: |_, _| false,
         operands: &[],
         syntax: &[],
+        encoding: &[],
         expansions: &[],
         folds: &[],
         clobbers: 0,
@@ -52,10 +53,24 @@ impl Instruction {
         pair: None,
         upper: Upper::Unknown,
     };
+
+    #[inline]
+    pub fn is_macro(&self) -> bool {
+        self.syntax.is_empty()
+    }
+
+    /// Whether each immediate and each distance lies in the range of its operand.
+    #[inline]
+    pub fn holds_numbers(&self, operands: &[Operand]) -> bool {
+        self.operands.iter().zip(operands).all(|(info, operand)| match (operand.imm(), info.kind) {
+            (Some(number), OperandKind::Imm(range) | OperandKind::Label(range)) => range.accepts(number),
+            _ => true,
+        })
+    }
 }
 
 /// What an instruction leaves in the upper bits of its result's register.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Upper {
     Unknown,
     /// Copies of the sign of the low so many bits.
@@ -72,49 +87,50 @@ pub enum Upper {
 }
 
 #[derive(Clone, Copy)]
-pub struct OperandInfo {
-    pub name: &'static str,
-    pub kind: OperandKind,
+pub struct OperandInfo<'a> {
+    pub name: &'a str,
+    pub kind: OperandKind<'a>,
     /// For a register, the width whose name is printed, or 0.
     pub width: u16,
     /// For the base of an address, how many operands later its offset is. It may be a frame slot.
     pub offset_after: Option<u8>,
     /// For the first part of an address, the name and the mode of the whole.
-    pub address: Option<(&'static str, &'static AddressMode)>,
+    pub address: Option<(&'a str, &'a AddressMode<'a>)>,
 }
 
-pub struct AddressMode {
-    pub syntax: &'static [Syntax],
+pub struct AddressMode<'a> {
+    /// Its conditions count their inputs from the first part.
+    pub syntax: &'a [Syntax<'a>],
     /// The parts that each form gives. `Input` is any value, and `Library` any symbol.
-    pub forms: &'static [&'static [Arg]],
+    pub forms: &'a [&'a [Term<'a>]],
 }
 
-impl OperandInfo {
-    const fn new(name: &'static str, kind: OperandKind) -> Self {
+impl<'a> OperandInfo<'a> {
+    const fn new(name: &'a str, kind: OperandKind<'a>) -> Self {
         Self { name, kind, width: 0, offset_after: None, address: None }
     }
 
-    pub const fn class(name: &'static str, class: ClassId) -> Self {
+    pub const fn class(name: &'a str, class: ClassId) -> Self {
         Self::new(name, OperandKind::Reg(Role::Use, Constraint::Class(class)))
     }
 
-    pub const fn fixed(name: &'static str, reg: Reg) -> Self {
+    pub const fn fixed(name: &'a str, reg: Reg) -> Self {
         Self::new(name, OperandKind::Reg(Role::Use, Constraint::Fixed(reg)))
     }
 
-    pub const fn tied(name: &'static str, result: u8) -> Self {
+    pub const fn tied(name: &'a str, result: u8) -> Self {
         Self::new(name, OperandKind::Reg(Role::Use, Constraint::Tied(result)))
     }
 
-    pub const fn imm(name: &'static str, range: &'static Immediate) -> Self {
+    pub const fn imm(name: &'a str, range: &'a Immediate<'a>) -> Self {
         Self::new(name, OperandKind::Imm(range))
     }
 
-    pub const fn label(name: &'static str, range: &'static Immediate) -> Self {
+    pub const fn label(name: &'a str, range: &'a Immediate<'a>) -> Self {
         Self::new(name, OperandKind::Label(range))
     }
 
-    pub const fn symbol(name: &'static str) -> Self {
+    pub const fn symbol(name: &'a str) -> Self {
         Self::new(name, OperandKind::Symbol)
     }
 
@@ -141,17 +157,17 @@ impl OperandInfo {
         Self { offset_after: Some(distance), ..self }
     }
 
-    pub const fn starts(self, name: &'static str, mode: &'static AddressMode) -> Self {
+    pub const fn starts(self, name: &'a str, mode: &'a AddressMode<'a>) -> Self {
         Self { address: Some((name, mode)), ..self }
     }
 }
 
 #[derive(Clone, Copy)]
-pub enum OperandKind {
+pub enum OperandKind<'a> {
     Reg(Role, Constraint),
-    Imm(&'static Immediate),
+    Imm(&'a Immediate<'a>),
     /// A branch target, at a distance from the start of the instruction.
-    Label(&'static Immediate),
+    Label(&'a Immediate<'a>),
     Symbol,
 }
 
@@ -163,6 +179,7 @@ pub enum Role {
     EarlyDef,
 }
 
+/// Where the allocator must put an operand.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Constraint {
     Class(ClassId),
@@ -177,69 +194,4 @@ pub enum Constraint {
     InPlace {
         registers: bool,
     },
-}
-
-pub struct Immediate {
-    /// Values at the edges of what it accepts.
-    pub examples: &'static [i64],
-    pub accepts: fn(i64) -> bool,
-}
-
-/// One way to print an instruction or an address.
-pub struct Syntax {
-    pub when: Option<Condition>,
-    pub text: &'static str,
-}
-
-/// One way to carry out a macro or a frame step.
-pub struct Alternative {
-    /// The `.td` file and line.
-    pub source: &'static str,
-    pub when: Option<Condition>,
-    /// It changes the flags, although the macro does not.
-    pub needs_dead_flags: bool,
-    pub body: &'static [Template],
-}
-
-/// An instruction, a label or a declared effect, with holes.
-pub struct Template(pub MachineOp, pub &'static [Arg]);
-
-#[derive(Clone, Copy)]
-pub enum Arg {
-    /// An operand of the macro, an input of the step, or a binding of the pattern.
-    Input(u8),
-    /// An integer function of an input.
-    Apply(fn(i64) -> i64, u8),
-    /// An input, and which of the parts of its register.
-    Part(u8, u8),
-    /// A virtual register of the pattern.
-    Temp(u8),
-    Imm(i64),
-    Reg(Reg),
-    /// A label of the template, as a branch target.
-    Label(u8),
-    /// A label of the template, as a symbol for a relocation.
-    LabelSymbol(u8),
-    Library(u16),
-    /// An absent part of an address.
-    None,
-}
-
-pub struct Relocation {
-    pub name: &'static str,
-    pub elf_type: u32,
-    /// It counts from the end of the instruction rather than from its own place.
-    pub from_end: bool,
-    /// Added to the symbol's addend.
-    pub bias: i64,
-    /// How many bytes it patches.
-    pub size: u8,
-    /// The bits that it sets for a value.
-    pub bits: fn(i64) -> u64,
-}
-
-/// Some bits of a value, moved up to bit `to` of a word.
-#[inline]
-pub const fn field(value: i64, bits: std::ops::Range<u32>, to: u32) -> u64 {
-    (value as u64 >> bits.start & u64::MAX >> (64 - (bits.end - bits.start))) << to
 }

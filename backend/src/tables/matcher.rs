@@ -1,15 +1,15 @@
 //! What the generated matcher may ask about a function.
 
-use crate::environment::Environment;
-use crate::ir::{Function, Op, Symbol, Type, Value};
-use crate::mir::VReg;
-use crate::tables::Reg;
+use crate::node::{Inst, Symbol, VReg, Value};
+use tablesmith_isa::op::Op;
+use tablesmith_isa::operand::Operand;
 use tablesmith_isa::reach::Reach;
+use tablesmith_isa::register::Reg;
+use tablesmith_isa::types::Type;
 use tablesmith_mc::id::IdVec;
 
 /// What a name in a pattern stands for.
 #[derive(Clone, Copy, Debug)]
-#[doc(hidden)]
 pub enum Bound {
     None,
     Value(Value),
@@ -20,12 +20,38 @@ pub enum Bound {
     Target,
 }
 
-#[doc(hidden)]
+impl From<Bound> for Operand {
+    #[inline]
+    fn from(bound: Bound) -> Self {
+        match bound {
+            Bound::None | Bound::Target => Self::None,
+            Bound::Value(value) => Self::Unplaced(value.0),
+            Bound::Imm(imm) => Self::Imm(imm),
+            Bound::Reg(reg) => Self::Reg(reg),
+            Bound::Symbol(symbol, addend) => Self::Symbol(symbol, addend),
+        }
+    }
+}
+
+impl From<Operand> for Bound {
+    #[inline]
+    fn from(operand: Operand) -> Self {
+        match operand {
+            Operand::Imm(imm) => Self::Imm(imm),
+            Operand::Reg(reg) => Self::Reg(reg),
+            Operand::Symbol(symbol, addend) => Self::Symbol(symbol, addend),
+            // A pattern has no labels, and makes nothing of a value.
+            Operand::None | Operand::Label(..) | Operand::Unplaced(_) => Self::None,
+        }
+    }
+}
+
+/// What the names of a pattern stand for. The generator refuses a pattern that has more.
 pub type Bindings = [Bound; 16];
 
 /// Where a value stands, and how often it is used.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Usage {
+pub(crate) struct Usage {
     pub uses: u32,
     /// The place of its block in the order.
     pub block: u32,
@@ -33,13 +59,15 @@ pub(super) struct Usage {
     pub epoch: u32,
 }
 
-#[doc(hidden)]
 pub struct Matcher<'a> {
-    pub(super) function: &'a Function,
-    pub(super) usage: &'a IdVec<Value, Usage>,
-    pub(super) vregs: &'a IdVec<Value, Option<VReg>>,
-    pub(super) environment: &'a Environment<'a>,
-    pub(super) root: Usage,
+    pub(crate) insts: &'a IdVec<Value, Inst>,
+    pub(crate) usage: &'a IdVec<Value, Usage>,
+    /// The registers of the values that some user has already asked for.
+    pub(crate) vregs: &'a IdVec<Value, Option<VReg>>,
+    /// All the ways in which code may reach a symbol plus an offset.
+    pub(crate) reach: &'a dyn Fn(Symbol, i64) -> Reach,
+    /// That of the value which is being selected.
+    pub(crate) root: Usage,
 }
 
 /// What a value looks like when a pattern may not look into it.
@@ -48,17 +76,17 @@ const OPAQUE: Op = Op::Param;
 impl Matcher<'_> {
     #[inline]
     pub fn op(&self, value: Value) -> Op {
-        self.function.insts[value].op
+        self.insts[value].op
     }
 
     #[inline]
     pub fn ty(&self, value: Value) -> Type {
-        self.function.ty(value)
+        self.insts[value].ty
     }
 
     #[inline]
     pub fn arg(&self, value: Value, index: usize) -> Value {
-        self.function.insts[value].args[index]
+        self.insts[value].args[index]
     }
 
     /// The operation of an operand, if the root may compute it itself.
@@ -67,7 +95,7 @@ impl Matcher<'_> {
     /// load only if memory stays as it is in between.
     #[inline]
     pub fn fold(&self, value: Value) -> Op {
-        let inst = &self.function.insts[value];
+        let inst = &self.insts[value];
         let Some(usage) = self.usage.get(value.0 as usize) else { return OPAQUE };
         let folds = match inst.op {
             Op::Load => usage.uses == 1 && usage.epoch == self.root.epoch && !inst.volatile,
@@ -80,9 +108,9 @@ impl Matcher<'_> {
     /// folds from anywhere; other arithmetic folds into every user in its block.
     #[inline]
     pub fn fold_address(&self, value: Value) -> Op {
-        let inst = &self.function.insts[value];
+        let inst = &self.insts[value];
         let folds = match inst.op {
-            Op::Add | Op::Shl if self.function.as_const(inst.args[1]).is_some() => true,
+            Op::Add | Op::Shl if self.constant(inst.args[1]).is_some() => true,
             Op::Load => false,
             // Users are selected last first. A sum that one of them needs whole serves the others too.
             Op::Add if self.vregs[value].is_some() => false,
@@ -94,38 +122,31 @@ impl Matcher<'_> {
     /// Whether two values are one, as two leaves with the same contents are.
     #[inline]
     pub fn same(&self, a: Value, b: Value) -> bool {
-        self.function.is_same(a, b)
+        a == b || self.insts[a].is_same_leaf(&self.insts[b])
     }
 
     /// Which of the target's own operations a value is.
     pub fn intrinsic(&self, value: Value) -> i64 {
-        self.function.insts[value].imm
+        self.insts[value].imm
     }
 
     #[inline]
     pub fn constant(&self, value: Value) -> Option<i64> {
-        self.function.as_const(value)
+        self.insts[value].as_const()
     }
 
     /// The symbol that a value is the address of, if it is reached in one of these ways.
     #[inline]
     pub fn symbol(&self, value: Value, ways: u8) -> Option<Bound> {
-        let inst = &self.function.insts[value];
-        let reach = (inst.op == Op::Symbol).then(|| self.environment.reach(inst.symbol()))?;
-        let aligned = match inst.symbol() {
-            Symbol::Global(global) if reach == Reach::LOCAL => {
-                let bits = inst.imm | i64::from(self.environment.module.globals[global].align.max(1));
-                Reach::ALIGNED.iter().filter(|(align, _)| bits % align == 0).fold(0, |all, (_, way)| all | way.0)
-            }
-            _ => 0,
-        };
-        ((reach.0 | aligned) & ways != 0).then(|| Bound::Symbol(inst.symbol(), inst.imm as i32))
+        let inst = &self.insts[value];
+        let is_reached = inst.op == Op::Symbol && (self.reach)(inst.symbol(), inst.imm).0 & ways != 0;
+        is_reached.then(|| Bound::Symbol(inst.symbol(), inst.imm as i32))
     }
 
     /// The symbol of the pooled constant that a value is.
     #[inline]
     pub fn pooled(&self, value: Value) -> Option<Bound> {
-        let inst = &self.function.insts[value];
+        let inst = &self.insts[value];
         (inst.op == Op::Pooled).then(|| Bound::Symbol(inst.symbol(), 0))
     }
 }

@@ -1,0 +1,43 @@
+//! One function, once it is laid out.
+
+use crate::ir::BlockId;
+use crate::ir::data::Spot;
+use crate::ir::debug::Position;
+use crate::ir::exceptions::Exceptions;
+use crate::mir::record::Entry;
+use tablesmith_mc::fragment::Fragment;
+use tablesmith_mc::unwind;
+
+/// Places in it are offsets from its start.
+#[derive(Default)]
+pub(crate) struct Compiled {
+    pub fragment: Fragment,
+    /// It has unwind data.
+    pub unwinds: bool,
+    pub handlers: Option<Box<Handlers>>,
+    pub records: Vec<Entry<Spot>>,
+    /// For those records, the size of the frame, unless it varies.
+    pub stack_size: Option<u64>,
+    pub lines: Vec<(u32, Position)>,
+    /// Its instructions and tables as assembly, if that is wanted.
+    pub text: String,
+}
+
+/// A call that unwinds to a landing pad.
+#[derive(Clone, Copy)]
+pub(crate) struct CallSite<Place> {
+    pub start: Place,
+    pub end: Place,
+    pub pad: Place,
+    /// The key of its actions in [`Exceptions::pads`].
+    pub actions: BlockId,
+}
+
+/// All that the exception table of a function is made from.
+pub(crate) struct Handlers {
+    pub exceptions: Exceptions,
+    pub sites: Vec<CallSite<Spot>>,
+    pub end: Spot,
+    /// The table and its personality routine, once they are in the module.
+    pub symbols: Option<unwind::Handlers>,
+}

@@ -1,0 +1,65 @@
+//! A module whose functions are laid out, as an object and as assembly.
+
+use super::compiled::Compiled;
+use super::sections;
+use crate::ir::module::{Definition, GlobalId, Linkage, ModuleSymbols};
+use tablesmith_mc::object::Object;
+use tablesmith_mc::text::Printer;
+use tablesmith_mc::unwind;
+
+pub(crate) fn object<'a>(symbols: &'a ModuleSymbols<'a>, functions: &'a [(GlobalId, Compiled)]) -> Object<'a> {
+    let ModuleSymbols { module, target } = *symbols;
+    let mut object = Object::new(&target.machine, symbols);
+    for (id, compiled) in functions {
+        object.add_function(*id, sections::of_function(&module.globals[*id]), &compiled.fragment);
+    }
+    for (id, global) in module.globals.ids().zip(module.globals.iter()) {
+        let Definition::Data(data) = &global.definition else { continue };
+        match global.linkage {
+            Linkage::Common => object.add_common(id, data.size, global.align),
+            _ => object.add_variable(id, sections::of_variable(global, data), global.align, data),
+        }
+    }
+    // An alias may stand before what it names.
+    for (id, global) in module.globals.ids().zip(module.globals.iter()) {
+        if let Definition::Alias(to, offset) = global.definition {
+            object.add_alias(id, to, offset);
+        }
+    }
+    let at_entry = unwind::AtEntry {
+        stack_pointer: target.register(target.frame.stack_pointer).dwarf.unwrap_or(0),
+        return_address: target.frame.return_address_dwarf,
+        is_pushed: target.frame.link.is_none(),
+    };
+    let unwinding = functions.iter().filter(|(_, compiled)| compiled.unwinds);
+    object.add_unwind_data(at_entry, &unwinding.map(|(id, compiled)| describe(*id, compiled)).collect::<Vec<_>>());
+    object
+}
+
+fn describe(function: GlobalId, compiled: &Compiled) -> unwind::Description<'_> {
+    unwind::Description {
+        function,
+        size: compiled.fragment.bytes.len() as u32,
+        rules: &compiled.fragment.unwind,
+        handlers: compiled.handlers.as_ref().and_then(|handlers| handlers.symbols),
+    }
+}
+
+/// The whole text, given functions that have theirs.
+pub(crate) fn assembly(symbols: &ModuleSymbols<'_>, functions: &[(GlobalId, Compiled)]) -> String {
+    let ModuleSymbols { module, target } = *symbols;
+    let mut printer = Printer::new(&target.machine, symbols);
+    printer.start(module.source_name.as_deref());
+    printer.text.extend(functions.iter().map(|(_, compiled)| compiled.text.as_str()));
+    for (id, global) in module.globals.ids().zip(module.globals.iter()) {
+        match &global.definition {
+            Definition::Elsewhere => printer.declare(id),
+            Definition::Data(data) if global.linkage == Linkage::Common => printer.common(id, data.size, global.align),
+            Definition::Data(data) => printer.variable(id, &sections::of_variable(global, data), global.align, data),
+            &Definition::Alias(to, offset) => printer.alias(id, to, offset),
+            Definition::Function | Definition::Label => {}
+        }
+    }
+    printer.end();
+    printer.text
+}

@@ -1,0 +1,164 @@
+//! A function of machine instructions: its blocks, its edges and the pools that they point into.
+
+use super::inst::{Flow, Inst, MachineOp, Operand};
+use super::record::Entry;
+use crate::ir::cfg::Graph;
+use crate::ir::exceptions::Exceptions;
+use crate::ir::module::GlobalId;
+use crate::ir::site::Recording;
+use crate::ir::{BlockId, EdgeId, Slot, SlotId, Traits, Transfer};
+use crate::node::VReg;
+use crate::tables::{ClassId, Tables, Units};
+use tablesmith_isa::operand::Label;
+use tablesmith_mc::id::{IdVec, List};
+use tablesmith_mc::ids;
+
+ids! {
+    pub(crate) InstId;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Exit {
+    /// Along its first edge. Its last instruction may unwind along a second.
+    Jump,
+    /// Its last instruction takes the first edge, or falls to the second.
+    Branch,
+    /// Its last instruction takes any of its edges, or leaves the function.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Block {
+    pub insts: List,
+    pub params: List,
+    pub edges: List,
+    pub exit: Exit,
+    pub frequency: f32,
+    /// Its number, or for a block that was added later, that of the block that it belongs after.
+    pub rank: u32,
+    /// For the header of a loop, the block after the loop, and whether no loop is inside.
+    pub heads: Option<(BlockId, bool)>,
+    /// Whether the frame is there at its start, and at its end.
+    pub framed: (bool, Option<bool>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edge {
+    /// `NONE` for an edge that no block has.
+    pub from: BlockId,
+    pub to: BlockId,
+    pub args: List,
+    pub frequency: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Origin {
+    /// An instruction or a parameter defines it.
+    Defined,
+    /// No code defines it. This instruction makes it wherever a register must hold it.
+    Constant(Inst),
+    Undefined,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct VirtualInfo {
+    pub class: ClassId,
+    pub origin: Origin,
+}
+
+/// What the address of a block leads to.
+#[derive(Clone, Copy)]
+pub(crate) enum Destination {
+    Edge(EdgeId),
+    Block(BlockId),
+}
+
+#[derive(Default)]
+pub(crate) struct Function {
+    pub at: u32,
+    pub traits: Traits,
+    pub convention: usize,
+    pub insts: IdVec<InstId, Inst>,
+    pub blocks: IdVec<BlockId, Block>,
+    pub edges: IdVec<EdgeId, Edge>,
+    pub vregs: IdVec<VReg, VirtualInfo>,
+    pub slots: IdVec<SlotId, Slot>,
+    pub transfers: Vec<Transfer>,
+    pub recordings: Vec<Recording>,
+    pub records: Vec<Entry<Label>>,
+    /// How far the frame lowers the stack pointer, unless that varies.
+    pub stack_size: Option<u64>,
+    pub exceptions: Exceptions,
+    pub addressed: Vec<(GlobalId, Destination)>,
+    pub constants: Vec<Vec<u8>>,
+    pub tables: Vec<Vec<EdgeId>>,
+    /// What tells an unwinder that the frame is not there, and that it is.
+    pub frame_rules: [Vec<Inst>; 2],
+    /// How many labels there are.
+    pub labels: u32,
+    // The pools that lists point into.
+    pub operands: Vec<Operand>,
+    pub values: Vec<VReg>,
+}
+
+impl Function {
+    /// An instruction that is in no block yet.
+    #[inline]
+    pub fn make(&mut self, op: MachineOp, operands: impl IntoIterator<Item = Operand>, at: u32) -> Inst {
+        Inst { op, flow: Flow::Plain, operands: List::append(&mut self.operands, operands), at }
+    }
+
+    #[inline]
+    pub fn operands_of(&self, inst: &Inst) -> &[Operand] {
+        &self.operands[inst.operands.range()]
+    }
+
+    #[inline]
+    pub fn insts_of(&self, block: BlockId) -> &[Inst] {
+        &(*self.insts)[self.blocks[block].insts.range()]
+    }
+
+    /// The registers that an instruction destroys besides its results.
+    #[inline]
+    pub fn clobbers(&self, inst: &Inst, target: &Tables) -> Units {
+        let own = if let MachineOp::Inst(opcode) = inst.op { target.instruction(opcode).clobbers } else { 0 };
+        if let Flow::Call(transfer) = inst.flow { own | self.transfers[transfer as usize].clobbers } else { own }
+    }
+
+    /// Puts a block with these instructions on an edge.
+    pub fn split_edge(&mut self, id: EdgeId, insts: List) -> BlockId {
+        let edge = self.edges[id];
+        let block = self.blocks.next_id();
+        let edges = List::append(&mut self.edges, [Edge { from: block, ..edge }]);
+        self.edges[id] = Edge { to: block, args: List::default(), ..edge };
+        self.blocks.add(Block {
+            insts,
+            params: List::default(),
+            edges,
+            exit: Exit::Jump,
+            frequency: edge.frequency,
+            rank: self.blocks[edge.from].rank,
+            heads: None,
+            framed: (false, Some(false)),
+        })
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
+    }
+}
+
+impl Graph for Function {
+    fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    fn edges_of(&self, block: BlockId) -> List {
+        self.blocks[block].edges
+    }
+
+    fn destination(&self, edge: EdgeId) -> BlockId {
+        self.edges[edge].to
+    }
+}

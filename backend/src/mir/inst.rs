@@ -1,0 +1,140 @@
+//! One machine instruction, and its operands.
+
+use crate::ir::{EdgeId, SlotId, Symbol};
+use crate::node::VReg;
+use crate::tables::{ClassId, Constraint, Opcode, Reg, Role};
+use tablesmith_isa::operand::{self, Label};
+use tablesmith_mc::id::List;
+
+/// What an instruction does. The comments name its operands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MachineOp {
+    Inst(Opcode),
+    /// Destination, source.
+    Copy(ClassId),
+    /// Register, slot.
+    Spill(ClassId),
+    Reload(ClassId),
+    /// Destination, slot or base, offset.
+    Address,
+    /// Lowers the stack pointer to a register, touching each page on the way.
+    ProbeDownTo,
+    /// Defines the arguments.
+    Entry,
+    /// Uses the results.
+    Return,
+    HandlerReturn,
+    Label,
+    /// A call of a site that makes no instruction of its own.
+    Site,
+    /// Bytes. So many after it hold no label, and no return address.
+    Shadow,
+    /// Bytes. Exactly so many lie between the two.
+    PatchStart,
+    PatchEnd,
+    /// Pads with no-ops to a multiple of its operand.
+    Align,
+    // What the instruction before did to the frame.
+    /// Bytes.
+    Allocated,
+    Freed,
+    /// Register, offset from the stack pointer.
+    Saved,
+    Restored,
+    /// The frame pointer is this far above the stack pointer.
+    FrameSet,
+    /// The frame pointer is no longer needed, and this much of what `enter` allocated is left.
+    FrameLeft,
+    // The same facts, as unwinders want them.
+    /// Register, offset.
+    CfaIs,
+    /// Register, offset from the CFA.
+    CfaSaved,
+    CfaRestored,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Virtual {
+    pub vreg: VReg,
+    pub role: Role,
+    pub constraint: Constraint,
+    /// The position of the next use, as liveness finds it.
+    pub next_use: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Operand {
+    None,
+    Reg(Reg),
+    Imm(i64),
+    Virtual(Virtual),
+    /// A slot and an offset into it, as the base of an address.
+    Slot(SlotId, i32),
+    Symbol(Symbol, i32),
+    Edge(EdgeId),
+    Label(Label),
+}
+
+impl Operand {
+    pub fn virtual_reg(vreg: VReg, role: Role, constraint: Constraint) -> Self {
+        Self::Virtual(Virtual { vreg, role, constraint, next_use: 0 })
+    }
+
+    #[inline]
+    pub fn reg(&self) -> Option<Reg> {
+        if let Self::Reg(reg) = *self { Some(reg) } else { None }
+    }
+
+    #[inline]
+    pub fn imm(&self) -> Option<i64> {
+        if let Self::Imm(imm) = *self { Some(imm) } else { None }
+    }
+}
+
+impl From<Operand> for operand::Operand {
+    #[inline]
+    fn from(operand: Operand) -> Self {
+        match operand {
+            Operand::None => Self::None,
+            Operand::Reg(reg) => Self::Reg(reg),
+            Operand::Imm(imm) => Self::Imm(imm),
+            Operand::Symbol(symbol, addend) => Self::Symbol(symbol, addend),
+            Operand::Label(label) => Self::Label(label, 0),
+            Operand::Slot(slot, _) => Self::Unplaced(slot.0),
+            // No condition is asked about these two, and none is left when code is laid out.
+            Operand::Virtual(_) | Operand::Edge(_) => Self::Unplaced(u32::MAX),
+        }
+    }
+}
+
+impl From<operand::Operand> for Operand {
+    #[inline]
+    fn from(operand: operand::Operand) -> Self {
+        match operand {
+            operand::Operand::None | operand::Operand::Unplaced(_) => Self::None,
+            operand::Operand::Reg(reg) => Self::Reg(reg),
+            operand::Operand::Imm(imm) => Self::Imm(imm),
+            operand::Operand::Symbol(symbol, addend) => Self::Symbol(symbol, addend),
+            operand::Operand::Label(label, _) => Self::Label(label),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Flow {
+    Plain,
+    /// With an index into `transfers`.
+    Call(u32),
+    TailCall(u32),
+    /// It makes this constant.
+    Constant(VReg),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Inst {
+    pub op: MachineOp,
+    pub flow: Flow,
+    pub operands: List,
+    /// Where the source has it.
+    pub at: u32,
+}

@@ -1,0 +1,166 @@
+//! The `static` that a target is.
+
+use super::calls::Convention;
+use super::frame::Frame;
+use super::lowering::{Lowering, LoweringRule};
+use super::matcher::{Bindings, Matcher};
+use super::registers::RegisterClass;
+use super::selection::{Intrinsic, Legality, Pattern};
+use crate::node::Value;
+use tablesmith_isa::instruction::Instruction;
+use tablesmith_isa::machine::Machine;
+use tablesmith_isa::op::Op;
+use tablesmith_isa::register::{ClassId, Reg, Register, Units};
+use tablesmith_isa::template::Opcode;
+use tablesmith_isa::types::Type;
+
+/// Everything that the engines know about a processor.
+pub struct Target {
+    #[doc(hidden)]
+    pub name: &'static str,
+    #[doc(hidden)]
+    pub tables: Tables,
+}
+
+pub struct Tables {
+    pub description: &'static str,
+    pub triple: &'static str,
+    /// The first parts of the triples that it serves.
+    pub architectures: &'static [&'static str],
+    pub clang_flags: &'static [&'static str],
+    /// The `"target-features"` with which C passes wide vectors, or all floats and vectors, in another way.
+    pub wide_vector_features: &'static [&'static str],
+    pub soft_float_features: &'static [&'static str],
+    pub data_layout: &'static str,
+    /// The type of pointers, and of the widest integer in one register of the pointers' class.
+    pub pointer: Type,
+    /// Loads and stores work at any address.
+    pub unaligned_access: bool,
+    /// Of the two extensions of an `i32`, that by its sign is the cheaper.
+    pub prefers_sign_extension: bool,
+    /// The width of the signed offset in an address, or 0 if large offsets are not to be split.
+    pub offset_bits: u32,
+    /// The description says that it has holes.
+    pub is_incomplete: bool,
+    /// The registers, the instructions and the format of objects.
+    pub machine: Machine<'static>,
+    pub classes: &'static [RegisterClass],
+    /// The class that holds each legal type, by [`Type::index`].
+    pub homes: [Option<ClassId>; Type::SIMPLE],
+    pub reserved: Units,
+    /// Finds the best pattern for a value, and binds its operands.
+    pub select: fn(&Matcher<'_>, Value, &mut Bindings) -> Option<&'static Pattern>,
+    pub legality: Legality,
+    /// The bits of each [`Reach`](tablesmith_isa::reach::Reach) that patterns cover.
+    pub symbol_ways: u8,
+    /// Whether a pattern takes this mask, of two vectors or of the same one twice.
+    pub shuffles: fn(Type, i64, bool) -> bool,
+    pub intrinsics: &'static [Intrinsic],
+    /// In the order of their operations.
+    pub lowerings: &'static [&'static LoweringRule],
+    /// The names of the library functions and routines that generated code may call.
+    pub library: &'static [&'static str],
+    pub conventions: &'static [Convention],
+    pub frame: Frame,
+    #[cfg(feature = "inspect")]
+    pub examples: &'static super::examples::Examples,
+    #[cfg(not(feature = "inspect"))]
+    pub examples: (),
+}
+
+/// Keeps the expression that only `conform` and `explain` need, in a build that has them.
+///
+/// Generated code cannot ask itself: it lies in the user's crate, and the feature is this one's.
+#[cfg(feature = "inspect")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! inspect {
+    (mod $($module:tt)*) => { mod $($module)* };
+    ($($expression:tt)*) => { $($expression)* };
+}
+
+/// Leaves out what only `conform` and `explain` need.
+#[cfg(not(feature = "inspect"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! inspect {
+    (mod $($module:tt)*) => {};
+    ($($expression:tt)*) => {
+        ()
+    };
+}
+
+impl Target {
+    /// Its name, as `--target` takes it.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// One line about it.
+    pub fn description(&self) -> &'static str {
+        self.tables.description
+    }
+
+    /// The triple for which clang makes IR that suits it.
+    pub fn triple(&self) -> &'static str {
+        self.tables.triple
+    }
+
+    /// What clang needs, beyond the triple, to make such IR.
+    pub fn clang_flags(&self) -> &'static [&'static str] {
+        self.tables.clang_flags
+    }
+
+    /// Whether it compiles for the architecture that a triple starts with.
+    pub fn serves(&self, triple: &str) -> bool {
+        triple.split('-').next().is_some_and(|architecture| self.tables.architectures.contains(&architecture))
+    }
+}
+
+impl Tables {
+    #[inline]
+    pub fn register(&self, reg: Reg) -> &'static Register<'static> {
+        self.machine.register(reg)
+    }
+
+    #[inline]
+    pub fn units(&self, reg: Reg) -> Units {
+        self.register(reg).units
+    }
+
+    pub fn units_of(&self, regs: &[Reg]) -> Units {
+        regs.iter().fold(0, |all, &reg| all | self.units(reg))
+    }
+
+    #[inline]
+    pub fn class(&self, class: ClassId) -> &'static RegisterClass {
+        &self.classes[usize::from(class.0)]
+    }
+
+    #[inline]
+    pub fn instruction(&self, opcode: Opcode) -> &'static Instruction<'static> {
+        self.machine.instruction(opcode)
+    }
+
+    /// The class that holds values of a type, if the type is legal.
+    #[inline]
+    pub fn home(&self, ty: Type) -> Option<ClassId> {
+        *self.homes.get(ty.index())?
+    }
+
+    pub fn pointer_class(&self) -> ClassId {
+        self.home(self.pointer).expect("the generator checks that pointers have a class")
+    }
+
+    /// The widest legal integer type. Wider integers are split into these.
+    pub fn word(&self) -> Type {
+        if self.home(Type::I64).is_some() { Type::I64 } else { self.pointer }
+    }
+
+    /// What becomes of an operation that has no pattern, by its type and that of its first operand.
+    pub fn lower(&self, op: Op, result: Type, operand: Type) -> Option<Lowering> {
+        let first = self.lowerings.partition_point(|rule| rule.op < op);
+        let mut own = self.lowerings[first..].iter().take_while(|rule| rule.op == op);
+        own.find(|rule| rule.serves(result, operand)).map(|rule| rule.lowering)
+    }
+}

@@ -1,0 +1,156 @@
+//! Every instruction over operands at the edges, as text and as bytes, to hold against an assembler.
+
+use std::collections::BTreeSet;
+use tablesmith_backend::tables::{Constraint, Opcode, OperandInfo, OperandKind, Tables, Term};
+use tablesmith_isa::encoding::Code;
+use tablesmith_isa::operand::{Label, Operand, Symbol};
+
+/// How many mixtures of an instruction's operands are drawn, after each value has come up once.
+const DRAWS: usize = 96;
+/// A number below this picks a register that several operands then share. No class is larger.
+const SHARED_PICKS: usize = 64;
+/// A number below this picks any other value. No list of values is longer.
+const PICKS: usize = 1 << 16;
+/// The powers of two that are tried as the end of a branch's range: from 32 bytes to half a gigabyte.
+const BRANCH_BITS: std::ops::Range<u32> = 5..30;
+/// How many registers a branch is tried with, since its short forms may take only some.
+const BRANCH_REGISTERS: usize = 32;
+
+const SYMBOL: Operand = Operand::Symbol(Symbol::Library(0), 0);
+
+pub struct Sample {
+    pub instruction: &'static str,
+    /// A symbol is spelled `symbol`, and a label by its distance from `.`.
+    pub text: String,
+    pub bytes: Vec<u8>,
+    /// The offset, the ELF type and the addend of each relocation.
+    pub relocations: Vec<(u32, u32, i64)>,
+}
+
+/// The values that each operand may take.
+type Domain = Vec<Vec<Operand>>;
+
+/// Knuth's linear congruential generator. The samples are the same in every run, whatever its seed.
+struct Draws(u64);
+
+impl Draws {
+    fn below(&mut self, count: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) as usize % count
+    }
+
+    /// A value for each operand. Every value comes up in the first rounds. Later ones mix them, and often repeat a
+    /// register.
+    fn operands(&mut self, domain: &Domain, round: usize) -> Vec<Operand> {
+        let is_early = domain.iter().any(|values| round < values.len());
+        let shared = if is_early { round } else { self.below(SHARED_PICKS) };
+        let mut pick = |values: &Vec<Operand>| {
+            let is_shared = is_early || values[0].reg().is_some() && self.below(2) == 0;
+            let index = if is_shared { shared } else { self.below(PICKS) };
+            values[index % values.len()]
+        };
+        domain.iter().map(&mut pick).collect()
+    }
+}
+
+fn candidates(target: &Tables, info: &OperandInfo<'_>) -> Vec<Operand> {
+    match info.kind {
+        OperandKind::Reg(_, Constraint::Class(class)) => target.class(class).members.iter().map(Operand::Reg).collect(),
+        OperandKind::Reg(_, Constraint::Fixed(reg)) => vec![Operand::Reg(reg)],
+        OperandKind::Reg(..) => vec![Operand::None],
+        OperandKind::Imm(range) => target.examples.telling(range).iter().copied().map(Operand::Imm).collect(),
+        OperandKind::Label(range) => {
+            target.examples.telling(range).iter().map(|&distance| Operand::Label(Label(0), distance)).collect()
+        }
+        OperandKind::Symbol => vec![SYMBOL],
+    }
+}
+
+/// A domain for each form of the instruction's address.
+fn domains(target: &Tables, infos: &[OperandInfo<'_>]) -> Vec<Domain> {
+    let plain: Domain = infos.iter().map(|info| candidates(target, info)).collect();
+    let Some((first, (_, mode))) = infos.iter().enumerate().find_map(|(at, info)| Some((at, info.address?))) else {
+        return vec![plain];
+    };
+    let with_form = |form: &&[Term<'_>]| {
+        let mut domain = plain.clone();
+        for (values, part) in domain[first..].iter_mut().zip(*form) {
+            if part.is_constant() {
+                *values = vec![part.evaluate::<Operand>(&[], target.machine.registers)];
+            }
+        }
+        domain
+    };
+    mode.forms.iter().map(with_form).collect()
+}
+
+/// Samples of each instruction that is no macro. `Err` names one that some operands do not fit.
+pub fn samples(target: &Tables) -> Result<Vec<Sample>, String> {
+    let mut all = Vec::new();
+    let mut draws = Draws(0x9e37_79b9_7f4a_7c15);
+    for (opcode, instruction) in (0..).map(Opcode).zip(target.machine.instructions) {
+        if instruction.is_macro() {
+            continue;
+        }
+        let mut seen = BTreeSet::new();
+        for domain in domains(target, instruction.operands) {
+            let longest = domain.iter().map(Vec::len).max().unwrap_or(1);
+            for round in 0..longest + DRAWS {
+                let mut operands = draws.operands(&domain, round);
+                for (index, info) in instruction.operands.iter().enumerate() {
+                    if let OperandKind::Reg(_, Constraint::Tied(result)) = info.kind {
+                        operands[index] = operands[usize::from(result)];
+                    }
+                }
+                match sample(target, opcode, &operands) {
+                    Some(sample) if seen.insert(sample.text.clone()) => all.push(sample),
+                    None if instruction.expansions.is_empty() => {
+                        return Err(format!("`{}` cannot encode {operands:?}", instruction.name));
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+    Ok(all)
+}
+
+fn encode(target: &Tables, opcode: Opcode, operands: &[Operand]) -> Option<Code<'static>> {
+    let mut code = Code::default();
+    target.machine.encode(opcode, operands, &mut code).then_some(code)
+}
+
+fn sample(target: &Tables, opcode: Opcode, operands: &[Operand]) -> Option<Sample> {
+    let Code { mut bytes, fixups } = encode(target, opcode, operands)?;
+    let mut relocations = Vec::new();
+    for fixup in fixups {
+        match fixup.operand {
+            Operand::Label(_, distance) => fixup.resolve(distance, &mut bytes),
+            _ => relocations.push((fixup.offset, fixup.relocation.elf_type, fixup.bias)),
+        }
+    }
+    let name = |text: &mut String, operand: Operand| match operand {
+        Operand::Label(_, distance) => text.push_str(&format!(".{distance:+}")),
+        _ => text.push_str("symbol"),
+    };
+    let mut text = String::new();
+    target.machine.print(opcode, operands, &name, &mut text);
+    Some(Sample { instruction: target.instruction(opcode).name, text, bytes, relocations })
+}
+
+/// The powers of two at which a branch needs a longer encoding, or no longer has one.
+pub(crate) fn branch_limits(target: &Tables, opcode: Opcode) -> Vec<u32> {
+    let domain: Domain = target.instruction(opcode).operands.iter().map(|info| candidates(target, info)).collect();
+    let size = |distance: u32, choice: usize| {
+        let pick = |values: &Vec<Operand>| match values[0] {
+            Operand::Reg(_) => values[choice % values.len()],
+            Operand::Label(label, _) => Operand::Label(label, distance.into()),
+            first => first,
+        };
+        encode(target, opcode, &domain.iter().map(pick).collect::<Vec<_>>()).map(|code| code.bytes.len())
+    };
+    // A quarter short of the limit and a quarter past it, so that no bias of a few bytes matters.
+    let changes =
+        |limit: u32| (0..BRANCH_REGISTERS).any(|choice| size(limit / 4 * 3, choice) != size(limit / 4 * 5, choice));
+    BRANCH_BITS.map(|bit| 1 << bit).filter(|&limit| changes(limit)).collect()
+}

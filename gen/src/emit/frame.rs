@@ -1,0 +1,87 @@
+//! The table of the frame.
+
+use super::code::{Code, Struct, atom, option, rows, slice, text, tuple};
+use super::emitter::{Emitter, heading};
+use super::writer::Writer;
+use crate::check::frame::Stack;
+use crate::diagnostic::Result;
+use crate::model::frame::{HandlerReturn, RoutineSave, STEPS};
+
+/// No save area is larger, whatever a faulty template declares.
+const MAX_SAVE_AREA: i64 = 1 << 16;
+
+impl Emitter<'_, '_> {
+    pub(super) fn frame(&self, out: &mut Writer) -> Result<()> {
+        let frame = &self.model.frame;
+        let record = self.model.frame_record;
+        let entered = &self.derived.record;
+        let mut table = Struct::tall("Frame")
+            .field("stack_pointer", self.reg(frame.stack_pointer))
+            .field("frame_pointer", self.reg(frame.frame_pointer))
+            .field("base_pointer", self.reg(frame.base_pointer))
+            .field("link", option(frame.link.map(|link| self.reg(link))))
+            .field("return_address_dwarf", atom(frame.return_address_dwarf))
+            .field("alignment", atom(frame.alignment))
+            .field("scratch", self.regs(&frame.scratch))
+            .field("scratch_from", atom(frame.scratch_from))
+            .field("exception", self.regs(&frame.exception))
+            .field("always_enters", atom(record.at("AlwaysEnters").flag()))
+            .field("single_step_limit", atom(frame.single_step_limit))
+            .field("leave_frees_all", atom(record.at("LeaveFreesAll").flag()))
+            .field("saved_frame_pointer", atom(entered.saved_frame_pointer))
+            .field("saved_return_address", atom(entered.saved_return_address))
+            .field("record_size", atom(entered.size))
+            .field("frame_pointer_offset", atom(entered.frame_pointer_offset));
+        for ((_, field, _), cases) in STEPS.iter().zip(&frame.steps) {
+            table = table.field(field, self.cases(cases));
+        }
+        let slots = frame.fixed_slots.iter().map(|&(_, reg, offset)| tuple(vec![self.reg(reg), atom(offset)]));
+        let mut saves: Vec<_> = frame.routine_saves.iter().collect();
+        saves.sort_by_key(|save| self.model.units(&save.regs).count_ones());
+        table = table
+            .field("fixed_slots", slice(slots.collect()))
+            .field("routine_saves", rows(saves.into_iter().map(|save| self.routine_save(save)).collect()))
+            .field("routines", self.routines()?)
+            .field("handler_return", option(frame.handler_return.as_ref().map(|step| self.handler_return(step))));
+        out.gap();
+        out.doc(&heading(record));
+        out.item("const FRAME: Frame", &table.end());
+        Ok(())
+    }
+
+    fn routine_save(&self, save: &RoutineSave<'_>) -> Code {
+        let size = Stack::default().after(self.model, save.save, &[]).depth.clamp(0, MAX_SAVE_AREA);
+        Struct::new("RoutineSave")
+            .field("source", text(&save.record.source()))
+            .field("regs", self.regs(&save.regs))
+            .field("threshold", atom(save.threshold))
+            .field("clobbers", self.regs(&save.clobbers))
+            .field("size", atom(size))
+            .field("entered", atom(save.record.at("AfterEnter").flag()))
+            .field("save", self.template(save.save))
+            .field("restore_and_return", self.template(save.restore_and_return))
+            .field("restore_and_leave", self.template(save.restore_and_leave))
+            .end()
+    }
+
+    fn routines(&self) -> Result<Code> {
+        let mut routines = Vec::new();
+        for &(record, name, body) in &self.model.frame.routines {
+            let routine = Struct::new("Routine")
+                .field("source", text(&record.source()))
+                .field("library", self.function(self.model.library.number(name, record.at("Name"))?))
+                .field("body", self.template(body));
+            routines.push(routine.end());
+        }
+        Ok(rows(routines))
+    }
+
+    fn handler_return(&self, step: &HandlerReturn<'_>) -> Code {
+        Struct::new("HandlerReturn")
+            .field("data", self.regs(&step.data))
+            .field("offset", self.reg(step.offset))
+            .field("handler", self.reg(step.handler))
+            .field("body", self.template(step.body))
+            .end()
+    }
+}

@@ -1,0 +1,110 @@
+//! All that it takes to turn a processor's instructions into bytes and text.
+
+use crate::bytes::ByteOrder;
+use crate::encoding::Code;
+use crate::instruction::{Instruction, OperandInfo};
+use crate::operand::Operand;
+use crate::register::{Reg, Register};
+use crate::relocation::Relocation;
+use crate::syntax::{Segment, Syntax, segments};
+use crate::template::Opcode;
+use std::fmt::Write;
+
+pub struct Machine<'a> {
+    pub registers: &'a [Register<'a>],
+    pub instructions: &'a [Instruction<'a>],
+    /// The unconditional jump, whose one operand is a label.
+    pub jump: Opcode,
+    /// Instructions without operands that do nothing, the longest first.
+    pub nops: &'a [Opcode],
+    /// Of the words of instructions.
+    pub instruction_order: ByteOrder,
+    /// Of all else.
+    pub data_order: ByteOrder,
+    /// The bytes of an address.
+    pub address_size: u8,
+    pub object: ObjectFormat<'a>,
+}
+
+pub struct ObjectFormat<'a> {
+    /// `e_machine` and `e_flags`.
+    pub machine: u16,
+    pub flags: u32,
+    pub function_alignment: u32,
+    pub loop_alignment: u32,
+    /// Every instruction's address is a multiple of this.
+    pub instruction_alignment: u32,
+    /// For addresses in data.
+    pub absolute_32: &'a Relocation<'a>,
+    pub absolute_64: Option<&'a Relocation<'a>>,
+    /// For distances from data.
+    pub relative_32: &'a Relocation<'a>,
+    /// Sections of attributes: name, ELF type and contents.
+    pub sections: &'a [(&'a str, u32, &'a [u8])],
+    /// The lines that assembly text starts with.
+    pub preamble: &'a [&'a str],
+}
+
+/// Appends the name of a symbol or a label.
+pub type Namer<'n> = dyn Fn(&mut String, Operand) + 'n;
+
+impl<'a> Machine<'a> {
+    #[inline]
+    pub fn register(&self, reg: Reg) -> &'a Register<'a> {
+        &self.registers[usize::from(reg.0)]
+    }
+
+    #[inline]
+    pub fn instruction(&self, opcode: Opcode) -> &'a Instruction<'a> {
+        &self.instructions[usize::from(opcode.0)]
+    }
+
+    /// Appends the bytes of an instruction. If it is a macro, or no encoding fits, it appends nothing and says so.
+    #[inline]
+    pub fn encode(&self, opcode: Opcode, operands: &[Operand], code: &mut Code<'a>) -> bool {
+        let instruction = self.instruction(opcode);
+        !instruction.is_macro()
+            && instruction.holds_numbers(operands)
+            && code.encode(instruction.encoding, operands, self.registers, self.instruction_order)
+    }
+
+    /// Appends the text of an instruction.
+    pub fn print(&self, opcode: Opcode, operands: &[Operand], name: &Namer<'_>, text: &mut String) {
+        let instruction = self.instruction(opcode);
+        self.print_by(instruction.syntax, instruction.operands, operands, name, text);
+    }
+
+    fn print_by(
+        &self,
+        choices: &[Syntax<'_>],
+        infos: &[OperandInfo<'_>],
+        operands: &[Operand],
+        name: &Namer<'_>,
+        text: &mut String,
+    ) {
+        let Some(Syntax(_, format)) = choices.iter().find(|syntax| syntax.0.holds(operands, self.registers)) else {
+            return;
+        };
+        for segment in segments(format) {
+            let (field, width) = match segment {
+                Segment::Text(plain) => {
+                    text.push_str(plain);
+                    continue;
+                }
+                Segment::Operand { name, width } => (name, width),
+            };
+            let is_address = |info: &OperandInfo<'_>| info.address.is_some_and(|address| address.0 == field);
+            if let Some(first) = infos.iter().position(is_address)
+                && let Some((_, mode)) = infos[first].address
+            {
+                self.print_by(mode.syntax, &infos[first..], &operands[first..], name, text);
+            } else if let Some(index) = infos.iter().position(|info| info.name == field) {
+                match operands[index] {
+                    Operand::Reg(reg) => text.push_str(self.register(reg).name_at(width.unwrap_or(infos[index].width))),
+                    Operand::Imm(number) => _ = write!(text, "{number}"),
+                    other => name(text, other),
+                }
+            }
+        }
+    }
+}

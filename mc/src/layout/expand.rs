@@ -1,0 +1,126 @@
+//! Replaces macros, and instructions that no encoding fits, by other instructions.
+
+use super::error::Error;
+use super::state::{Event, Layout};
+use crate::id::List;
+use crate::stream::{Entry, EntryId, Item, Origin, Stream};
+use smallvec::SmallVec;
+use tablesmith_isa::machine::Machine;
+use tablesmith_isa::operand::{Label, Operand};
+use tablesmith_isa::template::{self, Opcode, Statement};
+
+/// How far to look for the next use of the flags. One pattern sets and reads them, so a reader is never far; past
+/// this many entries they count as live, which is always safe.
+const FLAGS_LOOKAHEAD: usize = 16;
+
+/// The index among all operands of the label that an instruction branches to, with that label and its distance.
+#[inline]
+pub(super) fn branch_target(stream: &Stream, operands: List) -> Option<(usize, Label, i64)> {
+    operands.range().zip(stream.operands(operands)).find_map(|(index, operand)| match *operand {
+        Operand::Label(label, distance) => Some((index, label, distance)),
+        _ => None,
+    })
+}
+
+fn flags_are_dead_after(machine: &Machine<'_>, stream: &Stream, id: EntryId) -> bool {
+    // What follows a part of an expansion is not at hand.
+    let Some(later) = (*stream.entries).get(id.0 as usize + 1..stream.body().end as usize) else { return false };
+    for entry in later.iter().take(FLAGS_LOOKAHEAD) {
+        match entry.item {
+            Item::Instruction { opcode, .. } if machine.instruction(opcode).reads_flags => return false,
+            Item::Instruction { opcode, is_call, .. } if is_call || machine.instruction(opcode).sets_flags => {
+                return true;
+            }
+            // Flags never live into a block.
+            Item::Label(_) => return true,
+            Item::Replaced(_) => return false,
+            _ => {}
+        }
+    }
+    later.len() <= FLAGS_LOOKAHEAD
+}
+
+fn instruction(stream: &mut Stream, opcode: Opcode, operands: &[Operand], origin: Origin) -> Entry {
+    let operands = List::append(&mut stream.operands, operands.iter().copied());
+    Entry { item: Item::Instruction { opcode, operands, is_call: false }, origin }
+}
+
+fn show(machine: &Machine<'_>, opcode: Opcode, operands: &[Operand]) -> String {
+    let show_operand = |operand: &Operand| match *operand {
+        Operand::None => "_".to_owned(),
+        Operand::Reg(reg) => machine.register(reg).name.to_owned(),
+        Operand::Imm(number) => number.to_string(),
+        other => format!("{other:?}"),
+    };
+    let operands: Vec<_> = operands.iter().map(show_operand).collect();
+    format!("{} {}", machine.instruction(opcode).name, operands.join(", ")).trim_end().to_owned()
+}
+
+impl Layout {
+    /// Replaces an instruction outside any bundle by the first case of its expansion that applies. A branch without
+    /// one becomes its inverse round a jump.
+    pub(super) fn expand(&self, machine: &Machine<'static>, stream: &mut Stream, id: EntryId) -> Result<(), Error> {
+        let Entry { item: Item::Instruction { opcode, operands, .. }, origin } = stream.entries[id] else {
+            return Ok(());
+        };
+        let inputs: SmallVec<[Operand; 8]> = stream.operands(operands).into();
+        let cases = machine.instruction(opcode).expansions;
+        let flags_are_dead = || flags_are_dead_after(machine, stream, id);
+        let Some(case) = template::choose(cases, &inputs, machine.registers, flags_are_dead) else {
+            if branch_target(stream, operands).is_none() {
+                return Err(Error::NoEncoding(origin, show(machine, opcode, &inputs)));
+            }
+            let [inverse, jump, skip] = round_jump(machine, stream, id)?;
+            stream.replace(id, [inverse, jump, skip]);
+            return Ok(());
+        };
+        self.note(Event::Case(case));
+        let first_label = stream.labels;
+        stream.labels += template::label_count(case.body);
+        let first_part = stream.entries.len();
+        for statement in case.body {
+            let item = match *statement {
+                Statement::Inst(opcode, terms) => {
+                    let filled = terms.iter().map(|term| template::fill(term, &inputs, first_label, machine.registers));
+                    Item::Instruction { opcode, operands: List::append(&mut stream.operands, filled), is_call: false }
+                }
+                Statement::Mark(label) => Item::Label(Label(first_label + u32::from(label))),
+                // Only frame lowering follows effects, and it has run.
+                Statement::Declare(..) => continue,
+            };
+            stream.entries.push(Entry { item, origin });
+        }
+        stream.entries[id].item = Item::Replaced(List::new(first_part, stream.entries.len()));
+        Ok(())
+    }
+}
+
+/// Makes a branch of a bundle reach. Its inverse takes its place, and the jump follows the bundle, so that the other
+/// members still run whichever way it goes.
+pub(super) fn expand_in_bundle(
+    machine: &Machine<'_>,
+    stream: &mut Stream,
+    branch: EntryId,
+    bundle_end: EntryId,
+) -> Result<(), Error> {
+    let [inverse, jump, skip] = round_jump(machine, stream, branch)?;
+    stream.entries[branch] = inverse;
+    stream.replace(bundle_end, [stream.entries[bundle_end], jump, skip]);
+    Ok(())
+}
+
+/// The inverse of a branch, a jump to where the branch led, and the label that the inverse leads to.
+fn round_jump(machine: &Machine<'_>, stream: &mut Stream, id: EntryId) -> Result<[Entry; 3], Error> {
+    let Entry { item, origin } = stream.entries[id];
+    let Item::Instruction { opcode, operands, .. } = item else { return Err(Error::OutOfReach) };
+    let inverse = machine.instruction(opcode).inverse.ok_or(Error::OutOfReach)?;
+    let (index, ..) = branch_target(stream, operands).ok_or(Error::OutOfReach)?;
+    let skip = stream.new_label();
+    let mut inverted: SmallVec<[Operand; 8]> = stream.operands(operands).into();
+    let far = std::mem::replace(&mut inverted[index - operands.start as usize], Operand::Label(skip, 0));
+    Ok([
+        instruction(stream, inverse, &inverted, origin),
+        instruction(stream, machine.jump, &[far], origin),
+        Entry { item: Item::Label(skip), origin },
+    ])
+}

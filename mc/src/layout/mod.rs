@@ -1,0 +1,24 @@
+//! From a stream to a fragment: expands macros, encodes instructions, and grows branches until all of them reach.
+//!
+//! In goes a [`Stream`](crate::stream::Stream) on real registers, all of whose labels are placed. Out comes a
+//! [`Fragment`](crate::fragment::Fragment), and the stream is left with no macro and no branch that does not reach.
+//!
+//! Everything of a fixed size is encoded once. Branches and padding are *spans* between those bytes, whose sizes are
+//! then relaxed together. A branch that no encoding fits is expanded, which is rare, and the stream is encoded again.
+//!
+//! What must hold:
+//! - A branch is encoded for the farthest that its label has seemed, so branches only grow and relaxation ends.
+//! - Nothing comes between the instructions of a bundle.
+//! - The fragment depends on the stream alone, not on what a [`Layout`] has done before.
+
+mod error;
+mod expand;
+mod finish;
+mod padding;
+mod relax;
+mod reserve;
+mod state;
+
+pub use error::Error;
+pub use padding::pad;
+pub use state::{Event, Layout};

@@ -1,0 +1,147 @@
+//! Encodes what has a fixed size, and finds the sizes of the spans between.
+
+use super::error::Error;
+use super::expand::{branch_target, expand_in_bundle};
+use super::state::{Event, Layout, Mark, Span};
+use crate::fragment::Fragment;
+use crate::stream::{EntryId, Item, Stream};
+use tablesmith_isa::machine::Machine;
+use tablesmith_isa::operand::Operand;
+
+/// What a round of relaxation has found.
+#[derive(PartialEq)]
+enum Round {
+    Settled,
+    Grew,
+    /// Some branch has been expanded, so the spans are out of date.
+    Expanded,
+}
+
+impl Layout {
+    /// Lays out a stream whose start is aligned to at least `align` bytes.
+    pub fn run(&mut self, machine: &Machine<'static>, stream: &mut Stream, align: u32) -> Result<Fragment, Error> {
+        if stream.reserves_bytes {
+            self.fill_reservations(machine, stream)?;
+        }
+        loop {
+            self.walk(machine, stream)?;
+            let mut round = self.relax(machine, stream, true)?;
+            while round == Round::Grew {
+                round = self.relax(machine, stream, false)?;
+            }
+            if round == Round::Settled {
+                return Ok(self.finish(machine, stream, align));
+            }
+        }
+    }
+
+    fn walk(&mut self, machine: &Machine<'static>, stream: &mut Stream) -> Result<(), Error> {
+        self.clear();
+        self.labels.reset(stream.labels as usize, Mark::default());
+        for id in stream.body().ids() {
+            let entry = stream.entries[id];
+            if self.keeps_origins
+                && matches!(entry.item, Item::Instruction { .. } | Item::Replaced(_))
+                && self.origins.last().is_none_or(|last| last.1 != entry.origin)
+            {
+                self.origins.push((self.mark(), entry.origin));
+            }
+            self.add(machine, stream, id)?;
+        }
+        Ok(())
+    }
+
+    /// Appends an entry to the fixed bytes or to the spans.
+    pub(super) fn add(&mut self, machine: &Machine<'static>, stream: &mut Stream, id: EntryId) -> Result<(), Error> {
+        match stream.entries[id].item {
+            Item::Instruction { opcode, operands, .. } => {
+                self.note(Event::Instruction(opcode));
+                let instruction = machine.instruction(opcode);
+                if !instruction.is_macro() && branch_target(stream, operands).is_some() {
+                    self.add_span(id);
+                } else if machine.encode(opcode, stream.operands(operands), &mut self.fixed) {
+                    self.fixup_spans.resize(self.fixed.fixups.len(), self.spans.len() as u32);
+                } else if self.bundle.is_some() {
+                    return Err(Error::ExpandsInBundle(stream.entries[id].origin, instruction.name));
+                } else {
+                    self.expand(machine, stream, id)?;
+                    self.add(machine, stream, id)?;
+                }
+            }
+            Item::Replaced(parts) => {
+                for part in parts.ids() {
+                    self.add(machine, stream, part)?;
+                }
+            }
+            Item::BundleStart => self.bundle = Some(self.spans.len()),
+            Item::BundleEnd => {
+                let first = self.bundle.take().unwrap_or(self.spans.len());
+                for span in &mut self.spans[first..] {
+                    span.bundle_end = Some(id);
+                }
+            }
+            Item::Label(label) => {
+                // Expansions make more labels.
+                self.labels.resize(stream.labels as usize, Mark::default());
+                self.labels[label] = self.mark();
+            }
+            Item::Align(_) => self.add_span(id),
+            Item::Data(index) => {
+                let data = &stream.data[index as usize];
+                let end = self.fixed.bytes.len() + data.size as usize;
+                self.data.push(self.mark());
+                self.fixed.bytes.extend_from_slice(&data.bytes);
+                self.fixed.bytes.resize(end, 0);
+            }
+            Item::Unwind(rule) => self.rules.push((self.mark(), rule)),
+            Item::Shadow(_) | Item::ExactStart(_) | Item::ExactEnd => {}
+        }
+        Ok(())
+    }
+
+    fn add_span(&mut self, entry: EntryId) {
+        self.spans.push(Span { entry, bundle_end: None, offset: self.mark().offset, size: 0, total: 0 });
+    }
+
+    /// Gives each span the size that the latest offsets ask for. In the first round there are none yet, and each
+    /// branch takes the distance that it has.
+    fn relax(&mut self, machine: &Machine<'static>, stream: &mut Stream, is_first: bool) -> Result<Round, Error> {
+        let mut round = if is_first { Round::Grew } else { Round::Settled };
+        let mut total = 0;
+        for index in 0..self.spans.len() {
+            let span = self.spans[index];
+            let mut size = span.size;
+            match stream.entries[span.entry].item {
+                Item::Align(bytes) => size = (span.offset + total).wrapping_neg() % bytes,
+                Item::Instruction { opcode, operands, .. }
+                    if let Some((operand, label, farthest)) = branch_target(stream, operands) =>
+                {
+                    // Spans before this one are up to date, and those after it a round behind. A distance must be
+                    // between two offsets of one round.
+                    let is_forward = self.labels[label].spans as usize > index;
+                    let here = span.offset + if is_forward { span.total - span.size } else { total };
+                    let distance = if is_first { farthest } else { i64::from(self.offset_of(label)) - i64::from(here) };
+                    if is_first || distance.abs() > farthest.abs() {
+                        stream.operands[operand] = Operand::Label(label, distance);
+                        self.scratch.clear();
+                        if !machine.encode(opcode, stream.operands(operands), &mut self.scratch) {
+                            match span.bundle_end {
+                                Some(end) => expand_in_bundle(machine, stream, span.entry, end)?,
+                                None => self.expand(machine, stream, span.entry)?,
+                            }
+                            round = Round::Expanded;
+                        }
+                        size = self.scratch.bytes.len() as u32;
+                    }
+                }
+                _ => {}
+            }
+            if size != span.size && round == Round::Settled {
+                round = Round::Grew;
+            }
+            total += size;
+            self.spans[index] = Span { size, total, ..span };
+        }
+        Ok(round)
+    }
+}

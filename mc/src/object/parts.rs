@@ -1,0 +1,62 @@
+//! What an object consists of.
+
+use crate::section::SectionKey;
+use crate::symbol::{Linkage, Visibility};
+use std::borrow::Cow;
+use tablesmith_isa::operand::GlobalId;
+use tablesmith_isa::relocation::Relocation;
+
+crate::ids! {
+    pub SectionId;
+    pub SymbolId;
+}
+
+impl From<GlobalId> for SymbolId {
+    /// The globals come first among an object's symbols, under their own numbers.
+    fn from(global: GlobalId) -> Self {
+        Self(global.0)
+    }
+}
+
+/// A place in a section that a relocation fills in.
+pub struct Reference {
+    pub offset: u64,
+    pub relocation: &'static Relocation<'static>,
+    pub symbol: SymbolId,
+    pub addend: i64,
+}
+
+pub struct Section<'a> {
+    pub key: SectionKey<'a>,
+    /// Its start. The rest is zeros.
+    pub bytes: Vec<u8>,
+    pub size: u64,
+    pub align: u32,
+    pub references: Vec<Reference>,
+    /// The symbol of its start.
+    pub symbol: SymbolId,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum SymbolKind {
+    #[default]
+    Plain,
+    Function,
+    Object,
+    ThreadLocal,
+    Section,
+}
+
+#[derive(Clone, Default)]
+pub struct ObjectSymbol<'a> {
+    pub name: Cow<'a, [u8]>,
+    pub kind: SymbolKind,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    pub section: Option<SectionId>,
+    /// Its offset, or the alignment of a common symbol.
+    pub value: u64,
+    pub size: u64,
+    /// It goes into the symbol table.
+    pub is_needed: bool,
+}

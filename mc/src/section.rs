@@ -1,0 +1,124 @@
+//! The sections of a file, for objects and assembly alike.
+
+use object::elf;
+use std::borrow::Cow;
+
+/// The section of stack maps.
+pub const STACK_MAPS: &str = ".llvm_stackmaps";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Contents {
+    Code,
+    ReadOnly,
+    Writable,
+    Zeros,
+    ThreadLocal {
+        is_zeros: bool,
+    },
+    /// Constants of this size, of which the linker keeps one of each.
+    Constants(u32),
+    Strings,
+    /// Nothing that is loaded, with this ELF type.
+    Note(u32),
+}
+
+impl Contents {
+    /// Plain bytes that are not loaded, as debug data is.
+    pub const UNLOADED: Self = Self::Note(elf::SHT_PROGBITS.0);
+}
+
+/// What tells one section from another.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SectionKey<'a> {
+    pub name: Cow<'a, [u8]>,
+    pub contents: Contents,
+    pub comdat: Option<&'a [u8]>,
+    /// The linker keeps it though nothing refers to it.
+    pub is_retained: bool,
+}
+
+/// The flags of sections, each with its letter in assembly, in the order in which they are printed.
+pub(crate) const FLAG_LETTERS: [(elf::SectionFlags, char); 8] = [
+    (elf::SHF_ALLOC, 'a'),
+    (elf::SHF_WRITE, 'w'),
+    (elf::SHF_EXECINSTR, 'x'),
+    (elf::SHF_MERGE, 'M'),
+    (elf::SHF_STRINGS, 'S'),
+    (elf::SHF_TLS, 'T'),
+    (elf::SHF_GNU_RETAIN, 'R'),
+    (elf::SHF_GROUP, 'G'),
+];
+
+impl<'a> SectionKey<'a> {
+    pub fn plain(name: &'a str, contents: Contents) -> Self {
+        Self { name: name.as_bytes().into(), contents, comdat: None, is_retained: false }
+    }
+
+    /// The section for pool entries of a size.
+    pub(crate) fn of_constant(size: usize) -> Self {
+        let name = format!(".rodata.cst{size}").into_bytes().into();
+        Self { name, contents: Contents::Constants(size as u32), comdat: None, is_retained: false }
+    }
+
+    /// The empty section that tells a linker that the stack need not be executable.
+    pub(crate) fn stack_note() -> Self {
+        Self::plain(".note.GNU-stack", Contents::UNLOADED)
+    }
+
+    pub fn is_zeros(&self) -> bool {
+        matches!(self.contents, Contents::Zeros | Contents::ThreadLocal { is_zeros: true })
+    }
+
+    pub(crate) fn elf_type(&self) -> elf::SectionType {
+        const BY_NAME: [(&str, elf::SectionType); 4] = [
+            (".init_array", elf::SHT_INIT_ARRAY),
+            (".fini_array", elf::SHT_FINI_ARRAY),
+            (".preinit_array", elf::SHT_PREINIT_ARRAY),
+            (".note.", elf::SHT_NOTE),
+        ];
+        match self.contents {
+            _ if self.is_zeros() => elf::SHT_NOBITS,
+            Contents::Note(elf_type) => elf::SectionType(elf_type),
+            _ => {
+                let named = BY_NAME.iter().find(|(prefix, _)| self.name.starts_with(prefix.as_bytes()));
+                named.map_or(elf::SHT_PROGBITS, |&(_, elf_type)| elf_type)
+            }
+        }
+    }
+
+    pub(crate) fn flags(&self) -> elf::SectionFlags {
+        let mut flags = match self.contents {
+            Contents::Code => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
+            Contents::ReadOnly => elf::SHF_ALLOC,
+            Contents::Writable | Contents::Zeros => elf::SHF_ALLOC | elf::SHF_WRITE,
+            Contents::ThreadLocal { .. } => elf::SHF_ALLOC | elf::SHF_WRITE | elf::SHF_TLS,
+            Contents::Constants(_) => elf::SHF_ALLOC | elf::SHF_MERGE,
+            Contents::Strings => elf::SHF_ALLOC | elf::SHF_MERGE | elf::SHF_STRINGS,
+            Contents::Note(_) => elf::SectionFlags::default(),
+        };
+        if self.is_retained {
+            flags |= elf::SHF_GNU_RETAIN;
+        }
+        if self.comdat.is_some() {
+            flags |= elf::SHF_GROUP;
+        }
+        flags
+    }
+
+    /// The size of the entries that the linker merges, or 0.
+    pub(crate) fn entry_size(&self) -> u32 {
+        match self.contents {
+            Contents::Constants(size) => size,
+            Contents::Strings => 1,
+            _ => 0,
+        }
+    }
+}
+
+/// Where a function goes.
+pub struct Placement<'a> {
+    pub code: SectionKey<'a>,
+    pub jump_tables: SectionKey<'a>,
+    /// The least alignment of its start.
+    pub align: u32,
+}

@@ -1,0 +1,212 @@
+//! A run of instructions, bundles, labels and data, with the pool entries that it refers to.
+//!
+//! This is the one way in. A stream may hold macros, and branches that no encoding fits; layout rewrites those in
+//! place, so the text that is printed afterwards is that of the bytes.
+
+use crate::data::Data;
+use crate::id::{IdVec, List};
+use crate::unwind::Rule;
+use tablesmith_isa::operand::{GlobalId, Label, Operand, Symbol};
+use tablesmith_isa::template::Opcode;
+
+crate::ids! {
+    pub(crate) EntryId;
+}
+
+/// Where the source has something. It is the maker's own number, and comes back in errors and line tables.
+pub type Origin = u32;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Item {
+    Instruction {
+        opcode: Opcode,
+        operands: List,
+        /// It leaves a return address, and destroys the flags.
+        is_call: bool,
+    },
+    /// Nothing but their own instructions comes between these two.
+    BundleStart,
+    BundleEnd,
+    Label(Label),
+    /// No-ops, up to a multiple of so many bytes.
+    Align(u32),
+    /// An index into `Stream::data`.
+    Data(u32),
+    Unwind(Rule),
+    /// So many bytes after it hold no label, and no return address.
+    Shadow(u32),
+    /// Exactly so many bytes lie between these two.
+    ExactStart(u32),
+    ExactEnd,
+    /// Layout has replaced it by these entries.
+    Replaced(List),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Entry {
+    pub item: Item,
+    pub origin: Origin,
+}
+
+/// An instruction to append.
+#[derive(Clone, Copy)]
+pub struct Instruction<Operands> {
+    pub opcode: Opcode,
+    pub operands: Operands,
+    pub is_call: bool,
+    pub origin: Origin,
+}
+
+#[derive(Default)]
+pub struct Stream {
+    /// The maker's own come first, and after them what layout has put in their places.
+    pub(crate) entries: IdVec<EntryId, Entry>,
+    /// How many entries are the maker's own.
+    own: usize,
+    pub(crate) operands: Vec<Operand>,
+    pub(crate) labels: u32,
+    pub(crate) data: Vec<Data>,
+    pub(crate) constants: Vec<Vec<u8>>,
+    pub(crate) tables: Vec<Vec<Label>>,
+    /// The globals that are other names for labels.
+    pub(crate) names: Vec<(GlobalId, Label)>,
+    /// The labels that data elsewhere refers to.
+    pub(crate) kept: Vec<Label>,
+    /// Some entry reserves bytes, so layout must measure before it encodes.
+    pub(crate) reserves_bytes: bool,
+}
+
+impl Stream {
+    /// Empties it, keeping its memory. The maker has numbered `labels` labels already.
+    pub fn reset(&mut self, labels: u32) {
+        self.entries.clear();
+        self.own = 0;
+        self.operands.clear();
+        self.labels = labels;
+        self.data.clear();
+        self.constants.clear();
+        self.tables.clear();
+        self.names.clear();
+        self.kept.clear();
+        self.reserves_bytes = false;
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
+    }
+
+    #[inline]
+    fn push(&mut self, item: Item, origin: Origin) {
+        debug_assert_eq!(self.own, self.entries.len(), "a stream is whole before it is laid out");
+        self.entries.push(Entry { item, origin });
+        self.own += 1;
+    }
+
+    #[inline]
+    pub fn instruction(&mut self, instruction: Instruction<impl IntoIterator<Item = Operand>>) {
+        let Instruction { opcode, operands, is_call, origin } = instruction;
+        let operands = List::append(&mut self.operands, operands);
+        self.push(Item::Instruction { opcode, operands, is_call }, origin);
+    }
+
+    /// Appends instructions that must stay together: a packet, or a branch with its delay slot. None is a macro.
+    pub fn bundle(&mut self, members: &[Instruction<&[Operand]>]) {
+        let Some(first) = members.first() else { return };
+        self.push(Item::BundleStart, first.origin);
+        for &Instruction { opcode, operands, is_call, origin } in members {
+            self.instruction(Instruction { opcode, operands: operands.iter().copied(), is_call, origin });
+        }
+        self.push(Item::BundleEnd, first.origin);
+    }
+
+    #[inline]
+    pub fn label(&mut self, label: Label, origin: Origin) {
+        self.push(Item::Label(label), origin);
+    }
+
+    /// Pads with no-ops to a multiple of `bytes`, a power of two.
+    pub fn align(&mut self, bytes: u32, origin: Origin) {
+        self.push(Item::Align(bytes), origin);
+    }
+
+    pub fn data(&mut self, data: Data, origin: Origin) {
+        self.push(Item::Data(self.data.len() as u32), origin);
+        self.data.push(data);
+    }
+
+    /// Says what holds for an unwinder from here on.
+    pub fn unwind(&mut self, rule: Rule, origin: Origin) {
+        self.push(Item::Unwind(rule), origin);
+    }
+
+    /// Keeps labels and return addresses out of the next `bytes` bytes, so that a runtime may overwrite them.
+    pub fn shadow(&mut self, bytes: u32, origin: Origin) {
+        self.reserves_bytes = true;
+        self.push(Item::Shadow(bytes), origin);
+    }
+
+    /// Starts a run that no-ops fill up to exactly `bytes` bytes.
+    pub fn start_exact(&mut self, bytes: u32, origin: Origin) {
+        self.reserves_bytes = true;
+        self.push(Item::ExactStart(bytes), origin);
+    }
+
+    pub fn end_exact(&mut self, origin: Origin) {
+        self.push(Item::ExactEnd, origin);
+    }
+
+    /// Adds a pool entry whose size is a power of two, and which is aligned to that.
+    pub fn constant(&mut self, bytes: Vec<u8>) -> Symbol {
+        self.constants.push(bytes);
+        Symbol::Constant(self.constants.len() as u32 - 1)
+    }
+
+    /// Adds a pool entry that has, in four bytes each, the distance from its start to these labels.
+    pub fn jump_table(&mut self, labels: Vec<Label>) -> Symbol {
+        self.tables.push(labels);
+        Symbol::Table(self.tables.len() as u32 - 1)
+    }
+
+    /// Defines a global as the address of a label.
+    pub fn name(&mut self, global: GlobalId, label: Label) {
+        self.names.push((global, label));
+    }
+
+    /// Keeps a label in the text, for a [`Distance`](crate::data::Distance) that refers to it.
+    pub fn keep(&mut self, label: Label) {
+        self.kept.push(label);
+    }
+
+    /// The maker's own entries.
+    pub(crate) fn body(&self) -> List {
+        List::new(0, self.own)
+    }
+
+    #[inline]
+    pub(crate) fn operands(&self, list: List) -> &[Operand] {
+        &self.operands[list.range()]
+    }
+
+    /// Puts other entries in the place of one.
+    pub(crate) fn replace(&mut self, id: EntryId, parts: impl IntoIterator<Item = Entry>) {
+        let parts = List::append(&mut self.entries, parts);
+        self.entries[id].item = Item::Replaced(parts);
+    }
+
+    /// All entries in order, with each that is replaced by what stands in its place.
+    pub(crate) fn flattened(&self) -> Vec<Entry> {
+        let mut all = Vec::with_capacity(self.entries.len());
+        self.flatten(self.body(), &mut all);
+        all
+    }
+
+    fn flatten(&self, entries: List, all: &mut Vec<Entry>) {
+        for &entry in &(*self.entries)[entries.range()] {
+            match entry.item {
+                Item::Replaced(parts) => self.flatten(parts, all),
+                _ => all.push(entry),
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! All of a file's text but its instructions.
+
+use super::spelling::{addend, label, name, string, symbol};
+use crate::data::Data;
+use crate::section::{FLAG_LETTERS, STACK_MAPS, SectionKey};
+use crate::symbol::{Linkage, Symbols, Visibility};
+use object::elf;
+use std::fmt::{self, Write};
+use tablesmith_isa::machine::Machine;
+use tablesmith_isa::operand::GlobalId;
+
+/// The bytes in one `.ascii`, which keeps lines within what an editor shows.
+const BYTES_IN_LINE: usize = 64;
+
+pub struct Printer<'a> {
+    pub(super) machine: &'a Machine<'static>,
+    pub(super) names: &'a dyn Symbols,
+    pub text: String,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(machine: &'a Machine<'static>, names: &'a dyn Symbols) -> Self {
+        Self { machine, names, text: String::new() }
+    }
+
+    pub(super) fn line(&mut self, line: fmt::Arguments<'_>) {
+        self.text.write_fmt(line).expect("a string has room");
+        self.text.push('\n');
+    }
+
+    /// What a file starts with.
+    pub fn start(&mut self, source_name: Option<&[u8]>) {
+        if let Some(source_name) = source_name {
+            self.line(format_args!("\t.file\t{}", string(source_name)));
+        }
+        for line in self.machine.object.preamble {
+            self.line(format_args!("\t{line}"));
+        }
+    }
+
+    /// What a file ends with.
+    pub fn end(&mut self) {
+        self.section(&SectionKey::stack_note());
+    }
+
+    /// Says how a global binds, where that is not the assembler's default.
+    pub fn declare(&mut self, id: GlobalId) {
+        let global = self.names.global(id);
+        let binding = match global.linkage {
+            Linkage::External if global.is_defined => Some("globl"),
+            Linkage::Weak => Some("weak"),
+            _ => None,
+        };
+        let visibility = match global.visibility {
+            Visibility::Default => None,
+            Visibility::Hidden => Some("hidden"),
+            Visibility::Protected => Some("protected"),
+        };
+        for directive in [binding, visibility].into_iter().flatten() {
+            self.line(format_args!("\t.{directive}\t{}", symbol(global)));
+        }
+    }
+
+    pub fn variable(&mut self, id: GlobalId, section: &SectionKey<'_>, align: u32, data: &Data) {
+        self.section(section);
+        self.heading(id, "object", align);
+        // Even an empty variable has an address of its own.
+        self.data(data, data.size.max(1));
+        self.line(format_args!("\t.size\t{}, {}\n", symbol(self.names.global(id)), data.size));
+    }
+
+    pub fn common(&mut self, id: GlobalId, size: u64, align: u32) {
+        self.declare(id);
+        self.line(format_args!("\t.comm\t{},{size},{align}", symbol(self.names.global(id))));
+    }
+
+    pub fn alias(&mut self, id: GlobalId, to: GlobalId, offset: i64) {
+        self.declare(id);
+        let own = symbol(self.names.global(id));
+        self.line(format_args!("\t.set\t{own}, {}{}", symbol(self.names.global(to)), addend(offset)));
+    }
+
+    pub(super) fn section(&mut self, key: &SectionKey<'_>) {
+        let flags = key.flags();
+        let letters: String = FLAG_LETTERS.iter().filter(|flag| flags.contains(flag.0)).map(|flag| flag.1).collect();
+        let kind = match key.elf_type() {
+            elf::SHT_NOTE => "note",
+            elf::SHT_NOBITS => "nobits",
+            elf::SHT_INIT_ARRAY => "init_array",
+            elf::SHT_FINI_ARRAY => "fini_array",
+            elf::SHT_PREINIT_ARRAY => "preinit_array",
+            _ => "progbits",
+        };
+        let entry_size = if key.entry_size() == 0 { String::new() } else { format!(",{}", key.entry_size()) };
+        let group = key.comdat.map(|comdat| format!(",{},comdat", name(comdat))).unwrap_or_default();
+        let unique = if *key.name == *STACK_MAPS.as_bytes() {
+            // LLVM's assembler has a read-only section of this name, but its addresses must be relocated.
+            ",unique,0"
+        } else if key.is_retained {
+            // The assembler holds two sections of one name to the same flags, unless they differ in this.
+            ",unique,1"
+        } else {
+            ""
+        };
+        self.line(format_args!("\t.section\t{},\"{letters}\",@{kind}{entry_size}{group}{unique}", name(&key.name)));
+    }
+
+    pub(super) fn align(&mut self, bytes: u32) {
+        self.line(format_args!("\t.p2align\t{}", bytes.max(1).ilog2()));
+    }
+
+    /// Defines a global here, as a `function` or an `object`.
+    pub(super) fn heading(&mut self, id: GlobalId, kind: &str, align: u32) {
+        self.declare(id);
+        self.align(align);
+        let own = symbol(self.names.global(id));
+        self.line(format_args!("\t.type\t{own},@{kind}\n{own}:"));
+    }
+
+    /// The first `size` bytes of data.
+    pub(super) fn data(&mut self, data: &Data, size: u64) {
+        let mut written = 0;
+        for Expression { offset, size, text } in self.expressions(data) {
+            self.plain_bytes(data, written, offset);
+            let directive = ["byte", "short", "long", "quad"][size.ilog2() as usize];
+            self.line(format_args!("\t.{directive}\t{text}"));
+            written = offset + u64::from(size);
+        }
+        self.plain_bytes(data, written, size);
+    }
+
+    fn plain_bytes(&mut self, data: &Data, start: u64, end: u64) {
+        let given = data.bytes.get(start as usize..(end as usize).min(data.bytes.len())).unwrap_or_default();
+        for line in given.chunks(BYTES_IN_LINE) {
+            self.line(format_args!("\t.ascii\t{}", string(line)));
+        }
+        let zeros = end - start - given.len() as u64;
+        if zeros != 0 {
+            self.line(format_args!("\t.zero\t{zeros}"));
+        }
+    }
+
+    /// The places in data that the assembler works out, in order.
+    fn expressions(&self, data: &Data) -> Vec<Expression> {
+        let global = |id: GlobalId| symbol(self.names.global(id));
+        let mut all = Vec::new();
+        for address in &data.addresses {
+            let from = if address.relative { "-." } else { "" };
+            let text = format!("{}{}{from}", global(address.symbol), addend(address.addend));
+            all.push(Expression { offset: address.offset, size: address.size, text });
+        }
+        for distance in &data.distances {
+            let to = label(distance.function, Some(distance.to));
+            let text = format!("{to}-{}", label(distance.function, distance.from));
+            all.push(Expression { offset: distance.offset, size: 4, text });
+        }
+        for difference in &data.differences {
+            let text = format!("{}-{}{}", global(difference.plus), global(difference.minus), addend(difference.addend));
+            all.push(Expression { offset: difference.offset, size: difference.size, text });
+        }
+        all.sort_by_key(|expression| expression.offset);
+        all
+    }
+}
+
+struct Expression {
+    offset: u64,
+    size: u8,
+    text: String,
+}

@@ -1,0 +1,146 @@
+//! The text of a stream that has been laid out.
+
+use super::directives::Printer;
+use super::spelling::{addend, label, name, string, symbol};
+use crate::id::List;
+use crate::section::{Placement, SectionKey};
+use crate::stream::{Entry, Item, Origin, Stream};
+use crate::unwind::{DIRECT, INDIRECT};
+use std::fmt::Write;
+use tablesmith_isa::operand::{GlobalId, Label, Operand, Symbol};
+use tablesmith_isa::template::Opcode;
+
+/// A stream as a function.
+pub struct Function<'a> {
+    pub id: GlobalId,
+    pub placement: Placement<'a>,
+    pub stream: &'a Stream,
+    /// It has unwind data.
+    pub unwinds: bool,
+    pub handlers: Option<HandlerNames>,
+}
+
+/// The symbols of [`Handlers`](crate::unwind::Handlers), which may be defined after the function's text is made.
+pub struct HandlerNames {
+    pub personality: Vec<u8>,
+    pub table: Vec<u8>,
+}
+
+/// Which labels something refers to. The text leaves the others out.
+fn labels_in_use(stream: &Stream, entries: &[Entry]) -> Vec<bool> {
+    let mut in_use = vec![false; stream.labels as usize];
+    for entry in entries {
+        let Item::Instruction { operands, .. } = entry.item else { continue };
+        for operand in stream.operands(operands) {
+            if let Operand::Label(Label(label), _) | Operand::Symbol(Symbol::Label(label), _) = *operand {
+                in_use[label as usize] = true;
+            }
+        }
+    }
+    let named = stream.names.iter().map(|(_, label)| label);
+    for label in stream.tables.iter().flatten().chain(named).chain(&stream.kept) {
+        in_use[label.0 as usize] = true;
+    }
+    in_use
+}
+
+impl Printer<'_> {
+    pub fn function(&mut self, function: &Function<'_>) {
+        let Function { id, stream, .. } = *function;
+        self.section(&function.placement.code);
+        self.heading(id, "function", function.placement.align);
+        if !stream.kept.is_empty() {
+            self.line(format_args!("{}:", label(id, None)));
+        }
+        if function.unwinds {
+            self.line(format_args!("\t.cfi_startproc"));
+        }
+        if let Some(handlers) = &function.handlers {
+            self.line(format_args!("\t.cfi_personality {}, {}", INDIRECT.0, name(&handlers.personality)));
+            self.line(format_args!("\t.cfi_lsda {}, {}", DIRECT.0, name(&handlers.table)));
+        }
+        self.body(id, stream);
+        let own = symbol(self.names.global(id));
+        self.line(format_args!(".Lend{0}:\n\t.size\t{own}, .Lend{0}-{own}", id.0));
+        if function.unwinds {
+            self.line(format_args!("\t.cfi_endproc"));
+        }
+        self.text.push('\n');
+        self.pool(function);
+    }
+
+    /// The text of each instruction of a function, with its origin.
+    pub fn instructions(&self, function: GlobalId, stream: &Stream) -> Vec<(Origin, String)> {
+        let mut lines = Vec::new();
+        for Entry { item, origin } in stream.flattened() {
+            if let Item::Instruction { opcode, operands, .. } = item {
+                let mut line = Printer::new(self.machine, self.names);
+                line.instruction(function, stream, opcode, operands);
+                lines.push((origin, line.text.trim().to_owned()));
+            }
+        }
+        lines
+    }
+
+    fn body(&mut self, function: GlobalId, stream: &Stream) {
+        let entries = stream.flattened();
+        let in_use = labels_in_use(stream, &entries);
+        for entry in entries {
+            match entry.item {
+                Item::Instruction { opcode, operands, .. } => self.instruction(function, stream, opcode, operands),
+                Item::Label(here) if in_use[here.0 as usize] => {
+                    for &(global, _) in stream.names.iter().filter(|named| named.1 == here) {
+                        self.line(format_args!("{}:", symbol(self.names.global(global))));
+                    }
+                    self.line(format_args!("{}:", label(function, Some(here))));
+                }
+                Item::Align(bytes) => self.align(bytes),
+                Item::Data(index) => {
+                    let data = &stream.data[index as usize];
+                    self.data(data, data.size);
+                }
+                Item::Unwind(rule) => self.line(format_args!("\t{rule}")),
+                _ => {}
+            }
+        }
+    }
+
+    fn instruction(&mut self, function: GlobalId, stream: &Stream, opcode: Opcode, operands: List) {
+        let names = self.names;
+        let number = function.0;
+        let name = |text: &mut String, operand: Operand| {
+            let (target, offset) = match operand {
+                Operand::Symbol(target, offset) => (target, addend(offset.into())),
+                Operand::Label(target, _) => (Symbol::Label(target.0), addend(0)),
+                _ => return,
+            };
+            _ = match target {
+                Symbol::Global(global) => write!(text, "{}{offset}", symbol(names.global(global))),
+                Symbol::Library(library) => text.write_str(names.library(library)),
+                Symbol::Constant(index) => write!(text, ".LCPI{number}_{index}{offset}"),
+                Symbol::Table(index) => write!(text, ".LJTI{number}_{index}{offset}"),
+                Symbol::Label(target) => write!(text, "{}", label(function, Some(Label(target)))),
+            };
+        };
+        self.text.push('\t');
+        self.machine.print(opcode, stream.operands(operands), &name, &mut self.text);
+        self.text.push('\n');
+    }
+
+    fn pool(&mut self, function: &Function<'_>) {
+        let number = function.id.0;
+        for (index, table) in function.stream.tables.iter().enumerate() {
+            self.section(&function.placement.jump_tables);
+            self.align(4);
+            self.line(format_args!(".LJTI{number}_{index}:"));
+            for &destination in table {
+                self.line(format_args!("\t.long\t{}-.LJTI{number}_{index}", label(function.id, Some(destination))));
+            }
+        }
+        for (index, bytes) in function.stream.constants.iter().enumerate() {
+            self.section(&SectionKey::of_constant(bytes.len()));
+            self.align(bytes.len() as u32);
+            self.line(format_args!(".LCPI{number}_{index}:\n\t.ascii\t{}", string(bytes)));
+        }
+    }
+}
