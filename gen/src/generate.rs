@@ -4,6 +4,7 @@ use crate::check::{self, Derived};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::emit;
 use crate::model::Model;
+use crate::read;
 use crate::records::{Options, Record, Records};
 use crate::stack;
 use std::path::{Path, PathBuf};
@@ -67,7 +68,7 @@ fn generate_all(
             let backend = syn::parse_str(backend)
                 .map_err(|_| Diagnostic::unplaced(format!("`{backend}` is not the path of a crate")))?;
             let arena = bumpalo::Bump::new();
-            let model = Model::read(&arena, &records, target, &mut faults)?;
+            let model = read::read(&arena, &records, target, &mut faults)?;
             // What could be read is checked even so, for one run to report all that it can.
             let derived = check::check(&model, &mut faults, &mut warnings);
             if !faults.is_empty() {

@@ -7,6 +7,11 @@ use crate::model::table::ListId;
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
+/// LLVM's number for `anyregcc`, whose arguments stay in whatever registers they are in.
+const ANY_REGISTER: u32 = 13;
+/// No legal vector has more bits.
+const WIDEST_VECTOR: u32 = 128;
+
 pub(super) fn check(model: &Model<'_>, is_whole: bool, errors: &mut Vec<Diagnostic>) {
     if is_whole && model.conventions.first().is_none_or(|first| first.number != 0) {
         errors.push(model.target.fault("this target has no `CallingConv` of number 0, which C and the library use"));
@@ -23,7 +28,9 @@ pub(super) fn check(model: &Model<'_>, is_whole: bool, errors: &mut Vec<Diagnost
             )));
         }
         errors.extend(check_rules(model, convention).err());
-        errors.extend(check_saves(model, convention).err().filter(|_| is_whole));
+        if is_whole {
+            errors.extend(check_saves(model, convention).and_then(|()| check_passing(model, convention)).err());
+        }
     }
 }
 
@@ -44,40 +51,50 @@ impl<'a> Flow<'_, 'a> {
         })
     }
 
+    /// The types that may pass a test, and those that may fail it.
+    fn split(&self, test: Test, types: Types) -> (Types, Types) {
+        let passing = match test {
+            Test::Type(matches) => types.and(matches),
+            _ if !self.is_first_argument => return (types, types),
+            Test::VectorUpTo(WIDEST_VECTOR..) => types.filter(Type::is_vector),
+            Test::WiderThan(bits) => types.filter(|ty| ty.bits() > bits),
+            _ => Types::EMPTY,
+        };
+        (passing, types.without(passing))
+    }
+
     /// The types that may come out unplaced.
     fn through(&mut self, rules: &[Rule<'a>], mut types: Types) -> Types {
         for rule in rules {
-            let (legal, pointer) = (self.model.legal, Types::of(self.model.pointer));
-            let (reached, left) = match rule.kind {
+            let mut reached = types;
+            match rule.kind {
                 RuleKind::If { test, negated, ref rules } => {
-                    let (passing, failing) = match test {
-                        Test::Type(matches) => (types.and(matches), types.without(matches)),
-                        Test::Other("VectorUpTo", Some(128..)) if self.is_first_argument => {
-                            (types.filter(Type::is_vector), types.filter(|ty| !ty.is_vector()))
-                        }
-                        Test::Other("WiderThan", Some(bits)) if self.is_first_argument => {
-                            (types.filter(|ty| ty.bits() > bits), types.filter(|ty| ty.bits() <= bits))
-                        }
-                        Test::Other(..) if self.is_first_argument => (Types::EMPTY, types),
-                        Test::Other(..) => (types, types),
-                    };
-                    let (inside, outside) = if negated { (failing, passing) } else { (passing, failing) };
-                    (inside, outside.or(self.through(rules, inside)))
+                    let (passing, failing) = self.split(test, types);
+                    reached = if negated { failing } else { passing };
+                    let outside = if negated { passing } else { failing };
+                    types = outside.or(self.through(rules, reached));
                 }
                 RuleKind::Promote(to) => {
-                    (types, types.iter().map(|ty| if ty.is_int() && ty.bits() < to.bits() { to } else { ty }).collect())
+                    types = types.iter().map(|ty| if ty.is_int() && ty.bits() < to.bits() { to } else { ty }).collect();
                 }
-                RuleKind::Convert(to) => (types, types.iter().map(|_| to).collect()),
-                RuleKind::Indirect => (types, if types.is_empty() { types } else { pointer }),
-                RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) => (
-                    types.and(self.held_by(list)),
-                    if self.is_first_argument { types.without(self.held_by(list)) } else { types },
-                ),
-                RuleKind::Stack { .. } => (types.and(legal), types.without(legal)),
-                _ => (types, types),
-            };
-            self.fired.extend((!reached.is_empty()).then_some(std::ptr::from_ref(rule)));
-            types = left;
+                RuleKind::Convert(to) if !types.is_empty() => types = Types::of(to),
+                RuleKind::Indirect if !types.is_empty() => types = Types::of(self.model.pointer),
+                RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) => {
+                    reached = types.and(self.held_by(list));
+                    // A later argument may find the registers used up.
+                    if self.is_first_argument {
+                        types = types.without(reached);
+                    }
+                }
+                RuleKind::Stack { .. } => {
+                    reached = types.and(self.model.legal);
+                    types = types.without(reached);
+                }
+                _ => {}
+            }
+            if !reached.is_empty() {
+                self.fired.push(std::ptr::from_ref(rule));
+            }
         }
         types
     }
@@ -92,8 +109,8 @@ impl<'a> Flow<'_, 'a> {
 }
 
 fn check_rules<'a>(model: &Model<'a>, convention: &Convention<'a>) -> Result<()> {
-    const ANY_REGISTER: u32 = 13;
-    let (record, mut flow) = (convention.record, Flow { model, is_first_argument: true, fired: Vec::new() });
+    let record = convention.record;
+    let mut flow = Flow { model, is_first_argument: true, fired: Vec::new() };
     // Other conventions may leave a type to go as the integer with its bits.
     let wanted = model.legal.filter(|ty| convention.number == 0 || ty.is_int() && convention.number != ANY_REGISTER);
     let unplaced: Types =
@@ -118,7 +135,8 @@ fn check_rules<'a>(model: &Model<'a>, convention: &Convention<'a>) -> Result<()>
 }
 
 fn check_saves(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
-    let (record, frame) = (convention.record, &model.frame);
+    let record = convention.record;
+    let frame = &model.frame;
     let saved = &model.lists[convention.callee_saved];
     if let Some(&reg) = saved.iter().chain(&frame.link).find(|&&reg| model.class_of(reg).is_none()) {
         return Err(record.at("CalleeSaved").fault_at(
@@ -129,6 +147,12 @@ fn check_saves(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
     if convention.number == 0 {
         check_frame_registers(model, convention)?;
     }
+    Ok(())
+}
+
+/// No argument is passed in a register that a prologue may need.
+fn check_passing(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
+    let record = convention.record;
     let mut passing = 0;
     let mut pending: Vec<_> = convention.arguments.iter().collect();
     while let Some(rule) = pending.pop() {
@@ -138,7 +162,7 @@ fn check_saves(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
             _ => {}
         }
     }
-    let reserved = model.reserved | model.units(&frame.scratch[..1]);
+    let reserved = model.reserved | model.units(&model.frame.scratch[..1]);
     match model.registers.iter().find(|(_, register)| register.units & passing & reserved != 0) {
         Some((reg, _)) => Err(record.at("Arguments").fault(format!(
             "`{}` is reserved, but {} allocates it to an argument",
@@ -151,18 +175,24 @@ fn check_saves(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
 
 /// A frame is addressed through its pointers after each call, and no step saves its scratch registers.
 fn check_frame_registers(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
-    let (frame, title) = (&model.frame, convention.record.title());
-    let pointers = [("FramePointer", frame.frame_pointer), ("BasePointer", frame.base_pointer)];
-    let lost = pointers.into_iter().find(|&(_, reg)| model.units(&[reg]) & !convention.preserved != 0);
-    let saved = model.units(&model.lists[convention.callee_saved]);
-    let kept = frame.scratch.iter().find(|&&reg| Some(reg) != frame.link && model.units(&[reg]) & saved != 0);
-    let (field, reg, verb) = match (lost, kept) {
-        (Some((field, reg)), _) => (field, reg, "must"),
-        (_, Some(&reg)) => ("Scratch", reg, "must not"),
-        (None, None) => return Ok(()),
+    let frame = &model.frame;
+    let fault = |field, reg, verb: &str| {
+        let name = model.registers.name(reg);
+        let fault = model
+            .frame_record
+            .at(field)
+            .fault_at(name, format!("`{name}` is in `{field}`, so it {verb} be callee-saved"));
+        let note = format!("these are callee-saved in {}", convention.record.title());
+        Err(fault.note(convention.record.at("CalleeSaved").span(), note))
     };
-    let name = model.registers.name(reg);
-    let fault =
-        model.frame_record.at(field).fault_at(name, format!("`{name}` is in `{field}`, so it {verb} be callee-saved"));
-    Err(fault.note(convention.record.at("CalleeSaved").span(), format!("these are callee-saved in {title}")))
+    for (field, reg) in [("FramePointer", frame.frame_pointer), ("BasePointer", frame.base_pointer)] {
+        if model.units(&[reg]) & !convention.preserved != 0 {
+            return fault(field, reg, "must");
+        }
+    }
+    let saved = model.units(&model.lists[convention.callee_saved]);
+    match frame.scratch.iter().find(|&&reg| Some(reg) != frame.link && model.units(&[reg]) & saved != 0) {
+        Some(&reg) => fault("Scratch", reg, "must not"),
+        None => Ok(()),
+    }
 }

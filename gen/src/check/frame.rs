@@ -2,12 +2,22 @@
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::Model;
+use crate::model::frame::{FixedSlot, Step};
+use crate::model::registers::Move;
 use crate::model::template::Flags;
+use crate::records::Record;
 use tablesmith_isa::immediate::edge_values;
 use tablesmith_isa::operand::Operand;
-use tablesmith_isa::register::Reg;
+use tablesmith_isa::register::{ClassId, Reg};
 use tablesmith_isa::template::{Effect, Statement};
 use tablesmith_isa::types::Type;
+
+/// The largest frame tried where pointers have 64 bits: half of a 47-bit address space.
+const LARGEST_FRAME: i64 = 1 << 46;
+/// Alignments are tried up to 2 to this, the greatest that an `i32` holds.
+const MAX_ALIGNMENT_BITS: u32 = 30;
+/// Probes are tried at intervals up to 2 to this, the largest of the usual page sizes.
+const MAX_INTERVAL_BITS: u32 = 16;
 
 /// What `Enter` makes for size 0.
 #[derive(Default)]
@@ -37,7 +47,10 @@ impl Stack {
                 (Effect::Allocated, _) => self.depth = self.depth.wrapping_add(number),
                 (Effect::Freed, _) => self.depth = self.depth.wrapping_sub(number),
                 (Effect::FrameSet, _) => self.frame_depth = Some(self.depth.wrapping_sub(number)),
-                (Effect::FrameLeft, _) => (self.frame_depth, self.depth) = (None, number),
+                (Effect::FrameLeft, _) => {
+                    self.frame_depth = None;
+                    self.depth = number;
+                }
                 (Effect::Saved, Operand::Reg(reg)) => self.saved.push((reg, self.depth.wrapping_sub(number))),
                 (Effect::Restored, Operand::Reg(reg)) => {
                     self.saved.retain(|saved| model.registers[saved.0].units & model.registers[reg].units == 0)
@@ -64,65 +77,99 @@ impl Stack {
 
 pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) -> FrameRecord {
     let frame = &model.frame;
-    let limit = if model.pointer == Type::I64 { 1 << 46 } else { (1 << 31) - i64::from(frame.alignment) };
-    let word = i64::from(model.pointer.bits() / 8).min(frame.alignment.into());
+    let sizes = sizes(model);
+    let aligned = || sizes.iter().copied().filter(|size| size % i64::from(frame.alignment) == 0);
+    errors.extend(aligned().try_for_each(|size| moves_by(model, Step::Allocate, size, size)).err());
+    errors.extend(aligned().try_for_each(|size| moves_by(model, Step::Free, size, -size)).err());
+    errors.extend(check_address(model, &sizes).err());
+    errors.extend(check_align(model).err());
+    errors.extend(check_probe(model).err());
+    errors.extend(run(model, Step::Return, &[Operand::Imm(0)], Stack::default()).err());
+    errors.extend(model.moves.iter().filter_map(|&(class, record)| check_pushes(model, class, record).err()));
+    errors.extend((0..frame.fixed_slots.len()).filter_map(|index| check_slot(model, index).err()));
+    for routine in &frame.routines {
+        errors.extend(model.try_template(routine.body, &[]).map_err(|cause| routine.record.fault(cause)).err());
+    }
+    match check_record(model) {
+        Ok(record) => {
+            errors.extend(aligned().try_for_each(|size| check_entry(model, size)).err());
+            record
+        }
+        Err(error) => {
+            errors.push(error);
+            FrameRecord::default()
+        }
+    }
+}
+
+/// Sizes in whole words, at and beside each edge, in order.
+fn sizes(model: &Model<'_>) -> Vec<i64> {
+    let alignment = i64::from(model.frame.alignment);
+    let limit = if model.pointer == Type::I64 { LARGEST_FRAME } else { (1 << 31) - alignment };
+    let word = i64::from(model.pointer.bytes()).min(alignment);
     let near_edges =
         edge_values().filter(|value| (0..=limit).contains(value)).flat_map(|edge| [edge - word, edge, edge + word]);
-    let sizes: std::collections::BTreeSet<_> =
-        near_edges.filter(|&size| size % word == 0 && (1..=limit).contains(&size)).collect();
-    for (field, sign) in [("Allocate", 1), ("Free", -1)] {
-        let mut aligned = sizes.iter().filter(|&size| size % i64::from(frame.alignment) == 0);
-        errors.extend(aligned.try_for_each(|&size| moves_by(model, field, size, sign * size)).err());
+    let mut sizes: Vec<_> = near_edges.filter(|&size| size % word == 0 && (1..=limit).contains(&size)).collect();
+    sizes.sort_unstable();
+    sizes.dedup();
+    sizes
+}
+
+fn check_address(model: &Model<'_>, sizes: &[i64]) -> Result<()> {
+    let scratch = Operand::Reg(model.frame.scratch[0]);
+    let base = Operand::Reg(model.frame.stack_pointer);
+    for offset in sizes.iter().flat_map(|&size| [size, -size]) {
+        run(model, Step::Address, &[scratch, base, Operand::Imm(offset)], Stack::default())?;
     }
-    let (scratch, stack_pointer) = (Operand::Reg(frame.scratch[0]), Operand::Reg(frame.stack_pointer));
-    let mut offsets = sizes.iter().flat_map(|&size| [size, -size]);
-    errors.extend(
-        offsets
-            .try_for_each(|offset| {
-                run(model, "Address", &[scratch, stack_pointer, Operand::Imm(offset)], Stack::default()).map(drop)
-            })
-            .err(),
-    );
-    let mut masks = (frame.alignment.ilog2()..31)
-        .flat_map(|bits| [stack_pointer, scratch].map(|reg| [reg, Operand::Imm(-1 << bits)]));
-    errors.extend(masks.try_for_each(|inputs| run(model, "Align", &inputs, Stack::default()).map(drop)).err());
-    let mut intervals = (frame.alignment.ilog2()..17)
-        .map(|bits| [scratch, Operand::Imm(1 << bits)])
-        .filter(|_| !is_left_out(model, "ProbeDownTo"));
-    errors
-        .extend(intervals.try_for_each(|inputs| run(model, "ProbeDownTo", &inputs, Stack::default()).map(drop)).err());
-    errors.extend(run(model, "Return", &[Operand::Imm(0)], Stack::default()).err());
-    errors.extend(model.moves.iter().filter_map(|&(class, record)| {
-        let moves = model.classes[class].moves.as_ref()?;
-        let regs: Vec<_> = model.classes[class].members.iter().cycle().take(2).map(|&reg| Operand::Reg(reg)).collect();
-        [(5, "Push", "Pop"), (7, "PushPair", "PopPair")].into_iter().find_map(|(at, push, pop)| {
-            let left =
-                Stack::default().after(model, moves[at], &regs).after(model, moves[at + 1], &regs).remains(model)?;
-            Some(record.at(pop).fault(format!("`{push}` and `{pop}` do not cancel: {left}")))
-        })
-    }));
-    errors.extend((0..frame.fixed_slots.len()).filter_map(|index| check_slot(model, index).err()));
-    for (record, _, body) in &frame.routines {
-        errors.extend(model.try_template(body, &[]).map_err(|cause| record.fault(cause)).err());
+    Ok(())
+}
+
+fn check_align(model: &Model<'_>) -> Result<()> {
+    let frame = &model.frame;
+    if is_left_out(model, Step::Align) {
+        return Ok(());
     }
-    let record = check_record(model).and_then(|record| {
-        sizes
-            .iter()
-            .filter(|&size| size % i64::from(frame.alignment) == 0)
-            .try_for_each(|&size| check_entry(model, size))?;
-        Ok(record)
-    });
-    record.map_err(|error| errors.push(error)).unwrap_or_default()
+    for bits in frame.alignment.ilog2()..=MAX_ALIGNMENT_BITS {
+        for reg in [frame.stack_pointer, frame.scratch[0]] {
+            run(model, Step::Align, &[Operand::Reg(reg), Operand::Imm(-1 << bits)], Stack::default())?;
+        }
+    }
+    Ok(())
+}
+
+fn check_probe(model: &Model<'_>) -> Result<()> {
+    if is_left_out(model, Step::ProbeDownTo) {
+        return Ok(());
+    }
+    let limit = Operand::Reg(model.frame.scratch[0]);
+    for bits in model.frame.alignment.ilog2()..=MAX_INTERVAL_BITS {
+        run(model, Step::ProbeDownTo, &[limit, Operand::Imm(1 << bits)], Stack::default())?;
+    }
+    Ok(())
+}
+
+fn check_pushes(model: &Model<'_>, class: ClassId, record: Record<'_>) -> Result<()> {
+    let class = &model.classes[class];
+    let Some(moves) = &class.moves else { return Ok(()) };
+    let regs: Vec<_> = class.members.iter().cycle().take(2).map(|&reg| Operand::Reg(reg)).collect();
+    for (push, pop) in [(Move::Push, Move::Pop), (Move::PushPair, Move::PopPair)] {
+        let stack = Stack::default().after(model, moves.of(push), &regs).after(model, moves.of(pop), &regs);
+        if let Some(left) = stack.remains(model) {
+            let message = format!("`{}` and `{}` do not cancel: {left}", push.field(), pop.field());
+            return Err(record.at(pop.field()).fault(message));
+        }
+    }
+    Ok(())
 }
 
 /// Where `Enter` takes a size, it makes the record that `Leave` undoes, and allocates that size more.
 fn check_entry(model: &Model<'_>, size: i64) -> Result<()> {
     let inputs = [Operand::Imm(size)];
-    if !model.frame.step("Enter").iter().any(|case| model.holds(&case.when, &inputs)) {
+    if !model.frame.step(Step::Enter).iter().any(|case| model.holds(&case.when, &inputs)) {
         return Ok(());
     }
-    let [mut plain, mut larger] =
-        [run(model, "Enter", &[Operand::Imm(0)], Stack::default())?, run(model, "Enter", &inputs, Stack::default())?];
+    let mut plain = run(model, Step::Enter, &[Operand::Imm(0)], Stack::default())?;
+    let mut larger = run(model, Step::Enter, &inputs, Stack::default())?;
     plain.saved.sort_unstable();
     larger.saved.sort_unstable();
     let more = larger.depth.wrapping_sub(plain.depth);
@@ -141,16 +188,16 @@ fn check_entry(model: &Model<'_>, size: i64) -> Result<()> {
 }
 
 /// An incomplete target may leave a step for later.
-fn is_left_out(model: &Model<'_>, field: &str) -> bool {
-    model.frame.step(field).is_empty() && model.target.at("Incomplete").flag()
+fn is_left_out(model: &Model<'_>, step: Step) -> bool {
+    model.frame.step(step).is_empty() && model.target.at("Incomplete").flag()
 }
 
-fn run(model: &Model<'_>, field: &'static str, inputs: &[Operand], stack: Stack) -> Result<Stack> {
+fn run(model: &Model<'_>, step: Step, inputs: &[Operand], stack: Stack) -> Result<Stack> {
+    let field = step.field();
     // The address of a slot may be made between a comparison and its user.
-    let flags = if field == "Address" { Flags::Kept } else { Flags::Free };
-    match model.try_cases(model.frame.step(field), inputs, flags) {
+    let flags = if step == Step::Address { Flags::Kept } else { Flags::Free };
+    match model.try_cases(model.frame.step(step), inputs, flags) {
         Ok(case) => Ok(stack.after(model, case.body, inputs)),
-        Err(_) if field == "Align" && is_left_out(model, field) => Ok(stack),
         Err(cause) => {
             let given = inputs.last().map_or("be encoded".to_owned(), |&last| format!("hold {}", model.show(last)));
             Err(model.frame_record.at(field).fault(format!("`{field}` cannot {given}: {cause}")))
@@ -158,8 +205,9 @@ fn run(model: &Model<'_>, field: &'static str, inputs: &[Operand], stack: Stack)
     }
 }
 
-fn moves_by(model: &Model<'_>, field: &'static str, size: i64, depth: i64) -> Result<()> {
-    match run(model, field, &[Operand::Imm(size)], Stack::default())?.depth {
+fn moves_by(model: &Model<'_>, step: Step, size: i64, depth: i64) -> Result<()> {
+    let field = step.field();
+    match run(model, step, &[Operand::Imm(size)], Stack::default())?.depth {
         declared if declared == depth => Ok(()),
         declared => Err(model
             .frame_record
@@ -169,9 +217,10 @@ fn moves_by(model: &Model<'_>, field: &'static str, size: i64, depth: i64) -> Re
 }
 
 fn check_record(model: &Model<'_>) -> Result<FrameRecord> {
-    let (frame, record) = (&model.frame, model.frame_record);
-    let entered = run(model, "Enter", &[Operand::Imm(0)], Stack::default())?;
-    if let Some(left) = run(model, "Leave", &[], entered.clone())?.remains(model) {
+    let frame = &model.frame;
+    let record = model.frame_record;
+    let entered = run(model, Step::Enter, &[Operand::Imm(0)], Stack::default())?;
+    if let Some(left) = run(model, Step::Leave, &[], entered.clone())?.remains(model) {
         return Err(record.at("Leave").fault(format!("`Enter` and `Leave` do not cancel: {left}")));
     }
     let frame_depth =
@@ -198,22 +247,22 @@ fn check_record(model: &Model<'_>) -> Result<FrameRecord> {
 
 fn check_slot(model: &Model<'_>, index: usize) -> Result<()> {
     let size = |reg| model.class_of(reg).map_or(1, |class| model.classes[class].size as i32);
-    let (record, reg, offset) = model.frame.fixed_slots[index];
+    let FixedSlot { record, reg, offset } = model.frame.fixed_slots[index];
     let name = model.registers.name(reg);
     if offset % size(reg).min(model.frame.alignment as i32) != 0 || offset + size(reg) > 0 {
         return Err(record
             .at("Offset")
             .fault(format!("the slot of `{name}`, at {offset}, is misaligned for its {} bytes", size(reg))));
     }
-    let collides = |&&(_, other, at): &&(_, Reg, i32)| {
+    let collides = |&&FixedSlot { reg: other, offset: at, .. }: &&FixedSlot<'_>| {
         at < offset + size(reg) && offset < at + size(other) && model.units(&[reg]) & model.units(&[other]) == 0
     };
     match model.frame.fixed_slots[..index].iter().find(collides) {
         Some(other) => {
             let fault = record
                 .at("Offset")
-                .fault(format!("the slot of `{name}` overlaps that of `{}`", model.registers.name(other.1)));
-            Err(fault.note(other.0.span(), "this is the other"))
+                .fault(format!("the slot of `{name}` overlaps that of `{}`", model.registers.name(other.reg)));
+            Err(fault.note(other.record.span(), "this is the other"))
         }
         None => Ok(()),
     }

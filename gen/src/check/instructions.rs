@@ -3,8 +3,10 @@
 use super::sample::Samples;
 use super::trial::{Encoded, Operands, SYMBOL, label_at};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::layers::Layer;
 use crate::model::Model;
-use crate::model::parts::{self, Instruction, Kind};
+use crate::model::instructions::Instruction;
+use crate::model::operands::{self, Kind};
 use crate::model::patterns::{Bound, Form};
 use crate::model::template::instructions_of;
 use crate::records::Record;
@@ -16,6 +18,10 @@ use tablesmith_isa::term::Term;
 
 /// The values that each operand may take.
 type Domain = Vec<Vec<Operand>>;
+
+/// The first instruction with each encoding. A built-in description may gain one that the description has already, so
+/// each layer has its own.
+type Seen = FxHashMap<(Layer, Encoded), Opcode>;
 
 pub(super) fn check(model: &Model<'_>, samples: &Samples, errors: &mut Vec<Diagnostic>) {
     let mut seen = FxHashMap::default();
@@ -46,7 +52,7 @@ struct Subject<'m, 'a> {
 }
 
 impl Subject<'_, '_> {
-    fn check(&self, samples: &Samples, is_new_address: bool, seen: &mut FxHashMap<Encoded, Opcode>) -> Result<()> {
+    fn check(&self, samples: &Samples, is_new_address: bool, seen: &mut Seen) -> Result<()> {
         self.check_flags()?;
         let domains = self.domains(samples);
         for (form, domain) in domains.iter().enumerate() {
@@ -157,7 +163,7 @@ impl Subject<'_, '_> {
         Ok(())
     }
 
-    fn may_coincide(&self, operand: &parts::Operand, a: Operand, b: Operand) -> bool {
+    fn may_coincide(&self, operand: &operands::Operand, a: Operand, b: Operand) -> bool {
         match (operand.kind, a, b) {
             // A field that takes both signed and unsigned numbers has two for each half of its patterns.
             (Kind::Imm(imm), Operand::Imm(a), Operand::Imm(b)) => {
@@ -184,15 +190,16 @@ impl Subject<'_, '_> {
                 Err(cause) => cause,
             },
         };
-        let show = |(info, &operand): (&parts::Operand, _)| format!("`${}` = {}", info.name, self.model.show(operand));
+        let show =
+            |(info, &operand): (&operands::Operand, _)| format!("`${}` = {}", info.name, self.model.show(operand));
         let given: Vec<_> = self.instruction.operands.iter().zip(operands).map(show).collect();
         let what = if given.is_empty() { "be encoded".to_owned() } else { format!("hold {}", given.join(", ")) };
         Err(self.record.fault(format!("{} cannot {what}: {cause}", self.record.title())))
     }
 
-    fn distinguish(&self, usual: &[Operand], seen: &mut FxHashMap<Encoded, Opcode>) -> Result<()> {
+    fn distinguish(&self, usual: &[Operand], seen: &mut Seen) -> Result<()> {
         let Some(encoded) = self.attempt(usual)? else { return Ok(()) };
-        let other = *seen.entry(encoded).or_insert(self.opcode);
+        let other = *seen.entry((self.record.layer(), encoded)).or_insert(self.opcode);
         let earlier = self.model.instructions.record(other);
         let original = |record: Record<'_>| record.at("AliasOf").record().unwrap_or(record).id;
         let is_alias = original(self.record) == original(earlier) || original(self.record) == earlier.id;

@@ -1,4 +1,10 @@
 //! The checks on a model, and what they find out for the emitter.
+//!
+//! In goes a model, whole or not. Out come errors, warnings and a [`Derived`].
+//!
+//! - A check reports one fault of a record and goes on to the next record, so one run finds all independent faults.
+//! - What follows from a record that could not be read is not reported again.
+//! - `Derived` means something only if there are no errors, and the emitter sees no other.
 
 mod calls;
 pub(crate) mod coverage;
@@ -29,16 +35,14 @@ pub(crate) fn check<'a>(
     errors: &mut Vec<Diagnostic>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Derived<'a> {
-    let (is_whole, samples) = (errors.is_empty(), sample::Samples::of(model));
+    let is_whole = errors.is_empty();
+    let samples = sample::Samples::of(model);
     registers::check(model, errors);
     instructions::check(model, &samples, errors);
     let rows = rows::ranked(model, &samples);
     patterns::check(model, &rows, &samples, errors);
     calls::check(model, is_whole, errors);
-    let (mut record, mut coverage) = Default::default();
-    if is_whole {
-        record = frame::check(model, errors);
-        coverage = coverage::check(model, errors, warnings);
-    }
+    let record = if is_whole { frame::check(model, errors) } else { Default::default() };
+    let coverage = if is_whole { coverage::check(model, errors, warnings) } else { Default::default() };
     Derived { rows, coverage, record, samples }
 }

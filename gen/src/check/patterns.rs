@@ -2,14 +2,14 @@
 
 use super::instructions::reads_unset_flags;
 use super::rivals::Rivals;
-use super::rows::{Row, has_types_of, includes, overlap, overrides, root, ties};
+use super::rows::{Row, covers, overlap, overrides, root, ties};
 use super::sample::Samples;
 use super::trial::Operands;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits::{MAX_ERRORS, MAX_RIVALRIES};
 use crate::model::Model;
-use crate::model::parts::Kind;
-use crate::model::patterns::Bound;
+use crate::model::operands::Kind;
+use crate::model::patterns::{Bound, Form, Mode};
 use crate::model::table::PatternId;
 use crate::model::template::instructions_of;
 use crate::model::tree::{Node, Shape};
@@ -23,26 +23,13 @@ use tablesmith_isa::term::Term;
 pub(super) fn check(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, errors: &mut Vec<Diagnostic>) {
     errors.extend(model.patterns.ids().filter_map(|id| check_body(model, id).err()));
     for (_, mode) in model.modes.iter() {
-        for form in &mode.forms {
-            let parts = mode.parts.iter().zip(&form.parts);
-            errors.extend(
-                parts
-                    .filter_map(|(part, term)| {
-                        fits(
-                            model,
-                            form.record,
-                            &form.tree,
-                            &form.bindings,
-                            term,
-                            part.kind,
-                            &format!("`${}`", part.name),
-                        )
-                        .err()
-                    })
-                    .take(1),
-            );
-        }
+        errors.extend(mode.forms.iter().filter_map(|form| check_form(model, mode, form).err()));
     }
+    check_rivalries(model, rows, samples, errors);
+}
+
+fn check_rivalries(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, errors: &mut Vec<Diagnostic>) {
+    // For each pattern, one that covers its first row, as long as each of its rows is covered.
     let mut shadows = BTreeMap::new();
     let mut rivalries = 0;
     for family in rows.chunk_by(|a, b| root(&a.tree) == root(&b.tree)) {
@@ -63,31 +50,40 @@ pub(super) fn check(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, erro
                 .map(|&other| &family[other])
                 .filter(|other| !overrides(model, other, row))
                 .filter(|other| other.pattern != row.pattern && overlap(model, samples, &other.tree, &row.tree));
-            let tie = rivals.clone().find(|other| ties(model, samples, other, row));
-            errors.extend(tie.map(|other| {
-                let fault = model
-                    .patterns
-                    .record(row.pattern)
-                    .fault("this pattern ties with another: some trees match both, and they are of one size and cost");
-                fault
-                    .note(model.patterns.record(other.pattern).span(), "this is the other")
-                    .help("give one of them a `Priority`")
-            }));
-            let shadow = rivals.find(|other| {
-                tie.is_none()
-                    && has_types_of(&other.tree, &row.tree)
-                    && includes(model, samples, &other.tree, &row.tree)
-            });
-            let verdict = shadows.entry(row.pattern).or_insert(shadow.map(|other| other.pattern));
-            *verdict = verdict.filter(|_| shadow.is_some());
+            let shadow = match rivals.clone().find(|other| ties(model, samples, other, row)) {
+                Some(other) => {
+                    errors.push(tie(model.patterns.record(row.pattern), model.patterns.record(other.pattern)));
+                    None
+                }
+                None => rivals.find(|other| covers(model, samples, &other.tree, &row.tree)).map(|other| other.pattern),
+            };
+            let verdict = shadows.entry(row.pattern).or_insert(shadow);
+            if shadow.is_none() {
+                *verdict = None;
+            }
         }
     }
-    for (id, winner) in shadows.into_iter().filter_map(|(id, winner)| Some((id, winner?))) {
+    for (id, winner) in shadows {
+        let Some(winner) = winner else { continue };
         let fault = model.patterns.record(id).fault("this pattern never wins");
         errors.push(
             fault.note(model.patterns.record(winner).span(), "this one matches all that it does, and comes first"),
         );
     }
+}
+
+fn tie(record: Record<'_>, other: Record<'_>) -> Diagnostic {
+    let fault =
+        record.fault("this pattern ties with another: some trees match both, and they are of one size and cost");
+    fault.note(other.span(), "this is the other").help("give one of them a `Priority`")
+}
+
+fn check_form<'a>(model: &Model<'a>, mode: &Mode<'a>, form: &Form<'a>) -> Result<()> {
+    let matched = Matched { model, record: form.record, tree: &form.tree, bindings: &form.bindings };
+    for (part, term) in mode.parts.iter().zip(&form.parts) {
+        matched.fits(term, part.kind, &format!("`${}`", part.name))?;
+    }
+    Ok(())
 }
 
 fn check_body(model: &Model<'_>, id: PatternId) -> Result<()> {
@@ -99,12 +95,11 @@ fn check_body(model: &Model<'_>, id: PatternId) -> Result<()> {
             .at("Result")
             .fault_at(name, format!("`{name}` reads the flags before this pattern sets them")));
     }
-    if matches!(pattern.tree.shape, Shape::Op(op) if matches!(model.operations[op].op, Op::Call | Op::Tailcall | Op::Brcond | Op::Brind))
-        && pattern.body.is_empty()
-    {
+    let op = if let Shape::Op(op) = pattern.tree.shape { Some(model.operations[op].op) } else { None };
+    if matches!(op, Some(Op::Call | Op::Tailcall | Op::Brcond | Op::Brind)) && pattern.body.is_empty() {
         return Err(record.fault("a call or a branch needs an instruction"));
     }
-    if matches!(pattern.tree.shape, Shape::Op(op) if model.operations[op].op == Op::Brcond)
+    if op == Some(Op::Brcond)
         && let Some(&Statement::Inst(id, _)) = pattern.body.last()
         && model.instructions[id].is_linked
         && model.instructions[id].inverse.is_none()
@@ -114,71 +109,70 @@ fn check_body(model: &Model<'_>, id: PatternId) -> Result<()> {
         let fault = record.at("Result").fault_at(name, format!("`{name}` has no way to branch beyond its range"));
         return Err(fault.help("give it an `Inverse` or an `Expansion`"));
     }
-    for (id, terms) in instructions_of(&pattern.body) {
-        let instruction = &model.instructions[id];
-        for (operand, term) in instruction
-            .operands
-            .iter()
-            .zip(terms)
-            .filter(|_| instruction.encodings.is_empty() || instruction.cases.is_empty())
-        {
-            fits(
-                model,
-                record,
-                &pattern.tree,
-                &pattern.bindings,
+    let matched = Matched { model, record, tree: &pattern.tree, bindings: &pattern.bindings };
+    for (opcode, terms) in instructions_of(&pattern.body) {
+        let instruction = &model.instructions[opcode];
+        // A real instruction with an expansion takes what its fields do not.
+        if !instruction.is_macro() && !instruction.cases.is_empty() {
+            continue;
+        }
+        for (operand, term) in instruction.operands.iter().zip(terms) {
+            matched.fits(
                 term,
                 operand.kind,
-                &format!("`${}` of `{}`", operand.name, model.instructions.name(id)),
+                &format!("`${}` of `{}`", operand.name, model.instructions.name(opcode)),
             )?;
         }
     }
     Ok(())
 }
 
-/// Checks a term against an immediate operand, for each example of the constant that it comes from.
-fn fits(
-    model: &Model<'_>,
-    record: Record<'_>,
-    tree: &Node<'_>,
-    bindings: &[(&str, Bound)],
-    term: &Term<'_>,
-    kind: Kind,
-    who: &str,
-) -> Result<()> {
-    let Kind::Imm(field) = kind else { return Ok(()) };
-    let source = term.input().and_then(|index| tree.find(bindings[index].0).zip(Some(bindings[index])));
-    let values = match source.map(|(node, (_, bound))| (node, node.shape, bound)) {
-        Some((_, Shape::Int(value), _)) => vec![value],
-        Some((node, Shape::Imm(imm), _)) => model.imms[imm]
-            .members
-            .iter()
-            .copied()
-            .filter(|&value| node.types.iter().any(|ty| ty.normalize(value) == value))
-            .collect(),
-        Some((_, Shape::Address(mode), Bound::Part(part)))
-            if let Kind::Imm(imm) = model.modes[mode].parts[part].kind
-                && imm != field =>
-        {
-            model.imms[imm].members.clone()
-        }
-        Some(_) => Vec::new(),
-        None => vec![0],
-    };
-    for value in values {
-        let Operand::Imm(given) = model.evaluate(term, &Operands::from_elem(Operand::Imm(value), bindings.len()))
-        else {
-            continue;
-        };
-        if !model.imms[field].accepts(given) {
-            let result = if given == value { "which".to_owned() } else { format!("and then {given}") };
-            return Err(match source {
-                Some((_, (name, _))) => record
-                    .at("")
-                    .fault_at(&format!("${name}"), format!("`${name}` may be {value}, {result} does not fit {who}")),
-                None => record.at("Result").fault_at(&given.to_string(), format!("{given} does not fit {who}")),
-            });
+/// The tree of a pattern or a form, and what it hands on.
+struct Matched<'m, 'a> {
+    model: &'m Model<'a>,
+    record: Record<'a>,
+    tree: &'m Node<'a>,
+    bindings: &'m [(&'a str, Bound)],
+}
+
+impl Matched<'_, '_> {
+    /// Examples of the numbers that a binding may be.
+    fn values(&self, (name, bound): (&str, Bound)) -> Vec<i64> {
+        let model = self.model;
+        let Some(node) = self.tree.find(name) else { return Vec::new() };
+        match (node.shape, bound) {
+            (Shape::Int(value), _) => vec![value],
+            (Shape::Imm(imm), _) => {
+                let members = model.imms[imm].members.iter().copied();
+                members.filter(|&value| node.types.iter().any(|ty| ty.normalize(value) == value)).collect()
+            }
+            (Shape::Address(mode), Bound::Part(part)) if let Kind::Imm(imm) = model.modes[mode].parts[part].kind => {
+                model.imms[imm].members.clone()
+            }
+            _ => Vec::new(),
         }
     }
-    Ok(())
+
+    /// Checks a term against an immediate operand, for each example of the constant that it comes from.
+    fn fits(&self, term: &Term<'_>, kind: Kind, who: &str) -> Result<()> {
+        let Kind::Imm(field) = kind else { return Ok(()) };
+        let source = term.input().map(|index| self.bindings[index]);
+        for value in source.map_or(vec![0], |binding| self.values(binding)) {
+            let inputs = Operands::from_elem(Operand::Imm(value), self.bindings.len());
+            let Operand::Imm(given) = self.model.evaluate(term, &inputs) else { continue };
+            if self.model.imms[field].accepts(given) {
+                continue;
+            }
+            let Some((name, _)) = source else {
+                return Err(self
+                    .record
+                    .at("Result")
+                    .fault_at(&given.to_string(), format!("{given} does not fit {who}")));
+            };
+            let result = if given == value { "which".to_owned() } else { format!("and then {given}") };
+            let message = format!("`${name}` may be {value}, {result} does not fit {who}");
+            return Err(self.record.at("").fault_at(&format!("${name}"), message));
+        }
+        Ok(())
+    }
 }

@@ -2,9 +2,10 @@
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::Model;
-use crate::model::registers::MOVES;
+use crate::model::registers::Move;
+use crate::records::Record;
 use tablesmith_isa::operand::Operand;
-use tablesmith_isa::register::{ClassId, Register};
+use tablesmith_isa::register::{ClassId, Reg, Register};
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
@@ -29,18 +30,15 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) {
 }
 
 fn check_class(model: &Model<'_>, id: ClassId) -> Result<()> {
-    let (class, record) = (&model.classes[id], model.classes.record(id));
+    let class = &model.classes[id];
+    let record = model.classes.record(id);
     for (index, &reg) in class.members.iter().enumerate() {
-        if let Some(&other) = class.members[..index]
-            .iter()
-            .find(|&&other| model.registers[other].encoding == model.registers[reg].encoding)
-        {
-            let (name, other) = (model.registers.name(reg), model.registers.name(other));
-            return Err(model
-                .registers
-                .record(reg)
-                .at("Encoding")
-                .fault(format!("`{name}` has the encoding of `{other}`, and both are in `{}`", record.name())));
+        let is_twin = |&&other: &&Reg| model.registers[other].encoding == model.registers[reg].encoding;
+        if let Some(&other) = class.members[..index].iter().find(is_twin) {
+            let name = model.registers.name(reg);
+            let other = model.registers.name(other);
+            let message = format!("`{name}` has the encoding of `{other}`, and both are in `{}`", record.name());
+            return Err(model.registers.record(reg).at("Encoding").fault(message));
         }
     }
     if !class.holds.is_empty() && class.moves.is_none() {
@@ -54,11 +52,13 @@ fn check_class(model: &Model<'_>, id: ClassId) -> Result<()> {
     Ok(())
 }
 
-fn check_moves(model: &Model<'_>, id: ClassId, record: crate::records::Record<'_>) -> Result<()> {
+fn check_moves(model: &Model<'_>, id: ClassId, record: Record<'_>) -> Result<()> {
     let class = &model.classes[id];
     let reg = |index: usize| Operand::Reg(class.members[index % class.members.len()]);
-    for (index, (template, (field, names))) in class.moves.iter().flat_map(|moves| moves.iter()).zip(MOVES).enumerate()
-    {
+    let Some(moves) = &class.moves else { return Ok(()) };
+    for kind in Move::ALL {
+        let template = moves.of(kind);
+        let field = kind.field();
         let fault =
             |cause: &str| Err(record.at(field).fault(format!("`{field}` of `{}` {cause}", model.classes.name(id))));
         let input = |(position, name): (usize, &&str)| match *name {
@@ -66,13 +66,15 @@ fn check_moves(model: &Model<'_>, id: ClassId, record: crate::records::Record<'_
             "offset" => Operand::Imm(0),
             _ => reg(position),
         };
-        if template.is_empty() && index < 3 && !(class.in_memory && index == 0) {
+        // A value that lives in memory is copied by a reload and a spill.
+        let is_needed = kind.is_the_allocators() && !(class.in_memory && kind == Move::Copy);
+        if template.is_empty() && is_needed {
             return fault("is empty");
-        } else if model.sets_flags(template) && index < 3 {
+        } else if model.sets_flags(template) && kind.is_the_allocators() {
             return fault("changes the flags");
         }
         model
-            .try_template(template, &names.iter().enumerate().map(input).collect::<Vec<_>>())
+            .try_template(template, &kind.inputs().iter().enumerate().map(input).collect::<Vec<_>>())
             .or_else(|cause| fault(&format!("fails: {cause}")))?;
     }
     Ok(())

@@ -48,19 +48,24 @@ impl Rivals {
     /// `pending` has the subtrees that are left, the next one last. `None` matches anything.
     fn search(&self, model: &Model<'_>, pending: &mut Vec<Option<&Node<'_>>>, found: &mut Vec<usize>) {
         let Some(next) = pending.pop() else { return found.extend(&self.trees) };
-        let (rest, bounds) = (pending.len(), next.and_then(|node| range(model, node.shape)));
+        let rest = pending.len();
+        let bounds = next.and_then(|node| range(model, node.shape));
         if let Some(others) = &self.others {
             others.search(model, pending, found);
         }
         if let Some(Node { shape: Shape::Op(op), operands, .. }) = next {
             pending.extend(operands.iter().rev().map(Some));
-            self.operations.get(op).into_iter().for_each(|trie| trie.search(model, pending, found));
+            if let Some(trie) = self.operations.get(op) {
+                trie.search(model, pending, found);
+            }
         } else {
             let (min, max) = bounds.unwrap_or((i64::MIN, i64::MAX));
             for (&bits, starts) in &self.ranges {
                 let widest = u64::MAX.unbounded_shr(u64::BITS - bits);
-                let near = starts.range(min.saturating_sub_unsigned(widest)..=max);
-                near.for_each(|(_, trie)| trie.search(model, pending, found));
+                // A range that starts further below than its width cannot reach this one.
+                for (_, trie) in starts.range(min.saturating_sub_unsigned(widest)..=max) {
+                    trie.search(model, pending, found);
+                }
             }
             for (&op, trie) in self.operations.iter().filter(|_| bounds.is_none()) {
                 pending.resize(rest + model.operations[op].scheme.operands.len(), None);

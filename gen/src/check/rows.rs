@@ -11,10 +11,28 @@ use tablesmith_isa::type_set::Types;
 pub(crate) struct Row<'a> {
     pub pattern: PatternId,
     pub tree: Node<'a>,
-    /// Priority, size and cost, such that the least wins.
-    pub(super) merit: (Reverse<i64>, Reverse<usize>, i64),
+    merit: Merit,
 }
 
+/// What ranks a pattern, from what counts most. The least wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Merit {
+    priority: Reverse<i64>,
+    /// The nodes that it covers.
+    size: Reverse<usize>,
+    cost: i64,
+}
+
+/// What tells a node from others.
+#[derive(PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Print {
+    shape: Shape,
+    types: Types,
+    /// The earlier node that must match the same value.
+    repeats: Option<usize>,
+}
+
+/// Each commutative operation doubles the forms of a tree, so the operands of one get no more than this.
 const MAX_VARIANTS: usize = 32;
 
 fn is_constant(node: &Node<'_>) -> bool {
@@ -22,14 +40,16 @@ fn is_constant(node: &Node<'_>) -> bool {
 }
 
 /// What tells a tree from others: its shapes and types, and which of its nodes must be the same.
-fn fingerprint(tree: &Node<'_>) -> Vec<(Shape, Types, Option<usize>)> {
+fn fingerprint(tree: &Node<'_>) -> Vec<Print> {
     let nodes = tree.walk();
-    let first = |(index, node): (usize, &&Node<'_>)| {
-        nodes[..index].iter().position(|earlier| node.name.is_some() && earlier.name == node.name)
+    let print = |(index, node): (usize, &&Node<'_>)| {
+        let repeats = nodes[..index].iter().position(|earlier| node.name.is_some() && earlier.name == node.name);
+        Print { shape: node.shape, types: node.types, repeats }
     };
-    nodes.iter().enumerate().map(|entry| (entry.1.shape, entry.1.types, first(entry))).collect()
+    nodes.iter().enumerate().map(print).collect()
 }
 
+/// A tree in each order of its commutative operands, itself first.
 fn variants<'a>(model: &Model<'a>, node: &Node<'a>) -> Vec<Node<'a>> {
     let mut all = vec![node.clone()];
     for (index, operand) in node.operands.iter().enumerate() {
@@ -49,7 +69,9 @@ fn variants<'a>(model: &Model<'a>, node: &Node<'a>) -> Vec<Node<'a>> {
     if matches!(node.shape, Shape::Op(op) if model.operations[op].commutative && !is_canonical(op)) {
         all.extend_from_within(..);
         let half = all.len() / 2;
-        all[half..].iter_mut().for_each(|tree| tree.operands.swap(0, 1));
+        for tree in &mut all[half..] {
+            tree.operands.swap(0, 1);
+        }
     }
     all
 }
@@ -70,10 +92,11 @@ pub(crate) fn root(tree: &Node<'_>) -> Shape {
 }
 
 /// Grows with what the leaves of a tree accept.
-pub(super) fn breadth(model: &Model<'_>, tree: &Node<'_>, samples: &Samples) -> usize {
+fn breadth(model: &Model<'_>, tree: &Node<'_>, samples: &Samples) -> usize {
+    /// Above the breadth of any immediate, which counts samples.
     const ANY: usize = 1 << 24;
-    let of = |(shape, _, same): (Shape, Types, Option<usize>)| match shape {
-        _ if same.is_some() => 0,
+    let of = |print: Print| match print.shape {
+        _ if print.repeats.is_some() => 0,
         Shape::Imm(imm) => samples.breadth(imm),
         Shape::Symbol(ways) => ways.count_ones() as usize,
         Shape::Address(mode) => ANY - if model.modes[mode].is_total() { 1 } else { 2 },
@@ -89,7 +112,7 @@ pub(super) fn ranked<'a>(model: &Model<'a>, samples: &Samples) -> Vec<Row<'a>> {
     for (id, pattern) in model.patterns.iter() {
         let size =
             pattern.tree.walk().iter().filter(|node| !matches!(node.shape, Shape::Value | Shape::Address(_))).count();
-        let merit = (Reverse(pattern.priority), Reverse(size), pattern.cost);
+        let merit = Merit { priority: Reverse(pattern.priority), size: Reverse(size), cost: pattern.cost };
         rows.extend(commuted(model, &pattern.tree).into_iter().map(|tree| Row { pattern: id, tree, merit }));
     }
     rows.sort_by_cached_key(|row| {
@@ -97,6 +120,7 @@ pub(super) fn ranked<'a>(model: &Model<'a>, samples: &Samples) -> Vec<Row<'a>> {
         (root(&row.tree), row.merit, breadth(model, &row.tree, samples), types, Reverse(fingerprint(&row.tree)))
     });
     prefer_own(model, samples, &mut rows);
+    uncover_own(model, samples, &mut rows);
     rows
 }
 
@@ -130,6 +154,38 @@ fn prefer_own(model: &Model<'_>, samples: &Samples, rows: &mut [Row<'_>]) {
     }
 }
 
+/// Moves each of the description's own rows ahead of any built-in row that would leave it nothing to match.
+fn uncover_own(model: &Model<'_>, samples: &Samples, rows: &mut [Row<'_>]) {
+    for family in rows.chunk_by_mut(|a, b| root(&a.tree) == root(&b.tree)) {
+        if family.iter().all(|row| layer(model, row) == Layer::Own) {
+            continue;
+        }
+        for at in 0..family.len() {
+            let row = &family[at];
+            let hides =
+                |other: &Row<'_>| overrides(model, row, other) && covers(model, samples, &other.tree, &row.tree);
+            let Some(first) = family[..at].iter().position(hides) else { continue };
+            // The rows that move are `start..end`. They take along each own row that comes before one of them.
+            let mut start = at;
+            let mut end = at + 1;
+            while start > first {
+                start -= 1;
+                let passed = &family[start];
+                let competes = |row: &Row<'_>| overlap(model, samples, &passed.tree, &row.tree);
+                if layer(model, passed) != Layer::Own || !family[start + 1..end].iter().any(competes) {
+                    family[start..end].rotate_left(1);
+                    end -= 1;
+                }
+            }
+        }
+    }
+}
+
+/// Whether all that matches `narrow` matches `wide` too.
+pub(super) fn covers(model: &Model<'_>, samples: &Samples, wide: &Node<'_>, narrow: &Node<'_>) -> bool {
+    has_types_of(wide, narrow) && includes(model, samples, wide, narrow)
+}
+
 /// Whether some value matches both trees.
 pub(crate) fn overlap(model: &Model<'_>, samples: &Samples, a: &Node<'_>, b: &Node<'_>) -> bool {
     !a.types.and(b.types).is_empty()
@@ -147,7 +203,7 @@ pub(crate) fn overlap(model: &Model<'_>, samples: &Samples, a: &Node<'_>, b: &No
 }
 
 /// Whether all that matches `narrow` matches `wide` too, types aside.
-pub(super) fn includes(model: &Model<'_>, samples: &Samples, wide: &Node<'_>, narrow: &Node<'_>) -> bool {
+fn includes(model: &Model<'_>, samples: &Samples, wide: &Node<'_>, narrow: &Node<'_>) -> bool {
     fn pairs<'n, 'a>(wide: &'n Node<'a>, narrow: &'n Node<'a>) -> Vec<(&'n Node<'a>, &'n Node<'a>)> {
         [(wide, narrow)]
             .into_iter()
@@ -173,7 +229,7 @@ pub(super) fn includes(model: &Model<'_>, samples: &Samples, wide: &Node<'_>, na
 }
 
 /// Whether each node of `wide` allows all the types of its counterpart in `narrow`.
-pub(super) fn has_types_of(wide: &Node<'_>, narrow: &Node<'_>) -> bool {
+fn has_types_of(wide: &Node<'_>, narrow: &Node<'_>) -> bool {
     narrow.types.without(wide.types).is_empty()
         && wide.operands.iter().zip(&narrow.operands).all(|(wide, narrow)| has_types_of(wide, narrow))
 }

@@ -2,7 +2,7 @@
 
 use crate::model::Model;
 use crate::model::encoding::BYTE_ORDER;
-use crate::model::parts::Kind;
+use crate::model::operands::Kind;
 use crate::model::template::{Flags, instructions_of};
 use smallvec::SmallVec;
 use tablesmith_isa::encoding::Code;

@@ -11,8 +11,7 @@ use std::collections::hash_map::Entry;
 fn test(test: Test) -> Code {
     let variant = match test {
         Test::Type(types) => call("Type", vec![slice(types.iter().map(ty).collect())]),
-        Test::Other(name, Some(number)) => call(name, vec![atom(number)]),
-        Test::Other(name, None) => atom(name),
+        _ => atom(format!("{test:?}")),
     };
     variant.after("Test::")
 }

@@ -5,7 +5,7 @@ use super::emitter::Emitter;
 use super::ingredients::Recipes;
 use super::names::Names;
 use super::writer::Writer;
-use crate::model::parts::Kind;
+use crate::model::operands::Kind;
 use crate::model::tree::{Node, Shape};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;

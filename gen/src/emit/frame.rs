@@ -5,10 +5,25 @@ use super::emitter::{Emitter, heading};
 use super::writer::Writer;
 use crate::check::frame::Stack;
 use crate::diagnostic::Result;
-use crate::model::frame::{HandlerReturn, RoutineSave, STEPS};
+use crate::model::frame::{HandlerReturn, Routine, RoutineSave, Step};
 
 /// No save area is larger, whatever a faulty template declares.
 const MAX_SAVE_AREA: i64 = 1 << 16;
+
+fn field_of(step: Step) -> &'static str {
+    match step {
+        Step::Enter => "enter",
+        Step::Leave => "leave",
+        Step::LeaveAndReturn => "leave_and_return",
+        Step::Allocate => "allocate",
+        Step::Free => "free",
+        Step::Align => "align",
+        Step::Address => "address",
+        Step::ProbeDownTo => "probe_down_to",
+        Step::Return => "ret",
+        Step::CallAbsolute => "call_absolute",
+    }
+}
 
 impl Emitter<'_, '_> {
     pub(super) fn frame(&self, out: &mut Writer) -> Result<()> {
@@ -32,10 +47,10 @@ impl Emitter<'_, '_> {
             .field("saved_return_address", atom(entered.saved_return_address))
             .field("record_size", atom(entered.size))
             .field("frame_pointer_offset", atom(entered.frame_pointer_offset));
-        for ((_, field, _), cases) in STEPS.iter().zip(&frame.steps) {
-            table = table.field(field, self.cases(cases));
+        for step in Step::ALL {
+            table = table.field(field_of(step), self.cases(frame.step(step)));
         }
-        let slots = frame.fixed_slots.iter().map(|&(_, reg, offset)| tuple(vec![self.reg(reg), atom(offset)]));
+        let slots = frame.fixed_slots.iter().map(|slot| tuple(vec![self.reg(slot.reg), atom(slot.offset)]));
         let mut saves: Vec<_> = frame.routine_saves.iter().collect();
         saves.sort_by_key(|save| self.model.units(&save.regs).count_ones());
         table = table
@@ -66,7 +81,7 @@ impl Emitter<'_, '_> {
 
     fn routines(&self) -> Result<Code> {
         let mut routines = Vec::new();
-        for &(record, name, body) in &self.model.frame.routines {
+        for &Routine { record, name, body } in &self.model.frame.routines {
             let routine = Struct::new("Routine")
                 .field("source", text(&record.source()))
                 .field("library", self.function(self.model.library.number(name, record.at("Name"))?))

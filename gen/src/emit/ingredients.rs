@@ -4,7 +4,9 @@ use crate::records::{Record, Records, Value, ValueKind};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 
+/// The classes of the records that a failing test points at.
 const PRODUCTS: [&str; 4] = ["Pat", "Instruction", "Case", "Form"];
+/// The classes of the records that those share. The classes that a description defines count too.
 const INGREDIENTS: [&str; 4] = ["Encoding", "Imm", "Transform", "Relocation"];
 
 #[derive(Default)]
@@ -13,7 +15,9 @@ pub(super) struct Recipes<'a> {
     pub ingredients: Vec<(String, String)>,
     /// The ingredients of the records on each line.
     pub by_line: BTreeMap<String, BTreeSet<usize>>,
+    /// The index of the ingredient that starts at each place in the text.
     numbers: FxHashMap<u32, usize>,
+    /// What each shared record is made of, itself included.
     known: FxHashMap<Record<'a>, BTreeSet<usize>>,
 }
 
@@ -46,6 +50,7 @@ impl<'a> Recipes<'a> {
         (!record.is_in_prelude()).then(|| *self.numbers.entry(record.span().start).or_insert_with(new))
     }
 
+    /// The classes of a record, and all that is in the shared records which its fields name.
     fn parts(&mut self, record: Record<'a>) -> BTreeSet<usize> {
         let mut parts: BTreeSet<_> = record.superclasses().filter_map(|class| self.number(class, "class ")).collect();
         let mut pending: Vec<Value<'a>> = record.fields().map(|field| field.value()).collect();

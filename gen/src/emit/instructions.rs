@@ -4,7 +4,7 @@ use super::code::{Code, Struct, atom, call, hex, option, rows, slice, text, tupl
 use super::emitter::{Emitter, heading};
 use super::names::Names;
 use super::writer::Writer;
-use crate::model::parts::{Group, Kind, Operand};
+use crate::model::operands::{Group, Kind, Operand};
 use crate::model::patterns::{Bound, Form};
 use crate::model::table::ModeId;
 use rustc_hash::FxHashMap;

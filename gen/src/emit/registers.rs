@@ -3,7 +3,7 @@
 use super::code::{Code, Struct, atom, call, hex, option, slice, text, tuple};
 use super::emitter::{Emitter, heading};
 use super::writer::Writer;
-use crate::model::registers::MOVES;
+use crate::model::registers::Move;
 use tablesmith_isa::register::{ClassId, Reg};
 
 impl Emitter<'_, '_> {
@@ -21,8 +21,10 @@ impl Emitter<'_, '_> {
         out.open_module("moves", "How the values of each class are copied, spilled and reloaded.");
         for &(class, record) in &model.moves {
             let mut moves = Struct::tall("Moves").field("source", text(&record.source()));
-            for ((field, _), body) in MOVES.iter().zip(model.classes[class].moves.iter().flatten()) {
-                moves = moves.field(&field.replace("Pair", "_pair").to_lowercase(), self.template(body));
+            let Some(templates) = &model.classes[class].moves else { continue };
+            for kind in Move::ALL {
+                moves = moves
+                    .field(&kind.field().replace("Pair", "_pair").to_lowercase(), self.template(templates.of(kind)));
             }
             out.doc(&heading(record));
             out.item(&format!("pub static {}: Moves", self.moves_name(class)), &moves.end());

@@ -6,7 +6,7 @@ use super::encodings::relocation_table;
 use super::writer::Writer;
 use crate::diagnostic::Result;
 use crate::model::encoding::BYTE_ORDER;
-use crate::model::parts::Kind;
+use crate::model::operands::Kind;
 use crate::records::Record;
 use tablesmith_isa::relocation::{Bits, Origin, Patch, Relocation};
 use tablesmith_isa::types::Type;

@@ -197,7 +197,10 @@ impl Evaluator {
                 fail!(range.first.span, "an index is a number or a list of numbers");
             }
         }
-        if let ([], [index], false) = (&*groups, &*singles, trailing_comma) {
+        if let [index] = &*singles
+            && groups.is_empty()
+            && !trailing_comma
+        {
             return self.build(Operator::Element, element, &[list, *index]);
         }
         if !singles.is_empty() {

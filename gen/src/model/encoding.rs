@@ -1,140 +1,42 @@
-//! Encodings as a description composes them, each a function of the names that it leaves free; and relocations.
+//! Encodings as a description composes them, which is what the report draws.
 
-use super::Model;
-use super::fields::Place;
-use super::parts::{Body, Encoding, Use, Word};
-use super::terms::{Argument, Scope};
-use crate::diagnostic::Result;
-use crate::records::{Record, ValueKind};
-use bumpalo::Bump;
+use super::table::EncodingId;
 use tablesmith_isa::bytes::ByteOrder;
-use tablesmith_isa::encoding::Field;
-use tablesmith_isa::relocation::{Bits, Origin, Patch, Relocation};
-use tablesmith_isa::term::Term;
+use tablesmith_isa::encoding::{Choice, Field};
+use tablesmith_isa::relocation::Relocation;
+use tablesmith_isa::term::{Condition, Term};
 
-/// Encodings share their parts, so a few lines could otherwise flatten to any size.
-const MAX_WEIGHT: usize = 1 << 12;
 /// A description cannot state another yet.
 pub(crate) const BYTE_ORDER: ByteOrder = ByteOrder::Little;
 
-/// Reads a field of `bits`, and joins each run of bits that comes from one operand.
-fn word<'a>(place: Place<'a>, scope: &mut Scope<'_, 'a>) -> Result<Word<'a>> {
-    let bits = match place.value()?.kind() {
-        ValueKind::Bits(bits) if bits.len() <= 64 && bits.len() % 8 == 0 => bits,
-        _ => return Err(place.fault("a word is `bits` of up to eight whole bytes")),
-    };
-    let mut word = Word { size: (bits.len() / 8) as u8, fixed: 0, fields: Vec::new(), fixups: Vec::new() };
-    for (to, bit) in (0..).zip(bits) {
-        let (name, from) = match bit.kind() {
-            ValueKind::Int(bit) => {
-                word.fixed |= (bit as u64 & 1) << to;
-                continue;
-            }
-            ValueKind::Variable(name) => (name, 0),
-            ValueKind::BitOf(whole, from @ 0..64) if let ValueKind::Variable(name) = whole.kind() => (name, from as u8),
-            ValueKind::BitOf(whole, _) if let Some(misfit) = whole.misfit() => return Err(place.fault(misfit)),
-            ValueKind::Unset => return Err(place.fault(format!("bit {to} of {} is not set", place.record.title()))),
-            _ => {
-                let message = format!("bit {to} is `{bit}`, which is neither a number nor a bit of an operand");
-                return Err(place.fault(message));
-            }
-        };
-        let term = scope(name)?;
-        match word.fields.last_mut() {
-            Some(Field(last, Bits(last_from, length, last_to)))
-                if *last == term && *last_from + *length == from && *last_to + *length == to =>
-            {
-                *length += 1;
-            }
-            _ => word.fields.push(Field(term, Bits(from, 1, to))),
-        }
-    }
-    Ok(word)
+/// An encoding as the description composes it. Its terms name its parameters.
+pub(crate) struct Encoding<'a> {
+    pub parameters: Vec<&'a str>,
+    pub when: Condition<'a>,
+    pub body: Body<'a>,
+    /// How many pieces it has, with all that it uses written out.
+    pub weight: usize,
 }
 
-fn patch<'a>(arena: &'a Bump, place: Place<'a>) -> Result<Patch<'a>> {
-    let mut only_value = |name| match name {
-        "value" => Ok(Term::Input(0)),
-        _ => Err(place.fault(format!("`{name}` is not `value`"))),
-    };
-    let Word { size, fixed, fields, .. } = word(place, &mut only_value)?;
-    Ok(Patch { size, order: BYTE_ORDER, fixed, bits: arena.alloc_slice_fill_iter(fields.iter().map(|field| field.1)) })
+pub(crate) enum Body<'a> {
+    Word(Word<'a>),
+    Concat(Vec<Use<'a>>),
+    OneOf(Vec<Use<'a>>),
 }
 
-pub(super) fn read_relocation<'a>(arena: &'a Bump, record: Record<'a>) -> Result<&'a Relocation<'a>> {
-    let patch = record.at("Bits").optional().map(|place| patch(arena, place)).transpose()?;
-    Ok(arena.alloc(Relocation {
-        name: record.kind_name(),
-        elf_type: record.at("ElfType").within(0..=u32::MAX.into())?,
-        origin: if record.at("FromEnd").flag() { Origin::InstructionEnd } else { Origin::Place },
-        bias: record.at("Bias").int()?,
-        patch,
-    }))
+pub(crate) struct Word<'a> {
+    /// In bytes.
+    pub size: u8,
+    pub fixed: u64,
+    pub fields: Vec<Field<'a>>,
+    pub fixups: Vec<(&'a Relocation<'a>, Term<'a>)>,
 }
 
-impl<'a> Model<'a> {
-    pub(super) fn read_encoding(&self, record: Record<'a>) -> Result<Encoding<'a>> {
-        let mut parameters = Vec::new();
-        let mut free = |name: &'a str| {
-            let index = parameters.iter().position(|&known| known == name).unwrap_or(parameters.len());
-            if index == parameters.len() {
-                parameters.push(name);
-            }
-            let index = u8::try_from(index).map_err(|_| record.fault("an encoding names at most 256 operands"))?;
-            Ok(Term::Input(index))
-        };
-        let derived = record.at("Derived").dag()?.arguments;
-        // The terms of derived names see only what is outside, so that two names can be swapped.
-        let mut scope =
-            |name: &'a str| match derived.iter().find(|(value, own)| *own == Some(name) && !value.is_unset()) {
-                Some(&(value, _)) => self.plain_term((value, None), record.at("Derived"), &mut free),
-                None => free(name),
-            };
-        let when = self.condition(record.at("When"), &mut scope)?;
-        let body = if record.is_a("Word") {
-            Body::Word(self.read_word(record, &mut scope)?)
-        } else if record.is_a("OneOf") {
-            Body::OneOf(self.uses(record.at("Choices"), &mut scope)?)
-        } else {
-            Body::Concat(self.uses(record.at("Pieces"), &mut scope)?)
-        };
-        let weight = match &body {
-            Body::Word(_) => 1,
-            Body::Concat(uses) | Body::OneOf(uses) => 1 + self.weight(uses),
-        };
-        if weight > MAX_WEIGHT {
-            return Err(record.fault(format!("an encoding has at most {MAX_WEIGHT} pieces")));
-        }
-        Ok(Encoding { parameters, when, body, weight })
-    }
+/// An encoding, with a term for each of its parameters.
+pub(crate) struct Use<'a>(pub EncodingId, pub Vec<Term<'a>>);
 
-    /// How many pieces some encodings have, with all that they use written out.
-    pub fn weight(&self, uses: &[Use<'a>]) -> usize {
-        uses.iter().map(|used| self.encodings[used.0].weight).sum()
-    }
-
-    fn read_word(&self, record: Record<'a>, scope: &mut Scope<'_, 'a>) -> Result<Word<'a>> {
-        let mut word = word(record.at("Inst"), scope)?;
-        let place = record.at("Fixups");
-        for argument in place.dag()?.arguments {
-            let (relocation, name): Argument<'a> = argument;
-            let Some((relocation, name)) = relocation.as_record().zip(name) else {
-                return Err(place.fault("a fixup is a relocation with the name of an operand"));
-            };
-            let relocation = self.relocations[self.relocations.find(relocation, "a relocation", place)?];
-            word.fixups.push((relocation, scope(name)?));
-        }
-        Ok(word)
-    }
-
-    /// The encodings that a field lists, with their parameters bound by name.
-    pub(super) fn uses(&self, place: Place<'a>, scope: &mut Scope<'_, 'a>) -> Result<Vec<Use<'a>>> {
-        let mut uses = Vec::new();
-        for record in place.records()? {
-            let id = self.encodings.find(record, "an earlier encoding", place)?;
-            let arguments = self.encodings[id].parameters.iter().map(|name| scope(name));
-            uses.push(Use(id, arguments.collect::<Result<_>>()?));
-        }
-        Ok(uses)
-    }
+/// A named `OneOf`, flattened for one list of operands.
+pub(crate) struct SharedChoices<'a> {
+    pub inputs: Vec<Term<'a>>,
+    pub choices: &'a [Choice<'a>],
 }

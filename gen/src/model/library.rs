@@ -1,7 +1,7 @@
 //! The functions that a description calls by name.
 
-use super::fields::Place;
 use crate::diagnostic::Result;
+use crate::fields::Place;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 

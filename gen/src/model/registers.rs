@@ -1,14 +1,8 @@
-//! Registers, lists of them, and classes.
+//! Register classes, and how their values move.
 
-use super::Model;
-use super::fields::Place;
-use super::parts::Template;
-use super::table::ListId;
-use crate::diagnostic::Result;
-use crate::records::{Dag, Record, Value, ValueKind};
-use tablesmith_isa::register::{ClassId, Reg, Register, Units};
+use super::template::Template;
+use tablesmith_isa::register::{ClassId, Reg};
 use tablesmith_isa::type_set::Types;
-use tablesmith_isa::types::Type;
 
 pub(crate) struct Class<'a> {
     pub members: Vec<Reg>,
@@ -21,187 +15,74 @@ pub(crate) struct Class<'a> {
     pub moves: Option<Moves<'a>>,
 }
 
-/// The templates of a `Moves`, in the order of [`MOVES`].
-pub(crate) type Moves<'a> = [Template<'a>; 9];
+/// The templates of a `Moves` record.
+#[derive(Default)]
+pub(crate) struct Moves<'a> {
+    /// In the order of [`Move::ALL`].
+    pub templates: [Template<'a>; Move::ALL.len()],
+}
 
-/// The fields of `Moves`, each with its inputs.
-pub(crate) const MOVES: [(&str, &[&str]); 9] = [
-    ("Copy", &["dst", "src"]),
-    ("Spill", &["reg", "base", "offset"]),
-    ("Reload", &["reg", "base", "offset"]),
-    ("SpillPair", &["first", "second", "base", "offset"]),
-    ("ReloadPair", &["first", "second", "base", "offset"]),
-    ("Push", &["reg"]),
-    ("Pop", &["reg"]),
-    ("PushPair", &["first", "second"]),
-    ("PopPair", &["first", "second"]),
-];
-
-const MAX_REGISTERS: usize = 256;
-
-impl<'a> Model<'a> {
-    pub(super) fn read_register(&self, record: Record<'a>) -> Result<Register<'a>> {
-        let (parts, is_flags) = (self.register_list(record.at("Parts"))?, record.is_a("Flags"));
-        let mut units = self.units(&parts);
-        if !is_flags && (parts.is_empty() || record.at("ExceedsParts").flag()) {
-            let taken = self.registers.iter().fold(0, |all, (_, register)| all | register.units);
-            units |= taken
-                .checked_add(1)
-                .ok_or_else(|| record.fault("a target has at most 128 registers that are not made of others"))?;
-        }
-        if self.registers.len() == MAX_REGISTERS {
-            return Err(record.fault(format!("a target has at most {MAX_REGISTERS} registers")));
-        }
-        let name = |name: Record<'a>| Ok((name.at("Width").within(1..=0xffff)?, name.at("Name").text()?));
-        let names = record.at("Names").records()?.into_iter().map(name).collect::<Result<Vec<_>>>()?;
-        let dwarf = u16::try_from(record.at("Dwarf").within::<i32>(-1..=0xffff)?).ok();
-        Ok(Register {
-            name: record.at("Name").text()?,
-            names: self.arena.alloc_slice_copy(&names),
-            encoding: record.at("Encoding").within(0..=0xffff)?,
-            dwarf,
-            parts: self.arena.alloc_slice_copy(&parts),
-            units,
-            // It depends on the moves, so the emitter asks `class_of`.
-            class: None,
-        })
+impl<'a> Moves<'a> {
+    pub fn of(&self, kind: Move) -> Template<'a> {
+        self.templates[kind as usize]
     }
+}
 
-    pub fn units(&self, regs: &[Reg]) -> Units {
-        regs.iter().fold(0, |all, &reg| all | self.registers[reg].units)
-    }
+/// A field of `Moves`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Move {
+    Copy,
+    Spill,
+    Reload,
+    SpillPair,
+    ReloadPair,
+    Push,
+    Pop,
+    PushPair,
+    PopPair,
+}
 
-    pub fn register(&self, place: Place<'a>) -> Result<Reg> {
-        self.registers.find(place.record()?, "a register", place)
-    }
+impl Move {
+    pub const ALL: [Self; 9] = [
+        Self::Copy,
+        Self::Spill,
+        Self::Reload,
+        Self::SpillPair,
+        Self::ReloadPair,
+        Self::Push,
+        Self::Pop,
+        Self::PushPair,
+        Self::PopPair,
+    ];
 
-    pub fn register_list(&self, place: Place<'a>) -> Result<Vec<Reg>> {
-        place.records()?.into_iter().map(|record| self.registers.find(record, "a register", place)).collect()
-    }
-
-    /// The `RegisterList` that a field names.
-    pub fn list(&self, place: Place<'a>) -> Result<ListId> {
-        self.lists.find(place.record()?, "a list of registers", place)
-    }
-
-    pub(super) fn members(&self, dag: &Dag<'a>, place: Place<'a>) -> Result<Vec<Reg>> {
-        let mut arguments = dag.arguments.iter().map(|&(value, _)| self.members_of(value, place));
-        let mut members = Vec::new();
-        match (place.operator(dag)?.keyword(), &dag.arguments[..]) {
-            ("add", _) => {
-                for reg in arguments.collect::<Result<Vec<_>>>()?.concat() {
-                    members.extend((!members.contains(&reg)).then_some(reg));
-                }
-            }
-            ("sub", _) => {
-                members = arguments.next().unwrap_or(Ok(members))?;
-                arguments.try_for_each(|others| others.map(|others| members.retain(|reg| !others.contains(reg))))?;
-            }
-            ("sequence", &[(format, _), (first, _), (last, _)])
-                if let (Some(format), Some(first), Some(last)) = (format.as_str(), first.as_int(), last.as_int()) =>
-            {
-                for step in 0..=first.abs_diff(last).min(MAX_REGISTERS as u64) as i64 {
-                    let name =
-                        format.replace("%u", &(if first < last { first + step } else { first - step }).to_string());
-                    let record = place
-                        .def(&name)
-                        .ok_or_else(|| place.fault_at(format, format!("there is no register `{name}`")))?;
-                    members.push(self.registers.find(record, "a register", place)?);
-                }
-            }
-            _ => {
-                return Err(place.fault(
-                    "registers are listed with `(add ...)`, `(sub ...)` and `(sequence \"R%u\", first, last)`",
-                ));
-            }
-        }
-        Ok(members)
-    }
-
-    fn members_of(&self, value: Value<'a>, place: Place<'a>) -> Result<Vec<Reg>> {
-        match value.kind() {
-            ValueKind::Dag(dag) => self.members(&dag, place),
-            ValueKind::List(values) => {
-                Ok(values.into_iter().map(|value| self.members_of(value, place)).collect::<Result<Vec<_>>>()?.concat())
-            }
-            ValueKind::Record(list) if list.is_a("RegisterList") => {
-                Ok(self.lists[self.lists.find(list, "an earlier list", place)?].clone())
-            }
-            ValueKind::Record(record) => Ok(vec![self.registers.find(record, "a register", place)?]),
-            _ => Err(place.fault(format!("`{value}` is not a register"))),
+    /// Its name in the prelude.
+    pub fn field(self) -> &'static str {
+        match self {
+            Self::Copy => "Copy",
+            Self::Spill => "Spill",
+            Self::Reload => "Reload",
+            Self::SpillPair => "SpillPair",
+            Self::ReloadPair => "ReloadPair",
+            Self::Push => "Push",
+            Self::Pop => "Pop",
+            Self::PushPair => "PushPair",
+            Self::PopPair => "PopPair",
         }
     }
 
-    pub(super) fn read_class(&self, record: Record<'a>) -> Result<Class<'a>> {
-        let members = self.lists[self.lists.find(record, "a class", record.at("Members"))?].clone();
-        let holds = self.type_list(record.at("Holds"))?;
-        if members.is_empty() {
-            return Err(record.at("Members").fault("a class has at least one register"));
-        } else if self.classes.len() == 255 {
-            return Err(record.fault("a target has at most 255 classes"));
-        }
-        if let Some((other, class)) = self.classes.iter().find(|(_, class)| !class.holds.and(holds).is_empty()) {
-            let message = format!(
-                "{} has two classes, `{}` and `{}`",
-                class.holds.and(holds),
-                self.classes.name(other),
-                record.name()
-            );
-            return Err(record.fault(message).help("a class that only narrows an operand lists no types"));
-        }
-        let zero = record.at("Zero").optional().map(|zero| self.register(zero)).transpose()?;
-        let (size, in_memory) = (record.at("Size").within(1..=64)?, record.at("InMemory").flag());
-        Ok(Class { members, holds, zero, size, in_memory, home: ClassId(self.classes.len() as u8), moves: None })
-    }
-
-    /// Gives each class without types the one that it shares the most registers with.
-    pub(super) fn find_homes(&mut self) {
-        for id in self.classes.ids() {
-            let (members, typed) =
-                (&self.classes[id].members, self.classes.iter().filter(|(_, class)| !class.holds.is_empty()));
-            let shared = |class: &Class<'_>| members.iter().filter(|reg| class.members.contains(reg)).count();
-            let best = typed
-                .filter(|(_, class)| shared(class) > 0)
-                .max_by_key(|(_, class)| (shared(class), class.size))
-                .map(|(home, _)| home);
-            if let Some(home) = best.filter(|_| self.classes[id].holds.is_empty()) {
-                (self.classes[id].home, self.classes[id].size) = (home, self.classes[home].size);
-            }
-            self.legal = self.legal.or(self.classes[id].holds);
+    /// The names that its template may use, in the order in which the engines give them.
+    pub fn inputs(self) -> &'static [&'static str] {
+        match self {
+            Self::Copy => &["dst", "src"],
+            Self::Spill | Self::Reload => &["reg", "base", "offset"],
+            Self::SpillPair | Self::ReloadPair => &["first", "second", "base", "offset"],
+            Self::Push | Self::Pop => &["reg"],
+            Self::PushPair | Self::PopPair => &["first", "second"],
         }
     }
 
-    pub(super) fn read_moves(&mut self, record: Record<'a>) -> Result<()> {
-        let class = self.classes.find(record.at("Class").record()?, "a class", record.at("Class"))?;
-        let mut moves = Moves::default();
-        // A fault in them is not also reported as their absence.
-        if self.classes[class].moves.replace(Moves::default()).is_some() {
-            return Err(record.fault(format!("`{}` has its `Moves` already", self.classes.name(class))));
-        }
-        for (template, (field, inputs)) in moves.iter_mut().zip(MOVES) {
-            *template = self.template(record.at(field), &super::template::Inputs::named(inputs))?;
-        }
-        self.classes[class].moves = Some(moves);
-        self.moves.push((class, record));
-        Ok(())
-    }
-
-    pub fn home(&self, ty: Type) -> Option<ClassId> {
-        self.classes.iter().find(|(_, class)| class.holds.contains(ty)).map(|(id, _)| id)
-    }
-
-    /// The class whose moves carry all of a register.
-    pub fn class_of(&self, reg: Reg) -> Option<ClassId> {
-        let holding = self.classes.iter().filter(|(_, class)| class.moves.is_some() && class.members.contains(&reg));
-        holding.max_by_key(|(_, class)| class.size).map(|(id, _)| id)
-    }
-
-    /// The members of a class that the allocator hands out.
-    pub fn order(&self, class: ClassId) -> Vec<Reg> {
-        let (class, home) = (&self.classes[class], &self.classes[self.classes[class].home]);
-        let is_free = |reg: &Reg| {
-            !home.in_memory && home.members.contains(reg) && self.registers[*reg].units & self.reserved == 0
-        };
-        class.members.iter().copied().filter(is_free).collect()
+    /// Whether the allocator inserts it. It does so anywhere, between a comparison and its user too.
+    pub fn is_the_allocators(self) -> bool {
+        matches!(self, Self::Copy | Self::Spill | Self::Reload)
     }
 }

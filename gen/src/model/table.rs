@@ -1,8 +1,8 @@
 //! Items that are made from records, under dense ids.
 
-use super::fields::Place;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::ids::RecordId;
+use crate::fields::Place;
 use crate::records::Record;
 use rustc_hash::FxHashMap;
 use tablesmith_isa::register::{ClassId, Reg};

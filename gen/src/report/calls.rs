@@ -5,21 +5,21 @@ use super::terms::{self, Speller};
 use crate::generate::Finished;
 use crate::model::Model;
 use crate::model::calls::{Convention, Rule, RuleKind, Test};
-use crate::model::frame::STEPS;
+use crate::model::frame::{FixedSlot, Step};
 use tablesmith_isa::template::{Case, Statement};
 use tablesmith_isa::term::{Condition, Term};
 
 fn test(test: Test) -> String {
     match test {
         Test::Type(types) => types.to_string(),
-        Test::Other("VectorUpTo", Some(bits)) => format!("a vector of up to {bits} bits"),
-        Test::Other("FloatLanes", Some(bits)) => format!("a vector of {bits}-bit floats"),
-        Test::Other("WiderThan", Some(bits)) => format!("wider than {bits} bits"),
-        Test::Other(_, Some(bytes)) => format!("aligned to {bytes} bytes"),
-        Test::Other("Group", _) => "of several parts".to_owned(),
-        Test::Other("VariadicFunction", _) => "for a variadic function".to_owned(),
-        Test::Other("StructReturn", _) => "sret".to_owned(),
-        Test::Other(name, _) => name.to_lowercase(),
+        Test::VectorUpTo(bits) => format!("a vector of up to {bits} bits"),
+        Test::FloatLanes(bits) => format!("a vector of {bits}-bit floats"),
+        Test::WiderThan(bits) => format!("wider than {bits} bits"),
+        Test::Aligned(bytes) => format!("aligned to {bytes} bytes"),
+        Test::Group => "of several parts".to_owned(),
+        Test::VariadicFunction => "for a variadic function".to_owned(),
+        Test::StructReturn => "sret".to_owned(),
+        Test::Unnamed | Test::ByVal | Test::Nest | Test::Extended => format!("{test:?}").to_lowercase(),
     }
 }
 
@@ -111,7 +111,7 @@ pub(super) fn frame(Finished { model, derived, .. }: &Finished<'_, '_>) -> Html 
     let link = frame.link.map(|link| format!(", {} at {pointer}{:+}", name(link), record.saved_return_address));
     let places = format!("{pointer} at {pointer}{:+}{}", record.saved_frame_pointer, link.unwrap_or_default());
     areas += area("div.saves", format!("frame record, {} bytes", record.size), places);
-    for &(_, reg, offset) in &frame.fixed_slots {
+    for &FixedSlot { reg, offset, .. } in &frame.fixed_slots {
         areas += area("div.saves", name(reg).into(), format!("{offset} from the record"));
     }
     let saved = model.conventions.first().map(|c| terms::list(model, c.callee_saved)).unwrap_or_default();
@@ -122,8 +122,9 @@ pub(super) fn frame(Finished { model, derived, .. }: &Finished<'_, '_>) -> Html 
     let bottom = format!("{} is their start, aligned to {} bytes", name(frame.stack_pointer), frame.alignment);
     areas += area("div.callers", "outgoing arguments".into(), bottom);
 
-    let steps = STEPS.iter().zip(&frame.steps).filter(|(_, own)| !own.is_empty()).map(|(&(title, _, inputs), own)| {
-        Html::from_iter([leaf("th", title), element("td", [cases(&Speller { model, names: inputs.to_vec() }, own)])])
+    let steps = Step::ALL.into_iter().filter(|&step| !frame.step(step).is_empty()).map(|step| {
+        let code = cases(&Speller { model, names: step.inputs().to_vec() }, frame.step(step));
+        Html::from_iter([leaf("th", step.field()), element("td", [code])])
     });
     element("div.beside", [element("figure.item", [areas]), table(["Step", "Code"], steps)])
 }

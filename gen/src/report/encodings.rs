@@ -4,7 +4,7 @@ use super::calls::cases;
 use super::html::{Html, element, leaf, text, with};
 use super::terms::Speller;
 use crate::generate::Finished;
-use crate::model::parts::{Body, Use, Word};
+use crate::model::encoding::{Body, Use, Word};
 use crate::model::table::EncodingId;
 use std::collections::BTreeSet;
 use tablesmith_isa::encoding;

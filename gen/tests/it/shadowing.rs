@@ -259,3 +259,50 @@ fn an_own_pattern_wins_a_tie() {
     let twice = format!("{INCLUDE}{own}{gained}");
     assert!(Case::new("", &twice).errors()[0].contains("ties with another"));
 }
+
+#[test]
+fn an_own_pattern_wins_over_a_better_one_that_would_hide_it() {
+    let gained = "def : Pat<(mul i32:$a, $b), (ADD $a, $b)>;";
+    let own = "def Mine : Pat<(mul i32:$a, $b), (SUB $a, (SUB $a, $b))>;\n";
+    let rust = Case::new(gained, &format!("{INCLUDE}{own}")).rust();
+    assert!(rust.matches("MINE").count() > rust.matches("MUL_AS_ADD").count());
+    assert_eq!(Case::new("", &format!("{INCLUDE}{own}{gained}")).errors(), ["error: this pattern never wins"]);
+}
+
+#[test]
+fn an_own_instruction_may_have_the_bits_of_a_built_in_one() {
+    let gained = r#"def MUL : Three<"mul", 0x50>;"#;
+    let own = r#"def TIMES : Three<"times", 0x50>;"#;
+    Case::new(gained, &format!("{INCLUDE}{own}")).rust();
+    let twice = format!(r#"{INCLUDE}{own} def BY : Three<"by", 0x50>;"#);
+    assert_eq!(Case::new(gained, &twice).errors(), ["error: `BY` has the same bits as `TIMES`"]);
+}
+
+#[test]
+fn an_own_convention_takes_its_number_and_its_keyword() {
+    let convention = |name: &str, keyword: &str, number: u32| {
+        format!(
+            r#"def {name} : CallingConv<"{keyword}", {number}> {{
+                let Arguments = C.Arguments; let Results = C.Results; let CalleeSaved = C.CalleeSaved; }}
+            "#
+        )
+    };
+    let gained = convention("Gained", "fastcc", 8);
+    let rust = Case::new(&gained, &format!("{INCLUDE}{}", convention("Mine", "minecc", 8))).rust();
+    assert!(rust.contains("convention::MINE") && !rust.contains("convention::GAINED"));
+    let rust = Case::new(&gained, &format!("{INCLUDE}{}", convention("Mine", "fastcc", 100))).rust();
+    assert_eq!(rust.matches("\"fastcc\"").count(), 1);
+    assert!(rust.find("\"fastcc\"") > rust.find("const MINE"));
+    let twice = format!("{INCLUDE}{gained}{}", convention("Mine", "minecc", 8));
+    assert_eq!(Case::new("", &twice).errors(), ["error: `Mine` has the number or the keyword of `Gained`"]);
+}
+
+#[test]
+fn an_own_intrinsic_is_found_first() {
+    let gained =
+        r#"def Gained : Intrinsic<"llvm.toy.mix", i32, [i32, i32]>; def : Pat<(Gained $a, $b), (ADD $a, $b)>;"#;
+    let own = r#"def Mine : Intrinsic<"llvm.toy.mix", i32, [i32, i32]>; def Mixed : Pat<(Mine $a, $b), (SUB $a, $b)>;"#;
+    let rust = Case::new(gained, &format!("{INCLUDE}{own}")).rust();
+    let first = rust.lines().find(|line| line.contains("m.intrinsic(v) == 0")).unwrap();
+    assert!(first.to_lowercase().contains("mine"), "{first}");
+}

@@ -1,8 +1,8 @@
 //! Reads the records that stand for types.
 
-use super::Model;
-use super::fields::Place;
 use crate::diagnostic::Result;
+use crate::fields::Place;
+use crate::model::Model;
 use crate::records::Record;
 use rustc_hash::FxHashSet;
 use tablesmith_isa::type_set::Types;
@@ -10,7 +10,7 @@ use tablesmith_isa::types::Type;
 
 impl<'a> Model<'a> {
     /// The types that a record stands for, where `place` names it.
-    pub fn types(&self, record: Record<'a>, place: Place<'a>) -> Result<Types> {
+    pub(super) fn types(&self, record: Record<'a>, place: Place<'a>) -> Result<Types> {
         if record.is_a("TypeSet") {
             return self.type_list(record.at("Members"));
         }
@@ -21,7 +21,7 @@ impl<'a> Model<'a> {
     }
 
     /// The types that any record of a list stands for.
-    pub fn type_list(&self, place: Place<'a>) -> Result<Types> {
+    pub(super) fn type_list(&self, place: Place<'a>) -> Result<Types> {
         let mut pending = vec![place];
         // A set may be named many times over, or by itself.
         let mut seen = FxHashSet::default();
@@ -43,7 +43,7 @@ impl<'a> Model<'a> {
     }
 
     /// The one type that a field names, which a register could hold.
-    pub fn value_type(&self, place: Place<'a>) -> Result<Type> {
+    pub(super) fn value_type(&self, place: Place<'a>) -> Result<Type> {
         let only = self.named_types(place)?.only();
         only.filter(|ty| ty.bits() != 0).ok_or_else(|| place.fault("exactly one type must stand here"))
     }

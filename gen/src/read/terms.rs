@@ -1,10 +1,9 @@
 //! Reads the terms and conditions over operands that encodings, syntaxes and templates share.
 
-use super::Model;
-use super::fields::Place;
 use crate::diagnostic::Result;
+use crate::fields::Place;
+use crate::model::Model;
 use crate::records::{Dag, Value, ValueKind};
-use tablesmith_isa::immediate::Transform;
 use tablesmith_isa::term::{Condition, Term};
 
 /// Says what a `$name` stands for.
@@ -70,22 +69,6 @@ impl<'a> Model<'a> {
             return Err(place.fault(format!("`{}` can stand only in a template", argument.0)));
         }
         Ok(term)
-    }
-
-    fn apply(&self, transform: &'a Transform<'a>, argument: Term<'a>) -> Term<'a> {
-        match argument {
-            Term::Int(value) => Term::Int(transform.apply(value)),
-            _ => Term::Apply(transform, self.arena.alloc(argument)),
-        }
-    }
-
-    /// A plain term with `inputs` in the places of its own.
-    pub fn substitute(&self, term: &Term<'a>, inputs: &[Term<'a>]) -> Term<'a> {
-        match *term {
-            Term::Input(index) => inputs[usize::from(index)],
-            Term::Apply(transform, argument) => self.apply(transform, self.substitute(argument, inputs)),
-            _ => *term,
-        }
     }
 
     /// The condition that all of some hold.

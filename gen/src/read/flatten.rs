@@ -4,9 +4,9 @@
 //! `Concat` moves out to the choice that it decides. A `OneOf` that has a name is flattened once for each list of
 //! operands, and instructions share the result.
 
-use super::Model;
-use super::parts::{Body, SharedChoices, Use, Word};
-use super::table::EncodingId;
+use crate::model::Model;
+use crate::model::encoding::{Body, SharedChoices, Use, Word};
+use crate::model::table::EncodingId;
 use tablesmith_isa::encoding::{Choice, Field, Need, Piece};
 use tablesmith_isa::operand::Operand;
 use tablesmith_isa::term::{Condition, Term};
@@ -122,12 +122,6 @@ impl<'a> Model<'a> {
             }
         }
         pieces.push(Piece::Word(word.size, fixed, self.arena.alloc_slice_copy(&fields)));
-    }
-
-    /// What a term without inputs puts in a field.
-    pub fn constant_bits(&self, term: &Term<'_>) -> i64 {
-        let registers = self.registers.as_slice();
-        term.evaluate(NO_INPUTS, registers).bits(registers)
     }
 
     /// A condition with `inputs` in the places of its own, less all that is then known.

@@ -1,7 +1,7 @@
 //! Rust inside `.td` files: a pure subset, read into the data that `isa` evaluates.
 
-use super::fields::Place;
 use crate::diagnostic::Result;
+use crate::fields::Place;
 use bumpalo::Bump;
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, Lit, Stmt, UnOp};

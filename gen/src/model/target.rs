@@ -1,0 +1,160 @@
+//! The model of one target, and the questions that the stages after it share.
+
+use super::calls::Convention;
+use super::encoding::{Encoding, SharedChoices, Use};
+use super::frame::Frame;
+use super::immediates::Imm;
+use super::instructions::Instruction;
+use super::library::Library;
+use super::lowering::Lowering;
+use super::operations::Operation;
+use super::patterns::{Mode, Pattern};
+use super::registers::Class;
+use super::table::{EncodingId, ImmId, ListId, LoweringId, ModeId, OpId, PatternId, RelocationId, Table, TransformId};
+use super::template::instructions_of;
+use crate::records::{Record, Records};
+use bumpalo::Bump;
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use tablesmith_isa::immediate::Transform;
+use tablesmith_isa::op::Op;
+use tablesmith_isa::operand::Operand;
+use tablesmith_isa::register::{ClassId, Reg, RegSet, Register, Units};
+use tablesmith_isa::relocation::Relocation;
+use tablesmith_isa::template::{Opcode, Statement};
+use tablesmith_isa::term::Term;
+use tablesmith_isa::type_set::Types;
+use tablesmith_isa::types::Type;
+
+pub(crate) struct Model<'a> {
+    pub records: &'a Records,
+    /// Holds the data that `isa` evaluates, as statics will at run time.
+    pub arena: &'a Bump,
+    pub target: Record<'a>,
+    pub frame_record: Record<'a>,
+    pub pointer: Type,
+    pub legal: Types,
+    pub reserved: Units,
+    pub registers: Table<'a, Reg, Register<'a>>,
+    pub lists: Table<'a, ListId, Vec<Reg>>,
+    /// The members of each list.
+    pub sets: Vec<&'a RegSet>,
+    pub classes: Table<'a, ClassId, Class<'a>>,
+    /// The record of each class's moves.
+    pub moves: Vec<(ClassId, Record<'a>)>,
+    pub imms: Table<'a, ImmId, Imm<'a>>,
+    pub transforms: Table<'a, TransformId, &'a Transform<'a>>,
+    pub relocations: Table<'a, RelocationId, &'a Relocation<'a>>,
+    pub encodings: Table<'a, EncodingId, Encoding<'a>>,
+    /// The flattenings of each named `OneOf`.
+    pub shared: RefCell<FxHashMap<EncodingId, Vec<SharedChoices<'a>>>>,
+    pub library: Library<'a>,
+    pub operations: Table<'a, OpId, Operation<'a>>,
+    pub modes: Table<'a, ModeId, Mode<'a>>,
+    pub instructions: Table<'a, Opcode, Instruction<'a>>,
+    pub patterns: Table<'a, PatternId, Pattern<'a>>,
+    pub lowerings: Table<'a, LoweringId, Lowering<'a>>,
+    pub frame: Frame<'a>,
+    /// In the order of their numbers.
+    pub conventions: Vec<Convention<'a>>,
+}
+
+impl<'a> Model<'a> {
+    /// A model of which nothing has been read.
+    pub fn empty(arena: &'a Bump, records: &'a Records, target: Record<'a>, frame_record: Record<'a>) -> Self {
+        Self {
+            records,
+            arena,
+            target,
+            frame_record,
+            pointer: Type::VOID,
+            legal: Default::default(),
+            reserved: Default::default(),
+            registers: Default::default(),
+            lists: Default::default(),
+            sets: Default::default(),
+            classes: Default::default(),
+            moves: Default::default(),
+            imms: Default::default(),
+            transforms: Default::default(),
+            relocations: Default::default(),
+            encodings: Default::default(),
+            shared: Default::default(),
+            library: Default::default(),
+            operations: Default::default(),
+            modes: Default::default(),
+            instructions: Default::default(),
+            patterns: Default::default(),
+            lowerings: Default::default(),
+            frame: Default::default(),
+            conventions: Default::default(),
+        }
+    }
+
+    /// The widest legal integer, which wider ones are split into.
+    pub fn word(&self) -> Type {
+        if self.legal.contains(Type::I64) { Type::I64 } else { self.pointer }
+    }
+
+    /// The class that holds a type.
+    pub fn home(&self, ty: Type) -> Option<ClassId> {
+        self.classes.iter().find(|(_, class)| class.holds.contains(ty)).map(|(id, _)| id)
+    }
+
+    /// The class whose moves carry all of a register.
+    pub fn class_of(&self, reg: Reg) -> Option<ClassId> {
+        let holding = self.classes.iter().filter(|(_, class)| class.moves.is_some() && class.members.contains(&reg));
+        holding.max_by_key(|(_, class)| class.size).map(|(id, _)| id)
+    }
+
+    /// The members of a class that the allocator hands out.
+    pub fn order(&self, class: ClassId) -> Vec<Reg> {
+        let class = &self.classes[class];
+        let home = &self.classes[class.home];
+        let is_free = |reg: &Reg| {
+            !home.in_memory && home.members.contains(reg) && self.registers[*reg].units & self.reserved == 0
+        };
+        class.members.iter().copied().filter(is_free).collect()
+    }
+
+    pub fn units(&self, regs: &[Reg]) -> Units {
+        regs.iter().fold(0, |all, &reg| all | self.registers[reg].units)
+    }
+
+    /// The record of an operation of the core IR.
+    pub fn core_operation(&self, op: Op) -> Option<OpId> {
+        self.operations.ids().find(|&id| self.operations[id].op == op)
+    }
+
+    pub fn sets_flags(&self, template: &[Statement<'_>]) -> bool {
+        instructions_of(template).any(|(opcode, _)| self.instructions[opcode].sets_flags)
+    }
+
+    /// A transform of a term, worked out if that is a number.
+    pub fn apply(&self, transform: &'a Transform<'a>, argument: Term<'a>) -> Term<'a> {
+        match argument {
+            Term::Int(value) => Term::Int(transform.apply(value)),
+            _ => Term::Apply(transform, self.arena.alloc(argument)),
+        }
+    }
+
+    /// A plain term with `inputs` in the places of its own.
+    pub fn substitute(&self, term: &Term<'a>, inputs: &[Term<'a>]) -> Term<'a> {
+        match *term {
+            Term::Input(index) => inputs[usize::from(index)],
+            Term::Apply(transform, argument) => self.apply(transform, self.substitute(argument, inputs)),
+            _ => *term,
+        }
+    }
+
+    /// What a term without inputs puts in a field.
+    pub fn constant_bits(&self, term: &Term<'_>) -> i64 {
+        let registers = self.registers.as_slice();
+        term.evaluate(&[] as &[Operand], registers).bits(registers)
+    }
+
+    /// How many pieces some encodings have, with all that they use written out.
+    pub fn weight(&self, uses: &[Use<'a>]) -> usize {
+        uses.iter().map(|used| self.encodings[used.0].weight).sum()
+    }
+}

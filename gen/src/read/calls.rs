@@ -1,0 +1,155 @@
+//! Reads calling conventions.
+
+use crate::diagnostic::Result;
+use crate::fields::Place;
+use crate::layers::Layer;
+use crate::model::Model;
+use crate::model::calls::{Convention, ListField, Rule, RuleKind, Test, Variadic};
+use crate::records::Record;
+
+/// Bounds each size and offset, so that the engines' sums of them stay far within 32 bits.
+const MOST_BYTES: i64 = 1 << 16;
+/// Rules share their parts, and the model does not, so a few lines could otherwise make any number of them.
+const MAX_RULES: usize = 1024;
+/// LLVM has ten bits for the number of a convention.
+const MAX_NUMBER: i64 = 1023;
+/// More bits than LLVM's widest integer has.
+const MAX_TESTED: i64 = 1 << 24;
+
+const TESTS: [&str; 12] = [
+    "VectorUpTo",
+    "FloatLanes",
+    "WiderThan",
+    "Aligned",
+    "Type",
+    "Group",
+    "Unnamed",
+    "VariadicFunction",
+    "ByVal",
+    "StructReturn",
+    "Nest",
+    "Extended",
+];
+
+/// Takes from the built-in conventions each number and keyword that one of the description's own has.
+pub(super) fn prefer_own(conventions: &mut Vec<Convention<'_>>) {
+    let is_own = |convention: &Convention<'_>| convention.record.layer() == Layer::Own;
+    let own = conventions.iter().filter(|each| is_own(each));
+    let numbers: Vec<_> = own.clone().map(|each| each.number).collect();
+    let keywords: Vec<_> = own.map(|each| each.keyword).collect();
+    conventions.retain(|each| is_own(each) || !numbers.contains(&each.number));
+    for convention in conventions {
+        if !is_own(convention) && keywords.contains(&convention.keyword) {
+            convention.keyword = "";
+        }
+    }
+}
+
+impl<'a> Model<'a> {
+    pub(super) fn read_convention(&self, record: Record<'a>) -> Result<Convention<'a>> {
+        let callee_saved = self.list(record.at("CalleeSaved"))?;
+        let link = self.units(self.frame.link.as_slice());
+        let volatile = self.units(&self.frame.scratch) | link;
+        Ok(Convention {
+            record,
+            keyword: record.at("Keyword").text()?,
+            number: record.at("Number").within(0..=MAX_NUMBER)?,
+            arguments: self.rules(record.at("Arguments"), &mut 0)?,
+            results: self.rules(record.at("Results"), &mut 0)?,
+            callee_saved,
+            preserved: self.units(&self.lists[callee_saved]) & !link | self.reserved & !volatile,
+            reserved_stack: record.at("ReservedStack").within(0..=MOST_BYTES)?,
+            variadic: record.at("VarArgs").optional().map(|place| self.variadic(place.record()?)).transpose()?,
+        })
+    }
+
+    fn rules(&self, place: Place<'a>, count: &mut usize) -> Result<Vec<Rule<'a>>> {
+        let records = place.records()?;
+        *count += records.len();
+        if *count > MAX_RULES {
+            return Err(place.fault(format!("a convention has at most {MAX_RULES} rules")));
+        }
+        records.into_iter().map(|record| Ok(Rule { record, kind: self.rule(record, count)? })).collect()
+    }
+
+    fn rule(&self, record: Record<'a>, count: &mut usize) -> Result<RuleKind<'a>> {
+        let registers = || self.list(record.at("Registers"));
+        let is = |class: &str| record.is_a(class) || record.keyword() == class;
+        Ok(if is("CCIf") {
+            let test = self.rule_test(record)?;
+            RuleKind::If { test, negated: record.at("Negated").flag(), rules: self.rules(record.at("Actions"), count)? }
+        } else if is("CCPromoteToType") {
+            RuleKind::Promote(self.value_type(record.at("To"))?)
+        } else if is("CCBitConvertToType") {
+            RuleKind::Convert(self.value_type(record.at("To"))?)
+        } else if is("CCPassIndirect") {
+            RuleKind::Indirect
+        } else if is("CCMirrorInShadow") {
+            RuleKind::MirrorInShadow
+        } else if is("CCAssignToReg") {
+            RuleKind::Registers(
+                registers()?,
+                record.at("Shadows").optional().map(|place| self.list(place)).transpose()?,
+            )
+        } else if is("CCAssignPartsToReg") {
+            RuleKind::SomeRegisters(registers()?)
+        } else if is("CCAlignReg") {
+            RuleKind::AlignRegisters(registers()?, record.at("Multiple").within(1..=16)?)
+        } else if is("CCExhaustReg") {
+            RuleKind::Exhaust(registers()?)
+        } else if is("CCAssignToStack") {
+            RuleKind::Stack {
+                size: record.at("Size").within(1..=MOST_BYTES)?,
+                min_size: record.at("MinSize").within(0..=MOST_BYTES)?,
+                align: record.at("Align").alignment()?,
+                max_align: record.at("MaxAlign").alignment()?,
+            }
+        } else {
+            return Err(record.fault(format!("{} is none of the prelude's rules", record.title())));
+        })
+    }
+
+    fn rule_test(&self, record: Record<'a>) -> Result<Test> {
+        let name = record.at("Test").choice(&TESTS)?;
+        if name == "Type" {
+            return Ok(Test::Type(self.type_list(record.at("Matches"))?.filter(|ty| ty.is_simple())));
+        }
+        let number = record.at("Number").within(0..=MAX_TESTED)?;
+        Ok(match name {
+            "VectorUpTo" => Test::VectorUpTo(number),
+            "FloatLanes" => Test::FloatLanes(number),
+            "WiderThan" => Test::WiderThan(number),
+            "Aligned" => Test::Aligned(number),
+            "Group" => Test::Group,
+            "Unnamed" => Test::Unnamed,
+            "VariadicFunction" => Test::VariadicFunction,
+            "ByVal" => Test::ByVal,
+            "StructReturn" => Test::StructReturn,
+            "Nest" => Test::Nest,
+            _ => Test::Extended,
+        })
+    }
+
+    fn variadic(&self, record: Record<'a>) -> Result<Variadic> {
+        let bank = |bank: Record<'a>| Ok((self.list(bank.at("Registers"))?, self.value_type(bank.at("Type"))?));
+        let banks = record.at("Banks").records()?.into_iter().map(bank).collect::<Result<Vec<_>>>()?;
+        let field = |field: Record<'a>| {
+            Ok(ListField {
+                offset: field.at("Offset").within(0..=MOST_BYTES)?,
+                ty: self.value_type(field.at("Type"))?,
+                base: field.at("Base").choice(&["Zero", "SaveArea", "StackArguments"])?,
+                constant: field.at("Constant").within(-MOST_BYTES..=MOST_BYTES)?,
+                scale: field.at("Scale").within(-MOST_BYTES..=MOST_BYTES)?,
+                bank: field.at("Bank").within(0..=banks.len().max(1) as i64 - 1)?,
+            })
+        };
+        let count = |place| Ok((self.register(place)?, record.at("CountedBank").within(0..=banks.len() as i64 - 1)?));
+        Ok(Variadic {
+            area: record.at("Area").choice(&["Local", "BelowArguments", "Reserved"])?,
+            size: record.at("Size").within(1..=MOST_BYTES)?,
+            fields: record.at("Fields").records()?.into_iter().map(field).collect::<Result<_>>()?,
+            count: record.at("Count").optional().map(count).transpose()?,
+            banks,
+        })
+    }
+}

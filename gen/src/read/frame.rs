@@ -1,0 +1,96 @@
+//! Reads the frame, its steps, and the records that add to them.
+
+use super::template::Inputs;
+use crate::diagnostic::Result;
+use crate::model::Model;
+use crate::model::frame::{FixedSlot, Frame, HandlerReturn, Routine, RoutineSave, Step};
+use crate::model::template::Flags;
+use crate::records::Record;
+use tablesmith_isa::register::Units;
+
+/// How far below the frame record a fixed slot may be.
+const MAX_SLOT_DEPTH: i64 = 1 << 16;
+
+impl<'a> Model<'a> {
+    pub(super) fn read_frame(&mut self, record: Record<'a>) -> Result<()> {
+        let link = record.at("Link").optional().map(|link| self.register(link)).transpose()?;
+        let return_address_dwarf = match link.and_then(|link| self.registers[link].dwarf) {
+            Some(dwarf) if record.at("ReturnAddressDwarf").optional().is_none() => dwarf,
+            _ => record.at("ReturnAddressDwarf").within(0..=255)?,
+        };
+        self.frame = Frame {
+            stack_pointer: self.register(record.at("StackPointer"))?,
+            frame_pointer: self.register(record.at("FramePointer"))?,
+            base_pointer: self.register(record.at("BasePointer"))?,
+            link,
+            return_address_dwarf,
+            alignment: record.at("Alignment").alignment()?,
+            scratch: self.register_list(record.at("Scratch"))?,
+            scratch_from: record.at("ScratchFrom").within(0..=i64::MAX)?,
+            single_step_limit: record.at("SingleStepLimit").within(0..=i64::MAX)?,
+            exception: self.register_list(record.at("Exception"))?,
+            ..Frame::default()
+        };
+        if self.frame.scratch.is_empty() {
+            return Err(record.at("Scratch").fault("a frame has at least one `Scratch` register"));
+        } else if !matches!(self.frame.exception.len(), 0 | 2) {
+            return Err(record.at("Exception").fault("a frame has two `Exception` registers, or none"));
+        }
+        let mut reserved = self.register_list(self.target.at("Reserved"))?;
+        reserved.extend(self.classes.iter().filter_map(|(_, class)| class.zero));
+        reserved.extend(link);
+        reserved.push(self.frame.stack_pointer);
+        // Frames of every size may need it, so it is never free to hand out.
+        if self.frame.scratch_from == 0 {
+            reserved.push(self.frame.scratch[0]);
+        }
+        self.reserved = self.units(&reserved);
+        Ok(())
+    }
+
+    pub(super) fn read_step(&mut self, step: Step) -> Result<()> {
+        let place = self.frame_record.at(step.field());
+        self.frame.steps[step as usize] = self.cases(place, &Inputs::named(step.inputs()), Flags::Free)?;
+        Ok(())
+    }
+
+    pub(super) fn read_fixed_slot(&mut self, record: Record<'a>) -> Result<()> {
+        let reg = self.register(record.at("Reg"))?;
+        let offset = record.at("Offset").within(-MAX_SLOT_DEPTH..=-1)?;
+        self.frame.fixed_slots.push(FixedSlot { record, reg, offset });
+        Ok(())
+    }
+
+    pub(super) fn read_routine(&mut self, record: Record<'a>) -> Result<()> {
+        let name = record.at("Name").text()?;
+        let body = self.template(record.at("Body"), &Inputs::named(&[]))?;
+        self.frame.routines.push(Routine { record, name, body });
+        Ok(())
+    }
+
+    pub(super) fn read_routine_save(&mut self, record: Record<'a>) -> Result<()> {
+        let template = |field| self.template(record.at(field), &Inputs::named(&[]));
+        let regs = self.members(&record.at("Registers").dag()?, record.at("Registers"))?;
+        let save = RoutineSave {
+            record,
+            regs,
+            threshold: record.at("Threshold").int()?.clamp(1, Units::BITS.into()) as u32,
+            clobbers: self.register_list(record.at("Defs"))?,
+            save: template("Save")?,
+            restore_and_return: template("RestoreAndReturn")?,
+            restore_and_leave: template("RestoreAndLeave")?,
+        };
+        self.frame.routine_saves.push(save);
+        Ok(())
+    }
+
+    pub(super) fn read_handler_return(&mut self, record: Record<'a>) -> Result<()> {
+        self.frame.handler_return = Some(HandlerReturn {
+            data: self.register_list(record.at("Data"))?,
+            offset: self.register(record.at("Offset"))?,
+            handler: self.register(record.at("Handler"))?,
+            body: self.template(record.at("Body"), &Inputs::named(&["offset", "handler"]))?,
+        });
+        Ok(())
+    }
+}

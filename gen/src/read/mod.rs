@@ -1,0 +1,173 @@
+//! From records to the model of one target.
+//!
+//! In go the records of a description and one of its `Target`s. Out comes a [`Model`], and an error for each record
+//! that cannot be read.
+//!
+//! - Each record is read by itself, so one run finds all independent faults. A record that names a faulty one is
+//!   dropped in silence.
+//! - The kinds are read in an order in which each names only earlier ones. Instructions name each other, so they take
+//!   two passes.
+//! - A reader refuses what has no meaning. Whether what has one is right is for `check` to say.
+
+mod calls;
+mod encoding;
+mod flatten;
+mod frame;
+mod immediates;
+mod instructions;
+mod lowering;
+mod operands;
+mod operations;
+mod order;
+mod patterns;
+mod registers;
+mod snippet;
+mod template;
+mod terms;
+mod tree;
+mod types;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::layers::Layer;
+use crate::model::Model;
+use crate::model::frame::Step;
+use crate::records::{Record, Records};
+use bumpalo::Bump;
+use order::named_first;
+use tablesmith_isa::register::RegSet;
+use tablesmith_isa::types::Type;
+
+/// The records that belong to one target: all but those that need a feature which it lacks.
+struct Enabled<'a> {
+    records: &'a Records,
+    features: Vec<Record<'a>>,
+}
+
+impl<'a> Enabled<'a> {
+    fn of(&self, class: &str) -> Vec<Record<'a>> {
+        let has_all = |needed: Vec<Record<'a>>| needed.iter().all(|one| self.features.contains(one));
+        let is_enabled =
+            |record: &Record<'a>| !record.is_a("Requires") || record.at("Features").records().is_ok_and(has_all);
+        self.records.derived_from(class).filter(is_enabled).collect()
+    }
+}
+
+/// As much of a target as can be read. It is whole if no errors were added.
+pub(crate) fn read<'a>(
+    arena: &'a Bump,
+    records: &'a Records,
+    target: Record<'a>,
+    errors: &mut Vec<Diagnostic>,
+) -> Result<Model<'a>> {
+    let all = Enabled { records, features: target.at("Features").records()? };
+    let frame = match all.of("Frame")[..] {
+        [] => return Err(target.fault("this target has no `Frame`")),
+        [only] => only,
+        [first, second, ..] => {
+            return Err(second.fault("a target has one `Frame`").note(first.span(), "this is another"));
+        }
+    };
+    let mut model = Model::empty(arena, records, target, frame);
+    model.pointer = model.value_type(target.at("Pointer"))?;
+    if !matches!(model.pointer, Type::I32 | Type::I64) {
+        return Err(target.at("Pointer").fault("pointers are `i32` or `i64`"));
+    }
+    read_registers(&mut model, &all, errors);
+    model.read_frame(frame)?;
+    // Nearly all else names registers, and would be dropped.
+    if !errors.is_empty() {
+        return Err(Diagnostic::already_reported());
+    }
+    read_encodings(&mut model, &all, errors);
+    read_selection(&mut model, &all, errors);
+    read_steps(&mut model, &all, errors);
+    for record in all.of("CallingConv") {
+        match model.read_convention(record) {
+            Ok(convention) => model.conventions.push(convention),
+            Err(error) => errors.push(error),
+        }
+    }
+    calls::prefer_own(&mut model.conventions);
+    model.conventions.sort_by_key(|convention| convention.number);
+    Ok(model)
+}
+
+fn read_registers<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec<Diagnostic>) {
+    for record in named_first(all.of("Register")) {
+        model.registers.add(record, model.read_register(record), errors);
+    }
+    for record in named_first(all.of("RegisterList")) {
+        let place = record.at("Members");
+        model.lists.add(record, place.dag().and_then(|dag| model.members(&dag, place)), errors);
+    }
+    model.sets = model.lists.as_slice().iter().map(|list| &*model.arena.alloc(RegSet::of(list))).collect();
+    for record in all.of("RegisterClass") {
+        model.classes.add(record, model.read_class(record), errors);
+    }
+    model.find_homes();
+}
+
+fn read_encodings<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec<Diagnostic>) {
+    for record in all.of("Imm") {
+        model.imms.add(record, immediates::read_imm(model.arena, record), errors);
+    }
+    for record in all.of("Transform") {
+        model.transforms.add(record, immediates::read_transform(model.arena, record), errors);
+    }
+    for record in all.of("Relocation") {
+        model.relocations.add(record, encoding::read_relocation(model.arena, record), errors);
+    }
+    for record in named_first(all.of("Encoding")) {
+        model.encodings.add(record, model.read_encoding(record), errors);
+    }
+}
+
+/// Reads the operations, the instructions, and the ways from the one to the other.
+fn read_selection<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec<Diagnostic>) {
+    let mut operations = all.of("Operation");
+    // A call in LLVM IR means the first intrinsic that fits it, so the description's own come before built-in ones.
+    operations.sort_by_key(|record| record.layer() == Layer::BuiltIn);
+    for record in operations {
+        model.operations.add(record, model.read_operation(record), errors);
+    }
+    for record in all.of("AddressMode") {
+        model.modes.add(record, model.read_mode(record), errors);
+    }
+    for record in all.of("Instruction") {
+        model.instructions.add(record, model.read_instruction(record), errors);
+    }
+    for opcode in model.instructions.ids() {
+        errors.extend(model.link_instruction(opcode).err());
+    }
+    for record in all.of("Fold") {
+        errors.extend(model.read_fold(record).err());
+    }
+    for record in all.of("Pat") {
+        model.patterns.add(record, model.read_pattern(record), errors);
+    }
+    for record in all.of("Lowering") {
+        model.lowerings.add(record, model.read_lowering(record), errors);
+    }
+}
+
+/// Reads the templates that the engines insert by themselves.
+fn read_steps<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec<Diagnostic>) {
+    for record in all.of("Moves") {
+        errors.extend(model.read_moves(record).err());
+    }
+    for step in Step::ALL {
+        errors.extend(model.read_step(step).err());
+    }
+    for record in all.of("FixedSpillSlot") {
+        errors.extend(model.read_fixed_slot(record).err());
+    }
+    for record in all.of("Routine") {
+        errors.extend(model.read_routine(record).err());
+    }
+    for record in all.of("RoutineSave") {
+        errors.extend(model.read_routine_save(record).err());
+    }
+    for record in all.of("HandlerReturn") {
+        errors.extend(model.read_handler_return(record).err());
+    }
+}
