@@ -1,0 +1,5 @@
+//! Streams for a made-up processor, as bytes, as text and as objects.
+
+mod layout;
+mod objects;
+mod toy;
