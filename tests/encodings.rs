@@ -1,5 +1,5 @@
 //! Every instruction of every target, over operands at the edges, has the bytes and relocations that llvm-mc gives
-//! to its text.
+//! to its text. An encoding that is marked `Shorter` means what the long one does.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -9,6 +9,7 @@ use std::process::{Command, ExitCode};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags};
 use tablesmith::Target;
 use tablesmith_conform::samples::{Sample, samples};
+use tablesmith_isa::encoding::{Choice, Code, Need, Piece};
 use xtask::trials::{self, trial};
 use xtask::{CommandExt, Context, Platform, Result, anyhow, ensure};
 
@@ -90,7 +91,7 @@ fn check(target: &Target) -> Result<()> {
         if reference.as_ref() != Ok(&ours) {
             let theirs = reference.map_or_else(|complaint| complaint, |encoding| show(&encoding));
             let fault = format!("{}\n       ours: {}\n    llvm-mc: {theirs}\n", sample.text, show(&ours));
-            faults.entry(sample.instruction).or_default().push(fault);
+            faults.entry(target.tables.instruction(sample.opcode).name).or_default().push(fault);
         }
     }
     let describe = |(name, list): (_, &Vec<String>)| format!("{name}, {} samples, such as: {}", list.len(), list[0]);
@@ -99,6 +100,62 @@ fn check(target: &Target) -> Result<()> {
     Ok(())
 }
 
+fn without_shorter(pieces: &[Piece<'static>]) -> &'static [Piece<'static>] {
+    let keep = |&Choice(need, when, pieces): &Choice<'static>| {
+        (need == Need::Required).then(|| Choice(need, when, without_shorter(pieces)))
+    };
+    let strip = |piece: &Piece<'static>| match *piece {
+        Piece::OneOf(choices) => Piece::OneOf(choices.iter().filter_map(keep).collect::<Vec<_>>().leak()),
+        other => other,
+    };
+    pieces.iter().map(strip).collect::<Vec<_>>().leak()
+}
+
+/// llvm-mc reads the long forms back to text, and from that it must come to our short forms.
+fn check_shorter(target: &Target) -> Result<()> {
+    let machine = &target.tables.machine;
+    let long_forms: Vec<_> = machine.instructions.iter().map(|it| without_shorter(it.encoding)).collect();
+    let mut input = String::new();
+    let mut short_bytes = Vec::new();
+    for sample in samples(&target.tables).map_err(|problem| anyhow!(problem))? {
+        let mut long = Code::default();
+        let pieces = long_forms[usize::from(sample.opcode.0)];
+        let has_long_form = long.encode(pieces, &sample.operands, machine.registers, machine.instruction_order);
+        ensure!(has_long_form, "`{}` has only encodings that are marked `Shorter`", sample.text);
+        if long.fixups.is_empty() && long.bytes != sample.bytes {
+            ensure!(long.bytes.len() > sample.bytes.len(), "`{}` is no shorter for its mark", sample.text);
+            writeln!(input, "{}", long.bytes.iter().map(u8::to_string).collect::<Vec<_>>().join(" "))?;
+            short_bytes.extend(sample.bytes);
+        }
+    }
+    ensure!(!short_bytes.is_empty(), "no encoding is marked `Shorter`");
+
+    let platform = Platform::named(target.name())?;
+    let scratch = tempfile::tempdir()?;
+    let llvm_mc = |arguments: &[&str]| {
+        let mut command = Command::new("llvm-mc-22");
+        command.args(["-triple", platform.triple]).args(platform.llvm_flags).current_dir(scratch.path());
+        command.args(arguments).outcome()?.success()
+    };
+    fs::write(scratch.path().join("long.txt"), input)?;
+    llvm_mc(&["-disassemble", "long.txt", "-o", "long.s"])?;
+    // On Hexagon `##` asks for the long form.
+    let text = fs::read_to_string(scratch.path().join("long.s"))?.replace("##", "#");
+    fs::write(scratch.path().join("short.s"), text)?;
+    llvm_mc(&["-filetype=obj", "short.s", "-o", "short.o"])?;
+    let elf = fs::read(scratch.path().join("short.o"))?;
+    let file = object::File::parse(elf.as_slice())?;
+    let theirs = file.section_by_name(".text").context("no .text")?.data()?;
+    let same = theirs.iter().zip(&short_bytes).take_while(|(theirs, ours)| theirs == ours).count();
+    ensure!(theirs == short_bytes, "a long form means something else than its short one, at byte {same}");
+    Ok(())
+}
+
 fn main() -> Result<ExitCode> {
-    trials::run(tablesmith::TARGETS.iter().map(|target| trial(target.name(), || check(target))).collect())
+    let mut trials: Vec<_> = tablesmith::TARGETS.iter().map(|target| trial(target.name(), || check(target))).collect();
+    // Every instruction of AArch64 has one length.
+    for target in tablesmith::TARGETS.iter().filter(|target| target.name() != "aarch64") {
+        trials.push(trial(&format!("shorter::{}", target.name()), || check_shorter(target)));
+    }
+    trials::run(trials)
 }

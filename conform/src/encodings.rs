@@ -121,7 +121,7 @@ pub fn compare(target: &Tables, assembler: &Tool, folder: &Path) -> Result<Compa
             Ok(theirs) => show(&theirs),
             Err(complaint) => format!("no encoding: {complaint}"),
         };
-        let name = sample.instruction;
+        let name = target.instruction(sample.opcode).name;
         let text = sample.text.replace(['\t', '\n'], " ");
         let actual = show(&ours);
         let source = target.machine.instructions.iter().find(|each| each.name == name).map_or("", |each| each.source);

@@ -19,7 +19,8 @@ const BRANCH_REGISTERS: usize = 32;
 const SYMBOL: Operand = Operand::Symbol(Symbol::Library(0), 0);
 
 pub struct Sample {
-    pub instruction: &'static str,
+    pub opcode: Opcode,
+    pub operands: Vec<Operand>,
     /// A symbol is spelled `symbol`, and a label by its distance from `.`.
     pub text: String,
     pub bytes: Vec<u8>,
@@ -135,7 +136,7 @@ fn sample(target: &Tables, opcode: Opcode, operands: &[Operand]) -> Option<Sampl
     };
     let mut text = String::new();
     target.machine.print(opcode, operands, &name, &mut text);
-    Some(Sample { instruction: target.instruction(opcode).name, text, bytes, relocations })
+    Some(Sample { opcode, operands: operands.to_vec(), text, bytes, relocations })
 }
 
 /// The powers of two at which a branch needs a longer encoding, or no longer has one.

@@ -141,8 +141,9 @@ class Extended<string name, Encoding word>
 
 // The word alone if the operand `name` is in `range`, and else extended.
 class MaybeExtended<string name, Imm range, Encoding word>
-    : OneOf<[If<!dag(when, [range], [name]),
-                With<(derive !dag(!cast<Transform>("over"#range.Step), ?, [name]):$slice), word>>,
+    : OneOf<[ShorterIf<!dag(when, [range], [name]),
+                       With<(derive !dag(!cast<Transform>("over"#range.Step), ?, [name]):$slice),
+                            word>>,
              Extended<name, word>]>;
 
 // An extender that the linker fills in.

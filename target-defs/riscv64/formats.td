@@ -143,7 +143,7 @@ class FarType<bits<5> rd, bits<5> rs1, dag relocations> : Word {
 // These are no instructions of their own. Each is an encoding of a base instruction, under the
 // condition on which an assembler would choose it.
 
-class CR<bits<4> funct4, dag condition, dag source> : Word {
+class CR<bits<4> funct4, dag condition, dag source> : Word, Shorter {
   bits<5> rd;  bits<5> other;
   bits<16> Inst = {funct4, rd, other, 0b10};
   let When = condition;
@@ -154,40 +154,40 @@ class CRJump<bits<4> funct4> : Word {
   bits<16> Inst = {funct4, rs1, 0b00000, 0b10};
 }
 // `kept` is the source that must be the destination too.
-class CA<bits<6> funct6, bits<2> funct2, dag kept, dag source> : Word {
+class CA<bits<6> funct6, bits<2> funct2, dag kept, dag source> : Word, Shorter {
   bits<5> rd;  bits<5> other;
   bits<16> Inst = {funct6, rd{2...0}, funct2, other{2...0}, 0b01};
   let When = (when Popular:$rd, (same $rd, $kept), Popular:$other);
   let Derived = (derive kept:$kept, source:$other);
 }
-class CI<bits<3> funct3, bits<2> op, dag condition> : Word {
+class CI<bits<3> funct3, bits<2> op, dag condition> : Word, Shorter {
   bits<5> rd;  bits<6> imm;
   bits<16> Inst = {funct3, imm{5}, rd, imm{4...0}, op};
   let When = !con((when NotZero:$rd), condition);
 }
-class CBImmediate<bits<2> funct2, Imm range> : Word {
+class CBImmediate<bits<2> funct2, Imm range> : Word, Shorter {
   bits<5> rd;  bits<6> imm;
   bits<16> Inst = {0b100, imm{5}, funct2, rd{2...0}, imm{4...0}, 0b01};
   let When = (when Popular:$rd, (same $rd, $rs1), range:$imm);
 }
-class CBranch<bits<3> funct3, dag condition, dag source> : Word {
+class CBranch<bits<3> funct3, dag condition, dag source> : Word, Shorter {
   bits<5> tested;
   bits<16> Inst = {funct3, zeros3, tested{2...0}, 0b00000, 0b01};
   let When = !con(condition, (when Popular:$tested, SImm<8, 1>:$target));
   let Derived = (derive source:$tested);
   let Fixups = (fixups R_RISCV_RVC_BRANCH:$target);
 }
-def CJ : Fixed16<0xa001> {
+def CJ : Fixed16<0xa001>, Shorter {
   let When = (when SImm<11, 1>:$target);
   let Fixups = (fixups R_RISCV_RVC_JUMP:$target);
 }
 
-def C_ADDI4SPN : Word {
+def C_ADDI4SPN : Word, Shorter {
   bits<5> rd;  bits<10> imm;
   bits<16> Inst = {0b000, imm{5...4}, imm{9...6}, imm{2}, imm{3}, rd{2...0}, 0b00};
   let When = (when Popular:$rd, SP:$rs1, Imm<4, 1020, 4>:$imm);
 }
-def C_ADDI16SP : Word {
+def C_ADDI16SP : Word, Shorter {
   bits<10> imm;
   bits<16> Inst = {0b011, imm{9}, 0b00010, imm{4}, imm{6}, imm{8...7}, imm{5}, 0b01};
   let When = (when SP:$rd, SP:$rs1, SImm<6, 4>:$imm, (unless 0:$imm));
@@ -195,20 +195,20 @@ def C_ADDI16SP : Word {
 
 // Loads and stores of 4 bytes (`scale` 2) or 8 (`scale` 3). The offset's high bits take the place
 // of its low ones, which are zero.
-class CLoadStore<bits<3> funct3, int scale, dag register> : Word {
+class CLoadStore<bits<3> funct3, int scale, dag register> : Word, Shorter {
   bits<5> data;  bits<5> base;  bits<8> offset;
   defvar moved = !if(!eq(scale, 2), offset{2}, offset{7});
   bits<16> Inst = {funct3, offset{5...3}, base{2...0}, moved, offset{6}, data{2...0}, 0b00};
   let When = (when Popular:$data, Popular:$base, UImm<5, scale>:$offset);
   let Derived = (derive register:$data);
 }
-class CStackLoad<bits<3> funct3, int scale> : Word {
+class CStackLoad<bits<3> funct3, int scale> : Word, Shorter {
   bits<5> rd;  bits<9> offset;
   defvar moved = !if(!eq(scale, 2), offset{2}, offset{8});
   bits<16> Inst = {funct3, offset{5}, rd, offset{4...3}, moved, offset{7...6}, 0b10};
   let When = (when NotZero:$rd, SP:$base, UImm<6, scale>:$offset);
 }
-class CStackStore<bits<3> funct3, int scale> : Word {
+class CStackStore<bits<3> funct3, int scale> : Word, Shorter {
   bits<5> rs2;  bits<9> offset;
   defvar moved = !if(!eq(scale, 2), offset{2}, offset{8});
   bits<16> Inst = {funct3, offset{5...3}, moved, offset{7...6}, rs2, 0b10};

@@ -73,7 +73,7 @@ def C_NOP : Fixed16<0x0001>;
 def C_LI : CI<0b010, 0b01, (when ZERO:$rs1, simm6:$imm)>;
 
 def ADDI : WithImmediate<lo12, [C_ADDI4SPN,
-                                If<(when ZERO:$rd, ZERO:$rs1, 0:$imm), C_NOP>,
+                                ShorterIf<(when ZERO:$rd, ZERO:$rs1, 0:$imm), C_NOP>,
                                 CI<0b000, 0b01, (when (same $rd, $rs1), simm6:$imm,
                                                       (unless 0:$imm))>,
                                 C_LI, C_ADDI16SP, C_MV<(when 0:$imm), (seq $rs1)>,

@@ -50,7 +50,7 @@ class Relocated<Relocation relocation> : Word {
 def short_distance : Imm<-126, 129>;
 def near_label : Label<Imm<-2000000000, 2000000000>>;
 
-def Rel8 : Word {
+def Rel8 : Word, Shorter {
   bits<8> Inst = 0;
   let When = (when short_distance:$target);
   let Fixups = (fixups R_X86_64_PC8:$target);
@@ -132,8 +132,8 @@ class Based<bits<2> mod>
 def MemoryModRM : OneOf<[
   If<(when RIP:$base), Concat<[ModRM<0b00, 0b101>, Disp32]>>,
   If<(when none:$base), Concat<[ModRM<0b00, 0b100>, BaselessSIB, Disp32]>>,
-  If<(when 0:$offset, (unless NeedsDisplacement:$base)), Based<0b00>>,
-  If<(when simm8:$offset), Concat<[Based<0b01>, Disp8]>>,
+  ShorterIf<(when 0:$offset, (unless NeedsDisplacement:$base)), Based<0b00>>,
+  ShorterIf<(when simm8:$offset), Concat<[Based<0b01>, Disp8]>>,
   Concat<[Based<0b10>, Disp32]>]>;
 
 //===--- REX ---===//
@@ -210,8 +210,9 @@ class PlusRegister<Prefixes prefixes, list<int> escape, int opcode, list<Encodin
 
 // The form without ModRM that an operation with a full immediate has for AL, AX, EAX and RAX.
 class Accumulator<Size size, int opcode>
-    : If<(when RAX:$rm), Digit<0, Concat<[Bytes<size.Legacy>, size.ForDirect,
-                                          Byte<!add(opcode, size.Odd)>, size.ImmediateField]>>>;
+    : ShorterIf<(when RAX:$rm),
+                Digit<0, Concat<[Bytes<size.Legacy>, size.ForDirect, Byte<!add(opcode, size.Odd)>,
+                                 size.ImmediateField]>>>;
 
 // `$reg` with a place that a relocation gives, relative to RIP.
 class RipRelative<int opcode, Relocation relocation>

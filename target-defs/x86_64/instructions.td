@@ -83,11 +83,11 @@ class WithImmediate<Size s, int digit> {
   defvar full = [!add(0x80, s.Odd)];
   defvar fitsByte = (when simm8:$imm);
   list<Encoding> ToRegister =
-      !if(s.Odd, [If<fitsByte, Digit<digit, Direct<s, [0x83], [Imm8]>>>], []<Encoding>)
+      !if(s.Odd, [ShorterIf<fitsByte, Digit<digit, Direct<s, [0x83], [Imm8]>>>], []<Encoding>)
       # [Accumulator<s, !add(!mul(digit, 8), 4)>,
          Digit<digit, Direct<s, full, [s.ImmediateField]>>];
   list<Encoding> ToMemory =
-      !if(s.Odd, [If<fitsByte, Digit<digit, Indirect<s, [0x83], [Imm8]>>>], []<Encoding>)
+      !if(s.Odd, [ShorterIf<fitsByte, Digit<digit, Indirect<s, [0x83], [Imm8]>>>], []<Encoding>)
       # [Digit<digit, Indirect<s, full, [s.ImmediateField]>>];
 }
 
@@ -148,7 +148,7 @@ let Defs = [EFLAGS] in {
                                     [Indirect<s, [0x0f, 0xaf]>]>;
     let Cost = 3 in
       def IMUL#s.Bits#rri : IntoReg<"imul", s, (ins s.Reg:$rm, simm32:$imm), "$$$imm, %$rm",
-                                    [If<(when simm8:$imm), Direct<s, [0x6b], [Imm8]>>,
+                                    [ShorterIf<(when simm8:$imm), Direct<s, [0x6b], [Imm8]>>,
                                      Direct<s, [0x69], [Imm32]>]>;
   }
 }
@@ -178,7 +178,8 @@ let Defs = [RDX] in {
 multiclass Shift<string name, int digit, list<Size> sizes> {
   foreach s = sizes in {
     def NAME#s.Bits#ri : UpdatesRm<name, s, (ins uimm8:$imm), "$$$imm, ",
-                              [If<(when 1:$imm), Digit<digit, Direct<s, [!add(0xd0, s.Odd)]>>>,
+                              [ShorterIf<(when 1:$imm),
+                                         Digit<digit, Direct<s, [!add(0xd0, s.Odd)]>>>,
                                Digit<digit, Direct<s, [!add(0xc0, s.Odd)], [Imm8]>>]> {
       let Aliases = [Syntax<(when 1:$imm), name # s.Suffix # "\t%$rm">];
     }

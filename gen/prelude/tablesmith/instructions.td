@@ -64,16 +64,21 @@ class OneOf<list<Encoding> choices> : Encoding {
   list<Encoding> Choices = choices;
 }
 
-/// A choice that merely saves bytes: where it applies, a later choice means the same.
+/// Marks an encoding that merely saves bytes: where it applies, a later choice means the same.
 ///
 /// Any other choice is *required*, as a prefix is that a register needs. Where that applies, the
 /// bytes of a later choice would be another instruction, or none.
 ///
-///     [Shorter<If<(when SImm<6>:$imm), Compressed>>, Full]
-class Shorter<Encoding encoding> : Concat<[encoding]>;
+///     def Compressed : Word, Shorter { ... }
+class Shorter;
 
 /// An encoding under a condition.
 class If<dag condition, Encoding encoding> : Concat<[encoding]> { let When = condition; }
+
+/// An encoding under a condition, which merely saves bytes.
+///
+///     [ShorterIf<(when SImm<8>:$imm), WithByte>, WithWord]
+class ShorterIf<dag condition, Encoding encoding> : If<condition, encoding>, Shorter;
 
 /// An encoding that is there under a condition, and else left out.
 class Only<dag condition, Encoding encoding> : OneOf<[If<condition, encoding>, Concat<[]>]>;

@@ -47,7 +47,7 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// The choices that can apply, up to the first that always does.
+    /// The choices that can apply, up to the first required one that always does.
     fn choices(&self, uses: &[Use<'a>], inputs: &[Term<'a>]) -> &'a [Choice<'a>] {
         let mut choices = Vec::new();
         for used in uses {
@@ -57,7 +57,7 @@ impl<'a> Model<'a> {
             }
             let choice = Choice(flat.need, self.all_of(flat.conditions), self.arena.alloc_slice_copy(&flat.pieces));
             choices.push(choice);
-            if always_applies(&choice) {
+            if flat.need == Need::Required && always_applies(&choice) {
                 break;
             }
         }
@@ -95,7 +95,10 @@ impl<'a> Model<'a> {
                 };
                 match choices {
                     [] => return Err(Never),
-                    [Choice(_, when, pieces)] => {
+                    [Choice(need, when, pieces)] => {
+                        if *need == Need::Shorter {
+                            flat.need = Need::Shorter;
+                        }
                         flat.conditions.push(*when);
                         flat.pieces.extend_from_slice(pieces);
                     }

@@ -1,4 +1,4 @@
-// The prelude has since gained a `Shorter`, which takes an encoding. This one must still mean what it says here, and
+// The prelude has since gained a `Shorter`, which marks an encoding. This one must still mean what it says here, and
 // the included files must still get the prelude's.
 
 include "riscv64/target.td"
