@@ -7,7 +7,7 @@ use crate::ir::module::GlobalId;
 use crate::llvm::{Body, BodyReader, Outline, Unit};
 use crate::options::{Options, Output, Pass};
 use crate::pipeline::Pipeline;
-use crate::program::Program;
+use crate::program::{self, Program};
 use crate::tables::{Tables, Target};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -65,10 +65,9 @@ impl<'s> Input<'s> {
         then: impl FnOnce(Unit<'_>) -> Result<T>,
     ) -> std::result::Result<T, Error> {
         if let Some(triple) = self.triple().filter(|triple| !target.serves(triple)) {
-            return Err(self.refuse_triple(&format!(
-                "this module is for `{triple}`, which the target `{}` does not serve",
-                target.name
-            )));
+            let unserved =
+                || format!("this module is for `{triple}`, which the target `{}` does not serve", target.name);
+            return Err(self.refuse_triple(&target.objection(triple).unwrap_or_else(unserved)));
         }
         Unit::read(self.text, self.outline, &target.tables)
             .and_then(then)
@@ -93,11 +92,12 @@ fn check_is_text(text: &[u8]) -> Result<()> {
 /// Neither the program nor the fault depends on the threads: results are put back in the order of
 /// their ids, and the first fault in that order is the one that is reported.
 pub(crate) fn compile_unit<'s>(
-    unit: Unit<'s>,
+    mut unit: Unit<'s>,
     target: &Tables,
     options: &Options,
     resolver: Option<&Resolver<'_>>,
 ) -> Result<Program<'s>> {
+    program::arrange(&mut unit.module, target, options, resolver.is_some())?;
     let environment = Environment { resolver, ..Environment::new(target, &unit.module, options)? };
     let Work { mut outcomes, times } = run_workers(&unit, &environment);
     outcomes.sort_unstable_by_key(|outcome| outcome.id);

@@ -17,7 +17,7 @@ pub(crate) struct Environment<'a> {
     pub target: &'a Tables,
     pub module: &'a Module<'a>,
     pub options: &'a Options,
-    /// The registers that the user has reserved.
+    /// The registers that the user or the system has reserved.
     pub withheld: Units,
     /// For code that will run in this process, where its undefined symbols are.
     pub resolver: Option<&'a Resolver<'a>>,
@@ -32,7 +32,7 @@ pub(crate) struct Undefined<'a> {
 
 impl<'a> Environment<'a> {
     pub fn new(target: &'a Tables, module: &'a Module<'a>, options: &'a Options) -> Result<Self> {
-        let withheld = withheld(target, &options.reserved_registers)?;
+        let withheld = withheld(target, &options.reserved_registers)? | module.platform_units;
         Ok(Self { target, module, options, withheld, resolver: None })
     }
 
@@ -55,7 +55,7 @@ impl<'a> Environment<'a> {
     pub fn reach_at(&self, symbol: Symbol, offset: i64) -> Reach {
         let reach = self.reach(symbol);
         let (Symbol::Global(global), Reach::LOCAL) = (symbol, reach) else { return reach };
-        let low_bits = offset | i64::from(self.module.globals[global].align.max(1));
+        let low_bits = offset | i64::from(self.module.globals[global].known_align());
         Reach::ALIGNED.iter().filter(|(align, _)| low_bits % align == 0).fold(reach, |all, &(_, way)| all.or(way))
     }
 

@@ -2,6 +2,7 @@
 //!
 //! The engines pass a `Fault`, which is cheap. An entry point, which has the text, makes it the `Error` that users see.
 
+use crate::lines;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::fmt;
 
@@ -62,9 +63,9 @@ impl Fault {
         let before = String::from_utf8_lossy(&bytes[..bytes.len().min(at as usize)]);
         let at = text.floor_char_boundary(before.len());
 
-        let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-        let line_end = text[at..].find(['\r', '\n']).map_or(text.len(), |newline| at + newline);
-        let line = 1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count();
+        let line_start = lines::line_start(text.as_bytes(), at);
+        let line_end = at + lines::line_length(&text.as_bytes()[at..]);
+        let line = lines::line_number(text.as_bytes(), at);
         let column = 1 + text[line_start..at].chars().count();
 
         let shown = &text[line_start..line_end.min(text.ceil_char_boundary(at + SHOWN_AFTER))];

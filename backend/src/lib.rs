@@ -17,6 +17,7 @@ mod frame;
 mod ir;
 pub mod jit;
 mod legalize;
+mod lines;
 mod llvm;
 mod mir;
 mod node;

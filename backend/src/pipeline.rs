@@ -2,6 +2,7 @@
 
 use crate::emit::compiled::Compiled;
 use crate::emit::encode::Encoder;
+use crate::emit::local;
 use crate::emit::order::Ordering;
 use crate::environment::Environment;
 use crate::error::{Fault, Result};
@@ -13,7 +14,7 @@ use crate::options::{FileType, Pass};
 use crate::prepare::Prepared;
 use crate::regalloc::{self, Allocation};
 use crate::select::Selection;
-use crate::tables::{Routine, Tables, Template};
+use crate::tables::{Opcode, Routine, Tables, Template};
 use crate::{ir, legalize, mir};
 use std::fmt::Write;
 use std::time::{Duration, Instant};
@@ -91,6 +92,16 @@ impl Pipeline {
         Self::of_template(environment.target, routine.body, &[]).encode(id, environment)
     }
 
+    /// Compiles a function whose one instruction jumps to another.
+    pub fn compile_stub(id: GlobalId, jump: Opcode, to: GlobalId, environment: &Environment<'_>) -> Result<Compiled> {
+        let mut pipeline = Self::default();
+        pipeline.machine.traits.optimize_size = true;
+        let callee = mir::Operand::Symbol(ir::Symbol::Global(to), 0);
+        let inst = pipeline.machine.make(mir::MachineOp::Inst(jump), [callee], environment.module.globals[id].at);
+        pipeline.machine.insts.add(inst);
+        pipeline.encode(id, environment)
+    }
+
     /// The bytes of the description's call to an address.
     pub fn absolute_call(target: &Tables, address: i64) -> Result<Vec<u8>> {
         let inputs = [mir::Operand::Imm(address)];
@@ -112,6 +123,9 @@ impl Pipeline {
 
     fn encode(&mut self, id: GlobalId, environment: &Environment<'_>) -> Result<Compiled> {
         let Environment { target, module, options, .. } = *environment;
+        if module.has_local_aliases {
+            local::redirect_code(&mut self.machine, module);
+        }
         let mut compiled = self.encoder.run(&mut self.machine, target, &self.ordering)?;
         if options.file_type == FileType::Assembly || options.print_after == Some(Pass::Emit) {
             compiled.text = self.encoder.text(id, &compiled, module, target);

@@ -1,13 +1,13 @@
 //! A module whose functions are compiled, on its way to a file or into memory.
 
 use crate::emit::compiled::Compiled;
-use crate::emit::{exceptions, file, lines, stackmaps};
+use crate::emit::{distances, exceptions, file, lines, local, shared_sections, spellings, stackmaps};
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::ir::Symbol;
 use crate::ir::debug::SourceFile;
 use crate::ir::module::{Definition, Global, GlobalId, Linkage, Module, Visibility};
-use crate::options::{FileType, Options, Output, Pass};
+use crate::options::{FileType, Options, Output, Pass, RelocationModel};
 use crate::pipeline::Pipeline;
 use crate::tables::Tables;
 use std::collections::BTreeMap;
@@ -26,6 +26,7 @@ pub(crate) struct Program<'s> {
 impl Program<'_> {
     /// Adds all that the functions need besides the source's own data.
     pub fn complete(mut self, target: &Tables, options: &Options) -> Result<Self> {
+        add_stubs(&self.module, &mut self.functions, target, options)?;
         add_routines(&mut self.module, &mut self.functions, target, options)?;
         exceptions::add_tables(&mut self.module, &mut self.functions, target);
         stackmaps::add_section(&mut self.module, &self.functions, target);
@@ -47,6 +48,35 @@ impl Program<'_> {
             times: Pass::ALL.iter().copied().zip(self.times).filter(|_| options.time_passes).collect(),
         }
     }
+}
+
+/// Settles what depends on a module as a whole, before any function of it is compiled.
+pub(crate) fn arrange(module: &mut Module<'_>, target: &Tables, options: &Options, is_in_memory: bool) -> Result<()> {
+    let is_library = !is_in_memory && !module.is_executable && options.relocation_model != RelocationModel::Static;
+    shared_sections::reconcile(module)?;
+    if !is_in_memory && options.file_type == FileType::Assembly {
+        spellings::fit_assembly(module)?;
+    }
+    if is_library {
+        local::add_aliases(module);
+    }
+    distances::settle(module, target, is_library)
+}
+
+fn add_stubs(
+    module: &Module<'_>,
+    functions: &mut Vec<(GlobalId, Compiled)>,
+    target: &Tables,
+    options: &Options,
+) -> Result<()> {
+    let Some(jump) = target.jump_to_symbol else { return Ok(()) };
+    for id in module.globals.ids() {
+        if let Definition::Stub(function) = module.globals[id].definition {
+            let environment = Environment::new(target, module, options)?;
+            functions.push((id, Pipeline::compile_stub(id, jump, function, &environment)?));
+        }
+    }
+    Ok(())
 }
 
 /// Adds the routines of the description that the functions call, and those that these call.

@@ -39,10 +39,41 @@ pub struct ObjectFormat<'a> {
     pub absolute_64: Option<&'a Relocation<'a>>,
     /// For distances from data.
     pub relative_32: &'a Relocation<'a>,
+    pub relative_64: Option<&'a Relocation<'a>>,
+    pub differences: &'a [DifferenceRelocations<'a>],
+    /// The mapping symbols that mark where code starts, and where data does. Empty if there is none.
+    pub code_symbol: &'a str,
+    pub data_symbol: &'a str,
     /// Sections of attributes: name, ELF type and contents.
     pub sections: &'a [(&'a str, u32, &'a [u8])],
     /// The lines that assembly text starts with.
     pub preamble: &'a [&'a str],
+    /// The words that are no symbols to an assembler unless they are quoted. `#` is any number.
+    pub assembler_words: &'a [&'a str],
+}
+
+/// Two relocations at one place, which leave the distance between their symbols there.
+pub struct DifferenceRelocations<'a> {
+    /// In bytes.
+    pub size: u8,
+    pub add: &'a Relocation<'a>,
+    pub subtract: &'a Relocation<'a>,
+}
+
+impl<'a> ObjectFormat<'a> {
+    /// The relocation for a distance from so many bytes of data to a symbol.
+    pub fn relative(&self, size: u8) -> Option<&'a Relocation<'a>> {
+        match size {
+            4 => Some(self.relative_32),
+            8 => self.relative_64,
+            _ => None,
+        }
+    }
+
+    /// The relocations for a distance of so many bytes between any two symbols.
+    pub fn difference(&self, size: u8) -> Option<&'a DifferenceRelocations<'a>> {
+        self.differences.iter().find(|pair| pair.size == size)
+    }
 }
 
 /// Appends the name of a symbol or a label.

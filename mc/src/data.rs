@@ -38,7 +38,7 @@ pub struct Distance {
     pub to: Label,
 }
 
-/// One symbol less another of the same section, which is known once both are laid out.
+/// One symbol less another.
 #[derive(Clone, Copy, Debug)]
 pub struct Difference {
     pub offset: u64,
@@ -46,4 +46,16 @@ pub struct Difference {
     pub plus: GlobalId,
     pub minus: GlobalId,
     pub addend: i64,
+    pub way: Way,
+}
+
+/// How an object comes by a [`Difference`]. An assembler finds that out for itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Way {
+    /// Both symbols lie in one section, so it is a number once they are laid out.
+    Known,
+    /// The second lies in the section of the data, so a relocation from the place serves.
+    FromPlace,
+    /// One relocation adds the first, and another subtracts the second.
+    Paired,
 }

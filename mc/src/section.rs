@@ -105,6 +105,53 @@ impl<'a> SectionKey<'a> {
         flags
     }
 
+    /// The number that tells it from other sections of its name in assembly, where those could have other flags.
+    ///
+    /// An assembler holds all sections of one name and number to the same flags, and knows some names beforehand.
+    pub(crate) fn unique_number(&self) -> Option<u32> {
+        if *self.name == *STACK_MAPS.as_bytes() && self.contents == Contents::Writable && !self.is_retained {
+            // LLVM's assembler has a read-only section of this name, but its addresses must be relocated.
+            return Some(0);
+        }
+        let retained = u32::from(self.is_retained);
+        if self.has_usual_contents() {
+            return self.is_retained.then_some(retained);
+        }
+        let kind = match self.contents {
+            Contents::Code => 1,
+            Contents::ReadOnly => 2,
+            Contents::Writable => 3,
+            Contents::Zeros => 4,
+            Contents::ThreadLocal { is_zeros } => 5 + u32::from(is_zeros),
+            Contents::Constants(_) => 7,
+            Contents::Strings => 8,
+            Contents::Note(_) => 9,
+        };
+        Some(2 * kind + retained)
+    }
+
+    /// Whether it holds what its name leads an assembler, or the rest of a file, to expect.
+    fn has_usual_contents(&self) -> bool {
+        let starts = |prefix: &str| self.name.starts_with(prefix.as_bytes());
+        let any = |prefixes: &[&str]| prefixes.iter().any(|prefix| starts(prefix));
+        match self.contents {
+            contents if starts(".rodata.cst") => matches!(contents, Contents::Constants(_)),
+            contents if starts(".rodata.str1.") => contents == Contents::Strings,
+            contents if starts(".text") => contents == Contents::Code,
+            contents if any(&[".rodata", ".gcc_except_table"]) => contents == Contents::ReadOnly,
+            contents if any(&[".data", ".init_array", ".fini_array", ".preinit_array"]) => {
+                contents == Contents::Writable
+            }
+            contents if starts(".bss") => contents == Contents::Zeros,
+            contents if starts(".tdata") => contents == Contents::ThreadLocal { is_zeros: false },
+            contents if starts(".tbss") => contents == Contents::ThreadLocal { is_zeros: true },
+            contents if any(&[".debug_", ".note.GNU-stack"]) => contents == Contents::UNLOADED,
+            _ if any(&[".eh_frame", ".comment", ".llvm_"]) => false,
+            // Under any other name, whoever makes the file gives all variables the same contents.
+            contents => contents != Contents::Code,
+        }
+    }
+
     /// The size of the entries that the linker merges, or 0.
     pub(crate) fn entry_size(&self) -> u32 {
         match self.contents {

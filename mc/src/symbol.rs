@@ -6,6 +6,15 @@ use tablesmith_isa::operand::GlobalId;
 /// Assemblers keep names that start so out of the symbol table.
 pub const PRIVATE_PREFIX: &str = ".L";
 
+/// How the names of labels go on after that prefix, before their numbers.
+const LABEL_STEMS: [&str; 5] = ["BB", "start", "end", "CPI", "JTI"];
+
+/// Whether assembly might have a label of this name, after [`PRIVATE_PREFIX`] and without a suffix.
+pub fn is_like_label(name: &[u8]) -> bool {
+    let mut rests = LABEL_STEMS.iter().filter_map(|stem| name.strip_prefix(stem.as_bytes()));
+    rests.any(|rest| rest.first().is_some_and(u8::is_ascii_digit))
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Linkage {
     #[default]
@@ -59,4 +68,8 @@ pub trait Symbols {
     fn global(&self, id: GlobalId) -> Declaration<'_>;
     /// The name of a function of the library.
     fn library(&self, number: u32) -> &str;
+    /// What the names of labels end with in assembly, so that no global has one of them.
+    fn label_suffix(&self) -> &str {
+        ""
+    }
 }

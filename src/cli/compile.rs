@@ -2,7 +2,7 @@
 
 use super::failure::{Failure, Result};
 use super::files;
-use super::targets::{Targets, choose_target, target_names};
+use super::targets::{Targets, choose_target, objection, target_names};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
@@ -62,6 +62,10 @@ fn pass_parser() -> impl TypedValueParser<Value = Pass> {
 
 impl Settings {
     pub fn resolve(&self, targets: Targets<'_>, input: &Input<'_>) -> Result<(&'static Target, Options)> {
+        let asked = self.target.as_deref().or(input.triple());
+        if let Some(objection) = asked.and_then(|triple| objection(targets, triple)) {
+            return Err(input.refuse_triple(&objection).into());
+        }
         let target = match (&self.target, input.triple()) {
             (None, Some(triple)) => {
                 let unserved = || {
@@ -85,6 +89,8 @@ impl Settings {
         options.threads = self.threads.unwrap_or(0).into();
         options.verify = self.verify;
         options.reserved_registers = self.reserve.clone();
+        let kept = target.platform_registers(asked.unwrap_or_default());
+        options.reserved_registers.extend(kept.into_iter().map(str::to_owned));
         Ok((target, options))
     }
 }

@@ -16,9 +16,18 @@ fn find_target(targets: Targets<'_>, name: &str) -> Result<&'static Target> {
         .iter()
         .find(|target| target.name() == name)
         .or_else(|| targets.iter().find(|target| target.serves(name)));
-    found
-        .copied()
-        .ok_or_else(|| Failure::Usage(format!("there is no target `{name}`; there are {}", target_names(targets))))
+    found.copied().ok_or_else(|| match objection(targets, name) {
+        Some(objection) => Failure::input(format_args!("--target={name}: {objection}")),
+        None => Failure::Usage(format!("there is no target `{name}`; there are {}", target_names(targets))),
+    })
+}
+
+/// Why no target serves a triple, though one has its architecture.
+pub(super) fn objection(targets: Targets<'_>, triple: &str) -> Option<String> {
+    if targets.iter().any(|target| target.name() == triple || target.serves(triple)) {
+        return None;
+    }
+    targets.iter().find_map(|target| target.objection(triple))
 }
 
 pub(super) fn target_names(targets: Targets<'_>) -> String {

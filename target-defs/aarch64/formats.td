@@ -42,6 +42,7 @@ class MoveKeep<bits<32> opcode> : Rd<opcode> {
 // Relocations.
 def R_AARCH64_ABS64 : Relocation<257>;
 def R_AARCH64_ABS32 : Relocation<258>;
+def R_AARCH64_PREL64 : Relocation<260>;
 def R_AARCH64_PREL32 : Relocation<261> { bits<32> Bits = value{31...0}; }
 def R_AARCH64_ADR_PREL_PG_HI21 : Relocation<275>;
 def R_AARCH64_ADD_ABS_LO12_NC : Relocation<277>;

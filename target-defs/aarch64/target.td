@@ -19,16 +19,24 @@ def AArch64 : Target {
   let Description = "64-bit Arm (ARMv8.0-A with NEON, AAPCS64, Linux)";
   let Triple = "aarch64-unknown-linux-gnu";
   let OtherArchitectures = ["arm64"];
+  let OtherAbis = ["ilp32", "pauthtest", "softfloat"];
+  let PlatformRegisters = [PlatformRegister<X18, ["android", "fuchsia", "ohos"]>];
   let DataLayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-"
                    "n32:64-S128-Fn32";
   let Pointer = i64;
   let SoftFloatFeatures = ["-fp-armv8"];
   let Reserved = [X16];
   let Jump = B;
+  let JumpToSymbol = Btail;
   let Nops = [NOP];
   let InstructionAlignment = 4;
   let ElfMachine = 183;
   let Absolute32 = R_AARCH64_ABS32;
   let Absolute64 = R_AARCH64_ABS64;
   let Relative32 = R_AARCH64_PREL32;
+  let Relative64 = R_AARCH64_PREL64;
+  let CodeMappingSymbol = "$x";
+  let DataMappingSymbol = "$d";
+  let AssemblerWords = ["x#", "w#", "b#", "h#", "s#", "d#", "q#", "v#", "zt#", "vgx#", "xzr", "wzr",
+                        "sp", "wsp", "fp", "lr", "nzcv", "fpcr", "fpsr", "fpmr", "ffr", "vg"];
 }

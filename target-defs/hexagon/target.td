@@ -26,6 +26,7 @@ def Hexagon : Target {
   let Reserved = [R30, P0];
   let UnalignedAccess = 0;
   let Jump = JUMP;
+  let JumpToSymbol = TAIL;
   let Nops = [NOP];
   let InstructionAlignment = 4;
   let ElfMachine = 164;

@@ -32,6 +32,10 @@ def R_RISCV_PCREL_LO12_I : Relocation<24>;
 def R_RISCV_PCREL_LO12_S : Relocation<25>;
 def R_RISCV_TPREL_HI20 : Relocation<29>;
 def R_RISCV_TPREL_LO12_I : Relocation<30>;
+def R_RISCV_ADD32 : Relocation<35>;
+def R_RISCV_ADD64 : Relocation<36>;
+def R_RISCV_SUB32 : Relocation<39>;
+def R_RISCV_SUB64 : Relocation<40>;
 def R_RISCV_32_PCREL : Relocation<57>;
 
 defvar zeros2 = 0b00;

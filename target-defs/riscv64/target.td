@@ -41,6 +41,7 @@ def RISCV64 : Target {
   let PrefersSignExtension = 1;
   let OffsetBits = 12;
   let Jump = J;
+  let JumpToSymbol = TAIL;
   let Nops = [NOP];
   let InstructionAlignment = 2;
   let ElfMachine = 243;
@@ -48,6 +49,10 @@ def RISCV64 : Target {
   let Absolute32 = R_RISCV_32;
   let Absolute64 = R_RISCV_64;
   let Relative32 = R_RISCV_32_PCREL;
+  let Differences = [DifferenceRelocations<32, R_RISCV_ADD32, R_RISCV_SUB32>,
+                     DifferenceRelocations<64, R_RISCV_ADD64, R_RISCV_SUB64>];
+  let CodeMappingSymbol = "$x";
+  let DataMappingSymbol = "$d";
   let Sections = [ObjectSection<".riscv.attributes", 0x70000003, attributes>];
   // Distances within a function are final, so the linker must not delete instructions.
   let Preamble = [".attribute\t4, 16", !strconcat(".attribute\t5, \"", architecture, "\""),

@@ -37,6 +37,7 @@ def R_X86_64_PC8 : Relocation<15> { bits<8> Bits = value{7...0};  let FromEnd = 
 def R_X86_64_TLSGD : Rel32<19>;
 def R_X86_64_GOTTPOFF : Rel32<22>;
 def R_X86_64_TPOFF32 : Relocation<23>;
+def R_X86_64_PC64 : Relocation<24>;
 def R_X86_64_REX_GOTPCRELX : Rel32<42>;
 
 // Four bytes that a relocation fills in for `$target`.

@@ -290,6 +290,10 @@ multiclass Transfer<string direct, string indirect, int opcode, int digit> {
 }
 defm CALL : Transfer<"callq", "callq", 0xe8, 2>;
 defm JMP : Transfer<"jmp", "jmpq", 0xe9, 4>;
+// Without `@PLT`, GNU's assembler jumps straight to a definition that another library may replace.
+def JMPplt : Instruction<(outs), (ins symbol:$target), "jmp\t$target@PLT", JMPs.Encodings> {
+  let AliasOf = JMPs;
+}
 
 def RET : Plain<"retq", [0xc3]>;
 def RETi : Instruction<(outs), (ins uimm16:$imm), "retq\t$$$imm", [Concat<[Byte<0xc2>, Imm16]>]>;

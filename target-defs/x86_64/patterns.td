@@ -267,6 +267,7 @@ def : Pat<(call (i64 loaded)), (CALLm $address)>;
 def : Pat<(brind i64:$a), (JMPr $a)>;
 def : Pat<(brind (i64 loaded)), (JMPm $address)>;
 // No load folds into a tail call: it might read the frame after the epilogue.
-def : Pat<(tailcall symbol:$s), (JMPs $s)>;
+def : Pat<(tailcall local:$s), (JMPs $s)>;
+def : Pat<(tailcall external:$s), (JMPplt $s)>;
 def : Pat<(tailcall i64:$a), (JMPr $a)>;
 def : Pat<(trap), (UD2)>;

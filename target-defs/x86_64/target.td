@@ -20,6 +20,7 @@ def X86_64 : Target {
   let Description = "x86-64 with SSE2, System V ABI";
   let Triple = "x86_64-unknown-linux-gnu";
   let OtherArchitectures = ["amd64"];
+  let OtherAbis = ["x32", "nacl"];
   let DataLayout =
       "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
   let Pointer = i64;
@@ -27,6 +28,7 @@ def X86_64 : Target {
   let SoftFloatFeatures = ["-sse", "-sse2", "+soft-float"];
   let Reserved = [RIP];
   let Jump = JMP;
+  let JumpToSymbol = JMPplt;
   let Nops = [NOP9, NOP8, NOP7, NOP6, NOP5, NOP4, NOP3, NOP2, NOP1];
   let InstructionAlignment = 1;
   let FunctionAlignment = 16;
@@ -35,4 +37,5 @@ def X86_64 : Target {
   let Absolute32 = R_X86_64_32;
   let Absolute64 = R_X86_64_64;
   let Relative32 = R_X86_64_PC32;
+  let Relative64 = R_X86_64_PC64;
 }

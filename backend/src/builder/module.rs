@@ -8,7 +8,7 @@ use crate::ir::module::{Data, Definition, Global, GlobalId};
 use crate::jit::Jit;
 use crate::options::{Options, Output};
 use crate::pipeline::Pipeline;
-use crate::program::Program;
+use crate::program::{self, Program};
 use crate::tables::Target;
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
@@ -122,6 +122,8 @@ impl Module {
             return Err(Fault::new(0, "the name of a symbol cannot be empty, or hold a zero byte"));
         }
         let target = &self.target.tables;
+        self.module.choose_suffix();
+        program::arrange(&mut self.module, target, options, resolver.is_some())?;
         let environment = Environment { resolver, ..Environment::new(target, &self.module, options)? };
         let is_small = self.bodies.iter().all(|(_, body)| body.insts.len() < MAX_KEPT);
         let mut pipeline = SPARE.take().unwrap_or_default();
@@ -134,7 +136,7 @@ impl Module {
         if is_small {
             SPARE.set(Some(pipeline));
         }
-        let module = ir::module::Module { globals: self.module.globals.clone(), ..Default::default() };
+        let module = self.module.clone();
         Program { module, functions, listing, ..Program::default() }.complete(target, options)
     }
 

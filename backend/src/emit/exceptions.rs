@@ -6,6 +6,7 @@
 use super::compiled::{Compiled, Handlers};
 use crate::ir::data::{DataWriter, Spot};
 use crate::ir::module::{GlobalId, Linkage, Module, Visibility};
+use crate::ir::names::Stem;
 use crate::tables::Tables;
 use gimli::leb128::write::Leb128;
 use rustc_hash::FxHashMap;
@@ -16,19 +17,19 @@ use tablesmith_mc::unwind::{self, INDIRECT};
 /// The bytes of a distance, of an entry among the types, and of a length that is filled in afterwards.
 const FIELD: usize = 4;
 
-fn table_name(function: GlobalId) -> String {
-    format!("exceptions.{}", function.0)
+fn table_name(module: &Module<'_>, function: GlobalId) -> Vec<u8> {
+    module.numbered(Stem::EXCEPTIONS, function.0)
 }
 
-fn pointer_name(module: &Module<'_>, to: GlobalId) -> String {
-    format!("DW.ref.{}", String::from_utf8_lossy(&module.globals[to].name))
+fn pointer_name(module: &Module<'_>, to: GlobalId) -> Vec<u8> {
+    module.made_up(Stem::POINTER, &module.globals[to].name)
 }
 
 /// What the symbols of a function's handlers will be called, once [`add_tables`] has made them.
 pub(super) fn names(module: &Module<'_>, function: GlobalId, personality: GlobalId) -> HandlerNames {
     HandlerNames {
-        personality: pointer_name(module, personality).into_bytes(),
-        table: format!("{PRIVATE_PREFIX}{}", table_name(function)).into_bytes(),
+        personality: pointer_name(module, personality),
+        table: [PRIVATE_PREFIX.as_bytes(), &table_name(module, function)].concat(),
     }
 }
 
@@ -40,8 +41,12 @@ pub(crate) fn add_tables(module: &mut Module<'_>, functions: &mut [(GlobalId, Co
         let Some(handlers) = &mut compiled.handlers else { continue };
         let types: Vec<_> =
             handlers.exceptions.types.iter().map(|info| info.map(|info| pointer(module, info))).collect();
-        let table =
-            table(*id, handlers, &types).define(module, table_name(*id), Some(".gcc_except_table"), FIELD as u32);
+        let table = table(*id, handlers, &types).define(
+            module,
+            table_name(module, *id),
+            Some(".gcc_except_table"),
+            FIELD as u32,
+        );
         module.globals[table].comdat = module.globals[*id].comdat.clone();
         let personality = handlers.exceptions.personality;
         handlers.symbols = personality.map(|routine| unwind::Handlers { personality: pointer(module, routine), table });

@@ -26,6 +26,7 @@ pub(crate) fn object<'a>(symbols: &'a ModuleSymbols<'a>, functions: &'a [(Global
             object.add_alias(id, to, offset);
         }
     }
+    object.settle_differences();
     let at_entry = unwind::AtEntry {
         stack_pointer: target.register(target.frame.stack_pointer).dwarf.unwrap_or(0),
         return_address: target.frame.return_address_dwarf,
@@ -57,7 +58,7 @@ pub(crate) fn assembly(symbols: &ModuleSymbols<'_>, functions: &[(GlobalId, Comp
             Definition::Data(data) if global.linkage == Linkage::Common => printer.common(id, data.size, global.align),
             Definition::Data(data) => printer.variable(id, &sections::of_variable(global, data), global.align, data),
             &Definition::Alias(to, offset) => printer.alias(id, to, offset),
-            Definition::Function | Definition::Label => {}
+            Definition::Function | Definition::Label(_) | Definition::Stub(_) => {}
         }
     }
     printer.end();

@@ -4,6 +4,7 @@ use super::compiled::Compiled;
 use crate::ir::data::DataWriter;
 use crate::ir::debug::SourceFile;
 use crate::ir::module::{Address, GlobalId, Module};
+use crate::ir::names::Stem;
 use crate::tables::Tables;
 use gimli::write::{
     self, AttributeValue, DwarfUnit, FileId, LineProgram, LineString, Range, RangeList, RelocationTarget, Sections,
@@ -108,6 +109,11 @@ fn add_sections(module: &mut Module<'_>, sections: &Sections<Relocatable>) {
             });
         }
         writer.data.addresses.sort_by_key(|address| address.offset);
-        writer.define(module, id.name().to_owned(), Some(id.name()), 1);
+        writer.define(
+            module,
+            module.made_up(Stem::DEBUG, id.name().trim_start_matches(".debug_").as_bytes()),
+            Some(id.name()),
+            1,
+        );
     }
 }

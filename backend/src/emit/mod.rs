@@ -4,14 +4,21 @@
 //! hands that line to `mc`, which alone expands macros, relaxes branches and writes objects. Out comes a
 //! [`Compiled`](compiled::Compiled).
 //!
+//! Before any function is compiled, [`shared_sections`], [`spellings`], [`local`] and [`distances`] settle what depends
+//! on the module as a whole, and refuse what no file can express. So writing the file cannot fail.
+//!
 //! Exception tables, stack maps and line tables join the module as ordinary variables, once all functions are laid
 //! out. So [`file`] has only functions and variables to place, for objects and assembly alike.
 
 pub(crate) mod compiled;
+pub(crate) mod distances;
 pub(crate) mod encode;
 pub(crate) mod exceptions;
 pub(crate) mod file;
 pub(crate) mod lines;
+pub(crate) mod local;
 pub(crate) mod order;
 pub(crate) mod sections;
+pub(crate) mod shared_sections;
+pub(crate) mod spellings;
 pub(crate) mod stackmaps;

@@ -20,7 +20,7 @@ pub(crate) fn of_variable<'a>(global: &'a Global<'_>, data: &Data) -> SectionKey
     let (name, contents) = if global.thread_local.is_some() {
         let is_zeros = needs_no_bytes(".tbss");
         (if is_zeros { ".tbss" } else { ".tdata" }, Contents::ThreadLocal { is_zeros })
-    } else if !data.constant {
+    } else if !data.constant || is_zero && global.section.as_ref().is_some_and(|name| is_within(name, ".bss")) {
         if needs_no_bytes(".bss") { (".bss", Contents::Zeros) } else { (".data", Contents::Writable) }
     } else if is_named(".debug_") && global.linkage == Linkage::Private {
         ("", Contents::UNLOADED)
@@ -32,7 +32,7 @@ pub(crate) fn of_variable<'a>(global: &'a Global<'_>, data: &Data) -> SectionKey
         // The loader writes its addresses, and may then make it read-only.
         (".data.rel.ro", Contents::Writable)
     };
-    own_or(global, name, contents)
+    own_or(global, name, global.shared_contents.unwrap_or(contents))
 }
 
 /// The section that the source names for a global, or else the usual one.
@@ -53,4 +53,9 @@ fn beside<'a>(global: &'a Global<'_>, usual: &'a str, contents: Contents) -> Sec
 
 fn holding<'a>(global: &'a Global<'_>, name: Cow<'a, [u8]>, contents: Contents) -> SectionKey<'a> {
     SectionKey { name, contents, comdat: global.comdat.as_deref(), is_retained: global.is_retained }
+}
+
+/// Whether a name is that of a usual section, or of one that linkers join with it.
+pub(super) fn is_within(name: &[u8], usual: &str) -> bool {
+    name.strip_prefix(usual.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
 }

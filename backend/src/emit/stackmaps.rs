@@ -5,6 +5,7 @@
 use super::compiled::Compiled;
 use crate::ir::data::{DataWriter, Spot};
 use crate::ir::module::{GlobalId, Linkage, Module};
+use crate::ir::names::Stem;
 use crate::mir::record::Entry;
 use crate::stackmap::Location;
 use crate::tables::Tables;
@@ -12,7 +13,6 @@ use std::collections::BTreeSet;
 use tablesmith_isa::bytes::ByteOrder;
 use tablesmith_mc::section::STACK_MAPS;
 
-const SYMBOL: &str = "__LLVM_StackMaps";
 const VERSION: u8 = 3;
 /// Of the section, and of each record and each list of live-outs in it.
 const ALIGNMENT: usize = 8;
@@ -70,7 +70,7 @@ pub(crate) fn add_section(module: &mut Module<'_>, functions: &[(GlobalId, Compi
             section.record(*id, record);
         }
     }
-    let id = section.writer.define(module, SYMBOL.to_owned(), Some(STACK_MAPS), ALIGNMENT as u32);
+    let id = section.writer.define(module, module.made_up(Stem::STACK_MAPS, b""), Some(STACK_MAPS), ALIGNMENT as u32);
     module.globals[id].linkage = Linkage::Internal;
 }
 

@@ -1,5 +1,7 @@
 //! Tables, and lines of the source.
 
+use crate::lines;
+
 /// Rows of cells, in aligned columns.
 pub(super) fn table<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) -> String {
     let widths: [_; COLUMNS] =
@@ -23,11 +25,8 @@ pub(super) struct Line {
 
 /// The line that an offset is in.
 pub(super) fn line_at(text: &[u8], at: u32) -> Line {
-    let (before, after) = text.split_at((at as usize).min(text.len()));
-    let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
-    let end = before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len());
-    Line {
-        text: String::from_utf8_lossy(&text[start..end]).trim().to_owned(),
-        number: 1 + memchr::memchr_iter(b'\n', before).count(),
-    }
+    let at = (at as usize).min(text.len());
+    let start = lines::line_start(text, at);
+    let end = at + lines::line_length(&text[at..]);
+    Line { text: String::from_utf8_lossy(&text[start..end]).trim().to_owned(), number: lines::line_number(text, at) }
 }

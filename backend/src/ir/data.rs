@@ -45,10 +45,10 @@ impl DataWriter {
     }
 
     /// Makes it a private constant.
-    pub fn define(self, module: &mut Module<'_>, name: String, section: Option<&str>, align: u32) -> GlobalId {
+    pub fn define(self, module: &mut Module<'_>, name: Vec<u8>, section: Option<&str>, align: u32) -> GlobalId {
         let definition = Definition::Data(Box::new(Data { size: self.len() as u64, constant: true, ..self.data }));
         module.globals.add(Global {
-            name: name.into_bytes().into(),
+            name: name.into(),
             linkage: Linkage::Private,
             dso_local: true,
             align,

@@ -21,6 +21,7 @@ pub(crate) mod exceptions;
 mod function;
 pub(crate) mod loops;
 pub(crate) mod module;
+pub(crate) mod names;
 mod print;
 pub(crate) mod site;
 pub(crate) mod verify;

@@ -1,10 +1,11 @@
 //! What a module holds besides the bodies of its functions.
 
 pub(crate) use crate::node::GlobalId;
-use crate::tables::Tables;
+use crate::tables::{Tables, Units};
 use std::borrow::Cow;
-pub(crate) use tablesmith_mc::data::{Address, Data, Difference, Distance};
+pub(crate) use tablesmith_mc::data::{Address, Data, Difference, Distance, Way};
 use tablesmith_mc::id::IdVec;
+use tablesmith_mc::section::Contents;
 use tablesmith_mc::symbol::{Declaration, Symbols};
 pub(crate) use tablesmith_mc::symbol::{Linkage, Visibility};
 
@@ -14,8 +15,10 @@ pub(crate) enum Definition {
     #[default]
     Elsewhere,
     Function,
-    /// The address of a block.
-    Label,
+    /// The address of a block of this function.
+    Label(GlobalId),
+    /// A function that only jumps to this one.
+    Stub(GlobalId),
     Data(Box<Data>),
     Alias(GlobalId, i64),
 }
@@ -40,8 +43,18 @@ pub(crate) struct Global<'s> {
     pub is_function: bool,
     /// `llvm.used` lists it, so the linker must keep it though nothing refers to it.
     pub is_retained: bool,
+    /// The source gave it a number, and so its name is made up.
+    pub is_unnamed: bool,
     pub align: u32,
+    /// `align` is more than a choice of this module: whichever definition the linker takes has it.
+    pub is_align_promised: bool,
     pub section: Option<Cow<'s, [u8]>>,
+    /// What that section holds, if the other variables in it make that more than this one needs.
+    pub shared_contents: Option<Contents>,
+    /// A private name for it, by which the module reaches it where a linker would let others take its own.
+    pub local_alias: Option<GlobalId>,
+    /// The offsets in its data of the distances that lead to a `dso_local_equivalent`, in order.
+    pub equivalents: Vec<u64>,
     pub comdat: Option<Cow<'s, [u8]>>,
     pub definition: Definition,
 }
@@ -54,17 +67,42 @@ impl Global<'_> {
     pub fn is_internal(&self) -> bool {
         self.linkage.is_local()
     }
+
+    /// Whether the linker may take another object's definition in place of this one.
+    pub fn is_replaceable(&self) -> bool {
+        matches!(self.linkage, Linkage::Weak | Linkage::Common)
+    }
+
+    /// What its address is sure to be a multiple of.
+    pub fn known_align(&self) -> u32 {
+        let is_own = self.is_defined() && !self.is_replaceable();
+        if is_own || self.is_align_promised { self.align.max(1) } else { 1 }
+    }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Module<'s> {
     pub source_name: Option<Cow<'s, [u8]>>,
     pub globals: IdVec<GlobalId, Global<'s>>,
     /// Its source says that it will be in no shared library.
     pub is_executable: bool,
+    /// The registers that its system keeps.
+    pub platform_units: Units,
+    /// What every name that the compiler makes up ends with. See [`names`](super::names).
+    pub suffix: String,
+    /// Some global has a `local_alias`.
+    pub has_local_aliases: bool,
 }
 
 impl Module<'_> {
+    /// The function or the variable that a symbol lies in.
+    pub fn base(&self, id: GlobalId) -> GlobalId {
+        match self.globals[id].definition {
+            Definition::Alias(base, _) | Definition::Label(base) => base,
+            _ => id,
+        }
+    }
+
     pub fn symbols<'a>(&'a self, target: &'a Tables) -> ModuleSymbols<'a> {
         ModuleSymbols { module: self, target }
     }
@@ -95,5 +133,9 @@ impl Symbols for ModuleSymbols<'_> {
 
     fn library(&self, number: u32) -> &str {
         self.target.library_name(number)
+    }
+
+    fn label_suffix(&self) -> &str {
+        &self.module.suffix
     }
 }

@@ -149,7 +149,9 @@ impl Loader<'_> {
         let value = relocation.value((address as i64).wrapping_add(reference.addend), (base + place) as i64);
         let reaches = match relocation.origin {
             Origin::Zero => usize::from(patch.size) == size_of::<usize>(),
-            Origin::Place | Origin::InstructionEnd => i32::try_from(value).is_ok(),
+            Origin::Place | Origin::InstructionEnd => {
+                usize::from(patch.size) == size_of::<i64>() || i32::try_from(value).is_ok()
+            }
         };
         if !reaches {
             fail!(0, "`{}` is out of reach of a reference to it", name());
@@ -179,7 +181,8 @@ impl Image {
         let mut symbols = FxHashMap::default();
         for (id, global) in program.module.globals.ids().zip(program.module.globals.iter()) {
             if let Some(offset) = plan.offset(&object, id.into()) {
-                symbols.insert((*global.name).into(), base + offset);
+                // The source's globals come first, and a made-up private name may be the same as one of theirs.
+                symbols.entry((*global.name).into()).or_insert(base + offset);
             }
         }
         let mut constant_sections = Vec::new();

@@ -146,7 +146,10 @@ impl<'s, 'u> Parser<'s, 'u> {
             b"zeroinitializer" | b"undef" | b"poison" => Ok(Scalar::number(number::zero(value))),
             b"true" if value == Type::I1 => Ok(Scalar::number(smallvec![1])),
             b"false" if value == Type::I1 => Ok(Scalar::number(smallvec![0])),
-            b"dso_local_equivalent" | b"no_cfi" if is_pointer => self.global().map(Scalar::address),
+            b"dso_local_equivalent" if is_pointer => {
+                Ok(Scalar { is_equivalent: true, ..Scalar::address(self.global()?) })
+            }
+            b"no_cfi" if is_pointer => self.global().map(Scalar::address),
             b"blockaddress" if is_pointer => self.block_symbol(start.at()).map(Scalar::address),
             _ => {
                 self.lex = start;

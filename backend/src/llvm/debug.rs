@@ -34,7 +34,8 @@ impl<'s> Unit<'s> {
 
     /// The node that `!dbg` names in the instruction or the function that starts here.
     fn attached_node(&self, at: u32) -> Option<u64> {
-        let mut lines = self.source.text[at as usize..].split(|&byte| byte == b'\n');
+        let lines = self.source.text[at as usize..].split(|&byte| byte == b'\n' || byte == b'\r');
+        let mut lines = lines.filter(|line| !line.is_empty());
         let first = lines.next()?;
         // An `invoke` and a `switch` go on over lines that are indented further.
         let further = lines.take_while(|line| line.starts_with(b"    ") || line.starts_with(b"  ]"));

@@ -5,6 +5,7 @@ use super::scalar::{Lanes, Scalar};
 use super::types::{Shape, Ty};
 use crate::error::{Result, fail};
 use crate::ir::Type;
+use crate::ir::module::GlobalId;
 use smallvec::smallvec;
 
 /// What one index of `getelementptr` does: it adds `offset + index * stride`, of which one part is 0.
@@ -152,8 +153,17 @@ fn combine(operator: &[u8], left: &Scalar, right: &Scalar, at: u32) -> Result<Sc
         b"sub" => (right.minus, right.plus),
         _ => (None, None),
     };
-    if (left.plus.is_some() && plus.is_some()) || (left.minus.is_some() && minus.is_some()) {
+    let (left_plus, minus) = cancel(left.plus, minus);
+    let (plus, left_minus) = cancel(plus, left.minus);
+    if (left_plus.is_some() && plus.is_some()) || (left_minus.is_some() && minus.is_some()) {
         fail!(at, "a sum of addresses is not supported as a constant");
     }
-    Ok(Scalar { words: smallvec![word], plus: left.plus.or(plus), minus: left.minus.or(minus) })
+    let is_equivalent =
+        left_plus.is_some() && left.is_equivalent || operator == b"add" && plus.is_some() && right.is_equivalent;
+    Ok(Scalar { words: smallvec![word], plus: left_plus.or(plus), minus: left_minus.or(minus), is_equivalent })
+}
+
+/// A symbol that is added and one that is taken away, or neither if they are the same.
+fn cancel(plus: Option<GlobalId>, minus: Option<GlobalId>) -> (Option<GlobalId>, Option<GlobalId>) {
+    if plus == minus { (None, None) } else { (plus, minus) }
 }

@@ -42,8 +42,7 @@ impl<'s> Parser<'s, '_> {
         let convention = self.convention_name();
         let result_attributes = self.param_attributes()?;
         let result = self.ty()?;
-        global.at = self.lex.at();
-        global.name = self.symbol_name()?;
+        self.symbol_name(&mut global)?;
 
         let mut params = Vec::new();
         let mut variadic = false;

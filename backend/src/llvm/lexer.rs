@@ -1,6 +1,7 @@
 //! A cursor over the text. It always rests on the start of a token.
 
 use crate::error::{Fault, Result};
+use crate::lines::line_length;
 use std::borrow::Cow;
 
 /// The bytes of names and keywords.
@@ -60,10 +61,6 @@ pub(super) fn unescape(mut raw: &[u8]) -> Cow<'_, [u8]> {
     }
     bytes.extend_from_slice(raw);
     bytes.into()
-}
-
-fn line_length(text: &[u8]) -> usize {
-    memchr::memchr(b'\n', text).unwrap_or(text.len())
 }
 
 impl<'s> Lexer<'s> {

@@ -5,7 +5,8 @@
 use super::lexer::{Lexer, lossy, small_number};
 use crate::error::{Result, fail};
 use crate::ir::module::GlobalId;
-use memchr::{memchr, memchr3_iter, memmem, memrchr};
+use crate::lines::line_length;
+use memchr::{memchr, memchr3_iter, memmem, memrchr2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The text of one entity. The next one starts at its end.
@@ -174,12 +175,6 @@ impl<'s> Outline<'s> {
         Ok(())
     }
 
-    /// Whether two symbols are blocks of one function.
-    pub(super) fn are_neighbours(&self, a: GlobalId, b: GlobalId) -> bool {
-        let has = |labels: &[Label<'_>], symbol| labels.iter().any(|label| label.symbol == symbol);
-        self.labels.values().any(|labels| has(labels, a) && has(labels, b))
-    }
-
     /// Gives each `blockaddress` a symbol now, since data may name a block before it is read.
     fn find_labels(&mut self, text: &'s [u8]) {
         const KEYWORD: &str = "blockaddress";
@@ -238,13 +233,12 @@ fn skip_body<'s>(lex: &mut Lexer<'s>, text: &'s [u8]) -> Result<()> {
         if at < resume {
             continue;
         }
-        let line = memrchr(b'\n', &text[resume..at]).map_or(resume, |newline| resume + newline);
+        let line = memrchr2(b'\n', b'\r', &text[resume..at]).map_or(resume, |newline| resume + newline);
         let is_in_comment = text[line..at].contains(&b';');
         resume = at + 1;
-        let after = |closer| memchr(closer, &text[resume..]).map_or(text.len(), |length| resume + length + 1);
         match text[at] {
-            _ if is_in_comment => resume = after(b'\n'),
-            b'"' => resume = after(b'"'),
+            _ if is_in_comment => resume += line_length(&text[resume..]),
+            b'"' => resume = memchr(b'"', &text[resume..]).map_or(text.len(), |length| resume + length + 1),
             b'{' => depth += 1,
             _ if depth > 1 => depth -= 1,
             _ => {

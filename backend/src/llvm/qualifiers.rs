@@ -4,7 +4,7 @@ use super::lexer::{small_number, unescape};
 use super::parser::Parser;
 use crate::error::{Result, fail};
 use crate::ir::module::{Global, GlobalId, Linkage, ThreadModel, Visibility};
-use std::borrow::Cow;
+use crate::ir::names::Stem;
 
 /// The qualifiers that a `Global` has no room for, since only the reader needs them.
 #[derive(Default)]
@@ -30,8 +30,8 @@ fn thread_model(after_keyword: &[u8]) -> ThreadModel {
 }
 
 impl<'s> Parser<'s, '_> {
-    /// Reads `@name`, and gives the name that the object file will have.
-    pub fn symbol_name(&mut self) -> Result<Cow<'s, [u8]>> {
+    /// Reads `@name`, and gives a global its place and the name that the object file will have.
+    pub fn symbol_name(&mut self, global: &mut Global<'s>) -> Result<()> {
         let at = self.lex.at();
         let raw = self.lex.name(b'@')?;
         // A leading 1 tells LLVM not to mangle the name.
@@ -39,7 +39,10 @@ impl<'s> Parser<'s, '_> {
         if name.is_empty() || name.contains(&0) {
             fail!(at, "the name of a symbol cannot be empty, or hold a zero byte");
         }
-        Ok(if small_number(raw).is_some() { [b"__unnamed_", raw].concat().into() } else { name })
+        global.at = at;
+        global.is_unnamed = small_number(raw).is_some();
+        global.name = if global.is_unnamed { Stem::UNNAMED.with(raw).into() } else { name };
+        Ok(())
     }
 
     /// Reads linkage, visibility and the like.
@@ -81,7 +84,10 @@ impl<'s> Parser<'s, '_> {
         }
         let before = self.lex;
         match self.lex.word() {
-            b"align" => global.align = self.lex.alignment()?,
+            b"align" => {
+                global.align = self.lex.alignment()?;
+                global.is_align_promised = true;
+            }
             b"section" => global.section = Some(unescape(self.lex.string()?)).filter(|name| !name.is_empty()),
             b"comdat" if self.lex.eat(b'(') => {
                 global.comdat = Some(unescape(self.lex.name(b'$')?));

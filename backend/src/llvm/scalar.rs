@@ -13,15 +13,17 @@ pub(super) struct Scalar {
     pub words: Words,
     pub plus: Option<GlobalId>,
     pub minus: Option<GlobalId>,
+    /// `plus` is a `dso_local_equivalent`: any function that does the same will do.
+    pub is_equivalent: bool,
 }
 
 impl Scalar {
     pub fn number(words: Words) -> Self {
-        Self { words, plus: None, minus: None }
+        Self { words, plus: None, minus: None, is_equivalent: false }
     }
 
     pub fn address(global: GlobalId) -> Self {
-        Self { words: smallvec![0], plus: Some(global), minus: None }
+        Self { words: smallvec![0], plus: Some(global), minus: None, is_equivalent: false }
     }
 
     pub fn has_symbols(&self) -> bool {

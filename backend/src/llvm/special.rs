@@ -4,6 +4,7 @@ use super::outline::Outline;
 use crate::error::{Result, fail};
 use crate::ir::data::DataWriter;
 use crate::ir::module::{Data, Definition, Global, GlobalId, Module};
+use crate::ir::names::Stem;
 use crate::tables::Tables;
 
 /// The priority of a hook that asks for none. Its section has no number, and linkers put that one last.
@@ -67,7 +68,7 @@ fn add_hooks(module: &mut Module<'_>, list: &Data, section: &str, target: &Table
         };
         let mut writer = DataWriter::default();
         writer.address(function.symbol, size, false);
-        let hook = writer.define(module, format!("hook.{}", module.globals.len()), Some(&section), size);
+        let hook = writer.define(module, module.numbered(Stem::HOOK, module.globals.next_id().0), Some(&section), size);
         module.globals[hook].comdat = comdat;
     }
 }

@@ -41,8 +41,11 @@ impl Parser<'_, '_> {
         if self.lex.eat_word("addrspace") {
             self.lex.expect(b'(')?;
             let at = self.lex.at();
-            if self.lex.number()? >= FIRST_SPECIAL_SPACE {
+            let space = self.lex.number()?;
+            if space >= FIRST_SPECIAL_SPACE {
                 fail!(at, "this address space is not supported");
+            } else if !self.source.layout.is_ordinary(space) {
+                fail!(at, "the data layout gives this address space pointers of its own, which is not supported");
             }
             self.lex.expect(b')')?;
         }

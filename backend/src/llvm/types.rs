@@ -131,6 +131,9 @@ impl<'u> Types<'u> {
                     new.align = new.align.max(align);
                     new.leaves = new.leaves.saturating_add(self.leaf_count(ty));
                 }
+                if !*packed {
+                    new.align = new.align.max(self.layout.structs.required);
+                }
                 new.size = new.size.next_multiple_of(new.align.into());
             }
         }
@@ -144,10 +147,28 @@ impl<'u> Types<'u> {
     pub fn align_of(&self, ty: Ty) -> u32 {
         match ty {
             Ty::Void => 1,
-            Ty::Pointer(ty) if !ty.is_vector() => self.layout.pointer_alignment,
-            Ty::Value(ty) | Ty::Pointer(ty) => self.layout.alignment(ty),
+            Ty::Pointer(ty) if !ty.is_vector() => self.layout.pointers.required,
+            Ty::Value(ty) | Ty::Pointer(ty) => self.layout.alignment(ty).required,
             Ty::Aggregate(index) => self.aggregates[index as usize].align,
         }
+    }
+
+    /// The alignment of a variable that states none. LLVM's optimiser counts on it, though the type needs less.
+    pub fn variable_alignment(&self, ty: Ty) -> u32 {
+        /// A variable of more bytes than this is aligned to so many.
+        const LARGE: u32 = 16;
+        let mut element = ty;
+        while let Some(&Shape::Array(inner, _)) = self.shape(element) {
+            element = inner;
+        }
+        let preferred = match element {
+            Ty::Void => 1,
+            Ty::Pointer(ty) if !ty.is_vector() => self.layout.pointers.preferred,
+            Ty::Value(ty) | Ty::Pointer(ty) => self.layout.alignment(ty).preferred,
+            Ty::Aggregate(_) => self.layout.structs.preferred,
+        };
+        let least = if self.size_of(ty) > LARGE.into() { LARGE } else { 1 };
+        preferred.max(least).max(self.align_of(ty))
     }
 
     /// The distance between two of them in an array.

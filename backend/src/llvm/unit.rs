@@ -9,6 +9,7 @@ use super::parser::{Parser, Source};
 use super::special;
 use crate::error::{Result, fail};
 use crate::ir::module::{Definition, Global, GlobalId, Linkage, Module};
+use crate::ir::names::Stem;
 use crate::tables::Tables;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -49,14 +50,16 @@ impl Callee {
 
 impl<'s> Unit<'s> {
     pub fn read(text: &'s [u8], outline: Outline<'s>, target: &'s Tables) -> Result<Self> {
-        let (layout, at) = outline.data_layout.unwrap_or((target.data_layout.as_bytes(), 0));
-        let layout = DataLayout::parse(layout, at, target.pointer)?;
+        let layout = DataLayout::of_module(outline.data_layout, target)?;
+        let triple = String::from_utf8_lossy(outline.triple.map_or(&[], |(triple, _)| triple));
+        let platform_units = target.kept_by_system(&triple).fold(0, |all, register| all | register.units);
         let mut source = Source { text, target, outline, layout, attribute_groups: FxHashMap::default() };
         source.attribute_groups = Parser::new(&source).attribute_groups()?;
 
         let mut module = Module {
             source_name: source.outline.source_name.map(unescape),
             is_executable: source.outline.is_executable,
+            platform_units,
             ..Module::default()
         };
         let mut callees = IdVec::default();
@@ -64,13 +67,14 @@ impl<'s> Unit<'s> {
         let mut parser = Parser::new(&source);
         for &entity in &source.outline.globals {
             let id = module.globals.next_id();
-            let (global, callee) = read_global(&mut parser, id, entity)?;
+            let (global, callee) = read_global(&mut parser, entity)?;
             if matches!(global.definition, Definition::Function) {
                 bodies.push(Body { id, range: entity.start..entity.end });
             }
             module.globals.add(global);
             callees.add(callee);
         }
+        module.choose_suffix();
         add_labels(&source.outline, &mut module)?;
         resolve_aliases(&mut module)?;
         special::apply_lists(&source.outline, &mut module, target);
@@ -79,11 +83,11 @@ impl<'s> Unit<'s> {
 }
 
 /// Reads a variable, an alias or the header of a function, which must fill its entity.
-fn read_global<'s>(parser: &mut Parser<'s, '_>, id: GlobalId, entity: Entity) -> Result<(Global<'s>, Callee)> {
+fn read_global<'s>(parser: &mut Parser<'s, '_>, entity: Entity) -> Result<(Global<'s>, Callee)> {
     parser.jump(entity.start);
     let mut callee = Callee::default();
     let mut global = if parser.lex.peek() == b'@' {
-        parser.variable(id)?
+        parser.variable()?
     } else {
         let header = parser.header()?;
         if header.has_body && parser.lex.peek() == b'{' {
@@ -109,13 +113,13 @@ fn add_labels(outline: &Outline<'_>, module: &mut Module<'_>) -> Result<()> {
         if !matches!(module.globals[owner].definition, Definition::Function) {
             fail!(label.at, "`blockaddress` needs a function that this module defines");
         }
-        let name = format!("block.address.{}", label.symbol.0).into_bytes().into();
+        let name = module.numbered(Stem::BLOCK, label.symbol.0).into();
         module.globals.add(Global {
             name,
             at: label.at,
             linkage: Linkage::Private,
             dso_local: true,
-            definition: Definition::Label,
+            definition: Definition::Label(owner),
             ..Global::default()
         });
     }
@@ -135,6 +139,12 @@ fn resolve_aliases(module: &mut Module<'_>) -> Result<()> {
         if !matches!(module.globals[target].definition, Definition::Function | Definition::Data(_)) {
             fail!(module.globals[id].at, "an alias must lead to something that this module defines");
         }
+        if module.globals[target].linkage == Linkage::Common {
+            fail!(module.globals[id].at, "an alias cannot lead to a `common` variable, which has no place yet");
+        }
+        // It is aligned as the place that it names, whatever its own type would be.
+        let low_bits = offset | i64::from(module.globals[target].align.max(1));
+        module.globals[id].align = 1 << low_bits.trailing_zeros();
         module.globals[id].is_function = module.globals[target].is_function;
         module.globals[id].definition = Definition::Alias(target, offset);
     }

@@ -8,15 +8,16 @@ use super::special;
 use super::types::{Shape, Ty};
 use crate::error::{Result, fail};
 use crate::ir::Type;
-use crate::ir::module::{Address, Data, Definition, Difference, Global, GlobalId};
+use crate::ir::module::{Address, Data, Definition, Difference, Global, Way};
 
 /// The zeros before a value are held in memory, and a short text can ask for any number of them.
 const MAX_INITIALIZED: u64 = 1 << 30;
 
 impl<'s> Parser<'s, '_> {
-    /// Reads all of `@name = ...`, which will have this id.
-    pub fn variable(&mut self, id: GlobalId) -> Result<Global<'s>> {
-        let mut global = Global { at: self.lex.at(), name: self.symbol_name()?, ..Global::default() };
+    /// Reads all of `@name = ...`.
+    pub fn variable(&mut self) -> Result<Global<'s>> {
+        let mut global = Global::default();
+        self.symbol_name(&mut global)?;
         self.lex.expect(b'=')?;
         let qualifiers = self.qualifiers(&mut global)?;
         let start = self.lex;
@@ -30,7 +31,7 @@ impl<'s> Parser<'s, '_> {
         if keyword == b"alias" {
             global.definition = self.alias()?;
         } else if !qualifiers.is_external {
-            let mut data = self.data(ty, id)?;
+            let mut data = self.data(ty, &mut global.equivalents)?;
             data.constant = keyword == b"constant";
             data.mergeable_string =
                 data.constant && qualifiers.unnamed_addr && global.is_internal() && self.is_c_string(ty, &data);
@@ -38,7 +39,7 @@ impl<'s> Parser<'s, '_> {
                 global.definition = Definition::Data(Box::new(data));
             }
         }
-        global.align = self.types.align_of(ty);
+        global.align = self.types.variable_alignment(ty);
         while self.lex.eat(b',') {
             if !self.property(&mut global, &mut None)? {
                 return Err(self.lex.expected("`align`, `section`, `comdat` or metadata"));
@@ -57,7 +58,7 @@ impl<'s> Parser<'s, '_> {
         self.lex.expect(b',')?;
         self.lex.eat_word("ptr");
         let at = self.lex.at();
-        let Scalar { words, plus: Some(target), minus: None } = self.scalar(self.pointer_type())? else {
+        let Scalar { words, plus: Some(target), minus: None, .. } = self.scalar(self.pointer_type())? else {
             fail!(at, "an alias must name a symbol")
         };
         Ok(Definition::Alias(target, words[0] as i64))
@@ -70,10 +71,10 @@ impl<'s> Parser<'s, '_> {
             && !data.bytes.contains(&0)
     }
 
-    /// Reads the initialiser of the variable `id`. The zeros at its end are not stored.
-    fn data(&mut self, ty: Ty, id: GlobalId) -> Result<Data> {
+    /// Reads the initialiser of a variable. The zeros at its end are not stored.
+    fn data(&mut self, ty: Ty, equivalents: &mut Vec<u64>) -> Result<Data> {
         let data = Data { size: self.types.size_of(ty), ..Data::default() };
-        let mut initializer = Initializer { source: self.source, id, at: self.lex.at(), data };
+        let mut initializer = Initializer { source: self.source, equivalents, at: self.lex.at(), data };
         self.constant(ty, 0, &mut |_, offset, piece| initializer.add(offset, piece))?;
         let mut data = initializer.data;
         data.bytes.truncate(data.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
@@ -84,7 +85,7 @@ impl<'s> Parser<'s, '_> {
 /// The data of one variable so far. Pieces come in the order of their offsets.
 struct Initializer<'s, 'u> {
     source: &'u Source<'s>,
-    id: GlobalId,
+    equivalents: &'u mut Vec<u64>,
     at: u32,
     data: Data,
 }
@@ -117,7 +118,7 @@ impl Initializer<'_, '_> {
         Ok(())
     }
 
-    /// Notes a value that depends on where symbols are, in one of the three forms that an object file has.
+    /// Notes a value that depends on where symbols are: an address, or a distance.
     fn add_reference(&mut self, offset: u64, ty: Type, scalar: &Scalar) -> Result<()> {
         let bits = ty.element_bits();
         let size = (bits / 8) as u8;
@@ -126,16 +127,12 @@ impl Initializer<'_, '_> {
             (Some(symbol), None) if bits == 32 || bits == self.source.target.pointer.bits() => {
                 self.data.addresses.push(Address { offset, size, symbol, addend, relative: false });
             }
-            // The text counts from the start of this variable, and a relocation from its own place.
-            (Some(symbol), Some(base)) if base == self.id && bits == 32 => {
-                let addend = addend.wrapping_add(offset as i64);
-                self.data.addresses.push(Address { offset, size, symbol, addend, relative: true });
-            }
-            // The distance between two blocks of a function is known once that is compiled.
-            (Some(plus), Some(minus))
-                if matches!(bits, 8 | 16 | 32 | 64) && self.source.outline.are_neighbours(plus, minus) =>
-            {
-                self.data.differences.push(Difference { offset, size, plus, minus, addend });
+            (Some(plus), Some(minus)) if matches!(bits, 8 | 16 | 32 | 64) => {
+                // Its way is chosen once the sections of all symbols are known.
+                self.data.differences.push(Difference { offset, size, plus, minus, addend, way: Way::Known });
+                if scalar.is_equivalent {
+                    self.equivalents.push(offset);
+                }
             }
             _ => fail!(self.at, "an object file cannot express this arithmetic on addresses"),
         }

@@ -20,6 +20,7 @@ mod target;
 pub mod trace;
 #[cfg(feature = "inspect")]
 pub mod tree;
+mod triple;
 
 pub use crate::inspect;
 pub use crate::node::Value;
@@ -34,7 +35,7 @@ pub use tablesmith_isa::bytes::ByteOrder;
 pub use tablesmith_isa::encoding::{Choice, Field, Need, Piece};
 pub use tablesmith_isa::immediate::{Immediate, Transform};
 pub use tablesmith_isa::instruction::{AddressMode, Constraint, Instruction, OperandInfo, OperandKind, Role, Upper};
-pub use tablesmith_isa::machine::{Machine, ObjectFormat};
+pub use tablesmith_isa::machine::{DifferenceRelocations, Machine, ObjectFormat};
 pub use tablesmith_isa::op::Op;
 pub use tablesmith_isa::reach::Reach;
 pub use tablesmith_isa::register::{ClassId, Reg, RegSet, Register, Units};

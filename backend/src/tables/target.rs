@@ -27,6 +27,12 @@ pub struct Tables {
     pub triple: &'static str,
     /// The first parts of the triples that it serves.
     pub architectures: &'static [&'static str],
+    /// How the parts of triples end whose ABIs it does not follow.
+    pub other_abis: &'static [&'static str],
+    /// The registers that some systems keep, each with how a part of their triples starts.
+    pub platform_registers: &'static [(Reg, &'static [&'static str])],
+    /// The one instruction of a stub that stands for a function.
+    pub jump_to_symbol: Option<Opcode>,
     pub clang_flags: &'static [&'static str],
     /// The `"target-features"` with which C passes wide vectors, or all floats and vectors, in another way.
     pub wide_vector_features: &'static [&'static str],
@@ -109,11 +115,6 @@ impl Target {
     /// What clang needs, beyond the triple, to make such IR.
     pub fn clang_flags(&self) -> &'static [&'static str] {
         self.tables.clang_flags
-    }
-
-    /// Whether it compiles for the architecture that a triple starts with.
-    pub fn serves(&self, triple: &str) -> bool {
-        triple.split('-').next().is_some_and(|architecture| self.tables.architectures.contains(&architecture))
     }
 }
 

@@ -10,6 +10,24 @@ class ObjectSection<string name, int elfType, list<int> bytes> {
   list<int> Bytes = bytes;
 }
 
+/// Two relocations at one place, for a distance in data between symbols of any sections.
+class DifferenceRelocations<int width, Relocation add, Relocation subtract> {
+  /// The bits of the data: 8, 16, 32 or 64.
+  int Width = width;
+  /// Adds an address to the data.
+  Relocation Add = add;
+  /// Takes an address from it.
+  Relocation Subtract = subtract;
+}
+
+/// A register that some systems keep for themselves.
+class PlatformRegister<Register register, list<string> systems> {
+  /// Code for those systems leaves it alone.
+  Register Kept = register;
+  /// How a part of their triples starts.
+  list<string> Systems = systems;
+}
+
 /// A little-endian processor with ELF objects. A description has one or more, each proved complete.
 class Target {
   /// For `--target`. By default, the name of the description's folder.
@@ -20,6 +38,10 @@ class Target {
   string Triple = ?;
   /// Other first parts of triples that it serves.
   list<string> OtherArchitectures = [];
+  /// How parts of triples end that ask for an ABI which it does not follow. Such a triple is refused.
+  list<string> OtherAbis = [];
+  /// See `PlatformRegister`.
+  list<PlatformRegister> PlatformRegisters = [];
   /// What else clang needs to make IR for it.
   list<string> ClangFlags = [];
   /// Entries of `"target-features"` with which C passes vectors of more than 128 bits in another way.
@@ -44,6 +66,9 @@ class Target {
   int OffsetBits = 0;
   /// The unconditional jump. Its one operand is a `Label`.
   Instruction Jump = ?;
+  /// A jump whose one operand is a `symbol` in any library, and which changes no more than a linker's stub may.
+  /// With it, a shared library may hold distances to `dso_local_equivalent` functions.
+  Instruction JumpToSymbol = ?;
   /// Instructions that do nothing, the longest first, for padding.
   list<Instruction> Nops = ?;
   /// Of every instruction, in bytes.
@@ -64,8 +89,19 @@ class Target {
   Relocation Absolute64 = ?;
   /// For a distance from 32 bits of data to a symbol.
   Relocation Relative32 = ?;
+  /// The same from 64 bits of data, if there is one.
+  Relocation Relative64 = ?;
+  /// See `DifferenceRelocations`.
+  list<DifferenceRelocations> Differences = [];
+  /// The name of the mapping symbol that marks where code starts in a section, if the ELF supplement asks for one.
+  string CodeMappingSymbol = "";
+  /// The same for data.
+  string DataMappingSymbol = "";
   /// See `ObjectSection`.
   list<ObjectSection> Sections = [];
   /// Lines that assembly text starts with.
   list<string> Preamble = [];
+  /// Words that an assembler takes for something else where a symbol may stand. `#` is any number. A symbol is quoted
+  /// if its name, up to any dot and in small letters, is one of them.
+  list<string> AssemblerWords = [];
 }

@@ -35,6 +35,9 @@ impl<'a> Emitter<'_, 'a> {
             .field("description", text(description))
             .field("triple", text(triple))
             .field("architectures", texts(&architectures))
+            .field("other_abis", texts(&record.at("OtherAbis").texts()?))
+            .field("platform_registers", self.platform_registers()?)
+            .field("jump_to_symbol", option(self.jump_to_symbol()?))
             .field("clang_flags", texts(&record.at("ClangFlags").texts()?))
             .field("wide_vector_features", texts(&record.at("WideVectorFeatures").texts()?))
             .field("soft_float_features", texts(&record.at("SoftFloatFeatures").texts()?))
@@ -89,6 +92,26 @@ impl<'a> Emitter<'_, 'a> {
         }
     }
 
+    fn jump_to_symbol(&self) -> Result<Option<Code>> {
+        let Some(place) = self.model.target.at("JumpToSymbol").optional() else { return Ok(None) };
+        let record = place.record()?;
+        let opcode = self.model.instructions.find(record, "an instruction", place)?;
+        match &self.model.instructions[opcode].operands[..] {
+            [only] if matches!(only.kind, Kind::Symbol) => Ok(Some(self.opcode(opcode))),
+            _ => Err(place.fault(format!("{} must have a symbol as its one operand", record.title()))),
+        }
+    }
+
+    fn platform_registers(&self) -> Result<Code> {
+        let mut all = Vec::new();
+        for record in self.model.target.at("PlatformRegisters").records()? {
+            let place = record.at("Kept");
+            let register = self.model.registers.find(place.record()?, "a register", place)?;
+            all.push(tuple(vec![self.reg(register), texts(&record.at("Systems").texts()?)]));
+        }
+        Ok(slice(all))
+    }
+
     fn nops(&self) -> Result<Code> {
         let place = self.model.target.at("Nops");
         let mut nops = Vec::new();
@@ -108,6 +131,9 @@ impl<'a> Emitter<'_, 'a> {
         let sections = record.at("Sections").records()?.into_iter().map(section).collect::<Result<_>>()?;
         let has_wide_addresses = self.model.pointer == Type::I64;
         let absolute_64 = || has_wide_addresses.then(|| self.data_relocation("Absolute64", 8, Origin::Zero));
+        let relative_64 = record.at("Relative64").optional();
+        let relative_64 = relative_64.map(|_| self.data_relocation("Relative64", 8, Origin::Place));
+        let differences = record.at("Differences").records()?.into_iter().map(|pair| self.difference(pair));
         Ok(Struct::tall("ObjectFormat")
             .field("machine", atom(record.at("ElfMachine").within::<u16>(0..=u16::MAX.into())?))
             .field("flags", hex(record.at("ElfFlags").within::<u32>(0..=u32::MAX.into())?))
@@ -118,7 +144,30 @@ impl<'a> Emitter<'_, 'a> {
             .field("absolute_64", option(absolute_64().transpose()?))
             .field("absolute_32", self.data_relocation("Absolute32", 4, Origin::Zero)?)
             .field("relative_32", self.data_relocation("Relative32", 4, Origin::Place)?)
+            .field("relative_64", option(relative_64.transpose()?))
+            .field("differences", rows(differences.collect::<Result<_>>()?))
+            .field("code_symbol", text(record.at("CodeMappingSymbol").text()?))
+            .field("data_symbol", text(record.at("DataMappingSymbol").text()?))
+            .field("assembler_words", texts(&record.at("AssemblerWords").texts()?))
             .field("sections", rows(sections))
+            .end())
+    }
+
+    fn difference(&self, pair: Record<'a>) -> Result<Code> {
+        let width = pair.at("Width").int()?;
+        if !matches!(width, 8 | 16 | 32 | 64) {
+            return Err(pair.at("Width").fault("data has 8, 16, 32 or 64 bits"));
+        }
+        // Each changes what the place holds, which is more than `Bits` can say, so only a linker applies them.
+        let relocation = |field| -> Result<Code> {
+            let place = pair.at(field);
+            let named = self.model.relocations[self.model.relocations.find(place.record()?, "a relocation", place)?];
+            Ok(relocation_table(&Relocation { patch: None, ..*named }).reference())
+        };
+        Ok(Struct::tall("DifferenceRelocations")
+            .field("size", atom(width / 8))
+            .field("add", relocation("Add")?)
+            .field("subtract", relocation("Subtract")?)
             .end())
     }
 

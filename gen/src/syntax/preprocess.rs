@@ -44,9 +44,14 @@ fn read(path: &Path) -> std::result::Result<String, String> {
         Err(error) => error.to_string(),
         Ok(length) if length > MAX_SOURCE => format!("it has more than {MAX_SOURCE} bytes"),
         Ok(_) if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => "it is UTF-16; save it as UTF-8".into(),
-        Ok(_) => return Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n")),
+        Ok(_) => return Ok(with_line_feeds(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'))),
     };
     Err(format!("cannot read `{}`: {cause}", path.display()))
+}
+
+/// A line may end in LF, CRLF or CR. All that reads the text afterwards knows only the first.
+fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 struct Preprocessor<'a> {
@@ -271,7 +276,7 @@ impl Preprocessor<'_> {
             return Ok(File::new(path, text, Some(span), home));
         }
         match crate::prelude::file(name) {
-            Some(text) => Ok(File::new(name.into(), text.replace("\r\n", "\n"), Some(span), Home::Embedded)),
+            Some(text) => Ok(File::new(name.into(), with_line_feeds(text), Some(span), Home::Embedded)),
             None => Err(Diagnostic::new(span, format!("cannot find the included file `{name}`"))
                 .help("it is sought in the working folder, each `-I` folder, and beside this file")),
         }

@@ -2,7 +2,7 @@
 
 use super::elf;
 use super::parts::{ObjectSymbol, Reference, Section, SectionId, SymbolId, SymbolKind};
-use crate::data::Data;
+use crate::data::{Data, Difference, Way};
 use crate::fragment::Fragment;
 use crate::id::IdVec;
 use crate::layout::pad;
@@ -10,6 +10,7 @@ use crate::section::{Contents, Placement, SectionKey};
 use crate::symbol::{Declaration, Linkage, Symbols};
 use crate::unwind;
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 use tablesmith_isa::encoding::Code;
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::{GlobalId, Symbol};
@@ -26,6 +27,10 @@ pub struct Object<'a> {
     /// All functions share the pool entries that have the same bytes.
     constants: FxHashMap<&'a [u8], SymbolId>,
     library: FxHashMap<u32, SymbolId>,
+    /// Those that wait for their symbols to be placed, with offsets from the start of the section.
+    differences: Vec<(SectionId, Difference)>,
+    /// The bytes in sections of code that are no instructions.
+    data_in_code: Vec<(SectionId, Range<u64>)>,
 }
 
 fn declare(global: Declaration<'_>) -> ObjectSymbol<'_> {
@@ -50,6 +55,8 @@ impl<'a> Object<'a> {
             section_ids: FxHashMap::default(),
             constants: FxHashMap::default(),
             library: FxHashMap::default(),
+            differences: Vec::new(),
+            data_in_code: Vec::new(),
         };
         object.symbols.extend((0..names.count()).map(|id| declare(names.global(GlobalId(id)))));
         object.section(SectionKey::plain(".text", Contents::Code));
@@ -81,11 +88,21 @@ impl<'a> Object<'a> {
             self.refer(text, Reference { offset, relocation: patch.relocation, symbol, addend: patch.addend });
         }
         for (offset, data) in &fragment.data {
-            self.fill_data(text, start + u64::from(*offset), data);
+            let first = start + u64::from(*offset);
+            self.fill_data(text, first, data);
+            self.note_data_in_code(text, first..first + data.size);
         }
     }
 
-    /// Adds a variable. The functions whose labels it subtracts come before it.
+    /// Joins runs that touch, so that no two mapping symbols lie at one place.
+    fn note_data_in_code(&mut self, section: SectionId, bytes: Range<u64>) {
+        match self.data_in_code.last_mut() {
+            Some((last_section, last)) if *last_section == section && last.end == bytes.start => last.end = bytes.end,
+            _ if bytes.is_empty() => {}
+            _ => self.data_in_code.push((section, bytes)),
+        }
+    }
+
     pub fn add_variable(&mut self, id: GlobalId, section: SectionKey<'a>, align: u32, data: &Data) {
         let section = self.section(section);
         // Even an empty variable has an address of its own.
@@ -103,7 +120,46 @@ impl<'a> Object<'a> {
     /// Defines a global as an offset from one that has been added.
     pub fn add_alias(&mut self, id: GlobalId, to: GlobalId, offset: i64) {
         let ObjectSymbol { section, value, size, kind, .. } = self.symbols[to.into()];
-        self.define(id, section, value.wrapping_add_signed(offset), size.saturating_sub(offset as u64), kind);
+        let value = value.wrapping_add_signed(offset);
+        if self.symbols[id.into()].linkage == Linkage::Private && kind != SymbolKind::ThreadLocal {
+            // As a bare label it does not hide the real name from a debugger.
+            self.define(id, section, value, 0, SymbolKind::Plain);
+        } else {
+            self.define(id, section, value, size.saturating_sub(offset as u64), kind);
+        }
+    }
+
+    /// Fills in or relocates the differences in data. All that they name must have been added.
+    pub fn settle_differences(&mut self) {
+        const DESCRIBED: &str = "a way is chosen only if the machine has its relocations";
+        let format = &self.machine.object;
+        for (section, difference) in std::mem::take(&mut self.differences) {
+            let Difference { offset, size, addend, way, .. } = difference;
+            let plus = difference.plus.into();
+            let minus = difference.minus.into();
+            let from = self.symbols[minus].value;
+            match way {
+                Way::Known => {
+                    let value = self.symbols[plus].value.wrapping_sub(from).wrapping_add_signed(addend);
+                    let end = offset as usize + usize::from(size);
+                    let bytes = &mut self.sections[section].bytes;
+                    bytes.resize(bytes.len().max(end), 0);
+                    let word = &mut bytes[offset as usize..end];
+                    word.fill(0);
+                    self.machine.data_order.merge(word, value);
+                }
+                Way::FromPlace => {
+                    let relocation = format.relative(size).expect(DESCRIBED);
+                    let addend = addend.wrapping_add(offset.wrapping_sub(from) as i64);
+                    self.refer(section, Reference { offset, relocation, symbol: plus, addend });
+                }
+                Way::Paired => {
+                    let pair = format.difference(size).expect(DESCRIBED);
+                    self.refer(section, Reference { offset, relocation: pair.add, symbol: plus, addend });
+                    self.refer(section, Reference { offset, relocation: pair.subtract, symbol: minus, addend: 0 });
+                }
+            }
+        }
     }
 
     /// Adds `.eh_frame`, for functions that have been added.
@@ -131,12 +187,41 @@ impl<'a> Object<'a> {
 
     /// The ELF file, with the sections that every file of this machine has.
     pub fn write(mut self, source_name: Option<&[u8]>) -> Vec<u8> {
+        self.settle_differences();
+        self.add_mapping_symbols();
         for &(name, elf_type, bytes) in self.machine.object.sections {
             let section = self.section(SectionKey::plain(name, Contents::Note(elf_type)));
             self.append(section, bytes, bytes.len() as u64, 1);
         }
         self.section(SectionKey::stack_note());
         elf::write(self.machine, source_name, &self.sections, &self.symbols)
+    }
+
+    /// Marks where code starts and where data does. A linker may join any sections, so each says it anew.
+    fn add_mapping_symbols(&mut self) {
+        let format = &self.machine.object;
+        let data_in_code = std::mem::take(&mut self.data_in_code);
+        for id in self.sections.ids() {
+            match self.sections[id].key.contents {
+                Contents::Code if data_in_code.iter().any(|(section, bytes)| *section == id && bytes.start == 0) => {}
+                Contents::Code => self.mark(format.code_symbol, id, 0),
+                // These never share a linked section with code.
+                Contents::Zeros | Contents::ThreadLocal { .. } | Contents::Note(_) => {}
+                _ => self.mark(format.data_symbol, id, 0),
+            }
+        }
+        for (section, bytes) in data_in_code {
+            self.mark(format.data_symbol, section, bytes.start);
+            self.mark(format.code_symbol, section, bytes.end);
+        }
+    }
+
+    /// Adds a mapping symbol, if the machine has one and some byte follows it.
+    fn mark(&mut self, name: &'static str, section: SectionId, offset: u64) {
+        if !name.is_empty() && offset < self.sections[section].size {
+            let symbol = self.label(name, section, offset);
+            self.symbols[symbol].is_needed = true;
+        }
     }
 
     fn section(&mut self, key: SectionKey<'a>) -> SectionId {
@@ -228,23 +313,15 @@ impl<'a> Object<'a> {
         self.label(".Ltable", section, start)
     }
 
-    /// Fills in the differences of data that lies at `start`, and relocates its addresses.
+    /// Relocates the addresses of data that lies at `start`, and notes its differences.
     fn fill_data(&mut self, section: SectionId, start: u64, data: &Data) {
         for difference in &data.differences {
-            let plus = self.symbols[difference.plus.into()].value;
-            let minus = self.symbols[difference.minus.into()].value;
-            let first = (start + difference.offset) as usize;
-            let end = first + usize::from(difference.size);
-            let bytes = &mut self.sections[section].bytes;
-            bytes.resize(bytes.len().max(end), 0);
-            bytes[first..end].fill(0);
-            let value = plus.wrapping_sub(minus).wrapping_add_signed(difference.addend);
-            self.machine.data_order.merge(&mut bytes[first..end], value);
+            self.differences.push((section, Difference { offset: start + difference.offset, ..*difference }));
         }
         let format = &self.machine.object;
         for address in &data.addresses {
             let relocation = match format.absolute_64 {
-                _ if address.relative => format.relative_32,
+                _ if address.relative => format.relative(address.size).expect("the machine has this distance"),
                 Some(absolute_64) if address.size == 8 => absolute_64,
                 _ => format.absolute_32,
             };

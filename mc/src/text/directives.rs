@@ -1,8 +1,8 @@
 //! All of a file's text but its instructions.
 
-use super::spelling::{addend, label, name, string, symbol};
+use super::spelling::{Speller, addend, name, string};
 use crate::data::Data;
-use crate::section::{FLAG_LETTERS, STACK_MAPS, SectionKey};
+use crate::section::{FLAG_LETTERS, SectionKey};
 use crate::symbol::{Linkage, Symbols, Visibility};
 use object::elf;
 use std::fmt::{self, Write};
@@ -15,12 +15,13 @@ const BYTES_IN_LINE: usize = 64;
 pub struct Printer<'a> {
     pub(super) machine: &'a Machine<'static>,
     pub(super) names: &'a dyn Symbols,
+    pub(super) speller: Speller<'a>,
     pub text: String,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(machine: &'a Machine<'static>, names: &'a dyn Symbols) -> Self {
-        Self { machine, names, text: String::new() }
+        Self { machine, names, speller: Speller { names, words: machine.object.assembler_words }, text: String::new() }
     }
 
     pub(super) fn line(&mut self, line: fmt::Arguments<'_>) {
@@ -57,7 +58,7 @@ impl<'a> Printer<'a> {
             Visibility::Protected => Some("protected"),
         };
         for directive in [binding, visibility].into_iter().flatten() {
-            self.line(format_args!("\t.{directive}\t{}", symbol(global)));
+            self.line(format_args!("\t.{directive}\t{}", self.speller.global(id)));
         }
     }
 
@@ -66,18 +67,18 @@ impl<'a> Printer<'a> {
         self.heading(id, "object", align);
         // Even an empty variable has an address of its own.
         self.data(data, data.size.max(1));
-        self.line(format_args!("\t.size\t{}, {}\n", symbol(self.names.global(id)), data.size));
+        self.line(format_args!("\t.size\t{}, {}\n", self.speller.global(id), data.size));
     }
 
     pub fn common(&mut self, id: GlobalId, size: u64, align: u32) {
         self.declare(id);
-        self.line(format_args!("\t.comm\t{},{size},{align}", symbol(self.names.global(id))));
+        self.line(format_args!("\t.comm\t{},{size},{align}", self.speller.global(id)));
     }
 
     pub fn alias(&mut self, id: GlobalId, to: GlobalId, offset: i64) {
         self.declare(id);
-        let own = symbol(self.names.global(id));
-        self.line(format_args!("\t.set\t{own}, {}{}", symbol(self.names.global(to)), addend(offset)));
+        let own = self.speller.global(id);
+        self.line(format_args!("\t.set\t{own}, {}{}", self.speller.global(to), addend(offset)));
     }
 
     pub(super) fn section(&mut self, key: &SectionKey<'_>) {
@@ -93,15 +94,7 @@ impl<'a> Printer<'a> {
         };
         let entry_size = if key.entry_size() == 0 { String::new() } else { format!(",{}", key.entry_size()) };
         let group = key.comdat.map(|comdat| format!(",{},comdat", name(comdat))).unwrap_or_default();
-        let unique = if *key.name == *STACK_MAPS.as_bytes() {
-            // LLVM's assembler has a read-only section of this name, but its addresses must be relocated.
-            ",unique,0"
-        } else if key.is_retained {
-            // The assembler holds two sections of one name to the same flags, unless they differ in this.
-            ",unique,1"
-        } else {
-            ""
-        };
+        let unique = key.unique_number().map(|number| format!(",unique,{number}")).unwrap_or_default();
         self.line(format_args!("\t.section\t{},\"{letters}\",@{kind}{entry_size}{group}{unique}", name(&key.name)));
     }
 
@@ -113,7 +106,7 @@ impl<'a> Printer<'a> {
     pub(super) fn heading(&mut self, id: GlobalId, kind: &str, align: u32) {
         self.declare(id);
         self.align(align);
-        let own = symbol(self.names.global(id));
+        let own = self.speller.global(id);
         self.line(format_args!("\t.type\t{own},@{kind}\n{own}:"));
     }
 
@@ -142,7 +135,7 @@ impl<'a> Printer<'a> {
 
     /// The places in data that the assembler works out, in order.
     fn expressions(&self, data: &Data) -> Vec<Expression> {
-        let global = |id: GlobalId| symbol(self.names.global(id));
+        let global = |id: GlobalId| self.speller.global(id);
         let mut all = Vec::new();
         for address in &data.addresses {
             let from = if address.relative { "-." } else { "" };
@@ -150,8 +143,8 @@ impl<'a> Printer<'a> {
             all.push(Expression { offset: address.offset, size: address.size, text });
         }
         for distance in &data.distances {
-            let to = label(distance.function, Some(distance.to));
-            let text = format!("{to}-{}", label(distance.function, distance.from));
+            let to = self.speller.label(distance.function, Some(distance.to));
+            let text = format!("{to}-{}", self.speller.label(distance.function, distance.from));
             all.push(Expression { offset: distance.offset, size: 4, text });
         }
         for difference in &data.differences {

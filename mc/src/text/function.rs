@@ -1,7 +1,7 @@
 //! The text of a stream that has been laid out.
 
 use super::directives::Printer;
-use super::spelling::{addend, label, name, string, symbol};
+use super::spelling::{addend, name, string};
 use crate::id::List;
 use crate::section::{Placement, SectionKey};
 use crate::stream::{Entry, Item, Origin, Stream};
@@ -50,7 +50,7 @@ impl Printer<'_> {
         self.section(&function.placement.code);
         self.heading(id, "function", function.placement.align);
         if !stream.kept.is_empty() {
-            self.line(format_args!("{}:", label(id, None)));
+            self.line(format_args!("{}:", self.speller.label(id, None)));
         }
         if function.unwinds {
             self.line(format_args!("\t.cfi_startproc"));
@@ -60,8 +60,9 @@ impl Printer<'_> {
             self.line(format_args!("\t.cfi_lsda {}, {}", DIRECT.0, name(&handlers.table)));
         }
         self.body(id, stream);
-        let own = symbol(self.names.global(id));
-        self.line(format_args!(".Lend{0}:\n\t.size\t{own}, .Lend{0}-{own}", id.0));
+        let own = self.speller.global(id);
+        let end = self.speller.end(id);
+        self.line(format_args!("{end}:\n\t.size\t{own}, {end}-{own}"));
         if function.unwinds {
             self.line(format_args!("\t.cfi_endproc"));
         }
@@ -90,9 +91,9 @@ impl Printer<'_> {
                 Item::Instruction { opcode, operands, .. } => self.instruction(function, stream, opcode, operands),
                 Item::Label(here) if in_use[here.0 as usize] => {
                     for &(global, _) in stream.names.iter().filter(|named| named.1 == here) {
-                        self.line(format_args!("{}:", symbol(self.names.global(global))));
+                        self.line(format_args!("{}:", self.speller.global(global)));
                     }
-                    self.line(format_args!("{}:", label(function, Some(here))));
+                    self.line(format_args!("{}:", self.speller.label(function, Some(here))));
                 }
                 Item::Align(bytes) => self.align(bytes),
                 Item::Data(index) => {
@@ -107,7 +108,7 @@ impl Printer<'_> {
 
     fn instruction(&mut self, function: GlobalId, stream: &Stream, opcode: Opcode, operands: List) {
         let names = self.names;
-        let number = function.0;
+        let speller = self.speller;
         let name = |text: &mut String, operand: Operand| {
             let (target, offset) = match operand {
                 Operand::Symbol(target, offset) => (target, addend(offset.into())),
@@ -115,11 +116,11 @@ impl Printer<'_> {
                 _ => return,
             };
             _ = match target {
-                Symbol::Global(global) => write!(text, "{}{offset}", symbol(names.global(global))),
+                Symbol::Global(global) => write!(text, "{}{offset}", speller.global(global)),
                 Symbol::Library(library) => text.write_str(names.library(library)),
-                Symbol::Constant(index) => write!(text, ".LCPI{number}_{index}{offset}"),
-                Symbol::Table(index) => write!(text, ".LJTI{number}_{index}{offset}"),
-                Symbol::Label(target) => write!(text, "{}", label(function, Some(Label(target)))),
+                Symbol::Constant(index) => write!(text, "{}{offset}", speller.constant(function, index)),
+                Symbol::Table(index) => write!(text, "{}{offset}", speller.table(function, index)),
+                Symbol::Label(target) => write!(text, "{}", speller.label(function, Some(Label(target)))),
             };
         };
         self.text.push('\t');
@@ -128,19 +129,20 @@ impl Printer<'_> {
     }
 
     fn pool(&mut self, function: &Function<'_>) {
-        let number = function.id.0;
-        for (index, table) in function.stream.tables.iter().enumerate() {
+        let speller = self.speller;
+        for (index, table) in (0..).zip(&function.stream.tables) {
+            let start = speller.table(function.id, index);
             self.section(&function.placement.jump_tables);
             self.align(4);
-            self.line(format_args!(".LJTI{number}_{index}:"));
+            self.line(format_args!("{start}:"));
             for &destination in table {
-                self.line(format_args!("\t.long\t{}-.LJTI{number}_{index}", label(function.id, Some(destination))));
+                self.line(format_args!("\t.long\t{}-{start}", speller.label(function.id, Some(destination))));
             }
         }
-        for (index, bytes) in function.stream.constants.iter().enumerate() {
+        for (index, bytes) in (0..).zip(&function.stream.constants) {
             self.section(&SectionKey::of_constant(bytes.len()));
             self.align(bytes.len() as u32);
-            self.line(format_args!(".LCPI{number}_{index}:\n\t.ascii\t{}", string(bytes)));
+            self.line(format_args!("{}:\n\t.ascii\t{}", speller.constant(function.id, index), string(bytes)));
         }
     }
 }

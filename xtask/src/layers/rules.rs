@@ -36,6 +36,7 @@ pub const WORKSPACE: &[Crate] = &[
 ];
 
 const BACKEND_ORDER: &[&str] = &[
+    "lines",
     "error",
     "options",
     "stackmap",

@@ -27,11 +27,14 @@ def RV32 : Target {
   let Reserved = [X3, X4];  // gp and tp
   let UnalignedAccess = 0;
   let Jump = J;
+  let JumpToSymbol = TAIL;
   let Nops = [NOP];
   let InstructionAlignment = 4;
   let ElfMachine = 243;
   let Absolute32 = R_RISCV_32;
   let Relative32 = R_RISCV_32_PCREL;
+  let CodeMappingSymbol = "$x";
+  let DataMappingSymbol = "$d";
   // Distances within a function are final, so the linker must not delete instructions.
   let Preamble = [".option\tnorelax"];
 }

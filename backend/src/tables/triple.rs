@@ -1,0 +1,83 @@
+//! Which triples a target serves, and what their systems ask of it.
+//!
+//! Triples leave out parts at will, so any part after the architecture may be the system, the ABI or the format.
+
+use super::target::{Tables, Target};
+use tablesmith_isa::register::Register;
+
+/// How the names start of the systems that have other objects than ELF, or other conventions with it. A version may
+/// follow.
+const OTHER_SYSTEMS: [&str; 19] = [
+    "windows",
+    "win32",
+    "mingw",
+    "cygwin",
+    "cygnus",
+    "msys",
+    "msvc",
+    "uefi",
+    "darwin",
+    "macos",
+    "ios",
+    "tvos",
+    "watchos",
+    "xros",
+    "visionos",
+    "bridgeos",
+    "driverkit",
+    "aix",
+    "zos",
+];
+
+/// How a part ends that asks for another format of objects.
+const OTHER_FORMATS: [&str; 6] = ["coff", "goff", "macho", "wasm", "spirv", "dxcontainer"];
+
+fn later_parts(triple: &str) -> impl Iterator<Item = &str> {
+    triple.split('-').skip(1)
+}
+
+impl Target {
+    /// Whether it compiles for a triple: for its architecture, and for its system and its ABI.
+    pub fn serves(&self, triple: &str) -> bool {
+        self.has_architecture_of(triple) && self.objection(triple).is_none()
+    }
+
+    fn has_architecture_of(&self, triple: &str) -> bool {
+        triple.split('-').next().is_some_and(|architecture| self.tables.architectures.contains(&architecture))
+    }
+
+    /// Why it does not serve a triple that has its architecture.
+    #[doc(hidden)]
+    pub fn objection(&self, triple: &str) -> Option<String> {
+        if !self.has_architecture_of(triple) || triple == self.tables.triple {
+            return None;
+        }
+        // This vendor means its own format, unless the triple says otherwise.
+        let is_apple = |part: &str| part == "apple" && !triple.ends_with("elf");
+        let is_foreign = |part: &str| {
+            OTHER_SYSTEMS.iter().any(|system| part.starts_with(system))
+                || OTHER_FORMATS.iter().any(|format| part.ends_with(format))
+                || is_apple(part)
+        };
+        if later_parts(triple).any(is_foreign) {
+            return Some(format!("`{triple}` is not supported: only the systems whose objects are ELF are"));
+        }
+        let abi = later_parts(triple).find(|part| self.tables.other_abis.iter().any(|abi| part.ends_with(abi)))?;
+        Some(format!("`{triple}` is not supported: the target `{}` does not follow the ABI `{abi}`", self.name))
+    }
+
+    /// The names of the registers that the system of a triple keeps for itself.
+    #[doc(hidden)]
+    pub fn platform_registers(&self, triple: &str) -> Vec<&'static str> {
+        self.tables.kept_by_system(triple).map(|register| register.name).collect()
+    }
+}
+
+impl Tables {
+    /// The registers that the system of a triple keeps for itself.
+    pub(crate) fn kept_by_system(&self, triple: &str) -> impl Iterator<Item = &'static Register<'static>> {
+        let is_named = move |system: &&str| later_parts(triple).any(|part| part.starts_with(system));
+        let kept = self.platform_registers.iter().filter(move |(_, systems)| systems.iter().any(is_named));
+        kept.map(|&(reg, _)| self.register(reg))
+    }
+}
