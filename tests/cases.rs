@@ -1,4 +1,4 @@
-//! The self-checking programs in `cases/`, on each target that they apply to. `cases/README.md` has the rules.
+//! The self-checking programs and scripts in `cases/`, on each target that they apply to. `cases/README.md` has the rules.
 
 mod common;
 
@@ -6,10 +6,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use xtask::process::BRIEF_SECONDS;
+use xtask::process::{BRIEF_SECONDS, limited};
 use xtask::sources::{files, stem};
 use xtask::trials::{self, trial};
-use xtask::{Platform, Result, root};
+use xtask::{CommandExt, Platform, Result, root};
 
 #[derive(Clone)]
 struct Case {
@@ -58,6 +58,13 @@ impl Case {
     }
 }
 
+/// Runs a script in an empty folder.
+fn check_script(script: &Path) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let mut bash = limited("bash", BRIEF_SECONDS);
+    bash.arg(script).current_dir(&scratch).env("TABLESMITH", common::compiler().path()).run()
+}
+
 fn main() -> Result<ExitCode> {
     let platforms = common::platforms()?;
     let mut all = Vec::new();
@@ -80,6 +87,9 @@ fn main() -> Result<ExitCode> {
                 }
             }
         }
+    }
+    for script in files(&root().join("tests/cases/script"), ".sh")? {
+        all.push(trial(format!("script::{}", stem(&script)), move || check_script(&script)));
     }
     trials::run(all)
 }
