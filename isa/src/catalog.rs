@@ -205,12 +205,18 @@ pub const SECTIONS: &[Section] = &[
              sequentially consistent, and give the old value.\n\
              A target with threads needs the fences, and `cmpxchg` (expected, new, address) at `i32` and at the width \
              of pointers. Loads and stores without a pattern get fences round them; narrower `cmpxchg` and all \
-             `atomic_*` become loops; and wider ones call the library.", &[
+             `atomic_*` become loops; and wider or misaligned ones call the library.", &[
         family(&[LoadAcquire, LoadSeqCst], other(A, &[Pointer], &[INTEGER])).optional(),
         family(&[StoreRelease, StoreSeqCst], other(VOID, &[A, Pointer], &[INTEGER])).optional(),
         family(&[AtomicXchg, AtomicAdd, AtomicAnd, AtomicOr, AtomicXor], other(A, &[A, Pointer], &[INTEGER]))
             .optional(),
         family(&[Cmpxchg], other(A, &[A, A, Pointer], &[INTEGER])).optional(),
+    ]),
+    section("A `cmpxchg` of two pointers' width, for a processor that does that without a lock. Its operands are the \
+             address and a buffer, which holds the expected value and then the new one. The old value replaces the \
+             expected one, and is read in one piece even if they differ. Every aligned atomic access of that width is \
+             then built on it.", &[
+        family(&[CmpxchgPair], other(VOID, &[Pointer, Pointer], &[])).optional(),
     ]),
     section("`fence_acq_rel` need not order an earlier store before a later load, and may be `(seq)`.", &[
         family(&[FenceAcqRel, FenceSeqCst], other(VOID, &[], &[])).optional(),

@@ -94,6 +94,8 @@ operations! {
     1: LoadAcquire LoadSeqCst;
     /// Expected, new, address.
     3: Cmpxchg;
+    /// Address, buffer.
+    2: CmpxchgPair;
     0: FenceAcqRel FenceSeqCst StackGuard;
     /// `Inst::imm` says which of the target's. Spare operands are constants.
     3: Intrinsic;

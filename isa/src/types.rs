@@ -176,6 +176,12 @@ impl Type {
         }
     }
 
+    /// A constant of at most 64 bits, with its sign: `true` is -1.
+    #[inline]
+    pub fn signed(self, value: i64) -> i64 {
+        if self.element_bits() == 1 { -(value & 1) } else { self.normalize(value) }
+    }
+
     /// A constant of at most 64 bits, without its sign.
     #[inline]
     pub fn unsigned(self, value: i64) -> u64 {

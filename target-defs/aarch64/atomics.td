@@ -74,6 +74,31 @@ defm H : Loops<i16, W>;
 defm W : Loops<i32, W>;
 defm X : Loops<i64, X>;
 
+// Sixteen bytes at once. The load is of one piece only if a store then succeeds, so a comparison
+// that fails stores the old value again.
+class ExclusivePair<bits<32> opcode> : Transfer<opcode> { bits<5> rt2; let Inst{14...10} = rt2; }
+def LDAXP : Instruction<(outs GPR:$rt, GPR:$rt2), (ins GPRsp:$base), "ldaxp\t$rt, $rt2, [$base]",
+                        [If<(unless (same $rt, $rt2)), ExclusivePair<0xc87f8000>>]> {
+  // As for `ldp`, one register twice is unpredictable.
+  let Expansion = [Always<[(LDAXRX $rt, $base)]>];
+}
+def STLXP : Instruction<(outs), (ins GPRexclusive:$rt, GPRexclusive:$rt2, GPRexclusive:$base),
+                        "stlxp\tw16, $rt, $rt2, [$base]", [ExclusivePair<0xc8308000>]>;
+def CMPXCHG_PAIR
+    : Macro<(outs), (ins GPRexclusive:$address, GPRsp:$buffer),
+            [Always<[(LDPX $wantLow, $wantHigh, $buffer, 0), (LDPX $newLow, $newHigh, $buffer, 16),
+                     (label $retry), (LDAXP $low, $high, $address),
+                     (CMPXrr $low, $wantLow), (Bne $differs),
+                     (CMPXrr $high, $wantHigh), (Bne $differs),
+                     (STLXP $newLow, $newHigh, $address), (CBNZW X16, $retry), (B $done),
+                     (label $differs), (STLXP $low, $high, $address), (CBNZW X16, $retry),
+                     (label $done), (STPX $low, $high, $buffer, 0)]>]> {
+  let Temps = (temps GPRexclusive:$low, GPRexclusive:$high, GPRplain:$wantLow, GPRplain:$wantHigh,
+                     GPRexclusive:$newLow, GPRexclusive:$newHigh);
+  let Defs = [NZCV];
+}
+def : Pat<(cmpxchg_pair i64:$address, $buffer), (CMPXCHG_PAIR $address, $buffer)>;
+
 // What a thread does while it spins.
 def isb : Intrinsic<"llvm.aarch64.isb", void, [i32]>;
 def hint : Intrinsic<"llvm.aarch64.hint", void, [i32]>;

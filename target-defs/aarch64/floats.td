@@ -76,6 +76,20 @@ foreach p = [S, D] in {
 }
 def FMOV : OneSource<"fmov", 0x1e604000, FPR>;
 
+// No class holds a half, so it is converted as its bits. libgcc has no functions for that here.
+def FCVTSH : OneSource<"fcvt", 0x1ee24000, FPR32, FPR16>;
+def FCVTHS : OneSource<"fcvt", 0x1e23c000, FPR16, FPR32>;
+def FCVTHD : OneSource<"fcvt", 0x1e63c000, FPR16, FPR>;
+def half_to_single : Intrinsic<"llvm.convert.from.fp16.f32", f32, [i16]>;
+def single_to_half : Intrinsic<"llvm.convert.to.fp16.f32", i16, [f32]>;
+def double_to_half : Intrinsic<"llvm.convert.to.fp16.f64", i16, [f64]>;
+def : Pat<(half_to_single $a), (FCVTSH (FMOVSW $a))>;
+def : Pat<(single_to_half $a), (FMOVWS (FCVTHS $a))>;
+def : Pat<(double_to_half $a), (FMOVWS (FCVTHD $a))>;
+def : Expand<(f32 (fpext f16:$a)), (half_to_single (bitcast $a))>;
+def : Expand<(f16 (fptrunc f32:$a)), (bitcast (single_to_half $a))>;
+def : Expand<(f16 (fptrunc f64:$a)), (bitcast (double_to_half $a))>;
+
 // Constants. `fmov` serves for the whole numbers that it can make: those from 1 to 31, of either
 // sign.
 def WholeNumber : Imm<-31, 31> { let Predicate = [{ value != 0 }]; }

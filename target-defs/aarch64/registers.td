@@ -13,7 +13,7 @@ def NZCV : Flags<"nzcv">;
 // own. The name at 128 bits is the one that takes an arrangement or a lane.
 foreach i = 0...31 in {
   def D#i : Register<"d"#i, i, dwarf = !add(64, i)> {
-    let Names = [NameAt<8, "b"#i>, NameAt<32, "s"#i>, NameAt<128, "v"#i>];
+    let Names = [NameAt<8, "b"#i>, NameAt<16, "h"#i>, NameAt<32, "s"#i>, NameAt<128, "v"#i>];
   }
   def Q#i : Register<"q"#i, i, dwarf = !add(64, i), parts = [!cast<Register>("D"#i)]> {
     let ExceedsParts = 1;
@@ -40,6 +40,7 @@ def VR : RegisterClass<[v16i8, v8i16, v4i32, v2i64, v4f32, v2f64, f128],
 def GPR32 : RegisterView<GPR, 32>;
 def GPR32sp : RegisterView<GPRsp, 32>;
 def GPR32plain : RegisterView<GPRplain, 32>;
+def FPR16 : RegisterView<FPR, 16>;
 def FPR32 : RegisterView<FPR, 32>;
 def VReg : RegisterView<VR, 128>;
 

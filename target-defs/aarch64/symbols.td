@@ -69,6 +69,8 @@ defm X : Direct<i64, local_by_8, "", 0xf9000000, X, R_AARCH64_LDST64_ABS_LO12_NC
 // Thread-local variables are at an offset from the thread pointer.
 def MRStpidr : Instruction<(outs GPR:$rd), (ins), "mrs\t$rd, TPIDR_EL0", [Rd<0xd53bd040>]>;
 
+def thread_pointer : Intrinsic<"llvm.thread.pointer", i64, []>;
+def : Pat<(thread_pointer), (MRStpidr)>;
 def : Pat<(iptr local_exec:$s), (ADDtprel_lo12 (ADDtprel_hi12 (MRStpidr), $s), $s)>;
 def : Pat<(iptr initial_exec:$s), (ADDXrr (MRStpidr), (LDRgottprel (ADRPgottprel $s), $s))>;
 

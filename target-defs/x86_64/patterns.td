@@ -30,6 +30,8 @@ def : Pat<(iptr external:$s), (MOV_GOT $s)>;
 // The thread's block starts with its own address, and has the canary at 40.
 def : Pat<(iptr local_exec:$s), (LEA_TPOFF (MOV_FS 0), $s)>;
 def : Pat<(iptr initial_exec:$s), (ADD_GOTTPOFF (MOV_FS 0), $s)>;
+def thread_pointer : Intrinsic<"llvm.thread.pointer", i64, []>;
+def : Pat<(thread_pointer), (MOV_FS 0)>;
 def : Pat<(stack_guard), (MOV_FS 40)>;
 
 // The prefixes pad this to the 16 bytes that a linker expects to rewrite.

@@ -191,6 +191,13 @@ impl Function {
         }
     }
 
+    /// A use of the target's intrinsic of this number. It always has three operands, so the spare ones are constants.
+    pub fn intrinsic(&mut self, number: usize, ty: Type, operands: &[Value], at: u32) -> Inst {
+        let operands: [Value; 3] =
+            std::array::from_fn(|index| operands.get(index).copied().unwrap_or_else(|| self.constant(Type::I32, 0)));
+        Inst::new(Op::Intrinsic, ty, &operands, at).with_imm(number as i64)
+    }
+
     /// A new local.
     pub fn add_slot(&mut self, size: u64, align: u32, at: u32) -> SlotId {
         self.slots.add(Slot { size, align, kind: SlotKind::Local, live: None, at })

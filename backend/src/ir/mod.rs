@@ -18,6 +18,7 @@ pub(crate) mod cfg;
 pub(crate) mod data;
 pub(crate) mod debug;
 pub(crate) mod exceptions;
+pub(crate) mod float;
 mod function;
 pub(crate) mod loops;
 pub(crate) mod module;

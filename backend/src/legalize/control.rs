@@ -142,6 +142,26 @@ impl Legalizer<'_> {
         self.start_block(next);
     }
 
+    /// Goes on in the first block of a loop whose state starts as `first`. Gives that block, and the state there.
+    pub fn start_loop(&mut self, first: &[Value]) -> (BlockId, Values) {
+        let header = self.new_block();
+        let params: Values = first.iter().map(|&value| self.new_value(Op::Param, self.function.ty(value))).collect();
+        self.set_params(header, &params);
+        let entry = self.edge_with(header, first);
+        self.jump(entry);
+        self.start_block(header);
+        (header, params.into_iter().map(|param| self.function.resolve(param)).collect())
+    }
+
+    /// An edge of weight 1 that carries some values.
+    pub fn edge_with(&mut self, to: BlockId, values: &[Value]) -> Edge {
+        let mut legal = Values::new();
+        for &value in values {
+            self.flatten(value, &mut legal);
+        }
+        Edge { to, args: List::append(&mut self.function.values, legal), weight: 1.0 }
+    }
+
     /// Ends the block with what a terminator of the source becomes.
     fn terminate(&mut self, mut inst: Inst, edges: List) {
         let first_edge = EdgeId(edges.start);

@@ -21,6 +21,10 @@ impl Legalizer<'_> {
                 // An expansion that serves many widths may convert a type to itself.
                 Action::Op(op) if op.is_resize() && !ty.is_vector() => self.resize(operands[0], ty, op),
                 Action::Op(op) => self.emit(op, ty, &operands),
+                Action::Intrinsic(number) => {
+                    let inst = self.function.intrinsic(number, ty, &operands, self.at);
+                    self.build(inst)
+                }
                 Action::Call(function) => self.library_call(function, ty, &operands, Extension::Zero),
             });
         }

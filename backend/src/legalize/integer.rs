@@ -10,6 +10,8 @@ use tablesmith_isa::split::Splitting;
 
 /// The narrowest integer that the library divides or converts.
 const LIBRARY_BITS: u32 = 32;
+/// The widest.
+const MAX_LIBRARY_BITS: u32 = 128;
 
 impl Legalizer<'_> {
     /// Rewrites an operation on scalars for which the description has no pattern, expansion or library call.
@@ -42,6 +44,13 @@ impl Legalizer<'_> {
         let standard =
             |ty: Type| if ty.is_int() { Type::int(ty.bits().next_power_of_two().max(LIBRARY_BITS)) } else { ty };
         let from = self.operand_type(&inst);
+        // A funnel shift of an odd width makes such a remainder, which is not worth a call.
+        let is_short_remainder = inst.op == Op::Urem
+            && from.bits() > self.target.word().bits()
+            && self.short_divisor(inst.args[1]).is_some();
+        if from.bits().max(inst.ty.bits()) > MAX_LIBRARY_BITS || is_short_remainder {
+            return self.lower_without_library(inst);
+        }
         if standard(from) == from && standard(inst.ty) == inst.ty {
             return self.unsupported(inst);
         }

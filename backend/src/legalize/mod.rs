@@ -39,6 +39,7 @@ mod stack;
 mod stores;
 mod switch;
 mod vector;
+mod wide;
 
 use crate::environment::Environment;
 use crate::error::Result;

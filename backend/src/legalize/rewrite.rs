@@ -1,5 +1,6 @@
 //! Decides what becomes of one instruction: it is simplified, kept for a pattern, or lowered to others.
 
+use super::atomic::is_aligned;
 use super::legalizer::Legalizer;
 use crate::ir::{Inst, Op, Type, Value};
 
@@ -51,6 +52,7 @@ impl Legalizer<'_> {
             Op::Store => self.may_access(from, inst.align),
             // These stand for atomic accesses of every ordering, until `lower_atomic_access` tells them apart.
             Op::LoadSeqCst | Op::StoreSeqCst => false,
+            Op::Cmpxchg => is_aligned(inst, from),
             Op::Extractelement | Op::Insertelement => self.known_lane(inst).is_some(),
             _ => true,
         }

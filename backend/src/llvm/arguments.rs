@@ -1,12 +1,24 @@
 //! The arguments of a call, and the attributes and bundles after them.
 
 use super::attributes::{FunctionAttributes, ParamAttributes};
-use super::lexer::lossy;
+use super::lexer::{Lexer, lossy};
 use super::reader::BodyReader;
 use super::types::Ty;
 use crate::error::{Result, fail};
 use crate::ir::Value;
 use smallvec::SmallVec;
+
+/// The address space of the pointers that a collector moves, in each of LLVM's strategies that has statepoints.
+const COLLECTED_SPACE: u64 = 1;
+
+/// The address space that the type of a pointer, or of a vector of them, names here. A `Ty` does not keep it.
+fn address_space(mut lex: Lexer<'_>) -> Option<u64> {
+    if lex.eat(b'<') {
+        lex.number().ok()?;
+        lex.expect_word("x").ok()?;
+    }
+    if lex.eat_word("ptr") && lex.eat_word("addrspace") && lex.eat(b'(') { lex.number().ok() } else { None }
+}
 
 /// What the text says about one argument, besides its value.
 #[derive(Clone, Copy)]
@@ -24,6 +36,8 @@ pub(super) struct Arguments {
     pub attributes: FunctionAttributes,
     /// The `"deopt"` bundle.
     pub deopt: Option<Vec<Value>>,
+    /// Those of its values that a collector may move.
+    pub deopt_pointers: Vec<Value>,
     /// The `"gc-live"` bundle.
     pub gc_live: Option<Vec<Value>>,
 }
@@ -75,8 +89,14 @@ impl BodyReader<'_, '_> {
         let mut values = Vec::new();
         self.parser.lex.expect(b'(')?;
         while !self.parser.lex.eat(b')') {
+            let start = self.parser.lex;
             let ty = self.parser.sized_type()?;
-            values.extend(self.operands(ty)?);
+            let is_collected = matches!(ty, Ty::Pointer(_)) && address_space(start) == Some(COLLECTED_SPACE);
+            let leaves = self.operands(ty)?;
+            if is_collected && name == b"deopt" {
+                arguments.deopt_pointers.extend(&leaves);
+            }
+            values.extend(leaves);
             self.parser.lex.eat(b',');
         }
         match name {

@@ -33,14 +33,14 @@ impl BodyReader<'_, '_> {
             self.ordering()?;
         }
         let align = self.optional_alignment()?;
-        let is_possible =
-            |ty: &Type| matches!(ty.bits(), 8 | 16 | 32 | 64 | 128) && align.is_none_or(|align| align >= ty.bytes());
+        let is_possible = |ty: &Type| ty.bits().is_power_of_two() && (8..=Type::MAX_BITS).contains(&ty.bits());
         let Some(ty) = ty.single().filter(is_possible) else {
-            fail!(self.at, "an atomic access is aligned, and has 1, 2, 4, 8 or 16 bytes")
+            fail!(self.at, "the bytes of an atomic access are a power of two, up to {}", Type::MAX_BITS / 8)
         };
         let result = if op == Op::StoreSeqCst { Type::VOID } else { ty.as_int() };
         let inst = Inst::new(op, result, operands, self.at).with_imm(ordering as i64);
-        Ok(Inst { align: ty.bytes().ilog2() as u8, ..inst })
+        let align = align.map_or(ty.bytes(), |align| align.min(ty.bytes()));
+        Ok(Inst { align: align.ilog2() as u8, ..inst })
     }
 
     /// The same bits in another type.

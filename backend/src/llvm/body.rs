@@ -1,8 +1,9 @@
 //! Reads a function: its signature, its blocks, and then all that waited for its end.
 
 use super::header::Header;
-use super::lexer::{Lexer, lossy};
+use super::lexer::Lexer;
 use super::locals::Meaning;
+use super::name::Name;
 use super::pending::Tokens;
 use super::reader::BodyReader;
 use super::signature::Origin;
@@ -30,7 +31,7 @@ impl<'s> BodyReader<'s, '_> {
             }
         }
         if let Some(at) = self.locals.first_undefined() {
-            fail!(at, "`%{}` is not defined", lossy(Lexer::new(self.unit.source.text, at).name(b'%')?));
+            fail!(at, "`%{}` is not defined", Lexer::new(self.unit.source.text, at).identifier(b'%')?);
         }
         self.find_addressed_blocks(body.id)?;
         self.function.traits.protects_stack = self.needs_protector();
@@ -109,9 +110,9 @@ impl<'s> BodyReader<'s, '_> {
     }
 
     /// Reads `name:`, if it stands here.
-    fn label(&mut self) -> Result<Option<&'s [u8]>> {
+    fn label(&mut self) -> Result<Option<Name<'s>>> {
         let mut ahead = self.parser.lex;
-        let name = if ahead.peek() == b'"' { ahead.string()? } else { ahead.word() };
+        let name = if ahead.peek() == b'"' { Name::quoted(ahead.string()?) } else { Name::bare(ahead.word()) };
         if !ahead.eat(b':') {
             return Ok(None);
         }
@@ -123,7 +124,7 @@ impl<'s> BodyReader<'s, '_> {
     fn find_addressed_blocks(&mut self, id: GlobalId) -> Result<()> {
         for label in self.unit.source.outline.labels.get(&id).into_iter().flatten() {
             let Meaning::Block(block) = self.locals.meaning(label.block) else {
-                fail!(label.at, "the function has no block `%{}`", lossy(label.block))
+                fail!(label.at, "the function has no block `%{}`", label.block)
             };
             self.function.addressed.push((label.symbol, block));
         }

@@ -9,6 +9,7 @@ use super::types::Ty;
 use crate::error::Result;
 use crate::ir::site::Site;
 use crate::ir::{Call, Inst, Op, Signature, Symbol, Tail, Type, Value};
+use std::borrow::Cow;
 use tablesmith_mc::id::List;
 
 /// What a call says before its callee.
@@ -30,7 +31,7 @@ impl Head {
     }
 }
 
-impl BodyReader<'_, '_> {
+impl<'s> BodyReader<'s, '_> {
     /// Reads the rest of a call, whose first word is `call`, `tail`, `musttail` or `notail`.
     pub(super) fn call(&mut self, keyword: &[u8]) -> Outcome {
         if keyword != b"call" {
@@ -50,9 +51,8 @@ impl BodyReader<'_, '_> {
         if self.parser.lex.eat_word("asm") {
             return self.assembly(head.result);
         }
-        if self.parser.lex.rest().starts_with(b"@llvm.") {
-            let at = self.parser.lex.at();
-            let name = self.parser.lex.name(b'@')?;
+        let at = self.parser.lex.at();
+        if let Some(name) = self.intrinsic_name() {
             return self.intrinsic(&lossy(&name["llvm.".len()..]), head, at);
         }
         let callee = self.operand(self.parser.pointer_type())?;
@@ -60,6 +60,18 @@ impl BodyReader<'_, '_> {
         self.read_arguments(&mut arguments)?;
         let site = arguments.deopt_site();
         self.finish_call(callee, head, &mut arguments, site)
+    }
+
+    /// Reads a callee whose name starts with `llvm.`, however it is spelt.
+    #[inline]
+    fn intrinsic_name(&mut self) -> Option<Cow<'s, [u8]>> {
+        let mut ahead = self.parser.lex;
+        if !matches!(ahead.rest(), [b'@', b'l', b'l', ..] | [b'@', b'"', b'l' | b'\\', ..]) {
+            return None;
+        }
+        let name = ahead.identifier(b'@').ok()?.bytes().filter(|name| name.starts_with(b"llvm."))?;
+        self.parser.lex = ahead;
+        Some(name)
     }
 
     /// Reads the type of a result, and those of the parameters if they follow.

@@ -2,7 +2,7 @@
 //!
 //! A constant is never built as a tree. Its pieces go to a sink as they are read, so a large array needs no memory.
 
-use super::lexer::{lossy, unescape};
+use super::lexer::unescape;
 use super::number;
 use super::outline::block_address;
 use super::parser::Parser;
@@ -119,10 +119,10 @@ impl<'s, 'u> Parser<'s, 'u> {
     /// Reads `@name`.
     pub fn global(&mut self) -> Result<GlobalId> {
         let at = self.lex.at();
-        let name = self.lex.name(b'@')?;
-        match self.source.outline.global_ids.get(name) {
+        let name = self.lex.identifier(b'@')?;
+        match self.source.outline.global_ids.get(&name) {
             Some(&global) => Ok(global),
-            None => fail!(at, "`@{}` is not declared", lossy(name)),
+            None => fail!(at, "`@{name}` is not declared"),
         }
     }
 
@@ -139,6 +139,9 @@ impl<'s, 'u> Parser<'s, 'u> {
                 return number::float(&mut self.lex, value).map(Scalar::number);
             }
             b'0'..=b'9' | b'-' if !is_pointer => return number::integer(&mut self.lex, value).map(Scalar::number),
+            b'u' | b's' if ty.is_integer() && self.lex.rest()[1..].starts_with(b"0x") => {
+                return number::hexadecimal(&mut self.lex, value).map(Scalar::number);
+            }
             _ => {}
         }
         match self.lex.word() {
@@ -162,10 +165,10 @@ impl<'s, 'u> Parser<'s, 'u> {
     fn block_symbol(&mut self, at: u32) -> Result<GlobalId> {
         let (function, block) = block_address(&mut self.lex)?;
         let outline = &self.source.outline;
-        let labels = outline.global_ids.get(function).and_then(|function| outline.labels.get(function));
+        let labels = outline.global_ids.get(&function).and_then(|function| outline.labels.get(function));
         match labels.into_iter().flatten().find(|label| label.block == block) {
             Some(label) => Ok(label.symbol),
-            None => fail!(at, "`@{}` is not declared", lossy(function)),
+            None => fail!(at, "`@{function}` is not declared"),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! `invoke`, `landingpad` and `resume`.
 
 use super::constant::Piece;
+use super::name::Name;
 use super::pending::Token;
 use super::reader::{BodyReader, Outcome};
 use super::types::Ty;
@@ -11,7 +12,7 @@ use tablesmith_mc::id::List;
 
 impl<'s> BodyReader<'s, '_> {
     /// A call, and then an `Op::Invoke` that ends the block: its first edge is the normal one, and its second unwinds.
-    pub(super) fn invoke(&mut self, name: Option<&'s [u8]>) -> Result<()> {
+    pub(super) fn invoke(&mut self, name: Option<Name<'s>>) -> Result<()> {
         let index = self.function.calls.len();
         let (ty, leaves) = self.call(b"call")?;
         self.parser.lex.expect_word("to")?;

@@ -105,7 +105,7 @@ impl Parser<'_, '_> {
                 if index.has_symbols() {
                     fail!(at, "an address as a constant index is not supported");
                 }
-                let index = index_type.normalize(index.words[0] as i64);
+                let index = index_type.signed(index.words[0] as i64);
                 let step = self.index_step(outer, is_first, Some(index), at)?;
                 address.words[0] = address.words[0].wrapping_add(step.distance(index));
                 ty = step.ty;

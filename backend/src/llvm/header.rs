@@ -1,6 +1,7 @@
 //! The header of a function: all of a `declare`, and a `define` up to its body.
 
 use super::attributes::{FunctionAttributes, ParamAttributes};
+use super::name::Name;
 use super::parser::Parser;
 use super::signature::ConventionName;
 use super::types::Ty;
@@ -25,7 +26,7 @@ pub(super) struct Header<'s> {
 pub(super) struct Parameter<'s> {
     pub ty: Ty,
     pub attributes: ParamAttributes,
-    pub name: Option<&'s [u8]>,
+    pub name: Option<Name<'s>>,
 }
 
 impl<'s> Parser<'s, '_> {
@@ -83,7 +84,7 @@ impl<'s> Parser<'s, '_> {
     fn parameter(&mut self) -> Result<Parameter<'s>> {
         let ty = self.sized_type()?;
         let attributes = self.param_attributes()?;
-        let name = if self.lex.peek() == b'%' { Some(self.lex.name(b'%')?) } else { None };
+        let name = if self.lex.peek() == b'%' { Some(self.lex.identifier(b'%')?) } else { None };
         Ok(Parameter { ty, attributes, name })
     }
 }

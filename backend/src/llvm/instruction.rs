@@ -19,7 +19,7 @@ impl BodyReader<'_, '_> {
         self.at = lex.at();
         let name = match lex.peek() {
             b'%' => {
-                let name = lex.name(b'%')?;
+                let name = lex.identifier(b'%')?;
                 lex.expect(b'=')?;
                 Some(name)
             }

@@ -52,6 +52,7 @@ fn is_hint(name: &str) -> bool {
                 | "fake.use"
                 | "experimental.noalias.scope.decl"
                 | "var.annotation"
+                | "codeview.annotation"
                 | "pseudoprobe"
         )
 }
@@ -101,6 +102,8 @@ impl BodyReader<'_, '_> {
             .arithmetic_intrinsic(call)
             .or_else(|| self.memory_intrinsic(call, arguments))
             .or_else(|| self.frame_intrinsic(call))
+            .or_else(|| self.masked_intrinsic(call, arguments))
+            .or_else(|| self.lane_intrinsic(call))
             .or_else(|| self.target_intrinsic(full_name, call));
         match value {
             Some(_) if result == Ty::Void => return nothing(),
@@ -110,7 +113,8 @@ impl BodyReader<'_, '_> {
             None => {
                 let results: SmallVec<[Type; 2]> =
                     self.parser.types.leaves(result, at)?.iter().map(|leaf| leaf.ty).collect();
-                if let Some(leaves) = self.compound_intrinsic(name, &results, values) {
+                let leaves = self.deinterleave(name, &results, values);
+                if let Some(leaves) = leaves.or_else(|| self.compound_intrinsic(name, &results, values)) {
                     return Ok((result, leaves));
                 }
             }
@@ -129,17 +133,16 @@ impl BodyReader<'_, '_> {
         fail!(at, "the intrinsic `llvm.{full_name}` is not supported, or not with these operands")
     }
 
-    /// One that the description declares, by its whole name.
+    /// One that the description declares, by its name with or without the types that end it.
     fn target_intrinsic(&mut self, full_name: &str, call: Intrinsic<'_>) -> Option<Value> {
-        let Intrinsic { ty, values, types, .. } = call;
+        let Intrinsic { name, ty, values, types } = call;
         let index = self.unit.source.target.intrinsics.iter().position(|each| {
-            each.name.strip_prefix("llvm.") == Some(full_name) && each.result == ty && each.operands == types
+            each.name.strip_prefix("llvm.").is_some_and(|own| own == full_name || own == name)
+                && each.result == ty
+                && each.operands == types
         })?;
-        // `Op::Intrinsic` always has three operands.
-        let operands: [Value; 3] = std::array::from_fn(|index| {
-            values.get(index).copied().unwrap_or_else(|| self.function.constant(Type::I32, 0))
-        });
-        Some(self.append(Inst::new(Op::Intrinsic, ty, &operands, self.at).with_imm(index as i64)))
+        let inst = self.function.intrinsic(index, ty, values, self.at);
+        Some(self.append(inst))
     }
 
     /// The address of the second word of the buffer of `__builtin_setjmp`, which is the compiler's to use.

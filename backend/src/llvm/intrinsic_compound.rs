@@ -1,6 +1,7 @@
 //! The arithmetic intrinsics that are a few operations rather than one.
 
 use super::reader::{BodyReader, Leaves};
+use crate::ir::float::Format;
 use crate::ir::{Op, Type, Value};
 use smallvec::{SmallVec, smallvec};
 use std::ops::RangeInclusive;
@@ -8,21 +9,8 @@ use std::ops::RangeInclusive;
 /// Room for the second result of `frexp` or `modf`, which may be the widest float.
 const SECOND_RESULT_SIZE: u64 = 16;
 
-/// The bits of a float's fraction. Those of `x86_fp80` include its leading one.
-fn fraction_bits(float: Type) -> u32 {
-    match float.element() {
-        Type::F16 => 10,
-        Type::F32 => 23,
-        Type::F64 => 52,
-        Type::F80 => 64,
-        _ => 112,
-    }
-}
-
-/// The bit for the leading one, in the one type that stores it.
-fn explicit_one(float: Type) -> u128 {
-    if float == Type::F80 { 1 << 63 } else { 0 }
-}
+/// `llvm.clmul` takes a multiplication for each bit, so its code grows with the cube of the width.
+const MAX_CARRYLESS_BITS: u32 = 128;
 
 /// A class of floats, which is a range of their bits without the sign.
 struct Class {
@@ -36,9 +24,10 @@ struct Class {
 /// The ranges of bits that hold the floats of the classes in `mask`, in order. Neighbours are joined.
 fn class_ranges(ty: Type, mask: i64) -> Vec<RangeInclusive<u128>> {
     let sign = 1u128 << (ty.bits() - 1);
-    let least_normal = 1 << fraction_bits(ty);
-    let infinity = (sign - least_normal) | explicit_one(ty);
-    let quiet_bit = if ty == Type::F80 { explicit_one(ty) >> 1 } else { least_normal >> 1 };
+    let format = Format::of(ty);
+    let least_normal = 1 << format.fraction_bits;
+    let infinity = (sign - least_normal) | format.explicit_one;
+    let quiet_bit = 1 << (format.point() - 1);
     // Zeros, subnormals, normals, infinities, signalling NaNs and quiet NaNs.
     let classes = [
         Class { first: 0, positive: 6, negative: 5 },
@@ -108,12 +97,23 @@ impl BodyReader<'_, '_> {
                 let rounded = self.emit(if name.ends_with("rint") { Op::Rint } else { Op::Round }, from, values);
                 smallvec![self.emit(Op::Fptosi, to, &[rounded])]
             }
-            ("powi" | "ldexp", &[ty], &[base, power]) if ty == base && ty.is_float() && power.is_int() => {
-                let power = self.resize(values[1], Type::I32, Op::Sext);
-                smallvec![self.emit(if name == "powi" { Op::Powi } else { Op::Ldexp }, ty, &[values[0], power])]
+            ("powi", &[ty], &[base, power]) if ty == base && ty.is_float() && power.is_int() => {
+                smallvec![self.integer_power(values[0], values[1])]
             }
-            ("frexp", &[ty, Type::I32], &[from]) if ty == from && ty.is_float() => {
-                self.with_second_result(Op::Frexp, values[0], Type::I32)
+            ("ldexp", &[ty], &[base, power]) if ty == base && ty.is_float() && power.is_int() => {
+                // Every float has overflowed or underflowed long before the bounds of an `i32`.
+                let power = self.clamp(values[1], Type::I32, true);
+                smallvec![self.emit(Op::Ldexp, ty, &[values[0], power])]
+            }
+            ("frexp", &[ty, power], &[from]) if ty == from && ty.is_float() && power.is_int() => {
+                let parts = self.with_second_result(Op::Frexp, values[0], Type::I32);
+                smallvec![parts[0], self.resize(parts[1], power, Op::Sext)]
+            }
+            // The library has none for halves. Both parts of one are halves again, so nothing is rounded.
+            ("modf", [Type::F16, Type::F16], [Type::F16]) => {
+                let wide = self.emit(Op::Fpext, Type::F32, values);
+                let parts = self.with_second_result(Op::Modf, wide, Type::F32);
+                parts.into_iter().map(|part| self.emit(Op::Fptrunc, Type::F16, &[part])).collect()
             }
             ("modf", &[ty, second], &[from]) if ty == from && second == ty && ty.is_float() => {
                 self.with_second_result(Op::Modf, values[0], ty)
@@ -136,8 +136,57 @@ impl BodyReader<'_, '_> {
             ("is.fpclass", [Type::I1], &[from, Type::I32]) if from.is_float() => {
                 smallvec![self.classify(values[0], self.function.as_const(values[1])?)]
             }
+            ("convert.to.fp16", [Type::I16], &[from]) if from.is_float() && from != Type::F16 => {
+                let half = self.emit(Op::Fptrunc, Type::F16, values);
+                smallvec![self.emit(Op::Bitcast, Type::I16, &[half])]
+            }
+            ("convert.from.fp16", &[to], [Type::I16]) if to.is_float() && to != Type::F16 => {
+                let half = self.emit(Op::Bitcast, Type::F16, values);
+                smallvec![self.emit(Op::Fpext, to, &[half])]
+            }
+            ("clmul", &[ty], &[a, b]) if ty == a && ty == b && ty.is_int() && ty.bits() <= MAX_CARRYLESS_BITS => {
+                smallvec![self.carryless_product(values[0], values[1])]
+            }
+            (_, &[ty], &[a, b, Type::I32]) if ty == a && ty == b && ty.is_int() => {
+                smallvec![self.fixed_point(name, values)?]
+            }
             _ => return None,
         })
+    }
+
+    /// `llvm.powi`. The library takes an `i32`, so a wider power goes to `pow`, without the sign that its lowest bit
+    /// decides: as a float it may lose that bit.
+    fn integer_power(&mut self, base: Value, power: Value) -> Value {
+        let ty = self.function.ty(base);
+        if self.function.ty(power).bits() <= Type::I32.bits() {
+            let power = self.resize(power, Type::I32, Op::Sext);
+            return self.emit(Op::Powi, ty, &[base, power]);
+        }
+        if ty == Type::F16 {
+            // A half would round powers at which its neighbours of 1 are still in range.
+            let wide = self.emit(Op::Fpext, Type::F32, &[base]);
+            let result = self.integer_power(wide, power);
+            return self.emit(Op::Fptrunc, ty, &[result]);
+        }
+        let magnitude = self.emit(Op::Fabs, ty, &[base]);
+        let exponent = self.emit(Op::Sitofp, ty, &[power]);
+        let if_even = self.emit(Op::Pow, ty, &[magnitude, exponent]);
+        let if_odd = self.emit(Op::Copysign, ty, &[if_even, base]);
+        let is_odd = self.emit(Op::Trunc, Type::I1, &[power]);
+        self.emit(Op::Select, ty, &[is_odd, if_odd, if_even])
+    }
+
+    /// The low half of a product whose rows are joined by `xor`.
+    fn carryless_product(&mut self, a: Value, b: Value) -> Value {
+        let ty = self.function.ty(a);
+        let mut product = self.function.constant(ty, 0);
+        for place in 0..ty.bits() {
+            let only = self.bits_constant(ty, 1 << place);
+            let bit = self.emit(Op::And, ty, &[b, only]);
+            let row = self.emit(Op::Mul, ty, &[a, bit]);
+            product = self.emit(Op::Xor, ty, &[product, row]);
+        }
+        product
     }
 
     /// An operation that, as in C, returns one result and stores another of the type `second` through a pointer.
@@ -160,11 +209,10 @@ impl BodyReader<'_, '_> {
 
     /// The float 2 to this power, or infinity if the type has nothing so large.
     fn power_of_two(&mut self, ty: Type, power: u32, negative: bool) -> Value {
-        let top_exponent = (1u128 << (ty.bits() - 1 - fraction_bits(ty))) - 1;
-        let bias = top_exponent / 2;
-        let exponent = (bias + u128::from(power)).min(top_exponent);
+        let format = Format::of(ty);
+        let exponent = u128::from((format.bias() + power).min(format.top_exponent));
         let sign = u128::from(negative) << (ty.bits() - 1);
-        self.bits_constant(ty, sign | exponent << fraction_bits(ty) | explicit_one(ty))
+        self.bits_constant(ty, sign | exponent << format.fraction_bits | format.explicit_one)
     }
 
     /// Signed bounds are worked out by instructions, which serves every width.
@@ -177,6 +225,29 @@ impl BodyReader<'_, '_> {
         }
         let greatest = if ty == Type::I1 { zero } else { self.emit(Op::Lshr, ty, &[ones, one]) };
         Bounds { least: self.emit(Op::Xor, ty, &[greatest, ones]), greatest }
+    }
+
+    /// An integer in another width, or the nearest bound of that if it does not fit.
+    pub(super) fn clamp(&mut self, value: Value, to: Type, signed: bool) -> Value {
+        let from = self.function.ty(value);
+        let extend = if signed { Op::Sext } else { Op::Zext };
+        let resized = self.resize(value, to, extend);
+        if from.bits() <= to.bits() {
+            return resized;
+        }
+        let back = self.resize(resized, from, extend);
+        self.bound_unless_equal(value, back, resized, signed)
+    }
+
+    /// `result` if `back` is `value`, and else the bound of its type that lies on the side of `value`.
+    fn bound_unless_equal(&mut self, value: Value, back: Value, result: Value, signed: bool) -> Value {
+        let ty = self.function.ty(result);
+        let Bounds { least, greatest } = self.bounds(ty, signed);
+        let zero = self.function.constant(self.function.ty(value), 0);
+        let is_whole = self.emit(Op::IcmpEq, Type::I1, &[back, value]);
+        let is_negative = self.emit(if signed { Op::IcmpSlt } else { Op::IcmpUlt }, Type::I1, &[value, zero]);
+        let bound = self.emit(Op::Select, ty, &[is_negative, least, greatest]);
+        self.emit(Op::Select, ty, &[is_whole, result, bound])
     }
 
     /// A float as an integer: the nearest bound if it is out of range, and 0 if it is a NaN.
@@ -201,14 +272,9 @@ impl BodyReader<'_, '_> {
     /// A shift to the left, or a bound if shifting back shows that bits were lost.
     fn shift_saturating(&mut self, value: Value, count: Value, signed: bool) -> Value {
         let ty = self.function.ty(value);
-        let Bounds { least, greatest } = self.bounds(ty, signed);
-        let zero = self.function.constant(ty, 0);
         let shifted = self.emit(Op::Shl, ty, &[value, count]);
         let back = self.emit(if signed { Op::Ashr } else { Op::Lshr }, ty, &[shifted, count]);
-        let is_whole = self.emit(Op::IcmpEq, Type::I1, &[back, value]);
-        let is_negative = self.emit(if signed { Op::IcmpSlt } else { Op::IcmpUlt }, Type::I1, &[value, zero]);
-        let bound = self.emit(Op::Select, ty, &[is_negative, least, greatest]);
-        self.emit(Op::Select, ty, &[is_whole, shifted, bound])
+        self.bound_unless_equal(value, back, shifted, signed)
     }
 
     /// Whether a float is of one of the classes in the mask of `llvm.is.fpclass`.

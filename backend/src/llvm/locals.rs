@@ -1,6 +1,6 @@
 //! The names of one function's values and blocks, which may be used before they are defined.
 
-use super::lexer::{lossy, small_number};
+use super::name::Name;
 use super::types::Ty;
 use crate::error::{Result, fail};
 use crate::ir::{BlockId, Value};
@@ -29,13 +29,28 @@ const UNUSED: Local = Local { meaning: Meaning::Unused, awaited_at: None };
 
 /// Compilers mostly number their values, so numbers index an array and only other names are hashed.
 #[derive(Default)]
-pub(super) struct Locals<'s> {
+struct Table<'s> {
     numbered: Vec<Local>,
-    /// That of the next value or block without a name.
-    next_number: usize,
     /// Numbers from this one on are looked up as names are, so that one large number cannot fill the memory.
     number_limit: u64,
-    named: FxHashMap<&'s [u8], Local>,
+    named: FxHashMap<Name<'s>, Local>,
+}
+
+impl<'s> Table<'s> {
+    #[inline]
+    fn entry(&mut self, name: Name<'s>) -> &mut Local {
+        match name {
+            Name::Number(number) if number < self.number_limit => numbered(&mut self.numbered, number as usize),
+            _ => self.named.entry(name).or_insert(UNUSED),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Locals<'s> {
+    table: Table<'s>,
+    /// That of the next value or block without a name.
+    next_number: u64,
     /// How many are used and not defined yet.
     awaited: usize,
 }
@@ -43,55 +58,41 @@ pub(super) struct Locals<'s> {
 impl<'s> Locals<'s> {
     /// Forgets all names, for a function whose text has so many bytes. It cannot define more values than that.
     pub fn reset(&mut self, length: usize) {
-        self.numbered.clear();
+        self.table.numbered.clear();
+        self.table.number_limit = length as u64;
+        self.table.named.clear();
         self.next_number = 0;
-        self.number_limit = length as u64;
-        self.named.clear();
         self.awaited = 0;
     }
 
-    /// The index of a name in the table of numbers, if it belongs there.
     #[inline]
-    fn index(&self, name: &[u8]) -> Option<usize> {
-        small_number(name).filter(|&number| number < self.number_limit).map(|number| number as usize)
-    }
-
-    #[inline]
-    fn entry(&mut self, name: &'s [u8]) -> &mut Local {
-        match self.index(name) {
-            Some(index) => numbered(&mut self.numbered, index),
-            None => self.named.entry(name).or_insert(UNUSED),
-        }
-    }
-
-    #[inline]
-    pub fn meaning(&mut self, name: &'s [u8]) -> Meaning {
-        self.entry(name).meaning
+    pub fn meaning(&mut self, name: Name<'s>) -> Meaning {
+        self.table.entry(name).meaning
     }
 
     /// Notes what the first use of a name takes it for, before its definition.
-    pub fn expect(&mut self, name: &'s [u8], meaning: Meaning, at: u32) {
-        *self.entry(name) = Local { meaning, awaited_at: Some(at) };
+    pub fn expect(&mut self, name: Name<'s>, meaning: Meaning, at: u32) {
+        *self.table.entry(name) = Local { meaning, awaited_at: Some(at) };
         self.awaited += 1;
     }
 
-    /// Defines a name, or without one the next number.
+    /// Defines a name, or without one the next number. An empty name counts as none.
     ///
     /// It gives what earlier uses took the name for, which the caller must check and then overwrite.
     #[inline]
-    pub fn define(&mut self, name: Option<&'s [u8]>, at: u32) -> Result<&mut Meaning> {
-        let implied = self.next_number;
-        let local = match name.map_or(Some(implied), |name| self.index(name)) {
-            Some(index) => {
-                self.next_number = index + 1;
-                numbered(&mut self.numbered, index)
-            }
-            None => self.named.entry(name.unwrap_or_default()).or_insert(UNUSED),
+    pub fn define(&mut self, name: Option<Name<'s>>, at: u32) -> Result<&mut Meaning> {
+        let name = match name {
+            None | Some(Name::Plain([])) => Name::Number(self.next_number),
+            Some(name) => name,
         };
+        if let Name::Number(number) = name {
+            self.next_number = number + 1;
+        }
+        let local = self.table.entry(name);
         if local.awaited_at.take().is_some() {
             self.awaited -= 1;
         } else if !matches!(local.meaning, Meaning::Unused) {
-            fail!(at, "`%{}` is defined twice", name.map_or(implied.to_string().into(), lossy));
+            fail!(at, "`%{name}` is defined twice");
         }
         Ok(&mut local.meaning)
     }
@@ -101,7 +102,7 @@ impl<'s> Locals<'s> {
         if self.awaited == 0 {
             return None;
         }
-        self.numbered.iter().chain(self.named.values()).filter_map(|local| local.awaited_at).min()
+        self.table.numbered.iter().chain(self.table.named.values()).filter_map(|local| local.awaited_at).min()
     }
 }
 

@@ -119,7 +119,7 @@ impl BodyReader<'_, '_> {
                 fail!(at, "an index is an integer");
             }
             address = self.broadcast(address, self.function.ty(index).lanes())?;
-            let known = self.function.as_const(index);
+            let known = self.function.as_const(index).map(|known| self.function.ty(index).signed(known));
             let step = self.parser.index_step(ty, is_first, known, at)?;
             ty = step.ty;
             is_first = false;

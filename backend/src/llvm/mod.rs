@@ -18,6 +18,7 @@
 
 // The text, and where things are in it.
 mod lexer;
+mod name;
 mod outline;
 
 // What the source has and the IR has not.
@@ -70,6 +71,9 @@ mod terminator;
 mod intrinsic;
 mod intrinsic_arithmetic;
 mod intrinsic_compound;
+mod intrinsic_fixed;
+mod intrinsic_lanes;
+mod intrinsic_masked;
 mod intrinsic_memory;
 mod statepoint;
 

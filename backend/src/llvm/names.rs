@@ -2,8 +2,8 @@
 //!
 //! A value that is used before its definition gets a placeholder, which the definition then makes an alias.
 
-use super::lexer::lossy;
 use super::locals::Meaning;
+use super::name::Name;
 use super::reader::{BodyReader, Leaves};
 use super::types::Ty;
 use crate::error::{Result, fail};
@@ -30,7 +30,7 @@ impl<'s> BodyReader<'s, '_> {
 
     /// Gives a name to a value, or without one the next number.
     #[inline]
-    pub(super) fn define(&mut self, name: Option<&'s [u8]>, ty: Ty, leaves: &[Value]) -> Result<()> {
+    pub(super) fn define(&mut self, name: Option<Name<'s>>, ty: Ty, leaves: &[Value]) -> Result<()> {
         let meaning = Meaning::Value(ty, self.pack(ty, leaves));
         match std::mem::replace(self.locals.define(name, self.at)?, meaning) {
             Meaning::Unused => {}
@@ -59,7 +59,7 @@ impl<'s> BodyReader<'s, '_> {
 
     /// Names what an instruction gives, if it gives anything.
     #[inline]
-    pub(super) fn name_result(&mut self, name: Option<&'s [u8]>, ty: Ty, leaves: &[Value]) -> Result<()> {
+    pub(super) fn name_result(&mut self, name: Option<Name<'s>>, ty: Ty, leaves: &[Value]) -> Result<()> {
         match ty {
             Ty::Void if name.is_some() => fail!(self.at, "this instruction has no value to name"),
             Ty::Void => Ok(()),
@@ -71,19 +71,13 @@ impl<'s> BodyReader<'s, '_> {
     #[inline]
     pub(super) fn use_local(&mut self, ty: Ty) -> Result<Value> {
         let at = self.parser.lex.at();
-        let name = self.parser.lex.name(b'%')?;
+        let name = self.parser.lex.identifier(b'%')?;
         match self.locals.meaning(name) {
             Meaning::Value(found, value) if found == ty => Ok(value),
             Meaning::Value(found, _) => {
-                fail!(
-                    at,
-                    "`%{}` is a `{}`, not a `{}`",
-                    lossy(name),
-                    self.parser.types.show(found),
-                    self.parser.types.show(ty)
-                )
+                fail!(at, "`%{name}` is a `{}`, not a `{}`", self.parser.types.show(found), self.parser.types.show(ty))
             }
-            Meaning::Block(_) => fail!(at, "`%{}` is a block, not a value", lossy(name)),
+            Meaning::Block(_) => fail!(at, "`%{name}` is a block, not a value"),
             Meaning::Unused => {
                 let placeholders = self.new_values(Op::Undef, ty)?;
                 let packed = self.pack(ty, &placeholders);
@@ -99,7 +93,7 @@ impl<'s> BodyReader<'s, '_> {
     }
 
     /// The block that a label starts. Blocks are numbered as the text first names them, in a use or a label.
-    pub(super) fn define_block(&mut self, label: Option<&'s [u8]>, at: u32) -> Result<BlockId> {
+    pub(super) fn define_block(&mut self, label: Option<Name<'s>>, at: u32) -> Result<BlockId> {
         let meaning = self.locals.define(label, at)?;
         match *meaning {
             Meaning::Block(block) => Ok(block),
@@ -114,10 +108,10 @@ impl<'s> BodyReader<'s, '_> {
     /// Reads `%name`, a block.
     pub(super) fn block_name(&mut self) -> Result<BlockId> {
         let at = self.parser.lex.at();
-        let name = self.parser.lex.name(b'%')?;
+        let name = self.parser.lex.identifier(b'%')?;
         match self.locals.meaning(name) {
             Meaning::Block(block) => Ok(block),
-            Meaning::Value(..) => fail!(at, "`%{}` is a value, not a block", lossy(name)),
+            Meaning::Value(..) => fail!(at, "`%{name}` is a value, not a block"),
             Meaning::Unused => {
                 let block = self.new_block();
                 self.locals.expect(name, Meaning::Block(block), at);

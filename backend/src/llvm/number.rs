@@ -32,6 +32,28 @@ pub(super) fn integer(lex: &mut Lexer<'_>, ty: Type) -> Result<Words> {
     Ok(words)
 }
 
+/// Reads an integer after `u0x` or `s0x`. In the latter, the highest bit that is set is the sign.
+pub(super) fn hexadecimal(lex: &mut Lexer<'_>, ty: Type) -> Result<Words> {
+    let start = *lex;
+    let (prefix, digits) = lex.word().split_at("u0x".len());
+    if digits.is_empty() {
+        return Err(start.expected("an integer"));
+    }
+    let mut words = zero(ty);
+    let mut length = 0u64;
+    for &digit in digits {
+        let digit = char::from(digit).to_digit(16).ok_or_else(|| start.expected("an integer"))?;
+        multiply_add(&mut words, 16, digit.into());
+        length += if length == 0 { u64::from(u32::BITS - digit.leading_zeros()) } else { 4 };
+    }
+    if prefix == b"s0x" && length != 0 {
+        for bit in length..ty.bits().into() {
+            words[bit as usize / 64] |= 1 << (bit % 64);
+        }
+    }
+    Ok(words)
+}
+
 fn multiply_add(words: &mut [u64], factor: u64, addend: u64) {
     let mut carry = addend;
     for word in words {

@@ -2,12 +2,14 @@
 //!
 //! It reads little more than names, so that anything may then be used before the text defines it.
 
-use super::lexer::{Lexer, lossy, small_number};
+use super::lexer::{Lexer, small_number, unescape};
+use super::name::{Name, unmangled};
 use crate::error::{Result, fail};
 use crate::ir::module::GlobalId;
 use crate::lines::line_length;
 use memchr::{memchr, memchr3_iter, memmem, memrchr2};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::borrow::Cow;
 
 /// The text of one entity. The next one starts at its end.
 #[derive(Clone, Copy)]
@@ -18,12 +20,12 @@ pub(super) struct Entity {
 
 /// A block whose address is taken.
 pub(super) struct Label<'s> {
-    pub block: &'s [u8],
+    pub block: Name<'s>,
     pub symbol: GlobalId,
     pub at: u32,
 }
 
-/// Where the entities of a module are. Names are as the text spells them, with their escapes.
+/// Where the entities of a module are.
 #[derive(Default)]
 pub(crate) struct Outline<'s> {
     /// With where it stands.
@@ -33,13 +35,13 @@ pub(crate) struct Outline<'s> {
     pub(super) source_name: Option<&'s [u8]>,
     /// By `GlobalId`.
     pub(super) globals: Vec<Entity>,
-    pub(super) global_ids: FxHashMap<&'s [u8], GlobalId>,
+    pub(super) global_ids: FxHashMap<Name<'s>, GlobalId>,
     /// Where the text after `type` starts.
-    pub(super) types: FxHashMap<&'s [u8], u32>,
+    pub(super) types: FxHashMap<Name<'s>, u32>,
     /// Where the `#` of each stands.
     pub(super) attribute_groups: Vec<u32>,
     /// The COMDATs of which the linker must keep every copy.
-    pub(super) kept_comdats: FxHashSet<&'s [u8]>,
+    pub(super) kept_comdats: FxHashSet<Cow<'s, [u8]>>,
     /// Where each numbered node starts, after its `=`.
     pub(super) metadata: FxHashMap<u64, u32>,
     /// By function. Their symbols are numbered after the globals.
@@ -112,11 +114,11 @@ impl<'s> Outline<'s> {
 
     fn named_type(&mut self, lex: &mut Lexer<'s>) -> Result<()> {
         let at = lex.at();
-        let name = lex.name(b'%')?;
+        let name = lex.identifier(b'%')?;
         lex.expect(b'=')?;
         lex.expect_word("type")?;
         if self.types.insert(name, lex.at()).is_some() {
-            fail!(at, "the type `%{}` is defined twice", lossy(name));
+            fail!(at, "the type `%{name}` is defined twice");
         }
         Ok(())
     }
@@ -134,7 +136,7 @@ impl<'s> Outline<'s> {
     }
 
     fn comdat(&mut self, lex: &mut Lexer<'s>) -> Result<()> {
-        let name = lex.name(b'$')?;
+        let name = unmangled(unescape(lex.name(b'$')?));
         lex.expect(b'=')?;
         lex.expect_word("comdat")?;
         if lex.eat_word("nodeduplicate") {
@@ -167,9 +169,9 @@ impl<'s> Outline<'s> {
     /// Gives the name that stands here the next id.
     fn declare(&mut self, lex: &mut Lexer<'s>) -> Result<()> {
         let at = lex.at();
-        let name = lex.name(b'@')?;
+        let name = lex.identifier(b'@')?;
         if self.global_ids.insert(name, GlobalId(self.globals.len() as u32)).is_some() {
-            fail!(at, "`@{}` is declared twice", lossy(name));
+            fail!(at, "`@{name}` is declared twice");
         }
         self.globals.push(Entity { start: at, end: at });
         Ok(())
@@ -183,7 +185,7 @@ impl<'s> Outline<'s> {
             let mut lex = Lexer::new(text, (at + KEYWORD.len()) as u32);
             // The word may be part of a name or a string. If it is not, whoever reads it reports the fault.
             let Ok((name, block)) = block_address(&mut lex) else { continue };
-            if let Some(&function) = self.global_ids.get(name)
+            if let Some(&function) = self.global_ids.get(&name)
                 && seen.insert((name, block))
             {
                 let symbol = GlobalId(self.globals.len() as u32 + self.label_count);
@@ -195,11 +197,11 @@ impl<'s> Outline<'s> {
 }
 
 /// The function and the block in `(@function, %block)`.
-pub(super) fn block_address<'s>(lex: &mut Lexer<'s>) -> Result<(&'s [u8], &'s [u8])> {
+pub(super) fn block_address<'s>(lex: &mut Lexer<'s>) -> Result<(Name<'s>, Name<'s>)> {
     lex.expect(b'(')?;
-    let function = lex.name(b'@')?;
+    let function = lex.identifier(b'@')?;
     lex.expect(b',')?;
-    let block = lex.name(b'%')?;
+    let block = lex.identifier(b'%')?;
     lex.expect(b')')?;
     Ok((function, block))
 }

@@ -3,6 +3,7 @@
 use super::attributes::FunctionAttributes;
 use super::layout::DataLayout;
 use super::lexer::Lexer;
+use super::name::Name;
 use super::outline::Outline;
 use super::types::{Ty, Types};
 use crate::error::Result;
@@ -28,7 +29,7 @@ pub(super) struct Parser<'s, 'u> {
     pub source: &'u Source<'s>,
     pub types: Types<'u>,
     /// Each parser works out for itself the named types that it meets, so workers share nothing that changes.
-    pub named_types: FxHashMap<&'s [u8], Ty>,
+    pub named_types: FxHashMap<Name<'s>, Ty>,
     depth: u32,
 }
 

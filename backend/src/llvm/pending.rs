@@ -47,4 +47,6 @@ pub(super) struct Tokens {
     /// The `gc-live` bundle of each statepoint.
     pub live: FxHashMap<Value, Vec<Value>>,
     pub uses: Vec<TokenUse>,
+    /// The collected pointers in deopt state, by the site of their statepoint.
+    pub deopt_pointers: Vec<(usize, Vec<Value>)>,
 }

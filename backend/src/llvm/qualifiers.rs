@@ -1,6 +1,7 @@
 //! What variables and functions share: a name, the words before it, and the properties after it.
 
-use super::lexer::{small_number, unescape};
+use super::lexer::unescape;
+use super::name::{Name, unmangled};
 use super::parser::Parser;
 use crate::error::{Result, fail};
 use crate::ir::module::{Global, GlobalId, Linkage, ThreadModel, Visibility};
@@ -33,15 +34,14 @@ impl<'s> Parser<'s, '_> {
     /// Reads `@name`, and gives a global its place and the name that the object file will have.
     pub fn symbol_name(&mut self, global: &mut Global<'s>) -> Result<()> {
         let at = self.lex.at();
-        let raw = self.lex.name(b'@')?;
-        // A leading 1 tells LLVM not to mangle the name.
-        let name = unescape(raw.strip_prefix(b"\\01").unwrap_or(raw));
+        let spelt = self.lex.identifier(b'@')?;
+        let name = spelt.bytes().map_or_else(|| Stem::UNNAMED.with(spelt.to_string().as_bytes()).into(), unmangled);
         if name.is_empty() || name.contains(&0) {
             fail!(at, "the name of a symbol cannot be empty, or hold a zero byte");
         }
         global.at = at;
-        global.is_unnamed = small_number(raw).is_some();
-        global.name = if global.is_unnamed { Stem::UNNAMED.with(raw).into() } else { name };
+        global.is_unnamed = matches!(spelt, Name::Number(_));
+        global.name = name;
         Ok(())
     }
 
@@ -90,7 +90,7 @@ impl<'s> Parser<'s, '_> {
             }
             b"section" => global.section = Some(unescape(self.lex.string()?)).filter(|name| !name.is_empty()),
             b"comdat" if self.lex.eat(b'(') => {
-                global.comdat = Some(unescape(self.lex.name(b'$')?));
+                global.comdat = Some(unmangled(unescape(self.lex.name(b'$')?)));
                 self.lex.expect(b')')?;
             }
             b"comdat" => global.comdat = Some(global.name.clone()),

@@ -1,5 +1,6 @@
 //! The variables named `llvm.*`, which are orders to the compiler rather than data.
 
+use super::name::Name;
 use super::outline::Outline;
 use crate::error::{Result, fail};
 use crate::ir::data::DataWriter;
@@ -41,7 +42,7 @@ pub(super) fn apply_lists(outline: &Outline<'_>, module: &mut Module<'_>, target
 
 /// The data of the variable of this name, which the module then no longer defines.
 fn take_list(outline: &Outline<'_>, module: &mut Module<'_>, name: &str) -> Option<Box<Data>> {
-    let id: GlobalId = *outline.global_ids.get(name.as_bytes())?;
+    let id: GlobalId = *outline.global_ids.get(&Name::Plain(name.as_bytes()))?;
     match std::mem::take(&mut module.globals[id].definition) {
         Definition::Data(data) => Some(data),
         _ => None,

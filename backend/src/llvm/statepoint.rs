@@ -16,7 +16,7 @@ use super::types::Ty;
 use crate::error::{Fault, Result, fail};
 use crate::ir::site::{Site, SiteKind};
 use crate::ir::{BlockId, Function, Inst, Op, Type, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The id that LLVM gives a call that has only a `"deopt"` bundle.
 const DEOPT_ID: u64 = 0xabcd_ef0f;
@@ -139,6 +139,7 @@ impl BodyReader<'_, '_> {
         let gc_live = arguments.gc_live.take().unwrap_or_default();
         site.live = arguments.deopt.take().unwrap_or_default();
         site.allocas = gc_live.iter().copied().filter(|&value| self.function.insts[value].op == Op::Slot).collect();
+        self.tokens.deopt_pointers.push((self.function.sites.len(), std::mem::take(&mut arguments.deopt_pointers)));
         let call = self.function.insts.next_id();
         self.finish_call(callee, head, arguments, Some(site))?;
         self.tokens.live.insert(call, gc_live);
@@ -179,7 +180,7 @@ impl BodyReader<'_, '_> {
 
     /// Makes each `gc.result` and `gc.relocate` another name for something that its statepoint defines.
     pub(super) fn connect_tokens(&mut self) -> Result<()> {
-        let Tokens { meanings, live, uses } = std::mem::take(&mut self.tokens);
+        let Tokens { meanings, live, uses, deopt_pointers } = std::mem::take(&mut self.tokens);
         let function = &mut self.function;
         let invokers = sole_invokers(function, &live);
         let mut relocated = FxHashMap::default();
@@ -206,7 +207,26 @@ impl BodyReader<'_, '_> {
             };
             function.insts[placeholder] = Inst::new(Op::Alias, ty, &[value], at);
         }
+        for (site, pointers) in deopt_pointers {
+            add_own_bases(function, site, &pointers);
+        }
         Ok(())
+    }
+}
+
+/// Makes each of the pointers that a site does not relocate yet a pair with itself, as its own base.
+///
+/// A runtime reads deopt state after it has collected, and its collector looks only at the pairs.
+fn add_own_bases(function: &mut Function, site: usize, pointers: &[Value]) {
+    if pointers.is_empty() {
+        return;
+    }
+    let mut seen: FxHashSet<_> = function.sites[site].pairs.iter().map(|pair| function.resolve(pair.1)).collect();
+    for &pointer in pointers {
+        let pointer = function.resolve(pointer);
+        if seen.insert(pointer) {
+            function.sites[site].pairs.push((pointer, pointer));
+        }
     }
 }
 

@@ -86,13 +86,11 @@ impl Parser<'_, '_> {
     /// Reads `%name`, and at its first use its definition. One that holds itself meets the limit on nesting.
     fn named_type(&mut self) -> Result<Ty> {
         let at = self.lex.at();
-        let name = self.lex.name(b'%')?;
-        if let Some(&ty) = self.named_types.get(name) {
+        let name = self.lex.identifier(b'%')?;
+        if let Some(&ty) = self.named_types.get(&name) {
             return Ok(ty);
         }
-        let Some(&definition) = self.source.outline.types.get(name) else {
-            fail!(at, "there is no type `%{}`", lossy(name))
-        };
+        let Some(&definition) = self.source.outline.types.get(&name) else { fail!(at, "there is no type `%{name}`") };
         let resume = self.jump(definition);
         let ty = if self.lex.eat_word("opaque") {
             self.types.aggregate(Shape::Struct { fields: Vec::new(), packed: false }, at)?

@@ -42,6 +42,8 @@ pub struct Step(pub Action, pub Shape, pub &'static [Source]);
 #[derive(Clone, Copy)]
 pub enum Action {
     Op(Op),
+    /// An index into `Tables::intrinsics`.
+    Intrinsic(usize),
     Call(u16),
 }
 

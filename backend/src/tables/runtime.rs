@@ -3,13 +3,14 @@
 use super::target::Tables;
 
 #[rustfmt::skip]
-const RUNTIME: [&str; 22] = [
+const RUNTIME: [&str; 25] = [
     "_Unwind_Resume", "__stack_chk_fail", "__stack_chk_guard", "__llvm_deoptimize", "__clear_cache",
     "_setjmp", "_longjmp",
     "__atomic_load_1", "__atomic_load_2", "__atomic_load_4", "__atomic_load_8", "__atomic_load_16",
     "__atomic_store_1", "__atomic_store_2", "__atomic_store_4", "__atomic_store_8", "__atomic_store_16",
     "__atomic_compare_exchange_1", "__atomic_compare_exchange_2", "__atomic_compare_exchange_4",
     "__atomic_compare_exchange_8", "__atomic_compare_exchange_16",
+    "__atomic_load", "__atomic_store", "__atomic_compare_exchange",
 ];
 
 impl Tables {

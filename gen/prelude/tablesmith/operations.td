@@ -181,7 +181,7 @@ foreach name = ["memcpy", "memmove", "memset"] in def ""#name : Operation<void, 
 ///
 /// A target with threads needs the fences, and `cmpxchg` (expected, new, address) at `i32` and at
 /// the width of pointers. Loads and stores without a pattern get fences round them; narrower
-/// `cmpxchg` and all `atomic_*` become loops; and wider ones call the library.
+/// `cmpxchg` and all `atomic_*` become loops; and wider or misaligned ones call the library.
 foreach name = ["load_acquire", "load_seq_cst"] in
   def ""#name : Operation<TypeA, [iptr], integer> { let Optional = 1; }
 foreach name = ["store_release", "store_seq_cst"] in
@@ -189,6 +189,12 @@ foreach name = ["store_release", "store_seq_cst"] in
 foreach name = ["atomic_xchg", "atomic_add", "atomic_and", "atomic_or", "atomic_xor"] in
   def ""#name : Operation<TypeA, [TypeA, iptr], integer> { let Optional = 1; }
 def cmpxchg : Operation<TypeA, [TypeA, TypeA, iptr], integer> { let Optional = 1; }
+
+/// A `cmpxchg` of two pointers' width, for a processor that does that without a lock. Its operands
+/// are the address and a buffer, which holds the expected value and then the new one. The old value
+/// replaces the expected one, and is read in one piece even if they differ. Every aligned atomic
+/// access of that width is then built on it.
+def cmpxchg_pair : Operation<void, [iptr, iptr]> { let Optional = 1; }
 
 /// `fence_acq_rel` need not order an earlier store before a later load, and may be `(seq)`.
 foreach name = ["fence_acq_rel", "fence_seq_cst"] in

@@ -66,7 +66,7 @@ def libcall;
 class Expand<dag from, dag to> : Lowering {
   /// One operation, with a name for each operand.
   dag From = from;
-  /// A tree of operations.
+  /// A tree of operations, among which may be the description's `Intrinsic`s.
   dag To = to;
 }
 

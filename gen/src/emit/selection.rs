@@ -219,7 +219,10 @@ impl<'a> Emitter<'_, 'a> {
         let mut steps = Vec::new();
         for step in &expansion.steps {
             let action = match step.callee {
-                Callee::Op(op) => call("Action::Op", vec![self.op(op)]),
+                Callee::Op(op) => match self.intrinsic_index(op) {
+                    Some(index) => call("Action::Intrinsic", vec![atom(index)]),
+                    None => call("Action::Op", vec![self.op(op)]),
+                },
                 Callee::Library(function) => call("Action::Call", vec![self.library_function(function, record)?]),
             };
             steps
