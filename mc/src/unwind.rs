@@ -108,15 +108,19 @@ impl RelocateWriter for Relocatable {
     }
 }
 
+/// The offset of each [`Rule::Saved`] must be a multiple of this.
+pub fn data_factor(machine: &Machine<'_>) -> i8 {
+    /// Saved registers lie below the CFA, at multiples of four bytes or of an address that is smaller.
+    const WIDEST_DATA_FACTOR: u8 = 4;
+    -(machine.address_size.min(WIDEST_DATA_FACTOR) as i8)
+}
+
 fn common_entry(machine: &Machine<'_>, at_entry: AtEntry) -> CommonInformationEntry {
     /// Rules count code in bytes.
     const CODE_FACTOR: u8 = 1;
-    /// Saved registers lie below the CFA, at multiples of four bytes or of an address that is smaller.
-    const WIDEST_DATA_FACTOR: u8 = 4;
     let encoding = gimli::Encoding { address_size: machine.address_size, format: gimli::Format::Dwarf32, version: 1 };
-    let data_factor = -(machine.address_size.min(WIDEST_DATA_FACTOR) as i8);
     let return_address = Register(at_entry.return_address);
-    let mut common = CommonInformationEntry::new(encoding, CODE_FACTOR, data_factor, return_address);
+    let mut common = CommonInformationEntry::new(encoding, CODE_FACTOR, data_factor(machine), return_address);
     common.fde_address_encoding = DIRECT;
     let pushed = if at_entry.is_pushed { machine.address_size.into() } else { 0 };
     common.add_instruction(CallFrameInstruction::Cfa(Register(at_entry.stack_pointer), pushed));

@@ -50,6 +50,8 @@ enum Task {
     Conform(Selection),
     /// Suite: faults planted in the descriptions, which `check` or `conform` must find.
     Mutants(mutants::Options),
+    /// Suite: one-line mutants of descriptions, none of which may pass `check` and then crash the compiler.
+    Survivors(mutants::survivors::Options),
     /// Suite: the command as `cargo install` makes it, from git and from packages.
     Packages(Selection),
     /// Lists the imports that go the wrong way in the workspace in the current folder.
@@ -114,6 +116,7 @@ fn run(task: Task) -> Result<()> {
         Task::Make(selection) => selection.run(make::checks),
         Task::Conform(selection) => selection.run(conform::checks),
         Task::Mutants(options) => mutants::run(&options),
+        Task::Survivors(options) => mutants::survivors::run(&options),
         Task::Packages(selection) => selection.run(packages::checks),
         Task::Layers => {
             let breaches = layers::breaches(".".as_ref(), layers::WORKSPACE)?;

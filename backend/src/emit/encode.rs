@@ -156,7 +156,8 @@ fn fault(error: layout::Error, function: &Function) -> Fault {
     use layout::Error::*;
     match error {
         OutOfReach => Fault::new(function.at, "this function is too large for the branches of the target"),
-        NoEncoding(at, instruction) => Fault::internal(at, "emit", format_args!("no encoding fits `{instruction}`")),
+        NoEncoding(at, instruction) => Fault::new(at, format!("the target has no encoding for `{instruction}`"))
+            .help("`tablesmith check` warns of the gaps in a description"),
         ExpandsInBundle(at, name) => Fault::internal(at, "emit", format_args!("`{name}` expands within a bundle")),
         Overfull { origin, bytes, needed } => {
             Fault::new(origin, format!("this patch point has {bytes} bytes, and its call needs {needed}"))

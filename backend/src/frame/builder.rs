@@ -4,9 +4,11 @@
 
 use super::layout::Layout;
 use super::needs::Needs;
+use crate::error::{Result, fail};
 use crate::ir::SlotId;
 use crate::mir::{Function, Inst, MachineOp, Operand};
 use crate::tables::{Reg, Tables};
+use tablesmith_mc::unwind::data_factor;
 
 /// How much of the frame is there, at one point of the code.
 #[derive(Clone, Copy, PartialEq)]
@@ -160,10 +162,18 @@ impl<'a> Builder<'a> {
     }
 
     /// Gives the function its new instructions, and the rules for a block that does not follow one in the same state.
-    pub fn finish(&mut self) {
+    pub fn finish(&mut self) -> Result<()> {
+        if self.function.traits.unwind_table
+            && let Some(&(reg, _)) =
+                self.saved.iter().find(|saved| saved.1 % i64::from(data_factor(&self.target.machine)) != 0)
+        {
+            let name = self.target.register(reg).name;
+            fail!(self.function.at, "the target saves `{name}` at a place that unwind data cannot name");
+        }
         self.describe_state(false);
         self.describe_state(true);
         std::mem::swap(&mut *self.function.insts, self.output);
+        Ok(())
     }
 
     /// Writes the rules that tell an unwinder that the frame is there, or that it is not, whatever it was told before.

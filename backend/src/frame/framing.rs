@@ -89,7 +89,7 @@ impl Framing {
             builder.function.blocks[block].insts = List::new(builder.block_start, builder.output.len());
             builder.function.blocks[block].framed = (starts_framed, builder.is_framed());
         }
-        builder.finish();
+        builder.finish()?;
         Ok(())
     }
 }

@@ -77,6 +77,11 @@ impl Legalizer<'_> {
             Op::LoadSeqCst | Op::StoreSeqCst => self.lower_atomic_access(inst),
             Op::Cmpxchg => self.lower_compare_exchange(inst),
             Op::AtomicUpdate => self.lower_atomic_update(inst),
+            Op::FenceAcqRel if self.has(Op::FenceSeqCst, Type::VOID) => self.push(Inst { op: Op::FenceSeqCst, ..inst }),
+            Op::FenceSeqCst if self.has(Op::FenceAcqRel, Type::VOID) => {
+                self.refuse("this target has no pattern for `fence_seq_cst`".to_owned());
+                first
+            }
             // A target without fences has no threads.
             Op::FenceAcqRel | Op::FenceSeqCst => self.push(Inst { op: Op::Barrier, ..inst }),
             Op::VaStart => {

@@ -1,8 +1,10 @@
 //! Every convention places every legal type, with rules that all can fire, and can save what it must.
 
+use super::findings::{Fault, Findings, Verdict};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::Model;
-use crate::model::calls::{Convention, Rule, RuleKind, Test};
+use crate::model::calls::{Convention, ListField, Rule, RuleKind, Test};
+use crate::model::registers::Class;
 use crate::model::table::ListId;
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
@@ -34,11 +36,21 @@ pub(super) fn check(model: &Model<'_>, is_whole: bool, errors: &mut Vec<Diagnost
     }
 }
 
+/// Which argument is followed.
+#[derive(Clone, Copy, PartialEq)]
+enum Argument {
+    /// A plain one, with all registers free.
+    First,
+    /// A plain one, with none free.
+    Late,
+    /// It may have any attribute, and find any registers free.
+    Any,
+}
+
 /// Follows sets of types through rules.
 struct Flow<'m, 'a> {
     model: &'m Model<'a>,
-    /// Only what is sure to hold for a plain first argument counts.
-    is_first_argument: bool,
+    argument: Argument,
     /// The rules that some type has reached, and for a test passed.
     fired: Vec<*const Rule<'a>>,
 }
@@ -55,7 +67,7 @@ impl<'a> Flow<'_, 'a> {
     fn split(&self, test: Test, types: Types) -> (Types, Types) {
         let passing = match test {
             Test::Type(matches) => types.and(matches),
-            _ if !self.is_first_argument => return (types, types),
+            _ if self.argument == Argument::Any => return (types, types),
             Test::VectorUpTo(WIDEST_VECTOR..) => types.filter(Type::is_vector),
             Test::WiderThan(bits) => types.filter(|ty| ty.bits() > bits),
             _ => Types::EMPTY,
@@ -82,7 +94,7 @@ impl<'a> Flow<'_, 'a> {
                 RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) => {
                     reached = types.and(self.held_by(list));
                     // A later argument may find the registers used up.
-                    if self.is_first_argument {
+                    if self.argument == Argument::First {
                         types = types.without(reached);
                     }
                 }
@@ -110,7 +122,7 @@ impl<'a> Flow<'_, 'a> {
 
 fn check_rules<'a>(model: &Model<'a>, convention: &Convention<'a>) -> Result<()> {
     let record = convention.record;
-    let mut flow = Flow { model, is_first_argument: true, fired: Vec::new() };
+    let mut flow = Flow { model, argument: Argument::First, fired: Vec::new() };
     // Other conventions may leave a type to go as the integer with its bits.
     let wanted = model.legal.filter(|ty| convention.number == 0 || ty.is_int() && convention.number != ANY_REGISTER);
     let unplaced: Types =
@@ -120,7 +132,7 @@ fn check_rules<'a>(model: &Model<'a>, convention: &Convention<'a>) -> Result<()>
             .at("Arguments")
             .fault(format!("no rule of {} places an argument that is {unplaced}", record.title())));
     }
-    flow.is_first_argument = false;
+    flow.argument = Argument::Any;
     for (field, rules) in [("Arguments", &convention.arguments), ("Results", &convention.results)] {
         flow.fired.clear();
         flow.through(rules, Types::ALL.filter(|ty| ty != Type::VOID && ty != Type::BLOCK));
@@ -153,15 +165,7 @@ fn check_saves(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
 /// No argument is passed in a register that a prologue may need.
 fn check_passing(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
     let record = convention.record;
-    let mut passing = 0;
-    let mut pending: Vec<_> = convention.arguments.iter().collect();
-    while let Some(rule) = pending.pop() {
-        match &rule.kind {
-            RuleKind::If { rules, .. } => pending.extend(rules),
-            RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) => passing |= model.units(&model.lists[*list]),
-            _ => {}
-        }
-    }
+    let passing = model.passing(&convention.arguments);
     let reserved = model.reserved | model.units(&model.frame.scratch[..1]);
     match model.registers.iter().find(|(_, register)| register.units & passing & reserved != 0) {
         Some((reg, _)) => Err(record.at("Arguments").fault(format!(
@@ -195,4 +199,97 @@ fn check_frame_registers(model: &Model<'_>, convention: &Convention<'_>) -> Resu
         Some(&reg) => fault("Scratch", reg, "must not"),
         None => Ok(()),
     }
+}
+
+/// The checks that need the rest of the model to be sound.
+pub(super) fn check_in_full(model: &Model<'_>, findings: &mut Findings<'_>) {
+    findings.add(check_late_arguments(model, &model.conventions[0]));
+    // Conventions share their parts, and one fault is enough.
+    findings.add(model.conventions.iter().try_for_each(|convention| {
+        check_lists(model, &convention.arguments)?;
+        check_lists(model, &convention.results)?;
+        check_results(model, convention)
+    }));
+    findings.add(model.conventions.iter().try_for_each(|convention| check_variadic(model, convention)));
+}
+
+/// C takes any number of arguments. What is not an integer can go as one.
+fn check_late_arguments<'a>(model: &Model<'a>, convention: &Convention<'a>) -> Verdict {
+    let mut flow = Flow { model, argument: Argument::Late, fired: Vec::new() };
+    let is_unplaced = |ty: &Type| ty.is_int() && !flow.through(&convention.arguments, Types::of(*ty)).is_empty();
+    let unplaced: Types = model.legal.iter().filter(is_unplaced).collect();
+    if unplaced.is_empty() {
+        return Ok(());
+    }
+    let record = convention.record;
+    let message =
+        format!("once its registers are used up, no rule of {} places an argument that is {unplaced}", record.title());
+    Err(Fault::Gap(record.at("Arguments").fault(message).help("end the rules with a `CCAssignToStack`")))
+}
+
+/// The first register of a list says which types it takes, so the others must hold them too.
+fn check_lists(model: &Model<'_>, rules: &[Rule<'_>]) -> Verdict {
+    for rule in rules {
+        match rule.kind {
+            RuleKind::If { ref rules, .. } => check_lists(model, rules)?,
+            RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) => {
+                let regs = &model.lists[list];
+                let holds_all = |(_, class): (_, &Class<'_>)| {
+                    !class.holds.is_empty() && regs.iter().all(|reg| class.members.contains(reg))
+                };
+                if !model.classes.iter().any(holds_all) {
+                    return Err(Fault::Wrong(rule.record.fault("the registers of this rule are not all of one class")));
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn check_results(model: &Model<'_>, convention: &Convention<'_>) -> Verdict {
+    let zeros: Vec<_> = model.classes.iter().filter_map(|(_, class)| class.zero).collect();
+    let frame = &model.frame;
+    let taken = model.units(&zeros) | model.units(&[frame.stack_pointer]) | model.units(frame.link.as_slice());
+    let clash = model.passing(&convention.results) & taken;
+    if clash == 0 {
+        return Ok(());
+    }
+    let message = format!(
+        "`{}` is reserved, but {} allocates it to a result",
+        model.name_of_units(clash),
+        convention.record.title()
+    );
+    Err(Fault::Wrong(convention.record.at("Results").fault(message)))
+}
+
+fn check_variadic(model: &Model<'_>, convention: &Convention<'_>) -> Verdict {
+    let Some(variadic) = &convention.variadic else { return Ok(()) };
+    let place = convention.record.at("VarArgs");
+    for &(list, ty) in &variadic.banks {
+        let members = model.home(ty).map_or(&[][..], |class| &model.classes[class].members);
+        if let Some(&reg) = model.lists[list].iter().find(|reg| !members.contains(reg)) {
+            let message = format!(
+                "a variadic function cannot save `{}` as {}, which it does not hold",
+                model.registers.name(reg),
+                ty.name()
+            );
+            return Err(Fault::Gap(place.fault_at("SavedBank", message)));
+        }
+    }
+    for (index, field) in variadic.fields.iter().enumerate() {
+        let end = |field: &ListField| field.offset + field.ty.bytes();
+        let fault =
+            |what: &str| place.fault_at("ListField", format!("the field of `va_list` at {} {what}", field.offset));
+        if end(field) > variadic.size {
+            return Err(Fault::Wrong(fault(&format!("ends beyond its {} bytes", variadic.size))));
+        } else if variadic.fields[..index].iter().any(|other| other.offset < end(field) && field.offset < end(other)) {
+            return Err(Fault::Wrong(fault("overlaps another")));
+        } else if field.base != "Zero" && field.ty != model.pointer {
+            return Err(Fault::Wrong(fault("is an address, so its type must be that of pointers")));
+        } else if !field.ty.is_int() || !model.legal.contains(field.ty) {
+            return Err(Fault::Gap(fault("is no integer that a register holds")));
+        }
+    }
+    Ok(())
 }

@@ -34,7 +34,7 @@ pub(crate) struct FrameRecord {
 pub(crate) struct Stack {
     pub depth: i64,
     frame_depth: Option<i64>,
-    saved: Vec<(Reg, i64)>,
+    pub saved: Vec<(Reg, i64)>,
 }
 
 impl Stack {
@@ -102,10 +102,14 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) -> FrameRec
     }
 }
 
+pub(super) fn largest_frame(model: &Model<'_>) -> i64 {
+    if model.pointer == Type::I64 { LARGEST_FRAME } else { (1 << 31) - i64::from(model.frame.alignment) }
+}
+
 /// Sizes in whole words, at and beside each edge, in order.
 fn sizes(model: &Model<'_>) -> Vec<i64> {
     let alignment = i64::from(model.frame.alignment);
-    let limit = if model.pointer == Type::I64 { LARGEST_FRAME } else { (1 << 31) - alignment };
+    let limit = largest_frame(model);
     let word = i64::from(model.pointer.bytes()).min(alignment);
     let near_edges =
         edge_values().filter(|value| (0..=limit).contains(value)).flat_map(|edge| [edge - word, edge, edge + word]);

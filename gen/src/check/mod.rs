@@ -4,22 +4,37 @@
 //!
 //! - A check reports one fault of a record and goes on to the next record, so one run finds all independent faults.
 //! - What follows from a record that could not be read is not reported again.
+//! - What would make wrong code is an error. What the engines would refuse, for some programs only, is a warning.
+//! - A fault is shown by operands that have it, so no check blames what merely might be wrong.
 //! - `Derived` means something only if there are no errors, and the emitter sees no other.
 
+mod bits;
 mod calls;
 pub(crate) mod coverage;
+mod cuts;
+mod digest;
+mod effects;
+mod findings;
 pub(crate) mod frame;
 mod instructions;
 mod lowering;
+mod macros;
+mod moves;
 mod patterns;
 mod registers;
 mod rivals;
 pub(crate) mod rows;
+mod run;
 pub(crate) mod sample;
+mod steps;
+mod subject;
+mod target;
 mod trial;
+mod wording;
 
 use crate::diagnostic::Diagnostic;
 use crate::model::Model;
+use findings::Findings;
 
 /// What is derived from a description rather than stated in it.
 pub(crate) struct Derived<'a> {
@@ -44,5 +59,26 @@ pub(crate) fn check<'a>(
     calls::check(model, is_whole, errors);
     let record = if is_whole { frame::check(model, errors) } else { Default::default() };
     let coverage = if is_whole { coverage::check(model, errors, warnings) } else { Default::default() };
+    if errors.is_empty() {
+        check_in_full(model, &samples, &coverage, &mut Findings { errors, warnings });
+    }
     Derived { rows, coverage, record, samples }
+}
+
+/// Goes through whole ranges, and follows registers through templates. All of that takes the usual operands to work.
+fn check_in_full(
+    model: &Model<'_>,
+    samples: &sample::Samples,
+    coverage: &coverage::Coverage,
+    findings: &mut Findings<'_>,
+) {
+    let mut cutter = cuts::Cutter::new(model);
+    bits::check(model, samples, &mut cutter, findings.errors);
+    wording::check(model, findings);
+    macros::check(model, samples, &mut cutter, findings);
+    patterns::check_in_full(model, findings);
+    moves::check(model, findings);
+    steps::check(model, &mut cutter, findings);
+    calls::check_in_full(model, findings);
+    target::check(model, coverage, findings);
 }

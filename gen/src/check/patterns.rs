@@ -1,5 +1,8 @@
 //! Every pattern can win, none ties with another, and each gives its instructions what they hold.
 
+use super::cuts::Cuts;
+use super::digest::hash_transforms;
+use super::findings::{Fault, Findings};
 use super::instructions::reads_unset_flags;
 use super::rivals::Rivals;
 use super::rows::{Row, covers, overlap, overrides, root, ties};
@@ -10,22 +13,52 @@ use crate::limits::{MAX_ERRORS, MAX_RIVALRIES};
 use crate::model::Model;
 use crate::model::operands::Kind;
 use crate::model::patterns::{Bound, Form, Mode};
-use crate::model::table::PatternId;
+use crate::model::table::{ImmId, PatternId};
 use crate::model::template::instructions_of;
 use crate::model::tree::{Node, Shape};
 use crate::records::Record;
+use rustc_hash::FxHashSet;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use tablesmith_isa::op::Op;
 use tablesmith_isa::operand::Operand;
 use tablesmith_isa::template::Statement;
 use tablesmith_isa::term::Term;
+use tablesmith_isa::type_set::Types;
 
 pub(super) fn check(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, errors: &mut Vec<Diagnostic>) {
-    errors.extend(model.patterns.ids().filter_map(|id| check_body(model, id).err()));
+    errors.extend(
+        model
+            .patterns
+            .ids()
+            .filter_map(|id| check_body(model, id).and_then(|()| check_operands(model, id, Tried::Edges)).err()),
+    );
     for (_, mode) in model.modes.iter() {
-        errors.extend(mode.forms.iter().filter_map(|form| check_form(model, mode, form).err()));
+        errors.extend(mode.forms.iter().filter_map(|form| check_form(model, mode, form, Tried::Edges).err()));
     }
     check_rivalries(model, rows, samples, errors);
+}
+
+/// Which members of an immediate are tried.
+#[derive(Clone, Copy)]
+enum Tried<'t> {
+    Edges,
+    /// Those that stand for all, unless their trial is among the digests of those that have been made.
+    All(&'t RefCell<FxHashSet<u64>>),
+}
+
+/// Finds the constants within a range that do not fit. The selector refuses them.
+pub(super) fn check_in_full(model: &Model<'_>, findings: &mut Findings<'_>) {
+    let made = RefCell::default();
+    for id in model.patterns.ids() {
+        findings.add(check_operands(model, id, Tried::All(&made)).map_err(Fault::Gap));
+    }
+    for (_, mode) in model.modes.iter() {
+        for form in &mode.forms {
+            findings.add(check_form(model, mode, form, Tried::All(&made)).map_err(Fault::Gap));
+        }
+    }
 }
 
 fn check_rivalries(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, errors: &mut Vec<Diagnostic>) {
@@ -78,8 +111,8 @@ fn tie(record: Record<'_>, other: Record<'_>) -> Diagnostic {
     fault.note(other.span(), "this is the other").help("give one of them a `Priority`")
 }
 
-fn check_form<'a>(model: &Model<'a>, mode: &Mode<'a>, form: &Form<'a>) -> Result<()> {
-    let matched = Matched { model, record: form.record, tree: &form.tree, bindings: &form.bindings };
+fn check_form<'a>(model: &Model<'a>, mode: &Mode<'a>, form: &Form<'a>, tried: Tried<'_>) -> Result<()> {
+    let matched = Matched { model, record: form.record, tree: &form.tree, bindings: &form.bindings, tried };
     for (part, term) in mode.parts.iter().zip(&form.parts) {
         matched.fits(term, part.kind, &format!("`${}`", part.name))?;
     }
@@ -109,7 +142,13 @@ fn check_body(model: &Model<'_>, id: PatternId) -> Result<()> {
         let fault = record.at("Result").fault_at(name, format!("`{name}` has no way to branch beyond its range"));
         return Err(fault.help("give it an `Inverse` or an `Expansion`"));
     }
-    let matched = Matched { model, record, tree: &pattern.tree, bindings: &pattern.bindings };
+    Ok(())
+}
+
+fn check_operands(model: &Model<'_>, id: PatternId, tried: Tried<'_>) -> Result<()> {
+    let pattern = &model.patterns[id];
+    let record = model.patterns.record(id);
+    let matched = Matched { model, record, tree: &pattern.tree, bindings: &pattern.bindings, tried };
     for (opcode, terms) in instructions_of(&pattern.body) {
         let instruction = &model.instructions[opcode];
         // A real instruction with an expansion takes what its fields do not.
@@ -133,21 +172,43 @@ struct Matched<'m, 'a> {
     record: Record<'a>,
     tree: &'m Node<'a>,
     bindings: &'m [(&'a str, Bound)],
+    tried: Tried<'m>,
 }
 
 impl Matched<'_, '_> {
+    /// The members of an immediate to try, where a term takes it to a field.
+    fn members(&self, imm: ImmId, types: Types, term: &Term<'_>, field: ImmId) -> Vec<i64> {
+        let own = &self.model.imms[imm];
+        let wanted = self.model.imms[field].range;
+        let is_within = imm == field || wanted.covers(own.range.min, own.range.max);
+        if is_within && matches!(term, Term::Input(_)) {
+            return Vec::new();
+        }
+        let Tried::All(made) = self.tried else { return own.members.clone() };
+        let mut digest = DefaultHasher::new();
+        (imm, field, types).hash(&mut digest);
+        hash_transforms(term, &mut digest);
+        if !made.borrow_mut().insert(digest.finish()) {
+            return Vec::new();
+        }
+        let mut cuts = Cuts::default();
+        cuts.add_range(term, wanted);
+        cuts.add_range(&Term::Input(0), own.range);
+        cuts.members(own)
+    }
+
     /// Examples of the numbers that a binding may be.
-    fn values(&self, (name, bound): (&str, Bound)) -> Vec<i64> {
+    fn values(&self, (name, bound): (&str, Bound), term: &Term<'_>, field: ImmId) -> Vec<i64> {
         let model = self.model;
         let Some(node) = self.tree.find(name) else { return Vec::new() };
         match (node.shape, bound) {
             (Shape::Int(value), _) => vec![value],
             (Shape::Imm(imm), _) => {
-                let members = model.imms[imm].members.iter().copied();
+                let members = self.members(imm, node.types, term, field).into_iter();
                 members.filter(|&value| node.types.iter().any(|ty| ty.normalize(value) == value)).collect()
             }
             (Shape::Address(mode), Bound::Part(part)) if let Kind::Imm(imm) = model.modes[mode].parts[part].kind => {
-                model.imms[imm].members.clone()
+                self.members(imm, node.types, term, field)
             }
             _ => Vec::new(),
         }
@@ -157,7 +218,7 @@ impl Matched<'_, '_> {
     fn fits(&self, term: &Term<'_>, kind: Kind, who: &str) -> Result<()> {
         let Kind::Imm(field) = kind else { return Ok(()) };
         let source = term.input().map(|index| self.bindings[index]);
-        for value in source.map_or(vec![0], |binding| self.values(binding)) {
+        for value in source.map_or(vec![0], |binding| self.values(binding, term, field)) {
             let inputs = Operands::from_elem(Operand::Imm(value), self.bindings.len());
             let Operand::Imm(given) = self.model.evaluate(term, &inputs) else { continue };
             if self.model.imms[field].accepts(given) {

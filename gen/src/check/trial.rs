@@ -11,9 +11,9 @@ use tablesmith_isa::template::{Case, Opcode, Statement};
 use tablesmith_isa::term::{Condition, Term};
 
 /// Macros that nest deeper than this are taken to expand without end.
-const MAX_DEPTH: u32 = 16;
+pub(super) const MAX_DEPTH: u32 = 16;
 /// Each level may multiply the instructions, so depth alone does not bound the time of a trial.
-const MAX_INSTRUCTIONS: u32 = 1 << 12;
+pub(super) const MAX_INSTRUCTIONS: u32 = 1 << 12;
 
 pub(super) type Operands = SmallVec<[Operand; 8]>;
 
@@ -58,6 +58,17 @@ impl Model<'_> {
         Some(Encoded { bytes: code.bytes, relocations })
     }
 
+    /// Whether an operand is outside the range of its kind, or of another kind.
+    pub(super) fn is_wrong(&self, kind: Kind, operand: Operand) -> bool {
+        match (kind, operand) {
+            (Kind::Imm(imm), Operand::Imm(value)) => !self.imms[imm].accepts(value),
+            (Kind::Imm(imm), Operand::Symbol(..)) => !self.imms[imm].range.or_symbol,
+            (Kind::Imm(_) | Kind::Label(_) | Kind::Symbol, Operand::Reg(_))
+            | (Kind::Class(_) | Kind::Fixed(_), Operand::Imm(_) | Operand::Symbol(..)) => true,
+            _ => false,
+        }
+    }
+
     /// An operand, for a message.
     pub(super) fn show(&self, operand: Operand) -> String {
         match operand {
@@ -98,16 +109,6 @@ struct Trial<'m, 'a> {
 }
 
 impl Trial<'_, '_> {
-    fn is_wrong(&self, kind: Kind, operand: Operand) -> bool {
-        match (kind, operand) {
-            (Kind::Imm(imm), Operand::Imm(value)) => !self.model.imms[imm].accepts(value),
-            (Kind::Imm(imm), Operand::Symbol(..)) => !self.model.imms[imm].range.or_symbol,
-            (Kind::Imm(_) | Kind::Label(_) | Kind::Symbol, Operand::Reg(_))
-            | (Kind::Class(_) | Kind::Fixed(_), Operand::Imm(_) | Operand::Symbol(..)) => true,
-            _ => false,
-        }
-    }
-
     fn instruction(&mut self, opcode: Opcode, operands: &[Operand], depth: u32) -> Result<(), String> {
         self.tried = if depth == 0 { 1 } else { self.tried + 1 };
         let model = self.model;
@@ -118,7 +119,7 @@ impl Trial<'_, '_> {
             return Ok(());
         }
         let can_expand = !instruction.cases.is_empty();
-        match instruction.operands.iter().zip(operands).find(|&(info, &operand)| self.is_wrong(info.kind, operand)) {
+        match instruction.operands.iter().zip(operands).find(|&(info, &operand)| model.is_wrong(info.kind, operand)) {
             // A real instruction with an expansion takes what its fields do not.
             Some((info, &operand)) if instruction.is_macro() || !can_expand => {
                 Err(format!("{} does not fit `${}` of `{name}`", model.show(operand), info.name))

@@ -117,6 +117,7 @@ pub(crate) struct RoutineSave<'a> {
 
 /// How a function returns to an exception's handler.
 pub(crate) struct HandlerReturn<'a> {
+    pub record: Record<'a>,
     pub data: Vec<Reg>,
     pub offset: Reg,
     pub handler: Reg,

@@ -22,6 +22,8 @@ pub(crate) struct Instruction<'a> {
     /// The inputs that may stay in their slots, each with what the instruction then becomes.
     pub folds: Vec<(u8, Vec<Case<'a>>)>,
     pub clobbers: Units,
+    /// The registers that it reads without an operand.
+    pub uses: Units,
     pub sets_flags: bool,
     pub reads_flags: bool,
     pub commutable: bool,

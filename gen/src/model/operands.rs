@@ -4,7 +4,7 @@ use super::table::{ImmId, ModeId};
 use tablesmith_isa::instruction::Role;
 use tablesmith_isa::register::{ClassId, Reg};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub(crate) enum Kind {
     Class(ClassId),
     Fixed(Reg),

@@ -1,6 +1,6 @@
 //! The model of one target, and the questions that the stages after it share.
 
-use super::calls::Convention;
+use super::calls::{Convention, Rule, RuleKind};
 use super::encoding::{Encoding, SharedChoices, Use};
 use super::frame::Frame;
 use super::immediates::Imm;
@@ -94,6 +94,15 @@ impl<'a> Model<'a> {
     /// The widest legal integer, which wider ones are split into.
     pub fn word(&self) -> Type {
         if self.legal.contains(Type::I64) { Type::I64 } else { self.pointer }
+    }
+
+    /// The registers in which some rules may place a value.
+    pub fn passing(&self, rules: &[Rule<'_>]) -> Units {
+        rules.iter().fold(0, |all, rule| match &rule.kind {
+            RuleKind::If { rules, .. } => all | self.passing(rules),
+            RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) => all | self.units(&self.lists[*list]),
+            _ => all,
+        })
     }
 
     /// The class that holds a type.

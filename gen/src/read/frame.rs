@@ -86,6 +86,7 @@ impl<'a> Model<'a> {
 
     pub(super) fn read_handler_return(&mut self, record: Record<'a>) -> Result<()> {
         self.frame.handler_return = Some(HandlerReturn {
+            record,
             data: self.register_list(record.at("Data"))?,
             offset: self.register(record.at("Offset"))?,
             handler: self.register(record.at("Handler"))?,

@@ -81,6 +81,7 @@ impl<'a> Model<'a> {
             cases: Vec::new(),
             folds: Vec::new(),
             clobbers: self.units(&defs),
+            uses: self.units(&uses),
             sets_flags: has_flags(&defs),
             reads_flags: has_flags(&uses),
             commutable,

@@ -20,7 +20,7 @@ def Memory : AddressMode<(parts GPR:$base, simm16:$offset),
 
 def R_ABS32 : Relocation<1>;
 def R_REL32 : Relocation<2>;
-def R_BRANCH : Relocation<3> { bits<32> Bits = {value{17...2}, 0b0000000000000000}; }
+def R_BRANCH : Relocation<3> { bits<32> Bits = {value{17...2}, 0b0000000000000000}; let Bias = 4; }
 
 class Fields<bits<8> opcode> : Word {
   bits<4> a;  bits<4> b;  bits<16> c;

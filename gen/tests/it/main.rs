@@ -8,4 +8,5 @@ mod language;
 mod limits;
 mod messages;
 mod names;
+mod planted;
 mod shadowing;

@@ -12,6 +12,8 @@ use tablesmith_isa::template::{self, Opcode, Statement};
 /// How far to look for the next use of the flags. One pattern sets and reads them, so a reader is never far; past
 /// this many entries they count as live, which is always safe.
 const FLAGS_LOOKAHEAD: usize = 16;
+/// Expansions that nest so deep are taken to have no end. The generator allows a quarter of this.
+const MAX_DEPTH: u32 = 64;
 
 /// The index among all operands of the label that an instruction branches to, with that label and its distance.
 #[inline]
@@ -64,7 +66,7 @@ impl Layout {
             return Ok(());
         };
         let inputs: SmallVec<[Operand; 8]> = stream.operands(operands).into();
-        let cases = machine.instruction(opcode).expansions;
+        let cases = if self.depth < MAX_DEPTH { machine.instruction(opcode).expansions } else { &[] };
         let flags_are_dead = || flags_are_dead_after(machine, stream, id);
         let Some(case) = template::choose(cases, &inputs, machine.registers, flags_are_dead) else {
             if branch_target(stream, operands).is_none() {

@@ -65,7 +65,10 @@ impl Layout {
                     return Err(Error::ExpandsInBundle(stream.entries[id].origin, instruction.name));
                 } else {
                     self.expand(machine, stream, id)?;
-                    self.add(machine, stream, id)?;
+                    self.depth += 1;
+                    let added = self.add(machine, stream, id);
+                    self.depth -= 1;
+                    added?;
                 }
             }
             Item::Replaced(parts) => {

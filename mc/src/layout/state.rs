@@ -54,6 +54,8 @@ pub struct Layout {
     pub(super) origins: Vec<(Mark, Origin)>,
     /// Within a bundle, how many spans there were at its start.
     pub(super) bundle: Option<usize>,
+    /// How many expansions the entry at hand is within.
+    pub(super) depth: u32,
 }
 
 impl Layout {

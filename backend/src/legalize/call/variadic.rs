@@ -11,6 +11,12 @@ impl Legalizer<'_> {
     pub(super) fn unnamed_registers(&mut self, rules: &Variadic, named: &Assignment) -> Vec<(Value, Reg)> {
         let mut registers = Vec::new();
         for &Bank(regs, ty) in rules.banks {
+            let target = self.target;
+            let class = target.home(ty).map(|class| target.class(class));
+            if !regs.iter().all(|&reg| class.is_some_and(|class| class.members.contains(reg))) {
+                self.refuse(format!("this target cannot save the unnamed arguments as `{ty}`"));
+                return Vec::new();
+            }
             for &reg in &regs[named.taken(self.target, regs)..] {
                 registers.push((self.new_value(Op::Result, ty), reg));
             }
@@ -60,6 +66,9 @@ impl Legalizer<'_> {
         let Some(rules) = self.variadic_rules() else { return };
         let Some(area) = self.incoming.save_area else { return };
         for field in rules.fields {
+            if !field.ty.is_int() || !self.is_legal(field.ty) {
+                return self.refuse(format!("this target cannot set a field of `va_list` that is `{}`", field.ty));
+            }
             let named = &self.incoming.arguments;
             let taken = rules.banks.get(usize::from(field.bank)).map_or(0, |bank| named.taken(self.target, bank.0));
             let number = field.constant + field.scale * taken as i64;

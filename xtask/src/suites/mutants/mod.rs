@@ -1,6 +1,8 @@
 //! Plants faults in the built-in descriptions, one at a time, and sees whether `check` or `conform` finds each.
 
 mod faults;
+mod slips;
+pub mod survivors;
 
 use std::fs;
 use std::path::PathBuf;
