@@ -1,5 +1,8 @@
 //! The manual is true: its examples run, its links lead somewhere, and its reference is the prelude's.
 
+#[path = "docs/limits.rs"]
+mod limits;
+
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;

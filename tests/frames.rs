@@ -2,6 +2,9 @@
 //!
 //! The random ones meet the system's unwinder too, wherever there is one. `cargo xtask frames` runs thousands more.
 
+#[path = "engines/requests.rs"]
+mod requests;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -21,6 +24,12 @@ fn main() -> Result<ExitCode> {
             functions::check(&Run { flags: &["-Os"], ..*run }, Profile::Frames, 200..250).success()
         }),
         ("reserved_register", reserved_register),
+        ("reserved_by_features", requests::reserved_by_features),
+        ("needed_registers", requests::needed_registers),
+        ("kernel_code", requests::kernel_code),
+        ("guard_places", requests::guard_places),
+        ("diagnostics", requests::diagnostics),
+        ("sections_by_kind", requests::sections_by_kind),
         ("features_run", |run| run.check_text(&features(run), &input("frames.c"))),
         ("frameless_leaf", frameless_leaf),
         ("frame_pointer_attribute", frame_pointer_attribute),

@@ -52,10 +52,17 @@ impl<'s> Input<'s> {
 
     /// Compiles the module. It must be made for the target's architecture, or for none.
     pub fn compile(self, target: &Target, options: &Options) -> std::result::Result<Output, Error> {
+        let show = self.warning_writer();
         self.read(target, |unit| {
             let program = compile_unit(unit, &target.tables, options, None)?;
-            Ok(program.write(&target.tables, options))
+            Ok(Output { warnings: show(&program), ..program.write(&target.tables, options) })
         })
+    }
+
+    /// What shows the warnings of this module's program in its text.
+    pub(crate) fn warning_writer(&self) -> impl Fn(&Program<'_>) -> Vec<String> + use<'s> {
+        let Self { name, text, .. } = *self;
+        move |program| program.warnings.iter().map(|fault| fault.clone().warning(name, text)).collect()
     }
 
     /// Reads all but the bodies of functions, and goes on with `then`. A fault of either is shown in the text.
@@ -97,6 +104,10 @@ pub(crate) fn compile_unit<'s>(
     options: &Options,
     resolver: Option<&Resolver<'_>>,
 ) -> Result<Program<'s>> {
+    // Code in memory has the address of each foreign symbol as a constant, so it reaches any.
+    if let (Some(fault), None) = (&unit.flags.large_model, resolver) {
+        return Err(fault.clone());
+    }
     program::arrange(&mut unit.module, target, options, resolver.is_some())?;
     let environment = Environment { resolver, ..Environment::new(target, &unit.module, options)? };
     let Work { mut outcomes, times } = run_workers(&unit, &environment);
@@ -105,15 +116,17 @@ pub(crate) fn compile_unit<'s>(
     let mut listing = String::new();
     let mut functions = Vec::with_capacity(outcomes.len());
     let mut files = BTreeMap::new();
+    let mut warnings = unit.warnings.clone();
     for outcome in outcomes {
         let compiled = outcome.compiled?;
         for (_, position) in &compiled.lines {
             files.entry(position.file).or_insert_with(|| unit.file(position.file));
         }
         listing += &outcome.listing;
+        warnings.extend(outcome.warnings);
         functions.push((outcome.id, compiled));
     }
-    Program { module: unit.module, functions, files, listing, times }.complete(target, options)
+    Program { module: unit.module, functions, files, listing, warnings, times }.complete(target, options)
 }
 
 /// What came of one function.
@@ -121,6 +134,7 @@ struct Outcome {
     id: GlobalId,
     compiled: Result<Compiled>,
     listing: String,
+    warnings: Vec<Fault>,
 }
 
 /// What one worker has done, or several together.
@@ -182,7 +196,8 @@ fn run_worker(unit: &Unit<'_>, environment: &Environment<'_>, queue: &Queue<'_>)
             let compiled = pipeline.compile(body.id, &mut reader.function, environment)?;
             Ok(Compiled { lines: pipeline.encoder.lines(|at| unit.position(at)), ..compiled })
         });
-        outcomes.push(Outcome { id: body.id, compiled, listing: std::mem::take(&mut pipeline.listing) });
+        let listing = std::mem::take(&mut pipeline.listing);
+        outcomes.push(Outcome { id: body.id, compiled, listing, warnings: std::mem::take(&mut reader.warnings) });
     }
     Work { outcomes, times: pipeline.times }
 }

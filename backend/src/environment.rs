@@ -85,6 +85,19 @@ impl<'a> Environment<'a> {
         }
     }
 
+    /// Whether a call must take a symbol's address from the global offset table, rather than name it.
+    #[inline]
+    pub fn binds_eagerly(&self, symbol: Symbol) -> bool {
+        match symbol {
+            Symbol::Global(global) => {
+                let global = &self.module.globals[global];
+                global.binds_eagerly && !global.dso_local && self.reach(symbol) != Reach::LOCAL
+            }
+            Symbol::Library(_) => self.module.library_binds_eagerly,
+            _ => false,
+        }
+    }
+
     fn is_static(&self) -> bool {
         self.options.relocation_model == RelocationModel::Static
     }

@@ -57,6 +57,15 @@ impl Fault {
 
     /// The fault as it stands in a text, which messages call `name`.
     pub fn locate(self, name: &str, bytes: &[u8]) -> Error {
+        self.render(Level::ERROR, name, bytes)
+    }
+
+    /// The same as the text of a warning, for a fault that does not stop the compilation.
+    pub fn warning(self, name: &str, bytes: &[u8]) -> String {
+        self.render(Level::WARNING, name, bytes).rendered
+    }
+
+    fn render(self, level: Level<'_>, name: &str, bytes: &[u8]) -> Error {
         let Details { at, message, help } = *self.0;
         // Bytes that are not UTF-8 are replaced by longer ones, which moves the offset.
         let text = &*String::from_utf8_lossy(bytes);
@@ -74,7 +83,7 @@ impl Fault {
         let word = shown[start..].find([' ', ',', '(', ')']).unwrap_or(shown.len() - start);
         let annotation = AnnotationKind::Primary.span(start..start + word);
         let snippet = Snippet::source(shown).line_start(line).path(name).annotation(annotation);
-        let group = Group::with_title(Level::ERROR.primary_title(message.as_str())).element(snippet);
+        let group = Group::with_title(level.primary_title(message.as_str())).element(snippet);
         let group = group.elements(help.iter().map(|help| Level::HELP.message(help.as_str())));
         Error { rendered: Renderer::plain().render(&[group]), message, position: Some((line, column)) }
     }

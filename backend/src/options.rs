@@ -93,6 +93,8 @@ pub struct Options {
 pub struct Output {
     /// The object, or the assembly text.
     pub bytes: Vec<u8>,
+    /// What the module asks for and the code lacks, each with its place and the source line. Show them to the user.
+    pub warnings: Vec<String>,
     /// What [`Options::print_after`] asked for. It is for people, and its form may change.
     pub listing: String,
     /// The time in each pass, over all threads, if [`Options::time_passes`] asked for it.

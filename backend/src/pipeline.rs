@@ -13,7 +13,7 @@ use crate::ir::verify::Verifier;
 use crate::options::{FileType, Pass};
 use crate::prepare::Prepared;
 use crate::regalloc::{self, Allocation};
-use crate::select::Selection;
+use crate::select::{Selection, check_removed};
 use crate::tables::{Opcode, Routine, Tables, Template};
 use crate::{ir, legalize, mir};
 use std::fmt::Write;
@@ -67,10 +67,12 @@ impl Pipeline {
         self.end(Pass::Prepare, id, function, environment);
 
         self.selection.run(function, &self.prepared, environment, &mut self.machine)?;
+        check_removed(&self.machine, target)?;
         self.end(Pass::Select, id, function, environment);
 
         self.allocation.prepare(&mut self.machine, target);
-        let needs = Needs::of(&self.machine, target, environment.withheld)?;
+        let withheld = environment.withheld | function.traits.withheld | function.traits.removed;
+        let needs = Needs::of(&self.machine, target, withheld)?;
         let unchecked = verify.then(|| regalloc::check::Before::of(&self.machine));
         self.allocation.run(&mut self.machine, target, needs.reserved)?;
         if let Some(before) = unchecked {
@@ -78,7 +80,7 @@ impl Pipeline {
         }
         self.end(Pass::Regalloc, id, function, environment);
 
-        self.framing.run(&mut self.machine, target, needs, environment.withheld, &mut self.cfg)?;
+        self.framing.run(&mut self.machine, target, needs, withheld, &mut self.cfg)?;
         self.end(Pass::Frame, id, function, environment);
 
         self.ordering.run(&mut self.machine, target);

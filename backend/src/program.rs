@@ -3,7 +3,7 @@
 use crate::emit::compiled::Compiled;
 use crate::emit::{distances, exceptions, file, lines, local, shared_sections, spellings, stackmaps};
 use crate::environment::Environment;
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::ir::Symbol;
 use crate::ir::debug::SourceFile;
 use crate::ir::module::{Definition, Global, GlobalId, Linkage, Module, Visibility};
@@ -20,6 +20,8 @@ pub(crate) struct Program<'s> {
     /// The files that line tables name.
     pub files: BTreeMap<u64, SourceFile>,
     pub listing: String,
+    /// Whoever has the text makes messages of them.
+    pub warnings: Vec<Fault>,
     pub times: [Duration; Pass::ALL.len()],
 }
 
@@ -44,6 +46,7 @@ impl Program<'_> {
         self.times[Pass::Emit as usize] += start.elapsed();
         Output {
             bytes,
+            warnings: Vec::new(),
             listing: self.listing,
             times: Pass::ALL.iter().copied().zip(self.times).filter(|_| options.time_passes).collect(),
         }

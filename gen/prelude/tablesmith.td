@@ -11,6 +11,7 @@ include "tablesmith/operations.td"
 include "tablesmith/patterns.td"
 include "tablesmith/calls.td"
 include "tablesmith/frame.td"
+include "tablesmith/requests.td"
 include "tablesmith/target.td"
 include "tablesmith/recipes.td"
 

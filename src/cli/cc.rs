@@ -125,7 +125,9 @@ impl Call {
         command.arg(source).args(["-S", "-emit-llvm", "-fno-lto", "-o", "-"]);
         let ir = run(command.stdout(Stdio::piped()))?;
         let name = format!("{} (as LLVM IR)", files::name(source));
-        Ok(Input::new(&name, &ir)?.compile(target, &self.options)?.bytes)
+        let output = Input::new(&name, &ir)?.compile(target, &self.options)?;
+        files::warn(&output.warnings);
+        Ok(output.bytes)
     }
 }
 

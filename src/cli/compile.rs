@@ -111,6 +111,7 @@ impl Compile {
         options.print_after = self.print_after;
         options.time_passes = self.time_passes;
         let output = input.compile(target, &options)?;
+        files::warn(&output.warnings);
         if !output.listing.is_empty() {
             files::tell(output.listing.trim_end());
         }

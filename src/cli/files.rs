@@ -66,3 +66,10 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.as_file_mut().write_all(bytes)?;
     file.persist(path).map(drop).map_err(|failure| failure.error)
 }
+
+/// Shows the compiler's warnings on standard error.
+pub(super) fn warn(warnings: &[String]) {
+    for warning in warnings {
+        tell(warning);
+    }
+}

@@ -29,6 +29,8 @@ impl Run {
         let arguments = [self.input.into_os_string()].into_iter().chain(self.arguments);
         let arguments: Vec<_> =
             arguments.filter_map(|argument| CString::new(argument.into_encoded_bytes()).ok()).collect();
-        Err(input.load(target, &options, &tablesmith_backend::jit::process_symbol)?.exec(&arguments).into())
+        let jit = input.load(target, &options, &tablesmith_backend::jit::process_symbol)?;
+        files::warn(jit.warnings());
+        Err(jit.exec(&arguments).into())
     }
 }

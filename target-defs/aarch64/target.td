@@ -14,6 +14,7 @@ include "vectors.td"
 include "atomics.td"
 include "calls.td"
 include "frame.td"
+include "requests.td"
 
 def AArch64 : Target {
   let Description = "64-bit Arm (ARMv8.0-A with NEON, AAPCS64, Linux)";
@@ -25,6 +26,8 @@ def AArch64 : Target {
                    "n32:64-S128-Fn32";
   let Pointer = i64;
   let SoftFloatFeatures = ["-fp-armv8"];
+  let Requests = requests;
+  let GuardBases = [InTask];
   let Reserved = [X16];
   let Jump = B;
   let JumpToSymbol = Btail;

@@ -13,6 +13,7 @@ include "floats.td"
 include "atomics.td"
 include "calls.td"
 include "frame.td"
+include "requests.td"
 
 def Hexagon : Target {
   let Description = "Hexagon v67, Linux with musl";
@@ -22,6 +23,7 @@ def Hexagon : Target {
                    "f64:64:64-v32:32:32-v64:64:64-v512:512:512-v1024:1024:1024-v2048:2048:2048";
   let Pointer = i32;
   let WideVectorFeatures = ["+hvx-length64b", "+hvx-length128b"];
+  let Requests = requests;
   // `allocframe` always sets r30, so it holds nothing else.
   let Reserved = [R30, P0];
   let UnalignedAccess = 0;

@@ -11,6 +11,7 @@ include "halves.td"
 include "atomics.td"
 include "calls.td"
 include "frame.td"
+include "requests.td"
 
 defvar architecture = "rv64i2p1_m2p0_a2p1_f2p2_d2p2_c2p0_zicsr2p0_zifencei2p0";
 
@@ -36,6 +37,8 @@ def RISCV64 : Target {
   let OtherArchitectures = ["riscv64gc"];
   let DataLayout = "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128";
   let Pointer = i64;
+  let Requests = requests;
+  let GuardBases = [InThread];
   let Reserved = [GP, TP];
   // Linux makes misaligned accesses work, but on many cores by a trap.
   let UnalignedAccess = 0;

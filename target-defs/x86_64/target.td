@@ -15,6 +15,7 @@ include "intrinsics.td"
 include "folds.td"
 include "calls.td"
 include "frame.td"
+include "requests.td"
 
 def X86_64 : Target {
   let Description = "x86-64 with SSE2, System V ABI";
@@ -24,8 +25,11 @@ def X86_64 : Target {
   let DataLayout =
       "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
   let Pointer = i64;
-  let WideVectorFeatures = ["+avx"];
+  let WideVectorFeatures = ["+avx", "+avx2", "+avx512f", "+f16c", "+fma"];
   let SoftFloatFeatures = ["-sse", "-sse2", "+soft-float"];
+  let WideVectorProcessors = withAVX;
+  let Requests = requests;
+  let GuardBases = [FS, GS];
   let Reserved = [RIP];
   let Jump = JMP;
   let JumpToSymbol = JMPplt;

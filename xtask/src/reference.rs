@@ -12,8 +12,19 @@ use crate::sources::{files, files_below};
 use crate::{Context, Result, ensure, prelude, root};
 
 /// The files of the prelude, in the order of the page.
-const CHAPTERS: [&str; 10] =
-    ["types", "registers", "operands", "instructions", "operations", "patterns", "calls", "frame", "target", "recipes"];
+const CHAPTERS: [&str; 11] = [
+    "types",
+    "registers",
+    "operands",
+    "instructions",
+    "operations",
+    "patterns",
+    "calls",
+    "frame",
+    "requests",
+    "target",
+    "recipes",
+];
 
 const INTRODUCTION: &str = "# The description language
 

@@ -86,12 +86,17 @@ impl Needs {
         let base_pointer = realign.is_some() && traits.moves_stack_pointer;
         let scratch = for_size.scratch || probes;
 
-        let mut kept = withheld;
+        let mut pointers = 0;
         if frame_pointer {
-            kept |= target.units(frame.frame_pointer);
+            pointers |= target.units(frame.frame_pointer);
         }
         if base_pointer {
-            kept |= target.units(frame.base_pointer);
+            pointers |= target.units(frame.base_pointer);
+        }
+        check_free(target, (pointers | target.units_of(frame.scratch)) & withheld, function.at)?;
+        let mut kept = withheld | pointers;
+        if traits.reserves_frame_pointer {
+            kept |= target.units(frame.frame_pointer);
         }
         check_kept(function, target, kept, withheld)?;
         let mut reserved = target.reserved | kept;
@@ -169,12 +174,18 @@ fn check_kept(function: &Function, target: &Tables, kept: Units, withheld: Units
             // Whoever withholds a register sees to it that callees leave it alone too.
             clobbers &= !withheld;
         }
-        let needed = (clobbers | fixed_units(function.operands_of(inst), target)) & kept;
-        if needed != 0
-            && let Some(register) = target.machine.registers.iter().find(|register| register.units & needed != 0)
-        {
-            fail!(inst.at, "this needs the register `{}`, which is reserved in this function", register.name);
-        }
+        check_free(target, (clobbers | fixed_units(function.operands_of(inst), target)) & kept, inst.at)?;
+    }
+    Ok(())
+}
+
+/// Refuses what stands at a place, if there are any units that it needs and cannot have.
+#[inline]
+fn check_free(target: &Tables, lacking: Units, at: u32) -> Result<()> {
+    if lacking != 0
+        && let Some(register) = target.machine.registers.iter().find(|register| register.units & lacking != 0)
+    {
+        fail!(at, "this needs the register `{}`, which is reserved in this function", register.name);
     }
     Ok(())
 }

@@ -54,6 +54,19 @@ pub(crate) struct Traits {
     pub probe_interval: Option<u32>,
     /// The stack may be misaligned at its entry.
     pub force_realign: bool,
+    /// The frame pointer's register holds nothing else, even where there is no frame.
+    pub reserves_frame_pointer: bool,
+    /// The registers that its features keep from the allocator.
+    pub withheld: Units,
+    /// The registers that its features take away, so that no instruction may touch them.
+    pub removed: Units,
+    /// Work on integers and on memory must not borrow the registers of floats or vectors.
+    pub avoids_floats: bool,
+    /// No access may be misaligned, whatever the target allows.
+    pub strict_alignment: bool,
+    pub no_jump_tables: bool,
+    /// Some call or trap must keep an address of its own, so blocks do not share their ends.
+    pub keeps_tails_apart: bool,
     /// It keeps a canary above its locals.
     pub protects_stack: bool,
     /// It calls `setjmp` or the like, so code may run again by a way that no edge shows.

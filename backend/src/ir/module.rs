@@ -45,6 +45,8 @@ pub(crate) struct Global<'s> {
     pub is_retained: bool,
     /// The source gave it a number, and so its name is made up.
     pub is_unnamed: bool,
+    /// Calls take its address from the global offset table, and go through no stub.
+    pub binds_eagerly: bool,
     pub align: u32,
     /// `align` is more than a choice of this module: whichever definition the linker takes has it.
     pub is_align_promised: bool,
@@ -80,6 +82,18 @@ impl Global<'_> {
     }
 }
 
+/// Where the stack protector finds the canary.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum GuardPlace {
+    /// Where the description says, or else in the C library's variable.
+    #[default]
+    Usual,
+    /// In that variable.
+    Variable,
+    /// At a symbol's address or at 0, plus an offset, from the base that this intrinsic of the target counts from.
+    Based { load: usize, symbol: Option<GlobalId>, offset: i64 },
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Module<'s> {
     pub source_name: Option<Cow<'s, [u8]>>,
@@ -92,6 +106,9 @@ pub(crate) struct Module<'s> {
     pub suffix: String,
     /// Some global has a `local_alias`.
     pub has_local_aliases: bool,
+    /// `Global::binds_eagerly`, for the functions of the target's library.
+    pub library_binds_eagerly: bool,
+    pub guard: GuardPlace,
 }
 
 impl Module<'_> {

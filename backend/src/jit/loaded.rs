@@ -21,6 +21,7 @@ pub struct Jit {
     /// In the order of their addresses.
     records: Vec<RecordPlace>,
     patch_points: Vec<PatchPoint>,
+    warnings: Vec<String>,
 }
 
 /// Where a record's code is, and where the record is in the stack maps.
@@ -70,9 +71,12 @@ impl Input<'_> {
         options: &Options,
         resolver: &Resolver<'_>,
     ) -> std::result::Result<Jit, Error> {
+        let show = self.warning_writer();
         self.read(target, |unit| {
             let program = compile_unit(unit, &target.tables, options, Some(resolver))?;
-            Jit::new(&program, target, resolver)
+            let mut jit = Jit::new(&program, target, resolver)?;
+            jit.warnings = show(&program);
+            Ok(jit)
         })
     }
 }
@@ -88,7 +92,12 @@ impl Jit {
         let mut records = record_places(&stack_maps);
         let patch_points = patch_points(program, &records);
         records.sort_unstable();
-        Ok(Self { image, target, stack_maps, records, patch_points })
+        Ok(Self { image, target, stack_maps, records, patch_points, warnings: Vec::new() })
+    }
+
+    /// As [`Output::warnings`](crate::Output::warnings).
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// Where a function or a variable of the module is.

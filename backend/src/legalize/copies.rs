@@ -51,6 +51,7 @@ impl Legalizer<'_> {
         }
         // `repeat_byte` fills a vector only with a constant.
         let uses_vectors = self.target.legality.allows(Op::Store, Type::VOID, VECTOR)
+            && !self.function.traits.avoids_floats
             && self.may_access(VECTOR, inst.align)
             && (inst.op != Op::Memset || self.function.as_const(source).is_some());
         let vectors = if uses_vectors { size / VECTOR.bytes() } else { 0 };
@@ -63,7 +64,7 @@ impl Legalizer<'_> {
         // One access that overlaps the one before does for several small ones at the end.
         let widest = accesses.first().map_or(Type::VOID, |access| access.ty);
         let wide_ones = accesses.iter().take_while(|access| access.ty == widest).count();
-        if self.target.unaligned_access && !inst.volatile && accesses.len() > wide_ones + 1 {
+        if self.allows_misalignment() && !inst.volatile && accesses.len() > wide_ones + 1 {
             accesses.truncate(wide_ones);
             accesses.push(Access { ty: widest, offset: size - widest.bytes() });
         }

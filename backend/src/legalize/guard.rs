@@ -4,17 +4,30 @@
 
 use super::build::log2;
 use super::legalizer::Legalizer;
+use crate::ir::module::GuardPlace;
 use crate::ir::{Edge, Extension, Inst, Op, SlotId, SlotKind, Symbol, Type, Value};
 
 impl Legalizer<'_> {
-    /// The process's canary, from where the description says, or else from the C library's variable.
+    /// The process's canary, from where the module says.
     fn canary(&mut self) -> Value {
         let pointer = self.target.pointer;
-        if self.target.legality.allows(Op::StackGuard, pointer, Type::VOID) {
-            return self.emit(Op::StackGuard, pointer, &[]);
+        match self.environment.module.guard {
+            GuardPlace::Usual if self.target.legality.allows(Op::StackGuard, pointer, Type::VOID) => {
+                self.emit(Op::StackGuard, pointer, &[])
+            }
+            GuardPlace::Usual | GuardPlace::Variable => {
+                let address = self.symbol(Symbol::Library(self.target.runtime("__stack_chk_guard").into()), 0);
+                self.volatile_load(pointer, address, log2(pointer.bytes()))
+            }
+            GuardPlace::Based { load, symbol, offset } => {
+                let distance = match symbol {
+                    Some(symbol) => self.symbol(Symbol::Global(symbol), offset),
+                    None => self.constant(pointer, offset),
+                };
+                let spare = self.constant(Type::I32, 0);
+                self.build(Inst::new(Op::Intrinsic, pointer, &[distance, spare, spare], self.at).with_imm(load as i64))
+            }
         }
-        let address = self.symbol(Symbol::Library(self.target.runtime("__stack_chk_guard").into()), 0);
-        self.volatile_load(pointer, address, log2(pointer.bytes()))
     }
 
     /// Stores the canary in a new slot.

@@ -22,16 +22,22 @@ fn align_at(whole: &Inst, offset: u32) -> u8 {
 }
 
 impl Legalizer<'_> {
+    /// Whether loads and stores work at any address.
+    #[inline]
+    pub fn allows_misalignment(&self) -> bool {
+        self.target.unaligned_access && !self.function.traits.strict_alignment
+    }
+
     /// Whether one access to a type works at an address with this alignment, which is a logarithm.
     #[inline]
     pub fn may_access(&self, ty: Type, align: u8) -> bool {
-        self.target.unaligned_access || 1 << align >= ty.bytes()
+        self.allows_misalignment() || 1 << align >= ty.bytes()
     }
 
     /// Integers that cover `size` bytes, each as wide as a word, the alignment and the remaining bytes allow.
     pub fn integer_accesses(&self, size: u32, align: u8) -> Accesses {
         let word = self.target.word().bytes();
-        let widest = if self.target.unaligned_access { word } else { word.min(1 << align) };
+        let widest = if self.allows_misalignment() { word } else { word.min(1 << align) };
         let mut accesses = Accesses::new();
         let mut offset = 0;
         while offset < size {

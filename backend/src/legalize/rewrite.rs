@@ -54,8 +54,29 @@ impl Legalizer<'_> {
             Op::LoadSeqCst | Op::StoreSeqCst => false,
             Op::Cmpxchg => is_aligned(inst, from),
             Op::Extractelement | Op::Insertelement => self.known_lane(inst).is_some(),
+            Op::Ctpop => !self.counts_ones_by_hand(inst.ty),
             _ => true,
         }
+    }
+
+    /// Whether to pass over a pattern for `ctpop`, which on a target with vectors may go through their registers.
+    fn counts_ones_by_hand(&self, ty: Type) -> bool {
+        self.function.traits.avoids_floats && matches!(ty, Type::I32 | Type::I64) && self.is_legal(Type::V16I8)
+    }
+
+    /// `ctpop` of a word, by sums over ever wider groups of bits.
+    fn count_ones(&mut self, word: Value) -> Value {
+        let mut sums = word;
+        for (width, mask) in [(1, 0x55), (2, 0x33), (4, 0x0f)] {
+            let mask = i64::from_le_bytes([mask; 8]);
+            let low = self.with_constant(Op::And, sums, mask);
+            let high = self.with_constant(Op::Lshr, sums, width);
+            let high = self.with_constant(Op::And, high, mask);
+            sums = self.binary(Op::Add, low, high);
+        }
+        // The top byte of the product is the sum of all bytes.
+        let product = self.with_constant(Op::Mul, sums, i64::from_le_bytes([1; 8]));
+        self.with_constant(Op::Lshr, product, self.function.ty(word).bits() - 8)
     }
 
     /// Rewrites an instruction that no pattern covers. For one without a value, any is returned.
@@ -98,6 +119,7 @@ impl Legalizer<'_> {
                 self.function.traits.moves_stack_pointer = true;
                 self.push(inst)
             }
+            Op::Ctpop if self.counts_ones_by_hand(inst.ty) => self.count_ones(first),
             Op::Bitcast => self.lower_bitcast(first, inst.ty),
             Op::BuildVector => self.lower_build_vector(inst),
             Op::Extractelement | Op::Insertelement => self.lower_lane_access(inst),

@@ -163,7 +163,7 @@ impl Legalizer<'_> {
             self.test_bits(switch, runs, &destinations);
         } else if runs.len() <= MAX_COMPARED_RUNS {
             self.compare_each(switch, runs);
-        } else if span(runs) < entries_per_run * runs.len() as u64 {
+        } else if !self.function.traits.no_jump_tables && span(runs) < entries_per_run * runs.len() as u64 {
             self.jump_through_table(switch, runs);
         } else {
             self.search_halves(switch, runs);

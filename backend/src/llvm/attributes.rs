@@ -2,11 +2,36 @@
 //!
 //! `function_attributes.rs` and `param_attributes.rs` have the lists of their names.
 
+use super::requests::{Features, Unmet};
 use crate::error::{Result, fail};
 use crate::ir::{Extension, FramePointer, Param};
+use crate::tables::Convention;
+use std::num::NonZeroU32;
 
 /// Vectors of more bits than this are those whose passing a target's `wide_vector_features` change.
 const NARROW_VECTOR_BITS: u32 = 128;
+
+/// Which functions the stack protector guards, from the fewest to the most.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Protector {
+    #[default]
+    None,
+    /// Those with a local of at least `buffer_size`.
+    Buffers,
+    /// Those with any local.
+    Locals,
+    All,
+}
+
+/// What `#pragma clang section` can name a section for.
+#[derive(Clone, Copy)]
+pub(super) enum DataKind {
+    Zeros,
+    Writable,
+    Constant,
+    /// Constant, once the loader has written addresses into it.
+    Relocated,
+}
 
 /// Of a function, or of a call.
 #[derive(Clone, Copy, Default)]
@@ -21,15 +46,32 @@ pub(super) struct FunctionAttributes {
     pub force_realign: bool,
     pub probes: bool,
     pub probe_interval: Option<u32>,
-    /// The size of the smallest local that makes the stack protector guard the function.
-    pub protects_from: Option<u64>,
+    /// From `alignstack`.
+    pub stack_align: Option<u32>,
+    pub reserves_frame_pointer: bool,
+    pub no_implicit_float: bool,
+    pub no_jump_tables: bool,
+    pub no_merge: bool,
+    pub binds_eagerly: bool,
+    pub protector: Protector,
+    pub buffer_size: Option<u32>,
     pub statepoint_id: Option<u64>,
     pub patch_bytes: Option<u32>,
-    /// Entries of `"target-features"` that change how wide vectors, and how floats, are passed.
-    pub wide_vectors: Option<&'static str>,
-    pub soft_floats: Option<&'static str>,
-    /// An attribute that a definition cannot be compiled with, and where it stands.
-    pub unsupported: Option<(&'static str, u32)>,
+    pub features: Option<Features>,
+    /// A `"target-cpu"` that changes how wide vectors are passed.
+    pub wide_vector_processor: Option<&'static str>,
+    /// An attribute that a definition cannot be compiled with.
+    pub refused: Option<Unmet>,
+    /// One that a call cannot be compiled with.
+    pub refused_in_calls: Option<Unmet>,
+    /// One that a definition gets a warning for.
+    pub warned: Option<Unmet>,
+    /// Where `"trap-func-name"`, `"dontcall-error"` and `"dontcall-warn"` stand.
+    pub trap_function: Option<u32>,
+    pub error_if_called: Option<u32>,
+    pub warning_if_called: Option<u32>,
+    /// Of a variable: where the name of the section for each kind of data stands, by `DataKind`.
+    pub sections: [Option<NonZeroU32>; 4],
 }
 
 /// The type in `byval(...)`.
@@ -74,23 +116,42 @@ impl FunctionAttributes {
         self.force_realign |= other.force_realign;
         self.probes |= other.probes;
         self.probe_interval = other.probe_interval.or(self.probe_interval);
-        self.protects_from = other.protects_from.or(self.protects_from);
+        self.stack_align = other.stack_align.or(self.stack_align);
+        self.reserves_frame_pointer |= other.reserves_frame_pointer;
+        self.no_implicit_float |= other.no_implicit_float;
+        self.no_jump_tables |= other.no_jump_tables;
+        self.no_merge |= other.no_merge;
+        self.binds_eagerly |= other.binds_eagerly;
+        self.protector = self.protector.max(other.protector);
+        self.buffer_size = other.buffer_size.or(self.buffer_size);
         self.statepoint_id = other.statepoint_id.or(self.statepoint_id);
         self.patch_bytes = other.patch_bytes.or(self.patch_bytes);
-        self.unsupported = other.unsupported.or(self.unsupported);
-        self.wide_vectors = other.wide_vectors.or(self.wide_vectors);
-        self.soft_floats = other.soft_floats.or(self.soft_floats);
+        self.features = other.features.or(self.features);
+        self.wide_vector_processor = other.wide_vector_processor.or(self.wide_vector_processor);
+        self.refused = other.refused.or(self.refused);
+        self.refused_in_calls = other.refused_in_calls.or(self.refused_in_calls);
+        self.warned = other.warned.or(self.warned);
+        self.trap_function = other.trap_function.or(self.trap_function);
+        self.error_if_called = other.error_if_called.or(self.error_if_called);
+        self.warning_if_called = other.warning_if_called.or(self.warning_if_called);
+        for (own, other) in self.sections.iter_mut().zip(other.sections) {
+            *own = other.or(*own);
+        }
     }
 
     /// Refuses parameters that C would pass in another way under the function's features.
     #[inline]
-    pub fn check_features(&self, params: &[Param], at: u32) -> Result<()> {
-        if self.wide_vectors.is_none() && self.soft_floats.is_none() {
+    pub fn check_features(&self, convention: &Convention, params: &[Param], at: u32) -> Result<()> {
+        let wide_vectors = self.features.map_or(self.wide_vector_processor, |features| features.wide_vectors);
+        let soft_floats = self.features.and_then(|features| features.soft_floats);
+        if wide_vectors.is_none() && soft_floats.is_none() {
             return Ok(());
         }
+        // LLVM gives this convention to functions that no other module calls, so any way of passing will do.
+        let wide_vectors = wide_vectors.filter(|_| convention.keyword != "fastcc");
         for Param { ty, .. } in params {
-            let wide = self.wide_vectors.filter(|_| ty.is_vector() && ty.bits() > NARROW_VECTOR_BITS);
-            let soft = self.soft_floats.filter(|_| !ty.is_int());
+            let wide = wide_vectors.filter(|_| ty.is_vector() && ty.bits() > NARROW_VECTOR_BITS);
+            let soft = soft_floats.filter(|_| !ty.is_int());
             if let Some(feature) = wide.or(soft) {
                 fail!(at, "the feature `{feature}` changes how a `{ty}` is passed, which is not supported");
             }

@@ -1,5 +1,7 @@
 //! Reads a function: its signature, its blocks, and then all that waited for its end.
 
+use super::attributes::Protector;
+use super::function_attributes::MAX_PROBE_INTERVAL;
 use super::header::Header;
 use super::lexer::Lexer;
 use super::locals::Meaning;
@@ -10,18 +12,21 @@ use super::signature::Origin;
 use super::unit::Body;
 use crate::error::{Result, fail};
 use crate::ir::module::GlobalId;
-use crate::ir::{Block, Op, Signature, Traits};
+use crate::ir::{Block, Op, Signature, SlotId, Traits};
 use tablesmith_mc::id::List;
 
 /// The bytes between probes, unless `"stack-probe-size"` says otherwise. It is LLVM's default, the smallest usual page.
 const DEFAULT_PROBE_INTERVAL: u32 = 4096;
+
+/// Under plain `ssp`, a local of so many bytes is guarded. It is LLVM's default for `"stack-protector-buffer-size"`.
+const DEFAULT_BUFFER_SIZE: u32 = 8;
 
 impl<'s> BodyReader<'s, '_> {
     /// Reads a function into `self.function`.
     pub fn read(&mut self, body: &Body) -> Result<()> {
         self.reset(body);
         let header = self.parser.header()?;
-        self.take_attributes(&header)?;
+        self.take_attributes(&header);
         self.take_signature(&header)?;
         self.parser.lex.expect(b'{')?;
         loop {
@@ -34,10 +39,11 @@ impl<'s> BodyReader<'s, '_> {
             fail!(at, "`%{}` is not defined", Lexer::new(self.unit.source.text, at).identifier(b'%')?);
         }
         self.find_addressed_blocks(body.id)?;
-        self.function.traits.protects_stack = self.needs_protector();
+        self.plan_stack()?;
         self.check_pads()?;
         self.connect_tokens()?;
-        self.connect_phis()
+        self.connect_phis()?;
+        self.report_forbidden_calls()
     }
 
     /// Forgets the function before, which may have ended in a fault.
@@ -50,25 +56,36 @@ impl<'s> BodyReader<'s, '_> {
         self.params.clear();
         self.last_edge.clear();
         self.incoming.clear();
+        self.forbidden.clear();
         self.tokens = Tokens::default();
     }
 
-    fn take_attributes(&mut self, header: &Header<'s>) -> Result<()> {
+    fn take_attributes(&mut self, header: &Header<'s>) {
         let attributes = header.attributes;
-        if let Some((name, at)) = attributes.unsupported {
-            fail!(at, "functions with the attribute `{name}` are not supported");
-        }
+        let flags = &self.unit.flags;
+        let usual_interval =
+            flags.probe_interval.map_or(DEFAULT_PROBE_INTERVAL, |bytes| bytes.min(MAX_PROBE_INTERVAL) as u32);
+        let probes = attributes.probes || flags.probes;
         self.function.traits = Traits {
             frame_pointer: attributes.frame_pointer,
+            reserves_frame_pointer: attributes.reserves_frame_pointer,
             optimize_size: attributes.optimize_size,
             unwind_table: attributes.unwind_table || !attributes.no_unwind,
-            probe_interval: attributes.probes.then(|| attributes.probe_interval.unwrap_or(DEFAULT_PROBE_INTERVAL)),
+            probe_interval: probes.then(|| attributes.probe_interval.unwrap_or(usual_interval)),
             force_realign: attributes.force_realign,
+            avoids_floats: attributes.no_implicit_float,
+            no_jump_tables: attributes.no_jump_tables,
             ..Traits::default()
         };
+        if let Some(features) = attributes.features {
+            features.apply(self.unit.source.target, &mut self.function.traits);
+        }
+        if let Some(align) = attributes.stack_align {
+            // That slot lies at the stack pointer.
+            self.function.slots[SlotId::OUTGOING].align = align;
+        }
         self.function.exceptions.personality = header.personality;
         self.attributes = attributes;
-        Ok(())
     }
 
     /// Makes the function's signature, and its parameters those of the first block.
@@ -86,7 +103,7 @@ impl<'s> BodyReader<'s, '_> {
         let params = List::new(results.len(), self.function.params.len());
         let convention = self.parser.find_convention(header.convention)?;
         self.function.signature = Signature { convention, params, results, variadic: header.variadic };
-        self.attributes.check_features(&self.function.params, self.at)
+        self.attributes.check_features(&self.unit.source.target.conventions[convention], &self.function.params, self.at)
     }
 
     fn read_block(&mut self) -> Result<()> {
@@ -131,11 +148,32 @@ impl<'s> BodyReader<'s, '_> {
         Ok(())
     }
 
-    /// Whether the attributes ask for a stack protector, given the function's locals.
+    /// Settles what depends on the function's locals: whether it has a canary, and whether it must align its stack.
+    fn plan_stack(&mut self) -> Result<()> {
+        let flags = &self.unit.flags;
+        self.function.traits.protects_stack = self.needs_protector();
+        if self.function.traits.protects_stack
+            && let Some(fault) = &flags.unknown_guard
+        {
+            return Err(fault.clone());
+        }
+        if let Some(given) = flags.entry_alignment {
+            // Only floats and vectors are spilled with more than a word's alignment.
+            let may_spill_wide = self.function.traits.removed == 0 || given < self.pointer_int().bytes();
+            self.function.traits.force_realign |=
+                may_spill_wide || self.function.slots.iter().any(|slot| slot.align > given);
+        }
+        Ok(())
+    }
+
     fn needs_protector(&self) -> bool {
-        let Some(least) = self.attributes.protects_from else { return false };
-        least == 0
-            || self.function.slots.iter().any(|slot| slot.size >= least)
+        let least = match self.attributes.protector {
+            Protector::None => return false,
+            Protector::Buffers => self.attributes.buffer_size.unwrap_or(DEFAULT_BUFFER_SIZE).max(1),
+            Protector::Locals => 1,
+            Protector::All => return true,
+        };
+        self.function.slots.iter().any(|slot| slot.size >= least.into())
             || self.function.insts.iter().any(|inst| inst.op == Op::Alloca)
     }
 }

@@ -116,6 +116,10 @@ impl<'s> BodyReader<'s, '_> {
         site: Option<Site>,
     ) -> Outcome {
         self.inherit_attributes(callee, &mut head, arguments);
+        if let Some(unmet) = arguments.attributes.refused_in_calls {
+            return Err(unmet.refusal(self.unit.source.text, "calls"));
+        }
+        self.function.traits.keeps_tails_apart |= arguments.attributes.no_merge;
         let signature = self.call_signature(&head, arguments)?;
         self.function.traits.calls_returns_twice |= arguments.attributes.returns_twice;
         let args = List::append(&mut self.function.values, arguments.values.iter().copied());
@@ -129,12 +133,13 @@ impl<'s> BodyReader<'s, '_> {
     }
 
     /// A direct call has the attributes of its callee's declaration too, wherever it has none of its own.
-    fn inherit_attributes(&self, callee: Value, head: &mut Head, arguments: &mut Arguments) {
-        let callee = &self.function.insts[callee];
+    fn inherit_attributes(&mut self, callee: Value, head: &mut Head, arguments: &mut Arguments) {
+        let callee = self.function.insts[callee];
         if callee.op == Op::Symbol
             && let Symbol::Global(global) = callee.symbol()
             && let Some(declaration) = self.unit.callees.get(global.0 as usize)
         {
+            self.note_if_forbidden(global, &declaration.attributes);
             arguments.attributes.merge(&declaration.attributes);
             let of_arguments = arguments.declared.iter_mut().map(|argument| &mut argument.attributes);
             let own = std::iter::once(&mut head.result_attributes).chain(of_arguments);
@@ -155,7 +160,11 @@ impl<'s> BodyReader<'s, '_> {
             let origin = Origin { position: position as u32, unnamed: head.variadic && position >= head.named };
             self.parser.add_params(argument.ty, &argument.attributes, origin, pool)?;
         }
-        self.attributes.check_features(&pool[start..], self.at)?;
+        self.attributes.check_features(
+            &self.unit.source.target.conventions[head.convention],
+            &pool[start..],
+            self.at,
+        )?;
         let params = List::new(results.end as usize, pool.len());
         Ok(Signature { convention: head.convention, params, results, variadic: head.variadic })
     }

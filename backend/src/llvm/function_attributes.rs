@@ -1,38 +1,24 @@
 //! The attributes of functions and calls: which are honoured, which are harmless, and which are refused.
 //!
 //! A refusal is only noted here. It counts once a definition has the attribute, since a declaration's asks nothing
-//! of this module.
+//! of this module, unless it changes how the function is called.
+//!
+//! The words are a closed list. A string that is not named here, or by the description, is harmless: docs/limits.md
+//! gives the reasons for those that LLVM knows.
 
-use super::attributes::FunctionAttributes;
+use super::attributes::{DataKind, FunctionAttributes, Protector};
 use super::lexer::small_number;
 use super::parser::Parser;
+use super::requests::{Features, Unmet, answer, is_on};
 use crate::error::Result;
 use crate::ir::FramePointer;
 use crate::ir::site::Site;
+use crate::tables::Answer;
 use rustc_hash::FxHashMap;
-
-/// String attributes that ask for other code than a function would get.
-const REFUSED: [&str; 10] = [
-    "fentry-call",
-    "function-instrument",
-    "instrument-function-entry-inlined",
-    "instrument-function-exit-inlined",
-    "interrupt",
-    "no_caller_saved_registers",
-    "patchable-function-entry",
-    "split-stack",
-    "use-soft-float",
-    "zero-call-used-regs",
-];
-
-/// Values with which a string attribute asks for nothing.
-const TURNED_OFF: [&[u8]; 4] = [b"false", b"skip", b"xray-never", b"0"];
-
-/// Under plain `ssp`, a local of so many bytes is guarded. It is LLVM's default for `stack-protector-buffer-size`.
-const PROTECTED_BUFFER: u64 = 8;
+use std::num::NonZeroU32;
 
 /// A longer interval between probes is cut to this, so that it fits 32 bits. To probe more often is safe.
-const MAX_PROBE_INTERVAL: u64 = 1 << 30;
+pub(super) const MAX_PROBE_INTERVAL: u64 = 1 << 30;
 
 /// Where attributes stand, which decides what an unknown word is.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,39 +29,34 @@ enum Context {
     Group,
 }
 
-/// Attributes that no code here depends on: most are promises to the optimiser, or orders for it.
+/// A `"name"="value"`, and where each half stands.
+struct StringAttribute<'s> {
+    name: &'s [u8],
+    value: &'s [u8],
+    at: u32,
+    value_at: u32,
+}
+
+/// Attributes that no code here depends on.
+#[rustfmt::skip]
 fn is_harmless(word: &[u8]) -> bool {
-    matches!(
-        word,
-        b"allockind"
-            | b"allocsize"
-            | b"alwaysinline"
-            | b"builtin"
-            | b"convergent"
-            | b"hot"
-            | b"inlinehint"
-            | b"memory"
-            | b"mustprogress"
-            | b"nobuiltin"
-            | b"nocallback"
-            | b"noduplicate"
-            | b"nofree"
-            | b"noimplicitfloat"
-            | b"noinline"
-            | b"nomerge"
-            | b"nonlazybind"
-            | b"norecurse"
-            | b"noredzone"
-            | b"nosync"
-            | b"null_pointer_is_valid"
-            | b"optnone"
-            | b"readnone"
-            | b"readonly"
-            | b"speculatable"
-            | b"strictfp"
-            | b"willreturn"
-            | b"writeonly"
-    )
+    matches!(word,
+        // Promises to the optimiser.
+        b"allockind" | b"allocsize" | b"argmemonly" | b"convergent" | b"hot" | b"inaccessiblemem_or_argmemonly"
+        | b"inaccessiblememonly" | b"memory" | b"mustprogress" | b"nocallback" | b"nocreateundeforpoison"
+        | b"nodivergencesource" | b"nofree" | b"norecurse" | b"nosync" | b"readnone" | b"readonly" | b"speculatable"
+        | b"vscale_range" | b"willreturn" | b"writeonly"
+        // Orders for the optimiser.
+        | b"alwaysinline" | b"builtin" | b"coro_elide_safe" | b"coro_only_destroy_when_complete" | b"inlinehint"
+        | b"jumptable" | b"nobuiltin" | b"noduplicate" | b"noinline" | b"null_pointer_is_valid" | b"optdebug"
+        | b"optforfuzzing" | b"optnone" | b"presplitcoroutine" | b"strictfp"
+        // Orders for passes that instrument the IR, which have run.
+        | b"disable_sanitizer_instrumentation" | b"noprofile" | b"nosanitize_bounds" | b"nosanitize_coverage"
+        | b"sanitize_address" | b"sanitize_alloc_token" | b"sanitize_hwaddress" | b"sanitize_memory"
+        | b"sanitize_numerical_stability" | b"sanitize_realtime" | b"sanitize_realtime_blocking" | b"sanitize_thread"
+        | b"sanitize_type" | b"skipprofile"
+        // They forbid what no code here does.
+        | b"nocf_check" | b"noredzone")
 }
 
 /// Notes an attribute that is a word, and says whether it is a known one.
@@ -87,15 +68,28 @@ fn note_keyword(found: &mut FunctionAttributes, word: &[u8], at: u32) -> bool {
         b"returns_twice" => found.returns_twice = true,
         b"cold" | b"noreturn" => found.cold = true,
         b"alignstack" => found.force_realign = true,
-        b"ssp" => found.protects_from = Some(PROTECTED_BUFFER),
-        b"sspstrong" => found.protects_from = Some(1),
-        b"sspreq" => found.protects_from = Some(0),
-        b"naked" => found.unsupported = Some(("naked", at)),
-        b"safestack" => found.unsupported = Some(("safestack", at)),
-        b"shadowcallstack" => found.unsupported = Some(("shadowcallstack", at)),
+        b"noimplicitfloat" => found.no_implicit_float = true,
+        b"nomerge" => found.no_merge = true,
+        b"nonlazybind" => found.binds_eagerly = true,
+        b"ssp" => found.protector = found.protector.max(Protector::Buffers),
+        b"sspstrong" => found.protector = found.protector.max(Protector::Locals),
+        b"sspreq" => found.protector = Protector::All,
+        b"fn_ret_thunk_extern"
+        | b"hybrid_patchable"
+        | b"naked"
+        | b"safestack"
+        | b"sanitize_memtag"
+        | b"shadowcallstack"
+        | b"speculative_load_hardening" => found.refused = Some(Unmet { at, reason: "" }),
+        b"preallocated" => refuse_with_calls(found, Unmet { at, reason: "" }),
         _ => return is_harmless(word),
     }
     true
+}
+
+fn refuse_with_calls(found: &mut FunctionAttributes, unmet: Unmet) {
+    found.refused = Some(unmet);
+    found.refused_in_calls = Some(unmet);
 }
 
 impl<'s> Parser<'s, '_> {
@@ -134,18 +128,33 @@ impl<'s> Parser<'s, '_> {
         }
         // A string or a word before a colon is the label of the next block.
         if self.lex.peek() == b'"' {
-            let (name, value) = self.string_attribute()?;
-            if !self.note_string(found, name, value, before.at()) && self.lex.peek() == b':' {
+            let name = self.lex.string()?;
+            if self.lex.peek() == b':' {
                 self.lex = before;
                 return Ok(false);
             }
+            let has_value = self.lex.eat(b'=');
+            let value_at = self.lex.at();
+            let value = if has_value { self.lex.string()? } else { b"" };
+            self.note_string(found, StringAttribute { name, value, at: before.at(), value_at });
             return Ok(true);
         }
         let word = self.lex.word();
-        let may_be_one = !word.is_empty() && self.lex.peek() != b':';
-        if !(may_be_one && (note_keyword(found, word, before.at()) || context == Context::Group)) {
+        if word.is_empty() || self.lex.peek() == b':' {
             self.lex = before;
             return Ok(false);
+        }
+        if !note_keyword(found, word, before.at()) {
+            if context == Context::Inline {
+                self.lex = before;
+                return Ok(false);
+            }
+            found.refused = Some(Unmet { at: before.at(), reason: "it is not known in a group of attributes" });
+        }
+        if word == b"alignstack" {
+            self.lex.eat(b'=');
+            found.stack_align = Some(self.parenthesized_alignment()?);
+            return Ok(true);
         }
         self.lex.skip_parentheses()?;
         if context == Context::Group && self.lex.eat(b'=') {
@@ -161,31 +170,77 @@ impl<'s> Parser<'s, '_> {
         Ok((name, value))
     }
 
-    /// Notes an attribute that is a string, and says whether it is a known one.
-    fn note_string(&self, found: &mut FunctionAttributes, name: &[u8], value: &[u8], at: u32) -> bool {
+    fn note_string(&mut self, found: &mut FunctionAttributes, attribute: StringAttribute<'s>) {
+        let StringAttribute { name, value, at, value_at } = attribute;
+        let target = self.source.target;
         let at_most = |most: u64| small_number(value).map(|number| number.min(most) as u32);
-        match (name, value) {
-            (b"frame-pointer", b"all") => found.frame_pointer = FramePointer::Always,
-            (b"frame-pointer", b"non-leaf" | b"non-leaf-no-reserve" | b"reserved") => {
-                found.frame_pointer = FramePointer::NonLeaf
-            }
-            (b"target-features", features) => {
-                let has = |wanted: &&str| features.split(|&byte| byte == b',').any(|each| each == wanted.as_bytes());
-                found.wide_vectors = self.source.target.wide_vector_features.iter().copied().find(has);
-                found.soft_floats = self.source.target.soft_float_features.iter().copied().find(has);
-            }
-            (b"probe-stack", _) => found.probes = true,
-            (b"stack-probe-size", _) => found.probe_interval = at_most(MAX_PROBE_INTERVAL),
-            (b"statepoint-id", _) => found.statepoint_id = small_number(value),
-            (b"statepoint-num-patch-bytes", _) => found.patch_bytes = at_most(Site::MAX_BYTES.into()),
-            (b"disable-tail-calls", b"true") => found.no_tail_calls = true,
-            (b"stackrealign", _) => found.force_realign = true,
-            _ if TURNED_OFF.contains(&value) => {}
-            _ => match REFUSED.into_iter().find(|refused| refused.as_bytes() == name) {
-                Some(refused) => found.unsupported = Some((refused, at)),
-                None => return false,
+        let refused = Some(Unmet { at, reason: "" });
+        let mut section = |kind: DataKind| {
+            found.sections[kind as usize] = NonZeroU32::new(value_at).filter(|_| !value.is_empty());
+        };
+        match name {
+            b"bss-section" => section(DataKind::Zeros),
+            b"data-section" => section(DataKind::Writable),
+            b"rodata-section" => section(DataKind::Constant),
+            b"relro-section" => section(DataKind::Relocated),
+            b"frame-pointer" => match value {
+                b"all" => found.frame_pointer = FramePointer::Always,
+                b"non-leaf-no-reserve" => found.frame_pointer = FramePointer::NonLeaf,
+                b"non-leaf" | b"reserved" => {
+                    found.frame_pointer = FramePointer::NonLeaf;
+                    found.reserves_frame_pointer = true;
+                }
+                _ => {}
             },
+            b"target-features" if !value.is_empty() => found.features = Some(self.features(value, value_at)),
+            b"target-cpu" => {
+                let mut processors = target.wide_vector_processors.iter().copied();
+                found.wide_vector_processor = processors.find(|processor| processor.as_bytes() == value);
+            }
+            b"probe-stack" => found.probes = true,
+            b"stack-probe-size" => found.probe_interval = at_most(MAX_PROBE_INTERVAL),
+            b"stack-protector-buffer-size" => found.buffer_size = at_most(u32::MAX.into()),
+            b"statepoint-id" => found.statepoint_id = small_number(value),
+            b"statepoint-num-patch-bytes" => found.patch_bytes = at_most(Site::MAX_BYTES.into()),
+            b"stackrealign" => found.force_realign = true,
+            b"dontcall-error" => found.error_if_called = Some(at),
+            b"dontcall-warn" => found.warning_if_called = Some(at),
+            b"trap-func-name" if !value.is_empty() => found.trap_function = Some(at),
+            b"xray-instruction-threshold" => found.refused = refused,
+            _ if !is_on(value) => {}
+            b"disable-tail-calls" => found.no_tail_calls = value == b"true",
+            b"no-jump-tables" => found.no_jump_tables = true,
+            b"fentry-call"
+            | b"function-instrument"
+            | b"instrument-function-entry-inlined"
+            | b"instrument-function-exit-inlined"
+            | b"interrupt"
+            | b"no_caller_saved_registers"
+            | b"patchable-function"
+            | b"patchable-function-entry"
+            | b"patchable-function-prefix"
+            | b"split-stack"
+            | b"use-soft-float"
+            | b"zero-call-used-regs" => found.refused = refused,
+            b"no_callee_saved_registers" => refuse_with_calls(found, Unmet { at, reason: "" }),
+            _ => {}
         }
-        true
+        match answer(target, name, value) {
+            // The processor that a callee is made for is nothing to its caller.
+            Some(Answer::Refused(reason)) if name == b"target-cpu" => found.refused = Some(Unmet { at, reason }),
+            Some(Answer::Refused(reason)) => refuse_with_calls(found, Unmet { at, reason }),
+            Some(Answer::Warned(reason)) => found.warned = Some(Unmet { at, reason }),
+            _ => {}
+        }
+    }
+
+    /// Most groups of a module have the same features, and the list may be long. So the latest is remembered.
+    fn features(&mut self, list: &'s [u8], at: u32) -> Features {
+        if self.latest_features.0 != list {
+            self.latest_features = (list, Features::parse(self.source.target, list, at));
+        }
+        let mut features = self.latest_features.1;
+        features.at = at;
+        features
     }
 }

@@ -35,7 +35,7 @@ impl<'s> Parser<'s, '_> {
         let has_body = self.lex.word() == b"define";
         let mut global = Global { is_function: true, ..Global::default() };
         // A declaration has its metadata first.
-        while self.global_attachment()? {}
+        while self.global_attachment(&mut global)? {}
         let qualifiers = self.qualifiers(&mut global)?;
         if has_body && !qualifiers.available_externally {
             global.definition = Definition::Function;
@@ -68,6 +68,7 @@ impl<'s> Parser<'s, '_> {
         while self.property(&mut global, &mut personality)? {
             self.function_attributes(&mut attributes)?;
         }
+        global.binds_eagerly = attributes.binds_eagerly;
         Ok(Header {
             global,
             has_body,

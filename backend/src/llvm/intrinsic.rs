@@ -81,6 +81,9 @@ impl BodyReader<'_, '_> {
         }
         let mut arguments = Arguments::default();
         self.read_arguments(&mut arguments)?;
+        if name.ends_with("trap") {
+            self.take_trap_attributes(&arguments.attributes)?;
+        }
         let takes_pointer = matches!(arguments.declared[..], [Argument { ty: Ty::Pointer(int), .. }] if int.is_int());
         match name {
             "clear_cache" => {

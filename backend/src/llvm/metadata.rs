@@ -1,24 +1,37 @@
 //! The metadata that is attached to instructions and to globals.
 //!
-//! Only `!prof` is used here. `debug.rs` comes back to the text for `!dbg`, and `outline.rs` reads the module's flags.
+//! `debug.rs` comes back to the text for `!dbg`. A kind that is not named here is harmless: docs/limits.md gives the
+//! reasons for those that LLVM knows.
 
 use super::lexer::{Lexer, lossy, small_number};
 use super::parser::Parser;
 use super::reader::BodyReader;
-use crate::error::Result;
+use crate::error::{Result, fail};
 use crate::ir::EdgeId;
+use crate::ir::module::Global;
 
 impl Parser<'_, '_> {
-    /// Passes one `!kind !node` of a function or a variable, and says whether one stood here.
-    pub fn global_attachment(&mut self) -> Result<bool> {
+    /// Reads one `!kind !node` of a function or a variable, and says whether one stood here.
+    pub fn global_attachment(&mut self, global: &mut Global<'_>) -> Result<bool> {
+        let at = self.lex.at();
         let mut ahead = self.lex;
-        // `!name = ...` is the next entity instead.
-        let is_attachment = ahead.peek() == b'!' && ahead.name(b'!').is_ok() && ahead.peek() == b'!';
-        if is_attachment {
-            self.lex = ahead;
-            self.lex.skip_metadata()?;
+        if ahead.peek() != b'!' {
+            return Ok(false);
         }
-        Ok(is_attachment)
+        // `!name = ...` is the next entity instead.
+        let Some(kind) = ahead.name(b'!').ok().filter(|_| ahead.peek() == b'!') else { return Ok(false) };
+        self.lex = ahead;
+        self.lex.skip_metadata()?;
+        let mut warn = |lacking| self.warnings.add(at, lacking, || format!("`!{}`", lossy(kind)));
+        match kind {
+            // Its value is at no fixed distance from the code.
+            b"absolute_symbol" => global.dso_local = false,
+            b"associated" => warn("the linker keeps or drops this section without regard to the other"),
+            b"func_sanitize" => warn("the types of functions are not checked at indirect calls"),
+            b"exclude" | b"kcfi_type" | b"pcsections" => fail!(at, "the metadata `!{}` is not supported", lossy(kind)),
+            _ => {}
+        }
+        Ok(true)
     }
 }
 
@@ -29,7 +42,11 @@ impl BodyReader<'_, '_> {
         let lex = &mut self.parser.lex;
         let mut profile = None;
         while lex.eat(b',') {
+            let at = lex.at();
             let kind = lex.name(b'!')?;
+            if kind == b"pcsections" {
+                fail!(at, "the metadata `!pcsections` is not supported");
+            }
             if lex.is_at_numbered(b'!') {
                 let node = lex.name(b'!')?;
                 if kind == b"prof" {

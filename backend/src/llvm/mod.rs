@@ -11,6 +11,7 @@
 //! - A body never changes the module, so workers share it without locks.
 //! - Any bytes give IR or a located fault, never a panic. The passes trust what comes out, so every operand's type is
 //!   checked here. Only dominance is left to the verifier.
+//! - Each attribute, flag and kind of metadata is honoured, harmless, warned of or refused, as docs/limits.md lists.
 //! - Nesting is bounded, and so is whatever a short text could make large.
 //!
 //! Reading takes a good part of a compilation. So there are no tokens, names are slices of the text, and the common
@@ -24,6 +25,7 @@ mod outline;
 // What the source has and the IR has not.
 mod attributes;
 mod layout;
+mod requests;
 mod scalar;
 mod types;
 
@@ -42,6 +44,7 @@ mod variable;
 
 // The module.
 mod debug;
+mod module_flags;
 mod special;
 mod unit;
 
@@ -62,6 +65,7 @@ mod assembly;
 mod atomic;
 mod call;
 mod exception;
+mod forbidden;
 mod members;
 mod memory;
 mod phi;

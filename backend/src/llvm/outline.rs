@@ -44,13 +44,13 @@ pub(crate) struct Outline<'s> {
     pub(super) kept_comdats: FxHashSet<Cow<'s, [u8]>>,
     /// Where each numbered node starts, after its `=`.
     pub(super) metadata: FxHashMap<u64, u32>,
+    /// The same for the nodes that have names.
+    pub(super) named_metadata: Vec<(&'s [u8], u32)>,
     /// By function. Their symbols are numbered after the globals.
     pub(super) labels: FxHashMap<GlobalId, Vec<Label<'s>>>,
     label_count: u32,
     /// Whether there is debugging information.
     pub(super) has_lines: bool,
-    /// Whether the module is made for a position-independent executable.
-    pub(super) is_executable: bool,
 }
 
 impl<'s> Outline<'s> {
@@ -123,14 +123,14 @@ impl<'s> Outline<'s> {
         Ok(())
     }
 
-    /// Notes where a node is, and the little that named nodes and module flags say about code.
+    /// Notes where a node is.
     fn metadata_node(&mut self, lex: &mut Lexer<'s>) -> Result<()> {
         let name = lex.name(b'!')?;
         lex.expect(b'=')?;
         self.has_lines |= name == b"llvm.dbg.cu";
-        self.is_executable |= lex.rest().starts_with(b"!{i32 7, !\"PIE Level\"");
-        if let Some(number) = small_number(name) {
-            self.metadata.insert(number, lex.at());
+        match small_number(name) {
+            Some(number) => drop(self.metadata.insert(number, lex.at())),
+            None => self.named_metadata.push((name, lex.at())),
         }
         Ok(())
     }

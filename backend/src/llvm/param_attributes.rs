@@ -73,7 +73,7 @@ impl Parser<'_, '_> {
     }
 
     /// Reads `8` or `(8)`.
-    fn parenthesized_alignment(&mut self) -> Result<u32> {
+    pub fn parenthesized_alignment(&mut self) -> Result<u32> {
         let is_open = self.lex.eat(b'(');
         let align = self.lex.alignment()?;
         if is_open {

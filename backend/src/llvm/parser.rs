@@ -5,6 +5,7 @@ use super::layout::DataLayout;
 use super::lexer::Lexer;
 use super::name::Name;
 use super::outline::Outline;
+use super::requests::{Features, Warnings};
 use super::types::{Ty, Types};
 use crate::error::Result;
 use crate::tables::Tables;
@@ -30,6 +31,10 @@ pub(super) struct Parser<'s, 'u> {
     pub types: Types<'u>,
     /// Each parser works out for itself the named types that it meets, so workers share nothing that changes.
     pub named_types: FxHashMap<Name<'s>, Ty>,
+    /// The latest `"target-features"`, and what it says.
+    pub latest_features: (&'s [u8], Features),
+    /// Only those of the parser that reads the module are shown.
+    pub warnings: Warnings,
     depth: u32,
 }
 
@@ -40,6 +45,8 @@ impl<'s, 'u> Parser<'s, 'u> {
             source,
             types: Types::new(&source.layout),
             named_types: FxHashMap::default(),
+            latest_features: (b"", Features::default()),
+            warnings: Warnings::default(),
             depth: 0,
         }
     }

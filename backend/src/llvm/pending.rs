@@ -1,5 +1,6 @@
 //! What must wait until a whole body is read, since it may speak of text that comes later.
 
+use crate::ir::module::GlobalId;
 use crate::ir::{BlockId, Value};
 use rustc_hash::FxHashMap;
 
@@ -49,4 +50,15 @@ pub(super) struct Tokens {
     pub uses: Vec<TokenUse>,
     /// The collected pointers in deopt state, by the site of their statepoint.
     pub deopt_pointers: Vec<(usize, Vec<Value>)>,
+}
+
+/// A call of a function that says that it must not be called.
+pub(super) struct ForbiddenCall {
+    pub block: BlockId,
+    pub at: u32,
+    pub callee: GlobalId,
+    /// Where the attribute that says so stands.
+    pub attribute: u32,
+    /// Or else it gets a warning.
+    pub is_error: bool,
 }

@@ -1,6 +1,6 @@
 //! What variables and functions share: a name, the words before it, and the properties after it.
 
-use super::lexer::unescape;
+use super::lexer::{lossy, unescape};
 use super::name::{Name, unmangled};
 use super::parser::Parser;
 use crate::error::{Result, fail};
@@ -67,6 +67,8 @@ impl<'s> Parser<'s, '_> {
                 b"available_externally" => found.available_externally = true,
                 b"appending" => found.appending = true,
                 b"unnamed_addr" => found.unnamed_addr = true,
+                // ELF has nothing for these two.
+                b"dllimport" | b"dllexport" => {}
                 b"default" | b"dso_preemptable" | b"local_unnamed_addr" | b"externally_initialized" | b"addrspace" => {}
                 _ => break,
             }
@@ -80,7 +82,7 @@ impl<'s> Parser<'s, '_> {
     /// Reads one of the properties that end a variable or a header, if one stands here.
     pub fn property(&mut self, global: &mut Global<'s>, personality: &mut Option<GlobalId>) -> Result<bool> {
         if self.lex.peek() == b'!' {
-            return self.global_attachment();
+            return self.global_attachment(global);
         }
         let before = self.lex;
         match self.lex.word() {
@@ -94,13 +96,27 @@ impl<'s> Parser<'s, '_> {
                 self.lex.expect(b')')?;
             }
             b"comdat" => global.comdat = Some(global.name.clone()),
-            b"partition" | b"code_model" | b"gc" => drop(self.lex.string()?),
+            word @ (b"partition" | b"code_model" | b"gc") => {
+                let value = self.lex.string()?;
+                let is_met = match word {
+                    b"partition" => value.is_empty(),
+                    b"code_model" => value != b"large",
+                    // These two collectors have tables of their own. Statepoints are recorded for any.
+                    _ => !matches!(value, b"erlang" | b"ocaml"),
+                };
+                if !is_met {
+                    fail!(before.at(), "`{} \"{}\"` is not supported", lossy(word), lossy(value));
+                }
+            }
             b"personality" => {
                 let ty = self.ty()?;
                 *personality = self.scalar(ty)?.plus;
             }
-            b"no_sanitize_address" | b"no_sanitize_hwaddress" => {}
-            b"prefix" | b"prologue" => fail!(before.at(), "data before a function is not supported"),
+            b"no_sanitize_address" | b"no_sanitize_hwaddress" | b"sanitize_address_dyninit" => {}
+            b"sanitize_memtag" => fail!(before.at(), "`sanitize_memtag` is not supported"),
+            word @ (b"prefix" | b"prologue") => {
+                fail!(before.at(), "`{}` data before a function is not supported", lossy(word))
+            }
             _ => self.lex = before,
         }
         if global.section.iter().chain(&global.comdat).any(|name| name.contains(&0) || name.is_empty()) {

@@ -3,10 +3,10 @@
 use super::attributes::FunctionAttributes;
 use super::locals::Locals;
 use super::parser::Parser;
-use super::pending::{Incoming, Tokens};
+use super::pending::{ForbiddenCall, Incoming, Tokens};
 use super::types::Ty;
 use super::unit::Unit;
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::ir::{BlockId, EdgeId, Function, Inst, Op, Type, Value};
 use smallvec::{SmallVec, smallvec};
 use tablesmith_mc::id::{Groups, IdVec, List};
@@ -32,6 +32,8 @@ pub(crate) struct BodyReader<'s, 'u> {
     pub(super) unit: &'u Unit<'s>,
     /// The latest function, or as much of it as is read.
     pub function: Function,
+    /// About its instructions.
+    pub warnings: Vec<Fault>,
     pub(super) attributes: FunctionAttributes,
     /// The type that the function returns.
     pub(super) result: Ty,
@@ -50,6 +52,7 @@ pub(crate) struct BodyReader<'s, 'u> {
 
     pub(super) incoming: Vec<Incoming>,
     pub(super) tokens: Tokens,
+    pub(super) forbidden: Vec<ForbiddenCall>,
     /// For each block, the edges into it and where they start. It is here only to keep its memory.
     pub(super) edges_into: Groups<(BlockId, EdgeId)>,
 }
@@ -60,6 +63,7 @@ impl<'s, 'u> BodyReader<'s, 'u> {
             parser: Parser::new(&unit.source),
             unit,
             function: Function::default(),
+            warnings: Vec::new(),
             attributes: FunctionAttributes::default(),
             result: Ty::Void,
             locals: Locals::default(),
@@ -70,6 +74,7 @@ impl<'s, 'u> BodyReader<'s, 'u> {
             last_edge: IdVec::default(),
             incoming: Vec::new(),
             tokens: Tokens::default(),
+            forbidden: Vec::new(),
             edges_into: Groups::default(),
         }
     }

@@ -4,10 +4,12 @@ use super::attributes::{FunctionAttributes, ParamAttributes};
 use super::header::Header;
 use super::layout::DataLayout;
 use super::lexer::unescape;
+use super::module_flags::{self, ModuleFlags};
 use super::outline::{Entity, Outline};
 use super::parser::{Parser, Source};
+use super::requests::Warnings;
 use super::special;
-use crate::error::{Result, fail};
+use crate::error::{Fault, Result, fail};
 use crate::ir::module::{Definition, Global, GlobalId, Linkage, Module};
 use crate::ir::names::Stem;
 use crate::tables::Tables;
@@ -23,6 +25,9 @@ pub(crate) struct Unit<'s> {
     pub(super) callees: IdVec<GlobalId, Callee>,
     /// The functions to compile.
     pub bodies: Vec<Body>,
+    pub flags: ModuleFlags,
+    /// All but those about instructions.
+    pub warnings: Vec<Fault>,
 }
 
 /// A function that is still text.
@@ -56,12 +61,8 @@ impl<'s> Unit<'s> {
         let mut source = Source { text, target, outline, layout, attribute_groups: FxHashMap::default() };
         source.attribute_groups = Parser::new(&source).attribute_groups()?;
 
-        let mut module = Module {
-            source_name: source.outline.source_name.map(unescape),
-            is_executable: source.outline.is_executable,
-            platform_units,
-            ..Module::default()
-        };
+        let mut module =
+            Module { source_name: source.outline.source_name.map(unescape), platform_units, ..Module::default() };
         let mut callees = IdVec::default();
         let mut bodies = Vec::new();
         let mut parser = Parser::new(&source);
@@ -78,8 +79,24 @@ impl<'s> Unit<'s> {
         add_labels(&source.outline, &mut module)?;
         resolve_aliases(&mut module)?;
         special::apply_lists(&source.outline, &mut module, target);
-        Ok(Self { source, module, callees, bodies })
+        let mut warnings = parser.warnings;
+        let flags = module_flags::read(&source, &mut module, &mut warnings)?;
+        for body in &bodies {
+            screen_definition(&source, &callees[body.id].attributes, &mut warnings)?;
+        }
+        Ok(Self { source, module, callees, bodies, flags, warnings: warnings.faults })
     }
+}
+
+/// Refuses a function whose attributes ask for what its code cannot have, or warns of it.
+fn screen_definition(source: &Source<'_>, attributes: &FunctionAttributes, warnings: &mut Warnings) -> Result<()> {
+    if let Some(unmet) = attributes.refused {
+        return Err(unmet.refusal(source.text, "functions"));
+    }
+    if let Some(unmet) = attributes.warned {
+        unmet.warn(source.text, warnings);
+    }
+    attributes.features.map_or(Ok(()), |features| features.screen(source.target, source.text, warnings))
 }
 
 /// Reads a variable, an alias or the header of a function, which must fill its entity.

@@ -1,14 +1,15 @@
 //! Variables and aliases, and the bytes of initialisers.
 
-use super::attributes::FunctionAttributes;
+use super::attributes::{DataKind, FunctionAttributes};
 use super::constant::Piece;
+use super::lexer::{Lexer, unescape};
 use super::parser::{Parser, Source};
 use super::scalar::Scalar;
 use super::special;
 use super::types::{Shape, Ty};
 use crate::error::{Result, fail};
 use crate::ir::Type;
-use crate::ir::module::{Address, Data, Definition, Difference, Global, Way};
+use crate::ir::module::{Address, Data, Definition, Difference, Global, Linkage, Way};
 
 /// The zeros before a value are held in memory, and a short text can ask for any number of them.
 const MAX_INITIALIZED: u64 = 1 << 30;
@@ -45,10 +46,34 @@ impl<'s> Parser<'s, '_> {
                 return Err(self.lex.expected("`align`, `section`, `comdat` or metadata"));
             }
         }
-        // A variable's attributes are spelt as a function's, and none is used.
-        self.function_attributes(&mut FunctionAttributes::default())?;
+        // A variable's attributes are spelt as a function's.
+        let mut attributes = FunctionAttributes::default();
+        self.function_attributes(&mut attributes)?;
+        self.take_section(&mut global, &attributes)?;
         special::screen(&mut global, qualifiers.appending)?;
         Ok(global)
+    }
+
+    /// Puts a variable that names no section in the one that its attributes name for its kind of data.
+    fn take_section(&self, global: &mut Global<'s>, attributes: &FunctionAttributes) -> Result<()> {
+        let Definition::Data(data) = &global.definition else { return Ok(()) };
+        if global.section.is_some() || global.thread_local.is_some() || global.linkage == Linkage::Common {
+            return Ok(());
+        }
+        let kind = match (data.constant, data.addresses.is_empty()) {
+            (true, true) => DataKind::Constant,
+            (true, false) => DataKind::Relocated,
+            (false, true) if data.bytes.is_empty() && data.differences.is_empty() => DataKind::Zeros,
+            (false, _) => DataKind::Writable,
+        };
+        if let Some(at) = attributes.sections[kind as usize] {
+            let name = unescape(Lexer::new(self.source.text, at.get()).string()?);
+            if name.contains(&0) {
+                fail!(at.get(), "this name cannot be empty, or hold a zero byte");
+            }
+            global.section = Some(name);
+        }
+        Ok(())
     }
 
     /// Reads what follows the type of an alias.

@@ -19,7 +19,9 @@ mod graph;
 #[cfg(feature = "inspect")]
 pub(crate) mod losses;
 mod pattern;
+mod removed;
 mod selector;
 mod walk;
 
+pub(crate) use removed::check_removed;
 pub(crate) use selector::Selection;

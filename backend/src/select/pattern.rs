@@ -6,7 +6,7 @@ use crate::ir::{self, Op, Value};
 use crate::mir::{self, Flow, MachineOp, Operand, Origin, VReg};
 use crate::tables::trace::{self, Use};
 use crate::tables::{
-    Also, Bindings, Bound, Constraint, Matcher, OperandInfo, OperandKind, Pattern, Role, Statement, Term,
+    Also, Bindings, Bound, Constraint, Matcher, OperandInfo, OperandKind, Pattern, Reach, Role, Statement, Term,
 };
 use smallvec::SmallVec;
 
@@ -19,11 +19,20 @@ const TWIN_WINDOW: usize = 8;
 impl Selector<'_> {
     /// The best pattern for a value. A constant that has none is loaded from the pool.
     fn find_pattern(&mut self, value: Value, bindings: &mut Bindings) -> Result<&'static Pattern> {
+        let is_call = matches!(self.source.insts[value].op, Op::Call | Op::Tailcall);
+        // A callee that is of no kind suits only the pattern for an address in a register.
+        let reach = |symbol, offset| {
+            if is_call && self.environment.binds_eagerly(symbol) {
+                Reach::NONE
+            } else {
+                self.environment.reach_at(symbol, offset)
+            }
+        };
         let matcher = Matcher {
             insts: &self.source.insts,
             usage: &self.state.usage,
             vregs: &self.state.vregs,
-            reach: &|symbol, offset| self.environment.reach_at(symbol, offset),
+            reach: &reach,
             root: self.state.usage[value],
         };
         if let Some(pattern) = (self.target.select)(&matcher, value, bindings) {

@@ -5,6 +5,7 @@ use super::frame::Frame;
 use super::lowering::{Lowering, LoweringRule};
 use super::matcher::{Bindings, Matcher};
 use super::registers::RegisterClass;
+use super::requests::{GuardBase, Request};
 use super::selection::{Intrinsic, Legality, Pattern};
 use crate::node::Value;
 use tablesmith_isa::instruction::Instruction;
@@ -37,6 +38,10 @@ pub struct Tables {
     /// The `"target-features"` with which C passes wide vectors, or all floats and vectors, in another way.
     pub wide_vector_features: &'static [&'static str],
     pub soft_float_features: &'static [&'static str],
+    /// The values of `"target-cpu"` that bring one of `wide_vector_features`.
+    pub wide_vector_processors: &'static [&'static str],
+    pub requests: &'static [Request],
+    pub guard_bases: &'static [GuardBase],
     pub data_layout: &'static str,
     /// The type of pointers, and of the widest integer in one register of the pointers' class.
     pub pointer: Type,

@@ -49,6 +49,12 @@ class Target {
   list<string> WideVectorFeatures = [];
   /// The same, for entries with which C passes floats and all vectors in another way.
   list<string> SoftFloatFeatures = [];
+  /// Values of `"target-cpu"` that bring one of `WideVectorFeatures`, where no features are listed.
+  list<string> WideVectorProcessors = [];
+  /// See `Request`. There are at most 128.
+  list<Request> Requests = [];
+  /// See `GuardBase`.
+  list<GuardBase> GuardBases = [];
   /// For modules that have no `target datalayout`.
   string DataLayout = ?;
   /// `i32` or `i64`.

@@ -21,6 +21,7 @@ mod instructions;
 mod matcher;
 mod names;
 mod registers;
+mod requests;
 mod selection;
 mod target;
 mod terms;

@@ -39,7 +39,9 @@ pub(crate) struct Ordering {
 impl Ordering {
     /// Leaves the function's code in `function.insts`, from first to last.
     pub fn run(&mut self, function: &mut Function, target: &Tables) {
-        self.tails.share(function, target);
+        if !function.traits.keeps_tails_apart {
+            self.tails.share(function, target);
+        }
         self.placement.compute(function);
         self.first_label = function.labels;
         function.labels += function.blocks.len() as u32;

@@ -5,6 +5,7 @@ use crate::ir::{Op, SlotId, Value};
 use crate::legalize::build::log2;
 use crate::legalize::legalizer::Legalizer;
 use crate::tables::{Bank, ListBase, Reg, SaveArea, Variadic};
+use std::ops::Range;
 
 impl Legalizer<'_> {
     /// A `Result` for each argument register that the named parameters leave free.
@@ -17,11 +18,17 @@ impl Legalizer<'_> {
                 self.refuse(format!("this target cannot save the unnamed arguments as `{ty}`"));
                 return Vec::new();
             }
-            for &reg in &regs[named.taken(self.target, regs)..] {
+            for &reg in &regs[self.unnamed_in(regs, named)] {
                 registers.push((self.new_value(Op::Result, ty), reg));
             }
         }
         registers
+    }
+
+    /// The registers of a bank that may hold unnamed arguments. None does if the function's features take them away.
+    fn unnamed_in(&self, regs: &[Reg], named: &Assignment) -> Range<usize> {
+        let is_removed = self.target.units_of(regs) & self.function.traits.removed != 0;
+        if is_removed { 0..0 } else { named.taken(self.target, regs)..regs.len() }
     }
 
     /// Stores the values of [`Self::unnamed_registers`] in the save area, and gives its slot.
@@ -41,7 +48,7 @@ impl Legalizer<'_> {
         let mut registers = registers.iter();
         for &Bank(regs, ty) in rules.banks {
             let size = i64::from(ty.bytes());
-            let unnamed = named.taken(self.target, regs)..regs.len();
+            let unnamed = self.unnamed_in(regs, named);
             for (index, &(value, _)) in unnamed.zip(&mut registers) {
                 let address = self.slot_address(slot, bank_start + index as i64 * size);
                 self.store(value, address, log2(ty.bytes()));

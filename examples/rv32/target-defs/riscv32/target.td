@@ -18,6 +18,14 @@ include "control.td"
 // Step 5
 include "threads.td"
 
+// What clang's flags may ask for, beyond the instructions that they add.
+defvar requests = [
+  HarmlessRequest<["target-abi=ilp32"], "it is the description's own">,
+  RefusedRequest<["target-abi"], "the code follows ILP32">,
+  RefusedRequest<["-m", "-a", "+e", "+reserve-x1"], "the code is for RV32IMA, and makes calls">
+] # !foreach(i, !range(5, 32),
+             !cast<Request>(ReservingRequest<["+reserve-x"#i], !cast<Register>("X"#i)>));
+
 def RV32 : Target {
   let Description = "32-bit RISC-V (RV32IMA), Linux, ILP32";
   let Triple = "riscv32-linux-musl";
@@ -25,6 +33,7 @@ def RV32 : Target {
   let DataLayout = "e-m:e-p:32:32-i64:64-n32-S128";
   let Pointer = i32;
   let Reserved = [X3, X4];  // gp and tp
+  let Requests = requests;
   let UnalignedAccess = 0;
   let Jump = J;
   let JumpToSymbol = TAIL;

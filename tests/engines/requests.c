@@ -1,0 +1,47 @@
+// Holds the functions of requests.ll against plain C.
+#include <stdarg.h>
+#include <stdint.h>
+#include <string.h>
+
+void copy(char *to, const char *from);
+int ones(uint64_t word);
+unsigned packed(char *p);
+int sum(int count, ...);
+int eager(int a);
+int choose(int which);
+uintptr_t aligned(void);
+void add_lanes(char *to, const char *from);
+
+int twice(int a) { return 2 * a; }
+
+int sum_list(int count, va_list *list) {
+  int total = 0;
+  while (count--) total += va_arg(*list, int);
+  return total;
+}
+
+#define CHECK(holds) if (!(holds)) return __LINE__
+
+int main(void) {
+  _Alignas(16) char from[96], to[96] = {0}, expected[96] = {0};
+  for (int i = 0; i < 96; i++) from[i] = 3 * i + 1;
+  copy(to + 1, from + 1);
+  memcpy(expected + 1, from + 1, 7);
+  memcpy(expected + 16, from + 16, 44);
+  memset(expected + 64, 9, 32);
+  CHECK(!memcmp(to, expected, 96));
+
+  CHECK(ones(0) == 0 && ones(-1) == 0x402008 && ones(0x8000f00170000105) == 0x0c0602);
+  CHECK(packed(to + 1) == 0x0d0a0704 && to[1] == 1 && to[2] == 2 && to[3] == 10);
+  CHECK(sum(10, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10) == 55);
+  CHECK(eager(5) == 20);
+  for (int i = -1; i < 8; i++) CHECK(choose(i) == (i >= 0 && i < 6 ? 10 + 3 * i : 0));
+  CHECK(aligned() % 64 == 0);
+
+  add_lanes(to + 2, from + 1);
+  memcpy(expected, from + 1, 24);
+  for (int i = 0; i < 16; i += 4) expected[i]++;
+  expected[23] ^= 0x80;
+  CHECK(!memcmp(to + 2, expected, 24));
+  return 0;
+}
