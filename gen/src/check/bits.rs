@@ -127,6 +127,10 @@ impl<'m, 'a> Explorer<'m, 'a> {
 
     /// `varied` has a digest of each operand, with its fields, that has been varied in any instruction.
     fn check(&self, samples: &Samples, varied: &mut FxHashSet<u64>) -> Result<()> {
+        if let Some((label, other)) = patched_field(self.subject.instruction.encoding) {
+            let name = &self.subject.instruction.operands[other].name;
+            return Err(self.misfit(label, &format!("its relocation patches those of `${name}`")));
+        }
         for mut domain in self.subject.domains(samples) {
             for (index, values) in domain.iter_mut().enumerate() {
                 if values.len() > 1 && values[0].imm().is_some() {
@@ -284,6 +288,23 @@ impl<'m, 'a> Explorer<'m, 'a> {
         let message = format!("`${name}` of {} does not fit its bits: {cause}", record.title());
         record.at("Ins").fault_at(&format!("${name}"), message)
     }
+}
+
+/// An operand whose relocation puts bits in the field of another, and that other.
+fn patched_field(pieces: &[Piece<'_>]) -> Option<(usize, usize)> {
+    pieces.iter().enumerate().find_map(|(at, piece)| match *piece {
+        Piece::Word(..) => None,
+        Piece::OneOf(choices) => choices.iter().find_map(|choice| patched_field(choice.2)),
+        Piece::Relocate(relocation, label) => {
+            let patched = relocation.patch?.bits.iter().fold(0, |all, bits| all | bits.place(-1));
+            let Piece::Word(_, _, fields) = pieces[at..].iter().find(|piece| matches!(piece, Piece::Word(..)))? else {
+                return None;
+            };
+            let mut others =
+                fields.iter().filter(|field| field.1.place(-1) & patched != 0).filter_map(|field| field.0.input());
+            Some((label.into(), others.find(|&other| other != usize::from(label))?))
+        }
+    })
 }
 
 /// Members from `least` to `greatest`, of which two differ by any one bit that two members can differ by.

@@ -141,6 +141,21 @@ impl<'m, 'a> Bookkeeper<'m, 'a> {
         Ok(())
     }
 
+    /// A copy that is an addition adds nothing.
+    pub fn check_copies(&self) -> Verdict {
+        for &(class, record) in &self.model.moves {
+            if let Some(moves) = &self.model.classes[class].moves
+                && let [Statement::Inst(opcode, [_, _, Term::Int(addend)])] = *moves.of(Move::Copy)
+                && *addend != 0
+                && self.additions.contains(&opcode)
+            {
+                let message = format!("`Copy` of `{}` adds {addend}", self.model.classes.name(class));
+                return Err(Fault::Wrong(record.at("Copy").fault(message)));
+            }
+        }
+        Ok(())
+    }
+
     pub fn check_pushes(&self) -> Verdict {
         for &(class, record) in &self.model.moves {
             let class = &self.model.classes[class];

@@ -25,6 +25,7 @@ pub(super) fn check<'a>(model: &Model<'a>, cutter: &mut Cutter<'_, 'a>, findings
     }
     let bookkeeper = Bookkeeper::new(model);
     findings.add(bookkeeper.check_record());
+    findings.add(bookkeeper.check_copies());
     findings.add(bookkeeper.check_pushes());
     for step in Step::ALL.into_iter().filter(|&step| !model.frame.step(step).is_empty()) {
         let stepper = Stepper { model, step, bookkeeper: &bookkeeper };

@@ -3,6 +3,7 @@
 use super::coverage::Coverage;
 use super::findings::{Fault, Findings, Verdict};
 use crate::model::Model;
+use crate::model::operands::{Kind, Operand};
 use tablesmith_isa::op::Op;
 use tablesmith_isa::reach::{self, Reach};
 use tablesmith_isa::types::Type;
@@ -17,6 +18,7 @@ pub(super) fn check(model: &Model<'_>, coverage: &Coverage, findings: &mut Findi
     {
         findings.warnings.push(place.fault(format!("the data layout {cause}")));
     }
+    findings.add(check_jump(model));
     // An incomplete target has its list of what is missing.
     if !model.target.at("Incomplete").flag() {
         findings.add(check_fences(model, coverage));
@@ -64,6 +66,23 @@ fn check_layout(model: &Model<'_>, layout: &str) -> Result<(), String> {
     }
     if pointer_bits != model.pointer.bits() {
         return Err(format!("has pointers of {pointer_bits} bits, but `Pointer` is {}", model.pointer.name()));
+    }
+    Ok(())
+}
+
+/// Every other branch falls back on the jump, so that must be able to land on any instruction.
+fn check_jump(model: &Model<'_>) -> Verdict {
+    let place = model.target.at("Jump");
+    // The emitter reports the fields that cannot be read.
+    if let Ok(alignment) = model.target.at("InstructionAlignment").alignment()
+        && let Ok(jump) = place.record().and_then(|record| model.instructions.find(record, "an instruction", place))
+        && let [Operand { kind: Kind::Label(imm), .. }] = model.instructions[jump].operands[..]
+        && model.instructions[jump].cases.is_empty()
+        && i64::from(alignment) % model.imms[imm].range.step != 0
+    {
+        let step = model.imms[imm].range.step;
+        let message = format!("the jump goes in steps of {step} bytes, but instructions are aligned to {alignment}");
+        return Err(Fault::Gap(place.fault(message)));
     }
     Ok(())
 }
