@@ -33,3 +33,21 @@ defm : Storing<store_release>;
 def MFENCE : Plain<"mfence", [0x0f, 0xae, 0xf0]>;
 def : Pat<(fence_acq_rel), (seq)>;
 def : Pat<(fence_seq_cst), (MFENCE)>;
+
+// Sixteen bytes at once, which the first processors lack. The instruction takes the new low word in
+// RBX, which may be the frame's base pointer. So RSI stands in, and RBX gets its value back.
+let Defs = [RAX, RDX, RSI, EFLAGS] in
+def CMPXCHG16B : Plain<"xchgq\t%rsi, %rbx\n\tlock cmpxchg16b\t(%rdi)\n\tmovq\t%rsi, %rbx",
+                       [0x48, 0x87, 0xde, 0xf0, 0x48, 0x0f, 0xc7, 0x0f, 0x48, 0x89, 0xf3]>;
+def Uninvolved : RegisterClass<[], (sub GPR, RAX, RCX, RDX, RSI, RDI, RSP)>;
+let Defs = [RAX, RCX, RDX, RSI, RDI, EFLAGS] in
+def CMPXCHG_PAIR
+    : Macro<(outs), (ins Uninvolved:$place, Uninvolved:$buffer),
+            [Always<[(MOV64rm RAX, (Memory $buffer, ?, 1, 0)),
+                     (MOV64rm RDX, (Memory $buffer, ?, 1, 8)),
+                     (MOV64rm RSI, (Memory $buffer, ?, 1, 16)),
+                     (MOV64rm RCX, (Memory $buffer, ?, 1, 24)),
+                     (MOV64rr RDI, $place), (CMPXCHG16B),
+                     (MOV64mr (Memory $buffer, ?, 1, 0), RAX),
+                     (MOV64mr (Memory $buffer, ?, 1, 8), RDX)]>]>;
+def : Pat<(cmpxchg_pair i64:$place, $buffer), (CMPXCHG_PAIR $place, $buffer)>;

@@ -4,6 +4,7 @@ defvar requests = [
   // Scalar floats use SSE2 as vectors do.
   RemovingRequest<["-sse", "-sse2", "+soft-float"], VR>,
   RemovingRequest<["-x87", "+soft-float"], X87>,
+  PairExchangeRequest<["+cx16"]>,
   RefusedRequest<["-cmov"], "the code has conditional moves">,
   RefusedRequest<["-64bit", "-64bit-mode", "+16bit-mode", "+32bit-mode", "+x32"],
                  "the code is for 64 bits">,

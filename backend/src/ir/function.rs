@@ -64,6 +64,8 @@ pub(crate) struct Traits {
     pub avoids_floats: bool,
     /// No access may be misaligned, whatever the target allows.
     pub strict_alignment: bool,
+    /// It has the feature that `cmpxchg_pair` needs, on a target where that needs one.
+    pub exchanges_pairs: bool,
     pub no_jump_tables: bool,
     /// Some call or trap must keep an address of its own, so blocks do not share their ends.
     pub keeps_tails_apart: bool,

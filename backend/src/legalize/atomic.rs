@@ -7,6 +7,7 @@ use super::build::log2;
 use super::legalizer::Legalizer;
 use crate::ir::atomic::{Ordering, Update};
 use crate::ir::{Extension, Inst, Op, Type, Value};
+use crate::tables::Answer;
 
 /// C's `memory_order_seq_cst`. The library is always asked for it, since it serves for every weaker order.
 const SEQ_CST: i64 = 5;
@@ -49,9 +50,11 @@ impl Legalizer<'_> {
     /// Whether an access is one for `cmpxchg_pair`.
     fn is_pair(&self, inst: &Inst, ty: Type) -> bool {
         let pointer = self.target.pointer;
+        let needs_feature = || self.target.requests.iter().any(|each| matches!(each.answer, Answer::ExchangesPairs));
         ty.bits() == 2 * pointer.bits()
             && is_aligned(inst, ty)
             && self.target.legality.allows(Op::CmpxchgPair, Type::VOID, pointer)
+            && (self.function.traits.exchanges_pairs || !needs_feature())
     }
 
     /// The alignment of a buffer for a `ty`, as a logarithm. It never makes the frame realign.

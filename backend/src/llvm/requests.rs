@@ -149,6 +149,7 @@ impl Features {
                 Answer::Reserves(units) => traits.withheld |= units,
                 Answer::Removes(units) => traits.removed |= units,
                 Answer::Aligns => traits.strict_alignment = true,
+                Answer::ExchangesPairs => traits.exchanges_pairs = true,
                 Answer::Harmless | Answer::Warned(_) | Answer::Refused(_) => {}
             }
         }

@@ -21,6 +21,8 @@ pub enum Answer {
     Removes(Units),
     /// No access may be misaligned.
     Aligns,
+    /// `cmpxchg_pair` may be used, which otherwise it may not.
+    ExchangesPairs,
 }
 
 /// A register from which the stack protector's canary can be found.

@@ -47,6 +47,10 @@ class RemovingRequest<list<string> names, RegisterList registers> : Request<name
 /// Features under which `Target.UnalignedAccess` counts as 0.
 class AligningRequest<list<string> names> : Request<names>;
 
+/// Features that the pattern for `cmpxchg_pair` needs. A function without one calls the library,
+/// which must then use the same instruction where the processor has it.
+class PairExchangeRequest<list<string> names> : Request<names>;
+
 /// A register from which module flags may ask that the stack protector's canary be found.
 /// `Target.GuardBases` lists these. Where the flags name no register, the first of the kind counts.
 ///

@@ -44,6 +44,8 @@ impl<'a> Emitter<'_, 'a> {
             honoured(format!("Removes({:#x})", model.units(&model.lists[list])))
         } else if record.is_a("AligningRequest") {
             honoured("Aligns".to_owned())
+        } else if record.is_a("PairExchangeRequest") {
+            honoured("ExchangesPairs".to_owned())
         } else {
             Err(record.fault("a `Request` must be of one of the classes that say what to do about it"))
         }?;
