@@ -48,10 +48,11 @@ enum Tried<'t> {
     All(&'t RefCell<FxHashSet<u64>>),
 }
 
-/// Finds the constants within a range that do not fit. The selector refuses them.
+/// Finds the constants within a range that do not fit, which layout refuses, and the values that would be lost.
 pub(super) fn check_in_full(model: &Model<'_>, findings: &mut Findings<'_>) {
     let made = RefCell::default();
     for id in model.patterns.ids() {
+        findings.add(check_zero_registers(model, id).map_err(Fault::Wrong));
         findings.add(check_operands(model, id, Tried::All(&made)).map_err(Fault::Gap));
     }
     for (_, mode) in model.modes.iter() {
@@ -59,6 +60,27 @@ pub(super) fn check_in_full(model: &Model<'_>, findings: &mut Findings<'_>) {
             findings.add(check_form(model, mode, form, Tried::All(&made)).map_err(Fault::Gap));
         }
     }
+}
+
+/// No value that is needed passes through a register that is always zero.
+fn check_zero_registers(model: &Model<'_>, id: PatternId) -> Result<()> {
+    let pattern = &model.patterns[id];
+    let all_terms = || instructions_of(&pattern.body).flat_map(|(_, terms)| terms).chain([&pattern.result]);
+    for (opcode, terms) in instructions_of(&pattern.body) {
+        for (operand, term) in model.instructions[opcode].operands.iter().zip(terms) {
+            let Kind::Fixed(reg) = operand.kind else { continue };
+            let is_needed = match term {
+                Term::Temp(_) => all_terms().filter(|&other| other == term).count() > 1,
+                _ => matches!(term, Term::Input(_)),
+            };
+            if is_needed && model.classes.iter().any(|(_, class)| class.zero == Some(reg)) {
+                let name = model.instructions.name(opcode);
+                let message = format!("`${}` of `{name}` is always zero, so it cannot carry a value", operand.name);
+                return Err(model.patterns.record(id).at("Result").fault_at(name, message));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn check_rivalries(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, errors: &mut Vec<Diagnostic>) {
