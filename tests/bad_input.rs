@@ -121,27 +121,3 @@ fn a_closed_pipe_ends_it_quietly() -> Result<()> {
     assert_eq!((outcome.status.code(), &*outcome.stderr), (Some(1), ""));
     Ok(())
 }
-
-/// Each of many edges swaps more values than there are registers, and each swap takes a slot of its own.
-#[test]
-fn a_frame_that_outgrows_its_estimate_does_not_go_unprobed() -> Result<()> {
-    let each = |count: u32, line: &dyn Fn(u32) -> String| (0..count).map(line).collect::<String>();
-    let loads = each(48, &|i| format!("%first{i} = load volatile i64, ptr %p\n"));
-    let swapped = |i: u32| each(40, &|way| format!(", [%v{}, %way{way}]", i ^ 1));
-    let phis = each(48, &|i| format!("%v{i} = phi i64 [%first{i}, %entry]{}\n", swapped(i)));
-    let stores = each(48, &|i| format!("store volatile i64 %v{i}, ptr %p\n"));
-    let cases = each(40, &|way| format!("i64 {way}, label %way{way}\n"));
-    let ways = each(40, &|way| format!("way{way}: br label %head\n"));
-    let message = refusal(format!(
-        r#"define void @f(ptr %p) "probe-stack"="inline-asm" "stack-probe-size"="16384" {{
-        entry: {loads} br label %head
-        head: {phis} {stores}
-          %choice = load volatile i64, ptr %p
-          switch i64 %choice, label %exit [{cases}]
-        {ways}
-        exit: ret void
-        }}"#
-    ))?;
-    assert!(message.contains("the frame of this function needs stack probes"), "{message}");
-    Ok(())
-}

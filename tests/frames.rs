@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use xtask::random::conventions::Convention;
 use xtask::random::functions::{self, Profile};
 use xtask::random::listing::{Function, Listing};
-use xtask::random::{self, Check, Run};
+use xtask::random::{self, Check, Run, chains};
 use xtask::{Compiler, Result, bail, root, trials};
 
 fn main() -> Result<ExitCode> {
@@ -23,6 +23,7 @@ fn main() -> Result<ExitCode> {
         ("random_frames_for_size", |run| {
             functions::check(&Run { flags: &["-Os"], ..*run }, Profile::Frames, 200..250).success()
         }),
+        ("random_chains", |run| chains::check(run, 0..200).success()),
         ("reserved_register", reserved_register),
         ("reserved_by_features", requests::reserved_by_features),
         ("needed_registers", requests::needed_registers),
@@ -36,6 +37,8 @@ fn main() -> Result<ExitCode> {
         ("shared_slots", shared_slots),
         ("shrink_wrapping", shrink_wrapping),
         ("probes", probes),
+        ("probed_gap", probed_gap),
+        ("outgrown_estimate", outgrown_estimate),
         ("unwind_init_saves_everything", unwind_init_saves_everything),
         ("handler_return", handler_return),
         ("aarch64::paired_saves", paired_saves),
@@ -176,6 +179,70 @@ fn probes(run: &Run) -> Result<()> {
     feature(run, "probed_dynamic")?.has(&[probe])?;
     feature(run, "probed_small")?.lacks(&[probe])?;
     feature(run, "lives_together")?.lacks(&[probe])
+}
+
+/// A tail call whose arguments take more than an interval needs probes before there is a frame record.
+fn probed_gap(run: &Run) -> Result<()> {
+    let text = r#"
+        define tailcc void @takes([1200 x i64] %words) "probe-stack"="inline-asm" {
+          %local = alloca i8
+          store volatile ptr %local, ptr @depths
+          ret void
+        }
+        define tailcc void @jumps() "probe-stack"="inline-asm" {
+          musttail call tailcc void @takes([1200 x i64] zeroinitializer)
+          ret void
+        }
+        define void @start() "probe-stack"="inline-asm" {
+          call tailcc void @jumps()
+          ret void
+        }"#;
+    chains::check_one(run, text, 4096)
+}
+
+/// Each of many edges swaps more values than there are registers, and each swap takes a slot of its own. So only after
+/// allocation is the frame known to need probes. Its jump table and its constants must survive the second attempt.
+fn outgrown_estimate(run: &Run) -> Result<()> {
+    const VALUES: u32 = 48;
+    // Odd, so that the values end up swapped.
+    const WAYS: u32 = 41;
+    let each = |count: u32, line: &dyn Fn(u32) -> String| (0..count).map(line).collect::<String>();
+    let loads =
+        each(VALUES, &|i| format!("store volatile i64 {i}, ptr %cell\n%first{i} = load volatile i64, ptr %cell\n"));
+    let swapped = |i: u32| each(WAYS, &|way| format!(", [%v{}, %way{way}]", i ^ 1));
+    let phis = each(VALUES, &|i| format!("%v{i} = phi i64 [%first{i}, %entry]{}\n", swapped(i)));
+    let again = each(WAYS, &|way| format!(", [%next, %way{way}]"));
+    let cases = each(WAYS, &|way| format!("i32 {way}, label %way{way}\n"));
+    let ways = each(WAYS, &|way| format!("way{way}: br label %head\n"));
+    let checks = each(VALUES, &|i| format!("call void @expect(i64 %v{i}, i64 {})\n", i ^ 1));
+    let fifth = 0.2f64.to_bits();
+    let text = format!(
+        r#"declare void @abort()
+        define void @expect(i64 %seen, i64 %wanted) "probe-stack"="inline-asm" {{
+          %same = icmp eq i64 %seen, %wanted
+          br i1 %same, label %good, label %bad
+        good: ret void
+        bad: call void @abort()
+          unreachable
+        }}
+        define void @start() "probe-stack"="inline-asm" "stack-probe-size"="16384" {{
+        entry: %cell = alloca i64
+          store volatile ptr %cell, ptr @depths
+          {loads} br label %head
+        head: {phis} %choice = phi i32 [0, %entry]{again}
+          %next = add i32 %choice, 1
+          switch i32 %choice, label %exit [{cases}]
+        {ways}
+        exit: {checks}
+          store volatile double 0x3FB999999999999A, ptr %cell
+          %tenth = load volatile double, ptr %cell
+          %sum = fadd double %tenth, 0x3FB999999999999A
+          %bits = bitcast double %sum to i64
+          call void @expect(i64 %bits, i64 {fifth})
+          ret void
+        }}"#
+    );
+    chains::check_one(run, &text, 16384)
 }
 
 /// Requires unwind data for each of these registers.

@@ -237,3 +237,65 @@ fn marked_references_are_relocated() -> Result<(), Error> {
     assert_eq!(function(OBJECTS.as_ptr() as i64), 4);
     Ok(())
 }
+
+/// No built-in target gives the library's functions room on the stack, so this one takes Microsoft's convention for C's.
+/// Its `memcpy` overwrites that room, where a callee of the other convention has its first arguments.
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn copying_one_argument_does_not_overwrite_another() -> Result<(), Error> {
+    let mut conventions = Vec::new();
+    for keyword in ["win64cc", "x86_64_sysvcc"] {
+        let convention = host().tables.conventions.iter().find(|each| each.keyword == keyword).expect("it is built in");
+        // SAFETY: tables are plain data, and own nothing.
+        conventions.push(unsafe { std::ptr::read(convention) });
+    }
+    // SAFETY: as above.
+    let mut target = unsafe { std::ptr::read(host()) };
+    target.tables.conventions = conventions.leak();
+    let target: &Target = Box::leak(Box::new(target));
+    let library = r#"
+        define ptr @memcpy(ptr %to, ptr %from, i64 %size) {
+        entry:
+          br label %next
+        next:
+          %done = phi i64 [0, %entry], [%more, %next]
+          %source = getelementptr i8, ptr %from, i64 %done
+          %goal = getelementptr i8, ptr %to, i64 %done
+          %byte = load i8, ptr %source
+          store i8 %byte, ptr %goal
+          %more = add i64 %done, 1
+          %goes_on = icmp ult i64 %more, %size
+          br i1 %goes_on, label %next, label %end
+        end:
+          %record = call ptr @llvm.frameaddress.p0(i32 0)
+          %reserved = getelementptr i8, ptr %record, i64 16
+          store volatile [4 x i64] zeroinitializer, ptr %reserved
+          ret ptr %to
+        }"#;
+    let library = Input::new("library.ll", library)?.load(target, &verified(), &|_| None)?;
+    let memcpy = library.address("memcpy").map(|address| address as usize);
+    let text = r#"
+        define x86_64_sysvcc void @takes(ptr byval([8 x i8]) %short, ptr byval([400 x i8]) %long, ptr %seen) {
+          %first = load [1 x i64], ptr %short
+          %rest = load [50 x i64], ptr %long
+          %after = getelementptr i64, ptr %seen, i64 1
+          store [1 x i64] %first, ptr %seen
+          store [50 x i64] %rest, ptr %after
+          ret void
+        }
+        define x86_64_sysvcc void @f(ptr %sent, ptr %seen) {
+          %after = getelementptr i64, ptr %sent, i64 1
+          call x86_64_sysvcc void @takes(ptr byval([8 x i8]) %sent, ptr byval([400 x i8]) %after, ptr %seen)
+          ret void
+        }"#;
+    let jit = Input::new("copies.ll", text)?.load(target, &verified(), &move |_| memcpy)?;
+    type Words = [u64; 51];
+    // SAFETY: the IR gives it this signature, and `jit` outlives the call.
+    let function =
+        unsafe { std::mem::transmute::<*const u8, extern "C" fn(&Words, &mut Words)>(jit.address("f").unwrap()) };
+    let sent: Words = std::array::from_fn(|index| 1000 + index as u64);
+    let mut seen = [0; 51];
+    function(&sent, &mut seen);
+    assert_eq!(seen, sent);
+    Ok(())
+}

@@ -23,10 +23,24 @@ pub(crate) enum Location {
     Stack(u32),
 }
 
+/// What some pieces carry together: a value, or one of the lanes or shorter vectors that it is split into.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Share {
+    /// Which of the value's shares it is, from the lowest.
+    pub index: u32,
+    /// As the value has it.
+    pub ty: Type,
+    /// As it travels. Its lanes may be wider than those of `ty`, or it may be a wider float.
+    pub form: Type,
+    /// If its one piece is the address of a copy, the type whose room and alignment that has.
+    pub copy: Option<Type>,
+}
+
 /// One register's or one slot's worth of a value.
 #[derive(Clone, Copy)]
 pub(crate) struct Piece {
     pub ty: Type,
+    pub share: Share,
     pub location: Location,
     /// A second register that gets the same bits.
     pub mirror: Option<Reg>,
@@ -38,7 +52,7 @@ pub(crate) struct Piece {
 /// What the pieces of a parameter are.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Passing {
-    /// The value itself.
+    /// The value itself, share by share.
     Direct,
     /// The one piece is the address of a copy.
     Indirect,
@@ -77,6 +91,11 @@ impl Assignment {
         &self.pieces[self.places[param].pieces.range()]
     }
 
+    /// Whether any piece is the address of a copy of a share.
+    pub fn copies_shares(&self) -> bool {
+        self.pieces.iter().any(|piece| piece.share.copy.is_some())
+    }
+
     /// How many of these registers, from the first, are taken or skipped.
     pub fn taken(&self, target: &Tables, regs: &[Reg]) -> usize {
         regs.iter().rposition(|&reg| target.units(reg) & self.used != 0).map_or(0, |last| last + 1)
@@ -99,6 +118,9 @@ struct Group {
     passing: Passing,
     /// A part in a register is copied to that register's shadow.
     mirrors: bool,
+    share: Share,
+    /// It is a share of a vector that has been split.
+    is_split: bool,
 }
 
 impl Group {
@@ -112,7 +134,48 @@ impl Group {
             is_whole: true,
             passing: Passing::Direct,
             mirrors: false,
+            share: Share { index: 0, ty: param.ty, form: param.ty, copy: None },
+            is_split: false,
         }
+    }
+
+    /// Whether no rule has yet placed a part, or taken it for another type.
+    fn is_intact(&self) -> bool {
+        self.is_whole && self.ty == self.share.form
+    }
+
+    /// Makes each member travel as a wider type with the same value.
+    fn reform(&mut self, form: Type) {
+        self.share.form = form;
+        self.ty = form;
+        self.bits = form.bits();
+    }
+
+    fn extend_float(&mut self, ty: Type) {
+        if self.is_intact() && self.ty.is_float() && !self.ty.is_vector() && self.ty.bits() < ty.bits() {
+            self.reform(ty);
+        }
+    }
+
+    fn widen_lanes(&mut self, bits: u32, narrowest: u32) {
+        let Some(lanes) = self.ty.lanes().filter(|_| self.is_intact() && !self.ty.is_float()) else { return };
+        let lane_bits = bits / lanes.next_power_of_two();
+        if lane_bits >= narrowest && lane_bits > self.ty.element_bits() {
+            self.reform(Type::int(lane_bits).with_lanes(Some(lanes)));
+        }
+    }
+
+    /// The type of its shares, if it can be cut into vectors of so many bits, or for 0 into scalars.
+    fn share_type(&self, bits: u32) -> Option<Type> {
+        let ty = self.param.ty;
+        if !ty.is_vector() || self.ty != ty || !self.is_whole || self.is_split || self.members > 1 {
+            return None;
+        }
+        if bits == 0 {
+            return Some(ty.element());
+        }
+        let divides = bits < ty.bits() && ty.bits().is_multiple_of(bits) && bits.is_multiple_of(ty.element_bits());
+        divides.then(|| ty.with_lanes(Some(bits / ty.element_bits())))
     }
 
     /// Widens each part, if it is a narrower integer.
@@ -133,11 +196,17 @@ impl Group {
 
     /// Makes it the address of a copy. Later rules see a plain pointer, without the attributes of the value.
     fn pass_indirectly(&mut self, pointer: Type) {
+        // The callee may load all of the vector that a shorter one has been converted to.
+        let is_padded = self.ty.is_vector() && self.ty.bits() > self.share.form.bits();
+        if is_padded || self.is_split || self.share.form != self.share.ty {
+            self.share.copy = Some(if is_padded { self.ty } else { self.share.form });
+        } else {
+            self.passing = Passing::Indirect;
+        }
         self.param = Param { unnamed: self.param.unnamed, ..Param::new(pointer) };
         self.bits = pointer.bits();
         self.ty = pointer;
         self.parts = 1;
-        self.passing = Passing::Indirect;
     }
 }
 
@@ -154,6 +223,8 @@ struct Progress {
 /// Places the parameters of one signature, from the first to the last.
 struct Assigner<'a> {
     target: &'a Tables,
+    /// The whole list, which each share of a vector goes down.
+    rules: &'static [Rule],
     variadic: bool,
     done: Assignment,
 }
@@ -166,18 +237,28 @@ pub(crate) fn arguments(
     variadic: bool,
 ) -> Result<Assignment, Type> {
     let done = Assignment { stack_size: convention.reserved_stack, ..Assignment::default() };
-    Assigner { target, variadic, done }.run(convention.arguments, convention.groups_arrays, params)
+    Assigner { target, rules: convention.arguments, variadic, done }.run(convention.groups_arrays, params)
 }
 
 /// Where the results go, or `None` if they must be returned through memory.
 pub(crate) fn results(target: &Tables, convention: &Convention, params: &[Param]) -> Option<Assignment> {
-    let assigner = Assigner { target, variadic: false, done: Assignment::default() };
-    let done = assigner.run(convention.results, convention.groups_arrays, params).ok()?;
-    (done.stack_size == 0 && done.places.iter().all(|place| place.passing == Passing::Direct)).then_some(done)
+    let assigner = Assigner { target, rules: convention.results, variadic: false, done: Assignment::default() };
+    let done = assigner.run(convention.groups_arrays, params).ok()?;
+    let is_direct = done.places.iter().all(|place| place.passing == Passing::Direct) && !done.copies_shares();
+    (done.stack_size == 0 && is_direct).then_some(done)
+}
+
+/// How a result lies in memory, if the results go through the hidden pointer.
+pub(crate) fn stored_result(target: &Tables, convention: &Convention, param: Param) -> Share {
+    let mut group = Group::new(param, 1);
+    let plain = group.share;
+    Assigner { target, rules: convention.results, variadic: false, done: Assignment::default() }.place(&mut group);
+    let is_widened_in_place = group.share.copy.is_some() && group.share.form.bytes() == param.ty.bytes();
+    if is_widened_in_place { Share { copy: None, ..group.share } } else { plain }
 }
 
 impl Assigner<'_> {
-    fn run(mut self, rules: &'static [Rule], groups_arrays: bool, mut params: &[Param]) -> Result<Assignment, Type> {
+    fn run(mut self, groups_arrays: bool, mut params: &[Param]) -> Result<Assignment, Type> {
         while let Some(&param) = params.first() {
             // An integer that must be split is never a member, and nor is what is too wide for any register.
             let may_be_member =
@@ -185,7 +266,7 @@ impl Assigner<'_> {
             let members = if groups_arrays && may_be_member { param.elements } else { 1 };
             let mut group = Group::new(param, members);
             let first = self.done.pieces.len();
-            if !self.place(rules, &mut group) {
+            if !self.place(&mut group) {
                 return Err(param.ty);
             }
             let members = members as usize;
@@ -200,20 +281,32 @@ impl Assigner<'_> {
     }
 
     /// Places a group as the source has its type, and failing that as registers can hold it. Says whether it could.
-    fn place(&mut self, rules: &'static [Rule], group: &mut Group) -> bool {
+    fn place(&mut self, group: &mut Group) -> bool {
+        let rules = self.rules;
         // Where no class holds `f80`, `long double` has another format, so the library would give wrong results.
         if group.ty.element() == Type::F80 && self.target.home(Type::F80).is_none() {
             return false;
         }
         if self.apply(rules, group) {
-            return true;
+            return group.parts == 0;
         }
         // No platform passes these as plain integers, so a guess would be wrong.
         if matches!(group.ty.element(), Type::F16 | Type::F80) {
             return false;
         }
         group.convert(self.legal_part(group.ty));
-        self.apply(rules, group)
+        self.apply(rules, group) && group.parts == 0
+    }
+
+    /// Places each share of a vector as a parameter of its own. Says whether it could place all.
+    fn place_shares(&mut self, whole: &Group, ty: Type) -> bool {
+        let param = Param { unnamed: whole.param.unnamed, ..Param::new(ty) };
+        (0..whole.bits / ty.bits()).all(|index| {
+            let mut group = Group::new(param, 1);
+            group.share.index = index;
+            group.is_split = true;
+            self.place(&mut group)
+        })
     }
 
     /// What a type that no rule names is cut into: legal vectors of its lanes, or else integers of a byte to a word.
@@ -226,12 +319,12 @@ impl Assigner<'_> {
         }
     }
 
-    /// Says whether the rules place all that is left of the group.
+    /// Says whether the rules settle the group: they place all that is left of it, or split it to no avail.
     fn apply(&mut self, rules: &'static [Rule], group: &mut Group) -> bool {
         rules.iter().any(|rule| self.apply_one(rule, group))
     }
 
-    /// Applies a rule if it suits the group. Says whether all of that is placed now.
+    /// Applies a rule if it suits the group. Says whether that is settled now.
     fn apply_one(&mut self, rule: &'static Rule, group: &mut Group) -> bool {
         let target = self.target;
         let home = target.home(group.ty);
@@ -245,6 +338,16 @@ impl Assigner<'_> {
             RuleKind::Unless(test, rules) => return !self.holds(test, group) && self.apply(rules, group),
             RuleKind::Promote(ty) => group.promote(ty),
             RuleKind::Convert(ty) => group.convert(ty),
+            RuleKind::ExtendFloat(ty) => group.extend_float(ty),
+            RuleKind::WidenLanes { bits, narrowest } => group.widen_lanes(bits, narrowest),
+            RuleKind::SplitVector(bits) => {
+                let Some(ty) = group.share_type(bits) else { return false };
+                trace::note(Use::Rule(rule));
+                if self.place_shares(group, ty) {
+                    group.parts = 0;
+                }
+                return true;
+            }
             RuleKind::Indirect if group.members == 1 => group.pass_indirectly(target.pointer),
             RuleKind::Registers { regs, shadows }
                 if can_hold(regs) && regs.len() - self.done.taken(target, regs) >= group.parts as usize =>
@@ -285,7 +388,8 @@ impl Assigner<'_> {
             let shadow = shadows.get(index).copied();
             self.done.used |= self.target.units(reg) | shadow.map_or(0, |shadow| self.target.units(shadow));
             let mirror = shadow.filter(|_| group.mirrors);
-            self.done.pieces.push(Piece { ty: group.ty, location: Location::Reg(reg), mirror, source: rule.source });
+            let location = Location::Reg(reg);
+            self.done.pieces.push(Piece { ty: group.ty, share: group.share, location, mirror, source: rule.source });
             group.parts -= 1;
             group.is_whole = false;
             // A register can hold only the address of a `byval`.
@@ -301,6 +405,7 @@ impl Assigner<'_> {
         let stride = group.ty.bytes().next_power_of_two();
         let piece = |part| Piece {
             ty: group.ty,
+            share: group.share,
             location: Location::Stack(start + part * stride),
             mirror: None,
             source: rule.source,
@@ -322,9 +427,13 @@ impl Assigner<'_> {
             Test::FloatLanes(bits) => {
                 group.ty.is_vector() && group.ty.element().is_float() && group.ty.element_bits() == bits
             }
+            Test::VectorOf(types) => group.ty.is_vector() && types.contains(&group.ty.element()),
+            Test::Lanes(count) => group.ty.lanes() == Some(count),
+            Test::UnevenLanes => group.ty.lanes().is_some_and(|lanes| !lanes.is_power_of_two()),
             Test::WiderThan(bits) => group.ty.bits() * group.parts > bits,
             Test::Aligned(bytes) => group.param.align >= bytes,
             Test::Group => group.parts > 1,
+            Test::Array => group.param.in_array,
             Test::Unnamed => group.param.unnamed,
             Test::VariadicFunction => self.variadic,
             Test::ByVal => group.param.by_value.is_some(),

@@ -66,27 +66,52 @@ impl Pipeline {
         self.prepared.compute(function, &self.cfg);
         self.end(Pass::Prepare, id, function, environment);
 
-        self.selection.run(function, &self.prepared, environment, &mut self.machine)?;
-        check_removed(&self.machine, target)?;
-        self.end(Pass::Select, id, function, environment);
-
-        self.allocation.prepare(&mut self.machine, target);
-        let withheld = environment.withheld | function.traits.withheld | function.traits.removed;
-        let needs = Needs::of(&self.machine, target, withheld)?;
-        let unchecked = verify.then(|| regalloc::check::Before::of(&self.machine));
-        self.allocation.run(&mut self.machine, target, needs.reserved)?;
-        if let Some(before) = unchecked {
-            regalloc::check::check(&self.machine, target, needs.reserved, &self.allocation, &before)?;
-        }
-        self.end(Pass::Regalloc, id, function, environment);
-
-        self.framing.run(&mut self.machine, target, needs, withheld, &mut self.cfg)?;
+        let needs = self.select_and_allocate(id, function, environment)?;
+        self.framing.run(&mut self.machine, target, needs, &mut self.cfg)?;
         self.end(Pass::Frame, id, function, environment);
 
         self.ordering.run(&mut self.machine, target);
         let compiled = self.encode(id, environment)?;
         self.end(Pass::Emit, id, function, environment);
         Ok(compiled)
+    }
+
+    /// Makes the machine function, with its registers allocated and its frame laid out.
+    ///
+    /// If spills make the frame need a register that was allocated, it starts again. Each round keeps one more of the
+    /// few things that a frame can need, so this ends.
+    fn select_and_allocate(
+        &mut self,
+        id: GlobalId,
+        function: &mut ir::Function,
+        environment: &Environment<'_>,
+    ) -> Result<Needs> {
+        let target = environment.target;
+        let verify = environment.options.verify;
+        let withheld = environment.withheld | function.traits.withheld | function.traits.removed;
+        let listed = self.listing.len();
+        let mut known_size = 0;
+        loop {
+            self.selection.run(function, &self.prepared, environment, &mut self.machine)?;
+            check_removed(&self.machine, target)?;
+            self.end(Pass::Select, id, function, environment);
+
+            self.allocation.prepare(&mut self.machine, target);
+            let needs = Needs::of(&self.machine, target, withheld, known_size)?;
+            let unchecked = verify.then(|| regalloc::check::Before::of(&self.machine));
+            self.allocation.run(&mut self.machine, target, needs.reserved)?;
+            if let Some(before) = unchecked {
+                regalloc::check::check(&self.machine, target, needs.reserved, &self.allocation, &before)?;
+            }
+            self.end(Pass::Regalloc, id, function, environment);
+
+            match self.framing.lay_out(&self.machine, target, needs, withheld)? {
+                Some(size) => known_size = size,
+                None => return Ok(needs),
+            }
+            self.listing.truncate(listed);
+            Selection::give_back(function, &mut self.machine);
+        }
     }
 
     /// Compiles one of the description's own routines.

@@ -267,6 +267,9 @@ impl Catalog {
                 }
                 RuleKind::Promote(ty) => format!("that widens to {ty}"),
                 RuleKind::Convert(ty) => format!("that converts to {ty}"),
+                RuleKind::ExtendFloat(ty) => format!("that extends to {ty}"),
+                RuleKind::WidenLanes { .. } => "that widens lanes".to_owned(),
+                RuleKind::SplitVector(_) => "that splits a vector".to_owned(),
                 RuleKind::Indirect => "that passes a copy".to_owned(),
                 RuleKind::Registers { .. } | RuleKind::SomeRegisters(_) => "that assigns registers".to_owned(),
                 RuleKind::AlignRegisters(..) | RuleKind::Exhaust(_) => "that skips registers".to_owned(),

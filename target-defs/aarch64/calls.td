@@ -12,14 +12,31 @@ def VectorArguments : RegisterList<(sequence "Q%u", 0, 7)>;
 class AllOrNone<list<Types> types, RegisterList registers>
     : CCIfType<types, [CCAssignToReg<registers>, CCExhaustReg<registers>]>;
 
+// The standard has only vectors of 8 and 16 bytes. LLVM widens or pads the others if it can, and
+// else cuts them up.
+defvar byLanes = [CCSplitLanes];
+def VectorShapes : CCIfVector<[
+  CCIfVectorOf<[i1], [CCIfUnevenLanes<byLanes>, CCIfLanes<1, byLanes>]>,
+  CCIfVectorOf<[i8], [CCIfLanes<3, byLanes>]>,
+  CCWidenLanes<64>,
+  CCIfVectorOf<[i1], [CCWidenLanes<128>]>,
+  CCIfVectorOf<[i1], byLanes>,
+  CCIfVectorOf<[i128], [CCIfArray<[CCBitConvertToType<i64>, AllOrNone<[i64], IntArguments>]>,
+                        CCSplitLanes]>,
+  CCIfVectorOf<[f128], [CCSplitLanes, CCBitConvertToType<f128>]>,
+  CCIfWiderThan<128, [CCIfUnevenLanes<[CCIfVectorOf<[i64], [CCSplitVector<64>]>, CCSplitLanes]>,
+                      CCSplitVector<128>]>]>;
+
 defvar onStack = CCAssignToStack<8, 8>;
 defvar inRegisters = [
+  VectorShapes,
   // A `bool` is a whole byte. C leaves the bits above any narrow value undefined.
   CCIfExtended<[CCPromoteToType<i32>]>,
   CCIfType<[i1], [CCPromoteToType<i8>]>,
   CCIfType<[f16], [CCBitConvertToType<f32>, AllOrNone<[f32], FloatArguments>,
                    CCBitConvertToType<i16>, onStack]>,
   CCIfVectorUpTo<64, [CCBitConvertToType<f64>]>,
+  CCIfVectorOf<[f16], [CCBitConvertToType<v8i16>]>,
   AllOrNone<[f32, f64], FloatArguments>,
   AllOrNone<[f128, anyvector], VectorArguments>,
   // What is aligned to 16 bytes starts in an even register.

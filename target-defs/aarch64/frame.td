@@ -62,6 +62,8 @@ def : Frame {
   let Scratch = [X16, X17];
   // As far as `stp` reaches.
   let SingleStepLimit = 512;
+  // LLVM and GCC agree on this.
+  let UnprobedAtCall = 1024;
 
   let Enter = [Case<(when 0:$size), [(PUSH2X X29, X30), (allocated 16), (saved X29, 0), (saved X30, 8),
                                      (MOV X29, SP), (frame_set 0)]>];

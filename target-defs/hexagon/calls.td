@@ -10,7 +10,17 @@ defvar asWords = [
   CCIfVectorUpTo<32, [CCBitConvertToType<i32>]>,
 ];
 
+// A vector goes lane by lane, unless it can be padded or cut to bytes, halfwords or words that fill
+// a register or a pair. Predicates go as the pairs that they could select from.
+class VectorShapes<list<CCAction> byLanes> : CCIfVector<[
+  CCIfVectorOf<[f16], [CCIfLanes<1, [CCSplitLanes]>] # byLanes>,
+  CCIfVectorOf<[i8], [CCIfLanes<2, byLanes>]>,
+  CCIfVectorOf<[i1], [CCIfLanes<1, [CCSplitLanes]>, CCWidenLanes<64>]>,
+  CCIfVectorOf<[i1], [CCIfUnevenLanes<byLanes>, CCSplitVector<8>]>,
+  CCIfVectorOf<[narrow, i32], [CCIfWiderThan<64, [CCIfUnevenLanes<byLanes>]>]>]>;
+
 defvar argumentRules = [
+  VectorShapes<[CCAlignReg<ArgumentWords, 2>, CCSplitLanes]>,
   CCIfByVal<[CCAssignToStack<1, 1, maxAlign = 4096, minSize = 8>]>,
   // These go lane by lane: from an even register on, but at any word of the stack.
   CCIfFloatLanes<32, [CCBitConvertToType<i32>, CCIfGroup<[CCAlignReg<ArgumentWords, 2>]>]>,
@@ -21,7 +31,14 @@ defvar argumentRules = [
                         CCAssignToStack<8, 8, 8>]>,
 ];
 
-defvar resultRules = asWords # [
+// Of the predicates, LLVM returns only one lane or all eight in registers. Two or four go to memory
+// as a predicate register has them, with each lane repeated to fill a byte.
+defvar resultRules = [
+  CCIfVectorOf<[i1], [CCIfLanes<1, [CCSplitLanes]>, CCIfLanes<8, [CCWidenLanes<64>]>]>,
+  CCIfVectorOf<[i1], [CCIfLanes<2, [CCWidenLanes<8, 4>]>, CCIfLanes<4, [CCWidenLanes<8, 2>]>,
+                      CCPassIndirect]>,
+  VectorShapes<[CCSplitLanes]>,
+] # asWords # [
   CCIfType<[i32, f32], [CCAssignToReg<RegisterList<(add R0, R1)>>]>,
   CCIfType<[i64, f64], [CCAssignToReg<RegisterList<(add D0)>>]>,
 ];

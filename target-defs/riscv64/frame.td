@@ -16,6 +16,8 @@ def RISCVFrame : Frame {
   let Exception = [A0, A1];
   // So far the compressed forms of `addi sp`, `sd` and `ld` reach.
   let SingleStepLimit = 496;
+  // LLVM's callers leave up to a whole interval unprobed, and its callees allow for nothing.
+  let UnprobedAtEntry = 0x40000000;
 
   let Enter = [Case<(when Imm<0, 480>:$size),
                     [(ADDI SP, SP, (minus_plus16 $size)), (allocated (plus16 $size)),

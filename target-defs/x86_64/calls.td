@@ -7,9 +7,10 @@ def IntArguments : RegisterList<(add RDI, RSI, RDX, RCX, R8, R9)>;
 def SseArguments : RegisterList<(sequence "XMM%u", 0, 7)>;
 def StaticChain : RegisterList<(add R10)>;
 
-// LLVM adds RCX for a third integer, and XMM2 and XMM3 for vectors.
+// LLVM adds RCX for a third integer, XMM2 for a third half, and XMM2 and XMM3 for vectors.
 def IntResults : RegisterList<(add RAX, RDX, RCX)>;
 def FloatResults : RegisterList<(add XMM0, XMM1)>;
+def HalfResults : RegisterList<(sequence "XMM%u", 0, 2)>;
 def VectorResults : RegisterList<(sequence "XMM%u", 0, 3)>;
 def X87Results : RegisterList<(add ST0, ST1)>;
 
@@ -19,9 +20,24 @@ def BoolAsByte : CCIfType<[i1], [CCPromoteToType<i8>]>;
 def HalfAsFloat : CCIfType<[f16], [CCBitConvertToType<f32>]>;
 def InEightbytes : CCAssignToStack<8, 8>;
 
+// The psABI has only vectors of 8 and 16 bytes. LLVM cuts the others up, unless it can pad one to a
+// whole register.
+defvar byLanes = [CCSplitLanes];
+def VectorShapes : CCIfVector<[
+  CCIfVectorOf<[i1], [CCIfUnevenLanes<byLanes>, CCIfLanes<1, byLanes>, CCWidenLanes<128>]>,
+  CCIfVectorOf<[i1, i128, f80, f128], byLanes>,
+  CCIfVectorOf<[integer, f32, f64], [CCIfLanes<1, byLanes>,
+                                     CCIfVectorUpTo<64, [CCIfUnevenLanes<byLanes>]>]>,
+  CCIfWiderThan<128, [CCIfUnevenLanes<byLanes>, CCSplitVector<128>]>]>;
+
 defvar asVector = [CCBitConvertToType<v2i64>, CCAssignToReg<SseArguments>, CCAssignToStack<16, 16>];
 
+// Unlike an `i128` by itself, such a lane may start in the last register.
+def WideLanes : CCIfVectorOf<[i128], [CCBitConvertToType<i64>, CCAssignPartsToReg<IntArguments>,
+                                      CCAssignToStack<8, 8, 8>]>;
+
 defvar sysvArguments = [
+  CCIfVector<[WideLanes, VectorShapes]>,
   CCIfByVal<[CCAssignToStack<8, 8, maxAlign = 0x10000>]>,
   CCIfNest<[CCAssignToReg<StaticChain>]>,
   ExtendNarrow,
@@ -37,10 +53,12 @@ defvar sysvArguments = [
   CCIfVectorUpTo<128, asVector>];
 
 defvar sysvResults = [
+  VectorShapes,
   BoolAsByte,
-  HalfAsFloat,
+  CCIfType<[f16], [CCBitConvertToType<f32>, CCAssignToReg<HalfResults>]>,
   CCIfType<[integer], [CCAssignToReg<IntResults>]>,
-  CCIfType<[f32, f64], [CCAssignToReg<FloatResults>]>,
+  // LLVM returns a third and a fourth float on the x87 stack.
+  CCIfType<[f32, f64], [CCAssignToReg<FloatResults>, CCExtendFloatToType<f80>]>,
   CCIfType<[any128], [CCAssignToReg<VectorResults>]>,
   CCIfType<[f80], [CCAssignToReg<X87Results>]>,
   CCIfVectorUpTo<64, [CCBitConvertToType<f64>, CCAssignToReg<VectorResults>]>,
@@ -88,16 +106,19 @@ def Win64Floats : RegisterList<(sequence "XMM%u", 0, 3)>;
 
 def Win64 : CallingConv<"win64cc", 79> {
   let Arguments = [
+    VectorShapes,
     CCIfByVal<[CCPassIndirect]>,
     CCIfNest<[CCAssignToReg<StaticChain>]>,
-    CCIfVectorUpTo<128, [CCPassIndirect]>,
+    CCIfVectorUpTo<128, [CCBitConvertToType<v2i64>, CCPassIndirect]>,
     CCIfType<[f80, f128], [CCPassIndirect]>,
     ExtendNarrow,
     BoolAsByte,
     HalfAsFloat,
     CCIfType<[f32, f64], [CCIfVarArg<[CCMirrorInShadow]>,
                           CCAssignToRegWithShadow<Win64Floats, Win64Ints>, InEightbytes]>,
+    // A long integer may start in the last register.
     CCIfType<[integer], [CCAssignToRegWithShadow<Win64Ints, Win64Floats>,
+                         CCAssignPartsToReg<Win64Ints>, CCExhaustReg<Win64Floats>,
                          CCAssignToStack<8, 8, maxAlign = 8>]>];
   let Results = sysvResults;
   let CalleeSaved = CalleeSavedRegs<(add SysVSaved, RSI, RDI, (sequence "XMM%u", 6, 15))>;

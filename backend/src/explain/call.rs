@@ -70,6 +70,7 @@ fn describe(
             let form = match passing {
                 Passing::Indirect => "the address of a copy".to_owned(),
                 Passing::Copied => format!("{} bytes", param.by_value.unwrap_or(0)),
+                Passing::Direct if piece.share.copy.is_some() => format!("the address of a {}", piece.share.form),
                 Passing::Direct if pieces.len() > 1 => format!("{}, part {} of {}", piece.ty, part + 1, pieces.len()),
                 Passing::Direct => format!("{}{extension}", piece.ty),
             };

@@ -44,6 +44,9 @@ pub(super) struct Builder<'a> {
     pub framed: State,
     /// The registers that the prologue saves, each with its offset from the CFA.
     saved: &'a mut Vec<(Reg, i64)>,
+    /// While the prologue is written: the depth of the lowest byte that is sure to have been touched, if it has saved
+    /// or probed anything.
+    pub touched: Option<i64>,
     /// Where the source has the code being written.
     pub at: u32,
 }
@@ -72,6 +75,7 @@ impl<'a> Builder<'a> {
             bare,
             framed: bare,
             saved,
+            touched: None,
         }
     }
 
@@ -127,6 +131,7 @@ impl<'a> Builder<'a> {
             (MachineOp::Saved, Some(&Operand::Reg(reg))) => {
                 let from_cfa = number - self.state.depth;
                 self.saved.push((reg, from_cfa));
+                self.touched = self.touched.max(Some(-from_cfa));
                 self.rule(MachineOp::CfaSaved, reg, from_cfa);
             }
             (MachineOp::Restored, Some(&Operand::Reg(reg))) => self.rule(MachineOp::CfaRestored, reg, 0),
@@ -147,7 +152,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Appends an unwind rule, if rules are wanted. A register without a DWARF number is described by its parts.
-    fn rule(&mut self, op: MachineOp, reg: Reg, offset: i64) {
+    pub fn rule(&mut self, op: MachineOp, reg: Reg, offset: i64) {
         if !self.function.traits.unwind_table {
             return;
         }

@@ -27,17 +27,21 @@ pub(crate) struct Framing {
 }
 
 impl Framing {
-    /// Gives an allocated function its frame. `cfg` is only memory to work in.
-    pub fn run(
+    /// Lays out the frame of an allocated function. If that has outgrown its needs, it gives the size to plan for.
+    pub fn lay_out(
         &mut self,
-        function: &mut Function,
+        function: &Function,
         target: &Tables,
         needs: Needs,
         withheld: Units,
-        cfg: &mut Cfg,
-    ) -> Result<()> {
+    ) -> Result<Option<u64>> {
         self.layout.compute(function, target, needs, withheld);
-        needs.confirm(function, target, self.layout.total)?;
+        let size = self.layout.total + u64::from(needs.realign.unwrap_or(0));
+        Ok((!needs.suffice(function, target, size)?).then_some(size))
+    }
+
+    /// Gives the function the frame that has been laid out. `cfg` is only memory to work in.
+    pub fn run(&mut self, function: &mut Function, target: &Tables, needs: Needs, cfg: &mut Cfg) -> Result<()> {
         let is_fixed = needs.realign.is_none() && !function.traits.moves_stack_pointer;
         function.stack_size = is_fixed.then(|| self.layout.total - self.layout.entry);
         self.place_prologue(function, target, cfg);

@@ -11,13 +11,13 @@
 //! 2. After it, [`slots`] packs the slots, and [`layout`] puts them below the saved registers.
 //! 3. [`wrap`] chooses the block that the prologue starts, and [`exits`] gives each way out of the frame an epilogue.
 //! 4. A [`builder`] writes each block anew. [`sequences`] makes the prologue and the epilogues from the description's
-//!    steps, and [`lower`] handles the other instructions, with the help of [`pairs`] and [`sites`].
+//!    steps and [`probes`], and [`lower`] handles the other instructions, with the help of [`pairs`] and [`sites`].
 //!
 //! [`framing`] runs all but the first.
 //!
 //! # What must hold
 //!
-//! - The real frame needs no register that the estimate did not keep. [`Needs::confirm`] refuses one that does.
+//! - The real frame needs no register that the estimate did not keep. If it does, the function is allocated again.
 //! - There is one account of where the stack pointer is, and it follows the effects that the description's steps
 //!   declare. Unwind data and the address of every slot both come from it, so they cannot disagree.
 //! - Each block starts with the whole frame or with none of it, whichever edge leads there.
@@ -32,6 +32,7 @@ pub(crate) mod layout;
 mod lower;
 mod needs;
 mod pairs;
+mod probes;
 mod sequences;
 mod sites;
 mod slots;

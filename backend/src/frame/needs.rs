@@ -6,8 +6,8 @@
 //!
 //! The estimate allows for every slot that exists, for a slot for each value, and for saving every register. It cannot
 //! count the temporary slots with which the allocator breaks cycles of moves, since each edge may have some. They
-//! nearly always fit in the room of the values that are never spilled, and [`Needs::confirm`] refuses a function in
-//! which they do not and it matters.
+//! nearly always fit in the room of the values that are never spilled. Where they do not and it matters,
+//! [`Needs::suffice`] says so, and the function is allocated again with its real size for the estimate.
 
 use crate::error::{Result, fail};
 use crate::ir::{FramePointer, Traits};
@@ -66,13 +66,14 @@ impl Demands {
 }
 
 impl Needs {
-    /// `withheld` are the registers that the user keeps from all code.
-    pub fn of(function: &Function, target: &Tables, withheld: Units) -> Result<Self> {
+    /// `withheld` are the registers that the user keeps from all code. `known_size` is a size that the frame has
+    /// already reached, or 0.
+    pub fn of(function: &Function, target: &Tables, withheld: Units, known_size: u64) -> Result<Self> {
         let frame = &target.frame;
         let traits = &function.traits;
         let align = function.slots.iter().map(|slot| slot.align).max().unwrap_or(1);
         let realign = (align > frame.alignment || traits.force_realign).then_some(align.max(frame.alignment));
-        let estimate = estimate_size(function, target, align)?;
+        let estimate = estimate_size(function, target, align)?.max(known_size);
         let for_size = Demands::of_size(estimate, traits, target);
         let probes = for_size.probes || traits.probe_interval.is_some() && traits.moves_stack_pointer;
         let is_asked_for = match traits.frame_pointer {
@@ -84,7 +85,8 @@ impl Needs {
         let frame_pointer =
             is_asked_for || for_size.frame_pointer || probes || realign.is_some() || traits.moves_stack_pointer;
         let base_pointer = realign.is_some() && traits.moves_stack_pointer;
-        let scratch = for_size.scratch || probes;
+        // Where a call touches nothing, even a small frame may need a probe.
+        let scratch = for_size.scratch || probes || traits.probe_interval.is_some() && frame.link.is_some();
 
         let mut pointers = 0;
         if frame_pointer {
@@ -108,28 +110,16 @@ impl Needs {
         Ok(Self { frame_pointer, base_pointer, realign, scratch, probes, reserved, estimate })
     }
 
-    /// Refuses a frame of `total` bytes that has outgrown the estimate, and needs something that was not provided.
-    pub(super) fn confirm(&self, function: &Function, target: &Tables, total: u64) -> Result<()> {
-        let size = total + u64::from(self.realign.unwrap_or(0));
+    /// Whether a frame of this size, with the room for realignment, needs nothing more than was provided.
+    pub(super) fn suffice(&self, function: &Function, target: &Tables, size: u64) -> Result<bool> {
         if size <= self.estimate {
-            return Ok(());
+            return Ok(true);
         }
         check_size(size, target, function.at)?;
         let real = Demands::of_size(size, &function.traits, target);
-        let missing = if real.probes && !self.probes {
-            "stack probes"
-        } else if real.frame_pointer && !self.frame_pointer {
-            "a frame pointer"
-        } else if real.scratch && !self.scratch {
-            "a scratch register"
-        } else {
-            return Ok(());
-        };
-        fail!(
-            function.at,
-            "the frame of this function needs {missing}: spills have made it {size} bytes, where {} were foreseen",
-            self.estimate
-        );
+        Ok((self.probes || !real.probes)
+            && (self.frame_pointer || !real.frame_pointer)
+            && (self.scratch || !real.scratch))
     }
 }
 

@@ -53,12 +53,17 @@ impl Builder<'_> {
     pub fn prologue(&mut self) -> Result<()> {
         let frame = &self.target.frame;
         let layout = self.layout;
+        self.allocate_gap()?;
         if layout.frame_pointer {
             self.enter()?;
         }
         for push in &self.pushes() {
             self.move_to(push.depth_before)?;
+            self.approach(push.depth_after)?;
             self.run(push.push, &push.regs)?;
+        }
+        if let Some(first) = layout.saves.iter().find(|save| !save.is_pushed) {
+            self.approach(first.depth as i64)?;
         }
         if layout.has_stores() {
             self.move_to(self.depth_for_stores().max(self.state.depth))?;
@@ -86,6 +91,7 @@ impl Builder<'_> {
         let layout = self.layout;
         let enter = self.target.frame.enter;
         self.move_to(layout.below_gap as i64)?;
+        self.approach(layout.below_record as i64)?;
         let rest = Operand::Imm((layout.total - layout.below_record) as i64);
         let takes_rest = !self.needs.probes
             && layout.below_pushes == layout.below_record
@@ -101,9 +107,12 @@ impl Builder<'_> {
         // Probes were provided for on an estimate, or for an `alloca`. The real frame may do without.
         let is_small = self.function.traits.probe_interval.is_some_and(|interval| reach < interval.into());
         if !self.needs.probes || is_small {
+            self.approach(reach)?;
             self.move_to(total)?;
-            return self.realign(frame.stack_pointer);
+            self.realign(frame.stack_pointer)?;
+            return self.touch_bottom(reach);
         }
+        self.touch_top()?;
         let bottom = frame.scratch[0];
         self.address(bottom, frame.stack_pointer, self.state.depth - total)?;
         self.realign(bottom)?;
@@ -114,14 +123,6 @@ impl Builder<'_> {
     fn realign(&mut self, reg: Reg) -> Result<()> {
         let Some(align) = self.needs.realign else { return Ok(()) };
         self.step(self.target.frame.align, &[Operand::Reg(reg), Operand::Imm(-i64::from(align))])
-    }
-
-    /// Lowers the stack pointer to a register, and touches the stack at each interval on the way.
-    pub fn probe_down_to(&mut self, limit: Operand) -> Result<()> {
-        let frame = &self.target.frame;
-        let interval = self.function.traits.probe_interval.unwrap_or(0).max(frame.alignment);
-        // A power of two keeps the stack pointer aligned, and is what the generator has tried the step on.
-        self.step(frame.probe_down_to, &[limit, Operand::Imm(1 << interval.ilog2())])
     }
 
     /// Appends an epilogue. Outside the frame, that is only what `then` asks for.
@@ -206,7 +207,7 @@ impl Builder<'_> {
     }
 
     /// Allocates or frees, until the stack pointer is at this depth.
-    fn move_to(&mut self, depth: i64) -> Result<()> {
+    pub fn move_to(&mut self, depth: i64) -> Result<()> {
         match depth - self.state.depth {
             0 => Ok(()),
             size @ 1.. => self.step(self.target.frame.allocate, &[Operand::Imm(size)]),

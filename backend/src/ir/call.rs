@@ -57,6 +57,8 @@ pub(crate) struct Param {
     pub unnamed: bool,
     /// For the first element of an array of one type, how many it has. Else 1.
     pub elements: u32,
+    /// It is an element of an array of one type.
+    pub in_array: bool,
     /// Its offset in the aggregate that it came from.
     pub offset: u32,
     /// Which argument of the source it is part of.
@@ -76,6 +78,7 @@ impl Param {
             nest: false,
             unnamed: false,
             elements: 1,
+            in_array: false,
             offset: 0,
             position: 0,
         }

@@ -37,7 +37,7 @@ impl Legalizer<'_> {
         self.emit(Op::Extractelement, self.function.ty(vector).element(), &[vector, lane])
     }
 
-    fn vector(&mut self, ty: Type, lanes: &[Value]) -> Value {
+    pub fn vector(&mut self, ty: Type, lanes: &[Value]) -> Value {
         let lanes = List::append(&mut self.function.values, lanes.iter().copied());
         self.build(Inst::new(Op::BuildVector, ty, &[], self.at).with_list(lanes))
     }

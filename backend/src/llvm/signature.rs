@@ -93,6 +93,7 @@ impl<'s> Parser<'s, '_> {
                 nest: attributes.nest,
                 unnamed: origin.unnamed,
                 elements: if is_uniform_array && is_first { leaves.len() as u32 } else { 1 },
+                in_array: is_uniform_array,
                 offset: leaf.offset as u32,
                 position: origin.position,
             });

@@ -49,6 +49,12 @@ impl Selection {
         Ok(())
     }
 
+    /// Returns to the source what [`Self::run`] took from it, so that it can be selected again.
+    pub fn give_back(source: &mut ir::Function, output: &mut mir::Function) {
+        std::mem::swap(&mut output.tables, &mut source.tables);
+        std::mem::swap(&mut output.constants, &mut source.constants);
+    }
+
     /// Fills in `usage`, by which the matcher knows what it may fold.
     fn count_uses(&mut self, function: &ir::Function, order: &[BlockId]) {
         self.usage.reset(function.insts.len(), Usage { uses: 0, block: u32::MAX, epoch: 0 });

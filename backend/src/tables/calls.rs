@@ -38,6 +38,15 @@ pub enum RuleKind {
     Promote(Type),
     /// Views the value as parts of this type.
     Convert(Type),
+    /// Converts a narrower float to this one.
+    ExtendFloat(Type),
+    /// Widens the integer lanes of a vector until it fills `bits`, unless they would be narrower than `narrowest`.
+    WidenLanes {
+        bits: u32,
+        narrowest: u32,
+    },
+    /// Cuts a vector into vectors of this many bits, or for 0 into scalars. Each starts again from the first rule.
+    SplitVector(u32),
     /// Passes the address of a copy instead.
     Indirect,
     /// Takes registers for all parts or for none, and with each the shadow at the same index.
@@ -68,12 +77,20 @@ pub enum Test {
     VectorUpTo(u32),
     /// A vector of floats of this many bits each.
     FloatLanes(u32),
+    /// A vector whose lanes have one of these types.
+    VectorOf(&'static [Type]),
+    /// A vector of this many lanes.
+    Lanes(u32),
+    /// A vector whose number of lanes is no power of two.
+    UnevenLanes,
     /// Its parts have more than this many bits together.
     WiderThan(u32),
     /// Aligned to at least this many bytes.
     Aligned(u32),
     /// It has several parts.
     Group,
+    /// It is an array, or an element of one.
+    Array,
     /// It is one of the `...`.
     Unnamed,
     /// The function takes `...`.

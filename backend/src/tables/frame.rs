@@ -25,6 +25,10 @@ pub struct Frame {
     pub always_enters: bool,
     /// The largest frame that is allocated in one step, ahead of the saves.
     pub single_step_limit: u64,
+    /// How far below the lowest byte that it has touched a probed function may make a call.
+    pub unprobed_at_call: u32,
+    /// How far below that any caller may have. It is no less.
+    pub unprobed_at_entry: u32,
     /// Where the caller's frame pointer and the return address are, from the frame pointer.
     pub saved_frame_pointer: i64,
     pub saved_return_address: i64,

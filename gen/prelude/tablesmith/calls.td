@@ -30,14 +30,27 @@ class CCIfType<list<Types> types, list<CCAction> actions> : CCIf<"Type", actions
 }
 /// It is a vector of at most so many bits.
 class CCIfVectorUpTo<int width, list<CCAction> actions> : CCIf<"VectorUpTo", actions, width>;
+/// It is a vector.
+class CCIfVector<list<CCAction> actions> : CCIfVectorUpTo<0x1000000, actions>;
 /// It is a vector of any length, whose lanes are floats of so many bits.
 class CCIfFloatLanes<int width, list<CCAction> actions> : CCIf<"FloatLanes", actions, width>;
+/// It is a vector of any length, whose lanes have one of these types.
+class CCIfVectorOf<list<Types> types, list<CCAction> actions> : CCIf<"VectorOf", actions> {
+  /// The types.
+  list<Types> Matches = types;
+}
+/// It is a vector of exactly so many lanes.
+class CCIfLanes<int count, list<CCAction> actions> : CCIf<"Lanes", actions, count>;
+/// It is a vector, and the number of its lanes is no power of two.
+class CCIfUnevenLanes<list<CCAction> actions> : CCIf<"UnevenLanes", actions>;
 /// Its parts have more than so many bits together.
 class CCIfWiderThan<int width, list<CCAction> actions> : CCIf<"WiderThan", actions, width>;
 /// Its type, `alignstack` or `byval` aligns it to at least so many bytes.
 class CCIfAligned<int bytes, list<CCAction> actions> : CCIf<"Aligned", actions, bytes>;
 /// It has several parts.
 class CCIfGroup<list<CCAction> actions> : CCIf<"Group", actions>;
+/// It is an array, or an element of one, even if that has no other.
+class CCIfArray<list<CCAction> actions> : CCIf<"Array", actions>;
 /// It is one of the `...` of a call.
 class CCIfUnnamed<list<CCAction> actions> : CCIf<"Unnamed", actions>;
 /// It is not one of the `...` of a call.
@@ -63,7 +76,29 @@ class CCBitConvertToType<ValueType type> : CCAction {
   /// The type of the parts.
   ValueType To = type;
 }
-/// Goes on with the address of a copy instead.
+/// Converts a narrower float, as `fpext` does. That may make a signalling NaN quiet.
+class CCExtendFloatToType<ValueType type> : CCAction {
+  /// The wider type.
+  ValueType To = type;
+}
+/// Widens the lanes of a vector of integers by their signs, until it fills so many bits with its
+/// lanes counted up to a power of two. A receiver reads only the low bits of each.
+class CCWidenLanes<int width, int narrowest = 8> : CCAction {
+  /// The bits to fill.
+  int Width = width;
+  /// The rule does nothing if a lane would then have fewer bits than this.
+  int Narrowest = narrowest;
+}
+/// Cuts a longer vector into vectors of so many bits. Each goes down the whole list of rules as an
+/// argument of its own, and is not cut again. Nor is a member of a group.
+class CCSplitVector<int width> : CCAction {
+  /// It must divide the vector's, or the rule does nothing. With 0, the vector is cut into scalars.
+  int Width = width;
+}
+/// Each lane of a vector goes on as an argument of its own.
+def CCSplitLanes : CCSplitVector<0>;
+/// Goes on with the address of a copy instead, which is as earlier rules have widened the value. A
+/// result goes through the hidden pointer, and stays widened if that takes no more bytes.
 def CCPassIndirect : CCAction;
 
 /// A rule about a list of registers, which are taken in order and never out of it.

@@ -43,6 +43,12 @@ class Frame {
   bit AlwaysEnters = 0;
   /// A frame up to this size is allocated at once. A larger one has its registers saved first.
   int SingleStepLimit = ?;
+  /// With stack probes and a `Link`: how far the stack pointer may be, at a call, below the lowest
+  /// byte that has been touched.
+  int UnprobedAtCall = 0;
+  /// How far a function takes it to be when it starts, if other compilers leave more than that.
+  /// Both are cut to just under the interval of the probes.
+  int UnprobedAtEntry = 0;
   /// Saves the frame pointer and any link register, and sets the frame pointer. It may allocate
   /// `$size` more bytes; where no case holds for that size, it is asked for 0.
   list<Case> Enter = ?;

@@ -89,6 +89,10 @@ impl<'a> Flow<'_, 'a> {
                 RuleKind::Promote(to) => {
                     types = types.iter().map(|ty| if ty.is_int() && ty.bits() < to.bits() { to } else { ty }).collect();
                 }
+                RuleKind::ExtendFloat(to) => {
+                    let is_narrower = |ty: Type| ty.is_float() && ty.bits() < to.bits();
+                    types = types.iter().map(|ty| if is_narrower(ty) { to } else { ty }).collect();
+                }
                 RuleKind::Convert(to) if !types.is_empty() => types = Types::of(to),
                 RuleKind::Indirect if !types.is_empty() => types = Types::of(self.model.pointer),
                 RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) => {

@@ -11,6 +11,7 @@ use std::collections::hash_map::Entry;
 fn test(test: Test) -> Code {
     let variant = match test {
         Test::Type(types) => call("Type", vec![slice(types.iter().map(ty).collect())]),
+        Test::VectorOf(types) => call("VectorOf", vec![slice(types.iter().map(ty).collect())]),
         _ => atom(format!("{test:?}")),
     };
     variant.after("Test::")
@@ -90,6 +91,11 @@ impl Emitter<'_, '_> {
             }
             RuleKind::Promote(to) => call("Promote", vec![ty(to)]),
             RuleKind::Convert(to) => call("Convert", vec![ty(to)]),
+            RuleKind::ExtendFloat(to) => call("ExtendFloat", vec![ty(to)]),
+            RuleKind::WidenLanes { bits, narrowest } => {
+                Struct::new("WidenLanes").field("bits", atom(bits)).field("narrowest", atom(narrowest)).end()
+            }
+            RuleKind::SplitVector(bits) => call("SplitVector", vec![atom(bits)]),
             RuleKind::Indirect => atom("Indirect"),
             RuleKind::Registers(regs, shadows) => Struct::new("Registers")
                 .field("regs", self.list(regs))

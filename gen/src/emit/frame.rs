@@ -42,6 +42,8 @@ impl Emitter<'_, '_> {
             .field("exception", self.regs(&frame.exception))
             .field("always_enters", atom(record.at("AlwaysEnters").flag()))
             .field("single_step_limit", atom(frame.single_step_limit))
+            .field("unprobed_at_call", atom(frame.unprobed_at_call))
+            .field("unprobed_at_entry", atom(frame.unprobed_at_entry))
             .field("leave_frees_all", atom(record.at("LeaveFreesAll").flag()))
             .field("saved_frame_pointer", atom(entered.saved_frame_pointer))
             .field("saved_return_address", atom(entered.saved_return_address))

@@ -29,6 +29,9 @@ pub(crate) enum RuleKind<'a> {
     If { test: Test, negated: bool, rules: Vec<Rule<'a>> },
     Promote(Type),
     Convert(Type),
+    ExtendFloat(Type),
+    WidenLanes { bits: u32, narrowest: u32 },
+    SplitVector(u32),
     Indirect,
     Registers(ListId, Option<ListId>),
     SomeRegisters(ListId),
@@ -38,15 +41,19 @@ pub(crate) enum RuleKind<'a> {
     Stack { size: u32, min_size: u32, align: u32, max_align: u32 },
 }
 
-/// As `Test` in the tables. The emitter prints all but `Type` with `Debug`.
+/// As `Test` in the tables. The emitter prints all but `Type` and `VectorOf` with `Debug`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Test {
     Type(Types),
     VectorUpTo(u32),
     FloatLanes(u32),
+    VectorOf(Types),
+    Lanes(u32),
+    UnevenLanes,
     WiderThan(u32),
     Aligned(u32),
     Group,
+    Array,
     Unnamed,
     VariadicFunction,
     ByVal,

@@ -74,6 +74,8 @@ pub(crate) struct Frame<'a> {
     pub scratch: Vec<Reg>,
     pub scratch_from: u64,
     pub single_step_limit: u64,
+    pub unprobed_at_call: u32,
+    pub unprobed_at_entry: u32,
     pub exception: Vec<Reg>,
     /// In the order of [`Step::ALL`].
     pub steps: [Vec<Case<'a>>; Step::ALL.len()],

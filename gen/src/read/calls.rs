@@ -6,6 +6,7 @@ use crate::layers::Layer;
 use crate::model::Model;
 use crate::model::calls::{Convention, ListField, Rule, RuleKind, Test, Variadic};
 use crate::records::Record;
+use tablesmith_isa::types::Type;
 
 /// Bounds each size and offset, so that the engines' sums of them stay far within 32 bits.
 const MOST_BYTES: i64 = 1 << 16;
@@ -15,8 +16,10 @@ const MAX_RULES: usize = 1024;
 const MAX_NUMBER: i64 = 1023;
 /// More bits than LLVM's widest integer has.
 const MAX_TESTED: i64 = 1 << 24;
+/// No register holds a wider vector.
+const MAX_VECTOR_BITS: i64 = 128;
 
-const TESTS: [&str; 12] = [
+const TESTS: [&str; 16] = [
     "VectorUpTo",
     "FloatLanes",
     "WiderThan",
@@ -29,6 +32,10 @@ const TESTS: [&str; 12] = [
     "StructReturn",
     "Nest",
     "Extended",
+    "VectorOf",
+    "Lanes",
+    "UnevenLanes",
+    "Array",
 ];
 
 /// Takes from the built-in conventions each number and keyword that one of the description's own has.
@@ -82,6 +89,19 @@ impl<'a> Model<'a> {
             RuleKind::Promote(self.value_type(record.at("To"))?)
         } else if is("CCBitConvertToType") {
             RuleKind::Convert(self.value_type(record.at("To"))?)
+        } else if is("CCExtendFloatToType") {
+            let to = self.value_type(record.at("To"))?;
+            if !to.is_float() || to.is_vector() {
+                return Err(record.at("To").fault(format!("`{}` is not a float", to.name())));
+            }
+            RuleKind::ExtendFloat(to)
+        } else if is("CCWidenLanes") {
+            RuleKind::WidenLanes {
+                bits: record.at("Width").within(1..=MAX_VECTOR_BITS)?,
+                narrowest: record.at("Narrowest").within(1..=MAX_VECTOR_BITS)?,
+            }
+        } else if is("CCSplitVector") {
+            RuleKind::SplitVector(record.at("Width").within(0..=MAX_VECTOR_BITS)?)
         } else if is("CCPassIndirect") {
             RuleKind::Indirect
         } else if is("CCMirrorInShadow") {
@@ -118,6 +138,10 @@ impl<'a> Model<'a> {
         Ok(match name {
             "VectorUpTo" => Test::VectorUpTo(number),
             "FloatLanes" => Test::FloatLanes(number),
+            "VectorOf" => Test::VectorOf(self.type_list(record.at("Matches"))?.filter(|ty| ty != Type::ANY_INT)),
+            "Lanes" => Test::Lanes(number),
+            "UnevenLanes" => Test::UnevenLanes,
+            "Array" => Test::Array,
             "WiderThan" => Test::WiderThan(number),
             "Aligned" => Test::Aligned(number),
             "Group" => Test::Group,

@@ -18,6 +18,8 @@ impl<'a> Model<'a> {
             Some(dwarf) if record.at("ReturnAddressDwarf").optional().is_none() => dwarf,
             _ => record.at("ReturnAddressDwarf").within(0..=255)?,
         };
+        let unprobed_at_call = record.at("UnprobedAtCall").within(0..=i32::MAX.into())?;
+        let unprobed_at_entry: u32 = record.at("UnprobedAtEntry").within(0..=i32::MAX.into())?;
         self.frame = Frame {
             stack_pointer: self.register(record.at("StackPointer"))?,
             frame_pointer: self.register(record.at("FramePointer"))?,
@@ -28,6 +30,9 @@ impl<'a> Model<'a> {
             scratch: self.register_list(record.at("Scratch"))?,
             scratch_from: record.at("ScratchFrom").within(0..=i64::MAX)?,
             single_step_limit: record.at("SingleStepLimit").within(0..=i64::MAX)?,
+            unprobed_at_call,
+            // The caller may be code of this very description.
+            unprobed_at_entry: unprobed_at_entry.max(unprobed_at_call),
             exception: self.register_list(record.at("Exception"))?,
             ..Frame::default()
         };

@@ -14,6 +14,10 @@ fn test(test: Test) -> String {
         Test::Type(types) => types.to_string(),
         Test::VectorUpTo(bits) => format!("a vector of up to {bits} bits"),
         Test::FloatLanes(bits) => format!("a vector of {bits}-bit floats"),
+        Test::VectorOf(types) => format!("a vector of {types}"),
+        Test::Lanes(count) => format!("a vector of length {count}"),
+        Test::UnevenLanes => "a vector whose length is no power of two".to_owned(),
+        Test::Array => "an array".to_owned(),
         Test::WiderThan(bits) => format!("wider than {bits} bits"),
         Test::Aligned(bytes) => format!("aligned to {bytes} bytes"),
         Test::Group => "of several parts".to_owned(),
@@ -32,6 +36,10 @@ fn rules(model: &Model<'_>, all: &[Rule<'_>]) -> Html {
             }
             RuleKind::Promote(ty) => format!("widen it to {}", ty.name()),
             RuleKind::Convert(ty) => format!("take it as parts of {}", ty.name()),
+            RuleKind::ExtendFloat(ty) => format!("extend it to {}", ty.name()),
+            RuleKind::WidenLanes { bits, .. } => format!("widen its lanes to fill {bits} bits"),
+            RuleKind::SplitVector(0) => "pass each lane by itself".to_owned(),
+            RuleKind::SplitVector(bits) => format!("pass each {bits} bits of it by themselves"),
             RuleKind::Indirect => "pass the address of a copy".to_owned(),
             RuleKind::Registers(regs, None) => format!("all parts in {}", list(regs)),
             RuleKind::Registers(regs, Some(shadows)) => {

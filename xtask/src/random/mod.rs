@@ -3,6 +3,7 @@
 //! Every case comes from a seed of its own, so `--seed N --count 1` makes a failing one again, alone. The C that
 //! drives the cases is in `runtime/`.
 
+pub mod chains;
 pub mod collector;
 pub mod conventions;
 pub mod functions;
@@ -24,7 +25,7 @@ use functions::Profile;
 pub enum Suite {
     /// Random C signatures, with Tablesmith on one side and clang on the other.
     Signatures(Options),
-    /// Random frames, with canaries, callee-saved registers and the system's unwinder.
+    /// Random frames, with canaries, callee-saved registers and the system's unwinder, and chains of probed calls.
     Frames(Options),
     /// Random frames of every calling convention, under register pressure.
     Conventions(Options),
@@ -76,6 +77,12 @@ impl Suite {
             };
             println!("{}: {tally}", platform.name);
             failures += tally.failures.len();
+            if profile == Some(Profile::Frames) {
+                let folder = options.keep.as_ref().map(|keep| keep.join("chains"));
+                let tally = chains::check(&Run { keep: folder.as_deref(), ..run }, seeds.clone());
+                println!("{}, chains of probed calls: {tally}", platform.name);
+                failures += tally.failures.len();
+            }
         }
         ensure!(failures == 0, "{failures} failed");
         Ok(())

@@ -1,8 +1,8 @@
 //! Puts the arguments of a call or of a tail call in their places.
 
 use super::placement::{Placed, Placement};
-use crate::convention::{Location, Passing, Piece};
-use crate::ir::{Param, SlotId, Type, Value};
+use crate::convention::{self, Location, Passing, Piece};
+use crate::ir::{Inst, Op, Param, SlotId, Type, Value};
 use crate::legalize::build::log2;
 use crate::legalize::legalizer::{Legalizer, Values};
 use smallvec::SmallVec;
@@ -15,6 +15,17 @@ pub(super) enum Area {
     /// For a tail call: over the function's own, from `shift` bytes above their start.
     Incoming { shift: i64 },
 }
+
+/// The first bytes of a `byval`, which are still to be copied to this offset in the outgoing area.
+struct Head {
+    offset: u32,
+    source: Value,
+    size: u32,
+    align: u32,
+}
+
+/// The most bytes of one copy that may not call. Even byte by byte, that is within the limit of such a copy.
+const INLINE_CHUNK: u32 = 4096;
 
 /// The bytes of a parameter that is passed in memory.
 fn size_in_memory(param: &Param) -> u32 {
@@ -56,15 +67,42 @@ impl Legalizer<'_> {
         copy
     }
 
+    /// The bytes at the start of the outgoing area that a call of the library's `memcpy` may overwrite.
+    fn stack_of_library_call(&self) -> u32 {
+        let params = [Param::new(self.target.pointer); 3];
+        let convention = &self.target.conventions[convention::C];
+        convention::arguments(self.target, convention, &params, false).map_or(0, |arguments| arguments.stack_size)
+    }
+
     /// Moves the bytes of the arguments that are passed in memory to where the callee reads them.
+    ///
+    /// A long copy calls the library, whose own arguments may lie at the start of the outgoing area. The bytes that
+    /// belong there are copied last, and without a call.
     fn copy_memory_arguments(&mut self, placement: &Placement, parts: &mut [Values], area: Area) {
+        if placement.arguments.stack_size == 0 && area == Area::Outgoing {
+            return;
+        }
+        let exposed = if area == Area::Outgoing { self.stack_of_library_call() } else { 0 };
+        if exposed > 0 {
+            // The address of a thread's variable may take a call too.
+            for part in parts.iter_mut().flatten() {
+                *part = self.operand(*part);
+            }
+        }
+        let mut heads = SmallVec::<[Head; 2]>::new();
         for (index, param) in placement.params.iter().enumerate() {
             let size = size_in_memory(param);
             let source = parts[index][0];
             match placement.arguments.of(index) {
                 (Passing::Copied, &[Piece { location: Location::Stack(offset), .. }]) => {
-                    let to = self.argument_address(area, offset);
-                    self.copy_bytes(to, source, size, param.align.min(1 << self.stack_alignment(offset)));
+                    let align = param.align.min(1 << self.stack_alignment(offset));
+                    let head = exposed.saturating_sub(offset).next_multiple_of(align).min(size);
+                    if head > 0 {
+                        heads.push(Head { offset, source, size: head, align });
+                    }
+                    let to = self.argument_address(area, offset + head);
+                    let source = if head > 0 { self.offset(source, head.into()) } else { source };
+                    self.copy_bytes(to, source, size - head, align);
                 }
                 // The frame is gone after a tail call, so it reuses the memory that the caller's argument came in.
                 (Passing::Indirect, _) if area != Area::Outgoing => {
@@ -74,6 +112,19 @@ impl Legalizer<'_> {
                 }
                 _ => {}
             }
+        }
+        for head in heads {
+            self.copy_without_call(head);
+        }
+    }
+
+    fn copy_without_call(&mut self, Head { offset, source, size, align }: Head) {
+        for start in (0..size).step_by(INLINE_CHUNK as usize) {
+            let to = self.argument_address(Area::Outgoing, offset + start);
+            let from = self.offset(source, start.into());
+            let length = self.constant(self.target.pointer, (size - start).min(INLINE_CHUNK).into());
+            let copy = Inst::new(Op::Memcpy, Type::VOID, &[to, from, length], self.at).with_imm(Inst::WITHOUT_CALL);
+            self.build(Inst { align: log2(align), ..copy });
         }
     }
 

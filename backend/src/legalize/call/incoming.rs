@@ -42,7 +42,7 @@ impl Legalizer<'_> {
             let value = if passing == Passing::Indirect && param.by_value.is_none() {
                 self.load(param.ty, parts[0], log2(param.align))
             } else {
-                self.gather(param.ty, &parts)
+                self.gather(param.ty, &parts, pieces)
             };
             if param.struct_return {
                 incoming.result_address = Some(value);
@@ -84,7 +84,8 @@ impl Legalizer<'_> {
         } else if let Some(address) = self.incoming.result_address {
             for (&value, param) in values.iter().zip(&params) {
                 let address = self.offset(address, param.offset.into());
-                self.store(value, address, 0);
+                let stored = self.send_share(value, convention::stored_result(self.target, convention, *param));
+                self.store(stored, address, 0);
             }
         }
         if convention.returns_result_address

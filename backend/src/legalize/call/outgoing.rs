@@ -65,12 +65,15 @@ impl Legalizer<'_> {
         for (index, param) in result_params.iter().enumerate() {
             values.push(match results {
                 Some(results) => {
-                    let parts: Values = registers.by_ref().take(results.pieces_of(index).len()).collect();
-                    self.gather(param.ty, &parts)
+                    let pieces = results.pieces_of(index);
+                    let parts: Values = registers.by_ref().take(pieces.len()).collect();
+                    self.gather(param.ty, &parts, pieces)
                 }
                 None => {
                     let address = self.offset(args[0], param.offset.into());
-                    self.load(param.ty, address, 0)
+                    let share = convention::stored_result(self.target, convention, *param);
+                    let stored = self.load(share.form, address, 0);
+                    self.narrow_share(stored, share)
                 }
             });
         }

@@ -1,7 +1,8 @@
 //! What formal arguments, outgoing arguments, call results and returns share.
 
-use crate::convention::{self, Assignment, Location, Piece};
+use crate::convention::{self, Assignment, Location, Piece, Share};
 use crate::ir::{Extended, Extension, Inst, Op, Param, Signature, Transfer, Type, Value};
+use crate::legalize::build::log2;
 use crate::legalize::legalizer::{Legalizer, Values};
 use crate::tables::{Convention, Reg};
 use smallvec::SmallVec;
@@ -22,6 +23,17 @@ pub(super) struct Placement {
     pub result_params: Params,
     /// `None` if the results go through the hidden pointer.
     pub results: Option<Assignment>,
+}
+
+/// Whether these pieces carry the bits of a value of this type as they are.
+fn are_plain(pieces: &[Piece], ty: Type) -> bool {
+    let share = pieces[0].share;
+    share.ty == ty && share.form == ty && share.copy.is_none()
+}
+
+/// The pieces of each share.
+fn shares(pieces: &[Piece]) -> impl Iterator<Item = &[Piece]> {
+    pieces.chunk_by(|a, b| a.share.index == b.share.index)
 }
 
 impl Legalizer<'_> {
@@ -55,8 +67,45 @@ impl Legalizer<'_> {
         Some(Placement { convention, is_variadic: signature.variadic, params, arguments, result_params, results })
     }
 
-    /// A value as the pieces that carry it, which have one type. The first has its lowest bits.
+    /// A value as the pieces that carry it. The first has its lowest bits.
     pub(super) fn scatter(&mut self, value: Value, extension: Extension, pieces: &[Piece]) -> Values {
+        let ty = self.function.ty(value);
+        if are_plain(pieces, ty) {
+            return self.scatter_bits(value, extension, pieces);
+        }
+        let mut parts = Values::new();
+        for (value, pieces) in self.cut(value, pieces[0].share.ty).into_iter().zip(shares(pieces)) {
+            let sent = self.send_share(value, pieces[0].share);
+            parts.extend(self.scatter_bits(sent, Extension::Any, pieces));
+        }
+        parts
+    }
+
+    /// A value as shares of a type: itself, its lanes, or shorter vectors.
+    fn cut(&mut self, value: Value, share: Type) -> Values {
+        if self.function.ty(value) == share {
+            return smallvec::smallvec![value];
+        }
+        let value = self.operand(value);
+        let lanes = self.lanes(value);
+        let Some(each) = share.lanes() else { return lanes };
+        lanes.chunks(each as usize).map(|lanes| self.vector(share, lanes)).collect()
+    }
+
+    /// What travels for a share.
+    pub(super) fn send_share(&mut self, mut value: Value, share: Share) -> Value {
+        if share.form != share.ty {
+            value = self.emit(if share.ty.is_float() { Op::Fpext } else { Op::Sext }, share.form, &[value]);
+        }
+        let Some(room) = share.copy else { return value };
+        let size = room.bytes().next_power_of_two();
+        let copy = self.temporary(size, size);
+        self.store(value, copy, log2(size));
+        copy
+    }
+
+    /// Cuts the bits of a value into pieces of one type.
+    fn scatter_bits(&mut self, value: Value, extension: Extension, pieces: &[Piece]) -> Values {
         let ty = self.function.ty(value);
         let part = pieces[0].ty;
         let count = pieces.len() as u32;
@@ -74,7 +123,42 @@ impl Legalizer<'_> {
     }
 
     /// The value that some pieces carry: the inverse of [`Self::scatter`].
-    pub(super) fn gather(&mut self, ty: Type, parts: &[Value]) -> Value {
+    pub(super) fn gather(&mut self, ty: Type, mut parts: &[Value], pieces: &[Piece]) -> Value {
+        if are_plain(pieces, ty) {
+            return self.gather_bits(ty, parts);
+        }
+        let mut lanes = Values::new();
+        for pieces in shares(pieces) {
+            let (own, rest) = parts.split_at(pieces.len());
+            parts = rest;
+            let value = self.receive_share(own, pieces[0].share);
+            if pieces[0].share.ty == ty {
+                return value;
+            }
+            let value = self.operand(value);
+            lanes.extend(self.lanes(value));
+        }
+        self.vector(ty, &lanes)
+    }
+
+    /// The share that has arrived in these parts.
+    fn receive_share(&mut self, parts: &[Value], share: Share) -> Value {
+        let value = match share.copy {
+            Some(_) => self.load(share.form, parts[0], 0),
+            None => self.gather_bits(share.form, parts),
+        };
+        self.narrow_share(value, share)
+    }
+
+    /// A share as the value has it, from the form in which it has travelled.
+    pub(super) fn narrow_share(&mut self, value: Value, share: Share) -> Value {
+        if share.form == share.ty {
+            return value;
+        }
+        self.emit(if share.ty.is_float() { Op::Fptrunc } else { Op::Trunc }, share.ty, &[value])
+    }
+
+    fn gather_bits(&mut self, ty: Type, parts: &[Value]) -> Value {
         if parts.len() == 1 && ty.bits() == self.function.ty(parts[0]).bits() {
             return self.bitcast(parts[0], ty);
         }

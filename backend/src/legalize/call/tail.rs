@@ -117,7 +117,7 @@ impl Legalizer<'_> {
             Passing::Indirect => tail != Tail::Must || index >= self.incoming.addresses.len(),
         };
         let needs_result_temporary = callee.results.is_none() && self.own_results().is_empty();
-        needs_result_temporary || (0..callee.arguments.places.len()).any(needs_copy)
+        needs_result_temporary || callee.arguments.copies_shares() || (0..callee.arguments.places.len()).any(needs_copy)
     }
 
     /// Whether the callee's stack arguments can take the place of the function's own, and be freed as those would.

@@ -14,6 +14,8 @@ def RV32Frame : Frame {
   let Scratch = [T1];
   let Alignment = 16;
   let SingleStepLimit = 2032;
+  // LLVM's callers leave up to a whole interval unprobed, and its callees allow for nothing.
+  let UnprobedAtEntry = 0x40000000;
   let Exception = [X10, X11];
 
   let Allocate = [Case<(when simm12:$size), [(ADDI SP, SP, (negated $size)), (allocated $size)]>,

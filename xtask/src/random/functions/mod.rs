@@ -23,7 +23,7 @@ use body::{Body, table};
 pub use style::Profile;
 
 /// The cases of one program, which share the cost of linking it and of starting qemu.
-const BATCH: u64 = 50;
+const BATCH: u64 = 250;
 
 /// Checks the function of each seed.
 pub fn check(run: &Run, profile: Profile, seeds: Range<u64>) -> Tally {

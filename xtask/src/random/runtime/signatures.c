@@ -10,18 +10,21 @@ extern const unsigned reference_signature_count;
 // Makes up a value that its type allows, and says what must arrive.
 static size_t prepare(const struct leaf *leaf, unsigned char *expected) {
   unsigned char *value = sent + leaf->offset;
-  size_t size = leaf->size, is_widened = leaf->kind >= WIDENED_BOOL && leaf->kind <= UNSIGNED;
+  size_t size = leaf->kind == LONG_DOUBLE ? LONG_DOUBLE_BYTES : leaf->size;
+  size_t is_widened = leaf->kind >= WIDENED_BOOL && leaf->kind <= UNSIGNED;
   fill_randomly(value, is_widened ? 8 : size);
   if (leaf->kind == BOOL || leaf->kind == WIDENED_BOOL) *value &= 1;
-  // The x87 format: ten bytes count, and a normal number has its integer bit set.
-  if (leaf->kind == LONG_DOUBLE && __LDBL_MANT_DIG__ == 64) size = 10, value[7] |= 0x80, value[8] |= 1, value[9] &= 0xbf;
+  // The x87 format: a normal number has its integer bit set.
+  if (leaf->kind == LONG_DOUBLE && __LDBL_MANT_DIG__ == 64) value[7] |= 0x80, value[8] |= 1, value[9] &= 0xbf;
+  if (leaf->kind == QUIET_DOUBLE) value[size - 2] |= 8;
+  if (leaf->spare_bits) value[size - 1] &= 0xff >> leaf->spare_bits;
   memset(expected, leaf->kind == SIGNED && value[size - 1] >> 7 ? 0xff : 0, 8);
   memcpy(expected, value, size);
   return is_widened ? 8 : size;
 }
 
 static void call(const struct signature *signature, void (*caller)(void), const char *direction) {
-  struct { unsigned char bytes[16], size; } expected[signature->leaf_count + 1];
+  struct { unsigned char bytes[MAX_LEAF_BYTES], size; } expected[signature->leaf_count + 1];
   for (size_t i = 0; i < signature->leaf_count; i++) {
     expected[i].size = prepare(&signature->leaves[i], expected[i].bytes);
     for (size_t byte = 0; byte < expected[i].size; byte++)
@@ -30,6 +33,7 @@ static void call(const struct signature *signature, void (*caller)(void), const 
   caller();
   for (size_t i = 0; i < signature->leaf_count; i++) {
     const struct leaf *leaf = &signature->leaves[i];
+    received[leaf->offset + expected[i].size - 1] &= 0xff >> leaf->spare_bits;
     REQUIRE(!memcmp(received + leaf->offset, expected[i].bytes, expected[i].size),
             "%s: argument %d (0 is the result) differs at offset %u", direction, leaf->argument, leaf->offset);
   }

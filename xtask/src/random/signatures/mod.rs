@@ -3,21 +3,27 @@
 //! A batch is one C file with a caller and a callee for each signature. Its IR is compiled twice, under two sets of
 //! names, and each copy's callers call the other's callees.
 
+mod bare;
 mod types;
+mod vectors;
 
 use std::fs;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::run::{Run, Tally, runtime_folder};
 use crate::cache;
 use crate::platform::Platform;
+use bare::Bare;
 use types::{Class, Type, Types};
+use vectors::Vector;
 
 /// The cases of one program, which share the cost of clang, the linker and qemu.
-const BATCH: u64 = 100;
+const BATCH: u64 = 250;
+/// One seed in so many returns the next of all the vectors. Most targets pass few of them as vectors, but return all.
+const VECTOR_RESULT_PERIOD: u64 = 3;
 const MAX_ARGUMENTS: usize = 20;
 
 /// Checks the signature of each seed, both ways round.
@@ -25,39 +31,91 @@ pub fn check(run: &Run, seeds: Range<u64>) -> Tally {
     run.in_batches(seeds, BATCH, |seeds, folder| check_batch(run, seeds, folder))
 }
 
+/// Checks each type of vector in IR, as an argument and as a result, both ways round, unless LLVM disagrees with itself.
+pub fn check_bare_vectors(run: &Run, convention: &str) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let all = Bare::all(run.platform);
+    let ir = bare::module(&all, convention);
+    let mut failures = run_halves(run, &ir, all.len(), folder.path(), |ir| by_subject(run, ir, folder.path()))?;
+    if !failures.is_empty() {
+        let of_clang = run_halves(run, &ir, all.len(), folder.path(), |ir| by_clang(run.platform, ir))?;
+        failures.retain(|failure| of_clang.iter().all(|other| other.0 != failure.0));
+    }
+    let lines: Vec<_> =
+        failures.iter().map(|(index, message)| format!("{}: {message}", all[*index as usize].ty)).collect();
+    ensure!(lines.is_empty(), "{}", lines.join("\n"));
+    Ok(())
+}
+
 fn check_batch(run: &Run, seeds: Range<u64>, folder: &Path) -> Result<Tally> {
-    let source = folder.join("signatures.c");
-    fs::write(&source, batch_source(run.platform, seeds.clone()))?;
-    let ir = fs::read_to_string(run.platform.ir(&source, &["-O2", "-fno-strict-aliasing"])?)?;
-    let half =
-        |own: &str, other: &str| ir.replace("@OWN_", &format!("@{own}_")).replace("@OTHER_", &format!("@{other}_"));
-    let by_clang = |ir: &str| run.platform.reference_object(&cache::write("signatures.ll", ir)?, &["-O1"]);
-    let subject = half("subject", "reference");
-    let subject_file = folder.join("subject.ll");
-    fs::write(&subject_file, &subject)?;
-    let reference = by_clang(&half("reference", "subject"))?;
-    let failures_with = |object| {
-        let program = run.link(&[object, reference.clone()], &runtime_folder().join("signatures.c"), folder)?;
-        run.failing_cases(&program, seeds.clone())
-    };
-    let mut failures = failures_with(run.compile(&subject_file, folder)?)?;
+    let all: Vec<u64> = seeds.clone().collect();
+    let mut failures = failures_of(run, &all, folder, |ir| by_subject(run, ir, folder))?;
     let mut left_out = Vec::new();
     if !failures.is_empty() {
-        let of_clang = failures_with(by_clang(&subject)?)?;
+        let again = folder.join("clang");
+        fs::create_dir_all(&again)?;
+        let failed: Vec<u64> = failures.iter().map(|failure| failure.0).collect();
+        let of_clang = failures_of(run, &failed, &again, |ir| by_clang(run.platform, ir))?;
         let is_excused = |failure: &mut (u64, String)| of_clang.iter().any(|other| other.0 == failure.0);
         left_out.extend(failures.extract_if(.., is_excused).map(|failure| failure.0));
     }
     Ok(Tally::new(seeds, failures, left_out))
 }
 
-fn batch_source(platform: &Platform, seeds: Range<u64>) -> String {
+fn by_subject(run: &Run, ir: &str, folder: &Path) -> Result<PathBuf> {
+    let file = folder.join("subject.ll");
+    fs::write(&file, ir)?;
+    run.compile(&file, folder)
+}
+
+/// The object for IR that is optimised already.
+///
+/// LLVM's late optimisations would take most of the suite's time. The selector is still that of optimised builds,
+/// which places the values, and which relies on extended arguments where the quick selectors extend them again.
+fn by_clang(platform: &Platform, ir: &str) -> Result<PathBuf> {
+    let flags = ["-O0", "-fno-global-isel", "-mllvm", "-fast-isel=0"];
+    platform.reference_object(&cache::write("signatures.ll", ir)?, &flags)
+}
+
+/// The seeds that fail with clang on one side, and on the other the object that `subject` makes of some IR.
+fn failures_of(
+    run: &Run,
+    seeds: &[u64],
+    folder: &Path,
+    subject: impl Fn(&str) -> Result<PathBuf>,
+) -> Result<Vec<(u64, String)>> {
+    let source = folder.join("signatures.c");
+    fs::write(&source, batch_source(run.platform, seeds))?;
+    let ir = fs::read_to_string(run.platform.ir(&source, &["-O2", "-fno-strict-aliasing"])?)?;
+    let failures = run_halves(run, &ir, seeds.len(), folder, subject)?;
+    Ok(failures.into_iter().map(|(index, message)| (seeds[index as usize], message)).collect())
+}
+
+/// Runs the two copies of a module against each other, and gives the index and the message of each case that fails.
+fn run_halves(
+    run: &Run,
+    ir: &str,
+    count: usize,
+    folder: &Path,
+    subject: impl Fn(&str) -> Result<PathBuf>,
+) -> Result<Vec<(u64, String)>> {
+    let half =
+        |own: &str, other: &str| ir.replace("@OWN_", &format!("@{own}_")).replace("@OTHER_", &format!("@{other}_"));
+    let objects = [subject(&half("subject", "reference"))?, by_clang(run.platform, &half("reference", "subject"))?];
+    let program = run.link(&objects, &runtime_folder().join("signatures.c"), folder)?;
+    run.failing_cases(&program, 0..count as u64)
+}
+
+fn batch_source(platform: &Platform, seeds: &[u64]) -> String {
     let mut text = format!("#include <stddef.h>\n{}{}", include_str!("../runtime/signatures.h"), types::PRELUDE);
-    text.extend(seeds.clone().map(|seed| Signature::draw(platform, seed).source()));
+    let vectors = Vector::all(platform);
+    text.extend(vectors.iter().flatten().map(|vector| vector.definition()));
+    text.extend(seeds.iter().map(|&seed| Signature::draw(platform, &vectors, seed).source()));
     text += "\nconst struct signature OWN_signatures[] = {\n";
-    for seed in seeds.clone() {
+    for seed in seeds {
         text += &format!("  {{caller{seed}, leaves{seed}, sizeof leaves{seed} / sizeof(struct leaf), {seed}}},\n");
     }
-    text + &format!("}};\nconst unsigned OWN_signature_count = {};\n", seeds.count())
+    text + &format!("}};\nconst unsigned OWN_signature_count = {};\n", seeds.len())
 }
 
 /// An argument or a result.
@@ -95,9 +153,14 @@ impl Passed {
                 (Class::Narrow { is_signed: true }, true) => "SIGNED",
                 (Class::Narrow { is_signed: false }, true) => "UNSIGNED",
                 (Class::LongDouble, _) => "LONG_DOUBLE",
+                (Class::Lanes { is_quiet: true, .. }, _) => "QUIET_DOUBLE",
                 _ => "BYTES",
             };
-            format!("  {{{} + {offset}, sizeof({}), {kind}, {}}},\n", self.offset, scalar.name, self.number)
+            let (size, spare_bits) = match scalar.class {
+                Class::Lanes { bits, .. } => (bits.div_ceil(8).to_string(), bits.next_multiple_of(8) - bits),
+                _ => (format!("sizeof({})", scalar.name), 0),
+            };
+            format!("  {{{} + {offset}, {size}, {spare_bits}, {kind}, {}}},\n", self.offset, self.number)
         })
     }
 }
@@ -117,21 +180,32 @@ struct Signature {
 }
 
 impl Signature {
-    fn draw(platform: &Platform, seed: u64) -> Signature {
-        let mut types = Types::new(platform, seed);
+    fn draw(platform: &Platform, vectors: &[Vec<Vector>], seed: u64) -> Signature {
+        let mut types = Types::new(platform, vectors, seed);
         let count = types.rng.usize(1..=MAX_ARGUMENTS);
         let named = types.chance(25).then(|| types.rng.usize(1..=count));
         let passed = |types: &mut Types, number: usize| {
             // `va_start` needs the last named argument to be of a type that is not promoted, too.
             let may_be_promoted = named.is_none_or(|named| number < named);
+            // One such vector would have the whole signature left out, so they come seldom.
+            let may_be_lost = named.is_none_or(|named| number <= named) || types.chance(5);
+            let is_unfit = |ty: &Type| {
+                !may_be_promoted && ty.scalar.is_some_and(|scalar| scalar.is_promoted)
+                    || !may_be_lost && ty.vector.is_some_and(|vector| vector.is_lost_if_unnamed(platform))
+            };
             let mut ty = types.any();
-            while !may_be_promoted && ty.scalar.is_some_and(|scalar| scalar.is_promoted) {
+            while is_unfit(&ty) {
                 ty = types.any();
             }
             let is_narrow = ty.scalar.is_some_and(|scalar| matches!(scalar.class, Class::Bool | Class::Narrow { .. }));
             Passed { number, ty, offset: format!("at{seed}_{number}"), is_widened: is_narrow && types.chance(75) }
         };
-        let result = types.chance(90).then(|| passed(&mut types, 0));
+        let mut result = types.chance(90).then(|| passed(&mut types, 0));
+        if seed.is_multiple_of(VECTOR_RESULT_PERIOD) {
+            let all = vectors.concat();
+            let ty = all[(seed / VECTOR_RESULT_PERIOD % all.len() as u64) as usize].into();
+            result = Some(Passed { number: 0, ty, offset: format!("at{seed}_0"), is_widened: false });
+        }
         let arguments = (1..=count).map(|number| passed(&mut types, number)).collect();
         let conventions: &[&str] = match (platform.name, named) {
             ("x86_64", Some(_)) => &["ms_abi"],

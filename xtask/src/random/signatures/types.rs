@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use super::vectors::Vector;
 use crate::platform::Platform;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -13,6 +14,12 @@ pub(super) enum Class {
     },
     Float,
     LongDouble,
+    /// A vector of so many bits.
+    Lanes {
+        bits: usize,
+        /// Its last lane may come back on the x87 stack, which makes a signalling NaN quiet.
+        is_quiet: bool,
+    },
     /// Anything else whose bytes all count.
     Other,
 }
@@ -44,29 +51,37 @@ const INTEGERS: &[Scalar] = &[
 const FLOAT: Scalar = scalar("float", Class::Float, true);
 const DOUBLE: Scalar = scalar("double", Class::Float, false);
 const LONG_DOUBLE: Scalar = scalar("long double", Class::LongDouble, false);
-const VECTORS: &[&str] = &["i8x8", "i16x4", "i32x2", "f32x2", "i8x16", "i16x8", "i32x4", "i64x2", "f32x4", "f64x2"];
 
 /// The names that [`Types`] uses without defining them.
-pub(super) const PRELUDE: &str = "\
-typedef void *pointer;
-#define VECTOR(name, lane, bytes) typedef lane name __attribute__((vector_size(bytes)));
-VECTOR(i8x8, char, 8) VECTOR(i16x4, short, 8) VECTOR(i32x2, int, 8) VECTOR(f32x2, float, 8)
-VECTOR(i8x16, char, 16) VECTOR(i16x8, short, 16) VECTOR(i32x4, int, 16) VECTOR(i64x2, long long, 16)
-VECTOR(f32x4, float, 16) VECTOR(f64x2, double, 16)
-";
+pub(super) const PRELUDE: &str = "typedef void *pointer;\n";
 
 #[derive(Clone)]
 pub(super) struct Type {
     pub name: String,
     /// What it is, unless it has parts.
     pub scalar: Option<Scalar>,
+    /// What it is, if it is a vector.
+    pub vector: Option<Vector>,
     /// The scalars that carry its value, each with a C expression for its offset. A union has one member's.
     pub leaves: Vec<(String, Scalar)>,
 }
 
 impl From<Scalar> for Type {
     fn from(scalar: Scalar) -> Type {
-        Type { name: scalar.name.into(), scalar: Some(scalar), leaves: vec![("0".into(), scalar)] }
+        Type { name: scalar.name.into(), scalar: Some(scalar), vector: None, leaves: vec![("0".into(), scalar)] }
+    }
+}
+
+impl From<Vector> for Type {
+    fn from(vector: Vector) -> Type {
+        let leaves = if vector.lane == LONG_DOUBLE.name {
+            // LLVM packs the lanes of the x87 format closer than C would.
+            (0..vector.count).map(|index| (format!("{index} * LONG_DOUBLE_BYTES"), LONG_DOUBLE)).collect()
+        } else {
+            let class = Class::Lanes { bits: vector.bits(), is_quiet: vector.lane == DOUBLE.name && vector.count == 3 };
+            vec![("0".into(), scalar(vector.lane, class, false))]
+        };
+        Type { name: vector.name(), scalar: None, vector: Some(vector), leaves }
     }
 }
 
@@ -75,19 +90,33 @@ pub(super) struct Types<'a> {
     pub rng: Rng,
     pub definitions: String,
     platform: &'a Platform,
+    vectors: &'a [Vec<Vector>],
     seed: u64,
     defined: usize,
     /// Each signature leans its own way, so that some run out of integer registers and some of float ones.
     float_percent: u32,
     aggregate_percent: u32,
+    vector_percent: u32,
 }
 
 impl<'a> Types<'a> {
-    pub fn new(platform: &'a Platform, seed: u64) -> Self {
+    pub fn new(platform: &'a Platform, vectors: &'a [Vec<Vector>], seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let float_percent = [10, 40, 85][rng.usize(..3)];
         let aggregate_percent = [10, 35, 70][rng.usize(..3)];
-        Types { rng, definitions: String::new(), platform, seed, defined: 0, float_percent, aggregate_percent }
+        let vector_percent = [0, 10, 50][rng.usize(..3)];
+        let definitions = String::new();
+        Types {
+            rng,
+            definitions,
+            platform,
+            vectors,
+            seed,
+            defined: 0,
+            float_percent,
+            aggregate_percent,
+            vector_percent,
+        }
     }
 
     pub fn chance(&mut self, percent: u32) -> bool {
@@ -102,7 +131,21 @@ impl<'a> Types<'a> {
         if self.chance(self.aggregate_percent) { self.aggregate(2) } else { self.basic() }
     }
 
+    /// Draws vectors until one is wanted. Each type of lane is as likely as any other.
+    fn vector(&mut self, is_wanted: fn(Vector) -> bool) -> Type {
+        loop {
+            let of_lane = &self.vectors[self.rng.usize(..self.vectors.len())];
+            let vector = self.pick(of_lane);
+            if is_wanted(vector) {
+                return vector.into();
+            }
+        }
+    }
+
     fn basic(&mut self) -> Type {
+        if self.chance(self.vector_percent) {
+            return self.vector(|_| true);
+        }
         if !self.chance(self.float_percent) {
             let is_wide = self.platform.pointer_bits == 64 && self.chance(12);
             return if is_wide { scalar("__int128", Class::Other, false) } else { self.pick(INTEGERS) }.into();
@@ -111,9 +154,9 @@ impl<'a> Types<'a> {
         match self.rng.u32(..10) {
             0 => {
                 let leaves = vec![("0".into(), float), (format!("sizeof({})", float.name), float)];
-                Type { name: format!("_Complex {}", float.name), scalar: None, leaves }
+                Type { name: format!("_Complex {}", float.name), scalar: None, vector: None, leaves }
             }
-            1 | 2 => scalar(self.pick(VECTORS), Class::Other, false).into(),
+            1 | 2 => self.vector(Vector::is_standard),
             _ => float.into(),
         }
     }
@@ -144,7 +187,7 @@ impl<'a> Types<'a> {
         let keyword = if is_union { "union" } else { "struct" };
         let attribute = if self.chance(4) { " __attribute__((packed))".into() } else { self.alignment(10) };
         self.definitions += &format!("typedef {keyword}{attribute} {{ {members}}} {name};\n");
-        Type { name, scalar: None, leaves }
+        Type { name, scalar: None, vector: None, leaves }
     }
 
     fn alignment(&mut self, percent: u32) -> String {
