@@ -4,13 +4,13 @@ mod common;
 
 use std::process::ExitCode;
 
-use xtask::suites::{self, Check, csmith, debugger, languages, linking, make, real, stress, torture};
+use xtask::suites::{self, Check, csmith, debugger, flags, languages, linking, make, real, stress, torture};
 use xtask::trials::{self, trial};
 use xtask::{Platform, Result};
 
 type Sample = fn(&'static Platform) -> Result<Vec<Check>>;
 
-const SAMPLES: [(&str, Sample); 8] = [
+const SAMPLES: [(&str, Sample); 9] = [
     ("programs", programs),
     // An odd step meets both optimisation levels.
     ("torture", |platform| Ok(torture::checks(platform)?.into_iter().step_by(67).collect())),
@@ -20,6 +20,7 @@ const SAMPLES: [(&str, Sample); 8] = [
     ("linking", linking::checks),
     ("debugger", debugger::checks),
     ("make", make::checks),
+    ("flags", flags::sample),
 ];
 
 /// clang takes half a minute to optimise SQLite, so only the host has that. `lua.rs` has more of Lua.

@@ -34,7 +34,7 @@ pub mod tables;
 
 pub use compile::Input;
 pub use error::Error;
-pub use options::{FileType, Options, Output, Pass, RelocationModel};
+pub use options::{FileType, FrameSize, Options, Output, Pass, RelocationModel};
 pub use tables::Target;
 
 /// Where this crate was built from, for the manifests that `tablesmith new` writes.

@@ -73,6 +73,14 @@ pub struct Options {
     pub relocation_model: RelocationModel,
     /// Prefer small code in every function, as the `optsize` attribute does in one.
     pub optimize_size: bool,
+    /// Give each function a section of its own, which a linker can drop, and so its jump and exception tables.
+    pub function_sections: bool,
+    /// Give each variable a section of its own.
+    pub data_sections: bool,
+    /// Call those sections `.text`, `.data` and so on, without the name of what they hold.
+    pub plain_section_names: bool,
+    /// Put variables that start as zeros among those with bytes in the file, and not in `.bss`.
+    pub zeros_in_data: bool,
     /// How many threads to use, or 0 for one a core. The output does not depend on it.
     pub threads: usize,
     /// Check each function after each pass, and prove its register allocation.
@@ -85,6 +93,9 @@ pub struct Options {
     pub print_after: Option<Pass>,
     /// Measure the passes, in [`Output::times`].
     pub time_passes: bool,
+    /// Measure the frames, in [`Output::frames`].
+    #[doc(hidden)]
+    pub measure_frames: bool,
 }
 
 /// A compiled module.
@@ -99,4 +110,18 @@ pub struct Output {
     pub listing: String,
     /// The time in each pass, over all threads, if [`Options::time_passes`] asked for it.
     pub times: Vec<(Pass, Duration)>,
+    /// The frame of each function, if [`Options::measure_frames`] asked for them.
+    #[doc(hidden)]
+    pub frames: Vec<FrameSize>,
+}
+
+/// How much stack a function takes.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub struct FrameSize {
+    pub function: Vec<u8>,
+    /// Without what the call itself pushes.
+    pub bytes: u64,
+    /// It takes more than that, by an amount that is known only when it runs.
+    pub grows: bool,
 }

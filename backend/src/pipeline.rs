@@ -155,7 +155,7 @@ impl Pipeline {
         }
         let mut compiled = self.encoder.run(&mut self.machine, target, &self.ordering)?;
         if options.file_type == FileType::Assembly || options.print_after == Some(Pass::Emit) {
-            compiled.text = self.encoder.text(id, &compiled, module, target);
+            compiled.text = self.encoder.text(id, &compiled, environment);
         }
         if options.print_after == Some(Pass::Emit) {
             self.listing.clone_from(&compiled.text);

@@ -7,7 +7,7 @@ use crate::error::{Fault, Result};
 use crate::ir::Symbol;
 use crate::ir::debug::SourceFile;
 use crate::ir::module::{Definition, Global, GlobalId, Linkage, Module, Visibility};
-use crate::options::{FileType, Options, Output, Pass, RelocationModel};
+use crate::options::{FileType, FrameSize, Options, Output, Pass, RelocationModel};
 use crate::pipeline::Pipeline;
 use crate::tables::Tables;
 use std::collections::BTreeMap;
@@ -30,23 +30,35 @@ impl Program<'_> {
     pub fn complete(mut self, target: &Tables, options: &Options) -> Result<Self> {
         add_stubs(&self.module, &mut self.functions, target, options)?;
         add_routines(&mut self.module, &mut self.functions, target, options)?;
-        exceptions::add_tables(&mut self.module, &mut self.functions, target);
+        exceptions::add_tables(&mut self.module, &mut self.functions, target, options);
         stackmaps::add_section(&mut self.module, &self.functions, target);
         lines::add_tables(&mut self.module, &self.functions, &self.files, target);
         Ok(self)
+    }
+
+    fn frames(&self) -> Vec<FrameSize> {
+        let frame = |(id, compiled): &(GlobalId, Compiled)| FrameSize {
+            function: self.module.globals[*id].name.to_vec(),
+            bytes: compiled.least_stack_size,
+            grows: compiled.stack_size.is_none(),
+        };
+        self.functions.iter().map(frame).collect()
     }
 
     pub fn write(mut self, target: &Tables, options: &Options) -> Output {
         let start = Instant::now();
         let symbols = self.module.symbols(target);
         let bytes = match options.file_type {
-            FileType::Object => file::object(&symbols, &self.functions).write(self.module.source_name.as_deref()),
-            FileType::Assembly => file::assembly(&symbols, &self.functions).into_bytes(),
+            FileType::Object => {
+                file::object(&symbols, &self.functions, options).write(self.module.source_name.as_deref())
+            }
+            FileType::Assembly => file::assembly(&symbols, &self.functions, options).into_bytes(),
         };
         self.times[Pass::Emit as usize] += start.elapsed();
         Output {
             bytes,
             warnings: Vec::new(),
+            frames: if options.measure_frames { self.frames() } else { Vec::new() },
             listing: self.listing,
             times: Pass::ALL.iter().copied().zip(self.times).filter(|_| options.time_passes).collect(),
         }
@@ -63,7 +75,9 @@ pub(crate) fn arrange(module: &mut Module<'_>, target: &Tables, options: &Option
     if is_library {
         local::add_aliases(module);
     }
-    distances::settle(module, target, is_library)
+    // An image in memory does not split its sections.
+    let placing = if is_in_memory { &Options::default() } else { options };
+    distances::settle(module, target, placing, is_library)
 }
 
 fn add_stubs(

@@ -2,9 +2,13 @@
 
 use object::elf;
 use std::borrow::Cow;
+use tablesmith_isa::operand::GlobalId;
 
 /// The section of stack maps.
 pub const STACK_MAPS: &str = ".llvm_stackmaps";
+
+/// In assembly, sections with an owner are numbered from here, above those that differ in their flags.
+const FIRST_OWNER: u32 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Contents {
@@ -35,6 +39,8 @@ pub struct SectionKey<'a> {
     pub comdat: Option<&'a [u8]>,
     /// The linker keeps it though nothing refers to it.
     pub is_retained: bool,
+    /// The one function or variable that it is for, where its name does not set it apart.
+    pub owner: Option<GlobalId>,
 }
 
 /// The flags of sections, each with its letter in assembly, in the order in which they are printed.
@@ -51,13 +57,13 @@ pub(crate) const FLAG_LETTERS: [(elf::SectionFlags, char); 8] = [
 
 impl<'a> SectionKey<'a> {
     pub fn plain(name: &'a str, contents: Contents) -> Self {
-        Self { name: name.as_bytes().into(), contents, comdat: None, is_retained: false }
+        Self { name: name.as_bytes().into(), contents, comdat: None, is_retained: false, owner: None }
     }
 
     /// The section for pool entries of a size.
     pub(crate) fn of_constant(size: usize) -> Self {
         let name = format!(".rodata.cst{size}").into_bytes().into();
-        Self { name, contents: Contents::Constants(size as u32), comdat: None, is_retained: false }
+        Self { name, contents: Contents::Constants(size as u32), comdat: None, is_retained: false, owner: None }
     }
 
     /// The empty section that tells a linker that the stack need not be executable.
@@ -112,6 +118,9 @@ impl<'a> SectionKey<'a> {
         if *self.name == *STACK_MAPS.as_bytes() && self.contents == Contents::Writable && !self.is_retained {
             // LLVM's assembler has a read-only section of this name, but its addresses must be relocated.
             return Some(0);
+        }
+        if let Some(owner) = self.owner {
+            return Some(FIRST_OWNER + owner.0);
         }
         let retained = u32::from(self.is_retained);
         if self.has_usual_contents() {

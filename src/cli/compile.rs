@@ -4,7 +4,7 @@ use super::failure::{Failure, Result};
 use super::files;
 use super::targets::{Targets, choose_target, objection, target_names};
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
 use tablesmith_backend::{FileType, Input, Options, Pass, RelocationModel, Target};
 
@@ -47,6 +47,14 @@ pub(super) struct Compile {
     filetype: Option<String>,
     #[command(flatten)]
     settings: Settings,
+    /// Give each function a section of its own, which the linker can drop
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    function_sections: Option<bool>,
+    /// Give each variable a section of its own
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    data_sections: Option<bool>,
     /// Show each function after a pass, on standard error
     #[arg(long, value_name = "PASS", value_parser = pass_parser())]
     print_after: Option<Pass>,
@@ -108,6 +116,8 @@ impl Compile {
         } else {
             FileType::Object
         };
+        options.function_sections = self.function_sections.unwrap_or(false);
+        options.data_sections = self.data_sections.unwrap_or(false);
         options.print_after = self.print_after;
         options.time_passes = self.time_passes;
         let output = input.compile(target, &options)?;

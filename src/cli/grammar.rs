@@ -54,9 +54,9 @@ pub(super) enum Command {
 /// LLVM's tools spell their long options with one dash.
 pub(super) fn add_dash(argument: &mut OsString) {
     #[rustfmt::skip]
-    const LONG: [&str; 9] = [
-        "-mtriple", "-filetype", "-relocation-model", "-print-after", "-time-passes",
-        "-print-records", "-dump-json", "-null-backend", "-write-if-changed",
+    const LONG: [&str; 11] = [
+        "-mtriple", "-filetype", "-relocation-model", "-print-after", "-time-passes", "-function-sections",
+        "-data-sections", "-print-records", "-dump-json", "-null-backend", "-write-if-changed",
     ];
     if let Some(text) =
         argument.to_str().filter(|text| text.split('=').next().is_some_and(|option| LONG.contains(&option)))

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use clap::{Args, Parser};
 use xtask::programs::Program;
 use xtask::suites::{
-    Selection, conform, csmith, debugger, itself, languages, linking, make, mutants, packages, real, stress, torture,
+    Selection, conform, csmith, debugger, flags, itself, languages, linking, make, mutants, packages, real, stress,
+    torture,
 };
 use xtask::workspace::cargo;
 use xtask::{CommandExt, Platform, Result, bench, ensure, layers, random, reference, setup};
@@ -46,6 +47,8 @@ enum Task {
     Debugger(Selection),
     /// Suite: `tablesmith cc` under make.
     Make(Selection),
+    /// Suite: each flag of clang, which `tablesmith cc` must not ignore in silence.
+    Flags(Selection),
     /// Suite: `tablesmith conform` on each built-in target.
     Conform(Selection),
     /// Suite: faults planted in the descriptions, which `check` or `conform` must find.
@@ -114,6 +117,7 @@ fn run(task: Task) -> Result<()> {
         Task::Linking(selection) => selection.run(linking::checks),
         Task::Debugger(selection) => selection.run(debugger::checks),
         Task::Make(selection) => selection.run(make::checks),
+        Task::Flags(selection) => selection.run(flags::checks),
         Task::Conform(selection) => selection.run(conform::checks),
         Task::Mutants(options) => mutants::run(&options),
         Task::Survivors(options) => mutants::survivors::run(&options),

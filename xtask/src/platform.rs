@@ -116,7 +116,12 @@ impl Platform {
 
     /// clang, set up for this target.
     pub fn clang(&self) -> Result<Command> {
-        let mut clang = limited("clang-22", TOOL_SECONDS);
+        self.clang_within(TOOL_SECONDS)
+    }
+
+    /// The same, with so many seconds of processor time.
+    pub(crate) fn clang_within(&self, seconds: u32) -> Result<Command> {
+        let mut clang = limited("clang-22", seconds);
         clang.arg(format!("--target={}", self.triple)).args(self.clang_flags).args(self.include_flags()?);
         Ok(clang)
     }

@@ -18,6 +18,8 @@ pub(crate) struct Compiled {
     pub records: Vec<Entry<Spot>>,
     /// For those records, the size of the frame, unless it varies.
     pub stack_size: Option<u64>,
+    /// The size of the part of the frame that does not vary.
+    pub least_stack_size: u64,
     pub lines: Vec<(u32, Position)>,
     /// Its instructions and tables as assembly, if that is wanted.
     pub text: String,

@@ -7,17 +7,19 @@ use super::{local, sections};
 use crate::error::{Fault, Result};
 use crate::ir::module::{Address, Definition, Difference, GlobalId, Linkage, Module, Way};
 use crate::ir::names::Stem;
+use crate::options::Options;
 use crate::tables::Tables;
 use rustc_hash::FxHashMap;
 use tablesmith_mc::section::SectionKey;
 
 /// Chooses a way for each distance. `is_library` says that others may take the place of the module's definitions.
-pub(crate) fn settle(module: &mut Module<'_>, target: &Tables, is_library: bool) -> Result<()> {
+pub(crate) fn settle(module: &mut Module<'_>, target: &Tables, options: &Options, is_library: bool) -> Result<()> {
     let holders: Vec<_> = module.globals.ids().filter(|&id| !differences(module, id).is_empty()).collect();
     for &holder in &holders {
         keep_from_merging(module, holder);
     }
-    let mut settler = Settler { module, target, is_library, stubs: FxHashMap::default(), starts: FxHashMap::default() };
+    let mut settler =
+        Settler { module, target, options, is_library, stubs: FxHashMap::default(), starts: FxHashMap::default() };
     holders.into_iter().try_for_each(|holder| settler.variable(holder))
 }
 
@@ -39,6 +41,7 @@ fn keep_from_merging(module: &mut Module<'_>, holder: GlobalId) {
 struct Settler<'a, 's> {
     module: &'a mut Module<'s>,
     target: &'a Tables,
+    options: &'a Options,
     is_library: bool,
     /// By the function that each stands for.
     stubs: FxHashMap<GlobalId, GlobalId>,
@@ -99,10 +102,13 @@ impl Settler<'_, '_> {
 
     /// Where this module defines a symbol.
     fn section(&self, id: GlobalId) -> Option<SectionKey<'_>> {
-        let base = &self.module.globals[self.module.base(id)];
+        let id = self.module.base(id);
+        let base = &self.module.globals[id];
         match &base.definition {
-            Definition::Function | Definition::Stub(_) => Some(sections::of_function(base).code),
-            Definition::Data(data) if base.linkage != Linkage::Common => Some(sections::of_variable(base, data)),
+            Definition::Function | Definition::Stub(_) => Some(sections::of_function(id, base, self.options).code),
+            Definition::Data(data) if base.linkage != Linkage::Common => {
+                Some(sections::of_variable(id, base, data, self.options))
+            }
             _ => None,
         }
     }

@@ -3,10 +3,11 @@
 use super::compiled::{CallSite, Compiled, Handlers};
 use super::order::Ordering;
 use super::{exceptions, sections};
+use crate::environment::Environment;
 use crate::error::{Fault, Result};
 use crate::ir::data::Spot;
 use crate::ir::debug::Position;
-use crate::ir::module::{GlobalId, Module};
+use crate::ir::module::GlobalId;
 use crate::mir::record::Entry;
 use crate::mir::{Flow, Function, Inst, Label, MachineOp, Operand};
 use crate::tables::{Tables, trace};
@@ -89,6 +90,7 @@ impl Encoder {
             handlers,
             records,
             stack_size: function.stack_size,
+            least_stack_size: function.least_stack_size,
             lines: Vec::new(),
             text: String::new(),
         }
@@ -103,9 +105,10 @@ impl Encoder {
     }
 
     /// The assembly of the latest function.
-    pub fn text(&self, id: GlobalId, compiled: &Compiled, module: &Module<'_>, target: &Tables) -> String {
+    pub fn text(&self, id: GlobalId, compiled: &Compiled, environment: &Environment<'_>) -> String {
+        let Environment { module, target, options, .. } = *environment;
         let personality = compiled.handlers.as_ref().and_then(|handlers| handlers.exceptions.personality);
-        let mut placement = sections::of_function(&module.globals[id]);
+        let mut placement = sections::of_function(id, &module.globals[id], options);
         placement.align = placement.align.max(compiled.fragment.align);
         let symbols = module.symbols(target);
         let mut printer = Printer::new(&target.machine, &symbols);
@@ -121,7 +124,12 @@ impl Encoder {
 
     /// The text of each instruction of the latest function, with where the source has it.
     #[cfg(feature = "inspect")]
-    pub fn instructions(&self, id: GlobalId, module: &Module<'_>, target: &Tables) -> Vec<(u32, String)> {
+    pub fn instructions(
+        &self,
+        id: GlobalId,
+        module: &crate::ir::module::Module<'_>,
+        target: &Tables,
+    ) -> Vec<(u32, String)> {
         Printer::new(&target.machine, &module.symbols(target)).instructions(id, &self.stream)
     }
 }

@@ -7,6 +7,7 @@ use super::compiled::{Compiled, Handlers};
 use crate::ir::data::{DataWriter, Spot};
 use crate::ir::module::{GlobalId, Linkage, Module, Visibility};
 use crate::ir::names::Stem;
+use crate::options::Options;
 use crate::tables::Tables;
 use gimli::leb128::write::Leb128;
 use rustc_hash::FxHashMap;
@@ -16,6 +17,8 @@ use tablesmith_mc::unwind::{self, INDIRECT};
 
 /// The bytes of a distance, of an entry among the types, and of a length that is filled in afterwards.
 const FIELD: usize = 4;
+
+const SECTION: &str = ".gcc_except_table";
 
 fn table_name(module: &Module<'_>, function: GlobalId) -> Vec<u8> {
     module.numbered(Stem::EXCEPTIONS, function.0)
@@ -33,7 +36,12 @@ pub(super) fn names(module: &Module<'_>, function: GlobalId, personality: Global
     }
 }
 
-pub(crate) fn add_tables(module: &mut Module<'_>, functions: &mut [(GlobalId, Compiled)], target: &Tables) {
+pub(crate) fn add_tables(
+    module: &mut Module<'_>,
+    functions: &mut [(GlobalId, Compiled)],
+    target: &Tables,
+    options: &Options,
+) {
     let mut pointers = FxHashMap::default();
     let mut pointer =
         |module: &mut Module<'_>, to| *pointers.entry(to).or_insert_with(|| add_pointer(module, to, target));
@@ -41,13 +49,12 @@ pub(crate) fn add_tables(module: &mut Module<'_>, functions: &mut [(GlobalId, Co
         let Some(handlers) = &mut compiled.handlers else { continue };
         let types: Vec<_> =
             handlers.exceptions.types.iter().map(|info| info.map(|info| pointer(module, info))).collect();
-        let table = table(*id, handlers, &types).define(
-            module,
-            table_name(module, *id),
-            Some(".gcc_except_table"),
-            FIELD as u32,
-        );
+        let table = table(*id, handlers, &types).define(module, table_name(module, *id), Some(SECTION), FIELD as u32);
         module.globals[table].comdat = module.globals[*id].comdat.clone();
+        if options.function_sections && !options.plain_section_names {
+            let name = [SECTION.as_bytes(), b".", &module.globals[*id].name].concat();
+            module.globals[table].section = Some(name.into());
+        }
         let personality = handlers.exceptions.personality;
         handlers.symbols = personality.map(|routine| unwind::Handlers { personality: pointer(module, routine), table });
     }

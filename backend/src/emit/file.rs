@@ -3,21 +3,26 @@
 use super::compiled::Compiled;
 use super::sections;
 use crate::ir::module::{Definition, GlobalId, Linkage, ModuleSymbols};
+use crate::options::Options;
 use tablesmith_mc::object::Object;
 use tablesmith_mc::text::Printer;
 use tablesmith_mc::unwind;
 
-pub(crate) fn object<'a>(symbols: &'a ModuleSymbols<'a>, functions: &'a [(GlobalId, Compiled)]) -> Object<'a> {
+pub(crate) fn object<'a>(
+    symbols: &'a ModuleSymbols<'a>,
+    functions: &'a [(GlobalId, Compiled)],
+    options: &Options,
+) -> Object<'a> {
     let ModuleSymbols { module, target } = *symbols;
     let mut object = Object::new(&target.machine, symbols);
     for (id, compiled) in functions {
-        object.add_function(*id, sections::of_function(&module.globals[*id]), &compiled.fragment);
+        object.add_function(*id, sections::of_function(*id, &module.globals[*id], options), &compiled.fragment);
     }
     for (id, global) in module.globals.ids().zip(module.globals.iter()) {
         let Definition::Data(data) = &global.definition else { continue };
         match global.linkage {
             Linkage::Common => object.add_common(id, data.size, global.align),
-            _ => object.add_variable(id, sections::of_variable(global, data), global.align, data),
+            _ => object.add_variable(id, sections::of_variable(id, global, data, options), global.align, data),
         }
     }
     // An alias may stand before what it names.
@@ -47,7 +52,7 @@ fn describe(function: GlobalId, compiled: &Compiled) -> unwind::Description<'_> 
 }
 
 /// The whole text, given functions that have theirs.
-pub(crate) fn assembly(symbols: &ModuleSymbols<'_>, functions: &[(GlobalId, Compiled)]) -> String {
+pub(crate) fn assembly(symbols: &ModuleSymbols<'_>, functions: &[(GlobalId, Compiled)], options: &Options) -> String {
     let ModuleSymbols { module, target } = *symbols;
     let mut printer = Printer::new(&target.machine, symbols);
     printer.start(module.source_name.as_deref());
@@ -56,7 +61,9 @@ pub(crate) fn assembly(symbols: &ModuleSymbols<'_>, functions: &[(GlobalId, Comp
         match &global.definition {
             Definition::Elsewhere => printer.declare(id),
             Definition::Data(data) if global.linkage == Linkage::Common => printer.common(id, data.size, global.align),
-            Definition::Data(data) => printer.variable(id, &sections::of_variable(global, data), global.align, data),
+            Definition::Data(data) => {
+                printer.variable(id, &sections::of_variable(id, global, data, options), global.align, data)
+            }
             &Definition::Alias(to, offset) => printer.alias(id, to, offset),
             Definition::Function | Definition::Label(_) | Definition::Stub(_) => {}
         }

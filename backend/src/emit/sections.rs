@@ -1,23 +1,51 @@
 //! Which section each function and each variable goes in.
 
-use crate::ir::module::{Data, Global, Linkage};
+use crate::ir::module::{Data, Global, GlobalId, Linkage};
+use crate::options::Options;
 use std::borrow::Cow;
 use tablesmith_mc::section::{Contents, Placement, SectionKey};
 
-pub(crate) fn of_function<'a>(function: &'a Global<'_>) -> Placement<'a> {
+/// Whether the options give a global a section of its own, and what tells that from the others.
+#[derive(Clone, Copy)]
+enum Apart {
+    No,
+    ByName,
+    ByNumber(GlobalId),
+}
+
+impl Apart {
+    fn new(is_wanted: bool, id: GlobalId, options: &Options) -> Self {
+        match (is_wanted, options.plain_section_names) {
+            (false, _) => Self::No,
+            (true, false) => Self::ByName,
+            (true, true) => Self::ByNumber(id),
+        }
+    }
+}
+
+pub(crate) fn of_function<'a>(id: GlobalId, function: &'a Global<'_>, options: &Options) -> Placement<'a> {
+    let apart = Apart::new(options.function_sections, id, options);
     Placement {
-        code: own_or(function, ".text", Contents::Code),
-        jump_tables: beside(function, ".rodata", Contents::ReadOnly),
+        code: own_or(function, ".text", Contents::Code, apart),
+        jump_tables: beside(function, ".rodata", Contents::ReadOnly, apart),
         align: function.align,
     }
 }
 
-pub(crate) fn of_variable<'a>(global: &'a Global<'_>, data: &Data) -> SectionKey<'a> {
+pub(crate) fn of_variable<'a>(id: GlobalId, global: &'a Global<'_>, data: &Data, options: &Options) -> SectionKey<'a> {
+    let (name, contents) = usual(global, data, options.zeros_in_data);
+    // The linker drops and merges strings one by one anyway.
+    let is_wanted = options.data_sections && contents != Contents::Strings;
+    own_or(global, name, global.shared_contents.unwrap_or(contents), Apart::new(is_wanted, id, options))
+}
+
+/// The name of the section that variables like this one go in, and what such a section holds.
+pub(super) fn usual(global: &Global<'_>, data: &Data, zeros_in_data: bool) -> (&'static str, Contents) {
     let is_named = |prefix: &str| global.section.as_ref().is_some_and(|name| name.starts_with(prefix.as_bytes()));
     let is_zero = data.bytes.is_empty() && data.addresses.is_empty() && data.differences.is_empty();
     // A section that the source names may hold other variables, so it is without bytes only if its name says so.
-    let needs_no_bytes = |usual: &str| is_zero && (global.section.is_none() || is_named(usual));
-    let (name, contents) = if global.thread_local.is_some() {
+    let needs_no_bytes = |usual: &str| is_zero && (global.section.is_none() && !zeros_in_data || is_named(usual));
+    if global.thread_local.is_some() {
         let is_zeros = needs_no_bytes(".tbss");
         (if is_zeros { ".tbss" } else { ".tdata" }, Contents::ThreadLocal { is_zeros })
     } else if !data.constant || is_zero && global.section.as_ref().is_some_and(|name| is_within(name, ".bss")) {
@@ -31,28 +59,28 @@ pub(crate) fn of_variable<'a>(global: &'a Global<'_>, data: &Data) -> SectionKey
     } else {
         // The loader writes its addresses, and may then make it read-only.
         (".data.rel.ro", Contents::Writable)
-    };
-    own_or(global, name, global.shared_contents.unwrap_or(contents))
+    }
 }
 
 /// The section that the source names for a global, or else the usual one.
-fn own_or<'a>(global: &'a Global<'_>, usual: &'a str, contents: Contents) -> SectionKey<'a> {
+fn own_or<'a>(global: &'a Global<'_>, usual: &'a str, contents: Contents, apart: Apart) -> SectionKey<'a> {
     match &global.section {
         Some(name) => holding(global, (**name).into(), contents),
-        None => beside(global, usual, contents),
+        None => beside(global, usual, contents, apart),
     }
 }
 
 /// What is in a COMDAT group has a section of its own, which the linker can drop. So has what it must keep.
-fn beside<'a>(global: &'a Global<'_>, usual: &'a str, contents: Contents) -> SectionKey<'a> {
-    if global.comdat.is_none() && !global.is_retained {
-        return SectionKey::plain(usual, contents);
+fn beside<'a>(global: &'a Global<'_>, usual: &'a str, contents: Contents, apart: Apart) -> SectionKey<'a> {
+    match apart {
+        Apart::No if global.comdat.is_none() && !global.is_retained => SectionKey::plain(usual, contents),
+        Apart::No | Apart::ByName => holding(global, [usual.as_bytes(), b".", &global.name].concat().into(), contents),
+        Apart::ByNumber(id) => SectionKey { owner: Some(id), ..holding(global, usual.as_bytes().into(), contents) },
     }
-    holding(global, [usual.as_bytes(), b".", &global.name].concat().into(), contents)
 }
 
 fn holding<'a>(global: &'a Global<'_>, name: Cow<'a, [u8]>, contents: Contents) -> SectionKey<'a> {
-    SectionKey { name, contents, comdat: global.comdat.as_deref(), is_retained: global.is_retained }
+    SectionKey { name, contents, comdat: global.comdat.as_deref(), is_retained: global.is_retained, owner: None }
 }
 
 /// Whether a name is that of a usual section, or of one that linkers join with it.

@@ -51,7 +51,7 @@ fn named_section<'a>(global: &'a Global<'_>) -> Option<&'a [u8]> {
 /// What a loaded variable in a named section needs of it.
 fn own_contents(global: &Global<'_>) -> Option<Contents> {
     let (Definition::Data(data), Some(_)) = (&global.definition, &global.section) else { return None };
-    Some(sections::of_variable(global, data).contents).filter(|&contents| contents != Contents::UNLOADED)
+    Some(sections::usual(global, data, false).1).filter(|&contents| contents != Contents::UNLOADED)
 }
 
 fn join(a: Contents, b: Contents) -> Contents {

@@ -43,7 +43,8 @@ impl Framing {
     /// Gives the function the frame that has been laid out. `cfg` is only memory to work in.
     pub fn run(&mut self, function: &mut Function, target: &Tables, needs: Needs, cfg: &mut Cfg) -> Result<()> {
         let is_fixed = needs.realign.is_none() && !function.traits.moves_stack_pointer;
-        function.stack_size = is_fixed.then(|| self.layout.total - self.layout.entry);
+        function.least_stack_size = self.layout.total - self.layout.entry;
+        function.stack_size = is_fixed.then_some(function.least_stack_size);
         self.place_prologue(function, target, cfg);
         let shared_return = self.prologue.and_then(|_| share_epilogues(function, &self.layout));
         let first_exit = function.blocks.next_id();

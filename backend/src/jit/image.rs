@@ -5,6 +5,7 @@ use crate::emit::file;
 use crate::environment::Resolver;
 use crate::error::{Fault, Result, fail};
 use crate::ir::module::Linkage;
+use crate::options::Options;
 use crate::program::Program;
 use crate::tables::{Origin, Tables};
 use memmap2::{MmapMut, MmapRaw};
@@ -171,7 +172,8 @@ pub(super) struct Image {
 impl Image {
     pub fn load(program: &Program<'_>, target: &Tables, resolver: &Resolver<'_>) -> Result<Self> {
         let names = program.module.symbols(target);
-        let object = file::object(&names, &program.functions);
+        // No linker follows, so the options that split sections have no use.
+        let object = file::object(&names, &program.functions, &Options::default());
         let plan = Plan::of(&object)?;
         let system = |error: std::io::Error| Fault::new(0, format!("cannot map memory for the code: {error}"));
         let mut memory = MmapMut::map_anon(plan.size.max(1) as usize).map_err(system)?;

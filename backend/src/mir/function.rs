@@ -88,6 +88,8 @@ pub(crate) struct Function {
     pub records: Vec<Entry<Label>>,
     /// How far the frame lowers the stack pointer, unless that varies.
     pub stack_size: Option<u64>,
+    /// The size of the part of the frame that does not vary.
+    pub least_stack_size: u64,
     pub exceptions: Exceptions,
     pub addressed: Vec<(GlobalId, Destination)>,
     pub constants: Vec<Vec<u8>>,

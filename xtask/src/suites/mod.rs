@@ -3,6 +3,7 @@
 pub mod conform;
 pub mod csmith;
 pub mod debugger;
+pub mod flags;
 pub mod itself;
 pub mod languages;
 pub mod linking;

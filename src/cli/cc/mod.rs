@@ -1,0 +1,45 @@
+//! `cc`: clang's command line, with our code generator between its front end and its linker.
+//!
+//! In go clang's arguments. clang's driver says which jobs it would run for them, and so finds the inputs and names
+//! every file. Each job that would make code makes IR instead, which we compile; the others run as they are. No code
+//! may come from LLVM's backend, and no flag that is meant for it may be dropped unless `flags` lists it as harmless.
+
+mod backend;
+mod bitcode;
+mod build;
+mod call;
+mod clang;
+mod features;
+mod flags;
+mod job;
+mod places;
+mod refusal;
+mod response;
+mod words;
+
+use super::failure::{Failure, Result};
+use super::targets::{Targets, choose_target};
+use backend::Backend;
+use build::Build;
+use call::Call;
+use clang::Clang;
+use std::ffi::OsString;
+
+#[derive(clap::Args)]
+pub(super) struct Cc {
+    /// As for clang, and `--target NAME` and `--verify`. `TABLESMITH_CLANG` names the clang to run
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
+}
+
+impl Cc {
+    pub fn run(self, targets: Targets<'_>) -> Result {
+        let call = Call::parse(response::expand(self.arguments)?)?;
+        let target = choose_target(targets, call.target.as_deref())?;
+        let folder =
+            tempfile::tempdir().map_err(|error| Failure::input(format!("cannot make a temporary folder: {error}")))?;
+        let clang = Clang::new(&call, target, folder.path());
+        let backend = Backend { call: &call, target, folder: folder.path() };
+        Build { call: &call, clang, backend }.run()
+    }
+}
