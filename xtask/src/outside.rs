@@ -46,7 +46,7 @@ impl OutsideCrate {
         Ok(())
     }
 
-    /// Runs `cargo build`. Dependencies get the workspace's profile, so that all such crates share them.
+    /// Runs `cargo build`. Dependencies get the profile of the workspace's tests, so that all such crates share them.
     pub fn try_build(&self) -> Result<Outcome> {
         let own_level = format!("profile.dev.package.{}.opt-level=0", self.name);
         let settings = ["profile.dev.opt-level=1", "profile.dev.debug=false", &own_level];
