@@ -86,22 +86,37 @@ pub enum Condition<'a> {
 }
 
 impl Condition<'_> {
+    /// Nearly every condition is a plain test or a list of them, and those take no call.
     #[inline(always)]
     pub fn holds<T: Copy + Into<Operand>>(&self, inputs: &[T], registers: &[Register<'_>]) -> bool {
+        let parts = match self {
+            Self::Always => return true,
+            Self::All(parts) => parts,
+            _ => std::slice::from_ref(self),
+        };
+        for part in parts {
+            if !part.test(inputs, registers) {
+                return false;
+            }
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn combine<T: Copy + Into<Operand>>(&self, inputs: &[T], registers: &[Register<'_>]) -> bool {
         match self {
-            Self::Always => true,
-            Self::In(term, set) => term.evaluate(inputs, registers).reg().is_some_and(|reg| set.contains(reg)),
-            _ => self.decide(inputs, registers),
+            Self::Any(parts) => parts.iter().any(|part| part.test(inputs, registers)),
+            Self::Not(part) => !part.test(inputs, registers),
+            _ => self.holds(inputs, registers),
         }
     }
 
-    /// Kept out of line, since most conditions are trivial or ask about a register.
-    fn decide<T: Copy + Into<Operand>>(&self, inputs: &[T], registers: &[Register<'_>]) -> bool {
+    #[inline(always)]
+    fn test<T: Copy + Into<Operand>>(&self, inputs: &[T], registers: &[Register<'_>]) -> bool {
         match self {
-            Self::Always | Self::In(..) => self.holds(inputs, registers),
-            Self::All(parts) => parts.iter().all(|part| part.holds(inputs, registers)),
-            Self::Any(parts) => parts.iter().any(|part| part.holds(inputs, registers)),
-            Self::Not(part) => !part.holds(inputs, registers),
+            Self::Always => true,
+            Self::All(_) | Self::Any(_) | Self::Not(_) => self.combine(inputs, registers),
+            Self::In(term, set) => term.evaluate(inputs, registers).reg().is_some_and(|reg| set.contains(reg)),
             Self::Same(a, b) => {
                 let a = a.evaluate(inputs, registers);
                 match *b {

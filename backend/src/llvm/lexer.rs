@@ -123,7 +123,7 @@ impl<'s> Lexer<'s> {
 
     #[inline]
     pub fn expect(&mut self, byte: u8) -> Result<()> {
-        if self.eat(byte) { Ok(()) } else { Err(self.expected(&format!("`{}`", char::from(byte)))) }
+        if self.eat(byte) { Ok(()) } else { Err(self.expected_token(&[byte])) }
     }
 
     #[inline]
@@ -158,7 +158,7 @@ impl<'s> Lexer<'s> {
 
     #[inline]
     pub fn expect_word(&mut self, word: &str) -> Result<()> {
-        if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected_token(word.as_bytes())) }
     }
 
     #[inline]
@@ -192,7 +192,14 @@ impl<'s> Lexer<'s> {
         if self.peek() == sigil && !word.is_empty() {
             self.advance(word.len() + 1);
             Ok(word)
-        } else if self.rest().starts_with(&[sigil, b'"']) {
+        } else {
+            self.quoted_name(sigil)
+        }
+    }
+
+    #[cold]
+    fn quoted_name(&mut self, sigil: u8) -> Result<&'s [u8]> {
+        if self.rest().starts_with(&[sigil, b'"']) {
             self.position += 1;
             self.string()
         } else {
@@ -238,6 +245,11 @@ impl<'s> Lexer<'s> {
     #[cold]
     pub fn fault(&self, message: impl Into<String>) -> Fault {
         Fault::new(self.at(), message)
+    }
+
+    #[cold]
+    fn expected_token(&self, token: &[u8]) -> Fault {
+        self.expected(&format!("`{}`", lossy(token)))
     }
 
     #[cold]
