@@ -243,17 +243,17 @@ fn generated_code_names_the_lines_that_it_came_from() -> Result<()> {
     expect![[r#"
         /// patterns.td `def : BinopImm<add, i32, simm12, ADDIW>;`: `(add i32:$a, simm12:$b)`
         pub static ADD_AS_ADDIW: Pattern = Pattern {
-        source: "patterns.td:43", temps: &[class::GPR], result: Temp(0), also: None,
+        source: "patterns.td:45", temps: &[class::GPR], result: Temp(0), also: None,
         body: &[Inst(op::ADDIW, &[Temp(0), Input(0), Input(1)])],
         };
         /// patterns.td `def : Binop<smulh, i64, MULH>;`: `(smulh i64:$a, i64:$b)`
         pub static SMULH_AS_MULH: Pattern = Pattern {
-        source: "patterns.td:45", temps: &[class::GPR], result: Temp(0), also: None,
+        source: "patterns.td:47", temps: &[class::GPR], result: Temp(0), also: None,
         body: &[Inst(op::MULH, &[Temp(0), Input(0), Input(1)])],
         };
         /// patterns.td `def : Binop<umulh, i64, MULHU>;`: `(umulh i64:$a, i64:$b)`
         pub static UMULH_AS_MULHU: Pattern = Pattern {
-        source: "patterns.td:46", temps: &[class::GPR], result: Temp(0), also: None,"#]]
+        source: "patterns.td:48", temps: &[class::GPR], result: Temp(0), also: None,"#]]
     .assert_eq(&quote_lines(&lines[at - 1..at + 12].join("\n"), "riscv64")?);
     Ok(())
 }

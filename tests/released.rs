@@ -111,7 +111,7 @@ fn a_description_uses_the_records_of_a_built_in_one() -> Result<()> {
 fn a_description_keeps_a_name_that_the_prelude_has_gained() -> Result<()> {
     let mut records = Compiler::at(TABLESMITH).command();
     let prelude = records.arg("records").arg(root().join("gen/prelude/tablesmith.td")).stdout_text()?;
-    ensure!(prelude.contains("\nclass Shorter;"), "the prelude has no `Shorter`, so the fixture shadows nothing");
+    ensure!(prelude.contains("\nclass Shorter {"), "the prelude has no `Shorter`, so the fixture shadows nothing");
     check_arithmetic("shadowing", &[", -1235\n"])
 }
 

@@ -9,6 +9,7 @@ include "instructions.td"
 include "calls.td"
 include "frame.td"
 include "constants.td"
+include "requests.td"
 // Step 2
 include "arithmetic.td"
 // Step 3
@@ -17,14 +18,6 @@ include "memory.td"
 include "control.td"
 // Step 5
 include "threads.td"
-
-// What clang's flags may ask for, beyond the instructions that they add.
-defvar requests = [
-  HarmlessRequest<["target-abi=ilp32"], "it is the description's own">,
-  RefusedRequest<["target-abi"], "the code follows ILP32">,
-  RefusedRequest<["-m", "-a", "+e", "+reserve-x1"], "the code is for RV32IMA, and makes calls">
-] # !foreach(i, !range(5, 32),
-             !cast<Request>(ReservingRequest<["+reserve-x"#i], !cast<Register>("X"#i)>));
 
 def RV32 : Target {
   let Description = "32-bit RISC-V (RV32IMA), Linux, ILP32";
@@ -36,7 +29,6 @@ def RV32 : Target {
   let Requests = requests;
   let UnalignedAccess = 0;
   let Jump = J;
-  let JumpToSymbol = TAIL;
   let Nops = [NOP];
   let InstructionAlignment = 4;
   let ElfMachine = 243;
