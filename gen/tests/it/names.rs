@@ -32,9 +32,9 @@ fn description(kind: &str) -> String {
             def {encoding} : With<(derive (seq $base):$b, (seq $offset):$c), Concat<[Fields<{index}>, Wide<!cast<Relocation>({relocation})>]>> {{
               let When = (unless !cast<Register>({register}):$a);
             }}
-            def {mode} : AddressMode<Memory.Parts, Memory.Forms, [Syntax<(when), "{name}">]>;
+            def {mode} : AddressMode<Memory.Parts, Memory.Forms, [Syntax<(when), "{name} $base $offset">]>;
             def {instruction} : Instruction<(outs !cast<RegisterClass>({class}):${a}),
-                (ins !cast<AddressMode>({mode}):$at, symbol:${b}), "{name} ${a}",
+                (ins !cast<AddressMode>({mode}):$at, symbol:${b}), "{name} ${a} $at ${b}",
                 [With<(derive (seq ${a}):$a, (seq ${b}):$symbol), !cast<Encoding>({encoding})>]> {{
               let Aliases = [Syntax<(when R1:${a}, symbol:${b}), "{name}">];
               let Defs = [!cast<Register>({register})];
