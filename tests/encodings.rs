@@ -155,7 +155,7 @@ fn main() -> Result<ExitCode> {
     let mut trials: Vec<_> = tablesmith::TARGETS.iter().map(|target| trial(target.name(), || check(target))).collect();
     // Every instruction of AArch64 has one length.
     for target in tablesmith::TARGETS.iter().filter(|target| target.name() != "aarch64") {
-        trials.push(trial(&format!("shorter::{}", target.name()), || check_shorter(target)));
+        trials.push(trial(format!("shorter::{}", target.name()), || check_shorter(target)));
     }
     trials::run(trials)
 }
