@@ -54,7 +54,10 @@ impl<'a> Environment<'a> {
     /// The way in which code reaches a symbol plus an offset, with the alignments that this is known to have.
     pub fn reach_at(&self, symbol: Symbol, offset: i64) -> Reach {
         let reach = self.reach(symbol);
-        let (Symbol::Global(global), Reach::LOCAL) = (symbol, reach) else { return reach };
+        if reach != Reach::LOCAL {
+            return reach;
+        }
+        let Symbol::Global(global) = symbol else { return reach };
         let low_bits = offset | i64::from(self.module.globals[global].known_align());
         Reach::ALIGNED.iter().filter(|(align, _)| low_bits % align == 0).fold(reach, |all, &(_, way)| all.or(way))
     }

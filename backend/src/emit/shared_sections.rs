@@ -50,7 +50,8 @@ fn named_section<'a>(global: &'a Global<'_>) -> Option<&'a [u8]> {
 
 /// What a loaded variable in a named section needs of it.
 fn own_contents(global: &Global<'_>) -> Option<Contents> {
-    let (Definition::Data(data), Some(_)) = (&global.definition, &global.section) else { return None };
+    global.section.as_ref()?;
+    let Definition::Data(data) = &global.definition else { return None };
     Some(sections::usual(global, data, false).1).filter(|&contents| contents != Contents::UNLOADED)
 }
 

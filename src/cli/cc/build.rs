@@ -118,7 +118,8 @@ impl Build<'_> {
 
     fn run_step(&self, step: &Step<'_>) -> Result {
         let job = step.job;
-        let (Some(product), Some(path)) = (step.product(), step.last().path("-o")) else { return self.run_job(job) };
+        let Some(product) = step.product() else { return self.run_job(job) };
+        let Some(path) = step.last().path("-o") else { return self.run_job(job) };
         let scratch = self.backend.folder.join("module.ll");
         self.run_job(&job.front_half(&scratch))?;
         let ir = files::read(&scratch)?;
