@@ -4,6 +4,8 @@
 
 #![warn(missing_docs)]
 
+#[cfg(feature = "assembly")]
+pub mod assembly;
 pub mod builder;
 mod compile;
 mod convention;

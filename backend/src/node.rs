@@ -108,6 +108,7 @@ impl Inst {
             Symbol::Constant(index) => (2, index),
             Symbol::Table(index) => (3, index),
             Symbol::Label(index) => (4, index),
+            Symbol::Written(_) => unreachable!("only the assembler has these"),
         };
         Self { args: [Value(kind), Value(index), Value::NONE], ..self }
     }

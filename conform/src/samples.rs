@@ -122,7 +122,7 @@ fn encode(target: &Tables, opcode: Opcode, operands: &[Operand]) -> Option<Code<
 }
 
 fn sample(target: &Tables, opcode: Opcode, operands: &[Operand]) -> Option<Sample> {
-    let Code { mut bytes, fixups } = encode(target, opcode, operands)?;
+    let Code { mut bytes, fixups, .. } = encode(target, opcode, operands)?;
     let mut relocations = Vec::new();
     for fixup in fixups {
         match fixup.operand {

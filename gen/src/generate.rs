@@ -8,6 +8,7 @@ use crate::read;
 use crate::records::{Options, Record, Records};
 use crate::stack;
 use std::path::{Path, PathBuf};
+use tablesmith_isa::machine::Machine;
 
 /// What a description has become.
 #[derive(Clone, Debug, Default)]
@@ -68,13 +69,18 @@ fn generate_all(
             let backend = syn::parse_str(backend)
                 .map_err(|_| Diagnostic::unplaced(format!("`{backend}` is not the path of a crate")))?;
             let arena = bumpalo::Bump::new();
-            let model = read::read(&arena, &records, target, &mut faults)?;
+            let mut model = read::read(&arena, &records, target, &mut faults)?;
             // What could be read is checked even so, for one run to report all that it can.
             let derived = check::check(&model, &mut faults, &mut warnings);
             if !faults.is_empty() {
                 return Err(Diagnostic::already_reported());
             }
-            let rust = emit::emit(&model, &derived, &name, &backend)?;
+            let described = read::read_machine(&mut model, &mut faults)?;
+            check::both_ways::check(&model, &described, &mut faults, &mut warnings);
+            if !faults.is_empty() {
+                return Err(Diagnostic::already_reported());
+            }
+            let rust = emit::emit(&model, &derived, &described, &name, &backend)?;
             show(Finished { name: &name, model: &model, derived: &derived, rust: &rust });
             generated.rust += &rust;
             Ok(name)
@@ -86,15 +92,50 @@ fn generate_all(
         }
     }
     if generated.targets.is_empty() && errors.is_empty() {
-        errors.push(
-            Diagnostic::new(Default::default(), "this description has no `Target`")
-                .help("start it with `include \"tablesmith.td\"`, and end it with `def : Target { ... }`"),
-        );
+        errors.push(no_target());
     }
     generated
         .warnings
         .extend(warnings.iter().map(|warning| warning.render(&records.sources, annotate_snippets::Level::WARNING)));
     if errors.is_empty() { Ok(generated) } else { Err(Error::new(&records.sources, &errors)) }
+}
+
+/// The instructions of the first target of a description, for an assembler or a disassembler to run at once.
+///
+/// The compiler's side of the description is not checked, and the memory is never given back.
+#[doc(hidden)]
+pub fn machine(path: &Path, options: &Options) -> Result<Loaded, Error> {
+    stack::with_large(|| {
+        let records: &Records = Box::leak(Box::new(Records::of_description(path, options)?));
+        let mut errors = Vec::new();
+        let mut warnings = Vec::new();
+        let mut load = || {
+            let target = records.derived_from("Target").next().ok_or_else(no_target)?;
+            let mut model = read::read(Box::leak(Box::default()), records, target, &mut errors)?;
+            let described = read::read_machine(&mut model, &mut errors)?;
+            check::both_ways::check(&model, &described, &mut errors, &mut warnings);
+            Ok(Loaded { name: name_of(target, path, &Generated::default())?, machine: described.machine })
+        };
+        match load() {
+            Ok(loaded) if errors.is_empty() => Ok(loaded),
+            outcome => {
+                errors.extend(outcome.err());
+                Err(Error::new(&records.sources, &errors))
+            }
+        }
+    })
+}
+
+/// What [`machine`] gives.
+#[doc(hidden)]
+pub struct Loaded {
+    pub name: String,
+    pub machine: &'static Machine<'static>,
+}
+
+fn no_target() -> Diagnostic {
+    Diagnostic::new(Default::default(), "this description has no `Target`")
+        .help("start it with `include \"tablesmith.td\"`, and end it with `def : Target { ... }`")
 }
 
 /// A target's `Name`, or else that of the description's folder.

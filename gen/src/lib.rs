@@ -26,7 +26,7 @@ mod syntax;
 
 pub use build::{build, build_with};
 pub use diagnostic::Error;
-pub use generate::{Generated, generate};
+pub use generate::{Generated, Loaded, generate, machine};
 pub use report::report;
 
 /// Where this crate was built from, for the manifests that `tablesmith new` writes.

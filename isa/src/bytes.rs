@@ -25,6 +25,16 @@ impl ByteOrder {
         bytes.truncate(end);
     }
 
+    /// The number in up to eight bytes.
+    #[inline]
+    pub fn read(self, bytes: &[u8]) -> u64 {
+        let append = |number: u64, byte: &u8| number << 8 | u64::from(*byte);
+        match self {
+            Self::Little => bytes.iter().rev().fold(0, append),
+            Self::Big => bytes.iter().fold(0, append),
+        }
+    }
+
     /// Sets in `place`, which has up to eight bytes, the bits that a number has set.
     pub fn merge(self, place: &mut [u8], number: u64) {
         let arranged = self.arrange(number, place.len());

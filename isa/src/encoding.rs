@@ -16,6 +16,8 @@ pub enum Piece<'a> {
     Word(u8, u64, &'a [Field<'a>]),
     /// The next word refers to this operand, unless that is a plain number.
     Relocate(&'a Relocation<'a>, u8),
+    /// The processor does not look at these bits of the next word.
+    Ignore(u64),
     /// The first that applies. If none does, neither does the choice round this one.
     OneOf(&'a [Choice<'a>]),
 }
@@ -35,6 +37,19 @@ pub enum Need {
     Required,
     /// A later choice says the same in more bytes, as it does after a compressed form.
     Shorter,
+    /// The same, and these bytes are another instruction's, so they are not read as this one.
+    Borrowed,
+}
+
+impl Choice<'_> {
+    /// Whether it applies by required choices alone, so that no later one may stand for these operands.
+    pub fn is_required_for(&self, operands: &[Operand], registers: &[Register<'_>]) -> bool {
+        let applies = |piece: &Piece<'_>| match piece {
+            Piece::OneOf(choices) => choices.iter().any(|choice| choice.is_required_for(operands, registers)),
+            _ => true,
+        };
+        self.0 == Need::Required && self.1.holds(operands, registers) && self.2.iter().all(applies)
+    }
 }
 
 /// A word that an encoding has left for a label or a symbol to fill in.
@@ -60,6 +75,8 @@ impl Fixup<'_> {
 pub struct Code<'a> {
     pub bytes: Vec<u8>,
     pub fixups: Vec<Fixup<'a>>,
+    /// Only required choices are taken.
+    pub wants_long_forms: bool,
 }
 
 /// What the pieces of one instruction read.
@@ -115,9 +132,12 @@ impl<'a> Code<'a> {
                         self.fixups.push(Fixup { offset, relocation, operand, bias: relocation.bias });
                     }
                 }
+                Piece::Ignore(_) => {}
                 Piece::OneOf(choices) => {
-                    let is_written = choices.iter().any(|Choice(_, when, pieces)| {
-                        when.holds(operands, registers) && (pieces.is_empty() || self.write(pieces, subject))
+                    let is_written = choices.iter().any(|Choice(need, when, pieces)| {
+                        when.holds(operands, registers)
+                            && (!self.wants_long_forms || *need == Need::Required)
+                            && (pieces.is_empty() || self.write(pieces, subject))
                     });
                     if !is_written {
                         self.bytes.truncate(first_byte);

@@ -3,6 +3,7 @@
 use crate::encoding::Piece;
 use crate::immediate::Immediate;
 use crate::operand::Operand;
+use crate::reading::{Prefixes, Reading};
 use crate::register::{ClassId, Reg, Units};
 use crate::syntax::Syntax;
 use crate::template::{Case, Opcode};
@@ -33,6 +34,7 @@ pub struct Instruction<'a> {
     /// The instruction that does two of these at neighbouring addresses, and the bytes that each takes.
     pub pair: Option<(Opcode, u8)>,
     pub upper: Upper,
+    pub reading: &'a Reading<'a>,
 }
 
 impl Instruction<'_> {
@@ -52,11 +54,17 @@ impl Instruction<'_> {
         inverse: None,
         pair: None,
         upper: Upper::Unknown,
+        reading: &Reading::PLAIN,
     };
 
     #[inline]
     pub fn is_macro(&self) -> bool {
         self.syntax.is_empty()
+    }
+
+    /// Its first address: the index of the first part, and the mode.
+    pub fn address(&self) -> Option<(usize, &AddressMode<'_>)> {
+        self.operands.iter().enumerate().find_map(|(index, info)| Some((index, info.address?.1)))
     }
 
     /// Whether each immediate and each distance lies in the range of its operand.
@@ -103,6 +111,12 @@ pub struct AddressMode<'a> {
     pub syntax: &'a [Syntax<'a>],
     /// The parts that each form gives. `Input` is any value, and `Library` any symbol.
     pub forms: &'a [&'a [Term<'a>]],
+    /// Texts that are read but not printed.
+    pub spellings: &'a [Syntax<'a>],
+    /// Its texts in the other dialect.
+    pub in_dialect: &'a [Syntax<'a>],
+    /// The prefixes that change it.
+    pub prefixes: Prefixes,
 }
 
 impl<'a> OperandInfo<'a> {

@@ -12,12 +12,17 @@ pub mod encoding;
 pub mod evaluate;
 pub mod immediate;
 pub mod instruction;
+pub mod language;
 pub mod machine;
 pub mod op;
 pub mod operand;
+pub mod print;
 pub mod reach;
+pub mod reading;
 pub mod register;
 pub mod relocation;
+#[cfg(feature = "reverse")]
+pub mod reverse;
 pub mod scheme;
 pub mod snippet;
 pub mod split;

@@ -2,17 +2,19 @@
 
 use crate::bytes::ByteOrder;
 use crate::encoding::Code;
-use crate::instruction::{Instruction, OperandInfo};
+use crate::instruction::Instruction;
+use crate::language::Language;
 use crate::operand::Operand;
 use crate::register::{Reg, Register};
 use crate::relocation::Relocation;
-use crate::syntax::{Segment, Syntax, segments};
 use crate::template::Opcode;
-use std::fmt::Write;
 
 pub struct Machine<'a> {
     pub registers: &'a [Register<'a>],
+    /// Those that the compiler may use.
     pub instructions: &'a [Instruction<'a>],
+    /// It is empty in a build without the assembler.
+    pub language: &'a Language<'a>,
     /// The unconditional jump, whose one operand is a label.
     pub jump: Opcode,
     /// Instructions without operands that do nothing, the longest first.
@@ -61,6 +63,15 @@ pub struct DifferenceRelocations<'a> {
 }
 
 impl<'a> ObjectFormat<'a> {
+    /// The relocation for an address in so many bytes of data.
+    pub fn absolute(&self, size: u8) -> Option<&'a Relocation<'a>> {
+        match size {
+            4 => Some(self.absolute_32),
+            8 => self.absolute_64,
+            _ => None,
+        }
+    }
+
     /// The relocation for a distance from so many bytes of data to a symbol.
     pub fn relative(&self, size: u8) -> Option<&'a Relocation<'a>> {
         match size {
@@ -76,9 +87,6 @@ impl<'a> ObjectFormat<'a> {
     }
 }
 
-/// Appends the name of a symbol or a label.
-pub type Namer<'n> = dyn Fn(&mut String, Operand) + 'n;
-
 impl<'a> Machine<'a> {
     #[inline]
     pub fn register(&self, reg: Reg) -> &'a Register<'a> {
@@ -87,7 +95,13 @@ impl<'a> Machine<'a> {
 
     #[inline]
     pub fn instruction(&self, opcode: Opcode) -> &'a Instruction<'a> {
-        &self.instructions[usize::from(opcode.0)]
+        let index = usize::from(opcode.0);
+        self.instructions.get(index).unwrap_or_else(|| &self.language.instructions[index - self.instructions.len()])
+    }
+
+    /// Those of all instructions, the ones that only assembly has included.
+    pub fn opcodes(&self) -> impl Iterator<Item = Opcode> + use<> {
+        (0..self.instructions.len() + self.language.instructions.len()).map(|index| Opcode(index as u16))
     }
 
     /// Appends the bytes of an instruction. If it is a macro, or no encoding fits, it appends nothing and says so.
@@ -97,45 +111,5 @@ impl<'a> Machine<'a> {
         !instruction.is_macro()
             && instruction.holds_numbers(operands)
             && code.encode(instruction.encoding, operands, self.registers, self.instruction_order)
-    }
-
-    /// Appends the text of an instruction.
-    pub fn print(&self, opcode: Opcode, operands: &[Operand], name: &Namer<'_>, text: &mut String) {
-        let instruction = self.instruction(opcode);
-        self.print_by(instruction.syntax, instruction.operands, operands, name, text);
-    }
-
-    fn print_by(
-        &self,
-        choices: &[Syntax<'_>],
-        infos: &[OperandInfo<'_>],
-        operands: &[Operand],
-        name: &Namer<'_>,
-        text: &mut String,
-    ) {
-        let Some(Syntax(_, format)) = choices.iter().find(|syntax| syntax.0.holds(operands, self.registers)) else {
-            return;
-        };
-        for segment in segments(format) {
-            let (field, width) = match segment {
-                Segment::Text(plain) => {
-                    text.push_str(plain);
-                    continue;
-                }
-                Segment::Operand { name, width } => (name, width),
-            };
-            let is_address = |info: &OperandInfo<'_>| info.address.is_some_and(|address| address.0 == field);
-            if let Some(first) = infos.iter().position(is_address)
-                && let Some((_, mode)) = infos[first].address
-            {
-                self.print_by(mode.syntax, &infos[first..], &operands[first..], name, text);
-            } else if let Some(index) = infos.iter().position(|info| info.name == field) {
-                match operands[index] {
-                    Operand::Reg(reg) => text.push_str(self.register(reg).name_at(width.unwrap_or(infos[index].width))),
-                    Operand::Imm(number) => _ = write!(text, "{number}"),
-                    other => name(text, other),
-                }
-            }
-        }
     }
 }

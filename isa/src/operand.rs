@@ -10,7 +10,7 @@ pub struct Label(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct GlobalId(pub u32);
 
-/// Something whose address the linker knows. The last three belong to one stream.
+/// Something whose address the linker knows. Constants, tables and labels belong to one stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
     Global(GlobalId),
@@ -21,6 +21,8 @@ pub enum Symbol {
     /// A jump table.
     Table(u32),
     Label(u32),
+    /// An expression of assembly text, by the assembler's number for it.
+    Written(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

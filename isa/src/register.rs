@@ -14,6 +14,8 @@ pub struct Register<'a> {
     pub name: &'a str,
     /// Its other names, by width in bits.
     pub names: &'a [(u16, &'a str)],
+    /// Further names for all of it, which are read but not printed.
+    pub spellings: &'a [&'a str],
     /// The number that encodings put in their fields.
     pub encoding: u16,
     pub dwarf: Option<u16>,
@@ -26,7 +28,8 @@ pub struct Register<'a> {
 
 impl<'a> Register<'a> {
     /// What a generated table leaves unsaid about a register.
-    pub const PLAIN: Self = Self { name: "", names: &[], encoding: 0, dwarf: None, units: 0, parts: &[], class: None };
+    pub const PLAIN: Self =
+        Self { name: "", names: &[], spellings: &[], encoding: 0, dwarf: None, units: 0, parts: &[], class: None };
 
     /// The name of its low bits, or else its own.
     pub fn name_at(&self, width: u16) -> &'a str {
@@ -45,6 +48,10 @@ impl RegSet {
             regs = others;
         }
         Self(words)
+    }
+
+    pub fn insert(&mut self, reg: Reg) {
+        self.0[usize::from(reg.0) / 64] |= 1 << (reg.0 % 64);
     }
 
     #[inline]

@@ -74,6 +74,36 @@ impl Snippet<'_> {
         self.within(value, None)
     }
 
+    /// An argument that may have this result, where each step shifts, adds, negates or drops bits. Those are zeros.
+    pub fn undo(&self, result: i64) -> Option<i64> {
+        let (rest, before) = match *self {
+            Self::Value => return Some(result),
+            Self::Unary(Unary::Neg, rest) => (rest, result.wrapping_neg()),
+            Self::Unary(Unary::Not, rest) => (rest, !result),
+            Self::Unary(Unary::SignExtend(_) | Unary::ZeroExtend(_), rest) => (rest, result),
+            Self::Binary(operator, rest, other) if !other.reads_names() => {
+                (rest, operator.undo_left(result, other.evaluate(0))?)
+            }
+            Self::Binary(Binary::Sub, other, rest) if !other.reads_names() => {
+                (rest, other.evaluate(0).wrapping_sub(result))
+            }
+            Self::Binary(operator @ (Binary::Add | Binary::Mul | Binary::Xor), other, rest) if !other.reads_names() => {
+                (rest, operator.undo_left(result, other.evaluate(0))?)
+            }
+            _ => return None,
+        };
+        rest.undo(before)
+    }
+
+    fn reads_names(&self) -> bool {
+        match self {
+            Self::Int(_) => false,
+            Self::Unary(_, a) => a.reads_names(),
+            Self::Binary(_, a, b) => a.reads_names() || b.reads_names(),
+            _ => true,
+        }
+    }
+
     /// Half of all nodes are leaves, which this reads without a call.
     #[inline(always)]
     fn operand(&self, value: i64, locals: Option<&Locals<'_>>) -> i64 {
@@ -125,6 +155,24 @@ impl Unary {
 }
 
 impl Binary {
+    /// A left operand that may give this result with `right`.
+    fn undo_left(self, result: i64, right: i64) -> Option<i64> {
+        let opposite = match self {
+            Self::Add => Self::Sub,
+            Self::Sub => Self::Add,
+            Self::Mul => Self::Div,
+            Self::Div | Self::DivUnsigned => Self::Mul,
+            Self::Shl => Self::Shr,
+            Self::Shr | Self::ShrUnsigned => Self::Shl,
+            Self::RotateLeft => Self::RotateRight,
+            Self::RotateRight => Self::RotateLeft,
+            Self::And | Self::Xor => self,
+            Self::Or => return Some(result & !right),
+            _ => return None,
+        };
+        Some(opposite.apply(result, right))
+    }
+
     fn apply(self, a: i64, b: i64) -> i64 {
         let unsigned_a = a as u64;
         let unsigned_b = b as u64;

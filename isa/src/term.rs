@@ -15,6 +15,8 @@ pub enum Term<'a> {
     /// An absent part of an address.
     Absent,
     Apply(&'a Transform<'a>, &'a Self),
+    /// Two inputs added, for a field that holds both.
+    Sum(u8, u8),
     /// An input, and which of the parts of its register.
     Part(u8, u8),
     /// A virtual register of a pattern.
@@ -46,6 +48,10 @@ impl Term<'_> {
             Self::Apply(transform, argument) => {
                 Operand::Imm(transform.apply(argument.evaluate(inputs, registers).number(registers)))
             }
+            Self::Sum(a, b) => {
+                let number = |index: u8| inputs[usize::from(index)].into().number(registers);
+                Operand::Imm(number(a).wrapping_add(number(b)))
+            }
             Self::Part(index, part) => {
                 let Operand::Reg(whole) = inputs[usize::from(index)].into() else { return Operand::None };
                 let parts = registers[usize::from(whole.0)].parts;
@@ -58,10 +64,11 @@ impl Term<'_> {
         }
     }
 
-    /// The input that it is, or is made from.
+    /// The input that it is, or the last that it is made from.
     pub fn input(&self) -> Option<usize> {
         match *self {
             Self::Input(index) | Self::Part(index, _) => Some(index.into()),
+            Self::Sum(a, b) => Some(a.max(b).into()),
             Self::Apply(_, argument) => argument.input(),
             _ => None,
         }
@@ -85,7 +92,17 @@ pub enum Condition<'a> {
     IsSymbol(Term<'a>),
 }
 
-impl Condition<'_> {
+impl<'a> Condition<'a> {
+    /// Visits the conditions that must all hold for it to.
+    #[inline]
+    pub fn for_each_part(&self, visit: &mut impl FnMut(&Self)) {
+        match self {
+            Self::Always => {}
+            Self::All(parts) => parts.iter().for_each(|part| part.for_each_part(visit)),
+            _ => visit(self),
+        }
+    }
+
     /// Nearly every condition is a plain test or a list of them, and those take no call.
     #[inline(always)]
     pub fn holds<T: Copy + Into<Operand>>(&self, inputs: &[T], registers: &[Register<'_>]) -> bool {

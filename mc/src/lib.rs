@@ -13,6 +13,7 @@ pub mod data;
 pub mod fragment;
 pub mod id;
 pub mod layout;
+pub mod leb128;
 pub mod object;
 pub mod section;
 pub mod stream;

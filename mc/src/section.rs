@@ -24,11 +24,37 @@ pub enum Contents {
     Strings,
     /// Nothing that is loaded, with this ELF type.
     Note(u32),
+    /// Whatever else assembly text asks for.
+    Stated {
+        elf_type: u32,
+        flags: u64,
+        entry_size: u32,
+    },
 }
 
 impl Contents {
     /// Plain bytes that are not loaded, as debug data is.
     pub const UNLOADED: Self = Self::Note(elf::SHT_PROGBITS.0);
+
+    /// Those of a section of this name, with an ELF type, flags and a size of entries.
+    pub fn with(name: &[u8], elf_type: u32, flags: u64, entry_size: u32) -> Self {
+        let usual = [
+            Self::Code,
+            Self::ReadOnly,
+            Self::Writable,
+            Self::Zeros,
+            Self::ThreadLocal { is_zeros: false },
+            Self::ThreadLocal { is_zeros: true },
+            Self::Constants(entry_size),
+            Self::Strings,
+            Self::Note(elf_type),
+        ];
+        let fits = |&contents: &Self| {
+            let key = SectionKey { name: name.into(), ..SectionKey::plain("", contents) };
+            key.elf_type().0 == elf_type && key.flags().0 == flags && key.entry_size() == entry_size
+        };
+        usual.into_iter().find(fits).unwrap_or(Self::Stated { elf_type, flags, entry_size })
+    }
 }
 
 /// What tells one section from another.
@@ -36,7 +62,7 @@ impl Contents {
 pub struct SectionKey<'a> {
     pub name: Cow<'a, [u8]>,
     pub contents: Contents,
-    pub comdat: Option<&'a [u8]>,
+    pub comdat: Option<Cow<'a, [u8]>>,
     /// The linker keeps it though nothing refers to it.
     pub is_retained: bool,
     /// The one function or variable that it is for, where its name does not set it apart.
@@ -72,7 +98,10 @@ impl<'a> SectionKey<'a> {
     }
 
     pub fn is_zeros(&self) -> bool {
-        matches!(self.contents, Contents::Zeros | Contents::ThreadLocal { is_zeros: true })
+        match self.contents {
+            Contents::Stated { elf_type, .. } => elf_type == elf::SHT_NOBITS.0,
+            contents => matches!(contents, Contents::Zeros | Contents::ThreadLocal { is_zeros: true }),
+        }
     }
 
     pub(crate) fn elf_type(&self) -> elf::SectionType {
@@ -84,7 +113,7 @@ impl<'a> SectionKey<'a> {
         ];
         match self.contents {
             _ if self.is_zeros() => elf::SHT_NOBITS,
-            Contents::Note(elf_type) => elf::SectionType(elf_type),
+            Contents::Note(elf_type) | Contents::Stated { elf_type, .. } => elf::SectionType(elf_type),
             _ => {
                 let named = BY_NAME.iter().find(|(prefix, _)| self.name.starts_with(prefix.as_bytes()));
                 named.map_or(elf::SHT_PROGBITS, |&(_, elf_type)| elf_type)
@@ -101,6 +130,7 @@ impl<'a> SectionKey<'a> {
             Contents::Constants(_) => elf::SHF_ALLOC | elf::SHF_MERGE,
             Contents::Strings => elf::SHF_ALLOC | elf::SHF_MERGE | elf::SHF_STRINGS,
             Contents::Note(_) => elf::SectionFlags::default(),
+            Contents::Stated { flags, .. } => elf::SectionFlags(flags),
         };
         if self.is_retained {
             flags |= elf::SHF_GNU_RETAIN;
@@ -134,7 +164,7 @@ impl<'a> SectionKey<'a> {
             Contents::ThreadLocal { is_zeros } => 5 + u32::from(is_zeros),
             Contents::Constants(_) => 7,
             Contents::Strings => 8,
-            Contents::Note(_) => 9,
+            Contents::Note(_) | Contents::Stated { .. } => 9,
         };
         Some(2 * kind + retained)
     }
@@ -164,7 +194,7 @@ impl<'a> SectionKey<'a> {
     /// The size of the entries that the linker merges, or 0.
     pub(crate) fn entry_size(&self) -> u32 {
         match self.contents {
-            Contents::Constants(size) => size,
+            Contents::Constants(size) | Contents::Stated { entry_size: size, .. } => size,
             Contents::Strings => 1,
             _ => 0,
         }

@@ -16,6 +16,25 @@ crate::ids! {
 /// Where the source has something. It is the maker's own number, and comes back in errors and line tables.
 pub type Origin = u32;
 
+/// Padding up to a multiple of some bytes.
+#[derive(Clone, Copy)]
+pub struct Alignment {
+    /// A power of two.
+    pub bytes: u32,
+    /// If it would take more than so many, there is none.
+    pub most: u32,
+    /// Its byte, unless it is no-ops.
+    pub fill: Option<u8>,
+}
+
+impl Alignment {
+    /// Its size at an offset.
+    pub fn size_at(self, offset: u64) -> u32 {
+        let size = (offset.wrapping_neg() % u64::from(self.bytes)) as u32;
+        if size <= self.most { size } else { 0 }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Item {
     Instruction {
@@ -28,8 +47,9 @@ pub(crate) enum Item {
     BundleStart,
     BundleEnd,
     Label(Label),
-    /// No-ops, up to a multiple of so many bytes.
-    Align(u32),
+    Align(Alignment),
+    /// A run of `Stream::bytes`, which its maker has encoded.
+    Bytes(List),
     /// An index into `Stream::data`.
     Data(u32),
     Unwind(Rule),
@@ -65,6 +85,11 @@ pub struct Stream {
     own: usize,
     pub(crate) operands: Vec<Operand>,
     pub(crate) labels: u32,
+    /// The labels that are placed by a distance from others.
+    pub(crate) derived: Vec<(Label, Label, i32)>,
+    pub(crate) bytes: Vec<u8>,
+    /// A branch that does not reach never becomes its expansion, which may use a register that its maker needs.
+    pub forbids_expansion: bool,
     pub(crate) data: Vec<Data>,
     pub(crate) constants: Vec<Vec<u8>>,
     pub(crate) tables: Vec<Vec<Label>>,
@@ -83,6 +108,8 @@ impl Stream {
         self.own = 0;
         self.operands.clear();
         self.labels = labels;
+        self.derived.clear();
+        self.bytes.clear();
         self.data.clear();
         self.constants.clear();
         self.tables.clear();
@@ -127,7 +154,25 @@ impl Stream {
 
     /// Pads with no-ops to a multiple of `bytes`, a power of two.
     pub fn align(&mut self, bytes: u32, origin: Origin) {
-        self.push(Item::Align(bytes), origin);
+        self.pad(Alignment { bytes, most: u32::MAX, fill: None }, origin);
+    }
+
+    pub fn pad(&mut self, alignment: Alignment, origin: Origin) {
+        self.push(Item::Align(alignment), origin);
+    }
+
+    /// Appends instructions and data that are encoded already.
+    pub fn bytes(&mut self, bytes: &[u8], origin: Origin) {
+        let start = self.bytes.len();
+        self.bytes.extend_from_slice(bytes);
+        self.push(Item::Bytes(List::new(start, self.bytes.len())), origin);
+    }
+
+    /// A label at a fixed distance from one that is placed in the stream.
+    pub fn label_near(&mut self, base: Label, distance: i32) -> Label {
+        let label = self.new_label();
+        self.derived.push((label, base, distance));
+        label
     }
 
     pub fn data(&mut self, data: Data, origin: Origin) {

@@ -63,6 +63,11 @@ pub(super) struct Evaluate {
 }
 
 impl Source {
+    /// A file with no options.
+    pub fn of(file: PathBuf) -> Self {
+        Self { file, include_dirs: Vec::new(), defines: Vec::new() }
+    }
+
     fn options(&self) -> Options {
         let mut options = Options::default();
         options.include_dirs = self.include_dirs.clone();

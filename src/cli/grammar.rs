@@ -1,7 +1,7 @@
 //! The commands, and their help. Each command's own file has its flags.
 
 use super::targets::Targets;
-use super::{cc, compile, conform, describe, explain, new, run};
+use super::{assembly, cc, compile, conform, describe, explain, new, run};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 
@@ -24,6 +24,10 @@ pub(super) enum Command {
     /// Stand in for a C compiler: clang makes the IR and links, and this makes the code
     #[command(disable_help_flag = true)]
     Cc(cc::Cc),
+    /// Assemble GNU-style text to an ELF object
+    Asm(assembly::Assemble),
+    /// List the instructions of an ELF file, of an archive or of plain bytes
+    Disasm(assembly::Disassemble),
     /// Evaluate any TableGen file, and print its records
     Records(describe::Evaluate),
     /// Run every build-time check on a description

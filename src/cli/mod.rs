@@ -3,6 +3,7 @@
 //! In go the process's arguments. Out comes an exit status: 1 for a fault in the input, and 2 for a wrong call. A
 //! file is written whole or not at all.
 
+mod assembly;
 mod cc;
 mod compile;
 mod conform;
@@ -49,6 +50,8 @@ fn run(command: Command, targets: Targets<'_>, syntax: &mut clap::Command) -> Re
     match command {
         Command::Targets => files::print(targets::listing(targets)),
         Command::Compile(command) => command.run(targets),
+        Command::Asm(command) => command.run(targets),
+        Command::Disasm(command) => command.run(targets),
         Command::Run(command) => command.run(targets),
         Command::Explain(command) => command.run(targets),
         Command::Stackmaps { file } => stackmaps::run(&file, targets),

@@ -5,7 +5,8 @@ use super::files;
 use std::path::{Path, PathBuf};
 
 /// Each package that the root crate needs, and where it was built from.
-const PACKAGES: [(&str, &str); 5] = [
+const PACKAGES: [(&str, &str); 6] = [
+    ("tablesmith-asm", tablesmith_backend::assembly::SOURCE),
     ("tablesmith-backend", tablesmith_backend::SOURCE),
     ("tablesmith-conform", tablesmith_conform::SOURCE),
     ("tablesmith-gen", tablesmith_gen::SOURCE),

@@ -23,18 +23,24 @@ def D : Precision<f64, 0b01>;
 // `FADD_D` is spelled `fadd.d`.
 class Dotted<string name> { string Mnemonic = !subst("_", ".", !tolower(name)); }
 
+// An instruction with a fixed rounding, and its encoding for one of `$mode`.
+class Rounds<dag results, dag inputs, string asm, Encoding fixed, Encoding open>
+    : Instruction<results, inputs, asm, [fixed]> { Encoding WithAnyRounding = open; }
+
 class FloatBinary<Precision p, bits<5> funct5, bits<3> rm, RegisterClass result = FPR>
-    : Instruction<(outs result:$rd), (ins FPR:$rs1, FPR:$rs2),
-                  Dotted<NAME>.Mnemonic # "\t$rd, $rs1, $rs2",
-                  [RType<{funct5, p.Fmt{1...0}}, rm, OP_FP>]>;
+    : Rounds<(outs result:$rd), (ins FPR:$rs1, FPR:$rs2),
+             Dotted<NAME>.Mnemonic # "\t$rd, $rs1, $rs2",
+             RType<{funct5, p.Fmt{1...0}}, rm, OP_FP>, RoundedType<{funct5, p.Fmt{1...0}}>>;
 class FloatUnary<Precision p, bits<5> funct5, bits<5> rs2, bits<3> rm, RegisterClass result = FPR,
                  RegisterClass source = FPR>
-    : Instruction<(outs result:$rd), (ins source:$rs1),
-                  Dotted<NAME>.Mnemonic # "\t$rd, $rs1" # !if(!eq(rm, RTZ), ", rtz", ""),
-                  [R1Type<{funct5, p.Fmt{1...0}}, rs2, rm, OP_FP>]>;
+    : Rounds<(outs result:$rd), (ins source:$rs1),
+             Dotted<NAME>.Mnemonic # "\t$rd, $rs1" # !if(!eq(rm, RTZ), ", rtz", ""),
+             R1Type<{funct5, p.Fmt{1...0}}, rs2, rm, OP_FP>,
+             With<(derive (seq !cast<int>(rs2)):$rs2), RoundedType<{funct5, p.Fmt{1...0}}>>>;
 class Fused<Precision p, bits<7> opcode>
-    : Instruction<(outs FPR:$rd), (ins FPR:$rs1, FPR:$rs2, FPR:$rs3),
-                  Dotted<NAME>.Mnemonic # "\t$rd, $rs1, $rs2, $rs3", [R4Type<p.Fmt, DYN, opcode>]>;
+    : Rounds<(outs FPR:$rd), (ins FPR:$rs1, FPR:$rs2, FPR:$rs3),
+             Dotted<NAME>.Mnemonic # "\t$rd, $rs1, $rs2, $rs3", R4Type<p.Fmt, DYN, opcode>,
+             RoundedR4Type<p.Fmt, opcode>>;
 class SignInjection<Precision p, bits<3> funct3, string onItself>
     : FloatBinary<p, 0b00100, funct3> {
   let Aliases = [Syntax<(same $rs1, $rs2), Dotted<onItself # "_" # p>.Mnemonic # "\t$rd, $rs1">];

@@ -17,21 +17,44 @@ def Memory : AddressMode<(parts GPR:$base, lo12:$offset),
                          [Form<(add $b, simm12:$o), (parts $b, $o)>,
                           Form<(iptr $b), (parts $b, 0)>],
                          [Syntax<(when symbol:$offset), "%pcrel_lo($offset)($base)">,
-                          Syntax<(when), "$offset($base)">]>;
+                          Syntax<(when), "$offset($base)">]> {
+  let Spellings = [Spelling<"($base)">];
+}
 
 // ---- Relocations
 
-def R_RISCV_32 : Relocation<1>;
+// `addi` adds a signed number, so what comes before it is rounded to the nearest.
+def low12 : Transform<[{ value << 52 >> 52 }]>;
+def high20 : Transform<[{ (value + 0x800) >> 12 & 0xfffff }]>;
+
+class Percent<string name> : Modifier<"%" # name # "($x)">;
+def High : Percent<"hi"> { let OfNumber = high20; }
+def Low : Percent<"lo"> { let OfNumber = low12; }
+def ThreadLow : Percent<"tprel_lo">;
+
+def R_RISCV_GOT32_PCREL : Modified<41, Percent<"gotpcrel">>;
+def R_RISCV_PLT32 : Modified<59, Percent<"pltpcrel">>;
+def R_RISCV_32 : Relocation<1> { let Kin = [R_RISCV_GOT32_PCREL, R_RISCV_PLT32]; }
 def R_RISCV_64 : Relocation<2>;
-def R_RISCV_CALL_PLT : Relocation<19>;
+def R_RISCV_CALL_PLT : Relocation<19> { let Kin = [Modified<19, Modifier<"$x@plt">>]; }
 def R_RISCV_GOT_HI20 : Relocation<20>;
 def R_RISCV_TLS_GOT_HI20 : Relocation<21>;
 def R_RISCV_TLS_GD_HI20 : Relocation<22>;
 def R_RISCV_PCREL_HI20 : Relocation<23>;
-def R_RISCV_PCREL_LO12_I : Relocation<24>;
-def R_RISCV_PCREL_LO12_S : Relocation<25>;
+def R_RISCV_HI20 : Modified<26, High>;
+def R_RISCV_LO12_I : Modified<27, Low>;
+def R_RISCV_LO12_S : Modified<28, Low>;
 def R_RISCV_TPREL_HI20 : Relocation<29>;
 def R_RISCV_TPREL_LO12_I : Relocation<30>;
+def ThreadLowOfLoad : Modified<30, ThreadLow> { let IsThreadLocal = 1; }
+def R_RISCV_TPREL_LO12_S : Modified<31, ThreadLow>;
+def R_RISCV_TLSDESC_LOAD_LO12 : Modified<63, Percent<"tlsdesc_load_lo">>;
+def R_RISCV_TLSDESC_ADD_LO12 : Modified<64, Percent<"tlsdesc_add_lo">>;
+def R_RISCV_PCREL_LO12_I : Relocation<24> {
+  let Kin = [R_RISCV_LO12_I, ThreadLowOfLoad, R_RISCV_TLSDESC_LOAD_LO12,
+             R_RISCV_TLSDESC_ADD_LO12];
+}
+def R_RISCV_PCREL_LO12_S : Relocation<25> { let Kin = [R_RISCV_LO12_S, R_RISCV_TPREL_LO12_S]; }
 def R_RISCV_ADD32 : Relocation<35>;
 def R_RISCV_ADD64 : Relocation<36>;
 def R_RISCV_SUB32 : Relocation<39>;
@@ -83,6 +106,7 @@ defvar OP_FP     = 0b1010011;
 defvar BRANCH    = 0b1100011;
 defvar OP_JALR   = 0b1100111;
 defvar OP_JAL    = 0b1101111;
+defvar SYSTEM    = 0b1110011;
 
 class Fixed16<bits<16> word> : Word { bits<16> Inst = word; }
 class Fixed32<bits<32> word> : Word { bits<32> Inst = word; }
@@ -99,6 +123,15 @@ class R1Type<bits<7> funct7, bits<5> funct5, bits<3> funct3, bits<7> opcode> : W
 class R4Type<bits<2> fmt, bits<3> rm, bits<7> opcode> : Word {
   bits<5> rd;  bits<5> rs1;  bits<5> rs2;  bits<5> rs3;
   bits<32> Inst = {rs3, fmt, rs2, rs1, rm, rd, opcode};
+}
+// The same two with any rounding mode.
+class RoundedType<bits<7> funct7> : RType<funct7, 0, OP_FP> {
+  bits<3> mode;
+  let Inst{14...12} = mode;
+}
+class RoundedR4Type<bits<2> fmt, bits<7> opcode> : R4Type<fmt, 0, opcode> {
+  bits<3> mode;
+  let Inst{14...12} = mode;
 }
 class IType<bits<3> funct3, bits<7> opcode, dag relocations = (fixups)> : Word {
   bits<5> rd;  bits<5> rs1;  bits<12> imm;
@@ -144,7 +177,7 @@ class FarType<bits<5> rd, bits<5> rs1, dag relocations> : Word {
 
 // ---- The compressed formats
 //
-// These are no instructions of their own. Each is an encoding of a base instruction, under the
+// These are no instructions of the compiler's. Each is an encoding of a base instruction, under the
 // condition on which an assembler would choose it.
 
 class CR<bits<4> funct4, dag condition, dag source> : Word, Shorter {

@@ -6,9 +6,11 @@ class Arithmetic<bits<7> funct7, bits<3> funct3, bits<7> opcode, list<Encoding> 
     : Instruction<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), !tolower(NAME) # "\t$rd, $rs1, $rs2",
                   short # [RType<funct7, funct3, opcode>]>;
 
+class AsAnother<Encoding encoding> : BorrowedIf<(when), encoding>;
 class InPlace<bits<6> funct6, bits<2> funct2> : CA<funct6, funct2, (seq $rs1), (seq $rs2)>;
 class EitherInPlace<bits<6> funct6, bits<2> funct2>
-    : OneOf<[InPlace<funct6, funct2>, CA<funct6, funct2, (seq $rs2), (seq $rs1)>]>;
+    : OneOf<[InPlace<funct6, funct2>,
+             AsAnother<CA<funct6, funct2, (seq $rs2), (seq $rs1)>>]>;
 
 class C_MV<dag condition, dag source>
     : CR<0b1000, (when NotZero:$rd, NotZero:$other, condition), source>;
@@ -16,8 +18,10 @@ class C_ADD<dag condition, dag source>
     : CR<0b1001, (when NotZero:$rd, NotZero:$other, condition), source>;
 
 def ADD : Arithmetic<0b0000000, 0b000, OP,
-                     [C_MV<(when ZERO:$rs1), (seq $rs2)>, C_MV<(when ZERO:$rs2), (seq $rs1)>,
-                      C_ADD<(same $rd, $rs1), (seq $rs2)>, C_ADD<(same $rd, $rs2), (seq $rs1)>]>;
+                     [AsAnother<C_MV<(when ZERO:$rs1), (seq $rs2)>>,
+                      AsAnother<C_MV<(when ZERO:$rs2), (seq $rs1)>>,
+                      C_ADD<(same $rd, $rs1), (seq $rs2)>,
+                      AsAnother<C_ADD<(same $rd, $rs2), (seq $rs1)>>]>;
 def SUB : Arithmetic<0b0100000, 0b000, OP, [InPlace<0b100011, 0b00>]> {
   let Aliases = [Syntax<(when ZERO:$rs1), "neg\t$rd, $rs2">];
 }
@@ -79,11 +83,13 @@ def ADDI : WithImmediate<lo12, [C_ADDI4SPN,
                                 C_LI, C_ADDI16SP, C_MV<(when 0:$imm), (seq $rs1)>,
                                 IType<0b000, OP_IMM, (fixups R_RISCV_PCREL_LO12_I:$imm)>]> {
   let Aliases = [Syntax<(when symbol:$imm), "addi\t$rd, $rs1, %pcrel_lo($imm)">,
+                 Syntax<(when ZERO:$rd, ZERO:$rs1, 0:$imm), "nop">,
                  Syntax<(when ZERO:$rs1), "li\t$rd, $imm">,
                  Syntax<(when 0:$imm), "mv\t$rd, $rs1">];
+  let Spellings = [Spelling<"move\t$rd, $rs1", (when 0:$imm)>];
 }
-def ADDIW : WithImmediate<simm12, [CI<0b001, 0b01, (when (same $rd, $rs1), simm6:$imm)>, C_LI,
-                                   IType<0b000, OP_IMM_32>]> {
+def ADDIW : WithImmediate<simm12, [CI<0b001, 0b01, (when (same $rd, $rs1), simm6:$imm)>,
+                                   AsAnother<C_LI>, IType<0b000, OP_IMM_32>]> {
   let Aliases = [Syntax<(when 0:$imm), "sext.w\t$rd, $rs1">];
   let Upper = SignAbove<32>;
 }
@@ -121,8 +127,11 @@ def LUI : Instruction<(outs GPR:$rd), (ins uimm20:$imm), "lui\t$rd, $imm",
                                              (either Imm<1, 31>:$imm, Imm<0xfffe0, 0xfffff>:$imm))>,
                        UType<OP_LUI>]> { let Upper = SignAbove<32>; }
 
-def NOP : Instruction<(outs), (ins), "nop", [C_NOP]> { let AliasOf = ADDI; }
-def UNIMP : Instruction<(outs), (ins), "unimp", [Fixed16<0>]>;
+// These have a long form too, which assembly may ask for.
+class EitherLength<string text, bits<16> short, bits<32> long>
+    : Instruction<(outs), (ins), text, [ShorterIf<(when), Fixed16<short>>, Fixed32<long>]>;
+def NOP : EitherLength<"nop", 0x0001, 0x00000013> { let AliasOf = ADDI; }
+def UNIMP : EitherLength<"unimp", 0x0000, 0xc0001073>;
 
 // ---- Parts of addresses
 
@@ -183,8 +192,9 @@ class ZeroOnLeft<string mnemonic> : Syntax<(when ZERO:$rs1), mnemonic # "\t$rs2,
 // An assembler compresses first and grows again, which leaves the zero on the right.
 class AgainstZero<bits<3> short, bits<3> funct3>
     : OneOf<[CBranch<short, (when ZERO:$rs2), (seq $rs1)>,
-             CBranch<short, (when ZERO:$rs1), (seq $rs2)>,
-             If<(when ZERO:$rs1, Popular:$rs2), BType<funct3, (seq $rs2), (seq $rs1)>>]>;
+             AsAnother<CBranch<short, (when ZERO:$rs1), (seq $rs2)>>,
+             BorrowedIf<(when ZERO:$rs1, Popular:$rs2),
+                        BType<funct3, (seq $rs2), (seq $rs1)>>]>;
 
 def BEQ  : Branch<0b000, "BNE", [ZeroOnRight<"beqz">], [AgainstZero<0b110, 0b000>]>;
 def BNE  : Branch<0b001, "BEQ", [ZeroOnRight<"bnez">], [AgainstZero<0b111, 0b001>]>;
@@ -195,23 +205,32 @@ def BGEU : Branch<0b111, "BLTU">;
 
 def JUMP : Instruction<(outs), (ins Label<SImm<30, 1>>:$target), "jump\t$target, t1",
                        [FarType<ZERO.Encoding, T1.Encoding,
-                                (fixups FarJumpHigh:$target, FarJumpLow:$target)>]>;
+                                (fixups FarJumpHigh:$target, FarJumpLow:$target)>]> {
+  let Decodes = 0;
+  let Parses = 0;
+}
 def J : Instruction<(outs), (ins Label<SImm<20, 1>>:$target), "j\t$target", [CJ, JType]> {
   let Expansion = [Always<[(JUMP $target)]>];
 }
 
 class FarCall<string text, Register link, Register through>
     : Instruction<(outs), (ins symbol:$callee), text,
-                  [FarType<link.Encoding, through.Encoding, (fixups R_RISCV_CALL_PLT:$callee)>]>;
+                  [FarType<link.Encoding, through.Encoding, (fixups R_RISCV_CALL_PLT:$callee)>]> {
+  let Decodes = 0;
+}
 def CALL    : FarCall<"call\t$callee", RA, RA>;
 def CALL_T0 : FarCall<"call\tt0, $callee", T0, T0>;
 def TAIL    : FarCall<"tail\t$callee", ZERO, T1> { let AliasOf = JUMP; }
 
 class JumpThrough<string text, bits<4> funct4>
-    : Instruction<(outs), (ins JumpTarget:$rs1), text, [CRJump<funct4>]>;
+    : Instruction<(outs), (ins JumpTarget:$rs1), text, [CRJump<funct4>]> {
+  // Assembly has `JALR_ANY`, which takes any register.
+  let Decodes = 0;
+  let Parses = 0;
+}
 def JALR : JumpThrough<"jalr\t$rs1", 0b1001>;
 def JR : JumpThrough<"jr\t$rs1", 0b1000>;
 let AliasOf = JR in {
-  def JR_T0 : Instruction<(outs), (ins), "jr\tt0", [Fixed16<0x8282>]>;
-  def RET : Instruction<(outs), (ins), "ret", [Fixed16<0x8082>]>;
+  def JR_T0 : EitherLength<"jr\tt0", 0x8282, 0x00028067>;
+  def RET : EitherLength<"ret", 0x8082, 0x00008067>;
 }

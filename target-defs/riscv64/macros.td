@@ -2,9 +2,7 @@
 
 // ---- Constants
 
-// `addi` adds a signed number, so what comes before it is rounded to the nearest.
-def low12 : Transform<[{ value << 52 >> 52 }]>;
-def high20 : Transform<[{ (value + 0x800) >> 12 & 0xfffff }]>;
+// As with `high20`, what comes before an `addi` is rounded to the nearest.
 def high_odd : Transform<[{ let high = (value + 0x800) >> 12; high >> high.trailing_zeros() }]>;
 def high_shift : Transform<[{ 12 + ((value + 0x800) >> 12).trailing_zeros() as i64 }]>;
 def trailing_zeros : Transform<[{ value.trailing_zeros() as i64 }]>;

@@ -9,8 +9,14 @@ defvar floatNames = ["ft0", "ft1", "ft2", "ft3", "ft4", "ft5", "ft6", "ft7",
                      "fa6", "fa7", "fs2", "fs3", "fs4", "fs5", "fs6", "fs7",
                      "fs8", "fs9", "fs10", "fs11", "ft8", "ft9", "ft10", "ft11"];
 
-foreach i = 0...31 in def !toupper(integerNames[i]) : Register<integerNames[i], i, dwarf = i>;
-foreach i = 0...31 in def !toupper(floatNames[i]) : Register<floatNames[i], i, dwarf = !add(32, i)>;
+foreach i = 0...31 in
+  def !toupper(integerNames[i]) : Register<integerNames[i], i, dwarf = i> {
+    let Spellings = ["x"#i] # !if(!eq(i, 8), ["fp"], []);
+  }
+foreach i = 0...31 in
+  def !toupper(floatNames[i]) : Register<floatNames[i], i, dwarf = !add(32, i)> {
+    let Spellings = ["f"#i];
+  }
 
 // Those that compressed instructions can name come first. An `i1` is 0 or 1 in all 64 bits.
 // t1 is the frame's scratch register. It is never allocated, so macros use it too.

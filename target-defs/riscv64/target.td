@@ -12,6 +12,11 @@ include "atomics.td"
 include "calls.td"
 include "frame.td"
 include "requests.td"
+include "language.td"
+include "remainder.td"
+include "system.td"
+include "pseudos.td"
+include "compressed.td"
 
 defvar architecture = "rv64i2p1_m2p0_a2p1_f2p2_d2p2_c2p0_zicsr2p0_zifencei2p0";
 

@@ -163,7 +163,7 @@ fn append(stream: &mut Stream, inst: &Inst, operands: &[Operand], target: &Table
 fn fault(error: layout::Error, function: &Function) -> Fault {
     use layout::Error::*;
     match error {
-        OutOfReach => Fault::new(function.at, "this function is too large for the branches of the target"),
+        OutOfReach(_) => Fault::new(function.at, "this function is too large for the branches of the target"),
         NoEncoding(at, instruction) => Fault::new(at, format!("the target has no encoding for `{instruction}`"))
             .help("`tablesmith check` warns of the gaps in a description"),
         ExpandsInBundle(at, name) => Fault::internal(at, "emit", format_args!("`{name}` expands within a bundle")),

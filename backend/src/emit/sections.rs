@@ -80,7 +80,13 @@ fn beside<'a>(global: &'a Global<'_>, usual: &'a str, contents: Contents, apart:
 }
 
 fn holding<'a>(global: &'a Global<'_>, name: Cow<'a, [u8]>, contents: Contents) -> SectionKey<'a> {
-    SectionKey { name, contents, comdat: global.comdat.as_deref(), is_retained: global.is_retained, owner: None }
+    SectionKey {
+        name,
+        contents,
+        comdat: global.comdat.as_deref().map(Into::into),
+        is_retained: global.is_retained,
+        owner: None,
+    }
 }
 
 /// Whether a name is that of a usual section, or of one that linkers join with it.

@@ -140,7 +140,7 @@ impl Jit {
             return Err(refuse(format!("it has {size} bytes, and the call needs {}", call.len())));
         }
         for point in points() {
-            let mut code = Code { bytes: call.clone(), fixups: Vec::new() };
+            let mut code = Code { bytes: call.clone(), ..Code::default() };
             pad(&target.machine, point.size - call.len(), &mut code);
             // SAFETY: these are the patch point's own bytes, and the caller keeps other threads out.
             unsafe { self.image.overwrite_code(point.address, &code.bytes) }

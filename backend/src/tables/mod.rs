@@ -23,8 +23,8 @@ pub mod trace;
 pub mod tree;
 mod triple;
 
-pub use crate::inspect;
 pub use crate::node::Value;
+pub use crate::{assembly_tables as assembly, inspect};
 pub use calls::*;
 pub use frame::*;
 pub use lowering::*;
@@ -35,13 +35,17 @@ pub use requests::*;
 pub use selection::*;
 pub use tablesmith_isa::bytes::ByteOrder;
 pub use tablesmith_isa::encoding::{Choice, Field, Need, Piece};
-pub use tablesmith_isa::immediate::{Immediate, Transform};
+pub use tablesmith_isa::immediate::{Immediate, Inverse, Transform};
 pub use tablesmith_isa::instruction::{AddressMode, Constraint, Instruction, OperandInfo, OperandKind, Role, Upper};
+pub use tablesmith_isa::language::{
+    AtEntry, DataRelocation, Dialect, Directive, Language, Listing, Meaning, Modifier, Prefix,
+};
 pub use tablesmith_isa::machine::{DifferenceRelocations, Machine, ObjectFormat};
 pub use tablesmith_isa::op::Op;
 pub use tablesmith_isa::reach::Reach;
+pub use tablesmith_isa::reading::{Prefixes, Reading, Settings};
 pub use tablesmith_isa::register::{ClassId, Reg, RegSet, Register, Units};
-pub use tablesmith_isa::relocation::{Bits, Origin, Patch, Relocation};
+pub use tablesmith_isa::relocation::{Bits, ModifierId, Origin, Patch, Relocation};
 pub use tablesmith_isa::snippet::{Binary, Snippet, Unary};
 pub use tablesmith_isa::syntax::Syntax;
 pub use tablesmith_isa::template::{Case, Effect, Opcode, Statement};
@@ -52,8 +56,8 @@ pub use target::{Tables, Target};
 
 /// The variants that encodings, conditions and templates consist of, for generated code to use by their short names.
 pub mod words {
-    pub use tablesmith_isa::encoding::Need::{Required, Shorter};
-    pub use tablesmith_isa::encoding::Piece::{OneOf, Relocate, Word};
+    pub use tablesmith_isa::encoding::Need::{Borrowed, Required, Shorter};
+    pub use tablesmith_isa::encoding::Piece::{Ignore, OneOf, Relocate, Word};
     pub use tablesmith_isa::template::Statement::{Declare, Inst, Mark};
     pub use tablesmith_isa::term::Condition::{All, Always, Any, Fits, In, IsSymbol, Not, Same};
     pub use tablesmith_isa::term::Term::{Absent, Apply, Input, Int, Library, Part, Temp};

@@ -101,6 +101,26 @@ macro_rules! inspect {
     };
 }
 
+/// Keeps the assembly language in a build that has the assembler, as [`inspect`] keeps its tables.
+#[cfg(feature = "assembly")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! assembly_tables {
+    (mod $($module:tt)*) => { mod $($module)* };
+    ($($expression:tt)*) => { $($expression)* };
+}
+
+/// Leaves out the assembly language.
+#[cfg(not(feature = "assembly"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! assembly_tables {
+    (mod $($module:tt)*) => {};
+    ($($expression:tt)*) => {
+        &$crate::tables::Language::EMPTY
+    };
+}
+
 impl Target {
     /// Its name, as `--target` takes it.
     pub fn name(&self) -> &'static str {

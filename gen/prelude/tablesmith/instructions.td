@@ -1,5 +1,15 @@
 //! # Encodings and instructions
 
+/// The text round a symbol that asks for a relocation, with `$x` for the symbol.
+///
+///     def High : Modifier<"%hi($x)"> { let OfNumber = high20; }
+class Modifier<string text> {
+  /// The format. One that starts with `$x` may stand before an addend too, as in `x@GOT+4`.
+  string Text = text;
+  /// What it makes of a plain number, if it takes those.
+  Transform OfNumber = ?;
+}
+
 /// A field that the linker fills in, or for a label the compiler itself.
 ///
 /// To serve labels, a record adds a field `Bits`: the bits of the word, from those of `value`.
@@ -12,9 +22,23 @@ class Relocation<int elfType> {
   bit FromEnd = 0;
   /// A number to add to the symbol.
   int Bias = 0;
+  /// If not 0, it counts in pages with so many bits of address, from the page of its word.
+  int PageBits = 0;
+  /// Its value is the distance to the symbol itself, and to no table's entry for it. With `Bits`,
+  /// the assembler then fills it in for a local symbol of the same section.
+  bit IsDistance = 0;
+  /// Its symbol is thread-local, which a linker wants to be told. By default, the name says.
+  bit IsThreadLocal = !match(NAME, "TLS|TPREL|TPOFF");
+  /// How assembly text asks for it. Without one, it is for a bare symbol.
+  Modifier WrittenAs = ?;
+  /// The relocations that the assembler takes in its place for other modifiers.
+  list<Relocation> Kin = [];
   /// The distance to the label.
   bits<64> value;
 }
+
+/// A relocation that assembly text asks for with a modifier.
+class Modified<int elfType, Modifier modifier> : Relocation<elfType> { let WrittenAs = modifier; }
 
 /// Lists relocations, as `(fixups R_NEAR:$target)`.
 def fixups;
@@ -41,6 +65,8 @@ class Encoding {
 class Word : Encoding {
   /// The relocations that patch this word. One does nothing for an operand that is a number.
   dag Fixups = (fixups);
+  /// A mask of the bits that the processor does not look at. They are written as `Inst` has them.
+  int Ignored = 0;
 }
 
 /// One fixed byte.
@@ -72,6 +98,10 @@ class OneOf<list<Encoding> choices> : Encoding {
 ///     def Compressed : Word, Shorter { ... }
 class Shorter;
 
+/// Marks an encoding whose bytes are those of another instruction that does the same. It is written
+/// where it applies, and never read as this one.
+class Borrowed;
+
 /// An encoding under a condition.
 class If<dag condition, Encoding encoding> : Concat<[encoding]> { let When = condition; }
 
@@ -79,6 +109,9 @@ class If<dag condition, Encoding encoding> : Concat<[encoding]> { let When = con
 ///
 ///     [ShorterIf<(when SImm<8>:$imm), WithByte>, WithWord]
 class ShorterIf<dag condition, Encoding encoding> : If<condition, encoding>, Shorter;
+
+/// An encoding under a condition, which is another instruction's.
+class BorrowedIf<dag condition, Encoding encoding> : If<condition, encoding>, Borrowed;
 
 /// An encoding that is there under a condition, and else left out.
 class Only<dag condition, Encoding encoding> : OneOf<[If<condition, encoding>, Concat<[]>]>;
@@ -130,6 +163,17 @@ def LikeInputs : UpperBits<"LikeAll">;
 /// As `LikeInputs`, and zeros where any input has them, as for `and`.
 def Masked : UpperBits<"Masked">;
 
+/// A state that directives turn on and off, and that is off at the start of a file. In a directive
+/// here, `*` is any text and spaces do not count.
+///
+///     def Uncompressed : Setting<[".option norvc"], [".option rvc"]>;
+class Setting<list<string> on, list<string> off> {
+  /// The directives that turn it on.
+  list<string> On = on;
+  /// Those that turn it off.
+  list<string> Off = off;
+}
+
 /// Lists an instruction's results.
 def outs;
 /// Lists an instruction's inputs.
@@ -177,6 +221,36 @@ class Instruction<dag results, dag inputs, string asm, list<Encoding> encodings>
   Instruction AliasOf = ?;
   /// Between patterns of one size, the one whose instructions cost less wins.
   int Cost = 1;
+  /// The compiler never uses it. Its encodings then need not hold every operand.
+  bit AssemblyOnly = 0;
+  /// Bytes may be read as it. One whose text has several lines is never read.
+  bit Decodes = 1;
+  /// Text may be read as it.
+  bit Parses = 1;
+  /// Of the instructions that some bytes or some text could be, the greatest is taken. Then bytes
+  /// go to the one that fixes most bits, and text to the compiler's, and else to the first defined.
+  /// By default it is 1 for an `AliasOf`, and else 0.
+  int Preference = ?;
+  /// Texts that are read but not printed.
+  list<Syntax> Spellings = [];
+  /// Other first words for its texts. Text that two instructions of different `Access` could be by
+  /// such a word is refused.
+  list<string> Mnemonics = [];
+  /// Encodings that are read but not written.
+  list<Encoding> OtherEncodings = [];
+  /// The prefixes that a listing may show before it by their words.
+  list<Prefix> ListedPrefixes = [];
+  /// Its texts in the `Dialect`, if those do not follow from the usual ones.
+  list<Syntax> InDialect = [];
+  /// The one of `Dialect.Accesses` that suits its address, if not all do.
+  string Access = "";
+  /// Its text is read only while all of these settings are on.
+  list<Setting> Under = [];
+  /// And only while none of these is.
+  list<Setting> NotUnder = [];
+  /// If not 0, the text gives a value in the place of its label. The assembler puts that in a pool
+  /// entry of so many bytes, at the next `.ltorg` or the end of the section.
+  int Pooled = 0;
 }
 
 /// One instruction until registers are allocated, and then others.

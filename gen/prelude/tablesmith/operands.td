@@ -6,6 +6,14 @@
 //! `trailing_zeros`, `trailing_ones`, `rotate_left` and `rotate_right`. Every integer is an `i64`,
 //! or after `as u64` a `u64`; a cast to a narrower type truncates and extends again.
 
+/// A word that assembly has for a number.
+class NumberName<int number, string name> {
+  /// The number.
+  int Number = number;
+  /// The word.
+  string Name = name;
+}
+
 /// A set of integers. The IR keeps every constant sign-extended from its type, and `true` as 1; a
 /// float is its bits. A vector constant matches if all its lanes hold the same such number.
 ///
@@ -24,6 +32,23 @@ class Imm<int min, int max, int step = 1> : OperandType {
   list<int> Examples = [];
   /// As an operand, it may be a symbol too.
   bit OrSymbol = 0;
+  /// The members that assembly has words for. A number's first word is printed.
+  list<NumberName> NumberNames = [];
+  /// It has no other members, and assembly takes no numbers for it.
+  bit IsNamedOnly = 0;
+  /// If not 0, assembly also takes a number that differs from a member only above so many bits.
+  int Wraps = 0;
+  /// Where an encoding holds all those bits, a listing shows them as an unsigned number.
+  bit IsListedUnsigned = 0;
+}
+
+/// The numbers from 0 up that have these words, less those whose word is empty.
+///
+///     def rounding : Words<["near", "zero", "", "up"]>;
+class Words<list<string> words, list<NumberName> synonyms = []> : Imm<0, !sub(!size(words), 1)> {
+  let NumberNames = !foreach(at, !filter(at, !range(words), !not(!empty(words[at]))),
+                             NumberName<at, words[at]>) # synonyms;
+  let IsNamedOnly = 1;
 }
 
 /// What a signed field of `width` bits holds, scaled by `shift` bits.
@@ -46,7 +71,14 @@ def slot_offset : SImm<32>;
 class Transform<code body> {
   /// The expression.
   code Body = body;
+  /// From the bits of a field back to the argument, for the disassembler. For bits that stand for
+  /// none, it gives a number that the operand does not accept. A chain of shifts, sums, products,
+  /// masks and negations needs none.
+  code Undo = ?;
 }
+
+/// In an encoding or a condition, `(sum $a, $b)` is two operands added.
+def sum;
 
 /// A branch target at a distance in `range` from the start of the instruction. A branch that does
 /// not reach becomes its `Expansion`, or else its `Inverse` round a jump.
@@ -99,11 +131,33 @@ def none;
 
 /// A way to print an instruction or an address. `$name` and `${name}` are operands, `${name:32}` is
 /// a register by its `NameAt`, and `$$` is a dollar sign.
+///
+/// `${name+1}` is the next register of the operand's class. A number has its word if it has one.
+/// `${name:d}` is in decimal, `${name:x}` in hexadecimal, `${name:x32}` the same for its low bits,
+/// `${name:016x}` padded with zeros, and `${name:f}` the double that has its bits.
 class Syntax<dag condition, string text> {
   /// When to print it so.
   dag When = condition;
   /// The format.
   string Text = text;
+}
+
+/// A byte that changes the instruction after it. Several may come in any order.
+///
+///     def Far : Prefix<0x64, ["far"]> { let BeforeAddress = "far:"; }
+class Prefix<int byte, list<string> words> {
+  /// Its value.
+  int Byte = byte;
+  /// Its words as a statement, or before an instruction. A listing shows the first.
+  list<string> Words = words;
+  /// The text that it puts before an address whose mode lists it.
+  string BeforeAddress = "";
+  /// If not 0, the width at which such an address then names its registers.
+  int AddressWidth = 0;
+  /// Encodings have it among their own bytes. They have several in the order of their records.
+  bit IsInEncodings = 0;
+  /// It may go with any instruction, and has a line of its own in a listing where it comes first.
+  bit StandsAlone = 0;
 }
 
 /// Lists the parts of an address.
@@ -134,4 +188,11 @@ class AddressMode<dag operands, list<Form> forms, list<Syntax> syntax> : Operand
   list<Form> Forms = forms;
   /// The first whose condition holds is printed.
   list<Syntax> Syntaxes = syntax;
+  /// Texts that are read but not printed. A part that a text leaves out has the value that the
+  /// condition gives it, or else one that a form does.
+  list<Syntax> Spellings = [];
+  /// Its texts in the `Dialect`.
+  list<Syntax> InDialect = [];
+  /// The prefixes that change it.
+  list<Prefix> AddressPrefixes = [];
 }

@@ -41,6 +41,8 @@ class Register<string name, int encoding = 0, int dwarf = -1, list<Register> par
   bit ExceedsParts = 0;
   /// Its other names.
   list<NameAt> Names = [];
+  /// Further names for all of it, which are read but not printed.
+  list<string> Spellings = [];
 }
 
 /// The condition flags. They are never allocated: one pattern sets them and reads them, and nothing
@@ -91,6 +93,16 @@ class RegisterView<OperandType of, int width> : OperandType {
   OperandType Of = of;
   /// The `NameAt.Width` to print.
   int Width = width;
+}
+
+/// Registers that assembly may name besides, in an operand of a class at a width (0 for the whole).
+class AlsoInAssembly<RegisterClass of, int width, list<Register> registers> {
+  /// The class.
+  RegisterClass Of = of;
+  /// As in a `RegisterView`.
+  int Width = width;
+  /// The registers.
+  list<Register> Registers = registers;
 }
 
 /// How the engines copy, spill and reload the registers of a class. None of it may change flags.

@@ -64,6 +64,7 @@ impl<'a> Route<'a> {
                 Piece::Word(_, _, fields) => {
                     self.fields.extend(fields.iter().map(|&Field(term, bits)| (term, mask(bits))))
                 }
+                Piece::Ignore(_) => {}
                 Piece::Relocate(relocation, index) => {
                     if let Operand::Label(..) = operands[usize::from(index)]
                         && let Some(patch) = relocation.patch
@@ -293,7 +294,7 @@ impl<'m, 'a> Explorer<'m, 'a> {
 /// An operand whose relocation puts bits in the field of another, and that other.
 fn patched_field(pieces: &[Piece<'_>]) -> Option<(usize, usize)> {
     pieces.iter().enumerate().find_map(|(at, piece)| match *piece {
-        Piece::Word(..) => None,
+        Piece::Word(..) | Piece::Ignore(_) => None,
         Piece::OneOf(choices) => choices.iter().find_map(|choice| patched_field(choice.2)),
         Piece::Relocate(relocation, label) => {
             let patched = relocation.patch?.bits.iter().fold(0, |all, bits| all | bits.place(-1));

@@ -68,6 +68,7 @@ pub(super) fn hash_pieces(pieces: &[Piece<'_>], hasher: &mut DefaultHasher) {
                 }
             }
             Piece::Relocate(relocation, index) => (std::ptr::from_ref(relocation), index).hash(hasher),
+            Piece::Ignore(_) => {}
             Piece::OneOf(choices) => {
                 for Choice(_, when, pieces) in choices {
                     hash_condition(when, hasher);

@@ -9,6 +9,7 @@
 //! - `Derived` means something only if there are no errors, and the emitter sees no other.
 
 mod bits;
+pub(crate) mod both_ways;
 mod calls;
 pub(crate) mod coverage;
 mod cuts;

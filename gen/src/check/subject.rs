@@ -142,7 +142,7 @@ impl<'m, 'a> Subject<'m, 'a> {
 /// The text of an instruction, whatever its operands are called.
 fn wording<'a>(instruction: &Instruction<'a>) -> Vec<Segment<'a>> {
     let unnamed = |segment| match segment {
-        Segment::Operand { width, .. } => Segment::Operand { name: "", width },
+        Segment::Operand { step, style, .. } => Segment::Operand { name: "", step, style },
         text => text,
     };
     segments(instruction.syntax.last().map_or("", |syntax| syntax.1)).map(unnamed).collect()

@@ -165,6 +165,10 @@ impl Struct {
         if is_given { self.field(name, value()) } else { self }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.fields.is_empty()
+    }
+
     pub fn based_on(mut self, base: &str) -> Code {
         self.fields.push(atom(format!("..{}::{base}", self.name)));
         self.end()

@@ -5,6 +5,7 @@ use super::names::Names;
 use super::writer::Writer;
 use crate::check::Derived;
 use crate::model::Model;
+use crate::model::described::Described;
 use crate::model::table::{EncodingId, ImmId, ListId, LoweringId, ModeId, OpId, PatternId, RelocationId, TransformId};
 use crate::records::Record;
 use rustc_hash::FxHashMap;
@@ -19,6 +20,7 @@ pub(super) type SharedId = (EncodingId, usize);
 pub(super) struct Emitter<'m, 'a> {
     pub model: &'m Model<'a>,
     pub derived: &'m Derived<'a>,
+    pub described: &'m Described<'a>,
     pub ids: Ids,
     pub names: Modules,
 }
@@ -69,7 +71,7 @@ pub(super) fn ty(ty: Type) -> Code {
 }
 
 impl<'m, 'a> Emitter<'m, 'a> {
-    pub fn new(model: &'m Model<'a>, derived: &'m Derived<'a>) -> Self {
+    pub fn new(model: &'m Model<'a>, derived: &'m Derived<'a>, described: &'m Described<'a>) -> Self {
         let mut shared = FxHashMap::default();
         for (&encoding, flattenings) in model.shared.borrow().iter() {
             for (index, flattening) in flattenings.iter().enumerate().filter(|(_, each)| !each.choices.is_empty()) {
@@ -83,7 +85,7 @@ impl<'m, 'a> Emitter<'m, 'a> {
             relocations: model.relocations.iter().map(|(id, &relocation)| (address(relocation), id)).collect(),
             shared,
         };
-        Self { model, derived, ids, names: Modules::default() }
+        Self { model, derived, described, ids, names: Modules::default() }
     }
 
     pub fn reg(&self, reg: Reg) -> Code {

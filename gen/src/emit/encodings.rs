@@ -5,31 +5,43 @@ use super::emitter::{Emitter, address, heading};
 use super::writer::Writer;
 use std::collections::BTreeMap;
 use tablesmith_isa::encoding::{Choice, Field, Piece};
-use tablesmith_isa::relocation::{Bits, Patch, Relocation};
+use tablesmith_isa::relocation::{Bits, Origin, Patch, Relocation};
 
 fn bits(Bits(from, length, to): Bits) -> Code {
     call("Bits", vec![atom(from), atom(length), atom(to)])
 }
 
-pub(super) fn relocation_table(relocation: &Relocation<'_>) -> Code {
-    let patch = |patch: Patch<'_>| {
-        Struct::new("Patch")
-            .field("size", atom(patch.size))
-            .field("order", atom(format!("ByteOrder::{:?}", patch.order)))
-            .field("fixed", hex(patch.fixed))
-            .field("bits", slice(patch.bits.iter().copied().map(bits).collect()))
-            .end()
-    };
-    Struct::new("Relocation")
-        .field("name", text(relocation.name))
-        .field("elf_type", atom(relocation.elf_type))
-        .field("origin", atom(format!("Origin::{:?}", relocation.origin)))
-        .field("bias", atom(relocation.bias))
-        .field("patch", option(relocation.patch.map(patch)))
+fn patch(patch: Patch<'_>) -> Code {
+    Struct::new("Patch")
+        .field("size", atom(patch.size))
+        .field("order", atom(format!("ByteOrder::{:?}", patch.order)))
+        .field("fixed", hex(patch.fixed))
+        .field("bits", slice(patch.bits.iter().copied().map(bits).collect()))
         .end()
 }
 
 impl Emitter<'_, '_> {
+    pub(super) fn relocation_table(&self, relocation: &Relocation<'_>) -> Code {
+        let modifier = relocation.modifier.map(|modifier| atom(format!("{modifier:?}")));
+        let kin = || slice(relocation.kin.iter().map(|other| self.relocation(other)).collect());
+        Struct::new("Relocation")
+            .field("name", text(relocation.name))
+            .field("elf_type", atom(relocation.elf_type))
+            .field_if(relocation.origin != Origin::Place, "origin", || atom(format!("Origin::{:?}", relocation.origin)))
+            .field_if(relocation.bias != 0, "bias", || atom(relocation.bias))
+            .field_if(relocation.patch.is_some(), "patch", || option(relocation.patch.map(patch)))
+            .field_if(modifier.is_some(), "modifier", || option(modifier))
+            .field_if(!relocation.kin.is_empty(), "kin", kin)
+            .field_if(relocation.is_plain_distance, "is_plain_distance", || atom(true))
+            .field_if(relocation.is_thread_local, "is_thread_local", || atom(true))
+            .based_on("PLAIN")
+    }
+
+    pub(super) fn relocation(&self, relocation: &Relocation<'_>) -> Code {
+        let id = self.ids.relocations[&address(relocation)];
+        atom(self.names.relocations.get(id, || relocation.name.to_owned())).after("&relocation::")
+    }
+
     pub(super) fn pieces(&self, pieces: &[Piece<'_>]) -> Code {
         slice(pieces.iter().map(|piece| self.piece(piece)).collect())
     }
@@ -41,11 +53,8 @@ impl Emitter<'_, '_> {
                 let fixed = atom(format!("{fixed:#0digits$x}", digits = "0x".len() + 2 * usize::from(size)));
                 call("Word", vec![atom(size), fixed, slice(fields.iter().map(field).collect())])
             }
-            Piece::Relocate(relocation, operand) => {
-                let id = self.ids.relocations[&address(relocation)];
-                let name = self.names.relocations.get(id, || relocation.name.to_owned());
-                call("Relocate", vec![atom(name).after("&relocation::"), atom(operand)])
-            }
+            Piece::Relocate(relocation, operand) => call("Relocate", vec![self.relocation(relocation), atom(operand)]),
+            Piece::Ignore(bits) => call("Ignore", vec![hex(bits)]),
             Piece::OneOf(choices) => match self.ids.shared.get(&address(choices)).filter(|_| !choices.is_empty()) {
                 Some(&id) => {
                     let name = self.names.encodings.get(id, || self.model.encodings.name(id.0).to_owned());
@@ -89,7 +98,7 @@ impl Emitter<'_, '_> {
         out.open_module("relocation", "The fields that labels and symbols fill in.");
         for (id, name) in self.names.relocations.used() {
             out.doc(&heading(self.model.relocations.record(id)));
-            out.item(&format!("pub static {name}: Relocation"), &relocation_table(self.model.relocations[id]));
+            out.item(&format!("pub static {name}: Relocation"), &self.relocation_table(self.model.relocations[id]));
         }
         out.close();
     }

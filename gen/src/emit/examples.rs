@@ -111,7 +111,9 @@ impl Emitter<'_, '_> {
 
     /// The numbers to try for each range that an operand has.
     fn telling(&self) -> Code {
-        let operands = self.model.instructions.as_slice().iter().flat_map(|instruction| &instruction.operands);
+        let operands = self.model.instructions.as_slice()[..self.described.machine.instructions.len()]
+            .iter()
+            .flat_map(|instruction| &instruction.operands);
         let ranges = operands.filter_map(|operand| match operand.kind {
             Kind::Imm(imm) | Kind::Label(imm) => Some(imm),
             _ => None,

@@ -5,7 +5,6 @@ use super::emitter::{Emitter, heading};
 use super::names::Names;
 use super::writer::Writer;
 use crate::model::operands::{Group, Kind, Operand};
-use crate::model::patterns::{Bound, Form};
 use crate::model::table::ModeId;
 use rustc_hash::FxHashMap;
 use tablesmith_isa::instruction::{Role, Upper};
@@ -29,12 +28,14 @@ impl Emitter<'_, '_> {
             let list = self.operand_list(opcode, &mut operands);
             entries.push((heading(model.instructions.record(opcode)), self.instruction(opcode, list)));
         }
+        let for_assembly = entries.split_off(self.described.machine.instructions.len());
         out.gap();
         out.doc(
-            "Every instruction. `Input(n)` is its operand n, counted from 0. `Word(bytes, fixed, fields)` is a word of \
+            "The compiler's instructions. `Input(n)` is its operand n, counted from 0. `Word(bytes, fixed, fields)` is a word of \
              its encoding, and `Bits(from, length, to)` moves bits of an operand into that.",
         );
         out.table("static INSTRUCTIONS: &[Instruction]", &entries);
+        self.language(&for_assembly, out);
 
         out.open_module("operands", "The operands of instructions.");
         for ((opcode, name), list) in operands.names.used().into_iter().zip(&operands.lists) {
@@ -57,6 +58,7 @@ impl Emitter<'_, '_> {
         let fold = |(input, cases): &(u8, Vec<Case<'_>>)| tuple(vec![atom(input), self.cases(cases)]);
         let inverse = instruction.inverse.map(|inverse| self.opcode(inverse));
         let pair = instruction.pair.map(|(pair, size)| tuple(vec![self.opcode(pair), atom(size)]));
+        let reading = self.reading(self.described.machine.instruction(opcode).reading);
         Struct::new("Instruction")
             .field("name", text(record.kind_name()))
             .field("source", text(&record.source()))
@@ -72,6 +74,7 @@ impl Emitter<'_, '_> {
             .field_if(inverse.is_some(), "inverse", || option(inverse))
             .field_if(pair.is_some(), "pair", || option(pair))
             .field_if(instruction.upper != Upper::Unknown, "upper", || atom(format!("Upper::{:?}", instruction.upper)))
+            .field_if(reading.is_some(), "reading", || reading.expect("it is given"))
             .based_on("PLAIN")
     }
 
@@ -114,18 +117,14 @@ impl Emitter<'_, '_> {
     }
 
     fn mode(&self, id: ModeId) -> Code {
-        let mode = &self.model.modes[id];
-        let form = |form: &Form<'_>| {
-            let part = |part: &Term<'_>| match part.input() {
-                Some(binding) if form.bindings[binding].1 == Bound::Symbol => atom("Library(0)"),
-                Some(_) => atom("Input(0)"),
-                None => self.term(part),
-            };
-            slice(form.parts.iter().map(part).collect())
-        };
+        let mode = self.described.mode(id);
+        let part = |part: &Term<'_>| if let Term::Library(_) = part { atom("Library(0)") } else { self.term(part) };
         Struct::tall("AddressMode")
-            .field("syntax", self.syntax(&mode.syntax))
-            .field("forms", rows(mode.forms.iter().map(form).collect()))
+            .field("syntax", self.syntax(mode.syntax))
+            .field("forms", rows(mode.forms.iter().map(|form| slice(form.iter().map(part).collect())).collect()))
+            .field("spellings", self.syntax(mode.spellings))
+            .field("in_dialect", self.syntax(mode.in_dialect))
+            .field("prefixes", atom(format!("{:?}", mode.prefixes)))
             .end()
     }
 }

@@ -18,6 +18,7 @@ mod examples;
 mod frame;
 mod ingredients;
 mod instructions;
+mod language;
 mod matcher;
 mod names;
 mod registers;
@@ -30,6 +31,7 @@ mod writer;
 use crate::check::Derived;
 use crate::diagnostic::Result;
 use crate::model::Model;
+use crate::model::described::Described;
 use emitter::Emitter;
 use names::Names;
 use writer::Writer;
@@ -40,8 +42,14 @@ pub(crate) fn module_name(target: &str) -> String {
 }
 
 /// The source of one target's module. `backend` is the path of the crate that has the engines.
-pub(crate) fn emit<'a>(model: &Model<'a>, derived: &Derived<'a>, name: &str, backend: &syn::Path) -> Result<String> {
-    let emitter = Emitter::new(model, derived);
+pub(crate) fn emit<'a>(
+    model: &Model<'a>,
+    derived: &Derived<'a>,
+    described: &Described<'a>,
+    name: &str,
+    backend: &syn::Path,
+) -> Result<String> {
+    let emitter = Emitter::new(model, derived, described);
     let segments: Vec<_> = backend.segments.iter().map(|segment| segment.ident.to_string()).collect();
     let backend = format!("{}{}", if backend.leading_colon.is_some() { "::" } else { "" }, segments.join("::"));
 

@@ -1,6 +1,6 @@
 //! The tables of registers and classes, and how each class moves.
 
-use super::code::{Code, Struct, atom, call, hex, option, slice, text, tuple};
+use super::code::{Code, Struct, atom, call, hex, option, slice, text, texts, tuple};
 use super::emitter::{Emitter, heading};
 use super::writer::Writer;
 use crate::model::registers::Move;
@@ -43,6 +43,7 @@ impl Emitter<'_, '_> {
         Struct::new("Register")
             .field("name", text(register.name))
             .field_if(!register.names.is_empty(), "names", || slice(names.collect()))
+            .field_if(!register.spellings.is_empty(), "spellings", || texts(register.spellings))
             .field("encoding", atom(register.encoding))
             .field_if(register.dwarf.is_some(), "dwarf", || option(register.dwarf.map(atom)))
             .field("units", hex(register.units))

@@ -1,17 +1,17 @@
 //! Terms, conditions and templates; and the immediates and transforms that they name.
 
-use super::code::{Code, Struct, atom, call, hex, option, rows, slice, text};
+use super::code::{Code, Struct, atom, call, hex, option, rows, slice, text, tuple};
 use super::emitter::{Emitter, address, heading};
 use super::writer::Writer;
 use crate::records::Record;
-use tablesmith_isa::immediate::{Immediate, Transform};
+use tablesmith_isa::immediate::{Immediate, Inverse, Transform};
 use tablesmith_isa::snippet::Snippet;
 use tablesmith_isa::syntax::Syntax;
 use tablesmith_isa::template::{Case, Statement};
 use tablesmith_isa::term::{Condition, Term};
 
 /// A snippet's variants have the names of others, so its modules import nothing else.
-const SNIPPET_IMPORTS: &str = "{Binary::*, Immediate, Snippet::*, Transform, Unary::*}";
+const SNIPPET_IMPORTS: &str = "{Binary::*, Immediate, Inverse::*, Snippet::*, Transform, Unary::*}";
 
 /// A large number is a mask more often than a quantity.
 fn integer(value: i64) -> Code {
@@ -58,6 +58,7 @@ impl Emitter<'_, '_> {
             Term::Apply(transform, argument) => {
                 call("Apply", vec![self.transform(transform).reference(), self.term(argument).reference()])
             }
+            Term::Sum(a, b) => call("Term::Sum", vec![atom(a), atom(b)]),
             Term::Part(index, part) => call("Part", vec![atom(index), atom(part)]),
             Term::Temp(temp) => call("Temp", vec![atom(temp)]),
             Term::Label(label) => call("Term::Label", vec![atom(label)]),
@@ -133,6 +134,12 @@ impl Emitter<'_, '_> {
                 .field_if(range.predicate.is_some(), "predicate", || option(range.predicate.as_ref().map(snippet)))
                 .field_if(range.or_symbol, "or_symbol", || atom(true))
                 .field_if(!range.examples.is_empty(), "examples", || slice(range.examples.iter().map(atom).collect()))
+                .field_if(!range.names.is_empty(), "names", || {
+                    slice(range.names.iter().map(|&(number, name)| tuple(vec![atom(number), text(name)])).collect())
+                })
+                .field_if(range.is_named_only, "is_named_only", || atom(true))
+                .field_if(range.wraps != 0, "wraps", || atom(range.wraps))
+                .field_if(range.is_listed_unsigned, "is_listed_unsigned", || atom(true))
                 .based_on("ANY");
             out.doc(&heading_with(self.model.imms.record(id), "Predicate"));
             out.item(&format!("pub static {name}: Immediate"), &value);
@@ -141,8 +148,14 @@ impl Emitter<'_, '_> {
         out.open_module_using("transform", "The functions on immediates.", SNIPPET_IMPORTS);
         for (id, name) in self.names.transforms.used() {
             let transform = self.model.transforms[id];
-            let value =
-                Struct::new("Transform").field("name", text(transform.name)).field("body", snippet(&transform.body));
+            let inverse = match &transform.inverse {
+                Inverse::Derived => atom("Derived"),
+                Inverse::Stated(inverse) => call("Stated", vec![snippet(inverse)]),
+            };
+            let value = Struct::new("Transform")
+                .field("name", text(transform.name))
+                .field("body", snippet(&transform.body))
+                .field("inverse", inverse);
             out.doc(&heading_with(self.model.transforms.record(id), "Body"));
             out.item(&format!("pub static {name}: Transform"), &value.end());
         }

@@ -85,8 +85,12 @@ impl Writer {
     }
 
     pub fn close(&mut self) {
+        self.close_with("}");
+    }
+
+    pub fn close_with(&mut self, brackets: &str) {
         self.depth -= 1;
-        self.line("}");
+        self.line(brackets);
     }
 
     /// Starts a module whose items may name all that the target's module can.

@@ -28,6 +28,7 @@ pub(crate) struct Word<'a> {
     /// In bytes.
     pub size: u8,
     pub fixed: u64,
+    pub ignored: u64,
     pub fields: Vec<Field<'a>>,
     pub fixups: Vec<(&'a Relocation<'a>, Term<'a>)>,
 }

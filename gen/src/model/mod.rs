@@ -7,6 +7,7 @@
 //!   thing that runs.
 
 pub(crate) mod calls;
+pub(crate) mod described;
 pub(crate) mod encoding;
 pub(crate) mod frame;
 pub(crate) mod immediates;

@@ -39,7 +39,7 @@ macro_rules! ids {
 
 // The readers of these refuse more records than the ids can number.
 indices!(Reg ClassId Opcode);
-ids!(ListId ImmId TransformId RelocationId EncodingId ModeId OpId PatternId LoweringId);
+ids!(ModifierIndex ListId ImmId TransformId RelocationId EncodingId ModeId OpId PatternId LoweringId);
 
 /// The items of one kind, in the order in which they were read, each with its record.
 pub(crate) struct Table<'a, I, T> {
@@ -72,6 +72,9 @@ impl<'a, I: Id, T> Table<'a, I, T> {
     pub fn find(&self, record: Record<'a>, what: &str, place: Place<'a>) -> Result<I> {
         match self.ids.get(&record.id) {
             Some(id) => id.ok_or_else(Diagnostic::already_reported),
+            None if record.is_a("Instruction") && record.at("AssemblyOnly").flag() => {
+                Err(place.fault_at(record.name(), format!("{} is for assembly only", record.title())))
+            }
             None if record.is_a("Requires") => {
                 Err(place.fault_at(record.name(), format!("{} needs a feature that the target lacks", record.title())))
             }

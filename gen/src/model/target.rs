@@ -10,7 +10,9 @@ use super::lowering::Lowering;
 use super::operations::Operation;
 use super::patterns::{Mode, Pattern};
 use super::registers::Class;
-use super::table::{EncodingId, ImmId, ListId, LoweringId, ModeId, OpId, PatternId, RelocationId, Table, TransformId};
+use super::table::{
+    EncodingId, ImmId, ListId, LoweringId, ModeId, ModifierIndex, OpId, PatternId, RelocationId, Table, TransformId,
+};
 use super::template::instructions_of;
 use crate::records::{Record, Records};
 use bumpalo::Bump;
@@ -44,6 +46,7 @@ pub(crate) struct Model<'a> {
     pub moves: Vec<(ClassId, Record<'a>)>,
     pub imms: Table<'a, ImmId, Imm<'a>>,
     pub transforms: Table<'a, TransformId, &'a Transform<'a>>,
+    pub modifiers: Table<'a, ModifierIndex, ()>,
     pub relocations: Table<'a, RelocationId, &'a Relocation<'a>>,
     pub encodings: Table<'a, EncodingId, Encoding<'a>>,
     /// The flattenings of each named `OneOf`.
@@ -51,6 +54,7 @@ pub(crate) struct Model<'a> {
     pub library: Library<'a>,
     pub operations: Table<'a, OpId, Operation<'a>>,
     pub modes: Table<'a, ModeId, Mode<'a>>,
+    /// Those that are for assembly only join them once the others have passed their checks.
     pub instructions: Table<'a, Opcode, Instruction<'a>>,
     pub patterns: Table<'a, PatternId, Pattern<'a>>,
     pub lowerings: Table<'a, LoweringId, Lowering<'a>>,
@@ -77,6 +81,7 @@ impl<'a> Model<'a> {
             moves: Default::default(),
             imms: Default::default(),
             transforms: Default::default(),
+            modifiers: Default::default(),
             relocations: Default::default(),
             encodings: Default::default(),
             shared: Default::default(),
@@ -152,6 +157,11 @@ impl<'a> Model<'a> {
         match *term {
             Term::Input(index) => inputs[usize::from(index)],
             Term::Apply(transform, argument) => self.apply(transform, self.substitute(argument, inputs)),
+            Term::Sum(a, b) => match (inputs[usize::from(a)], inputs[usize::from(b)]) {
+                (Term::Input(a), Term::Input(b)) => Term::Sum(a, b),
+                // The checks then find that the operands reach no bit.
+                _ => Term::Absent,
+            },
             _ => *term,
         }
     }

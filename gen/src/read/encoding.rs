@@ -8,7 +8,7 @@ use crate::model::encoding::{BYTE_ORDER, Body, Encoding, Use, Word};
 use crate::records::{Record, ValueKind};
 use bumpalo::Bump;
 use tablesmith_isa::encoding::Field;
-use tablesmith_isa::relocation::{Bits, Origin, Patch, Relocation};
+use tablesmith_isa::relocation::{Bits, ModifierId, Origin, Patch, Relocation};
 use tablesmith_isa::term::Term;
 
 /// Encodings share their parts, so a few lines could otherwise flatten to any size.
@@ -20,7 +20,7 @@ fn word<'a>(place: Place<'a>, scope: &mut Scope<'_, 'a>) -> Result<Word<'a>> {
         ValueKind::Bits(bits) if bits.len() <= 64 && bits.len() % 8 == 0 => bits,
         _ => return Err(place.fault("a word is `bits` of up to eight whole bytes")),
     };
-    let mut word = Word { size: (bits.len() / 8) as u8, fixed: 0, fields: Vec::new(), fixups: Vec::new() };
+    let mut word = Word { size: (bits.len() / 8) as u8, fixed: 0, ignored: 0, fields: Vec::new(), fixups: Vec::new() };
     for (to, bit) in (0..).zip(bits) {
         let (name, from) = match bit.kind() {
             ValueKind::Int(bit) => {
@@ -58,18 +58,32 @@ fn patch<'a>(arena: &'a Bump, place: Place<'a>) -> Result<Patch<'a>> {
     Ok(Patch { size, order: BYTE_ORDER, fixed, bits: arena.alloc_slice_fill_iter(fields.iter().map(|field| field.1)) })
 }
 
-pub(super) fn read_relocation<'a>(arena: &'a Bump, record: Record<'a>) -> Result<&'a Relocation<'a>> {
-    let patch = record.at("Bits").optional().map(|place| patch(arena, place)).transpose()?;
-    Ok(arena.alloc(Relocation {
-        name: record.kind_name(),
-        elf_type: record.at("ElfType").within(0..=u32::MAX.into())?,
-        origin: if record.at("FromEnd").flag() { Origin::InstructionEnd } else { Origin::Place },
-        bias: record.at("Bias").int()?,
-        patch,
-    }))
-}
-
 impl<'a> Model<'a> {
+    pub(super) fn read_relocation(&self, record: Record<'a>) -> Result<&'a Relocation<'a>> {
+        let patch = record.at("Bits").optional().map(|place| patch(self.arena, place)).transpose()?;
+        let modifier = |place: Place<'a>| self.modifiers.find(place.record()?, "a modifier", place);
+        let modifier = record.at("WrittenAs").optional().map(modifier).transpose()?;
+        let kin =
+            |other| Ok(self.relocations[self.relocations.find(other, "an earlier relocation", record.at("Kin"))?]);
+        let kin = record.at("Kin").records()?.into_iter().map(kin).collect::<Result<Vec<_>>>()?;
+        let origin = match record.at("PageBits").within(0..=32)? {
+            0 if record.at("FromEnd").flag() => Origin::InstructionEnd,
+            0 => Origin::Place,
+            bits => Origin::Page(bits),
+        };
+        Ok(self.arena.alloc(Relocation {
+            name: record.kind_name(),
+            elf_type: record.at("ElfType").within(0..=u32::MAX.into())?,
+            origin,
+            bias: record.at("Bias").int()?,
+            patch,
+            modifier: modifier.map(|index| ModifierId(index.0 as u8)),
+            kin: self.arena.alloc_slice_copy(&kin),
+            is_plain_distance: record.at("IsDistance").flag(),
+            is_thread_local: record.at("IsThreadLocal").flag(),
+        }))
+    }
+
     pub(super) fn read_encoding(&self, record: Record<'a>) -> Result<Encoding<'a>> {
         let mut parameters = Vec::new();
         let mut free = |name: &'a str| {
@@ -107,6 +121,7 @@ impl<'a> Model<'a> {
 
     fn read_word(&self, record: Record<'a>, scope: &mut Scope<'_, 'a>) -> Result<Word<'a>> {
         let mut word = word(record.at("Inst"), scope)?;
+        word.ignored = record.at("Ignored").int()? as u64;
         let place = record.at("Fixups");
         for argument in place.dag()?.arguments {
             let (relocation, name): Argument<'a> = argument;

@@ -24,6 +24,13 @@ impl Flat<'_> {
     fn new() -> Self {
         Self { need: Need::Required, conditions: Vec::new(), pieces: Vec::new() }
     }
+
+    /// Takes the need of a part, where that is less binding than its own.
+    fn relax(&mut self, need: Need) {
+        if self.need != Need::Borrowed && need != Need::Required {
+            self.need = need;
+        }
+    }
 }
 
 /// What is being flattened can apply to no operands at all.
@@ -78,8 +85,10 @@ impl<'a> Model<'a> {
         let record = self.encodings.record(*id);
         let inputs: Vec<_> = arguments.iter().map(|argument| self.substitute(argument, inputs)).collect();
         flat.conditions.push(self.specialize(&encoding.when, &inputs)?);
-        if record.is_a("Shorter") {
-            flat.need = Need::Shorter;
+        if record.is_a("Borrowed") {
+            flat.relax(Need::Borrowed);
+        } else if record.is_a("Shorter") {
+            flat.relax(Need::Shorter);
         }
         match &encoding.body {
             Body::Word(word) => self.add_word(word, &inputs, &mut flat.pieces),
@@ -96,9 +105,7 @@ impl<'a> Model<'a> {
                 match choices {
                     [] => return Err(Never),
                     [Choice(need, when, pieces)] => {
-                        if *need == Need::Shorter {
-                            flat.need = Need::Shorter;
-                        }
+                        flat.relax(*need);
                         flat.conditions.push(*when);
                         flat.pieces.extend_from_slice(pieces);
                     }
@@ -115,6 +122,9 @@ impl<'a> Model<'a> {
             if let Term::Input(operand) = self.substitute(term, inputs) {
                 pieces.push(Piece::Relocate(relocation, operand));
             }
+        }
+        if word.ignored != 0 {
+            pieces.push(Piece::Ignore(word.ignored));
         }
         let mut fixed = word.fixed;
         let mut fields = Vec::new();

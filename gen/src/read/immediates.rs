@@ -5,7 +5,10 @@ use crate::diagnostic::Result;
 use crate::model::immediates::Imm;
 use crate::records::Record;
 use bumpalo::Bump;
-use tablesmith_isa::immediate::{Immediate, Transform};
+use tablesmith_isa::immediate::{Immediate, Inverse, Transform};
+
+/// The period of a number that wraps must fit in an `i64`.
+const MAX_WRAP: i64 = 62;
 
 pub(super) fn read_imm<'a>(arena: &'a Bump, record: Record<'a>) -> Result<Imm<'a>> {
     let predicate = match record.at("Predicate").optional() {
@@ -14,6 +17,8 @@ pub(super) fn read_imm<'a>(arena: &'a Bump, record: Record<'a>) -> Result<Imm<'a
     };
     let min = record.at("Min").int()?;
     let max = record.at("Max").int()?;
+    let named = |name: Record<'a>| Ok((name.at("Number").int()?, name.at("Name").text()?));
+    let names = record.at("NumberNames").records()?.into_iter().map(named).collect::<Result<Vec<_>>>()?;
     let range: &Immediate<'_> = arena.alloc(Immediate {
         name: name(arena, record, min, max),
         min,
@@ -22,7 +27,15 @@ pub(super) fn read_imm<'a>(arena: &'a Bump, record: Record<'a>) -> Result<Imm<'a
         predicate,
         or_symbol: record.at("OrSymbol").flag(),
         examples: arena.alloc_slice_copy(&record.at("Examples").ints()?),
+        names: arena.alloc_slice_copy(&names),
+        is_named_only: record.at("IsNamedOnly").flag(),
+        wraps: record.at("Wraps").within(0..=MAX_WRAP)?,
+        is_listed_unsigned: record.at("IsListedUnsigned").flag() && record.at("Wraps").flag(),
     });
+    if let Some((number, name)) = range.names.iter().find(|name| !range.accepts(name.0)) {
+        let message = format!("{} does not accept {number}, which it calls `{name}`", record.title());
+        return Err(record.at("NumberNames").fault(message));
+    }
     if let Some(stray) = range.examples.iter().find(|&&example| !range.accepts(example)) {
         let message = format!("{} does not accept its own example {stray}", record.title());
         return Err(record.at("Examples").fault(message));
@@ -46,5 +59,9 @@ fn name<'a>(arena: &'a Bump, record: Record<'a>, min: i64, max: i64) -> &'a str 
 
 pub(super) fn read_transform<'a>(arena: &'a Bump, record: Record<'a>) -> Result<&'a Transform<'a>> {
     let body = snippet::read(arena, record.at("Body"), Purpose::Transform)?;
-    Ok(arena.alloc(Transform { name: record.kind_name(), body }))
+    let inverse = match record.at("Undo").optional() {
+        Some(place) => Inverse::Stated(snippet::read(arena, place, Purpose::Transform)?),
+        None => Inverse::Derived,
+    };
+    Ok(arena.alloc(Transform { name: record.kind_name(), body, inverse }))
 }

@@ -98,7 +98,7 @@ impl<'a> Model<'a> {
     pub(super) fn link_instruction(&mut self, opcode: Opcode) -> Result<()> {
         let record = self.instructions.record(opcode);
         let instruction = &self.instructions[opcode];
-        let flags = if instruction.sets_flags { Flags::Free } else { Flags::Kept };
+        let flags = if instruction.sets_flags || record.at("AssemblyOnly").flag() { Flags::Free } else { Flags::Kept };
         self.instructions[opcode].cases =
             self.cases(record.at("Expansion"), &Inputs::of(&instruction.operands), flags)?;
         if let Some(place) = record.at("Inverse").optional() {

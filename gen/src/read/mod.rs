@@ -15,11 +15,15 @@ mod flatten;
 mod frame;
 mod immediates;
 mod instructions;
+mod language;
 mod lowering;
+mod machine;
+mod object;
 mod operands;
 mod operations;
 mod order;
 mod patterns;
+mod reading;
 mod registers;
 mod snippet;
 mod template;
@@ -30,6 +34,7 @@ mod types;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::layers::Layer;
 use crate::model::Model;
+use crate::model::described::Described;
 use crate::model::frame::Step;
 use crate::records::{Record, Records};
 use bumpalo::Bump;
@@ -44,6 +49,10 @@ struct Enabled<'a> {
 }
 
 impl<'a> Enabled<'a> {
+    fn by(records: &'a Records, target: Record<'a>) -> Result<Self> {
+        Ok(Self { records, features: target.at("Features").records()? })
+    }
+
     fn of(&self, class: &str) -> Vec<Record<'a>> {
         let has_all = |needed: Vec<Record<'a>>| needed.iter().all(|one| self.features.contains(one));
         let is_enabled =
@@ -59,7 +68,7 @@ pub(crate) fn read<'a>(
     target: Record<'a>,
     errors: &mut Vec<Diagnostic>,
 ) -> Result<Model<'a>> {
-    let all = Enabled { records, features: target.at("Features").records()? };
+    let all = Enabled::by(records, target)?;
     let frame = match all.of("Frame")[..] {
         [] => return Err(target.fault("this target has no `Frame`")),
         [only] => only,
@@ -114,12 +123,49 @@ fn read_encodings<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec
     for record in all.of("Transform") {
         model.transforms.add(record, immediates::read_transform(model.arena, record), errors);
     }
-    for record in all.of("Relocation") {
-        model.relocations.add(record, encoding::read_relocation(model.arena, record), errors);
+    for record in all.of("Modifier") {
+        let is_countable = model.modifiers.len() <= u8::MAX.into();
+        let counted = is_countable.then_some(()).ok_or_else(|| record.fault("a target has at most 256 modifiers"));
+        model.modifiers.add(record, counted, errors);
+    }
+    for record in named_first(all.of("Relocation")) {
+        model.relocations.add(record, model.read_relocation(record), errors);
     }
     for record in named_first(all.of("Encoding")) {
         model.encodings.add(record, model.read_encoding(record), errors);
     }
+}
+
+/// Reads the compiler's instructions, or those that are for assembly only.
+fn read_instructions<'a>(
+    model: &mut Model<'a>,
+    all: &Enabled<'a>,
+    are_for_assembly: bool,
+    errors: &mut Vec<Diagnostic>,
+) {
+    let known = model.instructions.len();
+    for record in all.of("Instruction") {
+        if record.at("AssemblyOnly").flag() == are_for_assembly {
+            model.instructions.add(record, model.read_instruction(record), errors);
+        }
+    }
+    for opcode in model.instructions.ids().skip(known) {
+        errors.extend(model.link_instruction(opcode).err());
+    }
+}
+
+/// Adds to a whole model what only assembly has, and gives all of it as `isa`'s data.
+pub(crate) fn read_machine<'a>(model: &mut Model<'a>, errors: &mut Vec<Diagnostic>) -> Result<Described<'a>> {
+    let all = Enabled::by(model.records, model.target)?;
+    // Nothing that the compiler's side names may be for assembly only, so that is read first.
+    let jump = model.jump()?;
+    let nops = model.nops()?;
+    let compiled = model.instructions.len();
+    read_instructions(model, &all, true, errors);
+    if !errors.is_empty() {
+        return Err(Diagnostic::already_reported());
+    }
+    model.describe(&|class| all.of(class), jump, nops, compiled)
 }
 
 /// Reads the operations, the instructions, and the ways from the one to the other.
@@ -133,12 +179,7 @@ fn read_selection<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec
     for record in all.of("AddressMode") {
         model.modes.add(record, model.read_mode(record), errors);
     }
-    for record in all.of("Instruction") {
-        model.instructions.add(record, model.read_instruction(record), errors);
-    }
-    for opcode in model.instructions.ids() {
-        errors.extend(model.link_instruction(opcode).err());
-    }
+    read_instructions(model, all, false, errors);
     for record in all.of("Fold") {
         errors.extend(model.read_fold(record).err());
     }

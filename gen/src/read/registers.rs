@@ -36,6 +36,7 @@ impl<'a> Model<'a> {
         Ok(Register {
             name: record.at("Name").text()?,
             names: self.arena.alloc_slice_copy(&names),
+            spellings: self.arena.alloc_slice_copy(&record.at("Spellings").texts()?),
             encoding: record.at("Encoding").within(0..=0xffff)?,
             dwarf,
             parts: self.arena.alloc_slice_copy(&parts),

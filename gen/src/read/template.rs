@@ -87,7 +87,7 @@ impl<'a> Model<'a> {
             | (Term::Label(_), Kind::Label(_) | Kind::Symbol)
             | (Term::Library(_), Kind::Symbol)
             | (Term::Reg(_) | Term::Part(..) | Term::Temp(_), Kind::Class(_) | Kind::Fixed(_))
-            | (Term::Int(_) | Term::Apply(..), Kind::Imm(_)) => true,
+            | (Term::Int(_) | Term::Apply(..) | Term::Sum(..), Kind::Imm(_)) => true,
             (Term::Label(_) | Term::Library(_), Kind::Imm(imm)) => self.imms[imm].range.or_symbol,
             _ => false,
         }

@@ -15,7 +15,7 @@ pub(super) type Argument<'a> = (Value<'a>, Option<&'a str>);
 fn is_plain(term: &Term<'_>) -> bool {
     match term {
         Term::Apply(_, argument) => is_plain(argument),
-        _ => matches!(term, Term::Input(_) | Term::Int(_) | Term::Reg(_) | Term::Absent),
+        _ => matches!(term, Term::Input(_) | Term::Sum(..) | Term::Int(_) | Term::Reg(_) | Term::Absent),
     }
 }
 
@@ -23,7 +23,7 @@ fn is_plain(term: &Term<'_>) -> bool {
 pub(super) fn transforms_an_input(term: &Term<'_>) -> bool {
     match term {
         Term::Apply(_, argument) => {
-            matches!(argument, Term::Input(_) | Term::Apply(..)) && transforms_an_input(argument)
+            matches!(argument, Term::Input(_) | Term::Sum(..) | Term::Apply(..)) && transforms_an_input(argument)
         }
         _ => true,
     }
@@ -45,6 +45,12 @@ impl<'a> Model<'a> {
                     match (self.term(whole, place, scope)?, index.as_int().map(u8::try_from)) {
                         (Term::Input(input), Some(Ok(index))) => Ok(Term::Part(input, index)),
                         _ => Err(place.fault_at("part", "`part` takes a `$name` and a number")),
+                    }
+                }
+                (operator, &[a, b]) if operator.keyword() == "sum" => {
+                    match (self.term(a, place, scope)?, self.term(b, place, scope)?) {
+                        (Term::Input(a), Term::Input(b)) if a != b => Ok(Term::Sum(a, b)),
+                        _ => Err(place.fault_at("sum", "`sum` takes the names of two operands")),
                     }
                 }
                 (operator, &[only]) => {

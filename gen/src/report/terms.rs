@@ -32,6 +32,7 @@ impl<'a> Speller<'_, 'a> {
             Term::Int(value) => value.to_string(),
             Term::Reg(reg) => self.model.registers[reg].name.to_owned(),
             Term::Apply(transform, inner) => format!("{}({})", transform.name, self.term(inner)),
+            Term::Sum(a, b) => format!("{} + {}", self.names[usize::from(a)], self.names[usize::from(b)]),
             Term::Part(index, part) => format!("{}.{part}", self.names[usize::from(index)]),
             Term::Library(function) => self.model.library.name(function).to_owned(),
             Term::Label(label) | Term::LabelSymbol(label) => format!("label{label}"),

@@ -5,7 +5,7 @@ use crate::stream::Origin;
 #[derive(Debug, PartialEq)]
 pub enum Error {
     /// A branch does not reach, and the description has no way round.
-    OutOfReach,
+    OutOfReach(Origin),
     /// No encoding and no expansion fits an instruction, which is shown with its operands.
     NoEncoding(Origin, String),
     /// An instruction of a bundle would have to become several.

@@ -66,7 +66,11 @@ impl Layout {
             return Ok(());
         };
         let inputs: SmallVec<[Operand; 8]> = stream.operands(operands).into();
-        let cases = if self.depth < MAX_DEPTH { machine.instruction(opcode).expansions } else { &[] };
+        let cases = if self.depth < MAX_DEPTH && !stream.forbids_expansion {
+            machine.instruction(opcode).expansions
+        } else {
+            &[]
+        };
         let flags_are_dead = || flags_are_dead_after(machine, stream, id);
         let Some(case) = template::choose(cases, &inputs, machine.registers, flags_are_dead) else {
             if branch_target(stream, operands).is_none() {
@@ -114,9 +118,9 @@ pub(super) fn expand_in_bundle(
 /// The inverse of a branch, a jump to where the branch led, and the label that the inverse leads to.
 fn round_jump(machine: &Machine<'_>, stream: &mut Stream, id: EntryId) -> Result<[Entry; 3], Error> {
     let Entry { item, origin } = stream.entries[id];
-    let Item::Instruction { opcode, operands, .. } = item else { return Err(Error::OutOfReach) };
-    let inverse = machine.instruction(opcode).inverse.ok_or(Error::OutOfReach)?;
-    let (index, ..) = branch_target(stream, operands).ok_or(Error::OutOfReach)?;
+    let Item::Instruction { opcode, operands, .. } = item else { return Err(Error::OutOfReach(origin)) };
+    let inverse = machine.instruction(opcode).inverse.ok_or(Error::OutOfReach(origin))?;
+    let (index, ..) = branch_target(stream, operands).ok_or(Error::OutOfReach(origin))?;
     let skip = stream.new_label();
     let mut inverted: SmallVec<[Operand; 8]> = stream.operands(operands).into();
     let far = std::mem::replace(&mut inverted[index - operands.start as usize], Operand::Label(skip, 0));

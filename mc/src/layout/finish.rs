@@ -15,7 +15,7 @@ impl Layout {
         // A word is written as eight bytes and then cut, so with those to spare the bytes never move.
         let bytes = Vec::with_capacity(size + size_of::<u64>());
         self.scratch.clear();
-        let mut code = Code { bytes, fixups: std::mem::take(&mut self.scratch.fixups) };
+        let mut code = Code { bytes, fixups: std::mem::take(&mut self.scratch.fixups), wants_long_forms: false };
         let align = self.join(machine, stream, &mut code).max(least_align);
         let patches = self.resolve(&mut code);
         self.scratch.fixups = code.fixups;
@@ -48,9 +48,12 @@ impl Layout {
                     }
                     machine.encode(opcode, stream.operands(operands), code);
                 }
-                Item::Align(bytes) => {
-                    pad(machine, span.size as usize, code);
-                    align = align.max(bytes);
+                Item::Align(alignment) => {
+                    match alignment.fill {
+                        Some(byte) => code.bytes.resize(code.bytes.len() + span.size as usize, byte),
+                        None => pad(machine, span.size as usize, code),
+                    }
+                    align = align.max(alignment.bytes);
                 }
                 _ => {}
             }
@@ -67,7 +70,7 @@ impl Layout {
         let mut patches = Vec::with_capacity(self.fixed.fixups.len());
         for fixup in &code.fixups {
             match fixup.operand {
-                Operand::Label(label, _) => fixup.resolve(self.offset_of(label).into(), &mut code.bytes),
+                Operand::Label(label, _) => fixup.resolve((self.offset_of(label) as i32).into(), &mut code.bytes),
                 Operand::Symbol(symbol, addend) => {
                     let symbol = match symbol {
                         Symbol::Label(label) => Symbol::Label(self.offset_of(Label(label))),

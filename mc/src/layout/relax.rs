@@ -6,7 +6,7 @@ use super::state::{Event, Layout, Mark, Span};
 use crate::fragment::Fragment;
 use crate::stream::{EntryId, Item, Stream};
 use tablesmith_isa::machine::Machine;
-use tablesmith_isa::operand::Operand;
+use tablesmith_isa::operand::{Label, Operand};
 
 /// What a round of relaxation has found.
 #[derive(PartialEq)]
@@ -47,6 +47,10 @@ impl Layout {
                 self.origins.push((self.mark(), entry.origin));
             }
             self.add(machine, stream, id)?;
+        }
+        for &(label, base, distance) in &stream.derived {
+            self.labels[label] =
+                Mark { offset: self.labels[base].offset.wrapping_add_signed(distance), ..self.labels[base] };
         }
         Ok(())
     }
@@ -89,6 +93,7 @@ impl Layout {
                 self.labels[label] = self.mark();
             }
             Item::Align(_) => self.add_span(id),
+            Item::Bytes(run) => self.fixed.bytes.extend_from_slice(&stream.bytes[run.range()]),
             Item::Data(index) => {
                 let data = &stream.data[index as usize];
                 let end = self.fixed.bytes.len() + data.size as usize;
@@ -100,6 +105,11 @@ impl Layout {
             Item::Shadow(_) | Item::ExactStart(_) | Item::ExactEnd => {}
         }
         Ok(())
+    }
+
+    /// A label may lie before the start, where its offset wraps.
+    fn distance(&self, from: u32, to: Label) -> i64 {
+        (self.offset_of(to).wrapping_sub(from) as i32).into()
     }
 
     fn add_span(&mut self, entry: EntryId) {
@@ -115,7 +125,7 @@ impl Layout {
             let span = self.spans[index];
             let mut size = span.size;
             match stream.entries[span.entry].item {
-                Item::Align(bytes) => size = (span.offset + total).wrapping_neg() % bytes,
+                Item::Align(alignment) => size = alignment.size_at((span.offset + total).into()),
                 Item::Instruction { opcode, operands, .. }
                     if let Some((operand, label, farthest)) = branch_target(stream, operands) =>
                 {
@@ -123,7 +133,7 @@ impl Layout {
                     // between two offsets of one round.
                     let is_forward = self.labels[label].spans as usize > index;
                     let here = span.offset + if is_forward { span.total - span.size } else { total };
-                    let distance = if is_first { farthest } else { i64::from(self.offset_of(label)) - i64::from(here) };
+                    let distance = if is_first { farthest } else { self.distance(here, label) };
                     if is_first || distance.abs() > farthest.abs() {
                         stream.operands[operand] = Operand::Label(label, distance);
                         self.scratch.clear();

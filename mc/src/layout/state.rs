@@ -88,7 +88,7 @@ impl Layout {
 
     #[inline]
     pub(super) fn offset(&self, mark: Mark) -> u32 {
-        mark.offset + mark.spans.checked_sub(1).map_or(0, |last| self.spans[last as usize].total)
+        mark.offset.wrapping_add(mark.spans.checked_sub(1).map_or(0, |last| self.spans[last as usize].total))
     }
 
     #[inline]

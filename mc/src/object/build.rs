@@ -1,6 +1,7 @@
 //! Gathers fragments and variables into sections, symbols and relocations.
 
 use super::elf;
+use super::frames::{self, Common, Frame, Pointer, Purpose};
 use super::parts::{ObjectSymbol, Reference, Section, SectionId, SymbolId, SymbolKind};
 use crate::data::{Data, Difference, Way};
 use crate::fragment::Fragment;
@@ -12,6 +13,7 @@ use crate::unwind;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use tablesmith_isa::encoding::Code;
+use tablesmith_isa::language::AtEntry;
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::{GlobalId, Symbol};
 
@@ -31,6 +33,22 @@ pub struct Object<'a> {
     differences: Vec<(SectionId, Difference)>,
     /// The bytes in sections of code that are no instructions.
     data_in_code: Vec<(SectionId, Range<u64>)>,
+}
+
+struct NoSymbols;
+
+impl Symbols for NoSymbols {
+    fn count(&self) -> u32 {
+        0
+    }
+
+    fn global(&self, _: GlobalId) -> Declaration<'_> {
+        Declaration::default()
+    }
+
+    fn library(&self, _: u32) -> &str {
+        ""
+    }
 }
 
 fn declare(global: Declaration<'_>) -> ObjectSymbol<'_> {
@@ -63,6 +81,16 @@ impl<'a> Object<'a> {
         object
     }
 
+    /// An object without anything, for an assembler to fill.
+    pub fn bare(machine: &'a Machine<'static>) -> Self {
+        Self {
+            sections: IdVec::default(),
+            symbols: IdVec::default(),
+            section_ids: FxHashMap::default(),
+            ..Self::new(machine, &NoSymbols)
+        }
+    }
+
     pub fn add_function(&mut self, id: GlobalId, placement: Placement<'a>, fragment: &'a Fragment) {
         let text = self.section(placement.code);
         let size = fragment.bytes.len() as u64;
@@ -83,6 +111,7 @@ impl<'a> Object<'a> {
                 Symbol::Constant(index) => self.constant(&fragment.constants[index as usize]),
                 Symbol::Table(index) => tables[index as usize],
                 Symbol::Label(offset) => self.label(".Llabel", text, start + u64::from(offset)),
+                Symbol::Written(_) => unreachable!("an assembler relocates its own expressions"),
             };
             let offset = start + u64::from(patch.offset);
             self.refer(text, Reference { offset, relocation: patch.relocation, symbol, addend: patch.addend });
@@ -163,38 +192,68 @@ impl<'a> Object<'a> {
     }
 
     /// Adds `.eh_frame`, for functions that have been added.
-    pub fn add_unwind_data(&mut self, at_entry: unwind::AtEntry, functions: &[unwind::Description<'_>]) {
-        if functions.is_empty() {
+    pub fn add_unwind_data(&mut self, at_entry: AtEntry, functions: &[unwind::Description<'_>]) {
+        let pointer = |encoding: gimli::DwEhPe, global: GlobalId| Pointer {
+            encoding: encoding.0,
+            symbol: global.into(),
+            addend: 0,
+        };
+        let frame = |function: &unwind::Description<'_>| {
+            let ObjectSymbol { section, value, .. } = self.symbols[function.function.into()];
+            Frame {
+                // A function's entry describes this copy of it, whichever the linker keeps.
+                start: (self.sections[section.expect("the function has been added")].symbol, value as i64),
+                size: function.size,
+                // A rule after the last instruction describes nothing.
+                rules: function.rules.iter().copied().filter(|rule| rule.0 < function.size).collect(),
+                common: Common {
+                    personality: function.handlers.map(|handlers| pointer(unwind::INDIRECT, handlers.personality)),
+                    ..Common::of(at_entry)
+                },
+                table: function.handlers.map(|handlers| pointer(unwind::DIRECT, handlers.table)),
+            }
+        };
+        let frames: Vec<_> = functions.iter().map(frame).collect();
+        self.add_frames(at_entry, &frames, Purpose::Exceptions);
+    }
+
+    /// Adds the section of unwind data for a purpose. Each pointer must have a relocation.
+    pub fn add_frames(&mut self, at_entry: AtEntry, frames: &[Frame], purpose: Purpose) {
+        if frames.is_empty() {
             return;
         }
-        let unwind::Relocatable { bytes, relocations } = unwind::eh_frame(self.machine, at_entry, functions);
-        let section = self.section(SectionKey::plain(".eh_frame", Contents::ReadOnly));
-        let start = self.append(section, bytes.slice(), bytes.slice().len() as u64, self.machine.address_size.into());
-        for relocation in relocations {
-            let gimli::write::RelocationTarget::Symbol(symbol) = relocation.target else { continue };
-            let symbol = SymbolId(symbol as u32);
-            // A function's entry describes this copy of it, whichever the linker keeps.
-            let (symbol, addend) = match self.symbols[symbol] {
-                ObjectSymbol { section: Some(text), value, kind: SymbolKind::Function, .. } => {
-                    (self.sections[text].symbol, value as i64)
-                }
-                _ => (symbol, 0),
-            };
-            let offset = start + relocation.offset as u64;
-            self.refer(section, Reference { offset, relocation: self.machine.object.relative_32, symbol, addend });
+        let section = self.section(purpose.section());
+        let align = self.machine.address_size.into();
+        let start = self.append(section, &[], 0, align);
+        let own = (self.sections[section].symbol, start as i64);
+        let (bytes, references) = frames::write(self.machine, at_entry, frames, purpose, own);
+        self.append(section, &bytes, bytes.len() as u64, align);
+        for reference in references {
+            self.refer(section, Reference { offset: start + reference.offset, ..reference });
         }
     }
 
-    /// The ELF file, with the sections that every file of this machine has.
+    /// The ELF file of a compiled module, with its mapping symbols and its note about the stack.
     pub fn write(mut self, source_name: Option<&[u8]>) -> Vec<u8> {
         self.settle_differences();
         self.add_mapping_symbols();
-        for &(name, elf_type, bytes) in self.machine.object.sections {
-            let section = self.section(SectionKey::plain(name, Contents::Note(elf_type)));
-            self.append(section, bytes, bytes.len() as u64, 1);
-        }
+        self.add_machine_sections();
         self.section(SectionKey::stack_note());
+        self.write_as_it_is(source_name)
+    }
+
+    pub fn write_as_it_is(&self, source_name: Option<&[u8]>) -> Vec<u8> {
         elf::write(self.machine, source_name, &self.sections, &self.symbols)
+    }
+
+    /// Adds those of the sections that every file of this machine has which this one lacks.
+    pub fn add_machine_sections(&mut self) {
+        for &(name, elf_type, bytes) in self.machine.object.sections {
+            if self.sections.iter().all(|section| *section.key.name != *name.as_bytes()) {
+                let section = self.section(SectionKey::plain(name, Contents::Note(elf_type)));
+                self.append(section, bytes, bytes.len() as u64, 1);
+            }
+        }
     }
 
     /// Marks where code starts and where data does. A linker may join any sections, so each says it anew.
@@ -217,14 +276,14 @@ impl<'a> Object<'a> {
     }
 
     /// Adds a mapping symbol, if the machine has one and some byte follows it.
-    fn mark(&mut self, name: &'static str, section: SectionId, offset: u64) {
+    pub fn mark(&mut self, name: &'static str, section: SectionId, offset: u64) {
         if !name.is_empty() && offset < self.sections[section].size {
             let symbol = self.label(name, section, offset);
             self.symbols[symbol].is_needed = true;
         }
     }
 
-    fn section(&mut self, key: SectionKey<'a>) -> SectionId {
+    pub fn section(&mut self, key: SectionKey<'a>) -> SectionId {
         *self.section_ids.entry(key).or_insert_with_key(|key| {
             let symbol = self.symbols.add(ObjectSymbol {
                 kind: SymbolKind::Section,
@@ -233,16 +292,24 @@ impl<'a> Object<'a> {
                 ..ObjectSymbol::default()
             });
             let key = key.clone();
-            self.sections.add(Section { key, bytes: Vec::new(), size: 0, align: 1, references: Vec::new(), symbol })
+            self.sections.add(Section {
+                key,
+                bytes: Vec::new(),
+                size: 0,
+                align: 1,
+                references: Vec::new(),
+                symbol,
+                link: None,
+            })
         })
     }
 
     /// Appends `size` bytes that start with `bytes`, and returns their offset.
-    fn append(&mut self, id: SectionId, bytes: &[u8], size: u64, align: u32) -> u64 {
+    pub fn append(&mut self, id: SectionId, bytes: &[u8], size: u64, align: u32) -> u64 {
         let section = &mut self.sections[id];
         let offset = section.size.next_multiple_of(align.into());
         if section.key.contents == Contents::Code {
-            let mut code = Code { bytes: std::mem::take(&mut section.bytes), fixups: Vec::new() };
+            let mut code = Code { bytes: std::mem::take(&mut section.bytes), ..Code::default() };
             pad(self.machine, (offset - section.size) as usize, &mut code);
             section.bytes = code.bytes;
         }
@@ -265,7 +332,7 @@ impl<'a> Object<'a> {
 
     /// A symbol for a place that has none. Relocations name these rather than the section with an addend, which
     /// would not survive the merging of constants, nor find the partner of a paired relocation.
-    fn label(&mut self, name: &'static str, section: SectionId, value: u64) -> SymbolId {
+    pub fn label(&mut self, name: &'static str, section: SectionId, value: u64) -> SymbolId {
         self.symbols.add(ObjectSymbol {
             name: name.as_bytes().into(),
             linkage: Linkage::Private,
@@ -275,7 +342,7 @@ impl<'a> Object<'a> {
         })
     }
 
-    fn refer(&mut self, section: SectionId, reference: Reference) {
+    pub fn refer(&mut self, section: SectionId, reference: Reference) {
         self.symbols[reference.symbol].is_needed = true;
         self.sections[section].references.push(reference);
     }

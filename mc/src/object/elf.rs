@@ -115,12 +115,14 @@ fn file_size(section: &Section<'_>) -> u64 {
 fn symbol_entry(symbol: &ObjectSymbol<'_>, st_name: u32, section: Option<SectionIndex>) -> Sym {
     let binding = match symbol.linkage {
         Linkage::Internal | Linkage::Private => elf::STB_LOCAL,
+        _ if symbol.is_unique => elf::STB_GNU_UNIQUE,
         Linkage::Weak => elf::STB_WEAK,
         Linkage::External | Linkage::Common => elf::STB_GLOBAL,
     };
     let kind = match symbol.kind {
         SymbolKind::Plain => elf::STT_NOTYPE,
         SymbolKind::Function => elf::STT_FUNC,
+        SymbolKind::Resolver => elf::STT_GNU_IFUNC,
         SymbolKind::Object => elf::STT_OBJECT,
         SymbolKind::ThreadLocal => elf::STT_TLS,
         SymbolKind::Section => elf::STT_SECTION,
@@ -134,8 +136,12 @@ fn symbol_entry(symbol: &ObjectSymbol<'_>, st_name: u32, section: Option<Section
         section: section.map(|index| index.0),
         st_name,
         st_info: elf::SymbolInfo::new(binding, kind),
-        st_other: visibility.into(),
-        st_shndx: if symbol.linkage == Linkage::Common { elf::SHN_COMMON } else { elf::SHN_UNDEF },
+        st_other: elf::SymbolOther(elf::SymbolOther::from(visibility).0 | symbol.other),
+        st_shndx: match symbol.linkage {
+            Linkage::Common => elf::SHN_COMMON,
+            _ if symbol.is_absolute => elf::SHN_ABS,
+            _ => elf::SHN_UNDEF,
+        },
         st_value: symbol.value,
         st_size: symbol.size,
     }
@@ -146,7 +152,7 @@ impl<'a: 'w, 'w> File<'a, 'w> {
     fn reserve_groups(&mut self) {
         let mut numbers = FxHashMap::default();
         for id in self.sections.ids() {
-            let Some(name) = self.sections[id].key.comdat else { continue };
+            let Some(name) = self.sections[id].key.comdat.as_deref() else { continue };
             let number = *numbers.entry(name).or_insert(self.groups.len());
             if number == self.groups.len() {
                 let index = self.writer.reserve_section_index();
@@ -243,8 +249,9 @@ impl<'a: 'w, 'w> File<'a, 'w> {
     fn write_header(&mut self) {
         // GNU ld heeds `SHF_GNU_RETAIN` only in a file that says it is GNU's.
         let retains = self.sections.iter().any(|section| section.key.is_retained);
+        let has_gnu_symbol = self.symbols.iter().any(|symbol| symbol.is_unique || symbol.kind == SymbolKind::Resolver);
         let header = FileHeader {
-            os_abi: if retains { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE },
+            os_abi: if retains || has_gnu_symbol { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE },
             abi_version: 0,
             e_type: elf::ET_REL,
             e_machine: elf::Machine(self.machine.object.machine),
@@ -318,7 +325,7 @@ impl<'a: 'w, 'w> File<'a, 'w> {
                 sh_addr: 0,
                 sh_offset: plan.offset,
                 sh_size: section.size,
-                sh_link: 0,
+                sh_link: section.link.map_or(0, |link| self.plans[link].header.index.0),
                 sh_info: 0,
                 sh_addralign: section.align.into(),
                 sh_entsize: section.key.entry_size().into(),

@@ -6,6 +6,7 @@
 
 mod build;
 mod elf;
+pub mod frames;
 mod parts;
 
 pub use build::Object;

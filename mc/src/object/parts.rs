@@ -35,6 +35,8 @@ pub struct Section<'a> {
     pub references: Vec<Reference>,
     /// The symbol of its start.
     pub symbol: SymbolId,
+    /// The section whose order in the program it follows.
+    pub link: Option<SectionId>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -42,6 +44,8 @@ pub enum SymbolKind {
     #[default]
     Plain,
     Function,
+    /// A function that gives the address of the real one.
+    Resolver,
     Object,
     ThreadLocal,
     Section,
@@ -57,6 +61,12 @@ pub struct ObjectSymbol<'a> {
     /// Its offset, or the alignment of a common symbol.
     pub value: u64,
     pub size: u64,
+    /// It has no section, and its value is a number.
+    pub is_absolute: bool,
+    /// A process has one of its name, whatever libraries define it.
+    pub is_unique: bool,
+    /// Further bits of `st_other`.
+    pub other: u8,
     /// It goes into the symbol table.
     pub is_needed: bool,
 }

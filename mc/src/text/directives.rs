@@ -93,7 +93,7 @@ impl<'a> Printer<'a> {
             _ => "progbits",
         };
         let entry_size = if key.entry_size() == 0 { String::new() } else { format!(",{}", key.entry_size()) };
-        let group = key.comdat.map(|comdat| format!(",{},comdat", name(comdat))).unwrap_or_default();
+        let group = key.comdat.as_deref().map(|comdat| format!(",{},comdat", name(comdat))).unwrap_or_default();
         let unique = key.unique_number().map(|number| format!(",unique,{number}")).unwrap_or_default();
         self.line(format_args!("\t.section\t{},\"{letters}\",@{kind}{entry_size}{group}{unique}", name(&key.name)));
     }

@@ -95,7 +95,7 @@ impl Printer<'_> {
                     }
                     self.line(format_args!("{}:", self.speller.label(function, Some(here))));
                 }
-                Item::Align(bytes) => self.align(bytes),
+                Item::Align(alignment) => self.align(alignment.bytes),
                 Item::Data(index) => {
                     let data = &stream.data[index as usize];
                     self.data(data, data.size);
@@ -121,6 +121,7 @@ impl Printer<'_> {
                 Symbol::Constant(index) => write!(text, "{}{offset}", speller.constant(function, index)),
                 Symbol::Table(index) => write!(text, "{}{offset}", speller.table(function, index)),
                 Symbol::Label(target) => write!(text, "{}", speller.label(function, Some(Label(target)))),
+                Symbol::Written(_) => unreachable!("an assembler prints no stream"),
             };
         };
         self.text.push('\t');

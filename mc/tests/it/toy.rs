@@ -97,6 +97,7 @@ const INSTRUCTIONS: &[Instruction<'_>] = &[
 pub const MACHINE: Machine<'static> = Machine {
     registers: &[],
     instructions: INSTRUCTIONS,
+    language: &tablesmith_isa::language::Language::EMPTY,
     jump: JUMP,
     nops: &[NOP],
     instruction_order: ByteOrder::Big,

@@ -20,6 +20,7 @@ pub struct Crate {
 const ISA: &str = "tablesmith-isa";
 const GEN: &str = "tablesmith-gen";
 const MC: &str = "tablesmith-mc";
+const ASM: &str = "tablesmith-asm";
 const BACKEND: &str = "tablesmith-backend";
 const CONFORM: &str = "tablesmith-conform";
 
@@ -28,7 +29,8 @@ pub const WORKSPACE: &[Crate] = &[
     Crate { folder: "isa", uses: &[], order: &[] },
     Crate { folder: "gen", uses: &[ISA], order: &[] },
     Crate { folder: "mc", uses: &[ISA], order: &[] },
-    Crate { folder: "backend", uses: &[ISA, MC], order: BACKEND_ORDER },
+    Crate { folder: "asm", uses: &[ISA, MC], order: &[] },
+    Crate { folder: "backend", uses: &[ISA, MC, ASM], order: BACKEND_ORDER },
     Crate { folder: "conform", uses: &[ISA, GEN, MC, BACKEND], order: &[] },
     Crate { folder: "", uses: &[ISA, GEN, MC, BACKEND, CONFORM], order: &[] },
     // It tests the command from outside, and writes the prelude's lists from `isa`.
@@ -42,6 +44,7 @@ const BACKEND_ORDER: &[&str] = &[
     "stackmap",
     "node",
     "tables",
+    "assembly",
     "ir",
     "mir",
     "environment",

@@ -1,0 +1,219 @@
+//! All that one pass over the text has found so far.
+
+use super::evaluate::{Evaluator, fixed_distance};
+use super::expression::Expressions;
+use super::fault::{Fault, Origin};
+use super::sections::{PartId, Place, Sections};
+use super::source::{Clean, Excerpt, Sources};
+use super::symbols::{ExpressionId, SymbolId, Symbols};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+use tablesmith_isa::machine::Machine;
+use tablesmith_isa::reading::Settings;
+use tablesmith_isa::relocation::Relocation;
+use tablesmith_isa::reverse::RegisterNames;
+use tablesmith_mc::unwind::Rule;
+
+/// What a command line says to an assembler.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Where `.include` and `.incbin` look, after the current folder.
+    pub include_dirs: Vec<PathBuf>,
+    /// Symbols that are numbers from the start.
+    pub definitions: Vec<(String, i64)>,
+}
+
+/// Where an expression stands: the number of its statement among all that are read, and its offset in that.
+pub(super) type Site = (u32, u32);
+
+/// What the latest layout has made of the expressions that were no numbers yet where they stood.
+#[derive(Default)]
+pub(super) struct Guesses {
+    pub numbers: FxHashMap<Site, i64>,
+    /// The most bytes that a number of any length has taken. It never takes fewer again, so that sizes settle.
+    pub lengths: FxHashMap<Site, usize>,
+}
+
+/// Bytes that an expression fills in.
+pub(super) struct Hole {
+    pub place: Place,
+    pub expression: ExpressionId,
+    pub filling: Filling,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Filling {
+    /// So many bytes of data.
+    Data(u8),
+    /// A field of an instruction, with what to add to the expression.
+    Field(&'static Relocation<'static>, i64),
+    /// Whatever the linker makes of a relocation that the text names.
+    Stated(&'static Relocation<'static>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Condition {
+    Taken,
+    /// No branch has been taken yet.
+    Waiting,
+    /// One was, or the whole lies in one that is not.
+    Over,
+}
+
+pub(super) struct Parameter {
+    pub name: Vec<u8>,
+    pub default: Vec<u8>,
+    pub is_required: bool,
+    pub takes_the_rest: bool,
+}
+
+pub(super) struct Macro {
+    pub parameters: Vec<Parameter>,
+    pub body: Excerpt,
+}
+
+/// A value that instructions load from a place nearby.
+pub(super) struct PoolEntry {
+    pub label: SymbolId,
+    pub value: ExpressionId,
+    pub size: u8,
+    pub origin: Origin,
+}
+
+/// What lies between `.cfi_startproc` and `.cfi_endproc`.
+pub(super) struct Procedure {
+    pub start: Place,
+    pub end: Option<Place>,
+    pub origin: Origin,
+    pub rules: Vec<(Place, Rule)>,
+    /// Each with its encoding.
+    pub personality: Option<(u8, ExpressionId)>,
+    pub table: Option<(u8, ExpressionId)>,
+    pub return_address: u16,
+    pub is_signal: bool,
+    pub is_simple: bool,
+    /// The offset of the CFA from its register, after those of the states that are remembered.
+    pub cfa_offsets: Vec<i64>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct SourceFile {
+    pub folder: Vec<u8>,
+    pub name: Vec<u8>,
+    pub md5: Option<u128>,
+}
+
+/// What `.loc` says of the next instruction.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Row {
+    pub file: u32,
+    pub line: u32,
+    pub column: u32,
+    pub discriminator: u32,
+    pub isa: u32,
+    pub is_not_statement: bool,
+    pub starts_block: bool,
+    pub ends_prologue: bool,
+    pub starts_epilogue: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Lines {
+    pub files: BTreeMap<u32, SourceFile>,
+    pub rows: Vec<(Place, Row)>,
+    /// The latest, and whether it still waits for its instruction.
+    pub latest: Row,
+    pub is_waiting: bool,
+}
+
+pub(super) struct Pass<'p> {
+    pub machine: &'p Machine<'static>,
+    pub options: &'p Options,
+    pub registers: &'p RegisterNames<'p>,
+    pub guesses: &'p mut Guesses,
+    pub sources: Sources<'p>,
+    pub symbols: Symbols,
+    pub expressions: Expressions,
+    pub sections: Sections,
+    pub holes: Vec<Hole>,
+    /// The number of the statement at hand.
+    pub statement: u32,
+    /// The expressions that were no numbers where they stood.
+    pub sites: Vec<(Site, ExpressionId, Origin)>,
+    /// The first fault that a better guess may cure.
+    pub doubt: Option<Fault>,
+    pub warnings: Vec<Fault>,
+    pub conditions: Vec<(Condition, Origin)>,
+    pub macros: FxHashMap<Vec<u8>, Rc<Macro>>,
+    /// How many macros have been called.
+    pub calls: u32,
+    /// Other names of registers.
+    pub register_aliases: FxHashMap<Vec<u8>, Vec<u8>>,
+    pub settings: Settings,
+    pub saved_settings: Vec<Settings>,
+    pub pools: BTreeMap<PartId, Vec<PoolEntry>>,
+    pub procedures: Vec<Procedure>,
+    /// Whether unwind data goes to `.eh_frame`, and whether to `.debug_frame`.
+    pub frame_sections: [bool; 2],
+    pub lines: Lines,
+    pub source_name: Option<Vec<u8>>,
+    /// Symbols, each with a versioned name for it, and whether that replaces its own.
+    pub versions: Vec<(SymbolId, Vec<u8>, bool)>,
+}
+
+impl<'p> Pass<'p> {
+    pub fn new(
+        machine: &'p Machine<'static>,
+        options: &'p Options,
+        registers: &'p RegisterNames<'p>,
+        guesses: &'p mut Guesses,
+        text: Clean,
+    ) -> Self {
+        Self {
+            machine,
+            options,
+            registers,
+            guesses,
+            sources: Sources::new(machine.language, text),
+            symbols: Symbols::default(),
+            expressions: Expressions::default(),
+            sections: Sections::new(),
+            holes: Vec::new(),
+            statement: 0,
+            sites: Vec::new(),
+            doubt: None,
+            warnings: Vec::new(),
+            conditions: Vec::new(),
+            macros: FxHashMap::default(),
+            calls: 0,
+            register_aliases: FxHashMap::default(),
+            settings: Settings::NONE,
+            saved_settings: Vec::new(),
+            pools: BTreeMap::new(),
+            procedures: Vec::new(),
+            frame_sections: [true, false],
+            lines: Lines::default(),
+            source_name: None,
+            versions: Vec::new(),
+        }
+    }
+
+    /// What evaluates with the distances that are known before layout.
+    #[inline]
+    pub fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator {
+            expressions: &self.expressions,
+            symbols: &self.symbols,
+            modifiers: self.machine.language.modifiers,
+            distance: &fixed_distance,
+        }
+    }
+
+    /// Notes a fault that counts only if this pass is the last.
+    pub fn doubt(&mut self, fault: Fault) {
+        self.doubt.get_or_insert(fault);
+    }
+}

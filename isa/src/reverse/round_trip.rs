@@ -1,0 +1,192 @@
+//! Holds decoding against encoding, and parsing against printing.
+
+use super::decode::{Decoder, Found};
+use super::heads::opened_by;
+use super::parse::Parser;
+use super::statement::{Expressions, Value};
+use crate::encoding::{Code, Piece};
+use crate::machine::Machine;
+use crate::operand::{Label, Operand};
+use crate::relocation::ModifierId;
+use crate::template::Opcode;
+
+/// What every symbol and label is called.
+const NAME: &str = "symbol";
+
+/// How an instruction fails to come back. Each has the text of the instruction first.
+#[derive(Debug, PartialEq)]
+pub enum Confusion {
+    NotDecoded(String),
+    /// With the instruction that its bytes are read as, and the text of that.
+    DecodedAs(String, Opcode, String),
+    /// With the parser's message.
+    NotParsed(String, String),
+    /// With the instruction that its text is read as, for other bytes.
+    ParsedAs(String, Option<Opcode>),
+}
+
+pub struct RoundTrip<'a> {
+    machine: &'a Machine<'a>,
+    decoder: Decoder<'a>,
+    parser: Parser<'a>,
+}
+
+impl<'a> RoundTrip<'a> {
+    pub fn new(machine: &'a Machine<'a>) -> Self {
+        Self { machine, decoder: Decoder::new(machine), parser: Parser::new(machine) }
+    }
+
+    /// Tries an instruction both ways, with operands that it encodes.
+    pub fn check(&mut self, opcode: Opcode, operands: &[Operand]) -> Result<(), Confusion> {
+        let reading = self.machine.instruction(opcode).reading;
+        let has_symbol = operands.iter().any(|operand| matches!(operand, Operand::Symbol(..)));
+        if reading.decodes && !reading.is_opaque && !has_symbol {
+            self.check_bytes(opcode, operands)?;
+        }
+        if reading.parses { self.check_text(opcode, operands) } else { Ok(()) }
+    }
+
+    /// The bytes, with each label at its distance.
+    fn encode(&self, opcode: Opcode, operands: &[Operand], wants_long_forms: bool) -> Option<Code<'a>> {
+        let mut code = Code { wants_long_forms, ..Code::default() };
+        let is_encoded = self.machine.encode(opcode, operands, &mut code);
+        for fixup in &code.fixups {
+            if let Operand::Label(_, distance) = fixup.operand {
+                fixup.resolve(distance, &mut code.bytes);
+            }
+        }
+        is_encoded.then_some(code)
+    }
+
+    /// The text, with `name` for each symbol and a distance for each label unless that is 0.
+    fn print(&self, opcode: Opcode, operands: &[Operand], name: &str) -> String {
+        let mut text = String::new();
+        let namer = |text: &mut String, operand| match operand {
+            Operand::Label(_, 0) | Operand::Symbol(..) => text.push_str(name),
+            Operand::Label(_, distance) => text.push_str(&format!(".{distance:+}")),
+            _ => {}
+        };
+        self.machine.print(opcode, operands, &namer, &mut text);
+        text
+    }
+
+    fn check_bytes(&mut self, opcode: Opcode, operands: &[Operand]) -> Result<(), Confusion> {
+        let Some(usual) = self.encode(opcode, operands, false) else { return Ok(()) };
+        let long = self.encode(opcode, operands, true).filter(|long| long.bytes != usual.bytes);
+        if long.is_some() {
+            // A short form may drop what does not matter, as the order of a sum's terms.
+            let found = self.decoder.decode(&usual.bytes);
+            if !matches!(found, Found::Instruction(decoded) if decoded.size == usual.bytes.len()) {
+                return Err(Confusion::NotDecoded(self.print(opcode, operands, NAME)));
+            }
+        }
+        let bytes = long.unwrap_or(usual).bytes;
+        let decoded = match self.decoder.decode(&bytes) {
+            Found::Instruction(decoded) if decoded.size == bytes.len() => decoded,
+            _ => return Err(Confusion::NotDecoded(self.print(opcode, operands, NAME))),
+        };
+        if decoded.opcode == opcode && self.decoder.operands() == operands {
+            return Ok(());
+        }
+        let own = self.print(opcode, operands, NAME);
+        let theirs = self.print(decoded.opcode, self.decoder.operands(), NAME);
+        let is_special_case =
+            decoded.opcode != opcode && decoded.fixed_bits > fixed_bits(self.machine.instruction(opcode).encoding);
+        if own == theirs || is_special_case || self.is_preferred(decoded.opcode, opcode) {
+            return Ok(());
+        }
+        Err(Confusion::DecodedAs(own, decoded.opcode, theirs))
+    }
+
+    fn is_preferred(&self, this: Opcode, over: Opcode) -> bool {
+        self.machine.instruction(this).reading.preference > self.machine.instruction(over).reading.preference
+    }
+
+    /// Tries the text alone. That of an instruction which is not parsed must give its bytes as another.
+    pub fn check_text(&mut self, opcode: Opcode, operands: &[Operand]) -> Result<(), Confusion> {
+        let at_itself =
+            |&operand: &Operand| if let Operand::Label(..) = operand { Operand::Label(Label(0), 0) } else { operand };
+        let operands: Vec<_> = operands.iter().map(at_itself).collect();
+        let mut own = Code::default();
+        if !self.machine.encode(opcode, &operands, &mut own) {
+            return Ok(());
+        }
+        let modifier = own.fixups.iter().find_map(|fixup| fixup.relocation.modifier);
+        let spelling = modifier.map(|ModifierId(index)| &self.machine.language.modifiers[usize::from(index)]);
+        let name = spelling.map_or(NAME.to_owned(), |spelling| [spelling.before, NAME, spelling.after].concat());
+        let text = self.print(opcode, &operands, &name);
+        let mut expressions = Plain { text: text.trim(), name: &name, modifier };
+        let settings = self.machine.instruction(opcode).reading.under;
+        if let Err(complaint) = self.parser.parse(text.trim().as_bytes(), settings, &mut expressions) {
+            return Err(Confusion::NotParsed(text, complaint.message));
+        }
+        let theirs = &self.parser.statement.code;
+        let relocations =
+            |code: &Code<'_>| code.fixups.iter().map(|fixup| fixup.relocation.elf_type).collect::<Vec<_>>();
+        let is_same = theirs.bytes == own.bytes && relocations(theirs) == relocations(&own);
+        // A branch to a symbol has the text of one to a label, which becomes the same once the symbol is known.
+        let is_branch = theirs.fixups.iter().any(|fixup| matches!(fixup.operand, Operand::Label(..)))
+            && !operands.contains(&Operand::Label(Label(0), 0));
+        match self.parser.written {
+            _ if is_same || is_branch => Ok(()),
+            Some(other) if self.is_preferred(other, opcode) => Ok(()),
+            other => Err(Confusion::ParsedAs(text, other)),
+        }
+    }
+}
+
+/// The fewest bits that an encoding fixes, whichever way it goes.
+fn fixed_bits(pieces: &[Piece<'_>]) -> u32 {
+    let mut open = 0;
+    let mut count = 0;
+    for piece in pieces {
+        open |= opened_by(piece);
+        match piece {
+            Piece::Word(size, ..) => {
+                count += (8 * u32::from(*size)).saturating_sub(std::mem::take(&mut open).count_ones())
+            }
+            Piece::OneOf(choices) => count += choices.iter().map(|choice| fixed_bits(choice.2)).min().unwrap_or(0),
+            _ => {}
+        }
+    }
+    count
+}
+
+/// The expressions that the printer writes: numbers, and one name.
+struct Plain<'t> {
+    text: &'t str,
+    name: &'t str,
+    modifier: Option<ModifierId>,
+}
+
+impl Expressions for Plain<'_> {
+    fn read(&mut self, at: usize, _: bool) -> Option<(Value, usize)> {
+        let rest = self.text.get(at..)?;
+        if rest.starts_with(self.name) {
+            return Some((Value::Symbolic(0), at + self.name.len()));
+        }
+        let sign = usize::from(rest.starts_with(['-', '+']));
+        let word = &rest[..sign + rest[sign..].bytes().take_while(u8::is_ascii_alphanumeric).count()];
+        let number = match word.strip_prefix("0x") {
+            Some(digits) => u64::from_str_radix(digits, 16).ok()? as i64,
+            None => word.parse().ok()?,
+        };
+        Some((Value::Number(number), at + word.len()))
+    }
+
+    fn modifier(&self, _: u32) -> Option<ModifierId> {
+        self.modifier
+    }
+
+    fn number_as_target(&mut self, _: i64) -> u32 {
+        0
+    }
+
+    fn pool_entry(&mut self, _: Value, _: u8) -> u32 {
+        0
+    }
+
+    fn new_labels(&mut self, _: u32) -> u32 {
+        0
+    }
+}
