@@ -147,7 +147,8 @@ def major : UImm<7> {
     NumberName<BRANCH, "BRANCH">, NumberName<OP_JAL, "JAL">] #
     !foreach(n, [0, 1, 2, 3], NumberName<[0x0b, 0x2b, 0x5b, 0x7b][n], "CUSTOM_" # n>);
 }
-def EitherFile : RegisterClass<[], (add GPR, FPR)>;
+def EitherFile : RegisterClass<[], (add GPR)>;
+def : AlsoInAssembly<EitherFile, 0, !foreach(name, floatNames, !cast<Register>(!toupper(name)))>;
 
 class Fields<dag relocations = (fixups)> : Word {
   bits<7> opcode;  bits<3> funct3;  bits<7> funct7;  bits<2> funct2;
