@@ -1,7 +1,7 @@
-//! Mutates IR and stack maps. Each mutant must end in a result or a located error.
+//! Mutates IR, stack maps, assembly and machine code. Each mutant must end in a result or a located error.
 //!
-//! `cargo test --test fuzz -- --seconds 1200 --seed 5000` runs it for longer, and `--only ir` or `--only stackmaps`
-//! runs one half.
+//! `cargo test --test fuzz -- --seconds 1200 --seed 5000` runs it for longer, and `--only` with `ir`, `stackmaps`,
+//! `assembler` or `decoder` runs one part.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use fastrand::Rng;
 use object::{Object, ObjectSection};
+use tablesmith::assembly::{self, ListingOptions};
 use tablesmith::stackmap::StackMaps;
 use tablesmith::{FileType, Input, Options, TARGETS};
 use xtask::sources::files_below;
@@ -119,7 +120,7 @@ fn compiles(bytes: &[u8], seed: u64) -> bool {
     options.verify = true;
     options.threads = 1;
     options.file_type = if seed.is_multiple_of(5) { FileType::Assembly } else { FileType::Object };
-    let target = TARGETS[seed as usize % TARGETS.len()];
+    let target = target_of(seed);
     let Err(error) = Input::new("mutant.ll", bytes).and_then(|input| input.compile(target, &options)) else {
         return true;
     };
@@ -146,6 +147,75 @@ fn modules(text: &str) -> Vec<String> {
     (1..parts.len()).map(with).collect()
 }
 
+/// A run of lines of a text, with a few of their words changed.
+fn mutate_assembly(rng: &mut Rng, text: &str) -> Vec<u8> {
+    const MOST_LINES: usize = 24;
+    #[rustfmt::skip]
+    const ODD: [&str; 24] = [
+        "0", "1", "-1", "3", "4096", "0x7fffffff", "0x80000000", "0x7fffffffffffffff", "-0x8000000000000000", ".", ".+3",
+        ".-1", "1f", "1b", "late", "late-1b", "(", ")", ",", "\"", "\\", "\n", ";", "",
+    ];
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    let mut chosen = String::from("1:\n");
+    for _ in 0..rng.usize(1..=2) {
+        let first = rng.usize(..lines.len());
+        chosen.extend(lines[first..].iter().take(rng.usize(1..MOST_LINES)).copied());
+    }
+    chosen += "1: late:\n";
+    let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.".contains(byte);
+    let words = |text| <[u8]>::chunk_by(text, move |a, b| is_in_word(a) && is_in_word(b)).collect::<Vec<_>>();
+    let mut own = words(chosen.as_bytes());
+    for _ in 0..rng.usize(..4) {
+        let at = rng.usize(..own.len());
+        let donor = words(lines[rng.usize(..lines.len())].as_bytes());
+        own[at] = if rng.bool() { ODD[rng.usize(..ODD.len())].as_bytes() } else { donor[rng.usize(..donor.len())] };
+    }
+    if rng.u8(..16) == 0 { mutate_bytes(rng, own.concat()) } else { own.concat() }
+}
+
+fn target_of(seed: u64) -> &'static tablesmith::Target {
+    TARGETS[seed as usize % TARGETS.len()]
+}
+
+fn assembles(text: &[u8], seed: u64) -> bool {
+    match assembly::assemble(target_of(seed), "mutant.s", text, &Default::default()) {
+        Ok(output) => object::File::parse(&*output.bytes).map(|_| true).expect("the object is well formed"),
+        Err(error) => error.position().map(|_| false).expect("the error has a place"),
+    }
+}
+
+/// Lists the bytes as a file and as plain code, which must always work.
+fn lists(bytes: &[u8], seed: u64) -> bool {
+    let mut options = ListingOptions::default();
+    options.relocations = true;
+    assembly::disassemble_bytes(target_of(seed), bytes, seed << 40, &options, std::io::sink()).expect("any bytes are listed");
+    assembly::disassemble(TARGETS, "mutant.o", bytes, &options, std::io::sink()).is_ok()
+}
+
+/// Tries the assembler and the decoder. Returns how many mutants failed.
+fn fuzz_assembly() -> Result<usize> {
+    let read = |name: &str| std::fs::read_to_string(root().join(format!("tests/assembly/{name}.s")));
+    let common = read("directives")? + &read("debug")?;
+    let own = TARGETS.iter().map(|target| read(target.name())).collect::<std::io::Result<Vec<_>>>()?;
+    let mutant = |rng: &mut Rng| {
+        // The seed chooses the target too.
+        let text = if rng.get_seed() % 3 == 0 { &common } else { &own[rng.get_seed() as usize % own.len()] };
+        mutate_assembly(rng, text)
+    };
+    let failed = fuzz("assembler", 2_000, mutant, assembles);
+
+    let assemble = |(target, text)| Ok(assembly::assemble(target, "whole.s", text, &Default::default())?.bytes);
+    let objects = TARGETS.iter().copied().zip(&own).map(assemble).collect::<Result<Vec<_>>>()?;
+    let mutant = |rng: &mut Rng| match rng.bool() {
+        true => (0..rng.usize(1..1 << 14)).map(|_| rng.u8(..)).collect(),
+        false => {
+            let object = objects[rng.usize(..objects.len())].clone();
+            (0..rng.usize(1..8)).fold(object, |bytes, _| mutate_bytes(rng, bytes))
+        }
+    };
+    Ok(failed + fuzz("decoder", 200, mutant, lists))
+}
+
 fn main() -> Result<()> {
     let mut corpus = Vec::new();
     for file in [files_below(&root().join("tests"), ".ll")?, files_below(&root().join("examples"), ".ll")?].concat() {
@@ -163,6 +233,7 @@ fn main() -> Result<()> {
     let section = object::File::parse(&*object)?.section_by_name(".llvm_stackmaps").context("no section")?.data()?;
     let mutant = |rng: &mut Rng| mutate_bytes(rng, section.to_vec());
     failed += fuzz("stackmaps", 20_000, mutant, |bytes, _| StackMaps::parse(bytes).is_ok());
+    failed += fuzz_assembly()?;
     ensure!(failed == 0, "{failed} mutants failed");
     Ok(())
 }

@@ -4,13 +4,15 @@ mod common;
 
 use std::process::ExitCode;
 
-use xtask::suites::{self, Check, csmith, debugger, flags, languages, linking, make, real, stress, torture};
+use xtask::suites::{self, Check, assembler, csmith, debugger, flags, languages, linking, listings, make, real, stress, torture};
 use xtask::trials::{self, trial};
 use xtask::{Platform, Result};
 
 type Sample = fn(&'static Platform) -> Result<Vec<Check>>;
 
-const SAMPLES: [(&str, Sample); 9] = [
+const SAMPLES: [(&str, Sample); 11] = [
+    ("assembler", |platform| Ok(chosen(assembler::checks(platform)?, &["zlib::O2-g", "zlib::own", "cpp"]))),
+    ("listings", |platform| Ok(chosen(listings::checks(platform, 1, 30_000, &[])?, &["random", "libm.so.6"]))),
     ("programs", programs),
     // An odd step meets both optimisation levels.
     ("torture", |platform| Ok(torture::checks(platform)?.into_iter().step_by(67).collect())),
@@ -26,17 +28,21 @@ const SAMPLES: [(&str, Sample); 9] = [
 /// clang takes half a minute to optimise SQLite, so only the host has that. `lua.rs` has more of Lua.
 fn programs(platform: &'static Platform) -> Result<Vec<Check>> {
     let sqlite = if platform.is_host() { "sqlite::O2::object" } else { "sqlite::O0-g::object" };
-    let chosen = [sqlite, "zlib::O2::object", "zlib::O0-g::assembly", "stb::O3-g::object"];
-    let is_chosen = |check: &Check| chosen.iter().any(|name| check.name().ends_with(name));
-    Ok(real::checks(platform)?.into_iter().filter(is_chosen).collect())
+    Ok(chosen(real::checks(platform)?, &[sqlite, "zlib::O2::object", "zlib::O0-g::assembly", "stb::O3-g::object"]))
+}
+
+/// The checks whose names end in one of these ways.
+fn chosen(mut checks: Vec<Check>, endings: &[&str]) -> Vec<Check> {
+    checks.retain(|check| endings.iter().any(|ending| check.name().ends_with(ending)));
+    checks
 }
 
 fn main() -> Result<ExitCode> {
     let mut all = Vec::new();
     for platform in common::platforms()? {
         for (name, sample) in SAMPLES {
-            // C++ and Rust need glibc.
-            if name != "languages" || platform.has_glibc() {
+            // C++, Rust and Debian's libraries need glibc.
+            if !["languages", "listings"].contains(&name) || platform.has_glibc() {
                 let check = move || suites::run(&common::compiler(), &sample(platform)?, false).map(drop);
                 all.push(trial(format!("{}::{name}", platform.name), check));
             }

@@ -130,7 +130,9 @@ foreach p = [S, D] in {
     def FCVT_#p#_#whole#_ROUNDED
         : Rounded<!cast<Rounds>("FCVT_" # p # "_" # whole),
                   !if(!and(!eq(p, D), !eq(!substr(whole, 0, 1), "W")), RNE, DYN)>;
-  let AssemblyOnly = 1 in def FCLASS_#p : FloatUnary<p, 0b11100, 0, 0b001, result = GPR>;
+  def FCLASS_#p : AssemblyInstruction<(ins GPR:$rd, FPR:$rs1),
+                                      Dotted<"FCLASS_" # p>.Mnemonic # "\t$rd, $rs1",
+                                      [R1Type<{0b11100, p.Fmt{1...0}}, 0, 0b001, OP_FP>]>;
 }
 def FCVT_S_D_ROUNDED : Rounded<FCVT_S_D>;
 def FCVT_D_S_ROUNDED : Rounded<FCVT_D_S, RNE>;

@@ -64,6 +64,11 @@ impl Compiler {
         platform.object_from(output)
     }
 
+    /// Assembles text with `asm`.
+    pub fn assemble(&self, platform: &Platform, text: &Path, object: &Path) -> Result<()> {
+        self.command().args(["asm", "--target", platform.name]).arg(text).arg("-o").arg(object).run()
+    }
+
     /// The platforms of the targets named, or of all the built-in targets if none is.
     pub fn platforms(&self, names: &[String]) -> Result<Vec<&'static Platform>> {
         let listing = self.command().arg("targets").stdout_text()?;

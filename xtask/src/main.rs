@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::{Args, Parser};
 use xtask::programs::Program;
 use xtask::suites::{
-    Selection, conform, csmith, debugger, flags, itself, languages, linking, make, mutants, packages, real, stress,
+    Selection, assembler, conform, csmith, debugger, flags, itself, languages, linking, listings, make, mutants, packages, real, stress,
     torture,
 };
 use xtask::workspace::cargo;
@@ -31,6 +31,10 @@ enum Task {
     Bench(bench::Options),
     /// Suite: six real programs, at four optimisation levels, as objects and as assembly text.
     Programs(Selection),
+    /// Suite: clang's and our own assembly text for those programs, assembled by Tablesmith.
+    Assembler(Selection),
+    /// Suite: libraries and random bytes, which Tablesmith must list as llvm-objdump does.
+    Listings(Listed),
     /// Suite: GCC's torture tests, from -O0 and -O2 IR.
     Torture(Selection),
     /// Suite: csmith's random C programs.
@@ -85,6 +89,20 @@ struct Seeded {
     count: usize,
 }
 
+#[derive(Args)]
+struct Listed {
+    #[command(flatten)]
+    selection: Selection,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// How many random words.
+    #[arg(long, default_value_t = 1_000_000)]
+    words: usize,
+    /// A library of the chosen target. May be repeated. Default: the C and maths libraries.
+    #[arg(long = "file", value_name = "FILE")]
+    files: Vec<std::path::PathBuf>,
+}
+
 impl Seeded {
     fn seeds(&self) -> Range<usize> {
         self.first..self.first + self.count
@@ -109,6 +127,10 @@ fn run(task: Task) -> Result<()> {
         }
         Task::Bench(options) => bench::run(&options),
         Task::Programs(selection) => selection.run(real::checks),
+        Task::Assembler(selection) => selection.run(assembler::checks),
+        Task::Listings(Listed { selection, seed, words, files }) => {
+            selection.run(|platform| listings::checks(platform, seed, words, &files))
+        }
         Task::Torture(selection) => selection.run(torture::checks),
         Task::Csmith(options) => options.selection.run(|platform| csmith::checks(platform, options.seeds())),
         Task::Stress(options) => options.selection.run(|platform| stress::checks(platform, options.seeds())),

@@ -23,6 +23,8 @@ pub struct Platform {
     pub llvm_flags: &'static [&'static str],
     /// What llc needs to make code that can be linked here, and fairly compared.
     pub llc_flags: &'static [&'static str],
+    /// What keeps llvm-objdump from decoding every extension.
+    objdump_flags: &'static [&'static str],
     clang_flags: &'static [&'static str],
     /// For code that clang itself generates.
     reference_flags: &'static [&'static str],
@@ -50,6 +52,7 @@ const GLIBC_64: Platform = Platform {
     pointer_bits: 64,
     llvm_flags: &[],
     llc_flags: &[],
+    objdump_flags: &[],
     clang_flags: &[],
     reference_flags: &[],
     runtime: Runtime::Glibc,
@@ -57,7 +60,7 @@ const GLIBC_64: Platform = Platform {
 
 pub static PLATFORMS: [Platform; 4] = [
     Platform { name: "x86_64", triple: "x86_64-linux-gnu", ..GLIBC_64 },
-    Platform { name: "aarch64", triple: "aarch64-linux-gnu", ..GLIBC_64 },
+    Platform { name: "aarch64", triple: "aarch64-linux-gnu", objdump_flags: &["--mcpu=generic", "--mattr=+v8a,+neon,+fp-armv8"], ..GLIBC_64 },
     Platform { name: "riscv64", triple: "riscv64-linux-gnu", llvm_flags: &["-mattr=+m,+a,+f,+d,+c"], ..GLIBC_64 },
     Platform {
         name: "hexagon",
@@ -66,6 +69,7 @@ pub static PLATFORMS: [Platform; 4] = [
         llvm_flags: &["-mcpu=hexagonv67"],
         // lld has no GP-relative relocations, and qemu misruns a few packets of several instructions.
         llc_flags: &["-hexagon-small-data-threshold=0", "-disable-packetizer"],
+        objdump_flags: &[],
         clang_flags: &["-mv67", "-G0"],
         reference_flags: &["-mllvm", "-disable-packetizer"],
         // A few of musl's objects claim v68.
@@ -80,6 +84,7 @@ pub static RISCV32: Platform = Platform {
     pointer_bits: 32,
     llvm_flags: &["-mattr=+m,+a"],
     llc_flags: &[],
+    objdump_flags: &[],
     clang_flags: &["-march=rv32ima", "-mabi=ilp32"],
     reference_flags: &[],
     runtime: Runtime::Zig { target: "riscv32-linux-musl", cpu: "generic_rv32+m+a", elf_flags: None },
@@ -129,6 +134,25 @@ impl Platform {
     /// clang's IR for a source file, cached. `flags` hold the optimisation level.
     pub fn ir(&self, source: &Path, flags: &[&str]) -> Result<PathBuf> {
         self.cached_clang(source, "ll", &[flags, &["-S", "-emit-llvm"]].concat())
+    }
+
+    /// clang's assembly text for a source file, cached.
+    pub fn assembly(&self, source: &Path, flags: &[&str]) -> Result<PathBuf> {
+        self.cached_clang(source, "s", &[flags, &["-S"]].concat())
+    }
+
+    /// llvm-mc, set up for this target.
+    pub fn llvm_mc(&self) -> Command {
+        let mut command = Command::new("llvm-mc-22");
+        command.args(["-triple", self.triple]).args(self.llvm_flags);
+        command
+    }
+
+    /// llvm-objdump, with just this target's features.
+    pub fn llvm_objdump(&self) -> Command {
+        let mut command = Command::new("llvm-objdump-22");
+        command.args(self.llvm_flags.iter().map(|flag| format!("-{flag}"))).args(self.objdump_flags);
+        command
     }
 
     /// clang's own object for a file of C or IR, cached.

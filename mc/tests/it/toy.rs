@@ -35,7 +35,7 @@ const WORD: Immediate<'_> = Immediate { min: -32768, max: 32767, ..Immediate::AN
 
 const fn relocation(elf_type: u32, origin: Origin, size: u8, bits: &'static [Bits]) -> Relocation<'static> {
     let patch = Some(Patch { size, order: ByteOrder::Big, fixed: 0, bits });
-    Relocation { name: "", elf_type, origin, bias: 0, patch }
+    Relocation { name: "", elf_type, origin, bias: 0, patch, ..Relocation::PLAIN }
 }
 
 const NEAR: Relocation<'_> = relocation(1, Origin::Place, 2, &[Bits(0, 8, 0)]);

@@ -1,5 +1,6 @@
 //! Benchmarks. Every comparison is a ratio of two measurements from the same run, on the same input.
 
+mod assembly;
 mod code;
 mod compiling;
 mod latency;
@@ -31,6 +32,7 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Run => code::run_time(&bench)?,
             Part::Size => code::size(&bench)?,
             Part::Latency => latency::run(&bench)?,
+            Part::Assembly => assembly::run(&bench)?,
             Part::Tablegen => tablegen::run(&bench)?,
             Part::Scale => scale::run(&bench)?,
         }

@@ -20,6 +20,8 @@ pub enum Part {
     Size,
     /// Building a small function, and compiling it into memory.
     Latency,
+    /// The assembler and the disassembler.
+    Assembly,
     /// Evaluating TableGen, and generating a target.
     Tablegen,
     /// How time and memory grow with the input.

@@ -1,5 +1,6 @@
 //! The long suites. Each has a subcommand that runs all of it, and a fixed sample in `tests/suites.rs`.
 
+pub mod assembler;
 pub mod conform;
 pub mod csmith;
 pub mod debugger;
@@ -7,6 +8,7 @@ pub mod flags;
 pub mod itself;
 pub mod languages;
 pub mod linking;
+pub mod listings;
 pub mod make;
 pub mod mutants;
 pub mod packages;
@@ -15,6 +17,7 @@ pub mod stress;
 pub mod torture;
 
 mod check;
+mod extensions;
 mod output;
 
 pub use check::{Check, Selection, Verdict, run};

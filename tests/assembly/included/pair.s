@@ -1,0 +1,4 @@
+/* Two bytes. */
+.macro pair first, second
+.byte \first, \second
+.endm

@@ -1,0 +1,10 @@
+// Calls, branches, addresses of data, and data among code.
+int puts(const char *);
+int total;
+
+int count(int times) {
+  for (int done = 0; done < times; done++) total += puts(done & 1 ? "odd" : "even");
+  return total + 0x12345;
+}
+
+void holds_data(void) { __asm__ volatile("nop\n.zero 16\nnop"); }

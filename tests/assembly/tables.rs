@@ -1,0 +1,86 @@
+//! Every instruction of a target's tables, over operands at the edges.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use tablesmith_isa::encoding::Code;
+use tablesmith_isa::machine::Machine;
+use tablesmith_isa::operand::Operand;
+use tablesmith_isa::reverse::{Effort, RoundTrip, samples};
+use xtask::{CommandExt, Context, Platform, Result, ensure};
+
+fn machine_of(platform: &Platform) -> Result<&'static Machine<'static>> {
+    let target = tablesmith::TARGETS.iter().find(|target| target.name() == platform.name);
+    Ok(&target.context("no such target")?.tables.machine)
+}
+
+fn no_faults(faults: BTreeMap<&str, String>) -> Result<()> {
+    let report: String = faults.iter().take(30).map(|(name, fault)| format!("{name}: {fault}\n")).collect();
+    ensure!(faults.is_empty(), "{} instructions fail, such as\n{report}", faults.len());
+    Ok(())
+}
+
+/// Parsing undoes printing, and decoding undoes encoding.
+pub fn each_instruction_comes_back(platform: &'static Platform) -> Result<()> {
+    let machine = machine_of(platform)?;
+    let mut trip = RoundTrip::new(machine);
+    let mut faults = BTreeMap::new();
+    for opcode in machine.opcodes().filter(|&opcode| !machine.instruction(opcode).is_macro()) {
+        let instruction = machine.instruction(opcode);
+        // Another instruction may stand in for one of the compiler's, but its text must still give its bytes.
+        let is_compiled = usize::from(opcode.0) < machine.instructions.len();
+        let is_one_line = instruction.syntax.iter().all(|syntax| !syntax.1.contains('\n'));
+        let all = samples(machine, opcode, Effort::Thorough);
+        ensure!(!all.is_empty() || instruction.reading.is_opaque, "`{}` has no samples", instruction.name);
+        for operands in all {
+            let mut outcome = trip.check(opcode, &operands);
+            if is_compiled && is_one_line && !instruction.reading.parses {
+                outcome = outcome.and_then(|()| trip.check_text(opcode, &operands));
+            }
+            if let Err(confusion) = outcome {
+                faults.entry(instruction.name).or_insert_with(|| format!("{confusion:?}"));
+            }
+        }
+    }
+    no_faults(faults)
+}
+
+/// llvm-mc reads the bytes of each instruction that only assembly has as its text. `encodings.rs` has the others.
+pub fn each_instruction_is_llvm_mc_s(platform: &'static Platform) -> Result<()> {
+    let machine = machine_of(platform)?;
+    let mut bytes = Vec::new();
+    let mut names = BTreeMap::new();
+    for opcode in machine.opcodes().skip(machine.instructions.len()) {
+        let instruction = machine.instruction(opcode);
+        if instruction.is_macro() || !instruction.reading.decodes || instruction.reading.is_opaque {
+            continue;
+        }
+        for operands in samples(machine, opcode, Effort::Quick) {
+            let mut code = Code::default();
+            if !operands.iter().any(|operand| matches!(operand, Operand::Symbol(..))) && machine.encode(opcode, &operands, &mut code) {
+                names.insert(bytes.len() as u64, instruction.name);
+                bytes.append(&mut code.bytes);
+            }
+        }
+    }
+    ensure!(!names.is_empty(), "the target has no instructions for assembly alone");
+    let scratch = tempfile::tempdir()?;
+    let mut text = String::new();
+    bytes.iter().try_for_each(|byte| writeln!(text, ".byte {byte}"))?;
+    std::fs::write(scratch.path().join("all.s"), text)?;
+    platform.llvm_mc().current_dir(&scratch).args(["-filetype=obj", "all.s", "-o", "all.o"]).run()?;
+    std::process::Command::new("llvm-objcopy-22").current_dir(&scratch).args(["--strip-all", "--keep-section=.text", "all.o"]).run()?;
+    let [ours, theirs] = crate::listings::both(platform, &scratch.path().join("all.o"), &["-z"])?;
+    let by_address = |listing: &str| {
+        let line = |line: &str| Some((u64::from_str_radix(line.split_once(':')?.0.trim(), 16).ok()?, line.to_owned()));
+        listing.lines().filter_map(line).collect::<BTreeMap<_, _>>()
+    };
+    let ours = by_address(&ours);
+    let mut faults = BTreeMap::new();
+    for (address, line) in by_address(&theirs) {
+        if let Some((_, name)) = names.range(..=address).next_back().filter(|_| ours.get(&address) != Some(&line)) {
+            faults.entry(*name).or_insert_with(|| format!("`{line}` is `{}`", ours.get(&address).map_or("", |own| own)));
+        }
+    }
+    no_faults(faults)
+}

@@ -1,0 +1,74 @@
+//! What compilers print, assembled by Tablesmith, links and runs.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+
+use super::check::{Check, label};
+use crate::compiler::Compiler;
+use crate::platform::Platform;
+use crate::process::expect_same;
+use crate::programs::{Library, Program};
+use crate::workspace::root;
+
+/// The processor time of the C++ program, after which it is taken to hang.
+const SECONDS: u32 = 30;
+
+const OPTIONS: [&[&str]; 2] = [&["-O2"], &["-O2", "-g"]];
+
+pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
+    let mut checks = Vec::new();
+    for &program in Program::value_variants() {
+        for options in OPTIONS {
+            let name = format!("{}::{}", program.name(), label(options));
+            checks.push(Check::strict(platform, &name, move |compiler| from_clang(compiler, platform, program, options)));
+        }
+        let name = format!("{}::own", program.name());
+        checks.push(Check::strict(platform, &name, move |compiler| from_tablesmith(compiler, platform, program)));
+    }
+    // ziglang's C++ library takes minutes to build.
+    if platform.has_glibc() {
+        checks.push(Check::strict(platform, "cpp", move |compiler| exceptions(compiler, platform)));
+    }
+    Ok(checks)
+}
+
+/// Assembles some texts, links them, and holds the program's output against that of clang's build.
+fn assemble_and_run(compiler: &Compiler, platform: &Platform, program: Program, texts: &[PathBuf], scratch: &Path) -> Result<()> {
+    let mut objects = Vec::new();
+    for (index, text) in texts.iter().enumerate() {
+        objects.push(scratch.join(format!("{index}.o")));
+        compiler.assemble(platform, text, &objects[index])?;
+    }
+    let executable = scratch.join(program.name());
+    platform.link(&objects, &[], &executable)?;
+    program.check_executable(platform, &executable, 1)
+}
+
+fn from_clang(compiler: &Compiler, platform: &Platform, program: Program, options: &[&str]) -> Result<()> {
+    let Library { mut files, flags } = program.library()?;
+    files.push(program.driver());
+    let flags: Vec<_> = flags.iter().map(String::as_str).chain(options.iter().copied()).collect();
+    let texts = files.iter().map(|file| platform.assembly(file, &flags)).collect::<Result<Vec<_>>>()?;
+    assemble_and_run(compiler, platform, program, &texts, tempfile::tempdir()?.path())
+}
+
+fn from_tablesmith(compiler: &Compiler, platform: &Platform, program: Program) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let text = scratch.path().join("own.s");
+    compiler.compile(platform, &program.ir(platform, &["-O2"])?, &[], &text)?;
+    assemble_and_run(compiler, platform, program, &[text], scratch.path())
+}
+
+/// Unwinding reads the frames and the tables that the assembler has made.
+fn exceptions(compiler: &Compiler, platform: &Platform) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let text = platform.assembly(&root().join("tests/programs/exceptions.cpp"), &["-O2", "-g", "-std=c++20"])?;
+    let ours = scratch.path().join("ours.o");
+    let theirs = scratch.path().join("theirs.o");
+    compiler.assemble(platform, &text, &ours)?;
+    platform.assemble(&text, &theirs)?;
+    let run = |object| platform.link_and_run(&[object], &["-lstdc++"], SECONDS)?.success();
+    expect_same(&run(ours)?, &run(theirs)?).with_context(|| text.display().to_string())
+}

@@ -1,0 +1,149 @@
+//! The disassembler reads libraries and random bytes as llvm-objdump does.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use fastrand::Rng;
+
+use super::check::Check;
+use crate::compiler::Compiler;
+use crate::platform::Platform;
+use crate::process::CommandExt;
+
+const UNKNOWN: &str = "<unknown>";
+/// A failure shows so many kinds of difference.
+const MAX_SHOWN: usize = 20;
+/// On x86-64, each random instruction starts at a multiple of this. No-ops after it bring both tools back in step.
+const STRIDE: usize = 32;
+
+/// An instruction of a listing, without its remarks.
+struct Line {
+    bytes: String,
+    text: String,
+}
+
+/// By the number of the section and the address.
+type Listing = BTreeMap<(usize, u64), Line>;
+
+/// The checks of `words` random words, and of some libraries: those given, or else the C and maths libraries.
+pub fn checks(platform: &'static Platform, seed: u64, words: usize, files: &[PathBuf]) -> Result<Vec<Check>> {
+    // Debian has no libraries for the other, whose listing `tests/assembly.rs` holds against llvm-objdump's.
+    if !platform.has_glibc() {
+        return Ok(Vec::new());
+    }
+    let mut checks = vec![Check::strict(platform, "random", move |compiler| random(compiler, platform, seed, words))];
+    for file in if files.is_empty() { usual_libraries(platform)? } else { files.to_vec() } {
+        let name = file.file_name().unwrap_or_default().display().to_string();
+        checks.push(Check::strict(platform, &name, move |compiler| compare(compiler, platform, &file, 1)));
+    }
+    Ok(checks)
+}
+
+fn usual_libraries(platform: &Platform) -> Result<Vec<PathBuf>> {
+    let find = |name: &str| {
+        let path = platform.clang()?.arg(format!("-print-file-name={name}")).stdout_text()?;
+        Ok(PathBuf::from(path.trim_end()))
+    };
+    ["libc.a", "libm.so.6"].into_iter().map(find).collect()
+}
+
+/// Bytes that are instructions more often than uniform ones would be.
+fn random_instruction(platform: &Platform, rng: &mut Rng) -> Vec<u8> {
+    match platform.name {
+        "x86_64" => {
+            let prefixes: [&[u8]; 9] = [&[], &[], &[], &[0x66], &[0xf2], &[0xf3], &[0x64], &[0x67], &[0x66, 0xf2]];
+            let rex: [&[u8]; 4] = [&[], &[], &[0x48], &[0x40 + rng.u8(..16)]];
+            let escapes: [&[u8]; 6] = [&[], &[], &[0x0f], &[0x0f], &[0x0f, 0x38], &[0x0f, 0x3a]];
+            let mut bytes = [prefixes[rng.usize(..9)], rex[rng.usize(..4)], escapes[rng.usize(..6)]].concat();
+            bytes.resize_with(STRIDE / 2, || rng.u8(..));
+            bytes.resize(STRIDE, 0x90);
+            bytes
+        }
+        "riscv64" => {
+            // Aliases are for registers and immediates that are zero. Longer encodings than four bytes are left out.
+            let zeros = [0, 0, 0xf80, 0xf_8000, 0x1f0_0000, 0xfff0_0000, 0xfe00_0000][rng.usize(..7)];
+            let word = rng.u32(..) & !zeros;
+            let word = if word & 31 == 31 { word - 4 } else { word };
+            word.to_le_bytes()[..if word & 3 == 3 { 4 } else { 2 }].to_vec()
+        }
+        _ => rng.u32(..).to_le_bytes().to_vec(),
+    }
+}
+
+fn random(compiler: &Compiler, platform: &Platform, seed: u64, words: usize) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let mut rng = Rng::with_seed(seed);
+    let bytes: Vec<_> = (0..words).flat_map(|_| random_instruction(platform, &mut rng)).collect();
+    std::fs::write(scratch.path().join("code.bin"), bytes)?;
+    std::fs::write(scratch.path().join("code.s"), ".incbin \"code.bin\"\n")?;
+    platform.llvm_mc().current_dir(&scratch).args(["-filetype=obj", "code.s", "-o", "code.o"]).run()?;
+    // Its mapping symbols say that it is data.
+    Command::new("llvm-objcopy-22").current_dir(&scratch).args(["--strip-all", "--keep-section=.text", "code.o"]).run()?;
+    compare(compiler, platform, &scratch.path().join("code.o"), if platform.name == "x86_64" { STRIDE } else { 1 })
+}
+
+fn listing(command: &mut Command, file: &Path) -> Result<Listing> {
+    let mut lines = Listing::new();
+    let mut section = 0;
+    for line in command.arg("-z").arg(file).stdout_text()?.lines() {
+        section += usize::from(line.starts_with("Disassembly of section"));
+        let Some((address, rest)) = line.trim_start_matches(' ').split_once(": ") else { continue };
+        let (Ok(address), Some((bytes, text))) = (u64::from_str_radix(address, 16), rest.split_once('\t')) else { continue };
+        let is_remark = |word: &&str| ["#", "//"].contains(word) || word.starts_with('<') && *word != UNKNOWN;
+        let words: Vec<_> = text.split_whitespace().take_while(|word| !is_remark(word)).collect();
+        lines.insert((section, address), Line { bytes: bytes.trim_end().to_owned(), text: words.join(" ") });
+    }
+    Ok(lines)
+}
+
+/// Compares the instructions at the multiples of `stride`.
+fn compare(compiler: &Compiler, platform: &Platform, file: &Path, stride: usize) -> Result<()> {
+    let ours = listing(compiler.command().arg("disasm"), file)?;
+    let theirs = listing(platform.llvm_objdump().args(["-d", "--no-print-imm-hex"]), file)?;
+    let mut differences = Vec::new();
+    let mut unknown = Vec::new();
+    let mut same = 0;
+    for (place, line) in theirs.iter().filter(|(place, _)| place.1 % stride as u64 == 0) {
+        match ours.get(place).map_or("(no instruction starts here)", |own| &own.text) {
+            own if own == line.text => same += usize::from(own != UNKNOWN),
+            UNKNOWN if platform.name == "x86_64" => unknown.push(line),
+            own => differences.push((line, own)),
+        }
+    }
+    differences.extend(wrongly_unknown(platform, &unknown)?.into_iter().map(|line| (line, UNKNOWN)));
+    ensure!(same > 0, "{} has no instructions", file.display());
+    println!("{} {}: {same} read the same, {} unknown by right", platform.name, file.display(), unknown.len());
+    let kinds: BTreeMap<_, _> = differences.iter().map(|entry| (entry.0.text.split(' ').next(), entry)).collect();
+    let mut report = String::new();
+    for (line, own) in kinds.values().take(MAX_SHOWN) {
+        writeln!(report, "{}: `{}` is read as `{own}`", line.bytes, line.text)?;
+    }
+    ensure!(differences.is_empty(), "{} instructions of {} kinds differ, such as\n{report}", differences.len(), kinds.len());
+    Ok(())
+}
+
+/// Those instructions of x86-64 that the target has, and that have no prefix or bit which does nothing.
+///
+/// LLVM decodes all extensions, whatever it is told. What does nothing is gone once its text is assembled again.
+fn wrongly_unknown<'l>(platform: &Platform, lines: &[&'l Line]) -> Result<Vec<&'l Line>> {
+    let lines: Vec<_> = lines.iter().copied().filter(|line| !super::extensions::is_beyond_sse_4_2(&line.text, &line.bytes)).collect();
+    let scratch = tempfile::tempdir()?;
+    let mut text = String::new();
+    for (index, line) in lines.iter().enumerate() {
+        writeln!(text, "line_{index}: {}", line.text)?;
+    }
+    std::fs::write(scratch.path().join("again.s"), text)?;
+    // A line that it refuses has no encoding after its label.
+    let again = platform.llvm_mc().current_dir(&scratch).args(["-show-encoding", "again.s"]).outcome()?.stdout;
+    let mut wrong = Vec::new();
+    for (line, part) in lines.iter().zip(again.split("line_").skip(1)) {
+        let encodings = part.split("encoding: [").skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
+        if encodings.collect::<Vec<_>>().join(",").replace("0x", "").replace(',', " ") == line.bytes {
+            wrong.push(*line);
+        }
+    }
+    Ok(wrong)
+}
