@@ -79,6 +79,8 @@ pub(super) fn syntax(targets: Targets<'_>, program: Option<&OsString>) -> clap::
         ("compile", format!("--target {target} hello.ll -o hello.o")),
         ("compile", "--verify --print-after select hello.ll -o hello.s".to_owned()),
         ("cc", format!("--target {target} -O2 -c hello.c")),
+        ("asm", format!("--target {target} start.s -o start.o")),
+        ("disasm", "-r start.o".to_owned()),
         ("records", "--dump-json -I include Registers.td".to_owned()),
         ("check", format!("target-defs/{target}/target.td")),
         ("gen", format!("target-defs/{target}/target.td -o tables.rs")),

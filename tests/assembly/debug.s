@@ -1,7 +1,7 @@
 /* Unwind data and line data, by DWARF's numbers for registers. */
 	.cfi_sections .eh_frame, .debug_frame
 	.file 0 "/project" "main.c" md5 0x00112233445566778899aabbccddeeff
-	.file 1 "/project" "main.c" md5 0x00112233445566778899aabbccddeeff
+	.file 1 "/project" "other.c" md5 0xff112233445566778899aabbccddeeff
 	.file 2 "/usr/include" "inline.h" md5 0x0123456789abcdef0123456789abcdef
 	.text
 first:

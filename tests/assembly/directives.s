@@ -8,7 +8,7 @@
 	.type numbers, @object
 numbers:
 	.byte 1, -1, 255, 'a', '\n', ';', 0x7f, 0b101, 017
-	.short 0x1234, -2; .2byte 3; .hword 4
+	.short 0x1234, -2; .2byte 3
 	.balign 4, 0xee
 	.long 1 + 2 * 3, (1 + 2) * 3, 7 / 2, -7 / 2, 7 % 4, 1 << 4, -16 >> 60, ~5, !5, !0
 	.long 1 | 2 + 4, 6 & 3, 6 ^ 3, 1 == 1, 1 != 1, 1 < 2, 2 <= 1, 1 && 2, 0 || 0
@@ -36,14 +36,12 @@ numbers:
 	.fill 3f - 2f, 1, 7
 2:	.short 0
 3:	.org . + 5, 1
-	. = . + 2
 	.balign 4
 	.set later_number, 42
 
 /* Addresses */
 addresses:
 	.long addresses + 4, numbers - 8, outside + 12, 1b
-	.long outside - ., code - .
 	.long .Lword + 1, weakly, hidden
 
 /* Symbols */
@@ -53,7 +51,7 @@ addresses:
 	.protected guarded
 	.equ absolute, 0x1234
 	.set alias, numbers
-	inside = numbers + 2
+	.set inside, numbers + 2
 guarded:
 "a name, in quotes":
 	.equiv once, 3

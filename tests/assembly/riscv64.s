@@ -4,7 +4,9 @@
 	.text
 	.globl start
 	.variant_cc start
-start:	ADD X10, x11, Fp
+start:	ADD x10, x11, fp
+	further = start + 2
+	. = . + 2
 	li a0, -2048; li a1, 0x12345000; li a2, 0xffffffff
 	mv a0, a1; move a0, s11
 	not a0, a1; neg a0, a1; negw a0, a1

@@ -12,11 +12,12 @@ use crate::sources::{files, files_below};
 use crate::{Context, Result, ensure, prelude, root};
 
 /// The files of the prelude, in the order of the page.
-const CHAPTERS: [&str; 11] = [
+const CHAPTERS: [&str; 12] = [
     "types",
     "registers",
     "operands",
     "instructions",
+    "assembly",
     "operations",
     "patterns",
     "calls",

@@ -210,12 +210,12 @@ impl Finisher<'_, '_> {
         Ok(())
     }
 
-    /// The label that a symbol is just another name of.
+    /// The label that a symbol is defined from, whose type and size it takes.
     fn original_of(&self, mut id: SymbolId) -> Option<SymbolId> {
         let mut original = None;
         // The symbol has a value, so this ends.
         while let Definition::Variable(value) = self.pass.symbols.all[id].definition {
-            id = self.evaluator.evaluate(value).ok().filter(|sum| sum.number == 0)?.plus?.symbol?;
+            id = self.evaluator.evaluate(value).ok()?.plus?.symbol?;
             original = Some(id);
         }
         original

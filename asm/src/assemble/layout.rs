@@ -207,7 +207,7 @@ impl Builder {
 
     fn fault(&self, error: Error) -> Fault {
         let (number, message) = match error {
-            Error::OutOfReach(number) => (number, "this does not reach its label"),
+            Error::OutOfReach(number) => (number, "the label of this is too far away, or is not aligned"),
             Error::NoEncoding(number, _) | Error::ExpandsInBundle(number, _) => {
                 (number, "this needs a local label of the same section")
             }

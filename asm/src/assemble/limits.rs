@@ -1,4 +1,4 @@
-//! What keeps any text within seconds and a few hundred megabytes. `docs/limits.md` lists these for users.
+//! What keeps any text within seconds and a few hundred megabytes. `docs/assembly.md` lists these for users.
 
 /// The bytes of one file.
 pub(super) const MAX_FILE: usize = 1 << 30;

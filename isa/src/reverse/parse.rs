@@ -120,11 +120,13 @@ impl<'a> Parser<'a> {
         {
             Some(form) => Err(scanner.failure.complaint(machine, &form.format)),
             None => {
-                let mnemonic = String::from_utf8_lossy(mnemonic);
-                let help =
-                    nearest(&mnemonic.to_lowercase(), index.mnemonics()).map(|near| format!("the nearest is `{near}`"));
+                let mnemonic = String::from_utf8_lossy(mnemonic).to_lowercase();
                 let kind = if mnemonic.starts_with('.') { "directive" } else { "instruction" };
-                Err(Complaint { at, message: format!("there is no {kind} `{mnemonic}`"), help })
+                let (message, help) = match nearest(&mnemonic, index.mnemonics()) {
+                    Some(near) if near == mnemonic => (format!("a directive before this has turned `{near}` off"), None),
+                    near => (format!("there is no {kind} `{mnemonic}`"), near.map(|near| format!("the nearest is `{near}`"))),
+                };
+                Err(Complaint { at, message, help })
             }
         }
     }
@@ -172,7 +174,10 @@ impl<'a> Reader<'a> {
             self.make_targets(scanner, form, instruction.reading.pooled);
             return Some(());
         }
-        scanner.fail(start, at + 1, Wanted::OtherOperands)
+        match self.operands.iter().position(|operand| matches!(operand, Operand::Symbol(..))) {
+            Some(symbol) => scanner.fail(scanner.places[symbol] as usize, at + 1, Wanted::OtherModifier),
+            None => scanner.fail(start, at + 1, Wanted::OtherOperands),
+        }
     }
 
     /// Turns what stands in the places of labels into expressions for those.

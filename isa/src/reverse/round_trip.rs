@@ -123,10 +123,10 @@ impl<'a> RoundTrip<'a> {
         let theirs = &self.parser.statement.code;
         let relocations =
             |code: &Code<'_>| code.fixups.iter().map(|fixup| fixup.relocation.elf_type).collect::<Vec<_>>();
-        let is_same = theirs.bytes == own.bytes && relocations(theirs) == relocations(&own);
+        let has_label = operands.contains(&Operand::Label(Label(0), 0));
+        let is_same = theirs.bytes == own.bytes && (has_label || relocations(theirs) == relocations(&own));
         // A branch to a symbol has the text of one to a label, which becomes the same once the symbol is known.
-        let is_branch = theirs.fixups.iter().any(|fixup| matches!(fixup.operand, Operand::Label(..)))
-            && !operands.contains(&Operand::Label(Label(0), 0));
+        let is_branch = theirs.fixups.iter().any(|fixup| matches!(fixup.operand, Operand::Label(..))) && !has_label;
         match self.parser.written {
             _ if is_same || is_branch => Ok(()),
             Some(other) if self.is_preferred(other, opcode) => Ok(()),

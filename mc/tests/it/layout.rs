@@ -28,7 +28,7 @@ fn branch_over(opcode: Opcode, gap: u64) -> Result<Vec<u8>, Error> {
 fn a_branch_has_the_shortest_form_that_reaches() {
     assert_eq!(branch_over(JUMP, 124), Ok(vec![2, 126]));
     assert_eq!(branch_over(JUMP, 126), Ok(vec![3, 0, 0, 130]));
-    assert_eq!(branch_over(JUMP, 40_000), Err(Error::OutOfReach(0)));
+    assert_eq!(branch_over(JUMP, 40_000), Err(Error::OutOfReach(7)));
 }
 
 #[test]
