@@ -188,7 +188,8 @@ fn assembles(text: &[u8], seed: u64) -> bool {
 fn lists(bytes: &[u8], seed: u64) -> bool {
     let mut options = ListingOptions::default();
     options.relocations = true;
-    assembly::disassemble_bytes(target_of(seed), bytes, seed << 40, &options, std::io::sink()).expect("any bytes are listed");
+    assembly::disassemble_bytes(target_of(seed), bytes, seed << 40, &options, std::io::sink())
+        .expect("any bytes are listed");
     assembly::disassemble(TARGETS, "mutant.o", bytes, &options, std::io::sink()).is_ok()
 }
 

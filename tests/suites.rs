@@ -4,7 +4,9 @@ mod common;
 
 use std::process::ExitCode;
 
-use xtask::suites::{self, Check, assembler, csmith, debugger, flags, languages, linking, listings, make, real, stress, torture};
+use xtask::suites::{
+    self, Check, assembler, csmith, debugger, flags, languages, linking, listings, make, real, stress, torture,
+};
 use xtask::trials::{self, trial};
 use xtask::{Platform, Result};
 

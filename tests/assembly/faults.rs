@@ -18,8 +18,12 @@ fn refusal(text: &str) -> Result<String> {
     let target = text.strip_prefix("/* ").and_then(|rest| rest.split(' ').next()).unwrap_or("riscv64");
     let mut command = xtask::process::limited("prlimit", MAX_SECONDS);
     command.arg(format!("--as={MAX_BYTES}")).arg(compiler().path()).current_dir(&scratch);
-    let Outcome { status, stdout, stderr, .. } = command.args(["asm", "in.s", "-o", "-", "--target", target]).outcome()?;
-    ensure!(status.code() == Some(1) && stdout.is_empty() && stderr.contains(" --> "), "{status} for\n{text:.200}\n{stderr}");
+    let Outcome { status, stdout, stderr, .. } =
+        command.args(["asm", "in.s", "-o", "-", "--target", target]).outcome()?;
+    ensure!(
+        status.code() == Some(1) && stdout.is_empty() && stderr.contains(" --> "),
+        "{status} for\n{text:.200}\n{stderr}"
+    );
     Ok(stderr)
 }
 
@@ -61,7 +65,11 @@ pub fn a_failure_leaves_the_old_object() -> Result<()> {
     let scratch = tempfile::tempdir()?;
     fs::write(scratch.path().join("in.s"), "nop\n.long 1f")?;
     fs::write(scratch.path().join("out.o"), "old")?;
-    let outcome = compiler().command().current_dir(&scratch).args(["asm", "in.s", "-o", "out.o", "--target=riscv64"]).outcome()?;
+    let outcome = compiler()
+        .command()
+        .current_dir(&scratch)
+        .args(["asm", "in.s", "-o", "out.o", "--target=riscv64"])
+        .outcome()?;
     ensure!(outcome.status.code() == Some(1) && fs::read(scratch.path().join("out.o"))? == b"old");
     Ok(())
 }
@@ -71,7 +79,11 @@ pub fn other_files_are_no_listings() -> Result<()> {
     let object = tablesmith::assembly::assemble(tablesmith::TARGETS[0], "in.s", "nop", &Default::default())?.bytes;
     let mut foreign = object.clone();
     foreign[18] = 250;
-    let cases = [(b"nop".to_vec(), "`--raw` reads plain bytes"), (object[..100].to_vec(), "cannot list `file`"), (foreign, "ELF's machine 250")];
+    let cases = [
+        (b"nop".to_vec(), "`--raw` reads plain bytes"),
+        (object[..100].to_vec(), "cannot list `file`"),
+        (foreign, "ELF's machine 250"),
+    ];
     for (bytes, wanted) in cases {
         fs::write(scratch.path().join("file"), bytes)?;
         let outcome = compiler().command().current_dir(&scratch).args(["disasm", "file"]).outcome()?;

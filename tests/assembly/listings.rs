@@ -66,6 +66,9 @@ pub fn of_plain_bytes(platform: &'static Platform) -> Result<()> {
     command.current_dir(&scratch).args(["disasm", "--raw", "--address=0x8000", "code", "--target", platform.name]);
     let listing = command.stdout_text()?;
     let lines: Vec<_> = listing.lines().rev().take(2).collect();
-    ensure!(lines[1].starts_with("    8000:") && lines[1].contains("\tnop") && lines[0].contains("<unknown>"), "{listing}");
+    ensure!(
+        lines[1].starts_with("    8000:") && lines[1].contains("\tnop") && lines[0].contains("<unknown>"),
+        "{listing}"
+    );
     Ok(())
 }

@@ -39,7 +39,9 @@ const ONCE: [(&str, fn() -> Result<()>); 9] = [
 fn main() -> Result<ExitCode> {
     let mut all = Vec::from(ONCE.map(|(name, check)| trial(name, check)));
     for platform in common::platforms()? {
-        all.extend(FOR_EACH_TARGET.map(|(name, check)| trial(format!("{}::{name}", platform.name), move || check(platform))));
+        all.extend(
+            FOR_EACH_TARGET.map(|(name, check)| trial(format!("{}::{name}", platform.name), move || check(platform))),
+        );
     }
     trials::run(all)
 }

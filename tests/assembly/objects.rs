@@ -40,19 +40,28 @@ fn summary(path: &Path, is_whole: bool) -> Result<String> {
     Ok(lines.into_iter().map(|line| line + "\n").collect())
 }
 
-fn lines_of<Header: FileHeader<Endian = Endianness>>(file: &ElfFile<'_, Header>, is_whole: bool) -> Result<BTreeSet<String>> {
+fn lines_of<Header: FileHeader<Endian = Endianness>>(
+    file: &ElfFile<'_, Header>,
+    is_whole: bool,
+) -> Result<BTreeSet<String>> {
     let mut lines = BTreeSet::new();
     let section_name = |symbol: &object::read::elf::ElfSymbol<'_, '_, Header>| {
         symbol.section_index().and_then(|index| file.section_by_index(index).ok()?.name().ok()).unwrap_or("-")
     };
     for section in file.sections() {
         let name = section.name()?;
-        let is_derived = [".eh_frame", ".debug_"].iter().any(|stem| name.starts_with(stem)) || name.ends_with(".attributes");
+        let is_derived =
+            [".eh_frame", ".debug_"].iter().any(|stem| name.starts_with(stem)) || name.ends_with(".attributes");
         if is_derived || section.kind() == SectionKind::Metadata || section.size() == 0 || name == ".group" {
             continue;
         }
         if is_whole {
-            lines.insert(format!("{name}: {:?}, {} bytes, aligned to {}", section.flags(), section.size(), section.align()));
+            lines.insert(format!(
+                "{name}: {:?}, {} bytes, aligned to {}",
+                section.flags(),
+                section.size(),
+                section.align()
+            ));
         }
         for (index, row) in section.data()?.chunks(16).enumerate() {
             lines.insert(format!("{name}+{:04x}: {row:02x?}", 16 * index));
@@ -62,7 +71,9 @@ fn lines_of<Header: FileHeader<Endian = Endianness>>(file: &ElfFile<'_, Header>,
             if let (RelocationTarget::Symbol(index), true) = (relocation.target(), is_whole) {
                 let symbol = file.symbol_by_index(index)?;
                 match symbol.is_local() {
-                    true => write!(line, " {}+{}", section_name(&symbol), symbol.address() as i64 + relocation.addend())?,
+                    true => {
+                        write!(line, " {}+{}", section_name(&symbol), symbol.address() as i64 + relocation.addend())?
+                    }
                     false => write!(line, " {}+{}", symbol.name()?, relocation.addend())?,
                 }
             }
@@ -74,7 +85,13 @@ fn lines_of<Header: FileHeader<Endian = Endianness>>(file: &ElfFile<'_, Header>,
         if !name.starts_with(".L") && !name.starts_with('$') {
             let entry = symbol.elf_symbol();
             let value = entry.st_value(file.endian()).into();
-            lines.insert(format!("{name}: {:?} {:?} {}+{value}, {} bytes", entry.st_info(), entry.st_other(), section_name(&symbol), symbol.size()));
+            lines.insert(format!(
+                "{name}: {:?} {:?} {}+{value}, {} bytes",
+                entry.st_info(),
+                entry.st_other(),
+                section_name(&symbol),
+                symbol.size()
+            ));
         }
     }
     Ok(lines)
@@ -99,13 +116,22 @@ pub fn directives(platform: &'static Platform) -> Result<()> {
 pub fn unwind_and_line_data(platform: &'static Platform) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let rows = |object: PathBuf| -> Result<String> {
-        let dump = Command::new("llvm-dwarfdump-22").args(["--eh-frame", "--debug-frame", "--debug-line"]).arg(object).stdout_text()?;
-        let is_row = |line: &&str| line.trim_start().starts_with("0x") || [" name:", "md5", "include_dir", "Augmentation: "].iter().any(|text| line.contains(text));
+        let dump = Command::new("llvm-dwarfdump-22")
+            .args(["--eh-frame", "--debug-frame", "--debug-line"])
+            .arg(object)
+            .stdout_text()?;
+        let is_row = |line: &&str| {
+            line.trim_start().starts_with("0x")
+                || [" name:", "md5", "include_dir", "Augmentation: "].iter().any(|text| line.contains(text))
+        };
         Ok(dump.lines().filter(is_row).map(|line| format!("{line}\n")).collect())
     };
     let [ours, theirs] = both(platform, &input("debug.s"), &scratch)?;
     let ours = rows(ours)?;
-    ensure!(ours.contains("CFA=") && ours.contains("prologue_end") && ours.contains("\"zPLRS\""), "rows are missing:\n{ours}");
+    ensure!(
+        ours.contains("CFA=") && ours.contains("prologue_end") && ours.contains("\"zPLRS\""),
+        "rows are missing:\n{ours}"
+    );
     expect_same(&ours, &rows(theirs)?)
 }
 
@@ -153,7 +179,9 @@ pub fn description_without_a_build() -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let description = root().join("examples/rv32/target-defs/riscv32/target.td");
     fs::write(scratch.path().join("in.s"), "again: addi a0, a0, -1\nbne a0, zero, again\n")?;
-    let run = |arguments: &[&str]| compiler().command().current_dir(&scratch).args(arguments).arg("--description").arg(&description).stdout_text();
+    let run = |arguments: &[&str]| {
+        compiler().command().current_dir(&scratch).args(arguments).arg("--description").arg(&description).stdout_text()
+    };
     run(&["asm", "in.s", "-o", "out.o"])?;
     let listing = run(&["disasm", "out.o"])?;
     ensure!(listing.contains("fff50513     \taddi\ta0, a0, -1\n") && listing.contains("0x0 <again>\n"), "{listing}");

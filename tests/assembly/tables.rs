@@ -57,7 +57,9 @@ pub fn each_instruction_is_llvm_mc_s(platform: &'static Platform) -> Result<()> 
         }
         for operands in samples(machine, opcode, Effort::Quick) {
             let mut code = Code::default();
-            if !operands.iter().any(|operand| matches!(operand, Operand::Symbol(..))) && machine.encode(opcode, &operands, &mut code) {
+            if !operands.iter().any(|operand| matches!(operand, Operand::Symbol(..)))
+                && machine.encode(opcode, &operands, &mut code)
+            {
                 names.insert(bytes.len() as u64, instruction.name);
                 bytes.append(&mut code.bytes);
             }
@@ -69,7 +71,10 @@ pub fn each_instruction_is_llvm_mc_s(platform: &'static Platform) -> Result<()> 
     bytes.iter().try_for_each(|byte| writeln!(text, ".byte {byte}"))?;
     std::fs::write(scratch.path().join("all.s"), text)?;
     platform.llvm_mc().current_dir(&scratch).args(["-filetype=obj", "all.s", "-o", "all.o"]).run()?;
-    std::process::Command::new("llvm-objcopy-22").current_dir(&scratch).args(["--strip-all", "--keep-section=.text", "all.o"]).run()?;
+    std::process::Command::new("llvm-objcopy-22")
+        .current_dir(&scratch)
+        .args(["--strip-all", "--keep-section=.text", "all.o"])
+        .run()?;
     let [ours, theirs] = crate::listings::both(platform, &scratch.path().join("all.o"), &["-z"])?;
     let by_address = |listing: &str| {
         let line = |line: &str| Some((u64::from_str_radix(line.split_once(':')?.0.trim(), 16).ok()?, line.to_owned()));
@@ -79,7 +84,9 @@ pub fn each_instruction_is_llvm_mc_s(platform: &'static Platform) -> Result<()> 
     let mut faults = BTreeMap::new();
     for (address, line) in by_address(&theirs) {
         if let Some((_, name)) = names.range(..=address).next_back().filter(|_| ours.get(&address) != Some(&line)) {
-            faults.entry(*name).or_insert_with(|| format!("`{line}` is `{}`", ours.get(&address).map_or("", |own| own)));
+            faults
+                .entry(*name)
+                .or_insert_with(|| format!("`{line}` is `{}`", ours.get(&address).map_or("", |own| own)));
         }
     }
     no_faults(faults)

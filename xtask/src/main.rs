@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use clap::{Args, Parser};
 use xtask::programs::Program;
 use xtask::suites::{
-    Selection, assembler, conform, csmith, debugger, flags, itself, languages, linking, listings, make, mutants, packages, real, stress,
-    torture,
+    Selection, assembler, conform, csmith, debugger, flags, itself, languages, linking, listings, make, mutants,
+    packages, real, stress, torture,
 };
 use xtask::workspace::cargo;
 use xtask::{CommandExt, Platform, Result, bench, ensure, layers, random, reference, setup};

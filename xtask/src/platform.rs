@@ -60,7 +60,12 @@ const GLIBC_64: Platform = Platform {
 
 pub static PLATFORMS: [Platform; 4] = [
     Platform { name: "x86_64", triple: "x86_64-linux-gnu", ..GLIBC_64 },
-    Platform { name: "aarch64", triple: "aarch64-linux-gnu", objdump_flags: &["--mcpu=generic", "--mattr=+v8a,+neon,+fp-armv8"], ..GLIBC_64 },
+    Platform {
+        name: "aarch64",
+        triple: "aarch64-linux-gnu",
+        objdump_flags: &["--mcpu=generic", "--mattr=+v8a,+neon,+fp-armv8"],
+        ..GLIBC_64
+    },
     Platform { name: "riscv64", triple: "riscv64-linux-gnu", llvm_flags: &["-mattr=+m,+a,+f,+d,+c"], ..GLIBC_64 },
     Platform {
         name: "hexagon",

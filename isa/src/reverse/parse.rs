@@ -123,8 +123,13 @@ impl<'a> Parser<'a> {
                 let mnemonic = String::from_utf8_lossy(mnemonic).to_lowercase();
                 let kind = if mnemonic.starts_with('.') { "directive" } else { "instruction" };
                 let (message, help) = match nearest(&mnemonic, index.mnemonics()) {
-                    Some(near) if near == mnemonic => (format!("a directive before this has turned `{near}` off"), None),
-                    near => (format!("there is no {kind} `{mnemonic}`"), near.map(|near| format!("the nearest is `{near}`"))),
+                    Some(near) if near == mnemonic => {
+                        (format!("a directive before this has turned `{near}` off"), None)
+                    }
+                    near => (
+                        format!("there is no {kind} `{mnemonic}`"),
+                        near.map(|near| format!("the nearest is `{near}`")),
+                    ),
                 };
                 Err(Complaint { at, message, help })
             }

@@ -22,7 +22,8 @@ pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     for &program in Program::value_variants() {
         for options in OPTIONS {
             let name = format!("{}::{}", program.name(), label(options));
-            checks.push(Check::strict(platform, &name, move |compiler| from_clang(compiler, platform, program, options)));
+            checks
+                .push(Check::strict(platform, &name, move |compiler| from_clang(compiler, platform, program, options)));
         }
         let name = format!("{}::own", program.name());
         checks.push(Check::strict(platform, &name, move |compiler| from_tablesmith(compiler, platform, program)));
@@ -35,7 +36,13 @@ pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
 }
 
 /// Assembles some texts, links them, and holds the program's output against that of clang's build.
-fn assemble_and_run(compiler: &Compiler, platform: &Platform, program: Program, texts: &[PathBuf], scratch: &Path) -> Result<()> {
+fn assemble_and_run(
+    compiler: &Compiler,
+    platform: &Platform,
+    program: Program,
+    texts: &[PathBuf],
+    scratch: &Path,
+) -> Result<()> {
     let mut objects = Vec::new();
     for (index, text) in texts.iter().enumerate() {
         objects.push(scratch.join(format!("{index}.o")));

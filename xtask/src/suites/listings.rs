@@ -81,7 +81,10 @@ fn random(compiler: &Compiler, platform: &Platform, seed: u64, words: usize) -> 
     std::fs::write(scratch.path().join("code.s"), ".incbin \"code.bin\"\n")?;
     platform.llvm_mc().current_dir(&scratch).args(["-filetype=obj", "code.s", "-o", "code.o"]).run()?;
     // Its mapping symbols say that it is data.
-    Command::new("llvm-objcopy-22").current_dir(&scratch).args(["--strip-all", "--keep-section=.text", "code.o"]).run()?;
+    Command::new("llvm-objcopy-22")
+        .current_dir(&scratch)
+        .args(["--strip-all", "--keep-section=.text", "code.o"])
+        .run()?;
     compare(compiler, platform, &scratch.path().join("code.o"), if platform.name == "x86_64" { STRIDE } else { 1 })
 }
 
@@ -91,7 +94,9 @@ fn listing(command: &mut Command, file: &Path) -> Result<Listing> {
     for line in command.arg("-z").arg(file).stdout_text()?.lines() {
         section += usize::from(line.starts_with("Disassembly of section"));
         let Some((address, rest)) = line.trim_start_matches(' ').split_once(": ") else { continue };
-        let (Ok(address), Some((bytes, text))) = (u64::from_str_radix(address, 16), rest.split_once('\t')) else { continue };
+        let (Ok(address), Some((bytes, text))) = (u64::from_str_radix(address, 16), rest.split_once('\t')) else {
+            continue;
+        };
         let is_remark = |word: &&str| ["#", "//"].contains(word) || word.starts_with('<') && *word != UNKNOWN;
         let words: Vec<_> = text.split_whitespace().take_while(|word| !is_remark(word)).collect();
         lines.insert((section, address), Line { bytes: bytes.trim_end().to_owned(), text: words.join(" ") });
@@ -121,7 +126,12 @@ fn compare(compiler: &Compiler, platform: &Platform, file: &Path, stride: usize)
     for (line, own) in kinds.values().take(MAX_SHOWN) {
         writeln!(report, "{}: `{}` is read as `{own}`", line.bytes, line.text)?;
     }
-    ensure!(differences.is_empty(), "{} instructions of {} kinds differ, such as\n{report}", differences.len(), kinds.len());
+    ensure!(
+        differences.is_empty(),
+        "{} instructions of {} kinds differ, such as\n{report}",
+        differences.len(),
+        kinds.len()
+    );
     Ok(())
 }
 
@@ -129,7 +139,8 @@ fn compare(compiler: &Compiler, platform: &Platform, file: &Path, stride: usize)
 ///
 /// LLVM decodes all extensions, whatever it is told. What does nothing is gone once its text is assembled again.
 fn wrongly_unknown<'l>(platform: &Platform, lines: &[&'l Line]) -> Result<Vec<&'l Line>> {
-    let lines: Vec<_> = lines.iter().copied().filter(|line| !super::extensions::is_beyond_sse_4_2(&line.text, &line.bytes)).collect();
+    let lines: Vec<_> =
+        lines.iter().copied().filter(|line| !super::extensions::is_beyond_sse_4_2(&line.text, &line.bytes)).collect();
     let scratch = tempfile::tempdir()?;
     let mut text = String::new();
     for (index, line) in lines.iter().enumerate() {
