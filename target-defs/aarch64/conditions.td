@@ -13,6 +13,8 @@ foreach number = !range(conditions) in {
     def B#cc : Instruction<(outs), (ins Label19:$target), "b."#cc#"\t$target",
                            [Patched<!or(0x54000000, number), R_AARCH64_CONDBR19>]> {
       let Inverse = "B"#opposite;
+      let Mnemonics = ["b"#cc] # !cond(!eq(cc, "hs"): ["b.cs", "bcs"],
+                                       !eq(cc, "lo"): ["b.cc", "bcc"], true: []<string>);
     }
     // A choice between whole registers serves every narrower type.
     def CSEL#cc : Instruction<(outs GPR:$rd), (ins GPR:$rn, GPR:$rm), "csel\t$rd, $rn, $rm, "#cc,

@@ -103,7 +103,10 @@ def FZERO : Instruction<(outs FPR:$rd), (ins), "movi\t$rd, #0000000000000000", [
 foreach p = [S, D] in {
   def FMOV#p.Letter#i : Instruction<(outs p.Reg:$rd), (ins WholeNumber:$imm),
                                     "fmov\t$rd, #${imm}.0",
-                                    [Fields<float_fields, FloatImm<!or(0x1e201000, p.FType)>>]>;
+                                    [Fields<float_fields, FloatImm<!or(0x1e201000, p.FType)>>]> {
+    let Decodes = 0;
+    let Parses = 0;
+  }
   // `top` has the sign in bit 63, and `point` is how many of its bits are below the binary point.
   defvar spare = !sub(64, p.Type.Bits);
   defvar fraction = !add(p.FractionBits, spare);

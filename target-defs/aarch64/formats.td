@@ -1,7 +1,10 @@
 // Instruction words and relocations. A word is the manual's encoding with zero in every operand
 // field, and each class lays some operands over it.
 
-class Fixed<bits<32> opcode> : Word { bits<32> Inst = opcode; }
+class Fixed<bits<32> opcode> : Word {
+  bits<32> Inst = opcode;
+  int WithoutOperands = opcode;
+}
 
 // Registers. A class is named after its fields, and a comparison has the zero register for `Rd`.
 class Rd<bits<32> opcode> : Fixed<opcode> { bits<5> rd; let Inst{4...0} = rd; }
@@ -44,7 +47,12 @@ def R_AARCH64_ABS64 : Relocation<257>;
 def R_AARCH64_ABS32 : Relocation<258>;
 def R_AARCH64_PREL64 : Relocation<260>;
 def R_AARCH64_PREL32 : Relocation<261> { bits<32> Bits = value{31...0}; }
-def R_AARCH64_ADR_PREL_PG_HI21 : Relocation<275>;
+def R_AARCH64_ADR_PREL_PG_HI21 : Relocation<275> {
+  let PageBits = 12;
+  bits<32> Bits = 0;
+  let Bits{30...29} = value{13...12};
+  let Bits{23...5} = value{32...14};
+}
 def R_AARCH64_ADD_ABS_LO12_NC : Relocation<277>;
 def R_AARCH64_LDST8_ABS_LO12_NC : Relocation<278>;
 def R_AARCH64_LDST32_ABS_LO12_NC : Relocation<285>;
@@ -62,7 +70,10 @@ def R_AARCH64_TLSDESC_ADD_LO12 : Relocation<564>;
 def R_AARCH64_TLSDESC_CALL : Relocation<569>;
 
 // The distance of a branch, in words.
-class Distance<int elfType> : Relocation<elfType> { bits<32> Bits = 0; }
+class Distance<int elfType> : Relocation<elfType> {
+  bits<32> Bits = 0;
+  let IsDistance = 1;
+}
 def R_AARCH64_TSTBR14 : Distance<279> { let Bits{18...5} = value{15...2}; }
 def R_AARCH64_CONDBR19 : Distance<280> { let Bits{23...5} = value{20...2}; }
 def R_AARCH64_JUMP26 : Distance<282> { let Bits{25...0} = value{27...2}; }

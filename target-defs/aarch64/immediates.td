@@ -42,9 +42,16 @@ def BitmaskX : SImm<64> {
                   0x0ff000000ff00000,
                   0x8181818181818181, 0x00ffff0000000000, 0xc003c003c003c003];
 }
-// `N:immr:imms`.
-def bitmaskW : Transform<!strconcat(doubled, bitmaskFields)>;
-def bitmaskX : Transform<bitmaskFields>;
+// `N:immr:imms`. The highest zero of `imms` gives the size, unless `N` is set.
+defvar bitmaskOfFields = [{
+  let size = 1 << (63 - (value >> 6 & 64 | !value & 63 | 1).leading_zeros());
+  let run = (2 << (value & (size - 1))) - 1;
+  let starts = if size == 64 { 1 } else { (-1 as u64 / ((1 << size) - 1) as u64) as i64 };
+  let mask = (run * starts).rotate_right(value >> 6 & 63); }];
+def bitmaskW : Transform<!strconcat(doubled, bitmaskFields)> {
+  let Undo = bitmaskOfFields#[{ if size == 64 { 0 } else { mask as i32 } }];
+}
+def bitmaskX : Transform<bitmaskFields> { let Undo = bitmaskOfFields#[{ mask }]; }
 
 // Moves: a value with one *halfword* that is not all zeros, or one that is not all ones.
 defvar isHalfword = [{ value & !(0xffff << (value.trailing_zeros() & 48)) == 0 }];
@@ -55,8 +62,13 @@ foreach size = ["W", "X"] in
     defvar prepare = "let value = "#!if(inverts, "!", "")#"value"#
                      !if(!eq(size, "W"), " & 0xffffffff; ", "; ");
     def ""#name : SImm<64> { let Predicate = !strconcat(prepare, isHalfword); }
-    // `hw:imm16`.
-    def fields#name : Transform<!strconcat(prepare, halfwordFields)>;
+    // `hw:imm16`. A shifted zero is no `mov`, so it is read as a value that no halfword makes.
+    def fields#name : Transform<!strconcat(prepare, halfwordFields)> {
+      let Undo = "let at = value >> 12 & 48; let half = value & 0xffff;"#
+                 "if half == 0 && at != 0 || at >= "#!if(!eq(size, "W"), 32, 64)#" { 0x12345678 }"#
+                 " else { ("#!if(inverts, "!", "")#"(half << at))"#
+                 !if(!eq(size, "W"), " as i32 }", " }");
+    }
   }
 
 // The constants with one bit set, as the IR holds them.

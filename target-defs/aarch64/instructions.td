@@ -31,7 +31,10 @@ multiclass ShiftedForms<string name, int opcode, string unary = ""> {
       def w.Letter#s.Name
           : Instruction<(outs w.Reg:$rd), (ins w.Reg:$rn, w.Reg:$rm, w.Count:$count),
                         name#"\t$rd, $rn, $rm, "#s.Name#" #$count",
-                        [ShiftedReg<!or(opcode, w.SF, !shl(s.Type, 22))>]>, Writes<w>;
+                        [ShiftedReg<!or(opcode, w.SF, !shl(s.Type, 22))>]>, Writes<w> {
+        let Aliases = !if(!empty(unary), [],
+                          [Syntax<hasNoFirst, unary#"\t$rd, $rm, "#s.Name#" #$count">]);
+      }
   }
 }
 defm ADD : ShiftedForms<"add", 0x0b000000>;
@@ -48,7 +51,7 @@ multiclass ArithmeticForms<string name, int opcode> {
     def w.Letter#ri : Instruction<(outs w.RegOrSP:$rd), (ins w.RegOrSP:$rn, AddImm:$imm),
                                   name#"\t$rd, $rn, #$imm",
                                   [Fields<arithmetic, RdRnImm<!or(opcode, 0x11000000, w.SF)>>]>,
-                      Writes<w>;
+                      Writes<w> { let Decodes = 0; }
     foreach e = !filter(e, extensions, !lt(e.From.Bits, w.Bits)) in
       def w.Letter#e.Name
           : Instruction<(outs w.RegOrSP:$rd), (ins w.RegOrSP:$rn, GPR32:$rm, Imm<0, 4>:$count),
@@ -67,9 +70,12 @@ defm SUB : ArithmeticForms<"sub", 0x40000000>;
 
 class LogicImm<string name, int opcode, Width w>
     : Instruction<(outs w.RegOrSP:$rd), (ins w.Reg:$rn, w.Bitmask:$imm),
-                  name#"\t$rd, $rn, #$imm",
+                  name#"\t$rd, $rn, "#w.BitmaskText,
                   [Fields<w.BitmaskFields, RdRnImm<!or(opcode, w.SF)>>]>,
       Writes<w>;
+
+class ShiftByRegister<string name, int opcode, Width w>
+    : TwoSources<name, !or(opcode, w.SF), w.Reg>, Writes<w> { let Mnemonics = [name#"v"]; }
 
 foreach w = [W, X] in {
   // Patterns give `ANDWri` its mask as an unsigned number, so that `Masked` holds for all 64 bits.
@@ -79,10 +85,10 @@ foreach w = [W, X] in {
 
   def UDIV#w.Letter : TwoSources<"udiv", !or(0x1ac00800, w.SF), w.Reg>, Writes<w>;
   def SDIV#w.Letter : TwoSources<"sdiv", !or(0x1ac00c00, w.SF), w.Reg>, Writes<w>;
-  def LSL#w.Letter#rr : TwoSources<"lsl", !or(0x1ac02000, w.SF), w.Reg>, Writes<w>;
-  def LSR#w.Letter#rr : TwoSources<"lsr", !or(0x1ac02400, w.SF), w.Reg>, Writes<w>;
-  def ASR#w.Letter#rr : TwoSources<"asr", !or(0x1ac02800, w.SF), w.Reg>, Writes<w>;
-  def ROR#w.Letter#rr : TwoSources<"ror", !or(0x1ac02c00, w.SF), w.Reg>, Writes<w>;
+  def LSL#w.Letter#rr : ShiftByRegister<"lsl", 0x1ac02000, w>;
+  def LSR#w.Letter#rr : ShiftByRegister<"lsr", 0x1ac02400, w>;
+  def ASR#w.Letter#rr : ShiftByRegister<"asr", 0x1ac02800, w>;
+  def ROR#w.Letter#rr : ShiftByRegister<"ror", 0x1ac02c00, w>;
   def RBIT#w.Letter : OneSource<"rbit", !or(0x5ac00000, w.SF), w.Reg>, Writes<w>;
   def CLZ#w.Letter : OneSource<"clz", !or(0x5ac01000, w.SF), w.Reg> { let Upper = ZeroAbove<7>; }
 
@@ -94,7 +100,7 @@ foreach w = [W, X] in {
 }
 def REV16W : OneSource<"rev16", 0x5ac00400, GPR32>, Writes<W>;
 def REVW : OneSource<"rev", 0x5ac00800, GPR32>, Writes<W>;
-def REVX : OneSource<"rev", 0xdac00c00, GPR>;
+def REVX : OneSource<"rev", 0xdac00c00, GPR> { let Mnemonics = ["rev64"]; }
 
 // Multiplication. `plain` is the name that it has with zero to add to.
 class MultiplyAdd<string name, string plain, int opcode, Width to, Width from = to>
@@ -166,6 +172,7 @@ foreach w = [W, X] in {
   defvar movz = !cast<Imm>("Movz"#w.Letter);
   defvar movn = !cast<Imm>("Movn"#w.Letter);
   def MovImm#w.Letter : SImm<w.Bits> {
+    let Wraps = !if(!eq(w, W), 32, 0);
     let Predicate = !interleave(!foreach(way, [movz, movn, w.Bitmask], "({"#way.Predicate#"})"),
                                 " || ");
     let Examples = [0xffff, 0x12340000, -1234, -65537, 0x3fffffff, 0xffff0] #
@@ -214,12 +221,14 @@ foreach w = [W, X] in {
   def CMP#w.Letter#rr : Comparison<both, "cmp\t$rn, $rm", RnRm<!or(0x6b00001f, w.SF)>>;
   def CMN#w.Letter#rr : Comparison<both, "cmn\t$rn, $rm", RnRm<!or(0x2b00001f, w.SF)>>;
   def TST#w.Letter#rr : Comparison<both, "tst\t$rn, $rm", RnRm<!or(0x6a00001f, w.SF)>>;
-  def CMP#w.Letter#ri
-      : Comparison<withImm, "cmp\t$rn, #$imm", Fields<arithmetic, RnImm<!or(0x7100001f, w.SF)>>>;
-  def CMN#w.Letter#ri
-      : Comparison<withImm, "cmn\t$rn, #$imm", Fields<arithmetic, RnImm<!or(0x3100001f, w.SF)>>>;
+  let Decodes = 0 in {
+    def CMP#w.Letter#ri
+        : Comparison<withImm, "cmp\t$rn, #$imm", Fields<arithmetic, RnImm<!or(0x7100001f, w.SF)>>>;
+    def CMN#w.Letter#ri
+        : Comparison<withImm, "cmn\t$rn, #$imm", Fields<arithmetic, RnImm<!or(0x3100001f, w.SF)>>>;
+  }
   def TST#w.Letter#ri
-      : Comparison<(ins w.Reg:$rn, w.Bitmask:$imm), "tst\t$rn, #$imm",
+      : Comparison<(ins w.Reg:$rn, w.Bitmask:$imm), "tst\t$rn, "#w.BitmaskText,
                    Fields<w.BitmaskFields, RnImm<!or(0x7200001f, w.SF)>>>;
 }
 def CMPXsp : Comparison<(ins SP:$rn, GPR:$rm), "cmp\t$rn, $rm", RnRm<0xeb20601f>>;
@@ -246,14 +255,16 @@ class BranchOnBit<string name, int opcode, string inverse>
 def TBZ : BranchOnBit<"tbz", 0x36000000, "TBNZ">;
 def TBNZ : BranchOnBit<"tbnz", 0x37000000, "TBZ">;
 
+// It is tried last, or `b.ne -8` would be a branch to `.ne - 8`.
 def B : Instruction<(outs), (ins Label26:$target), "b\t$target",
-                    [Patched<0x14000000, R_AARCH64_JUMP26>]>;
+                    [Patched<0x14000000, R_AARCH64_JUMP26>]> { let Preference = -1; }
 def BL : Instruction<(outs), (ins symbol:$target), "bl\t$target",
                      [Patched<0x94000000, R_AARCH64_CALL26>]>;
 def BR : Instruction<(outs), (ins GPRplain:$rn), "br\t$rn", [Rn<0xd61f0000>]>;
 def BLR : Instruction<(outs), (ins GPRplain:$rn), "blr\t$rn", [Rn<0xd63f0000>]>;
-def Btail : Instruction<(outs), (ins symbol:$target), "b\t$target",
-                        [Patched<0x14000000, R_AARCH64_JUMP26>]> { let AliasOf = B; }
+let Decodes = 0, Parses = 0 in
+  def Btail : Instruction<(outs), (ins symbol:$target), "b\t$target",
+                          [Patched<0x14000000, R_AARCH64_JUMP26>]> { let AliasOf = B; }
 def BRtail : Macro<(outs), (ins GPRtail:$rn), [Always<[(BR $rn)]>]>;
 
 def RET : Nullary<"ret", 0xd65f03c0>;

@@ -32,7 +32,8 @@ class Address<int scale> : AddressMode<
      Syntax<(when none:$index), "[$base, #$offset]">] #
     !foreach(i, indices[0, 1, 3], Syntax<(when !add(!shl(i.Option, 1), 1):$extend),
                                          "[$base, "#i.Scaled#" #"#scale#"]">) #
-    !foreach(i, indices[0, 1], Syntax<(when !shl(i.Option, 1):$extend), "[$base, "#i.Plain#"]">) #
+    !foreach(i, indices[0, 1, 3], Syntax<(when !shl(i.Option, 1):$extend),
+                                         "[$base, "#i.Plain#"]">) #
     [Syntax<(when), "[$base, $index]">]> {
   int Scale = scale;
 }
@@ -47,6 +48,8 @@ class Access<dag results, dag inputs, string verb, string suffix, int opcode, Ad
                    RegisterOffset<opcode>]> {
   let Aliases = [Syntax<(when none:$index, (unless UImm<12, mode.Scale>:$offset)),
                         verb#"ur"#suffix#"\t$rt, $address">];
+  // Its address has only the indices that patterns make.
+  let Decodes = 0;
 }
 class Load<string suffix, int opcode, OperandType reg, Address mode>
     : Access<(outs reg:$rt), (ins), "ld", suffix, opcode, mode>;

@@ -1,7 +1,11 @@
 // Registers, their classes, and the operand sizes that families of instructions range over.
 
 foreach i = 0...30 in
-  def X#i : Register<"x"#i, i, dwarf = i> { let Names = [NameAt<32, "w"#i>]; }
+  def X#i : Register<"x"#i, i, dwarf = i> {
+    let Names = [NameAt<32, "w"#i>];
+    let Spellings = !cond(!eq(i, 16): ["ip0"], !eq(i, 17): ["ip1"], !eq(i, 29): ["fp"],
+                          !eq(i, 30): ["lr"], true: []<string>);
+  }
 
 // Number 31 is one or the other, as the instruction and the operand decide.
 def SP : Register<"sp", 31, dwarf = 31> { let Names = [NameAt<32, "wsp">]; }
@@ -63,6 +67,7 @@ class Width<string letter, ValueType type, Types serves, OperandType reg, Operan
   Imm Count = Imm<1, !sub(type.Bits, 1)>;
   Imm Bitmask = !cast<Imm>("Bitmask"#letter);
   Transform BitmaskFields = !cast<Transform>("bitmask"#letter);
+  string BitmaskText = "#${imm:x"#type.Bits#"}";
   // The `sf` bit, and that with the `N` bit of bit-field instructions.
   int SF = !if(!eq(Bits, 64), 0x80000000, 0);
   int SFN = !if(!eq(Bits, 64), 0x80400000, 0);

@@ -16,6 +16,21 @@ include "calls.td"
 include "frame.td"
 include "requests.td"
 
+// What only the assembler and the disassembler use.
+include "language.td"
+include "relocations.td"
+include "families.td"
+include "integers.td"
+include "branches.td"
+include "transfers.td"
+include "scalar_floats.td"
+include "arrangements.td"
+include "simd.td"
+include "elements.td"
+include "structures.td"
+include "system_registers.td"
+include "system.td"
+
 def AArch64 : Target {
   let Description = "64-bit Arm (ARMv8.0-A with NEON, AAPCS64, Linux)";
   let Triple = "aarch64-unknown-linux-gnu";

@@ -213,6 +213,7 @@ class ToLane<int opcode, Lanes l, OperandType from, string fromLane = "">
     : Instruction<(outs VReg:$rd), (ins VReg:$old, from:$rn, Lane<l>:$lane),
                   "mov\t${rd}."#l.Letter#"[$lane], ${rn}"#fromLane, [LaneWord<opcode, l>]> {
   let Constraints = "$rd = $old";
+  let Mnemonics = ["ins"];
 }
 class Duplicate<int opcode, Lanes l, OperandType from, string fromLane = "">
     : Instruction<(outs VReg:$rd), (ins from:$rn), "dup\t${rd}."#l.Name#", ${rn}"#fromLane,
@@ -222,6 +223,7 @@ foreach l = intLanes in {
   def UMOV#l.Element : FromLane<!if(!lt(l.Scale, 2), "umov", "mov"),
                                 !if(!eq(l, Longs2), 0x4e003c00, 0x0e003c00), l, l.Scalar.Reg> {
     let Upper = !if(!eq(l, Longs2), ?, ZeroAbove<l.Element.Bits>);
+    let Mnemonics = !if(!lt(l.Scale, 2), [], ["umov"]);
   }
   def INS#l.Element : ToLane<0x4e001c00, l, l.Scalar.Reg>;
   def DUP#l.Element : Duplicate<0x4e000c00, l, l.Scalar.Reg>;

@@ -1,0 +1,209 @@
+// Advanced SIMD with an immediate: a count to shift by, a constant, or the number of one lane.
+
+// ---- Shifts. The highest set bit of `immh:immb` gives the size of a lane.
+
+class ShiftLanes<bits<32> opcode> : RdRnLanes<opcode, lanesB> {
+  bits<7> fields;
+  let Inst{22...16} = fields;
+}
+class Direction<Imm counts, Transform fields> {
+  Imm Counts = counts;
+  Transform Fields = fields;
+}
+class ToLeft<int width> : Direction<Imm<0, !sub(width, 1)>, Plus<width>>;
+class ToRight<int width> : Direction<Imm<1, width>, Minus<!mul(2, width)>>;
+class ShiftOne<Coded op, Direction way, int to, int from>
+    : AssemblyInstruction<(ins scalarRegisters[to]:$rd, scalarRegisters[from]:$rn, way.Counts:$imm),
+                          op.Name#"\t$rd, $rn, #$imm",
+                          [Fields<way.Fields, ShiftImm<Scalar<op>.Opcode>>]>;
+class ShiftAll<Coded op, Direction way, string operands, list<string> words>
+    : Arranged<op.Name, operands#", #$imm", !con(twoVectors, (ins way.Counts:$imm)), words,
+               Fields<way.Fields, ShiftLanes<op.Opcode>>>;
+
+multiclass Shifts<bit isLeft, list<int> scales, list<int> scalars, list<Coded> all> {
+  foreach op = all in
+    foreach scale = scales in {
+      defvar size = LaneSize<scale>;
+      defvar way = !if(isLeft, ToLeft<size.Bits>, ToRight<size.Bits>);
+      def : ShiftAll<op, way, "$rd.<T>, $rn.<T>", size.Arrangements>;
+      if !not(!empty(!filter(each, scalars, !eq(each, scale)))) then
+        def : ShiftOne<op, way, scale, scale>;
+    }
+}
+class VectorShift<Instruction model> : Vector<model, !cast<Concat>(model.Encodings[0]).Pieces[0]>;
+defm : Shifts<0, anySize, onlyD, [
+  VectorShift<SSHR16b>,       VectorShift<USHR16b>,
+  Coded<"ssra",  0x0f001400>, Coded<"usra",  0x2f001400>,
+  Coded<"srshr", 0x0f002400>, Coded<"urshr", 0x2f002400>,
+  Coded<"srsra", 0x0f003400>, Coded<"ursra", 0x2f003400>,
+  Coded<"sri",   0x2f004400>]>;
+defm : Shifts<1, anySize, onlyD, [VectorShift<SHL16b>, Coded<"sli", 0x2f005400>]>;
+defm : Shifts<1, anySize, anySize, [
+  Coded<"sqshlu", 0x2f006400>, Coded<"sqshl", 0x0f007400>, Coded<"uqshl", 0x2f007400>]>;
+// The count is that of the bits of a fraction.
+defm : Shifts<0, sizesSD, sizesSD, [
+  Coded<"scvtf",  0x0f00e400>, Coded<"ucvtf",  0x2f00e400>,
+  Coded<"fcvtzs", 0x0f00fc00>, Coded<"fcvtzu", 0x2f00fc00>]>;
+
+defvar saturatingNarrowShifts = [
+  Coded<"sqshrun", 0x2f008400>, Coded<"sqrshrun", 0x2f008c00>,
+  Coded<"sqshrn",  0x0f009400>, Coded<"sqrshrn",  0x0f009c00>,
+  Coded<"uqshrn",  0x2f009400>, Coded<"uqrshrn",  0x2f009c00>];
+foreach scale = 0...2 in {
+  defvar size = LaneSize<scale>;
+  defvar wide = lanesWide[!mul(2, scale)];
+  foreach op = saturatingNarrowShifts in
+    def : ShiftOne<op, ToRight<size.Bits>, scale, !add(scale, 1)>;
+  foreach upper = [0, 1] in {
+    defvar words = OfHalf<size.Arrangements, upper>.Words;
+    defvar widening = "$rd."#wide#", $rn.$lanes";
+    foreach op = saturatingNarrowShifts # [Coded<"shrn", 0x0f008400>, Coded<"rshrn", 0x0f008c00>] in
+      def : ShiftAll<Half<op, upper>, ToRight<size.Bits>, "$rd.<T>, $rn."#wide, words>;
+    foreach op = [Coded<"sshll", 0x0f00a400>, Coded<"ushll", 0x2f00a400>] in
+      def : ShiftAll<Half<op, upper>, ToLeft<size.Bits>, widening, words> {
+        let Spellings = [Spelling<!subst("shll", "xtl", Half<op, upper>.Name)#"\t"#widening,
+                                  (when 0:$imm)>];
+      }
+    defvar byAll = Half<Coded<"shll", 0x2e213800>, upper>;
+    def : Arranged<byAll.Name, widening#", #"#size.Bits, twoVectors, words,
+                   RdRnLanes<!or(byAll.Opcode, size.Field), words>>;
+  }
+}
+
+// ---- Constants
+
+class ByteLanes<bits<32> opcode> : MoveImm<opcode> { bits<1> lanes; let Inst{30} = lanes; }
+// `places` is the end of `cmode`.
+class ShiftedByte<bits<32> opcode, int scale> : ByteLanes<opcode> {
+  bits<5> count;
+  let Inst{14} = !if(!eq(scale, 2), count{4}, opcode{14});
+  let Inst{13} = count{3};
+}
+class ByteOverOnes<bits<32> opcode> : ByteLanes<opcode> {
+  bits<1> twice;
+  let Derived = (derive (Transform<"(value >> 3) - 1"> $count):$twice);
+  let Inst{12} = twice;
+}
+
+foreach op = [Coded<"movi", 0x0f000400>, Coded<"mvni", 0x2f000400>,
+              Coded<"orr",  0x0f001400>, Coded<"bic",  0x2f001400>] in
+  foreach scale = sizesHS in
+    def : Arranged<op.Name, "$rd.<T>, #$imm, lsl #$count",
+                   (ins VReg:$rd, UImm<8>:$imm, UImm<scale, 3>:$count), LaneSize<scale>.Arrangements,
+                   ShiftedByte<!or(op.Opcode, !if(!eq(scale, 1), 0x8000, 0)), scale>> {
+      let Aliases = [Syntax<(when 0:$count), op.Name#"\t$rd.$lanes, #$imm">];
+    }
+foreach op = [Coded<"movi", 0x0f00c400>, Coded<"mvni", 0x2f00c400>] in
+  def : Arranged<op.Name, "$rd.<T>, #$imm, msl #$count",
+                 (ins VReg:$rd, UImm<8>:$imm, Imm<8, 16, 8>:$count), lanesS,
+                 ByteOverOnes<op.Opcode>>;
+
+// GCC writes a byte with its sign.
+def any_byte : UImm<8> { let Wraps = 8; }
+def : Arranged<"movi", "$rd.<T>, #$imm", (ins VReg:$rd, any_byte:$imm), lanesB,
+               ByteLanes<Vector<MOVI16b>.Opcode>>;
+
+// Each bit stands for a byte of zeros or of ones.
+def whole_bytes : SImm<64> {
+  let Predicate = [{ (value & 0x0101010101010101) * 0xff == value }];
+  let Examples = [0xff, 0xff00ff0000ffff00];
+}
+def bit_of_each_byte
+    : Transform<[{ (value & 0x0101010101010101) * 0x0102040810204080 >> 56 & 0xff }]> {
+  let Undo = [{
+    let picked = (value & 0xff) * 0x0101010101010101 & (0x0040201008040201 | 1 << 63);
+    ((picked + 0x007f7f7f7f7f7f7f) >> 7 & 0x0101010101010101) * 0xff }];
+}
+class MoveComputed<string text, OperandType reg, Imm values, Transform byte, int opcode>
+    : AssemblyInstruction<(ins reg:$rd, values:$imm), text,
+                          [With<(derive (byte $imm):$imm), MoveImm<opcode>>]>;
+def : MoveComputed<"movi\t$rd, #${imm:016x}", FPR, whole_bytes, bit_of_each_byte, 0x2f00e400>;
+def : MoveComputed<"movi\t$rd.2d, #${imm:016x}", VReg, whole_bytes, bit_of_each_byte, 0x6f00e400>;
+def : MoveComputed<"fmov\t$rd.2s, #${imm:f}", VReg, small_float, small_float_fields, 0x0f00f400>;
+def : MoveComputed<"fmov\t$rd.4s, #${imm:f}", VReg, small_float, small_float_fields, 0x4f00f400>;
+def : MoveComputed<"fmov\t$rd.2d, #${imm:f}", VReg, small_float, small_float_fields, 0x6f00f400>;
+
+// ---- Copies of one lane
+
+class LaneToAll<bits<32> opcode, Lanes l> : LaneWord<opcode, l> {
+  bits<1> lanes;
+  let Inst{30} = lanes;
+}
+class GeneralToAll<bits<32> opcode, int scale> : RdRnLanes<!or(opcode, !shl(0x10000, scale)), lanesB> {
+  let Ignored = !and(!shl(0x1e0000, scale), 0x1f0000);
+}
+class LaneToLane<bits<32> opcode, Lanes l> : LaneWord<opcode, l> {
+  bits<4> from;
+  let Inst{14...11} = !cond(!eq(l.Scale, 0): from, !eq(l.Scale, 1): {from{2...0}, 0},
+                            !eq(l.Scale, 2): {from{1...0}, 0b00}, true: {from{0}, 0b000});
+  let Ignored = !shl(!sub(!shl(1, l.Scale), 1), 11);
+}
+foreach l = intLanes in {
+  defvar words = LaneSize<l.Scale>.Arrangements;
+  defvar source = "$rn."#l.Letter#"[$lane]";
+  def : Arranged<"dup", "$rd.<T>, "#source, !con(twoVectors, (ins Lane<l>:$lane)), words,
+                 LaneToAll<Vector<DUP16b>.Opcode, l>>;
+  def : Arranged<"dup", "$rd.<T>, $rn", (ins VReg:$rd, l.Scalar.Reg:$rn), words,
+                 GeneralToAll<0x0e000c00, l.Scale>>;
+  def : AssemblyInstruction<!con(twoVectors, (ins Lane<l>:$lane, Lane<l>:$from)),
+                            "mov\t$rd."#l.Letter#"[$lane], $rn."#l.Letter#"[$from]",
+                            [LaneToLane<Like<INSf32>.Opcode, l>]> { let Mnemonics = ["ins"]; }
+  let AssemblyOnly = 1 in {
+    def : FromLane<"mov", Like<UMOVf32>.Opcode, l, scalarRegisters[l.Scale]> {
+      let Mnemonics = ["dup"];
+    }
+    foreach w = !filter(w, [W, X], !gt(w.Bits, l.Element.Bits)) in
+      def : FromLane<"smov", !or(0x0e002c00, !if(!eq(w, X), fullWidth, 0)), l, w.Reg>;
+  }
+}
+
+// ---- Products with one lane. Its number is `H:L:M`, so halfwords come from the first 16 registers.
+
+def LowVectors : RegisterList<(sequence "Q%u", 0, 15)>;
+class ByLane<bits<32> opcode, int scale> : RdRnRm<!or(opcode, LaneSize<scale>.Field)> {
+  bits<3> lane;
+  bits<1> lanes;
+  let When = !if(!eq(scale, 1), (when LowVectors:$rm), (when));
+  let Inst{30} = lanes;
+  let Inst{11} = !cond(!eq(scale, 1): lane{2}, !eq(scale, 2): lane{1}, true: lane{0});
+  let Inst{21} = !cond(!eq(scale, 1): lane{1}, !eq(scale, 2): lane{0}, true: opcode{21});
+  let Inst{20} = !if(!eq(scale, 1), lane{0}, rm{4});
+}
+class AllByLane<Coded op, int scale, string result, list<string> words>
+    : Arranged<op.Name, "$rd."#result#", $rn.<T>, $rm."#LaneSize<scale>.Letter#"[$lane]",
+               !con(threeVectors, (ins LaneSize<scale>.Index:$lane)), words,
+               ByLane<op.Opcode, scale>>;
+class OneByLane<Coded op, int scale, int result>
+    : AssemblyInstruction<(ins scalarRegisters[result]:$rd, scalarRegisters[scale]:$rn, VReg:$rm,
+                               LaneSize<scale>.Index:$lane),
+                          op.Name#"\t$rd, $rn, $rm."#LaneSize<scale>.Letter#"[$lane]",
+                          [With<(derive (seq 1):$lanes), ByLane<Scalar<op>.Opcode, scale>>]>;
+
+multiclass Products<list<int> scales, bit hasScalars, list<Coded> all> {
+  foreach op = all in
+    foreach scale = scales in {
+      def : AllByLane<op, scale, "<T>", LaneSize<scale>.Arrangements>;
+      if hasScalars then def : OneByLane<op, scale, scale>;
+    }
+}
+multiclass LongProducts<bit hasScalars, list<Coded> all> {
+  foreach op = all in
+    foreach scale = sizesHS in {
+      foreach upper = [0, 1] in
+        def : AllByLane<Half<op, upper>, scale, lanesWide[!mul(2, scale)],
+                        OfHalf<LaneSize<scale>.Arrangements, upper>.Words>;
+      if hasScalars then def : OneByLane<op, scale, !add(scale, 1)>;
+    }
+}
+defm : Products<sizesHS, 0, [
+  Coded<"mla", 0x2f000000>, Coded<"mls", 0x2f004000>, Coded<"mul", 0x0f008000>]>;
+defm : Products<sizesHS, 1, [Coded<"sqdmulh", 0x0f00c000>, Coded<"sqrdmulh", 0x0f00d000>]>;
+defm : Products<sizesSD, 1, [
+  Coded<"fmla", 0x0f001000>, Coded<"fmls",  0x0f005000>,
+  Coded<"fmul", 0x0f009000>, Coded<"fmulx", 0x2f009000>]>;
+defm : LongProducts<0, [
+  Coded<"smlal", 0x0f002000>, Coded<"umlal", 0x2f002000>,
+  Coded<"smlsl", 0x0f006000>, Coded<"umlsl", 0x2f006000>,
+  Coded<"smull", 0x0f00a000>, Coded<"umull", 0x2f00a000>]>;
+defm : LongProducts<1, [
+  Coded<"sqdmlal", 0x0f003000>, Coded<"sqdmlsl", 0x0f007000>, Coded<"sqdmull", 0x0f00b000>]>;

@@ -1,0 +1,71 @@
+// Loads and stores of structures, whose members go to the lanes of several registers.
+
+class Structure<bits<32> opcode> : Transfer<opcode> {
+  bits<1> advances;
+  bits<5> rm;
+  let Inst{23} = advances;
+  let Inst{20...16} = rm;
+}
+class WholeStructures<bits<32> opcode> : Structure<opcode> {
+  bits<3> lanes;
+  let Inst{30} = lanes{0};
+  let Inst{11...10} = lanes{2...1};
+}
+// `Q:S:size` is the offset of the lane in bytes, but odd for a doubleword.
+class OneStructure<bits<32> opcode, int scale> : Structure<opcode> {
+  bits<4> place;
+  let Derived = (derive (Transform<"(value << "#scale#") + "#!if(!eq(scale, 3), 1, 0)> $lane):$place);
+  let Inst{30} = place{3};
+  let Inst{12...10} = place{2...0};
+}
+
+class OnStructure<string name, VectorList registers, string tail, dag operands, Encoding word>
+    : AssemblyInstruction<!con((ins VReg:$rt, GPRsp:$base), operands),
+                          name#"\t"#registers.Text#tail, [word]> {
+  let Spellings = !foreach(range, registers.Ranges, Spelling<name#"\t"#range#tail>);
+}
+// The base may advance by a register, or by the bytes of the access, which `isSize` holds them to.
+multiclass Advancing<string name, VectorList registers, string lane, dag shape, Encoding word,
+                     Imm sizes, dag isSize = (when)> {
+  defvar address = lane#", [$base]";
+  def : OnStructure<name, registers, address, shape,
+                    With<(derive (seq 0):$advances, (seq 0):$rm), word>>;
+  def : OnStructure<name, registers, address#", $rm", !con(shape, (ins GPRplain:$rm)),
+                    With<(derive (seq 1):$advances), word>>;
+  def : OnStructure<name, registers, address#", #$bytes", !con(shape, (ins sizes:$bytes)),
+                    If<isSize, With<(derive (seq 1):$advances, (seq 31):$rm), word>>>;
+}
+
+multiclass Multiple<int members, int count, int opcode> {
+  defvar half = !mul(8, count);
+  foreach op = [Coded<"st", opcode>, Coded<"ld", !or(opcode, loads)>] in
+    defm : Advancing<op.Name#members, VectorList<"rt", count, "$lanes">, "",
+                     (ins Words<!if(!eq(members, 1), lanesAll, lanesBHSD)>:$lanes),
+                     WholeStructures<op.Opcode>, Imm<half, !mul(2, half), half>,
+                     (same $bytes, (Transform<half#" << (value & 1)"> $lanes))>;
+}
+defm : Multiple<1, 1, 0x0c007000>;
+defm : Multiple<1, 2, 0x0c00a000>;
+defm : Multiple<1, 3, 0x0c006000>;
+defm : Multiple<1, 4, 0x0c002000>;
+defm : Multiple<2, 2, 0x0c008000>;
+defm : Multiple<3, 3, 0x0c004000>;
+defm : Multiple<4, 4, 0x0c000000>;
+
+foreach members = 1...4 in {
+  defvar opcode = [0x0d000000, 0x0d200000, 0x0d002000, 0x0d202000][!sub(members, 1)];
+  foreach scale = anySize in {
+    defvar size = LaneSize<scale>;
+    defvar bytes = !shl(members, scale);
+    foreach op = [Coded<"st", opcode>, Coded<"ld", !or(opcode, loads)>] in
+      defm : Advancing<op.Name#members, VectorList<"rt", members, size.Letter>, "[$lane]",
+                       (ins size.Index:$lane),
+                       OneStructure<!or(op.Opcode, [0x0000, 0x4000, 0x8000, 0x8000][scale]), scale>,
+                       Imm<bytes, bytes>>;
+  }
+  // One structure to all lanes.
+  defm : Advancing<"ld"#members#"r", VectorList<"rt", members, "$lanes">, "",
+                   (ins Words<lanesAll>:$lanes), WholeStructures<!or(opcode, loads, 0xc000)>,
+                   Imm<members, !mul(8, members), members>,
+                   (same $bytes, (Transform<members#" << (value >> 1)"> $lanes))>;
+}
