@@ -2,8 +2,9 @@
 
 foreach number = [14, 15] in {
   defvar cc = condition_code.NumberNames[number].Name;
-  def : AssemblyInstruction<(ins Label19:$target), "b."#cc#"\t$target",
-                            [Patched<!or(0x54000000, number), R_AARCH64_CONDBR19>]> {
+  def : Branching<(ins Label19:$target), "b."#cc#"\t",
+                  Patched<!or(0x54000000, number), R_AARCH64_CONDBR19>> {
+    let AssemblyOnly = 1;
     let Mnemonics = ["b"#cc];
   }
 }

@@ -22,10 +22,10 @@ class Phrased<dag operands, list<Syntax> heads, list<Syntax> tails, list<Encodin
 }
 class Usually<string text> : Syntax<(when), text>;
 
-// Where `clash` holds, the manual calls the result unpredictable. That is listed, but not assembled.
-class Guarded<dag clash, Encoding word> {
-  list<Encoding> Encodings = [If<(unless clash), word>];
-  list<Encoding> OtherEncodings = [word];
+// Where `clash` holds, the result is unpredictable. Such a word is listed, but not assembled.
+class Guarded<dag operands, string text, dag clash, Encoding word>
+    : AssemblyInstruction<operands, text, [If<(unless clash), word>]> {
+  let OtherEncodings = [word];
 }
 
 defvar carryNames = [NumberName<2, "cs">, NumberName<3, "cc">];

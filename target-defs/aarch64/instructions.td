@@ -239,8 +239,8 @@ def Label19 : Label<SImm<19, 2>>;
 def Label26 : Label<SImm<26, 2>>;
 
 class BranchOnZero<string name, int opcode, Width w, string inverse>
-    : Instruction<(outs), (ins w.Reg:$rt, Label19:$target), name#"\t$rt, $target",
-                  [CompareBranch<!or(opcode, w.SF)>]> { let Inverse = inverse#w.Letter; }
+    : Branching<(ins w.Reg:$rt, Label19:$target), name#"\t$rt, ",
+                CompareBranch<!or(opcode, w.SF)>> { let Inverse = inverse#w.Letter; }
 foreach w = [W, X] in {
   def CBZ#w.Letter : BranchOnZero<"cbz", 0x34000000, w, "CBNZ">;
   def CBNZ#w.Letter : BranchOnZero<"cbnz", 0x35000000, w, "CBZ">;
@@ -250,16 +250,18 @@ class BranchOnBit<string name, int opcode, string inverse>
     : Instruction<(outs), (ins GPR:$rt, UImm<6>:$position, Label14:$target),
                   name#"\t$rt, #$position, $target", [TestBranch<opcode>]> {
   let Aliases = [Syntax<(when UImm<5>:$position), name#"\t${rt:32}, #$position, $target">];
+  let Spellings = [Spelling<name#"\t$rt, #$position, #$target">,
+                   Spelling<name#"\t${rt:32}, #$position, #$target", (when UImm<5>:$position)>];
   let Inverse = inverse;
 }
 def TBZ : BranchOnBit<"tbz", 0x36000000, "TBNZ">;
 def TBNZ : BranchOnBit<"tbnz", 0x37000000, "TBZ">;
 
 // It is tried last, or `b.ne -8` would be a branch to `.ne - 8`.
-def B : Instruction<(outs), (ins Label26:$target), "b\t$target",
-                    [Patched<0x14000000, R_AARCH64_JUMP26>]> { let Preference = -1; }
-def BL : Instruction<(outs), (ins symbol:$target), "bl\t$target",
-                     [Patched<0x94000000, R_AARCH64_CALL26>]>;
+def B : Branching<(ins Label26:$target), "b\t", Patched<0x14000000, R_AARCH64_JUMP26>> {
+  let Preference = -1;
+}
+def BL : Branching<(ins symbol:$target), "bl\t", Patched<0x94000000, R_AARCH64_CALL26>>;
 def BR : Instruction<(outs), (ins GPRplain:$rn), "br\t$rn", [Rn<0xd61f0000>]>;
 def BLR : Instruction<(outs), (ins GPRplain:$rn), "blr\t$rn", [Rn<0xd63f0000>]>;
 let Decodes = 0, Parses = 0 in

@@ -2,24 +2,24 @@
 // model: `adrp` makes the address of a 4 KiB page, and a second instruction adds the rest.
 
 // Assembly reads these operators as modifiers, by instructions that take any of them.
-class WithOperator {
-  bit Decodes = 0;
-  bit Parses = 0;
+class OnSymbol<dag results, dag inputs, string text, Encoding word>
+    : Instruction<results, inputs, text, [word]> {
+  let Decodes = 0;
+  let Parses = 0;
 }
 class Page<string operator, Relocation by>
-    : Instruction<(outs GPRplain:$rd), (ins symbol:$target), "adrp\t$rd, "#operator#"$target",
-                  [RdPatched<0x90000000, by>]>,
-      WithOperator;
+    : OnSymbol<(outs GPRplain:$rd), (ins symbol:$target), "adrp\t$rd, "#operator#"$target",
+               RdPatched<0x90000000, by>>;
 class AddPart<string operator, Relocation by, int shifted = 0>
-    : Instruction<(outs GPRplain:$rd), (ins GPRplain:$rn, symbol:$target),
-                  "add\t$rd, $rn, "#operator#"$target",
-                  [RdRnPatched<!or(0x91000000, !shl(shifted, 22)), by>]>,
-      WithOperator { let AliasOf = ADDXri; }
+    : OnSymbol<(outs GPRplain:$rd), (ins GPRplain:$rn, symbol:$target),
+               "add\t$rd, $rn, "#operator#"$target",
+               RdRnPatched<!or(0x91000000, !shl(shifted, 22)), by>> { let AliasOf = ADDXri; }
 class LoadPart<string operator, Relocation by, RegisterClass to = GPRplain, int opcode = 0xf9400000,
                Instruction like = LDRX>
-    : Instruction<(outs to:$rd), (ins GPRplain:$rn, symbol:$target),
-                  "ldr\t$rd, [$rn, "#operator#"$target]", [RdRnPatched<opcode, by>]>,
-      WithOperator { let AliasOf = like; }
+    : OnSymbol<(outs to:$rd), (ins GPRplain:$rn, symbol:$target),
+               "ldr\t$rd, [$rn, "#operator#"$target]", RdRnPatched<opcode, by>> {
+  let AliasOf = like;
+}
 
 def ADRP : Page<"", R_AARCH64_ADR_PREL_PG_HI21>;
 let AliasOf = ADRP in {
@@ -55,14 +55,13 @@ def : Pat<(TypeSet<[anyvector, f128]> pooled:$p), (POOLQ $p)>;
 // An access takes the low bits of a symbol in units of its size, so the symbol must be aligned.
 multiclass Direct<ValueType type, Symbol aligned, string suffix, int opcode, Width w, Relocation by> {
   defvar operands = suffix#"\t$rd, [$rn, :lo12:$target]";
-  def LDR#NAME#lo12 : Instruction<(outs w.Reg:$rd), (ins GPRplain:$rn, symbol:$target),
-                                  "ldr"#operands, [RdRnPatched<!or(opcode, 0x00400000), by>]>,
-                      WithOperator {
+  def LDR#NAME#lo12 : OnSymbol<(outs w.Reg:$rd), (ins GPRplain:$rn, symbol:$target),
+                               "ldr"#operands, RdRnPatched<!or(opcode, 0x00400000), by>> {
     let AliasOf = !cast<Instruction>("LDR"#NAME);
     let Upper = !if(!eq(w, X), ?, ZeroAbove<type.Bits>);
   }
-  def STR#NAME#lo12 : Instruction<(outs), (ins w.Reg:$rd, GPRplain:$rn, symbol:$target),
-                                  "str"#operands, [RdRnPatched<opcode, by>]>, WithOperator {
+  def STR#NAME#lo12 : OnSymbol<(outs), (ins w.Reg:$rd, GPRplain:$rn, symbol:$target),
+                               "str"#operands, RdRnPatched<opcode, by>> {
     let AliasOf = !cast<Instruction>("STR"#NAME);
   }
   def : Pat<(type (load aligned:$s)), (!cast<Instruction>("LDR"#NAME#"lo12") (ADRP $s), $s)>;

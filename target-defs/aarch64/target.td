@@ -56,5 +56,6 @@ def AArch64 : Target {
   let CodeMappingSymbol = "$x";
   let DataMappingSymbol = "$d";
   let AssemblerWords = ["x#", "w#", "b#", "h#", "s#", "d#", "q#", "v#", "zt#", "vgx#", "xzr", "wzr",
-                        "sp", "wsp", "fp", "lr", "nzcv", "fpcr", "fpsr", "fpmr", "ffr", "vg"];
+                        "sp", "wsp", "fp", "lr", "ip0", "ip1", "nzcv", "fpcr", "fpsr", "fpmr",
+                        "ffr", "vg"];
 }

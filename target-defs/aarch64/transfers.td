@@ -46,10 +46,10 @@ multiclass Single<string verb, string suffix, int opcode, int scale, OperandType
   defvar name = verb#"r"#suffix;
   defvar operands = (ins data:$rt, GPRsp:$base, SImm<9>:$offset);
   defm : Addressed<name, verb#"ur"#suffix, opcode, scale, data>;
-  def : AssemblyInstruction<operands, name#"\t$rt, [$base], #$offset", []>,
-        Guarded<(same $rt, $base), UnscaledOffset<!or(opcode, 0x400)>>;
-  def : AssemblyInstruction<operands, name#"\t$rt, [$base, #$offset]!", []>,
-        Guarded<(same $rt, $base), UnscaledOffset<!or(opcode, 0xc00)>>;
+  def : Guarded<operands, name#"\t$rt, [$base], #$offset",
+                (same $rt, $base), UnscaledOffset<!or(opcode, 0x400)>>;
+  def : Guarded<operands, name#"\t$rt, [$base, #$offset]!",
+                (same $rt, $base), UnscaledOffset<!or(opcode, 0xc00)>>;
   // An unprivileged access, which only the general registers have.
   if !or(!eq(data, GPR32), !eq(data, GPR)) then
     def : Phrased<operands, [Usually<verb#"tr"#suffix#"\t$rt, ">], offsetTails,
@@ -142,13 +142,15 @@ multiclass Paired<string name, int opcode, int scale, OperandType data, bit hasN
                       !if(isLoad, (either (same $rt, $rt2)), (either)));
   defvar word = PairOffset<opcode, scale>;
   if isLoad then
-    def : Phrased<operands, [Usually<head>], offsetTails, []>, Guarded<(same $rt, $rt2), word>;
+    def : Guarded<operands, head#"[$base, #$offset]", (same $rt, $rt2), word> {
+      let Aliases = [Syntax<(when 0:$offset), head#"[$base]">];
+    }
   else
     def : Phrased<operands, [Usually<head>], offsetTails, [word]>;
-  def : AssemblyInstruction<operands, head#"[$base], #$offset", []>,
-        Guarded<clash, PairOffset<!xor(opcode, 0x01800000), scale>>;
-  def : AssemblyInstruction<operands, head#"[$base, #$offset]!", []>,
-        Guarded<clash, PairOffset<!xor(opcode, 0x00800000), scale>>;
+  def : Guarded<operands, head#"[$base], #$offset",
+                clash, PairOffset<!xor(opcode, 0x01800000), scale>>;
+  def : Guarded<operands, head#"[$base, #$offset]!",
+                clash, PairOffset<!xor(opcode, 0x00800000), scale>>;
   if hasNonTemporal then
     def : Phrased<operands, [Usually<!substr(head, 0, 2)#"n"#!substr(head, 2)>], offsetTails,
                   [PairOffset<!xor(opcode, 0x01000000), scale>]>;
@@ -179,8 +181,13 @@ class Reporting<bits<32> opcode> : Exclusive<opcode, noSecond> {
   let Inst{20...16} = rs;
 }
 class ReportingTwo<bits<32> opcode> : ExclusivePair<opcode> { bits<5> rs; let Inst{20...16} = rs; }
-class AtBase<string head, dag registers, list<Encoding> encodings = []>
-    : AssemblyInstruction<!con(registers, (ins GPRsp:$base)), head#", [$base]", encodings> {
+class AtBase<string head, dag registers, Encoding word>
+    : AssemblyInstruction<!con(registers, (ins GPRsp:$base)), head#", [$base]", [word]> {
+  let Spellings = [Spelling<head#", [$base, #0]">];
+}
+class StoreExclusive<string head, dag registers, dag clash, Encoding word>
+    : Guarded<!con((ins GPR32:$rs), registers, (ins GPRsp:$base)), head#", [$base]",
+              (either (same $rs, $base), clash), word> {
   let Spellings = [Spelling<head#", [$base, #0]">];
 }
 
@@ -190,21 +197,21 @@ foreach scale = 0...3 in {
   defvar data = !if(!eq(scale, 3), X, W).Reg;
   foreach op = [Coded<"ldxr", 0x08400000>, Coded<"ldaxr", 0x08408000>] in
     def : AtBase<op.Name#suffix#"\t$rt", (ins data:$rt),
-                 [Exclusive<!or(op.Opcode, size), !or(noStatus, noSecond)>]>;
+                 Exclusive<!or(op.Opcode, size), !or(noStatus, noSecond)>>;
   foreach op = [Coded<"ldar", 0x08c08000>, Coded<"stlr", 0x08808000>] in
     def : AtBase<op.Name#suffix#"\t$rt", (ins data:$rt),
-                 [Exclusive<!or(op.Opcode, size), !or(noStatus, noSecond)>]>;
+                 Exclusive<!or(op.Opcode, size), !or(noStatus, noSecond)>>;
   foreach op = [Coded<"stxr", 0x08000000>, Coded<"stlxr", 0x08008000>] in
-    def : AtBase<op.Name#suffix#"\t$rs, $rt", (ins GPR32:$rs, data:$rt)>,
-          Guarded<(either (same $rs, $rt), (same $rs, $base)), Reporting<!or(op.Opcode, size)>>;
+    def : StoreExclusive<op.Name#suffix#"\t$rs, $rt", (ins data:$rt), (same $rs, $rt),
+                         Reporting<!or(op.Opcode, size)>>;
 
   if !ge(scale, 2) then {
     foreach op = [Coded<"ldxp", 0x08600000>, Coded<"ldaxp", 0x08608000>] in
       def : AtBase<op.Name#"\t$rt, $rt2", (ins data:$rt, data:$rt2),
-                   [ExclusiveTwo<!or(op.Opcode, size)>]>;
+                   ExclusiveTwo<!or(op.Opcode, size)>>;
     foreach op = [Coded<"stxp", 0x08200000>, Coded<"stlxp", 0x08208000>] in
-      def : AtBase<op.Name#"\t$rs, $rt, $rt2", (ins GPR32:$rs, data:$rt, data:$rt2)>,
-            Guarded<(either (same $rs, $rt), (same $rs, $rt2), (same $rs, $base)),
-                    ReportingTwo<!or(op.Opcode, size)>>;
+      def : StoreExclusive<op.Name#"\t$rs, $rt, $rt2", (ins data:$rt, data:$rt2),
+                           (either (same $rs, $rt), (same $rs, $rt2)),
+                           ReportingTwo<!or(op.Opcode, size)>>;
   }
 }
