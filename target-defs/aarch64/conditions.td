@@ -10,8 +10,9 @@ foreach number = !range(conditions) in {
   defvar fails = !shl(!xor(number, 1), 12);
   defvar opposite = conditions[!xor(number, 1)];
   let Uses = [NZCV] in {
-    def B#cc : Branching<(ins Label19:$target), "b."#cc#"\t",
-                         Patched<!or(0x54000000, number), R_AARCH64_CONDBR19>> {
+    def B#cc : Instruction<(outs), (ins Label19:$target), "b."#cc#"\t$target",
+                           [Patched<!or(0x54000000, number), R_AARCH64_CONDBR19>]> {
+      let Spellings = [Spelling<"b."#cc#"\t#$target">];
       let Inverse = "B"#opposite;
       let Mnemonics = ["b"#cc] # !cond(!eq(cc, "hs"): ["b.cs", "bcs"],
                                        !eq(cc, "lo"): ["b.cc", "bcc"], true: []<string>);

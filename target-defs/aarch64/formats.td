@@ -138,11 +138,5 @@ class ThreeSources<string name, int opcode, OperandType to, OperandType from = t
 class Comparison<dag inputs, string text, Encoding encoding>
     : Instruction<(outs), inputs, text, [encoding]> { let Defs = [NZCV]; }
 
-// A distance may have the mark of an immediate.
-class Branching<dag inputs, string head, Encoding word>
-    : Instruction<(outs), inputs, head#"$target", [word]> {
-  let Spellings = [Spelling<head#"#$target">];
-}
-
 // Writing a `w` register clears the upper half of its `x` register.
 class Writes<Width w> { UpperBits Upper = !if(!eq(w, W), ZeroAbove<32>, ?); }

@@ -68,9 +68,10 @@ multiclass ArithmeticForms<string name, int opcode> {
 defm ADD : ArithmeticForms<"add", 0x00000000>;
 defm SUB : ArithmeticForms<"sub", 0x40000000>;
 
+class InHex<Width w> { string Text = "#${imm:x"#w.Bits#"}"; }
 class LogicImm<string name, int opcode, Width w>
     : Instruction<(outs w.RegOrSP:$rd), (ins w.Reg:$rn, w.Bitmask:$imm),
-                  name#"\t$rd, $rn, "#w.BitmaskText,
+                  name#"\t$rd, $rn, "#InHex<w>.Text,
                   [Fields<w.BitmaskFields, RdRnImm<!or(opcode, w.SF)>>]>,
       Writes<w>;
 
@@ -228,7 +229,7 @@ foreach w = [W, X] in {
         : Comparison<withImm, "cmn\t$rn, #$imm", Fields<arithmetic, RnImm<!or(0x3100001f, w.SF)>>>;
   }
   def TST#w.Letter#ri
-      : Comparison<(ins w.Reg:$rn, w.Bitmask:$imm), "tst\t$rn, "#w.BitmaskText,
+      : Comparison<(ins w.Reg:$rn, w.Bitmask:$imm), "tst\t$rn, "#InHex<w>.Text,
                    Fields<w.BitmaskFields, RnImm<!or(0x7200001f, w.SF)>>>;
 }
 def CMPXsp : Comparison<(ins SP:$rn, GPR:$rm), "cmp\t$rn, $rm", RnRm<0xeb20601f>>;
@@ -237,6 +238,12 @@ def CMPXsp : Comparison<(ins SP:$rn, GPR:$rm), "cmp\t$rn, $rm", RnRm<0xeb20601f>
 def Label14 : Label<SImm<14, 2>>;
 def Label19 : Label<SImm<19, 2>>;
 def Label26 : Label<SImm<26, 2>>;
+
+// A distance may have the mark of an immediate.
+class Branching<dag inputs, string head, Encoding word>
+    : Instruction<(outs), inputs, head#"$target", [word]> {
+  let Spellings = [Spelling<head#"#$target">];
+}
 
 class BranchOnZero<string name, int opcode, Width w, string inverse>
     : Branching<(ins w.Reg:$rt, Label19:$target), name#"\t$rt, ",

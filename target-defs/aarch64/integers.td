@@ -138,7 +138,7 @@ class WithComplement<string name, string real, Width w, OperandType to = w.RegOr
 foreach w = [W, X] in {
   def ANDS#w.Letter#ri
       : AssemblyInstruction<(ins w.Reg:$rd, w.Reg:$rn, w.Bitmask:$imm),
-                            "ands\t$rd, $rn, "#w.BitmaskText,
+                            "ands\t$rd, $rn, "#InHex<w>.Text,
                             [Fields<w.BitmaskFields, RdRnImm<!or(0x72000000, w.SF)>>]>;
   def : WithComplement<"bic", "AND", w>;
   def : WithComplement<"orn", "ORR", w>;

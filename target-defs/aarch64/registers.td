@@ -67,7 +67,6 @@ class Width<string letter, ValueType type, Types serves, OperandType reg, Operan
   Imm Count = Imm<1, !sub(type.Bits, 1)>;
   Imm Bitmask = !cast<Imm>("Bitmask"#letter);
   Transform BitmaskFields = !cast<Transform>("bitmask"#letter);
-  string BitmaskText = "#${imm:x"#type.Bits#"}";
   // The `sf` bit, and that with the `N` bit of bit-field instructions.
   int SF = !if(!eq(Bits, 64), 0x80000000, 0);
   int SFN = !if(!eq(Bits, 64), 0x80400000, 0);
