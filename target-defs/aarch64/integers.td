@@ -91,23 +91,24 @@ def signed_twelve : Imm<SubImm.Min, AddImm.Max> {
   let Predicate = [{ value.abs() < 4096 || value & 4095 == 0 }];
 }
 def negative_twelve : Imm<-4095, -1>;
+class OnNumber<string name, string test, dag operands, list<string> tails, list<Case> cases>
+    : AssemblyInstruction<operands, name#"\t$rd, $rn, #$imm"#tails[0], []> {
+  let Expansion = cases;
+  let Spellings = !listflatten(!foreach(head, Heads<name, test>.All, !foreach(tail, tails,
+      Spelling<head.Text#"#$imm"#tail, head.When>)));
+}
 multiclass AnyTwelve<string name, string opposite, string test = ""> {
   foreach w = [W, X] in {
     defvar registers = (ins !if(!empty(test), w.RegOrSP, w.Reg):$rd, w.RegOrSP:$rn);
     defvar high = !cast<Instruction>(!toupper(name)#w.Letter#"_HIGH");
     defvar otherLow = !cast<Instruction>(!toupper(opposite)#w.Letter#"_LOW");
     defvar otherHigh = !cast<Instruction>(!toupper(opposite)#w.Letter#"_HIGH");
-    def : Phrased<!con(registers, (ins signed_twelve:$imm)), Heads<name, test>.All,
-                  [Usually<"#$imm">], []> {
-      let Expansion = [
-        Case<(when negative_twelve:$imm), [(otherLow $rd, $rn, (negated $imm))]>,
-        Case<(when SubImm:$imm), [(otherHigh $rd, $rn, (ShiftedRight<12> (negated $imm)))]>,
-        Case<(when UImm<12, 12>:$imm), [(high $rd, $rn, (ShiftedRight<12> $imm))]>];
-    }
-    def : Phrased<!con(registers, (ins negative_twelve:$imm)), Heads<name, test>.All,
-                  [Usually<"#$imm, lsl #12">], []> {
-      let Expansion = [Always<[(otherHigh $rd, $rn, (negated $imm))]>];
-    }
+    def : OnNumber<name, test, !con(registers, (ins signed_twelve:$imm)), ["", ", lsl #0"], [
+      Case<(when negative_twelve:$imm), [(otherLow $rd, $rn, (negated $imm))]>,
+      Case<(when SubImm:$imm), [(otherHigh $rd, $rn, (ShiftedRight<12> (negated $imm)))]>,
+      Case<(when UImm<12, 12>:$imm), [(high $rd, $rn, (ShiftedRight<12> $imm))]>]>;
+    def : OnNumber<name, test, !con(registers, (ins negative_twelve:$imm)), [", lsl #12"],
+                   [Always<[(otherHigh $rd, $rn, (negated $imm))]>]>;
   }
 }
 defm : AnyTwelve<"add", "sub">;

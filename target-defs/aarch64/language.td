@@ -18,6 +18,8 @@ def : SymbolMark<".variant_pcs", 0x80>;
 
 // An extension that the description lacks is refused by its instructions.
 def : Harmless<[".arch *", ".cpu *", ".arch_extension *"]>;
+// Compilers say the same of branch protection in `.note.gnu.property`, which linkers go by.
+def : Harmless<[".aeabi_subsection aeabi_feature_and_bits, *", ".aeabi_attribute *"]>;
 
 // Words that are code rather than data.
 def any_word : UImm<32> { let Wraps = 32; }

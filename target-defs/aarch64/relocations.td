@@ -15,14 +15,12 @@ class AskedFor<Relocation bare, string operator> : Asked<bare.ElfType, operator>
 def R_AARCH64_NONE : Relocation<0>;
 def R_AARCH64_ABS16 : Relocation<259>;
 def R_AARCH64_PREL16 : Relocation<262>;
-def R_AARCH64_PLT32 : Modified<314, Modifier<"%pltpcrel($x)">>;
-def R_AARCH64_GOTPCREL32 : Modified<315, Modifier<"%gotpcrel($x)">>;
-def R_AARCH64_TLS_DTPREL64 : Modified<1029, Modifier<"%dtprel($x)">>;
+def R_AARCH64_PLT32 : Modified<314, Modifier<"$x@PLT">>;
+def R_AARCH64_GOTPCREL32 : Modified<315, Modifier<"$x@GOTPCREL">>;
 def : DataRelocation<16, R_AARCH64_ABS16>;
 def : DataRelocation<16, R_AARCH64_PREL16, isRelative = 1>;
-def : DataRelocation<32, R_AARCH64_PLT32>;
+def : DataRelocation<32, R_AARCH64_PLT32, isRelative = 1>;
 def : DataRelocation<32, R_AARCH64_GOTPCREL32>;
-def : DataRelocation<64, R_AARCH64_TLS_DTPREL64>;
 
 // ---- Distances
 
@@ -153,6 +151,7 @@ def R_AARCH64_GLOB_DAT : Relocation<1025>;
 def R_AARCH64_JUMP_SLOT : Relocation<1026>;
 def R_AARCH64_RELATIVE : Relocation<1027>;
 def R_AARCH64_TLS_DTPMOD64 : Relocation<1028>;
+def R_AARCH64_TLS_DTPREL64 : Relocation<1029>;
 def R_AARCH64_TLS_TPREL64 : Relocation<1030>;
 def R_AARCH64_TLSDESC : Relocation<1031>;
 def R_AARCH64_IRELATIVE : Relocation<1032>;
