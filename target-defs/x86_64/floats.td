@@ -2,15 +2,22 @@
 
 //===--- The shapes of SSE instructions ---===//
 
+// What the manual says of an instruction, from which its forms with memory and with MMX follow.
+class SseEntry<string name, Prefixes prefixes, int opcode> {
+  string SseName = name;
+  Prefixes SsePrefixes = prefixes;
+  int SseOpcode = opcode;
+}
+
 // `$reg` from `$rm`.
 class SseUnary<string name, Prefixes prefixes, int opcode, OperandType to, OperandType from = to>
     : Instruction<(outs to:$reg), (ins from:$rm), name # "\t%$rm, %$reg",
-                  [Direct<prefixes, [0x0f, opcode]>]>;
+                  [Direct<prefixes, [0x0f, opcode]>]>, SseEntry<name, prefixes, opcode>;
 
 // `$reg` from itself and `$rm`.
 class SseBinary<string name, Prefixes prefixes, int opcode, RegisterClass of, bit commutes = 0>
     : Instruction<(outs of:$reg), (ins of:$old, of:$rm), name # "\t%$rm, %$reg",
-                  [Direct<prefixes, [0x0f, opcode]>]> {
+                  [Direct<prefixes, [0x0f, opcode]>]>, SseEntry<name, prefixes, opcode> {
   let Constraints = "$reg = $old";
   let Commutable = commutes;
 }
@@ -24,14 +31,19 @@ class SseCompare<string name, Prefixes prefixes, int predicate, RegisterClass of
 // Every lane of `$rm`, shifted by a constant.
 class SseShift<string name, int opcode, int digit, RegisterClass of>
     : Instruction<(outs of:$rm), (ins of:$old, uimm8:$imm), name # "\t$$$imm, %$rm",
-                  [Digit<digit, Direct<P66, [0x0f, opcode], [Imm8]>>]> {
+                  [Digit<digit, Direct<P66, [0x0f, opcode], [Imm8]>>]>,
+      SseEntry<name, P66, opcode> {
+  int SseDigit = digit;
   let Constraints = "$rm = $old";
 }
 
 // An operation of a register with itself, whose result does not depend on the old value.
 class SseConstant<string name, Prefixes prefixes, int opcode, RegisterClass of>
     : Instruction<(outs of:$reg), (ins), name # "\t%$reg, %$reg",
-                  [With<(derive (seq $reg):$rm), Direct<prefixes, [0x0f, opcode]>>]>;
+                  [With<(derive (seq $reg):$rm), Direct<prefixes, [0x0f, opcode]>>]> {
+  let Decodes = 0;
+  let Parses = 0;
+}
 
 multiclass SseAccess<string name, Prefixes prefixes, RegisterClass of> {
   def rm : Instruction<(outs of:$reg), (ins Memory:$address), name # "\t$address, %$reg",
@@ -51,9 +63,11 @@ multiclass SseMove<string name, Prefixes prefixes, RegisterClass of, Types types
 // Moves of bits between a general register and the low lane.
 multiclass SseTransfer<string name, Size s, RegisterClass of> {
   defvar prefixes = Prefixes<[0x66], s.ForDirect>;
-  def _TO : SseUnary<name, prefixes, 0x6e, of, s.Reg>;
-  def _FROM : Instruction<(outs s.Reg:$rm), (ins of:$reg), name # "\t%$reg, %$rm",
-                          [Direct<prefixes, [0x0f, 0x7e]>]> { let Upper = s.Leaves; }
+  let Mnemonics = !if(!eq(s, Q), ["movd"], []<string>) in {
+    def _TO : SseUnary<name, prefixes, 0x6e, of, s.Reg>;
+    def _FROM : Instruction<(outs s.Reg:$rm), (ins of:$reg), name # "\t%$reg, %$rm",
+                            [Direct<prefixes, [0x0f, 0x7e]>]> { let Upper = s.Leaves; }
+  }
 }
 
 //===--- Moves and bits ---===//
@@ -141,10 +155,11 @@ foreach f = [SS, SD] in {
 
   foreach s = [L, Q] in {
     defvar prefixes = Prefixes<f.Prefix.Legacy, s.ForDirect>;
-    def CVTSI#s.Bits#_#f.Caps : SseUnary<"cvtsi2" # f.Suffix, prefixes, 0x2a, FPR, s.Reg>;
+    let Mnemonics = ["cvtsi2" # f.Suffix # s.Suffix] in
+      def CVTSI#s.Bits#_#f.Caps : SseUnary<"cvtsi2" # f.Suffix, prefixes, 0x2a, FPR, s.Reg>;
     defm INT#s.Bits#_TO_#f.Caps
         : Merging<(type (sitofp s.Type:$a)), Named<"CVTSI", s, "_" # f.Caps>.Inst, GPR>;
-    let Upper = s.Leaves in
+    let Upper = s.Leaves, Mnemonics = ["cvtt" # f.Suffix # "2si" # s.Suffix] in
       def CVTT#f.Caps#_SI#s.Bits : SseUnary<"cvtt" # f.Suffix # "2si", prefixes, 0x2c, s.Reg, FPR>;
     def : Pat<(s.Type (fptosi type:$a)), (Named<"CVTT" # f.Caps # "_SI", s>.Inst $a)>;
   }

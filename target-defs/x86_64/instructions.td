@@ -1,9 +1,17 @@
 // The integer instructions. A name ends in its size and its operands in the manual's order:
 // `r` for a register, `m` for memory and `i` for an immediate.
 
+// The other names of an instruction with a size suffix.
+class Unsuffixed<string name, Size size> {
+  list<string> Names = [name] # !if(!eq(name, "shl"), ["sal", "sal" # size.Suffix], []<string>);
+}
+
 // An instruction with a size suffix.
 class Sized<string name, Size size, dag results, dag inputs, string text, list<Encoding> encodings>
-    : Instruction<results, inputs, name # size.Suffix # "\t" # text, encodings>;
+    : Instruction<results, inputs, name # size.Suffix # "\t" # text, encodings> {
+  let Mnemonics = Unsuffixed<name, size>.Names;
+  let Access = size.Pointer;
+}
 
 // One that computes `$reg` from the other inputs.
 class IntoReg<string name, Size size, dag inputs, string text, list<Encoding> encodings>
@@ -36,34 +44,55 @@ class Plain<string text, list<int> bytes> : Instruction<(outs), (ins), text, [By
 foreach s = [B, W, L, Q] in {
   def MOV#s.Bits#mr : OnMemory<"mov", s, (ins s.Reg:$reg), "%$reg, ",
                                [Indirect<s, [!add(0x88, s.Odd)]>]>;
-  def MOV#s.Bits#mi : OnMemory<"mov", s, (ins s.Immediate:$imm), "$$$imm, ",
+  def MOV#s.Bits#mi : OnMemory<"mov", s, (ins s.Operand:$imm), "$$$imm, ",
                                [Digit<0, Indirect<s, [!add(0xc6, s.Odd)], [s.ImmediateField]>>]>;
 }
-foreach s = [L, Q] in {
-  def MOV#s.Bits#rm : IntoReg<"mov", s, (ins Memory:$address), "$address", [Indirect<s, [0x8b]>]>;
-  def LEA#s.Bits : IntoReg<"lea", s, (ins Memory:$address), "$address", [Indirect<s, [0x8d]>]>;
-  def MOV#s.Bits#rr : Sized<"mov", s, (outs s.Reg:$rm), (ins s.Reg:$reg), "%$reg, %$rm",
-                            [Direct<s, [0x89]>]> {
-    let Upper = !if(!eq(s, L), ZeroExtends<32>, LikeInputs);
+multiclass MoveToRegister<list<Size> sizes> {
+  foreach s = sizes in {
+    def NAME#s.Bits#rm : IntoReg<"mov", s, (ins Memory:$address), "$address",
+                                 [Relaxable<s, !add(0x8a, s.Odd)>]>;
+    def NAME#s.Bits#rr : Sized<"mov", s, (outs s.Reg:$rm), (ins s.Reg:$reg), "%$reg, %$rm",
+                               [Direct<s, [!add(0x88, s.Odd)]>]> {
+      let Upper = !if(!eq(s, L), ZeroExtends<32>, LikeInputs);
+      let OtherEncodings = [Reversed<s, [!add(0x8a, s.Odd)]>];
+    }
   }
 }
+defm MOV : MoveToRegister<[L, Q]>;
 
-def MOV32ri : Sized<"mov", L, (outs GPR32:$rm), (ins simm32:$imm), "$$$imm, %$rm",
-                    [PlusRegister<L, [], 0xb8, [Imm32]>]>;
-def MOV64ri : Sized<"mov", Q, (outs GPR:$rm), (ins simm32:$imm), "$$$imm, %$rm",
-                    [Digit<0, Direct<Q, [0xc7], [Imm32]>>]>;
-def MOVABS : Sized<"movabs", Q, (outs GPR:$rm), (ins imm:$imm), "$$$imm, %$rm",
-                   [PlusRegister<Q, [], 0xb8, [Imm64]>]>;
+class LoadAddress<Size s>
+    : IntoReg<"lea", s, (ins Memory:$address), "$address", [Relaxable<s, 0x8d>]> {
+  let Access = "";
+}
+def LEA32 : LoadAddress<L>;
+// `TLS_CALL` pads it with a prefix.
+def LEA64 : LoadAddress<Q> { let OtherEncodings = [Concat<[Byte<0x66>, Encodings[0]]>]; }
+
+class MoveImmediate<Size s, list<Encoding> shorter>
+    : Sized<"mov", s, (outs s.Reg:$rm), (ins s.Operand:$imm), "$$$imm, %$rm", shorter> {
+  defvar general = [Digit<0, Direct<s, [!add(0xc6, s.Odd)], [s.ImmediateField]>>];
+  let Encodings = !if(!empty(shorter), general, shorter);
+  let OtherEncodings = !if(!empty(shorter), []<Encoding>, general);
+}
+def MOV32ri : MoveImmediate<L, [PlusRegister<L, [], 0xb8, [Imm32]>]>;
+def MOV64ri : MoveImmediate<Q, []>;
+def MOVABS : Sized<"movabs", Q, (outs GPR:$rm), (ins imm64:$imm), "$$$imm, %$rm",
+                   [PlusRegister<Q, [], 0xb8, [Imm64]>]> {
+  let Mnemonics = ["movabs", "movq", "mov"];
+}
 
 multiclass Extension<string name, Size from, Size to, list<int> opcode, UpperBits ofRegister,
                      UpperBits ofMemory> {
-  defvar prefixes = !if(!and(!eq(from, B), !eq(to, L)), Prefixes<[], RexFromByte>, to);
-  let Upper = ofRegister in
-    def rr : IntoReg<name # from.Suffix, to, (ins from.Reg:$rm), "%$rm",
-                     [Direct<prefixes, opcode>]>;
-  let Upper = ofMemory in
-    def rm : IntoReg<name # from.Suffix, to, (ins Memory:$address), "$address",
-                     [Indirect<to, opcode>]>;
+  defvar prefixes = !if(!eq(from, B), FromByte<to>, to);
+  let Mnemonics = [name # "x", name # from.Suffix] # !if(!eq(from, L), ["movsxd"], []<string>),
+      Access = from.Pointer in {
+    let Upper = ofRegister in
+      def rr : IntoReg<name # from.Suffix, to, (ins from.Reg:$rm), "%$rm",
+                       [Direct<prefixes, opcode>]>;
+    let Upper = ofMemory in
+      def rm : IntoReg<name # from.Suffix, to, (ins Memory:$address), "$address",
+                       [Indirect<to, opcode>]>;
+  }
 }
 defm MOVZX8_32  : Extension<"movz", B, L, [0x0f, 0xb6], ZeroExtends<8>,  ZeroAbove<8>>;
 defm MOVZX16_32 : Extension<"movz", W, L, [0x0f, 0xb7], ZeroExtends<16>, ZeroAbove<16>>;
@@ -73,8 +102,10 @@ defm MOVSX8_64  : Extension<"movs", B, Q, [0x0f, 0xbe], SignExtends<8>,  SignAbo
 defm MOVSX16_64 : Extension<"movs", W, Q, [0x0f, 0xbf], SignExtends<16>, SignAbove<16>>;
 defm MOVSX32_64 : Extension<"movs", L, Q, [0x63],       SignExtends<32>, SignAbove<32>>;
 
-def PUSH : Instruction<(outs), (ins GPR:$rm), "pushq\t%$rm", [PlusRegister<NP, [], 0x50>]>;
-def POP : Instruction<(outs GPR:$rm), (ins), "popq\t%$rm", [PlusRegister<NP, [], 0x58>]>;
+let Mnemonics = ["push"], OtherEncodings = [Digit<6, Direct<NP, [0xff]>>] in
+  def PUSH : Instruction<(outs), (ins GPR:$rm), "pushq\t%$rm", [PlusRegister<NP, [], 0x50>]>;
+let Mnemonics = ["pop"], OtherEncodings = [Digit<0, Direct<NP, [0x8f]>>] in
+  def POP : Instruction<(outs GPR:$rm), (ins), "popq\t%$rm", [PlusRegister<NP, [], 0x58>]>;
 
 //===--- Arithmetic and logic ---===//
 
@@ -82,10 +113,12 @@ def POP : Instruction<(outs GPR:$rm), (ins), "popq\t%$rm", [PlusRegister<NP, [],
 class WithImmediate<Size s, int digit> {
   defvar full = [!add(0x80, s.Odd)];
   defvar fitsByte = (when simm8:$imm);
+  defvar accumulator = Accumulator<s, !add(!mul(digit, 8), 4)>;
+  // LLVM's assembler does not take this form for a symbol.
+  defvar forNumbers = Concat<[accumulator, If<(unless symbol:$imm), Concat<[]>>]>;
   list<Encoding> ToRegister =
       !if(s.Odd, [ShorterIf<fitsByte, Digit<digit, Direct<s, [0x83], [Imm8]>>>], []<Encoding>)
-      # [Accumulator<s, !add(!mul(digit, 8), 4)>,
-         Digit<digit, Direct<s, full, [s.ImmediateField]>>];
+      # [!if(s.Odd, forNumbers, accumulator), Digit<digit, Direct<s, full, [s.ImmediateField]>>];
   list<Encoding> ToMemory =
       !if(s.Odd, [ShorterIf<fitsByte, Digit<digit, Indirect<s, [0x83], [Imm8]>>>], []<Encoding>)
       # [Digit<digit, Indirect<s, full, [s.ImmediateField]>>];
@@ -95,23 +128,26 @@ multiclass IntoMemory<string name, int digit> {
   foreach s = [B, W, L, Q] in {
     def NAME#s.Bits#mr : OnMemory<name, s, (ins s.Reg:$reg), "%$reg, ",
                              [Indirect<s, [!add(!mul(digit, 8), s.Odd)]>]>;
-    def NAME#s.Bits#mi : OnMemory<name, s, (ins s.Immediate:$imm), "$$$imm, ",
+    def NAME#s.Bits#mi : OnMemory<name, s, (ins s.Operand:$imm), "$$$imm, ",
                              WithImmediate<s, digit>.ToMemory>;
   }
 }
 
-// In registers, bytes and words are worked on as 32 bits, which avoids writes to a part.
-multiclass IntoRegister<string name, int digit, bit commutes> {
-  foreach s = [L, Q] in {
-    let Commutable = commutes in
-      def NAME#s.Bits#rr : UpdatesRm<name, s, (ins s.Reg:$reg), "%$reg, ",
-                                [Direct<s, [!add(!mul(digit, 8), 1)]>]>;
-    def NAME#s.Bits#ri : UpdatesRm<name, s, (ins simm32:$imm), "$$$imm, ",
+multiclass IntoRegisterOf<list<Size> sizes, string name, int digit, bit commutes = 0> {
+  foreach s = sizes in {
+    defvar opcode = !add(!mul(digit, 8), s.Odd);
+    let Commutable = commutes, OtherEncodings = [Reversed<s, [!add(opcode, 2)]>] in
+      def NAME#s.Bits#rr : UpdatesRm<name, s, (ins s.Reg:$reg), "%$reg, ", [Direct<s, [opcode]>]>;
+    def NAME#s.Bits#ri : UpdatesRm<name, s, (ins s.Operand:$imm), "$$$imm, ",
                               WithImmediate<s, digit>.ToRegister>;
     def NAME#s.Bits#rm : UpdatesReg<name, s, (ins Memory:$address), "$address",
-                               [Indirect<s, [!add(!mul(digit, 8), 3)]>]>;
+                               [Relaxable<s, !add(opcode, 2)>]>;
   }
 }
+
+// In registers, bytes and words are worked on as 32 bits, which avoids writes to a part.
+multiclass IntoRegister<string name, int digit, bit commutes>
+    : IntoRegisterOf<[L, Q], name, digit, commutes>;
 
 multiclass Arithmetic<string name, int digit, bit commutes>
     : IntoRegister<name, digit, commutes>, IntoMemory<name, digit>;
@@ -124,7 +160,30 @@ multiclass OneOperand<string name, int opcode, int digit> {
                                  [Digit<digit, Indirect<s, [!add(opcode, s.Odd)]>>]>;
 }
 
-defm NOT : OneOperand<"not", 0xf6, 2>;
+// The same with the narrow registers, which only assembly has.
+multiclass Unary<string name, int opcode, int digit> : OneOperand<name, opcode, digit> {
+  let AssemblyOnly = 1 in foreach s = [B, W] in
+    def NAME#s.Bits#r : UpdatesRm<name, s, (ins), "",
+                                  [Digit<digit, Direct<s, [!add(opcode, s.Odd)]>>]>;
+}
+
+multiclass Multiply<list<Size> sizes> {
+  foreach s = sizes in {
+    let Commutable = 1 in
+      def NAME#s.Bits#rr : UpdatesReg<"imul", s, (ins s.Reg:$rm), "%$rm",
+                                      [Direct<s, [0x0f, 0xaf]>]>;
+    def NAME#s.Bits#rm : UpdatesReg<"imul", s, (ins Memory:$address), "$address",
+                                    [Indirect<s, [0x0f, 0xaf]>]>;
+    def NAME#s.Bits#rri : IntoReg<"imul", s, (ins s.Reg:$rm, s.Operand:$imm), "$$$imm, %$rm",
+                                  [ShorterIf<(when simm8:$imm), Direct<s, [0x6b], [Imm8]>>,
+                                   Direct<s, [0x69], [s.ImmediateField]>]> {
+      let Cost = 3;
+      let Spellings = [Spelling<"imul" # s.Suffix # "\t$$$imm, %$reg", (same $rm, $reg)>];
+    }
+  }
+}
+
+defm NOT : Unary<"not", 0xf6, 2>;
 
 let Defs = [EFLAGS] in {
   defm ADD : Arithmetic<"add", 0, commutes = 1>;
@@ -136,26 +195,16 @@ let Defs = [EFLAGS] in {
     defm ADC : IntoRegister<"adc", 2, commutes = 1>;
     defm SBB : IntoRegister<"sbb", 3, commutes = 0>;
   }
-  defm INC : OneOperand<"inc", 0xfe, 0>;
-  defm DEC : OneOperand<"dec", 0xfe, 1>;
-  defm NEG : OneOperand<"neg", 0xf6, 3>;
-
-  foreach s = [L, Q] in {
-    let Commutable = 1 in
-      def IMUL#s.Bits#rr : UpdatesReg<"imul", s, (ins s.Reg:$rm), "%$rm",
-                                      [Direct<s, [0x0f, 0xaf]>]>;
-    def IMUL#s.Bits#rm : UpdatesReg<"imul", s, (ins Memory:$address), "$address",
-                                    [Indirect<s, [0x0f, 0xaf]>]>;
-    let Cost = 3 in
-      def IMUL#s.Bits#rri : IntoReg<"imul", s, (ins s.Reg:$rm, simm32:$imm), "$$$imm, %$rm",
-                                    [ShorterIf<(when simm8:$imm), Direct<s, [0x6b], [Imm8]>>,
-                                     Direct<s, [0x69], [Imm32]>]>;
-  }
+  defm INC : Unary<"inc", 0xfe, 0>;
+  defm DEC : Unary<"dec", 0xfe, 1>;
+  defm NEG : Unary<"neg", 0xf6, 3>;
+  defm IMUL : Multiply<[L, Q]>;
 }
 
 // These work on RDX:RAX, so only macros use them.
 class OnAccumulator<string name, Size s, int digit>
-    : Sized<name, s, (outs), (ins s.Reg:$rm), "%$rm", [Digit<digit, Direct<s, [0xf7]>>]> {
+    : Sized<name, s, (outs), (ins s.Reg:$rm), "%$rm",
+            [Digit<digit, Direct<s, [!add(0xf6, s.Odd)]>>]> {
   let Defs = [RAX, RDX, EFLAGS];
 }
 foreach s = [L, Q] in {
@@ -169,8 +218,8 @@ let Defs = [RAX, RDX, EFLAGS] in {
   def IMUL64m : OnMemory<"imul", Q, (ins), "", [Digit<5, Indirect<Q, [0xf7]>>]>;
 }
 let Defs = [RDX] in {
-  def CDQ : Plain<"cltd", [0x99]>;
-  def CQO : Plain<"cqto", [0x48, 0x99]>;
+  def CDQ : Plain<"cltd", [0x99]> { let Mnemonics = ["cdq"]; }
+  def CQO : Plain<"cqto", [0x48, 0x99]> { let Mnemonics = ["cqo"]; }
 }
 
 //===--- Shifts and bits ---===//
@@ -188,14 +237,16 @@ multiclass Shift<string name, int digit, list<Size> sizes> {
   }
 }
 
-multiclass DoubleShift<string name, int opcode> {
-  foreach s = [L, Q] in {
+multiclass DoubleShiftOf<list<Size> sizes, string name, int opcode> {
+  foreach s = sizes in {
     def NAME#s.Bits#rri : UpdatesRm<name, s, (ins s.Reg:$reg, uimm8:$imm), "$$$imm, %$reg, ",
                                [Direct<s, [0x0f, opcode], [Imm8]>]>;
-    def NAME#s.Bits#rrCL : UpdatesRm<name, s, (ins s.Reg:$reg, RCX:$count), "%cl, %$reg, ",
-                                [Direct<s, [0x0f, !add(opcode, 1)]>]>;
+    let Spellings = [Spelling<name # s.Suffix # "\t%$reg, %$rm">] in
+      def NAME#s.Bits#rrCL : UpdatesRm<name, s, (ins s.Reg:$reg, RCX:$count), "%cl, %$reg, ",
+                                  [Direct<s, [0x0f, !add(opcode, 1)]>]>;
   }
 }
+multiclass DoubleShift<string name, int opcode> : DoubleShiftOf<[L, Q], name, opcode>;
 
 let Defs = [EFLAGS] in {
   defm ROL : Shift<"rol", 0, [B, W, L, Q]>;
@@ -209,8 +260,9 @@ let Defs = [EFLAGS] in {
   foreach s = [L, Q] in {
     // For a source of zero, these keep the old value. With REP, BSF is the faster TZCNT on
     // processors that have it, which gives the width instead.
-    def BSF#s.Bits : UpdatesReg<"rep bsf", s, (ins s.Reg:$rm), "%$rm",
-                                [Direct<Prefixes<[0xf3], s.ForDirect>, [0x0f, 0xbc]>]>;
+    let Decodes = 0, Parses = 0 in
+      def BSF#s.Bits : UpdatesReg<"rep bsf", s, (ins s.Reg:$rm), "%$rm",
+                                  [Direct<Prefixes<[0xf3], s.ForDirect>, [0x0f, 0xbc]>]>;
     def BSR#s.Bits : UpdatesReg<"bsr", s, (ins s.Reg:$rm), "%$rm", [Direct<s, [0x0f, 0xbd]>]>;
     def BT#s.Bits#rr : Sized<"bt", s, (outs), (ins s.Reg:$rm, s.Reg:$reg), "%$reg, %$rm",
                              [Direct<s, [0x0f, 0xa3]>]>;
@@ -232,24 +284,27 @@ let Defs = [EFLAGS] in {
     defvar test = Direct<s, [!add(0x84, s.Odd)]>;
     defvar testImmediate = [!add(0xf6, s.Odd)];
     defvar registers = (ins s.Reg:$rm, s.Reg:$reg);
-    defvar withImmediate = (ins s.Reg:$rm, s.Immediate:$imm);
+    defvar withImmediate = (ins s.Reg:$rm, s.Operand:$imm);
 
     def CMP#s.Bits#rr : Sized<"cmp", s, (outs), registers, "%$reg, %$rm",
-                              [Direct<s, [!add(0x38, s.Odd)]>]>;
+                              [Direct<s, [!add(0x38, s.Odd)]>]> {
+      let OtherEncodings = [Reversed<s, [!add(0x3a, s.Odd)]>];
+    }
     def CMP#s.Bits#rm : Sized<"cmp", s, (outs), (ins s.Reg:$reg, Memory:$address),
-                              "$address, %$reg",
-                              [Indirect<s, [!add(0x3a, s.Odd)]>]>;
+                              "$address, %$reg", [Relaxable<s, !add(0x3a, s.Odd)>]>;
     // Testing a register against itself sets the same flags as comparing it with 0, and is shorter.
     def CMP#s.Bits#ri : Sized<"cmp", s, (outs), withImmediate, "$$$imm, %$rm",
                               !listconcat([If<(when 0:$imm), With<(derive (seq $rm):$reg), test>>],
                                           WithImmediate<s, 7>.ToRegister)> {
+      let Decodes = 0;
+      let Parses = 0;
       let Aliases = [Syntax<(when 0:$imm), "test" # s.Suffix # "\t%$rm, %$rm">];
     }
     def TEST#s.Bits#rr : Sized<"test", s, (outs), registers, "%$reg, %$rm", [test]>;
     def TEST#s.Bits#ri : Sized<"test", s, (outs), withImmediate, "$$$imm, %$rm",
                                [Accumulator<s, 0xa8>,
                                 Digit<0, Direct<s, testImmediate, [s.ImmediateField]>>]>;
-    def TEST#s.Bits#mi : OnMemory<"test", s, (ins s.Immediate:$imm), "$$$imm, ",
+    def TEST#s.Bits#mi : OnMemory<"test", s, (ins s.Operand:$imm), "$$$imm, ",
                                   [Digit<0, Indirect<s, testImmediate, [s.ImmediateField]>>]>;
   }
 }
@@ -258,72 +313,122 @@ let Defs = [EFLAGS] in {
 defvar conditionCodes = ["O", "NO", "B", "AE", "E", "NE", "BE", "A",
                          "S", "NS", "P", "NP", "L", "GE", "LE", "G"];
 
+defvar alone = []<string>;
+defvar conditionSynonyms = [
+  alone, alone, ["c", "nae"], ["nb", "nc"], ["z"], ["nz"], ["na"], ["nbe"],
+  alone, alone, ["pe"], ["po"], ["nge"], ["nl"], ["ng"], ["nle"]];
+
+// The other names of an instruction that has a condition.
+class Conditional<string stem, int number, string suffix = ""> {
+  defvar others = !foreach(cc, conditionSynonyms[number], stem # cc);
+  list<string> Names = !if(!empty(suffix), others,
+                           [stem # !tolower(conditionCodes[number])] # others
+                           # !foreach(name, others, name # suffix));
+}
+
 let Uses = [EFLAGS] in foreach number = !range(conditionCodes) in {
   defvar cc = conditionCodes[number];
   def J#cc : Instruction<(outs), (ins near_label:$target), "j" # !tolower(cc) # "\t$target",
                          [Concat<[Byte<!add(0x70, number)>, Rel8]>,
-                          Concat<[Bytes<[0x0f, !add(0x80, number)]>, Relocated<R_X86_64_PC32>]>]> {
+                          Concat<[Bytes<[0x0f, !add(0x80, number)]>, Relocated<R_X86_64_PLT32>]>]> {
     let Inverse = !strconcat("J", conditionCodes[!xor(number, 1)]);
+    let Mnemonics = Conditional<"j", number>.Names;
+    let Spellings = [Spelling<"j" # !tolower(cc) # "\tshort $target">];
   }
+  defvar set = Direct<B, [0x0f, !add(0x90, number)]>;
   def SET#cc : Instruction<(outs GPR8:$rm), (ins), "set" # !tolower(cc) # "\t%$rm",
-                           [Digit<0, Direct<B, [0x0f, !add(0x90, number)]>>]>;
+                           [Digit<0, set>]> {
+    let Mnemonics = Conditional<"set", number>.Names;
+    let OtherEncodings = !foreach(digit, !range(1, 8), Digit<digit, set>);
+  }
   foreach s = [L, Q] in {
     defvar name = "cmov" # !tolower(cc);
     defvar opcode = [0x0f, !add(0x40, number)];
-    let Upper = !if(!eq(s, L), ZeroAbove<32>, LikeInputs) in
+    let Upper = !if(!eq(s, L), ZeroAbove<32>, LikeInputs),
+        Mnemonics = Conditional<"cmov", number, s.Suffix>.Names in
       def CMOV#cc#s.Bits : UpdatesReg<name, s, (ins s.Reg:$rm), "%$rm", [Direct<s, opcode>]>;
   }
 }
 
 //===--- Control ---===//
 
-def JMP : Instruction<(outs), (ins near_label:$target), "jmp\t$target",
-                      [Concat<[Byte<0xeb>, Rel8]>, Concat<[Byte<0xe9>, Relocated<R_X86_64_PC32>]>]>;
+let Spellings = [Spelling<"jmp\tshort $target">], ListedPrefixes = repeats in
+  def JMP : Instruction<(outs), (ins near_label:$target), "jmp\t$target",
+                        [Concat<[Byte<0xeb>, Rel8]>,
+                         Concat<[Byte<0xe9>, Relocated<R_X86_64_PLT32>]>]>;
 
 multiclass Transfer<string direct, string indirect, int opcode, int digit> {
-  def s : Instruction<(outs), (ins symbol:$target), direct # "\t$target",
-                      [Concat<[Byte<opcode>, Relocated<R_X86_64_PLT32>]>]>;
-  def r : Instruction<(outs), (ins GPR:$rm), indirect # "\t*%$rm",
-                      [Digit<digit, Direct<NP, [0xff]>>]>;
-  def m : Instruction<(outs), (ins Memory:$address), indirect # "\t*$address",
-                      [Digit<digit, Indirect<NP, [0xff]>>]>;
+  defvar near = Concat<[Byte<opcode>, Relocated<R_X86_64_PLT32>]>;
+  defvar throughMemory = Digit<digit, Relaxable<L, 0xff>>;
+  // The other encodings are padded, as for `TLS_CALL` or by a linker.
+  let Mnemonics = [!subst("q", "", indirect)] in {
+    def s : Instruction<(outs), (ins symbol:$target), direct # "\t$target", [near]> {
+      let OtherEncodings = [Concat<[Bytes<[0x66, 0x66, 0x48]>, near]>];
+      let ListedPrefixes = !listconcat(repeats, [AddressSize]);
+    }
+    let ListedPrefixes = !listconcat(repeats, [NoTrack]) in {
+      def r : Instruction<(outs), (ins GPR:$rm), indirect # "\t*%$rm",
+                          [Digit<digit, Direct<NP, [0xff]>>]>;
+      def m : Instruction<(outs), (ins Memory:$address), indirect # "\t*$address",
+                          [throughMemory]> {
+        let Access = Q.Pointer;
+        let OtherEncodings = [Digit<digit, Indirect<Prefixes<[0x66], RexW, MemRexW>, [0xff]>>];
+      }
+    }
+  }
 }
 defm CALL : Transfer<"callq", "callq", 0xe8, 2>;
 defm JMP : Transfer<"jmp", "jmpq", 0xe9, 4>;
 // Without `@PLT`, GNU's assembler jumps straight to a definition that another library may replace.
 def JMPplt : Instruction<(outs), (ins symbol:$target), "jmp\t$target@PLT", JMPs.Encodings> {
+  let Decodes = 0;
+  let Parses = 0;
   let AliasOf = JMPs;
 }
 
-def RET : Plain<"retq", [0xc3]>;
+let Mnemonics = ["ret", "retn"], ListedPrefixes = repeats in def RET : Plain<"retq", [0xc3]>;
+// A listing shows the size with a sign.
+let Decodes = 0, Parses = 0 in
 def RETi : Instruction<(outs), (ins uimm16:$imm), "retq\t$$$imm", [Concat<[Byte<0xc2>, Imm16]>]>;
-def UD2 : Plain<"ud2", [0x0f, 0x0b]>;
+def UD2 : Plain<"ud2", [0x0f, 0x0b]> { let Mnemonics = ["ud2a"]; }
 
-def NOP1 : Plain<"nop",                  [0x90]>;
-def NOP2 : Plain<"xchgw\t%ax, %ax",      [0x66, 0x90]>;
-def NOP3 : Plain<"nopl\t(%rax)",         [0x0f, 0x1f, 0x00]>;
-def NOP4 : Plain<"nopl\t8(%rax)",        [0x0f, 0x1f, 0x40, 8]>;
-def NOP5 : Plain<"nopl\t8(%rax,%rax)",   [0x0f, 0x1f, 0x44, 0x00, 8]>;
-def NOP6 : Plain<"nopw\t8(%rax,%rax)",   [0x66, 0x0f, 0x1f, 0x44, 0x00, 8]>;
-def NOP7 : Plain<"nopl\t512(%rax)",      [0x0f, 0x1f, 0x80, 0, 2, 0, 0]>;
-def NOP8 : Plain<"nopl\t512(%rax,%rax)", [0x0f, 0x1f, 0x84, 0x00, 0, 2, 0, 0]>;
-def NOP9 : Plain<"nopw\t512(%rax,%rax)", [0x66, 0x0f, 0x1f, 0x84, 0x00, 0, 2, 0, 0]>;
+def NOP1 : Plain<"nop", [0x90]> { let OtherEncodings = [Bytes<[0x66, 0x90]>, Bytes<[0x48, 0x90]>]; }
+let Decodes = 0, Parses = 0 in {
+  def NOP2 : Plain<"xchgw\t%ax, %ax",      [0x66, 0x90]>;
+  def NOP3 : Plain<"nopl\t(%rax)",         [0x0f, 0x1f, 0x00]>;
+  def NOP4 : Plain<"nopl\t8(%rax)",        [0x0f, 0x1f, 0x40, 8]>;
+  def NOP5 : Plain<"nopl\t8(%rax,%rax)",   [0x0f, 0x1f, 0x44, 0x00, 8]>;
+  def NOP6 : Plain<"nopw\t8(%rax,%rax)",   [0x66, 0x0f, 0x1f, 0x44, 0x00, 8]>;
+  def NOP7 : Plain<"nopl\t512(%rax)",      [0x0f, 0x1f, 0x80, 0, 2, 0, 0]>;
+  def NOP8 : Plain<"nopl\t512(%rax,%rax)", [0x0f, 0x1f, 0x84, 0x00, 0, 2, 0, 0]>;
+  def NOP9 : Plain<"nopw\t512(%rax,%rax)", [0x66, 0x0f, 0x1f, 0x84, 0x00, 0, 2, 0, 0]>;
+}
 
 //===--- The global offset table and thread-local storage ---===//
 
-def MOV_GOT : IntoReg<"mov", Q, (ins symbol:$target), "$target@GOTPCREL(%rip)",
-                      [RipRelative<0x8b, R_X86_64_REX_GOTPCRELX>]>;
 def MOV_FS : IntoReg<"mov", Q, (ins uimm8:$imm), "%fs:$imm",
-                     [With<(derive (seq 0):$rm), Concat<[Byte<0x64>, RexW, Byte<0x8b>,
-                                                         ModRM<0b00, 0b100>, Byte<0x25>, Imm32]>>]>;
-def LEA_TPOFF : IntoReg<"lea", Q, (ins GPR:$base, symbol:$target), "$target@TPOFF(%$base)",
-                        [With<(derive (seq $base):$rm),
-                              Concat<[RexW, Byte<0x8d>, Unindexed<0b10>,
-                                      Relocated<R_X86_64_TPOFF32>]>>]>;
-let Defs = [EFLAGS] in
-  def ADD_GOTTPOFF : UpdatesReg<"add", Q, (ins symbol:$target), "$target@GOTTPOFF(%rip)",
-                                [RipRelative<0x03, R_X86_64_GOTTPOFF>]>;
-def LEA_TLSGD : IntoReg<"lea", Q, (ins symbol:$target), "$target@TLSGD(%rip)",
-                        [RipRelative<0x8d, R_X86_64_TLSGD>]>;
-def DATA16 : Plain<"data16", [0x66]>;
-def REX64 : Plain<"rex64", [0x48]>;
+                     [With<(derive (seq 0):$rm),
+                           Concat<[Byte<0x64>, RexW, Byte<0x8b>, ModRM<0b00, 0b100>, Byte<0x25>,
+                                   Imm32]>>]> {
+  let Parses = 0;
+  // As a linker pads it, in the place of a call.
+  let OtherEncodings = !foreach(count, [3, 4],
+                                Concat<[Bytes<!listsplat(0x66, count)>, Encodings[0]]>);
+}
+
+// Assembly has these as cases of the general instructions.
+let Decodes = 0, Parses = 0 in {
+  def MOV_GOT : IntoReg<"mov", Q, (ins symbol:$target), "$target@GOTPCREL(%rip)",
+                        [RipRelative<0x8b, R_X86_64_REX_GOTPCRELX>]>;
+  def LEA_TPOFF : IntoReg<"lea", Q, (ins GPR:$base, symbol:$target), "$target@TPOFF(%$base)",
+                          [With<(derive (seq $base):$rm),
+                                Concat<[RexW, Byte<0x8d>, Unindexed<0b10>,
+                                        Relocated<R_X86_64_TPOFF32>]>>]>;
+  let Defs = [EFLAGS] in
+    def ADD_GOTTPOFF : UpdatesReg<"add", Q, (ins symbol:$target), "$target@GOTTPOFF(%rip)",
+                                  [RipRelative<0x03, R_X86_64_GOTTPOFF>]>;
+  def LEA_TLSGD : IntoReg<"lea", Q, (ins symbol:$target), "$target@TLSGD(%rip)",
+                          [RipRelative<0x8d, R_X86_64_TLSGD>]>;
+  def DATA16 : Plain<"data16", [0x66]>;
+}
+def REX64 : Plain<"rex64", [0x48]> { let Decodes = 0; }

@@ -18,8 +18,15 @@ foreach i = 8...15 in def R#i : General<"r"#i, "r"#i#"d", "r"#i#"w", "r"#i#"b", 
 foreach i = 0...15 in def XMM#i : Register<"xmm"#i, i, dwarf = !add(17, i)>;
 foreach i = 0...1 in def ST#i : Register<"st("#i#")", i, dwarf = !add(33, i)>;
 
-def RIP : Register<"rip", 5>;
+def RIP : Register<"rip", 5> { let Names = [NameAt<32, "eip">]; }
 def EFLAGS : Flags<"eflags">;
+
+// Only assembly names these. RIZ is the index that adds nothing, by which a SIB byte is asked for.
+def AH : Register<"ah", 4>;
+def CH : Register<"ch", 5>;
+def DH : Register<"dh", 6>;
+def BH : Register<"bh", 7>;
+def RIZ : Register<"riz", 4> { let Names = [NameAt<32, "eiz">]; }
 
 // Registers that need no REX prefix come first. R12 and R13 come last, as an address that is based
 // on one of them may take a byte more.
@@ -44,3 +51,7 @@ def X87 : RegisterClass<[f80], (add ST0, ST1)> {
 def Extended : RegisterList<(add (sequence "R%u", 8, 15), (sequence "XMM%u", 8, 15))>;
 // Registers whose low byte needs a REX prefix. Without one, 4 to 7 mean AH, CH, DH and BH.
 def ExtendedBytes : RegisterList<(add RSP, RBP, RSI, RDI, (sequence "R%u", 8, 15))>;
+def HighBytes : RegisterList<(add AH, CH, DH, BH)>;
+
+def : AlsoInAssembly<GPR, 8, [AH, CH, DH, BH]>;
+def : AlsoInAssembly<Index, 0, [RIZ]>;

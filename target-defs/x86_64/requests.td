@@ -26,8 +26,9 @@ defvar withAVX = [
 
 // `-mstack-protector-guard-reg`: the canary is in a segment.
 multiclass InSegment<string segment, int prefix> {
-  def _LOAD : IntoReg<"mov", Q, (ins Memory:$address), "%"#segment#":$address",
-                      [Concat<[Byte<prefix>, Indirect<Q, [0x8b]>]>]>;
+  let Decodes = 0, Parses = 0 in
+    def _LOAD : IntoReg<"mov", Q, (ins Memory:$address), "%"#segment#":$address",
+                        [Concat<[Byte<prefix>, Indirect<Q, [0x8b]>]>]>;
   def _guard : Intrinsic<"llvm.stackguard."#segment, i64, [i64]>;
   def : Pat<(!cast<Operation>(NAME#"_guard") $a),
             (!cast<Instruction>(NAME#"_LOAD") (Memory $a, ?, 1, 0))>;

@@ -17,6 +17,17 @@ include "calls.td"
 include "frame.td"
 include "requests.td"
 
+include "language.td"
+include "shapes.td"
+include "integers.td"
+include "strings.td"
+include "control.td"
+include "system.td"
+include "sse.td"
+include "mmx.td"
+include "fpu.td"
+include "opaque.td"
+
 def X86_64 : Target {
   let Description = "x86-64 with SSE2, System V ABI";
   let Triple = "x86_64-unknown-linux-gnu";

@@ -10,7 +10,8 @@ def two_lanes : TypeSet<[v2i64, v2f64]>;
 defm MOVUPS : SseMove<"movups", NP, VR, any128>;
 defm MOVD : SseTransfer<"movd", L, VR>;
 defm MOVQ : SseTransfer<"movq", Q, VR>;
-def MOVAPS : SseUnary<"movaps", NP, 0x28, VR>;
+let OtherEncodings = [Reversed<NP, [0x0f, 0x29]>] in
+  def MOVAPS : SseUnary<"movaps", NP, 0x28, VR>;
 def VZERO : SseConstant<"xorps", NP, 0x57, VR>;
 def VONES : SseConstant<"pcmpeqd", P66, 0x76, VR>;
 def VSELECT : SseSelect<VR, MOVAPS>;
@@ -123,7 +124,7 @@ def : Pat<(v4i32 (fptosi v4f32:$a)), (CVTTPS2DQ $a)>;
 
 class WithSelector<string name, Prefixes prefixes, int opcode, dag results, dag inputs>
     : Instruction<results, !con(inputs, (ins uimm8:$imm)), name # "\t$$$imm, %$rm, %$reg",
-                  [Direct<prefixes, [0x0f, opcode], [Imm8]>]>;
+                  [Direct<prefixes, [0x0f, opcode], [Imm8]>]>, SseEntry<name, prefixes, opcode>;
 
 def PSHUFD  : WithSelector<"pshufd",  P66, 0x70, (outs VR:$reg), (ins VR:$rm)>;
 def PSHUFLW : WithSelector<"pshuflw", PF2, 0x70, (outs VR:$reg), (ins VR:$rm)>;
@@ -135,8 +136,10 @@ let Constraints = "$reg = $old" in {
   def SHUFPD : WithSelector<"shufpd", P66, 0xc6, (outs VR:$reg), (ins VR:$old, VR:$rm)>;
   def PINSRW : WithSelector<"pinsrw", P66, 0xc4, (outs VR:$reg), (ins VR:$old, GPR32:$rm)>;
 }
-def MOVSSrr : SseBinary<"movss", PF3, 0x10, VR>;
-def MOVSDrr : SseBinary<"movsd", PF2, 0x10, VR>;
+let OtherEncodings = [Reversed<PF3, [0x0f, 0x11]>] in
+  def MOVSSrr : SseBinary<"movss", PF3, 0x10, VR>;
+let OtherEncodings = [Reversed<PF2, [0x0f, 0x11]>] in
+  def MOVSDrr : SseBinary<"movsd", PF2, 0x10, VR>;
 
 // The masks of `shuffle` whose bits under `sources`, which say what vector each lane comes from,
 // are as given.

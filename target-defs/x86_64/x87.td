@@ -5,27 +5,49 @@ class X87Memory<string name, int opcode, int digit>
     : Instruction<(outs), (ins Memory:$address), name # "\t$address",
                   [Digit<digit, Indirect<NP, [opcode]>>]>;
 
-def FLD32   : X87Memory<"flds",    0xd9, 0>;
-def FLD64   : X87Memory<"fldl",    0xdd, 0>;
-def FLD80   : X87Memory<"fldt",    0xdb, 5>;
-def FSTP32  : X87Memory<"fstps",   0xd9, 3>;
-def FSTP64  : X87Memory<"fstpl",   0xdd, 3>;
-def FSTP80  : X87Memory<"fstpt",   0xdb, 7>;
-def FILD64  : X87Memory<"fildll",  0xdf, 5>;
-def FISTP64 : X87Memory<"fistpll", 0xdf, 7>;
-def FLDCW   : X87Memory<"fldcw",   0xd9, 5>;
-def FNSTCW  : X87Memory<"fnstcw",  0xd9, 7>;
+// A type in memory: the suffix for it, and Intel's word.
+class X87Format<string suffix, string pointer> {
+  string Suffix = suffix;
+  string Pointer = pointer # " ptr";
+}
+def M32FP  : X87Format<"s",  "dword">;
+def M64FP  : X87Format<"l",  "qword">;
+def M80FP  : X87Format<"t",  "tbyte">;
+def M16INT : X87Format<"s",  "word">;
+def M32INT : X87Format<"l",  "dword">;
+def M64INT : X87Format<"ll", "qword">;
 
-// AT&T syntax swaps the names of the plain and the reversed forms. These are the manual's.
-def FADDP : Plain<"faddp\t%st, %st(1)",  [0xde, 0xc1]>;
-def FMULP : Plain<"fmulp\t%st, %st(1)",  [0xde, 0xc9]>;
-def FSUBP : Plain<"fsubrp\t%st, %st(1)", [0xde, 0xe9]>;
-def FDIVP : Plain<"fdivrp\t%st, %st(1)", [0xde, 0xf9]>;
+class X87Sized<string name, X87Format format, int opcode, int digit>
+    : X87Memory<name # format.Suffix, opcode, digit> {
+  let Mnemonics = [name] # !if(!eq(format, M64INT), [name # "q"], []<string>);
+  let Access = format.Pointer;
+}
+
+def FLD32   : X87Sized<"fld",   M32FP,  0xd9, 0>;
+def FLD64   : X87Sized<"fld",   M64FP,  0xdd, 0>;
+def FLD80   : X87Sized<"fld",   M80FP,  0xdb, 5>;
+def FSTP32  : X87Sized<"fstp",  M32FP,  0xd9, 3>;
+def FSTP64  : X87Sized<"fstp",  M64FP,  0xdd, 3>;
+def FSTP80  : X87Sized<"fstp",  M80FP,  0xdb, 7>;
+def FILD64  : X87Sized<"fild",  M64INT, 0xdf, 5>;
+def FISTP64 : X87Sized<"fistp", M64INT, 0xdf, 7>;
+def FLDCW   : X87Memory<"fldcw",  0xd9, 5> { let Mnemonics = ["fldcww"]; }
+def FNSTCW  : X87Memory<"fnstcw", 0xd9, 7> { let Mnemonics = ["fnstcww"]; }
+
 def FCHS  : Plain<"fchs",  [0xd9, 0xe0]>;
 def FABS  : Plain<"fabs",  [0xd9, 0xe1]>;
 def FSQRT : Plain<"fsqrt", [0xd9, 0xfa]>;
-def FPOP  : Plain<"fstp\t%st(0)", [0xdd, 0xd8]>;
-let Defs = [EFLAGS] in def FUCOMIP : Plain<"fucompi\t%st(1), %st", [0xdf, 0xe9]>;
+
+// Assembly has these for any place on the stack.
+let Decodes = 0, Parses = 0 in {
+  // AT&T syntax swaps the names of the plain and the reversed forms. These are the manual's.
+  def FADDP : Plain<"faddp\t%st, %st(1)",  [0xde, 0xc1]>;
+  def FMULP : Plain<"fmulp\t%st, %st(1)",  [0xde, 0xc9]>;
+  def FSUBP : Plain<"fsubrp\t%st, %st(1)", [0xde, 0xe9]>;
+  def FDIVP : Plain<"fdivrp\t%st, %st(1)", [0xde, 0xf9]>;
+  def FPOP  : Plain<"fstp\t%st(0)", [0xdd, 0xd8]>;
+  let Defs = [EFLAGS] in def FUCOMIP : Plain<"fucompi\t%st(1), %st", [0xdf, 0xe9]>;
+}
 
 // A result is pushed before a return and popped after a call, so a register is never copied.
 def : Moves<X87, [], [(FSTP80 slot)], [(FLD80 slot)]>;
