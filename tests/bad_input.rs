@@ -41,6 +41,17 @@ fn each_fault_has_its_message() -> Result<()> {
 }
 
 #[test]
+fn faults_in_assembly_are_shown_at_their_statements() -> Result<()> {
+    let function = "define void @f() {\n  call void asm \"nop\", \"\"()\n  call void asm \"nop\\0Afrobnicate $0\", \"i\"(i32 7)\n  ret void\n}";
+    let module = "module asm \"nop\"\nmodule asm \".frobnicate 1\"\nmodule asm \"nop\"";
+    for (ir, place, line) in [(function, "in.ll:3:3", "frobnicate $7"), (module, "in.ll:2:12", ".frobnicate 1")] {
+        let Outcome { status, stderr, .. } = command(&tempfile::tempdir()?, ir, "out.o")?.outcome()?;
+        assert!(status.code() == Some(1) && stderr.contains(place) && stderr.contains(line), "{status}\n{stderr}");
+    }
+    Ok(())
+}
+
+#[test]
 fn x87_floats_are_not_handed_to_the_library_of_another_processor() -> Result<()> {
     let ir = "define void @f(ptr %p) {\n  %a = load x86_fp80, ptr %p\n  %b = frem x86_fp80 %a, %a\n  store x86_fp80 %b, ptr %p\n  ret void\n}";
     let folder = tempfile::tempdir()?;

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use xtask::process::{BRIEF_SECONDS, limited};
 use xtask::sources::{files, stem};
-use xtask::trials::{self, trial};
+use xtask::trials::{self, Trial, trial};
 use xtask::{CommandExt, Platform, Result, root};
 
 #[derive(Clone)]
@@ -44,9 +44,27 @@ impl Case {
         let flags = self.clang_flags(&[]);
         let driver = self.path.with_extension("driver.c");
         let driver = driver.exists().then(|| platform.reference_object(&driver, &flags)).transpose()?;
+        self.check_ir(platform, &self.ir(platform, &[])?, driver)
+    }
+
+    /// The IR of the case. For C it is made with these flags, which come after `-O2`.
+    fn ir(&self, platform: &Platform, flags: &[&str]) -> Result<PathBuf> {
         let is_ir = self.path.extension().is_some_and(|extension| extension == "ll");
-        let ir = if is_ir { self.path.clone() } else { platform.ir(&self.path, &flags)? };
-        self.check_ir(platform, &ir, driver)
+        if is_ir { Ok(self.path.clone()) } else { platform.ir(&self.path, &self.clang_flags(flags)) }
+    }
+
+    /// Compiles IR to a file of this name, which clang assembles if it is text.
+    fn check_assembly(&self, platform: &Platform, flags: &[&str], output: &str) -> Result<()> {
+        let scratch = tempfile::tempdir()?;
+        let object = common::compiler().object(platform, &self.ir(platform, flags)?, &scratch.path().join(output))?;
+        platform
+            .link_and_run(&[object], &self.setting("ldflags").unwrap_or_default(), BRIEF_SECONDS)?
+            .success()
+            .map(drop)
+    }
+
+    fn check_in_memory(&self, platform: &Platform) -> Result<()> {
+        common::compiler().command().args(["run", "--verify"]).arg(self.ir(platform, &[])?).run()
     }
 
     fn check_ir(&self, platform: &Platform, ir: &Path, partner: Option<PathBuf>) -> Result<()> {
@@ -56,6 +74,23 @@ impl Case {
         let flags = [self.link_flags, &self.setting("ldflags").unwrap_or_default()].concat();
         platform.link_and_run(&objects, &flags, BRIEF_SECONDS)?.success().map(drop)
     }
+}
+
+/// Each way in which a case of inline assembly is built.
+fn assembly_trials(name: &str, case: &Case, platform: &'static Platform) -> Vec<Trial> {
+    type Form = fn(&Case, &Platform) -> Result<()>;
+    let forms: [(&str, Form); _] = [
+        ("object", |case, platform| case.check_assembly(platform, &[], "case.o")),
+        ("unoptimised", |case, platform| case.check_assembly(platform, &["-O0", "-g"], "case.o")),
+        ("text", |case, platform| case.check_assembly(platform, &["-g"], "case.s")),
+        ("memory", Case::check_in_memory),
+    ];
+    let forms = forms.into_iter().filter(|(form, _)| *form != "memory" || platform.is_host());
+    let make = |(form, check): (&str, Form)| {
+        let case = case.clone();
+        trial(format!("{name}::{form}"), move || check(&case, platform))
+    };
+    forms.map(make).collect()
 }
 
 /// Runs a script in an empty folder.
@@ -68,7 +103,7 @@ fn check_script(script: &Path) -> Result<()> {
 fn main() -> Result<ExitCode> {
     let platforms = common::platforms()?;
     let mut all = Vec::new();
-    for (folder, link_flags) in [("abi", &[][..]), ("run", &[]), ("stackmap", &["-no-pie"])] {
+    for (folder, link_flags) in [("abi", &[][..]), ("run", &[]), ("assembly", &[]), ("stackmap", &["-no-pie"])] {
         let cases = root().join("tests/cases").join(folder);
         let paths = [files(&cases, ".c")?, files(&cases, ".ll")?].concat();
         for path in paths.into_iter().filter(|path| !stem(path).ends_with(".driver")) {
@@ -82,6 +117,8 @@ fn main() -> Result<ExitCode> {
                     let copy = case.clone();
                     all.push(trial(format!("{name}::caller"), move || copy.check_halves(platform, caller, callee)));
                     all.push(trial(format!("{name}::callee"), move || case.check_halves(platform, callee, caller)));
+                } else if folder == "assembly" {
+                    all.extend(assembly_trials(&name, &case, platform));
                 } else {
                     all.push(trial(name, move || case.check_whole(platform)));
                 }

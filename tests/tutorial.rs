@@ -9,7 +9,7 @@ use xtask::outside::OutsideCrate;
 use xtask::platform::RISCV32;
 use xtask::process::{BRIEF_SECONDS, expect_same};
 use xtask::programs::Program;
-use xtask::random::{Run, collector};
+use xtask::random::{Run, collector, inline};
 use xtask::suites::conform;
 use xtask::trials::{self, trial};
 use xtask::{CommandExt, Compiler, Context, Result, anyhow, ensure, root};
@@ -93,6 +93,7 @@ fn main() -> Result<ExitCode> {
         trial("lua", || Program::Lua.check(compiler()?, &RISCV32, &["-O2"], "o")),
         trial("lua_in_assembly", || Program::Lua.check(compiler()?, &RISCV32, &["-O2"], "s")),
         trial("conform", || conform::check(compiler()?, &RISCV32, &["--code-size=65536"]).map(drop)),
+        trial("inline_assembly", || inline::check(&Run::new(compiler()?, &RISCV32), 0..50).success()),
         trial("moving_collector", || collector::check(&Run::new(compiler()?, &RISCV32))),
     ];
     trials::run(steps.chain(finished).collect())

@@ -5,7 +5,7 @@ use crate::environment::{Environment, Resolver};
 use crate::error::{Error, Fault, Result};
 use crate::ir::module::GlobalId;
 use crate::llvm::{Body, BodyReader, Outline, Unit};
-use crate::options::{Options, Output, Pass};
+use crate::options::{FileType, Options, Output, Pass};
 use crate::pipeline::Pipeline;
 use crate::program::{self, Program};
 use crate::tables::{Tables, Target};
@@ -54,8 +54,9 @@ impl<'s> Input<'s> {
     pub fn compile(self, target: &Target, options: &Options) -> std::result::Result<Output, Error> {
         let show = self.warning_writer();
         self.read(target, |unit| {
-            let program = compile_unit(unit, &target.tables, options, None)?;
-            Ok(Output { warnings: show(&program), ..program.write(&target.tables, options) })
+            let mut program = compile_unit(unit, &target.tables, options, None)?;
+            let output = program.write(&target.tables, options)?;
+            Ok(Output { warnings: show(&program), ..output })
         })
     }
 
@@ -109,6 +110,15 @@ pub(crate) fn compile_unit<'s>(
         return Err(fault.clone());
     }
     program::arrange(&mut unit.module, target, options, resolver.is_some())?;
+    if !cfg!(feature = "assembly")
+        && (resolver.is_some() || options.file_type == FileType::Object)
+        && let Some(at) = unit.first_assembly
+    {
+        return Err(Fault::new(at, "this needs the assembler, which this build of Tablesmith lacks")
+            .help("turn on the cargo feature `assembly`, or make assembly text"));
+    }
+    // Text may name any symbol, so the JIT links a module that has some.
+    let resolver = resolver.filter(|_| !unit.module.needs_assembler);
     let environment = Environment { resolver, ..Environment::new(target, &unit.module, options)? };
     let Work { mut outcomes, times } = run_workers(&unit, &environment);
     outcomes.sort_unstable_by_key(|outcome| outcome.id);
@@ -194,7 +204,8 @@ fn run_worker(unit: &Unit<'_>, environment: &Environment<'_>, queue: &Queue<'_>)
         pipeline.clock = environment.options.time_passes.then(Instant::now);
         let compiled = reader.read(body).and_then(|()| {
             let compiled = pipeline.compile(body.id, &mut reader.function, environment)?;
-            Ok(Compiled { lines: pipeline.encoder.lines(|at| unit.position(at)), ..compiled })
+            let lines = pipeline.encoder.lines(&compiled, unit.module.needs_assembler, |at| unit.position(at));
+            Ok(Compiled { lines, ..compiled })
         });
         let listing = std::mem::take(&mut pipeline.listing);
         outcomes.push(Outcome { id: body.id, compiled, listing, warnings: std::mem::take(&mut reader.warnings) });

@@ -1,5 +1,6 @@
 //! What to make of a module, and what came of it.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// What [`Input::compile`](crate::Input::compile) writes.
@@ -89,6 +90,8 @@ pub struct Options {
     pub reserved_registers: Vec<String>,
     /// How many of a statepoint's pointers may stay in callee-saved registers, rather than in slots.
     pub gc_registers: usize,
+    /// Where `.include` and `.incbin` in inline assembly look, after the current folder.
+    pub include_dirs: Vec<PathBuf>,
     /// Show each function after this pass, in [`Output::listing`].
     pub print_after: Option<Pass>,
     /// Measure the passes, in [`Output::times`].

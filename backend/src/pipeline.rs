@@ -135,7 +135,7 @@ impl Pipeline {
         let body = mir::template::choose(target, target.frame.call_absolute, &inputs);
         let body = body.ok_or_else(|| Fault::new(0, "this target has no `CallAbsolute` for it"))?;
         let mut pipeline = Self::of_template(target, body, &inputs);
-        Ok(pipeline.encoder.run(&mut pipeline.machine, target, &pipeline.ordering)?.fragment.bytes)
+        Ok(pipeline.encoder.run(GlobalId(0), &mut pipeline.machine, target, &pipeline.ordering)?.fragment.bytes)
     }
 
     /// A pipeline that has come as far as encoding, with a template for its function.
@@ -153,9 +153,10 @@ impl Pipeline {
         if module.has_local_aliases {
             local::redirect_code(&mut self.machine, module);
         }
-        let mut compiled = self.encoder.run(&mut self.machine, target, &self.ordering)?;
-        if options.file_type == FileType::Assembly || options.print_after == Some(Pass::Emit) {
-            compiled.text = self.encoder.text(id, &compiled, environment);
+        let mut compiled = self.encoder.run(id, &mut self.machine, target, &self.ordering)?;
+        if options.file_type == FileType::Assembly || module.needs_assembler || options.print_after == Some(Pass::Emit)
+        {
+            self.encoder.add_text(id, &mut compiled, environment);
         }
         if options.print_after == Some(Pass::Emit) {
             self.listing.clone_from(&compiled.text);

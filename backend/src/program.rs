@@ -32,7 +32,9 @@ impl Program<'_> {
         add_routines(&mut self.module, &mut self.functions, target, options)?;
         exceptions::add_tables(&mut self.module, &mut self.functions, target, options);
         stackmaps::add_section(&mut self.module, &self.functions, target);
-        lines::add_tables(&mut self.module, &self.functions, &self.files, target);
+        if !self.module.needs_assembler {
+            lines::add_tables(&mut self.module, &self.functions, &self.files, target);
+        }
         Ok(self)
     }
 
@@ -45,23 +47,31 @@ impl Program<'_> {
         self.functions.iter().map(frame).collect()
     }
 
-    pub fn write(mut self, target: &Tables, options: &Options) -> Output {
+    /// The output has no warnings yet. The assembler's join the program's.
+    pub fn write(&mut self, target: &Tables, options: &Options) -> Result<Output> {
         let start = Instant::now();
         let symbols = self.module.symbols(target);
         let bytes = match options.file_type {
+            #[cfg(feature = "assembly")]
+            FileType::Object if self.module.needs_assembler => {
+                let text = file::assembly(&symbols, &self.functions, &self.files, options);
+                let (assembled, warnings) = text.assemble(target, options)?;
+                self.warnings.extend(warnings);
+                assembled.write()
+            }
             FileType::Object => {
                 file::object(&symbols, &self.functions, options).write(self.module.source_name.as_deref())
             }
-            FileType::Assembly => file::assembly(&symbols, &self.functions, options).into_bytes(),
+            FileType::Assembly => file::assembly(&symbols, &self.functions, &self.files, options).text.into_bytes(),
         };
         self.times[Pass::Emit as usize] += start.elapsed();
-        Output {
+        Ok(Output {
             bytes,
             warnings: Vec::new(),
             frames: if options.measure_frames { self.frames() } else { Vec::new() },
-            listing: self.listing,
+            listing: std::mem::take(&mut self.listing),
             times: Pass::ALL.iter().copied().zip(self.times).filter(|_| options.time_passes).collect(),
-        }
+        })
     }
 }
 
@@ -69,7 +79,13 @@ impl Program<'_> {
 pub(crate) fn arrange(module: &mut Module<'_>, target: &Tables, options: &Options, is_in_memory: bool) -> Result<()> {
     let is_library = !is_in_memory && !module.is_executable && options.relocation_model != RelocationModel::Static;
     shared_sections::reconcile(module)?;
-    if !is_in_memory && options.file_type == FileType::Assembly {
+    if module.needs_assembler && is_in_memory {
+        // What it does not define may lie anywhere in the process.
+        for global in module.globals.iter_mut().filter(|global| !global.is_defined()) {
+            global.dso_local = false;
+        }
+    }
+    if module.needs_assembler || !is_in_memory && options.file_type == FileType::Assembly {
         spellings::fit_assembly(module)?;
     }
     if is_library {

@@ -13,6 +13,7 @@ include "tablesmith/patterns.td"
 include "tablesmith/calls.td"
 include "tablesmith/frame.td"
 include "tablesmith/requests.td"
+include "tablesmith/inline.td"
 include "tablesmith/target.td"
 include "tablesmith/recipes.td"
 

@@ -20,6 +20,7 @@ pub mod stream;
 pub mod symbol;
 pub mod text;
 pub mod unwind;
+pub mod verbatim;
 
 /// Where this crate was built from, for the manifests that `tablesmith new` writes.
 pub const SOURCE: &str = env!("CARGO_MANIFEST_DIR");

@@ -1,6 +1,7 @@
 //! The sections of a file, for objects and assembly alike.
 
 use object::elf;
+pub use object::elf::{SHF_ALLOC, SHF_EXECINSTR, SHF_WRITE};
 use std::borrow::Cow;
 use tablesmith_isa::operand::GlobalId;
 
@@ -121,7 +122,7 @@ impl<'a> SectionKey<'a> {
         }
     }
 
-    pub(crate) fn flags(&self) -> elf::SectionFlags {
+    pub fn flags(&self) -> elf::SectionFlags {
         let mut flags = match self.contents {
             Contents::Code => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
             Contents::ReadOnly => elf::SHF_ALLOC,

@@ -6,6 +6,7 @@
 use crate::data::Data;
 use crate::id::{IdVec, List};
 use crate::unwind::Rule;
+use crate::verbatim::{MAX_DIRECTIVE_BYTES, Verbatim};
 use tablesmith_isa::operand::{GlobalId, Label, Operand, Symbol};
 use tablesmith_isa::template::Opcode;
 
@@ -52,6 +53,8 @@ pub(crate) enum Item {
     Bytes(List),
     /// An index into `Stream::data`.
     Data(u32),
+    /// An index into `Stream::texts`, and the bytes that layout allows for it.
+    Text(u32, u32),
     Unwind(Rule),
     /// So many bytes after it hold no label, and no return address.
     Shadow(u32),
@@ -91,6 +94,9 @@ pub struct Stream {
     /// A branch that does not reach never becomes its expansion, which may use a register that its maker needs.
     pub forbids_expansion: bool,
     pub(crate) data: Vec<Data>,
+    pub(crate) texts: Vec<Verbatim>,
+    /// What has been allowed for the directives in those.
+    directive_bytes: u64,
     pub(crate) constants: Vec<Vec<u8>>,
     pub(crate) tables: Vec<Vec<Label>>,
     /// The globals that are other names for labels.
@@ -111,6 +117,8 @@ impl Stream {
         self.derived.clear();
         self.bytes.clear();
         self.data.clear();
+        self.texts.clear();
+        self.directive_bytes = 0;
         self.constants.clear();
         self.tables.clear();
         self.names.clear();
@@ -178,6 +186,15 @@ impl Stream {
     pub fn data(&mut self, data: Data, origin: Origin) {
         self.push(Item::Data(self.data.len() as u32), origin);
         self.data.push(data);
+    }
+
+    /// Appends text for an assembler. The bytes that layout then gives are not the program's.
+    pub fn text(&mut self, text: Verbatim, origin: Origin) {
+        let (statements, directives) = text.estimate();
+        let directives = directives.min(2 * MAX_DIRECTIVE_BYTES - self.directive_bytes);
+        self.directive_bytes += directives;
+        self.push(Item::Text(self.texts.len() as u32, (statements + directives) as u32), origin);
+        self.texts.push(text);
     }
 
     /// Says what holds for an unwinder from here on.

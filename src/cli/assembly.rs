@@ -72,7 +72,7 @@ fn number(text: &str) -> std::result::Result<i64, String> {
     magnitude.map(|magnitude| (magnitude as i64).wrapping_mul(sign)).map_err(|_| format!("`{text}` is no number"))
 }
 
-fn definition(text: &str) -> std::result::Result<(String, i64), String> {
+pub(super) fn definition(text: &str) -> std::result::Result<(String, i64), String> {
     let (name, value) = text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("it needs a name and `=`")?;
     Ok((name.to_owned(), number(value)?))
 }

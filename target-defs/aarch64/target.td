@@ -15,6 +15,7 @@ include "atomics.td"
 include "calls.td"
 include "frame.td"
 include "requests.td"
+include "inline.td"
 
 // What only the assembler and the disassembler use.
 include "language.td"

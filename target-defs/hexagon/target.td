@@ -14,6 +14,7 @@ include "atomics.td"
 include "calls.td"
 include "frame.td"
 include "requests.td"
+include "inline.td"
 
 def Hexagon : Target {
   let Description = "Hexagon v67, Linux with musl";

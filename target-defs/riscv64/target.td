@@ -17,6 +17,7 @@ include "remainder.td"
 include "system.td"
 include "pseudos.td"
 include "compressed.td"
+include "inline.td"
 
 defvar architecture = "rv64i2p1_m2p0_a2p1_f2p2_d2p2_c2p0_zicsr2p0_zifencei2p0";
 

@@ -16,6 +16,7 @@ include "folds.td"
 include "calls.td"
 include "frame.td"
 include "requests.td"
+include "inline.td"
 
 include "language.td"
 include "shapes.td"

@@ -59,12 +59,96 @@ define i32 @typed_pointer(i32* %p) {
 
 target triple = "aarch64-linux-gnu"
 
-define void @assembly() {
-  call void asm sideeffect "nop", ""()
+define void @unknown_letter(ptr %p, i32 %x) {
+  call void asm "nop", "k"(i32 %x)
   ret void
 }
 
-module asm "nop"
+define void @not_a_constant(ptr %p, i32 %x) {
+  call void asm "nop", "i"(i32 %x)
+  ret void
+}
+
+define void @out_of_range(ptr %p, i32 %x) {
+  call void asm "nop", "I"(i32 32)
+  ret void
+}
+
+define void @too_wide(ptr %p, i32 %x) {
+  call void asm "nop", "x"(<8 x float> zeroinitializer)
+  ret void
+}
+
+define void @unknown_register(ptr %p, i32 %x) {
+  call void asm "nop", "{wax}"(i32 %x)
+  ret void
+}
+
+define void @unknown_clobber(ptr %p, i32 %x) {
+  call void asm "nop", "~{wax}"()
+  ret void
+}
+
+define void @unknown_modifier(ptr %p, i32 %x) {
+  call void asm "nop ${0:y}", "r"(i32 %x)
+  ret void
+}
+
+define void @misplaced_modifier(ptr %p, i32 %x) {
+  call void asm "nop ${0:h}", "{si}"(i32 %x)
+  ret void
+}
+
+define void @missing_operand(ptr %p, i32 %x) {
+  call void asm "nop $1", "r"(i32 %x)
+  ret void
+}
+
+define void @missing_argument(ptr %p, i32 %x) {
+  call void asm "nop", "r,r"(i32 %x)
+  ret void
+}
+
+define void @missing_result(ptr %p, i32 %x) {
+  call void asm "nop", "=r"()
+  ret void
+}
+
+define void @tied_to_input(ptr %p, i32 %x) {
+  call void asm "nop", "r,0"(i32 %x, i32 %x)
+  ret void
+}
+
+define void @one_register_twice(ptr %p, i32 %x) {
+  call void asm "nop", "a,{eax}"(i32 %x, i32 1)
+  ret void
+}
+
+define void @too_many_registers(ptr %p, i32 %x) {
+  call void asm "nop", "Q,Q,~{ax},~{bx},~{cx}"(i32 %x, i32 1)
+  ret void
+}
+
+define void @gap_in_float_stack(ptr %p, i32 %x) {
+  call void asm "nop", "u"(double 1.0)
+  ret void
+}
+
+define void @frame_pointer(ptr %p, i32 %x) "frame-pointer"="all" {
+  call void asm "nop", "~{rbp}"()
+  ret void
+}
+
+define void @naked_with_locals(ptr %p, i32 %x) naked {
+  %local = alloca i32
+  store volatile i32 %x, ptr %local
+  ret void
+}
+
+define void @allocated_register(ptr %p, i32 %x) {
+  %r = call i64 @llvm.read_register.i64(metadata !{!"rbx"})
+  ret void
+}
 
 define void @scalable(<vscale x 4 x i32> %v) {
   ret void

@@ -102,8 +102,8 @@ impl Module {
 
     /// Makes an object, or assembly.
     pub fn compile(mut self, options: &Options) -> Result<Output> {
-        let program = self.compile_bodies(options, None).map_err(|fault| self.locate(fault))?;
-        Ok(program.write(&self.target.tables, options))
+        let mut program = self.compile_bodies(options, None).map_err(|fault| self.locate(fault))?;
+        program.write(&self.target.tables, options).map_err(|fault| fault.within_call("the module".to_owned()))
     }
 
     /// Compiles into memory.

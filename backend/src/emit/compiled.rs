@@ -20,9 +20,12 @@ pub(crate) struct Compiled {
     pub stack_size: Option<u64>,
     /// The size of the part of the frame that does not vary.
     pub least_stack_size: u64,
+    /// In a module that needs the assembler, their offsets are those in `text`.
     pub lines: Vec<(u32, Position)>,
     /// Its instructions and tables as assembly, if that is wanted.
     pub text: String,
+    /// For offsets in that, where the source has what starts there.
+    pub origins: Vec<(usize, u32)>,
 }
 
 /// A call that unwinds to a landing pad.

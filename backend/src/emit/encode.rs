@@ -2,7 +2,7 @@
 
 use super::compiled::{CallSite, Compiled, Handlers};
 use super::order::Ordering;
-use super::{exceptions, sections};
+use super::{exceptions, inline, sections};
 use crate::environment::Environment;
 use crate::error::{Fault, Result};
 use crate::ir::data::Spot;
@@ -30,10 +30,25 @@ impl Encoder {
     }
 
     /// Lays out a function whose instructions are in their final order.
-    pub fn run(&mut self, function: &mut Function, target: &Tables, ordering: &Ordering) -> Result<Compiled> {
+    pub fn run(
+        &mut self,
+        id: GlobalId,
+        function: &mut Function,
+        target: &Tables,
+        ordering: &Ordering,
+    ) -> Result<Compiled> {
         self.stream.reset(function.labels);
         for inst in function.insts.iter() {
-            append(&mut self.stream, inst, function.operands_of(inst), target);
+            let operands = function.operands_of(inst);
+            let Flow::Assembly(index) = inst.flow else {
+                append(&mut self.stream, inst, operands, target);
+                continue;
+            };
+            let assembly = &function.assemblies[index as usize];
+            if !assembly.template.pieces.is_empty() {
+                let text = inline::text(assembly, operands, inline::unique_number(id, index), target, inst.at)?;
+                self.stream.text(text, inst.at);
+            }
         }
         self.add_pool_and_names(function, ordering);
         let format = &target.machine.object;
@@ -93,19 +108,28 @@ impl Encoder {
             least_stack_size: function.least_stack_size,
             lines: Vec::new(),
             text: String::new(),
+            origins: Vec::new(),
         }
     }
 
-    /// The line table of the latest function.
-    pub fn lines(&self, position: impl Fn(u32) -> Option<Position>) -> Vec<(u32, Position)> {
-        let placed = self.layout.origins().filter_map(|(offset, at)| Some((offset, position(at)?)));
-        let mut lines: Vec<_> = placed.collect();
+    /// The line table of the latest function, by offsets in its bytes, or else in its text.
+    pub fn lines(
+        &self,
+        compiled: &Compiled,
+        is_in_text: bool,
+        position: impl Fn(u32) -> Option<Position>,
+    ) -> Vec<(u32, Position)> {
+        let place = |(offset, at)| Some((offset, position(at)?));
+        let mut lines: Vec<_> = match is_in_text && self.layout.keeps_origins {
+            true => compiled.origins.iter().map(|&(offset, at)| (offset as u32, at)).filter_map(place).collect(),
+            false => self.layout.origins().filter_map(place).collect(),
+        };
         lines.dedup_by_key(|line| line.1);
         lines
     }
 
-    /// The assembly of the latest function.
-    pub fn text(&self, id: GlobalId, compiled: &Compiled, environment: &Environment<'_>) -> String {
+    /// Gives the latest function its assembly.
+    pub fn add_text(&self, id: GlobalId, compiled: &mut Compiled, environment: &Environment<'_>) {
         let Environment { module, target, options, .. } = *environment;
         let personality = compiled.handlers.as_ref().and_then(|handlers| handlers.exceptions.personality);
         let mut placement = sections::of_function(id, &module.globals[id], options);
@@ -118,8 +142,10 @@ impl Encoder {
             stream: &self.stream,
             unwinds: compiled.unwinds,
             handlers: personality.map(|personality| exceptions::names(module, id, personality)),
+            has_start_label: module.needs_assembler && self.layout.keeps_origins,
         });
-        printer.text
+        compiled.text = printer.text;
+        compiled.origins = printer.origins;
     }
 
     /// The text of each instruction of the latest function, with where the source has it.

@@ -1,9 +1,12 @@
 //! A module whose functions are laid out, as an object and as assembly.
 
 use super::compiled::Compiled;
+use super::line_directives::LineDirectives;
 use super::sections;
+use crate::ir::debug::SourceFile;
 use crate::ir::module::{Definition, GlobalId, Linkage, ModuleSymbols};
 use crate::options::Options;
+use std::collections::BTreeMap;
 use tablesmith_mc::object::Object;
 use tablesmith_mc::text::Printer;
 use tablesmith_mc::unwind;
@@ -51,13 +54,55 @@ fn describe(function: GlobalId, compiled: &Compiled) -> unwind::Description<'_> 
     }
 }
 
-/// The whole text, given functions that have theirs.
-pub(crate) fn assembly(symbols: &ModuleSymbols<'_>, functions: &[(GlobalId, Compiled)], options: &Options) -> String {
+/// A module as assembly.
+pub(crate) struct Text {
+    pub text: String,
+    /// For offsets in that, in order, where the source has what starts there.
+    #[cfg_attr(not(feature = "assembly"), expect(dead_code, reason = "only the assembler finds faults in it"))]
+    pub origins: Vec<(usize, u32)>,
+}
+
+/// Appends a function's text, with a `.loc` at each of its lines.
+fn add_with_lines(printer: &mut Printer<'_>, compiled: &Compiled, directives: &LineDirectives<'_>) {
+    let mut lines = compiled.lines.iter().peekable();
+    let mut copied = 0;
+    for &(offset, at) in &compiled.origins {
+        printer.text.push_str(&compiled.text[copied..offset]);
+        copied = offset;
+        if let Some(&(_, position)) = lines.next_if(|line| line.0 as usize == offset) {
+            directives.place(printer, position);
+        }
+        printer.origins.push((printer.text.len(), at));
+    }
+    printer.text.push_str(&compiled.text[copied..]);
+}
+
+/// The whole text, given functions that have theirs, and the files of their lines.
+pub(crate) fn assembly(
+    symbols: &ModuleSymbols<'_>,
+    functions: &[(GlobalId, Compiled)],
+    files: &BTreeMap<u64, SourceFile>,
+    options: &Options,
+) -> Text {
     let ModuleSymbols { module, target } = *symbols;
     let mut printer = Printer::new(&target.machine, symbols);
     printer.start(module.source_name.as_deref());
-    printer.text.extend(functions.iter().map(|(_, compiled)| compiled.text.as_str()));
+    if module.needs_assembler {
+        for (line, at) in &module.assembly {
+            printer.origins.push((printer.text.len(), *at));
+            printer.text.extend([line, "\n"]);
+        }
+        let directives = LineDirectives::start(&mut printer, files);
+        for (id, compiled) in functions {
+            printer.origins.push((printer.text.len(), module.globals[*id].at));
+            add_with_lines(&mut printer, compiled, &directives);
+        }
+        directives.end(&mut printer, module, functions, target.machine.address_size);
+    } else {
+        printer.text.extend(functions.iter().map(|(_, compiled)| compiled.text.as_str()));
+    }
     for (id, global) in module.globals.ids().zip(module.globals.iter()) {
+        printer.origins.push((printer.text.len(), global.at));
         match &global.definition {
             Definition::Elsewhere => printer.declare(id),
             Definition::Data(data) if global.linkage == Linkage::Common => printer.common(id, data.size, global.align),
@@ -69,5 +114,5 @@ pub(crate) fn assembly(symbols: &ModuleSymbols<'_>, functions: &[(GlobalId, Comp
         }
     }
     printer.end();
-    printer.text
+    Text { text: printer.text, origins: printer.origins }
 }

@@ -9,12 +9,19 @@
 //!
 //! Exception tables, stack maps and line tables join the module as ordinary variables, once all functions are laid
 //! out. So [`file`] has only functions and variables to place, for objects and assembly alike.
+//!
+//! [`inline`] assembly joins the stream as text. A module that has any is written as text whatever is asked for, with
+//! [`line_directives`] in place of line tables, and its object is what the assembler makes of that.
 
+#[cfg(feature = "assembly")]
+mod assembled;
 pub(crate) mod compiled;
 pub(crate) mod distances;
 pub(crate) mod encode;
 pub(crate) mod exceptions;
 pub(crate) mod file;
+mod inline;
+mod line_directives;
 pub(crate) mod lines;
 pub(crate) mod local;
 pub(crate) mod order;

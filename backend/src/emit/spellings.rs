@@ -40,12 +40,13 @@ pub(crate) fn fit_assembly(module: &mut Module<'_>) -> Result<()> {
 
 /// The globals that need another name.
 fn misfits(module: &Module<'_>) -> Result<Vec<GlobalId>> {
+    let advice = if module.needs_assembler { ", and this module has assembly" } else { "; make an object instead" };
     let mut sections = FxHashSet::default();
     // The names that are spelt as private ones without being so, less the prefix.
     let mut like_private = FxHashSet::default();
     for global in module.globals.iter() {
         if global.is_defined() && !global.section.iter().chain(&global.comdat).all(|name| can_spell(name)) {
-            fail!(global.at, "assembly cannot spell the name of this section or COMDAT; make an object instead");
+            fail!(global.at, "assembly cannot spell the name of this section or COMDAT{advice}");
         }
         sections.extend(global.section.as_deref().filter(|_| global.is_defined()));
         if global.linkage != Linkage::Private {
@@ -69,7 +70,7 @@ fn misfits(module: &Module<'_>) -> Result<Vec<GlobalId>> {
             continue;
         };
         if !global.is_internal() {
-            fail!(global.at, "{cause}; make an object instead");
+            fail!(global.at, "{cause}{advice}");
         }
         misfits.push(id);
     }

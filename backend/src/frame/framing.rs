@@ -6,10 +6,10 @@ use super::layout::Layout;
 use super::needs::Needs;
 use super::sequences::Then;
 use super::wrap;
-use crate::error::Result;
+use crate::error::{Result, fail};
 use crate::ir::BlockId;
 use crate::ir::cfg::Cfg;
-use crate::mir::Function;
+use crate::mir::{Flow, Function};
 use crate::tables::{Tables, Units};
 use tablesmith_mc::id::List;
 
@@ -36,6 +36,10 @@ impl Framing {
         withheld: Units,
     ) -> Result<Option<u64>> {
         self.layout.compute(function, target, needs, withheld);
+        let makes_calls = || function.insts.iter().any(|inst| matches!(inst.flow, Flow::Call(_)));
+        if function.traits.is_naked && (!self.layout.is_empty() || makes_calls()) {
+            fail!(function.at, "this function is `naked`, but its code needs a frame");
+        }
         let size = self.layout.total + u64::from(needs.realign.unwrap_or(0));
         Ok((!needs.suffice(function, target, size)?).then_some(size))
     }

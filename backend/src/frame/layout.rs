@@ -241,6 +241,9 @@ fn registers_to_save(function: &Function, target: &Tables, needs: Needs, withhel
     let exempt = withheld | traits.result_units;
     let used = if traits.saves_everything { Units::MAX } else { used_units(function, target, needs) };
     let mut regs = Regs::new();
+    if traits.is_naked {
+        return regs;
+    }
     if traits.has_calls
         && let Some(link) = target.frame.link
     {

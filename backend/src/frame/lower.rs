@@ -29,11 +29,12 @@ impl Builder<'_> {
                 }
                 self.resolve_slots(inst, instruction.operands)?;
             }
-            MachineOp::Site => {}
+            MachineOp::Site | MachineOp::Assembly => {}
             _ => return self.lower_pseudo(inst),
         }
         match inst.flow {
             Flow::Call(transfer) => return self.lower_call(inst, transfer),
+            Flow::Assembly(assembly) => return self.lower_assembly(inst, assembly),
             Flow::TailCall(transfer) => {
                 self.epilogue(Then::GoOn { freed: self.function.transfers[transfer as usize].pops.into() })?;
             }

@@ -11,7 +11,8 @@
 //! 2. After it, [`slots`] packs the slots, and [`layout`] puts them below the saved registers.
 //! 3. [`wrap`] chooses the block that the prologue starts, and [`exits`] gives each way out of the frame an epilogue.
 //! 4. A [`builder`] writes each block anew. [`sequences`] makes the prologue and the epilogues from the description's
-//!    steps and [`probes`], and [`lower`] handles the other instructions, with the help of [`pairs`] and [`sites`].
+//!    steps and [`probes`], and [`lower`] handles the other instructions, with the help of [`pairs`], [`sites`]
+//!    and [`inline`].
 //!
 //! [`framing`] runs all but the first.
 //!
@@ -28,6 +29,7 @@
 mod builder;
 mod exits;
 mod framing;
+mod inline;
 pub(crate) mod layout;
 mod lower;
 mod needs;

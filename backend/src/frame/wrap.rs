@@ -74,7 +74,7 @@ fn uses_frame(inst: &Inst, function: &Function, target: &Tables, owned: Units) -
         Operand::Slot(slot, _) => slot != SlotId::INCOMING,
         _ => false,
     };
-    matches!(inst.flow, Flow::Call(_))
+    matches!(inst.flow, Flow::Call(_) | Flow::Assembly(_))
         || inst.op == MachineOp::ProbeDownTo
         || function.clobbers(inst, target) & owned != 0
         || function.operands_of(inst).iter().any(is_of_frame)

@@ -117,6 +117,8 @@ pub(crate) struct Call {
     pub site: Option<u32>,
     /// For an `invoke`, the edge to its landing pad.
     pub unwind: Option<EdgeId>,
+    /// For inline assembly, which has no callee, an index into `Function::statements`.
+    pub assembly: Option<u32>,
 }
 
 /// What a call, the entry or a return does with registers, once the convention is applied.
@@ -134,4 +136,6 @@ pub(crate) struct Transfer {
     pub site: Option<u32>,
     /// For an `invoke`, the key of its landing pad in `Exceptions::pads`.
     pub pad: Option<BlockId>,
+    /// For inline assembly, an index into `Function::assemblies`, which says all that it does.
+    pub assembly: Option<u32>,
 }

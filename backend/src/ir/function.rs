@@ -3,6 +3,7 @@
 use super::block::{Block, BlockId, Edge, EdgeId};
 use super::call::{Call, Param, Signature, Transfer};
 use super::exceptions::Exceptions;
+use super::inline::{Assembly, Statement};
 use super::site::{Recording, Site};
 use crate::node::{GlobalId, Inst, SlotId, Symbol, Value};
 use crate::tables::{Reg, Role, Units};
@@ -74,6 +75,8 @@ pub(crate) struct Traits {
     /// It calls `setjmp` or the like, so code may run again by a way that no edge shows.
     pub calls_returns_twice: bool,
     pub has_calls: bool,
+    /// It has no prologue, whatever its assembly does.
+    pub is_naked: bool,
     /// Some access must happen as it is written, so none is joined with another.
     pub has_volatile: bool,
     /// It has a `freeze`, so an undefined value must be the same wherever it is kept.
@@ -109,6 +112,8 @@ pub(crate) struct Function {
     pub transfers: Vec<Transfer>,
     pub sites: Vec<Site>,
     pub recordings: Vec<Recording>,
+    pub statements: Vec<Statement>,
+    pub assemblies: Vec<Assembly>,
     pub exceptions: Exceptions,
     /// Blocks whose address is taken, with the symbol for each.
     pub addressed: Vec<(GlobalId, BlockId)>,
@@ -147,6 +152,8 @@ impl Function {
         self.transfers.clear();
         self.sites.clear();
         self.recordings.clear();
+        self.statements.clear();
+        self.assemblies.clear();
         self.exceptions = Exceptions::default();
         self.addressed.clear();
         self.constants.clear();
@@ -297,6 +304,9 @@ impl Function {
                     visit(operand.value);
                 }
             }
+        }
+        if let Some(assembly) = transfer.assembly {
+            self.assemblies[assembly as usize].values(true).for_each(&mut visit);
         }
         for &(value, _) in &self.placed[transfer.uses.range()] {
             visit(value);

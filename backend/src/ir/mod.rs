@@ -20,6 +20,7 @@ pub(crate) mod debug;
 pub(crate) mod exceptions;
 pub(crate) mod float;
 mod function;
+pub(crate) mod inline;
 pub(crate) mod loops;
 pub(crate) mod module;
 pub(crate) mod names;

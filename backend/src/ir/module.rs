@@ -109,6 +109,10 @@ pub(crate) struct Module<'s> {
     /// `Global::binds_eagerly`, for the functions of the target's library.
     pub library_binds_eagerly: bool,
     pub guard: GuardPlace,
+    /// The lines of `module asm`, each with where the source has it.
+    pub assembly: Vec<(String, u32)>,
+    /// It has those, or some template that is not empty. So its bytes are those that an assembler makes of its text.
+    pub needs_assembler: bool,
 }
 
 impl Module<'_> {
@@ -118,6 +122,13 @@ impl Module<'_> {
             Definition::Alias(base, _) | Definition::Label(base) => base,
             _ => id,
         }
+    }
+
+    /// Where the source has the global of a name, or else the first assembly that has the name.
+    pub fn place_of(&self, name: &[u8]) -> u32 {
+        let global = self.globals.iter().find(|global| global.name == name).map(|global| global.at);
+        let mut lines = self.assembly.iter().filter(|(line, _)| memchr::memmem::find(line.as_bytes(), name).is_some());
+        global.or_else(|| Some(lines.next()?.1)).unwrap_or(0)
     }
 
     pub fn symbols<'a>(&'a self, target: &'a Tables) -> ModuleSymbols<'a> {

@@ -1,19 +1,16 @@
 //! The sections of an object, laid out in one mapping and relocated.
 
 use super::host;
-use crate::emit::file;
 use crate::environment::Resolver;
 use crate::error::{Fault, Result, fail};
-use crate::ir::module::Linkage;
-use crate::options::Options;
-use crate::program::Program;
-use crate::tables::{Origin, Tables};
+use crate::ir::module::{Linkage, Module};
+use crate::tables::Origin;
 use memmap2::{MmapMut, MmapRaw};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use tablesmith_mc::id::IdVec;
 use tablesmith_mc::object::{Object, Reference, SectionId, SymbolId};
-use tablesmith_mc::section::{Contents, STACK_MAPS, SectionKey};
+use tablesmith_mc::section::{Contents, SHF_ALLOC, SHF_EXECINSTR, SHF_WRITE, STACK_MAPS, SectionKey};
 
 /// Code reaches all of it by 32-bit distances.
 const MAX_SIZE: u64 = 1 << 31;
@@ -35,9 +32,12 @@ impl Segment {
         const ONLY_RELOCATED: [&str; 4] = [STACK_MAPS, ".init_array", ".fini_array", ".data.rel.ro"];
         match key.contents {
             Contents::Note(_) => None,
+            Contents::Stated { .. } if !key.flags().contains(SHF_ALLOC) => None,
+            Contents::Stated { .. } if key.flags().contains(SHF_EXECINSTR) => Some(Self::Code),
             Contents::Code => Some(Self::Code),
             _ if ONLY_RELOCATED.iter().any(|name| key.name.starts_with(name.as_bytes())) => Some(Self::Constants),
             Contents::Writable | Contents::Zeros | Contents::ThreadLocal { .. } => Some(Self::Variables),
+            Contents::Stated { .. } if key.flags().contains(SHF_WRITE) => Some(Self::Variables),
             _ => Some(Self::Constants),
         }
     }
@@ -116,6 +116,7 @@ impl Plan {
 /// Copies an object into a mapping.
 struct Loader<'a> {
     object: &'a Object<'a>,
+    module: &'a Module<'a>,
     plan: &'a Plan,
     resolver: &'a Resolver<'a>,
     memory: &'a mut [u8],
@@ -137,15 +138,16 @@ impl Loader<'_> {
         let base = self.memory.as_ptr().addr();
         let symbol = &self.object.symbols[reference.symbol];
         let name = || String::from_utf8_lossy(&symbol.name);
+        let at = || self.module.place_of(&symbol.name);
         let own = self.plan.offset(self.object, reference.symbol).map(|offset| base + offset);
         let address = match own.or_else(|| (self.resolver)(&name())) {
             Some(address) => address,
             None if symbol.linkage == Linkage::Weak => 0,
-            None => fail!(0, "`{}` is not defined, here or in this process", name()),
+            None => fail!(at(), "`{}` is not defined, here or in this process", name()),
         };
         let relocation = reference.relocation;
         let Some(patch) = relocation.patch else {
-            fail!(0, "code in memory needs `Bits` for the relocation `{}`", relocation.name)
+            fail!(at(), "code in memory needs `Bits` for the relocation `{}`", relocation.name)
         };
         let value = relocation.value((address as i64).wrapping_add(reference.addend), (base + place) as i64);
         let reaches = match relocation.origin {
@@ -155,7 +157,7 @@ impl Loader<'_> {
             }
         };
         if !reaches {
-            fail!(0, "`{}` is out of reach of a reference to it", name());
+            fail!(at(), "`{}` is out of reach of a reference to it", name());
         }
         relocation.apply(value, &mut self.memory[place..]);
         Ok(())
@@ -170,21 +172,23 @@ pub(super) struct Image {
 }
 
 impl Image {
-    pub fn load(program: &Program<'_>, target: &Tables, resolver: &Resolver<'_>) -> Result<Self> {
-        let names = program.module.symbols(target);
-        // No linker follows, so the options that split sections have no use.
-        let object = file::object(&names, &program.functions, &Options::default());
-        let plan = Plan::of(&object)?;
+    /// Loads the object of a module. Of two `names` that are the same, the first counts.
+    pub fn load<'n>(
+        object: &Object<'_>,
+        names: impl Iterator<Item = (&'n [u8], SymbolId)>,
+        module: &Module<'_>,
+        resolver: &Resolver<'_>,
+    ) -> Result<Self> {
+        let plan = Plan::of(object)?;
         let system = |error: std::io::Error| Fault::new(0, format!("cannot map memory for the code: {error}"));
         let mut memory = MmapMut::map_anon(plan.size.max(1) as usize).map_err(system)?;
         let base = memory.as_ptr() as usize;
-        Loader { object: &object, plan: &plan, resolver, memory: &mut memory }.load()?;
+        Loader { object, module, plan: &plan, resolver, memory: &mut memory }.load()?;
 
         let mut symbols = FxHashMap::default();
-        for (id, global) in program.module.globals.ids().zip(program.module.globals.iter()) {
-            if let Some(offset) = plan.offset(&object, id.into()) {
-                // The source's globals come first, and a made-up private name may be the same as one of theirs.
-                symbols.entry((*global.name).into()).or_insert(base + offset);
+        for (name, id) in names {
+            if let Some(offset) = plan.offset(object, id) {
+                symbols.entry(name.into()).or_insert(base + offset);
             }
         }
         let mut constant_sections = Vec::new();

@@ -3,8 +3,9 @@
 use super::exec;
 use super::image::Image;
 use crate::compile::{Input, compile_unit};
+use crate::emit::file;
 use crate::environment::Resolver;
-use crate::error::{Error, Fault, Result};
+use crate::error::{Error, Fault, Result, fail};
 use crate::options::Options;
 use crate::pipeline::Pipeline;
 use crate::program::Program;
@@ -63,6 +64,13 @@ fn patch_points(program: &Program<'_>, places: &[RecordPlace]) -> Vec<PatchPoint
     points
 }
 
+fn check_host(target: &Target) -> Result<()> {
+    if !target.is_host() {
+        fail!(0, "code for `{}` cannot run on this machine", target.name);
+    }
+    Ok(())
+}
+
 impl Input<'_> {
     /// Compiles the module into memory, for the target that serves this machine.
     pub fn load(
@@ -73,6 +81,17 @@ impl Input<'_> {
     ) -> std::result::Result<Jit, Error> {
         let show = self.warning_writer();
         self.read(target, |unit| {
+            #[cfg(feature = "assembly")]
+            if unit.module.needs_assembler {
+                let options = super::linked::options(options);
+                let mut program = compile_unit(unit, &target.tables, &options, Some(resolver))?;
+                check_host(target)?;
+                let (object, warnings) = super::linked::object(&program, &target.tables, &options)?;
+                program.warnings.extend(warnings);
+                let image =
+                    Image::load(&object, super::linked::names(&object, &program.module), &program.module, resolver)?;
+                return Ok(Jit { warnings: show(&program), ..Jit::of_image(image, &program, target)? });
+            }
             let program = compile_unit(unit, &target.tables, options, Some(resolver))?;
             let mut jit = Jit::new(&program, target, resolver)?;
             jit.warnings = show(&program);
@@ -83,10 +102,17 @@ impl Input<'_> {
 
 impl Jit {
     pub(crate) fn new(program: &Program<'_>, target: &'static Target, resolver: &Resolver<'_>) -> Result<Self> {
-        if !target.is_host() {
-            return Err(Fault::new(0, format!("code for `{}` cannot run on this machine", target.name)));
-        }
-        let image = Image::load(program, &target.tables, resolver)?;
+        check_host(target)?;
+        let module = &program.module;
+        let symbols = module.symbols(&target.tables);
+        // No linker follows, so the options that split sections have no use.
+        let object = file::object(&symbols, &program.functions, &Options::default());
+        // The source's globals come first, and a made-up private name may be the same as one of theirs.
+        let names = module.globals.ids().map(|id| (&*module.globals[id].name, id.into()));
+        Self::of_image(Image::load(&object, names, module, resolver)?, program, target)
+    }
+
+    fn of_image(image: Image, program: &Program<'_>, target: &'static Target) -> Result<Self> {
         let stack_maps =
             StackMaps::parse(image.section(".llvm_stackmaps")).map_err(|error| Fault::internal(0, "emit", error))?;
         let mut records = record_places(&stack_maps);

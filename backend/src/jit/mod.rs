@@ -7,10 +7,13 @@
 #![allow(unsafe_code, reason = "it maps memory and calls into it; nothing outside this module does")]
 
 // A compiled program goes in, and a `Jit` comes out. `host` is all that is asked of the operating system,
-// `image` is the memory, `loaded` is what users hold, and `exec` hands the process over.
+// `image` is the memory, `linked` prepares a module that has assembly for it, `loaded` is what users hold, and
+// `exec` hands the process over.
 mod exec;
 mod host;
 mod image;
+#[cfg(feature = "assembly")]
+mod linked;
 mod loaded;
 
 pub use crate::environment::Resolver;

@@ -78,6 +78,10 @@ impl Legalizer<'_> {
         let inst = self.function.insts[value];
         let call = self.function.calls[inst.imm as usize];
         let results: Values = (1..=call.signature.results.len() as u32).map(|index| Value(value.0 + index)).collect();
+        if let Some(statement) = call.assembly {
+            self.lower_assembly(&call, statement, &results);
+            return ControlFlow::Continue(());
+        }
         let is_last = call.tail != Tail::Never
             && self.returned_after(rest, edges).is_some_and(|returned| returned.is_empty() || returned == results);
         // The canary is checked after the callee has had its chance to overwrite it, unless the call must be a jump.
@@ -163,7 +167,7 @@ impl Legalizer<'_> {
     }
 
     /// Ends the block with what a terminator of the source becomes.
-    fn terminate(&mut self, mut inst: Inst, edges: List) {
+    pub fn terminate(&mut self, mut inst: Inst, edges: List) {
         let first_edge = EdgeId(edges.start);
         match inst.op {
             Op::Ret => {
@@ -173,8 +177,8 @@ impl Legalizer<'_> {
             Op::Jump if let Some(values) = self.returns.along(self.function, self.function.edges[first_edge]) => {
                 return self.end_with_return(&values);
             }
-            // The call has taken the edge to the landing pad with it, which leaves the normal one.
-            Op::Invoke => return self.terminate(Inst { op: Op::Jump, ..inst }, only(first_edge)),
+            // The call has taken the edges to its landing pad or its labels with it, which leaves the normal one.
+            Op::Invoke => return self.terminate(Inst { op: Op::Jump, imm: 0, ..inst }, only(first_edge)),
             _ => {}
         }
         for edge in edges.ids() {

@@ -24,6 +24,7 @@ mod copies;
 mod divide;
 mod expand;
 mod guard;
+mod inline;
 mod integer;
 mod legalizer;
 mod memory;

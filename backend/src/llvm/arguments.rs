@@ -46,8 +46,9 @@ impl BodyReader<'_, '_> {
     /// Reads from the opening parenthesis to the end of the call.
     pub(super) fn read_arguments(&mut self, arguments: &mut Arguments) -> Result<()> {
         self.parser.lex.expect(b'(')?;
+        let mut is_first = true;
         while !self.parser.lex.eat(b')') {
-            if !arguments.declared.is_empty() {
+            if !std::mem::take(&mut is_first) {
                 self.parser.lex.expect(b',')?;
             }
             if self.parser.lex.peek() == b'.' {

@@ -52,6 +52,7 @@ pub(super) struct FunctionAttributes {
     pub no_implicit_float: bool,
     pub no_jump_tables: bool,
     pub no_merge: bool,
+    pub is_naked: bool,
     pub binds_eagerly: bool,
     pub protector: Protector,
     pub buffer_size: Option<u32>,
@@ -121,6 +122,7 @@ impl FunctionAttributes {
         self.no_implicit_float |= other.no_implicit_float;
         self.no_jump_tables |= other.no_jump_tables;
         self.no_merge |= other.no_merge;
+        self.is_naked |= other.is_naked;
         self.binds_eagerly |= other.binds_eagerly;
         self.protector = self.protector.max(other.protector);
         self.buffer_size = other.buffer_size.or(self.buffer_size);

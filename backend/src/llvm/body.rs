@@ -39,7 +39,11 @@ impl<'s> BodyReader<'s, '_> {
             fail!(at, "`%{}` is not defined", Lexer::new(self.unit.source.text, at).identifier(b'%')?);
         }
         self.find_addressed_blocks(body.id)?;
-        self.plan_stack()?;
+        if self.attributes.is_naked {
+            self.strip_frame();
+        } else {
+            self.plan_stack()?;
+        }
         self.check_pads()?;
         self.connect_tokens()?;
         self.connect_phis()?;
@@ -146,6 +150,14 @@ impl<'s> BodyReader<'s, '_> {
             self.function.addressed.push((label.symbol, block));
         }
         Ok(())
+    }
+
+    /// Drops all that would give a `naked` function a prologue.
+    fn strip_frame(&mut self) {
+        let Traits { unwind_table, optimize_size, .. } = self.function.traits;
+        self.function.traits = Traits { unwind_table, optimize_size, is_naked: true, ..Traits::default() };
+        self.function.signature.variadic = false;
+        self.function.slots[SlotId::OUTGOING].align = 1;
     }
 
     /// Settles what depends on the function's locals: whether it has a canary, and whether it must align its stack.

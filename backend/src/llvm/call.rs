@@ -32,8 +32,9 @@ impl Head {
 }
 
 impl<'s> BodyReader<'s, '_> {
-    /// Reads the rest of a call, whose first word is `call`, `tail`, `musttail` or `notail`.
-    pub(super) fn call(&mut self, keyword: &[u8]) -> Outcome {
+    /// Reads a call up to its callee, after its first word.
+    #[inline]
+    pub(super) fn call_head(&mut self, keyword: &[u8]) -> Result<Head> {
         if keyword != b"call" {
             self.parser.lex.expect_word("call")?;
         }
@@ -48,8 +49,14 @@ impl<'s> BodyReader<'s, '_> {
         let result_attributes = self.parser.param_attributes()?;
         let mut head = Head { convention, result: Ty::Void, result_attributes, named: 0, variadic: false, tail };
         self.function_type(&mut head)?;
+        Ok(head)
+    }
+
+    /// Reads the rest of a call, whose first word is `call`, `tail`, `musttail` or `notail`.
+    pub(super) fn call(&mut self, keyword: &[u8]) -> Outcome {
+        let head = self.call_head(keyword)?;
         if self.parser.lex.eat_word("asm") {
-            return self.assembly(head.result);
+            return self.assembly(head, false);
         }
         let at = self.parser.lex.at();
         if let Some(name) = self.intrinsic_name() {
@@ -126,7 +133,10 @@ impl<'s> BodyReader<'s, '_> {
         // A record describes this frame, which a tail call would give up.
         let tail = if site.is_some() { Tail::Never } else { head.tail };
         let site = site.map(|site| List::append(&mut self.function.sites, [site]).start);
-        self.append_call(callee, Call { signature, args, tail, cold: arguments.attributes.cold, site, unwind: None });
+        self.append_call(
+            callee,
+            Call { signature, args, tail, cold: arguments.attributes.cold, site, ..Call::default() },
+        );
         let leaves = self.new_values(Op::Result, head.result)?;
         self.function.order.extend(&leaves);
         Ok((head.result, leaves))

@@ -129,7 +129,8 @@ impl<'s> BodyReader<'s, '_> {
         }
         for block in function.blocks.ids() {
             for (index, edge) in function.blocks[block].edges.ids::<EdgeId>().enumerate() {
-                let unwinds = index == 1 && function.terminator(block).op == Op::Invoke;
+                let terminator = function.terminator(block);
+                let unwinds = index == 1 && terminator.op == Op::Invoke && terminator.imm != Inst::OF_ASSEMBLY;
                 if unwinds != function.exceptions.pads.contains_key(&function.edges[edge].to) {
                     fail!(
                         function.terminator(block).at,

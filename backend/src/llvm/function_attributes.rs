@@ -69,6 +69,7 @@ fn note_keyword(found: &mut FunctionAttributes, word: &[u8], at: u32) -> bool {
         b"cold" | b"noreturn" => found.cold = true,
         b"alignstack" => found.force_realign = true,
         b"noimplicitfloat" => found.no_implicit_float = true,
+        b"naked" => found.is_naked = true,
         b"nomerge" => found.no_merge = true,
         b"nonlazybind" => found.binds_eagerly = true,
         b"ssp" => found.protector = found.protector.max(Protector::Buffers),
@@ -76,7 +77,6 @@ fn note_keyword(found: &mut FunctionAttributes, word: &[u8], at: u32) -> bool {
         b"sspreq" => found.protector = Protector::All,
         b"fn_ret_thunk_extern"
         | b"hybrid_patchable"
-        | b"naked"
         | b"safestack"
         | b"sanitize_memtag"
         | b"shadowcallstack"

@@ -40,6 +40,7 @@ impl BodyReader<'_, '_> {
             b"store" => self.store(),
             b"getelementptr" => self.element_address(),
             b"invoke" => return self.invoke(name).map(|()| true),
+            b"callbr" => return self.assembly_branch(name).map(|()| true),
             b"br" | b"ret" | b"resume" | b"switch" | b"indirectbr" | b"unreachable" if name.is_none() => {
                 return self.terminator(keyword).map(|()| true);
             }
@@ -79,7 +80,7 @@ impl BodyReader<'_, '_> {
             b"atomicrmw" => self.atomic_update(),
             b"cmpxchg" => self.compare_exchange(),
             b"fence" => self.fence(),
-            b"callbr" | b"va_arg" | b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
+            b"va_arg" | b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
                 fail!(start.at(), "`{}` is not supported", lossy(keyword))
             }
             _ => Err(start.expected("an instruction")),

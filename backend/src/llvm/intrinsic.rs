@@ -79,6 +79,9 @@ impl BodyReader<'_, '_> {
             self.skip_arguments()?;
             return nothing();
         }
+        if matches!(name, "read_register" | "read_volatile_register" | "write_register") {
+            return self.register_access(head.result);
+        }
         let mut arguments = Arguments::default();
         self.read_arguments(&mut arguments)?;
         if name.ends_with("trap") {

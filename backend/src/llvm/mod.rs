@@ -61,11 +61,11 @@ mod reader;
 // The instructions, by family.
 mod arguments;
 mod arithmetic;
-mod assembly;
 mod atomic;
 mod call;
 mod exception;
 mod forbidden;
+mod inline;
 mod members;
 mod memory;
 mod phi;

@@ -49,6 +49,8 @@ pub(crate) struct Outline<'s> {
     /// By function. Their symbols are numbered after the globals.
     pub(super) labels: FxHashMap<GlobalId, Vec<Label<'s>>>,
     label_count: u32,
+    /// Where the `asm` of each `module asm` stands.
+    pub(super) module_assembly: Vec<u32>,
     /// Whether there is debugging information.
     pub(super) has_lines: bool,
 }
@@ -97,8 +99,7 @@ impl<'s> Outline<'s> {
                     return Ok(());
                 }
                 b"target" => return self.target(lex),
-                b"module" if is_harmless_assembly(*lex) => {}
-                b"module" => fail!(start.at(), "module-level assembly is not supported"),
+                b"module" => self.module_assembly.push(lex.at()),
                 b"uselistorder" | b"uselistorder_bb" => {}
                 _ => return Err(start.expected("a function, a global, a type or metadata")),
             },
@@ -204,13 +205,6 @@ pub(super) fn block_address<'s>(lex: &mut Lexer<'s>) -> Result<(Name<'s>, Name<'
     let block = lex.identifier(b'%')?;
     lex.expect(b')')?;
     Ok((function, block))
-}
-
-/// Whether what follows `module` is assembly that can be dropped.
-fn is_harmless_assembly(mut lex: Lexer<'_>) -> bool {
-    // C++ headers use this to make a library's initialiser be linked, which its other symbols do too.
-    const LINKS_INITIALISER: &[u8] = b".globl _ZSt21";
-    lex.eat_word("asm") && lex.string().is_ok_and(|text| text.is_empty() || text.starts_with(LINKS_INITIALISER))
 }
 
 /// Whether a line starts an entity rather than continues one.

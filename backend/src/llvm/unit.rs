@@ -2,6 +2,7 @@
 
 use super::attributes::{FunctionAttributes, ParamAttributes};
 use super::header::Header;
+use super::inline;
 use super::layout::DataLayout;
 use super::lexer::unescape;
 use super::module_flags::{self, ModuleFlags};
@@ -26,6 +27,8 @@ pub(crate) struct Unit<'s> {
     /// The functions to compile.
     pub bodies: Vec<Body>,
     pub flags: ModuleFlags,
+    /// Where the first text stands that needs the assembler.
+    pub first_assembly: Option<u32>,
     /// All but those about instructions.
     pub warnings: Vec<Fault>,
 }
@@ -75,6 +78,11 @@ impl<'s> Unit<'s> {
             module.globals.add(global);
             callees.add(callee);
         }
+        module.assembly = inline::module_assembly(text, &source.outline.module_assembly)?;
+        let first_assembly = module.assembly.first().map(|&(_, at)| at).or_else(|| {
+            bodies.iter().find_map(|body| inline::first_template(&text[..body.range.end as usize], body.range.start))
+        });
+        module.needs_assembler = first_assembly.is_some();
         module.choose_suffix();
         add_labels(&source.outline, &mut module)?;
         resolve_aliases(&mut module)?;
@@ -84,7 +92,7 @@ impl<'s> Unit<'s> {
         for body in &bodies {
             screen_definition(&source, &callees[body.id].attributes, &mut warnings)?;
         }
-        Ok(Self { source, module, callees, bodies, flags, warnings: warnings.faults })
+        Ok(Self { source, module, callees, bodies, flags, first_assembly, warnings: warnings.faults })
     }
 }
 

@@ -4,6 +4,7 @@ use super::inst::{Flow, Inst, MachineOp, Operand};
 use super::record::Entry;
 use crate::ir::cfg::Graph;
 use crate::ir::exceptions::Exceptions;
+use crate::ir::inline::Assembly;
 use crate::ir::module::GlobalId;
 use crate::ir::site::Recording;
 use crate::ir::{BlockId, EdgeId, Slot, SlotId, Traits, Transfer};
@@ -23,6 +24,8 @@ pub(crate) enum Exit {
     Jump,
     /// Its last instruction takes the first edge, or falls to the second.
     Branch,
+    /// It ends in inline assembly, which takes any edge but the first, or falls to that.
+    Fork,
     /// Its last instruction takes any of its edges, or leaves the function.
     Other,
 }
@@ -85,6 +88,7 @@ pub(crate) struct Function {
     pub slots: IdVec<SlotId, Slot>,
     pub transfers: Vec<Transfer>,
     pub recordings: Vec<Recording>,
+    pub assemblies: Vec<Assembly>,
     pub records: Vec<Entry<Label>>,
     /// How far the frame lowers the stack pointer, unless that varies.
     pub stack_size: Option<u64>,
@@ -124,7 +128,11 @@ impl Function {
     #[inline]
     pub fn clobbers(&self, inst: &Inst, target: &Tables) -> Units {
         let own = if let MachineOp::Inst(opcode) = inst.op { target.instruction(opcode).clobbers } else { 0 };
-        if let Flow::Call(transfer) = inst.flow { own | self.transfers[transfer as usize].clobbers } else { own }
+        match inst.flow {
+            Flow::Call(transfer) => own | self.transfers[transfer as usize].clobbers,
+            Flow::Assembly(assembly) => self.assemblies[assembly as usize].destroys(),
+            _ => own,
+        }
     }
 
     /// Puts a block with these instructions on an edge.

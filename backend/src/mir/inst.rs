@@ -27,6 +27,8 @@ pub(crate) enum MachineOp {
     Label,
     /// A call of a site that makes no instruction of its own.
     Site,
+    /// Inline assembly, with its arguments.
+    Assembly,
     /// Bytes. So many after it hold no label, and no return address.
     Shadow,
     /// Bytes. Exactly so many lie between the two.
@@ -126,6 +128,8 @@ pub(crate) enum Flow {
     /// With an index into `transfers`.
     Call(u32),
     TailCall(u32),
+    /// With an index into `assemblies`.
+    Assembly(u32),
     /// It makes this constant.
     Constant(VReg),
 }

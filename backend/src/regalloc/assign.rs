@@ -45,6 +45,9 @@ impl Walk<'_> {
     pub fn instruction(&mut self, inst: Inst) -> Result<()> {
         self.at = inst.at;
         self.fold_reload(inst);
+        if let Flow::Assembly(assembly) = inst.flow {
+            self.fix_operands(inst, self.function.assemblies[assembly as usize].clobbers)?;
+        }
         let mut operands = Virtuals::new();
         let demands = self.gather(inst, &mut operands);
         let destroyed = self.function.clobbers(&inst, self.target) | demands.fixed_results;
@@ -60,7 +63,7 @@ impl Walk<'_> {
             Flow::Call(_) if site.is_some() => {
                 demands.fixed_inputs | destroyed & self.target.units_of(self.target.frame.scratch)
             }
-            Flow::Call(_) => demands.fixed_inputs,
+            Flow::Call(_) | Flow::Assembly(_) => demands.fixed_inputs,
             // The epilogue comes first, and restores the callee-saved registers.
             Flow::TailCall(_) => self.doomed | self.target.conventions[self.function.convention].preserved,
             // A macro may destroy registers at any of its steps.
@@ -89,6 +92,9 @@ impl Walk<'_> {
         // `InMemory` promises that its results are stored from the first to the last.
         for (_, result) in results(&operands) {
             self.after_definition(result.vreg, result.next_use == DEAD);
+        }
+        if let Flow::Assembly(_) = inst.flow {
+            self.store_only_late(inst, &operands);
         }
         Ok(())
     }

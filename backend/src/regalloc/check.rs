@@ -243,7 +243,11 @@ impl Checker<'_> {
     fn destroys_an_input(&self, inst: &Inst, assignments: &[Assignment]) -> bool {
         let units = |each: &Assignment| each.new.reg().map_or(0, |reg| self.target.units(reg));
         // A call reads its inputs before it destroys anything, but a macro need not.
-        let clobbered = if inst.flow == Flow::Plain { self.function.clobbers(inst, self.target) } else { 0 };
+        let clobbered = match inst.flow {
+            Flow::Plain => self.function.clobbers(inst, self.target),
+            Flow::Assembly(assembly) => self.function.assemblies[assembly as usize].clobbers,
+            _ => 0,
+        };
         let early_results = assignments.iter().filter(|each| each.old.role == Role::EarlyDef);
         let written = early_results.fold(clobbered, |all, each| all | units(each));
         assignments.iter().any(|each| {

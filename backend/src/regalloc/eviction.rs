@@ -107,7 +107,7 @@ impl Walk<'_> {
     }
 
     #[inline]
-    fn cost_of_taking(&self, reg: Reg) -> f32 {
+    pub fn cost_of_taking(&self, reg: Reg) -> f32 {
         let units = self.target.units(reg);
         let evictions: f32 = self.registers.within(units, self.target).map(|each| self.cost_of_evicting(each)).sum();
         let first_use = if units & !self.plan.paid_for != 0 { FIRST_USE_COST / self.frequency } else { 0.0 };

@@ -12,8 +12,8 @@
 //! 3. [`plan`] gives the hottest webs a *home* register each, for their whole life or for one loop.
 //! 4. [`walk`] goes through the blocks in order, tracks what each register holds, and meets every constraint on the
 //!    spot. A live range is thus split exactly where a call, a fixed operand or pressure demands it, with no queue of
-//!    intervals. [`assign`] handles one instruction, [`eviction`] finds it registers, and [`recorded`] places what a
-//!    stack map describes.
+//!    intervals. [`assign`] handles one instruction, [`eviction`] finds it registers, [`recorded`] places what a
+//!    stack map describes, and [`inline`] the operands of assembly.
 //! 5. [`edges`] chooses what the registers hold where blocks join, and afterwards gives each edge the [`moves`] that
 //!    make its two ends agree.
 //! 6. [`stores`] replaces a value's stores by one at its definition, where that is cheaper.
@@ -46,6 +46,7 @@ pub(crate) mod check;
 mod edges;
 mod eviction;
 mod facts;
+mod inline;
 mod liveness;
 mod moves;
 mod occupancy;

@@ -143,7 +143,7 @@ impl Plan {
                 if matches!(inst.flow, Flow::Call(_)) && clobbers != 0 {
                     calls += f64::from(function.blocks[block].frequency);
                     self.call_clobbers |= clobbers;
-                } else if let MachineOp::Inst(_) = inst.op {
+                } else if let MachineOp::Inst(_) | MachineOp::Assembly = inst.op {
                     let units = clobbers | fixed_units(function.operands_of(inst), target);
                     let start = position(block, index);
                     self.demanded.take(units, &[Segment { start, end: start + 1 }]);

@@ -86,6 +86,11 @@ impl Spills {
         self.values[vreg].definition = Some(Definition { block, next: next as u32, reg });
     }
 
+    /// Leaves a value to its late stores.
+    pub fn forget_definition(&mut self, vreg: VReg) {
+        self.values[vreg].definition = None;
+    }
+
     /// Notes that the output's instruction `index` stores a value.
     pub fn note_late_store(&mut self, vreg: VReg, index: usize, frequency: f32) {
         self.late.push(LateStore { index: index as u32, vreg });

@@ -28,6 +28,9 @@ impl Selector<'_> {
                 self.append(if inst.op == Op::Entry { MachineOp::Entry } else { MachineOp::Return }, []);
                 self.add_transfer(inst.imm as u32, Flow::Plain)?;
             }
+            Op::Call if let Some(assembly) = self.source.transfers[inst.imm as usize].assembly => {
+                self.assembly(assembly)?
+            }
             Op::Call => self.call(value, inst.imm as u32, Flow::Call(inst.imm as u32))?,
             Op::Tailcall => self.call(value, inst.imm as u32, Flow::TailCall(inst.imm as u32))?,
             Op::FrameAddress => {

@@ -15,6 +15,7 @@ pub(super) fn copy_graph(source: &mut ir::Function, prepared: &Prepared, output:
     output.slots.clone_from(&source.slots);
     output.transfers.clone_from(&source.transfers);
     output.recordings.clone_from(&source.recordings);
+    output.assemblies.clone_from(&source.assemblies);
     output.exceptions.clone_from(&source.exceptions);
     std::mem::swap(&mut output.tables, &mut source.tables);
     output.records.clear();
@@ -35,6 +36,7 @@ fn copy_blocks(source: &ir::Function, prepared: &Prepared, output: &mut mir::Fun
     for &block in &loops.order {
         let edges = source.blocks[block].edges;
         let exit = match source.terminator(block).op {
+            Op::Invoke if source.terminator(block).imm == ir::Inst::OF_ASSEMBLY => Exit::Fork,
             Op::Jump | Op::Invoke => Exit::Jump,
             Op::Brcond => Exit::Branch,
             _ => Exit::Other,

@@ -16,6 +16,7 @@ mod alias;
 mod builtin;
 mod extension;
 mod graph;
+mod inline;
 #[cfg(feature = "inspect")]
 pub(crate) mod losses;
 mod pattern;

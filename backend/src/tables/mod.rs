@@ -11,8 +11,10 @@ mod calls;
 #[cfg(feature = "inspect")]
 pub mod examples;
 mod frame;
+pub mod inline;
 mod lowering;
 mod matcher;
+mod register_names;
 mod registers;
 mod requests;
 mod runtime;

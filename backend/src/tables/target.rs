@@ -2,6 +2,7 @@
 
 use super::calls::Convention;
 use super::frame::Frame;
+use super::inline::Inline;
 use super::lowering::{Lowering, LoweringRule};
 use super::matcher::{Bindings, Matcher};
 use super::registers::RegisterClass;
@@ -42,6 +43,7 @@ pub struct Tables {
     pub wide_vector_processors: &'static [&'static str],
     pub requests: &'static [Request],
     pub guard_bases: &'static [GuardBase],
+    pub inline: Inline,
     pub data_layout: &'static str,
     /// The type of pointers, and of the widest integer in one register of the pointers' class.
     pub pointer: Type,
@@ -55,6 +57,8 @@ pub struct Tables {
     pub is_incomplete: bool,
     /// The registers, the instructions and the format of objects.
     pub machine: Machine<'static>,
+    /// The same, for the assembler, which borrows it for good.
+    pub own_machine: fn() -> &'static Machine<'static>,
     pub classes: &'static [RegisterClass],
     /// The class that holds each legal type, by [`Type::index`].
     pub homes: [Option<ClassId>; Type::SIMPLE],

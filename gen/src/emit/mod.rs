@@ -17,6 +17,7 @@ mod encodings;
 mod examples;
 mod frame;
 mod ingredients;
+mod inline;
 mod instructions;
 mod language;
 mod matcher;

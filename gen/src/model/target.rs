@@ -59,6 +59,8 @@ pub(crate) struct Model<'a> {
     pub patterns: Table<'a, PatternId, Pattern<'a>>,
     pub lowerings: Table<'a, LoweringId, Lowering<'a>>,
     pub frame: Frame<'a>,
+    /// The records about inline assembly, which only the emitter reads.
+    pub inline: Vec<Record<'a>>,
     /// In the order of their numbers.
     pub conventions: Vec<Convention<'a>>,
 }
@@ -92,6 +94,7 @@ impl<'a> Model<'a> {
             patterns: Default::default(),
             lowerings: Default::default(),
             frame: Default::default(),
+            inline: Default::default(),
             conventions: Default::default(),
         }
     }

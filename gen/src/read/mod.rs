@@ -96,6 +96,7 @@ pub(crate) fn read<'a>(
             Err(error) => errors.push(error),
         }
     }
+    model.inline = all.of("InlineRule");
     calls::prefer_own(&mut model.conventions);
     model.conventions.sort_by_key(|convention| convention.number);
     Ok(model)

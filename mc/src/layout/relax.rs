@@ -101,6 +101,7 @@ impl Layout {
                 self.fixed.bytes.extend_from_slice(&data.bytes);
                 self.fixed.bytes.resize(end, 0);
             }
+            Item::Text(_, bytes) => self.fixed.bytes.resize(self.fixed.bytes.len() + bytes as usize, 0),
             Item::Unwind(rule) => self.rules.push((self.mark(), rule)),
             Item::Shadow(_) | Item::ExactStart(_) | Item::ExactEnd => {}
         }

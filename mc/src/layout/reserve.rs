@@ -39,9 +39,13 @@ impl Layout {
                 }
                 (_, Some(_)) => owed -= self.least_size(machine, stream, id, bundle_start.is_some())?,
                 (_, None) if owed > 0 => {
-                    owed -= self.least_size(machine, stream, id, bundle_start.is_some())?;
+                    // Text may have no bytes at all, and labels anywhere.
+                    let is_text = matches!(item, Item::Text(..));
+                    owed -= if is_text { 0 } else { self.least_size(machine, stream, id, bundle_start.is_some())? };
                     // A call's own bytes count, since its return address lies after them.
-                    if matches!(item, Item::Label(_) | Item::Align(_) | Item::Instruction { is_call: true, .. }) {
+                    if is_text
+                        || matches!(item, Item::Label(_) | Item::Align(_) | Item::Instruction { is_call: true, .. })
+                    {
                         let bytes = (owed.max(0) as u64).next_multiple_of(machine.object.instruction_alignment.into());
                         self.pad_before(machine, stream, bundle_start.unwrap_or(id), bytes as i64);
                         owed = 0;

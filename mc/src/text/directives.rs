@@ -3,6 +3,7 @@
 use super::spelling::{Speller, addend, name, string};
 use crate::data::Data;
 use crate::section::{FLAG_LETTERS, SectionKey};
+use crate::stream::Origin;
 use crate::symbol::{Linkage, Symbols, Visibility};
 use object::elf;
 use std::fmt::{self, Write};
@@ -17,11 +18,14 @@ pub struct Printer<'a> {
     pub(super) names: &'a dyn Symbols,
     pub(super) speller: Speller<'a>,
     pub text: String,
+    /// The offset in the text at which each run of a function's code with one origin starts.
+    pub origins: Vec<(usize, Origin)>,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(machine: &'a Machine<'static>, names: &'a dyn Symbols) -> Self {
-        Self { machine, names, speller: Speller { names, words: machine.object.assembler_words }, text: String::new() }
+        let speller = Speller { names, words: machine.object.assembler_words };
+        Self { machine, names, speller, text: String::new(), origins: Vec::new() }
     }
 
     pub(super) fn line(&mut self, line: fmt::Arguments<'_>) {

@@ -6,6 +6,7 @@ use crate::id::List;
 use crate::section::{Placement, SectionKey};
 use crate::stream::{Entry, Item, Origin, Stream};
 use crate::unwind::{DIRECT, INDIRECT};
+use crate::verbatim::Verbatim;
 use std::fmt::Write;
 use tablesmith_isa::operand::{GlobalId, Label, Operand, Symbol};
 use tablesmith_isa::template::Opcode;
@@ -18,6 +19,8 @@ pub struct Function<'a> {
     /// It has unwind data.
     pub unwinds: bool,
     pub handlers: Option<HandlerNames>,
+    /// Something names the first of its [`bounds`](Printer::bounds).
+    pub has_start_label: bool,
 }
 
 /// The symbols of [`Handlers`](crate::unwind::Handlers), which may be defined after the function's text is made.
@@ -29,12 +32,14 @@ pub struct HandlerNames {
 /// Which labels something refers to. The text leaves the others out.
 fn labels_in_use(stream: &Stream, entries: &[Entry]) -> Vec<bool> {
     let mut in_use = vec![false; stream.labels as usize];
-    for entry in entries {
-        let Item::Instruction { operands, .. } = entry.item else { continue };
-        for operand in stream.operands(operands) {
-            if let Operand::Label(Label(label), _) | Operand::Symbol(Symbol::Label(label), _) = *operand {
-                in_use[label as usize] = true;
-            }
+    let of_instructions = entries.iter().flat_map(|entry| match entry.item {
+        Item::Instruction { operands, .. } => stream.operands(operands),
+        _ => &[],
+    });
+    let of_texts = stream.texts.iter().flat_map(|text| &text.names).map(|(_, operand)| operand);
+    for operand in of_instructions.chain(of_texts) {
+        if let Operand::Label(Label(label), _) | Operand::Symbol(Symbol::Label(label), _) = *operand {
+            in_use[label as usize] = true;
         }
     }
     let named = stream.names.iter().map(|(_, label)| label);
@@ -44,12 +49,12 @@ fn labels_in_use(stream: &Stream, entries: &[Entry]) -> Vec<bool> {
     in_use
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
     pub fn function(&mut self, function: &Function<'_>) {
         let Function { id, stream, .. } = *function;
         self.section(&function.placement.code);
         self.heading(id, "function", function.placement.align);
-        if !stream.kept.is_empty() {
+        if !stream.kept.is_empty() || function.has_start_label {
             self.line(format_args!("{}:", self.speller.label(id, None)));
         }
         if function.unwinds {
@@ -70,6 +75,11 @@ impl Printer<'_> {
         self.pool(function);
     }
 
+    /// The labels at the start and at the end of a function.
+    pub fn bounds(&self, function: GlobalId) -> [String; 2] {
+        [self.speller.label(function, None).to_string(), self.speller.end(function).to_string()]
+    }
+
     /// The text of each instruction of a function, with its origin.
     pub fn instructions(&self, function: GlobalId, stream: &Stream) -> Vec<(Origin, String)> {
         let mut lines = Vec::new();
@@ -87,7 +97,13 @@ impl Printer<'_> {
         let entries = stream.flattened();
         let in_use = labels_in_use(stream, &entries);
         for entry in entries {
+            if matches!(entry.item, Item::Instruction { .. } | Item::Text(..))
+                && self.origins.last().is_none_or(|last| last.1 != entry.origin)
+            {
+                self.origins.push((self.text.len(), entry.origin));
+            }
             match entry.item {
+                Item::Text(index, _) => self.verbatim(function, &stream.texts[index as usize]),
                 Item::Instruction { opcode, operands, .. } => self.instruction(function, stream, opcode, operands),
                 Item::Label(here) if in_use[here.0 as usize] => {
                     for &(global, _) in stream.names.iter().filter(|named| named.1 == here) {
@@ -106,10 +122,11 @@ impl Printer<'_> {
         }
     }
 
-    fn instruction(&mut self, function: GlobalId, stream: &Stream, opcode: Opcode, operands: List) {
+    /// What spells the symbols and the labels in a function's code.
+    fn namer(&self, function: GlobalId) -> impl Fn(&mut String, Operand) + use<'a> {
         let names = self.names;
         let speller = self.speller;
-        let name = |text: &mut String, operand: Operand| {
+        move |text: &mut String, operand: Operand| {
             let (target, offset) = match operand {
                 Operand::Symbol(target, offset) => (target, addend(offset.into())),
                 Operand::Label(target, _) => (Symbol::Label(target.0), addend(0)),
@@ -123,7 +140,23 @@ impl Printer<'_> {
                 Symbol::Label(target) => write!(text, "{}", speller.label(function, Some(Label(target)))),
                 Symbol::Written(_) => unreachable!("an assembler prints no stream"),
             };
-        };
+        }
+    }
+
+    fn verbatim(&mut self, function: GlobalId, verbatim: &Verbatim) {
+        let name = self.namer(function);
+        let mut copied = 0;
+        for &(offset, operand) in &verbatim.names {
+            self.text.push_str(&verbatim.text[copied..offset]);
+            name(&mut self.text, operand);
+            copied = offset;
+        }
+        self.text.push_str(&verbatim.text[copied..]);
+        self.text.push('\n');
+    }
+
+    fn instruction(&mut self, function: GlobalId, stream: &Stream, opcode: Opcode, operands: List) {
+        let name = self.namer(function);
         self.text.push('\t');
         self.machine.print(opcode, stream.operands(operands), &name, &mut self.text);
         self.text.push('\n');

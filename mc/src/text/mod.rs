@@ -10,4 +10,4 @@ mod spelling;
 
 pub use directives::Printer;
 pub use function::{Function, HandlerNames};
-pub use spelling::can_spell;
+pub use spelling::{can_spell, name as symbol_name, string};

@@ -14,7 +14,7 @@ fn quote(f: &mut fmt::Formatter<'_>, bytes: &[u8]) -> fmt::Result {
 }
 
 /// A name as it is, or in quotes if every assembler would misread it.
-pub(super) fn name(bytes: &[u8]) -> impl Display {
+pub fn name(bytes: &[u8]) -> impl Display {
     from_fn(move |f| {
         // These are a number, an immediate or a register, and the current place.
         let starts_badly = matches!(bytes, [] | [b'0'..=b'9' | b'$', ..] | [b'.'] | [b'.', b'0'..=b'9', ..]);
@@ -81,7 +81,8 @@ impl<'a> Speller<'a> {
     }
 }
 
-pub(super) fn string(bytes: &[u8]) -> impl Display {
+/// Any bytes, in quotes.
+pub fn string(bytes: &[u8]) -> impl Display {
     from_fn(move |f| {
         f.write_char('"')?;
         for &byte in bytes {

@@ -10,7 +10,7 @@ use tablesmith_backend::{Error, FileType, Input, Options, Output, Target};
 
 pub(super) struct Backend<'a> {
     pub call: &'a Call,
-    pub target: &'a Target,
+    pub target: &'static Target,
     /// Where the IR is handed over.
     pub folder: &'a Path,
 }
@@ -24,6 +24,7 @@ impl Backend<'_> {
         // Not all such flags name a register. One that cannot be reserved is among the features in the IR.
         let registers = self.call.endings("-ffixed-").filter(|name| self.target.can_reserve(name));
         options.reserved_registers = registers.map(str::to_owned).collect();
+        options.include_dirs = job.include_dirs();
         flags::honour(job, &mut options);
         let mut ir = Cow::Borrowed(ir);
         if job.has("-x ir") {

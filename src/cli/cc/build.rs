@@ -5,7 +5,7 @@ use super::call::Call;
 use super::clang::{Clang, Plan, verdict};
 use super::job::Job;
 use super::places::Places;
-use super::{bitcode, flags, refusal};
+use super::{assembler, bitcode, flags, refusal};
 use crate::cli::failure::{Failure, Result};
 use crate::cli::files;
 use std::fmt::Write;
@@ -30,7 +30,7 @@ impl Step<'_> {
     }
 
     fn product(&self) -> Option<FileType> {
-        if self.assembler.is_some() { Some(FileType::Object) } else { self.job.code() }
+        if self.assembler.is_some() || self.job.assembles() { Some(FileType::Object) } else { self.job.code() }
     }
 }
 
@@ -49,7 +49,7 @@ impl Build<'_> {
                 path.display()
             )));
         }
-        if plan.is_sound && plan.jobs.iter().all(|job| job.code().is_none()) {
+        if plan.is_sound && plan.jobs.iter().all(|job| job.code().is_none() && !job.assembles()) {
             return self.clang.run(&[]);
         }
         self.pass_on_remarks(&plan)?;
@@ -120,6 +120,9 @@ impl Build<'_> {
         let job = step.job;
         let Some(product) = step.product() else { return self.run_job(job) };
         let Some(path) = step.last().path("-o") else { return self.run_job(job) };
+        if job.assembles() {
+            return assembler::assemble(&self.backend, job, path);
+        }
         let scratch = self.backend.folder.join("module.ll");
         self.run_job(&job.front_half(&scratch))?;
         let ir = files::read(&scratch)?;
@@ -129,7 +132,17 @@ impl Build<'_> {
         }
         let explain = |error| refusal::of_ir(&self.clang, &self.backend, job, &error);
         let compile = |file_type| self.backend.compile(job, &ir, file_type).map_err(explain);
-        let output = compile(product)?;
+        let output = match (self.backend.compile(job, &ir, product), step.assembler, job.path("-o")) {
+            // `-fno-integrated-as` is the way to instructions that only the system's assembler has.
+            (Err(_), Some(other), Some(text)) if !other.is_clang() => {
+                let mut output = compile(FileType::Assembly)?;
+                files::write(text, &output.bytes)?;
+                self.run_job(other)?;
+                output.bytes = files::read(path)?.to_vec();
+                output
+            }
+            (output, ..) => output.map_err(explain)?,
+        };
         if !self.call.has("-w") {
             files::warn(&output.warnings);
         }

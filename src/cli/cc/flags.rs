@@ -31,7 +31,7 @@ const HARMLESS: &[&str] = &[
     "-ffp-contract=*", "-mlimit-float-precision *", "-mthread-model *", "-fbinutils-version=*", "-mmapsyms=implicit",
     // What holds anyway.
     "-mnoexecstack", "-massembler-*", "-exception-model=dwarf", "-exception-model dwarf", "-fbasic-block-sections=none",
-    "-mtls-size=12", "-mtls-size=24", "-mcmodel=small",
+    "-mtls-size=12", "-mtls-size=24", "-mcmodel=small", "-mllvm -*-add-build-attributes",
     // Ways that work together.
     "-enable-tlsdesc",
     // The form of debug data, and of assembly.
@@ -64,7 +64,7 @@ const REFUSED: &[&str] = &[
     "-femulated-tls", "-mtls-size=*", "-fno-use-init-array", "-exception-model*", "-mrelocation-model *",
     "-mfloat-abi soft", "-fbasic-block-sections=*", "-fseparate-named-sections", "-fstack-size-section",
     "-fbasic-block-address-map", "-fexperimental-call-graph-section", "-fforce-dwarf-frame", "--gsframe",
-    "-mrelax-relocations=no", "-fjmc", "-fms-hotpatch", "-mllvm *",
+    "-mrelax-relocations=no", "-fjmc", "-fms-hotpatch", "-msse2avx", "-mllvm *",
 ];
 
 fn matches(pattern: &str, text: &str) -> bool {

@@ -4,7 +4,7 @@ use super::response;
 use super::words::{self, Argument};
 use crate::cli::failure::Result;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use tablesmith_backend::FileType;
 
@@ -14,7 +14,7 @@ const TAKE_A_VALUE: &[&str] = &[
     "-o", "-x", "-mllvm", "-target-cpu", "-target-feature", "-target-abi", "-mfloat-abi", "-mrelocation-model",
     "-mthread-model", "-mlimit-float-precision", "-msmall-data-limit", "-meabi", "-exception-model",
     "-stack-usage-file", "-split-dwarf-file", "-split-dwarf-output", "-main-file-name", "-dumpdir", "-dependency-file",
-    "-MT", "-D", "-U", "-I",
+    "-MT", "-D", "-U", "-I", "-filetype", "--defsym",
 ];
 
 /// How those of its actions start that make no code. `-Xclang` can put one after the driver's, and the last counts.
@@ -54,6 +54,11 @@ impl Job {
         self.words.first().is_some_and(|word| word == "-cc1" || word == "-cc1as")
     }
 
+    /// Whether it is clang's own assembler, making an object.
+    pub fn assembles(&self) -> bool {
+        self.words.first().is_some_and(|word| word == "-cc1as") && self.has("-filetype obj")
+    }
+
     pub fn arguments(&self) -> impl Iterator<Item = Argument<'_>> {
         Argument::all(&self.words, TAKE_A_VALUE)
     }
@@ -68,6 +73,15 @@ impl Job {
 
     pub fn path(&self, option: &str) -> Option<&Path> {
         self.values(option).last().map(Path::new)
+    }
+
+    /// The folders in which `.include` and `.incbin` look.
+    pub fn include_dirs(&self) -> Vec<PathBuf> {
+        let folder = |argument: Argument<'_>| match argument.name().to_str()?.strip_prefix("-I")? {
+            "" => argument.value().map(PathBuf::from),
+            joined => Some(joined.into()),
+        };
+        self.arguments().filter_map(folder).collect()
     }
 
     /// What a compiler or an assembler reads.

@@ -1,9 +1,11 @@
 //! `cc`: clang's command line, with our code generator between its front end and its linker.
 //!
 //! In go clang's arguments. clang's driver says which jobs it would run for them, and so finds the inputs and names
-//! every file. Each job that would make code makes IR instead, which we compile; the others run as they are. No code
-//! may come from LLVM's backend, and no flag that is meant for it may be dropped unless `flags` lists it as harmless.
+//! every file. Each job that would make code makes IR instead, which we compile, and our assembler does the jobs of
+//! clang's; the others run as they are. No code may come from LLVM's backend, and no flag that is meant for it may be
+//! dropped unless `flags` lists it as harmless.
 
+mod assembler;
 mod backend;
 mod bitcode;
 mod build;

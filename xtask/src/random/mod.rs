@@ -7,6 +7,7 @@ pub mod chains;
 pub mod collector;
 pub mod conventions;
 pub mod functions;
+pub mod inline;
 pub mod listing;
 mod run;
 pub mod signatures;
@@ -31,6 +32,8 @@ pub enum Suite {
     Conventions(Options),
     /// Random functions whose stack maps, patch points and statepoints are checked as they run.
     Stackmaps(Options),
+    /// Random statements of inline assembly, under register pressure.
+    Inline(Options),
 }
 
 #[derive(clap::Args)]
@@ -58,7 +61,7 @@ pub struct Options {
 impl Suite {
     pub fn run(&self) -> Result<()> {
         let (options, profile) = match self {
-            Suite::Signatures(options) => (options, None),
+            Suite::Signatures(options) | Suite::Inline(options) => (options, None),
             Suite::Frames(options) => (options, Some(Profile::Frames)),
             Suite::Conventions(options) => (options, Some(Profile::Conventions)),
             Suite::Stackmaps(options) => (options, Some(Profile::StackMaps)),
@@ -73,6 +76,7 @@ impl Suite {
             let run = Run { compiler: &compiler, platform, flags: &flags, assembly, keep };
             let tally = match profile {
                 Some(profile) => functions::check(&run, profile, seeds.clone()),
+                None if matches!(self, Suite::Inline(_)) => inline::check(&run, seeds.clone()),
                 None => signatures::check(&run, seeds.clone()),
             };
             println!("{}: {tally}", platform.name);

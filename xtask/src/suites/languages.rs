@@ -1,4 +1,4 @@
-//! A C++ and a Rust program print what their own compilers' builds print.
+//! A C++ and two Rust programs print what their own compilers' builds print.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -25,8 +25,10 @@ pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
             checks.push(Check::strict(platform, &name, move |compiler| cpp(compiler, platform, options, extension)));
         }
         for (profile, option) in [("debug", "-g"), ("optimised", "-O")].into_iter().filter(|_| platform.is_host()) {
-            let name = format!("rust::{profile}::{form}");
-            checks.push(Check::strict(platform, &name, move |compiler| rust(compiler, platform, option, extension)));
+            for (kind, program) in [("rust", "workers.rs"), ("rust_with_assembly", "assembly.rs")] {
+                let check = move |compiler: &Compiler| rust(compiler, platform, program, option, extension);
+                checks.push(Check::strict(platform, &format!("{kind}::{profile}::{form}"), check));
+            }
         }
     }
     Ok(checks)
@@ -46,10 +48,10 @@ fn cpp(compiler: &Compiler, platform: &Platform, options: &[&str], extension: &s
     compare(compiler, platform, &ir, &["-lstdc++"], extension)
 }
 
-fn rust(compiler: &Compiler, platform: &Platform, option: &str, extension: &str) -> Result<()> {
-    let source = root().join("tests/programs/workers.rs");
+fn rust(compiler: &Compiler, platform: &Platform, program: &str, option: &str, extension: &str) -> Result<()> {
+    let source = root().join("tests/programs").join(program);
     let libraries = rust_library_flags()?;
-    let ir = cache::file("workers.ll", (cache::digest(&source)?, option, &libraries), |ir| {
+    let ir = cache::file(&cache::renamed(&source, "ll"), (cache::digest(&source)?, option, &libraries), |ir| {
         let flags = ["--edition=2024", "--emit=llvm-ir", "-Ccodegen-units=1", "-Cprefer-dynamic", option];
         rustc().args(flags).arg(&source).arg("-o").arg(ir).run()
     })?;

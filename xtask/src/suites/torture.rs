@@ -62,18 +62,9 @@ fn check(compiler: &Compiler, platform: &Platform, source: &Path, level: &str) -
 
     // The reference is costly, and only a failure needs it.
     let Err(failure) = output_of_ir(compiler, platform, &ir, SECONDS) else { return Ok(Verdict::Passed) };
-    if has_inline_assembly(&fs::read_to_string(&ir)?) {
-        return skip("it has inline assembly");
-    }
     if reference_output(platform, &ir, level, SECONDS).is_err() {
         return skip("it fails with clang too");
     }
     let exception = EXCEPTIONS.iter().find(|(name, _)| *name == stem(source));
     exception.map_or(Err(failure), |(name, cause)| skip(&format!("{name} {cause}")))
-}
-
-/// Whether any template has text. Empty ones are barriers, which must work.
-fn has_inline_assembly(ir: &str) -> bool {
-    let mut templates = ir.lines().filter_map(|line| line.split_once(" asm ")?.1.split('"').nth(1));
-    templates.any(|template| !template.trim().is_empty())
 }

@@ -120,11 +120,13 @@ impl Ordering {
         let start = function.new_label();
         let end = function.new_label();
         let last_call = self.output.iter().enumerate().rev().find_map(|(index, inst)| match inst.flow {
-            Flow::Call(transfer) => Some((index, transfer)),
+            Flow::Call(transfer) => Some((index, function.transfers[transfer as usize].pad)),
+            Flow::Assembly(assembly) => {
+                Some((index, function.assemblies[assembly as usize].unwinds.map(|(pad, _)| pad)))
+            }
             _ => None,
         });
-        let Some((index, transfer)) = last_call else { return };
-        let Some(actions) = function.transfers[transfer as usize].pad else { return };
+        let Some((index, Some(actions))) = last_call else { return };
         let before_call = function.make(MachineOp::Label, [Operand::Label(start)], self.output[index].at);
         self.output.insert(index, before_call);
         self.push(function, MachineOp::Label, Operand::Label(end));
@@ -143,6 +145,7 @@ impl Ordering {
         let onward = match function.blocks[block].exit {
             Exit::Other => return block,
             Exit::Jump => function.edges[EdgeId(edges.start)].to,
+            Exit::Fork => self.aim_labels(function, block),
             Exit::Branch => self.aim_branch(function, target, edges, next),
         };
         if next == Some(onward) {
@@ -154,6 +157,19 @@ impl Ordering {
         }
         self.push(function, MachineOp::Inst(target.machine.jump), Operand::Label(self.label(onward)));
         block
+    }
+
+    /// Gives the assembly that ends a block its labels. Returns where control goes when it takes none.
+    fn aim_labels(&self, function: &mut Function, block: BlockId) -> BlockId {
+        let data = function.blocks[block];
+        for inst in data.insts.range() {
+            for index in (*function.insts)[inst].operands.range() {
+                if let Operand::Edge(edge) = function.operands[index] {
+                    function.operands[index] = Operand::Label(self.edge_label(function, edge));
+                }
+            }
+        }
+        function.edges[EdgeId(data.edges.start)].to
     }
 
     /// Gives the branch that ends the output its label. Returns where control goes when it is not taken.
@@ -183,12 +199,12 @@ impl Ordering {
 /// Whether a jump to the block is better replaced by a copy of it.
 ///
 /// That is so for a lone return, and for the dispatch of an interpreter, whose copies the processor predicts
-/// separately. A block with a label in it cannot be there twice.
+/// separately. A block with a label in it cannot be there twice, and assembly may have one.
 fn is_copied(function: &Function, block: BlockId) -> bool {
     let data = &function.blocks[block];
     let is_dispatch = !data.edges.is_empty() && !function.addressed.is_empty() && !function.traits.optimize_size;
     let longest = if is_dispatch { MAX_COPIED_DISPATCH } else { 1 };
     data.exit == Exit::Other
         && data.insts.len() <= longest
-        && function.insts_of(block).iter().all(|inst| inst.op != MachineOp::Label)
+        && function.insts_of(block).iter().all(|inst| !matches!(inst.op, MachineOp::Label | MachineOp::Assembly))
 }

@@ -110,7 +110,8 @@ impl Placement {
                 let link = &mut self.links[edge.to];
                 link.is_reached = true;
                 link.jumped_to += edge.frequency;
-                let may_fall = data.exit == Exit::Branch || data.exit == Exit::Jump && id.0 == data.edges.start;
+                let may_fall = data.exit == Exit::Branch
+                    || matches!(data.exit, Exit::Jump | Exit::Fork) && id.0 == data.edges.start;
                 if may_fall {
                     // Floats that are not negative sort as their bits do.
                     self.candidates.push((Reverse(priority(function, edge).to_bits()), id));

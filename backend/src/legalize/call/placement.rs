@@ -188,7 +188,7 @@ impl Legalizer<'_> {
     /// Appends a call, the entry or a return, and then the values that it defines.
     ///
     /// `operands` is the callee, if it has one. `transfer` says all else but the registers.
-    pub(super) fn transfer(
+    pub fn transfer(
         &mut self,
         op: Op,
         operands: &[Value],

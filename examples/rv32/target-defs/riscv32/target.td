@@ -18,6 +18,7 @@ include "memory.td"
 include "control.td"
 // Step 5
 include "threads.td"
+include "inline.td"
 
 def RV32 : Target {
   let Description = "32-bit RISC-V (RV32IMA), Linux, ILP32";
