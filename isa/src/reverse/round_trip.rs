@@ -5,6 +5,7 @@ use super::heads::opened_by;
 use super::parse::Parser;
 use super::statement::{Expressions, Value};
 use crate::encoding::{Code, Piece};
+use crate::language::Modifier;
 use crate::machine::Machine;
 use crate::operand::{Label, Operand};
 use crate::relocation::ModifierId;
@@ -115,9 +116,10 @@ impl<'a> RoundTrip<'a> {
         let spelling = modifier.map(|ModifierId(index)| &self.machine.language.modifiers[usize::from(index)]);
         let name = spelling.map_or(NAME.to_owned(), |spelling| [spelling.before, NAME, spelling.after].concat());
         let text = self.print(opcode, &operands, &name);
-        let mut expressions = Plain { text: text.trim(), name: &name, modifier };
-        let settings = self.machine.instruction(opcode).reading.under;
-        if let Err(complaint) = self.parser.parse(text.trim().as_bytes(), settings, &mut expressions) {
+        let reading = self.machine.instruction(opcode).reading;
+        let in_format = if reading.parses { &[] } else { self.machine.language.modifiers };
+        let mut expressions = Plain { text: text.trim(), name: &name, modifier, in_format };
+        if let Err(complaint) = self.parser.parse(text.trim().as_bytes(), reading.under, &mut expressions) {
             return Err(Confusion::NotParsed(text, complaint.message));
         }
         let theirs = &self.parser.statement.code;
@@ -157,6 +159,8 @@ struct Plain<'t> {
     text: &'t str,
     name: &'t str,
     modifier: Option<ModifierId>,
+    /// Those that the format may have as its own text, for another instruction to read as part of the expression.
+    in_format: &'t [Modifier<'t>],
 }
 
 impl Expressions for Plain<'_> {
@@ -164,6 +168,13 @@ impl Expressions for Plain<'_> {
         let rest = self.text.get(at..)?;
         if rest.starts_with(self.name) {
             return Some((Value::Symbolic(0), at + self.name.len()));
+        }
+        for (index, modifier) in (0..=u8::MAX).zip(self.in_format) {
+            let written = [modifier.before, self.name, modifier.after].concat();
+            if rest.starts_with(&written) {
+                self.modifier = Some(ModifierId(index));
+                return Some((Value::Symbolic(0), at + written.len()));
+            }
         }
         let sign = usize::from(rest.starts_with(['-', '+']));
         let word = &rest[..sign + rest[sign..].bytes().take_while(u8::is_ascii_alphanumeric).count()];
