@@ -74,6 +74,18 @@ fn check_step(step: usize, program: &str) -> Result<()> {
     expect_same(&ours.stdout, &theirs.stdout)
 }
 
+/// The crate's own assembler and disassembler.
+fn check_by_hand() -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let object = scratch.path().join("by-hand.o");
+    compiler()?.assemble(&RISCV32, &example().join("programs/6-by-hand.s"), &object)?;
+    let listing = compiler()?.command().arg("disasm").arg(&object).stdout_text()?;
+    ensure!(listing.contains("\tbne\ta1, zero, 0x8 <main+0x8>\n") && listing.ends_with("18: 00000073     \tecall\n"), "{listing}");
+    let status = RISCV32.link_and_run(&[&object], &[], BRIEF_SECONDS)?.status;
+    ensure!(status.code() == Some(45), "{status}");
+    Ok(())
+}
+
 /// Each piece of TableGen that the tutorial shows is in the example.
 fn check_quotations() -> Result<()> {
     let files = fs::read_dir(example().join("target-defs/riscv32"))?;
@@ -90,6 +102,7 @@ fn main() -> Result<ExitCode> {
     let steps = (1..).zip(PROGRAMS).map(|(step, program)| trial(program, move || check_step(step, program)));
     let finished = [
         trial("quotations", check_quotations),
+        trial("6-by-hand", check_by_hand),
         trial("lua", || Program::Lua.check(compiler()?, &RISCV32, &["-O2"], "o")),
         trial("lua_in_assembly", || Program::Lua.check(compiler()?, &RISCV32, &["-O2"], "s")),
         trial("conform", || conform::check(compiler()?, &RISCV32, &["--code-size=65536"]).map(drop)),

@@ -54,9 +54,10 @@ pub fn segments(mut format: &str) -> impl Iterator<Item = Segment<'_>> {
     })
 }
 
+#[inline]
 fn first_segment(format: &str) -> Option<(Segment<'_>, &str)> {
     let Some(after_dollar) = format.strip_prefix('$') else {
-        let (text, rest) = format.split_at(format.find('$').unwrap_or(format.len()));
+        let (text, rest) = format.split_at(format.bytes().position(|byte| byte == b'$').unwrap_or(format.len()));
         return (!text.is_empty()).then_some((Segment::Text(text), rest));
     };
     if let Some(rest) = after_dollar.strip_prefix('$') {
@@ -67,7 +68,7 @@ fn first_segment(format: &str) -> Option<(Segment<'_>, &str)> {
         let (name, step) = operand.split_once('+').unwrap_or((operand, ""));
         return Some((Segment::Operand { name, step: step.parse().unwrap_or(0), style: Style::of(style) }, rest));
     }
-    let length = after_dollar.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+    let length = after_dollar.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_');
     let (name, rest) = after_dollar.split_at(length.unwrap_or(after_dollar.len()));
     Some((Segment::Operand { name, step: 0, style: Style::Plain }, rest))
 }

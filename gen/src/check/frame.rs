@@ -61,6 +61,12 @@ impl Stack {
         self
     }
 
+    /// Whether its places are near enough for sums of them not to overflow.
+    fn is_within_reach(&self) -> bool {
+        let mut depths = self.saved.iter().map(|saved| saved.1).chain(self.frame_depth).chain([self.depth]);
+        depths.all(|depth| depth.unsigned_abs() <= 2 * LARGEST_FRAME as u64)
+    }
+
     /// Says what is left, unless nothing is.
     fn remains(&self, model: &Model<'_>) -> Option<String> {
         match (self.depth, self.saved.first()) {
@@ -201,7 +207,10 @@ fn run(model: &Model<'_>, step: Step, inputs: &[Operand], stack: Stack) -> Resul
     // The address of a slot may be made between a comparison and its user.
     let flags = if step == Step::Address { Flags::Kept } else { Flags::Free };
     match model.try_cases(model.frame.step(step), inputs, flags) {
-        Ok(case) => Ok(stack.after(model, case.body, inputs)),
+        Ok(case) => match stack.after(model, case.body, inputs) {
+            stack if stack.is_within_reach() => Ok(stack),
+            _ => Err(model.frame_record.at(field).fault(format!("`{field}` declares a place beyond any frame"))),
+        },
         Err(cause) => {
             let given = inputs.last().map_or("be encoded".to_owned(), |&last| format!("hold {}", model.show(last)));
             Err(model.frame_record.at(field).fault(format!("`{field}` cannot {given}: {cause}")))

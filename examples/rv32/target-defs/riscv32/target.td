@@ -19,6 +19,8 @@ include "control.td"
 // Step 5
 include "threads.td"
 include "inline.td"
+// Step 6
+include "assembly.td"
 
 def RV32 : Target {
   let Description = "32-bit RISC-V (RV32IMA), Linux, ILP32";

@@ -164,3 +164,8 @@ fn missing_step() {
     "#]],
     );
 }
+
+#[test]
+fn effect_beyond_any_frame() {
+    edited("(frame_set 0)", "(frame_set -9223372036854775808)", expect![[""]]);
+}
