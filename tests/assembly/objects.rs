@@ -56,11 +56,12 @@ fn lines_of<Header: FileHeader<Endian = Endianness>>(
             continue;
         }
         if is_whole {
+            // llvm-mc aligns code as it likes.
+            let align = if section.kind() == SectionKind::Text { 1 } else { section.align() };
             lines.insert(format!(
                 "{name}: {:?}, {} bytes, aligned to {}",
                 section.flags(),
-                section.size(),
-                section.align()
+                section.size(), align
             ));
         }
         for (index, row) in section.data()?.chunks(16).enumerate() {

@@ -28,7 +28,7 @@ start:	ADD x10, x11, fp
 	la.tls.ie a0, in_thread; la.tls.gd a0, in_thread
 	ld a0, outside; sw a0, outside + 4, t0; fld fa0, outside, t0
 	lui a0, %hi(outside); addi a0, a0, %lo(outside); sb a1, %lo(outside + 1)(a0)
-	lui a0, %hi(0x12345fff); addi a0, a0, %lo(0x12345fff)
+	lui a0, %hi(0x12345fff); addi a1, a0, %lo(0x12345fff)
 1:	auipc a0, %pcrel_hi(outside); lw a1, %pcrel_lo(1b)(a0); sw a1, %pcrel_lo(1b)(a0)
 	lui a0, %tprel_hi(in_thread); add a0, a0, tp, %tprel_add(in_thread)
 	lw a1, %tprel_lo(in_thread)(a0); sw a1, %tprel_lo(in_thread)(a0)

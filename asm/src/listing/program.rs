@@ -151,8 +151,8 @@ impl<'d> Program<'d> {
         if self.is_relocatable || address.wrapping_sub(from.address) < from.size {
             return from.symbol_before(address);
         }
-        let loaded = self.sections.iter().filter(|section| section.is_loaded && section.address <= address);
-        loaded.filter_map(|section| section.symbol_before(address)).max_by_key(|symbol| symbol.address)
+        let before = self.sections.iter().filter(|section| section.is_loaded && section.address <= address);
+        before.max_by_key(|section| section.address)?.symbol_before(address)
     }
 }
 

@@ -103,7 +103,11 @@ pub(super) fn write(
     let mut writer = Writer { machine, at_entry, purpose, bytes: Vec::new(), references: Vec::new() };
     let mut written = Vec::new();
     for frame in frames {
-        let key = (frame.common, frame.table.map(|table| table.encoding));
+        let key = match purpose {
+            Purpose::Exceptions => (frame.common, frame.table.map(|table| table.encoding)),
+            // It has no place for the rest.
+            Purpose::Debugging => (Common { personality: None, is_signal: false, ..frame.common }, None),
+        };
         let common = written.iter().find(|(known, _)| *known == key).map(|entry| entry.1).unwrap_or_else(|| {
             written.push((key, writer.bytes.len()));
             writer.entry(|writer| writer.common(key.0, key.1))
