@@ -129,13 +129,13 @@ defvar segments = [InES, InCS, InSS, InDS, InFS, InGS];
 
 def AddressSize : Prefix<0x67, ["addr32"]> { let AddressWidth = 32; }
 def OperandSize : Prefix<0x66, ["data16"]> { let IsInEncodings = 1; }
-def Lock : Prefix<0xf0, ["lock"]> { let StandsAlone = 1; }
 def NoTrack : Prefix<0x3e, ["notrack"]>;
 let IsInEncodings = 1 in {
   def RepeatUnequal : Prefix<0xf2, ["repne", "repnz", "bnd", "xacquire"]>;
   def Repeat : Prefix<0xf3, ["rep", "repe", "repz", "xrelease"]>;
 }
 defvar repeats = [RepeatUnequal, Repeat];
+def Lock : Prefix<0xf0, ["lock"]> { let StandsAlone = 1; }
 
 //===--- Addresses ---===//
 

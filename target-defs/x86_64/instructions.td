@@ -360,15 +360,17 @@ let Spellings = [Spelling<"jmp\tshort $target">], ListedPrefixes = repeats in
 multiclass Transfer<string direct, string indirect, int opcode, int digit> {
   defvar near = Concat<[Byte<opcode>, Relocated<R_X86_64_PLT32>]>;
   defvar throughMemory = Digit<digit, Relaxable<L, 0xff>>;
-  // The other encodings are padded, as for `TLS_CALL` or by a linker.
+  // The other encodings have prefixes that a listing leaves out: NOTRACK, and those of `TLS_CALL`.
   let Mnemonics = [!subst("q", "", indirect)] in {
     def s : Instruction<(outs), (ins symbol:$target), direct # "\t$target", [near]> {
       let OtherEncodings = [Concat<[Bytes<[0x66, 0x66, 0x48]>, near]>];
       let ListedPrefixes = !listconcat(repeats, [AddressSize]);
     }
-    let ListedPrefixes = !listconcat(repeats, [NoTrack]) in {
+    let ListedPrefixes = repeats in {
       def r : Instruction<(outs), (ins GPR:$rm), indirect # "\t*%$rm",
-                          [Digit<digit, Direct<NP, [0xff]>>]>;
+                          [Digit<digit, Direct<NP, [0xff]>>]> {
+        let OtherEncodings = [Concat<[Byte<NoTrack.Byte>, Encodings[0]]>];
+      }
       def m : Instruction<(outs), (ins Memory:$address), indirect # "\t*$address",
                           [throughMemory]> {
         let Access = Q.Pointer;
