@@ -5,6 +5,7 @@ use crate::instruction::Instruction;
 use crate::reading::{Prefixes, Settings};
 use crate::register::{ClassId, Reg, RegSet};
 use crate::relocation::Relocation;
+use crate::template::Opcode;
 
 pub struct Language<'a> {
     /// Those that the compiler never uses. Their opcodes follow the others'.
@@ -27,6 +28,8 @@ pub struct Language<'a> {
     pub data: &'a [DataRelocation<'a>],
     pub directives: &'a [Directive<'a>],
     pub prefixes: &'a [Prefix<'a>],
+    /// The no-ops that the assembler pads with, the longest first, if those are not the compiler's.
+    pub padding: &'a [Opcode],
     /// While one of these is on, only required choices of encodings are taken.
     pub long_forms: Settings,
     pub dialect: Option<Dialect<'a>>,
@@ -49,6 +52,7 @@ impl<'a> Language<'a> {
         data: &[],
         directives: &[],
         prefixes: &[],
+        padding: &[],
         long_forms: Settings::NONE,
         dialect: None,
         at_entry: AtEntry { stack_pointer: 0, return_address: 0, is_pushed: false },

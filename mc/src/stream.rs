@@ -93,6 +93,8 @@ pub struct Stream {
     pub(crate) bytes: Vec<u8>,
     /// A branch that does not reach never becomes its expansion, which may use a register that its maker needs.
     pub forbids_expansion: bool,
+    /// Its no-ops are those of the assembly language.
+    pub pads_as_assembler: bool,
     pub(crate) data: Vec<Data>,
     pub(crate) texts: Vec<Verbatim>,
     /// What has been allowed for the directives in those.

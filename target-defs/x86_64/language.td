@@ -21,6 +21,7 @@ let Parses = 0 in {
 def : AssemblyLanguage {
   let Comments = ["#", "//"];
   let NumbersAreDistances = 0;
+  let Padding = !foreach(size, !range(15, 0, -1), !cast<Instruction>("PADDING" # size));
   let FileFormat = "elf64-x86-64";
   let ListedUnit = 1;
   let ListedColumn = 40;

@@ -124,6 +124,7 @@ impl Pass<'_> {
         builder.first_labels.sort_unstable();
         builder.stream.reset(labels);
         builder.stream.forbids_expansion = true;
+        builder.stream.pads_as_assembler = true;
         let evaluator = self.evaluator();
         for &id in parts {
             let part = &self.sections.parts[id];

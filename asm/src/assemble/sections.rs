@@ -11,7 +11,7 @@ use tablesmith_isa::operand::Operand;
 use tablesmith_isa::template::Opcode;
 use tablesmith_mc::id::{IdVec, List};
 use tablesmith_mc::ids;
-use tablesmith_mc::layout::pad;
+use tablesmith_mc::layout::pad_as_assembler;
 use tablesmith_mc::stream::Alignment;
 
 ids! {
@@ -260,7 +260,7 @@ impl Sections {
     pub fn append_nops(&mut self, machine: &Machine<'_>, size: u64, contents: Contents, origin: Origin) -> Result {
         let mut code = Code::default();
         if size <= MAX_CONTENTS - self.total {
-            pad(machine, size as usize, &mut code);
+            pad_as_assembler(machine, size as usize, &mut code);
             return self.append(&code.bytes, contents, origin);
         }
         self.charge(size, origin)

@@ -68,6 +68,8 @@ class AssemblyLanguage {
   bit NumbersAreDistances = 1;
   /// While this is on, no encoding that is `Shorter` or `Borrowed` is taken.
   Setting LongForms = ?;
+  /// Instructions that do nothing, the longest first, if assemblers pad with others than `Target.Nops`.
+  list<Instruction> Padding = [];
   /// The directive that notes all settings.
   string Save = "";
   /// The directive that brings back those which were last noted.

@@ -142,7 +142,8 @@ class Syntax<dag condition, string text> {
   string Text = text;
 }
 
-/// A byte that changes the instruction after it. Several may come in any order.
+/// A byte that changes the instruction after it. Several may come in any order, and are written in
+/// that of their records.
 ///
 ///     def Far : Prefix<0x64, ["far"]> { let BeforeAddress = "far:"; }
 class Prefix<int byte, list<string> words> {

@@ -97,6 +97,7 @@ impl Emitter<'_, '_> {
             .field("modifiers", each(language.modifiers, modifier))
             .field("relocations", slice(language.relocations.iter().map(|each| self.relocation(each)).collect()))
             .field("data", each(language.data, data))
+            .field("padding", slice(language.padding.iter().map(|&nop| self.opcode(nop)).collect()))
             .field("directives", each(language.directives, directive))
             .field("prefixes", each(language.prefixes, prefix))
             .field("long_forms", shown(language.long_forms))

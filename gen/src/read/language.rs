@@ -75,6 +75,7 @@ impl<'a> Model<'a> {
             data: self.each(records("DataRelocation"), |data| self.stated_data_relocation(data))?,
             directives: self.directives(record, records, numbered)?,
             prefixes: self.each(numbered.prefixes.clone(), |prefix| self.prefix(prefix))?,
+            padding: self.nops(record.at("Padding"))?,
             long_forms: long_forms.map_or(Settings::NONE, |setting| numbered.setting(setting)),
             dialect: dialect.map(|dialect| self.dialect(dialect, numbered)).transpose()?,
             at_entry: self.at_entry(),

@@ -160,7 +160,7 @@ pub(crate) fn read_machine<'a>(model: &mut Model<'a>, errors: &mut Vec<Diagnosti
     let all = Enabled::by(model.records, model.target)?;
     // Nothing that the compiler's side names may be for assembly only, so that is read first.
     let jump = model.jump()?;
-    let nops = model.nops()?;
+    let nops = model.nops(model.target.at("Nops"))?;
     let compiled = model.instructions.len();
     read_instructions(model, &all, true, errors);
     if !errors.is_empty() {

@@ -30,8 +30,7 @@ impl<'a> Model<'a> {
         }
     }
 
-    pub(super) fn nops(&self) -> Result<&'a [Opcode]> {
-        let place = self.target.at("Nops");
+    pub(super) fn nops(&self, place: Place<'a>) -> Result<&'a [Opcode]> {
         let mut nops = Vec::new();
         for record in place.records()? {
             let opcode = self.instructions.find(record, "an instruction", place)?;

@@ -117,7 +117,7 @@ impl<'a> Mode<'a> {
             }
         }
         // Where immediates have no mark, a bare number is one of those.
-        let takes_bare_number = dialect.is_none() || prefixes != Prefixes::NONE || !self.found.access.is_empty();
+        let takes_bare_number = dialect.is_none() || prefixes != Prefixes::NONE;
         self.found.end = 0;
         // Within an address, a symbol needs no word before it.
         scanner.dialect = None;

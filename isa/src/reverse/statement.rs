@@ -85,6 +85,19 @@ impl<'a> Statement<'a> {
             self.code.bytes.extend(machine.language.prefixes_in(prefixes).map(|prefix| prefix.byte));
         }
     }
+
+    /// Merges the prefixes that the text has added with those of the first encoding, in the order of their records.
+    #[inline]
+    pub(super) fn order_prefixes(&mut self, machine: &Machine<'a>) {
+        let Some(first) = self.parts.first().filter(|first| first.bytes.start > 0) else { return };
+        let prefixes = machine.language.prefixes;
+        let is_own = |byte: &&u8| prefixes.iter().any(|prefix| prefix.is_in_encodings && prefix.byte == **byte);
+        // A branch is encoded anew once its distance is known.
+        let is_branch = self.operands[first.operands.clone()].iter().any(|each| matches!(each, Operand::Label(..)));
+        let own = if is_branch { 0 } else { self.code.bytes[first.bytes.clone()].iter().take_while(is_own).count() };
+        self.code.bytes[..first.bytes.start + own]
+            .sort_by_key(|&byte| prefixes.iter().position(|prefix| prefix.byte == byte));
+    }
 }
 
 impl Builder<'_, '_> {

@@ -1,7 +1,7 @@
 //! Joins the fixed bytes and the settled spans, and resolves the labels.
 
 use super::expand::branch_target;
-use super::padding::pad;
+use super::padding::{pad, pad_as_assembler};
 use super::state::{Event, Layout, Mark};
 use crate::fragment::{Fragment, Patch};
 use crate::stream::{Item, Stream};
@@ -51,6 +51,7 @@ impl Layout {
                 Item::Align(alignment) => {
                     match alignment.fill {
                         Some(byte) => code.bytes.resize(code.bytes.len() + span.size as usize, byte),
+                        None if stream.pads_as_assembler => pad_as_assembler(machine, span.size as usize, code),
                         None => pad(machine, span.size as usize, code),
                     }
                     align = align.max(alignment.bytes);

@@ -20,5 +20,5 @@ mod reserve;
 mod state;
 
 pub use error::Error;
-pub use padding::pad;
+pub use padding::{pad, pad_as_assembler};
 pub use state::{Event, Layout};
