@@ -89,8 +89,11 @@ foreach w = [W, X] in {
 
 // A carry between the words of a wide sum or difference stays in the flags.
 multiclass Carrying<Operation op, Operation wraps, string low, string high, int opcode> {
-  def Low : TwoSources<low, !or(opcode, 0xab000000), GPRplain, GPR> { let Defs = [NZCV]; }
-  def High : TwoSources<high, !or(opcode, 0x9a000000), GPR> { let Uses = [NZCV]; }
+  // These lack the names that they have with zero for an operand.
+  let Decodes = 0 in {
+    def Low : TwoSources<low, !or(opcode, 0xab000000), GPRplain, GPR> { let Defs = [NZCV]; }
+    def High : TwoSources<high, !or(opcode, 0x9a000000), GPR> { let Uses = [NZCV]; }
+  }
   defvar carry = (i64 (zext (wraps i64:$a, $b)));
   defvar first = (!cast<Instruction>(NAME#"Low") $a, $b);
   defvar second = !cast<Instruction>(NAME#"High");

@@ -73,7 +73,7 @@ foreach scale = 0...2 in {
 // ---- Constants
 
 class ByteLanes<bits<32> opcode> : MoveImm<opcode> { bits<1> lanes; let Inst{30} = lanes; }
-// `places` is the end of `cmode`.
+// The shift is part of `cmode`.
 class ShiftedByte<bits<32> opcode, int scale> : ByteLanes<opcode> {
   bits<5> count;
   let Inst{14} = !if(!eq(scale, 2), count{4}, opcode{14});
@@ -89,7 +89,8 @@ foreach op = [Coded<"movi", 0x0f000400>, Coded<"mvni", 0x2f000400>,
               Coded<"orr",  0x0f001400>, Coded<"bic",  0x2f001400>] in
   foreach scale = sizesHS in
     def : Arranged<op.Name, "$rd.<T>, #$imm, lsl #$count",
-                   (ins VReg:$rd, UImm<8>:$imm, UImm<scale, 3>:$count), LaneSize<scale>.Arrangements,
+                   (ins VReg:$rd, UImm<8>:$imm, UImm<scale, 3>:$count),
+                   LaneSize<scale>.Arrangements,
                    ShiftedByte<!or(op.Opcode, !if(!eq(scale, 1), 0x8000, 0)), scale>> {
       let Aliases = [Syntax<(when 0:$count), op.Name#"\t$rd.$lanes, #$imm">];
     }
@@ -129,7 +130,8 @@ class LaneToAll<bits<32> opcode, Lanes l> : LaneWord<opcode, l> {
   bits<1> lanes;
   let Inst{30} = lanes;
 }
-class GeneralToAll<bits<32> opcode, int scale> : RdRnLanes<!or(opcode, !shl(0x10000, scale)), lanesB> {
+class GeneralToAll<bits<32> opcode, int scale>
+    : RdRnLanes<!or(opcode, !shl(0x10000, scale)), lanesB> {
   let Ignored = !and(!shl(0x1e0000, scale), 0x1f0000);
 }
 class LaneToLane<bits<32> opcode, Lanes l> : LaneWord<opcode, l> {
@@ -157,13 +159,13 @@ foreach l = intLanes in {
   }
 }
 
-// ---- Products with one lane. Its number is `H:L:M`, so halfwords come from the first 16 registers.
+// ---- Products with one lane
 
-def LowVectors : RegisterList<(sequence "Q%u", 0, 15)>;
+// Its number is `H:L:M`, so halfwords come from the first 16 registers.
 class ByLane<bits<32> opcode, int scale> : RdRnRm<!or(opcode, LaneSize<scale>.Field)> {
   bits<3> lane;
   bits<1> lanes;
-  let When = !if(!eq(scale, 1), (when LowVectors:$rm), (when));
+  let When = !if(!eq(scale, 1), (when VRlow16:$rm), (when));
   let Inst{30} = lanes;
   let Inst{11} = !cond(!eq(scale, 1): lane{2}, !eq(scale, 2): lane{1}, true: lane{0});
   let Inst{21} = !cond(!eq(scale, 1): lane{1}, !eq(scale, 2): lane{0}, true: opcode{21});

@@ -1,5 +1,5 @@
-// How the files after this one state their instructions. Each has every form of a family; where one
-// of the compiler's is among those, that fixes more bits and so is the one that is read.
+// What the instructions for assembly alone share. Each has every form of its family. One of the
+// compiler's may be among those, and then fixes more bits and is the one that is read.
 
 // A mnemonic and its word.
 class Coded<string name, int opcode> {

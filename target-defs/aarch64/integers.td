@@ -121,7 +121,7 @@ defm : AnyTwelve<"subs", "adds", "cmp">;
 multiclass WithCarry<string name, int opcode, string unary = ""> {
   foreach w = [W, X] in
     def : Phrased<(ins w.Reg:$rd, w.Reg:$rn, w.Reg:$rm), Heads<name, unary = unary>.All,
-                  [Usually<"$rm">], [RdRnRm<!or(opcode, w.SF)>]> { let Preference = 1; }
+                  [Usually<"$rm">], [RdRnRm<!or(opcode, w.SF)>]>;
 }
 defm : WithCarry<"adc", 0x1a000000>;
 defm : WithCarry<"adcs", 0x3a000000>;
@@ -135,7 +135,7 @@ def complement32 : Transform<[{ !value as i32 }]>;
 class WithComplement<string name, string real, Width w, OperandType to = w.RegOrSP>
     : Pseudo<(ins to:$rd, w.Reg:$rn, w.Bitmask:$imm), name#"\t$rd, $rn, #$imm",
              [(!cast<Instruction>(real#w.Letter#"ri") $rd, $rn,
-                                                      (!if(!eq(w, W), complement32, complement) $imm))]>;
+                  (!if(!eq(w, W), complement32, complement) $imm))]>;
 foreach w = [W, X] in {
   def ANDS#w.Letter#ri
       : AssemblyInstruction<(ins w.Reg:$rd, w.Reg:$rn, w.Bitmask:$imm),
@@ -267,10 +267,11 @@ foreach w = [W, X] in {
 let AssemblyOnly = 1 in
   foreach op = [Like<SXTB>, Like<SXTH>] in
     def : OneSource<op.Name, !xor(op.Opcode, X.SFN), GPR32>;
-// An extension may name either register in full.
-foreach extends = [SXTB, SXTH, SXTW, UXTB, UXTH] in
-  foreach from = [GPR32, GPR]<OperandType> in
-    def : Pseudo<(ins GPR:$rd, from:$rn), extends.Asm, [(extends $rd, $rn)]>;
+// These take a whole register for its low half.
+foreach extends = [SXTB, SXTH, SXTW] in
+  def : Pseudo<(ins GPR:$rd, GPR:$rn), extends.Asm, [(extends $rd, $rn)]>;
+foreach extends = [UXTB, UXTH] in
+  def : Pseudo<(ins GPR:$rd, GPR32:$rn), extends.Asm, [(extends $rd, $rn)]>;
 foreach from = [GPR32, GPR]<OperandType> in
   def : Pseudo<(ins GPR:$rd, from:$rn), "uxtw\t$rd, $rn", [(UBFMX $rd, $rn, 0, 31)]>;
 

@@ -24,21 +24,27 @@ def : DataRelocation<32, R_AARCH64_GOTPCREL32>;
 
 // ---- Distances
 
+def R_AARCH64_TLSGD_ADR_PREL21 : Asked<512, "tlsgd">;
+def R_AARCH64_TLSDESC_ADR_PREL21 : Asked<561, "tlsdesc">;
 def R_AARCH64_ADR_PREL_LO21 : Distance<274> {
+  let Kin = [R_AARCH64_TLSGD_ADR_PREL21, R_AARCH64_TLSDESC_ADR_PREL21];
   let Bits{30...29} = value{1...0};
   let Bits{23...5} = value{20...2};
 }
 
 def R_AARCH64_GOT_LD_PREL19 : Asked<309, "got">;
 def R_AARCH64_TLSIE_LD_GOTTPREL_PREL19 : Asked<543, "gottprel">;
+def R_AARCH64_TLSDESC_LD_PREL19 : Asked<560, "tlsdesc">;
 def R_AARCH64_LD_PREL_LO19 : Distance<273> {
   let Bits{23...5} = value{20...2};
-  let Kin = [R_AARCH64_GOT_LD_PREL19, R_AARCH64_TLSIE_LD_GOTTPREL_PREL19];
+  let Kin = [R_AARCH64_GOT_LD_PREL19, R_AARCH64_TLSIE_LD_GOTTPREL_PREL19,
+             R_AARCH64_TLSDESC_LD_PREL19];
 }
 
 def R_AARCH64_ADR_PREL_PG_HI21_NC : Asked<276, "pg_hi21_nc">;
+def R_AARCH64_TLSGD_ADR_PAGE21 : Asked<513, "tlsgd">;
 def AnyOtherPage : AskedFor<R_AARCH64_ADR_GOT_PAGE, "got"> {
-  let Kin = [R_AARCH64_ADR_PREL_PG_HI21_NC,
+  let Kin = [R_AARCH64_ADR_PREL_PG_HI21_NC, R_AARCH64_TLSGD_ADR_PAGE21,
              AskedFor<R_AARCH64_ADR_PREL_PG_HI21, "pg_hi21">,
              AskedFor<R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21, "gottprel">,
              AskedFor<R_AARCH64_TLSDESC_ADR_PAGE21, "tlsdesc">];
@@ -46,12 +52,13 @@ def AnyOtherPage : AskedFor<R_AARCH64_ADR_GOT_PAGE, "got"> {
 
 // ---- The twelve bits of `add`
 
+def R_AARCH64_TLSGD_ADD_LO12_NC : Asked<514, "tlsgd_lo12">;
 def R_AARCH64_TLSLD_ADD_DTPREL_LO12 : Asked<529, "dtprel_lo12">;
 def R_AARCH64_TLSLD_ADD_DTPREL_LO12_NC : Asked<530, "dtprel_lo12_nc">;
 def R_AARCH64_TLSLE_ADD_TPREL_LO12 : Asked<550, "tprel_lo12">;
 def AnyLowAddend : AskedFor<R_AARCH64_ADD_ABS_LO12_NC, "lo12"> {
   let Kin = [R_AARCH64_TLSLD_ADD_DTPREL_LO12, R_AARCH64_TLSLD_ADD_DTPREL_LO12_NC,
-             R_AARCH64_TLSLE_ADD_TPREL_LO12,
+             R_AARCH64_TLSLE_ADD_TPREL_LO12, R_AARCH64_TLSGD_ADD_LO12_NC,
              AskedFor<R_AARCH64_TLSLE_ADD_TPREL_LO12_NC, "tprel_lo12_nc">,
              AskedFor<R_AARCH64_TLSDESC_ADD_LO12, "tlsdesc_lo12">];
 }

@@ -2,7 +2,9 @@
 
 // The doubles that eight bits hold: a sign, three bits of exponent and four of fraction.
 def small_float : SImm<64> {
-  let Predicate = [{ let top = value >> 54 & 0x1ff; value << 16 == 0 && (top == 0xff || top == 0x100) }];
+  let Predicate = [{
+    let top = value >> 54 & 0x1ff;
+    value << 16 == 0 && (top == 0xff || top == 0x100) }];
   let Examples = [0x3ff0000000000000, 0x3fc0000000000000, 0xc03f000000000000];
 }
 def small_float_fields : Transform<[{ value >> 56 & 0x80 | value >> 48 & 0x7f }]> {

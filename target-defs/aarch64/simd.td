@@ -1,4 +1,4 @@
-// Advanced SIMD on whole registers. `scalars` are the sizes at which one lane is an instruction too.
+// Advanced SIMD on whole registers. At the sizes `scalars`, one lane has an instruction too.
 
 defvar onlyD = [3];
 defvar anySize = [0, 1, 2, 3];
@@ -122,13 +122,15 @@ defm : ThreeDifferent<"$rd.<T>, $rn.<Ta>, $rm.<Ta>", lanesBHS, [], [
   Coded<"addhn", 0x0e204000>, Coded<"raddhn", 0x2e204000>,
   Coded<"subhn", 0x0e206000>, Coded<"rsubhn", 0x2e206000>]>;
 
-// ---- Two registers of one arrangement. `zeros` are the texts of a last operand, the printed first.
+// ---- Two registers of one arrangement
 
+// `zeros` are the texts of a last operand, of which the first is printed.
 class Endings<string text, list<string> zeros> {
   string First = text#!if(!empty(zeros), "", ", "#!head(zeros # [""]));
   list<Syntax> Others = !foreach(at, !range(1, !size(zeros)), Spelling<text#", "#zeros[at]>);
 }
-multiclass TwoSame<list<string> words, list<int> scalars, list<Coded> all, list<string> zeros = []> {
+multiclass TwoSame<list<string> words, list<int> scalars, list<Coded> all,
+                   list<string> zeros = []> {
   foreach op = all in {
     defvar vector = Endings<op.Name#"\t$rd.$lanes, $rn.$lanes", zeros>;
     defvar scalar = Endings<op.Name#"\t$rd, $rn", zeros>;

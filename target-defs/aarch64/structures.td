@@ -14,7 +14,8 @@ class WholeStructures<bits<32> opcode> : Structure<opcode> {
 // `Q:S:size` is the offset of the lane in bytes, but odd for a doubleword.
 class OneStructure<bits<32> opcode, int scale> : Structure<opcode> {
   bits<4> place;
-  let Derived = (derive (Transform<"(value << "#scale#") + "#!if(!eq(scale, 3), 1, 0)> $lane):$place);
+  defvar offset = Transform<"(value << "#scale#") + "#!if(!eq(scale, 3), 1, 0)>;
+  let Derived = (derive (offset $lane):$place);
   let Inst{30} = place{3};
   let Inst{12...10} = place{2...0};
 }

@@ -32,9 +32,10 @@ def : AssemblyInstruction<(ins UImm<7>:$imm), "hint\t#$imm", [HintWord]> {
     Numbered<7, "xpaclri">, Numbered<8, "pacia1716">, Numbered<10, "pacib1716">,
     Numbered<12, "autia1716">, Numbered<14, "autib1716">, Numbered<16, "esb">,
     Numbered<17, "psb\tcsync">, Numbered<18, "tsb\tcsync">, Numbered<19, "gcsb\tdsync">,
-    Numbered<22, "clrbhb">, Numbered<24, "paciaz">, Numbered<25, "paciasp">, Numbered<26, "pacibz">,
-    Numbered<27, "pacibsp">, Numbered<28, "autiaz">, Numbered<29, "autiasp">, Numbered<30, "autibz">,
-    Numbered<31, "autibsp">, Numbered<32, "bti">, Numbered<34, "bti\tc">, Numbered<36, "bti\tj">,
+    Numbered<22, "clrbhb">, Numbered<24, "paciaz">, Numbered<25, "paciasp">,
+    Numbered<26, "pacibz">, Numbered<27, "pacibsp">, Numbered<28, "autiaz">,
+    Numbered<29, "autiasp">, Numbered<30, "autibz">, Numbered<31, "autibsp">,
+    Numbered<32, "bti">, Numbered<34, "bti\tc">, Numbered<36, "bti\tj">,
     Numbered<38, "bti\tjc">, Numbered<39, "pacm">, Numbered<40, "chkfeat\tx16">];
 }
 

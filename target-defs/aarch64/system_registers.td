@@ -1,4 +1,5 @@
-// The names of system registers. A line starts with `op0`, `op1`, `CRn`, `CRm` and `op2` of its first.
+// The names of system registers. A line starts with the number of its first register, as `op0`,
+// `op1`, `CRn`, `CRm` and `op2`.
 
 class SystemRow<int op0, int op1, int crn, int crm, int op2, list<string> names, int step = 1> {
   defvar first = !or(!shl(op0, 14), !shl(op1, 11), !shl(crn, 7), !shl(crm, 3), op2);
@@ -11,9 +12,10 @@ class Row<int op0, int op1, int crn, int crm, int op2, string suffix, list<strin
 // Names that count. With a `step` of 8, it is `CRm` that does.
 class Series<int op0, int op1, int crn, int crm, int op2, string stem, int from, int to,
              string suffix, int step = 1>
-    : SystemRow<op0, op1, crn, crm, op2, !foreach(n, !range(from, !add(to, 1)), stem#n#suffix), step>;
+    : SystemRow<op0, op1, crn, crm, op2,
+                !foreach(n, !range(from, !add(to, 1)), stem#n#suffix), step>;
 
-// ---- Those that a listing names: the first edition's, and the later ones that LLVM ties to no feature
+// ---- Those that a listing names: Armv8.0's, and the later ones that LLVM ties to no feature
 
 defvar systemRegisters = [
   Row<2, 0, 0, 0, 2, "_EL1", ["OSDTRRX"]>,

@@ -15,7 +15,8 @@ class Indexed<int option, string name, int scale> {
   list<Syntax> Printed = [
     Syntax<(when !add(plain, 1):$extend), text#" #"#scale#"]">,
     Syntax<(when plain:$extend), !if(!eq(name, "lsl"), "[$base, $index]", text#"]")>];
-  list<Syntax> Spelled = !if(!eq(scale, 0), []<Syntax>, [Syntax<(when plain:$extend), text#" #0]">]);
+  list<Syntax> Spelled = !if(!eq(scale, 0), []<Syntax>,
+                             [Syntax<(when plain:$extend), text#" #0]">]);
 }
 class IndexExtension<int first, int second> : Imm<!shl(first, 1), !add(!shl(second, 1), 1)> {
   let Predicate = "value >> 1 & 3 == "#first;
@@ -82,7 +83,8 @@ defm : Single<"ld", "sw", Unscaled<LDRSW>.Opcode, 2, GPR>;
 
 class Literal<string text, int opcode, OperandType data>
     : AssemblyInstruction<(ins data:$rt, Label19:$target), text,
-                          [With<(derive (seq $rt):$rd), RdPatched<opcode, R_AARCH64_LD_PREL_LO19>>]> {
+                          [With<(derive (seq $rt):$rd),
+                                RdPatched<opcode, R_AARCH64_LD_PREL_LO19>>]> {
   let Spellings = [Spelling<!subst(" $target", " #$target", text)>];
 }
 def : Literal<"ldr\t$rt, $target", 0x18000000, GPR32>;
