@@ -1,5 +1,6 @@
 //! A processor's assembly language and its listings, beyond the texts of the compiler's instructions.
 
+use crate::bundle::Bundling;
 use crate::immediate::Transform;
 use crate::instruction::Instruction;
 use crate::reading::{Prefixes, Settings};
@@ -33,6 +34,7 @@ pub struct Language<'a> {
     /// While one of these is on, only required choices of encodings are taken.
     pub long_forms: Settings,
     pub dialect: Option<Dialect<'a>>,
+    pub bundling: Option<&'a Bundling<'a>>,
     pub at_entry: AtEntry,
     pub listing: Listing<'a>,
 }
@@ -55,9 +57,15 @@ impl<'a> Language<'a> {
         padding: &[],
         long_forms: Settings::NONE,
         dialect: None,
+        bundling: None,
         at_entry: AtEntry { stack_pointer: 0, return_address: 0, is_pushed: false },
         listing: Listing { format: "", unit: 1, column: 0, comment: "", first_stub: 0, stub_size: 0 },
     };
+
+    /// The text that asks for an extending word, if there is one.
+    pub fn long_mark(&self) -> Option<&'a str> {
+        self.bundling.map(|bundling| bundling.long_mark).filter(|mark| !mark.is_empty())
+    }
 
     pub fn prefixes_in(&self, set: Prefixes) -> impl Iterator<Item = &'a Prefix<'a>> + use<'a> {
         self.prefixes.iter().enumerate().filter(move |(index, _)| set.contains(*index)).map(|(_, prefix)| prefix)

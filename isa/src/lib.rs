@@ -6,6 +6,7 @@
 //!
 //! It serves Tablesmith's other crates of the same version, and changes without notice.
 
+pub mod bundle;
 pub mod bytes;
 pub mod catalog;
 pub mod encoding;
@@ -16,6 +17,8 @@ pub mod language;
 pub mod machine;
 pub mod op;
 pub mod operand;
+#[cfg(feature = "reverse")]
+pub mod packing;
 pub mod print;
 pub mod reach;
 pub mod reading;

@@ -18,6 +18,8 @@ pub struct Details {
     pub prefixes: Prefixes,
     /// A bit for each operand that is shown as an unsigned number.
     pub unsigned: u32,
+    /// A word extends it, so a format with the mark for that comes first.
+    pub is_extended: bool,
 }
 
 /// The operands that a format names: those of an instruction, or from an address on.
@@ -64,9 +66,10 @@ impl Machine<'_> {
 
     fn print_by(&self, choices: &[Syntax<'_>], scope: Scope<'_>, name: &Namer<'_>, text: &mut String) {
         let Scope { infos, operands, details, .. } = scope;
-        let Some(Syntax(_, format)) = choices.iter().find(|syntax| syntax.0.holds(operands, self.registers)) else {
-            return;
-        };
+        let mut possible = choices.iter().filter(|syntax| syntax.0.holds(operands, self.registers));
+        let mark = details.is_extended.then(|| self.language.long_mark()).flatten();
+        let marked = mark.and_then(|mark| possible.clone().find(|syntax| syntax.1.contains(mark)));
+        let Some(Syntax(_, format)) = marked.or_else(|| possible.next()) else { return };
         for segment in segments(format) {
             let (field, step, style) = match segment {
                 Segment::Text(plain) => {
@@ -86,8 +89,8 @@ impl Machine<'_> {
                         width = width.max(prefix.address_width);
                     }
                 }
-                let parts =
-                    Scope { infos: &infos[first..], operands: &operands[first..], details: Details::default(), width };
+                let details = Details { is_extended: details.is_extended, ..Details::default() };
+                let parts = Scope { infos: &infos[first..], operands: &operands[first..], details, width };
                 self.print_by(mode.syntax, parts, name, text);
             } else if let Some(index) = infos.iter().position(|info| info.name == field) {
                 match operands[index] {

@@ -1,5 +1,6 @@
 //! What only the assembler and the disassembler need to know of an instruction.
 
+use crate::bundle::Membership;
 use crate::encoding::Piece;
 use crate::syntax::Syntax;
 
@@ -67,6 +68,7 @@ pub struct Reading<'a> {
     pub not_under: Settings,
     /// If not 0, its label is that of a pool entry of so many bytes, and its text gives the entry's value.
     pub pooled: u8,
+    pub membership: &'a Membership<'a>,
 }
 
 impl Reading<'_> {
@@ -85,6 +87,7 @@ impl Reading<'_> {
         under: Settings::NONE,
         not_under: Settings::NONE,
         pooled: 0,
+        membership: &Membership::PLAIN,
     };
 
     pub fn is_parsed_under(&self, settings: Settings) -> bool {

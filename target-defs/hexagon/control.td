@@ -5,14 +5,18 @@ class ToSymbol<bits<7> major, Relocation relocation = R_HEX_B22_PCREL> : Opcode<
 }
 def JumpWord : Opcode<0b01011000000> { let Fixups = (fixups R_HEX_B22_PCREL:$target); }
 
-def JUMP : Instruction<(outs), (ins Label<SImm<22, 2>>:$target), "jump $target", [JumpWord]>;
+// The compiler extends no branch. Assembly may, so it has branches of its own.
+let Parses = 0, Decodes = 0 in {
+  def JUMP : Instruction<(outs), (ins Label<SImm<22, 2>>:$target), "jump $target", [JumpWord]>;
+  def CALL : Op<"call symbol", ToSymbol<0b0101101>>;
+  def TAIL : Op<"jump symbol", ToSymbol<0b0101100>> { let AliasOf = JUMP; }
+}
 def JUMPR    : Op<"jumpr Rs",          S<0b01010010100>>;
 def CALLR    : Op<"callr Rs",          S<0b01010000101>>;
-def CALL     : Op<"call symbol",       ToSymbol<0b0101101>>;
 def CALL_TLS : Op<"call symbol@GDPLT", ToSymbol<0b0101101, R_HEX_GD_PLT_B22_PCREL>> {
   let AliasOf = CALL;
+  let Decodes = 0;
 }
-def TAIL     : Op<"jump symbol",       ToSymbol<0b0101100>> { let AliasOf = JUMP; }
 def TAILR : Macro<(outs), (ins TailCallRegs:$s), [Always<[(JUMPR $s)]>]>;
 
 def TLS_ADDRESS : Macro<(outs), (ins symbol:$s),
@@ -40,6 +44,8 @@ class JumpIf<bit negate, string inverse>
     : Instruction<(outs), (ins PredRegs:$u, Label<SImm<15, 2>>:$target),
                   "if ("#!if(negate, "!", "")#"$u) jump:nt $target", [JumpIfWord<negate>]> {
   let Inverse = inverse;
+  let Parses = 0;
+  let Decodes = 0;
 }
 def JUMPT : JumpIf<0, "JUMPF">;
 def JUMPF : JumpIf<1, "JUMPT">;
@@ -78,6 +84,8 @@ class Compound<string test, OperandType second, bit negate, Instruction compare,
   defvar jump = !if(negate, JUMPF, JUMPT);
   let Expansion = [Always<[(compare P0, $s, $t), (jump P0, $target)]>];
   let Inverse = inverse;
+  let Parses = 0;
+  let Decodes = 0;
 }
 
 multiclass Compounds<string name, bits<2> test> {

@@ -3,6 +3,13 @@
 foreach size = [6, 8, 10, 16, 32] in def s#size : SImm<size>;
 foreach size = [2, 3, 5, 6, 8, 9] in def u#size : UImm<size>;
 
+// What an extender makes room for. The second is the same number, and is listed without a sign.
+let OrSymbol = 1, Wraps = 32 in {
+  def s32_or_symbol : SImm<32>;
+  def u32_or_symbol : SImm<32> { let IsListedUnsigned = 1; }
+}
+class Widened<Imm range> { Imm Type = !if(!lt(range.Min, 0), s32_or_symbol, u32_or_symbol); }
+
 foreach step = [1, 2, 4, 8] in def over#step : Transform<"value / "#step>;
 def low_six : Transform<[{ value & 63 }]>;
 def low_word : Transform<[{ value as i32 }]>;
@@ -16,30 +23,72 @@ def all_but_one_bit : Imm<-1073741825, -2> { let Predicate = [{ value.count_ones
 
 // Relocations. Those in `_X` come in twos: the upper 26 bits for an extender, and the lower six.
 
-def R_HEX_B22_PCREL : Relocation<1> {
-  bits<32> Bits = {0b0000000, value{23...15}, 0b00, value{14...2}, 0};
+// The relocation that `x@suffix` asks for.
+class Suffixed<string suffix, Relocation of> : Modified<of.ElfType, Modifier<"$x@"#suffix>> {
+  let Bias = of.Bias;
+  let IsThreadLocal = of.IsThreadLocal;
 }
-def R_HEX_B15_PCREL : Relocation<2> {
-  bits<32> Bits = {0b00000000, value{16...15}, 0, value{14...10}, 0b00, value{9}, 0b00000,
-                   value{8...2}, 0};
+
+// The three relocations of a kind of value: for the extender, and for fields of 16 and of 11 bits.
+multiclass ExtendedKind<int first, bit isThreadLocal> {
+  let IsThreadLocal = isThreadLocal in {
+    def _32_6_X : Relocation<first>;
+    def _16_X : Relocation<!add(first, 1)>;
+    if !ne(NAME, "R_HEX_IE") then def _11_X : Relocation<!add(first, 2)>;
+  }
 }
-def R_HEX_B9_PCREL : Relocation<15> {
-  bits<32> Bits = {0b0000000000, value{10...9}, 0b000000000000, value{8...2}, 0};
+defm R_HEX_GOTREL : ExtendedKind<66, 0>;
+defm R_HEX_GOT    : ExtendedKind<69, 0>;
+defm R_HEX_DTPREL : ExtendedKind<72, 1>;
+defm R_HEX_GD_GOT : ExtendedKind<75, 1>;
+defm R_HEX_IE     : ExtendedKind<78, 1>;
+defm R_HEX_IE_GOT : ExtendedKind<80, 1>;
+defm R_HEX_TPREL  : ExtendedKind<83, 1>;
+defm R_HEX_LD_GOT : ExtendedKind<91, 1>;
+
+// Those that there are of each kind for one field, and then others.
+class OfEachKind<int elfType, string ending, list<Relocation> others = []> : Relocation<elfType> {
+  defvar kinds = ["GOTREL", "GOT", "DTPREL", "GD_GOT", "IE", "IE_GOT", "TPREL", "LD_GOT"];
+  let Kin = !foreach(kind, !filter(kind, kinds, !or(!ne(kind, "IE"), !ne(ending, "_11_X"))),
+                     Suffixed<!subst("_", "", kind), !cast<Relocation>("R_HEX_"#kind#ending)>)
+            # others;
+}
+
+def R_HEX_PLT_B22_PCREL : Relocation<36>;
+let IsThreadLocal = 1 in {
+  def R_HEX_GD_PLT_B22_PCREL : Relocation<49>;
+  def R_HEX_LD_PLT_B22_PCREL : Relocation<86>;
+}
+let IsDistance = 1 in {
+  def R_HEX_B22_PCREL : Relocation<1> {
+    bits<32> Bits = {0b0000000, value{23...15}, 0b00, value{14...2}, 0};
+    let Kin = [Suffixed<"PLT", R_HEX_PLT_B22_PCREL>, Suffixed<"GDPLT", R_HEX_GD_PLT_B22_PCREL>,
+               Suffixed<"LDPLT", R_HEX_LD_PLT_B22_PCREL>];
+  }
+  def R_HEX_B15_PCREL : Relocation<2> {
+    bits<32> Bits = {0b00000000, value{16...15}, 0, value{14...10}, 0b00, value{9}, 0b00000,
+                     value{8...2}, 0};
+  }
+  def R_HEX_B9_PCREL : Relocation<15> {
+    bits<32> Bits = {0b0000000000, value{10...9}, 0b000000000000, value{8...2}, 0};
+  }
+  def R_HEX_B32_PCREL_X : Relocation<16> {
+    bits<32> Bits = {0b0000, value{31...20}, 0b00, value{19...6}};
+  }
+  // `pc` is the start of the packet, where the extender is.
+  def R_HEX_6_PCREL_X : Relocation<65> { let Bias = 4; }
 }
 def R_HEX_32 : Relocation<6>;
 def R_HEX_32_PCREL : Relocation<31>;
-def R_HEX_GD_PLT_B22_PCREL : Relocation<49>;
-def R_HEX_B32_PCREL_X : Relocation<16>;
-// `pc` is the start of the packet, where the extender is.
-def R_HEX_6_PCREL_X : Relocation<65> { let Bias = 4; }
-def R_HEX_GOT_32_6_X : Relocation<69>;
-def R_HEX_GOT_11_X : Relocation<71>;
-def R_HEX_GD_GOT_32_6_X : Relocation<75>;
-def R_HEX_GD_GOT_16_X : Relocation<76>;
-def R_HEX_IE_GOT_32_6_X : Relocation<80>;
-def R_HEX_IE_GOT_11_X : Relocation<82>;
-def R_HEX_TPREL_32_6_X : Relocation<83>;
-def R_HEX_TPREL_16_X : Relocation<84>;
+def R_HEX_32_6_X : OfEachKind<17, "_32_6_X", [Suffixed<"PCREL", R_HEX_B32_PCREL_X>]>;
+def R_HEX_16_X : OfEachKind<23, "_16_X">;
+def R_HEX_12_X : Relocation<24>;
+def R_HEX_11_X : OfEachKind<25, "_11_X">;
+def R_HEX_10_X : Relocation<26>;
+def R_HEX_9_X : Relocation<27>;
+def R_HEX_8_X : Relocation<28>;
+def R_HEX_7_X : Relocation<29>;
+def R_HEX_6_X : Relocation<30> { let Kin = [Suffixed<"PCREL", R_HEX_6_PCREL_X>]; }
 
 // Words. A format is named for its operands: `D`, `S`, `T` and `U` are the registers that the
 // manual gives those letters, and `I` is an immediate.
@@ -134,17 +183,27 @@ def Extender : Word {
   bits<32> Inst = {0b0000, whole{31...20}, 0b01, whole{19...6}};
 }
 
+class LowerFor<Imm range> {
+  defvar name = "R_HEX_"#!logtwo(!add(!div(!sub(range.Max, range.Min), range.Step), 1))#"_X";
+  Relocation Is = !cast<Relocation>(!if(!exists<Relocation>(name), name, "R_HEX_6_X"));
+}
+
 // The word after an extender holds the low six bits of the operand `name`, not scaled.
 class Extended<string name, Encoding word>
     : With<(derive !dag(seq, ?, [name]):$whole, !dag(low_six, ?, [name]):$slice),
            Concat<[Extender, word]>>;
+
+// The same for what may be a symbol, whose lower relocation goes by the field that holds `range`.
+class ExtendedField<string name, Imm range, Encoding word>
+    : Concat<[NextHas<!dag(fixups, [R_HEX_32_6_X], [name])>,
+              Extended<name, Concat<[NextHas<!dag(fixups, [LowerFor<range>.Is], [name])>, word]>>]>;
 
 // The word alone if the operand `name` is in `range`, and else extended.
 class MaybeExtended<string name, Imm range, Encoding word>
     : OneOf<[ShorterIf<!dag(when, [range], [name]),
                        With<(derive !dag(!cast<Transform>("over"#range.Step), ?, [name]):$slice),
                             word>>,
-             Extended<name, word>]>;
+             ExtendedField<name, range, word>]>;
 
 // An extender that the linker fills in.
 class SymbolExtender<Relocation upper> : Fixed<0x00004000> { let Fixups = (fixups upper:$symbol); }
@@ -197,5 +256,6 @@ class Op<string text, Encoding encoding, Notation line = Notation<text>>
 // One whose `##imm` is any 32 bits, and needs no extender in `range`.
 class ExtendableOp<string text, Imm range, Encoding word>
     : Op<text, MaybeExtended<"imm", range, word>> {
+  let Ins = !foreach(type, Notation<text>.Ins, !subst(s32, Widened<range>.Type, type));
   let Aliases = [Syntax<(when range:$imm), !subst("##", "#", Asm)>];
 }

@@ -7,13 +7,23 @@ def AllocframeWord : Opcode<0b10100000100> {
   let Inst{20...16} = 29;
   let Inst{10...0} = size{13...3};
 }
-def ALLOCFRAME : Instruction<(outs), (ins allocframe_size:$size), "allocframe(r29,#$size):raw",
-                             [AllocframeWord]>;
-def DEALLOCFRAME   : Op<"r31:30 = deallocframe(r30):raw",   Fixed<0x901ec01e>>;
-def DEALLOC_RETURN : Op<"r31:30 = dealloc_return(r30):raw", Fixed<0x961ec01e>>;
+def ALLOCFRAME : Instruction<(outs), (ins allocframe_size:$size), "allocframe(#$size)",
+                             [AllocframeWord]> {
+  let Spellings = [Spelling<"allocframe(r29,#$size):raw">];
+}
+def DEALLOCFRAME : Op<"deallocframe", Fixed<0x901ec01e>> {
+  let Spellings = [Spelling<"r31:30 = deallocframe(r30):raw">];
+}
+def DEALLOC_RETURN : Op<"dealloc_return", Fixed<0x961ec01e>> {
+  let Spellings = [Spelling<"r31:30 = dealloc_return(r30):raw">];
+}
 
 // Always two words, so that another address can be written over it.
-def TFRI_EXTENDED : Op<"Rd = ##imm", Extended<"imm", DI16<0b01111000000>>> { let AliasOf = TFRI; }
+def TFRI_EXTENDED : Op<"Rd = ##imm", Extended<"imm", DI16<0b01111000000>>> {
+  let AliasOf = TFRI;
+  let Parses = 0;
+  let Decodes = 0;
+}
 
 defvar frameLeft = [(frame_left 0), (restored R30), (restored R31)];
 

@@ -29,6 +29,8 @@ def COMBINE_II : Instruction<(outs DoubleRegs:$d), (ins s32:$high, s32:$low),
   let Aliases = [Syntax<(when s8:$high, s8:$low), "$d = combine(#$high,#$low)">,
                  Syntax<(when s8:$low), "$d = combine(##$high,#$low)">];
   let Expansion = [Always<[(TFRI (part $d, 0), $low), (TFRI (part $d, 1), $high)]>];
+  let Parses = 0;
+  let Decodes = 0;
 }
 
 def MOVE : Macro<(outs IntRegs:$d), (ins IntRegs:$s),

@@ -3,7 +3,8 @@
 
 // A base, with an offset or else a scaled index.
 foreach size = 0...3 in
-  def Address#size : AddressMode<(parts IntRegs:$base, s32:$offset, IntRegs:$index, u2:$scale), [
+  def Address#size : AddressMode<(parts IntRegs:$base, s32_or_symbol:$offset, IntRegs:$index,
+                                        u2:$scale), [
     Form<(add $b, s32:$o),             (parts $b, $o, ?, 0)>,
     Form<(add $b, (shl $i, u2:$s)),    (parts $b, ?, $i, $s)>,
     Form<(add $b, $i),                 (parts $b, ?, $i, 0)>,
@@ -12,14 +13,14 @@ foreach size = 0...3 in
     Syntax<(when none:$offset),           "$base+$index<<#$scale">,
     Syntax<(when SImm<11, size>:$offset), "$base+#$offset">,
     Syntax<(when),                        "$base+##$offset">,
-  ]>;
+  ]> { let Spellings = [Spelling<"$base">]; }
 
 // Instructions that also hold a constant have a short offset and no index.
 foreach size = 0...2 in
   def ShortAddress#size : AddressMode<(parts IntRegs:$base, UImm<6, size>:$offset), [
     Form<(add $b, UImm<6, size>:$o), (parts $b, $o)>,
     Form<(iptr $b),                  (parts $b, 0)>,
-  ], [Syntax<(when), "$base+#$offset">]>;
+  ], [Syntax<(when), "$base+#$offset">]> { let Spellings = [Spelling<"$base">]; }
 
 class Based<bits<11> major> : Opcode<major> { bits<5> base; let Inst{20...16} = base; }
 class LoadWord<bits<3> kind> : Based<{0b10010001, kind}> {
@@ -79,7 +80,7 @@ class AtShortAddress<int size, dag value, string text, Encoding encoding>
                         encoding>]>;
 
 multiclass ShortAccesses<int size> {
-  def STOREI#NAME : AtShortAddress<size, (ins s32:$imm), "= ##$imm",
+  def STOREI#NAME : AtShortAddress<size, (ins s32_or_symbol:$imm), "= ##$imm",
                                    MaybeExtended<"imm", s8, StoreConstantWord<size>>> {
     let Aliases = [Syntax<(when s8:$imm), !subst("##", "#", Asm)>];
   }

@@ -1,5 +1,7 @@
 // r28 is the scratch register, r29 the stack pointer, r30 the frame pointer and r31 the link.
-foreach i = 0...31 in def R#i : Register<"r"#i, i, dwarf = i>;
+foreach i = 0...31 in def R#i : Register<"r"#i, i, dwarf = i> {
+  let Spellings = !cond(!eq(i, 29): ["sp"], !eq(i, 30): ["fp"], !eq(i, 31): ["lr"], true: []);
+}
 
 foreach i = 0...13 in {
   defvar low = !mul(i, 2);

@@ -1,5 +1,5 @@
-// Hexagon v67 on Linux with musl. Each instruction is a packet of its own, and there is no
-// small-data section.
+// Hexagon v67 on Linux with musl. The compiler makes each instruction a packet of its own, and
+// has no small-data section.
 
 include "tablesmith.td"
 
@@ -15,6 +15,18 @@ include "calls.td"
 include "frame.td"
 include "requests.td"
 include "inline.td"
+
+// What only assembly and listings have.
+include "language.td"
+include "notation.td"
+include "arithmetic.td"
+include "vectors.td"
+include "accesses.td"
+include "branches.td"
+include "system.td"
+include "pseudos.td"
+include "duplexes.td"
+include "packets.td"
 
 def Hexagon : Target {
   let Description = "Hexagon v67, Linux with musl";

@@ -67,6 +67,7 @@ impl Pass<'_> {
         if let Some((_, origin)) = self.conditions.last() {
             return Err(origin.fault("this has no `.endif`"));
         }
+        self.check_bundle_is_closed()?;
         while let Some(&part) = self.pools.keys().next() {
             self.within(part, Self::flush_pool)?;
         }
@@ -76,6 +77,9 @@ impl Pass<'_> {
     #[inline]
     fn read_statement(&mut self, parser: &mut Parser<'static>, mut cursor: Cursor<'_>) -> Result {
         while !cursor.is_at_end() {
+            if self.bundle_mark(&mut cursor)? {
+                continue;
+            }
             let mut start = cursor;
             let origin = start.origin();
             let is_quoted = cursor.peek() == Some(b'"');
@@ -95,7 +99,11 @@ impl Pass<'_> {
                 }
                 _ => {}
             }
-            return if self.is_skipping() { Ok(()) } else { self.instruction(parser, start) };
+            if self.is_skipping() {
+                break;
+            }
+            cursor = self.cut_at_bundle_end(&mut start);
+            self.instruction(parser, start)?;
         }
         Ok(())
     }
@@ -116,7 +124,7 @@ impl Pass<'_> {
         }
         match cursor.rest() {
             // Instructions may be written as assignments to registers.
-            [b'=', ..] if self.registers.named(word).next().is_none() || !self.has_assigning_formats() => {
+            [b'=', ..] if self.registers.length_at_start_of(word) == 0 || !self.has_assigning_formats() => {
                 cursor.at += 1;
                 return Some(self.assign(word, cursor, true, origin));
             }
@@ -163,6 +171,6 @@ impl Pass<'_> {
         let is_stale = |site| self.guesses.numbers.contains_key(site) && !numbers.contains_key(site);
         let wrong = wrong.or_else(|| self.sites.iter().find(|entry| is_stale(&entry.0)).map(|entry| entry.2));
         self.guesses.numbers = numbers;
-        wrong
+        wrong.or(self.bundles.outgrown)
     }
 }

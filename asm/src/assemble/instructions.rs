@@ -119,6 +119,9 @@ impl<'p> Pass<'p> {
         let section = self.sections.parts[self.sections.current].section;
         let align = &mut self.sections.all[section].align;
         *align = self.machine.object.instruction_alignment.max(*align);
+        if self.machine.language.bundling.is_some() {
+            return self.add_members(statement, origin);
+        }
         let bytes = &statement.code.bytes;
         if statement.code.fixups.is_empty() && statement.labels.is_empty() {
             return self.sections.append(bytes, Contents::Code, origin);
@@ -160,7 +163,7 @@ impl<'p> Pass<'p> {
     }
 
     /// Defines the labels of a pseudo-instruction that come after so many of its instructions.
-    fn define_labels(&mut self, statement: &Statement<'_>, parts: usize, origin: Origin) -> Result {
+    pub(super) fn define_labels(&mut self, statement: &Statement<'_>, parts: usize, origin: Origin) -> Result {
         for &(expression, _) in statement.labels.iter().filter(|label| label.1 == parts) {
             if let Node::Symbol(label) = self.expressions.node(ExpressionId(expression)) {
                 self.symbols.define(label, Definition::Label(self.sections.here()), origin)?;

@@ -62,6 +62,7 @@ impl Pass<'_> {
             };
             laid.contents.add(contents);
         }
+        self.settle_reaches(&mut laid);
         Ok(laid)
     }
 

@@ -11,6 +11,7 @@
 //! - A directive is honoured, or is known to change nothing, or is refused by its name.
 //! - Any text ends in an object or a fault, within the bounds of `limits`.
 
+mod bundles;
 mod conditions;
 mod cursor;
 mod data;
@@ -29,6 +30,7 @@ mod lines;
 mod macros;
 mod names;
 mod pass;
+mod reaches;
 mod reader;
 mod section_directives;
 mod sections;

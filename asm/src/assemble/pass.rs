@@ -10,7 +10,9 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
+use tablesmith_isa::encoding::Fixup;
 use tablesmith_isa::machine::Machine;
+use tablesmith_isa::packing::{Member, Packer};
 use tablesmith_isa::reading::Settings;
 use tablesmith_isa::relocation::Relocation;
 use tablesmith_isa::reverse::RegisterNames;
@@ -34,6 +36,45 @@ pub(super) struct Guesses {
     pub numbers: FxHashMap<Site, i64>,
     /// The most bytes that a number of any length has taken. It never takes fewer again, so that sizes settle.
     pub lengths: FxHashMap<Site, usize>,
+    /// The branches of bundles that have been found to need an extending word. They keep it, so that sizes settle.
+    pub far: FxHashMap<Site, Far>,
+}
+
+/// Why a branch of a bundle is extended.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Far {
+    OutOfReach,
+    /// Only the linker knows the distance, so it is extended if the bundle has room.
+    Unknown,
+}
+
+/// The members of a bundle that has not been closed yet.
+pub(super) struct OpenBundle {
+    pub start: Place,
+    pub origin: Origin,
+    pub members: Vec<Member>,
+    /// Where the text has each.
+    pub sources: Vec<(Site, Origin)>,
+}
+
+/// A branch of a bundle, whose label is filled in once the file is laid out.
+pub(super) struct Reach {
+    /// That of the bundle.
+    pub start: Place,
+    pub member: Member,
+    /// Their offsets count from the start.
+    pub fixups: Vec<Fixup<'static>>,
+    pub site: Site,
+    pub origin: Origin,
+}
+
+#[derive(Default)]
+pub(super) struct Bundles {
+    pub packer: Option<Rc<Packer<'static>>>,
+    pub open: Option<OpenBundle>,
+    pub reaches: Vec<Reach>,
+    /// A branch that the layout has shown to need another form.
+    pub outgrown: Option<Origin>,
 }
 
 /// Bytes that an expression fills in.
@@ -130,7 +171,7 @@ pub(super) struct Lines {
 }
 
 pub(super) struct Pass<'p> {
-    pub machine: &'p Machine<'static>,
+    pub machine: &'static Machine<'static>,
     pub options: &'p Options,
     pub registers: &'p RegisterNames<'p>,
     pub guesses: &'p mut Guesses,
@@ -139,6 +180,7 @@ pub(super) struct Pass<'p> {
     pub expressions: Expressions,
     pub sections: Sections,
     pub holes: Vec<Hole>,
+    pub bundles: Bundles,
     /// The number of the statement at hand.
     pub statement: u32,
     /// The expressions that were no numbers where they stood.
@@ -166,7 +208,7 @@ pub(super) struct Pass<'p> {
 
 impl<'p> Pass<'p> {
     pub fn new(
-        machine: &'p Machine<'static>,
+        machine: &'static Machine<'static>,
         options: &'p Options,
         registers: &'p RegisterNames<'p>,
         guesses: &'p mut Guesses,
@@ -182,6 +224,7 @@ impl<'p> Pass<'p> {
             expressions: Expressions::default(),
             sections: Sections::new(),
             holes: Vec::new(),
+            bundles: Bundles::default(),
             statement: 0,
             sites: Vec::new(),
             doubt: None,

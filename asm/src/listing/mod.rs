@@ -6,6 +6,7 @@
 //! - Any bytes of code give a listing. Only a file whose headers are broken gives an error.
 //! - What is no instruction of the description is `<unknown>`.
 
+mod bundles;
 mod files;
 mod program;
 mod writer;

@@ -1,5 +1,6 @@
 //! The lines of a listing.
 
+use super::bundles::BundleLister;
 use super::program::{Program, Relocation, Section};
 use std::fmt::Write as _;
 use std::io::{self, Write};
@@ -27,6 +28,7 @@ pub struct Options {
 pub(super) struct Writer {
     pub machine: &'static Machine<'static>,
     decoder: Decoder<'static>,
+    bundles: Option<BundleLister>,
     options: Options,
     text: String,
 }
@@ -44,9 +46,20 @@ fn spaces(text: &mut String, count: usize) {
     text.push_str(&SPACES[..count.min(SPACES.len())]);
 }
 
+fn symbol(text: &mut String, program: &Program<'_>, section: &Section<'_>, address: u64) {
+    let Some(symbol) = program.symbol_for(address, section) else { return };
+    text.extend([" <", &symbol.name]);
+    if address != symbol.address {
+        text.push_str("+0x");
+        hex(text, address - symbol.address, 0, ' ');
+    }
+    text.push('>');
+}
+
 impl Writer {
     pub fn new(machine: &'static Machine<'static>, options: Options) -> Self {
-        Self { machine, decoder: Decoder::new(machine), options, text: String::new() }
+        let bundles = BundleLister::new(machine);
+        Self { machine, decoder: Decoder::new(machine), bundles, options, text: String::new() }
     }
 
     fn address_digits(&self) -> usize {
@@ -130,6 +143,12 @@ impl Writer {
     /// Lists what some bytes start with, and gives its size.
     #[inline]
     fn instruction(&mut self, program: &Program<'_>, section: &Section<'_>, address: u64, bytes: &[u8]) -> usize {
+        if let Some(lister) = &mut self.bundles {
+            let name = |text: &mut String, target| symbol(text, program, section, target);
+            let shown = self.options.shows_bytes;
+            hex(&mut self.text, address, 8, ' ');
+            return lister.word(&mut self.decoder, (address, bytes), shown, &name, &mut self.text);
+        }
         let listing = &self.machine.language.listing;
         let found = self.decoder.decode(bytes);
         let column = self.start_line(address, &bytes[..found.size()], listing.unit.into());
@@ -157,7 +176,7 @@ impl Writer {
                     if !is_label {
                         self.start_remark(start, column, target);
                     }
-                    self.symbol(program, section, target);
+                    symbol(&mut self.text, program, section, target);
                 }
             }
         }
@@ -174,16 +193,6 @@ impl Writer {
         spaces(&mut self.text, (usual + REMARK_COLUMN).saturating_sub(reached).max(1));
         self.text.extend([self.machine.language.listing.comment, " 0x"]);
         hex(&mut self.text, target, 0, ' ');
-    }
-
-    fn symbol(&mut self, program: &Program<'_>, section: &Section<'_>, address: u64) {
-        let Some(symbol) = program.symbol_for(address, section) else { return };
-        self.text.extend([" <", &symbol.name]);
-        if address != symbol.address {
-            self.text.push_str("+0x");
-            hex(&mut self.text, address - symbol.address, 0, ' ');
-        }
-        self.text.push('>');
     }
 
     /// Lists a word of the data that a mapping symbol marks, and gives its size.

@@ -35,6 +35,7 @@ pub use matcher::{Bindings, Bound, Matcher};
 pub use registers::*;
 pub use requests::*;
 pub use selection::*;
+pub use tablesmith_isa::bundle::{BundleSuffix, Bundling, Guard, Issue, Membership, Pairing, Traits};
 pub use tablesmith_isa::bytes::ByteOrder;
 pub use tablesmith_isa::encoding::{Choice, Field, Need, Piece};
 pub use tablesmith_isa::immediate::{Immediate, Inverse, Transform};

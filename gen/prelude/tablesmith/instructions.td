@@ -69,6 +69,18 @@ class Word : Encoding {
   int Ignored = 0;
 }
 
+/// A word as manuals draw it, the highest bit first. A letter is a bit of the operand of that name,
+/// down to its bit 0, and `-` a bit that is written as 0 and not looked at. Spaces do not count.
+///
+///     Lettered<"0001 dddd iiiiiiii">
+class Lettered<string letters> : Word {
+  /// The drawing.
+  string Letters = letters;
+}
+
+/// No bytes, but further `Fixups` for the next word.
+class NextHas<dag relocations> : Lettered<""> { let Fixups = relocations; }
+
 /// One fixed byte.
 class Byte<bits<8> byte> : Word {
   /// Its value.

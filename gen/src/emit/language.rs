@@ -102,6 +102,7 @@ impl Emitter<'_, '_> {
             .field("prefixes", each(language.prefixes, prefix))
             .field("long_forms", shown(language.long_forms))
             .field("dialect", option(language.dialect.map(dialect)))
+            .field("bundling", option(language.bundling.map(|bundling| self.bundling(bundling).reference())))
             .field("at_entry", at_entry.end())
             .field("listing", listing(language.listing))
             .end()
@@ -123,6 +124,7 @@ impl Emitter<'_, '_> {
             .field_if(reading.prefixes != Prefixes::NONE, "prefixes", || shown(reading.prefixes))
             .field_if(reading.under != Settings::NONE, "under", || shown(reading.under))
             .field_if(reading.not_under != Settings::NONE, "not_under", || shown(reading.not_under))
+            .field_if(!reading.membership.is_plain(), "membership", || self.membership(reading.membership).reference())
             .field_if(reading.pooled != 0, "pooled", || atom(reading.pooled));
         (!code.is_empty()).then(|| code.based_on("PLAIN").reference())
     }

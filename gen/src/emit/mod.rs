@@ -10,6 +10,7 @@
 //!   appears only in string literals and comments.
 //! - Only what the tables name is written. So parts are made in an order in which each may name those after it.
 
+mod bundles;
 mod calls;
 mod code;
 mod emitter;

@@ -36,14 +36,39 @@ fn word<'a>(place: Place<'a>, scope: &mut Scope<'_, 'a>) -> Result<Word<'a>> {
                 return Err(place.fault(message));
             }
         };
-        let term = scope(name)?;
-        match word.fields.last_mut() {
-            Some(Field(last, Bits(last_from, length, last_to)))
-                if *last == term && *last_from + *length == from && *last_to + *length == to =>
-            {
-                *length += 1;
+        add_bit(&mut word, scope(name)?, from, to);
+    }
+    Ok(word)
+}
+
+fn add_bit<'a>(word: &mut Word<'a>, term: Term<'a>, from: u8, to: u8) {
+    match word.fields.last_mut() {
+        Some(Field(last, Bits(last_from, length, last_to)))
+            if *last == term && *last_from + *length == from && *last_to + *length == to =>
+        {
+            *length += 1;
+        }
+        _ => word.fields.push(Field(term, Bits(from, 1, to))),
+    }
+}
+
+/// Reads a word that is drawn with a letter for each bit of an operand.
+fn lettered<'a>(place: Place<'a>, scope: &mut Scope<'_, 'a>) -> Result<Word<'a>> {
+    let text = place.text()?;
+    let bits: Vec<_> = text.matches(|letter| letter != ' ').rev().collect();
+    if bits.len() > 64 || bits.len() % 8 != 0 {
+        return Err(place.fault(format!("a word has up to eight whole bytes, and `{text}` has {} bits", bits.len())));
+    }
+    let mut word = Word { size: (bits.len() / 8) as u8, fixed: 0, ignored: 0, fields: Vec::new(), fixups: Vec::new() };
+    for (to, &bit) in bits.iter().enumerate() {
+        match bit {
+            "0" => {}
+            "1" => word.fixed |= 1 << to,
+            "-" => word.ignored |= 1 << to,
+            name => {
+                let from = bits[..to].iter().filter(|&&lower| lower == name).count();
+                add_bit(&mut word, scope(name)?, from as u8, to as u8);
             }
-            _ => word.fields.push(Field(term, Bits(from, 1, to))),
         }
     }
     Ok(word)
@@ -120,8 +145,11 @@ impl<'a> Model<'a> {
     }
 
     fn read_word(&self, record: Record<'a>, scope: &mut Scope<'_, 'a>) -> Result<Word<'a>> {
-        let mut word = word(record.at("Inst"), scope)?;
-        word.ignored = record.at("Ignored").int()? as u64;
+        let mut word = match record.is_a("Lettered") {
+            true => lettered(record.at("Letters"), scope)?,
+            false => word(record.at("Inst"), scope)?,
+        };
+        word.ignored |= record.at("Ignored").int()? as u64;
         let place = record.at("Fixups");
         for argument in place.dag()?.arguments {
             let (relocation, name): Argument<'a> = argument;

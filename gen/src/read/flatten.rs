@@ -123,6 +123,9 @@ impl<'a> Model<'a> {
                 pieces.push(Piece::Relocate(relocation, operand));
             }
         }
+        if word.size == 0 {
+            return;
+        }
         if word.ignored != 0 {
             pieces.push(Piece::Ignore(word.ignored));
         }

@@ -78,6 +78,7 @@ impl<'a> Model<'a> {
             padding: self.nops(record.at("Padding"))?,
             long_forms: long_forms.map_or(Settings::NONE, |setting| numbered.setting(setting)),
             dialect: dialect.map(|dialect| self.dialect(dialect, numbered)).transpose()?,
+            bundling: nearest(records("Bundling"), "Bundling")?.map(|record| self.bundling(record)).transpose()?,
             at_entry: self.at_entry(),
             listing: self.listing(record, comments[0])?,
         })

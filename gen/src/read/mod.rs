@@ -9,6 +9,7 @@
 //!   two passes.
 //! - A reader refuses what has no meaning. Whether what has one is right is for `check` to say.
 
+mod bundles;
 mod calls;
 mod encoding;
 mod flatten;

@@ -116,7 +116,7 @@ impl<'a> Decoder<'a> {
                 return Some(Decoded {
                     opcode: head.opcode,
                     size: self.solver.size,
-                    details: Details { prefixes: Prefixes::NONE, unsigned: self.solver.unsigned(&domains) },
+                    details: Details { unsigned: self.solver.unsigned(&domains), ..Details::default() },
                     reference: self.solver.reference(),
                     fixed_bits: head.mask.count_ones(),
                 });

@@ -202,7 +202,21 @@ fn tokens(language: &Language<'_>, format: &str, operands: Operands<'_, '_>, is_
             }
         }
     }
+    if let Some(mark) = language.long_mark() {
+        make_half_optional(mark.as_bytes(), &mut tokens);
+    }
     tokens
+}
+
+/// Lets text leave out the second half of a doubled mark.
+fn make_half_optional(doubled: &[u8], tokens: &mut [Token]) {
+    for index in 1..tokens.len() {
+        if let [Token::Mark(first), Token::Mark(second)] = tokens[index - 1..=index]
+            && [first, second] == doubled
+        {
+            tokens[index] = Token::OptionalMark(second);
+        }
+    }
 }
 
 fn next_of(language: &Language<'_>, text: &str) -> Next {

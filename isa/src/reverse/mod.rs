@@ -22,6 +22,7 @@ mod scan;
 mod solve;
 mod statement;
 mod tree;
+mod unpack;
 
 pub use complaint::Complaint;
 pub use decode::{Decoded, Decoder, Found};
@@ -31,3 +32,4 @@ pub use samples::{Effort, samples};
 pub use scan::RegisterNames;
 pub use solve::Reference;
 pub use statement::{Expressions, Part, Statement, Value};
+pub use unpack::{Line, Unpacked, Unpacker};

@@ -58,7 +58,8 @@ impl<'a> Parser<'a> {
         expressions: &mut dyn Expressions,
     ) -> Result<(), Complaint> {
         let language = self.machine.language;
-        self.statement.code.wants_long_forms = settings.meets(language.long_forms);
+        self.statement.code.wants_long_forms = settings.meets(language.long_forms)
+            || language.long_mark().is_some_and(|mark| text.windows(mark.len()).any(|each| each == mark.as_bytes()));
         let mut words = Vec::new();
         let mut at = 0;
         loop {

@@ -41,7 +41,11 @@ impl<'a> RoundTrip<'a> {
     pub fn check(&mut self, opcode: Opcode, operands: &[Operand]) -> Result<(), Confusion> {
         let reading = self.machine.instruction(opcode).reading;
         let has_symbol = operands.iter().any(|operand| matches!(operand, Operand::Symbol(..)));
-        if reading.decodes && !reading.is_opaque && !has_symbol {
+        // The field of a forwarded register holds a distance, so only the first few registers come back from it.
+        let forwarded = reading.membership.forwarded.map(|index| operands[usize::from(index)]);
+        let most = self.machine.language.bundling.map_or(0, |bundling| bundling.most_words.into());
+        let is_held = forwarded.is_none_or(|operand| operand.bits(self.machine.registers) < most);
+        if reading.decodes && !reading.is_opaque && !has_symbol && is_held {
             self.check_bytes(opcode, operands)?;
         }
         if reading.parses { self.check_text(opcode, operands) } else { Ok(()) }

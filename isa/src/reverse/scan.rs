@@ -194,6 +194,7 @@ impl<'a> Scanner<'_, 'a> {
                 (index, read)
             }
             Token::Target { index, next } => {
+                let at = self.machine.language.long_mark().and_then(|mark| self.phrase(mark, at)).unwrap_or(at);
                 let Some((value, end)) = self.expressions.read(at, next != Next::Modifier) else {
                     return self.fail(at, at, Wanted::Target);
                 };

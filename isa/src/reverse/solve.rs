@@ -367,22 +367,27 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// The distances that the relocated word of an operand may hold.
+    /// The distances that the relocated words of an operand may hold. Several must count from one place.
     fn distances(&self, problem: &Problem<'_, 'a>, index: usize) -> Option<[i64; 2]> {
-        let mut own = self.relocated.iter().filter(|each| each.operand == index);
-        let (Relocated { relocation, offset, .. }, None) = (own.next()?, own.next()) else { return None };
-        let patch = relocation.patch?;
-        let word = patch.order.read(problem.bytes.get(*offset..offset + usize::from(patch.size))?);
         let mut known = Known::default();
-        for &bits in patch.bits {
-            known.add(bits, word);
+        let mut start = None;
+        for Relocated { relocation, offset, .. } in self.relocated.iter().filter(|each| each.operand == index) {
+            let patch = relocation.patch?;
+            let word = patch.order.read(problem.bytes.get(*offset..offset + usize::from(patch.size))?);
+            for &bits in patch.bits {
+                known.add(bits, word);
+            }
+            let origin = match relocation.origin {
+                Origin::Place => *offset,
+                Origin::InstructionEnd => self.size,
+                Origin::Zero | Origin::Page(_) => 0,
+            };
+            let own = (origin as i64).wrapping_sub(relocation.bias);
+            if *start.get_or_insert(own) != own {
+                return None;
+            }
         }
-        let origin = match relocation.origin {
-            Origin::Place => *offset,
-            Origin::InstructionEnd => self.size,
-            Origin::Zero | Origin::Page(_) => 0,
-        };
-        Some(known.extensions().map(|value| value.wrapping_add(origin as i64).wrapping_sub(relocation.bias)))
+        start.map(|start| known.extensions().map(|value| value.wrapping_add(start)))
     }
 
     /// Whether the operands give the computed fields, of those that end with one operand or of all.

@@ -1,0 +1,57 @@
+//! One instruction of a bundle.
+
+use crate::encoding::Code;
+use crate::machine::Machine;
+use crate::operand::Operand;
+use crate::register::Reg;
+use crate::relocation::ModifierId;
+use crate::template::Opcode;
+
+#[derive(Clone)]
+pub struct Member {
+    pub opcode: Opcode,
+    pub operands: Vec<Operand>,
+    /// It takes no encoding that merely saves bytes.
+    pub is_long: bool,
+    /// That of its symbol.
+    pub modifier: Option<ModifierId>,
+    /// The maker's own number for it.
+    pub source: usize,
+}
+
+/// Why some members make no bundle. Each is given by its `source`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Refusal {
+    TooLong,
+    NoSlots,
+    /// No slot is for it, or no encoding holds it.
+    NoPlace(usize),
+    Alone(usize),
+    /// It may not be with some other member.
+    Excluded(usize),
+    ExcludedBySuffix(usize),
+    WrittenTwice(usize, Reg),
+    /// No other member gives it this register.
+    NotProduced(usize, Reg),
+}
+
+impl Member {
+    pub fn new(opcode: Opcode, operands: Vec<Operand>, source: usize) -> Self {
+        Self { opcode, operands, is_long: false, modifier: None, source }
+    }
+
+    /// Its bytes as a bundle by itself.
+    pub fn encode<'a>(&self, machine: &Machine<'a>) -> Option<Code<'a>> {
+        let mut code = Code { wants_long_forms: self.is_long, ..Code::default() };
+        let has_symbol = self.operands.iter().any(|operand| matches!(operand, Operand::Symbol(..)));
+        if !machine.encode(self.opcode, &self.operands, &mut code) || has_symbol && code.fixups.is_empty() {
+            return None;
+        }
+        for fixup in code.fixups.iter_mut().filter(|fixup| matches!(fixup.operand, Operand::Symbol(..))) {
+            let chosen = fixup.relocation.for_modifier(self.modifier)?;
+            fixup.bias += chosen.bias - fixup.relocation.bias;
+            fixup.relocation = chosen;
+        }
+        Some(code)
+    }
+}

@@ -1,0 +1,18 @@
+//! From the members of a bundle to its bytes.
+//!
+//! In go instructions in the order of a text. Out come words in the order of their slots, with their fixups.
+//!
+//! What must hold:
+//! - Members that break a rule of the description are refused, whether or not they could be written.
+//! - Replacing members by shorter ones is tried, and never needed for what could be written without it.
+
+mod member;
+mod order;
+mod packer;
+mod rules;
+mod substitute;
+
+pub use member::{Member, Refusal};
+pub(crate) use order::arrange;
+pub use packer::{Packed, Packer};
+pub(crate) use rules::{check_company, check_registers, result};

@@ -1,0 +1,236 @@
+//! Shortens the members of a bundle, orders them, and writes their words.
+
+use super::member::{Member, Refusal};
+use super::order::{arrange, must_precede};
+use super::rules::{check_company, check_registers, feeds};
+use super::substitute::Substitutes;
+use crate::bundle::{BundleSuffix, Bundling, Issue, MAX_WORDS};
+use crate::encoding::{Code, Fixup, Piece};
+use crate::machine::Machine;
+use crate::operand::Operand;
+use std::cmp::Reverse;
+
+/// The slots of the first half of a pair, and of the second.
+const HALF_SLOTS: [u8; 2] = [0b10, 0b01];
+
+pub struct Packer<'a> {
+    machine: &'a Machine<'a>,
+    bundling: &'a Bundling<'a>,
+    substitutes: Substitutes<'a>,
+}
+
+/// A bundle as it is written.
+#[derive(Default)]
+pub struct Packed<'a> {
+    pub bytes: Vec<u8>,
+    /// The instructions that have fixups. A label or a distance among those counts from the start of the bundle.
+    pub unfinished: Vec<(Member, Vec<Fixup<'a>>)>,
+}
+
+/// A member, encoded.
+#[derive(Clone)]
+struct Item<'a> {
+    member: Member,
+    /// Any extending words, and then its own.
+    words: Vec<u64>,
+    fixups: Vec<Fixup<'a>>,
+    issue: Issue,
+}
+
+impl Item<'_> {
+    fn word(&self) -> u64 {
+        self.words[self.words.len() - 1]
+    }
+}
+
+fn issues(items: &[Item<'_>]) -> Vec<Issue> {
+    items.iter().map(|item| item.issue).collect()
+}
+
+/// The fixed bits of the last word of an encoding.
+fn fixed_bits(pieces: &[Piece<'_>]) -> u64 {
+    match pieces.last() {
+        Some(Piece::Word(_, fixed, _)) => *fixed,
+        Some(Piece::OneOf([first, ..])) => fixed_bits(first.2),
+        _ => 0,
+    }
+}
+
+impl<'a> Packer<'a> {
+    pub fn new(machine: &'a Machine<'a>, bundling: &'a Bundling<'a>) -> Self {
+        Self { machine, bundling, substitutes: Substitutes::new(machine) }
+    }
+
+    fn word_size(&self) -> usize {
+        self.machine.object.instruction_alignment as usize
+    }
+
+    /// `suffix` is what all of the bundle's say together.
+    pub fn pack(&self, members: &[Member], suffix: &BundleSuffix<'_>) -> Result<Packed<'a>, Refusal> {
+        if members.len() > MAX_WORDS {
+            return Err(Refusal::TooLong);
+        }
+        check_registers(self.machine, self.bundling, members)?;
+        let item = |member: &Member| self.item(member.clone()).ok_or(Refusal::NoPlace(member.source));
+        let items = members.iter().map(item).collect::<Result<Vec<_>, _>>()?;
+        check_company(&issues(&items), suffix).map_err(|refusal| match refusal {
+            Refusal::Alone(index) => Refusal::Alone(members[index].source),
+            Refusal::Excluded(index) => Refusal::Excluded(members[index].source),
+            Refusal::ExcludedBySuffix(index) => Refusal::ExcludedBySuffix(members[index].source),
+            other => other,
+        })?;
+        match self.fuse(&items).and_then(|fused| self.pair(fused, suffix).ok()) {
+            Some(packed) => Ok(packed),
+            None => self.pair(items, suffix),
+        }
+    }
+
+    /// The bundle of one member, whose encoding is taken as it is.
+    pub fn alone(&self, member: &Member) -> Result<Packed<'a>, Refusal> {
+        check_registers(self.machine, self.bundling, std::slice::from_ref(member))?;
+        let Code { bytes, fixups, .. } = member.encode(self.machine).ok_or(Refusal::NoPlace(member.source))?;
+        Ok(Packed { bytes, unfinished: if fixups.is_empty() { Vec::new() } else { vec![(member.clone(), fixups)] } })
+    }
+
+    fn item(&self, member: Member) -> Option<Item<'a>> {
+        let Code { bytes, fixups, .. } = member.encode(self.machine)?;
+        let read = |word| self.machine.instruction_order.read(word);
+        let words: Vec<_> = bytes.chunks(self.word_size()).map(read).collect();
+        let (own, before) = words.split_last().filter(|_| bytes.len() % self.word_size() == 0)?;
+        let extends = |word: &u64| self.bundling.issue_of(*word).is_some_and(|issue| issue.slots == 0);
+        let issue = *self.bundling.issue_of(*own).filter(|issue| issue.slots != 0 && before.iter().all(extends))?;
+        Some(Item { member, words, fixups, issue })
+    }
+
+    /// What stands for some items, the last of which alone may be extended.
+    fn substitute(&self, members: &[&Member], last: &Item<'a>) -> Option<Item<'a>> {
+        let mut items = self.substitutes.of(members).filter_map(|member| self.item(member));
+        items.find(|item| item.words.len() == last.words.len())
+    }
+
+    /// The items with one word for each two that have one, if any do. That has the place of the second.
+    fn fuse(&self, items: &[Item<'a>]) -> Option<Vec<Item<'a>>> {
+        let all = || items.iter().enumerate();
+        let (first, second, fused) = all().find_map(|(second, last)| {
+            let mut others = all().filter(|&(first, item)| first != second && item.words.len() == 1);
+            others
+                .find_map(|(first, item)| Some((first, second, self.substitute(&[&item.member, &last.member], last)?)))
+        })?;
+        let mut items = items.to_vec();
+        items[second] = fused;
+        items.remove(first);
+        Some(self.fuse(&items).unwrap_or(items))
+    }
+
+    fn order(&self, items: &[Item<'a>], suffix: &BundleSuffix<'_>) -> Option<Vec<usize>> {
+        let issues = issues(items);
+        arrange(&issues, |first, second| {
+            must_precede(&issues, suffix.orders, first, second)
+                || first != second && feeds(self.machine, &items[first].member, &items[second].member)
+        })
+    }
+
+    /// Writes the items with two of them in one word, or else as they are.
+    fn pair(&self, mut items: Vec<Item<'a>>, suffix: &BundleSuffix<'_>) -> Result<Packed<'a>, Refusal> {
+        if let Some(order) = self.order(&items, suffix) {
+            items = order.into_iter().map(|index| items[index].clone()).collect();
+        }
+        let halves: Vec<_> = items.iter().map(|item| self.substitute(&[&item.member], item)).collect();
+        let all = || (0..items.len()).filter(|&index| halves[index].is_some());
+        let mut candidates: Vec<_> = all().flat_map(|a| all().filter(move |&b| a < b).map(move |b| [a, b])).collect();
+        // Where there is a choice, other assemblers take the two that are farthest apart, and then the last.
+        let words = |[a, b]: [usize; 2]| items[a + 1..=b].iter().map(|item| item.words.len()).sum::<usize>();
+        candidates.sort_by_key(|&indices| Reverse((words(indices), indices)));
+        let mut both_ways = candidates.into_iter().flat_map(|[a, b]| [[a, b], [b, a]]);
+        let paired = both_ways.find_map(|indices| {
+            let (items, word) = self.with_halves(&items, indices, &halves, suffix)?;
+            self.write(items, Some(word), suffix).ok()
+        });
+        paired.map_or_else(|| self.write(items, None, suffix), Ok)
+    }
+
+    /// The items with those at `indices` as the halves of a word, and that word.
+    fn with_halves(
+        &self,
+        items: &[Item<'a>],
+        indices: [usize; 2],
+        halves: &[Option<Item<'a>>],
+        suffix: &BundleSuffix<'_>,
+    ) -> Option<(Vec<Item<'a>>, u64)> {
+        let first = halves[indices[0]].as_ref()?;
+        let second = halves[indices[1]].as_ref().filter(|half| half.words.len() == 1)?;
+        let mut pairings = self.bundling.pairings.iter();
+        let (pairing, word) = pairings.find_map(|each| Some((each, each.join([first.word(), second.word()])?)))?;
+        let fixed = |half: &Item<'a>| fixed_bits(self.machine.instruction(half.member.opcode).encoding);
+        let is_ordered = must_precede(&issues(items), suffix.orders, indices[0], indices[1]);
+        if pairing.halves[0].1 == pairing.halves[1].1 && !is_ordered && fixed(first) > fixed(second) {
+            return None;
+        }
+        let mut items = items.to_vec();
+        for ((index, half), slots) in indices.into_iter().zip([first, second]).zip(HALF_SLOTS) {
+            items[index] =
+                Item { issue: Issue { slots: half.issue.slots & slots, ..items[index].issue }, ..half.clone() };
+        }
+        Some((items, word))
+    }
+
+    /// `pair` is the word of the two items that have the lowest slots, if those are halves.
+    fn write(
+        &self,
+        mut items: Vec<Item<'a>>,
+        pair: Option<u64>,
+        suffix: &BundleSuffix<'_>,
+    ) -> Result<Packed<'a>, Refusal> {
+        let Bundling { most_words, last, inner, marked, .. } = *self.bundling;
+        let mut count = items.iter().map(|item| item.words.len()).sum::<usize>() - usize::from(pair.is_some());
+        while count == 0 || suffix.marks.unbounded_shr(count as u32 - 1) != 0 {
+            let nop = self.machine.nops.last().and_then(|&nop| self.item(Member::new(nop, Vec::new(), 0)));
+            items.push(nop.ok_or(Refusal::NoSlots)?);
+            count += 1;
+        }
+        if count > most_words.into() {
+            return Err(Refusal::TooLong);
+        }
+        let order = self.order(&items, suffix).ok_or(Refusal::NoSlots)?;
+        let mut packed = Packed::default();
+        let mut words = Vec::new();
+        for (place, &index) in order.iter().enumerate() {
+            let earlier = order[..place].iter().map(|&index| &items[index].member);
+            let item = self.with_distance(&items[index], earlier)?;
+            let offset = words.len() * self.word_size();
+            let moved = |fixup: &Fixup<'a>| {
+                let is_from_start = self.bundling.counts_from_start(fixup.relocation);
+                let bias = fixup.bias + if is_from_start { offset as i64 } else { 0 };
+                Fixup { offset: fixup.offset + offset as u32, bias, ..*fixup }
+            };
+            if !item.fixups.is_empty() {
+                packed.unfinished.push((items[index].member.clone(), item.fixups.iter().map(moved).collect()));
+            }
+            words.extend(item.words);
+        }
+        for (place, &word) in words[..count].iter().enumerate() {
+            let word = match place + 1 == count {
+                true => pair.unwrap_or(self.bundling.placed(word, last)),
+                false => self.bundling.placed(word, if suffix.marks >> place & 1 != 0 { marked } else { inner }),
+            };
+            self.machine.instruction_order.append(&mut packed.bytes, word, self.word_size());
+        }
+        Ok(packed)
+    }
+
+    /// An item with the distance to its producer in the field of any register that is forwarded to it.
+    fn with_distance<'m>(
+        &self,
+        item: &Item<'a>,
+        earlier: impl DoubleEndedIterator<Item = &'m Member>,
+    ) -> Result<Item<'a>, Refusal> {
+        let Some(index) = self.machine.instruction(item.member.opcode).reading.membership.forwarded else {
+            return Ok(item.clone());
+        };
+        let refusal = Refusal::NoPlace(item.member.source);
+        let between = earlier.rev().position(|other| feeds(self.machine, other, &item.member)).ok_or(refusal)?;
+        let mut member = item.member.clone();
+        member.operands[usize::from(index)] = Operand::Imm(between as i64 + 1);
+        self.item(member).ok_or(refusal)
+    }
+}

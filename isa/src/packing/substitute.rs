@@ -1,0 +1,77 @@
+//! Finds the instructions that stand for others.
+
+use super::member::Member;
+use crate::instruction::{Constraint, OperandInfo, OperandKind};
+use crate::machine::Machine;
+use crate::operand::Operand;
+use crate::template::{Case, Opcode, Statement};
+use crate::term::Term;
+
+pub(super) struct Substitutes<'a> {
+    machine: &'a Machine<'a>,
+    /// By the opcode of the last member that they replace.
+    by_last: Vec<Vec<(Opcode, &'a Case<'a>)>>,
+}
+
+impl<'a> Substitutes<'a> {
+    pub fn new(machine: &'a Machine<'a>) -> Self {
+        let mut by_last: Vec<_> = machine.opcodes().map(|_| Vec::new()).collect();
+        for opcode in machine.opcodes() {
+            for case in machine.instruction(opcode).reading.membership.stands_for {
+                if let Some(Statement::Inst(last, _)) = case.body.last() {
+                    by_last[usize::from(last.0)].push((opcode, case));
+                }
+            }
+        }
+        Self { machine, by_last }
+    }
+
+    /// Those that stand for just these members, of which there is at least one. An encoding may yet refuse them.
+    pub fn of<'s>(&'s self, members: &'s [&Member]) -> impl Iterator<Item = Member> + 's {
+        let last = members[members.len() - 1];
+        self.by_last[usize::from(last.opcode.0)].iter().filter_map(move |&(opcode, case)| {
+            let operands = self.bind(opcode, case, members)?;
+            Some(Member { opcode, operands, ..*last })
+        })
+    }
+
+    /// The operands for which a case gives some members.
+    fn bind(&self, opcode: Opcode, case: &Case<'_>, members: &[&Member]) -> Option<Vec<Operand>> {
+        let registers = self.machine.registers;
+        let infos = self.machine.instruction(opcode).operands;
+        if case.body.len() != members.len() {
+            return None;
+        }
+        let mut operands = Vec::new();
+        for (line, member) in case.body.iter().zip(members) {
+            let Statement::Inst(wanted, terms) = *line else { return None };
+            if wanted != member.opcode {
+                return None;
+            }
+            operands.resize(infos.len(), Operand::None);
+            for (term, &given) in terms.iter().zip(&member.operands) {
+                if let Term::Input(index) = *term
+                    && operands[usize::from(index)] == Operand::None
+                {
+                    operands[usize::from(index)] = given;
+                } else if term.evaluate(&operands, registers) != given {
+                    return None;
+                }
+            }
+        }
+        let are_taken = infos.iter().zip(&operands).all(|(info, &operand)| self.takes(info, operand));
+        (are_taken && case.when.holds(&operands, registers)).then_some(operands)
+    }
+
+    fn takes(&self, info: &OperandInfo<'_>, operand: Operand) -> bool {
+        match (info.kind, operand) {
+            (OperandKind::Reg(_, Constraint::Class(class)), Operand::Reg(reg)) => {
+                self.machine.language.classes[usize::from(class.0)].contains(reg)
+            }
+            (OperandKind::Reg(_, Constraint::Fixed(fixed)), Operand::Reg(reg)) => reg == fixed,
+            (OperandKind::Imm(_), Operand::Imm(_) | Operand::Symbol(..)) => true,
+            (OperandKind::Label(_), Operand::Label(..)) => true,
+            _ => false,
+        }
+    }
+}
