@@ -28,6 +28,8 @@ class Suffixed<string suffix, Relocation of> : Modified<of.ElfType, Modifier<"$x
   let Bias = of.Bias;
   let IsThreadLocal = of.IsThreadLocal;
 }
+class OfKind<string kind, string ending>
+    : Suffixed<!subst("_", "", kind), !cast<Relocation>("R_HEX_"#kind#ending)>;
 
 // The three relocations of a kind of value: for the extender, and for fields of 16 and of 11 bits.
 multiclass ExtendedKind<int first, bit isThreadLocal> {
@@ -46,18 +48,21 @@ defm R_HEX_IE_GOT : ExtendedKind<80, 1>;
 defm R_HEX_TPREL  : ExtendedKind<83, 1>;
 defm R_HEX_LD_GOT : ExtendedKind<91, 1>;
 
-// Those that there are of each kind for one field, and then others.
-class OfEachKind<int elfType, string ending, list<Relocation> others = []> : Relocation<elfType> {
-  defvar kinds = ["GOTREL", "GOT", "DTPREL", "GD_GOT", "IE", "IE_GOT", "TPREL", "LD_GOT"];
-  let Kin = !foreach(kind, !filter(kind, kinds, !or(!ne(kind, "IE"), !ne(ending, "_11_X"))),
-                     Suffixed<!subst("_", "", kind), !cast<Relocation>("R_HEX_"#kind#ending)>)
-            # others;
+// A relocation whose kin have one `ending`, but for some kinds that have only `_16_X`.
+class OfEachKind<int elfType, string ending, list<string> wide = [], list<Relocation> others = []>
+    : Relocation<elfType> {
+  defvar kinds = ["GOTREL", "GOT", "DTPREL", "GD_GOT", "IE_GOT", "TPREL", "LD_GOT"] #
+                 !if(!eq(ending, "_11_X"), [], ["IE"]);
+  let Kin = !foreach(kind, !listremove(kinds, wide), OfKind<kind, ending>) #
+            !foreach(kind, wide, OfKind<kind, "_16_X">) # others;
 }
 
 def R_HEX_PLT_B22_PCREL : Relocation<36>;
 let IsThreadLocal = 1 in {
   def R_HEX_GD_PLT_B22_PCREL : Relocation<49>;
   def R_HEX_LD_PLT_B22_PCREL : Relocation<86>;
+  def R_HEX_GD_PLT_B32_PCREL_X : Relocation<96>;
+  def R_HEX_LD_PLT_B32_PCREL_X : Relocation<98>;
 }
 let IsDistance = 1 in {
   def R_HEX_B22_PCREL : Relocation<1> {
@@ -74,21 +79,24 @@ let IsDistance = 1 in {
   }
   def R_HEX_B32_PCREL_X : Relocation<16> {
     bits<32> Bits = {0b0000, value{31...20}, 0b00, value{19...6}};
+    let Kin = [Suffixed<"GDPLT", R_HEX_GD_PLT_B32_PCREL_X>,
+               Suffixed<"LDPLT", R_HEX_LD_PLT_B32_PCREL_X>];
   }
   // `pc` is the start of the packet, where the extender is.
   def R_HEX_6_PCREL_X : Relocation<65> { let Bias = 4; }
 }
 def R_HEX_32 : Relocation<6>;
 def R_HEX_32_PCREL : Relocation<31>;
-def R_HEX_32_6_X : OfEachKind<17, "_32_6_X", [Suffixed<"PCREL", R_HEX_B32_PCREL_X>]>;
+def R_HEX_32_6_X : OfEachKind<17, "_32_6_X", [], [Suffixed<"PCREL", R_HEX_B32_PCREL_X>]>;
 def R_HEX_16_X : OfEachKind<23, "_16_X">;
-def R_HEX_12_X : Relocation<24>;
+def R_HEX_12_X : OfEachKind<24, "_16_X">;
 def R_HEX_11_X : OfEachKind<25, "_11_X">;
 def R_HEX_10_X : Relocation<26>;
-def R_HEX_9_X : Relocation<27>;
-def R_HEX_8_X : Relocation<28>;
-def R_HEX_7_X : Relocation<29>;
-def R_HEX_6_X : Relocation<30> { let Kin = [Suffixed<"PCREL", R_HEX_6_PCREL_X>]; }
+def R_HEX_9_X  : Relocation<27>;
+def R_HEX_8_X  : OfEachKind<28, "_11_X">;
+def R_HEX_6_X  : OfEachKind<30, "_11_X", ["DTPREL", "GD_GOT", "IE", "TPREL"],
+                            [Suffixed<"PCREL", R_HEX_6_PCREL_X>]>;
+def LowerOfSignedByte : OfEachKind<R_HEX_8_X.ElfType, "_11_X", ["GOT"]>;
 
 // Words. A format is named for its operands: `D`, `S`, `T` and `U` are the registers that the
 // manual gives those letters, and `I` is an immediate.
@@ -183,9 +191,13 @@ def Extender : Word {
   bits<32> Inst = {0b0000, whole{31...20}, 0b01, whole{19...6}};
 }
 
+// The lower relocation goes by the width of the field that holds `range`.
 class LowerFor<Imm range> {
-  defvar name = "R_HEX_"#!logtwo(!add(!div(!sub(range.Max, range.Min), range.Step), 1))#"_X";
-  Relocation Is = !cast<Relocation>(!if(!exists<Relocation>(name), name, "R_HEX_6_X"));
+  defvar width = !logtwo(!add(!div(!sub(range.Max, range.Min), range.Step), 1));
+  Relocation Is = !cond(!le(width, 6): R_HEX_6_X,
+                        !le(width, 8): !if(!lt(range.Min, 0), LowerOfSignedByte, R_HEX_8_X),
+                        !eq(width, 9): R_HEX_9_X, !eq(width, 10): R_HEX_10_X,
+                        !eq(width, 11): R_HEX_11_X, !eq(width, 12): R_HEX_12_X, true: R_HEX_16_X);
 }
 
 // The word after an extender holds the low six bits of the operand `name`, not scaled.
@@ -193,7 +205,7 @@ class Extended<string name, Encoding word>
     : With<(derive !dag(seq, ?, [name]):$whole, !dag(low_six, ?, [name]):$slice),
            Concat<[Extender, word]>>;
 
-// The same for what may be a symbol, whose lower relocation goes by the field that holds `range`.
+// The same for what may be a symbol.
 class ExtendedField<string name, Imm range, Encoding word>
     : Concat<[NextHas<!dag(fixups, [R_HEX_32_6_X], [name])>,
               Extended<name, Concat<[NextHas<!dag(fixups, [LowerFor<range>.Is], [name])>, word]>>]>;

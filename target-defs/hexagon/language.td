@@ -59,6 +59,10 @@ class LowOfBranch<int elfType> : Relocation<elfType> {
   bits<32> Bits = {0b0000000000000000000000000, value{5...0}, 0};
   let Bias = 4;
 }
+let IsThreadLocal = 1 in {
+  def R_HEX_GD_PLT_B22_PCREL_X : LowOfBranch<95>;
+  def R_HEX_LD_PLT_B22_PCREL_X : LowOfBranch<97>;
+}
 let IsDistance = 1 in {
   def R_HEX_B13_PCREL : Relocation<14> {
     bits<32> Bits = {0b0000000000, value{14}, 0b0000000, value{13}, 0, value{12...2}, 0};
@@ -66,7 +70,10 @@ let IsDistance = 1 in {
   def R_HEX_B7_PCREL : Relocation<3> {
     bits<32> Bits = {0b0000000000000000000, value{8...4}, 0b000, value{3...2}, 0b000};
   }
-  def R_HEX_B22_PCREL_X : LowOfBranch<18>;
+  def R_HEX_B22_PCREL_X : LowOfBranch<18> {
+    let Kin = [Suffixed<"GDPLT", R_HEX_GD_PLT_B22_PCREL_X>,
+               Suffixed<"LDPLT", R_HEX_LD_PLT_B22_PCREL_X>];
+  }
   def R_HEX_B15_PCREL_X : LowOfBranch<19>;
   def R_HEX_B13_PCREL_X : LowOfBranch<20>;
   def R_HEX_B9_PCREL_X : LowOfBranch<21>;
@@ -78,6 +85,7 @@ let IsDistance = 1 in {
 def R_HEX_NONE : Relocation<0>;
 def R_HEX_16 : Relocation<7>;
 def R_HEX_8 : Relocation<8>;
+def R_HEX_7_X : Relocation<29>;
 def R_HEX_COPY : Relocation<32>;
 def R_HEX_GLOB_DAT : Relocation<33>;
 def R_HEX_JMP_SLOT : Relocation<34>;
@@ -96,4 +104,4 @@ let IsThreadLocal = 1 in {
 
 def : DataRelocation<8, R_HEX_8>;
 def : DataRelocation<16, R_HEX_16>;
-def : DataRelocation<32, OfEachKind<6, "_32", [Suffixed<"PCREL", R_HEX_32_PCREL>]>>;
+def : DataRelocation<32, OfEachKind<6, "_32", [], [Suffixed<"PCREL", R_HEX_32_PCREL>]>>;

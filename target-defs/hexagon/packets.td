@@ -2,7 +2,6 @@
 
 // Gives the upper 26 bits of a constant to the next word. Text asks for one with `##`.
 def : AssemblyInstruction<(ins UImm<26, 6>:$whole), "immext(#$whole)", [Extender]> {
-  let Parses = 0;
   let Preference = -2;
 }
 
@@ -47,7 +46,9 @@ def : Bundling {
   let FromStart = [R_HEX_B22_PCREL, R_HEX_B15_PCREL, R_HEX_B13_PCREL, R_HEX_B9_PCREL,
                    R_HEX_B7_PCREL, R_HEX_B32_PCREL_X, R_HEX_B22_PCREL_X, R_HEX_B15_PCREL_X,
                    R_HEX_B13_PCREL_X, R_HEX_B9_PCREL_X, R_HEX_B7_PCREL_X, R_HEX_6_PCREL_X,
-                   R_HEX_PLT_B22_PCREL, R_HEX_GD_PLT_B22_PCREL, R_HEX_LD_PLT_B22_PCREL];
+                   R_HEX_PLT_B22_PCREL, R_HEX_GD_PLT_B22_PCREL, R_HEX_LD_PLT_B22_PCREL,
+                   R_HEX_GD_PLT_B32_PCREL_X, R_HEX_GD_PLT_B22_PCREL_X,
+                   R_HEX_LD_PLT_B32_PCREL_X, R_HEX_LD_PLT_B22_PCREL_X];
 
   let Suffixes = [
     EndLoop<":endloop0", [0]>, EndLoop<":endloop1", [1]>, EndLoop<":endloop01", [0, 1]>,
@@ -59,7 +60,7 @@ def : Bundling {
     Starting<"................ 00", [0, 1]>,                            // other sub-instructions
 
     Starting<"0000", []>,
-    Starting<"0001 011", anySlot, [Branching, Unconditional]>,          // transfer and jump
+    Starting<"0001 011", [2, 3], [Branching, Unconditional]>,           // transfer and jump
     Starting<"0001", anySlot, [Branching]>,                             // compare and jump
     Starting<"0010", [0], [Branching, OnlyBranch]>,                     // new-value jumps
 

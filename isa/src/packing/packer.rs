@@ -71,12 +71,11 @@ impl<'a> Packer<'a> {
             return Err(Refusal::TooLong);
         }
         check_registers(self.machine, self.bundling, members)?;
-        let item = |member: &Member| self.item(member.clone()).ok_or(Refusal::NoPlace(member.source));
-        let items = members.iter().map(item).collect::<Result<Vec<_>, _>>()?;
+        let items = self.items(members)?;
         check_company(&issues(&items), suffix).map_err(|refusal| match refusal {
-            Refusal::Alone(index) => Refusal::Alone(members[index].source),
-            Refusal::Excluded(index) => Refusal::Excluded(members[index].source),
-            Refusal::ExcludedBySuffix(index) => Refusal::ExcludedBySuffix(members[index].source),
+            Refusal::Alone(index) => Refusal::Alone(items[index].member.source),
+            Refusal::Excluded(index) => Refusal::Excluded(items[index].member.source),
+            Refusal::ExcludedBySuffix(index) => Refusal::ExcludedBySuffix(items[index].member.source),
             other => other,
         })?;
         match self.fuse(&items).and_then(|fused| self.pair(fused, suffix).ok()) {
@@ -88,8 +87,32 @@ impl<'a> Packer<'a> {
     /// The bundle of one member, whose encoding is taken as it is.
     pub fn alone(&self, member: &Member) -> Result<Packed<'a>, Refusal> {
         check_registers(self.machine, self.bundling, std::slice::from_ref(member))?;
-        let Code { bytes, fixups, .. } = member.encode(self.machine).ok_or(Refusal::NoPlace(member.source))?;
+        let is_extender =
+            |bytes: &[u8]| bytes.len() == self.word_size() && self.extends(self.machine.instruction_order.read(bytes));
+        let code = member.encode(self.machine).filter(|code| !is_extender(&code.bytes));
+        let Code { bytes, fixups, .. } = code.ok_or(Refusal::NoPlace(member.source))?;
         Ok(Packed { bytes, unfinished: if fixups.is_empty() { Vec::new() } else { vec![(member.clone(), fixups)] } })
+    }
+
+    /// Text may have an extending word as a member before the one that it extends.
+    fn items(&self, members: &[Member]) -> Result<Vec<Item<'a>>, Refusal> {
+        let mut items = Vec::new();
+        let mut members = members.iter();
+        while let Some(member) = members.next() {
+            let item = self.item(member.clone()).or_else(|| {
+                let stated =
+                    self.machine.instruction_order.read(member.encode(self.machine)?.bytes.get(..self.word_size())?);
+                let next = self.item(Member { is_long: true, ..members.next()?.clone() })?;
+                let agrees = next.words[0] == stated || !next.fixups.is_empty();
+                (self.extends(stated) && next.words.len() > 1 && agrees).then_some(next)
+            });
+            items.push(item.ok_or(Refusal::NoPlace(member.source))?);
+        }
+        Ok(items)
+    }
+
+    fn extends(&self, word: u64) -> bool {
+        self.bundling.issue_of(word).is_some_and(|issue| issue.slots == 0)
     }
 
     fn item(&self, member: Member) -> Option<Item<'a>> {
@@ -97,8 +120,8 @@ impl<'a> Packer<'a> {
         let read = |word| self.machine.instruction_order.read(word);
         let words: Vec<_> = bytes.chunks(self.word_size()).map(read).collect();
         let (own, before) = words.split_last().filter(|_| bytes.len() % self.word_size() == 0)?;
-        let extends = |word: &u64| self.bundling.issue_of(*word).is_some_and(|issue| issue.slots == 0);
-        let issue = *self.bundling.issue_of(*own).filter(|issue| issue.slots != 0 && before.iter().all(extends))?;
+        let is_one = before.iter().all(|&word| self.extends(word));
+        let issue = *self.bundling.issue_of(*own).filter(|issue| issue.slots != 0 && is_one)?;
         Some(Item { member, words, fixups, issue })
     }
 
