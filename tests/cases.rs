@@ -86,7 +86,6 @@ fn assembly_trials(name: &str, case: &Case, platform: &'static Platform) -> Vec<
         ("memory", Case::check_in_memory),
     ];
     let forms = forms.into_iter().filter(|(form, _)| *form != "memory" || platform.is_host());
-    let forms = forms.filter(|(form, _)| *form == "text" || platform.name != "hexagon");
     let make = |(form, check): (&str, Form)| {
         let case = case.clone();
         trial(format!("{name}::{form}"), move || check(&case, platform))

@@ -323,7 +323,7 @@ fn hexagon_allocframe_limit(run: &Run) -> Result<()> {
         let body = format!("%local = alloca [{size} x i8], align 8\ncall void @use(ptr %local)\nret void");
         Listing::of(run, &format!("declare void @use(ptr)\ndefine void @sized() {{\n{body}\n}}\n"))?.function("sized")
     };
-    with_local(16376)?.has(&["allocframe(r29,#16376)"])?;
+    with_local(16376)?.has(&["allocframe(#16376)"])?;
     with_local(16376)?.lacks(&["r29 = "])?;
-    with_local(16384)?.has(&["allocframe(r29,#0)", "r29 = add(r29,#-16384)", "dealloc_return"])
+    with_local(16384)?.has(&["allocframe(#0)", "r29 = add(r29,#-16384)", "dealloc_return"])
 }

@@ -30,7 +30,9 @@ foreach i = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 15] in {
   defvar low = !mul(i, 2);
   defvar high = !add(low, 1);
   foreach n = [low, high] in
-    def CR#n : Register<controlNames[n], n> { let Spellings = ["c"#n]; }
+    def CR#n : Register<controlNames[n], n, parts = !if(!eq(n, 4), [P0, P1, P2, P3], [])> {
+      let Spellings = ["c"#n];
+    }
   def CP#i : Register<"c"#high#":"#low, low,
                       parts = [!cast<Register>("CR"#low), !cast<Register>("CR"#high)]> {
     let Spellings = !filter(name, [controlPairNames[i]], !not(!empty(name)));

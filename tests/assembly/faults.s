@@ -102,3 +102,29 @@ later:
 
 /* aarch64 */
 	ldr x0, [w1, #8]
+
+/* hexagon */
+	{ r0 = #1; r1:0 = combine(r2,r3) }
+
+/* hexagon */
+	{ r0 = asl(r1,#1); r2 = asl(r1,#2); r3 = asl(r1,#3) }
+
+/* hexagon */
+	{ r8 = ##100000; r9 = ##200000; r10 = #1 }
+
+/* hexagon */
+	{ if (p0) r0 = #1; memw(r1+#0) = r0.new }
+
+/* hexagon */
+	{ r0 = #1; trap0(#1) }
+
+/* hexagon */
+1:	{ jump 1b }:endloop0
+
+/* hexagon */
+	{ r8 = #1; r9 = #1; r10 = #1; if (p0) jump 1f }
+	.fill 70000
+1:
+
+/* hexagon */
+	{ r0 = #1

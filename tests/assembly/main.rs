@@ -1,5 +1,6 @@
 //! The assembler and the disassembler, beside LLVM's. `suites.rs` has whole programs and libraries.
 
+mod bundles;
 #[path = "../common/mod.rs"]
 mod common;
 mod faults;
@@ -24,7 +25,10 @@ const FOR_EACH_TARGET: [(&str, Check); 7] = [
     ("listing_of_plain_bytes", listings::of_plain_bytes),
 ];
 
-const ONCE: [(&str, fn() -> Result<()>); 9] = [
+const ONCE: [(&str, fn() -> Result<()>); 12] = [
+    ("hexagon::packets_of_a_compiler", bundles::of_a_compiler),
+    ("hexagon::far_branches", bundles::far_branches),
+    ("hexagon::mixed_packets", bundles::mixed),
     ("listing_of_a_library_and_an_archive", listings::of_a_library_and_an_archive),
     ("each_fault_has_its_message", faults::each_has_its_message),
     ("limits", faults::limits),

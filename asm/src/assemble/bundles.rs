@@ -90,9 +90,7 @@ impl Pass<'_> {
             self.define_labels(statement, index, origin)?;
             let is_alone = self.bundles.open.is_none();
             let mut bundle = self.bundles.open.take().unwrap_or_else(|| self.new_bundle(origin));
-            let mut member =
-                Member::new(part.opcode, statement.operands[part.operands.clone()].to_vec(), bundle.members.len());
-            member.is_long = statement.code.wants_long_forms;
+            let mut member = statement.member(part, bundle.members.len());
             member.modifier = member.operands.iter().find_map(|operand| match *operand {
                 Operand::Symbol(Symbol::Written(id), _) => self.expressions.modifier(ExpressionId(id)),
                 _ => None,

@@ -12,6 +12,7 @@ pub(super) type AddressNamer<'n> = dyn Fn(&mut String, u64) + 'n;
 
 pub(super) struct BundleLister {
     unpacker: Unpacker<'static>,
+    shows_bytes: bool,
     /// The texts of the words that are left of the latest bundle.
     waiting: VecDeque<String>,
     /// Where the first of those is in memory, which tells whether the listing has gone elsewhere.
@@ -19,17 +20,17 @@ pub(super) struct BundleLister {
 }
 
 impl BundleLister {
-    pub fn new(machine: &'static Machine<'static>) -> Option<Self> {
+    pub fn new(machine: &'static Machine<'static>, shows_bytes: bool) -> Option<Self> {
         let unpacker = Unpacker { machine, bundling: machine.language.bundling? };
-        Some(Self { unpacker, waiting: VecDeque::new(), next: 0 })
+        Some(Self { unpacker, shows_bytes, waiting: VecDeque::new(), next: 0 })
     }
 
     /// Appends the line of the first word of some bytes, from after its address on, and gives its size.
     pub fn word(
         &mut self,
         decoder: &mut Decoder<'static>,
-        (address, bytes): (u64, &[u8]),
-        shows_bytes: bool,
+        address: u64,
+        bytes: &[u8],
         name: &AddressNamer<'_>,
         text: &mut String,
     ) -> usize {
@@ -43,7 +44,7 @@ impl BundleLister {
         let word = &bytes[..bytes.len().min(machine.object.instruction_alignment as usize)];
         self.next = word.as_ptr_range().end.addr();
         text.push(':');
-        if shows_bytes {
+        if self.shows_bytes {
             for (index, byte) in word.iter().enumerate() {
                 _ = write!(text, "{}{byte:02x}", if index == 0 { '\t' } else { ' ' });
             }

@@ -58,7 +58,7 @@ fn symbol(text: &mut String, program: &Program<'_>, section: &Section<'_>, addre
 
 impl Writer {
     pub fn new(machine: &'static Machine<'static>, options: Options) -> Self {
-        let bundles = BundleLister::new(machine);
+        let bundles = BundleLister::new(machine, options.shows_bytes);
         Self { machine, decoder: Decoder::new(machine), bundles, options, text: String::new() }
     }
 
@@ -145,9 +145,8 @@ impl Writer {
     fn instruction(&mut self, program: &Program<'_>, section: &Section<'_>, address: u64, bytes: &[u8]) -> usize {
         if let Some(lister) = &mut self.bundles {
             let name = |text: &mut String, target| symbol(text, program, section, target);
-            let shown = self.options.shows_bytes;
             hex(&mut self.text, address, 8, ' ');
-            return lister.word(&mut self.decoder, (address, bytes), shown, &name, &mut self.text);
+            return lister.word(&mut self.decoder, address, bytes, &name, &mut self.text);
         }
         let listing = &self.machine.language.listing;
         let found = self.decoder.decode(bytes);

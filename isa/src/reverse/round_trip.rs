@@ -4,10 +4,13 @@ use super::decode::{Decoder, Found};
 use super::heads::opened_by;
 use super::parse::Parser;
 use super::statement::{Expressions, Value};
+use crate::bundle::{BundleSuffix, Bundling};
 use crate::encoding::{Code, Piece};
 use crate::language::Modifier;
 use crate::machine::Machine;
 use crate::operand::{Label, Operand};
+use crate::packing::Packer;
+use crate::reading::Settings;
 use crate::relocation::ModifierId;
 use crate::template::Opcode;
 
@@ -30,11 +33,12 @@ pub struct RoundTrip<'a> {
     machine: &'a Machine<'a>,
     decoder: Decoder<'a>,
     parser: Parser<'a>,
+    packer: Option<Packer<'a>>,
 }
 
 impl<'a> RoundTrip<'a> {
     pub fn new(machine: &'a Machine<'a>) -> Self {
-        Self { machine, decoder: Decoder::new(machine), parser: Parser::new(machine) }
+        Self { machine, decoder: Decoder::new(machine), parser: Parser::new(machine), packer: None }
     }
 
     /// Tries an instruction both ways, with operands that it encodes.
@@ -107,6 +111,19 @@ impl<'a> RoundTrip<'a> {
         self.machine.instruction(this).reading.preference > self.machine.instruction(over).reading.preference
     }
 
+    /// The bytes of a bundle, from the text of its members.
+    fn pack(&mut self, bundling: &'a Bundling<'a>, text: &str, name: &str) -> Option<Vec<u8>> {
+        let mut members = Vec::new();
+        for text in text.split(self.machine.language.separator).map(str::trim) {
+            let mut expressions = Plain { text, name, modifier: None, in_format: &[] };
+            self.parser.parse(text.as_bytes(), Settings::NONE, &mut expressions).ok()?;
+            let statement = &self.parser.statement;
+            members.extend(statement.parts.iter().map(|part| statement.member(part, 0)));
+        }
+        let packer = self.packer.get_or_insert_with(|| Packer::new(self.machine, bundling));
+        Some(packer.pack(&members, &BundleSuffix::default()).ok()?.bytes)
+    }
+
     /// Tries the text alone. That of an instruction which is not parsed must give its bytes as another.
     pub fn check_text(&mut self, opcode: Opcode, operands: &[Operand]) -> Result<(), Confusion> {
         let at_itself =
@@ -120,6 +137,12 @@ impl<'a> RoundTrip<'a> {
         let spelling = modifier.map(|ModifierId(index)| &self.machine.language.modifiers[usize::from(index)]);
         let name = spelling.map_or(NAME.to_owned(), |spelling| [spelling.before, NAME, spelling.after].concat());
         let text = self.print(opcode, &operands, &name);
+        if let Some(bundling) = self.machine.language.bundling
+            && let Some(members) = text.strip_prefix(bundling.open).and_then(|rest| rest.strip_suffix(bundling.close))
+        {
+            let is_same = self.pack(bundling, members, &name).is_some_and(|bytes| bytes == own.bytes);
+            return if is_same { Ok(()) } else { Err(Confusion::ParsedAs(text, None)) };
+        }
         let reading = self.machine.instruction(opcode).reading;
         let in_format = if reading.parses { &[] } else { self.machine.language.modifiers };
         let mut expressions = Plain { text: text.trim(), name: &name, modifier, in_format };

@@ -5,6 +5,7 @@ use crate::encoding::Code;
 use crate::instruction::OperandKind;
 use crate::machine::Machine;
 use crate::operand::{Label, Operand, Symbol};
+use crate::packing::Member;
 use crate::reading::Prefixes;
 use crate::relocation::ModifierId;
 use crate::template::{self, Opcode};
@@ -74,6 +75,12 @@ pub(super) struct Builder<'b, 'a> {
 }
 
 impl<'a> Statement<'a> {
+    /// One of its instructions as a member of a bundle, without the modifier of any symbol.
+    pub fn member(&self, part: &Part, source: usize) -> Member {
+        let operands = self.operands[part.operands.clone()].to_vec();
+        Member { is_long: self.code.wants_long_forms, ..Member::new(part.opcode, operands, source) }
+    }
+
     /// Empties it, but for some prefixes.
     pub(super) fn start(&mut self, machine: &Machine<'a>, words: &[u8], prefixes: Prefixes) {
         self.code.clear();
