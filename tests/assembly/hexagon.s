@@ -48,7 +48,7 @@ start:
 	p0 = cmp.geu(r1,#0)
 	r0 = mpyi(r1,#7)
 	r0 = mpyi(r1,#-7)
-	r0 = mpyi(r1,#1000)
+	r0 = mpyi(r1,##1000)
 	r0 = mpyui(r1,r2)
 
 // Extenders
