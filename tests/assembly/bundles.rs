@@ -42,7 +42,7 @@ pub fn of_a_compiler() -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let text = scratch.path().join("packed.s");
     let mut clang = Command::new("clang-22");
-    clang.arg(format!("--target={}", platform.triple)).args(platform.clang_flags);
+    clang.arg(format!("--target={}", platform.triple)).args(["-mv67", "-G0"]);
     clang.args(["-O2", "-S", "-fno-pic", "-o"]).arg(&text).arg(root().join("tests/assembly/packed.c")).run()?;
     let found = expect_alike(platform, &text)?;
     let wanted = [":endloop0", ".new }", "; if (", "immext", "dealloc_return"];
