@@ -80,7 +80,10 @@ fn check_by_hand() -> Result<()> {
     let object = scratch.path().join("by-hand.o");
     compiler()?.assemble(&RISCV32, &example().join("programs/6-by-hand.s"), &object)?;
     let listing = compiler()?.command().arg("disasm").arg(&object).stdout_text()?;
-    ensure!(listing.contains("\tbne\ta1, zero, 0x8 <main+0x8>\n") && listing.ends_with("18: 00000073     \tecall\n"), "{listing}");
+    ensure!(
+        listing.contains("\tbne\ta1, zero, 0x8 <main+0x8>\n") && listing.ends_with("18: 00000073     \tecall\n"),
+        "{listing}"
+    );
     let status = RISCV32.link_and_run(&[&object], &[], BRIEF_SECONDS)?.status;
     ensure!(status.code() == Some(45), "{status}");
     Ok(())

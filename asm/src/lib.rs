@@ -8,6 +8,7 @@
 
 mod assemble;
 pub mod listing;
+mod memo;
 
 pub use assemble::{Assembled, Error, Options, assemble};
 

@@ -58,11 +58,7 @@ fn lines_of<Header: FileHeader<Endian = Endianness>>(
         if is_whole {
             // llvm-mc aligns code as it likes.
             let align = if section.kind() == SectionKind::Text { 1 } else { section.align() };
-            lines.insert(format!(
-                "{name}: {:?}, {} bytes, aligned to {}",
-                section.flags(),
-                section.size(), align
-            ));
+            lines.insert(format!("{name}: {:?}, {} bytes, aligned to {}", section.flags(), section.size(), align));
         }
         for (index, row) in section.data()?.chunks(16).enumerate() {
             lines.insert(format!("{name}+{:04x}: {row:02x?}", 16 * index));

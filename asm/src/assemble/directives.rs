@@ -30,14 +30,14 @@ fn squeezed(text: &[u8]) -> Vec<u8> {
 impl Pass<'_> {
     /// Carries out a directive, whose name is in small letters, if there is one of that name.
     pub(super) fn directive(&mut self, name: &[u8], cursor: &mut Cursor<'_>, origin: Origin) -> Option<Result> {
+        if !self.own_directives.contains(name) {
+            return self.common_directive(name, cursor, origin);
+        }
         let preamble = self.machine.object.preamble.iter().map(|line| Directive(line, Meaning::Harmless));
         let has_name = |Directive(pattern, _): &Directive<'_>| {
             pattern.as_bytes().strip_prefix(name).is_some_and(|rest| rest.first().is_none_or(u8::is_ascii_whitespace))
         };
-        let mut own = self.machine.language.directives.iter().copied().chain(preamble).filter(has_name).peekable();
-        if own.peek().is_none() {
-            return self.common_directive(name, cursor, origin);
-        }
+        let mut own = self.machine.language.directives.iter().copied().chain(preamble).filter(has_name);
         let arguments = squeezed(cursor.rest());
         let is_meant = |Directive(pattern, meaning): &Directive<'_>| {
             matches!(meaning, Meaning::Synonym(_) | Meaning::Mark(_))

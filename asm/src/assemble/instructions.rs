@@ -81,6 +81,13 @@ impl<'p> Pass<'p> {
         let unaliased = self.without_aliases(cursor.rest());
         let text = unaliased.as_deref().unwrap_or(cursor.rest());
         let language = self.machine.language;
+        if let Some(bytes) = self.memo.get(text, self.settings.0) {
+            let start = self.sections.here();
+            self.sections.append(bytes, Contents::Code, origin)?;
+            self.note_instruction_at(start);
+            return Ok(());
+        }
+        let names_read = self.names_read;
         let is_in_dialect = language.dialect.is_some_and(|dialect| self.settings.meets(dialect.setting));
         let spares_registers = is_in_dialect || !self.machine.object.assembler_words.is_empty();
         let first_site = self.sites.len();
@@ -88,6 +95,9 @@ impl<'p> Pass<'p> {
         let mut operands =
             Operands { pass: self, statement: Cursor { text, at: 0, start: origin }, spares_registers, latest: None };
         let Err(complaint) = parser.parse(text, settings, &mut operands) else {
+            if self.names_read == names_read {
+                self.remember(text, &parser.statement);
+            }
             return self.emit(&parser.statement, origin);
         };
         let mut fault = origin.after(if unaliased.is_some() { 0 } else { complaint.at }).fault(complaint.message);
@@ -97,6 +107,25 @@ impl<'p> Pass<'p> {
         }
         self.doubt(fault);
         Ok(())
+    }
+
+    /// Keeps the bytes of a text that names nothing, unless they depend on where it stands.
+    #[inline]
+    fn remember(&mut self, text: &[u8], statement: &Statement<'_>) {
+        let is_fixed =
+            statement.code.fixups.is_empty() && statement.labels.is_empty() && self.machine.language.bundling.is_none();
+        if is_fixed {
+            self.memo.insert(text, self.settings.0, &statement.code.bytes);
+        }
+    }
+
+    /// Gives an instruction the row that waits for it, and its section the alignment that it needs.
+    #[inline]
+    fn note_instruction_at(&mut self, place: Place) {
+        self.place_waiting_row(place);
+        let section = self.sections.parts[place.part].section;
+        let align = &mut self.sections.all[section].align;
+        *align = self.machine.object.instruction_alignment.max(*align);
     }
 
     /// The text with the registers that its aliases stand for, if any are defined.
@@ -115,10 +144,7 @@ impl<'p> Pass<'p> {
     /// Appends what a statement stands for to the current section.
     #[inline]
     fn emit(&mut self, statement: &Statement<'static>, origin: Origin) -> Result {
-        self.place_waiting_row();
-        let section = self.sections.parts[self.sections.current].section;
-        let align = &mut self.sections.all[section].align;
-        *align = self.machine.object.instruction_alignment.max(*align);
+        self.note_instruction_at(self.sections.here());
         if self.machine.language.bundling.is_some() {
             return self.add_members(statement, origin);
         }

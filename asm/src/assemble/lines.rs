@@ -5,6 +5,7 @@ use super::fault::{Result, show};
 use super::limits::MAX_FILE_NUMBER;
 use super::pass::{Pass, Row, SourceFile};
 use super::reader::number;
+use super::sections::Place;
 use super::symbols::Definition;
 
 const ANY: std::ops::RangeInclusive<i64> = 0..=u32::MAX as i64;
@@ -41,7 +42,7 @@ impl Pass<'_> {
     }
 
     pub(super) fn location(&mut self, cursor: &mut Cursor<'_>) -> Result {
-        self.place_waiting_row();
+        self.place_waiting_row(self.sections.here());
         let origin = cursor.origin();
         let plain = |cursor: &mut Cursor<'_>| {
             let origin = cursor.origin();
@@ -92,9 +93,9 @@ impl Pass<'_> {
     }
 
     #[inline]
-    pub(super) fn place_waiting_row(&mut self) {
+    pub(super) fn place_waiting_row(&mut self, place: Place) {
         if std::mem::take(&mut self.lines.is_waiting) {
-            self.lines.rows.push((self.sections.here(), self.lines.latest));
+            self.lines.rows.push((place, self.lines.latest));
         }
     }
 }

@@ -6,7 +6,8 @@ use super::fault::{Fault, Origin};
 use super::sections::{PartId, Place, Sections};
 use super::source::{Clean, Excerpt, Sources};
 use super::symbols::{ExpressionId, SymbolId, Symbols};
-use rustc_hash::FxHashMap;
+use crate::memo::Memo;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -180,6 +181,12 @@ pub(super) struct Pass<'p> {
     pub expressions: Expressions,
     pub sections: Sections,
     pub holes: Vec<Hole>,
+    /// The bytes of the instructions whose text alone decides them, tagged with the settings.
+    pub memo: Memo<64>,
+    /// How often an expression has named a symbol or `.`.
+    pub names_read: u64,
+    /// The names of the directives that the target has a meaning for.
+    pub own_directives: FxHashSet<&'static [u8]>,
     pub bundles: Bundles,
     /// The number of the statement at hand.
     pub statement: u32,
@@ -214,6 +221,12 @@ impl<'p> Pass<'p> {
         guesses: &'p mut Guesses,
         text: Clean,
     ) -> Self {
+        let patterns = machine
+            .language
+            .directives
+            .iter()
+            .map(|directive| directive.0)
+            .chain(machine.object.preamble.iter().copied());
         Self {
             machine,
             options,
@@ -224,6 +237,11 @@ impl<'p> Pass<'p> {
             expressions: Expressions::default(),
             sections: Sections::new(),
             holes: Vec::new(),
+            memo: Memo::new(),
+            names_read: 0,
+            own_directives: patterns
+                .filter_map(|pattern| Some(pattern.split_whitespace().next()?.as_bytes()))
+                .collect(),
             bundles: Bundles::default(),
             statement: 0,
             sites: Vec::new(),

@@ -221,7 +221,10 @@ impl Pass<'_> {
             }
             b'$' if depth == 0 && rules.is_operand => None,
             first if is_in_name(first) => match cursor.word() {
-                b"." => Some(self.node(Node::Place(self.sections.here()))),
+                b"." => {
+                    self.names_read += 1;
+                    Some(self.node(Node::Place(self.sections.here())))
+                }
                 name if rules.spares_registers && self.registers.named(name).next().is_some() => None,
                 name => {
                     let symbol = self.symbols.named(name);
@@ -250,6 +253,7 @@ impl Pass<'_> {
 
     #[inline]
     pub(super) fn value_of(&mut self, symbol: SymbolId) -> Value {
+        self.names_read += 1;
         if let Definition::Number(number) = self.symbols.all[symbol].definition {
             return Value::Number(number);
         }

@@ -2,6 +2,7 @@
 
 use super::bundles::BundleLister;
 use super::program::{Program, Relocation, Section};
+use crate::memo::Memo;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 use tablesmith_isa::machine::Machine;
@@ -31,6 +32,10 @@ pub(super) struct Writer {
     bundles: Option<BundleLister>,
     options: Options,
     text: String,
+    /// What follows the address in the line of an instruction that refers to none.
+    lines: Memo<96>,
+    /// The size of the latest instruction that started with some bytes, by their hash. It says what to look up.
+    sizes: Vec<u8>,
 }
 
 /// Appends a number in hexadecimal, padded to some columns. The formatter would take most of a listing's time.
@@ -39,6 +44,15 @@ fn hex(text: &mut String, number: u64, columns: usize, padding: char) {
     let digits = (number | 1).ilog2() as usize / 4 + 1;
     text.extend(std::iter::repeat_n(padding, columns.saturating_sub(digits)));
     text.extend((0..digits).rev().map(|digit| char::from(b"0123456789abcdef"[(number >> (4 * digit) & 15) as usize])));
+}
+
+/// A hash of the bytes that mostly decide an instruction's size.
+#[inline]
+fn start_hash(bytes: &[u8]) -> usize {
+    const DECIDING_BYTES: usize = 3;
+    const LARGEST_PRIME_BYTE: u16 = 251;
+    let mix = |hash: u16, &byte: &u8| hash.wrapping_mul(LARGEST_PRIME_BYTE).wrapping_add(byte.into());
+    bytes.iter().take(DECIDING_BYTES).fold(0, mix).into()
 }
 
 fn spaces(text: &mut String, count: usize) {
@@ -59,7 +73,15 @@ fn symbol(text: &mut String, program: &Program<'_>, section: &Section<'_>, addre
 impl Writer {
     pub fn new(machine: &'static Machine<'static>, options: Options) -> Self {
         let bundles = BundleLister::new(machine, options.shows_bytes);
-        Self { machine, decoder: Decoder::new(machine), bundles, options, text: String::new() }
+        Self {
+            machine,
+            decoder: Decoder::new(machine),
+            bundles,
+            options,
+            text: String::new(),
+            lines: Memo::new(),
+            sizes: vec![0; 1 << u16::BITS],
+        }
     }
 
     fn address_digits(&self) -> usize {
@@ -148,6 +170,32 @@ impl Writer {
             hex(&mut self.text, address, 8, ' ');
             return lister.word(&mut self.decoder, address, bytes, &name, &mut self.text);
         }
+        let start = self.text.len();
+        hex(&mut self.text, address, 8, ' ');
+        // The columns of a line depend on the digits of its address.
+        let digits = (self.text.len() - start) as u32;
+        let guess = start_hash(bytes);
+        let size = usize::from(self.sizes[guess]);
+        if let Some(line) = bytes.get(..size).filter(|_| size > 0).and_then(|key| self.lines.get(key, digits)) {
+            self.text.push_str(std::str::from_utf8(line).expect("it was text"));
+            return size;
+        }
+        self.text.truncate(start);
+        let found = self.decode_and_list(program, section, address, bytes);
+        if matches!(found, Found::Instruction(decoded) if decoded.reference.is_none()) {
+            self.sizes[guess] = found.size() as u8;
+            self.lines.insert(&bytes[..found.size()], digits, &self.text.as_bytes()[start + digits as usize..]);
+        }
+        found.size()
+    }
+
+    fn decode_and_list(
+        &mut self,
+        program: &Program<'_>,
+        section: &Section<'_>,
+        address: u64,
+        bytes: &[u8],
+    ) -> Found<'static> {
         let listing = &self.machine.language.listing;
         let found = self.decoder.decode(bytes);
         let column = self.start_line(address, &bytes[..found.size()], listing.unit.into());
@@ -180,7 +228,7 @@ impl Writer {
             }
         }
         self.text.push('\n');
-        found.size()
+        found
     }
 
     /// Shows an address after the text from `start` on, which stands in `column`.
