@@ -167,5 +167,15 @@ fn missing_step() {
 
 #[test]
 fn effect_beyond_any_frame() {
-    edited("(frame_set 0)", "(frame_set -9223372036854775808)", expect![[""]]);
+    edited(
+        "(frame_set 0)",
+        "(frame_set -9223372036854775808)",
+        expect![[r#"
+        error: `Enter` declares a place beyond any frame
+           --> toy.td:128:15
+            |
+        128 |   let Enter = [Case<(when 0:$size),
+            |               ^^^^^^^^^^^^^^^^^^^^^
+    "#]],
+    );
 }
