@@ -44,7 +44,9 @@ far:
 
 # Prefixes and strings.
 	lock incl (%rax); lock; incl (%rax); lock cmpxchg16b (%rdi); xacquire lock incl (%rax)
+	.p2align 5
 	rep ret; rep nop; rep bsf %eax, %eax; notrack jmp *%rax; addr32 call other; fs mov (%rax), %eax
+	lock incw %fs:(%eax); lock xaddw %ax, (%rax); rep stosw; rep movsb (%esi), (%edi)
 	rep movsb; rep stosq; repne scasb; repz cmpsb; rep; movsl
 	stos %eax, %es:(%rdi); lods (%rsi), %ax; movsb %fs:(%rsi), %es:(%rdi); movsb (%esi), (%edi); xlat
 

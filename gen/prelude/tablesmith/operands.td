@@ -142,8 +142,7 @@ class Syntax<dag condition, string text> {
   string Text = text;
 }
 
-/// A byte that changes the instruction after it. Several may come in any order, and are written in
-/// that of their records.
+/// A byte that changes the instruction after it. Several may come in any order.
 ///
 ///     def Far : Prefix<0x64, ["far"]> { let BeforeAddress = "far:"; }
 class Prefix<int byte, list<string> words> {
@@ -158,6 +157,7 @@ class Prefix<int byte, list<string> words> {
   /// Encodings have it among their own bytes. They have several in the order of their records.
   bit IsInEncodings = 0;
   /// It may go with any instruction, and has a line of its own in a listing where it comes first.
+  /// It is written after the instruction's own prefixes whose records are earlier.
   bit StandsAlone = 0;
 }
 

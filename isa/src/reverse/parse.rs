@@ -108,7 +108,7 @@ impl<'a> Parser<'a> {
             if reader.read(&mut scanner, candidate, at).is_some() {
                 statement.start(machine, words, reader.prefixes);
                 if reader.build(&mut scanner, candidate.opcode, statement, at).is_some() {
-                    statement.order_prefixes(machine);
+                    statement.order_prefixes(machine, words);
                     *written = Some(candidate.opcode);
                     return reader.check_size_is_told(&mut scanner, candidate, candidates, at);
                 }

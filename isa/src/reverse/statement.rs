@@ -93,16 +93,17 @@ impl<'a> Statement<'a> {
         }
     }
 
-    /// Merges the prefixes that the text has added with those of the first encoding, in the order of their records.
+    /// Puts a word for a prefix that stands alone, and the prefixes after it, in the order of their records.
     #[inline]
-    pub(super) fn order_prefixes(&mut self, machine: &Machine<'a>) {
-        let Some(first) = self.parts.first().filter(|first| first.bytes.start > 0) else { return };
+    pub(super) fn order_prefixes(&mut self, machine: &Machine<'a>, words: &[u8]) {
         let prefixes = machine.language.prefixes;
+        let stands_alone = |&byte: &u8| prefixes.iter().any(|prefix| prefix.stands_alone && prefix.byte == byte);
+        let Some((from, first)) = words.iter().position(stands_alone).zip(self.parts.first()) else { return };
         let is_own = |byte: &&u8| prefixes.iter().any(|prefix| prefix.is_in_encodings && prefix.byte == **byte);
         // A branch is encoded anew once its distance is known.
         let is_branch = self.operands[first.operands.clone()].iter().any(|each| matches!(each, Operand::Label(..)));
         let own = if is_branch { 0 } else { self.code.bytes[first.bytes.clone()].iter().take_while(is_own).count() };
-        self.code.bytes[..first.bytes.start + own]
+        self.code.bytes[from..first.bytes.start + own]
             .sort_by_key(|&byte| prefixes.iter().position(|prefix| prefix.byte == byte));
     }
 }
