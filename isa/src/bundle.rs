@@ -36,11 +36,13 @@ pub struct Bundling<'a> {
     pub marked: u64,
     /// The first that a word matches is its.
     pub issues: &'a [Issue],
+    /// The traits that only so many members may have.
+    pub limits: &'a [(Traits, u8)],
     pub suffixes: &'a [BundleSuffix<'a>],
     pub pairings: &'a [Pairing],
     /// The ELF types of the relocations that count from the start of the bundle.
     pub from_start: &'a [u32],
-    /// The registers that several members may write.
+    /// The registers that several members may have as results, though not as temporaries.
     pub merged: &'a [Reg],
 }
 

@@ -12,14 +12,16 @@ def RETURN_IF : Row<"if ([!]Pu) Rdd = dealloc_return(Rs):raw", "10010110000sssss
   let Aliases = [Syntax<(when D15:$d, R30:$s), "if ($n$u) dealloc_return">];
 }
 def RETURN_IF_NEW
-    : Row<"if ([!]Pu[.new]) Rdd = dealloc_return(Rs):<hint>:raw", "10010110000sssssPPnp10uu000ddddd"> {
+    : Row<"if ([!]Pu[.new]) Rdd = dealloc_return(Rs):<hint>:raw",
+          "10010110000sssssPPnp10uu000ddddd"> {
   let Encodings = [If<(when 1:$w), Drawn>];
   let Aliases = [Syntax<(when D15:$d, R30:$s), "if ($n$u$w) dealloc_return$p">];
 }
 
 // A jump on the sign of a register cannot be extended.
 foreach test = [["!=", "00"], [">=", "01"], ["==", "10"], ["<=", "11"]] in
-  def : Row<"if (Rs"#test[0]#"#0) jump:<hint> #r13:2", "01100001"#test[1]#"rsssssPPrprrrrrrrrrrr0"> {
+  def : Row<"if (Rs"#test[0]#"#0) jump:<hint> #r13:2",
+            "01100001"#test[1]#"rsssssPPrprrrrrrrrrrr0"> {
     let Ins = (ins IntRegs:$s, hint:$p, Label<SImm<13, 2>>:$r);
     let Encodings = [Concat<[NextHas<(fixups R_HEX_B13_PCREL:$r)>, Drawn]>];
   }

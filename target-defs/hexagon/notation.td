@@ -1,8 +1,9 @@
 // Instructions as the manual's tables have them: a text, and a drawing of the word.
 //
-// A register's letter is that of its bits. `#s8:2` is a signed field `i` of 8 bits, scaled by 2 bits,
-// `#U5` a second field `I`, and `#r9:2` a label. One with `##` can be extended. `PP` are the bits that
-// say a word's place in its packet.
+// A register's letter is that of its bits. `#s8:2` is a signed field `i` of 8 bits, scaled by 2
+// bits, `#U5` a second field `I`, and `#r9:2` a label. One with `##` can be extended. What is in
+// brackets may be left out, and has the bit that `inputTokens` gives it. `PP` are the bits that say
+// a word's place in its packet.
 
 class Optional<string word>
     : Imm<0, 1> { let NumberNames = [NumberName<0, "">, NumberName<1, word>]; let IsNamedOnly = 1; }
@@ -86,7 +87,8 @@ class ToLabel<Field each, Encoding word> : OneOf<[
 // A word that holds the `slice` of an extendable number in the letters of that.
 class Sliced<Field each, Encoding word> : With<!dag(derive, [(seq $slice)], [each.Name]), word>;
 
-class RowOf<RowText text, Encoding word> : Instruction<text.Outs, text.Ins, text.Asm, []>, InBundle {
+class RowOf<RowText text, Encoding word>
+    : Instruction<text.Outs, text.Ins, text.Asm, []>, InBundle {
   Encoding Drawn = !foldl(word, text.Scaled, inner, each,
       With<!dag(derive, [!dag(!cast<Transform>("over"#each.Range.Step), ?, [each.Name])],
                 [each.Name]), inner>);

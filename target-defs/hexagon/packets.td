@@ -10,7 +10,7 @@ def Loading : Trait;
 def Storing : Trait { let KeepsOrder = 1; let After = [Loading]; }
 def OnlyStore : Trait { let Excludes = [Storing]; }
 // Of two branches that are taken, the first counts.
-def Branching : Trait { let KeepsOrder = 1; }
+def Branching : Trait { let KeepsOrder = 1; let Most = 2; }
 def OnlyBranch : Trait { let Excludes = [Branching]; }
 def Unconditional : Trait { let After = [Branching]; }
 def Control : Trait;
@@ -24,7 +24,8 @@ defvar anySlot = [0, 1, 2, 3];
 
 // The upper bits of a word.
 class Starting<string drawn, list<int> slots, list<Trait> traits = []>
-    : Issue<!substr(!subst(" ", "", drawn)#"................................", 0, 32), slots, traits>;
+    : Issue<!substr(!subst(" ", "", drawn)#"................................", 0, 32),
+            slots, traits>;
 class SubIssue<Group group, string drawn, list<int> slots, list<Trait> traits = []>
     : Starting<group.Bits#"0000000000000000"#drawn, slots, traits>;
 
@@ -56,13 +57,13 @@ def : Bundling {
 
   let Issues = [
     SubIssue<GroupL2, "11111.1", [0], [Branching]>,                     // dealloc_return, jumpr
-    SubIssue<GroupS2, "1110", [0], [Storing]>,                          // allocframe
+    SubIssue<GroupS2, "1110", [0]>,                                     // allocframe
     Starting<"................ 00", [0, 1]>,                            // other sub-instructions
 
     Starting<"0000", []>,
     Starting<"0001 011", [2, 3], [Branching, Unconditional]>,           // transfer and jump
     Starting<"0001", anySlot, [Branching]>,                             // compare and jump
-    Starting<"0010", [0], [Branching, OnlyBranch]>,                     // new-value jumps
+    Starting<"0010", [0], [Branching, OnlyBranch, OnlyStore]>,          // new-value jumps
 
     Starting<"0011 00", [0, 1], [Loading]>,
     Starting<"0011 1010", [0, 1], [Loading]>,
@@ -96,7 +97,7 @@ def : Bundling {
     Starting<"1001 0100 000", [0], [OnlyStore]>,                        // dcfetch
     Starting<"1001 0110 000", [0], [Loading, Branching, OnlyBranch, OnlyStore]>,  // dealloc_return
     Starting<"1001", [0, 1], [Loading]>,
-    Starting<"1010 0000 100", [0], [Storing]>,                          // allocframe
+    Starting<"1010 0000 100", [0]>,                                     // allocframe
     Starting<"1010 0000 1.1", [0], [Storing, OnlyWithArithmetic]>,      // locked stores
     Starting<"1010 0000", [0], [OnlyAccess]>,                           // the data cache
     Starting<"1010 1000 010", [0], [Solo]>,                             // syncht

@@ -8,11 +8,14 @@ use xtask::{CommandExt, Platform, Result, ensure, root};
 
 use crate::common::compiler;
 
-/// A line without what LLVM remarks about numbers, shuffles and the targets of `jalr`.
+/// The branches whose targets only one of the two listings names.
+const UNNAMED: [&str; 3] = ["\tjalr\t", "\tjr\t", "=#0) jump"];
+
+/// A line without those targets, and what LLVM remarks about numbers and shuffles.
 fn without_remark(line: &str) -> &str {
     let is_address = line.contains("# 0x");
     let before_comment = [" // ", " # "].iter().find_map(|mark| line.split_once(mark)).filter(|_| !is_address);
-    let before_target = line.split_once(" <").filter(|_| line.contains("\tjalr\t") || line.contains("\tjr\t"));
+    let before_target = line.split_once(" <").filter(|_| UNNAMED.iter().any(|text| line.contains(text)));
     before_comment.or(before_target).map_or(line, |(before, _)| before).trim_end()
 }
 

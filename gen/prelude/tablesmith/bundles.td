@@ -1,8 +1,8 @@
 //! # Bundles
 //!
 //! A bundle is several instructions that are issued together. Each is one word of the target's
-//! `InstructionAlignment`, perhaps after words that only extend it. An instruction's own encoding is
-//! that of a bundle by itself. In a pattern of bits here, the highest comes first, spaces do not
+//! `InstructionAlignment`, perhaps after words that only extend it. An instruction's own encoding
+//! is that of a bundle by itself. In a pattern of bits here, the highest comes first, spaces do not
 //! count, and anything but `0` and `1` is either.
 
 /// A sort of instruction that rules of order and company are about. A target has at most 32.
@@ -16,12 +16,14 @@ class Trait {
   list<Trait> After = [];
   /// No other member may have one of these.
   list<Trait> Excludes = [];
+  /// If not 0, at most so many members have it.
+  int Most = 0;
   /// A bundle with it has no other member.
   bit IsAlone = 0;
 }
 
-/// The slots that may issue the words with some bits. Each member takes one of its own, and they are
-/// written from the highest slot down.
+/// The slots that may issue the words with some bits. Each member takes one of its own, and they
+/// are written from the highest slot down.
 class Issue<string pattern, list<int> slots, list<Trait> traits = []> {
   /// The pattern.
   string Bits = pattern;
@@ -84,7 +86,7 @@ class Bundling {
   list<Pairing> Pairings = [];
   /// The relocations that count from the start of the bundle, as labels do.
   list<Relocation> FromStart = [];
-  /// The registers that several members may write.
+  /// The registers that several members may have among their `Outs`.
   list<Register> Merged = [];
 }
 

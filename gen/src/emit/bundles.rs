@@ -58,6 +58,7 @@ impl Emitter<'_, '_> {
             .field("inner", hex(bundling.inner))
             .field("marked", hex(bundling.marked))
             .field("issues", rows(bundling.issues.iter().map(issue).collect()))
+            .field("limits", slice(bundling.limits.iter().map(shown).collect()))
             .field("suffixes", rows(bundling.suffixes.iter().map(suffix).collect()))
             .field("pairings", rows(bundling.pairings.iter().map(pairing).collect()))
             .field("from_start", slice(bundling.from_start.iter().map(atom).collect()))

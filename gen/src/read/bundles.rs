@@ -57,6 +57,17 @@ impl<'a> Numbering<'a> {
         place.records()?.into_iter().try_fold(Traits::NONE, |all, record| Ok(all.or(self.one(record)?)))
     }
 
+    /// Those of the traits that have been met.
+    fn limits(&self) -> Result<Vec<(Traits, u8)>> {
+        let mut limits = Vec::new();
+        for (index, record) in self.0.iter().enumerate() {
+            if let most @ 1.. = record.at("Most").within(0..=MAX_WORDS as i64)? {
+                limits.push((Traits(1 << index), most));
+            }
+        }
+        Ok(limits)
+    }
+
     fn issue(&mut self, record: Record<'a>, word_bits: usize) -> Result<Issue> {
         let pattern = Pattern::read(record.at("Bits"), word_bits)?;
         let slots = small_set(record.at("Slots"), MAX_WORDS)?;
@@ -125,6 +136,7 @@ impl<'a> Model<'a> {
             inner: bits("Inner")?,
             marked: bits("Marked")?,
             issues: self.each(record.at("Issues").records()?, |issue| traits.issue(issue, word_bits))?,
+            limits: self.arena.alloc_slice_copy(&traits.limits()?),
             suffixes: self.each(record.at("Suffixes").records()?, |suffix| traits.suffix(suffix, most_words))?,
             pairings: self.each(record.at("Pairings").records()?, |each| pairing(each, word_bits))?,
             from_start: self

@@ -72,16 +72,13 @@ impl<'a> Packer<'a> {
         }
         check_registers(self.machine, self.bundling, members)?;
         let items = self.items(members)?;
-        check_company(&issues(&items), suffix).map_err(|refusal| match refusal {
+        check_company(self.bundling, &issues(&items), suffix).map_err(|refusal| match refusal {
             Refusal::Alone(index) => Refusal::Alone(items[index].member.source),
             Refusal::Excluded(index) => Refusal::Excluded(items[index].member.source),
             Refusal::ExcludedBySuffix(index) => Refusal::ExcludedBySuffix(items[index].member.source),
             other => other,
         })?;
-        match self.fuse(&items).and_then(|fused| self.pair(fused, suffix).ok()) {
-            Some(packed) => Ok(packed),
-            None => self.pair(items, suffix),
-        }
+        self.fuse(items, suffix)
     }
 
     /// The bundle of one member, whose encoding is taken as it is.
@@ -131,18 +128,22 @@ impl<'a> Packer<'a> {
         items.find(|item| item.words.len() == last.words.len())
     }
 
-    /// The items with one word for each two that have one, if any do. That has the place of the second.
-    fn fuse(&self, items: &[Item<'a>]) -> Option<Vec<Item<'a>>> {
-        let all = || items.iter().enumerate();
-        let (first, second, fused) = all().find_map(|(second, last)| {
-            let mut others = all().filter(|&(first, item)| first != second && item.words.len() == 1);
-            others
-                .find_map(|(first, item)| Some((first, second, self.substitute(&[&item.member, &last.member], last)?)))
-        })?;
-        let mut items = items.to_vec();
-        items[second] = fused;
-        items.remove(first);
-        Some(self.fuse(&items).unwrap_or(items))
+    /// Writes the items with one word for each two that have one, as far as the slots allow. That has the place of the
+    /// second.
+    fn fuse(&self, items: Vec<Item<'a>>, suffix: &BundleSuffix<'_>) -> Result<Packed<'a>, Refusal> {
+        for (second, last) in items.iter().enumerate() {
+            let mut others = items.iter().enumerate().filter(|&(first, item)| first != second && item.words.len() == 1);
+            let found =
+                others.find_map(|(first, item)| Some((first, self.substitute(&[&item.member, &last.member], last)?)));
+            let Some((first, fused)) = found else { continue };
+            let mut fewer = items.clone();
+            fewer[second] = fused;
+            fewer.remove(first);
+            if let Ok(packed) = self.fuse(fewer, suffix) {
+                return Ok(packed);
+            }
+        }
+        self.pair(items, suffix)
     }
 
     fn order(&self, items: &[Item<'a>], suffix: &BundleSuffix<'_>) -> Option<Vec<usize>> {

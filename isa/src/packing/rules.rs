@@ -25,10 +25,18 @@ fn guard(machine: &Machine<'_>, member: &Member) -> Option<Guarded> {
     })
 }
 
-fn written<'m>(machine: &'m Machine<'_>, member: &'m Member) -> impl Iterator<Item = Reg> + 'm {
+/// The registers that a member writes, each with whether another may too.
+fn written<'m>(
+    machine: &'m Machine<'_>,
+    bundling: &'m Bundling<'_>,
+    member: &'m Member,
+) -> impl Iterator<Item = (Reg, bool)> + 'm {
     let all = machine.instruction(member.opcode).operands.iter().zip(&member.operands);
-    let results = all.filter(|(info, _)| matches!(info.kind, OperandKind::Reg(Role::Def | Role::EarlyDef, _)));
-    results.filter_map(|(_, operand)| operand.reg())
+    all.filter_map(|(info, operand)| match (info.kind, *operand) {
+        (OperandKind::Reg(Role::Def, _), Operand::Reg(reg)) => Some((reg, bundling.merged.contains(&reg))),
+        (OperandKind::Reg(Role::EarlyDef, _), Operand::Reg(reg)) => Some((reg, false)),
+        _ => None,
+    })
 }
 
 /// The register that a member may forward to another.
@@ -52,12 +60,14 @@ pub(crate) fn check_registers(
     members: &[Member],
 ) -> Result<(), Refusal> {
     let overlap = |a: Reg, b: Reg| machine.register(a).units & machine.register(b).units != 0;
+    let written = |member| written(machine, bundling, member);
     for (index, member) in members.iter().enumerate() {
         let own = guard(machine, member);
         let may_both_act = |other: &&Member| own.zip(guard(machine, other)).is_none_or(|(own, other)| own == other);
-        for (count, reg) in written(machine, member).enumerate().filter(|(_, reg)| !bundling.merged.contains(reg)) {
-            let earlier = members[..index].iter().filter(may_both_act).flat_map(|other| written(machine, other));
-            if earlier.chain(written(machine, member).take(count)).any(|other| overlap(reg, other)) {
+        for (count, (reg, is_merged)) in written(member).enumerate() {
+            let mut earlier =
+                members[..index].iter().filter(may_both_act).flat_map(written).chain(written(member).take(count));
+            if earlier.any(|(other, is_too)| overlap(reg, other) && !(is_merged && is_too)) {
                 return Err(Refusal::WrittenTwice(member.source, reg));
             }
         }
@@ -78,12 +88,18 @@ pub(crate) fn check_registers(
 }
 
 /// No member excludes another. A refusal gives one by its index.
-pub(crate) fn check_company(issues: &[Issue], suffix: &BundleSuffix<'_>) -> Result<(), Refusal> {
+pub(crate) fn check_company(
+    bundling: &Bundling<'_>,
+    issues: &[Issue],
+    suffix: &BundleSuffix<'_>,
+) -> Result<(), Refusal> {
     for (index, issue) in issues.iter().enumerate() {
         let clashes = |other: &Issue| issue.excludes.meets(other.traits) || other.excludes.meets(issue.traits);
+        let so_far = |traits| issues[..=index].iter().filter(|each| each.traits.meets(traits)).count();
+        let is_too_many = bundling.limits.iter().any(|&(traits, most)| so_far(traits) > most.into());
         if issue.is_alone && issues.len() > 1 {
             return Err(Refusal::Alone(index));
-        } else if issues[..index].iter().any(clashes) {
+        } else if is_too_many || issues[..index].iter().any(clashes) {
             return Err(Refusal::Excluded(index));
         } else if suffix.excludes.meets(issue.traits) {
             return Err(Refusal::ExcludedBySuffix(index));

@@ -123,7 +123,7 @@ impl<'a> Unpacker<'a> {
     fn keeps_rules(&self, progress: &Progress, suffix: Option<&BundleSuffix<'_>>) -> bool {
         let members: Vec<_> = progress.members.iter().flat_map(|member| self.replaced_by(member)).collect();
         check_registers(self.machine, self.bundling, &members).is_ok()
-            && check_company(&progress.issues, &suffix.copied().unwrap_or_default()).is_ok()
+            && check_company(self.bundling, &progress.issues, &suffix.copied().unwrap_or_default()).is_ok()
             && arrange(&progress.issues, |_, _| false).is_some()
     }
 
