@@ -23,6 +23,8 @@ pub struct Language<'a> {
     pub optional_marks: &'a str,
     /// A number in the place of a label is a distance from the instruction, and not an address.
     pub numbers_are_distances: bool,
+    /// `>>` fills with the sign, and not with zeros.
+    pub shifts_keep_sign: bool,
     pub modifiers: &'a [Modifier<'a>],
     /// All of them, for their names.
     pub relocations: &'a [&'a Relocation<'a>],
@@ -49,6 +51,7 @@ impl<'a> Language<'a> {
         separator: "",
         optional_marks: "",
         numbers_are_distances: true,
+        shifts_keep_sign: false,
         modifiers: &[],
         relocations: &[],
         data: &[],

@@ -2,6 +2,7 @@
 
 def : AssemblyLanguage {
   let Comments = ["//"];
+  let ShiftsKeepSign = 1;
   let FileFormat = "elf32-hexagon";
 }
 

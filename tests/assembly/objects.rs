@@ -121,7 +121,18 @@ pub fn unwind_and_line_data(platform: &'static Platform) -> Result<()> {
             line.trim_start().starts_with("0x")
                 || [" name:", "md5", "include_dir", "Augmentation: "].iter().any(|text| line.contains(text))
         };
-        Ok(dump.lines().filter(is_row).map(|line| format!("{line}\n")).collect())
+        let mut rows = String::new();
+        let mut has_addresses = true;
+        for line in dump.lines() {
+            // llvm-dwarfdump cannot apply Hexagon's relocation for a distance.
+            if line.ends_with(" contents:") {
+                has_addresses = platform.name != "hexagon" || !line.starts_with(".eh_frame");
+            } else if is_row(&line) {
+                let unplaced = line.split_once(": CFA").filter(|_| !has_addresses);
+                writeln!(rows, "{}", unplaced.map_or(line, |(_, rules)| rules))?;
+            }
+        }
+        Ok(rows)
     };
     let [ours, theirs] = both(platform, &input("debug.s"), &scratch)?;
     let ours = rows(ours)?;

@@ -127,6 +127,8 @@ impl Pass<'_> {
             else {
                 return Some(left);
             };
+            let keeps_sign = operator == Operator::ShiftRight && self.machine.language.shifts_keep_sign;
+            let operator = if keeps_sign { Operator::ShiftRightWithSign } else { operator };
             ahead.at += length;
             // An operator without an operand is the instruction's own text.
             let Some(right) = self.binary(&mut ahead, rules, level, depth + 1) else { return Some(left) };

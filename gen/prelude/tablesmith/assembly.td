@@ -66,6 +66,8 @@ class AssemblyLanguage {
   string OptionalMarks = "";
   /// A number in the place of a label is a distance from the instruction, and not an address.
   bit NumbersAreDistances = 1;
+  /// In an expression, `>>` fills with the sign, and not with zeros.
+  bit ShiftsKeepSign = 0;
   /// While this is on, no encoding that is `Shorter` or `Borrowed` is taken.
   Setting LongForms = ?;
   /// Instructions that do nothing, the longest first, if assemblers pad with others than `Target.Nops`.

@@ -94,6 +94,7 @@ impl Emitter<'_, '_> {
             .field("separator", text(language.separator))
             .field("optional_marks", text(language.optional_marks))
             .field("numbers_are_distances", atom(language.numbers_are_distances))
+            .field("shifts_keep_sign", atom(language.shifts_keep_sign))
             .field("modifiers", each(language.modifiers, modifier))
             .field("relocations", slice(language.relocations.iter().map(|each| self.relocation(each)).collect()))
             .field("data", each(language.data, data))

@@ -70,6 +70,7 @@ impl<'a> Model<'a> {
             separator,
             optional_marks: record.at("OptionalMarks").text()?,
             numbers_are_distances: record.at("NumbersAreDistances").flag(),
+            shifts_keep_sign: record.at("ShiftsKeepSign").flag(),
             modifiers: self.each(records("Modifier"), |modifier| self.modifier(modifier))?,
             relocations: self.arena.alloc_slice_copy(self.relocations.as_slice()),
             data: self.each(records("DataRelocation"), |data| self.stated_data_relocation(data))?,
