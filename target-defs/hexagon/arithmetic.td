@@ -10,8 +10,7 @@ class HalfTransfer<string half, string opcode, Relocation relocation>
 def : HalfTransfer<"l", "01110001", R_HEX_LO16>;
 def : HalfTransfer<"h", "01110010", R_HEX_HI16>;
 
-def PAIR_OF_CONSTANTS
-    : Row<"Rdd = combine(##s8,#S8)", "011111000IIIIIIIPPIiiiiiiiiddddd">;
+def PAIR_OF_CONSTANTS : Row<"Rdd = combine(##s8,#S8)", "011111000IIIIIIIPPIiiiiiiiiddddd">;
 def : Row<"Rdd = combine(#s8,##U6)", "01111100100IIIIIPPIiiiiiiiiddddd"> { let Preference = -1; }
 def : Row<"Rd = aslh(Rs)",           "01110000000sssssPP000000000ddddd">;
 def : Row<"Rd = asrh(Rs)",           "01110000001sssssPP000000000ddddd">;
@@ -94,7 +93,7 @@ def : Row<"Rd = combine(Rt.l,Rs.l)",              "11110011111sssssPP0ttttt000dd
 def : Row<"Rd = add(##u6,mpyi(Rs,Rt))",                  "110101110iisssssPPitttttiiiddddd">;
 def : Row<"Rd = add(##u6,mpyi(Rs,#U6))",                 "11011000IiisssssPPidddddiiiIIIII">;
 def : Row<"Rd = add(Ru,mpyi(#u6:2,Rs))",                 "110111110iisssssPPidddddiiiuuuuu">;
-def MPYI_NEGATED : Row<"Rd = -mpyi(Rs,#u8)", "11100000100sssssPP0iiiiiiiiddddd">;
+def MPYI_NEGATED : Row<"Rd = -mpyi(Rs,#u8)",             "11100000100sssssPP0iiiiiiiiddddd">;
 def : Row<"Rx += mpyi(Rs,##u8)",                         "11100001000sssssPP0iiiiiiiixxxxx">;
 def : Row<"Rx -= mpyi(Rs,##u8)",                         "11100001100sssssPP0iiiiiiiixxxxx">;
 def : Row<"Rx = add(Ru,mpyi(Rx,Rs))",                    "11100011000sssssPP0xxxxx000uuuuu">;

@@ -15,6 +15,7 @@ def JUMPR    : Op<"jumpr Rs",          S<0b01010010100>>;
 def CALLR    : Op<"callr Rs",          S<0b01010000101>>;
 def CALL_TLS : Op<"call symbol@GDPLT", ToSymbol<0b0101101, R_HEX_GD_PLT_B22_PCREL>> {
   let AliasOf = CALL;
+  let Parses = 0;
   let Decodes = 0;
 }
 def TAILR : Macro<(outs), (ins TailCallRegs:$s), [Always<[(JUMPR $s)]>]>;

@@ -32,8 +32,8 @@ defvar inputTokens = [
 
 class Has<string text, string part> { bit It = !ne(!find(text, part), -1); }
 
-// The number in a text that starts with one of some marks, such as `#u`.
-class Field<string text, string signed, string unsigned, string name> {
+// The number that a word holds for the part of a text that starts with a mark such as `#u`.
+class Held<string text, string signed, string unsigned, string name> {
   defvar signedAt = !find(text, signed);
   defvar at = !if(!ge(signedAt, 0), signedAt, !find(text, unsigned));
   defvar rest = !if(!ge(at, 0), !substr(text, !add(at, 2)), "1");
@@ -59,16 +59,16 @@ class RowText<string text> {
   defvar present = !filter(token, resultTokens # lateTokens # inputTokens,
                            !and(!ne(!find(text, token.Text), -1),
                                 !eq(!find(text, token.Text#!substr(token.Text, 1)), -1)));
-  defvar numbers = !filter(each, [Field<text, "#s", "#u", "i">, Field<text, "#S", "#U", "I">],
-                           each.IsThere);
-  list<Field> Labels = !filter(each, [Field<text, "#r", "#r", "r">], each.IsThere);
-  list<Field> Extended = !filter(each, numbers, each.Extends);
-  list<Field> Scaled = !filter(each, numbers, !and(!not(each.Extends), !gt(each.Range.Step, 1)));
+  defvar numbers = !filter(held, [Held<text, "#s", "#u", "i">, Held<text, "#S", "#U", "I">],
+                           held.IsThere);
+  list<Held> Labels = !filter(held, [Held<text, "#r", "#r", "r">], held.IsThere);
+  list<Held> Extended = !filter(held, numbers, held.Extends);
+  list<Held> Scaled = !filter(held, numbers, !and(!not(held.Extends), !gt(held.Range.Step, 1)));
   list<Token> Tokens = present #
-      !foreach(each, numbers,
-               Token<each.Text, !if(each.Extends, Widened<each.Range>.Type, each.Range),
-                     each.Name, "#">) #
-      !foreach(each, Labels, Token<each.Text, Label<SImm<30, 2>>, "r">);
+      !foreach(held, numbers,
+               Token<held.Text, !if(held.Extends, Widened<held.Range>.Type, held.Range),
+                     held.Name, "#">) #
+      !foreach(held, Labels, Token<held.Text, Label<SImm<30, 2>>, "r">);
   defvar results = !filter(token, resultTokens, !not(!empty(!filter(t, present, !eq(t, token)))));
   defvar late = !filter(token, lateTokens, !not(!empty(!filter(t, present, !eq(t, token)))));
   dag Outs = Operands<(outs), results>.Are;
@@ -78,27 +78,27 @@ class RowText<string text> {
 }
 
 // A word whose letters `r` are a label: alone if that is near or has a modifier, and else extended.
-class ToLabel<Field each, Encoding word> : OneOf<[
-  ShorterIf<(when (either each.Range:$r, symbol:$r)),
-            Concat<[NextHas<(fixups !cast<Relocation>("R_HEX_B"#each.Width#"_PCREL"):$r)>, word]>>,
+class ToLabel<Held held, Encoding word> : OneOf<[
+  ShorterIf<(when (either held.Range:$r, symbol:$r)),
+            Concat<[NextHas<(fixups !cast<Relocation>("R_HEX_B"#held.Width#"_PCREL"):$r)>, word]>>,
   Concat<[NextHas<(fixups R_HEX_B32_PCREL_X:$r)>, Fixed<0x00004000>,
-          NextHas<(fixups !cast<Relocation>("R_HEX_B"#each.Width#"_PCREL_X"):$r)>, word]>]>;
+          NextHas<(fixups !cast<Relocation>("R_HEX_B"#held.Width#"_PCREL_X"):$r)>, word]>]>;
 
 // A word that holds the `slice` of an extendable number in the letters of that.
-class Sliced<Field each, Encoding word> : With<!dag(derive, [(seq $slice)], [each.Name]), word>;
+class Sliced<Held held, Encoding word> : With<!dag(derive, [(seq $slice)], [held.Name]), word>;
 
 class RowOf<RowText text, Encoding word>
     : Instruction<text.Outs, text.Ins, text.Asm, []>, InBundle {
-  Encoding Drawn = !foldl(word, text.Scaled, inner, each,
-      With<!dag(derive, [!dag(!cast<Transform>("over"#each.Range.Step), ?, [each.Name])],
-                [each.Name]), inner>);
+  Encoding Drawn = !foldl(word, text.Scaled, inner, held,
+      With<!dag(derive, [!dag(!cast<Transform>("over"#held.Range.Step), ?, [held.Name])],
+                [held.Name]), inner>);
   let AssemblyOnly = 1;
   let Temps = text.Temps;
-  let Encodings = [!foldl(!foldl(Drawn, text.Labels, inner, each, ToLabel<each, inner>),
-                          text.Extended, inner, each,
-                          MaybeExtended<each.Name, each.Range, Sliced<each, inner>>)];
-  let Aliases = !foreach(each, text.Extended,
-                         Syntax<!dag(when, [each.Range], [each.Name]), !subst("##", "#", Asm)>);
+  let Encodings = [!foldl(!foldl(Drawn, text.Labels, inner, held, ToLabel<held, inner>),
+                          text.Extended, inner, held,
+                          MaybeExtended<held.Name, held.Range, Sliced<held, inner>>)];
+  let Aliases = !foreach(held, text.Extended,
+                         Syntax<!dag(when, [held.Range], [held.Name]), !subst("##", "#", Asm)>);
 }
 
 class Drawing<string drawn> : Lettered<!subst("r", "0", !subst("PP", "11", drawn))>;
@@ -115,9 +115,9 @@ class Row<string text, string drawn> : RowOf<RowText<text>, Drawing<drawn>> {
 }
 
 // One that is always extended.
-class LongRow<string text, string drawn, Field each = !head(RowText<text>.Extended)>
+class LongRow<string text, string drawn, Held held = !head(RowText<text>.Extended)>
     : Row<text, drawn> {
-  let Encodings = [ExtendedField<each.Name, each.Range, Sliced<each, Drawn>>];
+  let Encodings = [ExtendedField<held.Name, held.Range, Sliced<held, Drawn>>];
   let Aliases = [];
   let Spellings = [];
 }

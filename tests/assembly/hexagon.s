@@ -98,6 +98,7 @@ start:
 	call routine@PLT
 	call local@GDPLT
 	call local@LDPLT
+	call ##local@GDPLT
 	jump routine
 	if (p0) call routine
 	loop1(routine,#3)
