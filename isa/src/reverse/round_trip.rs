@@ -191,17 +191,15 @@ struct Plain<'t> {
 }
 
 impl Expressions for Plain<'_> {
-    fn read(&mut self, at: usize, _: bool) -> Option<(Value, usize)> {
+    fn read(&mut self, at: usize, takes_suffix: bool) -> Option<(Value, usize)> {
         let rest = self.text.get(at..)?;
-        if rest.starts_with(self.name) {
+        let allowed = (0..=u8::MAX).zip(self.in_format).filter(|(_, each)| takes_suffix || !each.before.is_empty());
+        let written = allowed.map(|(index, modifier)| (index, [modifier.before, self.name, modifier.after].concat()));
+        if let Some((index, text)) = written.filter(|each| rest.starts_with(&each.1)).max_by_key(|each| each.1.len()) {
+            self.modifier = Some(ModifierId(index));
+            return Some((Value::Symbolic(0), at + text.len()));
+        } else if rest.starts_with(self.name) {
             return Some((Value::Symbolic(0), at + self.name.len()));
-        }
-        for (index, modifier) in (0..=u8::MAX).zip(self.in_format) {
-            let written = [modifier.before, self.name, modifier.after].concat();
-            if rest.starts_with(&written) {
-                self.modifier = Some(ModifierId(index));
-                return Some((Value::Symbolic(0), at + written.len()));
-            }
         }
         let sign = usize::from(rest.starts_with(['-', '+']));
         let word = &rest[..sign + rest[sign..].bytes().take_while(u8::is_ascii_alphanumeric).count()];
