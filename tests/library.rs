@@ -299,3 +299,36 @@ fn copying_one_argument_does_not_overwrite_another() -> Result<(), Error> {
     assert_eq!(seen, sent);
     Ok(())
 }
+
+#[test]
+fn a_module_with_assembly_has_its_symbols_and_its_stack_maps() -> Result<(), Error> {
+    let text = r#"
+        module asm ".data"
+        module asm "in_text: .quad 5"
+        @hidden = private global i64 6
+        define void @f(i64 %x) {
+          call void asm sideeffect ".rept 37\0Anop\0A.endr\0Aafter_text:", ""()
+          call void (i64, i32, ...) @llvm.experimental.stackmap(i64 9, i32 8, i64 %x)
+          call void asm sideeffect "after_shadow:", ""()
+          ret void
+        }"#;
+    let jit = Input::new("text.ll", text)?.load(host(), &verified(), &|_| None)?;
+    let address = |name| jit.address(name).unwrap() as usize;
+    assert_eq!(jit.stack_map(address("after_text")).map(|(_, record)| record.id), Some(9));
+    assert_eq!(address("after_shadow") - address("after_text"), 8);
+    // SAFETY: both are variables of eight bytes, and `jit` outlives the reads.
+    assert_eq!(["in_text", "hidden"].map(|name| unsafe { (address(name) as *const u64).read_unaligned() }), [5, 6]);
+    Ok(())
+}
+
+#[test]
+fn assembly_in_memory_names_what_it_cannot_reach() {
+    for (global, message) in [
+        ("@g = external global i64", "`g` is not defined, here or in this process"),
+        ("@g = thread_local global i64 0", "code in memory cannot have thread-local variables"),
+    ] {
+        let text = format!("\n{global}\nmodule asm \"nop\"\ndefine ptr @f() {{\n  ret ptr @g\n}}");
+        let error = Input::new("far.ll", &text).unwrap().load(host(), &verified(), &|_| None).err().unwrap();
+        assert_eq!((error.message(), error.position()), (message, Some((2, 1))));
+    }
+}

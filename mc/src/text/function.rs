@@ -84,11 +84,14 @@ impl<'a> Printer<'a> {
     pub fn instructions(&self, function: GlobalId, stream: &Stream) -> Vec<(Origin, String)> {
         let mut lines = Vec::new();
         for Entry { item, origin } in stream.flattened() {
-            if let Item::Instruction { opcode, operands, .. } = item {
-                let mut line = Printer::new(self.machine, self.names);
-                line.instruction(function, stream, opcode, operands);
-                lines.push((origin, line.text.trim().to_owned()));
+            let mut own = Printer::new(self.machine, self.names);
+            match item {
+                Item::Instruction { opcode, operands, .. } => own.instruction(function, stream, opcode, operands),
+                Item::Text(index, _) => own.verbatim(function, &stream.texts[index as usize]),
+                _ => {}
             }
+            let texts = own.text.lines().map(str::trim).filter(|line| !line.is_empty());
+            lines.extend(texts.map(|line| (origin, line.to_owned())));
         }
         lines
     }

@@ -89,7 +89,7 @@ impl Legalizer<'_> {
     }
 
     /// An input as its pieces.
-    pub(super) fn to_carrier(&mut self, value: Value, carrier: &Carrier) -> Values {
+    pub(super) fn in_carrier(&mut self, value: Value, carrier: &Carrier) -> Values {
         let ty = self.function.ty(value);
         let word = self.target.word();
         let count = carrier.places.len() as u32;

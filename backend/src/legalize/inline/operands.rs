@@ -269,7 +269,7 @@ impl<'l, 'a> Operands<'l, 'a> {
         let value = self.input(subject);
         carrier.check(target, self.legalizer.function.ty(value))?;
         let is_undefined = self.legalizer.function.insts[value].op == Op::Undef;
-        let pieces = self.legalizer.to_carrier(value, carrier);
+        let pieces = self.legalizer.in_carrier(value, carrier);
         let mut forms = Vec::new();
         for (number, (piece, &place)) in pieces.into_iter().zip(&carrier.places).enumerate() {
             forms.push(match (place, tied) {
@@ -284,7 +284,7 @@ impl<'l, 'a> Operands<'l, 'a> {
                     }
                     Form::Fixed(reg)
                 }
-                // Such a register has a value of its own, which is what a variable that names it and is never set means.
+                // A variable that names such a register, and is never set, means the value that it has.
                 (Constraint::Fixed(reg), _) if is_undefined && target.units(reg) & target.reserved != 0 => {
                     Form::Fixed(reg)
                 }
@@ -338,7 +338,7 @@ impl<'l, 'a> Operands<'l, 'a> {
 
     /// Moves the values of classes in memory in the order that `InMemory` promises, since their members may be a stack.
     ///
-    /// The text takes away the inputs that it clobbers or replaces. The others are stored afterwards, to be rid of them.
+    /// The text takes away the inputs that it clobbers or replaces. The others are stored, to be rid of them.
     fn relay_stacked(&mut self) -> Outcome<()> {
         let target = self.legalizer.target;
         self.stacked_inputs.sort_unstable();

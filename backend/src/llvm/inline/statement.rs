@@ -78,7 +78,7 @@ impl<'s> BodyReader<'s, '_> {
     fn match_arguments(&mut self, constraints: &mut Constraints, arguments: &Arguments, at: u32) -> Result<Vec<Value>> {
         if constraints.arguments != arguments.declared.len() {
             let given = arguments.declared.len();
-            fail!(at, "these constraints take {} arguments, and there are {given}", constraints.arguments);
+            fail!(at, "the number of arguments is {given}, and these constraints take {}", constraints.arguments);
         }
         let mut values = Vec::new();
         let mut first_leaf = 0;
@@ -112,7 +112,7 @@ impl<'s> BodyReader<'s, '_> {
         let types = &self.parser.types;
         let results = if result == Ty::Void { 0 } else { types.leaf_count(result) };
         if results != constraints.results as u64 {
-            fail!(at, "these constraints give {} results, and the call has {results}", constraints.results);
+            fail!(at, "the number of results is {results}, and these constraints give {}", constraints.results);
         }
         if let Some(argument) = arguments.declared.iter().find(|argument| types.leaf_count(argument.ty) != 1) {
             fail!(at, "a `{}` is an operand of assembly only through a pointer", types.show(argument.ty));
@@ -162,7 +162,7 @@ impl<'s> BodyReader<'s, '_> {
         let statement = self.function.statements.last_mut().expect("it was just read");
         let wanted = statement.operands.iter().filter(|operand| matches!(operand.subject, Subject::Label(_))).count();
         if wanted != labels.len() {
-            fail!(self.at, "the constraints take {wanted} labels, and there are {}", labels.len());
+            fail!(self.at, "the number of labels is {}, and the constraints take {wanted}", labels.len());
         }
         statement.labels = labels;
         self.append(Inst::new(Op::Invoke, Type::VOID, &[], self.at).with_imm(Inst::OF_ASSEMBLY));

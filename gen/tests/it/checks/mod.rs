@@ -5,6 +5,7 @@ mod calls;
 mod coverage;
 mod encodings;
 mod frames;
+mod inline;
 mod patterns;
 mod registers;
 mod snippets;
