@@ -42,7 +42,11 @@ fn each_fault_has_its_message() -> Result<()> {
 
 #[test]
 fn faults_in_assembly_are_shown_at_their_statements() -> Result<()> {
-    let function = "define void @f() {\n  call void asm \"nop\", \"\"()\n  call void asm \"nop\\0Afrobnicate $0\", \"i\"(i32 7)\n  ret void\n}";
+    let function = r#"define void @f() {
+  call void asm "nop", ""()
+  call void asm "nop\0Afrobnicate $0", "i"(i32 7)
+  ret void
+}"#;
     let module = "module asm \"nop\"\nmodule asm \".frobnicate 1\"\nmodule asm \"nop\"";
     for (ir, place, line) in [(function, "in.ll:3:3", "frobnicate $7"), (module, "in.ll:2:12", ".frobnicate 1")] {
         let Outcome { status, stderr, .. } = command(&tempfile::tempdir()?, ir, "out.o")?.outcome()?;

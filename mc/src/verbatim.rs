@@ -29,7 +29,7 @@ impl Verbatim {
 
     /// Generous estimates of the bytes of its statements, and of those that its directives add.
     ///
-    /// Branches across it are chosen by these. If they are too small, it is the assembler that lengthens or refuses one.
+    /// Branches across it are chosen by these. If they are too small, the assembler lengthens or refuses one.
     pub(crate) fn estimate(&self) -> (u64, u64) {
         let mut statements = 0;
         let mut filled = 0u64;

@@ -134,7 +134,10 @@ impl Walk<'_> {
     /// What a register costs a wish. One that spares a move costs less than nothing.
     fn price(&self, inst: Inst, wish: &Wish, reg: Reg) -> f32 {
         let dies = |vreg| {
-            let is_last_use = |operand: &Operand| matches!(operand, Operand::Virtual(input) if input.vreg == vreg && input.next_use == DEAD);
+            let is_last_use = |operand: &Operand| match operand {
+                Operand::Virtual(input) => input.vreg == vreg && input.next_use == DEAD,
+                _ => false,
+            };
             self.function.operands_of(&inst).iter().any(is_last_use)
         };
         let holds_input = wish.input.is_some_and(|(_, input)| {

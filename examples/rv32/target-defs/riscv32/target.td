@@ -18,9 +18,9 @@ include "memory.td"
 include "control.td"
 // Step 5
 include "threads.td"
-include "inline.td"
 // Step 6
 include "assembly.td"
+include "inline.td"
 
 def RV32 : Target {
   let Description = "32-bit RISC-V (RV32IMA), Linux, ILP32";
