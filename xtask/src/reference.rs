@@ -12,12 +12,13 @@ use crate::sources::{files, files_below};
 use crate::{Context, Result, ensure, prelude, root};
 
 /// The files of the prelude, in the order of the page.
-const CHAPTERS: [&str; 13] = [
+const CHAPTERS: [&str; 14] = [
     "types",
     "registers",
     "operands",
     "instructions",
     "assembly",
+    "bundles",
     "operations",
     "patterns",
     "calls",
