@@ -11,5 +11,3 @@ def : InlineModifier<"z"> {
   let OnZero = "zero";
 }
 def : InlineModifier<"i"> { let OnRegister = ""; let OnImmediate = "i"; }
-// clang names a register by its number.
-def : InlineNumbers<["x#"], GPR>;

@@ -2,7 +2,7 @@ defvar names = ["zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2",
                 "s0", "s1", "a0", "a1", "a2", "a3", "a4", "a5",
                 "a6", "a7", "s2", "s3", "s4", "s5", "s6", "s7",
                 "s8", "s9", "s10", "s11", "t3", "t4", "t5", "t6"];
-foreach i = 0...31 in def X#i : Register<names[i], i, dwarf = i>;
+foreach i = 0...31 in def X#i : Register<names[i], i, dwarf = i> { let Spellings = ["x"#i]; }
 
 defvar ZERO = X0;
 defvar RA = X1;
