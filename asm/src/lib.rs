@@ -8,7 +8,6 @@
 
 mod assemble;
 pub mod listing;
-mod memo;
 
 pub use assemble::{Assembled, Error, Options, assemble};
 

@@ -28,6 +28,7 @@ mod limits;
 mod line_program;
 mod lines;
 mod macros;
+mod memo;
 mod names;
 mod pass;
 mod reaches;

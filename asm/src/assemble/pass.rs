@@ -3,10 +3,10 @@
 use super::evaluate::{Evaluator, fixed_distance};
 use super::expression::Expressions;
 use super::fault::{Fault, Origin};
+use super::memo::Memo;
 use super::sections::{PartId, Place, Sections};
 use super::source::{Clean, Excerpt, Sources};
 use super::symbols::{ExpressionId, SymbolId, Symbols};
-use crate::memo::Memo;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -182,7 +182,7 @@ pub(super) struct Pass<'p> {
     pub sections: Sections,
     pub holes: Vec<Hole>,
     /// The bytes of the instructions whose text alone decides them, tagged with the settings.
-    pub memo: Memo<64>,
+    pub memo: Memo,
     /// How often an expression has named a symbol or `.`.
     pub names_read: u64,
     /// The names of the directives that the target has a meaning for.

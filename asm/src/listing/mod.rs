@@ -8,6 +8,7 @@
 
 mod bundles;
 mod files;
+mod known;
 mod program;
 mod writer;
 

@@ -1,8 +1,9 @@
 //! The lines of a listing.
 
 use super::bundles::BundleLister;
+use super::known::{Known, Line};
 use super::program::{Program, Relocation, Section};
-use crate::memo::Memo;
+use std::cell::Cell;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 use tablesmith_isa::machine::Machine;
@@ -13,6 +14,7 @@ const CHUNK: usize = 1 << 16;
 /// So many zeros in a row are taken for padding, and left out in fours.
 const LEAST_ZEROS: usize = 8;
 const TAB: usize = 8;
+const SPACES: &str = "                                                                ";
 /// The column of an instruction's text where its bytes are not shown.
 const NARROW_COLUMN: usize = 16;
 /// A remark starts so many columns after an instruction's text.
@@ -32,31 +34,23 @@ pub(super) struct Writer {
     bundles: Option<BundleLister>,
     options: Options,
     text: String,
-    /// What follows the address in the line of an instruction that refers to none.
-    lines: Memo<96>,
-    /// The size of the latest instruction that started with some bytes, by their hash. It says what to look up.
-    sizes: Vec<u8>,
+    known: Known,
 }
 
 /// Appends a number in hexadecimal, padded to some columns. The formatter would take most of a listing's time.
 #[inline]
 fn hex(text: &mut String, number: u64, columns: usize, padding: char) {
     let digits = (number | 1).ilog2() as usize / 4 + 1;
-    text.extend(std::iter::repeat_n(padding, columns.saturating_sub(digits)));
-    text.extend((0..digits).rev().map(|digit| char::from(b"0123456789abcdef"[(number >> (4 * digit) & 15) as usize])));
-}
-
-/// A hash of the bytes that mostly decide an instruction's size.
-#[inline]
-fn start_hash(bytes: &[u8]) -> usize {
-    const DECIDING_BYTES: usize = 3;
-    const LARGEST_PRIME_BYTE: u16 = 251;
-    let mix = |hash: u16, &byte: &u8| hash.wrapping_mul(LARGEST_PRIME_BYTE).wrapping_add(byte.into());
-    bytes.iter().take(DECIDING_BYTES).fold(0, mix).into()
+    const ZEROS: &str = "0000000000000000";
+    text.push_str(&if padding == '0' { ZEROS } else { SPACES }[..columns.saturating_sub(digits)]);
+    text.reserve(digits);
+    for digit in (0..digits).rev() {
+        // The mask shows the compiler that each character takes one byte.
+        text.push(char::from(b"0123456789abcdef"[(number >> (4 * digit) & 15) as usize] & 0x7f));
+    }
 }
 
 fn spaces(text: &mut String, count: usize) {
-    const SPACES: &str = "                                                                ";
     text.push_str(&SPACES[..count.min(SPACES.len())]);
 }
 
@@ -70,18 +64,38 @@ fn symbol(text: &mut String, program: &Program<'_>, section: &Section<'_>, addre
     text.push('>');
 }
 
+/// Goes on after an address of some digits with some bytes, in words of up to `unit`. Gives the column of what follows.
+fn show_bytes(
+    text: &mut String,
+    machine: &Machine<'_>,
+    options: Options,
+    digits: usize,
+    bytes: &[u8],
+    unit: usize,
+) -> usize {
+    let start = text.len();
+    text.push(':');
+    let mut column = NARROW_COLUMN;
+    if options.shows_bytes {
+        column = machine.language.listing.column.into();
+        // The widest words that the bytes divide into.
+        let size = 1 << unit.ilog2().min(bytes.len().trailing_zeros());
+        for word in bytes.chunks(size) {
+            text.push(' ');
+            hex(text, machine.instruction_order.read(word), 2 * size, '0');
+        }
+    }
+    let used = digits + text.len() - start;
+    let padding = if used + 1 < column { column - 1 - used } else { TAB - 1 - used % TAB };
+    spaces(text, padding);
+    text.push('\t');
+    used + padding + 1
+}
+
 impl Writer {
     pub fn new(machine: &'static Machine<'static>, options: Options) -> Self {
         let bundles = BundleLister::new(machine, options.shows_bytes);
-        Self {
-            machine,
-            decoder: Decoder::new(machine),
-            bundles,
-            options,
-            text: String::new(),
-            lines: Memo::new(),
-            sizes: vec![0; 1 << u16::BITS],
-        }
+        Self { machine, decoder: Decoder::new(machine), bundles, options, text: String::new(), known: Known::new() }
     }
 
     fn address_digits(&self) -> usize {
@@ -139,107 +153,77 @@ impl Writer {
         written
     }
 
-    /// Starts a line with an address and some bytes in words of up to `unit`. Gives the column of what follows.
-    #[inline]
-    fn start_line(&mut self, address: u64, bytes: &[u8], unit: usize) -> usize {
+    /// Starts a line with an address and some bytes.
+    fn start_line(&mut self, address: u64, bytes: &[u8]) {
         let start = self.text.len();
         hex(&mut self.text, address, 8, ' ');
-        self.text.push(':');
-        let mut column = NARROW_COLUMN;
-        if self.options.shows_bytes {
-            column = self.machine.language.listing.column.into();
-            // The widest words that the bytes divide into.
-            let size = 1 << unit.ilog2().min(bytes.len().trailing_zeros());
-            for word in bytes.chunks(size) {
-                self.text.push(' ');
-                hex(&mut self.text, self.machine.instruction_order.read(word), 2 * size, '0');
-            }
-        }
-        let used = self.text.len() - start;
-        let padding = if used + 1 < column { column - 1 - used } else { TAB - 1 - used % TAB };
-        spaces(&mut self.text, padding);
-        self.text.push('\t');
-        used + padding + 1
+        let digits = self.text.len() - start;
+        show_bytes(&mut self.text, self.machine, self.options, digits, bytes, 1);
     }
 
     /// Lists what some bytes start with, and gives its size.
     #[inline]
     fn instruction(&mut self, program: &Program<'_>, section: &Section<'_>, address: u64, bytes: &[u8]) -> usize {
-        if let Some(lister) = &mut self.bundles {
-            let name = |text: &mut String, target| symbol(text, program, section, target);
-            hex(&mut self.text, address, 8, ' ');
-            return lister.word(&mut self.decoder, address, bytes, &name, &mut self.text);
-        }
         let start = self.text.len();
         hex(&mut self.text, address, 8, ' ');
-        // The columns of a line depend on the digits of its address.
-        let digits = (self.text.len() - start) as u32;
-        let guess = start_hash(bytes);
-        let size = usize::from(self.sizes[guess]);
-        if let Some(line) = bytes.get(..size).filter(|_| size > 0).and_then(|key| self.lines.get(key, digits)) {
-            self.text.push_str(std::str::from_utf8(line).expect("it was text"));
-            return size;
+        if let Some(lister) = &mut self.bundles {
+            let name = |text: &mut String, target| symbol(text, program, section, target);
+            return lister.word(&mut self.decoder, address, bytes, &name, &mut self.text);
         }
-        self.text.truncate(start);
-        let found = self.decode_and_list(program, section, address, bytes);
-        if matches!(found, Found::Instruction(decoded) if decoded.reference.is_none()) {
-            self.sizes[guess] = found.size() as u8;
-            self.lines.insert(&bytes[..found.size()], digits, &self.text.as_bytes()[start + digits as usize..]);
-        }
-        found.size()
-    }
-
-    fn decode_and_list(
-        &mut self,
-        program: &Program<'_>,
-        section: &Section<'_>,
-        address: u64,
-        bytes: &[u8],
-    ) -> Found<'static> {
-        let listing = &self.machine.language.listing;
-        let found = self.decoder.decode(bytes);
-        let column = self.start_line(address, &bytes[..found.size()], listing.unit.into());
-        let start = self.text.len();
-        match found {
-            Found::Unknown(_) => self.text.push_str("<unknown>"),
-            Found::Prefix(prefix) => self.text.push_str(prefix.words.first().unwrap_or(&"<unknown>")),
-            Found::Instruction(decoded) => {
-                let mask = u64::MAX >> (64 - 8 * self.machine.address_size);
-                let target = decoded.reference.map(|reference| (reference.from(address) & mask, reference.is_label));
-                let name = |text: &mut String, _| {
-                    if let Some((target, true)) = target {
-                        text.push_str("0x");
-                        hex(text, target, 0, ' ');
-                    }
-                };
-                self.machine.print_with(
-                    decoded.opcode,
-                    self.decoder.operands(),
-                    decoded.details,
-                    &name,
-                    &mut self.text,
-                );
-                if let Some((target, is_label)) = target {
-                    if !is_label {
-                        self.start_remark(start, column, target);
-                    }
-                    symbol(&mut self.text, program, section, target);
-                }
+        let digits = self.text.len() - start;
+        let (size, line) = self.known.find(bytes, digits).unwrap_or_else(|| self.decode(bytes, digits));
+        self.text.push_str(&self.known.text[line.start as usize..line.gap as usize]);
+        if let Some(reference) = line.reference {
+            let target = reference.from(address) & u64::MAX >> (64 - 8 * self.machine.address_size);
+            if !reference.is_label {
+                self.start_remark(line.column as usize);
             }
+            self.text.push_str("0x");
+            hex(&mut self.text, target, 0, ' ');
+            self.text.push_str(&self.known.text[line.gap as usize..line.end as usize]);
+            symbol(&mut self.text, program, section, target);
         }
         self.text.push('\n');
-        found
+        size
     }
 
-    /// Shows an address after the text from `start` on, which stands in `column`.
-    fn start_remark(&mut self, start: usize, column: usize, target: u64) {
-        let advance =
-            |column: usize, byte: u8| if byte == b'\t' { (column + 1).next_multiple_of(TAB) } else { column + 1 };
+    /// Makes the line of what some bytes start with, and gives its size too.
+    fn decode(&mut self, bytes: &[u8], digits: usize) -> (usize, Line) {
+        let found = self.decoder.decode(bytes);
+        let text = &mut self.known.text;
+        let start = text.len();
+        let unit = self.machine.language.listing.unit.into();
+        let first_column = show_bytes(text, self.machine, self.options, digits, &bytes[..found.size()], unit);
+        let own_start = text.len();
+        let gap = Cell::new(None);
+        let mut reference = None;
+        match found {
+            Found::Unknown(_) => text.push_str("<unknown>"),
+            Found::Prefix(prefix) => text.push_str(prefix.words.first().unwrap_or(&"<unknown>")),
+            Found::Instruction(decoded) => {
+                reference = decoded.reference;
+                let name = |text: &mut String, _| gap.set(Some(text.len()));
+                self.machine.print_with(decoded.opcode, self.decoder.operands(), decoded.details, &name, text);
+            }
+        }
+        let advance = |column: usize, byte| if byte == b'\t' { (column + 1).next_multiple_of(TAB) } else { column + 1 };
+        let has_remark = reference.is_some_and(|reference| !reference.is_label);
+        let column = if has_remark { text[own_start..].bytes().fold(first_column, advance) } else { 0 };
+        let gap = gap.get().filter(|_| reference.is_some() && !has_remark).unwrap_or(text.len());
+        let line =
+            Line { start: start as u32, gap: gap as u32, end: text.len() as u32, column: column as u32, reference };
+        // What is no instruction may be one before other bytes.
+        if matches!(found, Found::Instruction(_)) {
+            self.known.add(bytes, found.size(), line);
+        }
+        (found.size(), line)
+    }
+
+    /// Goes on from a column to that of remarks.
+    fn start_remark(&mut self, reached: usize) {
         let usual = if self.options.shows_bytes { self.machine.language.listing.column.into() } else { NARROW_COLUMN };
-        let reached = self.text[start..].bytes().fold(column, advance);
         spaces(&mut self.text, (usual + REMARK_COLUMN).saturating_sub(reached).max(1));
-        self.text.extend([self.machine.language.listing.comment, " 0x"]);
-        hex(&mut self.text, target, 0, ' ');
+        self.text.extend([self.machine.language.listing.comment, " "]);
     }
 
     /// Lists a word of the data that a mapping symbol marks, and gives its size.
@@ -249,7 +233,7 @@ impl Writer {
             2.. => (2, ".short"),
             _ => (1, ".byte"),
         };
-        self.start_line(address, &bytes[..size], 1);
+        self.start_line(address, &bytes[..size]);
         let value = self.machine.data_order.read(&bytes[..size]);
         _ = writeln!(self.text, "{directive}\t0x{value:0digits$x}", digits = 2 * size);
         size

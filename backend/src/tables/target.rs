@@ -114,14 +114,14 @@ macro_rules! assembly_tables {
     ($($expression:tt)*) => { $($expression)* };
 }
 
-/// Leaves out the assembly language.
+/// Leaves out the assembly language. Generated code has all of `tables` in scope.
 #[cfg(not(feature = "assembly"))]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! assembly_tables {
     (mod $($module:tt)*) => {};
     ($($expression:tt)*) => {
-        &$crate::tables::Language::EMPTY
+        &Language::EMPTY
     };
 }
 

@@ -6,66 +6,82 @@ use super::heads::Head;
 const LEAF_SIZE: usize = 10;
 /// A node asks about a run of so many bits.
 const BITS_IN_QUESTION: usize = 8;
+const ANSWERS: usize = 1 << BITS_IN_QUESTION;
 
+/// What a node asks. It is small and stands in its parent's answers, so that each step is one access to memory.
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    /// No bytes have needed it yet.
+    Missing,
+    /// The lowest bit of the question, and the index of the node's first answer.
+    Question(u8, u32),
+    /// The number of possible heads, and the index of the first among the leaves'.
+    Leaf(u32, u32),
+}
+
+/// What the answers of a node are made from.
 struct Node {
     /// The indices of the heads that are still possible, in their order.
     heads: Vec<u32>,
     /// The bits that it and the nodes above it ask about.
     asked: u64,
-    /// The lowest bit of its question.
-    shift: u32,
-    /// The node for each answer, or 0 until one is needed. A leaf has none.
-    children: Vec<u32>,
 }
 
 pub(super) struct Tree<'a> {
     pub heads: Vec<Head<'a>>,
+    root: Link,
     nodes: Vec<Node>,
+    /// Those of each node in turn.
+    answers: Vec<Link>,
+    leaves: Vec<Head<'a>>,
 }
 
 impl<'a> Tree<'a> {
     pub fn new(heads: Vec<Head<'a>>) -> Self {
-        let root = Node::new(&heads, (0..heads.len() as u32).collect(), 0);
-        Self { heads, nodes: vec![root] }
+        let all = (0..heads.len() as u32).collect();
+        let mut tree = Self { heads, root: Link::Missing, nodes: Vec::new(), answers: Vec::new(), leaves: Vec::new() };
+        tree.root = tree.add(all, 0);
+        tree
     }
 
     /// The heads that some bytes, as a little-endian number, start with.
     #[inline]
     pub fn matching(&mut self, window: u64) -> impl Iterator<Item = &Head<'a>> {
-        let mut at = 0;
-        while !self.nodes[at].children.is_empty() {
-            let answer = (window >> self.nodes[at].shift) as usize % (1 << BITS_IN_QUESTION);
-            if self.nodes[at].children[answer] == 0 {
-                self.nodes[at].children[answer] = self.grow(at, window);
+        let mut link = self.root;
+        while let Link::Question(shift, first) = link {
+            let at = first as usize + (window >> shift) as usize % ANSWERS;
+            if self.answers[at] == Link::Missing {
+                self.answers[at] = self.grow(at / ANSWERS, window);
             }
-            at = self.nodes[at].children[answer] as usize;
+            link = self.answers[at];
         }
-        let possible = self.nodes[at].heads.iter().map(|&index| &self.heads[index as usize]);
-        possible.filter(move |head| window & head.mask == head.value)
+        let possible = match link {
+            Link::Leaf(count, first) => &self.leaves[first as usize..][..count as usize],
+            _ => &[],
+        };
+        possible.iter().filter(move |head| window & head.mask == head.value)
     }
 
     #[cold]
-    fn grow(&mut self, parent: usize, window: u64) -> u32 {
-        let Node { heads, asked, .. } = &self.nodes[parent];
+    fn grow(&mut self, parent: usize, window: u64) -> Link {
+        let Node { heads, asked } = &self.nodes[parent];
         let agrees = |&index: &u32| {
             let head = &self.heads[index as usize];
             (window ^ head.value) & head.mask & asked == 0
         };
-        let child = Node::new(&self.heads, heads.iter().copied().filter(agrees).collect(), *asked);
-        self.nodes.push(child);
-        self.nodes.len() as u32 - 1
+        self.add(heads.iter().copied().filter(agrees).collect(), *asked)
     }
-}
 
-impl Node {
-    fn new(all: &[Head<'_>], heads: Vec<u32>, asked: u64) -> Self {
-        match best_question(all, &heads, asked) {
-            Some(shift) => {
-                let asked = asked | ((1 << BITS_IN_QUESTION) - 1) << shift;
-                Self { heads, asked, shift, children: vec![0; 1 << BITS_IN_QUESTION] }
-            }
-            None => Self { heads, asked, shift: 0, children: Vec::new() },
-        }
+    fn add(&mut self, heads: Vec<u32>, asked: u64) -> Link {
+        let Some(shift) = best_question(&self.heads, &heads, asked) else {
+            let first = self.leaves.len() as u32;
+            self.leaves.extend(heads.iter().map(|&index| self.heads[index as usize]));
+            return Link::Leaf(heads.len() as u32, first);
+        };
+        let first = self.answers.len() as u32;
+        self.answers.extend([Link::Missing; ANSWERS]);
+        self.nodes.push(Node { heads, asked: asked | (ANSWERS as u64 - 1) << shift });
+        Link::Question(shift as u8, first)
     }
 }
 

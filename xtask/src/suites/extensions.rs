@@ -1,4 +1,4 @@
-//! Which instructions of x86-64 lie beyond the target's features.
+//! Which instructions of x86-64 may be listed as unknown.
 
 /// The first bytes of the VEX, EVEX and REX2 encodings.
 const ESCAPES: [&str; 4] = ["c4", "c5", "62", "d5"];
@@ -8,8 +8,33 @@ const PREFIXES: [&str; 11] = ["26", "2e", "36", "3e", "64", "65", "66", "67", "f
 #[rustfmt::skip]
 const STEMS: &[&str] = &[
     // AMD's own: 3DNow!, SSE4a, XOP and its kin.
-    "pf", "pi2f", "pavgusb", "pmulhrw", "pswapd", "femms", "extrq", "insertq", "movntsd", "movntss", "v",
+    "pf", "pi2f", "pavgusb", "pmulhrw", "pswapd", "femms", "extrq", "insertq", "movntsd", "movntss", "vp", "vfrcz", "clzero",
+    "monitorx", "mwaitx", "mcommit", "rdpru",
+    // Virtual machines and enclaves.
+    "vm", "inv", "clgi", "stgi", "skinit", "tlbsync", "rmp", "psmash", "pvalidate", "seam", "tdcall", "encl", "getsec",
+    // Keys and finite fields.
+    "aesdec128kl", "aesdec256kl", "aesenc128kl", "aesenc256kl", "aesdecwide", "aesencwide", "encodekey", "loadiwkey",
+    "gf2p8", "pconfig", "pbndkb",
+    // Further stores, atomics and hints.
+    "aadd", "aand", "aor", "axor", "enqcmd", "movdir", "movrs", "prefetchit", "prefetchrst", "xacquire", "xrelease",
+    "xsusldtrk", "xresldtrk", "wbnoinvd", "serialize",
+    // Shadow stacks, events, traces and waits.
+    "wrss", "wruss", "clrssbsy", "setssbsy", "senduipi", "uiret", "testui", "clui", "stui", "eret", "lkgs", "ptwrite",
+    "hreset", "tpause", "umonitor", "umwait", "urdmsr", "uwrmsr", "rdmsrlist", "wrmsrlist", "wrmsrns",
 ];
+
+/// The words of prefixes that do something only before the instructions that step through memory.
+const STRING_PREFIXES: [&str; 3] = ["rep", "repne", "addr32"];
+const STEPPING: [&str; 7] = ["movs", "stos", "lods", "cmps", "scas", "ins", "outs"];
+
+/// Whether llvm-objdump's text has the word of a prefix that does nothing.
+pub(super) fn has_idle_prefix(text: &str) -> bool {
+    let mut words = text.split(' ');
+    let has_prefix = words.next().is_some_and(|word| STRING_PREFIXES.contains(&word));
+    let steps =
+        |mnemonic: &str| STEPPING.iter().any(|stem| matches!(mnemonic.strip_prefix(stem), Some("b" | "w" | "l" | "q")));
+    has_prefix && words.next().is_some_and(|mnemonic| !steps(mnemonic))
+}
 
 /// Whether llvm-objdump's text and bytes are those of an instruction that a processor with SSE4.2 need not have.
 pub(super) fn is_beyond_sse_4_2(text: &str, bytes: &str) -> bool {

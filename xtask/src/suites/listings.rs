@@ -9,13 +9,14 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 
 use super::check::Check;
+use super::extensions::{has_idle_prefix, is_beyond_sse_4_2};
 use crate::compiler::Compiler;
 use crate::platform::Platform;
 use crate::process::CommandExt;
 
 const UNKNOWN: &str = "<unknown>";
 /// A failure shows so many kinds of difference.
-const MAX_SHOWN: usize = 20;
+const MAX_SHOWN: usize = 100;
 /// On x86-64, each random instruction starts at a multiple of this. No-ops after it bring both tools back in step.
 const STRIDE: usize = 32;
 
@@ -30,7 +31,7 @@ type Listing = BTreeMap<(usize, u64), Line>;
 
 /// The checks of `words` random words, and of some libraries: those given, or else the C and maths libraries.
 pub fn checks(platform: &'static Platform, seed: u64, words: usize, files: &[PathBuf]) -> Result<Vec<Check>> {
-    // Debian has no libraries for the other, whose listing `tests/assembly.rs` holds against llvm-objdump's.
+    // Debian has no libraries for the other, whose listing `tests/assembly` holds against llvm-objdump's.
     if !platform.has_glibc() {
         return Ok(Vec::new());
     }
@@ -107,7 +108,8 @@ fn listing(command: &mut Command, file: &Path) -> Result<Listing> {
 /// Compares the instructions at the multiples of `stride`.
 fn compare(compiler: &Compiler, platform: &Platform, file: &Path, stride: usize) -> Result<()> {
     let ours = listing(compiler.command().arg("disasm"), file)?;
-    let theirs = listing(platform.llvm_objdump().args(["-d", "--no-print-imm-hex"]), file)?;
+    // It would list a file of debug data in the place of a stripped library, if it found one.
+    let theirs = listing(platform.llvm_objdump().args(["-d", "--no-print-imm-hex", "--debug-file-directory=."]), file)?;
     let mut differences = Vec::new();
     let mut unknown = Vec::new();
     let mut same = 0;
@@ -139,8 +141,8 @@ fn compare(compiler: &Compiler, platform: &Platform, file: &Path, stride: usize)
 ///
 /// LLVM decodes all extensions, whatever it is told. What does nothing is gone once its text is assembled again.
 fn wrongly_unknown<'l>(platform: &Platform, lines: &[&'l Line]) -> Result<Vec<&'l Line>> {
-    let lines: Vec<_> =
-        lines.iter().copied().filter(|line| !super::extensions::is_beyond_sse_4_2(&line.text, &line.bytes)).collect();
+    let is_excused = |line: &Line| is_beyond_sse_4_2(&line.text, &line.bytes) || has_idle_prefix(&line.text);
+    let lines: Vec<_> = lines.iter().copied().filter(|line| !is_excused(line)).collect();
     let scratch = tempfile::tempdir()?;
     let mut text = String::new();
     for (index, line) in lines.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Remembers what short runs of bytes have come to. Code repeats itself: in most programs, three in four
+//! Remembers the bytes that the texts of instructions have come to. Code repeats itself: in most programs, three in four
 //! instructions have been seen before.
 
 use rustc_hash::FxBuildHasher;
@@ -7,16 +7,18 @@ use std::hash::BuildHasher;
 /// So many entries stay within a processor's second cache.
 const ENTRIES: usize = 1 << 14;
 
+/// An entry is one line of a cache.
+const SIZE: usize = 64;
 /// An entry starts with the lengths of its key and of its value, and with its tag.
 const HEADER: usize = 2 + size_of::<u32>();
 
 /// Each key has one place, and takes that from any other. What does not fit in `SIZE` bytes is not remembered.
-pub(crate) struct Memo<const SIZE: usize> {
+pub(super) struct Memo {
     /// Zeros cost nothing until they are touched, so a short input pays for few.
     bytes: Vec<u8>,
 }
 
-impl<const SIZE: usize> Memo<SIZE> {
+impl Memo {
     pub fn new() -> Self {
         Self { bytes: vec![0; ENTRIES * SIZE] }
     }
