@@ -200,7 +200,7 @@ fn fuzz_assembly() -> Result<usize> {
     let own = TARGETS.iter().map(|target| read(target.name())).collect::<std::io::Result<Vec<_>>>()?;
     let mutant = |rng: &mut Rng| {
         // The seed chooses the target too.
-        let text = if rng.get_seed() % 3 == 0 { &common } else { &own[rng.get_seed() as usize % own.len()] };
+        let text = if rng.get_seed().is_multiple_of(3) { &common } else { &own[rng.get_seed() as usize % own.len()] };
         mutate_assembly(rng, text)
     };
     let failed = fuzz("assembler", 2_000, mutant, assembles);

@@ -156,6 +156,6 @@ fn original_line(before: &[u8]) -> Option<(&str, usize)> {
     earlier.find_map(|(between, line)| {
         let (number, rest) = std::str::from_utf8(line).ok()?.strip_prefix("# ")?.split_once(" \"")?;
         let number = number.parse().ok().filter(|number| (1..MAX_LINE).contains(number))?;
-        Some((rest.rsplit_once('"')?.0, between + number as usize))
+        Some((rest.rsplit_once('"')?.0, between + number))
     })
 }

@@ -25,7 +25,9 @@ const FOR_EACH_TARGET: [(&str, Check); 7] = [
     ("listing_of_plain_bytes", listings::of_plain_bytes),
 ];
 
-const ONCE: [(&str, fn() -> Result<()>); 12] = [
+type Single = fn() -> Result<()>;
+
+const ONCE: [(&str, Single); 12] = [
     ("hexagon::packets_of_a_compiler", bundles::of_a_compiler),
     ("hexagon::far_branches", bundles::far_branches),
     ("hexagon::mixed_packets", bundles::mixed),

@@ -12,13 +12,16 @@ use tablesmith_isa::relocation::ModifierId;
 use tablesmith_isa::reverse::{Expressions, Parser, Statement, Value};
 use tablesmith_mc::id::List;
 
+/// An expression and its end, if one was found.
+type Reading = Option<(Value, usize)>;
+
 /// Reads the expressions of one instruction for the parser.
 struct Operands<'o, 'p> {
     pass: &'o mut Pass<'p>,
     statement: Cursor<'o>,
     spares_registers: bool,
     /// Several forms may have an expression at one place, which is read once.
-    latest: Option<(usize, bool, Option<(Value, usize)>)>,
+    latest: Option<(usize, bool, Reading)>,
 }
 
 impl Expressions for Operands<'_, '_> {

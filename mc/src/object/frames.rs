@@ -210,8 +210,8 @@ impl Writer<'_> {
         let (instruction, size) = match bytes {
             0 => return,
             _ if bytes < INLINE_LIMIT.into() => return self.bytes.push(dw::DW_CFA_advance_loc.0 | bytes as u8),
-            ..=0xff => (dw::DW_CFA_advance_loc1, 1),
-            ..=0xffff => (dw::DW_CFA_advance_loc2, 2),
+            1..=0xff => (dw::DW_CFA_advance_loc1, 1),
+            0x100..=0xffff => (dw::DW_CFA_advance_loc2, 2),
             _ => (dw::DW_CFA_advance_loc4, 4),
         };
         self.bytes.push(instruction.0);

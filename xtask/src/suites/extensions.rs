@@ -18,6 +18,8 @@ const STEMS: &[&str] = &[
     // Further stores, atomics and hints.
     "aadd", "aand", "aor", "axor", "enqcmd", "movdir", "movrs", "prefetchit", "prefetchrst", "xacquire", "xrelease",
     "xsusldtrk", "xresldtrk", "wbnoinvd", "serialize",
+    // VIA's own.
+    "xcrypt", "xsha", "xstore", "montmul",
     // Shadow stacks, events, traces and waits.
     "wrss", "wruss", "clrssbsy", "setssbsy", "senduipi", "uiret", "testui", "clui", "stui", "eret", "lkgs", "ptwrite",
     "hreset", "tpause", "umonitor", "umwait", "urdmsr", "uwrmsr", "rdmsrlist", "wrmsrlist", "wrmsrns",
