@@ -15,6 +15,8 @@ pub mod immediate;
 pub mod instruction;
 pub mod language;
 pub mod machine;
+#[cfg(feature = "meaning")]
+pub mod meaning;
 pub mod op;
 pub mod operand;
 #[cfg(feature = "reverse")]

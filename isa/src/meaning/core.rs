@@ -1,0 +1,299 @@
+//! The operations of the core IR on values of any type, as nodes.
+
+use super::float::{FloatOp, Format, MAX_ARITHMETIC_BITS, Rounding};
+use super::formula::{Formula, Kind, Node, NodeId};
+use crate::evaluate::{Int, NoValue, evaluate};
+use crate::op::Op::{self, *};
+use crate::types::Type;
+
+/// A scalar, or a vector with its lowest lane first.
+#[derive(Clone)]
+pub struct Value {
+    pub ty: Type,
+    pub lanes: Vec<NodeId>,
+}
+
+impl Value {
+    pub fn scalar(ty: Type, node: NodeId) -> Self {
+        Self { ty, lanes: vec![node] }
+    }
+
+    /// The same in each lane.
+    pub fn splat(ty: Type, node: NodeId) -> Self {
+        Self { ty, lanes: vec![node; lane_count(ty)] }
+    }
+}
+
+/// What an operation gives.
+pub struct Applied {
+    pub value: Value,
+    /// For each lane, whether the IR leaves it open.
+    pub is_open: Vec<NodeId>,
+}
+
+fn lane_count(ty: Type) -> usize {
+    ty.lanes().unwrap_or(1) as usize
+}
+
+/// Whether a program may stop where the operation's value is open.
+pub fn may_trap(op: Op) -> bool {
+    matches!(op, Sdiv | Udiv | Srem | Urem)
+}
+
+impl Formula {
+    /// The low bits of a node, as a value of a type.
+    pub fn unpack(&mut self, node: NodeId, ty: Type) -> Value {
+        let bits = ty.element_bits();
+        Value { ty, lanes: (0..lane_count(ty) as u32).map(|lane| self.slice(node, lane * bits, bits)).collect() }
+    }
+
+    pub fn pack(&mut self, value: &Value) -> NodeId {
+        value.lanes[1..].iter().fold(value.lanes[0], |low, &high| self.join(high, low))
+    }
+
+    /// An operation with a result of a type, if it has a meaning at these types. It rounds as `mode` says, if at all.
+    pub fn apply(&mut self, op: Op, ty: Type, operands: &[Value], mode: Option<NodeId>) -> Option<Applied> {
+        if !(1..=Int::MAX_BITS).contains(&ty.element_bits()) {
+            return None;
+        }
+        if let Some(lanes) = self.rearrange(op, ty, operands) {
+            let is_open = vec![self.truth(false); lanes.len()];
+            let fits = lanes.len() == lane_count(ty) && lanes.iter().all(|&lane| self.bits(lane) == ty.element_bits());
+            return fits.then_some(Applied { value: Value { ty, lanes }, is_open });
+        }
+        let mut applied = Applied { value: Value { ty, lanes: Vec::new() }, is_open: Vec::new() };
+        for lane in 0..lane_count(ty) {
+            // A scalar among vectors stands for each lane.
+            let of_lane = |value: &Value| match value.lanes[..] {
+                [only] => Some(only),
+                _ => (value.lanes.len() == lane_count(ty)).then(|| value.lanes[lane]),
+            };
+            let scalars = operands.iter().map(of_lane).collect::<Option<Vec<_>>>()?;
+            applied.value.lanes.push(self.scalar(op, ty.element_bits(), &scalars, mode)?);
+            applied.is_open.push(self.is_open(op, ty.element_bits(), &scalars, mode));
+        }
+        Some(applied)
+    }
+
+    /// The lanes of an operation that only moves bits about.
+    fn rearrange(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Vec<NodeId>> {
+        let count = lane_count(ty);
+        Some(match (op, operands) {
+            (Bitcast, [a]) if a.ty.bits() == ty.bits() && ty.bits() <= Int::MAX_BITS => {
+                let whole = self.pack(a);
+                self.unpack(whole, ty).lanes
+            }
+            (Splat, [a]) => a.lanes.repeat(count),
+            (Extractelement, [a, index]) => vec![self.pick(&a.lanes, index.lanes[0])],
+            (Insertelement, [a, new, index]) if new.ty == a.ty.element() => {
+                let replace = |(lane, &old)| {
+                    let is_this = self.with_number(IcmpEq, index.lanes[0], lane);
+                    self.select(is_this, new.lanes[0], old)
+                };
+                (0..).zip(&a.lanes).map(replace).collect()
+            }
+            (ZipLow | ZipHigh, [a, b]) => {
+                let pairs = a.lanes.iter().zip(&b.lanes).skip(if op == ZipLow { 0 } else { count / 2 });
+                pairs.flat_map(|(&a, &b)| [a, b]).take(count).collect()
+            }
+            (UnzipEven, [a, b]) => a.lanes.iter().chain(&b.lanes).step_by(2).copied().collect(),
+            (Shuffle, [a, b, mask]) if a.ty == b.ty && 4 * count as u32 <= mask.ty.element_bits() => {
+                let both = [&a.lanes[..], &b.lanes].concat();
+                let pick = |lane| {
+                    let index = self.slice(mask.lanes[0], 4 * lane, 4);
+                    self.pick(&both, index)
+                };
+                (0..count as u32).map(pick).collect()
+            }
+            (SignBits, [a]) if a.lanes.len() as u32 <= ty.element_bits() => {
+                let lanes = a.lanes.iter().map(|&lane| self.sign(lane)).collect();
+                let signs = self.pack(&Value { ty, lanes });
+                vec![self.resize(Zext, signs, ty.element_bits())]
+            }
+            _ => return None,
+        })
+    }
+
+    /// The lane at an index, or the first if there is none.
+    fn pick(&mut self, lanes: &[NodeId], index: NodeId) -> NodeId {
+        (1..).zip(&lanes[1..]).fold(lanes[0], |other, (number, &lane)| {
+            let is_this = self.with_number(IcmpEq, index, number);
+            self.select(is_this, lane, other)
+        })
+    }
+
+    fn scalar(&mut self, op: Op, bits: u32, operands: &[NodeId], mode: Option<NodeId>) -> Option<NodeId> {
+        let ones: Vec<_> = operands.iter().map(|&operand| Int::new(self.bits(operand), 1)).collect();
+        if evaluate(op, bits, &ones) != Err(NoValue::IllTyped) {
+            return Some(self.int(op, bits, operands));
+        }
+        let for_lanes = [LanesShl, LanesLshr, LanesAshr, LanesEq, LanesSgt, LanesUgt, LanesOeq, LanesOlt, LanesOle];
+        let for_scalars = [Shl, Lshr, Ashr, IcmpEq, IcmpSgt, IcmpUgt, FcmpOeq, FcmpOlt, FcmpOle];
+        if let Some(index) = for_lanes.iter().position(|&each| each == op) {
+            let op = for_scalars[index];
+            let right = self.resize(Zext, *operands.get(1)?, bits);
+            let result = self.scalar(op, if op.is_test() { 1 } else { bits }, &[operands[0], right], mode)?;
+            return Some(self.resize(Sext, result, bits));
+        }
+        let from = self.bits(*operands.first()?);
+        let is_uniform = operands.iter().all(|&operand| self.bits(operand) == from);
+        match *operands {
+            _ if !is_uniform => None,
+            [a, b] if (FcmpOeq..=FcmpUno).contains(&op) && bits == 1 => self.compare_floats(op, a, b),
+            [a] if matches!(op, Sitofp | Uitofp) => {
+                let op = if op == Sitofp { FloatOp::FromSigned } else { FloatOp::FromUnsigned };
+                Format::of(bits).map(|_| self.float(op, bits, mode, Rounding::NearestEven, &[a]))
+            }
+            _ if Format::of(from).is_none() => None,
+            [a] if matches!(op, Fptosi | Fptoui) => {
+                let op = if op == Fptosi { FloatOp::ToSigned } else { FloatOp::ToUnsigned };
+                Some(self.float(op, bits, mode, Rounding::TowardZero, &[a]))
+            }
+            [a] if matches!(op, Fpext | Fptrunc) => {
+                Format::of(bits).map(|_| self.float(FloatOp::Convert, bits, mode, Rounding::NearestEven, &[a]))
+            }
+            _ if from == bits => self.on_floats(op, operands, mode),
+            _ => None,
+        }
+    }
+
+    fn float(&mut self, op: FloatOp, bits: u32, mode: Option<NodeId>, usual: Rounding, operands: &[NodeId]) -> NodeId {
+        let mode = mode.unwrap_or_else(|| self.constant(Rounding::BITS, usual as i128));
+        self.add(Node::new(Kind::Float(op), bits, &[&[mode], operands].concat()))
+    }
+
+    /// An operation whose operands and result have one format.
+    fn on_floats(&mut self, op: Op, operands: &[NodeId], mode: Option<NodeId>) -> Option<NodeId> {
+        let bits = self.bits(operands[0]);
+        let sign = Format::of(bits)?.sign() as i128;
+        let round = |this: &mut Self, mode, usual| this.float(FloatOp::Round, bits, mode, usual, operands);
+        let compute = |this: &mut Self, op, operands: &[NodeId]| {
+            (bits <= MAX_ARITHMETIC_BITS).then(|| this.float(op, bits, mode, Rounding::NearestEven, operands))
+        };
+        Some(match (op, operands) {
+            (Fneg, &[a]) => self.with_number(Xor, a, sign),
+            (Fabs, &[a]) => self.with_number(And, a, !sign),
+            (Copysign, &[a, b]) => {
+                let magnitude = self.slice(a, 0, bits - 1);
+                let sign = self.sign(b);
+                self.join(sign, magnitude)
+            }
+            (Floor, [_]) => round(self, None, Rounding::Down),
+            (Ceil, [_]) => round(self, None, Rounding::Up),
+            (Ftrunc, [_]) => round(self, None, Rounding::TowardZero),
+            (Round, [_]) => round(self, None, Rounding::NearestAway),
+            (Roundeven, [_]) => round(self, None, Rounding::NearestEven),
+            (Rint | Nearbyint, [_]) => round(self, mode, Rounding::NearestEven),
+            (Fadd, [_, _]) => compute(self, FloatOp::Add, operands)?,
+            (Fsub, &[a, b]) => {
+                let negated = self.with_number(Xor, b, sign);
+                compute(self, FloatOp::Add, &[a, negated])?
+            }
+            (Fmul, [_, _]) => compute(self, FloatOp::Mul, operands)?,
+            (Fdiv, [_, _]) => compute(self, FloatOp::Div, operands)?,
+            (Sqrt, [_]) => compute(self, FloatOp::Sqrt, operands)?,
+            (Fma | Fmuladd, [_, _, _]) => compute(self, FloatOp::Fma, operands)?,
+            (Minnum | Maxnum | Minimum | Maximum, &[a, b]) => self.extreme(op, a, b)?,
+            _ => return None,
+        })
+    }
+
+    fn sign(&mut self, a: NodeId) -> NodeId {
+        self.slice(a, self.bits(a) - 1, 1)
+    }
+
+    pub fn is_nan(&mut self, a: NodeId) -> Option<NodeId> {
+        let format = Format::of(self.bits(a))?;
+        let magnitude = self.slice(a, 0, self.bits(a) - 1);
+        Some(self.with_number(IcmpUgt, magnitude, format.infinity() as i128))
+    }
+
+    pub fn is_signalling(&mut self, a: NodeId) -> Option<NodeId> {
+        let is_nan = self.is_nan(a)?;
+        let is_quiet = self.slice(a, Format::of(self.bits(a))?.fraction - 1, 1);
+        let is_loud = self.not(is_quiet);
+        Some(self.and(is_nan, is_loud))
+    }
+
+    /// An integer that is in the order of the floats, with -0 below +0.
+    fn rank(&mut self, a: NodeId) -> NodeId {
+        let is_negative = self.sign(a);
+        let flipped = self.with_number(Xor, a, (u128::MAX >> (129 - self.bits(a))) as i128);
+        self.select(is_negative, flipped, a)
+    }
+
+    fn compare_floats(&mut self, op: Op, a: NodeId, b: NodeId) -> Option<NodeId> {
+        let unordered = [FcmpUne, FcmpUeq, FcmpUge, FcmpUgt, FcmpUle, FcmpUlt, FcmpUno];
+        let ordered = [FcmpOeq, FcmpOne, FcmpOlt, FcmpOle, FcmpOgt, FcmpOge, FcmpOrd];
+        if let Some(index) = unordered.iter().position(|&each| each == op) {
+            let opposite = self.compare_floats(ordered[index], a, b)?;
+            return Some(self.not(opposite));
+        }
+        let nans = [self.is_nan(a)?, self.is_nan(b)?];
+        let is_unordered = self.or(nans[0], nans[1]);
+        let is_ordered = self.not(is_unordered);
+        let on_ranks = [IcmpEq, IcmpNe, IcmpSlt, IcmpSle, IcmpSgt, IcmpSge];
+        let Some((_, test)) = ordered.into_iter().zip(on_ranks).find(|pair| pair.0 == op) else {
+            return Some(is_ordered);
+        };
+        let ranks = [a, b].map(|each| {
+            let magnitude = self.slice(each, 0, self.bits(each) - 1);
+            let is_zero = self.with_number(IcmpEq, magnitude, 0);
+            let zero = self.constant(self.bits(each), 0);
+            let rank = self.rank(each);
+            self.select(is_zero, zero, rank)
+        });
+        let holds = self.binary(test, ranks[0], ranks[1]);
+        Some(self.and(is_ordered, holds))
+    }
+
+    /// The lesser or the greater of two floats, of which -0 is below +0.
+    fn extreme(&mut self, op: Op, a: NodeId, b: NodeId) -> Option<NodeId> {
+        let nan = self.constant(self.bits(a), Format::of(self.bits(a))?.nan() as i128);
+        let ranks = [self.rank(a), self.rank(b)];
+        let nans = [self.is_nan(a)?, self.is_nan(b)?];
+        let first_wins =
+            self.binary(if matches!(op, Minnum | Minimum) { IcmpSlt } else { IcmpSgt }, ranks[0], ranks[1]);
+        let number = self.select(first_wins, a, b);
+        let skips_nans = matches!(op, Minnum | Maxnum);
+        let without_second = self.select(nans[1], if skips_nans { a } else { nan }, number);
+        let without_first = self.select(nans[1], nan, if skips_nans { b } else { nan });
+        Some(self.select(nans[0], without_first, without_second))
+    }
+
+    /// Whether the IR promises no value for an operation that has a meaning.
+    fn is_open(&mut self, op: Op, bits: u32, operands: &[NodeId], mode: Option<NodeId>) -> NodeId {
+        match (op, operands) {
+            (Shl | Lshr | Ashr, &[_, count]) => self.with_number(IcmpUge, count, bits.into()),
+            (LanesShl | LanesLshr | LanesAshr, &[_, count]) => self.with_number(IcmpUge, count, bits.into()),
+            (Udiv | Urem, &[_, b]) => self.with_number(IcmpEq, b, 0),
+            (Sdiv | Srem, &[a, b]) => {
+                let is_zero = self.with_number(IcmpEq, b, 0);
+                let is_least = self.with_number(IcmpEq, a, 1 << (bits - 1));
+                let negates = self.with_number(IcmpEq, b, -1);
+                let overflows = self.and(is_least, negates);
+                self.or(is_zero, overflows)
+            }
+            (Fptosi | Fptoui, &[a]) => {
+                let fits = self.fits(a, bits, op == Fptosi, mode).expect("the operation has a meaning");
+                self.not(fits)
+            }
+            _ => self.truth(false),
+        }
+    }
+
+    /// Whether an integer of so many bits holds a float, once that is rounded.
+    fn fits(&mut self, a: NodeId, bits: u32, is_signed: bool, mode: Option<NodeId>) -> Option<NodeId> {
+        let from = self.bits(a);
+        let format = Format::of(from)?;
+        let whole = self.float(FloatOp::Round, from, mode, Rounding::TowardZero, &[a]);
+        let above = format.power_of_two(bits - u32::from(is_signed));
+        let least = if is_signed { format.sign() | above.min(format.infinity() - 1) } else { 0 };
+        let [above, least] = [above, least].map(|limit| self.constant(from, limit as i128));
+        let tests = [(FcmpOlt, whole, above), (FcmpOge, whole, least), (FcmpOrd, a, a)];
+        tests.into_iter().try_fold(self.truth(true), |all, (op, a, b)| {
+            let holds = self.compare_floats(op, a, b)?;
+            Some(self.and(all, holds))
+        })
+    }
+}
