@@ -4,6 +4,7 @@ use crate::check::{self, Derived};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::emit;
 use crate::model::Model;
+use crate::model::meanings::Meanings;
 use crate::read;
 use crate::records::{Options, Record, Records};
 use crate::stack;
@@ -77,6 +78,11 @@ fn generate_all(
             }
             let described = read::read_machine(&mut model, &mut faults)?;
             check::both_ways::check(&model, &described, &mut faults, &mut warnings);
+            let earlier = faults.len();
+            let meanings = read::read_meanings(&model, &mut faults);
+            if faults.len() == earlier {
+                check::meanings::check(&model, &meanings, &derived.coverage, &mut faults);
+            }
             if !faults.is_empty() {
                 return Err(Diagnostic::already_reported());
             }
@@ -98,6 +104,34 @@ fn generate_all(
         .warnings
         .extend(warnings.iter().map(|warning| warning.render(&records.sources, annotate_snippets::Level::WARNING)));
     if errors.is_empty() { Ok(generated) } else { Err(Error::new(&records.sources, &errors)) }
+}
+
+/// Takes a target that has passed all checks but that of its meanings.
+pub(crate) type Visit<'v> = dyn for<'a> FnMut(&Model<'a>, &Meanings<'a>, &Derived<'a>) + Send + 'v;
+
+/// Shows each target of a description to `visit`.
+pub(crate) fn with_meanings(path: &Path, options: &Options, visit: &mut Visit<'_>) -> Result<(), Error> {
+    stack::with_large(|| {
+        let records = Records::of_description(path, options)?;
+        let mut errors = Vec::new();
+        errors.extend(records.derived_from("Target").next().is_none().then(no_target));
+        for target in records.derived_from("Target") {
+            let arena = bumpalo::Bump::new();
+            let mut faults = Vec::new();
+            match read::read(&arena, &records, target, &mut faults) {
+                Ok(model) => {
+                    let derived = check::check(&model, &mut faults, &mut Vec::new());
+                    let meanings = read::read_meanings(&model, &mut faults);
+                    if faults.is_empty() {
+                        visit(&model, &meanings, &derived);
+                    }
+                }
+                Err(error) => faults.push(error),
+            }
+            errors.append(&mut faults);
+        }
+        if errors.is_empty() { Ok(()) } else { Err(Error::new(&records.sources, &errors)) }
+    })
 }
 
 /// The instructions of the first target of a description, for an assembler or a disassembler to run at once.

@@ -7,6 +7,7 @@
 
 mod build;
 mod check;
+mod claims;
 mod diagnostic;
 mod emit;
 mod eval;
@@ -17,6 +18,7 @@ mod layers;
 mod limits;
 mod model;
 mod prelude;
+mod prove;
 mod read;
 pub mod records;
 mod report;
@@ -27,6 +29,7 @@ mod syntax;
 pub use build::{build, build_with};
 pub use diagnostic::Error;
 pub use generate::{Generated, Loaded, generate, machine};
+pub use prove::{Proof, Settings, prove};
 pub use report::report;
 
 /// Where this crate was built from, for the manifests that `tablesmith new` writes.

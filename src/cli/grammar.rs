@@ -1,7 +1,7 @@
 //! The commands, and their help. Each command's own file has its flags.
 
 use super::targets::Targets;
-use super::{assembly, cc, compile, conform, describe, explain, new, run};
+use super::{assembly, cc, compile, conform, describe, explain, new, prove, run};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 
@@ -32,6 +32,8 @@ pub(super) enum Command {
     Records(describe::Evaluate),
     /// Run every build-time check on a description
     Check(describe::Source),
+    /// Prove with an SMT solver that a description's patterns do what their trees say
+    Prove(prove::Prove),
     /// Print the Rust that the build generates from a description
     Gen(describe::Generate),
     /// Write one self-contained HTML page about a description

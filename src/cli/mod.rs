@@ -13,6 +13,7 @@ mod failure;
 mod files;
 mod grammar;
 mod new;
+mod prove;
 mod run;
 mod stackmaps;
 mod targets;
@@ -59,6 +60,7 @@ fn run(command: Command, targets: Targets<'_>, syntax: &mut clap::Command) -> Re
         Command::Cc(command) => command.run(targets),
         Command::Records(command) => command.run(),
         Command::Check(source) => source.generate().map(drop),
+        Command::Prove(command) => command.run(),
         Command::Gen(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Conform(command) => command.run(targets),

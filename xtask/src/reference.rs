@@ -12,7 +12,7 @@ use crate::sources::{files, files_below};
 use crate::{Context, Result, ensure, prelude, root};
 
 /// The files of the prelude, in the order of the page.
-const CHAPTERS: [&str; 14] = [
+const CHAPTERS: [&str; 15] = [
     "types",
     "registers",
     "operands",
@@ -21,6 +21,7 @@ const CHAPTERS: [&str; 14] = [
     "bundles",
     "operations",
     "patterns",
+    "meanings",
     "calls",
     "frame",
     "requests",

@@ -11,7 +11,7 @@ const DEBIAN_PACKAGES: &str = "\
     clang-22 lld-22 llvm-22 llvm-22-dev qemu-user binutils gdb make time xz-utils \
     libc6-dev libc6-dev-arm64-cross libc6-dev-riscv64-cross \
     libstdc++-12-dev libstdc++-12-dev-arm64-cross libstdc++-12-dev-riscv64-cross \
-    csmith libcsmith-dev gcc-12-source libstb-dev";
+    csmith libcsmith-dev gcc-12-source libstb-dev z3";
 
 /// A C library and a linker for Hexagon.
 const ZIGLANG: &str = "ziglang==0.16.0";

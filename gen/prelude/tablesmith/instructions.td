@@ -1,5 +1,8 @@
 //! # Encodings and instructions
 
+/// Several results in order. The last is the value, and may be a plain `$name`.
+def seq;
+
 /// The text round a symbol that asks for a relocation, with `$x` for the symbol.
 ///
 ///     def High : Modifier<"%hi($x)"> { let OfNumber = high20; }
@@ -33,6 +36,11 @@ class Relocation<int elfType> {
   Modifier WrittenAs = ?;
   /// The relocations that the assembler takes in its place for other modifiers.
   list<Relocation> Kin = [];
+  /// What it leads to, as a meaning has values, where `$x` is the address of its symbol.
+  dag Refers = (seq $x);
+  /// The number that its operand then is to `Does`, where `$x` is what it leads to. For a label of a
+  /// template, `$x` and `PC` are those of the instruction there.
+  dag Fills = ?;
   /// The distance to the label.
   bits<64> value;
 }
@@ -210,6 +218,8 @@ class Instruction<dag results, dag inputs, string asm, list<Encoding> encodings>
   list<Syntax> Aliases = [];
   /// The first whose condition holds is taken. Together they must hold every operand.
   list<Encoding> Encodings = encodings;
+  /// Its effects, as [Meanings](#meanings) has them. A macro has those of its expansion.
+  list<dag> Does = ?;
   /// What it becomes where no encoding fits.
   list<Case> Expansion = [];
   /// `"$result = $input"` puts an input in the register of a result.

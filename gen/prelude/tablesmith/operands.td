@@ -194,6 +194,8 @@ class AddressMode<dag operands, list<Form> forms, list<Syntax> syntax> : Operand
   list<Syntax> Spellings = [];
   /// Its texts in the `Dialect`.
   list<Syntax> InDialect = [];
+  /// The address, as a meaning has values. An absent part is 0.
+  dag Means = ?;
   /// The prefixes that change it.
   list<Prefix> AddressPrefixes = [];
 }

@@ -1,7 +1,5 @@
 //! # Patterns and expansions
 
-/// Several results in order. The last is the value, and may be a plain `$name`.
-def seq;
 /// In a pattern, a constant that is read from memory. Its name is bound to the symbol of that
 /// memory. It serves for each constant that no other pattern matches.
 def pooled;

@@ -20,6 +20,7 @@ pub(crate) mod frame;
 mod instructions;
 mod lowering;
 mod macros;
+pub(crate) mod meanings;
 mod moves;
 mod patterns;
 mod registers;

@@ -14,6 +14,7 @@ pub(crate) mod immediates;
 pub(crate) mod instructions;
 pub(crate) mod library;
 pub(crate) mod lowering;
+pub(crate) mod meanings;
 pub(crate) mod operands;
 pub(crate) mod operations;
 pub(crate) mod patterns;

@@ -5,6 +5,7 @@ use crate::eval::ids::RecordId;
 use crate::fields::Place;
 use crate::records::Record;
 use rustc_hash::FxHashMap;
+use tablesmith_isa::meaning::StateId;
 use tablesmith_isa::register::{ClassId, Reg};
 use tablesmith_isa::template::Opcode;
 
@@ -38,7 +39,7 @@ macro_rules! ids {
 }
 
 // The readers of these refuse more records than the ids can number.
-indices!(Reg ClassId Opcode);
+indices!(Reg ClassId Opcode StateId);
 ids!(ModifierIndex ListId ImmId TransformId RelocationId EncodingId ModeId OpId PatternId LoweringId);
 
 /// The items of one kind, in the order in which they were read, each with its record.

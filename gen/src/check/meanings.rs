@@ -1,0 +1,28 @@
+//! Patterns, forms, expansions, moves and stated properties agree with what the instructions do.
+
+use super::coverage::Coverage;
+use crate::claims::{self, trial};
+use crate::diagnostic::Diagnostic;
+use crate::layers::Layer;
+use crate::model::Model;
+use crate::model::meanings::Meanings;
+use rustc_hash::FxHashSet;
+
+/// Reports one wrong claim of each record. What has no meaning is left to `prove` to count.
+pub(crate) fn check<'a>(model: &Model<'a>, meanings: &Meanings<'a>, coverage: &Coverage, errors: &mut Vec<Diagnostic>) {
+    if meanings.instructions.is_empty() {
+        return;
+    }
+    let mut faulty = FxHashSet::default();
+    claims::for_each(model, meanings, &coverage.lowered, &mut |subject, draft| {
+        // The prelude's expansions are the same for everyone, so they are left to `prove`.
+        if subject.record.layer() == Layer::Prelude || faulty.contains(&subject.record.id) {
+            return;
+        }
+        let Ok(claim) = draft() else { return };
+        if let Some(fault) = trial::counterexample(&claim).and_then(|inputs| claim.refutation(&subject, &inputs)) {
+            faulty.insert(subject.record.id);
+            errors.push(fault);
+        }
+    });
+}

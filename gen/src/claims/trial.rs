@@ -1,0 +1,121 @@
+//! Tries a claim on values at the edges.
+
+use super::claim::{Claim, Range, Variable};
+use tablesmith_isa::meaning::float::Format;
+use tablesmith_isa::types::Type;
+
+/// Enough to meet each pair of the commonest edges, and few enough to keep a build quick.
+const ROUNDS: usize = 128;
+
+/// The same numbers on every run, so that a description always gets the same messages.
+struct Dice(u64);
+
+impl Dice {
+    fn next(&mut self) -> u64 {
+        // Knuth's MMIX generator, whose low bits are poor by themselves.
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        self.0 ^ self.0 >> 32
+    }
+
+    fn below(&mut self, limit: usize) -> usize {
+        (self.next() >> 16) as usize % limit
+    }
+
+    fn any(&mut self) -> u128 {
+        u128::from(self.next()) << 64 | u128::from(self.next())
+    }
+
+    fn one_of(&mut self, values: &[u128]) -> u128 {
+        values[self.below(values.len())]
+    }
+
+    fn integer(&mut self, bits: u32) -> u128 {
+        let sign = 1 << (bits - 1);
+        match self.below(8) {
+            0 | 1 => self.one_of(&[0, 0, 1, 2, u128::MAX, sign, sign - 1]),
+            // A count for a shift.
+            2 | 3 => self.below(bits as usize) as u128,
+            4 => {
+                let power = self.one_of(&[1 << 7, 1 << 8, 1 << 15, 1 << 16, 1 << 31, 1 << 32, 1 << 63, 1 << 64]);
+                self.one_of(&[power, power - 1, power.wrapping_neg()])
+            }
+            5 => self.any() >> self.below(u128::BITS as usize),
+            _ => self.any(),
+        }
+    }
+
+    fn float(&mut self, format: Format) -> u128 {
+        let one = format.power_of_two(0);
+        let unit = 1 << format.fraction;
+        let magnitude = match self.below(4) {
+            0 => self.one_of(&[
+                0,
+                0,
+                1,
+                unit,
+                format.infinity() - 1,
+                format.infinity(),
+                format.infinity() + 1,
+                format.nan(),
+            ]),
+            // Halves and quarters show how it rounds.
+            1 => one - unit + self.below(16) as u128 * (unit / 4),
+            2 => format.power_of_two(self.below(66) as u32) + self.any() % unit * self.below(2) as u128,
+            _ => self.any() % format.sign(),
+        };
+        magnitude | self.one_of(&[0, format.sign()])
+    }
+
+    fn of_type(&mut self, ty: Type) -> u128 {
+        let bits = ty.element_bits();
+        let format = Format::of(bits).filter(|_| ty.is_float());
+        (0..ty.lanes().unwrap_or(1)).fold(0, |lower, lane| {
+            let own = if let Some(format) = format { self.float(format) } else { self.integer(bits) };
+            lower | (own & u128::MAX >> (u128::BITS - bits)) << (lane * bits)
+        })
+    }
+
+    fn value(&mut self, variable: &Variable, earlier: &[u128]) -> u128 {
+        match &variable.range {
+            Range::Listed(members) if !members.is_empty() => {
+                let any = self.below(members.len());
+                let index = self.one_of(&[0, members.len() - 1, any, any, any, any].map(|index| index as u128));
+                members[index as usize] as u128
+            }
+            // Comparisons tell apart values that are equal, or nearly so.
+            Range::Edges(_) if !earlier.is_empty() && self.below(4) == 0 => {
+                self.one_of(earlier).wrapping_add(self.one_of(&[0, 0, 1, u128::MAX]))
+            }
+            Range::Edges(ty) => self.of_type(*ty),
+            _ => self.any(),
+        }
+    }
+}
+
+/// A value for each variable, for which the claim is false.
+pub(crate) fn counterexample(claim: &Claim) -> Option<Vec<u128>> {
+    if claim.is_evident() {
+        return None;
+    }
+    let needed = claim.needed();
+    let mut dice = Dice(0);
+    let mut inputs = Vec::new();
+    let mut telling = Vec::new();
+    let mut values = Vec::new();
+    for _ in 0..ROUNDS {
+        inputs.clear();
+        telling.clear();
+        for variable in &claim.variables {
+            let value = dice.value(variable, &telling);
+            inputs.push(value);
+            if !matches!(variable.range, Range::Noise) {
+                telling.push(value);
+            }
+        }
+        claim.formula.evaluate(&needed, &inputs, &mut values);
+        if claim.failing(&values).is_some() {
+            return Some(inputs);
+        }
+    }
+    None
+}

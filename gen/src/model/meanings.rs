@@ -1,0 +1,87 @@
+//! What a description says about the doings of its instructions.
+
+use super::Model;
+use super::operands::Kind;
+use super::table::{ModeId, Table};
+use rustc_hash::FxHashMap;
+use tablesmith_isa::meaning::{Formula, Meaning, NodeId, StateId};
+use tablesmith_isa::op::Op;
+use tablesmith_isa::register::Reg;
+use tablesmith_isa::template::Opcode;
+use tablesmith_isa::types::Type;
+
+/// A value, over the sources of a meaning without effects.
+pub(crate) struct Expression {
+    pub meaning: Meaning,
+    pub value: NodeId,
+}
+
+pub(crate) struct State {
+    pub bits: u32,
+    pub usual: Option<i64>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Fill {
+    Zeros,
+    Ones,
+    Sign,
+}
+
+/// What stands above a value in its register.
+#[derive(Clone, Copy)]
+pub(crate) struct Holding {
+    pub fill: Fill,
+    /// Above so many bits, there may be anything.
+    pub up_to: u32,
+}
+
+impl Holding {
+    /// The low bits of a register of some width that holds a value.
+    pub fn filled(self, formula: &mut Formula, value: NodeId, width: u32) -> NodeId {
+        let bits = self.up_to.min(width).max(formula.bits(value));
+        match self.fill {
+            Fill::Ones if bits > formula.bits(value) => {
+                let ones = formula.constant(bits - formula.bits(value), -1);
+                formula.join(ones, value)
+            }
+            Fill::Sign => formula.resize(Op::Sext, value, bits),
+            _ => formula.resize(Op::Zext, value, bits),
+        }
+    }
+}
+
+/// Each has its symbol as operand 0.
+pub(crate) struct Relocated {
+    pub refers: Expression,
+    pub fills: Expression,
+}
+
+#[derive(Default)]
+pub(crate) struct Meanings<'a> {
+    pub states: Table<'a, StateId, State>,
+    pub holdings: FxHashMap<Type, Holding>,
+    pub instructions: FxHashMap<Opcode, Meaning>,
+    pub modes: FxHashMap<ModeId, Expression>,
+    /// By their places in the model's table.
+    pub relocations: Vec<Option<Relocated>>,
+}
+
+impl Model<'_> {
+    /// The bits of a register: as many as the widest class that has it spills.
+    pub fn register_bits(&self, reg: Reg) -> u32 {
+        let of_classes = self.classes.iter().filter(|(_, class)| class.members.contains(&reg));
+        let of_parts = self.registers[reg].parts.iter().map(|&part| self.register_bits(part)).sum::<u32>();
+        let known = of_classes.map(|(_, class)| 8 * class.size).chain([of_parts]).max();
+        known.filter(|&bits| bits != 0).unwrap_or(self.pointer.bits())
+    }
+
+    /// The bits of an operand's register, or those of any number.
+    pub fn operand_bits(&self, kind: Kind) -> u32 {
+        match kind {
+            Kind::Class(class) => self.register_bits(self.classes[class].members[0]),
+            Kind::Fixed(reg) => self.register_bits(reg),
+            Kind::Imm(_) | Kind::Label(_) | Kind::Symbol => i64::BITS,
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Proves a description's claims for all values, with a solver's own process.
+//!
+//! - A claim is refuted only by values for which the evaluator finds it false.
+//! - A claim that has no formula, or that the solver does not settle, is counted as not decided.
+//! - The outcome does not depend on the number of threads, but a time limit may fall otherwise from run to run.
+
+mod query;
+mod solver;
+#[cfg(test)]
+mod tests;
+mod verdicts;
+
+use crate::claims::claim::{Claim, Subject};
+use crate::claims::{self, trial};
+use crate::diagnostic::Error;
+use crate::generate::with_meanings;
+use crate::records::Options;
+use query::Precision;
+use solver::{Answer, Solver};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+use verdicts::Verdicts;
+
+/// How to prove.
+#[doc(hidden)]
+pub struct Settings {
+    /// A program that reads SMT-LIB from its standard input, and its arguments.
+    pub solver: Vec<String>,
+    /// Only the claims whose place or title has this text.
+    pub only: String,
+    /// For each question to the solver.
+    pub time_limit: Duration,
+    pub threads: usize,
+    /// The folder that keeps what has been proved.
+    pub verdicts: Option<PathBuf>,
+}
+
+#[doc(hidden)]
+#[derive(Default)]
+pub struct Proof {
+    pub proved: usize,
+    /// How many of those an earlier run had proved.
+    pub remembered: usize,
+    /// A whole message for each.
+    pub refuted: Vec<String>,
+    /// The place and the title of each, and the reason.
+    pub undecided: Vec<String>,
+}
+
+enum Verdict {
+    Proved,
+    Remembered,
+    /// With a value for each variable.
+    Refuted(Vec<u128>),
+    Undecided(String),
+}
+
+/// Proves the description that `path` starts. `progress` is told how many claims are settled, and of how many.
+#[doc(hidden)]
+pub fn prove(
+    path: &Path,
+    options: &Options,
+    settings: &Settings,
+    progress: &(dyn Fn(usize, usize) + Sync),
+) -> Result<Proof, Error> {
+    let unplaced =
+        |message: String| Error::new(&Default::default(), &[crate::diagnostic::Diagnostic::unplaced(message)]);
+    Solver::start(settings).and_then(|mut solver| solver.greet()).map_err(unplaced)?;
+    let verdicts = Verdicts::open(settings.verdicts.as_deref()).map_err(|error| unplaced(error.to_string()))?;
+    let mut proof = Proof::default();
+    with_meanings(path, options, &mut |model, meanings, derived| {
+        let mut subjects: Vec<Subject<'_>> = Vec::new();
+        let mut drafts = Vec::new();
+        claims::for_each(model, meanings, &derived.coverage.lowered, &mut |subject, draft| {
+            if subject.headline().contains(&settings.only) {
+                subjects.push(subject);
+                drafts.push(draft());
+            }
+        });
+        let settle = |solver: &mut Option<Solver>, index: usize| match &drafts[index] {
+            Ok(claim) => decide(claim, solver, settings, &verdicts).unwrap_or_else(Verdict::Undecided),
+            Err(obstacle) => Verdict::Undecided(obstacle.to_string()),
+        };
+        for (index, verdict) in on_all_threads(drafts.len(), settings.threads, &settle, progress) {
+            let subject = &subjects[index];
+            match verdict {
+                Verdict::Proved | Verdict::Remembered => {
+                    proof.proved += 1;
+                    proof.remembered += usize::from(matches!(verdict, Verdict::Remembered));
+                }
+                Verdict::Refuted(inputs) => {
+                    let fault = drafts[index].as_ref().ok().and_then(|claim| claim.refutation(subject, &inputs));
+                    let fault = fault.expect("the evaluator has confirmed it");
+                    proof.refuted.push(fault.render(&model.records.sources, annotate_snippets::Level::ERROR));
+                }
+                Verdict::Undecided(reason) => proof.undecided.push(format!("{}: {reason}", subject.headline())),
+            }
+        }
+    })?;
+    Ok(proof)
+}
+
+/// The verdict for each index, in order. Each thread has a solver of its own.
+fn on_all_threads(
+    count: usize,
+    threads: usize,
+    settle: &(dyn Fn(&mut Option<Solver>, usize) -> Verdict + Sync),
+    progress: &(dyn Fn(usize, usize) + Sync),
+) -> Vec<(usize, Verdict)> {
+    let next = AtomicUsize::new(0);
+    let settled = Mutex::new(Vec::new());
+    let work = || {
+        let mut solver = None;
+        for index in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < count)
+        {
+            let verdict = settle(&mut solver, index);
+            let mut settled = settled.lock().expect("no thread panics");
+            settled.push((index, verdict));
+            progress(settled.len(), count);
+        }
+    };
+    std::thread::scope(|scope| (0..threads).for_each(|_| _ = scope.spawn(work)));
+    let mut settled = settled.into_inner().expect("no thread panics");
+    settled.sort_by_key(|each| each.0);
+    settled
+}
+
+/// The verdict on a claim, or why there is none.
+fn decide(
+    claim: &Claim,
+    solver: &mut Option<Solver>,
+    settings: &Settings,
+    verdicts: &Verdicts,
+) -> Result<Verdict, String> {
+    if claim.is_evident() {
+        return Ok(Verdict::Proved);
+    } else if let Some(inputs) = trial::counterexample(claim) {
+        return Ok(Verdict::Refuted(inputs));
+    }
+    let exact = query::write(claim, Precision::Exact);
+    if verdicts.has(&exact.text) {
+        return Ok(Verdict::Remembered);
+    }
+    // What holds whatever the products, quotients and floats are, holds for their true values too.
+    let rough = Some(query::write(claim, Precision::Rough)).filter(|rough| rough.text != exact.text);
+    let mut reason = "the solver's values do not refute it".to_owned();
+    for query in rough.iter().chain([&exact]) {
+        let mut running = solver.take().map_or_else(|| Solver::start(settings), Ok)?;
+        match running.ask(query) {
+            Ok(answer) => {
+                *solver = Some(running);
+                match answer {
+                    Answer::Impossible => {
+                        verdicts.add(&exact.text).map_err(|error| format!("its proof cannot be kept: {error}"))?;
+                        return Ok(Verdict::Proved);
+                    }
+                    Answer::Example(inputs) if claim.is_false_for(&inputs) => return Ok(Verdict::Refuted(inputs)),
+                    Answer::Example(_) => {}
+                }
+            }
+            Err(failure) => reason = failure,
+        }
+    }
+    Err(reason)
+}

@@ -1,0 +1,139 @@
+//! Reads what instructions, address modes and relocations mean.
+//!
+//! It takes a whole model, and nothing in that depends on it: a description without meanings is read as before.
+
+mod effects;
+mod typing;
+mod values;
+
+use super::terms::Argument;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::fields::Place;
+use crate::layers::Layer;
+use crate::model::Model;
+use crate::model::meanings::{Expression, Fill, Holding, Meanings, Relocated, State};
+use crate::model::operands::{Kind, Operand};
+use crate::records::Record;
+use tablesmith_isa::evaluate::Int;
+use tablesmith_isa::instruction::Role;
+use tablesmith_isa::meaning::core::Value;
+use tablesmith_isa::meaning::{Meaning, NodeId};
+use tablesmith_isa::types::Type;
+
+/// Reads one field.
+struct Reader<'r, 'a> {
+    model: &'r Model<'a>,
+    meanings: &'r Meanings<'a>,
+    place: Place<'a>,
+    operands: &'r [Operand],
+    meaning: Meaning,
+    names: Vec<(&'a str, Value)>,
+    /// Whether the effect that is being read happens.
+    guard: NodeId,
+    /// How the operation that is being read rounds, if not as in the IR.
+    rounding: Option<NodeId>,
+}
+
+impl<'r, 'a> Reader<'r, 'a> {
+    fn new(model: &'r Model<'a>, meanings: &'r Meanings<'a>, place: Place<'a>, operands: &'r [Operand]) -> Self {
+        let mut meaning = Meaning::default();
+        let guard = meaning.formula.truth(true);
+        Self { model, meanings, place, operands, meaning, names: Vec::new(), guard, rounding: None }
+    }
+
+    /// The field as a value of the pointers' type.
+    fn address(mut self) -> Result<Expression> {
+        let value = self.bits_of((self.place.value()?, None), self.model.pointer)?;
+        Ok(Expression { meaning: self.meaning, value })
+    }
+
+    /// A fault whose caret is at an argument, as far as the source shows that.
+    fn fault(&self, (value, name): Argument<'a>, message: impl Into<String>) -> Diagnostic {
+        let record = value.as_dag().map_or(value, |dag| dag.operator).as_record();
+        let named = name.map(|name| format!("${name}"));
+        self.place.fault_at_first(named.as_deref().into_iter().chain(record.map(Record::name)), message)
+    }
+}
+
+pub(crate) fn read_meanings<'a>(model: &Model<'a>, errors: &mut Vec<Diagnostic>) -> Meanings<'a> {
+    let mut meanings = Meanings::default();
+    if only_borrows_meanings(model) {
+        return meanings;
+    }
+    for record in model.records.derived_from("State") {
+        let state = read_state(record, meanings.states.len());
+        meanings.states.add(record, state, errors);
+    }
+    meanings.holdings.insert(Type::I1, Holding { fill: Fill::Zeros, up_to: u32::MAX });
+    for class in model.classes.ids() {
+        errors.extend(read_holdings(model, model.classes.record(class), &mut meanings).err());
+    }
+    for (id, mode) in model.modes.iter() {
+        let Some(place) = model.modes.record(id).at("Means").optional() else { continue };
+        match Reader::new(model, &meanings, place, &mode.parts).address() {
+            Ok(address) => _ = meanings.modes.insert(id, address),
+            Err(error) => errors.push(error),
+        }
+    }
+    for id in model.relocations.ids() {
+        let relocated = read_relocated(model, &meanings, model.relocations.record(id));
+        meanings.relocations.push(relocated.map_err(|error| errors.push(error)).ok().flatten());
+    }
+    for (opcode, instruction) in model.instructions.iter() {
+        let Some(place) = model.instructions.record(opcode).at("Does").optional() else { continue };
+        let read = match instruction.is_macro() {
+            true => Err(place.fault("a macro does what its expansion does, so it has no `Does`")),
+            false => Reader::new(model, &meanings, place, &instruction.operands).effects(),
+        };
+        match read {
+            Ok(meaning) => _ = meanings.instructions.insert(opcode, meaning),
+            Err(error) => errors.push(error),
+        }
+    }
+    meanings
+}
+
+/// Whether a description says nothing of meanings, and has built-in instructions with registers of its own. What
+/// those do was not said for these.
+fn only_borrows_meanings(model: &Model<'_>) -> bool {
+    let is_own = |record: Record<'_>| record.layer() == Layer::Own;
+    let has_own_registers =
+        model.classes.iter().any(|(id, class)| !class.holds.is_empty() && is_own(model.classes.record(id)));
+    let mut instructions = model.instructions.ids().map(|opcode| model.instructions.record(opcode));
+    has_own_registers && !instructions.any(|record| is_own(record) && record.at("Does").optional().is_some())
+}
+
+fn read_state(record: Record<'_>, earlier: usize) -> Result<State> {
+    if earlier > u16::MAX.into() {
+        return Err(record.fault(format!("a target has at most {earlier} states")));
+    }
+    let bits = record.at("Width").within(1..=Int::MAX_BITS.into())?;
+    Ok(State { bits, usual: record.at("Usual").optional().map(Place::int).transpose()? })
+}
+
+fn read_holdings<'a>(model: &Model<'a>, class: Record<'a>, meanings: &mut Meanings<'a>) -> Result<()> {
+    let place = class.at("Holdings");
+    for record in place.records()? {
+        let ty = model.value_type(record.at("Type"))?;
+        if model.home(ty).is_none_or(|home| model.classes.record(home) != class) {
+            return Err(place.fault(format!("{} does not hold {}", class.title(), ty.name())));
+        }
+        let fill = match record.at("Fill").choice(&["Zeros", "Ones", "Sign"])? {
+            "Zeros" => Fill::Zeros,
+            "Ones" => Fill::Ones,
+            _ => Fill::Sign,
+        };
+        let up_to = record.at("UpTo").within(0..=Int::MAX_BITS.into())?;
+        meanings.holdings.insert(ty, Holding { fill, up_to: if up_to == 0 { u32::MAX } else { up_to } });
+    }
+    Ok(())
+}
+
+fn read_relocated<'a>(model: &Model<'a>, meanings: &Meanings<'a>, record: Record<'a>) -> Result<Option<Relocated>> {
+    let Some(fills) = record.at("Fills").optional() else { return Ok(None) };
+    let name = "x".to_owned();
+    let symbol =
+        [Operand { name, kind: Kind::Symbol, role: Role::Use, width: 0, tied: None, offset_after: None, group: None }];
+    let read = |place| Reader::new(model, meanings, place, &symbol).address();
+    Ok(Some(Relocated { refers: read(record.at("Refers"))?, fills: read(fills)? }))
+}
