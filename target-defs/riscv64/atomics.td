@@ -8,10 +8,10 @@ defvar RW = 0b0011;
 class Fence<string text, bits<4> before, bits<4> after, bits<4> mode = 0>
     : Instruction<(outs), (ins), text, [Fixed32<{mode, before, after, zeros12, 0, MISC_MEM}>]>;
 
-def FENCE_R_RW  : Fence<"fence\tr, rw", R, RW>;
-def FENCE_RW_W  : Fence<"fence\trw, w", RW, W>;
-def FENCE_RW_RW : Fence<"fence\trw, rw", RW, RW>;
-def FENCE_TSO   : Fence<"fence.tso", RW, RW, mode = 0b1000>;
+def FENCE_R_RW  : Fence<"fence\tr, rw", R, RW>, Doing<[]>;
+def FENCE_RW_W  : Fence<"fence\trw, w", RW, W>, Doing<[]>;
+def FENCE_RW_RW : Fence<"fence\trw, rw", RW, RW>, Doing<[]>;
+def FENCE_TSO   : Fence<"fence.tso", RW, RW, mode = 0b1000>, Doing<[]>;
 
 def : Pat<(fence_acq_rel), (FENCE_TSO)>;
 def : Pat<(fence_seq_cst), (FENCE_RW_RW)>;
@@ -36,25 +36,30 @@ class Atomic<string mnemonic, bits<5> funct5, bits<2> ordering, bits<3> size>
     : Instruction<(outs GPR:$rd), (ins GPR:$rs2, GPR:$rs1), mnemonic # "\t$rd, $rs2, ($rs1)",
                   [RType<{funct5, ordering}, size, AMO>]>;
 
-multiclass Update<Operation op, string stem, bits<5> funct5> {
-  def _W : Atomic<stem # ".w.aqrl", funct5, AQRL, 0b010> { let Upper = SignAbove<32>; }
-  def _D : Atomic<stem # ".d.aqrl", funct5, AQRL, 0b011>;
+multiclass Update<Operation op, string stem, bits<5> funct5, dag value = (seq)> {
+  def _W : Atomic<stem # ".w.aqrl", funct5, AQRL, 0b010> {
+    let Upper = SignAbove<32>;
+    let Does = !if(!empty(value), ?, Updates<i32, value>.Does);
+  }
+  def _D : Atomic<stem # ".d.aqrl", funct5, AQRL, 0b011> {
+    let Does = !if(!empty(value), ?, Updates<i64, value>.Does);
+  }
   def : Pat<(op i32:$a, $address), (!cast<Instruction>(NAME # "_W") $a, $address)>;
   def : Pat<(op i64:$a, $address), (!cast<Instruction>(NAME # "_D") $a, $address)>;
 }
-defm AMOSWAP : Update<atomic_xchg, "amoswap", 0b00001>;
-defm AMOADD  : Update<atomic_add, "amoadd", 0b00000>;
-defm AMOXOR  : Update<atomic_xor, "amoxor", 0b00100>;
-defm AMOAND  : Update<atomic_and, "amoand", 0b01100>;
-defm AMOOR   : Update<atomic_or, "amoor", 0b01000>;
+defm AMOSWAP : Update<atomic_xchg, "amoswap", 0b00001, (seq $rs2)>;
+defm AMOADD  : Update<atomic_add, "amoadd", 0b00000, (add $old, $rs2)>;
+defm AMOXOR  : Update<atomic_xor, "amoxor", 0b00100, (xor $old, $rs2)>;
+defm AMOAND  : Update<atomic_and, "amoand", 0b01100, (and $old, $rs2)>;
+defm AMOOR   : Update<atomic_or, "amoor", 0b01000, (or $old, $rs2)>;
 
 class Reserve<string mnemonic, bits<3> size>
     : Instruction<(outs GPR:$rd), (ins GPR:$rs1), mnemonic # "\t$rd, ($rs1)",
                   [R1Type<{0b00010, AQRL}, 0, size, AMO>]>;
-def LR_W : Reserve<"lr.w.aqrl", 0b010>;
-def LR_D : Reserve<"lr.d.aqrl", 0b011>;
-def SC_W : Atomic<"sc.w.rl", 0b00011, RL, 0b010>;
-def SC_D : Atomic<"sc.d.rl", 0b00011, RL, 0b011>;
+def LR_W : Reserve<"lr.w.aqrl", 0b010>, Reserves<i32>;
+def LR_D : Reserve<"lr.d.aqrl", 0b011>, Reserves<i64>;
+def SC_W : Atomic<"sc.w.rl", 0b00011, RL, 0b010>, Commits<i32>;
+def SC_D : Atomic<"sc.d.rl", 0b00011, RL, 0b011>, Commits<i64>;
 
 // A spill between the two might break the reservation every time, so the loop is one macro.
 class CompareExchange<Instruction reserve, Instruction commit>

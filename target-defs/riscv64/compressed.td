@@ -32,18 +32,19 @@ def nonzero6 : SImm<6> { let Predicate = [{ value != 0 }]; }
 def short_upper : Imm<1, 0xfffff> { let Predicate = [{ value < 32 || value >= 0xfffe0 }]; }
 def NotStack : RegisterClass<[], (sub GPR, SP)>;
 
-def C_ADDI  : WithShort<"addi",  Nonzero,  simm6,       AnyCI<0b000, 0b01>>;
-def C_ADDIW : WithShort<"addiw", Nonzero,  simm6,       AnyCI<0b001, 0b01>>;
-def C_LOAD  : WithShort<"li",    GPR,      simm6,       AnyCI<0b010, 0b01>>;
-def C_LUI   : WithShort<"lui",   NotStack, short_upper, AnyCI<0b011, 0b01>>;
-def C_SLLI  : WithShort<"slli",  GPR,      UImm<6>,     AnyCI<0b000, 0b10>>;
-def C_SRLI  : WithShort<"srli",  Narrow,   UImm<6>,     AnyCB<0b00>>;
-def C_SRAI  : WithShort<"srai",  Narrow,   UImm<6>,     AnyCB<0b01>>;
-def C_ANDI  : WithShort<"andi",  Narrow,   simm6,       AnyCB<0b10>>;
+def C_ADDI  : WithShort<"addi",  Nonzero,  simm6,       AnyCI<0b000, 0b01>>, Gives<(add $rd, $imm)>;
+def C_ADDIW : WithShort<"addiw", Nonzero,  simm6,       AnyCI<0b001, 0b01>>,
+              Extending<i32, (add $rd, $imm)>;
+def C_LOAD  : WithShort<"li",    GPR,      simm6,       AnyCI<0b010, 0b01>>, Gives<(seq $imm)>;
+def C_LUI   : WithShort<"lui",   NotStack, short_upper, AnyCI<0b011, 0b01>>, Doing<LUI.Does>;
+def C_SLLI  : WithShort<"slli",  GPR,      UImm<6>,     AnyCI<0b000, 0b10>>, Gives<(shl $rd, $imm)>;
+def C_SRLI  : WithShort<"srli",  Narrow,   UImm<6>,     AnyCB<0b00>>, Gives<(lshr $rd, $imm)>;
+def C_SRAI  : WithShort<"srai",  Narrow,   UImm<6>,     AnyCB<0b01>>, Gives<(ashr $rd, $imm)>;
+def C_ANDI  : WithShort<"andi",  Narrow,   simm6,       AnyCB<0b10>>, Gives<(and $rd, $imm)>;
 def C_NOP_HINT : Compressed<(ins nonzero6:$imm), "nop\t$imm",
-                            With<(derive (seq 0):$rd), AnyCI<0b000, 0b01>>>;
+                            With<(derive (seq 0):$rd), AnyCI<0b000, 0b01>>>, Doing<[]>;
 def C_ADD_TO_SP : Compressed<(ins SP:$rd, SImm<6, 4>:$imm), "addi16sp\t$rd, $imm",
-                             With<(derive (seq $rd):$rs1), C_ADDI16SP>>;
+                             With<(derive (seq $rd):$rs1), C_ADDI16SP>>, Gives<(add $rd, $imm)>;
 def : ShortFor<(ins Narrow:$rd, SP:$rs1, Imm<4, 1020, 4>:$imm), "addi4spn\t$rd, $rs1, $imm",
                (ADDI $rd, $rs1, $imm)>;
 
@@ -51,8 +52,8 @@ def : ShortFor<(ins Narrow:$rd, SP:$rs1, Imm<4, 1020, 4>:$imm), "addi4spn\t$rd, 
 
 class OnTwo<string mnemonic, bits<4> funct4>
     : Compressed<(ins GPR:$rd, Nonzero:$rs2), mnemonic # "\t$rd, $rs2", CR<funct4, (when), (seq $rs2)>>;
-def C_MOVE : OnTwo<"mv", 0b1000>;
-def C_SUM : OnTwo<"add", 0b1001>;
+def C_MOVE : OnTwo<"mv", 0b1000>, Gives<(seq $rs2)>;
+def C_SUM : OnTwo<"add", 0b1001>, Gives<(add $rd, $rs2)>;
 
 foreach real = [SUB, XOR, OR, AND, SUBW, ADDW] in
   def : ShortFor<(ins Narrow:$rd, Narrow:$rs2), !tolower(!cast<string>(real)) # "\t$rd, $rs2",

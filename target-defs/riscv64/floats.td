@@ -4,10 +4,10 @@ defvar RNE = 0b000;  // Also for what is always exact.
 defvar RTZ = 0b001;
 defvar DYN = 0b111;
 
-def FLW : Load<0b010, data = FPR, opcode = LOAD_FP>;
-def FLD : Load<0b011, short = 0b001, data = FPR, opcode = LOAD_FP>;
-def FSW : Store<0b010, data = FPR, opcode = STORE_FP>;
-def FSD : Store<0b011, short = 0b101, data = FPR, opcode = STORE_FP>;
+def FLW : Load<0b010, data = FPR, opcode = LOAD_FP>, Gives<(f32 (load $address))>;
+def FLD : Load<0b011, short = 0b001, data = FPR, opcode = LOAD_FP>, Gives<(f64 (load $address))>;
+def FSW : Store<0b010, data = FPR, opcode = STORE_FP>, Stores<i32>;
+def FSD : Store<0b011, short = 0b101, data = FPR, opcode = STORE_FP>, Stores<i64>;
 foreach reads = [FLW, FLD] in def reads#_LOCAL : LoadLocal<reads>;
 foreach writes = [FSW, FSD] in def writes#_LOCAL : StoreLocal<writes, FPR>;
 defm : Accesses<f32, FLW, FSW>;
@@ -51,24 +51,26 @@ class Named<string stem, Precision p> { Instruction I = !cast<Instruction>(stem 
 
 foreach p = [S, D] in {
   defvar type = p.Type;
-  def FADD_#p   : FloatBinary<p, 0b00000, DYN>;
-  def FSUB_#p   : FloatBinary<p, 0b00001, DYN>;
-  def FMUL_#p   : FloatBinary<p, 0b00010, DYN>;
-  def FDIV_#p   : FloatBinary<p, 0b00011, DYN>;
-  def FMIN_#p   : FloatBinary<p, 0b00101, 0b000>;
-  def FMAX_#p   : FloatBinary<p, 0b00101, 0b001>;
-  def FSQRT_#p  : FloatUnary<p, 0b01011, 0, DYN>;
-  def FSGNJ_#p  : SignInjection<p, 0b000, "fmv">;
-  def FSGNJN_#p : SignInjection<p, 0b001, "fneg">;
-  def FSGNJX_#p : SignInjection<p, 0b010, "fabs">;
-  def FMADD_#p  : Fused<p, 0b1000011>;
-  def FMSUB_#p  : Fused<p, 0b1000111>;
-  def FNMSUB_#p : Fused<p, 0b1001011>;
-  def FNMADD_#p : Fused<p, 0b1001111>;
+  def FADD_#p   : FloatBinary<p, 0b00000, DYN>, Calculates<DYN, type, 2, (fadd $a, $b)>;
+  def FSUB_#p   : FloatBinary<p, 0b00001, DYN>, Calculates<DYN, type, 2, (fsub $a, $b)>;
+  def FMUL_#p   : FloatBinary<p, 0b00010, DYN>, Calculates<DYN, type, 2, (fmul $a, $b)>;
+  def FDIV_#p   : FloatBinary<p, 0b00011, DYN>, Calculates<DYN, type, 2, (fdiv $a, $b)>;
+  def FMIN_#p   : FloatBinary<p, 0b00101, 0b000>, Compares<type, (minnum $a, $b)>;
+  def FMAX_#p   : FloatBinary<p, 0b00101, 0b001>, Compares<type, (maxnum $a, $b)>;
+  def FSQRT_#p  : FloatUnary<p, 0b01011, 0, DYN>, Calculates<DYN, type, 1, (sqrt $a)>;
+  def FSGNJ_#p  : SignInjection<p, 0b000, "fmv">, TakesSign<type, (seq $b)>;
+  def FSGNJN_#p : SignInjection<p, 0b001, "fneg">, TakesSign<type, (fneg $b)>;
+  def FSGNJX_#p : SignInjection<p, 0b010, "fabs">, TakesSign<type, (xor $a, $b)>;
+  def FMADD_#p  : Fused<p, 0b1000011>, Calculates<DYN, type, 3, (fma $a, $b, $c)>;
+  def FMSUB_#p  : Fused<p, 0b1000111>, Calculates<DYN, type, 3, (fma $a, $b, (fneg $c))>;
+  def FNMSUB_#p : Fused<p, 0b1001011>, Calculates<DYN, type, 3, (fma (fneg $a), $b, $c)>;
+  def FNMADD_#p : Fused<p, 0b1001111>, Calculates<DYN, type, 3, (fma (fneg $a), $b, (fneg $c))>;
   let Upper = ZeroAbove<1> in {
-    def FLE_#p : FloatBinary<p, 0b10100, 0b000, GPR>;
-    def FLT_#p : FloatBinary<p, 0b10100, 0b001, GPR>;
-    def FEQ_#p : FloatBinary<p, 0b10100, 0b010, GPR>;
+    def FLE_#p : FloatBinary<p, 0b10100, 0b000, GPR>,
+                 Compares<type, (fcmp_ole $a, $b), (fcmp_uno $a, $b)>;
+    def FLT_#p : FloatBinary<p, 0b10100, 0b001, GPR>,
+                 Compares<type, (fcmp_olt $a, $b), (fcmp_uno $a, $b)>;
+    def FEQ_#p : FloatBinary<p, 0b10100, 0b010, GPR>, Compares<type, (fcmp_oeq $a, $b)>;
   }
 
   def : Binop<fadd, type, Named<"FADD", p>.I>;
@@ -110,20 +112,27 @@ foreach p = [S, D] in foreach i = 0...3 in {
   defvar toWhole = !if(!and(i, 1), fptoui, fptosi);
   defvar toFloat = !if(!and(i, 1), uitofp, sitofp);
   defvar isExact = !and(!eq(p, D), !eq(whole, i32));
-  def FCVT_#name#_#p : FloatUnary<p, 0b11000, i, RTZ, result = GPR> {
+  defvar usual = !if(isExact, RNE, DYN);
+  // A NaN gives the greatest number.
+  defvar greatest = !srl(-1, !add(!sub(64, whole.Bits), !not(!and(i, 1))));
+  def FCVT_#name#_#p : FloatUnary<p, 0b11000, i, RTZ, result = GPR>,
+                       Calculates<RTZ, type, 1, (whole (saturated (toWhole $a))),
+                                  (sext (select (fcmp_uno $a, $a), greatest, $value))> {
     let Upper = !if(!eq(whole, i32), SignAbove<32>, ?);
   }
-  def FCVT_#p#_#name : FloatUnary<p, 0b11010, i, !if(isExact, RNE, DYN), source = GPR>;
+  def FCVT_#p#_#name : FloatUnary<p, 0b11010, i, usual, source = GPR>,
+                       Calculates<usual, type, 0, (type (toFloat (whole $rs1)))>;
   def : Pat<(whole (toWhole type:$a)), (Named<"FCVT_" # name, p>.I $a)>;
   def : Pat<(type (toFloat whole:$a)), (!cast<Instruction>("FCVT_" # p # "_" # name) $a)>;
 }
 
-def FCVT_S_D : FloatUnary<S, 0b01000, 1, DYN>;
-def FCVT_D_S : FloatUnary<D, 0b01000, 0, RNE>;
-def FMV_X_W  : FloatUnary<S, 0b11100, 0, 0b000, result = GPR> { let Upper = SignAbove<32>; }
-def FMV_X_D  : FloatUnary<D, 0b11100, 0, 0b000, result = GPR>;
-def FMV_W_X  : FloatUnary<S, 0b11110, 0, 0b000, source = GPR>;
-def FMV_D_X  : FloatUnary<D, 0b11110, 0, 0b000, source = GPR>;
+def FCVT_S_D : FloatUnary<S, 0b01000, 1, DYN>, Calculates<DYN, f64, 1, (f32 (fptrunc $a))>;
+def FCVT_D_S : FloatUnary<D, 0b01000, 0, RNE>, Calculates<RNE, f32, 1, (f64 (fpext $a))>;
+def FMV_X_W  : FloatUnary<S, 0b11100, 0, 0b000, result = GPR>,
+               Extending<i32, (seq $rs1)> { let Upper = SignAbove<32>; }
+def FMV_X_D  : FloatUnary<D, 0b11100, 0, 0b000, result = GPR>, Gives<(seq $rs1)>;
+def FMV_W_X  : FloatUnary<S, 0b11110, 0, 0b000, source = GPR>, Gives<(f32 $rs1)>;
+def FMV_D_X  : FloatUnary<D, 0b11110, 0, 0b000, source = GPR>, Gives<(seq $rs1)>;
 
 def : Pat<(f32 (fptrunc f64:$a)), (FCVT_S_D $a)>;
 def : Pat<(f64 (fpext f32:$a)), (FCVT_D_S $a)>;

@@ -19,6 +19,7 @@ def Memory : AddressMode<(parts GPR:$base, lo12:$offset),
                          [Syntax<(when symbol:$offset), "%pcrel_lo($offset)($base)">,
                           Syntax<(when), "$offset($base)">]> {
   let Spellings = [Spelling<"($base)">];
+  let Means = (add $base, $offset);
 }
 
 // ---- Relocations
@@ -26,6 +27,10 @@ def Memory : AddressMode<(parts GPR:$base, lo12:$offset),
 // `addi` adds a signed number, so what comes before it is rounded to the nearest.
 def low12 : Transform<[{ value << 52 >> 52 }]>;
 def high20 : Transform<[{ (value + 0x800) >> 12 & 0xfffff }]>;
+
+class HighBits<dag value> { dag Of = (ashr (add value, 0x800), 12); }
+defvar highDistance = HighBits<(sub $x, PC)>.Of;
+defvar lowDistance = (sext (slice (sub $x, PC), 0, 12));
 
 class Percent<string name> : Modifier<"%" # name # "($x)">;
 def High : Percent<"hi"> { let OfNumber = high20; }
@@ -36,16 +41,22 @@ def R_RISCV_GOT32_PCREL : Modified<41, Percent<"gotpcrel">>;
 def R_RISCV_PLT32 : Modified<59, Percent<"pltpcrel">>;
 def R_RISCV_32 : Relocation<1> { let Kin = [R_RISCV_GOT32_PCREL, R_RISCV_PLT32]; }
 def R_RISCV_64 : Relocation<2>;
-def R_RISCV_CALL_PLT : Relocation<19> { let Kin = [Modified<19, Modifier<"$x@plt">>]; }
-def R_RISCV_GOT_HI20 : Relocation<20>;
-def R_RISCV_TLS_GOT_HI20 : Relocation<21>;
+def R_RISCV_CALL_PLT : Relocation<19> {
+  let Kin = [Modified<19, Modifier<"$x@plt">>];
+  let Fills = (sub $x, PC);
+}
+def R_RISCV_GOT_HI20 : Relocation<20> { let Refers = (got $x); let Fills = highDistance; }
+def R_RISCV_TLS_GOT_HI20 : Relocation<21> {
+  let Refers = (got (sub $x, TP));
+  let Fills = highDistance;
+}
 def R_RISCV_TLS_GD_HI20 : Relocation<22>;
-def R_RISCV_PCREL_HI20 : Relocation<23>;
+def R_RISCV_PCREL_HI20 : Relocation<23> { let Fills = highDistance; }
 def R_RISCV_HI20 : Modified<26, High>;
 def R_RISCV_LO12_I : Modified<27, Low>;
 def R_RISCV_LO12_S : Modified<28, Low>;
-def R_RISCV_TPREL_HI20 : Relocation<29>;
-def R_RISCV_TPREL_LO12_I : Relocation<30>;
+def R_RISCV_TPREL_HI20 : Relocation<29> { let Fills = HighBits<(sub $x, TP)>.Of; }
+def R_RISCV_TPREL_LO12_I : Relocation<30> { let Fills = (sext (slice (sub $x, TP), 0, 12)); }
 def ThreadLowOfLoad : Modified<30, ThreadLow> { let IsThreadLocal = 1; }
 def R_RISCV_TPREL_LO12_S : Modified<31, ThreadLow>;
 def R_RISCV_TLSDESC_LOAD_LO12 : Modified<63, Percent<"tlsdesc_load_lo">>;
@@ -53,8 +64,12 @@ def R_RISCV_TLSDESC_ADD_LO12 : Modified<64, Percent<"tlsdesc_add_lo">>;
 def R_RISCV_PCREL_LO12_I : Relocation<24> {
   let Kin = [R_RISCV_LO12_I, ThreadLowOfLoad, R_RISCV_TLSDESC_LOAD_LO12,
              R_RISCV_TLSDESC_ADD_LO12];
+  let Fills = lowDistance;
 }
-def R_RISCV_PCREL_LO12_S : Relocation<25> { let Kin = [R_RISCV_LO12_S, R_RISCV_TPREL_LO12_S]; }
+def R_RISCV_PCREL_LO12_S : Relocation<25> {
+  let Kin = [R_RISCV_LO12_S, R_RISCV_TPREL_LO12_S];
+  let Fills = lowDistance;
+}
 def R_RISCV_ADD32 : Relocation<35>;
 def R_RISCV_ADD64 : Relocation<36>;
 def R_RISCV_SUB32 : Relocation<39>;

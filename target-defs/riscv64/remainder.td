@@ -2,16 +2,19 @@
 
 // ---- Integers
 
-let AssemblyOnly = 1 in def MULHSU : Arithmetic<0b0000001, 0b010, OP>;
+let AssemblyOnly = 1 in
+  def MULHSU : Arithmetic<0b0000001, 0b010, OP>,
+               Gives<(slice (i128 (mul (sext $rs1), (zext $rs2))), 64, 64)>;
 
 // The compiler's shifts are by one at least.
 class ShiftByNothing<Instruction shift>
     : AssemblyInstruction<(ins GPR:$rd, GPR:$rs1, Imm<0, 0>:$imm), shift.Asm,
-                          [shift.Encodings[!sub(!size(shift.Encodings), 1)]]>;
+                          [shift.Encodings[!sub(!size(shift.Encodings), 1)]]>, Doing<shift.Does>;
 foreach shift = [SLLI, SRLI, SRAI, SLLIW, SRLIW, SRAIW] in def shift#_0 : ShiftByNothing<shift>;
 
 def AUIPC_NUMBER : AssemblyInstruction<(ins GPR:$rd, uimm20:$imm), "auipc\t$rd, $imm",
-                                       [UType<OP_AUIPC>]>;
+                                       [UType<OP_AUIPC>]>,
+                   Gives<(add PC, (sext (i32 (shl $imm, 12))))>;
 def LUI_HIGH : AssemblyInstruction<(ins GPR:$rd, symbol:$symbol), "lui\t$rd, $symbol",
                                    [USymbolType<OP_LUI, R_RISCV_HI20>]>;
 def R_RISCV_TLSDESC_HI20 : Relocation<62>;
@@ -37,7 +40,8 @@ class LinkedJump<bits<7> opcode = OP_JAL> : Word {
   let Fixups = (fixups R_RISCV_JAL:$target);
 }
 def JAL : AssemblyInstruction<(ins GPR:$rd, Label<SImm<20, 1>>:$target), "jal\t$rd, $target",
-                              [BorrowedIf<(when ZERO:$rd), CJ>, LinkedJump<>]> {
+                              [BorrowedIf<(when ZERO:$rd), CJ>, LinkedJump<>]>,
+          Links<(set $rd), (seq $target)> {
   let Aliases = [Syntax<(when ZERO:$rd), "j\t$target">, Syntax<(when RA:$rd), "jal\t$target">];
 }
 
@@ -46,7 +50,7 @@ class ShortJump<Register link, bits<4> funct4>
                 With<(derive (seq $base):$rs1), CRJump<funct4>>>;
 def JALR_ANY : AssemblyInstruction<(ins GPR:$rd, Memory:$address), "jalr\t$rd, $address",
                                    [ShortJump<ZERO, 0b1000>, ShortJump<RA, 0b1001>,
-                                    LoadType<0b000, OP_JALR>]> {
+                                    LoadType<0b000, OP_JALR>]>, Links<(set $rd), (seq $address)> {
   let Aliases = [Syntax<(when ZERO:$rd, 0:$offset), "jr\t$base">,
                  Syntax<(when ZERO:$rd), "jr\t$address">,
                  Syntax<(when RA:$rd, 0:$offset), "jalr\t$base">,
@@ -78,7 +82,7 @@ def FenceType : Word {
   bits<32> Inst = {0b0000, before, after, zeros12, 0, MISC_MEM};
 }
 def FENCE : AssemblyInstruction<(ins fenced:$before, fenced:$after), "fence\t$before, $after",
-                                [FenceType]> {
+                                [FenceType]>, Doing<[]> {
   let Aliases = [Syntax<(when 15:$before, 15:$after), "fence">];
   let Spellings = [Spelling<"pause", (when 1:$before, 0:$after)>];
 }
@@ -88,28 +92,31 @@ class AnyAtomic<string mnemonic, string source, dag sourceOperand, Encoding enco
                           mnemonic # "\t$rd, " # source # "($rs1)", [encoding]> {
   let Spellings = [Spelling<mnemonic # "\t$rd, " # source # "0($rs1)">];
 }
-multiclass InEachOrder<string stem, bits<5> funct5> {
+multiclass InEachOrder<string stem, bits<5> funct5, dag value = (seq $rs2)> {
   foreach size = [0b010, 0b011] in foreach order = 0...3 in {
     defvar suffix = !if(!eq(size, 0b010), ".w", ".d") # ["", ".rl", ".aq", ".aqrl"][order];
     defvar name = NAME # !toupper(!subst(".", "_", suffix));
     defvar funct7 = !or(!shl(funct5, 2), order);
+    defvar type = !if(!eq(size, 0b010), i32, i64);
     if !eq(stem, "lr") then
-      def ANY_#name : AnyAtomic<stem # suffix, "", (ins), R1Type<funct7, 0, size, AMO>>;
+      def ANY_#name : AnyAtomic<stem # suffix, "", (ins), R1Type<funct7, 0, size, AMO>>,
+                      Reserves<type>;
     else
-      def ANY_#name : AnyAtomic<stem # suffix, "$rs2, ", (ins GPR:$rs2), RType<funct7, size, AMO>>;
+      def ANY_#name : AnyAtomic<stem # suffix, "$rs2, ", (ins GPR:$rs2), RType<funct7, size, AMO>>,
+                      Doing<!if(!eq(stem, "sc"), Commits<type>.Does, Updates<type, value>.Does)>;
   }
 }
 defm LR      : InEachOrder<"lr",      0b00010>;
 defm SC      : InEachOrder<"sc",      0b00011>;
 defm AMOSWAP : InEachOrder<"amoswap", 0b00001>;
-defm AMOADD  : InEachOrder<"amoadd",  0b00000>;
-defm AMOXOR  : InEachOrder<"amoxor",  0b00100>;
-defm AMOAND  : InEachOrder<"amoand",  0b01100>;
-defm AMOOR   : InEachOrder<"amoor",   0b01000>;
-defm AMOMIN  : InEachOrder<"amomin",  0b10000>;
-defm AMOMAX  : InEachOrder<"amomax",  0b10100>;
-defm AMOMINU : InEachOrder<"amominu", 0b11000>;
-defm AMOMAXU : InEachOrder<"amomaxu", 0b11100>;
+defm AMOADD  : InEachOrder<"amoadd",  0b00000, (add $old, $rs2)>;
+defm AMOXOR  : InEachOrder<"amoxor",  0b00100, (xor $old, $rs2)>;
+defm AMOAND  : InEachOrder<"amoand",  0b01100, (and $old, $rs2)>;
+defm AMOOR   : InEachOrder<"amoor",   0b01000, (or $old, $rs2)>;
+defm AMOMIN  : InEachOrder<"amomin",  0b10000, (smin $old, $rs2)>;
+defm AMOMAX  : InEachOrder<"amomax",  0b10100, (smax $old, $rs2)>;
+defm AMOMINU : InEachOrder<"amominu", 0b11000, (umin $old, $rs2)>;
+defm AMOMAXU : InEachOrder<"amomaxu", 0b11100, (umax $old, $rs2)>;
 
 // ---- Floats
 
@@ -120,7 +127,21 @@ class Rounded<Rounds fixed, int usual = DYN>
     : AssemblyInstruction<!con(!setdagop(fixed.Outs, ins), fixed.Ins, (ins rounding:$mode)),
                           !subst(", rtz", "", fixed.Asm) # ", $mode", [fixed.WithAnyRounding]> {
   let Aliases = [Syntax<(when usual:$mode), !subst(", rtz", "", fixed.Asm)>];
+  let Does = !cast<Calculates>(!cast<string>(fixed)).InAnyMode;
 }
+
+// A bit for each kind of number, from a quiet NaN down to minus infinity.
+class Classifies<ValueType type, int leastNormal = !shl(1, !if(!eq(type, f32), 23, 52)),
+                 int infinity = !if(!eq(type, f32), 0x7f800000, 0x7ff0000000000000)>
+    : Doing<[Sources<type, 1>.Named,
+             (seq (fabs $a):$size, (icmp_slt $a, 0):$minus, (icmp_sge $a, 0):$plus,
+                  (icmp_eq $size, infinity):$infinite, (icmp_eq $size, 0):$zero,
+                  (and (icmp_uge $size, leastNormal), (icmp_ult $size, infinity)):$normal,
+                  (and (icmp_ne $size, 0), (icmp_ult $size, leastNormal)):$tiny),
+             (set $rd, (zext (join (xor (fcmp_uno $a, $a), (signals $a)), (signals $a),
+                                   (and $plus, $infinite), (and $plus, $normal), (and $plus, $tiny),
+                                   (and $plus, $zero), (and $minus, $zero), (and $minus, $tiny),
+                                   (and $minus, $normal), (and $minus, $infinite))))]>;
 
 foreach p = [S, D] in {
   foreach stem = ["FADD", "FSUB", "FMUL", "FDIV", "FSQRT", "FMADD", "FMSUB", "FNMSUB", "FNMADD",
@@ -132,7 +153,8 @@ foreach p = [S, D] in {
                   !if(!and(!eq(p, D), !eq(!substr(whole, 0, 1), "W")), RNE, DYN)>;
   def FCLASS_#p : AssemblyInstruction<(ins GPR:$rd, FPR:$rs1),
                                       Dotted<"FCLASS_" # p>.Mnemonic # "\t$rd, $rs1",
-                                      [R1Type<{0b11100, p.Fmt{1...0}}, 0, 0b001, OP_FP>]>;
+                                      [R1Type<{0b11100, p.Fmt{1...0}}, 0, 0b001, OP_FP>]>,
+                  Classifies<p.Type>;
 }
 def FCVT_S_D_ROUNDED : Rounded<FCVT_S_D>;
 def FCVT_D_S_ROUNDED : Rounded<FCVT_D_S, RNE>;

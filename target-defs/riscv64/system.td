@@ -78,29 +78,44 @@ class Swaps<int number, string mnemonic> {
                        Syntax<(when number:$imm), mnemonic # "\t$rd, $rs1">];
 }
 
+// A program has the three registers of floats, and may read the counters.
+class Exchanges<dag value>
+    : Doing<[(seq (icmp_eq $imm, 1):$isFlags, (icmp_eq $imm, 2):$isMode, (icmp_eq $imm, 3):$isBoth,
+                  (i64 (select $isFlags, (zext FFLAGS), (select $isMode, (zext FRM),
+                       (select $isBoth, (zext (join FRM, FFLAGS)), undefined)))):$old, value:$new),
+             (set $rd, $old), (when (or $isFlags, $isBoth), (set FFLAGS, (trunc $new))),
+             (when $isMode, (set FRM, (trunc $new))), (when $isBoth, (set FRM, (slice $new, 5, 3))),
+             (when (and (icmp_ugt (sub $imm, 1), 2), (icmp_ugt (sub $imm, 0xc00), 2)), (trap))]>;
+class WritesCsr : Exchanges<(i64 $rs1)>;
+class SetsCsr : Exchanges<(or $old, $rs1)>;
+class ClearsCsr : Exchanges<(and $old, (xor $rs1, -1))>;
+
 def CSRRW : OnCsr<0b001, GPR, "csrw",
-                  Swaps<1, "fsflags">.Both # Swaps<2, "fsrm">.Both # Swaps<3, "fscsr">.Both>;
+                  Swaps<1, "fsflags">.Both # Swaps<2, "fsrm">.Both # Swaps<3, "fscsr">.Both>,
+            WritesCsr;
 def CSRRS : OnCsr<0b010, GPR, "csrs",
                   [Reads<1, "frflags">, Reads<2, "frrm">, Reads<3, "frcsr">,
                    Reads<0xc00, "rdcycle">, Reads<0xc01, "rdtime">, Reads<0xc02, "rdinstret">,
-                   Syntax<(when ZERO:$rs1), "csrr\t$rd, $imm">]>;
-def CSRRC : OnCsr<0b011, GPR, "csrc">;
-def CSRRWI : OnCsr<0b101, UImm<5>, "csrwi", Swaps<1, "fsflagsi">.Both # Swaps<2, "fsrmi">.Both>;
-def CSRRSI : OnCsr<0b110, UImm<5>, "csrsi">;
-def CSRRCI : OnCsr<0b111, UImm<5>, "csrci">;
+                   Syntax<(when ZERO:$rs1), "csrr\t$rd, $imm">]>, SetsCsr;
+def CSRRC : OnCsr<0b011, GPR, "csrc">, ClearsCsr;
+def CSRRWI : OnCsr<0b101, UImm<5>, "csrwi", Swaps<1, "fsflagsi">.Both # Swaps<2, "fsrmi">.Both>,
+             WritesCsr;
+def CSRRSI : OnCsr<0b110, UImm<5>, "csrsi">, SetsCsr;
+def CSRRCI : OnCsr<0b111, UImm<5>, "csrci">, ClearsCsr;
 
 class Alone<bits<32> word, list<Encoding> short = []>
-    : AssemblyInstruction<(ins), Dotted<NAME>.Mnemonic, short # [Fixed32<word>]>;
+    : AssemblyInstruction<(ins), Dotted<NAME>.Mnemonic, short # [Fixed32<word>]>, Doing<[(trap)]>;
 def ECALL   : Alone<0x00000073> { let Mnemonics = ["scall"]; }
 def EBREAK  : Alone<0x00100073, [ShorterIf<(when), Fixed16<0x9002>>]> { let Mnemonics = ["sbreak"]; }
 def SRET    : Alone<0x10200073>;
 def WFI     : Alone<0x10500073>;
 def MRET    : Alone<0x30200073>;
 def DRET    : Alone<0x7b200073>;
-def FENCE_I : Alone<0x0000100f>;
+def FENCE_I : Alone<0x0000100f> { let Does = []; }
 
 def SFENCE_VMA : AssemblyInstruction<(ins GPR:$rs1, GPR:$rs2), "sfence.vma\t$rs1, $rs2",
-                                     [With<(derive (seq 0):$rd), RType<0b0001001, 0b000, SYSTEM>>]> {
+                                     [With<(derive (seq 0):$rd), RType<0b0001001, 0b000, SYSTEM>>]>,
+                 Doing<[(trap)]> {
   let Aliases = [Syntax<(when ZERO:$rs1, ZERO:$rs2), "sfence.vma">,
                  Syntax<(when ZERO:$rs2), "sfence.vma\t$rs1">];
 }

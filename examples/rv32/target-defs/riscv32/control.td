@@ -24,11 +24,12 @@ def SELECT : Macro<(outs GPR:$rd), (ins GPR:$test, GPR:$yes, GPR:$no),
 def : Pat<(select $c, scalar:$yes, $no), (SELECT $c, $yes, $no)>;
 
 // `auipc` and `jalr`, which one relocation patches together.
-class Far<string mnemonic, bits<32> auipc, bits<32> jalr>
+class Far<string mnemonic, bits<32> auipc, bits<32> jalr, dag leaves>
     : Instruction<(outs), (ins symbol:$callee), mnemonic # "\t$callee",
-                  [Concat<[Fixed<auipc, (fixups R_RISCV_CALL_PLT:$callee)>, Fixed<jalr>]>]>;
-def CALL : Far<"call", 0x00000097, 0x000080e7>;  // through ra
-def TAIL : Far<"tail", 0x00000317, 0x00030067>;  // through t1
+                  [Concat<[Fixed<auipc, (fixups R_RISCV_CALL_PLT:$callee)>, Fixed<jalr>]>]>,
+      Doing<[leaves, (set PC, (add PC, $callee))]>;
+def CALL : Far<"call", 0x00000097, 0x000080e7, (set RA, NEXT)>;
+def TAIL : Far<"tail", 0x00000317, 0x00030067, (set T1, undefined)>;
 
 def : Pat<(call symbol:$s), (CALL $s)>;
 def : Pat<(call $a), (JALR $a)>;

@@ -8,16 +8,21 @@ def uimm20 : UImm<20>;
 def Memory : AddressMode<(parts GPR:$base, simm12:$offset),
                          [Form<(add $b, simm12:$o), (parts $b, $o)>,
                           Form<(iptr $b), (parts $b, 0)>],
-                         [Syntax<(when), "$offset($base)">]>;
+                         [Syntax<(when), "$offset($base)">]> {
+  let Means = (add $base, $offset);
+}
 
 defvar zeros7 = 0b0000000;
 defvar zeros12 = 0b000000000000;
 defvar zeros20 = 0b00000000000000000000;
 
 def R_RISCV_32 : Relocation<1>;
-def R_RISCV_CALL_PLT : Relocation<19>;
-def R_RISCV_HI20 : Relocation<26>;
-def R_RISCV_LO12_I : Relocation<27>;
+// `Fills` is the number that an instruction gets for the symbol `$x`.
+def R_RISCV_CALL_PLT : Relocation<19> { let Fills = (sub $x, PC); }
+class HighPart<int type> : Relocation<type> { let Fills = (lshr (add $x, 0x800), 12); }
+class LowPart<int type> : Relocation<type> { let Fills = (sext (slice $x, 0, 12)); }
+def R_RISCV_HI20 : HighPart<26>;
+def R_RISCV_LO12_I : LowPart<27>;
 def R_RISCV_32_PCREL : Relocation<57>;
 // The compiler itself applies these to labels, so they say where the bits of the distance go.
 def R_RISCV_BRANCH : Relocation<16> {

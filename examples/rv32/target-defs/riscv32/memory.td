@@ -15,11 +15,14 @@ def : Pat<(word (sext (i16 (load Memory:$m)))), (LH $m)>;
 // `lui` and `addi` again, with their immediates left to the linker.
 class High<string modifier, Relocation relocation>
     : Instruction<(outs GPR:$rd), (ins symbol:$imm), "lui\t$rd, %" # modifier # "($imm)",
-                  [UType<(fixups relocation:$imm)>]> { let AliasOf = LUI; }
+                  [UType<(fixups relocation:$imm)>]> { let AliasOf = LUI; let Does = LUI.Does; }
 class Low<string modifier, Relocation relocation>
     : Instruction<(outs GPR:$rd), (ins GPR:$rs1, symbol:$imm),
                   "addi\t$rd, $rs1, %" # modifier # "($imm)",
-                  [IType<0b000, (fixups relocation:$imm)>]> { let AliasOf = ADDI; }
+                  [IType<0b000, (fixups relocation:$imm)>]> {
+  let AliasOf = ADDI;
+  let Does = ADDI.Does;
+}
 def LUI_HI : High<"hi", R_RISCV_HI20>;
 def ADDI_LO : Low<"lo", R_RISCV_LO12_I>;
 

@@ -1,0 +1,312 @@
+//! What disagrees with the instructions' meanings, and meanings that are ill-formed, in the tutorial's target.
+
+use crate::common::Project;
+use expect_test::{Expect, expect};
+use std::path::Path;
+
+/// The target with one text replaced in one file.
+fn edited(file: &str, old: &str, new: &str, expect: Expect) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/rv32/target-defs/riscv32");
+    let mut files = Vec::new();
+    for entry in folder.read_dir().unwrap().map(Result::unwrap) {
+        let name = entry.file_name().into_string().unwrap();
+        let text = std::fs::read_to_string(entry.path()).unwrap();
+        assert!(name != file || text.matches(old).count() == 1, "{old}");
+        files.push((name.clone(), if name == file { text.replace(old, new) } else { text }));
+    }
+    files.sort_by_key(|file| file.0 != "target.td");
+    let files: Vec<_> = files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
+    let project = Project::new(&files);
+    let said = project.relative(project.generate().expect_err("the description passes").to_string());
+    // One fault in a meaning shows in each pattern that uses it, and the lines round it move with the tutorial.
+    let first = said.split("\n\n").next().unwrap();
+    let is_kept = |line: &&str| line.starts_with("error") || line.contains("= help") || line.contains("-->");
+    let without_line = |line: &str| line.split(".td:").next().unwrap().trim().to_owned() + "\n";
+    expect.assert_eq(&first.lines().filter(is_kept).take(3).map(without_line).collect::<String>());
+}
+
+fn added(text: &str, expect: Expect) {
+    edited("target.td", "def RV32 :", &format!("{text}\ndef RV32 :"), expect);
+}
+
+/// An instruction with a result, a register and a byte.
+fn doing(effects: &str, expect: Expect) {
+    added(
+        &format!(
+            "def NEW : Immediate<SImm<8>, IType<0b001>>, Doing<[{effects}]> {{ let Decodes = 0; let AliasOf = SLLI; }}"
+        ),
+        expect,
+    );
+}
+
+#[test]
+fn operands_the_wrong_way_round() {
+    added(
+        "def : Pat<(sub (shl i32:$a, 27), i32:$b), (SUB $b, (SLLI $a, 27))>;",
+        expect![[r#"
+        error: the pattern for `(sub (shl i32, 27), i32)` is wrong: its instructions give another value
+        --> target
+        = help: with `$a` = 0x12, `$b` = 0x11: expected 0x8fffffef, and got 0x70000011
+    "#]],
+    );
+}
+
+#[test]
+fn dirty_bits_above_a_narrow_value() {
+    added(
+        "def : Pat<(lshr i8:$a, 1), (SRLI $a, 1)>;",
+        expect![[r#"
+        error: the pattern for `(lshr i8, 1)` is wrong: its instructions give another value
+        --> target
+        = help: with `$a` = 0x2, the bits above `$a` = 0x1: expected 0x1, and got 0x81
+    "#]],
+    );
+}
+
+#[test]
+fn truth_that_is_not_zero_or_one() {
+    edited(
+        "arithmetic.td",
+        "(ANDI $a, 1)>",
+        "(ANDI $a, 3)>",
+        expect![[r#"
+        error: the pattern for `(trunc i8)` is wrong: it leaves other bits above its i1 than the class holds
+        --> arithmetic
+        = help: with `$a` = 0x2, the bits above `$a` = 0x1: expected 0x0, and got 0x2
+    "#]],
+    );
+}
+
+#[test]
+fn transform_that_does_not_round() {
+    edited(
+        "instructions.td",
+        "(value + 0x800) >> 12",
+        "value >> 12",
+        expect![[r#"
+        error: the pattern for `(i16 simm32)` is wrong: its instructions give another value
+        --> constants
+        = help: with `$c` = 0x801, some bits that are left open: expected 0x801, and got 0xf801
+    "#]],
+    );
+}
+
+#[test]
+fn relocation_that_does_not_round() {
+    edited(
+        "formats.td",
+        "(lshr (add $x, 0x800), 12)",
+        "(lshr $x, 12)",
+        expect![[r#"
+        error: the pattern for `symbol` is wrong: its instructions give another value
+        --> memory
+        = help: with `$s` = 0xffffff80: expected 0xffffff80, and got 0xffffef80
+    "#]],
+    );
+}
+
+#[test]
+fn access_that_is_too_wide() {
+    edited(
+        "memory.td",
+        "Access<i16, LHU, SH>",
+        "Access<i16, LHU, SW>",
+        expect![[r#"
+        error: the pattern for `(store i16, Memory)` is wrong: it writes 4 bytes at an address where it may not
+        --> memory
+        --> memory
+    "#]],
+    );
+}
+
+#[test]
+fn branch_on_another_test() {
+    edited(
+        "control.td",
+        "BranchOn<icmp_ult, BLTU>",
+        "BranchOn<icmp_ult, BLT>",
+        expect![[r#"
+        error: the pattern for `(brcond (icmp_ult i32, i32), block)` is wrong: it decides otherwise whether to jump
+        --> control
+        = help: with `$a` = 0x7fffffff, `$b` = 0x80000000: expected 0x1, and got 0x0
+    "#]],
+    );
+}
+
+#[test]
+fn macro_that_branches_the_wrong_way() {
+    edited(
+        "control.td",
+        "(BEQ $test, ZERO, $done)",
+        "(BNE $test, ZERO, $done)",
+        expect![[r#"
+        error: the pattern for `(select i1, i1, i1)` is wrong: its instructions give another value
+        --> control
+        = help: with `$c` = 0x0, `$yes` = 0x1, `$no` = 0x0: expected 0x0, and got 0x1
+    "#]],
+    );
+}
+
+#[test]
+fn form_that_makes_another_address() {
+    edited(
+        "formats.td",
+        "Form<(add $b, simm12:$o)",
+        "Form<(sub $b, simm12:$o)",
+        expect![[r#"
+        error: the form `(sub i32, (i32 simm12))` of `Memory` is wrong: its parts make another address
+        --> formats
+        = help: with `$b` = 0x12, `$o` = 0x400: expected 0xfffffc12, and got 0x412
+    "#]],
+    );
+}
+
+#[test]
+fn false_upper_bits() {
+    edited(
+        "instructions.td",
+        "let Upper = SignAbove<16>;",
+        "let Upper = SignAbove<15>;",
+        expect![[r#"
+        error: `Upper` of `LH` is wrong: its result is another
+        --> instructions
+        = help: with the memory = 0x8000: expected 0x0, and got 0xffff8000
+    "#]],
+    );
+}
+
+#[test]
+fn false_inverse() {
+    added(r#"def BA : Branch<0b010, icmp_ugt, "BB">; def BB : Branch<0b011, icmp_ult, "BA">;"#, expect![[""]]);
+}
+
+#[test]
+fn false_commutation() {
+    added(
+        "def LESS : Arithmetic<0b0000010, 0b000>, Gives<(sub $rs1, $rs2)> { let Constraints = \"$rd = $rs1\"; let Commutable = 1; }",
+        expect![[r#"
+            error: `Commutable` of `LESS` is wrong: it does something else with its inputs swapped
+            --> target
+            = help: with `$rs1` = 0x12, `$rs2` = 0x11: expected 0x1, and got 0xffffffff
+        "#]],
+    );
+}
+
+#[test]
+fn reload_that_loses_bits() {
+    edited(
+        "instructions.td",
+        "[(LW $reg, $base, $offset)]",
+        "[(LH $reg, $base, $offset)]",
+        expect![[r#"
+        error: the spill and reload of `GPR` is wrong: it changes the value
+        --> instructions
+        = help: with the value = 0x62b56c93: expected 0x62b56c93, and got 0x6c93
+    "#]],
+    );
+}
+
+#[test]
+fn expansion_that_gives_another_value() {
+    added(
+        "def : Expand<(abs i32:$a), (umax $a, (sub 0, $a))>;",
+        expect![[r#"
+        error: the expansion of `abs` to i32 is wrong: it gives another value
+        --> target
+        = help: with operand 1 = 0x12: expected 0x12, and got 0xffffffee
+    "#]],
+    );
+}
+
+#[test]
+fn shift_that_says_nothing_of_large_counts() {
+    edited(
+        "instructions.td",
+        "Computes<shl, (and $rs2, 31)>",
+        "Computes<shl>",
+        expect![[r#"
+        error: the pattern for `(shl i8, i8)` is wrong: its instructions give another value
+        --> arithmetic
+        = help: with `$a` = 0x2, `$b` = 0x1, the bits above `$a` = 0xffffff, the bits above `$b` = 0xa, some bits that are left open: expected 0x4, and got 0x2d
+    "#]],
+    );
+}
+
+#[test]
+fn value_that_does_not_fill_its_place() {
+    doing(
+        "(set $rd, (i16 (add $rs1, $imm)))",
+        expect![[r#"
+        error: this value has 16 bits, and its place has 32
+        --> target
+        = help: say what becomes of the others, with `zext`, `sext`, `trunc` or `join`
+    "#]],
+    );
+}
+
+#[test]
+fn conflicting_types() {
+    doing(
+        "(set $rd, (zext (add (i8 $rs1), (i16 $imm))))",
+        expect![[r#"
+        error: type conflict: this is i16, where i8 must stand
+        --> target
+    "#]],
+    );
+}
+
+#[test]
+fn unknown_operand() {
+    doing(
+        "(set $rd, $rs2)",
+        expect![[r#"
+        error: `NEW` has no operand `$rs2`
+        --> target
+        = help: there are `$rd`, `$rs1`, `$imm`
+    "#]],
+    );
+}
+
+#[test]
+fn input_that_is_written() {
+    doing(
+        "(set $rd, 0), (set $rs1, 0)",
+        expect![[r#"
+        error: only a result, a register, a `State` or `PC` can be set
+        --> target
+    "#]],
+    );
+}
+
+#[test]
+fn result_that_is_not_written() {
+    doing(
+        "(trap)",
+        expect![[r#"
+        error: `Does` never sets the result `$rd`
+        --> target
+    "#]],
+    );
+}
+
+#[test]
+fn operation_without_a_meaning() {
+    doing(
+        "(set $rd, (sin $rs1))",
+        expect![[r#"
+        error: `sin` has no meaning from i32 to i32
+        --> target
+    "#]],
+    );
+}
+
+#[test]
+fn slice_beyond_its_operand() {
+    doing(
+        "(set $rd, (slice $rs1, 1, 32))",
+        expect![[r#"
+        error: `slice` cannot take these operands
+        --> target
+    "#]],
+    );
+}
