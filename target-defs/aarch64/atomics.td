@@ -1,7 +1,7 @@
 // Atomics. ARMv8.0 has no instruction that both reads and writes, so each such operation is a loop
 // round an exclusive load and store. As a macro, it can have no spill between the two.
 
-def DMB : Nullary<"dmb\tish", 0xd5033bbf>;
+def DMB : Nullary<"dmb\tish", 0xd5033bbf>, Doing<[]>;
 def : Pat<(fence_acq_rel), (DMB)>;
 def : Pat<(fence_seq_cst), (DMB)>;
 
@@ -13,16 +13,20 @@ multiclass OrderedAccesses<ValueType type, string suffix, Width w> {
   defvar operands = suffix#"\t$rt, [$base]";
   let Upper = !if(!eq(w, X), ?, ZeroAbove<type.Bits>) in {
     def LDAR#NAME : Instruction<(outs w.Reg:$rt), (ins GPRsp:$base), "ldar"#operands,
-                                [Transfer<!or(0x08dffc00, size)>]>;
+                                [Transfer<!or(0x08dffc00, size)>]>, Yields<type, (load $base)>;
     def LDAXR#NAME : Instruction<(outs w.Reg:$rt), (ins GPRsp:$base), "ldaxr"#operands,
-                                 [Transfer<!or(0x085ffc00, size)>]>;
+                                 [Transfer<!or(0x085ffc00, size)>]>,
+                     Doing<[(set $rt, (zext (type (load $base)))), (set IsExclusive, 1)]>;
   }
   def STLR#NAME : Instruction<(outs), (ins w.Reg:$rt, GPRsp:$base), "stlr"#operands,
-                              [Transfer<!or(0x089ffc00, size)>]>;
+                              [Transfer<!or(0x089ffc00, size)>]>,
+                  Doing<[(store (type $rt), $base)]>;
   def STLXR#NAME : Instruction<(outs),
                                (ins RegisterView<GPRexclusive, w.Bits>:$rt, GPRexclusive:$base),
                                "stlxr"#suffix#"\tw16, $rt, [$base]",
-                               [Transfer<!or(0x0810fc00, size)>]>;
+                               [Transfer<!or(0x0810fc00, size)>]>,
+                   Doing<[(when IsExclusive, (store (type $rt), $base)),
+                          (set X16, (xor IsExclusive, 1)), (set IsExclusive, 0)]>;
 
   // An acquiring load never passes an earlier releasing store, so the two are sequentially
   // consistent.
@@ -102,8 +106,8 @@ def : Pat<(cmpxchg_pair i64:$address, $buffer), (CMPXCHG_PAIR $address, $buffer)
 // What a thread does while it spins.
 def isb : Intrinsic<"llvm.aarch64.isb", void, [i32]>;
 def hint : Intrinsic<"llvm.aarch64.hint", void, [i32]>;
-def ISB : Nullary<"isb", 0xd5033fdf>;
-def YIELD : Nullary<"yield", 0xd503203f>;
+def ISB : Nullary<"isb", 0xd5033fdf>, Doing<[]>;
+def YIELD : Nullary<"yield", 0xd503203f>, Doing<[]>;
 // The architecture defines only the full barrier, and lets any hint do nothing.
 def : Pat<(isb i32), (ISB)>;
 def : Pat<(hint 1), (YIELD)>;

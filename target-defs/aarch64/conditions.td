@@ -9,9 +9,10 @@ foreach number = !range(conditions) in {
   defvar holds = !shl(number, 12);
   defvar fails = !shl(!xor(number, 1), 12);
   defvar opposite = conditions[!xor(number, 1)];
+  defvar test = ConditionHolds<number>.Test;
   let Uses = [NZCV] in {
     def B#cc : Instruction<(outs), (ins Label19:$target), "b."#cc#"\t$target",
-                           [Patched<!or(0x54000000, number), R_AARCH64_CONDBR19>]> {
+                           [Patched<!or(0x54000000, number), R_AARCH64_CONDBR19>]>, JumpsIf<test> {
       let Spellings = [Spelling<"b."#cc#"\t#$target">];
       let Inverse = "B"#opposite;
       let Mnemonics = ["b"#cc] # !cond(!eq(cc, "hs"): ["b.cs", "bcs"],
@@ -19,20 +20,24 @@ foreach number = !range(conditions) in {
     }
     // A choice between whole registers serves every narrower type.
     def CSEL#cc : Instruction<(outs GPR:$rd), (ins GPR:$rn, GPR:$rm), "csel\t$rd, $rn, $rm, "#cc,
-                              [RdRnRm<!or(0x9a800000, holds)>]> { let Upper = LikeInputs; }
+                              [RdRnRm<!or(0x9a800000, holds)>]>,
+                  Gives<(select test, $rn, $rm)> { let Upper = LikeInputs; }
     def FCSEL#cc : Instruction<(outs FPR:$rd), (ins FPR:$rn, FPR:$rm), "fcsel\t$rd, $rn, $rm, "#cc,
-                               [RdRnRm<!or(0x1e600c00, holds)>]>;
+                               [RdRnRm<!or(0x1e600c00, holds)>]>, Gives<(select test, $rn, $rm)>;
     // `$rm + 1` if the condition holds, and else `$rn`.
     def CINC#cc : Instruction<(outs GPR:$rd), (ins GPR:$rn, GPR:$rm),
-                              "csinc\t$rd, $rn, $rm, "#opposite, [RdRnRm<!or(0x9a800400, fails)>]> {
+                              "csinc\t$rd, $rn, $rm, "#opposite, [RdRnRm<!or(0x9a800400, fails)>]>,
+                  Gives<(select test, (add $rm, 1), $rn)> {
       let Aliases = [Syntax<(when GPRplain:$rn, (same $rn, $rm)), "cinc\t$rd, $rn, "#cc>];
     }
     def CSET#cc
-        : Instruction<(outs GPR32:$rd), (ins), "cset\t$rd, "#cc, [Rd<!or(0x1a9f07e0, fails)>]> {
+        : Instruction<(outs GPR32:$rd), (ins), "cset\t$rd, "#cc, [Rd<!or(0x1a9f07e0, fails)>]>,
+          Gives<test> {
       let Upper = ZeroAbove<1>;
     }
     def CSETM#cc
-        : Instruction<(outs GPR:$rd), (ins), "csetm\t$rd, "#cc, [Rd<!or(0xda9f03e0, fails)>]> {
+        : Instruction<(outs GPR:$rd), (ins), "csetm\t$rd, "#cc, [Rd<!or(0xda9f03e0, fails)>]>,
+          Gives<(sext test)> {
       let Upper = SignAbove<1>;
     }
   }
@@ -83,7 +88,8 @@ foreach w = [W, X] in {
   }
 
   def CNEG#w.Letter : Instruction<(outs w.Reg:$rd), (ins w.Reg:$rn), "cneg\t$rd, $rn, mi",
-                                  [RdRnRn<!or(0x5a805400, w.SF)>]>, Writes<w> { let Uses = [NZCV]; }
+                                  [RdRnRn<!or(0x5a805400, w.SF)>]>, Writes<w>,
+                      Yields<type, (select FlagN, (sub 0, $rn), $rn)> { let Uses = [NZCV]; }
   def : Pat<(abs type:$a), (seq (cmpImm $a, 0), (!cast<Instruction>("CNEG"#w.Letter) $a))>;
 }
 
@@ -91,8 +97,16 @@ foreach w = [W, X] in {
 multiclass Carrying<Operation op, Operation wraps, string low, string high, int opcode> {
   // These lack the names that they have with zero for an operand.
   let Decodes = 0 in {
-    def Low : TwoSources<low, !or(opcode, 0xab000000), GPRplain, GPR> { let Defs = [NZCV]; }
-    def High : TwoSources<high, !or(opcode, 0x9a000000), GPR> { let Uses = [NZCV]; }
+    def Low : TwoSources<low, !or(opcode, 0xab000000), GPRplain, GPR> {
+      let Defs = [NZCV];
+      let Does = [(set $rd, (op $rn, $rm))] #
+                 !if(!eq(op, add), AddsFlags<i64, (seq $rm)>.Does,
+                                   SubtractsFlags<i64, (seq $rm)>.Does);
+    }
+    def High : TwoSources<high, !or(opcode, 0x9a000000), GPR> {
+      let Uses = [NZCV];
+      let Does = [(set $rd, (op (op $rn, $rm), (zext (xor FlagC, !ne(op, add)))))];
+    }
   }
   defvar carry = (i64 (zext (wraps i64:$a, $b)));
   defvar first = (!cast<Instruction>(NAME#"Low") $a, $b);

@@ -1,40 +1,47 @@
 // Scalar floating point. `f128` lives in vector registers, and the library does its arithmetic.
 
-multiclass FloatUnary<string name, int opcode, Operation op> {
+// With `says`, a family's instructions have the meaning of its operation.
+class OnFloats<bit says, ValueType type, dag value>
+    : MayYield<type, !if(says, Rounds<type, value>.Value, (seq))>;
+
+multiclass FloatUnary<string name, int opcode, Operation op, bit says = 0> {
   foreach p = [S, D] in {
-    def p.Letter : OneSource<name, !or(opcode, p.FType), p.Reg>;
+    def p.Letter : OneSource<name, !or(opcode, p.FType), p.Reg>, OnFloats<says, p.Type, (op $rn)>;
     def : Pat<(op p.Type:$a), (!cast<Instruction>(NAME#p.Letter) $a)>;
   }
 }
-defm FABS : FloatUnary<"fabs", 0x1e20c000, fabs>;
-defm FNEG : FloatUnary<"fneg", 0x1e214000, fneg>;
-defm FSQRT : FloatUnary<"fsqrt", 0x1e21c000, sqrt>;
-defm FRINTN : FloatUnary<"frintn", 0x1e244000, roundeven>;
-defm FRINTP : FloatUnary<"frintp", 0x1e24c000, ceil>;
-defm FRINTM : FloatUnary<"frintm", 0x1e254000, floor>;
-defm FRINTZ : FloatUnary<"frintz", 0x1e25c000, ftrunc>;
-defm FRINTA : FloatUnary<"frinta", 0x1e264000, round>;
-defm FRINTX : FloatUnary<"frintx", 0x1e274000, rint>;
-defm FRINTI : FloatUnary<"frinti", 0x1e27c000, nearbyint>;
+defm FABS : FloatUnary<"fabs", 0x1e20c000, fabs, says = 1>;
+defm FNEG : FloatUnary<"fneg", 0x1e214000, fneg, says = 1>;
+defm FSQRT : FloatUnary<"fsqrt", 0x1e21c000, sqrt, says = 1>;
+defm FRINTN : FloatUnary<"frintn", 0x1e244000, roundeven, says = 1>;
+defm FRINTP : FloatUnary<"frintp", 0x1e24c000, ceil, says = 1>;
+defm FRINTM : FloatUnary<"frintm", 0x1e254000, floor, says = 1>;
+defm FRINTZ : FloatUnary<"frintz", 0x1e25c000, ftrunc, says = 1>;
+defm FRINTA : FloatUnary<"frinta", 0x1e264000, round, says = 1>;
+defm FRINTX : FloatUnary<"frintx", 0x1e274000, rint, says = 1>;
+defm FRINTI : FloatUnary<"frinti", 0x1e27c000, nearbyint, says = 1>;
 
-multiclass FloatBinary<string name, int opcode, Operation op> {
+multiclass FloatBinary<string name, int opcode, Operation op, bit says = 0> {
   foreach p = [S, D] in {
-    def p.Letter : TwoSources<name, !or(opcode, p.FType), p.Reg>;
+    def p.Letter : TwoSources<name, !or(opcode, p.FType), p.Reg>,
+                   OnFloats<says, p.Type, (op $rn, $rm)>;
     def : Pat<(op p.Type:$a, $b), (!cast<Instruction>(NAME#p.Letter) $a, $b)>;
   }
 }
-defm FMUL : FloatBinary<"fmul", 0x1e200800, fmul>;
-defm FDIV : FloatBinary<"fdiv", 0x1e201800, fdiv>;
-defm FADD : FloatBinary<"fadd", 0x1e202800, fadd>;
-defm FSUB : FloatBinary<"fsub", 0x1e203800, fsub>;
-defm FMAX : FloatBinary<"fmax", 0x1e204800, maximum>;
-defm FMIN : FloatBinary<"fmin", 0x1e205800, minimum>;
-defm FMAXNM : FloatBinary<"fmaxnm", 0x1e206800, maxnum>;
-defm FMINNM : FloatBinary<"fminnm", 0x1e207800, minnum>;
+defm FMUL : FloatBinary<"fmul", 0x1e200800, fmul, says = 1>;
+defm FDIV : FloatBinary<"fdiv", 0x1e201800, fdiv, says = 1>;
+defm FADD : FloatBinary<"fadd", 0x1e202800, fadd, says = 1>;
+defm FSUB : FloatBinary<"fsub", 0x1e203800, fsub, says = 1>;
+defm FMAX : FloatBinary<"fmax", 0x1e204800, maximum, says = 1>;
+defm FMIN : FloatBinary<"fmin", 0x1e205800, minimum, says = 1>;
+defm FMAXNM : FloatBinary<"fmaxnm", 0x1e206800, maxnum, says = 1>;
+defm FMINNM : FloatBinary<"fminnm", 0x1e207800, minnum, says = 1>;
 
 multiclass Fused<string name, int opcode, dag operands, int priority> {
   foreach p = [S, D] in {
-    def p.Letter : ThreeSources<name, !or(opcode, p.FType), p.Reg>;
+    def p.Letter : ThreeSources<name, !or(opcode, p.FType), p.Reg>,
+                   Doing<[(seq (p.Type $rn):$a, (p.Type $rm):$b, (p.Type $ra):$c)] #
+                         OnFloats<1, p.Type, operands>.Does>;
     foreach op = [fma, fmuladd] in
       let Priority = priority in
         def : Pat<(p.Type !setdagop(operands, op)), (!cast<Instruction>(NAME#p.Letter) $a, $b, $c)>;
@@ -46,17 +53,19 @@ defm FNMSUB : Fused<"fnmsub", 0x1f208000, (fma $a, $b, (fneg $c)), 2>;
 defm FNMADD : Fused<"fnmadd", 0x1f200000, (fma (fneg $a), $b, (fneg $c)), 3>;
 
 // Conversions.
-def FCVTDS : OneSource<"fcvt", 0x1e22c000, FPR, FPR32>;
-def FCVTSD : OneSource<"fcvt", 0x1e624000, FPR32, FPR>;
+def FCVTDS : OneSource<"fcvt", 0x1e22c000, FPR, FPR32>, OnFloats<1, f64, (fpext (f32 $rn))>;
+def FCVTSD : OneSource<"fcvt", 0x1e624000, FPR32, FPR>, OnFloats<1, f32, (fptrunc (f64 $rn))>;
 def : Pat<(f64 (fpext f32:$a)), (FCVTDS $a)>;
 def : Pat<(f32 (fptrunc f64:$a)), (FCVTSD $a)>;
 
 multiclass ToInteger<string name, int opcode, Operation op, Precision p, Width w> {
-  def NAME : OneSource<name, !or(opcode, p.FType, w.SF), w.Reg, p.Reg>, Writes<w>;
+  def NAME : OneSource<name, !or(opcode, p.FType, w.SF), w.Reg, p.Reg>, Writes<w>,
+             MayYield<w.Type, Converted<op, p.Type>.Value>;
   def : Pat<(w.Type (op p.Type:$a)), (!cast<Instruction>(NAME) $a)>;
 }
 multiclass FromInteger<string name, int opcode, Operation op, Precision p, Width w> {
-  def NAME : OneSource<name, !or(opcode, p.FType, w.SF), p.Reg, w.Reg>;
+  def NAME : OneSource<name, !or(opcode, p.FType, w.SF), p.Reg, w.Reg>,
+             MayYield<p.Type, Converted<op, w.Type>.Value>;
   def : Pat<(p.Type (op w.Type:$a)), (!cast<Instruction>(NAME) $a)>;
 }
 foreach p = [S, D] in {
@@ -70,14 +79,16 @@ foreach p = [S, D] in {
   defm FMOV#p.Letter#p.BitsIn.Letter : FromInteger<"fmov", 0x1e270000, bitcast, p, p.BitsIn>;
 
   def FCMP#p.Letter#rr
-      : Comparison<(ins p.Reg:$rn, p.Reg:$rm), "fcmp\t$rn, $rm", RnRm<!or(0x1e202000, p.FType)>>;
+      : Comparison<(ins p.Reg:$rn, p.Reg:$rm), "fcmp\t$rn, $rm", RnRm<!or(0x1e202000, p.FType)>>,
+        ComparesFloats<p.Type, (seq $rm)>;
   def FCMP#p.Letter#r0
-      : Comparison<(ins p.Reg:$rn), "fcmp\t$rn, #0.0", Rn<!or(0x1e202008, p.FType)>>;
+      : Comparison<(ins p.Reg:$rn), "fcmp\t$rn, #0.0", Rn<!or(0x1e202008, p.FType)>>,
+        ComparesFloats<p.Type, (seq 0)>;
 }
-def FMOV : OneSource<"fmov", 0x1e604000, FPR>;
+def FMOV : OneSource<"fmov", 0x1e604000, FPR>, Gives<(seq $rn)>;
 
 // No class holds a half, so it is converted as its bits. libgcc has no functions for that here.
-def FCVTSH : OneSource<"fcvt", 0x1ee24000, FPR32, FPR16>;
+def FCVTSH : OneSource<"fcvt", 0x1ee24000, FPR32, FPR16>, OnFloats<1, f32, (fpext (f16 $rn))>;
 def FCVTHS : OneSource<"fcvt", 0x1e23c000, FPR16, FPR32>;
 def FCVTHD : OneSource<"fcvt", 0x1e63c000, FPR16, FPR>;
 def half_to_single : Intrinsic<"llvm.convert.from.fp16.f32", f32, [i16]>;
@@ -98,12 +109,14 @@ def float_fields : Transform<[{
   value >> 63 & 128 | ((exponent - 1) & 7) << 4 | value.abs() << 4 >> exponent & 15 }]>;
 class FloatImm<bits<32> opcode> : Rd<opcode> { bits<8> fields; let Inst{20...13} = fields; }
 
-def FZERO : Instruction<(outs FPR:$rd), (ins), "movi\t$rd, #0000000000000000", [Rd<0x2f00e400>]>;
+def FZERO : Instruction<(outs FPR:$rd), (ins), "movi\t$rd, #0000000000000000", [Rd<0x2f00e400>]>,
+            Gives<(seq 0)>;
 
 foreach p = [S, D] in {
   def FMOV#p.Letter#i : Instruction<(outs p.Reg:$rd), (ins WholeNumber:$imm),
                                     "fmov\t$rd, #${imm}.0",
-                                    [Fields<float_fields, FloatImm<!or(0x1e201000, p.FType)>>]> {
+                                    [Fields<float_fields, FloatImm<!or(0x1e201000, p.FType)>>]>,
+                        Yields<p.Type, (sitofp (i8 $imm))> {
     let Decodes = 0;
     let Parses = 0;
   }

@@ -42,28 +42,39 @@ class MoveKeep<bits<32> opcode> : Rd<opcode> {
   let Inst{22...5} = {count{5...4}, imm};
 }
 
-// Relocations.
+// Relocations. An instruction gets the distance of a page, or some low bits, in bytes.
+defvar pageDistance = (sub (and $x, -4096), (and PC, -4096));
+class LowBits<int elfType, int mask, dag refers = (seq $x)> : Relocation<elfType> {
+  let Refers = refers;
+  let Fills = (and $x, mask);
+}
+class EntryPage<int elfType, dag held> : Relocation<elfType> {
+  let Refers = (got held);
+  let Fills = pageDistance;
+}
+defvar threadOffset = (sub $x, ThreadPointer);
 def R_AARCH64_ABS64 : Relocation<257>;
 def R_AARCH64_ABS32 : Relocation<258>;
 def R_AARCH64_PREL64 : Relocation<260>;
 def R_AARCH64_PREL32 : Relocation<261> { bits<32> Bits = value{31...0}; }
 def R_AARCH64_ADR_PREL_PG_HI21 : Relocation<275> {
   let PageBits = 12;
+  let Fills = pageDistance;
   bits<32> Bits = 0;
   let Bits{30...29} = value{13...12};
   let Bits{23...5} = value{32...14};
 }
-def R_AARCH64_ADD_ABS_LO12_NC : Relocation<277>;
-def R_AARCH64_LDST8_ABS_LO12_NC : Relocation<278>;
-def R_AARCH64_LDST32_ABS_LO12_NC : Relocation<285>;
-def R_AARCH64_LDST64_ABS_LO12_NC : Relocation<286>;
-def R_AARCH64_LDST128_ABS_LO12_NC : Relocation<299>;
-def R_AARCH64_ADR_GOT_PAGE : Relocation<311>;
-def R_AARCH64_LD64_GOT_LO12_NC : Relocation<312>;
-def R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21 : Relocation<541>;
-def R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC : Relocation<542>;
-def R_AARCH64_TLSLE_ADD_TPREL_HI12 : Relocation<549>;
-def R_AARCH64_TLSLE_ADD_TPREL_LO12_NC : Relocation<551>;
+def R_AARCH64_ADD_ABS_LO12_NC : LowBits<277, 0xfff>;
+def R_AARCH64_LDST8_ABS_LO12_NC : LowBits<278, 0xfff>;
+def R_AARCH64_LDST32_ABS_LO12_NC : LowBits<285, 0xffc>;
+def R_AARCH64_LDST64_ABS_LO12_NC : LowBits<286, 0xff8>;
+def R_AARCH64_LDST128_ABS_LO12_NC : LowBits<299, 0xff0>;
+def R_AARCH64_ADR_GOT_PAGE : EntryPage<311, (seq $x)>;
+def R_AARCH64_LD64_GOT_LO12_NC : LowBits<312, 0xfff, (got $x)>;
+def R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21 : EntryPage<541, threadOffset>;
+def R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC : LowBits<542, 0xfff, (got threadOffset)>;
+def R_AARCH64_TLSLE_ADD_TPREL_HI12 : LowBits<549, -4096, threadOffset>;
+def R_AARCH64_TLSLE_ADD_TPREL_LO12_NC : LowBits<551, 0xfff, threadOffset>;
 def R_AARCH64_TLSDESC_ADR_PAGE21 : Relocation<562>;
 def R_AARCH64_TLSDESC_LD64_LO12 : Relocation<563>;
 def R_AARCH64_TLSDESC_ADD_LO12 : Relocation<564>;
@@ -73,6 +84,7 @@ def R_AARCH64_TLSDESC_CALL : Relocation<569>;
 class Distance<int elfType> : Relocation<elfType> {
   bits<32> Bits = 0;
   let IsDistance = 1;
+  let Fills = (sub $x, PC);
 }
 def R_AARCH64_TSTBR14 : Distance<279> { let Bits{18...5} = value{15...2}; }
 def R_AARCH64_CONDBR19 : Distance<280> { let Bits{23...5} = value{20...2}; }

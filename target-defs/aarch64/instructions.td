@@ -1,6 +1,8 @@
 // Integer instructions, branches and calls. A name is the mnemonic, the width, and the form: `rr`
 // for registers, `ri` for an immediate, or the shift or the extension of the last operand.
 
+include "meanings.td"
+
 class Shift<string name, Operation op, int type> {
   string Name = name;
   Operation Op = op;
@@ -19,10 +21,14 @@ defvar extensions = [Extension<"uxtb", zext, i8, 0>, Extension<"uxth", zext, i16
                      Extension<"sxth", sext, i16, 5>, Extension<"sxtw", sext, i32, 6>];
 
 // Arithmetic and logic. `unary` is the name that it has with zero for its first operand.
-multiclass ShiftedForms<string name, int opcode, string unary = ""> {
+// `value` is what it makes of `$rn` and of `$right`, which is its last operand.
+class WithRight<ValueType type, dag right, dag value>
+    : MayYield<type, !if(!empty(value), value, (seq (type right):$right, value))>;
+multiclass ShiftedForms<string name, int opcode, string unary = "", dag value = (seq)> {
   foreach w = [W, X] in {
     defvar hasNoFirst = (when XZR:$rn);
-    def w.Letter#rr : TwoSources<name, !or(opcode, w.SF), w.Reg> {
+    def w.Letter#rr : TwoSources<name, !or(opcode, w.SF), w.Reg>,
+                      WithRight<w.Type, (seq $rm), value> {
       let Aliases = !if(!empty(unary), [], [Syntax<hasNoFirst, unary#"\t$rd, $rm">]);
       let Upper = !cond(!eq(w, W): ZeroAbove<32>, !eq(name, "and"): Masked,
                         !match(name, "orr|eor"): LikeInputs, true: ?);
@@ -31,42 +37,44 @@ multiclass ShiftedForms<string name, int opcode, string unary = ""> {
       def w.Letter#s.Name
           : Instruction<(outs w.Reg:$rd), (ins w.Reg:$rn, w.Reg:$rm, w.Count:$count),
                         name#"\t$rd, $rn, $rm, "#s.Name#" #$count",
-                        [ShiftedReg<!or(opcode, w.SF, !shl(s.Type, 22))>]>, Writes<w> {
+                        [ShiftedReg<!or(opcode, w.SF, !shl(s.Type, 22))>]>, Writes<w>,
+            WithRight<w.Type, (s.Op $rm, $count), value> {
         let Aliases = !if(!empty(unary), [],
                           [Syntax<hasNoFirst, unary#"\t$rd, $rm, "#s.Name#" #$count">]);
       }
   }
 }
-defm ADD : ShiftedForms<"add", 0x0b000000>;
-defm SUB : ShiftedForms<"sub", 0x4b000000, "neg">;
-defm AND : ShiftedForms<"and", 0x0a000000>;
-defm BIC : ShiftedForms<"bic", 0x0a200000>;
-defm ORR : ShiftedForms<"orr", 0x2a000000>;
-defm ORN : ShiftedForms<"orn", 0x2a200000, "mvn">;
-defm EOR : ShiftedForms<"eor", 0x4a000000>;
-defm EON : ShiftedForms<"eon", 0x4a200000>;
+defm ADD : ShiftedForms<"add", 0x0b000000, value = (add $rn, $right)>;
+defm SUB : ShiftedForms<"sub", 0x4b000000, "neg", value = (sub $rn, $right)>;
+defm AND : ShiftedForms<"and", 0x0a000000, value = (and $rn, $right)>;
+defm BIC : ShiftedForms<"bic", 0x0a200000, value = (and $rn, (xor $right, -1))>;
+defm ORR : ShiftedForms<"orr", 0x2a000000, value = (or $rn, $right)>;
+defm ORN : ShiftedForms<"orn", 0x2a200000, "mvn", value = (or $rn, (xor $right, -1))>;
+defm EOR : ShiftedForms<"eor", 0x4a000000, value = (xor $rn, $right)>;
+defm EON : ShiftedForms<"eon", 0x4a200000, value = (xor $rn, (xor $right, -1))>;
 
-multiclass ArithmeticForms<string name, int opcode> {
+multiclass ArithmeticForms<string name, int opcode, dag value = (seq)> {
   foreach w = [W, X] in {
     def w.Letter#ri : Instruction<(outs w.RegOrSP:$rd), (ins w.RegOrSP:$rn, AddImm:$imm),
                                   name#"\t$rd, $rn, #$imm",
                                   [Fields<arithmetic, RdRnImm<!or(opcode, 0x11000000, w.SF)>>]>,
-                      Writes<w> { let Decodes = 0; }
+                      Writes<w>, WithRight<w.Type, (seq $imm), value> { let Decodes = 0; }
     foreach e = !filter(e, extensions, !lt(e.From.Bits, w.Bits)) in
       def w.Letter#e.Name
           : Instruction<(outs w.RegOrSP:$rd), (ins w.RegOrSP:$rn, GPR32:$rm, Imm<0, 4>:$count),
                         name#"\t$rd, $rn, $rm, "#e.Name#" #$count",
                         [ExtendedReg<!or(opcode, 0x0b200000, w.SF,
-                                         !shl(e.Option, 13))>]>, Writes<w> {
+                                         !shl(e.Option, 13))>]>, Writes<w>,
+            WithRight<w.Type, (shl (e.Op (e.From $rm)), $count), value> {
         let Aliases = [Syntax<(when 0:$count), name#"\t$rd, $rn, $rm, "#e.Name>];
       }
   }
   // The one form with two whole registers of which the first may be the stack pointer.
   def Xsp : Instruction<(outs GPRsp:$rd), (ins SP:$rn, GPR:$rm), name#"\t$rd, $rn, $rm",
-                        [RdRnRm<!or(opcode, 0x8b206000)>]>;
+                        [RdRnRm<!or(opcode, 0x8b206000)>]>, WithRight<i64, (seq $rm), value>;
 }
-defm ADD : ArithmeticForms<"add", 0x00000000>;
-defm SUB : ArithmeticForms<"sub", 0x40000000>;
+defm ADD : ArithmeticForms<"add", 0x00000000, (add $rn, $right)>;
+defm SUB : ArithmeticForms<"sub", 0x40000000, (sub $rn, $right)>;
 
 class InHex<Width w> { string Text = "#${imm:x"#w.Bits#"}"; }
 class LogicImm<string name, int opcode, Width w>
@@ -78,30 +86,41 @@ class LogicImm<string name, int opcode, Width w>
 class ShiftByRegister<string name, int opcode, Width w>
     : TwoSources<name, !or(opcode, w.SF), w.Reg>, Writes<w> { let Mnemonics = [name#"v"]; }
 
-foreach w = [W, X] in {
-  // Patterns give `ANDWri` its mask as an unsigned number, so that `Masked` holds for all 64 bits.
-  def AND#w.Letter#ri : LogicImm<"and", 0x12000000, w> { let Upper = Masked; }
-  def ORR#w.Letter#ri : LogicImm<"orr", 0x32000000, w>;
-  def EOR#w.Letter#ri : LogicImm<"eor", 0x52000000, w>;
+class Divides<ValueType type, dag otherwise>
+    : Yields<type, (select (icmp_eq (type $rm), 0), 0, otherwise)>;
+class ShiftsBy<Operation op, Width w> : Yields<w.Type, (op $rn, (and $rm, !sub(w.Bits, 1)))>;
 
-  def UDIV#w.Letter : TwoSources<"udiv", !or(0x1ac00800, w.SF), w.Reg>, Writes<w>;
-  def SDIV#w.Letter : TwoSources<"sdiv", !or(0x1ac00c00, w.SF), w.Reg>, Writes<w>;
-  def LSL#w.Letter#rr : ShiftByRegister<"lsl", 0x1ac02000, w>;
-  def LSR#w.Letter#rr : ShiftByRegister<"lsr", 0x1ac02400, w>;
-  def ASR#w.Letter#rr : ShiftByRegister<"asr", 0x1ac02800, w>;
-  def ROR#w.Letter#rr : ShiftByRegister<"ror", 0x1ac02c00, w>;
-  def RBIT#w.Letter : OneSource<"rbit", !or(0x5ac00000, w.SF), w.Reg>, Writes<w>;
-  def CLZ#w.Letter : OneSource<"clz", !or(0x5ac01000, w.SF), w.Reg> { let Upper = ZeroAbove<7>; }
+foreach w = [W, X] in {
+  defvar overflows = (and (icmp_eq $rn, !shl(1, !sub(w.Bits, 1))), (icmp_eq $rm, -1));
+  // Patterns give `ANDWri` its mask as an unsigned number, so that `Masked` holds for all 64 bits.
+  def AND#w.Letter#ri : LogicImm<"and", 0x12000000, w>,
+                        Yields<w.Type, (and $rn, $imm)> { let Upper = Masked; }
+  def ORR#w.Letter#ri : LogicImm<"orr", 0x32000000, w>, Yields<w.Type, (or $rn, $imm)>;
+  def EOR#w.Letter#ri : LogicImm<"eor", 0x52000000, w>, Yields<w.Type, (xor $rn, $imm)>;
+
+  def UDIV#w.Letter : TwoSources<"udiv", !or(0x1ac00800, w.SF), w.Reg>, Writes<w>,
+                      Divides<w.Type, (udiv $rn, $rm)>;
+  def SDIV#w.Letter : TwoSources<"sdiv", !or(0x1ac00c00, w.SF), w.Reg>, Writes<w>,
+                      Divides<w.Type, (select overflows, $rn, (sdiv $rn, $rm))>;
+  def LSL#w.Letter#rr : ShiftByRegister<"lsl", 0x1ac02000, w>, ShiftsBy<shl, w>;
+  def LSR#w.Letter#rr : ShiftByRegister<"lsr", 0x1ac02400, w>, ShiftsBy<lshr, w>;
+  def ASR#w.Letter#rr : ShiftByRegister<"asr", 0x1ac02800, w>, ShiftsBy<ashr, w>;
+  def ROR#w.Letter#rr : ShiftByRegister<"ror", 0x1ac02c00, w>, Yields<w.Type, (rotr $rn, $rm)>;
+  def RBIT#w.Letter : OneSource<"rbit", !or(0x5ac00000, w.SF), w.Reg>, Writes<w>,
+                      Yields<w.Type, (bitreverse $rn)>;
+  def CLZ#w.Letter : OneSource<"clz", !or(0x5ac01000, w.SF), w.Reg>,
+                     Yields<w.Type, (ctlz $rn)> { let Upper = ZeroAbove<7>; }
 
   def EXTR#w.Letter : Instruction<(outs w.Reg:$rd), (ins w.Reg:$rn, w.Reg:$rm, w.Count:$count),
                                   "extr\t$rd, $rn, $rm, #$count",
-                                  [ShiftedReg<!or(0x13800000, w.SFN)>]>, Writes<w> {
+                                  [ShiftedReg<!or(0x13800000, w.SFN)>]>, Writes<w>,
+                      Yields<w.Type, (fshr $rn, $rm, $count)> {
     let Aliases = [Syntax<(same $rn, $rm), "ror\t$rd, $rn, #$count">];
   }
 }
-def REV16W : OneSource<"rev16", 0x5ac00400, GPR32>, Writes<W>;
-def REVW : OneSource<"rev", 0x5ac00800, GPR32>, Writes<W>;
-def REVX : OneSource<"rev", 0xdac00c00, GPR> { let Mnemonics = ["rev64"]; }
+def REV16W : OneSource<"rev16", 0x5ac00400, GPR32>, Writes<W>, Yields<i32, (rotr (bswap $rn), 16)>;
+def REVW : OneSource<"rev", 0x5ac00800, GPR32>, Writes<W>, Yields<i32, (bswap $rn)>;
+def REVX : OneSource<"rev", 0xdac00c00, GPR>, Gives<(bswap $rn)> { let Mnemonics = ["rev64"]; }
 
 // Multiplication. `plain` is the name that it has with zero to add to.
 class MultiplyAdd<string name, string plain, int opcode, Width to, Width from = to>
@@ -109,13 +128,17 @@ class MultiplyAdd<string name, string plain, int opcode, Width to, Width from = 
   let Aliases = [Syntax<(when XZR:$ra), plain#"\t$rd, $rn, $rm">];
 }
 foreach w = [W, X] in {
-  def MADD#w.Letter : MultiplyAdd<"madd", "mul", 0x1b000000, w>;
-  def MSUB#w.Letter : MultiplyAdd<"msub", "mneg", 0x1b008000, w>;
+  def MADD#w.Letter : MultiplyAdd<"madd", "mul", 0x1b000000, w>,
+                      Yields<w.Type, (add $ra, (mul $rn, $rm))>;
+  def MSUB#w.Letter : MultiplyAdd<"msub", "mneg", 0x1b008000, w>,
+                      Yields<w.Type, (sub $ra, (mul $rn, $rm))>;
 }
-def SMADDL : MultiplyAdd<"smaddl", "smull", 0x1b200000, X, W>;
-def UMADDL : MultiplyAdd<"umaddl", "umull", 0x1ba00000, X, W>;
-def SMULH : TwoSources<"smulh", 0x9b407c00, GPR>;
-def UMULH : TwoSources<"umulh", 0x9bc07c00, GPR>;
+def SMADDL : MultiplyAdd<"smaddl", "smull", 0x1b200000, X, W>,
+             Gives<(add $ra, (mul (sext $rn), (sext $rm)))>;
+def UMADDL : MultiplyAdd<"umaddl", "umull", 0x1ba00000, X, W>,
+             Gives<(add $ra, (mul (zext $rn), (zext $rm)))>;
+def SMULH : TwoSources<"smulh", 0x9b407c00, GPR>, Gives<(smulh $rn, $rm)>;
+def UMULH : TwoSources<"umulh", 0x9bc07c00, GPR>, Gives<(umulh $rn, $rm)>;
 
 // Shifts by a constant, fields and extensions are all `sbfm` or `ubfm`.
 defvar sbfm = 0x13000000;
@@ -132,33 +155,47 @@ defvar fieldWidths = [1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 16, 24, 32];
 foreach w = [W, X] in {
   defvar top = !sub(w.Bits, 1);
   def LSL#w.Letter#ri
-      : BitFieldMove<"lsl\t$rd, $rn, #$count", ubfm, w, w.Count, Minus<w.Bits>, Minus<top>>;
+      : BitFieldMove<"lsl\t$rd, $rn, #$count", ubfm, w, w.Count, Minus<w.Bits>, Minus<top>>,
+        Yields<w.Type, (shl $rn, $count)>;
   def LSR#w.Letter#ri
-      : BitFieldMove<"lsr\t$rd, $rn, #$count", ubfm, w, w.Count, itself, Constant<top>>;
+      : BitFieldMove<"lsr\t$rd, $rn, #$count", ubfm, w, w.Count, itself, Constant<top>>,
+        Yields<w.Type, (lshr $rn, $count)>;
   def ASR#w.Letter#ri
-      : BitFieldMove<"asr\t$rd, $rn, #$count", sbfm, w, w.Count, itself, Constant<top>>;
+      : BitFieldMove<"asr\t$rd, $rn, #$count", sbfm, w, w.Count, itself, Constant<top>>,
+        Yields<w.Type, (ashr $rn, $count)>;
 
   foreach n = !filter(n, fieldWidths, !lt(n, w.Bits)) in
     def UBFX#w.Letter#n : BitFieldMove<"ubfx\t$rd, $rn, #$count, #"#n, ubfm, w,
                                        Imm<1, !sub(top, n)>,
-                                       itself, Plus<!sub(n, 1)>> { let Upper = ZeroAbove<n>; }
+                                       itself, Plus<!sub(n, 1)>>,
+                          Yields<w.Type, (and (lshr $rn, $count), !sub(!shl(1, n), 1))> {
+      let Upper = ZeroAbove<n>;
+    }
 
   foreach n = !filter(n, [8, 16, 32], !lt(n, w.Bits)) in {
     defvar counts = Imm<1, !sub(top, n)>;
     def UBFIZ#w.Letter#n : BitFieldMove<"ubfiz\t$rd, $rn, #$count, #"#n, ubfm, w, counts,
-                                        Minus<w.Bits>, Constant<!sub(n, 1)>>;
+                                        Minus<w.Bits>, Constant<!sub(n, 1)>>,
+                           Yields<w.Type, (shl (zext (sized n, $rn)), $count)>;
     def SBFIZ#w.Letter#n : BitFieldMove<"sbfiz\t$rd, $rn, #$count, #"#n, sbfm, w, counts,
-                                        Minus<w.Bits>, Constant<!sub(n, 1)>>;
+                                        Minus<w.Bits>, Constant<!sub(n, 1)>>,
+                           Yields<w.Type, (shl (sext (sized n, $rn)), $count)>;
   }
 }
 
 // Signs are extended to all 64 bits, since that serves every wider type.
-def SXTB : OneSource<"sxtb", 0x93401c00, GPR, GPR32> { let Upper = SignExtends<8>; }
-def SXTH : OneSource<"sxth", 0x93403c00, GPR, GPR32> { let Upper = SignExtends<16>; }
-def SXTW : OneSource<"sxtw", 0x93407c00, GPR, GPR32> { let Upper = SignExtends<32>; }
-def UXTB : OneSource<"uxtb", 0x53001c00, GPR32> { let Upper = ZeroExtends<8>; }
-def UXTH : OneSource<"uxth", 0x53003c00, GPR32> { let Upper = ZeroExtends<16>; }
-def UXTW : Instruction<(outs GPR32:$rd), (ins GPR32:$rm), "mov\t$rd, $rm", [RdRm<0x2a0003e0>]> {
+def SXTB : OneSource<"sxtb", 0x93401c00, GPR, GPR32>,
+           Gives<(sext (i8 $rn))> { let Upper = SignExtends<8>; }
+def SXTH : OneSource<"sxth", 0x93403c00, GPR, GPR32>,
+           Gives<(sext (i16 $rn))> { let Upper = SignExtends<16>; }
+def SXTW : OneSource<"sxtw", 0x93407c00, GPR, GPR32>,
+           Gives<(sext (i32 $rn))> { let Upper = SignExtends<32>; }
+def UXTB : OneSource<"uxtb", 0x53001c00, GPR32>,
+           Yields<i8, (seq $rn)> { let Upper = ZeroExtends<8>; }
+def UXTH : OneSource<"uxth", 0x53003c00, GPR32>,
+           Yields<i16, (seq $rn)> { let Upper = ZeroExtends<16>; }
+def UXTW : Instruction<(outs GPR32:$rd), (ins GPR32:$rm), "mov\t$rd, $rm", [RdRm<0x2a0003e0>]>,
+           Yields<i32, (seq $rm)> {
   let Upper = ZeroExtends<32>;
   let AliasOf = ORRWrr;
 }
@@ -166,7 +203,8 @@ def UXTW : Instruction<(outs GPR32:$rd), (ins GPR32:$rm), "mov\t$rd, $rm", [RdRm
 // A move is an `add` where it names the stack pointer, and else an `orr`.
 def MOV : Instruction<(outs GPRsp:$rd), (ins GPRsp:$rn), "mov\t$rd, $rn",
                       [If<(either SP:$rd, SP:$rn), RdRn<0x91000000>>,
-                       With<(derive (seq $rn):$rm), RdRm<0xaa0003e0>>]> { let AliasOf = ORRXrr; }
+                       With<(derive (seq $rn):$rm), RdRm<0xaa0003e0>>]>,
+          Gives<(seq $rn)> { let AliasOf = ORRXrr; }
 
 // Constants. `mov` is `movz`, `movn` or `orr`: the first that can make the value.
 foreach w = [W, X] in {
@@ -185,12 +223,14 @@ foreach w = [W, X] in {
                                                  MoveWide<!or(0x52800000, w.SF)>>>,
                      If<(when movn:$imm), Fields<!cast<Transform>("fieldsMovn"#w.Letter),
                                                  MoveWide<!or(0x12800000, w.SF)>>>,
-                     Fields<w.BitmaskFields, RdImm<!or(0x320003e0, w.SF)>>]> {
+                     Fields<w.BitmaskFields, RdImm<!or(0x320003e0, w.SF)>>]>,
+        Yields<w.Type, (seq $imm)> {
     let AliasOf = !cast<Instruction>("ORR"#w.Letter#"ri");
   }
 }
 def MOVK : Instruction<(outs GPR:$rd), (ins GPR:$old, UImm<16>:$imm, Imm<0, 48, 16>:$count),
-                       "movk\t$rd, #$imm, lsl #$count", [MoveKeep<0xf2800000>]> {
+                       "movk\t$rd, #$imm, lsl #$count", [MoveKeep<0xf2800000>]>,
+           Gives<(or (and $old, (xor (shl 0xffff, $count), -1)), (shl $imm, $count))> {
   let Constraints = "$rd = $old";
   let Aliases = [Syntax<(when 0:$count), "movk\t$rd, #$imm">];
 }
@@ -219,20 +259,27 @@ def CONSTANT : Macro<(outs GPRplain:$rd), (ins imm:$imm), [
 foreach w = [W, X] in {
   defvar both = (ins w.Reg:$rn, w.Reg:$rm);
   defvar withImm = (ins w.RegOrSP:$rn, AddImm:$imm);
-  def CMP#w.Letter#rr : Comparison<both, "cmp\t$rn, $rm", RnRm<!or(0x6b00001f, w.SF)>>;
-  def CMN#w.Letter#rr : Comparison<both, "cmn\t$rn, $rm", RnRm<!or(0x2b00001f, w.SF)>>;
-  def TST#w.Letter#rr : Comparison<both, "tst\t$rn, $rm", RnRm<!or(0x6a00001f, w.SF)>>;
+  def CMP#w.Letter#rr : Comparison<both, "cmp\t$rn, $rm", RnRm<!or(0x6b00001f, w.SF)>>,
+                        SubtractsFlags<w.Type, (seq $rm)>;
+  def CMN#w.Letter#rr : Comparison<both, "cmn\t$rn, $rm", RnRm<!or(0x2b00001f, w.SF)>>,
+                        AddsFlags<w.Type, (seq $rm)>;
+  def TST#w.Letter#rr : Comparison<both, "tst\t$rn, $rm", RnRm<!or(0x6a00001f, w.SF)>>,
+                        SetsFlags<w.Type, (and $rn, $rm)>;
   let Decodes = 0 in {
     def CMP#w.Letter#ri
-        : Comparison<withImm, "cmp\t$rn, #$imm", Fields<arithmetic, RnImm<!or(0x7100001f, w.SF)>>>;
+        : Comparison<withImm, "cmp\t$rn, #$imm", Fields<arithmetic, RnImm<!or(0x7100001f, w.SF)>>>,
+          SubtractsFlags<w.Type, (seq $imm)>;
     def CMN#w.Letter#ri
-        : Comparison<withImm, "cmn\t$rn, #$imm", Fields<arithmetic, RnImm<!or(0x3100001f, w.SF)>>>;
+        : Comparison<withImm, "cmn\t$rn, #$imm", Fields<arithmetic, RnImm<!or(0x3100001f, w.SF)>>>,
+          AddsFlags<w.Type, (seq $imm)>;
   }
   def TST#w.Letter#ri
       : Comparison<(ins w.Reg:$rn, w.Bitmask:$imm), "tst\t$rn, "#InHex<w>.Text,
-                   Fields<w.BitmaskFields, RnImm<!or(0x7200001f, w.SF)>>>;
+                   Fields<w.BitmaskFields, RnImm<!or(0x7200001f, w.SF)>>>,
+        SetsFlags<w.Type, (and $rn, $imm)>;
 }
-def CMPXsp : Comparison<(ins SP:$rn, GPR:$rm), "cmp\t$rn, $rm", RnRm<0xeb20601f>>;
+def CMPXsp : Comparison<(ins SP:$rn, GPR:$rm), "cmp\t$rn, $rm", RnRm<0xeb20601f>>,
+             SubtractsFlags<i64, (seq $rm)>;
 
 // Branches.
 def Label14 : Label<SImm<14, 2>>;
@@ -249,8 +296,8 @@ class BranchOnZero<string name, int opcode, Width w, string inverse>
     : Branching<(ins w.Reg:$rt, Label19:$target), name#"\t$rt, ",
                 CompareBranch<!or(opcode, w.SF)>> { let Inverse = inverse#w.Letter; }
 foreach w = [W, X] in {
-  def CBZ#w.Letter : BranchOnZero<"cbz", 0x34000000, w, "CBNZ">;
-  def CBNZ#w.Letter : BranchOnZero<"cbnz", 0x35000000, w, "CBZ">;
+  def CBZ#w.Letter : BranchOnZero<"cbz", 0x34000000, w, "CBNZ">, JumpsIf<(icmp_eq $rt, 0)>;
+  def CBNZ#w.Letter : BranchOnZero<"cbnz", 0x35000000, w, "CBZ">, JumpsIf<(icmp_ne $rt, 0)>;
 }
 
 class BranchOnBit<string name, int opcode, string inverse>
@@ -261,21 +308,26 @@ class BranchOnBit<string name, int opcode, string inverse>
                    Spelling<name#"\t${rt:32}, #$position, #$target", (when UImm<5>:$position)>];
   let Inverse = inverse;
 }
-def TBZ : BranchOnBit<"tbz", 0x36000000, "TBNZ">;
-def TBNZ : BranchOnBit<"tbnz", 0x37000000, "TBZ">;
+def TBZ : BranchOnBit<"tbz", 0x36000000, "TBNZ">, JumpsIf<(xor (trunc (lshr $rt, $position)), 1)>;
+def TBNZ : BranchOnBit<"tbnz", 0x37000000, "TBZ">, JumpsIf<(trunc (lshr $rt, $position))>;
 
 // It is tried last, or `b.ne -8` would be a branch to `.ne - 8`.
-def B : Branching<(ins Label26:$target), "b\t", Patched<0x14000000, R_AARCH64_JUMP26>> {
+def B : Branching<(ins Label26:$target), "b\t", Patched<0x14000000, R_AARCH64_JUMP26>>,
+        JumpsIf<(seq 1)> {
   let Preference = -1;
 }
-def BL : Branching<(ins symbol:$target), "bl\t", Patched<0x94000000, R_AARCH64_CALL26>>;
-def BR : Instruction<(outs), (ins GPRplain:$rn), "br\t$rn", [Rn<0xd61f0000>]>;
-def BLR : Instruction<(outs), (ins GPRplain:$rn), "blr\t$rn", [Rn<0xd63f0000>]>;
+def BL : Branching<(ins symbol:$target), "bl\t", Patched<0x94000000, R_AARCH64_CALL26>>,
+         Doing<[(set X30, NEXT), (set PC, (add PC, $target))]>;
+def BR : Instruction<(outs), (ins GPRplain:$rn), "br\t$rn", [Rn<0xd61f0000>]>,
+         Doing<[(set PC, $rn)]>;
+def BLR : Instruction<(outs), (ins GPRplain:$rn), "blr\t$rn", [Rn<0xd63f0000>]>,
+          Doing<[(set X30, NEXT), (set PC, $rn)]>;
 let Decodes = 0, Parses = 0 in
   def Btail : Instruction<(outs), (ins symbol:$target), "b\t$target",
-                          [Patched<0x14000000, R_AARCH64_JUMP26>]> { let AliasOf = B; }
+                          [Patched<0x14000000, R_AARCH64_JUMP26>]>,
+              Doing<[(set PC, (add PC, $target))]> { let AliasOf = B; }
 def BRtail : Macro<(outs), (ins GPRtail:$rn), [Always<[(BR $rn)]>]>;
 
-def RET : Nullary<"ret", 0xd65f03c0>;
-def NOP : Nullary<"nop", 0xd503201f>;
-def BRK : Nullary<"brk\t#0x1", 0xd4200020>;
+def RET : Nullary<"ret", 0xd65f03c0>, Doing<[(set PC, X30)]>;
+def NOP : Nullary<"nop", 0xd503201f>, Doing<[]>;
+def BRK : Nullary<"brk\t#0x1", 0xd4200020>, Doing<[(trap)]>;

@@ -36,6 +36,12 @@ class Address<int scale> : AddressMode<
                                          "[$base, "#i.Plain#"]">) #
     [Syntax<(when), "[$base, $index]">]> {
   int Scale = scale;
+  let Means = (seq (slice (sized 4, $extend), 1, 3):$option,
+                   (add (add $base, $offset),
+                        (shl (select (icmp_eq $option, 0b110), (sext (i32 $index)),
+                                     (select (icmp_eq $option, 0b010), (zext (i32 $index)),
+                                             $index)),
+                             (mul (and $extend, 1), scale))));
 }
 foreach scale = 0...4 in def Address#!shl(8, scale) : Address<scale>;
 
@@ -57,10 +63,12 @@ class Load<string suffix, int opcode, OperandType reg, Address mode>
 multiclass LoadStore<string suffix, int opcode, OperandType reg, Address mode, Types types> {
   def STR#NAME : Access<(outs), (ins reg:$rt), "st", suffix, opcode, mode> {
     let Pair = !if(!empty(suffix), "STP"#NAME, ?);
+    let Does = [(store (sized !shl(8, mode.Scale), $rt), $address)];
   }
   def LDR#NAME : Load<suffix, !or(opcode, 0x00400000), reg, mode> {
     let Pair = !if(!empty(suffix), "LDP"#NAME, ?);
     let Upper = !if(!eq(reg, GPR32), ZeroAbove<!shl(8, mode.Scale)>, ?);
+    let Does = [(set $rt, (zext (sized !shl(8, mode.Scale), (load $address))))];
   }
   def : Pat<(store types:$value, mode:$address), (!cast<Instruction>("STR"#NAME) $value, $address)>;
   def : Pat<(types (load mode:$address)), (!cast<Instruction>("LDR"#NAME) $address)>;
@@ -73,9 +81,12 @@ defm S : LoadStore<"", 0xbc000000, FPR32, Address32, f32>;
 defm D : LoadStore<"", 0xfc000000, FPR, Address64, f64>;
 defm Q : LoadStore<"", 0x3c800000, VR, Address128, TypeSet<[anyvector, f128]>>;
 
-def LDRSB : Load<"sb", 0x38800000, GPR, Address8> { let Upper = SignAbove<8>; }
-def LDRSH : Load<"sh", 0x78800000, GPR, Address16> { let Upper = SignAbove<16>; }
-def LDRSW : Load<"sw", 0xb8800000, GPR, Address32> { let Upper = SignAbove<32>; }
+def LDRSB : Load<"sb", 0x38800000, GPR, Address8>,
+            Gives<(sext (i8 (load $address)))> { let Upper = SignAbove<8>; }
+def LDRSH : Load<"sh", 0x78800000, GPR, Address16>,
+            Gives<(sext (i16 (load $address)))> { let Upper = SignAbove<16>; }
+def LDRSW : Load<"sw", 0xb8800000, GPR, Address32>,
+            Gives<(sext (i32 (load $address)))> { let Upper = SignAbove<32>; }
 
 // A plain load extends with zeros, and `Upper` says so.
 def : Pat<(TypeSet<[i16, i32, i64]> (sext (i8 (load Address8:$address)))), (LDRSB $address)>;
@@ -92,19 +103,25 @@ class PairAddress<int scale>
                    Form<(iptr $b), (parts $b, 0)>],
                   [Syntax<(when 0:$offset), "[$base]">, Syntax<(when), "[$base, #$offset]">]> {
   int Scale = scale;
+  let Means = (add $base, $offset);
 }
 def PairAddress32 : PairAddress<2>;
 def PairAddress64 : PairAddress<3>;
 def PairAddress128 : PairAddress<4>;
 
 multiclass Pair<int opcode, OperandType reg, PairAddress mode> {
+  defvar each = !shl(8, mode.Scale);
+  defvar second = (add $address, !div(each, 8));
   def STP#NAME : Instruction<(outs), (ins reg:$rt, reg:$rt2, mode:$address),
-                             "stp\t$rt, $rt2, $address", [PairOffset<opcode, mode.Scale>]>;
+                             "stp\t$rt, $rt2, $address", [PairOffset<opcode, mode.Scale>]>,
+                 Doing<[(store (sized each, $rt), $address), (store (sized each, $rt2), second)]>;
   // To load one register twice is unpredictable. It would end with the second value.
   def LDP#NAME : Instruction<(outs reg:$rt, reg:$rt2), (ins mode:$address),
                              "ldp\t$rt, $rt2, $address",
                              [If<(unless (same $rt, $rt2)),
-                                 PairOffset<!or(opcode, 0x00400000), mode.Scale>>]> {
+                                 PairOffset<!or(opcode, 0x00400000), mode.Scale>>]>,
+                 Doing<[(set $rt, (zext (sized each, (load $address)))),
+                        (set $rt2, (zext (sized each, (load second))))]> {
     let Expansion = [Always<[(!cast<Instruction>("LDR"#NAME) $rt2, $base,
                                                              (Plus<!shl(1, mode.Scale)> $offset), ?, ?)]>];
   }

@@ -12,6 +12,7 @@ def SP : Register<"sp", 31, dwarf = 31> { let Names = [NameAt<32, "wsp">]; }
 def XZR : Register<"xzr", 31> { let Names = [NameAt<32, "wzr">]; }
 
 def NZCV : Flags<"nzcv">;
+def ThreadPointer : State<64>;
 
 // A call preserves d8 to d15 but not the rest of q8 to q15, so the low half is a register of its
 // own. The name at 128 bits is the one that takes an arrangement or a lane.

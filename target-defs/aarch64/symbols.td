@@ -9,17 +9,21 @@ class OnSymbol<dag results, dag inputs, string text, Encoding word>
 }
 class Page<string operator, Relocation by>
     : OnSymbol<(outs GPRplain:$rd), (ins symbol:$target), "adrp\t$rd, "#operator#"$target",
-               RdPatched<0x90000000, by>>;
+               RdPatched<0x90000000, by>>,
+      Gives<(add (and PC, -4096), $target)>;
 class AddPart<string operator, Relocation by, int shifted = 0>
     : OnSymbol<(outs GPRplain:$rd), (ins GPRplain:$rn, symbol:$target),
                "add\t$rd, $rn, "#operator#"$target",
-               RdRnPatched<!or(0x91000000, !shl(shifted, 22)), by>> { let AliasOf = ADDXri; }
+               RdRnPatched<!or(0x91000000, !shl(shifted, 22)), by>>,
+      Gives<(add $rn, $target)> { let AliasOf = ADDXri; }
 class LoadPart<string operator, Relocation by, RegisterClass to = GPRplain, int opcode = 0xf9400000,
                Instruction like = LDRX>
     : OnSymbol<(outs to:$rd), (ins GPRplain:$rn, symbol:$target),
                "ldr\t$rd, [$rn, "#operator#"$target]", RdRnPatched<opcode, by>> {
   let AliasOf = like;
 }
+
+class LoadsPart : Gives<(load (add $rn, $target))>;
 
 def ADRP : Page<"", R_AARCH64_ADR_PREL_PG_HI21>;
 let AliasOf = ADRP in {
@@ -31,11 +35,11 @@ def ADDlo12 : AddPart<":lo12:", R_AARCH64_ADD_ABS_LO12_NC>;
 def ADDtprel_hi12 : AddPart<":tprel_hi12:", R_AARCH64_TLSLE_ADD_TPREL_HI12, shifted = 1>;
 def ADDtprel_lo12 : AddPart<":tprel_lo12_nc:", R_AARCH64_TLSLE_ADD_TPREL_LO12_NC>;
 def ADDtlsdesc : AddPart<":tlsdesc_lo12:", R_AARCH64_TLSDESC_ADD_LO12>;
-def LDRgot : LoadPart<":got_lo12:", R_AARCH64_LD64_GOT_LO12_NC>;
-def LDRgottprel : LoadPart<":gottprel_lo12:", R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC>;
-def LDRtlsdesc : LoadPart<":tlsdesc_lo12:", R_AARCH64_TLSDESC_LD64_LO12>;
-def LDRDlo12 : LoadPart<":lo12:", R_AARCH64_LDST64_ABS_LO12_NC, FPR, 0xfd400000, LDRD>;
-def LDRQlo12 : LoadPart<":lo12:", R_AARCH64_LDST128_ABS_LO12_NC, VR, 0x3dc00000, LDRQ>;
+def LDRgot : LoadPart<":got_lo12:", R_AARCH64_LD64_GOT_LO12_NC>, LoadsPart;
+def LDRgottprel : LoadPart<":gottprel_lo12:", R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC>, LoadsPart;
+def LDRtlsdesc : LoadPart<":tlsdesc_lo12:", R_AARCH64_TLSDESC_LD64_LO12>, LoadsPart;
+def LDRDlo12 : LoadPart<":lo12:", R_AARCH64_LDST64_ABS_LO12_NC, FPR, 0xfd400000, LDRD>, LoadsPart;
+def LDRQlo12 : LoadPart<":lo12:", R_AARCH64_LDST128_ABS_LO12_NC, VR, 0x3dc00000, LDRQ>, LoadsPart;
 
 // As one macro, an address or a constant can be made again instead of being spilled.
 class ByPage<RegisterClass to, Instruction page, Instruction rest>
@@ -59,10 +63,12 @@ multiclass Direct<ValueType type, Symbol aligned, string suffix, int opcode, Wid
                                "ldr"#operands, RdRnPatched<!or(opcode, 0x00400000), by>> {
     let AliasOf = !cast<Instruction>("LDR"#NAME);
     let Upper = !if(!eq(w, X), ?, ZeroAbove<type.Bits>);
+    let Does = [(set $rd, (zext (type (load (add $rn, $target)))))];
   }
   def STR#NAME#lo12 : OnSymbol<(outs), (ins w.Reg:$rd, GPRplain:$rn, symbol:$target),
                                "str"#operands, RdRnPatched<opcode, by>> {
     let AliasOf = !cast<Instruction>("STR"#NAME);
+    let Does = [(store (type $rd), (add $rn, $target))];
   }
   def : Pat<(type (load aligned:$s)), (!cast<Instruction>("LDR"#NAME#"lo12") (ADRP $s), $s)>;
   def : Pat<(store type:$value, aligned:$s),
@@ -73,7 +79,8 @@ defm W : Direct<i32, local_by_4, "", 0xb9000000, W, R_AARCH64_LDST32_ABS_LO12_NC
 defm X : Direct<i64, local_by_8, "", 0xf9000000, X, R_AARCH64_LDST64_ABS_LO12_NC>;
 
 // Thread-local variables are at an offset from the thread pointer.
-def MRStpidr : Instruction<(outs GPR:$rd), (ins), "mrs\t$rd, TPIDR_EL0", [Rd<0xd53bd040>]>;
+def MRStpidr : Instruction<(outs GPR:$rd), (ins), "mrs\t$rd, TPIDR_EL0", [Rd<0xd53bd040>]>,
+               Gives<(seq ThreadPointer)>;
 
 def thread_pointer : Intrinsic<"llvm.thread.pointer", i64, []>;
 def : Pat<(thread_pointer), (MRStpidr)>;

@@ -34,65 +34,75 @@ class Accumulating<string name, int opcode, string lanes> : VectorBinary<name, o
   let Constraints = "$rd = $old";
 }
 
+class OnLanes<Lanes l, dag value> : Doing<!if(!empty(value), ?, [(set $rd, (l.Type value))])>;
+
 // A family over some arrangements, with a pattern for `tree` on `$a` and `$b`.
-multiclass Lanewise<string name, int opcode, dag tree, list<Lanes> all> {
+// With `says`, that is its meaning too.
+multiclass Lanewise<string name, int opcode, dag tree, list<Lanes> all, bit says = 0> {
   foreach l = all in {
+    defvar sources = !if(!eq(!size(tree), 1), (seq (l.Type $rn):$a),
+                                              (seq (l.Type $rn):$a, (l.Type $rm):$b));
+    defvar value = !cond(!not(says): (seq),
+                         !eq(all[0], Singles4): (seq sources, Rounds<l.Type, tree>.Value),
+                         !eq(name, "ushl"): ShiftsLanes<l.Type, l.Element.Bits, lshr>.Value,
+                         true: (seq sources, tree));
     defvar word = !or(opcode, !if(!eq(all[0], Singles4), l.Sz, l.Size));
     defvar inst = NAME#l.Name;
     if !eq(!size(tree), 1) then {
-      def l.Name : VectorUnary<name, word, l.Name>;
+      def l.Name : VectorUnary<name, word, l.Name>, OnLanes<l, value>;
       def : Pat<(l.Type tree), (!cast<Instruction>(inst) $a)>;
     } else {
-      def l.Name : VectorBinary<name, word, l.Name>;
+      def l.Name : VectorBinary<name, word, l.Name>, OnLanes<l, value>;
       def : Pat<(l.Type tree), (!cast<Instruction>(inst) $a, $b)>;
     }
   }
 }
-defm ADD : Lanewise<"add", 0x4e208400, (add $a, $b), intLanes>;
-defm SUB : Lanewise<"sub", 0x6e208400, (sub $a, $b), intLanes>;
-defm MUL : Lanewise<"mul", 0x4e209c00, (mul $a, $b), shortLanes>;
-defm SMAX : Lanewise<"smax", 0x4e206400, (smax $a, $b), shortLanes>;
-defm SMIN : Lanewise<"smin", 0x4e206c00, (smin $a, $b), shortLanes>;
-defm UMAX : Lanewise<"umax", 0x6e206400, (umax $a, $b), shortLanes>;
-defm UMIN : Lanewise<"umin", 0x6e206c00, (umin $a, $b), shortLanes>;
-defm SQADD : Lanewise<"sqadd", 0x4e200c00, (sadd_sat $a, $b), intLanes>;
-defm UQADD : Lanewise<"uqadd", 0x6e200c00, (uadd_sat $a, $b), intLanes>;
-defm SQSUB : Lanewise<"sqsub", 0x4e202c00, (ssub_sat $a, $b), intLanes>;
-defm UQSUB : Lanewise<"uqsub", 0x6e202c00, (usub_sat $a, $b), intLanes>;
-defm CMEQ : Lanewise<"cmeq", 0x6e208c00, (lanes_eq $a, $b), intLanes>;
-defm CMGT : Lanewise<"cmgt", 0x4e203400, (lanes_sgt $a, $b), intLanes>;
-defm CMHI : Lanewise<"cmhi", 0x6e203400, (lanes_ugt $a, $b), intLanes>;
-defm USHL : Lanewise<"ushl", 0x6e204400, (shl $a, $b), intLanes>;
-defm ABS : Lanewise<"abs", 0x4e20b800, (abs $a), intLanes>;
-defm CLZ : Lanewise<"clz", 0x6e204800, (ctlz $a), shortLanes>;
-defm CNT : Lanewise<"cnt", 0x4e205800, (ctpop $a), [Bytes16]>;
-defm RBIT : Lanewise<"rbit", 0x6e605800, (bitreverse $a), [Bytes16]>;
+defm ADD : Lanewise<"add", 0x4e208400, (add $a, $b), intLanes, says = 1>;
+defm SUB : Lanewise<"sub", 0x6e208400, (sub $a, $b), intLanes, says = 1>;
+defm MUL : Lanewise<"mul", 0x4e209c00, (mul $a, $b), shortLanes, says = 1>;
+defm SMAX : Lanewise<"smax", 0x4e206400, (smax $a, $b), shortLanes, says = 1>;
+defm SMIN : Lanewise<"smin", 0x4e206c00, (smin $a, $b), shortLanes, says = 1>;
+defm UMAX : Lanewise<"umax", 0x6e206400, (umax $a, $b), shortLanes, says = 1>;
+defm UMIN : Lanewise<"umin", 0x6e206c00, (umin $a, $b), shortLanes, says = 1>;
+defm SQADD : Lanewise<"sqadd", 0x4e200c00, (sadd_sat $a, $b), intLanes, says = 1>;
+defm UQADD : Lanewise<"uqadd", 0x6e200c00, (uadd_sat $a, $b), intLanes, says = 1>;
+defm SQSUB : Lanewise<"sqsub", 0x4e202c00, (ssub_sat $a, $b), intLanes, says = 1>;
+defm UQSUB : Lanewise<"uqsub", 0x6e202c00, (usub_sat $a, $b), intLanes, says = 1>;
+defm CMEQ : Lanewise<"cmeq", 0x6e208c00, (lanes_eq $a, $b), intLanes, says = 1>;
+defm CMGT : Lanewise<"cmgt", 0x4e203400, (lanes_sgt $a, $b), intLanes, says = 1>;
+defm CMHI : Lanewise<"cmhi", 0x6e203400, (lanes_ugt $a, $b), intLanes, says = 1>;
+defm USHL : Lanewise<"ushl", 0x6e204400, (shl $a, $b), intLanes, says = 1>;
+defm ABS : Lanewise<"abs", 0x4e20b800, (abs $a), intLanes, says = 1>;
+defm CLZ : Lanewise<"clz", 0x6e204800, (ctlz $a), shortLanes, says = 1>;
+defm CNT : Lanewise<"cnt", 0x4e205800, (ctpop $a), [Bytes16], says = 1>;
+defm RBIT : Lanewise<"rbit", 0x6e605800, (bitreverse $a), [Bytes16], says = 1>;
 
-defm FADD : Lanewise<"fadd", 0x4e20d400, (fadd $a, $b), floatLanes>;
-defm FSUB : Lanewise<"fsub", 0x4ea0d400, (fsub $a, $b), floatLanes>;
-defm FMUL : Lanewise<"fmul", 0x6e20dc00, (fmul $a, $b), floatLanes>;
-defm FDIV : Lanewise<"fdiv", 0x6e20fc00, (fdiv $a, $b), floatLanes>;
-defm FMAX : Lanewise<"fmax", 0x4e20f400, (maximum $a, $b), floatLanes>;
-defm FMIN : Lanewise<"fmin", 0x4ea0f400, (minimum $a, $b), floatLanes>;
-defm FMAXNM : Lanewise<"fmaxnm", 0x4e20c400, (maxnum $a, $b), floatLanes>;
-defm FMINNM : Lanewise<"fminnm", 0x4ea0c400, (minnum $a, $b), floatLanes>;
-defm FCMEQ : Lanewise<"fcmeq", 0x4e20e400, (lanes_oeq $a, $b), floatLanes>;
-defm FCMGE : Lanewise<"fcmge", 0x6e20e400, (lanes_ole $b, $a), floatLanes>;
-defm FCMGT : Lanewise<"fcmgt", 0x6ea0e400, (lanes_olt $b, $a), floatLanes>;
-defm FABS : Lanewise<"fabs", 0x4ea0f800, (fabs $a), floatLanes>;
-defm FNEG : Lanewise<"fneg", 0x6ea0f800, (fneg $a), floatLanes>;
-defm FSQRT : Lanewise<"fsqrt", 0x6ea1f800, (sqrt $a), floatLanes>;
-defm FRINTN : Lanewise<"frintn", 0x4e218800, (roundeven $a), floatLanes>;
-defm FRINTP : Lanewise<"frintp", 0x4ea18800, (ceil $a), floatLanes>;
-defm FRINTM : Lanewise<"frintm", 0x4e219800, (floor $a), floatLanes>;
-defm FRINTZ : Lanewise<"frintz", 0x4ea19800, (ftrunc $a), floatLanes>;
-defm FRINTA : Lanewise<"frinta", 0x6e218800, (round $a), floatLanes>;
-defm FRINTX : Lanewise<"frintx", 0x6e219800, (rint $a), floatLanes>;
-defm FRINTI : Lanewise<"frinti", 0x6ea19800, (nearbyint $a), floatLanes>;
+defm FADD : Lanewise<"fadd", 0x4e20d400, (fadd $a, $b), floatLanes, says = 1>;
+defm FSUB : Lanewise<"fsub", 0x4ea0d400, (fsub $a, $b), floatLanes, says = 1>;
+defm FMUL : Lanewise<"fmul", 0x6e20dc00, (fmul $a, $b), floatLanes, says = 1>;
+defm FDIV : Lanewise<"fdiv", 0x6e20fc00, (fdiv $a, $b), floatLanes, says = 1>;
+defm FMAX : Lanewise<"fmax", 0x4e20f400, (maximum $a, $b), floatLanes, says = 1>;
+defm FMIN : Lanewise<"fmin", 0x4ea0f400, (minimum $a, $b), floatLanes, says = 1>;
+defm FMAXNM : Lanewise<"fmaxnm", 0x4e20c400, (maxnum $a, $b), floatLanes, says = 1>;
+defm FMINNM : Lanewise<"fminnm", 0x4ea0c400, (minnum $a, $b), floatLanes, says = 1>;
+defm FCMEQ : Lanewise<"fcmeq", 0x4e20e400, (lanes_oeq $a, $b), floatLanes, says = 1>;
+defm FCMGE : Lanewise<"fcmge", 0x6e20e400, (lanes_ole $b, $a), floatLanes, says = 1>;
+defm FCMGT : Lanewise<"fcmgt", 0x6ea0e400, (lanes_olt $b, $a), floatLanes, says = 1>;
+defm FABS : Lanewise<"fabs", 0x4ea0f800, (fabs $a), floatLanes, says = 1>;
+defm FNEG : Lanewise<"fneg", 0x6ea0f800, (fneg $a), floatLanes, says = 1>;
+defm FSQRT : Lanewise<"fsqrt", 0x6ea1f800, (sqrt $a), floatLanes, says = 1>;
+defm FRINTN : Lanewise<"frintn", 0x4e218800, (roundeven $a), floatLanes, says = 1>;
+defm FRINTP : Lanewise<"frintp", 0x4ea18800, (ceil $a), floatLanes, says = 1>;
+defm FRINTM : Lanewise<"frintm", 0x4e219800, (floor $a), floatLanes, says = 1>;
+defm FRINTZ : Lanewise<"frintz", 0x4ea19800, (ftrunc $a), floatLanes, says = 1>;
+defm FRINTA : Lanewise<"frinta", 0x6e218800, (round $a), floatLanes, says = 1>;
+defm FRINTX : Lanewise<"frintx", 0x6e219800, (rint $a), floatLanes, says = 1>;
+defm FRINTI : Lanewise<"frinti", 0x6ea19800, (nearbyint $a), floatLanes, says = 1>;
 
 multiclass LaneConversion<string name, int opcode, Operation op, list<Lanes> to, list<Lanes> from> {
   foreach i = 0...1 in {
-    def to[i].Name : VectorUnary<name, !or(opcode, to[i].Sz), to[i].Name>;
+    def to[i].Name : VectorUnary<name, !or(opcode, to[i].Sz), to[i].Name>,
+                     OnLanes<to[i], Converted<op, from[i].Type>.Value>;
     def : Pat<(to[i].Type (op from[i].Type:$a)), (!cast<Instruction>(NAME#to[i].Name) $a)>;
   }
 }
@@ -102,19 +112,20 @@ defm SCVTF : LaneConversion<"scvtf", 0x4e21d800, sitofp, floatLanes, [Words4, Lo
 defm UCVTF : LaneConversion<"ucvtf", 0x6e21d800, uitofp, floatLanes, [Words4, Longs2]>;
 
 foreach l = floatLanes in {
-  def FMLA#l.Name : Accumulating<"fmla", !or(0x4e20cc00, l.Sz), l.Name>;
+  def FMLA#l.Name : Accumulating<"fmla", !or(0x4e20cc00, l.Sz), l.Name>,
+                    OnLanes<l, Rounds<l.Type, (fma $rn, $rm, $old)>.Value>;
   foreach op = [fma, fmuladd] in
     def : Pat<(op l.Type:$a, $b, $c), (!cast<Instruction>("FMLA"#l.Name) $c, $a, $b)>;
 }
 
 // Logic and moves, which know no lanes.
-def AND16b : VectorBinary<"and", 0x4e201c00, "16b">;
-def BIC16b : VectorBinary<"bic", 0x4e601c00, "16b">;
-def EOR16b : VectorBinary<"eor", 0x6e201c00, "16b">;
-def ORR16b : VectorBinary<"orr", 0x4ea01c00, "16b"> {
+def AND16b : VectorBinary<"and", 0x4e201c00, "16b">, Gives<(and $rn, $rm)>;
+def BIC16b : VectorBinary<"bic", 0x4e601c00, "16b">, Gives<(and $rn, (xor $rm, -1))>;
+def EOR16b : VectorBinary<"eor", 0x6e201c00, "16b">, Gives<(xor $rn, $rm)>;
+def ORR16b : VectorBinary<"orr", 0x4ea01c00, "16b">, Gives<(or $rn, $rm)> {
   let Aliases = [Syntax<(same $rn, $rm), "mov\t${rd}.16b, ${rn}.16b">];
 }
-def MVN16b : VectorUnary<"mvn", 0x6e205800, "16b">;
+def MVN16b : VectorUnary<"mvn", 0x6e205800, "16b">, Gives<(xor $rn, -1)>;
 def : Pat<(and intvector:$a, $b), (AND16b $a, $b)>;
 def : Pat<(and intvector:$a, (xor $b, -1)), (BIC16b $a, $b)>;
 def : Pat<(or intvector:$a, $b), (ORR16b $a, $b)>;
@@ -133,26 +144,30 @@ def SELECTQ : Macro<(outs VR:$rd), (ins VR:$chosen, VR:$other, GPR:$condition),
 }
 def : Pat<(select i1:$c, anyQ:$x, $y), (SELECTQ $x, $y, $c)>;
 
-def REV16 : VectorUnary<"rev16", 0x4e201800, "16b">;
-def REV32 : VectorUnary<"rev32", 0x6e200800, "16b">;
-def REV64 : VectorUnary<"rev64", 0x4e200800, "16b">;
+def REV16 : VectorUnary<"rev16", 0x4e201800, "16b">, Reverses<8, 16>;
+def REV32 : VectorUnary<"rev32", 0x6e200800, "16b">, Reverses<8, 32>;
+def REV64 : VectorUnary<"rev64", 0x4e200800, "16b">, Reverses<8, 64>;
 def : Pat<(bswap v8i16:$a), (REV16 $a)>;
 def : Pat<(bswap v4i32:$a), (REV32 $a)>;
 def : Pat<(bswap v2i64:$a), (REV64 $a)>;
 
 // Bits are counted in bytes, and the counts of neighbours are then added.
-def UADDLP8h : VectorUnary<"uaddlp", 0x6e202800, "8h", "16b">;
-def UADDLP4s : VectorUnary<"uaddlp", 0x6e602800, "4s", "8h">;
-def UADDLP2d : VectorUnary<"uaddlp", 0x6ea02800, "2d", "4s">;
+class AddsPairs<Lanes l, int half = !div(l.Element.Bits, 2)>
+    : OnLanes<l, (add (lshr $rn, half), (and $rn, !sub(!shl(1, half), 1)))>;
+def UADDLP8h : VectorUnary<"uaddlp", 0x6e202800, "8h", "16b">, AddsPairs<Halves8>;
+def UADDLP4s : VectorUnary<"uaddlp", 0x6e602800, "4s", "8h">, AddsPairs<Words4>;
+def UADDLP2d : VectorUnary<"uaddlp", 0x6ea02800, "2d", "4s">, AddsPairs<Longs2>;
 def : Pat<(ctpop v8i16:$a), (UADDLP8h (CNT16b $a))>;
 def : Pat<(ctpop v4i32:$a), (UADDLP4s (UADDLP8h (CNT16b $a)))>;
 def : Pat<(ctpop v2i64:$a), (UADDLP2d (UADDLP4s (UADDLP8h (CNT16b $a))))>;
 
 def FPRasV : RegisterView<FPR, 128>;
 def CNT8b : Instruction<(outs FPRasV:$rd), (ins FPRasV:$rn), "cnt\t${rd}.8b, ${rn}.8b",
-                        [RdRn<0x0e205800>]>;
+                        [RdRn<0x0e205800>]>, Gives<(lanes 8, i8, (ctpop $rn))>;
 def ADDV8b : Instruction<(outs FPR:$rd), (ins FPRasV:$rn), "addv\t${rd:8}, ${rn}.8b",
-                         [RdRn<0x0e31b800>]>;
+                         [RdRn<0x0e31b800>]>,
+             Yields<i8, !foldl((seq 0), !range(0, 64, 8), lower, at,
+                               (add lower, (slice (i64 $rn), at, 8)))>;
 def : Pat<(ctpop i32:$a), (FMOVWS (ADDV8b (CNT8b (FMOVSW $a))))>;
 def : Pat<(ctpop i64:$a), (FMOVWS (ADDV8b (CNT8b (FMOVDX $a))))>;
 
@@ -162,7 +177,8 @@ multiclass LaneShift<string name, int opcode, Operation op, Lanes l, Transform f
   defvar counts = Imm<1, !sub(l.Element.Bits, 1)>;
   def NAME : Instruction<(outs VReg:$rd), (ins VReg:$rn, counts:$imm),
                          name#"\t${rd}."#l.Name#", ${rn}."#l.Name#", #$imm",
-                         [Fields<fields, ShiftImm<opcode>>]>;
+                         [Fields<fields, ShiftImm<opcode>>]>,
+             OnLanes<l, !if(!isa<Intrinsic>(op), (seq), (op $rn, $imm))>;
   def : Pat<(op l.Type:$a, counts:$n), (!cast<Instruction>(NAME) $a, $n)>;
 }
 foreach l = intLanes in {
@@ -172,8 +188,9 @@ foreach l = intLanes in {
   defm USHR#l.Name : LaneShift<"ushr", 0x6f000400, lanes_lshr, l, rightward>;
   defm SSHR#l.Name : LaneShift<"sshr", 0x4f000400, lanes_ashr, l, rightward>;
 
-  def NEG#l.Name : VectorUnary<"neg", !or(0x6e20b800, l.Size), l.Name>;
-  def SSHL#l.Name : VectorBinary<"sshl", !or(0x4e204400, l.Size), l.Name>;
+  def NEG#l.Name : VectorUnary<"neg", !or(0x6e20b800, l.Size), l.Name>, OnLanes<l, (sub 0, $rn)>;
+  def SSHL#l.Name : VectorBinary<"sshl", !or(0x4e204400, l.Size), l.Name>,
+                    OnLanes<l, ShiftsLanes<l.Type, l.Element.Bits, ashr>.Value>;
   defvar neg = !cast<Instruction>("NEG"#l.Name);
   def : Pat<(sub 0, l.Type:$a), (neg $a)>;
   def : Pat<(lshr l.Type:$a, $n), (!cast<Instruction>("USHL"#l.Name) $a, (neg $n))>;
@@ -189,9 +206,9 @@ class MoveImm<bits<32> opcode> : Rd<opcode> {
 class Movi<int opcode, Lanes l>
     : Instruction<(outs VReg:$rd), (ins UImm<8>:$imm), "movi\t${rd}."#l.Name#", #$imm",
                   [MoveImm<opcode>]>;
-def MOVI16b : Movi<0x4f00e400, Bytes16>;
-def MOVI8h : Movi<0x4f008400, Halves8>;
-def MOVI4s : Movi<0x4f000400, Words4>;
+def MOVI16b : Movi<0x4f00e400, Bytes16>, OnLanes<Bytes16, (seq $imm)>;
+def MOVI8h : Movi<0x4f008400, Halves8>, OnLanes<Halves8, (seq $imm)>;
+def MOVI4s : Movi<0x4f000400, Words4>, OnLanes<Words4, (seq $imm)>;
 def : Pat<(anyQ 0), (MOVI16b 0)> { let Priority = 1; }
 def : Pat<(intvector -1), (MOVI16b 0xff)> { let Priority = 1; }
 def : Pat<(v16i8 imm:$c), (MOVI16b (BitsOf<0xff> $c))>;
@@ -211,27 +228,33 @@ class FromLane<string name, int opcode, Lanes l, OperandType to, string arrangem
                   name#"\t${rd}"#arrangement#", ${rn}."#l.Letter#"[$lane]", [LaneWord<opcode, l>]>;
 class ToLane<int opcode, Lanes l, OperandType from, string fromLane = "">
     : Instruction<(outs VReg:$rd), (ins VReg:$old, from:$rn, Lane<l>:$lane),
-                  "mov\t${rd}."#l.Letter#"[$lane], ${rn}"#fromLane, [LaneWord<opcode, l>]> {
+                  "mov\t${rd}."#l.Letter#"[$lane], ${rn}"#fromLane, [LaneWord<opcode, l>]>,
+      OnLanes<l, (insertelement $old, $rn, $lane)> {
   let Constraints = "$rd = $old";
   let Mnemonics = ["ins"];
 }
+class TakesLane<Lanes l> : Yields<l.Element, (extractelement (l.Type $rn), $lane)>;
 class Duplicate<int opcode, Lanes l, OperandType from, string fromLane = "">
     : Instruction<(outs VReg:$rd), (ins from:$rn), "dup\t${rd}."#l.Name#", ${rn}"#fromLane,
-                  [RdRn<!or(opcode, !shl(0x10000, l.Scale))>]>;
+                  [RdRn<!or(opcode, !shl(0x10000, l.Scale))>]>,
+      OnLanes<l, (splat $rn)>;
 
 foreach l = intLanes in {
   def UMOV#l.Element : FromLane<!if(!lt(l.Scale, 2), "umov", "mov"),
-                                !if(!eq(l, Longs2), 0x4e003c00, 0x0e003c00), l, l.Scalar.Reg> {
+                                !if(!eq(l, Longs2), 0x4e003c00, 0x0e003c00), l, l.Scalar.Reg>,
+                       TakesLane<l> {
     let Upper = !if(!eq(l, Longs2), ?, ZeroAbove<l.Element.Bits>);
     let Mnemonics = !if(!lt(l.Scale, 2), [], ["umov"]);
   }
   def INS#l.Element : ToLane<0x4e001c00, l, l.Scalar.Reg>;
   def DUP#l.Element : Duplicate<0x4e000c00, l, l.Scalar.Reg>;
-  def DUP#l.Name : FromLane<"dup", 0x4e000400, l, VReg, "."#l.Name>;
+  def DUP#l.Name : FromLane<"dup", 0x4e000400, l, VReg, "."#l.Name>,
+                   OnLanes<l, (splat (extractelement (l.Type $rn), $lane))>;
 }
 foreach l = floatLanes in {
   defvar first = "."#l.Letter#"[0]";
-  def UMOV#l.Element : FromLane<"mov", 0x5e000400, l, !if(!eq(l, Singles4), FPR32, FPR)>;
+  def UMOV#l.Element : FromLane<"mov", 0x5e000400, l, !if(!eq(l, Singles4), FPR32, FPR)>,
+                       TakesLane<l>;
   def INS#l.Element : ToLane<0x6e000400, l, FPRasV, first>;
   def DUP#l.Element : Duplicate<0x4e000400, l, FPRasV, first> {
     let AliasOf = !cast<Instruction>("DUP"#l.Name);
@@ -247,16 +270,23 @@ foreach l = intLanes # floatLanes in {
 
 // Permutations.
 foreach l = intLanes in {
-  def UZP1_#l.Name : VectorBinary<"uzp1", !or(0x4e001800, l.Size), l.Name>;
-  def UZP2_#l.Name : VectorBinary<"uzp2", !or(0x4e005800, l.Size), l.Name>;
-  def ZIP1_#l.Name : VectorBinary<"zip1", !or(0x4e003800, l.Size), l.Name>;
-  def ZIP2_#l.Name : VectorBinary<"zip2", !or(0x4e007800, l.Size), l.Name>;
+  defvar size = l.Element.Bits;
+  defvar evens = !range(0, !mul(2, l.Count), 2);
+  def UZP1_#l.Name : VectorBinary<"uzp1", !or(0x4e001800, l.Size), l.Name>,
+                     Gives<Picks<size, evens>.Value>;
+  def UZP2_#l.Name : VectorBinary<"uzp2", !or(0x4e005800, l.Size), l.Name>,
+                     Gives<Picks<size, !foreach(at, evens, !add(at, 1))>.Value>;
+  def ZIP1_#l.Name : VectorBinary<"zip1", !or(0x4e003800, l.Size), l.Name>,
+                     OnLanes<l, (zip_low $rn, $rm)>;
+  def ZIP2_#l.Name : VectorBinary<"zip2", !or(0x4e007800, l.Size), l.Name>,
+                     OnLanes<l, (zip_high $rn, $rm)>;
 }
 class ByteIndex<bits<32> opcode> : RdRnRm<opcode> { bits<4> imm; let Inst{14...11} = imm; }
 def EXT : Instruction<(outs VReg:$rd), (ins VReg:$rn, VReg:$rm, UImm<4>:$imm),
-                      "ext\t${rd}.16b, ${rn}.16b, ${rm}.16b, #$imm", [ByteIndex<0x6e000000>]>;
-def REV64_8h : VectorUnary<"rev64", 0x4e600800, "8h">;
-def REV64_4s : VectorUnary<"rev64", 0x4ea00800, "4s">;
+                      "ext\t${rd}.16b, ${rn}.16b, ${rm}.16b, #$imm", [ByteIndex<0x6e000000>]>,
+          Gives<(fshr $rm, $rn, (shl $imm, 3))>;
+def REV64_8h : VectorUnary<"rev64", 0x4e600800, "8h">, Reverses<16, 64>;
+def REV64_4s : VectorUnary<"rev64", 0x4ea00800, "4s">, Reverses<32, 64>;
 
 // A `shuffle` that takes these lanes of `$a` and `$b` joined.
 class Shuffle<Lanes l, list<int> picks, dag result> : Pat<(shuffle), result> {
