@@ -70,10 +70,10 @@ fn truth_that_is_not_zero_or_one() {
         "(ANDI $a, 1)>",
         "(ANDI $a, 3)>",
         expect![[r#"
-        error: the pattern for `(trunc i8)` is wrong: it leaves other bits above its i1 than the class holds
-        --> arithmetic
-        = help: with `$a` = 0x2, the bits above `$a` = 0x1: expected 0x0, and got 0x2
-    "#]],
+            error: the pattern for `(i1 (trunc i8))` is wrong: it leaves other bits above its i1 than the class holds
+            --> arithmetic
+            = help: with `$a` = 0x2, the bits above `$a` = 0x1: expected 0x0, and got 0x2
+        "#]],
     );
 }
 
@@ -177,7 +177,14 @@ fn false_upper_bits() {
 
 #[test]
 fn false_inverse() {
-    added(r#"def BA : Branch<0b010, icmp_ugt, "BB">; def BB : Branch<0b011, icmp_ult, "BA">;"#, expect![[""]]);
+    added(
+        r#"def BA : Branch<0b010, icmp_ugt, "BB">; def BB : Branch<0b011, icmp_ult, "BA">;"#,
+        expect![[r#"
+        error: `Inverse` of `BA` is wrong: both branches are taken, or neither is
+        --> target
+        = help: with `$rs1` = 0x12, `$rs2` = 0x12
+    "#]],
+    );
 }
 
 #[test]
