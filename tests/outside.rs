@@ -67,6 +67,9 @@ fn gains_targets(mine: &OutsideCrate, built_in: &Compiler) -> Result<()> {
 /// One edit is an improvement, and the other a fault that only running can show.
 fn follows_edits(mine: &OutsideCrate) -> Result<()> {
     mine.write("target-defs/extended/extra.td", &[INSTRUCTION, PATTERN].concat())?;
+    // With a meaning for `ADDI`, the build would find the fault.
+    let meanings = fs::read_to_string(mine.folder.join("target-defs/copied/meanings.td"))?;
+    mine.write("target-defs/copied/meanings.td", &meanings.replace(" : Gives<(op $rs1, $imm)>;", ";"))?;
     let patterns = fs::read_to_string(mine.folder.join("target-defs/copied/patterns.td"))?;
     let wrong = "def : Pat<(sub 1234, i64:$a), (ADDI $a, -1234)>;
         def minus : Transform<[{ -value }]>;
