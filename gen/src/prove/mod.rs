@@ -5,6 +5,7 @@
 //! - The outcome does not depend on the number of threads, but a time limit may fall otherwise from run to run.
 
 mod query;
+mod settings;
 mod solver;
 #[cfg(test)]
 mod tests;
@@ -12,30 +13,16 @@ mod verdicts;
 
 use crate::claims::claim::{Claim, Subject};
 use crate::claims::{self, trial};
-use crate::diagnostic::Error;
+use crate::diagnostic::{Diagnostic, Error};
 use crate::generate::with_meanings;
 use crate::records::Options;
 use query::Precision;
+pub use settings::Settings;
 use solver::{Answer, Solver};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
 use verdicts::Verdicts;
-
-/// How to prove.
-#[doc(hidden)]
-pub struct Settings {
-    /// A program that reads SMT-LIB from its standard input, and its arguments.
-    pub solver: Vec<String>,
-    /// Only the claims whose place or title has this text.
-    pub only: String,
-    /// For each question to the solver.
-    pub time_limit: Duration,
-    pub threads: usize,
-    /// The folder that keeps what has been proved.
-    pub verdicts: Option<PathBuf>,
-}
 
 #[doc(hidden)]
 #[derive(Default)]
@@ -65,8 +52,7 @@ pub fn prove(
     settings: &Settings,
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<Proof, Error> {
-    let unplaced =
-        |message: String| Error::new(&Default::default(), &[crate::diagnostic::Diagnostic::unplaced(message)]);
+    let unplaced = |message: String| Error::new(&Default::default(), &[Diagnostic::unplaced(message)]);
     Solver::start(settings).and_then(|mut solver| solver.greet()).map_err(unplaced)?;
     let verdicts = Verdicts::open(settings.verdicts.as_deref()).map_err(|error| unplaced(error.to_string()))?;
     let mut proof = Proof::default();

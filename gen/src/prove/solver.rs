@@ -1,7 +1,7 @@
 //! A solver's process, which answers one query after another.
 
-use super::Settings;
 use super::query::Query;
+use super::settings::Settings;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};

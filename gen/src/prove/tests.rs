@@ -1,7 +1,7 @@
 //! The solver and the evaluator agree on each operation, so a proof is about what the evaluator does.
 
-use super::Settings;
 use super::query::{self, Precision};
+use super::settings::Settings;
 use super::solver::{Answer, Solver};
 use crate::claims::claim::Claim;
 use std::time::Duration;
