@@ -16,7 +16,7 @@ defvar lanesWide = ["8h", "8h", "4s", "4s", "2d", "2d"];
 // What goes with each size of lane, by the logarithm of its bytes.
 class LaneSize<int scale> {
   int Bits = !shl(8, scale);
-  string Letter = ["b", "h", "s", "d"][scale];
+  string Letter = !substr("bhsd", scale, 1);
   list<string> Arrangements = lanesBHSD[!range(!mul(2, scale), !mul(2, !add(scale, 1)))];
   Imm Index = Imm<0, !sub(!srl(16, scale), 1)>;
   int Field = !shl(scale, 22);

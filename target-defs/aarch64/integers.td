@@ -135,7 +135,7 @@ def complement32 : Transform<[{ !value as i32 }]>;
 class WithComplement<string name, string real, Width w, OperandType to = w.RegOrSP>
     : Pseudo<(ins to:$rd, w.Reg:$rn, w.Bitmask:$imm), name#"\t$rd, $rn, #$imm",
              [(!cast<Instruction>(real#w.Letter#"ri") $rd, $rn,
-                  (!if(!eq(w, W), complement32, complement) $imm))]>;
+                  (!cast<Transform>(!if(!eq(w, W), "complement32", "complement")) $imm))]>;
 foreach w = [W, X] in {
   def ANDS#w.Letter#ri
       : AssemblyInstruction<(ins w.Reg:$rd, w.Reg:$rn, w.Bitmask:$imm),

@@ -61,7 +61,7 @@ foreach members = 1...4 in {
     foreach op = [Coded<"st", opcode>, Coded<"ld", !or(opcode, loads)>] in
       defm : Advancing<op.Name#members, VectorList<"rt", members, size.Letter>, "[$lane]",
                        (ins size.Index:$lane),
-                       OneStructure<!or(op.Opcode, [0x0000, 0x4000, 0x8000, 0x8000][scale]), scale>,
+                       OneStructure<!or(op.Opcode, !shl(!if(!eq(scale, 3), 2, scale), 14)), scale>,
                        Imm<bytes, bytes>>;
   }
   // One structure to all lanes.

@@ -21,7 +21,7 @@ def CALL_TLS : Op<"call symbol@GDPLT", ToSymbol<0b0101101, R_HEX_GD_PLT_B22_PCRE
 def TAILR : Macro<(outs), (ins TailCallRegs:$s), [Always<[(JUMPR $s)]>]>;
 
 def TLS_ADDRESS : Macro<(outs), (ins symbol:$s),
-                        [Always<[(ADD_PC R0, got), (ADD_GDGOT R0, R0, $s), (CALL_TLS $s)]>]>;
+                        [Always<[(ADD_PC R0, offsetTable), (ADD_GDGOT R0, R0, $s), (CALL_TLS $s)]>]>;
 
 // `brkpt` does nothing without a debugger, whereas a misaligned load always faults.
 def TRAP : Macro<(outs), (ins), [Always<[(TFRI R28, 1), (LOADW R28, R28, 0, ?, 0)]>]>;

@@ -67,7 +67,7 @@ def : SubA<"p0 = cmp.eq(Rs,#u2)",   "11001ssss00ii", (CMPEQI P0, $s, $i)>;
 def : SubA<"Rdd = combine(#0,Rs)",  "11101ssss0ddd", (COMBINE_IR $d, 0, $s)>;
 def : SubA<"Rdd = combine(Rs,#0)",  "11101ssss1ddd", (COMBINE_RI $d, $s, 0)>;
 foreach high = 0...3 in
-  def : SubA<"Rdd = combine(#"#high#",#u2)", "111000ii"#["00", "01", "10", "11"][high]#"ddd",
+  def : SubA<"Rdd = combine(#"#high#",#u2)", "111000ii"#!srl(high, 1)#!and(high, 1)#"ddd",
              (PAIR_OF_CONSTANTS $d, high, $i)>;
 def : SubA<"if (p0.new) Rd = #0",   "110100100dddd", (TFRI_IF $d, P0, 0, 1, 0)>;
 def : SubA<"if (!p0.new) Rd = #0",  "110100101dddd", (TFRI_IF $d, P0, 1, 1, 0)>;

@@ -52,7 +52,7 @@ defm R_HEX_LD_GOT : ExtendedKind<91, 1>;
 class OfEachKind<int elfType, string ending, list<string> wide = [], list<Relocation> others = []>
     : Relocation<elfType> {
   defvar kinds = ["GOTREL", "GOT", "DTPREL", "GD_GOT", "IE_GOT", "TPREL", "LD_GOT"] #
-                 !if(!eq(ending, "_11_X"), [], ["IE"]);
+                 !if(!eq(ending, "_11_X"), []<string>, ["IE"]);
   let Kin = !foreach(kind, !listremove(kinds, wide), OfKind<kind, ending>) #
             !foreach(kind, wide, OfKind<kind, "_16_X">) # others;
 }

@@ -117,16 +117,16 @@ def ADD_GDGOT  : AddSymbol<"GDGOT",  R_HEX_GD_GOT_32_6_X, R_HEX_GD_GOT_16_X>;
 def LOAD_GOT   : LoadSymbol<"GOT",   R_HEX_GOT_32_6_X,    R_HEX_GOT_11_X>;
 def LOAD_IEGOT : LoadSymbol<"IEGOT", R_HEX_IE_GOT_32_6_X, R_HEX_IE_GOT_11_X>;
 
-defvar got = "_GLOBAL_OFFSET_TABLE_";
+defvar offsetTable = "_GLOBAL_OFFSET_TABLE_";
 def GOT_ENTRY : Macro<(outs IntRegs:$d), (ins symbol:$symbol),
-                      [Always<[(ADD_PC $d, got), (LOAD_GOT $d, $d, $symbol)]>]>;
+                      [Always<[(ADD_PC $d, offsetTable), (LOAD_GOT $d, $d, $symbol)]>]>;
 
 def : Pat<(iptr local:$s), (ADD_PC $s)>;
 def : Pat<(iptr external:$s), (GOT_ENTRY $s)>;
 def thread_pointer : Intrinsic<"llvm.thread.pointer", i32, []>;
 def : Pat<(thread_pointer), (TFR_UGP)>;
 def : Pat<(iptr local_exec:$s), (ADD_TPREL (TFR_UGP), $s)>;
-def : Pat<(iptr initial_exec:$s), (ADD (TFR_UGP), (LOAD_IEGOT (ADD_PC got), $s))>;
+def : Pat<(iptr initial_exec:$s), (ADD (TFR_UGP), (LOAD_IEGOT (ADD_PC offsetTable), $s))>;
 
 // Patterns
 

@@ -87,16 +87,19 @@ class ToLabel<Held held, Encoding word> : OneOf<[
 // A word that holds the `slice` of an extendable number in the letters of that.
 class Sliced<Held held, Encoding word> : With<!dag(derive, [(seq $slice)], [held.Name]), word>;
 
+// llvm-tblgen wants each step of a fold to have the very type of its start.
+class Folded<Encoding step> { Encoding Next = step; }
+
 class RowOf<RowText text, Encoding word>
     : Instruction<text.Outs, text.Ins, text.Asm, []>, InBundle {
   Encoding Drawn = !foldl(word, text.Scaled, inner, held,
-      With<!dag(derive, [!dag(!cast<Transform>("over"#held.Range.Step), ?, [held.Name])],
-                [held.Name]), inner>);
+      Folded<With<!dag(derive, [!dag(!cast<Transform>("over"#held.Range.Step), ?, [held.Name])],
+                       [held.Name]), inner>>.Next);
   let AssemblyOnly = 1;
   let Temps = text.Temps;
-  let Encodings = [!foldl(!foldl(Drawn, text.Labels, inner, held, ToLabel<held, inner>),
+  let Encodings = [!foldl(!foldl(Drawn, text.Labels, inner, held, Folded<ToLabel<held, inner>>.Next),
                           text.Extended, inner, held,
-                          MaybeExtended<held.Name, held.Range, Sliced<held, inner>>)];
+                          Folded<MaybeExtended<held.Name, held.Range, Sliced<held, inner>>>.Next)];
   let Aliases = !foreach(held, text.Extended,
                          Syntax<!dag(when, [held.Range], [held.Name]), !subst("##", "#", Asm)>);
 }

@@ -35,14 +35,14 @@ foreach extends = [SEXT_B, SEXT_H, ZEXT_H, ZEXT_W] in
 
 // ---- Operands in the other order
 
-class Swapped<string mnemonic, Instruction real, RegisterClass compared = GPR>
+class Mirrored<string mnemonic, Instruction real, RegisterClass compared = GPR>
     : Pseudo<(ins GPR:$rd, compared:$rs1, compared:$rs2), mnemonic # "\t$rd, $rs1, $rs2",
              [(real $rd, $rs2, $rs1)]>;
-def : Swapped<"sgt", SLT>;
-def : Swapped<"sgtu", SLTU>;
+def : Mirrored<"sgt", SLT>;
+def : Mirrored<"sgtu", SLTU>;
 foreach p = [S, D] in {
-  def : Swapped<Dotted<"FGT_" # p>.Mnemonic, Named<"FLT", p>.I, FPR>;
-  def : Swapped<Dotted<"FGE_" # p>.Mnemonic, Named<"FLE", p>.I, FPR>;
+  def : Mirrored<Dotted<"FGT_" # p>.Mnemonic, Named<"FLT", p>.I, FPR>;
+  def : Mirrored<Dotted<"FGE_" # p>.Mnemonic, Named<"FLE", p>.I, FPR>;
 }
 
 class SwappedBranch<string mnemonic, Instruction real>

@@ -161,6 +161,7 @@ def FCVT_D_S_ROUNDED : Rounded<FCVT_D_S, RNE>;
 
 // ---- Any instruction, by its fields
 
+defvar customOpcodes = [0x0b, 0x2b, 0x5b, 0x7b];
 def major : UImm<7> {
   let NumberNames = [
     NumberName<LOAD, "LOAD">, NumberName<LOAD_FP, "LOAD_FP">, NumberName<MISC_MEM, "MISC_MEM">,
@@ -169,7 +170,7 @@ def major : UImm<7> {
     NumberName<OP, "OP">, NumberName<OP_LUI, "LUI">, NumberName<OP_32, "OP_32">,
     NumberName<OP_FP, "OP_FP">, NumberName<OP_JALR, "JALR">, NumberName<SYSTEM, "SYSTEM">,
     NumberName<BRANCH, "BRANCH">, NumberName<OP_JAL, "JAL">] #
-    !foreach(n, [0, 1, 2, 3], NumberName<[0x0b, 0x2b, 0x5b, 0x7b][n], "CUSTOM_" # n>);
+    !foreach(n, [0, 1, 2, 3], NumberName<customOpcodes[n], "CUSTOM_" # n>);
 }
 def EitherFile : RegisterClass<[], (add GPR)>;
 def : AlsoInAssembly<EitherFile, 0, !foreach(name, floatNames, !cast<Register>(!toupper(name)))>;
