@@ -22,7 +22,7 @@ include "tablesmith/recipes.td"
 // What a description says itself, at priority 0, comes before these.
 let Priority = -1 in {
   include "tablesmith/expansions.td"
-  include "tablesmith/library.td"
 }
+include "tablesmith/library.td"
 
 #endif

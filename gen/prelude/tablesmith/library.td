@@ -1,13 +1,14 @@
 // The functions of the C library and of the compiler's runtime (libgcc or compiler-rt).
 
-foreach op = [memcpy, memmove, memset] in def : LibraryCall<op, void, iptr, !cast<string>(op)>;
+let Priority = -1 in
+  foreach op = [memcpy, memmove, memset] in def : LibraryCall<op, void, iptr, !cast<string>(op)>;
 
 defvar intModes = [RuntimeType<i32, "si">, RuntimeType<i64, "di">, RuntimeType<i128, "ti">];
 defvar floatModes = [RuntimeType<f32, "sf", "f">, RuntimeType<f64, "df">, RuntimeType<f80, "xf", "l">, RuntimeType<f128, "tf", "f128">];
 
-def : LibraryCall<fpext, f32, f16, "__extendhfsf2">;
+let Priority = -1 in def : LibraryCall<fpext, f32, f16, "__extendhfsf2">;
 
-foreach mode = intModes in {
+let Priority = -1 in foreach mode = intModes in {
   defvar type = mode.Type;
   if !ne(type, i128) then def : LibraryCall<mul, type, type, "__mul"#mode.Letters#"3">;
   def : LibraryCall<sdiv, type, type, "__div"#mode.Letters#"3">;
@@ -16,7 +17,7 @@ foreach mode = intModes in {
   def : LibraryCall<urem, type, type, "__umod"#mode.Letters#"3">;
 }
 
-foreach mode = floatModes in {
+let Priority = -1 in foreach mode = floatModes in {
   defvar type = mode.Type;
   foreach op = [fadd, fsub, fmul, fdiv] in
     def : LibraryCall<op, type, type, "__"#!substr(!cast<string>(op), 1)#mode.Letters#"3">;
@@ -52,4 +53,16 @@ foreach mode = floatModes in {
   def : LibraryCall<ftrunc, type, type, "trunc"#mode.MathSuffix>;
   def : LibraryCall<minnum, type, type, "fmin"#mode.MathSuffix>;
   def : LibraryCall<maxnum, type, type, "fmax"#mode.MathSuffix>;
+}
+
+foreach mode = floatModes in {
+  defvar type = mode.Type;
+  foreach name = ["eq", "lt", "le", "gt", "ge", "unord"] in
+    def : LibraryMeaning<"__"#name#mode.Letters#"2", i32, [type, type],
+        !cond(!eq(name, "eq") : (select (fcmp_oeq $a, $b), 0, (umax undefined, 1)),
+              !eq(name, "lt") : (select (fcmp_olt $a, $b), (smin undefined, -1), (smax undefined, 0)),
+              !eq(name, "le") : (select (fcmp_ole $a, $b), (smin undefined, 0), (smax undefined, 1)),
+              !eq(name, "gt") : (select (fcmp_ogt $a, $b), (smax undefined, 1), (smin undefined, 0)),
+              !eq(name, "ge") : (select (fcmp_oge $a, $b), (smax undefined, 0), (smin undefined, -1)),
+              true : (select (fcmp_uno $a, $b), (umax undefined, 1), 0))>;
 }

@@ -51,6 +51,9 @@ class Conversion<Types from, Types to, string relation = "">
 class Intrinsic<string name, Types result, list<Types> operands> : Operation<result, operands> {
   /// As LLVM IR spells it.
   string Name = name;
+  /// For proofs, its value from the operands `$a`, `$b` and `$c`, as [Meanings](#meanings) has
+  /// values. `(seq)` says of one without a value that it does nothing which one thread can see.
+  dag Means = ?;
   let Optional = 1;
 }
 

@@ -57,6 +57,18 @@ def signbit;
 /// In an expansion, `(Type (libcall "name", ...))` calls a function.
 def libcall;
 
+/// For proofs, what a function returns that a `libcall` names.
+class LibraryMeaning<string function, Types result, list<Types> operands, dag value> {
+  /// The symbol.
+  string Function = function;
+  /// Its type.
+  Types Result = result;
+  /// The types of `$a`, `$b` and `$c`, or of fewer.
+  list<Types> Operands = operands;
+  /// As [Meanings](#meanings) has values.
+  dag Means = value;
+}
+
 /// Rewrites one scalar operation into others. A number is cut to the type of its place, where a
 /// float takes it as its bits. A conversion of an integer to its own type does nothing.
 ///

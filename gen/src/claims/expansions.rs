@@ -1,9 +1,11 @@
 //! An expansion gives what the operation gives that it stands for.
 
 use super::claim::{Claim, Drafted, Obstacle, Sink, Subject};
+use super::processor::Processor;
 use super::trees::Computed;
 use crate::model::Model;
 use crate::model::lowering::{Callee, Expansion, Shape, Source, Typed, Way};
+use crate::model::meanings::Meanings;
 use crate::model::operations::Signature;
 use crate::model::table::LoweringId;
 use std::collections::BTreeMap;
@@ -15,19 +17,26 @@ use tablesmith_isa::types::Type;
 /// Stands for every width that has no name: it is no power of two, and no whole number of bytes.
 const ODD_WIDTH: u32 = 13;
 
-pub(super) fn of_lowerings<'a>(model: &Model<'a>, lowered: &BTreeMap<Signature, LoweringId>, sink: &mut Sink<'_, 'a>) {
+pub(super) fn of_lowerings<'a>(
+    model: &Model<'a>,
+    meanings: &Meanings<'a>,
+    lowered: &BTreeMap<Signature, LoweringId>,
+    sink: &mut Sink<'_, 'a>,
+) {
     for (&signature, &id) in lowered {
         let Way::Expand(expansion) = &model.lowerings[id].way else { continue };
         let sized = |ty| if ty == Type::ANY_INT { Type::int(ODD_WIDTH) } else { ty };
         let at = Signature { result: sized(signature.result), operand: sized(signature.operand), ..signature };
         let from = if at.operand == at.result { String::new() } else { format!(" from {}", at.operand) };
         let title = format!("the expansion of `{}`{from} to {}", model.operations.name(at.op), at.result);
-        sink(Subject { record: model.lowerings.record(id), field: "", title }, &|| claim(model, expansion, at));
+        sink(Subject { record: model.lowerings.record(id), field: "", title }, &|| {
+            claim(Processor::new(model, meanings), expansion, at)
+        });
     }
 }
 
-fn claim(model: &Model<'_>, expansion: &Expansion<'_>, at: Signature) -> Drafted<Claim> {
-    let mut claim = Claim::new();
+fn claim(mut processor: Processor<'_, '_>, expansion: &Expansion<'_>, at: Signature) -> Drafted<Claim> {
+    let model = processor.model;
     let operation = &model.operations[at.op];
     let mut operands = Vec::new();
     for (index, &slot) in operation.scheme.operands.iter().enumerate() {
@@ -36,10 +45,10 @@ fn claim(model: &Model<'_>, expansion: &Expansion<'_>, at: Signature) -> Drafted
             _ if slot == operation.scheme.result => at.result,
             Slot::Variable(_) => at.operand,
         };
-        operands.push(Computed::any(&mut claim, format!("operand {}", index + 1), ty)?);
+        operands.push(Computed::any(&mut processor.claim, format!("operand {}", index + 1), ty)?);
     }
-    let expected = Computed::of(&mut claim, operation.op, model.operations.name(at.op), at.result, &operands)?;
-    expected.assume_defined(&mut claim);
+    let expected = processor.operation(at.op, at.result, &operands)?;
+    expected.assume_defined(&mut processor.claim);
 
     let type_of = |shape: usize| match expansion.shapes[shape] {
         // `Shape::at` would give `iN` for most.
@@ -62,17 +71,18 @@ fn claim(model: &Model<'_>, expansion: &Expansion<'_>, at: Signature) -> Drafted
         Ok(Computed::plain(claim, constant))
     };
     for step in &expansion.steps {
-        let op = match step.callee {
-            Callee::Op(op) => op,
-            Callee::Library(function) => return Err(Obstacle::NoMeaning(format!("the function `{function}`"))),
-        };
-        let inputs = step.operands.iter().map(|&each| value(&mut claim, &steps, each)).collect::<Drafted<Vec<_>>>()?;
+        let inputs = step.operands.iter().map(|&each| value(&mut processor.claim, &steps, each));
+        let inputs = inputs.collect::<Drafted<Vec<_>>>()?;
         let ty = type_of(step.shape);
-        let computed = Computed::of(&mut claim, model.operations[op].op, model.operations.name(op), ty, &inputs)?;
-        let goes_on = claim.formula.not(computed.may_stop);
-        claim.demand(goes_on, None, || "it may divide by zero, or overflow a quotient".to_owned());
+        let computed = match step.callee {
+            Callee::Op(op) => processor.operation(op, ty, &inputs)?,
+            Callee::Library(name) => processor.function(processor.meanings.library.get(name), name, ty, &inputs)?,
+        };
+        let goes_on = processor.claim.formula.not(computed.may_stop);
+        processor.claim.demand(goes_on, None, || "it may divide by zero, or overflow a quotient".to_owned());
         steps.push(computed);
     }
+    let mut claim = processor.claim;
     let actual = value(&mut claim, &steps, expansion.result)?;
     let actual = claim.formula.pack(&actual.value);
     expected.demand(&mut claim, actual, "it gives another value");

@@ -111,7 +111,7 @@ impl<'m, 'a> Matched<'m, 'a> {
                 let operands = node.operands.iter().map(|operand| self.value(operand)).collect::<Drafted<Vec<_>>>()?;
                 return match (model.operations[id].op, &operands[..]) {
                     (Op::Load | Op::LoadAcquire | Op::LoadSeqCst, [address]) => Ok(self.access(address, ty)?.1),
-                    (op, _) => Computed::of(&mut self.processor.claim, op, model.operations.name(id), ty, &operands),
+                    _ => self.processor.operation(id, ty, &operands),
                 };
             }
         };
@@ -169,6 +169,9 @@ impl<'m, 'a> Matched<'m, 'a> {
     pub fn promise(&mut self) -> Drafted<Promise> {
         let model = self.processor.model;
         let root = match self.tree.shape {
+            Shape::Op(id) if self.processor.meanings.intrinsics.get(&id).is_some_and(|own| own.value.is_none()) => {
+                return Ok(Promise::default());
+            }
             Shape::Op(id) => Some(model.operations[id].op).filter(|op| op.has_effect()),
             _ => None,
         };

@@ -8,6 +8,7 @@
 
 pub(crate) mod claim;
 mod expansions;
+mod functions;
 mod matched;
 mod memory;
 mod moves;
@@ -37,5 +38,5 @@ pub(crate) fn for_each<'a>(
     patterns::of_patterns(model, meanings, sink);
     properties::of_instructions(model, meanings, sink);
     moves::of_classes(model, meanings, sink);
-    expansions::of_lowerings(model, lowered, sink);
+    expansions::of_lowerings(model, meanings, lowered, sink);
 }

@@ -3,8 +3,7 @@
 use super::claim::{Claim, Drafted, Obstacle, Range};
 use tablesmith_isa::evaluate::Int;
 use tablesmith_isa::meaning::NodeId;
-use tablesmith_isa::meaning::core::{Value, may_trap};
-use tablesmith_isa::meaning::float::Format;
+use tablesmith_isa::meaning::core::{Value, makes_number, may_trap};
 use tablesmith_isa::op::Op::{self, *};
 use tablesmith_isa::types::Type;
 
@@ -24,6 +23,15 @@ impl Computed {
     pub fn plain(claim: &mut Claim, value: Value) -> Self {
         let never = claim.formula.truth(false);
         Self { value, is_poison: never, may_stop: never, origin: None }
+    }
+
+    /// A value that is open where any of some others is.
+    pub fn depending_on(claim: &mut Claim, value: Value, operands: &[Self]) -> Self {
+        operands.iter().fold(Self::plain(claim, value), |computed, operand| Self {
+            is_poison: claim.formula.or(computed.is_poison, operand.is_poison),
+            may_stop: claim.formula.or(computed.may_stop, operand.may_stop),
+            ..computed
+        })
     }
 
     /// Any value of a type.
@@ -104,11 +112,7 @@ impl Computed {
     /// Whether a lane of floats is another that the operation may give.
     fn leeway(&self, claim: &mut Claim, lane: usize, actual: NodeId) -> Option<NodeId> {
         let ty = self.value.ty.element();
-        let (op, operands) = self.origin.as_ref().filter(|_| ty.is_float() && Format::of(ty.bits()).is_some())?;
-        let computes = (Fadd..=Fptrunc).contains(op) && !matches!(op, Copysign | Fneg | Fabs | Bitcast);
-        if !computes {
-            return None;
-        }
+        let (op, operands) = self.origin.as_ref().filter(|origin| makes_number(origin.0))?;
         let formula = &mut claim.formula;
         let scalar = |node| Value::scalar(ty, node);
         let operand = |index: usize| operands[index].lanes[lane];

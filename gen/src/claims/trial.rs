@@ -1,7 +1,8 @@
 //! Tries a claim on values at the edges.
 
 use super::claim::{Claim, Range, Variable};
-use tablesmith_isa::meaning::float::Format;
+use tablesmith_isa::meaning::extended::spelt_out;
+use tablesmith_isa::meaning::float::{EXTENDED_BITS, Format};
 use tablesmith_isa::types::Type;
 
 /// Enough to meet each pair of the commonest edges, and few enough to keep a build quick.
@@ -67,6 +68,9 @@ impl Dice {
     }
 
     fn of_type(&mut self, ty: Type) -> u128 {
+        if ty == Type::F80 {
+            return Format::of(EXTENDED_BITS - 1).map_or(0, |format| spelt_out(self.float(format)));
+        }
         let bits = ty.element_bits();
         let format = Format::of(bits).filter(|_| ty.is_float());
         (0..ty.lanes().unwrap_or(1)).fold(0, |lower, lane| {

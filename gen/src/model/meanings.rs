@@ -2,7 +2,7 @@
 
 use super::Model;
 use super::operands::Kind;
-use super::table::{ModeId, Table};
+use super::table::{ModeId, OpId, Table};
 use rustc_hash::FxHashMap;
 use tablesmith_isa::meaning::{Formula, Meaning, NodeId, StateId};
 use tablesmith_isa::op::Op;
@@ -14,6 +14,14 @@ use tablesmith_isa::types::Type;
 pub(crate) struct Expression {
     pub meaning: Meaning,
     pub value: NodeId,
+}
+
+/// An intrinsic, or a function of the library.
+pub(crate) struct Function {
+    pub operands: Vec<Type>,
+    pub result: Type,
+    /// `None` if the result is `void`.
+    pub value: Option<Expression>,
 }
 
 pub(crate) struct State {
@@ -63,6 +71,9 @@ pub(crate) struct Meanings<'a> {
     pub holdings: FxHashMap<Type, Holding>,
     pub instructions: FxHashMap<Opcode, Meaning>,
     pub modes: FxHashMap<ModeId, Expression>,
+    pub intrinsics: FxHashMap<OpId, Function>,
+    /// By their symbols.
+    pub library: FxHashMap<&'a str, Function>,
     /// By their places in the model's table.
     pub relocations: Vec<Option<Relocated>>,
 }

@@ -1,6 +1,6 @@
 //! The operations of the core IR on values of any type, as nodes.
 
-use super::float::{FloatOp, Format, MAX_ARITHMETIC_BITS, Rounding};
+use super::float::{EXTENDED_BITS, FloatOp, Format, MAX_FUSED_BITS, Rounding};
 use super::formula::{Formula, Kind, Node, NodeId};
 use crate::evaluate::{Int, NoValue, evaluate};
 use crate::op::Op::{self, *};
@@ -40,6 +40,21 @@ pub fn may_trap(op: Op) -> bool {
     matches!(op, Sdiv | Udiv | Srem | Urem)
 }
 
+/// Whether an operation gives a float that it has worked out, and has not just moved bits.
+pub fn makes_number(op: Op) -> bool {
+    (Fadd..=Fmuladd).contains(&op) && !matches!(op, Copysign | Fneg | Fabs)
+        || matches!(op, Fpext | Fptrunc | Sitofp | Uitofp)
+}
+
+/// Whether an operation takes its operands for floating-point numbers.
+fn reads_number(op: Op) -> bool {
+    match op {
+        Sitofp | Uitofp => false,
+        Fptosi | Fptoui => true,
+        _ => makes_number(op) || (FcmpOeq..=FcmpUno).contains(&op),
+    }
+}
+
 impl Formula {
     /// The low bits of a node, as a value of a type.
     pub fn unpack(&mut self, node: NodeId, ty: Type) -> Value {
@@ -69,10 +84,28 @@ impl Formula {
                 _ => (value.lanes.len() == lane_count(ty)).then(|| value.lanes[lane]),
             };
             let scalars = operands.iter().map(of_lane).collect::<Option<Vec<_>>>()?;
-            applied.value.lanes.push(self.scalar(op, ty.element_bits(), &scalars, mode)?);
-            applied.is_open.push(self.is_open(op, ty.element_bits(), &scalars, mode));
+            let [value, is_open] = self.lane(op, ty.element_bits(), scalars, mode)?;
+            applied.value.lanes.push(value);
+            applied.is_open.push(is_open);
         }
         Some(applied)
+    }
+
+    /// The value of one lane, and whether it is open. An `f80` is worked on without its leading digit.
+    fn lane(&mut self, op: Op, bits: u32, mut operands: Vec<NodeId>, mode: Option<NodeId>) -> Option<[NodeId; 2]> {
+        let mut is_malformed = self.truth(false);
+        for operand in operands.iter_mut().filter(|_| reads_number(op)) {
+            let short = self.without_leading_digit(*operand);
+            let proper = if short == *operand { short } else { self.with_leading_digit(short) };
+            let differs = self.binary(IcmpNe, *operand, proper);
+            is_malformed = self.or(is_malformed, differs);
+            *operand = short;
+        }
+        let is_extended = bits == EXTENDED_BITS && makes_number(op);
+        let bits = bits - u32::from(is_extended);
+        let value = self.scalar(op, bits, &operands, mode)?;
+        let is_open = self.is_open(op, bits, &operands, mode);
+        Some([if is_extended { self.with_leading_digit(value) } else { value }, self.or(is_malformed, is_open)])
     }
 
     /// The lanes of an operation that only moves bits about.
@@ -144,6 +177,7 @@ impl Formula {
                 let op = if op == Sitofp { FloatOp::FromSigned } else { FloatOp::FromUnsigned };
                 Format::of(bits).map(|_| self.float(op, bits, mode, Rounding::NearestEven, &[a]))
             }
+            _ if matches!(op, Fneg | Fabs | Copysign) && from == bits => self.on_sign(op, operands),
             _ if Format::of(from).is_none() => None,
             [a] if matches!(op, Fptosi | Fptoui) => {
                 let op = if op == Fptosi { FloatOp::ToSigned } else { FloatOp::ToUnsigned };
@@ -162,15 +196,11 @@ impl Formula {
         self.add(Node::new(Kind::Float(op), bits, &[&[mode], operands].concat()))
     }
 
-    /// An operation whose operands and result have one format.
-    fn on_floats(&mut self, op: Op, operands: &[NodeId], mode: Option<NodeId>) -> Option<NodeId> {
+    fn on_sign(&mut self, op: Op, operands: &[NodeId]) -> Option<NodeId> {
         let bits = self.bits(operands[0]);
-        let sign = Format::of(bits)?.sign() as i128;
-        let round = |this: &mut Self, mode, usual| this.float(FloatOp::Round, bits, mode, usual, operands);
-        let compute = |this: &mut Self, op, operands: &[NodeId]| {
-            (bits <= MAX_ARITHMETIC_BITS).then(|| this.float(op, bits, mode, Rounding::NearestEven, operands))
-        };
+        let sign = 1 << (bits - 1);
         Some(match (op, operands) {
+            _ if bits != EXTENDED_BITS && Format::of(bits).is_none() => return None,
             (Fneg, &[a]) => self.with_number(Xor, a, sign),
             (Fabs, &[a]) => self.with_number(And, a, !sign),
             (Copysign, &[a, b]) => {
@@ -178,21 +208,36 @@ impl Formula {
                 let sign = self.sign(b);
                 self.join(sign, magnitude)
             }
+            _ => return None,
+        })
+    }
+
+    /// An operation whose operands and result have one format.
+    fn on_floats(&mut self, op: Op, operands: &[NodeId], mode: Option<NodeId>) -> Option<NodeId> {
+        let bits = self.bits(operands[0]);
+        let round = |this: &mut Self, mode, usual| this.float(FloatOp::Round, bits, mode, usual, operands);
+        let compute =
+            |this: &mut Self, op, operands: &[NodeId]| this.float(op, bits, mode, Rounding::NearestEven, operands);
+        Some(match (op, operands) {
             (Floor, [_]) => round(self, None, Rounding::Down),
             (Ceil, [_]) => round(self, None, Rounding::Up),
             (Ftrunc, [_]) => round(self, None, Rounding::TowardZero),
             (Round, [_]) => round(self, None, Rounding::NearestAway),
             (Roundeven, [_]) => round(self, None, Rounding::NearestEven),
             (Rint | Nearbyint, [_]) => round(self, mode, Rounding::NearestEven),
-            (Fadd, [_, _]) => compute(self, FloatOp::Add, operands)?,
+            (Fadd, [_, _]) => compute(self, FloatOp::Add, operands),
             (Fsub, &[a, b]) => {
-                let negated = self.with_number(Xor, b, sign);
-                compute(self, FloatOp::Add, &[a, negated])?
+                let negated = self.on_sign(Fneg, &[b])?;
+                compute(self, FloatOp::Add, &[a, negated])
             }
-            (Fmul, [_, _]) => compute(self, FloatOp::Mul, operands)?,
-            (Fdiv, [_, _]) => compute(self, FloatOp::Div, operands)?,
-            (Sqrt, [_]) => compute(self, FloatOp::Sqrt, operands)?,
-            (Fma | Fmuladd, [_, _, _]) => compute(self, FloatOp::Fma, operands)?,
+            (Fmul, [_, _]) => compute(self, FloatOp::Mul, operands),
+            (Fdiv, [_, _]) => compute(self, FloatOp::Div, operands),
+            (Sqrt, [_]) => compute(self, FloatOp::Sqrt, operands),
+            (Fma | Fmuladd, [_, _, _]) if bits <= MAX_FUSED_BITS => compute(self, FloatOp::Fma, operands),
+            (Fmuladd, &[a, b, c]) => {
+                let product = compute(self, FloatOp::Mul, &[a, b]);
+                compute(self, FloatOp::Add, &[product, c])
+            }
             (Minnum | Maxnum | Minimum | Maximum, &[a, b]) => self.extreme(op, a, b)?,
             _ => return None,
         })
@@ -203,12 +248,14 @@ impl Formula {
     }
 
     pub fn is_nan(&mut self, a: NodeId) -> Option<NodeId> {
+        let a = self.without_leading_digit(a);
         let format = Format::of(self.bits(a))?;
         let magnitude = self.slice(a, 0, self.bits(a) - 1);
         Some(self.with_number(IcmpUgt, magnitude, format.infinity() as i128))
     }
 
     pub fn is_signalling(&mut self, a: NodeId) -> Option<NodeId> {
+        let a = self.without_leading_digit(a);
         let is_nan = self.is_nan(a)?;
         let is_quiet = self.slice(a, Format::of(self.bits(a))?.fraction - 1, 1);
         let is_loud = self.not(is_quiet);

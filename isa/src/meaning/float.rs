@@ -45,8 +45,14 @@ const OVERFLOW: u8 = 4;
 const DIVIDES_BY_ZERO: u8 = 8;
 const INVALID: u8 = 16;
 
-/// Products, quotients and roots are exact in 128 bits up to this width.
-pub const MAX_ARITHMETIC_BITS: u32 = 64;
+/// The product of a fused multiplication is exact in 128 bits up to this width.
+pub const MAX_FUSED_BITS: u32 = 64;
+
+/// An `f80` spells out the digit before the point. Its format is that of its other bits.
+pub const EXTENDED_BITS: u32 = 80;
+
+/// A quotient or a root gets so many digits: those of the widest format, and some to round by.
+const WORKING_DIGITS: u32 = 120;
 
 #[derive(Clone, Copy)]
 pub struct Format {
@@ -56,7 +62,8 @@ pub struct Format {
 
 impl Format {
     pub fn of(bits: u32) -> Option<Self> {
-        let exponent = [(16, 5), (32, 8), (64, 11), (128, 15)].into_iter().find(|format| format.0 == bits)?.1;
+        let formats = [(16, 5), (32, 8), (64, 11), (EXTENDED_BITS - 1, 15), (128, 15)];
+        let exponent = formats.into_iter().find(|format| format.0 == bits)?.1;
         Some(Self { exponent, fraction: bits - 1 - exponent })
     }
 
@@ -149,6 +156,47 @@ impl Finite {
         if sum == 0 { zero } else { Self { is_negative: sum < 0, digits: sum.unsigned_abs(), scale } }
     }
 
+    fn times(self, other: Self) -> Self {
+        let (low, high) = self.digits.carrying_mul(other.digits, 0);
+        let dropped = u128::BITS - high.leading_zeros();
+        let is_inexact = low.unbounded_shl(u128::BITS - dropped) != 0;
+        Self {
+            is_negative: self.is_negative != other.is_negative,
+            digits: high.unbounded_shl(u128::BITS - dropped) | low >> dropped | u128::from(is_inexact),
+            scale: self.scale + other.scale + dropped as i32,
+        }
+    }
+
+    /// Neither is zero.
+    fn over(self, other: Self) -> Self {
+        let mut digits = self.digits / other.digits;
+        let mut rest = self.digits % other.digits;
+        let mut scale = self.scale - other.scale;
+        while digits >> WORKING_DIGITS == 0 {
+            let step = other.digits.leading_zeros().min(digits.leading_zeros());
+            digits = digits << step | (rest << step) / other.digits;
+            rest = (rest << step) % other.digits;
+            scale -= step as i32;
+        }
+        Self { is_negative: self.is_negative != other.is_negative, digits: digits | u128::from(rest != 0), scale }
+    }
+
+    /// It is above zero.
+    fn root(self) -> Self {
+        let high = self.aligned(u128::BITS - 2);
+        let even = if high.scale % 2 == 0 { high } else { self.aligned(u128::BITS - 1) };
+        let mut digits = even.digits.isqrt();
+        let mut rest = even.digits - digits * digits;
+        let mut scale = even.scale / 2;
+        while digits >> WORKING_DIGITS == 0 {
+            let less = (rest << 2).checked_sub(digits << 2 | 1);
+            digits = digits << 1 | u128::from(less.is_some());
+            rest = less.unwrap_or(rest << 2);
+            scale -= 1;
+        }
+        Self { digits: digits | u128::from(rest != 0), scale, ..self }
+    }
+
     fn packed(self, format: Format, mode: Rounding) -> Outcome {
         let sign = if self.is_negative { format.sign() } else { 0 };
         let Some(top) = self.digits.checked_ilog2() else { return Outcome { bits: sign, exceptions: 0 } };
@@ -219,9 +267,7 @@ impl Number {
     fn times(self, other: Self) -> Self {
         let is_negative = self.is_negative() != other.is_negative();
         self.either_nan(other).unwrap_or_else(|| match (self, other) {
-            (Self::Finite(a), Self::Finite(b)) => {
-                Self::Finite(Finite { is_negative, digits: a.digits * b.digits, scale: a.scale + b.scale })
-            }
+            (Self::Finite(a), Self::Finite(b)) => Self::Finite(a.times(b)),
             (Self::Finite(Finite { digits: 0, .. }), _) | (_, Self::Finite(Finite { digits: 0, .. })) => NO_NUMBER,
             _ => Self::Infinite { is_negative, exceptions: 0 },
         })
@@ -235,11 +281,7 @@ impl Number {
                 (0, 0) => NO_NUMBER,
                 (0, _) => zero,
                 (_, 0) => Self::Infinite { is_negative, exceptions: DIVIDES_BY_ZERO },
-                _ => {
-                    let a = a.aligned(u128::BITS - 1);
-                    let digits = (a.digits / b.digits) | u128::from(a.digits % b.digits != 0);
-                    Self::Finite(Finite { is_negative, digits, scale: a.scale - b.scale })
-                }
+                _ => Self::Finite(a.over(b)),
             },
             (Self::Finite(_), _) => zero,
             (_, Self::Finite(_)) => Self::Infinite { is_negative, exceptions: 0 },
@@ -251,16 +293,7 @@ impl Number {
         match self {
             Self::Finite(Finite { digits: 0, .. }) => self,
             _ if self.is_negative() => NO_NUMBER,
-            Self::Finite(a) => {
-                let high = a.aligned(u128::BITS - 2);
-                let even = if high.scale % 2 == 0 { high } else { a.aligned(u128::BITS - 1) };
-                let root = even.digits.isqrt();
-                Self::Finite(Finite {
-                    digits: root | u128::from(root * root != even.digits),
-                    scale: even.scale / 2,
-                    ..a
-                })
-            }
+            Self::Finite(a) => Self::Finite(a.root()),
             _ => self,
         }
     }

@@ -4,6 +4,7 @@
 //! made of the core operations on bits, and has one evaluator.
 
 pub mod core;
+pub mod extended;
 pub mod float;
 mod formula;
 mod simplify;

@@ -3,6 +3,7 @@
 //! It takes a whole model, and nothing in that depends on it: a description without meanings is read as before.
 
 mod effects;
+mod functions;
 mod typing;
 mod values;
 
@@ -79,6 +80,7 @@ pub(crate) fn read_meanings<'a>(model: &Model<'a>, errors: &mut Vec<Diagnostic>)
         let relocated = read_relocated(model, &meanings, model.relocations.record(id));
         meanings.relocations.push(relocated.map_err(|error| errors.push(error)).ok().flatten());
     }
+    functions::read_all(model, &mut meanings, errors);
     for (opcode, instruction) in model.instructions.iter() {
         let Some(place) = model.instructions.record(opcode).at("Does").optional() else { continue };
         let read = match instruction.is_macro() {
