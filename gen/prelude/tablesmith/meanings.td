@@ -52,6 +52,8 @@ class State<int width> {
   int Width = width;
   /// The value that it always has in compiled code, if there is one.
   int Usual = ?;
+  /// The symbol whose address it is. A relocation can then count from a symbol that templates name.
+  string AddressOf = ?;
 }
 
 /// Gives an instruction its `Does`.

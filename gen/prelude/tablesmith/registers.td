@@ -39,6 +39,8 @@ class Register<string name, int encoding = 0, int dwarf = -1, list<Register> par
   list<Register> Parts = parts;
   /// It has bits beyond its parts, as a vector register has beyond a float in its low half.
   bit ExceedsParts = 0;
+  /// For meanings: an instruction that writes its only part clears those further bits.
+  bit ClearedByPart = 0;
   /// Its other names.
   list<NameAt> Names = [];
   /// Further names for all of it, which are read but not printed.
@@ -98,6 +100,8 @@ class RegisterClass<list<ValueType> types, dag members> : RegisterList<members>,
   Register Zero = ?;
   /// The bytes that a spill takes. By default, those of its widest type.
   int Size = !div(!add(!foldl(8, types, most, type, !if(!gt(type.Bits, most), type.Bits, most)), 7), 8);
+  /// For meanings: how many bits a member has, if that is fewer than a spill takes.
+  int MemberBits = ?;
   /// Its values live in stack slots, and its members are only where conventions pass them. An
   /// operand `$x` of such a class is the two operands `$x_base` and `$x_offset`. Its members
   /// may be a stack, so a value that arrives in one is always stored, even if nothing uses it, and

@@ -44,6 +44,7 @@ pub(super) struct Promise {
 impl Promise {
     /// Demands of a run all but the value.
     pub fn demand(&self, processor: &mut Processor<'_, '_>) {
+        processor.excuse_misalignment();
         let Processor { claim, memory, run, .. } = processor;
         let traps = claim.formula.truth(self.traps);
         let agrees = claim.formula.equal(traps, run.has_trapped);
@@ -225,7 +226,7 @@ impl<'m, 'a> Matched<'m, 'a> {
     /// The bits that a value of a type takes along, which are those that a spill keeps.
     fn width_of(&self, ty: Type) -> Drafted<u32> {
         let model = self.processor.model;
-        let bits = model.home(ty).map_or(0, |home| 8 * model.classes[home].size).max(ty.bits());
+        let bits = model.home(ty).map_or(0, |home| model.classes[home].bits).max(ty.bits());
         if bits > Int::MAX_BITS { Err(Obstacle::TooLarge) } else { Ok(bits) }
     }
 

@@ -43,7 +43,7 @@ impl<'m, 'a> Mover<'m, 'a> {
         let mut processor = Processor::new(model, meanings);
         processor.trusts_immediates = true;
         let values =
-            ["the value", "the second value"].map(|name| processor.claim.integer(name, 8 * model.classes[class].size));
+            ["the value", "the second value"].map(|name| processor.claim.integer(name, model.classes[class].bits));
         processor.write(first, values[0], processor.run.live);
         processor.write(second, values[1], processor.run.live);
         Ok(Self { processor, class, registers: [first, second], values })
@@ -74,14 +74,15 @@ impl<'m, 'a> Mover<'m, 'a> {
         let count = if spill == Move::Spill { 1 } else { 2 };
         let base = self.processor.model.frame.stack_pointer;
         let start = self.processor.read(base);
+        let slot_bits = 8 * self.processor.model.classes[self.class].size;
         let Processor { claim, memory, .. } = &mut self.processor;
         let offset = claim.variable("`$offset`", BITS, Range::Listed(OFFSETS.to_vec()));
         let bits = claim.formula.bits(self.values[0]);
         let narrow = claim.formula.resize(Op::Sext, offset, claim.formula.bits(start));
         let first = claim.formula.binary(Op::Add, start, narrow);
         for index in 0..count {
-            let address = claim.formula.with_number(Op::Add, first, (index as u32 * bits / 8).into());
-            let cell = memory.cell(claim, address, bits, |claim| claim.noise(bits));
+            let address = claim.formula.with_number(Op::Add, first, (index as u32 * slot_bits / 8).into());
+            let cell = memory.cell(claim, address, slot_bits, |claim| claim.noise(slot_bits));
             memory.cells[cell].is_writable = true;
         }
         let mut inputs: Vec<_> = self.registers[..count].iter().map(|&reg| Argument::Register(reg)).collect();
@@ -92,6 +93,7 @@ impl<'m, 'a> Mover<'m, 'a> {
             self.processor.write(reg, stale, self.processor.run.live);
         }
         self.run(reload, &inputs)?;
+        self.processor.excuse_misalignment();
         for index in 0..count {
             self.demand_in(self.registers[index], self.values[index]);
         }

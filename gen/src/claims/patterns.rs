@@ -157,8 +157,7 @@ fn run(
         for (term, content) in results.iter().zip(processor.on_values(opcode, &given, shares, false)?) {
             let Term::Temp(temp) = *term else { continue };
             // A spill on the way to its user keeps no more than this.
-            let bits =
-                (8 * model.classes[pattern.temps[usize::from(temp)]].size).min(processor.claim.formula.bits(content));
+            let bits = model.classes[pattern.temps[usize::from(temp)]].bits.min(processor.claim.formula.bits(content));
             temps[usize::from(temp)] = Some(processor.claim.formula.slice(content, 0, bits));
         }
     }

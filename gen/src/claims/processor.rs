@@ -155,6 +155,30 @@ impl<'m, 'a> Processor<'m, 'a> {
         })
     }
 
+    /// The address of a symbol that a template names.
+    pub fn address_of(&mut self, symbol: &str) -> NodeId {
+        let bits = self.model.pointer.bits();
+        match self.meanings.addresses.get(symbol) {
+            Some(&state) => self.initial_bits(Location::State(state), bits),
+            None => self.open_bits(bits),
+        }
+    }
+
+    /// Lets the run trap where a cell is misaligned, on a target for which the engines split such accesses.
+    pub fn excuse_misalignment(&mut self) {
+        if self.claim.formula.is(self.run.has_trapped, 0) || self.model.target.at("UnalignedAccess").flag() {
+            return;
+        }
+        for cell in &self.memory.cells {
+            let formula = &mut self.claim.formula;
+            let bytes = (formula.bits(cell.content) / 8).next_power_of_two();
+            let rest = formula.with_number(Op::And, cell.address, (bytes - 1).into());
+            let is_aligned = formula.with_number(Op::IcmpEq, rest, 0);
+            let counts = formula.implies(self.run.has_trapped, is_aligned);
+            self.claim.assume(counts);
+        }
+    }
+
     fn is_zero(&self, reg: Reg) -> bool {
         self.model.classes.iter().any(|(_, class)| class.zero == Some(reg))
     }
@@ -301,6 +325,13 @@ impl<'m, 'a> Processor<'m, 'a> {
                 Action::Set(Location::Operand(index), value) => {
                     if let Argument::Register(reg) = operands[usize::from(index)] {
                         self.write(reg, node(value), guard);
+                    }
+                }
+                Action::Set(Location::Beyond(index), value) => {
+                    if let Argument::Register(reg) = operands[usize::from(index)]
+                        && let Some(&whole) = self.meanings.cleared.get(&reg)
+                    {
+                        self.write_own(Location::Register(whole), node(value), guard);
                     }
                 }
                 Action::Set(Location::Register(reg), value) => self.write(reg, node(value), guard),

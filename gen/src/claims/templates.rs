@@ -49,7 +49,7 @@ impl Processor<'_, '_> {
             }
             Term::Label(label) => Argument::Target(self.run.labels[first_label + usize::from(label)].address),
             Term::LabelSymbol(label) => Argument::Partner(first_label + usize::from(label)),
-            Term::Library(_) => Argument::Symbol(self.open_bits(self.model.pointer.bits())),
+            Term::Library(number) => Argument::Symbol(self.address_of(self.model.library.name(number))),
             Term::Absent | Term::Temp(_) => Argument::Absent,
         }
     }

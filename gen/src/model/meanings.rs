@@ -68,6 +68,10 @@ pub(crate) struct Relocated {
 #[derive(Default)]
 pub(crate) struct Meanings<'a> {
     pub states: Table<'a, StateId, State>,
+    /// The state that is the address of a symbol, by the symbol's name.
+    pub addresses: FxHashMap<&'a str, StateId>,
+    /// For a register, the one around it whose further bits a write clears.
+    pub cleared: FxHashMap<Reg, Reg>,
     pub holdings: FxHashMap<Type, Holding>,
     pub instructions: FxHashMap<Opcode, Meaning>,
     pub modes: FxHashMap<ModeId, Expression>,
@@ -79,11 +83,11 @@ pub(crate) struct Meanings<'a> {
 }
 
 impl Model<'_> {
-    /// The bits of a register: as many as the widest class that has it spills.
+    /// The bits of a register: as many as the widest class that has it keeps.
     pub fn register_bits(&self, reg: Reg) -> u32 {
         let of_classes = self.classes.iter().filter(|(_, class)| class.members.contains(&reg));
         let of_parts = self.registers[reg].parts.iter().map(|&part| self.register_bits(part)).sum::<u32>();
-        let known = of_classes.map(|(_, class)| 8 * class.size).chain([of_parts]).max();
+        let known = of_classes.map(|(_, class)| class.bits).chain([of_parts]).max();
         known.filter(|&bits| bits != 0).unwrap_or(self.pointer.bits())
     }
 

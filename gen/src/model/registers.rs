@@ -9,6 +9,8 @@ pub(crate) struct Class<'a> {
     pub holds: Types,
     pub zero: Option<Reg>,
     pub size: u32,
+    /// The bits that a copy or a spill keeps.
+    pub bits: u32,
     pub in_memory: bool,
     /// The class that its values belong to: itself, unless it only narrows another.
     pub home: ClassId,

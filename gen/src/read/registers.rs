@@ -138,9 +138,13 @@ impl<'a> Model<'a> {
             return Err(record.fault(message).help("a class that only narrows an operand lists no types"));
         }
         let zero = record.at("Zero").optional().map(|zero| self.register(zero)).transpose()?;
-        let size = record.at("Size").within(1..=MAX_SIZE)?;
+        let size: u32 = record.at("Size").within(1..=MAX_SIZE)?;
+        let widest = holds.iter().map(|ty| ty.bits()).max().unwrap_or(1);
+        let stated = record.at("MemberBits").optional().map(|bits| bits.within(widest.into()..=(8 * size).into()));
+        let bits = stated.transpose()?.unwrap_or(8 * size);
         let in_memory = record.at("InMemory").flag();
-        Ok(Class { members, holds, zero, size, in_memory, home: ClassId(self.classes.len() as u8), moves: None })
+        let home = ClassId(self.classes.len() as u8);
+        Ok(Class { members, holds, zero, size, bits, in_memory, home, moves: None })
     }
 
     /// Gives each class without types the one that it shares the most registers with.
@@ -156,6 +160,7 @@ impl<'a> Model<'a> {
             if let Some(home) = best.filter(|_| self.classes[id].holds.is_empty()) {
                 self.classes[id].home = home;
                 self.classes[id].size = self.classes[home].size;
+                self.classes[id].bits = self.classes[home].bits;
             }
             self.legal = self.legal.or(self.classes[id].holds);
         }

@@ -24,6 +24,8 @@ pub struct StateId(pub u16);
 pub enum Location {
     /// The register of an operand. As a source, it may be a number or an address too.
     Operand(u8),
+    /// The further bits of the register whose only part is an operand's. It is never a source.
+    Beyond(u8),
     Register(Reg),
     State(StateId),
     /// The address of this instruction when it is read, and of the one to run next when it is written.

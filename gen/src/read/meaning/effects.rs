@@ -9,6 +9,7 @@ use crate::records::Dag;
 use tablesmith_isa::evaluate::Int;
 use tablesmith_isa::instruction::Role;
 use tablesmith_isa::meaning::{Action, Effect, Location, Meaning};
+use tablesmith_isa::op::Op;
 use tablesmith_isa::types::Type;
 
 impl<'a> Reader<'_, 'a> {
@@ -55,8 +56,39 @@ impl<'a> Reader<'_, 'a> {
                 return Err(self.place.fault_at(operator.name(), "this is no effect").help(help));
             }
         };
-        self.meaning.effects.push(Effect { guard: self.guard, action });
+        let clearing = self.clearing(action);
+        for action in std::iter::once(action).chain(clearing) {
+            self.meaning.effects.push(Effect { guard: self.guard, action });
+        }
         Ok(())
+    }
+
+    /// What a write does besides, if its register is the part of one that is `ClearedByPart`.
+    fn clearing(&mut self, action: Action) -> Option<Action> {
+        let Action::Set(location, value) = action else { return None };
+        let model = self.model;
+        let cleared = &self.meanings.cleared;
+        let formula = &mut self.meaning.formula;
+        match location {
+            Location::Operand(index) => {
+                let whole = match self.operands[usize::from(index)].kind {
+                    Kind::Class(class) => model.classes[class].members.iter().find_map(|reg| cleared.get(reg)),
+                    Kind::Fixed(reg) => cleared.get(&reg),
+                    _ => None,
+                };
+                let further =
+                    model.register_bits(*whole?).checked_sub(formula.bits(value)).filter(|&bits| bits != 0)?;
+                Some(Action::Set(Location::Beyond(index), formula.constant(further, 0)))
+            }
+            Location::Register(reg) => {
+                let whole = *cleared.get(&reg)?;
+                Some(Action::Set(
+                    Location::Register(whole),
+                    formula.resize(Op::Zext, value, model.register_bits(whole)),
+                ))
+            }
+            _ => None,
+        }
     }
 
     fn whole_bytes(&mut self, argument: Argument<'a>) -> Result<tablesmith_isa::meaning::NodeId> {

@@ -18,7 +18,8 @@ use crate::records::Record;
 use tablesmith_isa::evaluate::Int;
 use tablesmith_isa::instruction::Role;
 use tablesmith_isa::meaning::core::Value;
-use tablesmith_isa::meaning::{Meaning, NodeId};
+use tablesmith_isa::meaning::{Meaning, NodeId, StateId};
+use tablesmith_isa::register::Reg;
 use tablesmith_isa::types::Type;
 
 /// Reads one field.
@@ -64,6 +65,12 @@ pub(crate) fn read_meanings<'a>(model: &Model<'a>, errors: &mut Vec<Diagnostic>)
     for record in model.records.derived_from("State") {
         let state = read_state(record, meanings.states.len());
         meanings.states.add(record, state, errors);
+    }
+    for state in meanings.states.ids() {
+        errors.extend(read_address(model, state, &mut meanings).err());
+    }
+    for whole in model.registers.ids() {
+        errors.extend(read_clearing(model, whole, &mut meanings).err());
     }
     meanings.holdings.insert(Type::I1, Holding { fill: Fill::Zeros, up_to: u32::MAX });
     for class in model.classes.ids() {
@@ -111,6 +118,32 @@ fn read_state(record: Record<'_>, earlier: usize) -> Result<State> {
     }
     let bits = record.at("Width").within(1..=Int::MAX_BITS.into())?;
     Ok(State { bits, usual: record.at("Usual").optional().map(Place::int).transpose()? })
+}
+
+fn read_address<'a>(model: &Model<'a>, state: StateId, meanings: &mut Meanings<'a>) -> Result<()> {
+    let Some(place) = meanings.states.record(state).at("AddressOf").optional() else { return Ok(()) };
+    if meanings.states[state].bits != model.pointer.bits() {
+        return Err(place.fault(format!("an address has {} bits", model.pointer.bits())));
+    }
+    meanings.addresses.insert(place.text()?, state);
+    Ok(())
+}
+
+fn read_clearing<'a>(model: &Model<'a>, whole: Reg, meanings: &mut Meanings<'a>) -> Result<()> {
+    let place = model.registers.record(whole).at("ClearedByPart");
+    if !place.flag() {
+        return Ok(());
+    }
+    let bits = model.register_bits(whole);
+    match *model.registers[whole].parts {
+        [part] if model.register_bits(part) < bits && bits <= Int::MAX_BITS => meanings.cleared.insert(part, whole),
+        _ => {
+            return Err(
+                place.fault(format!("this needs a register of up to {} bits with one narrower part", Int::MAX_BITS))
+            );
+        }
+    };
+    Ok(())
 }
 
 fn read_holdings<'a>(model: &Model<'a>, class: Record<'a>, meanings: &mut Meanings<'a>) -> Result<()> {
