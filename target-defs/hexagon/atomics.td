@@ -1,10 +1,10 @@
 // Atomics are loops round a locked load and a store that fails if the lock was lost.
 
-def BARRIER       : Op<"barrier",                   Opcode<0b10101000000>>;
-def LOADW_LOCKED  : Op<"Rd = memw_locked(Rs)",      DS<0b10010010000>>;
-def LOADD_LOCKED  : Op<"Rdd = memd_locked(Rs)",     DS<0b10010010000, 0b000, 0b010000>>;
-def STOREW_LOCKED : Op<"memw_locked(Rs,Pd) = Rt",   DST<0b10100000101, 0b000>>;
-def STORED_LOCKED : Op<"memd_locked(Rs,Pd) = Rtt",  DST<0b10100000111, 0b000>>;
+def BARRIER       : Op<"barrier",                   Opcode<0b10101000000>>, Doing<[]>;
+def LOADW_LOCKED  : Op<"Rd = memw_locked(Rs)",      DS<0b10010010000>>, Locks<4>;
+def LOADD_LOCKED  : Op<"Rdd = memd_locked(Rs)",     DS<0b10010010000, 0b000, 0b010000>>, Locks<8>;
+def STOREW_LOCKED : Op<"memw_locked(Rs,Pd) = Rt",   DST<0b10100000101, 0b000>>, Unlocks<4>;
+def STORED_LOCKED : Op<"memd_locked(Rs,Pd) = Rtt",  DST<0b10100000111, 0b000>>, Unlocks<8>;
 
 foreach op = [fence_acq_rel, fence_seq_cst] in def : Pat<(op), (BARRIER)>;
 

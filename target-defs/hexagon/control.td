@@ -7,13 +7,16 @@ def JumpWord : Opcode<0b01011000000> { let Fixups = (fixups R_HEX_B22_PCREL:$tar
 
 // The compiler extends no branch. Assembly may, so it has branches of its own.
 let Parses = 0, Decodes = 0 in {
-  def JUMP : Instruction<(outs), (ins Label<SImm<22, 2>>:$target), "jump $target", [JumpWord]>;
-  def CALL : Op<"call symbol", ToSymbol<0b0101101>>;
-  def TAIL : Op<"jump symbol", ToSymbol<0b0101100>> { let AliasOf = JUMP; }
+  def JUMP : Instruction<(outs), (ins Label<SImm<22, 2>>:$target), "jump $target", [JumpWord]>,
+             Doing<[(set PC, $target)]>;
+  def CALL : Op<"call symbol", ToSymbol<0b0101101>>, Calls<(add PC, $symbol)>;
+  def TAIL : Op<"jump symbol", ToSymbol<0b0101100>>,
+             Doing<[(set PC, (add PC, $symbol))]> { let AliasOf = JUMP; }
 }
-def JUMPR    : Op<"jumpr Rs",          S<0b01010010100>>;
-def CALLR    : Op<"callr Rs",          S<0b01010000101>>;
-def CALL_TLS : Op<"call symbol@GDPLT", ToSymbol<0b0101101, R_HEX_GD_PLT_B22_PCREL>> {
+def JUMPR    : Op<"jumpr Rs",          S<0b01010010100>>, Doing<[(set PC, $s)]>;
+def CALLR    : Op<"callr Rs",          S<0b01010000101>>, Calls<(seq $s)>;
+def CALL_TLS : Op<"call symbol@GDPLT", ToSymbol<0b0101101, R_HEX_GD_PLT_B22_PCREL>>,
+               Calls<(add PC, $symbol)> {
   let AliasOf = CALL;
   let Parses = 0;
   let Decodes = 0;
@@ -43,7 +46,8 @@ class JumpIfWord<bit negate> : Opcode<{0b0101110000, negate}> {
 }
 class JumpIf<bit negate, string inverse>
     : Instruction<(outs), (ins PredRegs:$u, Label<SImm<15, 2>>:$target),
-                  "if ("#!if(negate, "!", "")#"$u) jump:nt $target", [JumpIfWord<negate>]> {
+                  "if ("#!if(negate, "!", "")#"$u) jump:nt $target", [JumpIfWord<negate>]>,
+      Doing<[(when (xor $u, negate), (set PC, $target))]> {
   let Inverse = inverse;
   let Parses = 0;
   let Decodes = 0;
@@ -89,17 +93,21 @@ class Compound<string test, OperandType second, bit negate, Instruction compare,
   let Decodes = 0;
 }
 
+defvar compoundTests = [icmp_eq, icmp_sgt, icmp_ugt];
 multiclass Compounds<string name, bits<2> test> {
+  defvar op = compoundTests[!cast<int>(test)];
   foreach negate = [0, 1] in {
     defvar other = !if(negate, "JUMP", "JUMPN")#NAME;
     def !if(negate, "JUMPN", "JUMP")#NAME
         : Compound<name#"($s,$t)", IntRegs, negate, !cast<Instruction>("CMP"#NAME),
-                   [CompoundWithRegister<test, negate>], other>;
+                   [CompoundWithRegister<test, negate>], other>,
+          ComparesAndJumps<op, negate>;
     def !if(negate, "JUMPN", "JUMP")#NAME#I
         : Compound<name#"($s,#$t)", s32, negate, !cast<Instruction>("CMP"#NAME#"I"),
                    !listconcat([CompoundWithConstant<test, negate>],
                                !if(!eq(NAME, "GTU"), [], [CompoundWithMinusOne<test, negate>])),
-                   other#"I">;
+                   other#"I">,
+          ComparesAndJumps<op, negate>;
   }
 }
 defm EQ  : Compounds<"cmp.eq", 0b00>;

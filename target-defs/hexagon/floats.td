@@ -1,17 +1,24 @@
 // Floating point, which lives in the general registers and their pairs.
 
-def SFADD     : Op<"Rd = sfadd(Rs,Rt)",           DST<0b11101011000, 0b000>>;
-def SFSUB     : Op<"Rd = sfsub(Rs,Rt)",           DST<0b11101011000, 0b001>>;
-def SFMPY     : Op<"Rd = sfmpy(Rs,Rt)",           DST<0b11101011010, 0b000>>;
-def SFMAX     : Op<"Rd = sfmax(Rs,Rt)",           DST<0b11101011100, 0b000>>;
-def SFMIN     : Op<"Rd = sfmin(Rs,Rt)",           DST<0b11101011100, 0b001>>;
-def ADD_SFMPY : Op<"Rx += sfmpy(Rs,Rt)",          DST<0b11101111000, 0b100>>;
-def DFADD     : Op<"Rdd = dfadd(Rss,Rtt)",        DST<0b11101000000, 0b011>>;
-def DFSUB     : Op<"Rdd = dfsub(Rss,Rtt)",        DST<0b11101000100, 0b011>>;
-def DFMPYFIX  : Op<"Rdd = dfmpyfix(Rss,Rtt)",     DST<0b11101000010, 0b011>>;
-def DFMPYLL   : Op<"Rdd = dfmpyll(Rss,Rtt)",      DST<0b11101000101, 0b011>>;
-def DFMPYLH   : Op<"Rxx += dfmpylh(Rss,Rtt)",     DST<0b11101010000, 0b011>>;
-def DFMPYHH   : Op<"Rxx += dfmpyhh(Rss,Rtt)",     DST<0b11101010100, 0b011>>;
+def SFADD     : Op<"Rd = sfadd(Rs,Rt)",           DST<0b11101011000, 0b000>>,
+                Rounds<f32, (fadd $s, $t)>;
+def SFSUB     : Op<"Rd = sfsub(Rs,Rt)",           DST<0b11101011000, 0b001>>,
+                Rounds<f32, (fsub $s, $t)>;
+def SFMPY     : Op<"Rd = sfmpy(Rs,Rt)",           DST<0b11101011010, 0b000>>,
+                Rounds<f32, (fmul $s, $t)>;
+def SFMAX     : Op<"Rd = sfmax(Rs,Rt)",           DST<0b11101011100, 0b000>>, Chooses<maxnum>;
+def SFMIN     : Op<"Rd = sfmin(Rs,Rt)",           DST<0b11101011100, 0b001>>, Chooses<minnum>;
+def ADD_SFMPY : Op<"Rx += sfmpy(Rs,Rt)",          DST<0b11101111000, 0b100>>,
+                Rounds<f32, (fma $s, $t, $x)>;
+def DFADD     : Op<"Rdd = dfadd(Rss,Rtt)",        DST<0b11101000000, 0b011>>,
+                Rounds<f64, (fadd $s, $t)>;
+def DFSUB     : Op<"Rdd = dfsub(Rss,Rtt)",        DST<0b11101000100, 0b011>>,
+                Rounds<f64, (fsub $s, $t)>;
+def DFMPYFIX  : Op<"Rdd = dfmpyfix(Rss,Rtt)",     DST<0b11101000010, 0b011>>, ScalesFactor;
+def DFMPYLL   : Op<"Rdd = dfmpyll(Rss,Rtt)",      DST<0b11101000101, 0b011>>, MultipliesLows;
+def DFMPYLH   : Op<"Rxx += dfmpylh(Rss,Rtt)",     DST<0b11101010000, 0b011>>,
+                Updates<add, (shl (mul leftFactor.LowDigits, rightFactor.HighDigits), 1)>;
+def DFMPYHH   : Op<"Rxx += dfmpyhh(Rss,Rtt)",     DST<0b11101010100, 0b011>>, MultipliesHighs;
 
 def : Pat<(fadd f32:$a, $b), (SFADD $a, $b)>;
 def : Pat<(fsub f32:$a, $b), (SFSUB $a, $b)>;
@@ -44,8 +51,10 @@ def : Pat<(fabs f64:$a), (DFABS $a)>;
 // Comparisons
 
 multiclass FloatComparison<string name, Operation op, bits<3> single, bits<3> double> {
-  def SF#NAME : Op<"Pd = sfcmp."#name#"(Rs,Rt)",   DST<0b11000111111, single>>;
-  def DF#NAME : Op<"Pd = dfcmp."#name#"(Rss,Rtt)", DST<0b11010010111, double>>;
+  def SF#NAME : Op<"Pd = sfcmp."#name#"(Rs,Rt)",   DST<0b11000111111, single>>,
+                Orders<f32, (op $a, $b)>;
+  def DF#NAME : Op<"Pd = dfcmp."#name#"(Rss,Rtt)", DST<0b11010010111, double>>,
+                Orders<f64, (op $a, $b)>;
   def : Pat<(op f32:$a, $b), (!cast<Instruction>("SF"#NAME) $a, $b)>;
   def : Pat<(op f64:$a, $b), (!cast<Instruction>("DF"#NAME) $a, $b)>;
 }
@@ -59,7 +68,8 @@ defm CMPUO : FloatComparison<"uo", fcmp_uno, 0b001, 0b011>;
 multiclass Convert<Operation op, ValueType from, ValueType to, bits<11> major, bits<3> minor> {
   defvar chop = !if(!or(!eq(op, fptosi), !eq(op, fptoui)), ":chop", "");
   def "" : Op<!if(!eq(to.Bits, 64), "Rdd", "Rd")#" = convert_"#!tolower(NAME)#
-              !if(!eq(from.Bits, 64), "(Rss)", "(Rs)")#chop, DS<major, minor>>;
+              !if(!eq(from.Bits, 64), "(Rss)", "(Rs)")#chop, DS<major, minor>>,
+           Doing<!if(!empty(chop), Rounds<to, (op (from $s))>.Does, Chops<op, from, to>.Does)>;
   def : Pat<(to (op from:$a)), (!cast<Instruction>(NAME) $a)>;
 }
 defm SF2DF : Convert<fpext,   f32, f64, 0b10000100100, 0b000>;

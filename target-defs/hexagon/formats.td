@@ -1,3 +1,5 @@
+include "meanings.td"
+
 // Immediates
 
 foreach size = [6, 8, 10, 16, 32] in def s#size : SImm<size>;
@@ -22,6 +24,11 @@ def one_bit : Imm<1, 0x40000000> { let Predicate = [{ value.count_ones() == 1 }]
 def all_but_one_bit : Imm<-1073741825, -2> { let Predicate = [{ value.count_ones() == 63 }]; }
 
 // Relocations. Those in `_X` come in twos: the upper 26 bits for an extender, and the lower six.
+// `Fills` of the first is the number that both make.
+
+defvar offsetTable = "_GLOBAL_OFFSET_TABLE_";
+def OffsetTable : State<32> { let AddressOf = offsetTable; }
+defvar threadOffset = (sub $x, UGP);
 
 // The relocation that `x@suffix` asks for.
 class Suffixed<string suffix, Relocation of> : Modified<of.ElfType, Modifier<"$x@"#suffix>> {
@@ -32,20 +39,20 @@ class OfKind<string kind, string ending>
     : Suffixed<!subst("_", "", kind), !cast<Relocation>("R_HEX_"#kind#ending)>;
 
 // The three relocations of a kind of value: for the extender, and for fields of 16 and of 11 bits.
-multiclass ExtendedKind<int first, bit isThreadLocal> {
+multiclass ExtendedKind<int first, bit isThreadLocal, dag fills = (seq)> {
   let IsThreadLocal = isThreadLocal in {
-    def _32_6_X : Relocation<first>;
+    def _32_6_X : Relocation<first> { let Fills = !if(!empty(fills), ?, fills); }
     def _16_X : Relocation<!add(first, 1)>;
     if !ne(NAME, "R_HEX_IE") then def _11_X : Relocation<!add(first, 2)>;
   }
 }
-defm R_HEX_GOTREL : ExtendedKind<66, 0>;
-defm R_HEX_GOT    : ExtendedKind<69, 0>;
+defm R_HEX_GOTREL : ExtendedKind<66, 0, (sub $x, OffsetTable)>;
+defm R_HEX_GOT    : ExtendedKind<69, 0, (sub (got $x), OffsetTable)>;
 defm R_HEX_DTPREL : ExtendedKind<72, 1>;
 defm R_HEX_GD_GOT : ExtendedKind<75, 1>;
-defm R_HEX_IE     : ExtendedKind<78, 1>;
-defm R_HEX_IE_GOT : ExtendedKind<80, 1>;
-defm R_HEX_TPREL  : ExtendedKind<83, 1>;
+defm R_HEX_IE     : ExtendedKind<78, 1, (got threadOffset)>;
+defm R_HEX_IE_GOT : ExtendedKind<80, 1, (sub (got threadOffset), OffsetTable)>;
+defm R_HEX_TPREL  : ExtendedKind<83, 1, threadOffset>;
 defm R_HEX_LD_GOT : ExtendedKind<91, 1>;
 
 // A relocation whose kin have one `ending`, but for some kinds that have only `_16_X`.
@@ -69,6 +76,7 @@ let IsDistance = 1 in {
     bits<32> Bits = {0b0000000, value{23...15}, 0b00, value{14...2}, 0};
     let Kin = [Suffixed<"PLT", R_HEX_PLT_B22_PCREL>, Suffixed<"GDPLT", R_HEX_GD_PLT_B22_PCREL>,
                Suffixed<"LDPLT", R_HEX_LD_PLT_B22_PCREL>];
+    let Fills = (sub $x, PC);
   }
   def R_HEX_B15_PCREL : Relocation<2> {
     bits<32> Bits = {0b00000000, value{16...15}, 0, value{14...10}, 0b00, value{9}, 0b00000,
@@ -81,13 +89,16 @@ let IsDistance = 1 in {
     bits<32> Bits = {0b0000, value{31...20}, 0b00, value{19...6}};
     let Kin = [Suffixed<"GDPLT", R_HEX_GD_PLT_B32_PCREL_X>,
                Suffixed<"LDPLT", R_HEX_LD_PLT_B32_PCREL_X>];
+    let Fills = (sub $x, PC);
   }
   // `pc` is the start of the packet, where the extender is.
   def R_HEX_6_PCREL_X : Relocation<65> { let Bias = 4; }
 }
 def R_HEX_32 : Relocation<6>;
 def R_HEX_32_PCREL : Relocation<31>;
-def R_HEX_32_6_X : OfEachKind<17, "_32_6_X", [], [Suffixed<"PCREL", R_HEX_B32_PCREL_X>]>;
+def R_HEX_32_6_X : OfEachKind<17, "_32_6_X", [], [Suffixed<"PCREL", R_HEX_B32_PCREL_X>]> {
+  let Fills = (seq $x);
+}
 def R_HEX_16_X : OfEachKind<23, "_16_X">;
 def R_HEX_12_X : OfEachKind<24, "_16_X">;
 def R_HEX_11_X : OfEachKind<25, "_11_X">;

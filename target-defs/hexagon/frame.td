@@ -8,18 +8,18 @@ def AllocframeWord : Opcode<0b10100000100> {
   let Inst{10...0} = size{13...3};
 }
 def ALLOCFRAME : Instruction<(outs), (ins allocframe_size:$size), "allocframe(#$size)",
-                             [AllocframeWord]> {
+                             [AllocframeWord]>, EntersFrame {
   let Spellings = [Spelling<"allocframe(r29,#$size):raw">];
 }
-def DEALLOCFRAME : Op<"deallocframe", Fixed<0x901ec01e>> {
+def DEALLOCFRAME : Op<"deallocframe", Fixed<0x901ec01e>>, LeavesFrame<[]> {
   let Spellings = [Spelling<"r31:30 = deallocframe(r30):raw">];
 }
-def DEALLOC_RETURN : Op<"dealloc_return", Fixed<0x961ec01e>> {
+def DEALLOC_RETURN : Op<"dealloc_return", Fixed<0x961ec01e>>, LeavesFrame<[(set PC, $link)]> {
   let Spellings = [Spelling<"r31:30 = dealloc_return(r30):raw">];
 }
 
 // Always two words, so that another address can be written over it.
-def TFRI_EXTENDED : Op<"Rd = ##imm", Extended<"imm", DI16<0b01111000000>>> {
+def TFRI_EXTENDED : Op<"Rd = ##imm", Extended<"imm", DI16<0b01111000000>>>, Gives<(seq $imm)> {
   let AliasOf = TFRI;
   let Parses = 0;
   let Decodes = 0;

@@ -13,14 +13,20 @@ foreach size = 0...3 in
     Syntax<(when none:$offset),           "$base+$index<<#$scale">,
     Syntax<(when SImm<11, size>:$offset), "$base+#$offset">,
     Syntax<(when),                        "$base+##$offset">,
-  ]> { let Spellings = [Spelling<"$base">]; }
+  ]> {
+    let Spellings = [Spelling<"$base">];
+    let Means = (add (add $base, $offset), (shl $index, $scale));
+  }
 
 // Instructions that also hold a constant have a short offset and no index.
 foreach size = 0...2 in
   def ShortAddress#size : AddressMode<(parts IntRegs:$base, UImm<6, size>:$offset), [
     Form<(add $b, UImm<6, size>:$o), (parts $b, $o)>,
     Form<(iptr $b),                  (parts $b, 0)>,
-  ], [Syntax<(when), "$base+#$offset">]> { let Spellings = [Spelling<"$base">]; }
+  ], [Syntax<(when), "$base+#$offset">]> {
+    let Spellings = [Spelling<"$base">];
+    let Means = (add $base, $offset);
+  }
 
 class Based<bits<11> major> : Opcode<major> { bits<5> base; let Inst{20...16} = base; }
 class LoadWord<bits<3> kind> : Based<{0b10010001, kind}> {
@@ -53,12 +59,12 @@ class Load<string name, int size, bits<3> kind, RegisterClass data = IntRegs>
                   [If<(when none:$offset), With<(derive (seq $d):$data), IndexedWord<0, kind>>>,
                    MaybeExtended<"offset", SImm<11, size>, LoadWord<kind>>]>;
 
-def LOADB  : Load<"memb",  0, 0b000> { let Upper = SignAbove<8>; }
-def LOADUB : Load<"memub", 0, 0b001> { let Upper = ZeroAbove<8>; }
-def LOADH  : Load<"memh",  1, 0b010> { let Upper = SignAbove<16>; }
-def LOADUH : Load<"memuh", 1, 0b011> { let Upper = ZeroAbove<16>; }
-def LOADW  : Load<"memw",  2, 0b100>;
-def LOADD  : Load<"memd",  3, 0b110, DoubleRegs>;
+def LOADB  : Load<"memb",  0, 0b000>, Reads<i8, sext> { let Upper = SignAbove<8>; }
+def LOADUB : Load<"memub", 0, 0b001>, Reads<i8> { let Upper = ZeroAbove<8>; }
+def LOADH  : Load<"memh",  1, 0b010>, Reads<i16, sext> { let Upper = SignAbove<16>; }
+def LOADUH : Load<"memuh", 1, 0b011>, Reads<i16> { let Upper = ZeroAbove<16>; }
+def LOADW  : Load<"memw",  2, 0b100>, Reads<i32>;
+def LOADD  : Load<"memd",  3, 0b110, DoubleRegs>, Reads<i64>;
 
 class Store<string name, bits<2> size, RegisterClass data = IntRegs>
     : Instruction<(outs), (ins data:$t, !cast<AddressMode>("Address"#!cast<int>(size)):$address),
@@ -67,10 +73,10 @@ class Store<string name, bits<2> size, RegisterClass data = IntRegs>
                       With<(derive (seq $t):$data), IndexedWord<1, {size, 0}>>>,
                    MaybeExtended<"offset", SImm<11, size>, StoreWord<{size, 0}>>]>;
 
-def STOREB : Store<"memb", 0>;
-def STOREH : Store<"memh", 1>;
-def STOREW : Store<"memw", 2>;
-def STORED : Store<"memd", 3, DoubleRegs>;
+def STOREB : Store<"memb", 0>, Writes<0, (seq $t)>;
+def STOREH : Store<"memh", 1>, Writes<1, (seq $t)>;
+def STOREW : Store<"memw", 2>, Writes<2, (seq $t)>;
+def STORED : Store<"memd", 3, DoubleRegs>, Writes<3, (seq $t)>;
 
 // An instruction at a short address, whose word has the offset in `steps` of the size.
 class AtShortAddress<int size, dag value, string text, Encoding encoding>
@@ -80,18 +86,28 @@ class AtShortAddress<int size, dag value, string text, Encoding encoding>
                         encoding>]>;
 
 multiclass ShortAccesses<int size> {
+  defvar chosenBit = (slice (i32 (shl 1, $t)), 0, !shl(8, size));
   def STOREI#NAME : AtShortAddress<size, (ins s32_or_symbol:$imm), "= ##$imm",
-                                   MaybeExtended<"imm", s8, StoreConstantWord<size>>> {
+                                   MaybeExtended<"imm", s8, StoreConstantWord<size>>>,
+                    Writes<size, (seq $imm)> {
     let Aliases = [Syntax<(when s8:$imm), !subst("##", "#", Asm)>];
   }
-  def MEMADD#NAME  : AtShortAddress<size, (ins IntRegs:$t), "+= $t",    UpdateWord<0, size, 0b00>>;
-  def MEMSUB#NAME  : AtShortAddress<size, (ins IntRegs:$t), "-= $t",    UpdateWord<0, size, 0b01>>;
-  def MEMAND#NAME  : AtShortAddress<size, (ins IntRegs:$t), "&= $t",    UpdateWord<0, size, 0b10>>;
-  def MEMOR#NAME   : AtShortAddress<size, (ins IntRegs:$t), "|= $t",    UpdateWord<0, size, 0b11>>;
-  def MEMADDI#NAME : AtShortAddress<size, (ins u5:$t), "+= #$t",        UpdateWord<1, size, 0b00>>;
-  def MEMSUBI#NAME : AtShortAddress<size, (ins u5:$t), "-= #$t",        UpdateWord<1, size, 0b01>>;
-  def MEMCLR#NAME  : AtShortAddress<size, (ins u5:$t), "= clrbit(#$t)", UpdateWord<1, size, 0b10>>;
-  def MEMSET#NAME  : AtShortAddress<size, (ins u5:$t), "= setbit(#$t)", UpdateWord<1, size, 0b11>>;
+  def MEMADD#NAME  : AtShortAddress<size, (ins IntRegs:$t), "+= $t",    UpdateWord<0, size, 0b00>>,
+                     Modifies<size, add, (seq $t)>;
+  def MEMSUB#NAME  : AtShortAddress<size, (ins IntRegs:$t), "-= $t",    UpdateWord<0, size, 0b01>>,
+                     Modifies<size, sub, (seq $t)>;
+  def MEMAND#NAME  : AtShortAddress<size, (ins IntRegs:$t), "&= $t",    UpdateWord<0, size, 0b10>>,
+                     Modifies<size, and, (seq $t)>;
+  def MEMOR#NAME   : AtShortAddress<size, (ins IntRegs:$t), "|= $t",    UpdateWord<0, size, 0b11>>,
+                     Modifies<size, or, (seq $t)>;
+  def MEMADDI#NAME : AtShortAddress<size, (ins u5:$t), "+= #$t",        UpdateWord<1, size, 0b00>>,
+                     Modifies<size, add, (seq $t)>;
+  def MEMSUBI#NAME : AtShortAddress<size, (ins u5:$t), "-= #$t",        UpdateWord<1, size, 0b01>>,
+                     Modifies<size, sub, (seq $t)>;
+  def MEMCLR#NAME  : AtShortAddress<size, (ins u5:$t), "= clrbit(#$t)", UpdateWord<1, size, 0b10>>,
+                     Modifies<size, and, (xor chosenBit, -1)>;
+  def MEMSET#NAME  : AtShortAddress<size, (ins u5:$t), "= setbit(#$t)", UpdateWord<1, size, 0b11>>,
+                     Modifies<size, or, chosenBit>;
 }
 defm B : ShortAccesses<0>;
 defm H : ShortAccesses<1>;
@@ -105,19 +121,21 @@ class SymbolWord<bits<11> major, Relocation lower> : DS<major> {
 }
 class AddSymbol<string kind, Relocation upper, Relocation lower>
     : Op<"Rd = add(Rs,##symbol@"#kind#")",
-         Concat<[SymbolExtender<upper>, SymbolWord<0b10110000000, lower>]>> { let AliasOf = ADDI; }
+         Concat<[SymbolExtender<upper>, SymbolWord<0b10110000000, lower>]>>,
+      Gives<(add $s, $symbol)> { let AliasOf = ADDI; }
 class LoadSymbol<string kind, Relocation upper, Relocation lower>
     : Op<"Rd = memw(Rs+##symbol@"#kind#")",
-         Concat<[SymbolExtender<upper>, SymbolWord<0b10010001100, lower>]>> { let AliasOf = LOADW; }
+         Concat<[SymbolExtender<upper>, SymbolWord<0b10010001100, lower>]>>,
+      Reads<i32, address = (add $s, $symbol)> { let AliasOf = LOADW; }
 
 def ADD_PC : Op<"Rd = add(pc,##symbol@PCREL)",
-                Concat<[SymbolExtender<R_HEX_B32_PCREL_X>, PcRelativeWord]>>;
+                Concat<[SymbolExtender<R_HEX_B32_PCREL_X>, PcRelativeWord]>>,
+             Gives<(add PC, $symbol)>;
 def ADD_TPREL  : AddSymbol<"TPREL",  R_HEX_TPREL_32_6_X,  R_HEX_TPREL_16_X>;
 def ADD_GDGOT  : AddSymbol<"GDGOT",  R_HEX_GD_GOT_32_6_X, R_HEX_GD_GOT_16_X>;
 def LOAD_GOT   : LoadSymbol<"GOT",   R_HEX_GOT_32_6_X,    R_HEX_GOT_11_X>;
 def LOAD_IEGOT : LoadSymbol<"IEGOT", R_HEX_IE_GOT_32_6_X, R_HEX_IE_GOT_11_X>;
 
-defvar offsetTable = "_GLOBAL_OFFSET_TABLE_";
 def GOT_ENTRY : Macro<(outs IntRegs:$d), (ins symbol:$symbol),
                       [Always<[(ADD_PC $d, offsetTable), (LOAD_GOT $d, $d, $symbol)]>]>;
 

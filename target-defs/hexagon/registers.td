@@ -16,7 +16,11 @@ foreach i = 0...3 in def P#i : Register<"p"#i, i, dwarf = !add(63, i)>;
 
 def IntRegs : RegisterClass<[i8, i16, i32, f32], (sequence "R%u", 0, 31)>;
 def DoubleRegs : RegisterClass<[i64, f64], (sequence "D%u", 0, 13)>;
-def PredRegs : RegisterClass<[i1], (sequence "P%u", 0, 3)> { let Size = 4; }
+def PredRegs : RegisterClass<[i1], (sequence "P%u", 0, 3)> {
+  let Size = 4;
+  let MemberBits = 8;
+  let Holdings = [SignFilled<i1>];
+}
 
 // What the four-bit fields of a compound instruction can name.
 def CompoundRegs : RegisterList<(add (sequence "R%u", 0, 7), (sequence "R%u", 16, 23))>;
