@@ -141,7 +141,7 @@ def GOT_ENTRY : Macro<(outs IntRegs:$d), (ins symbol:$symbol),
 
 def : Pat<(iptr local:$s), (ADD_PC $s)>;
 def : Pat<(iptr external:$s), (GOT_ENTRY $s)>;
-def thread_pointer : Intrinsic<"llvm.thread.pointer", i32, []>;
+def thread_pointer : Intrinsic<"llvm.thread.pointer", i32, []> { let Means = (seq UGP); }
 def : Pat<(thread_pointer), (TFR_UGP)>;
 def : Pat<(iptr local_exec:$s), (ADD_TPREL (TFR_UGP), $s)>;
 def : Pat<(iptr initial_exec:$s), (ADD (TFR_UGP), (LOAD_IEGOT (ADD_PC offsetTable), $s))>;
