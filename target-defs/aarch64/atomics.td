@@ -82,12 +82,16 @@ defm X : Loops<i64, X>;
 // that fails stores the old value again.
 class ExclusivePair<bits<32> opcode> : Transfer<opcode> { bits<5> rt2; let Inst{14...10} = rt2; }
 def LDAXP : Instruction<(outs GPR:$rt, GPR:$rt2), (ins GPRsp:$base), "ldaxp\t$rt, $rt2, [$base]",
-                        [If<(unless (same $rt, $rt2)), ExclusivePair<0xc87f8000>>]> {
+                        [If<(unless (same $rt, $rt2)), ExclusivePair<0xc87f8000>>]>,
+            Doing<[(set $rt, (slice (i128 (load $base)):$both, 0, 64)),
+                   (set $rt2, (slice $both, 64, 64)), (set IsExclusive, 1)]> {
   // As for `ldp`, one register twice is unpredictable.
   let Expansion = [Always<[(LDAXRX $rt, $base)]>];
 }
 def STLXP : Instruction<(outs), (ins GPRexclusive:$rt, GPRexclusive:$rt2, GPRexclusive:$base),
-                        "stlxp\tw16, $rt, $rt2, [$base]", [ExclusivePair<0xc8308000>]>;
+                        "stlxp\tw16, $rt, $rt2, [$base]", [ExclusivePair<0xc8308000>]>,
+            Doing<[(when IsExclusive, (store (join $rt2, $rt), $base)),
+                   (set X16, (xor IsExclusive, 1)), (set IsExclusive, 0)]>;
 def CMPXCHG_PAIR
     : Macro<(outs), (ins GPRexclusive:$address, GPRsp:$buffer),
             [Always<[(LDPX $wantLow, $wantHigh, $buffer, 0), (LDPX $newLow, $newHigh, $buffer, 16),
@@ -104,8 +108,10 @@ def CMPXCHG_PAIR
 def : Pat<(cmpxchg_pair i64:$address, $buffer), (CMPXCHG_PAIR $address, $buffer)>;
 
 // What a thread does while it spins.
-def isb : Intrinsic<"llvm.aarch64.isb", void, [i32]>;
-def hint : Intrinsic<"llvm.aarch64.hint", void, [i32]>;
+let Means = (seq) in {
+  def isb : Intrinsic<"llvm.aarch64.isb", void, [i32]>;
+  def hint : Intrinsic<"llvm.aarch64.hint", void, [i32]>;
+}
 def ISB : Nullary<"isb", 0xd5033fdf>, Doing<[]>;
 def YIELD : Nullary<"yield", 0xd503203f>, Doing<[]>;
 // The architecture defines only the full barrier, and lets any hint do nothing.

@@ -53,8 +53,8 @@ defm FNMSUB : Fused<"fnmsub", 0x1f208000, (fma $a, $b, (fneg $c)), 2>;
 defm FNMADD : Fused<"fnmadd", 0x1f200000, (fma (fneg $a), $b, (fneg $c)), 3>;
 
 // Conversions.
-def FCVTDS : OneSource<"fcvt", 0x1e22c000, FPR, FPR32>, OnFloats<1, f64, (fpext (f32 $rn))>;
-def FCVTSD : OneSource<"fcvt", 0x1e624000, FPR32, FPR>, OnFloats<1, f32, (fptrunc (f64 $rn))>;
+def FCVTDS : OneSource<"fcvt", 0x1e22c000, FPR, FPR32>, Resizes<f64, f32>;
+def FCVTSD : OneSource<"fcvt", 0x1e624000, FPR32, FPR>, Resizes<f32, f64>;
 def : Pat<(f64 (fpext f32:$a)), (FCVTDS $a)>;
 def : Pat<(f32 (fptrunc f64:$a)), (FCVTSD $a)>;
 
@@ -88,12 +88,18 @@ foreach p = [S, D] in {
 def FMOV : OneSource<"fmov", 0x1e604000, FPR>, Gives<(seq $rn)>;
 
 // No class holds a half, so it is converted as its bits. libgcc has no functions for that here.
-def FCVTSH : OneSource<"fcvt", 0x1ee24000, FPR32, FPR16>, OnFloats<1, f32, (fpext (f16 $rn))>;
-def FCVTHS : OneSource<"fcvt", 0x1e23c000, FPR16, FPR32>;
-def FCVTHD : OneSource<"fcvt", 0x1e63c000, FPR16, FPR>;
-def half_to_single : Intrinsic<"llvm.convert.from.fp16.f32", f32, [i16]>;
-def single_to_half : Intrinsic<"llvm.convert.to.fp16.f32", i16, [f32]>;
-def double_to_half : Intrinsic<"llvm.convert.to.fp16.f64", i16, [f64]>;
+def FCVTSH : OneSource<"fcvt", 0x1ee24000, FPR32, FPR16>, Resizes<f32, f16>;
+def FCVTHS : OneSource<"fcvt", 0x1e23c000, FPR16, FPR32>, Resizes<f16, f32>;
+def FCVTHD : OneSource<"fcvt", 0x1e63c000, FPR16, FPR>, Resizes<f16, f64>;
+def half_to_single : Intrinsic<"llvm.convert.from.fp16.f32", f32, [i16]> {
+  let Means = Resized<f32, f16, (seq $a)>.Value;
+}
+def single_to_half : Intrinsic<"llvm.convert.to.fp16.f32", i16, [f32]> {
+  let Means = Resized<f16, f32, (seq $a)>.Value;
+}
+def double_to_half : Intrinsic<"llvm.convert.to.fp16.f64", i16, [f64]> {
+  let Means = Resized<f16, f64, (seq $a)>.Value;
+}
 def : Pat<(half_to_single $a), (FCVTSH (FMOVSW $a))>;
 def : Pat<(single_to_half $a), (FMOVWS (FCVTHS $a))>;
 def : Pat<(double_to_half $a), (FMOVWS (FCVTHD $a))>;

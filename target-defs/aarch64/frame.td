@@ -5,14 +5,22 @@ class PushWord<bits<32> opcode> : Fixed<opcode> { bits<5> rt; let Inst{4...0} = 
 class PushPairWord<bits<32> opcode> : PushWord<opcode> { bits<5> rt2; let Inst{14...10} = rt2; }
 multiclass Pushes<RegisterClass reg, int single, int pair> {
   defvar room = !mul(2, reg.Size);
+  defvar lowered = (sub SP, room);
+  defvar raised = (add SP, room);
   def PUSH#NAME : Instruction<(outs), (ins reg:$rt), "str\t$rt, [sp, #-"#room#"]!",
-                              [PushWord<!or(single, !shl(!sub(512, room), 12), 0xfe0)>]>;
+                              [PushWord<!or(single, !shl(!sub(512, room), 12), 0xfe0)>]>,
+                  Doing<[(store $rt, lowered), (set SP, lowered)]>;
   def POP#NAME : Instruction<(outs reg:$rt), (ins), "ldr\t$rt, [sp], #"#room,
-                             [PushWord<!or(single, !shl(room, 12), 0x004007e0)>]>;
+                             [PushWord<!or(single, !shl(room, 12), 0x004007e0)>]>,
+                 Doing<[(set $rt, (load SP)), (set SP, raised)]>;
   def PUSH2#NAME : Instruction<(outs), (ins reg:$rt, reg:$rt2), "stp\t$rt, $rt2, [sp, #-"#room#"]!",
-                               [PushPairWord<!or(pair, 0x01bf03e0)>]>;
+                               [PushPairWord<!or(pair, 0x01bf03e0)>]>,
+                   Doing<[(store $rt, lowered), (store $rt2, (sub SP, reg.Size)),
+                          (set SP, lowered)]>;
   def POP2#NAME : Instruction<(outs reg:$rt, reg:$rt2), (ins), "ldp\t$rt, $rt2, [sp], #"#room,
-                              [If<(unless (same $rt, $rt2)), PushPairWord<!or(pair, 0x00c103e0)>>]> {
+                              [If<(unless (same $rt, $rt2)), PushPairWord<!or(pair, 0x00c103e0)>>]>,
+                  Doing<[(set $rt, (load SP)), (set $rt2, (load (add SP, reg.Size))),
+                         (set SP, raised)]> {
     // As for any `ldp`, one register twice is unpredictable.
     let Expansion = [Always<[(!cast<Instruction>("LDR"#NAME) $rt2, SP, reg.Size, ?, ?),
                              (ADDXri SP, SP, room)]>];

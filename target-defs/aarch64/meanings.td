@@ -33,17 +33,60 @@ class ConditionHolds<int number> {
 
 // ---- Floats, in the rounding mode that compiled code has
 
-// What an operation on `$rn` and `$rm` gives, but for which quiet NaN that is.
+class Fraction<ValueType type> {
+  int Bits = !cond(!eq(type, f16): 10, !or(!eq(type, f32), !eq(type, v4f32)): 23, true: 52);
+  // The NaN that an invalid operation makes, and the infinity below it.
+  int DefaultNan = !cond(!eq(Bits, 10): 0x7e00, !eq(Bits, 23): 0x7fc00000,
+                         true: 0x7ff8000000000000);
+  int Infinity = !xor(DefaultNan, !shl(1, !sub(Bits, 1)));
+}
+
+// The NaN that an operation passes on: its first signalling operand, or else its first quiet one,
+// or else 0. An addend counts as the first, but not if it is quiet and the product is invalid.
+class FirstNan<ValueType type, dag value> {
+  defvar given = !foreach(at, !range(!size(value)),
+                          !if(!initialized(!getdagname(value, at)),
+                              !dag(type, ?, [!getdagname(value, at)]),
+                              (type !getdagarg<dag>(value, at))));
+  defvar isFused = !eq(!size(given), 3);
+  defvar lastFirst = !foreach(at, !if(isFused, [1, 0, 2], !range(!sub(!size(given), 1), -1, -1)),
+                              given[at]);
+  defvar quiet = !foldl((type 0), lastFirst, later, each,
+                        (select (fcmp_uno each, each), each, later));
+  defvar factors = !foreach(each, given, (fabs each));
+  defvar isInvalid = !if(isFused,
+                         (and (icmp_eq (umin factors[0], factors[1]), 0),
+                              (icmp_eq (umax factors[0], factors[1]), Fraction<type>.Infinity)),
+                         (seq));
+  dag Value = !foldl(!if(isFused, (select isInvalid, 0, quiet), quiet), lastFirst, later, each,
+                     (select (signals each), each, later));
+}
+
+// What an operation gives with FPCR.DN clear. Those in `num` pass over a quiet NaN only.
 class Rounds<ValueType type, dag value> {
   defvar name = !cast<string>(!getdagop<Operation>(value));
-  defvar quiet = !if(!or(!eq(type, f32), !eq(type, v4f32)), 0x7fc00000, 0x7ff8000000000000);
   defvar isNan = !if(!match(name, "num$"),
                      (or (fcmp_uno $value, $value),
                          (or (signals (type $rn)), (signals (type $rm)))),
                      (fcmp_uno $value, $value));
+  defvar nan = (or FirstNan<type, value>.Value, Fraction<type>.DefaultNan);
   dag Value = !if(!match(name, "^(fabs|fneg|lanes_)"), value,
-                  (seq (type value):$value, (type (select isNan, (or undefined, quiet), $value))));
+                  (seq (type value):$value, (type (select isNan, nan, $value))));
 }
+
+// A NaN in another format is quiet, and keeps its sign and the high bits of its fraction.
+class Resized<ValueType to, ValueType from, dag source> {
+  defvar old = (from source);
+  defvar gained = !sub(Fraction<to>.Bits, Fraction<from>.Bits);
+  defvar kept = !if(!gt(gained, 0), (join (slice old, 0, Fraction<from>.Bits), (sized gained, 0)),
+                                    (slice old, !sub(0, gained), Fraction<to>.Bits));
+  defvar sign = (slice old, !sub(from.Bits, 1), 1);
+  defvar exponent = (sized !sub(!sub(to.Bits, 1), Fraction<to>.Bits), -1);
+  dag Value = (to (select (fcmp_uno old, old),
+                          (or (join sign, exponent, kept), Fraction<to>.DefaultNan),
+                          !if(!gt(gained, 0), (fpext old), (fptrunc old))));
+}
+class Resizes<ValueType to, ValueType from> : Yields<to, Resized<to, from, (seq $rn)>.Value>;
 
 // A conversion of `$rn`. One to an integer saturates.
 class Converted<Operation op, ValueType from> {

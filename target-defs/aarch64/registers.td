@@ -22,6 +22,7 @@ foreach i = 0...31 in {
   }
   def Q#i : Register<"q"#i, i, dwarf = !add(64, i), parts = [!cast<Register>("D"#i)]> {
     let ExceedsParts = 1;
+    let ClearedByPart = 1;
     let Names = [NameAt<128, "v"#i>];
   }
 }

@@ -34,7 +34,11 @@ defvar requests = reserving # [
                   "aarch64_preserves_zt0"], "the state of SME is not kept">];
 
 // Linux keeps its current task, and so its canary, at SP_EL0.
-def MRSsp_el0 : Instruction<(outs GPR:$rd), (ins), "mrs\t$rd, SP_EL0", [Rd<0xd5384100>]>;
-def guard_in_task : Intrinsic<"llvm.stackguard.sp_el0", i64, [i64]>;
+def CurrentTask : State<64>;
+def MRSsp_el0 : Instruction<(outs GPR:$rd), (ins), "mrs\t$rd, SP_EL0", [Rd<0xd5384100>]>,
+                Gives<(seq CurrentTask)>;
+def guard_in_task : Intrinsic<"llvm.stackguard.sp_el0", i64, [i64]> {
+  let Means = (load (add CurrentTask, $a));
+}
 def : Pat<(guard_in_task $a), (LDRX (Address64 (ADDXrr (MRSsp_el0), $a), 0, ?, ?))>;
 def InTask : GuardBase<"sysreg", "sp_el0", guard_in_task>;

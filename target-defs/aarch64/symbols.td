@@ -82,14 +82,15 @@ defm X : Direct<i64, local_by_8, "", 0xf9000000, X, R_AARCH64_LDST64_ABS_LO12_NC
 def MRStpidr : Instruction<(outs GPR:$rd), (ins), "mrs\t$rd, TPIDR_EL0", [Rd<0xd53bd040>]>,
                Gives<(seq ThreadPointer)>;
 
-def thread_pointer : Intrinsic<"llvm.thread.pointer", i64, []>;
+def thread_pointer : Intrinsic<"llvm.thread.pointer", i64, []> { let Means = (seq ThreadPointer); }
 def : Pat<(thread_pointer), (MRStpidr)>;
 def : Pat<(iptr local_exec:$s), (ADDtprel_lo12 (ADDtprel_hi12 (MRStpidr), $s), $s)>;
 def : Pat<(iptr initial_exec:$s), (ADDXrr (MRStpidr), (LDRgottprel (ADRPgottprel $s), $s))>;
 
 // A descriptor's function gives the offset. Linkers rewrite this very sequence, registers and all.
 def BLRtlsdesc : Instruction<(outs), (ins symbol:$target), ".tlsdesccall $target\n\tblr\tx1",
-                             [Patched<0xd63f0020, R_AARCH64_TLSDESC_CALL>]> { let AliasOf = BLR; }
+                             [Patched<0xd63f0020, R_AARCH64_TLSDESC_CALL>]>,
+                 Doing<[(set X30, NEXT), (set PC, X1)]> { let AliasOf = BLR; }
 def TLSDESC : Macro<(outs), (ins symbol:$target),
                     [Always<[(ADRPtlsdesc X0, $target), (LDRtlsdesc X1, X0, $target),
                              (ADDtlsdesc X0, X0, $target), (BLRtlsdesc $target),
