@@ -52,7 +52,7 @@ def R_RISCV_TLS_GOT_HI20 : Relocation<21> {
 }
 def R_RISCV_TLS_GD_HI20 : Relocation<22>;
 def R_RISCV_PCREL_HI20 : Relocation<23> { let Fills = highDistance; }
-def R_RISCV_HI20 : Modified<26, High>;
+def R_RISCV_HI20 : Modified<26, High> { let Fills = HighBits<(seq $x)>.Of; }
 def R_RISCV_LO12_I : Modified<27, Low>;
 def R_RISCV_LO12_S : Modified<28, Low>;
 def R_RISCV_TPREL_HI20 : Relocation<29> { let Fills = HighBits<(sub $x, TP)>.Of; }

@@ -11,7 +11,7 @@ def : Pat<(i64 pooled:$p), (LD_LOCAL $p)>;
 
 def : Pat<(iptr local:$s), (LLA $s)>;
 def : Pat<(iptr external:$s), (LGA $s)>;
-def thread_pointer : Intrinsic<"llvm.thread.pointer", i64, []>;
+def thread_pointer : Intrinsic<"llvm.thread.pointer", i64, []> { let Means = (seq TP); }
 def : Pat<(thread_pointer), (ADDI TP, 0)>;
 def : Pat<(iptr local_exec:$s), (LA_TLS_LE $s)>;
 def : Pat<(iptr initial_exec:$s), (LA_TLS_IE $s)>;

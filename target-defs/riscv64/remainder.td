@@ -16,21 +16,23 @@ def AUIPC_NUMBER : AssemblyInstruction<(ins GPR:$rd, uimm20:$imm), "auipc\t$rd, 
                                        [UType<OP_AUIPC>]>,
                    Gives<(add PC, (sext (i32 (shl $imm, 12))))>;
 def LUI_HIGH : AssemblyInstruction<(ins GPR:$rd, symbol:$symbol), "lui\t$rd, $symbol",
-                                   [USymbolType<OP_LUI, R_RISCV_HI20>]>;
+                                   [USymbolType<OP_LUI, R_RISCV_HI20>]>, Gives<(shl $symbol, 12)>;
 def R_RISCV_TLSDESC_HI20 : Relocation<62>;
 let AssemblyOnly = 1 in
-  def AUIPC_TLSDESC : HighPart<"auipc", OP_AUIPC, "tlsdesc_hi", R_RISCV_TLSDESC_HI20>;
+  def AUIPC_TLSDESC : HighPart<"auipc", OP_AUIPC, "tlsdesc_hi", R_RISCV_TLSDESC_HI20>, FromHere;
 
 // These two mark an instruction for a linker that shortens the sequence round it.
 def R_RISCV_TPREL_ADD : Relocation<32>;
 def R_RISCV_TLSDESC_CALL : Relocation<65>;
 def MarkedAdd : RType<0, 0b000, OP> { let Fixups = (fixups R_RISCV_TPREL_ADD:$symbol); }
 def ADD_TPREL : AssemblyInstruction<(ins GPR:$rd, GPR:$rs1, GPR:$rs2, symbol:$symbol),
-                                    "add\t$rd, $rs1, $rs2, %tprel_add($symbol)", [MarkedAdd]>;
+                                    "add\t$rd, $rs1, $rs2, %tprel_add($symbol)", [MarkedAdd]>,
+                OnRegisters<add>;
 def JALR_TLSDESC
     : AssemblyInstruction<(ins GPR:$rd, GPR:$rs1, simm12:$imm, symbol:$symbol),
                           "jalr\t$rd, $imm($rs1), %tlsdesc_call($symbol)",
-                          [IType<0b000, OP_JALR, (fixups R_RISCV_TLSDESC_CALL:$symbol)>]>;
+                          [IType<0b000, OP_JALR, (fixups R_RISCV_TLSDESC_CALL:$symbol)>]>,
+      Links<(set $rd), (add $rs1, $imm)>;
 
 // ---- Jumps
 

@@ -21,6 +21,8 @@ defvar requests = reserving # [
   HarmlessRequest<["SmallDataLimit"], "no code counts on a variable being near `gp`">];
 
 // Linux keeps its current task, and so its canary, at `tp`.
-def guard_in_thread : Intrinsic<"llvm.stackguard.tp", i64, [i64]>;
+def guard_in_thread : Intrinsic<"llvm.stackguard.tp", i64, [i64]> {
+  let Means = (load (add TP, $a));
+}
 def : Pat<(guard_in_thread $a), (LD (ADD $a, TP), 0)>;
 def InThread : GuardBase<"tls", "tp", guard_in_thread>;
