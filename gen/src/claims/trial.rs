@@ -1,12 +1,16 @@
 //! Tries a claim on values at the edges.
 
 use super::claim::{Claim, Range, Variable};
+use tablesmith_isa::meaning::Kind;
 use tablesmith_isa::meaning::extended::spelt_out;
 use tablesmith_isa::meaning::float::{EXTENDED_BITS, Format};
 use tablesmith_isa::types::Type;
 
 /// Enough to meet each pair of the commonest edges, and few enough to keep a build quick.
 const ROUNDS: usize = 128;
+
+/// So many bits can be gone through in less time than a solver may take over them.
+const MAX_COUNTED_BITS: u32 = 16;
 
 /// The same numbers on every run, so that a description always gets the same messages.
 struct Dice(u64);
@@ -122,4 +126,28 @@ pub(crate) fn counterexample(claim: &Claim) -> Option<Vec<u128>> {
         }
     }
     None
+}
+
+/// Tries all values of a claim whose variables have few bits in all. The error has some for which it is false.
+pub(crate) fn on_all_values(claim: &Claim) -> Option<Result<(), Vec<u128>>> {
+    let needed = claim.needed();
+    let variable = |&id| {
+        if let Kind::Input(index) = claim.formula[id].kind { Some((index, claim.formula.bits(id))) } else { None }
+    };
+    let variables: Vec<_> = needed.iter().filter_map(variable).collect();
+    let all_bits =
+        Some(variables.iter().map(|variable| variable.1).sum::<u32>()).filter(|&bits| bits <= MAX_COUNTED_BITS)?;
+    let mut inputs = vec![0; claim.variables.len()];
+    let mut values = Vec::new();
+    for mut digits in 0..1 << all_bits {
+        for &(index, bits) in &variables {
+            inputs[index as usize] = digits % (1 << bits);
+            digits >>= bits;
+        }
+        claim.formula.evaluate(&needed, &inputs, &mut values);
+        if claim.failing(&values).is_some() {
+            return Some(Err(inputs));
+        }
+    }
+    Some(Ok(()))
 }

@@ -4,9 +4,12 @@
 //! - A claim that has no formula, or that the solver does not settle, is counted as not decided.
 //! - The outcome does not depend on the number of threads, but a time limit may fall otherwise from run to run.
 
+mod floats;
+mod integers;
 mod query;
 mod settings;
 mod solver;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod verdicts;
@@ -129,6 +132,13 @@ fn decide(
     if verdicts.has(&exact.text) {
         return Ok(Verdict::Remembered);
     }
+    let proved = || {
+        verdicts.add(&exact.text).map_err(|error| format!("its proof cannot be kept: {error}"))?;
+        Ok(Verdict::Proved)
+    };
+    if let Some(outcome) = trial::on_all_values(claim) {
+        return outcome.map_or_else(|inputs| Ok(Verdict::Refuted(inputs)), |()| proved());
+    }
     // What holds whatever the products, quotients and floats are, holds for their true values too.
     let rough = Some(query::write(claim, Precision::Rough)).filter(|rough| rough.text != exact.text);
     let mut reason = "the solver's values do not refute it".to_owned();
@@ -138,10 +148,7 @@ fn decide(
             Ok(answer) => {
                 *solver = Some(running);
                 match answer {
-                    Answer::Impossible => {
-                        verdicts.add(&exact.text).map_err(|error| format!("its proof cannot be kept: {error}"))?;
-                        return Ok(Verdict::Proved);
-                    }
+                    Answer::Impossible => return proved(),
                     Answer::Example(inputs) if claim.is_false_for(&inputs) => return Ok(Verdict::Refuted(inputs)),
                     Answer::Example(_) => {}
                 }

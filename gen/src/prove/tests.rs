@@ -1,12 +1,14 @@
 //! The solver and the evaluator agree on each operation, so a proof is about what the evaluator does.
 
-use super::query::{self, Precision};
+use super::floats::on_bits;
+use super::query::{self, Precision, Query};
 use super::settings::Settings;
 use super::solver::{Answer, Solver};
+use super::terms::number;
 use crate::claims::claim::Claim;
 use std::time::Duration;
 use tablesmith_isa::meaning::core::Value;
-use tablesmith_isa::meaning::float::Rounding;
+use tablesmith_isa::meaning::float::{FloatOp, Format, Rounding};
 use tablesmith_isa::op::Op;
 use tablesmith_isa::types::Type;
 
@@ -38,12 +40,16 @@ fn claim(op: Op, ty: Type) -> Option<Claim> {
     Some(claim)
 }
 
-#[test]
-fn the_solver_computes_what_the_evaluator_does() {
+fn z3() -> Solver {
     let solver = ["z3", "-in"].map(str::to_owned).to_vec();
     let settings =
         Settings { solver, only: String::new(), time_limit: Duration::from_secs(300), threads: 1, verdicts: None };
-    let mut solver = Solver::start(&settings).unwrap();
+    Solver::start(&settings).unwrap()
+}
+
+#[test]
+fn the_solver_computes_what_the_evaluator_does() {
+    let mut solver = z3();
     let mut count = 0;
     for &op in Op::ALL.iter().filter(|op| (Op::Add..=Op::Uitofp).contains(op)) {
         for claim in [Type::I1, Type::I8, Type::I16, Type::I32].into_iter().filter_map(|ty| claim(op, ty)) {
@@ -53,4 +59,19 @@ fn the_solver_computes_what_the_evaluator_does() {
         }
     }
     assert!(count > 90, "{count}");
+}
+
+#[test]
+fn rounding_on_bits_is_the_solvers_own() {
+    let mut solver = z3();
+    let modes = Rounding::ALL.into_iter().zip(["RNE", "RTZ", "RTN", "RTP", "RNA"]);
+    for ((mode, name), bits) in modes.flat_map(|mode| [(mode, 16), (mode, 32)]) {
+        let format = Format::of(bits).unwrap();
+        let float = |value: &str| format!("((_ to_fp {} {}) {value})", format.exponent, format.fraction + 1);
+        let own = on_bits(FloatOp::Round, bits, bits, &[&number(Rounding::BITS, mode as u128), "a"]).unwrap();
+        let differ = format!("(distinct {} (fp.roundToIntegral {name} {}))", float(&own), float("a"));
+        let text = format!("(set-logic QF_BVFP)(declare-const a (_ BitVec {bits}))(assert {differ})(check-sat)\n");
+        let answer = solver.ask(&Query { text, variables: Vec::new() });
+        assert!(matches!(answer, Ok(Answer::Impossible)), "{mode:?} at {bits}: {:?}", answer.err());
+    }
 }

@@ -79,7 +79,7 @@ impl Format {
         self.infinity() | 1 << (self.fraction - 1)
     }
 
-    fn bias(self) -> i32 {
+    pub fn bias(self) -> i32 {
         (1 << (self.exponent - 1)) - 1
     }
 
