@@ -13,12 +13,13 @@ class Exchange<string name, Size s, Prefixes prefixes, list<int> opcode>
 
 foreach s = [B, W, L, Q] in {
   let Spellings = [Spelling<"xchg" # s.Suffix # "\t$address, %$reg">] in
-    def XCHG#s.Bits : Exchange<"xchg", s, s, [!add(0x86, s.Odd)]>;
+    def XCHG#s.Bits : Exchange<"xchg", s, s, [!add(0x86, s.Odd)]>, Swaps<s>;
   let Defs = [EFLAGS], Decodes = 0, Parses = 0 in {
-    def XADD#s.Bits : Exchange<"lock xadd", s, Locked<s>, [0x0f, !add(0xc0, s.Odd)]>;
+    def XADD#s.Bits : Exchange<"lock xadd", s, Locked<s>, [0x0f, !add(0xc0, s.Odd)]>, SwapsSum<s>;
     def CMPXCHG#s.Bits : Sized<"lock cmpxchg", s, (outs RAX:$old),
                                (ins RAX:$expected, s.Reg:$reg, Memory:$address), "%$reg, $address",
-                               [Indirect<Locked<s>, [0x0f, !add(0xb0, s.Odd)]>]>;
+                               [Indirect<Locked<s>, [0x0f, !add(0xb0, s.Odd)]>]>,
+                         SwapsIfEqual<s>;
   }
   foreach op = [store_seq_cst, atomic_xchg] in
     def : Pat<(op s.Type:$a, Memory:$address), (Named<"XCHG", s>.Inst $a, $address)>;
@@ -31,7 +32,7 @@ defm : Loading<load_acquire>;
 defm : Loading<load_seq_cst>;
 defm : Storing<store_release>;
 
-def MFENCE : Plain<"mfence", [0x0f, 0xae, 0xf0]>;
+def MFENCE : Plain<"mfence", [0x0f, 0xae, 0xf0]>, Doing<[]>;
 def : Pat<(fence_acq_rel), (seq)>;
 def : Pat<(fence_seq_cst), (MFENCE)>;
 
@@ -39,7 +40,14 @@ def : Pat<(fence_seq_cst), (MFENCE)>;
 // RBX, which may be the frame's base pointer. So RSI stands in, and RBX gets its value back.
 let Defs = [RAX, RDX, RSI, EFLAGS] in
 def CMPXCHG16B : Plain<"xchgq\t%rsi, %rbx\n\tlock cmpxchg16b\t(%rdi)\n\tmovq\t%rsi, %rbx",
-                       [0x48, 0x87, 0xde, 0xf0, 0x48, 0x0f, 0xc7, 0x0f, 0x48, 0x89, 0xf3]>;
+                       [0x48, 0x87, 0xde, 0xf0, 0x48, 0x0f, 0xc7, 0x0f, 0x48, 0x89, 0xf3]> {
+  let Does = [(seq (icmp_eq (and RDI, 15), 0):$isAligned),
+              (when (xor $isAligned, 1), (trap)),
+              (when $isAligned,
+                    (set FlagZ, (icmp_eq (i128 (load RDI)):$old, (join RDX, RAX)):$same),
+                    (store (select $same, (join RCX, RSI), $old), RDI), (set RSI, RBX),
+                    (set RAX, (slice $old, 0, 64)), (set RDX, (slice $old, 64, 64)))];
+}
 def Uninvolved : RegisterClass<[], (sub GPR, RAX, RCX, RDX, RSI, RDI, RSP)>;
 let Defs = [RAX, RCX, RDX, RSI, RDI, EFLAGS] in
 def CMPXCHG_PAIR

@@ -45,15 +45,18 @@ class SseConstant<string name, Prefixes prefixes, int opcode, RegisterClass of>
   let Parses = 0;
 }
 
-multiclass SseAccess<string name, Prefixes prefixes, RegisterClass of> {
+// If `width` says how many bits it moves, it has a meaning: a load clears the rest of the register.
+multiclass SseAccess<string name, Prefixes prefixes, RegisterClass of, int width = 0> {
   def rm : Instruction<(outs of:$reg), (ins Memory:$address), name # "\t$address, %$reg",
-                       [Indirect<prefixes, [0x0f, 0x10]>]>;
+                       [Indirect<prefixes, [0x0f, 0x10]>]>,
+           Doing<!if(width, [(set $reg, (zext (sized width, fromMemory)))], ?)>;
   def mr : Instruction<(outs), (ins Memory:$address, of:$reg), name # "\t%$reg, $address",
-                       [Indirect<prefixes, [0x0f, 0x11]>]>;
+                       [Indirect<prefixes, [0x0f, 0x11]>]>,
+           Doing<!if(width, [(store (sized width, $reg), $address)], ?)>;
 }
 
-multiclass SseMove<string name, Prefixes prefixes, RegisterClass of, Types types>
-    : SseAccess<name, prefixes, of> {
+multiclass SseMove<string name, Prefixes prefixes, RegisterClass of, Types types, int width = 0>
+    : SseAccess<name, prefixes, of, width> {
   defvar reads = !cast<Instruction>(NAME # "rm");
   def : Pat<(types loaded), (reads $address)>;
   def : Pat<(types pooled:$constant), (reads (Memory RIP, ?, 1, $constant))>;
@@ -64,30 +67,31 @@ multiclass SseMove<string name, Prefixes prefixes, RegisterClass of, Types types
 multiclass SseTransfer<string name, Size s, RegisterClass of> {
   defvar prefixes = Prefixes<[0x66], s.ForDirect>;
   let Mnemonics = !if(!eq(s, Q), ["movd"], []<string>) in {
-    def _TO : SseUnary<name, prefixes, 0x6e, of, s.Reg>;
+    def _TO : SseUnary<name, prefixes, 0x6e, of, s.Reg>, Gives<(zext (s.Type $rm))>;
     def _FROM : Instruction<(outs s.Reg:$rm), (ins of:$reg), name # "\t%$reg, %$rm",
-                            [Direct<prefixes, [0x0f, 0x7e]>]> { let Upper = s.Leaves; }
+                            [Direct<prefixes, [0x0f, 0x7e]>]>,
+                Writes<s, (seq $reg)> { let Upper = s.Leaves; }
   }
 }
 
 //===--- Moves and bits ---===//
 
-defm MOVSS : SseMove<"movss", PF3, FPR, f32>;
-defm MOVSD : SseMove<"movsd", PF2, FPR, f64>;
+defm MOVSS : SseMove<"movss", PF3, FPR, f32, 32>;
+defm MOVSD : SseMove<"movsd", PF2, FPR, f64, 64>;
 defm FMOVD : SseTransfer<"movd", L, FPR>;
 defm FMOVQ : SseTransfer<"movq", Q, FPR>;
 
-def FMOVAPS : SseUnary<"movaps", NP, 0x28, FPR>;
-def FAND  : SseBinary<"andps",  NP, 0x54, FPR, commutes = 1>;
-def FANDN : SseBinary<"andnps", NP, 0x55, FPR>;
-def FOR   : SseBinary<"orps",   NP, 0x56, FPR, commutes = 1>;
-def FXOR  : SseBinary<"xorps",  NP, 0x57, FPR, commutes = 1>;
-def FZERO : SseConstant<"xorps", NP, 0x57, FPR>;
-def FONES : SseConstant<"pcmpeqd", P66, 0x76, FPR>;
-def FSHL32 : SseShift<"pslld", 0x72, 6, FPR>;
-def FSHL64 : SseShift<"psllq", 0x73, 6, FPR>;
-def FSHR32 : SseShift<"psrld", 0x72, 2, FPR>;
-def FSHR64 : SseShift<"psrlq", 0x73, 2, FPR>;
+def FMOVAPS : SseUnary<"movaps", NP, 0x28, FPR>, Gives<(seq $rm)>;
+def FAND  : SseBinary<"andps",  NP, 0x54, FPR, commutes = 1>, Gives<(and $old, $rm)>;
+def FANDN : SseBinary<"andnps", NP, 0x55, FPR>, Gives<(and (xor $old, -1), $rm)>;
+def FOR   : SseBinary<"orps",   NP, 0x56, FPR, commutes = 1>, Gives<(or $old, $rm)>;
+def FXOR  : SseBinary<"xorps",  NP, 0x57, FPR, commutes = 1>, Gives<(xor $old, $rm)>;
+def FZERO : SseConstant<"xorps", NP, 0x57, FPR>, Gives<(seq 0)>;
+def FONES : SseConstant<"pcmpeqd", P66, 0x76, FPR>, Gives<(seq -1)>;
+def FSHL32 : SseShift<"pslld", 0x72, 6, FPR>, ShiftsLanes<v4i32, 32, shl>;
+def FSHL64 : SseShift<"psllq", 0x73, 6, FPR>, ShiftsLanes<v2i64, 64, shl>;
+def FSHR32 : SseShift<"psrld", 0x72, 2, FPR>, ShiftsLanes<v4i32, 32, lshr>;
+def FSHR64 : SseShift<"psrlq", 0x73, 2, FPR>, ShiftsLanes<v2i64, 64, lshr>;
 
 def : Moves<FPR, [(FMOVAPS $dst, $src)], [(MOVSDmr slot, $reg)], [(MOVSDrm $reg, slot)]>;
 
@@ -121,10 +125,14 @@ def SS : Scalar<f32, "ss", L, PF3, NP>;
 def SD : Scalar<f64, "sd", Q, PF2, P66>;
 
 multiclass ScalarArithmetic<string name, Scalar f, int opcode, Operation op> {
-  def rr : SseBinary<name # f.Suffix, f.Prefix, opcode, FPR, op.Commutative>;
+  defvar value = SseArithmetic<f.Type, op>.Value;
+  defvar isKnown = !match(name, "^(add|sub|mul|div)$");
+  def rr : SseBinary<name # f.Suffix, f.Prefix, opcode, FPR, op.Commutative>,
+           Doing<!if(isKnown, LowOfTwo<f.Type, value>.Does, ?)>;
   def rm : Instruction<(outs FPR:$reg), (ins FPR:$old, Memory:$address),
                        name # f.Suffix # "\t$address, %$reg",
-                       [Indirect<f.Prefix, [0x0f, opcode]>]> {
+                       [Indirect<f.Prefix, [0x0f, opcode]>]>,
+           Doing<!if(isKnown, LowOfTwo<f.Type, value, fromMemory>.Does, ?)> {
     let Constraints = "$reg = $old";
   }
   def : Pat<(op f.Type:$a, $b), (!cast<Instruction>(NAME # "rr") $a, $b)>;
@@ -139,8 +147,8 @@ multiclass Merging<dag tree, Instruction merge, OperandType from = FPR> {
   def : Pat<tree, (!cast<Instruction>(NAME) $a)>;
 }
 
-def CVTSS2SD : SseUnary<"cvtss2sd", PF3, 0x5a, FPR>;
-def CVTSD2SS : SseUnary<"cvtsd2ss", PF2, 0x5a, FPR>;
+def CVTSS2SD : SseUnary<"cvtss2sd", PF3, 0x5a, FPR>, LowOfOne<f32, f64, Resized<f32, f64>.Value>;
+def CVTSD2SS : SseUnary<"cvtsd2ss", PF2, 0x5a, FPR>, LowOfOne<f64, f32, Resized<f64, f32>.Value>;
 defm TO_DOUBLE : Merging<(f64 (fpext f32:$a)), CVTSS2SD>;
 defm TO_SINGLE : Merging<(f32 (fptrunc f64:$a)), CVTSD2SS>;
 
@@ -150,17 +158,20 @@ foreach f = [SS, SD] in {
   defm MUL#f.Caps : ScalarArithmetic<"mul", f, 0x59, fmul>;
   defm SUB#f.Caps : ScalarArithmetic<"sub", f, 0x5c, fsub>;
   defm DIV#f.Caps : ScalarArithmetic<"div", f, 0x5e, fdiv>;
-  def SQRT#f.Caps : SseUnary<"sqrt" # f.Suffix, f.Prefix, 0x51, FPR>;
+  def SQRT#f.Caps : SseUnary<"sqrt" # f.Suffix, f.Prefix, 0x51, FPR>,
+                    LowOfOne<type, type, SquareRoot<type>.Value>;
   defm ROOT_#f.Caps : Merging<(sqrt type:$a), !cast<Instruction>("SQRT" # f.Caps)>;
 
   foreach s = [L, Q] in {
     defvar prefixes = Prefixes<f.Prefix.Legacy, s.ForDirect>;
     let Mnemonics = ["cvtsi2" # f.Suffix # s.Suffix] in
-      def CVTSI#s.Bits#_#f.Caps : SseUnary<"cvtsi2" # f.Suffix, prefixes, 0x2a, FPR, s.Reg>;
+      def CVTSI#s.Bits#_#f.Caps : SseUnary<"cvtsi2" # f.Suffix, prefixes, 0x2a, FPR, s.Reg>,
+                                  LowOfOne<s.Type, type, (sitofp $a)>;
     defm INT#s.Bits#_TO_#f.Caps
         : Merging<(type (sitofp s.Type:$a)), Named<"CVTSI", s, "_" # f.Caps>.Inst, GPR>;
     let Upper = s.Leaves, Mnemonics = ["cvtt" # f.Suffix # "2si" # s.Suffix] in
-      def CVTT#f.Caps#_SI#s.Bits : SseUnary<"cvtt" # f.Suffix # "2si", prefixes, 0x2c, s.Reg, FPR>;
+      def CVTT#f.Caps#_SI#s.Bits : SseUnary<"cvtt" # f.Suffix # "2si", prefixes, 0x2c, s.Reg, FPR>,
+                                   OfOne<type, i64, (zext AsInteger<type, s.Type, s.Bits>.Value)>;
     def : Pat<(s.Type (fptosi type:$a)), (Named<"CVTT" # f.Caps # "_SI", s>.Inst $a)>;
   }
 
@@ -225,21 +236,22 @@ foreach f = [SS, SD] in {
   let Defs = [EFLAGS] in
     def UCOMI#f.Caps : Instruction<(outs), (ins FPR:$reg, FPR:$rm),
                                    "ucomi" # f.Suffix # "\t%$rm, %$reg",
-                                   [Direct<f.Packed, [0x0f, 0x2e]>]>;
+                                   [Direct<f.Packed, [0x0f, 0x2e]>]>,
+                       Doing<[(seq (type $reg):$a, (type $rm):$b)] # floatFlags>;
   defm : FloatConditions<type, !cast<Instruction>("UCOMI" # f.Caps)>;
 
   foreach number = !range(maskPredicates) in {
     defvar name = !strconcat("cmp", maskPredicates[number], f.Suffix);
     defvar test = maskTests[number];
-    def !toupper(name) : SseCompare<name, f.Prefix, number, FPR>;
+    def !toupper(name) : SseCompare<name, f.Prefix, number, FPR>,
+                         LowOfTwo<type, (sext (test $a, $b))>;
     def : Blend<type, (test type:$a, $b), (!cast<Instruction>(!toupper(name)) $a, $b)>;
   }
   foreach o = swappedMaskTests in
     def : Blend<type, (o.Op type:$a, $b), (!cast<Instruction>("CMP" # o.Name # f.Caps) $b, $a)>;
 
-  // These give their second input unless the first is strictly less, or greater.
-  def MIN#f.Caps : SseBinary<"min" # f.Suffix, f.Prefix, 0x5d, FPR>;
-  def MAX#f.Caps : SseBinary<"max" # f.Suffix, f.Prefix, 0x5f, FPR>;
+  def MIN#f.Caps : SseBinary<"min" # f.Suffix, f.Prefix, 0x5d, FPR>, LowOfTwo<type, firstIfLess>;
+  def MAX#f.Caps : SseBinary<"max" # f.Suffix, f.Prefix, 0x5f, FPR>, LowOfTwo<type, firstIfGreater>;
   defvar min = !cast<Instruction>("MIN" # f.Caps);
   defvar max = !cast<Instruction>("MAX" # f.Caps);
   let Priority = 1 in {

@@ -40,6 +40,10 @@ class Rel32<int type> : Relocation<type> {
 class At<int type, string name> : Modified<type, Modifier<"$x@" # name>>;
 class Rel32At<int type, string name> : Rel32<type> { let WrittenAs = Modifier<"$x@" # name>; }
 
+// The thread's block starts with its own address.
+defvar threadOffset = (sub $x, (load FSBase));
+defvar fromNext = (sub $x, NEXT);
+
 def R_X86_64_GOT32           : At<3, "GOT">;
 def R_X86_64_GOTPCREL        : Rel32At<9, "GOTPCREL">;
 def R_X86_64_DTPOFF64        : At<17, "DTPOFF">;
@@ -47,8 +51,11 @@ def R_X86_64_TPOFF64         : At<18, "TPOFF">;
 def R_X86_64_TLSGD           : Rel32At<19, "TLSGD">;
 def R_X86_64_TLSLD           : Rel32At<20, "TLSLD">;
 def R_X86_64_DTPOFF32        : At<21, "DTPOFF">;
-def R_X86_64_GOTTPOFF        : Rel32At<22, "GOTTPOFF">;
-def R_X86_64_TPOFF32         : At<23, "TPOFF">;
+def R_X86_64_GOTTPOFF        : Rel32At<22, "GOTTPOFF"> {
+  let Refers = (got threadOffset);
+  let Fills = fromNext;
+}
+def R_X86_64_TPOFF32         : At<23, "TPOFF"> { let Fills = threadOffset; }
 def R_X86_64_GOTOFF64        : At<25, "GOTOFF">;
 def R_X86_64_GOT64           : At<27, "GOT">;
 def R_X86_64_GOTPCREL64      : At<28, "GOTPCREL">;
@@ -57,11 +64,15 @@ def R_X86_64_SIZE32          : At<32, "SIZE">;
 def R_X86_64_SIZE64          : At<33, "SIZE">;
 def R_X86_64_GOTPC32_TLSDESC : Rel32At<34, "TLSDESC">;
 def R_X86_64_GOTPCRELX       : Rel32At<41, "GOTPCREL">;
-def R_X86_64_REX_GOTPCRELX   : Rel32At<42, "GOTPCREL">;
+def R_X86_64_REX_GOTPCRELX   : Rel32At<42, "GOTPCREL"> {
+  let Refers = (got $x);
+  let Fills = fromNext;
+}
 
 def R_X86_64_PLT32 : Rel32<4> {
   let IsDistance = 1;
   let Kin = [Rel32At<4, "PLT">];
+  let Fills = fromNext;
 }
 
 // `got` says whether a linker may rewrite the instruction to do without the global offset table.
@@ -69,6 +80,7 @@ class FromRip<Relocation got> : Rel32<2> {
   let IsDistance = 1;
   let Kin = [got, Rel32At<R_X86_64_GOTPCREL.ElfType, "GOTPCREL_NORELAX">, R_X86_64_TLSGD,
              R_X86_64_TLSLD, R_X86_64_GOTTPOFF, R_X86_64_GOTPC32_TLSDESC] # R_X86_64_PLT32.Kin;
+  let Fills = (sub $x, RIP);
 }
 def R_X86_64_PC32 : FromRip<R_X86_64_GOTPCREL>;
 def R_X86_64_PC64 : Relocation<24>;
@@ -85,7 +97,7 @@ def R_X86_64_64 : Relocation<1> {
 let Kin = [R_X86_64_GOT32, R_X86_64_GOTPCREL, R_X86_64_DTPOFF32, R_X86_64_TPOFF32, R_X86_64_SIZE32]
           # R_X86_64_PLT32.Kin in {
   def R_X86_64_32 : Relocation<10>;
-  def R_X86_64_32S : Relocation<11>;
+  def R_X86_64_32S : Relocation<11> { let Fills = (seq $x); }
 }
 def R_X86_64_16 : Relocation<12>;
 def R_X86_64_8 : Relocation<14>;
@@ -205,6 +217,7 @@ def Memory : AddressMode<
                    Spelling<"(%$base,%$index,)", (when indexable, 1:$scale, 0:$offset)>,
                    Spelling<"$offset(%$base,%$index,)", (when indexable, 1:$scale)>];
   let InDialect = intelAddresses;
+  let Means = (add (add $base, (shl $index, (and (cttz $scale), 3))), $offset);
   let AddressPrefixes = !listconcat(segments, [AddressSize]);
 }
 

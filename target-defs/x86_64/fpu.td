@@ -146,6 +146,7 @@ def : Pseudo<(ins), "fstsw\t%ax", [(WAIT), (FNSTSW_AX)]> { let Spellings = [Spel
 // A prefix would come before the wait, so this address takes none.
 def Unprefixed : AddressMode<Memory.Parts, Memory.Forms, Memory.Syntaxes> {
   let InDialect = Memory.InDialect;
+  let Means = Memory.Means;
 }
 class AfterWait<string name, Instruction store>
     : Pseudo<(ins Unprefixed:$address), name # "\t$address",

@@ -30,6 +30,7 @@ def FullAddress : AddressMode<(parts imm64:$imm), [Form<(iptr imm:$a), (parts $a
                               [Syntax<(when), "$imm">]> {
   let InDialect = [Syntax<(when), "[$imm]">];
   let AddressPrefixes = segments;
+  let Means = (seq $imm);
 }
 foreach s = [B, W, L, Q] in {
   defvar a = AccumulatorOf<s>.Text;

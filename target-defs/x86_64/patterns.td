@@ -30,7 +30,7 @@ def : Pat<(iptr external:$s), (MOV_GOT $s)>;
 // The thread's block starts with its own address, and has the canary at 40.
 def : Pat<(iptr local_exec:$s), (LEA_TPOFF (MOV_FS 0), $s)>;
 def : Pat<(iptr initial_exec:$s), (ADD_GOTTPOFF (MOV_FS 0), $s)>;
-def thread_pointer : Intrinsic<"llvm.thread.pointer", i64, []>;
+def thread_pointer : Intrinsic<"llvm.thread.pointer", i64, []> { let Means = (load FSBase); }
 def : Pat<(thread_pointer), (MOV_FS 0)>;
 def : Pat<(stack_guard), (MOV_FS 40)>;
 
@@ -248,11 +248,17 @@ foreach s = [L, Q] in {
   def : Pat<(fshl s.Type:$a, $b, $n), (Named<"SHLD", s, "rrCL">.Inst $a, $b, $n)>;
   def : Pat<(fshr s.Type:$a, $b, $n), (Named<"SHRD", s, "rrCL">.Inst $b, $a, $n)>;
   def : Pat<(bswap s.Type:$a), (Named<"BSWAP", s>.Inst $a)>;
-  def : Pat<(cttz s.Type:$a), (Named<"BSF", s>.Inst (CONSTANT s.Bits), $a)>;
   def : Pat<(ctlz s.Type:$a),
             (XOR32ri (Named<"BSR", s>.Inst (CONSTANT !sub(!mul(2, s.Bits), 1)), $a),
                      !sub(s.Bits, 1))>;
 }
+
+// BSF32 alone may keep the upper half of its register.
+let Defs = [EFLAGS], EarlyResult = 1, Upper = ZeroAbove<32> in
+  def TRAILING_ZEROS32 : Macro<(outs GPR:$dst), (ins GPR:$a),
+                               [Always<[(MOV32ri $dst, 32), (BSF32 $dst, $a)]>]>;
+def : Pat<(cttz i32:$a), (TRAILING_ZEROS32 $a)>;
+def : Pat<(cttz i64:$a), (BSF64 (CONSTANT 64), $a)>;
 
 // Sign extensions within a register, as the optimiser writes them.
 def : Pat<(ashr (shl i32:$a, 24), 24), (MOVSX8_32rr $a)>;

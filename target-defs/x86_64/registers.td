@@ -18,8 +18,11 @@ foreach i = 8...15 in def R#i : General<"r"#i, "r"#i#"d", "r"#i#"w", "r"#i#"b", 
 foreach i = 0...15 in def XMM#i : Register<"xmm"#i, i, dwarf = !add(17, i)>;
 foreach i = 0...1 in def ST#i : Register<"st("#i#")", i, dwarf = !add(33, i)>;
 
+// It has the address after the instruction.
 def RIP : Register<"rip", 5> { let Names = [NameAt<32, "eip">]; }
 def EFLAGS : Flags<"eflags">;
+foreach name = ["C", "P", "A", "Z", "S", "O"] in def Flag#name : State<1>;
+foreach segment = ["FS", "GS"] in def segment#Base : State<64>;
 
 // Only assembly names these. RIZ is the index that adds nothing, by which a SIB byte is asked for.
 def AH : Register<"ah", 4>;
@@ -32,7 +35,9 @@ def RIZ : Register<"riz", 4> { let Names = [NameAt<32, "eiz">]; }
 // on one of them may take a byte more.
 def GPR : RegisterClass<[i1, i8, i16, i32, i64],
                         (add RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11,
-                             RBX, RBP, R14, R15, R12, R13, RSP)>;
+                             RBX, RBP, R14, R15, R12, R13, RSP)> {
+  let Holdings = [ZeroFilled<i1, upTo = 8>];
+}
 def Index : RegisterClass<[], (sub GPR, RSP)>;
 
 foreach width = [8, 16, 32] in def GPR#width : RegisterView<GPR, width>;

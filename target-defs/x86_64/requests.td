@@ -26,10 +26,16 @@ defvar withAVX = [
 
 // `-mstack-protector-guard-reg`: the canary is in a segment.
 multiclass InSegment<string segment, int prefix> {
+  // The other segments start at 0.
+  defvar start = !cond(!eq(segment, "fs"): (seq FSBase), !eq(segment, "gs"): (seq GSBase),
+                       true: (seq 0));
   let Decodes = 0, Parses = 0 in
     def _LOAD : IntoReg<"mov", Q, (ins Memory:$address), "%"#segment#":$address",
-                        [Concat<[Byte<prefix>, Indirect<Q, [0x8b]>]>]>;
-  def _guard : Intrinsic<"llvm.stackguard."#segment, i64, [i64]>;
+                        [Concat<[Byte<prefix>, Indirect<Q, [0x8b]>]>]>,
+                Gives<(load (add start, $address))>;
+  def _guard : Intrinsic<"llvm.stackguard."#segment, i64, [i64]> {
+    let Means = (load (add start, $a));
+  }
   def : Pat<(!cast<Operation>(NAME#"_guard") $a),
             (!cast<Instruction>(NAME#"_LOAD") (Memory $a, ?, 1, 0))>;
   def "" : GuardBase<"tls", segment, !cast<Intrinsic>(NAME#"_guard")> {

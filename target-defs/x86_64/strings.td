@@ -6,12 +6,14 @@ def Source : AddressMode<(parts RSI:$source), [Form<(iptr $a), (parts $a)>],
   let Spellings = [Spelling<"%ds:(%$source)">];
   let InDialect = [Syntax<(when), "[$source]">, Syntax<(when), "ds:[$source]">];
   let AddressPrefixes = !listremove(Memory.AddressPrefixes, [InDS]);
+  let Means = (seq $source);
 }
 def Destination : AddressMode<(parts RDI:$destination), [Form<(iptr $a), (parts $a)>],
                               [Syntax<(when), "%es:(%$destination)">]> {
   let Spellings = [Spelling<"(%$destination)">];
   let InDialect = [Syntax<(when), "es:[$destination]">, Syntax<(when), "[$destination]">];
   let AddressPrefixes = [AddressSize];
+  let Means = (seq $destination);
 }
 
 // In `texts`, `acc` is the accumulator. The first is printed.

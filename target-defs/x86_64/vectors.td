@@ -7,13 +7,13 @@ def two_lanes : TypeSet<[v2i64, v2f64]>;
 
 //===--- Moves and bits ---===//
 
-defm MOVUPS : SseMove<"movups", NP, VR, any128>;
+defm MOVUPS : SseMove<"movups", NP, VR, any128, 128>;
 defm MOVD : SseTransfer<"movd", L, VR>;
 defm MOVQ : SseTransfer<"movq", Q, VR>;
 let OtherEncodings = [Reversed<NP, [0x0f, 0x29]>] in
-  def MOVAPS : SseUnary<"movaps", NP, 0x28, VR>;
-def VZERO : SseConstant<"xorps", NP, 0x57, VR>;
-def VONES : SseConstant<"pcmpeqd", P66, 0x76, VR>;
+  def MOVAPS : SseUnary<"movaps", NP, 0x28, VR>, Gives<(seq $rm)>;
+def VZERO : SseConstant<"xorps", NP, 0x57, VR>, Gives<(seq 0)>;
+def VONES : SseConstant<"pcmpeqd", P66, 0x76, VR>, Gives<(seq -1)>;
 def VSELECT : SseSelect<VR, MOVAPS>;
 
 def : Moves<VR, [(MOVAPS $dst, $src)], [(MOVUPSmr slot, $reg)], [(MOVUPSrm $reg, slot)]>;
@@ -32,58 +32,66 @@ def AS_SCALAR : Reinterpret<FPR, VR>;
 
 //===--- Operations that are one instruction ---===//
 
-multiclass Lanewise<string name, int opcode, Operation op, Types type, Prefixes prefixes = P66> {
-  def "" : SseBinary<name, prefixes, opcode, VR, op.Commutative>;
+multiclass Lanewise<string name, int opcode, Operation op, Types type, Prefixes prefixes = P66,
+                    list<dag> effects = []> {
+  def "" : SseBinary<name, prefixes, opcode, VR, op.Commutative>,
+           Doing<!if(!empty(effects), ?, effects)>;
   def : Pat<(op type:$a, $b), (!cast<Instruction>(NAME) $a, $b)>;
 }
+// One that does just `op` at the type `own`, and so serves `types`.
+multiclass OnLanes<string name, int opcode, Operation op, ValueType own, Types types = own>
+    : Lanewise<name, opcode, op, types, P66, OfTwo<own, (op $a, $b)>.Does>;
+multiclass OnFloatLanes<string name, int opcode, Operation op, ValueType type, Prefixes prefixes>
+    : Lanewise<name, opcode, op, type, prefixes, OfTwo<type, SseArithmetic<type, op>.Value>.Does>;
 
-defm PAND : Lanewise<"pand", 0xdb, and, intvector>;
-defm POR  : Lanewise<"por",  0xeb, or,  intvector>;
-defm PXOR : Lanewise<"pxor", 0xef, xor, intvector>;
-def PANDN : SseBinary<"pandn", P66, 0xdf, VR>;
+defm PAND : OnLanes<"pand", 0xdb, and, v2i64, intvector>;
+defm POR  : OnLanes<"por",  0xeb, or,  v2i64, intvector>;
+defm PXOR : OnLanes<"pxor", 0xef, xor, v2i64, intvector>;
+def PANDN : SseBinary<"pandn", P66, 0xdf, VR>, Gives<(and (xor $old, -1), $rm)>;
 def : Pat<(and (xor intvector:$a, -1), $b), (PANDN $a, $b)>;
 
-defm PADDB   : Lanewise<"paddb",   0xfc, add,      v16i8>;
-defm PADDW   : Lanewise<"paddw",   0xfd, add,      v8i16>;
-defm PADDD   : Lanewise<"paddd",   0xfe, add,      v4i32>;
-defm PADDQ   : Lanewise<"paddq",   0xd4, add,      v2i64>;
-defm PSUBB   : Lanewise<"psubb",   0xf8, sub,      v16i8>;
-defm PSUBW   : Lanewise<"psubw",   0xf9, sub,      v8i16>;
-defm PSUBD   : Lanewise<"psubd",   0xfa, sub,      v4i32>;
-defm PSUBQ   : Lanewise<"psubq",   0xfb, sub,      v2i64>;
-defm PMULLW  : Lanewise<"pmullw",  0xd5, mul,      v8i16>;
-defm PADDSB  : Lanewise<"paddsb",  0xec, sadd_sat, v16i8>;
-defm PADDSW  : Lanewise<"paddsw",  0xed, sadd_sat, v8i16>;
-defm PADDUSB : Lanewise<"paddusb", 0xdc, uadd_sat, v16i8>;
-defm PADDUSW : Lanewise<"paddusw", 0xdd, uadd_sat, v8i16>;
-defm PSUBSB  : Lanewise<"psubsb",  0xe8, ssub_sat, v16i8>;
-defm PSUBSW  : Lanewise<"psubsw",  0xe9, ssub_sat, v8i16>;
-defm PSUBUSB : Lanewise<"psubusb", 0xd8, usub_sat, v16i8>;
-defm PSUBUSW : Lanewise<"psubusw", 0xd9, usub_sat, v8i16>;
-defm PMINUB  : Lanewise<"pminub",  0xda, umin,     v16i8>;
-defm PMAXUB  : Lanewise<"pmaxub",  0xde, umax,     v16i8>;
-defm PMINSW  : Lanewise<"pminsw",  0xea, smin,     v8i16>;
-defm PMAXSW  : Lanewise<"pmaxsw",  0xee, smax,     v8i16>;
+defm PADDB   : OnLanes<"paddb",   0xfc, add,      v16i8>;
+defm PADDW   : OnLanes<"paddw",   0xfd, add,      v8i16>;
+defm PADDD   : OnLanes<"paddd",   0xfe, add,      v4i32>;
+defm PADDQ   : OnLanes<"paddq",   0xd4, add,      v2i64>;
+defm PSUBB   : OnLanes<"psubb",   0xf8, sub,      v16i8>;
+defm PSUBW   : OnLanes<"psubw",   0xf9, sub,      v8i16>;
+defm PSUBD   : OnLanes<"psubd",   0xfa, sub,      v4i32>;
+defm PSUBQ   : OnLanes<"psubq",   0xfb, sub,      v2i64>;
+defm PMULLW  : OnLanes<"pmullw",  0xd5, mul,      v8i16>;
+defm PADDSB  : OnLanes<"paddsb",  0xec, sadd_sat, v16i8>;
+defm PADDSW  : OnLanes<"paddsw",  0xed, sadd_sat, v8i16>;
+defm PADDUSB : OnLanes<"paddusb", 0xdc, uadd_sat, v16i8>;
+defm PADDUSW : OnLanes<"paddusw", 0xdd, uadd_sat, v8i16>;
+defm PSUBSB  : OnLanes<"psubsb",  0xe8, ssub_sat, v16i8>;
+defm PSUBSW  : OnLanes<"psubsw",  0xe9, ssub_sat, v8i16>;
+defm PSUBUSB : OnLanes<"psubusb", 0xd8, usub_sat, v16i8>;
+defm PSUBUSW : OnLanes<"psubusw", 0xd9, usub_sat, v8i16>;
+defm PMINUB  : OnLanes<"pminub",  0xda, umin,     v16i8>;
+defm PMAXUB  : OnLanes<"pmaxub",  0xde, umax,     v16i8>;
+defm PMINSW  : OnLanes<"pminsw",  0xea, smin,     v8i16>;
+defm PMAXSW  : OnLanes<"pmaxsw",  0xee, smax,     v8i16>;
 
-defm PCMPEQB : Lanewise<"pcmpeqb", 0x74, lanes_eq,  v16i8>;
-defm PCMPEQW : Lanewise<"pcmpeqw", 0x75, lanes_eq,  v8i16>;
-defm PCMPEQD : Lanewise<"pcmpeqd", 0x76, lanes_eq,  v4i32>;
-defm PCMPGTB : Lanewise<"pcmpgtb", 0x64, lanes_sgt, v16i8>;
-defm PCMPGTW : Lanewise<"pcmpgtw", 0x65, lanes_sgt, v8i16>;
-defm PCMPGTD : Lanewise<"pcmpgtd", 0x66, lanes_sgt, v4i32>;
+defm PCMPEQB : OnLanes<"pcmpeqb", 0x74, lanes_eq,  v16i8>;
+defm PCMPEQW : OnLanes<"pcmpeqw", 0x75, lanes_eq,  v8i16>;
+defm PCMPEQD : OnLanes<"pcmpeqd", 0x76, lanes_eq,  v4i32>;
+defm PCMPGTB : OnLanes<"pcmpgtb", 0x64, lanes_sgt, v16i8>;
+defm PCMPGTW : OnLanes<"pcmpgtw", 0x65, lanes_sgt, v8i16>;
+defm PCMPGTD : OnLanes<"pcmpgtd", 0x66, lanes_sgt, v4i32>;
 
-defm PUNPCKLBW  : Lanewise<"punpcklbw",  0x60, zip_low,  v16i8>;
-defm PUNPCKLWD  : Lanewise<"punpcklwd",  0x61, zip_low,  v8i16>;
-defm PUNPCKLDQ  : Lanewise<"punpckldq",  0x62, zip_low,  four_lanes>;
-defm PUNPCKLQDQ : Lanewise<"punpcklqdq", 0x6c, zip_low,  two_lanes>;
-defm PUNPCKHBW  : Lanewise<"punpckhbw",  0x68, zip_high, v16i8>;
-defm PUNPCKHWD  : Lanewise<"punpckhwd",  0x69, zip_high, v8i16>;
-defm PUNPCKHDQ  : Lanewise<"punpckhdq",  0x6a, zip_high, four_lanes>;
-defm PUNPCKHQDQ : Lanewise<"punpckhqdq", 0x6d, zip_high, two_lanes>;
+defm PUNPCKLBW  : OnLanes<"punpcklbw",  0x60, zip_low,  v16i8>;
+defm PUNPCKLWD  : OnLanes<"punpcklwd",  0x61, zip_low,  v8i16>;
+defm PUNPCKLDQ  : OnLanes<"punpckldq",  0x62, zip_low,  v4i32, four_lanes>;
+defm PUNPCKLQDQ : OnLanes<"punpcklqdq", 0x6c, zip_low,  v2i64, two_lanes>;
+defm PUNPCKHBW  : OnLanes<"punpckhbw",  0x68, zip_high, v16i8>;
+defm PUNPCKHWD  : OnLanes<"punpckhwd",  0x69, zip_high, v8i16>;
+defm PUNPCKHDQ  : OnLanes<"punpckhdq",  0x6a, zip_high, v4i32, four_lanes>;
+defm PUNPCKHQDQ : OnLanes<"punpckhqdq", 0x6d, zip_high, v2i64, two_lanes>;
 
 multiclass LaneShift<string name, int opcode, int digit, Operation op, ValueType type,
                      int laneBits> {
-  def "" : SseShift<name, opcode, digit, VR>;
+  defvar each = !cond(!eq(op, lanes_shl): shl, !eq(op, lanes_lshr): lshr, true: ashr);
+  def "" : SseShift<name, opcode, digit, VR>, ShiftsLanes<type, laneBits, each>;
   def : Pat<(op type:$a, Imm<1, !sub(laneBits, 1)>:$count), (!cast<Instruction>(NAME) $a, $count)>;
 }
 defm PSRLW : LaneShift<"psrlw", 0x71, 2, lanes_lshr, v8i16, 16>;
@@ -97,17 +105,20 @@ defm PSLLQ : LaneShift<"psllq", 0x73, 6, lanes_shl,  v2i64, 64>;
 
 multiclass PackedFloats<string suffix, ValueType type, Prefixes prefixes, Instruction left,
                         Instruction right, int signBit> {
-  defm ADD#NAME : Lanewise<"add" # suffix, 0x58, fadd, type, prefixes>;
-  defm MUL#NAME : Lanewise<"mul" # suffix, 0x59, fmul, type, prefixes>;
-  defm SUB#NAME : Lanewise<"sub" # suffix, 0x5c, fsub, type, prefixes>;
-  defm DIV#NAME : Lanewise<"div" # suffix, 0x5e, fdiv, type, prefixes>;
-  def SQRT#NAME : SseUnary<"sqrt" # suffix, prefixes, 0x51, VR>;
+  defm ADD#NAME : OnFloatLanes<"add" # suffix, 0x58, fadd, type, prefixes>;
+  defm MUL#NAME : OnFloatLanes<"mul" # suffix, 0x59, fmul, type, prefixes>;
+  defm SUB#NAME : OnFloatLanes<"sub" # suffix, 0x5c, fsub, type, prefixes>;
+  defm DIV#NAME : OnFloatLanes<"div" # suffix, 0x5e, fdiv, type, prefixes>;
+  def SQRT#NAME : SseUnary<"sqrt" # suffix, prefixes, 0x51, VR>,
+                  OfOne<type, type, SquareRoot<type>.Value>;
   def : Pat<(sqrt type:$a), (!cast<Instruction>("SQRT" # NAME) $a)>;
   def : Pat<(fneg type:$a), (PXOR $a, (left (VONES), signBit))>;
   def : Pat<(fabs type:$a), (PAND $a, (right (VONES), 1))>;
   foreach number = 0...2 in {
     defvar predicate = maskPredicates[number];
-    def CMP#!toupper(predicate)#NAME : SseCompare<"cmp" # predicate # suffix, prefixes, number, VR>;
+    defvar test = maskTests[number];
+    def CMP#!toupper(predicate)#NAME : SseCompare<"cmp" # predicate # suffix, prefixes, number, VR>,
+                                       OfTwo<type, (sext (test $a, $b))>;
     def : Pat<(!cast<Operation>("lanes_o" # predicate) type:$a, $b),
               (!cast<Instruction>("CMP" # !toupper(predicate) # NAME) $a, $b)>;
   }
@@ -115,8 +126,9 @@ multiclass PackedFloats<string suffix, ValueType type, Prefixes prefixes, Instru
 defm PS : PackedFloats<"ps", v4f32, NP, PSLLD, PSRLD, 31>;
 defm PD : PackedFloats<"pd", v2f64, P66, PSLLQ, PSRLQ, 63>;
 
-def CVTDQ2PS : SseUnary<"cvtdq2ps", NP, 0x5b, VR>;
-def CVTTPS2DQ : SseUnary<"cvttps2dq", PF3, 0x5b, VR>;
+defvar truncatedLanes = AsInteger<v4f32, v4i32, 32>.Value;
+def CVTDQ2PS : SseUnary<"cvtdq2ps", NP, 0x5b, VR>, OfOne<v4i32, v4f32, (sitofp $a)>;
+def CVTTPS2DQ : SseUnary<"cvttps2dq", PF3, 0x5b, VR>, OfOne<v4f32, v4i32, truncatedLanes>;
 def : Pat<(v4f32 (sitofp v4i32:$a)), (CVTDQ2PS $a)>;
 def : Pat<(v4i32 (fptosi v4f32:$a)), (CVTTPS2DQ $a)>;
 
@@ -126,20 +138,27 @@ class WithSelector<string name, Prefixes prefixes, int opcode, dag results, dag 
     : Instruction<results, !con(inputs, (ins uimm8:$imm)), name # "\t$$$imm, %$rm, %$reg",
                   [Direct<prefixes, [0x0f, opcode], [Imm8]>]>, SseEntry<name, prefixes, opcode>;
 
-def PSHUFD  : WithSelector<"pshufd",  P66, 0x70, (outs VR:$reg), (ins VR:$rm)>;
-def PSHUFLW : WithSelector<"pshuflw", PF2, 0x70, (outs VR:$reg), (ins VR:$rm)>;
-def PSHUFHW : WithSelector<"pshufhw", PF3, 0x70, (outs VR:$reg), (ins VR:$rm)>;
+def PSHUFD  : WithSelector<"pshufd",  P66, 0x70, (outs VR:$reg), (ins VR:$rm)>,
+              OfOne<v4i32, v4i32, ChosenLanes<!listsplat((seq $a), 4), 2>.Value>;
+def PSHUFLW : WithSelector<"pshuflw", PF2, 0x70, (outs VR:$reg), (ins VR:$rm)>,
+              Gives<(join (slice $rm, 64, 64), ChosenWords<0>.Value)>;
+def PSHUFHW : WithSelector<"pshufhw", PF3, 0x70, (outs VR:$reg), (ins VR:$rm)>,
+              Gives<(join ChosenWords<64>.Value, (slice $rm, 0, 64))>;
 let Upper = ZeroAbove<16> in
-  def PEXTRW : WithSelector<"pextrw", P66, 0xc5, (outs GPR32:$reg), (ins VR:$rm)>;
+  def PEXTRW : WithSelector<"pextrw", P66, 0xc5, (outs GPR32:$reg), (ins VR:$rm)>,
+               Gives<(zext (extractelement (v8i16 $rm), (and $imm, 7)))>;
 let Constraints = "$reg = $old" in {
-  def SHUFPS : WithSelector<"shufps", NP,  0xc6, (outs VR:$reg), (ins VR:$old, VR:$rm)>;
-  def SHUFPD : WithSelector<"shufpd", P66, 0xc6, (outs VR:$reg), (ins VR:$old, VR:$rm)>;
-  def PINSRW : WithSelector<"pinsrw", P66, 0xc4, (outs VR:$reg), (ins VR:$old, GPR32:$rm)>;
+  def SHUFPS : WithSelector<"shufps", NP,  0xc6, (outs VR:$reg), (ins VR:$old, VR:$rm)>,
+               OfTwo<v4i32, ChosenLanes<[(seq $a), (seq $a), (seq $b), (seq $b)], 2>.Value>;
+  def SHUFPD : WithSelector<"shufpd", P66, 0xc6, (outs VR:$reg), (ins VR:$old, VR:$rm)>,
+               OfTwo<v2i64, ChosenLanes<[(seq $a), (seq $b)], 1>.Value>;
+  def PINSRW : WithSelector<"pinsrw", P66, 0xc4, (outs VR:$reg), (ins VR:$old, GPR32:$rm)>,
+               Gives<(v8i16 (insertelement $old, $rm, (and $imm, 7)))>;
 }
 let OtherEncodings = [Reversed<PF3, [0x0f, 0x11]>] in
-  def MOVSSrr : SseBinary<"movss", PF3, 0x10, VR>;
+  def MOVSSrr : SseBinary<"movss", PF3, 0x10, VR>, LowOfTwo<i32, (seq $b)>;
 let OtherEncodings = [Reversed<PF2, [0x0f, 0x11]>] in
-  def MOVSDrr : SseBinary<"movsd", PF2, 0x10, VR>;
+  def MOVSDrr : SseBinary<"movsd", PF2, 0x10, VR>, LowOfTwo<i64, (seq $b)>;
 
 // The masks of `shuffle` whose bits under `sources`, which say what vector each lane comes from,
 // are as given.
@@ -182,18 +201,22 @@ let Priority = 1 in {
 def : Pat<(shuffle v8i16:$a, ?, 0x01234567), (PSHUFD (PSHUFHW (PSHUFLW $a, 0x1b), 0x1b), 0x4e)>;
 
 // The packs saturate, so each lane is first made to fit.
-def PACKSSWB : SseBinary<"packsswb", P66, 0x63, VR>;
-def PACKUSWB : SseBinary<"packuswb", P66, 0x67, VR>;
-def PACKSSDW : SseBinary<"packssdw", P66, 0x6b, VR>;
+def PACKSSWB : SseBinary<"packsswb", P66, 0x63, VR>, OfTwo<v8i16, signedBytes>;
+def PACKUSWB : SseBinary<"packuswb", P66, 0x67, VR>, OfTwo<v8i16, unsignedBytes>;
+def PACKSSDW : SseBinary<"packssdw", P66, 0x6b, VR>, OfTwo<v4i32, signedWords>;
 def : Pat<(unzip_even v16i8:$a, $b),
           (PACKUSWB (PAND $a, (PSRLW (VONES), 8):$low), (PAND $b, $low))>;
 def : Pat<(unzip_even v8i16:$a, $b),
           (PACKSSDW (PSRAD (PSLLD $a, 16), 16), (PSRAD (PSLLD $b, 16), 16))>;
 def : Pat<(unzip_even v4i32:$a, $b), (SHUFPS $a, $b, 0x88)>;
 
-let Upper = ZeroAbove<16> in def PMOVMSKB : SseUnary<"pmovmskb", P66, 0xd7, GPR32, VR>;
-let Upper = ZeroAbove<4> in def MOVMSKPS : SseUnary<"movmskps", NP, 0x50, GPR32, VR>;
-let Upper = ZeroAbove<2> in def MOVMSKPD : SseUnary<"movmskpd", P66, 0x50, GPR32, VR>;
+class GathersSigns<ValueType type> : OfOne<type, i64, (sign_bits $a)>;
+let Upper = ZeroAbove<16> in
+  def PMOVMSKB : SseUnary<"pmovmskb", P66, 0xd7, GPR32, VR>, GathersSigns<v16i8>;
+let Upper = ZeroAbove<4> in
+  def MOVMSKPS : SseUnary<"movmskps", NP, 0x50, GPR32, VR>, GathersSigns<v4i32>;
+let Upper = ZeroAbove<2> in
+  def MOVMSKPD : SseUnary<"movmskpd", P66, 0x50, GPR32, VR>, GathersSigns<v2i64>;
 def : Pat<(sign_bits v16i8:$a), (PMOVMSKB $a)>;
 def : Pat<(sign_bits v8i16:$a), (PMOVMSKB (PACKSSWB $a, (VZERO)))>;
 def : Pat<(sign_bits v4i32:$a), (MOVMSKPS $a)>;
@@ -241,8 +264,8 @@ multiclass FirstLane<ValueType vector, ValueType lane, Instruction reads, Instru
   def : Pat<(insertelement (vector 0), (lane loaded), 0), (reads $address)>;
   def : Pat<(store (lane (extractelement vector:$a, 0)), Memory:$address), (writes $address, $a)>;
 }
-defm VMOVSS : SseAccess<"movss", PF3, VR>;
-defm VMOVSD : SseAccess<"movsd", PF2, VR>;
+defm VMOVSS : SseAccess<"movss", PF3, VR, 32>;
+defm VMOVSD : SseAccess<"movsd", PF2, VR, 64>;
 defm : FirstLane<v4i32, i32, VMOVSSrm, VMOVSSmr>;
 defm : FirstLane<v4f32, f32, VMOVSSrm, VMOVSSmr>;
 defm : FirstLane<v2i64, i64, VMOVSDrm, VMOVSDmr>;
@@ -262,8 +285,8 @@ def : Pat<(insertelement v8i16:$a, i16:$x, UImm<3>:$i), (PINSRW $a, $x, $i)>;
 
 //===--- What SSE2 lacks ---===//
 
-// PMULUDQ multiplies the low 32 bits of each 64-bit lane.
-def PMULUDQ : SseBinary<"pmuludq", P66, 0xf4, VR, commutes = 1>;
+def PMULUDQ : SseBinary<"pmuludq", P66, 0xf4, VR, commutes = 1>,
+              OfTwo<v2i64, (mul (and $a, 0xffffffff), (and $b, 0xffffffff))>;
 def : Pat<(mul v4i32:$a, $b),
           (PUNPCKLDQ (PSHUFD (PMULUDQ $a, $b), 0xe8),
                      (PSHUFD (PMULUDQ (PSHUFD $a, 0xf5), (PSHUFD $b, 0xf5)), 0xe8))>;

@@ -23,30 +23,40 @@ class X87Sized<string name, X87Format format, int opcode, int digit>
   let Access = format.Pointer;
 }
 
-def FLD32   : X87Sized<"fld",   M32FP,  0xd9, 0>;
-def FLD64   : X87Sized<"fld",   M64FP,  0xdd, 0>;
-def FLD80   : X87Sized<"fld",   M80FP,  0xdb, 5>;
-def FSTP32  : X87Sized<"fstp",  M32FP,  0xd9, 3>;
-def FSTP64  : X87Sized<"fstp",  M64FP,  0xdd, 3>;
-def FSTP80  : X87Sized<"fstp",  M80FP,  0xdb, 7>;
-def FILD64  : X87Sized<"fild",  M64INT, 0xdf, 5>;
-def FISTP64 : X87Sized<"fistp", M64INT, 0xdf, 7>;
-def FLDCW   : X87Memory<"fldcw",  0xd9, 5> { let Mnemonics = ["fldcww"]; }
-def FNSTCW  : X87Memory<"fnstcw", 0xd9, 7> { let Mnemonics = ["fnstcww"]; }
+def FLD32   : X87Sized<"fld",   M32FP,  0xd9, 0>, PushesResized<f32>;
+def FLD64   : X87Sized<"fld",   M64FP,  0xdd, 0>, PushesResized<f64>;
+def FLD80   : X87Sized<"fld",   M80FP,  0xdb, 5>, PushesFloat<fromMemory>;
+def FSTP32  : X87Sized<"fstp",  M32FP,  0xd9, 3>, StoresTop<f32, Resized<f80, f32>.Value>;
+def FSTP64  : X87Sized<"fstp",  M64FP,  0xdd, 3>, StoresTop<f64, Resized<f80, f64>.Value>;
+def FSTP80  : X87Sized<"fstp",  M80FP,  0xdb, 7>, StoresTop<f80, (seq $a)>;
+def FILD64  : X87Sized<"fild",  M64INT, 0xdf, 5>, PushesFloat<(sitofp (i64 fromMemory))>;
+def FISTP64 : X87Sized<"fistp", M64INT, 0xdf, 7>,
+              StoresTop<i64, AsInteger<f80, i64, 64, x87Mode>.Value>;
+def FLDCW   : X87Memory<"fldcw",  0xd9, 5> {
+  let Mnemonics = ["fldcww"];
+  // The reserved bits are fixed.
+  let Does = [(set X87Control, (or (and fromMemory, 0x1f3f), 0x40))];
+}
+def FNSTCW  : X87Memory<"fnstcw", 0xd9, 7> {
+  let Mnemonics = ["fnstcww"];
+  let Does = [(store X87Control, $address)];
+}
 
-def FCHS  : Plain<"fchs",  [0xd9, 0xe0]>;
-def FABS  : Plain<"fabs",  [0xd9, 0xe1]>;
-def FSQRT : Plain<"fsqrt", [0xd9, 0xfa]>;
+def FCHS  : Plain<"fchs",  [0xd9, 0xe0]>, ReplacesTop<(fneg $a)>;
+def FABS  : Plain<"fabs",  [0xd9, 0xe1]>, ReplacesTop<(fabs $a)>;
+def FSQRT : Plain<"fsqrt", [0xd9, 0xfa]>, ReplacesTop<X87Rounded<SquareRoot<f80>.Value>.Value>;
 
 // Assembly has these for any place on the stack.
 let Decodes = 0, Parses = 0 in {
   // AT&T syntax swaps the names of the plain and the reversed forms. These are the manual's.
-  def FADDP : Plain<"faddp\t%st, %st(1)",  [0xde, 0xc1]>;
-  def FMULP : Plain<"fmulp\t%st, %st(1)",  [0xde, 0xc9]>;
-  def FSUBP : Plain<"fsubrp\t%st, %st(1)", [0xde, 0xe9]>;
-  def FDIVP : Plain<"fdivrp\t%st, %st(1)", [0xde, 0xf9]>;
-  def FPOP  : Plain<"fstp\t%st(0)", [0xdd, 0xd8]>;
-  let Defs = [EFLAGS] in def FUCOMIP : Plain<"fucompi\t%st(1), %st", [0xdf, 0xe9]>;
+  def FADDP : Plain<"faddp\t%st, %st(1)",  [0xde, 0xc1]>, CombinesTop<fadd>;
+  def FMULP : Plain<"fmulp\t%st, %st(1)",  [0xde, 0xc9]>, CombinesTop<fmul>;
+  def FSUBP : Plain<"fsubrp\t%st, %st(1)", [0xde, 0xe9]>, CombinesTop<fsub>;
+  def FDIVP : Plain<"fdivrp\t%st, %st(1)", [0xde, 0xf9]>, CombinesTop<fdiv>;
+  def FPOP  : Plain<"fstp\t%st(0)", [0xdd, 0xd8]>, PopsFloat<[]>;
+  let Defs = [EFLAGS] in
+    def FUCOMIP : Plain<"fucompi\t%st(1), %st", [0xdf, 0xe9]>,
+                  PopsFloat<[(seq stackTop:$a, stackSecond:$b)] # floatFlags>;
 }
 
 // A result is pushed before a return and popped after a call, so a register is never copied.

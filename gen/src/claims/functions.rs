@@ -33,11 +33,7 @@ impl Processor<'_, '_> {
         let arguments: Vec<_> =
             operands.iter().map(|operand| Argument::Number(self.claim.formula.pack(&operand.value))).collect();
         let address = self.claim.noise(self.model.pointer.bits());
-        let known = self.memory.cells.len();
-        let was_open = std::mem::replace(&mut self.memory.is_open, true);
-        let bits = self.evaluate(expression, &arguments, address);
-        self.memory.is_open = was_open;
-        self.memory.cells[known..].iter_mut().for_each(|cell| cell.is_writable = false);
+        let bits = self.reading_anywhere(|this| this.evaluate(expression, &arguments, address));
         let value = self.claim.formula.unpack(bits, ty);
         Ok(Computed::depending_on(&mut self.claim, value, operands))
     }

@@ -7,6 +7,7 @@ use super::processor::{Argument, Processor};
 use super::properties::any_input;
 use super::templates::Input;
 use super::trees::Computed;
+use crate::model::meanings::Expression;
 use crate::model::patterns::Bound;
 use crate::model::table::ModeId;
 use crate::model::tree::{Node, Shape};
@@ -34,11 +35,13 @@ pub(super) struct Matched<'m, 'a> {
 #[derive(Default)]
 pub(super) struct Promise {
     pub value: Option<Computed>,
-    /// The index of a cell of memory, and what it then holds.
-    stores: Option<(usize, Computed)>,
+    /// The indices of cells of memory, and what each then holds.
+    stores: Vec<(usize, Computed)>,
     /// When it jumps, and to where.
     jumps: Option<[NodeId; 2]>,
     traps: bool,
+    /// The index of the cell that a call puts its return address in.
+    pushes: Option<usize>,
 }
 
 impl Promise {
@@ -54,9 +57,15 @@ impl Promise {
         let is_there = claim.formula.equal(target, run.exit);
         let arrives = claim.formula.implies(jumps, is_there);
         claim.demand(arrives, Some([target, run.exit]), || "it jumps to another address".to_owned());
-        if let Some((cell, stored)) = &self.stores {
+        for (cell, stored) in &self.stores {
             stored.demand(claim, memory.cells[*cell].content, "it leaves another value in memory");
         }
+        if let Some(Cell { address, content, .. }) = self.pushes.map(|cell| memory.cells[cell]) {
+            claim.demand_equal(run.after, content, || "it pushes another return address".to_owned());
+            let top = processor.read(processor.model.frame.stack_pointer);
+            processor.claim.demand_equal(address, top, || "it leaves the stack pointer elsewhere".to_owned());
+        }
+        processor.demand_usual_states();
     }
 }
 
@@ -134,14 +143,21 @@ impl<'m, 'a> Matched<'m, 'a> {
         if let Some(&(bytes, _)) = Reach::ALIGNED.iter().find(|aligned| aligned.1 == reach) {
             self.assume_aligned(address, bytes.into());
         }
+        if reach.meets(Reach::LOCAL_EXEC) || reach.meets(Reach::INITIAL_EXEC) {
+            self.processor.allow_linker_reads(address);
+        }
         Ok(address)
+    }
+
+    pub fn means(&self, mode: ModeId) -> Drafted<&'m Expression> {
+        let means = self.processor.meanings.modes.get(&mode);
+        means.ok_or_else(|| Obstacle::NoMeaning(format!("`{}`", self.processor.model.modes.name(mode))))
     }
 
     /// The address that some parts make.
     pub fn address(&mut self, mode: ModeId, parts: &[Input]) -> Drafted<NodeId> {
+        let means = self.means(mode)?;
         let processor = &mut self.processor;
-        let means = processor.meanings.modes.get(&mode);
-        let means = means.ok_or_else(|| Obstacle::NoMeaning(format!("`{}`", processor.model.modes.name(mode))))?;
         let argument = |&part: &Input| match part {
             Input::Held(value) => Argument::Number(value),
             Input::Plain(argument) => argument,
@@ -176,9 +192,9 @@ impl<'m, 'a> Matched<'m, 'a> {
             Shape::Op(id) => Some(model.operations[id].op).filter(|op| op.has_effect()),
             _ => None,
         };
-        let Some(op) = root.filter(|op| {
-            !matches!(op, Op::LoadAcquire | Op::LoadSeqCst | Op::Intrinsic | Op::StackGuard | Op::CmpxchgPair)
-        }) else {
+        let Some(op) =
+            root.filter(|op| !matches!(op, Op::LoadAcquire | Op::LoadSeqCst | Op::Intrinsic | Op::StackGuard))
+        else {
             let value = self.value(self.tree)?;
             value.assume_defined(&mut self.processor.claim);
             return Ok(Promise { value: Some(value), ..Promise::default() });
@@ -192,10 +208,36 @@ impl<'m, 'a> Matched<'m, 'a> {
                 self.assume_aligned(target.value.lanes[0], alignment.into());
                 Some([self.processor.claim.formula.truth(true), target.value.lanes[0]])
             }
+            (Op::CmpxchgPair, [place, buffer]) => return self.swap_pair(place, buffer),
             (_, [values @ .., address]) => return self.update(op, values, address),
             _ => None,
         };
-        Ok(Promise { jumps, traps: op == Op::Trap, ..Promise::default() })
+        let pushes = (op == Op::Call && model.frame.link.is_none()).then(|| self.return_slot());
+        Ok(Promise { jumps, traps: op == Op::Trap, pushes, ..Promise::default() })
+    }
+
+    /// The cell just below the stack pointer.
+    fn return_slot(&mut self) -> usize {
+        let pointer = self.processor.model.pointer;
+        let offset = self.processor.claim.formula.constant(numbers::BITS, -i128::from(pointer.bytes()));
+        let cell = self.processor.slot(offset, pointer.bits());
+        self.processor.memory.cells[cell].is_writable = true;
+        cell
+    }
+
+    fn swap_pair(&mut self, place: &Computed, buffer: &Computed) -> Drafted<Promise> {
+        let pointer = self.processor.model.pointer;
+        let ty = Type::int(2 * pointer.bits());
+        self.assume_aligned(place.value.lanes[0], ty.bytes().into());
+        let claim = &mut self.processor.claim;
+        let second = claim.formula.with_number(Op::Add, buffer.value.lanes[0], ty.bytes().into());
+        let second = Computed::plain(claim, Value::scalar(pointer, second));
+        let (cell, expected) = self.access(buffer, ty)?;
+        let (_, new) = self.access(&second, ty)?;
+        self.processor.memory.cells[cell].is_writable = true;
+        let mut promise = self.update(Op::Cmpxchg, &[expected, new], place)?;
+        promise.stores.push((cell, self.access(place, ty)?.1));
+        Ok(promise)
     }
 
     /// The promise of an operation that writes memory.
@@ -220,7 +262,7 @@ impl<'m, 'a> Matched<'m, 'a> {
             _ => new.clone(),
         };
         let gives_value = self.typing[&self.tree.variable] != Type::VOID;
-        Ok(Promise { value: gives_value.then_some(old), stores: Some((cell, stored)), ..Promise::default() })
+        Ok(Promise { value: gives_value.then_some(old), stores: vec![(cell, stored)], ..Promise::default() })
     }
 
     /// The bits that a value of a type takes along, which are those that a spill keeps.

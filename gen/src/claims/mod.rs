@@ -9,6 +9,7 @@
 pub(crate) mod claim;
 mod expansions;
 mod functions;
+mod linking;
 mod matched;
 mod memory;
 mod moves;

@@ -16,12 +16,46 @@ pub(super) fn of_classes<'a>(model: &Model<'a>, meanings: &Meanings<'a>, sink: &
         let Some(moves) = &model.classes[class].moves else { continue };
         let subject = |what| Subject { record, field: "", title: format!("{what} of `{}`", model.classes.name(class)) };
         let start = || Mover::new(model, meanings, class);
+        if model.classes[class].in_memory {
+            sink(subject("the reload and spill"), &|| between_slots(Processor::new(model, meanings), class));
+            continue;
+        }
         sink(subject("the copy"), &|| start()?.copy());
         sink(subject("the spill and reload"), &|| start()?.round_trip(Move::Spill, Move::Reload));
         if !moves.of(Move::SpillPair).is_empty() && !moves.of(Move::ReloadPair).is_empty() {
             sink(subject("the spill and reload of a pair"), &|| start()?.round_trip(Move::SpillPair, Move::ReloadPair));
         }
     }
+}
+
+/// Offsets that most encodings hold.
+const OFFSETS: [i64; 5] = [0, 16, 32, 64, -16];
+
+/// A value that lives in memory is only ever moved from one slot to another, through the first member.
+fn between_slots(mut processor: Processor<'_, '_>, class: ClassId) -> Drafted<Claim> {
+    let model = processor.model;
+    let class = &model.classes[class];
+    if 8 * class.size > Int::MAX_BITS {
+        return Err(Obstacle::TooLarge);
+    }
+    processor.trusts_immediates = true;
+    let steps = [(Move::Reload, "the first offset"), (Move::Spill, "the second offset")].map(|(kind, name)| {
+        let offset = processor.claim.variable(name, BITS, Range::Listed(OFFSETS.to_vec()));
+        (kind, offset, processor.slot(offset, 8 * class.size))
+    });
+    let [from, to] = steps.map(|step| step.2);
+    processor.memory.cells[to].is_writable = true;
+    for (kind, offset, _) in steps {
+        let [reg, base] = [class.members[0], model.frame.stack_pointer].map(Argument::Register);
+        let body = class.moves.as_ref().map_or(&[][..], |moves| moves.of(kind));
+        processor.template(body, &[reg, base, Argument::Number(offset)])?;
+    }
+    let bits = class.holds.iter().map(|ty| ty.bits()).max().unwrap_or(8 * class.size);
+    let [expected, actual] = [processor.memory.cells[from].initial, processor.memory.cells[to].content]
+        .map(|whole| processor.claim.formula.slice(whole, 0, bits));
+    processor.claim.demand_equal(expected, actual, || "it changes the value".to_owned());
+    processor.demand_usual_states();
+    Ok(processor.claim)
 }
 
 struct Mover<'m, 'a> {
@@ -69,8 +103,6 @@ impl<'m, 'a> Mover<'m, 'a> {
     }
 
     fn round_trip(mut self, spill: Move, reload: Move) -> Drafted<Claim> {
-        /// Offsets that most encodings hold.
-        const OFFSETS: [i64; 5] = [0, 16, 32, 64, -16];
         let count = if spill == Move::Spill { 1 } else { 2 };
         let base = self.processor.model.frame.stack_pointer;
         let start = self.processor.read(base);

@@ -120,19 +120,21 @@ fn of_form<'a>(mut matched: Matched<'_, 'a>, mode: ModeId, form: &Form<'a>) -> D
     let parts: Vec<_> = form.parts.iter().map(|term| input(&mut matched.processor, term, &inputs, &[])).collect();
     for (part, given) in model.modes[mode].parts.iter().zip(&parts) {
         let claim = &mut matched.processor.claim;
-        match (part.kind, *given) {
-            (_, Input::Plain(Argument::Symbol(_))) => {
-                return Err(Obstacle::NoMeaning("a symbol in an address".to_owned()));
-            }
-            (Kind::Imm(imm), Input::Plain(Argument::Number(number))) => {
-                let fits = numbers::accepts(&mut claim.formula, model.imms[imm].range, number);
-                claim.demand(fits, None, || format!("`${}` gets a number that it cannot hold", part.name));
-            }
-            _ => {}
+        if let (Kind::Imm(imm), Input::Plain(Argument::Number(number))) = (part.kind, *given) {
+            let fits = numbers::accepts(&mut claim.formula, model.imms[imm].range, number);
+            claim.demand(fits, None, || format!("`${}` gets a number that it cannot hold", part.name));
         }
     }
-    let actual = matched.address(mode, &parts)?;
-    expected.demand(&mut matched.processor.claim, actual, "its parts make another address");
+    let addresses = match parts.iter().any(|part| matches!(part, Input::Plain(Argument::Symbol(_)))) {
+        true => {
+            let means = matched.means(mode)?;
+            matched.processor.linked_addresses(mode, means, &parts)?
+        }
+        false => vec![matched.address(mode, &parts)?],
+    };
+    for actual in addresses {
+        expected.demand(&mut matched.processor.claim, actual, "its parts make another address");
+    }
     Ok(matched.processor.claim)
 }
 

@@ -4,15 +4,12 @@
 
 use super::claim::{Claim, Drafted, Obstacle, Range};
 use super::memory::Memory;
-use super::numbers::BITS;
 use crate::model::Model;
 use crate::model::meanings::{Expression, Meanings};
 use rustc_hash::FxHashMap;
-use tablesmith_isa::encoding::Piece;
 use tablesmith_isa::meaning::{Action, Kind, Location, Meaning, NodeId, Source};
 use tablesmith_isa::op::Op;
 use tablesmith_isa::register::Reg;
-use tablesmith_isa::relocation::Relocation;
 use tablesmith_isa::template::Opcode;
 
 /// The operand of an instruction.
@@ -50,6 +47,8 @@ pub(super) struct Run {
     pub labels: Vec<Label>,
     /// The label of the next instruction.
     pub here: Option<usize>,
+    /// The address after the latest instruction.
+    pub after: NodeId,
     /// How many instructions it has met, macros too.
     pub count: u32,
     /// How many of `Processor::open` it has taken, by their widths.
@@ -67,6 +66,7 @@ impl Run {
             has_trapped: never,
             labels: Vec::new(),
             here: None,
+            after: claim.formula.constant(pointer_bits, 0),
             count: 0,
             taken: FxHashMap::default(),
         }
@@ -91,18 +91,10 @@ pub(super) struct Processor<'m, 'a> {
 }
 
 /// Where one instruction is, and its operands as its meaning reads them.
-struct Site<'s> {
-    operands: &'s [Argument],
-    address: NodeId,
-    next: NodeId,
-}
-
-fn relocation_of<'a>(pieces: &[Piece<'a>], operand: usize) -> Option<&'a Relocation<'a>> {
-    pieces.iter().find_map(|piece| match *piece {
-        Piece::Relocate(relocation, index) if usize::from(index) == operand => Some(relocation),
-        Piece::OneOf(choices) => choices.iter().find_map(|choice| relocation_of(choice.2, operand)),
-        _ => None,
-    })
+pub(super) struct Site<'s> {
+    pub operands: &'s [Argument],
+    pub address: NodeId,
+    pub next: NodeId,
 }
 
 impl<'m, 'a> Processor<'m, 'a> {
@@ -179,6 +171,16 @@ impl<'m, 'a> Processor<'m, 'a> {
         }
     }
 
+    /// Demands that each state with a `Usual` value has that again.
+    pub fn demand_usual_states(&mut self) {
+        let states = &self.meanings.states;
+        for (id, state) in states.iter() {
+            let Some((usual, &actual)) = state.usual.zip(self.run.written.get(&Location::State(id))) else { continue };
+            let usual = self.claim.formula.constant(state.bits, usual.into());
+            self.claim.demand_equal(usual, actual, || format!("it leaves another value in `{}`", states.name(id)));
+        }
+    }
+
     fn is_zero(&self, reg: Reg) -> bool {
         self.model.classes.iter().any(|(_, class)| class.zero == Some(reg))
     }
@@ -196,16 +198,21 @@ impl<'m, 'a> Processor<'m, 'a> {
         pieces[1..].iter().fold(pieces[0], |low, &high| self.claim.formula.join(high, low))
     }
 
-    /// Puts a value in the low bits of a register if `guard` is true, and leaves the others open.
-    pub fn write(&mut self, reg: Reg, value: NodeId, guard: NodeId) {
-        let bits = self.model.register_bits(reg);
-        let whole = match bits.checked_sub(self.claim.formula.bits(value)) {
+    /// So many bits: the low ones of a value, or all of it with open ones above.
+    pub fn widened(&mut self, value: NodeId, bits: u32) -> NodeId {
+        match bits.checked_sub(self.claim.formula.bits(value)) {
             Some(rest @ 1..) => {
                 let high = self.open_bits(rest);
                 self.claim.formula.join(high, value)
             }
-            _ => value,
-        };
+            _ => self.claim.formula.slice(value, 0, bits),
+        }
+    }
+
+    /// Puts a value in the low bits of a register if `guard` is true, and leaves the others open.
+    pub fn write(&mut self, reg: Reg, value: NodeId, guard: NodeId) {
+        let bits = self.model.register_bits(reg);
+        let whole = self.widened(value, bits);
         let mut low = 0;
         for &part in self.model.registers[reg].parts {
             let width = self.model.register_bits(part);
@@ -274,33 +281,21 @@ impl<'m, 'a> Processor<'m, 'a> {
     /// The value of an expression for an instruction at an address.
     pub fn evaluate(&mut self, expression: &Expression, operands: &[Argument], address: NodeId) -> NodeId {
         let next = self.open_bits(self.model.pointer.bits());
-        self.instantiate(&expression.meaning, &Site { operands, address, next })[expression.value.0 as usize]
+        self.value_at(expression, &Site { operands, address, next })
     }
 
-    /// The number that the linker makes of an operand.
-    fn relocated(&mut self, opcode: Opcode, index: usize, argument: Argument, address: NodeId) -> Drafted<Argument> {
-        if !matches!(argument, Argument::Symbol(_) | Argument::Partner(_)) {
-            return Ok(argument);
-        }
-        let model = self.model;
-        let relocation = relocation_of(model.instructions[opcode].encoding, index);
-        let is_this = |each: &&Relocation<'_>| relocation.is_some_and(|relocation| std::ptr::eq(*each, relocation));
-        let found = model.relocations.as_slice().iter().position(is_this);
-        let relocated = found
-            .and_then(|index| self.meanings.relocations[index].as_ref())
-            .ok_or_else(|| Obstacle::NoMeaning(format!("the relocation of `{}`", model.instructions.name(opcode))))?;
-        let (refers, place) = match argument {
-            Argument::Partner(label) => {
-                let label = &self.run.labels[label];
-                (label.refers.unwrap_or(label.address), label.address)
-            }
-            _ => (self.evaluate(&relocated.refers, &[argument], address), address),
-        };
-        if let Some(here) = self.run.here {
-            self.run.labels[here].refers = Some(refers);
-        }
-        let number = self.evaluate(&relocated.fills, &[Argument::Symbol(refers)], place);
-        Ok(Argument::Number(self.claim.formula.resize(Op::Sext, number, BITS)))
+    pub fn value_at(&mut self, expression: &Expression, site: &Site<'_>) -> NodeId {
+        self.instantiate(&expression.meaning, site)[expression.value.0 as usize]
+    }
+
+    /// Works something out, and lets instructions read the memory that it has read.
+    pub fn reading_anywhere<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let known = self.memory.cells.len();
+        let was_open = std::mem::replace(&mut self.memory.is_open, true);
+        let result = work(self);
+        self.memory.is_open = was_open;
+        self.memory.cells[known..].iter_mut().for_each(|cell| cell.is_writable = false);
+        result
     }
 
     /// Runs an instruction that is no macro.
@@ -311,9 +306,11 @@ impl<'m, 'a> Processor<'m, 'a> {
         let bits = self.model.pointer.bits();
         let address = self.run.here.map(|label| self.run.labels[label].address).unwrap_or_else(|| self.open_bits(bits));
         let next = self.open_bits(bits);
-        let operands = arguments.iter().enumerate().map(|(index, &each)| self.relocated(opcode, index, each, address));
+        let unlinked = Site { operands: arguments, address, next };
+        let operands = (0..arguments.len()).map(|index| self.relocated(opcode, index, &unlinked));
         let operands = operands.collect::<Drafted<Vec<_>>>()?;
         self.run.here = None;
+        self.run.after = next;
         let nodes = self.instantiate(meaning, &Site { operands: &operands, address, next });
         let node = |id: NodeId| nodes[id.0 as usize];
         let live = self.run.live;

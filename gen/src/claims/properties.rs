@@ -7,7 +7,10 @@ use super::templates::Input;
 use crate::model::Model;
 use crate::model::meanings::Meanings;
 use crate::model::operands::{Kind, Operand};
+use crate::model::template::instructions_of;
+use crate::model::tree::Shape;
 use tablesmith_isa::instruction::Upper;
+use tablesmith_isa::meaning::core::makes_number;
 use tablesmith_isa::meaning::{Formula, Location, NodeId};
 use tablesmith_isa::op::Op;
 use tablesmith_isa::template::Opcode;
@@ -71,6 +74,29 @@ fn is_extended(formula: &mut Formula, extend: Op, value: NodeId, kept: NodeId) -
         formula.with_number(Op::IcmpUle, zero_or_one, 1)
     };
     formula.or(is_all, is_extended)
+}
+
+/// The type of an instruction's result, if all patterns use it alone, for arithmetic on floats of that one type.
+fn computed_floats(model: &Model<'_>, opcode: Opcode) -> Option<Type> {
+    let patterns = model.patterns.as_slice().iter();
+    let users = patterns.filter(|pattern| instructions_of(&pattern.body).any(|each| each.0 == opcode));
+    let mut types = users.map(|pattern| {
+        let computes = matches!(pattern.tree.shape, Shape::Op(id) if makes_number(model.operations[id].op));
+        pattern.tree.types.only().filter(|_| computes && instructions_of(&pattern.body).count() == 1)
+    });
+    let first = types.next()?;
+    first.filter(|_| types.all(|ty| ty == first))
+}
+
+/// The floats in the low bits of a register, with all ones for each NaN.
+fn with_one_nan(formula: &mut Formula, content: NodeId, ty: Type) -> NodeId {
+    let mut value = formula.unpack(content, ty);
+    for lane in &mut value.lanes {
+        let Some(is_nan) = formula.is_nan(*lane) else { continue };
+        let ones = formula.constant(ty.element_bits(), -1);
+        *lane = formula.select(is_nan, ones, *lane);
+    }
+    formula.pack(&value)
 }
 
 impl<'m, 'a> Trial<'m, 'a> {
@@ -144,14 +170,25 @@ impl<'m, 'a> Trial<'m, 'a> {
         }
     }
 
-    /// Demands that a second run ends as the one that has been made and gave `results`.
-    fn demand_alike(mut self, results: &[NodeId], expands: bool, otherwise: &str) -> Drafted<Claim> {
+    /// Demands that a second run ends as the one that has been made and gave `results`. Of a result that is only ever
+    /// some floats, the bits above do not count, and any NaN is as good as another.
+    fn demand_alike(
+        mut self,
+        results: &[NodeId],
+        floats: Option<Type>,
+        expands: bool,
+        otherwise: &str,
+    ) -> Drafted<Claim> {
         let contents: Vec<_> = self.processor.memory.cells.iter().map(|cell| cell.content).collect();
         let first = self.processor.restart();
         self.processor.memory.is_open = false;
         let again = self.processor.on_values(self.opcode, &self.inputs, None, expands)?;
         let processor = &mut self.processor;
         let mut pairs: Vec<_> = results.iter().copied().zip(again).collect();
+        if let Some((ty, (expected, actual))) = floats.zip(pairs.first_mut()) {
+            *expected = with_one_nan(&mut processor.claim.formula, *expected, ty);
+            *actual = with_one_nan(&mut processor.claim.formula, *actual, ty);
+        }
         pairs.extend(contents.into_iter().zip(processor.memory.cells.iter().map(|cell| cell.content)));
         pairs.extend([(first.has_left, processor.run.has_left), (first.exit, processor.run.exit)]);
         for state in processor.meanings.states.ids().map(Location::State) {
@@ -167,12 +204,13 @@ impl<'m, 'a> Trial<'m, 'a> {
     fn commutes(mut self) -> Drafted<Claim> {
         let results = self.run(self.opcode)?;
         self.inputs.swap(0, 1);
-        self.demand_alike(&results, false, "it does something else with its inputs swapped")
+        let floats = computed_floats(self.processor.model, self.opcode);
+        self.demand_alike(&results, floats, false, "it does something else with its inputs swapped")
     }
 
     fn expands(mut self) -> Drafted<Claim> {
         let results = self.run(self.opcode)?;
-        self.demand_alike(&results, true, "it does something else than the instruction")
+        self.demand_alike(&results, None, true, "it does something else than the instruction")
     }
 
     fn has_inverse(mut self, inverse: Opcode) -> Drafted<Claim> {

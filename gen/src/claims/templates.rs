@@ -54,7 +54,7 @@ impl Processor<'_, '_> {
         }
     }
 
-    fn holds(&mut self, condition: &Condition<'_>, inputs: &[Argument]) -> NodeId {
+    pub fn holds(&mut self, condition: &Condition<'_>, inputs: &[Argument]) -> NodeId {
         let is_known = match *condition {
             Condition::Always => true,
             Condition::All(parts) | Condition::Any(parts) => {
@@ -197,14 +197,8 @@ impl Processor<'_, '_> {
 
     /// Refuses an instruction whose registers no formula holds.
     pub fn check_operands(&self, opcode: Opcode) -> Drafted<()> {
-        for operand in &self.model.instructions[opcode].operands {
-            if matches!(operand.kind, Kind::Class(class) if self.model.classes[class].in_memory) {
-                return Err(Obstacle::NoMeaning("a class that lives in memory".to_owned()));
-            } else if self.model.operand_bits(operand.kind) > Int::MAX_BITS {
-                return Err(Obstacle::TooLarge);
-            }
-        }
-        Ok(())
+        let is_too_wide = |operand: &Operand| self.model.operand_bits(operand.kind) > Int::MAX_BITS;
+        if self.model.instructions[opcode].operands.iter().any(is_too_wide) { Err(Obstacle::TooLarge) } else { Ok(()) }
     }
 
     /// The inputs whose register a macro's result may have too, since the cases may differ by that.
@@ -238,6 +232,9 @@ impl Processor<'_, '_> {
             .fold(instruction.clobbers | instruction.uses, |all, &reg| all | model.registers[reg].units);
         for (index, operand) in instruction.operands.iter().enumerate() {
             let Kind::Class(class) = operand.kind else { continue };
+            if model.classes[class].in_memory {
+                continue;
+            }
             let result = operand.tied.or((shares == Some(index)).then_some(0));
             let is_free = |&reg: &Reg| model.registers[reg].units & taken == 0;
             let members = || model.classes[class].members.iter().copied();
@@ -249,8 +246,66 @@ impl Processor<'_, '_> {
         Ok(registers)
     }
 
-    /// Runs an instruction on values, each of which is put in a register if its operand takes one, and gives the
-    /// contents of its results. With `expands`, it is its `Expansion` that runs.
+    /// The cell of a frame slot, at some bytes from the stack pointer.
+    pub fn slot(&mut self, offset: NodeId, bits: u32) -> usize {
+        let base = self.read(self.model.frame.stack_pointer);
+        let narrow = self.claim.formula.resize(Op::Sext, offset, self.claim.formula.bits(base));
+        let address = self.claim.formula.binary(Op::Add, base, narrow);
+        self.memory.cell(&mut self.claim, address, bits, |claim| claim.noise(bits))
+    }
+
+    /// Gives each operand that takes a value its home, and says so in `arguments`.
+    fn homes(&mut self, opcode: Opcode, shares: Option<usize>, arguments: &mut [Argument]) -> Drafted<Vec<Home>> {
+        /// Holds any value that a formula does.
+        const SLOT_BYTES: usize = Int::MAX_BITS as usize / 8;
+        let model = self.model;
+        let instruction = &model.instructions[opcode];
+        let mut homes = vec![Home::None; arguments.len()];
+        for (index, reg) in self.allocate(opcode, shares)?.into_iter().enumerate() {
+            let operand = &instruction.operands[index];
+            if let Some(reg) = reg {
+                arguments[index] = Argument::Register(reg);
+                homes[index] = Home::Register(reg);
+            } else if let Kind::Class(class) = operand.kind {
+                let owner = operand.tied.unwrap_or(if shares == Some(index) { 0 } else { index });
+                let offset = self.claim.formula.constant(BITS, (owner * SLOT_BYTES) as i128);
+                let cell = self.slot(offset, 8 * model.classes[class].size);
+                self.memory.cells[cell].is_writable = owner < instruction.first_input;
+                arguments[index] = Argument::Register(model.frame.stack_pointer);
+                arguments[index + 1] = Argument::Number(offset);
+                homes[index] = Home::Slot(cell);
+                homes[index + 1] = Home::Offset(offset);
+            }
+        }
+        Ok(homes)
+    }
+
+    /// Puts a value in the low bits of a home, and leaves the others open.
+    fn put(&mut self, home: Home, value: NodeId) {
+        match home {
+            Home::Register(reg) => {
+                let always = self.claim.formula.truth(true);
+                self.write(reg, value, always);
+            }
+            Home::Slot(cell) => {
+                let bits = self.claim.formula.bits(self.memory.cells[cell].content);
+                self.memory.cells[cell].content = self.widened(value, bits);
+            }
+            Home::Offset(_) | Home::None => {}
+        }
+    }
+
+    fn content(&mut self, home: Home) -> Option<NodeId> {
+        match home {
+            Home::Register(reg) => Some(self.read(reg)),
+            Home::Slot(cell) => Some(self.memory.cells[cell].content),
+            Home::Offset(offset) => Some(offset),
+            Home::None => None,
+        }
+    }
+
+    /// Runs an instruction on values, each of which is put in a register or a slot if its operand takes one, and gives
+    /// the contents of its results. With `expands`, it is its `Expansion` that runs.
     pub fn on_values(
         &mut self,
         opcode: Opcode,
@@ -260,18 +315,17 @@ impl Processor<'_, '_> {
     ) -> Drafted<Vec<NodeId>> {
         let instruction = &self.model.instructions[opcode];
         self.check_operands(opcode)?;
-        let registers = self.allocate(opcode, shares)?;
-        let mut arguments: Vec<_> =
-            registers.iter().map(|reg| reg.map_or(Argument::Absent, Argument::Register)).collect();
-        let always = self.claim.formula.truth(true);
-        for &reg in registers[..instruction.first_input].iter().flatten() {
-            let stale = self.open_bits(self.model.register_bits(reg));
-            self.write(reg, stale, always);
+        let mut arguments = vec![Argument::Absent; instruction.operands.len()];
+        let homes = self.homes(opcode, shares, &mut arguments)?;
+        let results = &homes[..instruction.first_input];
+        for (&home, operand) in results.iter().zip(&instruction.operands).filter(|pair| pair.1.is_register()) {
+            let stale = self.open_bits(self.model.operand_bits(operand.kind));
+            self.put(home, stale);
         }
         for (index, &input) in (instruction.first_input..).zip(inputs) {
-            match (input, registers[index]) {
-                (Input::Held(value), Some(reg)) => self.write(reg, value, always),
-                (Input::Held(_), None) => {}
+            match (input, homes[index]) {
+                (Input::Held(value), home) => self.put(home, value),
+                (Input::Plain(_), Home::Offset(_)) => {}
                 (Input::Plain(argument), _) => arguments[index] = argument,
             }
         }
@@ -281,8 +335,19 @@ impl Processor<'_, '_> {
         } else {
             self.instruction(opcode, &arguments)?
         }
-        Ok(registers[..instruction.first_input].iter().flatten().map(|&reg| self.read(reg)).collect())
+        Ok(results.iter().filter_map(|&home| self.content(home)).collect())
     }
+}
+
+/// Where the value of an operand is.
+#[derive(Clone, Copy)]
+enum Home {
+    None,
+    Register(Reg),
+    /// The index of a cell of memory, for a class that lives there.
+    Slot(usize),
+    /// It is the offset of the slot before it.
+    Offset(NodeId),
 }
 
 /// What an instruction is given before registers are allocated.

@@ -92,6 +92,12 @@ impl Formula {
             return Some(self.int(Zext, bits, &[low]));
         }
         match (self[high].kind, self[low].kind) {
+            _ if self
+                .operands_of(Ashr, high)
+                .is_some_and(|[x, count]| x == low && self.is(count, (self.bits(low) - 1).into())) =>
+            {
+                Some(self.int(Sext, bits, &[low]))
+            }
             (Kind::Slice(upper), Kind::Slice(lower))
                 if self[high].operands() == self[low].operands()
                     && u32::from(upper) == u32::from(lower) + self.bits(low) =>
@@ -121,6 +127,45 @@ impl Formula {
         }
     }
 
+    /// The two operands of a node, if it is this operation.
+    fn operands_of(&self, op: Op, id: NodeId) -> Option<[NodeId; 2]> {
+        self[id].operands().try_into().ok().filter(|_| self[id].kind == Kind::Int(op))
+    }
+
+    /// A quotient or a remainder of values that are extended from one width, as the same at that width.
+    fn narrower_division(&mut self, op: Op, a: NodeId, b: NodeId) -> Option<NodeId> {
+        let extend = if matches!(op, Sdiv | Srem) { Sext } else { Zext };
+        let narrow = |id: NodeId| (self[id].kind == Kind::Int(extend)).then(|| self[id].operands()[0]);
+        let (x, y) = narrow(a).zip(narrow(b)).filter(|&(x, y)| self.bits(x) == self.bits(y))?;
+        let bits = self.bits(a);
+        let result = self.binary(op, x, y);
+        let extended = self.int(extend, bits, &[result]);
+        if extend == Zext {
+            return Some(extended);
+        }
+        // Only the wide operation has a value for the least number and -1.
+        let least = 1 << (self.bits(x) - 1);
+        let is_least = self.with_number(IcmpEq, x, least);
+        let negates = self.with_number(IcmpEq, y, -1);
+        let overflows = self.and(is_least, negates);
+        let wide = self.constant(bits, if op == Sdiv { least } else { 0 });
+        Some(self.select(overflows, wide, extended))
+    }
+
+    /// What flags say of a difference, as the comparison that it is.
+    fn comparison(&mut self, op: Op, a: NodeId, b: NodeId) -> Option<NodeId> {
+        if op == Xor {
+            let [x, y] = self.operands_of(Ssubo, a)?;
+            let difference = self.binary(Sub, x, y);
+            let is_negative = self.with_number(IcmpSlt, difference, 0);
+            return (b == is_negative).then(|| self.binary(IcmpSlt, x, y));
+        }
+        let less = [IcmpSlt, IcmpUlt].into_iter().find(|&less| self[a].kind == Kind::Int(less))?;
+        let [x, y] = self.operands_of(less, a)?;
+        let is_equality = self.operands_of(IcmpEq, b).is_some_and(|same| same == [x, y] || same == [y, x]);
+        is_equality.then(|| self.binary(if less == IcmpSlt { IcmpSle } else { IcmpUle }, x, y))
+    }
+
     fn is_complement(&self, a: NodeId, of: NodeId) -> bool {
         self[a].kind == Kind::Int(Xor) && self[a].operands()[0] == of && self.is(self[a].operands()[1], -1)
     }
@@ -140,6 +185,7 @@ impl Formula {
             IcmpSgt => self.binary(IcmpSlt, b, a),
             IcmpUgt => self.binary(IcmpUlt, b, a),
             Usubo => self.binary(IcmpUlt, a, b),
+            Saddo | Uaddo | Smulo | Umulo if self.comes_after(a, b) => self.binary(op, b, a),
             _ if op.is_commutative() && self.comes_after(a, b) => self.binary(op, b, a),
             Add | Sub | Or | Xor | Shl | Lshr | Ashr if self.is(b, 0) => a,
             And | Mul if self.is(b, 0) => b,
@@ -155,9 +201,16 @@ impl Formula {
             IcmpUlt if self.as_constant(b).is_some_and(|limit| self.at_most(a) < limit.unsigned()) => self.truth(true),
             IcmpEq if bits == 1 && self.is(b, 1) => a,
             IcmpEq if bits == 1 && self.is(b, 0) => self.not(a),
-            IcmpEq if self[a].kind == Kind::Int(Zext) && self.is(b, 0) => {
+            IcmpEq if matches!(self[a].kind, Kind::Int(Zext | Sext)) && self.is(b, 0) => {
                 self.with_number(IcmpEq, self[a].operands()[0], 0)
             }
+            IcmpEq if self[a].kind == Kind::Int(Sub) && self.is(b, 0) => {
+                self.equal(self[a].operands()[0], self[a].operands()[1])
+            }
+            Add if self.operands_of(Sub, b).is_some_and(|[_, taken]| taken == a) => self[b].operands()[0],
+            Sub if self.operands_of(Add, a).is_some_and(|[base, _]| base == b) => self[a].operands()[1],
+            Udiv | Urem | Sdiv | Srem => return self.narrower_division(op, a, b),
+            Or | Xor if bits == 1 => return self.comparison(op, a, b).or_else(|| self.comparison(op, b, a)),
             _ => return None,
         })
     }

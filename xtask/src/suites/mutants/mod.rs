@@ -23,9 +23,9 @@ const HARMLESS: &[(&str, &str)] = &[
     ("hexagon/patterns.td:78: `$a, $b` to `$b, $a`", COMMUTES),
     ("hexagon/patterns.td:79: `$a, $b` to `$b, $a`", COMMUTES),
     ("hexagon/patterns.td:125: `0x7fffffff` to `0x3fffffff`", NARROWER),
-    ("x86_64/vectors.td:167: `0x4444` to `0x4454`", NARROWER),
-    ("x86_64/vectors.td:170: `0x4400` to `0x4404`", "no mask takes its first lane from the second vector"),
-    ("x86_64/vectors.td:176: `0x11` to `0x13`", "the predicate rejects both masks that the range gains"),
+    ("x86_64/vectors.td:183: `0x4444` to `0x4454`", NARROWER),
+    ("x86_64/vectors.td:186: `0x4400` to `0x4404`", "no mask takes its first lane from the second vector"),
+    ("x86_64/vectors.td:192: `0x11` to `0x13`", "the predicate rejects both masks that the range gains"),
 ];
 
 const COMMUTES: &str = "a product is the same either way round";
