@@ -317,3 +317,73 @@ fn slice_beyond_its_operand() {
     "#]],
     );
 }
+
+#[test]
+fn trap_at_an_aligned_address() {
+    added(
+        "def NEW : Instruction<(outs GPR:$rd), (ins GPR:$rs1, SImm<8>:$imm), \"new $rd, $rs1, $imm\", [IType<0b001>]>,
+           Doing<[(set $rd, (load $rs1)), (when (icmp_ne (and $rs1, $imm), 0), (trap))]> {
+           let Decodes = 0;
+           let AliasOf = SLLI;
+         }
+         def : Pat<(add (i32 (load i32:$a)), 3), (ADDI (NEW $a, 3), 3)>;
+         def : Pat<(add (i32 (load i32:$a)), 7), (ADDI (NEW $a, 7), 7)>;",
+        expect![[r#"
+            error: the pattern for `(add (i32 (load i32)), 7)` is wrong: it traps
+            --> target
+            = help: with `$a` = 0xbefa2094
+        "#]],
+    );
+}
+
+#[test]
+fn members_with_more_bits_than_a_spill() {
+    added(
+        "def Odd : RegisterClass<[], (add X5)> { let Size = 4; let MemberBits = 33; }",
+        expect![[r#"
+        error: `MemberBits` is 33, and must be from 1 to 32
+        --> target
+    "#]],
+    );
+}
+
+#[test]
+fn write_that_clears_the_register_around_it() {
+    added(
+        "def Wide : Register<\"wide\", parts = [X3]> { let ExceedsParts = 1; let ClearedByPart = 1; }
+         def Wides : RegisterClass<[], (add Wide)> { let Size = 8; }
+         def NEW : Immediate<SImm<8>, IType<0b001>>, Gives<(slice Wide, 32, 32)> {
+           let Decodes = 0;
+           let AliasOf = SLLI;
+         }
+         def ABOVE : Macro<(outs GPR:$rd), (ins GPR:$rs1), [Always<[(ADDI X3, $rs1, 0), (NEW $rd, $rs1, 0)]>]>;
+         def : Pat<(or i32:$a, -1), (ABOVE $a)>;",
+        expect![[r#"
+            error: the pattern for `(or i32, -1)` is wrong: its instructions give another value
+            --> target
+            = help: expected 0xffffffff, and got 0x0
+        "#]],
+    );
+}
+
+#[test]
+fn clearing_without_a_part() {
+    added(
+        "def Wide : Register<\"wide\"> { let ClearedByPart = 1; }",
+        expect![[r#"
+        error: this needs a register of up to 128 bits with one narrower part
+        --> target
+    "#]],
+    );
+}
+
+#[test]
+fn address_of_another_width() {
+    added(
+        "def Table : State<16> { let AddressOf = \"table\"; }",
+        expect![[r#"
+        error: an address has 32 bits
+        --> target
+    "#]],
+    );
+}
