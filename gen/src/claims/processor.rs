@@ -357,7 +357,8 @@ impl<'m, 'a> Processor<'m, 'a> {
             self.run.live = formula.or(self.run.live, guard);
         } else if let Some(label) = self.run.labels.iter_mut().find(|label| label.address == address) {
             if label.is_passed {
-                return Err(Obstacle::Loop);
+                // To one thread, a loop that only tries again after another thread has interfered runs once.
+                return if formula.is_never(guard) { Ok(()) } else { Err(Obstacle::Loop) };
             }
             label.is_reached = formula.or(label.is_reached, guard);
         } else if let (Kind::Int(Op::Select), &[test, yes, no]) = (node.kind, node.operands()) {

@@ -6,6 +6,7 @@
 use super::float::FloatOp;
 use super::formula::{Formula, Kind, Node, NodeId};
 use crate::op::Op::{self, *};
+use rustc_hash::FxHashMap;
 
 impl Formula {
     /// Adds a node, or gives a simpler one with the same value.
@@ -29,6 +30,29 @@ impl Formula {
             _ => None,
         };
         simpler.unwrap_or_else(|| self.intern(node))
+    }
+
+    /// Whether a test is false for all inputs, as far as trying both values of the first tests within it shows.
+    pub fn is_never(&mut self, test: NodeId) -> bool {
+        /// More than the branches of a macro, and few enough to try all ways through them.
+        const MAX_SPLITS: u32 = 6;
+        self.is_never_within(test, MAX_SPLITS)
+    }
+
+    fn is_never_within(&mut self, test: NodeId, splits: u32) -> bool {
+        let needed = self.needed_by(&[test]);
+        let is_open_test = |&id: &NodeId| self.bits(id) == 1 && self.as_constant(id).is_none();
+        let Some(first) = needed.iter().copied().find(is_open_test).filter(|_| splits != 0) else {
+            return self.is(test, 0);
+        };
+        [false, true].into_iter().all(|truth| {
+            let mut copies = FxHashMap::from_iter([(first, self.truth(truth))]);
+            for &id in needed.iter().filter(|&&id| id > first) {
+                let copy = self[id].with_operands(|operand| copies.get(&operand).copied().unwrap_or(operand));
+                copies.insert(id, self.add(copy));
+            }
+            self.is_never_within(copies[&test], splits - 1)
+        })
     }
 
     /// The order of operands that commute: by age, and constants last.

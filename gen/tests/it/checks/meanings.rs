@@ -100,7 +100,7 @@ fn relocation_that_does_not_round() {
         expect![[r#"
         error: the pattern for `symbol` is wrong: its instructions give another value
         --> memory
-        = help: with `$s` = 0xffffff80: expected 0xffffff80, and got 0xffffef80
+        = help: with `$s` = 0xab009d26: expected 0xab009d26, and got 0xab008d26
     "#]],
     );
 }

@@ -6,6 +6,7 @@ mod coverage;
 mod encodings;
 mod frames;
 mod inline;
+mod machines;
 mod meanings;
 mod patterns;
 mod registers;
