@@ -9,6 +9,7 @@
 pub(crate) mod claim;
 mod expansions;
 mod functions;
+mod homes;
 mod linking;
 mod matched;
 mod memory;
