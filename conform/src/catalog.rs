@@ -3,6 +3,7 @@
 use crate::samples::branch_limits;
 use std::collections::{BTreeMap, HashMap};
 use tablesmith_backend::Target;
+use tablesmith_backend::tables::meanings::Text;
 use tablesmith_backend::tables::trace::Use;
 use tablesmith_backend::tables::tree::{Node, Shape, Tree};
 use tablesmith_backend::tables::{
@@ -25,6 +26,7 @@ pub enum Kind {
     MacroCase,
     Instruction,
     BranchRange,
+    Meaning,
 }
 
 impl Kind {
@@ -40,6 +42,7 @@ impl Kind {
             Self::MacroCase => "macro case",
             Self::Instruction => "instruction",
             Self::BranchRange => "branch range",
+            Self::Meaning => "meaning",
         }
     }
 }
@@ -52,6 +55,13 @@ pub struct Item {
     pub title: String,
     /// For a pattern or a lowering, each typing of what it matches.
     pub trees: Vec<Tree>,
+}
+
+impl Item {
+    /// Whether `--only` lets it through.
+    pub fn is_among(&self, only: Option<&str>) -> bool {
+        only.is_none_or(|text| self.to_string().contains(text))
+    }
 }
 
 impl std::fmt::Display for Item {
@@ -71,6 +81,8 @@ pub struct Catalog {
     pub forms: Vec<Vec<(ItemId, Vec<Tree>)>>,
     /// By opcode.
     pub instructions: Vec<InstructionItems>,
+    /// In the order of their opcodes.
+    pub meanings: Vec<MeaningItem>,
     by_name: BTreeMap<Name, ItemId>,
     /// By the address of its table, which equal tables may share.
     by_address: HashMap<usize, Vec<ItemId>>,
@@ -81,6 +93,13 @@ pub struct InstructionItems {
     pub item: ItemId,
     /// For a branch, each distance in bytes at which an encoding ends, with the item for it.
     pub ranges: Vec<(u32, ItemId)>,
+}
+
+/// An instruction that has a `Does`.
+pub struct MeaningItem {
+    pub opcode: Opcode,
+    pub item: ItemId,
+    pub text: Text,
 }
 
 /// Tables that a report would show alike are one item.
@@ -103,6 +122,7 @@ impl Catalog {
             constants: HashMap::new(),
             forms: Vec::new(),
             instructions: Vec::new(),
+            meanings: Vec::new(),
             by_name: BTreeMap::new(),
             by_address: HashMap::new(),
         };
@@ -114,6 +134,7 @@ impl Catalog {
             catalog.add_rules(convention.arguments);
             catalog.add_rules(convention.results);
         }
+        catalog.add_meanings();
         catalog
     }
 
@@ -128,6 +149,11 @@ impl Catalog {
 
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = ItemId> {
         (0..self.items.len()).filter(move |&id| self.items[id].kind == kind)
+    }
+
+    /// The meanings that `--only` lets through.
+    pub fn wanted_meanings(&self, only: Option<&str>) -> impl Iterator<Item = ItemId> {
+        self.of_kind(Kind::Meaning).filter(move |&id| self.items[id].is_among(only))
     }
 
     fn add(&mut self, kind: Kind, source: &'static str, title: String) -> ItemId {
@@ -206,6 +232,19 @@ impl Catalog {
                 |limit| (limit, self.add(Kind::BranchRange, source, format!("of `{name}` up to {limit} bytes")));
             let ranges = limits.into_iter().map(range).collect();
             self.instructions.push(InstructionItems { item: id, ranges });
+        }
+    }
+
+    /// Instructions without names of their own are told apart, so that none hides behind another.
+    fn add_meanings(&mut self) {
+        let shared = self.tables().meanings.instructions.iter();
+        let by_opcode: BTreeMap<_, _> =
+            shared.flat_map(|&(opcodes, text)| opcodes.iter().map(move |&opcode| (Opcode(opcode), text))).collect();
+        for (opcode, text) in by_opcode {
+            let instruction = self.tables().instruction(opcode);
+            let title = format!("of `{}`", instruction.name);
+            self.meanings.push(MeaningItem { opcode, item: self.items.len(), text });
+            self.items.push(Item { kind: Kind::Meaning, source: instruction.source, title, trees: Vec::new() });
         }
     }
 

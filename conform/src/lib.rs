@@ -10,7 +10,7 @@
 //! description that most likely has it, and a summary of what the tests have reached. Two things must hold:
 //!
 //! - Expected values come from `interpret`, which shares no code with the engines or with the generator's evaluator.
-//!   A mistake in a shared one would pass unseen.
+//!   A mistake in a shared one would pass unseen. `probes` holds that evaluator itself against the processor.
 //! - The same seed gives the same tests, whatever the number of threads. So each job has its own random numbers.
 
 mod bits;
@@ -26,6 +26,7 @@ mod interpret;
 mod mixtures;
 mod operations;
 mod plan;
+mod probes;
 mod program;
 mod report;
 pub mod samples;
@@ -36,6 +37,7 @@ mod test;
 mod tester;
 mod tools;
 mod values;
+mod workers;
 mod writer;
 
 pub use settings::Settings;

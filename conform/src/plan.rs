@@ -90,7 +90,7 @@ struct ShortBranch {
 pub fn jobs(catalog: &Catalog, only: Option<&str>) -> Vec<Job> {
     let is_wanted = |kind: Kind, id: ItemId| {
         let item = &catalog.items[id];
-        item.kind == kind && only.is_none_or(|text| item.to_string().contains(text))
+        item.kind == kind && item.is_among(only)
     };
     let any = |kinds: &[Kind]| (0..catalog.items.len()).any(|id| kinds.iter().any(|&kind| is_wanted(kind, id)));
     let trees = [Kind::Pattern, Kind::Expansion, Kind::LibraryCall]

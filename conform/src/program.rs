@@ -12,7 +12,7 @@ use tablesmith_backend::{Input, Options};
 /// The line that the least program writes.
 pub const GREETING: &str = "conform";
 /// The length is a `ptr`, which has the width of `size_t` on every target.
-const WRITE: &str = "declare void @write(i32, ptr, ptr)\n";
+pub const WRITE: &str = "declare void @write(i32, ptr, ptr)\n";
 
 pub struct Compiled {
     pub object: Vec<u8>,

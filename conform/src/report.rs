@@ -1,6 +1,6 @@
 //! Lays failures to lines of the description, and says what the tests have reached.
 
-use crate::catalog::{Catalog, ItemId, Kind};
+use crate::catalog::{Catalog, Item, ItemId, Kind};
 use crate::ingredients::Ingredients;
 use crate::session::Verdict;
 use crate::suspicion::{is_rival, likelihood, tally};
@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 /// The faults that get a message. Beyond so many, mending the first is likely to change the rest.
-const MAX_FAULTS: usize = 20;
+pub const MAX_FAULTS: usize = 20;
 /// The items that are named beside the likeliest, so that a message stays short.
 const MAX_SUSPECTS: usize = 5;
 
@@ -84,14 +84,23 @@ pub fn basic_fault(catalog: &Catalog, fault: &str, suspects: impl Iterator<Item 
     format!("error: {fault}{lines}")
 }
 
-/// The items that no test has run, by reason, and then a table of counts.
+/// A line for each run of items from one line of the description.
+pub fn list_items(items: &[&Item]) -> String {
+    let line = |run: &[&Item]| {
+        let more = if run.len() > 1 { format!(", and {} more", run.len() - 1) } else { String::new() };
+        format!("  {}{more}\n", run[0])
+    };
+    items.chunk_by(|a, b| (a.source, a.kind) == (b.source, b.kind)).map(line).collect()
+}
+
+/// The items that no test has run, by reason, and then a table of counts. Probes have `reached` some already.
 pub fn coverage(
     catalog: &Catalog,
     outcomes: &[Outcome<'_>],
+    mut reached: BTreeSet<ItemId>,
     mut excuses: BTreeMap<ItemId, String>,
     only: Option<&str>,
 ) -> String {
-    let mut reached = BTreeSet::<ItemId>::new();
     for (test, verdict) in outcomes {
         match verdict {
             Verdict::NotRun(reason) => excuses.extend(test.uses.iter().map(|&item| (item, reason.clone()))),
@@ -101,7 +110,7 @@ pub fn coverage(
     let mut counts = BTreeMap::<Kind, Count>::new();
     let mut missed = BTreeMap::<_, Vec<_>>::new();
     for (id, item) in catalog.items.iter().enumerate() {
-        if only.is_some_and(|text| !item.to_string().contains(text)) {
+        if !item.is_among(only) {
             continue;
         }
         let count = counts.entry(item.kind).or_default();
@@ -114,11 +123,7 @@ pub fn coverage(
     }
     let mut text = String::new();
     for (reason, items) in missed {
-        _ = writeln!(text, "Not reached ({reason}):");
-        for run in items.chunk_by(|a, b| (a.source, a.kind) == (b.source, b.kind)) {
-            let more = if run.len() > 1 { format!(", and {} more", run.len() - 1) } else { String::new() };
-            _ = writeln!(text, "  {}{more}", run[0]);
-        }
+        _ = write!(text, "Not reached ({reason}):\n{}", list_items(&items));
     }
     _ = writeln!(text, "Reached:");
     for (kind, Count { reached, all }) in counts {

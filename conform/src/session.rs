@@ -12,9 +12,12 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use tablesmith_backend::tables::Type;
 
+/// A program has about so many bytes of code and rows together.
+pub const PROGRAM_SIZE: usize = 1 << 20;
 /// A crash costs a new program, so after so many the rest is not run. A hang counts as several.
 const MAX_CRASHES: usize = 40;
 const HANG: usize = 8;
+pub const TOO_MANY_CRASHES: &str = "too many programs crashed before";
 /// A program's last line is looked for in so many bytes, since that is done again for each piece of its output.
 const TAIL: usize = 256;
 /// The start of the driver's last line.
@@ -42,6 +45,14 @@ pub struct Session<'a> {
     missing: Mutex<BTreeSet<String>>,
 }
 
+/// What is linked with a module.
+enum Company<'a> {
+    Nothing,
+    /// IR for the other compiler.
+    Foreign(String),
+    Object(&'a [u8]),
+}
+
 /// What a program that every test depends on uses, and what went wrong with it, if anything.
 pub type Trial = (BTreeSet<ItemId>, Option<String>);
 
@@ -56,21 +67,21 @@ impl<'a> Session<'a> {
     }
 
     /// Compiles, links and runs a module. The inner error is the linker's complaint.
-    fn execute(
-        &self,
-        module: &str,
-        foreign: Option<String>,
-        last_line: &str,
-    ) -> Result<(BTreeSet<ItemId>, Result<Run>)> {
+    fn execute(&self, module: &str, company: Company<'_>, last_line: &str) -> Result<(BTreeSet<ItemId>, Result<Run>)> {
         let settings = self.settings;
         let path = settings.folder.join(format!("program{}", self.programs.fetch_add(1, Relaxed)));
         tools::write(path.with_extension("ll"), module)?;
         let compiled = program::compile(self.catalog, module, false)
             .map_err(|message| format!("the target cannot yet compile the code that runs the tests: {message}"))?;
         let mut objects = vec![tools::write(path.with_extension("o"), compiled.object)?];
-        if let Some((foreign, compiler)) = foreign.zip(settings.compiler.as_ref()) {
-            objects.push(path.with_extension("other.o"));
-            compiler.make(&[&tools::write(path.with_extension("other.ll"), foreign)?], &objects[1])??;
+        let other = path.with_extension("other.o");
+        match (company, &settings.compiler) {
+            (Company::Foreign(foreign), Some(compiler)) => {
+                compiler.make(&[&tools::write(path.with_extension("other.ll"), foreign)?], &other)??;
+                objects.push(other);
+            }
+            (Company::Object(bytes), _) => objects.push(tools::write(other, bytes)?),
+            _ => {}
         }
         let run = match settings.link.make(&objects.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &path)? {
             Ok(()) => Ok(settings.run.run(&path, settings.timeout, |output| has_line(output, last_line))?),
@@ -79,9 +90,22 @@ impl<'a> Session<'a> {
         Ok((compiled.uses, run))
     }
 
+    /// Runs a module that ends as the driver does, with an object. The inner error is the linker's complaint.
+    pub fn run_with_object(&self, module: &str, object: &[u8]) -> Result<Result<Run>> {
+        Ok(self.execute(module, Company::Object(object), END)?.1)
+    }
+
+    pub fn note_crash(&self, run: &Run) {
+        self.crashes.fetch_add(if run.timed_out { HANG } else { 1 }, Relaxed);
+    }
+
+    pub fn has_given_up(&self) -> bool {
+        self.crashes.load(Relaxed) >= MAX_CRASHES
+    }
+
     /// Tries the least program. If that fails, so would all others.
     pub fn greet(&self) -> Result<Trial> {
-        let (uses, run) = self.execute(&program::greeting(), None, GREETING)?;
+        let (uses, run) = self.execute(&program::greeting(), Company::Nothing, GREETING)?;
         let run = run?;
         let fault = format!("a program that only writes a line did not: {}", run.ending);
         Ok((uses, (!has_line(&run.output, GREETING)).then_some(fault)))
@@ -105,7 +129,7 @@ impl<'a> Session<'a> {
             row.after[number % 12] ^= 1 << (number % 8);
         }
         let tests = [&test, &spoilt, &test];
-        let (uses, run) = self.execute(&program::checking(&tests), None, END)?;
+        let (uses, run) = self.execute(&program::checking(&tests), Company::Nothing, END)?;
         let run = run?;
         let transcript = Transcript::read(&run.output, &tests);
         let fault = match transcript.has_ended {
@@ -117,10 +141,10 @@ impl<'a> Session<'a> {
 
     /// Runs a test without the driver.
     pub fn run_bare(&self, test: &Test) -> Result<Verdict> {
-        if self.crashes.load(Relaxed) >= MAX_CRASHES {
-            return Ok(Verdict::NotRun("too many programs crashed before".to_owned()));
+        if self.has_given_up() {
+            return Ok(Verdict::NotRun(TOO_MANY_CRASHES.to_owned()));
         }
-        let run = match self.execute(&program::bare(test), None, GREETING)?.1 {
+        let run = match self.execute(&program::bare(test), Company::Nothing, GREETING)?.1 {
             Ok(run) => run,
             Err(complaint) => return Ok(Verdict::NotRun(complaint)),
         };
@@ -135,9 +159,9 @@ impl<'a> Session<'a> {
 
     /// Runs tests in one program, and those after a crash in another.
     pub fn run(&self, tests: &[&Test]) -> Result<Vec<Verdict>> {
-        let mut verdicts = vec![Verdict::NotRun("too many programs crashed before".to_owned()); tests.len()];
+        let mut verdicts = vec![Verdict::NotRun(TOO_MANY_CRASHES.to_owned()); tests.len()];
         let mut waiting: Vec<_> = (0..tests.len()).collect();
-        while self.crashes.load(Relaxed) < MAX_CRASHES {
+        while !self.has_given_up() {
             let missing = self.missing.lock().expect("no holder panics").clone();
             waiting.retain(|&index| {
                 let can_link = tests[index].needs.is_disjoint(&missing);
@@ -150,7 +174,8 @@ impl<'a> Session<'a> {
                 break;
             }
             let batch: Vec<_> = waiting.iter().map(|&index| tests[index]).collect();
-            let run = match self.execute(&program::checking(&batch), program::foreign_module(&batch), END)?.1 {
+            let company = program::foreign_module(&batch).map_or(Company::Nothing, Company::Foreign);
+            let run = match self.execute(&program::checking(&batch), company, END)?.1 {
                 Ok(run) => run,
                 Err(complaint) => {
                     self.note_missing(&batch, complaint)?;
@@ -166,7 +191,7 @@ impl<'a> Session<'a> {
             }
             if !has_ended {
                 verdicts[waiting[started - 1]] = Verdict::Failed(format!("  actual: {}", run.ending));
-                self.crashes.fetch_add(if run.timed_out { HANG } else { 1 }, Relaxed);
+                self.note_crash(&run);
             }
             // Backwards, so that a test's first differing row is the one that stays.
             for Difference { test, row, found } in differences.into_iter().rev() {

@@ -2,17 +2,14 @@
 
 use crate::catalog::{Catalog, ItemId};
 use crate::plan::{self, Plan};
-use crate::session::{Session, Verdict};
+use crate::session::{PROGRAM_SIZE, Session, Verdict};
 use crate::settings::Settings;
 use crate::test::Test;
 use crate::tools::Result;
-use crate::{encodings, report};
+use crate::workers::{Progress, Workers};
+use crate::{encodings, probes, report};
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use tablesmith_backend::Target;
-
-/// The tests of a program have about so many bytes of IR and rows together.
-const PROGRAM_SIZE: usize = 1 << 20;
 
 /// The tests that each suspect of a broken driver gets. Without the driver, each is a program to link and run.
 const TESTS_EACH: usize = 6;
@@ -28,14 +25,11 @@ pub struct Report {
     pub summary: String,
 }
 
-/// Hears of a stage, how many of its steps are done, and how many it has.
-pub type Progress<'a> = &'a (dyn Fn(&str, usize, usize) + Sync);
-
 struct Tester<'a> {
     catalog: &'a Catalog,
     settings: &'a Settings,
     session: Session<'a>,
-    progress: Progress<'a>,
+    workers: Workers<'a>,
 }
 
 /// Tests a target. An error is why its encodings could not be compared.
@@ -51,7 +45,8 @@ pub fn conform(target: &'static Target, settings: &Settings, progress: Progress<
             format!("{agreed} encodings agree with the assembler. It refuses {unchecked} that have a symbol.\n");
         report.faults = faults;
     }
-    let tester = Tester { catalog, settings, session: Session::new(catalog, settings), progress };
+    let workers = Workers { threads: settings.threads, progress };
+    let tester = Tester { catalog, settings, session: Session::new(catalog, settings), workers };
     match tester.run() {
         Ok(Report { faults, summary }) => {
             report.faults.extend(faults);
@@ -63,31 +58,9 @@ pub fn conform(target: &'static Target, settings: &Settings, progress: Progress<
 }
 
 impl Tester<'_> {
-    /// Does each job on one of the threads, and gives the results in order.
-    fn each<J: Sync, T: Send>(&self, stage: &str, jobs: &[J], work: impl Fn(&J) -> T + Sync) -> Vec<T> {
-        let next = AtomicUsize::new(0);
-        let done = AtomicUsize::new(0);
-        let take = || {
-            let index = next.fetch_add(1, Relaxed);
-            let result = work(jobs.get(index)?);
-            (self.progress)(stage, done.fetch_add(1, Relaxed) + 1, jobs.len());
-            Some((index, result))
-        };
-        let mut results: Vec<_> = std::thread::scope(|scope| {
-            let spawn = |_| scope.spawn(|| std::iter::from_fn(&take).collect::<Vec<_>>());
-            let workers: Vec<_> = (0..self.settings.threads).map(spawn).collect();
-            workers
-                .into_iter()
-                .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
-        });
-        results.sort_by_key(|result| result.0);
-        results.into_iter().map(|result| result.1).collect()
-    }
-
     fn plan(&self, jobs: &[plan::Job]) -> Plan {
         let mut all = Plan::default();
-        for plan in self.each("generating", jobs, |job| job.plan(self.catalog, self.settings)) {
+        for plan in self.workers.each("generating", jobs, |job| job.plan(self.catalog, self.settings)) {
             all.tests.extend(plan.tests);
             all.broken.extend(plan.broken);
             all.excuses.extend(plan.excuses);
@@ -99,8 +72,8 @@ impl Tester<'_> {
         let catalog = self.catalog;
         let only = self.settings.only.as_deref();
         let jobs = plan::jobs(catalog, only);
-        if jobs.is_empty() {
-            return Err("no pattern, lowering, rule, frame case or branch range matches `--only`".to_owned());
+        if jobs.is_empty() && catalog.wanted_meanings(only).next().is_none() {
+            return Err("no pattern, lowering, rule, frame case, branch range or meaning matches `--only`".to_owned());
         }
         let (basics, fault) = self.session.greet()?;
         if let Some(fault) = fault {
@@ -114,11 +87,11 @@ impl Tester<'_> {
             return self.blame_driver(&fault, &uses, uses.difference(&basics).copied().collect());
         }
 
-        let Plan { mut tests, broken, excuses } = self.plan(&jobs);
+        let Plan { mut tests, broken, mut excuses } = self.plan(&jobs);
         // A program without library calls links at the first try.
         tests.sort_by_key(|test| !test.needs.is_empty());
         let batches = batches(&tests);
-        let verdicts = self.each("running", &batches, |batch| self.session.run(batch));
+        let verdicts = self.workers.each("running", &batches, |batch| self.session.run(batch));
         let verdicts = verdicts.into_iter().collect::<Result<Vec<_>>>()?.concat();
         let broken = broken.iter().map(|(test, message)| (test, Verdict::Failed(format!("  actual: {message}"))));
         let outcomes: Vec<_> = tests.iter().zip(verdicts).chain(broken).collect();
@@ -127,12 +100,17 @@ impl Tester<'_> {
         let failed = outcomes.iter().filter(|each| matches!(each.1, Verdict::Failed(_))).count();
         let rows = passed.iter().map(|each| each.0.rows.len()).sum::<usize>();
         let left = outcomes.len() - passed.len() - failed;
-        let summary = report::coverage(catalog, &outcomes, excuses, only)
+        let probes::Findings { faults, reached, excuses: unprobed, gaps, tally } =
+            probes::find(catalog, self.settings, &self.session, &self.workers);
+        excuses.extend(unprobed);
+        let summary = gaps
+            + &report::coverage(catalog, &outcomes, reached, excuses, only)
+            + &tally
             + &format!(
                 "{} tests passed on {rows} rows of inputs, {failed} failed, and {left} were not run.\n",
                 passed.len()
             );
-        Ok(Report { faults: report::faults(catalog, &outcomes), summary })
+        Ok(Report { faults: [report::faults(catalog, &outcomes), faults].concat(), summary })
     }
 
     /// Tests what the driver is made of, without the driver.
@@ -148,7 +126,8 @@ impl Tester<'_> {
             |item| (0..tests.len()).filter(|&at| tests[at].uses.contains(&item)).take(TESTS_EACH).collect::<Vec<_>>();
         let chosen: BTreeSet<_> = suspects.iter().copied().flat_map(users).collect();
         let run = |tests: Vec<_>| -> Result<Vec<_>> {
-            let verdicts = self.each("running without the driver", &tests, |test: &&Test| self.session.run_bare(test));
+            let verdicts =
+                self.workers.each("running without the driver", &tests, |test: &&Test| self.session.run_bare(test));
             Ok(tests.into_iter().zip(verdicts.into_iter().collect::<Result<Vec<_>>>()?).collect())
         };
         let mut outcomes = run(chosen.iter().map(|&at| &tests[at]).collect())?;

@@ -17,7 +17,7 @@ const FLOATS: [f64; 22] = [
 ];
 
 /// Mostly at or next to a power of two, where carries and signs change.
-fn integer(bits: u32, rng: &mut Rng) -> u128 {
+pub fn integer(bits: u32, rng: &mut Rng) -> u128 {
     let near = |value: u128, rng: &mut Rng| value.wrapping_add(rng.u128(0..3)).wrapping_sub(1);
     match rng.u8(0..10) {
         0 | 1 => near(0, rng),

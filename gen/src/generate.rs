@@ -86,7 +86,11 @@ fn generate_all(
             if !faults.is_empty() {
                 return Err(Diagnostic::already_reported());
             }
-            let rust = emit::emit(&model, &derived, &described, &name, &backend)?;
+            let probing = read::read_probing(&model, &meanings, &mut faults)?;
+            if !faults.is_empty() {
+                return Err(Diagnostic::already_reported());
+            }
+            let rust = emit::emit(&model, &derived, &described, &meanings, &probing, &name, &backend)?;
             show(Finished { name: &name, model: &model, derived: &derived, rust: &rust });
             generated.rust += &rust;
             Ok(name)

@@ -9,7 +9,7 @@ const FILES: &[(&str, &str)] = embed! {
     "tablesmith/instructions.td" "tablesmith/operations.td" "tablesmith/patterns.td" "tablesmith/calls.td"
     "tablesmith/frame.td" "tablesmith/target.td" "tablesmith/recipes.td" "tablesmith/expansions.td"
     "tablesmith/library.td" "tablesmith/assembly.td" "tablesmith/requests.td"
-    "tablesmith/inline.td" "tablesmith/bundles.td" "tablesmith/meanings.td"
+    "tablesmith/inline.td" "tablesmith/bundles.td" "tablesmith/meanings.td" "tablesmith/probes.td"
 };
 
 /// The text of the prelude's file of this name.

@@ -79,14 +79,15 @@ class Swaps<int number, string mnemonic> {
 }
 
 // A program has the three registers of floats, and may read the counters.
-class Exchanges<dag value>
+class Exchanges<dag value, dag writes = (icmp_ne $rs1, 0)>
     : Doing<[(seq (icmp_eq $imm, 1):$isFlags, (icmp_eq $imm, 2):$isMode, (icmp_eq $imm, 3):$isBoth,
                   (i64 (select $isFlags, (zext FFLAGS), (select $isMode, (zext FRM),
                        (select $isBoth, (zext (join FRM, FFLAGS)), undefined)))):$old, value:$new),
              (set $rd, $old), (when (or $isFlags, $isBoth), (set FFLAGS, (trunc $new))),
              (when $isMode, (set FRM, (trunc $new))), (when $isBoth, (set FRM, (slice $new, 5, 3))),
-             (when (and (icmp_ugt (sub $imm, 1), 2), (icmp_ugt (sub $imm, 0xc00), 2)), (trap))]>;
-class WritesCsr : Exchanges<(i64 $rs1)>;
+             (when (and (icmp_ugt (sub $imm, 1), 2), (or (icmp_ugt (sub $imm, 0xc00), 2), writes)),
+                   (trap))]>;
+class WritesCsr : Exchanges<(i64 $rs1), (seq 1)>;
 class SetsCsr : Exchanges<(or $old, $rs1)>;
 class ClearsCsr : Exchanges<(and $old, (xor $rs1, -1))>;
 

@@ -31,6 +31,8 @@ include "mmx.td"
 include "fpu.td"
 include "opaque.td"
 
+include "probes.td"
+
 def X86_64 : Target {
   let Description = "x86-64 with SSE2, System V ABI";
   let Triple = "x86_64-unknown-linux-gnu";

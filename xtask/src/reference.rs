@@ -12,7 +12,7 @@ use crate::sources::{files, files_below};
 use crate::{Context, Result, ensure, prelude, root};
 
 /// The files of the prelude, in the order of the page.
-const CHAPTERS: [&str; 15] = [
+const CHAPTERS: [&str; 16] = [
     "types",
     "registers",
     "operands",
@@ -22,6 +22,7 @@ const CHAPTERS: [&str; 15] = [
     "operations",
     "patterns",
     "meanings",
+    "probes",
     "calls",
     "frame",
     "requests",

@@ -14,6 +14,8 @@ mod frame;
 pub mod inline;
 mod lowering;
 mod matcher;
+#[cfg(feature = "meanings")]
+pub mod meanings;
 mod register_names;
 mod registers;
 mod requests;
@@ -26,7 +28,7 @@ pub mod tree;
 mod triple;
 
 pub use crate::node::Value;
-pub use crate::{assembly_tables as assembly, inspect};
+pub use crate::{assembly_tables as assembly, inspect, meaning_tables as meanings};
 pub use calls::*;
 pub use frame::*;
 pub use lowering::*;

@@ -81,6 +81,10 @@ pub struct Tables {
     pub examples: &'static super::examples::Examples,
     #[cfg(not(feature = "inspect"))]
     pub examples: (),
+    #[cfg(feature = "meanings")]
+    pub meanings: &'static super::meanings::Meanings,
+    #[cfg(not(feature = "meanings"))]
+    pub meanings: (),
 }
 
 /// Keeps the expression that only `conform` and `explain` need, in a build that has them.
@@ -122,6 +126,26 @@ macro_rules! assembly_tables {
     (mod $($module:tt)*) => {};
     ($($expression:tt)*) => {
         &Language::EMPTY
+    };
+}
+
+/// Keeps what instructions do in a build that runs them, as [`inspect`] keeps its tables.
+#[cfg(feature = "meanings")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! meaning_tables {
+    (mod $($module:tt)*) => { mod $($module)* };
+    ($($expression:tt)*) => { $($expression)* };
+}
+
+/// Leaves out what instructions do.
+#[cfg(not(feature = "meanings"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! meaning_tables {
+    (mod $($module:tt)*) => {};
+    ($($expression:tt)*) => {
+        ()
     };
 }
 

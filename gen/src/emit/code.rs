@@ -12,6 +12,8 @@ pub(super) enum Spread {
     Packed,
     /// One a line, for a sequence whose order is to be read.
     Rows,
+    /// One a line too, as the parts of one string literal, with no commas between them.
+    Paragraph,
 }
 
 #[derive(Clone)]
@@ -77,9 +79,10 @@ impl Code {
             Self::Atom(atom) => return text.push_str(atom),
             Self::Group(group) => group,
         };
+        let separator = if group.spread == Spread::Paragraph { " " } else { ", " };
         text.extend([&group.open, group.padding()]);
         for (index, item) in group.items.iter().enumerate() {
-            text.push_str(if index == 0 { "" } else { ", " });
+            text.push_str(if index == 0 { "" } else { separator });
             item.write_flat(text);
         }
         text.extend([group.padding(), group.close]);
@@ -102,6 +105,12 @@ pub(super) fn atom(value: impl ToString) -> Code {
 /// A string literal.
 pub(super) fn text(text: &str) -> Code {
     Code::Atom(format!("{text:?}"))
+}
+
+/// A tuple struct of one string literal, which has these lines with spaces between them.
+pub(super) fn paragraph(name: &str, lines: Vec<String>) -> Code {
+    let lines = lines.iter().map(|line| atom(line.escape_debug())).collect();
+    Code::group(format!("{name}(\""), lines, "\")", Spread::Paragraph)
 }
 
 pub(super) fn texts(all: &[&str]) -> Code {

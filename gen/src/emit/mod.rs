@@ -22,6 +22,7 @@ mod inline;
 mod instructions;
 mod language;
 mod matcher;
+mod meanings;
 mod names;
 mod registers;
 mod requests;
@@ -34,6 +35,8 @@ use crate::check::Derived;
 use crate::diagnostic::Result;
 use crate::model::Model;
 use crate::model::described::Described;
+use crate::model::meanings::Meanings;
+use crate::model::probes::Probing;
 use emitter::Emitter;
 use names::Names;
 use writer::Writer;
@@ -48,6 +51,8 @@ pub(crate) fn emit<'a>(
     model: &Model<'a>,
     derived: &Derived<'a>,
     described: &Described<'a>,
+    meanings: &Meanings<'a>,
+    probing: &Probing<'a>,
     name: &str,
     backend: &syn::Path,
 ) -> Result<String> {
@@ -68,6 +73,7 @@ pub(crate) fn emit<'a>(
     emitter.registers(&mut out);
     emitter.instructions(&mut out);
     emitter.shared_encodings(&mut out);
+    emitter.meanings(meanings, probing, &mut out);
     emitter.relocations(&mut out);
     emitter.examples(&mut out);
     emitter.arithmetic(&mut out);

@@ -60,7 +60,8 @@ impl<'a> Emitter<'_, 'a> {
             .field("library", atom("LIBRARY"))
             .field("conventions", atom("CONVENTIONS"))
             .field("frame", atom("FRAME"))
-            .field("examples", atom("inspect!(&inspected::EXAMPLES)"));
+            .field("examples", atom("inspect!(&inspected::EXAMPLES)"))
+            .field("meanings", atom("meanings!(&meant::MEANINGS)"));
         let target = Struct::tall("Target").field("name", text(name)).field("tables", tables.end());
         out.gap();
         out.doc(&heading(record));

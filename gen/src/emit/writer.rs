@@ -136,7 +136,9 @@ impl Writer {
 
     fn broken(&mut self, group: &Group) {
         self.text.push_str(&group.open);
-        if self.hug(group) {
+        if group.spread == Spread::Paragraph {
+            return self.paragraph(group);
+        } else if self.hug(group) {
             return;
         }
         self.depth += 1;
@@ -156,6 +158,18 @@ impl Writer {
         }
         self.depth -= 1;
         self.next_line();
+        self.text.push_str(group.close);
+    }
+
+    /// A backslash keeps the end of a line, and the indentation after it, out of the literal.
+    fn paragraph(&mut self, group: &Group) {
+        self.depth += 1;
+        for (index, line) in group.items.iter().enumerate() {
+            self.text.push_str(if index == 0 { "\\" } else { " \\" });
+            self.next_line();
+            line.write_flat(&mut self.text);
+        }
+        self.depth -= 1;
         self.text.push_str(group.close);
     }
 

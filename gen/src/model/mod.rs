@@ -18,6 +18,7 @@ pub(crate) mod meanings;
 pub(crate) mod operands;
 pub(crate) mod operations;
 pub(crate) mod patterns;
+pub(crate) mod probes;
 pub(crate) mod registers;
 pub(crate) mod table;
 mod target;

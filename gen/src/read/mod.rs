@@ -38,6 +38,8 @@ use crate::layers::Layer;
 use crate::model::Model;
 use crate::model::described::Described;
 use crate::model::frame::Step;
+use crate::model::meanings::Meanings;
+use crate::model::probes::Probing;
 use crate::records::{Record, Records};
 use bumpalo::Bump;
 pub(crate) use meaning::read_meanings;
@@ -170,6 +172,16 @@ pub(crate) fn read_machine<'a>(model: &mut Model<'a>, errors: &mut Vec<Diagnosti
         return Err(Diagnostic::already_reported());
     }
     model.describe(&|class| all.of(class), jump, nops, compiled)
+}
+
+/// Reads what `conform` needs to run the instructions that have meanings.
+pub(crate) fn read_probing<'a>(
+    model: &Model<'a>,
+    meanings: &Meanings<'a>,
+    errors: &mut Vec<Diagnostic>,
+) -> Result<Probing<'a>> {
+    let all = Enabled::by(model.records, model.target)?;
+    Ok(meaning::probes::read_all(model, meanings, &|class| all.of(class), errors))
 }
 
 /// Reads the operations, the instructions, and the ways from the one to the other.

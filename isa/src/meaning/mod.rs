@@ -7,9 +7,11 @@ pub mod core;
 pub mod extended;
 pub mod float;
 mod formula;
+pub mod partial;
 mod simplify;
 #[cfg(test)]
 mod tests;
+mod text;
 
 pub use formula::{Formula, Kind, Node, NodeId};
 

@@ -1,4 +1,4 @@
-//! `tablesmith conform` finds no fault in a description, and reaches nearly all of its patterns.
+//! `tablesmith conform` finds no fault in a description, and reaches nearly all of its patterns and meanings.
 
 use anyhow::{Context, Result, ensure};
 
@@ -8,7 +8,9 @@ use crate::platform::Platform;
 use crate::process::{CommandExt, Outcome};
 
 /// The share of patterns that must be reached. For a few no test can be made, or another pattern wins.
-const MIN_PERCENT: f64 = 95.0;
+const MIN_PATTERN_PERCENT: f64 = 95.0;
+/// The same for meanings. Traps, and the instructions on a linker's tables, are a larger part of a small target.
+const MIN_MEANING_PERCENT: f64 = 90.0;
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     let check = move |compiler: &Compiler| {
@@ -28,8 +30,10 @@ pub fn check(compiler: &Compiler, platform: &Platform, flags: &[&str]) -> Result
     let outcome = run(compiler, platform.name, platform, flags)?;
     ensure!(outcome.status.success(), "{}\n{}", outcome.status, outcome.stderr);
     let table = &outcome.stdout[outcome.stdout.find("Reached:").context("there is no table")?..];
-    let row = table.lines().find(|line| line.trim_start().starts_with("patterns"));
-    let share = row.and_then(|row| row.trim_end_matches('%').split(' ').next_back()?.parse::<f64>().ok());
-    ensure!(share.is_some_and(|share| share >= MIN_PERCENT), "too few patterns are reached\n{}", outcome.stdout);
+    for (kind, least) in [("patterns", MIN_PATTERN_PERCENT), ("meanings", MIN_MEANING_PERCENT)] {
+        let row = table.lines().find(|line| line.trim_start().starts_with(kind));
+        let share = row.and_then(|row| row.trim_end_matches('%').split(' ').next_back()?.parse::<f64>().ok());
+        ensure!(share.is_some_and(|share| share >= least), "too few {kind} are reached\n{}", outcome.stdout);
+    }
     Ok(table.to_owned())
 }

@@ -4,6 +4,7 @@
 
 mod effects;
 mod functions;
+pub(super) mod probes;
 mod typing;
 mod values;
 

@@ -1,0 +1,134 @@
+//! The code of one probe.
+//!
+//! It has a landing, the harness's `arrive`, its instructions, and two more landings.
+
+use super::harness::{Harness, resolve_labels};
+use super::map::{Landing, Map, SPOT};
+use super::subject::Subject;
+use fastrand::Rng;
+use std::ops::Range;
+use tablesmith_backend::tables::Reg;
+use tablesmith_isa::encoding::{Code, Fixup};
+use tablesmith_isa::meaning::{Location, Meaning};
+use tablesmith_isa::operand::{GlobalId, Operand, Symbol};
+
+/// The symbol of the context. That of a label counts from the start of the probe.
+pub const CONTEXT: GlobalId = GlobalId(0);
+/// A distance may change an instruction's size, and that the distance. One that has not settled by then never does.
+const MAX_ENCODINGS: usize = 4;
+
+pub struct Step<'a> {
+    pub subject: &'a Subject,
+    pub operands: Vec<Operand>,
+    /// Its bytes in the probe.
+    pub span: Range<u32>,
+    /// For each operand that is a symbol, how the linker makes its number.
+    pub fills: Vec<(usize, Meaning)>,
+}
+
+pub struct Probe<'a> {
+    /// The instruction under test is last. Those before it bring about states that nothing else can set.
+    pub steps: Vec<Step<'a>>,
+    /// Its landings are left empty.
+    pub code: Vec<u8>,
+    pub fixups: Vec<Fixup<'static>>,
+    landing_size: u32,
+}
+
+impl<'a> Probe<'a> {
+    /// One without an instruction.
+    pub fn new(harness: &Harness) -> Self {
+        let code = [&vec![0; harness.landing_size as usize], &harness.arrive[..]].concat();
+        Self { steps: Vec::new(), code, fixups: Vec::new(), landing_size: harness.landing_size }
+    }
+
+    pub fn entry(&self) -> u32 {
+        self.landing_size
+    }
+
+    pub fn landing(&self, landing: Landing) -> u32 {
+        match landing {
+            Landing::Behind => 0,
+            Landing::Next => self.code.len() as u32,
+            Landing::Ahead => self.code.len() as u32 + self.landing_size,
+        }
+    }
+
+    /// With its landings.
+    pub fn size(&self) -> u32 {
+        self.landing(Landing::Ahead) + self.landing_size
+    }
+
+    /// Appends an instruction, and points its labels and symbols at a landing or the window.
+    pub fn push(
+        &mut self,
+        map: &Map,
+        subject: &'a Subject,
+        mut operands: Vec<Operand>,
+        rng: &mut Rng,
+    ) -> Result<(), &'static str> {
+        const NO_ENCODING: &str = "none of the operands that were drawn has an encoding";
+        let start = self.code.len() as u32;
+        let goes_ahead = rng.bool();
+        // The encoder takes the shortest form, which for many operands would leave the others unrun.
+        let wants_long_forms = rng.u8(0..4) == 0;
+        let mut size = 0;
+        let mut settled = None;
+        for _ in 0..MAX_ENCODINGS {
+            let landing = if goes_ahead { start + size + self.landing_size } else { 0 };
+            for operand in &mut operands {
+                *operand = match *operand {
+                    Operand::Label(label, _) => Operand::Label(label, i64::from(landing) - i64::from(start)),
+                    Operand::Symbol(..) if subject.jumps() => Operand::Symbol(Symbol::Label(landing), 0),
+                    Operand::Symbol(..) => Operand::Symbol(Symbol::Global(CONTEXT), SPOT as i32),
+                    other => other,
+                };
+            }
+            let mut code = Code { wants_long_forms, ..Code::default() };
+            map.target.machine.encode(subject.opcode, &operands, &mut code).then_some(()).ok_or(NO_ENCODING)?;
+            if std::mem::replace(&mut size, code.bytes.len() as u32) == size {
+                settled = Some(code);
+                break;
+            }
+        }
+        let mut code = settled.ok_or(NO_ENCODING)?;
+        resolve_labels(&mut code);
+        let fills = fills(map, &operands, &code.fixups).ok_or("only a linker knows the number of its relocation")?;
+        self.fixups.extend(code.fixups.iter().map(|&fixup| Fixup { offset: start + fixup.offset, ..fixup }));
+        self.code.extend(code.bytes);
+        self.steps.push(Step { subject, operands, span: start..start + size, fills });
+        Ok(())
+    }
+
+    /// The registers that its instructions read.
+    pub fn inputs(&self) -> Vec<Reg> {
+        let mut all = Vec::new();
+        for step in &self.steps {
+            for &location in &step.subject.reads {
+                let reg = step.register(location);
+                all.extend(reg.filter(|reg| !all.contains(reg)));
+            }
+        }
+        all
+    }
+}
+
+impl Step<'_> {
+    pub fn register(&self, location: Location) -> Option<Reg> {
+        match location {
+            Location::Operand(index) => self.operands[usize::from(index)].reg(),
+            Location::Register(reg) => Some(reg),
+            _ => None,
+        }
+    }
+}
+
+/// As in proofs, the first relocation of an operand says what its number is.
+fn fills(map: &Map, operands: &[Operand], fixups: &[Fixup<'static>]) -> Option<Vec<(usize, Meaning)>> {
+    let fill = |(index, operand): (usize, &Operand)| {
+        let relocation = fixups.iter().find(|fixup| fixup.operand == *operand)?.relocation;
+        let (_, text) = map.target.meanings.fills.iter().find(|each| std::ptr::eq(each.0, relocation))?;
+        Some((index, text.parse()))
+    };
+    operands.iter().enumerate().filter(|(_, operand)| matches!(operand, Operand::Symbol(..))).map(fill).collect()
+}
