@@ -1,6 +1,6 @@
 //! Plans and runs the probes of a target, and says what they have shown.
 
-use super::harness::{Harness, argument_register};
+use super::harness::{Harness, check_words};
 use super::map::Map;
 use super::plan::Planner;
 use super::run::{Prober, Verdict, batches};
@@ -32,24 +32,18 @@ pub struct Findings {
 /// Probes the instructions whose meanings `settings` asks for.
 pub fn find(catalog: &Catalog, settings: &Settings, session: &Session<'_>, workers: &Workers<'_>) -> Findings {
     let wanted: BTreeSet<_> = catalog.wanted_meanings(settings.only.as_deref()).collect();
-    let not_run = |reason: &str, faults| {
-        let excuses = wanted.iter().map(|&item| (item, reason.to_owned())).collect();
-        Findings { faults, excuses, ..Findings::default() }
-    };
     if wanted.is_empty() {
         return Findings::default();
     }
-    let Some(argument) = argument_register(catalog.target) else {
-        return not_run("the C convention passes no pointer in a register", Vec::new());
-    };
-    run(catalog, &wanted, argument, settings.seed, session, workers)
-        .unwrap_or_else(|fault| not_run("no probe could be run", vec![format!("error: {fault}")]))
+    run(catalog, &wanted, settings.seed, session, workers).unwrap_or_else(|fault| Findings {
+        faults: vec![format!("error: {fault}")],
+        ..Findings::not_run(&wanted, "no probe could be run")
+    })
 }
 
 fn run(
     catalog: &Catalog,
     wanted: &BTreeSet<ItemId>,
-    argument: Reg,
     seed: u64,
     session: &Session<'_>,
     workers: &Workers<'_>,
@@ -59,7 +53,11 @@ fn run(
     let subjects: Vec<_> = subjects.collect();
     let rng = |own: u64| Rng::with_seed(seed.rotate_left(32) ^ own);
     let map = &Map::new(target, base_register(target, &subjects), &mut rng(u64::MAX));
-    let harness = &Harness::new(map, argument)?;
+    check_words(map)?;
+    let harness = &match Harness::new(catalog.target, map) {
+        Ok(harness) => harness,
+        Err(reason) => return Ok(Findings::not_run(wanted, &reason)),
+    };
     let planner = Planner { map, harness, subjects: &subjects };
     let prober = Prober { map, harness, session };
     if let Verdict::Differs(fault) = &prober.run(&[&[planner.idle(&mut rng(u64::MAX))]])?[0] {
@@ -103,6 +101,10 @@ fn base_register(target: &Tables, subjects: &[Subject]) -> Reg {
 }
 
 impl Findings {
+    fn not_run(items: &BTreeSet<ItemId>, reason: &str) -> Self {
+        Self { excuses: items.iter().map(|&item| (item, reason.to_owned())).collect(), ..Self::default() }
+    }
+
     fn of(catalog: &Catalog, map: &Map, outcomes: &[(&Subject, Verdict)]) -> Self {
         let mut findings = Self::default();
         let mut differences = Vec::new();

@@ -26,7 +26,7 @@ pub struct Harness {
 }
 
 /// The register of a C function's first argument, if that is a pointer. The engines say which rule places it.
-pub fn argument_register(target: &'static Target) -> Option<Reg> {
+fn argument_register(target: &'static Target) -> Option<Reg> {
     let mut options = Options::default();
     options.threads = 1;
     let module = "define void @first(ptr %argument) {\n  unreachable\n}\n";
@@ -69,13 +69,36 @@ struct Writer<'m> {
     spare: Reg,
 }
 
+/// The bytes of what `write` appends, or why there are none.
+fn assemble(map: &Map, write: &dyn Fn(&mut Writer<'_>)) -> Result<Vec<u8>> {
+    let target = map.target;
+    let mut writer = Writer { map, target, stream: Stream::default(), spare: target.frame.scratch[0] };
+    write(&mut writer);
+    Err(match Layout::default().run(&target.machine, &mut writer.stream, 1) {
+        Ok(fragment) if fragment.patches.is_empty() => return Ok(fragment.bytes),
+        Ok(_) => "it names a symbol".to_owned(),
+        Err(Error::NoEncoding(_, instruction)) => format!("`{instruction}` has no encoding"),
+        Err(_) => "a branch does not reach".to_owned(),
+    })
+}
+
+/// Tries the templates of the state words, whose operands the generator does not check.
+pub fn check_words(map: &Map) -> Result<()> {
+    for (word, _) in &map.words {
+        for (name, body) in [("Read", word.read), ("Write", word.write)] {
+            assemble(map, &|writer| writer.word_template(body, 0))
+                .map_err(|fault| format!("{}: the `{name}` of this state word cannot be run: {fault}", word.source))?;
+        }
+    }
+    Ok(())
+}
+
 impl Harness {
-    pub fn new(map: &Map, argument: Reg) -> Result<Self> {
+    /// An error is why a sound description can have none.
+    pub fn new(target: &'static Target, map: &Map) -> Result<Self> {
+        let argument = argument_register(target).ok_or("the C convention passes no pointer in a register")?;
         let code = |write: &dyn Fn(&mut Writer<'_>)| {
-            let target = map.target;
-            let mut writer = Writer { map, target, stream: Stream::default(), spare: target.frame.scratch[0] };
-            write(&mut writer);
-            writer.finish()
+            assemble(map, write).map_err(|fault| format!("the `Moves` cannot serve probes: {fault}"))
         };
         let mark = |landing| code(&|writer| writer.spill(map.base, map.mark(landing).offset()));
         let marks = Landing::ALL.into_iter().map(mark).collect::<Result<Vec<_>>>()?;
@@ -115,16 +138,6 @@ impl Owner {
 }
 
 impl Writer<'_> {
-    fn finish(mut self) -> Result<Vec<u8>> {
-        let fault = match Layout::default().run(&self.target.machine, &mut self.stream, 1) {
-            Ok(fragment) if fragment.patches.is_empty() => return Ok(fragment.bytes),
-            Ok(_) => "it names a symbol".to_owned(),
-            Err(Error::NoEncoding(_, instruction)) => format!("`{instruction}` has no encoding"),
-            Err(_) => "a branch does not reach".to_owned(),
-        };
-        Err(format!("the code of the `Moves` and `StateWord`s cannot serve probes: {fault}"))
-    }
-
     fn template(&mut self, body: Template, inputs: &[Operand]) {
         let labels: Vec<_> = (0..template::label_count(body)).map(|_| self.stream.new_label()).collect();
         let first_label = labels.first().map_or(0, |label| label.0);
