@@ -1,6 +1,7 @@
 //! The whole generator: evaluate, read, check, emit.
 
 use crate::check::{self, Derived};
+use crate::derive;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::emit;
 use crate::model::Model;
@@ -70,19 +71,17 @@ fn generate_all(
             let backend = syn::parse_str(backend)
                 .map_err(|_| Diagnostic::unplaced(format!("`{backend}` is not the path of a crate")))?;
             let arena = bumpalo::Bump::new();
-            let mut model = read::read(&arena, &records, target, &mut faults)?;
+            let (mut model, mut meanings) = read::read(&arena, &records, target, &mut faults)?;
+            derive::complete(&mut model, &meanings);
             // What could be read is checked even so, for one run to report all that it can.
             let derived = check::check(&model, &mut faults, &mut warnings);
             if !faults.is_empty() {
                 return Err(Diagnostic::already_reported());
             }
-            let described = read::read_machine(&mut model, &mut faults)?;
+            let described = read::read_machine(&mut model, &mut meanings, &mut faults)?;
             check::both_ways::check(&model, &described, &mut faults, &mut warnings);
-            let earlier = faults.len();
-            let meanings = read::read_meanings(&model, &mut faults);
-            if faults.len() == earlier {
-                check::meanings::check(&model, &meanings, &derived.coverage, &mut faults);
-            }
+            meanings.drop_borrowed();
+            check::meanings::check(&model, &meanings, &derived.coverage, &mut faults);
             if !faults.is_empty() {
                 return Err(Diagnostic::already_reported());
             }
@@ -123,9 +122,10 @@ pub(crate) fn with_meanings(path: &Path, options: &Options, visit: &mut Visit<'_
             let arena = bumpalo::Bump::new();
             let mut faults = Vec::new();
             match read::read(&arena, &records, target, &mut faults) {
-                Ok(model) => {
+                Ok((mut model, mut meanings)) => {
+                    derive::complete(&mut model, &meanings);
                     let derived = check::check(&model, &mut faults, &mut Vec::new());
-                    let meanings = read::read_meanings(&model, &mut faults);
+                    meanings.drop_borrowed();
                     if faults.is_empty() {
                         visit(&model, &meanings, &derived);
                     }
@@ -149,8 +149,8 @@ pub fn machine(path: &Path, options: &Options) -> Result<Loaded, Error> {
         let mut warnings = Vec::new();
         let mut load = || {
             let target = records.derived_from("Target").next().ok_or_else(no_target)?;
-            let mut model = read::read(Box::leak(Box::default()), records, target, &mut errors)?;
-            let described = read::read_machine(&mut model, &mut errors)?;
+            let (mut model, mut meanings) = read::read(Box::leak(Box::default()), records, target, &mut errors)?;
+            let described = read::read_machine(&mut model, &mut meanings, &mut errors)?;
             check::both_ways::check(&model, &described, &mut errors, &mut warnings);
             Ok(Loaded { name: name_of(target, path, &Generated::default())?, machine: described.machine })
         };

@@ -8,6 +8,7 @@
 mod build;
 mod check;
 mod claims;
+mod derive;
 mod diagnostic;
 mod emit;
 mod eval;

@@ -29,7 +29,7 @@ pub(super) struct Prove {
     /// How many solvers to run at once [default: one for each core]
     #[arg(short = 'j', value_name = "N")]
     threads: Option<NonZero<usize>>,
-    /// The folder that keeps what has been proved
+    /// The folder that keeps the verdicts
     #[arg(long, value_name = "DIR", default_value = "target/verdicts")]
     verdicts: PathBuf,
 }

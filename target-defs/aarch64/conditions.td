@@ -10,37 +10,30 @@ foreach number = !range(conditions) in {
   defvar fails = !shl(!xor(number, 1), 12);
   defvar opposite = conditions[!xor(number, 1)];
   defvar test = ConditionHolds<number>.Test;
-  let Uses = [NZCV] in {
-    def B#cc : Instruction<(outs), (ins Label19:$target), "b."#cc#"\t$target",
-                           [Patched<!or(0x54000000, number), R_AARCH64_CONDBR19>]>, JumpsIf<test> {
-      let Spellings = [Spelling<"b."#cc#"\t#$target">];
-      let Inverse = "B"#opposite;
-      let Mnemonics = ["b"#cc] # !cond(!eq(cc, "hs"): ["b.cs", "bcs"],
-                                       !eq(cc, "lo"): ["b.cc", "bcc"], true: []<string>);
-    }
-    // A choice between whole registers serves every narrower type.
-    def CSEL#cc : Instruction<(outs GPR:$rd), (ins GPR:$rn, GPR:$rm), "csel\t$rd, $rn, $rm, "#cc,
-                              [RdRnRm<!or(0x9a800000, holds)>]>,
-                  Gives<(select test, $rn, $rm)> { let Upper = LikeInputs; }
-    def FCSEL#cc : Instruction<(outs FPR:$rd), (ins FPR:$rn, FPR:$rm), "fcsel\t$rd, $rn, $rm, "#cc,
-                               [RdRnRm<!or(0x1e600c00, holds)>]>, Gives<(select test, $rn, $rm)>;
-    // `$rm + 1` if the condition holds, and else `$rn`.
-    def CINC#cc : Instruction<(outs GPR:$rd), (ins GPR:$rn, GPR:$rm),
-                              "csinc\t$rd, $rn, $rm, "#opposite, [RdRnRm<!or(0x9a800400, fails)>]>,
-                  Gives<(select test, (add $rm, 1), $rn)> {
-      let Aliases = [Syntax<(when GPRplain:$rn, (same $rn, $rm)), "cinc\t$rd, $rn, "#cc>];
-    }
-    def CSET#cc
-        : Instruction<(outs GPR32:$rd), (ins), "cset\t$rd, "#cc, [Rd<!or(0x1a9f07e0, fails)>]>,
-          Gives<test> {
-      let Upper = ZeroAbove<1>;
-    }
-    def CSETM#cc
-        : Instruction<(outs GPR:$rd), (ins), "csetm\t$rd, "#cc, [Rd<!or(0xda9f03e0, fails)>]>,
-          Gives<(sext test)> {
-      let Upper = SignAbove<1>;
-    }
+  def B#cc : Instruction<(outs), (ins Label19:$target), "b."#cc#"\t$target",
+                         [Patched<!or(0x54000000, number), R_AARCH64_CONDBR19>]>, JumpsIf<test> {
+    let Spellings = [Spelling<"b."#cc#"\t#$target">];
+    let Mnemonics = ["b"#cc] # !cond(!eq(cc, "hs"): ["b.cs", "bcs"],
+                                     !eq(cc, "lo"): ["b.cc", "bcc"], true: []<string>);
   }
+  // A choice between whole registers serves every narrower type.
+  def CSEL#cc : Instruction<(outs GPR:$rd), (ins GPR:$rn, GPR:$rm), "csel\t$rd, $rn, $rm, "#cc,
+                            [RdRnRm<!or(0x9a800000, holds)>]>,
+                Gives<(select test, $rn, $rm)>;
+  def FCSEL#cc : Instruction<(outs FPR:$rd), (ins FPR:$rn, FPR:$rm), "fcsel\t$rd, $rn, $rm, "#cc,
+                             [RdRnRm<!or(0x1e600c00, holds)>]>, Gives<(select test, $rn, $rm)>;
+  // `$rm + 1` if the condition holds, and else `$rn`.
+  def CINC#cc : Instruction<(outs GPR:$rd), (ins GPR:$rn, GPR:$rm),
+                            "csinc\t$rd, $rn, $rm, "#opposite, [RdRnRm<!or(0x9a800400, fails)>]>,
+                Gives<(select test, (add $rm, 1), $rn)> {
+    let Aliases = [Syntax<(when GPRplain:$rn, (same $rn, $rm)), "cinc\t$rd, $rn, "#cc>];
+  }
+  def CSET#cc
+      : Instruction<(outs GPR32:$rd), (ins), "cset\t$rd, "#cc, [Rd<!or(0x1a9f07e0, fails)>]>,
+        Gives<test>;
+  def CSETM#cc
+      : Instruction<(outs GPR:$rd), (ins), "csetm\t$rd, "#cc, [Rd<!or(0xda9f03e0, fails)>]>,
+        Gives<(sext test)>;
 }
 
 // All the uses of a test that holds where `compare` leaves the condition `cc`.
@@ -89,7 +82,7 @@ foreach w = [W, X] in {
 
   def CNEG#w.Letter : Instruction<(outs w.Reg:$rd), (ins w.Reg:$rn), "cneg\t$rd, $rn, mi",
                                   [RdRnRn<!or(0x5a805400, w.SF)>]>, Writes<w>,
-                      Yields<type, (select FlagN, (sub 0, $rn), $rn)> { let Uses = [NZCV]; }
+                      Yields<type, (select FlagN, (sub 0, $rn), $rn)>;
   def : Pat<(abs type:$a), (seq (cmpImm $a, 0), (!cast<Instruction>("CNEG"#w.Letter) $a))>;
 }
 

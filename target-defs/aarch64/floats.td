@@ -88,6 +88,7 @@ foreach p = [S, D] in {
 def FMOV : OneSource<"fmov", 0x1e604000, FPR>, Gives<(seq $rn)>;
 
 // No class holds a half, so it is converted as its bits. libgcc has no functions for that here.
+def FPR16 : RegisterView<FPR, 16>;
 def FCVTSH : OneSource<"fcvt", 0x1ee24000, FPR32, FPR16>, Resizes<f32, f16>;
 def FCVTHS : OneSource<"fcvt", 0x1e23c000, FPR16, FPR32>, Resizes<f16, f32>;
 def FCVTHD : OneSource<"fcvt", 0x1e63c000, FPR16, FPR>, Resizes<f16, f64>;

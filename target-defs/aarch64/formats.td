@@ -52,6 +52,7 @@ class EntryPage<int elfType, dag held> : Relocation<elfType> {
   let Refers = (got held);
   let Fills = pageDistance;
 }
+def ThreadPointer : State<64>;
 defvar threadOffset = (sub $x, ThreadPointer);
 def R_AARCH64_ABS64 : Relocation<257>;
 def R_AARCH64_ABS32 : Relocation<258>;

@@ -109,7 +109,7 @@ foreach w = [W, X] in {
   def RBIT#w.Letter : OneSource<"rbit", !or(0x5ac00000, w.SF), w.Reg>, Writes<w>,
                       Yields<w.Type, (bitreverse $rn)>;
   def CLZ#w.Letter : OneSource<"clz", !or(0x5ac01000, w.SF), w.Reg>,
-                     Yields<w.Type, (ctlz $rn)> { let Upper = ZeroAbove<7>; }
+                     Yields<w.Type, (ctlz $rn)>;
 
   def EXTR#w.Letter : Instruction<(outs w.Reg:$rd), (ins w.Reg:$rn, w.Reg:$rm, w.Count:$count),
                                   "extr\t$rd, $rn, $rm, #$count",
@@ -185,18 +185,17 @@ foreach w = [W, X] in {
 
 // Signs are extended to all 64 bits, since that serves every wider type.
 def SXTB : OneSource<"sxtb", 0x93401c00, GPR, GPR32>,
-           Gives<(sext (i8 $rn))> { let Upper = SignExtends<8>; }
+           Gives<(sext (i8 $rn))>;
 def SXTH : OneSource<"sxth", 0x93403c00, GPR, GPR32>,
-           Gives<(sext (i16 $rn))> { let Upper = SignExtends<16>; }
+           Gives<(sext (i16 $rn))>;
 def SXTW : OneSource<"sxtw", 0x93407c00, GPR, GPR32>,
-           Gives<(sext (i32 $rn))> { let Upper = SignExtends<32>; }
+           Gives<(sext (i32 $rn))>;
 def UXTB : OneSource<"uxtb", 0x53001c00, GPR32>,
-           Yields<i8, (seq $rn)> { let Upper = ZeroExtends<8>; }
+           Yields<i8, (seq $rn)>;
 def UXTH : OneSource<"uxth", 0x53003c00, GPR32>,
-           Yields<i16, (seq $rn)> { let Upper = ZeroExtends<16>; }
+           Yields<i16, (seq $rn)>;
 def UXTW : Instruction<(outs GPR32:$rd), (ins GPR32:$rm), "mov\t$rd, $rm", [RdRm<0x2a0003e0>]>,
            Yields<i32, (seq $rm)> {
-  let Upper = ZeroExtends<32>;
   let AliasOf = ORRWrr;
 }
 
@@ -308,8 +307,8 @@ class BranchOnBit<string name, int opcode, string inverse>
                    Spelling<name#"\t${rt:32}, #$position, #$target", (when UImm<5>:$position)>];
   let Inverse = inverse;
 }
-def TBZ : BranchOnBit<"tbz", 0x36000000, "TBNZ">, JumpsIf<(xor (trunc (lshr $rt, $position)), 1)>;
-def TBNZ : BranchOnBit<"tbnz", 0x37000000, "TBZ">, JumpsIf<(trunc (lshr $rt, $position))>;
+def TBZ : BranchOnBit<"tbz", 0x36000000, ?>, JumpsIf<(xor (trunc (lshr $rt, $position)), 1)>;
+def TBNZ : BranchOnBit<"tbnz", 0x37000000, ?>, JumpsIf<(trunc (lshr $rt, $position))>;
 
 // It is tried last, or `b.ne -8` would be a branch to `.ne - 8`.
 def B : Branching<(ins Label26:$target), "b\t", Patched<0x14000000, R_AARCH64_JUMP26>>,

@@ -9,7 +9,7 @@ class JumpsIf<dag test> : Doing<[(when test, (set PC, $target))]>;
 
 // ---- Flags
 
-foreach name = ["N", "Z", "C", "V"] in def Flag#name : State<1>;
+foreach name = ["N", "Z", "C", "V"] in def Flag#name : State<1> { let Within = NZCV; }
 def IsExclusive : State<1>;
 
 // The flags of a logical result, with any others.

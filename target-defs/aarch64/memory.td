@@ -1,5 +1,7 @@
 // Loads and stores.
 
+def : PatternsOf<["memory.td"]>;
+
 // An offset is twelve bits in units of the access, or nine signed bits in bytes.
 class Offset<int scale> : Imm<-256, !shl(4095, scale)> {
   let Predicate = "value < 256 || value % "#!shl(1, scale)#" == 0";
@@ -82,16 +84,11 @@ defm D : LoadStore<"", 0xfc000000, FPR, Address64, f64>;
 defm Q : LoadStore<"", 0x3c800000, VR, Address128, TypeSet<[anyvector, f128]>>;
 
 def LDRSB : Load<"sb", 0x38800000, GPR, Address8>,
-            Gives<(sext (i8 (load $address)))> { let Upper = SignAbove<8>; }
+            Gives<(sext (i8 (load $address)))>;
 def LDRSH : Load<"sh", 0x78800000, GPR, Address16>,
-            Gives<(sext (i16 (load $address)))> { let Upper = SignAbove<16>; }
+            Gives<(sext (i16 (load $address)))>;
 def LDRSW : Load<"sw", 0xb8800000, GPR, Address32>,
-            Gives<(sext (i32 (load $address)))> { let Upper = SignAbove<32>; }
-
-// A plain load extends with zeros, and `Upper` says so.
-def : Pat<(TypeSet<[i16, i32, i64]> (sext (i8 (load Address8:$address)))), (LDRSB $address)>;
-def : Pat<(TypeSet<[i32, i64]> (sext (i16 (load Address16:$address)))), (LDRSH $address)>;
-def : Pat<(i64 (sext (i32 (load Address32:$address)))), (LDRSW $address)>;
+            Gives<(sext (i32 (load $address)))>;
 
 def : Pat<(store (f32 0), Address32:$address), (STRW XZR, $address)>;
 def : Pat<(store (f64 0), Address64:$address), (STRX XZR, $address)>;

@@ -3,6 +3,8 @@
 // An instruction can fold only one of its operands. Where both offer something, priorities choose:
 // an immediate, then a product, an extension, and a shift.
 
+def : PatternsOf<["instructions.td"]>;
+
 defvar foldsShift = 1;      // To 3, by the kind of shift.
 defvar foldsInversion = 4;  // To 7, likewise.
 defvar foldsExtension = 10; // To 23, by the kind of extension and whether a shift follows it.
@@ -20,11 +22,9 @@ def : Pat<(i64 imm:$c), (CONSTANT $c)>;
 def : Pat<(i1 (trunc integer:$a)), (ANDWri $a, 1)>;
 def : Pat<(integer (zext i1:$a)), (seq $a)>;
 def : Pat<(integer (sext i1:$a)), (SUBXrr XZR, $a)>;
-foreach e = extensions in
-  foreach wide = !filter(type, [i16, i32, i64], !gt(type.Bits, e.From.Bits)) in {
-    def : Pat<(wide (e.Op e.From:$a)), (!cast<Instruction>(!toupper(e.Name)) $a)>;
-    if !eq(e.Op, zext) then def : Pat<(e.From (trunc wide:$a)), (seq $a)>;
-  }
+foreach low = [i8, i16, i32] in
+  foreach wide = !filter(type, [i16, i32, i64], !gt(type.Bits, low.Bits)) in
+    def : Pat<(low (trunc wide:$a)), (seq $a)>;
 
 // The masks and the pairs of shifts that optimised IR has for extensions within one type.
 let Priority = !add(foldsImmediate, 1) in {
@@ -94,19 +94,13 @@ foreach w = [W, X] in {
   let Priority = !add(foldsImmediate, 1) in
     def : Pat<(xor w.Serves:$a, -1), (!cast<Instruction>("ORN"#size#"rr") XZR, $a)>;
 
-  // Shifts take their count modulo the width, so a mask that says the same is dropped.
-  foreach s = shifts in {
-    defvar types = !if(!eq(s.Op, shl), w.Serves, type);
-    defvar byRegister = !cast<Instruction>(!toupper(s.Name)#size#"rr");
-    def : Pat<(s.Op types:$a, $n), (byRegister $a, $n)>;
-    def : Pat<(s.Op type:$a, (and $n, !sub(w.Bits, 1))), (byRegister $a, $n)>;
-    def : Pat<(s.Op types:$a, w.Count:$n), (!cast<Instruction>(!toupper(s.Name)#size#"ri") $a, $n)>;
-    if !eq(w, X) then def : Pat<(s.Op i64:$a, (zext integer:$n)), (byRegister $a, $n)>;
-  }
+  // Shifts take their count modulo the width.
+  foreach s = shifts in
+    if !eq(w, X) then
+      def : Pat<(s.Op i64:$a, (zext integer:$n)), (!cast<Instruction>(!toupper(s.Name)#"Xrr") $a, $n)>;
 
   defvar extr = !cast<Instruction>("EXTR"#size);
   defvar ror = !cast<Instruction>("ROR"#size#"rr");
-  def : Pat<(rotr type:$a, $n), (ror $a, $n)>;
   def : Pat<(rotl type:$a, $n), (ror $a, (SUBWrr XZR, $n))>;
   def : Pat<(rotr type:$a, w.Count:$n), (extr $a, $a, $n)>;
   def : Pat<(rotl type:$a, w.Count:$n), (extr $a, $a, (Minus<w.Bits> $n))>;
@@ -116,7 +110,6 @@ foreach w = [W, X] in {
   defvar left = !cast<Instruction>("LSL"#size#"rr");
   defvar right = !cast<Instruction>("LSR"#size#"rr");
   defvar join = !cast<Instruction>("ORR"#size#"rr");
-  def : Pat<(fshr type:$a, $b, inner:$n), (extr $a, $b, $n)>;
   def : Pat<(fshl type:$a, $b, inner:$n), (extr $a, $b, (Minus<w.Bits> $n))>;
   def : Pat<(fshr type:$a, $b, $n),
             (join (right $b, $n),
@@ -130,9 +123,6 @@ foreach w = [W, X] in {
     let Priority = !add(foldsImmediate, 2) in
       def : Pat<(and (lshr type:$a, Imm<1, !sub(w.Bits, !add(n, 1))>:$at), !sub(!shl(1, n), 1)),
                 (!cast<Instruction>("UBFX"#size#n) $a, $at)>;
-  foreach e = !filter(e, extensions, !lt(e.From.Bits, w.Bits)) in
-    def : Pat<(type (shl (e.Op e.From:$a), Imm<1, !sub(w.Bits, !add(e.From.Bits, 1))>:$n)),
-              (!cast<Instruction>(!if(!eq(e.Op, zext), "U", "S")#"BFIZ"#size#e.From.Bits) $a, $n)>;
 
   // Products and quotients.
   defvar madd = !cast<Instruction>("MADD"#size);
@@ -144,16 +134,10 @@ foreach w = [W, X] in {
   let Priority = foldsImmediate in
     def : Pat<(mul w.Serves:$a, PowerPlusOne<0x40000001>:$c),
               (!cast<Instruction>("ADD"#size#"lsl") $a, $a, (log_of_one_less $c))>;
-  def : Pat<(sdiv type:$a, $b), (!cast<Instruction>("SDIV"#size) $a, $b)>;
-  def : Pat<(udiv type:$a, $b), (!cast<Instruction>("UDIV"#size) $a, $b)>;
 
   // Bits.
-  defvar clz = !cast<Instruction>("CLZ"#size);
-  defvar rbit = !cast<Instruction>("RBIT"#size);
-  def : Pat<(ctlz type:$a), (clz $a)>;
-  def : Pat<(cttz type:$a), (clz (rbit $a))>;
-  def : Pat<(bitreverse type:$a), (rbit $a)>;
-  def : Pat<(bswap type:$a), (!cast<Instruction>("REV"#size) $a)>;
+  def : Pat<(cttz type:$a),
+            (!cast<Instruction>("CLZ"#size) (!cast<Instruction>("RBIT"#size) $a))>;
 }
 def : Pat<(bswap i16:$a), (REV16W $a)>;
 
@@ -175,8 +159,6 @@ multiclass LongProduct<Operation extend, Instruction inst, Imm factor, int prior
 }
 defm : LongProduct<sext, SMADDL, SImm<32>, !add(foldsProduct, 1)>;
 defm : LongProduct<zext, UMADDL, UImm<32>, !add(foldsProduct, 2)>;
-def : Pat<(smulh i64:$a, $b), (SMULH $a, $b)>;
-def : Pat<(umulh i64:$a, $b), (UMULH $a, $b)>;
 
 // Control. The linker sends a call to another library through its table.
 def : Pat<(call symbol:$callee), (BL $callee)>;

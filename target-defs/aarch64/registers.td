@@ -12,7 +12,6 @@ def SP : Register<"sp", 31, dwarf = 31> { let Names = [NameAt<32, "wsp">]; }
 def XZR : Register<"xzr", 31> { let Names = [NameAt<32, "wzr">]; }
 
 def NZCV : Flags<"nzcv">;
-def ThreadPointer : State<64>;
 
 // A call preserves d8 to d15 but not the rest of q8 to q15, so the low half is a register of its
 // own. The name at 128 bits is the one that takes an arrangement or a lane.
@@ -46,7 +45,6 @@ def VR : RegisterClass<[v16i8, v8i16, v4i32, v2i64, v4f32, v2f64, f128],
 def GPR32 : RegisterView<GPR, 32>;
 def GPR32sp : RegisterView<GPRsp, 32>;
 def GPR32plain : RegisterView<GPRplain, 32>;
-def FPR16 : RegisterView<FPR, 16>;
 def FPR32 : RegisterView<FPR, 32>;
 def VReg : RegisterView<VR, 128>;
 

@@ -1,5 +1,7 @@
 // NEON, on whole 128-bit registers.
 
+def : PatternsOf<["vectors.td"]>;
+
 // An arrangement of lanes. `scale` is the logarithm of a lane's size in bytes.
 class Lanes<ValueType type, ValueType element, string letter, int scale> {
   ValueType Type = type;
@@ -114,8 +116,6 @@ defm UCVTF : LaneConversion<"ucvtf", 0x6e21d800, uitofp, floatLanes, [Words4, Lo
 foreach l = floatLanes in {
   def FMLA#l.Name : Accumulating<"fmla", !or(0x4e20cc00, l.Sz), l.Name>,
                     OnLanes<l, Rounds<l.Type, (fma $rn, $rm, $old)>.Value>;
-  foreach op = [fma, fmuladd] in
-    def : Pat<(op l.Type:$a, $b, $c), (!cast<Instruction>("FMLA"#l.Name) $c, $a, $b)>;
 }
 
 // Logic and moves, which know no lanes.
@@ -126,11 +126,6 @@ def ORR16b : VectorBinary<"orr", 0x4ea01c00, "16b">, Gives<(or $rn, $rm)> {
   let Aliases = [Syntax<(same $rn, $rm), "mov\t${rd}.16b, ${rn}.16b">];
 }
 def MVN16b : VectorUnary<"mvn", 0x6e205800, "16b">, Gives<(xor $rn, -1)>;
-def : Pat<(and intvector:$a, $b), (AND16b $a, $b)>;
-def : Pat<(and intvector:$a, (xor $b, -1)), (BIC16b $a, $b)>;
-def : Pat<(or intvector:$a, $b), (ORR16b $a, $b)>;
-def : Pat<(xor intvector:$a, $b), (EOR16b $a, $b)>;
-def : Pat<(xor intvector:$a, -1), (MVN16b $a)>;
 
 defvar anyQ = TypeSet<[anyvector, f128]>;
 foreach to = VR.Holds in
@@ -192,7 +187,6 @@ foreach l = intLanes in {
   def SSHL#l.Name : VectorBinary<"sshl", !or(0x4e204400, l.Size), l.Name>,
                     OnLanes<l, ShiftsLanes<l.Type, l.Element.Bits, ashr>.Value>;
   defvar neg = !cast<Instruction>("NEG"#l.Name);
-  def : Pat<(sub 0, l.Type:$a), (neg $a)>;
   def : Pat<(lshr l.Type:$a, $n), (!cast<Instruction>("USHL"#l.Name) $a, (neg $n))>;
   def : Pat<(ashr l.Type:$a, $n), (!cast<Instruction>("SSHL"#l.Name) $a, (neg $n))>;
 }
@@ -243,7 +237,6 @@ foreach l = intLanes in {
   def UMOV#l.Element : FromLane<!if(!lt(l.Scale, 2), "umov", "mov"),
                                 !if(!eq(l, Longs2), 0x4e003c00, 0x0e003c00), l, l.Scalar.Reg>,
                        TakesLane<l> {
-    let Upper = !if(!eq(l, Longs2), ?, ZeroAbove<l.Element.Bits>);
     let Mnemonics = !if(!lt(l.Scale, 2), [], ["umov"]);
   }
   def INS#l.Element : ToLane<0x4e001c00, l, l.Scalar.Reg>;
@@ -259,13 +252,6 @@ foreach l = floatLanes in {
   def DUP#l.Element : Duplicate<0x4e000400, l, FPRasV, first> {
     let AliasOf = !cast<Instruction>("DUP"#l.Name);
   }
-}
-foreach l = intLanes # floatLanes in {
-  def : Pat<(l.Element (extractelement l.Type:$v, Lane<l>:$lane)),
-            (!cast<Instruction>("UMOV"#l.Element) $v, $lane)>;
-  def : Pat<(insertelement l.Type:$v, l.Element:$a, Lane<l>:$lane),
-            (!cast<Instruction>("INS"#l.Element) $v, $a, $lane)>;
-  def : Pat<(l.Type (splat l.Element:$a)), (!cast<Instruction>("DUP"#l.Element) $a)>;
 }
 
 // Permutations.
@@ -295,10 +281,6 @@ class Shuffle<Lanes l, list<int> picks, dag result> : Pat<(shuffle), result> {
                  (shuffle l.Type:$a, l.Type, mask), (shuffle l.Type:$a, $b, mask));
 }
 
-foreach l = intLanes # floatLanes in {
-  def : Pat<(zip_low l.Type:$a, $b), (!cast<Instruction>("ZIP1_"#l.Name) $a, $b)>;
-  def : Pat<(zip_high l.Type:$a, $b), (!cast<Instruction>("ZIP2_"#l.Name) $a, $b)>;
-}
 foreach l = [Halves8, Words4, Longs2] # floatLanes in {
   defvar lanes = !range(l.Count);
   def : Shuffle<l, !foreach(i, lanes, !mul(2, i)), (!cast<Instruction>("UZP1_"#l.Name) $a, $b)>;

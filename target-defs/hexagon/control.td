@@ -1,5 +1,7 @@
 // Jumps and calls, and the comparisons that lead to them.
 
+def : PatternsOf<["control.td", "instructions.td"]>;
+
 class ToSymbol<bits<7> major, Relocation relocation = R_HEX_B22_PCREL> : Opcode<{major, 0b0000}> {
   let Fixups = (fixups relocation:$symbol);
 }
@@ -52,10 +54,8 @@ class JumpIf<bit negate, string inverse>
   let Parses = 0;
   let Decodes = 0;
 }
-def JUMPT : JumpIf<0, "JUMPF">;
-def JUMPF : JumpIf<1, "JUMPT">;
-
-def : Pat<(brcond $c, $target), (JUMPT $c, $target)>;
+def JUMPT : JumpIf<0, ?>;
+def JUMPF : JumpIf<1, ?>;
 
 // A compound instruction compares and jumps in one word, for some registers, small constants and
 // near targets. For other operands it becomes the comparison and the jump.
@@ -145,12 +145,6 @@ defm : Direct<icmp_ugt, "", "GTU">;
 defm : Direct<icmp_ule, "N", "GTU">;
 defm : OrEqual<icmp_sge, icmp_slt, "GT", above_least>;
 defm : OrEqual<icmp_uge, icmp_ult, "GTU", not_zero>;
-
-def : Pat<(icmp_eq i64:$a, $b), (CMPEQ64 $a, $b)>;
-def : Pat<(icmp_sgt i64:$a, $b), (CMPGT64 $a, $b)>;
-def : Pat<(icmp_ugt i64:$a, $b), (CMPGTU64 $a, $b)>;
-def : Pat<(icmp_slt i64:$a, $b), (CMPGT64 $b, $a)>;
-def : Pat<(icmp_ult i64:$a, $b), (CMPGTU64 $b, $a)>;
 
 // Tests of bits
 

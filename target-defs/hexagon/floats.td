@@ -1,5 +1,7 @@
 // Floating point, which lives in the general registers and their pairs.
 
+def : PatternsOf<["floats.td"]>;
+
 def SFADD     : Op<"Rd = sfadd(Rs,Rt)",           DST<0b11101011000, 0b000>>,
                 Rounds<f32, (fadd $s, $t)>;
 def SFSUB     : Op<"Rd = sfsub(Rs,Rt)",           DST<0b11101011000, 0b001>>,
@@ -20,14 +22,8 @@ def DFMPYLH   : Op<"Rxx += dfmpylh(Rss,Rtt)",     DST<0b11101010000, 0b011>>,
                 Updates<add, (shl (mul leftFactor.LowDigits, rightFactor.HighDigits), 1)>;
 def DFMPYHH   : Op<"Rxx += dfmpyhh(Rss,Rtt)",     DST<0b11101010100, 0b011>>, MultipliesHighs;
 
-def : Pat<(fadd f32:$a, $b), (SFADD $a, $b)>;
-def : Pat<(fsub f32:$a, $b), (SFSUB $a, $b)>;
-def : Pat<(fmul f32:$a, $b), (SFMPY $a, $b)>;
 def : Pat<(maxnum f32:$a, $b), (SFMAX $a, $b)>;
 def : Pat<(minnum f32:$a, $b), (SFMIN $a, $b)>;
-foreach op = [fma, fmuladd] in def : Pat<(op f32:$a, $b, $c), (ADD_SFMPY $c, $a, $b)>;
-def : Pat<(fadd f64:$a, $b), (DFADD $a, $b)>;
-def : Pat<(fsub f64:$a, $b), (DFSUB $a, $b)>;
 // `dfmpyfix` scales subnormal factors. The products of the halves are summed, and the last rounds.
 def : Pat<(fmul f64:$a, $b),
           (seq (DFMPYFIX $a, $b):$x, (DFMPYFIX $b, $a):$y,

@@ -15,7 +15,7 @@ def COMBINE_IR : ExtendableOp<"Rdd = combine(##imm,Rs)", s8, DSI8<0b01110011001,
 def COMBINE_RI : ExtendableOp<"Rdd = combine(Rs,##imm)", s8, DSI8<0b01110011000, 1>>,
                  Gives<(join $s, (i32 $imm))>;
 def TFRI       : ExtendableOp<"Rd = ##imm", s16, DI16<0b01111000000>>,
-                 Gives<(seq $imm)> { let Upper = LikeInputs; }
+                 Gives<(seq $imm)>;
 
 // Either half of a constant pair can be extended, but not both.
 def CombineExtendedLow : D<0b01111100100> {
@@ -104,15 +104,11 @@ def MPY64 : Macro<(outs DoubleRegs:$d), (ins DoubleRegs:$s, DoubleRegs:$t),
 
 // Logic
 
-let Upper = Masked in {
-  def AND  : Op<"Rd = and(Rs,Rt)",          DST<0b11110001000, 0b000>>, Applies<and>;
-  def ANDI : ExtendableOp<"Rd = and(Rs,##imm)", s10, DSI10<0b01110110000>>, WithConstant<and>;
-}
-let Upper = LikeInputs in {
-  def OR   : Op<"Rd = or(Rs,Rt)",           DST<0b11110001001, 0b000>>, Applies<or>;
-  def XOR  : Op<"Rd = xor(Rs,Rt)",          DST<0b11110001011, 0b000>>, Applies<xor>;
-  def ORI  : ExtendableOp<"Rd = or(Rs,##imm)", s10, DSI10<0b01110110100>>, WithConstant<or>;
-}
+def AND  : Op<"Rd = and(Rs,Rt)",          DST<0b11110001000, 0b000>>, Applies<and>;
+def ANDI : ExtendableOp<"Rd = and(Rs,##imm)", s10, DSI10<0b01110110000>>, WithConstant<and>;
+def OR   : Op<"Rd = or(Rs,Rt)",           DST<0b11110001001, 0b000>>, Applies<or>;
+def XOR  : Op<"Rd = xor(Rs,Rt)",          DST<0b11110001011, 0b000>>, Applies<xor>;
+def ORI  : ExtendableOp<"Rd = or(Rs,##imm)", s10, DSI10<0b01110110100>>, WithConstant<or>;
 def ANDN    : Op<"Rd = and(Rt,~Rs)",        DST<0b11110001100, 0b000>>, AppliesToInverse<and>;
 def ORN     : Op<"Rd = or(Rt,~Rs)",         DST<0b11110001101, 0b000>>, AppliesToInverse<or>;
 def OR_AND  : Op<"Rx |= and(Rs,Rt)",        DST<0b11101111010, 0b011>>, Updates<or, (and $s, $t)>;
@@ -138,11 +134,11 @@ def NOTP  : Op<"Pd = not(Ps)",              DS<0b01101011110>>, Gives<(xor $s, -
 // Extensions and bits
 
 def SXTB : Op<"Rd = sxtb(Rs)", DS<0b01110000101>>,
-           Gives<(sext (i8 $s))> { let Upper = SignExtends<8>; }
+           Gives<(sext (i8 $s))>;
 def SXTH : Op<"Rd = sxth(Rs)", DS<0b01110000111>>,
-           Gives<(sext (i16 $s))> { let Upper = SignExtends<16>; }
+           Gives<(sext (i16 $s))>;
 def ZXTH : Op<"Rd = zxth(Rs)", DS<0b01110000110>>,
-           Gives<(zext (i16 $s))> { let Upper = ZeroExtends<16>; }
+           Gives<(zext (i16 $s))>;
 def ZXTB : Macro<(outs IntRegs:$d), (ins IntRegs:$s), [Always<[(ANDI $d, $s, 255)]>]> {
   let Upper = ZeroExtends<8>;
 }
@@ -240,12 +236,10 @@ foreach negate = [0, 1] in {
 
   // These give 0 or 1 in a general register.
   defvar set = !if(negate, "Rd = !", "Rd = ");
-  let Upper = ZeroAbove<1> in {
-    def N#SETEQ  : Op<set#"cmp.eq(Rs,Rt)",        DST<{0b1111001101, last}, 0b000>>,
-                   Counts<(icmp_eq $s, $t), negate>;
-    def N#SETEQI : ExtendableOp<set#"cmp.eq(Rs,##imm)", s8, DSI8<{0b0111001101, last}, 1>>,
-                   Counts<(icmp_eq $s, $imm), negate>;
-  }
+  def N#SETEQ  : Op<set#"cmp.eq(Rs,Rt)",        DST<{0b1111001101, last}, 0b000>>,
+                 Counts<(icmp_eq $s, $t), negate>;
+  def N#SETEQI : ExtendableOp<set#"cmp.eq(Rs,##imm)", s8, DSI8<{0b0111001101, last}, 1>>,
+                 Counts<(icmp_eq $s, $imm), negate>;
 }
 def CMPEQ64  : Op<"Pd = cmp.eq(Rss,Rtt)",         DST<0b11010010100, 0b000>>, Applies<icmp_eq>;
 def CMPGT64  : Op<"Pd = cmp.gt(Rss,Rtt)",         DST<0b11010010100, 0b010>>, Applies<icmp_sgt>;

@@ -43,6 +43,7 @@ class Shifted<int kind, ValueType type, dag value> {
 }
 
 // A test sets all eight bits of a predicate, or none.
+def : SignFilled<i1>;
 class Tests<dag test, bit negate = 0> : Gives<(i1 (xor test, negate))>;
 class Counts<dag test, bit negate> : Gives<(zext (i1 (xor test, negate)))>;
 

@@ -59,10 +59,10 @@ class Load<string name, int size, bits<3> kind, RegisterClass data = IntRegs>
                   [If<(when none:$offset), With<(derive (seq $d):$data), IndexedWord<0, kind>>>,
                    MaybeExtended<"offset", SImm<11, size>, LoadWord<kind>>]>;
 
-def LOADB  : Load<"memb",  0, 0b000>, Reads<i8, sext> { let Upper = SignAbove<8>; }
-def LOADUB : Load<"memub", 0, 0b001>, Reads<i8> { let Upper = ZeroAbove<8>; }
-def LOADH  : Load<"memh",  1, 0b010>, Reads<i16, sext> { let Upper = SignAbove<16>; }
-def LOADUH : Load<"memuh", 1, 0b011>, Reads<i16> { let Upper = ZeroAbove<16>; }
+def LOADB  : Load<"memb",  0, 0b000>, Reads<i8, sext>;
+def LOADUB : Load<"memub", 0, 0b001>, Reads<i8>;
+def LOADH  : Load<"memh",  1, 0b010>, Reads<i16, sext>;
+def LOADUH : Load<"memuh", 1, 0b011>, Reads<i16>;
 def LOADW  : Load<"memw",  2, 0b100>, Reads<i32>;
 def LOADD  : Load<"memd",  3, 0b110, DoubleRegs>, Reads<i64>;
 
@@ -148,11 +148,12 @@ def : Pat<(iptr initial_exec:$s), (ADD (TFR_UGP), (LOAD_IEGOT (ADD_PC offsetTabl
 
 // Patterns
 
+def : PatternsOf<["memory.td"]>;
+
 def : Pat<(i8 (load Address0:$a)), (LOADUB $a)>;
 def : Pat<(i16 (load Address1:$a)), (LOADUH $a)>;
 def : Pat<(TypeSet<[i32, f32]> (load Address2:$a)), (LOADW $a)>;
 def : Pat<(any64 (load Address3:$a)), (LOADD $a)>;
-def : Pat<(TypeSet<[i16, i32]> (sext (i8 (load Address0:$a)))), (LOADB $a)>;
 def : Pat<(i32 (sext (i16 (load Address1:$a)))), (LOADH $a)>;
 
 def : Pat<(store i8:$v, Address0:$a), (STOREB $v, $a)>;

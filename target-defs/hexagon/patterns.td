@@ -1,8 +1,9 @@
 // Integer operations. Memory, comparisons and floats have their patterns by their instructions.
 
+def : PatternsOf<["instructions.td"]>;
+
 // Constants
 
-def : Pat<(upto32 s32:$c), (TFRI $c)>;
 def : Pat<(f32 imm:$c), (TFRI (low_word $c))>;
 def : Pat<(any64 imm:$c), (COMBINE_II (high_word $c), (low_word $c))>;
 def : Pat<(i1 imm:$c), (TRUTH $c)>;
@@ -21,11 +22,7 @@ def : Pat<(upto32 (sext i1:$a)), (MUX_II $a, -1, 0)>;
 def : Pat<(i64 (zext i1:$a)), (COMBINE_IR 0, (ZXTP $a))>;
 def : Pat<(i64 (sext i1:$a)), (SXTW (MUX_II $a, -1, 0))>;
 def : Pat<(TypeSet<[i16, i32]> (zext i8:$a)), (ZXTB $a)>;
-def : Pat<(TypeSet<[i16, i32]> (sext i8:$a)), (SXTB $a)>;
-def : Pat<(i32 (zext i16:$a)), (ZXTH $a)>;
-def : Pat<(i32 (sext i16:$a)), (SXTH $a)>;
 def : Pat<(i64 (zext i32:$a)), (COMBINE_IR 0, $a)>;
-def : Pat<(i64 (sext i32:$a)), (SXTW $a)>;
 
 def : Pat<(and i32:$a, 0xff), (ZXTB $a)>;
 def : Pat<(and i32:$a, 0xffff), (ZXTH $a)>;
@@ -42,12 +39,7 @@ multiclass Wrapping<Operation op, Instruction word, Instruction pair> {
   def : Pat<(op upto32:$a, $b), (word $a, $b)>;
   def : Pat<(op i64:$a, $b), (pair $a, $b)>;
 }
-defm : Wrapping<add, ADD, ADD64>;
-defm : Wrapping<sub, SUB, SUB64>;
-defm : Wrapping<mul, MPY, MPY64>;
-defm : Wrapping<and, AND, AND64>;
-defm : Wrapping<or, OR, OR64>;
-defm : Wrapping<xor, XOR, XOR64>;
+def : Pat<(mul i64:$a, $b), (MPY64 $a, $b)>;
 defm : Wrapping<shl, ASL, ASL_64_BY_PAIR>;
 
 multiclass Whole<Operation op, Instruction word, Instruction pair> {
@@ -56,38 +48,11 @@ multiclass Whole<Operation op, Instruction word, Instruction pair> {
 }
 defm : Whole<lshr, LSR, LSR_64_BY_PAIR>;
 defm : Whole<ashr, ASR, ASR_64_BY_PAIR>;
-defm : Whole<smin, MIN, MIN64>;
-defm : Whole<umin, MINU, MINU64>;
-defm : Whole<smax, MAX, MAX64>;
-defm : Whole<umax, MAXU, MAXU64>;
 
-def : Pat<(add upto32:$a, s32:$c), (ADDI $a, $c)>;
-def : Pat<(sub s32:$c, upto32:$a), (SUBI $c, $a)>;
-def : Pat<(mul upto32:$a, s32:$c), (MPYI $a, $c)>;
-def : Pat<(and upto32:$a, s32:$c), (ANDI $a, $c)>;
-def : Pat<(or upto32:$a, s32:$c), (ORI $a, $c)>;
 def : Pat<(xor upto32:$a, -1), (SUBI -1, $a)>;
-def : Pat<(xor i64:$a, -1), (NOT64 $a)>;
-def : Pat<(sub 0, i64:$a), (NEG64 $a)>;
-def : Pat<(abs i32:$a), (ABS $a)>;
-def : Pat<(abs i64:$a), (ABS64 $a)>;
-def : Pat<(sadd_sat i32:$a, $b), (ADD_SAT $a, $b)>;
-def : Pat<(ssub_sat i32:$a, $b), (SUB_SAT $a, $b)>;
-def : Pat<(smulh i32:$a, $b), (MPY_HIGH $a, $b)>;
-def : Pat<(umulh i32:$a, $b), (MPYU_HIGH $a, $b)>;
-def : Pat<(mul (i64 (sext i32:$a)), (sext i32:$b)), (MPY_WIDE $a, $b)>;
-def : Pat<(mul (i64 (zext i32:$a)), (zext i32:$b)), (MPYU_WIDE $a, $b)>;
 def : Pat<(mul (i64 (sext i32:$a)), s32:$c), (MPY_WIDE $a, (TFRI $c))>;
 def : Pat<(mul (i64 (zext i32:$a)), UImm<32>:$c), (MPYU_WIDE $a, (TFRI (low_word $c)))>;
 
-def : Pat<(and upto32:$a, (xor $b, -1)), (ANDN $a, $b)>;
-def : Pat<(or upto32:$a, (xor $b, -1)), (ORN $a, $b)>;
-def : Pat<(and i64:$a, (xor $b, -1)), (ANDN64 $a, $b)>;
-def : Pat<(or i64:$a, (xor $b, -1)), (ORN64 $a, $b)>;
-
-def : Pat<(and i1:$a, $b), (ANDP $a, $b)>;
-def : Pat<(or i1:$a, $b), (ORP $a, $b)>;
-def : Pat<(xor i1:$a, $b), (XORP $a, $b)>;
 def : Pat<(xor i1:$a, 1), (NOTP $a)>;
 def : Pat<(and i1:$a, (xor $b, 1)), (ANDNP $a, $b)>;
 def : Pat<(or i1:$a, (xor $b, 1)), (ORNP $a, $b)>;
@@ -102,20 +67,12 @@ foreach mode = [RuntimeType<i32, "si">, RuntimeType<i64, "di">] in {
 
 // Shifts and bits
 
-def : Pat<(shl upto32:$a, u5:$n), (ASLI $a, $n)>;
-def : Pat<(lshr i32:$a, u5:$n), (LSRI $a, $n)>;
-def : Pat<(ashr i32:$a, u5:$n), (ASRI $a, $n)>;
 def : Pat<(shl s6:$c, i32:$n), (ASL_OF_CONSTANT $c, $n)>;
-def : Pat<(shl i64:$a, u6:$n), (ASLI64 $a, $n)>;
-def : Pat<(lshr i64:$a, u6:$n), (LSRI64 $a, $n)>;
-def : Pat<(ashr i64:$a, u6:$n), (ASRI64 $a, $n)>;
 def : Pat<(shl i64:$a, (zext i32:$n)), (ASL_64 $a, $n)>;
 def : Pat<(lshr i64:$a, (zext i32:$n)), (LSR_64 $a, $n)>;
 def : Pat<(ashr i64:$a, (zext i32:$n)), (ASR_64 $a, $n)>;
 
 // Only a rotation by a constant has an instruction. Two words are shifted as one pair.
-def : Pat<(rotl i32:$a, u5:$n), (ROLI $a, $n)>;
-def : Pat<(rotl i64:$a, u6:$n), (ROLI64 $a, $n)>;
 def : Pat<(rotl i32:$a, $n), (HIGH (ASL_64 (COMBINE $a, $a), (ANDI $n, 31)))>;
 def : Pat<(rotl i64:$a, $n), (seq (ANDI (LOW $n), 63):$count,
                                    (OR64 (ASL_64 $a, $count), (LSR_64 $a, (SUBI 64, $count))))>;
@@ -134,40 +91,22 @@ def : Pat<(xor upto32:$a, one_bit:$c), (TOGGLEBITI $a, (trailing_zeros $c))>;
 def : Pat<(and (lshr i32:$a, u5:$n), LowBits<1>:$c), (EXTRACTU $a, (trailing_ones $c), $n)>;
 def : Pat<(or i32:$a, (shl 1, $n)), (SETBIT $a, $n)>;
 
-def : Pat<(ctlz i32:$a), (CL0 $a)>;
-def : Pat<(cttz i32:$a), (CT0 $a)>;
 def : Pat<(ctpop i32:$a), (POPCOUNT64 (COMBINE_IR 0, $a))>;
 def : Pat<(ctlz i64:$a), (COMBINE_IR 0, (CL0_64 $a))>;
 def : Pat<(cttz i64:$a), (COMBINE_IR 0, (CT0_64 $a))>;
 def : Pat<(ctpop i64:$a), (COMBINE_IR 0, (POPCOUNT64 $a))>;
-def : Pat<(bitreverse i32:$a), (BREV $a)>;
-def : Pat<(bitreverse i64:$a), (BREV64 $a)>;
 def : Pat<(bswap i16:$a), (LSRI (SWIZ $a), 16)>;
-def : Pat<(bswap i32:$a), (SWIZ $a)>;
 def : Pat<(bswap i64:$a), (COMBINE (SWIZ (LOW $a)), (SWIZ (HIGH $a)))>;
 
 // Two operations in one instruction
 
-def : Pat<(add i32:$a, (shl $b, u3:$n)), (ADDASL $a, $b, $n)>;
 def : Pat<(add (add i32:$a, $b), s32:$c), (ADD_ADDI $a, $b, $c)>;
 def : Pat<(add (sub i32:$a, $b), s32:$c), (ADD_SUBI $a, $c, $b)>;
-def : Pat<(add i32:$a, (mul $b, s32:$c)), (ADD_MPYI $a, $b, $c)>;
-def : Pat<(add i32:$a, (add $b, s32:$c)), (ADD_ADDI $a, $b, $c)>;
-def : Pat<(add $a, (mul (i64 (sext i32:$b)), (sext i32:$c))), (ADD_MPY_WIDE $a, $b, $c)>;
-def : Pat<(add $a, (mul (i64 (zext i32:$b)), (zext i32:$c))), (ADD_MPYU_WIDE $a, $b, $c)>;
-def : Pat<(or i32:$a, (and $b, s32:$c)), (OR_ANDI $a, $b, $c)>;
 
+// For descriptions that include this file, and have instructions without a `Does`.
 class Accumulate<Operation outer, Operation inner, Instruction instruction>
     : Pat<(outer i32:$a, (inner $b, $c)), (instruction $a, $b, $c)>;
-def : Accumulate<add, add, ADD_ADD>;
-def : Accumulate<add, mul, ADD_MPY>;
-def : Accumulate<sub, add, SUB_ADD>;
-def : Accumulate<sub, mul, SUB_MPY>;
-def : Accumulate<or, and, OR_AND>;
-def : Accumulate<or, or, OR_OR>;
-def : Accumulate<xor, xor, XOR_XOR>;
 
-// `addasl` serves a sum with a short left shift, and needs no tied register.
 multiclass AccumulateShift<Operation shift, Imm addedCount = u5> {
   foreach op = !if(!eq(shift, ashr), [add, or], [add, or, xor]) in {
     defvar suffix = !toupper(!cast<string>(op));
@@ -177,16 +116,10 @@ multiclass AccumulateShift<Operation shift, Imm addedCount = u5> {
   }
   def : Pat<(sub i32:$a, (shift $b, u5:$n)), (!cast<Instruction>(NAME#"I_SUB") $a, $b, $n)>;
 }
-defm ASL : AccumulateShift<shl, Imm<8, 31>>;
-defm ASR : AccumulateShift<ashr>;
-defm LSR : AccumulateShift<lshr>;
-defm ROL : AccumulateShift<rotl>;
 
 // Choices
 
-def : Pat<(select $c, any32:$a, $b), (MUX $c, $a, $b)>;
 def : Pat<(select $c, any64:$a, $b), (MUX64 $c, $a, $b)>;
-def : Pat<(select $c, upto32:$a, s32:$b), (MUX_RI $c, $a, $b)>;
 def : Pat<(select $c, s32:$a, upto32:$b), (MUX_IR $c, $a, $b)> { let Priority = 1; }
 def : Pat<(upto32 (select $c, s32:$a, s8:$b)), (MUX_II $c, $a, $b)> { let Priority = 1; }
 def : Pat<(select $c, i1:$a, $b), (ORP (ANDP $c, $a), (ANDNP $b, $c))>;

@@ -19,7 +19,6 @@ def DoubleRegs : RegisterClass<[i64, f64], (sequence "D%u", 0, 13)>;
 def PredRegs : RegisterClass<[i1], (sequence "P%u", 0, 3)> {
   let Size = 4;
   let MemberBits = 8;
-  let Holdings = [SignFilled<i1>];
 }
 
 // What the four-bit fields of a compound instruction can name.

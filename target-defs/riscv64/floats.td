@@ -1,5 +1,7 @@
 // The F and D extensions: instructions and their patterns.
 
+def : PatternsOf<["floats.td"]>;
+
 defvar RNE = 0b000;  // Also for what is always exact.
 defvar RTZ = 0b001;
 defvar DYN = 0b111;
@@ -65,33 +67,14 @@ foreach p = [S, D] in {
   def FMSUB_#p  : Fused<p, 0b1000111>, Calculates<DYN, type, 3, (fma $a, $b, (fneg $c))>;
   def FNMSUB_#p : Fused<p, 0b1001011>, Calculates<DYN, type, 3, (fma (fneg $a), $b, $c)>;
   def FNMADD_#p : Fused<p, 0b1001111>, Calculates<DYN, type, 3, (fma (fneg $a), $b, (fneg $c))>;
-  let Upper = ZeroAbove<1> in {
-    def FLE_#p : FloatBinary<p, 0b10100, 0b000, GPR>,
-                 Compares<type, (fcmp_ole $a, $b), (fcmp_uno $a, $b)>;
-    def FLT_#p : FloatBinary<p, 0b10100, 0b001, GPR>,
-                 Compares<type, (fcmp_olt $a, $b), (fcmp_uno $a, $b)>;
-    def FEQ_#p : FloatBinary<p, 0b10100, 0b010, GPR>, Compares<type, (fcmp_oeq $a, $b)>;
-  }
+  def FLE_#p : FloatBinary<p, 0b10100, 0b000, GPR>,
+               Compares<type, (fcmp_ole $a, $b), (fcmp_uno $a, $b)>;
+  def FLT_#p : FloatBinary<p, 0b10100, 0b001, GPR>,
+               Compares<type, (fcmp_olt $a, $b), (fcmp_uno $a, $b)>;
+  def FEQ_#p : FloatBinary<p, 0b10100, 0b010, GPR>, Compares<type, (fcmp_oeq $a, $b)>;
 
-  def : Binop<fadd, type, Named<"FADD", p>.I>;
-  def : Binop<fsub, type, Named<"FSUB", p>.I>;
-  def : Binop<fmul, type, Named<"FMUL", p>.I>;
-  def : Binop<fdiv, type, Named<"FDIV", p>.I>;
-  def : Binop<minnum, type, Named<"FMIN", p>.I>;
-  def : Binop<maxnum, type, Named<"FMAX", p>.I>;
-  def : Binop<copysign, type, Named<"FSGNJ", p>.I>;
-  def : Binop<fcmp_ole, type, Named<"FLE", p>.I>;
-  def : Binop<fcmp_olt, type, Named<"FLT", p>.I>;
-  def : Binop<fcmp_oeq, type, Named<"FEQ", p>.I>;
-  def : Pat<(sqrt type:$a), (Named<"FSQRT", p>.I $a)>;
   def : Pat<(fneg type:$a), (Named<"FSGNJN", p>.I $a, $a)>;
   def : Pat<(fabs type:$a), (Named<"FSGNJX", p>.I $a, $a)>;
-  foreach op = [fma, fmuladd] in {
-    def : Pat<(op type:$a, $b, $c), (Named<"FMADD", p>.I $a, $b, $c)>;
-    def : Pat<(op type:$a, $b, (fneg $c)), (Named<"FMSUB", p>.I $a, $b, $c)>;
-    def : Pat<(op (fneg type:$a), $b, $c), (Named<"FNMSUB", p>.I $a, $b, $c)>;
-    def : Pat<(op (fneg type:$a), $b, (fneg $c)), (Named<"FNMADD", p>.I $a, $b, $c)>;
-  }
 }
 
 // A single is boxed in a NaN, which the moves of doubles keep.
@@ -117,29 +100,18 @@ foreach p = [S, D] in foreach i = 0...3 in {
   defvar greatest = !srl(-1, !add(!sub(64, whole.Bits), !not(!and(i, 1))));
   def FCVT_#name#_#p : FloatUnary<p, 0b11000, i, RTZ, result = GPR>,
                        Calculates<RTZ, type, 1, (whole (saturated (toWhole $a))),
-                                  (sext (select (fcmp_uno $a, $a), greatest, $value))> {
-    let Upper = !if(!eq(whole, i32), SignAbove<32>, ?);
-  }
+                                  (sext (select (fcmp_uno $a, $a), greatest, $value))>;
   def FCVT_#p#_#name : FloatUnary<p, 0b11010, i, usual, source = GPR>,
                        Calculates<usual, type, 0, (type (toFloat (whole $rs1)))>;
-  def : Pat<(whole (toWhole type:$a)), (Named<"FCVT_" # name, p>.I $a)>;
-  def : Pat<(type (toFloat whole:$a)), (!cast<Instruction>("FCVT_" # p # "_" # name) $a)>;
 }
 
 def FCVT_S_D : FloatUnary<S, 0b01000, 1, DYN>, Calculates<DYN, f64, 1, (f32 (fptrunc $a))>;
 def FCVT_D_S : FloatUnary<D, 0b01000, 0, RNE>, Calculates<RNE, f32, 1, (f64 (fpext $a))>;
 def FMV_X_W  : FloatUnary<S, 0b11100, 0, 0b000, result = GPR>,
-               Extending<i32, (seq $rs1)> { let Upper = SignAbove<32>; }
+               Extending<i32, (seq $rs1)>;
 def FMV_X_D  : FloatUnary<D, 0b11100, 0, 0b000, result = GPR>, Gives<(seq $rs1)>;
 def FMV_W_X  : FloatUnary<S, 0b11110, 0, 0b000, source = GPR>, Gives<(f32 $rs1)>;
 def FMV_D_X  : FloatUnary<D, 0b11110, 0, 0b000, source = GPR>, Gives<(seq $rs1)>;
-
-def : Pat<(f32 (fptrunc f64:$a)), (FCVT_S_D $a)>;
-def : Pat<(f64 (fpext f32:$a)), (FCVT_D_S $a)>;
-def : Pat<(i32 (bitcast f32:$a)), (FMV_X_W $a)>;
-def : Pat<(i64 (bitcast f64:$a)), (FMV_X_D $a)>;
-def : Pat<(f32 (bitcast i32:$a)), (FMV_W_X $a)>;
-def : Pat<(f64 (bitcast i64:$a)), (FMV_D_X $a)>;
 
 // ---- Constants
 

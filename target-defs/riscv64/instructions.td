@@ -38,39 +38,32 @@ def DIVU   : Arithmetic<0b0000001, 0b101, OP>, Divides<udiv, i64, (seq -1)>;
 def REM    : Arithmetic<0b0000001, 0b110, OP>, Remainder<i64>;
 def REMU   : Arithmetic<0b0000001, 0b111, OP>, Divides<urem, i64, (seq $rs1)>;
 
-let Upper = LikeInputs in {
-  def XOR : Arithmetic<0b0000000, 0b100, OP, [EitherInPlace<0b100011, 0b01>]>, OnRegisters<xor>;
-  def OR  : Arithmetic<0b0000000, 0b110, OP, [EitherInPlace<0b100011, 0b10>]>, OnRegisters<or>;
-}
-let Upper = Masked in def AND : Arithmetic<0b0000000, 0b111, OP, [EitherInPlace<0b100011, 0b11>]>,
-                                OnRegisters<and>;
+def XOR : Arithmetic<0b0000000, 0b100, OP, [EitherInPlace<0b100011, 0b01>]>, OnRegisters<xor>;
+def OR  : Arithmetic<0b0000000, 0b110, OP, [EitherInPlace<0b100011, 0b10>]>, OnRegisters<or>;
+def AND : Arithmetic<0b0000000, 0b111, OP, [EitherInPlace<0b100011, 0b11>]>, OnRegisters<and>;
 
-let Upper = ZeroAbove<1> in {
-  def SLT : Arithmetic<0b0000000, 0b010, OP>, OnRegisters<icmp_slt> {
-    let Aliases = [Syntax<(when ZERO:$rs2), "sltz\t$rd, $rs1">,
-                   Syntax<(when ZERO:$rs1), "sgtz\t$rd, $rs2">];
-  }
-  def SLTU : Arithmetic<0b0000000, 0b011, OP>, OnRegisters<icmp_ult> {
-    let Aliases = [Syntax<(when ZERO:$rs1), "snez\t$rd, $rs2">];
-  }
+def SLT : Arithmetic<0b0000000, 0b010, OP>, OnRegisters<icmp_slt> {
+  let Aliases = [Syntax<(when ZERO:$rs2), "sltz\t$rd, $rs1">,
+                 Syntax<(when ZERO:$rs1), "sgtz\t$rd, $rs2">];
+}
+def SLTU : Arithmetic<0b0000000, 0b011, OP>, OnRegisters<icmp_ult> {
+  let Aliases = [Syntax<(when ZERO:$rs1), "snez\t$rd, $rs2">];
 }
 
-let Upper = SignAbove<32> in {
-  def ADDW : Arithmetic<0b0000000, 0b000, OP_32, [EitherInPlace<0b100111, 0b01>]>,
-             Extending<i32, (add $rs1, $rs2)>;
-  def SUBW : Arithmetic<0b0100000, 0b000, OP_32, [InPlace<0b100111, 0b00>]>,
-             Extending<i32, (sub $rs1, $rs2)> {
-    let Aliases = [Syntax<(when ZERO:$rs1), "negw\t$rd, $rs2">];
-  }
-  def SLLW  : Arithmetic<0b0000000, 0b001, OP_32>, Shifts<shl, i32>;
-  def SRLW  : Arithmetic<0b0000000, 0b101, OP_32>, Shifts<lshr, i32>;
-  def SRAW  : Arithmetic<0b0100000, 0b101, OP_32>, Shifts<ashr, i32>;
-  def MULW  : Arithmetic<0b0000001, 0b000, OP_32>, Extending<i32, (mul $rs1, $rs2)>;
-  def DIVW  : Arithmetic<0b0000001, 0b100, OP_32>, Quotient<i32>;
-  def DIVUW : Arithmetic<0b0000001, 0b101, OP_32>, Divides<udiv, i32, (seq -1)>;
-  def REMW  : Arithmetic<0b0000001, 0b110, OP_32>, Remainder<i32>;
-  def REMUW : Arithmetic<0b0000001, 0b111, OP_32>, Divides<urem, i32, (seq $rs1)>;
+def ADDW : Arithmetic<0b0000000, 0b000, OP_32, [EitherInPlace<0b100111, 0b01>]>,
+           Extending<i32, (add $rs1, $rs2)>;
+def SUBW : Arithmetic<0b0100000, 0b000, OP_32, [InPlace<0b100111, 0b00>]>,
+           Extending<i32, (sub $rs1, $rs2)> {
+  let Aliases = [Syntax<(when ZERO:$rs1), "negw\t$rd, $rs2">];
 }
+def SLLW  : Arithmetic<0b0000000, 0b001, OP_32>, Shifts<shl, i32>;
+def SRLW  : Arithmetic<0b0000000, 0b101, OP_32>, Shifts<lshr, i32>;
+def SRAW  : Arithmetic<0b0100000, 0b101, OP_32>, Shifts<ashr, i32>;
+def MULW  : Arithmetic<0b0000001, 0b000, OP_32>, Extending<i32, (mul $rs1, $rs2)>;
+def DIVW  : Arithmetic<0b0000001, 0b100, OP_32>, Quotient<i32>;
+def DIVUW : Arithmetic<0b0000001, 0b101, OP_32>, Divides<udiv, i32, (seq -1)>;
+def REMW  : Arithmetic<0b0000001, 0b110, OP_32>, Remainder<i32>;
+def REMUW : Arithmetic<0b0000001, 0b111, OP_32>, Divides<urem, i32, (seq $rs1)>;
 
 // ---- Arithmetic with an immediate
 
@@ -98,24 +91,18 @@ def ADDIW : WithImmediate<simm12, [CI<0b001, 0b01, (when (same $rd, $rs1), simm6
                                    AsAnother<C_LI>, IType<0b000, OP_IMM_32>]>,
             Extending<i32, (add $rs1, $imm)> {
   let Aliases = [Syntax<(when 0:$imm), "sext.w\t$rd, $rs1">];
-  let Upper = SignAbove<32>;
 }
-let Upper = ZeroAbove<1> in {
-  def SLTI : WithImmediate<simm12, [IType<0b010, OP_IMM>]>, OnImmediate<icmp_slt>;
-  def SLTIU : WithImmediate<simm12, [IType<0b011, OP_IMM>]>, OnImmediate<icmp_ult> {
-    let Aliases = [Syntax<(when 1:$imm), "seqz\t$rd, $rs1">];
-  }
+def SLTI : WithImmediate<simm12, [IType<0b010, OP_IMM>]>, OnImmediate<icmp_slt>;
+def SLTIU : WithImmediate<simm12, [IType<0b011, OP_IMM>]>, OnImmediate<icmp_ult> {
+  let Aliases = [Syntax<(when 1:$imm), "seqz\t$rd, $rs1">];
 }
-let Upper = LikeInputs in {
-  def ORI : WithImmediate<simm12, [IType<0b110, OP_IMM>]>, OnImmediate<or>;
-  def XORI : WithImmediate<simm12, [IType<0b100, OP_IMM>]>, OnImmediate<xor> {
-    let Aliases = [Syntax<(when -1:$imm), "not\t$rd, $rs1">];
-  }
+def ORI : WithImmediate<simm12, [IType<0b110, OP_IMM>]>, OnImmediate<or>;
+def XORI : WithImmediate<simm12, [IType<0b100, OP_IMM>]>, OnImmediate<xor> {
+  let Aliases = [Syntax<(when -1:$imm), "not\t$rd, $rs1">];
 }
 def ANDI : WithImmediate<simm12, [CBImmediate<0b10, simm6>, IType<0b111, OP_IMM>]>,
            OnImmediate<and> {
   let Aliases = [Syntax<(when 255:$imm), "zext.b\t$rd, $rs1">];
-  let Upper = Masked;
 }
 
 def SLLI : WithImmediate<shamt, [CI<0b000, 0b10, (when (same $rd, $rs1))>,
@@ -124,12 +111,10 @@ def SRLI : WithImmediate<shamt, [CBImmediate<0b00, shamt>, ShiftType<0b000000, 0
            OnImmediate<lshr>;
 def SRAI : WithImmediate<shamt, [CBImmediate<0b01, shamt>, ShiftType<0b010000, 0b101, OP_IMM>]>,
            OnImmediate<ashr>;
-let Upper = SignAbove<32> in {
-  def SLLIW : WithImmediate<shamtw, [ShiftType<0b000000, 0b001, OP_IMM_32>]>,
-              Extending<i32, (shl $rs1, $imm)>;
-  def SRAIW : WithImmediate<shamtw, [ShiftType<0b010000, 0b101, OP_IMM_32>]>,
-              Extending<i32, (ashr $rs1, $imm)>;
-}
+def SLLIW : WithImmediate<shamtw, [ShiftType<0b000000, 0b001, OP_IMM_32>]>,
+            Extending<i32, (shl $rs1, $imm)>;
+def SRAIW : WithImmediate<shamtw, [ShiftType<0b010000, 0b101, OP_IMM_32>]>,
+            Extending<i32, (ashr $rs1, $imm)>;
 // It shifts by one at least, so the sign that it extends is zero.
 let Upper = ZeroAbove<31> in
   def SRLIW : WithImmediate<shamtw, [ShiftType<0b000000, 0b101, OP_IMM_32>]>,
@@ -139,7 +124,7 @@ def LUI : Instruction<(outs GPR:$rd), (ins uimm20:$imm), "lui\t$rd, $imm",
                       [CI<0b011, 0b01, (when (unless SP:$rd),
                                              (either Imm<1, 31>:$imm, Imm<0xfffe0, 0xfffff>:$imm))>,
                        UType<OP_LUI>]>,
-          Extending<i32, (shl $imm, 12)> { let Upper = SignAbove<32>; }
+          Extending<i32, (shl $imm, 12)>;
 
 // These have a long form too, which assembly may ask for.
 class EitherLength<string text, bits<16> short, bits<32> long>
@@ -183,12 +168,12 @@ class Store<bits<3> funct3, int short = 0, RegisterClass data = GPR, bits<7> opc
                   !if(short, [CLoadStore<short, funct3, (seq $rs2)>, CStackStore<short, funct3>],
                       []) # [SType<funct3, opcode>]>;
 
-let Upper = SignAbove<8>  in def LB  : Load<0b000>, Loads<i8, sext>;
-let Upper = SignAbove<16> in def LH  : Load<0b001>, Loads<i16, sext>;
-let Upper = SignAbove<32> in def LW  : Load<0b010, short = 0b010>, Loads<i32, sext>;
-let Upper = ZeroAbove<8>  in def LBU : Load<0b100>, Loads<i8, zext>;
-let Upper = ZeroAbove<16> in def LHU : Load<0b101>, Loads<i16, zext>;
-let Upper = ZeroAbove<32> in def LWU : Load<0b110>, Loads<i32, zext>;
+def LB  : Load<0b000>, Loads<i8, sext>;
+def LH  : Load<0b001>, Loads<i16, sext>;
+def LW  : Load<0b010, short = 0b010>, Loads<i32, sext>;
+def LBU : Load<0b100>, Loads<i8, zext>;
+def LHU : Load<0b101>, Loads<i16, zext>;
+def LWU : Load<0b110>, Loads<i32, zext>;
 def LD : Load<0b011, short = 0b011>, Loads<i64, sext>;
 def SB : Store<0b000>, Stores<i8>;
 def SH : Store<0b001>, Stores<i16>;

@@ -1,5 +1,8 @@
 // What the families of instructions do.
 
+// A single is boxed in a NaN.
+def : OneFilled<f32>;
+
 // ---- Integers
 
 class OnRegisters<Operation op> : Gives<(op $rs1, $rs2)>;

@@ -1,4 +1,6 @@
-// Patterns for integers, memory and control.
+// Patterns for integers, memory and control, beyond those that the instructions are by themselves.
+
+def : PatternsOf<["instructions.td"]>;
 
 def word : TypeSet<[narrow, i32]>;
 def scalar : TypeSet<[i1, integer]>;
@@ -18,41 +20,19 @@ def : Pat<(iptr initial_exec:$s), (LA_TLS_IE $s)>;
 def : Pat<(call dynamic_tls:$s), (CALL_TLS_GD $s)>;
 
 // ---- Arithmetic
-//
-// An `i32` takes the instruction that extends its result, since comparisons and calls want that.
 
 class Binop<Operation op, Types types, Instruction inst> : Pat<(op types:$a, $b), (inst $a, $b)>;
 class BinopImm<Operation op, Types types, Imm range, Instruction inst>
     : Pat<(op types:$a, range:$b), (inst $a, $b)>;
 
+// For descriptions that include this file, and have instructions without a `Does`.
 multiclass BothWidths<Operation op, Instruction full, Instruction low, Types fullTypes = i64> {
   def : Binop<op, fullTypes, full>;
   def : Binop<op, i32, low>;
 }
-// The low bits of these results depend on the low bits of the operands alone.
 def unextended : TypeSet<[narrow, i64]>;
-defm : BothWidths<add, ADD, ADDW, unextended>;
-defm : BothWidths<sub, SUB, SUBW, unextended>;
-defm : BothWidths<mul, MUL, MULW, unextended>;
-defm : BothWidths<shl, SLL, SLLW, unextended>;
-defm : BothWidths<lshr, SRL, SRLW>;
-defm : BothWidths<ashr, SRA, SRAW>;
-defm : BothWidths<sdiv, DIV, DIVW>;
-defm : BothWidths<udiv, DIVU, DIVUW>;
-defm : BothWidths<srem, REM, REMW>;
-defm : BothWidths<urem, REMU, REMUW>;
-def : BinopImm<add, unextended, simm12, ADDI>;
-def : BinopImm<add, i32, simm12, ADDIW>;
 
-def : Binop<smulh, i64, MULH>;
-def : Binop<umulh, i64, MULHU>;
 def : Pat<(umulh i32:$a, $b), (SRLI (MULHU (SLLI $a, 32), (SLLI $b, 32)), 32)>;
-
-foreach op = [and, or, xor] in {
-  defvar name = !toupper(!cast<string>(op));
-  def : Binop<op, scalar, !cast<Instruction>(name)>;
-  def : BinopImm<op, scalar, simm12, !cast<Instruction>(name # "I")>;
-}
 
 // A sum of words overflows if it differs from the sum of their extensions.
 foreach pair = [[saddo, add], [ssubo, sub], [smulo, mul]] in {
@@ -66,25 +46,23 @@ def : Expand<(ssubo i64:$a, $b), (xor (icmp_slt (sub $a, $b), $a), (icmp_sgt $b,
 
 // ---- Shifts and fields of bits
 
-def : BinopImm<shl, unextended, shamt, SLLI>;
-def : BinopImm<lshr, i64, Imm<1, 32>, SRLI>;
 def : BinopImm<lshr, i64, Imm<33, 63>, SRLI_TO_WORD>;
-def : BinopImm<ashr, i64, shamtw, SRAI>;
 def : BinopImm<ashr, i64, Imm<32, 63>, SRAI_TO_WORD>;
-def : BinopImm<shl, i32, shamtw, SLLIW>;
-def : BinopImm<lshr, i32, shamtw, SRLIW>;
-def : BinopImm<ashr, i32, shamtw, SRAIW>;
 
 // The instructions mask the count themselves.
-multiclass MaskedCount<Operation op, Instruction full, Instruction low> {
-  def : Pat<(op i64:$a, (and $n, 63)), (full $a, $n)>;
-  def : Pat<(op i32:$a, (and $n, 31)), (low $a, $n)>;
+multiclass NarrowCount<Operation op, Instruction full> {
   def : Pat<(op i64:$a, (zext word:$n)), (full $a, $n)>;
   def : Pat<(op i64:$a, (zext (and word:$n, 63))), (full $a, $n)>;
 }
-defm : MaskedCount<shl, SLL, SLLW>;
-defm : MaskedCount<lshr, SRL, SRLW>;
-defm : MaskedCount<ashr, SRA, SRAW>;
+defm : NarrowCount<shl, SLL>;
+defm : NarrowCount<lshr, SRL>;
+defm : NarrowCount<ashr, SRA>;
+
+// For descriptions that include this file, and have instructions without a `Does`.
+multiclass MaskedCount<Operation op, Instruction full, Instruction low> : NarrowCount<op, full> {
+  def : Pat<(op i64:$a, (and $n, 63)), (full $a, $n)>;
+  def : Pat<(op i32:$a, (and $n, 31)), (low $a, $n)>;
+}
 
 def thirty_two_less : Transform<[{ 32 - value }]>;
 def single_bit : Imm<0x800, 0x4000000000000000> { let Predicate = [{ value.count_ones() == 1 }]; }
@@ -186,6 +164,12 @@ class Applied<Condition condition, string prefix, dag rest> {
   dag Result = !setdagop(!con(condition.Operands, rest), inst);
 }
 
+defvar againstZero = [
+  Condition<(icmp_sgt i64:$a, -1), BGE, (ins $a, ZERO)>,
+  Condition<(icmp_slt i64:$a, 1), BGE, (ins ZERO, $a)>,
+  Condition<(i1 $a), BNE, (ins $a, ZERO)>,
+  Condition<(xor i1:$a, 1), BEQ, (ins $a, ZERO)>,
+];
 defvar conditions = [
   Condition<(icmp_eq i64:$a, $b), BEQ, (ins $a, $b)>,
   Condition<(icmp_ne i64:$a, $b), BNE, (ins $a, $b)>,
@@ -197,16 +181,12 @@ defvar conditions = [
   Condition<(icmp_uge i64:$a, $b), BGEU, (ins $a, $b)>,
   Condition<(icmp_ugt i64:$a, $b), BLTU, (ins $b, $a)>,
   Condition<(icmp_ule i64:$a, $b), BGEU, (ins $b, $a)>,
-  Condition<(icmp_sgt i64:$a, -1), BGE, (ins $a, ZERO)>,
-  Condition<(icmp_slt i64:$a, 1), BGE, (ins ZERO, $a)>,
-  Condition<(i1 $a), BNE, (ins $a, ZERO)>,
-  Condition<(xor i1:$a, 1), BEQ, (ins $a, ZERO)>,
-];
-foreach condition = conditions in {
+] # againstZero;
+foreach condition = againstZero in
   def : Pat<(brcond condition.Test, $target), Applied<condition, "", (ins $target)>.Result>;
+foreach condition = conditions in
   def : Pat<(select condition.Test, scalar:$yes, $no),
             Applied<condition, "SELECT_", (ins $yes, $no)>.Result>;
-}
 
 // A bit that `andi` cannot reach is tested as the sign, and a wide field by shifting out the rest.
 foreach masked = [(and i64:$a, single_bit:$m), (sext (and i32:$a, single_bit:$m)),

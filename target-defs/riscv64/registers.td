@@ -26,9 +26,7 @@ def GPR : RegisterClass<[i1, i8, i16, i32, i64],
   let Zero = ZERO;
 }
 def FPR : RegisterClass<[f32, f64], (add (sequence "FA%u", 5, 0), FA6, FA7,
-                                         (sequence "FT%u", 0, 11), (sequence "FS%u", 0, 11))> {
-  let Holdings = [OneFilled<f32>];
-}
+                                         (sequence "FT%u", 0, 11), (sequence "FS%u", 0, 11))>;
 
 // A jump through ra or t0 would be predicted as a return.
 def JumpTarget : RegisterClass<[], (sub GPR, ZERO, RA, T0)>;

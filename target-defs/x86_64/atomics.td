@@ -14,7 +14,7 @@ class Exchange<string name, Size s, Prefixes prefixes, list<int> opcode>
 foreach s = [B, W, L, Q] in {
   let Spellings = [Spelling<"xchg" # s.Suffix # "\t$address, %$reg">] in
     def XCHG#s.Bits : Exchange<"xchg", s, s, [!add(0x86, s.Odd)]>, Swaps<s>;
-  let Defs = [EFLAGS], Decodes = 0, Parses = 0 in {
+  let Decodes = 0, Parses = 0 in {
     def XADD#s.Bits : Exchange<"lock xadd", s, Locked<s>, [0x0f, !add(0xc0, s.Odd)]>, SwapsSum<s>;
     def CMPXCHG#s.Bits : Sized<"lock cmpxchg", s, (outs RAX:$old),
                                (ins RAX:$expected, s.Reg:$reg, Memory:$address), "%$reg, $address",

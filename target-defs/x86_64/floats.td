@@ -1,5 +1,7 @@
 // `float` and `double`, in the low lane of an SSE register.
 
+def : PatternsOf<["floats.td"]>;
+
 //===--- The shapes of SSE instructions ---===//
 
 // What the manual says of an instruction, from which its forms with memory and with MMX follow.
@@ -95,11 +97,6 @@ def FSHR64 : SseShift<"psrlq", 0x73, 2, FPR>, ShiftsLanes<v2i64, 64, lshr>;
 
 def : Moves<FPR, [(FMOVAPS $dst, $src)], [(MOVSDmr slot, $reg)], [(MOVSDrm $reg, slot)]>;
 
-def : Pat<(f32 (bitcast i32:$a)), (FMOVD_TO $a)>;
-def : Pat<(f64 (bitcast i64:$a)), (FMOVQ_TO $a)>;
-def : Pat<(i32 (bitcast f32:$a)), (FMOVD_FROM $a)>;
-def : Pat<(i64 (bitcast f64:$a)), (FMOVQ_FROM $a)>;
-
 // There is no conditional move between SSE registers.
 class SseSelect<RegisterClass of, Instruction copy>
     : Macro<(outs of:$dst), (ins of:$no, of:$yes),
@@ -169,10 +166,9 @@ foreach f = [SS, SD] in {
                                   LowOfOne<s.Type, type, (sitofp $a)>;
     defm INT#s.Bits#_TO_#f.Caps
         : Merging<(type (sitofp s.Type:$a)), Named<"CVTSI", s, "_" # f.Caps>.Inst, GPR>;
-    let Upper = s.Leaves, Mnemonics = ["cvtt" # f.Suffix # "2si" # s.Suffix] in
+    let Mnemonics = ["cvtt" # f.Suffix # "2si" # s.Suffix] in
       def CVTT#f.Caps#_SI#s.Bits : SseUnary<"cvtt" # f.Suffix # "2si", prefixes, 0x2c, s.Reg, FPR>,
                                    OfOne<type, i64, (zext AsInteger<type, s.Type, s.Bits>.Value)>;
-    def : Pat<(s.Type (fptosi type:$a)), (Named<"CVTT" # f.Caps # "_SI", s>.Inst $a)>;
   }
 
   // Masks are made in a register, off the path of the value.
@@ -233,11 +229,10 @@ defvar swappedMaskTests = [Operator<fcmp_ogt, "LT">, Operator<fcmp_oge, "LE">,
 
 foreach f = [SS, SD] in {
   defvar type = f.Type;
-  let Defs = [EFLAGS] in
-    def UCOMI#f.Caps : Instruction<(outs), (ins FPR:$reg, FPR:$rm),
-                                   "ucomi" # f.Suffix # "\t%$rm, %$reg",
-                                   [Direct<f.Packed, [0x0f, 0x2e]>]>,
-                       Doing<[(seq (type $reg):$a, (type $rm):$b)] # floatFlags>;
+  def UCOMI#f.Caps : Instruction<(outs), (ins FPR:$reg, FPR:$rm),
+                                 "ucomi" # f.Suffix # "\t%$rm, %$reg",
+                                 [Direct<f.Packed, [0x0f, 0x2e]>]>,
+                     Doing<[(seq (type $reg):$a, (type $rm):$b)] # floatFlags>;
   defm : FloatConditions<type, !cast<Instruction>("UCOMI" # f.Caps)>;
 
   foreach number = !range(maskPredicates) in {

@@ -1,6 +1,19 @@
 // Operands, and the fields of an instruction: prefixes, REX, opcode, ModRM, SIB, displacement and
 // immediate. Encodings find their operands by name: `$reg` and `$rm` are the fields of ModRM.
 
+//===--- Registers of encodings alone ---===//
+
+// Only assembly names these. RIZ is the index that adds nothing, by which a SIB byte is asked for.
+def AH : Register<"ah", 4>;
+def CH : Register<"ch", 5>;
+def DH : Register<"dh", 6>;
+def BH : Register<"bh", 7>;
+def RIZ : Register<"riz", 4> { let Names = [NameAt<32, "eiz">]; }
+def HighBytes : RegisterList<(add AH, CH, DH, BH)>;
+
+def : AlsoInAssembly<GPR, 8, [AH, CH, DH, BH]>;
+def : AlsoInAssembly<Index, 0, [RIZ]>;
+
 //===--- Immediates ---===//
 
 foreach width = [8, 16, 32] in {
@@ -41,6 +54,7 @@ class At<int type, string name> : Modified<type, Modifier<"$x@" # name>>;
 class Rel32At<int type, string name> : Rel32<type> { let WrittenAs = Modifier<"$x@" # name>; }
 
 // The thread's block starts with its own address.
+foreach segment = ["FS", "GS"] in def segment#Base : State<64>;
 defvar threadOffset = (sub $x, (load FSBase));
 defvar fromNext = (sub $x, NEXT);
 

@@ -1,6 +1,9 @@
 // The integer instructions. A name ends in its size and its operands in the manual's order:
 // `r` for a register, `m` for memory and `i` for an immediate.
 
+include "meanings.td"
+include "float_meanings.td"
+
 // The other names of an instruction with a size suffix.
 class Unsuffixed<string name, Size size> {
   list<string> Names = [name] # !if(!eq(name, "shl"), ["sal", "sal" # size.Suffix], []<string>);
@@ -103,13 +106,13 @@ multiclass Extension<string name, Size from, Size to, list<int> opcode, UpperBit
                Writes<to, (extend (from.Type fromMemory)), (seq $reg)>;
   }
 }
-defm MOVZX8_32  : Extension<"movz", B, L, [0x0f, 0xb6], ZeroExtends<8>,  ZeroAbove<8>>;
-defm MOVZX16_32 : Extension<"movz", W, L, [0x0f, 0xb7], ZeroExtends<16>, ZeroAbove<16>>;
-defm MOVSX8_32  : Extension<"movs", B, L, [0x0f, 0xbe], ZeroAbove<32>,   ZeroAbove<32>>;
-defm MOVSX16_32 : Extension<"movs", W, L, [0x0f, 0xbf], ZeroAbove<32>,   ZeroAbove<32>>;
-defm MOVSX8_64  : Extension<"movs", B, Q, [0x0f, 0xbe], SignExtends<8>,  SignAbove<8>>;
-defm MOVSX16_64 : Extension<"movs", W, Q, [0x0f, 0xbf], SignExtends<16>, SignAbove<16>>;
-defm MOVSX32_64 : Extension<"movs", L, Q, [0x63],       SignExtends<32>, SignAbove<32>>;
+defm MOVZX8_32  : Extension<"movz", B, L, [0x0f, 0xb6], ?, ?>;
+defm MOVZX16_32 : Extension<"movz", W, L, [0x0f, 0xb7], ?, ?>;
+defm MOVSX8_32  : Extension<"movs", B, L, [0x0f, 0xbe], ?, ?>;
+defm MOVSX16_32 : Extension<"movs", W, L, [0x0f, 0xbf], ?, ?>;
+defm MOVSX8_64  : Extension<"movs", B, Q, [0x0f, 0xbe], ?, ?>;
+defm MOVSX16_64 : Extension<"movs", W, Q, [0x0f, 0xbf], ?, ?>;
+defm MOVSX32_64 : Extension<"movs", L, Q, [0x63], ?, ?>;
 
 let Mnemonics = ["push"], OtherEncodings = [Digit<6, Direct<NP, [0xff]>>] in
   def PUSH : Instruction<(outs), (ins GPR:$rm), "pushq\t%$rm", [PlusRegister<NP, [], 0x50>]>,
@@ -208,21 +211,18 @@ multiclass Multiply<list<Size> sizes> {
 
 defm NOT : Unary<"not", 0xf6, 2>;
 
-let Defs = [EFLAGS] in {
-  defm ADD : Arithmetic<"add", 0, commutes = 1>;
-  defm OR  : Arithmetic<"or",  1, commutes = 1>;
-  defm AND : Arithmetic<"and", 4, commutes = 1>;
-  defm SUB : Arithmetic<"sub", 5, commutes = 0>;
-  defm XOR : Arithmetic<"xor", 6, commutes = 1>;
-  let Uses = [EFLAGS] in {
-    defm ADC : IntoRegister<"adc", 2, commutes = 1>;
-    defm SBB : IntoRegister<"sbb", 3, commutes = 0>;
-  }
-  defm INC : Unary<"inc", 0xfe, 0>;
-  defm DEC : Unary<"dec", 0xfe, 1>;
-  defm NEG : Unary<"neg", 0xf6, 3>;
-  defm IMUL : Multiply<[L, Q]>;
-}
+defm ADD : Arithmetic<"add", 0, commutes = 1>;
+defm OR  : Arithmetic<"or",  1, commutes = 1>;
+defm AND : Arithmetic<"and", 4, commutes = 1>;
+defm SUB : Arithmetic<"sub", 5, commutes = 0>;
+defm XOR : Arithmetic<"xor", 6, commutes = 1>;
+defm ADC : IntoRegister<"adc", 2, commutes = 1>;
+defm SBB : IntoRegister<"sbb", 3, commutes = 0>;
+// A sum is a macro, which has `inc` among its cases.
+let IsPattern = 0 in defm INC : Unary<"inc", 0xfe, 0>;
+defm DEC : Unary<"dec", 0xfe, 1>;
+defm NEG : Unary<"neg", 0xf6, 3>;
+defm IMUL : Multiply<[L, Q]>;
 
 // These work on RDX:RAX, so only macros use them.
 class OnAccumulator<string name, Size s, int digit>
@@ -236,16 +236,12 @@ foreach s = [L, Q] in {
   def DIV#s.Bits#r  : OnAccumulator<"div",  s, 6>, DividesUnsigned<s>;
   def IDIV#s.Bits#r : OnAccumulator<"idiv", s, 7>, DividesSigned<s>;
 }
-let Defs = [RAX, RDX, EFLAGS] in {
-  def MUL64m  : OnMemory<"mul",  Q, (ins), "", [Digit<4, Indirect<Q, [0xf7]>>]>,
-                MultipliesWide<Q, umulh, umulo, fromMemory>;
-  def IMUL64m : OnMemory<"imul", Q, (ins), "", [Digit<5, Indirect<Q, [0xf7]>>]>,
-                MultipliesWide<Q, smulh, smulo, fromMemory>;
-}
-let Defs = [RDX] in {
-  def CDQ : Plain<"cltd", [0x99]>, SpreadsSign<L> { let Mnemonics = ["cdq"]; }
-  def CQO : Plain<"cqto", [0x48, 0x99]>, SpreadsSign<Q> { let Mnemonics = ["cqo"]; }
-}
+def MUL64m  : OnMemory<"mul",  Q, (ins), "", [Digit<4, Indirect<Q, [0xf7]>>]>,
+              MultipliesWide<Q, umulh, umulo, fromMemory>;
+def IMUL64m : OnMemory<"imul", Q, (ins), "", [Digit<5, Indirect<Q, [0xf7]>>]>,
+              MultipliesWide<Q, smulh, smulo, fromMemory>;
+def CDQ : Plain<"cltd", [0x99]>, SpreadsSign<L> { let Mnemonics = ["cdq"]; }
+def CQO : Plain<"cqto", [0x48, 0x99]>, SpreadsSign<Q> { let Mnemonics = ["cqo"]; }
 
 //===--- Shifts and bits ---===//
 
@@ -277,37 +273,35 @@ multiclass DoubleShiftOf<list<Size> sizes, string name, int opcode> {
 }
 multiclass DoubleShift<string name, int opcode> : DoubleShiftOf<[L, Q], name, opcode>;
 
-let Defs = [EFLAGS] in {
-  defm ROL : Shift<"rol", 0, [B, W, L, Q]>;
-  defm ROR : Shift<"ror", 1, [B, W, L, Q]>;
-  defm SHL : Shift<"shl", 4, [L, Q]>;
-  defm SHR : Shift<"shr", 5, [B, W, L, Q]>;
-  defm SAR : Shift<"sar", 7, [B, W, L, Q]>;
-  defm SHLD : DoubleShift<"shld", 0xa4>;
-  defm SHRD : DoubleShift<"shrd", 0xac>;
+defm ROL : Shift<"rol", 0, [B, W, L, Q]>;
+defm ROR : Shift<"ror", 1, [B, W, L, Q]>;
+defm SHL : Shift<"shl", 4, [L, Q]>;
+defm SHR : Shift<"shr", 5, [B, W, L, Q]>;
+defm SAR : Shift<"sar", 7, [B, W, L, Q]>;
+defm SHLD : DoubleShift<"shld", 0xa4>;
+defm SHRD : DoubleShift<"shrd", 0xac>;
 
-  foreach s = [L, Q] in {
-    // For a source of zero, these keep the old value, upper half and all. With REP, BSF is the
-    // faster TZCNT on processors that have it, which gives the width instead, and other flags.
-    let Decodes = 0, Parses = 0, Upper = ? in
-      def BSF#s.Bits : UpdatesReg<"rep bsf", s, (ins s.Reg:$rm), "%$rm",
-                                  [Direct<Prefixes<[0xf3], s.ForDirect>, [0x0f, 0xbc]>]>,
-                       ScansBits<s, (cttz $a), (select undefined, s.Bits, $old), (seq undefined)>;
-    let Upper = ? in
-      def BSR#s.Bits : UpdatesReg<"bsr", s, (ins s.Reg:$rm), "%$rm", [Direct<s, [0x0f, 0xbd]>]>,
-                       ScansBits<s, (sub !sub(s.Bits, 1), (ctlz $a)), (seq $old), (seq $isZero)>;
-    def BT#s.Bits#rr : Sized<"bt", s, (outs), (ins s.Reg:$rm, s.Reg:$reg), "%$reg, %$rm",
-                             [Direct<s, [0x0f, 0xa3]>]>,
-                       TestsBit<s, (seq $rm), (seq $reg)>;
-    def BTS#s.Bits#rr : UpdatesRm<"bts", s, (ins s.Reg:$reg), "%$reg, ", [Direct<s, [0x0f, 0xab]>]>,
-                        ChangesBit<s, (or $a, (shl 1, $b))>;
-    def BTR#s.Bits#rr : UpdatesRm<"btr", s, (ins s.Reg:$reg), "%$reg, ", [Direct<s, [0x0f, 0xb3]>]>,
-                        ChangesBit<s, (and $a, (xor (shl 1, $b), -1))>;
-  }
-  def BT64ri : Sized<"bt", Q, (outs), (ins GPR:$rm, uimm8:$imm), "$$$imm, %$rm",
-                     [Digit<4, Direct<Q, [0x0f, 0xba], [Imm8]>>]>,
-               TestsBit<Q, (seq $rm), (seq $imm)>;
+foreach s = [L, Q] in {
+  // For a source of zero, these keep the old value, upper half and all. With REP, BSF is the
+  // faster TZCNT on processors that have it, which gives the width instead, and other flags.
+  let Decodes = 0, Parses = 0, Upper = ? in
+    def BSF#s.Bits : UpdatesReg<"rep bsf", s, (ins s.Reg:$rm), "%$rm",
+                                [Direct<Prefixes<[0xf3], s.ForDirect>, [0x0f, 0xbc]>]>,
+                     ScansBits<s, (cttz $a), (select undefined, s.Bits, $old), (seq undefined)>;
+  let Upper = ? in
+    def BSR#s.Bits : UpdatesReg<"bsr", s, (ins s.Reg:$rm), "%$rm", [Direct<s, [0x0f, 0xbd]>]>,
+                     ScansBits<s, (sub !sub(s.Bits, 1), (ctlz $a)), (seq $old), (seq $isZero)>;
+  def BT#s.Bits#rr : Sized<"bt", s, (outs), (ins s.Reg:$rm, s.Reg:$reg), "%$reg, %$rm",
+                           [Direct<s, [0x0f, 0xa3]>]>,
+                     TestsBit<s, (seq $rm), (seq $reg)>;
+  def BTS#s.Bits#rr : UpdatesRm<"bts", s, (ins s.Reg:$reg), "%$reg, ", [Direct<s, [0x0f, 0xab]>]>,
+                      ChangesBit<s, (or $a, (shl 1, $b))>;
+  def BTR#s.Bits#rr : UpdatesRm<"btr", s, (ins s.Reg:$reg), "%$reg, ", [Direct<s, [0x0f, 0xb3]>]>,
+                      ChangesBit<s, (and $a, (xor (shl 1, $b), -1))>;
 }
+def BT64ri : Sized<"bt", Q, (outs), (ins GPR:$rm, uimm8:$imm), "$$$imm, %$rm",
+                   [Digit<4, Direct<Q, [0x0f, 0xba], [Imm8]>>]>,
+             TestsBit<Q, (seq $rm), (seq $imm)>;
 
 foreach s = [L, Q] in
   def BSWAP#s.Bits : UpdatesRm<"bswap", s, (ins), "", [PlusRegister<s, [0x0f], 0xc8>]>,
@@ -315,42 +309,40 @@ foreach s = [L, Q] in
 
 //===--- Comparisons ---===//
 
-let Defs = [EFLAGS] in {
-  defm CMP : IntoMemory<"cmp", 7>;
-  foreach s = [B, W, L, Q] in {
-    defvar test = Direct<s, [!add(0x84, s.Odd)]>;
-    defvar testImmediate = [!add(0xf6, s.Odd)];
-    defvar registers = (ins s.Reg:$rm, s.Reg:$reg);
-    defvar withImmediate = (ins s.Reg:$rm, s.Operand:$imm);
+defm CMP : IntoMemory<"cmp", 7>;
+foreach s = [B, W, L, Q] in {
+  defvar test = Direct<s, [!add(0x84, s.Odd)]>;
+  defvar testImmediate = [!add(0xf6, s.Odd)];
+  defvar registers = (ins s.Reg:$rm, s.Reg:$reg);
+  defvar withImmediate = (ins s.Reg:$rm, s.Operand:$imm);
 
-    def CMP#s.Bits#rr : Sized<"cmp", s, (outs), registers, "%$reg, %$rm",
-                              [Direct<s, [!add(0x38, s.Odd)]>]>,
-                        Compares<"cmp", s, (seq $rm), (seq $reg)> {
-      let OtherEncodings = [Reversed<s, [!add(0x3a, s.Odd)]>];
-    }
-    def CMP#s.Bits#rm : Sized<"cmp", s, (outs), (ins s.Reg:$reg, Memory:$address),
-                              "$address, %$reg", [Relaxable<s, !add(0x3a, s.Odd)>]>,
-                        Compares<"cmp", s, (seq $reg), fromMemory>;
-    // Testing a register against itself is shorter than comparing it with 0, and only AF differs.
-    def CMP#s.Bits#ri : Sized<"cmp", s, (outs), withImmediate, "$$$imm, %$rm",
-                              !listconcat([If<(when 0:$imm), With<(derive (seq $rm):$reg), test>>],
-                                          WithImmediate<s, 7>.ToRegister)> {
-      let Does = Compares<"cmp", s, (seq $rm), (seq $imm)>.Does
-                 # [(when (icmp_eq $b, 0), (set FlagA, undefined))];
-      let Decodes = 0;
-      let Parses = 0;
-      let Aliases = [Syntax<(when 0:$imm), "test" # s.Suffix # "\t%$rm, %$rm">];
-    }
-    def TEST#s.Bits#rr : Sized<"test", s, (outs), registers, "%$reg, %$rm", [test]>,
-                         Compares<"test", s, (seq $rm), (seq $reg)>;
-    def TEST#s.Bits#ri : Sized<"test", s, (outs), withImmediate, "$$$imm, %$rm",
-                               [Accumulator<s, 0xa8>,
-                                Digit<0, Direct<s, testImmediate, [s.ImmediateField]>>]>,
-                         Compares<"test", s, (seq $rm), (seq $imm)>;
-    def TEST#s.Bits#mi : OnMemory<"test", s, (ins s.Operand:$imm), "$$$imm, ",
-                                  [Digit<0, Indirect<s, testImmediate, [s.ImmediateField]>>]>,
-                         Compares<"test", s, fromMemory, (seq $imm)>;
+  def CMP#s.Bits#rr : Sized<"cmp", s, (outs), registers, "%$reg, %$rm",
+                            [Direct<s, [!add(0x38, s.Odd)]>]>,
+                      Compares<"cmp", s, (seq $rm), (seq $reg)> {
+    let OtherEncodings = [Reversed<s, [!add(0x3a, s.Odd)]>];
   }
+  def CMP#s.Bits#rm : Sized<"cmp", s, (outs), (ins s.Reg:$reg, Memory:$address),
+                            "$address, %$reg", [Relaxable<s, !add(0x3a, s.Odd)>]>,
+                      Compares<"cmp", s, (seq $reg), fromMemory>;
+  // Testing a register against itself is shorter than comparing it with 0, and only AF differs.
+  def CMP#s.Bits#ri : Sized<"cmp", s, (outs), withImmediate, "$$$imm, %$rm",
+                            !listconcat([If<(when 0:$imm), With<(derive (seq $rm):$reg), test>>],
+                                        WithImmediate<s, 7>.ToRegister)> {
+    let Does = Compares<"cmp", s, (seq $rm), (seq $imm)>.Does
+               # [(when (icmp_eq $b, 0), (set FlagA, undefined))];
+    let Decodes = 0;
+    let Parses = 0;
+    let Aliases = [Syntax<(when 0:$imm), "test" # s.Suffix # "\t%$rm, %$rm">];
+  }
+  def TEST#s.Bits#rr : Sized<"test", s, (outs), registers, "%$reg, %$rm", [test]>,
+                       Compares<"test", s, (seq $rm), (seq $reg)>;
+  def TEST#s.Bits#ri : Sized<"test", s, (outs), withImmediate, "$$$imm, %$rm",
+                             [Accumulator<s, 0xa8>,
+                              Digit<0, Direct<s, testImmediate, [s.ImmediateField]>>]>,
+                       Compares<"test", s, (seq $rm), (seq $imm)>;
+  def TEST#s.Bits#mi : OnMemory<"test", s, (ins s.Operand:$imm), "$$$imm, ",
+                                [Digit<0, Indirect<s, testImmediate, [s.ImmediateField]>>]>,
+                       Compares<"test", s, fromMemory, (seq $imm)>;
 }
 
 // In the order of their numbers, where each condition is next to its opposite.
@@ -370,14 +362,13 @@ class Conditional<string stem, int number, string suffix = ""> {
                            # !foreach(name, others, name # suffix));
 }
 
-let Uses = [EFLAGS] in foreach number = !range(conditionCodes) in {
+foreach number = !range(conditionCodes) in {
   defvar cc = conditionCodes[number];
   defvar holds = ConditionHolds<number>.Test;
   def J#cc : Instruction<(outs), (ins near_label:$target), "j" # !tolower(cc) # "\t$target",
                          [Concat<[Byte<!add(0x70, number)>, Rel8]>,
                           Concat<[Bytes<[0x0f, !add(0x80, number)]>, Relocated<R_X86_64_PLT32>]>]> {
     let Does = [(when holds, (set PC, $target))];
-    let Inverse = !strconcat("J", conditionCodes[!xor(number, 1)]);
     let Mnemonics = Conditional<"j", number>.Names;
     let Spellings = [Spelling<"j" # !tolower(cc) # "\tshort $target">];
   }
@@ -390,8 +381,7 @@ let Uses = [EFLAGS] in foreach number = !range(conditionCodes) in {
   foreach s = [L, Q] in {
     defvar name = "cmov" # !tolower(cc);
     defvar opcode = [0x0f, !add(0x40, number)];
-    let Upper = !if(!eq(s, L), ZeroAbove<32>, LikeInputs),
-        Mnemonics = Conditional<"cmov", number, s.Suffix>.Names in
+    let Mnemonics = Conditional<"cmov", number, s.Suffix>.Names in
       def CMOV#cc#s.Bits : UpdatesReg<name, s, (ins s.Reg:$rm), "%$rm", [Direct<s, opcode>]>,
                            Writes<s, (select holds, $rm, $old)>;
   }
@@ -492,10 +482,9 @@ let Decodes = 0, Parses = 0 in {
                                 Concat<[RexW, Byte<0x8d>, Unindexed<0b10>,
                                         Relocated<R_X86_64_TPOFF32>]>>]>,
                   Gives<(add $base, $target)>;
-  let Defs = [EFLAGS] in
-    def ADD_GOTTPOFF : UpdatesReg<"add", Q, (ins symbol:$target), "$target@GOTTPOFF(%rip)",
-                                  [RipRelative<0x03, R_X86_64_GOTTPOFF>]>,
-                       Calculates<"add", Q, ToRegister<Q>, (load atTarget)>;
+  def ADD_GOTTPOFF : UpdatesReg<"add", Q, (ins symbol:$target), "$target@GOTTPOFF(%rip)",
+                                [RipRelative<0x03, R_X86_64_GOTTPOFF>]>,
+                     Calculates<"add", Q, ToRegister<Q>, (load atTarget)>;
   def LEA_TLSGD : IntoReg<"lea", Q, (ins symbol:$target), "$target@TLSGD(%rip)",
                           [RipRelative<0x8d, R_X86_64_TLSGD>]>,
                   Gives<atTarget>;

@@ -3,6 +3,9 @@
 
 //===--- Places ---===//
 
+foreach name = ["C", "P", "A", "Z", "S", "O"] in def Flag#name : State<1> { let Within = EFLAGS; }
+def : ZeroFilled<i1, upTo = 8>;
+
 // A value for the register that `before` is. A byte or a word leaves the rest of that as it was.
 class Writes<Size s, dag value, dag before = (seq $old)>
     : Gives<!if(!ge(s.Bits, 32), (zext (s.Type value)),

@@ -1,5 +1,7 @@
 // Integer operations, memory and control. An `i1` is 0 or 1 in the low byte of its register.
 
+def : PatternsOf<["instructions.td"]>;
+
 def upto32 : TypeSet<[i8, i16, i32]>;
 
 // The instruction of a name, a size and a form.
@@ -42,21 +44,13 @@ def : Pat<(call dynamic_tls:$s), (TLS_CALL $s)>;
 
 //===--- Loads, stores and conversions ---===//
 
-// A narrow load extends, so that it does not wait for the register's old value.
+// For descriptions that include this file, and have instructions without a `Does`.
 multiclass Widening<Operation extend, ValueType from, Types to, Instruction rr, Instruction rm> {
   def : Pat<(to (extend from:$a)), (rr $a)>;
   def : Pat<(to (extend (from loaded))), (rm $address)>;
 }
 def from16 : TypeSet<[i16, i32, i64]>;
 def from32 : TypeSet<[i32, i64]>;
-defm : Widening<zext, i8,  from16, MOVZX8_32rr,  MOVZX8_32rm>;
-defm : Widening<zext, i16, from32, MOVZX16_32rr, MOVZX16_32rm>;
-defm : Widening<zext, i32, i64,    MOV32rr,      MOV32rm>;
-defm : Widening<sext, i8,  TypeSet<[i16, i32]>, MOVSX8_32rr, MOVSX8_32rm>;
-defm : Widening<sext, i16, i32,    MOVSX16_32rr, MOVSX16_32rm>;
-defm : Widening<sext, i8,  i64,    MOVSX8_64rr,  MOVSX8_64rm>;
-defm : Widening<sext, i16, i64,    MOVSX16_64rr, MOVSX16_64rm>;
-defm : Widening<sext, i32, i64,    MOVSX32_64rr, MOVSX32_64rm>;
 def : Pat<(integer (zext i1:$a)), (MOVZX8_32rr $a)>;
 
 def : Pat<(i1 (trunc integer:$a)), (AND32ri $a, 1)>;
@@ -64,6 +58,7 @@ def : Pat<(i8 (trunc from16:$a)), (seq $a)>;
 def : Pat<(i16 (trunc from32:$a)), (seq $a)>;
 def : Pat<(i32 (trunc i64:$a)), (seq $a)>;
 
+// For atomic accesses. A narrow load extends, so that it does not wait for the register's old value.
 multiclass Loading<Operation op> {
   def : Pat<(i8 (op Memory:$address)), (MOVZX8_32rm $address)>;
   def : Pat<(i16 (op Memory:$address)), (MOVZX16_32rm $address)>;
@@ -77,8 +72,6 @@ multiclass Storing<Operation op> {
               (Named<"MOV", s, "mi">.Inst $address, $c)>;
   }
 }
-defm : Loading<load>;
-defm : Storing<store>;
 
 //===--- Addition ---===//
 
@@ -133,16 +126,11 @@ defvar additive = [Operator<add, "ADD">, Operator<sub, "SUB">];
 foreach s = [L, Q] in {
   defvar type = Serves<s>.All;
   defvar bitwise = !if(!eq(s, L), TypeSet<[i1, upto32]>, i64);
-  foreach o = logic in {
-    def : Pat<(o.Op bitwise:$a, $b), (Named<o.Name, s, "rr">.Inst $a, $b)>;
+  foreach o = logic in
     let Priority = 1 in
       def : Pat<(o.Op bitwise:$a, simm32:$c), (Named<o.Name, s, "ri">.Inst $a, $c)>;
-  }
   foreach o = logic # additive # [Operator<mul, "IMUL">] in
     def : Pat<(o.Op s.Type:$a, loaded), (Named<o.Name, s, "rm">.Inst $a, $address)>;
-  def : Pat<(sub type:$a, $b), (Named<"SUB", s, "rr">.Inst $a, $b)>;
-  def : Pat<(mul type:$a, $b), (Named<"IMUL", s, "rr">.Inst $a, $b)>;
-  def : Pat<(mul type:$a, simm32:$c), (Named<"IMUL", s, "rri">.Inst $a, $c)>;
   let Priority = 1 in {
     def : Pat<(sub 0, type:$a), (Named<"NEG", s, "r">.Inst $a)>;
     def : Pat<(xor type:$a, -1), (Named<"NOT", s, "r">.Inst $a)>;
@@ -247,7 +235,6 @@ foreach s = [L, Q] in {
   def : Pat<(fshr s.Type:$a, $b, count:$c), (Named<"SHRD", s, "rri">.Inst $b, $a, $c)>;
   def : Pat<(fshl s.Type:$a, $b, $n), (Named<"SHLD", s, "rrCL">.Inst $a, $b, $n)>;
   def : Pat<(fshr s.Type:$a, $b, $n), (Named<"SHRD", s, "rrCL">.Inst $b, $a, $n)>;
-  def : Pat<(bswap s.Type:$a), (Named<"BSWAP", s>.Inst $a)>;
   def : Pat<(ctlz s.Type:$a),
             (XOR32ri (Named<"BSR", s>.Inst (CONSTANT !sub(!mul(2, s.Bits), 1)), $a),
                      !sub(s.Bits, 1))>;

@@ -21,23 +21,12 @@ foreach i = 0...1 in def ST#i : Register<"st("#i#")", i, dwarf = !add(33, i)>;
 // It has the address after the instruction.
 def RIP : Register<"rip", 5> { let Names = [NameAt<32, "eip">]; }
 def EFLAGS : Flags<"eflags">;
-foreach name = ["C", "P", "A", "Z", "S", "O"] in def Flag#name : State<1>;
-foreach segment = ["FS", "GS"] in def segment#Base : State<64>;
-
-// Only assembly names these. RIZ is the index that adds nothing, by which a SIB byte is asked for.
-def AH : Register<"ah", 4>;
-def CH : Register<"ch", 5>;
-def DH : Register<"dh", 6>;
-def BH : Register<"bh", 7>;
-def RIZ : Register<"riz", 4> { let Names = [NameAt<32, "eiz">]; }
 
 // Registers that need no REX prefix come first. R12 and R13 come last, as an address that is based
 // on one of them may take a byte more.
 def GPR : RegisterClass<[i1, i8, i16, i32, i64],
                         (add RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11,
-                             RBX, RBP, R14, R15, R12, R13, RSP)> {
-  let Holdings = [ZeroFilled<i1, upTo = 8>];
-}
+                             RBX, RBP, R14, R15, R12, R13, RSP)>;
 def Index : RegisterClass<[], (sub GPR, RSP)>;
 
 foreach width = [8, 16, 32] in def GPR#width : RegisterView<GPR, width>;
@@ -56,7 +45,3 @@ def X87 : RegisterClass<[f80], (add ST0, ST1)> {
 def Extended : RegisterList<(add (sequence "R%u", 8, 15), (sequence "XMM%u", 8, 15))>;
 // Registers whose low byte needs a REX prefix. Without one, 4 to 7 mean AH, CH, DH and BH.
 def ExtendedBytes : RegisterList<(add RSP, RBP, RSI, RDI, (sequence "R%u", 8, 15))>;
-def HighBytes : RegisterList<(add AH, CH, DH, BH)>;
-
-def : AlsoInAssembly<GPR, 8, [AH, CH, DH, BH]>;
-def : AlsoInAssembly<Index, 0, [RIZ]>;

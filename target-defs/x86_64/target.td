@@ -4,8 +4,6 @@ include "tablesmith.td"
 
 include "registers.td"
 include "formats.td"
-include "meanings.td"
-include "float_meanings.td"
 include "instructions.td"
 include "patterns.td"
 include "conditions.td"

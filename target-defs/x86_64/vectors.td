@@ -1,6 +1,8 @@
 // 128-bit vectors, and `fp128`, which only travels in their registers. No load folds into an
 // operation, since SSE would need it aligned.
 
+def : PatternsOf<["vectors.td"]>;
+
 def any128 : TypeSet<[anyvector, f128]>;
 def four_lanes : TypeSet<[v4i32, v4f32]>;
 def two_lanes : TypeSet<[v2i64, v2f64]>;
@@ -48,7 +50,6 @@ defm PAND : OnLanes<"pand", 0xdb, and, v2i64, intvector>;
 defm POR  : OnLanes<"por",  0xeb, or,  v2i64, intvector>;
 defm PXOR : OnLanes<"pxor", 0xef, xor, v2i64, intvector>;
 def PANDN : SseBinary<"pandn", P66, 0xdf, VR>, Gives<(and (xor $old, -1), $rm)>;
-def : Pat<(and (xor intvector:$a, -1), $b), (PANDN $a, $b)>;
 
 defm PADDB   : OnLanes<"paddb",   0xfc, add,      v16i8>;
 defm PADDW   : OnLanes<"paddw",   0xfd, add,      v8i16>;
@@ -129,8 +130,6 @@ defm PD : PackedFloats<"pd", v2f64, P66, PSLLQ, PSRLQ, 63>;
 defvar truncatedLanes = AsInteger<v4f32, v4i32, 32>.Value;
 def CVTDQ2PS : SseUnary<"cvtdq2ps", NP, 0x5b, VR>, OfOne<v4i32, v4f32, (sitofp $a)>;
 def CVTTPS2DQ : SseUnary<"cvttps2dq", PF3, 0x5b, VR>, OfOne<v4f32, v4i32, truncatedLanes>;
-def : Pat<(v4f32 (sitofp v4i32:$a)), (CVTDQ2PS $a)>;
-def : Pat<(v4i32 (fptosi v4f32:$a)), (CVTTPS2DQ $a)>;
 
 //===--- Shuffles ---===//
 
@@ -144,9 +143,8 @@ def PSHUFLW : WithSelector<"pshuflw", PF2, 0x70, (outs VR:$reg), (ins VR:$rm)>,
               Gives<(join (slice $rm, 64, 64), ChosenWords<0>.Value)>;
 def PSHUFHW : WithSelector<"pshufhw", PF3, 0x70, (outs VR:$reg), (ins VR:$rm)>,
               Gives<(join ChosenWords<64>.Value, (slice $rm, 0, 64))>;
-let Upper = ZeroAbove<16> in
-  def PEXTRW : WithSelector<"pextrw", P66, 0xc5, (outs GPR32:$reg), (ins VR:$rm)>,
-               Gives<(zext (extractelement (v8i16 $rm), (and $imm, 7)))>;
+def PEXTRW : WithSelector<"pextrw", P66, 0xc5, (outs GPR32:$reg), (ins VR:$rm)>,
+             Gives<(zext (extractelement (v8i16 $rm), (and $imm, 7)))>;
 let Constraints = "$reg = $old" in {
   def SHUFPS : WithSelector<"shufps", NP,  0xc6, (outs VR:$reg), (ins VR:$old, VR:$rm)>,
                OfTwo<v4i32, ChosenLanes<[(seq $a), (seq $a), (seq $b), (seq $b)], 2>.Value>;
@@ -211,16 +209,10 @@ def : Pat<(unzip_even v8i16:$a, $b),
 def : Pat<(unzip_even v4i32:$a, $b), (SHUFPS $a, $b, 0x88)>;
 
 class GathersSigns<ValueType type> : OfOne<type, i64, (sign_bits $a)>;
-let Upper = ZeroAbove<16> in
-  def PMOVMSKB : SseUnary<"pmovmskb", P66, 0xd7, GPR32, VR>, GathersSigns<v16i8>;
-let Upper = ZeroAbove<4> in
-  def MOVMSKPS : SseUnary<"movmskps", NP, 0x50, GPR32, VR>, GathersSigns<v4i32>;
-let Upper = ZeroAbove<2> in
-  def MOVMSKPD : SseUnary<"movmskpd", P66, 0x50, GPR32, VR>, GathersSigns<v2i64>;
-def : Pat<(sign_bits v16i8:$a), (PMOVMSKB $a)>;
+def PMOVMSKB : SseUnary<"pmovmskb", P66, 0xd7, GPR32, VR>, GathersSigns<v16i8>;
+def MOVMSKPS : SseUnary<"movmskps", NP, 0x50, GPR32, VR>, GathersSigns<v4i32>;
+def MOVMSKPD : SseUnary<"movmskpd", P66, 0x50, GPR32, VR>, GathersSigns<v2i64>;
 def : Pat<(sign_bits v8i16:$a), (PMOVMSKB (PACKSSWB $a, (VZERO)))>;
-def : Pat<(sign_bits v4i32:$a), (MOVMSKPS $a)>;
-def : Pat<(sign_bits v2i64:$a), (MOVMSKPD $a)>;
 
 //===--- Single lanes ---===//
 

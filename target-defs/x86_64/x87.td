@@ -54,9 +54,8 @@ let Decodes = 0, Parses = 0 in {
   def FSUBP : Plain<"fsubrp\t%st, %st(1)", [0xde, 0xe9]>, CombinesTop<fsub>;
   def FDIVP : Plain<"fdivrp\t%st, %st(1)", [0xde, 0xf9]>, CombinesTop<fdiv>;
   def FPOP  : Plain<"fstp\t%st(0)", [0xdd, 0xd8]>, PopsFloat<[]>;
-  let Defs = [EFLAGS] in
-    def FUCOMIP : Plain<"fucompi\t%st(1), %st", [0xdf, 0xe9]>,
-                  PopsFloat<[(seq stackTop:$a, stackSecond:$b)] # floatFlags>;
+  def FUCOMIP : Plain<"fucompi\t%st(1), %st", [0xdf, 0xe9]>,
+                PopsFloat<[(seq stackTop:$a, stackSecond:$b)] # floatFlags>;
 }
 
 // A result is pushed before a return and popped after a call, so a register is never copied.

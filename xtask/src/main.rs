@@ -7,7 +7,7 @@ use clap::{Args, Parser};
 use xtask::programs::Program;
 use xtask::suites::{
     Selection, assembler, conform, csmith, debugger, flags, itself, languages, linking, listings, make, mutants,
-    packages, real, stress, torture,
+    packages, proofs, real, stress, torture,
 };
 use xtask::workspace::cargo;
 use xtask::{CommandExt, Platform, Result, bench, ensure, layers, random, reference, setup};
@@ -57,6 +57,10 @@ enum Task {
     Conform(Selection),
     /// Suite: faults planted in the descriptions, which `check` or `conform` must find.
     Mutants(mutants::Options),
+    /// Suite: `tablesmith prove` on each built-in target and the tutorial's.
+    Proofs(proofs::Options),
+    /// Suite: faults planted in patterns and transforms, which `check` or `prove` must find.
+    WrongPatterns(mutants::patterns::Options),
     /// Suite: one-line mutants of descriptions, none of which may pass `check` and then crash the compiler.
     Survivors(mutants::survivors::Options),
     /// Suite: the command as `cargo install` makes it, from git and from packages.
@@ -142,6 +146,8 @@ fn run(task: Task) -> Result<()> {
         Task::Flags(selection) => selection.run(flags::checks),
         Task::Conform(selection) => selection.run(conform::checks),
         Task::Mutants(options) => mutants::run(&options),
+        Task::Proofs(options) => proofs::run(&options),
+        Task::WrongPatterns(options) => mutants::patterns::run(&options),
         Task::Survivors(options) => mutants::survivors::run(&options),
         Task::Packages(selection) => selection.run(packages::checks),
         Task::Layers => {

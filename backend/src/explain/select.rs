@@ -52,7 +52,8 @@ fn notes_by_place(trial: &Trial<'_>) -> BTreeMap<u32, Vec<String>> {
         let op = function.insts[choice.value].op.name();
         let ty = function.ty(choice.value);
         let here = notes.entry(choice.at).or_default();
-        here.push(format!("{}: `{op}` of {ty}", choice.pattern.source));
+        let origin = if choice.pattern.is_derived { ", derived from `Does`" } else { "" };
+        here.push(format!("{}: `{op}` of {ty}{origin}", choice.pattern.source));
         here.extend(choice.loss.clone());
     }
     for (at, code) in pipeline.encoder.instructions(id, environment.module, environment.target) {

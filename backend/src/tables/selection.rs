@@ -12,6 +12,8 @@ use tablesmith_isa::types::Type;
 pub struct Pattern {
     /// The `.td` file and line.
     pub source: &'static str,
+    /// That line is an instruction's, and this is what it does.
+    pub is_derived: bool,
     /// The class of each virtual register that it makes.
     pub temps: &'static [ClassId],
     /// Its inputs are the bindings.

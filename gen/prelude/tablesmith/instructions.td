@@ -220,6 +220,8 @@ class Instruction<dag results, dag inputs, string asm, list<Encoding> encodings>
   list<Encoding> Encodings = encodings;
   /// Its effects, as [Meanings](#meanings) has them. A macro has those of its expansion.
   list<dag> Does = ?;
+  /// The trees that its `Does` amounts to are patterns for it, where no `Pat` has them.
+  bit IsPattern = 1;
   /// What it becomes where no encoding fits.
   list<Case> Expansion = [];
   /// `"$result = $input"` puts an input in the register of a result.

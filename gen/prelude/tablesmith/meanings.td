@@ -13,7 +13,7 @@
 //! whole width, the value is `undefined`. A NaN that an operation makes is the positive quiet one.
 
 /// `(set place, value)` writes a register, a `State` or `PC`. The value fills the place, or else
-/// has a type for which the class's `Holdings` fill the rest.
+/// has a type for which a `Holding` fills the rest.
 def set;
 /// As a place, the instruction's first operand.
 def result;
@@ -52,9 +52,33 @@ class State<int width> {
   int Width = width;
   /// The value that it always has in compiled code, if there is one.
   int Usual = ?;
+  /// The `Flags` that it is one of. An instruction that sets or reads it has those among its `Defs`
+  /// or `Uses`.
+  Flags Within = ?;
   /// The symbol whose address it is. A relocation can then count from a symbol that templates name.
   string AddressOf = ?;
 }
+
+/// What a register has above a value of a type, up to a width or with 0 to its top. Without one,
+/// an `i1` has zeros above it, and any other value anything.
+class Holding<ValueType type, string fill, int upTo> {
+  /// The type.
+  ValueType Type = type;
+  /// Which of the kinds below it is.
+  string Fill = fill;
+  /// Above so many bits, there may be anything.
+  int UpTo = upTo;
+}
+/// Zeros.
+///
+///     def : ZeroFilled<i1, upTo = 8>;
+class ZeroFilled<ValueType type, int upTo = 0> : Holding<type, "Zeros", upTo>;
+/// Ones.
+class OneFilled<ValueType type, int upTo = 0> : Holding<type, "Ones", upTo>;
+/// Copies of its top bit.
+///
+///     def : SignFilled<i1>;
+class SignFilled<ValueType type, int upTo = 0> : Holding<type, "Sign", upTo>;
 
 /// Gives an instruction its `Does`.
 ///

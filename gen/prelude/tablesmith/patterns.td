@@ -35,6 +35,14 @@ class Pat<dag tree, dag result> {
   dag Also = ?;
 }
 
+/// In a built-in description, lets the instructions of some files be patterns for whoever includes
+/// this record. So one can include instructions without their patterns. A description's own
+/// instructions need none.
+class PatternsOf<list<string> files> {
+  /// Their names, without folders.
+  list<string> Files = files;
+}
+
 /// What becomes of an operation that has no pattern without conditions.
 ///
 /// Among those of the highest priority that lead to patterns, the first that calls no library is

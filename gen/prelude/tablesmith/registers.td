@@ -63,26 +63,6 @@ class RegisterList<dag members> {
   dag Members = members;
 }
 
-/// What a register has above a value of a type, up to a width or with 0 to its top.
-class Holding<ValueType type, string fill, int upTo> {
-  /// The type.
-  ValueType Type = type;
-  /// Which of the kinds below it is.
-  string Fill = fill;
-  /// Above so many bits, there may be anything.
-  int UpTo = upTo;
-}
-/// Zeros.
-///
-///     let Holdings = [ZeroFilled<i1, upTo = 8>];
-class ZeroFilled<ValueType type, int upTo = 0> : Holding<type, "Zeros", upTo>;
-/// Ones.
-class OneFilled<ValueType type, int upTo = 0> : Holding<type, "Ones", upTo>;
-/// Copies of its top bit.
-///
-///     let Holdings = [SignFilled<i1>];
-class SignFilled<ValueType type, int upTo = 0> : Holding<type, "Sign", upTo>;
-
 /// Registers that an operand may be any of. The allocator prefers the earlier ones, so those that
 /// a call destroys come first. Reserved members can be named, but are never allocated.
 ///
@@ -93,9 +73,6 @@ class SignFilled<ValueType type, int upTo = 0> : Holding<type, "Sign", upTo>;
 class RegisterClass<list<ValueType> types, dag members> : RegisterList<members>, OperandType {
   /// The types whose values live in it.
   list<ValueType> Holds = types;
-  /// For meanings: a value is in the low bits, with anything above it unless this says otherwise.
-  /// An `i1` that is not listed has zeros.
-  list<Holding> Holdings = [];
   /// A member that reads as zero, and so serves for the constant 0.
   Register Zero = ?;
   /// The bytes that a spill takes. By default, those of its widest type.

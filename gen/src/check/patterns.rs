@@ -99,7 +99,6 @@ fn check_rivalries(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, error
                 let message = format!("more than {MAX_RIVALRIES} pairs of patterns overlap");
                 return errors.push(model.patterns.record(row.pattern).fault(message));
             }
-            // A built-in pattern may lose to one of the description's own, in a tie or everywhere.
             let mut rivals = near
                 .iter()
                 .map(|&other| &family[other])

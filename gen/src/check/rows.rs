@@ -119,60 +119,79 @@ pub(super) fn ranked<'a>(model: &Model<'a>, samples: &Samples) -> Vec<Row<'a>> {
         let types: usize = row.tree.walk().iter().map(|node| node.types.len()).sum();
         (root(&row.tree), row.merit, breadth(model, &row.tree, samples), types, Reverse(fingerprint(&row.tree)))
     });
-    prefer_own(model, samples, &mut rows);
-    uncover_own(model, samples, &mut rows);
+    for rank in [Rank::BuiltIn, Rank::Own] {
+        let is_favoured = |row: &Row<'_>| Rank::of(model, row) >= rank;
+        prefer(model, samples, &mut rows, &is_favoured);
+        uncover(model, samples, &mut rows, &is_favoured);
+    }
     rows
 }
 
-/// Whether a row is the description's own, and the other that of a built-in description which it includes.
+/// Who has made a row. The lesser may be newer than the description, so it gives way.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Derived,
+    BuiltIn,
+    Own,
+}
+
+impl Rank {
+    fn of(model: &Model<'_>, row: &Row<'_>) -> Self {
+        match model.patterns.record(row.pattern).layer() {
+            _ if model.patterns[row.pattern].is_derived => Self::Derived,
+            Layer::Own => Self::Own,
+            _ => Self::BuiltIn,
+        }
+    }
+}
+
+/// Whether it is no fault if `other` loses to a row, in a tie or everywhere.
 pub(super) fn overrides(model: &Model<'_>, row: &Row<'_>, other: &Row<'_>) -> bool {
-    layer(model, row) == Layer::Own && layer(model, other) != Layer::Own
+    Rank::of(model, other) == Rank::Derived || Rank::of(model, row) > Rank::of(model, other)
 }
 
-fn layer(model: &Model<'_>, row: &Row<'_>) -> Layer {
-    model.patterns.record(row.pattern).layer()
-}
-
-/// Moves each of the description's own rows ahead of the built-in rows that it ties with, which may be newer than it.
-fn prefer_own(model: &Model<'_>, samples: &Samples, rows: &mut [Row<'_>]) {
+/// Moves each favoured row ahead of the others that it ties with.
+fn prefer(model: &Model<'_>, samples: &Samples, rows: &mut [Row<'_>], is_favoured: &dyn Fn(&Row<'_>) -> bool) {
     for equals in rows.chunk_by_mut(|a, b| root(&a.tree) == root(&b.tree) && a.merit == b.merit) {
-        if equals.iter().all(|row| layer(model, row) == Layer::Own) {
+        if equals.iter().all(is_favoured) {
             continue;
         }
         for at in 0..equals.len() {
             let row = &equals[at];
             let gives_way = |other: &Row<'_>| {
-                overrides(model, row, other)
+                is_favoured(row)
+                    && !is_favoured(other)
                     && overlap(model, samples, &other.tree, &row.tree)
                     && ties(model, samples, other, row)
             };
             if let Some(first) = equals[..at].iter().position(gives_way) {
-                // The own rows in between go along, since they may be narrower than this one.
-                equals[first..=at].sort_by_key(|row| layer(model, row) != Layer::Own);
+                // The favoured rows in between go along, since they may be narrower than this one.
+                equals[first..=at].sort_by_key(|row| !is_favoured(row));
             }
         }
     }
 }
 
-/// Moves each of the description's own rows ahead of any built-in row that would leave it nothing to match.
-fn uncover_own(model: &Model<'_>, samples: &Samples, rows: &mut [Row<'_>]) {
+/// Moves each favoured row ahead of any other that would leave it nothing to match.
+fn uncover(model: &Model<'_>, samples: &Samples, rows: &mut [Row<'_>], is_favoured: &dyn Fn(&Row<'_>) -> bool) {
     for family in rows.chunk_by_mut(|a, b| root(&a.tree) == root(&b.tree)) {
-        if family.iter().all(|row| layer(model, row) == Layer::Own) {
+        if family.iter().all(is_favoured) {
             continue;
         }
         for at in 0..family.len() {
             let row = &family[at];
-            let hides =
-                |other: &Row<'_>| overrides(model, row, other) && covers(model, samples, &other.tree, &row.tree);
+            let hides = |other: &Row<'_>| {
+                is_favoured(row) && !is_favoured(other) && covers(model, samples, &other.tree, &row.tree)
+            };
             let Some(first) = family[..at].iter().position(hides) else { continue };
-            // The rows that move are `start..end`. They take along each own row that comes before one of them.
+            // The rows that move are `start..end`. They take along each favoured row that comes before one of them.
             let mut start = at;
             let mut end = at + 1;
             while start > first {
                 start -= 1;
                 let passed = &family[start];
                 let competes = |row: &Row<'_>| overlap(model, samples, &passed.tree, &row.tree);
-                if layer(model, passed) != Layer::Own || !family[start + 1..end].iter().any(competes) {
+                if !is_favoured(passed) || !family[start + 1..end].iter().any(competes) {
                     family[start..end].rotate_left(1);
                     end -= 1;
                 }

@@ -2,6 +2,7 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::records::Record;
+use crate::source::Span;
 use std::fmt;
 use tablesmith_isa::evaluate::Int;
 use tablesmith_isa::meaning::{Formula, Kind, NodeId};
@@ -36,6 +37,8 @@ pub(crate) struct Claim {
     pub variables: Vec<Variable>,
     pub given: NodeId,
     pub demands: Vec<Demand>,
+    /// The places of the transforms that it rests on, each once.
+    pub transforms: Vec<Span>,
 }
 
 /// What a claim is about.
@@ -82,7 +85,7 @@ impl Claim {
     pub fn new() -> Self {
         let mut formula = Formula::default();
         let given = formula.truth(true);
-        Self { formula, variables: Vec::new(), given, demands: Vec::new() }
+        Self { formula, variables: Vec::new(), given, demands: Vec::new(), transforms: Vec::new() }
     }
 
     pub fn variable(&mut self, name: impl Into<String>, bits: u32, range: Range) -> NodeId {
@@ -159,6 +162,7 @@ impl Claim {
         let outcome =
             demand.values.map(|[expected, actual]| format!("expected {}, and got {}", show(expected), show(actual)));
         let fault = subject.record.at(subject.field).fault(format!("{} is wrong: {}", subject.title, demand.otherwise));
+        let fault = self.transforms.iter().fold(fault, |fault, &span| fault.note(span, "it applies this transform"));
         let example: Vec<_> = with.into_iter().chain(outcome).collect();
         Some(if example.is_empty() { fault } else { fault.help(example.join(": ")) })
     }

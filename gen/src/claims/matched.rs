@@ -20,7 +20,7 @@ use tablesmith_isa::reach::Reach;
 use tablesmith_isa::types::Type;
 
 /// A type for each variable of a tree.
-pub(super) type Typing = FxHashMap<usize, Type>;
+pub(crate) type Typing = FxHashMap<usize, Type>;
 
 pub(super) struct Matched<'m, 'a> {
     pub processor: Processor<'m, 'a>,

@@ -7,6 +7,7 @@
 //! - A claim is false only for inputs that compiled code can meet.
 
 pub(crate) mod claim;
+mod evidence;
 mod expansions;
 mod functions;
 mod homes;
@@ -15,9 +16,9 @@ mod matched;
 mod memory;
 mod moves;
 mod numbers;
-mod patterns;
+pub(crate) mod patterns;
 mod processor;
-mod properties;
+pub(crate) mod properties;
 mod templates;
 mod trees;
 pub(crate) mod trial;
@@ -27,6 +28,7 @@ use crate::model::meanings::Meanings;
 use crate::model::operations::Signature;
 use crate::model::table::LoweringId;
 use claim::Sink;
+pub(crate) use matched::Typing;
 use std::collections::BTreeMap;
 
 /// Gives each claim to `sink`. `lowered` has the expansions that the engines use.

@@ -1,6 +1,7 @@
 //! The instructions of a pattern do what its tree says, and the parts of a form make its address.
 
 use super::claim::{Claim, Drafted, Obstacle, Sink, Subject};
+use super::evidence;
 use super::matched::{Matched, Typing};
 use super::numbers;
 use super::processor::{Argument, Processor};
@@ -40,7 +41,7 @@ fn is_possible(model: &Model<'_>, node: &Node<'_>, typing: &Typing) -> bool {
 }
 
 /// Up to one more than `MAX_TYPINGS`.
-fn typings(model: &Model<'_>, tree: &Node<'_>) -> Vec<Typing> {
+pub(crate) fn typings(model: &Model<'_>, tree: &Node<'_>) -> Vec<Typing> {
     let nodes = tree.walk();
     let mut all = vec![Typing::default()];
     for node in &nodes {
@@ -85,6 +86,11 @@ pub(super) fn of_patterns<'a>(model: &Model<'a>, meanings: &Meanings<'a>, sink: 
             });
         }
     }
+}
+
+/// Whether a pattern can be shown to be right at some types without a solver.
+pub(crate) fn is_shown<'a>(model: &Model<'a>, meanings: &Meanings<'a>, pattern: &Pattern<'a>, typing: &Typing) -> bool {
+    evidence::is_shown(of_pattern(Matched::new(Processor::new(model, meanings), &pattern.tree, typing), pattern))
 }
 
 pub(super) fn of_forms<'a>(model: &Model<'a>, meanings: &Meanings<'a>, sink: &mut Sink<'_, 'a>) {

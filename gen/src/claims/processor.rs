@@ -86,6 +86,8 @@ pub(super) struct Processor<'m, 'a> {
     initial: FxHashMap<Location, NodeId>,
     /// The bits that are left open, by their widths. Each run takes the same, so that like runs give like nodes.
     open: FxHashMap<u32, Vec<NodeId>>,
+    /// The values that have been cut up for the parts of registers. Joined anew, they would be other nodes.
+    wholes: FxHashMap<Vec<NodeId>, NodeId>,
     /// The address of the linker's entry for each value.
     entries: FxHashMap<NodeId, NodeId>,
 }
@@ -111,6 +113,7 @@ impl<'m, 'a> Processor<'m, 'a> {
             initial: FxHashMap::default(),
             open: FxHashMap::default(),
             entries: FxHashMap::default(),
+            wholes: FxHashMap::default(),
         }
     }
 
@@ -166,8 +169,7 @@ impl<'m, 'a> Processor<'m, 'a> {
             let bytes = (formula.bits(cell.content) / 8).next_power_of_two();
             let rest = formula.with_number(Op::And, cell.address, (bytes - 1).into());
             let is_aligned = formula.with_number(Op::IcmpEq, rest, 0);
-            let counts = formula.implies(self.run.has_trapped, is_aligned);
-            self.claim.assume(counts);
+            self.claim.assume(is_aligned);
         }
     }
 
@@ -195,7 +197,8 @@ impl<'m, 'a> Processor<'m, 'a> {
         if own != 0 {
             pieces.push(self.own_bits(Location::Register(reg), own));
         }
-        pieces[1..].iter().fold(pieces[0], |low, &high| self.claim.formula.join(high, low))
+        let known = self.wholes.get(&pieces).copied();
+        known.unwrap_or_else(|| pieces[1..].iter().fold(pieces[0], |low, &high| self.claim.formula.join(high, low)))
     }
 
     /// So many bits: the low ones of a value, or all of it with open ones above.
@@ -214,15 +217,21 @@ impl<'m, 'a> Processor<'m, 'a> {
         let bits = self.model.register_bits(reg);
         let whole = self.widened(value, bits);
         let mut low = 0;
+        let mut pieces = Vec::new();
         for &part in self.model.registers[reg].parts {
             let width = self.model.register_bits(part);
             let piece = self.claim.formula.slice(whole, low, width);
             self.write(part, piece, guard);
             low += width;
+            pieces.push(piece);
         }
         if low < bits {
             let own = self.claim.formula.slice(whole, low, bits - low);
             self.write_own(Location::Register(reg), own, guard);
+            pieces.push(own);
+        }
+        if pieces.len() > 1 && self.claim.formula.bits(whole) == bits {
+            self.wholes.insert(pieces, whole);
         }
     }
 

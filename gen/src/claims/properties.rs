@@ -1,6 +1,7 @@
 //! What an instruction's `Upper`, `Commutable`, `Inverse` and `Expansion` say is so.
 
 use super::claim::{Claim, Drafted, Range, Sink, Subject};
+use super::evidence;
 use super::numbers::{self, BITS};
 use super::processor::{Argument, Processor};
 use super::templates::Input;
@@ -37,6 +38,14 @@ pub(super) fn of_instructions<'a>(model: &Model<'a>, meanings: &Meanings<'a>, si
             sink(subject("Expansion"), &|| start()?.expands());
         }
     }
+}
+
+pub(crate) fn is_shown_to_commute<'a>(model: &Model<'a>, meanings: &Meanings<'a>, opcode: Opcode) -> bool {
+    evidence::is_shown(Trial::new(model, meanings, opcode).and_then(Trial::commutes))
+}
+
+pub(crate) fn are_shown_inverse<'a>(model: &Model<'a>, meanings: &Meanings<'a>, [own, other]: [Opcode; 2]) -> bool {
+    evidence::is_shown_or_counted(Trial::new(model, meanings, own).and_then(|trial| trial.has_inverse(other)))
 }
 
 /// Any input that an operand takes.

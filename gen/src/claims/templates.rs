@@ -32,6 +32,10 @@ impl Processor<'_, '_> {
             Term::Apply(transform, inner) => {
                 let argument = self.term(inner, inputs, first_label);
                 let number = self.number(argument);
+                let all = &self.model.transforms;
+                let place = all.ids().find(|&id| std::ptr::eq(all[id], transform)).map(|id| all.record(id).span());
+                let known = &mut self.claim.transforms;
+                known.extend(place.filter(|place| !known.contains(place)));
                 Argument::Number(numbers::apply(&mut self.claim.formula, &transform.body, number))
             }
             Term::Sum(a, b) => {

@@ -42,10 +42,10 @@ impl<'a> Emitter<'_, 'a> {
     fn pattern_name(&self, id: PatternId) -> String {
         let model = self.model;
         let record = model.patterns.record(id);
-        if !record.is_anonymous() {
+        let pattern = &model.patterns[id];
+        if !record.is_anonymous() && !pattern.is_derived {
             return record.name().to_owned();
         }
-        let pattern = &model.patterns[id];
         let operations = pattern.tree.walk().into_iter().filter_map(|node| match node.shape {
             tree::Shape::Op(op) => Some(model.operations.name(op)),
             _ => None,
@@ -60,12 +60,13 @@ impl<'a> Emitter<'_, 'a> {
             let source = self.model.patterns.record(id).source();
             let value = Struct::new("Pattern")
                 .field("source", text(&source))
+                .field("is_derived", atom(pattern.is_derived))
                 .field("temps", slice(pattern.temps.iter().map(|&class| self.class(class)).collect()))
                 .field("result", self.term(&pattern.result))
                 .field("also", option(pattern.also.as_ref().map(|also| self.also(also))))
                 .field("body", self.template(&pattern.body));
             let name = self.names.patterns.get(id, || self.pattern_name(id));
-            out.doc(&format!("{source}: `{}`", self.show(&pattern.tree)));
+            out.doc(&format!("{source}: `{}`", self.model.spell(&pattern.tree)));
             out.item(&format!("pub static {name}: Pattern"), &value.end());
         }
         out.close();
@@ -77,23 +78,6 @@ impl<'a> Emitter<'_, 'a> {
             .field("inputs", array(also.inputs.map(atom).into()))
             .field("temp", atom(also.temp))
             .end()
-    }
-
-    /// A tree as a description would spell it, with its types.
-    fn show(&self, node: &Node<'_>) -> String {
-        let kind = match node.shape {
-            tree::Shape::Op(op) => {
-                let operands: Vec<_> = node.operands.iter().map(|operand| format!(" {}", self.show(operand))).collect();
-                return format!("({}{})", self.model.operations.name(op), operands.join(","));
-            }
-            tree::Shape::Int(value) => value.to_string(),
-            tree::Shape::Imm(imm) => self.model.imms[imm].range.name.to_owned(),
-            tree::Shape::Symbol(_) => "symbol".to_owned(),
-            tree::Shape::Pooled => "pooled".to_owned(),
-            tree::Shape::Address(mode) => self.model.modes.name(mode).to_owned(),
-            tree::Shape::Value => node.types.iter().map(Type::name).collect::<Vec<_>>().join("|"),
-        };
-        node.name.map_or_else(|| kind.clone(), |name| format!("{kind}:${name}"))
     }
 
     fn legality(&self, out: &mut Writer) {

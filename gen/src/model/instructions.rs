@@ -8,6 +8,16 @@ use tablesmith_isa::register::Units;
 use tablesmith_isa::syntax::Syntax;
 use tablesmith_isa::template::{Case, Opcode};
 
+/// A field that can be derived.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Field {
+    Commutable,
+    Upper,
+    Inverse,
+    Defs,
+    Uses,
+}
+
 pub(crate) struct Instruction<'a> {
     /// Results, temporaries, then inputs.
     pub operands: Vec<Operand>,
@@ -32,6 +42,8 @@ pub(crate) struct Instruction<'a> {
     pub pair: Option<(Opcode, u8)>,
     pub upper: Upper,
     pub cost: i64,
+    /// The fields that have got their values from its `Does`.
+    pub derived: Vec<Field>,
     /// Its `cases`, its `inverse` and its `pair` could be read.
     pub is_linked: bool,
 }

@@ -1,12 +1,13 @@
 //! What a description says about the doings of its instructions.
 
 use super::Model;
-use super::operands::Kind;
+use super::operands::{Kind, Operand};
 use super::table::{ModeId, OpId, Table};
 use rustc_hash::FxHashMap;
+use tablesmith_isa::meaning::core::Value;
 use tablesmith_isa::meaning::{Formula, Meaning, NodeId, StateId};
 use tablesmith_isa::op::Op;
-use tablesmith_isa::register::Reg;
+use tablesmith_isa::register::{ClassId, Reg};
 use tablesmith_isa::template::Opcode;
 use tablesmith_isa::types::Type;
 
@@ -24,9 +25,18 @@ pub(crate) struct Function {
     pub value: Option<Expression>,
 }
 
+/// One use of a core operation in a `Does`.
+pub(crate) struct Application {
+    pub op: OpId,
+    pub operands: Vec<Value>,
+    pub result: Value,
+}
+
 pub(crate) struct State {
     pub bits: u32,
     pub usual: Option<i64>,
+    /// The `Flags` that it is one of.
+    pub within: Option<Reg>,
 }
 
 #[derive(Clone, Copy)]
@@ -74,12 +84,24 @@ pub(crate) struct Meanings<'a> {
     pub cleared: FxHashMap<Reg, Reg>,
     pub holdings: FxHashMap<Type, Holding>,
     pub instructions: FxHashMap<Opcode, Meaning>,
+    /// For each of the compiler's instructions, each after those that make its operands.
+    pub applications: FxHashMap<Opcode, Vec<Application>>,
+    /// They were said of other registers than the description's. They serve to derive from, and nothing answers to them.
+    pub are_borrowed: bool,
     pub modes: FxHashMap<ModeId, Expression>,
     pub intrinsics: FxHashMap<OpId, Function>,
     /// By their symbols.
     pub library: FxHashMap<&'a str, Function>,
     /// By their places in the model's table.
     pub relocations: Vec<Option<Relocated>>,
+}
+
+impl Meanings<'_> {
+    pub fn drop_borrowed(&mut self) {
+        if self.are_borrowed {
+            *self = Self::default();
+        }
+    }
 }
 
 impl Model<'_> {
@@ -89,6 +111,15 @@ impl Model<'_> {
         let of_parts = self.registers[reg].parts.iter().map(|&part| self.register_bits(part)).sum::<u32>();
         let known = of_classes.map(|(_, class)| class.bits).chain([of_parts]).max();
         known.filter(|&bits| bits != 0).unwrap_or(self.pointer.bits())
+    }
+
+    /// The class that the values in an operand belong to.
+    pub fn home_of_operand(&self, operand: &Operand) -> Option<ClassId> {
+        match operand.kind {
+            Kind::Class(class) => Some(self.classes[class].home),
+            Kind::Fixed(reg) => self.home_of(reg),
+            _ => None,
+        }
     }
 
     /// The bits of an operand's register, or those of any number.

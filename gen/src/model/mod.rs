@@ -20,6 +20,7 @@ pub(crate) mod operations;
 pub(crate) mod patterns;
 pub(crate) mod probes;
 pub(crate) mod registers;
+mod spelling;
 pub(crate) mod table;
 mod target;
 pub(crate) mod template;

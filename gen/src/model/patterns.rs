@@ -30,6 +30,8 @@ pub(crate) struct Pattern<'a> {
     pub also: Option<Also>,
     pub priority: i64,
     pub cost: i64,
+    /// It is what its one instruction does, and has that instruction's record.
+    pub is_derived: bool,
 }
 
 /// An operation on two bindings, and the temporary that has its value.

@@ -124,6 +124,12 @@ impl<'a> Model<'a> {
         holding.max_by_key(|(_, class)| class.size).map(|(id, _)| id)
     }
 
+    /// The widest class that a value which is made in a fixed register can belong to.
+    pub fn home_of(&self, reg: Reg) -> Option<ClassId> {
+        let homes = self.classes.iter().filter(|(_, class)| class.members.contains(&reg)).map(|(_, class)| class.home);
+        homes.max_by_key(|&home| self.classes[home].size)
+    }
+
     /// The members of a class that the allocator hands out.
     pub fn order(&self, class: ClassId) -> Vec<Reg> {
         let class = &self.classes[class];

@@ -21,11 +21,11 @@ use crate::generate::with_meanings;
 use crate::records::Options;
 use query::Precision;
 pub use settings::Settings;
-use solver::{Answer, Solver};
+use solver::{Answer, Failure, Solver};
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use verdicts::Verdicts;
+use verdicts::{Known, Verdicts};
 
 #[doc(hidden)]
 #[derive(Default)]
@@ -129,19 +129,19 @@ fn decide(
         return Ok(Verdict::Refuted(inputs));
     }
     let exact = query::write(claim, Precision::Exact);
-    if verdicts.has(&exact.text) {
-        return Ok(Verdict::Remembered);
+    match verdicts.find(&exact.text) {
+        Some(Known::Proved) => return Ok(Verdict::Remembered),
+        Some(Known::TooSlow(limit)) if limit >= settings.time_limit => return Err(Failure::TooSlow(limit).to_string()),
+        _ => {}
     }
-    let proved = || {
-        verdicts.add(&exact.text).map_err(|error| format!("its proof cannot be kept: {error}"))?;
-        Ok(Verdict::Proved)
-    };
+    let keep = |known| verdicts.add(&exact.text, known).map_err(|error| format!("its verdict cannot be kept: {error}"));
+    let proved = || keep(Known::Proved).map(|()| Verdict::Proved);
     if let Some(outcome) = trial::on_all_values(claim) {
         return outcome.map_or_else(|inputs| Ok(Verdict::Refuted(inputs)), |()| proved());
     }
     // What holds whatever the products, quotients and floats are, holds for their true values too.
     let rough = Some(query::write(claim, Precision::Rough)).filter(|rough| rough.text != exact.text);
-    let mut reason = "the solver's values do not refute it".to_owned();
+    let mut reason = Failure::Other("the solver's values do not refute it".to_owned());
     for query in rough.iter().chain([&exact]) {
         let mut running = solver.take().map_or_else(|| Solver::start(settings), Ok)?;
         match running.ask(query) {
@@ -156,5 +156,8 @@ fn decide(
             Err(failure) => reason = failure,
         }
     }
-    Err(reason)
+    if let Failure::TooSlow(limit) = reason {
+        keep(Known::TooSlow(limit))?;
+    }
+    Err(reason.to_string())
 }

@@ -13,6 +13,6 @@ pub struct Settings {
     /// For each question to the solver.
     pub time_limit: Duration,
     pub threads: usize,
-    /// The folder that keeps what has been proved.
+    /// The folder that keeps the verdicts.
     pub verdicts: Option<PathBuf>,
 }

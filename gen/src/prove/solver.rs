@@ -2,6 +2,7 @@
 
 use super::query::Query;
 use super::settings::Settings;
+use std::fmt;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -14,6 +15,21 @@ pub(super) enum Answer {
     Impossible,
     /// A value for each variable of the claim.
     Example(Vec<u128>),
+}
+
+#[derive(Debug)]
+pub(super) enum Failure {
+    TooSlow(Duration),
+    Other(String),
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooSlow(limit) => write!(f, "the solver took more than {limit:?}"),
+            Self::Other(reason) => f.write_str(reason),
+        }
+    }
 }
 
 /// After a failure it may be in any state, and must be dropped.
@@ -59,15 +75,15 @@ impl Solver {
         _ = self.input.send(text.to_owned());
     }
 
-    fn line(&self, deadline: Instant) -> Result<String, String> {
+    fn line(&self, deadline: Instant) -> Result<String, Failure> {
         match self.output.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
             Ok(line) => Ok(line.trim().to_owned()),
-            Err(RecvTimeoutError::Timeout) => Err(format!("the solver took more than {:?}", self.time_limit)),
-            Err(RecvTimeoutError::Disconnected) => Err("the solver ended".to_owned()),
+            Err(RecvTimeoutError::Timeout) => Err(Failure::TooSlow(self.time_limit)),
+            Err(RecvTimeoutError::Disconnected) => Err(Failure::Other("the solver ended".to_owned())),
         }
     }
 
-    pub fn ask(&mut self, query: &Query) -> Result<Answer, String> {
+    pub fn ask(&mut self, query: &Query) -> Result<Answer, Failure> {
         let deadline = Instant::now() + self.time_limit;
         self.send(&format!("(reset)\n(set-option :produce-models true)\n{}", query.text));
         match &*self.line(deadline)? {
@@ -76,11 +92,11 @@ impl Solver {
                 let value = |name: &Option<String>| name.as_ref().map_or(Ok(0), |name| self.value(name, deadline));
                 query.variables.iter().map(value).collect::<Result<_, _>>().map(Answer::Example)
             }
-            other => Err(format!("the solver said `{other}`")),
+            other => Err(Failure::Other(format!("the solver said `{other}`"))),
         }
     }
 
-    fn value(&self, name: &str, deadline: Instant) -> Result<u128, String> {
+    fn value(&self, name: &str, deadline: Instant) -> Result<u128, Failure> {
         self.send(&format!("(get-value ({name}))\n"));
         let mut answer = self.line(deadline)?;
         while answer.matches('(').count() > answer.matches(')').count() {
@@ -89,7 +105,7 @@ impl Solver {
         let digits = answer.split_once('#').and_then(|(_, rest)| rest.trim_end_matches([')', ' ']).split_at_checked(1));
         let number =
             digits.and_then(|(base, digits)| u128::from_str_radix(digits, if base == "x" { 16 } else { 2 }).ok());
-        number.ok_or_else(|| format!("the solver said `{answer}`"))
+        number.ok_or_else(|| Failure::Other(format!("the solver said `{answer}`")))
     }
 }
 

@@ -1,9 +1,21 @@
-//! The queries that have been proved, each in a file. A proof is of a query's whole text, so it never goes stale.
+//! What has come of earlier queries, each in a file. A verdict is on a query's whole text, so it never goes stale.
 
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Known {
+    Proved,
+    /// The solver had this long, and gave no answer.
+    TooSlow(Duration),
+}
+
+/// The first line of a file, which is a comment to a solver. A number of milliseconds follows the second.
+const PROVED: &str = "; proved";
+const TOO_SLOW: &str = "; not decided in ms: ";
 
 pub(super) struct Verdicts {
     folder: Option<PathBuf>,
@@ -23,11 +35,19 @@ impl Verdicts {
     }
 
     /// The text is compared, so neither a hash that collides nor a file that was cut short passes for a proof.
-    pub fn has(&self, query: &str) -> bool {
-        self.file(query).is_some_and(|file| std::fs::read(file).is_ok_and(|kept| kept == query.as_bytes()))
+    pub fn find(&self, query: &str) -> Option<Known> {
+        let kept = std::fs::read_to_string(self.file(query)?).ok()?;
+        match kept.split_once('\n').filter(|&(_, text)| text == query)?.0 {
+            PROVED => Some(Known::Proved),
+            line => Some(Known::TooSlow(Duration::from_millis(line.strip_prefix(TOO_SLOW)?.parse().ok()?))),
+        }
     }
 
-    pub fn add(&self, query: &str) -> io::Result<()> {
-        self.file(query).map_or(Ok(()), |file| std::fs::write(file, query))
+    pub fn add(&self, query: &str, known: Known) -> io::Result<()> {
+        let line = match known {
+            Known::Proved => PROVED.to_owned(),
+            Known::TooSlow(limit) => format!("{TOO_SLOW}{}", limit.as_millis()),
+        };
+        self.file(query).map_or(Ok(()), |file| std::fs::write(file, format!("{line}\n{query}")))
     }
 }

@@ -88,6 +88,7 @@ impl<'a> Model<'a> {
             inverse: None,
             pair: None,
             is_linked: false,
+            derived: Vec::new(),
             upper: record.at("Upper").optional().map_or(Ok(Upper::Unknown), upper)?,
             cost: record.at("Cost").within(0..=MAX_COST)?,
             operands,

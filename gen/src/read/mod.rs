@@ -27,6 +27,7 @@ mod order;
 mod patterns;
 mod reading;
 mod registers;
+pub(crate) mod sketch;
 mod snippet;
 mod template;
 mod terms;
@@ -42,8 +43,8 @@ use crate::model::meanings::Meanings;
 use crate::model::probes::Probing;
 use crate::records::{Record, Records};
 use bumpalo::Bump;
-pub(crate) use meaning::read_meanings;
 use order::named_first;
+pub(crate) use patterns::MAX_BINDINGS;
 use tablesmith_isa::register::RegSet;
 use tablesmith_isa::types::Type;
 
@@ -72,7 +73,7 @@ pub(crate) fn read<'a>(
     records: &'a Records,
     target: Record<'a>,
     errors: &mut Vec<Diagnostic>,
-) -> Result<Model<'a>> {
+) -> Result<(Model<'a>, Meanings<'a>)> {
     let all = Enabled::by(records, target)?;
     let frame = match all.of("Frame")[..] {
         [] => return Err(target.fault("this target has no `Frame`")),
@@ -93,7 +94,7 @@ pub(crate) fn read<'a>(
         return Err(Diagnostic::already_reported());
     }
     read_encodings(&mut model, &all, errors);
-    read_selection(&mut model, &all, errors);
+    let meanings = read_selection(&mut model, &all, errors);
     read_steps(&mut model, &all, errors);
     for record in all.of("CallingConv") {
         match model.read_convention(record) {
@@ -104,7 +105,7 @@ pub(crate) fn read<'a>(
     model.inline = all.of("InlineRule");
     calls::prefer_own(&mut model.conventions);
     model.conventions.sort_by_key(|convention| convention.number);
-    Ok(model)
+    Ok((model, meanings))
 }
 
 fn read_registers<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec<Diagnostic>) {
@@ -145,6 +146,7 @@ fn read_encodings<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec
 /// Reads the compiler's instructions, or those that are for assembly only.
 fn read_instructions<'a>(
     model: &mut Model<'a>,
+    meanings: &mut Meanings<'a>,
     all: &Enabled<'a>,
     are_for_assembly: bool,
     errors: &mut Vec<Diagnostic>,
@@ -155,19 +157,27 @@ fn read_instructions<'a>(
             model.instructions.add(record, model.read_instruction(record), errors);
         }
     }
+    // Macros are read by what their instructions do to the flags.
+    for opcode in model.instructions.ids().skip(known) {
+        errors.extend(meaning::read_instruction(model, meanings, opcode).err());
+    }
     for opcode in model.instructions.ids().skip(known) {
         errors.extend(model.link_instruction(opcode).err());
     }
 }
 
 /// Adds to a whole model what only assembly has, and gives all of it as `isa`'s data.
-pub(crate) fn read_machine<'a>(model: &mut Model<'a>, errors: &mut Vec<Diagnostic>) -> Result<Described<'a>> {
+pub(crate) fn read_machine<'a>(
+    model: &mut Model<'a>,
+    meanings: &mut Meanings<'a>,
+    errors: &mut Vec<Diagnostic>,
+) -> Result<Described<'a>> {
     let all = Enabled::by(model.records, model.target)?;
     // Nothing that the compiler's side names may be for assembly only, so that is read first.
     let jump = model.jump()?;
     let nops = model.nops(model.target.at("Nops"))?;
     let compiled = model.instructions.len();
-    read_instructions(model, &all, true, errors);
+    read_instructions(model, meanings, &all, true, errors);
     if !errors.is_empty() {
         return Err(Diagnostic::already_reported());
     }
@@ -185,7 +195,7 @@ pub(crate) fn read_probing<'a>(
 }
 
 /// Reads the operations, the instructions, and the ways from the one to the other.
-fn read_selection<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec<Diagnostic>) {
+fn read_selection<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec<Diagnostic>) -> Meanings<'a> {
     let mut operations = all.of("Operation");
     // A call in LLVM IR means the first intrinsic that fits it, so the description's own come before built-in ones.
     operations.sort_by_key(|record| record.layer() == Layer::BuiltIn);
@@ -195,7 +205,8 @@ fn read_selection<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec
     for record in all.of("AddressMode") {
         model.modes.add(record, model.read_mode(record), errors);
     }
-    read_instructions(model, all, false, errors);
+    let mut meanings = meaning::read_groundwork(model, errors);
+    read_instructions(model, &mut meanings, all, false, errors);
     for record in all.of("Fold") {
         errors.extend(model.read_fold(record).err());
     }
@@ -205,6 +216,7 @@ fn read_selection<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec
     for record in all.of("Lowering") {
         model.lowerings.add(record, model.read_lowering(record), errors);
     }
+    meanings
 }
 
 /// Reads the templates that the engines insert by themselves.

@@ -13,23 +13,22 @@ use crate::model::tree::{Node, Shape};
 use crate::records::{Dag, Record};
 use tablesmith_isa::instruction::Role;
 use tablesmith_isa::op::Op;
-use tablesmith_isa::register::{ClassId, Reg};
 use tablesmith_isa::template::{Opcode, Statement};
 use tablesmith_isa::term::Term;
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
 /// As many as the engine's `Bindings` has room for.
-const MAX_BINDINGS: usize = 16;
+pub(crate) const MAX_BINDINGS: usize = 16;
 /// A `Term::Temp` numbers them with a byte.
 const MAX_TEMPS: usize = 255;
 
 /// The types that a register operand can take.
-struct OperandTypes {
+pub(super) struct OperandTypes {
     /// Those whose home has registers for it.
     possible: Types,
     /// Those of its own class.
-    own: Types,
+    pub own: Types,
 }
 
 /// Reads the result of a pattern, or the parts of a form.
@@ -134,7 +133,7 @@ impl<'a> Model<'a> {
         }
     }
 
-    fn operand_types(&self, kind: Kind) -> OperandTypes {
+    pub(super) fn operand_types(&self, kind: Kind) -> OperandTypes {
         let members = match &kind {
             Kind::Class(class) => &self.classes[*class].members[..],
             Kind::Fixed(reg) => std::slice::from_ref(reg),
@@ -144,12 +143,6 @@ impl<'a> Model<'a> {
         let possible = sharing.fold(Types::EMPTY, |all, (_, class)| all.or(class.holds));
         let own = if let Kind::Class(class) = kind { self.classes[self.classes[class].home].holds } else { possible };
         OperandTypes { possible, own }
-    }
-
-    /// The widest class that a value which is made in a fixed register can belong to.
-    fn home_of(&self, reg: Reg) -> Option<ClassId> {
-        let homes = self.classes.iter().filter(|(_, class)| class.members.contains(&reg)).map(|(_, class)| class.home);
-        homes.max_by_key(|&home| self.classes[home].size)
     }
 }
 
@@ -167,6 +160,7 @@ impl<'m, 'a> Reader<'m, 'a> {
             also: None,
             priority: 0,
             cost: 0,
+            is_derived: false,
         };
         Ok(Self { model, place, inference, pattern, made: Vec::new(), origins: Vec::new() })
     }
@@ -275,12 +269,11 @@ impl<'m, 'a> Reader<'m, 'a> {
 
     /// A new value for a result of the instruction `title`.
     fn temp(&mut self, result: &Operand, title: &str) -> Result<Term<'a>> {
-        let class = match result.kind {
-            Kind::Class(class) => Some(self.model.classes[class].home),
-            Kind::Fixed(reg) => self.model.home_of(reg),
+        if !result.is_register() {
             // The offset of a value that lives in memory.
-            _ => return Ok(Term::Int(0)),
-        };
+            return Ok(Term::Int(0));
+        }
+        let class = self.model.home_of_operand(result);
         let homeless = || self.place.fault_at(title, format!("`${}` of `{title}` is in no class", result.name));
         self.pattern.temps.push(class.ok_or_else(homeless)?);
         self.origins.push((result.kind, format!("the result of `{title}`")));

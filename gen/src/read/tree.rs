@@ -177,6 +177,12 @@ impl<'m, 'a> Inference<'m, 'a> {
 
     /// Reads the operands of an operation whose type is the variable `result`.
     fn operands(&mut self, op: OpId, arguments: &[Argument<'a>], result: usize) -> Result<Vec<Node<'a>>> {
+        let variables = self.apply(op, result)?;
+        arguments.iter().zip(variables).map(|(&argument, variable)| self.node(argument, variable)).collect()
+    }
+
+    /// The variables of the operands of an operation whose type is the variable `result`.
+    pub fn apply(&mut self, op: OpId, result: usize) -> Result<Vec<usize>> {
         let operation = &self.model.operations[op];
         let name = self.model.operations.name(op);
         let own = operation.scheme.variables.map(|types| self.variable(types, format!("`{name}`")));
@@ -187,11 +193,7 @@ impl<'m, 'a> Inference<'m, 'a> {
         };
         let given = variable(self, operation.scheme.result, "the result");
         self.merge(result, given)?;
-        let operand = |(&argument, &slot): (&Argument<'a>, &Slot)| {
-            let variable = variable(self, slot, "this operand");
-            self.node(argument, variable)
-        };
-        arguments.iter().zip(&operation.scheme.operands).map(operand).collect()
+        Ok(operation.scheme.operands.iter().map(|&slot| variable(self, slot, "this operand")).collect())
     }
 
     /// Drops the types that no conversion could have, and gives each node those that are left.

@@ -4,6 +4,7 @@
 //! `html`, which escapes it.
 
 mod calls;
+mod derived;
 mod encodings;
 mod html;
 mod operations;
@@ -19,9 +20,10 @@ use std::path::Path;
 
 type Section = fn(&Finished<'_, '_>) -> Html;
 
-const SECTIONS: [(&str, Section); 6] = [
+const SECTIONS: [(&str, Section); 7] = [
     ("Registers", registers::section),
     ("Operations", operations::section),
+    ("Derived", derived::section),
     ("Conventions", calls::conventions),
     ("Frame", calls::frame),
     ("Encodings", encodings::section),

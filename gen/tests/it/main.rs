@@ -3,6 +3,7 @@
 mod checks;
 #[path = "../common/mod.rs"]
 mod common;
+mod derived;
 mod files;
 mod language;
 mod limits;

@@ -99,6 +99,11 @@ impl Formula {
                     this.binary(op, x, y)
                 })
             }
+            (Kind::Int(Shl), &[x, count]) if low == 0 && self.at_most(count) < bits.into() => {
+                let x = self.slice(x, 0, bits);
+                let count = self.slice(count, 0, bits);
+                self.binary(Shl, x, count)
+            }
             (Kind::Int(Select), &[test, yes, no]) => {
                 self.remembering(Node::new(Kind::Slice(low as u8), bits, &[a]), |this| {
                     let yes = this.slice(yes, low, bits);
@@ -144,10 +149,14 @@ impl Formula {
 
     /// A number that a node's unsigned value never exceeds.
     fn at_most(&self, id: NodeId) -> u128 {
+        let greatest = u128::MAX >> (u128::BITS - self.bits(id));
         match (self[id].kind, self[id].operands()) {
             (Kind::Constant(value), _) => value,
             (Kind::Int(Zext), &[narrow]) | (Kind::Int(And), &[_, narrow]) => self.at_most(narrow),
-            _ => u128::MAX >> (u128::BITS - self.bits(id)),
+            (Kind::Int(Mul), &[a, b]) if let Some(factor) = self.as_constant(b) => {
+                self.at_most(a).saturating_mul(factor.unsigned()).min(greatest)
+            }
+            _ => greatest,
         }
     }
 
@@ -156,11 +165,17 @@ impl Formula {
         self[id].operands().try_into().ok().filter(|_| self[id].kind == Kind::Int(op))
     }
 
+    /// The two values that some nodes extend, if they do so in one way and from one width.
+    fn extended_alike(&self, a: NodeId, b: NodeId) -> Option<[NodeId; 2]> {
+        let are_extended = matches!(self[a].kind, Kind::Int(Zext | Sext)) && self[a].kind == self[b].kind;
+        let narrow = are_extended.then(|| [a, b].map(|each| self[each].operands()[0]));
+        narrow.filter(|&[x, y]| self.bits(x) == self.bits(y))
+    }
+
     /// A quotient or a remainder of values that are extended from one width, as the same at that width.
     fn narrower_division(&mut self, op: Op, a: NodeId, b: NodeId) -> Option<NodeId> {
         let extend = if matches!(op, Sdiv | Srem) { Sext } else { Zext };
-        let narrow = |id: NodeId| (self[id].kind == Kind::Int(extend)).then(|| self[id].operands()[0]);
-        let (x, y) = narrow(a).zip(narrow(b)).filter(|&(x, y)| self.bits(x) == self.bits(y))?;
+        let [x, y] = self.extended_alike(a, b).filter(|_| self[a].kind == Kind::Int(extend))?;
         let bits = self.bits(a);
         let result = self.binary(op, x, y);
         let extended = self.int(extend, bits, &[result]);
@@ -188,6 +203,15 @@ impl Formula {
         let [x, y] = self.operands_of(less, a)?;
         let is_equality = self.operands_of(IcmpEq, b).is_some_and(|same| same == [x, y] || same == [y, x]);
         is_equality.then(|| self.binary(if less == IcmpSlt { IcmpSle } else { IcmpUle }, x, y))
+    }
+
+    /// A number that it never falls below.
+    fn at_least(&self, id: NodeId) -> u128 {
+        match (self[id].kind, self[id].operands()) {
+            (Kind::Constant(value), _) => value,
+            (Kind::Int(Or), &[_, other]) => self.at_least(other),
+            _ => 0,
+        }
     }
 
     fn is_complement(&self, a: NodeId, of: NodeId) -> bool {
@@ -218,11 +242,19 @@ impl Formula {
             Or if self.is(b, -1) => b,
             And | Or if a == b => a,
             And if self.is_complement(b, a) => self.constant(bits, 0),
-            Or if self.is_complement(b, a) => self.constant(bits, -1),
+            Or | Xor if self.is_complement(b, a) => self.constant(bits, -1),
+            And if let Some(mask) = self.as_constant(b).filter(|mask| (mask.unsigned() + 1).is_power_of_two()) => {
+                let low = self.slice(a, 0, mask.unsigned().count_ones());
+                self.int(Zext, bits, &[low])
+            }
+            And | Or | Xor if let Some([x, y]) = self.extended_alike(a, b) => {
+                let narrow = self.binary(op, x, y);
+                self.add(self[a].with_operands(|_| narrow))
+            }
             Sub | Xor if a == b => self.constant(bits, 0),
             Xor if self[a].kind == Kind::Int(Xor) && self[a].operands()[1] == b => self[a].operands()[0],
             IcmpEq | IcmpUlt | IcmpSlt if a == b => self.truth(op == IcmpEq),
-            IcmpUlt if self.as_constant(b).is_some_and(|limit| self.at_most(a) < limit.unsigned()) => self.truth(true),
+            IcmpUlt if self.at_most(a) < self.at_least(b) => self.truth(true),
             IcmpEq if bits == 1 && self.is(b, 1) => a,
             IcmpEq if bits == 1 && self.is(b, 0) => self.not(a),
             IcmpEq if matches!(self[a].kind, Kind::Int(Zext | Sext)) && self.is(b, 0) => {

@@ -94,6 +94,7 @@ fn any_node(formula: &Formula, pool: &[NodeId], next: &mut impl FnMut() -> u64) 
             &[if bits == 8 { nibble } else { test }],
         ),
         2 => Node::new(Kind::Join, 8, &[nibble, other]),
+        5 if bits == 8 => Node::new(Kind::Int(Shl), 8, &[a, b]),
         3 | 4 => Node::new(Kind::Slice([0, 0, 2, 4][next() as usize % 4]), bits.min(4), &[byte]),
         _ => {
             let op = binary[next() as usize % binary.len()];

@@ -12,6 +12,7 @@ pub mod listings;
 pub mod make;
 pub mod mutants;
 pub mod packages;
+pub mod proofs;
 pub mod real;
 pub mod stress;
 pub mod torture;

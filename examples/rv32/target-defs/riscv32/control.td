@@ -6,14 +6,6 @@ def : Pat<(icmp_ne i32:$a, $b), (SLTU ZERO, (XOR $a, $b))>;
 def : Pat<(icmp_sge i32:$a, $b), (XORI (SLT $a, $b), 1)>;
 def : Pat<(icmp_uge i32:$a, $b), (XORI (SLTU $a, $b), 1)>;
 
-class BranchOn<Operation test, Instruction branch>
-    : Pat<(brcond (test i32:$a, $b), $target), (branch $a, $b, $target)>;
-def : BranchOn<icmp_eq, BEQ>;
-def : BranchOn<icmp_ne, BNE>;
-def : BranchOn<icmp_slt, BLT>;
-def : BranchOn<icmp_sge, BGE>;
-def : BranchOn<icmp_ult, BLTU>;
-def : BranchOn<icmp_uge, BGEU>;
 def : Pat<(brcond $c, $target), (BNE $c, ZERO, $target)>;
 
 // There is no conditional move, so a macro branches round a plain one.

@@ -3,7 +3,7 @@
 class Arithmetic<bits<7> funct7, bits<3> funct3>
     : Instruction<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), !tolower(NAME) # "\t$rd, $rs1, $rs2",
                   [RType<funct7, funct3>]>;
-// `Gives` and `Doing` say what an instruction does, and every pattern is checked against that.
+// `Gives` and `Doing` say what an instruction does, which makes it the pattern for that.
 class Computes<Operation op, dag right = (seq $rs2)> : Gives<(op $rs1, right)>;
 class Divides<dag byZero, dag otherwise> : Gives<(select (icmp_eq $rs2, 0), byZero, otherwise)>;
 defvar overflows = (and (icmp_eq $rs1, 0x80000000), (icmp_eq $rs2, -1));
@@ -43,15 +43,14 @@ def SRAI  : Immediate<uimm5, ShiftType<0b0100000, 0b101>>, Gives<(ashr $rs1, $im
 def LUI   : Instruction<(outs GPR:$rd), (ins uimm20:$imm), "lui\t$rd, $imm", [UType<>]>,
             Gives<(shl $imm, 12)>;
 
-// `Upper` says what an instruction leaves in the upper bits, so that needless extensions go.
 class Load<bits<3> funct3>
     : Instruction<(outs GPR:$rd), (ins Memory:$address), !tolower(NAME) # "\t$rd, $address",
                   [LoadType<funct3>]>;
-def LB  : Load<0b000>, Gives<(sext (i8 (load $address)))> { let Upper = SignAbove<8>; }
-def LH  : Load<0b001>, Gives<(sext (i16 (load $address)))> { let Upper = SignAbove<16>; }
+def LB  : Load<0b000>, Gives<(sext (i8 (load $address)))>;
+def LH  : Load<0b001>, Gives<(sext (i16 (load $address)))>;
 def LW  : Load<0b010>, Gives<(load $address)>;
-def LBU : Load<0b100>, Gives<(zext (i8 (load $address)))> { let Upper = ZeroAbove<8>; }
-def LHU : Load<0b101>, Gives<(zext (i16 (load $address)))> { let Upper = ZeroAbove<16>; }
+def LBU : Load<0b100>, Gives<(zext (i8 (load $address)))>;
+def LHU : Load<0b101>, Gives<(zext (i16 (load $address)))>;
 
 class Store<bits<3> funct3>
     : Instruction<(outs), (ins GPR:$rs2, Memory:$address), !tolower(NAME) # "\t$rs2, $address",
@@ -60,19 +59,17 @@ def SB : Store<0b000>, Doing<[(store (i8 $rs2), $address)]>;
 def SH : Store<0b001>, Doing<[(store (i16 $rs2), $address)]>;
 def SW : Store<0b010>, Doing<[(store $rs2, $address)]>;
 
-// A branch that does not reach becomes its inverse, round a jump.
-class Branch<bits<3> funct3, Operation test, string inverse>
+// A branch that does not reach becomes the opposite one, round a jump.
+class Branch<bits<3> funct3, Operation test>
     : Instruction<(outs), (ins GPR:$rs1, GPR:$rs2, Label<SImm<12, 1>>:$target),
-                  !tolower(NAME) # "\t$rs1, $rs2, $target", [BType<funct3>]> {
-  let Does = [(when (test $rs1, $rs2), (set PC, $target))];
-  let Inverse = inverse;
-}
-def BEQ  : Branch<0b000, icmp_eq, "BNE">;
-def BNE  : Branch<0b001, icmp_ne, "BEQ">;
-def BLT  : Branch<0b100, icmp_slt, "BGE">;
-def BGE  : Branch<0b101, icmp_sge, "BLT">;
-def BLTU : Branch<0b110, icmp_ult, "BGEU">;
-def BGEU : Branch<0b111, icmp_uge, "BLTU">;
+                  !tolower(NAME) # "\t$rs1, $rs2, $target", [BType<funct3>]>,
+      Doing<[(when (test $rs1, $rs2), (set PC, $target))]>;
+def BEQ  : Branch<0b000, icmp_eq>;
+def BNE  : Branch<0b001, icmp_ne>;
+def BLT  : Branch<0b100, icmp_slt>;
+def BGE  : Branch<0b101, icmp_sge>;
+def BLTU : Branch<0b110, icmp_ult>;
+def BGEU : Branch<0b111, icmp_uge>;
 
 def J : Instruction<(outs), (ins Label<SImm<20, 1>>:$target), "j\t$target",
                     [Fixed<0x0000006f, (fixups R_RISCV_JAL:$target)>]>, Doing<[(set PC, $target)]>;

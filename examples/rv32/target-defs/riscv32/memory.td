@@ -1,16 +1,4 @@
-// Loads, stores and the addresses of symbols.
-
-multiclass Access<ValueType type, Instruction reads, Instruction writes> {
-  def : Pat<(type (load Memory:$m)), (reads $m)>;
-  def : Pat<(store type:$a, Memory:$m), (writes $a, $m)>;
-}
-defm : Access<i8, LBU, SB>;
-defm : Access<i16, LHU, SH>;
-defm : Access<i32, LW, SW>;
-
-// A larger pattern wins, so these take the extension along where the load has no other user.
-def : Pat<(word (sext (i8 (load Memory:$m)))), (LB $m)>;
-def : Pat<(word (sext (i16 (load Memory:$m)))), (LH $m)>;
+// The addresses of symbols.
 
 // `lui` and `addi` again, with their immediates left to the linker.
 class High<string modifier, Relocation relocation>

@@ -8,12 +8,12 @@ use crate::read::terms::Argument;
 use crate::records::Dag;
 use tablesmith_isa::evaluate::Int;
 use tablesmith_isa::instruction::Role;
-use tablesmith_isa::meaning::{Action, Effect, Location, Meaning};
+use tablesmith_isa::meaning::{Action, Effect, Location};
 use tablesmith_isa::op::Op;
 use tablesmith_isa::types::Type;
 
 impl<'a> Reader<'_, 'a> {
-    pub(super) fn effects(mut self) -> Result<Meaning> {
+    pub(super) fn effects(&mut self) -> Result<()> {
         for dag in self.place.dags()? {
             self.effect(&dag)?;
         }
@@ -26,7 +26,7 @@ impl<'a> Reader<'_, 'a> {
             self.operands.iter().enumerate().find(|(index, operand)| operand.role != Role::Use && !is_set(*index));
         match unset {
             Some((_, operand)) => Err(self.place.fault(format!("`Does` never sets the result `${}`", operand.name))),
-            None => Ok(self.meaning),
+            None => Ok(()),
         }
     }
 
@@ -104,12 +104,8 @@ impl<'a> Reader<'_, 'a> {
         let ty = if let Guess::Firm(ty) = self.guess(argument) { ty } else { Type::int(bits) };
         let mut value = self.bits_of(argument, ty)?;
         let home = match location {
-            Location::Operand(index) => match self.operands[usize::from(index)].kind {
-                Kind::Class(class) => Some(self.model.classes[class].home),
-                Kind::Fixed(reg) => self.model.class_of(reg),
-                _ => None,
-            },
-            Location::Register(reg) => self.model.class_of(reg),
+            Location::Operand(index) => self.model.home_of_operand(&self.operands[usize::from(index)]),
+            Location::Register(reg) => self.model.home_of(reg),
             _ => None,
         };
         if let Some(holding) = self.meanings.holdings.get(&ty).filter(|_| home == self.model.home(ty)) {

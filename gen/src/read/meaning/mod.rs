@@ -1,9 +1,8 @@
 //! Reads what instructions, address modes and relocations mean.
-//!
-//! It takes a whole model, and nothing in that depends on it: a description without meanings is read as before.
 
 mod effects;
 mod functions;
+mod implicit;
 pub(super) mod probes;
 mod typing;
 mod values;
@@ -13,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::fields::Place;
 use crate::layers::Layer;
 use crate::model::Model;
-use crate::model::meanings::{Expression, Fill, Holding, Meanings, Relocated, State};
+use crate::model::meanings::{Application, Expression, Fill, Holding, Meanings, Relocated, State};
 use crate::model::operands::{Kind, Operand};
 use crate::records::Record;
 use tablesmith_isa::evaluate::Int;
@@ -21,6 +20,7 @@ use tablesmith_isa::instruction::Role;
 use tablesmith_isa::meaning::core::Value;
 use tablesmith_isa::meaning::{Meaning, NodeId, StateId};
 use tablesmith_isa::register::Reg;
+use tablesmith_isa::template::Opcode;
 use tablesmith_isa::types::Type;
 
 /// Reads one field.
@@ -31,6 +31,7 @@ struct Reader<'r, 'a> {
     operands: &'r [Operand],
     meaning: Meaning,
     names: Vec<(&'a str, Value)>,
+    applications: Vec<Application>,
     /// Whether the effect that is being read happens.
     guard: NodeId,
     /// How the operation that is being read rounds, if not as in the IR.
@@ -41,7 +42,17 @@ impl<'r, 'a> Reader<'r, 'a> {
     fn new(model: &'r Model<'a>, meanings: &'r Meanings<'a>, place: Place<'a>, operands: &'r [Operand]) -> Self {
         let mut meaning = Meaning::default();
         let guard = meaning.formula.truth(true);
-        Self { model, meanings, place, operands, meaning, names: Vec::new(), guard, rounding: None }
+        Self {
+            model,
+            meanings,
+            place,
+            operands,
+            meaning,
+            names: Vec::new(),
+            applications: Vec::new(),
+            guard,
+            rounding: None,
+        }
     }
 
     /// The field as a value of the pointers' type.
@@ -58,13 +69,12 @@ impl<'r, 'a> Reader<'r, 'a> {
     }
 }
 
-pub(crate) fn read_meanings<'a>(model: &Model<'a>, errors: &mut Vec<Diagnostic>) -> Meanings<'a> {
-    let mut meanings = Meanings::default();
-    if only_borrows_meanings(model) {
-        return meanings;
-    }
+/// Reads all that the meanings of instructions build on.
+pub(super) fn read_groundwork<'a>(model: &Model<'a>, errors: &mut Vec<Diagnostic>) -> Meanings<'a> {
+    let mut meanings = Meanings { are_borrowed: only_borrows_meanings(model), ..Meanings::default() };
+    let errors = if meanings.are_borrowed { &mut Vec::new() } else { errors };
     for record in model.records.derived_from("State") {
-        let state = read_state(record, meanings.states.len());
+        let state = read_state(model, record, meanings.states.len());
         meanings.states.add(record, state, errors);
     }
     for state in meanings.states.ids() {
@@ -74,8 +84,11 @@ pub(crate) fn read_meanings<'a>(model: &Model<'a>, errors: &mut Vec<Diagnostic>)
         errors.extend(read_clearing(model, whole, &mut meanings).err());
     }
     meanings.holdings.insert(Type::I1, Holding { fill: Fill::Zeros, up_to: u32::MAX });
-    for class in model.classes.ids() {
-        errors.extend(read_holdings(model, model.classes.record(class), &mut meanings).err());
+    let mut holdings: Vec<_> = model.records.derived_from("Holding").collect();
+    // The description's own replace those of a built-in one.
+    holdings.sort_by_key(|record| record.layer());
+    for record in holdings {
+        errors.extend(read_holding(model, record, &mut meanings).err());
     }
     for (id, mode) in model.modes.iter() {
         let Some(place) = model.modes.record(id).at("Means").optional() else { continue };
@@ -89,18 +102,30 @@ pub(crate) fn read_meanings<'a>(model: &Model<'a>, errors: &mut Vec<Diagnostic>)
         meanings.relocations.push(relocated.map_err(|error| errors.push(error)).ok().flatten());
     }
     functions::read_all(model, &mut meanings, errors);
-    for (opcode, instruction) in model.instructions.iter() {
-        let Some(place) = model.instructions.record(opcode).at("Does").optional() else { continue };
-        let read = match instruction.is_macro() {
-            true => Err(place.fault("a macro does what its expansion does, so it has no `Does`")),
-            false => Reader::new(model, &meanings, place, &instruction.operands).effects(),
-        };
-        match read {
-            Ok(meaning) => _ = meanings.instructions.insert(opcode, meaning),
-            Err(error) => errors.push(error),
-        }
-    }
     meanings
+}
+
+/// Reads an instruction's `Does`, and adds the registers that it names to the instruction's `Defs` and `Uses`.
+pub(super) fn read_instruction<'a>(model: &mut Model<'a>, meanings: &mut Meanings<'a>, opcode: Opcode) -> Result<()> {
+    let record = model.instructions.record(opcode);
+    let Some(place) = record.at("Does").optional() else { return Ok(()) };
+    if model.instructions[opcode].is_macro() {
+        return Err(place.fault("a macro does what its expansion does, so it has no `Does`"));
+    }
+    let is_compiled = !record.at("AssemblyOnly").flag();
+    if is_compiled {
+        implicit::add_registers(model, meanings, opcode, place)?;
+    }
+    let mut reader = Reader::new(model, meanings, place, &model.instructions[opcode].operands);
+    if let Err(error) = reader.effects() {
+        return if meanings.are_borrowed { Ok(()) } else { Err(error) };
+    }
+    let Reader { meaning, applications, .. } = reader;
+    if is_compiled {
+        meanings.applications.insert(opcode, applications);
+    }
+    meanings.instructions.insert(opcode, meaning);
+    Ok(())
 }
 
 /// Whether a description says nothing of meanings, and has built-in instructions with registers of its own. What
@@ -109,16 +134,17 @@ fn only_borrows_meanings(model: &Model<'_>) -> bool {
     let is_own = |record: Record<'_>| record.layer() == Layer::Own;
     let has_own_registers =
         model.classes.iter().any(|(id, class)| !class.holds.is_empty() && is_own(model.classes.record(id)));
-    let mut instructions = model.instructions.ids().map(|opcode| model.instructions.record(opcode));
+    let mut instructions = model.records.derived_from("Instruction");
     has_own_registers && !instructions.any(|record| is_own(record) && record.at("Does").optional().is_some())
 }
 
-fn read_state(record: Record<'_>, earlier: usize) -> Result<State> {
+fn read_state<'a>(model: &Model<'a>, record: Record<'a>, earlier: usize) -> Result<State> {
     if earlier > u16::MAX.into() {
         return Err(record.fault(format!("a target has at most {earlier} states")));
     }
     let bits = record.at("Width").within(1..=Int::MAX_BITS.into())?;
-    Ok(State { bits, usual: record.at("Usual").optional().map(Place::int).transpose()? })
+    let within = record.at("Within").optional().map(|place| model.register(place)).transpose()?;
+    Ok(State { bits, within, usual: record.at("Usual").optional().map(Place::int).transpose()? })
 }
 
 fn read_address<'a>(model: &Model<'a>, state: StateId, meanings: &mut Meanings<'a>) -> Result<()> {
@@ -147,21 +173,18 @@ fn read_clearing<'a>(model: &Model<'a>, whole: Reg, meanings: &mut Meanings<'a>)
     Ok(())
 }
 
-fn read_holdings<'a>(model: &Model<'a>, class: Record<'a>, meanings: &mut Meanings<'a>) -> Result<()> {
-    let place = class.at("Holdings");
-    for record in place.records()? {
-        let ty = model.value_type(record.at("Type"))?;
-        if model.home(ty).is_none_or(|home| model.classes.record(home) != class) {
-            return Err(place.fault(format!("{} does not hold {}", class.title(), ty.name())));
-        }
-        let fill = match record.at("Fill").choice(&["Zeros", "Ones", "Sign"])? {
-            "Zeros" => Fill::Zeros,
-            "Ones" => Fill::Ones,
-            _ => Fill::Sign,
-        };
-        let up_to = record.at("UpTo").within(0..=Int::MAX_BITS.into())?;
-        meanings.holdings.insert(ty, Holding { fill, up_to: if up_to == 0 { u32::MAX } else { up_to } });
+fn read_holding<'a>(model: &Model<'a>, record: Record<'a>, meanings: &mut Meanings<'a>) -> Result<()> {
+    let ty = model.value_type(record.at("Type"))?;
+    if model.home(ty).is_none() && record.layer() == Layer::Own {
+        return Err(record.fault(format!("no class holds {}", ty.name())));
     }
+    let fill = match record.at("Fill").choice(&["Zeros", "Ones", "Sign"])? {
+        "Zeros" => Fill::Zeros,
+        "Ones" => Fill::Ones,
+        _ => Fill::Sign,
+    };
+    let up_to = record.at("UpTo").within(0..=Int::MAX_BITS.into())?;
+    meanings.holdings.insert(ty, Holding { fill, up_to: if up_to == 0 { u32::MAX } else { up_to } });
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 use super::Reader;
 use super::typing::{Guess, converts, integer};
 use crate::diagnostic::Result;
+use crate::model::meanings::Application;
 use crate::read::template::Inputs;
 use crate::read::terms::Argument;
 use crate::records::Dag;
@@ -137,7 +138,7 @@ impl<'a> Reader<'_, 'a> {
                     dag.operator.as_record().is_some_and(|record| matches!(record.keyword(), "fptosi" | "fptoui"))
                 };
                 let conversion = inner.0.as_dag().filter(converts).ok_or_else(|| misused(self))?;
-                return Ok(self.operation(inner, &conversion, ty)?.value);
+                return self.operation(inner, &conversion, ty, |_, applied| applied.value);
             }
             ("signals", &[inner]) => {
                 let floats = self.as_guessed(inner)?;
@@ -179,10 +180,7 @@ impl<'a> Reader<'_, 'a> {
                 let address = self.bits_of(address, self.model.pointer)?;
                 self.meaning.input(Source::Memory { address, guard: self.guard }, ty.bits())
             }
-            _ if operator.is_a("Operation") => {
-                let applied = self.operation(whole, dag, ty)?;
-                return Ok(self.or_undefined(applied));
-            }
+            _ if operator.is_a("Operation") => return self.operation(whole, dag, ty, Self::or_undefined),
             ("", _) => return Err(self.fault(whole, format!("{} is not an operation", operator.title()))),
             _ => return Err(misused(self)),
         };
@@ -210,8 +208,14 @@ impl<'a> Reader<'_, 'a> {
         value
     }
 
-    /// An operation of the core IR.
-    fn operation(&mut self, whole: Argument<'a>, dag: &Dag<'a>, wanted: Type) -> Result<Applied> {
+    /// An operation of the core IR. `settle` says what it gives where the IR leaves that open.
+    fn operation(
+        &mut self,
+        whole: Argument<'a>,
+        dag: &Dag<'a>,
+        wanted: Type,
+        settle: fn(&mut Self, Applied) -> Value,
+    ) -> Result<Value> {
         let id = self.model.operation(dag, self.place)?;
         let op = self.model.operations[id].op;
         let arguments = &dag.arguments[..];
@@ -232,9 +236,12 @@ impl<'a> Reader<'_, 'a> {
         };
         let operands =
             arguments.iter().zip(types).map(|(&each, ty)| self.value(each, ty)).collect::<Result<Vec<_>>>()?;
-        self.meaning.formula.apply(op, ty, &operands, self.rounding).ok_or_else(|| {
+        let applied = self.meaning.formula.apply(op, ty, &operands, self.rounding).ok_or_else(|| {
             let name = self.model.operations.name(id);
             self.fault(whole, format!("`{name}` has no meaning from {} to {}", show(types[0]), show(ty)))
-        })
+        })?;
+        let result = settle(self, applied);
+        self.applications.push(Application { op: id, operands, result: result.clone() });
+        Ok(result)
     }
 }

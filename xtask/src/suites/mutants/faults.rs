@@ -10,7 +10,7 @@ use regex_lite::Regex;
 
 use crate::platform::Platform;
 use crate::sources::files;
-use crate::workspace::root;
+use crate::suites::proofs::description;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -18,6 +18,8 @@ pub enum Kind {
     OpcodeBit,
     Extension,
     Slot,
+    Number,
+    Operation,
 }
 
 #[derive(Clone)]
@@ -31,9 +33,14 @@ pub struct Fault {
 
 const OPPOSITES: [[&str; 2]; 3] = [["sext", "zext"], ["SignAbove", "ZeroAbove"], ["SignExtends", "ZeroExtends"]];
 
-pub fn description(platform: &Platform) -> PathBuf {
-    root().join("target-defs").join(platform.name)
-}
+/// Operations of trees and of transforms that are easily taken for each other.
+#[rustfmt::skip]
+const LOOK_ALIKES: &[[&str; 2]] = &[
+    ["add", "sub"], ["and", "or"], ["lshr", "ashr"], ["rotl", "rotr"], ["fshl", "fshr"], ["ctlz", "cttz"],
+    ["smin", "umin"], ["smax", "umax"], ["smulh", "umulh"], ["sdiv", "udiv"], ["fptosi", "fptoui"], ["sitofp", "uitofp"],
+    ["icmp_eq", "icmp_ne"], ["icmp_slt", "icmp_sle"], ["icmp_sgt", "icmp_ugt"], ["icmp_ult", "icmp_ule"], ["fneg", "fabs"],
+    ["+", "-"], ["<<", ">>"], ["&", "|"], ["leading_zeros", "trailing_zeros"],
+];
 
 /// Every fault of a target's description. Each literal has one, in a bit that is drawn.
 pub fn all(platform: &'static Platform, rng: &mut Rng) -> Result<Vec<Fault>> {
@@ -43,21 +50,63 @@ pub fn all(platform: &'static Platform, rng: &mut Rng) -> Result<Vec<Fault>> {
         (Kind::Extension, r"\b([sz]ext|(?:Sign|Zero)(?:Above|Extends))\b"),
         (Kind::Slot, r"(?:\(saved \w+, |\(frame_set |CCAssignToStack<|ListField<|FixedSpillSlot<\w+, )(-?\d+)"),
     ];
+    at_sites(platform, &sites, rng, |text| std::iter::once(0..text.len()).collect())
+}
+
+/// Every fault of its patterns, and of the transforms that those and its macros apply.
+pub fn of_patterns(platform: &'static Platform, rng: &mut Rng) -> Result<Vec<Fault>> {
+    let sites = [
+        (Kind::SwappedOperands, r"[ (](\$\w+, \$\w+)[,)]"),
+        (Kind::Number, r"[ (<-](0x[0-9a-f]+|\d+)\b"),
+        (Kind::Extension, r"\(([sz]ext) "),
+        (Kind::Operation, r"\((\w+) "),
+        (Kind::Operation, r" (\+|-|<<|>>|&|\|) "),
+        (Kind::Operation, r"\.(\w+)\("),
+    ];
+    let texts = files(&description(platform), ".td")?.into_iter().map(fs::read_to_string);
+    let whole = texts.collect::<Result<String, _>>()?;
+    let pattern = Regex::new(r"\bPat<[^;]*")?;
+    let transform = Regex::new(r"def (\w+)\s*: Transform<(\[\{(?s:.*?)\}\])")?;
+    // Encodings apply transforms too, under new names for their operands. No proof covers those.
+    let is_applied = |name: &str| {
+        let ends = Regex::new(&format!(r"\({name} \$\w+\)(.)")).expect("a name is no operator");
+        ends.captures_iter(&whole).any(|found| matches!(&found[1], ")" | ","))
+    };
+    at_sites(platform, &sites, rng, |text| {
+        let applied = transform.captures_iter(text).filter(|found| is_applied(&found[1]));
+        pattern.find_iter(text).chain(applied.filter_map(|found| found.get(2))).map(|found| found.range()).collect()
+    })
+}
+
+/// A fault for each site that lies in a range which `ranges` gives for its file.
+fn at_sites(
+    platform: &'static Platform,
+    sites: &[(Kind, &str)],
+    rng: &mut Rng,
+    ranges: impl Fn(&str) -> Vec<Range<usize>>,
+) -> Result<Vec<Fault>> {
     let mut faults = Vec::new();
     for file in files(&description(platform), ".td")? {
         let text = fs::read_to_string(&file)?;
-        for (kind, site) in sites {
+        let ranges = ranges(&text);
+        for &(kind, site) in sites {
             for found in Regex::new(site)?.captures_iter(&text).filter_map(|captures| captures.get(1)) {
                 let line = text[..found.start()].rsplit('\n').next().unwrap_or_default();
                 let span = found.range();
                 let replacement = replace(kind, found.as_str(), rng)?;
-                if !line.contains("//") && replacement != found.as_str() {
+                let is_within = ranges.iter().any(|range| range.contains(&span.start));
+                if is_within && !line.contains("//") && !replacement.is_empty() && replacement != found.as_str() {
                     faults.push(Fault { platform, kind, file: file.clone(), span, replacement });
                 }
             }
         }
     }
     Ok(faults)
+}
+
+/// The other word of the pair that has this one, or nothing.
+fn partner(pairs: &[[&str; 2]], text: &str) -> String {
+    pairs.iter().filter(|pair| pair.contains(&text)).flatten().filter(|&&word| word != text).copied().collect()
 }
 
 fn replace(kind: Kind, text: &str, rng: &mut Rng) -> Result<String> {
@@ -69,9 +118,12 @@ fn replace(kind: Kind, text: &str, rng: &mut Rng) -> Result<String> {
             let value = u128::from_str_radix(&text[2..], 1 << bits_each)? ^ 1 << rng.usize(..digits * bits_each);
             if bits_each == 1 { format!("0b{value:0digits$b}") } else { format!("0x{value:0digits$x}") }
         }
-        Kind::Extension => {
-            let pair = OPPOSITES.iter().filter(|pair| pair.contains(&text)).flatten();
-            pair.filter(|&&word| word != text).copied().collect()
+        Kind::Extension => partner(&OPPOSITES, text),
+        Kind::Operation => partner(LOOK_ALIKES, text),
+        Kind::Number if text.starts_with("0x") => replace(Kind::OpcodeBit, text, rng)?,
+        Kind::Number => {
+            let value: u128 = text.parse()?;
+            (value ^ 1 << rng.u32(..=value.max(1).ilog2())).to_string()
         }
         Kind::Slot => (text.parse::<i64>()? + 8).to_string(),
     })

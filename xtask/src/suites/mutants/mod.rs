@@ -1,6 +1,7 @@
 //! Plants faults in the built-in descriptions, one at a time, and sees whether `check` or `conform` finds each.
 
 mod faults;
+pub mod patterns;
 mod slips;
 pub mod survivors;
 
@@ -11,7 +12,7 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 use regex_lite::Regex;
 
-use super::conform;
+use super::{conform, proofs};
 use crate::compiler::Compiler;
 use crate::outside::OutsideCrate;
 use crate::process::CommandExt;
@@ -58,8 +59,7 @@ pub fn run(options: &Options) -> Result<()> {
     }
     println!("Drawing {} of {} faults", options.count, pool.len());
     rng.shuffle(&mut pool);
-    let outside = OutsideCrate::scaffold(&compiler, &build_folder().join("xtask/mutant"))?;
-    let nursery = Nursery { compiler, outside };
+    let nursery = Nursery::new(compiler)?;
     let mut drawn = 0;
     let mut tried = 0;
     let mut named = 0;
@@ -90,11 +90,16 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 impl Nursery {
+    fn new(compiler: Compiler) -> Result<Self> {
+        let outside = OutsideCrate::scaffold(&compiler, &build_folder().join("xtask/mutant"))?;
+        Ok(Self { compiler, outside })
+    }
+
     /// Puts the description in the crate, with the fault or without, and gives its first file.
     fn describe(&self, fault: &Fault, is_planted: bool) -> Result<PathBuf> {
         let folder = self.outside.folder.join("target-defs/mutant");
         fs::remove_dir_all(&folder)?;
-        self.outside.copy_description(&faults::description(fault.platform), "mutant")?;
+        self.outside.copy_description(&proofs::description(fault.platform), "mutant")?;
         if is_planted {
             fault.plant(&folder)?;
         }
@@ -109,14 +114,25 @@ impl Nursery {
         Ok(listed.or((rust(false)? == rust(true)?).then_some("the generated code is the same")))
     }
 
+    /// What `check` says of the fault, if it finds it.
+    fn check(&self, fault: &Fault) -> Result<Option<String>> {
+        let checked = self.compiler.command().arg("check").arg(self.describe(fault, true)?).outcome()?;
+        Ok((!checked.status.success()).then_some(checked.stderr))
+    }
+
+    /// The same of `conform`.
+    fn conform(&self, fault: &Fault) -> Result<Option<String>> {
+        self.describe(fault, true)?;
+        let tested = conform::run(&self.outside.build()?, "mutant", fault.platform, &["--timeout=5"])?;
+        Ok(tested.stderr.find("error: ").map(|start| tested.stderr[start..].to_owned()))
+    }
+
     /// The command that finds the fault, and what it says.
     fn search(&self, fault: &Fault) -> Result<Option<(&'static str, String)>> {
-        let checked = self.compiler.command().arg("check").arg(self.describe(fault, true)?).outcome()?;
-        if !checked.status.success() {
-            return Ok(Some(("check", checked.stderr)));
-        }
-        let tested = conform::run(&self.outside.build()?, "mutant", fault.platform, &["--timeout=5"])?;
-        Ok(tested.stderr.find("error: ").map(|start| ("conform", tested.stderr[start..].to_owned())))
+        Ok(match self.check(fault)? {
+            Some(message) => Some(("check", message)),
+            None => self.conform(fault)?.map(|message| ("conform", message)),
+        })
     }
 }
 

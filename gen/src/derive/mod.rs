@@ -1,0 +1,19 @@
+//! What follows from the instructions' meanings, and so need not be said.
+//!
+//! In goes a model that has been read, whole or not. It gains patterns, and `Commutable`, `Upper` and `Inverse`.
+//!
+//! - Only what is shown for all values is derived, and no solver takes part. So some that is true is left out.
+//! - What a description states stays as it is, and beats what is derived.
+
+mod patterns;
+mod properties;
+mod sketches;
+mod upper;
+
+use crate::model::Model;
+use crate::model::meanings::Meanings;
+
+pub(crate) fn complete<'a>(model: &mut Model<'a>, meanings: &Meanings<'a>) {
+    properties::add(model, meanings);
+    patterns::add(model, meanings);
+}
