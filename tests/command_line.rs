@@ -185,10 +185,10 @@ fn explain_frame_draws_each_area() -> Result<()> {
 fn explain_select_says_why_a_pattern_lost() -> Result<()> {
     let session = Session::new()?;
     session.write("f.ll", "define i32 @f(i32 %a) {\n  %b = add i32 %a, 5000\n  ret i32 %b\n}\n")?;
-    let patterns = fs::read_to_string(root().join("target-defs/riscv64/patterns.td"))?;
+    let instructions = fs::read_to_string(root().join("target-defs/riscv64/instructions.td"))?;
     let line =
-        1 + patterns.lines().position(|line| line.ends_with("i32, simm12, ADDIW>;")).expect("it has that pattern");
-    let text = session.output(&format!("explain select --target riscv64 f.ll f --why patterns.td:{line}"))?;
+        1 + instructions.lines().position(|line| line.starts_with("def ADDIW ")).expect("it has that instruction");
+    let text = session.output(&format!("explain select --target riscv64 f.ll f --why instructions.td:{line}"))?;
     // The first line of an expectation cannot be indented.
     expect![[r#"
         It prints:

@@ -132,6 +132,8 @@ pub struct Prefix<'a> {
     pub is_in_encodings: bool,
     /// It may go with any instruction, and has a line of its own where it comes first.
     pub stands_alone: bool,
+    /// Bytes that have it right after one of these are no instruction.
+    pub not_after: &'a [u8],
 }
 
 /// A second way to write every instruction.

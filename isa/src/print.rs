@@ -49,12 +49,7 @@ impl Machine<'_> {
     ) {
         let instruction = self.instruction(opcode);
         if details.prefixes != Prefixes::NONE {
-            for (index, prefix) in self.language.prefixes.iter().enumerate() {
-                let is_listed = prefix.stands_alone || instruction.reading.prefixes.contains(index);
-                if let Some(word) = prefix.words.first().filter(|_| is_listed && details.prefixes.contains(index)) {
-                    text.extend([word, "\t\t"]);
-                }
-            }
+            self.print_prefixes(opcode, operands, details.prefixes, text);
         }
         self.print_by(
             instruction.syntax,
@@ -62,6 +57,26 @@ impl Machine<'_> {
             name,
             text,
         );
+    }
+
+    /// The words of those that the instruction's own text does not show. One that narrows an address comes last.
+    fn print_prefixes(&self, opcode: Opcode, operands: &[Operand], present: Prefixes, text: &mut String) {
+        let instruction = self.instruction(opcode);
+        let is_register = |operand: &Operand| matches!(operand, Operand::Reg(_));
+        let mut modes =
+            instruction.operands.iter().enumerate().filter_map(|(first, info)| Some((first, info.address?.1)));
+        let has_bare_address =
+            modes.any(|(first, mode)| !operands[first..].iter().take(mode.forms[0].len()).any(is_register));
+        for narrows in [false, true] {
+            for (index, prefix) in self.language.prefixes.iter().enumerate() {
+                let is_listed =
+                    prefix.stands_alone || instruction.reading.prefixes.contains(index) || narrows && has_bare_address;
+                let is_due = present.contains(index) && narrows == (prefix.address_width != 0);
+                if let Some(word) = prefix.words.first().filter(|_| is_listed && is_due) {
+                    text.extend([word, "\t\t"]);
+                }
+            }
+        }
     }
 
     fn print_by(&self, choices: &[Syntax<'_>], scope: Scope<'_>, name: &Namer<'_>, text: &mut String) {

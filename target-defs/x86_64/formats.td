@@ -161,7 +161,11 @@ let IsInEncodings = 1 in {
   def Repeat : Prefix<0xf3, ["rep", "repe", "repz", "xrelease"]>;
 }
 defvar repeats = [RepeatUnequal, Repeat];
-def Lock : Prefix<0xf0, ["lock"]> { let StandsAlone = 1; }
+def Lock : Prefix<0xf0, ["lock"]> {
+  let StandsAlone = 1;
+  // Those would be the hints for transactional memory.
+  let NotAfter = [0xf2, 0xf3];
+}
 
 //===--- Addresses ---===//
 

@@ -159,6 +159,8 @@ class Prefix<int byte, list<string> words> {
   /// It may go with any instruction, and has a line of its own in a listing where it comes first.
   /// It is written after the instruction's own prefixes whose records are earlier.
   bit StandsAlone = 0;
+  /// Bytes that have it right after one of these are no instruction.
+  list<int> NotAfter = [];
 }
 
 /// Lists the parts of an address.

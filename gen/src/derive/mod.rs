@@ -5,9 +5,11 @@
 //! - Only what is shown for all values is derived, and no solver takes part. So some that is true is left out.
 //! - What a description states stays as it is, and beats what is derived.
 
+mod candidates;
 mod patterns;
 mod properties;
 mod sketches;
+mod taken;
 mod upper;
 
 use crate::model::Model;

@@ -58,11 +58,19 @@ pub(super) fn add<'a>(model: &mut Model<'a>, meanings: &Meanings<'a>) {
     }
     branches.truncate(MAX_BRANCHES);
     for &own in &branches {
+        // Two branches are each other's inverse, or neither has one.
+        let partner = |opcode| {
+            let naming = || branches.iter().copied().find(|&other| model.instructions[other].inverse == Some(opcode));
+            model.instructions[opcode].inverse.or_else(naming)
+        };
+        if model.instructions[own].inverse.is_some() {
+            continue;
+        }
         let kinds = |opcode: Opcode| model.instructions[opcode].operands.iter().map(|operand| operand.kind);
-        let is_inverse =
-            |&other: &Opcode| kinds(own).eq(kinds(other)) && are_shown_inverse(model, meanings, [own, other]);
-        let lacks = model.instructions[own].inverse.is_none();
-        if let Some(inverse) = branches.iter().copied().filter(|_| lacks).find(is_inverse) {
+        let is_inverse = |&other: &Opcode| {
+            kinds(own).eq(kinds(other)) && partner(other).is_none() && are_shown_inverse(model, meanings, [own, other])
+        };
+        if let Some(inverse) = partner(own).or_else(|| branches.iter().copied().find(is_inverse)) {
             model.instructions[own].inverse = Some(inverse);
             model.instructions[own].derived.push(Field::Inverse);
         }

@@ -26,6 +26,7 @@ fn prefix(prefix: &Prefix<'_>) -> Code {
         .field("address_width", atom(prefix.address_width))
         .field("is_in_encodings", atom(prefix.is_in_encodings))
         .field("stands_alone", atom(prefix.stands_alone))
+        .field("not_after", slice(prefix.not_after.iter().map(|&byte| hex(byte)).collect()))
         .end()
 }
 

@@ -160,6 +160,9 @@ impl<'a> Model<'a> {
             address_width: record.at("AddressWidth").within(0..=u16::MAX.into())?,
             is_in_encodings: record.at("IsInEncodings").flag(),
             stands_alone: record.at("StandsAlone").flag(),
+            not_after: self
+                .arena
+                .alloc_slice_fill_iter(record.at("NotAfter").ints()?.into_iter().map(|byte| byte as u8)),
         })
     }
 

@@ -20,7 +20,7 @@ fn derived_in(file: &Path) -> Vec<String> {
     let section = page.split("id=\"derived-0\"").nth(1).unwrap().split("</section>").next().unwrap();
     let tag = Regex::new("<[^>]*>").unwrap();
     let plain = |row: &str| tag.replace_all(&row.replace("<td>", " | "), "").replace("&lt;", "<").replace("&gt;", ">");
-    section.split("<tr>").skip(2).map(|row| plain(row).trim_end().to_owned()).collect()
+    section.split("<tr class=\"item\">").skip(1).map(|row| plain(row).trim_end().to_owned()).collect()
 }
 
 /// The same for the instructions whose names start with `NEW`, in a built-in description with some more.
@@ -43,9 +43,18 @@ fn an_instruction_that_does_one_tree_is_its_pattern() {
         "(add (shl $rs1, 2), $rs2)",
         "(umin $rs1, $rs2)",
         "(sext (i32 (rotr $rs1, $rs2)))",
+        // The built-in description has two instructions for this, and one for the next.
         "(icmp_sle $rs1, $rs2)",
+        "(mul $rs1, $rs2)",
     ];
-    expect![[""]].assert_eq(&derived("riscv64", &giving(&values)));
+    expect![[r#"
+        NEW0 | (and i8|i16|i32|i64:$rs1, (xor i8|i16|i32|i64:$rs2, -1)) |
+        NEW1 | (add (shl i8|i16|i32|i64:$rs1, 2), i8|i16|i32|i64:$rs2) |
+        NEW2 | (umin i64:$rs1, i64:$rs2) |
+        NEW3 | (rotr i32:$rs1, i32:$rs2) | Upper = SignAbove<32>
+        NEW4 |  | Upper = ZeroAbove<1>
+    "#]]
+    .assert_eq(&derived("riscv64", &giving(&values)));
 }
 
 #[test]
@@ -55,7 +64,10 @@ fn what_is_right_for_nearly_all_values_is_no_pattern() {
         "(smax $rs1, (slice (sext (slice $rs2, 0, 63)), 0, 64))",
         "(rotl $rs1, (and $rs2, 31))",
     ];
-    expect![[""]].assert_eq(&derived("riscv64", &giving(&values)));
+    expect![[r#"
+        NEW2 | (rotl i64:$rs1, (and i64:$rs2, 31)) |
+    "#]]
+    .assert_eq(&derived("riscv64", &giving(&values)));
 }
 
 #[test]
@@ -64,7 +76,10 @@ fn what_a_description_says_comes_first() {
         + "def : Pat<(umin i64:$a, $b), (NEW0 $b, $a)>;
            def : Expand<(umax i64:$a, $b), (xor (umin (xor $a, -1), (xor $b, -1)), -1)>;
            let IsPattern = 0 in def NEW3 : Arithmetic<0b1110000, 3, OP>, Gives<(smax $rs1, $rs2)>;";
-    expect![[""]].assert_eq(&derived("riscv64", &text));
+    expect![[r#"
+        NEW2 | (smin i64:$rs1, i64:$rs2) |
+    "#]]
+    .assert_eq(&derived("riscv64", &text));
 }
 
 #[test]
@@ -79,8 +94,16 @@ fn flags_registers_and_inverses_are_derived() {
               Doing<[(when test, (set PC, $target))]>;
         def NEW_IF_BOTH : Jumps<0x24, (and FlagS, FlagP)>;
         def NEW_IF_ONE : Jumps<0x25, (xor FlagS, FlagP)>;
-        def NEW_UNLESS_BOTH : Jumps<0x26, (or (xor FlagS, 1), (xor FlagP, 1))>;"#;
-    expect![[""]].assert_eq(&derived("x86_64", text));
+        def NEW_UNLESS_BOTH : Jumps<0x26, (or (xor FlagS, 1), (xor FlagP, 1))>;
+        def NEW_IF_ZERO_TOO : Jumps<0x27, (seq FlagZ)>;"#;
+    expect![[r#"
+        NEW_CARRIES |  | Defs = [RBX, EFLAGS]; Uses = [RSI, EFLAGS]
+        NEW_JOINS | (umax i64:$old, i64:$reg) | Commutable = 1
+        NEW_IF_BOTH |  | Uses = [EFLAGS]; Inverse = NEW_UNLESS_BOTH
+        NEW_IF_ONE |  | Uses = [EFLAGS]
+        NEW_UNLESS_BOTH |  | Uses = [EFLAGS]; Inverse = NEW_IF_BOTH
+    "#]]
+    .assert_eq(&derived("x86_64", text));
 }
 
 /// The released description, with the built-in files of today in the place of all of its own but `kept`.

@@ -147,15 +147,16 @@ impl<'a> Decoder<'a> {
                 reference.distance = reference.distance.wrapping_add(added as i64);
             }
             let repeats = (1..run.len()).any(|index| run[..index].contains(&run[index]));
+            let clashes =
+                run.windows(2).any(|pair| self.prefixes_of(pair[1]).any(|prefix| prefix.not_after.contains(&pair[0])));
+            let is_sound = !repeats && !clashes && own.len() <= kept.len() + 1;
             let others = run.iter().copied().filter(|byte| !kept.contains(byte));
-            return Some(
-                match self.account_for(decoded.opcode, others).filter(|_| !repeats && own.len() <= kept.len() + 1) {
-                    Some(prefixes) => {
-                        Found::Instruction(Decoded { details: Details { prefixes, ..decoded.details }, ..decoded })
-                    }
-                    None => Found::Unknown(decoded.size),
-                },
-            );
+            return Some(match self.account_for(decoded.opcode, others).filter(|_| is_sound) {
+                Some(prefixes) => {
+                    Found::Instruction(Decoded { details: Details { prefixes, ..decoded.details }, ..decoded })
+                }
+                None => Found::Unknown(decoded.size),
+            });
         }
         None
     }

@@ -72,7 +72,7 @@ fn truth_that_is_not_zero_or_one() {
         expect![[r#"
             error: the pattern for `(i1 (trunc i8))` is wrong: it leaves other bits above its i1 than the class holds
             --> arithmetic
-            = help: with `$a` = 0x2, the bits above `$a` = 0x1: expected 0x0, and got 0x2
+            = help: with `$a` = 0x2: expected 0x0, and got 0x2
         "#]],
     );
 }
@@ -107,29 +107,24 @@ fn relocation_that_does_not_round() {
 
 #[test]
 fn access_that_is_too_wide() {
-    edited(
-        "memory.td",
-        "Access<i16, LHU, SH>",
-        "Access<i16, LHU, SW>",
+    added(
+        "def : Pat<(store i16:$a, Memory:$m), (SW $a, $m)>;",
         expect![[r#"
-        error: the pattern for `(store i16, Memory)` is wrong: it writes 4 bytes at an address where it may not
-        --> memory
-        --> memory
-    "#]],
+            error: the pattern for `(store i16, Memory)` is wrong: it writes 4 bytes at an address where it may not
+            --> target
+        "#]],
     );
 }
 
 #[test]
 fn branch_on_another_test() {
-    edited(
-        "control.td",
-        "BranchOn<icmp_ult, BLTU>",
-        "BranchOn<icmp_ult, BLT>",
+    added(
+        "def : Pat<(brcond (icmp_ult i32:$a, $b), $target), (BLT $a, $b, $target)>;",
         expect![[r#"
-        error: the pattern for `(brcond (icmp_ult i32, i32), block)` is wrong: it decides otherwise whether to jump
-        --> control
-        = help: with `$a` = 0x7fffffff, `$b` = 0x80000000: expected 0x1, and got 0x0
-    "#]],
+            error: the pattern for `(brcond (icmp_ult i32, i32), block)` is wrong: it decides otherwise whether to jump
+            --> target
+            = help: with `$a` = 0x7fffffff, `$b` = 0x80000000: expected 0x1, and got 0x0
+        "#]],
     );
 }
 
@@ -165,8 +160,8 @@ fn form_that_makes_another_address() {
 fn false_upper_bits() {
     edited(
         "instructions.td",
-        "let Upper = SignAbove<16>;",
-        "let Upper = SignAbove<15>;",
+        "(sext (i16 (load $address)))>;",
+        "(sext (i16 (load $address)))> { let Upper = SignAbove<15>; }",
         expect![[r#"
         error: `Upper` of `LH` is wrong: its result is another
         --> instructions
@@ -178,12 +173,12 @@ fn false_upper_bits() {
 #[test]
 fn false_inverse() {
     added(
-        r#"def BA : Branch<0b010, icmp_ugt, "BB">; def BB : Branch<0b011, icmp_ult, "BA">;"#,
+        r#"def BA : Branch<0b010, icmp_ugt> { let Inverse = "BB"; } def BB : Branch<0b011, icmp_ult>;"#,
         expect![[r#"
-        error: `Inverse` of `BA` is wrong: both branches are taken, or neither is
-        --> target
-        = help: with `$rs1` = 0x12, `$rs2` = 0x12
-    "#]],
+            error: the inverse of `BA` is `BB`, but the inverse of that is `BGEU`
+            --> target
+            --> target
+        "#]],
     );
 }
 
@@ -227,15 +222,13 @@ fn expansion_that_gives_another_value() {
 
 #[test]
 fn shift_that_says_nothing_of_large_counts() {
-    edited(
-        "instructions.td",
-        "Computes<shl, (and $rs2, 31)>",
-        "Computes<shl>",
+    added(
+        "def NEW : Arithmetic<0b0100000, 0b001>, Computes<shl>; def : Pat<(shl i8:$a, $b), (NEW $a, $b)>;",
         expect![[r#"
-        error: the pattern for `(shl i8, i8)` is wrong: its instructions give another value
-        --> arithmetic
-        = help: with `$a` = 0x2, `$b` = 0x1, the bits above `$a` = 0xffffff, the bits above `$b` = 0xa, some bits that are left open: expected 0x4, and got 0x2d
-    "#]],
+            error: the pattern for `(shl i8, i8)` is wrong: its instructions give another value
+            --> target
+            = help: with `$a` = 0x2, `$b` = 0x1, the bits above `$a` = 0xffffff, the bits above `$b` = 0xa, some bits that are left open: expected 0x4, and got 0x2d
+        "#]],
     );
 }
 
