@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
 
-use super::faults::description;
 use super::slips::Pen;
 use crate::compiler::Compiler;
 use crate::outside::OutsideCrate;
@@ -17,6 +16,7 @@ use crate::parallel;
 use crate::platform::{PLATFORMS, Platform, RISCV32};
 use crate::process::{BRIEF_SECONDS, CommandExt, limited};
 use crate::sources::files;
+use crate::suites::proofs::description;
 use crate::workspace::{build_folder, root};
 
 /// One mutant in so many is of a built-in description. The others are of the tutorial's, which costs a fifth as much.
