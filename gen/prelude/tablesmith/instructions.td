@@ -175,6 +175,8 @@ class SignAbove<int width> : UpperBits<"Sign", width>;
 /// Zeros above the low `width` bits.
 class ZeroAbove<int width> : UpperBits<"Zero", width>;
 /// The instruction sign-extends its input from `width` bits, and does nothing else.
+///
+///     let Upper = SignExtends<8>;
 class SignExtends<int width> : UpperBits<"SignExtends", width>;
 /// The instruction zero-extends its input from `width` bits, and does nothing else.
 class ZeroExtends<int width> : UpperBits<"ZeroExtends", width>;
