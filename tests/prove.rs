@@ -35,7 +35,7 @@ fn every_pattern_of_the_tutorial_is_proved() -> Result<()> {
     let reasons: Vec<_> = undecided.iter().filter_map(|line| Some(line.split_once("the pattern for ")?.1)).collect();
     expect![[r#"
         `(call symbol)`: the call that finds a thread-local variable has no meaning
-        111 proved, 0 refuted, 1 not decided"#]]
+        123 proved, 0 refuted, 1 not decided"#]]
     .assert_eq(&format!("{}\n{}", reasons.join("\n"), said.lines().last().unwrap_or_default()));
     Ok(())
 }

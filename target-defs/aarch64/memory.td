@@ -69,7 +69,8 @@ multiclass LoadStore<string suffix, int opcode, OperandType reg, Address mode, T
   }
   def LDR#NAME : Load<suffix, !or(opcode, 0x00400000), reg, mode> {
     let Pair = !if(!empty(suffix), "LDP"#NAME, ?);
-    let Upper = !if(!eq(reg, GPR32), ZeroAbove<!shl(8, mode.Scale)>, ?);
+    // With its extension, it would outrank a load from a symbol. The extension is dropped anyway.
+    let IsPattern = 0;
     let Does = [(set $rt, (zext (sized !shl(8, mode.Scale), (load $address))))];
   }
   def : Pat<(store types:$value, mode:$address), (!cast<Instruction>("STR"#NAME) $value, $address)>;

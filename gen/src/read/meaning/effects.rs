@@ -1,6 +1,6 @@
 //! Reads the effects of a `Does`.
 
-use super::Reader;
+use super::reader::Reader;
 use super::typing::Guess;
 use crate::diagnostic::Result;
 use crate::model::operands::Kind;

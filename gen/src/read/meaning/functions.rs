@@ -1,6 +1,6 @@
 //! Reads what intrinsics and the functions of the library give.
 
-use super::Reader;
+use super::reader::Reader;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fields::Place;
 use crate::model::Model;

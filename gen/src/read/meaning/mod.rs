@@ -4,70 +4,24 @@ mod effects;
 mod functions;
 mod implicit;
 pub(super) mod probes;
+mod reader;
 mod typing;
 mod values;
 
-use super::terms::Argument;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::fields::Place;
 use crate::layers::Layer;
 use crate::model::Model;
-use crate::model::meanings::{Application, Expression, Fill, Holding, Meanings, Relocated, State};
+use crate::model::meanings::{Fill, Holding, Meanings, Relocated, State};
 use crate::model::operands::{Kind, Operand};
 use crate::records::Record;
+use reader::Reader;
 use tablesmith_isa::evaluate::Int;
 use tablesmith_isa::instruction::Role;
-use tablesmith_isa::meaning::core::Value;
-use tablesmith_isa::meaning::{Meaning, NodeId, StateId};
+use tablesmith_isa::meaning::StateId;
 use tablesmith_isa::register::Reg;
 use tablesmith_isa::template::Opcode;
 use tablesmith_isa::types::Type;
-
-/// Reads one field.
-struct Reader<'r, 'a> {
-    model: &'r Model<'a>,
-    meanings: &'r Meanings<'a>,
-    place: Place<'a>,
-    operands: &'r [Operand],
-    meaning: Meaning,
-    names: Vec<(&'a str, Value)>,
-    applications: Vec<Application>,
-    /// Whether the effect that is being read happens.
-    guard: NodeId,
-    /// How the operation that is being read rounds, if not as in the IR.
-    rounding: Option<NodeId>,
-}
-
-impl<'r, 'a> Reader<'r, 'a> {
-    fn new(model: &'r Model<'a>, meanings: &'r Meanings<'a>, place: Place<'a>, operands: &'r [Operand]) -> Self {
-        let mut meaning = Meaning::default();
-        let guard = meaning.formula.truth(true);
-        Self {
-            model,
-            meanings,
-            place,
-            operands,
-            meaning,
-            names: Vec::new(),
-            applications: Vec::new(),
-            guard,
-            rounding: None,
-        }
-    }
-
-    /// The field as a value of the pointers' type.
-    fn address(mut self) -> Result<Expression> {
-        let value = self.bits_of((self.place.value()?, None), self.model.pointer)?;
-        Ok(Expression { meaning: self.meaning, value })
-    }
-
-    /// A fault whose caret is at an argument, as far as the source shows that.
-    fn fault(&self, (value, name): Argument<'a>, message: impl Into<String>) -> Diagnostic {
-        let record = value.as_dag().map_or(value, |dag| dag.operator).as_record();
-        let named = name.map(|name| format!("${name}"));
-        self.place.fault_at_first(named.as_deref().into_iter().chain(record.map(Record::name)), message)
-    }
-}
 
 /// Reads all that the meanings of instructions build on.
 pub(super) fn read_groundwork<'a>(model: &Model<'a>, errors: &mut Vec<Diagnostic>) -> Meanings<'a> {

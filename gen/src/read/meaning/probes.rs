@@ -1,6 +1,6 @@
 //! Reads how states are set and seen, and which inputs are not to be run.
 
-use super::Reader;
+use super::reader::Reader;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::Model;
 use crate::model::meanings::Meanings;

@@ -1,6 +1,6 @@
 //! Finds the type that a value has by itself.
 
-use super::Reader;
+use super::reader::Reader;
 use crate::diagnostic::Result;
 use crate::read::terms::Argument;
 use crate::records::{Dag, Record, Value};

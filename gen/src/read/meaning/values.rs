@@ -1,6 +1,6 @@
 //! Reads the values of a meaning, each at the type that its place wants.
 
-use super::Reader;
+use super::reader::Reader;
 use super::typing::{Guess, converts, integer};
 use crate::diagnostic::Result;
 use crate::model::meanings::Application;
