@@ -101,8 +101,8 @@ class SystemNames<list<SystemRow> rows> : UImm<16> {
 }
 class OnName<string text, int opcode, list<SystemRow> rows, OperandType reg = GPR>
     : AssemblyInstruction<(ins reg:$rd, SystemNames<rows>:$name), text, [ByName<opcode>]>;
-def : OnName<"mrs\t$rd, $name", systemRead, !listconcat(readOnlyRegisters, systemRegisters)>;
-def : OnName<"msr\t$name, $rd", systemWrite, !listconcat(writeOnlyRegisters, systemRegisters)>;
+def MRS : OnName<"mrs\t$rd, $name", systemRead, !listconcat(readOnlyRegisters, systemRegisters)>;
+def MSR : OnName<"msr\t$name, $rd", systemWrite, !listconcat(writeOnlyRegisters, systemRegisters)>;
 let Decodes = 0 in {
   def : OnName<"mrs\t$rd, $name", systemRead, !listconcat(laterReadOnlyRegisters, laterRegisters)>;
   def : OnName<"msr\t$name, $rd", systemWrite, laterRegisters>;

@@ -32,6 +32,8 @@ include "structures.td"
 include "system_registers.td"
 include "system.td"
 
+include "probes.td"
+
 def AArch64 : Target {
   let Description = "64-bit Arm (ARMv8.0-A with NEON, AAPCS64, Linux)";
   let Triple = "aarch64-unknown-linux-gnu";

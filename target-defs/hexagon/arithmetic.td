@@ -15,9 +15,9 @@ def : Row<"Rdd = combine(#s8,##U6)", "01111100100IIIIIPPIiiiiiiiiddddd"> { let P
 def : Row<"Rd = aslh(Rs)",           "01110000000sssssPP000000000ddddd">;
 def : Row<"Rd = asrh(Rs)",           "01110000001sssssPP000000000ddddd">;
 def : Row<"Rd = add(pc,##u6)",       "0110101001001001PP0iiiiii00ddddd">;
-def : Row<"Cd = Rs",                 "01100010001sssssPP000000000ddddd">;
+def TO_CONTROL : Row<"Cd = Rs",      "01100010001sssssPP000000000ddddd">;
 def : Row<"Cdd = Rss",               "01100011001sssssPP000000000ddddd">;
-def : Row<"Rd = Cs",                 "01101010000sssssPP000000000ddddd">;
+def FROM_CONTROL : Row<"Rd = Cs",    "01101010000sssssPP000000000ddddd">;
 def : Row<"Rdd = Css",               "01101000000sssssPP000000000ddddd">;
 
 // Under a predicate

@@ -28,6 +28,8 @@ include "pseudos.td"
 include "duplexes.td"
 include "packets.td"
 
+include "probes.td"
+
 def Hexagon : Target {
   let Description = "Hexagon v67, Linux with musl";
   let Triple = "hexagon-unknown-linux-musl";
