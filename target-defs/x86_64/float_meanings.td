@@ -124,11 +124,12 @@ class PushesFloat<dag value, dag names = (seq)>
                        (set StackPlace<!add(place, 1)>.Of, StackPlace<place>.Of))>;
 class PushesResized<ValueType from>
     : PushesFloat<Resized<from, f80>.Value, (seq (from fromMemory):$a)>;
-// The effects come after the values have moved up.
+// The effects come after the values have moved up. The last place is then empty.
 class PopsFloat<list<dag> effects>
     : Doing<!listconcat(!foreach(place, !range(7),
                                  (set StackPlace<place>.Of, StackPlace<!add(place, 1)>.Of)),
-                        [(set X87Depth, (usub_sat X87Depth, 1))], effects)>;
+                        [(set X87Stack7, undefined), (set X87Depth, (usub_sat X87Depth, 1))],
+                        effects)>;
 
 // The control word has the modes in another order: to the nearest, down, up and toward zero.
 defvar x87Mode = (slice (lshr (i16 0x1320), (shl (and (lshr X87Control, 10), 3), 2)), 0, 3);
@@ -145,9 +146,12 @@ defvar secondNanWins = (icmp_ugt (join (slice $b, 0, 64), (xor (slice $b, 79, 1)
 defvar x87Nan = (select aIsNan, (select (and bIsNan, secondNanWins), $b, $a),
                         (select bIsNan, $b, FloatFormat<f80>.Indefinite));
 
-class ReplacesTop<dag value> : Doing<[(seq stackTop:$a), (set X87Stack0, (f80 value))]>;
+// A result takes its place even if an input is missing, and is then a NaN.
+class ReplacesTop<dag value>
+    : Doing<[(seq stackTop:$a), (set X87Depth, (umax X87Depth, 1)),
+             (set X87Stack0, (f80 (select (icmp_eq X87Depth, 0), undefined, value)))]>;
 class CombinesTop<Operation op>
-    : PopsFloat<[(seq stackSecond:$a, stackTop:$b),
+    : PopsFloat<[(seq stackSecond:$a, stackTop:$b), (set X87Depth, (sub (umax X87Depth, 2), 1)),
                  (set X87Stack0, X87Rounded<WithNan<f80, (op $a, $b), x87Nan>.Value>.Value)]>;
 class StoresTop<ValueType type, dag value>
     : PopsFloat<[(seq stackTop:$a), (store (type (rounded x87Mode, value)), $address)]>;
