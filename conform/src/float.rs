@@ -98,6 +98,8 @@ fn arithmetic<F: Float>(op: &str, operands: [u128; 3]) -> Option<u128> {
         "fadd" => (a + b).value,
         "fsub" => (a - b).value,
         "fmul" => (a * b).value,
+        // The runtime library that comes with Zig 0.16 gives twice such a quotient, which is no fault of a description.
+        "fdiv" if F::BITS == Quad::BITS && (a / b).value.is_denormal() => return None,
         "fdiv" => (a / b).value,
         "frem" => a.c_fmod(b).value,
         "fma" => a.mul_add(b, c).value,

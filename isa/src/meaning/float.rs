@@ -174,7 +174,7 @@ impl Finite {
         let mut scale = self.scale - other.scale;
         while digits >> WORKING_DIGITS == 0 {
             let step = other.digits.leading_zeros().min(digits.leading_zeros());
-            digits = digits << step | (rest << step) / other.digits;
+            digits = (digits << step) | ((rest << step) / other.digits);
             rest = (rest << step) % other.digits;
             scale -= step as i32;
         }
