@@ -71,6 +71,21 @@ fn flags_and_vectors_are_checked() -> Result<()> {
 }
 
 #[test]
+fn a_narrow_and_keeps_no_sign() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let text = "include \"aarch64/target.td\"
+        def SAME : Macro<ANDWri.Outs, ANDWri.Ins, [Always<[(ANDWri $rd, $rn, $imm)]>]> { let Upper = ANDWri.Upper; }
+        def WRONG : Macro<ANDWri.Outs, ANDWri.Ins, [Always<[(ANDWri $rd, $rn, $imm)]>]> { let Upper = Masked; }";
+    fs::write(folder.path().join("target.td"), text)?;
+    let (_, said) = prove(&folder, &["--timeout", "120", "--only", "target.td:"])?;
+    assert!(
+        said.contains("`Upper` of `WRONG` is wrong") && said.ends_with("1 proved, 1 refuted, 0 not decided\n"),
+        "{said}"
+    );
+    Ok(())
+}
+
+#[test]
 fn a_second_run_proves_only_what_has_changed() -> Result<()> {
     let folder = riscv64_with("def : Pat<(mul i64:$a, 3), (ADD (SLLI $a, 1), $a)>;")?;
     let options = ["--timeout", "120", "--only", "target.td:2"];

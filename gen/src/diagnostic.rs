@@ -78,6 +78,10 @@ impl Diagnostic {
         self
     }
 
+    pub fn with_transform(self, span: Span) -> Self {
+        self.note(span, "it applies this transform")
+    }
+
     pub fn help(mut self, text: impl Into<String>) -> Self {
         self.0.help = Some(text.into());
         self

@@ -92,6 +92,8 @@ pub enum Upper {
     LikeAll,
     /// As `LikeAll`, and zeros where any input has them.
     Masked,
+    /// Zeros where any input has them, and above the low so many bits.
+    MaskedBelow(u8),
 }
 
 #[derive(Clone, Copy)]

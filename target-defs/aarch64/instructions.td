@@ -92,9 +92,11 @@ class ShiftsBy<Operation op, Width w> : Yields<w.Type, (op $rn, (and $rm, !sub(w
 
 foreach w = [W, X] in {
   defvar overflows = (and (icmp_eq $rn, !shl(1, !sub(w.Bits, 1))), (icmp_eq $rm, -1));
-  // Patterns give `ANDWri` its mask as an unsigned number, so that `Masked` holds for all 64 bits.
+  // Patterns give `ANDWri` its mask as an unsigned number, whose zeros then count.
   def AND#w.Letter#ri : LogicImm<"and", 0x12000000, w>,
-                        Yields<w.Type, (and $rn, $imm)> { let Upper = Masked; }
+                        Yields<w.Type, (and $rn, $imm)> {
+    let Upper = !if(!eq(w, W), MaskedBelow<32>, ?);
+  }
   def ORR#w.Letter#ri : LogicImm<"orr", 0x32000000, w>, Yields<w.Type, (or $rn, $imm)>;
   def EOR#w.Letter#ri : LogicImm<"eor", 0x52000000, w>, Yields<w.Type, (xor $rn, $imm)>;
 

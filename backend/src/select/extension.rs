@@ -250,6 +250,7 @@ impl Extensions {
             }
             Upper::LikeAll => inputs.fold(Known::ZERO, Known::either),
             Upper::Masked => Known::masked(inputs),
+            Upper::MaskedBelow(bits) => Known::unsigned(Known::masked(inputs).zero.min(bits)),
         }
     }
 }

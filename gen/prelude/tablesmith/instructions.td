@@ -184,6 +184,8 @@ class ZeroExtends<int width> : UpperBits<"ZeroExtends", width>;
 def LikeInputs : UpperBits<"LikeAll">;
 /// As `LikeInputs`, and zeros where any input has them, as for `and`.
 def Masked : UpperBits<"Masked">;
+/// Zeros where any input has them and above the low `width` bits, as for an `and` of so many bits.
+class MaskedBelow<int width> : UpperBits<"MaskedBelow", width>;
 
 /// A state that directives turn on and off, and that is off at the start of a file. In a directive
 /// here, `*` is any text and spaces do not count.

@@ -253,7 +253,13 @@ impl Matched<'_, '_> {
             };
             let result = if given == value { "which".to_owned() } else { format!("and then {given}") };
             let message = format!("`${name}` may be {value}, {result} does not fit {who}");
-            return Err(self.record.at("").fault_at(&format!("${name}"), message));
+            let mut fault = self.record.at("").fault_at(&format!("${name}"), message);
+            let mut outer = term;
+            while let Term::Apply(transform, inner) = *outer {
+                fault = self.model.place_of(transform).into_iter().fold(fault, Diagnostic::with_transform);
+                outer = inner;
+            }
+            return Err(fault);
         }
         Ok(())
     }

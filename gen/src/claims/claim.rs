@@ -162,7 +162,7 @@ impl Claim {
         let outcome =
             demand.values.map(|[expected, actual]| format!("expected {}, and got {}", show(expected), show(actual)));
         let fault = subject.record.at(subject.field).fault(format!("{} is wrong: {}", subject.title, demand.otherwise));
-        let fault = self.transforms.iter().fold(fault, |fault, &span| fault.note(span, "it applies this transform"));
+        let fault = self.transforms.iter().copied().fold(fault, Diagnostic::with_transform);
         let example: Vec<_> = with.into_iter().chain(outcome).collect();
         Some(if example.is_empty() { fault } else { fault.help(example.join(": ")) })
     }

@@ -141,8 +141,12 @@ impl<'m, 'a> Trial<'m, 'a> {
             Upper::Zero(kept) => (Op::Zext, result, kept),
             Upper::SignExtends(kept) => (Op::Sext, first, kept),
             Upper::ZeroExtends(kept) => (Op::Zext, first, kept),
+            Upper::MaskedBelow(kept) => {
+                Self::follows_inputs(claim, result, &inputs, &[Op::Zext], true);
+                (Op::Zext, result, kept)
+            }
             _ => {
-                Self::follows_inputs(claim, result, &inputs, upper == Upper::Masked);
+                Self::follows_inputs(claim, result, &inputs, &[Op::Sext, Op::Zext], upper == Upper::Masked);
                 return Ok(self.processor.claim);
             }
         };
@@ -158,13 +162,13 @@ impl<'m, 'a> Trial<'m, 'a> {
     }
 
     /// Demands that the result is extended from any width from which the inputs are.
-    fn follows_inputs(claim: &mut Claim, result: NodeId, inputs: &[Option<NodeId>], is_masked: bool) {
+    fn follows_inputs(claim: &mut Claim, result: NodeId, inputs: &[Option<NodeId>], ways: &[Op], is_masked: bool) {
         let width = claim.variable("the width", BITS, Range::Listed(vec![1, 8, 16, 31, 32, 33]));
         let formula = &mut claim.formula;
         let below = formula.with_number(Op::Sub, width, 1);
         let is_width = formula.with_number(Op::IcmpUlt, below, formula.bits(result).into());
         claim.assume(is_width);
-        for extend in [Op::Sext, Op::Zext] {
+        for &extend in ways {
             let formula = &mut claim.formula;
             let needs_all = extend == Op::Sext || !is_masked;
             let premise = inputs.iter().fold(formula.truth(needs_all), |others, input| {

@@ -32,8 +32,7 @@ impl Processor<'_, '_> {
             Term::Apply(transform, inner) => {
                 let argument = self.term(inner, inputs, first_label);
                 let number = self.number(argument);
-                let all = &self.model.transforms;
-                let place = all.ids().find(|&id| std::ptr::eq(all[id], transform)).map(|id| all.record(id).span());
+                let place = self.model.place_of(transform);
                 let known = &mut self.claim.transforms;
                 known.extend(place.filter(|place| !known.contains(place)));
                 Argument::Number(numbers::apply(&mut self.claim.formula, &transform.body, number))

@@ -15,6 +15,7 @@ use super::table::{
 };
 use super::template::instructions_of;
 use crate::records::{Record, Records};
+use crate::source::Span;
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -151,6 +152,11 @@ impl<'a> Model<'a> {
 
     pub fn sets_flags(&self, template: &[Statement<'_>]) -> bool {
         instructions_of(template).any(|(opcode, _)| self.instructions[opcode].sets_flags)
+    }
+
+    pub fn place_of(&self, transform: &Transform<'_>) -> Option<Span> {
+        let id = self.transforms.ids().find(|&id| std::ptr::eq(self.transforms[id], transform))?;
+        Some(self.transforms.record(id).span())
     }
 
     /// A transform of a term, worked out if that is a number.

@@ -22,7 +22,15 @@ const MAX_COST: i64 = 1 << 20;
 
 fn upper(place: Place<'_>) -> Result<Upper> {
     let record = place.record()?;
-    let kind = record.at("Kind").choice(&["Sign", "Zero", "SignExtends", "ZeroExtends", "LikeAll", "Masked"])?;
+    let kind = record.at("Kind").choice(&[
+        "Sign",
+        "Zero",
+        "SignExtends",
+        "ZeroExtends",
+        "LikeAll",
+        "Masked",
+        "MaskedBelow",
+    ])?;
     let width = record.at("Width").within(0..=128)?;
     Ok(match kind {
         "Sign" => Upper::Sign(width),
@@ -30,6 +38,7 @@ fn upper(place: Place<'_>) -> Result<Upper> {
         "SignExtends" => Upper::SignExtends(width),
         "ZeroExtends" => Upper::ZeroExtends(width),
         "LikeAll" => Upper::LikeAll,
+        "MaskedBelow" => Upper::MaskedBelow(width),
         _ => Upper::Masked,
     })
 }

@@ -19,6 +19,7 @@ fn upper(upper: Upper) -> String {
         Upper::ZeroExtends(bits) => format!("ZeroExtends<{bits}>"),
         Upper::LikeAll => "LikeInputs".to_owned(),
         Upper::Masked => "Masked".to_owned(),
+        Upper::MaskedBelow(bits) => format!("MaskedBelow<{bits}>"),
         Upper::Unknown => "?".to_owned(),
     }
 }

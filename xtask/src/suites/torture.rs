@@ -25,6 +25,8 @@ const MEANINGFUL_OPTIONS: &[&str] =
     &["-std=", "-fwrapv", "-fno-strict-", "-fgnu89-inline", "-fno-builtin", "-fcommon", "-finstrument-functions"];
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
+    // Without its headers, clang would refuse each test, and each would be skipped.
+    platform.ir(&cache::write("headers.c", "#include <stdio.h>\n")?, &[])?;
     let folder = unpack()?.join("gcc.c-torture/execute");
     let mut checks = Vec::new();
     for (prefix, folder) in [("", folder.clone()), ("ieee/", folder.join("ieee"))] {
