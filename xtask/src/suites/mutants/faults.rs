@@ -149,6 +149,14 @@ impl Fault {
         Ok(before.iter().rposition(|line| keyword.is_match(line)).map_or(1, |index| index + 1)..=before.len())
     }
 
+    /// What the line of each item of `conform` has that a faulty pattern or transform may be in.
+    pub fn user(&self) -> Result<String> {
+        let first = *self.lines()?.start();
+        let is_pattern =
+            fs::read_to_string(&self.file)?.lines().nth(first - 1).is_some_and(|line| line.contains("def : Pat<"));
+        Ok(if is_pattern { format!("{}:{first}", self.file_name()) } else { ": pattern ".to_owned() })
+    }
+
     pub fn describe(&self) -> Result<String> {
         let text = fs::read_to_string(&self.file)?;
         let line = *self.lines()?.end();

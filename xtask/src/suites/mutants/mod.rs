@@ -120,10 +120,11 @@ impl Nursery {
         Ok((!checked.status.success()).then_some(checked.stderr))
     }
 
-    /// The same of `conform`.
-    fn conform(&self, fault: &Fault) -> Result<Option<String>> {
+    /// The same of `conform`, with further flags.
+    fn conform(&self, fault: &Fault, flags: &[&str]) -> Result<Option<String>> {
         self.describe(fault, true)?;
-        let tested = conform::run(&self.outside.build()?, "mutant", fault.platform, &["--timeout=5"])?;
+        let tested =
+            conform::run(&self.outside.build()?, "mutant", fault.platform, &[&["--timeout=5"], flags].concat())?;
         Ok(tested.stderr.find("error: ").map(|start| tested.stderr[start..].to_owned()))
     }
 
@@ -131,7 +132,7 @@ impl Nursery {
     fn search(&self, fault: &Fault) -> Result<Option<(&'static str, String)>> {
         Ok(match self.check(fault)? {
             Some(message) => Some(("check", message)),
-            None => self.conform(fault)?.map(|message| ("conform", message)),
+            None => self.conform(fault, &[])?.map(|message| ("conform", message)),
         })
     }
 }

@@ -51,7 +51,7 @@ fn fate(nursery: &Nursery, fault: &Fault) -> Result<Fate> {
     if !proof.status.success() {
         return judged(&proof.stderr, Fate::RefutedByProof);
     }
-    Ok(if nursery.conform(fault)?.is_some() { Fate::Missed } else { Fate::Harmless })
+    Ok(if nursery.conform(fault, &["--only", &fault.user()?])?.is_some() { Fate::Missed } else { Fate::Harmless })
 }
 
 pub fn run(options: &Options) -> Result<()> {
