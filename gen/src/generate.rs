@@ -73,15 +73,18 @@ fn generate_all(
             let arena = bumpalo::Bump::new();
             let (mut model, mut meanings) = read::read(&arena, &records, target, &mut faults)?;
             derive::complete(&mut model, &meanings);
+            let is_whole = faults.is_empty();
             // What could be read is checked even so, for one run to report all that it can.
             let derived = check::check(&model, &mut faults, &mut warnings);
+            if is_whole && !meanings.are_borrowed {
+                check::meanings::check(&model, &meanings, &derived.coverage, &mut faults);
+            }
             if !faults.is_empty() {
                 return Err(Diagnostic::already_reported());
             }
             let described = read::read_machine(&mut model, &mut meanings, &mut faults)?;
             check::both_ways::check(&model, &described, &mut faults, &mut warnings);
             meanings.drop_borrowed();
-            check::meanings::check(&model, &meanings, &derived.coverage, &mut faults);
             if !faults.is_empty() {
                 return Err(Diagnostic::already_reported());
             }

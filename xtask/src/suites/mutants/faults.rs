@@ -63,7 +63,9 @@ pub fn of_patterns(platform: &'static Platform, rng: &mut Rng) -> Result<Vec<Fau
         (Kind::Operation, r" (\+|-|<<|>>|&|\|) "),
         (Kind::Operation, r"\.(\w+)\("),
     ];
-    let texts = files(&description(platform), ".td")?.into_iter().map(fs::read_to_string);
+    // Frame steps and probes apply transforms too, and are no patterns.
+    let has_patterns = |file: &PathBuf| !file.ends_with("frame.td") && !file.ends_with("probes.td");
+    let texts = files(&description(platform), ".td")?.into_iter().filter(has_patterns).map(fs::read_to_string);
     let whole = texts.collect::<Result<String, _>>()?;
     let pattern = Regex::new(r"\bPat<[^;]*")?;
     let transform = Regex::new(r"def (\w+)\s*: Transform<(\[\{(?s:.*?)\}\])")?;

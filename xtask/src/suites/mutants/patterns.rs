@@ -47,6 +47,10 @@ fn fate(nursery: &Nursery, fault: &Fault) -> Result<Fate> {
     if let Some(message) = nursery.check(fault)? {
         return judged(&message, if message.contains(" is wrong: ") { Fate::Refuted } else { Fate::Refused });
     }
+    // A class that is kept for other descriptions may have no user here.
+    if nursery.why_harmless(fault, &fault.describe()?)?.is_some() {
+        return Ok(Fate::Harmless);
+    }
     let proof = proofs::prove(&nursery.compiler, fault.platform, &nursery.describe(fault, true)?)?;
     if !proof.status.success() {
         return judged(&proof.stderr, Fate::RefutedByProof);
