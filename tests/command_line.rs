@@ -196,8 +196,8 @@ fn explain_select_says_why_a_pattern_lost() -> Result<()> {
                 patterns.td `def : Pat<(word (trunc integer:$a)), (seq $a)>;`: `trunc` of i32
             2  %b = add i32 %a, 5000
                 patterns.td `def : Pat<(TypeSet<[i1, word]> simm32:$c), (LI $`: `const` of i32
-                patterns.td `def : Binop<op, i32, low>;` from patterns.td `defm : BothWidths<add, ADD, ADDW, unextended>;`: `add` of i32
-                not patterns.td `def : BinopImm<add, i32, simm12, ADDIW>;`, `(add i32, i32 constant)`: `$b` is 5000, which is no `simm12`
+                instructions.td `def ADDW : Arithmetic<0b0000000, 0b000, OP_32, [`: `add` of i32, derived from `Does`
+                not instructions.td `def ADDIW : WithImmediate<simm12, [CI<0b001, 0b0`, `(add i32, i32 constant)`: `$imm` is 5000, which is no `simm12`
                     lui a1, 1
                     addiw a1, a1, 904
                     addw a0, a0, a1
@@ -241,19 +241,19 @@ fn generated_code_names_the_lines_that_it_came_from() -> Result<()> {
     let lines: Vec<_> = rust.lines().map(str::trim).collect();
     let at = lines.iter().position(|line| line.starts_with("pub static ADD_AS_ADDIW:")).expect("it is named so");
     expect![[r#"
-        /// patterns.td `def : BinopImm<add, i32, simm12, ADDIW>;`: `(add i32:$a, simm12:$b)`
+        /// instructions.td `def ADDIW : WithImmediate<simm12, [CI<0b001, 0b0`: `(add i32:$rs1, simm12:$imm)`
         pub static ADD_AS_ADDIW: Pattern = Pattern {
-        source: "patterns.td:45", temps: &[class::GPR], result: Temp(0), also: None,
+        source: "instructions.td:90", is_derived: true, temps: &[class::GPR], result: Temp(0), also: None,
         body: &[Inst(op::ADDIW, &[Temp(0), Input(0), Input(1)])],
         };
-        /// patterns.td `def : Binop<smulh, i64, MULH>;`: `(smulh i64:$a, i64:$b)`
-        pub static SMULH_AS_MULH: Pattern = Pattern {
-        source: "patterns.td:47", temps: &[class::GPR], result: Temp(0), also: None,
-        body: &[Inst(op::MULH, &[Temp(0), Input(0), Input(1)])],
+        /// instructions.td `def ORI : WithImmediate<simm12, [IType<0b110, OP`: `(or i1|i8|i16|i32|i64:$rs1, simm12:$imm)`
+        pub static OR_AS_ORI: Pattern = Pattern {
+        source: "instructions.td:99", is_derived: true, temps: &[class::GPR], result: Temp(0), also: None,
+        body: &[Inst(op::ORI, &[Temp(0), Input(0), Input(1)])],
         };
-        /// patterns.td `def : Binop<umulh, i64, MULHU>;`: `(umulh i64:$a, i64:$b)`
-        pub static UMULH_AS_MULHU: Pattern = Pattern {
-        source: "patterns.td:48", temps: &[class::GPR], result: Temp(0), also: None,"#]]
+        /// instructions.td `def XORI : WithImmediate<simm12, [IType<0b100, O`: `(xor i1|i8|i16|i32|i64:$rs1, simm12:$imm)`
+        pub static XOR_AS_XORI: Pattern = Pattern {
+        source: "instructions.td:100", is_derived: true, temps: &[class::GPR], result: Temp(0), also: None,"#]]
     .assert_eq(&quote_lines(&lines[at - 1..at + 12].join("\n"), "riscv64")?);
     Ok(())
 }

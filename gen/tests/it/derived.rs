@@ -52,7 +52,7 @@ fn an_instruction_that_does_one_tree_is_its_pattern() {
         NEW1 | (add (shl i8|i16|i32|i64:$rs1, 2), i8|i16|i32|i64:$rs2) |
         NEW2 | (umin i64:$rs1, i64:$rs2) |
         NEW3 | (rotr i32:$rs1, i32:$rs2) | Upper = SignAbove<32>
-        NEW4 |  | Upper = ZeroAbove<1>
+        NEW4 | (icmp_sle i64:$rs1, i64:$rs2); (icmp_sge i64:$rs2, i64:$rs1) | Upper = ZeroAbove<1>
     "#]]
     .assert_eq(&derived("riscv64", &giving(&values)));
 }
@@ -102,6 +102,7 @@ fn flags_registers_and_inverses_are_derived() {
         NEW_IF_BOTH |  | Uses = [EFLAGS]; Inverse = NEW_UNLESS_BOTH
         NEW_IF_ONE |  | Uses = [EFLAGS]
         NEW_UNLESS_BOTH |  | Uses = [EFLAGS]; Inverse = NEW_IF_BOTH
+        NEW_IF_ZERO_TOO |  | Uses = [EFLAGS]
     "#]]
     .assert_eq(&derived("x86_64", text));
 }

@@ -175,9 +175,9 @@ fn false_inverse() {
     added(
         r#"def BA : Branch<0b010, icmp_ugt> { let Inverse = "BB"; } def BB : Branch<0b011, icmp_ult>;"#,
         expect![[r#"
-            error: the inverse of `BA` is `BB`, but the inverse of that is `BGEU`
+            error: `Inverse` of `BA` is wrong: both branches are taken, or neither is
             --> target
-            --> target
+            = help: with `$rs1` = 0x12, `$rs2` = 0x12
         "#]],
     );
 }

@@ -230,12 +230,18 @@ fn immediate_that_a_transform_widens() {
     added(
         "def : Pat<(sub i32:$a, simm16:$b), (ADDI $a, (negated $b))>;",
         expect![[r#"
-        error: `$b` may be -32768, and then 32768 does not fit `$c` of `ADDI`
-         --> target.td:2:31
-          |
-        2 | def : Pat<(sub i32:$a, simm16:$b), (ADDI $a, (negated $b))>;
-          |                               ^^
-    "#]],
+            error: `$b` may be -32768, and then 32768 does not fit `$c` of `ADDI`
+              --> target.td:2:31
+               |
+             2 | def : Pat<(sub i32:$a, simm16:$b), (ADDI $a, (negated $b))>;
+               |                               ^^
+               |
+            note: it applies this transform
+              --> toy.td:15:5
+               |
+            15 | def negated : Transform<[{ -value }]>;
+               |     -------
+        "#]],
     );
 }
 
