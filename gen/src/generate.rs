@@ -92,7 +92,8 @@ fn generate_all(
             if !faults.is_empty() {
                 return Err(Diagnostic::already_reported());
             }
-            let rust = emit::emit(&model, &derived, &described, &meanings, &probing, &name, &backend)?;
+            let hosting = read::read_hosting(&model, &meanings)?;
+            let rust = emit::emit(&model, &derived, &described, &meanings, (&probing, &hosting), &name, &backend)?;
             show(Finished { name: &name, model: &model, derived: &derived, rust: &rust });
             generated.rust += &rust;
             Ok(name)

@@ -10,6 +10,7 @@ const FILES: &[(&str, &str)] = embed! {
     "tablesmith/frame.td" "tablesmith/target.td" "tablesmith/recipes.td" "tablesmith/expansions.td"
     "tablesmith/library.td" "tablesmith/assembly.td" "tablesmith/requests.td"
     "tablesmith/inline.td" "tablesmith/bundles.td" "tablesmith/meanings.td" "tablesmith/probes.td"
+    "tablesmith/host.td"
 };
 
 /// The text of the prelude's file of this name.

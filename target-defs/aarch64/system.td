@@ -5,7 +5,7 @@
 class WithCode<bits<32> opcode> : Fixed<opcode> { bits<16> imm; let Inst{20...5} = imm; }
 class Raise<string name, int opcode>
     : AssemblyInstruction<(ins UImm<16>:$imm), name#"\t#${imm:x}", [WithCode<opcode>]>;
-def : Raise<"svc", 0xd4000001>;
+def SVC : Raise<"svc", 0xd4000001>;
 def : Raise<"hvc", 0xd4000002>;
 def : Raise<"smc", 0xd4000003>;
 def : Raise<"brk", 0xd4200000>;

@@ -33,6 +33,7 @@ include "system_registers.td"
 include "system.td"
 
 include "probes.td"
+include "host.td"
 
 def AArch64 : Target {
   let Description = "64-bit Arm (ARMv8.0-A with NEON, AAPCS64, Linux)";

@@ -1,6 +1,6 @@
 // Traps and caches, as far as a user's program may use them.
 
-def : Row<"trap0(#u8)",        "0101010000000000PP0iiiii000iii00">;
+def TRAP0 : Row<"trap0(#u8)",  "0101010000000000PP0iiiii000iii00">;
 def : Row<"trap1(Rx,#u8)",     "01010100100xxxxxPP0iiiii000iii00"> {
   let Spellings = [Spelling<"trap1(#$i)", (when R0:$x)>];
 }

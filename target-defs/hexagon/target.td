@@ -29,6 +29,7 @@ include "duplexes.td"
 include "packets.td"
 
 include "probes.td"
+include "host.td"
 
 def Hexagon : Target {
   let Description = "Hexagon v67, Linux with musl";

@@ -19,6 +19,7 @@ include "pseudos.td"
 include "compressed.td"
 include "inline.td"
 include "probes.td"
+include "host.td"
 
 defvar architecture = "rv64i2p1_m2p0_a2p1_f2p2_d2p2_c2p0_zicsr2p0_zifencei2p0";
 

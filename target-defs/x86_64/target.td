@@ -30,6 +30,7 @@ include "fpu.td"
 include "opaque.td"
 
 include "probes.td"
+include "host.td"
 
 def X86_64 : Target {
   let Description = "x86-64 with SSE2, System V ABI";

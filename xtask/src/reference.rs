@@ -12,7 +12,7 @@ use crate::sources::{files, files_below};
 use crate::{Context, Result, ensure, prelude, root};
 
 /// The files of the prelude, in the order of the page.
-const CHAPTERS: [&str; 16] = [
+const CHAPTERS: [&str; 17] = [
     "types",
     "registers",
     "operands",
@@ -23,6 +23,7 @@ const CHAPTERS: [&str; 16] = [
     "patterns",
     "meanings",
     "probes",
+    "host",
     "calls",
     "frame",
     "requests",

@@ -2,7 +2,9 @@
 
 use super::registers::Template;
 use tablesmith_isa::meaning::Meaning;
-pub use tablesmith_isa::meaning::StateId;
+pub use tablesmith_isa::meaning::{Location, StateId};
+pub use tablesmith_isa::operand::Operand;
+use tablesmith_isa::register::Reg;
 use tablesmith_isa::relocation::Relocation;
 use tablesmith_isa::template::Opcode;
 
@@ -16,6 +18,9 @@ pub struct Meanings {
     pub fills: &'static [(&'static Relocation<'static>, Text)],
     pub words: &'static [StateWord],
     pub unprobed: &'static [Unprobed],
+    pub host: Option<&'static Host>,
+    /// The registers as gdb expects them, each after its bits. It is empty if the description does not say.
+    pub shown: &'static [(u32, Shown)],
 }
 
 /// A meaning, as [`Meaning::lines`] has written it.
@@ -63,4 +68,49 @@ pub struct Unprobed {
     pub reason: &'static str,
     /// It traps on those inputs.
     pub inputs: Text,
+}
+
+/// How a program calls the host.
+pub struct Host {
+    /// The `.td` file and line.
+    pub source: &'static str,
+    pub opcode: Opcode,
+    pub operands: &'static [Operand],
+    /// That instruction as text. A template of inline assembly must double each `$` in it.
+    pub assembly: &'static str,
+    pub number: Reg,
+    pub arguments: &'static [Reg],
+    pub result: Reg,
+    /// The other registers that a call destroys.
+    pub clobbers: &'static [Reg],
+    pub calls: &'static [HostCall],
+    /// A register or a state.
+    pub thread_pointer: Option<Location>,
+    /// A template of inline assembly, whose `$0` is a register. Without it, there may be a call of this name.
+    pub set_thread_pointer: Option<&'static str>,
+    /// A register that reads as the address after the instruction.
+    pub next_address: Option<Reg>,
+}
+
+impl Host {
+    /// The call that Linux knows by this name.
+    pub fn call(&self, name: &str) -> Option<&'static HostCall> {
+        self.calls.iter().find(|call| call.name == name)
+    }
+}
+
+pub struct HostCall {
+    pub name: &'static str,
+    pub number: i64,
+    /// Constant arguments that come before its own.
+    pub leading: &'static [i64],
+}
+
+/// What a debugger takes for one register.
+#[derive(Clone, Copy)]
+pub enum Shown {
+    Register(Reg),
+    Counter,
+    /// Each with its lowest bit.
+    States(&'static [(StateId, u32)]),
 }

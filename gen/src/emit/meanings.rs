@@ -3,6 +3,7 @@
 use super::code::{Code, Struct, atom, hex, option, paragraph, rows, slice, text, tuple};
 use super::emitter::{Emitter, heading};
 use super::writer::Writer;
+use crate::model::host::Hosting;
 use crate::model::meanings::{Meanings, Relocated, State};
 use crate::model::probes::{Probing, StateAt, StateWord, Unprobed};
 use rustc_hash::FxHashMap;
@@ -30,7 +31,13 @@ fn literal(lines: Vec<String>) -> Code {
 }
 
 impl<'a> Emitter<'_, 'a> {
-    pub(super) fn meanings(&self, meanings: &Meanings<'a>, probing: &Probing<'a>, out: &mut Writer) {
+    pub(super) fn meanings(
+        &self,
+        meanings: &Meanings<'a>,
+        probing: &Probing<'a>,
+        hosting: &Hosting<'a>,
+        out: &mut Writer,
+    ) {
         let model = self.model;
         let state = |(id, state): (_, &State)| {
             Struct::new("State")
@@ -47,7 +54,9 @@ impl<'a> Emitter<'_, 'a> {
             .field("instructions", atom("DOES"))
             .field("fills", atom("FILLS"))
             .field("words", rows(probing.words.iter().map(|word| self.state_word(word)).collect()))
-            .field("unprobed", atom("UNPROBED"));
+            .field("unprobed", atom("UNPROBED"))
+            .field("host", option(hosting.host.as_ref().map(|_| atom("&HOST"))))
+            .field("shown", rows(hosting.shown.iter().map(|shown| self.shown(shown)).collect()));
         out.gap();
         out.comment("What instructions do. A build without the tools that run them leaves it out.");
         out.open("meanings! { mod meant");
@@ -59,6 +68,9 @@ impl<'a> Emitter<'_, 'a> {
         out.table("static FILLS: &[(&Relocation, Text)]", &self.fills(meanings));
         let unprobed: Vec<_> = probing.unprobed.iter().map(|each| self.unprobed(meanings, each)).collect();
         out.table("static UNPROBED: &[Unprobed]", &unprobed);
+        if let Some(host) = &hosting.host {
+            out.item("static HOST: Host", &self.host(host));
+        }
         out.close_with("}}");
     }
 

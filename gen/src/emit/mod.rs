@@ -17,6 +17,7 @@ mod emitter;
 mod encodings;
 mod examples;
 mod frame;
+mod host;
 mod ingredients;
 mod inline;
 mod instructions;
@@ -35,6 +36,7 @@ use crate::check::Derived;
 use crate::diagnostic::Result;
 use crate::model::Model;
 use crate::model::described::Described;
+use crate::model::host::Hosting;
 use crate::model::meanings::Meanings;
 use crate::model::probes::Probing;
 use emitter::Emitter;
@@ -52,7 +54,7 @@ pub(crate) fn emit<'a>(
     derived: &Derived<'a>,
     described: &Described<'a>,
     meanings: &Meanings<'a>,
-    probing: &Probing<'a>,
+    (probing, hosting): (&Probing<'a>, &Hosting<'a>),
     name: &str,
     backend: &syn::Path,
 ) -> Result<String> {
@@ -73,7 +75,7 @@ pub(crate) fn emit<'a>(
     emitter.registers(&mut out);
     emitter.instructions(&mut out);
     emitter.shared_encodings(&mut out);
-    emitter.meanings(meanings, probing, &mut out);
+    emitter.meanings(meanings, probing, hosting, &mut out);
     emitter.relocations(&mut out);
     emitter.examples(&mut out);
     emitter.arithmetic(&mut out);

@@ -14,6 +14,7 @@ mod calls;
 mod encoding;
 mod flatten;
 mod frame;
+mod host;
 mod immediates;
 mod instructions;
 mod language;
@@ -39,6 +40,7 @@ use crate::layers::Layer;
 use crate::model::Model;
 use crate::model::described::Described;
 use crate::model::frame::Step;
+use crate::model::host::Hosting;
 use crate::model::meanings::Meanings;
 use crate::model::probes::Probing;
 use crate::records::{Record, Records};
@@ -192,6 +194,12 @@ pub(crate) fn read_probing<'a>(
 ) -> Result<Probing<'a>> {
     let all = Enabled::by(model.records, model.target)?;
     Ok(meaning::probes::read_all(model, meanings, &|class| all.of(class), errors))
+}
+
+/// Reads what the runtime and the simulator need to know of the host.
+pub(crate) fn read_hosting<'a>(model: &Model<'a>, meanings: &Meanings<'a>) -> Result<Hosting<'a>> {
+    let all = Enabled::by(model.records, model.target)?;
+    host::read(model, meanings, &|class| all.of(class))
 }
 
 /// Reads the operations, the instructions, and the ways from the one to the other.

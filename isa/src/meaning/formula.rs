@@ -60,7 +60,7 @@ impl Node {
     }
 
     /// Its value, given those of its operands. An input has none of its own.
-    pub(super) fn apply(&self, value_of: impl Fn(NodeId) -> Int) -> Int {
+    pub fn apply(&self, value_of: impl Fn(NodeId) -> Int) -> Int {
         let bits = self.bits();
         let mut all = [Int::new(1, 0); MAX_OPERANDS];
         for (value, &operand) in all.iter_mut().zip(self.operands()) {

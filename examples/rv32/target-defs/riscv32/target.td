@@ -21,6 +21,7 @@ include "threads.td"
 // Step 6
 include "assembly.td"
 include "inline.td"
+include "host.td"
 
 def RV32 : Target {
   let Description = "32-bit RISC-V (RV32IMA), Linux, ILP32";
