@@ -22,6 +22,7 @@ const GEN: &str = "tablesmith-gen";
 const MC: &str = "tablesmith-mc";
 const ASM: &str = "tablesmith-asm";
 const BACKEND: &str = "tablesmith-backend";
+const SIM: &str = "tablesmith-sim";
 const CONFORM: &str = "tablesmith-conform";
 
 /// The crates of this workspace, from the bottom up.
@@ -31,8 +32,9 @@ pub const WORKSPACE: &[Crate] = &[
     Crate { folder: "mc", uses: &[ISA], order: &[] },
     Crate { folder: "asm", uses: &[ISA, MC], order: &[] },
     Crate { folder: "backend", uses: &[ISA, MC, ASM], order: BACKEND_ORDER },
+    Crate { folder: "sim", uses: &[ISA, BACKEND], order: &[] },
     Crate { folder: "conform", uses: &[ISA, GEN, MC, BACKEND], order: &[] },
-    Crate { folder: "", uses: &[ISA, GEN, MC, BACKEND, CONFORM], order: &[] },
+    Crate { folder: "", uses: &[ISA, GEN, MC, BACKEND, SIM, CONFORM], order: &[] },
     // It tests the command from outside, and writes the prelude's lists from `isa`.
     Crate { folder: "xtask", uses: &[ISA], order: &[] },
 ];
