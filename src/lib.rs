@@ -8,6 +8,8 @@ pub mod cli;
 
 pub use built_in::TARGETS;
 pub use tablesmith_backend::*;
+#[cfg(feature = "simulator")]
+pub use tablesmith_sim as sim;
 
 mod built_in {
     crate::targets!();

@@ -1,7 +1,7 @@
 //! The commands, and their help. Each command's own file has its flags.
 
 use super::targets::Targets;
-use super::{assembly, cc, compile, conform, describe, explain, new, prove, run};
+use super::{assembly, cc, compile, conform, describe, explain, new, prove, run, sim};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 
@@ -28,6 +28,8 @@ pub(super) enum Command {
     Asm(assembly::Assemble),
     /// List the instructions of an ELF file, of an archive or of plain bytes
     Disasm(assembly::Disassemble),
+    /// Run a static executable of any target
+    Sim(sim::Simulate),
     /// Evaluate any TableGen file, and print its records
     Records(describe::Evaluate),
     /// Run every build-time check on a description
@@ -83,6 +85,7 @@ pub(super) fn syntax(targets: Targets<'_>, program: Option<&OsString>) -> clap::
         ("cc", format!("--target {target} -O2 -c hello.c")),
         ("asm", format!("--target {target} start.s -o start.o")),
         ("disasm", "-r start.o".to_owned()),
+        ("sim", "--stats --dir . hello -- world".to_owned()),
         ("records", "--dump-json -I include Registers.td".to_owned()),
         ("check", format!("target-defs/{target}/target.td")),
         ("gen", format!("target-defs/{target}/target.td -o tables.rs")),

@@ -15,6 +15,7 @@ mod grammar;
 mod new;
 mod prove;
 mod run;
+mod sim;
 mod stackmaps;
 mod targets;
 
@@ -54,6 +55,7 @@ fn run(command: Command, targets: Targets<'_>, syntax: &mut clap::Command) -> Re
         Command::Asm(command) => command.run(targets),
         Command::Disasm(command) => command.run(targets),
         Command::Run(command) => command.run(targets),
+        Command::Sim(command) => command.run(targets, crate::built_in::TARGETS),
         Command::Explain(command) => command.run(targets),
         Command::Stackmaps { file } => stackmaps::run(&file, targets),
         Command::New(command) => command.run(),
