@@ -5,6 +5,8 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(feature = "link")]
+pub mod link;
 
 pub use built_in::TARGETS;
 pub use tablesmith_backend::*;

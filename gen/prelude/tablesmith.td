@@ -18,6 +18,7 @@ include "tablesmith/calls.td"
 include "tablesmith/frame.td"
 include "tablesmith/requests.td"
 include "tablesmith/inline.td"
+include "tablesmith/linking.td"
 include "tablesmith/target.td"
 include "tablesmith/recipes.td"
 

@@ -3,6 +3,7 @@
 use crate::bundle::Bundling;
 use crate::immediate::Transform;
 use crate::instruction::Instruction;
+use crate::linking::Linking;
 use crate::reading::{Prefixes, Settings};
 use crate::register::{ClassId, Reg, RegSet};
 use crate::relocation::Relocation;
@@ -39,6 +40,7 @@ pub struct Language<'a> {
     pub bundling: Option<&'a Bundling<'a>>,
     pub at_entry: AtEntry,
     pub listing: Listing<'a>,
+    pub linking: &'a Linking<'a>,
 }
 
 impl<'a> Language<'a> {
@@ -63,6 +65,7 @@ impl<'a> Language<'a> {
         bundling: None,
         at_entry: AtEntry { stack_pointer: 0, return_address: 0, is_pushed: false },
         listing: Listing { format: "", unit: 1, column: 0, comment: "", first_stub: 0, stub_size: 0 },
+        linking: &Linking::EMPTY,
     };
 
     /// The text that asks for an extending word, if there is one.

@@ -14,6 +14,7 @@ pub mod evaluate;
 pub mod immediate;
 pub mod instruction;
 pub mod language;
+pub mod linking;
 pub mod machine;
 #[cfg(feature = "meaning")]
 pub mod meaning;

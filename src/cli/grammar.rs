@@ -1,7 +1,7 @@
 //! The commands, and their help. Each command's own file has its flags.
 
 use super::targets::Targets;
-use super::{assembly, cc, compile, conform, describe, explain, new, prove, run, sim};
+use super::{assembly, cc, compile, conform, describe, explain, link, new, prove, run, sim};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 
@@ -30,6 +30,8 @@ pub(super) enum Command {
     Disasm(assembly::Disassemble),
     /// Run a static executable of any target
     Sim(sim::Simulate),
+    /// Link objects and archives to a static executable or an image
+    Link(Box<link::Link>),
     /// Evaluate any TableGen file, and print its records
     Records(describe::Evaluate),
     /// Run every build-time check on a description
@@ -59,16 +61,16 @@ pub(super) enum Command {
     },
 }
 
-/// LLVM's tools spell their long options with one dash.
+/// LLVM's tools and GNU ld spell their long options with one dash.
 pub(super) fn add_dash(argument: &mut OsString) {
     #[rustfmt::skip]
     const LONG: [&str; 11] = [
         "-mtriple", "-filetype", "-relocation-model", "-print-after", "-time-passes", "-function-sections",
         "-data-sections", "-print-records", "-dump-json", "-null-backend", "-write-if-changed",
     ];
-    if let Some(text) =
-        argument.to_str().filter(|text| text.split('=').next().is_some_and(|option| LONG.contains(&option)))
-    {
+    if let Some(text) = argument.to_str().filter(|text| {
+        text.split('=').next().is_some_and(|option| LONG.contains(&option) || link::ONE_DASH.contains(&option))
+    }) {
         *argument = format!("-{text}").into();
     }
 }
@@ -86,6 +88,7 @@ pub(super) fn syntax(targets: Targets<'_>, program: Option<&OsString>) -> clap::
         ("asm", format!("--target {target} start.s -o start.o")),
         ("disasm", "-r start.o".to_owned()),
         ("sim", "--stats --dir . hello -- world".to_owned()),
+        ("link", "start.o hello.o -T board.ld --gc-sections -o hello".to_owned()),
         ("records", "--dump-json -I include Registers.td".to_owned()),
         ("check", format!("target-defs/{target}/target.td")),
         ("gen", format!("target-defs/{target}/target.td -o tables.rs")),

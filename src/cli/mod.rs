@@ -12,6 +12,7 @@ mod explain;
 mod failure;
 mod files;
 mod grammar;
+mod link;
 mod new;
 mod prove;
 mod run;
@@ -54,6 +55,7 @@ fn run(command: Command, targets: Targets<'_>, syntax: &mut clap::Command) -> Re
         Command::Compile(command) => command.run(targets),
         Command::Asm(command) => command.run(targets),
         Command::Disasm(command) => command.run(targets),
+        Command::Link(command) => command.run(targets),
         Command::Run(command) => command.run(targets),
         Command::Sim(command) => command.run(targets, crate::built_in::TARGETS),
         Command::Explain(command) => command.run(targets),

@@ -5,12 +5,13 @@ use super::files;
 use std::path::{Path, PathBuf};
 
 /// Each package that the root crate needs, and where it was built from.
-const PACKAGES: [(&str, &str); 6] = [
+const PACKAGES: [(&str, &str); 7] = [
     ("tablesmith-asm", tablesmith_backend::assembly::SOURCE),
     ("tablesmith-backend", tablesmith_backend::SOURCE),
     ("tablesmith-conform", tablesmith_conform::SOURCE),
     ("tablesmith-gen", tablesmith_gen::SOURCE),
     ("tablesmith-isa", tablesmith_isa::SOURCE),
+    ("tablesmith-link", tablesmith_link::SOURCE),
     ("tablesmith-mc", tablesmith_mc::SOURCE),
 ];
 

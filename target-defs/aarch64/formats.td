@@ -44,7 +44,8 @@ class MoveKeep<bits<32> opcode> : Rd<opcode> {
 
 // Relocations. An instruction gets the distance of a page, or some low bits, in bytes.
 defvar pageDistance = (sub (and $x, -4096), (and PC, -4096));
-class LowBits<int elfType, int mask, dag refers = (seq $x)> : Relocation<elfType> {
+class LowBits<int elfType, int mask, dag refers = (seq $x)>
+    : Relocation<elfType>, MultipleOf<!if(!gt(mask, 0), !and(mask, !sub(0, mask)), 1)> {
   let Refers = refers;
   let Fills = (and $x, mask);
 }
@@ -74,12 +75,15 @@ def R_AARCH64_ADR_GOT_PAGE : EntryPage<311, (seq $x)>;
 def R_AARCH64_LD64_GOT_LO12_NC : LowBits<312, 0xfff, (got $x)>;
 def R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21 : EntryPage<541, threadOffset>;
 def R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC : LowBits<542, 0xfff, (got threadOffset)>;
-def R_AARCH64_TLSLE_ADD_TPREL_HI12 : LowBits<549, -4096, threadOffset>;
+def R_AARCH64_TLSLE_ADD_TPREL_HI12 : LowBits<549, -4096, threadOffset>, FitsUnsigned,
+                                     Placed<[Slot<32, 0x003ffc00, low = 12>]>;
 def R_AARCH64_TLSLE_ADD_TPREL_LO12_NC : LowBits<551, 0xfff, threadOffset>;
-def R_AARCH64_TLSDESC_ADR_PAGE21 : Relocation<562>;
-def R_AARCH64_TLSDESC_LD64_LO12 : Relocation<563>;
-def R_AARCH64_TLSDESC_ADD_LO12 : Relocation<564>;
-def R_AARCH64_TLSDESC_CALL : Relocation<569>;
+// In a static executable, the offset that a descriptor's function would give is known.
+def R_AARCH64_TLSDESC_ADR_PAGE21 : Relocation<562>, Rewritten<["mov x0, #0"]>;
+def R_AARCH64_TLSDESC_LD64_LO12 : Relocation<563>,
+                                  Rewritten<["add x0, x0, :tprel_hi12:$x, lsl #12"]>;
+def R_AARCH64_TLSDESC_ADD_LO12 : Relocation<564>, Rewritten<["add x0, x0, :tprel_lo12_nc:$x"]>;
+def R_AARCH64_TLSDESC_CALL : Relocation<569>, Rewritten<["nop"]>;
 
 // The distance of a branch, in words.
 class Distance<int elfType> : Relocation<elfType> {
@@ -89,8 +93,9 @@ class Distance<int elfType> : Relocation<elfType> {
 }
 def R_AARCH64_TSTBR14 : Distance<279> { let Bits{18...5} = value{15...2}; }
 def R_AARCH64_CONDBR19 : Distance<280> { let Bits{23...5} = value{20...2}; }
-def R_AARCH64_JUMP26 : Distance<282> { let Bits{25...0} = value{27...2}; }
-def R_AARCH64_CALL26 : Distance<283> { let Bits{25...0} = value{27...2}; }
+// A call of a function that is not there goes on to the next instruction.
+def R_AARCH64_JUMP26 : Distance<282>, IfAbsent<4> { let Bits{25...0} = value{27...2}; }
+def R_AARCH64_CALL26 : Distance<283>, IfAbsent<4> { let Bits{25...0} = value{27...2}; }
 
 // Words with a field that a relocation fills in from `$target`.
 class Patched<bits<32> opcode, Relocation by> : Fixed<opcode> { let Fixups = (fixups by:$target); }

@@ -12,11 +12,14 @@ class AskedFor<Relocation bare, string operator> : Asked<bare.ElfType, operator>
 
 // ---- Data
 
-def R_AARCH64_NONE : Relocation<0>;
+def R_AARCH64_NONE : Relocation<0>, Hint;
 def R_AARCH64_ABS16 : Relocation<259>;
 def R_AARCH64_PREL16 : Relocation<262>;
 def R_AARCH64_PLT32 : Modified<314, Modifier<"$x@PLT">>;
-def R_AARCH64_GOTPCREL32 : Modified<315, Modifier<"$x@GOTPCREL">>;
+def R_AARCH64_GOTPCREL32 : Modified<315, Modifier<"$x@GOTPCREL">> {
+  let Refers = (got $x);
+  let Fills = (sub $x, PC);
+}
 def : DataRelocation<16, R_AARCH64_ABS16>;
 def : DataRelocation<16, R_AARCH64_PREL16, isRelative = 1>;
 def : DataRelocation<32, R_AARCH64_PLT32, isRelative = 1>;
@@ -32,8 +35,12 @@ def R_AARCH64_ADR_PREL_LO21 : Distance<274> {
   let Bits{23...5} = value{20...2};
 }
 
-def R_AARCH64_GOT_LD_PREL19 : Asked<309, "got">;
-def R_AARCH64_TLSIE_LD_GOTTPREL_PREL19 : Asked<543, "gottprel">;
+let Fills = (sub $x, PC) in {
+  def R_AARCH64_GOT_LD_PREL19 : Asked<309, "got"> { let Refers = (got $x); }
+  def R_AARCH64_TLSIE_LD_GOTTPREL_PREL19 : Asked<543, "gottprel"> {
+    let Refers = (got threadOffset);
+  }
+}
 def R_AARCH64_TLSDESC_LD_PREL19 : Asked<560, "tlsdesc">;
 def R_AARCH64_LD_PREL_LO19 : Distance<273> {
   let Bits{23...5} = value{20...2};
@@ -41,7 +48,9 @@ def R_AARCH64_LD_PREL_LO19 : Distance<273> {
              R_AARCH64_TLSDESC_LD_PREL19];
 }
 
-def R_AARCH64_ADR_PREL_PG_HI21_NC : Asked<276, "pg_hi21_nc">;
+def R_AARCH64_ADR_PREL_PG_HI21_NC : Asked<276, "pg_hi21_nc">, Truncated {
+  let Fills = pageDistance;
+}
 def R_AARCH64_TLSGD_ADR_PAGE21 : Asked<513, "tlsgd">;
 def AnyOtherPage : AskedFor<R_AARCH64_ADR_GOT_PAGE, "got"> {
   let Kin = [R_AARCH64_ADR_PREL_PG_HI21_NC, R_AARCH64_TLSGD_ADR_PAGE21,
@@ -55,7 +64,9 @@ def AnyOtherPage : AskedFor<R_AARCH64_ADR_GOT_PAGE, "got"> {
 def R_AARCH64_TLSGD_ADD_LO12_NC : Asked<514, "tlsgd_lo12">;
 def R_AARCH64_TLSLD_ADD_DTPREL_LO12 : Asked<529, "dtprel_lo12">;
 def R_AARCH64_TLSLD_ADD_DTPREL_LO12_NC : Asked<530, "dtprel_lo12_nc">;
-def R_AARCH64_TLSLE_ADD_TPREL_LO12 : Asked<550, "tprel_lo12">;
+def R_AARCH64_TLSLE_ADD_TPREL_LO12 : Asked<550, "tprel_lo12">, FitsUnsigned {
+  let Fills = threadOffset;
+}
 def AnyLowAddend : AskedFor<R_AARCH64_ADD_ABS_LO12_NC, "lo12"> {
   let Kin = [R_AARCH64_TLSLD_ADD_DTPREL_LO12, R_AARCH64_TLSLD_ADD_DTPREL_LO12_NC,
              R_AARCH64_TLSLE_ADD_TPREL_LO12, R_AARCH64_TLSGD_ADD_LO12_NC,
@@ -77,16 +88,26 @@ multiclass LowOffsets<int width, Relocation absolute, int dtprel, int tprel,
   let IsThreadLocal = 1 in {
     def NAME#module : Asked<dtprel, "dtprel_lo12">;
     def NAME#module#_NC : Asked<!add(dtprel, 1), "dtprel_lo12_nc">;
-    def NAME#thread : Asked<tprel, "tprel_lo12">;
-    def NAME#thread#_NC : Asked<!add(tprel, 1), "tprel_lo12_nc">;
+    let Refers = threadOffset in {
+      def NAME#thread : Asked<tprel, "tprel_lo12">, MultipleOf<!div(width, 8)> {
+        let Fills = (seq $x);
+      }
+      def NAME#thread#_NC : Asked<!add(tprel, 1), "tprel_lo12_nc">, MultipleOf<!div(width, 8)> {
+        let Fills = (and $x, 0xfff);
+      }
+    }
   }
   def NAME#AnyLowOffset#width : AskedFor<absolute, "lo12"> {
     let Kin = others # !foreach(name, [module, module#"_NC", thread, thread#"_NC"],
                                 !cast<Relocation>(name));
   }
 }
-def R_AARCH64_LDST16_ABS_LO12_NC : Relocation<284>;
-def R_AARCH64_LD64_GOTPAGE_LO15 : Asked<313, "gotpage_lo15">;
+def R_AARCH64_LDST16_ABS_LO12_NC : LowBits<284, 0xffe>;
+def OffsetTable : State<64> { let AddressOf = "_GLOBAL_OFFSET_TABLE_"; }
+def R_AARCH64_LD64_GOTPAGE_LO15 : Asked<313, "gotpage_lo15">, FitsUnsigned {
+  let Refers = (got $x);
+  let Fills = (sub $x, (and OffsetTable, -4096));
+}
 defm "" : LowOffsets<8, R_AARCH64_LDST8_ABS_LO12_NC, 531, 552>;
 defm "" : LowOffsets<16, R_AARCH64_LDST16_ABS_LO12_NC, 533, 554>;
 defm "" : LowOffsets<32, R_AARCH64_LDST32_ABS_LO12_NC, 535, 556>;
@@ -99,13 +120,15 @@ defm "" : LowOffsets<128, R_AARCH64_LDST128_ABS_LO12_NC, 572, 570>;
 
 // ---- The halfwords of `movz`, `movn` and `movk`
 
-def R_AARCH64_MOVW_UABS_G0 : Asked<263, "abs_g0">;
-def R_AARCH64_MOVW_UABS_G0_NC : Asked<264, "abs_g0_nc">;
-def R_AARCH64_MOVW_UABS_G1 : Asked<265, "abs_g1">;
-def R_AARCH64_MOVW_UABS_G1_NC : Asked<266, "abs_g1_nc">;
-def R_AARCH64_MOVW_UABS_G2 : Asked<267, "abs_g2">;
-def R_AARCH64_MOVW_UABS_G2_NC : Asked<268, "abs_g2_nc">;
-def R_AARCH64_MOVW_UABS_G3 : Asked<269, "abs_g3">;
+class OfAddress<int elfType, int at, string ending = "">
+    : Asked<elfType, "abs_g"#at#ending>, FitsUnsigned { let Fills = (lshr $x, !mul(16, at)); }
+def R_AARCH64_MOVW_UABS_G0 : OfAddress<263, 0>;
+def R_AARCH64_MOVW_UABS_G0_NC : OfAddress<264, 0, "_nc">, Truncated;
+def R_AARCH64_MOVW_UABS_G1 : OfAddress<265, 1>;
+def R_AARCH64_MOVW_UABS_G1_NC : OfAddress<266, 1, "_nc">, Truncated;
+def R_AARCH64_MOVW_UABS_G2 : OfAddress<267, 2>;
+def R_AARCH64_MOVW_UABS_G2_NC : OfAddress<268, 2, "_nc">, Truncated;
+def R_AARCH64_MOVW_UABS_G3 : OfAddress<269, 3>;
 def R_AARCH64_MOVW_SABS_G0 : Asked<270, "abs_g0_s">;
 def R_AARCH64_MOVW_SABS_G1 : Asked<271, "abs_g1_s">;
 def R_AARCH64_MOVW_SABS_G2 : Asked<272, "abs_g2_s">;

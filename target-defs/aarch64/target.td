@@ -34,6 +34,7 @@ include "system.td"
 
 include "probes.td"
 include "host.td"
+include "linking.td"
 
 def AArch64 : Target {
   let Description = "64-bit Arm (ARMv8.0-A with NEON, AAPCS64, Linux)";

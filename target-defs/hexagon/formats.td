@@ -38,12 +38,16 @@ class Suffixed<string suffix, Relocation of> : Modified<of.ElfType, Modifier<"$x
 class OfKind<string kind, string ending>
     : Suffixed<!subst("_", "", kind), !cast<Relocation>("R_HEX_"#kind#ending)>;
 
+// The lower six go where the instruction has its operand. In a duplex, that is the upper one.
+def InDuplex : Slot<32, 0x03f00000> { let TestMask = 0xc000; }
+class LowerSix : Placed<[InDuplex]>, Truncated;
+
 // The three relocations of a kind of value: for the extender, and for fields of 16 and of 11 bits.
 multiclass ExtendedKind<int first, bit isThreadLocal, dag fills = (seq)> {
-  let IsThreadLocal = isThreadLocal in {
-    def _32_6_X : Relocation<first> { let Fills = !if(!empty(fills), ?, fills); }
-    def _16_X : Relocation<!add(first, 1)>;
-    if !ne(NAME, "R_HEX_IE") then def _11_X : Relocation<!add(first, 2)>;
+  let IsThreadLocal = isThreadLocal, Fills = !if(!empty(fills), ?, fills) in {
+    def _32_6_X : Relocation<first>;
+    def _16_X : Relocation<!add(first, 1)>, LowerSix;
+    if !ne(NAME, "R_HEX_IE") then def _11_X : Relocation<!add(first, 2)>, LowerSix;
   }
 }
 defm R_HEX_GOTREL : ExtendedKind<66, 0, (sub $x, OffsetTable)>;
@@ -64,7 +68,7 @@ class OfEachKind<int elfType, string ending, list<string> wide = [], list<Reloca
             !foreach(kind, wide, OfKind<kind, "_16_X">) # others;
 }
 
-def R_HEX_PLT_B22_PCREL : Relocation<36>;
+def R_HEX_PLT_B22_PCREL : Relocation<36> { let Fills = (sub $x, PC); }
 let IsThreadLocal = 1 in {
   def R_HEX_GD_PLT_B22_PCREL : Relocation<49>;
   def R_HEX_LD_PLT_B22_PCREL : Relocation<86>;
@@ -92,21 +96,26 @@ let IsDistance = 1 in {
     let Fills = (sub $x, PC);
   }
   // `pc` is the start of the packet, where the extender is.
-  def R_HEX_6_PCREL_X : Relocation<65> { let Bias = 4; }
+  def R_HEX_6_PCREL_X : Relocation<65>, LowerSix {
+    let Bias = 4;
+    let Fills = (sub $x, PC);
+  }
 }
 def R_HEX_32 : Relocation<6>;
 def R_HEX_32_PCREL : Relocation<31>;
 def R_HEX_32_6_X : OfEachKind<17, "_32_6_X", [], [Suffixed<"PCREL", R_HEX_B32_PCREL_X>]> {
   let Fills = (seq $x);
 }
-def R_HEX_16_X : OfEachKind<23, "_16_X">;
-def R_HEX_12_X : OfEachKind<24, "_16_X">;
-def R_HEX_11_X : OfEachKind<25, "_11_X">;
-def R_HEX_10_X : Relocation<26>;
-def R_HEX_9_X  : Relocation<27>;
-def R_HEX_8_X  : OfEachKind<28, "_11_X">;
-def R_HEX_6_X  : OfEachKind<30, "_11_X", ["DTPREL", "GD_GOT", "IE", "TPREL"],
-                            [Suffixed<"PCREL", R_HEX_6_PCREL_X>]>;
+let Fills = (seq $x) in {
+  def R_HEX_16_X : OfEachKind<23, "_16_X">, LowerSix;
+  def R_HEX_12_X : OfEachKind<24, "_16_X">, LowerSix;
+  def R_HEX_11_X : OfEachKind<25, "_11_X">, LowerSix;
+  def R_HEX_10_X : Relocation<26>, LowerSix;
+  def R_HEX_9_X  : Relocation<27>, LowerSix;
+  def R_HEX_8_X  : OfEachKind<28, "_11_X">, LowerSix;
+  def R_HEX_6_X  : OfEachKind<30, "_11_X", ["DTPREL", "GD_GOT", "IE", "TPREL"],
+                              [Suffixed<"PCREL", R_HEX_6_PCREL_X>]>, LowerSix;
+}
 def LowerOfSignedByte : OfEachKind<R_HEX_8_X.ElfType, "_11_X", ["GOT"]>;
 
 // Words. A format is named for its operands: `D`, `S`, `T` and `U` are the registers that the

@@ -52,13 +52,13 @@ def low_half : Transform<[{ value & 0xffff }]>;
 def high_half : Transform<[{ (value >> 16) & 0xffff }]>;
 def LowHalf : Modifier<"lo($x)"> { let OfNumber = low_half; }
 def HighHalf : Modifier<"hi($x)"> { let OfNumber = high_half; }
-def R_HEX_LO16 : Relocation<4> { let Kin = [Modified<4, LowHalf>]; }
-def R_HEX_HI16 : Relocation<5> { let Kin = [Modified<5, HighHalf>]; }
+def R_HEX_LO16 : Relocation<4> { let Kin = [Modified<4, LowHalf>]; let Fills = (and $x, 0xffff); }
+def R_HEX_HI16 : Relocation<5> { let Kin = [Modified<5, HighHalf>]; let Fills = (lshr $x, 16); }
 
 foreach size = 0...3 in def R_HEX_GPREL16_#size : Relocation<!add(9, size)>;
 
 // The low six bits of a distance, in the word after an extender.
-class LowOfBranch<int elfType> : Relocation<elfType> {
+class LowOfBranch<int elfType> : Relocation<elfType>, Truncated {
   bits<32> Bits = {0b0000000000000000000000000, value{5...0}, 0};
   let Bias = 4;
 }
@@ -85,7 +85,7 @@ let IsDistance = 1 in {
   }
 }
 
-def R_HEX_NONE : Relocation<0>;
+def R_HEX_NONE : Relocation<0>, Hint;
 def R_HEX_16 : Relocation<7>;
 def R_HEX_8 : Relocation<8>;
 def R_HEX_7_X : Relocation<29>;
@@ -93,15 +93,16 @@ def R_HEX_COPY : Relocation<32>;
 def R_HEX_GLOB_DAT : Relocation<33>;
 def R_HEX_JMP_SLOT : Relocation<34>;
 def R_HEX_RELATIVE : Relocation<35>;
-def R_HEX_GOTREL_32 : Relocation<39>;
-def R_HEX_GOT_32 : Relocation<42>;
+def R_HEX_GOTREL_32 : Relocation<39> { let Fills = R_HEX_GOTREL_32_6_X.Fills; }
+def R_HEX_GOT_32 : Relocation<42> { let Fills = R_HEX_GOT_32_6_X.Fills; }
 let IsThreadLocal = 1 in {
   def R_HEX_DTPMOD_32 : Relocation<44>;
-  def R_HEX_DTPREL_32 : Relocation<47>;
+  // Debug data has it, in which the thread pointer is the start of the variables.
+  def R_HEX_DTPREL_32 : Relocation<47> { let Fills = threadOffset; }
   def R_HEX_GD_GOT_32 : Relocation<52>;
-  def R_HEX_IE_32 : Relocation<56>;
-  def R_HEX_IE_GOT_32 : Relocation<59>;
-  def R_HEX_TPREL_32 : Relocation<63>;
+  def R_HEX_IE_32 : Relocation<56> { let Fills = R_HEX_IE_32_6_X.Fills; }
+  def R_HEX_IE_GOT_32 : Relocation<59> { let Fills = R_HEX_IE_GOT_32_6_X.Fills; }
+  def R_HEX_TPREL_32 : Relocation<63> { let Fills = threadOffset; }
   def R_HEX_LD_GOT_32 : Relocation<89>;
 }
 

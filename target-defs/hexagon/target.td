@@ -30,6 +30,7 @@ include "packets.td"
 
 include "probes.td"
 include "host.td"
+include "linking.td"
 
 def Hexagon : Target {
   let Description = "Hexagon v67, Linux with musl";

@@ -30,43 +30,59 @@ def high20 : Transform<[{ (value + 0x800) >> 12 & 0xfffff }]>;
 
 class HighBits<dag value> { dag Of = (ashr (add value, 0x800), 12); }
 defvar highDistance = HighBits<(sub $x, PC)>.Of;
-defvar lowDistance = (sext (slice (sub $x, PC), 0, 12));
+class SignedLow<dag value> { dag Of = (sext (slice value, 0, 12)); }
+defvar lowDistance = SignedLow<(sub $x, PC)>.Of;
+defvar lowAddress = SignedLow<(seq $x)>.Of;
+defvar lowFromThread = SignedLow<(sub $x, TP)>.Of;
+// To `__tls_get_addr`, a module's variables count from 2 KiB into their block.
+defvar moduleOffset = (sub (sub $x, TP), 0x800);
+defvar upperSlots = [Slot<32, 0xfffff000>];
 
 class Percent<string name> : Modifier<"%" # name # "($x)">;
 def High : Percent<"hi"> { let OfNumber = high20; }
 def Low : Percent<"lo"> { let OfNumber = low12; }
 def ThreadLow : Percent<"tprel_lo">;
 
-def R_RISCV_GOT32_PCREL : Modified<41, Percent<"gotpcrel">>;
-def R_RISCV_PLT32 : Modified<59, Percent<"pltpcrel">>;
+def R_RISCV_GOT32_PCREL : Modified<41, Percent<"gotpcrel">> {
+  let Refers = (got $x);
+  let Fills = (sub $x, PC);
+}
+def R_RISCV_PLT32 : Modified<59, Percent<"pltpcrel">> { let Fills = (sub $x, PC); }
 def R_RISCV_32 : Relocation<1> { let Kin = [R_RISCV_GOT32_PCREL, R_RISCV_PLT32]; }
 def R_RISCV_64 : Relocation<2>;
-def R_RISCV_CALL_PLT : Relocation<19> {
+defvar callSlots = [Slot<32, 0xfffff000, low = 12, bias = 0x800>, Slot<32, 0xfff00000, offset = 4>];
+def R_RISCV_CALL_PLT : Relocation<19>, Placed<callSlots> {
   let Kin = [Modified<19, Modifier<"$x@plt">>];
   let Fills = (sub $x, PC);
 }
-def R_RISCV_GOT_HI20 : Relocation<20> { let Refers = (got $x); let Fills = highDistance; }
-def R_RISCV_TLS_GOT_HI20 : Relocation<21> {
-  let Refers = (got (sub $x, TP));
-  let Fills = highDistance;
+let Fills = highDistance in {
+  def R_RISCV_GOT_HI20 : Relocation<20>, Placed<upperSlots> { let Refers = (got $x); }
+  def R_RISCV_TLS_GOT_HI20 : Relocation<21>, Placed<upperSlots> { let Refers = (got (sub $x, TP)); }
+  // The executable is module 1.
+  def R_RISCV_TLS_GD_HI20 : Relocation<22>, Placed<upperSlots>, EntryStarts<[1]> {
+    let Refers = (got moduleOffset);
+  }
+  def R_RISCV_PCREL_HI20 : Relocation<23>, Placed<upperSlots>;
 }
-def R_RISCV_TLS_GD_HI20 : Relocation<22>;
-def R_RISCV_PCREL_HI20 : Relocation<23> { let Fills = highDistance; }
-def R_RISCV_HI20 : Modified<26, High> { let Fills = HighBits<(seq $x)>.Of; }
-def R_RISCV_LO12_I : Modified<27, Low>;
-def R_RISCV_LO12_S : Modified<28, Low>;
-def R_RISCV_TPREL_HI20 : Relocation<29> { let Fills = HighBits<(sub $x, TP)>.Of; }
-def R_RISCV_TPREL_LO12_I : Relocation<30> { let Fills = (sext (slice (sub $x, TP), 0, 12)); }
+def R_RISCV_HI20 : Modified<26, High>, Placed<upperSlots>, FitsSigned {
+  let Fills = HighBits<(seq $x)>.Of;
+}
+def R_RISCV_LO12_I : Modified<27, Low> { let Fills = lowAddress; }
+def R_RISCV_LO12_S : Modified<28, Low> { let Fills = lowAddress; }
+def R_RISCV_TPREL_HI20 : Relocation<29>, Placed<upperSlots>, FitsSigned {
+  let Fills = HighBits<(sub $x, TP)>.Of;
+}
+def R_RISCV_TPREL_LO12_I : Relocation<30> { let Fills = lowFromThread; }
 def ThreadLowOfLoad : Modified<30, ThreadLow> { let IsThreadLocal = 1; }
-def R_RISCV_TPREL_LO12_S : Modified<31, ThreadLow>;
+def R_RISCV_TPREL_LO12_S : Modified<31, ThreadLow> { let Fills = lowFromThread; }
 def R_RISCV_TLSDESC_LOAD_LO12 : Modified<63, Percent<"tlsdesc_load_lo">>;
 def R_RISCV_TLSDESC_ADD_LO12 : Modified<64, Percent<"tlsdesc_add_lo">>;
-def R_RISCV_PCREL_LO12_I : Relocation<24> {
+def R_RISCV_PCREL_LO12_I : Relocation<24>, Partnered {
   let Kin = [R_RISCV_LO12_I, ThreadLowOfLoad, R_RISCV_TLSDESC_LOAD_LO12,
              R_RISCV_TLSDESC_ADD_LO12];
   let Fills = lowDistance;
 }
-def R_RISCV_PCREL_LO12_S : Relocation<25> {
+def R_RISCV_PCREL_LO12_S : Relocation<25>, Partnered {
   let Kin = [R_RISCV_LO12_S, R_RISCV_TPREL_LO12_S];
   let Fills = lowDistance;
 }

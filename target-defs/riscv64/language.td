@@ -30,7 +30,7 @@ def : Harmless<[".option relax", ".option norelax", ".option csr-check", ".optio
                    !foreach(base, ["rv64gc", "rv64imac", "rv64imafdc", "rv64*_c2"],
                             key # base # "*")))>;
 
-def R_RISCV_NONE : Relocation<0>;
-def R_RISCV_CALL : Relocation<18>;
-def R_RISCV_ALIGN : Relocation<43>;
-def R_RISCV_RELAX : Relocation<51>;
+def R_RISCV_NONE : Relocation<0>, Hint;
+def R_RISCV_CALL : Relocation<18>, Placed<callSlots> { let Fills = R_RISCV_CALL_PLT.Fills; }
+def R_RISCV_ALIGN : Relocation<43>, CodePadding;
+def R_RISCV_RELAX : Relocation<51>, Hint;

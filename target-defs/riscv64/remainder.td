@@ -22,7 +22,7 @@ let AssemblyOnly = 1 in
   def AUIPC_TLSDESC : HighPart<"auipc", OP_AUIPC, "tlsdesc_hi", R_RISCV_TLSDESC_HI20>, FromHere;
 
 // These two mark an instruction for a linker that shortens the sequence round it.
-def R_RISCV_TPREL_ADD : Relocation<32>;
+def R_RISCV_TPREL_ADD : Relocation<32>, Hint;
 def R_RISCV_TLSDESC_CALL : Relocation<65>;
 def MarkedAdd : RType<0, 0b000, OP> { let Fixups = (fixups R_RISCV_TPREL_ADD:$symbol); }
 def ADD_TPREL : AssemblyInstruction<(ins GPR:$rd, GPR:$rs1, GPR:$rs2, symbol:$symbol),

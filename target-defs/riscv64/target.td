@@ -18,6 +18,7 @@ include "system.td"
 include "pseudos.td"
 include "compressed.td"
 include "inline.td"
+include "linking.td"
 include "probes.td"
 include "host.td"
 

@@ -59,17 +59,24 @@ defvar threadOffset = (sub $x, (load FSBase));
 defvar fromNext = (sub $x, NEXT);
 
 def R_X86_64_GOT32           : At<3, "GOT">;
-def R_X86_64_GOTPCREL        : Rel32At<9, "GOTPCREL">;
-def R_X86_64_DTPOFF64        : At<17, "DTPOFF">;
-def R_X86_64_TPOFF64         : At<18, "TPOFF">;
-def R_X86_64_TLSGD           : Rel32At<19, "TLSGD">;
-def R_X86_64_TLSLD           : Rel32At<20, "TLSLD">;
-def R_X86_64_DTPOFF32        : At<21, "DTPOFF">;
+def R_X86_64_GOTPCREL        : Rel32At<9, "GOTPCREL"> {
+  let Refers = (got $x);
+  let Fills = fromNext;
+}
+def R_X86_64_DTPOFF64        : At<17, "DTPOFF"> { let Fills = threadOffset; }
+def R_X86_64_TPOFF64         : At<18, "TPOFF"> { let Fills = threadOffset; }
+// A static executable has no `__tls_get_addr`. Its one module counts from the thread pointer.
+def R_X86_64_TLSGD           : Rel32At<19, "TLSGD">,
+    Rewritten<["movq %fs:0, %rax", "leaq $x@TPOFF(%rax), %rax"],
+              "66 48 8d 3d ........ 66 ...... ........", before = 4>;
+def R_X86_64_TLSLD           : Rel32At<20, "TLSLD">,
+    Rewritten<["movq %fs:0, %rax", "nopl (%rax)"], "48 8d 3d ........ e8 ........", before = 3>;
+def R_X86_64_DTPOFF32        : At<21, "DTPOFF">, FitsSigned { let Fills = threadOffset; }
 def R_X86_64_GOTTPOFF        : Rel32At<22, "GOTTPOFF"> {
   let Refers = (got threadOffset);
   let Fills = fromNext;
 }
-def R_X86_64_TPOFF32         : At<23, "TPOFF"> { let Fills = threadOffset; }
+def R_X86_64_TPOFF32         : At<23, "TPOFF">, FitsSigned { let Fills = threadOffset; }
 def R_X86_64_GOTOFF64        : At<25, "GOTOFF">;
 def R_X86_64_GOT64           : At<27, "GOT">;
 def R_X86_64_GOTPCREL64      : At<28, "GOTPCREL">;
@@ -77,10 +84,9 @@ def R_X86_64_PLTOFF64        : At<31, "PLTOFF">;
 def R_X86_64_SIZE32          : At<32, "SIZE">;
 def R_X86_64_SIZE64          : At<33, "SIZE">;
 def R_X86_64_GOTPC32_TLSDESC : Rel32At<34, "TLSDESC">;
-def R_X86_64_GOTPCRELX       : Rel32At<41, "GOTPCREL">;
-def R_X86_64_REX_GOTPCRELX   : Rel32At<42, "GOTPCREL"> {
-  let Refers = (got $x);
-  let Fills = fromNext;
+let Refers = (got $x), Fills = fromNext in {
+  def R_X86_64_GOTPCRELX     : Rel32At<41, "GOTPCREL">;
+  def R_X86_64_REX_GOTPCRELX : Rel32At<42, "GOTPCREL">;
 }
 
 def R_X86_64_PLT32 : Rel32<4> {
@@ -110,8 +116,8 @@ def R_X86_64_64 : Relocation<1> {
 }
 let Kin = [R_X86_64_GOT32, R_X86_64_GOTPCREL, R_X86_64_DTPOFF32, R_X86_64_TPOFF32, R_X86_64_SIZE32]
           # R_X86_64_PLT32.Kin in {
-  def R_X86_64_32 : Relocation<10>;
-  def R_X86_64_32S : Relocation<11> { let Fills = (seq $x); }
+  def R_X86_64_32 : Relocation<10>, FitsUnsigned;
+  def R_X86_64_32S : Relocation<11>, FitsSigned { let Fills = (seq $x); }
 }
 def R_X86_64_16 : Relocation<12>;
 def R_X86_64_8 : Relocation<14>;

@@ -43,9 +43,9 @@ def : Synonym<".value", ".2byte">;
 def : Synonym<".align", ".balign">;
 def : Harmless<[".code64"]>;
 
-def R_X86_64_NONE : Relocation<0>;
+def R_X86_64_NONE : Relocation<0>, Hint;
 def R_X86_64_PC16 : Relocation<13>;
-def R_X86_64_GOTPC32 : Relocation<26>;
+def R_X86_64_GOTPC32 : Relocation<26>, Placed<[Slot<32, 0xffffffff>]> { let Fills = (sub $x, PC); }
 def R_X86_64_GOTPC64 : Relocation<29>;
 
 def : DataRelocation<8, R_X86_64_8>;

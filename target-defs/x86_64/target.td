@@ -29,6 +29,7 @@ include "mmx.td"
 include "fpu.td"
 include "opaque.td"
 
+include "linking.td"
 include "probes.td"
 include "host.td"
 

@@ -12,7 +12,7 @@ use crate::sources::{files, files_below};
 use crate::{Context, Result, ensure, prelude, root};
 
 /// The files of the prelude, in the order of the page.
-const CHAPTERS: [&str; 17] = [
+const CHAPTERS: [&str; 18] = [
     "types",
     "registers",
     "operands",
@@ -28,6 +28,7 @@ const CHAPTERS: [&str; 17] = [
     "frame",
     "requests",
     "inline",
+    "linking",
     "target",
     "recipes",
 ];

@@ -45,6 +45,7 @@ pub use tablesmith_isa::instruction::{AddressMode, Constraint, Instruction, Oper
 pub use tablesmith_isa::language::{
     AtEntry, DataRelocation, Dialect, Directive, Language, Listing, Meaning, Modifier, Prefix,
 };
+pub use tablesmith_isa::linking;
 pub use tablesmith_isa::machine::{DifferenceRelocations, Machine, ObjectFormat};
 pub use tablesmith_isa::op::Op;
 pub use tablesmith_isa::reach::Reach;

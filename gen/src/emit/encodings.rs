@@ -11,7 +11,7 @@ fn bits(Bits(from, length, to): Bits) -> Code {
     call("Bits", vec![atom(from), atom(length), atom(to)])
 }
 
-fn patch(patch: Patch<'_>) -> Code {
+pub(super) fn patch(patch: Patch<'_>) -> Code {
     Struct::new("Patch")
         .field("size", atom(patch.size))
         .field("order", atom(format!("ByteOrder::{:?}", patch.order)))

@@ -62,6 +62,7 @@ impl Emitter<'_, '_> {
         out.item("pub static LANGUAGE: Language", &self.language_table(self.described.machine.language));
         out.doc("The instructions that the compiler never uses. Their opcodes follow the others'.");
         out.table("static INSTRUCTIONS: &[Instruction]", instructions);
+        self.linker_tables(self.described.machine.language.linking, out);
         out.close_with("}}");
     }
 
@@ -107,6 +108,7 @@ impl Emitter<'_, '_> {
             .field("bundling", option(language.bundling.map(|bundling| self.bundling(bundling).reference())))
             .field("at_entry", at_entry.end())
             .field("listing", listing(language.listing))
+            .field("linking", atom("&linked::LINKING"))
             .end()
     }
 

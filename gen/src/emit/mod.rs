@@ -22,6 +22,7 @@ mod ingredients;
 mod inline;
 mod instructions;
 mod language;
+mod linking;
 mod matcher;
 mod meanings;
 mod names;

@@ -9,6 +9,7 @@ use tablesmith_isa::instruction::Instruction;
 use tablesmith_isa::language::{
     AtEntry, DataRelocation, Dialect, Directive, Language, Listing, Meaning, Modifier, Prefix,
 };
+use tablesmith_isa::linking::Linking;
 use tablesmith_isa::reading::Settings;
 use tablesmith_isa::register::{ClassId, Reg, RegSet};
 use tablesmith_isa::relocation::Origin;
@@ -45,7 +46,7 @@ impl<'a> Numbered<'a> {
 }
 
 impl<'a> Model<'a> {
-    /// `instructions` are those that are for assembly only.
+    /// `instructions` are those that are for assembly only. Linking builds on the rest, and is left empty.
     pub(super) fn language(
         &self,
         record: Record<'a>,
@@ -82,6 +83,7 @@ impl<'a> Model<'a> {
             bundling: nearest(records("Bundling"), "Bundling")?.map(|record| self.bundling(record)).transpose()?,
             at_entry: self.at_entry(),
             listing: self.listing(record, comments[0])?,
+            linking: &Linking::EMPTY,
         })
     }
 

@@ -1,11 +1,13 @@
 //! Puts a model's registers and instructions together as `isa`'s data.
 
 use super::language::{Records, nearest};
+use super::linking::Rules;
 use super::reading::Numbered;
 use crate::diagnostic::Result;
 use crate::model::Model;
 use crate::model::described::Described;
 use crate::model::encoding::BYTE_ORDER;
+use crate::model::meanings::Meanings;
 use crate::model::operands::{Kind, Operand};
 use tablesmith_isa::instruction::{AddressMode, Constraint, Instruction, OperandInfo, OperandKind};
 use tablesmith_isa::machine::Machine;
@@ -16,6 +18,7 @@ impl<'a> Model<'a> {
     pub(super) fn describe(
         &self,
         records: &Records<'_, 'a>,
+        meanings: &Meanings<'a>,
         jump: Opcode,
         nops: &'a [Opcode],
         compiled: usize,
@@ -30,16 +33,20 @@ impl<'a> Model<'a> {
         let (instructions, for_assembly) = self.arena.alloc_slice_copy(&all).split_at(compiled);
         let language = nearest(records("AssemblyLanguage"), "AssemblyLanguage")?;
         let language = language.ok_or_else(|| self.target.fault("this target has no `AssemblyLanguage`"))?;
+        let mut tables = self.language(language, records, &numbered, for_assembly)?;
+        let object = self.object_format()?;
+        let rules = Rules { model: self, meanings, object: &object, data: tables.data };
+        tables.linking = self.arena.alloc(rules.linking(records)?);
         let machine = Machine {
             registers: self.arena.alloc_slice_copy(self.registers.as_slice()),
             instructions,
-            language: self.arena.alloc(self.language(language, records, &numbered, for_assembly)?),
+            language: self.arena.alloc(tables),
             jump,
             nops,
             instruction_order: BYTE_ORDER,
             data_order: BYTE_ORDER,
             address_size: self.pointer.bytes() as u8,
-            object: self.object_format()?,
+            object,
         };
         Ok(Described::new(self.arena.alloc(machine), modes, language))
     }

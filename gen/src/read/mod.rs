@@ -18,6 +18,7 @@ mod host;
 mod immediates;
 mod instructions;
 mod language;
+mod linking;
 mod lowering;
 mod machine;
 mod meaning;
@@ -183,7 +184,7 @@ pub(crate) fn read_machine<'a>(
     if !errors.is_empty() {
         return Err(Diagnostic::already_reported());
     }
-    model.describe(&|class| all.of(class), jump, nops, compiled)
+    model.describe(&|class| all.of(class), meanings, jump, nops, compiled)
 }
 
 /// Reads what `conform` needs to run the instructions that have meanings.

@@ -21,6 +21,7 @@ const ISA: &str = "tablesmith-isa";
 const GEN: &str = "tablesmith-gen";
 const MC: &str = "tablesmith-mc";
 const ASM: &str = "tablesmith-asm";
+const LINK: &str = "tablesmith-link";
 const BACKEND: &str = "tablesmith-backend";
 const SIM: &str = "tablesmith-sim";
 const CONFORM: &str = "tablesmith-conform";
@@ -31,10 +32,11 @@ pub const WORKSPACE: &[Crate] = &[
     Crate { folder: "gen", uses: &[ISA], order: &[] },
     Crate { folder: "mc", uses: &[ISA], order: &[] },
     Crate { folder: "asm", uses: &[ISA, MC], order: &[] },
+    Crate { folder: "link", uses: &[ISA, MC, ASM], order: &[] },
     Crate { folder: "backend", uses: &[ISA, MC, ASM], order: BACKEND_ORDER },
     Crate { folder: "sim", uses: &[ISA, BACKEND], order: &[] },
     Crate { folder: "conform", uses: &[ISA, GEN, MC, BACKEND], order: &[] },
-    Crate { folder: "", uses: &[ISA, GEN, MC, BACKEND, SIM, CONFORM], order: &[] },
+    Crate { folder: "", uses: &[ISA, GEN, MC, LINK, BACKEND, SIM, CONFORM], order: &[] },
     // It tests the command from outside, and writes the prelude's lists from `isa`.
     Crate { folder: "xtask", uses: &[ISA], order: &[] },
 ];

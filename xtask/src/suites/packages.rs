@@ -14,8 +14,15 @@ use crate::sources::{files, stem};
 use crate::workspace::{build_folder, cargo, root};
 
 /// The packages that `tablesmith` depends on, in the order of their archives' names.
-const LIBRARIES: [&str; 6] =
-    ["tablesmith-asm", "tablesmith-backend", "tablesmith-conform", "tablesmith-gen", "tablesmith-isa", "tablesmith-mc"];
+const LIBRARIES: [&str; 7] = [
+    "tablesmith-asm",
+    "tablesmith-backend",
+    "tablesmith-conform",
+    "tablesmith-gen",
+    "tablesmith-isa",
+    "tablesmith-link",
+    "tablesmith-mc",
+];
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     let checks =

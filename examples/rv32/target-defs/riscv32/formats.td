@@ -17,8 +17,10 @@ defvar zeros12 = 0b000000000000;
 defvar zeros20 = 0b00000000000000000000;
 
 def R_RISCV_32 : Relocation<1>;
-// `Fills` is the number that an instruction gets for the symbol `$x`.
-def R_RISCV_CALL_PLT : Relocation<19> { let Fills = (sub $x, PC); }
+// `Fills` is the number that an instruction gets for the symbol `$x`. The linker puts it in the
+// operand's bits. A call has none, so it says where: rounded in one word, and the rest in the next.
+defvar callSlots = [Slot<32, 0xfffff000, low = 12, bias = 0x800>, Slot<32, 0xfff00000, offset = 4>];
+def R_RISCV_CALL_PLT : Relocation<19>, Placed<callSlots> { let Fills = (sub $x, PC); }
 class HighPart<int type> : Relocation<type> { let Fills = (lshr (add $x, 0x800), 12); }
 class LowPart<int type> : Relocation<type> { let Fills = (sext (slice $x, 0, 12)); }
 def R_RISCV_HI20 : HighPart<26>;
