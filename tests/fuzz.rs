@@ -1,7 +1,11 @@
-//! Mutates IR, stack maps, assembly and machine code. Each mutant must end in a result or a located error.
+//! Mutates IR, stack maps, assembly, machine code and what a linker reads. Each mutant must end in a result or a
+//! located error.
 //!
 //! `cargo test --test fuzz -- --seconds 1200 --seed 5000` runs it for longer, and `--only` with `ir`, `stackmaps`,
-//! `assembler` or `decoder` runs one part.
+//! `assembler`, `decoder`, `objects`, `archives` or `scripts` runs one part.
+
+#[path = "link/fuzz.rs"]
+mod linker;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -235,6 +239,7 @@ fn main() -> Result<()> {
     let mutant = |rng: &mut Rng| mutate_bytes(rng, section.to_vec());
     failed += fuzz("stackmaps", 20_000, mutant, |bytes, _| StackMaps::parse(bytes).is_ok());
     failed += fuzz_assembly()?;
+    failed += linker::fuzz_all()?;
     ensure!(failed == 0, "{failed} mutants failed");
     Ok(())
 }

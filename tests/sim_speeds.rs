@@ -26,7 +26,8 @@ fn empty_program(target: &Tables) -> Vec<u8> {
     let word = usize::from(machine.address_size).max(4);
     let is_wide = word == 8;
     let header = 28 + 3 * word as u64;
-    let mut fields = vec![(2, 2), (2, machine.object.machine.into()), (4, 1), (word, 0), (word, header + 12), (word, 0)];
+    let mut fields =
+        vec![(2, 2), (2, machine.object.machine.into()), (4, 1), (word, 0), (word, header + 12), (word, 0)];
     fields.extend([(4, 0), (2, header + 12), (2, 8 + 6 * word as u64), (2, 2), (2, 0), (2, 0), (2, 0)]);
     for (address, size, rights) in [(0, DATA_SIZE, 6), (CODE_END - CODE_SIZE, CODE_SIZE, 5)] {
         fields.push((4, 1));
@@ -110,7 +111,11 @@ struct Pair {
 
 impl Pair {
     fn new(target: &'static Target) -> Self {
-        let mut pair = Self { both: [false, true].map(|compiles| simulator(target, compiles)), rng: Rng::with_seed(1), evaluated: [0; 2] };
+        let mut pair = Self {
+            both: [false, true].map(|compiles| simulator(target, compiles)),
+            rng: Rng::with_seed(1),
+            evaluated: [0; 2],
+        };
         let data: Vec<_> = (0..DATA_SIZE / 8).flat_map(|_| draw(&mut pair.rng, false).to_le_bytes()).collect();
         pair.both.iter_mut().for_each(|each| each.memory_mut(0, DATA_SIZE).unwrap().copy_from_slice(&data));
         pair
@@ -129,7 +134,11 @@ impl Pair {
             // Where a fault cuts a run short, flags that nothing would have read may be stale.
             let is_whole = stop.address == CODE_END;
             for ((slow, fast), before) in slow.slots().zip(fast.slots()).zip(&slots) {
-                assert!(slow == fast || slow.1 == 1 && !is_whole, "{slow:x?}, not {fast:x?}, from {before:#x}: {}", context());
+                assert!(
+                    slow == fast || slow.1 == 1 && !is_whole,
+                    "{slow:x?}, not {fast:x?}, from {before:#x}: {}",
+                    context()
+                );
             }
             assert!(slow.memory(0, DATA_SIZE) == fast.memory(0, DATA_SIZE), "memory differs: {}", context());
         }
@@ -186,7 +195,8 @@ fn the_speeds_agree_on_runs_of_instructions() {
         let all: Vec<_> = all.filter(|encodings| !encodings.is_empty()).collect();
         for _ in 0..300 {
             let rng = &mut pair.rng;
-            let code: Vec<_> = (0..16).flat_map(|_| rng.choice(rng.clone().choice(&all).unwrap()).unwrap().clone()).collect();
+            let code: Vec<_> =
+                (0..16).flat_map(|_| rng.choice(rng.clone().choice(&all).unwrap()).unwrap().clone()).collect();
             pair.compare(&code, 6);
         }
         pair.check_that_it_compiled();

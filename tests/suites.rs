@@ -5,14 +5,14 @@ mod common;
 use std::process::ExitCode;
 
 use xtask::suites::{
-    self, Check, assembler, csmith, debugger, flags, languages, linking, listings, make, real, stress, torture,
+    self, Check, assembler, csmith, debugger, flags, languages, linker, linking, listings, make, real, stress, torture,
 };
 use xtask::trials::{self, trial};
 use xtask::{Platform, Result};
 
 type Sample = fn(&'static Platform) -> Result<Vec<Check>>;
 
-const SAMPLES: [(&str, Sample); 11] = [
+const SAMPLES: [(&str, Sample); 12] = [
     ("assembler", |platform| Ok(chosen(assembler::checks(platform)?, &["zlib::O2-g", "zlib::own", "cpp"]))),
     ("listings", |platform| Ok(chosen(listings::checks(platform, 1, 30_000, &[])?, &["random", "libm.so.6"]))),
     ("programs", programs),
@@ -22,6 +22,9 @@ const SAMPLES: [(&str, Sample); 11] = [
     ("stress", |platform| stress::checks(platform, 1..41)),
     ("languages", languages::checks),
     ("linking", linking::checks),
+    ("linker", |platform| {
+        Ok(chosen(linker::checks(platform)?, &["-pic", "-fPIC", "zlib::default", "cpp::own::script"]))
+    }),
     ("debugger", debugger::checks),
     ("make", make::checks),
     ("flags", flags::sample),

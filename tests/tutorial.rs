@@ -10,7 +10,7 @@ use xtask::platform::RISCV32;
 use xtask::process::{BRIEF_SECONDS, expect_same};
 use xtask::programs::Program;
 use xtask::random::{Run, collector, inline};
-use xtask::suites::conform;
+use xtask::suites::{conform, linker};
 use xtask::trials::{self, trial};
 use xtask::{CommandExt, Compiler, Context, Result, anyhow, ensure, root};
 
@@ -108,6 +108,7 @@ fn main() -> Result<ExitCode> {
         trial("6-by-hand", check_by_hand),
         trial("lua", || Program::Lua.check(compiler()?, &RISCV32, &["-O2"], "o")),
         trial("lua_in_assembly", || Program::Lua.check(compiler()?, &RISCV32, &["-O2"], "s")),
+        trial("linker", || linker::freestanding(compiler()?, &RISCV32, linker::Maker::Own, "-fno-pic")),
         trial("conform", || conform::check(compiler()?, &RISCV32, &["--code-size=65536"]).map(drop)),
         trial("inline_assembly", || inline::check(&Run::new(compiler()?, &RISCV32), 0..50).success()),
         trial("moving_collector", || collector::check(&Run::new(compiler()?, &RISCV32))),

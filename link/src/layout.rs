@@ -60,7 +60,7 @@ pub fn lay_out<'d>(program: &mut Program<'d>, plan: Plan<'d>, demands: Demands<'
             return pass.finish();
         }
     }
-    Err(Error::new("the addresses do not settle: the script makes a symbol or a section depend on itself"))
+    Err(pass.unsettled())
 }
 
 /// How far a pass has come.
@@ -119,6 +119,20 @@ impl<'d> Pass<'_, 'd> {
         self.make_segments();
         self.provide();
         before == state(self) && self.assigned == self.earlier
+    }
+
+    /// Why the passes have not come to agree.
+    fn unsettled(&self) -> Error {
+        let script = self.demands.script;
+        let differs = |id| self.assigned.get(&id) != self.earlier.get(&id);
+        let changing = script.all_statements().find_map(|statement| match statement {
+            Statement::Assign(own) if self.program.find(&own.target.text).is_some_and(differs) => Some(&own.target),
+            _ => None,
+        });
+        match changing {
+            Some(name) => script.fault(name.at, format!("`{}` never settles: a value depends on itself", name.text)),
+            None => Error::new("the addresses never settle: the script makes a section depend on itself"),
+        }
     }
 
     fn finish(mut self) -> Result<Layout<'d>> {

@@ -90,7 +90,7 @@ pub fn segments(program: &Program<'_>, outputs: &[Output<'_>], headers: Option<u
     own.into_iter().chain(loads).chain(thread).chain(others).chain([stack]).collect()
 }
 
-/// Lets the first segment start with the file, if there is room before it. It gives the segment of the list of segments.
+/// Lets the first segment start with the file, if there is room before it. It gives the segment for their list.
 fn take_headers(program: &Program<'_>, first: &mut Segment, size: u64) -> Option<Segment> {
     let class = Class::of(program.machine);
     let start = first.address.checked_sub(size)? & !(first.alignment - 1);

@@ -42,7 +42,9 @@ impl Simulator<'_> {
     /// A thread reads `input` until that ends, or has a byte after this has returned.
     pub fn debug(&mut self, input: impl Read + Send + 'static, output: impl Write) -> io::Result<Parting> {
         let (sender, incoming) = mpsc::sync_channel(BACKLOG);
-        std::thread::spawn(move || BufReader::new(input).bytes().map_while(Result::ok).try_for_each(|byte| sender.send(byte)));
+        std::thread::spawn(move || {
+            BufReader::new(input).bytes().map_while(Result::ok).try_for_each(|byte| sender.send(byte))
+        });
         let line = Line { incoming, peeked: None, output: BufWriter::new(output) };
         let shown = shown(&self.target().tables);
         let mut session = Session { simulator: self, shown, breakpoints: FxHashSet::default(), is_stepping: false };
@@ -160,7 +162,9 @@ impl Session<'_, '_> {
             Ok(Some(status)) => Some(SingleThreadStopReason::Exited(status)),
             Err(fault) => Some(SingleThreadStopReason::Signal(signal_of(&fault))),
             Ok(None) if self.is_stepping => Some(SingleThreadStopReason::DoneStep),
-            Ok(None) => self.breakpoints.contains(&self.simulator.counter()).then_some(SingleThreadStopReason::SwBreak(())),
+            Ok(None) => {
+                self.breakpoints.contains(&self.simulator.counter()).then_some(SingleThreadStopReason::SwBreak(()))
+            }
         }
     }
 }

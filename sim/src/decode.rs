@@ -146,7 +146,8 @@ impl Reader {
             return Ok(());
         }
         let instruction = self.target.instruction(opcode);
-        let refuse = |lack: &str| Cause::Meaningless(format!("`{}` of {} {lack}", instruction.name, instruction.source));
+        let refuse =
+            |lack: &str| Cause::Meaningless(format!("`{}` of {} {lack}", instruction.name, instruction.source));
         let (text, parsed) = self.meanings[usize::from(opcode.0)].as_ref().ok_or_else(|| refuse("has no `Does`"))?;
         let meaning = Rc::clone(parsed.get_or_init(|| Rc::new(text.parse())));
         let membership = instruction.reading.membership;
@@ -163,7 +164,8 @@ impl Reader {
             if !is_symbol(instruction.operands[index].kind) {
                 return Ok(Operand::Imm(address as i64));
             }
-            let fills = filling(self.target, instruction, index).ok_or_else(|| refuse("needs a relocation's `Fills`"))?;
+            let fills =
+                filling(self.target, instruction, index).ok_or_else(|| refuse("needs a relocation's `Fills`"))?;
             Ok(Operand::Imm(filled(&fills.parse(), address, unit)))
         };
         let operands = operands.iter().enumerate().map(resolve).collect::<Result<_, _>>()?;

@@ -75,7 +75,10 @@ impl<'e> Executable<'e> {
         }
     }
 
-    fn read_as<H: FileHeader<Endian = Endianness>>(targets: &[&'static Target], bytes: &'e [u8]) -> Result<Self, Error> {
+    fn read_as<H: FileHeader<Endian = Endianness>>(
+        targets: &[&'static Target],
+        bytes: &'e [u8],
+    ) -> Result<Self, Error> {
         let header = H::parse(bytes).map_err(broken)?;
         let endian = header.endian().map_err(broken)?;
         let target = target_of(targets, header, endian)?;

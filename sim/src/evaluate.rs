@@ -43,7 +43,9 @@ impl Evaluator {
         let stores = step.stores.iter().filter(|store| self.value(store.guard) != 0);
         for store in stores.clone() {
             let address = self.value(store.address);
-            memory.allowed(address, (step[store.value].bits() / 8).into(), Rights::WRITE).ok_or(Cause::Write(address))?;
+            memory
+                .allowed(address, (step[store.value].bits() / 8).into(), Rights::WRITE)
+                .ok_or(Cause::Write(address))?;
         }
         for store in stores {
             let address = self.value(store.address);

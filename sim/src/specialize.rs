@@ -242,7 +242,8 @@ impl Specializer<'_> {
             Node::new(Kind::Input(inputs.len() as u32 - 1), node.bits(), &[])
         };
         let nodes = needed.iter().map(renumbered).collect();
-        let moved = |store: &Store| Store { value: new(store.value), address: new(store.address), guard: new(store.guard) };
+        let moved =
+            |store: &Store| Store { value: new(store.value), address: new(store.address), guard: new(store.guard) };
         let host_call = self.target.meanings.host.filter(|_| self.unit.calls_host).map(|host| host.opcode);
         Step {
             address: self.unit.address,

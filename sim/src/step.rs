@@ -10,7 +10,10 @@ use tablesmith_isa::meaning::{Kind, Node, NodeId};
 pub(crate) enum Input {
     Slot(Slot),
     /// It is 0 unless `guard` is true.
-    Load { address: NodeId, guard: NodeId },
+    Load {
+        address: NodeId,
+        guard: NodeId,
+    },
 }
 
 #[derive(Clone, Copy)]

@@ -77,6 +77,8 @@ enum OutputFormat {
     Ihex,
 }
 
+const HARMLESS_KEYWORDS: [&str; 7] = ["now", "lazy", "text", "defs", "norelro", "noexecstack", "nostart-stop-gc"];
+
 /// What a compiler's driver passes, and what a static link does anyway or has no use for.
 #[derive(Args)]
 struct Harmless {
@@ -88,7 +90,7 @@ struct Harmless {
     switches: u8,
     #[arg(short = 'm', long = "hash-style", hide = true)]
     settings: Vec<String>,
-    #[arg(short = 'z', hide = true, value_parser = ["now", "lazy", "text", "defs", "relro", "norelro", "noexecstack", "nostart-stop-gc"])]
+    #[arg(short = 'z', hide = true, value_parser = HARMLESS_KEYWORDS)]
     keywords: Vec<String>,
     #[arg(long, hide = true, num_args = 0..=1, require_equals = true)]
     build_id: Option<Option<String>>,

@@ -82,7 +82,8 @@ impl Simulate {
         let mut simulator = Simulator::new(candidates, &files::read(&self.program)?, &options, streams)
             .map_err(|error| Failure::input(format_args!("cannot run `{name}`: {error}")))?;
         if let Some(line) = self.gdb {
-            let parting = debug(&mut simulator, line).map_err(|error| Failure::input(format_args!("--gdb: {error}")))?;
+            let parting =
+                debug(&mut simulator, line).map_err(|error| Failure::input(format_args!("--gdb: {error}")))?;
             if parting == Parting::Killed {
                 return Err(Failure::Status(1));
             }

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use clap::{Args, Parser};
 use xtask::programs::Program;
 use xtask::suites::{
-    Selection, assembler, conform, csmith, debugger, flags, itself, languages, linking, listings, make, mutants,
-    packages, proofs, real, stress, torture,
+    Selection, assembler, conform, csmith, debugger, flags, itself, languages, linker, linking, listings, make,
+    mutants, packages, proofs, real, stress, torture,
 };
 use xtask::workspace::cargo;
 use xtask::{CommandExt, Platform, Result, bench, ensure, layers, random, reference, setup};
@@ -47,6 +47,8 @@ enum Task {
     Itself(Selection),
     /// Suite: each kind of executable and library, with each linker.
     Linking(Selection),
+    /// Suite: programs that `tablesmith link` has linked, beside those of lld.
+    Linker(Selection),
     /// Suite: line tables, read by gdb and llvm-symbolizer.
     Debugger(Selection),
     /// Suite: `tablesmith cc` under make.
@@ -141,6 +143,7 @@ fn run(task: Task) -> Result<()> {
         Task::Languages(selection) => selection.run(languages::checks),
         Task::Itself(selection) => selection.run(itself::checks),
         Task::Linking(selection) => selection.run(linking::checks),
+        Task::Linker(selection) => selection.run(linker::checks),
         Task::Debugger(selection) => selection.run(debugger::checks),
         Task::Make(selection) => selection.run(make::checks),
         Task::Flags(selection) => selection.run(flags::checks),

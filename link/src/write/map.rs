@@ -70,7 +70,7 @@ pub fn map(program: &Program<'_>, layout: &Layout<'_>, script: &Script, named: &
             let inputs = match part {
                 Part::Inputs(inputs) => inputs,
                 Part::Statement(statement) => {
-                    map.assignment(statement, distance, 2);
+                    map.assignment(statement, distance, 1);
                     continue;
                 }
             };

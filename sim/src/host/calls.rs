@@ -133,7 +133,9 @@ impl<'a> Services<'a> {
                 self.files.rename(&self.path(old_at, old, memory)?, &self.path(new_at, new, memory)?)
             }
             ("brk", [end, ..]) => Ok(self.heap.set_end(end, memory)),
-            ("mmap" | "mmap2", [address, size, rights, flags, ..]) => space::map([address, size, rights, flags], memory),
+            ("mmap" | "mmap2", [address, size, rights, flags, ..]) => {
+                space::map([address, size, rights, flags], memory)
+            }
             ("munmap", [address, size, ..]) => space::unmap(address, size, memory),
             ("mprotect", [address, size, rights, ..]) => space::protect(address, size, rights, memory),
             ("clock_gettime", [clock, address, ..]) => put(memory, address, &self.time(clock, self.word)),

@@ -55,7 +55,11 @@ impl Status {
 }
 
 /// So many bytes, which are zeros but for some fields. Each is an offset, a size and a value.
-pub(super) fn structure(order: ByteOrder, size: usize, fields: impl IntoIterator<Item = (usize, usize, u64)>) -> Vec<u8> {
+pub(super) fn structure(
+    order: ByteOrder,
+    size: usize,
+    fields: impl IntoIterator<Item = (usize, usize, u64)>,
+) -> Vec<u8> {
     let mut bytes = vec![0; size];
     for (offset, size, value) in fields {
         order.merge(&mut bytes[offset..offset + size], value);

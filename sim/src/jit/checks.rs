@@ -39,7 +39,10 @@ impl Sums {
             (Kind::Int(op @ (Op::Add | Op::Sub)), &[base, number]) => {
                 let number = Int::new(step[id].bits(), step.constant(number)?.into()).signed() as i64;
                 let Sum { root, offset } = self.of(step, base)?;
-                Some(Sum { root, offset: offset.wrapping_add(if op == Op::Add { number } else { number.wrapping_neg() }) })
+                Some(Sum {
+                    root,
+                    offset: offset.wrapping_add(if op == Op::Add { number } else { number.wrapping_neg() }),
+                })
             }
             _ => {
                 let Input::Slot(slot) = step.input(id)? else { return None };

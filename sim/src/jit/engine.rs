@@ -212,7 +212,12 @@ impl Engine {
         }
     }
 
-    fn load(&mut self, shapes: &[Shape], code: &mut Code, memory: &mut Memory) -> Result<(Rc<Jit>, Vec<Translated>), Error> {
+    fn load(
+        &mut self,
+        shapes: &[Shape],
+        code: &mut Code,
+        memory: &mut Memory,
+    ) -> Result<(Rc<Jit>, Vec<Translated>), Error> {
         let mut module = Module::new(self.host);
         let mut setting =
             Setting { code, memory, liveness: &mut self.liveness, cache: self.cache, counts_fuel: self.counts_fuel };

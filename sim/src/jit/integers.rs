@@ -130,8 +130,8 @@ impl Words<'_> {
     }
 
     fn narrow_high_product(&mut self, op: Op, bits: u32, factors: [Value; 2]) -> Result {
-        let [a, b] =
-            factors.map(|factor| if op == Smulh { self.signed(factor, bits, WORD) } else { self.resize(factor, bits, WORD) });
+        let [a, b] = factors
+            .map(|factor| if op == Smulh { self.signed(factor, bits, WORD) } else { self.resize(factor, bits, WORD) });
         let product = self.binary(Binary::Mul, a?, b?)?;
         let high = self.with(Binary::Lshr, WORD, product, bits.into())?;
         self.resize(high, WORD, bits)

@@ -138,7 +138,9 @@ impl<'m> Values<'m> {
             (Kind::Slice(low), &[whole]) => self.slice(whole, low.into(), bits).map(Some),
             _ if from > WORD => Ok(None),
             (Kind::Join, &[high, low]) => self.join(high, low).map(Some),
-            (Kind::Int(Op::Select), &[test, yes, no]) if !self.is_in_arm && self.is_costly(yes) != self.is_costly(no) => {
+            (Kind::Int(Op::Select), &[test, yes, no])
+                if !self.is_in_arm && self.is_costly(yes) != self.is_costly(no) =>
+            {
                 self.choice(test, yes, no).map(Some)
             }
             (Kind::Int(Op::Or), &[earlier, raised] | &[raised, earlier])
@@ -215,7 +217,8 @@ impl<'m> Values<'m> {
 
     /// A choice of which one arm is costly.
     fn choice(&mut self, test: NodeId, yes: NodeId, no: NodeId) -> Result {
-        let (test, costly, cheap) = if self.is_costly(yes) { (test, yes, no) } else { (self.formula.not(test), no, yes) };
+        let (test, costly, cheap) =
+            if self.is_costly(yes) { (test, yes, no) } else { (self.formula.not(test), no, yes) };
         let otherwise = self.value(cheap)?;
         self.unless(test, self.formula.bits(yes), otherwise, |this| this.value(costly))
     }

@@ -4,6 +4,7 @@ mod assembly;
 mod code;
 mod compiling;
 mod latency;
+mod link;
 mod measure;
 mod options;
 mod run;
@@ -33,6 +34,7 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Size => code::size(&bench)?,
             Part::Latency => latency::run(&bench)?,
             Part::Assembly => assembly::run(&bench)?,
+            Part::Link => link::run(&bench)?,
             Part::Tablegen => tablegen::run(&bench)?,
             Part::Scale => scale::run(&bench)?,
         }

@@ -22,6 +22,8 @@ pub enum Part {
     Latency,
     /// The assembler and the disassembler.
     Assembly,
+    /// The linker.
+    Link,
     /// Evaluating TableGen, and generating a target.
     Tablegen,
     /// How time and memory grow with the input.

@@ -7,6 +7,7 @@ pub mod debugger;
 pub mod flags;
 pub mod itself;
 pub mod languages;
+pub mod linker;
 pub mod linking;
 pub mod listings;
 pub mod make;
