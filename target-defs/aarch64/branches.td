@@ -10,10 +10,11 @@ foreach number = [14, 15] in {
 }
 
 foreach op = [Like<BR>, Like<BLR>, Coded<"ret", 0xd65f0000>] in
-  def : AssemblyInstruction<(ins GPR:$rn), op.Name#"\t$rn", [Rn<op.Opcode>]>;
+  def : AssemblyInstruction<(ins GPR:$rn), op.Name#"\t$rn", [Rn<op.Opcode>]>,
+        Doing<[(set PC, $rn)] # !if(!eq(op.Name, "blr"), [(set X30, NEXT)], [])>;
 
 def : AssemblyInstruction<(ins GPR:$rd, Label<SImm<21>>:$target), "adr\t$rd, $target",
-                          [RdPatched<0x10000000, R_AARCH64_ADR_PREL_LO21>]> {
+                          [RdPatched<0x10000000, R_AARCH64_ADR_PREL_LO21>]>, Gives<(seq $target)> {
   let Spellings = [Spelling<"adr\t$rd, #$target">];
 }
 

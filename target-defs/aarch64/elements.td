@@ -1,5 +1,7 @@
 // Advanced SIMD with an immediate: a count to shift by, a constant, or the number of one lane.
 
+include "assembly_meanings.td"
+
 // ---- Shifts. The highest set bit of `immh:immb` gives the size of a lane.
 
 class ShiftLanes<bits<32> opcode> : RdRnLanes<opcode, lanesB> {
@@ -91,18 +93,20 @@ foreach op = [Coded<"movi", 0x0f000400>, Coded<"mvni", 0x2f000400>,
     def : Arranged<op.Name, "$rd.<T>, #$imm, lsl #$count",
                    (ins VReg:$rd, UImm<8>:$imm, UImm<scale, 3>:$count),
                    LaneSize<scale>.Arrangements,
-                   ShiftedByte<!or(op.Opcode, !if(!eq(scale, 1), 0x8000, 0)), scale>> {
+                   ShiftedByte<!or(op.Opcode, !if(!eq(scale, 1), 0x8000, 0)), scale>>,
+          TakesConstant<op.Name, !if(!eq(scale, 1), v8i16, v4i32), (shl $imm, $count)> {
       let Aliases = [Syntax<(when 0:$count), op.Name#"\t$rd.$lanes, #$imm">];
     }
 foreach op = [Coded<"movi", 0x0f00c400>, Coded<"mvni", 0x2f00c400>] in
   def : Arranged<op.Name, "$rd.<T>, #$imm, msl #$count",
                  (ins VReg:$rd, UImm<8>:$imm, Imm<8, 16, 8>:$count), lanesS,
-                 ByteOverOnes<op.Opcode>>;
+                 ByteOverOnes<op.Opcode>>,
+        TakesConstant<op.Name, v4i32, (sub (shl (add $imm, 1), $count), 1)>;
 
 // GCC writes a byte with its sign.
 def any_byte : UImm<8> { let Wraps = 8; }
 def : Arranged<"movi", "$rd.<T>, #$imm", (ins VReg:$rd, any_byte:$imm), lanesB,
-               ByteLanes<Vector<MOVI16b>.Opcode>>;
+               ByteLanes<Vector<MOVI16b>.Opcode>>, TakesConstant<"movi", v16i8, (seq $imm)>;
 
 // Each bit stands for a byte of zeros or of ones.
 def whole_bytes : SImm<64> {
@@ -118,8 +122,10 @@ def bit_of_each_byte
 class MoveComputed<string text, OperandType reg, Imm values, Transform byte, int opcode>
     : AssemblyInstruction<(ins reg:$rd, values:$imm), text,
                           [With<(derive (byte $imm):$imm), MoveImm<opcode>>]>;
-def : MoveComputed<"movi\t$rd, #${imm:016x}", FPR, whole_bytes, bit_of_each_byte, 0x2f00e400>;
-def : MoveComputed<"movi\t$rd.2d, #${imm:016x}", VReg, whole_bytes, bit_of_each_byte, 0x6f00e400>;
+def : MoveComputed<"movi\t$rd, #${imm:016x}", FPR, whole_bytes, bit_of_each_byte, 0x2f00e400>,
+      Gives<(seq $imm)>;
+def : MoveComputed<"movi\t$rd.2d, #${imm:016x}", VReg, whole_bytes, bit_of_each_byte, 0x6f00e400>,
+      Gives<(v2i64 $imm)>;
 def : MoveComputed<"fmov\t$rd.2s, #${imm:f}", VReg, small_float, small_float_fields, 0x0f00f400>;
 def : MoveComputed<"fmov\t$rd.4s, #${imm:f}", VReg, small_float, small_float_fields, 0x4f00f400>;
 def : MoveComputed<"fmov\t$rd.2d, #${imm:f}", VReg, small_float, small_float_fields, 0x6f00f400>;

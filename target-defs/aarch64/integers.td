@@ -1,5 +1,7 @@
 // Every form of the integer instructions, and the manual's aliases.
 
+include "assembly_meanings.td"
+
 // ---- A shifted register
 
 class AnyShift<bits<32> opcode> : ShiftedReg<opcode> { bits<2> shift; let Inst{23...22} = shift; }
@@ -19,7 +21,7 @@ multiclass WithShift<Coded op, Imm kinds, string test = "", string unary = ""> {
     def : Phrased<(ins w.Reg:$rd, w.Reg:$rn, w.Reg:$rm, kinds:$shift, Imm<0, w.Count.Max>:$count),
                   Heads<op.Name, test, unary>.All,
                   [Syntax<(when 0:$shift, 0:$count), "$rm">, Usually<"$rm, $shift #$count">],
-                  [AnyShift<!or(op.Opcode, w.SF)>]>;
+                  [AnyShift<!or(op.Opcode, w.SF)>]>, Operates<op.Name, w.Type, shiftedOperand>;
 }
 defm : WithShift<Like<ADDWrr>, arithmetic_shift>;
 defm : WithShift<Like<SUBWrr>, arithmetic_shift, unary = "neg">;
@@ -67,15 +69,19 @@ class WithTwelve<Coded op, string test, Width w, string tail, int shifted, Reloc
                       !if(!eq(op.Name, "add"), (fixups by:$imm), (fixups))>]>;
 
 multiclass AddOrSubtract<Coded op, string test = ""> {
-  def : WithExtension<op, test, W, W, any_extension, nothing = 0b010>;
-  def : WithExtension<op, test, X, W, short_extension>;
-  def : WithExtension<op, test, X, X, long_extension, nothing = 0b011>;
+  def : WithExtension<op, test, W, W, any_extension, nothing = 0b010>,
+        Operates<op.Name, i32, extendedOperand>;
+  def : WithExtension<op, test, X, W, short_extension>, Operates<op.Name, i64, extendedOperand>;
+  def : WithExtension<op, test, X, X, long_extension, nothing = 0b011>,
+        Operates<op.Name, i64, extendedOperand>;
   foreach w = [W, X] in {
-    def w.Letter#_LOW : WithTwelve<op, test, w, "#$imm", 0, AnyLowAddend> {
+    def w.Letter#_LOW : WithTwelve<op, test, w, "#$imm", 0, AnyLowAddend>,
+                        Operates<op.Name, w.Type, (seq $imm)> {
       let Spellings = !foreach(head, Heads<op.Name, test>.All,
                                Spelling<head.Text#"#$imm, lsl #0", head.When>);
     }
-    def w.Letter#_HIGH : WithTwelve<op, test, w, "#$imm, lsl #12", 1, AnyHighAddend> {
+    def w.Letter#_HIGH : WithTwelve<op, test, w, "#$imm, lsl #12", 1, AnyHighAddend>,
+                         Operates<op.Name, w.Type, (shl $imm, 12)> {
       let Spellings = !if(!eq(op.Name, "add"),
                           [Spelling<"add\t$rd, $rn, #$imm", (when symbol:$imm)>], []);
     }
@@ -121,7 +127,7 @@ defm : AnyTwelve<"subs", "adds", "cmp">;
 multiclass WithCarry<string name, int opcode, string unary = ""> {
   foreach w = [W, X] in
     def : Phrased<(ins w.Reg:$rd, w.Reg:$rn, w.Reg:$rm), Heads<name, unary = unary>.All,
-                  [Usually<"$rm">], [RdRnRm<!or(opcode, w.SF)>]>;
+                  [Usually<"$rm">], [RdRnRm<!or(opcode, w.SF)>]>, Operates<name, w.Type, (seq $rm)>;
 }
 defm : WithCarry<"adc", 0x1a000000>;
 defm : WithCarry<"adcs", 0x3a000000>;
@@ -140,7 +146,8 @@ foreach w = [W, X] in {
   def ANDS#w.Letter#ri
       : AssemblyInstruction<(ins w.Reg:$rd, w.Reg:$rn, w.Bitmask:$imm),
                             "ands\t$rd, $rn, "#InHex<w>.Text,
-                            [Fields<w.BitmaskFields, RdRnImm<!or(0x72000000, w.SF)>>]>;
+                            [Fields<w.BitmaskFields, RdRnImm<!or(0x72000000, w.SF)>>]>,
+        Operates<"ands", w.Type, (seq $imm)>;
   def : WithComplement<"bic", "AND", w>;
   def : WithComplement<"orn", "ORR", w>;
   def : WithComplement<"eon", "EOR", w>;
@@ -150,9 +157,10 @@ foreach w = [W, X] in {
 // ---- Moves
 
 def : AssemblyInstruction<(ins GPR:$rd, GPR:$rm), "mov\t$rd, $rm",
-                          [RdRm<!or(Like<UXTW>.Opcode, X.SF)>]>;
+                          [RdRm<!or(Like<UXTW>.Opcode, X.SF)>]>, Gives<(seq $rm)>;
 def : AssemblyInstruction<(ins GPR32sp:$rd, GPR32sp:$rn), "mov\t$rd, $rn",
-                          [If<(either SP:$rd, SP:$rn), RdRn<0x11000000>>]>;
+                          [If<(either SP:$rd, SP:$rn), RdRn<0x11000000>>]>,
+      Yields<i32, (seq $rn)>;
 
 // Register 31 is zero in `movz` and `movn`, and the stack pointer in `orr`.
 foreach w = [W, X] in {
@@ -196,9 +204,13 @@ foreach w = [W, X] in
     defvar unsigned = halfwordRelocations[at];
     defvar all = !listconcat(unsigned, signedHalfwordRelocations[at]);
     defvar zeroing = !if(!eq(at, 0), ["movz", "mov"], ["movz"]);
-    def MOVZ#name : MoveHalfword<"movz", 0x52800000, w, at, unsigned, zeroing>;
-    def MOVN#name : MoveHalfword<"movn", 0x12800000, w, at, all, ["movn"] # zeroing>;
-    def MOVK#name : MoveHalfword<"movk", 0x72800000, w, at, all>;
+    defvar placed = (shl $imm, !mul(16, at));
+    def MOVZ#name : MoveHalfword<"movz", 0x52800000, w, at, unsigned, zeroing>,
+                    Yields<w.Type, placed>;
+    def MOVN#name : MoveHalfword<"movn", 0x12800000, w, at, all, ["movn"] # zeroing>,
+                    Yields<w.Type, (xor placed, -1)>;
+    def MOVK#name : MoveHalfword<"movk", 0x72800000, w, at, all>,
+                    Yields<w.Type, (or (and $rd, !xor(!shl(0xffff, !mul(16, at)), -1)), placed)>;
 
     // The halfword of a number needs no linker. Without `_nc`, no higher one may be left over.
     foreach verb = ["movz", "movk"] in {
@@ -235,10 +247,12 @@ multiclass BitFields<string name, int opcode, string extracts, string inserts> {
     def w.Letter : AssemblyInstruction<(ins w.Reg:$rd, w.Reg:$rn, position:$immr, position:$imms),
                                        name#"\t$rd, $rn, #$immr, #$imms",
                                        [FieldWord<!or(opcode, w.SFN)>]> { let Decodes = 0; }
-    def : OnField<extracts, opcode, w, (derive (seq $lsb):$immr, (Plus<-1> $end):$imms)> {
+    def : OnField<extracts, opcode, w, (derive (seq $lsb):$immr, (Plus<-1> $end):$imms)>,
+          MovesField<name, w, extracts = 1> {
       let Preference = -1;
     }
-    def : OnField<inserts, opcode, w, (derive (Leftward<w> $lsb):$immr, (Plus<-1> $width):$imms)> {
+    def : OnField<inserts, opcode, w, (derive (Leftward<w> $lsb):$immr, (Plus<-1> $width):$imms)>,
+          MovesField<name, w, extracts = 0> {
       let Preference = -2;
       let Spellings = !if(!eq(opcode, bfm),
                           [Spelling<"bfc\t$rd, #$lsb, #$width", (when XZR:$rn)>], []);
@@ -254,10 +268,12 @@ def no_count : Imm<0, 0>;
 foreach w = [W, X] in {
   defvar top = Constant<w.Count.Max>;
   let AssemblyOnly = 1 in {
-    def : BitFieldMove<"lsr\t$rd, $rn, #$count", ubfm, w, no_count, itself, top> {
+    def : BitFieldMove<"lsr\t$rd, $rn, #$count", ubfm, w, no_count, itself, top>,
+          Yields<w.Type, (seq $rn)> {
       let Mnemonics = ["lsl"];
     }
-    def : BitFieldMove<"asr\t$rd, $rn, #$count", sbfm, w, no_count, itself, top>;
+    def : BitFieldMove<"asr\t$rd, $rn, #$count", sbfm, w, no_count, itself, top>,
+          Yields<w.Type, (seq $rn)>;
   }
   defvar extr = !cast<Instruction>("EXTR"#w.Letter);
   def : AssemblyInstruction<(ins w.Reg:$rd, w.Reg:$rn, w.Reg:$rm, no_count:$count), extr.Asm,
@@ -266,7 +282,8 @@ foreach w = [W, X] in {
 
 let AssemblyOnly = 1 in
   foreach op = [Like<SXTB>, Like<SXTH>] in
-    def : OneSource<op.Name, !xor(op.Opcode, X.SFN), GPR32>;
+    def : OneSource<op.Name, !xor(op.Opcode, X.SFN), GPR32>,
+          Yields<i32, (sext (sized !if(!eq(op.Name, "sxtb"), 8, 16), $rn))>;
 // These take a whole register for its low half.
 foreach extends = [SXTB, SXTH, SXTW] in
   def : Pseudo<(ins GPR:$rd, GPR:$rn), extends.Asm, [(extends $rd, $rn)]>;
@@ -286,8 +303,10 @@ let AssemblyOnly = 1 in {
   foreach w = [W, X] in def : OneSource<"cls", !or(0x5ac01400, w.SF), w.Reg>;
   def : OneSource<"rev16", 0xdac00400, GPR>;
   def : OneSource<"rev32", 0xdac00800, GPR>;
-  def : MultiplyAdd<"smsubl", "smnegl", 0x1b208000, X, W>;
-  def : MultiplyAdd<"umsubl", "umnegl", 0x1ba08000, X, W>;
+  def : MultiplyAdd<"smsubl", "smnegl", 0x1b208000, X, W>,
+        Gives<(sub $ra, (mul (sext (i32 $rn)), (sext (i32 $rm))))>;
+  def : MultiplyAdd<"umsubl", "umnegl", 0x1ba08000, X, W>,
+        Gives<(sub $ra, (mul (zext (i32 $rn)), (zext (i32 $rm))))>;
 }
 
 // ---- Conditions
@@ -296,10 +315,11 @@ let AssemblyOnly = 1 in {
 multiclass ChooseOrChange<string name, int opcode, string changes, string sets = ""> {
   foreach w = [W, X] in {
     defvar word = !or(opcode, w.SF);
-    def : Choose<name, word, w.Reg>;
+    def : Choose<name, word, w.Reg>, Chooses<name, w.Type, (seq $rm)>;
     def : AssemblyInstruction<(ins w.Reg:$rd, w.Reg:$rn, opposite_code:$cond),
                               changes#"\t$rd, $rn, $cond",
-                              [With<(derive (seq $rn):$rm), Chosen<word>>]> {
+                              [With<(derive (seq $rn):$rm), Chosen<word>>]>,
+          Chooses<name, w.Type, (seq $rn)> {
       let Preference = 1;
       let Aliases = !if(!empty(sets), [], [Syntax<(when XZR:$rn), sets#"\t$rd, $cond">]);
     }
@@ -310,9 +330,11 @@ defm : ChooseOrChange<"csinv", 0x5a800000, "cinv", "csetm">;
 defm : ChooseOrChange<"csneg", 0x5a800400, "cneg">;
 
 foreach w = [W, X] in {
-  def : Choose<"csel", !or(0x1a800000, w.SF), w.Reg>;
+  def : Choose<"csel", !or(0x1a800000, w.SF), w.Reg>, Chooses<"csel", w.Type, (seq $rm)>;
   foreach op = [Coded<"ccmn", 0x3a400000>, Coded<"ccmp", 0x7a400000>] in {
-    def : CompareIf<op.Name, !or(op.Opcode, w.SF), w.Reg>;
-    def : CompareIf<op.Name, !or(op.Opcode, w.SF, 0x800), w.Reg, UImm<5>, "#">;
+    defvar flags = !if(!eq(op.Name, "ccmn"), AddsFlags<w.Type, (seq $rm)>,
+                                             SubtractsFlags<w.Type, (seq $rm)>);
+    def : CompareIf<op.Name, !or(op.Opcode, w.SF), w.Reg>, ComparesIf<flags>;
+    def : CompareIf<op.Name, !or(op.Opcode, w.SF, 0x800), w.Reg, UImm<5>, "#">, ComparesIf<flags>;
   }
 }

@@ -1,5 +1,7 @@
 // The scalar floating-point instructions that the compiler lacks.
 
+include "assembly_meanings.td"
+
 // The doubles that eight bits hold: a sign, three bits of exponent and four of fraction.
 def small_float : SImm<64> {
   let Predicate = [{
@@ -24,19 +26,22 @@ class AgainstZero<bits<32> opcode> : Rn<!or(opcode, 8)> { let Ignored = 0x001f00
 
 foreach p = [S, D] in {
   def : AssemblyInstruction<(ins p.Reg:$rd, small_float:$imm), "fmov\t$rd, #${imm:f}",
-                            [Fields<small_float_fields, FloatImm<!or(0x1e201000, p.FType)>>]>;
+                            [Fields<small_float_fields, FloatImm<!or(0x1e201000, p.FType)>>]>,
+        Yields<p.Type, !if(!eq(p, S), (fptrunc (f64 $imm)), (seq $imm))>;
   def : Pseudo<(ins p.Reg:$rd, no_count:$imm), "fmov\t$rd, #${imm:f}",
                [(!cast<Instruction>("FMOV"#p.Letter#p.BitsIn.Letter) $rd, XZR)]>;
   let AssemblyOnly = 1 in def : TwoSources<"fnmul", !or(0x1e208800, p.FType), p.Reg>;
 
   def : AssemblyInstruction<(ins p.Reg:$rn, p.Reg:$rm), "fcmpe\t$rn, $rm",
-                            [RnRm<!or(0x1e202010, p.FType)>]>;
+                            [RnRm<!or(0x1e202010, p.FType)>]>, ComparesFloats<p.Type, (seq $rm)>;
   foreach op = [Like<FCMPSrr>, Coded<"fcmpe", 0x1e202010>] in
     def : AssemblyInstruction<(ins p.Reg:$rn), op.Name#"\t$rn, #0.0",
-                              [AgainstZero<!or(op.Opcode, p.FType)>]>;
-  def : CompareIf<"fccmp", !or(0x1e200400, p.FType), p.Reg>;
-  def : CompareIf<"fccmpe", !or(0x1e200410, p.FType), p.Reg>;
-  def : Choose<"fcsel", !or(0x1e200c00, p.FType), p.Reg>;
+                              [AgainstZero<!or(op.Opcode, p.FType)>]>,
+          ComparesFloats<p.Type, (seq 0)>;
+  defvar compared = ComparesFloats<p.Type, (seq $rm)>;
+  def : CompareIf<"fccmp", !or(0x1e200400, p.FType), p.Reg>, ComparesIf<compared>;
+  def : CompareIf<"fccmpe", !or(0x1e200410, p.FType), p.Reg>, ComparesIf<compared>;
+  def : Choose<"fcsel", !or(0x1e200c00, p.FType), p.Reg>, Chooses<"fcsel", p.Type, (seq $rm)>;
 
   foreach w = [W, X] in {
     defvar sizes = !or(p.FType, w.SF);
@@ -44,7 +49,9 @@ foreach p = [S, D] in {
                   Coded<"fcvtas", 0x1e240000>, Coded<"fcvtau", 0x1e250000>,
                   Coded<"fcvtps", 0x1e280000>, Coded<"fcvtpu", 0x1e290000>,
                   Coded<"fcvtms", 0x1e300000>, Coded<"fcvtmu", 0x1e310000>] in
-      let AssemblyOnly = 1 in def : OneSource<op.Name, !or(op.Opcode, sizes), w.Reg, p.Reg>;
+      let AssemblyOnly = 1 in
+        def : OneSource<op.Name, !or(op.Opcode, sizes), w.Reg, p.Reg>,
+              RoundsToInteger<op.Name, w.Type, p.Type>;
     def : WithFraction<"scvtf", !or(0x1e020000, sizes), w, p.Reg, w.Reg>;
     def : WithFraction<"ucvtf", !or(0x1e030000, sizes), w, p.Reg, w.Reg>;
     def : WithFraction<"fcvtzs", !or(0x1e180000, sizes), w, w.Reg, p.Reg>;
@@ -53,8 +60,10 @@ foreach p = [S, D] in {
 }
 
 let AssemblyOnly = 1 in {
-  def : OneSource<"fmov", 0x1e204000, FPR32>;
+  def : OneSource<"fmov", 0x1e204000, FPR32>, Yields<i32, (seq $rn)>;
   def : OneSource<"fcvt", 0x1ee2c000, FPR, FPR16>;
 }
-def : AssemblyInstruction<(ins GPR:$rd, VReg:$rn), "fmov\t$rd, ${rn}.d[1]", [RdRn<0x9eae0000>]>;
-def : AssemblyInstruction<(ins VReg:$rd, GPR:$rn), "fmov\t${rd}.d[1], $rn", [RdRn<0x9eaf0000>]>;
+def : AssemblyInstruction<(ins GPR:$rd, VReg:$rn), "fmov\t$rd, ${rn}.d[1]", [RdRn<0x9eae0000>]>,
+      Gives<(slice $rn, 64, 64)>;
+def : AssemblyInstruction<(ins VReg:$rd, GPR:$rn), "fmov\t${rd}.d[1], $rn", [RdRn<0x9eaf0000>]>,
+      Gives<(join (i64 $rn), (i64 $rd))>;

@@ -8,14 +8,14 @@ class Raise<string name, int opcode>
 def SVC : Raise<"svc", 0xd4000001>;
 def : Raise<"hvc", 0xd4000002>;
 def : Raise<"smc", 0xd4000003>;
-def : Raise<"brk", 0xd4200000>;
+def : Raise<"brk", 0xd4200000>, Doing<[(trap)]>;
 def : Raise<"hlt", 0xd4400000>;
 foreach level = 1...3 in
   def : Raise<"dcps"#level, !or(0xd4a00000, level)> {
     let Aliases = [Syntax<(when 0:$imm), "dcps"#level>];
   }
 def Undefined : Fixed<0> { bits<16> imm; let Inst{15...0} = imm; }
-def : AssemblyInstruction<(ins UImm<16>:$imm), "udf\t#$imm", [Undefined]>;
+def : AssemblyInstruction<(ins UImm<16>:$imm), "udf\t#$imm", [Undefined]>, Doing<[(trap)]>;
 let AssemblyOnly = 1 in {
   def : Nullary<"eret", 0xd69f03e0>;
   def : Nullary<"drps", 0xd6bf03e0>;
@@ -25,7 +25,7 @@ let AssemblyOnly = 1 in {
 
 class Numbered<int number, string text> : Syntax<(when number:$imm), text>;
 def HintWord : Fixed<Like<NOP>.Opcode> { bits<7> imm; let Inst{11...5} = imm; }
-def : AssemblyInstruction<(ins UImm<7>:$imm), "hint\t#$imm", [HintWord]> {
+def HINT : AssemblyInstruction<(ins UImm<7>:$imm), "hint\t#$imm", [HintWord]>, Doing<[]> {
   let Aliases = [Numbered<2, "wfe">, Numbered<3, "wfi">, Numbered<4, "sev">, Numbered<5, "sevl">,
                  Numbered<6, "dgh">, Numbered<20, "csdb">];
   let Spellings = [
@@ -37,6 +37,10 @@ def : AssemblyInstruction<(ins UImm<7>:$imm), "hint\t#$imm", [HintWord]> {
     Numbered<29, "autiasp">, Numbered<30, "autibz">, Numbered<31, "autibsp">,
     Numbered<32, "bti">, Numbered<34, "bti\tc">, Numbered<36, "bti\tj">,
     Numbered<38, "bti\tjc">, Numbered<39, "pacm">, Numbered<40, "chkfeat\tx16">];
+}
+
+def : Unprobed<[HINT], "later editions sign and check pointers with these"> {
+  let Inputs = (icmp_ult (sub $imm, 7), 25);
 }
 
 // ---- Barriers, and fields of the processor's state
@@ -52,7 +56,7 @@ class Barrier<string name, int opcode, list<Syntax> aliases = []>
                aliases # !foreach(each, Words<domains>.NumberNames,
                                   Numbered<each.Number, name#"\t"#each.Name>)>;
 def : Barrier<"dsb", 0xd503309f, [Numbered<0, "ssbb">, Numbered<4, "pssbb">]>;
-def : Barrier<"dmb", 0xd50330bf>;
+def : Barrier<"dmb", 0xd50330bf>, Doing<[]>;
 def : OnNibble<"isb\t#$imm", 0xd50330df> { let Spellings = [Numbered<15, "isb\tsy">]; }
 def : OnNibble<"clrex\t#$imm", 0xd503305f, [Numbered<15, "clrex">]>;
 

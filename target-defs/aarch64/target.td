@@ -33,6 +33,8 @@ include "system_registers.td"
 include "system.td"
 
 include "probes.td"
+// What only the runtime and the simulator use.
+include "special_cases.td"
 include "host.td"
 include "linking.td"
 

@@ -1,5 +1,7 @@
 // Every form of the loads and stores of one or two registers.
 
+include "assembly_meanings.td"
+
 // ---- One register
 
 class ScaledOrSymbol<int scale> : UImm<12, scale> { let OrSymbol = 1; }
@@ -34,13 +36,17 @@ multiclass Addressed<string name, string unscaled, int opcode, int scale, Operan
                      string mark = ""> {
   defvar operand = "\t"#mark#"$rt, ";
   def : Phrased<(ins data:$rt, GPRsp:$base, ScaledOrSymbol<scale>:$offset), [Usually<name#operand>],
-                offsetTails, [RelocatedOffset<opcode, scale>]>;
+                offsetTails, [RelocatedOffset<opcode, scale>]>,
+        Transfers<name, scale, data, offsetAddress>;
   def : Phrased<(ins data:$rt, GPRsp:$base, SImm<9>:$offset), [Usually<unscaled#operand>],
-                offsetTails, [UnscaledOffset<opcode>]> { let Mnemonics = [name]; }
+                offsetTails, [UnscaledOffset<opcode>]>,
+        Transfers<name, scale, data, offsetAddress> { let Mnemonics = [name]; }
   def : ByIndex<name#operand, opcode, data, W, IndexExtension<0b010, 0b110>,
-                Indexed<0b010, "uxtw", scale>, Indexed<0b110, "sxtw", scale>>;
+                Indexed<0b010, "uxtw", scale>, Indexed<0b110, "sxtw", scale>>,
+        Transfers<name, scale, data, IndexedAddress<scale>.Value>;
   def : ByIndex<name#operand, opcode, data, X, IndexExtension<0b011, 0b111>,
-                Indexed<0b011, "lsl", scale>, Indexed<0b111, "sxtx", scale>>;
+                Indexed<0b011, "lsl", scale>, Indexed<0b111, "sxtx", scale>>,
+        Transfers<name, scale, data, IndexedAddress<scale>.Value>;
 }
 
 multiclass Single<string verb, string suffix, int opcode, int scale, OperandType data> {
@@ -48,9 +54,11 @@ multiclass Single<string verb, string suffix, int opcode, int scale, OperandType
   defvar operands = (ins data:$rt, GPRsp:$base, SImm<9>:$offset);
   defm : Addressed<name, verb#"ur"#suffix, opcode, scale, data>;
   def : Guarded<operands, name#"\t$rt, [$base], #$offset",
-                (same $rt, $base), UnscaledOffset<!or(opcode, 0x400)>>;
+                (same $rt, $base), UnscaledOffset<!or(opcode, 0x400)>>,
+        Transfers<name, scale, data, (seq $base), writeBack>;
   def : Guarded<operands, name#"\t$rt, [$base, #$offset]!",
-                (same $rt, $base), UnscaledOffset<!or(opcode, 0xc00)>>;
+                (same $rt, $base), UnscaledOffset<!or(opcode, 0xc00)>>,
+        Transfers<name, scale, data, offsetAddress, writeBack>;
   // An unprivileged access, which only the general registers have.
   if !or(!eq(data, GPR32), !eq(data, GPR)) then
     def : Phrased<operands, [Usually<verb#"tr"#suffix#"\t$rt, ">], offsetTails,
@@ -144,15 +152,19 @@ multiclass Paired<string name, int opcode, int scale, OperandType data, bit hasN
                       !if(isLoad, (either (same $rt, $rt2)), (either)));
   defvar word = PairOffset<opcode, scale>;
   if isLoad then
-    def : Guarded<operands, head#"[$base, #$offset]", (same $rt, $rt2), word> {
+    def : Guarded<operands, head#"[$base, #$offset]", (same $rt, $rt2), word>,
+          TransfersPair<name, scale, data, offsetAddress> {
       let Aliases = [Syntax<(when 0:$offset), head#"[$base]">];
     }
   else
-    def : Phrased<operands, [Usually<head>], offsetTails, [word]>;
+    def : Phrased<operands, [Usually<head>], offsetTails, [word]>,
+          TransfersPair<name, scale, data, offsetAddress>;
   def : Guarded<operands, head#"[$base], #$offset",
-                clash, PairOffset<!xor(opcode, 0x01800000), scale>>;
+                clash, PairOffset<!xor(opcode, 0x01800000), scale>>,
+        TransfersPair<name, scale, data, (seq $base), writeBack>;
   def : Guarded<operands, head#"[$base, #$offset]!",
-                clash, PairOffset<!xor(opcode, 0x00800000), scale>>;
+                clash, PairOffset<!xor(opcode, 0x00800000), scale>>,
+        TransfersPair<name, scale, data, offsetAddress, writeBack>;
   if hasNonTemporal then
     def : Phrased<operands, [Usually<!substr(head, 0, 2)#"n"#!substr(head, 2)>], offsetTails,
                   [PairOffset<!xor(opcode, 0x01000000), scale>]>;
@@ -199,13 +211,16 @@ foreach scale = 0...3 in {
   defvar data = !if(!eq(scale, 3), X, W).Reg;
   foreach op = [Coded<"ldxr", 0x08400000>, Coded<"ldaxr", 0x08408000>] in
     def : AtBase<op.Name#suffix#"\t$rt", (ins data:$rt),
-                 Exclusive<!or(op.Opcode, size), !or(noStatus, noSecond)>>;
+                 Exclusive<!or(op.Opcode, size), !or(noStatus, noSecond)>>,
+          Transfers<op.Name, scale, data, (seq $base), [(set IsExclusive, 1)]>;
   foreach op = [Coded<"ldar", 0x08c08000>, Coded<"stlr", 0x08808000>] in
     def : AtBase<op.Name#suffix#"\t$rt", (ins data:$rt),
                  Exclusive<!or(op.Opcode, size), !or(noStatus, noSecond)>>;
   foreach op = [Coded<"stxr", 0x08000000>, Coded<"stlxr", 0x08008000>] in
     def : StoreExclusive<op.Name#suffix#"\t$rs, $rt", (ins data:$rt), (same $rs, $rt),
-                         Reporting<!or(op.Opcode, size)>>;
+                         Reporting<!or(op.Opcode, size)>>,
+          Doing<[(when IsExclusive, (store (sized !shl(8, scale), $rt), $base)),
+                 (set $rs, (zext (xor IsExclusive, 1))), (set IsExclusive, 0)]>;
 
   if !ge(scale, 2) then {
     foreach op = [Coded<"ldxp", 0x08600000>, Coded<"ldaxp", 0x08608000>] in

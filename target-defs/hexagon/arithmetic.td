@@ -14,7 +14,8 @@ def PAIR_OF_CONSTANTS : Row<"Rdd = combine(##s8,#S8)", "011111000IIIIIIIPPIiiiii
 def : Row<"Rdd = combine(#s8,##U6)", "01111100100IIIIIPPIiiiiiiiiddddd"> { let Preference = -1; }
 def : Row<"Rd = aslh(Rs)",           "01110000000sssssPP000000000ddddd">;
 def : Row<"Rd = asrh(Rs)",           "01110000001sssssPP000000000ddddd">;
-def : Row<"Rd = add(pc,##u6)",       "0110101001001001PP0iiiiii00ddddd">;
+def : Row<"Rd = add(pc,##u6)",       "0110101001001001PP0iiiiii00ddddd">,
+      Doing<[(set $d, (add PC, $i))]>;
 def TO_CONTROL : Row<"Cd = Rs",      "01100010001sssssPP000000000ddddd">;
 def : Row<"Cdd = Rss",               "01100011001sssssPP000000000ddddd">;
 def FROM_CONTROL : Row<"Rd = Cs",    "01101010000sssssPP000000000ddddd">;

@@ -80,8 +80,8 @@ class ShownStates<int width, list<StateAt> states> : Shown<width> {
   list<StateAt> States = states;
 }
 
-/// The registers in the order in which gdb expects them from this processor. The list may stop early.
-/// Without it, they are those of the pointers' class by their numbers, and then the counter.
+/// The registers in the order in which gdb expects them from this processor. The list may stop
+/// early. Without it, they are those of the pointers' class by their numbers, and then the counter.
 class DebuggerView<list<Shown> registers> {
   /// The registers.
   list<Shown> Registers = registers;
