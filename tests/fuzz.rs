@@ -1,11 +1,13 @@
-//! Mutates IR, stack maps, assembly, machine code and what a linker reads. Each mutant must end in a result or a
-//! located error.
+//! Mutates IR, stack maps, assembly, machine code, what a linker reads, and programs. Each mutant must end in a result
+//! or a located error.
 //!
 //! `cargo test --test fuzz -- --seconds 1200 --seed 5000` runs it for longer, and `--only` with `ir`, `stackmaps`,
-//! `assembler`, `decoder`, `objects`, `archives` or `scripts` runs one part.
+//! `assembler`, `decoder`, `objects`, `archives`, `scripts` or `programs` runs one part.
 
 #[path = "link/fuzz.rs"]
 mod linker;
+#[path = "sim/fuzz.rs"]
+mod simulator;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -240,6 +242,7 @@ fn main() -> Result<()> {
     failed += fuzz("stackmaps", 20_000, mutant, |bytes, _| StackMaps::parse(bytes).is_ok());
     failed += fuzz_assembly()?;
     failed += linker::fuzz_all()?;
+    failed += simulator::fuzz_all()?;
     ensure!(failed == 0, "{failed} mutants failed");
     Ok(())
 }

@@ -1,14 +1,17 @@
 //! The simulator on single instructions and on random runs of them: it finds a meaning for the bytes of
 //! every instruction that has one, and compiled code does just what the evaluator does.
 
+#[path = "sim/instructions.rs"]
+mod instructions;
+
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use instructions::{encodings, meant};
 use tablesmith::sim::{Cause, Fault, Options, Simulator, Streams};
-use tablesmith::tables::{Opcode, Tables};
+use tablesmith::tables::Tables;
 use tablesmith::{TARGETS, Target};
-use tablesmith_isa::encoding::Code;
-use tablesmith_isa::reverse::{Effort, samples};
+use tablesmith_isa::reverse::Effort;
 
 /// Data lies from 0, so that small numbers are addresses. It has several pages, which an access may straddle.
 const DATA_SIZE: u64 = 0x4000;
@@ -17,8 +20,6 @@ const CODE_END: u64 = 0x11000;
 const CODE_SIZE: u64 = 0x1000;
 /// Enough that compiled code is used. Only a jump back runs so many.
 const FUEL: u64 = 1500;
-/// How far a jump goes, which is past the end of a single instruction.
-const JUMP_DISTANCE: i64 = 32;
 
 /// An executable with a segment for data and one for code, both of zeros.
 fn empty_program(target: &Tables) -> Vec<u8> {
@@ -61,25 +62,6 @@ fn run_from(simulator: &mut Simulator<'_>, start: u64, slots: &[u64]) -> Fault {
     simulator.set_counter(start);
     simulator.allow(FUEL);
     simulator.run().expect_err("nothing calls the host")
-}
-
-/// The instructions that have a meaning, but for the one that calls the host.
-fn meant(target: &Tables) -> Vec<Opcode> {
-    let all = target.meanings.instructions.iter().flat_map(|entry| entry.0).map(|&number| Opcode(number));
-    all.filter(|&opcode| target.meanings.host.is_none_or(|host| host.opcode != opcode)).collect()
-}
-
-/// The bytes of an instruction with operands at their edges.
-fn encodings(target: &'static Tables, opcode: Opcode, effort: Effort) -> Vec<Vec<u8>> {
-    let encode = |operands: Vec<_>| {
-        let mut code = Code::default();
-        assert!(target.machine.encode(opcode, &operands, &mut code));
-        for fixup in &code.fixups {
-            fixup.relocation.apply(JUMP_DISTANCE, &mut code.bytes[fixup.offset as usize..]);
-        }
-        code.bytes
-    };
-    samples(&target.machine, opcode, effort).into_iter().map(encode).collect()
 }
 
 /// A number that is an address of data, or at an edge of integers or of floats, or any.

@@ -35,3 +35,7 @@ pub use error::{Cause, Error, Fault};
 pub use options::{Options, Streams};
 pub use simulator::Simulator;
 pub use statistics::Statistics;
+
+/// Where this crate was built from, for the manifests that `tablesmith new` writes.
+#[doc(hidden)]
+pub const SOURCE: &str = env!("CARGO_MANIFEST_DIR");

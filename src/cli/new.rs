@@ -5,7 +5,7 @@ use super::files;
 use std::path::{Path, PathBuf};
 
 /// Each package that the root crate needs, and where it was built from.
-const PACKAGES: [(&str, &str); 7] = [
+const PACKAGES: [(&str, &str); 8] = [
     ("tablesmith-asm", tablesmith_backend::assembly::SOURCE),
     ("tablesmith-backend", tablesmith_backend::SOURCE),
     ("tablesmith-conform", tablesmith_conform::SOURCE),
@@ -13,6 +13,7 @@ const PACKAGES: [(&str, &str); 7] = [
     ("tablesmith-isa", tablesmith_isa::SOURCE),
     ("tablesmith-link", tablesmith_link::SOURCE),
     ("tablesmith-mc", tablesmith_mc::SOURCE),
+    ("tablesmith-sim", tablesmith_sim::SOURCE),
 ];
 
 #[derive(clap::Args)]

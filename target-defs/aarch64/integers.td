@@ -174,7 +174,7 @@ foreach w = [W, X] in {
   }
   let Preference = 1 in {
     def : AssemblyInstruction<(ins !if(!eq(w, W), RegisterView<XZR, 32>, XZR):$rd, constant:$imm),
-                              usual.Asm, usual.Encodings[0, 1]>;
+                              usual.Asm, usual.Encodings[0, 1]>, Doing<[]>;
     def : AssemblyInstruction<(ins !if(!eq(w, W), RegisterView<SP, 32>, SP):$rd,
                                    !cast<Imm>("OnlyBitmask"#w.Letter):$imm),
                               usual.Asm, [usual.Encodings[2]]>;

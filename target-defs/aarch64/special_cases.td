@@ -25,7 +25,8 @@ def MRSfpsr : Special<(ins GPR:$rd), "mrs\t$rd, FPSR", Rd<0xd53b4420>>, Gives<(s
 
 class OnBytes<string name, int opcode, int width = 128, string last = "$rm.<T>">
     : Special<!if(!eq(last, "#0"), twoVectors, threeVectors),
-              !subst("<T>", lanesB[!eq(width, 128)], name#"\t$rd.<T>, $rn.<T>, "#last),
+              !subst("<T>", !if(!eq(width, 128), "16b", "8b"),
+                     name#"\t$rd.<T>, $rn.<T>, "#last),
               !if(!eq(last, "#0"), RdRn<!or(opcode, !if(!eq(width, 128), fullWidth, 0))>,
                                    RdRnRm<!or(opcode, !if(!eq(width, 128), fullWidth, 0))>)>;
 
@@ -38,6 +39,8 @@ def UMAXPbytes : OnBytes<"umaxp", 0x2e20a400>, Pairwise<umax>;
 def UMINPbytes : OnBytes<"uminp", 0x2e20ac00>, Pairwise<umin>;
 
 def CMEQzeros : OnBytes<"cmeq", 0x0e209800, last = "#0">, Gives<(v16i8 (lanes_eq $rn, 0))>;
+def CMEQzeros64 : OnBytes<"cmeq", 0x0e209800, 64, "#0">,
+                  Gives<(zext (slice (v16i8 (lanes_eq $rn, 0)), 0, 64))>;
 def CMHSbytes : OnBytes<"cmhs", 0x2e203c00>, Gives<(v16i8 (xor (lanes_ugt $rm, $rn), -1))>;
 
 class Blends<int width, dag mask, dag ones, dag zeros>

@@ -8,14 +8,14 @@ class Raise<string name, int opcode>
 def SVC : Raise<"svc", 0xd4000001>;
 def : Raise<"hvc", 0xd4000002>;
 def : Raise<"smc", 0xd4000003>;
-def : Raise<"brk", 0xd4200000>, Doing<[(trap)]>;
+def BRKany : Raise<"brk", 0xd4200000>, Doing<[(trap)]>;
 def : Raise<"hlt", 0xd4400000>;
 foreach level = 1...3 in
   def : Raise<"dcps"#level, !or(0xd4a00000, level)> {
     let Aliases = [Syntax<(when 0:$imm), "dcps"#level>];
   }
 def Undefined : Fixed<0> { bits<16> imm; let Inst{15...0} = imm; }
-def : AssemblyInstruction<(ins UImm<16>:$imm), "udf\t#$imm", [Undefined]>, Doing<[(trap)]>;
+def UDF : AssemblyInstruction<(ins UImm<16>:$imm), "udf\t#$imm", [Undefined]>, Doing<[(trap)]>;
 let AssemblyOnly = 1 in {
   def : Nullary<"eret", 0xd69f03e0>;
   def : Nullary<"drps", 0xd6bf03e0>;

@@ -137,10 +137,10 @@ def RangePrefetch : Fixed<0xf8a04818> {
 def range_prefetch : Words<["pldkeep", "pstkeep", "", "", "pldstrm", "pststrm"]>;
 let Preference = 3 in
   def : AssemblyInstruction<(ins range_prefetch:$kind, GPR:$rm, GPRsp:$base),
-                            "rprfm\t$kind, $rm, [$base]", [RangePrefetch]>;
+                            "rprfm\t$kind, $rm, [$base]", [RangePrefetch]>, Doing<[]>;
 let Preference = 2 in
   def : AssemblyInstruction<(ins UImm<6>:$kind, GPR:$rm, GPRsp:$base),
-                            "rprfm\t#$kind, $rm, [$base]", [RangePrefetch]>;
+                            "rprfm\t#$kind, $rm, [$base]", [RangePrefetch]>, Doing<[]>;
 
 // ---- Pairs. `opcode` is that with a plain offset, and bits 24 and 23 tell the others from it.
 

@@ -9,6 +9,7 @@ mod measure;
 mod options;
 mod run;
 mod scale;
+mod sim;
 mod table;
 mod tablegen;
 
@@ -35,6 +36,7 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Latency => latency::run(&bench)?,
             Part::Assembly => assembly::run(&bench)?,
             Part::Link => link::run(&bench)?,
+            Part::Sim => sim::run(&bench)?,
             Part::Tablegen => tablegen::run(&bench)?,
             Part::Scale => scale::run(&bench)?,
         }

@@ -24,6 +24,8 @@ pub enum Part {
     Assembly,
     /// The linker.
     Link,
+    /// The simulator, against qemu.
+    Sim,
     /// Evaluating TableGen, and generating a target.
     Tablegen,
     /// How time and memory grow with the input.

@@ -14,7 +14,7 @@ use crate::sources::{files, stem};
 use crate::workspace::{build_folder, cargo, root};
 
 /// The packages that `tablesmith` depends on, in the order of their archives' names.
-const LIBRARIES: [&str; 7] = [
+const LIBRARIES: [&str; 8] = [
     "tablesmith-asm",
     "tablesmith-backend",
     "tablesmith-conform",
@@ -22,6 +22,7 @@ const LIBRARIES: [&str; 7] = [
     "tablesmith-isa",
     "tablesmith-link",
     "tablesmith-mc",
+    "tablesmith-sim",
 ];
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
