@@ -20,7 +20,7 @@ const MAX_SLOTS: usize = 1 << 18;
 /// The four operands of a node, each in two words.
 const SCRATCH_WORDS: usize = 8;
 /// No host has larger pages.
-const HOST_PAGE: usize = 1 << 16;
+pub(crate) const HOST_PAGE: usize = 1 << 16;
 
 /// The index of a word below the origin.
 #[derive(Clone, Copy)]

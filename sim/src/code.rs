@@ -13,8 +13,8 @@ use tablesmith_backend::tables::Tables;
 /// A longer run is cut, so that decoding never gets far ahead of the program.
 pub(crate) const MAX_BLOCK_STEPS: usize = 64;
 
-/// So many steps take a few hundred megabytes. With more, all are forgotten.
-const MAX_STEPS: usize = 1 << 19;
+/// Steps with so many nodes in all take some hundreds of megabytes. With more, all are forgotten.
+const MAX_NODES: usize = 1 << 22;
 
 /// Steps that follow each other, of which only the last may jump. A call of the host is a block by itself.
 pub(crate) struct Block {
@@ -51,12 +51,21 @@ pub(crate) struct Code {
     reader: Reader,
     steps: FxHashMap<u64, Rc<Step>>,
     blocks: FxHashMap<u64, Rc<Block>>,
+    /// Of all steps.
+    nodes: usize,
 }
 
 impl Code {
     pub fn new(target: &'static Tables) -> Self {
         let layout = Layout::new(target);
-        Self { target, layout, reader: Reader::new(target), steps: FxHashMap::default(), blocks: FxHashMap::default() }
+        Self {
+            target,
+            layout,
+            reader: Reader::new(target),
+            steps: FxHashMap::default(),
+            blocks: FxHashMap::default(),
+            nodes: 0,
+        }
     }
 
     pub fn step(&mut self, address: u64, memory: &mut Memory) -> Result<Rc<Step>, Cause> {
@@ -71,7 +80,8 @@ impl Code {
         }
         let step = Rc::new(specialize(self.target, &self.layout, &self.reader.read(address, bytes)?)?);
         memory.watch(address..step.end);
-        memory.is_code_stale |= self.steps.len() >= MAX_STEPS;
+        self.nodes += step.nodes.len();
+        memory.is_code_stale |= self.nodes > MAX_NODES;
         self.steps.insert(address, Rc::clone(&step));
         Ok(step)
     }
@@ -102,6 +112,7 @@ impl Code {
     pub fn forget(&mut self, memory: &mut Memory) {
         self.steps.clear();
         self.blocks.clear();
+        self.nodes = 0;
         memory.stop_watching();
     }
 }

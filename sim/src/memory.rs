@@ -1,6 +1,6 @@
 //! The program's memory: which pages it has, what it may do with each, and which bytes have been decoded.
 
-use crate::arena::{Arena, PAGE, PAGE_BITS, PAGES, SPACE, Word};
+use crate::arena::{Arena, HOST_PAGE, PAGE, PAGE_BITS, PAGES, SPACE, Word};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -144,7 +144,12 @@ impl Memory {
             self.spare_pages += u64::from(self.has(page, Rights::MAPPED));
         }
         self.protect(range, Rights::default());
-        self.arena.clear(pages.start as u64 * PAGE..pages.end as u64 * PAGE);
+        // With its free neighbours, it may make up pages of the host, which can then be given back.
+        let own = pages.start as u64 * PAGE..pages.end as u64 * PAGE;
+        let below = own.start - own.start % HOST_PAGE as u64..own.start;
+        let above = own.end..own.end.next_multiple_of(HOST_PAGE as u64);
+        let start = if self.is_free(&below) { below.start } else { own.start };
+        self.arena.clear(start..if self.is_free(&above) { above.end } else { own.end });
     }
 
     pub fn is_free(&self, range: &Range<u64>) -> bool {

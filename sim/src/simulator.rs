@@ -103,12 +103,13 @@ impl<'a> Simulator<'a> {
     pub fn step(&mut self) -> Result<Option<u8>, Fault> {
         let outcome = self.prepare().and_then(|()| {
             let step = self.code.step(self.counter, &mut self.memory)?;
-            self.evaluate(&step)
+            self.evaluate(&step)?;
+            self.prepare()
         });
         self.conclude(outcome)
     }
 
-    /// Forgets the code if that has changed.
+    /// Forgets the code if that has changed, and stops a program that has ended.
     fn prepare(&mut self) -> Result<(), Stop> {
         if self.memory.is_code_stale {
             if let Some(tally) = &mut self.tally {

@@ -10,7 +10,7 @@ defvar recommended = [[0x90],
                       [0x0f, 0x1f, 0x80, 0, 0, 0, 0],
                       [0x0f, 0x1f, 0x84, 0x00, 0, 0, 0, 0],
                       [0x66, 0x0f, 0x1f, 0x84, 0x00, 0, 0, 0, 0]];
-let Parses = 0 in {
+let Parses = 0, Does = []<dag> in {
   let Decodes = 0 in foreach bytes = recommended in
     def PADDING#!size(bytes) : AssemblyInstruction<(ins), "nop", [Bytes<bytes>]>;
   foreach size = 10...15 in

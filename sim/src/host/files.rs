@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 /// Well within what a host allows a process.
 const MAX_DESCRIPTORS: usize = 256;
 
-// The flags of `openat` that every Linux has alike. The others change nothing that a program could tell here.
+// The flags of `openat` that every Linux has alike. The others differ between processors, and are not read.
 const ACCESS: u64 = 3;
 const READ_ONLY: u64 = 0;
 const WRITE_ONLY: u64 = 1;

@@ -108,13 +108,16 @@ impl Engine {
         address
     }
 
-    #[inline]
+    #[inline(always)]
     fn entry(&self, address: u64, arena: &mut Arena) -> Option<Entry> {
-        self.cache.get(address, arena).or_else(|| {
-            let entry = *self.entries.get(&address)?;
-            self.cache.set(address, entry, arena);
-            Some(entry)
-        })
+        self.cache.get(address, arena).or_else(|| self.uncached_entry(address, arena))
+    }
+
+    #[cold]
+    fn uncached_entry(&self, address: u64, arena: &mut Arena) -> Option<Entry> {
+        let entry = *self.entries.get(&address)?;
+        self.cache.set(address, entry, arena);
+        Some(entry)
     }
 
     #[inline]
@@ -138,7 +141,7 @@ impl Engine {
             // SAFETY: the function has this signature, and its region lives. It touches only the arena's words, and
             // bytes of the program that it has checked against the arena's tables.
             address = unsafe { (self.region(entry.region).function)(arena.origin(), entry.index) };
-            if arena.get(Word::FUEL) < RESERVE {
+            if self.counts_fuel && arena.get(Word::FUEL) < RESERVE {
                 break;
             }
         }
@@ -196,8 +199,12 @@ impl Engine {
             return;
         }
         memory.is_code_stale |= self.regions.len() > MAX_REGIONS;
-        let Ok((module, all)) = self.load(&shapes, code, memory) else {
-            return self.barred.extend(shapes.iter().flat_map(|shape| shape.blocks.keys()));
+        let (module, all) = match self.load(&shapes, code, memory) {
+            Ok(loaded) => loaded,
+            Err(error) => {
+                debug_assert!(!error.message().starts_with("internal error"), "{error}");
+                return self.barred.extend(shapes.iter().flat_map(|shape| shape.blocks.keys()));
+            }
         };
         for (shape, translated) in shapes.into_iter().zip(all) {
             let region = self.regions.len() as RegionId;

@@ -43,6 +43,8 @@ impl Words<'_> {
             (Rotr, &[a, b]) if fills_holder => self.binary(Binary::Rotr, a, b)?,
             (Umulh | Smulh, &[a, b]) if bits <= HALF => self.narrow_high_product(op, bits, [a, b])?,
             (Umulh | Smulh, &[a, b]) if bits == WORD => self.high_product(op, [a, b])?,
+            (UaddSat | UsubSat, &[a, b]) => self.unsigned_saturation(op, bits, a, b)?,
+            (SaddSat | SsubSat, &[a, b]) if bits < WORD => self.signed_saturation(op, bits, [a, b])?,
             (Udiv | Urem | Sdiv | Srem, &[a, b]) => self.division(op, bits, a, b)?,
             (_, &[a, b]) => return self.arithmetic(op, bits, a, b),
             _ => return Ok(None),
@@ -91,6 +93,22 @@ impl Words<'_> {
         let a = self.with(Binary::Shl, bits, a, shifts[0])?;
         let b = self.with(Binary::Shl, bits, b, shifts[1])?;
         self.function.compare(test, a, b).map(Some)
+    }
+
+    /// It adds or takes no more than there is room for.
+    fn unsigned_saturation(&mut self, op: Op, bits: u32, a: Value, b: Value) -> Result {
+        let room = if op == UaddSat { self.with(Binary::Xor, bits, a, u64::MAX >> (WORD - bits))? } else { a };
+        let change = self.binary(Binary::Umin, b, room)?;
+        self.binary(if op == UaddSat { Binary::Add } else { Binary::Sub }, a, change)
+    }
+
+    fn signed_saturation(&mut self, op: Op, bits: u32, operands: [Value; 2]) -> Result {
+        let [a, b] = operands.map(|operand| self.signed(operand, bits, WORD));
+        let exact = self.binary(if op == SaddSat { Binary::Add } else { Binary::Sub }, a?, b?)?;
+        let greatest = (1 << (bits - 1)) - 1;
+        let capped = self.with(Binary::Smin, WORD, exact, greatest)?;
+        let clamped = self.with(Binary::Smax, WORD, capped, !greatest)?;
+        self.resize(clamped, WORD, bits)
     }
 
     /// It divides by 1 where the host would trap.
