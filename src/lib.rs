@@ -3,6 +3,7 @@
 #![doc = include_str!("../docs/library.md")]
 #![warn(missing_docs)]
 
+mod built_in;
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "link")]
@@ -12,18 +13,6 @@ pub use built_in::TARGETS;
 pub use tablesmith_backend::*;
 #[cfg(feature = "simulator")]
 pub use tablesmith_sim as sim;
-
-mod built_in {
-    crate::targets!();
-}
-
-/// Defines `TARGETS`, the targets that this crate's `build.rs` has generated with `tablesmith_gen::build`.
-#[macro_export]
-macro_rules! targets {
-    () => {
-        include!(concat!(env!("OUT_DIR"), "/targets.rs"));
-    };
-}
 
 /// Defines a `main` that is the whole command line, for this crate's own targets.
 #[cfg(feature = "cli")]

@@ -13,14 +13,10 @@ use tablesmith::sim::{Cause, Options, Simulator, Streams};
 use tablesmith::{TARGETS, Target};
 use xtask::process::{BRIEF_SECONDS, expect_same, limited};
 use xtask::programs::Program;
-use xtask::{CommandExt, Compiler, Context, Outcome, Platform, Result, ensure, root};
+use xtask::{CommandExt, Compiler, Context, Outcome, Platform, Result, bail, ensure, root};
 
 fn compiler() -> Compiler {
     Compiler::exactly(Path::new(env!("CARGO_BIN_EXE_tablesmith")))
-}
-
-fn platform(target: &Target) -> Result<&'static Platform> {
-    if target.name() == "riscv32" { Ok(&xtask::platform::RISCV32) } else { Platform::named(target.name()) } // SCRATCH
 }
 
 /// What `guest.c` needs, in C. All but its start comes from the description's `Host`.
@@ -30,7 +26,8 @@ fn preamble(target: &Target) -> Result<String> {
         "aarch64" => r"mov x0, sp\n b enter",
         "hexagon" => r"r0 = r29\n jump enter",
         "x86_64" => r"mov %rsp, %rdi\n call enter",
-        _ => r"mv a0, sp\n call enter",
+        "riscv64" => r"mv a0, sp\n call enter",
+        other => bail!("this test has no start for `{other}`"),
     };
     let mut text = format!("__asm__(\".globl _start\\n_start: {start}\");\n");
     for call in host.calls {
@@ -60,10 +57,10 @@ fn preamble(target: &Target) -> Result<String> {
 }
 
 fn build_guest(target: &Target) -> Result<PathBuf> {
-    let platform = platform(target)?;
+    let platform = Platform::named(target.name())?;
     let executable = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("guest-{}", target.name()));
     let source = executable.with_extension("c");
-    fs::write(&source, preamble(target)? + &fs::read_to_string(root().join("sim/tests/guest.c"))?)?;
+    fs::write(&source, preamble(target)? + &fs::read_to_string(root().join("tests/sim/guest.c"))?)?;
     let ir = platform.ir(&source, &["-O2", "-ffreestanding", "-fno-pic", "-ffp-contract=off"])?;
     let object = executable.with_extension("o");
     compiler().compile(platform, &ir, &["--relocation-model=static"], &object)?;
@@ -107,7 +104,8 @@ fn programs_do_what_they_do_under_linux() -> Result<()> {
                 command.stdin(File::open(root().join("rustfmt.toml")).unwrap());
                 command
             };
-            let theirs = fed(platform(target)?.command(guest, BRIEF_SECONDS)).args(arguments).outcome()?;
+            let theirs =
+                fed(Platform::named(target.name())?.command(guest, BRIEF_SECONDS)).args(arguments).outcome()?;
             ensure!(theirs.status.code() == Some(status), "{}: {}", theirs.command, summary(&theirs));
             let ours = at_both_speeds(|flags| fed(sim(guest, flags, arguments)))?;
             expect_same(&summary(&ours), &summary(&theirs)).context(target.name())?;

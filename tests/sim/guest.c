@@ -54,11 +54,9 @@ static int compute(char **arguments) {
   for (word i = 0; i < 5 * PAGE; i++) bytes[i] = (seed = seed * 1103515245 + 12345) >> 20;
   show("interpret", interpret(bytes, 5 * PAGE));
   show("tree", tree(18));
-#ifndef __riscv_float_abi_soft
   float sum = 0;
   for (word i = 0; i < PAGE; i++) sum = sum * 0.99f + bytes[i];
   show("floats", (int)(sum * 100));
-#endif
 
   char *heap = (char *)CALL(brk, 0);
   show("heap", (char *)CALL(brk, heap + 3 * PAGE) - heap);
