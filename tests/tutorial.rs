@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::LazyLock;
 
 use xtask::outside::OutsideCrate;
@@ -10,11 +10,13 @@ use xtask::platform::RISCV32;
 use xtask::process::{BRIEF_SECONDS, expect_same};
 use xtask::programs::Program;
 use xtask::random::{Run, collector, inline};
-use xtask::suites::{conform, linker};
+use xtask::suites::{conform, linker, runtime};
 use xtask::trials::{self, trial};
 use xtask::{CommandExt, Compiler, Context, Result, anyhow, ensure, root};
 
 const PROGRAMS: [&str; 5] = ["1-answer", "2-arithmetic", "3-memory", "4-control", "5-threads"];
+
+const HEADING: &str = "def RV32 : Target {";
 
 fn example() -> PathBuf {
     root().join("examples/rv32")
@@ -22,9 +24,19 @@ fn example() -> PathBuf {
 
 /// `target.td` as it stands after a step: without the later files, and incomplete while patterns are missing.
 fn after_step(whole: &str, step: usize) -> Result<String> {
-    let (start, target) = whole.split_once("def RV32 : Target {").context("target.td defines no `RV32`")?;
+    let (start, target) = whole.split_once(HEADING).context("target.td defines no `RV32`")?;
     let includes = start.split(&format!("// Step {}", step + 1)).next().unwrap_or(start);
-    Ok(format!("{includes}def RV32 : Target {{\n  let Incomplete = {};{target}", u8::from(step < 4)))
+    Ok(format!("{includes}{HEADING}\n  let Incomplete = {};{target}", u8::from(step < 4)))
+}
+
+/// `target.td` with the lines of the tutorial's last step in the place of those that set the same fields.
+fn unknown_to_others(whole: &str) -> Result<String> {
+    let tutorial = fs::read_to_string(root().join("docs/tutorial.md"))?;
+    let mut blocks = tutorial.split("```text\n").skip(1).filter_map(|rest| rest.split("```").next());
+    let lines = blocks.find(|block| block.contains("let FrontEnd")).context("the tutorial names no front end")?;
+    let is_replaced = |line: &str| ["Triple", "ClangFlags", "ElfMachine"].iter().any(|name| line.contains(name));
+    let kept: String = whole.split_inclusive('\n').filter(|line| !is_replaced(line)).collect();
+    Ok(kept.replace(HEADING, &format!("{HEADING}\n{lines}")))
 }
 
 /// Builds a copy of the example that has each step as a further target, so that one build serves them all.
@@ -45,6 +57,12 @@ fn build() -> Result<Compiler> {
         copy.copy_description(&description, &format!("step{step}"))?;
         copy.write(&format!("target-defs/step{step}/target.td"), &after_step(&whole, step)?)?;
     }
+    copy.copy_description(&description, "wren")?;
+    copy.write("target-defs/wren/target.td", &unknown_to_others(&whole)?)?;
+    // The least target that can have a front end, and not declare where that differs.
+    let first = after_step(&whole, 1)?.replace(HEADING, &format!("{HEADING}\n  let FrontEnd = \"sparcel\";"));
+    copy.copy_description(&description, "undeclared")?;
+    copy.write("target-defs/undeclared/target.td", &first)?;
     copy.build()
 }
 
@@ -89,6 +107,42 @@ fn check_by_hand() -> Result<()> {
     Ok(())
 }
 
+/// The last step's processor runs C. It is RV32 but for its ELF number, so with that put back qemu can judge it too.
+fn check_unknown_to_others() -> Result<()> {
+    const E_MACHINE: std::ops::Range<usize> = 18..20;
+    const EM_RISCV: u16 = 243;
+    let scratch = tempfile::tempdir()?;
+    let program = scratch.path().join("program");
+    runtime::build_program(compiler()?, "wren", "-O2", &program)?;
+    runtime::check_run(runtime::simulator(compiler()?, "wren", &[], &program))?;
+    let mut bytes = fs::read(&program)?;
+    ensure!(bytes[E_MACHINE] == 0x7772_u16.to_le_bytes(), "it has another ELF number");
+    bytes[E_MACHINE].copy_from_slice(&EM_RISCV.to_le_bytes());
+    fs::write(&program, bytes)?;
+    runtime::check_run(RISCV32.command(&program, BRIEF_SECONDS))
+}
+
+/// A front end lends its types and nothing else, and only if they are laid out as the description says.
+fn check_front_end() -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let source = scratch.path().join("main.c");
+    let program = scratch.path().join("program");
+    let condition = "defined __sparc__ || defined sparc || !defined __wren__ || !defined __ELF__";
+    fs::write(&source, format!("#if {condition}\n#error\n#endif\nint main(void) {{ return 0; }}\n"))?;
+    let mut cc = compiler()?.command();
+    cc.env("TABLESMITH_RUNTIMES", runtime::cache_folder()).args(["cc", "--target=wren"]);
+    cc.arg(&source).arg("-o").arg(&program).run()?;
+    // The file says which target it is for.
+    compiler()?.command().arg("sim").arg(&program).run()?;
+
+    let ir = scratch.path().join("empty.ll");
+    let mut clang = Command::new("clang-22");
+    clang.args(["--target=sparcel", "-S", "-emit-llvm", "-xc", "/dev/null", "-o"]).arg(&ir).run()?;
+    let refusal = compiler()?.command().args(["compile", "--target=undeclared", "-o", "-"]).arg(&ir).outcome()?.stderr;
+    ensure!(refusal.contains("the front end `sparcel` aligns `i128` to 16, and the target to 8"), "{refusal}");
+    Ok(())
+}
+
 /// Each piece of TableGen that the tutorial shows is in the example.
 fn check_quotations() -> Result<()> {
     let files = fs::read_dir(example().join("target-defs/riscv32"))?;
@@ -106,6 +160,10 @@ fn main() -> Result<ExitCode> {
     let finished = [
         trial("quotations", check_quotations),
         trial("6-by-hand", check_by_hand),
+        trial("standalone", || runtime::check_program(compiler()?, &RISCV32, "-O2")),
+        trial("board", || runtime::check_board(compiler()?, &RISCV32)),
+        trial("unknown_to_others", check_unknown_to_others),
+        trial("front_end", check_front_end),
         trial("lua", || Program::Lua.check(compiler()?, &RISCV32, &["-O2"], "o")),
         trial("lua_in_assembly", || Program::Lua.check(compiler()?, &RISCV32, &["-O2"], "s")),
         trial("linker", || linker::freestanding(compiler()?, &RISCV32, linker::Maker::Own, "-fno-pic")),

@@ -72,7 +72,7 @@ impl<'s> Input<'s> {
         target: &Target,
         then: impl FnOnce(Unit<'_>) -> Result<T>,
     ) -> std::result::Result<T, Error> {
-        if let Some(triple) = self.triple().filter(|triple| !target.serves(triple)) {
+        if let Some(triple) = self.triple().filter(|triple| !target.takes(triple)) {
             let unserved =
                 || format!("this module is for `{triple}`, which the target `{}` does not serve", target.name);
             return Err(self.refuse_triple(&target.objection(triple).unwrap_or_else(unserved)));

@@ -4,7 +4,7 @@
 
 use crate::ir::{Extension, Param, Type};
 use crate::tables::trace::{self, Use};
-use crate::tables::{Convention, Reg, Rule, RuleKind, Tables, Test, Units};
+use crate::tables::{Bank, Convention, Reg, Rule, RuleKind, SaveArea, Tables, Test, Units};
 use smallvec::SmallVec;
 use tablesmith_mc::id::List;
 
@@ -248,6 +248,64 @@ pub(crate) fn results(target: &Tables, convention: &Convention, params: &[Param]
     (done.stack_size == 0 && is_direct).then_some(done)
 }
 
+/// How an unnamed argument lies in the one array that the saved registers and the stack arguments make.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct ListEntry {
+    pub align: u32,
+    /// How far it is from its start to where the next may start.
+    pub size: u32,
+    /// What it holds: the value, an integer that it has been widened to, or for `is_indirect` its address.
+    pub ty: Type,
+    pub is_indirect: bool,
+}
+
+/// That, if a `va_list` is one pointer which finds the argument by the same steps wherever it comes in a call.
+pub(crate) fn list_entry(target: &Tables, convention: &Convention, param: Param) -> Option<ListEntry> {
+    let rules = convention.variadic?;
+    let word = target.pointer.bytes();
+    let registers = match rules.banks {
+        [] => &[],
+        [Bank(registers, ty)] if *ty == target.pointer && rules.area != SaveArea::Local => *registers,
+        _ => return None,
+    };
+    if rules.list_size != word {
+        return None;
+    }
+    let saved = if rules.area == SaveArea::Reserved { 0 } else { registers.len() as i64 * i64::from(word) };
+    let offset_of = |piece: &Piece| match piece.location {
+        Location::Stack(offset) => Some(i64::from(offset)),
+        Location::Reg(reg) => Some(registers.iter().position(|&each| each == reg)? as i64 * i64::from(word) - saved),
+    };
+    // It is placed after each number of words in turn, until it has been on the stack at every alignment.
+    let filler = Param { unnamed: true, ..Param::new(target.pointer) };
+    let mut trials = Vec::new();
+    for before in 0..=registers.len() + (target.frame.alignment / word) as usize {
+        let mut params = vec![filler; before + 2];
+        let end_of_others = offset_of(&arguments(target, convention, &params, true).ok()?.pieces_of(before)[0])?;
+        params[before] = param;
+        let placed = arguments(target, convention, &params, true).ok()?;
+        let (passing, pieces) = placed.of(before);
+        let Piece { ty, share, .. } = pieces[0];
+        let start = offset_of(&pieces[0])?;
+        let is_in_order = |(index, piece)| offset_of(piece) == Some(start + index as i64 * i64::from(ty.bytes()));
+        if share.form != param.ty || share.copy.is_some() || !pieces.iter().enumerate().all(is_in_order) {
+            return None;
+        }
+        let is_indirect = passing == Passing::Indirect;
+        let is_widened = ty.is_int() && ty.bits() > param.ty.bits() && param.ty.is_int();
+        let size = u32::try_from(offset_of(&placed.pieces_of(before + 1)[0])? - start).ok()?;
+        let ty = if is_indirect || is_widened { ty } else { param.ty };
+        trials.push((end_of_others, start, ListEntry { align: word, size, ty, is_indirect }));
+    }
+    let entry = trials[0].2;
+    let explains_all = |&align: &u32| {
+        let aligned = |offset: i64| (offset + i64::from(align) - 1) & -i64::from(align);
+        trials.iter().all(|&(end_of_others, start, each)| each == entry && start == aligned(end_of_others))
+    };
+    let align = (word.ilog2()..=target.frame.alignment.ilog2()).map(|log| 1 << log).find(explains_all)?;
+    Some(ListEntry { align, ..entry })
+}
+
 /// How a result lies in memory, if the results go through the hidden pointer.
 pub(crate) fn stored_result(target: &Tables, convention: &Convention, param: Param) -> Share {
     let mut group = Group::new(param, 1);
@@ -265,6 +323,10 @@ impl Assigner<'_> {
                 self.target.home(param.ty).is_some() || !param.ty.is_int() && param.ty.bits() <= VECTOR_BITS;
             let members = if groups_arrays && may_be_member { param.elements } else { 1 };
             let mut group = Group::new(param, members);
+            // The `va_arg` of such a front end fetches a structure's address.
+            if param.unnamed && param.by_value.is_some() && self.target.front_end.is_some() {
+                group.pass_indirectly(self.target.pointer);
+            }
             let first = self.done.pieces.len();
             if !self.place(&mut group) {
                 return Err(param.ty);

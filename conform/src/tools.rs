@@ -41,6 +41,12 @@ impl std::str::FromStr for Tool {
     }
 }
 
+impl FromIterator<String> for Tool {
+    fn from_iter<Words: IntoIterator<Item = String>>(words: Words) -> Self {
+        Self(words.into_iter().collect())
+    }
+}
+
 impl Tool {
     /// With files in the places of `{in}` and `{out}`, or else after the last word.
     fn command(&self, inputs: &[&Path], output: Option<&Path>) -> Command {

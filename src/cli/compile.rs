@@ -79,7 +79,8 @@ impl Settings {
                 let unserved = || {
                     input.refuse_triple(&format!("no target serves `{triple}`; there are {}", target_names(targets)))
                 };
-                targets.iter().find(|target| target.serves(triple)).ok_or_else(unserved)?
+                let served = targets.iter().find(|target| target.serves(triple));
+                served.or_else(|| targets.iter().find(|target| target.takes(triple))).ok_or_else(unserved)?
             }
             (name, _) => choose_target(targets, name.as_deref())?,
         };

@@ -1,12 +1,14 @@
 //! `conform`: the options and the progress of a run of generated tests.
 
 use super::failure::{Failure, Result};
-use super::files;
 use super::targets::{Targets, choose_target};
+use super::{files, runtime};
 use clap::Args;
+use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 use std::time::Duration;
+use tablesmith_backend::Target;
 use tablesmith_conform::{Report, Settings, Tool};
 
 #[derive(Args)]
@@ -15,9 +17,11 @@ pub(super) struct Conform {
     #[arg(long, value_name = "NAME")]
     target: Option<String>,
     /// Links objects with code that calls `main` and defines `write`; gets `IN.o -o OUT`, or `{in}` and `{out}`
+    /// [default: `link`, with the runtime]
     #[arg(long, value_name = "CMD")]
-    link: Tool,
-    /// Runs a program, and passes on what it writes; gets `PROGRAM`, or `{in}` [default: runs it on this machine]
+    link: Option<Tool>,
+    /// Runs a program, and passes on what it writes; gets `PROGRAM`, or `{in}`
+    /// [default: `sim`, or with `--link` for the host's target, this machine]
     #[arg(long, value_name = "CMD")]
     run: Option<Tool>,
     /// Also check the encodings against this assembler; gets `IN.s -o OUT.o`
@@ -62,6 +66,16 @@ fn show_progress(stage: &str, done: usize, all: usize) {
     }
 }
 
+const ONLY_ITSELF: &str = "The programs ran under `sim`, which checks the description only against itself.\n\
+                           `--run` with the processor or its emulator holds it against that.\n";
+
+/// One of this program's own commands, with further words after its input.
+fn own_command(name: &str, target: &Target, words: Vec<OsString>) -> Result<Tool> {
+    let program = std::env::current_exe().map_err(|error| Failure::input(format!("cannot run `{name}`: {error}")))?;
+    let start = [program.into(), name.into(), format!("--target={}", target.name()).into(), "{in}".into()];
+    Ok(start.into_iter().chain(words).map(|word: OsString| word.to_string_lossy().into_owned()).collect())
+}
+
 impl Conform {
     pub fn run(self, targets: Targets<'_>) -> Result {
         let target = choose_target(targets, self.target.as_deref())?;
@@ -71,9 +85,16 @@ impl Conform {
             .and_then(|()| std::path::absolute(&folder))
             .map_err(|error| Failure::input(format!("cannot make `{}`: {error}", folder.display())))?;
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        // Another linker may make a program that needs the host's own libraries.
+        let simulates = self.run.is_none() && (self.link.is_none() || !target.is_host());
+        let link = match self.link {
+            Some(link) => link,
+            None => own_command("link", target, runtime::link_words(&runtime::cached(target, scratch.path())?, true))?,
+        };
+        let run = if simulates { own_command("sim", target, Vec::new())? } else { self.run.unwrap_or_default() };
         let settings = Settings {
-            link: self.link,
-            run: self.run.unwrap_or_default(),
+            link,
+            run,
             assembler: self.assembler,
             compiler: self.compiler,
             thread_locals: self.thread_locals,
@@ -88,6 +109,9 @@ impl Conform {
         let Report { faults, summary } =
             tablesmith_conform::conform(target, &settings, &show_progress).map_err(Failure::input)?;
         files::print(summary)?;
+        if simulates {
+            files::print(ONLY_ITSELF)?;
+        }
         if faults.is_empty() { Ok(()) } else { Err(Failure::Input(faults.join("\n\n"))) }
     }
 }

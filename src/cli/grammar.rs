@@ -1,7 +1,7 @@
 //! The commands, and their help. Each command's own file has its flags.
 
 use super::targets::Targets;
-use super::{assembly, cc, compile, conform, describe, explain, link, new, prove, run, sim};
+use super::{assembly, cc, compile, conform, describe, explain, link, new, prove, run, runtime, sim};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 
@@ -24,6 +24,8 @@ pub(super) enum Command {
     /// Stand in for a C compiler: clang makes the IR and links, and this makes the code
     #[command(disable_help_flag = true)]
     Cc(cc::Cc),
+    /// Build start-up code, helpers and perhaps a C library, for `cc --standalone`
+    Runtime(runtime::Runtime),
     /// Assemble GNU-style text to an ELF object
     Asm(assembly::Assemble),
     /// List the instructions of an ELF file, of an archive or of plain bytes
@@ -85,6 +87,8 @@ pub(super) fn syntax(targets: Targets<'_>, program: Option<&OsString>) -> clap::
         ("compile", format!("--target {target} hello.ll -o hello.o")),
         ("compile", "--verify --print-after select hello.ll -o hello.s".to_owned()),
         ("cc", format!("--target {target} -O2 -c hello.c")),
+        ("cc", format!("--target {target} --standalone -O2 hello.c -o hello")),
+        ("runtime", format!("--target {target} --newlib newlib-3.3.0.tar.xz -o sysroot")),
         ("asm", format!("--target {target} start.s -o start.o")),
         ("disasm", "-r start.o".to_owned()),
         ("sim", "--stats --dir . hello -- world".to_owned()),

@@ -11,11 +11,13 @@ mod describe;
 mod explain;
 mod failure;
 mod files;
+mod front_end;
 mod grammar;
 mod link;
 mod new;
 mod prove;
 mod run;
+mod runtime;
 mod sim;
 mod stackmaps;
 mod targets;
@@ -62,6 +64,7 @@ fn run(command: Command, targets: Targets<'_>, syntax: &mut clap::Command) -> Re
         Command::Stackmaps { file } => stackmaps::run(&file, targets),
         Command::New(command) => command.run(),
         Command::Cc(command) => command.run(targets),
+        Command::Runtime(command) => command.run(targets),
         Command::Records(command) => command.run(),
         Command::Check(source) => source.generate().map(drop),
         Command::Prove(command) => command.run(),

@@ -7,7 +7,7 @@ use clap::{Args, Parser};
 use xtask::programs::Program;
 use xtask::suites::{
     Selection, assembler, conform, csmith, debugger, flags, itself, languages, linker, linking, listings, make,
-    mutants, packages, proofs, real, stress, torture,
+    mutants, newlib, packages, proofs, real, runtime, stress, torture,
 };
 use xtask::workspace::cargo;
 use xtask::{CommandExt, Platform, Result, bench, ensure, layers, random, reference, setup};
@@ -53,6 +53,10 @@ enum Task {
     Debugger(Selection),
     /// Suite: `tablesmith cc` under make.
     Make(Selection),
+    /// Suite: the runtime's helpers against the host's, and `cc --standalone`.
+    Runtime(Selection),
+    /// Suite: Lua with newlib, under `sim` and under qemu.
+    Newlib(Selection),
     /// Suite: each flag of clang, which `tablesmith cc` must not ignore in silence.
     Flags(Selection),
     /// Suite: `tablesmith conform` on each built-in target.
@@ -146,6 +150,8 @@ fn run(task: Task) -> Result<()> {
         Task::Linker(selection) => selection.run(linker::checks),
         Task::Debugger(selection) => selection.run(debugger::checks),
         Task::Make(selection) => selection.run(make::checks),
+        Task::Runtime(selection) => selection.run(runtime::checks),
+        Task::Newlib(selection) => selection.run(newlib::checks),
         Task::Flags(selection) => selection.run(flags::checks),
         Task::Conform(selection) => selection.run(conform::checks),
         Task::Mutants(options) => mutants::run(&options),

@@ -80,7 +80,8 @@ impl BodyReader<'_, '_> {
             b"atomicrmw" => self.atomic_update(),
             b"cmpxchg" => self.compare_exchange(),
             b"fence" => self.fence(),
-            b"va_arg" | b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
+            b"va_arg" => self.next_argument(),
+            b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
                 fail!(start.at(), "`{}` is not supported", lossy(keyword))
             }
             _ => Err(start.expected("an instruction")),

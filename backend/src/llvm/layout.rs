@@ -6,7 +6,7 @@
 use super::lexer::{lossy, small_number};
 use crate::error::{Fault, Result};
 use crate::ir::Type;
-use crate::tables::Tables;
+use crate::tables::{FrontEnd, Tables};
 
 /// No width, alignment or address space in the string is so large.
 const NUMBER_LIMIT: u64 = 1 << 24;
@@ -119,6 +119,28 @@ impl DataLayout {
             return Err(Fault::new(quote, other_pointers(DEFAULT_POINTER_BITS, target)));
         }
         Ok(layout)
+    }
+
+    /// Refuses the layout of a front end, which stands at `at`, if it is not the target's but for what that declares.
+    pub fn compare(&self, front_end: FrontEnd, target: &Tables, at: u32) -> Result<()> {
+        let own = Self::of_module(None, target)?;
+        for ((name, theirs), (_, ours)) in self.alignments().zip(own.alignments()) {
+            if theirs != ours && !front_end.differences.contains(&name) {
+                let triple = front_end.triple;
+                let message = format!("the front end `{triple}` aligns `{name}` to {theirs}, and the target to {ours}");
+                let help = format!("choose another `FrontEnd`, or list \"{name}\" in `FrontEndDifferences`");
+                return Err(Fault::new(at, message).help(help));
+            }
+        }
+        Ok(())
+    }
+
+    /// The alignment that each of C's types must have, by its name in a description.
+    fn alignments(&self) -> impl Iterator<Item = (&'static str, u32)> {
+        let integers = [("i16", Type::I16), ("i32", Type::I32), ("i64", Type::I64), ("i128", Type::I128)];
+        let floats = [("f16", Type::F16), ("f32", Type::F32), ("f64", Type::F64), ("f128", Type::F128)];
+        let scalars = integers.into_iter().chain(floats).map(|(name, ty)| (name, self.alignment(ty).required));
+        scalars.chain([("ptr", self.pointers.required), ("struct", self.structs.required)])
     }
 
     /// Takes an item such as `i64:64` or `p:32:32`.

@@ -70,6 +70,7 @@ mod members;
 mod memory;
 mod phi;
 mod terminator;
+mod variadic;
 
 // Calls of `llvm.*`.
 mod intrinsic;

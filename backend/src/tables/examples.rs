@@ -1,4 +1,4 @@
-//! What `conform` and `explain` must know about a description, beyond what the engines read.
+//! What `conform`, `explain` and the runtime must know about a description, beyond what the engines read.
 
 use super::lowering::LoweringRule;
 use super::selection::Pattern;
@@ -12,6 +12,8 @@ pub struct Examples {
     pub lowerings: &'static [&'static LoweringRule],
     /// For each address mode, the line and the tree of each form.
     pub forms: &'static [&'static [(&'static str, Node)]],
+    /// The description's own names for functions of the library, each with the usual one.
+    pub renamed_helpers: &'static [(&'static str, &'static str)],
     /// For the range of each operand, the members at which some condition of the description changes its answer.
     pub telling: &'static [(&'static Immediate<'static>, &'static [i64])],
     /// The line and the title of each class, encoding, immediate and transform that others are made of.

@@ -58,7 +58,7 @@ pub use tablesmith_isa::template::{Case, Effect, Opcode, Statement};
 pub use tablesmith_isa::term::{Condition, Term};
 pub use tablesmith_isa::type_set::Types;
 pub use tablesmith_isa::types::Type;
-pub use target::{Tables, Target};
+pub use target::{FrontEnd, Tables, Target};
 
 /// The variants that encodings, conditions and templates consist of, for generated code to use by their short names.
 pub mod words {

@@ -36,6 +36,9 @@ pub struct Tables {
     /// The one instruction of a stub that stands for a function.
     pub jump_to_symbol: Option<Opcode>,
     pub clang_flags: &'static [&'static str],
+    pub front_end: Option<FrontEnd>,
+    /// What C's preprocessor is to know, as clang's `-D` takes it.
+    pub macros: &'static [&'static str],
     /// The `"target-features"` with which C passes wide vectors, or all floats and vectors, in another way.
     pub wide_vector_features: &'static [&'static str],
     pub soft_float_features: &'static [&'static str],
@@ -85,6 +88,14 @@ pub struct Tables {
     pub meanings: &'static super::meanings::Meanings,
     #[cfg(not(feature = "meanings"))]
     pub meanings: (),
+}
+
+/// Another processor's triple, for which clang makes IR that suits this one.
+#[derive(Clone, Copy)]
+pub struct FrontEnd {
+    pub triple: &'static str,
+    /// The types that it may align in another way.
+    pub differences: &'static [&'static str],
 }
 
 /// Keeps the expression that only `conform` and `explain` need, in a build that has them.
@@ -162,7 +173,7 @@ impl Target {
 
     /// The triple for which clang makes IR that suits it.
     pub fn triple(&self) -> &'static str {
-        self.tables.triple
+        self.tables.front_end.map_or(self.tables.triple, |front_end| front_end.triple)
     }
 
     /// What clang needs, beyond the triple, to make such IR.

@@ -2,7 +2,7 @@
 //!
 //! Triples leave out parts at will, so any part after the architecture may be the system, the ABI or the format.
 
-use super::target::{Tables, Target};
+use super::target::{FrontEnd, Tables, Target};
 use tablesmith_isa::register::Register;
 
 /// How the names start of the systems that have other objects than ELF, or other conventions with it. A version may
@@ -42,6 +42,12 @@ impl Target {
         self.has_architecture_of(triple) && self.objection(triple).is_none()
     }
 
+    /// Whether it takes IR that is made for a triple: one that it serves, or its front end's.
+    #[doc(hidden)]
+    pub fn takes(&self, triple: &str) -> bool {
+        self.serves(triple) || self.tables.front_end_for(triple).is_some()
+    }
+
     fn has_architecture_of(&self, triple: &str) -> bool {
         triple.split('-').next().is_some_and(|architecture| self.tables.architectures.contains(&architecture))
     }
@@ -74,6 +80,11 @@ impl Target {
 }
 
 impl Tables {
+    /// The front end, if a triple has its architecture. clang fills in the parts that a description leaves out.
+    pub(crate) fn front_end_for(&self, triple: &str) -> Option<FrontEnd> {
+        self.front_end.filter(|front_end| front_end.triple.split('-').next() == triple.split('-').next())
+    }
+
     /// The registers that the system of a triple keeps for itself.
     pub(crate) fn kept_by_system(&self, triple: &str) -> impl Iterator<Item = &'static Register<'static>> {
         let is_named = move |system: &&str| later_parts(triple).any(|part| part.starts_with(system));

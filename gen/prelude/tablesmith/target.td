@@ -34,8 +34,16 @@ class Target {
   string Name = ?;
   /// One line for `tablesmith targets`.
   string Description = "";
-  /// What clang's `--target` takes.
+  /// What clang's `--target` takes. With a `FrontEnd`, clang need not know it.
   string Triple = ?;
+  /// For a processor that clang does not know: a triple with the same C types, for which clang leaves
+  /// `va_arg` and structures to the convention. [The runtime's page](runtime.md#front-ends) lists some.
+  string FrontEnd = "";
+  /// The types that `FrontEnd` may align otherwise than `DataLayout` does, among `"i16"` to `"i128"`,
+  /// `"f16"`, `"f32"`, `"f64"`, `"f128"`, `"ptr"` and `"struct"`. C then gets the front end's alignment.
+  list<string> FrontEndDifferences = [];
+  /// What `cc` predefines, each as `NAME` or `NAME=VALUE`. They replace those that name a `FrontEnd`.
+  list<string> Macros = [];
   /// Other first parts of triples that it serves.
   list<string> OtherArchitectures = [];
   /// How parts of triples end that ask for an ABI which it does not follow. Such a triple is refused.

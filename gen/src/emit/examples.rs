@@ -7,6 +7,7 @@ use super::names::Names;
 use super::writer::Writer;
 use crate::model::operands::Kind;
 use crate::model::tree::{Node, Shape};
+use crate::records::Record;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
@@ -29,6 +30,26 @@ impl Subtrees {
 }
 
 impl Emitter<'_, '_> {
+    /// Each function of the description's own `LibraryCall`s, with the one that the prelude would have called.
+    fn renamed_helpers(&self) -> Code {
+        let (usual, own): (Vec<_>, Vec<_>) =
+            self.model.records.derived_from("LibraryCall").partition(|call| call.is_in_prelude());
+        let mut pairs = Vec::new();
+        for call in own {
+            let is_alike = |other: &&Record<'_>| {
+                ["Op", "Result", "Operand"]
+                    .iter()
+                    .all(|field| call.at(field).record().ok() == other.at(field).record().ok())
+            };
+            if let Some(other) = usual.iter().find(is_alike)
+                && let (Ok(name), Ok(usual_name)) = (call.at("Function").text(), other.at("Function").text())
+            {
+                pairs.push(tuple(vec![text(name), text(usual_name)]));
+            }
+        }
+        rows(pairs)
+    }
+
     pub(super) fn examples(&self, out: &mut Writer) {
         let model = self.model;
         let mut subtrees = Subtrees::default();
@@ -51,6 +72,7 @@ impl Emitter<'_, '_> {
             .field("patterns", atom("PATTERN_TREES"))
             .field("lowerings", slice(lowerings.collect()))
             .field("forms", rows(forms))
+            .field("renamed_helpers", self.renamed_helpers())
             .field("telling", self.telling())
             .field("ingredients", slice(ingredients.collect()))
             .field("recipes", slice(by_line.collect()));

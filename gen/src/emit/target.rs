@@ -12,6 +12,9 @@ use tablesmith_isa::types::Type;
 /// An offset in an address is an `i32` in the engines.
 const MAX_OFFSET_BITS: i64 = 32;
 
+/// What the engines compare between a front end's layout and the description's.
+const ALIGNED_TYPES: [&str; 10] = ["i16", "i32", "i64", "i128", "f16", "f32", "f64", "f128", "ptr", "struct"];
+
 fn section(&(name, elf_type, bytes): &(&str, u32, &[u8])) -> Code {
     tuple(vec![text(name), hex(elf_type), slice(bytes.iter().map(|&byte| hex(byte)).collect())])
 }
@@ -34,6 +37,8 @@ impl<'a> Emitter<'_, 'a> {
             .field("platform_registers", self.platform_registers()?)
             .field("jump_to_symbol", option(self.jump_to_symbol()?))
             .field("clang_flags", texts(&record.at("ClangFlags").texts()?))
+            .field("front_end", option(self.front_end()?))
+            .field("macros", texts(&self.macros()?))
             .field("wide_vector_features", texts(&record.at("WideVectorFeatures").texts()?))
             .field("soft_float_features", texts(&record.at("SoftFloatFeatures").texts()?))
             .field("wide_vector_processors", texts(&record.at("WideVectorProcessors").texts()?))
@@ -82,6 +87,34 @@ impl<'a> Emitter<'_, 'a> {
             .field("address_size", atom(machine.address_size))
             .field("object", self.object_format(&machine.object))
             .end()
+    }
+
+    fn front_end(&self) -> Result<Option<Code>> {
+        let triple = self.model.target.at("FrontEnd").text()?;
+        let place = self.model.target.at("FrontEndDifferences");
+        let differences = place.texts()?;
+        if let Some(other) = differences.iter().find(|name| !ALIGNED_TYPES.contains(name)) {
+            return Err(place.fault_at(other, format!("`{other}` is none of {}", ALIGNED_TYPES.join(", "))));
+        }
+        if triple.is_empty() && !differences.is_empty() {
+            return Err(place.fault("this target has no `FrontEnd`"));
+        }
+        let front_end = Struct::new("FrontEnd").field("triple", text(triple)).field("differences", texts(&differences));
+        Ok((!triple.is_empty()).then(|| front_end.end()))
+    }
+
+    fn macros(&self) -> Result<Vec<&'a str>> {
+        let place = self.model.target.at("Macros");
+        let macros = place.texts()?;
+        let starts_with_name = |definition: &str| {
+            let rest = definition.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_');
+            definition.starts_with(|letter: char| letter.is_ascii_alphabetic() || letter == '_')
+                && (rest.is_empty() || rest.starts_with(['=', '(']))
+        };
+        match macros.iter().find(|definition| !starts_with_name(definition)) {
+            Some(other) => Err(place.fault_at(other, format!("`{other}` is neither `NAME` nor `NAME=VALUE`"))),
+            None => Ok(macros),
+        }
     }
 
     fn jump_to_symbol(&self) -> Result<Option<Code>> {

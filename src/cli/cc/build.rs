@@ -5,9 +5,10 @@ use super::call::Call;
 use super::clang::{Clang, Plan, verdict};
 use super::job::Job;
 use super::places::Places;
-use super::{assembler, bitcode, flags, refusal};
+use super::{assembler, bitcode, flags, refusal, standalone};
 use crate::cli::failure::{Failure, Result};
 use crate::cli::files;
+use std::ffi::OsString;
 use std::fmt::Write;
 use std::path::Path;
 use tablesmith_backend::{FileType, FrameSize, Input, Options};
@@ -16,6 +17,8 @@ pub(super) struct Build<'a> {
     pub call: &'a Call,
     pub clang: Clang<'a>,
     pub backend: Backend<'a>,
+    /// What a call that stands alone links against.
+    pub sysroot: Option<&'a Path>,
 }
 
 /// A job, with the next one if that only assembles our text: we write that object ourselves.
@@ -49,7 +52,10 @@ impl Build<'_> {
                 path.display()
             )));
         }
-        if plan.is_sound && plan.jobs.iter().all(|job| job.code().is_none() && !job.assembles()) {
+        let links = plan.jobs.iter().any(|job| self.sysroot_for(job).is_some());
+        if links {
+            standalone::check(self.call)?;
+        } else if plan.is_sound && plan.jobs.iter().all(|job| job.code().is_none() && !job.assembles()) {
             return self.clang.run(&[]);
         }
         self.pass_on_remarks(&plan)?;
@@ -63,7 +69,12 @@ impl Build<'_> {
         if self.call.endings("-MJ").next().is_some() || self.call.has("-gen-cdb-fragment-path") {
             self.clang.run(&["-fdriver-only"])?;
         }
-        self.run_steps(&steps)
+        self.run_steps(&steps, &plan.jobs)
+    }
+
+    /// The sysroot, if this job is a link that we do ourselves.
+    fn sysroot_for(&self, job: &Job) -> Option<&Path> {
+        self.sysroot.filter(|_| !job.is_clang())
     }
 
     fn pass_on_remarks(&self, plan: &Plan) -> Result {
@@ -93,12 +104,16 @@ impl Build<'_> {
     }
 
     /// As in clang, a failure stops only the jobs that need what it should have made.
-    fn run_steps(&self, steps: &[Step<'_>]) -> Result {
+    fn run_steps(&self, steps: &[Step<'_>], jobs: &[Job]) -> Result {
         let mut missing = Vec::new();
         let mut outcome = Ok(());
         for step in steps {
             if !step.job.words.iter().any(|word| missing.contains(&Path::new(word))) {
-                let Err(failure) = self.run_step(step) else { continue };
+                let done = match self.sysroot_for(step.job) {
+                    Some(sysroot) => self.link(standalone::link_words(self.call, jobs, step.job, sysroot)),
+                    None => self.run_step(step),
+                };
+                let Err(failure) = done else { continue };
                 if let Err(Failure::Input(earlier)) = std::mem::replace(&mut outcome, Err(failure)) {
                     files::tell(earlier);
                 }
@@ -106,6 +121,13 @@ impl Build<'_> {
             missing.extend(step.last().path("-o"));
         }
         outcome
+    }
+
+    fn link(&self, words: Vec<OsString>) -> Result {
+        if self.call.has("-v") {
+            files::tell(Job { program: "link".into(), words: words.clone() }.line());
+        }
+        standalone::link(self.backend.target, words)
     }
 
     fn run_job(&self, job: &Job) -> Result {

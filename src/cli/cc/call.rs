@@ -3,6 +3,7 @@
 use super::words::Argument;
 use crate::cli::failure::{Failure, Result};
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 /// The usual options whose value is the next argument. A value of another is mistaken only if it looks like ours.
 #[rustfmt::skip]
@@ -21,6 +22,8 @@ pub(super) struct Call {
     pub last_inputs: Vec<OsString>,
     pub target: Option<String>,
     pub verify: bool,
+    /// No tool but the front end is to run.
+    pub is_standalone: bool,
 }
 
 impl Call {
@@ -34,6 +37,7 @@ impl Call {
                     return Err(Failure::Usage(format!("`{name}` needs a value")));
                 }
                 "--verify" => call.verify = true,
+                "--standalone" => call.is_standalone = true,
                 "--target" | "-target" => call.target = argument.value().map(|name| name.display().to_string()),
                 _ if let Some(name) = name.strip_prefix("--target=") => call.target = Some(name.to_owned()),
                 _ => call.words.extend_from_slice(argument.0),
@@ -53,6 +57,15 @@ impl Call {
     /// What follows `start`, in each option that starts so.
     pub fn endings<'a>(&'a self, start: &'a str) -> impl Iterator<Item = &'a str> {
         self.arguments().filter_map(move |argument| argument.name().to_str()?.strip_prefix(start))
+    }
+
+    /// The folder of the last `--sysroot`.
+    pub fn sysroot(&self) -> Option<PathBuf> {
+        let folder = |argument: Argument<'_>| match argument.name().to_str()?.strip_prefix("--sysroot")? {
+            "" => argument.value().map(PathBuf::from),
+            joined => joined.strip_prefix('=').map(PathBuf::from),
+        };
+        self.arguments().filter_map(folder).last()
     }
 
     pub fn has_flags_for_assembler(&self) -> bool {

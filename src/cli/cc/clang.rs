@@ -5,6 +5,7 @@ use super::job::Job;
 use super::response;
 use super::words::Argument;
 use crate::cli::failure::{Failure, Result};
+use crate::cli::front_end::{self, missing};
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -28,23 +29,31 @@ pub(super) struct Plan {
 }
 
 impl<'a> Clang<'a> {
-    /// Temporary files go in `folder`.
-    pub fn new(call: &'a Call, target: &Target, folder: &'a Path) -> Self {
+    /// Temporary files go in `folder`. A call that stands alone has a `sysroot`.
+    pub fn new(call: &'a Call, target: &Target, sysroot: Option<&Path>, folder: &'a Path) -> Result<Self> {
         let mut settings = Vec::<OsString>::new();
-        let triple = call.target.as_deref().filter(|name| *name != target.name()).unwrap_or(target.triple());
-        if call.target.is_some() || !target.is_host() {
+        let has_front_end = target.tables.front_end.is_some();
+        let named = call.target.as_deref().filter(|name| *name != target.name() && !has_front_end);
+        let triple = named.unwrap_or(target.triple());
+        if call.target.is_some() || !target.is_host() || has_front_end {
             settings.push(format!("--target={triple}").into());
         }
         // A link has no use for the target's flags.
         settings.push("-Qunused-arguments".into());
         settings.extend(target.clang_flags().iter().map(OsString::from));
+        if let Some(sysroot) = sysroot {
+            settings.extend(front_end::STANDALONE.map(OsString::from));
+            // As a system's headers do, they come after clang's own.
+            settings.extend(["-idirafter".into(), sysroot.join("include").into()]);
+        }
+        settings.extend(front_end::macro_flags(target)?.into_iter().map(OsString::from));
         // The driver decides on colours, and it writes to a pipe.
         let is_plain =
             std::env::var_os("NO_COLOR").is_some() || std::env::var_os("TERM").is_none_or(|kind| kind == "dumb");
         if io::stderr().is_terminal() && !is_plain {
             settings.push("-fcolor-diagnostics".into());
         }
-        Self { program: std::env::var_os("TABLESMITH_CLANG").unwrap_or("clang-22".into()), settings, call, folder }
+        Ok(Self { program: front_end::program(), settings, call, folder })
     }
 
     fn command(&self, mode: &[&str], arguments: &[Argument<'_>]) -> Result<Command> {
@@ -54,6 +63,9 @@ impl<'a> Clang<'a> {
         // With it the objects would hold IR, and the linker would make the code.
         if !self.call.has("-emit-llvm") {
             words.push("-fno-lto".into());
+        }
+        if self.call.is_standalone {
+            words.push("-fintegrated-as".into());
         }
         words.extend_from_slice(&self.call.last_inputs);
         response::command(&self.program, &words, self.folder)
@@ -116,10 +128,6 @@ impl<'a> Clang<'a> {
         }
         Ok(Some(arguments[suspects[without]].text()))
     }
-}
-
-fn missing(error: io::Error) -> Failure {
-    Failure::input(format!("cannot run clang: {error}\nhelp: install clang 22, or name it in `TABLESMITH_CLANG`"))
 }
 
 /// A program that exits with a status has said why. One that a signal ends has not.

@@ -12,9 +12,11 @@ pub mod linking;
 pub mod listings;
 pub mod make;
 pub mod mutants;
+pub mod newlib;
 pub mod packages;
 pub mod proofs;
 pub mod real;
+pub mod runtime;
 pub mod stress;
 pub mod torture;
 

@@ -146,3 +146,13 @@ fn two_conventions_of_one_number() {
 "#]],
     );
 }
+
+#[test]
+fn a_front_end_that_differs_in_no_type() {
+    edited("let Pointer = i32;", r#"let Pointer = i32; let FrontEndDifferences = ["long"];"#, expect![[""]]);
+}
+
+#[test]
+fn a_macro_without_a_name() {
+    edited("let Pointer = i32;", r#"let Pointer = i32; let Macros = ["TOY=1", "-DTOY"];"#, expect![[""]]);
+}

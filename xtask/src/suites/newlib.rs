@@ -1,0 +1,73 @@
+//! Lua, with the C library that `runtime --newlib` builds, passes its scripts under `sim` and under qemu.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::check::Check;
+use super::runtime::{cc, simulator};
+use crate::compiler::Compiler;
+use crate::outside::OutsideCrate;
+use crate::platform::{Platform, RISCV32};
+use crate::process::{CommandExt, expect_same, limited};
+use crate::programs::{Library, Program};
+use crate::sources::files;
+use crate::workspace::{build_folder, root};
+
+/// Far more processor time than the library's thousand files take.
+const BUILD_SECONDS: u32 = 1200;
+
+/// The host's checks include the tutorial's target, whose command they build.
+pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
+    let mut checks = vec![Check::strict(platform, "lua", move |compiler| check(compiler, platform))];
+    if platform.is_host() {
+        checks.push(Check::strict(&RISCV32, "lua", |_| check(&tutorial()?, &RISCV32)));
+    }
+    Ok(checks)
+}
+
+fn tutorial() -> Result<Compiler> {
+    let example = root().join("examples/rv32");
+    let folder = build_folder().join("xtask/rv32");
+    fs::create_dir_all(&folder)?;
+    let copy = OutsideCrate::at(&folder)?;
+    for name in ["Cargo.toml", "build.rs", "src/main.rs"] {
+        copy.write(name, &fs::read_to_string(example.join(name))?.replace("../..", &root().to_string_lossy()))?;
+    }
+    copy.copy_description(&example.join("target-defs/riscv32"), "riscv32")?;
+    copy.build()
+}
+
+fn source() -> Result<PathBuf> {
+    let archives = files(Path::new("/usr/src/newlib"), ".tar.xz").ok();
+    archives.and_then(|mut all| all.pop()).context("newlib is missing (`apt-get install newlib-source` installs it)")
+}
+
+fn check(compiler: &Compiler, platform: &Platform) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let sysroot = scratch.path().join("sysroot");
+    let mut build = limited(compiler.path(), BUILD_SECONDS);
+    build.args(["runtime", "--target", platform.name, "--newlib"]).arg(source()?).arg("-o").arg(&sysroot).run()?;
+    let build = |sources: &[PathBuf], flags: &[&String], name: &str| {
+        let program = scratch.path().join(name);
+        let mut command = cc(compiler, platform.name)?;
+        command.arg("--sysroot").arg(&sysroot).arg("-O2").args(flags).args(sources).arg("-o").arg(&program).run()?;
+        anyhow::Ok(program)
+    };
+
+    let Library { files: mut sources, flags } = Program::Lua.library()?;
+    sources.push(Program::Lua.driver());
+    // newlib is not POSIX.
+    let lua = build(&sources, &flags.iter().filter(|flag| flag.starts_with("-I")).collect::<Vec<_>>(), "lua")?;
+    Program::Lua.check_executable(platform, &lua, 1)?;
+    let folder = root().join("tests/programs/lua");
+    let mut simulated = simulator(compiler, platform.name, &["--dir", &folder.to_string_lossy()], &lua);
+    let scripts = files(&folder, ".lua")?;
+    simulated.arg("1").args(scripts.iter().filter_map(|script| script.file_name()));
+    expect_same(&simulated.stdout_text()?, &Program::Lua.expected_output(1)?).context("under `sim`")?;
+
+    let system = build(&[super::runtime::source("system.c")], &[], "system")?;
+    platform.command(&system, BUILD_SECONDS).current_dir(&scratch).run()?;
+    simulator(compiler, platform.name, &["--dir", &scratch.path().to_string_lossy()], &system).run()
+}
