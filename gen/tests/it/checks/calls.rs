@@ -149,10 +149,30 @@ fn two_conventions_of_one_number() {
 
 #[test]
 fn a_front_end_that_differs_in_no_type() {
-    edited("let Pointer = i32;", r#"let Pointer = i32; let FrontEndDifferences = ["long"];"#, expect![[""]]);
+    edited(
+        "let Pointer = i32;",
+        r#"let Pointer = i32; let FrontEndDifferences = ["long"];"#,
+        expect![[r#"
+        error: `long` is none of i16, i32, i64, i128, f16, f32, f64, f128, ptr, struct
+           --> toy.td:148:50
+            |
+        148 |   let Pointer = i32; let FrontEndDifferences = ["long"];
+            |                                                  ^^^^
+    "#]],
+    );
 }
 
 #[test]
 fn a_macro_without_a_name() {
-    edited("let Pointer = i32;", r#"let Pointer = i32; let Macros = ["TOY=1", "-DTOY"];"#, expect![[""]]);
+    edited(
+        "let Pointer = i32;",
+        r#"let Pointer = i32; let Macros = ["TOY=1", "-DTOY"];"#,
+        expect![[r#"
+        error: `-DTOY` is neither `NAME` nor `NAME=VALUE`
+           --> toy.td:148:46
+            |
+        148 |   let Pointer = i32; let Macros = ["TOY=1", "-DTOY"];
+            |                                              ^^^^^
+    "#]],
+    );
 }
