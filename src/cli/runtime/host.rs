@@ -51,7 +51,9 @@ pub(super) fn functions(target: &Target) -> String {
     let pointer = format!("{word} %pointer");
     let setter = match host.set_thread_pointer {
         Some(template) => Some(format!("call void asm sideeffect {}, \"r,~{{memory}}\"({pointer})", quoted(template))),
-        None => host.call("set_thread_pointer").map(|call| statement(target, host, call, &[pointer.clone()])),
+        None => {
+            host.call("set_thread_pointer").map(|call| statement(target, host, call, std::slice::from_ref(&pointer)))
+        }
     };
     if let Some(setter) = setter {
         _ = writeln!(text, "define dso_local void @__set_thread_pointer({pointer}) nounwind {{");

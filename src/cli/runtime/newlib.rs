@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use tablesmith_backend::Target;
 
+type Names = &'static [&'static str];
+
 /// The folders whose C files make each library.
 #[rustfmt::skip]
 const LIBRARIES: [(&str, &[&str]); 2] = [
@@ -30,7 +32,7 @@ const LEFT_OUT: [&str; 14] = [
 ];
 
 /// Files that are compiled several times, with each of these sets of macros.
-const VARIANTS: [(&[&str], &[&[&str]]); 2] = [
+const VARIANTS: [(Names, &[Names]); 2] = [
     (
         &["vfprintf.c", "vfwprintf.c", "vfscanf.c", "vfwscanf.c"],
         &[&[], &["INTEGER_ONLY"], &["STRING_ONLY"], &["INTEGER_ONLY", "STRING_ONLY"]],
@@ -55,7 +57,7 @@ const VARIANTS: [(&[&str], &[&[&str]]); 2] = [
 ];
 
 /// Any other is compiled once, with none.
-const ONCE: &[&[&str]] = &[&[]];
+const ONCE: &[Names] = &[&[]];
 
 /// Its C is older than clang's defaults, and its own configuration is not there to say what the host has. Nothing
 /// in it changes the rounding mode.
@@ -72,7 +74,7 @@ const MAX_DEPTH: u32 = 2;
 /// One run of the compiler.
 struct Unit {
     path: PathBuf,
-    macros: &'static [&'static str],
+    macros: Names,
 }
 
 /// The entries of a folder, in order.
