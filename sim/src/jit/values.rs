@@ -68,7 +68,7 @@ impl<'m> Values<'m> {
         id
     }
 
-    /// Works a node out, and hides how. Later nodes then use its value, and do not repeat its operations at other widths.
+    /// Works a node out, and hides how. Later nodes then use its value, and do not repeat its work at other widths.
     pub fn settle(&mut self, id: NodeId) -> Result<NodeId> {
         let node = self.formula[id];
         match (node.kind, node.operands()) {
