@@ -228,7 +228,9 @@ impl SingleThreadBase for Session<'_, '_> {
 
     fn read_addrs(&mut self, start: u64, bytes: &mut [u8]) -> TargetResult<usize, Self> {
         let byte_at = |offset: u64| Some(self.simulator.memory(start.checked_add(offset)?, 1)?[0]);
-        match bytes.iter_mut().zip((0..).map_while(byte_at)).map(|(place, byte)| *place = byte).count() {
+        let found: Vec<u8> = (0..bytes.len() as u64).map_while(byte_at).collect();
+        bytes[..found.len()].copy_from_slice(&found);
+        match found.len() {
             0 if !bytes.is_empty() => Err(TargetError::NonFatal),
             count => Ok(count),
         }

@@ -33,13 +33,16 @@ pub(crate) struct Unit {
     pub calls_host: bool,
 }
 
+/// It is parsed when it is first wanted.
+type LazyMeaning = (Text, OnceCell<Rc<Meaning>>);
+
 pub(crate) struct Reader {
     target: &'static Tables,
     decoder: Decoder<'static>,
     twins: &'static Twins,
     twin_decoder: Decoder<'static>,
-    /// By opcode. Each is parsed when it is first wanted.
-    meanings: Vec<Option<(Text, OnceCell<Rc<Meaning>>)>>,
+    /// By opcode.
+    meanings: Vec<Option<LazyMeaning>>,
 }
 
 impl Reader {

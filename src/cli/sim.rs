@@ -89,7 +89,9 @@ impl Simulate {
             }
         }
         let outcome = simulator.run();
-        simulator.statistics().inspect(|statistics| files::tell(statistics));
+        if let Some(statistics) = simulator.statistics() {
+            files::tell(statistics);
+        }
         match outcome {
             Ok(0) => Ok(()),
             Ok(status) => Err(Failure::Status(status)),

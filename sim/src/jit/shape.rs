@@ -57,7 +57,7 @@ impl Shape {
         }
         let is_worth = |slot: Slot| layout.bits_of(slot) > 1 && layout.usual_value(slot).is_none();
         let mut ranked: Vec<_> = uses.into_iter().filter_map(|(slot, count)| Some((count?, slot))).collect();
-        ranked.sort_unstable_by(|a, b| b.cmp(a));
+        ranked.sort_unstable_by_key(|&entry| std::cmp::Reverse(entry));
         ranked.into_iter().map(|entry| entry.1).filter(|&slot| is_worth(slot)).take(MAX_KEPT).collect()
     }
 }

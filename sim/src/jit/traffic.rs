@@ -49,7 +49,7 @@ impl Traffic {
         self.unreviewed = 0;
         self.samples.retain(|pair, _| pair.iter().all(|&region| size(region).is_some()));
         let mut busiest: Vec<_> = self.samples.iter().map(|(&pair, &samples)| (samples, pair)).collect();
-        busiest.sort_unstable_by(|a, b| b.cmp(a));
+        busiest.sort_unstable_by_key(|&entry| std::cmp::Reverse(entry));
         let mut groups = Vec::<Group>::new();
         let mut places = FxHashMap::default();
         for (samples, pair) in busiest {
