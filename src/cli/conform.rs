@@ -21,7 +21,7 @@ pub(super) struct Conform {
     #[arg(long, value_name = "CMD")]
     link: Option<Tool>,
     /// Runs a program, and passes on what it writes; gets `PROGRAM`, or `{in}`
-    /// [default: `sim`, or with `--link` for the host's target, this machine]
+    /// [default: `sim`, or with `--link`, this machine]
     #[arg(long, value_name = "CMD")]
     run: Option<Tool>,
     /// Also check the encodings against this assembler; gets `IN.s -o OUT.o`
@@ -85,8 +85,8 @@ impl Conform {
             .and_then(|()| std::path::absolute(&folder))
             .map_err(|error| Failure::input(format!("cannot make `{}`: {error}", folder.display())))?;
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        // Another linker may make a program that needs the host's own libraries.
-        let simulates = self.run.is_none() && (self.link.is_none() || !target.is_host());
+        // Another linker may make a program that needs this machine's own libraries.
+        let simulates = self.run.is_none() && self.link.is_none();
         let link = match self.link {
             Some(link) => link,
             None => own_command("link", target, runtime::link_words(&runtime::cached(target, scratch.path())?, true))?,
