@@ -59,6 +59,10 @@ impl Diagnostic {
         self
     }
 
+    pub fn is_within(&self, statement: Span) -> bool {
+        self.0.span.is_some_and(|span| statement.contains(span))
+    }
+
     /// Notes the record that is at fault, unless the caret is in its statement already.
     pub fn within(self, name: Span, statement: Span, text: impl Into<String>) -> Self {
         match self.0.span {

@@ -13,15 +13,16 @@ pub(crate) fn check<'a>(model: &Model<'a>, meanings: &Meanings<'a>, coverage: &C
     if meanings.instructions.is_empty() {
         return;
     }
-    // A wrong transform upsets other checks first, and only this one can name it. All else would be said twice.
-    let needs_transform = !errors.is_empty();
+    let earlier = errors.len();
     let mut faulty = FxHashSet::default();
     claims::for_each(model, meanings, &coverage.lowered, &mut |subject, draft| {
         // The prelude's expansions are the same for everyone, so they are left to `prove`.
         if subject.record.layer() == Layer::Prelude || faulty.contains(&subject.record.id) {
             return;
         }
-        let Some(claim) = draft().ok().filter(|claim| !needs_transform || !claim.transforms.is_empty()) else { return };
+        // A record is not blamed twice, but for a wrong transform, which only this check can name.
+        let is_blamed = errors[..earlier].iter().any(|error| error.is_within(subject.record.statement()));
+        let Some(claim) = draft().ok().filter(|claim| !is_blamed || !claim.transforms.is_empty()) else { return };
         if let Some(fault) = trial::counterexample(&claim).and_then(|inputs| claim.refutation(&subject, &inputs)) {
             faulty.insert(subject.record.id);
             errors.push(fault);

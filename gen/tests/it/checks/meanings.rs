@@ -4,8 +4,8 @@ use crate::common::Project;
 use expect_test::{Expect, expect};
 use std::path::Path;
 
-/// The target with one text replaced in one file.
-fn edited(file: &str, old: &str, new: &str, expect: Expect) {
+/// What is said of the target with one text replaced in one file.
+fn said_of(file: &str, old: &str, new: &str) -> String {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/rv32/target-defs/riscv32");
     let mut files = Vec::new();
     for entry in folder.read_dir().unwrap().map(Result::unwrap) {
@@ -17,7 +17,11 @@ fn edited(file: &str, old: &str, new: &str, expect: Expect) {
     files.sort_by_key(|file| file.0 != "target.td");
     let files: Vec<_> = files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
     let project = Project::new(&files);
-    let said = project.relative(project.generate().expect_err("the description passes").to_string());
+    project.relative(project.generate().expect_err("the description passes").to_string())
+}
+
+fn edited(file: &str, old: &str, new: &str, expect: Expect) {
+    let said = said_of(file, old, new);
     // One fault in a meaning shows in each pattern that uses it, and the lines round it move with the tutorial.
     let first = said.split("\n\n").next().unwrap();
     let is_kept = |line: &&str| line.starts_with("error") || line.contains("= help") || line.contains("-->");
@@ -379,4 +383,18 @@ fn address_of_another_width() {
         --> target
     "#]],
     );
+}
+
+#[test]
+fn a_wrong_pattern_is_named_beside_other_faults() {
+    let patterns = "def : Pat<(or i32:$a, -1), (ADDI $a, 0)>;
+                    def : Pat<(and i32:$a, 0), (ANDI $a, 0)>;
+                    def : Pat<(and i32:$a, 0), (ADDI $a, 1)>;
+                    def RV32 :";
+    let said = said_of("target.td", "def RV32 :", patterns);
+    let errors: Vec<_> = said.lines().filter(|line| line.starts_with("error")).collect();
+    expect![[r#"
+        error: this pattern ties with another: some trees match both, and they are of one size and cost
+        error: the pattern for `(or i32, -1)` is wrong: its instructions give another value"#]]
+    .assert_eq(&errors.join("\n"));
 }
