@@ -165,7 +165,9 @@ fn intel_hex_and_the_executable_hold_the_image() -> Result<()> {
 fn a_map_shows_regions_sections_and_symbols() -> Result<()> {
     let map =
         Session::with_board()?.command("tablesmith link board.o -T board.ld --gc-sections -Map=-").stdout_text()?;
+    // Without a first line at the margin, `expect!` would strip the map's own indentation.
     expect![[r#"
+        Map:
                   Origin           Length     Used     %  Region
                 2000ff80             1000       b0     5  FLASH
                 20100000              800      480    57  RAM
@@ -200,7 +202,7 @@ fn a_map_shows_regions_sections_and_symbols() -> Result<()> {
                 20010020         20010020        0        data_load
                 20010030         20010030        0        image_end
     "#]]
-    .assert_eq(&map);
+    .assert_eq(&format!("Map:\n{map}"));
     Ok(())
 }
 
