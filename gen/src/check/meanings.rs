@@ -20,9 +20,12 @@ pub(crate) fn check<'a>(model: &Model<'a>, meanings: &Meanings<'a>, coverage: &C
         if subject.record.layer() == Layer::Prelude || faulty.contains(&subject.record.id) {
             return;
         }
-        // A record is not blamed twice, but for a wrong transform, which only this check can name.
+        let Ok(claim) = draft() else { return };
+        // A record is not blamed twice, unless the fault may be in a transform or a class: only this check names those.
         let is_blamed = errors[..earlier].iter().any(|error| error.is_within(subject.record.statement()));
-        let Some(claim) = draft().ok().filter(|claim| !is_blamed || !claim.transforms.is_empty()) else { return };
+        if is_blamed && claim.transforms.is_empty() && subject.own_classes().next().is_none() {
+            return;
+        }
         if let Some(fault) = trial::counterexample(&claim).and_then(|inputs| claim.refutation(&subject, &inputs)) {
             faulty.insert(subject.record.id);
             errors.push(fault);

@@ -50,7 +50,12 @@ pub(crate) struct Subject<'a> {
     pub title: String,
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    /// The description's classes of patterns that it is made from.
+    pub fn own_classes(&self) -> impl Iterator<Item = Record<'a>> {
+        self.record.superclasses().filter(|class| class.is_a("Pat") && !class.is_in_prelude())
+    }
+
     /// Its place and its title.
     pub fn headline(&self) -> String {
         format!("{}: {}", self.record.source(), self.title)
@@ -162,8 +167,7 @@ impl Claim {
         let outcome =
             demand.values.map(|[expected, actual]| format!("expected {}, and got {}", show(expected), show(actual)));
         let fault = subject.record.at(subject.field).fault(format!("{} is wrong: {}", subject.title, demand.otherwise));
-        let classes = subject.record.superclasses().filter(|class| class.is_a("Pat") && !class.is_in_prelude());
-        let fault = classes.fold(fault, |fault, class| fault.note(class.span(), "it is of this class"));
+        let fault = subject.own_classes().fold(fault, |fault, class| fault.note(class.span(), "it is of this class"));
         let fault = self.transforms.iter().copied().fold(fault, Diagnostic::with_transform);
         let example: Vec<_> = with.into_iter().chain(outcome).collect();
         Some(if example.is_empty() { fault } else { fault.help(example.join(": ")) })
