@@ -21,9 +21,9 @@ use faults::Fault;
 
 /// Faults that change no behaviour although they change the generated code, each with the reason.
 const HARMLESS: &[(&str, &str)] = &[
-    ("x86_64/vectors.td:183: `0x4444` to `0x4454`", NARROWER),
-    ("x86_64/vectors.td:186: `0x4400` to `0x4404`", "no mask takes its first lane from the second vector"),
-    ("x86_64/vectors.td:192: `0x11` to `0x13`", "the predicate rejects both masks that the range gains"),
+    ("x86_64/vectors.td:181: `0x4444` to `0x4454`", NARROWER),
+    ("x86_64/vectors.td:184: `0x4400` to `0x4404`", "no mask takes its first lane from the second vector"),
+    ("x86_64/vectors.td:190: `0x11` to `0x13`", "the predicate rejects both masks that the range gains"),
 ];
 
 const NARROWER: &str = "the pattern matches less, and another takes the rest";
