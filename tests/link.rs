@@ -274,6 +274,13 @@ fn faults_of_objects_name_the_object_and_the_place() -> Result<()> {
           = help: the target's description must say what it `Fills`
     "#]],
     )?;
+    session.assemble("dynamic.o", ".section .odd, \"\", @11\n.byte 0")?;
+    session.refuses(
+        "dynamic.o",
+        expect![[r#"
+        error: cannot link `dynamic.o`: `.odd` is a table of dynamic linking, which no object has
+    "#]],
+    )?;
     session.write("soft.s", "nop")?;
     session.command("llvm-mc-22 -triple riscv64 -filetype=obj soft.s -o soft.o").run()?;
     session.refuses(

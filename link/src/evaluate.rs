@@ -40,7 +40,8 @@ impl Value {
 
     /// It has none for a division by zero.
     pub fn binary(self, operator: Binary, other: Self) -> Option<Self> {
-        let (a, b) = (self.number, other.number);
+        let a = self.number;
+        let b = other.number;
         let truth = |holds: bool| Some(Self::number(holds));
         let number = match operator {
             Binary::Add => a.wrapping_add(b),

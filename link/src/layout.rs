@@ -263,7 +263,9 @@ impl<'d> Pass<'_, 'd> {
         let is_thread_local = is_loaded && output.has(SHF_TLS);
         let takes_no_room = is_thread_local && output.is_zeros();
         let is_void = output.flags == 0 && output.inputs().next().is_none();
-        let (name, rule, own_alignment) = (output.name, output.rule, output.input_alignment);
+        let name = output.name;
+        let rule = output.rule;
+        let own_alignment = output.input_alignment;
         let forced = self.demands.section_starts.iter().rfind(|each| each.0.as_bytes() == name).map(|each| each.1);
         let stated = forced.or_else(|| Some(self.number(rule?.address.as_ref()?)));
         let input_alignment = rule.and_then(|rule| Some(self.alignment(rule.name.at, rule.input_alignment.as_ref()?)));

@@ -49,8 +49,9 @@ fn priority(name: &[u8]) -> u32 {
 fn sort(program: &Program<'_>, selection: &Selection, mut taken: Vec<(SectionId, usize)>) -> Vec<SectionId> {
     let groups = selection.patterns.chunk_by(|a, b| a.orders == b.orders).enumerate();
     let group_of: Vec<_> = groups.flat_map(|(index, group)| std::iter::repeat_n(index, group.len())).collect();
-    taken.sort_by(|&(a, pattern), &(b, other)| {
-        let (a, b) = (&program.sections[a], &program.sections[b]);
+    taken.sort_by(|&(id, pattern), &(other_id, other)| {
+        let a = &program.sections[id];
+        let b = &program.sections[other_id];
         let file = |object: ObjectId| (program.objects[object].path, program.objects[object].member);
         let by_file = if selection.sorts_files { file(a.object).cmp(&file(b.object)) } else { Ordering::Equal };
         let by = |order: &Order| match order {

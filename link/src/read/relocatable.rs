@@ -119,6 +119,9 @@ impl<'d, Header: FileHeader> Reader<'d, Header> {
             if kind == SHT_CREL {
                 return Err("its relocations are compressed (CREL), which is not supported".into());
             }
+            if matches!(kind, SHT_DYNSYM | SHT_DYNAMIC | SHT_HASH) {
+                return Err(format!("`{}` is a table of dynamic linking, which no object has", show(name)).into());
+            }
             let link = header.sh_link(endian) as usize;
             let describes = (flags & SHF_LINK_ORDER != 0 && link != 0).then(|| self.section_id(link)).transpose()?;
             let is_table = matches!(kind, SHT_NULL | SHT_SYMTAB | SHT_STRTAB | SHT_SYMTAB_SHNDX | SHT_GROUP);
