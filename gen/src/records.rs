@@ -284,6 +284,11 @@ impl<'a> Record<'a> {
     pub(crate) fn trace(self, error: Diagnostic) -> Diagnostic {
         self.records.store.trace(error, self.id)
     }
+
+    /// Adds this record to the fault of one that it clashes with. Either may be the one to mend.
+    pub(crate) fn as_the_other(self, error: Diagnostic) -> Diagnostic {
+        self.trace(error.note(self.span(), "this is the other"))
+    }
 }
 
 impl PartialEq for Record<'_> {

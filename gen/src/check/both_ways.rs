@@ -52,10 +52,7 @@ fn describe(model: &Model<'_>, opcode: Opcode, confusion: Confusion) -> Diagnost
     let show = |text: &str| format!("`{}`", text.trim().replace('\t', " "));
     let with_other = |message: String, other: Opcode, help: &str| {
         let other = model.instructions.record(other);
-        record
-            .fault(format!("{title} and {} {message}", other.title()))
-            .note(other.span(), "this is the other")
-            .help(help)
+        other.as_the_other(record.fault(format!("{title} and {} {message}", other.title()))).help(help)
     };
     match confusion {
         Confusion::NotDecoded(text) => record

@@ -275,7 +275,7 @@ fn check_slot(model: &Model<'_>, index: usize) -> Result<()> {
             let fault = record
                 .at("Offset")
                 .fault(format!("the slot of `{name}` overlaps that of `{}`", model.registers.name(other.reg)));
-            Err(fault.note(other.record.span(), "this is the other"))
+            Err(other.record.as_the_other(fault))
         }
         None => Ok(()),
     }

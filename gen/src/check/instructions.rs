@@ -114,7 +114,7 @@ impl Subject<'_, '_> {
         }
         let fault = self.record.fault(format!("{} has the same bits as {}", self.record.title(), earlier.title()));
         let help = format!("if that is meant, write `let AliasOf = {};`", earlier.name());
-        Err(fault.note(earlier.span(), "this is the other").help(help))
+        Err(earlier.as_the_other(fault).help(help))
     }
 
     fn check_flags(&self) -> Result<()> {

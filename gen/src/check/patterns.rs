@@ -129,7 +129,7 @@ fn check_rivalries(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, error
 fn tie(record: Record<'_>, other: Record<'_>) -> Diagnostic {
     let fault =
         record.fault("this pattern ties with another: some trees match both, and they are of one size and cost");
-    fault.note(other.span(), "this is the other").help("give one of them a `Priority`")
+    other.as_the_other(fault).help("give one of them a `Priority`")
 }
 
 fn check_form<'a>(model: &Model<'a>, mode: &Mode<'a>, form: &Form<'a>, tried: Tried<'_>) -> Result<()> {

@@ -22,7 +22,7 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) {
             let message =
                 format!("`{}` has the DWARF number of `{}`", model.registers.name(id), model.registers.name(other));
             let fault = model.registers.record(id).at("Dwarf").fault(message);
-            errors.push(fault.note(model.registers.record(other).span(), "this is the other"));
+            errors.push(model.registers.record(other).as_the_other(fault));
         }
     }
     errors.extend(model.classes.ids().filter_map(|id| check_class(model, id).err()));
