@@ -35,13 +35,18 @@ const PLANTED: [(&str, &str, &str, &str); 6] = [
     ("BRANCH", "BLT", "(when (icmp_sle $rs1, $rs2), (set PC, $target))", "  actual: it goes on at .+4"),
 ];
 
+/// An instruction that only assembly has, with a wrong bit.
+const MISSPELT: &str = "def : AssemblyInstruction<(ins), \"wfi\", [Fixed32<0x10700073>]> { let Preference = 1; }\n";
+
 fn finds_wrong_meanings() -> Result<()> {
     let outside = OutsideCrate::scaffold(&common::compiler(), &Path::new(env!("CARGO_TARGET_TMPDIR")).join("planted"))?;
     let lines = PLANTED.map(|(name, real, effects, _)| format!("def {name} : Twin<{real}>, Doing<[{effects}]>;\n"));
-    outside.write("target-defs/planted/target.td", &(PREAMBLE.to_owned() + &lines.concat()))?;
+    outside.write("target-defs/planted/target.td", &(PREAMBLE.to_owned() + &lines.concat() + MISSPELT))?;
     let outcome = conform::run(&outside.build()?, "planted", Platform::named("riscv64")?, &["--only=target.td:"])?;
-    let messages: Vec<_> = outcome.stderr.split("error: ").skip(1).collect();
-    ensure!(outcome.status.code() == Some(1) && messages.len() == PLANTED.len(), "{}", outcome.stderr);
+    let mut messages: Vec<_> = outcome.stderr.split("error: ").skip(1).collect();
+    ensure!(outcome.status.code() == Some(1) && messages.len() == PLANTED.len() + 1, "{}", outcome.stderr);
+    let of_bits = messages.remove(0);
+    ensure!(of_bits.contains("    text: wfi\nexpected: 73 00 50 10\n  actual: 73 00 70 10\n"), "{of_bits}");
     for (index, (message, (name, .., shown))) in messages.into_iter().zip(PLANTED).enumerate() {
         let line = PREAMBLE.lines().count() + index + 1;
         let head = format!("target.td:{line}: meaning of `{name}` is not what the processor does\n");

@@ -1,13 +1,14 @@
 //! Holds the bytes of every instruction against what an assembler makes of its text.
 
 use crate::ingredients::Ingredients;
-use crate::samples::{Sample, samples};
+use crate::samples::{Sample, assembly_samples, samples};
 use crate::tools::{self, Result, Tool};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::Path;
 use tablesmith_backend::tables::Tables;
+use tablesmith_backend::{Target, assembly};
 
 /// Bytes, and the offset, type and addend of each relocation.
 type Encoding = (Vec<u8>, Vec<(u32, u32, i64)>);
@@ -15,7 +16,8 @@ type Encoding = (Vec<u8>, Vec<(u32, u32, i64)>);
 #[derive(Default)]
 pub struct Comparison {
     pub agreed: usize,
-    /// Samples with a symbol that the assembler takes only beside another instruction.
+    /// Samples that the assembler refuses for a good reason: a symbol may need another instruction beside it, and an
+    /// instruction that only assembly has may need that too, or an extension.
     pub unchecked: usize,
     /// A message for each line whose instructions differ.
     pub faults: Vec<String>,
@@ -101,36 +103,53 @@ fn show((bytes, relocations): &Encoding) -> String {
         .join(" ")
 }
 
+/// What our own assembler makes of a sample's text. Where several instructions have that text, it chooses among them.
+fn reassemble(target: &'static Target, sample: &Sample) -> Option<Encoding> {
+    let (text, _) = listing(&target.tables, &[sample]);
+    let object = assembly::assemble(target, "sample.s", &text, &assembly::Options::default()).ok()?;
+    cut_up(&object.bytes)?.pop()
+}
+
 /// Compares samples of every instruction. Its files go in `folder`.
-pub fn compare(target: &Tables, assembler: &Tool, folder: &Path) -> Result<Comparison> {
-    let samples = samples(target)?;
+pub fn compare(whole: &'static Target, assembler: &Tool, folder: &Path) -> Result<Comparison> {
+    let target = &whole.tables;
+    let mut samples = samples(target)?;
+    samples.extend(assembly_samples(target));
     let references = assemble(target, &samples.iter().collect::<Vec<_>>(), assembler, folder)?;
     let mut comparison = Comparison::default();
     let mut faults = BTreeMap::new();
     for (sample, reference) in samples.iter().zip(references) {
         let ours = (sample.bytes.clone(), sample.relocations.clone());
+        let is_compiled = usize::from(sample.opcode.0) < target.machine.instructions.len();
         let expected = match reference {
-            Ok(theirs) if theirs == ours => {
+            Ok(theirs) if theirs == ours || !is_compiled && reassemble(whole, sample).as_ref() == Some(&theirs) => {
                 comparison.agreed += 1;
                 continue;
             }
-            Err(_) if !sample.relocations.is_empty() => {
+            Err(_) if !sample.relocations.is_empty() || !is_compiled => {
+                comparison.unchecked += 1;
+                continue;
+            }
+            // A word that only modifies the next instruction is dropped where there is none.
+            Ok((bytes, _)) if bytes.is_empty() && !is_compiled => {
                 comparison.unchecked += 1;
                 continue;
             }
             Ok(theirs) => show(&theirs),
             Err(complaint) => format!("no encoding: {complaint}"),
         };
-        let name = target.instruction(sample.opcode).name;
+        let instruction = target.machine.instruction(sample.opcode);
+        let name = instruction.name;
         let text = sample.text.replace(['\t', '\n'], " ");
         let actual = show(&ours);
-        let source = target.machine.instructions.iter().find(|each| each.name == name).map_or("", |each| each.source);
+        let source = instruction.source;
         faults.entry(source).or_insert_with(|| {
             let head = format!("error: {source}: instruction `{name}` is not what the assembler makes");
             format!("{head}\n    text: {text}\nexpected: {expected}\n  actual: {actual}")
         });
     }
-    let sources = target.machine.instructions.iter().map(|instruction| instruction.source).collect::<BTreeSet<_>>();
+    let sources =
+        target.machine.opcodes().map(|opcode| target.machine.instruction(opcode).source).collect::<BTreeSet<_>>();
     let ingredients = Ingredients::new(target, sources.into_iter().map(|line| (vec![line], faults.contains_key(line))));
     // Each line is one trial, and a faulty one has failed its own: a likelihood of 1.
     let faults = faults.into_iter().map(|(source, message)| message + &ingredients.lines(&[source], 1.0));

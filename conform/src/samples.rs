@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use tablesmith_backend::tables::{Constraint, Opcode, OperandInfo, OperandKind, Tables, Term};
 use tablesmith_isa::encoding::Code;
 use tablesmith_isa::operand::{Label, Operand, Symbol};
+use tablesmith_isa::reading::Settings;
+use tablesmith_isa::reverse::{self, Effort};
 
 /// How many mixtures of an instruction's operands are drawn, after each value has come up once.
 const DRAWS: usize = 96;
@@ -114,6 +116,31 @@ pub fn samples(target: &Tables) -> Result<Vec<Sample>, String> {
         }
     }
     Ok(all)
+}
+
+/// Samples of each instruction that only assembly has, and that has both a text and bytes of its own.
+pub(crate) fn assembly_samples(target: &Tables) -> Vec<Sample> {
+    let machine = &target.machine;
+    let is_plain = |&opcode: &Opcode| {
+        let instruction = machine.instruction(opcode);
+        let reading = instruction.reading;
+        !instruction.is_macro() && !reading.is_opaque && reading.pooled == 0 && reading.under == Settings::NONE
+    };
+    let own = |opcode| {
+        // Each form of an address would make a thousand samples, and the compiler's instructions try those.
+        let effort = if machine.instruction(opcode).address().is_some() { Effort::Quick } else { Effort::Thorough };
+        let all = reverse::samples(machine, opcode, effort).into_iter();
+        let numeric = all.filter(|operands| !operands.iter().any(|operand| matches!(operand, Operand::Symbol(..))));
+        numeric.filter_map(move |operands| sample(target, opcode, &operands))
+    };
+    // An instruction that reads as two is one only if both are in one bundle.
+    let bundled = |sample: Sample| match machine.language.bundling {
+        Some(bundling) if sample.text.contains(machine.language.separator) && !sample.text.contains(bundling.open) => {
+            Sample { text: format!("{} {} {}", bundling.open, sample.text, bundling.close), ..sample }
+        }
+        _ => sample,
+    };
+    machine.opcodes().skip(machine.instructions.len()).filter(is_plain).flat_map(own).map(bundled).collect()
 }
 
 fn encode(target: &Tables, opcode: Opcode, operands: &[Operand]) -> Option<Code<'static>> {

@@ -39,10 +39,10 @@ pub fn conform(target: &'static Target, settings: &Settings, progress: Progress<
     if let Some(assembler) = &settings.assembler {
         progress("assembling", 0, 1);
         let encodings::Comparison { agreed, unchecked, faults } =
-            encodings::compare(&target.tables, assembler, &settings.folder)?;
+            encodings::compare(target, assembler, &settings.folder)?;
         progress("assembling", 1, 1);
         report.summary =
-            format!("{agreed} encodings agree with the assembler. It refuses {unchecked} that have a symbol.\n");
+            format!("{agreed} encodings agree with the assembler. It refuses {unchecked} that need not stand alone.\n");
         report.faults = faults;
     }
     let workers = Workers { threads: settings.threads, progress };

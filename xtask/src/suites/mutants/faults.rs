@@ -151,12 +151,25 @@ impl Fault {
         Ok(before.iter().rposition(|line| keyword.is_match(line)).map_or(1, |index| index + 1)..=before.len())
     }
 
+    fn line(&self, number: usize) -> Result<String> {
+        Ok(fs::read_to_string(&self.file)?.lines().nth(number - 1).unwrap_or_default().to_owned())
+    }
+
+    pub fn is_in_pattern(&self) -> Result<bool> {
+        Ok(self.line(*self.lines()?.start())?.contains("def : Pat<"))
+    }
+
+    /// Whether it is in a mask of bits that are not looked at, or in the lengths of instructions that are not described.
+    /// The suite `listings` holds those against another disassembler.
+    pub fn is_for_listings(&self) -> Result<bool> {
+        let before = &fs::read_to_string(&self.file)?[..self.span.start];
+        Ok(self.file_name() == "opaque.td" || before.ends_with("Ignored = "))
+    }
+
     /// What the line of each item of `conform` has that a faulty pattern or transform may be in.
     pub fn user(&self) -> Result<String> {
         let first = *self.lines()?.start();
-        let is_pattern =
-            fs::read_to_string(&self.file)?.lines().nth(first - 1).is_some_and(|line| line.contains("def : Pat<"));
-        Ok(if is_pattern { format!("{}:{first}", self.file_name()) } else { ": pattern ".to_owned() })
+        Ok(if self.is_in_pattern()? { format!("{}:{first}", self.file_name()) } else { ": pattern ".to_owned() })
     }
 
     pub fn describe(&self) -> Result<String> {

@@ -68,9 +68,18 @@ pub fn run(options: &Options) -> Result<()> {
             println!("{number:3} left out: {title} ({reason})");
             continue;
         }
+        if fault.is_for_listings()? {
+            println!("{number:3} left out: {title} (only bytes that no assembler writes are read differently)");
+            continue;
+        }
         drawn += 1;
         if options.only.is_empty() || options.only.contains(&number) {
             let (verdict, is_named) = match nursery.search(fault)? {
+                None if nursery.is_proved(fault)? => {
+                    println!("{number:3} left out: {title} (the pattern is proved with the fault too)");
+                    drawn -= 1;
+                    continue;
+                }
                 Some((finder, message)) if names_line(fault, &message)? => (format!("named by {finder}"), true),
                 Some((finder, message)) => (format!("FOUND by {finder} at another line:\n{message:.1500}\n"), false),
                 None => ("MISSED".to_owned(), false),
@@ -122,6 +131,18 @@ impl Nursery {
         let tested =
             conform::run(&self.outside.build()?, "mutant", fault.platform, &[&["--timeout=5"], flags].concat())?;
         Ok(tested.stderr.find("error: ").map(|start| tested.stderr[start..].to_owned()))
+    }
+
+    /// Whether the fault is in a pattern that is right all the same, as one is with the factors of a product swapped.
+    fn is_proved(&self, fault: &Fault) -> Result<bool> {
+        if !fault.is_in_pattern()? {
+            return Ok(false);
+        }
+        let line = format!("{}:{}", fault.file_name(), fault.lines()?.start());
+        let mut prove = self.compiler.command();
+        let proof = prove.arg("prove").arg(self.describe(fault, true)?).args(["--only", &line]).outcome()?;
+        let counts = proof.stdout.lines().next_back().unwrap_or_default();
+        Ok(counts.ends_with(" 0 refuted, 0 not decided") && !counts.starts_with("0 "))
     }
 
     /// The command that finds the fault, and what it says.
