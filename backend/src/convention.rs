@@ -254,6 +254,8 @@ pub(crate) struct ListEntry {
     pub align: u32,
     /// How far it is from its start to where the next may start.
     pub size: u32,
+    /// How far from its start its bytes are.
+    pub offset: u32,
     /// What it holds: the value, an integer that it has been widened to, or for `is_indirect` its address.
     pub ty: Type,
     pub is_indirect: bool,
@@ -286,16 +288,19 @@ pub(crate) fn list_entry(target: &Tables, convention: &Convention, param: Param)
         let placed = arguments(target, convention, &params, true).ok()?;
         let (passing, pieces) = placed.of(before);
         let Piece { ty, share, .. } = pieces[0];
-        let start = offset_of(&pieces[0])?;
-        let is_in_order = |(index, piece)| offset_of(piece) == Some(start + index as i64 * i64::from(ty.bytes()));
+        let first = offset_of(&pieces[0])?;
+        let start = first & -i64::from(word);
+        let is_in_order = |(index, piece)| offset_of(piece) == Some(first + index as i64 * i64::from(ty.bytes()));
         if share.form != param.ty || share.copy.is_some() || !pieces.iter().enumerate().all(is_in_order) {
             return None;
         }
         let is_indirect = passing == Passing::Indirect;
         let is_widened = ty.is_int() && ty.bits() > param.ty.bits() && param.ty.is_int();
         let size = u32::try_from(offset_of(&placed.pieces_of(before + 1)[0])? - start).ok()?;
+        let carried = pieces.len() as u32 * ty.bytes();
         let ty = if is_indirect || is_widened { ty } else { param.ty };
-        trials.push((end_of_others, start, ListEntry { align: word, size, ty, is_indirect }));
+        let offset = (first - start) as u32 + target.machine.data_order.position(0, ty.bytes(), carried);
+        trials.push((end_of_others, start, ListEntry { align: word, size, offset, ty, is_indirect }));
     }
     let entry = trials[0].2;
     let explains_all = |&align: &u32| {
@@ -465,10 +470,14 @@ impl Assigner<'_> {
     fn take_stack(&mut self, slot: u32, min_size: u32, align: u32, rule: &Rule, group: &mut Group) {
         let start = self.done.stack_size.next_multiple_of(align);
         let stride = group.ty.bytes().next_power_of_two();
+        let size = group.param.by_value.unwrap_or(stride * group.parts).max(min_size).next_multiple_of(slot);
+        // A lone value lies where the low part of a number that filled its space would.
+        let is_lone = group.param.by_value.is_none() && group.parts == 1;
+        let padding = if is_lone { self.target.machine.data_order.position(0, stride, size) } else { 0 };
         let piece = |part| Piece {
             ty: group.ty,
             share: group.share,
-            location: Location::Stack(start + part * stride),
+            location: Location::Stack(start + padding + part * stride),
             mirror: None,
             source: rule.source,
         };
@@ -476,8 +485,7 @@ impl Assigner<'_> {
         if group.param.by_value.is_some() {
             group.passing = Passing::Copied;
         }
-        let size = group.param.by_value.unwrap_or(stride * group.parts).max(min_size);
-        self.done.stack_size = start.saturating_add(size.next_multiple_of(slot)).min(MAX_STACK_SIZE);
+        self.done.stack_size = start.saturating_add(size).min(MAX_STACK_SIZE);
         self.done.stack_align = self.done.stack_align.max(align);
         group.parts = 0;
     }

@@ -1,6 +1,6 @@
 //! Values of up to 128 bits, and their lanes.
 
-use tablesmith_backend::tables::Type;
+use tablesmith_backend::tables::{ByteOrder, Type};
 
 /// A type, and the bits of a value. A vector has its first lane lowest.
 pub type Bits = (Type, u128);
@@ -25,6 +25,13 @@ pub fn lanes((ty, value): Bits) -> impl Iterator<Item = u128> {
 pub fn join(ty: Type, lanes: impl IntoIterator<Item = u128>) -> u128 {
     let bits = ty.element_bits();
     (0..ty.lanes().unwrap_or(1)).zip(lanes).fold(0, |all, (lane, value)| all | (value & mask(bits)) << (lane * bits))
+}
+
+/// The number that has the same bytes in memory as a value, or the reverse.
+pub fn as_number(value: Bits, order: ByteOrder) -> u128 {
+    let mut lanes: Vec<_> = lanes(value).collect();
+    order.reorder(&mut lanes);
+    join(value.0, lanes)
 }
 
 /// A value with this in every lane.

@@ -234,7 +234,7 @@ pub fn test(target: &Tables, convention: &Convention, foreign: Foreign, rng: &mu
             test.foreign = callee;
         }
     }
-    test.draw_rows(ROWS, rng);
+    test.draw_rows(ROWS, target.machine.data_order, rng);
     test
 }
 
@@ -271,6 +271,6 @@ pub fn variadic(target: &Tables, convention: &Convention, is_full: bool, rng: &m
     }
     writer.line("ret void");
     writer.end_function(&format!("{keyword} void @test.callee({types}, ...)"));
-    test.draw_rows(VARIADIC_ROWS, rng);
+    test.draw_rows(VARIADIC_ROWS, target.machine.data_order, rng);
     Some(test)
 }

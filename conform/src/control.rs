@@ -53,7 +53,7 @@ impl Tests<'_> {
         let mut writer = Writer::new(&mut test, self.target.word());
         write(&mut writer);
         writer.end_test();
-        test.draw_rows(ROWS, self.rng);
+        test.draw_rows(ROWS, self.target.machine.data_order, self.rng);
         self.all.push(test);
     }
 }

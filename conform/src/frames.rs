@@ -166,7 +166,7 @@ fn test(target: &Tables, style: Style, rng: &mut Rng) -> Test {
     report_alignment(&mut writer, target, &room, target.frame.alignment);
     writer.line("ret void");
     writer.end_function(&format!("{keyword} void @test.leaf()"));
-    test.draw_rows(ROWS, rng);
+    test.draw_rows(ROWS, target.machine.data_order, rng);
     test
 }
 
@@ -231,6 +231,6 @@ fn record(target: &Tables, rng: &mut Rng) -> Test {
     }
     writer.line("ret void");
     writer.end_function(&format!("void @test.callee(ptr %p, {ty} %frame, {ty} %return) {FRAME_POINTER}"));
-    test.draw_rows(1, rng);
+    test.draw_rows(1, target.machine.data_order, rng);
     test
 }

@@ -1,9 +1,9 @@
 //! An interpreter of the core IR, which shares no code with the engines that it judges.
 
-use crate::bits::{Bits, join, lanes, mask, operand, signed, splat};
+use crate::bits::{Bits, as_number, join, lanes, mask, operand, signed, splat};
 use crate::float;
 use std::sync::Arc;
-use tablesmith_backend::tables::Type;
+use tablesmith_backend::tables::{ByteOrder, Type};
 
 /// The constant of a `shuffle` names the source of each lane in so many bits, the first lane lowest.
 pub const PICK_BITS: u32 = 4;
@@ -28,19 +28,19 @@ impl Expr {
     }
 
     /// Its bits, unless the IR leaves them open for these inputs.
-    pub fn evaluate(&self, inputs: &[u128]) -> Option<u128> {
+    pub fn evaluate(&self, inputs: &[u128], order: ByteOrder) -> Option<u128> {
         let (ty, op, operands) = match self {
             Self::Const(_, value) => return Some(*value),
             Self::Input(_, index) => return Some(inputs[*index]),
             Self::Op(ty, op, operands) => (*ty, *op, operands),
         };
         let value = |operand: &Self| {
-            let value = (operand.ty(), operand.evaluate(inputs)?);
+            let value = (operand.ty(), operand.evaluate(inputs, order)?);
             // Arithmetic may give any NaN, and these would show which.
             let is_open = matches!(op, "bitcast" | "copysign") && operand.is_arithmetic() && float::has_nan(value);
             (!is_open).then_some(value)
         };
-        apply(op, ty, &operands.iter().map(value).collect::<Option<Vec<_>>>()?)
+        apply(op, ty, &operands.iter().map(value).collect::<Option<Vec<_>>>()?, order)
     }
 
     /// Whether it computes a float, rather than moving bits about.
@@ -65,11 +65,11 @@ pub fn picks(op: &str, ty: Type, constant: u128) -> Vec<u32> {
 }
 
 /// An operation on whole values. Most work lane by lane.
-fn apply(op: &str, ty: Type, operands: &[Bits]) -> Option<u128> {
+fn apply(op: &str, ty: Type, operands: &[Bits], order: ByteOrder) -> Option<u128> {
     let value = |index: usize| operand(operands, index);
     let split: Vec<Vec<_>> = operands.iter().map(|&operand| lanes(operand).collect()).collect();
     Some(match op {
-        "bitcast" => value(0) & mask(ty.bits()),
+        "bitcast" => as_number((ty, as_number(operands[0], order)), order),
         "select" => value(if value(0) != 0 { 1 } else { 2 }),
         "splat" => splat(ty, value(0)),
         "extractelement" => *split[0].get(value(1) as usize)?,

@@ -50,7 +50,7 @@ pub fn tests(target: &Tables, rng: &mut Rng) -> Vec<Test> {
             mixer.writer.store(value);
         }
         mixer.writer.end_test();
-        test.draw_rows(ROWS, rng);
+        test.draw_rows(ROWS, target.machine.data_order, rng);
         test
     };
     (0..FUNCTIONS).map(test).collect()

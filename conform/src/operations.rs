@@ -73,7 +73,8 @@ pub fn test(catalog: &Catalog, subject: ItemId, tree: &Tree, variant: Variant, r
     writer.text = format!("{entry}  br label %body\nbody:\n{phis}{}", writer.text);
     writer.end_test();
     test.title = if shown.is_empty() { tree.to_string() } else { format!("{tree} with {}", shown.join(", ")) };
-    test.draw_rows(if variant.layout.is_some() { RANGE_ROWS } else { ROWS }, rng);
+    let rows = if variant.layout.is_some() { RANGE_ROWS } else { ROWS };
+    test.draw_rows(rows, catalog.tables().machine.data_order, rng);
     (!test.rows.is_empty()).then_some(test)
 }
 

@@ -6,7 +6,7 @@ use crate::writer::{in_work, list};
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind};
 use std::collections::BTreeSet;
 use std::fmt::Write;
-use tablesmith_backend::tables::trace;
+use tablesmith_backend::tables::{ByteOrder, trace};
 use tablesmith_backend::{Input, Options};
 
 /// The line that the least program writes.
@@ -124,10 +124,10 @@ pub struct Difference {
 }
 
 impl Transcript {
-    pub fn read(output: &[u8], tests: &[&Test]) -> Self {
+    pub fn read(output: &[u8], tests: &[&Test], order: ByteOrder) -> Self {
         let mut transcript = Self::default();
         for line in String::from_utf8_lossy(output).lines() {
-            let Some(Message { letter, number, bytes }) = Message::read(line) else { continue };
+            let Some(Message { letter, number, bytes }) = Message::read(line, order) else { continue };
             let current = transcript.started.wrapping_sub(1);
             let row = tests.get(current).and_then(|test| test.rows.get(number));
             match letter {
@@ -152,12 +152,12 @@ struct Message {
 }
 
 impl Message {
-    fn read(line: &str) -> Option<Self> {
+    fn read(line: &str, order: ByteOrder) -> Option<Self> {
         let (&letter, halves) = line.trim_end().strip_prefix('#')?.as_bytes().split_first()?;
         let half = |letter: u8| letter.wrapping_sub(b'a') & 15;
         let bytes: Vec<_> = halves.chunks_exact(2).map(|pair| half(pair[0]) | half(pair[1]) << 4).collect();
-        let (number, rest) = bytes.split_first_chunk()?;
-        Some(Self { letter, number: u32::from_le_bytes(*number) as usize, bytes: rest.to_vec() })
+        let (number, rest) = bytes.split_first_chunk::<4>()?;
+        Some(Self { letter, number: order.read(number) as usize, bytes: rest.to_vec() })
     }
 }
 

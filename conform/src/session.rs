@@ -10,7 +10,7 @@ use crate::writer::Writer;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use tablesmith_backend::tables::Type;
+use tablesmith_backend::tables::{ByteOrder, Type};
 
 /// A program has about so many bytes of code and rows together.
 pub const PROGRAM_SIZE: usize = 1 << 20;
@@ -64,6 +64,10 @@ fn has_line(output: &[u8], start: &str) -> bool {
 impl<'a> Session<'a> {
     pub fn new(catalog: &'a Catalog, settings: &'a Settings) -> Self {
         Self { catalog, settings, programs: 0.into(), crashes: 0.into(), missing: Mutex::default() }
+    }
+
+    fn byte_order(&self) -> ByteOrder {
+        self.catalog.target.tables.machine.data_order
     }
 
     /// Compiles, links and runs a module. The inner error is the linker's complaint.
@@ -121,7 +125,7 @@ impl<'a> Session<'a> {
         // One output that nothing writes shows whether the driver fills the area as it should.
         writer.test.output(Expr::Const(Type::I32, u32::from_le_bytes([FILLER; 4]).into()));
         writer.end_test();
-        test.draw_rows(TRIAL_ROWS, &mut fastrand::Rng::with_seed(1));
+        test.draw_rows(TRIAL_ROWS, self.byte_order(), &mut fastrand::Rng::with_seed(1));
         let mut spoilt = test.clone();
         let mut expected = Vec::new();
         for (number, row) in spoilt.rows.iter_mut().enumerate().filter(|(number, _)| number % 3 != 0) {
@@ -131,7 +135,7 @@ impl<'a> Session<'a> {
         let tests = [&test, &spoilt, &test];
         let (uses, run) = self.execute(&program::checking(&tests), Company::Nothing, END)?;
         let run = run?;
-        let transcript = Transcript::read(&run.output, &tests);
+        let transcript = Transcript::read(&run.output, &tests, self.byte_order());
         let fault = match transcript.has_ended {
             true => (transcript.differences != expected).then(|| "it misjudged known results".to_owned()),
             false => Some(run.ending),
@@ -182,7 +186,8 @@ impl<'a> Session<'a> {
                     continue;
                 }
             };
-            let Transcript { started, has_ended, differences } = Transcript::read(&run.output, &batch);
+            let Transcript { started, has_ended, differences } =
+                Transcript::read(&run.output, &batch, self.byte_order());
             if started == 0 {
                 return Err(format!("a program did not start its tests: {}", run.ending));
             }

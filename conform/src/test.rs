@@ -2,13 +2,13 @@
 //!
 //! The function gets a pointer into the work area. Its inputs lie from there up, and its outputs below.
 
-use crate::bits::{Bits, lanes, mask};
+use crate::bits::{Bits, as_number, lanes};
 use crate::catalog::ItemId;
 use crate::interpret::Expr;
 use crate::{float, values};
 use fastrand::Rng;
 use std::collections::BTreeSet;
-use tablesmith_backend::tables::Type;
+use tablesmith_backend::tables::{ByteOrder, Type};
 
 /// The bytes of the work area on each side of the pointer.
 pub const ORIGIN: i32 = 4096;
@@ -62,6 +62,7 @@ pub struct Row {
     pub before: Vec<u8>,
     /// The bytes from `below` under the pointer up to `checked`.
     pub after: Vec<u8>,
+    pub order: ByteOrder,
 }
 
 /// The driver copies and compares whole words.
@@ -69,13 +70,16 @@ fn room(ty: Type) -> u32 {
     ty.bytes().next_power_of_two().max(4)
 }
 
-fn put(bytes: &mut [u8], offset: i32, (ty, value): Bits) {
-    bytes[offset as usize..][..ty.bytes() as usize].copy_from_slice(&value.to_le_bytes()[..ty.bytes() as usize]);
+fn put(order: ByteOrder, bytes: &mut [u8], offset: i32, value: Bits) {
+    let place = &mut bytes[offset as usize..][..value.0.bytes() as usize];
+    place.copy_from_slice(&as_number(value, order).to_le_bytes()[..place.len()]);
+    order.reorder(place);
 }
 
-fn get(bytes: &[u8], offset: i32, ty: Type) -> Bits {
-    let bytes = &bytes[offset as usize..][..ty.bytes() as usize];
-    (ty, bytes.iter().rfold(0, |value, &byte| value << 8 | u128::from(byte)) & mask(ty.bits()))
+fn get(order: ByteOrder, bytes: &[u8], offset: i32, ty: Type) -> Bits {
+    let mut bytes = bytes[offset as usize..][..ty.bytes() as usize].to_vec();
+    order.reorder(&mut bytes);
+    (ty, as_number((ty, bytes.iter().rfold(0, |value, &byte| value << 8 | u128::from(byte))), order))
 }
 
 impl Test {
@@ -120,11 +124,11 @@ impl Test {
     }
 
     /// Draws up to so many rows for which every output is defined.
-    pub fn draw_rows(&mut self, count: usize, rng: &mut Rng) {
+    pub fn draw_rows(&mut self, count: usize, order: ByteOrder, rng: &mut Rng) {
         let mut seen = BTreeSet::new();
         let draws = if self.inputs.is_empty() { 1 } else { count * DRAWS_PER_ROW };
         for _ in 0..draws {
-            let row = self.draw_row(rng).filter(|row| seen.insert(row.before.clone()));
+            let row = self.draw_row(order, rng).filter(|row| seen.insert(row.before.clone()));
             self.rows.extend(row);
             if self.rows.len() == count {
                 break;
@@ -132,60 +136,58 @@ impl Test {
         }
     }
 
-    fn draw_row(&self, rng: &mut Rng) -> Option<Row> {
+    fn draw_row(&self, order: ByteOrder, rng: &mut Rng) -> Option<Row> {
         let mut others = self.landmarks.clone();
         let mut inputs = Vec::new();
         let mut before = vec![FILLER; self.above as usize];
         for Input { offset, ty, derived } in &self.inputs {
             let value = match derived {
-                Some(derived) => derived.evaluate(&inputs)?,
+                Some(derived) => derived.evaluate(&inputs, order)?,
                 None => values::draw(*ty, &others[others.len().saturating_sub(NEIGHBOURS)..], rng),
             };
             if let Some(offset) = *offset {
-                put(&mut before, offset, (*ty, value));
+                put(order, &mut before, offset, (*ty, value));
             }
             others.push((*ty, value));
             inputs.push(value);
         }
         let mut after = [&vec![FILLER; self.below as usize], &before[..self.checked as usize]].concat();
         for (offset, value) in &self.outputs {
-            put(&mut after, self.below + offset, (value.ty(), value.evaluate(&inputs)?));
+            put(order, &mut after, self.below + offset, (value.ty(), value.evaluate(&inputs, order)?));
         }
-        Some(Row { before, after })
+        Some(Row { before, after, order })
     }
 
     /// The inputs of a row, and what was expected and found. Nothing, if they differ only as NaNs may.
     pub fn explain(&self, row: usize, actual: &[u8]) -> Option<String> {
-        let Row { before, after } = self.rows.get(row)?;
+        let &Row { ref before, ref after, order } = self.rows.get(row)?;
         let mut actual = actual.to_vec();
         for (offset, value) in self.outputs.iter().filter(|output| output.1.is_arithmetic()) {
             let offset = self.below + offset;
             let element = value.ty().element();
-            for (lane, expected) in (0..).zip(lanes(get(after, offset, value.ty()))) {
+            for (lane, expected) in (0..).zip(lanes(get(order, after, offset, value.ty()))) {
                 let offset = offset + lane * element.bytes() as i32;
-                if float::has_nan((element, expected)) && float::has_nan(get(&actual, offset, element)) {
-                    put(&mut actual, offset, (element, expected));
+                if float::has_nan((element, expected)) && float::has_nan(get(order, &actual, offset, element)) {
+                    put(order, &mut actual, offset, (element, expected));
                 }
             }
         }
         let first = after.iter().zip(&actual).position(|(expected, found)| expected != found)? as i32 - self.below;
-        let output = self
-            .outputs
-            .iter()
-            .map(|(offset, value)| (*offset, value.ty()))
-            .find(|&(offset, ty)| get(after, self.below + offset, ty) != get(&actual, self.below + offset, ty));
+        let output = self.outputs.iter().map(|(offset, value)| (*offset, value.ty())).find(|&(offset, ty)| {
+            get(order, after, self.below + offset, ty) != get(order, &actual, self.below + offset, ty)
+        });
         let (offset, ty) = output.unwrap_or((first, Type::I8));
-        let [expected, found] = [after, &actual].map(|bytes| values::show(get(bytes, self.below + offset, ty)));
+        let [expected, found] = [after, &actual].map(|bytes| values::show(get(order, bytes, self.below + offset, ty)));
         let remark = if output.is_none() { ", in a byte that nothing should write" } else { "" };
-        Some(format!("  inputs: {}\nexpected: {expected}\n  actual: {found}{remark}", self.show_inputs(before)))
+        Some(format!("  inputs: {}\nexpected: {expected}\n  actual: {found}{remark}", self.show_inputs(before, order)))
     }
 
-    fn show_inputs(&self, before: &[u8]) -> String {
+    fn show_inputs(&self, before: &[u8], order: ByteOrder) -> String {
         /// So many fit a line or two.
         const MOST: usize = 8;
         let free = self.inputs.iter().filter(|input| input.derived.is_none());
         let mut shown: Vec<_> =
-            free.filter_map(|input| Some(values::show(get(before, input.offset?, input.ty)))).collect();
+            free.filter_map(|input| Some(values::show(get(order, before, input.offset?, input.ty)))).collect();
         if shown.len() > MOST {
             shown[MOST] = format!("and {} more", shown.len() - MOST);
             shown.truncate(MOST + 1);

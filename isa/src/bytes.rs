@@ -35,6 +35,24 @@ impl ByteOrder {
         }
     }
 
+    /// Turns the pieces of a number from the lowest first into the order of their addresses, or back.
+    #[inline]
+    pub fn reorder<T>(self, pieces: &mut [T]) {
+        if self == Self::Big {
+            pieces.reverse();
+        }
+    }
+
+    /// How far from the start of a number in memory its part lies that has `low` below it. It also gives `low` from
+    /// that distance. All count in one unit, such as bytes.
+    #[inline]
+    pub fn position(self, low: u32, part: u32, whole: u32) -> u32 {
+        match self {
+            Self::Little => low,
+            Self::Big => whole - low - part,
+        }
+    }
+
     /// Sets in `place`, which has up to eight bytes, the bits that a number has set.
     pub fn merge(self, place: &mut [u8], number: u64) {
         let arranged = self.arrange(number, place.len());

@@ -34,6 +34,8 @@ pub struct Instruction<'a> {
     /// The instruction that does two of these at neighbouring addresses, and the bytes that each takes.
     pub pair: Option<(Opcode, u8)>,
     pub upper: Upper,
+    /// So many instructions after it run before the program goes where it says.
+    pub delay_slots: u8,
     pub reading: &'a Reading<'a>,
 }
 
@@ -54,6 +56,7 @@ impl Instruction<'_> {
         inverse: None,
         pair: None,
         upper: Upper::Unknown,
+        delay_slots: 0,
         reading: &Reading::PLAIN,
     };
 

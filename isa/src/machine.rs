@@ -99,6 +99,11 @@ impl<'a> Machine<'a> {
         self.instructions.get(index).unwrap_or_else(|| &self.language.instructions[index - self.instructions.len()])
     }
 
+    /// What a delay slot holds if there is nothing better: the shortest no-op.
+    pub fn slot_filler(&self) -> Opcode {
+        *self.nops.last().expect("the generator checks that a target with delay slots has a no-op")
+    }
+
     /// Those of all instructions, the ones that only assembly has included.
     pub fn opcodes(&self) -> impl Iterator<Item = Opcode> + use<> {
         (0..self.instructions.len() + self.language.instructions.len()).map(|index| Opcode(index as u16))

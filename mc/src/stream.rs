@@ -95,6 +95,9 @@ pub struct Stream {
     pub forbids_expansion: bool,
     /// Its no-ops are those of the assembly language.
     pub pads_as_assembler: bool,
+    /// Whatever follows a delayed instruction is in its slots, as in assembly text. Else layout gives no-ops to one
+    /// that is in no bundle.
+    pub has_own_slots: bool,
     pub(crate) data: Vec<Data>,
     pub(crate) texts: Vec<Verbatim>,
     /// What has been allowed for the directives in those.
@@ -147,7 +150,8 @@ impl Stream {
         self.push(Item::Instruction { opcode, operands, is_call }, origin);
     }
 
-    /// Appends instructions that must stay together: a packet, or a branch with its delay slot. None is a macro.
+    /// Appends instructions that must stay together: a packet, or a branch and then what is in its delay slots. None is
+    /// a macro.
     pub fn bundle(&mut self, members: &[Instruction<&[Operand]>]) {
         let Some(first) = members.first() else { return };
         self.push(Item::BundleStart, first.origin);

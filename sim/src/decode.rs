@@ -22,15 +22,19 @@ pub(crate) struct Member {
     pub opcode: Opcode,
     pub operands: Vec<Operand>,
     pub meaning: Rc<Meaning>,
+    /// Its own, or that of its bundle.
+    pub address: u64,
 }
 
-/// What happens at once: one instruction, or a bundle.
+/// What happens at once: one instruction, a bundle, or a branch with its delay slots.
 pub(crate) struct Unit {
     pub address: u64,
     pub size: u64,
     /// Of one that calls the host, none.
     pub members: Vec<Member>,
     pub calls_host: bool,
+    /// Each member sees what those before it have done.
+    pub is_sequence: bool,
 }
 
 /// It is parsed when it is first wanted.
@@ -58,12 +62,35 @@ impl Reader {
 
     /// Reads the start of some bytes, of which there is at least one.
     pub fn read(&mut self, address: u64, bytes: &[u8]) -> Result<Unit, Cause> {
-        let mut unit = Unit { address, size: 0, members: Vec::new(), calls_host: false };
+        let mut unit = Unit { address, size: 0, members: Vec::new(), calls_host: false, is_sequence: false };
         match self.target.machine.language.bundling {
             Some(bundling) => self.read_bundle(bundling, bytes, &mut unit)?,
-            None => self.read_single(bytes, &mut unit)?,
+            None => {
+                self.read_single(bytes, &mut unit)?;
+                self.read_delay_slots(bytes, &mut unit)?;
+            }
         }
         Ok(unit)
+    }
+
+    fn delay_slots(&self, unit: &Unit) -> u8 {
+        unit.members.first().map_or(0, |first| self.target.instruction(first.opcode).delay_slots)
+    }
+
+    fn read_delay_slots(&mut self, bytes: &[u8], unit: &mut Unit) -> Result<(), Cause> {
+        for _ in 0..self.delay_slots(unit) {
+            let rest = bytes.get(unit.size as usize..).filter(|rest| !rest.is_empty()).ok_or(Cause::NoCode)?;
+            let mut slot = Unit { address: unit.address + unit.size, size: 0, members: Vec::new(), ..*unit };
+            self.read_single(rest, &mut slot)?;
+            let mut effects = slot.members.iter().flat_map(|member| &member.meaning.effects);
+            if slot.calls_host || effects.any(|effect| matches!(effect.action, Action::Set(Location::Counter, _))) {
+                return Err(Cause::Meaningless("a delay slot has a branch or a call of the host".to_owned()));
+            }
+            unit.size += slot.size;
+            unit.members.extend(slot.members);
+            unit.is_sequence = true;
+        }
+        Ok(())
     }
 
     fn read_single(&mut self, bytes: &[u8], unit: &mut Unit) -> Result<(), Cause> {
@@ -172,7 +199,7 @@ impl Reader {
             Ok(Operand::Imm(filled(&fills.parse(), address, unit)))
         };
         let operands = operands.iter().enumerate().map(resolve).collect::<Result<_, _>>()?;
-        unit.members.push(Member { opcode, operands, meaning });
+        unit.members.push(Member { opcode, operands, meaning, address: unit.address });
         Ok(())
     }
 
@@ -186,8 +213,18 @@ impl Reader {
         present == Prefixes::NONE || meaning.effects.is_empty() || are_idle()
     }
 
-    /// What a listing shows for the start of some bytes, on one line.
+    /// What a listing shows for the start of some bytes and for any delay slots, on one line.
     pub fn text(&mut self, address: u64, bytes: &[u8]) -> String {
+        let mut texts = vec![self.own_text(address, bytes)];
+        if let Some(unit) = (!bytes.is_empty()).then(|| self.read(address, bytes).ok()).flatten() {
+            for slot in unit.members.iter().filter(|member| member.address != address) {
+                texts.push(self.own_text(slot.address, &bytes[(slot.address - address) as usize..]));
+            }
+        }
+        texts.join("; ")
+    }
+
+    fn own_text(&mut self, address: u64, bytes: &[u8]) -> String {
         let machine = &self.target.machine;
         let print = |decoded: &Decoded, operands: &[Operand]| {
             let name = |text: &mut String, operand: Operand| {
@@ -203,7 +240,7 @@ impl Reader {
             return match (!bytes.is_empty()).then(|| self.decoder.decode(bytes)) {
                 Some(Found::Instruction(decoded)) => print(&decoded, self.decoder.operands()),
                 Some(Found::Prefix(prefix)) if let Some(word) = prefix.words.first() => {
-                    format!("{word} {}", self.text(address + 1, &bytes[1..]))
+                    format!("{word} {}", self.own_text(address + 1, &bytes[1..]))
                 }
                 _ => in_hex(bytes),
             };

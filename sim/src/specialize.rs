@@ -8,7 +8,7 @@ use crate::error::Cause;
 use crate::layout::Layout;
 use crate::step::{Input, Step, Store};
 use std::cell::Cell;
-use tablesmith_backend::tables::{ByteOrder, Constraint, Op, OperandKind, Reg, Tables};
+use tablesmith_backend::tables::{Constraint, Op, OperandKind, Reg, Tables};
 use tablesmith_isa::meaning::{Action, Formula, Kind, Location, Node, NodeId, Source};
 use tablesmith_isa::operand::Operand;
 
@@ -141,13 +141,14 @@ impl Specializer<'_> {
     fn read(&mut self, member: &Member, location: Location, bits: u32) -> Result<NodeId, Cause> {
         let next_address = self.target.meanings.host.and_then(|host| host.next_address);
         let number = match location {
-            Location::Counter => self.unit.address.into(),
+            Location::Counter => member.address.into(),
             Location::Operand(index) if let Operand::Imm(number) = member.operands[usize::from(index)] => number.into(),
             _ if next_address.is_some() && Self::register(member, location) == next_address => self.end().into(),
             _ => {
                 let mut whole = None;
                 for slot in self.place(member, location)? {
-                    let high = self.slot(slot);
+                    let written = self.sets.iter().find(|set| self.unit.is_sequence && set.0 == slot);
+                    let high = written.map(|set| set.1).unwrap_or_else(|| self.slot(slot));
                     whole = Some(whole.map_or(high, |low| self.formula.join(high, low)));
                 }
                 match whole {
@@ -189,7 +190,7 @@ impl Specializer<'_> {
         let mut low = 0;
         while low < bits {
             let size = (1 << (bits - low).ilog2()).min(u64::BITS);
-            let before = if self.target.machine.data_order == ByteOrder::Little { low } else { bits - low - size };
+            let before = self.target.machine.data_order.position(low, size, bits);
             pieces.push((self.formula.with_number(Op::Add, address, (before / 8).into()), low, size));
             low += size;
         }
@@ -199,10 +200,38 @@ impl Specializer<'_> {
     fn load(&mut self, address: NodeId, guard: NodeId, bits: u32) -> NodeId {
         let mut whole = None;
         for (address, _, size) in self.pieces(address, bits) {
-            let high = self.new_input(Input::Load { address, guard }, size);
+            let mut high = self.new_input(Input::Load { address, guard }, size);
+            if self.unit.is_sequence && !self.stores.is_empty() {
+                high = self.after_stores(high, address);
+            }
             whole = Some(whole.map_or(high, |low| self.formula.join(high, low)));
         }
         whole.expect("a load has at least a byte")
+    }
+
+    /// The bytes of a value at an address, from the lowest, each with its own address.
+    fn bytes_of(&mut self, value: NodeId, address: NodeId) -> Vec<(NodeId, NodeId)> {
+        let count = self.formula.bits(value) / 8;
+        let byte = |index: u32| {
+            let offset = self.target.machine.data_order.position(index, 1, count);
+            (self.formula.slice(value, 8 * index, 8), self.formula.with_number(Op::Add, address, offset.into()))
+        };
+        (0..count).map(byte).collect()
+    }
+
+    /// What a load gives once the stores so far have happened, from what it would have given before them.
+    fn after_stores(&mut self, loaded: NodeId, address: NodeId) -> NodeId {
+        let mut bytes = self.bytes_of(loaded, address);
+        for store in self.stores.clone() {
+            for (stored, stored_at) in self.bytes_of(store.value, store.address) {
+                for (byte, at) in &mut bytes {
+                    let is_there = self.formula.equal(*at, stored_at);
+                    let is_replaced = self.formula.and(store.guard, is_there);
+                    *byte = self.formula.select(is_replaced, stored, *byte);
+                }
+            }
+        }
+        bytes[1..].iter().fold(bytes[0].0, |low, high| self.formula.join(high.0, low))
     }
 
     fn store(&mut self, value: NodeId, address: NodeId, guard: NodeId) {

@@ -7,6 +7,7 @@ use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
 use std::fmt::Write;
 use std::path::Path;
 use tablesmith_backend::stackmap::{Function, Location, Record, StackMaps};
+use tablesmith_backend::tables::ByteOrder;
 
 /// Where an ELF header of either class has `e_machine`.
 const E_MACHINE: std::ops::Range<usize> = 18..20;
@@ -17,8 +18,10 @@ pub(super) fn run(path: &Path, targets: Targets<'_>) -> Result {
     let file = object::File::parse(&**bytes).map_err(|error| refuse(&format_args!("this is no ELF file: {error}")))?;
     let section =
         file.section_by_name(".llvm_stackmaps").ok_or_else(|| refuse(&"it has no `.llvm_stackmaps` section"))?;
-    let maps = StackMaps::parse(section.data().map_err(|error| refuse(&error))?).map_err(|error| refuse(&error))?;
-    let machine = bytes.get(E_MACHINE).and_then(|field| Some(u16::from_le_bytes(field.try_into().ok()?)));
+    let order = if file.is_little_endian() { ByteOrder::Little } else { ByteOrder::Big };
+    let parse = if file.is_little_endian() { StackMaps::parse } else { StackMaps::parse_big_endian };
+    let maps = parse(section.data().map_err(|error| refuse(&error))?).map_err(|error| refuse(&error))?;
+    let machine = bytes.get(E_MACHINE).map(|field| order.read(field) as u16);
     let registers = targets
         .iter()
         .find(|target| Some(target.tables.machine.object.machine) == machine)
@@ -65,7 +68,8 @@ fn name_of(function: &Function, file: &object::File<'_>, section: &object::Secti
     let relocation = section
         .relocations()
         .chain(file.dynamic_relocations().into_iter().flatten())
-        .find(|(offset, _)| *offset == place)
+        // A narrow address lies at the end of its field in a big-endian file.
+        .find(|(offset, _)| offset.wrapping_sub(place) < size_of::<u64>() as u64)
         .map(|(_, relocation)| relocation);
     let mut symbols =
         if file.kind() == object::ObjectKind::Relocatable { file.symbols() } else { file.dynamic_symbols() };

@@ -126,6 +126,7 @@ impl Pass<'_> {
         builder.stream.reset(labels);
         builder.stream.forbids_expansion = true;
         builder.stream.pads_as_assembler = true;
+        builder.stream.has_own_slots = true;
         let evaluator = self.evaluator();
         for &id in parts {
             let part = &self.sections.parts[id];

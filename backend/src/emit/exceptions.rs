@@ -8,7 +8,7 @@ use crate::ir::data::{DataWriter, Spot};
 use crate::ir::module::{GlobalId, Linkage, Module, Visibility};
 use crate::ir::names::Stem;
 use crate::options::Options;
-use crate::tables::Tables;
+use crate::tables::{ByteOrder, Tables};
 use gimli::leb128::write::Leb128;
 use rustc_hash::FxHashMap;
 use tablesmith_mc::symbol::PRIVATE_PREFIX;
@@ -49,7 +49,12 @@ pub(crate) fn add_tables(
         let Some(handlers) = &mut compiled.handlers else { continue };
         let types: Vec<_> =
             handlers.exceptions.types.iter().map(|info| info.map(|info| pointer(module, info))).collect();
-        let table = table(*id, handlers, &types).define(module, table_name(module, *id), Some(SECTION), FIELD as u32);
+        let table = table(*id, handlers, &types, target.machine.data_order).define(
+            module,
+            table_name(module, *id),
+            Some(SECTION),
+            FIELD as u32,
+        );
         module.globals[table].comdat = module.globals[*id].comdat.clone();
         if options.function_sections && !options.plain_section_names {
             let name = [SECTION.as_bytes(), b".", &module.globals[*id].name].concat();
@@ -93,14 +98,14 @@ fn fill_length(writer: &mut DataWriter, start: usize) {
     }
 }
 
-fn table(function: GlobalId, handlers: &Handlers, types: &[Option<GlobalId>]) -> DataWriter {
+fn table(function: GlobalId, handlers: &Handlers, types: &[Option<GlobalId>], order: ByteOrder) -> DataWriter {
     let mut writer = DataWriter::default();
     let has_types = !types.is_empty() || !handlers.exceptions.filters.is_empty();
     // Landing pads count from the start of the function.
     writer.bytes(&[gimli::DW_EH_PE_omit.0]);
     writer.bytes(&[if has_types { INDIRECT } else { gimli::DW_EH_PE_omit }.0]);
     let after_header = has_types.then(|| reserve_length(&mut writer));
-    write_sites_and_actions(&mut writer, function, handlers);
+    write_sites_and_actions(&mut writer, function, handlers, order);
     if let Some(after_header) = after_header {
         writer.align(FIELD);
         for info in types.iter().rev() {
@@ -116,34 +121,34 @@ fn table(function: GlobalId, handlers: &Handlers, types: &[Option<GlobalId>]) ->
     writer
 }
 
-fn write_sites_and_actions(writer: &mut DataWriter, function: GlobalId, handlers: &Handlers) {
+fn write_sites_and_actions(writer: &mut DataWriter, function: GlobalId, handlers: &Handlers, order: ByteOrder) {
     writer.bytes(&[gimli::DW_EH_PE_udata4.0]);
     let first_site = reserve_length(writer);
     let mut actions = Vec::new();
     let mut chains = FxHashMap::default();
     let mut covered = None;
     for site in &handlers.sites {
-        write_gap(writer, function, covered, site.start);
+        write_gap(writer, function, covered, site.start, order);
         let list = &handlers.exceptions.pads[&site.actions];
         let first_action = *chains.entry(list).or_insert_with(|| add_chain(&mut actions, list));
-        writer.distance(function, None, site.start);
-        writer.distance(function, Some(site.start), site.end);
-        writer.distance(function, None, site.pad);
+        writer.distance(function, None, site.start, order);
+        writer.distance(function, Some(site.start), site.end, order);
+        writer.distance(function, None, site.pad, order);
         writer.bytes(Leb128::unsigned(first_action as u64).bytes());
         covered = Some(site.end);
     }
-    write_gap(writer, function, covered, handlers.end);
+    write_gap(writer, function, covered, handlers.end, order);
     fill_length(writer, first_site);
     writer.bytes(&actions);
 }
 
 /// An entry without a pad and without an action. A call that no entry covers would end the program.
-fn write_gap(writer: &mut DataWriter, function: GlobalId, start: Option<Spot>, end: Spot) {
+fn write_gap(writer: &mut DataWriter, function: GlobalId, start: Option<Spot>, end: Spot, order: ByteOrder) {
     match start {
-        Some(start) => writer.distance(function, None, start),
+        Some(start) => writer.distance(function, None, start, order),
         None => writer.bytes(&[0; FIELD]),
     }
-    writer.distance(function, start, end);
+    writer.distance(function, start, end, order);
     writer.bytes(&[0; FIELD]);
     writer.bytes(&[0]);
 }

@@ -57,6 +57,8 @@ pub(crate) fn add_section(module: &mut Module<'_>, functions: &[(GlobalId, Compi
         section.number(count as u64, 4);
     }
     for (id, compiled) in &functions {
+        // The field has 64 bits, however few an address has.
+        section.number(0, section.order.position(0, section.pointer_size, u64::BITS / 8) as usize);
         section.writer.address(*id, section.pointer_size, false);
         section.writer.align(ALIGNMENT);
         section.number(compiled.stack_size.unwrap_or(VARYING_SIZE), 8);
@@ -87,7 +89,7 @@ impl Section {
 
     fn record(&mut self, function: GlobalId, record: &Entry<Spot>) {
         self.number(record.id, 8);
-        self.writer.distance(function, None, record.place);
+        self.writer.distance(function, None, record.place, self.order);
         self.count(record.locations.len());
         for &location in &record.locations {
             self.location(location);

@@ -160,9 +160,10 @@ impl<'a> Builder<'a> {
         if register.dwarf.is_some() {
             return self.push(op, &[Operand::Reg(reg), Operand::Imm(offset)]);
         }
-        let size = register.class.map_or(0, |class| self.target.class(class).size as usize);
-        for (index, &part) in register.parts.iter().enumerate() {
-            self.rule(op, part, offset + (index * (size / register.parts.len())) as i64);
+        let size = register.class.map_or(0, |class| self.target.class(class).size);
+        for (index, &part) in (0..).zip(register.parts) {
+            let each = size / register.parts.len() as u32;
+            self.rule(op, part, offset + i64::from(self.target.machine.data_order.position(index * each, each, size)));
         }
     }
 

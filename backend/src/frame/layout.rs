@@ -203,8 +203,10 @@ fn class_of(saved: Reg, target: &Tables) -> ClassId {
 /// the whole.
 fn fixed_distance(reg: Reg, target: &Tables) -> Option<u64> {
     target.frame.fixed_slots.iter().find_map(|&(whole, offset)| {
-        let part = if whole == reg { 0 } else { target.register(whole).parts.iter().position(|&part| part == reg)? };
-        Some(u64::from(offset.unsigned_abs()) - part as u64 * u64::from(target.class(class_of(reg, target)).size))
+        let parts = if whole == reg { &[reg] } else { target.register(whole).parts };
+        let index = parts.iter().position(|&part| part == reg)? as u32;
+        let before = target.machine.data_order.position(index, 1, parts.len() as u32);
+        Some(u64::from(offset.unsigned_abs()) - u64::from(before * target.class(class_of(reg, target)).size))
     })
 }
 

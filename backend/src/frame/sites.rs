@@ -73,17 +73,17 @@ impl Builder<'_> {
                 let (register, offset) = self.numbered_address(slot, within)?;
                 Ok(Location::Direct { register, offset })
             }
-            Recorded::InSlot(slot, size) => self.in_slot(slot, size),
-            Recorded::Operand(index, size) => match operands[index] {
-                Operand::Slot(slot, _) => self.in_slot(slot, size),
+            Recorded::InSlot(slot, size) => self.in_slot(slot, 0, size),
+            Recorded::Operand { index, size, within } => match operands[index] {
+                Operand::Slot(slot, _) => self.in_slot(slot, within, size),
                 Operand::Reg(reg) => Ok(Location::Register { register: self.number(reg)?, size }),
                 _ => Err(Fault::internal(self.at, "frame", "a recorded value has no place")),
             },
         }
     }
 
-    fn in_slot(&self, slot: SlotId, size: u16) -> Result<Location> {
-        let (register, offset) = self.numbered_address(slot, 0)?;
+    fn in_slot(&self, slot: SlotId, within: u16, size: u16) -> Result<Location> {
+        let (register, offset) = self.numbered_address(slot, within.into())?;
         Ok(Location::Indirect { register, offset, size })
     }
 

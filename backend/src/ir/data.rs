@@ -2,6 +2,7 @@
 //! assembly then treat like any other.
 
 use super::module::{Address, Data, Definition, Distance, Global, GlobalId, Linkage, Module};
+use tablesmith_isa::bytes::ByteOrder;
 
 /// A label, with its offset from the start of its function.
 #[derive(Clone, Copy)]
@@ -34,14 +35,14 @@ impl DataWriter {
     }
 
     /// Four bytes for the distance between two places in a function. `None` is its start.
-    pub fn distance(&mut self, function: GlobalId, from: Option<Spot>, to: Spot) {
+    pub fn distance(&mut self, function: GlobalId, from: Option<Spot>, to: Spot, order: ByteOrder) {
         self.data.distances.push(Distance {
             offset: self.len() as u64,
             function,
             from: from.map(|from| from.label),
             to: to.label,
         });
-        self.bytes(&(to.offset - from.map_or(0, |from| from.offset)).to_le_bytes());
+        order.append(&mut self.data.bytes, (to.offset - from.map_or(0, |from| from.offset)).into(), 4);
     }
 
     /// Makes it a private constant.

@@ -65,8 +65,12 @@ pub(crate) enum Recorded {
     Address(SlotId, i64),
     /// So many bytes at the start of a slot.
     InSlot(SlotId, u16),
-    /// The operand at an index of [`Recording::operands`], and its size in bytes.
-    Operand(usize, u16),
+    /// The operand at an index of [`Recording::operands`], its size in bytes, and where those are in a spill of it.
+    Operand {
+        index: usize,
+        size: u16,
+        within: u16,
+    },
 }
 
 /// What a site calls.

@@ -195,13 +195,15 @@ impl Legalizer<'_> {
         self.build(Inst { align, ..exchange })
     }
 
-    /// Does a narrow `cmpxchg` as one on the aligned word round it, whose lowest byte has the lowest address.
+    /// Does a narrow `cmpxchg` as one on the aligned word round it.
     fn compare_exchange_within_word(&mut self, inst: Inst) -> Value {
         let [expected, new, address] = inst.args;
         let within_word = i64::from(WORD.bytes() - 1);
         let word = self.with_constant(Op::And, address, !within_word);
         let byte = self.with_constant(Op::And, address, within_word);
         let byte = self.resize(byte, WORD, Op::Zext);
+        // An aligned offset has no bit that the greatest lacks, so this counts it from the other end where need be.
+        let byte = self.with_constant(Op::Xor, byte, self.byte_order().position(0, inst.ty.bytes(), WORD.bytes()));
         let shift = self.with_constant(Op::Shl, byte, log2(u8::BITS));
         let ones = self.constant(inst.ty, -1);
         let mut in_place = |value: Value| {

@@ -6,7 +6,7 @@ use crate::environment::Environment;
 use crate::error::Fault;
 pub(super) use crate::ir::Values;
 use crate::ir::{BlockId, Function, Inst, Op, SlotId, Type, Value};
-use crate::tables::Tables;
+use crate::tables::{ByteOrder, Tables};
 
 /// A function on its way to being legal. Each file of the folder adds the methods for its own rewrites.
 pub(super) struct Legalizer<'a> {
@@ -70,6 +70,11 @@ impl<'a> Legalizer<'a> {
     #[inline]
     pub fn is_legal(&self, ty: Type) -> bool {
         self.target.home(ty).is_some()
+    }
+
+    #[inline]
+    pub fn byte_order(&self) -> ByteOrder {
+        self.target.machine.data_order
     }
 
     /// Whether a pattern covers an operation whose result and first operand both have this type.

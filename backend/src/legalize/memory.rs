@@ -1,6 +1,6 @@
 //! Loads and stores that take several accesses, for their type or for their alignment.
 //!
-//! The lowest bits of a value, and its first lanes, have the lowest address.
+//! The first lanes of a vector have the lowest address. A number fills whole bytes, in the target's order.
 
 use super::legalizer::{Legalizer, Values};
 use crate::ir::{Inst, Op, Type, Value};
@@ -83,7 +83,8 @@ impl Legalizer<'_> {
         if accesses[..] == [Access { ty: inst.ty, offset: 0 }] {
             return self.unsupported(inst);
         }
-        let parts = self.load_parts(&inst, &accesses);
+        let mut parts = self.load_parts(&inst, &accesses);
+        self.byte_order().reorder(&mut parts);
         let bits = self.join_bits(&parts);
         self.bit_field(bits, 0, inst.ty)
     }
@@ -106,7 +107,8 @@ impl Legalizer<'_> {
         let bits = self.bitcast(value, ty.as_int());
         let bits = self.resize(bits, Type::int(8 * ty.bytes()), Op::Zext);
         for access in accesses {
-            let part = self.bit_field(bits, 8 * access.offset, access.ty);
+            let low = self.byte_order().position(access.offset, access.ty.bytes(), ty.bytes());
+            let part = self.bit_field(bits, 8 * low, access.ty);
             self.store_part(&inst, part, address, access.offset);
         }
     }

@@ -24,7 +24,8 @@ impl Legalizer<'_> {
             Op::Undef => self.constant(inst.ty, 0),
             Op::WideConst if self.is_legal(inst.ty) => {
                 let words = &self.function.words[inst.list().range()];
-                let bytes = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+                let mut bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+                self.byte_order().reorder(&mut bytes[..inst.ty.bytes() as usize]);
                 self.pooled(inst.ty, bytes)
             }
             Op::Symbol => self.symbol_operand(value, &inst),

@@ -134,7 +134,8 @@ impl Legalizer<'_> {
         self.bitcast(bits, to)
     }
 
-    /// Moves the bits in registers where the parts allow it, and else through memory.
+    /// Moves the bits in registers where the parts allow it, and else through memory. Lanes lie in a number as
+    /// they do in memory, so on a big-endian target the first is the highest.
     pub(super) fn lower_bitcast(&mut self, value: Value, to: Type) -> Value {
         let from = self.function.ty(value);
         let (source, sources) = self.layout(from);
@@ -149,12 +150,14 @@ impl Legalizer<'_> {
             let parts: Values = self.parts(value).into_iter().map(|chunk| self.bitcast(chunk, part)).collect();
             self.whole(to, &parts)
         } else if is_taken_apart(from, source) {
-            let parts = self.parts(value);
+            let mut parts = self.parts(value);
+            self.byte_order().reorder(&mut parts);
             let bits = self.join_bits(&parts);
             self.bitcast(bits, to)
         } else if is_taken_apart(to, part) {
             let bits = self.bitcast(value, to.as_int());
-            let parts: Values = (0..count).map(|index| self.bit_field(bits, index * part.bits(), part)).collect();
+            let mut parts: Values = (0..count).map(|index| self.bit_field(bits, index * part.bits(), part)).collect();
+            self.byte_order().reorder(&mut parts);
             self.whole(to, &parts)
         } else {
             let align = to.bytes().next_power_of_two().min(self.target.frame.alignment);

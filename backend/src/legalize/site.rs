@@ -39,7 +39,11 @@ impl Recorder<'_, '_> {
     fn operand(&mut self, value: Value, role: Role, constraint: Constraint) -> Recorded {
         let index = self.operands.len();
         self.operands.push(SiteOperand { value, role, constraint });
-        Recorded::Operand(index, self.ty(value).bytes() as u16)
+        let ty = self.ty(value);
+        let target = self.legalizer.target;
+        let spilt = target.home(ty).map_or(ty.bytes(), |class| target.class(class).size);
+        let within = target.machine.data_order.position(0, ty.bytes(), spilt) as u16;
+        Recorded::Operand { index, size: ty.bytes() as u16, within }
     }
 
     /// An argument or a result of `anyregcc`.

@@ -90,9 +90,9 @@ impl Legalizer<'_> {
     fn joined(&mut self, low: &Inst, high: &Inst) -> Option<Inst> {
         let half = self.operand_type(low);
         let ty = Type::int(2 * half.bits());
-        let low_bits = half.unsigned(self.function.as_const(low.args[0])?) as i64;
-        let high_bits = self.function.as_const(high.args[0])?;
-        let value = low_bits | high_bits << half.bits();
+        let mut halves = [self.function.as_const(low.args[0])?, self.function.as_const(high.args[0])?];
+        self.byte_order().reorder(&mut halves);
+        let value = half.unsigned(halves[0]) as i64 | halves[1] << half.bits();
         // A wider constant tends to take more instructions to make than the second store that it would save.
         let is_cheap = i32::try_from(value).is_ok();
         if !is_cheap || !self.may_access(ty, low.align) {

@@ -6,7 +6,7 @@
 use super::lexer::{lossy, small_number};
 use crate::error::{Fault, Result};
 use crate::ir::Type;
-use crate::tables::{FrontEnd, Tables};
+use crate::tables::{ByteOrder, FrontEnd, Tables};
 
 /// No width, alignment or address space in the string is so large.
 const NUMBER_LIMIT: u64 = 1 << 24;
@@ -101,6 +101,11 @@ impl DataLayout {
             structs: DEFAULT_STRUCTS,
             spaces: Vec::new(),
         };
+        let is_big = text.split(|&byte| byte == b'-').rfind(|item| item.eq_ignore_ascii_case(b"e")) == Some(b"E");
+        if is_big != (target.machine.data_order == ByteOrder::Big) {
+            let order = if is_big { "big" } else { "little" };
+            return Err(Fault::new(quote + 1, format!("this module is {order}-endian, and the target is not")));
+        }
         let mut at = quote + 1;
         for item in text.split(|&byte| byte == b'-') {
             match layout.add(item, target) {
@@ -146,8 +151,7 @@ impl DataLayout {
     /// Takes an item such as `i64:64` or `p:32:32`.
     fn add(&mut self, item: &[u8], target: &Tables) -> std::result::Result<(), Objection> {
         match item {
-            b"e" | b"m:e" | b"m:m" => return Ok(()),
-            b"E" => return contrary("big-endian modules are not supported"),
+            b"e" | b"E" | b"m:e" | b"m:m" => return Ok(()),
             [b'm', b':', _] => return contrary("these are the names of another format of objects than ELF"),
             _ => {}
         }

@@ -63,7 +63,7 @@ fn add_hooks(module: &mut Module<'_>, list: &Data, section: &str, target: &Table
             Some(owner) if !owner.is_defined() => continue,
             owner => owner.and_then(|owner| owner.comdat.clone()),
         };
-        let section = match priority(list, (function.offset - word) as usize) {
+        let section = match priority(list, (function.offset - word) as usize, target) {
             DEFAULT_PRIORITY => section.to_owned(),
             priority => format!("{section}.{priority:05}"),
         };
@@ -75,6 +75,7 @@ fn add_hooks(module: &mut Module<'_>, list: &Data, section: &str, target: &Table
 }
 
 /// The `i32` at an offset of the list, whose last zeros are not stored.
-fn priority(list: &Data, offset: usize) -> u32 {
-    u32::from_le_bytes(std::array::from_fn(|index| list.bytes.get(offset + index).copied().unwrap_or(0)))
+fn priority(list: &Data, offset: usize, target: &Tables) -> u32 {
+    let bytes: [u8; 4] = std::array::from_fn(|index| list.bytes.get(offset + index).copied().unwrap_or(0));
+    target.machine.data_order.read(&bytes) as u32
 }

@@ -128,16 +128,18 @@ impl Initializer<'_, '_> {
             }
             Piece::Value(ty, lanes) => {
                 self.data.bytes.resize(offset as usize + ty.bytes() as usize, 0);
-                // Lanes are packed, even if they are not whole bytes.
+                // Lanes are packed into one number, even if they are not whole bytes.
+                let order = self.source.target.machine.data_order;
                 let bits = ty.element_bits();
-                for (lane, scalar) in lanes.iter().enumerate() {
-                    let first_bit = offset * 8 + lane as u64 * u64::from(bits);
+                for (lane, scalar) in (0..).zip(lanes.iter()) {
                     if scalar.has_symbols() {
-                        self.add_reference(first_bit / 8, ty, scalar)?;
+                        self.add_reference(offset + u64::from(lane * bits / 8), ty, scalar)?;
                     } else {
-                        write_bits(&mut self.data.bytes, first_bit as usize, bits as usize, &scalar.words);
+                        let low = order.position(lane * bits, bits, ty.bits());
+                        write_bits(&mut self.data.bytes[offset as usize..], low as usize, bits as usize, &scalar.words);
                     }
                 }
+                order.reorder(&mut self.data.bytes[offset as usize..]);
             }
         }
         Ok(())

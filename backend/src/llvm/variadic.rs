@@ -32,7 +32,11 @@ impl BodyReader<'_, '_> {
         let next = self.emit(Op::Add, pointer, &[address, size]);
         let store = Inst::new(Op::Store, Type::VOID, &[next, list], self.at);
         self.append(Inst { align: pointer.bytes().ilog2() as u8, ..store });
-        let held = self.emit_load(entry.ty, address, entry.align);
+        if entry.offset != 0 {
+            let offset = self.function.constant(pointer, entry.offset.into());
+            address = self.emit(Op::Add, pointer, &[address, offset]);
+        }
+        let held = self.emit_load(entry.ty, address, 1 << (entry.align | entry.offset).trailing_zeros());
         let value = match entry.is_indirect {
             true => self.emit_load(single, held, align),
             false if entry.ty == single => held,

@@ -62,7 +62,9 @@ impl Selector<'_> {
         let inst = self.source.insts[constant];
         let lane_size = inst.ty.element().bytes().next_power_of_two() as usize;
         let size = inst.ty.bytes().next_power_of_two() as usize;
-        let lane = i128::from(inst.imm).to_le_bytes().into_iter().take(lane_size);
+        let mut lane = i128::from(inst.imm).to_le_bytes();
+        self.target.machine.data_order.reorder(&mut lane[..inst.ty.element().bytes() as usize]);
+        let lane = lane.into_iter().take(lane_size);
         let symbol = self.source.pool(lane.cycle().take(size).collect());
         // A new value, since other users may yet match the constant as an immediate.
         let pooled = self.source.insts.add(ir::Inst::new(Op::Pooled, inst.ty, &[], self.at).with_symbol(symbol));

@@ -1,6 +1,7 @@
 //! Reads a `.llvm_stackmaps` section.
 
 use super::records::{Function, LiveOut, Location, Record, StackMaps};
+use tablesmith_isa::bytes::ByteOrder;
 
 const VERSION: u8 = 3;
 
@@ -34,10 +35,11 @@ impl std::error::Error for Malformed {}
 
 type Result<T> = std::result::Result<T, Malformed>;
 
-/// A place in the section, whose numbers are little-endian.
+/// A place in the section.
 struct Cursor<'a> {
     section: &'a [u8],
     position: usize,
+    order: ByteOrder,
 }
 
 impl<'a> Cursor<'a> {
@@ -48,9 +50,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn number(&mut self, size: usize) -> Result<u64> {
-        let mut bytes = [0; 8];
-        bytes[..size].copy_from_slice(self.take(size)?);
-        Ok(u64::from_le_bytes(bytes))
+        Ok(self.order.read(self.take(size)?))
     }
 
     /// Passes bytes that the format reserves.
@@ -141,7 +141,7 @@ impl<'a> Cursor<'a> {
 }
 
 impl StackMaps {
-    /// Reads a section. That of an executable has the maps of each object, one after the other.
+    /// Reads the section of a little-endian program. That of an executable has the maps of each object, one after the other.
     ///
     /// ```
     /// use tablesmith_backend::stackmap::StackMaps;
@@ -151,7 +151,16 @@ impl StackMaps {
     /// assert!(StackMaps::parse(&header[..12]).is_err());
     /// ```
     pub fn parse(section: &[u8]) -> Result<Self> {
-        let mut cursor = Cursor { section, position: 0 };
+        Self::read(section, ByteOrder::Little)
+    }
+
+    /// The same for a big-endian program.
+    pub fn parse_big_endian(section: &[u8]) -> Result<Self> {
+        Self::read(section, ByteOrder::Big)
+    }
+
+    fn read(section: &[u8], order: ByteOrder) -> Result<Self> {
+        let mut cursor = Cursor { section, position: 0, order };
         let mut maps = Self::default();
         while cursor.position < section.len() {
             cursor.object(&mut maps.functions)?;

@@ -22,6 +22,7 @@ pub struct Convention {
     pub groups_arrays: bool,
     /// The address of a result in memory is returned too.
     pub returns_result_address: bool,
+    pub trusts_extensions: bool,
     pub variadic: Option<&'static Variadic>,
 }
 

@@ -19,6 +19,8 @@ pub struct Harness {
     pub arrive: Vec<u8>,
     /// For each landing, the code that sets its mark. A jump to `leave` follows.
     pub marks: Vec<Vec<u8>>,
+    /// For the last delay slot of a branch, an instruction that shows that it has run. `None` if no single one does.
+    pub slot_mark: Option<Vec<u8>>,
     /// The bytes that a mark and a jump may take.
     pub landing_size: u32,
     /// The reverse of `enter`.
@@ -52,11 +54,19 @@ pub fn resolve_labels(code: &mut Code<'_>) {
     }
 }
 
-/// The jump over a distance, in its longest form. `None` if that does not reach.
-pub fn jump(target: &Tables, distance: i64) -> Option<Vec<u8>> {
+/// Appends no-ops for so many delay slots.
+pub fn append_fillers(target: &'static Tables, count: u8, code: &mut Code<'static>) {
+    for _ in 0..count {
+        target.machine.encode(target.machine.slot_filler(), &[], code);
+    }
+}
+
+/// The jump over a distance, in its longest form and with its delay slots. `None` if that does not reach.
+pub fn jump(target: &'static Tables, distance: i64) -> Option<Vec<u8>> {
     let mut code = Code { wants_long_forms: true, ..Code::default() };
     target.machine.encode(target.machine.jump, &[Operand::Label(Label(0), distance)], &mut code).then_some(())?;
     resolve_labels(&mut code);
+    append_fillers(target, target.instruction(target.machine.jump).delay_slots, &mut code);
     Some(code.bytes)
 }
 
@@ -105,7 +115,10 @@ impl Harness {
         // Further than a short form reaches, where the choice of that is not optional.
         let jump_sizes = (0..16).filter_map(|bit| jump(map.target, -1 << bit)).map(|bytes| bytes.len());
         let landing_size = marks.iter().map(Vec::len).max().unwrap_or(0) + jump_sizes.max().unwrap_or(0);
+        let slot_mark = code(&|writer| writer.spill(map.base, map.slot_mark().offset()))?;
+        let is_single = slot_mark.len() == map.target.machine.object.instruction_alignment as usize;
         Ok(Self {
+            slot_mark: is_single.then_some(slot_mark),
             enter: code(&|writer| writer.enter(argument))?,
             arrive: code(&|writer| writer.arrive())?,
             marks,

@@ -3,7 +3,7 @@
 use super::context::{Context, Field};
 use fastrand::Rng;
 use tablesmith_backend::tables::meanings::{StateAt, StateId, StateWord};
-use tablesmith_backend::tables::{Reg, Tables};
+use tablesmith_backend::tables::{ByteOrder, Reg, Tables};
 use tablesmith_isa::meaning::partial::Partial;
 
 /// An instruction's accesses are aimed at multiples of this, which is as much as one of them may move.
@@ -61,7 +61,7 @@ impl Map {
             cells: Vec::new(),
             words: Vec::new(),
             size: 0,
-            baseline: Context::new(0),
+            baseline: Context::new(0, target.machine.data_order),
             registers: Vec::new(),
             states: Vec::new(),
         };
@@ -72,7 +72,7 @@ impl Map {
         }
         for reg in map.all_registers() {
             if let Some(bytes) = map.cell_size(reg) {
-                let field = Field { low: 8 * map.allot(bytes), bits: map.bits(reg) };
+                let field = Field::of_bytes(map.allot(bytes), bytes).part(0, map.bits(reg), map.order());
                 map.cells.push(Cell { reg, field });
             }
         }
@@ -81,6 +81,10 @@ impl Map {
         map.states = map.all_states().map(|state| map.find_state(state)).collect();
         map.baseline = map.draw_baseline(rng);
         map
+    }
+
+    pub fn order(&self) -> ByteOrder {
+        self.target.machine.data_order
     }
 
     fn allot(&mut self, bytes: u32) -> u32 {
@@ -138,8 +142,8 @@ impl Map {
             Some(vec![cell.field])
         } else if let Some(whole) = self.whole_of(reg) {
             let below = self.target.register(whole).parts.iter().take_while(|&&part| part != reg);
-            let low = self.find_fields(whole)?.first()?.low + below.map(|&part| self.bits(part)).sum::<u32>();
-            Some(vec![Field { low, bits: self.bits(reg) }])
+            let low = below.map(|&part| self.bits(part)).sum();
+            Some(vec![self.find_fields(whole)?.first()?.part(low, self.bits(reg), self.order())])
         } else if self.bits_of_parts(reg) == self.bits(reg) {
             Some(parts.iter().map(|&part| self.find_fields(part)).collect::<Option<Vec<_>>>()?.concat())
         } else {
@@ -148,24 +152,25 @@ impl Map {
     }
 
     fn find_state(&self, state: StateId) -> Field {
-        let within = |(word, offset): &(&StateWord, u32)| {
-            word.states.iter().find(|member| member.state == state).map(|member| 8 * offset + member.low)
-        };
-        let hidden = 8 * self.size + u128::BITS * u32::from(state.0);
         let bits = self.target.meanings.states[usize::from(state.0)].bits;
-        Field { low: self.words.iter().find_map(within).unwrap_or(hidden), bits }
+        let within = |&(word, offset): &(&StateWord, u32)| {
+            let member = word.states.iter().find(|member| member.state == state)?;
+            Some(Field::of_bytes(offset, word.bytes.unwrap_or(self.word)).part(member.low, bits, self.order()))
+        };
+        let hidden = Field { low: 8 * self.size + u128::BITS * u32::from(state.0), bits };
+        self.words.iter().find_map(within).unwrap_or(hidden)
     }
 
     /// Registers and memory are random, so that whatever is written to them shows.
     fn draw_baseline(&self, rng: &mut Rng) -> Context {
-        let mut context = Context::new(self.size + u128::BITS / 8 * self.states.len() as u32);
+        let mut context = Context::new(self.size + u128::BITS / 8 * self.states.len() as u32, self.order());
         let window = (0..WINDOW).map(|offset| Field::of_bytes(offset, 1));
         for field in window.chain(self.cells.iter().map(|cell| cell.field)) {
             context.write(&[field], Partial::known(field.bits, rng.u128(..)));
         }
         for &(word, offset) in &self.words {
-            let bytes = word.bytes.unwrap_or(self.word).min(u64::BITS / 8);
-            context.put(Field::of_bytes(offset, bytes), word.rest.into());
+            let whole = Field::of_bytes(offset, word.bytes.unwrap_or(self.word));
+            context.put(whole.part(0, whole.bits.min(u64::BITS), self.order()), word.rest.into());
         }
         for state in self.all_states() {
             let usual = self.target.meanings.states[usize::from(state.0)].usual.map(|usual| usual as u128);
@@ -188,6 +193,11 @@ impl Map {
         self.word_at(WINDOW + landing as u32 * self.word)
     }
 
+    /// The word that a probe's last delay slot writes. No access is aimed at it.
+    pub fn slot_mark(&self) -> Field {
+        self.word_at(SPOT - self.word)
+    }
+
     /// The word that has the address of the probe.
     pub fn entry(&self) -> Field {
         self.word_at(WINDOW + Landing::ALL.len() as u32 * self.word)
@@ -205,7 +215,7 @@ impl Map {
     /// The further bits of the register whose only part is this one.
     pub fn beyond(&self, reg: Reg) -> Option<Field> {
         let whole = self.cells.iter().find(|cell| self.target.register(cell.reg).parts == [reg])?.field;
-        Some(Field { low: whole.low + self.bits(reg), bits: whole.bits - self.bits(reg) })
+        Some(whole.part(self.bits(reg), whole.bits - self.bits(reg), self.order()))
     }
 
     pub fn state(&self, state: StateId) -> Field {

@@ -133,6 +133,10 @@ impl Prediction {
         prediction.after.written.clear();
         for (index, step) in probe.steps.iter().enumerate() {
             prediction.run(&Site { map, step, addresses }, index);
+            if step.marks_slot {
+                let mark = map.slot_mark();
+                prediction.after.write(&[mark], Partial::known(mark.bits, addresses.context.into()));
+            }
         }
         prediction
     }

@@ -2,7 +2,7 @@
 //!
 //! It has a landing, the harness's `arrive`, its instructions, and two more landings.
 
-use super::harness::{Harness, resolve_labels};
+use super::harness::{Harness, append_fillers, resolve_labels};
 use super::map::{Landing, Map, SPOT};
 use super::subject::Subject;
 use fastrand::Rng;
@@ -20,8 +20,10 @@ const MAX_ENCODINGS: usize = 4;
 pub struct Step<'a> {
     pub subject: &'a Subject,
     pub operands: Vec<Operand>,
-    /// Its bytes in the probe.
+    /// Its bytes in the probe, with those of its delay slots.
     pub span: Range<u32>,
+    /// Its last delay slot stores the address of the context.
+    pub marks_slot: bool,
     /// For each operand that is a symbol, how the linker makes its number.
     pub fills: Vec<(usize, Meaning)>,
 }
@@ -33,13 +35,15 @@ pub struct Probe<'a> {
     pub code: Vec<u8>,
     pub fixups: Vec<Fixup<'static>>,
     landing_size: u32,
+    slot_mark: Option<Vec<u8>>,
 }
 
 impl<'a> Probe<'a> {
     /// One without an instruction.
     pub fn new(harness: &Harness) -> Self {
         let code = [&vec![0; harness.landing_size as usize], &harness.arrive[..]].concat();
-        Self { steps: Vec::new(), code, fixups: Vec::new(), landing_size: harness.landing_size }
+        let slot_mark = harness.slot_mark.clone();
+        Self { steps: Vec::new(), code, fixups: Vec::new(), landing_size: harness.landing_size, slot_mark }
     }
 
     pub fn entry(&self) -> u32 {
@@ -72,6 +76,9 @@ impl<'a> Probe<'a> {
         let goes_ahead = rng.bool();
         // The encoder takes the shortest form, which for many operands would leave the others unrun.
         let wants_long_forms = rng.u8(0..4) == 0;
+        let slots = subject.instruction.delay_slots;
+        let slot_mark = self.slot_mark.as_ref().filter(|_| slots != 0);
+        let marks_slot = slot_mark.is_some();
         let mut size = 0;
         let mut settled = None;
         for _ in 0..MAX_ENCODINGS {
@@ -86,6 +93,8 @@ impl<'a> Probe<'a> {
             }
             let mut code = Code { wants_long_forms, ..Code::default() };
             map.target.machine.encode(subject.opcode, &operands, &mut code).then_some(()).ok_or(NO_ENCODING)?;
+            append_fillers(map.target, slots - u8::from(marks_slot), &mut code);
+            code.bytes.extend(slot_mark.into_iter().flatten());
             if std::mem::replace(&mut size, code.bytes.len() as u32) == size {
                 settled = Some(code);
                 break;
@@ -96,7 +105,7 @@ impl<'a> Probe<'a> {
         let fills = fills(map, &operands, &code.fixups).ok_or("only a linker knows the number of its relocation")?;
         self.fixups.extend(code.fixups.iter().map(|&fixup| Fixup { offset: start + fixup.offset, ..fixup }));
         self.code.extend(code.bytes);
-        self.steps.push(Step { subject, operands, span: start..start + size, fills });
+        self.steps.push(Step { subject, operands, span: start..start + size, marks_slot, fills });
         Ok(())
     }
 

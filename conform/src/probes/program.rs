@@ -22,6 +22,8 @@ const SCRIPT: GlobalId = GlobalId(3);
 const AREA: GlobalId = GlobalId(4);
 /// Of the tables.
 const ALIGNMENT: u32 = 16;
+/// The bytes of a number of the script.
+const NUMBER: usize = size_of::<u32>();
 /// The driver gives an offset 16 bits.
 const OFFSET_LETTERS: usize = 4;
 
@@ -88,18 +90,19 @@ fn landed(map: &Map, harness: &Harness, probe: &Probe<'_>, start: usize, leave: 
 
 fn script(map: &Map, trials: &[&Trial<'_>], offsets: &[u32]) -> Vec<u8> {
     let mut bytes = Vec::new();
-    for (trial, offset) in trials.iter().zip(offsets) {
-        bytes.extend_from_slice(&offset.to_le_bytes());
-        bytes.extend_from_slice(&(trial.rows.len() as u32).to_le_bytes());
+    let mut append = |number: u64, size| map.order().append(&mut bytes, number, size);
+    for (trial, &offset) in trials.iter().zip(offsets) {
+        append(offset.into(), NUMBER);
+        append(trial.rows.len() as u64, NUMBER);
         for Row(changes) in &trial.rows {
-            bytes.extend_from_slice(&(changes.len() as u32).to_le_bytes());
+            append(changes.len() as u64, NUMBER);
             for change in changes {
-                bytes.extend_from_slice(&(change.offset | (change.anchor as u32) << u16::BITS).to_le_bytes());
-                bytes.extend_from_slice(&change.value.to_le_bytes()[..map.word as usize]);
+                append((change.offset | (change.anchor as u32) << u16::BITS).into(), NUMBER);
+                append(change.value, map.word as usize);
             }
         }
     }
-    bytes.extend_from_slice(&0_u32.to_le_bytes());
+    append(0, NUMBER);
     bytes
 }
 

@@ -71,7 +71,8 @@ class CCPromoteToType<ValueType type> : CCAction {
   /// The wider type.
   ValueType To = type;
 }
-/// Takes the value's bits as one or more parts of another type, the lowest first.
+/// Takes the value's bits as one or more parts of another type, in the order that they have in
+/// memory: the lowest first, or on a big-endian target the highest.
 class CCBitConvertToType<ValueType type> : CCAction {
   /// The type of the parts.
   ValueType To = type;
@@ -124,7 +125,8 @@ class CCAlignReg<RegisterList registers, int multiple> : CCRegisters<registers> 
 }
 /// Uses up all the registers, so that no later argument gets one.
 class CCExhaustReg<RegisterList registers> : CCRegisters<registers>;
-/// Places the parts side by side on the stack, at the argument's own alignment within limits.
+/// Places the parts side by side on the stack, at the argument's own alignment within limits. On a
+/// big-endian target, a value that is smaller than its space lies at the end of that; a `byval` does not.
 class CCAssignToStack<int size, int align, int maxAlign = 16, int minSize = 0> : CCAction {
   /// The space that it takes is rounded up to a multiple of this.
   int Size = size;
@@ -208,6 +210,9 @@ class CallingConv<string keyword, int number> {
   bit GroupsArrays = 0;
   /// A function with an `sret` argument also returns it.
   bit ReturnsResultAddress = 0;
+  /// Whoever gets a `signext` or `zeroext` value relies on its upper bits. Clear it where a
+  /// `FrontEnd` has those attributes and the ABI does not.
+  bit TrustsExtensions = 1;
   /// Without it, no function of this convention is variadic.
   Variadic VarArgs = ?;
 }

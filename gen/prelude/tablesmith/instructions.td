@@ -61,7 +61,8 @@ class Encoding {
   dag Derived = (derive);
 }
 
-/// One little-endian word of up to 64 bits, given by a field `Inst` that a subclass adds.
+/// One word of up to 64 bits, given by a field `Inst` that a subclass adds. Its bytes are in the
+/// `Target`'s `InstructionOrder`.
 ///
 /// Any `bits` field that is left unset stands for the operand of its name: a register's `Encoding`,
 /// or an immediate.
@@ -240,6 +241,10 @@ class Instruction<dag results, dag inputs, string asm, list<Encoding> encodings>
   list<Register> Uses = [];
   /// For a conditional branch, the name of the one with the opposite condition and the same operands.
   string Inverse = ?;
+  /// So many instructions after it, up to 4, run before its write of `PC` takes effect, whether or
+  /// not it branches. Its other effects come first, and `NEXT` is the address after those
+  /// instructions. A template leaves them out, but for a `Pseudo`'s: the compiler fills the slots.
+  int DelaySlots = 0;
   /// For a load or a store of `(register, $base, $offset, ...)`, the name of one that does two at
   /// `(lower, upper, $base, $offset)`. The step of that offset is the size of one access.
   string Pair = ?;

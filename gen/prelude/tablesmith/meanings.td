@@ -19,7 +19,7 @@ def set;
 def result;
 /// The address of the instruction. As a place, where the program goes on.
 def PC;
-/// The address after the instruction.
+/// The address after the instruction, and after its `DelaySlots`.
 def NEXT;
 /// Any bits.
 def undefined;

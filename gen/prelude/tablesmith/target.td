@@ -28,7 +28,7 @@ class PlatformRegister<Register register, list<string> systems> {
   list<string> Systems = systems;
 }
 
-/// A little-endian processor with ELF objects. A description has one or more, each proved complete.
+/// A processor with ELF objects. A description has one or more, each proved complete.
 class Target {
   /// For `--target`. By default, the name of the description's folder.
   string Name = ?;
@@ -63,8 +63,11 @@ class Target {
   list<Request> Requests = [];
   /// See `GuardBase`.
   list<GuardBase> GuardBases = [];
-  /// For modules that have no `target datalayout`.
+  /// As LLVM IR has it, for modules that have no `target datalayout`. With `E` among its items, the
+  /// target is big-endian: in memory, in objects, and in the order of the parts of an argument.
   string DataLayout = ?;
+  /// "little" or "big": the order of the bytes of each `Word`. By default, that of data.
+  string InstructionOrder = ?;
   /// `i32` or `i64`.
   ValueType Pointer = ?;
   /// See `Feature`.

@@ -11,7 +11,6 @@ use super::subject::{Domain, Subject};
 use super::trial::Operands;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::Model;
-use crate::model::encoding::BYTE_ORDER;
 use crate::model::immediates::Imm;
 use crate::model::operands::Kind;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -278,7 +277,8 @@ impl<'m, 'a> Explorer<'m, 'a> {
     /// Where in the instruction the relocation of a label counts from. It is 0 for any other operand.
     fn start_of_distance(&self, operands: &[Operand], index: usize) -> i64 {
         let mut code = Code::default();
-        code.encode(self.subject.instruction.encoding, operands, self.subject.model.registers.as_slice(), BYTE_ORDER);
+        let model = self.subject.model;
+        code.encode(self.subject.instruction.encoding, operands, model.registers.as_slice(), model.instruction_order);
         let fixup = code.fixups.iter().find(|fixup| fixup.operand == operands[index]);
         fixup.map_or(0, |fixup| fixup.relocation.value(fixup.bias, fixup.offset.into()).wrapping_neg())
     }

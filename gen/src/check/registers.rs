@@ -4,6 +4,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::model::Model;
 use crate::model::registers::Move;
 use crate::records::Record;
+use tablesmith_isa::bytes::ByteOrder;
 use tablesmith_isa::operand::Operand;
 use tablesmith_isa::register::{ClassId, Reg, Register};
 use tablesmith_isa::type_set::Types;
@@ -32,6 +33,11 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) {
 fn check_class(model: &Model<'_>, id: ClassId) -> Result<()> {
     let class = &model.classes[id];
     let record = model.classes.record(id);
+    // The engines and the meanings take a register's first lane to be its lowest, in memory too.
+    if model.data_order == ByteOrder::Big && class.holds.iter().any(Type::is_vector) {
+        let fault = record.at("Holds").fault("no class of a big-endian target can hold vectors");
+        return Err(fault.help("leave them out, and the compiler keeps each lane in a register of its own"));
+    }
     for (index, &reg) in class.members.iter().enumerate() {
         let is_twin = |&&other: &&Reg| model.registers[other].encoding == model.registers[reg].encoding;
         if let Some(&other) = class.members[..index].iter().find(is_twin) {

@@ -37,7 +37,6 @@ fn check_layout(model: &Model<'_>, layout: &str) -> Result<(), String> {
         };
         let is_alignment = |bits: &u32| bits.is_multiple_of(8) && bits.is_power_of_two();
         match letters {
-            "E" => return Err("is big-endian, and the target is not".to_owned()),
             "p" => {
                 if let [0, bits, ..] = numbers()?[..] {
                     pointer_bits = bits;

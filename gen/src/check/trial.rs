@@ -1,7 +1,6 @@
 //! Tries instructions and templates on sample operands, with the evaluators that the engines use.
 
 use crate::model::Model;
-use crate::model::encoding::BYTE_ORDER;
 use crate::model::operands::Kind;
 use crate::model::template::{Flags, instructions_of};
 use smallvec::SmallVec;
@@ -45,7 +44,8 @@ impl Model<'_> {
     /// An instruction that starts at offset 0, with its labels filled in. `None` if no encoding applies.
     pub(super) fn encode(&self, opcode: Opcode, operands: &[Operand]) -> Option<Encoded> {
         let mut code = Code::default();
-        if !code.encode(self.instructions[opcode].encoding, operands, self.registers.as_slice(), BYTE_ORDER) {
+        if !code.encode(self.instructions[opcode].encoding, operands, self.registers.as_slice(), self.instruction_order)
+        {
             return None;
         }
         let mut relocations = Vec::new();

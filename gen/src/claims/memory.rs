@@ -1,6 +1,7 @@
 //! Memory, as the few places that a claim allows its instructions to touch.
 
 use super::claim::Claim;
+use tablesmith_isa::bytes::ByteOrder;
 use tablesmith_isa::meaning::NodeId;
 use tablesmith_isa::op::Op;
 
@@ -13,8 +14,8 @@ pub(super) struct Cell {
 }
 
 /// No two cells overlap.
-#[derive(Default)]
 pub(super) struct Memory {
+    order: ByteOrder,
     pub cells: Vec<Cell>,
     /// Each access at a new address makes a cell.
     pub is_open: bool,
@@ -28,7 +29,7 @@ struct Overlap {
 }
 
 impl Cell {
-    fn overlap(&self, claim: &mut Claim, address: NodeId, bits: u32) -> Option<Overlap> {
+    fn overlap(&self, claim: &mut Claim, address: NodeId, bits: u32, order: ByteOrder) -> Option<Overlap> {
         let formula = &mut claim.formula;
         let width = formula.bits(self.content);
         let spare_bytes = width.checked_sub(bits)? / 8;
@@ -40,7 +41,11 @@ impl Cell {
         }
         let offset = formula.binary(Op::Sub, address, self.address);
         let is_inside = formula.with_number(Op::IcmpUle, offset, spare_bytes.into());
-        let bytes = formula.resize(Op::Zext, offset, width);
+        let mut bytes = formula.resize(Op::Zext, offset, width);
+        if order == ByteOrder::Big {
+            let last = formula.constant(width, spare_bytes.into());
+            bytes = formula.binary(Op::Sub, last, bytes);
+        }
         let in_bits = formula.with_number(Op::Shl, bytes, 3);
         let zero = formula.constant(width, 0);
         Some(Overlap { is_inside, shift: formula.select(is_inside, in_bits, zero) })
@@ -48,6 +53,10 @@ impl Cell {
 }
 
 impl Memory {
+    pub fn new(order: ByteOrder) -> Self {
+        Self { order, cells: Vec::new(), is_open: false }
+    }
+
     /// The index of the cell at an address, which gets its content from `initial` if it is new.
     pub fn cell(
         &mut self,
@@ -87,8 +96,9 @@ impl Memory {
             self.cell(claim, address, bits, |claim| claim.integer("the memory", bits));
         }
         let allowed = self.cells.iter().enumerate().filter(|(_, cell)| cell.is_writable || !writes);
-        let mut found: Vec<_> =
-            allowed.filter_map(|(index, cell)| Some((index, cell.overlap(claim, address, bits)?))).collect();
+        let mut found: Vec<_> = allowed
+            .filter_map(|(index, cell)| Some((index, cell.overlap(claim, address, bits, self.order)?)))
+            .collect();
         if let Some(certain) = found.iter().position(|(_, overlap)| claim.formula.is(overlap.is_inside, 1)) {
             found = vec![found.swap_remove(certain)];
         }

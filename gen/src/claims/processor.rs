@@ -105,7 +105,7 @@ impl<'m, 'a> Processor<'m, 'a> {
         Self {
             model,
             meanings,
-            memory: Memory::default(),
+            memory: Memory::new(model.data_order),
             run: Run::new(&mut claim, model.pointer.bits()),
             flags_are_dead: claim.formula.truth(false),
             trusts_immediates: false,

@@ -68,7 +68,11 @@ pub(super) fn add<'a>(model: &mut Model<'a>, meanings: &Meanings<'a>) {
         }
         let kinds = |opcode: Opcode| model.instructions[opcode].operands.iter().map(|operand| operand.kind);
         let is_inverse = |&other: &Opcode| {
-            kinds(own).eq(kinds(other)) && partner(other).is_none() && are_shown_inverse(model, meanings, [own, other])
+            let has_same_slots = model.instructions[own].delay_slots == model.instructions[other].delay_slots;
+            has_same_slots
+                && kinds(own).eq(kinds(other))
+                && partner(other).is_none()
+                && are_shown_inverse(model, meanings, [own, other])
         };
         if let Some(inverse) = partner(own).or_else(|| branches.iter().copied().find(is_inverse)) {
             model.instructions[own].inverse = Some(inverse);

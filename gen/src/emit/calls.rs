@@ -72,6 +72,7 @@ impl Emitter<'_, '_> {
             .field("callee_pops", flag("CalleePops"))
             .field("groups_arrays", flag("GroupsArrays"))
             .field("returns_result_address", flag("ReturnsResultAddress"))
+            .field("trusts_extensions", flag("TrustsExtensions"))
             .field("variadic", option(convention.variadic.as_ref().map(|variadic| self.variadic(variadic))))
             .end()
     }

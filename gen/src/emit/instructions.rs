@@ -74,6 +74,7 @@ impl Emitter<'_, '_> {
             .field_if(inverse.is_some(), "inverse", || option(inverse))
             .field_if(pair.is_some(), "pair", || option(pair))
             .field_if(instruction.upper != Upper::Unknown, "upper", || atom(format!("Upper::{:?}", instruction.upper)))
+            .field_if(instruction.delay_slots != 0, "delay_slots", || atom(instruction.delay_slots))
             .field_if(reading.is_some(), "reading", || reading.expect("it is given"))
             .based_on("PLAIN")
     }

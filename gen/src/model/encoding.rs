@@ -1,13 +1,9 @@
 //! Encodings as a description composes them, which is what the report draws.
 
 use super::table::EncodingId;
-use tablesmith_isa::bytes::ByteOrder;
 use tablesmith_isa::encoding::{Choice, Field};
 use tablesmith_isa::relocation::Relocation;
 use tablesmith_isa::term::{Condition, Term};
-
-/// A description cannot state another yet.
-pub(crate) const BYTE_ORDER: ByteOrder = ByteOrder::Little;
 
 /// An encoding as the description composes it. Its terms name its parameters.
 pub(crate) struct Encoding<'a> {

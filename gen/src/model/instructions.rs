@@ -41,6 +41,7 @@ pub(crate) struct Instruction<'a> {
     /// With the size of one access.
     pub pair: Option<(Opcode, u8)>,
     pub upper: Upper,
+    pub delay_slots: u8,
     pub cost: i64,
     /// The fields that have got their values from its `Does`.
     pub derived: Vec<Field>,

@@ -19,6 +19,7 @@ use crate::source::Span;
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
+use tablesmith_isa::bytes::ByteOrder;
 use tablesmith_isa::immediate::Transform;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::operand::Operand;
@@ -36,6 +37,8 @@ pub(crate) struct Model<'a> {
     pub target: Record<'a>,
     pub frame_record: Record<'a>,
     pub pointer: Type,
+    pub data_order: ByteOrder,
+    pub instruction_order: ByteOrder,
     pub legal: Types,
     pub reserved: Units,
     pub registers: Table<'a, Reg, Register<'a>>,
@@ -75,6 +78,8 @@ impl<'a> Model<'a> {
             target,
             frame_record,
             pointer: Type::VOID,
+            data_order: ByteOrder::Little,
+            instruction_order: ByteOrder::Little,
             legal: Default::default(),
             reserved: Default::default(),
             registers: Default::default(),

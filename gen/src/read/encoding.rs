@@ -4,9 +4,10 @@ use super::terms::{Argument, Scope};
 use crate::diagnostic::Result;
 use crate::fields::Place;
 use crate::model::Model;
-use crate::model::encoding::{BYTE_ORDER, Body, Encoding, Use, Word};
+use crate::model::encoding::{Body, Encoding, Use, Word};
 use crate::records::{Record, ValueKind};
 use bumpalo::Bump;
+use tablesmith_isa::bytes::ByteOrder;
 use tablesmith_isa::encoding::Field;
 use tablesmith_isa::relocation::{Bits, ModifierId, Origin, Patch, Relocation};
 use tablesmith_isa::term::Term;
@@ -74,18 +75,19 @@ fn lettered<'a>(place: Place<'a>, scope: &mut Scope<'_, 'a>) -> Result<Word<'a>>
     Ok(word)
 }
 
-fn patch<'a>(arena: &'a Bump, place: Place<'a>) -> Result<Patch<'a>> {
+fn patch<'a>(arena: &'a Bump, order: ByteOrder, place: Place<'a>) -> Result<Patch<'a>> {
     let mut only_value = |name| match name {
         "value" => Ok(Term::Input(0)),
         _ => Err(place.fault(format!("`{name}` is not `value`"))),
     };
     let Word { size, fixed, fields, .. } = word(place, &mut only_value)?;
-    Ok(Patch { size, order: BYTE_ORDER, fixed, bits: arena.alloc_slice_fill_iter(fields.iter().map(|field| field.1)) })
+    Ok(Patch { size, order, fixed, bits: arena.alloc_slice_fill_iter(fields.iter().map(|field| field.1)) })
 }
 
 impl<'a> Model<'a> {
     pub(super) fn read_relocation(&self, record: Record<'a>) -> Result<&'a Relocation<'a>> {
-        let patch = record.at("Bits").optional().map(|place| patch(self.arena, place)).transpose()?;
+        let patch =
+            record.at("Bits").optional().map(|place| patch(self.arena, self.instruction_order, place)).transpose()?;
         let modifier = |place: Place<'a>| self.modifiers.find(place.record()?, "a modifier", place);
         let modifier = record.at("WrittenAs").optional().map(modifier).transpose()?;
         let kin =

@@ -19,6 +19,8 @@ use tablesmith_isa::term::{Condition, Term};
 const MAX_OPERANDS: usize = 32;
 /// The costs of a pattern's instructions are added, and this keeps the sum from overflowing.
 const MAX_COST: i64 = 1 << 20;
+/// The simulator reads a branch and its slots at once, from a few dozen bytes.
+const MAX_DELAY_SLOTS: i64 = 4;
 
 fn upper(place: Place<'_>) -> Result<Upper> {
     let record = place.record()?;
@@ -82,6 +84,7 @@ impl<'a> Model<'a> {
         let uses = self.register_list(record.at("Uses"))?;
         let has_flags = |regs: &[Reg]| regs.iter().any(|&reg| self.registers.record(reg).is_a("Flags"));
         Ok(Instruction {
+            delay_slots: self.delay_slots(record, encodings.is_empty())?,
             has_result,
             first_input,
             syntax,
@@ -104,6 +107,19 @@ impl<'a> Model<'a> {
         })
     }
 
+    fn delay_slots(&self, record: Record<'a>, is_macro: bool) -> Result<u8> {
+        let place = record.at("DelaySlots");
+        let slots = place.within(0..=MAX_DELAY_SLOTS)?;
+        if slots != 0 && is_macro {
+            return Err(place.fault("a macro has no delay slots: those of its instructions are within it"));
+        } else if slots != 0 && self.target.at("Nops").records()?.is_empty() {
+            return Err(place.fault("a delay slot needs one of the target's `Nops`"));
+        } else if slots != 0 && self.records.derived_from("Bundling").next().is_some() {
+            return Err(place.fault("a target with a `Bundling` cannot have delay slots"));
+        }
+        Ok(slots)
+    }
+
     /// Reads the fields that name other instructions.
     pub(super) fn link_instruction(&mut self, opcode: Opcode) -> Result<()> {
         let record = self.instructions.record(opcode);
@@ -115,6 +131,9 @@ impl<'a> Model<'a> {
             let inverse = self.instruction_named(place)?;
             if self.instructions[inverse].operands.len() != self.instructions[opcode].operands.len() {
                 return Err(place.fault(format!("`{}` has other operands than {}", place.text()?, record.title())));
+            }
+            if self.instructions[inverse].delay_slots != self.instructions[opcode].delay_slots {
+                return Err(place.fault(format!("`{}` has other delay slots than {}", place.text()?, record.title())));
             }
             self.instructions[opcode].inverse = Some(inverse);
         }

@@ -5,12 +5,12 @@ use super::object::data_size;
 use crate::diagnostic::Result;
 use crate::fields::Place;
 use crate::model::Model;
-use crate::model::encoding::BYTE_ORDER;
 use crate::model::meanings::{Expression, Meanings};
 use crate::model::table::RelocationId;
 use crate::records::Record;
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use tablesmith_isa::bytes::ByteOrder;
 use tablesmith_isa::language::DataRelocation;
 use tablesmith_isa::linking::{Action, Fill, Linking, Number, Range, Rewrite, Rule, Slot, ThreadLocals, Update};
 use tablesmith_isa::machine::ObjectFormat;
@@ -150,14 +150,16 @@ impl<'a> Rules<'_, 'a> {
             Some((0, _)) => None,
             Some((width, _)) => Some(Patch {
                 size: width.div_ceil(8),
-                order: BYTE_ORDER,
+                order: self.model.data_order,
                 fixed: 0,
                 bits: arena.alloc([Bits(0, width, 0)]),
             }),
             None => relocation.patch.or_else(|| self.as_data(relocation.elf_type)?.patch),
         };
+        let is_data = change.is_some() || self.as_data(relocation.elf_type).is_some();
+        let order = if is_data { self.model.data_order } else { self.model.instruction_order };
         let slots = match stated("Placed", "Slots") {
-            Some(place) => self.model.each(place.records()?, |slot| self.slot(slot))?,
+            Some(place) => self.model.each(place.records()?, |slot| self.slot(slot, order))?,
             None => {
                 let patch = patch.or_else(|| self.patch_of_kin(relocation.elf_type).filter(|_| change.is_none()));
                 arena.alloc_slice_copy(patch.map(|patch| Slot { patch, ..Slot::PLAIN }).as_slice())
@@ -187,7 +189,7 @@ impl<'a> Rules<'_, 'a> {
         }))
     }
 
-    fn slot(&self, record: Record<'a>) -> Result<Slot<'a>> {
+    fn slot(&self, record: Record<'a>, order: ByteOrder) -> Result<Slot<'a>> {
         let size = data_size(record.at("Width"))?;
         let mut mask = record.at("Mask").int()? as u64;
         if mask == 0 || mask.unbounded_shr(8 * u32::from(size)) != 0 {
@@ -204,7 +206,7 @@ impl<'a> Rules<'_, 'a> {
         }
         Ok(Slot {
             offset: record.at("Offset").within(0..=u8::MAX.into())?,
-            patch: Patch { size, order: BYTE_ORDER, fixed: 0, bits: self.model.arena.alloc_slice_copy(&runs) },
+            patch: Patch { size, order, fixed: 0, bits: self.model.arena.alloc_slice_copy(&runs) },
             bias: record.at("Bias").int()?,
             test: (record.at("TestMask").int()? as u64, record.at("Tested").int()? as u64),
         })

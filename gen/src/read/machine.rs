@@ -6,7 +6,6 @@ use super::reading::Numbered;
 use crate::diagnostic::Result;
 use crate::model::Model;
 use crate::model::described::Described;
-use crate::model::encoding::BYTE_ORDER;
 use crate::model::meanings::Meanings;
 use crate::model::operands::{Kind, Operand};
 use tablesmith_isa::instruction::{AddressMode, Constraint, Instruction, OperandInfo, OperandKind};
@@ -43,8 +42,8 @@ impl<'a> Model<'a> {
             language: self.arena.alloc(tables),
             jump,
             nops,
-            instruction_order: BYTE_ORDER,
-            data_order: BYTE_ORDER,
+            instruction_order: self.instruction_order,
+            data_order: self.data_order,
             address_size: self.pointer.bytes() as u8,
             object,
         };
@@ -67,6 +66,7 @@ impl<'a> Model<'a> {
             encoding: instruction.encoding,
             expansions: self.arena.alloc_slice_copy(&instruction.cases),
             inverse: instruction.inverse,
+            delay_slots: instruction.delay_slots,
             reading: self.reading(opcode, numbered)?,
             ..Instruction::PLAIN
         })

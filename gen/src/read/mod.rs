@@ -90,6 +90,7 @@ pub(crate) fn read<'a>(
     if !matches!(model.pointer, Type::I32 | Type::I64) {
         return Err(target.at("Pointer").fault("pointers are `i32` or `i64`"));
     }
+    model.read_byte_orders()?;
     read_registers(&mut model, &all, errors);
     model.read_frame(frame)?;
     // Nearly all else names registers, and would be dropped.

@@ -3,9 +3,9 @@
 use crate::diagnostic::Result;
 use crate::fields::Place;
 use crate::model::Model;
-use crate::model::encoding::BYTE_ORDER;
 use crate::model::operands::Kind;
 use crate::records::Record;
+use tablesmith_isa::bytes::ByteOrder;
 use tablesmith_isa::machine::{DifferenceRelocations, ObjectFormat};
 use tablesmith_isa::relocation::{Bits, Origin, Patch, Relocation};
 use tablesmith_isa::template::Opcode;
@@ -56,6 +56,19 @@ impl<'a> Model<'a> {
         Ok(self.arena.alloc_slice_fill_iter(records.into_iter().map(read).collect::<Result<Vec<_>>>()?))
     }
 
+    pub(super) fn read_byte_orders(&mut self) -> Result<()> {
+        // A layout that cannot be read is reported with the target's other fields.
+        let layout = self.target.at("DataLayout").text().unwrap_or_default();
+        self.data_order = if layout.split('-').any(|item| item == "E") { ByteOrder::Big } else { ByteOrder::Little };
+        let stated = self.target.at("InstructionOrder").optional().map(|place| place.choice(&["little", "big"]));
+        self.instruction_order = match stated.transpose()? {
+            None => self.data_order,
+            Some("big") => ByteOrder::Big,
+            Some(_) => ByteOrder::Little,
+        };
+        Ok(())
+    }
+
     pub(super) fn object_format(&self) -> Result<ObjectFormat<'a>> {
         let record = self.target;
         let absolute_64 =
@@ -102,7 +115,7 @@ impl<'a> Model<'a> {
 
     /// A relocation for data. The field that names it says what it does, so the description gives only its number.
     pub(super) fn data_relocation(&self, place: Place<'a>, size: u8, origin: Origin) -> Result<&'a Relocation<'a>> {
-        let patch = Patch { size, order: BYTE_ORDER, fixed: 0, bits: self.arena.alloc([Bits(0, 8 * size, 0)]) };
+        let patch = Patch { size, order: self.data_order, fixed: 0, bits: self.arena.alloc([Bits(0, 8 * size, 0)]) };
         Ok(self.arena.alloc(Relocation { origin, bias: 0, patch: Some(patch), ..*self.relocation(place)? }))
     }
 }

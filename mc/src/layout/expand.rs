@@ -1,5 +1,6 @@
 //! Replaces macros, and instructions that no encoding fits, by other instructions.
 
+use super::delay::fillers;
 use super::error::Error;
 use super::state::{Event, Layout};
 use crate::id::List;
@@ -77,7 +78,12 @@ impl Layout {
                 return Err(Error::NoEncoding(origin, show(machine, opcode, &inputs)));
             }
             let [inverse, jump, skip] = round_jump(machine, stream, id)?;
-            stream.replace(id, [inverse, jump, skip]);
+            // What the maker has put in the branch's slots serves the jump, and is where the inverse leads too.
+            let slots = if stream.has_own_slots { machine.instruction(opcode).delay_slots } else { 0 };
+            if stream.has_own_slots && slots != machine.instruction(machine.jump).delay_slots {
+                return Err(Error::OutOfReach(origin));
+            }
+            stream.replace(id, [inverse].into_iter().chain(fillers(machine, slots, origin)).chain([jump, skip]));
             return Ok(());
         };
         self.note(Event::Case(case));

@@ -8,9 +8,10 @@
 //!
 //! What must hold:
 //! - A branch is encoded for the farthest that its label has seemed, so branches only grow and relaxation ends.
-//! - Nothing comes between the instructions of a bundle.
+//! - Nothing comes between the instructions of a bundle, and each delay slot holds one.
 //! - The fragment depends on the stream alone, not on what a [`Layout`] has done before.
 
+mod delay;
 mod error;
 mod expand;
 mod finish;

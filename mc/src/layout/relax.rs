@@ -1,12 +1,15 @@
 //! Encodes what has a fixed size, and finds the sizes of the spans between.
 
+use super::delay;
 use super::error::Error;
 use super::expand::{branch_target, expand_in_bundle};
 use super::state::{Event, Layout, Mark, Span};
 use crate::fragment::Fragment;
+use crate::id::List;
 use crate::stream::{EntryId, Item, Stream};
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::{Label, Operand};
+use tablesmith_isa::template::Opcode;
 
 /// What a round of relaxation has found.
 #[derive(PartialEq)]
@@ -59,8 +62,14 @@ impl Layout {
     pub(super) fn add(&mut self, machine: &Machine<'static>, stream: &mut Stream, id: EntryId) -> Result<(), Error> {
         match stream.entries[id].item {
             Item::Instruction { opcode, operands, .. } => {
-                self.note(Event::Instruction(opcode));
                 let instruction = machine.instruction(opcode);
+                if self.bundle.is_some() {
+                    self.empty_slots = self.empty_slots.saturating_sub(1).max(instruction.delay_slots);
+                } else if instruction.delay_slots != 0 && self.needs_slots(machine, stream, opcode, operands) {
+                    delay::enclose(machine, stream, id, instruction.delay_slots);
+                    return self.add(machine, stream, id);
+                }
+                self.note(Event::Instruction(opcode));
                 if !instruction.is_macro() && branch_target(stream, operands).is_some() {
                     self.add_span(id);
                 } else if machine.encode(opcode, stream.operands(operands), &mut self.fixed) {
@@ -81,6 +90,10 @@ impl Layout {
                 }
             }
             Item::BundleStart => self.bundle = Some(self.spans.len()),
+            Item::BundleEnd if self.empty_slots != 0 => {
+                delay::complete(machine, stream, id, self.empty_slots);
+                self.add(machine, stream, id)?;
+            }
             Item::BundleEnd => {
                 let first = self.bundle.take().unwrap_or(self.spans.len());
                 for span in &mut self.spans[first..] {
@@ -106,6 +119,32 @@ impl Layout {
             Item::Shadow(_) | Item::ExactStart(_) | Item::ExactEnd => {}
         }
         Ok(())
+    }
+
+    /// Whether a delayed instruction that stands alone gets no-ops. One that will be expanded does not.
+    fn needs_slots(&mut self, machine: &Machine<'static>, stream: &Stream, opcode: Opcode, operands: List) -> bool {
+        self.scratch.clear();
+        !stream.has_own_slots
+            && (branch_target(stream, operands).is_some()
+                || machine.encode(opcode, stream.operands(operands), &mut self.scratch))
+    }
+
+    /// Replaces a branch that does not reach by code that does.
+    fn lengthen(
+        &self,
+        machine: &Machine<'static>,
+        stream: &mut Stream,
+        span: Span,
+        opcode: Opcode,
+    ) -> Result<(), Error> {
+        let instruction = machine.instruction(opcode);
+        let has_expansion = instruction.delay_slots != 0 && !instruction.expansions.is_empty();
+        match span.bundle_end {
+            Some(end) if !(has_expansion && delay::release(machine, stream, span.entry, end)) => {
+                expand_in_bundle(machine, stream, span.entry, end)
+            }
+            _ => self.expand(machine, stream, span.entry),
+        }
     }
 
     /// A label may lie before the start, where its offset wraps.
@@ -139,10 +178,7 @@ impl Layout {
                         stream.operands[operand] = Operand::Label(label, distance);
                         self.scratch.clear();
                         if !machine.encode(opcode, stream.operands(operands), &mut self.scratch) {
-                            match span.bundle_end {
-                                Some(end) => expand_in_bundle(machine, stream, span.entry, end)?,
-                                None => self.expand(machine, stream, span.entry)?,
-                            }
+                            self.lengthen(machine, stream, span, opcode)?;
                             round = Round::Expanded;
                         }
                         size = self.scratch.bytes.len() as u32;

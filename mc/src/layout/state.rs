@@ -54,6 +54,8 @@ pub struct Layout {
     pub(super) origins: Vec<(Mark, Origin)>,
     /// Within a bundle, how many spans there were at its start.
     pub(super) bundle: Option<usize>,
+    /// How many delay slots of that bundle are still empty.
+    pub(super) empty_slots: u8,
     /// How many expansions the entry at hand is within.
     pub(super) depth: u32,
 }
@@ -78,6 +80,7 @@ impl Layout {
         self.rules.clear();
         self.origins.clear();
         self.bundle = None;
+        self.empty_slots = 0;
     }
 
     /// The place that the walk has come to.

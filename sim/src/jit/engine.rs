@@ -18,7 +18,6 @@ use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 use tablesmith_backend::builder::Module;
 use tablesmith_backend::jit::{Jit, process_symbol};
-use tablesmith_backend::tables::ByteOrder;
 use tablesmith_backend::{Error, Target};
 
 /// Blocks that become hot together are cut into regions of about so many instructions, which may be merged later.
@@ -59,8 +58,7 @@ impl Engine {
     pub fn new(code: &Code, options: &Options) -> Option<Self> {
         let host = options.host.filter(|host| host.is_host() && host.tables.pointer.bits() == u64::BITS)?;
         let machine = &code.target.machine;
-        let is_little = cfg!(target_endian = "little") && machine.data_order == ByteOrder::Little;
-        (is_little && cfg!(panic = "unwind")).then(|| Self {
+        (cfg!(target_endian = "little") && cfg!(panic = "unwind")).then(|| Self {
             host,
             counts_fuel: options.max_instructions.is_some(),
             cache: Cache { shift: machine.object.instruction_alignment.ilog2() },

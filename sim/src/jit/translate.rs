@@ -18,9 +18,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 use tablesmith_backend::builder::{Binary, Block, Compare, Convert, Function, Signature, Type, Value};
-use tablesmith_backend::tables::Op;
+use tablesmith_backend::tables::{ByteOrder, Op};
 use tablesmith_isa::bundle::MAX_WORDS;
-use tablesmith_isa::meaning::{Kind, NodeId};
+use tablesmith_isa::meaning::{Kind, Node, NodeId};
 
 const WORD: u32 = u64::BITS;
 
@@ -370,6 +370,7 @@ impl<'m> Translator<'_, '_, 'm> {
         }
         for (id, Address { base, offset }) in stores {
             let ty = exact(self.values.formula.bits(id)).expect("an access has a power of two bytes");
+            let id = self.reordered(id);
             let value = self.values.value(id)?;
             let narrow = self.function().convert(Convert::Trunc, value, ty)?;
             self.function().store(narrow, base, offset)?;
@@ -389,8 +390,16 @@ impl<'m> Translator<'_, '_, 'm> {
         let narrow = self.function().load(exact(bits).expect("an access has a power of two bytes"), base, offset)?;
         let value = self.function().convert(Convert::Zext, narrow, holder(bits))?;
         let loaded = self.values.bind(value, bits);
+        let loaded = self.reordered(loaded);
         let zero = self.values.formula.constant(bits, 0);
         Ok(self.values.formula.select(guard, loaded, zero))
+    }
+
+    /// From a value to the number that the host, which is little-endian, sees in its bytes, or back.
+    fn reordered(&mut self, id: NodeId) -> NodeId {
+        let bits = self.values.formula.bits(id);
+        let is_same = self.setting.code.target.machine.data_order == ByteOrder::Little || bits == u8::BITS;
+        if is_same { id } else { self.values.formula.add(Node::new(Kind::Int(Op::Bswap), bits, &[id])) }
     }
 
     fn as_word(&mut self, id: NodeId) -> Result {

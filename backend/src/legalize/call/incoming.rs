@@ -17,7 +17,7 @@ impl Legalizer<'_> {
             }
             return;
         };
-        let mut defs = self.receive(&params, &arguments);
+        let mut defs = self.receive(convention, &params, &arguments);
         let named = defs.len();
         let variadic = convention.variadic.filter(|_| is_variadic);
         if let Some(rules) = variadic {
@@ -61,13 +61,12 @@ impl Legalizer<'_> {
 
     /// A piece of a parameter that the caller has left on the stack. For the bytes of a `byval`, their address.
     fn stack_piece(&mut self, param: &Param, passing: Passing, piece: &Piece, offset: u32) -> Value {
-        let address = self.slot_address(SlotId::INCOMING, offset.into());
-        if passing == Passing::Copied {
-            return address;
-        }
-        // Of a promoted integer only its own bytes are read, which come first.
+        // Of a promoted integer only its own bytes are read.
         let is_promoted = passing == Passing::Direct && param.ty.is_int() && param.ty.bits() < piece.ty.bits();
-        self.load(if is_promoted { param.ty } else { piece.ty }, address, self.stack_alignment(offset))
+        let ty = if is_promoted { param.ty } else { piece.ty };
+        let offset = offset + self.byte_order().position(0, ty.bytes(), piece.ty.bytes());
+        let address = self.slot_address(SlotId::INCOMING, offset.into());
+        if passing == Passing::Copied { address } else { self.load(ty, address, self.stack_alignment(offset)) }
     }
 
     /// Appends a return of these values. The caller ends the block.

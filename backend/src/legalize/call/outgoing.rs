@@ -53,7 +53,7 @@ impl Legalizer<'_> {
         let uses = self.pass_arguments(placement, args, Area::Outgoing);
         self.reserve_outgoing(arguments);
         let defs = match results {
-            Some(results) => self.receive(result_params, results),
+            Some(results) => self.receive(convention, result_params, results),
             None => Placed::new(),
         };
         let pops = if convention.callee_pops { arguments.stack_size as i32 } else { 0 };

@@ -67,7 +67,7 @@ impl Legalizer<'_> {
         Some(Placement { convention, is_variadic: signature.variadic, params, arguments, result_params, results })
     }
 
-    /// A value as the pieces that carry it. The first has its lowest bits.
+    /// A value as the pieces that carry it. They are in the order that its parts have in memory.
     pub(super) fn scatter(&mut self, value: Value, extension: Extension, pieces: &[Piece]) -> Values {
         let ty = self.function.ty(value);
         if are_plain(pieces, ty) {
@@ -119,7 +119,9 @@ impl Legalizer<'_> {
         };
         let bits = self.bitcast(value, ty.as_int());
         let whole = self.resize(bits, Type::int(part.bits() * count), extend);
-        (0..count).map(|index| self.bit_field(whole, index * part.bits(), part)).collect()
+        let mut parts: Values = (0..count).map(|index| self.bit_field(whole, index * part.bits(), part)).collect();
+        self.byte_order().reorder(&mut parts);
+        parts
     }
 
     /// The value that some pieces carry: the inverse of [`Self::scatter`].
@@ -162,12 +164,14 @@ impl Legalizer<'_> {
         if parts.len() == 1 && ty.bits() == self.function.ty(parts[0]).bits() {
             return self.bitcast(parts[0], ty);
         }
-        let whole = self.join_bits(parts);
+        let mut parts = Values::from_slice(parts);
+        self.byte_order().reorder(&mut parts);
+        let whole = self.join_bits(&parts);
         self.bit_field(whole, 0, ty)
     }
 
     /// A `Result` for each piece that arrives in a register, in the order of the pieces.
-    pub(super) fn receive(&mut self, params: &[Param], assignment: &Assignment) -> Placed {
+    pub(super) fn receive(&mut self, convention: &Convention, params: &[Param], assignment: &Assignment) -> Placed {
         let mut defs = Placed::new();
         for (index, param) in params.iter().enumerate() {
             for piece in assignment.pieces_of(index) {
@@ -175,7 +179,7 @@ impl Legalizer<'_> {
                 // Only a piece that fills its register says what all the upper bits hold.
                 let fills =
                     self.target.home(piece.ty).is_some_and(|class| self.target.class(class).size == piece.ty.bytes());
-                let is_extended = fills && param.ty.bits() < piece.ty.bits();
+                let is_extended = convention.trusts_extensions && fills && param.ty.bits() < piece.ty.bits();
                 let extension = if is_extended { param.extension } else { Extension::Any };
                 let extended = Extended { extension, bits: param.ty.bits() };
                 let result = Inst::new(Op::Result, piece.ty, &[], self.at).with_imm(extended.to_imm());

@@ -77,8 +77,10 @@ impl Legalizer<'_> {
     /// Whether the callee leaves its results as the function's caller expects them.
     fn returns_alike(&self, callee: &Placement) -> bool {
         let own = self.own_results();
-        let extends_alike =
-            |(own, theirs): (&Param, &Param)| own.extension == Extension::Any || own.extension == theirs.extension;
+        let is_as_sure = callee.convention.trusts_extensions || !self.own_convention().trusts_extensions;
+        let extends_alike = |(own, theirs): (&Param, &Param)| {
+            own.extension == Extension::Any || own.extension == theirs.extension && is_as_sure
+        };
         own.is_empty()
             || own.iter().zip(&callee.result_params).all(extends_alike)
                 && locations(&self.incoming.results).eq(locations(&callee.results))

@@ -88,7 +88,7 @@ impl Legalizer<'_> {
         }
     }
 
-    /// An input as its pieces.
+    /// An input as its pieces, in the order that they have in memory.
     pub(super) fn in_carrier(&mut self, value: Value, carrier: &Carrier) -> Values {
         let ty = self.function.ty(value);
         let word = self.target.word();
@@ -104,7 +104,10 @@ impl Legalizer<'_> {
         } else {
             let bits = self.bitcast(value, ty.as_int());
             let whole = self.resize(bits, Type::int(carrier.ty.bits() * count), Op::Zext);
-            (0..count).map(|index| self.bit_field(whole, index * carrier.ty.bits(), carrier.ty)).collect::<Values>()
+            let piece = |index| self.bit_field(whole, index * carrier.ty.bits(), carrier.ty);
+            let mut pieces: Values = (0..count).map(piece).collect();
+            self.byte_order().reorder(&mut pieces);
+            pieces
         };
         pieces.into_iter().map(|piece| self.operand(piece)).collect()
     }
@@ -116,7 +119,9 @@ impl Legalizer<'_> {
             (&[only], Some(home)) if self.target.class(home).lives_in_memory() => self.convert_float(only, ty),
             (&[only], _) if carried.bits() == ty.bits() => self.bitcast(only, ty),
             _ => {
-                let whole = self.join_bits(pieces);
+                let mut pieces = Values::from_slice(pieces);
+                self.byte_order().reorder(&mut pieces);
+                let whole = self.join_bits(&pieces);
                 self.bit_field(whole, 0, ty)
             }
         }
