@@ -4,12 +4,13 @@ def : PatternsOf<["instructions.td"]>;
 
 // ---- Arithmetic
 
-class Sum<dag right, dag carry = (i1 0)> {
-  dag Wide = (add (add (i64 (zext $ra)), (zext (i32 right))), (zext carry));
-  dag Value = (add (add $ra, right), (zext carry));
-  list<dag> Does = [(set $rd, Value), (set CY, (slice Wide, 32, 1)),
-                    (set OV, (icmp_slt (and (xor Value, $ra), (xor Value, right)), 0))];
-}
+class Sum<dag value, dag right, dag carries>
+    : Doing<[(set $rd, value), (set CY, carries),
+             (set OV, (icmp_slt (and (xor value, $ra), (xor value, right)), 0))]>;
+class Adds<dag right> : Sum<(add $ra, right), right, (uaddo $ra, right)>;
+class AddsCarry<dag right>
+    : Sum<(add (add $ra, right), (zext CY)), right,
+          (slice (add (add (i64 (zext $ra)), (zext (i32 right))), (zext CY)), 32, 1)>;
 class Product<dag right, State flag, Operation overflows>
     : Doing<[(set $rd, (mul $ra, right)), (set flag, (overflows $ra, right))]>;
 class Quotient<Operation divide, State flag>
@@ -17,8 +18,8 @@ class Quotient<Operation divide, State flag>
 
 class Binop<bits<11> function>
     : Named<(outs Result:$rd), (ins GPR:$ra, GPR:$rb), "\t$rd, $ra, $rb", ThreeRegisters<function>>;
-def ADD  : Binop<0x000>, Doing<Sum<(seq $rb)>.Does>;
-def ADDC : Binop<0x001>, Doing<Sum<(seq $rb), (seq CY)>.Does>;
+def ADD  : Binop<0x000>, Adds<(seq $rb)>;
+def ADDC : Binop<0x001>, AddsCarry<(seq $rb)>;
 def SUB  : Binop<0x002>, Doing<[(set $rd, (sub $ra, $rb)), (set CY, (icmp_ult $ra, $rb)),
                                 (set OV, (ssubo $ra, $rb))]>;
 def AND  : Binop<0x003>, Gives<(and $ra, $rb)>;
@@ -35,8 +36,8 @@ class WithImmediate<bits<6> opcode, Imm range>
             ImmediateFormat<opcode, (fixups R_OR1K_LO_16_IN_INSN:$imm)>> {
   let Aliases = [Syntax<(when symbol:$imm), "l." # !tolower(NAME) # "\t$rd, $ra, lo($imm)">];
 }
-def ADDI  : WithImmediate<0x27, signed>, Doing<Sum<(seq $imm)>.Does>;
-def ADDIC : WithImmediate<0x28, signed>, Doing<Sum<(seq $imm), (seq CY)>.Does>;
+def ADDI  : WithImmediate<0x27, signed>, Adds<(seq $imm)>;
+def ADDIC : WithImmediate<0x28, signed>, AddsCarry<(seq $imm)>;
 def ANDI  : WithImmediate<0x29, unsigned>, Gives<(and $ra, (and $imm, 0xffff))>;
 def ORI   : WithImmediate<0x2a, unsigned>, Gives<(or $ra, (and $imm, 0xffff))>;
 def XORI  : WithImmediate<0x2b, signed>, Gives<(xor $ra, $imm)>;
@@ -153,19 +154,19 @@ class Accumulates<dag value, list<dag> flags = []>
 class WideProduct<Operation extend, dag right = (seq $rb)> {
   dag Value = (mul (i64 (extend $ra)), (extend (i32 right)));
 }
-class Adds<Operation op, dag product, State flag, Operation overflows>
+class Totals<Operation op, dag product, State flag, Operation overflows>
     : Accumulates<(op accumulator, product), [(set flag, (overflows accumulator, product))]>;
 class Multiplies<bits<6> opcode, bits<11> function>
     : Named<(outs), (ins GPR:$ra, GPR:$rb), "\t$ra, $rb", TwoSources<opcode, 0, function>>;
 let AssemblyOnly = 1 in {
   def MULD  : Multiplies<0x38, 0x307>, Accumulates<WideProduct<sext>.Value, [(set OV, 0)]>;
   def MULDU : Multiplies<0x38, 0x30d>, Accumulates<WideProduct<zext>.Value, [(set CY, 0)]>;
-  def MAC   : Multiplies<0x31, 1>, Adds<add, WideProduct<sext>.Value, OV, saddo>;
-  def MSB   : Multiplies<0x31, 2>, Adds<sub, WideProduct<sext>.Value, OV, ssubo>;
-  def MACU  : Multiplies<0x31, 3>, Adds<add, WideProduct<zext>.Value, CY, uaddo>;
-  def MSBU  : Multiplies<0x31, 4>, Adds<sub, WideProduct<zext>.Value, CY, usubo>;
+  def MAC   : Multiplies<0x31, 1>, Totals<add, WideProduct<sext>.Value, OV, saddo>;
+  def MSB   : Multiplies<0x31, 2>, Totals<sub, WideProduct<sext>.Value, OV, ssubo>;
+  def MACU  : Multiplies<0x31, 3>, Totals<add, WideProduct<zext>.Value, CY, uaddo>;
+  def MSBU  : Multiplies<0x31, 4>, Totals<sub, WideProduct<zext>.Value, CY, usubo>;
   def MACI  : Named<(outs), (ins GPR:$ra, simm16:$imm), "\t$ra, $imm", SourceAndImmediate<0x13, 0>>,
-              Adds<add, WideProduct<sext, (seq $imm)>.Value, OV, saddo>;
+              Totals<add, WideProduct<sext, (seq $imm)>.Value, OV, saddo>;
   def MACRC : Named<(outs Result:$rd), (ins), "\t$rd", ReadAccumulator>,
               Doing<[(set $rd, MACLO), (set MACLO, 0), (set MACHI, 0)]>;
 }

@@ -48,6 +48,8 @@ def : Pat<(i1 (trunc word:$a)), (ANDI $a, 1)>;
 def : Pat<(word (trunc word:$a)), (seq $a)>;
 def : Pat<(word (zext i1:$a)), (seq $a)>;
 def : Pat<(word (sext i1:$a)), (SUB R0, $a)>;
+def : Pat<(rotr i32:$a, $n), (ROR $a, $n)>;
+def : Pat<(rotr i32:$a, UImm<5>:$n), (RORI $a, $n)>;
 def : Pat<(ctlz i32:$a), (SUB (LI 32), (FL1 $a))>;
 def : Expand<(cttz i32:$a), (sub 32, (ctlz (and (xor $a, -1), (add $a, -1))))>;
 
