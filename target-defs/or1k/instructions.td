@@ -31,17 +31,17 @@ def DIV  : Binop<0x309>, Quotient<sdiv, OV>;
 def DIVU : Binop<0x30a>, Quotient<udiv, CY>;
 def CMOV : Binop<0x00e>, Gives<(select F, $ra, $rb)>;
 
-class WithImmediate<bits<6> opcode, Imm range>
+class WithImmediate<bits<6> opcode, Imm range = signed, Relocation low = R_OR1K_LO_16_IN_INSN>
     : Named<(outs Result:$rd), (ins GPR:$ra, range:$imm), "\t$rd, $ra, $imm",
-            ImmediateFormat<opcode, (fixups R_OR1K_LO_16_IN_INSN:$imm)>> {
+            ImmediateFormat<opcode, (fixups low:$imm)>> {
   let Aliases = [Syntax<(when symbol:$imm), "l." # !tolower(NAME) # "\t$rd, $ra, lo($imm)">];
 }
-def ADDI  : WithImmediate<0x27, signed>, Adds<(seq $imm)>;
-def ADDIC : WithImmediate<0x28, signed>, AddsCarry<(seq $imm)>;
-def ANDI  : WithImmediate<0x29, unsigned>, Gives<(and $ra, (and $imm, 0xffff))>;
-def ORI   : WithImmediate<0x2a, unsigned>, Gives<(or $ra, (and $imm, 0xffff))>;
-def XORI  : WithImmediate<0x2b, signed>, Gives<(xor $ra, $imm)>;
-def MULI  : WithImmediate<0x2c, signed>, Product<(seq $imm), OV, smulo>;
+def ADDI  : WithImmediate<0x27>, Adds<(seq $imm)>;
+def ADDIC : WithImmediate<0x28>, AddsCarry<(seq $imm)>;
+def ANDI  : WithImmediate<0x29, unsigned, UnsignedLow>, Gives<(and $ra, $imm)>;
+def ORI   : WithImmediate<0x2a, unsigned, UnsignedLow>, Gives<(or $ra, $imm)>;
+def XORI  : WithImmediate<0x2b>, Gives<(xor $ra, $imm)>;
+def MULI  : WithImmediate<0x2c>, Product<(seq $imm), OV, smulo>;
 def MOVHI : Named<(outs Result:$rd), (ins unsigned:$imm), "\t$rd, $imm", HighFormat<R_OR1K_AHI16>>,
             Gives<(shl $imm, 16)> {
   let Aliases = [Syntax<(when symbol:$imm), "l.movhi\t$rd, ha($imm)">];

@@ -4,7 +4,6 @@
 def high16 : Transform<[{ value >> 16 & 0xffff }]>;
 def adjusted16 : Transform<[{ (value + 0x8000) >> 16 & 0xffff }]>;
 def low16 : Transform<[{ value & 0xffff }]>;
-def signed16 : Transform<[{ value << 48 >> 48 }]>;
 
 class Applied<string name> : Modifier<name # "($x)">;
 def Hi : Applied<"hi"> { let OfNumber = high16; }
@@ -42,6 +41,7 @@ def R_OR1K_AHI16 : AdjustedHalf<35, Ha> {
   let Kin = [R_OR1K_HI_16_IN_INSN, R_OR1K_TLS_LE_HI16, R_OR1K_TLS_LE_AHI16];
 }
 def R_OR1K_LO_16_IN_INSN : LowHalf<4, Lo> { let Kin = [R_OR1K_TLS_LE_LO16, R_OR1K_LO13]; }
+def UnsignedLow : Half<4, Lo, (and $x, 0xffff)> { let Kin = R_OR1K_LO_16_IN_INSN.Kin; }
 // The offset of a store is in two pieces, and so has relocations of its own.
 def R_OR1K_SLO16 : LowHalf<39, Lo> { let Kin = [R_OR1K_TLS_LE_SLO16, R_OR1K_SLO13]; }
 // The text of an address has the `lo` in it already, so there the symbol is bare.
