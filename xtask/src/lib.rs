@@ -3,6 +3,7 @@
 //! It drives the `tablesmith` command from outside, as a user would, and holds the results against
 //! clang, LLVM's tools and qemu.
 
+pub mod bare;
 pub mod bench;
 pub mod cache;
 pub mod compiler;

@@ -1,13 +1,15 @@
 //! How each target's programs are made by the reference tools, linked and run.
 
 use std::fs::{self, File};
+use std::hash::Hash;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
+use crate::bare::{self, Toolchain};
 use crate::cache;
 use crate::process::{CommandExt, Outcome, limited};
 use crate::workspace::root;
@@ -15,10 +17,15 @@ use crate::workspace::root;
 /// The reference tools' view of one target.
 #[derive(Debug, Hash, PartialEq, Eq)]
 pub struct Platform {
-    /// The target's name, which is also qemu's name for it.
+    /// The target's name.
     pub name: &'static str,
+    /// The triple of its IR. Where LLVM does not know the processor, that is its front end's.
     pub triple: &'static str,
     pub pointer_bits: u32,
+    pub is_big_endian: bool,
+    /// What the names of GNU's tools start with, where those are the reference since LLVM does not know the processor.
+    gnu_prefix: Option<&'static str>,
+    emulator: Emulator,
     /// What llc and llvm-mc need, beyond the triple, to match clang's choice of processor.
     pub llvm_flags: &'static [&'static str],
     /// What llc needs to make code that can be linked here, and fairly compared.
@@ -38,6 +45,17 @@ enum Runtime {
     Glibc,
     /// The musl that ziglang builds. `elf_flags` replaces the executable's, where qemu would refuse those.
     Zig { target: &'static str, cpu: &'static str, elf_flags: Option<u8> },
+    /// The tests' own small library.
+    Bare(Toolchain),
+}
+
+/// What runs its programs on another processor.
+#[derive(Debug, Hash, PartialEq, Eq)]
+enum Emulator {
+    /// The qemu that has the target's name.
+    Qemu,
+    QemuFor(&'static str),
+    Mspdebug,
 }
 
 /// The processor time for clang and for a linker. clang optimises SQLite as one file, and zig first builds a C library.
@@ -50,6 +68,9 @@ const GLIBC_64: Platform = Platform {
     name: "",
     triple: "",
     pointer_bits: 64,
+    is_big_endian: false,
+    gnu_prefix: None,
+    emulator: Emulator::Qemu,
     llvm_flags: &[],
     llc_flags: &[],
     objdump_flags: &[],
@@ -58,7 +79,7 @@ const GLIBC_64: Platform = Platform {
     runtime: Runtime::Glibc,
 };
 
-pub static PLATFORMS: [Platform; 4] = [
+pub static PLATFORMS: [Platform; 7] = [
     Platform { name: "x86_64", triple: "x86_64-linux-gnu", ..GLIBC_64 },
     Platform {
         name: "aarch64",
@@ -74,11 +95,75 @@ pub static PLATFORMS: [Platform; 4] = [
         llvm_flags: &["-mcpu=hexagonv67"],
         // lld has no GP-relative relocations, and qemu misruns a few packets of several instructions.
         llc_flags: &["-hexagon-small-data-threshold=0", "-disable-packetizer"],
-        objdump_flags: &[],
         clang_flags: &["-mv67", "-G0"],
         reference_flags: &["-mllvm", "-disable-packetizer"],
         // A few of musl's objects claim v68.
         runtime: Runtime::Zig { target: "hexagon-linux-musl", cpu: "hexagonv67", elf_flags: Some(0x67) },
+        ..GLIBC_64
+    },
+    Platform {
+        name: "or1k",
+        triple: "sparc-unknown-elf",
+        pointer_bits: 32,
+        is_big_endian: true,
+        gnu_prefix: Some("or1k-elf-"),
+        clang_flags: &[
+            "-fpack-struct=4",
+            "-fmax-type-align=4",
+            "-Xclang",
+            "-mlong-double-64",
+            "-Usparc",
+            "-U__sparc",
+            "-U__sparc__",
+            "-U__sparcv8",
+            "-U__sparcv8__",
+            "-D__or1k__",
+            "-D__OR1K__",
+        ],
+        runtime: Runtime::Bare(Toolchain {
+            compiler: &["or1k-elf-gcc"],
+            linker: &[
+                "or1k-elf-ld",
+                "--defsym=__origin=0x10000",
+                "--defsym=__limit=0x40000000",
+                "--defsym=__page=8192",
+            ],
+            has_libgcc: true,
+        }),
+        ..GLIBC_64
+    },
+    Platform {
+        name: "thumbv6m",
+        triple: "thumbv6m-none-eabi",
+        pointer_bits: 32,
+        // Its model of the Cortex-M0 runs no programs of Linux. This one has more instructions, and needs no alignment.
+        emulator: Emulator::QemuFor("arm"),
+        runtime: Runtime::Bare(Toolchain {
+            compiler: &["clang-22", "--target=thumbv6m-none-eabi", "-nostdlibinc"],
+            linker: &[
+                "ld.lld-22",
+                "--no-rosegment",
+                "-znorelro",
+                "--defsym=__origin=0x10000",
+                "--defsym=__limit=0x40000000",
+                "--defsym=__page=65536",
+            ],
+            has_libgcc: false,
+        }),
+        ..GLIBC_64
+    },
+    Platform {
+        name: "msp430",
+        triple: "msp430",
+        pointer_bits: 16,
+        emulator: Emulator::Mspdebug,
+        runtime: Runtime::Bare(Toolchain {
+            compiler: &["clang-22", "--target=msp430", "-nostdlibinc"],
+            // Devices lie below the origin, and the stack above the limit.
+            linker: &["ld.lld-22", "-N", "--defsym=__origin=0x200", "--defsym=__limit=0xf000", "--defsym=__page=2"],
+            has_libgcc: false,
+        }),
+        ..GLIBC_64
     },
 ];
 
@@ -88,11 +173,9 @@ pub static RISCV32: Platform = Platform {
     triple: "riscv32-linux-musl",
     pointer_bits: 32,
     llvm_flags: &["-mattr=+m,+a"],
-    llc_flags: &[],
-    objdump_flags: &[],
     clang_flags: &["-march=rv32ima", "-mabi=ilp32"],
-    reference_flags: &[],
     runtime: Runtime::Zig { target: "riscv32-linux-musl", cpu: "generic_rv32+m+a", elf_flags: None },
+    ..GLIBC_64
 };
 
 impl Platform {
@@ -115,8 +198,40 @@ impl Platform {
         self.runtime == Runtime::Glibc
     }
 
+    /// Whether it has no system, and so only the tests' small C library: no files, signals or threads.
+    pub fn is_bare(&self) -> bool {
+        matches!(self.runtime, Runtime::Bare(_))
+    }
+
+    /// Whether all of a program must fit in 64 KiB. `int` then has 16 bits.
+    pub fn is_tiny(&self) -> bool {
+        self.pointer_bits == 16
+    }
+
+    /// Whether LLVM can assemble and generate its code. Otherwise the outside compiler is GCC, which reads no IR.
+    pub fn has_llvm(&self) -> bool {
+        self.gnu_prefix.is_none()
+    }
+
+    pub fn has_qemu(&self) -> bool {
+        self.emulator != Emulator::Mspdebug
+    }
+
+    /// The name of the outside compiler.
+    pub fn reference_name(&self) -> &'static str {
+        if self.has_llvm() { "clang" } else { "GCC" }
+    }
+
+    /// One of GNU's tools, such as `as`, if those are the reference.
+    pub fn gnu_tool(&self, name: &str) -> Option<Command> {
+        self.gnu_prefix.map(|prefix| limited(format!("{prefix}{name}"), TOOL_SECONDS))
+    }
+
     /// The flags with which clang finds the C library's headers.
     pub fn include_flags(&self) -> Result<Vec<String>> {
+        if self.is_bare() {
+            return Ok([bare::include_flags()?, vec!["-nostdlibinc".to_owned()]].concat());
+        }
         let Runtime::Zig { target, .. } = self.runtime else { return Ok(Vec::new()) };
         let headers = ziglang()?.join("lib/libc/include");
         let folders = [target, "generic-musl", &target.replace("musl", "any"), "any-linux-any"];
@@ -141,9 +256,9 @@ impl Platform {
         self.cached_clang(source, "ll", &[flags, &["-S", "-emit-llvm"]].concat())
     }
 
-    /// clang's assembly text for a source file, cached.
+    /// The outside compiler's assembly text for a source file, cached.
     pub fn assembly(&self, source: &Path, flags: &[&str]) -> Result<PathBuf> {
-        self.cached_clang(source, "s", &[flags, &["-S"]].concat())
+        self.cached_reference(source, "s", &[flags, &["-S"]].concat())
     }
 
     /// llvm-mc, set up for this target.
@@ -160,21 +275,40 @@ impl Platform {
         command
     }
 
-    /// clang's own object for a file of C or IR, cached.
+    /// The outside compiler's object for a file of C, or of IR if that is clang, cached.
     pub fn reference_object(&self, source: &Path, flags: &[&str]) -> Result<PathBuf> {
-        self.cached_clang(source, "o", &[flags, self.reference_flags, &["-c"]].concat())
+        self.cached_reference(source, "o", &[flags, self.reference_flags, &["-c"]].concat())
+    }
+
+    fn cached_reference(&self, source: &Path, extension: &str, flags: &[&str]) -> Result<PathBuf> {
+        let Some(mut gcc) = self.gnu_tool("gcc") else { return self.cached_clang(source, extension, flags) };
+        ensure!(source.extension().is_none_or(|extension| extension != "ll"), "GCC reads no IR");
+        let includes = bare::include_flags()?;
+        cache::file(
+            &cache::renamed(source, extension),
+            (self.name, &includes, cache::digest(source)?, flags),
+            |output| gcc.arg("-w").args(&includes).args(flags).arg(source).arg("-o").arg(output).run(),
+        )
     }
 
     fn cached_clang(&self, source: &Path, extension: &str, flags: &[&str]) -> Result<PathBuf> {
         let key = (self.triple, self.clang_flags, cache::digest(source)?, flags);
-        cache::file(&cache::renamed(source, extension), key, |output| {
-            self.clang()?.arg("-w").args(flags).arg(source).arg("-o").arg(output).run()
-        })
+        let name = cache::renamed(source, extension);
+        let make = |output: &Path| self.clang()?.arg("-w").args(flags).arg(source).arg("-o").arg(output).run();
+        // Only the small library's headers change.
+        if self.is_bare() {
+            cache::file(&name, (key, bare::include_flags()?), make)
+        } else {
+            cache::file(&name, key, make)
+        }
     }
 
-    /// Turns assembly text into an object, with clang's assembler.
+    /// Turns assembly text into an object, with the outside compiler's assembler.
     pub fn assemble(&self, text: &Path, object: &Path) -> Result<()> {
-        self.clang()?.arg("-c").arg(text).arg("-o").arg(object).run()
+        match self.gnu_tool("as") {
+            Some(mut assembler) => assembler.arg(text).arg("-o").arg(object).run(),
+            None => self.clang()?.arg("-c").arg(text).arg("-o").arg(object).run(),
+        }
     }
 
     /// A compiler's output as an object: that file, or one beside it if it is assembly text.
@@ -197,6 +331,7 @@ impl Platform {
                 let cpu = format!("-mcpu={cpu}");
                 [&*zig, "cc", "-target", target, &cpu, "-O2", "-Wl,--no-gc-sections"].map(str::to_owned).into()
             }
+            Runtime::Bare(Toolchain { linker, .. }) => linker.iter().map(|&word| word.to_owned()).collect(),
         };
         if !self.is_host() {
             words.push("-static".to_owned());
@@ -204,12 +339,23 @@ impl Platform {
         Ok(words)
     }
 
+    /// What the outcome of a program depends on, besides its objects.
+    pub(crate) fn cache_key(&self) -> Result<impl Hash> {
+        let runner = (!self.has_qemu()).then(|| cache::digest(&bare::mspdebug())).transpose()?;
+        Ok((self, self.libraries()?, runner))
+    }
+
+    /// The words that follow the objects.
+    fn libraries(&self) -> Result<Vec<String>> {
+        if let Runtime::Bare(toolchain) = &self.runtime { toolchain.libraries() } else { Ok(vec!["-lm".to_owned()]) }
+    }
+
     /// Links an executable: position-independent on the host, static elsewhere.
     pub fn link(&self, objects: &[impl AsRef<Path>], flags: &[&str], executable: &Path) -> Result<()> {
         let words = self.linker()?;
         let mut linker = limited(&words[0], TOOL_SECONDS);
         linker.args(&words[1..]).args(objects.iter().map(AsRef::as_ref));
-        linker.args(flags).args(["-lm", "-o"]).arg(executable).run()?;
+        linker.args(flags).args(self.libraries()?).arg("-o").arg(executable).run()?;
         if let Runtime::Zig { elf_flags: Some(flags), .. } = self.runtime {
             File::options().write(true).open(executable)?.write_all_at(&[flags], E_FLAGS_32)?;
         }
@@ -218,38 +364,51 @@ impl Platform {
 
     /// The options that give `tablesmith conform` the reference tools.
     pub fn conform_options(&self) -> Result<Vec<String>> {
-        let mut link = format!("{} {{in}} -lm -o {{out}}", shlex::try_join(self.linker()?.iter().map(String::as_str))?);
+        let joined = |words: Vec<String>| shlex::try_join(words.iter().map(String::as_str));
+        let mut link = format!("{} {{in}} {} -o {{out}}", joined(self.linker()?)?, joined(self.libraries()?)?);
         if let Runtime::Zig { elf_flags: Some(flags), .. } = self.runtime {
             let patch = format!("printf \\\\{flags:o} | dd of=$0 bs=1 seek={E_FLAGS_32} conv=notrunc status=none");
             link = format!("sh -c '\"$@\" && {patch}' {{out}} {link}");
         }
-        let clang_flags = [self.clang_flags, self.reference_flags].concat().join(" ");
-        let mut options = vec![
-            format!("--link={link}"),
-            format!("--assembler=llvm-mc-22 -filetype=obj -triple={} {}", self.triple, self.llvm_flags.join(" ")),
-            format!("--compiler=clang-22 -w -c -O1 -fPIC --target={} {clang_flags}", self.triple),
-        ];
-        if !self.is_host() {
-            options.push(format!("--run=qemu-{}", self.name));
+        let mut options = vec![format!("--link={link}")];
+        if let Some(prefix) = self.gnu_prefix {
+            options.push(format!("--assembler={prefix}as"));
+        } else {
+            let llvm_flags = self.llvm_flags.join(" ");
+            let clang_flags = [self.clang_flags, self.reference_flags].concat().join(" ");
+            let model = if self.is_bare() { "-fno-pic" } else { "-fPIC" };
+            options.push(format!("--assembler=llvm-mc-22 -filetype=obj -triple={} {llvm_flags}", self.triple));
+            options.push(format!("--compiler=clang-22 -w -c -O1 {model} --target={} {clang_flags}", self.triple));
         }
-        // ziglang's lld sends a general-dynamic TLS call for Hexagon to address 0.
-        if self.name != "hexagon" {
+        if !self.is_host() {
+            options.push(format!("--run={}", joined(vec![self.emulator()])?));
+        }
+        // ziglang's lld sends a general-dynamic TLS call for Hexagon to address 0, and the small library has no threads.
+        if self.name != "hexagon" && !self.is_bare() {
             options.push("--thread-locals".to_owned());
         }
         Ok(options)
     }
 
-    /// The command that runs an executable, natively or under qemu, for at most so many seconds of processor time.
+    fn emulator(&self) -> String {
+        match self.emulator {
+            Emulator::Qemu => format!("qemu-{}", self.name),
+            Emulator::QemuFor(processor) => format!("qemu-{processor}"),
+            Emulator::Mspdebug => bare::mspdebug().display().to_string(),
+        }
+    }
+
+    /// The command that runs an executable, natively or in an emulator, for at most so many seconds of processor time.
     pub fn command(&self, executable: &Path, seconds: u32) -> Command {
         if self.is_host() {
             return limited(executable, seconds);
         }
-        let mut qemu = limited(format!("qemu-{}", self.name), seconds);
+        let mut emulator = limited(self.emulator(), seconds);
         if self.has_glibc() {
-            qemu.arg("-L").arg(format!("/usr/{}", self.triple));
+            emulator.arg("-L").arg(format!("/usr/{}", self.triple));
         }
-        qemu.arg(executable);
-        qemu
+        emulator.arg(executable);
+        emulator
     }
 
     /// Runs an executable without arguments.

@@ -41,6 +41,11 @@ impl Check {
         Check::new(platform, name, move |compiler| body(compiler).map(|()| Verdict::Passed))
     }
 
+    /// A check that the platform cannot have, so that the tally says why.
+    pub(super) fn left_out(platform: &'static Platform, name: &str, reason: &'static str) -> Check {
+        Check::new(platform, name, move |_| Ok(Verdict::Skipped(reason.to_owned())))
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }

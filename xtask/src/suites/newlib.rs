@@ -1,12 +1,13 @@
 //! Lua, with the C library that `runtime --newlib` builds, passes its scripts under `sim` and under qemu.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
 use super::check::Check;
 use super::runtime::{cc, simulator};
+use crate::bare;
 use crate::compiler::Compiler;
 use crate::outside::OutsideCrate;
 use crate::platform::{Platform, RISCV32};
@@ -20,6 +21,9 @@ const BUILD_SECONDS: u32 = 1200;
 
 /// The host's checks include the tutorial's target, whose command they build.
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
+    if platform.is_tiny() {
+        return Ok(vec![Check::left_out(platform, "lua", "it does not fit in 64 KiB")]);
+    }
     let mut checks = vec![Check::strict(platform, "lua", move |compiler| check(compiler, platform))];
     if platform.is_host() {
         checks.push(Check::strict(&RISCV32, "lua", |_| check(&tutorial()?, &RISCV32)));
@@ -39,16 +43,16 @@ fn tutorial() -> Result<Compiler> {
     copy.build()
 }
 
-fn source() -> Result<PathBuf> {
-    let archives = files(Path::new("/usr/src/newlib"), ".tar.xz").ok();
-    archives.and_then(|mut all| all.pop()).context("newlib is missing (`apt-get install newlib-source` installs it)")
-}
-
 fn check(compiler: &Compiler, platform: &Platform) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let sysroot = scratch.path().join("sysroot");
     let mut build = limited(compiler.path(), BUILD_SECONDS);
-    build.args(["runtime", "--target", platform.name, "--newlib"]).arg(source()?).arg("-o").arg(&sysroot).run()?;
+    build
+        .args(["runtime", "--target", platform.name, "--newlib"])
+        .arg(bare::newlib_archive()?)
+        .arg("-o")
+        .arg(&sysroot)
+        .run()?;
     let build = |sources: &[PathBuf], flags: &[&String], name: &str| {
         let program = scratch.path().join(name);
         let mut command = cc(compiler, platform.name)?;

@@ -1,0 +1,3 @@
+// The atomic operations, on one thread.
+#include "library.h"
+#include "../../../../runtime/atomics.c"

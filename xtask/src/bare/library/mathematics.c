@@ -1,0 +1,19 @@
+// The functions of <math.h> that newlib has under other names, and a few small ones.
+#include "library.h"
+
+#define OF_TYPE(T, suffix)                                                                   \
+  T __ieee754_sqrt##suffix(T), __ieee754_fmod##suffix(T, T), scalbn##suffix(T, int), rint##suffix(T); \
+  WEAK T sqrt##suffix(T a) { return __ieee754_sqrt##suffix(a); }                             \
+  WEAK T fmod##suffix(T a, T b) { return __ieee754_fmod##suffix(a, b); }                     \
+  WEAK T ldexp##suffix(T a, int exponent) { return scalbn##suffix(a, exponent); }            \
+  WEAK T nearbyint##suffix(T a) { return rint##suffix(a); }                                  \
+  WEAK T roundeven##suffix(T a) { return rint##suffix(a); }                                  \
+  WEAK T fmin##suffix(T a, T b) { return a < b || b != b ? a : b; }                          \
+  WEAK T fmax##suffix(T a, T b) { return a > b || b != b ? a : b; }
+
+OF_TYPE(float, f)
+OF_TYPE(double, )
+
+double __ieee754_pow(double, double);
+WEAK double pow(double a, double b) { return __ieee754_pow(a, b); }
+WEAK double nan(const char *text) { return __builtin_nan(""); }
