@@ -3,6 +3,7 @@
 mod both_ways;
 mod calls;
 mod coverage;
+mod delay_slots;
 mod encodings;
 mod frames;
 mod inline;
