@@ -506,6 +506,10 @@ impl Assigner<'_> {
             Test::Array => group.param.in_array,
             Test::Unnamed => group.param.unnamed,
             Test::VariadicFunction => self.variadic,
+            Test::NoneOverflowed => (0..self.done.places.len()).all(|earlier| {
+                let (passing, pieces) = self.done.of(earlier);
+                passing == Passing::Copied || pieces.iter().all(|piece| matches!(piece.location, Location::Reg(_)))
+            }),
             Test::ByVal => group.param.by_value.is_some(),
             Test::StructReturn => group.param.struct_return,
             Test::Nest => group.param.nest,

@@ -23,6 +23,7 @@ mod float;
 mod frames;
 mod ingredients;
 mod interpret;
+mod links;
 mod mixtures;
 mod operations;
 mod plan;

@@ -4,6 +4,7 @@ use crate::bits::splat;
 use crate::branches::{self, Layout};
 use crate::catalog::{Catalog, ItemId};
 use crate::interpret::{Expr, PICK_BITS, PICK_MASK};
+use crate::links::Chain;
 use crate::test::Test;
 use crate::values;
 use crate::writer::{Value, Writer, in_work};
@@ -47,6 +48,8 @@ struct Builder<'b, 't> {
     names: BTreeMap<&'static str, Value>,
     /// The offset and the first value of the memory that all addresses lead to.
     cell: Option<(i32, Expr)>,
+    /// The base and the step of a `stepping` address.
+    step: Option<[Value; 2]>,
     /// The constants and address forms that were chosen, for the title.
     shown: Vec<String>,
 }
@@ -66,6 +69,7 @@ pub fn test(catalog: &Catalog, subject: ItemId, tree: &Tree, variant: Variant, r
         inputs: Vec::new(),
         names: BTreeMap::new(),
         cell: None,
+        step: None,
         shown: Vec::new(),
     };
     builder.root(tree)?;
@@ -113,7 +117,7 @@ impl Builder<'_, '_> {
             }
             (op, []) if let Some(order) = op.strip_prefix("fence_") => self.writer.line(format_args!("fence {order}")),
             (op, []) if op.starts_with("llvm.") && tree.ty == Type::VOID => drop(self.writer.call(op, "void", &[])),
-            _ if tree.ty == Type::VOID => return None,
+            _ if tree.ty == Type::VOID && tree.shape != Shape::Op(Op::CmpFirst) => return None,
             _ => {
                 let mut result = [self.value(tree)?];
                 if !tree.operands.is_empty() {
@@ -121,6 +125,11 @@ impl Builder<'_, '_> {
                 }
                 self.report(&result[0]);
             }
+        }
+        if let Some([base, step]) = self.step.take() {
+            let sum = self.writer.binary("add", &base, &step);
+            let distance = self.writer.binary("sub", &sum, &base);
+            self.writer.report(&distance);
         }
         if self.variant.number % 2 == 1 {
             // A pattern that destroys an input shows only if the input is used again.
@@ -217,6 +226,7 @@ impl Builder<'_, '_> {
             Shape::Op(_) if op.starts_with("load") || op.starts_with("atomic_") || op == "cmpxchg" => {
                 self.access(op, tree)?
             }
+            Shape::Op(link) if link.is_link() => self.link(link, tree)?,
             Shape::Op(_) | Shape::Intrinsic(_) => {
                 let operands = (0..tree.operands.len()).map(|index| self.operand(tree, index));
                 let operands = operands.collect::<Option<Vec<_>>>()?;
@@ -225,6 +235,19 @@ impl Builder<'_, '_> {
         };
         self.bind(tree, &value);
         Some(value)
+    }
+
+    fn link(&mut self, link: Op, tree: &Tree) -> Option<Value> {
+        let word = tree.operands[0].ty;
+        let chain = Chain::around(link, word);
+        let operands = tree.operands.iter().map(|operand| self.value(operand)).collect::<Option<Vec<_>>>()?;
+        let mut inputs = || (0..chain.other_words()).map(|_| self.prepared(|writer| writer.read(word))).collect();
+        let mut others: Vec<Vec<_>> = operands.iter().map(|_| inputs()).collect();
+        // The lower words decide only if the upper ones are equal.
+        if link == Op::CmpFirst {
+            others[1] = others[0].clone();
+        }
+        chain.write(&mut self.writer, &operands, &others)
     }
 
     /// Some constants have a meaning only within the lanes or the width of a type.
@@ -308,6 +331,12 @@ impl Builder<'_, '_> {
                 let address = self.solve(form.clone());
                 self.names = outer;
                 address?
+            }
+            Shape::Op(Op::Stepping) => {
+                let base = self.solve(Tree { name: None, ..tree.operands[0].clone() })?;
+                let step = self.value(&tree.operands[1])?;
+                self.step = Some([Value { expr: Expr::Const(tree.ty, 0), ..base.clone() }, step]);
+                base
             }
             _ => self.solve(Tree { name: None, ..tree.clone() })?,
         };

@@ -6,6 +6,7 @@
 use crate::op::Op::{self, *};
 use crate::scheme::{Relation, Scheme, Slot};
 use crate::type_set::Set::{self, Listed, Named, One};
+use crate::type_set::Types;
 use crate::type_set::{ANYFLOAT, ANYINT, ANYTYPE, ANYVECTOR, FLOATVECTOR, INTEGER, INTVECTOR};
 use crate::types::Type;
 use Form::{Binary, Conversion, Ternary, Test, Unary};
@@ -47,6 +48,8 @@ pub struct Family {
     pub is_commutative: bool,
     /// The engine has a way to do them without any pattern.
     pub is_optional: bool,
+    /// They are on registers, so they take the type of pointers too where that is not among their own.
+    pub is_on_words: bool,
 }
 
 /// Families under one comment.
@@ -58,7 +61,7 @@ pub struct Section {
 }
 
 const fn family(ops: &'static [Op], form: Form) -> Family {
-    Family { ops, form, relation: Relation::SameLanes, is_commutative: false, is_optional: false }
+    Family { ops, form, relation: Relation::SameLanes, is_commutative: false, is_optional: false, is_on_words: false }
 }
 
 const fn other(result: Term, operands: &'static [Term], variables: &'static [Set]) -> Form {
@@ -76,6 +79,10 @@ impl Family {
 
     const fn optional(self) -> Self {
         Self { is_optional: true, ..self }
+    }
+
+    const fn on_words(self) -> Self {
+        Self { is_on_words: true, ..self }
     }
 
     const fn related(self, relation: Relation) -> Self {
@@ -112,7 +119,8 @@ const I64: Term = Is(Type::I64);
 pub const SECTIONS: &[Section] = &[
     Section {
         comment: "Integer arithmetic. A shift by the width or more gives anything; a rotation or a funnel shift takes \
-                  its count modulo the width. `smulh` and `umulh` are the upper half of the full product.",
+                  its count modulo the width. `smulh` and `umulh` are the upper half of the full product; with \
+                  16-bit pointers, they take `i16` too.",
         defines: &[INTS, FLOATS],
         families: &[
             family(&[Add, And, Or, Xor], Binary(INTS)).commutative(),
@@ -120,7 +128,7 @@ pub const SECTIONS: &[Section] = &[
             family(&[Ctpop, Ctlz, Cttz, Bitreverse], Unary(INTS)),
             family(&[Bswap], Unary(SWAPPABLE)),
             family(&[Mul], Binary(INTS)).commutative(),
-            family(&[Smulh, Umulh], Binary(WORDS)).commutative(),
+            family(&[Smulh, Umulh], Binary(WORDS)).commutative().on_words(),
             family(&[Smin, Smax, Umin, Umax, SaddSat, UaddSat], Binary(INTS)).commutative(),
             family(&[Sdiv, Udiv, Srem, Urem, Rotl, Rotr, SsubSat, UsubSat], Binary(INTS)),
             family(&[Abs], Unary(INTS)),
@@ -139,6 +147,21 @@ pub const SECTIONS: &[Section] = &[
         family(&[FcmpOeq, FcmpOne, FcmpOlt, FcmpOle, FcmpOgt, FcmpOge, FcmpOrd], Test(ANYFLOAT)),
         family(&[FcmpUeq, FcmpUne, FcmpUlt, FcmpUle, FcmpUgt, FcmpUge, FcmpUno], Test(ANYFLOAT)),
         family(&[Select], other(A, &[I1, A, A], &[ANYTYPE])),
+    ]),
+    section("The links of a carry chain, which does an operation on a split integer word by word. They are on the \
+             widest legal integer, even if that is `i16`. Each leaves its carry where the `CarryChain` says, and one \
+             that ends in `_next` takes that of the link before. A chain is used if patterns cover all its links.\n\
+             Sums and differences start at the lowest word.", &[
+        family(&[AddFirst, AddNext], Binary(WORDS)).commutative().optional().on_words(),
+        family(&[SubFirst, SubNext], Binary(WORDS)).optional().on_words(),
+    ]),
+    section("A comparison is a difference whose top link says how that compares with 0. That link may be the test of \
+             a `brcond`, a `select` or an extension. `cmp_first` is a `sub_first` without a value.", &[
+        family(&[CmpFirst], other(VOID, &[A, A], &[WORDS])).optional().on_words(),
+        family(&[UltNext, UgeNext, SltNext, SgeNext], Test(WORDS)).optional().on_words(),
+    ]),
+    section("Shifts by one start at the end that the bits move away from. The carry is the bit that drops out.", &[
+        family(&[ShlFirst, ShlNext, LshrFirst, AshrFirst, ShrNext], Unary(WORDS)).optional().on_words(),
     ]),
     section("Floating point. `ftrunc` is C's `trunc`, and `fmuladd` may or may not round in between.", &[
         family(&[Fadd, Fmul], Binary(FLOATS)).commutative(),
@@ -198,6 +221,10 @@ pub const SECTIONS: &[Section] = &[
             family(&[Store], other(VOID, &[A, Pointer], &[STORABLE])),
         ],
     },
+    section("`(stepping $p, 2)` is the address `$p` of an access, where the program adds that constant to it too. A \
+             pattern that has it leaves the sum in the one result that it does not use.", &[
+        family(&[Stepping], other(Pointer, &[Pointer, Pointer], &[])).optional(),
+    ]),
     section("Short ones of a known length become loads and stores, and others library calls.", &[
         family(&[Memcpy, Memmove, Memset], other(VOID, &[Pointer], &[])),
     ]),
@@ -264,10 +291,11 @@ impl Op {
                 Is(ty) => Slot::Fixed(ty),
             };
             let variable = |index: usize| sets.get(index).unwrap_or(&One(Type::VOID)).types();
+            let words = if family.is_on_words { Types::of(pointer) } else { Types::EMPTY };
             Scheme {
                 result: slot(&result),
                 operands: operands.iter().map(slot).collect(),
-                variables: [variable(0), variable(1)],
+                variables: [variable(0).or(words), variable(1)],
                 relation: family.relation,
             }
         };

@@ -64,7 +64,7 @@ impl<'a> Language<'a> {
         dialect: None,
         bundling: None,
         at_entry: AtEntry { stack_pointer: 0, return_address: 0, is_pushed: false },
-        listing: Listing { format: "", unit: 1, column: 0, comment: "", first_stub: 0, stub_size: 0 },
+        listing: Listing { format: "", unit: 1, column: 0, comment: "", here: "", first_stub: 0, stub_size: 0 },
         linking: &Linking::EMPTY,
     };
 
@@ -163,6 +163,8 @@ pub struct Listing<'a> {
     pub column: u8,
     /// What starts a remark after an instruction.
     pub comment: &'a str,
+    /// If not empty, a label is shown as this and its distance.
+    pub here: &'a str,
     /// The offset of the first stub in `.plt`, and the size of each, or 0.
     pub first_stub: u16,
     pub stub_size: u16,

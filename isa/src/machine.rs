@@ -37,10 +37,11 @@ pub struct ObjectFormat<'a> {
     /// Every instruction's address is a multiple of this.
     pub instruction_alignment: u32,
     /// For addresses in data.
+    pub absolute_16: Option<&'a Relocation<'a>>,
     pub absolute_32: &'a Relocation<'a>,
     pub absolute_64: Option<&'a Relocation<'a>>,
     /// For distances from data.
-    pub relative_32: &'a Relocation<'a>,
+    pub relative_32: Option<&'a Relocation<'a>>,
     pub relative_64: Option<&'a Relocation<'a>>,
     pub differences: &'a [DifferenceRelocations<'a>],
     /// The mapping symbols that mark where code starts, and where data does. Empty if there is none.
@@ -66,6 +67,7 @@ impl<'a> ObjectFormat<'a> {
     /// The relocation for an address in so many bytes of data.
     pub fn absolute(&self, size: u8) -> Option<&'a Relocation<'a>> {
         match size {
+            2 => self.absolute_16,
             4 => Some(self.absolute_32),
             8 => self.absolute_64,
             _ => None,
@@ -75,7 +77,7 @@ impl<'a> ObjectFormat<'a> {
     /// The relocation for a distance from so many bytes of data to a symbol.
     pub fn relative(&self, size: u8) -> Option<&'a Relocation<'a>> {
         match size {
-            4 => Some(self.relative_32),
+            4 => self.relative_32,
             8 => self.relative_64,
             _ => None,
         }
@@ -102,6 +104,17 @@ impl<'a> Machine<'a> {
     /// What a delay slot holds if there is nothing better: the shortest no-op.
     pub fn slot_filler(&self) -> Opcode {
         *self.nops.last().expect("the generator checks that a target with delay slots has a no-op")
+    }
+
+    /// Whether an entry of a jump table is the distance from the table to its block, so that loading a program needs
+    /// no relocation for it. Else it is the block's address.
+    pub fn has_relative_tables(&self) -> bool {
+        self.object.relative_32.is_some()
+    }
+
+    /// The bytes of such an entry, which are also its alignment.
+    pub fn table_entry(&self) -> u8 {
+        if self.has_relative_tables() { 4 } else { self.address_size }
     }
 
     /// Those of all instructions, the ones that only assembly has included.

@@ -86,6 +86,13 @@ operations! {
     1: Splat SignBits;
     2: LanesShl LanesLshr LanesAshr LanesEq LanesSgt LanesUgt LanesOeq LanesOlt LanesOle ZipLow ZipHigh UnzipEven;
     3: Shuffle;
+    /// The links of carry chains. In one that takes a carry, `Inst::imm` is the link before.
+    1: ShlFirst LshrFirst AshrFirst;
+    2: AddFirst SubFirst CmpFirst;
+    1: ShlNext ShrNext;
+    2: AddNext SubNext UltNext UgeNext SltNext SgeNext;
+    /// An address, and the constant by which the addition that is `Inst::imm` steps it.
+    2: Stepping;
     1: Load;
     /// Value, address.
     2: Store StoreRelease StoreSeqCst AtomicXchg AtomicAdd AtomicAnd AtomicOr AtomicXor;
@@ -153,12 +160,37 @@ impl Op {
         (Self::Saddo..=Self::FcmpUno).contains(&self)
     }
 
+    /// Whether it is a link of a carry chain.
+    #[inline]
+    pub fn is_link(self) -> bool {
+        (Self::ShlFirst..=Self::SgeNext).contains(&self)
+    }
+
+    /// Whether it is a link that comes after another.
+    #[inline]
+    pub fn takes_carry(self) -> bool {
+        (Self::ShlNext..=Self::SgeNext).contains(&self)
+    }
+
+    /// Whether it is the last link of a comparison, which gives an `i1` and no carry.
+    #[inline]
+    pub fn ends_comparison(self) -> bool {
+        (Self::UltNext..=Self::SgeNext).contains(&self)
+    }
+
+    /// Whether a pattern for it may have the end of a comparison as its first operand.
+    #[inline]
+    pub fn may_end_chain(self) -> bool {
+        matches!(self, Self::Brcond | Self::Select | Self::Zext | Self::Sext)
+    }
+
     /// Whether the engines move its constant operand to the right, so that no pattern need look on the left.
     ///
     /// These are some of the [commutative](Self::is_commutative) operations. The others keep the order of the input.
     #[inline]
     pub fn moves_constant_right(self) -> bool {
         matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor | Self::IcmpEq | Self::IcmpNe)
+            || matches!(self, Self::AddFirst | Self::AddNext)
     }
 
     /// The ordered comparison of integers that gives the same answer with the operands swapped.

@@ -30,6 +30,8 @@ pub enum Origin {
     Zero,
     /// The start of the word that it patches.
     Place,
+    /// So many bytes past that, which its addend does not show.
+    Ahead(u8),
     /// The end of the instruction. Encoding one turns that into an addend from the place.
     InstructionEnd,
     /// The page of the place, to that of the target. A page has so many bits of address.
@@ -92,6 +94,7 @@ impl Relocation<'_> {
         match self.origin {
             Origin::Zero => target,
             Origin::Place | Origin::InstructionEnd => target.wrapping_sub(place),
+            Origin::Ahead(bytes) => target.wrapping_sub(place).wrapping_sub(bytes.into()),
             Origin::Page(bits) => (target >> bits).wrapping_sub(place >> bits) << bits,
         }
     }

@@ -7,10 +7,18 @@ use tablesmith_isa::bytes::ByteOrder;
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::GlobalId;
 
-/// How unwind data refers to code and to exception tables: by a distance of 32 bits.
-pub const DIRECT: DwEhPe = DwEhPe(gimli::DW_EH_PE_pcrel.0 | gimli::DW_EH_PE_sdata4.0);
-/// How it refers to personality routines and to types: by such a distance to a pointer to them.
-pub const INDIRECT: DwEhPe = DwEhPe(gimli::DW_EH_PE_indirect.0 | DIRECT.0);
+/// How unwind data refers to code and to exception tables: in 32 bits, by a distance if a relocation gives one.
+pub fn direct(machine: &Machine<'_>) -> DwEhPe {
+    match machine.object.relative_32 {
+        Some(_) => DwEhPe(gimli::DW_EH_PE_pcrel.0 | gimli::DW_EH_PE_sdata4.0),
+        None => gimli::DW_EH_PE_udata4,
+    }
+}
+
+/// How it refers to personality routines and to types: in that way to a pointer to them.
+pub fn indirect(machine: &Machine<'_>) -> DwEhPe {
+    DwEhPe(gimli::DW_EH_PE_indirect.0 | direct(machine).0)
+}
 
 /// Registers are DWARF's numbers, and the CFA is the stack pointer before the call.
 #[derive(Clone, Copy)]

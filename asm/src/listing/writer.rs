@@ -201,8 +201,12 @@ impl Writer {
             Found::Unknown(_) => text.push_str("<unknown>"),
             Found::Prefix(prefix) => text.push_str(prefix.words.first().unwrap_or(&"<unknown>")),
             Found::Instruction(decoded) => {
-                reference = decoded.reference;
-                let name = |text: &mut String, _| gap.set(Some(text.len()));
+                let here = self.machine.language.listing.here;
+                reference = decoded.reference.filter(|reference| here.is_empty() || !reference.is_label);
+                let name = |text: &mut String, _| match decoded.reference.filter(|_| reference.is_none()) {
+                    Some(label) => _ = write!(text, "{here}{:+}", label.distance),
+                    None => gap.set(Some(text.len())),
+                };
                 self.machine.print_with(decoded.opcode, self.decoder.operands(), decoded.details, &name, text);
             }
         }

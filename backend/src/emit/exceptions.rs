@@ -13,7 +13,7 @@ use gimli::leb128::write::Leb128;
 use rustc_hash::FxHashMap;
 use tablesmith_mc::symbol::PRIVATE_PREFIX;
 use tablesmith_mc::text::HandlerNames;
-use tablesmith_mc::unwind::{self, INDIRECT};
+use tablesmith_mc::unwind;
 
 /// The bytes of a distance, of an entry among the types, and of a length that is filled in afterwards.
 const FIELD: usize = 4;
@@ -49,12 +49,8 @@ pub(crate) fn add_tables(
         let Some(handlers) = &mut compiled.handlers else { continue };
         let types: Vec<_> =
             handlers.exceptions.types.iter().map(|info| info.map(|info| pointer(module, info))).collect();
-        let table = table(*id, handlers, &types, target.machine.data_order).define(
-            module,
-            table_name(module, *id),
-            Some(SECTION),
-            FIELD as u32,
-        );
+        let table =
+            table(*id, handlers, &types, target).define(module, table_name(module, *id), Some(SECTION), FIELD as u32);
         module.globals[table].comdat = module.globals[*id].comdat.clone();
         if options.function_sections && !options.plain_section_names {
             let name = [SECTION.as_bytes(), b".", &module.globals[*id].name].concat();
@@ -98,19 +94,20 @@ fn fill_length(writer: &mut DataWriter, start: usize) {
     }
 }
 
-fn table(function: GlobalId, handlers: &Handlers, types: &[Option<GlobalId>], order: ByteOrder) -> DataWriter {
+fn table(function: GlobalId, handlers: &Handlers, types: &[Option<GlobalId>], target: &Tables) -> DataWriter {
+    let order = target.machine.data_order;
     let mut writer = DataWriter::default();
     let has_types = !types.is_empty() || !handlers.exceptions.filters.is_empty();
     // Landing pads count from the start of the function.
     writer.bytes(&[gimli::DW_EH_PE_omit.0]);
-    writer.bytes(&[if has_types { INDIRECT } else { gimli::DW_EH_PE_omit }.0]);
+    writer.bytes(&[if has_types { unwind::indirect(&target.machine) } else { gimli::DW_EH_PE_omit }.0]);
     let after_header = has_types.then(|| reserve_length(&mut writer));
     write_sites_and_actions(&mut writer, function, handlers, order);
     if let Some(after_header) = after_header {
         writer.align(FIELD);
         for info in types.iter().rev() {
             match *info {
-                Some(pointer) => writer.address(pointer, FIELD as u32, true),
+                Some(pointer) => writer.address(pointer, FIELD as u32, target.machine.object.relative_32.is_some()),
                 // It catches all.
                 None => writer.bytes(&[0; FIELD]),
             }

@@ -9,7 +9,7 @@ use super::wrap;
 use crate::error::{Result, fail};
 use crate::ir::BlockId;
 use crate::ir::cfg::Cfg;
-use crate::mir::{Flow, Function};
+use crate::mir::{Flow, Function, MachineOp};
 use crate::tables::{Tables, Units};
 use tablesmith_mc::id::List;
 
@@ -86,6 +86,10 @@ impl Framing {
             let insts = builder.function.blocks[block].insts;
             let (starts_framed, _) = builder.function.blocks[block].framed;
             builder.start_block(starts_framed);
+            // Unwind data starts from what a call leaves.
+            if block == BlockId::ENTRY && target.conventions[builder.function.convention].interrupt.is_some() {
+                builder.rule(MachineOp::CfaIs, target.frame.stack_pointer, self.layout.entry as i64);
+            }
             if Some(block) == self.prologue {
                 builder.prologue()?;
             }

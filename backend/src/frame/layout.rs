@@ -83,6 +83,8 @@ impl Layout {
             regs.retain(|&mut reg| reg != frame.frame_pointer && Some(reg) != frame.link);
         }
         self.entry = if frame.link.is_some() { 0 } else { target.pointer.bytes().into() };
+        let interrupt = target.conventions[function.convention].interrupt;
+        self.entry += interrupt.map_or(0, |interrupt| u64::from(interrupt.pushed));
         self.below_gap = self.entry + u64::from(function.traits.gap);
         self.below_record = self.below_gap + if self.frame_pointer { frame.record_size.into() } else { 0 };
         self.routine = self.find_routine(function, target, &regs, withheld);
@@ -107,7 +109,8 @@ impl Layout {
         withheld: Units,
     ) -> Option<&'static RoutineSave> {
         let traits = &function.traits;
-        let is_plain = !traits.saves_everything && traits.gap == 0 && traits.pops == 0;
+        let is_called = target.conventions[function.convention].interrupt.is_none();
+        let is_plain = is_called && !traits.saves_everything && traits.gap == 0 && traits.pops == 0;
         if !traits.optimize_size || !is_plain || regs.is_empty() {
             return None;
         }

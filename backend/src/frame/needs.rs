@@ -129,12 +129,13 @@ fn estimate_size(function: &Function, target: &Tables, align: u32) -> Result<u64
     let widest = target.classes.iter().map(|class| class.size.next_power_of_two()).max().unwrap_or(0);
     let spills = u64::from(widest).max(MIN_VALUE_ALLOWANCE) * function.vregs.len() as u64;
     let saves = most_above_slots(function, target).max(MIN_SAVE_ALLOWANCE);
-    let mut size = spills + saves + u64::from(align);
+    let mut size = 0u64;
     for slot in function.slots.iter() {
         size = size.saturating_add(slot.size).saturating_add(slot.align.into());
         check_size(size, target, slot.at)?;
     }
-    Ok(size)
+    // With narrow pointers, the allowances alone may be more than any frame.
+    Ok((size + spills + saves + u64::from(align)).min(largest_size(target)))
 }
 
 /// The bytes of the return address, the gap, the frame record and all callee-saved registers.
@@ -146,8 +147,12 @@ fn most_above_slots(function: &Function, target: &Tables) -> u64 {
 }
 
 /// Offsets in a frame are signed, and as wide as pointers.
+fn largest_size(target: &Tables) -> u64 {
+    (1 << (target.pointer.bits() - 1).min(MAX_SIZE_BITS)) - 1
+}
+
 fn check_size(size: u64, target: &Tables, at: u32) -> Result<()> {
-    if size >> (target.pointer.bits() - 1).min(MAX_SIZE_BITS) != 0 {
+    if size > largest_size(target) {
         fail!(at, "the frame of this function is too large for the target");
     }
     Ok(())

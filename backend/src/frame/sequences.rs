@@ -129,10 +129,11 @@ impl Builder<'_> {
     pub fn epilogue(&mut self, then: Then) -> Result<()> {
         let frame = &self.target.frame;
         let pops = i64::from(self.function.traits.pops);
+        let interrupt = self.target.conventions[self.function.convention].interrupt;
         if self.state.is_whole {
             self.state.is_whole = false;
             // A step that returns by itself frees neither a gap nor arguments.
-            let may_return = then == Then::Return && pops == 0 && self.function.traits.gap == 0;
+            let may_return = then == Then::Return && pops == 0 && self.function.traits.gap == 0 && interrupt.is_none();
             if self.undo_prologue(may_return)? == Undone::AndReturned {
                 return Ok(());
             }
@@ -140,6 +141,10 @@ impl Builder<'_> {
         let entry = self.layout.entry as i64;
         match then {
             Then::GoOn { freed } => self.move_to(entry - freed),
+            Then::Return if let Some(interrupt) = interrupt => {
+                self.move_to(entry)?;
+                self.run(interrupt.ret, &[])
+            }
             // With no return address in the way, the arguments are freed together with the frame.
             Then::Return if frame.link.is_some() => {
                 self.move_to(-pops)?;

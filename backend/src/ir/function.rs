@@ -216,7 +216,7 @@ impl Function {
     /// A use of the target's intrinsic of this number. It always has three operands, so the spare ones are constants.
     pub fn intrinsic(&mut self, number: usize, ty: Type, operands: &[Value], at: u32) -> Inst {
         let operands: [Value; 3] =
-            std::array::from_fn(|index| operands.get(index).copied().unwrap_or_else(|| self.constant(Type::I32, 0)));
+            std::array::from_fn(|index| operands.get(index).copied().unwrap_or_else(|| self.constant(Type::I16, 0)));
         Inst::new(Op::Intrinsic, ty, &operands, at).with_imm(number as i64)
     }
 

@@ -152,7 +152,7 @@ impl Loader<'_> {
         let value = relocation.value((address as i64).wrapping_add(reference.addend), (base + place) as i64);
         let reaches = match relocation.origin {
             Origin::Zero => usize::from(patch.size) == size_of::<usize>(),
-            Origin::Place | Origin::InstructionEnd | Origin::Page(_) => {
+            Origin::Place | Origin::Ahead(_) | Origin::InstructionEnd | Origin::Page(_) => {
                 usize::from(patch.size) == size_of::<i64>() || i32::try_from(value).is_ok()
             }
         };

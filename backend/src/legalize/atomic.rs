@@ -37,7 +37,7 @@ impl Legalizer<'_> {
     /// Calls a function of the library with the operands, and then so many memory orders.
     fn call_atomic(&mut self, name: &str, result: Type, operands: &[Value], orders: usize) -> Value {
         let function = self.target.runtime(name);
-        let order = self.constant(Type::I32, SEQ_CST);
+        let order = self.constant(self.target.int(), SEQ_CST);
         let arguments: Vec<_> = operands.iter().copied().chain(std::iter::repeat_n(order, orders)).collect();
         self.library_call(function, result, &arguments, Extension::Zero)
     }

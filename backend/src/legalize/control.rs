@@ -239,7 +239,10 @@ impl Legalizer<'_> {
             return self.branch_on(a, edges, splits);
         }
         let is_compound = |value: Value| matches!(self.function.insts[value].op, Op::And | Op::Or);
-        let is_decision = |value: Value| is_compound(value) || self.function.insts[value].op.is_test();
+        let is_decision = |value: Value| {
+            let op = self.function.insts[value].op;
+            is_compound(value) || op.is_test() || op.ends_comparison()
+        };
         let is_split = splits > 0 && is_compound(condition) && (is_decision(a) || is_decision(b));
         if !is_split {
             self.push(Inst::new(Op::Brcond, Type::VOID, &[condition], self.at));

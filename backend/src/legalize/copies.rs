@@ -88,7 +88,7 @@ impl Legalizer<'_> {
         }
         let [to, source, length] = inst.args;
         // C's `memset` takes its byte as an `int`.
-        let source = if inst.op == Op::Memset { self.resize(source, Type::I32, Op::Zext) } else { source };
+        let source = if inst.op == Op::Memset { self.resize(source, self.target.int(), Op::Zext) } else { source };
         if let Some(Lowering::Call(function)) = self.target.lower(inst.op, Type::VOID, self.target.pointer) {
             self.library_call(function, Type::VOID, &[to, source, length], Extension::Zero);
         } else {

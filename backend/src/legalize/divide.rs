@@ -12,7 +12,7 @@ impl Legalizer<'_> {
         let multiplies_natively = self.target.legality.allows(Op::Mul, self.target.pointer, self.target.pointer);
         // A multiplication with its corrections is longer than a division, and no faster if it is a call itself.
         let is_worthwhile = magnitude.is_power_of_two() || multiplies_natively && !self.function.traits.optimize_size;
-        if !matches!(ty, Type::I32 | Type::I64)
+        if !matches!(ty, Type::I32 | Type::I64) && ty != self.target.pointer
             || ty.bits() > self.target.pointer.bits()
             || magnitude < 2
             || !is_worthwhile

@@ -10,6 +10,10 @@ impl Legalizer<'_> {
     pub(super) fn apply(&mut self, lowering: Lowering, inst: Inst) -> Value {
         let expansion = match lowering {
             Lowering::Expand(expansion) => expansion,
+            Lowering::Call(function) if matches!(inst.op, Op::Powi | Op::Ldexp) => {
+                let operands = [inst.args[0], self.clamp_to_int(inst.args[1])];
+                return self.library_call(function, inst.ty, &operands, Extension::Zero);
+            }
             Lowering::Call(function) => return self.library_call(function, inst.ty, inst.operands(), Extension::Zero),
         };
         trace::note(Use::Expansion(expansion, inst.op));
@@ -29,6 +33,23 @@ impl Legalizer<'_> {
             });
         }
         self.source(expansion.result, &inst, &steps)
+    }
+
+    /// The `int` that is nearest to an `i32`.
+    fn clamp_to_int(&mut self, value: Value) -> Value {
+        let int = self.target.int();
+        if int == Type::I32 {
+            return value;
+        }
+        let [low, high] = self.parts(value)[..] else { return self.resize(value, int, Op::Sext) };
+        let top = self.function.insts[high];
+        if top.op == Op::Ashr && top.args[0] == low && self.function.as_const(top.args[1]) == Some(i16::BITS as i64 - 1)
+        {
+            return low;
+        }
+        let value = self.with_constant(Op::Smax, value, i16::MIN);
+        let value = self.with_constant(Op::Smin, value, i16::MAX);
+        self.resize(value, int, Op::Sext)
     }
 
     fn shape(&self, shape: Shape, inst: &Inst) -> Type {

@@ -24,7 +24,7 @@ impl Legalizer<'_> {
                     Some(symbol) => self.symbol(Symbol::Global(symbol), offset),
                     None => self.constant(pointer, offset),
                 };
-                let spare = self.constant(Type::I32, 0);
+                let spare = self.constant(self.target.int(), 0);
                 self.build(Inst::new(Op::Intrinsic, pointer, &[distance, spare, spare], self.at).with_imm(load as i64))
             }
         }

@@ -162,6 +162,9 @@ impl Splitter<'_, '_> {
 
     /// The sum or the difference of two integers with as many parts.
     fn with_carries(&mut self, op: Op, a: &[Value], b: &[Value]) -> Values {
+        if let Some(sums) = self.legalizer.chained_sum(op, a, b) {
+            return sums;
+        }
         let ty = self.ty(a[0]);
         let top = a.len() - 1;
         let mut sums = Values::new();
@@ -242,7 +245,7 @@ impl Splitter<'_, '_> {
             parts.reverse();
         }
         let moved = self.move_parts(parts, amount, filler);
-        let mut result = self.move_bits(&moved, amount);
+        let mut result = self.by_chain(&moved, amount, filler).unwrap_or_else(|| self.move_bits(&moved, amount));
         if is_left {
             result.reverse();
         }
@@ -264,6 +267,16 @@ impl Splitter<'_, '_> {
             distance *= 2;
         }
         parts
+    }
+
+    /// As [`Self::move_bits`], for a constant amount that carry chains do best.
+    fn by_chain(&mut self, parts: &[Value], amount: Value, filler: Value) -> Option<Values> {
+        let word = self.ty(amount);
+        let count = self.as_const(amount)? as u32 % word.bits();
+        let plain = self.legalizer.bits_before_chain(self.op, word, count).filter(|&plain| plain < count)?;
+        let amount = self.legalizer.constant(word, plain.into());
+        let parts = self.move_bits(parts, amount);
+        Some(self.legalizer.chained_shift(self.op, &parts, count - plain, filler))
     }
 
     /// Moves bits toward the first part by what `amount` has beyond whole parts.
@@ -309,6 +322,11 @@ impl Splitter<'_, '_> {
             let differences: Values = a.iter().zip(&b).map(|(&a, &b)| self.emit(Op::Xor, &[a, b])).collect();
             let any = differences[1..].iter().fold(differences[0], |any, &next| self.emit(Op::Or, &[any, next]));
             return self.with_constant(op, any, 0);
+        }
+        if a.len() > 1
+            && let Some(answer) = self.legalizer.chained_comparison(op, &a, &b)
+        {
+            return answer;
         }
         // Only the top part has the sign.
         let op_at = |at: usize| if at + 1 == a.len() { op } else { op.without_sign() };

@@ -19,6 +19,7 @@
 mod atomic;
 mod build;
 mod call;
+mod chains;
 mod control;
 mod copies;
 mod divide;

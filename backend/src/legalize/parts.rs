@@ -11,7 +11,7 @@ use tablesmith_mc::id::List;
 /// The width of the vectors that registers can hold.
 const VECTOR_BITS: u32 = 128;
 
-/// The narrowest integer that an odd width is widened to. Every target has it, and does arithmetic on it directly.
+/// The narrowest integer that an odd width is widened to. Arithmetic on it is direct, unless words are narrower.
 const WIDENED_BITS: u32 = 32;
 
 impl Legalizer<'_> {
@@ -28,8 +28,13 @@ impl Legalizer<'_> {
             }
             None if ty.is_float() => (ty.as_int(), 1),
             None if ty.bits() > word.bits() => (word, ty.bits().div_ceil(word.bits())),
-            None => (Type::int(ty.bits().next_power_of_two().max(WIDENED_BITS)), 1),
+            None => (Type::int(ty.bits().next_power_of_two().max(WIDENED_BITS).min(word.bits())), 1),
         }
+    }
+
+    /// Whether it is an integer that is held in several words.
+    pub(super) fn is_split(&self, ty: Type) -> bool {
+        ty.is_int() && !ty.is_vector() && !self.is_legal(ty) && ty.bits() > self.target.word().bits()
     }
 
     /// Whether it is the low lanes of a legal vector.

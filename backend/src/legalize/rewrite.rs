@@ -124,6 +124,10 @@ impl Legalizer<'_> {
             Op::BuildVector => self.lower_build_vector(inst),
             Op::Extractelement | Op::Insertelement => self.lower_lane_access(inst),
             Op::Select if from == Type::I1 && !self.is_legal(inst.ty) => self.select_parts(inst),
+            // Whole parts move for nothing, which no function of the library can beat.
+            Op::Shl | Op::Lshr | Op::Ashr if self.is_split(inst.ty) && self.function.as_const(second).is_some() => {
+                self.lower_integer(inst)
+            }
             _ => match self.target.lower(inst.op, inst.ty, from) {
                 Some(lowering) => self.apply(lowering, inst),
                 None if inst.ty.is_vector() => self.lower_natively(inst).unwrap_or_else(|| self.split_vector(inst)),

@@ -23,8 +23,7 @@ const MAX_ENTRIES_PER_RUN: u64 = 10;
 const MAX_ENTRIES_PER_RUN_FOR_SIZE: u64 = 3;
 /// A table whose first case is below this starts at 0, since so few more entries save a subtraction.
 const PADDED_BELOW: i64 = 4;
-/// An entry is the distance from the table to its block, so that loading a program needs no relocation for it.
-const ENTRY: Type = Type::I32;
+
 /// The least weight of an edge. Edges of which nothing is known get it, and so count alike.
 const MIN_WEIGHT: f32 = 1.0;
 
@@ -238,11 +237,14 @@ impl Legalizer<'_> {
         let index = self.checked_index(switch, low, runs);
         let number = self.function.tables.len() as u32;
         let base = self.symbol(Symbol::Table(number), 0);
-        let offset = self.with_constant(Op::Shl, index, log2(ENTRY.bytes()));
+        let size = u32::from(self.target.machine.table_entry());
+        let offset = self.with_constant(Op::Shl, index, log2(size));
         let entry = self.binary(Op::Add, base, offset);
-        let distance = self.load(ENTRY, entry, log2(ENTRY.bytes()));
-        let distance = self.resize(distance, self.target.pointer, Op::Sext);
-        let address = self.binary(Op::Add, distance, base);
+        let mut address = self.load(Type::int(8 * size), entry, log2(size));
+        if self.target.machine.has_relative_tables() {
+            let distance = self.resize(address, self.target.pointer, Op::Sext);
+            address = self.binary(Op::Add, distance, base);
+        }
 
         let mut table = Table {
             first_edge: self.function.edges.len(),

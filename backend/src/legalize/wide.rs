@@ -102,7 +102,8 @@ impl Legalizer<'_> {
     fn divide_by_bits(&mut self, dividend: Value, divisor: Value) -> Division {
         let ty = self.function.ty(dividend);
         let zero = self.constant(ty, 0);
-        let turns = self.constant(Type::I32, ty.bits().into());
+        let turns =
+            self.constant(if ty.bits() <= u16::MAX.into() { self.target.int() } else { Type::I32 }, ty.bits().into());
         let (header, state) = self.start_loop(&[dividend, zero, turns]);
         let [bits, remainder, turns] = state[..] else { unreachable!("a loop has the state that it starts with") };
 

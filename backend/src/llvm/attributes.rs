@@ -48,6 +48,8 @@ pub(super) struct FunctionAttributes {
     pub probe_interval: Option<u32>,
     /// From `alignstack`.
     pub stack_align: Option<u32>,
+    /// Where the value of `"interrupt"` starts and ends.
+    pub interrupt: Option<[u32; 2]>,
     pub reserves_frame_pointer: bool,
     pub no_implicit_float: bool,
     pub no_jump_tables: bool,
@@ -118,6 +120,7 @@ impl FunctionAttributes {
         self.probes |= other.probes;
         self.probe_interval = other.probe_interval.or(self.probe_interval);
         self.stack_align = other.stack_align.or(self.stack_align);
+        self.interrupt = other.interrupt.or(self.interrupt);
         self.reserves_frame_pointer |= other.reserves_frame_pointer;
         self.no_implicit_float |= other.no_implicit_float;
         self.no_jump_tables |= other.no_jump_tables;

@@ -105,7 +105,10 @@ impl<'s> BodyReader<'s, '_> {
             self.define(param.name, param.ty, &leaves)?;
         }
         let params = List::new(results.len(), self.function.params.len());
-        let convention = self.parser.find_convention(header.convention)?;
+        let convention = match self.attributes.interrupt.and_then(|_| self.unit.source.target.interrupt_convention()) {
+            Some(convention) if header.convention.is_none() => convention,
+            _ => self.parser.find_convention(header.convention)?,
+        };
         self.function.signature = Signature { convention, params, results, variadic: header.variadic };
         self.attributes.check_features(&self.unit.source.target.conventions[convention], &self.function.params, self.at)
     }

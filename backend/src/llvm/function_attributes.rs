@@ -206,6 +206,11 @@ impl<'s> Parser<'s, '_> {
             b"dontcall-error" => found.error_if_called = Some(at),
             b"dontcall-warn" => found.warning_if_called = Some(at),
             b"trap-func-name" if !value.is_empty() => found.trap_function = Some(at),
+            b"interrupt" if target.interrupt_convention().is_some() => {
+                // The value stands between quotes.
+                let start = value_at + u32::from(!value.is_empty());
+                found.interrupt = Some([start, start + value.len() as u32]);
+            }
             b"xray-instruction-threshold" => found.refused = refused,
             _ if !is_on(value) => {}
             b"disable-tail-calls" => found.no_tail_calls = value == b"true",

@@ -179,8 +179,9 @@ impl BodyReader<'_, '_> {
         let link = self.jump_buffer_link(arguments.values[0]);
         arguments.values[0] = self.emit_load(pointer, link, pointer.bytes());
         // What `setjmp` then returns.
-        arguments.values.push(self.function.constant(Type::I32, 1));
-        arguments.declared.push(Argument { ty: Ty::Value(Type::I32), attributes: ParamAttributes::default() });
+        let int = self.unit.source.target.int();
+        arguments.values.push(self.function.constant(int, 1));
+        arguments.declared.push(Argument { ty: Ty::Value(int), attributes: ParamAttributes::default() });
         let callee = self.runtime_symbol("_longjmp");
         self.finish_call(callee, head.plain(), arguments, None)
     }

@@ -106,7 +106,7 @@ impl BodyReader<'_, '_> {
                 smallvec![self.emit(Op::Ldexp, ty, &[values[0], power])]
             }
             ("frexp", &[ty, power], &[from]) if ty == from && ty.is_float() && power.is_int() => {
-                let parts = self.with_second_result(Op::Frexp, values[0], Type::I32);
+                let parts = self.with_second_result(Op::Frexp, values[0], self.unit.source.target.int());
                 smallvec![parts[0], self.resize(parts[1], power, Op::Sext)]
             }
             // The library has none for halves. Both parts of one are halves again, so nothing is rounded.
@@ -154,11 +154,11 @@ impl BodyReader<'_, '_> {
         })
     }
 
-    /// `llvm.powi`. The library takes an `i32`, so a wider power goes to `pow`, without the sign that its lowest bit
+    /// `llvm.powi`. The library takes an `int`, so a wider power goes to `pow`, without the sign that its lowest bit
     /// decides: as a float it may lose that bit.
     fn integer_power(&mut self, base: Value, power: Value) -> Value {
         let ty = self.function.ty(base);
-        if self.function.ty(power).bits() <= Type::I32.bits() {
+        if self.function.ty(power).bits() <= self.unit.source.target.int().bits() {
             let power = self.resize(power, Type::I32, Op::Sext);
             return self.emit(Op::Powi, ty, &[base, power]);
         }

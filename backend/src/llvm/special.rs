@@ -11,8 +11,8 @@ use crate::tables::Tables;
 /// The priority of a hook that asks for none. Its section has no number, and linkers put that one last.
 const DEFAULT_PRIORITY: u32 = 65535;
 
-/// An entry of a list of hooks is a priority, a function, and the data that it belongs to, a word each.
-const ENTRY_WORDS: u64 = 3;
+/// An entry of a list of hooks is a priority of so many bytes, a function, and the data that it belongs to.
+const PRIORITY_BYTES: u64 = 4;
 
 /// Drops a list that says nothing about code, and refuses an unknown one that the linker would have to join.
 pub(super) fn screen(global: &mut Global<'_>, is_appending: bool) -> Result<()> {
@@ -53,8 +53,9 @@ fn take_list(outline: &Outline<'_>, module: &mut Module<'_>, name: &str) -> Opti
 fn add_hooks(module: &mut Module<'_>, list: &Data, section: &str, target: &Tables) {
     let size = target.pointer.bytes();
     let word = u64::from(size);
+    let head = word.max(PRIORITY_BYTES);
     for (index, function) in list.addresses.iter().enumerate() {
-        if function.offset % (ENTRY_WORDS * word) != word {
+        if function.offset % (head + 2 * word) != head {
             continue;
         }
         // The hook is kept or dropped with its data, and so with a function in the same COMDAT.
@@ -63,7 +64,7 @@ fn add_hooks(module: &mut Module<'_>, list: &Data, section: &str, target: &Table
             Some(owner) if !owner.is_defined() => continue,
             owner => owner.and_then(|owner| owner.comdat.clone()),
         };
-        let section = match priority(list, (function.offset - word) as usize, target) {
+        let section = match priority(list, (function.offset - head) as usize, target) {
             DEFAULT_PRIORITY => section.to_owned(),
             priority => format!("{section}.{priority:05}"),
         };
@@ -72,6 +73,20 @@ fn add_hooks(module: &mut Module<'_>, list: &Data, section: &str, target: &Table
         let hook = writer.define(module, module.numbered(Stem::HOOK, module.globals.next_id().0), Some(&section), size);
         module.globals[hook].comdat = comdat;
     }
+}
+
+/// Puts the address of an interrupt function in the section for its vector, if the target has such sections.
+pub(super) fn add_vector(module: &mut Module<'_>, function: GlobalId, vector: &[u8], target: &Tables) {
+    let interrupt = target.conventions.iter().find_map(|convention| convention.interrupt);
+    let Some(start) = interrupt.map(|interrupt| interrupt.vector_section).filter(|start| !start.is_empty()) else {
+        return;
+    };
+    let section = format!("{start}{}", String::from_utf8_lossy(vector));
+    let size = target.pointer.bytes();
+    let mut writer = DataWriter::default();
+    writer.address(function, size, false);
+    let entry = writer.define(module, module.numbered(Stem::HOOK, module.globals.next_id().0), Some(&section), size);
+    module.globals[entry].comdat = module.globals[function].comdat.clone();
 }
 
 /// The `i32` at an offset of the list, whose last zeros are not stored.

@@ -94,6 +94,9 @@ impl<'s> Unit<'s> {
         let flags = module_flags::read(&source, &mut module, &mut warnings)?;
         for body in &bodies {
             screen_definition(&source, &callees[body.id].attributes, &mut warnings)?;
+            if let Some([start, end]) = callees[body.id].attributes.interrupt {
+                special::add_vector(&mut module, body.id, &text[start as usize..end as usize], target);
+            }
         }
         Ok(Self { source, module, callees, bodies, flags, first_assembly, warnings: warnings.faults })
     }

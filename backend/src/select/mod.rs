@@ -22,6 +22,7 @@ pub(crate) mod losses;
 mod pattern;
 mod removed;
 mod selector;
+mod stepping;
 mod walk;
 
 pub(crate) use removed::check_removed;

@@ -126,7 +126,40 @@ impl Selector<'_> {
     pub(super) fn select(&mut self, value: Value, result: Option<VReg>) -> Result<()> {
         let mut bindings = [Bound::None; 16];
         let pattern = self.find_pattern(value, &mut bindings)?;
+        if let Some(link) = self.carry_taker(value, &bindings) {
+            self.links_before(link, value)?;
+        }
         self.instantiate(pattern, &bindings, result)
+    }
+
+    /// The link that takes a carry, if the pattern for a value has one: the value itself, or its test.
+    #[inline]
+    fn carry_taker(&self, value: Value, bindings: &Bindings) -> Option<Value> {
+        let inst = &self.source.insts[value];
+        let test = inst.args[0];
+        if inst.op.may_end_chain() && self.source.insts[test].op.ends_comparison() {
+            let is_in_register = bindings.iter().any(|bound| matches!(*bound, Bound::Value(own) if own == test));
+            return (!is_in_register).then_some(test);
+        }
+        inst.op.takes_carry().then_some(value)
+    }
+
+    /// Appends the links of a chain that come before one, in the place of `root`. They are not selected again.
+    fn links_before(&mut self, mut link: Value, root: Value) -> Result<()> {
+        let mut earlier = SmallVec::<[Value; 4]>::new();
+        while self.source.insts[link].op.takes_carry() {
+            link = Value(self.source.insts[link].imm as u32);
+            earlier.push(link);
+        }
+        for link in earlier.into_iter().rev() {
+            // That decides which loads it may fold.
+            self.state.usage[link].epoch = self.state.usage[root].epoch;
+            let mut bindings = [Bound::None; 16];
+            let pattern = self.find_pattern(link, &mut bindings)?;
+            let result = self.state.vregs[link].take();
+            self.instantiate(pattern, &bindings, result)?;
+        }
+        Ok(())
     }
 
     /// The register of a value just before that the pattern makes too, and that nothing needs any
@@ -135,6 +168,10 @@ impl Selector<'_> {
         let [Bound::Value(a), Bound::Value(b)] = also.inputs.map(|input| bindings[usize::from(input)]) else {
             return None;
         };
+        if also.op == Op::Stepping {
+            // Whatever needs the sum sooner has not asked for it yet, and will get it by an addition.
+            return self.state.vregs[self.state.steps[&a]].take();
+        }
         let source = &*self.source;
         let is_twin = |&value: &Value| {
             let ir::Inst { op, args: [x, y, _], .. } = source.insts[value];

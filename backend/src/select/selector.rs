@@ -34,6 +34,8 @@ pub(crate) struct Selection {
     /// The instructions of the function, last first.
     pub(super) reversed: Vec<mir::Inst>,
     pub(super) extensions: Extensions,
+    /// For each address that steps, the addition that does so.
+    pub(super) steps: FxHashMap<Value, Value>,
     /// Hears of each pattern that wins, for `explain`.
     #[cfg(feature = "inspect")]
     pub witness: Option<super::losses::Witness>,
@@ -73,8 +75,11 @@ impl Selector<'_> {
         if let Some(vreg) = self.state.vregs[value] {
             return Ok(vreg);
         }
-        if self.source.insts[value].op.is_leaf() {
+        let inst = &self.source.insts[value];
+        if inst.op.is_leaf() {
             return self.leaf(value);
+        } else if inst.op == Op::Stepping {
+            return self.vreg(inst.args[0]);
         }
         let vreg = self.new_vreg(self.class_of(value)?);
         self.state.vregs[value] = Some(vreg);

@@ -22,6 +22,9 @@ impl Selection {
         output: &mut mir::Function,
     ) -> Result<()> {
         self.count_uses(source, &prepared.loops.order);
+        if environment.target.steps_addresses {
+            self.find_steps(source, &prepared.loops.order);
+        }
         self.vregs.reset(source.insts.len(), None);
         self.aliases.clear();
         self.constants.clear();

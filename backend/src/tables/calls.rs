@@ -1,6 +1,7 @@
 //! Calling conventions.
 
 use tablesmith_isa::register::{Reg, Units};
+use tablesmith_isa::template::Statement;
 use tablesmith_isa::types::Type;
 
 pub struct Convention {
@@ -24,6 +25,16 @@ pub struct Convention {
     pub returns_result_address: bool,
     pub trusts_extensions: bool,
     pub variadic: Option<&'static Variadic>,
+    /// If it is the processor that enters such a function.
+    pub interrupt: Option<&'static Interrupt>,
+}
+
+pub struct Interrupt {
+    pub ret: &'static [Statement<'static>],
+    /// The bytes that the processor pushes besides what a call does.
+    pub pushed: u32,
+    /// How the name of the section for a function's address starts, if there is one.
+    pub vector_section: &'static str,
 }
 
 pub struct Rule {
@@ -96,6 +107,8 @@ pub enum Test {
     Unnamed,
     /// The function takes `...`.
     VariadicFunction,
+    /// No earlier argument but a `byval` has a part on the stack.
+    NoneOverflowed,
     ByVal,
     StructReturn,
     Nest,

@@ -99,6 +99,8 @@ impl Matcher<'_> {
         let Some(usage) = self.usage.get(value.0 as usize) else { return OPAQUE };
         let folds = match inst.op {
             Op::Load => usage.uses == 1 && usage.epoch == self.root.epoch && !inst.volatile,
+            // It is worth it only if something wants the sum in a register.
+            Op::Stepping => self.vregs[Value(inst.imm as u32)].is_some(),
             op => op.is_test() || usage.uses == 1 && usage.block == self.root.block && !op.has_effect(),
         };
         if folds { inst.op } else { OPAQUE }
@@ -111,7 +113,7 @@ impl Matcher<'_> {
         let inst = &self.insts[value];
         let folds = match inst.op {
             Op::Add | Op::Shl if self.constant(inst.args[1]).is_some() => true,
-            Op::Load => false,
+            Op::Load | Op::Stepping => false,
             // Users are selected last first. A sum that one of them needs whole serves the others too.
             Op::Add if self.vregs[value].is_some() => false,
             _ => self.usage.get(value.0 as usize).is_some_and(|usage| usage.block == self.root.block),

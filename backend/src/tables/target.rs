@@ -54,6 +54,10 @@ pub struct Tables {
     pub unaligned_access: bool,
     /// Of the two extensions of an `i32`, that by its sign is the cheaper.
     pub prefers_sign_extension: bool,
+    /// A shift takes an instruction for each bit.
+    pub shifts_by_one: bool,
+    /// Some pattern has a `stepping` address.
+    pub steps_addresses: bool,
     /// The width of the signed offset in an address, or 0 if large offsets are not to be split.
     pub offset_bits: u32,
     /// The description says that it has holes.
@@ -219,7 +223,17 @@ impl Tables {
 
     /// The widest legal integer type. Wider integers are split into these.
     pub fn word(&self) -> Type {
-        if self.home(Type::I64).is_some() { Type::I64 } else { self.pointer }
+        [Type::I64, Type::I32].into_iter().find(|&ty| self.home(ty).is_some()).unwrap_or(self.pointer)
+    }
+
+    /// C's `int`, as the library takes it: an `i32`, unless pointers are narrower.
+    pub fn int(&self) -> Type {
+        if self.pointer == Type::I16 { Type::I16 } else { Type::I32 }
+    }
+
+    /// The index of the convention of a function with the attribute `"interrupt"`.
+    pub fn interrupt_convention(&self) -> Option<usize> {
+        self.conventions.iter().position(|convention| convention.interrupt.is_some())
     }
 
     /// What becomes of an operation that has no pattern, by its type and that of its first operand.

@@ -82,6 +82,8 @@ class AssemblyLanguage {
   int ListedUnit = ?;
   /// The column at which an instruction's text starts after them: a multiple of 8.
   int ListedColumn = 24;
+  /// If not empty, a listing shows a label as this text and its distance, and not by its address.
+  string ListedHere = "";
   /// The offset in `.plt` of the first stub, by which a listing names the stubs.
   int FirstStub = 0;
   /// The size of each, or 0.

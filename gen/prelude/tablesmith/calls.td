@@ -57,6 +57,10 @@ class CCIfUnnamed<list<CCAction> actions> : CCIf<"Unnamed", actions>;
 class CCIfNamed<list<CCAction> actions> : CCIfUnnamed<actions> { let Negated = 1; }
 /// The function takes `...`.
 class CCIfVarArg<list<CCAction> actions> : CCIf<"VariadicFunction", actions>;
+/// No earlier argument lies on the stack, in whole or in part, but for those that are `byval`.
+///
+///     def Halved : CCIfNoneOverflowed<[CCAssignPartsToReg<Arguments>]>;
+class CCIfNoneOverflowed<list<CCAction> actions> : CCIf<"NoneOverflowed", actions>;
 /// It is `byval`. On the stack it is the bytes themselves; in a register, the address of a copy.
 class CCIfByVal<list<CCAction> actions> : CCIf<"ByVal", actions>;
 /// It is the address of the result.
@@ -215,4 +219,21 @@ class CallingConv<string keyword, int number> {
   bit TrustsExtensions = 1;
   /// Without it, no function of this convention is variadic.
   Variadic VarArgs = ?;
+}
+
+/// The convention of functions that the processor enters by itself. One that has the attribute
+/// `"interrupt"` follows it too. It has no arguments and no results, and nothing may call it.
+///
+///     def Handler : InterruptConv<"", 101, Everything, [(RETURN_FROM_INTERRUPT)]>;
+class InterruptConv<string keyword, int number, CalleeSavedRegs saved, list<dag> leave>
+    : CallingConv<keyword, number> {
+  let Arguments = [];
+  let Results = [];
+  let CalleeSaved = saved;
+  /// A template that takes the place of `Frame.Return`.
+  list<dag> Return = leave;
+  /// The bytes that the processor pushes besides what a call does, and that `Return` takes off.
+  int Pushed = 0;
+  /// If not empty, a function's address goes in the section of this name and the attribute's value.
+  string VectorSection = "";
 }

@@ -1,9 +1,10 @@
 // The operations that a target need not have, in terms of those that it must. Where one operation
 // has several, the better come first.
 
-// Narrow integers work in a wider type: in 32 bits if the target can, and else in 64.
-foreach wide = [i32, i64] in {
-  defvar small = TypeSet<!if(!eq(wide, i32), [i1, i8, i16], [i1, i8, i16, i32])>;
+// Narrow integers work in a wider type: in `int` if the target can, and else in 64 bits.
+foreach wide = [i16, i32, i64] in
+let ForPointers = !filter(type, [i16], !eq(type, wide)) in {
+  defvar small = TypeSet<!filter(type, [i1, i8, i16, i32], !lt(type.Bits, wide.Bits))>;
   defvar spare = (sub wide.Bits, (width 0));
   foreach op = [add, sub, mul, and, or, xor, shl, lshr, udiv, urem] in
     def : Expand<(op small:$a, $b), (trunc (op (wide (zext $a)), (zext $b)))>;
@@ -74,19 +75,14 @@ def : Expand<(ucmp $a, $b), (sub (zext (icmp_ugt $a, $b)), (zext (icmp_ult $a, $
 // Remainders, and the upper half of a product.
 def : Expand<(srem integer:$a, $b), (sub $a, (mul (sdiv $a, $b), $b))>;
 def : Expand<(urem integer:$a, $b), (sub $a, (mul (udiv $a, $b), $b))>;
+// The product of twice the width would take 64 multiplications of words.
+let ForPointers = [i16] in def : Expand<(umulh i64:$a, $b), UpperProduct<i64>.Value>;
 def : Expand<(umulh $a, $b), (trunc (lshr (mul (double_type (zext $a)), (zext $b)), (width 0)))>;
 def : Expand<(smulh i32:$a, $b), (trunc (lshr (mul (i64 (sext $a)), (sext $b)), 32))>;
 def : Expand<(smulh $a, $b), (sub (sub (umulh $a, $b), (and (ashr $a, (width -1)), $b)),
                                   (and (ashr $b, (width -1)), $a))>;
-foreach type = [i32, i64] in {
-  defvar half = !div(type.Bits, 2);
-  defvar low = !sub(!shl(1, half), 1);
-  def : Expand<(umulh type:$a, $b),
-               (seq (and $a, low):$a0, (lshr $a, half):$a1, (and $b, low):$b0, (lshr $b, half):$b1,
-                    (add (mul $a1, $b0), (lshr (mul $a0, $b0), half)):$t,
-                    (add (mul $a0, $b1), (and $t, low)):$u,
-                    (add (add (mul $a1, $b1), (lshr $t, half)), (lshr $u, half)))>;
-}
+foreach type = [i32, i64] in def : Expand<(umulh type:$a, $b), UpperProduct<type>.Value>;
+let ForPointers = [i16] in def : Expand<(umulh i16:$a, $b), UpperProduct<i16>.Value>;
 
 // Overflow and saturation.
 def : Expand<(uaddo $a, $b), (icmp_ult (add $a, $b), $a)>;
@@ -130,6 +126,19 @@ def : Expand<(cttz anyword:$a), (ctpop (and (xor $a, -1), (add $a, -1)))>;
 foreach type = [i32, i64] in
   def : Expand<(ctlz type:$a),
                (ctpop (xor !foldl((seq $a), !range(!logtwo(type.Bits)), value, i, Smeared<value, !shl(1, i)>.Value), -1))>;
+let ForPointers = [i16] in {
+  def : Expand<(ctpop i16:$a),
+               (seq (sub $a, (and (lshr $a, 1), 0x5555)):$twos,
+                    (add (and $twos, 0x3333), (and (lshr $twos, 2), 0x3333)):$fours,
+                    (and (add $fours, (lshr $fours, 4)), 0x0f0f):$bytes,
+                    (and (add $bytes, (lshr $bytes, 8)), 31))>;
+  def : Expand<(cttz i16:$a), (ctpop (and (xor $a, -1), (add $a, -1)))>;
+  def : Expand<(ctlz i16:$a),
+               (ctpop (xor !foldl((seq $a), [1, 2, 4, 8], value, n, Smeared<value, n>.Value), -1))>;
+  def : Expand<(bitreverse i16:$a),
+               (bswap Swapped<Swapped<Swapped<(seq $a), 1, 0x5555>.Value, 2, 0x3333>.Value,
+                              4, 0x0f0f>.Value)>;
+}
 def : Expand<(bswap i16:$a), (rotl $a, 8)>;
 def : Expand<(bswap i32:$a), (rotl Swapped<(seq $a), 8, 0x00ff00ff>.Value, 16)>;
 def : Expand<(bswap i64:$a),

@@ -23,6 +23,8 @@ class Relocation<int elfType> {
   int ElfType = elfType;
   /// It counts from the end of the instruction, rather than from the start of its word.
   bit FromEnd = 0;
+  /// Else it counts from so many bytes past that start, where ELF has no addend to say so.
+  int Ahead = 0;
   /// A number to add to the symbol.
   int Bias = 0;
   /// If not 0, it counts in pages with so many bits of address, from the page of its word.

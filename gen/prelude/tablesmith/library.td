@@ -8,7 +8,8 @@ defvar floatModes = [RuntimeType<f32, "sf", "f">, RuntimeType<f64, "df">, Runtim
 
 let Priority = -1 in def : LibraryCall<fpext, f32, f16, "__extendhfsf2">;
 
-let Priority = -1 in foreach mode = intModes in {
+let Priority = -1 in foreach mode = [RuntimeType<i16, "hi">] # intModes in
+let ForPointers = !filter(type, [i16], !eq(type, mode.Type)) in {
   defvar type = mode.Type;
   if !ne(type, i128) then def : LibraryCall<mul, type, type, "__mul"#mode.Letters#"3">;
   def : LibraryCall<sdiv, type, type, "__div"#mode.Letters#"3">;
@@ -22,14 +23,17 @@ let Priority = -1 in foreach mode = floatModes in {
   foreach op = [fadd, fsub, fmul, fdiv] in
     def : LibraryCall<op, type, type, "__"#!substr(!cast<string>(op), 1)#mode.Letters#"3">;
 
-  // Each function returns a number that compares with 0 as its operands do with each other.
-  foreach name = ["eq", "lt", "le", "gt", "ge"] in {
-    defvar op = !cast<Operation>("fcmp_o"#name);
-    defvar test = !cast<Operation>(!if(!eq(name, "eq"), "icmp_", "icmp_s")#name);
-    defvar function = "__"#name#mode.Letters#"2";
-    def : Expand<(op type:$a, $b), (test (i32 (libcall function, $a, $b)), 0)>;
+  // Each function returns an `int` that compares with 0 as its operands do with each other.
+  foreach int_type = [i16, i32] in let ForPointers = !if(!eq(int_type, i16), [i16], [i32, i64]) in {
+    foreach name = ["eq", "lt", "le", "gt", "ge"] in {
+      defvar op = !cast<Operation>("fcmp_o"#name);
+      defvar test = !cast<Operation>(!if(!eq(name, "eq"), "icmp_", "icmp_s")#name);
+      defvar function = "__"#name#mode.Letters#"2";
+      def : Expand<(op type:$a, $b), (test (int_type (libcall function, $a, $b)), 0)>;
+    }
+    def : Expand<(fcmp_uno type:$a, $b),
+                 (icmp_ne (int_type (libcall "__unord"#mode.Letters#"2", $a, $b)), 0)>;
   }
-  def : Expand<(fcmp_uno type:$a, $b), (icmp_ne (i32 (libcall "__unord"#mode.Letters#"2", $a, $b)), 0)>;
 
   foreach other = intModes in {
     def : LibraryCall<fptosi, other.Type, type, "__fix"#mode.Letters#other.Letters>;
@@ -57,8 +61,9 @@ let Priority = -1 in foreach mode = floatModes in {
 
 foreach mode = floatModes in {
   defvar type = mode.Type;
-  foreach name = ["eq", "lt", "le", "gt", "ge", "unord"] in
-    def : LibraryMeaning<"__"#name#mode.Letters#"2", i32, [type, type],
+  foreach name = ["eq", "lt", "le", "gt", "ge", "unord"] in foreach int_type = [i16, i32] in
+  let ForPointers = !if(!eq(int_type, i16), [i16], [i32, i64]) in
+    def : LibraryMeaning<"__"#name#mode.Letters#"2", int_type, [type, type],
         !cond(!eq(name, "eq") : (select (fcmp_oeq $a, $b), 0, (umax undefined, 1)),
               !eq(name, "lt") : (select (fcmp_olt $a, $b), (smin undefined, -1), (smax undefined, 0)),
               !eq(name, "le") : (select (fcmp_ole $a, $b), (smin undefined, 0), (smax undefined, 1)),

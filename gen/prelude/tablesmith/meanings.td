@@ -59,6 +59,17 @@ class State<int width> {
   string AddressOf = ?;
 }
 
+/// Says which flag passes the carry from one link of a chain, such as `add_first`, to the next.
+/// The links are selected together, so only what keeps the flags comes between them.
+///
+///     def : CarryChain<Carry>;
+class CarryChain<State flag, bit invertsBorrow = 0> {
+  /// It has one bit.
+  State Flag = flag;
+  /// A subtraction sets it if it does not borrow.
+  bit InvertsBorrow = invertsBorrow;
+}
+
 /// What a register has above a value of a type, up to a width or with 0 to its top. Without one,
 /// an `i1` has zeros above it, and any other value anything.
 class Holding<ValueType type, string fill, int upTo> {

@@ -178,7 +178,8 @@ class Form<dag tree, dag values> {
 /// template gives the parts one by one, or as `(Mode a, b)`.
 ///
 /// If there are parts `$base` and `$offset`, the base may be a frame slot. An offset that then no
-/// longer fits goes through `Frame.Scratch`.
+/// longer fits goes through `Frame.Scratch`. So it is with `$to_base` and `$to_offset`, which serve
+/// the second address of an instruction.
 ///
 ///     def Short : AddressMode<(parts GPR:$base, SImm<8>:$offset),
 ///                             [Form<(add $b, SImm<8>:$o), (parts $b, $o)>,

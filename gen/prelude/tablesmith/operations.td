@@ -60,7 +60,8 @@ class Intrinsic<string name, Types result, list<Types> operands> : Operation<res
 // `cargo xtask reference` writes what follows from isa/src/catalog.rs and split.rs.
 
 /// Integer arithmetic. A shift by the width or more gives anything; a rotation or a funnel shift
-/// takes its count modulo the width. `smulh` and `umulh` are the upper half of the full product.
+/// takes its count modulo the width. `smulh` and `umulh` are the upper half of the full product;
+/// with 16-bit pointers, they take `i16` too.
 defvar ints = TypeSet<[anyint, intvector]>;
 defvar floats = TypeSet<[anyfloat, floatvector]>;
 foreach name = ["add", "and", "or", "xor"] in
@@ -99,6 +100,28 @@ foreach name = ["fcmp_ueq", "fcmp_une", "fcmp_ult", "fcmp_ule", "fcmp_ugt", "fcm
                 "fcmp_uno"] in
   def ""#name : Test<anyfloat>;
 def select : Operation<TypeA, [i1, TypeA, TypeA], anytype> { let SplitsInto = []; }
+
+/// The links of a carry chain, which does an operation on a split integer word by word. They are on
+/// the widest legal integer, even if that is `i16`. Each leaves its carry where the `CarryChain`
+/// says, and one that ends in `_next` takes that of the link before. A chain is used if patterns
+/// cover all its links.
+///
+/// Sums and differences start at the lowest word.
+foreach name = ["add_first", "add_next"] in
+  def ""#name : Binary<TypeSet<[i32, i64]>> { let Commutative = 1; let Optional = 1; }
+foreach name = ["sub_first", "sub_next"] in
+  def ""#name : Binary<TypeSet<[i32, i64]>> { let Optional = 1; }
+
+/// A comparison is a difference whose top link says how that compares with 0. That link may be the
+/// test of a `brcond`, a `select` or an extension. `cmp_first` is a `sub_first` without a value.
+def cmp_first : Operation<void, [TypeA, TypeA], TypeSet<[i32, i64]>> { let Optional = 1; }
+foreach name = ["ult_next", "uge_next", "slt_next", "sge_next"] in
+  def ""#name : Test<TypeSet<[i32, i64]>> { let Optional = 1; }
+
+/// Shifts by one start at the end that the bits move away from. The carry is the bit that drops
+/// out.
+foreach name = ["shl_first", "shl_next", "lshr_first", "ashr_first", "shr_next"] in
+  def ""#name : Unary<TypeSet<[i32, i64]>> { let Optional = 1; }
 
 /// Floating point. `ftrunc` is C's `trunc`, and `fmuladd` may or may not round in between.
 foreach name = ["fadd", "fmul"] in def ""#name : Binary<floats> { let Commutative = 1; }
@@ -175,6 +198,10 @@ def shuffle : Operation<TypeA, [TypeA, TypeA, i64], TypeSet<[v8i16, v4i32, v2i64
 defvar storable = TypeSet<[integer, anyfloat, anyvector]>;
 def load : Operation<TypeA, [iptr], storable>;
 def store : Operation<void, [TypeA, iptr], storable>;
+
+/// `(stepping $p, 2)` is the address `$p` of an access, where the program adds that constant to it
+/// too. A pattern that has it leaves the sum in the one result that it does not use.
+def stepping : Operation<iptr, [iptr, iptr]> { let Optional = 1; }
 
 /// Short ones of a known length become loads and stores, and others library calls.
 foreach name = ["memcpy", "memmove", "memset"] in def ""#name : Operation<void, [iptr]>;

@@ -50,6 +50,8 @@ class PatternsOf<list<string> files> {
 class Lowering {
   /// The prelude's have -1.
   int Priority = 0;
+  /// If not empty, it is only for targets whose `Pointer` is one of these.
+  list<ValueType> ForPointers = [];
 }
 
 /// In an expansion, `(result_type x)` gives `x` the type of the operation that is expanded.
@@ -75,6 +77,8 @@ class LibraryMeaning<string function, Types result, list<Types> operands, dag va
   list<Types> Operands = operands;
   /// As [Meanings](#meanings) has values.
   dag Means = value;
+  /// As for a `Lowering`.
+  list<ValueType> ForPointers = [];
 }
 
 /// Rewrites one scalar operation into others. A number is cut to the type of its place, where a

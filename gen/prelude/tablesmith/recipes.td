@@ -12,6 +12,17 @@ class Smeared<dag value, int distance> {
   dag Value = (seq value:$x, (or $x, (lshr $x, distance)));
 }
 
+/// The upper half of the unsigned product of `$a` and `$b`, from the products of their halves.
+class UpperProduct<ValueType type> {
+  defvar half = !div(type.Bits, 2);
+  defvar low = !sub(!shl(1, half), 1);
+  /// The tree, for an `Expand`.
+  dag Value = (seq (and $a, low):$a0, (lshr $a, half):$a1, (and $b, low):$b0, (lshr $b, half):$b1,
+                   (add (mul $a1, $b0), (lshr (mul $a0, $b0), half)):$t,
+                   (add (mul $a0, $b1), (and $t, low)):$u,
+                   (add (add (mul $a1, $b1), (lshr $t, half)), (lshr $u, half)));
+}
+
 /// A type with the letters that the runtime has for it.
 class RuntimeType<ValueType type, string letters, string mathSuffix = ""> {
   /// The type.

@@ -68,7 +68,7 @@ class Target {
   string DataLayout = ?;
   /// "little" or "big": the order of the bytes of each `Word`. By default, that of data.
   string InstructionOrder = ?;
-  /// `i32` or `i64`.
+  /// `i16`, `i32` or `i64`. C's `int` is an `i16` with the first, and else an `i32`.
   ValueType Pointer = ?;
   /// See `Feature`.
   list<Feature> Features = [];
@@ -78,6 +78,9 @@ class Target {
   bit UnalignedAccess = 1;
   /// An `i32` that is known not to be negative is extended by its sign, which is cheaper here.
   bit PrefersSignExtension = 0;
+  /// A shift takes an instruction for each bit. A split integer's shift by a constant then repeats the
+  /// chain that shifts by one.
+  bit ShiftsByOne = 0;
   /// If not 0, the bits of the signed offset in an address. Larger offsets from one base then share
   /// the addition of their upper part.
   int OffsetBits = 0;
@@ -100,11 +103,14 @@ class Target {
   int ElfMachine = ?;
   /// `e_flags`.
   int ElfFlags = 0;
+  /// For an address in 16 bits of data, if pointers are so narrow.
+  Relocation Absolute16 = ?;
   /// For an address in 32 bits of data.
   Relocation Absolute32 = ?;
   /// For an address in 64 bits of data, if pointers are so wide.
   Relocation Absolute64 = ?;
-  /// For a distance from 32 bits of data to a symbol.
+  /// For a distance from 32 bits of data to a symbol. Without it, jump tables and unwind data hold
+  /// addresses.
   Relocation Relative32 = ?;
   /// The same from 64 bits of data, if there is one.
   Relocation Relative64 = ?;

@@ -1,6 +1,6 @@
 //! # Types
 //!
-//! A type is *legal* if a register class lists it. `i1`, `i8`, `i16`, `i32` and the pointer type
+//! A type is *legal* if a register class lists it. The pointer type and all narrower integers
 //! must be. The engines split, widen or soften every other type, so no pattern ever sees one.
 //!
 //! An integer narrower than its register may have anything in the upper bits. An `i1` is 0 or 1,

@@ -30,6 +30,7 @@ pub(super) fn check(model: &Model<'_>, is_whole: bool, errors: &mut Vec<Diagnost
             )));
         }
         errors.extend(check_rules(model, convention).err());
+        errors.extend(is_whole.then(|| check_interrupt(model, convention).err()).flatten());
         if is_whole {
             errors.extend(check_saves(model, convention).and_then(|()| check_passing(model, convention)).err());
         }
@@ -128,7 +129,8 @@ fn check_rules<'a>(model: &Model<'a>, convention: &Convention<'a>) -> Result<()>
     let record = convention.record;
     let mut flow = Flow { model, argument: Argument::First, fired: Vec::new() };
     // Other conventions may leave a type to go as the integer with its bits.
-    let wanted = model.legal.filter(|ty| convention.number == 0 || ty.is_int() && convention.number != ANY_REGISTER);
+    let has_arguments = convention.number != ANY_REGISTER && convention.interrupt.is_none();
+    let wanted = model.legal.filter(|ty| convention.number == 0 || ty.is_int() && has_arguments);
     let unplaced: Types =
         wanted.iter().filter(|&ty| !flow.through(&convention.arguments, Types::of(ty)).is_empty()).collect();
     if !unplaced.is_empty() {
@@ -146,6 +148,20 @@ fn check_rules<'a>(model: &Model<'a>, convention: &Convention<'a>) -> Result<()>
                 .fault(format!("{} can never fire: no value that it could take gets here", rule.record.title()));
             return Err(fault.note(record.at(field).span(), format!("in `{field}` of {}", record.title())));
         }
+    }
+    Ok(())
+}
+
+/// The code that is interrupted may have a value in any register.
+fn check_interrupt(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
+    let Some(interrupt) = &convention.interrupt else { return Ok(()) };
+    let record = convention.record;
+    model.try_template(interrupt.ret, &[]).map_err(|cause| record.at("Return").fault(cause))?;
+    let scratch = model.units(&model.frame.scratch) & !model.units(model.frame.link.as_slice());
+    let lost = (model.allocatable() | scratch) & !convention.preserved;
+    if lost != 0 {
+        let name = model.name_of_units(lost);
+        return Err(record.at("CalleeSaved").fault(format!("an interrupt must preserve `{name}` too")));
     }
     Ok(())
 }
@@ -170,7 +186,9 @@ fn check_saves(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
 fn check_passing(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
     let record = convention.record;
     let passing = model.passing(&convention.arguments);
-    let reserved = model.reserved | model.units(&model.frame.scratch[..1]);
+    // If no frame is large enough to need the scratch register, only probes do, and such a function is refused.
+    let needs_scratch = model.frame.scratch_from <= super::frame::largest_frame(model) as u64;
+    let reserved = model.reserved | if needs_scratch { model.units(&model.frame.scratch[..1]) } else { 0 };
     match model.registers.iter().find(|(_, register)| register.units & passing & reserved != 0) {
         Some((reg, _)) => Err(record.at("Arguments").fault(format!(
             "`{}` is reserved, but {} allocates it to an argument",

@@ -16,7 +16,7 @@ use tablesmith_isa::register::Reg;
 use tablesmith_isa::template::{Effect, Opcode, Statement};
 use tablesmith_isa::term::Term;
 
-/// Unwind data counts the places of saved registers in so many bytes.
+/// Unwind data counts the places of saved registers in so many bytes, or in pointers if those are narrower.
 const UNWIND_UNIT: i64 = 4;
 
 pub(super) struct Bookkeeper<'m, 'a> {
@@ -125,9 +125,10 @@ impl<'m, 'a> Bookkeeper<'m, 'a> {
             let Operand::Reg(reg) = model.evaluate(reg, inputs) else { continue };
             let Operand::Imm(offset) = model.evaluate(offset, inputs) else { continue };
             let name = model.registers.name(reg);
-            if stack.depth.wrapping_sub(offset) % UNWIND_UNIT != 0 {
+            let unit = UNWIND_UNIT.min(model.pointer.bytes().into());
+            if stack.depth.wrapping_sub(offset) % unit != 0 {
                 let message = format!("`{name}` is saved at {offset}, where unwind data cannot find it");
-                let help = format!("save it a multiple of {UNWIND_UNIT} bytes below where the stack pointer was");
+                let help = format!("save it a multiple of {unit} bytes below where the stack pointer was");
                 return Err(Fault::Gap(place.fault_at("saved", message).help(help)));
             }
             if let Some(real) =

@@ -14,8 +14,7 @@ use tablesmith_isa::types::Type;
 
 /// The largest frame tried where pointers have 64 bits: half of a 47-bit address space.
 const LARGEST_FRAME: i64 = 1 << 46;
-/// Alignments are tried up to 2 to this, the greatest that an `i32` holds.
-const MAX_ALIGNMENT_BITS: u32 = 30;
+
 /// Probes are tried at intervals up to 2 to this, the largest of the usual page sizes.
 const MAX_INTERVAL_BITS: u32 = 16;
 
@@ -109,7 +108,15 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) -> FrameRec
 }
 
 pub(super) fn largest_frame(model: &Model<'_>) -> i64 {
-    if model.pointer == Type::I64 { LARGEST_FRAME } else { (1 << 31) - i64::from(model.frame.alignment) }
+    match model.pointer {
+        Type::I64 => LARGEST_FRAME,
+        pointer => (1 << (pointer.bits() - 1)) - i64::from(model.frame.alignment),
+    }
+}
+
+/// Alignments and the intervals of probes are below 2 to this.
+pub(super) fn power_limit(model: &Model<'_>) -> u32 {
+    model.pointer.bits().min(i32::BITS) - 1
 }
 
 /// Sizes in whole words, at and beside each edge, in order.
@@ -139,7 +146,7 @@ fn check_align(model: &Model<'_>) -> Result<()> {
     if is_left_out(model, Step::Align) {
         return Ok(());
     }
-    for bits in frame.alignment.ilog2()..=MAX_ALIGNMENT_BITS {
+    for bits in frame.alignment.ilog2()..power_limit(model) {
         for reg in [frame.stack_pointer, frame.scratch[0]] {
             run(model, Step::Align, &[Operand::Reg(reg), Operand::Imm(-1 << bits)], Stack::default())?;
         }
@@ -152,7 +159,7 @@ fn check_probe(model: &Model<'_>) -> Result<()> {
         return Ok(());
     }
     let limit = Operand::Reg(model.frame.scratch[0]);
-    for bits in model.frame.alignment.ilog2()..=MAX_INTERVAL_BITS {
+    for bits in model.frame.alignment.ilog2()..power_limit(model).min(MAX_INTERVAL_BITS + 1) {
         run(model, Step::ProbeDownTo, &[limit, Operand::Imm(1 << bits)], Stack::default())?;
     }
     Ok(())

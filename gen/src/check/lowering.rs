@@ -193,7 +193,13 @@ fn by_splitting(model: &Model<'_>, Signature { op, result, operand }: Signature)
         let result = if need.is_test() { Type::I1 } else { model.word() };
         Some(Signature { op: model.core_operation(need)?, result, operand: model.word() })
     };
-    let needs = op.needs_on_words().into_iter().filter_map(on_words).collect();
+    let mut needs: Vec<_> = op.needs_on_words().into_iter().filter_map(on_words).collect();
+    // The prelude converts narrow integers by way of `i32`. If that is split, it is converted by way of a word.
+    if splitting == Splitting::Resize && !model.legal.contains(Type::I32) {
+        let as_word = |ty: Type| if model.legal.contains(ty) { ty } else { model.word() };
+        let on_word = Signature { op: model.core_operation(op)?, result: as_word(result), operand: as_word(operand) };
+        needs.extend((on_word.result != on_word.operand).then_some(on_word));
+    }
     Some(Candidate { lowering: None, priority: SPLITTING_PRIORITY, calls, needs })
 }
 

@@ -140,10 +140,40 @@ fn check_form<'a>(model: &Model<'a>, mode: &Mode<'a>, form: &Form<'a>, tried: Tr
     Ok(())
 }
 
+/// A link stands where selection looks for one, and can be proved. Says whether the pattern takes a carry.
+fn check_links(model: &Model<'_>, id: PatternId) -> Result<bool> {
+    let pattern = &model.patterns[id];
+    let place = model.patterns.record(id).at("Tree");
+    let op_of = |node: &Node<'_>| if let Shape::Op(op) = node.shape { Some(model.operations[op].op) } else { None };
+    let mut takes_carry = false;
+    for (index, node) in pattern.tree.walk().into_iter().enumerate() {
+        let Some(op) = op_of(node).filter(|op| op.is_link()) else { continue };
+        let name = op.name();
+        let is_test_of_root = index == 1 && op.ends_comparison() && op_of(&pattern.tree).is_some_and(Op::may_end_chain);
+        if index != 0 && (!is_test_of_root || node.name.is_some()) {
+            let fault = place.fault_at(name, format!("`{name}` is a link of a chain, so it cannot stand here"));
+            return Err(fault.help("a link is the root, or unnamed the test of a `brcond`, a `select` or an extension"));
+        }
+        let has_meaning = |(opcode, _)| model.instructions.record(opcode).at("Does").optional().is_some();
+        if instructions_of(&pattern.body).any(has_meaning) && model.records.derived_from("CarryChain").next().is_none()
+        {
+            let fault = place.fault_at(name, format!("nothing says which flag has the carry of `{name}`"));
+            return Err(fault.help("add `def : CarryChain<...>;`"));
+        }
+        let mut instructions = instructions_of(&pattern.body).map(|(opcode, _)| &model.instructions[opcode]);
+        if !op.ends_comparison() && !instructions.any(|instruction| instruction.sets_flags) {
+            return Err(place.fault_at(name, format!("`{name}` gives a carry, but this pattern sets no flags")));
+        }
+        takes_carry |= op.takes_carry();
+    }
+    Ok(takes_carry)
+}
+
 fn check_body(model: &Model<'_>, id: PatternId) -> Result<()> {
     let pattern = &model.patterns[id];
     let record = model.patterns.record(id);
-    if let Some(reader) = reads_unset_flags(model, &pattern.body) {
+    let takes_carry = check_links(model, id)?;
+    if let Some(reader) = reads_unset_flags(model, &pattern.body).filter(|_| !takes_carry) {
         let name = model.instructions.name(reader);
         return Err(record
             .at("Result")

@@ -11,7 +11,8 @@ use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
 pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>) {
-    let needed: Types = [Type::I1, Type::I8, Type::I16, Type::I32, model.pointer].into_iter().collect();
+    let integers = [Type::I1, Type::I8, Type::I16, Type::I32, Type::I64].into_iter();
+    let needed: Types = integers.filter(|ty| ty.bits() <= model.word().bits()).collect();
     if !needed.without(model.legal).is_empty() {
         errors.push(model.target.fault(format!("no register class holds {}", needed.without(model.legal))));
     }

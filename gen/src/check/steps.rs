@@ -110,7 +110,7 @@ impl Stepper<'_, '_, '_> {
         let alignment = i64::from(model.frame.alignment);
         let word = i64::from(model.pointer.bytes()).min(alignment);
         let largest = largest_frame(model);
-        let powers = || (alignment.ilog2()..i32::BITS - 1).map(|bits| 1i64 << bits);
+        let powers = || (alignment.ilog2()..super::frame::power_limit(model)).map(|bits| 1i64 << bits);
         let (range, step) = match self.step {
             Step::Leave | Step::LeaveAndReturn => return vec![0],
             Step::Return if model.frame.link.is_some() => return vec![0],
@@ -120,7 +120,9 @@ impl Stepper<'_, '_, '_> {
             Step::Enter => (0..=largest, alignment),
             Step::Return => (0..=largest.min(i32::MAX.into()), word),
             Step::Address => (-largest..=largest, 1),
-            Step::CallAbsolute => (1..=if model.pointer == Type::I64 { 2 * largest } else { u32::MAX.into() }, 1),
+            Step::CallAbsolute => {
+                (1..=if model.pointer == Type::I64 { 2 * largest } else { model.pointer.unsigned(-1) as i64 }, 1)
+            }
         };
         let cuts = cutter.of_cases(model.frame.step(self.step), self.step.inputs().len() - 1);
         let mut numbers: Vec<_> = cuts.near(step).collect();
@@ -212,10 +214,16 @@ impl Stepper<'_, '_, '_> {
         let spare = if number.unsigned_abs() >= frame.scratch_from { model.units(&frame.scratch[..1]) } else { 0 };
         let preserved = all & model.conventions[0].preserved;
         let results = model.passing(&model.conventions[0].results);
+        // Some conventions have a use for a scratch register when the function starts.
+        let passing = model.conventions.iter().fold(0, |all, each| all | model.passing(&each.arguments));
+        let passing = passing & model.units(&frame.scratch[..1]);
+        let handlers = model.conventions.iter().filter(|each| each.interrupt.is_some());
+        let entering = handlers.fold(passing, |all, each| all | model.units(&model.lists[each.callee_saved]));
         match self.step {
             Step::Allocate | Step::Free | Step::Address => (all | link) & !spare,
-            Step::Enter => all & !(scratch | frame_pointer),
-            Step::Align | Step::ProbeDownTo | Step::CallAbsolute => all & !scratch,
+            Step::Enter => all & !(scratch & !entering | frame_pointer),
+            Step::Align => all & !(scratch & !passing),
+            Step::ProbeDownTo | Step::CallAbsolute => all & !scratch,
             Step::Leave | Step::LeaveAndReturn => (preserved | results) & !frame_pointer,
             Step::Return => preserved | results,
         }

@@ -14,6 +14,8 @@ impl Processor<'_, '_> {
         let name = self.model.operations.name(id);
         match self.model.operations[id].op {
             Op::Intrinsic => self.function(self.meanings.intrinsics.get(&id), name, ty, operands),
+            Op::Stepping => Ok(operands[0].clone()),
+            op if op.is_link() => Ok(self.link(op, operands)?.value),
             op => Computed::of(&mut self.claim, op, name, ty, operands),
         }
     }

@@ -42,6 +42,8 @@ pub(super) struct Promise {
     traps: bool,
     /// The index of the cell that a call puts its return address in.
     pushes: Option<usize>,
+    /// What a link leaves in the carry flag.
+    carry: Option<NodeId>,
 }
 
 impl Promise {
@@ -64,6 +66,9 @@ impl Promise {
             claim.demand_equal(run.after, content, || "it pushes another return address".to_owned());
             let top = processor.read(processor.model.frame.stack_pointer);
             processor.claim.demand_equal(address, top, || "it leaves the stack pointer elsewhere".to_owned());
+        }
+        if let Some(carry) = self.carry {
+            processor.demand_carry(carry);
         }
         processor.demand_usual_states();
     }
@@ -189,6 +194,13 @@ impl<'m, 'a> Matched<'m, 'a> {
             Shape::Op(id) if self.processor.meanings.intrinsics.get(&id).is_some_and(|own| own.value.is_none()) => {
                 return Ok(Promise::default());
             }
+            Shape::Op(id)
+                if let op = model.operations[id].op
+                    && op.is_link()
+                    && !op.ends_comparison() =>
+            {
+                return self.pass_carry(op);
+            }
             Shape::Op(id) => Some(model.operations[id].op).filter(|op| op.has_effect()),
             _ => None,
         };
@@ -214,6 +226,14 @@ impl<'m, 'a> Matched<'m, 'a> {
         };
         let pushes = (op == Op::Call && model.frame.link.is_none()).then(|| self.return_slot());
         Ok(Promise { jumps, traps: op == Op::Trap, pushes, ..Promise::default() })
+    }
+
+    /// The promise of a link that another may follow.
+    fn pass_carry(&mut self, op: Op) -> Drafted<Promise> {
+        let operands = self.tree.operands.iter().map(|operand| self.value(operand)).collect::<Drafted<Vec<_>>>()?;
+        let link = self.processor.link(op, &operands)?;
+        link.value.assume_defined(&mut self.processor.claim);
+        Ok(Promise { value: (op != Op::CmpFirst).then_some(link.value), carry: Some(link.flag), ..Promise::default() })
     }
 
     /// The cell just below the stack pointer.

@@ -6,6 +6,7 @@
 //! - What cannot be put as a formula comes out too, with its [`Obstacle`], so nothing passes by being left out.
 //! - A claim is false only for inputs that compiled code can meet.
 
+mod chains;
 pub(crate) mod claim;
 mod evidence;
 mod expansions;

@@ -15,6 +15,7 @@ use crate::model::table::ModeId;
 use crate::model::template::instructions_of;
 use crate::model::tree::{Node, Shape};
 use tablesmith_isa::meaning::NodeId;
+use tablesmith_isa::op::Op;
 use tablesmith_isa::scheme::Slot;
 use tablesmith_isa::term::Term;
 use tablesmith_isa::types::Type;
@@ -177,7 +178,13 @@ fn of_pattern<'a>(mut matched: Matched<'_, 'a>, pattern: &Pattern<'a>) -> Drafte
     let promise = matched.promise()?;
     let inputs = matched.bindings(&pattern.bindings)?;
     let mut also = None;
-    if let Some(stated) = &pattern.also {
+    if let Some(stated) = pattern.also.as_ref().filter(|stated| model.operations[stated.op].op == Op::Stepping) {
+        let nodes = pattern.tree.walk();
+        let address = nodes.iter().find(|node| node.shape == Shape::Op(stated.op)).expect("that made it an `Also`");
+        let operands = address.operands.iter().map(|operand| matched.value(operand)).collect::<Drafted<Vec<_>>>()?;
+        let sum = Computed::of(&mut matched.processor.claim, Op::Add, "add", model.pointer, &operands)?;
+        also = Some((sum, Term::Temp(stated.temp)));
+    } else if let Some(stated) = &pattern.also {
         let operands = stated.inputs.map(|index| matched.named(pattern.bindings[usize::from(index)].0));
         let operands = operands.into_iter().collect::<Drafted<Vec<_>>>()?;
         let op = model.operations[stated.op].op;

@@ -159,9 +159,9 @@ impl<'m, 'a> Processor<'m, 'a> {
         }
     }
 
-    /// Lets the run trap where a cell is misaligned, on a target for which the engines split such accesses.
+    /// Lets the run do anything where a cell is misaligned, on a target for which the engines split such accesses.
     pub fn excuse_misalignment(&mut self) {
-        if self.claim.formula.is(self.run.has_trapped, 0) || self.model.target.at("UnalignedAccess").flag() {
+        if self.model.target.at("UnalignedAccess").flag() {
             return;
         }
         for cell in &self.memory.cells {

@@ -4,7 +4,7 @@ use super::code::{Code, Struct, atom, call, hex, option, rows, slice, text, tupl
 use super::emitter::{Emitter, heading, ty};
 use super::names::Names;
 use super::writer::Writer;
-use crate::model::calls::{Convention, ListField, Rule, RuleKind, Test, Variadic};
+use crate::model::calls::{Convention, Interrupt, ListField, Rule, RuleKind, Test, Variadic};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 
@@ -74,6 +74,15 @@ impl Emitter<'_, '_> {
             .field("returns_result_address", flag("ReturnsResultAddress"))
             .field("trusts_extensions", flag("TrustsExtensions"))
             .field("variadic", option(convention.variadic.as_ref().map(|variadic| self.variadic(variadic))))
+            .field("interrupt", option(convention.interrupt.as_ref().map(|interrupt| self.interrupt(interrupt))))
+            .end()
+    }
+
+    fn interrupt(&self, interrupt: &Interrupt<'_>) -> Code {
+        Struct::new("&Interrupt")
+            .field("ret", self.template(interrupt.ret))
+            .field("pushed", atom(interrupt.pushed))
+            .field("vector_section", text(interrupt.vector_section))
             .end()
     }
 

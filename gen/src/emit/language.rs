@@ -46,6 +46,7 @@ fn listing(listing: Listing<'_>) -> Code {
         .field("unit", atom(listing.unit))
         .field("column", atom(listing.column))
         .field("comment", text(listing.comment))
+        .field("here", text(listing.here))
         .field("first_stub", atom(listing.first_stub))
         .field("stub_size", atom(listing.stub_size))
         .end()

@@ -3,6 +3,7 @@
 use super::table::ListId;
 use crate::records::Record;
 use tablesmith_isa::register::{Reg, Units};
+use tablesmith_isa::template::Statement;
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
@@ -18,6 +19,13 @@ pub(crate) struct Convention<'a> {
     pub preserved: Units,
     pub reserved_stack: u32,
     pub variadic: Option<Variadic>,
+    pub interrupt: Option<Interrupt<'a>>,
+}
+
+pub(crate) struct Interrupt<'a> {
+    pub ret: &'a [Statement<'a>],
+    pub pushed: u32,
+    pub vector_section: &'a str,
 }
 
 pub(crate) struct Rule<'a> {
@@ -56,6 +64,7 @@ pub(crate) enum Test {
     Array,
     Unnamed,
     VariadicFunction,
+    NoneOverflowed,
     ByVal,
     StructReturn,
     Nest,

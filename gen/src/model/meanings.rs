@@ -39,6 +39,13 @@ pub(crate) struct State {
     pub within: Option<Reg>,
 }
 
+/// The flag between the links of a chain.
+#[derive(Clone, Copy)]
+pub(crate) struct Carry {
+    pub state: StateId,
+    pub inverts_borrow: bool,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Fill {
     Zeros,
@@ -83,6 +90,7 @@ pub(crate) struct Meanings<'a> {
     /// For a register, the one around it whose further bits a write clears.
     pub cleared: FxHashMap<Reg, Reg>,
     pub holdings: FxHashMap<Type, Holding>,
+    pub carry: Option<Carry>,
     pub instructions: FxHashMap<Opcode, Meaning>,
     /// For each of the compiler's instructions, each after those that make its operands.
     pub applications: FxHashMap<Opcode, Vec<Application>>,

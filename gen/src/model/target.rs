@@ -107,7 +107,13 @@ impl<'a> Model<'a> {
 
     /// The widest legal integer, which wider ones are split into.
     pub fn word(&self) -> Type {
-        if self.legal.contains(Type::I64) { Type::I64 } else { self.pointer }
+        [Type::I64, Type::I32].into_iter().find(|&ty| self.legal.contains(ty)).unwrap_or(self.pointer)
+    }
+
+    /// Whether some pattern has a `stepping` address.
+    pub fn steps_addresses(&self) -> bool {
+        let mut seconds = self.patterns.iter().filter_map(|(_, pattern)| pattern.also.as_ref());
+        seconds.any(|also| self.operations[also.op].op == Op::Stepping)
     }
 
     /// The registers in which some rules may place a value.

@@ -1,10 +1,11 @@
 //! Reads calling conventions.
 
+use super::template::Inputs;
 use crate::diagnostic::Result;
 use crate::fields::Place;
 use crate::layers::Layer;
 use crate::model::Model;
-use crate::model::calls::{Convention, ListField, Rule, RuleKind, Test, Variadic};
+use crate::model::calls::{Convention, Interrupt, ListField, Rule, RuleKind, Test, Variadic};
 use crate::records::Record;
 use tablesmith_isa::types::Type;
 
@@ -19,7 +20,7 @@ const MAX_TESTED: i64 = 1 << 24;
 /// No register holds a wider vector.
 const MAX_VECTOR_BITS: i64 = 128;
 
-const TESTS: [&str; 16] = [
+const TESTS: &[&str] = &[
     "VectorUpTo",
     "FloatLanes",
     "WiderThan",
@@ -28,6 +29,7 @@ const TESTS: [&str; 16] = [
     "Group",
     "Unnamed",
     "VariadicFunction",
+    "NoneOverflowed",
     "ByVal",
     "StructReturn",
     "Nest",
@@ -67,7 +69,18 @@ impl<'a> Model<'a> {
             preserved: self.units(&self.lists[callee_saved]) & !link | self.reserved & !volatile,
             reserved_stack: record.at("ReservedStack").within(0..=MOST_BYTES)?,
             variadic: record.at("VarArgs").optional().map(|place| self.variadic(place.record()?)).transpose()?,
+            interrupt: record.is_a("InterruptConv").then(|| self.interrupt(record)).transpose()?,
         })
+    }
+
+    fn interrupt(&self, record: Record<'a>) -> Result<Interrupt<'a>> {
+        let place = record.at("Return");
+        let ret = self.template(place, &Inputs::named(&[]))?;
+        if ret.is_empty() {
+            return Err(place.fault("this is empty, so the function would not return"));
+        }
+        let pushed = record.at("Pushed").within(0..=MOST_BYTES)?;
+        Ok(Interrupt { ret, pushed, vector_section: record.at("VectorSection").text()? })
     }
 
     fn rules(&self, place: Place<'a>, count: &mut usize) -> Result<Vec<Rule<'a>>> {
@@ -130,7 +143,7 @@ impl<'a> Model<'a> {
     }
 
     fn rule_test(&self, record: Record<'a>) -> Result<Test> {
-        let name = record.at("Test").choice(&TESTS)?;
+        let name = record.at("Test").choice(TESTS)?;
         if name == "Type" {
             return Ok(Test::Type(self.type_list(record.at("Matches"))?.filter(|ty| ty.is_simple())));
         }
@@ -147,6 +160,7 @@ impl<'a> Model<'a> {
             "Group" => Test::Group,
             "Unnamed" => Test::Unnamed,
             "VariadicFunction" => Test::VariadicFunction,
+            "NoneOverflowed" => Test::NoneOverflowed,
             "ByVal" => Test::ByVal,
             "StructReturn" => Test::StructReturn,
             "Nest" => Test::Nest,

@@ -95,7 +95,10 @@ impl<'a> Model<'a> {
         let kin = record.at("Kin").records()?.into_iter().map(kin).collect::<Result<Vec<_>>>()?;
         let origin = match record.at("PageBits").within(0..=32)? {
             0 if record.at("FromEnd").flag() => Origin::InstructionEnd,
-            0 => Origin::Place,
+            0 => match record.at("Ahead").within(0..=u8::MAX.into())? {
+                0 => Origin::Place,
+                bytes => Origin::Ahead(bytes),
+            },
             bits => Origin::Page(bits),
         };
         Ok(self.arena.alloc(Relocation {

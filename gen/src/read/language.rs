@@ -194,6 +194,7 @@ impl<'a> Model<'a> {
             column: record.at("ListedColumn").within(16..=u8::MAX.into())?,
             comment,
             first_stub: record.at("FirstStub").within(0..=u16::MAX.into())?,
+            here: record.at("ListedHere").text()?,
             stub_size: record.at("StubSize").within(0..=u16::MAX.into())?,
         })
     }

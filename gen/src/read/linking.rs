@@ -106,7 +106,8 @@ impl<'a> Rules<'_, 'a> {
     /// The relocation of this type as the description uses it for data.
     fn as_data(&self, elf_type: u32) -> Option<&'a Relocation<'a>> {
         let object = self.object;
-        let of_target = [Some(object.absolute_32), object.absolute_64, Some(object.relative_32), object.relative_64];
+        let of_target =
+            [object.absolute_16, Some(object.absolute_32), object.absolute_64, object.relative_32, object.relative_64];
         let mut all = of_target.into_iter().flatten().chain(self.data.iter().map(|data| data.relocation));
         all.find(|each| each.elf_type == elf_type)
     }
@@ -246,6 +247,9 @@ impl<'a> Rules<'_, 'a> {
         match origin {
             Origin::Zero => Number::Symbol,
             Origin::Place | Origin::InstructionEnd => apply(Op::Sub, Number::Symbol, Number::Place),
+            Origin::Ahead(bytes) => {
+                apply(Op::Sub, self.counted_from(Origin::Place), Number::Constant(bits, bytes.into()))
+            }
             Origin::Page(low) => {
                 let page = |address| apply(Op::And, address, Number::Constant(bits, -1 << low));
                 apply(Op::Sub, page(Number::Symbol), page(Number::Place))

@@ -8,6 +8,7 @@ use crate::model::lowering::{Callee, Expansion, Lowering, Shape, Source, Step, T
 use crate::model::operations::Signature;
 use crate::model::table::OpId;
 use crate::records::{Dag, Record, ValueKind};
+use tablesmith_isa::op::Op;
 use tablesmith_isa::scheme::Slot;
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
@@ -50,7 +51,7 @@ impl<'a> Model<'a> {
             limits[0] = Some(self.types(operator, from)?);
             dag = inner.as_dag().ok_or_else(|| from.fault("an expansion starts from an operation"))?;
         }
-        let op = self.operation(&dag, from)?;
+        let op = self.lowerable(self.operation(&dag, from)?, from)?;
         let mut reader = Reader {
             model: self,
             place: to,
@@ -74,6 +75,16 @@ impl<'a> Model<'a> {
         let shapes =
             (0..reader.roots.len()).map(|variable| reader.shape(variable, &signatures)).collect::<Result<_>>()?;
         Ok(Lowering { signatures, priority, way: Way::Expand(Expansion { steps: reader.steps, result, shapes }) })
+    }
+
+    /// The engines alone make the links of chains and stepping addresses.
+    fn lowerable(&self, id: OpId, place: Place<'a>) -> Result<OpId> {
+        match self.operations[id].op {
+            op if op.is_link() || op == Op::Stepping => {
+                Err(place.fault_at(op.name(), format!("`{}` stands only in patterns", op.name())))
+            }
+            _ => Ok(id),
+        }
     }
 
     /// Those of an operation within limits on its result and operands. Vectors must be asked for.
@@ -198,7 +209,7 @@ impl<'a> Reader<'_, 'a> {
                 self.step(Callee::Library(function), &[result], arguments)
             }
             _ => {
-                let op = self.model.operation(dag, self.place)?;
+                let op = self.model.lowerable(self.model.operation(dag, self.place)?, self.place)?;
                 let variables = self.instantiate(op);
                 self.step(Callee::Op(op), &variables, &dag.arguments)
             }

@@ -70,6 +70,12 @@ impl<'a> Enabled<'a> {
     }
 }
 
+/// Whether a record that has `ForPointers` is for this target.
+fn serves_pointer<'a>(target: Record<'a>, record: Record<'a>) -> bool {
+    let wanted = record.at("ForPointers").records().unwrap_or_default();
+    wanted.is_empty() || target.at("Pointer").record().is_ok_and(|pointer| wanted.contains(&pointer))
+}
+
 /// As much of a target as can be read. It is whole if no errors were added.
 pub(crate) fn read<'a>(
     arena: &'a Bump,
@@ -87,8 +93,8 @@ pub(crate) fn read<'a>(
     };
     let mut model = Model::empty(arena, records, target, frame);
     model.pointer = model.value_type(target.at("Pointer"))?;
-    if !matches!(model.pointer, Type::I32 | Type::I64) {
-        return Err(target.at("Pointer").fault("pointers are `i32` or `i64`"));
+    if !matches!(model.pointer, Type::I16 | Type::I32 | Type::I64) {
+        return Err(target.at("Pointer").fault("pointers are `i16`, `i32` or `i64`"));
     }
     model.read_byte_orders()?;
     read_registers(&mut model, &all, errors);
@@ -206,6 +212,7 @@ pub(crate) fn read_hosting<'a>(model: &Model<'a>, meanings: &Meanings<'a>) -> Re
 
 /// Reads the operations, the instructions, and the ways from the one to the other.
 fn read_selection<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec<Diagnostic>) -> Meanings<'a> {
+    let target = model.target;
     let mut operations = all.of("Operation");
     // A call in LLVM IR means the first intrinsic that fits it, so the description's own come before built-in ones.
     operations.sort_by_key(|record| record.layer() == Layer::BuiltIn);
@@ -223,7 +230,7 @@ fn read_selection<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec
     for record in all.of("Pat") {
         model.patterns.add(record, model.read_pattern(record), errors);
     }
-    for record in all.of("Lowering") {
+    for record in all.of("Lowering").into_iter().filter(|&record| serves_pointer(target, record)) {
         model.lowerings.add(record, model.read_lowering(record), errors);
     }
     meanings

@@ -73,6 +73,9 @@ impl<'a> Model<'a> {
         let record = self.target;
         let absolute_64 =
             (self.pointer == Type::I64).then(|| self.data_relocation(record.at("Absolute64"), 8, Origin::Zero));
+        let absolute_16 =
+            (self.pointer == Type::I16).then(|| self.data_relocation(record.at("Absolute16"), 2, Origin::Zero));
+        let relative_32 = record.at("Relative32").optional().map(|place| self.data_relocation(place, 4, Origin::Place));
         let relative_64 = record.at("Relative64").optional().map(|place| self.data_relocation(place, 8, Origin::Place));
         Ok(ObjectFormat {
             sections: self.each(record.at("Sections").records()?, |section| self.section(section))?,
@@ -84,7 +87,8 @@ impl<'a> Model<'a> {
             preamble: self.texts(record.at("Preamble"))?,
             absolute_64: absolute_64.transpose()?,
             absolute_32: self.data_relocation(record.at("Absolute32"), 4, Origin::Zero)?,
-            relative_32: self.data_relocation(record.at("Relative32"), 4, Origin::Place)?,
+            absolute_16: absolute_16.transpose()?,
+            relative_32: relative_32.transpose()?,
             relative_64: relative_64.transpose()?,
             differences: self.each(record.at("Differences").records()?, |pair| self.difference(pair))?,
             code_symbol: record.at("CodeMappingSymbol").text()?,

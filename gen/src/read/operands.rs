@@ -21,10 +21,12 @@ impl<'a> Model<'a> {
             }
             operands.extend(new);
         }
-        // These two names make an address whose base may be a frame slot.
-        let position = |name: &str| operands.iter().position(|operand| operand.name == name);
-        if let Some((base, offset)) = position("base").zip(position("offset")).filter(|(base, offset)| base < offset) {
-            operands[base].offset_after = Some(offset - base);
+        // These two names make an address whose base may be a frame slot. A second address has them after `to_`.
+        for [base, offset] in [["base", "offset"], ["to_base", "to_offset"]] {
+            let position = |name: &str| operands.iter().position(|operand| operand.name == name);
+            if let Some((base, offset)) = position(base).zip(position(offset)).filter(|(base, offset)| base < offset) {
+                operands[base].offset_after = Some(offset - base);
+            }
         }
         Ok(())
     }

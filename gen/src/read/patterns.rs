@@ -98,7 +98,11 @@ impl<'a> Model<'a> {
         }
         let pattern = reader.finish()?;
         self.check_alias(record, &pattern)?;
-        let also = record.at("Also").optional().map(|place| self.read_also(place, &pattern)).transpose()?;
+        let also = match record.at("Also").optional() {
+            Some(place) if self.read_stepping(record, &pattern)?.is_none() => Some(self.read_also(place, &pattern)?),
+            Some(place) => return Err(place.fault("a pattern with `stepping` has a second result already")),
+            None => self.read_stepping(record, &pattern)?,
+        };
         Ok(Pattern { also, priority: record.at("Priority").int()?, ..pattern })
     }
 
@@ -125,10 +129,37 @@ impl<'a> Model<'a> {
             [Some(a), Some(b)] if self.operations[op].scheme.operands.len() == 2 => [a as u8, b as u8],
             _ => return Err(place.fault("this must be an operation on two values that the pattern has in registers")),
         };
+        Ok(Also { op, inputs, temp: Self::spare_result(place, pattern)? })
+    }
+
+    /// The sum that a pattern makes of its `stepping` address, if it has one.
+    fn read_stepping(&self, record: Record<'a>, pattern: &Pattern<'a>) -> Result<Option<Also>> {
+        let place = record.at("Tree");
+        let op_of = |node: &Node<'a>| if let Shape::Op(op) = node.shape { Some(self.operations[op].op) } else { None };
+        let is_stepping = |node: &&Node<'a>| op_of(node) == Some(Op::Stepping);
+        let nodes = pattern.tree.walk();
+        let count = nodes.iter().copied().filter(is_stepping).count();
+        if count == 0 {
+            return Ok(None);
+        }
+        let accesses = nodes.iter().filter(|node| matches!(op_of(node), Some(Op::Load | Op::Store)));
+        let address = accesses.filter_map(|access| access.operands.last()).find(is_stepping).filter(|_| count == 1);
+        if let Some(&Node { shape: Shape::Op(op), name: None, ref operands, .. }) = address
+            && operands[0].shape == Shape::Value
+            && matches!(operands[1].shape, Shape::Int(_) | Shape::Imm(_))
+            && let Some(base) = pattern.bindings.iter().position(|binding| Some(binding.0) == operands[0].name)
+        {
+            let temp = Self::spare_result(record.at("Result"), pattern)?;
+            return Ok(Some(Also { op, inputs: [base as u8; 2], temp }));
+        }
+        Err(place.fault_at("stepping", "`stepping` stands once, as an access's address, with a name and a constant"))
+    }
+
+    fn spare_result(place: Place<'a>, pattern: &Pattern<'a>) -> Result<u8> {
         let terms = || instructions_of(&pattern.body).flat_map(|(_, terms)| terms).chain([&pattern.result]);
         let is_spare = |&temp: &u8| terms().filter(|&term| *term == Term::Temp(temp)).count() == 1;
         match (0..pattern.temps.len() as u8).filter(is_spare).collect::<Vec<_>>()[..] {
-            [temp] => Ok(Also { op, inputs, temp }),
+            [temp] => Ok(temp),
             _ => Err(place.fault("for this, the pattern must make exactly one result that it does not use")),
         }
     }

@@ -21,6 +21,7 @@ fn test(test: Test) -> String {
         Test::WiderThan(bits) => format!("wider than {bits} bits"),
         Test::Aligned(bytes) => format!("aligned to {bytes} bytes"),
         Test::Group => "of several parts".to_owned(),
+        Test::NoneOverflowed => "while no argument has gone to the stack".to_owned(),
         Test::VariadicFunction => "for a variadic function".to_owned(),
         Test::StructReturn => "sret".to_owned(),
         Test::Unnamed | Test::ByVal | Test::Nest | Test::Extended => format!("{test:?}").to_lowercase(),

@@ -379,6 +379,7 @@ impl<'a> Solver<'a> {
             }
             let origin = match relocation.origin {
                 Origin::Place => *offset,
+                Origin::Ahead(bytes) => offset + usize::from(bytes),
                 Origin::InstructionEnd => self.size,
                 Origin::Zero | Origin::Page(_) => 0,
             };

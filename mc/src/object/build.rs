@@ -17,9 +17,6 @@ use tablesmith_isa::language::AtEntry;
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::{GlobalId, Symbol};
 
-/// The bytes of an entry of a jump table, which is also its alignment.
-const TABLE_ENTRY: u32 = 4;
-
 pub struct Object<'a> {
     machine: &'a Machine<'static>,
     names: &'a dyn Symbols,
@@ -207,10 +204,12 @@ impl<'a> Object<'a> {
                 // A rule after the last instruction describes nothing.
                 rules: function.rules.iter().copied().filter(|rule| rule.0 < function.size).collect(),
                 common: Common {
-                    personality: function.handlers.map(|handlers| pointer(unwind::INDIRECT, handlers.personality)),
+                    personality: function
+                        .handlers
+                        .map(|handlers| pointer(unwind::indirect(self.machine), handlers.personality)),
                     ..Common::of(at_entry)
                 },
-                table: function.handlers.map(|handlers| pointer(unwind::DIRECT, handlers.table)),
+                table: function.handlers.map(|handlers| pointer(unwind::direct(self.machine), handlers.table)),
             }
         };
         let frames: Vec<_> = functions.iter().map(frame).collect();
@@ -369,12 +368,15 @@ impl<'a> Object<'a> {
 
     /// Adds a table of offsets into a function that starts at `function` in `text`.
     fn add_jump_table(&mut self, section: SectionId, table: &[u32], text: SectionId, function: u64) -> SymbolId {
-        let start = self.append(section, &[], u64::from(TABLE_ENTRY) * table.len() as u64, TABLE_ENTRY);
-        for (within, &destination) in (0..).step_by(TABLE_ENTRY as usize).zip(table) {
-            // The relocation counts from the entry, and the code from the start of the table.
-            let addend = (function + u64::from(destination) + within) as i64;
+        let size = self.machine.table_entry();
+        let format = &self.machine.object;
+        let relocation = format.relative_32.or(format.absolute(size)).expect("the machine has one for its addresses");
+        let start = self.append(section, &[], u64::from(size) * table.len() as u64, size.into());
+        for (within, &destination) in (0..).step_by(size.into()).zip(table) {
+            // A distance's relocation counts from the entry, and the code from the start of the table.
+            let bias = if self.machine.has_relative_tables() { within } else { 0 };
+            let addend = (function + u64::from(destination) + bias) as i64;
             let symbol = self.sections[text].symbol;
-            let relocation = self.machine.object.relative_32;
             self.refer(section, Reference { offset: start + within, relocation, symbol, addend });
         }
         self.label(".Ltable", section, start)
@@ -387,10 +389,9 @@ impl<'a> Object<'a> {
         }
         let format = &self.machine.object;
         for address in &data.addresses {
-            let relocation = match format.absolute_64 {
-                _ if address.relative => format.relative(address.size).expect("the machine has this distance"),
-                Some(absolute_64) if address.size == 8 => absolute_64,
-                _ => format.absolute_32,
+            let relocation = match address.relative {
+                true => format.relative(address.size).expect("the machine has this distance"),
+                false => format.absolute(address.size).unwrap_or(format.absolute_32),
             };
             let offset = start + address.offset;
             self.refer(

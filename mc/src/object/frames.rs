@@ -5,7 +5,7 @@
 use super::parts::{Reference, SymbolId};
 use crate::leb128;
 use crate::section::{Contents, SectionKey};
-use crate::unwind::{DIRECT, Rule, data_factor};
+use crate::unwind::{Rule, data_factor, direct};
 use gimli::constants as dw;
 use tablesmith_isa::language::AtEntry;
 use tablesmith_isa::machine::Machine;
@@ -173,7 +173,7 @@ impl Writer<'_> {
                 writer.bytes.push(personality.encoding);
                 writer.pointer(personality);
             }
-            writer.bytes.extend(table_encoding.into_iter().chain([DIRECT.0]));
+            writer.bytes.extend(table_encoding.into_iter().chain([direct(writer.machine).0]));
         });
         let pushed = if self.at_entry.is_pushed { self.machine.address_size.into() } else { 0 };
         if !common.is_simple {
@@ -189,7 +189,7 @@ impl Writer<'_> {
         let (symbol, addend) = frame.start;
         if self.purpose == Purpose::Exceptions {
             self.word((self.bytes.len() - common) as u64, 4);
-            self.pointer(Pointer { encoding: DIRECT.0, symbol, addend });
+            self.pointer(Pointer { encoding: direct(self.machine).0, symbol, addend });
             self.word(frame.size.into(), 4);
         } else {
             self.pointer(Pointer { encoding: dw::DW_EH_PE_udata4.0, symbol: own.0, addend: own.1 + common as i64 });

@@ -5,7 +5,7 @@ use super::spelling::{addend, name, string};
 use crate::id::List;
 use crate::section::{Placement, SectionKey};
 use crate::stream::{Entry, Item, Origin, Stream};
-use crate::unwind::{DIRECT, INDIRECT};
+use crate::unwind::{direct, indirect};
 use crate::verbatim::Verbatim;
 use std::fmt::Write;
 use tablesmith_isa::operand::{GlobalId, Label, Operand, Symbol};
@@ -61,8 +61,8 @@ impl<'a> Printer<'a> {
             self.line(format_args!("\t.cfi_startproc"));
         }
         if let Some(handlers) = &function.handlers {
-            self.line(format_args!("\t.cfi_personality {}, {}", INDIRECT.0, name(&handlers.personality)));
-            self.line(format_args!("\t.cfi_lsda {}, {}", DIRECT.0, name(&handlers.table)));
+            self.line(format_args!("\t.cfi_personality {}, {}", indirect(self.machine).0, name(&handlers.personality)));
+            self.line(format_args!("\t.cfi_lsda {}, {}", direct(self.machine).0, name(&handlers.table)));
         }
         self.body(id, stream);
         let own = self.speller.global(id);
@@ -170,10 +170,15 @@ impl<'a> Printer<'a> {
         for (index, table) in (0..).zip(&function.stream.tables) {
             let start = speller.table(function.id, index);
             self.section(&function.placement.jump_tables);
-            self.align(4);
+            let size = self.machine.table_entry();
+            self.align(size.into());
             self.line(format_args!("{start}:"));
             for &destination in table {
-                self.line(format_args!("\t.long\t{}-{start}", speller.label(function.id, Some(destination))));
+                let label = speller.label(function.id, Some(destination));
+                match self.machine.has_relative_tables() {
+                    true => self.line(format_args!("\t.long\t{label}-{start}")),
+                    false => self.line(format_args!("\t.{size}byte\t{label}")),
+                }
             }
         }
         for (index, bytes) in (0..).zip(&function.stream.constants) {

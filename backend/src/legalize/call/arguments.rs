@@ -52,7 +52,7 @@ impl Legalizer<'_> {
             && let Some((reg, bank)) = rules.count
         {
             let count = placement.arguments.taken(self.target, rules.banks[usize::from(bank)].0);
-            uses.push((self.constant(Type::I32, count as i64), reg));
+            uses.push((self.constant(self.target.int(), count as i64), reg));
         }
         uses
     }

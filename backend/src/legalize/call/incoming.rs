@@ -117,7 +117,7 @@ impl Legalizer<'_> {
     /// The exception and its selector, as the unwinder hands them to a landing pad.
     pub fn land(&mut self) -> [Value; 2] {
         let exception = self.new_value(Op::Result, self.target.pointer);
-        let selector = self.new_value(Op::Result, Type::I32);
+        let selector = self.new_value(Op::Result, self.target.int());
         let registers = self.target.frame.exception;
         if registers.is_empty() {
             self.refuse("this target has no `Exception` registers for landing pads".to_owned());
@@ -125,6 +125,6 @@ impl Legalizer<'_> {
         let defs: Placed = [exception, selector].into_iter().zip(registers.iter().copied()).collect();
         self.transfer(Op::Entry, &[], &[], &defs, Transfer::default());
         self.function.traits.unwind_table = true;
-        [exception, selector]
+        [exception, self.resize(selector, Type::I32, Op::Sext)]
     }
 }

@@ -14,6 +14,9 @@ impl Legalizer<'_> {
     ///
     /// `before_return` says that the function does nothing more than return those results.
     pub fn lower_call(&mut self, callee: Value, call: Call, before_return: bool) -> Option<Values> {
+        if self.target.conventions[call.signature.convention].interrupt.is_some() {
+            self.refuse("only the processor can enter an interrupt function".to_owned());
+        }
         if self.takes_any_registers(&call) {
             return Some(self.lower_in_any_registers(callee, call));
         }

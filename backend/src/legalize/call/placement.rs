@@ -47,6 +47,9 @@ impl Legalizer<'_> {
             params.push(Param { struct_return: true, ..Param::new(self.target.pointer) });
         }
         params.extend_from_slice(&self.function.params[signature.params.range()]);
+        if convention.interrupt.is_some() && !(params.is_empty() && result_params.is_empty()) {
+            self.refuse("an interrupt function has no arguments and no result".to_owned());
+        }
         // A callee cannot free arguments whose number it does not know.
         if signature.variadic && (convention.variadic.is_none() || convention.callee_pops) {
             self.refuse("this calling convention has no variadic functions".to_owned());

@@ -40,6 +40,8 @@ impl Legalizer<'_> {
         let traits = &self.function.traits;
         if traits.calls_returns_twice || traits.returns_to_handler {
             Some("the function calls `setjmp` or the like")
+        } else if self.target.conventions[self.function.signature.convention].interrupt.is_some() {
+            Some("the function must return from an interrupt")
         } else if self.incoming.save_area.is_some() && tail != Tail::Must {
             // LLVM marks calls as `tail` although they may reach a `va_list` on the heap.
             Some("the callee may read the caller's saved arguments")

@@ -112,11 +112,11 @@ impl Legalizer<'_> {
     /// Joins the ways, so that one piece of code makes the outputs for all, and parts them again into new blocks.
     fn deliver_between(&mut self, ways: &[BlockId], subjects: &Subjects<'_>, outputs: &[Output]) -> Vec<BlockId> {
         let joint = self.new_block();
-        let taken = self.new_value(Op::Param, Type::I32);
+        let taken = self.new_value(Op::Param, self.target.int());
         self.set_params(joint, &[taken]);
         for (number, &way) in (0..).zip(ways) {
             self.start_block(way);
-            let number = self.constant(Type::I32, number);
+            let number = self.constant(self.target.int(), number);
             let edge = self.edge_with(joint, &[number]);
             self.jump(edge);
         }

@@ -22,7 +22,9 @@ pub(super) fn read_all<'a>(model: &Model<'a>, meanings: &mut Meanings<'a>, error
             }
         }
     }
-    for record in model.records.derived_from("LibraryMeaning") {
+    for record in
+        model.records.derived_from("LibraryMeaning").filter(|&record| crate::read::serves_pointer(model.target, record))
+    {
         match record.at("Function").text().and_then(|name| Ok((name, read(model, meanings, record)?))) {
             Ok((name, function)) => _ = meanings.library.insert(name, function),
             Err(error) => errors.push(error),

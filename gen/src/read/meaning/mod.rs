@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::fields::Place;
 use crate::layers::Layer;
 use crate::model::Model;
-use crate::model::meanings::{Fill, Holding, Meanings, Relocated, State};
+use crate::model::meanings::{Carry, Fill, Holding, Meanings, Relocated, State};
 use crate::model::operands::{Kind, Operand};
 use crate::records::Record;
 use reader::Reader;
@@ -34,6 +34,7 @@ pub(super) fn read_groundwork<'a>(model: &Model<'a>, errors: &mut Vec<Diagnostic
     for state in meanings.states.ids() {
         errors.extend(read_address(model, state, &mut meanings).err());
     }
+    errors.extend(read_carry(model, &mut meanings).err());
     for whole in model.registers.ids() {
         errors.extend(read_clearing(model, whole, &mut meanings).err());
     }
@@ -107,6 +108,18 @@ fn read_address<'a>(model: &Model<'a>, state: StateId, meanings: &mut Meanings<'
         return Err(place.fault(format!("an address has {} bits", model.pointer.bits())));
     }
     meanings.addresses.insert(place.text()?, state);
+    Ok(())
+}
+
+fn read_carry<'a>(model: &Model<'a>, meanings: &mut Meanings<'a>) -> Result<()> {
+    let all = model.records.derived_from("CarryChain").collect();
+    let Some(record) = super::language::nearest(all, "CarryChain")? else { return Ok(()) };
+    let place = record.at("Flag");
+    let state = meanings.states.find(place.record()?, "a state", place)?;
+    if meanings.states[state].bits != 1 || meanings.states[state].within.is_none() {
+        return Err(place.fault("a carry has one bit, and is `Within` the `Flags`"));
+    }
+    meanings.carry = Some(Carry { state, inverts_borrow: record.at("InvertsBorrow").flag() });
     Ok(())
 }
 
