@@ -56,7 +56,7 @@ pub(crate) enum Passing {
     Direct,
     /// The one piece is the address of a copy.
     Indirect,
-    /// The one piece is where the bytes of a `byval` go.
+    /// The pieces are where the bytes of a `byval` go: a word in each register, and the rest on the stack.
     Copied,
 }
 
@@ -422,6 +422,7 @@ impl Assigner<'_> {
                 self.take_registers(regs, shadows, rule, group);
             }
             RuleKind::SomeRegisters(regs) if can_hold(regs) => self.take_registers(regs, &[], rule, group),
+            RuleKind::BytesInRegisters(regs) if can_hold(regs) => self.take_registers_for_bytes(regs, rule, group),
             RuleKind::AlignRegisters(regs, multiple) => {
                 let skipped = self.done.taken(target, regs).next_multiple_of(multiple.into()).min(regs.len());
                 self.done.used |= target.units_of(&regs[..skipped]);
@@ -463,6 +464,26 @@ impl Assigner<'_> {
             if group.param.by_value.is_some() {
                 group.passing = Passing::Indirect;
             }
+        }
+    }
+
+    /// Places the first words of a `byval`, and leaves it with the other bytes.
+    fn take_registers_for_bytes(&mut self, regs: &[Reg], rule: &Rule, group: &mut Group) {
+        for &reg in &regs[self.done.taken(self.target, regs)..] {
+            let Some(left @ 1..) = group.param.by_value else { return };
+            self.done.used |= self.target.units(reg);
+            let location = Location::Reg(reg);
+            self.done.pieces.push(Piece {
+                ty: group.ty,
+                share: group.share,
+                location,
+                mirror: None,
+                source: rule.source,
+            });
+            group.param.by_value = Some(left.saturating_sub(group.ty.bytes()));
+            group.parts = u32::from(left > group.ty.bytes());
+            group.is_whole = false;
+            group.passing = Passing::Copied;
         }
     }
 

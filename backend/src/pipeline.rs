@@ -66,6 +66,27 @@ impl Pipeline {
         self.prepared.compute(function, &self.cfg);
         self.end(Pass::Prepare, id, function, environment);
 
+        let mut compiled = self.make_code(id, function, environment)?;
+        if target.frame.far_jumps_use_link && self.encoder.has_far_jump() && !self.framing.saves_link_at_once(target) {
+            if function.traits.is_naked {
+                return Err(Fault::new(function.at, "this function is `naked`, but its far jumps need a frame"));
+            }
+            function.traits.has_far_jumps = true;
+            self.machine.constants = compiled.fragment.constants;
+            Selection::give_back(function, &mut self.machine);
+            compiled = self.make_code(id, function, environment)?;
+        }
+        Ok(compiled)
+    }
+
+    /// Runs the passes from selection on.
+    fn make_code(
+        &mut self,
+        id: GlobalId,
+        function: &mut ir::Function,
+        environment: &Environment<'_>,
+    ) -> Result<Compiled> {
+        let target = environment.target;
         let needs = self.select_and_allocate(id, function, environment)?;
         self.framing.run(&mut self.machine, target, needs, &mut self.cfg)?;
         self.end(Pass::Frame, id, function, environment);

@@ -310,7 +310,9 @@ impl Catalog {
                 RuleKind::WidenLanes { .. } => "that widens lanes".to_owned(),
                 RuleKind::SplitVector(_) => "that splits a vector".to_owned(),
                 RuleKind::Indirect => "that passes a copy".to_owned(),
-                RuleKind::Registers { .. } | RuleKind::SomeRegisters(_) => "that assigns registers".to_owned(),
+                RuleKind::BytesInRegisters(_) | RuleKind::Registers { .. } | RuleKind::SomeRegisters(_) => {
+                    "that assigns registers".to_owned()
+                }
                 RuleKind::AlignRegisters(..) | RuleKind::Exhaust(_) => "that skips registers".to_owned(),
                 RuleKind::MirrorInShadow => "that mirrors a value".to_owned(),
                 RuleKind::Stack { .. } => "that assigns the stack".to_owned(),

@@ -87,7 +87,11 @@ fn cut_up(elf: &[u8]) -> Option<Vec<Encoding>> {
     for (offset, relocation) in text.relocations() {
         let index = starts.partition_point(|&start| start <= offset as usize).checked_sub(1)?;
         if let (Some((_, list)), RelocationFlags::Elf { r_type }) = (encodings.get_mut(index), relocation.flags()) {
-            list.push((offset as u32 - starts[index] as u32, r_type.0, relocation.addend()));
+            list.push((
+                offset as u32 - starts[index] as u32,
+                r_type.0,
+                if relocation.has_implicit_addend() { 0 } else { relocation.addend() },
+            ));
         }
     }
     Some(encodings)

@@ -92,7 +92,9 @@ pub fn samples(target: &Tables) -> Result<Vec<Sample>, String> {
     let mut all = Vec::new();
     let mut draws = Draws(0x9e37_79b9_7f4a_7c15);
     for (opcode, instruction) in (0..).map(Opcode).zip(target.machine.instructions) {
-        if instruction.is_macro() {
+        // The distance to a label within a page depends on where the sample lies.
+        let has_label = instruction.operands.iter().any(|info| matches!(info.kind, OperandKind::Label(_)));
+        if instruction.is_macro() || has_label && instruction.label_page_bits().is_some() {
             continue;
         }
         let mut seen = BTreeSet::new();
@@ -154,6 +156,10 @@ fn sample(target: &Tables, opcode: Opcode, operands: &[Operand]) -> Option<Sampl
     for fixup in fixups {
         match fixup.operand {
             Operand::Label(_, distance) => fixup.resolve(distance, &mut bytes),
+            _ if target.machine.object.has_implicit_addends => {
+                fixup.relocation.apply(fixup.bias, &mut bytes[fixup.offset as usize..]);
+                relocations.push((fixup.offset, fixup.relocation.elf_type, 0));
+            }
             _ => relocations.push((fixup.offset, fixup.relocation.elf_type, fixup.bias)),
         }
     }

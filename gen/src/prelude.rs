@@ -11,7 +11,7 @@ const FILES: &[(&str, &str)] = embed! {
     "tablesmith/library.td" "tablesmith/assembly.td" "tablesmith/requests.td"
     "tablesmith/inline.td" "tablesmith/bundles.td" "tablesmith/meanings.td" "tablesmith/probes.td"
     "tablesmith/host.td"
-    "tablesmith/linking.td"
+    "tablesmith/linking.td" "tablesmith/helpers.td"
 };
 
 /// The text of the prelude's file of this name.

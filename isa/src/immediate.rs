@@ -1,5 +1,6 @@
 //! Sets of integers, and functions on them.
 
+use crate::register::Reg;
 use crate::snippet::Snippet;
 
 /// The integers that an operand or a pattern takes.
@@ -23,6 +24,8 @@ pub struct Immediate<'a> {
     pub wraps: u8,
     /// Where an encoding holds all those bits, a listing shows them as an unsigned number.
     pub is_listed_unsigned: bool,
+    /// If there are any, a number is a set of these, with bit 0 for the first. Assembly names them.
+    pub registers: &'a [Reg],
 }
 
 /// A function from one immediate to another.
@@ -70,6 +73,7 @@ impl Immediate<'_> {
         is_named_only: false,
         wraps: 0,
         is_listed_unsigned: false,
+        registers: &[],
     };
 
     #[inline]
@@ -100,6 +104,11 @@ impl Immediate<'_> {
         // Nearly every step is a power of two, which spares each encoded immediate a division.
         let low_bits = self.step - 1;
         if self.step & low_bits == 0 { value & low_bits == 0 } else { value % self.step == 0 }
+    }
+
+    /// The distance that stands for a label's until that is known.
+    pub fn nearest_to_zero(&self) -> i64 {
+        self.min.max(self.max.min(0))
     }
 
     /// Whether it accepts all of a range.

@@ -5,6 +5,7 @@ use crate::immediate::Immediate;
 use crate::operand::Operand;
 use crate::reading::{Prefixes, Reading};
 use crate::register::{ClassId, Reg, Units};
+use crate::relocation::{Origin, Relocation};
 use crate::syntax::Syntax;
 use crate::template::{Case, Opcode};
 use crate::term::Term;
@@ -33,6 +34,8 @@ pub struct Instruction<'a> {
     pub inverse: Option<Opcode>,
     /// The instruction that does two of these at neighbouring addresses, and the bytes that each takes.
     pub pair: Option<(Opcode, u8)>,
+    /// If it stands for a value in a pool, the load that takes its place. Its own encoding and text are the entry's.
+    pub loaded_by: Option<Opcode>,
     pub upper: Upper,
     /// So many instructions after it run before the program goes where it says.
     pub delay_slots: u8,
@@ -55,6 +58,7 @@ impl Instruction<'_> {
         commutable: false,
         inverse: None,
         pair: None,
+        loaded_by: None,
         upper: Upper::Unknown,
         delay_slots: 0,
         reading: &Reading::PLAIN,
@@ -68,6 +72,14 @@ impl Instruction<'_> {
     /// Its first address: the index of the first part, and the mode.
     pub fn address(&self) -> Option<(usize, &AddressMode<'_>)> {
         self.operands.iter().enumerate().find_map(|(index, info)| Some((index, info.address?.1)))
+    }
+
+    /// If its label counts from the page that it lies in, the bits of address within a page.
+    pub fn label_page_bits(&self) -> Option<u8> {
+        self.encoding.iter().find_map(|piece| match piece {
+            Piece::Relocate(Relocation { origin: Origin::Page(bits), .. }, _) => Some(*bits),
+            _ => None,
+        })
     }
 
     /// Whether each immediate and each distance lies in the range of its operand.

@@ -120,6 +120,8 @@ pub enum Meaning<'a> {
     Restore,
     /// It sets these bits in `st_other` of the symbol that it names.
     Mark(u8),
+    /// The next label is a function.
+    NextIsFunction,
 }
 
 /// A byte that changes the instruction after it. Several may come in any order.

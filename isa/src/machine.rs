@@ -44,6 +44,12 @@ pub struct ObjectFormat<'a> {
     pub relative_32: Option<&'a Relocation<'a>>,
     pub relative_64: Option<&'a Relocation<'a>>,
     pub differences: &'a [DifferenceRelocations<'a>],
+    /// Relocations are `REL`: an addend lies in the bits that are to be filled in.
+    pub has_implicit_addends: bool,
+    /// The low bits that are set in the address of a function, and not in that of its first instruction.
+    pub function_mark: u8,
+    /// What stands before the type of a symbol or a section in assembly.
+    pub type_mark: &'a str,
     /// The mapping symbols that mark where code starts, and where data does. Empty if there is none.
     pub code_symbol: &'a str,
     pub data_symbol: &'a str,

@@ -114,6 +114,13 @@ impl Machine<'_> {
                         let width = if let Style::Width(width) = style { width } else { own };
                         text.push_str(self.register(self.later_register(&infos[index], reg, step)).name_at(width));
                     }
+                    Operand::Imm(set)
+                        if let OperandKind::Imm(range) = infos[index].kind
+                            && !range.registers.is_empty() =>
+                    {
+                        let members = range.registers.iter().enumerate().filter(|(bit, _)| set >> bit & 1 != 0);
+                        text.push_str(&members.map(|(_, &reg)| self.register(reg).name).collect::<Vec<_>>().join(", "));
+                    }
                     Operand::Imm(number) => {
                         print_number(&infos[index], number, style, details.unsigned >> index & 1 != 0, text);
                     }

@@ -22,6 +22,8 @@ pub struct Fragment {
     pub patches: Vec<Patch>,
     /// The data among the instructions, whose addresses are still to fill in.
     pub data: Vec<(u32, Data)>,
+    /// The bytes of each entry of an island.
+    pub literals: Vec<std::ops::Range<u32>>,
     pub constants: Vec<Vec<u8>>,
     pub tables: Vec<Vec<u32>>,
     pub names: Vec<(GlobalId, u32)>,

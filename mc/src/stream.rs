@@ -61,6 +61,12 @@ pub(crate) enum Item {
     /// Exactly so many bytes lie between these two.
     ExactStart(u32),
     ExactEnd,
+    /// No instruction runs on into this place.
+    DeadEnd,
+    /// The load of one of `Stream::literals`.
+    Load(u32),
+    /// An entry of an island, which has the value of one of those.
+    PoolEntry(u32),
     /// Layout has replaced it by these entries.
     Replaced(List),
 }
@@ -69,6 +75,15 @@ pub(crate) enum Item {
 pub(crate) struct Entry {
     pub item: Item,
     pub origin: Origin,
+}
+
+/// A value that an instruction loads from an island.
+#[derive(Clone, Copy)]
+pub(crate) struct Literal {
+    /// The load. Its last operand is the label of the entry.
+    pub load: (Opcode, List),
+    /// The instruction whose bytes and text are those of the entry. Its last operand is the value.
+    pub entry: (Opcode, List),
 }
 
 /// An instruction to append.
@@ -104,6 +119,9 @@ pub struct Stream {
     directive_bytes: u64,
     pub(crate) constants: Vec<Vec<u8>>,
     pub(crate) tables: Vec<Vec<Label>>,
+    pub(crate) literals: Vec<Literal>,
+    /// In order, the entries that layout has put before some of the maker's own, or after the last.
+    pub(crate) islands: Vec<(EntryId, List)>,
     /// The globals that are other names for labels.
     pub(crate) names: Vec<(GlobalId, Label)>,
     /// The labels that data elsewhere refers to.
@@ -126,6 +144,8 @@ impl Stream {
         self.directive_bytes = 0;
         self.constants.clear();
         self.tables.clear();
+        self.literals.clear();
+        self.islands.clear();
         self.names.clear();
         self.kept.clear();
         self.reserves_bytes = false;
@@ -203,6 +223,11 @@ impl Stream {
         self.texts.push(text);
     }
 
+    /// Says that no instruction runs on into this place, so that an island here needs no jump round it.
+    pub fn dead_end(&mut self, origin: Origin) {
+        self.push(Item::DeadEnd, origin);
+    }
+
     /// Says what holds for an unwinder from here on.
     pub fn unwind(&mut self, rule: Rule, origin: Origin) {
         self.push(Item::Unwind(rule), origin);
@@ -265,14 +290,24 @@ impl Stream {
     /// All entries in order, with each that is replaced by what stands in its place.
     pub(crate) fn flattened(&self) -> Vec<Entry> {
         let mut all = Vec::with_capacity(self.entries.len());
-        self.flatten(self.body(), &mut all);
+        let mut start = 0;
+        for &(before, island) in &self.islands {
+            self.flatten(List { start, end: before.0 }, &mut all);
+            self.flatten(island, &mut all);
+            start = before.0;
+        }
+        self.flatten(List { start, ..self.body() }, &mut all);
         all
     }
 
     fn flatten(&self, entries: List, all: &mut Vec<Entry>) {
+        let plain =
+            |(opcode, operands), origin| Entry { item: Item::Instruction { opcode, operands, is_call: false }, origin };
         for &entry in &(*self.entries)[entries.range()] {
             match entry.item {
                 Item::Replaced(parts) => self.flatten(parts, all),
+                Item::Load(index) => all.push(plain(self.literals[index as usize].load, entry.origin)),
+                Item::PoolEntry(index) => all.push(plain(self.literals[index as usize].entry, entry.origin)),
                 _ => all.push(entry),
             }
         }

@@ -108,7 +108,8 @@ impl<'e> Executable<'e> {
         }
         // A program runs without its sections, so it does with broken ones.
         let functions = functions(target, header, endian, bytes).unwrap_or_default();
-        Ok(Self { target, entry: header.e_entry(endian).into(), segments, headers, functions })
+        let entry = header.e_entry(endian).into() & !u64::from(target.tables.machine.object.function_mark);
+        Ok(Self { target, entry, segments, headers, functions })
     }
 }
 
@@ -143,7 +144,7 @@ fn functions<H: FileHeader>(target: &Target, header: &H, endian: H::Endian, byte
         let name = String::from_utf8_lossy(name).replace(char::is_control, "?");
         let is_mark = name.is_empty() || marks.iter().any(|mark| !mark.is_empty() && name.starts_with(mark));
         let is_code = section.sh_flags(endian).0 & elf::SHF_EXECINSTR.0 != 0;
-        let address: u64 = symbol.st_value(endian).into();
+        let address = symbol.st_value(endian).into() & !u64::from(format.function_mark);
         let end = match symbol.st_size(endian).into() {
             0 => section.sh_addr(endian).into().saturating_add(section.sh_size(endian).into()),
             size => address.saturating_add(size),

@@ -64,6 +64,7 @@ impl Pass<'_> {
             Meaning::Restore => {
                 self.settings = self.saved_settings.pop().ok_or_else(|| origin.fault("no settings have been saved"))?
             }
+            Meaning::NextIsFunction => self.awaits_function = true,
             Meaning::Harmless | Meaning::Synonym(_) | Meaning::Mark(_) => {}
         }
         Ok(())

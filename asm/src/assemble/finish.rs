@@ -17,6 +17,7 @@ use tablesmith_isa::operand::GlobalId;
 use tablesmith_isa::relocation::Relocation;
 use tablesmith_mc::id::IdVec;
 use tablesmith_mc::object::frames::{Common, Frame, Pointer, Purpose};
+use tablesmith_mc::object::holds_addend;
 use tablesmith_mc::object::{self as made, Object, ObjectSymbol, Reference, SectionId, SymbolKind};
 use tablesmith_mc::section::{self, SectionKey};
 use tablesmith_mc::symbol::{Linkage, Visibility};
@@ -250,7 +251,15 @@ impl Finisher<'_, '_> {
             }
         }
         let (symbol, addend) = self.target(sum.plus, addend, relocation, relocation.is_plain_distance, hole.origin)?;
-        self.object.refer(section, Reference { offset, relocation, symbol, addend });
+        self.refer(section, Reference { offset, relocation, symbol, addend }, hole.origin)
+    }
+
+    fn refer(&mut self, section: SectionId, reference: Reference, origin: Origin) -> Result {
+        if !holds_addend(self.pass.machine, reference.relocation, reference.addend) {
+            let name = reference.relocation.name;
+            return Err(origin.fault(format!("the bits of `{name}` cannot hold the addend {}", reference.addend)));
+        }
+        self.object.refer(section, reference);
         Ok(())
     }
 
@@ -293,7 +302,7 @@ impl Finisher<'_, '_> {
         };
         for (relocation, address, addend) in parts {
             let (symbol, addend) = self.target(address, addend, relocation, sum.modifier.is_none(), origin)?;
-            self.object.refer(section, Reference { offset, relocation, symbol, addend });
+            self.refer(section, Reference { offset, relocation, symbol, addend }, origin)?;
         }
         Ok(())
     }
@@ -329,7 +338,13 @@ impl Finisher<'_, '_> {
         let moves_as_one = |(place, _): (Place, i64)| {
             !self.pass.sections.section_of(place.part).kind.has(elf::SHF_MERGE | elf::SHF_TLS)
         };
-        let by_section = is_plain && self.pass.is_final(address) && address.place.is_some_and(moves_as_one);
+        let machine = self.pass.machine;
+        let is_function = address.symbol.is_some_and(|id| self.pass.symbols.all[id].kind == SymbolKind::Function);
+        let by_section = is_plain
+            && self.pass.is_final(address)
+            && address.place.is_some_and(moves_as_one)
+            && !(is_function && machine.object.function_mark != 0)
+            && place.is_some_and(|(_, offset)| holds_addend(machine, relocation, addend.wrapping_add(offset as i64)));
         Ok(match (address.symbol, place) {
             (_, Some((section, offset))) if by_section => {
                 (self.object.sections[section].symbol, addend.wrapping_add(offset as i64))
@@ -367,7 +382,8 @@ impl Finisher<'_, '_> {
             if sum.minus.is_some() || sum.modifier.is_some() {
                 return Err(origin.fault("the personality and the table of this procedure must be plain addresses"));
             }
-            let (symbol, addend) = self.target(sum.plus, sum.number, &Relocation::PLAIN, true, origin)?;
+            let (symbol, addend) =
+                self.target(sum.plus, sum.number, self.pass.machine.object.relative_32, true, origin)?;
             Ok(Pointer { encoding, symbol, addend })
         };
         let personality = procedure.personality.map(&mut pointer).transpose()?;

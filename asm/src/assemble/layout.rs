@@ -173,7 +173,9 @@ impl Pass<'_> {
                 continue;
             };
             let label = evaluator.evaluate(ExpressionId(expression)).ok().and_then(|sum| self.label_for(builder, sum));
-            builder.branches.extend(label.map(|label| (number, label, range.step)));
+            // Layout itself checks a distance that does not count from the instruction.
+            let counts_from_here = self.machine.instruction(opcode).label_page_bits().is_none();
+            builder.branches.extend(label.filter(|_| counts_from_here).map(|label| (number, label, range.step)));
             // A branch never shrinks, so one that starts as far as it can go has its longest form.
             let distance = if is_long { range.max } else { 0 };
             *operand =

@@ -23,6 +23,9 @@ impl Pass<'_> {
             Some(Err(_)) => return Err(origin.fault("a label is a number, or starts with no digit")),
             None => self.symbols.named(name),
         };
+        if std::mem::take(&mut self.awaits_function) {
+            self.symbols.all[symbol].kind = SymbolKind::Function;
+        }
         self.symbols.define(symbol, Definition::Label(self.sections.here()), origin)
     }
 

@@ -203,6 +203,8 @@ pub(super) struct Pass<'p> {
     pub register_aliases: FxHashMap<Vec<u8>, Vec<u8>>,
     pub settings: Settings,
     pub saved_settings: Vec<Settings>,
+    /// The next label is a function.
+    pub awaits_function: bool,
     pub pools: BTreeMap<PartId, Vec<PoolEntry>>,
     pub procedures: Vec<Procedure>,
     /// Whether unwind data goes to `.eh_frame`, and whether to `.debug_frame`.
@@ -253,6 +255,7 @@ impl<'p> Pass<'p> {
             register_aliases: FxHashMap::default(),
             settings: Settings::NONE,
             saved_settings: Vec::new(),
+            awaits_function: false,
             pools: BTreeMap::new(),
             procedures: Vec::new(),
             frame_sections: [true, false],

@@ -98,7 +98,8 @@ impl<'d> Program<'d> {
                 continue;
             };
             let name = String::from_utf8_lossy(symbol.name_bytes().unwrap_or_default());
-            let address = symbol.address();
+            let is_function = symbol.elf_symbol().st_type() == elf::STT_FUNC;
+            let address = symbol.address() & !u64::from(if is_function { machine.object.function_mark } else { 0 });
             let is_marked = |mark: &str| !mark.is_empty() && name.starts_with(mark);
             if is_marked(machine.object.data_symbol) || is_marked(machine.object.code_symbol) {
                 section.mappings.push((address, is_marked(machine.object.data_symbol)));

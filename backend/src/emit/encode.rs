@@ -13,6 +13,7 @@ use crate::mir::{Flow, Function, Inst, Label, MachineOp, Operand};
 use crate::tables::{Tables, trace};
 use tablesmith_mc::fragment::Fragment;
 use tablesmith_mc::layout::{self, Layout};
+use tablesmith_mc::object::holds_addend;
 use tablesmith_mc::stream::{self, Stream};
 use tablesmith_mc::text::{self, Printer};
 use tablesmith_mc::unwind::Rule;
@@ -56,7 +57,20 @@ impl Encoder {
             if function.traits.optimize_size { format.instruction_alignment } else { format.function_alignment };
         self.layout.observer = trace::layout_observer();
         let fragment = self.layout.run(&target.machine, &mut self.stream, align);
-        Ok(self.collect(fragment.map_err(|error| fault(error, function))?, function, ordering))
+        let fragment = fragment.map_err(|error| fault(error, function))?;
+        if format.has_implicit_addends
+            && let Some(patch) =
+                fragment.patches.iter().find(|patch| !holds_addend(&target.machine, patch.relocation, patch.addend))
+        {
+            let message = format!("the bits of `{}` cannot hold the addend {}", patch.relocation.name, patch.addend);
+            return Err(Fault::new(function.at, message));
+        }
+        Ok(self.collect(fragment, function, ordering))
+    }
+
+    /// Whether a jump of the latest function has become its expansion.
+    pub fn has_far_jump(&self) -> bool {
+        self.layout.has_far_jump()
     }
 
     fn add_pool_and_names(&mut self, function: &mut Function, ordering: &Ordering) {
@@ -174,6 +188,7 @@ fn append(stream: &mut Stream, inst: &Inst, operands: &[Operand], target: &Table
         (MachineOp::Align, &[Operand::Imm(bytes)]) => stream.align(bytes as u32, inst.at),
         (MachineOp::Shadow, &[Operand::Imm(bytes)]) => stream.shadow(bytes as u32, inst.at),
         (MachineOp::PatchStart, &[Operand::Imm(bytes)]) => stream.start_exact(bytes as u32, inst.at),
+        (MachineOp::DeadEnd, _) => stream.dead_end(inst.at),
         (MachineOp::PatchEnd, _) => stream.end_exact(inst.at),
         (op, &[Operand::Reg(reg), Operand::Imm(offset)]) if let Some(dwarf) = target.register(reg).dwarf => match op {
             MachineOp::CfaIs => stream.unwind(Rule::CfaIs(dwarf, offset), inst.at),

@@ -52,7 +52,8 @@ impl<'a> LineDirectives<'a> {
         let label = |name: &str| {
             format!("{PRIVATE_PREFIX}{}", String::from_utf8_lossy(&module.made_up(Stem::DEBUG, name.as_bytes())))
         };
-        let section = |name: &str| format!("\t.section\t.debug_{name},\"\",@progbits\n{}:\n", label(name));
+        let mark = printer.machine.object.type_mark;
+        let section = |name: &str| format!("\t.section\t.debug_{name},\"\",{mark}progbits\n{}:\n", label(name));
         let address = format!("\t.{address_size}byte\t");
         let mut ranges = section("ranges");
         let mut info = section("info");

@@ -49,7 +49,7 @@ pub(crate) fn add_tables(
     unit.set(gimli::DW_AT_ranges, AttributeValue::RangeListRef(ranges));
     let mut sections = Sections::new(Relocatable::new(target.machine.data_order));
     dwarf.write(&mut sections).expect("every range has a size, and no name a zero byte");
-    add_sections(module, &sections);
+    add_sections(module, &sections, target.machine.object.function_mark);
 }
 
 fn text(bytes: &[u8]) -> LineString {
@@ -80,7 +80,7 @@ fn add_subprogram(dwarf: &mut DwarfUnit, name: &[u8], start: write::Address, len
 }
 
 /// Makes a variable of each section that has bytes.
-fn add_sections(module: &mut Module<'_>, sections: &Sections<Relocatable>) {
+fn add_sections(module: &mut Module<'_>, sections: &Sections<Relocatable>, function_mark: u8) {
     let mut written = Vec::new();
     _ = sections.for_each(|id, section| {
         if !section.bytes.slice().is_empty() {
@@ -100,11 +100,13 @@ fn add_sections(module: &mut Module<'_>, sections: &Sections<Relocatable>) {
                     first + written.iter().position(|(id, _)| *id == other).unwrap_or(0)
                 }
             };
+            let is_function = matches!(relocation.target, RelocationTarget::Symbol(_));
+            let mark = if is_function { function_mark.into() } else { 0i64 };
             writer.data.addresses.push(Address {
                 offset: relocation.offset as u64,
                 size: relocation.size,
                 symbol: GlobalId(symbol as u32),
-                addend: relocation.addend,
+                addend: relocation.addend - mark,
                 relative: false,
             });
         }

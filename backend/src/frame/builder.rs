@@ -47,6 +47,10 @@ pub(super) struct Builder<'a> {
     /// While the prologue is written: the depth of the lowest byte that is sure to have been touched, if it has saved
     /// or probed anything.
     pub touched: Option<i64>,
+    /// The instruction being lowered is a branch, so nothing may follow it.
+    pub may_leave: bool,
+    /// The bytes of emergency slots, which lie below the frame.
+    pub borrowed: i64,
     /// Where the source has the code being written.
     pub at: u32,
 }
@@ -76,6 +80,8 @@ impl<'a> Builder<'a> {
             framed: bare,
             saved,
             touched: None,
+            may_leave: false,
+            borrowed: 0,
         }
     }
 
@@ -107,12 +113,12 @@ impl<'a> Builder<'a> {
                 (frame.frame_pointer, frame_depth + within)
             }
             (SlotId::INCOMING, _) => (frame.stack_pointer, depth + within),
-            (SlotId::OUTGOING, _) => (frame.stack_pointer, within),
+            (SlotId::OUTGOING, _) => (frame.stack_pointer, within + self.borrowed),
             _ if self.needs.base_pointer => (frame.base_pointer, offset),
             (_, Some(frame_depth)) if self.function.traits.moves_stack_pointer => {
-                (frame.frame_pointer, offset - (depth - frame_depth))
+                (frame.frame_pointer, offset - (depth - self.borrowed - frame_depth))
             }
-            _ => (frame.stack_pointer, offset),
+            _ => (frame.stack_pointer, offset + self.borrowed),
         }
     }
 

@@ -22,7 +22,13 @@ fn returns_framed(function: &Function, block: BlockId) -> bool {
 /// It leaves a lone return as it is, and all of them if the epilogue is about as short as a jump.
 pub(super) fn share_epilogues(function: &mut Function, layout: &Layout) -> Option<BlockId> {
     let has_slots = function.slots.iter().any(|slot| slot.kind != SlotKind::Arguments);
-    let steps = layout.saves.len() + usize::from(has_slots);
+    let steps = match layout.listed {
+        0 => layout.saves.len() + usize::from(has_slots),
+        listed => {
+            1 + layout.saves.len() - listed
+                + usize::from(layout.frame_pointer || layout.list_padding == 0 && layout.total > layout.below_pushes)
+        }
+    };
     if steps <= 1 {
         return None;
     }

@@ -9,7 +9,7 @@ use super::wrap;
 use crate::error::{Result, fail};
 use crate::ir::BlockId;
 use crate::ir::cfg::Cfg;
-use crate::mir::{Flow, Function, MachineOp};
+use crate::mir::{Exit, Flow, Function, MachineOp};
 use crate::tables::{Tables, Units};
 use tablesmith_mc::id::List;
 
@@ -58,6 +58,11 @@ impl Framing {
         self.rewrite(function, target, needs, first_exit)
     }
 
+    /// Whether the latest function saves the link in its first block.
+    pub fn saves_link_at_once(&self, target: &Tables) -> bool {
+        self.prologue == Some(BlockId::ENTRY) && self.layout.saves_link(target)
+    }
+
     fn place_prologue(&mut self, function: &mut Function, target: &Tables, cfg: &mut Cfg) {
         self.prologue = None;
         self.prologue_at = None;
@@ -93,7 +98,9 @@ impl Framing {
             if Some(block) == self.prologue {
                 builder.prologue()?;
             }
+            let leaves_at_end = builder.function.blocks[block].exit != Exit::Jump;
             for index in insts.range() {
+                builder.may_leave = leaves_at_end && index + 1 == insts.end as usize;
                 builder.lower((*builder.function.insts)[index])?;
             }
             if block >= first_exit {

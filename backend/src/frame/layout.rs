@@ -11,7 +11,9 @@
 //! below_gap      ------------------
 //!                the frame record, if there is a frame pointer
 //! below_record   ------------------
-//!                registers that are pushed
+//!                registers that one instruction pushes as a list
+//! below_list     ------------------
+//!                other registers that are pushed
 //! below_pushes   ------------------
 //!                registers that are stored
 //! below_saves    ------------------
@@ -47,12 +49,19 @@ pub(crate) struct Layout {
     pub frame_pointer: bool,
     /// In the order in which they are saved. Those of a routine that brings its own layout are not among them.
     pub saves: Vec<Save>,
+    /// So many of the first are pushed as a list.
+    pub listed: usize,
+    /// So many words below those are pushed with them, which completes the frame.
+    pub list_padding: usize,
+    /// The registers of the list's set, below all that are saved, which hold nothing when the function returns.
+    pub dead_at_return: Units,
     /// The routine that saves and restores the registers, in place of inline code.
     pub routine: Option<&'static RoutineSave>,
     // The depths of the picture above.
     pub entry: u64,
     pub below_gap: u64,
     pub below_record: u64,
+    pub below_list: u64,
     pub below_pushes: u64,
     pub below_saves: u64,
     pub total: u64,
@@ -88,6 +97,9 @@ impl Layout {
         self.below_gap = self.entry + u64::from(function.traits.gap);
         self.below_record = self.below_gap + if self.frame_pointer { frame.record_size.into() } else { 0 };
         self.routine = self.find_routine(function, target, &regs, withheld);
+        if self.routine.is_none() && self.returns_by_list(function, target, &regs) {
+            regs.extend(frame.link);
+        }
         self.place_saves(target, &regs);
         self.total = self.below_saves + slots_size;
         // A leaf function that only pushes has no use for an aligned stack pointer.
@@ -97,6 +109,46 @@ impl Layout {
         // The stack pointer may rest here while registers are stored.
         if self.has_stores() {
             self.below_saves = self.below_saves.next_multiple_of(frame.alignment.into());
+        }
+        self.pad_list(function, target, needs, withheld);
+    }
+
+    pub(super) fn saves_link(&self, target: &Tables) -> bool {
+        let is_link = |reg: Reg| Some(reg) == target.frame.link;
+        self.frame_pointer
+            || self.saves.iter().any(|save| is_link(save.reg))
+            || self.routine.is_some_and(|routine| routine.regs.iter().copied().any(is_link))
+    }
+
+    /// Whether to save the link although nothing destroys it, so that the pop of a list returns too.
+    fn returns_by_list(&self, function: &Function, target: &Tables, regs: &[Reg]) -> bool {
+        let Some((list, link)) = target.frame.list_save.as_ref().zip(target.frame.link) else { return false };
+        let traits = &function.traits;
+        let is_plain = !self.frame_pointer && traits.gap == 0 && traits.pops == 0 && !traits.returns_to_handler;
+        is_plain
+            && !list.pop_and_return.is_empty()
+            && !regs.contains(&link)
+            && regs.iter().any(|reg| list.regs.contains(reg))
+            && !function.insts.iter().any(|inst| matches!(inst.flow, Flow::TailCall(_)))
+    }
+
+    /// Finds `list_padding` and `dead_at_return`.
+    fn pad_list(&mut self, function: &Function, target: &Tables, needs: Needs, withheld: Units) {
+        self.list_padding = 0;
+        let Some((list, lowest)) = target.frame.list_save.as_ref().zip(self.saves[..self.listed].last()) else {
+            return;
+        };
+        let traits = &function.traits;
+        let below = &list.regs[..list.regs.iter().position(|&reg| reg == lowest.reg).unwrap_or(0)];
+        let live = target.conventions[function.convention].preserved | traits.result_units | withheld;
+        self.dead_at_return = target.units_of(below) & !live;
+        let words = (self.total - self.below_list) / u64::from(target.pointer.bytes());
+        // One more register takes no longer than the instruction that it spares.
+        let most = if traits.optimize_size { below.len() } else { below.len().min(1) };
+        let is_plain = needs.realign.is_none() && !traits.moves_stack_pointer && traits.probe_interval.is_none();
+        let is_exact = self.below_list + words * u64::from(target.pointer.bytes()) == self.total;
+        if is_plain && is_exact && self.listed == self.saves.len() && words <= most as u64 {
+            self.list_padding = words as usize;
         }
     }
 
@@ -137,6 +189,8 @@ impl Layout {
     /// Fills `saves`, and finds `below_pushes` and `below_saves`.
     fn place_saves(&mut self, target: &Tables, regs: &[Reg]) {
         self.saves.clear();
+        self.listed = 0;
+        self.below_list = self.below_record;
         if let Some(routine) = self.routine
             && !routine.entered
         {
@@ -147,13 +201,19 @@ impl Layout {
         let can_push = |&reg: &Reg| {
             target.frame.fixed_slots.is_empty() && !target.class(class_of(reg, target)).moves.push.is_empty()
         };
-        let (pushed, stored): (Regs, Regs) = regs.iter().copied().partition(can_push);
+        let list = target.frame.list_save.as_ref().filter(|_| self.routine.is_none()).map_or(&[][..], |list| list.regs);
+        for &reg in list.iter().rev().filter(|reg| regs.contains(reg)) {
+            self.below_list += u64::from(target.pointer.bytes());
+            self.saves.push(Save { reg, class: class_of(reg, target), depth: self.below_list, is_pushed: true });
+        }
+        self.listed = self.saves.len();
+        let (pushed, stored): (Regs, Regs) = regs.iter().copied().filter(|reg| !list.contains(reg)).partition(can_push);
         self.place_pushes(target, &pushed);
         self.place_stores(target, &stored);
     }
 
     fn place_pushes(&mut self, target: &Tables, regs: &[Reg]) {
-        let mut depth = self.below_record;
+        let mut depth = self.below_list;
         let mut regs = regs.iter().copied().peekable();
         while let Some(reg) = regs.next() {
             let class = class_of(reg, target);
@@ -249,8 +309,14 @@ fn registers_to_save(function: &Function, target: &Tables, needs: Needs, withhel
     if traits.is_naked {
         return regs;
     }
-    if traits.has_calls
-        && let Some(link) = target.frame.link
+    let destroys = |link| {
+        function
+            .insts
+            .iter()
+            .any(|inst| inst.flow == Flow::Plain && function.clobbers(inst, target) & target.units(link) != 0)
+    };
+    if let Some(link) = target.frame.link
+        && (traits.has_calls || traits.has_far_jumps || used & target.units(link) != 0 && destroys(link))
     {
         regs.push(link);
     }

@@ -27,6 +27,13 @@ impl Builder<'_> {
                         return self.step(cases, &SmallVec::<[Operand; 8]>::from_slice(operands));
                     }
                 }
+                if self.target.frame.borrows
+                    && inst.flow == Flow::Plain
+                    && !self.may_leave
+                    && self.lower_by_borrowing(inst, instruction)?
+                {
+                    return Ok(());
+                }
                 self.resolve_slots(inst, instruction.operands)?;
             }
             MachineOp::Site | MachineOp::Assembly => {}
@@ -54,7 +61,7 @@ impl Builder<'_> {
             let Operand::Imm(more) = self.function.operands[index + distance] else { continue };
             let (mut base, mut offset) = self.locate(slot, i64::from(within) + more);
             if !takes_offset(&infos[number + distance], offset) {
-                if !scratch_is_free {
+                if !scratch_is_free || self.target.frame.borrows && !self.scratch_suits(info) {
                     fail!(inst.at, "this instruction cannot reach its slots in so large a frame");
                 }
                 scratch_is_free = false;

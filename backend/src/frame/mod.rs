@@ -11,8 +11,8 @@
 //! 2. After it, [`slots`] packs the slots, and [`layout`] puts them below the saved registers.
 //! 3. [`wrap`] chooses the block that the prologue starts, and [`exits`] gives each way out of the frame an epilogue.
 //! 4. A [`builder`] writes each block anew. [`sequences`] makes the prologue and the epilogues from the description's
-//!    steps and [`probes`], and [`lower`] handles the other instructions, with the help of [`pairs`], [`sites`]
-//!    and [`inline`].
+//!    steps, [`lists`] and [`probes`], and [`lower`] handles the other instructions, with the help of [`pairs`],
+//!    [`sites`], [`borrow`] and [`inline`].
 //!
 //! [`framing`] runs all but the first.
 //!
@@ -26,11 +26,13 @@
 //! - Whatever a step makes is lowered like any other instruction, so steps too may name slots.
 //! - A reserved scratch register holds nothing from one instruction of the allocated function to the next.
 
+mod borrow;
 mod builder;
 mod exits;
 mod framing;
 mod inline;
 pub(crate) mod layout;
+mod lists;
 mod lower;
 mod needs;
 mod pairs;

@@ -37,6 +37,11 @@ impl Builder<'_> {
         let frame = &self.target.frame;
         let reload = self.target.class(self.target.pointer_class()).moves.reload;
         self.touched = Some(self.state.depth);
+        if frame.borrows && !self.target.class(self.target.pointer_class()).members.contains(frame.scratch[0]) {
+            // Nothing can be loaded into it, but a run of no probes ends in a touch.
+            self.address(frame.scratch[0], frame.stack_pointer, 0)?;
+            return self.probe_down_to(Operand::Reg(frame.scratch[0]));
+        }
         self.run(reload, &[Operand::Reg(frame.scratch[0]), Operand::Reg(frame.stack_pointer), Operand::Imm(0)])
     }
 

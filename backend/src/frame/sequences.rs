@@ -57,6 +57,7 @@ impl Builder<'_> {
         if layout.frame_pointer {
             self.enter()?;
         }
+        self.push_list()?;
         for push in &self.pushes() {
             self.move_to(push.depth_before)?;
             self.approach(push.depth_after)?;
@@ -134,7 +135,7 @@ impl Builder<'_> {
             self.state.is_whole = false;
             // A step that returns by itself frees neither a gap nor arguments.
             let may_return = then == Then::Return && pops == 0 && self.function.traits.gap == 0 && interrupt.is_none();
-            if self.undo_prologue(may_return)? == Undone::AndReturned {
+            if self.undo_prologue(then, may_return)? == Undone::AndReturned {
                 return Ok(());
             }
         }
@@ -157,10 +158,10 @@ impl Builder<'_> {
         }
     }
 
-    fn undo_prologue(&mut self, may_return: bool) -> Result<Undone> {
+    fn undo_prologue(&mut self, then: Then, may_return: bool) -> Result<Undone> {
         let frame = &self.target.frame;
         let layout = self.layout;
-        if !(layout.frame_pointer && frame.leave_frees_all) {
+        if !(layout.frame_pointer && frame.leave_frees_all) && layout.list_padding == 0 {
             self.rise_to_saves()?;
         }
         if let Some(routine) = layout.routine {
@@ -174,6 +175,9 @@ impl Builder<'_> {
         for push in self.pushes().iter().rev() {
             self.move_to(push.depth_after)?;
             self.run(push.pop, &push.regs)?;
+        }
+        if self.pop_list(then == Then::Return, may_return)? {
+            return Ok(Undone::AndReturned);
         }
         if layout.frame_pointer {
             if !frame.leave_frees_all {
@@ -231,8 +235,8 @@ impl Builder<'_> {
     /// The pushes of the prologue, in order.
     fn pushes(&self) -> SmallVec<[Push; 8]> {
         let mut pushes = SmallVec::new();
-        let mut depth_before = self.layout.below_record as i64;
-        let mut saves = self.layout.saves.iter().filter(|save| save.is_pushed).peekable();
+        let mut depth_before = self.layout.below_list as i64;
+        let mut saves = self.layout.saves[self.layout.listed..].iter().filter(|save| save.is_pushed).peekable();
         while let Some(upper) = saves.next() {
             let moves = self.target.class(upper.class).moves;
             let lower = saves.next_if(|next| !moves.push_pair.is_empty() && next.class == upper.class);

@@ -29,6 +29,12 @@ pub(super) fn find_later_start(
     if traits.gap != 0 || layout.routine.is_some() {
         return Err("arguments are saved, or a routine saves the registers");
     }
+    if traits.has_far_jumps {
+        return Err("far jumps destroy the link");
+    }
+    // An epilogue that does not return would have to pop the link the long way.
+    let pops_link_apart = target.frame.list_save.as_ref().is_some_and(|list| !list.pop_link.is_empty());
+    let max_exits = if pops_link_apart && layout.saves_link(target) { 0 } else { MAX_EXITS };
     let owned = owned_registers(target, layout);
     let needs_frame =
         |&block: &BlockId| function.insts_of(block).iter().any(|inst| uses_frame(inst, function, target, owned));
@@ -42,7 +48,7 @@ pub(super) fn find_later_start(
         if start == BlockId::ENTRY {
             break;
         }
-        if count_exits(function, start, cfg) <= MAX_EXITS && !is_in_cycle(function, start) {
+        if count_exits(function, start, cfg) <= max_exits && !is_in_cycle(function, start) {
             return Ok(start);
         }
         start = cfg.dominator[start];

@@ -75,6 +75,8 @@ pub(crate) struct Traits {
     /// It calls `setjmp` or the like, so code may run again by a way that no edge shows.
     pub calls_returns_twice: bool,
     pub has_calls: bool,
+    /// Its jumps may destroy the link, so it saves that before any.
+    pub has_far_jumps: bool,
     /// It has no prologue, whatever its assembly does.
     pub is_naked: bool,
     /// Some access must happen as it is written, so none is joined with another.

@@ -215,6 +215,8 @@ impl<'s> Parser<'s, '_> {
             _ if !is_on(value) => {}
             b"disable-tail-calls" => found.no_tail_calls = value == b"true",
             b"no-jump-tables" => found.no_jump_tables = true,
+            // It is for a target whose floats are soft anyway to say so.
+            b"use-soft-float" if answer(target, name, value).is_none() => found.refused = refused,
             b"fentry-call"
             | b"function-instrument"
             | b"instrument-function-entry-inlined"
@@ -225,7 +227,6 @@ impl<'s> Parser<'s, '_> {
             | b"patchable-function-entry"
             | b"patchable-function-prefix"
             | b"split-stack"
-            | b"use-soft-float"
             | b"zero-call-used-regs" => found.refused = refused,
             b"no_callee_saved_registers" => refuse_with_calls(found, Unmet { at, reason: "" }),
             _ => {}

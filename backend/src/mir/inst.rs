@@ -36,6 +36,8 @@ pub(crate) enum MachineOp {
     PatchEnd,
     /// Pads with no-ops to a multiple of its operand.
     Align,
+    /// No instruction runs on into this place. Only a target with islands has these.
+    DeadEnd,
     // What the instruction before did to the frame.
     /// Bytes.
     Allocated,

@@ -68,6 +68,8 @@ pub enum RuleKind {
     },
     /// Takes registers for as many parts as it can.
     SomeRegisters(&'static [Reg]),
+    /// Takes registers for as many of the first words of a `byval` as it can.
+    BytesInRegisters(&'static [Reg]),
     /// Skips registers until the next one's index is a multiple of the number.
     AlignRegisters(&'static [Reg], u8),
     Exhaust(&'static [Reg]),

@@ -14,6 +14,8 @@ pub struct Examples {
     pub forms: &'static [&'static [(&'static str, Node)]],
     /// The description's own names for functions of the library, each with the usual one.
     pub renamed_helpers: &'static [(&'static str, &'static str)],
+    /// The name and the lines of each function of the runtime that the description writes in assembly.
+    pub assembly_helpers: &'static [(&'static str, &'static [&'static str])],
     /// For the range of each operand, the members at which some condition of the description changes its answer.
     pub telling: &'static [(&'static Immediate<'static>, &'static [i64])],
     /// The line and the title of each class, encoding, immediate and transform that others are made of.

@@ -23,6 +23,12 @@ pub struct Frame {
     pub exception: &'static [Reg],
     /// Any frame at all has a frame pointer.
     pub always_enters: bool,
+    /// Where the scratch register cannot reach a far slot, another is borrowed.
+    pub borrows: bool,
+    /// The expansion of the jump destroys the link.
+    pub far_jumps_use_link: bool,
+    /// Only a call that must be a jump becomes one.
+    pub avoids_tail_calls: bool,
     /// The largest frame that is allocated in one step, ahead of the saves.
     pub single_step_limit: u64,
     /// How far below the lowest byte that it has touched a probed function may make a call.
@@ -60,6 +66,7 @@ pub struct Frame {
     /// From the fewest registers to the most.
     pub routine_saves: &'static [RoutineSave],
     pub routines: &'static [Routine],
+    pub list_save: Option<ListSave>,
     pub handler_return: Option<HandlerReturn>,
 }
 
@@ -80,6 +87,20 @@ pub struct RoutineSave {
     pub save: Template,
     pub restore_and_return: Template,
     pub restore_and_leave: Template,
+}
+
+/// Saves and restores of several registers by one instruction. The templates take a set, with bit 0 for the first.
+pub struct ListSave {
+    /// The `.td` file and line.
+    pub source: &'static str,
+    /// From the lowest address. Only the last may be the link.
+    pub regs: &'static [Reg],
+    pub push: Template,
+    pub pop: Template,
+    /// It may be empty.
+    pub pop_and_return: Template,
+    /// Input: a spare register, or none. It is empty if `pop` takes the link.
+    pub pop_link: Steps,
 }
 
 /// A function that objects carry with them if they call it.

@@ -82,6 +82,10 @@ pub struct Tables {
     pub lowerings: &'static [&'static LoweringRule],
     /// The names of the library functions and routines that generated code may call.
     pub library: &'static [&'static str],
+    /// The functions that do not follow C's convention, each with the index of its own.
+    pub helper_conventions: &'static [(&'static str, usize)],
+    /// Some instruction loads from an island, so layout wants to know the dead ends.
+    pub has_islands: bool,
     pub conventions: &'static [Convention],
     pub frame: Frame,
     #[cfg(feature = "inspect")]
@@ -234,6 +238,11 @@ impl Tables {
     /// The index of the convention of a function with the attribute `"interrupt"`.
     pub fn interrupt_convention(&self) -> Option<usize> {
         self.conventions.iter().position(|convention| convention.interrupt.is_some())
+    }
+
+    /// The index of the convention of a function of the library, if that is not C's.
+    pub fn helper_convention(&self, name: &str) -> Option<usize> {
+        self.helper_conventions.iter().find(|each| each.0 == name).map(|each| each.1)
     }
 
     /// What becomes of an operation that has no pattern, by its type and that of its first operand.

@@ -79,10 +79,18 @@ struct Writer<'m> {
     spare: Reg,
 }
 
+/// The first scratch register, unless the moves of pointers do not serve that.
+fn spare(map: &Map) -> Reg {
+    let class = map.target.class(map.target.pointer_class());
+    let scratch = map.target.frame.scratch.first().copied();
+    let usable = scratch.filter(|&reg| !map.target.frame.borrows || class.members.contains(reg));
+    usable.or_else(|| class.order.iter().copied().find(|&reg| reg != map.base)).unwrap_or(map.base)
+}
+
 /// The bytes of what `write` appends, or why there are none.
 fn assemble(map: &Map, write: &dyn Fn(&mut Writer<'_>)) -> Result<Vec<u8>> {
     let target = map.target;
-    let mut writer = Writer { map, target, stream: Stream::default(), spare: target.frame.scratch[0] };
+    let mut writer = Writer { map, target, stream: Stream::default(), spare: spare(map) };
     write(&mut writer);
     Err(match Layout::default().run(&target.machine, &mut writer.stream, 1) {
         Ok(fragment) if fragment.patches.is_empty() => return Ok(fragment.bytes),

@@ -121,6 +121,8 @@ impl<'a> Planner<'a> {
             reason
         } else if always_traps(&subject.meaning) {
             "it always traps"
+        } else if subject.instruction.loaded_by.is_some() {
+            "its bytes are those of a pool entry"
         } else if membership.forwarded.is_some() || is_half {
             "it cannot be a bundle by itself"
         } else if subject.instruction.operands.iter().any(|info| has_no_moves(info.kind))

@@ -42,6 +42,14 @@ class SymbolMark<string name, int mark> {
   int Mark = mark;
 }
 
+/// A directive that makes the next label a function.
+///
+///     def : FunctionDirective<".entry">;
+class FunctionDirective<string name> {
+  /// Its name.
+  string Name = name;
+}
+
 /// A relocation for data that the `Target` has no field for. Its `Kin` serve modifiers.
 class DataRelocation<int width, Relocation relocation, bit isRelative = 0> {
   /// The bits of the data: 8, 16, 32 or 64.

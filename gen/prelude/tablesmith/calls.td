@@ -122,6 +122,9 @@ class CCAssignToRegWithShadow<RegisterList registers, RegisterList shadows> : CC
 def CCMirrorInShadow : CCAction;
 /// Places as many parts as there are registers left.
 class CCAssignPartsToReg<RegisterList registers> : CCRegisters<registers>;
+/// Places the first words of a `byval` themselves, in as many registers as are left. Any other bytes
+/// go on to the next rule, which must put them on the stack.
+class CCAssignBytesToReg<RegisterList registers> : CCRegisters<registers>;
 /// Skips registers until the next one's place in the list is a multiple of a number.
 class CCAlignReg<RegisterList registers, int multiple> : CCRegisters<registers> {
   /// 2 for an even pair.

@@ -39,6 +39,15 @@ class Frame {
   /// A function whose frame is surely smaller than this may allocate the first scratch register.
   /// With 0, none may, and macros can use it too.
   int ScratchFrom = 0;
+  /// Where no scratch register can be the base of a far slot's address, a load uses its own result.
+  /// Any other instruction borrows a register, which waits in an emergency slot below the stack
+  /// pointer. That is made by a `ListSave` or a `Push`, or else by `Allocate` and `Free`. Whichever
+  /// it is must leave the flags alone.
+  bit Borrows = 0;
+  /// The `Expansion` of `Target.Jump` destroys `Link`. A function that needs it saves that at once.
+  bit FarJumpsUseLink = 0;
+  /// A call and a return are shorter than a jump, so only a `musttail` call becomes one.
+  bit AvoidsTailCalls = 0;
   /// Every frame has a frame pointer.
   bit AlwaysEnters = 0;
   /// A frame up to this size is allocated at once. A larger one has its registers saved first.
@@ -88,6 +97,25 @@ class FixedSpillSlot<Register reg, int offset> {
   Register Reg = reg;
   /// Negative.
   int Offset = offset;
+}
+
+/// Saves several registers with one instruction, the first of the set at the lowest address. Each
+/// takes the room of a pointer. The engine declares the effects. It adds `Link` where that spares a
+/// `Return`, and registers that hold nothing where those spare an `Allocate` and a `Free`.
+///
+///     def : ListSave<Pushed, [(PUSH $regs)], [(POP $regs)]>;
+class ListSave<RegisterSet registers, list<dag> push, list<dag> pop> {
+  /// Those that it can save. If `Link` is one, it is the last.
+  RegisterSet Registers = registers;
+  /// A template that pushes the set `$regs`.
+  list<dag> Push = push;
+  /// The reverse.
+  list<dag> Pop = pop;
+  /// Optional: pops `$regs`, which has `Link`, and returns to that.
+  list<dag> PopAndReturn = [];
+  /// If `Pop` cannot have `Link`: pops that alone. `$spare` is a register of the set that it may
+  /// destroy, or `none`.
+  list<Case> PopLink = [];
 }
 
 /// A function that every object which calls it carries along, as a hidden COMDAT.

@@ -295,6 +295,22 @@ class Macro<dag results, dag inputs, list<Case> cases> : Instruction<results, in
   let Expansion = cases;
 }
 
+/// A load of its one input from an *island*: a run of values among the instructions, after the load
+/// and within its reach. Layout places islands where no instruction runs into them if it can, and
+/// else jumps round them. Loads of one value share its entry. `asm` and `entry` are the text and
+/// the one word of that entry, and `Does` says what the load gives.
+///
+///     def LITERAL : PooledValue<(outs GPR:$rd), (ins imm32:$value), LOAD_NEAR, ".long\t$value", Long>,
+///                   Gives<(seq $value)>;
+class PooledValue<dag results, dag inputs, Instruction load, string asm, Word entry>
+    : Instruction<results, inputs, asm, [entry]> {
+  /// It has the same results, and a `Label` for its one input. If the relocation of that has
+  /// `PageBits`, the label's range counts from the start of the instruction's page.
+  Instruction LoadedBy = load;
+  let Decodes = 0;
+  let Parses = 0;
+}
+
 /// What an instruction becomes if one input is in its spill slot, which saves a reload. In the
 /// cases, that input stands as the `$base` of an address, and the last case always applies.
 ///

@@ -59,6 +59,15 @@ class SImm<int width, int shift = 0>
 class UImm<int width, int shift = 0>
     : Imm<0, !shl(!sub(!shl(1, width), 1), shift), !shl(1, shift)>;
 
+/// One or more registers as a number, with bit 0 for the first of the list. Text names them with
+/// commas between, and may write a run as `r4-r7`. A meaning tests its bits with `slice`.
+///
+///     def Pushed : RegisterSet<[R4, R5, R6, R7, LR]>;
+class RegisterSet<list<Register> registers> : Imm<1, !sub(!shl(1, !size(registers)), 1)> {
+  /// At most 62.
+  list<Register> Registers = registers;
+}
+
 /// Any constant.
 def imm : SImm<64>;
 

@@ -103,6 +103,13 @@ class Target {
   int ElfMachine = ?;
   /// `e_flags`.
   int ElfFlags = 0;
+  /// Objects have `REL` relocations, whose addends lie in the bits to be filled in, and not `RELA`.
+  bit ImplicitAddends = 0;
+  /// Low bits that are set in the address of every function, and that a call through one ignores.
+  /// Its symbol has them too, so the relocation of a direct call `Refers` to `$x` without them.
+  int FunctionMark = 0;
+  /// What stands before `function` or `progbits` in assembly: `"%"` where `@` starts a comment.
+  string TypeMark = "@";
   /// For an address in 16 bits of data, if pointers are so narrow.
   Relocation Absolute16 = ?;
   /// For an address in 32 bits of data.

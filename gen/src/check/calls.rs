@@ -254,7 +254,7 @@ fn check_lists(model: &Model<'_>, rules: &[Rule<'_>]) -> Verdict {
     for rule in rules {
         match rule.kind {
             RuleKind::If { ref rules, .. } => check_lists(model, rules)?,
-            RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) => {
+            RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) | RuleKind::BytesInRegisters(list) => {
                 let regs = &model.lists[list];
                 let holds_all = |(_, class): (_, &Class<'_>)| {
                     !class.holds.is_empty() && regs.iter().all(|reg| class.members.contains(reg))

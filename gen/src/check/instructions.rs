@@ -109,7 +109,7 @@ impl Subject<'_, '_> {
         let Some(encoded) = self.attempt(usual)? else { return Ok(()) };
         let other = *seen.entry((self.record.layer(), encoded)).or_insert(self.opcode);
         let earlier = self.model.instructions.record(other);
-        if self.is_alias_of(other) {
+        if self.is_alias_of(other) || self.instruction.loaded_by.is_some() {
             return Ok(());
         }
         let fault = self.record.fault(format!("{} has the same bits as {}", self.record.title(), earlier.title()));

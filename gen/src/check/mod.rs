@@ -18,6 +18,7 @@ mod effects;
 mod findings;
 pub(crate) mod frame;
 mod instructions;
+mod lists;
 mod lowering;
 mod macros;
 pub(crate) mod meanings;
@@ -81,6 +82,7 @@ fn check_in_full(
     patterns::check_in_full(model, findings);
     moves::check(model, findings);
     steps::check(model, &mut cutter, findings);
+    lists::check(model, findings);
     calls::check_in_full(model, findings);
     target::check(model, coverage, findings);
 }

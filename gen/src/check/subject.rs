@@ -51,7 +51,11 @@ impl<'m, 'a> Subject<'m, 'a> {
     /// A domain for each form of the instruction's address.
     pub fn domains(&self, samples: &Samples) -> Vec<Domain> {
         let operands = &self.instruction.operands;
-        let plain: Domain = operands.iter().map(|operand| self.candidates(operand.kind, samples)).collect();
+        let mut plain: Domain = operands.iter().map(|operand| self.candidates(operand.kind, samples)).collect();
+        if self.instruction.loaded_by.is_some() {
+            // Its results are in the bits of its load.
+            plain[..self.instruction.first_input].iter_mut().for_each(|values| values.truncate(1));
+        }
         let address =
             operands.iter().enumerate().find_map(|(first, operand)| Some((first, operand.group.as_ref()?.mode?)));
         let Some((first, mode)) = address else { return vec![plain] };

@@ -59,8 +59,8 @@ fn check_mode(model: &Model<'_>, mode: &Mode<'_>, record: Record<'_>) -> Verdict
 }
 
 fn check_text(&Subject { model, instruction, record, .. }: &Subject<'_, '_>) -> Verdict {
-    // A description that only makes objects may give no text.
-    if instruction.syntax.iter().all(|syntax| syntax.1.is_empty()) {
+    // A description that only makes objects may give no text. That of a pool entry has no results.
+    if instruction.loaded_by.is_some() || instruction.syntax.iter().all(|syntax| syntax.1.is_empty()) {
         return Ok(());
     }
     let Some(operand) = unprinted(model, &instruction.operands, &instruction.syntax) else { return Ok(()) };

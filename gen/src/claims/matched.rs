@@ -217,8 +217,14 @@ impl<'m, 'a> Matched<'m, 'a> {
             (Op::Brcond, [test, target]) => Some([test.value.lanes[0], target.value.lanes[0]]),
             (Op::Brind | Op::Call | Op::Tailcall, [target]) => {
                 let alignment = model.target.at("InstructionAlignment").alignment().unwrap_or(1);
-                self.assume_aligned(target.value.lanes[0], alignment.into());
-                Some([self.processor.claim.formula.truth(true), target.value.lanes[0]])
+                // The address of a function has its mark, and that of a block has none.
+                let mark = if op == Op::Brind { 0 } else { model.target.at("FunctionMark").int().unwrap_or(0) };
+                let mut start = target.value.lanes[0];
+                if mark != 0 {
+                    start = self.processor.claim.formula.with_number(Op::Sub, start, mark.into());
+                }
+                self.assume_aligned(start, alignment.into());
+                Some([self.processor.claim.formula.truth(true), start])
             }
             (Op::CmpxchgPair, [place, buffer]) => return self.swap_pair(place, buffer),
             (_, [values @ .., address]) => return self.update(op, values, address),

@@ -112,6 +112,7 @@ impl Emitter<'_, '_> {
                 .field("shadows", shadows.map_or(slice(Vec::new()), |shadows| self.list(shadows)))
                 .end(),
             RuleKind::SomeRegisters(list) => call("SomeRegisters", vec![self.list(list)]),
+            RuleKind::BytesInRegisters(list) => call("BytesInRegisters", vec![self.list(list)]),
             RuleKind::AlignRegisters(list, multiple) => call("AlignRegisters", vec![self.list(list), atom(multiple)]),
             RuleKind::Exhaust(list) => call("Exhaust", vec![self.list(list)]),
             RuleKind::MirrorInShadow => atom("MirrorInShadow"),

@@ -47,7 +47,18 @@ impl Emitter<'_, '_> {
                 pairs.push(tuple(vec![text(name), text(usual_name)]));
             }
         }
+        for record in self.model.helpers.iter().filter(|record| record.is_a("HelperName")) {
+            pairs.push(tuple(["Name", "Usual"].map(|field| text(record.at(field).text().unwrap_or_default())).into()));
+        }
         rows(pairs)
+    }
+
+    fn assembly_helpers(&self) -> Code {
+        let helper = |record: &Record<'_>| {
+            let lines = record.at("Lines").texts().unwrap_or_default();
+            tuple(vec![text(record.at("Name").text().unwrap_or_default()), super::code::texts(&lines)])
+        };
+        rows(self.model.helpers.iter().filter(|record| record.is_a("AssemblyHelper")).map(helper).collect())
     }
 
     pub(super) fn examples(&self, out: &mut Writer) {
@@ -73,6 +84,7 @@ impl Emitter<'_, '_> {
             .field("lowerings", slice(lowerings.collect()))
             .field("forms", rows(forms))
             .field("renamed_helpers", self.renamed_helpers())
+            .field("assembly_helpers", self.assembly_helpers())
             .field("telling", self.telling())
             .field("ingredients", slice(ingredients.collect()))
             .field("recipes", slice(by_line.collect()));

@@ -5,6 +5,7 @@ use super::emitter::{Emitter, heading};
 use super::writer::Writer;
 use crate::check::frame::Stack;
 use crate::diagnostic::Result;
+use crate::model::frame::ListSave;
 use crate::model::frame::{HandlerReturn, Routine, RoutineSave, Step};
 
 /// No save area is larger, whatever a faulty template declares.
@@ -41,6 +42,9 @@ impl Emitter<'_, '_> {
             .field("scratch_from", atom(frame.scratch_from))
             .field("exception", self.regs(&frame.exception))
             .field("always_enters", atom(record.at("AlwaysEnters").flag()))
+            .field("borrows", atom(record.at("Borrows").flag()))
+            .field("far_jumps_use_link", atom(record.at("FarJumpsUseLink").flag()))
+            .field("avoids_tail_calls", atom(record.at("AvoidsTailCalls").flag()))
             .field("single_step_limit", atom(frame.single_step_limit))
             .field("unprobed_at_call", atom(frame.unprobed_at_call))
             .field("unprobed_at_entry", atom(frame.unprobed_at_entry))
@@ -59,6 +63,7 @@ impl Emitter<'_, '_> {
             .field("fixed_slots", slice(slots.collect()))
             .field("routine_saves", rows(saves.into_iter().map(|save| self.routine_save(save)).collect()))
             .field("routines", self.routines()?)
+            .field("list_save", option(frame.list_save.as_ref().map(|save| self.list_save(save))))
             .field("handler_return", option(frame.handler_return.as_ref().map(|step| self.handler_return(step))));
         out.gap();
         out.doc(&heading(record));
@@ -78,6 +83,17 @@ impl Emitter<'_, '_> {
             .field("save", self.template(save.save))
             .field("restore_and_return", self.template(save.restore_and_return))
             .field("restore_and_leave", self.template(save.restore_and_leave))
+            .end()
+    }
+
+    fn list_save(&self, save: &ListSave<'_>) -> Code {
+        Struct::tall("ListSave")
+            .field("source", text(&save.record.source()))
+            .field("regs", self.regs(save.regs))
+            .field("push", self.template(save.push))
+            .field("pop", self.template(save.pop))
+            .field("pop_and_return", self.template(save.pop_and_return))
+            .field("pop_link", self.cases(&save.pop_link))
             .end()
     }
 

@@ -54,7 +54,10 @@ impl Emitter<'_, '_> {
     fn instruction(&self, opcode: Opcode, operands: Code) -> Code {
         let instruction = &self.model.instructions[opcode];
         let record = self.model.instructions.record(opcode);
-        let clobbers = instruction.clobbers & !self.model.reserved;
+        // A function that destroys the link must save it.
+        let link = self.model.units(self.model.frame.link.as_slice());
+        let clobbers = instruction.clobbers & (!self.model.reserved | link);
+        let load = instruction.loaded_by.map(|load| self.opcode(load));
         let fold = |(input, cases): &(u8, Vec<Case<'_>>)| tuple(vec![atom(input), self.cases(cases)]);
         let inverse = instruction.inverse.map(|inverse| self.opcode(inverse));
         let pair = instruction.pair.map(|(pair, size)| tuple(vec![self.opcode(pair), atom(size)]));
@@ -73,6 +76,7 @@ impl Emitter<'_, '_> {
             .field_if(instruction.commutable, "commutable", || atom(true))
             .field_if(inverse.is_some(), "inverse", || option(inverse))
             .field_if(pair.is_some(), "pair", || option(pair))
+            .field_if(load.is_some(), "loaded_by", || option(load))
             .field_if(instruction.upper != Upper::Unknown, "upper", || atom(format!("Upper::{:?}", instruction.upper)))
             .field_if(instruction.delay_slots != 0, "delay_slots", || atom(instruction.delay_slots))
             .field_if(reading.is_some(), "reading", || reading.expect("it is given"))

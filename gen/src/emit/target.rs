@@ -65,6 +65,8 @@ impl<'a> Emitter<'_, 'a> {
             .field("intrinsics", atom("&INTRINSICS"))
             .field("lowerings", atom("LOWERINGS"))
             .field("library", atom("LIBRARY"))
+            .field("helper_conventions", self.helper_conventions()?)
+            .field("has_islands", atom(model.instructions.iter().any(|(_, each)| each.loaded_by.is_some())))
             .field("conventions", atom("CONVENTIONS"))
             .field("frame", atom("FRAME"))
             .field("examples", atom("inspect!(&inspected::EXAMPLES)"))
@@ -131,6 +133,20 @@ impl<'a> Emitter<'_, 'a> {
         }
     }
 
+    /// Each function that has a `HelperConvention`, with the index of that convention.
+    fn helper_conventions(&self) -> Result<Code> {
+        let mut all = Vec::new();
+        for record in self.model.helpers.iter().filter(|record| record.is_a("HelperConvention")) {
+            let place = record.at("Follows");
+            let wanted = place.record()?;
+            let index = self.model.conventions.iter().position(|convention| convention.record == wanted);
+            let index =
+                index.ok_or_else(|| place.fault(format!("{} is no convention of this target", wanted.title())))?;
+            all.extend(record.at("Functions").texts()?.into_iter().map(|name| tuple(vec![text(name), atom(index)])));
+        }
+        Ok(rows(all))
+    }
+
     fn platform_registers(&self) -> Result<Code> {
         let mut all = Vec::new();
         for record in self.model.target.at("PlatformRegisters").records()? {
@@ -163,6 +179,9 @@ impl<'a> Emitter<'_, 'a> {
             .field("relative_32", option(format.relative_32.map(relocation)))
             .field("relative_64", option(format.relative_64.map(relocation)))
             .field("differences", rows(format.differences.iter().map(difference).collect()))
+            .field("has_implicit_addends", atom(format.has_implicit_addends))
+            .field("function_mark", atom(format.function_mark))
+            .field("type_mark", text(format.type_mark))
             .field("code_symbol", text(format.code_symbol))
             .field("data_symbol", text(format.data_symbol))
             .field("assembler_words", texts(format.assembler_words))

@@ -43,6 +43,7 @@ pub(crate) enum RuleKind<'a> {
     Indirect,
     Registers(ListId, Option<ListId>),
     SomeRegisters(ListId),
+    BytesInRegisters(ListId),
     AlignRegisters(ListId, u8),
     Exhaust(ListId),
     MirrorInShadow,

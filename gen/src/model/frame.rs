@@ -83,6 +83,7 @@ pub(crate) struct Frame<'a> {
     pub routines: Vec<Routine<'a>>,
     pub routine_saves: Vec<RoutineSave<'a>>,
     pub handler_return: Option<HandlerReturn<'a>>,
+    pub list_save: Option<ListSave<'a>>,
 }
 
 impl<'a> Frame<'a> {
@@ -124,4 +125,15 @@ pub(crate) struct HandlerReturn<'a> {
     pub offset: Reg,
     pub handler: Reg,
     pub body: Template<'a>,
+}
+
+/// How several registers are saved with one instruction.
+pub(crate) struct ListSave<'a> {
+    pub record: Record<'a>,
+    /// From the lowest address.
+    pub regs: &'a [Reg],
+    pub push: Template<'a>,
+    pub pop: Template<'a>,
+    pub pop_and_return: Template<'a>,
+    pub pop_link: Vec<Case<'a>>,
 }

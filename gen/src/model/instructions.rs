@@ -40,6 +40,8 @@ pub(crate) struct Instruction<'a> {
     pub inverse: Option<Opcode>,
     /// With the size of one access.
     pub pair: Option<(Opcode, u8)>,
+    /// For a `PooledValue`, its load.
+    pub loaded_by: Option<Opcode>,
     pub upper: Upper,
     pub delay_slots: u8,
     pub cost: i64,

@@ -65,6 +65,8 @@ pub(crate) struct Model<'a> {
     pub frame: Frame<'a>,
     /// The records about inline assembly, which only the emitter reads.
     pub inline: Vec<Record<'a>>,
+    /// The same, about the functions of the library.
+    pub helpers: Vec<Record<'a>>,
     /// In the order of their numbers.
     pub conventions: Vec<Convention<'a>>,
 }
@@ -101,6 +103,7 @@ impl<'a> Model<'a> {
             lowerings: Default::default(),
             frame: Default::default(),
             inline: Default::default(),
+            helpers: Default::default(),
             conventions: Default::default(),
         }
     }
@@ -120,7 +123,9 @@ impl<'a> Model<'a> {
     pub fn passing(&self, rules: &[Rule<'_>]) -> Units {
         rules.iter().fold(0, |all, rule| match &rule.kind {
             RuleKind::If { rules, .. } => all | self.passing(rules),
-            RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) => all | self.units(&self.lists[*list]),
+            RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) | RuleKind::BytesInRegisters(list) => {
+                all | self.units(&self.lists[*list])
+            }
             _ => all,
         })
     }

@@ -126,6 +126,8 @@ impl<'a> Model<'a> {
             )
         } else if is("CCAssignPartsToReg") {
             RuleKind::SomeRegisters(registers()?)
+        } else if is("CCAssignBytesToReg") {
+            RuleKind::BytesInRegisters(registers()?)
         } else if is("CCAlignReg") {
             RuleKind::AlignRegisters(registers()?, record.at("Multiple").within(1..=16)?)
         } else if is("CCExhaustReg") {

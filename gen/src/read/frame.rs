@@ -3,6 +3,7 @@
 use super::template::Inputs;
 use crate::diagnostic::Result;
 use crate::model::Model;
+use crate::model::frame::ListSave;
 use crate::model::frame::{FixedSlot, Frame, HandlerReturn, Routine, RoutineSave, Step};
 use crate::model::template::Flags;
 use crate::records::Record;
@@ -86,6 +87,24 @@ impl<'a> Model<'a> {
             restore_and_leave: template("RestoreAndLeave")?,
         };
         self.frame.routine_saves.push(save);
+        Ok(())
+    }
+
+    pub(super) fn read_list_save(&mut self, record: Record<'a>) -> Result<()> {
+        if let Some(other) = &self.frame.list_save {
+            return Err(record.fault("a target has one `ListSave`").note(other.record.span(), "this is another"));
+        }
+        let template = |field| self.template(record.at(field), &Inputs::named(&["regs"]));
+        let place = record.at("Registers");
+        let save = ListSave {
+            record,
+            regs: self.imms[self.imms.find(place.record()?, "a set of registers", place)?].range.registers,
+            push: template("Push")?,
+            pop: template("Pop")?,
+            pop_and_return: template("PopAndReturn")?,
+            pop_link: self.cases(record.at("PopLink"), &Inputs::named(&["spare"]), Flags::Free)?,
+        };
+        self.frame.list_save = Some(save);
         Ok(())
     }
 

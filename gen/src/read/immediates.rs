@@ -6,11 +6,13 @@ use crate::model::immediates::Imm;
 use crate::records::Record;
 use bumpalo::Bump;
 use tablesmith_isa::immediate::{Immediate, Inverse, Transform};
+use tablesmith_isa::register::Reg;
 
 /// The period of a number that wraps must fit in an `i64`.
 const MAX_WRAP: i64 = 62;
 
-pub(super) fn read_imm<'a>(arena: &'a Bump, record: Record<'a>) -> Result<Imm<'a>> {
+/// `registers` are those of a `RegisterSet`.
+pub(super) fn read_imm<'a>(arena: &'a Bump, record: Record<'a>, registers: &[Reg]) -> Result<Imm<'a>> {
     let predicate = match record.at("Predicate").optional() {
         Some(place) => Some(snippet::read(arena, place, Purpose::Predicate)?),
         None => None,
@@ -31,6 +33,7 @@ pub(super) fn read_imm<'a>(arena: &'a Bump, record: Record<'a>) -> Result<Imm<'a
         is_named_only: record.at("IsNamedOnly").flag(),
         wraps: record.at("Wraps").within(0..=MAX_WRAP)?,
         is_listed_unsigned: record.at("IsListedUnsigned").flag() && record.at("Wraps").flag(),
+        registers: arena.alloc_slice_copy(registers),
     });
     if let Some((number, name)) = range.names.iter().find(|name| !range.accepts(name.0)) {
         let message = format!("{} does not accept {number}, which it calls `{name}`", record.title());

@@ -99,6 +99,7 @@ impl<'a> Model<'a> {
             commutable,
             inverse: None,
             pair: None,
+            loaded_by: None,
             is_linked: false,
             derived: Vec::new(),
             upper: record.at("Upper").optional().map_or(Ok(Upper::Unknown), upper)?,
@@ -147,8 +148,31 @@ impl<'a> Model<'a> {
             };
             self.instructions[opcode].pair = Some((pair, size));
         }
+        if record.is_a("PooledValue") {
+            self.instructions[opcode].loaded_by = Some(self.load_of(opcode, record.at("LoadedBy"))?);
+        }
         self.instructions[opcode].is_linked = true;
         Ok(())
+    }
+
+    /// The instruction that loads a `PooledValue`.
+    fn load_of(&self, pooled: Opcode, place: Place<'a>) -> Result<Opcode> {
+        let opcode = self.instructions.find(place.record()?, "an instruction", place)?;
+        let own = &self.instructions[pooled];
+        let load = &self.instructions[opcode];
+        let results =
+            |of: &Instruction<'_>| of.operands[..of.first_input].iter().map(|each| each.kind).collect::<Vec<_>>();
+        if !matches!(own.operands[own.first_input..], [Operand { kind: Kind::Imm(_) | Kind::Symbol, .. }]) {
+            return Err(place.record.at("Ins").fault("a value in a pool has one input, which is a number or a symbol"));
+        }
+        let cause = match load.operands[load.first_input..] {
+            _ if load.is_macro() || load.encodings.len() > 1 => "must have one encoding",
+            _ if results(load) != results(own) => "must have the same results",
+            _ if load.sets_flags || load.clobbers != 0 => "must change nothing but its results",
+            [Operand { kind: Kind::Label(imm), .. }] if self.imms[imm].range.max > 0 => return Ok(opcode),
+            _ => "must have one input, which is a label that may lie ahead",
+        };
+        Err(place.fault(format!("the load of a value in a pool {cause}")))
     }
 
     /// The bytes of one access, if `pair` has the operands to do two of `single`.

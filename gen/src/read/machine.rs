@@ -67,6 +67,7 @@ impl<'a> Model<'a> {
             expansions: self.arena.alloc_slice_copy(&instruction.cases),
             inverse: instruction.inverse,
             delay_slots: instruction.delay_slots,
+            loaded_by: instruction.loaded_by,
             reading: self.reading(opcode, numbered)?,
             ..Instruction::PLAIN
         })

@@ -115,6 +115,8 @@ pub(crate) fn read<'a>(
     model.inline = all.of("InlineRule");
     calls::prefer_own(&mut model.conventions);
     model.conventions.sort_by_key(|convention| convention.number);
+    model.helpers =
+        ["HelperName", "HelperConvention", "AssemblyHelper"].iter().flat_map(|class| all.of(class)).collect();
     Ok((model, meanings))
 }
 
@@ -135,7 +137,13 @@ fn read_registers<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec
 
 fn read_encodings<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec<Diagnostic>) {
     for record in all.of("Imm") {
-        model.imms.add(record, immediates::read_imm(model.arena, record), errors);
+        let registers =
+            if record.is_a("RegisterSet") { model.register_set(record.at("Registers")) } else { Ok(Vec::new()) };
+        model.imms.add(
+            record,
+            registers.and_then(|registers| immediates::read_imm(model.arena, record, &registers)),
+            errors,
+        );
     }
     for record in all.of("Transform") {
         model.transforms.add(record, immediates::read_transform(model.arena, record), errors);
@@ -252,6 +260,9 @@ fn read_steps<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec<Dia
     }
     for record in all.of("RoutineSave") {
         errors.extend(model.read_routine_save(record).err());
+    }
+    for record in all.of("ListSave") {
+        errors.extend(model.read_list_save(record).err());
     }
     for record in all.of("HandlerReturn") {
         errors.extend(model.read_handler_return(record).err());

@@ -77,11 +77,12 @@ impl<'a> Model<'a> {
             (self.pointer == Type::I16).then(|| self.data_relocation(record.at("Absolute16"), 2, Origin::Zero));
         let relative_32 = record.at("Relative32").optional().map(|place| self.data_relocation(place, 4, Origin::Place));
         let relative_64 = record.at("Relative64").optional().map(|place| self.data_relocation(place, 8, Origin::Place));
+        let instruction_alignment = record.at("InstructionAlignment").alignment()?;
         Ok(ObjectFormat {
             sections: self.each(record.at("Sections").records()?, |section| self.section(section))?,
             machine: record.at("ElfMachine").within(0..=u16::MAX.into())?,
             flags: record.at("ElfFlags").within(0..=u32::MAX.into())?,
-            instruction_alignment: record.at("InstructionAlignment").alignment()?,
+            instruction_alignment,
             function_alignment: record.at("FunctionAlignment").alignment()?,
             loop_alignment: record.at("LoopAlignment").alignment()?,
             preamble: self.texts(record.at("Preamble"))?,
@@ -91,6 +92,11 @@ impl<'a> Model<'a> {
             relative_32: relative_32.transpose()?,
             relative_64: relative_64.transpose()?,
             differences: self.each(record.at("Differences").records()?, |pair| self.difference(pair))?,
+            has_implicit_addends: record.at("ImplicitAddends").flag(),
+            function_mark: record
+                .at("FunctionMark")
+                .within(0..=i64::from(instruction_alignment.min(u8::MAX.into())) - 1)?,
+            type_mark: record.at("TypeMark").choice(&["@", "%"])?,
             code_symbol: record.at("CodeMappingSymbol").text()?,
             data_symbol: record.at("DataMappingSymbol").text()?,
             assembler_words: self.texts(record.at("AssemblerWords"))?,

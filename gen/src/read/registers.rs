@@ -54,6 +54,18 @@ impl<'a> Model<'a> {
         place.records()?.into_iter().map(|record| self.registers.find(record, "a register", place)).collect()
     }
 
+    /// The registers of a `RegisterSet`.
+    pub(super) fn register_set(&self, place: Place<'a>) -> Result<Vec<Reg>> {
+        /// Each has a bit of a number that is not negative.
+        const MOST: usize = 62;
+        let regs = self.register_list(place)?;
+        let repeats = (0..regs.len()).any(|index| regs[..index].contains(&regs[index]));
+        if repeats || !(1..=MOST).contains(&regs.len()) {
+            return Err(place.fault(format!("a set has from 1 to {MOST} different registers")));
+        }
+        Ok(regs)
+    }
+
     /// The `RegisterList` that a field names.
     pub(super) fn list(&self, place: Place<'a>) -> Result<ListId> {
         self.lists.find(place.record()?, "a list of registers", place)

@@ -46,6 +46,7 @@ fn rules(model: &Model<'_>, all: &[Rule<'_>]) -> Html {
             RuleKind::Registers(regs, Some(shadows)) => {
                 format!("all parts in {}, using up {}", list(regs), list(shadows))
             }
+            RuleKind::BytesInRegisters(regs) => format!("as many of its words as fit in {}", list(regs)),
             RuleKind::SomeRegisters(regs) => format!("as many parts as fit in {}", list(regs)),
             RuleKind::AlignRegisters(regs, multiple) => format!("skip to a multiple of {multiple} in {}", list(regs)),
             RuleKind::Exhaust(regs) => format!("use up {}", list(regs)),

@@ -26,6 +26,8 @@ pub(super) enum Wanted<'a> {
     /// At a width.
     Register(Reg, u16),
     RegisterOf(RegSet, u16),
+    /// Registers from one up to another.
+    Run,
     Number(&'a Immediate<'a>),
     SameAgain,
     Target,
@@ -79,6 +81,7 @@ impl Failure<'_> {
                 format!("expected a register: {}", listed(&set.iter().map(|reg| name(reg, width)).collect::<Vec<_>>()))
             }
             Wanted::Number(range) => format!("expected {}", numbers(range)),
+            Wanted::Run => "expected a rising run of registers that may all be in this list".to_owned(),
             Wanted::SameAgain => "expected the same as before in this statement".to_owned(),
             Wanted::Target => "expected a label or a symbol".to_owned(),
             Wanted::Access(words) => format!("expected `{words}`"),

@@ -9,6 +9,7 @@ use crate::language::Dialect;
 use crate::machine::Machine;
 use crate::operand::{Operand, Symbol};
 use crate::register::Reg;
+use crate::register::RegSet;
 use crate::syntax::Style;
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
@@ -224,7 +225,42 @@ impl<'a> Scanner<'_, 'a> {
         self.fail(at, reached, Wanted::RegisterOf(*set, width))
     }
 
+    /// Reads registers with commas between them, among which `a-b` is all that are numbered from the one to the other.
+    fn register_set(&mut self, range: &'a Immediate<'a>, start: usize) -> Option<(Operand, usize)> {
+        let mut set = 0;
+        let mut at = start;
+        loop {
+            let (first, mut end) = self.member_of(range, at)?;
+            let mut last = first;
+            if let Some(next) = self.phrase("-", end) {
+                (last, end) = self.member_of(range, next)?;
+            }
+            let number = |bit: usize| usize::from(self.machine.register(range.registers[bit]).encoding);
+            if last < first || number(last).wrapping_sub(number(first)) != last - first {
+                return self.fail(self.skip_spaces(at), end, Wanted::Run);
+            }
+            set = (first..=last).fold(set, |set, bit| set | 1 << bit);
+            match self.phrase(",", end) {
+                Some(next) => at = next,
+                None if range.accepts(set) => return Some((Operand::Imm(set), end)),
+                None => return self.fail(start, end, Wanted::OtherOperands),
+            }
+        }
+    }
+
+    /// The bit of a register in a set, and the end of its name.
+    fn member_of(&mut self, range: &Immediate<'_>, at: usize) -> Option<(usize, usize)> {
+        let at = self.skip_spaces(at);
+        let found = self.registers.at_start_of(&self.text[at..]).find_map(|&(name, reg, _)| {
+            Some((range.registers.iter().position(|&member| member == reg)?, at + name.len()))
+        });
+        found.or_else(|| self.fail(at, at + 1, Wanted::RegisterOf(RegSet::of(range.registers), 0)))
+    }
+
     fn number(&mut self, range: &'a Immediate<'a>, style: Style, next: Next, at: usize) -> Option<(Operand, usize)> {
+        if !range.registers.is_empty() {
+            return self.register_set(range, at);
+        }
         let rest = &self.text[at..];
         if style == Style::Plain {
             let named = range.names.iter().filter(|name| starts_with_name(rest, name.1));

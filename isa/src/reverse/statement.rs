@@ -124,9 +124,15 @@ impl Builder<'_, '_> {
                 all.push(operand);
                 continue;
             };
-            let is_label = matches!(info.kind, OperandKind::Label(_)) && self.expressions.modifier(id).is_none();
-            all.push(if is_label { Operand::Label(Label(id), 0) } else { Operand::Symbol(Symbol::Written(id), 0) });
-            symbols += usize::from(!is_label);
+            match info.kind {
+                OperandKind::Label(range) if self.expressions.modifier(id).is_none() => {
+                    all.push(Operand::Label(Label(id), range.nearest_to_zero()))
+                }
+                _ => {
+                    all.push(Operand::Symbol(Symbol::Written(id), 0));
+                    symbols += 1;
+                }
+            }
         }
         let first_byte = code.bytes.len();
         let first_fixup = code.fixups.len();

@@ -10,9 +10,6 @@ use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::{Label, Operand};
 use tablesmith_isa::template::{self, Opcode, Statement};
 
-/// How far to look for the next use of the flags. One pattern sets and reads them, so a reader is never far; past
-/// this many entries they count as live, which is always safe.
-const FLAGS_LOOKAHEAD: usize = 16;
 /// Expansions that nest so deep are taken to have no end. The generator allows a quarter of this.
 const MAX_DEPTH: u32 = 64;
 
@@ -25,22 +22,18 @@ pub(super) fn branch_target(stream: &Stream, operands: List) -> Option<(usize, L
     })
 }
 
-fn flags_are_dead_after(machine: &Machine<'_>, stream: &Stream, id: EntryId) -> bool {
-    // What follows a part of an expansion is not at hand.
-    let Some(later) = (*stream.entries).get(id.0 as usize + 1..stream.body().end as usize) else { return false };
-    for entry in later.iter().take(FLAGS_LOOKAHEAD) {
-        match entry.item {
-            Item::Instruction { opcode, .. } if machine.instruction(opcode).reads_flags => return false,
-            Item::Instruction { opcode, is_call, .. } if is_call || machine.instruction(opcode).sets_flags => {
-                return true;
-            }
-            // Flags never live into a block.
-            Item::Label(_) => return true,
-            Item::Replaced(_) => return false,
-            _ => {}
-        }
-    }
-    later.len() <= FLAGS_LOOKAHEAD
+/// The first of the maker's entries after one that decides whether the flags are dead, and whether they are.
+fn next_use_of_flags(machine: &Machine<'_>, stream: &Stream, id: EntryId) -> (u32, bool) {
+    let decide = |later: u32| match stream.entries[EntryId(later)].item {
+        Item::Instruction { opcode, .. } if machine.instruction(opcode).reads_flags => Some(false),
+        Item::Instruction { opcode, is_call, .. } if is_call || machine.instruction(opcode).sets_flags => Some(true),
+        // Flags never live into a block.
+        Item::Label(_) => Some(true),
+        Item::Replaced(_) => Some(false),
+        _ => None,
+    };
+    let end = stream.body().end;
+    (id.0 + 1..end).find_map(|later| Some((later, decide(later)?))).unwrap_or((end, true))
 }
 
 fn instruction(stream: &mut Stream, opcode: Opcode, operands: &[Operand], origin: Origin) -> Entry {
@@ -48,7 +41,7 @@ fn instruction(stream: &mut Stream, opcode: Opcode, operands: &[Operand], origin
     Entry { item: Item::Instruction { opcode, operands, is_call: false }, origin }
 }
 
-fn show(machine: &Machine<'_>, opcode: Opcode, operands: &[Operand]) -> String {
+pub(super) fn show(machine: &Machine<'_>, opcode: Opcode, operands: &[Operand]) -> String {
     let show_operand = |operand: &Operand| match *operand {
         Operand::None => "_".to_owned(),
         Operand::Reg(reg) => machine.register(reg).name.to_owned(),
@@ -60,9 +53,29 @@ fn show(machine: &Machine<'_>, opcode: Opcode, operands: &[Operand]) -> String {
 }
 
 impl Layout {
+    /// Whether nothing reads the flags as the entry that is being expanded leaves them.
+    fn flags_are_dead(&mut self, machine: &Machine<'_>, stream: &Stream) -> bool {
+        let id = EntryId(self.outermost);
+        // What follows a part of an earlier expansion is not at hand.
+        if id.0 >= stream.body().end {
+            return false;
+        }
+        if let Item::Replaced(parts) = stream.entries[id].item {
+            let reads = |entry: &Entry| matches!(entry.item, Item::Instruction { opcode, .. } if machine.instruction(opcode).reads_flags);
+            if (*stream.entries)[parts.start as usize..].iter().any(reads) {
+                return false;
+            }
+        }
+        if !self.flags_ahead.0.range().contains(&(id.0 as usize)) {
+            let (end, are_dead) = next_use_of_flags(machine, stream, id);
+            self.flags_ahead = (List { start: id.0, end }, are_dead);
+        }
+        self.flags_ahead.1
+    }
+
     /// Replaces an instruction outside any bundle by the first case of its expansion that applies. A branch without
     /// one becomes its inverse round a jump.
-    pub(super) fn expand(&self, machine: &Machine<'static>, stream: &mut Stream, id: EntryId) -> Result<(), Error> {
+    pub(super) fn expand(&mut self, machine: &Machine<'static>, stream: &mut Stream, id: EntryId) -> Result<(), Error> {
         let Entry { item: Item::Instruction { opcode, operands, .. }, origin } = stream.entries[id] else {
             return Ok(());
         };
@@ -72,8 +85,11 @@ impl Layout {
         } else {
             &[]
         };
-        let flags_are_dead = || flags_are_dead_after(machine, stream, id);
-        let Some(case) = template::choose(cases, &inputs, machine.registers, flags_are_dead) else {
+        if self.depth == 0 {
+            self.outermost = id.0;
+        }
+        let flags_are_dead = cases.iter().any(|case| case.needs_dead_flags) && self.flags_are_dead(machine, stream);
+        let Some(case) = template::choose(cases, &inputs, machine.registers, || flags_are_dead) else {
             if branch_target(stream, operands).is_none() {
                 return Err(Error::NoEncoding(origin, show(machine, opcode, &inputs)));
             }
@@ -87,6 +103,7 @@ impl Layout {
             return Ok(());
         };
         self.note(Event::Case(case));
+        self.has_far_jump |= opcode == machine.jump;
         let first_label = stream.labels;
         stream.labels += template::label_count(case.body);
         let first_part = stream.entries.len();

@@ -26,6 +26,7 @@ impl Layout {
             patches,
             data: self.data.iter().zip(&stream.data).map(|(&mark, data)| (self.offset(mark), data.clone())).collect(),
             constants: stream.constants.clone(),
+            literals: self.literals.iter().map(|&(mark, size)| self.offset(mark)..self.offset(mark) + size).collect(),
             tables: stream.tables.iter().map(offsets).collect(),
             names: stream.names.iter().map(|&(global, label)| (global, self.offset_of(label))).collect(),
             unwind: self.rules.iter().map(|&(mark, rule)| (self.offset(mark), rule)).collect(),

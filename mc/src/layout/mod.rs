@@ -6,6 +6,9 @@
 //! Everything of a fixed size is encoded once. Branches and padding are *spans* between those bytes, whose sizes are
 //! then relaxed together. A branch that no encoding fits is expanded, which is rare, and the stream is encoded again.
 //!
+//! Once the spans have settled, [`islands`] finds places for the values that instructions load from nearby. If that
+//! moves anything, the stream is encoded and relaxed again.
+//!
 //! What must hold:
 //! - A branch is encoded for the farthest that its label has seemed, so branches only grow and relaxation ends.
 //! - Nothing comes between the instructions of a bundle, and each delay slot holds one.
@@ -15,6 +18,7 @@ mod delay;
 mod error;
 mod expand;
 mod finish;
+mod islands;
 mod padding;
 mod relax;
 mod reserve;

@@ -3,6 +3,8 @@
 use super::delay;
 use super::error::Error;
 use super::expand::{branch_target, expand_in_bundle};
+use super::islands::pool;
+use super::state::Gap;
 use super::state::{Event, Layout, Mark, Span};
 use crate::fragment::Fragment;
 use crate::id::List;
@@ -23,6 +25,8 @@ enum Round {
 impl Layout {
     /// Lays out a stream whose start is aligned to at least `align` bytes.
     pub fn run(&mut self, machine: &Machine<'static>, stream: &mut Stream, align: u32) -> Result<Fragment, Error> {
+        self.has_far_jump = false;
+        let mut placings = 0;
         if stream.reserves_bytes {
             self.fill_reservations(machine, stream)?;
         }
@@ -32,7 +36,9 @@ impl Layout {
             while round == Round::Grew {
                 round = self.relax(machine, stream, false)?;
             }
-            if round == Round::Settled {
+            if round == Round::Settled
+                && (self.reaches.is_empty() || self.settle_islands(machine, stream, &mut placings)?)
+            {
                 return Ok(self.finish(machine, stream, align));
             }
         }
@@ -42,14 +48,20 @@ impl Layout {
         self.clear();
         self.labels.reset(stream.labels as usize, Mark::default());
         for id in stream.body().ids() {
+            if !self.reaches.is_empty() {
+                self.add_gap(machine, stream, id)?;
+            }
             let entry = stream.entries[id];
             if self.keeps_origins
-                && matches!(entry.item, Item::Instruction { .. } | Item::Replaced(_))
+                && matches!(entry.item, Item::Instruction { .. } | Item::Replaced(_) | Item::Load(_))
                 && self.origins.last().is_none_or(|last| last.1 != entry.origin)
             {
                 self.origins.push((self.mark(), entry.origin));
             }
             self.add(machine, stream, id)?;
+        }
+        if !self.reaches.is_empty() {
+            self.add_gap(machine, stream, EntryId(stream.body().end))?;
         }
         for &(label, base, distance) in &stream.derived {
             self.labels[label] =
@@ -70,8 +82,14 @@ impl Layout {
                     return self.add(machine, stream, id);
                 }
                 self.note(Event::Instruction(opcode));
-                if !instruction.is_macro() && branch_target(stream, operands).is_some() {
-                    self.add_span(id);
+                if let Some(load) = instruction.loaded_by {
+                    pool(stream, id, load, (opcode, operands));
+                    self.add(machine, stream, id)?;
+                } else if !instruction.is_macro() && branch_target(stream, operands).is_some() {
+                    match instruction.label_page_bits() {
+                        Some(_) => self.add_reach(machine, stream, id, (opcode, operands))?,
+                        None => self.add_span(id),
+                    }
                 } else if machine.encode(opcode, stream.operands(operands), &mut self.fixed) {
                     self.fixup_spans.resize(self.fixed.fixups.len(), self.spans.len() as u32);
                 } else if self.bundle.is_some() {
@@ -89,6 +107,8 @@ impl Layout {
                     self.add(machine, stream, part)?;
                 }
             }
+            Item::Load(index) => self.add_reach(machine, stream, id, stream.literals[index as usize].load)?,
+            Item::PoolEntry(index) => self.add_pool_entry(machine, stream, index, stream.entries[id].origin)?,
             Item::BundleStart => self.bundle = Some(self.spans.len()),
             Item::BundleEnd if self.empty_slots != 0 => {
                 delay::complete(machine, stream, id, self.empty_slots);
@@ -116,7 +136,7 @@ impl Layout {
             }
             Item::Text(_, bytes) => self.fixed.bytes.resize(self.fixed.bytes.len() + bytes as usize, 0),
             Item::Unwind(rule) => self.rules.push((self.mark(), rule)),
-            Item::Shadow(_) | Item::ExactStart(_) | Item::ExactEnd => {}
+            Item::Shadow(_) | Item::ExactStart(_) | Item::ExactEnd | Item::DeadEnd => {}
         }
         Ok(())
     }
@@ -131,7 +151,7 @@ impl Layout {
 
     /// Replaces a branch that does not reach by code that does.
     fn lengthen(
-        &self,
+        &mut self,
         machine: &Machine<'static>,
         stream: &mut Stream,
         span: Span,
@@ -145,6 +165,18 @@ impl Layout {
             }
             _ => self.expand(machine, stream, span.entry),
         }
+    }
+
+    /// Appends the island before an entry, if there is one, and notes that one could be there.
+    fn add_gap(&mut self, machine: &Machine<'static>, stream: &mut Stream, before: EntryId) -> Result<(), Error> {
+        let start = self.mark();
+        if let Ok(index) = stream.islands.binary_search_by_key(&before, |island| island.0) {
+            for id in stream.islands[index].1.ids() {
+                self.add(machine, stream, id)?;
+            }
+        }
+        self.gaps.push(Gap { before, start, end: self.mark(), reaches: self.reaches.len() });
+        Ok(())
     }
 
     /// A label may lie before the start, where its offset wraps.

@@ -57,7 +57,7 @@ impl Layout {
         Ok(())
     }
 
-    fn size_of(&mut self, machine: &Machine<'static>, opcode: Opcode, operands: &[Operand]) -> i64 {
+    pub(super) fn size_of(&mut self, machine: &Machine<'static>, opcode: Opcode, operands: &[Operand]) -> i64 {
         self.scratch.clear();
         machine.encode(opcode, operands, &mut self.scratch);
         self.scratch.bytes.len() as i64

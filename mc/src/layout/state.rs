@@ -1,6 +1,7 @@
 //! The memory that layout reuses from stream to stream.
 
 use crate::id::IdVec;
+use crate::id::List;
 use crate::stream::{EntryId, Origin};
 use crate::unwind::Rule;
 use tablesmith_isa::encoding::Code;
@@ -25,6 +26,26 @@ pub(super) struct Span {
     pub size: u32,
     /// The sizes of the spans up to and with this one.
     pub total: u32,
+}
+
+/// An instruction of a fixed size that names a label, which it may turn out not to reach.
+#[derive(Clone, Copy)]
+pub(super) struct Reach {
+    pub mark: Mark,
+    pub entry: EntryId,
+    pub opcode: Opcode,
+    pub label: Label,
+}
+
+/// The place before one of the maker's entries, or after the last.
+#[derive(Clone, Copy)]
+pub(super) struct Gap {
+    pub before: EntryId,
+    /// They differ if there is an island.
+    pub start: Mark,
+    pub end: Mark,
+    /// How many reaches come before it.
+    pub reaches: usize,
 }
 
 /// A part of the description that layout has used.
@@ -58,6 +79,16 @@ pub struct Layout {
     pub(super) empty_slots: u8,
     /// How many expansions the entry at hand is within.
     pub(super) depth: u32,
+    /// The entry that those expansions come from.
+    pub(super) outermost: u32,
+    /// A run of entries none of which touches the flags, and whether those are dead after it.
+    pub(super) flags_ahead: (List, bool),
+    pub(super) reaches: Vec<Reach>,
+    /// Those after the first reach.
+    pub(super) gaps: Vec<Gap>,
+    /// The start of each entry of an island, and its size.
+    pub(super) literals: Vec<(Mark, u32)>,
+    pub(super) has_far_jump: bool,
 }
 
 impl Layout {
@@ -71,6 +102,11 @@ impl Layout {
         self.origins.iter().map(|&(mark, origin)| (self.offset(mark), origin))
     }
 
+    /// Whether a jump of the latest stream has become its expansion.
+    pub fn has_far_jump(&self) -> bool {
+        self.has_far_jump
+    }
+
     /// Forgets all but the labels, which the next walk overwrites.
     pub(super) fn clear(&mut self) {
         self.fixed.clear();
@@ -79,6 +115,10 @@ impl Layout {
         self.data.clear();
         self.rules.clear();
         self.origins.clear();
+        self.reaches.clear();
+        self.gaps.clear();
+        self.literals.clear();
+        self.flags_ahead = Default::default();
         self.bundle = None;
         self.empty_slots = 0;
     }

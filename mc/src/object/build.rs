@@ -113,6 +113,9 @@ impl<'a> Object<'a> {
             let offset = start + u64::from(patch.offset);
             self.refer(text, Reference { offset, relocation: patch.relocation, symbol, addend: patch.addend });
         }
+        for bytes in &fragment.literals {
+            self.note_data_in_code(text, start + u64::from(bytes.start)..start + u64::from(bytes.end));
+        }
         for (offset, data) in &fragment.data {
             let first = start + u64::from(*offset);
             self.fill_data(text, first, data);
@@ -147,7 +150,9 @@ impl<'a> Object<'a> {
     pub fn add_alias(&mut self, id: GlobalId, to: GlobalId, offset: i64) {
         let ObjectSymbol { section, value, size, kind, .. } = self.symbols[to.into()];
         let value = value.wrapping_add_signed(offset);
-        if self.symbols[id.into()].linkage == Linkage::Private && kind != SymbolKind::ThreadLocal {
+        let needs_kind =
+            kind == SymbolKind::ThreadLocal || kind == SymbolKind::Function && self.machine.object.function_mark != 0;
+        if self.symbols[id.into()].linkage == Linkage::Private && !needs_kind {
             // As a bare label it does not hide the real name from a debugger.
             self.define(id, section, value, 0, SymbolKind::Plain);
         } else {
@@ -163,10 +168,10 @@ impl<'a> Object<'a> {
             let Difference { offset, size, addend, way, .. } = difference;
             let plus = difference.plus.into();
             let minus = difference.minus.into();
-            let from = self.symbols[minus].value;
+            let from = self.symbols[minus].address(format);
             match way {
                 Way::Known => {
-                    let value = self.symbols[plus].value.wrapping_sub(from).wrapping_add_signed(addend);
+                    let value = self.symbols[plus].address(format).wrapping_sub(from).wrapping_add_signed(addend);
                     let end = offset as usize + usize::from(size);
                     let bytes = &mut self.sections[section].bytes;
                     bytes.resize(bytes.len().max(end), 0);

@@ -3,6 +3,7 @@
 //! `object`'s writer works in two halves: first every index, name and range of the file is reserved, and then all is
 //! written in the same order.
 
+use super::addends::with_addends;
 use super::parts::{ObjectSymbol, Section, SectionId, SymbolId, SymbolKind};
 use crate::id::IdVec;
 use crate::symbol::{Linkage, Visibility};
@@ -16,8 +17,8 @@ use tablesmith_isa::machine::Machine;
 /// A section's offset in the file is aligned to no more than this. The linker aligns its address anyway, and a
 /// variable that is aligned to a gigabyte should not make a file of that size.
 const MAX_FILE_ALIGNMENT: u32 = 64;
-/// An entry of `RELA` has an offset, its symbol with its type, and an addend.
-const WORDS_IN_RELOCATION: u64 = 3;
+/// An entry of `REL` has an offset, and its symbol with its type. One of `RELA` has an addend too.
+const WORDS_IN_REL: u64 = 2;
 
 /// A reserved entry of the section table, or of the symbol table.
 #[derive(Clone, Copy)]
@@ -68,7 +69,8 @@ pub(super) fn write(
     sections: &IdVec<SectionId, Section<'_>>,
     symbols: &IdVec<SymbolId, ObjectSymbol<'_>>,
 ) -> Vec<u8> {
-    let relocation_names: Vec<_> = sections.iter().map(|section| [b".rela", &*section.key.name].concat()).collect();
+    let prefix: &[u8] = if machine.object.has_implicit_addends { b".rel" } else { b".rela" };
+    let relocation_names: Vec<_> = sections.iter().map(|section| [prefix, &*section.key.name].concat()).collect();
     let endian = match machine.data_order {
         ByteOrder::Little => Endianness::Little,
         ByteOrder::Big => Endianness::Big,
@@ -240,7 +242,8 @@ impl<'a: 'w, 'w> File<'a, 'w> {
         self.writer.reserve_symtab_shndx();
         self.writer.reserve_strtab().expect("no name has a zero byte");
         for (section, plan) in self.sections.iter().zip(self.plans.iter_mut()) {
-            plan.relocations_offset = self.writer.reserve_relocations(section.references.len(), true);
+            let is_rela = !self.machine.object.has_implicit_addends;
+            plan.relocations_offset = self.writer.reserve_relocations(section.references.len(), is_rela);
         }
         self.writer.reserve_shstrtab().expect("no name has a zero byte");
         self.writer.reserve_section_headers();
@@ -270,7 +273,7 @@ impl<'a: 'w, 'w> File<'a, 'w> {
         }
         for (section, plan) in self.sections.iter().zip(self.plans.iter()) {
             self.writer.pad_until(plan.offset);
-            self.writer.write(&section.bytes);
+            self.writer.write(&with_addends(self.machine, section));
             self.writer.pad_until(plan.offset + file_size(section));
         }
     }
@@ -289,7 +292,8 @@ impl<'a: 'w, 'w> File<'a, 'w> {
         }
         for &id in &self.order {
             let name = self.writer.string_offset(self.numbers[id].1);
-            self.writer.write_symbol(&symbol_entry(&self.symbols[id], name, self.section_of(id)));
+            let entry = symbol_entry(&self.symbols[id], name, self.section_of(id));
+            self.writer.write_symbol(&Sym { st_value: self.symbols[id].address(&self.machine.object), ..entry });
         }
         self.writer.write_symtab_shndx();
         self.writer.write_strtab();
@@ -305,7 +309,7 @@ impl<'a: 'w, 'w> File<'a, 'w> {
                     r_type: elf::RelocationType(reference.relocation.elf_type),
                     r_addend: reference.addend,
                 };
-                self.writer.write_relocation(true, &entry);
+                self.writer.write_relocation(!self.machine.object.has_implicit_addends, &entry);
             }
         }
     }
@@ -317,6 +321,8 @@ impl<'a: 'w, 'w> File<'a, 'w> {
             self.writer.write_comdat_section_header(group_name, symbol_table, group.signature, group.offset, count);
         }
         let word = if is_64_bit(self.machine) { 8 } else { 4 };
+        let is_rela = !self.machine.object.has_implicit_addends;
+        let entry_size = (WORDS_IN_REL + u64::from(is_rela)) * word;
         for (section, plan) in self.sections.iter().zip(self.plans.iter()) {
             let own = SectionHeader {
                 sh_name: self.writer.section_name_offset(Some(plan.header.name)),
@@ -334,14 +340,14 @@ impl<'a: 'w, 'w> File<'a, 'w> {
             let Some(relocations) = plan.relocations else { continue };
             self.writer.write_section_header(&SectionHeader {
                 sh_name: self.writer.section_name_offset(Some(relocations.name)),
-                sh_type: elf::SHT_RELA,
+                sh_type: if is_rela { elf::SHT_RELA } else { elf::SHT_REL },
                 sh_flags: own.sh_flags & elf::SHF_GROUP | elf::SHF_INFO_LINK,
                 sh_offset: plan.relocations_offset,
-                sh_size: WORDS_IN_RELOCATION * word * section.references.len() as u64,
+                sh_size: entry_size * section.references.len() as u64,
                 sh_link: symbol_table.0,
                 sh_info: plan.header.index.0,
                 sh_addralign: word,
-                sh_entsize: WORDS_IN_RELOCATION * word,
+                sh_entsize: entry_size,
                 ..own
             });
         }

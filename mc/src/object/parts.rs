@@ -3,6 +3,7 @@
 use crate::section::SectionKey;
 use crate::symbol::{Linkage, Visibility};
 use std::borrow::Cow;
+use tablesmith_isa::machine::ObjectFormat;
 use tablesmith_isa::operand::GlobalId;
 use tablesmith_isa::relocation::Relocation;
 
@@ -69,4 +70,12 @@ pub struct ObjectSymbol<'a> {
     pub other: u8,
     /// It goes into the symbol table.
     pub is_needed: bool,
+}
+
+impl ObjectSymbol<'_> {
+    /// Its value as the file has it, which for a function may have a mark.
+    pub fn address(&self, format: &ObjectFormat<'_>) -> u64 {
+        let is_marked = matches!(self.kind, SymbolKind::Function | SymbolKind::Resolver) && self.section.is_some();
+        if is_marked { self.value | u64::from(format.function_mark) } else { self.value }
+    }
 }

@@ -14,7 +14,7 @@ use tablesmith_isa::operand::GlobalId;
 const BYTES_IN_LINE: usize = 64;
 
 pub struct Printer<'a> {
-    pub(super) machine: &'a Machine<'static>,
+    pub machine: &'a Machine<'static>,
     pub(super) names: &'a dyn Symbols,
     pub(super) speller: Speller<'a>,
     pub text: String,
@@ -99,7 +99,11 @@ impl<'a> Printer<'a> {
         let entry_size = if key.entry_size() == 0 { String::new() } else { format!(",{}", key.entry_size()) };
         let group = key.comdat.as_deref().map(|comdat| format!(",{},comdat", name(comdat))).unwrap_or_default();
         let unique = key.unique_number().map(|number| format!(",unique,{number}")).unwrap_or_default();
-        self.line(format_args!("\t.section\t{},\"{letters}\",@{kind}{entry_size}{group}{unique}", name(&key.name)));
+        let mark = self.machine.object.type_mark;
+        self.line(format_args!(
+            "\t.section\t{},\"{letters}\",{mark}{kind}{entry_size}{group}{unique}",
+            name(&key.name)
+        ));
     }
 
     pub(super) fn align(&mut self, bytes: u32) {
@@ -111,7 +115,7 @@ impl<'a> Printer<'a> {
         self.declare(id);
         self.align(align);
         let own = self.speller.global(id);
-        self.line(format_args!("\t.type\t{own},@{kind}\n{own}:"));
+        self.line(format_args!("\t.type\t{own},{}{kind}\n{own}:", self.machine.object.type_mark));
     }
 
     /// The first `size` bytes of data.

@@ -35,14 +35,43 @@ fn macros(target: &Target) -> Vec<String> {
     macros
 }
 
+fn is_in_assembly(target: &Target, name: &str) -> bool {
+    target.tables.examples.assembly_helpers.iter().any(|helper| helper.0 == name)
+}
+
+/// The member for an `AssemblyHelper`, with any further names that it has.
+fn assembly_member(target: &Target, name: &str, lines: &[&str]) -> Result<Member> {
+    let format = &target.tables.machine.object;
+    let aliases = target
+        .tables
+        .examples
+        .renamed_helpers
+        .iter()
+        .filter(|&&(alias, first)| first == name && !is_in_assembly(target, alias));
+    let mut text = format!("{}\n.balign {}\n", format.preamble.join("\n"), format.function_alignment);
+    for symbol in [name].into_iter().chain(aliases.map(|alias| alias.0)) {
+        _ = writeln!(text, ".globl {symbol}\n.type {symbol}, {}function\n{symbol}:", format.type_mark);
+    }
+    _ = writeln!(text, "{}\n.size {name}, . - {name}", lines.join("\n"));
+    let ir: String = text.lines().map(|line| format!("module asm {}\n", host::quoted(line))).collect();
+    Member::compile(target, name, &ir)
+}
+
 /// A member for each symbol that some IR exports.
 pub(super) fn members(target: &Target, ir: &str) -> Result<Vec<Member>> {
     let module = Module::read(ir);
-    archive::members(&module.exports(), |&name| {
+    let mut exports = module.exports();
+    exports.retain(|name| !is_in_assembly(target, name));
+    archive::members(&exports, |&name| {
         let mut piece = module.piece(name);
         let aliases = ALIASES.iter().chain(target.tables.examples.renamed_helpers);
-        for (alias, _) in aliases.filter(|&&(alias, first)| first == name && alias != name) {
-            _ = writeln!(piece, "@{} = dso_local alias void (), ptr @{name}", host::quoted(alias));
+        for (alias, _) in
+            aliases.filter(|&&(alias, first)| first == name && alias != name && !is_in_assembly(target, alias))
+        {
+            match target.tables.helper_convention(alias) {
+                Some(index) => piece += &module.copy(name, alias, target.tables.conventions[index].number),
+                None => _ = writeln!(piece, "@{} = dso_local alias void (), ptr @{name}", host::quoted(alias)),
+            }
         }
         Member::compile(target, name, &piece)
     })
@@ -64,7 +93,10 @@ pub(super) fn build(target: &Target, front_end: &FrontEnd) -> Result<Sysroot> {
     let plain = front_end.translate(&folder.join("runtime.c"), flags)?;
     files::write(&folder.join("runtime.ll"), entries::add(&plain))?;
     let optimized = front_end.translate(&folder.join("runtime.ll"), OPTIMIZE)?;
-    let members = members(target, &(optimized + &host::functions(target) + &jumps.functions))?;
+    let mut members = members(target, &(optimized + &host::functions(target) + &jumps.functions))?;
+    for (name, lines) in target.tables.examples.assembly_helpers {
+        members.push(assembly_member(target, name, lines)?);
+    }
 
     let mut sysroot = Sysroot::default();
     sources::add(&mut sysroot, "include/", "include/");

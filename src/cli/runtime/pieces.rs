@@ -65,6 +65,13 @@ impl<'a> Module<'a> {
         exported.map(|(&name, _)| name).collect()
     }
 
+    /// The definition of one of those functions again, under another name and the convention with this number.
+    pub fn copy(&self, function: &str, name: &str, convention: u32) -> String {
+        let text = self.symbols[function].1.replacen(&format!("@{function}("), &format!("@{name}("), 1);
+        let rest = text.trim_start_matches("define ").trim_start_matches("dso_local ");
+        format!("define dso_local cc {convention} {rest}")
+    }
+
     /// The module that defines one of those.
     pub fn piece(&self, export: &'a str) -> String {
         let mut text = self.shared.clone();

@@ -77,8 +77,14 @@ impl Ordering {
                 self.enclose_invoke(function, EdgeId(data.edges.start + 1));
             }
             let next = self.placement.order.get(position + 1).copied();
+            let written = self.output.len();
             let last = self.finish_block(function, target, block, next);
             framed = function.blocks[last].framed.1;
+            let has_jumped = self.output.len() > written
+                && self.output.last().is_some_and(|inst| inst.op == MachineOp::Inst(target.machine.jump));
+            if target.has_islands && (has_jumped || function.blocks[last].exit == Exit::Other) {
+                self.push(function, MachineOp::DeadEnd, Operand::None);
+            }
         }
     }
 

@@ -32,6 +32,11 @@ fn size_in_memory(param: &Param) -> u32 {
     param.by_value.unwrap_or(param.ty.bytes())
 }
 
+/// How many of the first words of a `byval` go in registers.
+pub(super) fn words_in_registers(pieces: &[Piece]) -> u32 {
+    pieces.iter().filter(|piece| matches!(piece.location, Location::Reg(_))).count() as u32
+}
+
 impl Legalizer<'_> {
     /// Stores the stack arguments, and pairs the others with their registers.
     pub(super) fn pass_arguments(&mut self, placement: &Placement, args: &[Value], area: Area) -> Placed {
@@ -40,6 +45,9 @@ impl Legalizer<'_> {
         for (index, (&arg, param)) in args.iter().zip(&placement.params).enumerate() {
             parts.push(match placement.arguments.of(index) {
                 (Passing::Direct, pieces) => self.scatter(arg, param.extension, pieces),
+                (Passing::Copied, pieces @ [Piece { location: Location::Reg(_), .. }, ..]) => {
+                    self.split_bytes(arg, param, pieces, area)
+                }
                 (Passing::Copied, _) if area == Area::Outgoing => smallvec::smallvec![arg],
                 // A tail call may read a `byval` from the very area that it writes, so that goes by way of a copy too.
                 _ => smallvec::smallvec![self.private_copy(arg, param)],
@@ -55,6 +63,28 @@ impl Legalizer<'_> {
             uses.push((self.constant(self.target.int(), count as i64), reg));
         }
         uses
+    }
+
+    /// The words of a `byval` that go in registers, and then the address of any other bytes.
+    fn split_bytes(&mut self, mut source: Value, param: &Param, pieces: &[Piece], area: Area) -> Values {
+        let word = self.target.pointer.bytes();
+        let size = size_in_memory(param);
+        let mut align = param.align;
+        // The last register may take more bytes than there are.
+        if area != Area::Outgoing || size < word * words_in_registers(pieces) {
+            align = align.max(word);
+            let copy = self.temporary(size.next_multiple_of(word), align);
+            self.copy_bytes(copy, source, size, param.align);
+            source = copy;
+        }
+        let part = |(index, piece): (u32, &Piece)| {
+            let address = self.offset(source, (index * word).into());
+            match piece.location {
+                Location::Reg(_) => self.load(piece.ty, address, log2(align.min(word))),
+                Location::Stack(_) => address,
+            }
+        };
+        (0..).zip(pieces).map(part).collect()
     }
 
     /// The address of a new copy of an argument, or for a `byval` of what it points to.
@@ -94,8 +124,11 @@ impl Legalizer<'_> {
             let size = size_in_memory(param);
             let source = parts[index][0];
             match placement.arguments.of(index) {
-                (Passing::Copied, &[Piece { location: Location::Stack(offset), .. }]) => {
-                    let align = param.align.min(1 << self.stack_alignment(offset));
+                (Passing::Copied, pieces @ &[.., Piece { location: Location::Stack(offset), .. }]) => {
+                    let skipped = words_in_registers(pieces) * self.target.pointer.bytes();
+                    let size = size - skipped;
+                    let source = parts[index][pieces.len() - 1];
+                    let align = 1 << (param.align | skipped).trailing_zeros().min(self.stack_alignment(offset).into());
                     let head = exposed.saturating_sub(offset).next_multiple_of(align).min(size);
                     if head > 0 {
                         heads.push(Head { offset, source, size: head, align });
@@ -133,12 +166,11 @@ impl Legalizer<'_> {
         let mut uses = Placed::new();
         for (index, parts) in parts.iter().enumerate() {
             let (passing, pieces) = placement.arguments.of(index);
-            if passing == Passing::Copied {
-                continue;
-            }
+
             for (&part, piece) in parts.iter().zip(pieces) {
                 match piece.location {
                     Location::Reg(reg) => uses.push((part, reg)),
+                    Location::Stack(_) if passing == Passing::Copied => {}
                     Location::Stack(offset) => {
                         let address = self.argument_address(area, offset);
                         self.store(part, address, self.stack_alignment(offset));

@@ -1,5 +1,6 @@
 //! A function's own side of a call: its entry, its returns and its landing pads.
 
+use super::arguments::words_in_registers;
 use super::placement::{Params, Placed, Placement};
 use crate::convention::{self, Assignment, Location, Passing, Piece};
 use crate::ir::{Op, Param, SlotId, Transfer, Type, Value};
@@ -41,6 +42,8 @@ impl Legalizer<'_> {
             // The value of a `byval` parameter is the address itself.
             let value = if passing == Passing::Indirect && param.by_value.is_none() {
                 self.load(param.ty, parts[0], log2(param.align))
+            } else if passing == Passing::Copied && words_in_registers(pieces) > 0 {
+                self.join_bytes(param, &parts, pieces)
             } else {
                 self.gather(param.ty, &parts, pieces)
             };
@@ -57,6 +60,21 @@ impl Legalizer<'_> {
         }
         self.function.traits.pops = if convention.callee_pops { arguments.stack_size } else { 0 };
         self.incoming = Incoming { arguments, results, ..incoming };
+    }
+
+    /// The address of a whole copy of a `byval`, from its words in registers and the address of the rest.
+    fn join_bytes(&mut self, param: &Param, parts: &[Value], pieces: &[Piece]) -> Value {
+        let word = self.target.pointer.bytes();
+        let size = param.by_value.unwrap_or(0);
+        let copy = self.temporary(size.next_multiple_of(word), param.align.max(word));
+        for (index, (&part, piece)) in (0..).zip(parts.iter().zip(pieces)) {
+            let address = self.offset(copy, (index * word).into());
+            match piece.location {
+                Location::Reg(_) => self.store(part, address, log2(word)),
+                Location::Stack(_) => self.copy_bytes(address, part, size - index * word, word),
+            }
+        }
+        copy
     }
 
     /// A piece of a parameter that the caller has left on the stack. For the bytes of a `byval`, their address.

@@ -134,7 +134,7 @@ impl Legalizer<'_> {
         self.plain_call(callee, result, args, extension)
     }
 
-    /// Makes a call by C's convention, and gives its result. If that is `void`, any value is returned.
+    /// Makes a call by C's convention or a helper's own, and gives its result. If that is `void`, any value is returned.
     ///
     /// `extension` is for the arguments that are not an `i32`.
     pub fn plain_call(&mut self, callee: Value, result: Type, args: &[Value], extension: Extension) -> Value {
@@ -146,8 +146,16 @@ impl Legalizer<'_> {
         };
         let params: SmallVec<[Param; 4]> = args.iter().map(param).collect();
         let results = (result != Type::VOID).then(|| Param::new(result));
+        let own_convention = match self.function.insts[callee] {
+            inst if inst.op == Op::Symbol
+                && let Symbol::Library(function) = inst.symbol() =>
+            {
+                self.target.library.get(function as usize).and_then(|name| self.target.helper_convention(name))
+            }
+            _ => None,
+        };
         let signature = Signature {
-            convention: convention::C,
+            convention: own_convention.unwrap_or(convention::C),
             params: List::append(&mut self.function.params, params),
             results: List::append(&mut self.function.params, results),
             variadic: false,

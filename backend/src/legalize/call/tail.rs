@@ -24,6 +24,12 @@ impl Legalizer<'_> {
     ) -> bool {
         let obstacle = match call.tail {
             Tail::Never => return false,
+            _ if self.target.frame.avoids_tail_calls
+                && call.tail != Tail::Must
+                && !self.own_convention().callee_pops =>
+            {
+                return false;
+            }
             _ if !before_return => Some("no return of its result follows"),
             _ => self.tail_obstacle(call.tail, callee, args),
         };

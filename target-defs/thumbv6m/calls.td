@@ -1,0 +1,28 @@
+// The base standard of the AAPCS, in which floats go as integers.
+
+def ArgumentRegisters : RegisterList<(add R0, R1, R2, R3)>;
+def Saved : CalleeSavedRegs<(sequence "R%u", 4, 11)>;
+
+// Narrow integers are widened as their attributes say. All else is cut into words.
+defvar asWords = [CCPromoteToType<i32>, CCBitConvertToType<i32>];
+
+class AAPCS<string keyword, int number> : CallingConv<keyword, number> {
+  let Arguments = asWords # [
+    // What is aligned to two words starts in an even register.
+    CCIfAligned<8, [CCAlignReg<ArgumentRegisters, 2>]>,
+    // An argument may start in registers and end on the stack, and so may a large structure.
+    CCIfByVal<[CCAssignBytesToReg<ArgumentRegisters>, CCAssignToStack<4, 4, 8>]>,
+    CCAssignPartsToReg<ArgumentRegisters>,
+    CCAssignToStack<4, 4, 8>
+  ];
+  let Results = asWords # [CCAssignToReg<ArgumentRegisters>];
+  let CalleeSaved = Saved;
+  // The unnamed registers are saved just below the stack arguments, so `va_list` is one pointer.
+  let VarArgs = Variadic<[SavedBank<ArgumentRegisters, i32>], "BelowArguments", 4,
+                         [ListField<0, i32, "StackArguments", constant = -16, scale = 4>]>;
+}
+
+def C : AAPCS<"ccc", 0>;
+def Fast : AAPCS<"fastcc", 8>;
+def Cold : AAPCS<"coldcc", 9>;
+def Explicit : AAPCS<"arm_aapcscc", 67>;
