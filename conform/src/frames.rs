@@ -74,9 +74,10 @@ fn sizes(target: &Tables, limit: u32) -> BTreeSet<u32> {
 
 pub fn tests(target: &Tables, stack: u32, rng: &mut Rng) -> Vec<Test> {
     let plain = Style { align: 4, keyword: "ccc", ..Style::default() };
+    let probes = if target.frame.scratch.is_empty() { "" } else { PROBES };
     let mut styles = Vec::new();
     for size in sizes(target, stack) {
-        let attributes = rng.choice(["", "optsize", PROBES]).unwrap_or_default();
+        let attributes = rng.choice(["", "optsize", probes]).unwrap_or_default();
         let integers = rng.usize(0..20);
         let others = rng.usize(0..3);
         let arguments = rng.usize(0..MANY_ARGUMENTS);
@@ -90,8 +91,8 @@ pub fn tests(target: &Tables, stack: u32, rng: &mut Rng) -> Vec<Test> {
         ]);
     }
     for align in [32, 256, 4096, 8192].into_iter().filter(|align| align * 4 <= stack) {
-        styles.extend(["", PROBES].map(|attributes| Style { size: 2 * align, align, attributes, ..plain }));
-        styles.push(Style { size: 8, align, is_dynamic: true, integers: 4, attributes: PROBES, ..plain });
+        styles.extend(["", probes].map(|attributes| Style { size: 2 * align, align, attributes, ..plain }));
+        styles.push(Style { size: 8, align, is_dynamic: true, integers: 4, attributes: probes, ..plain });
     }
     for integers in 0..MAX_SAVED {
         let small = Style { integers, attributes: "optsize", ..plain };

@@ -87,14 +87,19 @@ fn domains(target: &Tables, infos: &[OperandInfo<'_>]) -> Vec<Domain> {
     mode.forms.iter().map(with_form).collect()
 }
 
+/// Whether its label counts from its page, so that its bytes depend on where a sample lies.
+fn depends_on_its_place(target: &Tables, opcode: Opcode) -> bool {
+    let instruction = target.instruction(opcode);
+    instruction.operands.iter().any(|info| matches!(info.kind, OperandKind::Label(_)))
+        && instruction.label_page_bits().is_some()
+}
+
 /// Samples of each instruction that is no macro. `Err` names one that some operands do not fit.
 pub fn samples(target: &Tables) -> Result<Vec<Sample>, String> {
     let mut all = Vec::new();
     let mut draws = Draws(0x9e37_79b9_7f4a_7c15);
     for (opcode, instruction) in (0..).map(Opcode).zip(target.machine.instructions) {
-        // The distance to a label within a page depends on where the sample lies.
-        let has_label = instruction.operands.iter().any(|info| matches!(info.kind, OperandKind::Label(_)));
-        if instruction.is_macro() || has_label && instruction.label_page_bits().is_some() {
+        if instruction.is_macro() || depends_on_its_place(target, opcode) {
             continue;
         }
         let mut seen = BTreeSet::new();
@@ -126,7 +131,11 @@ pub(crate) fn assembly_samples(target: &Tables) -> Vec<Sample> {
     let is_plain = |&opcode: &Opcode| {
         let instruction = machine.instruction(opcode);
         let reading = instruction.reading;
-        !instruction.is_macro() && !reading.is_opaque && reading.pooled == 0 && reading.under == Settings::NONE
+        !instruction.is_macro()
+            && !reading.is_opaque
+            && reading.pooled == 0
+            && reading.under == Settings::NONE
+            && !depends_on_its_place(target, opcode)
     };
     let own = |opcode| {
         // Each form of an address would make a thousand samples, and the compiler's instructions try those.

@@ -53,14 +53,44 @@ foreach i = 0...1 in {
   defvar p = equalities[i];
   defvar branch = !cast<Instruction>("B" # p.Condition);
   def : Pat<(brcond (p.Op (and i32:$a, $b), 0), $target), (seq (TST $a, $b), (branch $target))>;
-  foreach masks = [low_mask, one_bit] in
+  foreach masks = [low_mask, one_bit] in {
+    defvar onBits = !if(!eq(masks, low_mask), branch, !if(i, Bmi, Bpl));
     foreach masked = [(and i32:$a, masks:$c), (i32 (zext (and narrow:$a, masks:$c)))] in
       def : Pat<(brcond (p.Op masked, 0), $target),
-                (seq (LSLSi $a, (zeros_above $c)),
-                     (!if(!eq(masks, low_mask), branch, [Bpl, Bmi][i]) $target))>;
+                (seq (LSLSi $a, (zeros_above $c)), (onBits $target))>;
+  }
 }
 def : Pat<(brcond (trunc word:$a), $target), (seq (LSLSi $a, 31), (Bne $target))>;
 
 // The carry gives some answers without a branch.
 def : Pat<(icmp_eq i32:$a, 0), (ADCS (RSBS $a), $a)>;
 def : Pat<(icmp_slt i32:$a, 0), (LSRSi $a, 31)>;
+
+// ---- Integers of several words
+
+def : CarryChain<FlagC, invertsBorrow = 1>;
+// `movs` keeps the carry, so this needs no literal.
+class WithNumber<Instruction link>
+    : Macro<(outs Low:$d), (ins Low:$n, imm8:$i), [Always<[(MOVSi $t, $i), (link $d, $t)]>]> {
+  let Temps = (temps Low:$t);
+  let Constraints = "$d = $n";
+  let Uses = [APSR];
+  let Defs = [APSR];
+}
+def ADCSi : WithNumber<ADCS>;
+def SBCSi : WithNumber<SBCS>;
+multiclass Link<Operation op, Instruction onRegister, Instruction onNumber> {
+  def : Pat<(op i32:$a, $b), (onRegister $a, $b)>;
+  def : Pat<(op i32:$a, imm8:$b), (onNumber $a, $b)>;
+}
+defm : Link<add_first, ADDSr, ADDSi8>;
+defm : Link<add_next, ADCS, ADCSi>;
+defm : Link<sub_first, SUBSr, SUBSi8>;
+defm : Link<sub_next, SBCS, SBCSi>;
+defm : Link<cmp_first, CMP, CMPi>;
+def : Pat<(add_next i32:$a, -1), (SBCSi $a, 0)>;
+foreach p = [Predicate<ult_next, "lo">, Predicate<uge_next, "hs">, Predicate<slt_next, "lt">,
+             Predicate<sge_next, "ge">] in {
+  defm : Decide<(p.Op i32:$a, $b), (SBCS $a, $b), p.Condition>;
+  defm : Decide<(p.Op i32:$a, imm8:$b), (SBCSi $a, $b), p.Condition>;
+}

@@ -29,6 +29,7 @@ def ThumbV6M : Target {
   let Pointer = i32;
   let Requests = [
     HarmlessRequest<["use-soft-float", "target-abi=aapcs"], "the code is so anyway">,
+    HarmlessRequest<["interrupt"], "the processor saves what a C function may destroy">,
     RefusedRequest<["target-abi"], "the code follows the AAPCS">,
     RefusedRequest<["-thumb-mode"], "the processor has only Thumb instructions">,
     RefusedRequest<["+execute-only"], "constants lie among the instructions">,

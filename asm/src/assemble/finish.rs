@@ -383,7 +383,7 @@ impl Finisher<'_, '_> {
                 return Err(origin.fault("the personality and the table of this procedure must be plain addresses"));
             }
             let (symbol, addend) =
-                self.target(sum.plus, sum.number, self.pass.machine.object.relative_32, true, origin)?;
+                self.target(sum.plus, sum.number, self.pass.machine.object.absolute_32, true, origin)?;
             Ok(Pointer { encoding, symbol, addend })
         };
         let personality = procedure.personality.map(&mut pointer).transpose()?;

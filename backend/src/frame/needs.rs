@@ -71,6 +71,9 @@ impl Needs {
     pub fn of(function: &Function, target: &Tables, withheld: Units, known_size: u64) -> Result<Self> {
         let frame = &target.frame;
         let traits = &function.traits;
+        if traits.probe_interval.is_some() && frame.scratch.is_empty() {
+            fail!(function.at, "this target has no `Scratch` register for stack probes");
+        }
         let align = function.slots.iter().map(|slot| slot.align).max().unwrap_or(1);
         let realign = (align > frame.alignment || traits.force_realign).then_some(align.max(frame.alignment));
         let estimate = estimate_size(function, target, align)?.max(known_size);
@@ -104,8 +107,8 @@ impl Needs {
         let mut reserved = target.reserved | kept;
         if probes {
             reserved |= target.units_of(frame.scratch);
-        } else if scratch {
-            reserved |= target.units(frame.scratch[0]);
+        } else if scratch && let Some(&first) = frame.scratch.first() {
+            reserved |= target.units(first);
         }
         Ok(Self { frame_pointer, base_pointer, realign, scratch, probes, reserved, estimate })
     }

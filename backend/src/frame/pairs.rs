@@ -44,7 +44,8 @@ impl Builder<'_> {
         let mut written = 0;
         if let Flow::Constant(_) = self.output[index].flow {
             let made = self.function.operands_of(&self.output[index])[0].reg()?;
-            written = self.target.units_of(&[made, self.target.frame.scratch[0]]);
+            written =
+                self.target.units(made) | self.target.frame.scratch.first().map_or(0, |&reg| self.target.units(reg));
             index = index.checked_sub(1)?;
         }
         (index >= self.block_start).then_some((index, written))

@@ -215,13 +215,13 @@ impl<'s> Parser<'s, '_> {
             _ if !is_on(value) => {}
             b"disable-tail-calls" => found.no_tail_calls = value == b"true",
             b"no-jump-tables" => found.no_jump_tables = true,
-            // It is for a target whose floats are soft anyway to say so.
-            b"use-soft-float" if answer(target, name, value).is_none() => found.refused = refused,
+            // A target may say that its floats are soft anyway, or that any function can handle an interrupt.
+b"use-soft-float" | b"interrupt" if answer(target, name, value).is_none() => found.refused = refused,
             b"fentry-call"
             | b"function-instrument"
             | b"instrument-function-entry-inlined"
             | b"instrument-function-exit-inlined"
-            | b"interrupt"
+            
             | b"no_caller_saved_registers"
             | b"patchable-function"
             | b"patchable-function-entry"

@@ -154,7 +154,8 @@ entry:
   store ptr @script, ptr @cursor
   ; Both copies are zeros yet, so it only fills them.
   call void @report()
-  %code = ptrtoint ptr @code to WORD
+  %first = getelementptr i8, ptr @code, i32 -MARK
+  %code = ptrtoint ptr %first to WORD
   %context = ptrtoint ptr @context to WORD
   store WORD %context, ptr getelementptr (WORD, ptr @anchors, i32 1)
   call void @start(i8 97)
@@ -167,7 +168,7 @@ next.probe:
   %is.end = icmp eq i32 %offset, 0
   br i1 %is.end, label %end, label %start
 start:
-  %probe = getelementptr i8, ptr @code, i32 %offset
+  %probe = getelementptr i8, ptr %first, i32 %offset
   store ptr %probe, ptr getelementptr (WORD, ptr @anchors, i32 2)
   %rows = call i32 @take()
   call void @start(i8 112)

@@ -8,6 +8,8 @@ use tablesmith_backend::{Input, Options, Target};
 use tablesmith_isa::encoding::Code;
 use tablesmith_isa::operand::{Label, Operand};
 use tablesmith_isa::template;
+use tablesmith_mc::fragment::Fragment;
+use tablesmith_mc::layout::pad;
 use tablesmith_mc::layout::{Error, Layout};
 use tablesmith_mc::stream::{Instruction, Stream};
 
@@ -25,6 +27,8 @@ pub struct Harness {
     pub landing_size: u32,
     /// The reverse of `enter`.
     pub leave: Vec<u8>,
+    /// Each piece must start at a multiple of this, which is more than 1 if some have islands.
+    pub align: u32,
 }
 
 /// The register of a C function's first argument, if that is a pointer. The engines say which rule places it.
@@ -88,12 +92,12 @@ fn spare(map: &Map) -> Reg {
 }
 
 /// The bytes of what `write` appends, or why there are none.
-fn assemble(map: &Map, write: &dyn Fn(&mut Writer<'_>)) -> Result<Vec<u8>> {
+fn assemble(map: &Map, write: &dyn Fn(&mut Writer<'_>)) -> Result<Fragment> {
     let target = map.target;
     let mut writer = Writer { map, target, stream: Stream::default(), spare: spare(map) };
     write(&mut writer);
     Err(match Layout::default().run(&target.machine, &mut writer.stream, 1) {
-        Ok(fragment) if fragment.patches.is_empty() => return Ok(fragment.bytes),
+        Ok(fragment) if fragment.patches.is_empty() => return Ok(fragment),
         Ok(_) => "it names a symbol".to_owned(),
         Err(Error::NoEncoding(_, instruction)) => format!("`{instruction}` has no encoding"),
         Err(_) => "a branch does not reach".to_owned(),
@@ -115,9 +119,15 @@ impl Harness {
     /// An error is why a sound description can have none.
     pub fn new(target: &'static Target, map: &Map) -> Result<Self> {
         let argument = argument_register(target).ok_or("the C convention passes no pointer in a register")?;
+        let align = std::cell::Cell::new(1);
         let code = |write: &dyn Fn(&mut Writer<'_>)| {
-            assemble(map, write).map_err(|fault| format!("the `Moves` cannot serve probes: {fault}"))
+            let fragment = assemble(map, write).map_err(|fault| format!("the `Moves` cannot serve probes: {fault}"))?;
+            align.set(fragment.align.max(align.get()));
+            Ok(fragment.bytes)
         };
+        let enter = code(&|writer| writer.enter(argument))?;
+        let arrive = code(&|writer| writer.arrive())?;
+        let leave = code(&|writer| writer.leave())?;
         let mark = |landing| code(&|writer| writer.spill(map.base, map.mark(landing).offset()));
         let marks = Landing::ALL.into_iter().map(mark).collect::<Result<Vec<_>>>()?;
         // Further than a short form reaches, where the choice of that is not optional.
@@ -127,12 +137,20 @@ impl Harness {
         let is_single = slot_mark.len() == map.target.machine.object.instruction_alignment as usize;
         Ok(Self {
             slot_mark: is_single.then_some(slot_mark),
-            enter: code(&|writer| writer.enter(argument))?,
-            arrive: code(&|writer| writer.arrive())?,
+            enter,
+            arrive,
             marks,
-            landing_size: landing_size as u32,
-            leave: code(&|writer| writer.leave())?,
+            landing_size: (landing_size as u32 + align.get() - 1).next_multiple_of(align.get()),
+            leave,
+            align: align.get(),
         })
+    }
+
+    /// The no-ops that lead from an offset to where a piece may start.
+    pub fn padding(&self, map: &Map, offset: usize) -> Vec<u8> {
+        let mut code = Code::default();
+        pad(&map.target.machine, offset.next_multiple_of(self.align as usize) - offset, &mut code);
+        code.bytes
     }
 
     /// The bytes that a context takes, with the copy of the caller's state after it.

@@ -81,6 +81,7 @@ fn landed(map: &Map, harness: &Harness, probe: &Probe<'_>, start: usize, leave: 
     code.resize(probe.size() as usize, 0);
     for (landing, mark) in Landing::ALL.into_iter().zip(&harness.marks) {
         let at = probe.landing(landing) as usize;
+        let mark = [&harness.padding(map, at), &mark[..]].concat();
         let onward = jump(map.target, leave as i64 - (start + at + mark.len()) as i64)?;
         let room = &mut code[at..][..harness.landing_size as usize];
         room.get_mut(..mark.len() + onward.len())?.copy_from_slice(&[&mark[..], &onward].concat());
@@ -108,6 +109,7 @@ fn script(map: &Map, trials: &[&Trial<'_>], offsets: &[u32]) -> Vec<u8> {
 
 fn driver(map: &Map) -> String {
     let text = include_str!("driver.ll").replace("WORD", "iBITS").replace("BITS", &(8 * map.word).to_string());
+    let text = text.replace("MARK", &map.target.machine.object.function_mark.to_string());
     text.replace("BYTES", &map.word.to_string()).replace("SIZE", &map.size.to_string()) + WRITE
 }
 
@@ -117,9 +119,11 @@ impl Program {
         let mut offsets = Vec::new();
         let mut leave = None;
         for Trial { probe, .. } in trials {
+            code.bytes.extend(harness.padding(map, code.bytes.len()));
             let bytes = leave.and_then(|leave| landed(map, harness, probe, code.bytes.len(), leave)).or_else(|| {
                 let nearer = *leave.insert(code.bytes.len());
                 code.bytes.extend(&harness.leave);
+                code.bytes.extend(harness.padding(map, code.bytes.len()));
                 landed(map, harness, probe, code.bytes.len(), nearer)
             });
             let start = code.bytes.len() as u32;

@@ -220,7 +220,9 @@ impl<'a> Drawer<'a> {
 
     fn finish(&self, Draft { mut context, mut anchors }: Draft) -> Row {
         let map = self.map;
-        context.put(map.entry(), (self.addresses.probe + u64::from(self.probe.entry())).into());
+        // A return takes its address as that of a function.
+        let entry = self.probe.entry() | u32::from(map.target.machine.object.function_mark);
+        context.put(map.entry(), (self.addresses.probe + u64::from(entry)).into());
         anchors.push((map.entry(), Anchor::Probe));
         // Below the context there is room for what an interrupt may push.
         if !self.inputs.contains(&map.target.frame.stack_pointer) {

@@ -34,7 +34,8 @@ class Frame {
   /// Of the stack pointer at a call, in bytes.
   int Alignment = ?;
   /// The first reaches far slots, and steps may use it for large sizes. `ProbeDownTo` may use the
-  /// others. None may be an argument register or callee-saved.
+  /// others. None may be an argument register or callee-saved. A frame that `Borrows` may have
+  /// none, and then has no stack probes and needs no `ProbeDownTo`.
   list<Register> Scratch = ?;
   /// A function whose frame is surely smaller than this may allocate the first scratch register.
   /// With 0, none may, and macros can use it too.

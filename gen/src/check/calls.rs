@@ -188,7 +188,7 @@ fn check_passing(model: &Model<'_>, convention: &Convention<'_>) -> Result<()> {
     let passing = model.passing(&convention.arguments);
     // If no frame is large enough to need the scratch register, only probes do, and such a function is refused.
     let needs_scratch = model.frame.scratch_from <= super::frame::largest_frame(model) as u64;
-    let reserved = model.reserved | if needs_scratch { model.units(&model.frame.scratch[..1]) } else { 0 };
+    let reserved = model.reserved | if needs_scratch { model.units(model.frame.first_scratch()) } else { 0 };
     match model.registers.iter().find(|(_, register)| register.units & passing & reserved != 0) {
         Some((reg, _)) => Err(record.at("Arguments").fault(format!(
             "`{}` is reserved, but {} allocates it to an argument",

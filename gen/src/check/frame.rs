@@ -133,7 +133,7 @@ fn sizes(model: &Model<'_>) -> Vec<i64> {
 }
 
 fn check_address(model: &Model<'_>, sizes: &[i64]) -> Result<()> {
-    let scratch = Operand::Reg(model.frame.scratch[0]);
+    let scratch = Operand::Reg(model.frame_temporary());
     let base = Operand::Reg(model.frame.stack_pointer);
     for offset in sizes.iter().flat_map(|&size| [size, -size]) {
         run(model, Step::Address, &[scratch, base, Operand::Imm(offset)], Stack::default())?;
@@ -147,7 +147,7 @@ fn check_align(model: &Model<'_>) -> Result<()> {
         return Ok(());
     }
     for bits in frame.alignment.ilog2()..power_limit(model) {
-        for reg in [frame.stack_pointer, frame.scratch[0]] {
+        for &reg in [frame.stack_pointer].iter().chain(frame.first_scratch()) {
             run(model, Step::Align, &[Operand::Reg(reg), Operand::Imm(-1 << bits)], Stack::default())?;
         }
     }
@@ -155,7 +155,7 @@ fn check_align(model: &Model<'_>) -> Result<()> {
 }
 
 fn check_probe(model: &Model<'_>) -> Result<()> {
-    if is_left_out(model, Step::ProbeDownTo) {
+    if is_left_out(model, Step::ProbeDownTo) || model.frame.scratch.is_empty() {
         return Ok(());
     }
     let limit = Operand::Reg(model.frame.scratch[0]);

@@ -76,7 +76,10 @@ fn check_roles(model: &Model<'_>) -> Verdict {
         }
         let pointers = model.home(model.pointer).map_or(&[][..], |class| &model.classes[class].members);
         let has_other_class = !pointers.contains(&reg) && model.class_of(reg).is_some();
-        if has_other_class && !matches!(field, "Link" | "StackPointer") && !frame.scratch[1..].contains(&reg) {
+        if has_other_class
+            && !matches!(field, "Link" | "StackPointer")
+            && !frame.scratch.iter().skip(1).any(|&other| other == reg)
+        {
             return fault(format!("`{name}` is in `{field}`, so it must be in the class of pointers"));
         }
     }
@@ -142,9 +145,9 @@ impl Stepper<'_, '_, '_> {
     /// The registers among its inputs, in each way that the engines give them.
     fn registers(&self) -> Vec<Vec<Reg>> {
         let frame = &self.model.frame;
-        let scratch = frame.scratch[0];
+        let scratch = self.model.frame_temporary();
         match self.step {
-            Step::Align => vec![vec![frame.stack_pointer], vec![scratch]],
+            Step::Align => [frame.stack_pointer].iter().chain(frame.first_scratch()).map(|&reg| vec![reg]).collect(),
             Step::Address => vec![vec![scratch, frame.stack_pointer], vec![frame.base_pointer, frame.frame_pointer]],
             Step::ProbeDownTo => vec![vec![scratch]],
             _ => vec![Vec::new()],
@@ -211,12 +214,12 @@ impl Stepper<'_, '_, '_> {
         let scratch = model.units(&frame.scratch);
         let all = model.allocatable();
         // A small frame may have given the first scratch register to the allocator.
-        let spare = if number.unsigned_abs() >= frame.scratch_from { model.units(&frame.scratch[..1]) } else { 0 };
+        let spare = if number.unsigned_abs() >= frame.scratch_from { model.units(frame.first_scratch()) } else { 0 };
         let preserved = all & model.conventions[0].preserved;
         let results = model.passing(&model.conventions[0].results);
         // Some conventions have a use for a scratch register when the function starts.
         let passing = model.conventions.iter().fold(0, |all, each| all | model.passing(&each.arguments));
-        let passing = passing & model.units(&frame.scratch[..1]);
+        let passing = passing & model.units(frame.first_scratch());
         let handlers = model.conventions.iter().filter(|each| each.interrupt.is_some());
         let entering = handlers.fold(passing, |all, each| all | model.units(&model.lists[each.callee_saved]));
         match self.step {

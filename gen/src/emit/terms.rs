@@ -140,7 +140,9 @@ impl Emitter<'_, '_> {
                 .field_if(range.is_named_only, "is_named_only", || atom(true))
                 .field_if(range.wraps != 0, "wraps", || atom(range.wraps))
                 .field_if(range.is_listed_unsigned, "is_listed_unsigned", || atom(true))
-                .field_if(!range.registers.is_empty(), "registers", || self.regs(range.registers))
+                .field_if(!range.registers.is_empty(), "registers", || {
+                    slice(range.registers.iter().map(|&reg| self.reg(reg).after("super::")).collect())
+                })
                 .based_on("ANY");
             out.doc(&heading_with(self.model.imms.record(id), "Predicate"));
             out.item(&format!("pub static {name}: Immediate"), &value);

@@ -87,6 +87,11 @@ pub(crate) struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
+    /// The one that reaches far slots, if there is any.
+    pub fn first_scratch(&self) -> &[Reg] {
+        &self.scratch[..self.scratch.len().min(1)]
+    }
+
     pub fn step(&self, step: Step) -> &[Case<'a>] {
         &self.steps[step as usize]
     }

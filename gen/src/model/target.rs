@@ -130,6 +130,12 @@ impl<'a> Model<'a> {
         })
     }
 
+    /// A register in which frame code may make an address: the first scratch, or else one that it might borrow.
+    pub fn frame_temporary(&self) -> Reg {
+        let borrowed = || self.order(self.home(self.pointer)?).first().copied();
+        self.frame.scratch.first().copied().or_else(borrowed).unwrap_or(self.frame.base_pointer)
+    }
+
     /// The class that holds a type.
     pub fn home(&self, ty: Type) -> Option<ClassId> {
         self.classes.iter().find(|(_, class)| class.holds.contains(ty)).map(|(id, _)| id)

@@ -37,8 +37,11 @@ impl<'a> Model<'a> {
             exception: self.register_list(record.at("Exception"))?,
             ..Frame::default()
         };
-        if self.frame.scratch.is_empty() {
-            return Err(record.at("Scratch").fault("a frame has at least one `Scratch` register"));
+        if self.frame.scratch.is_empty() && !record.at("Borrows").flag() {
+            return Err(record
+                .at("Scratch")
+                .fault("a frame has at least one `Scratch` register")
+                .help("if none can be spared, write `let Borrows = 1;`"));
         } else if !matches!(self.frame.exception.len(), 0 | 2) {
             return Err(record.at("Exception").fault("a frame has two `Exception` registers, or none"));
         }
@@ -48,7 +51,7 @@ impl<'a> Model<'a> {
         reserved.push(self.frame.stack_pointer);
         // Frames of every size may need it, so it is never free to hand out.
         if self.frame.scratch_from == 0 {
-            reserved.push(self.frame.scratch[0]);
+            reserved.extend(self.frame.first_scratch());
         }
         self.reserved = self.units(&reserved);
         Ok(())
