@@ -91,6 +91,6 @@ defm : Link<cmp_first, CMP, CMPi>;
 def : Pat<(add_next i32:$a, -1), (SBCSi $a, 0)>;
 foreach p = [Predicate<ult_next, "lo">, Predicate<uge_next, "hs">, Predicate<slt_next, "lt">,
              Predicate<sge_next, "ge">] in {
-  defm : Decide<(p.Op i32:$a, $b), (SBCS $a, $b), p.Condition>;
-  defm : Decide<(p.Op i32:$a, imm8:$b), (SBCSi $a, $b), p.Condition>;
+  defm : DecideAndGive<(p.Op i32:$a, $b), (SBCS $a, $b), p.Condition>;
+  defm : DecideAndGive<(p.Op i32:$a, imm8:$b), (SBCSi $a, $b), p.Condition>;
 }

@@ -216,12 +216,11 @@ impl<'s> Parser<'s, '_> {
             b"disable-tail-calls" => found.no_tail_calls = value == b"true",
             b"no-jump-tables" => found.no_jump_tables = true,
             // A target may say that its floats are soft anyway, or that any function can handle an interrupt.
-b"use-soft-float" | b"interrupt" if answer(target, name, value).is_none() => found.refused = refused,
+            b"use-soft-float" | b"interrupt" if answer(target, name, value).is_none() => found.refused = refused,
             b"fentry-call"
             | b"function-instrument"
             | b"instrument-function-entry-inlined"
             | b"instrument-function-exit-inlined"
-            
             | b"no_caller_saved_registers"
             | b"patchable-function"
             | b"patchable-function-entry"

@@ -20,7 +20,9 @@ struct Holder {
 impl Holder {
     /// A relocation's own bits, or else those of its operand, if all words that take it have the same.
     fn of(machine: &Machine<'_>, relocation: &Relocation<'_>) -> Option<Self> {
-        let data = [2, 4, 8].into_iter().flat_map(|size| [machine.object.absolute(size), machine.object.relative(size)]); let same = data.flatten().filter(|each| each.elf_type == relocation.elf_type);
+        let data =
+            [2, 4, 8].into_iter().flat_map(|size| [machine.object.absolute(size), machine.object.relative(size)]);
+        let same = data.flatten().filter(|each| each.elf_type == relocation.elf_type);
         if let Some(patch) = [relocation].into_iter().chain(same).find_map(|each| each.patch) {
             return Some(Self { size: patch.size, order: patch.order, bits: patch.bits.to_vec() });
         }
