@@ -2,6 +2,7 @@
 // the caller's frame pointer just below.
 
 def negated : Transform<[{ -value }]>;
+def trailing_zeros : Transform<[{ value.trailing_zeros() as i64 }]>;
 def probe_step : Transform<[{ -(value.min(0x8000)) }]>;
 def record_and : Transform<[{ value + 8 }]>;
 def below_record : Transform<[{ value + 4 }]>;
@@ -32,7 +33,8 @@ def OpenRISCFrame : Frame {
   let Leave = [Always<[(frame_left 8), (LWZ LR, SP, 4), (restored LR), (LWZ FP, SP, 0),
                        (restored FP), (ADDI SP, SP, 8), (freed 8)]>];
 
-  let Align = [Always<[(LI R15, $mask), (AND $reg, $reg, R15)]>];
+  let Align = [Always<[(SRLI SCRATCH, $reg, (trailing_zeros $mask)),
+                       (SLLI $reg, SCRATCH, (trailing_zeros $mask))]>];
   let ProbeDownTo = [Always<[(J $lower),
                              (label $touch), (LWZ R15, SP, 0),
                              (label $lower), (ADDI SP, SP, (probe_step $interval)),

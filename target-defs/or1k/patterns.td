@@ -55,17 +55,55 @@ def : Expand<(cttz i32:$a), (sub 32, (ctlz (and (xor $a, -1), (add $a, -1))))>;
 
 // ---- Comparisons and choices
 
-multiclass Decide<dag test, dag compare> {
-  def : Pat<test, (seq compare, (CMOV (LI 1), R0))>;
+// A subtraction leaves the answer in CY, from where one instruction takes it.
+def BELOW : Macro<(outs Result:$rd), (ins GPR:$ra, GPR:$rb),
+                  [Always<[(SUB $rd, $ra, $rb), (ADDC $rd, R0, R0)]>]> { let Upper = ZeroAbove<1>; }
+def : Pat<(icmp_ult i32:$a, $b), (BELOW $a, $b)>;
+def : Pat<(icmp_ugt i32:$a, $b), (BELOW $b, $a)>;
+
+// The uses of a test that holds where `compare` sets F.
+multiclass Decide<dag test, dag compare, bit givesValue = 1> {
+  if givesValue then def : Pat<test, (seq compare, (CMOV (LI 1), R0))>;
   def : Pat<(brcond test, $target), (seq compare, (BF $target))>;
   def : Pat<(select test, scalar:$x, $y), (seq compare, (CMOV $x, $y))>;
 }
 foreach c = comparisons in {
-  defm : Decide<(c.Op i32:$a, $b), (!cast<Instruction>(c.Name) $a, $b)>;
+  defm : Decide<(c.Op i32:$a, $b), (!cast<Instruction>(c.Name) $a, $b),
+                givesValue = !and(!ne(c.Op, icmp_ult), !ne(c.Op, icmp_ugt))>;
   defm : Decide<(c.Op i32:$a, simm16:$b), (!cast<Instruction>(c.Name # "I") $a, $b)>;
 }
 def : Pat<(brcond $c, $target), (seq (SFNE $c, R0), (BF $target))>;
 def : Pat<(select $c, scalar:$x, $y), (seq (SFNE $c, R0), (CMOV $x, $y))>;
+
+// ---- Integers of two words
+
+// Even the address of a local changes CY, so nothing may come between the two instructions. They are
+// therefore one macro, rather than the links of a `CarryChain`.
+class Carrying<list<dag> body>
+    : Macro<(outs Result:$high, Result:$low), (ins GPR:$a, GPR:$b, GPR:$x, GPR:$y),
+            [Always<body>]> { let EarlyResult = 1; }
+def ADD_WIDE : Carrying<[(ADD $low, $a, $b), (ADDC $high, $x, $y)]>;
+def SUB_WIDE : Carrying<[(SUB $low, $a, $b), (ADDC $high, $y, R0), (SUB $high, $x, $high)]>;
+def : Pat<(uaddo i32:$a, $b), (BELOW (ADD $a, $b), $b)>;
+
+defvar carry = (i32 (zext (uaddo i32:$a, $b)));
+defvar borrow = (i32 (zext (icmp_ult i32:$a, $b)));
+let Priority = 2, Also = (add $a, $b) in {
+  def : Pat<(add (add $x, $y), carry), (ADD_WIDE $a, $b, $x, $y)>;
+  def : Pat<(add $x, carry), (ADD_WIDE $a, $b, $x, R0)>;
+}
+let Priority = 2, Also = (sub $a, $b) in
+  def : Pat<(sub (sub $x, $y), borrow), (SUB_WIDE $a, $b, $x, $y)>;
+
+// Equal high words leave the decision to the low ones.
+foreach c = !filter(c, comparisons, !and(!ge(c.Kind, 0x2), !le(c.Kind, 0x5))) in
+  defm : Decide<(select (icmp_eq i32:$ah, $bh), (c.Op i32:$al, $bl), (c.Op $ah, $bh)),
+                (seq (SFEQ $ah, $bh), (!cast<Instruction>(c.Name) (CMOV $al, $ah), (CMOV $bl, $bh)))>;
+defvar isTied = (icmp_eq i32:$ah, $bh);
+defm : Decide<(select isTied, (icmp_ult i32:$al, $bl), (icmp_slt $ah, $bh)),
+              (seq (SFEQ $ah, $bh), (SFLTS (CMOV R0, $ah), (CMOV (BELOW $al, $bl), $bh)))>;
+defm : Decide<(select isTied, (icmp_ugt i32:$al, $bl), (icmp_sgt $ah, $bh)),
+              (seq (SFEQ $ah, $bh), (SFGTS (CMOV (BELOW $bl, $al), $ah), (CMOV R0, $bh)))>;
 
 // ---- Calls
 

@@ -4,7 +4,7 @@ use super::layout::Layout;
 use crate::ir::cfg::Cfg;
 use crate::ir::{BlockId, EdgeId, SlotId};
 use crate::mir::{Edge, Flow, Function, Inst, MachineOp, Operand};
-use crate::tables::{Tables, Units};
+use crate::tables::{Statement, Tables, Term, Units};
 use tablesmith_mc::id::IdVec;
 
 /// The most edges that may leave the framed blocks. Each gets an epilogue of its own, so more would swell the code.
@@ -31,6 +31,9 @@ pub(super) fn find_later_start(
     }
     if traits.has_far_jumps {
         return Err("far jumps destroy the link");
+    }
+    if layout.frame_pointer && enters_through_allocated_scratch(target) {
+        return Err("the prologue destroys a scratch register that later blocks may have a value in");
     }
     // An epilogue that does not return would have to pop the link the long way.
     let pops_link_apart = target.frame.list_save.as_ref().is_some_and(|list| !list.pop_link.is_empty());
@@ -62,6 +65,14 @@ pub(super) fn mark_framed(function: &mut Function, start: BlockId, cfg: &Cfg) {
         let is_inside = start == BlockId::ENTRY || cfg.dominates(start, block);
         function.blocks[block].framed = (is_inside && block != start, Some(is_inside));
     }
+}
+
+/// Whether `Enter` or `Align` names a scratch register that the allocator may hand out. It is free only on entry.
+fn enters_through_allocated_scratch(target: &Tables) -> bool {
+    let frame = &target.frame;
+    let is_allocated = |term: &Term<'_>| matches!(*term, Term::Reg(reg) if frame.scratch.contains(&reg) && target.units(reg) & target.reserved == 0);
+    let mut statements = frame.enter.iter().chain(frame.align).flat_map(|case| case.body);
+    statements.any(|statement| matches!(statement, Statement::Inst(_, terms) if terms.iter().any(is_allocated)))
 }
 
 /// The registers that the prologue saves or changes.

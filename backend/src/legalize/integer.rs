@@ -330,8 +330,11 @@ impl Splitter<'_, '_> {
         }
         // Only the top part has the sign.
         let op_at = |at: usize| if at + 1 == a.len() { op } else { op.without_sign() };
-        let mut answer = self.emit(op_at(0), &[a[0], b[0]]);
-        for at in 1..a.len() {
+        // Nothing is below zeros or above ones, so such low parts leave the answer to the others.
+        let extreme = if matches!(op.without_sign(), Op::IcmpUlt | Op::IcmpUge) { 0 } else { -1 };
+        let start = (0..a.len() - 1).take_while(|&at| self.as_const(b[at]) == Some(extreme)).count();
+        let mut answer = self.emit(op_at(start), &[a[start], b[start]]);
+        for at in start + 1..a.len() {
             let is_tied = self.emit(Op::IcmpEq, &[a[at], b[at]]);
             let here = self.emit(op_at(at), &[a[at], b[at]]);
             answer = self.emit(Op::Select, &[is_tied, answer, here]);

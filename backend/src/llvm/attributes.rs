@@ -4,7 +4,7 @@
 
 use super::requests::{Features, Unmet};
 use crate::error::{Result, fail};
-use crate::ir::{Extension, FramePointer, Param};
+use crate::ir::{Extension, FramePointer, Param, Type};
 use crate::tables::Convention;
 use std::num::NonZeroU32;
 
@@ -82,6 +82,8 @@ pub(super) struct FunctionAttributes {
 pub(super) struct ByValue {
     pub size: u32,
     pub align: u32,
+    /// The type itself, unless it is an aggregate or a vector.
+    pub scalar: Option<Type>,
 }
 
 /// Of a parameter, an argument or a result.

@@ -65,6 +65,9 @@ impl<'s> BodyReader<'s, '_> {
         let callee = self.operand(self.parser.pointer_type())?;
         let mut arguments = Arguments::default();
         self.read_arguments(&mut arguments)?;
+        if head.variadic && self.unit.source.target.front_end.is_some() {
+            self.load_unnamed_scalars(head.named, &mut arguments)?;
+        }
         let site = arguments.deopt_site();
         self.finish_call(callee, head, &mut arguments, site)
     }

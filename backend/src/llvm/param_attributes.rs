@@ -47,6 +47,9 @@ impl Parser<'_, '_> {
                 }
                 b"byval" => found.by_value = Some(self.by_value(before.at())?),
 
+                // It is for the convention of the processor that the front end stands in for.
+                b"inreg" if self.source.target.front_end.is_some() => {}
+
                 // Refused: they ask for ways of passing that conventions cannot describe.
                 word @ (b"inreg" | b"inalloca" | b"preallocated" | b"swiftself" | b"swiftasync" | b"swifterror") => {
                     fail!(before.at(), "the attribute `{}` is not supported", lossy(word))
@@ -69,7 +72,8 @@ impl Parser<'_, '_> {
             fail!(at, "an argument of 16 MiB or more cannot be passed by value");
         }
         self.lex.expect(b')')?;
-        Ok(ByValue { size: size as u32, align: self.types.align_of(ty) })
+        let scalar = ty.single().filter(|ty| !ty.is_vector());
+        Ok(ByValue { size: size as u32, align: self.types.align_of(ty), scalar })
     }
 
     /// Reads `8` or `(8)`.

@@ -1,12 +1,31 @@
 //! `va_arg`, which front ends leave in the IR if they know no convention.
 
+use super::arguments::{Argument, Arguments};
+use super::attributes::{ByValue, ParamAttributes};
 use super::reader::{BodyReader, Outcome, one};
 use super::types::Ty;
 use crate::convention;
-use crate::error::{Fault, fail};
+use crate::error::{Fault, Result, fail};
 use crate::ir::{Inst, Op, Param, Type};
 
 impl BodyReader<'_, '_> {
+    /// A front end may pass a wide number `byval`, and yet its `va_arg` asks for the number itself. So that is passed.
+    pub(super) fn load_unnamed_scalars(&mut self, named: usize, arguments: &mut Arguments) -> Result<()> {
+        let mut first_leaf = 0;
+        for (position, argument) in arguments.declared.iter_mut().enumerate() {
+            if let Some(ByValue { scalar: Some(ty), align, .. }) = argument.attributes.by_value
+                && position >= named
+                && argument.ty == self.parser.pointer_type()
+            {
+                let align = argument.attributes.align.unwrap_or(align);
+                arguments.values[first_leaf] = self.emit_load(ty, arguments.values[first_leaf], align);
+                *argument = Argument { ty: Ty::Value(ty), attributes: ParamAttributes::default() };
+            }
+            first_leaf += self.parser.types.leaves(argument.ty, self.at)?.len();
+        }
+        Ok(())
+    }
+
     /// Fetches an unnamed argument from where C's convention puts it, and steps the list past it.
     pub(super) fn next_argument(&mut self) -> Outcome {
         let list = self.pointer()?;
