@@ -198,7 +198,7 @@ impl Platform {
         self.runtime == Runtime::Glibc
     }
 
-    /// Whether it has no system, and so only the tests' small C library: no files, signals or threads.
+    /// Whether it has no system, and so only the tests' small C library: no files and no threads.
     pub fn is_bare(&self) -> bool {
         matches!(self.runtime, Runtime::Bare(_))
     }

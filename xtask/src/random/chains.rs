@@ -10,6 +10,7 @@ use std::path::Path;
 use anyhow::Result;
 use fastrand::Rng;
 
+use super::conventions::Convention;
 use super::run::{Run, Tally, runtime_folder};
 use crate::cache;
 use crate::platform::Platform;
@@ -20,6 +21,9 @@ const BATCH: u64 = 1000;
 const MAX_LINKS: usize = 4;
 /// What LLVM's links keep their locals under. It probes larger frames, but on some targets with holes of its own.
 const MAX_REFERENCE_LOCAL: u64 = 3900;
+
+/// Why a processor with 64 KiB cannot run them.
+pub const NO_GUARD: &str = "no page can be a guard";
 
 const DECLARATIONS: &str = "\
 @depths = external global [0 x ptr]
@@ -59,8 +63,9 @@ fn check_batch(run: &Run, seeds: Range<u64>, folder: &Path) -> Result<Tally> {
     let mut subject = DECLARATIONS.to_owned();
     let mut reference = DECLARATIONS.to_owned();
     let mut rows = Vec::new();
+    let may_pop = Convention::all(run.platform)?.iter().any(|convention| convention.callee_pops);
     for seed in seeds.clone() {
-        let mut chain = Chain::draw(run.platform, seed);
+        let mut chain = Chain::draw(run.platform, may_pop, seed);
         for index in 0..chain.links.len() {
             let is_reference = chain.links[index].is_reference;
             let (own, other) =
@@ -74,10 +79,17 @@ fn check_batch(run: &Run, seeds: Range<u64>, folder: &Path) -> Result<Tally> {
     fs::write(&subject_file, subject + &table(&rows))?;
     fs::write(folder.join("reference.ll"), &reference)?;
     let flags = ["-O1", "-Xclang", "-disable-llvm-passes"];
-    let reference = run.platform.reference_object(&cache::write("chains.ll", &reference)?, &flags)?;
-    let objects = [run.compile(&subject_file, folder)?, reference];
+    let mut objects = vec![run.compile(&subject_file, folder)?];
+    if has_reference(run.platform) {
+        objects.push(run.platform.reference_object(&cache::write("chains.ll", &reference)?, &flags)?);
+    }
     let program = run.link(&objects, &runtime_folder().join("chains.c"), folder)?;
     Ok(Tally::new(seeds.clone(), run.failing_cases(&program, seeds)?, Vec::new()))
+}
+
+/// Whether LLVM has probes for it.
+fn has_reference(platform: &Platform) -> bool {
+    platform.name != "hexagon" && !platform.is_bare()
 }
 
 /// What a link takes.
@@ -108,17 +120,16 @@ struct Chain {
 }
 
 impl Chain {
-    fn draw(platform: &Platform, seed: u64) -> Chain {
+    fn draw(platform: &Platform, may_pop: bool, seed: u64) -> Chain {
         let mut rng = Rng::with_seed(seed);
-        let interval = if rng.u32(..5) == 0 { 8192 } else { 4096 };
+        // A guard is a page at least.
+        let interval = if rng.u32(..5) == 0 || platform.name == "or1k" { 8192 } else { 4096 };
         let count = rng.usize(2..=MAX_LINKS);
         let mut chain = Chain { rng, seed, interval, links: Vec::new() };
-        // LLVM has no probes for Hexagon.
-        let has_reference = platform.name != "hexagon";
-        let pops = chain.chance(15);
+        let pops = chain.chance(15) && may_pop;
         for index in 0..count {
             // On RISC-V, two of LLVM's frames in a row do step over the guard. Links in between may be tail calls.
-            let may_be_reference = has_reference && !chain.links.iter().any(|link| link.is_reference);
+            let may_be_reference = has_reference(platform) && !chain.links.iter().any(|link| link.is_reference);
             let is_reference = may_be_reference && !pops && chain.chance(20);
             let follows_reference = chain.links.last().is_some_and(|link| link.is_reference);
             let parameters = match chain.rng.u32(..10) {

@@ -24,6 +24,12 @@ const fn span(first: u32, last: u32) -> u32 {
     (u32::MAX >> (31 - last)) & (u32::MAX << first)
 }
 
+/// What the stack pointer is a multiple of at a call.
+pub fn stack_alignment(platform: &Platform) -> u64 {
+    let words = if matches!(platform.name, "or1k" | "msp430") { 1 } else { 2 };
+    words * u64::from(platform.pointer_bits / 8)
+}
+
 /// C's convention, and those that differ from it only in what they preserve.
 struct Family {
     c: Convention,
@@ -43,6 +49,15 @@ impl Convention {
 
     fn with_floats(self, floats: u32, float_bytes: u32) -> Self {
         Convention { floats, float_bytes, ..self }
+    }
+
+    fn with_aliases(self) -> Vec<Self> {
+        vec![self, self.named("fastcc"), self.named("coldcc")]
+    }
+
+    /// What C's becomes for the named arguments of a function with `...`.
+    pub fn variadic(self, platform: &Platform) -> Self {
+        if platform.name == "msp430" { Convention { arguments: &[], ..self } } else { self }
     }
 
     /// All those of a platform. C's comes first.
@@ -81,6 +96,10 @@ impl Convention {
                 let c = c(span(16, 27) | 1 << 30, &[0, 1, 2, 3, 4, 5]);
                 Family { c, cold: c, most: c.also(span(6, 13)), all: c.also(span(0, 13)) }
             }
+            // These have the one convention of their ABI, which clang may call by two more names.
+            "or1k" => return Ok(c(1 << 2 | span(14, 30) & 0x5555_5555, &[3, 4, 5, 6, 7, 8]).with_aliases()),
+            "thumbv6m" => return Ok(c(span(4, 11), &[0, 1, 2, 3]).with_aliases()),
+            "msp430" => return Ok(c(span(4, 10), &[12, 13, 14, 15]).with_aliases()),
             name => bail!("xtask/src/random/conventions.rs does not know the conventions of `{name}`"),
         };
         let tail = Convention { callee_pops: true, ..c.named("tailcc") };

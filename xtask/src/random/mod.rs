@@ -24,7 +24,7 @@ use functions::Profile;
 /// The suites of random programs.
 #[derive(clap::Subcommand)]
 pub enum Suite {
-    /// Random C signatures, with Tablesmith on one side and clang on the other.
+    /// Random C signatures, with Tablesmith on one side and the outside compiler on the other.
     Signatures(Options),
     /// Random frames, with canaries, callee-saved registers and the system's unwinder, and chains of probed calls.
     Frames(Options),
@@ -81,7 +81,9 @@ impl Suite {
             };
             println!("{}: {tally}", platform.name);
             failures += tally.failures.len();
-            if profile == Some(Profile::Frames) {
+            if profile == Some(Profile::Frames) && platform.is_tiny() {
+                println!("{}, chains of probed calls: left out, as {}", platform.name, chains::NO_GUARD);
+            } else if profile == Some(Profile::Frames) {
                 let folder = options.keep.as_ref().map(|keep| keep.join("chains"));
                 let tally = chains::check(&Run { keep: folder.as_deref(), ..run }, seeds.clone());
                 println!("{}, chains of probed calls: {tally}", platform.name);

@@ -12,11 +12,14 @@ use crate::platform::Platform;
 use crate::process::CommandExt;
 use crate::trials::{Trial, trial};
 use crate::workspace::root;
-use crate::{cache, parallel};
+use crate::{bare, cache, parallel};
 
 /// Limits of processor time that only a hang reaches, even under qemu: for a whole program, and for a batch.
 const PROGRAM_SECONDS: u32 = 120;
 const BATCH_SECONDS: u32 = 60;
+
+/// A batch for a processor with 64 KiB has so many cases at first. One that does not fit is halved.
+const TINY_BATCH: u64 = 8;
 
 /// Who compiles the cases, for what, and how.
 #[derive(Clone, Copy)]
@@ -25,7 +28,7 @@ pub struct Run<'a> {
     pub platform: &'a Platform,
     /// Further options for `tablesmith compile`.
     pub flags: &'a [&'a str],
-    /// Go through assembly text and clang's assembler.
+    /// Go through assembly text and the outside assembler.
     pub assembly: bool,
     /// A folder to leave the generated files in.
     pub keep: Option<&'a Path>,
@@ -37,6 +40,8 @@ pub struct Tally {
     pub passed: usize,
     /// The seeds of cases that the reference itself fails.
     pub left_out: Vec<u64>,
+    /// Those of cases that do not fit the processor, even alone.
+    pub too_large: Vec<u64>,
     pub failures: Vec<String>,
 }
 
@@ -49,6 +54,12 @@ impl<'a> Run<'a> {
     /// Straight to objects, with no options.
     pub fn new(compiler: &'a Compiler, platform: &'a Platform) -> Self {
         Run { compiler, platform, flags: &[], assembly: false, keep: None }
+    }
+
+    /// The seeds that a test has time for. Where a program holds only a few cases, each costs far more.
+    pub fn share(&self, seeds: Range<u64>) -> Range<u64> {
+        let divisor = if self.platform.is_tiny() { 8 } else { 1 + u64::from(self.platform.is_bare()) };
+        seeds.start..seeds.start + (seeds.end - seeds.start).div_ceil(divisor)
     }
 
     /// Has Tablesmith compile IR to an object in `folder`.
@@ -64,7 +75,8 @@ impl<'a> Run<'a> {
 
     /// Links objects with a driver, at a fixed address.
     pub fn link(&self, objects: &[PathBuf], driver: &Path, folder: &Path) -> Result<PathBuf> {
-        let driver = self.platform.reference_object(driver, &["-O1", "-funwind-tables"])?;
+        let flags: &[_] = if self.platform.is_bare() { &["-O1"] } else { &["-O1", "-funwind-tables"] };
+        let driver = self.platform.reference_object(driver, flags)?;
         let program = folder.join("program");
         self.platform.link(&[objects, &[driver]].concat(), &["-no-pie"], &program)?;
         Ok(program)
@@ -107,6 +119,7 @@ impl<'a> Run<'a> {
         size: u64,
         check: impl Fn(Range<u64>, &Path) -> Result<Tally> + Sync,
     ) -> Tally {
+        let size = if self.platform.is_tiny() { TINY_BATCH } else { size };
         let batches: Vec<_> = seeds.clone().step_by(size as usize).map(|at| at..seeds.end.min(at + size)).collect();
         let in_folder = |batch: &Range<u64>| {
             let scratch = tempfile::tempdir()?;
@@ -116,17 +129,25 @@ impl<'a> Run<'a> {
             check(batch.clone(), folder)
         };
         let mut total = Tally::default();
-        for (batch, result) in batches.iter().zip(parallel::map(&batches, in_folder)) {
-            match result {
-                Ok(tally) => {
-                    total.passed += tally.passed;
-                    total.left_out.extend(tally.left_out);
-                    total.failures.extend(tally.failures);
-                }
-                Err(error) => total.failures.push(format!("seeds {batch:?}: {error:#}")),
-            }
-        }
+        parallel::map(&batches, |batch| halving(batch.clone(), &in_folder)).into_iter().for_each(|each| total.add(each));
         total
+    }
+}
+
+/// Checks a batch, or its halves if it does not fit the processor.
+fn halving(batch: Range<u64>, check: &impl Fn(&Range<u64>) -> Result<Tally>) -> Tally {
+    let middle = batch.start.midpoint(batch.end);
+    match check(&batch).map_err(|error| format!("{error:#}")) {
+        Ok(tally) => tally,
+        Err(said) if !said.contains(bare::TOO_LARGE) => {
+            Tally { failures: vec![format!("seeds {batch:?}: {said}")], ..Tally::default() }
+        }
+        Err(_) if middle == batch.start => Tally { too_large: vec![middle], ..Tally::default() },
+        Err(_) => {
+            let mut tally = halving(batch.start..middle, check);
+            tally.add(halving(middle..batch.end, check));
+            tally
+        }
     }
 }
 
@@ -152,12 +173,19 @@ impl Tally {
     pub(super) fn new(seeds: Range<u64>, failures: Vec<(u64, String)>, left_out: Vec<u64>) -> Tally {
         let passed = seeds.count() - failures.len() - left_out.len();
         let failures = failures.into_iter().map(|(seed, message)| format!("seed {seed}: {message}")).collect();
-        Tally { passed, left_out, failures }
+        Tally { passed, left_out, too_large: Vec::new(), failures }
+    }
+
+    fn add(&mut self, other: Tally) {
+        self.passed += other.passed;
+        self.left_out.extend(other.left_out);
+        self.too_large.extend(other.too_large);
+        self.failures.extend(other.failures);
     }
 
     /// Fails if a case did, or if more than one in ten were left out.
     pub fn success(self) -> Result<()> {
-        ensure!(self.failures.is_empty() && self.left_out.len() * 9 < self.passed, "{self}");
+        ensure!(self.failures.is_empty() && (self.left_out.len() + self.too_large.len()) * 9 < self.passed, "{self}");
         Ok(())
     }
 }
@@ -166,7 +194,10 @@ impl Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{} passed, {} failed", self.passed, self.failures.len())?;
         if !self.left_out.is_empty() {
-            write!(out, ", {} left out as clang disagrees with itself: {:?}", self.left_out.len(), self.left_out)?;
+            write!(out, ", {} left out as the reference disagrees with itself: {:?}", self.left_out.len(), self.left_out)?;
+        }
+        if !self.too_large.is_empty() {
+            write!(out, ", {} left out as they do not fit in memory: {:?}", self.too_large.len(), self.too_large)?;
         }
         self.failures.iter().try_for_each(|failure| write!(out, "\n  {failure}"))
     }

@@ -7,13 +7,13 @@
 #if defined __or1k__
 #define SAVED "1,2,9,14,16,18,20,22,24,26,28,30"
 __asm__(FUNCTION("_start", "l.movhi r0, 0\n l.jal __start\n l.ori r3, r1, 0")
-        FUNCTION("__host", "l.ori r11, r6, 0\n l.sys 1\n l.jr r9\n l.nop")
+        FUNCTION("__host", "l.ori r11, r6, 0\n l.ori r6, r0, 8\n l.sys 1\n l.jr r9\n l.nop")
         FUNCTION("setjmp", FOR(SAVED, "l.sw 4 * \\n(r3), r\\n") "l.jr r9\n l.ori r11, r0, 0")
         FUNCTION("__resume", FOR(SAVED, "l.lwz r\\n, 4 * \\n(r3)") "l.jr r9\n l.ori r11, r4, 0"));
 #elif defined __arm__
 #define HIGH "8,9,10,11,13,14"
 __asm__(FUNCTION("_start", "mov r0, sp\n bl __start")
-        FUNCTION("__host", "push {r7, lr}\n movs r7, r3\n svc 0\n pop {r7, pc}")
+        FUNCTION("__host", "push {r7, lr}\n movs r7, r3\n movs r3, #8\n svc 0\n pop {r7, pc}")
         FUNCTION("setjmp", "stm r0!, {r4-r7}" FOR(HIGH, "mov r1, r\\n\n stm r0!, {r1}") "movs r0, 0\n bx lr")
         FUNCTION("__resume", "ldm r0!, {r4-r7}" FOR(HIGH, "ldm r0!, {r2}\n mov r\\n, r2") "movs r0, r1\n bx lr"));
 #elif defined __MSP430__

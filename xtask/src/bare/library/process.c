@@ -1,6 +1,7 @@
 // The start and the end of a program, and its memory.
 #include "library.h"
 #include <setjmp.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,15 @@ WEAK _READ_WRITE_RETURN_TYPE write(int file, const void *bytes, size_t size) {
 
 WEAK int mprotect(void *start, size_t size, int protection) {
   return __host((intptr_t)start, size, protection, HOST_MPROTECT) ? -1 : 0;
+}
+
+WEAK int sigaltstack(const stack_t *stack, stack_t *old) {
+  return __host((intptr_t)stack, (intptr_t)old, 0, HOST_SIGALTSTACK) ? -1 : 0;
+}
+
+WEAK int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
+  struct sigaction unblocked = {action->sa_sigaction, action->sa_flags | SA_NODEFER};
+  return __host(number, (intptr_t)&unblocked, (intptr_t)old, HOST_SIGACTION) ? -1 : 0;
 }
 
 WEAK int *__errno(void) {

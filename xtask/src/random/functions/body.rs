@@ -14,6 +14,8 @@ pub(super) const RECORD_LINK_CELL: usize = 1;
 pub(super) const ZERO_CELL: usize = 2;
 const PATH_CELL: usize = 3;
 pub(super) const ANSWER_CELL: usize = 4;
+/// The name of the table that says where the parameters of a function with `...` are.
+pub(super) const VARIADIC: &str = "variadic";
 const ALL_PATHS: u64 = 0b11_1111;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -92,6 +94,7 @@ pub(super) struct Local {
 /// The rows of the driver's tables.
 #[derive(Default)]
 pub(super) struct Tables {
+    /// The bytes of each, the first lowest.
     pub cells: Vec<u128>,
     pub observations: Vec<[u64; 4]>,
     pub locals: Vec<[u64; 6]>,
@@ -160,7 +163,7 @@ impl<'a> Body<'a> {
     }
 
     /// The whole function, and its tables.
-    pub fn function(mut self) -> String {
+    pub fn function(&mut self) -> String {
         self.parameters.push(Value::new("%path", self.word(), PATH_CELL));
         for _ in 0..self.argument_count().max(2) - 1 {
             let parameter = Value::new(self.fresh(), self.word(), self.random_cell());
@@ -191,11 +194,12 @@ impl<'a> Body<'a> {
     fn table_definitions(&self) -> String {
         let seed = self.seed;
         let Tables { cells, observations, locals, roots, sites } = &self.tables;
-        let halves =
-            listed(cells.iter().flat_map(|&cell| [cell, cell >> 64]).map(|half| format!("i64 {}", half as i64)));
+        let half = |bytes: u128| format!("i64 {}", self.in_memory(bytes, Type::Integer(64)) as i64);
+        let halves = listed(cells.iter().flat_map(|&cell| [cell, cell >> 64]).map(half));
         let mut text = format!("@cells{seed} = internal global [{} x i64] [{halves}], align 16\n", cells.len() * 2);
         text += &sites.concat();
-        let mut fields = vec![format!("ptr @function{seed}"), format!("ptr @{}", self.convention.keyword)];
+        let convention = if self.is_variadic { VARIADIC } else { self.convention.keyword };
+        let mut fields = vec![format!("ptr @function{seed}"), format!("ptr @{convention}")];
         fields.extend(self.words(&[self.parameters.len() as u64]));
         fields.extend(self.words(&[self.has_result, self.is_rigid, self.moves_return_address].map(u64::from)));
         fields.extend([self.words(&[cells.len() as u64]).concat(), format!("ptr @cells{seed}")]);
@@ -234,6 +238,11 @@ impl<'a> Body<'a> {
             Type::TwoReferences => 2 * self.platform.pointer_bits,
         };
         u64::from(bits.div_ceil(8))
+    }
+
+    /// The bytes that hold a number, the first lowest. It also gives the number that such bytes hold.
+    fn in_memory(&self, number: u128, ty: Type) -> u128 {
+        if self.platform.is_big_endian { (number << (128 - 8 * self.size_of(ty))).swap_bytes() } else { number }
     }
 
     pub fn has_statepoints(&self) -> bool {
@@ -319,7 +328,7 @@ impl<'a> Body<'a> {
     pub fn constant(&mut self, ty: Type) -> Value {
         let bits = self.pick(&[4, 12, 32, 33, 64]).min(8 * self.size_of(ty));
         let number = self.rng.i64(..) >> (64 - bits);
-        Value::new(number.to_string(), ty, self.cell(number as u128))
+        Value::new(number.to_string(), ty, self.cell(self.in_memory(number as u128, ty)))
     }
 
     /// Expects a new cell to become as the value's own, and gives its number.
@@ -347,7 +356,8 @@ impl<'a> Body<'a> {
         if self.has_statepoints() {
             types.extend([[Type::Reference; 7].as_slice(), &[Type::TwoReferences]].concat());
         }
-        for _ in 0..self.rng.usize(1..=self.style.pressure).min(MAX_LIVE.saturating_sub(self.live.len())) {
+        let most = if self.platform.is_tiny() { MAX_LIVE_IF_TINY } else { MAX_LIVE };
+        for _ in 0..self.rng.usize(1..=self.style.pressure).min(most.saturating_sub(self.live.len())) {
             let ty = self.pick(&types);
             let value = self.random_value(ty);
             self.live.push(value);
@@ -367,7 +377,8 @@ impl<'a> Body<'a> {
             }
             _ => (self.define(format!("add {from}, {offset}")), None),
         };
-        let cell = self.cell(self.tables.cells[from.cell].wrapping_add(offset.into()));
+        let sum = self.in_memory(self.tables.cells[from.cell], from.ty).wrapping_add(offset.into());
+        let cell = self.cell(self.in_memory(sum, from.ty));
         self.note_root(from.ty, cell);
         self.live.push(Value { name, ty: from.ty, cell, base });
     }
@@ -382,3 +393,5 @@ impl<'a> Body<'a> {
 
 /// More than any target has registers.
 const MAX_LIVE: usize = 90;
+/// The same for one with 64 KiB, where each value takes several.
+const MAX_LIVE_IF_TINY: usize = 20;

@@ -86,7 +86,8 @@ impl Body<'_> {
     pub fn announce(&mut self, site: &Site) -> u64 {
         let seed = self.seed;
         let number = self.tables.sites.len() as u64;
-        let id = seed % 1_000_000 * 1000 + number;
+        // It must fit in a word, and differ from the others of its batch.
+        let id = seed % if self.platform.is_tiny() { 32 } else { 1_000_000 } * 1000 + number;
         let first_argument = self.tables.cells.len();
         if site.kind != Kind::AnyRegister {
             for argument in &site.arguments {

@@ -1,6 +1,7 @@
 //! Static and dynamic allocas, with canaries at their edges.
 
 use super::body::{Body, Local, RECORD_LINK_CELL, RETURN_ADDRESS_CELL, Type, Value, ZERO_CELL};
+use crate::random::conventions::stack_alignment;
 
 /// The columns of a local's row that give its size, and say when it ends.
 const SIZE: usize = 2;
@@ -27,8 +28,14 @@ impl Body<'_> {
 
     fn local_alignment(&mut self) -> u64 {
         let is_over = self.style.is_overaligned && self.chance(50);
-        let align = self.pick::<u64>(if is_over { &[16, 32, 64, 256, 2048, 4096, 65536] } else { &[1, 2, 4, 8, 8] });
-        self.is_rigid &= align <= 2 * self.size_of(Type::Pointer);
+        let alignments: &[u64] = match (is_over, self.platform.is_tiny()) {
+            (true, false) => &[16, 32, 64, 256, 2048, 4096, 65536],
+            (false, false) => &[1, 2, 4, 8, 8],
+            (true, true) => &[4, 8, 16, 64],
+            (false, true) => &[1, 2, 2],
+        };
+        let align = self.pick(alignments);
+        self.is_rigid &= align <= stack_alignment(self.platform);
         align
     }
 
@@ -45,7 +52,8 @@ impl Body<'_> {
     }
 
     pub fn dynamic_local(&mut self) {
-        let size = self.pick(&[1, 8, 40, 4090, 20000]) + self.rng.u64(..16);
+        let sizes = [1, 8, 40, 4090, 20000];
+        let size = self.pick(if self.platform.is_tiny() { &sizes[..3] } else { &sizes }) + self.rng.u64(..16);
         let align = self.local_alignment();
         let zero = self.load(self.word(), ZERO_CELL);
         let count = self.define(format!("add {zero}, {size}"));

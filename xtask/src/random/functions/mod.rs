@@ -19,7 +19,7 @@ use anyhow::{Context, Result};
 use super::conventions::Convention;
 use super::run::{Run, Tally, runtime_folder};
 use crate::platform::Platform;
-use body::{Body, table};
+use body::{Body, VARIADIC, table};
 pub use style::Profile;
 
 /// The cases of one program, which share the cost of linking it and of starting qemu.
@@ -44,12 +44,19 @@ pub fn module(run: &Run, profile: Profile, seeds: Range<u64>) -> Result<String> 
     if profile == Profile::StackMaps {
         text += include_str!("../runtime/safepoints.ll");
     }
-    for convention in &conventions {
+    let variadic = Convention { keyword: VARIADIC, ..conventions[0].variadic(platform) };
+    for convention in conventions.iter().chain([&variadic]) {
         let Convention { keyword, general, floats, float_bytes, reserved_stack, callee_pops, arguments } = *convention;
         let head = [general, floats, float_bytes, reserved_stack, callee_pops.into(), arguments.len() as u32];
         text += &table(keyword, head.iter().chain(arguments).map(|&number| word(number.into())));
     }
-    text.extend(seeds.clone().map(|seed| Body::new(platform, &conventions, profile, seed).function()));
+    let mut most_cells = 0;
+    for seed in seeds.clone() {
+        let mut body = Body::new(platform, &conventions, profile, seed);
+        text += &body.function();
+        most_cells = most_cells.max(body.tables.cells.len());
+    }
+    text += &format!("@initial = global [{most_cells} x [16 x i8]] zeroinitializer, align 16\n");
     text += &table("subjects", seeds.clone().map(|seed| format!("ptr @subject{seed}")));
     text += &table("subject_count", [word(seeds.end - seeds.start)]);
     Ok(text + &table("reserved_registers", [word(reserved_registers(platform, run.flags)?)]))

@@ -14,7 +14,7 @@ fn trailing(values: &[Value]) -> String {
 impl Body<'_> {
     /// Values to record: live ones, some of them twice, others that die here, constants, and addresses of locals.
     fn recorded_values(&mut self) -> Vec<Value> {
-        let most = self.pick(&[2, 8, 40]);
+        let most = self.pick(&[2, 8, if self.platform.is_tiny() { 16 } else { 40 }]);
         let mut values = Vec::new();
         for _ in 0..self.rng.usize(..=most) {
             let ty = Type::Integer(self.pick(&[8, 16, 32, 64, 64]));
@@ -42,11 +42,19 @@ impl Body<'_> {
 
     fn any_register_site(&mut self) -> Site {
         let mut site = Site::new(Kind::AnyRegister, self.conventions[0]);
+        // No register of a bare processor holds more than a word.
+        let word = self.word();
+        let is_bare = self.platform.is_bare();
+        let fits = |ty| match ty {
+            _ if is_bare => [word, Type::Integer(8), Type::Integer(16), Type::Reference].contains(&ty),
+            _ => !matches!(ty, Type::TwoReferences | Type::Integer(1 | 128)),
+        };
         for _ in 0..self.rng.usize(..5) {
-            let index = self.pick_live(|value| !matches!(value.ty, Type::TwoReferences | Type::Integer(1 | 128)));
+            let index = self.pick_live(|value| fits(value.ty));
             site.arguments.extend(index.map(|index| self.live[index].clone()));
         }
         let ty = self.pick(&[Type::Integer(32), Type::Integer(64), Type::Double]);
+        let ty = if fits(ty) { ty } else { word };
         site.result = self.chance(70).then(|| (ty, self.random_cell()));
         // Its record lists the arguments too.
         Site { values: site.arguments.clone(), ..site }

@@ -82,6 +82,7 @@ impl Style {
             attributes.iter().filter(|attribute| attribute.0).map(|attribute| attribute.1).collect();
         // A probed frame touches all its pages, and a stack map's offsets have 32 bits.
         let greatest = match profile {
+            _ if platform.is_tiny() => 8,
             _ if is_probed => 17,
             Profile::Frames if platform.pointer_bits == 64 => 32,
             _ => 26,

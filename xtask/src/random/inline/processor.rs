@@ -64,6 +64,9 @@ impl Processor {
             "riscv64" => Self::riscv64(),
             "riscv32" => Self::riscv32(),
             "hexagon" => Self::hexagon(),
+            "or1k" => Self::or1k(),
+            "thumbv6m" => Self::thumbv6m(),
+            "msp430" => Self::msp430(),
             name => bail!("xtask/src/random/inline/processor.rs does not know the assembly of `{name}`"),
         })
     }
@@ -153,6 +156,56 @@ impl Processor {
             from_float: "fmv.x.d D, S",
             to_float: "fmv.d.x D, S",
             ..narrower
+        }
+    }
+
+    fn or1k() -> Self {
+        Self {
+            general: Bank { letter: "r", free: numbered("r", &[3..=8, 11..=12, 14..=14, 16..=31]), ..Bank::default() },
+            special: named("r9 r13 r15"),
+            frame_pointer: Some("r2".to_owned()),
+            small: "n",
+            set: "l.addi D, r0, N",
+            copy: "l.ori D, S, 0",
+            add: "l.add D, D, S",
+            add_number: "l.addi D, D, N",
+            load: "l.lwz D, S",
+            store: "l.sw D, S",
+            jump_if_negative: "l.sflts S, r0\n\tl.bf D\n\tl.nop",
+            ..Self::default()
+        }
+    }
+
+    fn thumbv6m() -> Self {
+        Self {
+            general: Bank { letter: "l", free: numbered("r", &[0..=6]), ..Bank::default() },
+            frame_pointer: Some("r7".to_owned()),
+            small: "n",
+            set: "movs D, #N",
+            copy: "mov D, S",
+            add: "add D, S",
+            add_number: "adds D, #N",
+            load: "ldr D, S",
+            store: "str S, D",
+            jump_if_negative: "cmp S, #0\n\tbpl 9f\n\tb D\n9:",
+            ..Self::default()
+        }
+    }
+
+    fn msp430() -> Self {
+        Self {
+            general: Bank { letter: "r", free: numbered("r", &[5..=10, 12..=15]), ..Bank::default() },
+            special: named("r11"),
+            frame_pointer: Some("r4".to_owned()),
+            small: "n",
+            set: "mov #N, D",
+            copy: "mov S, D",
+            add: "add S, D",
+            add_number: "add #N, D",
+            load: "mov S, D",
+            store: "mov S, D",
+            jump_if_negative: "tst S\n\tjge 9f\n\tbr #D\n9:",
+            ..Self::default()
         }
     }
 

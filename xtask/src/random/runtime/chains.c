@@ -76,7 +76,7 @@ int main(int argc, char **argv) {
   CHECK(!sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, 0));
   struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
   CHECK(!sigaction(SIGSEGV, &action, 0));
-  end = __builtin_align_down((char *)__builtin_frame_address(0) - 2 * ENOUGH, ENOUGH);
+  end = ALIGN_UP((char *)__builtin_frame_address(0) - 3 * ENOUGH, ENOUGH);
   grow_to(end - 2 * ENOUGH);
   CHECK(!mprotect(end - ENOUGH, ENOUGH, PROT_NONE));
   return run_cases(argv, chain_count, run_chain);

@@ -9,7 +9,9 @@ struct node {
 };
 
 // With three spaces, a stale pointer cannot turn valid again at the next collection.
-enum { SPACES = 3, NODES = 512, MAX_ROOTS = 256, DEPTH = 5, POISON = 0xdb };
+enum { SPACES = 3, DEPTH = IS_TINY ? 3 : 5, NODES = 16 << DEPTH, MAX_ROOTS = 8 << DEPTH, POISON = 0xdb };
+// A tree takes more allocations than this.
+enum { LEAST_COLLECTIONS = 15 << DEPTH };
 
 static struct node spaces[SPACES][NODES], *from, *to = spaces[0], *next = spaces[0];
 static size_t collections, interior_roots, most_frames;
@@ -85,6 +87,6 @@ static uint32_t expected(uint32_t depth, uint32_t label, int mirrored) {
 int main(int argc, char **argv) {
   load_records(argv[0]);
   CHECK(trees(DEPTH) == expected(DEPTH, 1, 0) + 3 * expected(DEPTH, 1, 1));
-  CHECK(collections > 500 && interior_roots > 500 && most_frames > DEPTH);
+  CHECK(collections > LEAST_COLLECTIONS && interior_roots > LEAST_COLLECTIONS && most_frames > DEPTH);
   return 0;
 }

@@ -7,6 +7,20 @@
 #define REQUIRE(holds, ...) ((holds) ? (void)0 : (fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), _Exit(1)))
 #define CHECK(holds) REQUIRE(holds, "%s:%d: %s", __FILE_NAME__, __LINE__, #holds)
 
+// The tests' small C library has newlib's headers.
+#ifdef __NEWLIB__
+#define IS_BARE
+#endif
+// The whole program must fit in 64 KiB.
+#define IS_TINY (__SIZEOF_POINTER__ == 2)
+
+#define ALIGN_UP(value, bytes) ((typeof(value))(((uintptr_t)(value) + (bytes) - 1) & -(uintptr_t)(bytes)))
+
+// Where the lowest bytes of a number are.
+static inline void *low_part(void *number, size_t size, size_t part_size) {
+  return (char *)number + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ && size > part_size ? size - part_size : 0);
+}
+
 static uint32_t random_state;
 
 static void fill_randomly(void *start, size_t size) {

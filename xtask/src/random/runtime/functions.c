@@ -9,11 +9,16 @@
 // Functions with landing pads name it, though there is no unwinder to call it.
 void __gcc_personality_v0(void) { abort(); }
 #endif
+#ifdef IS_BARE
+#include "frame_data.h"
+#endif
 
 // Frames pass 4 GiB where pointers allow it. Only the pages that they touch cost memory.
-static const size_t STACK_SIZE = sizeof(void *) == 8 ? (size_t)(9ull << 29) : 1 << 28;
+#define STACK_SIZE (size_t)(sizeof(void *) == 8 ? 9ull << 29 : IS_TINY ? 8192 : 1ul << 28)
 // The caller's part of the stack: the arguments, and canaries above them.
-enum { CALLER_BYTES = 512 };
+enum { CALLER_BYTES = IS_TINY ? 128 : 512 };
+// The stack pointer starts at one of so many places.
+enum { PHASES = IS_TINY ? 64 : 4096 };
 
 static char *stack;
 static char *visited;
@@ -30,7 +35,7 @@ static void check_locals_above(uintptr_t limit) {
 static void act_as_callee(struct registers *registers) {
   const struct convention *convention = site->convention;
   uintptr_t sp = registers->general[SP];
-  CHECK(sp % (2 * sizeof sp) == 0);
+  CHECK(sp % STACK_ALIGNMENT == 0);
   for (size_t i = 0; i < site->argument_count; i++)
     subject->cells[site->first_argument + i].word = *argument(registers, convention, i);
   size_t owned = owned_bytes(convention, site->argument_count);
@@ -63,18 +68,20 @@ void at_probe(struct registers *registers) {
 #ifdef __GLIBC__
   if (link != (uintptr_t)returned) check_unwinding(link);
   if (site->throwing_paths & path) throw_to_landing_pad();
+#elif defined IS_BARE
+  if (link != (uintptr_t)returned) check_frame_data(registers);
 #endif
   if (site->convention->callee_pops) pop_on_return(registers, popped_bytes(site->convention, site->argument_count));
 }
 
 static void check_preserved(void) {
   const struct convention *own = subject->convention;
-  uintptr_t general = (own->general | reserved_registers) & ~(subject->has_result << RESULT);
+  unsigned long general = (own->general | reserved_registers) & ~(subject->has_result << RESULT);
   CHECK(left.general[SP] == final_stack_pointer());
   for (int n = 0; n < GENERALS; n++)
     REQUIRE(!(general >> n & 1) || left.general[n] == entered.general[n], "path %zu loses register %d", path, n);
   for (int n = 0; n < FLOATS; n++)
-    REQUIRE(!(own->floats >> n & 1) || !memcmp(left.floats[n], entered.floats[n], own->float_bytes),
+    REQUIRE(!((unsigned long)own->floats >> n & 1) || !memcmp(left.floats[n], entered.floats[n], own->float_bytes),
             "path %zu loses float register %d", path, n);
   if (subject->has_result) CHECK(left.general[RESULT] == subject->cells[ANSWER_CELL].word);
 }
@@ -106,7 +113,7 @@ static void check_observations(void) {
 }
 
 static void run_path(void) {
-  char *sp = stack + STACK_SIZE - CALLER_BYTES - (random_state >> 20) * 2 * sizeof(void *), above[CALLER_BYTES];
+  char *sp = stack + STACK_SIZE - CALLER_BYTES - (random_state >> 20) % PHASES * STACK_ALIGNMENT, above[CALLER_BYTES];
   struct registers *registers = (struct registers *)sp - 1;
   fill_randomly(registers, sizeof *registers + CALLER_BYTES);
   registers->general[SP] = (uintptr_t)sp;
@@ -132,7 +139,7 @@ static void run_path(void) {
 static void run_subject(size_t index) {
   subject = subjects[index];
   size_t size = subject->cell_count * sizeof(cell);
-  cell *initial = memcpy(malloc(size), subject->cells, size);
+  memcpy(initial, subject->cells, size);
   random_state = initial[ANSWER_CELL].word;
   arm_sites();
 #ifdef __x86_64__
@@ -145,7 +152,6 @@ static void run_subject(size_t index) {
     run_path();
     free(visited);
   }
-  free(initial);
 #ifdef __x86_64__
   CHECK(!trap_flag || steps >= PATHS);
   steps = 0;
@@ -153,8 +159,13 @@ static void run_subject(size_t index) {
 }
 
 int main(int argc, char **argv) {
+#ifdef IS_BARE
+  static _Alignas(16) char memory[STACK_SIZE];
+  stack = memory;
+#else
   stack = mmap(0, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   CHECK(stack != MAP_FAILED);
+#endif
   load_records(argv[0]);
 #ifdef __x86_64__
   unwind_at_each_trap();

@@ -53,6 +53,8 @@ struct subject {
 
 extern const struct subject *const subjects[];
 extern const uintptr_t subject_count;
+// Room for the first values of any function's cells.
+extern cell initial[];
 extern const struct convention ccc;
 // A mask of the registers that the compiler was told to leave alone.
 extern const uintptr_t reserved_registers;
@@ -64,7 +66,7 @@ static uintptr_t path;
 static struct registers entered;
 
 // Gives a new value to each register that the masks do not keep.
-static void destroy(struct registers *registers, uintptr_t general, uintptr_t floats, size_t float_bytes) {
+static void destroy(struct registers *registers, unsigned long general, unsigned long floats, size_t float_bytes) {
   general |= FIXED | reserved_registers | 1ul << SP | 1ul << LINK;
   for (int n = 0; n < GENERALS; n++)
     if (!(general >> n & 1)) fill_randomly(&registers->general[n], sizeof(uintptr_t));
@@ -80,7 +82,7 @@ static size_t owned_bytes(const struct convention *convention, size_t count) {
   size_t word = sizeof(uintptr_t), words = count > convention->argument_count ? count - convention->argument_count : 0;
   size_t bytes = convention->reserved_stack + words * word;
   // LLVM rounds up what a callee frees together with a pushed return address.
-  return convention->callee_pops ? __builtin_align_up(bytes + PUSHED_BY_CALL, 2 * word) - PUSHED_BY_CALL : bytes;
+  return convention->callee_pops ? ALIGN_UP(bytes + PUSHED_BY_CALL, STACK_ALIGNMENT) - PUSHED_BY_CALL : bytes;
 }
 
 static size_t popped_bytes(const struct convention *convention, size_t count) {

@@ -92,6 +92,63 @@ enum { FIXED = 0, PUSHED_BY_CALL = 0, DETOUR_FRAME = 8, RECORD_LINK = 1, JUMP_BY
 #define CALL_PROBE "call probe\n"
 #define BEFORE_DETOUR "r29 = add(r29, #-8)\n memw(r29 + #0) = r31\n"
 #define AFTER_DETOUR "r31 = memw(r29 + #0)\n r29 = add(r29, #8)\n"
+#elif defined __or1k__
+enum { GENERALS = 32, FLOATS = 0, FIRST_FLOAT = 32, FLOAT_BYTES = 0, SP = 1, FP = 2, LINK = 9, RESULT = 11 };
+enum { FIXED = 0x401, PUSHED_BY_CALL = 0, DETOUR_FRAME = 4, RECORD_LINK = -1, JUMP_BYTES = 8, SPARE = 12 };
+#define STACK_ALIGNMENT 4
+#define PAGE_BYTES 8192
+#define R "2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31"
+#define SAVE "l.addi r1, r1, -144\n" FOR("0," R, "l.sw 16 + 4 * \\n(r1), r\\n") "l.addi r3, r1, 144\n l.sw 20(r1), r3\n"
+#define DISPATCH "l.jal at_probe\n l.ori r3, r1, 0\n"
+#define RESTORE FOR(R, "l.lwz r\\n, 16 + 4 * \\n(r1)") "l.addi r1, r1, 144\n"
+#define RETURN "l.jr r9\n l.nop\n"
+#define POP_AND_RETURN "l.jr r13\n l.add r1, r1, r12\n"
+// The link register cannot be the operand of a call.
+#define ENTER "l.ori r1, r3, 0\n" RESTORE "l.ori r13, r9, 0\n l.jalr r13\n l.nop\n"
+#define CALL_PROBE "l.jal probe\n l.nop\n"
+#define BEFORE_DETOUR "l.addi r1, r1, -4\n l.sw 0(r1), r9\n"
+#define AFTER_DETOUR "l.lwz r9, 0(r1)\n l.addi r1, r1, 4\n"
+#elif defined __arm__
+enum { GENERALS = 16, FLOATS = 0, FIRST_FLOAT = 64, FLOAT_BYTES = 0, SP = 13, FP = 7, LINK = 14, RESULT = 0 };
+enum { FIXED = 0x8000, PUSHED_BY_CALL = 0, DETOUR_FRAME = 8, RECORD_LINK = 1, JUMP_BYTES = 4, SPARE = 2 };
+#define CODE_BIT 1
+#define LOW "0,1,2,3,4,5,6,7"
+#define HIGH "8,9,10,11,12,14"
+#define SAVE "sub sp, #80\n" FOR(LOW, "str r\\n, [sp, #16 + 4 * \\n]") \
+             FOR(HIGH, "mov r0, r\\n\n str r0, [sp, #16 + 4 * \\n]") "add r0, sp, #80\n str r0, [sp, #68]\n"
+#define DISPATCH "mov r0, sp\n bl at_probe\n"
+#define RESTORE FOR(HIGH, "ldr r0, [sp, #16 + 4 * \\n]\n mov r\\n, r0") FOR(LOW, "ldr r\\n, [sp, #16 + 4 * \\n]") "add sp, #80\n"
+#define RETURN "bx lr\n"
+#define POP_AND_RETURN "add sp, r2\n bx r3\n"
+#define ENTER "mov sp, r0\n" RESTORE "blx lr\n"
+#define CALL_PROBE "bl probe\n"
+#define BEFORE_DETOUR "sub sp, #4\n push {lr}\n"
+#define AFTER_DETOUR "str r0, [sp, #4]\n pop {r0}\n mov lr, r0\n pop {r0}\n"
+#elif defined __MSP430__
+enum { GENERALS = 17, FLOATS = 0, FIRST_FLOAT = 32, FLOAT_BYTES = 0, SP = 1, FP = 4, LINK = 16, RESULT = 12 };
+enum { FIXED = 0xd, PUSHED_BY_CALL = 2, DETOUR_FRAME = 0, RECORD_LINK = 1, JUMP_BYTES = 4, SPARE = 14 };
+#define STACK_ALIGNMENT 2
+#define R "4,5,6,7,8,9,10,11,12,13,14,15"
+#define SAVE "sub #48, r1\n" FOR(R, "mov r\\n, (16 + 2 * \\n)(r1)") "mov r1, r12\n add #50, r12\n mov r12, 18(r1)\n"
+#define DISPATCH "mov r1, r12\n call #at_probe\n"
+#define RESTORE FOR(R, "mov (16 + 2 * \\n)(r1), r\\n") "add #48, r1\n"
+#define RETURN "ret\n"
+#define POP_AND_RETURN "add r14, r1\n br r15\n"
+#define ENTER "mov r12, r1\n" RESTORE "pop r11\n call r11\n"
+#define CALL_PROBE "call #probe\n"
+#define BEFORE_DETOUR
+#define AFTER_DETOUR
+#endif
+
+#ifndef STACK_ALIGNMENT
+#define STACK_ALIGNMENT (2 * sizeof(void *))
+#endif
+#ifndef PAGE_BYTES
+#define PAGE_BYTES 4096
+#endif
+// What every pointer to code has set, besides the address.
+#ifndef CODE_BIT
+#define CODE_BIT 0
 #endif
 
 // It ends where the stack pointer stood before the call, which is also the value of `general[SP]`.
@@ -106,9 +163,14 @@ void at_probe(struct registers *);
 _Noreturn void enter(struct registers *);
 extern char probe[], pop_and_return[], returned[], detour[], detour_returned[], detour_end[];
 
-#define LABEL(name) ".globl " name "\n" name ":\n"
-__asm__(".text\n.p2align 4\n.type probe, @function\n" LABEL("probe") ".cfi_startproc\n" SAVE DISPATCH RESTORE RETURN
-        ".cfi_endproc\n" LABEL("pop_and_return") POP_AND_RETURN LABEL("enter") ENTER LABEL("returned") CALL_PROBE
+#ifdef IS_BARE
+#define UNWOUND(code) code
+#else
+#define UNWOUND(code) ".cfi_startproc\n" code ".cfi_endproc\n"
+#endif
+#define LABEL(name) ".globl " name "\n.type " name ", %function\n" name ":\n"
+__asm__(".text\n.p2align 4\n" LABEL("probe") UNWOUND(SAVE DISPATCH RESTORE RETURN)
+        LABEL("pop_and_return") POP_AND_RETURN LABEL("enter") ENTER LABEL("returned") CALL_PROBE
         LABEL("detour") BEFORE_DETOUR CALL_PROBE LABEL("detour_returned") AFTER_DETOUR LABEL("detour_end") ".zero 8\n");
 
 // Has `probe` free some bytes of the stack as it returns.
@@ -119,10 +181,11 @@ static void pop_on_return(struct registers *registers, size_t bytes) {
 }
 
 static void write_code(uintptr_t address, const void *bytes, size_t size) {
-  uintptr_t page = address & -4096;
+  address &= ~CODE_BIT;
+  uintptr_t page = address & -PAGE_BYTES;
   CHECK(!mprotect((void *)page, address + size - page, PROT_READ | PROT_WRITE | PROT_EXEC));
   memcpy((void *)address, bytes, size);
-#ifndef __hexagon__
+#if !defined __hexagon__ && !defined IS_BARE
   __builtin___clear_cache((char *)address, (char *)address + size);
 #endif
 }
@@ -139,6 +202,15 @@ static void write_jump(uintptr_t from, uintptr_t to) {
   uint32_t jump = 0x6f | (far & 0x100000) << 11 | (far & 0x7fe) << 20 | (far & 0x800) << 9 | (far & 0xff000);
 #elif defined __hexagon__
   uint32_t jump = 0x5800c000 | (far >> 15 & 0x1ff) << 16 | (far >> 2 & 0x1fff) << 1;
+#elif defined __or1k__
+  uint32_t jump[] = {far >> 2 & 0x3ffffff, 0x15000000};
+#elif defined __arm__
+  // `b.w`, which only qemu's processor has. No jump of ARMv6-M reaches so far and changes no register.
+  far -= JUMP_BYTES;
+  CHECK(far + 0x400000 < 0x800000);
+  uint16_t jump[] = {0xf000 | (far >> 12 & 0x7ff), 0xb800 | (far >> 1 & 0x7ff)};
+#elif defined __MSP430__
+  uint16_t jump[] = {0x4030, to};
 #endif
   write_code(from, &jump, JUMP_BYTES);
 }

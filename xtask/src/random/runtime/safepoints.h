@@ -1,6 +1,6 @@
 // Holds the records of a random function against its registers and its stack. Include functions.h first.
 
-enum { MOVED_BY = 0x1230, MAX_POINTERS = 512 };
+enum { MOVED_BY = 0x1230, MAX_POINTERS = IS_TINY ? 64 : 512 };
 
 // The stack map that ran last. Its own code is back in place until another site is reached.
 static struct site *disarmed;
@@ -18,7 +18,7 @@ static void arm_sites(void) {
   disarmed = 0;
   FOR_EACH(struct site *, site)
     if ((*site)->patch_bytes) {
-      memcpy(displaced[number_of(*site)], (void *)patch_start(*site), JUMP_BYTES);
+      memcpy(displaced[number_of(*site)], (void *)(patch_start(*site) & ~CODE_BIT), JUMP_BYTES);
       write_jump(patch_start(*site), (uintptr_t)detour);
     }
 }
@@ -51,14 +51,14 @@ static void check_values(struct location *places, struct registers *registers) {
     cell found;
     read_location(&found, value->size, &places[i], registers);
     REQUIRE(!memcmp(&found, &subject->cells[value->cell], value->size),
-            "path %zu: value %zu of record %zu is not at its location (kind %d, register %d, offset %d)", path, i,
-            site->id, places[i].kind, places[i].dwarf, places[i].offset);
+            "path %zu: value %zu of record %zu is not at its location (kind %d, register %d, offset %ld)", path, i,
+            site->id, places[i].kind, places[i].dwarf, (long)places[i].offset);
   }
 }
 
 // Destroys every register that the record does not call live, and that the function need not preserve.
 static void destroy_dead(struct record *record, struct registers *registers) {
-  uintptr_t general = subject->convention->general, floats = subject->convention->floats;
+  unsigned long general = subject->convention->general, floats = subject->convention->floats;
   for (struct live_out *live = record->live_outs; live < record->live_outs + record->live_out_count; live++)
     if (live->dwarf < GENERALS) general |= (live->size > sizeof(uintptr_t) ? 3ul : 1ul) << live->dwarf;
     else if (live->dwarf - FIRST_FLOAT < (unsigned)FLOATS) floats |= 1ul << (live->dwarf - FIRST_FLOAT);
@@ -107,7 +107,7 @@ static void before_safepoint(struct registers *registers) {
   if (!results) return;
   // A float in a wider register keeps the bits above it all ones, as RISC-V asks.
   if (record->locations->dwarf >= FIRST_FLOAT) memset(home(record->locations, registers), 0xff, 16);
-  memcpy(home(record->locations, registers), &subject->cells[site->result.cell], site->result.size);
+  memcpy(low_bytes(record->locations, registers, site->result.size), &subject->cells[site->result.cell], site->result.size);
 }
 
 // A statepoint's locations must hold while its callee runs.

@@ -18,9 +18,14 @@ static size_t prepare(const struct leaf *leaf, unsigned char *expected) {
   if (leaf->kind == LONG_DOUBLE && __LDBL_MANT_DIG__ == 64) value[7] |= 0x80, value[8] |= 1, value[9] &= 0xbf;
   if (leaf->kind == QUIET_DOUBLE) value[size - 2] |= 8;
   if (leaf->spare_bits) value[size - 1] &= 0xff >> leaf->spare_bits;
-  memset(expected, leaf->kind == SIGNED && value[size - 1] >> 7 ? 0xff : 0, 8);
-  memcpy(expected, value, size);
-  return is_widened ? 8 : size;
+  if (!is_widened) return memcpy(expected, value, size), size;
+  // The sender cuts the eight bytes down, unless they are a `_Bool`.
+  memset(expected, 0, 8);
+  memcpy(low_part(expected, 8, size), leaf->kind == WIDENED_BOOL ? value : low_part(value, 8, size), size);
+  uint64_t number, sign = leaf->kind == SIGNED ? 1ull << (8 * size - 1) : 0;
+  memcpy(&number, expected, 8);
+  number = (number ^ sign) - sign;
+  return memcpy(expected, &number, 8), 8;
 }
 
 static void call(const struct signature *signature, void (*caller)(void), const char *direction) {
@@ -42,12 +47,12 @@ static void call(const struct signature *signature, void (*caller)(void), const 
 static void run_signature(size_t index) {
   const struct signature *signature = &reference_signatures[index];
   random_state = signature->seed;
-  for (int round = 0; round < 8; round++) {
+  for (int round = 0; round < (IS_TINY ? 2 : 8); round++) {
     // Each round has the stack at another alignment, so that no call is right by luck.
     char shift[8 * round + 1];
     __asm__ volatile("" : : "r"(shift));
-    call(signature, subject_signatures[index].call, "calling clang's code");
-    call(signature, signature->call, "called by clang's code");
+    call(signature, subject_signatures[index].call, "calling the reference");
+    call(signature, signature->call, "called by the reference");
   }
 }
 

@@ -3,7 +3,11 @@
 // A caller takes its arguments from `sent`, and the callee puts them at the same offsets in `received`. The result
 // goes the same way, in the other direction.
 
-enum { POOL_BYTES = 1 << 18, MAX_LEAF_BYTES = 32 };
+#if __SIZEOF_POINTER__ == 2
+enum { POOL_BYTES = 4096, POOL_ALIGNMENT = 8, MAX_LEAF_BYTES = 8 };
+#else
+enum { POOL_BYTES = 1 << 18, POOL_ALIGNMENT = 64, MAX_LEAF_BYTES = 32 };
+#endif
 // Those that count: ten in the x87 format.
 enum { LONG_DOUBLE_BYTES = __LDBL_MANT_DIG__ == 64 ? 10 : sizeof(long double) };
 extern _Alignas(64) unsigned char sent[POOL_BYTES], received[POOL_BYTES];

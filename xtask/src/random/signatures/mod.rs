@@ -1,6 +1,6 @@
-//! Random C signatures, with Tablesmith on one side of each call and clang on the other.
+//! Random C signatures, with Tablesmith on one side of each call and the outside compiler on the other.
 //!
-//! A batch is one C file with a caller and a callee for each signature. Its IR is compiled twice, under two sets of
+//! A batch is one C file with a caller and a callee for each signature. It is compiled twice, under two sets of
 //! names, and each copy's callers call the other's callees.
 
 mod bare;
@@ -26,6 +26,18 @@ const BATCH: u64 = 250;
 const VECTOR_RESULT_PERIOD: u64 = 3;
 const MAX_ARGUMENTS: usize = 20;
 
+/// The names of a half: its own, and the other's.
+type Names = [&'static str; 2];
+const SUBJECT: Names = ["subject_", "reference_"];
+const REFERENCE: Names = ["reference_", "subject_"];
+
+/// Who compiles a half.
+#[derive(Clone, Copy)]
+enum Maker {
+    Tablesmith,
+    Reference,
+}
+
 /// Checks the signature of each seed, both ways round.
 pub fn check(run: &Run, seeds: Range<u64>) -> Tally {
     run.in_batches(seeds, BATCH, |seeds, folder| check_batch(run, seeds, folder))
@@ -36,9 +48,12 @@ pub fn check_bare_vectors(run: &Run, convention: &str) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let all = Bare::all(run.platform);
     let ir = bare::module(&all, convention);
-    let mut failures = run_halves(run, &ir, all.len(), folder.path(), |ir| by_subject(run, ir, folder.path()))?;
+    let against_clang = |subject| {
+        run_halves(run, [subject, by_clang(run.platform, &half(&ir, REFERENCE))?], all.len(), folder.path())
+    };
+    let mut failures = against_clang(by_subject(run, &half(&ir, SUBJECT), folder.path())?)?;
     if !failures.is_empty() {
-        let of_clang = run_halves(run, &ir, all.len(), folder.path(), |ir| by_clang(run.platform, ir))?;
+        let of_clang = against_clang(by_clang(run.platform, &half(&ir, SUBJECT))?)?;
         failures.retain(|failure| of_clang.iter().all(|other| other.0 != failure.0));
     }
     let lines: Vec<_> =
@@ -49,14 +64,14 @@ pub fn check_bare_vectors(run: &Run, convention: &str) -> Result<()> {
 
 fn check_batch(run: &Run, seeds: Range<u64>, folder: &Path) -> Result<Tally> {
     let all: Vec<u64> = seeds.clone().collect();
-    let mut failures = failures_of(run, &all, folder, |ir| by_subject(run, ir, folder))?;
+    let mut failures = failures_of(run, &all, folder, Maker::Tablesmith)?;
     let mut left_out = Vec::new();
     if !failures.is_empty() {
-        let again = folder.join("clang");
+        let again = folder.join("reference");
         fs::create_dir_all(&again)?;
         let failed: Vec<u64> = failures.iter().map(|failure| failure.0).collect();
-        let of_clang = failures_of(run, &failed, &again, |ir| by_clang(run.platform, ir))?;
-        let is_excused = |failure: &mut (u64, String)| of_clang.iter().any(|other| other.0 == failure.0);
+        let of_reference = failures_of(run, &failed, &again, Maker::Reference)?;
+        let is_excused = |failure: &mut (u64, String)| of_reference.iter().any(|other| other.0 == failure.0);
         left_out.extend(failures.extract_if(.., is_excused).map(|failure| failure.0));
     }
     Ok(Tally::new(seeds, failures, left_out))
@@ -77,31 +92,32 @@ fn by_clang(platform: &Platform, ir: &str) -> Result<PathBuf> {
     platform.reference_object(&cache::write("signatures.ll", ir)?, &flags)
 }
 
-/// The seeds that fail with clang on one side, and on the other the object that `subject` makes of some IR.
-fn failures_of(
-    run: &Run,
-    seeds: &[u64],
-    folder: &Path,
-    subject: impl Fn(&str) -> Result<PathBuf>,
-) -> Result<Vec<(u64, String)>> {
+fn half(text: &str, [own, other]: Names) -> String {
+    text.replace("OWN_", own).replace("OTHER_", other)
+}
+
+/// The seeds that fail with the outside compiler on one side, and `subject` on the other.
+fn failures_of(run: &Run, seeds: &[u64], folder: &Path, subject: Maker) -> Result<Vec<(u64, String)>> {
+    let platform = run.platform;
     let source = folder.join("signatures.c");
-    fs::write(&source, batch_source(run.platform, seeds))?;
-    let ir = fs::read_to_string(run.platform.ir(&source, &["-O2", "-fno-strict-aliasing"])?)?;
-    let failures = run_halves(run, &ir, seeds.len(), folder, subject)?;
+    let text = batch_source(platform, seeds);
+    fs::write(&source, &text)?;
+    let ir = fs::read_to_string(platform.ir(&source, &["-O2", "-fno-strict-aliasing"])?)?;
+    let object = |maker, names| match maker {
+        Maker::Tablesmith => by_subject(run, &half(&ir, names), folder),
+        Maker::Reference if platform.has_llvm() => by_clang(platform, &half(&ir, names)),
+        Maker::Reference => {
+            let source = cache::write("signatures.c", &half(&text, names))?;
+            platform.reference_object(&source, &["-O1", "-fno-strict-aliasing"])
+        }
+    };
+    let objects = [object(subject, SUBJECT)?, object(Maker::Reference, REFERENCE)?];
+    let failures = run_halves(run, objects, seeds.len(), folder)?;
     Ok(failures.into_iter().map(|(index, message)| (seeds[index as usize], message)).collect())
 }
 
-/// Runs the two copies of a module against each other, and gives the index and the message of each case that fails.
-fn run_halves(
-    run: &Run,
-    ir: &str,
-    count: usize,
-    folder: &Path,
-    subject: impl Fn(&str) -> Result<PathBuf>,
-) -> Result<Vec<(u64, String)>> {
-    let half =
-        |own: &str, other: &str| ir.replace("@OWN_", &format!("@{own}_")).replace("@OTHER_", &format!("@{other}_"));
-    let objects = [subject(&half("subject", "reference"))?, by_clang(run.platform, &half("reference", "subject"))?];
+/// Runs the two halves against each other, and gives the index and the message of each case that fails.
+fn run_halves(run: &Run, objects: [PathBuf; 2], count: usize, folder: &Path) -> Result<Vec<(u64, String)>> {
     let program = run.link(&objects, &runtime_folder().join("signatures.c"), folder)?;
     run.failing_cases(&program, 0..count as u64)
 }
@@ -201,7 +217,7 @@ impl Signature {
             Passed { number, ty, offset: format!("at{seed}_{number}"), is_widened: is_narrow && types.chance(75) }
         };
         let mut result = types.chance(90).then(|| passed(&mut types, 0));
-        if seed.is_multiple_of(VECTOR_RESULT_PERIOD) {
+        if seed.is_multiple_of(VECTOR_RESULT_PERIOD) && !vectors.is_empty() {
             let all = vectors.concat();
             let ty = all[(seed / VECTOR_RESULT_PERIOD % all.len() as u64) as usize].into();
             result = Some(Passed { number: 0, ty, offset: format!("at{seed}_0"), is_widened: false });
@@ -227,7 +243,7 @@ impl Signature {
         let mut next = "0".to_owned();
         for Passed { offset, ty, .. } in all() {
             text += &format!("  {offset} = {next},\n");
-            next = format!("{offset} + (sizeof({}) + 63 & -64)", ty.name);
+            next = format!("{offset} + (sizeof({}) + POOL_ALIGNMENT - 1 & -POOL_ALIGNMENT)", ty.name);
         }
         text += &format!("}};\n_Static_assert({next} <= POOL_BYTES);\nstatic const struct leaf leaves{seed}[] = {{\n");
         text.extend(all().flat_map(Passed::leaves));

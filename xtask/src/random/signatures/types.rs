@@ -128,7 +128,8 @@ impl<'a> Types<'a> {
     }
 
     pub fn any(&mut self) -> Type {
-        if self.chance(self.aggregate_percent) { self.aggregate(2) } else { self.basic() }
+        let depth = if self.platform.is_tiny() { 1 } else { 2 };
+        if self.chance(self.aggregate_percent) { self.aggregate(depth) } else { self.basic() }
     }
 
     /// Draws vectors until one is wanted. Each type of lane is as likely as any other.
@@ -143,7 +144,7 @@ impl<'a> Types<'a> {
     }
 
     fn basic(&mut self) -> Type {
-        if self.chance(self.vector_percent) {
+        if self.chance(self.vector_percent) && !self.vectors.is_empty() {
             return self.vector(|_| true);
         }
         if !self.chance(self.float_percent) {
@@ -151,12 +152,16 @@ impl<'a> Types<'a> {
             return if is_wide { scalar("__int128", Class::Other, false) } else { self.pick(INTEGERS) }.into();
         }
         let float = self.pick(&[FLOAT, FLOAT, FLOAT, DOUBLE, DOUBLE, DOUBLE, LONG_DOUBLE]);
+        // GCC is the reference where clang's front end is another processor's, which has its own way with both.
+        if !self.platform.has_llvm() {
+            return if float.class == Class::LongDouble { DOUBLE } else { float }.into();
+        }
         match self.rng.u32(..10) {
             0 => {
                 let leaves = vec![("0".into(), float), (format!("sizeof({})", float.name), float)];
                 Type { name: format!("_Complex {}", float.name), scalar: None, vector: None, leaves }
             }
-            1 | 2 => self.vector(Vector::is_standard),
+            1 | 2 if !self.vectors.is_empty() => self.vector(Vector::is_standard),
             _ => float.into(),
         }
     }
@@ -175,7 +180,7 @@ impl<'a> Types<'a> {
             let is_nested = depth > 0 && self.chance(15);
             let member =
                 if is_nested { self.aggregate(depth - 1) } else { common.clone().unwrap_or_else(|| self.basic()) };
-            let lengths: &[usize] = if is_nested { &[1, 2] } else { &[1, 2, 2, 3, 3, 4, 7, 19] };
+            let lengths: &[usize] = if is_nested || self.platform.is_tiny() { &[1, 2] } else { &[1, 2, 2, 3, 3, 4, 7, 19] };
             let length = self.chance(15).then(|| self.pick(lengths));
             let bound = length.map(|length| format!("[{length}]")).unwrap_or_default();
             members += &format!("{} m{index}{bound}{}; ", member.name, self.alignment(3));
@@ -191,7 +196,9 @@ impl<'a> Types<'a> {
     }
 
     fn alignment(&mut self, percent: u32) -> String {
-        let bytes = self.chance(percent).then(|| self.pick(&[8, 16, 16, 16, 32, 64]));
+        let choices: &[_] = if self.platform.is_tiny() { &[2, 4] } else { &[8, 16, 16, 16, 32, 64] };
+        // The flag that gives a borrowed front end GCC's layouts also overrides this attribute.
+        let bytes = (self.chance(percent) && self.platform.has_llvm()).then(|| self.pick(choices));
         bytes.map(|bytes| format!(" __attribute__((aligned({bytes})))")).unwrap_or_default()
     }
 }

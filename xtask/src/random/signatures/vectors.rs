@@ -18,6 +18,10 @@ pub(super) struct Vector {
 impl Vector {
     /// All that a platform has, by the type of their lanes.
     pub fn all(platform: &Platform) -> Vec<Vec<Vector>> {
+        // Of the bare processors' ABIs only ARM's knows vectors, and only the standard ones.
+        if platform.is_bare() && platform.name != "thumbv6m" {
+            return Vec::new();
+        }
         // This Hexagon has no arithmetic on halves, but can store them.
         let half = if platform.name == "hexagon" { "__fp16" } else { "_Float16" };
         let mut lanes = vec![
@@ -35,9 +39,10 @@ impl Vector {
         }
         let of_lane = |(lane, lane_bits)| {
             let most = if lane_bits == 1 { MAX_BITS } else { MAX_BYTES * 8 / lane_bits };
-            (1..=most).map(|count| Vector { lane, lane_bits, count }).collect()
+            let all = (1..=most).map(|count| Vector { lane, lane_bits, count });
+            all.filter(|vector| vector.is_standard() || !platform.is_bare()).collect::<Vec<_>>()
         };
-        lanes.into_iter().map(of_lane).collect()
+        lanes.into_iter().map(of_lane).filter(|all| !all.is_empty()).collect()
     }
 
     pub fn name(self) -> String {
