@@ -8,12 +8,13 @@ use xtask::random::conventions::Convention;
 use xtask::random::functions::{self, Profile};
 use xtask::random::listing::Listing;
 use xtask::random::{self, Check, Run};
-use xtask::{CommandExt, Compiler, Context, Result, cache, ensure, root, trials};
+use xtask::trials::{self, leave_out_if};
+use xtask::{CommandExt, Compiler, Context, Result, cache, ensure, root};
 
 fn main() -> Result<ExitCode> {
     let checks: [(&str, Check); _] = [
         // The seeds take the conventions in turn, so each has a dozen functions and many more calls.
-        ("callee_saved_registers", |run| functions::check(run, Profile::Conventions, 0..84).success()),
+        ("callee_saved_registers", |run| functions::check(run, Profile::Conventions, run.share(0..84)).success()),
         ("every_convention_agrees_with_llvm", every_convention_agrees_with_llvm),
         ("attributes_agree_with_llvm", attributes_agree_with_llvm),
         ("ten_million_tailcc_calls", |run| mutual_tail_calls(run, "tailcc", "tail", 5)),
@@ -81,7 +82,8 @@ fn check_both_ways(run: &Run, signatures: &[(&str, Vec<Argument>)], against_llvm
     let objects = [
         run.compile(&half("subject", "reference")?, folder.path())?,
         if against_llvm {
-            run.platform.reference_object(&other, &["-O1", "-fPIC"])?
+            run.platform
+                .reference_object(&other, &["-O1", if run.platform.is_bare() { "-fno-pic" } else { "-fPIC" }])?
         } else {
             run.compile(&other, other_folder.path())?
         },
@@ -100,23 +102,31 @@ fn every_convention_agrees_with_llvm(run: &Run) -> Result<()> {
     };
     let lists = [Vec::new(), words(3), words(15), words(16), doubles(23), (0..40).map(mixed).collect()];
     for Convention { keyword, .. } in Convention::all(run.platform)? {
-        let is_our_own = matches!(
-            (run.platform.name, keyword),
-            ("aarch64", "coldcc")
-                | ("riscv64", "coldcc" | "tailcc" | "preserve_allcc")
-                | ("hexagon", "tailcc" | "preserve_mostcc" | "preserve_allcc")
-        );
+        let is_our_own = !run.platform.has_llvm()
+            || matches!(
+                (run.platform.name, keyword),
+                ("aarch64" | "thumbv6m" | "msp430", "coldcc")
+                    | ("riscv64", "coldcc" | "tailcc" | "preserve_allcc")
+                    | ("hexagon", "tailcc" | "preserve_mostcc" | "preserve_allcc")
+            );
         check_both_ways(run, &lists.clone().map(|list| (keyword, list)), !is_our_own).context(keyword)?;
     }
     Ok(())
 }
 
 fn attributes_agree_with_llvm(run: &Run) -> Result<()> {
+    leave_out_if(!run.platform.has_llvm(), "LLVM lacks the processor")?;
     let original = || "@original".to_owned();
     let mut signatures = vec![("ccc", [vec![("ptr", "nest", original())], words(10)].concat())];
+    // The ABIs of the bare processors align no argument more than the stack.
+    let byvals: &[_] = match run.platform.name {
+        "msp430" => &["byval([64 x i8]) align 2"],
+        "thumbv6m" => &["byval([64 x i8]) align 4", "byval([64 x i8]) align 8"],
+        _ => &["byval([64 x i8]) align 8", "byval([64 x i8]) align 16", "byval([64 x i8]) align 64"],
+    };
     // An odd and an even number of words put the stack at either phase.
     for before in [0, 9, 10] {
-        for byval in ["byval([64 x i8]) align 8", "byval([64 x i8]) align 16", "byval([64 x i8]) align 64"] {
+        for &byval in byvals {
             let copy = vec![("ptr", byval, original())];
             signatures.push(("ccc", [words(before), copy.clone(), words(1), copy].concat()));
         }
@@ -130,6 +140,8 @@ fn attributes_agree_with_llvm(run: &Run) -> Result<()> {
 
 /// Two functions jump to each other, one of them through a pointer, and turn their stack arguments round.
 fn mutual_tail_calls(run: &Run, keyword: &str, marker: &str, further: usize) -> Result<()> {
+    let has_convention = Convention::all(run.platform)?.iter().any(|convention| convention.keyword == keyword);
+    leave_out_if(!has_convention, "the processor has only its ABI's convention")?;
     let names = |range: std::ops::Range<usize>| listed(range.map(|n| format!("i32 %a{n}")));
     let all = names(0..12);
     let turned = names(1..12);
@@ -172,6 +184,7 @@ fn copied_argument_lists(run: &Run) -> Result<()> {
 
 /// A library's calls reach the executable's function of the same name, unless its own is hidden or protected.
 fn preemptible_calls(run: &Run) -> Result<()> {
+    leave_out_if(run.platform.is_bare(), "there are no shared libraries")?;
     let folder = tempfile::tempdir()?;
     let library = folder.path().join("library.so");
     let program = folder.path().join("program");

@@ -1,5 +1,5 @@
-//! Every instruction of every target, over operands at the edges, has the bytes and relocations that llvm-mc gives
-//! to its text. An encoding that is marked `Shorter` means what the long one does.
+//! Every instruction of every target, over operands at the edges, has the bytes and relocations that the outside
+//! assembler gives to its text. An encoding that is marked `Shorter` means what the long one does.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -37,18 +37,16 @@ fn listing(target: &Target, samples: &[&Sample]) -> Result<String> {
     Ok(text)
 }
 
-/// llvm-mc's encoding of each sample, or its complaint.
+/// The outside assembler's encoding of each sample, or its complaint.
 fn assemble(target: &Target, samples: &[&Sample]) -> Result<Vec<Result<Encoding, String>>> {
     let platform = Platform::named(target.name())?;
     let scratch = tempfile::tempdir()?;
     fs::write(scratch.path().join("samples.s"), listing(target, samples)?)?;
-    let mut assembler = Command::new("llvm-mc-22");
-    assembler.args(["-triple", platform.triple]).args(platform.llvm_flags).current_dir(scratch.path());
-    let outcome = assembler.args(["-filetype=obj", "samples.s", "-o", "samples.o"]).outcome()?;
+    let outcome = platform.assembler().current_dir(&scratch).args(["samples.s", "-o", "samples.o"]).outcome()?;
 
     let complaint = |line: &str| {
         let (number, rest) = line.strip_prefix("samples.s:")?.split_once(':')?;
-        Some((number.parse::<usize>().ok()?.checked_sub(2)?, rest.split_once("error: ")?.1.to_owned()))
+        Some((number.parse::<usize>().ok()?.checked_sub(2)?, rest.split_once("rror: ")?.1.to_owned()))
     };
     let refused: BTreeMap<_, _> = outcome.stderr.lines().filter_map(complaint).collect();
     if refused.range(..samples.len()).next().is_none() {
@@ -82,7 +80,7 @@ fn cut_up(elf: &[u8]) -> Result<Vec<Encoding>> {
 fn check(target: &Target) -> Result<()> {
     let samples = samples(&target.tables).map_err(|problem| anyhow!(problem))?;
     let references = assemble(target, &samples.iter().collect::<Vec<_>>())?;
-    ensure!(!samples.is_empty() && references.len() == samples.len(), "llvm-mc did not answer for every sample");
+    ensure!(!samples.is_empty() && references.len() == samples.len(), "the assembler did not answer for every sample");
 
     let show = |(bytes, relocations): &Encoding| format!("{bytes:02x?} {relocations:?}");
     let mut faults = BTreeMap::<_, Vec<_>>::new();
@@ -90,7 +88,7 @@ fn check(target: &Target) -> Result<()> {
         let ours = (sample.bytes.clone(), sample.relocations.clone());
         if reference.as_ref() != Ok(&ours) {
             let theirs = reference.map_or_else(|complaint| complaint, |encoding| show(&encoding));
-            let fault = format!("{}\n       ours: {}\n    llvm-mc: {theirs}\n", sample.text, show(&ours));
+            let fault = format!("{}\n       ours: {}\n     theirs: {theirs}\n", sample.text, show(&ours));
             faults.entry(target.tables.instruction(sample.opcode).name).or_default().push(fault);
         }
     }
@@ -153,8 +151,9 @@ fn check_shorter(target: &Target) -> Result<()> {
 
 fn main() -> Result<ExitCode> {
     let mut trials: Vec<_> = tablesmith::TARGETS.iter().map(|target| trial(target.name(), || check(target))).collect();
-    // Every instruction of AArch64 has one length.
-    for target in tablesmith::TARGETS.iter().filter(|target| target.name() != "aarch64") {
+    // No instruction of these has two lengths.
+    for target in tablesmith::TARGETS.iter().filter(|target| !["aarch64", "or1k", "thumbv6m"].contains(&target.name()))
+    {
         trials.push(trial(format!("shorter::{}", target.name()), || check_shorter(target)));
     }
     trials::run(trials)

@@ -12,18 +12,19 @@ use xtask::random::conventions::Convention;
 use xtask::random::functions::{self, Profile};
 use xtask::random::listing::{Function, Listing};
 use xtask::random::{self, Check, Run, chains};
-use xtask::{Compiler, Result, bail, root, trials};
+use xtask::trials::{self, leave_out_if};
+use xtask::{Compiler, Result, bail, root};
 
 fn main() -> Result<ExitCode> {
     let checks: [(&str, Check); _] = [
-        ("random_frames", |run| functions::check(run, Profile::Frames, 0..150).success()),
+        ("random_frames", |run| functions::check(run, Profile::Frames, run.share(0..150)).success()),
         ("random_frames_in_assembly", |run| {
-            functions::check(&Run { assembly: true, ..*run }, Profile::Frames, 150..200).success()
+            functions::check(&Run { assembly: true, ..*run }, Profile::Frames, run.share(150..200)).success()
         }),
         ("random_frames_for_size", |run| {
-            functions::check(&Run { flags: &["-Os"], ..*run }, Profile::Frames, 200..250).success()
+            functions::check(&Run { flags: &["-Os"], ..*run }, Profile::Frames, run.share(200..250)).success()
         }),
-        ("random_chains", |run| chains::check(run, 0..200).success()),
+        ("random_chains", |run| needs_guard(run).and_then(|()| chains::check(run, run.share(0..200)).success())),
         ("reserved_register", reserved_register),
         ("reserved_by_features", requests::reserved_by_features),
         ("needed_registers", requests::needed_registers),
@@ -61,7 +62,7 @@ struct Dialect {
     /// A callee-saved register: its name, and how it is printed at any width.
     saved_register: (&'static str, &'static [&'static str]),
     /// The DWARF numbers of the registers that carry an exception.
-    exception_data: std::ops::Range<u32>,
+    exception_data: &'static [u32],
 }
 
 fn dialect(run: &Run) -> Result<Dialect> {
@@ -72,7 +73,7 @@ fn dialect(run: &Run) -> Result<Dialect> {
             branches: &["je ", "jne "],
             probe: "cmpb $0, (%rsp)",
             saved_register: ("r14", &["%r14"]),
-            exception_data: 0..2,
+            exception_data: &[0, 1],
         },
         "aarch64" => Dialect {
             stack_pointer: "sp",
@@ -80,7 +81,7 @@ fn dialect(run: &Run) -> Result<Dialect> {
             branches: &["cbz ", "cbnz ", "b.eq ", "b.ne "],
             probe: "ldr xzr, [sp]",
             saved_register: ("x21", &["x21", "w21"]),
-            exception_data: 0..4,
+            exception_data: &[0, 1, 2, 3],
         },
         "riscv64" => Dialect {
             stack_pointer: "sp",
@@ -88,7 +89,7 @@ fn dialect(run: &Run) -> Result<Dialect> {
             branches: &["beq", "bne"],
             probe: "ld zero, 0(sp)",
             saved_register: ("s3", &["s3"]),
-            exception_data: 10..14,
+            exception_data: &[10, 11, 12, 13],
         },
         "hexagon" => Dialect {
             stack_pointer: "r29",
@@ -96,7 +97,31 @@ fn dialect(run: &Run) -> Result<Dialect> {
             branches: &["if ("],
             probe: "memw(r29+#0) += #0",
             saved_register: ("r17", &["r17"]),
-            exception_data: 0..4,
+            exception_data: &[0, 1, 2, 3],
+        },
+        "or1k" => Dialect {
+            stack_pointer: "r1,",
+            sets_frame_pointer: "l.addi r2, r1, ",
+            branches: &["l.bf ", "l.bnf "],
+            probe: "l.lwz r15, 0(r1)",
+            saved_register: ("r18", &["r18"]),
+            exception_data: &[25, 27],
+        },
+        "thumbv6m" => Dialect {
+            stack_pointer: "sp",
+            sets_frame_pointer: "mov r7, sp",
+            branches: &["beq ", "bne "],
+            probe: "push {r0}",
+            saved_register: ("r5", &["r5"]),
+            exception_data: &[0, 1],
+        },
+        "msp430" => Dialect {
+            stack_pointer: ", r1",
+            sets_frame_pointer: "mov r1, r4",
+            branches: &["jeq ", "jne "],
+            probe: "0(r1)",
+            saved_register: ("r8", &["r8"]),
+            exception_data: &[12, 13],
         },
         name => bail!("tests/frames.rs does not know the assembly of `{name}`"),
     })
@@ -107,7 +132,12 @@ fn input(name: &str) -> PathBuf {
 }
 
 fn features(run: &Run) -> String {
-    include_str!("engines/frames.ll").replace("iWORD", &format!("i{}", run.platform.pointer_bits))
+    let text = include_str!("engines/frames.ll").replace("iWORD", &format!("i{}", run.platform.pointer_bits));
+    if run.platform.is_tiny() { text.replace("300000", "30000") } else { text }
+}
+
+fn needs_guard(run: &Run) -> Result<()> {
+    leave_out_if(run.platform.is_tiny(), chains::NO_GUARD)
 }
 
 fn feature(run: &Run, name: &str) -> Result<Function> {
@@ -136,7 +166,7 @@ fn reserved_register(run: &Run) -> Result<()> {
     let reserving = Run { flags: &["--reserve", name], ..*run };
     free.has(&spellings[..1])?;
     keeping(&reserving, 12, "", false)?.function("keeps")?.lacks(spellings)?;
-    functions::check(&reserving, Profile::Frames, 250..300).success()
+    functions::check(&reserving, Profile::Frames, run.share(250..300)).success()
 }
 
 fn frameless_leaf(run: &Run) -> Result<()> {
@@ -183,6 +213,8 @@ fn probes(run: &Run) -> Result<()> {
 
 /// A tail call whose arguments take more than an interval needs probes before there is a frame record.
 fn probed_gap(run: &Run) -> Result<()> {
+    let has_tailcc = Convention::all(run.platform)?.iter().any(|convention| convention.callee_pops);
+    leave_out_if(!has_tailcc, "the processor has only its ABI's convention")?;
     let text = r#"
         define tailcc void @takes([1200 x i64] %words) "probe-stack"="inline-asm" {
           %local = alloca i8
@@ -203,6 +235,7 @@ fn probed_gap(run: &Run) -> Result<()> {
 /// Each of many edges swaps more values than there are registers, and each swap takes a slot of its own. So only after
 /// allocation is the frame known to need probes. Its jump table and its constants must survive the second attempt.
 fn outgrown_estimate(run: &Run) -> Result<()> {
+    needs_guard(run)?;
     const VALUES: u32 = 48;
     // Odd, so that the values end up swapped.
     const WAYS: u32 = 41;
@@ -261,7 +294,7 @@ fn unwind_init_saves_everything(run: &Run) -> Result<()> {
 
 fn handler_return(run: &Run) -> Result<()> {
     let function = feature(run, "returns_to_handler")?;
-    saves(&function, callee_saved(run)?.chain(dialect(run)?.exception_data))?;
+    saves(&function, callee_saved(run)?.chain(dialect(run)?.exception_data.iter().copied()))?;
     // It is optimised for size, and must save inline all the same.
     function.lacks(&["_save_", "_restore_"])?;
     if run.platform.name == "hexagon" { function.has(&["deallocframe", "r29 = add(r29,r28)"]) } else { Ok(()) }

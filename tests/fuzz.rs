@@ -226,7 +226,7 @@ fn fuzz_assembly() -> Result<usize> {
 fn main() -> Result<()> {
     let mut corpus = Vec::new();
     for file in [files_below(&root().join("tests"), ".ll")?, files_below(&root().join("examples"), ".ll")?].concat() {
-        corpus.extend(modules(&std::fs::read_to_string(file)?.replace("iWORD", "i64")));
+        corpus.extend(modules(&std::fs::read_to_string(file)?.replace("iWORD", "i64").replace("iINT", "i32")));
     }
     corpus.retain(|module| compiles(module.as_bytes(), 3));
     let mutant = |rng: &mut Rng| {
@@ -235,7 +235,8 @@ fn main() -> Result<()> {
     };
     let mut failed = fuzz("ir", 10_000, mutant, compiles);
 
-    let features = Input::new("stackmaps.ll", include_str!("engines/stackmaps.ll"))?;
+    let features = include_str!("engines/stackmaps.ll").replace("iINT", "i32");
+    let features = Input::new("stackmaps.ll", &features)?;
     let object = features.compile(TARGETS[0], &Options::default())?.bytes;
     let section = object::File::parse(&*object)?.section_by_name(".llvm_stackmaps").context("no section")?.data()?;
     let mutant = |rng: &mut Rng| mutate_bytes(rng, section.to_vec());

@@ -66,6 +66,11 @@ impl Session {
     fn expect_same_image(&self, arguments: &str) -> Result<()> {
         self.command(&format!("ld.lld-22 --no-relax {arguments} -o theirs")).run()?;
         self.command("llvm-objcopy-22 -O binary theirs").run()?;
+        self.expect_their_image(arguments)
+    }
+
+    /// Our raw image must have the bytes of the file `theirs`.
+    fn expect_their_image(&self, arguments: &str) -> Result<()> {
         self.command(&format!("tablesmith link {arguments} --oformat binary -o ours")).run()?;
         let dump = |name| self.command(&format!("od -Ax -tx1 {name}")).stdout_text();
         ensure!(!self.read("ours")?.is_empty(), "the image is empty");
@@ -94,13 +99,24 @@ impl Session {
 }
 
 #[test]
-fn relocations_give_the_bytes_that_lld_gives() -> Result<()> {
+fn relocations_give_the_bytes_that_the_outside_linker_gives() -> Result<()> {
     for platform in common::platforms()? {
         let session = Session::new()?;
         let source = format!("{}.s", platform.name);
         let abi = (platform.name == "riscv64").then_some("-target-abi=lp64d");
-        platform.llvm_mc().args(abi).args(["-filetype=obj", &source, "-o", "text.o"]).current_dir(&session.0).run()?;
-        session.expect_same_image("text.o -T fixed.ld").map_err(|error| error.context(platform.name))?;
+        platform.assembler().args(abi).args([&source, "-o", "text.o"]).current_dir(&session.0).run()?;
+        if platform.is_tiny() {
+            session.write("fixed.ld", &include_str!("link/fixed.ld").replace("0x12", "0x"))?;
+        }
+        let compare = || {
+            let Some(mut linker) = platform.gnu_tool("ld") else {
+                return session.expect_same_image("text.o -T fixed.ld");
+            };
+            linker.args(["text.o", "-T", "fixed.ld", "-o", "theirs"]).current_dir(&session.0).run()?;
+            platform.objcopy().args(["-O", "binary", "theirs"]).current_dir(&session.0).run()?;
+            session.expect_their_image("text.o -T fixed.ld")
+        };
+        compare().map_err(|error| error.context(platform.name))?;
     }
     Ok(())
 }

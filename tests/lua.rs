@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use xtask::Result;
 use xtask::programs::Program;
-use xtask::trials::{self, trial};
+use xtask::trials::{self, leave_out_if, trial};
 
 fn main() -> Result<ExitCode> {
     let mut all = Vec::new();
@@ -15,7 +15,10 @@ fn main() -> Result<ExitCode> {
         let small = matches!(platform.name, "hexagon" | "riscv64").then_some("-Os");
         for level in ["-O2"].into_iter().chain(small) {
             for (form, extension) in [("object", "o"), ("assembly", "s")] {
-                let check = move || Program::Lua.check(&common::compiler(), platform, &[level], extension);
+                let check = move || {
+                    Program::Lua.obstacle(platform).map_or(Ok(()), |reason| leave_out_if(true, reason))?;
+                    Program::Lua.check(&common::compiler(), platform, &[level], extension)
+                };
                 all.push(trial(format!("{}::{}::{form}", platform.name, &level[1..]), check));
             }
         }

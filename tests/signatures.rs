@@ -1,4 +1,4 @@
-//! Random C signatures, with Tablesmith on one side of each call and clang on the other.
+//! Random C signatures, with Tablesmith on one side of each call and the outside compiler on the other.
 //!
 //! `cargo xtask signatures` runs thousands more.
 
@@ -10,7 +10,7 @@ use xtask::{Compiler, Result, trials};
 fn main() -> Result<ExitCode> {
     let checks: [(&str, Check); _] = [
         // Enough for every vector of C to be returned once.
-        ("random_signatures", |run| signatures::check(run, 0..375).success()),
+        ("random_signatures", |run| signatures::check(run, run.share(0..375)).success()),
         ("x86_64::bare_vectors", |run| signatures::check_bare_vectors(run, "ccc")),
         ("x86_64::bare_vectors_for_windows", |run| signatures::check_bare_vectors(run, "win64cc")),
         ("aarch64::bare_vectors", |run| signatures::check_bare_vectors(run, "ccc")),

@@ -68,11 +68,16 @@ fn build_guest(target: &Target) -> Result<PathBuf> {
     Ok(executable)
 }
 
-/// `guest.c` for each target.
+/// `guest.c` for each target with a system. It needs pages, threads, and arithmetic without helpers.
+///
+/// `standalone.rs` and the torture tests run the bare targets' programs under `sim`.
 fn guests() -> impl Iterator<Item = (&'static Target, &'static Path)> {
+    fn hosted() -> impl Iterator<Item = &'static Target> {
+        TARGETS.iter().copied().filter(|target| !Platform::named(target.name()).unwrap().is_bare())
+    }
     static BUILT: LazyLock<Vec<PathBuf>> =
-        LazyLock::new(|| TARGETS.iter().map(|target| build_guest(target).unwrap()).collect());
-    TARGETS.iter().copied().zip(BUILT.iter().map(PathBuf::as_path))
+        LazyLock::new(|| hosted().map(|target| build_guest(target).unwrap()).collect());
+    hosted().zip(BUILT.iter().map(PathBuf::as_path))
 }
 
 fn host_guest() -> &'static Path {

@@ -16,7 +16,7 @@ use tablesmith_isa::reverse::Effort;
 /// Data lies from 0, so that small numbers are addresses. It has several pages, which an access may straddle.
 const DATA_SIZE: u64 = 0x4000;
 /// Code is put just below this, so a program that runs through it stops there.
-const CODE_END: u64 = 0x11000;
+const CODE_END: u64 = 0x9000;
 const CODE_SIZE: u64 = 0x1000;
 /// Enough that compiled code is used. Only a jump back runs so many.
 const FUEL: u64 = 1500;

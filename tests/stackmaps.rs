@@ -11,21 +11,20 @@ use xtask::random::listing::Listing;
 use xtask::random::{self, Check, Run, collector};
 use xtask::{CommandExt, Compiler, Context, Result, cache, ensure, root, trials};
 
-const FEATURES: &str = include_str!("engines/stackmaps.ll");
 const IN_REGISTERS: &[&str] = &["--gc-registers", "3"];
 
 fn main() -> Result<ExitCode> {
     let checks: [(&str, Check); _] = [
         ("moving_collector", collector::check),
         ("moving_collector_in_assembly", |run| collector::check(&Run { assembly: true, ..*run })),
-        ("random_functions", |run| functions::check(run, Profile::StackMaps, 0..100).success()),
+        ("random_functions", |run| functions::check(run, Profile::StackMaps, run.share(0..100)).success()),
         ("random_functions_in_assembly", |run| {
-            functions::check(&Run { assembly: true, ..*run }, Profile::StackMaps, 100..150).success()
+            functions::check(&Run { assembly: true, ..*run }, Profile::StackMaps, run.share(100..150)).success()
         }),
         ("random_pointers_in_registers", |run| {
-            functions::check(&Run { flags: IN_REGISTERS, ..*run }, Profile::StackMaps, 150..200).success()
+            functions::check(&Run { flags: IN_REGISTERS, ..*run }, Profile::StackMaps, run.share(150..200)).success()
         }),
-        ("features_run", |run| run.check_text(FEATURES, &root().join("tests/engines/stackmaps.c"))),
+        ("features_run", |run| run.check_text(&features(run), &root().join("tests/engines/stackmaps.c"))),
         ("assembly_gives_the_same_section", assembly_gives_the_same_section),
         ("kinds_of_location", kinds_of_location),
         ("stack_sizes", stack_sizes),
@@ -41,6 +40,18 @@ fn main() -> Result<ExitCode> {
         ("refusals", refusals),
     ];
     trials::run(random::trials(&Compiler::at(env!("CARGO_BIN_EXE_tablesmith")), &checks)?)
+}
+
+/// The address at which the driver puts code.
+const CODE_AT: &str = "805306368";
+
+fn features(run: &Run) -> String {
+    let text = include_str!("engines/stackmaps.ll").replace("iINT", if run.platform.is_tiny() { "i16" } else { "i32" });
+    match run.platform.name {
+        "thumbv6m" => text.replace(CODE_AT, &0x3000_0001.to_string()),
+        "msp430" => text.replace(CODE_AT, &0xe000.to_string()),
+        _ => text,
+    }
 }
 
 /// What `llvm-readobj --stackmap` prints for the features.
@@ -63,7 +74,7 @@ fn number_after(text: &str, label: &str) -> Result<u64> {
 impl Section {
     fn of(run: &Run) -> Result<Section> {
         let folder = tempfile::tempdir()?;
-        let object = run.compile(&cache::write("features.ll", FEATURES)?, folder.path())?;
+        let object = run.compile(&cache::write("features.ll", &features(run))?, folder.path())?;
         let text = limited("llvm-readobj-22", BRIEF_SECONDS).arg("--stackmap").arg(object).stdout_text()?;
         Ok(Section(text.split_once("LLVM StackMap Version: 3\n").context("no section of version 3")?.1.into()))
     }
@@ -135,7 +146,7 @@ fn stack_sizes(run: &Run) -> Result<()> {
 
 fn shadows(run: &Run) -> Result<()> {
     let section = Section::of(run)?;
-    let listing = Listing::of(run, FEATURES)?;
+    let listing = Listing::of(run, &features(run))?;
     let distance = section.record(11)?.offset - section.record(10)?.offset;
     ensure!(distance == 24, "a shadow of 24 bytes has {distance}");
     listing.function("bare_shadow")?.has(&["nop"])?;
@@ -147,7 +158,7 @@ fn shadows(run: &Run) -> Result<()> {
 
 fn patch_points(run: &Run) -> Result<()> {
     let section = Section::of(run)?;
-    let listing = Listing::of(run, FEATURES)?;
+    let listing = Listing::of(run, &features(run))?;
     for (id, bytes) in [(20, 48), (21, 40), (22, 12)] {
         let distance = section.record(id + 1)?.offset - section.record(id)?.offset;
         ensure!(distance == bytes, "patch point {id} has {distance} bytes for {bytes}");
@@ -162,7 +173,7 @@ fn any_register(run: &Run) -> Result<()> {
     record.is(&["Register…", "Register…", "Register…", "Register…", "Constant 5"])?;
     let kept = record.places()[1].trim_start_matches("Register ");
     ensure!(record.live_outs.contains(&format!(" {kept} (")), "{kept} is not among {}", record.live_outs);
-    let function = Listing::of(run, FEATURES)?.function("any_register")?;
+    let function = Listing::of(run, &features(run))?.function("any_register")?;
     function.require(function.instructions().iter().filter(|line| !line.contains("nop")).count() <= 12, "no spills")
 }
 
@@ -199,11 +210,12 @@ fn slots_are_reused(run: &Run) -> Result<()> {
 
 /// Between the first statepoint and the last lies a loop, and nothing there may touch the frame.
 fn pointers_stay_in_their_slots(run: &Run) -> Result<()> {
-    let function = Listing::of(run, FEATURES)?.function("stays_in_slot")?;
+    let function = Listing::of(run, &features(run))?.function("stays_in_slot")?;
     let instructions = function.instructions();
     let stretches: Vec<_> = instructions.split(|line| line.contains("nothing")).collect();
-    let touches_frame =
-        |line: &&str| ["sp)", "bp)", "[sp", "[x29", "(s0)", "(r29", "(r30"].iter().any(|base| line.contains(base));
+    let touches_frame = |line: &&str| {
+        ["sp)", "bp)", "[sp", "[x29", "(s0)", "(r29", "(r30", "(r1)", "(r2)"].iter().any(|base| line.contains(base))
+    };
     function
         .require(stretches.len() == 4 && !stretches[1..3].concat().iter().any(touches_frame), "one store and one load")
 }
@@ -224,7 +236,7 @@ fn deopt_state(run: &Run) -> Result<()> {
     let distance = section.record(61)?.offset - section.record(60)?.offset;
     ensure!(distance == 20, "20 patch bytes take {distance}");
     section.record(0xabcd_ef0f)?.is(&["Constant 0", "Constant 0", "Constant 2", "Constant 12", "…"])?;
-    let listing = Listing::of(run, FEATURES)?;
+    let listing = Listing::of(run, &features(run))?;
     let function = listing.function("transition")?;
     function.require(function.count("nothing") == 1, "nops in place of the second call")?;
     listing.function("gives_up")?.has(&["__llvm_deoptimize"])
@@ -241,7 +253,10 @@ fn refusals(run: &Run) -> Result<()> {
         let object = folder.path().join("refused.o");
         fs::write(
             &ir,
-            format!("define void @refused() gc \"statepoint-example\" {{\n  {instruction}\n  ret void\n}}\n{FEATURES}"),
+            format!(
+                "define void @refused() gc \"statepoint-example\" {{\n  {instruction}\n  ret void\n}}\n{}",
+                features(run)
+            ),
         )?;
         let outcome = run.compiler.compile_command(run.platform, &ir, &object).outcome()?;
         let message = outcome.stderr;

@@ -7,31 +7,41 @@ use std::process::ExitCode;
 use xtask::suites::{
     self, Check, assembler, csmith, debugger, flags, languages, linker, linking, listings, make, real, stress, torture,
 };
-use xtask::trials::{self, trial};
+use xtask::trials::{self, leave_out_if, trial};
 use xtask::{Platform, Result};
 
 type Sample = fn(&'static Platform) -> Result<Vec<Check>>;
 
 const SAMPLES: [(&str, Sample); 12] = [
-    ("assembler", |platform| Ok(chosen(assembler::checks(platform)?, &["zlib::O2-g", "zlib::own", "cpp"]))),
+    ("assembler", assembled),
     ("listings", |platform| Ok(chosen(listings::checks(platform, 1, 30_000, &[])?, &["random", "libm.so.6"]))),
     ("programs", programs),
-    // An odd step meets both optimisation levels.
-    ("torture", |platform| Ok(torture::checks(platform)?.into_iter().step_by(67).collect())),
-    ("csmith", |platform| csmith::checks(platform, 1..11)),
-    ("stress", |platform| stress::checks(platform, 1..41)),
+    // These steps meet each optimisation level.
+    ("torture", |platform| {
+        Ok(torture::checks(platform)?.into_iter().step_by(if platform.is_bare() { 131 } else { 67 }).collect())
+    }),
+    ("csmith", |platform| csmith::checks(platform, if platform.is_bare() { 1..6 } else { 1..11 })),
+    ("stress", |platform| stress::checks(platform, if platform.is_bare() { 1..21 } else { 1..41 })),
     ("languages", languages::checks),
     ("linking", linking::checks),
     ("linker", |platform| {
-        Ok(chosen(linker::checks(platform)?, &["-pic", "-fPIC", "zlib::default", "cpp::own::script"]))
+        Ok(chosen(linker::checks(platform)?, &["-pic", "-fPIC", "zlib::default", "cpp::own::script", "small::own"]))
     }),
     ("debugger", debugger::checks),
     ("make", make::checks),
     ("flags", flags::sample),
 ];
 
+fn assembled(platform: &'static Platform) -> Result<Vec<Check>> {
+    let endings = if platform.is_bare() { &["small"][..] } else { &["zlib::O2-g", "zlib::own", "cpp"] };
+    Ok(chosen(assembler::checks(platform)?, endings))
+}
+
 /// clang takes half a minute to optimise SQLite, so only the host has that. `lua.rs` has more of Lua.
 fn programs(platform: &'static Platform) -> Result<Vec<Check>> {
+    if platform.is_bare() {
+        return Ok(chosen(real::checks(platform)?, &["zlib::Os::object", "zlib::Os::assembly"]));
+    }
     let sqlite = if platform.is_host() { "sqlite::O2::object" } else { "sqlite::O0-g::object" };
     Ok(chosen(real::checks(platform)?, &[sqlite, "zlib::O2::object", "zlib::O0-g::assembly", "stb::O3-g::object"]))
 }
@@ -42,15 +52,18 @@ fn chosen(mut checks: Vec<Check>, endings: &[&str]) -> Vec<Check> {
     checks
 }
 
+fn check(checks: Vec<Check>) -> Result<()> {
+    if let Some(reason) = checks.first().and_then(Check::why_left_out) {
+        leave_out_if(checks.iter().all(|check| check.why_left_out().is_some()), reason)?;
+    }
+    suites::run(&common::compiler(), &checks, false).map(drop)
+}
+
 fn main() -> Result<ExitCode> {
     let mut all = Vec::new();
     for platform in common::platforms()? {
         for (name, sample) in SAMPLES {
-            // C++, Rust and Debian's libraries need glibc.
-            if !["languages", "listings"].contains(&name) || platform.has_glibc() {
-                let check = move || suites::run(&common::compiler(), &sample(platform)?, false).map(drop);
-                all.push(trial(format!("{}::{name}", platform.name), check));
-            }
+            all.push(trial(format!("{}::{name}", platform.name), move || check(sample(platform)?)));
         }
     }
     trials::run(all)

@@ -23,7 +23,7 @@ fn without_remark(line: &str) -> &str {
 /// Our listing of a file, and llvm-objdump's.
 pub fn both(platform: &Platform, file: &Path, flags: &[&str]) -> Result<[String; 2]> {
     let ours = compiler().command().arg("disasm").args(flags).arg(file).stdout_text()?;
-    let theirs = platform.llvm_objdump().args(["-d", "--no-print-imm-hex"]).args(flags).arg(file).stdout_text()?;
+    let theirs = platform.disassembler().args(flags).arg(file).stdout_text()?;
     Ok([ours, theirs].map(|listing| listing.lines().map(|line| format!("{}\n", without_remark(line))).collect()))
 }
 

@@ -1,4 +1,4 @@
-//! Objects have the sections, symbols and relocations of llvm-mc's.
+//! Objects have the sections, symbols and relocations of the outside assembler's.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -19,11 +19,11 @@ fn input(name: &str) -> PathBuf {
     root().join("tests/assembly").join(name)
 }
 
-/// Our object for a text, and llvm-mc's.
+/// Our object for a text, and the outside assembler's.
 fn both(platform: &Platform, text: &Path, scratch: &TempDir) -> Result<[PathBuf; 2]> {
     let [ours, theirs] = ["ours.o", "theirs.o"].map(|name| scratch.path().join(name));
     compiler().assemble(platform, text, &ours)?;
-    platform.llvm_mc().arg("-filetype=obj").arg(text).arg("-o").arg(&theirs).run()?;
+    platform.assembler().arg(text).arg("-o").arg(&theirs).run()?;
     Ok([ours, theirs])
 }
 

@@ -70,11 +70,8 @@ pub fn each_instruction_is_llvm_mc_s(platform: &'static Platform) -> Result<()> 
     let mut text = String::new();
     bytes.iter().try_for_each(|byte| writeln!(text, ".byte {byte}"))?;
     std::fs::write(scratch.path().join("all.s"), text)?;
-    platform.llvm_mc().current_dir(&scratch).args(["-filetype=obj", "all.s", "-o", "all.o"]).run()?;
-    std::process::Command::new("llvm-objcopy-22")
-        .current_dir(&scratch)
-        .args(["--strip-all", "--keep-section=.text", "all.o"])
-        .run()?;
+    platform.assembler().current_dir(&scratch).args(["all.s", "-o", "all.o"]).run()?;
+    platform.objcopy().current_dir(&scratch).args(["--strip-all", "--keep-section=.text", "all.o"]).run()?;
     let [ours, theirs] = crate::listings::both(platform, &scratch.path().join("all.o"), &["-z"])?;
     let by_address = |listing: &str| {
         let line = |line: &str| Some((u64::from_str_radix(line.split_once(':')?.0.trim(), 16).ok()?, line.to_owned()));

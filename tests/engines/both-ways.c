@@ -12,7 +12,7 @@ void check_same(const void *got, const void *wanted, size_t size) {
 }
 
 // A `byval` argument is an aligned copy, and the callee's to destroy.
-void check_copy(char *copy, int align) {
+void check_copy(char *copy, int32_t align) {
   check_same(copy, original, sizeof original);
   REQUIRE(copy != original && (uintptr_t)copy % align == 0, "signature %d, %s: no aligned copy", signature, direction);
   memset(copy, 0, sizeof original);

@@ -2,14 +2,26 @@
 #include "../../xtask/src/random/runtime/machine.h"
 #include <setjmp.h>
 #include <signal.h>
+#ifdef IS_BARE
+#define getpagesize() PAGE_BYTES
+#else
 #include <unistd.h>
+#endif
 
 // Hexagon's pages are this large. The guard is one page, of whatever size the system has.
-enum { LARGEST_PAGE = 1 << 16 };
+enum { LARGEST_PAGE = IS_TINY ? 1024 : 1l << 16 };
 #ifdef __x86_64__
-enum { FIRST_ARGUMENT = 5, SECOND_ARGUMENT = 4, EXCEPTION_DATA = 2 };
+enum { FIRST_ARGUMENT = 5, SECOND_ARGUMENT = 4 };
+#define EXCEPTION_DATA 0, 1
+#elif defined __or1k__
+enum { FIRST_ARGUMENT = 3, SECOND_ARGUMENT };
+#define EXCEPTION_DATA 25, 27
+#elif defined IS_BARE
+enum { FIRST_ARGUMENT = RESULT, SECOND_ARGUMENT };
+#define EXCEPTION_DATA RESULT, RESULT + 1
 #else
-enum { FIRST_ARGUMENT = RESULT, SECOND_ARGUMENT, EXCEPTION_DATA = 4 };
+enum { FIRST_ARGUMENT = RESULT, SECOND_ARGUMENT };
+#define EXCEPTION_DATA RESULT, RESULT + 1, RESULT + 2, RESULT + 3
 #endif
 
 extern char leaf[], leaf_with_pointer[], lives_apart[], lives_together[], early_exit[], probed[], probed_dynamic[],
@@ -18,6 +30,7 @@ extern char leaf[], leaf_with_pointer[], lives_apart[], lives_together[], early_
 static _Alignas(LARGEST_PAGE) char memory[8 * LARGEST_PAGE];
 static char *const top = memory + 7 * LARGEST_PAGE, *const guard = memory + 5 * LARGEST_PAGE;
 static char *noted[4], *fault;
+static const int exception_data[] = {EXCEPTION_DATA, -1};
 static size_t notes;
 static struct registers entered, left;
 static sigjmp_buf finished;
@@ -27,7 +40,7 @@ void note(char *address) { noted[notes++ % 4] = address; }
 void at_probe(struct registers *registers) {
   uintptr_t link = registers->general[LINK];
   if (link > (uintptr_t)returned && link <= (uintptr_t)detour) left = *registers, siglongjmp(finished, 1);
-  fill_randomly(&registers->general[RESULT], EXCEPTION_DATA * sizeof link);
+  for (const int *n = exception_data; *n >= 0; n++) fill_randomly(&registers->general[*n], sizeof link);
 }
 
 static void on_fault(int number, siginfo_t *info, void *context) { fault = info->si_addr, siglongjmp(finished, 1); }
@@ -61,9 +74,10 @@ static void check_exception_support(void) {
   // The data registers come back from their slots, though a call has destroyed them.
   call(returns_to_handler, 64, (uintptr_t)returned);
   CHECK(!fault && left.general[SP] == (uintptr_t)top + 64 && left.general[FP] == entered.general[FP]);
-  CHECK(!memcmp(&left.general[RESULT], &entered.general[RESULT], EXCEPTION_DATA * sizeof(uintptr_t)));
+  for (const int *n = exception_data; *n >= 0; n++) CHECK(left.general[*n] == entered.general[*n]);
 }
 
+#if !IS_TINY
 static void check_stopped_by_guard(void) {
   REQUIRE(fault >= guard && fault < guard + getpagesize() && !notes, "a fault at %p, for a guard at %p", fault, guard);
 }
@@ -79,13 +93,17 @@ static void check_probes(void) {
   call(probed_small, 0, 0);
   CHECK(!fault && notes == 1);
 }
+#endif
 
 int main(void) {
+  // A processor with 64 KiB has no pages, and so no guard.
+#if !IS_TINY
   static char signal_stack[1 << 16];
   CHECK(!sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, 0));
   CHECK(!sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK}, 0));
+  check_probes();
+#endif
   check_layouts();
   check_exception_support();
-  check_probes();
   return 0;
 }

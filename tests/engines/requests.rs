@@ -3,6 +3,7 @@
 use tablesmith::{Error, Input, Options, Output, TARGETS};
 use xtask::random::Run;
 use xtask::random::listing::Listing;
+use xtask::trials::leave_out_if;
 use xtask::{Context, Result, ensure, root};
 
 /// The features with which a kernel is built, but for those that take the registers of floats away, and then those.
@@ -11,7 +12,9 @@ fn features(run: &Run) -> (&'static str, &'static str) {
         "x86_64" => ("+sse", "-sse,-sse2,-x87"),
         "aarch64" => ("+reserve-x9,+reserve-x18,+strict-align", "-fp-armv8,-neon"),
         "riscv64" => ("+reserve-x4,+reserve-x9,+reserve-x18", "-f,-d"),
-        _ => ("+reserved-r19", "+v67"),
+        "hexagon" => ("+reserved-r19", "+v67"),
+        // The bare processors have no floats, and no such features.
+        _ => ("+strict-align", "+strict-align"),
     }
 }
 
@@ -53,13 +56,17 @@ pub fn kernel_code(run: &Run) -> Result<()> {
         "x86_64" => (&["xmm"], "twice@GOTPCREL"),
         "aarch64" => (&[" q0", " v0", " d0", " s0", "x9", "w9", "x18"], ":got:twice"),
         "riscv64" => (&["s1", "s2"], "twice"),
-        _ => (&["r19"], "twice@GOT"),
+        "hexagon" => (&["r19"], "twice@GOT"),
+        _ => (&[], "twice"),
     };
     for name in ["copy", "ones", "packed", "sum"] {
         listing.function(name)?.lacks(forbidden)?;
     }
     listing.function("eager")?.has(&[got])?;
-    listing.function("eager")?.lacks(&["call twice", "callq twice", "bl twice"])?;
+    // Static code has no table of addresses to go through.
+    if !run.platform.is_bare() {
+        listing.function("eager")?.lacks(&["call twice", "callq twice", "bl twice"])?;
+    }
     listing.function("choose")?.lacks(&["jmpq *", "br x", "jr a", "jumpr r0", "jumpr r1", "jumpr r2"])?;
     if run.platform.name == "aarch64" {
         listing.function("packed")?.lacks(&["ldr w", "ldrh", "strh"])?;
@@ -74,7 +81,7 @@ pub fn reserved_by_features(run: &Run) -> Result<()> {
         "aarch64" => ("+reserve-x20", "w20"),
         "riscv64" => ("+reserve-x18", "s2"),
         "hexagon" => ("+reserved-r19", "r19"),
-        _ => return Ok(()),
+        _ => return leave_out_if(true, "no feature reserves a register"),
     };
     let loads: String = (0..40).map(|n| format!("%v{n} = load volatile i32, ptr %p\n")).collect();
     let stores: String = (0..40).map(|n| format!("store volatile i32 %v{n}, ptr %p\n")).collect();
@@ -88,6 +95,7 @@ pub fn reserved_by_features(run: &Run) -> Result<()> {
 }
 
 pub fn needed_registers(run: &Run) -> Result<()> {
+    leave_out_if(run.platform.is_bare(), "no feature takes registers away")?;
     let with = |list: &str, body: &str| {
         format!(
             "define void @f(ptr %p) \"frame-pointer\"=\"all\" \"target-features\"=\"{list}\" {{\n{body}\nret void\n}}"

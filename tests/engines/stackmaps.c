@@ -3,7 +3,8 @@
 #include "../../xtask/src/random/runtime/stackmaps.h"
 #include <setjmp.h>
 
-enum { CODE_AT = 0x30000000, MOVED_BY = 0x100, ANSWER = 6 };
+#define CODE_AT (uintptr_t)(IS_TINY ? 0xe000 : 0x30000000)
+enum { MOVED_BY = 0x100, ANSWER = 6 };
 
 void kinds(int), crowded(int *), dynamic(int), realigned(void), bare_shadow(void), filled_shadow(int *, int);
 void patch_sizes(void), named_often(char *), vector(char **), one_after_another(void), transition(int);
@@ -59,8 +60,13 @@ static void check_stack_maps(void) {
 }
 
 static void check_patch_points(void) {
+#ifdef IS_BARE
+  // The heap grows over that address.
+  CHECK(malloc(CODE_AT - (uintptr_t)malloc(1) + 256));
+#else
   CHECK(mmap((void *)CODE_AT, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == (void *)CODE_AT);
-  write_code(CODE_AT, weigh, 256);
+#endif
+  write_code(CODE_AT, (void *)((uintptr_t)weigh & ~CODE_BIT), 256);
   calls = 0;
   patch_sizes();
   CHECK(calls == 1);

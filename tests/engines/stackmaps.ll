@@ -1,66 +1,67 @@
 ; A function for each feature of stack maps, patch points and statepoints. stackmaps.c runs them.
+; `iINT` stands for C's `int`.
 declare void @nothing()
 declare void @probe()
 @kept = global ptr addrspace(1) null
 
 declare void @llvm.experimental.stackmap(i64, i32, ...)
 declare void @llvm.experimental.patchpoint.void(i64, i32, ptr, i32, ...)
-declare i32 @llvm.experimental.patchpoint.i32(i64, i32, ptr, i32, ...)
+declare iINT @llvm.experimental.patchpoint.iINT(i64, i32, ptr, i32, ...)
 declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
 declare ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token, i32, i32)
 declare <2 x ptr addrspace(1)> @llvm.experimental.gc.relocate.v2p1(token, i32, i32)
-declare i32 @llvm.experimental.gc.result.i32(token)
-declare i32 @llvm.experimental.deoptimize.i32(...)
+declare iINT @llvm.experimental.gc.result.iINT(token)
+declare iINT @llvm.experimental.deoptimize.iINT(...)
 
 ; Stack maps
 
-define void @kinds(i32 %a) {
+define void @kinds(iINT %a) {
   %local = alloca i32
-  call void (i64, i32, ...) @llvm.experimental.stackmap(i64 1, i32 0, i32 %a, i32 7, i32 -5, i64 81985529216486895, i64 81985529216486895, ptr null, ptr %local)
+  call void (i64, i32, ...) @llvm.experimental.stackmap(i64 1, i32 0, iINT %a, i32 7, i32 -5, i64 81985529216486895, i64 81985529216486895, ptr null, ptr %local)
   ret void
 }
 
 define void @crowded(ptr %cell) {
-  %v0 = load volatile i32, ptr %cell
-  %v1 = load volatile i32, ptr %cell
-  %v2 = load volatile i32, ptr %cell
-  %v3 = load volatile i32, ptr %cell
-  %v4 = load volatile i32, ptr %cell
-  %v5 = load volatile i32, ptr %cell
-  %v6 = load volatile i32, ptr %cell
-  %v7 = load volatile i32, ptr %cell
-  %v8 = load volatile i32, ptr %cell
-  %v9 = load volatile i32, ptr %cell
-  %v10 = load volatile i32, ptr %cell
-  %v11 = load volatile i32, ptr %cell
-  %v12 = load volatile i32, ptr %cell
-  %v13 = load volatile i32, ptr %cell
-  %v14 = load volatile i32, ptr %cell
-  %v15 = load volatile i32, ptr %cell
-  %v16 = load volatile i32, ptr %cell
-  %v17 = load volatile i32, ptr %cell
-  %v18 = load volatile i32, ptr %cell
-  %v19 = load volatile i32, ptr %cell
-  %v20 = load volatile i32, ptr %cell
-  %v21 = load volatile i32, ptr %cell
-  %v22 = load volatile i32, ptr %cell
-  %v23 = load volatile i32, ptr %cell
-  %v24 = load volatile i32, ptr %cell
-  %v25 = load volatile i32, ptr %cell
-  %v26 = load volatile i32, ptr %cell
-  %v27 = load volatile i32, ptr %cell
-  %v28 = load volatile i32, ptr %cell
-  %v29 = load volatile i32, ptr %cell
-  %v30 = load volatile i32, ptr %cell
-  %v31 = load volatile i32, ptr %cell
-  %v32 = load volatile i32, ptr %cell
-  %v33 = load volatile i32, ptr %cell
-  call void (i64, i32, ...) @llvm.experimental.stackmap(i64 2, i32 0, i32 %v0, i32 %v1, i32 %v2, i32 %v3, i32 %v4, i32 %v5, i32 %v6, i32 %v7, i32 %v8, i32 %v9, i32 %v10, i32 %v11, i32 %v12, i32 %v13, i32 %v14, i32 %v15, i32 %v16, i32 %v17, i32 %v18, i32 %v19, i32 %v20, i32 %v21, i32 %v22, i32 %v23, i32 %v24, i32 %v25, i32 %v26, i32 %v27, i32 %v28, i32 %v29, i32 %v30, i32 %v31, i32 %v32, i32 %v33)
+  %v0 = load volatile iINT, ptr %cell
+  %v1 = load volatile iINT, ptr %cell
+  %v2 = load volatile iINT, ptr %cell
+  %v3 = load volatile iINT, ptr %cell
+  %v4 = load volatile iINT, ptr %cell
+  %v5 = load volatile iINT, ptr %cell
+  %v6 = load volatile iINT, ptr %cell
+  %v7 = load volatile iINT, ptr %cell
+  %v8 = load volatile iINT, ptr %cell
+  %v9 = load volatile iINT, ptr %cell
+  %v10 = load volatile iINT, ptr %cell
+  %v11 = load volatile iINT, ptr %cell
+  %v12 = load volatile iINT, ptr %cell
+  %v13 = load volatile iINT, ptr %cell
+  %v14 = load volatile iINT, ptr %cell
+  %v15 = load volatile iINT, ptr %cell
+  %v16 = load volatile iINT, ptr %cell
+  %v17 = load volatile iINT, ptr %cell
+  %v18 = load volatile iINT, ptr %cell
+  %v19 = load volatile iINT, ptr %cell
+  %v20 = load volatile iINT, ptr %cell
+  %v21 = load volatile iINT, ptr %cell
+  %v22 = load volatile iINT, ptr %cell
+  %v23 = load volatile iINT, ptr %cell
+  %v24 = load volatile iINT, ptr %cell
+  %v25 = load volatile iINT, ptr %cell
+  %v26 = load volatile iINT, ptr %cell
+  %v27 = load volatile iINT, ptr %cell
+  %v28 = load volatile iINT, ptr %cell
+  %v29 = load volatile iINT, ptr %cell
+  %v30 = load volatile iINT, ptr %cell
+  %v31 = load volatile iINT, ptr %cell
+  %v32 = load volatile iINT, ptr %cell
+  %v33 = load volatile iINT, ptr %cell
+  call void (i64, i32, ...) @llvm.experimental.stackmap(i64 2, i32 0, iINT %v0, iINT %v1, iINT %v2, iINT %v3, iINT %v4, iINT %v5, iINT %v6, iINT %v7, iINT %v8, iINT %v9, iINT %v10, iINT %v11, iINT %v12, iINT %v13, iINT %v14, iINT %v15, iINT %v16, iINT %v17, iINT %v18, iINT %v19, iINT %v20, iINT %v21, iINT %v22, iINT %v23, iINT %v24, iINT %v25, iINT %v26, iINT %v27, iINT %v28, iINT %v29, iINT %v30, iINT %v31, iINT %v32, iINT %v33)
   ret void
 }
 
-define void @dynamic(i32 %size) {
-  %local = alloca i8, i32 %size
+define void @dynamic(iINT %size) {
+  %local = alloca i8, iINT %size
   call void (i64, i32, ...) @llvm.experimental.stackmap(i64 3, i32 0, ptr %local)
   ret void
 }
@@ -77,24 +78,24 @@ define void @bare_shadow() {
   ret void
 }
 
-define void @filled_shadow(ptr %cell, i32 %a) {
-  call void (i64, i32, ...) @llvm.experimental.stackmap(i64 12, i32 8, i32 %a)
-  store volatile i32 %a, ptr %cell
-  store volatile i32 %a, ptr %cell
-  store volatile i32 %a, ptr %cell
-  store volatile i32 %a, ptr %cell
-  store volatile i32 %a, ptr %cell
-  store volatile i32 %a, ptr %cell
+define void @filled_shadow(ptr %cell, iINT %a) {
+  call void (i64, i32, ...) @llvm.experimental.stackmap(i64 12, i32 8, iINT %a)
+  store volatile iINT %a, ptr %cell
+  store volatile iINT %a, ptr %cell
+  store volatile iINT %a, ptr %cell
+  store volatile iINT %a, ptr %cell
+  store volatile iINT %a, ptr %cell
+  store volatile iINT %a, ptr %cell
   ret void
 }
 
-define void @no_shadow(ptr %cell, i32 %a) {
-  store volatile i32 %a, ptr %cell
-  store volatile i32 %a, ptr %cell
-  store volatile i32 %a, ptr %cell
-  store volatile i32 %a, ptr %cell
-  store volatile i32 %a, ptr %cell
-  store volatile i32 %a, ptr %cell
+define void @no_shadow(ptr %cell, iINT %a) {
+  store volatile iINT %a, ptr %cell
+  store volatile iINT %a, ptr %cell
+  store volatile iINT %a, ptr %cell
+  store volatile iINT %a, ptr %cell
+  store volatile iINT %a, ptr %cell
+  store volatile iINT %a, ptr %cell
   ret void
 }
 
@@ -108,16 +109,16 @@ define void @patch_sizes() {
   ret void
 }
 
-define i32 @calls_address(i32 %a) {
-  %sum = call i32 (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.i32(i64 24, i32 48, ptr inttoptr (i32 805306368 to ptr), i32 10, i32 %a, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 %a, i32 99)
-  %more = add i32 %sum, %a
-  ret i32 %more
+define iINT @calls_address(iINT %a) {
+  %sum = call iINT (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.iINT(i64 24, i32 48, ptr inttoptr (i32 805306368 to ptr), i32 10, iINT %a, iINT 2, iINT 3, iINT 4, iINT 5, iINT 6, iINT 7, iINT 8, iINT 9, iINT %a, i32 99)
+  %more = add iINT %sum, %a
+  ret iINT %more
 }
 
-define i32 @any_register(i32 %a, i32 %b) {
-  %answer = call anyregcc i32 (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.i32(i64 30, i32 16, ptr null, i32 3, i32 %a, i32 %b, i32 77, i32 5)
-  %sum = add i32 %answer, %a
-  ret i32 %sum
+define iINT @any_register(iINT %a, iINT %b) {
+  %answer = call anyregcc iINT (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.iINT(i64 30, i32 16, ptr null, i32 3, iINT %a, iINT %b, iINT 77, i32 5)
+  %sum = add iINT %answer, %a
+  ret iINT %sum
 }
 
 ; Statepoints
@@ -166,18 +167,18 @@ define void @one_after_another() gc "statepoint-example" {
   ret void
 }
 
-define ptr addrspace(1) @stays_in_slot(ptr addrspace(1) %object, i32 %count) gc "statepoint-example" {
+define ptr addrspace(1) @stays_in_slot(ptr addrspace(1) %object, iINT %count) gc "statepoint-example" {
 entry:
   %before = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 45, i32 0, ptr elementtype(void ()) @nothing, i32 0, i32 0, i32 0, i32 0) ["gc-live"(ptr addrspace(1) %object)]
   %first = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %before, i32 0, i32 0)
   br label %loop
 loop:
   %current = phi ptr addrspace(1) [%first, %entry], [%moved, %loop]
-  %left = phi i32 [%count, %entry], [%less, %loop]
+  %left = phi iINT [%count, %entry], [%less, %loop]
   %within = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 46, i32 0, ptr elementtype(void ()) @nothing, i32 0, i32 0, i32 0, i32 0) ["gc-live"(ptr addrspace(1) %current)]
   %moved = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %within, i32 0, i32 0)
-  %less = sub i32 %left, 1
-  %is.done = icmp eq i32 %less, 0
+  %less = sub iINT %left, 1
+  %is.done = icmp eq iINT %less, 0
   br i1 %is.done, label %done, label %loop
 done:
   %after = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 47, i32 0, ptr elementtype(void ()) @nothing, i32 0, i32 0, i32 0, i32 0) ["gc-live"(ptr addrspace(1) %moved)]
@@ -185,14 +186,14 @@ done:
   ret ptr addrspace(1) %last
 }
 
-define ptr addrspace(1) @results_elsewhere(ptr addrspace(1) %object, i32 %wanted) gc "statepoint-example" {
-  %token = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 48, i32 0, ptr elementtype(i32 ()) @probe, i32 0, i32 0, i32 0, i32 0) ["gc-live"(ptr addrspace(1) %object)]
-  %is.wanted = icmp ne i32 %wanted, 0
+define ptr addrspace(1) @results_elsewhere(ptr addrspace(1) %object, iINT %wanted) gc "statepoint-example" {
+  %token = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 48, i32 0, ptr elementtype(iINT ()) @probe, i32 0, i32 0, i32 0, i32 0) ["gc-live"(ptr addrspace(1) %object)]
+  %is.wanted = icmp ne iINT %wanted, 0
   br i1 %is.wanted, label %used, label %unused
 used:
-  %offset = call i32 @llvm.experimental.gc.result.i32(token %token)
+  %offset = call iINT @llvm.experimental.gc.result.iINT(token %token)
   %moved = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %token, i32 0, i32 0)
-  %inner = getelementptr i8, ptr addrspace(1) %moved, i32 %offset
+  %inner = getelementptr i8, ptr addrspace(1) %moved, iINT %offset
   ret ptr addrspace(1) %inner
 unused:
   ret ptr addrspace(1) null
@@ -213,19 +214,19 @@ define void @four(ptr addrspace(1) %a, ptr addrspace(1) %b, ptr addrspace(1) %c,
 
 ; Deoptimisation
 
-define void @transition(i32 %a) gc "statepoint-example" {
+define void @transition(iINT %a) gc "statepoint-example" {
   %local = alloca i32
-  %called = call fastcc token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 60, i32 0, ptr elementtype(void ()) @nothing, i32 0, i32 1, i32 0, i32 0) ["gc-transition"(i32 %a, i32 3), "deopt"(i32 11, ptr %local)]
+  %called = call fastcc token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 60, i32 0, ptr elementtype(void ()) @nothing, i32 0, i32 1, i32 0, i32 0) ["gc-transition"(iINT %a, i32 3), "deopt"(i32 11, ptr %local)]
   %patched = call fastcc token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 61, i32 20, ptr elementtype(void ()) @nothing, i32 0, i32 0, i32 0, i32 0) ["deopt"()]
   ret void
 }
 
-define i32 @with_state(i32 %a) {
-  %answer = call i32 @probe() ["deopt"(i32 12, i32 %a)]
-  ret i32 %answer
+define iINT @with_state(iINT %a) {
+  %answer = call iINT @probe() ["deopt"(i32 12, iINT %a)]
+  ret iINT %answer
 }
 
-define i32 @gives_up(i32 %a) {
-  %answer = call i32 (...) @llvm.experimental.deoptimize.i32(i32 41, double 2.5) ["deopt"(i32 13, i32 %a)]
-  ret i32 %answer
+define iINT @gives_up(iINT %a) {
+  %answer = call iINT (...) @llvm.experimental.deoptimize.iINT(i32 41, double 2.5) ["deopt"(i32 13, iINT %a)]
+  ret iINT %answer
 }

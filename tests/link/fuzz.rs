@@ -89,9 +89,9 @@ pub fn fuzz_all() -> Result<usize> {
     let read = |name: &str| fs::read_to_string(root().join("tests/link").join(name));
     let assemble = |target: &str, text: String| -> Result<Vec<u8>> {
         fs::write(scratch.path().join("text.s"), text)?;
-        let mut llvm_mc = Platform::named(target)?.llvm_mc();
-        llvm_mc.args((target == "riscv64").then_some("-target-abi=lp64d"));
-        llvm_mc.args(["-filetype=obj", "text.s", "-o", "a-member-with-a-long-name.o"]).current_dir(&scratch).run()?;
+        let mut assembler = Platform::named(target)?.assembler();
+        assembler.args((target == "riscv64").then_some("-target-abi=lp64d"));
+        assembler.args(["text.s", "-o", "a-member-with-a-long-name.o"]).current_dir(&scratch).run()?;
         Ok(fs::read(scratch.path().join("a-member-with-a-long-name.o"))?)
     };
     let layout = read("fixed.ld")?;

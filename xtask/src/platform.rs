@@ -268,6 +268,27 @@ impl Platform {
         command
     }
 
+    /// The outside assembler, set up for this target. It takes `TEXT -o OBJECT`.
+    pub fn assembler(&self) -> Command {
+        self.gnu_tool("as").unwrap_or_else(|| {
+            let mut command = self.llvm_mc();
+            command.arg("-filetype=obj");
+            command
+        })
+    }
+
+    /// The outside `objcopy`.
+    pub fn objcopy(&self) -> Command {
+        self.gnu_tool("objcopy").unwrap_or_else(|| Command::new("llvm-objcopy-22"))
+    }
+
+    /// The outside disassembler, which lists the file that follows.
+    pub fn disassembler(&self) -> Command {
+        let mut command = self.gnu_tool("objdump").unwrap_or_else(|| self.llvm_objdump());
+        command.arg("-d").args(self.has_llvm().then_some("--no-print-imm-hex"));
+        command
+    }
+
     /// llvm-objdump, with just this target's features.
     pub fn llvm_objdump(&self) -> Command {
         let mut command = Command::new("llvm-objdump-22");
@@ -348,6 +369,11 @@ impl Platform {
     /// The words that follow the objects.
     fn libraries(&self) -> Result<Vec<String>> {
         if let Runtime::Bare(toolchain) = &self.runtime { toolchain.libraries() } else { Ok(vec!["-lm".to_owned()]) }
+    }
+
+    /// What any linker needs, besides the objects, for a program with the small library.
+    pub fn bare_link_arguments(&self) -> Result<Vec<String>> {
+        Ok(self.linker()?.into_iter().filter(|word| word.starts_with("--defsym")).chain(self.libraries()?).collect())
     }
 
     /// Links an executable: position-independent on the host, static elsewhere.

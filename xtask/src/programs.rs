@@ -11,12 +11,15 @@ use clap::ValueEnum;
 use crate::compiler::Compiler;
 use crate::platform::Platform;
 use crate::process::{CommandExt, expect_same};
-use crate::sources::{crate_folder, files};
+use crate::sources::{crate_folder, files, stem};
 use crate::workspace::root;
 use crate::{cache, parallel};
 
 /// The processor time of one run. Only a hang reaches it, even from `-O0` IR under qemu.
 const SECONDS: u32 = 120;
+
+/// Why a processor with 16-bit pointers has none of them.
+pub const TOO_LARGE: &str = "the real programs do not fit in 64 KiB";
 
 #[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, ValueEnum)]
 pub enum Program {
@@ -80,10 +83,31 @@ impl Program {
         root().join(format!("tests/programs/{}.c", self.name()))
     }
 
-    /// The library and its driver as one module of IR. `options` are clang's, such as `-O2`.
-    pub fn ir(self, platform: &Platform, options: &[&str]) -> Result<PathBuf> {
-        let Library { mut files, flags } = self.library()?;
+    /// Why it cannot be linked and run on a platform.
+    pub fn obstacle(self, platform: &Platform) -> Option<&'static str> {
+        match self {
+            _ if platform.is_tiny() => Some(TOO_LARGE),
+            Program::Zlib | Program::Secp256k1 => None,
+            _ => platform.is_bare().then_some("it needs a whole C library; the suite `newlib` has Lua with one"),
+        }
+    }
+
+    /// The library and its driver, with the flags for a platform.
+    pub fn sources(self, platform: &Platform) -> Result<Library> {
+        let Library { mut files, mut flags } = self.library()?;
         files.push(self.driver());
+        if platform.is_bare() {
+            // These need a system.
+            files.retain(|file| self != Program::Zlib || !stem(file).starts_with("gz"));
+            flags.retain(|flag| flag != "-DLUA_USE_POSIX");
+            flags.extend(["-DSQLITE_OS_OTHER", "-DSQLITE_THREADSAFE=0", "-DSTBI_NO_THREAD_LOCALS"].map(str::to_owned));
+        }
+        Ok(Library { files, flags })
+    }
+
+    /// Those as one module of IR. `options` are clang's, such as `-O2`.
+    pub fn ir(self, platform: &Platform, options: &[&str]) -> Result<PathBuf> {
+        let Library { files, flags } = self.sources(platform)?;
         let flags: Vec<_> = flags.iter().map(String::as_str).chain(options.iter().copied()).collect();
         let modules = parallel::map(&files, |file| platform.ir(file, &flags));
         link_ir(&self.name(), &modules.into_iter().collect::<Result<Vec<_>>>()?)

@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use libtest_mimic::{Arguments, Completion};
 pub use libtest_mimic::Trial;
+use libtest_mimic::{Arguments, Completion};
 
 /// A test. `cargo test` filters on any part of its name, so the name starts with the target's, if it has one.
 pub fn trial(name: impl Into<String>, check: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {

@@ -14,7 +14,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     let columns = ["Program", "Target", "`llvm-mc`", "`tablesmith asm`", "`llvm-objdump`", "`tablesmith disasm`"];
     table::heading("Assembling clang's text, and listing the object", &texts(&columns));
     for program in chosen_or(&bench.options.programs, &[Program::Sqlite]) {
-        for platform in &bench.platforms {
+        for platform in bench.platforms_with_llc() {
             let library = program.library()?;
             let flags: Vec<_> = library.flags.iter().map(String::as_str).chain(["-O2"]).collect();
             let largest = library.files.iter().max_by_key(|file| file.metadata().map_or(0, |metadata| metadata.len()));

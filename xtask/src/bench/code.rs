@@ -1,18 +1,24 @@
-//! How good the generated code is, against `llc -O2`'s.
+//! How good the generated code is, against `llc -O2`'s, or GCC's where LLVM lacks the processor.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use super::options::chosen_or;
-use super::run::{Bench, Contender, LLC_O0, LLC_O2, TABLESMITH};
+use super::run::{Bench, Contender, LLC_O0, LLC_O2, TABLESMITH, level};
 use super::table::{self, cell, milliseconds, noted, ratio, texts};
 use crate::cache;
 use crate::platform::Platform;
 use crate::process::CommandExt;
-use crate::programs::Program;
+use crate::programs::{Library, Program};
+use crate::suites::torture;
+
+/// With `--quick`, one torture test in so many is measured.
+const QUICK_STEP: usize = 10;
+/// So many of those that add most to the total get a row of their own.
+const WORST_SHOWN: usize = 5;
 
 /// Makes each program run for about half a second.
 fn workload(program: Program) -> u32 {
@@ -23,11 +29,26 @@ fn workload(program: Program) -> u32 {
 }
 
 fn object(bench: &Bench, contender: Contender, program: Program, platform: &Platform) -> Result<PathBuf> {
-    let ir = bench.ir(program, platform)?;
-    let object = bench.file("out.o");
-    let compile = |object: &Path| bench.compile_command(contender, platform, &ir, object).run();
     match contender {
-        Contender::Llc(level) => cache::file("llc.o", (&ir, level, platform.llc_flags), compile),
+        Contender::Gcc => gcc_object(program, platform),
+        _ => object_of_ir(bench, contender, &bench.ir(program, platform)?, platform),
+    }
+}
+
+/// GCC's objects for a program's files, joined into one.
+fn gcc_object(program: Program, platform: &Platform) -> Result<PathBuf> {
+    let Library { files, flags } = program.sources(platform)?;
+    let flags: Vec<_> = flags.iter().map(String::as_str).chain([level(platform)]).collect();
+    let objects = files.iter().map(|file| platform.reference_object(file, &flags)).collect::<Result<Vec<_>>>()?;
+    let mut linker = platform.gnu_tool("ld").context("GCC is not this platform's reference")?;
+    cache::file("gcc.o", &objects, |joined| linker.arg("-r").args(&objects).arg("-o").arg(joined).run())
+}
+
+fn object_of_ir(bench: &Bench, contender: Contender, ir: &Path, platform: &Platform) -> Result<PathBuf> {
+    let object = bench.file("out.o");
+    let compile = |object: &Path| bench.compile_command(contender, platform, ir, object).run();
+    match contender {
+        Contender::Llc(level) => cache::file("llc.o", (ir, level, platform.llc_flags), compile),
         _ => compile(&object).map(|()| object),
     }
 }
@@ -82,13 +103,46 @@ pub fn run_time(bench: &Bench) -> Result<()> {
 }
 
 pub fn size(bench: &Bench) -> Result<()> {
-    let contenders = bench.contenders(&[LLC_O2, TABLESMITH]);
     for platform in &bench.platforms {
-        let show = |bytes| format!("{:.1} KiB", bytes / 1024.0);
-        compare(bench, &format!("Size of the code for {}", platform.name), &contenders, show, |program| {
+        let contenders = bench.contenders(&[if platform.has_llvm() { LLC_O2 } else { Contender::Gcc }, TABLESMITH]);
+        let title = format!("Size of the code for {}, at `{}`", platform.name, level(platform));
+        if platform.is_tiny() {
+            size_of_torture_tests(bench, &title, platform)?;
+            continue;
+        }
+        compare(bench, &title, &contenders, kibibytes, |program| {
             let size = |&contender| object(bench, contender, program, platform).and_then(|object| text_size(&object));
             contenders.iter().map(size).map(noted).collect()
         });
+    }
+    Ok(())
+}
+
+fn kibibytes(bytes: f64) -> String {
+    format!("{:.1} KiB", bytes / 1024.0)
+}
+
+/// The real programs do not fit in 64 KiB. These are the tests that llc compiles, and Tablesmith must compile them too.
+fn size_of_torture_tests(bench: &Bench, title: &str, platform: &Platform) -> Result<()> {
+    let mut rows = Vec::new();
+    for (name, source) in torture::sources()?.into_iter().step_by(if bench.options.quick { QUICK_STEP } else { 1 }) {
+        let Some(flags) = torture::flags(platform, &source, level(platform))? else { continue };
+        let Ok(ir) = platform.ir(&source, &flags.iter().map(String::as_str).collect::<Vec<_>>()) else { continue };
+        let size = |contender| object_of_ir(bench, contender, &ir, platform).and_then(|object| text_size(&object));
+        if let Ok(theirs) = size(LLC_O2) {
+            rows.push((name, theirs, noted(size(TABLESMITH))));
+        }
+    }
+    let count = rows.len();
+    let mut rows: Vec<_> = rows.into_iter().filter_map(|(name, theirs, ours)| Some((name, theirs, ours?))).collect();
+    table::heading(title, &[texts(&["Torture tests"]), vec![LLC_O2.name(), TABLESMITH.name()]].concat());
+    let show = |name: String, theirs: f64, ours: f64| {
+        table::row(&[name, kibibytes(theirs), format!("{} ({})", kibibytes(ours), ratio(ours / theirs))]);
+    };
+    show(format!("{} of {count}", rows.len()), rows.iter().map(|row| row.1).sum(), rows.iter().map(|row| row.2).sum());
+    rows.sort_by(|a, b| (b.2 - b.1).total_cmp(&(a.2 - a.1)));
+    for (name, theirs, ours) in rows.into_iter().take(WORST_SHOWN) {
+        show(name, theirs, ours);
     }
     Ok(())
 }

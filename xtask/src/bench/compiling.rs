@@ -12,7 +12,8 @@ use crate::programs::Program;
 
 fn inputs(bench: &Bench) -> Vec<(Program, &'static Platform)> {
     let programs = chosen_or(&bench.options.programs, &[Program::Lua, Program::Sqlite]);
-    programs.into_iter().flat_map(|program| bench.platforms.iter().map(move |&platform| (program, platform))).collect()
+    let platforms = bench.platforms_with_llc();
+    programs.into_iter().flat_map(|program| platforms.iter().map(move |&platform| (program, platform))).collect()
 }
 
 pub fn time_and_memory(bench: &Bench) -> Result<()> {

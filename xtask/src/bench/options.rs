@@ -51,7 +51,7 @@ pub struct Options {
     /// For clang, beyond -O2: a peer may need -fno-vectorize and -fno-slp-vectorize. May be repeated.
     #[arg(long = "clang-flag", value_name = "FLAG", allow_hyphen_values = true)]
     pub(super) clang_flags: Vec<String>,
-    /// Leaves `llc -O2` out of `compile`, where it takes most of the time.
+    /// Leaves `llc -O2` out of `compile`, where it takes most of the time, and most torture tests out of `size`.
     #[arg(long)]
     pub(super) quick: bool,
     /// Each figure is the best of so many runs, or of fewer once those have taken ten seconds.

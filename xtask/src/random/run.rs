@@ -129,7 +129,9 @@ impl<'a> Run<'a> {
             check(batch.clone(), folder)
         };
         let mut total = Tally::default();
-        parallel::map(&batches, |batch| halving(batch.clone(), &in_folder)).into_iter().for_each(|each| total.add(each));
+        parallel::map(&batches, |batch| halving(batch.clone(), &in_folder))
+            .into_iter()
+            .for_each(|each| total.add(each));
         total
     }
 }
@@ -194,7 +196,12 @@ impl Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{} passed, {} failed", self.passed, self.failures.len())?;
         if !self.left_out.is_empty() {
-            write!(out, ", {} left out as the reference disagrees with itself: {:?}", self.left_out.len(), self.left_out)?;
+            write!(
+                out,
+                ", {} left out as the reference disagrees with itself: {:?}",
+                self.left_out.len(),
+                self.left_out
+            )?;
         }
         if !self.too_large.is_empty() {
             write!(out, ", {} left out as they do not fit in memory: {:?}", self.too_large.len(), self.too_large)?;

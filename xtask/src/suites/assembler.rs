@@ -22,11 +22,15 @@ pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     for &program in Program::value_variants() {
         for options in OPTIONS {
             let name = format!("{}::{}", program.name(), label(options));
-            checks
-                .push(Check::strict(platform, &name, move |compiler| from_clang(compiler, platform, program, options)));
+            let check = move |compiler: &Compiler| from_reference(compiler, platform, program, options);
+            checks.push(Check::strict(platform, &name, check).unless(program.obstacle(platform)));
         }
         let name = format!("{}::own", program.name());
-        checks.push(Check::strict(platform, &name, move |compiler| from_tablesmith(compiler, platform, program)));
+        let check = move |compiler: &Compiler| from_tablesmith(compiler, platform, program);
+        checks.push(Check::strict(platform, &name, check).unless(program.obstacle(platform)));
+    }
+    if platform.is_bare() {
+        checks.push(Check::strict(platform, "small", move |compiler| small(compiler, platform)));
     }
     // ziglang's C++ library takes minutes to build.
     if platform.has_glibc() {
@@ -53,9 +57,8 @@ fn assemble_and_run(
     program.check_executable(platform, &executable, 1)
 }
 
-fn from_clang(compiler: &Compiler, platform: &Platform, program: Program, options: &[&str]) -> Result<()> {
-    let Library { mut files, flags } = program.library()?;
-    files.push(program.driver());
+fn from_reference(compiler: &Compiler, platform: &Platform, program: Program, options: &[&str]) -> Result<()> {
+    let Library { files, flags } = program.sources(platform)?;
     let flags: Vec<_> = flags.iter().map(String::as_str).chain(options.iter().copied()).collect();
     let texts = files.iter().map(|file| platform.assembly(file, &flags)).collect::<Result<Vec<_>>>()?;
     assemble_and_run(compiler, platform, program, &texts, tempfile::tempdir()?.path())
@@ -68,14 +71,28 @@ fn from_tablesmith(compiler: &Compiler, platform: &Platform, program: Program) -
     assemble_and_run(compiler, platform, program, &[text], scratch.path())
 }
 
+/// A program that fits any processor.
+fn small(compiler: &Compiler, platform: &Platform) -> Result<()> {
+    both_assemblers(
+        compiler,
+        platform,
+        &platform.assembly(&root().join("tests/programs/small.c"), &["-O2", "-g"])?,
+        &[],
+    )
+}
+
 /// Unwinding reads the frames and the tables that the assembler has made.
 fn exceptions(compiler: &Compiler, platform: &Platform) -> Result<()> {
-    let scratch = tempfile::tempdir()?;
     let text = platform.assembly(&root().join("tests/programs/exceptions.cpp"), &["-O2", "-g", "-std=c++20"])?;
+    both_assemblers(compiler, platform, &text, &["-lstdc++"])
+}
+
+fn both_assemblers(compiler: &Compiler, platform: &Platform, text: &Path, libraries: &[&str]) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
     let ours = scratch.path().join("ours.o");
     let theirs = scratch.path().join("theirs.o");
-    compiler.assemble(platform, &text, &ours)?;
-    platform.assemble(&text, &theirs)?;
-    let run = |object| platform.link_and_run(&[object], &["-lstdc++"], SECONDS)?.success();
+    compiler.assemble(platform, text, &ours)?;
+    platform.assemble(text, &theirs)?;
+    let run = |object| platform.link_and_run(&[object], libraries, SECONDS)?.success();
     expect_same(&run(ours)?, &run(theirs)?).with_context(|| text.display().to_string())
 }

@@ -21,6 +21,8 @@ pub struct Check {
     name: String,
     platform: &'static Platform,
     body: Box<Body>,
+    /// Why the platform cannot have it.
+    left_out: Option<&'static str>,
 }
 
 impl Check {
@@ -29,7 +31,7 @@ impl Check {
         name: &str,
         body: impl Fn(&Compiler) -> Result<Verdict> + Send + Sync + 'static,
     ) -> Check {
-        Check { name: format!("{}::{name}", platform.name), platform, body: Box::new(body) }
+        Check { name: format!("{}::{name}", platform.name), platform, body: Box::new(body), left_out: None }
     }
 
     /// A check that cannot be skipped.
@@ -43,7 +45,16 @@ impl Check {
 
     /// A check that the platform cannot have, so that the tally says why.
     pub(super) fn left_out(platform: &'static Platform, name: &str, reason: &'static str) -> Check {
-        Check::new(platform, name, move |_| Ok(Verdict::Skipped(reason.to_owned())))
+        Check::strict(platform, name, |_| Ok(())).unless(Some(reason))
+    }
+
+    /// Leaves it out if there is a reason.
+    pub(super) fn unless(self, reason: Option<&'static str>) -> Check {
+        Check { left_out: self.left_out.or(reason), ..self }
+    }
+
+    pub fn why_left_out(&self) -> Option<&'static str> {
+        self.left_out
     }
 
     pub fn name(&self) -> &str {
@@ -92,7 +103,8 @@ impl Selection {
 /// Runs checks, prints each failure as it comes, and gives a tally. It is an error if any fails, or none passes.
 pub fn run(compiler: &Compiler, checks: &[Check], names_skipped: bool) -> Result<String> {
     let verdicts = parallel::map(checks, |check| {
-        let verdict = (check.body)(compiler);
+        let verdict =
+            check.left_out.map_or_else(|| (check.body)(compiler), |reason| Ok(Verdict::Skipped(reason.into())));
         match &verdict {
             Ok(Verdict::Skipped(reason)) if names_skipped => eprintln!("skipped {}: {reason}", check.name),
             Err(error) => eprintln!("FAILED {}: {error:#}", check.name),
@@ -113,7 +125,9 @@ pub fn run(compiler: &Compiler, checks: &[Check], names_skipped: bool) -> Result
         counts.iter().map(|((target, ending), count)| format!("{target:8}{count:6} {ending}")).collect();
     let tally = lines.join("\n");
     ensure!(verdicts.iter().all(Result::is_ok), "some checks failed\n{tally}");
-    ensure!(verdicts.iter().any(|verdict| matches!(verdict, Ok(Verdict::Passed))), "no check passed\n{tally}");
+    let has_passed = verdicts.iter().any(|verdict| matches!(verdict, Ok(Verdict::Passed)));
+    let is_left_out = !checks.is_empty() && checks.iter().all(|check| check.left_out.is_some());
+    ensure!(has_passed || is_left_out, "no check passed\n{tally}");
     Ok(tally)
 }
 

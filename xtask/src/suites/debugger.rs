@@ -41,8 +41,10 @@ fn check(compiler: &Compiler, platform: &Platform, level: &str, extension: &str)
     let executable = scratch.path().join("backtrace");
     let ir = platform.ir(&source(), &[level, "-g"])?;
     let object = compiler.object(platform, &ir, &executable.with_extension(extension))?;
-    Command::new("llvm-dwarfdump-22").args(["--verify", "--debug-line"]).arg(&object).run()?;
-    platform.link(&[object], &[], &executable)?;
+    platform.link(&[&object], &[], &executable)?;
+    // LLVM can apply only the relocations that it knows.
+    let verified = if platform.has_llvm() { &object } else { &executable };
+    Command::new("llvm-dwarfdump-22").args(["--verify", "--debug-line"]).arg(verified).run()?;
     return_addresses(platform, &executable)?;
     if platform.is_host() { backtrace(&executable) } else { Ok(()) }
 }

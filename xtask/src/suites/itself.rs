@@ -52,7 +52,8 @@ fn check(compiler: &Compiler, host: &Platform, level: &str) -> Result<()> {
     let second = scratch.path().join("tablesmith");
     host.link(&inputs, &rust_library_flags()?.each_ref().map(String::as_str), &second)?;
 
-    for platform in compiler.platforms(&[])? {
+    // Lua does not fit in 64 KiB.
+    for platform in compiler.platforms(&[])?.into_iter().filter(|platform| !platform.is_tiny()) {
         let lua = Program::Lua.ir(platform, &["-O2"])?;
         let object = scratch.path().join("lua.o");
         let bytes = |compiler: &Compiler| -> Result<_> { Ok(fs::read(compiler.object(platform, &lua, &object)?)?) };

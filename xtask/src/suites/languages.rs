@@ -17,10 +17,13 @@ use crate::workspace::root;
 const SECONDS: u32 = 30;
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
+    // ziglang's C++ library takes minutes to build.
+    if !platform.has_glibc() {
+        return Ok(vec![Check::left_out(platform, "cpp", "the libraries of C++ and Rust come with glibc")]);
+    }
     let mut checks = Vec::new();
     for (form, extension) in [("object", "o"), ("assembly", "s")] {
-        // ziglang's C++ library takes minutes to build.
-        for options in [&["-O0", "-g"][..], &["-O2"]].into_iter().filter(|_| platform.has_glibc()) {
+        for options in [&["-O0", "-g"][..], &["-O2"]] {
             let name = format!("cpp::{}::{form}", label(options));
             checks.push(Check::strict(platform, &name, move |compiler| cpp(compiler, platform, options, extension)));
         }

@@ -1,4 +1,4 @@
-//! What `tablesmith link` makes of some objects and a script behaves as what lld makes of them.
+//! What `tablesmith link` makes of some objects and a script behaves as what the outside linker makes of them.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -29,6 +29,13 @@ fn source(name: &str) -> PathBuf {
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     let mut checks = Vec::new();
     for (made, maker) in MAKERS {
+        // The other program sets up its threads as Linux would.
+        if platform.is_bare() {
+            checks.push(Check::strict(platform, &format!("small::{made}"), move |compiler| {
+                small(compiler, platform, maker)
+            }));
+            continue;
+        }
         for code in ["-fno-pic", "-fPIC"] {
             let check = move |compiler: &Compiler| freestanding(compiler, platform, maker, code);
             checks.push(Check::strict(platform, &format!("freestanding::{made}{code}"), check));
@@ -95,6 +102,16 @@ pub fn freestanding(compiler: &Compiler, platform: &Platform, maker: Maker, code
         }
     }
     Ok(())
+}
+
+/// A program with the tests' small library and its script.
+fn small(compiler: &Compiler, platform: &Platform, maker: Maker) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let object = maker.object(compiler, platform, &source("small.c"), &["-O2", "-fno-pic"], scratch.path())?;
+    let ours = scratch.path().join("ours");
+    compiler.command().arg("link").arg(&object).args(platform.bare_link_arguments()?).arg("-o").arg(&ours).run()?;
+    let expected = platform.link_and_run(&[object], &[], BRIEF_SECONDS)?.success()?;
+    expect_same(&platform.run(&ours, BRIEF_SECONDS)?.success()?, &expected)
 }
 
 /// What clang would pass to a linker for a static program with glibc, but for the output.

@@ -36,6 +36,9 @@ const MODES: [Mode; 7] = [
 ];
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
+    if platform.is_bare() {
+        return Ok(vec![Check::left_out(platform, "static", "the program needs a system's thread-local variables")]);
+    }
     let gnu = if platform.is_host() { &[("bfd", "object", "o")][..] } else { &[] };
     let mut checks = Vec::new();
     // ziglang links statically here, and its lld sends a general-dynamic TLS call for Hexagon to address 0.

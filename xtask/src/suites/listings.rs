@@ -31,9 +31,8 @@ type Listing = BTreeMap<(usize, u64), Line>;
 
 /// The checks of `words` random words, and of some libraries: those given, or else the C and maths libraries.
 pub fn checks(platform: &'static Platform, seed: u64, words: usize, files: &[PathBuf]) -> Result<Vec<Check>> {
-    // Debian has no libraries for the other, whose listing `tests/assembly` holds against llvm-objdump's.
-    if !platform.has_glibc() {
-        return Ok(Vec::new());
+    if platform.name == "hexagon" {
+        return Ok(vec![Check::left_out(platform, "random", "few random words make a packet; see `tests/assembly`")]);
     }
     let mut checks = vec![Check::strict(platform, "random", move |compiler| random(compiler, platform, seed, words))];
     for file in if files.is_empty() { usual_libraries(platform)? } else { files.to_vec() } {
@@ -44,6 +43,14 @@ pub fn checks(platform: &'static Platform, seed: u64, words: usize, files: &[Pat
 }
 
 fn usual_libraries(platform: &Platform) -> Result<Vec<PathBuf>> {
+    if platform.is_bare() {
+        return Ok(platform
+            .bare_link_arguments()?
+            .iter()
+            .filter(|word| word.ends_with(".a"))
+            .map(Into::into)
+            .collect());
+    }
     let find = |name: &str| {
         let path = platform.clang()?.arg(format!("-print-file-name={name}")).stdout_text()?;
         Ok(PathBuf::from(path.trim_end()))
@@ -70,6 +77,22 @@ fn random_instruction(platform: &Platform, rng: &mut Rng) -> Vec<u8> {
             let word = if word & 31 == 31 { word - 4 } else { word };
             word.to_le_bytes()[..if word & 3 == 3 { 4 } else { 2 }].to_vec()
         }
+        "or1k" => {
+            // Most instructions have fields that must be zero.
+            let zeros =
+                [0, 0, 0x4f0, 0x7f0, 0x7ff, 0xfff0, 0x3e0_07ff, 0x3ff_07ff, 0x1e_0000, 0xff_0000][rng.usize(..10)];
+            (rng.u32(..) & !zeros).to_be_bytes().to_vec()
+        }
+        "thumbv6m" => match rng.u16(..) {
+            // The first half of a long instruction. The tools skip different amounts of one that they do not know.
+            first @ 0xe800.. => [first & 0x7ff | 0xf000, rng.u16(..) | 0xd000].map(u16::to_le_bytes).concat(),
+            short => short.to_le_bytes().to_vec(),
+        },
+        "msp430" => {
+            // The words after it are no-ops, or else its operands.
+            const NOP: u16 = 0x4303;
+            [rng.u16(..), NOP, NOP, NOP].map(u16::to_le_bytes).concat()
+        }
         _ => rng.u32(..).to_le_bytes().to_vec(),
     }
 }
@@ -80,12 +103,9 @@ fn random(compiler: &Compiler, platform: &Platform, seed: u64, words: usize) -> 
     let bytes: Vec<_> = (0..words).flat_map(|_| random_instruction(platform, &mut rng)).collect();
     std::fs::write(scratch.path().join("code.bin"), bytes)?;
     std::fs::write(scratch.path().join("code.s"), ".incbin \"code.bin\"\n")?;
-    platform.llvm_mc().current_dir(&scratch).args(["-filetype=obj", "code.s", "-o", "code.o"]).run()?;
+    platform.assembler().current_dir(&scratch).args(["code.s", "-o", "code.o"]).run()?;
     // Its mapping symbols say that it is data.
-    Command::new("llvm-objcopy-22")
-        .current_dir(&scratch)
-        .args(["--strip-all", "--keep-section=.text", "code.o"])
-        .run()?;
+    platform.objcopy().current_dir(&scratch).args(["--strip-all", "--keep-section=.text", "code.o"]).run()?;
     compare(compiler, platform, &scratch.path().join("code.o"), if platform.name == "x86_64" { STRIDE } else { 1 })
 }
 
@@ -109,7 +129,8 @@ fn listing(command: &mut Command, file: &Path) -> Result<Listing> {
 fn compare(compiler: &Compiler, platform: &Platform, file: &Path, stride: usize) -> Result<()> {
     let ours = listing(compiler.command().arg("disasm"), file)?;
     // It would list a file of debug data in the place of a stripped library, if it found one.
-    let theirs = listing(platform.llvm_objdump().args(["-d", "--no-print-imm-hex", "--debug-file-directory=."]), file)?;
+    let theirs =
+        listing(platform.disassembler().args(platform.has_llvm().then_some("--debug-file-directory=.")), file)?;
     let mut differences = Vec::new();
     let mut unknown = Vec::new();
     let mut same = 0;

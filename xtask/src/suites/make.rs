@@ -13,13 +13,15 @@ use crate::programs::{Library, Program};
 use crate::workspace::root;
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
-    Ok(vec![Check::strict(platform, "zlib", move |compiler| check(compiler, platform))])
+    let obstacle = Program::Zlib.obstacle(platform);
+    Ok(vec![Check::strict(platform, "zlib", move |compiler| check(compiler, platform)).unless(obstacle)])
 }
 
 fn check(compiler: &Compiler, platform: &Platform) -> Result<()> {
     let Library { files, flags } = Program::Zlib.library()?;
     let scratch = tempfile::tempdir()?;
-    let target = if platform.is_host() { String::new() } else { format!("--target={}", platform.triple) };
+    let triple = if platform.has_llvm() { platform.triple } else { platform.name };
+    let target = if platform.is_host() { String::new() } else { format!("--target={triple}") };
     let make = |goal: &str| {
         let mut make = Command::new("make");
         make.current_dir(&scratch).arg("-f").arg(root().join("tests/programs/zlib.mk")).arg(goal);

@@ -12,7 +12,7 @@ use crate::compiler::Compiler;
 use crate::outside::OutsideCrate;
 use crate::platform::{Platform, RISCV32};
 use crate::process::{CommandExt, expect_same, limited};
-use crate::programs::{Library, Program};
+use crate::programs::{Library, Program, TOO_LARGE};
 use crate::sources::files;
 use crate::workspace::{build_folder, root};
 
@@ -22,7 +22,7 @@ const BUILD_SECONDS: u32 = 1200;
 /// The host's checks include the tutorial's target, whose command they build.
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     if platform.is_tiny() {
-        return Ok(vec![Check::left_out(platform, "lua", "it does not fit in 64 KiB")]);
+        return Ok(vec![Check::left_out(platform, "lua", TOO_LARGE)]);
     }
     let mut checks = vec![Check::strict(platform, "lua", move |compiler| check(compiler, platform))];
     if platform.is_host() {

@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use super::check::{Check, label};
+use crate::compiler::Compiler;
 use crate::platform::Platform;
 use crate::programs::Program;
 
@@ -15,9 +16,8 @@ pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
         for &program in Program::value_variants() {
             for (form, extension) in [("object", "o"), ("assembly", "s")] {
                 let name = format!("{}::{}::{form}", program.name(), label(options));
-                checks.push(Check::strict(platform, &name, move |compiler| {
-                    program.check(compiler, platform, options, extension)
-                }));
+                let check = move |compiler: &Compiler| program.check(compiler, platform, options, extension);
+                checks.push(Check::strict(platform, &name, check).unless(program.obstacle(platform)));
             }
         }
     }

@@ -8,8 +8,8 @@
 #define SAVED "1,2,9,14,16,18,20,22,24,26,28,30"
 __asm__(FUNCTION("_start", "l.movhi r0, 0\n l.jal __start\n l.ori r3, r1, 0")
         FUNCTION("__host", "l.ori r11, r6, 0\n l.ori r6, r0, 8\n l.sys 1\n l.jr r9\n l.nop")
-        FUNCTION("setjmp", FOR(SAVED, "l.sw 4 * \\n(r3), r\\n") "l.jr r9\n l.ori r11, r0, 0")
-        FUNCTION("__resume", FOR(SAVED, "l.lwz r\\n, 4 * \\n(r3)") "l.jr r9\n l.ori r11, r4, 0"));
+        FUNCTION("setjmp", FOR(SAVED, "l.sw 0(r3), r\\n\n l.addi r3, r3, 4") "l.jr r9\n l.ori r11, r0, 0")
+        FUNCTION("__resume", FOR(SAVED, "l.lwz r\\n, 0(r3)\n l.addi r3, r3, 4") "l.jr r9\n l.ori r11, r4, 0"));
 #elif defined __arm__
 #define HIGH "8,9,10,11,13,14"
 __asm__(FUNCTION("_start", "mov r0, sp\n bl __start")

@@ -171,7 +171,7 @@ impl<'a> Body<'a> {
         }
         self.live = self.parameters[2..].to_vec();
         if self.is_variadic {
-            self.allocas += "  %list = alloca [32 x i8], align 8\n";
+            self.allocas += &format!("  %list = alloca [32 x i8], align {}\n", self.size_of(Type::Pointer));
             self.emit("call void @llvm.va_start.p0(ptr %list)");
         }
         self.outermost_scope();

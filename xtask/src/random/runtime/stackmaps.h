@@ -46,7 +46,7 @@ static void load_records(const char *program) {
   char *end, *at = find_section(program, &end);
   if (at == end) return;
 
-  struct { uint32_t version, functions, constants, records; } *header = (void *)at;
+  struct { uint8_t version, unused[3]; uint32_t functions, constants, records; } *header = (void *)at;
   struct { uint64_t address, stack_size, records; } *functions = (void *)(header + 1);
   CHECK(header->version == 3);
   records = calloc(header->records, sizeof *records);

@@ -48,9 +48,8 @@ pub fn check_bare_vectors(run: &Run, convention: &str) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let all = Bare::all(run.platform);
     let ir = bare::module(&all, convention);
-    let against_clang = |subject| {
-        run_halves(run, [subject, by_clang(run.platform, &half(&ir, REFERENCE))?], all.len(), folder.path())
-    };
+    let against_clang =
+        |subject| run_halves(run, [subject, by_clang(run.platform, &half(&ir, REFERENCE))?], all.len(), folder.path());
     let mut failures = against_clang(by_subject(run, &half(&ir, SUBJECT), folder.path())?)?;
     if !failures.is_empty() {
         let of_clang = against_clang(by_clang(run.platform, &half(&ir, SUBJECT))?)?;

@@ -180,7 +180,8 @@ impl<'a> Types<'a> {
             let is_nested = depth > 0 && self.chance(15);
             let member =
                 if is_nested { self.aggregate(depth - 1) } else { common.clone().unwrap_or_else(|| self.basic()) };
-            let lengths: &[usize] = if is_nested || self.platform.is_tiny() { &[1, 2] } else { &[1, 2, 2, 3, 3, 4, 7, 19] };
+            let lengths: &[usize] =
+                if is_nested || self.platform.is_tiny() { &[1, 2] } else { &[1, 2, 2, 3, 3, 4, 7, 19] };
             let length = self.chance(15).then(|| self.pick(lengths));
             let bound = length.map(|length| format!("[{length}]")).unwrap_or_default();
             members += &format!("{} m{index}{bound}{}; ", member.name, self.alignment(3));

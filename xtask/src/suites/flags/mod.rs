@@ -37,6 +37,9 @@ pub fn sample(platform: &'static Platform) -> Result<Vec<Check>> {
 }
 
 fn checks_of(platform: &'static Platform, flags: Vec<String>) -> Result<Vec<Check>> {
+    if !platform.has_llvm() {
+        return Ok(vec![Check::left_out(platform, "flags", "clang makes no object to compare with")]);
+    }
     let shared = Arc::new((Probe::new(platform)?, Harmless::read()?));
     let check = |flag: String| {
         let shared = shared.clone();

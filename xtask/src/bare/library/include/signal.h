@@ -8,6 +8,8 @@
 #define SA_ONSTACK 0x8000000
 #define SA_NODEFER 0x40000000
 
+typedef int sig_atomic_t;
+
 // These have Linux's layout.
 typedef struct { int si_signo, si_errno, si_code; void *si_addr; } siginfo_t;
 typedef struct { void *ss_sp; int ss_flags; size_t ss_size; } stack_t;
