@@ -7,4 +7,9 @@ int count(int times) {
   return total + 0x12345;
 }
 
-void holds_data(void) { __asm__ volatile("nop\n.zero 16\nnop"); }
+#ifdef __or1k__
+#define NOP "l.nop"
+#else
+#define NOP "nop"
+#endif
+void holds_data(void) { __asm__ volatile(NOP "\n.zero 16\n" NOP); }

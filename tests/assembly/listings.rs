@@ -34,7 +34,12 @@ fn expect_alike(platform: &Platform, file: &Path, flags: &[&str], wanted: &[&str
 }
 
 pub fn of_an_object(platform: &'static Platform) -> Result<()> {
-    let object = platform.reference_object(&root().join("tests/assembly/listed.c"), &["-O2", "-fPIC"])?;
+    let model = if platform.is_bare() { "-fno-pic" } else { "-fPIC" };
+    let object = platform.reference_object(&root().join("tests/assembly/listed.c"), &["-O2", model])?;
+    if !platform.has_llvm() {
+        // GNU's objdump has another layout.
+        return xtask::suites::listings::compare(&compiler(), platform, &object, 1);
+    }
     expect_alike(platform, &object, &["-r"], &["<count>:", "R_", "\t\t...\n"])?;
     expect_alike(platform, &object, &["--no-show-raw-insn"], &["<count+0x"])
 }
@@ -62,7 +67,8 @@ pub fn of_a_library_and_an_archive() -> Result<()> {
 pub fn of_plain_bytes(platform: &'static Platform) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let target = tablesmith::TARGETS.iter().find(|target| target.name() == platform.name).expect("it is built in");
-    let object = tablesmith::assembly::assemble(target, "idle.s", "nop\n.byte 0x0f", &Default::default())?.bytes;
+    let text = platform.respelt("nop\n.byte 0x0f");
+    let object = tablesmith::assembly::assemble(target, "idle.s", text, &Default::default())?.bytes;
     let file = object::File::parse(&*object)?;
     let text = object::Object::section_by_name(&file, ".text").expect("it has code");
     std::fs::write(scratch.path().join("code"), object::ObjectSection::data(&text)?)?;
@@ -71,7 +77,7 @@ pub fn of_plain_bytes(platform: &'static Platform) -> Result<()> {
     let listing = command.stdout_text()?;
     let lines: Vec<_> = listing.lines().rev().take(2).collect();
     ensure!(
-        lines[1].starts_with("    8000:") && lines[1].contains("\tnop") && lines[0].contains("<unknown>"),
+        lines[1].starts_with("    8000:") && lines[1].contains("nop") && lines[0].contains("<unknown>"),
         "{listing}"
     );
     Ok(())

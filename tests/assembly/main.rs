@@ -1,4 +1,4 @@
-//! The assembler and the disassembler, beside LLVM's. `suites.rs` has whole programs and libraries.
+//! The assembler and the disassembler, beside LLVM's or GNU's. `suites.rs` has whole programs and libraries.
 
 mod bundles;
 #[path = "../common/mod.rs"]
@@ -17,7 +17,7 @@ type Check = fn(&'static Platform) -> Result<()>;
 
 const FOR_EACH_TARGET: [(&str, Check); 7] = [
     ("each_instruction_comes_back", tables::each_instruction_comes_back),
-    ("each_instruction_is_llvm_mc_s", tables::each_instruction_is_llvm_mc_s),
+    ("each_instruction_is_read_alike", tables::each_instruction_is_read_alike),
     ("by_hand", objects::by_hand),
     ("directives", objects::directives),
     ("unwind_and_line_data", objects::unwind_and_line_data),

@@ -19,6 +19,11 @@ fn input(name: &str) -> PathBuf {
     root().join("tests/assembly").join(name)
 }
 
+/// A text for every target, as this one spells it.
+fn common_text(platform: &Platform, name: &str) -> Result<PathBuf> {
+    xtask::cache::write(name, &platform.respelt(&fs::read_to_string(input(name))?))
+}
+
 /// Our object for a text, and the outside assembler's.
 fn both(platform: &Platform, text: &Path, scratch: &TempDir) -> Result<[PathBuf; 2]> {
     let [ours, theirs] = ["ours.o", "theirs.o"].map(|name| scratch.path().join(name));
@@ -106,7 +111,7 @@ pub fn by_hand(platform: &'static Platform) -> Result<()> {
 }
 
 pub fn directives(platform: &'static Platform) -> Result<()> {
-    expect_alike(platform, &input("directives.s"), true)
+    expect_alike(platform, &common_text(platform, "directives.s")?, true)
 }
 
 /// A reader of DWARF finds the same rows in both.
@@ -134,7 +139,7 @@ pub fn unwind_and_line_data(platform: &'static Platform) -> Result<()> {
         }
         Ok(rows)
     };
-    let [ours, theirs] = both(platform, &input("debug.s"), &scratch)?;
+    let [ours, theirs] = both(platform, &common_text(platform, "debug.s")?, &scratch)?;
     let ours = rows(ours)?;
     ensure!(
         ours.contains("CFA=") && ours.contains("prologue_end") && ours.contains("\"zPLRS\""),

@@ -45,8 +45,8 @@ pub fn each_instruction_comes_back(platform: &'static Platform) -> Result<()> {
     no_faults(faults)
 }
 
-/// llvm-mc reads the bytes of each instruction that only assembly has as its text. `encodings.rs` has the others.
-pub fn each_instruction_is_llvm_mc_s(platform: &'static Platform) -> Result<()> {
+/// The outside disassembler reads the bytes of each instruction that only assembly has as its text. `encodings.rs` has the others.
+pub fn each_instruction_is_read_alike(platform: &'static Platform) -> Result<()> {
     let machine = machine_of(platform)?;
     let mut bytes = Vec::new();
     let mut names = BTreeMap::new();
@@ -72,6 +72,14 @@ pub fn each_instruction_is_llvm_mc_s(platform: &'static Platform) -> Result<()> 
     std::fs::write(scratch.path().join("all.s"), text)?;
     platform.assembler().current_dir(&scratch).args(["all.s", "-o", "all.o"]).run()?;
     platform.objcopy().current_dir(&scratch).args(["--strip-all", "--keep-section=.text", "all.o"]).run()?;
+    if !platform.has_llvm() {
+        return xtask::suites::listings::compare(
+            &crate::common::compiler(),
+            platform,
+            &scratch.path().join("all.o"),
+            1,
+        );
+    }
     let [ours, theirs] = crate::listings::both(platform, &scratch.path().join("all.o"), &["-z"])?;
     let by_address = |listing: &str| {
         let line = |line: &str| Some((u64::from_str_radix(line.split_once(':')?.0.trim(), 16).ok()?, line.to_owned()));

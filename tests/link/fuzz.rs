@@ -97,10 +97,23 @@ pub fn fuzz_all() -> Result<usize> {
     let layout = read("fixed.ld")?;
     let layout = layout.as_bytes();
     let mut objects = Vec::new();
+    let mut tiny_objects = Vec::new();
     let mut archives = Vec::new();
     for name in TARGETS.iter().map(|target| target.name()) {
-        let use_of_chosen = if name == "hexagon" { "" } else { ".4byte chosen\n" };
-        objects.push(assemble(name, read(&format!("{name}.s"))? + EXTRAS + use_of_chosen)?);
+        let platform = Platform::named(name)?;
+        // Only the start-up code of glibc resolves an `ifunc`.
+        let extras = match platform.has_glibc() {
+            true => format!("{EXTRAS}.4byte chosen\n"),
+            false if platform.is_bare() => platform.respelt(EXTRAS).replace("gnu_indirect_function", "function"),
+            false => EXTRAS.to_owned(),
+        };
+        let object = assemble(name, read(&format!("{name}.s"))? + &extras)?;
+        // It needs a script with smaller addresses.
+        if platform.is_tiny() {
+            tiny_objects.push(object);
+            continue;
+        }
+        objects.push(object);
         for flags in ["rc", "rcS"] {
             let archive = scratch.path().join(format!("{name}-{flags}.a"));
             Command::new("llvm-ar-22")
@@ -117,8 +130,16 @@ pub fn fuzz_all() -> Result<usize> {
     let are_sound = objects.iter().chain(&archives).all(|file| links(&[file, layout], 2));
     ensure!(are_sound && links(&[&board, script.as_bytes()], 2), "a file does not link even as it is");
 
+    let tiny_layout = read("fixed.ld")?.replace("0x12", "0x");
+    ensure!(tiny_objects.iter().all(|file| links(&[file, tiny_layout.as_bytes()], 2)), "a small object does not link");
+
     let mut failed = 0;
-    for (name, files) in [("objects", &objects), ("archives", &archives)] {
+    let parts = [
+        ("objects", &objects, layout),
+        ("objects", &tiny_objects, tiny_layout.as_bytes()),
+        ("archives", &archives, layout),
+    ];
+    for (name, files, layout) in parts.into_iter().filter(|part| !part.1.is_empty()) {
         let mutant = |rng: &mut Rng| {
             let original = files[rng.usize(..files.len())].clone();
             mutate_fields(rng, original)

@@ -277,6 +277,16 @@ impl Platform {
         })
     }
 
+    /// Assembly text for any target, with this one's spellings of `nop` and of the kinds of sections and symbols.
+    pub fn respelt(&self, text: &str) -> String {
+        match self.name {
+            "or1k" => text.replace("nop", "l.nop"),
+            // `@` starts a comment.
+            "thumbv6m" => text.replace(", @", ", %"),
+            _ => text.to_owned(),
+        }
+    }
+
     /// The outside `objcopy`.
     pub fn objcopy(&self) -> Command {
         self.gnu_tool("objcopy").unwrap_or_else(|| Command::new("llvm-objcopy-22"))

@@ -1,4 +1,4 @@
-//! The disassembler reads libraries and random bytes as llvm-objdump does.
+//! The disassembler reads libraries and random bytes as the outside one does.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -7,6 +7,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
+use regex_lite::{Captures, Regex};
 
 use super::check::Check;
 use super::extensions::{has_idle_prefix, is_beyond_sse_4_2};
@@ -109,10 +110,22 @@ fn random(compiler: &Compiler, platform: &Platform, seed: u64, words: usize) -> 
     compare(compiler, platform, &scratch.path().join("code.o"), if platform.name == "x86_64" { STRIDE } else { 1 })
 }
 
-fn listing(command: &mut Command, file: &Path) -> Result<Listing> {
+/// Takes out what is only the taste of GNU's objdump, or ours: spaces, and the base of numbers.
+fn in_common_form(listing: &str) -> Result<String> {
+    let text = listing.replace(":\t", ": ").replace(", ", ",").replace("*unknown*", UNKNOWN);
+    let text = Regex::new(r"(\.\w+) ([0-9a-f]+ <)")?.replace_all(&text, "$1 0x$2");
+    let decimal = |digits: &Captures| u64::from_str_radix(&digits[1], 16).unwrap_or_default().to_string();
+    Ok(Regex::new(r"0x([0-9a-f]+)")?.replace_all(&text, decimal).into_owned())
+}
+
+fn listing(platform: &Platform, command: &mut Command, file: &Path) -> Result<Listing> {
     let mut lines = Listing::new();
     let mut section = 0;
-    for line in command.arg("-z").arg(file).stdout_text()?.lines() {
+    let mut text = command.arg("-z").arg(file).stdout_text()?;
+    if !platform.has_llvm() {
+        text = in_common_form(&text)?;
+    }
+    for line in text.lines() {
         section += usize::from(line.starts_with("Disassembly of section"));
         let Some((address, rest)) = line.trim_start_matches(' ').split_once(": ") else { continue };
         let (Ok(address), Some((bytes, text))) = (u64::from_str_radix(address, 16), rest.split_once('\t')) else {
@@ -126,11 +139,14 @@ fn listing(command: &mut Command, file: &Path) -> Result<Listing> {
 }
 
 /// Compares the instructions at the multiples of `stride`.
-fn compare(compiler: &Compiler, platform: &Platform, file: &Path, stride: usize) -> Result<()> {
-    let ours = listing(compiler.command().arg("disasm"), file)?;
+pub fn compare(compiler: &Compiler, platform: &Platform, file: &Path, stride: usize) -> Result<()> {
+    let ours = listing(platform, compiler.command().arg("disasm"), file)?;
     // It would list a file of debug data in the place of a stripped library, if it found one.
-    let theirs =
-        listing(platform.disassembler().args(platform.has_llvm().then_some("--debug-file-directory=.")), file)?;
+    let theirs = listing(
+        platform,
+        platform.disassembler().args(platform.has_llvm().then_some("--debug-file-directory=.")),
+        file,
+    )?;
     let mut differences = Vec::new();
     let mut unknown = Vec::new();
     let mut same = 0;
