@@ -32,7 +32,9 @@ pub(super) fn find_later_start(
     if traits.has_far_jumps {
         return Err("far jumps destroy the link");
     }
-    if layout.frame_pointer && enters_through_allocated_scratch(target) {
+    if layout.frame_pointer
+        && layout.needs.is_some_and(|needs| enters_through_allocated_scratch(target, needs.reserved))
+    {
         return Err("the prologue destroys a scratch register that later blocks may have a value in");
     }
     // An epilogue that does not return would have to pop the link the long way.
@@ -68,9 +70,9 @@ pub(super) fn mark_framed(function: &mut Function, start: BlockId, cfg: &Cfg) {
 }
 
 /// Whether `Enter` or `Align` names a scratch register that the allocator may hand out. It is free only on entry.
-fn enters_through_allocated_scratch(target: &Tables) -> bool {
+fn enters_through_allocated_scratch(target: &Tables, reserved: Units) -> bool {
     let frame = &target.frame;
-    let is_allocated = |term: &Term<'_>| matches!(*term, Term::Reg(reg) if frame.scratch.contains(&reg) && target.units(reg) & target.reserved == 0);
+    let is_allocated = |term: &Term<'_>| matches!(*term, Term::Reg(reg) if frame.scratch.contains(&reg) && target.units(reg) & reserved == 0);
     let mut statements = frame.enter.iter().chain(frame.align).flat_map(|case| case.body);
     statements.any(|statement| matches!(statement, Statement::Inst(_, terms) if terms.iter().any(is_allocated)))
 }
