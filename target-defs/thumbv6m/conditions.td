@@ -91,6 +91,9 @@ defm : Link<cmp_first, CMP, CMPi>;
 def : Pat<(add_next i32:$a, -1), (SBCSi $a, 0)>;
 foreach p = [Predicate<ult_next, "lo">, Predicate<uge_next, "hs">, Predicate<slt_next, "lt">,
              Predicate<sge_next, "ge">] in {
-  defm : DecideAndGive<(p.Op i32:$a, $b), (SBCS $a, $b), p.Condition>;
-  defm : DecideAndGive<(p.Op i32:$a, imm8:$b), (SBCSi $a, $b), p.Condition>;
+  defm : Decide<(p.Op i32:$a, $b), (SBCS $a, $b), p.Condition>;
+  defm : Decide<(p.Op i32:$a, imm8:$b), (SBCSi $a, $b), p.Condition>;
+  // No flag may change before the link, so the constant is a literal.
+  def : Pat<(p.Op i32:$a, $b),
+            (seq (SBCS $a, $b), (!cast<Instruction>("KEEPi" # p.Condition) (CONSTANT 1), 0))>;
 }

@@ -99,16 +99,19 @@ def LDR : Load<"ldr", WordOffset, [OfWord<"1">], i32, zext> {
 def STR : Store<"str", WordOffset, [OfWord<"0">], i32> { let Expansion = ByIndex<STRr>.Cases; }
 
 // A small offset is better in the instruction than in an index.
-multiclass PreferOffset<ValueType type, Imm range, Instruction read, Instruction write> {
+multiclass Accesses<ValueType type, Imm range, Instruction read, Instruction write> {
+  def : Pat<(type (load Indexed:$address)), (!cast<Instruction>(!cast<string>(read) # "r") $address)>;
+  def : Pat<(store type:$t, Indexed:$address),
+            (!cast<Instruction>(!cast<string>(write) # "r") $t, $address)>;
   defvar mode = Offset<range, [Near<range>]>;
   let Priority = 1 in {
     def : Pat<(type (load mode:$address)), (read $address)>;
     def : Pat<(store type:$t, mode:$address), (write $t, $address)>;
   }
 }
-defm : PreferOffset<i8, UImm<5>, LDRB, STRB>;
-defm : PreferOffset<i16, UImm<5, 1>, LDRH, STRH>;
-defm : PreferOffset<i32, words5, LDR, STR>;
+defm : Accesses<i8, UImm<5>, LDRB, STRB>;
+defm : Accesses<i16, UImm<5, 1>, LDRH, STRH>;
+defm : Accesses<i32, words5, LDR, STR>;
 
 // ---- Lists
 

@@ -116,7 +116,9 @@ impl<'a> Planner<'a> {
             }
             _ => false,
         };
-        let is_half = membership.stands_for.iter().any(|case| case.body.len() == 1);
+        // Some sets leave it out.
+let is_in_set = |reg| subject.instruction.operands.iter().any(|info| matches!(info.kind, OperandKind::Imm(set) if set.registers.contains(&reg)));
+let is_half = membership.stands_for.iter().any(|case| case.body.len() == 1);
         Err(if let Some((_, reason)) = subject.unprobed.iter().find(|each| always_traps(&each.0)) {
             reason
         } else if always_traps(&subject.meaning) {
@@ -126,7 +128,7 @@ impl<'a> Planner<'a> {
         } else if membership.forwarded.is_some() || is_half {
             "it cannot be a bundle by itself"
         } else if subject.instruction.operands.iter().any(|info| has_no_moves(info.kind))
-            || subject.named_registers().any(|reg| map.register(reg).is_none())
+            || subject.named_registers().any(|reg| map.register(reg).is_none() && !is_in_set(reg))
         {
             "no `Moves` can set one of its registers"
         } else {
