@@ -34,7 +34,6 @@ def : AssemblyLanguage {
   let FileFormat = "elf32-or1k";
   let ListedUnit = 1;
 }
-def : Synonym<".half", ".2byte">;
 def : Synonym<".word", ".4byte">;
 def : Synonym<".align", ".balign">;
 def : Harmless<[".proc *", ".endproc *"]>;

@@ -51,7 +51,7 @@ start:
 
 	.data
 	.byte 1, outside
-	.half 0x102
+	.short 0x102
 	.short outside, 0
 	.word 0x1020304, outside, outside - .
 	.quad 0x102030405060708

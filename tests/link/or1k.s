@@ -22,8 +22,6 @@ _start: l.movhi r3, hi(datum + 0x7abc)
         l.bnf   far
         .data
 datum:  .long far, far - .
-        .short small, far - .
-        .byte small, 0, 0, 0
         .section .tdata, "awT"
         .space 0x9000
 local:  .long 1
