@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use tablesmith_backend::tables::{Constraint, Opcode, OperandInfo, OperandKind, Tables, Term};
 use tablesmith_isa::encoding::Code;
+use tablesmith_isa::instruction::Instruction;
 use tablesmith_isa::operand::{Label, Operand, Symbol};
 use tablesmith_isa::reading::Settings;
 use tablesmith_isa::reverse::{self, Effort};
@@ -69,22 +70,19 @@ fn candidates(target: &Tables, info: &OperandInfo<'_>) -> Vec<Operand> {
     }
 }
 
-/// A domain for each form of the instruction's address.
-fn domains(target: &Tables, infos: &[OperandInfo<'_>]) -> Vec<Domain> {
-    let plain: Domain = infos.iter().map(|info| candidates(target, info)).collect();
-    let Some((first, (_, mode))) = infos.iter().enumerate().find_map(|(at, info)| Some((at, info.address?))) else {
-        return vec![plain];
-    };
-    let with_form = |form: &&[Term<'_>]| {
+/// A domain for each form of the instruction's addresses.
+fn domains(target: &Tables, instruction: &Instruction<'_>) -> Vec<Domain> {
+    let plain: Domain = instruction.operands.iter().map(|info| candidates(target, info)).collect();
+    let with_forms = |set: Vec<(usize, &[Term<'_>])>| {
         let mut domain = plain.clone();
-        for (values, part) in domain[first..].iter_mut().zip(*form) {
+        for (index, part) in set.into_iter().flat_map(|(first, form)| (first..).zip(form)) {
             if part.is_constant() {
-                *values = vec![part.evaluate::<Operand>(&[], target.machine.registers)];
+                domain[index] = vec![part.evaluate::<Operand>(&[], target.machine.registers)];
             }
         }
         domain
     };
-    mode.forms.iter().map(with_form).collect()
+    instruction.form_sets().into_iter().map(with_forms).collect()
 }
 
 /// Whether its label counts from its page, so that its bytes depend on where a sample lies.
@@ -103,7 +101,7 @@ pub fn samples(target: &Tables) -> Result<Vec<Sample>, String> {
             continue;
         }
         let mut seen = BTreeSet::new();
-        for domain in domains(target, instruction.operands) {
+        for domain in domains(target, instruction) {
             let longest = domain.iter().map(Vec::len).max().unwrap_or(1);
             for round in 0..longest + DRAWS {
                 let mut operands = draws.operands(&domain, round);

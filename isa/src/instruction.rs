@@ -82,6 +82,13 @@ impl Instruction<'_> {
         })
     }
 
+    /// Sets of forms, one for each of its addresses and each with the index of its first part, that have every form
+    /// between them. Without an address, there is one set.
+    pub fn form_sets(&self) -> Vec<Vec<(usize, &[Term<'_>])>> {
+        let modes = self.operands.iter().enumerate().filter_map(|(index, info)| Some((index, info.address?.1.forms)));
+        form_sets(&modes.collect::<Vec<_>>()).map(|set| set.map(|(first, form)| (first, *form)).collect()).collect()
+    }
+
     /// Whether each immediate and each distance lies in the range of its operand.
     #[inline]
     pub fn holds_numbers(&self, operands: &[Operand]) -> bool {
@@ -90,6 +97,12 @@ impl Instruction<'_> {
             _ => true,
         })
     }
+}
+
+/// See [`Instruction::form_sets`]. Each address is one form ahead of the one before, so that they differ.
+pub fn form_sets<'f, F>(modes: &[(usize, &'f [F])]) -> impl Iterator<Item = impl Iterator<Item = (usize, &'f F)>> {
+    let count = modes.iter().map(|(_, forms)| forms.len()).max().unwrap_or(1);
+    (0..count).map(move |set| modes.iter().zip(set..).map(|(&(first, forms), at)| (first, &forms[at % forms.len()])))
 }
 
 /// What an instruction leaves in the upper bits of its result's register.

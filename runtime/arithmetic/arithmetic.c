@@ -2,6 +2,12 @@
 
 #include "entries.h"
 
+#if __SIZEOF_INT__ == 2
+#define I hi
+#define HALF uint8_t
+#include "integer.h"
+#endif
+
 #define I si
 #define HALF uint16_t
 #include "integer.h"

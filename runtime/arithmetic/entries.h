@@ -10,7 +10,8 @@
 typedef uint32_t si_stored, si_bits, sf_stored, sf_bits, hf_bits;
 typedef uint64_t di_stored, di_bits, df_stored, df_bits;
 typedef unsigned __int128 ti_stored, ti_bits, tf_stored, tf_bits, xf_stored, xf_bits;
-typedef uint16_t hf_stored;
+typedef uint16_t hi_stored, hi_bits, hf_stored;
+#define hi_IR "i16"
 #define si_IR "i32"
 #define di_IR "i64"
 #define ti_IR "i128"
@@ -20,11 +21,18 @@ typedef uint16_t hf_stored;
 #define xf_IR "x86_fp80"
 #define tf_IR "fp128"
 
-// What a comparison returns. We read 32 bits of it, and GCC a whole register.
+// C's `int`.
+#if __SIZEOF_INT__ == 2
+#define INT hi
+#else
+#define INT si
+#endif
+
+// What a comparison returns. We read an `int` of it, and GCC a whole register.
 #if __SIZEOF_POINTER__ > 4
 #define ORDER di
 #else
-#define ORDER si
+#define ORDER INT
 #endif
 
 #define WIDTH(T) ((int)sizeof(JOIN(T, _bits)) * 8)

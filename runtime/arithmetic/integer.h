@@ -71,13 +71,13 @@ BINARY(NAMED("umod", "3"), I, I, I, JOIN(__divide_, I)(a, b, true))
 BINARY(NAMED("div", "3"), I, I, I, OWN(divide_signed)(a, b, false))
 BINARY(NAMED("mod", "3"), I, I, I, OWN(divide_signed)(a, b, true))
 
-// Only the code of other compilers calls these.
-BINARY(NAMED("ashl", "3"), I, I, si, OWN(shift_left)(a, b))
-BINARY(NAMED("lshr", "3"), I, I, si, OWN(shift_right)(a, b))
-BINARY(NAMED("ashr", "3"), I, I, si, OWN(shift_right_signed)(a, b))
-UNARY(NAMED("clz", "2"), si, I, __builtin_clzg(a, WIDTH(I)))
-UNARY(NAMED("ctz", "2"), si, I, __builtin_ctzg(a, WIDTH(I)))
-UNARY(NAMED("popcount", "2"), si, I, __builtin_popcountg(a))
+// Only other compilers call these, and a description that asks for them.
+BINARY(NAMED("ashl", "3"), I, I, INT, OWN(shift_left)(a, b))
+BINARY(NAMED("lshr", "3"), I, I, INT, OWN(shift_right)(a, b))
+BINARY(NAMED("ashr", "3"), I, I, INT, OWN(shift_right_signed)(a, b))
+UNARY(NAMED("clz", "2"), INT, I, __builtin_clzg(a, WIDTH(I)))
+UNARY(NAMED("ctz", "2"), INT, I, __builtin_ctzg(a, WIDTH(I)))
+UNARY(NAMED("popcount", "2"), INT, I, __builtin_popcountg(a))
 
 #undef I
 #undef HALF

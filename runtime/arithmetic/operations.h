@@ -89,7 +89,7 @@ BINARY(NAMED("add", "3"), F, F, F, JOIN(__add_, F)(a, b))
 BINARY(NAMED("sub", "3"), F, F, F, JOIN(__add_, F)(a, b ^ SIGN))
 BINARY(NAMED("mul", "3"), F, F, F, JOIN(__multiply_, F)(a, b))
 BINARY(NAMED("div", "3"), F, F, F, JOIN(__divide_, F)(a, b))
-BINARY(NAMED("powi", "2"), F, F, si, OWN(power)(a, b))
+BINARY(NAMED("powi", "2"), F, F, INT, OWN(power)(a, (int)b))
 UNARY(NAMED("neg", "2"), F, F, a ^ SIGN)
 
 // With a NaN, each gives what makes its own test false.

@@ -3,11 +3,12 @@
 use crate::arena::PAGE;
 use crate::elf::Executable;
 use crate::error::Error;
+use crate::host::Heap;
 use crate::memory::{Memory, Rights};
 use crate::options::Options;
 use std::ops::Range;
 
-/// As Linux's usual limit. A small space of addresses gives an eighth of itself.
+/// As Linux's usual limit.
 const STACK_SIZE: u64 = 8 << 20;
 /// What a C library takes for its stack guard. It is fixed, so that runs repeat.
 const RANDOM_BYTES: &[u8; 16] = b"\x5d\xc3\x17\x8e\xa2\x49\xf0\x6b\x34\xd9\x81\x2c\xe7\x70\xbb\x05";
@@ -23,8 +24,7 @@ const AT_RANDOM: u64 = 25;
 
 pub(crate) struct Start {
     pub stack_pointer: u64,
-    /// The first page above the segments.
-    pub heap: u64,
+    pub heap: Heap,
 }
 
 pub(crate) fn load(executable: &Executable<'_>, options: &Options, memory: &mut Memory) -> Result<Start, Error> {
@@ -43,13 +43,36 @@ pub(crate) fn load(executable: &Executable<'_>, options: &Options, memory: &mut 
     for ram in &options.ram {
         map(memory, "the RAM", ram.start, ram.end.saturating_sub(ram.start), Rights::ALL)?;
     }
-    // A page that may not be touched lies below the stack.
-    let room = memory.find_free(STACK_SIZE.min(memory.end / 8) + PAGE);
-    let room = room.ok_or_else(|| Error("its segments leave no room for a stack".to_owned()))?;
-    map(memory, "the stack", room.start, PAGE, Rights::MAPPED)?;
-    let stack = map(memory, "the stack", room.start + PAGE, room.end - room.start - PAGE, Rights::DATA)?;
+    let mut heap = Heap { range: heap..heap, mapped_end: None };
+    let stack = if memory.end > STACK_SIZE {
+        guarded_stack(memory)?
+    } else {
+        // A small memory has no pages to spare, so the heap grows toward the stack, and nothing keeps them apart.
+        let gap = largest_gap(executable, memory.end);
+        heap = Heap { range: gap.start..gap.start, mapped_end: Some(gap.end) };
+        map(memory, "the stack", gap.start, gap.end - gap.start, Rights::DATA)?
+    };
     let stack_pointer = fill_stack(executable, options, stack, memory);
     Ok(Start { stack_pointer: stack_pointer.ok_or_else(|| Error("its arguments fill its stack".to_owned()))?, heap })
+}
+
+/// Maps the stack, above a page that may not be touched.
+fn guarded_stack(memory: &mut Memory) -> Result<Range<u64>, Error> {
+    let room = memory.find_free(STACK_SIZE + PAGE);
+    let room = room.ok_or_else(|| Error("its segments leave no room for a stack".to_owned()))?;
+    map(memory, "the stack", room.start, PAGE, Rights::MAPPED)?;
+    map(memory, "the stack", room.start + PAGE, room.end - room.start - PAGE, Rights::DATA)
+}
+
+/// The longest run of addresses that follows a segment, and that none has.
+fn largest_gap(executable: &Executable<'_>, end: u64) -> Range<u64> {
+    let segments = || executable.segments.iter().filter(|segment| segment.size != 0);
+    let gap_after = |start: u64| {
+        let later = segments().filter(|segment| segment.address + segment.size > start);
+        start..later.map(|segment| segment.address.max(start)).min().unwrap_or(end)
+    };
+    let gaps = segments().map(|segment| gap_after(segment.address + segment.size));
+    gaps.max_by_key(|gap| gap.end - gap.start).unwrap_or(end..end)
 }
 
 fn map(memory: &mut Memory, what: &str, address: u64, size: u64, rights: Rights) -> Result<Range<u64>, Error> {

@@ -9,6 +9,7 @@ use crate::model::instructions::Instruction;
 use crate::model::operands::{self, Kind};
 use crate::model::patterns::{Bound, Form};
 use crate::records::Record;
+use tablesmith_isa::instruction::form_sets;
 use tablesmith_isa::operand::Operand;
 use tablesmith_isa::syntax::{Segment, segments};
 use tablesmith_isa::template::Opcode;
@@ -48,7 +49,7 @@ impl<'m, 'a> Subject<'m, 'a> {
         }
     }
 
-    /// A domain for each form of the instruction's address.
+    /// A domain for each form of the instruction's addresses.
     pub fn domains(&self, samples: &Samples) -> Vec<Domain> {
         let operands = &self.instruction.operands;
         let mut plain: Domain = operands.iter().map(|operand| self.candidates(operand.kind, samples)).collect();
@@ -56,23 +57,32 @@ impl<'m, 'a> Subject<'m, 'a> {
             // Its results are in the bits of its load.
             plain[..self.instruction.first_input].iter_mut().for_each(|values| values.truncate(1));
         }
-        let address =
-            operands.iter().enumerate().find_map(|(first, operand)| Some((first, operand.group.as_ref()?.mode?)));
-        let Some((first, mode)) = address else { return vec![plain] };
-        let with_form = |form: &Form<'_>| {
-            let mut domain = plain.clone();
-            for (values, part) in domain[first..].iter_mut().zip(&form.parts) {
-                match *part {
-                    Term::Input(binding) if form.bindings[usize::from(binding)].1 == Bound::Symbol => {
-                        *values = vec![SYMBOL];
-                    }
-                    Term::Input(_) | Term::Apply(..) => {}
-                    _ => *values = vec![self.model.evaluate(part, &[])],
-                }
-            }
-            domain
+        let forms_of = |(first, operand): (usize, &operands::Operand)| {
+            Some((first, &self.model.modes[operand.group.as_ref()?.mode?].forms[..]))
         };
-        self.model.modes[mode].forms.iter().map(with_form).collect()
+        let modes: Vec<_> = operands.iter().enumerate().filter_map(forms_of).collect();
+        let mut domains = Vec::new();
+        for set in form_sets(&modes) {
+            let mut domain = plain.clone();
+            for (first, form) in set {
+                self.narrow(&mut domain[first..], form);
+            }
+            domains.push(domain);
+        }
+        domains
+    }
+
+    /// Keeps for the parts of an address what one form may give them.
+    fn narrow(&self, parts: &mut [Vec<Operand>], form: &Form<'_>) {
+        for (values, part) in parts.iter_mut().zip(&form.parts) {
+            match *part {
+                Term::Input(binding) if form.bindings[usize::from(binding)].1 == Bound::Symbol => {
+                    *values = vec![SYMBOL];
+                }
+                Term::Input(_) | Term::Apply(..) => {}
+                _ => *values = vec![self.model.evaluate(part, &[])],
+            }
+        }
     }
 
     /// Operands that differ from each other, and that short encodings are unlikely to hold.

@@ -29,21 +29,20 @@ pub fn samples(machine: &Machine<'_>, opcode: Opcode, effort: Effort) -> Vec<Vec
     let instruction = machine.instruction(opcode);
     let plain: Vec<_> = instruction.operands.iter().map(|info| values(machine, info.kind, effort)).collect();
     let mut domains = Vec::new();
-    if let Some((first, mode)) = instruction.address() {
-        let skipped = if effort == Effort::Quick { mode.forms.len().saturating_sub(1) } else { 0 };
-        for form in &mode.forms[skipped..] {
-            let mut domain = plain.clone();
-            for (values, part) in domain[first..].iter_mut().zip(*form) {
+    let sets = instruction.form_sets();
+    let skipped = if effort == Effort::Quick { sets.len() - 1 } else { 0 };
+    for set in &sets[skipped..] {
+        let mut domain = plain.clone();
+        for &(first, form) in set {
+            for (values, part) in domain[first..].iter_mut().zip(form) {
                 match part {
                     Term::Input(_) => {}
                     Term::Library(_) => *values = vec![SYMBOL],
                     _ => *values = vec![part.evaluate::<Operand>(&[], machine.registers)],
                 }
             }
-            domains.push(domain);
         }
-    } else {
-        domains.push(plain);
+        domains.push(domain);
     }
     let mut code = Code::default();
     let mut encodes = |operands: &Vec<Operand>| {

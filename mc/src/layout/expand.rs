@@ -6,8 +6,9 @@ use super::state::{Event, Layout};
 use crate::id::List;
 use crate::stream::{Entry, EntryId, Item, Origin, Stream};
 use smallvec::SmallVec;
+use tablesmith_isa::instruction::OperandKind;
 use tablesmith_isa::machine::Machine;
-use tablesmith_isa::operand::{Label, Operand};
+use tablesmith_isa::operand::{Label, Operand, Symbol};
 use tablesmith_isa::template::{self, Opcode, Statement};
 
 /// Expansions that nest so deep are taken to have no end. The generator allows a quarter of this.
@@ -110,7 +111,15 @@ impl Layout {
         for statement in case.body {
             let item = match *statement {
                 Statement::Inst(opcode, terms) => {
-                    let filled = terms.iter().map(|term| template::fill(term, &inputs, first_label, machine.registers));
+                    let filled = terms.iter().zip(machine.instruction(opcode).operands).map(|(term, info)| {
+                        match (template::fill(term, &inputs, first_label, machine.registers), info.kind) {
+                            // A jump that does not reach may load the label's address.
+                            (Operand::Label(label, _), OperandKind::Imm(_) | OperandKind::Symbol) => {
+                                Operand::Symbol(Symbol::Label(label.0), 0)
+                            }
+                            (operand, _) => operand,
+                        }
+                    });
                     Item::Instruction { opcode, operands: List::append(&mut stream.operands, filled), is_call: false }
                 }
                 Statement::Mark(label) => Item::Label(Label(first_label + u32::from(label))),

@@ -69,14 +69,14 @@ fn text(memory: &Memory, address: u64) -> Result<String> {
 impl<'a> Services<'a> {
     pub fn new(
         target: &Tables,
-        heap: u64,
+        heap: Heap,
         input: Box<dyn Read + 'a>,
         outputs: [Box<dyn Write + 'a>; 2],
         folder: Option<&Path>,
     ) -> std::result::Result<Self, Error> {
         Ok(Self {
             files: Files::new(input, outputs, folder)?,
-            heap: Heap(heap..heap),
+            heap,
             order: target.machine.data_order,
             word: target.machine.address_size.into(),
             started: Instant::now(),

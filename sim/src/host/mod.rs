@@ -14,3 +14,4 @@ mod space;
 mod status;
 
 pub(crate) use calls::{Answer, Services};
+pub(crate) use space::Heap;

@@ -9,23 +9,31 @@ use std::ops::Range;
 const FIXED: u64 = 0x10;
 const ANONYMOUS: u64 = 0x20;
 
-/// What `brk` moves the end of. Its start is that of a page.
-pub(super) struct Heap(pub Range<u64>);
+/// What `brk` moves the end of.
+pub(crate) struct Heap {
+    pub range: Range<u64>,
+    /// Where its memory ends, if that is there from the start. Else it starts at a page, and is mapped as it grows.
+    pub mapped_end: Option<u64>,
+}
 
 impl Heap {
     /// Gives the new end, or the old one if it cannot be moved there.
     pub fn set_end(&mut self, end: u64, memory: &mut Memory) -> u64 {
-        if !(self.0.start..=memory.end).contains(&end) {
-            return self.0.end;
+        if !(self.range.start..=self.mapped_end.unwrap_or(memory.end)).contains(&end) {
+            return self.range.end;
         }
-        let old_top = self.0.end.next_multiple_of(PAGE);
+        if self.mapped_end.is_some() {
+            self.range.end = end;
+            return end;
+        }
+        let old_top = self.range.end.next_multiple_of(PAGE);
         let new_top = end.next_multiple_of(PAGE);
         if new_top < old_top {
             memory.unmap(new_top..old_top);
         } else if !(memory.is_free(&(old_top..new_top)) && memory.map(old_top..new_top, Rights::DATA)) {
-            return self.0.end;
+            return self.range.end;
         }
-        self.0.end = end;
+        self.range.end = end;
         end
     }
 }
