@@ -17,6 +17,7 @@ use tablesmith_isa::meaning::NodeId;
 use tablesmith_isa::meaning::core::Value;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::reach::Reach;
+use tablesmith_isa::term::Term;
 use tablesmith_isa::types::Type;
 
 /// A type for each variable of a tree.
@@ -116,8 +117,7 @@ impl<'m, 'a> Matched<'m, 'a> {
                 return Ok(constant);
             }
             Shape::Address(mode) => {
-                let parts: Vec<_> =
-                    model.modes[mode].parts.iter().map(|part| any_input(&mut self.processor, part)).collect();
+                let parts: Vec<_> = (0..model.modes[mode].parts.len()).map(|part| self.any_part(mode, part)).collect();
                 let address = self.address(mode, &parts)?;
                 self.handed.extend(node.name.map(|name| (name, parts)));
                 address
@@ -131,6 +131,17 @@ impl<'m, 'a> Matched<'m, 'a> {
             }
         };
         Ok(Computed::plain(&mut self.processor.claim, Value::splat(ty, scalar)))
+    }
+
+    /// Any value for a part of an address. One that all forms give the same number has others only in assembly.
+    fn any_part(&mut self, mode: ModeId, part: usize) -> Input {
+        let mode = &self.processor.model.modes[mode];
+        match mode.forms[0].parts[part] {
+            first @ Term::Int(number) if mode.forms.iter().all(|form| form.parts[part] == first) => {
+                Input::Plain(Argument::Number(self.processor.claim.formula.constant(numbers::BITS, number.into())))
+            }
+            _ => any_input(&mut self.processor, &mode.parts[part]),
+        }
     }
 
     fn assume_aligned(&mut self, address: NodeId, bytes: i128) {

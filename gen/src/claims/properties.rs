@@ -56,7 +56,11 @@ pub(super) fn any_input(processor: &mut Processor<'_, '_>, operand: &Operand) ->
     match operand.kind {
         Kind::Class(_) | Kind::Fixed(_) => Input::Held(claim.integer(name, model.operand_bits(operand.kind))),
         Kind::Imm(imm) => Input::Plain(Argument::Number(numbers::member(claim, name, &model.imms[imm], Type::I64))),
-        Kind::Label(_) => Input::Plain(Argument::Target(claim.integer(name, model.pointer.bits()))),
+        Kind::Label(_) => {
+            let address = claim.integer(name, model.pointer.bits());
+            let alignment = model.target.at("InstructionAlignment").alignment().unwrap_or(1);
+            Input::Plain(Argument::Target(claim.formula.with_number(Op::And, address, -i128::from(alignment))))
+        }
         Kind::Symbol => Input::Plain(Argument::Symbol(claim.integer(name, model.pointer.bits()))),
     }
 }
