@@ -117,8 +117,14 @@ impl<'a> Planner<'a> {
             _ => false,
         };
         // Some sets leave it out.
-let is_in_set = |reg| subject.instruction.operands.iter().any(|info| matches!(info.kind, OperandKind::Imm(set) if set.registers.contains(&reg)));
-let is_half = membership.stands_for.iter().any(|case| case.body.len() == 1);
+        let is_in_set = |reg| {
+            subject
+                .instruction
+                .operands
+                .iter()
+                .any(|info| matches!(info.kind, OperandKind::Imm(set) if set.registers.contains(&reg)))
+        };
+        let is_half = membership.stands_for.iter().any(|case| case.body.len() == 1);
         Err(if let Some((_, reason)) = subject.unprobed.iter().find(|each| always_traps(&each.0)) {
             reason
         } else if always_traps(&subject.meaning) {

@@ -194,8 +194,10 @@ impl Prediction {
                         }
                     }
                 }
-                Action::Set(Location::Register(reg), _) if may_hold(guard) && reg == site.map.base => self.object("it writes the register that probes keep"),
-Action::Set(location, value) if may_hold(guard) => site.set(location, content(value), &mut self.after),
+                Action::Set(Location::Register(reg), _) if may_hold(guard) && reg == site.map.base => {
+                    self.object("it writes the register that probes keep")
+                }
+                Action::Set(location, value) if may_hold(guard) => site.set(location, content(value), &mut self.after),
                 _ => {}
             }
         }

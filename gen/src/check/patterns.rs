@@ -180,12 +180,18 @@ fn check_body(model: &Model<'_>, id: PatternId) -> Result<()> {
             .fault_at(name, format!("`{name}` reads the flags before this pattern sets them")));
     }
     let mut opcodes = instructions_of(&pattern.body).map(|(opcode, _)| opcode);
-if takes_carry && reads_unset_flags(model, &pattern.body).is_none() && let Some(setter) = opcodes.find(|&opcode| model.instructions[opcode].sets_flags) {
-  let name = model.instructions.name(setter);
-  let fault = record.at("Result").fault_at(name, format!("`{name}` sets flags before this link has read the carry"));
-  return Err(fault.help("the engines take all flags to be dead before it, so make one macro of it and the reader"));
-}
-let op = if let Shape::Op(op) = pattern.tree.shape { Some(model.operations[op].op) } else { None };
+    if takes_carry
+        && reads_unset_flags(model, &pattern.body).is_none()
+        && let Some(setter) = opcodes.find(|&opcode| model.instructions[opcode].sets_flags)
+    {
+        let name = model.instructions.name(setter);
+        let fault =
+            record.at("Result").fault_at(name, format!("`{name}` sets flags before this link has read the carry"));
+        return Err(
+            fault.help("the engines take all flags to be dead before it, so make one macro of it and the reader")
+        );
+    }
+    let op = if let Shape::Op(op) = pattern.tree.shape { Some(model.operations[op].op) } else { None };
     if matches!(op, Some(Op::Call | Op::Tailcall | Op::Brcond | Op::Brind)) && pattern.body.is_empty() {
         return Err(record.fault("a call or a branch needs an instruction"));
     }
