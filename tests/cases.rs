@@ -8,8 +8,8 @@ use std::process::ExitCode;
 
 use xtask::process::{BRIEF_SECONDS, limited};
 use xtask::sources::{files, stem};
-use xtask::trials::{self, Trial, trial};
-use xtask::{CommandExt, Platform, Result, root};
+use xtask::trials::{self, Trial, leave_out_if, trial};
+use xtask::{CommandExt, Platform, Result, bail, root};
 
 #[derive(Clone)]
 struct Case {
@@ -29,18 +29,34 @@ impl Case {
         self.setting("targets").is_none_or(|names| names.contains(&platform.name))
     }
 
+    /// Leaves it out if the platform lacks something that it needs.
+    fn require_needs(&self, platform: &Platform) -> Result<()> {
+        for need in self.setting("needs").unwrap_or_default() {
+            let lacks = match need {
+                "little-endian" => platform.is_big_endian,
+                "32-bit-registers" | "megabytes" => platform.is_tiny(),
+                "fp128" | "odd-vectors" => platform.is_bare(),
+                _ => bail!("`{need}` is no need that cases/README.md lists"),
+            };
+            leave_out_if(lacks, &format!("it needs {need}"))?;
+        }
+        Ok(())
+    }
+
     fn clang_flags<'a>(&'a self, more: &[&'a str]) -> Vec<&'a str> {
         [&["-O2"], &self.setting("cflags").unwrap_or_default()[..], more].concat()
     }
 
     /// Tablesmith compiles one half of the C, and clang the other.
     fn check_halves(&self, platform: &Platform, ours: &str, theirs: &str) -> Result<()> {
+        self.require_needs(platform)?;
         let other_half = platform.reference_object(&self.path, &self.clang_flags(&[theirs]))?;
         self.check_ir(platform, &platform.ir(&self.path, &self.clang_flags(&[ours]))?, Some(other_half))
     }
 
     /// Tablesmith compiles the whole file, and clang the driver, if there is one.
     fn check_whole(&self, platform: &Platform) -> Result<()> {
+        self.require_needs(platform)?;
         let flags = self.clang_flags(&[]);
         let driver = self.path.with_extension("driver.c");
         let driver = driver.exists().then(|| platform.reference_object(&driver, &flags)).transpose()?;
@@ -55,6 +71,7 @@ impl Case {
 
     /// Compiles IR to a file of this name, which clang assembles if it is text.
     fn check_assembly(&self, platform: &Platform, flags: &[&str], output: &str) -> Result<()> {
+        self.require_needs(platform)?;
         let scratch = tempfile::tempdir()?;
         let object = common::compiler().object(platform, &self.ir(platform, flags)?, &scratch.path().join(output))?;
         platform

@@ -136,6 +136,7 @@ pub static PLATFORMS: [Platform; 7] = [
         name: "thumbv6m",
         triple: "thumbv6m-none-eabi",
         pointer_bits: 32,
+        objdump_flags: &["--triple=thumbv6m-none-eabi"],
         // Its model of the Cortex-M0 runs no programs of Linux. This one has more instructions, and needs no alignment.
         emulator: Emulator::QemuFor("arm"),
         runtime: Runtime::Bare(Toolchain {

@@ -27,6 +27,8 @@
 #elif defined __arm__
 #define ADD_ARGUMENTS "adds r0, r0, r1\n\tbx lr"
 #define JUMP(to) "b " to
+// No jump reaches far.
+#define TAIL_CALL(to) "push {r4, lr}\n\tbl " to "\n\tpop {r4, pc}"
 #define NOP "nop"
 #define SET(to, number) "movs " to ", #" #number
 #define STACK "sp"
@@ -44,6 +46,10 @@
 #define STACK "r29"
 #endif
 
+#ifndef TAIL_CALL
+#define TAIL_CALL JUMP
+#endif
+
 typedef intptr_t word;
 
 // Only assembly defines these, and only assembly names `named_by_text`.
@@ -54,7 +60,7 @@ asm(".section .rodata\n\t.p2align 2\n\t.globl number_in_text\nnumber_in_text:\n\
 __attribute__((used)) static word named_by_text(void) { return 77; }
 
 __attribute__((naked)) static word naked_sum(word a, word b) { asm(ADD_ARGUMENTS); }
-__attribute__((naked)) static word naked_jump(void) { asm(JUMP("named_by_text")); }
+__attribute__((naked)) static word naked_jump(void) { asm(TAIL_CALL("named_by_text")); }
 
 CASE whole_functions(void) {
   CHECK(sum_in_text(HIDE((word)3), 4) == 7 && number_in_text == 1234);

@@ -1,4 +1,5 @@
 ; Conversions to half round once, to even, and link against the platform's libgcc.
+; needs: fp128
 
 define i32 @main() {
   %got1 = fptrunc double 0x3FF0020000000000 to half

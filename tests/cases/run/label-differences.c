@@ -1,4 +1,6 @@
 // A table of distances between labels, in each width, leads to the right blocks.
+#include <stdint.h>
+
 #define JUMP_BY(type) \
   __attribute__((noinline)) int jump_by_##type(int index) { \
     static const type distances[] = {&&first - &&second, &&second - &&second, &&third - &&second}; \
@@ -14,10 +16,10 @@
 volatile int sink;
 
 JUMP_BY(int)
-JUMP_BY(long)
+JUMP_BY(intptr_t)
 
 int main(void) {
-  int (*volatile functions[])(int) = { jump_by_int, jump_by_long};
+  int (*volatile functions[])(int) = { jump_by_int, jump_by_intptr_t};
   for (int i = 0; i < 2; i++) {
     sink = 0;
     if (functions[i](2) != 0 || functions[i](1) != 10 || functions[i](0) != 21) return 1;

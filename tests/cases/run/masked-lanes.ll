@@ -1,4 +1,5 @@
 ; A lane that is off is neither read nor written, and the intrinsics that move lanes put each in its place.
+; needs: little-endian
 @bytes = internal global [4 x i8] c"\09\0A\0B\0C", align 4
 
 define i32 @main() {

@@ -1,6 +1,6 @@
 ; Types, globals, blocks, COMDATs and intrinsics are named by bytes, and a number in quotes is no number.
 %0 = type { i8, i8 }
-%"0" = type { i8, i32 }
+%"0" = type { i32, i8 }
 $"\61" = comdat any
 @a = linkonce_odr global i32 1, comdat($a)
 @0 = internal global i32 2

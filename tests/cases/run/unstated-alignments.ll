@@ -1,4 +1,5 @@
 ; Without `align`, a definition here is aligned as LLVM's optimiser takes it to be, and any other perhaps not at all.
+; needs: little-endian
 @declared = external dso_local global i64
 @replaced = weak dso_local global i64 0
 @byte = dso_local global i8 1

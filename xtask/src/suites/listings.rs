@@ -92,7 +92,13 @@ fn random_instruction(platform: &Platform, rng: &mut Rng) -> Vec<u8> {
         "msp430" => {
             // The words after it are no-ops, or else its operands.
             const NOP: u16 = 0x4303;
-            [rng.u16(..), NOP, NOP, NOP].map(u16::to_le_bytes).concat()
+            // The manual gives no meaning to a constant as a destination, and r0 as one has several names.
+            let word = rng.u16(..);
+            let is_jump = (0x2000..0x4000).contains(&word);
+            let word = if word & 12 == 0 && !is_jump { word + 4 } else { word };
+            // llvm-objdump crashes on a `push` of what a register points to.
+            let word = if word & 0xffe0 == 0x1220 { word - 0x20 } else { word };
+            [word, NOP, NOP, NOP].map(u16::to_le_bytes).concat()
         }
         _ => rng.u32(..).to_le_bytes().to_vec(),
     }
@@ -115,7 +121,7 @@ fn in_common_form(listing: &str) -> Result<String> {
     let text = listing.replace(":\t", ": ").replace(", ", ",").replace("*unknown*", UNKNOWN);
     let text = Regex::new(r"(\.\w+) ([0-9a-f]+ <)")?.replace_all(&text, "$1 0x$2");
     let decimal = |digits: &Captures| u64::from_str_radix(&digits[1], 16).unwrap_or_default().to_string();
-    Ok(Regex::new(r"0x([0-9a-f]+)")?.replace_all(&text, decimal).into_owned())
+    Ok(Regex::new(r"0x([0-9a-f]+)")?.replace_all(&text, decimal).replace("nop 0\n", "nop\n"))
 }
 
 fn listing(platform: &Platform, command: &mut Command, file: &Path) -> Result<Listing> {
@@ -131,7 +137,7 @@ fn listing(platform: &Platform, command: &mut Command, file: &Path) -> Result<Li
         let (Ok(address), Some((bytes, text))) = (u64::from_str_radix(address, 16), rest.split_once('\t')) else {
             continue;
         };
-        let is_remark = |word: &&str| ["#", "//"].contains(word) || word.starts_with('<') && *word != UNKNOWN;
+        let is_remark = |word: &&str| ["#", "//", "@"].contains(word) || word.starts_with('<') && *word != UNKNOWN;
         let words: Vec<_> = text.split_whitespace().take_while(|word| !is_remark(word)).collect();
         lines.insert((section, address), Line { bytes: bytes.trim_end().to_owned(), text: words.join(" ") });
     }
@@ -150,16 +156,26 @@ pub fn compare(compiler: &Compiler, platform: &Platform, file: &Path, stride: us
     let mut differences = Vec::new();
     let mut unknown = Vec::new();
     let mut same = 0;
+    let mut of_extensions = 0;
     for (place, line) in theirs.iter().filter(|(place, _)| place.1 % stride as u64 == 0) {
         match ours.get(place).map_or("(no instruction starts here)", |own| &own.text) {
             own if own == line.text => same += usize::from(own != UNKNOWN),
-            UNKNOWN if platform.name == "x86_64" => unknown.push(line),
+            UNKNOWN if ["x86_64", "thumbv6m"].contains(&platform.name) => unknown.push(line),
+            // LLVM lacks some forms that the manual has.
+            _ if platform.name == "msp430" && line.text == UNKNOWN => {}
+            // The extension for floats.
+            UNKNOWN if platform.name == "or1k" && line.text.starts_with("lf.") => of_extensions += 1,
             own => differences.push((line, own)),
         }
     }
     differences.extend(wrongly_unknown(platform, &unknown)?.into_iter().map(|line| (line, UNKNOWN)));
     ensure!(same > 0, "{} has no instructions", file.display());
-    println!("{} {}: {same} read the same, {} unknown by right", platform.name, file.display(), unknown.len());
+    println!(
+        "{} {}: {same} read the same, {} unknown by right",
+        platform.name,
+        file.display(),
+        unknown.len() + of_extensions
+    );
     let kinds: BTreeMap<_, _> = differences.iter().map(|entry| (entry.0.text.split(' ').next(), entry)).collect();
     let mut report = String::new();
     for (line, own) in kinds.values().take(MAX_SHOWN) {
@@ -174,11 +190,20 @@ pub fn compare(compiler: &Compiler, platform: &Platform, file: &Path, stride: us
     Ok(())
 }
 
-/// Those instructions of x86-64 that the target has, and that have no prefix or bit which does nothing.
+/// Those instructions that the target has, and that have no prefix or bit which does nothing.
 ///
 /// LLVM decodes all extensions, whatever it is told. What does nothing is gone once its text is assembled again.
 fn wrongly_unknown<'l>(platform: &Platform, lines: &[&'l Line]) -> Result<Vec<&'l Line>> {
-    let is_excused = |line: &Line| is_beyond_sse_4_2(&line.text, &line.bytes) || has_idle_prefix(&line.text);
+    let is_thumb = platform.name == "thumbv6m";
+    let is_excused = |line: &Line| match is_thumb {
+        // ARMv6-M has no `f` to mask, no more hints than those with names, and no comparison of `pc`.
+        true => {
+            line.text.starts_with("hint")
+                || line.text.starts_with("cmp") && line.text.contains("pc")
+                || line.text.starts_with("cps") && !line.text.ends_with(" i")
+        }
+        false => is_beyond_sse_4_2(&line.text, &line.bytes) || has_idle_prefix(&line.text),
+    };
     let lines: Vec<_> = lines.iter().copied().filter(|line| !is_excused(line)).collect();
     let scratch = tempfile::tempdir()?;
     let mut text = String::new();
@@ -191,7 +216,12 @@ fn wrongly_unknown<'l>(platform: &Platform, lines: &[&'l Line]) -> Result<Vec<&'
     let mut wrong = Vec::new();
     for (line, part) in lines.iter().zip(again.split("line_").skip(1)) {
         let encodings = part.split("encoding: [").skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
-        if encodings.collect::<Vec<_>>().join(",").replace("0x", "").replace(',', " ") == line.bytes {
+        let bytes = encodings.collect::<Vec<_>>().join(",").replace("0x", "");
+        let bytes: Vec<_> = bytes.split(',').collect();
+        // A listing shows Thumb's code in halves of words.
+        let units: Vec<String> =
+            bytes.chunks(1 + usize::from(is_thumb)).map(|unit| unit.iter().rev().copied().collect()).collect();
+        if units.join(" ") == line.bytes {
             wrong.push(*line);
         }
     }

@@ -1,60 +1,7 @@
 // IEEE 754 arithmetic that rounds to nearest, for a compiler that brings none. It is small, and slow.
 //
 // Operands are taken as their bits, which these processors pass as they pass floats.
-#include "helpers.h"
-
-#define SHARED static __attribute__((noinline))
-
-// The value of a finite one is `digits * 2^(exponent - TOP)`. The lowest digit stands for all that were lost.
-typedef struct {
-  enum { FINITE, INFINITE, NOT_A_NUMBER } kind;
-  bool is_negative;
-  int exponent;
-  uint64_t digits;
-} Number;
-enum { TOP = 62, UNORDERED = 2 };
-
-// The bits of a format's exponent and fraction.
-#define hf 5, 10
-#define sf 8, 23
-#define df 11, 52
-
-SHARED uint64_t left(uint64_t digits, int count) { return digits << count; }
-SHARED uint64_t right(uint64_t digits, int count) { return count < 64 ? digits >> count : 0; }
-
-SHARED uint64_t right_with_rest(uint64_t digits, int count) {
-  uint64_t kept = right(digits, count);
-  return kept | (count < 64 ? left(kept, count) != digits : digits != 0);
-}
-
-SHARED void normalize(Number *a) {
-  if (a->digits >> (TOP + 1)) a->digits = a->digits >> 1 | a->digits & 1, a->exponent++;
-  for (; a->digits && !(a->digits >> TOP); a->digits <<= 1) a->exponent--;
-}
-
-SHARED Number unpack(uint64_t bits, int exponent_bits, int fraction_bits) {
-  int all_ones = (1 << exponent_bits) - 1, high = right(bits, fraction_bits), field = high & all_ones;
-  Number a = {.is_negative = high >> exponent_bits, .exponent = (field ? field : 1) - all_ones / 2};
-  a.digits = left(bits, 64 - fraction_bits) >> (64 - TOP);
-  if (field == all_ones) return a.kind = a.digits ? NOT_A_NUMBER : INFINITE, a;
-  if (field) a.digits |= 1ull << TOP;
-  normalize(&a);
-  return a;
-}
-
-SHARED uint64_t pack(Number a, int exponent_bits, int fraction_bits) {
-  int all_ones = (1 << exponent_bits) - 1, lost = TOP - fraction_bits;
-  uint64_t sign = left(a.is_negative, exponent_bits + fraction_bits), infinity = left(all_ones, fraction_bits);
-  if (a.kind == NOT_A_NUMBER) return sign | infinity | right(a.digits | 1ull << (TOP - 1), lost);
-  if (a.kind == FINITE && !a.digits) return sign;
-  normalize(&a);
-  int field = a.exponent + all_ones / 2;
-  if (a.kind == INFINITE || field >= all_ones) return sign | infinity;
-  if (field < 1) a.digits = right_with_rest(a.digits, 1 - field), field = 1;
-  // A carry out of the fraction raises the exponent, as the leading digit does.
-  uint64_t rounded = right(a.digits + left(1, lost - 1) - 1 + (right(a.digits, lost) & 1), lost);
-  return sign | left(field - 1, fraction_bits) + rounded;
-}
+#include "numbers.h"
 
 static bool is_zero(const Number *a) { return a->kind == FINITE && !a->digits; }
 static const Number INVALID = {NOT_A_NUMBER};
@@ -135,9 +82,7 @@ static Number of_signed(int64_t a) { return (Number){FINITE, a < 0, TOP, a < 0 ?
   T __floatsi##F(int32_t a) { return pack(of_signed(a), F); }                                \
   T __floatdi##F(int64_t a) { return pack(of_signed(a), F); }                                \
   T __floatunsi##F(uint32_t a) { return pack(of_unsigned(a), F); }                           \
-  T __floatundi##F(uint64_t a) { return pack(of_unsigned(a), F); }                           \
-  T __extendhf##F##2(uint16_t a) { return pack(unpack(a, hf), F); }                          \
-  uint16_t __trunc##F##hf2(T a) { return pack(unpack(a, F), hf); }
+  T __floatundi##F(uint64_t a) { return pack(of_unsigned(a), F); }
 
 OF_FORMAT(uint32_t, sf)
 OF_FORMAT(uint64_t, df)
@@ -174,9 +119,6 @@ NAMES(__truncdfsf2, d2f, cvtdf)
   ALIAS(__aeabi_##letter##cmpun, __unord##F##2)
 COMPARISONS(uint32_t, sf, f)
 COMPARISONS(uint64_t, df, d)
-ALIAS(__aeabi_h2f, __extendhfsf2)
-ALIAS(__aeabi_f2h, __truncsfhf2)
-ALIAS(__aeabi_d2h, __truncdfhf2)
 #else
 ALIAS(__mspabi_cmpf, __cmpsf2)
 WIDE_NAMES(__cmpdf2, , cmpd)

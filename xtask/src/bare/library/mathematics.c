@@ -1,11 +1,14 @@
 // The functions of <math.h> that newlib has under other names, and a few small ones.
 #include "library.h"
 
+// newlib's sum of exponents may overflow.
+#define LIMITED(exponent) ((exponent) > 9999 ? 9999 : (exponent) < -9999 ? -9999 : (exponent))
+
 #define OF_TYPE(T, suffix)                                                                   \
   T __ieee754_sqrt##suffix(T), __ieee754_fmod##suffix(T, T), scalbn##suffix(T, int), rint##suffix(T); \
   WEAK T sqrt##suffix(T a) { return __ieee754_sqrt##suffix(a); }                             \
   WEAK T fmod##suffix(T a, T b) { return __ieee754_fmod##suffix(a, b); }                     \
-  WEAK T ldexp##suffix(T a, int exponent) { return scalbn##suffix(a, exponent); }            \
+  WEAK T ldexp##suffix(T a, int exponent) { return scalbn##suffix(a, LIMITED(exponent)); }   \
   WEAK T nearbyint##suffix(T a) { return rint##suffix(a); }                                  \
   WEAK T roundeven##suffix(T a) { return rint##suffix(a); }                                  \
   WEAK T fmin##suffix(T a, T b) { return a < b || b != b ? a : b; }                          \

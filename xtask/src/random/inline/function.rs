@@ -11,7 +11,7 @@ const MOST_LIVE: usize = 36;
 /// More than any convention preserves.
 const CALLERS_VALUES: usize = 14;
 /// A local of so many bytes puts slots beyond short offsets, and has the frame probed.
-const LARGE_LOCAL: usize = 70_000;
+const LARGE_LOCAL: u64 = 70_000;
 
 /// A value of the IR, and the bits that it must have.
 #[derive(Clone)]
@@ -82,7 +82,9 @@ impl<'a> Function<'a> {
         let attributes = attributes[self.random.usize(..attributes.len())];
         self.has_frame_pointer = attributes.starts_with('"');
         if self.random.u8(..4) == 0 {
-            let local = self.emit(format_args!("alloca [{LARGE_LOCAL} x i8]"));
+            // Two of them must leave room for the program.
+            let size = LARGE_LOCAL.min(self.mask / 64);
+            let local = self.emit(format_args!("alloca [{size} x i8]"));
             _ = writeln!(self.body, "  store volatile i8 0, ptr {local}");
         }
         attributes

@@ -128,10 +128,11 @@ enum { FIXED = 0x8000, PUSHED_BY_CALL = 0, DETOUR_FRAME = 8, RECORD_LINK = 1, JU
 enum { GENERALS = 17, FLOATS = 0, FIRST_FLOAT = 32, FLOAT_BYTES = 0, SP = 1, FP = 4, LINK = 16, RESULT = 12 };
 enum { FIXED = 0xd, PUSHED_BY_CALL = 2, DETOUR_FRAME = 0, RECORD_LINK = 1, JUMP_BYTES = 4, SPARE = 14 };
 #define STACK_ALIGNMENT 2
+// LLVM's assembler would drop an instruction whose offset starts with a parenthesis.
 #define R "4,5,6,7,8,9,10,11,12,13,14,15"
-#define SAVE "sub #48, r1\n" FOR(R, "mov r\\n, (16 + 2 * \\n)(r1)") "mov r1, r12\n add #50, r12\n mov r12, 18(r1)\n"
+#define SAVE "sub #48, r1\n" FOR(R, "mov r\\n, 16 + 2 * \\n(r1)") "mov r1, r12\n add #50, r12\n mov r12, 18(r1)\n"
 #define DISPATCH "mov r1, r12\n call #at_probe\n"
-#define RESTORE FOR(R, "mov (16 + 2 * \\n)(r1), r\\n") "add #48, r1\n"
+#define RESTORE FOR(R, "mov 16 + 2 * \\n(r1), r\\n") "add #48, r1\n"
 #define RETURN "ret\n"
 #define POP_AND_RETURN "add r14, r1\n br r15\n"
 #define ENTER "mov r12, r1\n" RESTORE "pop r11\n call r11\n"
