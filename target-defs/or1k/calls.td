@@ -26,4 +26,6 @@ def C : Convention<"ccc", 0> { let TrustsExtensions = 0; }
 // clang gives these to static functions.
 def Fast : Convention<"fastcc", 8>;
 def Cold : Convention<"coldcc", 9>;
-def AnyRegister : Convention<"anyregcc", 13>;
+def AnyRegister : Convention<"anyregcc", 13> {
+  let CalleeSaved = CalleeSavedRegs<(sub GPR, R0, SP, LR, TP, SCRATCH, R15)>;
+}

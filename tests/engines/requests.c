@@ -32,7 +32,8 @@ int main(void) {
   CHECK(!memcmp(to, expected, 96));
 
   CHECK(ones(0) == 0 && ones(-1) == 0x402008 && ones(0x8000f00170000105) == 0x0c0602);
-  CHECK(packed(to + 1) == 0x0d0a0704 && to[1] == 1 && to[2] == 2 && to[3] == 10);
+  int is_big = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+  CHECK(packed(to + 1) == (is_big ? 0x04070a0d : 0x0d0a0704) && to[1] == 1 && to[2] == 2 && to[3] == 10);
   CHECK(sum(10, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10) == 55);
   CHECK(eager(5) == 20);
   for (int i = -1; i < 8; i++) CHECK(choose(i) == (i >= 0 && i < 6 ? 10 + 3 * i : 0));
@@ -40,8 +41,8 @@ int main(void) {
 
   add_lanes(to + 2, from + 1);
   memcpy(expected, from + 1, 24);
-  for (int i = 0; i < 16; i += 4) expected[i]++;
-  expected[23] ^= 0x80;
+  for (int i = 0; i < 16; i += 4) expected[is_big ? i + 3 : i]++;
+  expected[is_big ? 16 : 23] ^= 0x80;
   CHECK(!memcmp(to + 2, expected, 24));
   return 0;
 }

@@ -29,7 +29,10 @@ impl<'a> LineDirectives<'a> {
     /// Numbers the files, and declares them.
     pub fn start(printer: &mut Printer<'_>, files: &'a BTreeMap<u64, SourceFile>) -> Self {
         for (number, file) in (1..).zip(files.values()) {
-            _ = writeln!(printer.text, "\t.file\t{number} {} {}", string(&file.folder), string(&file.name));
+            // GNU as takes a folder apart from the name only for DWARF 5.
+            let is_whole = file.folder.is_empty() || file.name.starts_with(b"/");
+            let path = if is_whole { file.name.clone() } else { [&file.folder[..], &file.name].join(&b'/') };
+            _ = writeln!(printer.text, "\t.file\t{number} {}", string(&path));
         }
         Self { files, numbers: files.keys().copied().zip(1..).collect() }
     }
