@@ -12,7 +12,7 @@ use xtask::sources::files;
 use xtask::{CommandExt, Compiler, Context, Result, ensure, prelude, reference, root};
 
 fn pages() -> Result<Vec<(PathBuf, String)>> {
-    let folders = ["", "docs", "xtask", "examples/interpreter", "tests/cases", "tests/released"];
+    let folders = ["", "docs", "xtask", "examples/interpreter", "examples/microbit", "tests/cases", "tests/released"];
     let paths = folders.iter().map(|folder| files(&root().join(folder), ".md")).collect::<Result<Vec<_>>>()?;
     paths.concat().into_iter().map(|path| Ok((path.clone(), fs::read_to_string(path)?))).collect()
 }

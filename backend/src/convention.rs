@@ -427,6 +427,7 @@ impl Assigner<'_> {
                 let skipped = self.done.taken(target, regs).next_multiple_of(multiple.into()).min(regs.len());
                 self.done.used |= target.units_of(&regs[..skipped]);
             }
+            RuleKind::AlignStack(bytes) => self.done.stack_size = self.done.stack_size.next_multiple_of(bytes),
             RuleKind::Exhaust(regs) if is_legal => self.done.used |= target.units_of(regs),
             RuleKind::MirrorInShadow => group.mirrors = true,
             RuleKind::Stack { size, min_size, align, max_align } if is_legal => {

@@ -314,6 +314,7 @@ impl Catalog {
                     "that assigns registers".to_owned()
                 }
                 RuleKind::AlignRegisters(..) | RuleKind::Exhaust(_) => "that skips registers".to_owned(),
+                RuleKind::AlignStack(_) => "that aligns the stack".to_owned(),
                 RuleKind::MirrorInShadow => "that mirrors a value".to_owned(),
                 RuleKind::Stack { .. } => "that assigns the stack".to_owned(),
             };

@@ -28,7 +28,8 @@ pub fn tests(target: &Tables, has_thread_locals: bool, rng: &mut Rng) -> Vec<Tes
         let text = writer.assign(format_args!("ptrtoint ptr @test.absent to {}", target.pointer));
         writer.store(&Value { text, expr: Expr::Const(target.pointer, 0) });
     });
-    for marker in ["call", "tail call"] {
+    let tail_call = if target.frame.avoids_tail_calls { "musttail call" } else { "tail call" };
+    for marker in ["call", tail_call] {
         for (callee, linkage) in [("@test.callee", "internal"), ("@test.callee", ""), ("%callee", "")] {
             tests.add(format!("a {marker} of {linkage} {callee}"), |writer| call(writer, marker, callee, linkage));
         }

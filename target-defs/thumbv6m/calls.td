@@ -3,17 +3,19 @@
 def ArgumentRegisters : RegisterList<(add R0, R1, R2, R3)>;
 def Saved : CalleeSavedRegs<(sequence "R%u", 4, 11)>;
 
-// Narrow integers are widened as their attributes say. All else is cut into words.
-defvar asWords = [CCPromoteToType<i32>, CCBitConvertToType<i32>];
+// As in LLVM, a vector goes lane by lane. Narrow integers are widened as their attributes say, and
+// all else is cut into words.
+defvar asWords = [CCSplitLanes, CCPromoteToType<i32>, CCBitConvertToType<i32>];
+// What is aligned to two words starts at an even one.
+defvar evenly = CCIfAligned<8, [CCAlignReg<ArgumentRegisters, 2>, CCAlignStack<8>]>;
+defvar onStack = CCAssignToStack<4, 4, 4>;
 
 class AAPCS<string keyword, int number> : CallingConv<keyword, number> {
-  let Arguments = asWords # [
-    // What is aligned to two words starts in an even register.
-    CCIfAligned<8, [CCAlignReg<ArgumentRegisters, 2>]>,
+  let Arguments = [evenly] # asWords # [
     // An argument may start in registers and end on the stack, and so may a large structure.
-    CCIfByVal<[CCAssignBytesToReg<ArgumentRegisters>, CCAssignToStack<4, 4, 8>]>,
+    CCIfByVal<[CCAssignBytesToReg<ArgumentRegisters>, onStack]>,
     CCAssignPartsToReg<ArgumentRegisters>,
-    CCAssignToStack<4, 4, 8>
+    onStack
   ];
   let Results = asWords # [CCAssignToReg<ArgumentRegisters>];
   let CalleeSaved = Saved;
@@ -26,3 +28,4 @@ def C : AAPCS<"ccc", 0>;
 def Fast : AAPCS<"fastcc", 8>;
 def Cold : AAPCS<"coldcc", 9>;
 def Explicit : AAPCS<"arm_aapcscc", 67>;
+def AnyRegister : AAPCS<"anyregcc", 13>;

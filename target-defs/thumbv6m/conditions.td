@@ -23,7 +23,8 @@ multiclass Decide<dag test, dag compare, string cc> {
   def : Pat<(select test, scalar:$x, $y), (seq compare, (!cast<Instruction>("KEEP" # cc) $x, $y))>;
   def : Pat<(select test, i32:$x, imm8:$y), (seq compare, (keep $x, $y))>;
   def : Pat<(select test, imm8:$x, i32:$y), (seq compare, (drop $y, $x))>;
-  def : Pat<(select test, (i32 simm32:$x), imm8:$y), (seq (CONSTANT $x):$z, compare, (keep $z, $y))>;
+  def : Pat<(select test, (i32 simm32:$x), imm8:$y),
+            (seq (CONSTANT $x):$z, compare, (keep $z, $y))>;
 }
 multiclass DecideAndGive<dag test, dag compare, string cc> : Decide<test, compare, cc> {
   def : Pat<test, (seq (MOVSi 1):$one, compare, (!cast<Instruction>("KEEPi" # cc) $one, 0))>;

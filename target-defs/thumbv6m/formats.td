@@ -56,7 +56,8 @@ class Difference<dag left, dag right>
 // A shift in 64 bits has the last bit that left beside its result. A count of 0 keeps the carry.
 class Shifted<Operation op, dag count> : Flagging<(seq 0)> {
   defvar isLeft = !eq(op, shl);
-  defvar wide = (op !if(isLeft, (i64 (zext $n)), (join $n, (i32 0))), (zext (umin (i32 count), 33)));
+  defvar wide = (op !if(isLeft, (i64 (zext $n)), (join $n, (i32 0))),
+                    (zext (umin (i32 count), 33)));
   let Effects = Flagging<(slice wide, !if(isLeft, 0, 32), 32),
                          [(when (icmp_ne (i32 count), 0),
                                 (set FlagC, (slice wide, !if(isLeft, 32, 31), 1)))]>.Effects;

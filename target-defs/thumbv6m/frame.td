@@ -17,11 +17,12 @@ def : Moves<High, [(MOV $dst, $src)], [(STORE_HIGH $reg, $base, $offset)],
             [(LOAD_HIGH $reg, $base, $offset)]>;
 
 // `pop` takes the program counter in the place of the link.
+defvar popLink = [(MOV IP, R3), (POP_ONE R3), (MOV LR, R3), (restored LR), (freed 4), (MOV R3, IP)];
 def : ListSave<Pushed, [(PUSH $regs)], [(POP $regs)]> {
   let PopAndReturn = [(POP $regs)];
-  let PopLink = [Case<(when Low:$spare), [(POP_ONE $spare), (MOV LR, $spare), (restored LR), (freed 4)]>,
-                 Always<[(MOV IP, R3), (POP_ONE R3), (MOV LR, R3), (restored LR), (freed 4),
-                         (MOV R3, IP)]>];
+  let PopLink = [
+    Case<(when Low:$spare), [(POP_ONE $spare), (MOV LR, $spare), (restored LR), (freed 4)]>,
+    Always<popLink>];
 }
 
 def reached : Transform<[{ (value & -4).min(1020) }]>;
@@ -43,11 +44,13 @@ class InSteps<Instruction move, dag amount, dag effect> {
            [(move (Less<!mul(508, count)> $size)), (declared (Less<!mul(508, count)> $size))]>) #
       [Always<[(MOV IP, R3), (CONSTANT R3, amount), (ADD SP, R3), effect, (MOV R3, IP)]>];
 }
-// Sets ip to what `body` makes of it with the help of r0.
+// Keeps r0 on the stack while `body` uses it.
 class WithR0<list<dag> body> {
   list<dag> Body = [(PUSH_ONE R0), (allocated 4)] # body # [(POP_ONE R0), (freed 4)];
 }
 class ByteOf<int index> : Transform<"value >> " # !mul(8, index) # " & 255">;
+defvar byBytes = [(MOVSi R0, (ByteOf<3> $address))] # !listflatten(!foreach(index, [2, 1, 0],
+    [(LSLSi R0, R0, 8), (ADDSi8 R0, (ByteOf<index> $address))]));
 def probe_step : Transform<[{ (value / 2).min(508) }]>;
 defvar touch = [(PUSH_ONE R0), (ADD_SP 4)];
 
@@ -76,8 +79,7 @@ def ThumbFrame : Frame {
   // The frame pointer points at the saved r7, with lr above it.
   let Enter = [Case<(when 0:$size), [(PUSH 0x180), (allocated 8), (saved LR, 4), (saved R7, 0),
                                      (MOV R7, SP), (frame_set 0)]>];
-  let Leave = [Always<[(frame_left 8), (POP_ONE R7), (restored R7), (freed 4), (MOV IP, R3),
-                       (POP_ONE R3), (MOV LR, R3), (restored LR), (freed 4), (MOV R3, IP)]>];
+  let Leave = [Always<[(frame_left 8), (POP_ONE R7), (restored R7), (freed 4)] # popLink>];
   let LeaveAndReturn = [Always<[(POP 0x180)]>];
 
   let Align = [Always<[(MOV IP, $reg)] #
@@ -87,8 +89,5 @@ def ThumbFrame : Frame {
   let ProbeDownTo = [Always<[(B $lower), (label $again)] # touch #
                             [(label $lower), (SUB_SP (probe_step $interval)), (CMP SP, $limit),
                              (Bhi $again), (MOV SP, $limit)] # touch>];
-  let CallAbsolute = [Always<WithR0<[(MOVSi R0, (ByteOf<3> $address))] #
-                                    !listflatten(!foreach(index, [2, 1, 0],
-                                        [(LSLSi R0, R0, 8), (ADDSi8 R0, (ByteOf<index> $address))])) #
-                                    [(MOV IP, R0)]>.Body # [(BLX IP)]>];
+  let CallAbsolute = [Always<WithR0<byBytes # [(MOV IP, R0)]>.Body # [(BLX IP)]>];
 }

@@ -73,7 +73,8 @@ foreach aligned = ["", "4", "8"] in {
   def : HelperName<"__aeabi_memcpy" # aligned, "memcpy">;
   def : HelperName<"__aeabi_memmove" # aligned, "memmove">;
   defvar fills = ["push {r4, lr}", "bl memset", "pop {r4, pc}"];
-  def : AssemblyHelper<"__aeabi_memset" # aligned, ["movs r3, r1", "movs r1, r2", "movs r2, r3"] # fills>;
+  def : AssemblyHelper<"__aeabi_memset" # aligned,
+                       ["movs r3, r1", "movs r1, r2", "movs r2, r3"] # fills>;
   def : AssemblyHelper<"__aeabi_memclr" # aligned, ["movs r2, r1", "movs r1, #0"] # fills>;
 }
 // Their tables name these, and without an unwinder nothing calls them.

@@ -20,7 +20,8 @@ def LSRSi : ShiftBy<"lsrs", "01", right_count, lshr>;
 def ASRSi : ShiftBy<"asrs", "10", right_count, ashr>;
 
 multiclass AddOrSubtract<string name, string op, Flagging ofRegister, Flagging ofNumber> {
-  def r : ThreeAddress<name, (ins Low:$m), "$m", Lettered<"000110" # op # "mmm nnn ddd">, ofRegister>;
+  def r : ThreeAddress<name, (ins Low:$m), "$m",
+                       Lettered<"000110" # op # "mmm nnn ddd">, ofRegister>;
   def i3 : Computing<(ins Low:$n, imm3:$i), name # "\t$d, $n, #$i",
                      Lettered<"000111" # op # "iii nnn ddd">, ofNumber>;
   def i8 : Updating<name, (ins imm8:$i), "#$i", Lettered<"0011" # op # "ddd iiiiiiii">, ofNumber>;
@@ -81,7 +82,7 @@ def ADD : Instruction<(outs Any:$d), (ins Any:$n, Any:$m), "add\t$d, $m",
   let Spellings = [Spelling<"add\t$d, $d, $m">, Spelling<"add\t$d, $m, $d">];
 }
 def MOV : Instruction<(outs Any:$d), (ins Any:$m), "mov\t$d, $m",
-                      [Lettered<"010001 10 d mmmm ddd">]>, Gives<(seq $m)> { let Mnemonics = ["cpy"]; }
+                      [Lettered<"010001 10 d mmmm ddd">]>, Gives<(seq $m)>;
 let AssemblyOnly = 1 in {
   def : Instruction<(outs Any:$d), (ins), "add\t$d, pc", [Lettered<"010001 00 d 1111 ddd">]>,
         Gives<(add $d, ahead)>;
@@ -145,7 +146,8 @@ def BL : Instruction<(outs), (ins Within<22>:$target), "bl\t$target", [CallForma
 def CALL : Instruction<(outs), (ins symbol:$target), "bl\t$target", [CallFormat]>,
            Doing<[links, (set PC, (add PC, $target))]> { let AliasOf = BL; let Preference = -1; }
 // Further than that, J1 and J2 are bits of the distance, each inverted unless that is negative.
-def far_field : Transform<[{ let d = value - 4; (d ^ (!d >> 24 & 1) * 0xc00000) >> 1 & 0xffffff }]> {
+def far_field
+    : Transform<[{ let d = value - 4; (d ^ (!d >> 24 & 1) * 0xc00000) >> 1 & 0xffffff }]> {
   let Undo = [{ ((value ^ (!value >> 23 & 1) * 0x600000) << 40 >> 39) + 4 }];
 }
 def FarCallFormat : Word {

@@ -1,13 +1,8 @@
 // Assembly in the unified syntax, inline assembly, and linking.
 
-def PAD : AssemblyInstruction<(ins), "mov\tr8, r8", [Lettered<"010001 10 1 1000 000">]> {
-  let Decodes = 0;
-  let Parses = 0;
-}
 def : AssemblyLanguage {
   let Comments = ["@", "//"];
   let OptionalMarks = "#";
-  let Padding = [PAD];
   let FileFormat = "elf32-littlearm";
 }
 def : FunctionDirective<".thumb_func">;
@@ -19,7 +14,8 @@ def : Harmless<[".fnstart", ".fnend", ".cantunwind", ".save *", ".pad *", ".setf
 def : AssemblyInstruction<(ins UImm<16>:$i), ".inst.n\t$i", [Lettered<"iiiiiiiiiiiiiiii">]> {
   let Decodes = 0;
 }
-def : Opaque<(ins Imm<0x800, 0x1fff>:$i, UImm<16>:$j), [Wide<"111 iiiiiiiiiiiii", "jjjjjjjjjjjjjjjj">]>;
+def : Opaque<(ins Imm<0x800, 0x1fff>:$i, UImm<16>:$j),
+             [Wide<"111 iiiiiiiiiiiii", "jjjjjjjjjjjjjjjj">]>;
 def : Pseudo<(ins Low:$d, Low:$n), "lsls\t$d, $n, #0", [(MOVS $d, $n)]>;
 
 def : InlineDialect<"[$base]"> { let ImmediatePrefix = "#"; }

@@ -90,7 +90,8 @@ def THREAD_OFFSET : FromPool<symbol, R_ARM_TLS_LE32, "(TPOFF)">;
 class ByIndex<Instruction access> {
   list<Case> Cases = !foreach(spare, [R0, R1, R2],
       Case<(when Low:$base, (unless spare:$t), (unless spare:$base)),
-           [(MOV IP, spare), (LITERAL spare, $offset), (access $t, $base, spare), (MOV spare, IP)]>);
+           [(MOV IP, spare), (LITERAL spare, $offset), (access $t, $base, spare),
+            (MOV spare, IP)]>);
 }
 def LDR : Load<"ldr", WordOffset, [OfWord<"1">], i32, zext> {
   let Expansion = [Case<(when Low:$base, (unless (same $t, $base))),
@@ -100,7 +101,8 @@ def STR : Store<"str", WordOffset, [OfWord<"0">], i32> { let Expansion = ByIndex
 
 // A small offset is better in the instruction than in an index.
 multiclass Accesses<ValueType type, Imm range, Instruction read, Instruction write> {
-  def : Pat<(type (load Indexed:$address)), (!cast<Instruction>(!cast<string>(read) # "r") $address)>;
+  def : Pat<(type (load Indexed:$address)),
+            (!cast<Instruction>(!cast<string>(read) # "r") $address)>;
   def : Pat<(store type:$t, Indexed:$address),
             (!cast<Instruction>(!cast<string>(write) # "r") $t, $address)>;
   defvar mode = Offset<range, [Near<range>]>;
@@ -134,9 +136,10 @@ def PUSH : Instruction<(outs), (ins Pushed:$l), "push\t{$l}", [Lettered<"1011 01
                                   (set SP, (sub SP, listBytes))]>;
 defvar popped = Listed<(seq SP)>;
 def POP : Instruction<(outs), (ins Popped:$l), "pop\t{$l}", [Lettered<"1011 110 l llllllll">]>,
-          Doing<popped.Loads # [(set SP, (add SP, listBytes)),
-                                !con((when (slice $l, 8, 1), (seq (i32 (load popped.Places[8])):$to)),
-                                     !dag(when, Exchanging<(seq $to)>.Effects, ?))]>;
+          Doing<popped.Loads #
+                [(set SP, (add SP, listBytes)),
+                 !con((when (slice $l, 8, 1), (seq (i32 (load popped.Places[8])):$to)),
+                      !dag(when, Exchanging<(seq $to)>.Effects, ?))]>;
 
 // The base moves past the list, unless it is loaded itself.
 def STM : AssemblyInstruction<(ins Low:$n, LowSet:$l), "stm\t$n!, {$l}",
@@ -145,7 +148,8 @@ def STM : AssemblyInstruction<(ins Low:$n, LowSet:$l), "stm\t$n!, {$l}",
   let Mnemonics = ["stmia", "stmea"];
 }
 class SetWith<int number> : Imm<1, 255> { let Predicate = "value >> " # number # " & 1 == 1"; }
-defvar loadsBase = !dag(either, !foreach(i, !range(8), (when lowRegisters[i]:$n, SetWith<i>:$l)), ?);
+defvar loadsBase
+    = !dag(either, !foreach(i, !range(8), (when lowRegisters[i]:$n, SetWith<i>:$l)), ?);
 def LDM : AssemblyInstruction<(ins Low:$n, LowSet:$l), "ldm\t$n!, {$l}",
                               [Lettered<"1100 1 nnn llllllll">]>,
           Doing<[(set $n, (add $n, listBytes))] # Listed<(seq $n)>.Loads> {

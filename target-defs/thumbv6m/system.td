@@ -2,15 +2,21 @@
 
 // None of these changes anything that one thread can see.
 class Hinting<string number>
-    : Instruction<(outs), (ins), !tolower(NAME), [Lettered<"1011 1111" # number # "0000">]>, Doing<[]>;
+    : Instruction<(outs), (ins), !tolower(NAME), [Lettered<"1011 1111" # number # "0000">]>,
+      Doing<[]>;
 class Barrier<string opcode>
     : Instruction<(outs), (ins), !tolower(NAME) # "\tsy",
                   [Wide<"11110 0111011 1111", "1000 1111" # opcode # "1111">]>, Doing<[]> {
   let Spellings = [Spelling<!tolower(NAME)>];
 }
-def NOP : Hinting<"0000">;
+def PAD : Instruction<(outs), (ins), "mov\tr8, r8", [Lettered<"010001 10 1 1000 000">]>, Doing<[]> {
+  let AliasOf = MOV;
+  let Decodes = 0;
+  let Parses = 0;
+}
 def DMB : Barrier<"0101">;
 let AssemblyOnly = 1 in {
+  def NOP : Hinting<"0000">;
   def YIELD : Hinting<"0001">;
   def WFE : Hinting<"0010">;
   def WFI : Hinting<"0011">;

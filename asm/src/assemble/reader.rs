@@ -183,7 +183,8 @@ impl Pass<'_> {
         }
         let value = self.primary(cursor, rules, depth)?;
         let mut ahead = *cursor;
-        let Some(next) = ahead.peek().filter(|next| rules.takes_suffix && !b",()]".contains(next)) else {
+        let ends: &[u8] = if matches!(value, Value::Number(_)) { b",()]" } else { b",)]" };
+        let Some(next) = ahead.peek().filter(|next| rules.takes_suffix && !ends.contains(next)) else {
             return Some(value);
         };
         let mut after =

@@ -72,6 +72,8 @@ pub enum RuleKind {
     BytesInRegisters(&'static [Reg]),
     /// Skips registers until the next one's index is a multiple of the number.
     AlignRegisters(&'static [Reg], u8),
+    /// Skips bytes of the stack until the next one's offset is a multiple of the number.
+    AlignStack(u32),
     Exhaust(&'static [Reg]),
     /// Also copies the value's bits to the shadow of the register that it gets.
     MirrorInShadow,

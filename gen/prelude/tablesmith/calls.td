@@ -130,6 +130,11 @@ class CCAlignReg<RegisterList registers, int multiple> : CCRegisters<registers> 
   /// 2 for an even pair.
   int Multiple = multiple;
 }
+/// Skips bytes of the stack until the next one's offset is a multiple of a number.
+class CCAlignStack<int bytes> : CCAction {
+  /// A power of two.
+  int Bytes = bytes;
+}
 /// Uses up all the registers, so that no later argument gets one.
 class CCExhaustReg<RegisterList registers> : CCRegisters<registers>;
 /// Places the parts side by side on the stack, at the argument's own alignment within limits. On a

@@ -114,6 +114,7 @@ impl Emitter<'_, '_> {
             RuleKind::SomeRegisters(list) => call("SomeRegisters", vec![self.list(list)]),
             RuleKind::BytesInRegisters(list) => call("BytesInRegisters", vec![self.list(list)]),
             RuleKind::AlignRegisters(list, multiple) => call("AlignRegisters", vec![self.list(list), atom(multiple)]),
+            RuleKind::AlignStack(bytes) => call("AlignStack", vec![atom(bytes)]),
             RuleKind::Exhaust(list) => call("Exhaust", vec![self.list(list)]),
             RuleKind::MirrorInShadow => atom("MirrorInShadow"),
             RuleKind::Stack { size, min_size, align, max_align } => Struct::new("Stack")

@@ -45,6 +45,7 @@ pub(crate) enum RuleKind<'a> {
     SomeRegisters(ListId),
     BytesInRegisters(ListId),
     AlignRegisters(ListId, u8),
+    AlignStack(u32),
     Exhaust(ListId),
     MirrorInShadow,
     Stack { size: u32, min_size: u32, align: u32, max_align: u32 },

@@ -130,6 +130,8 @@ impl<'a> Model<'a> {
             RuleKind::BytesInRegisters(registers()?)
         } else if is("CCAlignReg") {
             RuleKind::AlignRegisters(registers()?, record.at("Multiple").within(1..=16)?)
+        } else if is("CCAlignStack") {
+            RuleKind::AlignStack(record.at("Bytes").alignment()?)
         } else if is("CCExhaustReg") {
             RuleKind::Exhaust(registers()?)
         } else if is("CCAssignToStack") {

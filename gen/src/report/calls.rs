@@ -49,6 +49,7 @@ fn rules(model: &Model<'_>, all: &[Rule<'_>]) -> Html {
             RuleKind::BytesInRegisters(regs) => format!("as many of its words as fit in {}", list(regs)),
             RuleKind::SomeRegisters(regs) => format!("as many parts as fit in {}", list(regs)),
             RuleKind::AlignRegisters(regs, multiple) => format!("skip to a multiple of {multiple} in {}", list(regs)),
+            RuleKind::AlignStack(bytes) => format!("skip to a multiple of {bytes} bytes on the stack"),
             RuleKind::Exhaust(regs) => format!("use up {}", list(regs)),
             RuleKind::MirrorInShadow => "copy it to the shadow too".to_owned(),
             RuleKind::Stack { size, align, max_align, .. } => {

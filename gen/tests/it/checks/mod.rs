@@ -7,6 +7,7 @@ mod delay_slots;
 mod encodings;
 mod frames;
 mod inline;
+mod lists;
 mod machines;
 mod meanings;
 mod patterns;
