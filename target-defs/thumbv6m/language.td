@@ -36,8 +36,7 @@ def R_ARM_TLS_IE32 : Modified<107, Modifier<"$x(GOTTPOFF)">>, Placed<[Slot<32, 0
 }
 def R_ARM_TARGET1 : Modified<38, Modifier<"$x(target1)">> { let Fills = (seq $x); }
 def R_ARM_PREL31 : Relocation<42>, Placed<[Slot<32, 0x7fffffff>]> { let Fills = (sub $x, PC); }
-foreach each = [R_ARM_TLS_LE32, R_ARM_TARGET1] in def : DataRelocation<32, each>;
-def : DataRelocation<32, R_ARM_TLS_IE32, isRelative = 1>;
+foreach each = [R_ARM_TLS_LE32, R_ARM_TLS_IE32, R_ARM_TARGET1] in def : DataRelocation<32, each>;
 def R_ARM_ABS16 : Relocation<5>;
 def R_ARM_ABS8 : Relocation<8>;
 def : DataRelocation<16, R_ARM_ABS16>;

@@ -7,9 +7,8 @@ _start: bl      function
         bl      function + 0x40
         bl      _start - 0x1000
         b       function
-        b       function + 6
         beq     function
-        bne     function - 8
+        bne     function
         ldr     r0, label
         nop
         adr     r1, label
