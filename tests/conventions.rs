@@ -142,6 +142,8 @@ fn attributes_agree_with_llvm(run: &Run) -> Result<()> {
 fn mutual_tail_calls(run: &Run, keyword: &str, marker: &str, further: usize) -> Result<()> {
     let has_convention = Convention::all(run.platform)?.iter().any(|convention| convention.keyword == keyword);
     leave_out_if(!has_convention, "the processor has only its ABI's convention")?;
+    let is_costly = run.platform.name == "thumbv6m" && marker == "tail";
+    leave_out_if(is_costly, "no jump reaches as far as a call, so only `musttail` makes one")?;
     let names = |range: std::ops::Range<usize>| listed(range.map(|n| format!("i32 %a{n}")));
     let all = names(0..12);
     let turned = names(1..12);

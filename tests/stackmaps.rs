@@ -150,9 +150,10 @@ fn shadows(run: &Run) -> Result<()> {
     let distance = section.record(11)?.offset - section.record(10)?.offset;
     ensure!(distance == 24, "a shadow of 24 bytes has {distance}");
     listing.function("bare_shadow")?.has(&["nop"])?;
-    listing.function("filled_shadow")?.lacks(&["nop"])?;
     let with = listing.function("filled_shadow")?;
     let without = listing.function("no_shadow")?;
+    // A delay slot may have one.
+    with.require(with.count("nop") <= without.count("nop"), "no padding")?;
     with.require(with.count(without.instructions()[0]) == 6, "the six stores that it has without a stack map")
 }
 

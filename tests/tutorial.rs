@@ -113,13 +113,13 @@ fn check_unknown_to_others() -> Result<()> {
     const EM_RISCV: u16 = 243;
     let scratch = tempfile::tempdir()?;
     let program = scratch.path().join("program");
-    runtime::build_program(compiler()?, "wren", "-O2", &program)?;
-    runtime::check_run(runtime::simulator(compiler()?, "wren", &[], &program))?;
+    runtime::build_program(compiler()?, "wren", &["-O2"], &program)?;
+    runtime::check_run(runtime::simulator(compiler()?, "wren", &[], &program), &[])?;
     let mut bytes = fs::read(&program)?;
     ensure!(bytes[E_MACHINE] == 0x7772_u16.to_le_bytes(), "it has another ELF number");
     bytes[E_MACHINE].copy_from_slice(&EM_RISCV.to_le_bytes());
     fs::write(&program, bytes)?;
-    runtime::check_run(RISCV32.command(&program, BRIEF_SECONDS))
+    runtime::check_run(RISCV32.command(&program, BRIEF_SECONDS), &[])
 }
 
 /// A front end lends its types and nothing else, and only if they are laid out as the description says.

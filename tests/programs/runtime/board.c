@@ -5,7 +5,10 @@ _Noreturn void _reset(void);
 extern char __stack_top[];
 
 volatile int in_data = 5, in_bss;
-_Thread_local volatile int in_thread = 7;
+#if __SIZEOF_POINTER__ > 2
+_Thread_local
+#endif
+volatile int in_thread = 7;
 __attribute__((section(".kept"))) volatile int starts;
 
 int main(int count, char **words) {

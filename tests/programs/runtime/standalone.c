@@ -7,6 +7,14 @@
 #include <string.h>
 #include <unistd.h>
 
+// With 16-bit pointers, clang has no thread-local variables and no `_BitInt`, and the emulator is slow.
+#ifdef TINY
+#define _Thread_local
+#define ROUNDS 12
+#else
+#define ROUNDS 300
+#endif
+
 #define APART __attribute__((noinline))
 
 static void say(const char *text) { write(STDOUT_FILENO, text, strlen(text)); }
@@ -31,18 +39,20 @@ static void add(uint64_t value) { sum = (sum ^ value) * 1099511628211u + (sum >>
 static void add_double(double value) { add(value != value ? 1 : (union { double d; uint64_t u; }){value}.u); }
 
 static void integers(void) {
-  for (int i = 0; i < 300; i++) {
+  for (int i = 0; i < ROUNDS; i++) {
     uint64_t a = draw() >> i % 61, b = draw() >> i % 64 | 1;
     add(a / b), add(a % b), add((int64_t)a / (int64_t)b), add((int64_t)-a % (int64_t)b);
     add((uint32_t)a / (uint32_t)b), add((int32_t)a % (int32_t)b);
+#ifndef TINY
     unsigned _BitInt(128) wide = (unsigned _BitInt(128))draw() << 64 | a;
     add(wide / b), add(wide % ((unsigned _BitInt(128))b << 9)), add((_BitInt(128))wide / (int64_t)b >> 64);
+#endif
   }
   show("integers", sum);
 }
 
 static void floats(void) {
-  for (int i = 0; i < 300; i++) {
+  for (int i = 0; i < ROUNDS; i++) {
     int64_t n = (int64_t)draw() >> i % 64;
     double a = (union { uint64_t u; double d; }){draw()}.d, b = n / 1024.0;
     float c = n, d = (uint32_t)draw() * 0x1p-20f;
@@ -62,7 +72,7 @@ static void floats(void) {
 static void memory(void) {
   unsigned char bytes[160];
   for (size_t i = 0; i < sizeof bytes; i++) bytes[i] = draw();
-  for (int i = 0; i < 300; i++) {
+  for (int i = 0; i < ROUNDS; i++) {
     size_t to = draw() % 40, from = draw() % 40, size = draw() % 40;
     memmove(bytes + to, bytes + from, size);
     memcpy(bytes + 80 + from, bytes + to, size);

@@ -73,9 +73,9 @@ fn expect_status(outcome: Outcome) -> Result<String> {
 }
 
 /// What the program prints when clang builds it for the host, with the host's libraries.
-fn expected_output() -> Result<String> {
+fn expected_output(macros: &[&str]) -> Result<String> {
     let host = Platform::host()?;
-    let object = host.reference_object(&source("standalone.c"), &FLAGS)?;
+    let object = host.reference_object(&source("standalone.c"), &[&FLAGS, macros].concat())?;
     cache::text("standalone", cache::digest(&object)?, || {
         let scratch = tempfile::tempdir()?;
         let program = scratch.path().join("program");
@@ -85,32 +85,43 @@ fn expected_output() -> Result<String> {
 }
 
 /// Builds the program that uses all of the runtime.
-pub fn build_program(compiler: &Compiler, target: &str, level: &str, program: &Path) -> Result<()> {
-    cc(compiler, target)?.args(FLAGS).arg(level).arg(source("standalone.c")).arg("-o").arg(program).run()
+pub fn build_program(compiler: &Compiler, target: &str, flags: &[&str], program: &Path) -> Result<()> {
+    cc(compiler, target)?.args(FLAGS).args(flags).arg(source("standalone.c")).arg("-o").arg(program).run()
 }
 
-/// Runs that, and compares what it prints.
-pub fn check_run(mut runner: Command) -> Result<()> {
+/// Runs that, and compares what it prints with what the host's build with the same macros does.
+pub fn check_run(mut runner: Command, macros: &[&str]) -> Result<()> {
     let outcome = runner.args(ARGUMENTS).outcome()?;
     let command = outcome.command.clone();
-    expect_same(&expect_status(outcome)?, &expected_output()?).context(command)
+    expect_same(&expect_status(outcome)?, &expected_output(macros)?).context(command)
 }
 
 /// One file runs on the platform and under `sim`.
 pub fn check_program(compiler: &Compiler, platform: &Platform, level: &str) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let program = scratch.path().join("program");
-    build_program(compiler, platform.name, level, &program)?;
-    check_run(platform.command(&program, BRIEF_SECONDS))?;
-    check_run(simulator(compiler, platform.name, &[], &program))
+    let macros: &[_] = if platform.is_tiny() { &["-DTINY"] } else { &[] };
+    build_program(compiler, platform.name, &[&[level], macros].concat(), &program)?;
+    check_run(platform.command(&program, BRIEF_SECONDS), macros)?;
+    check_run(simulator(compiler, platform.name, &[], &program), macros)
 }
 
 /// A board's start-up sets the stack, data, zeros and thread-locals up by itself.
 pub fn check_board(compiler: &Compiler, platform: &Platform) -> Result<()> {
     let scratch = tempfile::tempdir()?;
+    // A board for 16-bit pointers has its memories at a 256th of the addresses, and a quarter of the size.
+    let fitted = |text: &str| match platform.is_tiny() {
+        true => text
+            .replace("0x400000", "0x4000")
+            .replace("0x800000", "0x8000")
+            .replace("64K", "16K")
+            .replace("65536", "16384"),
+        false => text.to_owned(),
+    };
+    std::fs::write(scratch.path().join("board.ld"), fitted(&std::fs::read_to_string(source("board.ld"))?))?;
     let build = |flags: &[&str]| {
         let mut command = cc(compiler, platform.name)?;
-        command.current_dir(&scratch).args(["-O1", "-T"]).args(["board.ld", "board.c"].map(source)).args(flags).run()
+        command.current_dir(&scratch).args(["-O1", "-T", "board.ld"]).arg(source("board.c")).args(flags).run()
     };
     build(&["-o", "program"])?;
     let program = scratch.path().join("program");
@@ -118,10 +129,10 @@ pub fn check_board(compiler: &Compiler, platform: &Platform) -> Result<()> {
 
     // Linux would load the data where they run. So it gets an image of the ROM, and a RAM of zeros.
     build(&["-Wl,--oformat=binary", "-o", "rom"])?;
-    let symbols = Command::new("llvm-nm-22").arg(&program).stdout_text()?;
-    let reset = symbols.lines().find_map(|line| line.strip_suffix(" T _reset")).context("there is no `_reset`")?;
-    std::fs::write(scratch.path().join("board.s"), ".text\n.incbin \"rom\"\n.bss\n.zero 65536\n")?;
-    let places = format!("-Wl,-Ttext=0x400000,-Tbss=0x800000,--defsym=_start=0x{reset}");
+    let header = Command::new("llvm-readobj-22").arg("--file-header").arg(&program).stdout_text()?;
+    let entry = header.lines().find_map(|line| line.trim().strip_prefix("Entry: ")).context("there is no entry")?;
+    std::fs::write(scratch.path().join("board.s"), fitted(".text\n.incbin \"rom\"\n.bss\n.zero 65536\n"))?;
+    let places = format!("{},--defsym=_start={entry}", fitted("-Wl,-Ttext=0x400000,-Tbss=0x800000"));
     cc(compiler, platform.name)?.current_dir(&scratch).args(["-nostdlib", "board.s", &places]).run()?;
     expect_status(platform.run(&scratch.path().join("a.out"), BRIEF_SECONDS)?).map(drop)
 }
