@@ -7,7 +7,6 @@ class Bare<bits<32> value> : Named<(outs), (ins), "", Fixed<value>>;
 def NOP : WithConstant<0x1500>, Doing<[]>;
 def PLAIN_NOP : Instruction<(outs), (ins), "l.nop", [Fixed<0x15000000>]>, Doing<[]> {
   let AliasOf = NOP;
-  let Decodes = 0;
 }
 def TRAP : WithConstant<0x2100>, Doing<[(trap)]>;
 def MSYNC : Bare<0x22000000>, Doing<[]>;
