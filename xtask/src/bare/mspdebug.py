@@ -1,4 +1,4 @@
-#!/usr/bin/env -S python3 -IS
+#!/usr/bin/python3 -IS
 """mspdebug.py PROGRAM [ARGUMENT...] runs an executable for MSP430 in mspdebug's simulator, as qemu runs others.
 
 That has no system. So this lays out Linux's initial stack, stops at each call of the host, and answers it.
@@ -16,10 +16,9 @@ STACK_TOP, STACK_ROOM = 0xFFE0, 0x800
 SIGILL, SIGKILL, PT_LOAD, PF_X = 4, 9, 1, 1
 
 path = sys.argv[1]
-file = open(path, "rb")
-image = file.read()
-# mspdebug cannot be told a path with spaces.
-os.set_inheritable(file.fileno(), True)
+image = open(path, "rb").read()
+# mspdebug would skip the sections of constructors, so it gets each segment through this file.
+segment = os.memfd_create("segment", 0)
 (theirs_in, requests), (replies, theirs_out) = os.pipe(), os.pipe()
 streams = [(os.POSIX_SPAWN_DUP2, pipe, stream) for stream, pipe in enumerate([theirs_in, theirs_out, theirs_out])]
 # It ends with this process, even in an endless loop. Its `--embedded` mode sometimes loses a command.
@@ -69,16 +68,16 @@ def number(offset, size=4):
 def load():
     """Gives the end of the program's memory, and the addresses of its calls of the host."""
     end, calls = 0, set()
-    lines = ask(f"prog /dev/fd/{file.fileno()}")
-    if not lines[-1].startswith("Done"):
-        stop(lines)
     for header in range(number(28), number(28) + 32 * number(44, 2), 32):
         kind, offset, address, _, given, size, flags = (number(header + 4 * field) for field in range(7))
-        if kind != PT_LOAD:
+        if kind != PT_LOAD or size == 0:
             continue
         end = max(end, address + size)
-        if size > given:
-            ask(f"fill {address + given} {size - given} 0")
+        os.ftruncate(segment, 0)
+        os.pwrite(segment, image[offset : offset + given].ljust(size, b"\0"), 0)
+        lines = ask(f"load_raw /dev/fd/{segment} {address}")
+        if not lines[-1].startswith("Done"):
+            stop(lines)
         code = image[offset : offset + given] if flags & PF_X else b""
         at = -1
         while (at := code.find(HOST_CALL, at + 1)) >= 0:
