@@ -39,7 +39,10 @@ defvar orders = [Predicate<icmp_slt, "lt">, Predicate<icmp_sle, "le">, Predicate
                  Predicate<icmp_sge, "ge">, Predicate<icmp_ult, "lo">, Predicate<icmp_ule, "ls">,
                  Predicate<icmp_ugt, "hi">, Predicate<icmp_uge, "hs">];
 foreach p = equalities # orders in {
-  defm : DecideAndGive<(p.Op i32:$a, $b), (CMP $a, $b), p.Condition>;
+  if !or(!eq(p.Op, icmp_ult), !eq(p.Op, icmp_ugt)) then
+    defm : Decide<(p.Op i32:$a, $b), (CMP $a, $b), p.Condition>;
+  else
+    defm : DecideAndGive<(p.Op i32:$a, $b), (CMP $a, $b), p.Condition>;
   defm : DecideAndGive<(p.Op i32:$a, imm8:$b), (CMPi $a, $b), p.Condition>;
   defm : DecideAndGive<(p.Op i32:$a, Imm<-7, -1>:$b), (ADDSi3 $a, (negated $b)), p.Condition>;
 }
@@ -65,7 +68,12 @@ def : Pat<(brcond (trunc word:$a), $target), (seq (LSLSi $a, 31), (Bne $target))
 
 // The carry gives some answers without a branch.
 def : Pat<(icmp_eq i32:$a, 0), (ADCS (RSBS $a), $a)>;
+def : Pat<(icmp_ne i32:$a, 0), (SBCS $a, (SUBSi3 $a, 1))>;
 def : Pat<(icmp_slt i32:$a, 0), (LSRSi $a, 31)>;
+foreach less = [(icmp_ult i32:$a, $b), (icmp_ugt i32:$b, $a)] in {
+  def : Pat<less, (seq (SUBSr $a, $b):$t, (RSBS (SBCS $t, $t)))> ;
+  def : Pat<(add i32:$x, (zext less)), (seq (SUBSr $a, $b):$t, (SUBSr $x, (SBCS $t, $t)))>;
+}
 
 // ---- Integers of several words
 

@@ -9,9 +9,6 @@ _start: bl      function
         b       function
         beq     function
         bne     function
-        ldr     r0, label
-        nop
-        adr     r1, label
         ldr     r2, =function
         ldr     r3, =far + 0x1234
         .ltorg

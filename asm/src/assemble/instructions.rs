@@ -12,6 +12,9 @@ use tablesmith_isa::relocation::ModifierId;
 use tablesmith_isa::reverse::{Expressions, Parser, Statement, Value};
 use tablesmith_mc::id::List;
 
+/// So many of a pool's latest entries are searched for an equal one, which keeps a long file's time linear.
+const SHARED_ENTRIES: usize = 1024;
+
 /// An expression and its end, if one was found.
 type Reading = Option<(Value, usize)>;
 
@@ -60,10 +63,21 @@ impl Expressions for Operands<'_, '_> {
     }
 
     fn pool_entry(&mut self, value: Value, size: u8) -> u32 {
-        let label = self.pass.symbols.unnamed(".Lpool");
-        let entry = PoolEntry { label, value: self.pass.expressions.of(value), size, origin: self.statement.start };
-        self.pass.pools.entry(self.pass.sections.current).or_default().push(entry);
-        self.pass.expressions.add(Node::Symbol(label)).0
+        let value = self.pass.expressions.of(value);
+        let expressions = &mut self.pass.expressions;
+        let pool = self.pass.pools.entry(self.pass.sections.current).or_default();
+        let is_same = |entry: &&PoolEntry| match (expressions.node(entry.value), expressions.node(value)) {
+            (Node::Number(one), Node::Number(other)) => one == other && entry.size == size,
+            (Node::Symbol(one), Node::Symbol(other)) => one == other && entry.size == size,
+            _ => false,
+        };
+        let shared = pool.iter().rev().take(SHARED_ENTRIES).find(is_same).map(|entry| entry.label);
+        let label = shared.unwrap_or_else(|| {
+            let label = self.pass.symbols.unnamed(".Lpool");
+            pool.push(PoolEntry { label, value, size, origin: self.statement.start });
+            label
+        });
+        expressions.add(Node::Symbol(label)).0
     }
 
     fn new_labels(&mut self, count: u32) -> u32 {
