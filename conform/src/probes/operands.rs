@@ -138,11 +138,21 @@ impl<'a> Chooser<'a> {
             && (may_read_twice || !self.overlap(&subject.reads, operands))
     }
 
+    /// Whether a set that could have a register lacks it.
+    fn is_left_out(&self, reg: Reg, operands: &[Operand]) -> bool {
+        self.subject.instruction.operands.iter().zip(operands).any(|(info, operand)| match (info.kind, *operand) {
+            (OperandKind::Imm(set), Operand::Imm(bits)) => {
+                set.registers.iter().position(|&each| each == reg).is_some_and(|bit| bits >> bit & 1 == 0)
+            }
+            _ => false,
+        })
+    }
+
     /// Whether a register that has been chosen is in two of some locations.
     fn overlap(&self, locations: &[Location], operands: &[Operand]) -> bool {
         // With the operand whose choice it is.
         let register = |location: &Location| match *location {
-            Location::Register(reg) => Some((reg, None)),
+            Location::Register(reg) if !self.is_left_out(reg, operands) => Some((reg, None)),
             Location::Operand(index) => {
                 let index = usize::from(index);
                 let root = if let Domain::Tied(result) = self.domains[index] { result } else { index };

@@ -11,6 +11,9 @@ use crate::process::{CommandExt, Outcome};
 const MIN_PATTERN_PERCENT: f64 = 95.0;
 /// The same for meanings. Traps, and the instructions on a linker's tables, are a larger part of a small target.
 const MIN_MEANING_PERCENT: f64 = 90.0;
+/// Armv6-M has a hundred meanings, of which an eighth are traps, or need a board or a pool. The case
+/// `special-registers.sh` runs those on a board.
+const MIN_MEANING_PERCENT_OF_THUMB: f64 = 85.0;
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     let check = move |compiler: &Compiler| {
@@ -30,7 +33,8 @@ pub fn check(compiler: &Compiler, platform: &Platform, flags: &[&str]) -> Result
     let outcome = run(compiler, platform.name, platform, flags)?;
     ensure!(outcome.status.success(), "{}\n{}", outcome.status, outcome.stderr);
     let table = &outcome.stdout[outcome.stdout.find("Reached:").context("there is no table")?..];
-    for (kind, least) in [("patterns", MIN_PATTERN_PERCENT), ("meanings", MIN_MEANING_PERCENT)] {
+    let of_meanings = if platform.name == "thumbv6m" { MIN_MEANING_PERCENT_OF_THUMB } else { MIN_MEANING_PERCENT };
+    for (kind, least) in [("patterns", MIN_PATTERN_PERCENT), ("meanings", of_meanings)] {
         let row = table.lines().find(|line| line.trim_start().starts_with(kind));
         let share = row.and_then(|row| row.trim_end_matches('%').split(' ').next_back()?.parse::<f64>().ok());
         ensure!(share.is_some_and(|share| share >= least), "too few {kind} are reached\n{}", outcome.stdout);
