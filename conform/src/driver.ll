@@ -10,7 +10,7 @@
 @number = internal global i32 0
 @row = internal global i32 0
 @data = internal global ptr null
-@line = internal global [16400 x i8] zeroinitializer
+@line = internal global [LINE x i8] zeroinitializer
 
 define internal void @say(i8 %letter, ptr %bytes, i32 %count) {
 entry:

@@ -46,8 +46,10 @@ struct Builder<'b, 't> {
     inputs: Vec<Value>,
     /// The value of each name of the tree.
     names: BTreeMap<&'static str, Value>,
-    /// The offset and the first value of the memory that all addresses lead to.
+    /// The offset and the first value of the memory that the latest address leads to.
     cell: Option<(i32, Expr)>,
+    /// That of each address which has a name.
+    cells: BTreeMap<&'static str, (i32, Expr)>,
     /// The base and the step of a `stepping` address.
     step: Option<[Value; 2]>,
     /// The constants and address forms that were chosen, for the title.
@@ -69,6 +71,7 @@ pub fn test(catalog: &Catalog, subject: ItemId, tree: &Tree, variant: Variant, r
         inputs: Vec::new(),
         names: BTreeMap::new(),
         cell: None,
+        cells: BTreeMap::new(),
         step: None,
         shown: Vec::new(),
     };
@@ -314,11 +317,13 @@ impl Builder<'_, '_> {
     fn pointer(&mut self, tree: &Tree, accessed: Type) -> Option<String> {
         if let Some(known) = tree.name.and_then(|name| self.names.get(name)) {
             let known = known.to_string();
+            self.cell = tree.name.and_then(|name| self.cells.get(name)).or(self.cell.as_ref()).cloned();
             return Some(self.writer.assign(format_args!("inttoptr {known} to ptr")));
         }
-        if self.cell.is_none() {
+        if self.cell.is_none() || tree.name.is_some() && !self.cells.is_empty() {
             self.cell = Some(self.writer.test.cell(accessed));
         }
+        self.cells.extend(tree.name.zip(self.cell.clone()));
         let address = match tree.shape {
             Shape::Address(mode) => {
                 let forms = &self.catalog.forms[mode];

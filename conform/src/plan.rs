@@ -4,6 +4,7 @@ use crate::branches::{Course, Layout};
 use crate::calls::{self, Foreign};
 use crate::catalog::{Catalog, ItemId, Kind};
 use crate::operations::{self, Variant};
+use crate::room::Room;
 use crate::settings::Settings;
 use crate::test::Test;
 use crate::{control, frames, mixtures, program};
@@ -117,7 +118,7 @@ impl Job {
             Self::Trees(item) => planner.trees(item),
             Self::Convention(index) => planner.convention(index),
             Self::Branches => planner.branches(),
-            Self::Frames => frames::tests(target, settings.stack, &mut planner.rng),
+            Self::Frames => frames::tests(target, Room::of(target).limit(settings.stack), &mut planner.rng),
             Self::Mixtures => mixtures::tests(target, &mut planner.rng),
             Self::Control => control::tests(target, settings.thread_locals, &mut planner.rng),
         };
@@ -134,6 +135,7 @@ impl Planner<'_> {
         match program::compile(self.catalog, &program::module(&[&test]), is_small) {
             Ok(compiled) => {
                 test.needs = compiled.needs();
+                test.code_size = compiled.code_size() as usize;
                 test.uses.extend(compiled.uses);
                 return Some(test);
             }
@@ -277,7 +279,7 @@ impl Planner<'_> {
             });
             for &(limit, range) in &instruction.ranges {
                 let excuse = match user {
-                    _ if limit > self.settings.code_size => "it is beyond `--code-size`",
+                    _ if limit > Room::of(self.catalog.tables()).limit(self.settings.code_size) => "it is beyond `--code-size`",
                     None => "no conditional branch uses it over a long way",
                     Some(_) if limit > LONG_BRANCH && !tried.insert((limit, is_jump)) => {
                         "another branch of this range is tried"

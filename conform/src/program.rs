@@ -11,7 +11,7 @@ use tablesmith_backend::{Input, Options};
 
 /// The line that the least program writes.
 pub const GREETING: &str = "conform";
-/// The length is a `ptr`, which has the width of `size_t` on every target.
+/// The length is a `ptr`, which has the width of `size_t` on every target. A session makes the `i32` C's `int`.
 pub const WRITE: &str = "declare void @write(i32, ptr, ptr)\n";
 
 pub struct Compiled {
@@ -95,7 +95,10 @@ pub fn greeting() -> String {
 
 /// A program that checks tests by itself.
 pub fn checking(tests: &[&Test]) -> String {
-    let mut text = include_str!("driver.ll").replace("ORIGIN", &in_work(0)) + WRITE + &module(tests);
+    // Two letters for each byte and for each of a row's number, a head of two, and an end.
+    let longest = tests.iter().map(|test| 2 * (test.below + test.checked + 4) + 3).max().unwrap_or(0);
+    let driver = include_str!("driver.ll").replace("ORIGIN", &in_work(0)).replace("LINE", &longest.to_string());
+    let mut text = driver + WRITE + &module(tests);
     let entry = |(number, test): (usize, &&Test)| {
         let rows: Vec<_> = test.rows.iter().flat_map(|row| [&row.before[..], &row.after]).collect();
         _ = writeln!(text, "@rows{number} = internal constant {}", data(&[&rows.concat()[..], &[0; 4]].concat()));

@@ -3,20 +3,22 @@
 use crate::catalog::{Catalog, ItemId};
 use crate::interpret::Expr;
 use crate::program::{self, Difference, GREETING, Transcript};
+use crate::room::Room;
 use crate::settings::Settings;
 use crate::test::{FILLER, Test};
 use crate::tools::{self, Result, Run};
 use crate::writer::Writer;
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use tablesmith_backend::tables::{ByteOrder, Type};
 
-/// A program has about so many bytes of code and rows together.
-pub const PROGRAM_SIZE: usize = 1 << 20;
+
 /// A crash costs a new program, so after so many the rest is not run. A hang counts as several.
 const MAX_CRASHES: usize = 40;
 const HANG: usize = 8;
+const TOO_LARGE: &str = "its program does not fit in memory";
 pub const TOO_MANY_CRASHES: &str = "too many programs crashed before";
 /// A program's last line is looked for in so many bytes, since that is done again for each piece of its output.
 const TAIL: usize = 256;
@@ -74,6 +76,7 @@ impl<'a> Session<'a> {
     fn execute(&self, module: &str, company: Company<'_>, last_line: &str) -> Result<(BTreeSet<ItemId>, Result<Run>)> {
         let settings = self.settings;
         let path = settings.folder.join(format!("program{}", self.programs.fetch_add(1, Relaxed)));
+        let module = &module.replace("@write(i32", &format!("@write({}", self.catalog.tables().int()));
         tools::write(path.with_extension("ll"), module)?;
         let compiled = program::compile(self.catalog, module, false)
             .map_err(|message| format!("the target cannot yet compile the code that runs the tests: {message}"))?;
@@ -88,10 +91,16 @@ impl<'a> Session<'a> {
             _ => {}
         }
         let run = match settings.link.make(&objects.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &path)? {
+            Ok(()) if self.is_too_large(&path) => Err(TOO_LARGE.to_owned()),
             Ok(()) => Ok(settings.run.run(&path, settings.timeout, |output| has_line(output, last_line))?),
             Err(complaint) => Err(complaint),
         };
         Ok((compiled.uses, run))
+    }
+
+    fn is_too_large(&self, program: &Path) -> bool {
+        let room = Room::of(self.catalog.tables());
+        room.is_tight() && std::fs::read(program).is_ok_and(|bytes| !room.leaves_stack(&bytes, self.settings.stack))
     }
 
     /// Runs a module that ends as the driver does, with an object. The inner error is the linker's complaint.
@@ -181,10 +190,14 @@ impl<'a> Session<'a> {
             let company = program::foreign_module(&batch).map_or(Company::Nothing, Company::Foreign);
             let run = match self.execute(&program::checking(&batch), company, END)?.1 {
                 Ok(run) => run,
-                Err(complaint) => {
-                    self.note_missing(&batch, complaint)?;
-                    continue;
-                }
+                Err(complaint) => match self.note_missing(&batch, complaint) {
+                    Ok(()) => continue,
+                    Err(complaint) if !Room::of(self.catalog.tables()).is_tight() => return Err(complaint),
+                    Err(complaint) => {
+                        waiting.iter().zip(self.run_apart(&batch, complaint)?).for_each(|(&at, it)| verdicts[at] = it);
+                        break;
+                    }
+                },
             };
             let Transcript { started, has_ended, differences } =
                 Transcript::read(&run.output, &batch, self.byte_order());
@@ -207,6 +220,16 @@ impl<'a> Session<'a> {
             waiting.drain(..started);
         }
         Ok(verdicts)
+    }
+
+    /// Runs in two programs the tests that may have been too large for one.
+    fn run_apart(&self, tests: &[&Test], complaint: String) -> Result<Vec<Verdict>> {
+        if tests.len() == 1 {
+            let reason = complaint.lines().last().unwrap_or_default();
+            return Ok(vec![Verdict::NotRun(reason.to_owned())]);
+        }
+        let (first, second) = tests.split_at(tests.len() / 2);
+        Ok([self.run(first)?, self.run(second)?].concat())
     }
 
     /// Learns from a linker's complaint which library functions it lacks. Any other complaint is an error.

@@ -36,6 +36,8 @@ pub struct Test {
     pub foreign: String,
     /// The library functions that its code calls.
     pub needs: BTreeSet<String>,
+    /// The bytes that it compiles to.
+    pub code_size: usize,
     /// Constants that inputs should come near.
     pub landmarks: Vec<Bits>,
     pub rows: Vec<Row>,

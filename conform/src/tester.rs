@@ -2,7 +2,8 @@
 
 use crate::catalog::{Catalog, ItemId};
 use crate::plan::{self, Plan};
-use crate::session::{PROGRAM_SIZE, Session, Verdict};
+use crate::room::Room;
+use crate::session::{Session, Verdict};
 use crate::settings::Settings;
 use crate::test::Test;
 use crate::tools::Result;
@@ -90,7 +91,7 @@ impl Tester<'_> {
         let Plan { mut tests, broken, mut excuses } = self.plan(&jobs);
         // A program without library calls links at the first try.
         tests.sort_by_key(|test| !test.needs.is_empty());
-        let batches = batches(&tests);
+        let batches = batches(&tests, Room::of(catalog.tables()));
         let verdicts = self.workers.each("running", &batches, |batch| self.session.run(batch));
         let verdicts = verdicts.into_iter().collect::<Result<Vec<_>>>()?.concat();
         let broken = broken.iter().map(|(test, message)| (test, Verdict::Failed(format!("  actual: {message}"))));
@@ -145,18 +146,21 @@ impl Tester<'_> {
 }
 
 /// Cuts the tests, in their order, into programs.
-fn batches(tests: &[Test]) -> Vec<Vec<&Test>> {
+fn batches(tests: &[Test], room: Room) -> Vec<Vec<&Test>> {
     let mut batches = Vec::<Vec<&Test>>::new();
     let mut size = 0;
     for test in tests {
-        size += test.code.len() + test.rows.len() * (test.below + test.above) as usize;
+        // The length of its text stands for its code, unless that must be known.
+        let rows = test.rows.iter().map(|row| row.before.len() + row.after.len()).sum::<usize>();
+        let own = rows + if room.is_tight() { test.code_size } else { test.code.len() };
+        size += own;
         match batches.last_mut() {
-            Some(batch) if size < PROGRAM_SIZE && batch[0].needs.is_empty() == test.needs.is_empty() => {
+            Some(batch) if size < room.program() && batch[0].needs.is_empty() == test.needs.is_empty() => {
                 batch.push(test)
             }
             _ => {
                 batches.push(vec![test]);
-                size = test.code.len();
+                size = own;
             }
         }
     }

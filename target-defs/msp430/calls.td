@@ -28,6 +28,10 @@ def C : EABI<"ccc", 0>;
 def Fast : EABI<"fastcc", 8>;
 def Cold : EABI<"coldcc", 9>;
 
+def AnyRegister : EABI<"anyregcc", 13> {
+  let CalleeSaved = CalleeSavedRegs<(add Saved, ArgumentRegisters)>;
+}
+
 // The processor pushes the status register below the return address.
 def Interrupt : InterruptConv<"msp430_intrcc", 69, CalleeSavedRegs<(sequence "R%u", 4, 15)>,
                               [(RETI)]> {

@@ -4,7 +4,8 @@ use super::harness::Harness;
 use super::judge::{self, Judgement, judge};
 use super::map::Map;
 use super::program::{Program, Report, Trial};
-use crate::session::{PROGRAM_SIZE, Session, TOO_MANY_CRASHES};
+use crate::room::Room;
+use crate::session::{Session, TOO_MANY_CRASHES};
 use crate::tools::{Result, Run};
 
 #[derive(Clone)]
@@ -31,7 +32,7 @@ pub fn batches<'t, 'a>(map: &Map, plans: impl Iterator<Item = &'t Vec<Trial<'a>>
         let own = trials.iter().map(|trial| trial.size(map)).sum::<usize>();
         size += own;
         match batches.last_mut() {
-            Some(batch) if size < PROGRAM_SIZE => batch.push(trials),
+            Some(batch) if size < Room::of(map.target).program() => batch.push(trials),
             _ => {
                 batches.push(vec![trials]);
                 size = own;
