@@ -77,7 +77,7 @@ foreach float = [f32, f64] in {
 def : Helper<fpext, f64, f32, "cvtfd">;
 def : Helper<fptrunc, f32, f64, "cvtdf">;
 
-// A wide shift by a variable would be a loop for each word. LLVM too has libgcc's names for 64 bits.
+// A wide shift by a variable would be a loop for each word. For 64 bits, LLVM has libgcc's names.
 foreach row = [(shl "sll", "ashl"), (lshr "srl", "lshr"), (ashr "sra", "ashr")] in {
   defvar op = !getdagop<Operation>(row);
   defvar own = "__mspabi_" # !getdagarg<string>(row, 0) # "l";

@@ -66,24 +66,24 @@ class TwoOperands<string name, Operator op, Size s, To to, From from>
   let Mnemonics = !if(s.IsByte, []<string>, [name # ".w"]);
 
   defvar emulated = !if(!eq(from.Letter, "i"), op.Emulated, []<NumberName>);
+  defvar isPop = !eq(name # s.Suffix # from.Letter, "movp");
+  defvar pop = [Syntax<(when SP:$stepped), "pop\t" # to.Text>];
   let Aliases = !foreach(e, emulated,
                          Syntax<(when e.Number:$imm), e.Name # s.Suffix # "\t" # to.Text>) #
-                !if(!eq(name # s.Suffix # to.Letter # from.Letter, "movrp"),
-                    [Syntax<(when SP:$stepped), "pop\t$rd">], []<Syntax>);
+                !if(!and(isPop, !eq(to.Letter, "r")), pop, []<Syntax>);
   let Spellings =
       !foreach(e, !if(s.IsByte, []<NumberName>, emulated),
                !cast<Syntax>(Spelling<e.Name # ".w\t" # to.Text, (when e.Number:$imm)>)) #
       !if(!eq(from.Letter, "i"),
           [Syntax<(when 0:$imm), name # s.Suffix # "\tr3, " # to.Text>], []<Syntax>) #
-      !if(!eq(name # from.Letter, "movp"),
-          !if(!or(s.IsByte, !eq(to.Letter, "r")), []<Syntax>,
-              [Syntax<(when SP:$stepped), "pop\t" # to.Text>]), []<Syntax>);
+      !cond(!eq(name # from.Letter, "movq") : [!cast<Syntax>(Spelling<"pop.b\t" # to.Text>)],
+            !and(isPop, !ne(to.Letter, "r")) : pop, true : []<Syntax>);
 
   // Else the names of these registers would be taken for symbols.
   defvar isSpecial = !or(!eq(to.Letter, "s"), !eq(from.Letter, "s"));
   let Parses = !ne(from.Letter, "n");
   let Preference = !add(isSpecial, !not(Parses));
-  let AssemblyOnly = !or(isSpecial, !not(Parses), !eq(name, "dadd"),
+  let AssemblyOnly = !or(isSpecial, !not(Parses), !eq(name, "dadd"), !eq(from.Letter, "q"),
                          !eq(to.Letter # from.Letter, "mp"));
   let Commutable = !and(!eq(to.Letter # from.Letter, "rr"),
                         !or(!eq(name, "add"), !eq(name, "addc"), !eq(name, "bis"),
@@ -92,7 +92,8 @@ class TwoOperands<string name, Operator op, Size s, To to, From from>
 
 multiclass Family<Size s, Operator op> {
   foreach to = [ToRegister<s>, ToSpecial<s>, ToMemory<s>] in
-  foreach from = Sources<s>.All # [!cast<From>(FromNeedless<s>)] in
+  foreach from = Sources<s>.All # [!cast<From>(FromNeedless<s>)] #
+                 !if(s.IsByte, [FromStack], []<From>) in
     def "_" # !cast<string>(s) # to.Letter # from.Letter
         : TwoOperands<!tolower(NAME), op, s, to, from>;
 }
@@ -117,12 +118,6 @@ foreach s = [B, W] in {
   defm XOR  : Family<s, Operator<0xe, Logical<(xor $y, $x), (icmp_slt (and $y, $x), 0)>.Effects,
                                  [NumberName<-1, "inv">]>>;
   defm AND  : Family<s, Operator<0xf, Logical<(and $y, $x)>.Effects>>;
-}
-
-def POP_B : TwoOperands<"mov", Operator<0x4, [(seq (seq $x):$r)]>, B, ToRegister<B>,
-                        FromStepping<B, SP, 2>> {
-  let AssemblyOnly = 1;
-  let Spellings = [Spelling<"pop.b\t$rd">];
 }
 
 //===--- One operand ---===//

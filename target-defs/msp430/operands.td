@@ -133,7 +133,9 @@ class FromConstant<Size s, list<Way> ways = constants>
   let Trees = [(s.Type imm16:$s)] # !if(s.IsByte, []<dag>, [(i16 symbol:$s)]);
 }
 // A word that holds what r2 or r3 could give, as one does before it is relocated. It is only read.
-def needless : UImm<16> { let Predicate = [{ (value + 1) as u16 <= 3 || value == 4 || value == 8 }]; }
+def needless : UImm<16> {
+  let Predicate = [{ (value + 1) as u16 <= 3 || value == 4 || value == 8 }];
+}
 class FromNeedless<Size s> : From<"n", (ins needless:$imm), "#$imm", [Literal], (s.Type $imm)>;
 class FromSpecial<Size s>
     : From<"s", (ins readable:$rs), "$rs", [Plainly<(seq $rs), 0>],
@@ -145,6 +147,7 @@ class FromStepping<Size s, OperandType pointers = !if(s.IsByte, NotSP, GPR), int
   let Tie = "$stepped = $rs";
   let Steps = [(set $stepped, (add $rs, step))];
 }
+def FromStack : FromStepping<B, SP, 2> { let Letter = "q"; }
 class FromMemory<Size s>
     : From<"m", (ins Source:$from), "$from", sourceWays, At<s, (seq $from)>.Value> {
   let Trees = [(s.Type (load Source:$s))];

@@ -86,12 +86,12 @@ impl BodyReader<'_, '_> {
             ("va_copy", &[to, from]) if is_void && to == pointer && from == pointer => {
                 self.emit(Op::VaCopy, ty, values)
             }
-            (name @ ("frameaddress" | "returnaddress"), [Type::I32]) if gives_pointer => {
+            (name @ ("frameaddress" | "returnaddress"), [Type::I16 | Type::I32]) if gives_pointer => {
                 let depth = self.function.as_const(values[0]).filter(|depth| (0..DEPTH_LIMIT).contains(depth))?;
                 let op = if name == "frameaddress" { Op::FrameAddress } else { Op::ReturnAddress };
                 self.append(Inst::new(op, ty, &[], self.at).with_imm(depth))
             }
-            ("eh.dwarf.cfa", [Type::I32]) if gives_pointer => {
+            ("eh.dwarf.cfa", [Type::I16 | Type::I32]) if gives_pointer => {
                 let base = self.function.slot_address(SlotId::INCOMING, pointer);
                 let offset = self.resize(values[0], pointer, Op::Sext);
                 self.emit(Op::Add, pointer, &[base, offset])
