@@ -279,7 +279,9 @@ impl Planner<'_> {
             });
             for &(limit, range) in &instruction.ranges {
                 let excuse = match user {
-                    _ if limit > Room::of(self.catalog.tables()).limit(self.settings.code_size) => "it is beyond `--code-size`",
+                    _ if limit > Room::of(self.catalog.tables()).limit(self.settings.code_size) => {
+                        "it is beyond `--code-size`"
+                    }
                     None => "no conditional branch uses it over a long way",
                     Some(_) if limit > LONG_BRANCH && !tried.insert((limit, is_jump)) => {
                         "another branch of this range is tried"

@@ -14,7 +14,6 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use tablesmith_backend::tables::{ByteOrder, Type};
 
-
 /// A crash costs a new program, so after so many the rest is not run. A hang counts as several.
 const MAX_CRASHES: usize = 40;
 const HANG: usize = 8;

@@ -92,8 +92,7 @@ class TwoOperands<string name, Operator op, Size s, To to, From from>
 
 multiclass Family<Size s, Operator op> {
   foreach to = [ToRegister<s>, ToSpecial<s>, ToMemory<s>] in
-  foreach from = Sources<s>.All # [!cast<From>(FromNeedless<s>)] #
-                 !if(s.IsByte, [FromStack], []<From>) in
+  foreach from = Sources<s>.All # Sources<s>.Rare # [!cast<From>(FromNeedless<s>)] in
     def "_" # !cast<string>(s) # to.Letter # from.Letter
         : TwoOperands<!tolower(NAME), op, s, to, from>;
 }
@@ -144,9 +143,9 @@ multiclass InPlace<bits<3> opcode, Size s, list<dag> effects> {
     let Outs = (outs GPR:$rd);
     let Constraints = "$rd = $rs";
   }
-  let AssemblyOnly = 1 in
-    def stem # "p" : OneOperand<name, opcode, s, FromStepping<s>,
-                                effects # [(store $r, At<s, (seq $rs)>.Address)]>;
+  let AssemblyOnly = 1 in foreach from = [!cast<From>(FromStepping<s>)] # Sources<s>.Rare in
+    def stem # from.Letter : OneOperand<name, opcode, s, from,
+                                        effects # [(store $r, At<s, (seq $rs)>.Address)]>;
   def stem # "m" : OneOperand<name, opcode, s, FromMemory<s>,
                               effects # [(store $r, At<s, (seq $from)>.Address)]>;
 }
@@ -180,6 +179,9 @@ foreach from = [FromRegister<W>, FromLiteral, FromSpecial<W>, FromStepping<W>, F
         With<!con(way.Fields, (derive 0:$dest)), Concat<[Double<0x4, 0, 0>, way]>>));
     let AssemblyOnly = !or(!eq(from.Letter, "s"), !eq(from.Letter, "p"));
     let Preference = !if(!eq(from.Letter, "s"), 4, 3);
+    // llvm-mc has no `br @r5`.
+    let Aliases = !if(!eq(from.Letter, "m"), [Syntax<(when 0:$offset, 0:$style), "mov\t@$base, r0">],
+                      []<Syntax>);
   }
 }
 

@@ -155,6 +155,7 @@ class FromMemory<Size s>
 class Sources<Size s> {
   list<From> All = [FromRegister<s>, FromConstant<s>, FromSpecial<s>, FromStepping<s>,
                     FromMemory<s>];
+  list<From> Rare = !if(s.IsByte, [FromStack], []<From>);
 }
 
 //===--- Destinations ---===//

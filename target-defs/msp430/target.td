@@ -9,6 +9,7 @@ include "arithmetic.td"
 include "control.td"
 include "calls.td"
 include "frame.td"
+include "probes.td"
 include "tools.td"
 
 // An MSP430, with the small models of code and of data.

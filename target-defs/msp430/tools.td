@@ -1,4 +1,4 @@
-// What the assembler, the linker, the simulator and `conform` need besides.
+// What the assembler, the linker and the simulator need besides.
 
 def : AssemblyLanguage {
   let Comments = [";", "//"];
@@ -36,9 +36,6 @@ def HOST_CALL : AssemblyInstruction<(ins), "mov\tr11, &496", [Bytes<[0x82, 0x4b,
                 Doing<[(store R11, 0x1f0)]> { let Preference = 1; }
 def : Host<(HOST_CALL), R11, [R12, R13, R14, R15], R12, genericCalls32>;
 
-defvar flagBits = [StateAt<CF, 0>, StateAt<ZF, 1>, StateAt<NF, 2>, StateAt<MODE, 3, [0, 1]>,
-                   StateAt<VF, 8>];
-def : StateWord<flagBits, [(MOV_Wrs $reg, 2)], [(MOV_Wsr 2, $reg)]>;
 def : DebuggerView<[ShownCounter<32>, ShownRegister<32, SP>, ShownStates<32, flagBits>, Shown<32>] #
                    !foreach(i, !range(4, 16),
                             !cast<Shown>(ShownRegister<32, !cast<Register>("R" # i)>))>;

@@ -215,7 +215,10 @@ impl<'a> Drawer<'a> {
         let words: Vec<_> = in_memory.chain(self.pointers()).collect();
         let landing = self.probe.landing(if rng.bool() { Landing::Ahead } else { Landing::Behind });
         let aimed = self.aim(draft, &words, target, (Anchor::Probe, landing), |prediction| prediction.target);
-        let aimed = aimed.ok_or("no register gives it a target of our choice")?;
+        let Some(aimed) = aimed else {
+            let jumps = prediction.next == target;
+            return if jumps { Err("no register gives it a target of our choice") } else { Ok(prediction) };
+        };
         // If the target moves with the probe, the word is a distance, and not an address.
         let elsewhere = Addresses { probe: self.addresses.probe + u64::from(PAGE), ..self.addresses };
         if Prediction::of(self.map, self.probe, &draft.context, elsewhere).target != aimed.target {

@@ -11,8 +11,8 @@
   WEAK T ldexp##suffix(T a, int exponent) { return scalbn##suffix(a, LIMITED(exponent)); }   \
   WEAK T nearbyint##suffix(T a) { return rint##suffix(a); }                                  \
   WEAK T roundeven##suffix(T a) { return rint##suffix(a); }                                  \
-  WEAK T fmin##suffix(T a, T b) { return a < b || b != b ? a : b; }                          \
-  WEAK T fmax##suffix(T a, T b) { return a > b || b != b ? a : b; }
+  WEAK T fmin##suffix(T a, T b) { return b != b || (a == a && a < b) ? a : b; }              \
+  WEAK T fmax##suffix(T a, T b) { return b != b || (a == a && a > b) ? a : b; }
 
 OF_TYPE(float, f)
 OF_TYPE(double, )
