@@ -18,8 +18,6 @@ function: bx    lr
 label:  .long   local(TPOFF), local(TPOFF) + 8, function(target1), absent
         .data
         .long   far, far - ., far - 8, function, function - ., label
-        .short  small + 0x100
-        .byte   small + 1, 0
         .reloc  ., R_ARM_PREL31, far
         .long   0x80000010
         .section .tdata, "awT"
