@@ -45,7 +45,10 @@ class ImmediateFormat<bits<6> opcode, dag relocations = (fixups)> : Word {
 class SourceAndImmediate<bits<6> opcode, bits<5> kind> : ImmediateFormat<opcode> { let rd = kind; }
 class HighFormat<Relocation high> : ImmediateFormat<0x06, (fixups high:$imm)> { let ra = 0; }
 def ReadAccumulator : ImmediateFormat<0x06> { let ra = 1;  let imm = 0; }
-def PageFormat : ImmediateFormat<0x02, (fixups R_OR1K_PCREL_PG21:$page)> { let ra = 0;  let imm = 0; }
+def PageFormat : ImmediateFormat<0x02, (fixups R_OR1K_PCREL_PG21:$page)> {
+  let ra = 0;
+  let imm = 0;
+}
 class ShiftFormat<bits<2> kind> : Word {
   bits<5> rd;  bits<5> ra;  bits<6> imm;
   bits<32> Inst = {0b101110, rd, ra, 0b00000000, kind, imm};

@@ -150,7 +150,8 @@ let DelaySlots = 1 in {
 
 defvar accumulator = (join MACHI, MACLO);
 class Accumulates<dag value, list<dag> flags = []>
-    : Doing<[(set MACLO, (slice (i64 value):$new, 0, 32)), (set MACHI, (slice $new, 32, 32))] # flags>;
+    : Doing<[(set MACLO, (slice (i64 value):$new, 0, 32)),
+             (set MACHI, (slice $new, 32, 32))] # flags>;
 class WideProduct<Operation extend, dag right = (seq $rb)> {
   dag Value = (mul (i64 (extend $ra)), (extend (i32 right)));
 }

@@ -70,15 +70,21 @@ multiclass Decide<dag test, dag compare, bit givesValue = 1> {
 foreach c = comparisons in {
   defm : Decide<(c.Op i32:$a, $b), (!cast<Instruction>(c.Name) $a, $b),
                 givesValue = !and(!ne(c.Op, icmp_ult), !ne(c.Op, icmp_ugt))>;
-  defm : Decide<(c.Op i32:$a, simm16:$b), (!cast<Instruction>(c.Name # "I") $a, $b)>;
+  defvar withNumber = (!cast<Instruction>(c.Name # "I") $a, $b);
+  defm : Decide<(c.Op i32:$a, simm16:$b), withNumber>;
+  // An unordered comparison of floats is the negation of a test of what the library gives.
+  defvar negation = (xor (c.Op i32:$a, simm16:$b), 1);
+  def : Pat<negation, (seq withNumber, (CMOV R0, (LI 1)))>;
+  def : Pat<(brcond negation, $target), (seq withNumber, (BNF $target))>;
+  def : Pat<(select negation, scalar:$x, $y), (seq withNumber, (CMOV $y, $x))>;
 }
 def : Pat<(brcond $c, $target), (seq (SFNE $c, R0), (BF $target))>;
 def : Pat<(select $c, scalar:$x, $y), (seq (SFNE $c, R0), (CMOV $x, $y))>;
 
 // ---- Integers of two words
 
-// Even the address of a local changes CY, so nothing may come between the two instructions. They are
-// therefore one macro, rather than the links of a `CarryChain`.
+// Even the address of a local changes CY, so nothing may come between the two instructions. They
+// are therefore one macro, rather than the links of a `CarryChain`.
 class Carrying<list<dag> body>
     : Macro<(outs Result:$high, Result:$low), (ins GPR:$a, GPR:$b, GPR:$x, GPR:$y),
             [Always<body>]> { let EarlyResult = 1; }
@@ -96,10 +102,12 @@ let Priority = 2, Also = (sub $a, $b) in
   def : Pat<(sub (sub $x, $y), borrow), (SUB_WIDE $a, $b, $x, $y)>;
 
 // Equal high words leave the decision to the low ones.
-foreach c = !filter(c, comparisons, !and(!ge(c.Kind, 0x2), !le(c.Kind, 0x5))) in
-  defm : Decide<(select (icmp_eq i32:$ah, $bh), (c.Op i32:$al, $bl), (c.Op $ah, $bh)),
-                (seq (SFEQ $ah, $bh), (!cast<Instruction>(c.Name) (CMOV $al, $ah), (CMOV $bl, $bh)))>;
 defvar isTied = (icmp_eq i32:$ah, $bh);
+foreach c = !filter(c, comparisons, !match(c.Name, "U$")) in {
+  defvar compare = !cast<Instruction>(c.Name);
+  defm : Decide<(select isTied, (c.Op i32:$al, $bl), (c.Op $ah, $bh)),
+                (seq (SFEQ $ah, $bh), (compare (CMOV $al, $ah), (CMOV $bl, $bh)))>;
+}
 defm : Decide<(select isTied, (icmp_ult i32:$al, $bl), (icmp_slt $ah, $bh)),
               (seq (SFEQ $ah, $bh), (SFLTS (CMOV R0, $ah), (CMOV (BELOW $al, $bl), $bh)))>;
 defm : Decide<(select isTied, (icmp_ugt i32:$al, $bl), (icmp_sgt $ah, $bh)),

@@ -17,8 +17,12 @@ use crate::{bare, cache};
 /// The processor time of one program, after which it is taken to hang.
 const SECONDS: u32 = 20;
 
-/// Tests that pass with clang and need not pass here, each with the cause.
-const EXCEPTIONS: &[(&str, &str)] = &[];
+/// Tests that pass with the outside compiler and need not pass here: a target, their names, and the cause.
+const EXCEPTIONS: &[(&str, &[&str], &str)] = &[(
+    "or1k",
+    &["20010904-1", "20010904-2", "pr23467", "stkalign"],
+    "its front end's -fpack-struct overrides `aligned` on a member",
+)];
 
 /// The options that tests ask for, by their beginnings, that change what the C means and that clang knows.
 const MEANINGFUL_OPTIONS: &[&str] =
@@ -111,8 +115,10 @@ fn check(compiler: &Compiler, platform: &Platform, source: &Path, level: &str, r
     {
         return skip(&format!("it fails with clang, the front end, on {} too", other.name));
     }
-    let exception = EXCEPTIONS.iter().find(|(name, _)| *name == stem(source));
-    exception.map_or(Err(failure), |(name, cause)| skip(&format!("{name} {cause}")))
+    let exception = EXCEPTIONS
+        .iter()
+        .find(|(target, names, _)| *target == platform.name && names.iter().any(|name| *name == stem(source)));
+    exception.map_or(Err(failure), |(.., cause)| skip(cause))
 }
 
 /// Where GCC is the reference, a platform with the same sizes. It shows which tests clang's front end gets wrong.
