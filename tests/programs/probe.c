@@ -4,6 +4,11 @@ typedef int four __attribute__((vector_size(16)));
 struct __attribute__((packed)) odd { char tag; long value; };
 struct pair { int first, second; };
 
+// With 16-bit pointers, clang has no thread-local variables.
+#if __SIZEOF_POINTER__ == 2
+#define __thread
+#endif
+
 extern int outside;
 extern __thread int theirs;
 static __thread int mine;

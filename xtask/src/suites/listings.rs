@@ -82,11 +82,18 @@ fn random_instruction(platform: &Platform, rng: &mut Rng) -> Vec<u8> {
             // Most instructions have fields that must be zero.
             let zeros =
                 [0, 0, 0x4f0, 0x7f0, 0x7ff, 0xfff0, 0x3e0_07ff, 0x3ff_07ff, 0x1e_0000, 0xff_0000][rng.usize(..10)];
-            (rng.u32(..) & !zeros).to_be_bytes().to_vec()
+            let word = rng.u32(..) & !zeros;
+            // objdump ignores the reserved field of `l.ff1` and `l.fl1`.
+            let word = if word & 0xfc00_000f == 0xe000_000f { word & !0xf800 } else { word };
+            word.to_be_bytes().to_vec()
         }
         "thumbv6m" => match rng.u16(..) {
             // The first half of a long instruction. The tools skip different amounts of one that they do not know.
             first @ 0xe800.. => [first & 0x7ff | 0xf000, rng.u16(..) | 0xd000].map(u16::to_le_bytes).concat(),
+            // LLVM has names of its own for two of the undefined instructions.
+            0xdef9 | 0xdefe => vec![0, 0xde],
+            // Most uses of `pc` among the high registers are unpredictable.
+            high @ 0x4400..0x4800 if high & 0x87 == 0x87 || high & 0x78 == 0x78 => (high & !9).to_le_bytes().to_vec(),
             short => short.to_le_bytes().to_vec(),
         },
         "msp430" => {
@@ -96,6 +103,8 @@ fn random_instruction(platform: &Platform, rng: &mut Rng) -> Vec<u8> {
             let word = rng.u16(..);
             let is_jump = (0x2000..0x4000).contains(&word);
             let word = if word & 12 == 0 && !is_jump { word + 4 } else { word };
+            // After a byte the stack pointer still steps by two, which the description has only for `mov`.
+            let word = if word & 0x0f70 == 0x0170 && word >= 0x5000 { word - 0x40 } else { word };
             // llvm-objdump crashes on a `push` of what a register points to.
             let word = if word & 0xffe0 == 0x1220 { word - 0x20 } else { word };
             [word, NOP, NOP, NOP].map(u16::to_le_bytes).concat()
@@ -113,7 +122,12 @@ fn random(compiler: &Compiler, platform: &Platform, seed: u64, words: usize) -> 
     platform.assembler().current_dir(&scratch).args(["code.s", "-o", "code.o"]).run()?;
     // Its mapping symbols say that it is data.
     platform.objcopy().current_dir(&scratch).args(["--strip-all", "--keep-section=.text", "code.o"]).run()?;
-    compare(compiler, platform, &scratch.path().join("code.o"), if platform.name == "x86_64" { STRIDE } else { 1 })
+    let stride = match platform.name {
+        "x86_64" => STRIDE,
+        "msp430" => random_instruction(platform, &mut rng).len(),
+        _ => 1,
+    };
+    compare(compiler, platform, &scratch.path().join("code.o"), stride)
 }
 
 /// Takes out what is only the taste of GNU's objdump, or ours: spaces, and the base of numbers.
@@ -196,12 +210,8 @@ pub fn compare(compiler: &Compiler, platform: &Platform, file: &Path, stride: us
 fn wrongly_unknown<'l>(platform: &Platform, lines: &[&'l Line]) -> Result<Vec<&'l Line>> {
     let is_thumb = platform.name == "thumbv6m";
     let is_excused = |line: &Line| match is_thumb {
-        // ARMv6-M has no `f` to mask, no more hints than those with names, and no comparison of `pc`.
-        true => {
-            line.text.starts_with("hint")
-                || line.text.starts_with("cmp") && line.text.contains("pc")
-                || line.text.starts_with("cps") && !line.text.ends_with(" i")
-        }
+        // ARMv6-M has no `f` to mask, and no more hints than those with names.
+        true => line.text.starts_with("hint") || line.text.starts_with("cps") && !line.text.ends_with(" i"),
         false => is_beyond_sse_4_2(&line.text, &line.bytes) || has_idle_prefix(&line.text),
     };
     let lines: Vec<_> = lines.iter().copied().filter(|line| !is_excused(line)).collect();
