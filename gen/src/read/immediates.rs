@@ -41,7 +41,9 @@ pub(super) fn read_imm<'a>(arena: &'a Bump, record: Record<'a>, registers: &[Reg
     }
     if let Some(stray) = range.examples.iter().find(|&&example| !range.accepts(example)) {
         let message = format!("{} does not accept its own example {stray}", record.title());
-        return Err(record.at("Examples").fault(message));
+        let predicate = record.at("Predicate").optional().into_iter();
+        let fault = record.at("Examples").fault(message);
+        return Err(predicate.fold(fault, |fault, field| fault.note(field.span(), "this is its predicate")));
     }
     let members = range.edge_members();
     if members.is_empty() {

@@ -112,8 +112,11 @@ impl Nursery {
     }
 
     fn why_harmless(&self, fault: &Fault, title: &str) -> Result<Option<&'static str>> {
+        // The lists by which `conform` lays blame change with any new record, though it encodes as the old one.
+        let blame = Regex::new(r"(?s)\bingredients: .*?\n *\};")?;
         let rust = |is_planted| -> Result<_> {
-            Ok(self.compiler.command().arg("gen").arg(self.describe(fault, is_planted)?).outcome()?.stdout)
+            let whole = self.compiler.command().arg("gen").arg(self.describe(fault, is_planted)?).outcome()?.stdout;
+            Ok(blame.replace(&whole, "").into_owned())
         };
         let listed = HARMLESS.iter().find(|harmless| harmless.0 == title).map(|harmless| harmless.1);
         Ok(listed.or((rust(false)? == rust(true)?).then_some("the generated code is the same")))
