@@ -159,11 +159,12 @@ impl Fault {
         Ok(self.line(*self.lines()?.start())?.contains("def : Pat<"))
     }
 
-    /// Whether it is in a mask of bits that are not looked at, or in the lengths of instructions that are not described.
-    /// The suite `listings` holds those against another disassembler.
+    /// Whether it is in what is read but never written: bits that are not looked at, other encodings, and the lengths of
+    /// instructions that are not described. The suite `listings` holds those against another disassembler.
     pub fn is_for_listings(&self) -> Result<bool> {
         let before = &fs::read_to_string(&self.file)?[..self.span.start];
-        Ok(self.file_name() == "opaque.td" || before.ends_with("Ignored = "))
+        let statement = before.rsplit([';', '\n']).next().unwrap_or_default();
+        Ok(self.file_name() == "opaque.td" || ["Ignored =", "OtherEncodings ="].iter().any(|it| statement.contains(it)))
     }
 
     /// What the line of each item of `conform` has that a faulty pattern or transform may be in.
