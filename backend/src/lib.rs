@@ -28,6 +28,7 @@ mod pipeline;
 mod prepare;
 mod program;
 mod regalloc;
+mod schedule;
 mod select;
 pub mod stackmap;
 #[doc(hidden)]

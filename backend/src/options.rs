@@ -41,14 +41,24 @@ pub enum Pass {
     Regalloc,
     /// Prologue, epilogues and the addresses of slots.
     Frame,
+    /// Stalls, bundles and delay slots, on a target that has any.
+    Schedule,
     /// The order of blocks, and the bytes.
     Emit,
 }
 
 impl Pass {
     /// All of them, in order.
-    pub const ALL: &[Self] =
-        &[Self::Read, Self::Legalize, Self::Prepare, Self::Select, Self::Regalloc, Self::Frame, Self::Emit];
+    pub const ALL: &[Self] = &[
+        Self::Read,
+        Self::Legalize,
+        Self::Prepare,
+        Self::Select,
+        Self::Regalloc,
+        Self::Frame,
+        Self::Schedule,
+        Self::Emit,
+    ];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
@@ -59,6 +69,7 @@ impl Pass {
             Self::Select => "select",
             Self::Regalloc => "regalloc",
             Self::Frame => "frame",
+            Self::Schedule => "schedule",
             Self::Emit => "emit",
         }
     }

@@ -13,8 +13,9 @@ use crate::ir::verify::Verifier;
 use crate::options::{FileType, Pass};
 use crate::prepare::Prepared;
 use crate::regalloc::{self, Allocation};
+use crate::schedule::Scheduler;
 use crate::select::{Selection, check_removed};
-use crate::tables::{Opcode, Routine, Tables, Template};
+use crate::tables::{Opcode, Routine, Tables, Template, Units};
 use crate::{ir, legalize, mir};
 use std::fmt::Write;
 use std::time::{Duration, Instant};
@@ -28,6 +29,7 @@ pub(crate) struct Pipeline {
     allocation: Allocation,
     pub framing: Framing,
     pub ordering: Ordering,
+    scheduler: Scheduler,
     pub encoder: Encoder,
     pub machine: mir::Function,
     /// The function as `--print-after` asks for it.
@@ -92,6 +94,12 @@ impl Pipeline {
         self.end(Pass::Frame, id, function, environment);
 
         self.ordering.run(&mut self.machine, target);
+        if target.scheduling.is_some() {
+            // The order of blocks counts towards this pass.
+            self.end(Pass::Emit, id, function, environment);
+            self.schedule(environment, needs.reserved)?;
+        }
+        self.end(Pass::Schedule, id, function, environment);
         let compiled = self.encode(id, environment)?;
         self.end(Pass::Emit, id, function, environment);
         Ok(compiled)
@@ -135,9 +143,19 @@ impl Pipeline {
         }
     }
 
+    /// `reserved` is what the allocator has left alone.
+    fn schedule(&mut self, environment: &Environment<'_>, reserved: Units) -> Result<()> {
+        let Environment { target, options, .. } = *environment;
+        self.scheduler.run(&mut self.machine, target, self.ordering.named_labels(), reserved, options.verify)?;
+        self.encoder.use_packer(self.scheduler.packer());
+        Ok(())
+    }
+
     /// Compiles one of the description's own routines.
     pub fn compile_routine(id: GlobalId, routine: &Routine, environment: &Environment<'_>) -> Result<Compiled> {
-        Self::of_template(environment.target, routine.body, &[]).encode(id, environment)
+        let mut pipeline = Self::of_template(environment.target, routine.body, &[]);
+        pipeline.schedule(environment, Units::MAX)?;
+        pipeline.encode(id, environment)
     }
 
     /// Compiles a function whose one instruction jumps to another.
@@ -196,6 +214,7 @@ impl Pipeline {
             let body = match pass {
                 Pass::Read | Pass::Legalize => function.show(&self.cfg.order).to_string(),
                 Pass::Prepare => function.show(&self.prepared.loops.order).to_string(),
+                Pass::Schedule => self.machine.show_line(environment.target).to_string(),
                 _ => self.machine.show(environment.target).to_string(),
             };
             _ = writeln!(self.listing, "; {name}, after {}\n{body}", pass.name());

@@ -59,6 +59,8 @@ pub struct Issue {
     /// It comes after the members with one of these.
     pub after: Traits,
     pub excludes: Traits,
+    /// A compiler keeps it from the members with one of these.
+    pub avoids: Traits,
     pub is_alone: bool,
 }
 
@@ -89,6 +91,8 @@ pub struct Membership<'a> {
     pub guard: Option<Guard>,
     /// The members that it replaces: two, or for a half one.
     pub stands_for: &'a [Case<'a>],
+    /// The compiler's instructions whose work it does, under its guard and on the values of other members.
+    pub acts_as: &'a [Case<'a>],
 }
 
 /// The operands that say whether an instruction does anything.
@@ -101,10 +105,10 @@ pub struct Guard {
 }
 
 impl Membership<'_> {
-    pub const PLAIN: Self = Self { forwarded: None, guard: None, stands_for: &[] };
+    pub const PLAIN: Self = Self { forwarded: None, guard: None, stands_for: &[], acts_as: &[] };
 
     pub fn is_plain(&self) -> bool {
-        self.forwarded.is_none() && self.guard.is_none() && self.stands_for.is_empty()
+        self.forwarded.is_none() && self.guard.is_none() && self.stands_for.is_empty() && self.acts_as.is_empty()
     }
 }
 

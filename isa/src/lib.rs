@@ -9,6 +9,7 @@
 pub mod bundle;
 pub mod bytes;
 pub mod catalog;
+pub mod conduct;
 pub mod encoding;
 pub mod evaluate;
 pub mod immediate;
@@ -20,7 +21,6 @@ pub mod machine;
 pub mod meaning;
 pub mod op;
 pub mod operand;
-#[cfg(feature = "reverse")]
 pub mod packing;
 pub mod print;
 pub mod reach;

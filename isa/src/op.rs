@@ -146,6 +146,15 @@ impl Op {
         self >= Self::Store
     }
 
+    /// Whether it is atomic, or a fence.
+    #[inline]
+    pub fn orders_memory(self) -> bool {
+        use Op::*;
+        let is_access = matches!(self, StoreRelease | StoreSeqCst | LoadAcquire | LoadSeqCst | Cmpxchg | CmpxchgPair);
+        let is_update = matches!(self, AtomicXchg | AtomicAdd | AtomicAnd | AtomicOr | AtomicXor | AtomicUpdate);
+        is_access || is_update || matches!(self, FenceAcqRel | FenceSeqCst | Barrier)
+    }
+
     pub fn is_terminator(self) -> bool {
         self >= Self::Jump
     }

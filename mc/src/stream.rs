@@ -7,7 +7,9 @@ use crate::data::Data;
 use crate::id::{IdVec, List};
 use crate::unwind::Rule;
 use crate::verbatim::{MAX_DIRECTIVE_BYTES, Verbatim};
+use std::sync::Arc;
 use tablesmith_isa::operand::{GlobalId, Label, Operand, Symbol};
+use tablesmith_isa::packing::Packer;
 use tablesmith_isa::template::Opcode;
 
 crate::ids! {
@@ -47,6 +49,8 @@ pub(crate) enum Item {
     /// Nothing but their own instructions comes between these two.
     BundleStart,
     BundleEnd,
+    /// A run of `Stream::members`, which are issued together and packed into words.
+    Packet(List),
     Label(Label),
     Align(Alignment),
     /// A run of `Stream::bytes`, which its maker has encoded.
@@ -102,6 +106,9 @@ pub struct Stream {
     /// How many entries are the maker's own.
     own: usize,
     pub(crate) operands: Vec<Operand>,
+    pub(crate) members: Vec<Instruction<List>>,
+    /// A stream with packets must have it.
+    pub packer: Option<Arc<Packer<'static>>>,
     pub(crate) labels: u32,
     /// The labels that are placed by a distance from others.
     pub(crate) derived: Vec<(Label, Label, i32)>,
@@ -136,6 +143,7 @@ impl Stream {
         self.entries.clear();
         self.own = 0;
         self.operands.clear();
+        self.members.clear();
         self.labels = labels;
         self.derived.clear();
         self.bytes.clear();
@@ -179,6 +187,20 @@ impl Stream {
             self.instruction(Instruction { opcode, operands: operands.iter().copied(), is_call, origin });
         }
         self.push(Item::BundleEnd, first.origin);
+    }
+
+    /// Appends instructions that are issued together, and that the [`packer`](Self::packer) admits.
+    pub fn packet(&mut self, members: &[Instruction<&[Operand]>], origin: Origin) {
+        let start = self.members.len();
+        for &Instruction { opcode, operands, is_call, origin } in members {
+            let operands = List::append(&mut self.operands, operands.iter().copied());
+            self.members.push(Instruction { opcode, operands, is_call, origin });
+        }
+        self.push(Item::Packet(List::new(start, self.members.len())), origin);
+    }
+
+    pub(crate) fn members(&self, packet: List) -> &[Instruction<List>] {
+        &self.members[packet.range()]
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-// The instructions on scalars that the compiler does not use.
+// The instructions on scalars that no pattern has.
 
 // Transfers
 
@@ -10,7 +10,8 @@ class HalfTransfer<string half, string opcode, Relocation relocation>
 def : HalfTransfer<"l", "01110001", R_HEX_LO16>;
 def : HalfTransfer<"h", "01110010", R_HEX_HI16>;
 
-def PAIR_OF_CONSTANTS : Row<"Rdd = combine(##s8,#S8)", "011111000IIIIIIIPPIiiiiiiiiddddd">;
+def PAIR_OF_CONSTANTS : Row<"Rdd = combine(##s8,#S8)", "011111000IIIIIIIPPIiiiiiiiiddddd">,
+                        Acting<(COMBINE_II $d, $i, $I)>;
 def : Row<"Rdd = combine(#s8,##U6)", "01111100100IIIIIPPIiiiiiiiiddddd"> { let Preference = -1; }
 def : Row<"Rd = aslh(Rs)",           "01110000000sssssPP000000000ddddd">;
 def : Row<"Rd = asrh(Rs)",           "01110000001sssssPP000000000ddddd">;
@@ -24,21 +25,25 @@ def : Row<"Rdd = Css",               "01101000000sssssPP000000000ddddd">;
 // Under a predicate
 
 class IfRow<string text, string drawn> : Row<"if ([!]Pu[.new]) "#text, drawn>;
+class IfDoing<string text, string drawn, dag plain> : IfRow<text, drawn>, Acting<plain>;
 
-def ADDI_IF    : IfRow<"Rd = add(Rs,##s8)",    "01110100nuusssssPPwiiiiiiiiddddd">;
-def TFRI_IF    : IfRow<"Rd = ##s12",           "01111110nuu0iiiiPPwiiiiiiiiddddd">;
-def COMBINE_IF : IfRow<"Rdd = combine(Rs,Rt)", "11111101000sssssPPwtttttnuuddddd">;
-def : IfRow<"Rd = add(Rs,Rt)", "11111011000sssssPPwtttttnuuddddd">;
-def : IfRow<"Rd = sub(Rt,Rs)", "11111011001sssssPPwtttttnuuddddd">;
-def : IfRow<"Rd = and(Rs,Rt)", "11111001000sssssPPwtttttnuuddddd">;
-def : IfRow<"Rd = or(Rs,Rt)",  "11111001001sssssPPwtttttnuuddddd">;
-def : IfRow<"Rd = xor(Rs,Rt)", "11111001011sssssPPwtttttnuuddddd">;
-def : IfRow<"Rd = aslh(Rs)",   "01110000000sssssPP10nwuu000ddddd">;
-def : IfRow<"Rd = asrh(Rs)",   "01110000001sssssPP10nwuu000ddddd">;
-def : IfRow<"Rd = zxtb(Rs)",   "01110000100sssssPP10nwuu000ddddd">;
-def : IfRow<"Rd = sxtb(Rs)",   "01110000101sssssPP10nwuu000ddddd">;
-def : IfRow<"Rd = zxth(Rs)",   "01110000110sssssPP10nwuu000ddddd">;
-def : IfRow<"Rd = sxth(Rs)",   "01110000111sssssPP10nwuu000ddddd">;
+def ADDI_IF    : IfRow<"Rd = add(Rs,##s8)",    "01110100nuusssssPPwiiiiiiiiddddd"> {
+  let ActsAs = [Always<[(ADDI $d, $s, $i)]>, Case<(when 0:$i), [(TFR $d, $s)]>];
+}
+def TFRI_IF    : IfDoing<"Rd = ##s12",           "01111110nuu0iiiiPPwiiiiiiiiddddd", (TFRI $d, $i)>;
+def COMBINE_IF : IfDoing<"Rdd = combine(Rs,Rt)", "11111101000sssssPPwtttttnuuddddd",
+                         (COMBINE $d, $s, $t)>;
+def : IfDoing<"Rd = add(Rs,Rt)", "11111011000sssssPPwtttttnuuddddd", (ADD $d, $s, $t)>;
+def : IfDoing<"Rd = sub(Rt,Rs)", "11111011001sssssPPwtttttnuuddddd", (SUB $d, $t, $s)>;
+def : IfDoing<"Rd = and(Rs,Rt)", "11111001000sssssPPwtttttnuuddddd", (AND $d, $s, $t)>;
+def : IfDoing<"Rd = or(Rs,Rt)",  "11111001001sssssPPwtttttnuuddddd", (OR $d, $s, $t)>;
+def : IfDoing<"Rd = xor(Rs,Rt)", "11111001011sssssPPwtttttnuuddddd", (XOR $d, $s, $t)>;
+def : IfDoing<"Rd = aslh(Rs)",   "01110000000sssssPP10nwuu000ddddd", (ASLI $d, $s, 16)>;
+def : IfDoing<"Rd = asrh(Rs)",   "01110000001sssssPP10nwuu000ddddd", (ASRI $d, $s, 16)>;
+def : IfDoing<"Rd = zxtb(Rs)",   "01110000100sssssPP10nwuu000ddddd", (ANDI $d, $s, 255)>;
+def : IfDoing<"Rd = sxtb(Rs)",   "01110000101sssssPP10nwuu000ddddd", (SXTB $d, $s)>;
+def : IfDoing<"Rd = zxth(Rs)",   "01110000110sssssPP10nwuu000ddddd", (ZXTH $d, $s)>;
+def : IfDoing<"Rd = sxth(Rs)",   "01110000111sssssPP10nwuu000ddddd", (SXTH $d, $s)>;
 
 // Predicates
 

@@ -1,8 +1,12 @@
-// Jumps, calls and hardware loops, as assembly has them.
+// Jumps, calls and hardware loops, as assembly and packets have them.
 
-def JUMP_TO : Row<"jump #r22:2",                          "0101100rrrrrrrrrPPrrrrrrrrrrrrr0">;
-def JUMP_IF : Row<"if ([!]Pu[.new]) jump:<hint> #r15:2",  "01011100rrnrrrrrPPrpw0uurrrrrrr0">;
-def JUMPR_IF : Row<"if ([!]Pu[.new]) jumpr:<hint> Rs",    "0101001101nsssssPP0pw0uu00000000">;
+def JUMP_TO : Row<"jump #r22:2",                          "0101100rrrrrrrrrPPrrrrrrrrrrrrr0">,
+              Acting<(JUMP $r)>;
+def JUMP_IF : Row<"if ([!]Pu[.new]) jump:<hint> #r15:2",  "01011100rrnrrrrrPPrpw0uurrrrrrr0"> {
+  let ActsAs = [Case<(when 0:$n), [(JUMPT $u, $r)]>, Case<(when 1:$n), [(JUMPF $u, $r)]>];
+}
+def JUMPR_IF : Row<"if ([!]Pu[.new]) jumpr:<hint> Rs",    "0101001101nsssssPP0pw0uu00000000">,
+               Acting<(JUMPR $s)>;
 def : Row<"call #r22:2",                                  "0101101rrrrrrrrrPPrrrrrrrrrrrrr0">;
 def : Row<"if ([!]Pu) call #r15:2",                       "01011101rrnrrrrrPPr000uurrrrrrr0">;
 def : Row<"if ([!]Pu) callr Rs",                          "0101000100nsssssPP0000uu00000000">;
@@ -38,20 +42,24 @@ foreach loop = [["loop0", "000"], ["loop1", "001"], ["p3 = sp1loop0", "101"],
 
 // Jumps on a register that the packet writes
 
-class NewValueJump<string test, string opcode, string second>
-    : Row<"if ([!]"#test#") jump:<hint> #r9:2", "00100"#opcode#"nrr0ss0PPp"#second#"rrrrrrr0">;
+class NewValueJump<string test, string opcode, string second, list<dag> compares = []>
+    : Row<"if ([!]"#test#") jump:<hint> #r9:2", "00100"#opcode#"nrr0ss0PPp"#second#"rrrrrrr0"> {
+  let ActsAs = !foreach(compare, compares, Case<(when 0:$n), [compare, (JUMPT P0, $r)]>) #
+               !foreach(compare, compares, Case<(when 1:$n), [compare, (JUMPF P0, $r)]>);
+}
 
-def : NewValueJump<"cmp.eq(Ns.new,Rt)",   "0000", "ttttt">;
-def : NewValueJump<"cmp.gt(Ns.new,Rt)",   "0001", "ttttt">;
-def : NewValueJump<"cmp.gtu(Ns.new,Rt)",  "0010", "ttttt">;
-def : NewValueJump<"cmp.gt(Rt,Ns.new)",   "0011", "ttttt">;
-def : NewValueJump<"cmp.gtu(Rt,Ns.new)",  "0100", "ttttt">;
-def : NewValueJump<"cmp.eq(Ns.new,#u5)",  "1000", "iiiii">;
-def : NewValueJump<"cmp.gt(Ns.new,#u5)",  "1001", "iiiii">;
-def : NewValueJump<"cmp.gtu(Ns.new,#u5)", "1010", "iiiii">;
-def : NewValueJump<"tstbit(Ns.new,#0)",   "1011", "00000">;
-def : NewValueJump<"cmp.eq(Ns.new,#-1)",  "1100", "00000">;
-def : NewValueJump<"cmp.gt(Ns.new,#-1)",  "1101", "00000">;
+def : NewValueJump<"cmp.eq(Ns.new,Rt)",   "0000", "ttttt", [(CMPEQ P0, $s, $t), (CMPEQ P0, $t, $s)]>;
+def : NewValueJump<"cmp.gt(Ns.new,Rt)",   "0001", "ttttt", [(CMPGT P0, $s, $t)]>;
+def : NewValueJump<"cmp.gtu(Ns.new,Rt)",  "0010", "ttttt", [(CMPGTU P0, $s, $t)]>;
+def : NewValueJump<"cmp.gt(Rt,Ns.new)",   "0011", "ttttt", [(CMPGT P0, $t, $s)]>;
+def : NewValueJump<"cmp.gtu(Rt,Ns.new)",  "0100", "ttttt", [(CMPGTU P0, $t, $s)]>;
+def : NewValueJump<"cmp.eq(Ns.new,#u5)",  "1000", "iiiii", [(CMPEQI P0, $s, $i)]>;
+def : NewValueJump<"cmp.gt(Ns.new,#u5)",  "1001", "iiiii", [(CMPGTI P0, $s, $i)]>;
+def : NewValueJump<"cmp.gtu(Ns.new,#u5)", "1010", "iiiii", [(CMPGTUI P0, $s, $i)]>;
+def : NewValueJump<"tstbit(Ns.new,#0)",   "1011", "00000",
+                   [(TSTBITI P0, $s, 0), (NBITSCLRI P0, $s, 1)]>;
+def : NewValueJump<"cmp.eq(Ns.new,#-1)",  "1100", "00000", [(CMPEQI P0, $s, -1)]>;
+def : NewValueJump<"cmp.gt(Ns.new,#-1)",  "1101", "00000", [(CMPGTI P0, $s, -1)]>;
 
 // Compounds: two instructions of a packet in one word.
 

@@ -7,7 +7,7 @@ class ToSymbol<bits<7> major, Relocation relocation = R_HEX_B22_PCREL> : Opcode<
 }
 def JumpWord : Opcode<0b01011000000> { let Fixups = (fixups R_HEX_B22_PCREL:$target); }
 
-// The compiler extends no branch. Assembly may, so it has branches of its own.
+// These are never extended. Assembly and packets have branches of their own, which may be.
 let Parses = 0, Decodes = 0 in {
   def JUMP : Instruction<(outs), (ins Label<SImm<22, 2>>:$target), "jump $target", [JumpWord]>,
              Doing<[(set PC, $target)]>;

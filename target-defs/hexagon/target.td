@@ -1,5 +1,4 @@
-// Hexagon v67 on Linux with musl. The compiler makes each instruction a packet of its own, and
-// has no small-data section.
+// Hexagon v67 on Linux with musl. There is no small-data section.
 
 include "tablesmith.td"
 
@@ -16,7 +15,7 @@ include "frame.td"
 include "requests.td"
 include "inline.td"
 
-// What only assembly and listings have.
+// What only packets, assembly and listings have.
 include "language.td"
 include "notation.td"
 include "arithmetic.td"
@@ -27,6 +26,7 @@ include "system.td"
 include "pseudos.td"
 include "duplexes.td"
 include "packets.td"
+include "schedule.td"
 
 include "probes.td"
 include "host.td"

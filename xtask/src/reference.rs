@@ -19,6 +19,7 @@ const CHAPTERS: [&str; 19] = [
     "instructions",
     "assembly",
     "bundles",
+    "scheduling",
     "operations",
     "patterns",
     "meanings",

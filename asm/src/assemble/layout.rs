@@ -217,6 +217,7 @@ impl Builder {
                 (number, "this needs a local label of the same section")
             }
             Error::Overfull { .. } | Error::Unfillable { .. } => unreachable!("assembly reserves no bytes"),
+            Error::NoPacket(_) => unreachable!("the assembler packs its own bundles"),
         };
         self.spans[number as usize].1.fault(message)
     }

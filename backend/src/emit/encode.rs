@@ -11,6 +11,9 @@ use crate::ir::module::GlobalId;
 use crate::mir::record::Entry;
 use crate::mir::{Flow, Function, Inst, Label, MachineOp, Operand};
 use crate::tables::{Tables, trace};
+use smallvec::SmallVec;
+use std::sync::Arc;
+use tablesmith_isa::packing::Packer;
 use tablesmith_mc::fragment::Fragment;
 use tablesmith_mc::layout::{self, Layout};
 use tablesmith_mc::object::holds_addend;
@@ -39,8 +42,13 @@ impl Encoder {
         ordering: &Ordering,
     ) -> Result<Compiled> {
         self.stream.reset(function.labels);
-        for inst in function.insts.iter() {
+        let mut insts = function.insts.iter();
+        while let Some(inst) = insts.next() {
             let operands = function.operands_of(inst);
+            if let (MachineOp::Bundle, &[Operand::Imm(count)]) = (inst.op, operands) {
+                self.append_bundle(insts.by_ref().take(count as usize), inst.at, function, target);
+                continue;
+            }
             let Flow::Assembly(index) = inst.flow else {
                 append(&mut self.stream, inst, operands, target);
                 continue;
@@ -71,6 +79,40 @@ impl Encoder {
     /// Whether a jump of the latest function has become its expansion.
     pub fn has_far_jump(&self) -> bool {
         self.layout.has_far_jump()
+    }
+
+    /// Gives it what packs the bundles of the next function, on a target whose bundles are packets.
+    pub fn use_packer(&mut self, packer: Option<Arc<Packer<'static>>>) {
+        self.stream.packer = packer;
+    }
+
+    fn append_bundle<'f>(
+        &mut self,
+        insts: impl Iterator<Item = &'f Inst>,
+        at: u32,
+        function: &Function,
+        target: &Tables,
+    ) {
+        let own = |inst: &Inst| {
+            let MachineOp::Inst(opcode) = inst.op else { unreachable!("a bundle has only instructions") };
+            let all = function.operands_of(inst).iter().take(target.instruction(opcode).operands.len());
+            let operands: SmallVec<[_; 8]> = all.map(|&operand| operand.into()).collect();
+            stream::Instruction { opcode, operands, is_call: matches!(inst.flow, Flow::Call(_)), origin: inst.at }
+        };
+        let owned: SmallVec<[_; 4]> = insts.map(own).collect();
+        let members: SmallVec<[_; 4]> = owned
+            .iter()
+            .map(|&stream::Instruction { opcode, ref operands, is_call, origin }| stream::Instruction {
+                opcode,
+                operands: &operands[..],
+                is_call,
+                origin,
+            })
+            .collect();
+        match self.stream.packer {
+            Some(_) => self.stream.packet(&members, at),
+            None => self.stream.bundle(&members),
+        }
     }
 
     fn add_pool_and_names(&mut self, function: &mut Function, ordering: &Ordering) {
@@ -208,6 +250,7 @@ fn fault(error: layout::Error, function: &Function) -> Fault {
         NoEncoding(at, instruction) => Fault::new(at, format!("the target has no encoding for `{instruction}`"))
             .help("`tablesmith check` warns of the gaps in a description"),
         ExpandsInBundle(at, name) => Fault::internal(at, "emit", format_args!("`{name}` expands within a bundle")),
+        NoPacket(at) => Fault::internal(at, "emit", "the members of a bundle do not fit"),
         Overfull { origin, bytes, needed } => {
             Fault::new(origin, format!("this patch point has {bytes} bytes, and its call needs {needed}"))
         }

@@ -3,6 +3,7 @@
 use super::builder::Builder;
 use super::sequences::Then;
 use crate::error::{Result, fail};
+use crate::ir::{SlotId, SlotKind};
 use crate::mir::template::choose;
 use crate::mir::{Flow, Inst, MachineOp, Operand};
 use crate::tables::{OperandInfo, OperandKind, Reg, Steps, Template};
@@ -15,7 +16,7 @@ pub(super) fn takes_offset(operand: &OperandInfo, offset: i64) -> bool {
 
 impl Builder<'_> {
     /// Appends the real instructions for one that may be a pseudo-instruction, or name a slot.
-    pub fn lower(&mut self, inst: Inst) -> Result<()> {
+    pub fn lower(&mut self, mut inst: Inst) -> Result<()> {
         self.at = inst.at;
         match inst.op {
             MachineOp::Inst(opcode) => {
@@ -34,6 +35,12 @@ impl Builder<'_> {
                 {
                     return Ok(());
                 }
+                if self.target.scheduling.is_some()
+                    && inst.flow == Flow::Plain
+                    && self.is_private(&inst, instruction.operands)
+                {
+                    inst.flow = Flow::Private;
+                }
                 self.resolve_slots(inst, instruction.operands)?;
             }
             MachineOp::Site | MachineOp::Assembly => {}
@@ -45,9 +52,38 @@ impl Builder<'_> {
             Flow::TailCall(transfer) => {
                 self.epilogue(Then::GoOn { freed: self.function.transfers[transfer as usize].pops.into() })?;
             }
-            Flow::Plain | Flow::Constant(_) => {}
+            Flow::Plain | Flow::Constant(_) | Flow::Return | Flow::Private => {}
         }
         self.push_or_pair(inst);
+        Ok(())
+    }
+
+    /// Whether an instruction names a spill slot, or the place of a saved register that no frame record has.
+    fn is_private(&self, inst: &Inst, infos: &[OperandInfo]) -> bool {
+        let frame = &self.target.frame;
+        let operands = self.function.operands_of(inst);
+        let is_of_record = |reg| reg == frame.frame_pointer || Some(reg) == frame.link;
+        operands.iter().zip(infos).enumerate().any(|(index, (operand, info))| match (*operand, info.offset_after) {
+            (Operand::Slot(SlotId::INCOMING, within), Some(distance)) => {
+                let offset = operands[index + usize::from(distance)].imm().map(|more| more + i64::from(within));
+                offset.is_some_and(|offset| offset < -(self.layout.below_gap as i64))
+                    && !operands.iter().filter_map(Operand::reg).any(is_of_record)
+            }
+            (Operand::Slot(slot, _), _) => self.function.slots[slot].kind == SlotKind::Spill,
+            _ => false,
+        })
+    }
+
+    fn lower_return(&mut self, results: &[Operand]) -> Result<()> {
+        self.epilogue(Then::Return)?;
+        if self.target.scheduling.is_some() {
+            let regs = results.iter().filter_map(Operand::reg);
+            self.function.traits.returned |= regs.fold(0, |all, reg| all | self.target.units(reg));
+            let mut insts = self.output[self.block_start..].iter_mut();
+            if let Some(last) = insts.rfind(|inst| matches!(inst.op, MachineOp::Inst(_))) {
+                last.flow = Flow::Return;
+            }
+        }
         Ok(())
     }
 
@@ -111,7 +147,7 @@ impl Builder<'_> {
                 self.address(to, base, offset)?;
             }
             (MachineOp::ProbeDownTo, &[limit]) => self.probe_down_to(limit)?,
-            (MachineOp::Return, _) => self.epilogue(Then::Return)?,
+            (MachineOp::Return, _) => self.lower_return(&operands)?,
             (MachineOp::HandlerReturn, _) => {
                 self.epilogue(Then::GoOn { freed: 0 })?;
                 self.run(target.frame.handler_return.as_ref().map_or(&[], |step| step.body), &operands)?;

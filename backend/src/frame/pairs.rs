@@ -55,7 +55,8 @@ impl Builder<'_> {
     fn join_with_earlier(&mut self, inst: &Inst, pair: Opcode, size: u8) -> Option<Inst> {
         let target = self.target;
         let (index, written) = self.earlier()?;
-        if self.output[index].op != inst.op {
+        let is_private = inst.flow == Flow::Private;
+        if self.output[index].op != inst.op || (self.output[index].flow == Flow::Private) != is_private {
             return None;
         }
         let first = Access::of(self.function.operands_of(&self.output[index]))?;
@@ -77,6 +78,7 @@ impl Builder<'_> {
         self.output.remove(index);
         let operands =
             [Operand::Reg(lower.reg), Operand::Reg(upper.reg), Operand::Reg(lower.base), Operand::Imm(lower.offset)];
-        Some(self.function.make(MachineOp::Inst(pair), operands, inst.at))
+        let flow = if is_private { Flow::Private } else { Flow::Plain };
+        Some(Inst { flow, ..self.function.make(MachineOp::Inst(pair), operands, inst.at) })
     }
 }

@@ -81,6 +81,8 @@ pub(crate) struct Traits {
     pub is_naked: bool,
     /// Some access must happen as it is written, so none is joined with another.
     pub has_volatile: bool,
+    /// It has an atomic access or a fence, even one that makes no code.
+    pub has_atomics: bool,
     /// It has a `freeze`, so an undefined value must be the same wherever it is kept.
     pub freezes: bool,
     /// The stack pointer changes between its prologue and its epilogue.
@@ -93,6 +95,8 @@ pub(crate) struct Traits {
     pub gap: u32,
     /// Registers that hold results, and so are not restored.
     pub result_units: Units,
+    /// The registers that its returns read, once its frame is lowered.
+    pub returned: Units,
     /// The bytes of arguments that a return frees.
     pub pops: u32,
 }

@@ -38,6 +38,8 @@ pub(crate) enum MachineOp {
     Align,
     /// No instruction runs on into this place. Only a target with islands has these.
     DeadEnd,
+    /// So many instructions after it are issued together, or are a branch with its delay slots.
+    Bundle,
     // What the instruction before did to the frame.
     /// Bytes.
     Allocated,
@@ -134,6 +136,11 @@ pub(crate) enum Flow {
     Assembly(u32),
     /// It makes this constant.
     Constant(VReg),
+    // Only frame lowering makes these, and only for the scheduler.
+    /// It leaves the function, whose results are in [`Traits::returned`](crate::ir::Traits).
+    Return,
+    /// It accesses a slot to which the program has no pointer.
+    Private,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -41,6 +41,22 @@ impl Function {
         if names.is_empty() { String::new() } else { format!("({})", names.join(", ")) }
     }
 
+    /// The function once its instructions are in one line, with those of a bundle set in further.
+    pub fn show_line(&self, target: &Tables) -> impl Display {
+        from_fn(move |f| {
+            let mut members = 0;
+            for inst in self.insts.iter() {
+                let indent = if members > 0 { "        " } else { "    " };
+                members = match (inst.op, self.operands_of(inst)) {
+                    (MachineOp::Bundle, &[Operand::Imm(count)]) => count,
+                    _ => members - 1,
+                };
+                writeln!(f, "{indent}{}", self.show_inst(inst, target))?;
+            }
+            Ok(())
+        })
+    }
+
     pub fn show(&self, target: &Tables) -> impl Display {
         from_fn(move |f| {
             for info in self.vregs.iter() {

@@ -67,7 +67,7 @@ impl Walk<'_> {
             // The epilogue comes first, and restores the callee-saved registers.
             Flow::TailCall(_) => self.doomed | self.target.conventions[self.function.convention].preserved,
             // A macro may destroy registers at any of its steps.
-            Flow::Plain | Flow::Constant(_) => self.doomed,
+            Flow::Plain | Flow::Constant(_) | Flow::Return | Flow::Private => self.doomed,
         };
 
         self.load_inputs(&operands, overwritten)?;

@@ -115,6 +115,7 @@ impl Selector<'_> {
             let inst = &self.source.insts[value];
             if self.state.vregs[value].is_some() || inst.op.has_effect() || inst.volatile {
                 self.output.traits.has_volatile |= inst.volatile;
+                self.output.traits.has_atomics |= inst.op.orders_memory();
                 self.at = inst.at;
                 self.earlier = List::new(insts.start as usize, position);
                 self.in_order(|this| this.instruction(value))?;

@@ -39,6 +39,7 @@ pub use requests::*;
 pub use selection::*;
 pub use tablesmith_isa::bundle::{BundleSuffix, Bundling, Guard, Issue, Membership, Pairing, Traits};
 pub use tablesmith_isa::bytes::ByteOrder;
+pub use tablesmith_isa::conduct::{Conduct, Extent, Jumps, Places, Scheduling};
 pub use tablesmith_isa::encoding::{Choice, Field, Need, Piece};
 pub use tablesmith_isa::immediate::{Immediate, Inverse, Transform};
 pub use tablesmith_isa::instruction::{AddressMode, Constraint, Instruction, OperandInfo, OperandKind, Role, Upper};

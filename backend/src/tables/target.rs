@@ -9,6 +9,7 @@ use super::registers::RegisterClass;
 use super::requests::{GuardBase, Request};
 use super::selection::{Intrinsic, Legality, Pattern};
 use crate::node::Value;
+use tablesmith_isa::conduct::Scheduling;
 use tablesmith_isa::instruction::Instruction;
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::op::Op;
@@ -88,6 +89,8 @@ pub struct Tables {
     pub has_islands: bool,
     pub conventions: &'static [Convention],
     pub frame: Frame,
+    /// `None` if the order of instructions is all the same to it.
+    pub scheduling: Option<&'static Scheduling<'static>>,
     #[cfg(feature = "inspect")]
     pub examples: &'static super::examples::Examples,
     #[cfg(not(feature = "inspect"))]

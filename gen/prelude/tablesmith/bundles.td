@@ -16,6 +16,8 @@ class Trait {
   list<Trait> After = [];
   /// No other member may have one of these.
   list<Trait> Excludes = [];
+  /// The compiler gives it no fellow member with one of these, though text may.
+  list<Trait> Avoids = [];
   /// If not 0, at most so many members have it.
   int Most = 0;
   /// A bundle with it has no other member.
@@ -98,11 +100,19 @@ class InBundle {
   string Forwarded = "";
   /// The register that says whether it does anything.
   string Guard = "";
-  /// A number that says for which answer it does.
+  /// A number that is 0 if it acts when the lowest bit of that register is set, and 1 if when that
+  /// is clear.
   string GuardSense = "";
   /// A number that is not 0 if the guard is the result of another member.
   string GuardIsNew = "";
   /// The members that it replaces to save bytes: two for a word that does the work of both, or one
   /// for a half. It is extended if and only if the last of those is.
   list<Case> StandsFor = [];
+  /// In place of a `Does`, the compiler's instruction whose work it does: under its guard, unless
+  /// the case names that, and on the values that it takes from other members. A case may have a
+  /// second instruction that reads the result of the first, which is then written nowhere.
+  ///
+  /// The simulator takes the first case that applies. The compiler uses any the other way, with 0
+  /// for each operand that the case leaves open.
+  list<Case> ActsAs = [];
 }

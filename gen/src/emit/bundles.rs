@@ -17,6 +17,7 @@ fn issue(issue: &Issue) -> Code {
         .field("keeps_order_with", shown(issue.keeps_order_with))
         .field("after", shown(issue.after))
         .field("excludes", shown(issue.excludes))
+        .field("avoids", shown(issue.avoids))
         .field("is_alone", atom(issue.is_alone))
         .end()
 }
@@ -71,6 +72,7 @@ impl Emitter<'_, '_> {
             .field_if(membership.forwarded.is_some(), "forwarded", || shown(membership.forwarded))
             .field_if(membership.guard.is_some(), "guard", || option(membership.guard.map(guard)))
             .field_if(!membership.stands_for.is_empty(), "stands_for", || self.cases(membership.stands_for))
+            .field_if(!membership.acts_as.is_empty(), "acts_as", || self.cases(membership.acts_as))
             .based_on("PLAIN")
     }
 }

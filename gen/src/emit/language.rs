@@ -56,15 +56,20 @@ impl Emitter<'_, '_> {
     /// The module `assembly`, given the entries of the instructions that the compiler never uses.
     pub(super) fn language(&self, instructions: &[(String, Code)], out: &mut Writer) {
         out.gap();
-        out.comment("The assembly language. A build without the assembler leaves it out.");
-        out.open("assembly! { mod assembly");
+        if self.forms_bundles() {
+            out.comment("The assembly language, which has the bundles that the compiler forms.");
+            out.open("mod assembly");
+        } else {
+            out.comment("The assembly language. A build without the assembler leaves it out.");
+            out.open("assembly! { mod assembly");
+        }
         out.line("use super::*;");
         out.doc(&heading(self.described.language));
         out.item("pub static LANGUAGE: Language", &self.language_table(self.described.machine.language));
         out.doc("The instructions that the compiler never uses. Their opcodes follow the others'.");
         out.table("static INSTRUCTIONS: &[Instruction]", instructions);
         self.linker_tables(self.described.machine.language.linking, out);
-        out.close_with("}}");
+        out.close_with(if self.forms_bundles() { "}" } else { "}}" });
     }
 
     fn language_table(&self, language: &Language<'_>) -> Code {

@@ -28,6 +28,7 @@ mod meanings;
 mod names;
 mod registers;
 mod requests;
+mod scheduling;
 mod selection;
 mod target;
 mod terms;
@@ -75,6 +76,7 @@ pub(crate) fn emit<'a>(
     emitter.selection(&mut out)?;
     emitter.registers(&mut out);
     emitter.instructions(&mut out);
+    emitter.scheduling(&mut out);
     emitter.shared_encodings(&mut out);
     emitter.meanings(meanings, probing, hosting, &mut out);
     emitter.relocations(&mut out);

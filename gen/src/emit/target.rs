@@ -69,6 +69,7 @@ impl<'a> Emitter<'_, 'a> {
             .field("has_islands", atom(model.instructions.iter().any(|(_, each)| each.loaded_by.is_some())))
             .field("conventions", atom("CONVENTIONS"))
             .field("frame", atom("FRAME"))
+            .field("scheduling", option(self.described.scheduling.map(|_| atom("&SCHEDULING"))))
             .field("examples", atom("inspect!(&inspected::EXAMPLES)"))
             .field("meanings", atom("meanings!(&meant::MEANINGS)"));
         let target = Struct::tall("Target").field("name", text(name)).field("tables", tables.end());
@@ -83,7 +84,10 @@ impl<'a> Emitter<'_, 'a> {
         Struct::tall("Machine")
             .field("registers", atom("REGISTERS"))
             .field("instructions", atom("INSTRUCTIONS"))
-            .field("language", atom("assembly!(&assembly::LANGUAGE)"))
+            .field(
+                "language",
+                atom(if self.forms_bundles() { "&assembly::LANGUAGE" } else { "assembly!(&assembly::LANGUAGE)" }),
+            )
             .field("jump", self.opcode(machine.jump))
             .field("nops", slice(machine.nops.iter().map(|&nop| self.opcode(nop)).collect()))
             .field("instruction_order", atom(format!("ByteOrder::{:?}", machine.instruction_order)))

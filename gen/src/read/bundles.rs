@@ -4,10 +4,12 @@ use super::template::Inputs;
 use crate::diagnostic::Result;
 use crate::fields::Place;
 use crate::model::Model;
-use crate::model::template::Flags;
+use crate::model::template::{Flags, instructions_of};
 use crate::records::Record;
 use tablesmith_isa::bundle::{BundleSuffix, Bundling, Guard, Issue, MAX_WORDS, Membership, Pairing, Traits};
 use tablesmith_isa::relocation::Bits;
+use tablesmith_isa::template::{Case, Opcode};
+use tablesmith_isa::term::Term;
 
 /// A word as a pattern draws it, the lowest bit first.
 struct Pattern(Vec<char>);
@@ -80,6 +82,7 @@ impl<'a> Numbering<'a> {
             }
             issue.after = issue.after.or(self.all(each.at("After"))?);
             issue.excludes = issue.excludes.or(self.all(each.at("Excludes"))?);
+            issue.avoids = issue.avoids.or(self.all(each.at("Avoids"))?);
             issue.is_alone |= each.at("IsAlone").flag();
         }
         Ok(issue)
@@ -157,12 +160,34 @@ impl<'a> Model<'a> {
         if stands_for.iter().any(|case| !matches!(case.body.len(), 1 | 2)) {
             return Err(record.at("StandsFor").fault("an instruction stands for one other, or for two"));
         }
+        let acts_as = self.cases(record.at("ActsAs"), inputs, Flags::Free)?;
+        acts_as.iter().try_for_each(|case| self.check_acting(record, case))?;
         let sense = operand("GuardSense")?;
         let is_new = operand("GuardIsNew")?;
         Ok(self.arena.alloc(Membership {
             forwarded: operand("Forwarded")?,
             guard: operand("Guard")?.map(|register| Guard { register, sense, is_new }),
             stands_for: self.arena.alloc_slice_copy(&stands_for),
+            acts_as: self.arena.alloc_slice_copy(&acts_as),
         }))
+    }
+
+    fn check_acting(&self, record: Record<'a>, case: &Case<'a>) -> Result<()> {
+        let place = record.at("ActsAs");
+        let lines: Vec<_> = instructions_of(case.body).collect();
+        let is_plain = |&(opcode, _): &(Opcode, _)| {
+            !self.instructions[opcode].is_macro() && !self.instructions.record(opcode).at("AssemblyOnly").flag()
+        };
+        if record.at("Does").optional().is_some() {
+            Err(place.fault("an instruction has a `Does` or `ActsAs`, and not both"))
+        } else if !matches!(lines.len(), 1 | 2) || lines.len() != case.body.len() || !lines.iter().all(is_plain) {
+            Err(place.fault("an instruction acts as one or two of the compiler's, which are no macros"))
+        } else if let [(first, terms), (_, readers)] = lines[..]
+            && !(self.instructions[first].has_result && matches!(terms[0], Term::Reg(_)) && readers.contains(&terms[0]))
+        {
+            Err(place.fault("the result of the first of two is a register by its name, which the second reads"))
+        } else {
+            Ok(())
+        }
     }
 }

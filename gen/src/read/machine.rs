@@ -47,7 +47,8 @@ impl<'a> Model<'a> {
             address_size: self.pointer.bytes() as u8,
             object,
         };
-        Ok(Described::new(self.arena.alloc(machine), modes, language))
+        let scheduling = self.scheduling(records, meanings, &machine)?;
+        Ok(Described::new(self.arena.alloc(machine), modes, language, scheduling))
     }
 
     /// An instruction, less what only the compiler's passes read.

@@ -11,6 +11,7 @@
 
 mod bundles;
 mod calls;
+mod conduct;
 mod encoding;
 mod flatten;
 mod frame;
@@ -29,6 +30,7 @@ mod order;
 mod patterns;
 mod reading;
 mod registers;
+mod scheduling;
 pub(crate) mod sketch;
 mod snippet;
 mod template;

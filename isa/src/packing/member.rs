@@ -40,6 +40,16 @@ impl Member {
         Self { opcode, operands, is_long: false, modifier: None, source }
     }
 
+    /// One whose symbol has the modifier that its encoding has for it, as a compiler's does.
+    pub fn as_encoded(machine: &Machine<'_>, opcode: Opcode, operands: Vec<Operand>, source: usize) -> Self {
+        let mut code = Code::default();
+        if operands.iter().any(|operand| matches!(operand, Operand::Symbol(..))) {
+            machine.encode(opcode, &operands, &mut code);
+        }
+        let of_symbol = code.fixups.iter().find(|fixup| matches!(fixup.operand, Operand::Symbol(..)));
+        Self { modifier: of_symbol.and_then(|fixup| fixup.relocation.modifier), ..Self::new(opcode, operands, source) }
+    }
+
     /// Its bytes as a bundle by itself.
     pub fn encode<'a>(&self, machine: &Machine<'a>) -> Option<Code<'a>> {
         let mut code = Code { wants_long_forms: self.is_long, ..Code::default() };

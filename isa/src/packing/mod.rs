@@ -11,8 +11,12 @@ mod order;
 mod packer;
 mod rules;
 mod substitute;
+mod variant;
 
 pub use member::{Member, Refusal};
+#[cfg(feature = "reverse")]
 pub(crate) use order::arrange;
-pub use packer::{Packed, Packer};
+pub use packer::{Packed, Packer, Shape};
+#[cfg(feature = "reverse")]
 pub(crate) use rules::{check_company, check_registers, result};
+pub use variant::{Acted, Test, Variants, Wish, acted};

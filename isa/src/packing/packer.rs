@@ -27,6 +27,13 @@ pub struct Packed<'a> {
     pub unfinished: Vec<(Member, Vec<Fixup<'a>>)>,
 }
 
+/// The room that a member takes, unless it is replaced by a shorter one.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub issue: Issue,
+    pub words: u8,
+}
+
 /// A member, encoded.
 #[derive(Clone)]
 struct Item<'a> {
@@ -81,6 +88,45 @@ impl<'a> Packer<'a> {
         self.fuse(items, suffix)
     }
 
+    pub fn machine(&self) -> &'a Machine<'a> {
+        self.machine
+    }
+
+    /// `None` if no bundle can hold it.
+    pub fn shape(&self, member: &Member) -> Option<Shape> {
+        self.item(member.clone()).map(|item| Shape { issue: item.issue, words: item.words.len() as u8 })
+    }
+
+    /// Whether a compiler may make a bundle of members whose registers it has seen to.
+    ///
+    /// It is what [`Self::pack`] would find, but nothing is encoded unless some member would have to be replaced.
+    pub fn admits(&self, members: &[(&Member, Shape)]) -> bool {
+        if members.len() > MAX_WORDS {
+            return false;
+        }
+        let mut all = [Issue::default(); MAX_WORDS];
+        all.iter_mut().zip(members).for_each(|(issue, member)| *issue = member.1.issue);
+        let issues = &all[..members.len()];
+        let suffix = BundleSuffix::default();
+        let avoids = |a: usize, b: usize| a != b && issues[a].avoids.meets(issues[b].traits);
+        if (0..issues.len()).any(|a| (0..issues.len()).any(|b| avoids(a, b)))
+            || check_company(self.bundling, issues, &suffix).is_err()
+        {
+            return false;
+        }
+        let precedes = |first, second| {
+            must_precede(issues, suffix.orders, first, second)
+                || first != second && feeds(self.machine, members[first].0, members[second].0)
+        };
+        let has_slots = arrange(issues, precedes).is_some();
+        if has_slots && members.iter().map(|member| member.1.words).sum::<u8>() <= self.bundling.most_words {
+            return true;
+        }
+        // A pair saves a word, but only one instruction in the place of two saves a slot.
+        (has_slots || members.iter().any(|member| self.substitutes.may_fuse(member.0.opcode)))
+            && self.pack(&members.iter().map(|member| member.0.clone()).collect::<Vec<_>>(), &suffix).is_ok()
+    }
+
     /// The bundle of one member, whose encoding is taken as it is.
     pub fn alone(&self, member: &Member) -> Result<Packed<'a>, Refusal> {
         check_registers(self.machine, self.bundling, std::slice::from_ref(member))?;
@@ -131,7 +177,8 @@ impl<'a> Packer<'a> {
     /// Writes the items with one word for each two that have one, as far as the slots allow. That has the place of the
     /// second.
     fn fuse(&self, items: Vec<Item<'a>>, suffix: &BundleSuffix<'_>) -> Result<Packed<'a>, Refusal> {
-        for (second, last) in items.iter().enumerate() {
+        for (second, last) in items.iter().enumerate().filter(|(_, item)| self.substitutes.may_fuse(item.member.opcode))
+        {
             let mut others = items.iter().enumerate().filter(|&(first, item)| first != second && item.words.len() == 1);
             let found =
                 others.find_map(|(first, item)| Some((first, self.substitute(&[&item.member, &last.member], last)?)));

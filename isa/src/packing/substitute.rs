@@ -26,6 +26,11 @@ impl<'a> Substitutes<'a> {
         Self { machine, by_last }
     }
 
+    /// Whether some instruction stands for two, of which this is the second.
+    pub fn may_fuse(&self, last: Opcode) -> bool {
+        self.by_last[usize::from(last.0)].iter().any(|(_, case)| case.body.len() > 1)
+    }
+
     /// Those that stand for just these members, of which there is at least one. An encoding may yet refuse them.
     pub fn of<'s>(&'s self, members: &'s [&Member]) -> impl Iterator<Item = Member> + 's {
         let last = members[members.len() - 1];
@@ -59,19 +64,20 @@ impl<'a> Substitutes<'a> {
                 }
             }
         }
-        let are_taken = infos.iter().zip(&operands).all(|(info, &operand)| self.takes(info, operand));
+        let are_taken = infos.iter().zip(&operands).all(|(info, &operand)| takes(self.machine, info, operand));
         (are_taken && case.when.holds(&operands, registers)).then_some(operands)
     }
+}
 
-    fn takes(&self, info: &OperandInfo<'_>, operand: Operand) -> bool {
-        match (info.kind, operand) {
-            (OperandKind::Reg(_, Constraint::Class(class)), Operand::Reg(reg)) => {
-                self.machine.language.classes[usize::from(class.0)].contains(reg)
-            }
-            (OperandKind::Reg(_, Constraint::Fixed(fixed)), Operand::Reg(reg)) => reg == fixed,
-            (OperandKind::Imm(_), Operand::Imm(_) | Operand::Symbol(..)) => true,
-            (OperandKind::Label(_), Operand::Label(..)) => true,
-            _ => false,
+/// Whether an operand is of the right kind. Its encoding is the judge of a number.
+pub(super) fn takes(machine: &Machine<'_>, info: &OperandInfo<'_>, operand: Operand) -> bool {
+    match (info.kind, operand) {
+        (OperandKind::Reg(_, Constraint::Class(class)), Operand::Reg(reg)) => {
+            machine.language.classes[usize::from(class.0)].contains(reg)
         }
+        (OperandKind::Reg(_, Constraint::Fixed(fixed)), Operand::Reg(reg)) => reg == fixed,
+        (OperandKind::Imm(_), Operand::Imm(_) | Operand::Symbol(..)) => true,
+        (OperandKind::Label(_), Operand::Label(..)) => true,
+        _ => false,
     }
 }

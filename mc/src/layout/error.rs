@@ -10,6 +10,8 @@ pub enum Error {
     NoEncoding(Origin, String),
     /// An instruction of a bundle would have to become several.
     ExpandsInBundle(Origin, &'static str),
+    /// The members of a packet break a rule of the description.
+    NoPacket(Origin),
     /// The instructions of a run that must have exactly `bytes` take more.
     Overfull { origin: Origin, bytes: u32, needed: i64 },
     /// No no-ops make up the rest of such a run.

@@ -30,7 +30,7 @@ fn next_use_of_flags(machine: &Machine<'_>, stream: &Stream, id: EntryId) -> (u3
         Item::Instruction { opcode, is_call, .. } if is_call || machine.instruction(opcode).sets_flags => Some(true),
         // Flags never live into a block.
         Item::Label(_) => Some(true),
-        Item::Replaced(_) => Some(false),
+        Item::Replaced(_) | Item::Packet(_) => Some(false),
         _ => None,
     };
     let end = stream.body().end;

@@ -1,6 +1,7 @@
 //! Joins the fixed bytes and the settled spans, and resolves the labels.
 
 use super::expand::branch_target;
+use super::packets;
 use super::padding::{pad, pad_as_assembler};
 use super::state::{Event, Layout, Mark};
 use crate::fragment::{Fragment, Patch};
@@ -49,6 +50,7 @@ impl Layout {
                     }
                     machine.encode(opcode, stream.operands(operands), code);
                 }
+                Item::Packet(packet) => _ = packets::pack(stream, packet, code),
                 Item::Align(alignment) => {
                     match alignment.fill {
                         Some(byte) => code.bytes.resize(code.bytes.len() + span.size as usize, byte),

@@ -19,6 +19,7 @@ mod error;
 mod expand;
 mod finish;
 mod islands;
+mod packets;
 mod padding;
 mod relax;
 mod reserve;

@@ -4,6 +4,7 @@ use super::delay;
 use super::error::Error;
 use super::expand::{branch_target, expand_in_bundle};
 use super::islands::pool;
+use super::packets::{self, add_stepping_stone, branch_targets};
 use super::state::Gap;
 use super::state::{Event, Layout, Mark, Span};
 use crate::fragment::Fragment;
@@ -53,7 +54,7 @@ impl Layout {
             }
             let entry = stream.entries[id];
             if self.keeps_origins
-                && matches!(entry.item, Item::Instruction { .. } | Item::Replaced(_) | Item::Load(_))
+                && matches!(entry.item, Item::Instruction { .. } | Item::Packet(_) | Item::Replaced(_) | Item::Load(_))
                 && self.origins.last().is_none_or(|last| last.1 != entry.origin)
             {
                 self.origins.push((self.mark(), entry.origin));
@@ -109,6 +110,7 @@ impl Layout {
             }
             Item::Load(index) => self.add_reach(machine, stream, id, stream.literals[index as usize].load)?,
             Item::PoolEntry(index) => self.add_pool_entry(machine, stream, index, stream.entries[id].origin)?,
+            Item::Packet(packet) => self.add_packet(stream, id, packet)?,
             Item::BundleStart => self.bundle = Some(self.spans.len()),
             Item::BundleEnd if self.empty_slots != 0 => {
                 delay::complete(machine, stream, id, self.empty_slots);
@@ -184,7 +186,17 @@ impl Layout {
         (self.offset_of(to).wrapping_sub(from) as i32).into()
     }
 
-    fn add_span(&mut self, entry: EntryId) {
+    /// The distance from a span, before which those of this round have `total` bytes.
+    #[inline]
+    fn distance_from_span(&self, index: usize, total: u32, to: Label) -> i64 {
+        // Spans before this one are up to date, and those after it a round behind. A distance must be between two
+        // offsets of one round.
+        let span = &self.spans[index];
+        let is_forward = self.labels[to].spans as usize > index;
+        self.distance(span.offset + if is_forward { span.total - span.size } else { total }, to)
+    }
+
+    pub(super) fn add_span(&mut self, entry: EntryId) {
         self.spans.push(Span { entry, bundle_end: None, offset: self.mark().offset, size: 0, total: 0 });
     }
 
@@ -201,16 +213,30 @@ impl Layout {
                 Item::Instruction { opcode, operands, .. }
                     if let Some((operand, label, farthest)) = branch_target(stream, operands) =>
                 {
-                    // Spans before this one are up to date, and those after it a round behind. A distance must be
-                    // between two offsets of one round.
-                    let is_forward = self.labels[label].spans as usize > index;
-                    let here = span.offset + if is_forward { span.total - span.size } else { total };
-                    let distance = if is_first { farthest } else { self.distance(here, label) };
+                    let distance = if is_first { farthest } else { self.distance_from_span(index, total, label) };
                     if is_first || distance.abs() > farthest.abs() {
                         stream.operands[operand] = Operand::Label(label, distance);
                         self.scratch.clear();
                         if !machine.encode(opcode, stream.operands(operands), &mut self.scratch) {
                             self.lengthen(machine, stream, span, opcode)?;
+                            round = Round::Expanded;
+                        }
+                        size = self.scratch.bytes.len() as u32;
+                    }
+                }
+                Item::Packet(packet) => {
+                    let mut is_stale = is_first;
+                    for (operand, label, farthest) in branch_targets(stream, packet).into_iter().filter(|_| !is_first) {
+                        let distance = self.distance_from_span(index, total, label);
+                        if distance.abs() > farthest.abs() {
+                            stream.operands[operand] = Operand::Label(label, distance);
+                            is_stale = true;
+                        }
+                    }
+                    if is_stale {
+                        self.scratch.clear();
+                        if !packets::pack(stream, packet, &mut self.scratch) {
+                            add_stepping_stone(machine, stream, span.entry, packet)?;
                             round = Round::Expanded;
                         }
                         size = self.scratch.bytes.len() as u32;

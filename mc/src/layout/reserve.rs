@@ -4,6 +4,7 @@
 //! long enough; an exact run holds no branch.
 
 use super::error::Error;
+use super::packets;
 use super::state::Layout;
 use crate::id::List;
 use crate::stream::{Entry, EntryId, Item, Stream};
@@ -44,6 +45,7 @@ impl Layout {
                     owed -= if is_text { 0 } else { self.least_size(machine, stream, id, bundle_start.is_some())? };
                     // A call's own bytes count, since its return address lies after them.
                     if is_text
+                        || matches!(item, Item::Packet(packet) if stream.members(packet).iter().any(|own| own.is_call))
                         || matches!(item, Item::Label(_) | Item::Align(_) | Item::Instruction { is_call: true, .. })
                     {
                         let bytes = (owed.max(0) as u64).next_multiple_of(machine.object.instruction_alignment.into());
@@ -76,8 +78,16 @@ impl Layout {
         self.add(machine, stream, id)?;
         let mut size = self.fixed.bytes.len() as i64;
         for index in 0..self.spans.len() {
-            if let Item::Instruction { opcode, operands, .. } = stream.entries[self.spans[index].entry].item {
-                size += self.size_of(machine, opcode, stream.operands(operands));
+            match stream.entries[self.spans[index].entry].item {
+                Item::Instruction { opcode, operands, .. } => {
+                    size += self.size_of(machine, opcode, stream.operands(operands))
+                }
+                Item::Packet(packet) => {
+                    self.scratch.clear();
+                    packets::pack(stream, packet, &mut self.scratch);
+                    size += self.scratch.bytes.len() as i64;
+                }
+                _ => {}
             }
         }
         Ok(size)

@@ -37,7 +37,8 @@ fn labels_in_use(stream: &Stream, entries: &[Entry]) -> Vec<bool> {
         _ => &[],
     });
     let of_texts = stream.texts.iter().flat_map(|text| &text.names).map(|(_, operand)| operand);
-    for operand in of_instructions.chain(of_texts) {
+    let of_packets = stream.members.iter().flat_map(|member| stream.operands(member.operands));
+    for operand in of_instructions.chain(of_texts).chain(of_packets) {
         if let Operand::Label(Label(label), _) | Operand::Symbol(Symbol::Label(label), _) = *operand {
             in_use[label as usize] = true;
         }
@@ -85,6 +86,12 @@ impl<'a> Printer<'a> {
         let mut lines = Vec::new();
         for Entry { item, origin } in stream.flattened() {
             let mut own = Printer::new(self.machine, self.names);
+            if let Item::Packet(packet) = item {
+                for member in stream.members(packet) {
+                    own.instruction(function, stream, member.opcode, member.operands);
+                    lines.push((member.origin, std::mem::take(&mut own.text).trim().to_owned()));
+                }
+            }
             match item {
                 Item::Instruction { opcode, operands, .. } => own.instruction(function, stream, opcode, operands),
                 Item::Text(index, _) => own.verbatim(function, &stream.texts[index as usize]),
@@ -100,7 +107,7 @@ impl<'a> Printer<'a> {
         let entries = stream.flattened();
         let in_use = labels_in_use(stream, &entries);
         for entry in entries {
-            if matches!(entry.item, Item::Instruction { .. } | Item::Text(..))
+            if matches!(entry.item, Item::Instruction { .. } | Item::Packet(_) | Item::Text(..))
                 && self.origins.last().is_none_or(|last| last.1 != entry.origin)
             {
                 self.origins.push((self.text.len(), entry.origin));
@@ -108,6 +115,7 @@ impl<'a> Printer<'a> {
             match entry.item {
                 Item::Text(index, _) => self.verbatim(function, &stream.texts[index as usize]),
                 Item::Instruction { opcode, operands, .. } => self.instruction(function, stream, opcode, operands),
+                Item::Packet(packet) => self.packet(function, stream, packet),
                 Item::Label(here) if in_use[here.0 as usize] => {
                     for &(global, _) in stream.names.iter().filter(|named| named.1 == here) {
                         self.line(format_args!("{}:", self.speller.global(global)));
@@ -163,6 +171,16 @@ impl<'a> Printer<'a> {
         self.text.push('\t');
         self.machine.print(opcode, stream.operands(operands), &name, &mut self.text);
         self.text.push('\n');
+    }
+
+    fn packet(&mut self, function: GlobalId, stream: &Stream, packet: List) {
+        let bundling = self.machine.language.bundling.expect("only a machine with bundles has packets");
+        self.line(format_args!("\t{}", bundling.open));
+        for member in stream.members(packet) {
+            self.text.push('\t');
+            self.instruction(function, stream, member.opcode, member.operands);
+        }
+        self.line(format_args!("\t{}", bundling.close));
     }
 
     fn pool(&mut self, function: &Function<'_>) {

@@ -58,6 +58,7 @@ const BACKEND_ORDER: &[&str] = &[
     "select",
     "regalloc",
     "frame",
+    "schedule",
     "emit",
     "pipeline",
     "program",

@@ -56,6 +56,13 @@ impl Ordering {
         self.label_tables(function);
     }
 
+    /// The labels that something other than an instruction refers to.
+    pub fn named_labels(&self) -> impl Iterator<Item = Label> {
+        let of_sites = self.call_sites.iter().flat_map(|site| [site.start, site.end, site.pad]);
+        let addressed = self.addressed.iter().map(|&(_, label)| label);
+        self.tables.iter().flatten().copied().chain(addressed).chain(of_sites).chain(self.end)
+    }
+
     fn write_blocks(&mut self, function: &mut Function, target: &Tables) {
         self.output.clear();
         self.call_sites.clear();

@@ -53,7 +53,7 @@ fn exit_edge(function: &Function, block: BlockId) -> EdgeId {
 /// The opcode of an instruction that may be shared. Calls stay apart, since tables tell them by their addresses.
 fn shareable(inst: &Inst) -> Option<Opcode> {
     match (inst.op, inst.flow) {
-        (MachineOp::Inst(opcode), Flow::Plain | Flow::Constant(_)) => Some(opcode),
+        (MachineOp::Inst(opcode), Flow::Plain | Flow::Constant(_) | Flow::Private) => Some(opcode),
         _ => None,
     }
 }

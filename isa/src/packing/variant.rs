@@ -1,0 +1,160 @@
+//! Instructions that act as the compiler's do, but under a guard or on the results of other members: both ways.
+
+use super::member::Member;
+use super::substitute::takes;
+use crate::instruction::{Constraint, OperandKind};
+use crate::machine::Machine;
+use crate::operand::Operand;
+use crate::register::Reg;
+use crate::template::{self, Case, Opcode, Statement};
+use crate::term::{Condition, Term};
+
+/// What a guard asks of the lowest bit of a register.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Test {
+    pub register: Reg,
+    /// It holds if the bit is clear.
+    pub is_negated: bool,
+    /// The register is as another member writes it.
+    pub is_new: bool,
+}
+
+impl Test {
+    /// The guard of an instruction, if it has one.
+    pub fn of(machine: &Machine<'_>, opcode: Opcode, operands: &[Operand]) -> Option<Self> {
+        let guard = machine.instruction(opcode).reading.membership.guard?;
+        let is_set = |index: Option<u8>| index.is_some_and(|index| operands[usize::from(index)] != Operand::Imm(0));
+        let register = operands[usize::from(guard.register)].reg()?;
+        Some(Self { register, is_negated: is_set(guard.sense), is_new: is_set(guard.is_new) })
+    }
+}
+
+/// How a variant is to differ from the compiler's instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Wish {
+    pub guard: Option<Test>,
+    /// A bit for each operand that is to be as another member writes it.
+    pub fresh: u32,
+}
+
+/// One of the compiler's instructions, as a variant does it.
+pub struct Acted {
+    pub opcode: Opcode,
+    pub operands: Vec<Operand>,
+    pub wish: Wish,
+}
+
+/// The operands of a variant that other members give it, with a bit for each.
+fn fresh_operands(machine: &Machine<'_>, opcode: Opcode, operands: &[Operand]) -> u32 {
+    let membership = machine.instruction(opcode).reading.membership;
+    let is_new = Test::of(machine, opcode, operands).is_some_and(|test| test.is_new);
+    let guard = membership.guard.filter(|_| is_new).map(|guard| guard.register);
+    guard.into_iter().chain(membership.forwarded).fold(0, |set, index| set | 1 << index)
+}
+
+fn lines<'a>(case: &Case<'a>) -> impl Iterator<Item = (Opcode, &'a [Term<'a>])> + use<'a> {
+    case.body
+        .iter()
+        .filter_map(|line| if let Statement::Inst(opcode, terms) = *line { Some((opcode, terms)) } else { None })
+}
+
+/// How the line of a case with some terms differs in a variant.
+fn wish_of(machine: &Machine<'_>, opcode: Opcode, operands: &[Operand], terms: &[Term<'_>]) -> Wish {
+    let fresh = fresh_operands(machine, opcode, operands);
+    let is_fresh = |term: &Term<'_>| matches!(*term, Term::Input(index) if fresh >> index & 1 != 0);
+    let guard = machine.instruction(opcode).reading.membership.guard;
+    let is_named = guard.is_some_and(|guard| terms.contains(&Term::Input(guard.register)));
+    Wish {
+        guard: Test::of(machine, opcode, operands).filter(|_| !is_named),
+        fresh: terms.iter().rev().fold(0, |set, term| set << 1 | u32::from(is_fresh(term))),
+    }
+}
+
+/// What an instruction acts as. Of two, the first gives its result to the second alone.
+pub fn acted(machine: &Machine<'_>, opcode: Opcode, operands: &[Operand]) -> Option<Vec<Acted>> {
+    let cases = machine.instruction(opcode).reading.membership.acts_as;
+    let case = template::choose(cases, operands, machine.registers, || true)?;
+    let act = |(plain, terms): (Opcode, &[Term<'_>])| Acted {
+        opcode: plain,
+        operands: terms.iter().map(|term| term.evaluate(operands, machine.registers)).collect(),
+        wish: wish_of(machine, opcode, operands, terms),
+    };
+    Some(lines(case).map(act).collect())
+}
+
+pub struct Variants<'a> {
+    machine: &'a Machine<'a>,
+    /// By the opcode of the first instruction that they act as.
+    by_first: Vec<Vec<(Opcode, &'a Case<'a>)>>,
+}
+
+impl<'a> Variants<'a> {
+    pub fn new(machine: &'a Machine<'a>) -> Self {
+        let mut by_first = vec![Vec::new(); machine.instructions.len()];
+        for opcode in machine.opcodes() {
+            for case in machine.instruction(opcode).reading.membership.acts_as {
+                lines(case).take(1).for_each(|(first, _)| by_first[usize::from(first.0)].push((opcode, case)));
+            }
+        }
+        Self { machine, by_first }
+    }
+
+    pub fn has_any(&self, plain: Opcode) -> bool {
+        !self.by_first[usize::from(plain.0)].is_empty()
+    }
+
+    /// Those that act as one or two instructions, the first of them as is wished. An encoding may yet refuse them.
+    pub fn of<'s>(&'s self, plain: &'s [&Member], wish: Wish) -> impl Iterator<Item = Member> + 's {
+        self.by_first[usize::from(plain[0].opcode.0)].iter().filter_map(move |&(opcode, case)| {
+            Some(Member { opcode, operands: self.bind(opcode, case, plain, wish)?, ..*plain[0] })
+        })
+    }
+
+    fn bind(&self, opcode: Opcode, case: &Case<'_>, plain: &[&Member], wish: Wish) -> Option<Vec<Operand>> {
+        if !lines(case).map(|line| line.0).eq(plain.iter().map(|member| member.opcode)) {
+            return None;
+        }
+        let registers = self.machine.registers;
+        let instruction = self.machine.instruction(opcode);
+        let (_, first) = lines(case).next()?;
+        let given = || lines(case).zip(plain).flat_map(|((_, terms), member)| terms.iter().zip(&member.operands));
+        let open = |kind| match kind {
+            OperandKind::Reg(_, Constraint::Fixed(reg)) => Operand::Reg(reg),
+            _ => Operand::Imm(0),
+        };
+        let mut operands: Vec<_> = instruction.operands.iter().map(|info| open(info.kind)).collect();
+        let mut set = |index: u8, operand| operands[usize::from(index)] = operand;
+        if let Some(guard) = instruction.reading.membership.guard {
+            let named = first.iter().position(|term| *term == Term::Input(guard.register));
+            let is_new = named.map_or(wish.guard.is_some_and(|test| test.is_new), |at| wish.fresh >> at & 1 != 0);
+            guard.is_new.into_iter().for_each(|index| set(index, Operand::Imm(is_new.into())));
+            if let Some(test) = wish.guard {
+                set(guard.register, Operand::Reg(test.register));
+                guard.sense.into_iter().for_each(|index| set(index, Operand::Imm(test.is_negated.into())));
+            }
+        }
+        case.when.for_each_part(&mut |part| {
+            if let Condition::Same(Term::Input(index), constant) = *part
+                && constant.is_constant()
+            {
+                set(index, constant.evaluate(&[] as &[Operand], registers));
+            }
+        });
+        for (term, &operand) in given() {
+            if let Term::Input(index) = *term {
+                set(index, operand);
+            }
+        }
+        // The register between two instructions is never written, so any may stand for it.
+        let between = first.first().filter(|_| plain.len() > 1);
+        let agrees = |(term, &operand): (&Term<'_>, &Operand)| match between == Some(term) {
+            true => operand == plain[0].operands[0],
+            false => term.evaluate(&operands, registers) == operand,
+        };
+        let is_right = given().all(agrees)
+            && case.when.holds(&operands, registers)
+            && instruction.operands.iter().zip(&operands).all(|(info, &operand)| takes(self.machine, info, operand))
+            && wish_of(self.machine, opcode, &operands, first) == wish;
+        is_right.then_some(operands)
+    }
+}

@@ -1,0 +1,75 @@
+//! Packets, whose order and size depend on the distances of their branches.
+
+use super::error::Error;
+use super::expand::branch_target;
+use super::state::{Event, Layout};
+use crate::id::List;
+use crate::stream::{Entry, EntryId, Instruction, Item, Stream};
+use smallvec::SmallVec;
+use tablesmith_isa::bundle::BundleSuffix;
+use tablesmith_isa::encoding::{Code, Fixup};
+use tablesmith_isa::machine::Machine;
+use tablesmith_isa::operand::{Label, Operand};
+use tablesmith_isa::packing::Member;
+
+/// What [`branch_target`] gives for each branch of a packet.
+pub(super) fn branch_targets(stream: &Stream, packet: List) -> SmallVec<[(usize, Label, i64); 2]> {
+    stream.members(packet).iter().filter_map(|member| branch_target(stream, member.operands)).collect()
+}
+
+/// Appends the words of a packet. If its members do not fit, it appends nothing and says so.
+pub(super) fn pack(stream: &Stream, packet: List, code: &mut Code<'static>) -> bool {
+    let packer = stream.packer.as_ref().expect("a stream with packets has a packer");
+    let member = |own: &Instruction<List>| {
+        Member::as_encoded(packer.machine(), own.opcode, stream.operands(own.operands).to_vec(), 0)
+    };
+    let members: Vec<_> = stream.members(packet).iter().map(member).collect();
+    let Ok(packed) = packer.pack(&members, &BundleSuffix::default()) else { return false };
+    let start = code.bytes.len() as u32;
+    let fixups = packed.unfinished.iter().flat_map(|member| &member.1);
+    code.fixups.extend(fixups.map(|fixup| Fixup { offset: start + fixup.offset, ..*fixup }));
+    code.bytes.extend(packed.bytes);
+    true
+}
+
+/// Leads the farthest branch of a packet to a jump just before it, which the way into the packet jumps over.
+///
+/// Nothing comes after the packet, since the address there may be that to which a call of it returns.
+pub(super) fn add_stepping_stone(
+    machine: &Machine<'_>,
+    stream: &mut Stream,
+    id: EntryId,
+    packet: List,
+) -> Result<(), Error> {
+    let entry = stream.entries[id];
+    let farthest = branch_targets(stream, packet).into_iter().max_by_key(|target| target.2.abs());
+    // A stone is no further than two jumps away, and a jump no longer than a packet.
+    let stone_reach = 2 * i64::from(machine.object.instruction_alignment) * tablesmith_isa::bundle::MAX_WORDS as i64;
+    let (index, ..) = farthest.filter(|target| target.2.abs() > stone_reach).ok_or(Error::OutOfReach(entry.origin))?;
+    let stone = stream.new_label();
+    let past = stream.new_label();
+    let far = std::mem::replace(&mut stream.operands[index], Operand::Label(stone, 0));
+    let mut jump = |to: Operand| Item::Instruction {
+        opcode: machine.jump,
+        operands: List::append(&mut stream.operands, [to]),
+        is_call: false,
+    };
+    let items = [jump(Operand::Label(past, 0)), Item::Label(stone), jump(far), Item::Label(past), entry.item];
+    stream.replace(id, items.map(|item| Entry { item, ..entry }));
+    Ok(())
+}
+
+impl Layout {
+    /// Appends a packet to the fixed bytes or to the spans.
+    pub(super) fn add_packet(&mut self, stream: &Stream, id: EntryId, packet: List) -> Result<(), Error> {
+        stream.members(packet).iter().for_each(|member| self.note(Event::Instruction(member.opcode)));
+        if !branch_targets(stream, packet).is_empty() {
+            self.add_span(id);
+        } else if pack(stream, packet, &mut self.fixed) {
+            self.fixup_spans.resize(self.fixed.fixups.len(), self.spans.len() as u32);
+        } else {
+            return Err(Error::NoPacket(stream.entries[id].origin));
+        }
+        Ok(())
+    }
+}
