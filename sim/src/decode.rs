@@ -9,6 +9,7 @@ use tablesmith_backend::tables::meanings::Text;
 use tablesmith_backend::tables::{Bundling, Opcode, Prefixes, Statement, Tables};
 use tablesmith_isa::meaning::{Action, Location, Meaning, NodeId, Source};
 use tablesmith_isa::operand::Operand;
+use tablesmith_isa::packing::{Wish, acted};
 use tablesmith_isa::reverse::{Decoded, Decoder, Found, Line, Unpacked, Unpacker};
 use tablesmith_isa::template;
 
@@ -24,6 +25,10 @@ pub(crate) struct Member {
     pub meaning: Rc<Meaning>,
     /// Its own, or that of its bundle.
     pub address: u64,
+    /// Its guard, and the operands that other members give it.
+    pub wish: Wish,
+    /// Its result goes to the next member alone.
+    pub is_passing: bool,
 }
 
 /// What happens at once: one instruction, a bundle, or a branch with its delay slots.
@@ -175,6 +180,17 @@ impl Reader {
             unit.calls_host = true;
             return Ok(());
         }
+        if let Some(lines) = acted(&self.target.machine, opcode, operands) {
+            let first = unit.members.len();
+            for line in &lines {
+                self.add(&Decoded { opcode: line.opcode, ..*decoded }, &line.operands, unit)?;
+            }
+            for (index, (member, line)) in unit.members[first..].iter_mut().zip(&lines).enumerate() {
+                member.wish = line.wish;
+                member.is_passing = index + 1 < lines.len();
+            }
+            return Ok(());
+        }
         let instruction = self.target.instruction(opcode);
         let refuse =
             |lack: &str| Cause::Meaningless(format!("`{}` of {} {lack}", instruction.name, instruction.source));
@@ -183,7 +199,7 @@ impl Reader {
         let membership = instruction.reading.membership;
         let is_new = |index: u8| operands[usize::from(index)].imm() != Some(0);
         if membership.forwarded.is_some() || membership.guard.and_then(|guard| guard.is_new).is_some_and(is_new) {
-            return Err(refuse("reads what another member of its bundle writes"));
+            return Err(refuse("reads what another member of its bundle writes, and has no `ActsAs`"));
         } else if !self.ignores_prefixes(decoded, &meaning) {
             return Err(refuse("has a prefix, of which its `Does` says nothing"));
         }
@@ -199,7 +215,14 @@ impl Reader {
             Ok(Operand::Imm(filled(&fills.parse(), address, unit)))
         };
         let operands = operands.iter().enumerate().map(resolve).collect::<Result<_, _>>()?;
-        unit.members.push(Member { opcode, operands, meaning, address: unit.address });
+        unit.members.push(Member {
+            opcode,
+            operands,
+            meaning,
+            address: unit.address,
+            wish: Wish::default(),
+            is_passing: false,
+        });
         Ok(())
     }
 

@@ -25,6 +25,8 @@ struct Specializer<'s> {
     sets: Vec<(Slot, NodeId)>,
     /// How many of `sets` the earlier members have made.
     earlier_sets: usize,
+    /// What the member before has written for this one alone.
+    passed: Vec<(Slot, NodeId)>,
     /// Each guard with its target. A later one wins.
     jumps: Vec<(NodeId, NodeId)>,
 }
@@ -41,21 +43,34 @@ pub(crate) fn specialize(target: &'static Tables, layout: &Layout, unit: &Unit) 
         stores: Vec::new(),
         sets: Vec::new(),
         earlier_sets: 0,
+        passed: Vec::new(),
         jumps: Vec::new(),
     };
-    for member in &unit.members {
-        // Of two members that jump, the first counts.
-        let earlier_jumps = std::mem::take(&mut specializer.jumps);
-        specializer.add(member)?;
-        specializer.jumps.extend(earlier_jumps);
+    // A member comes after those whose results it takes. Two that one instruction acts as stay together.
+    let mut order: Vec<_> = (0..unit.members.len()).collect();
+    order.sort_by_key(|&index| {
+        let first = index - usize::from(index > 0 && unit.members[index - 1].is_passing);
+        let wish = unit.members[first].wish;
+        (wish.fresh != 0, wish.guard.is_some_and(|test| test.is_new))
+    });
+    let mut made = vec![(0..0, 0..0); order.len()];
+    for index in order {
+        let first_store = specializer.stores.len();
+        let first_jump = specializer.jumps.len();
+        specializer.add(&unit.members[index])?;
+        made[index] = (first_store..specializer.stores.len(), first_jump..specializer.jumps.len());
         specializer.earlier_sets = specializer.sets.len();
     }
+    // Of two members that store, the second counts, and of two that jump the first.
+    specializer.stores = made.iter().flat_map(|own| &specializer.stores[own.0.clone()]).copied().collect();
+    specializer.jumps = made.iter().rev().flat_map(|own| &specializer.jumps[own.1.clone()]).copied().collect();
     Ok(specializer.finish())
 }
 
 impl Specializer<'_> {
     fn add(&mut self, member: &Member) -> Result<(), Cause> {
         let meaning = &*member.meaning;
+        let acts = self.acts(member);
         let mut copies = Vec::<NodeId>::with_capacity(meaning.formula.nodes().len());
         for node in meaning.formula.nodes() {
             let of = |id: NodeId| copies[id.0 as usize];
@@ -63,7 +78,10 @@ impl Specializer<'_> {
                 Kind::Input(index) => match meaning.sources[index as usize] {
                     Source::Read(location) => self.read(member, location, node.bits())?,
                     Source::Next => self.formula.constant(node.bits(), self.end().into()),
-                    Source::Memory { address, guard } => self.load(of(address), of(guard), node.bits()),
+                    Source::Memory { address, guard } => {
+                        let guard = self.formula.and(acts, of(guard));
+                        self.load(of(address), guard, node.bits())
+                    }
                     Source::Undefined => self.formula.constant(node.bits(), 0),
                     Source::Entry(_) => return Err(Cause::Meaningless("only a linker knows a `got`".to_owned())),
                 },
@@ -71,8 +89,9 @@ impl Specializer<'_> {
             });
         }
         let of = |id: NodeId| copies[id.0 as usize];
+        self.passed.clear();
         for effect in &meaning.effects {
-            let guard = of(effect.guard);
+            let guard = self.formula.and(acts, of(effect.guard));
             match effect.action {
                 _ if self.formula.is(guard, 0) => {}
                 Action::Trap => self.traps.push(guard),
@@ -82,6 +101,21 @@ impl Specializer<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a member's guard holds.
+    fn acts(&mut self, member: &Member) -> NodeId {
+        let Some(test) = member.wish.guard else { return self.formula.truth(true) };
+        let whole = self.current(self.layout.register(test.register)[0], test.is_new);
+        let lowest = self.formula.slice(whole, 0, 1);
+        if test.is_negated { self.formula.not(lowest) } else { lowest }
+    }
+
+    /// What a slot holds for a member, which may take it as the others have written it.
+    fn current(&mut self, slot: Slot, is_fresh: bool) -> NodeId {
+        let sets = if is_fresh { &self.sets[..] } else { &[] };
+        let written = self.passed.iter().chain(sets).find(|set| set.0 == slot);
+        written.map(|set| set.1).unwrap_or_else(|| self.slot(slot))
     }
 
     fn end(&self) -> u64 {
@@ -145,10 +179,10 @@ impl Specializer<'_> {
             Location::Operand(index) if let Operand::Imm(number) = member.operands[usize::from(index)] => number.into(),
             _ if next_address.is_some() && Self::register(member, location) == next_address => self.end().into(),
             _ => {
+                let is_fresh = matches!(location, Location::Operand(index) if member.wish.fresh >> index & 1 != 0);
                 let mut whole = None;
                 for slot in self.place(member, location)? {
-                    let written = self.sets.iter().find(|set| self.unit.is_sequence && set.0 == slot);
-                    let high = written.map(|set| set.1).unwrap_or_else(|| self.slot(slot));
+                    let high = self.current(slot, self.unit.is_sequence || is_fresh);
                     whole = Some(whole.map_or(high, |low| self.formula.join(high, low)));
                 }
                 match whole {
@@ -170,6 +204,10 @@ impl Specializer<'_> {
             let bits = self.layout.bits_of(slot);
             let mut piece = self.formula.slice(value, low, bits);
             low += bits;
+            if member.is_passing {
+                self.passed.push((slot, piece));
+                continue;
+            }
             let index = self.sets.iter().position(|set| set.0 == slot).unwrap_or_else(|| {
                 let old = self.slot(slot);
                 self.sets.push((slot, old));

@@ -12,7 +12,7 @@ use crate::sources::{files, files_below};
 use crate::{Context, Result, ensure, prelude, root};
 
 /// The files of the prelude, in the order of the page.
-const CHAPTERS: [&str; 19] = [
+const CHAPTERS: [&str; 20] = [
     "types",
     "registers",
     "operands",

@@ -6,7 +6,7 @@
 
 use super::depend::Tie;
 use super::issued::{Issued, Standing, bundles};
-use super::node::{Area, Kind, Line, Node, NodeId, Setting, Touch};
+use super::node::{Kind, Line, Node, NodeId, Setting, Span, Touch};
 use crate::error::{Fault, Result};
 use crate::mir::{self, Function, Label, MachineOp};
 use crate::tables::{OperandKind, Places, Role, Units};
@@ -283,11 +283,7 @@ impl<'a> Run<'a> {
         if is_copied || node.touch.access.is_none() && !node.touch.is_frame_step {
             return Ok(());
         }
-        let area = node.touch.access.map_or(Area::Shared, |access| access.area);
-        let touch = Touch {
-            is_frame_step: node.touch.is_frame_step,
-            ..self.setting.touch(acted.opcode, &acted.operands, area)
-        };
+        let touch = self.setting.retouch(node, &acted.operands);
         let base = node.conduct.extent.map_or(0, |extent| inputs[usize::from(extent.base) + 1]);
         self.keep_order(Ordered { node: id, bundle: self.bundle, touch, base })
     }
@@ -303,7 +299,7 @@ impl<'a> Run<'a> {
             if let Some(access) = &mut touch.access {
                 let base = own.touch.access.and_then(|access| access.span).map(|span| span.base);
                 let same = access.span.zip(base).filter(|_| other.base == own.base);
-                access.span = same.map(|(span, base)| super::node::Span { base, ..span });
+                access.span = same.map(|(span, base)| Span { base, ..span });
             }
             let is_wrong = match is_swapped {
                 true => self.setting.tie_besides_registers(&own.touch, &touch) != Tie::Free,

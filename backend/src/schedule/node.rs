@@ -159,7 +159,7 @@ impl<'a> Setting<'a> {
             pointers: Places::of_units(stack_pointer | target.units(frame.frame_pointer) & reserved),
             free: allocatable & !(preserved | reserved | followed),
             is_ordered: traits.has_volatile || traits.has_atomics || has_probes,
-            has_privacy: !(has_probes || traits.saves_everything || traits.returns_to_handler),
+            has_privacy: !(has_probes || frame.borrows || traits.saves_everything || traits.returns_to_handler),
         }
     }
 
@@ -169,6 +169,12 @@ impl<'a> Setting<'a> {
 
     pub fn conduct(&self, opcode: Opcode) -> &'static Conduct {
         &self.table.conducts[usize::from(opcode.0)]
+    }
+
+    /// What a node touches with other registers. The rules of a frame step must not name those.
+    pub fn retouch(&self, node: &Node, operands: &[Operand]) -> Touch {
+        let area = node.touch.access.map_or(Area::Shared, |access| access.area);
+        Touch { is_frame_step: node.touch.is_frame_step, ..self.touch(node.opcode(), operands, area) }
     }
 
     pub fn touch<T: Copy + Into<Operand>>(&self, opcode: Opcode, operands: &[T], area: Area) -> Touch {

@@ -11,10 +11,11 @@
 
 use super::depend::Tie;
 use super::issued::{Issued, Standing};
-use super::node::{Area, Kind, Line, Node, NodeId, Setting, Touch};
+use super::node::{Kind, Line, Node, NodeId, Setting, Touch};
 use super::order::Ranked;
+use super::rename::{Renamings, Subject};
 use crate::mir::{self, Function, Inst, Label, MachineOp};
-use crate::tables::{Constraint, Machine, OperandKind, Places, Reg, Role};
+use crate::tables::{Constraint, Machine, Opcode, OperandKind, Places, Reg, Role};
 use smallvec::SmallVec;
 use std::sync::Arc;
 use tablesmith_isa::operand::Operand;
@@ -23,6 +24,9 @@ use tablesmith_mc::id::IdVec;
 
 /// An instruction rises through at most so many bundles. Twice as many save a thousandth of those of real programs.
 const REACH: usize = 12;
+
+/// A new register for a result is one that so many bundles before its own do not use.
+const RENAMING_REACH: usize = 3;
 
 /// The half-words that are allowed for an instruction in the distance of a branch. Most end up with two or fewer.
 /// If a distance turns out longer than its bundle has room for, `mc` finds a way round.
@@ -97,11 +101,14 @@ pub(super) struct Packing {
     open: Vec<Bundle>,
     /// Where each label is at most, in bytes.
     offsets: IdVec<Label, i64>,
+    renamings: Renamings,
 }
 
 struct Packers<'a> {
     function: &'a mut Function,
     line: &'a Line,
+    ranked: &'a [Ranked],
+    renamings: &'a mut Renamings,
     setting: &'a Setting<'a>,
     tools: &'a Tools,
     open: &'a mut Vec<Bundle>,
@@ -116,6 +123,16 @@ fn allowance(node: &Node, function: &Function, setting: &Setting<'_>) -> i64 {
         Kind::Pinned => each * if node.inst.op == MachineOp::Assembly { IN_ASSEMBLY } else { IN_A_MACRO },
         _ => each,
     }
+}
+
+pub(super) fn knob(name: &str, usual: usize) -> usize {
+    thread_local! { static K: Vec<(String, usize)> = std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect(); }
+    K.with(|k| k.iter().find(|e| e.0 == name).map_or(usual, |e| e.1))
+}
+
+fn remade(function: &mut Function, node: &Node, opcode: Opcode, operands: &[Operand]) -> Inst {
+    let made = function.make(MachineOp::Inst(opcode), operands.iter().map(|&operand| operand.into()), node.inst.at);
+    Inst { flow: node.inst.flow, ..made }
 }
 
 impl Packing {
@@ -136,12 +153,22 @@ impl Packing {
             offset += allowance(node, function, setting);
         }
         let word = i64::from(setting.target.machine.object.instruction_alignment);
-        let mut packers = Packers { function, line, setting, tools, open: &mut self.open, issued };
+        self.renamings.start(line, ranked);
+        let mut packers = Packers {
+            function,
+            line,
+            ranked,
+            renamings: &mut self.renamings,
+            setting,
+            tools,
+            open: &mut self.open,
+            issued,
+        };
         let mut offset = 0;
-        for &rank in ranked {
+        for (place, rank) in ranked.iter().enumerate() {
             let node = &line.nodes[rank.node];
             let distance = node.kind.destination().map_or(0, |label| (self.offsets[label] - offset) / word * word);
-            packers.add(rank, distance);
+            packers.add(place, distance);
             offset += allowance(node, packers.function, setting);
         }
         packers.close(0);
@@ -149,12 +176,18 @@ impl Packing {
 }
 
 impl Packers<'_> {
-    fn add(&mut self, rank: Ranked, distance: i64) {
-        let node = &self.line.nodes[rank.node];
-        let is_member = node.kind == Kind::Plain || node.kind.is_control();
-        if !(is_member && self.place(rank, self.first_form(node, distance))) {
+    fn add(&mut self, place: usize, distance: i64) {
+        let id = self.ranked[place].node;
+        let node = &self.line.nodes[id];
+        if node.kind != Kind::Plain && !node.kind.is_control() {
             self.close(0);
-            self.issued.push(Issued::as_it_was(self.line, rank.node, Standing::First));
+            return self.issued.push(Issued::as_it_was(self.line, id, Standing::First));
+        }
+        let form = self.first_form(place, node, distance);
+        if !self.place(place, &form) {
+            self.close(0);
+            let inst = remade(self.function, node, node.opcode(), &form.operands);
+            self.issued.push(Issued { inst, ..Issued::as_it_was(self.line, id, Standing::First) });
         } else if node.kind != Kind::Plain && !(matches!(node.kind, Kind::Branch(_)) && node.rules.is_empty()) {
             self.close(0);
         } else if self.open.len() > 2 * REACH {
@@ -166,42 +199,86 @@ impl Packers<'_> {
     fn close(&mut self, kept: usize) {
         for bundle in self.open.drain(..self.open.len() - kept) {
             for (index, placed) in bundle.members.iter().enumerate() {
-                let standing = if index == 0 { Standing::First } else { Standing::Joined };
-                let mut issued =
-                    Issued { second: placed.second, ..Issued::as_it_was(self.line, placed.node, standing) };
+                let node = &self.line.nodes[placed.node];
                 // One that is alone has never risen, and `mc` can lengthen it in more ways as it was.
-                if bundle.members.len() > 1 {
-                    let operands = placed.member.operands.iter().map(|&operand| operand.into());
-                    let made = self.function.make(MachineOp::Inst(placed.member.opcode), operands, issued.inst.at);
-                    issued.inst = Inst { flow: issued.inst.flow, ..made };
-                }
-                self.issued.push(issued);
+                let inst = match bundle.members.len() {
+                    1 => remade(self.function, node, node.opcode(), &placed.form.operands),
+                    _ => remade(self.function, node, placed.member.opcode, &placed.member.operands),
+                };
+                let standing = if index == 0 { Standing::First } else { Standing::Joined };
+                self.issued.push(Issued { inst, node: placed.node, second: placed.second, standing });
             }
         }
     }
 
-    fn first_form(&self, node: &Node, distance: i64) -> Form {
+    fn first_form(&mut self, place: usize, node: &Node, distance: i64) -> Form {
         let own = self.setting.target.instruction(node.opcode()).operands.len();
         let operand = |&operand: &mir::Operand| match operand {
             mir::Operand::Label(label) => Operand::Label(label, distance),
             other => other.into(),
         };
         let operands = self.function.operands_of(&node.inst)[..own].iter().map(operand).collect();
-        Form { operands, wish: Wish::default(), touch: node.touch }
+        let mut form = Form { operands, wish: Wish::default(), touch: node.touch };
+        if self.renamings.apply(place, node, &mut form.operands, self.setting) {
+            form.touch = self.setting.retouch(node, &form.operands);
+        }
+        form
     }
 
     /// Says whether any bundle can hold it.
-    fn place(&mut self, rank: Ranked, form: Form) -> bool {
-        let node = &self.line.nodes[rank.node];
+    fn place(&mut self, place: usize, form: &Form) -> bool {
+        let rank = self.ranked[place];
         let Some(alone) = self.realize(rank.node, form.clone()) else { return false };
         if self.fuse(&alone) {
             return true;
         }
+        let mut best = self.rise(rank, alone);
+        let is_urgent = best.0 + usize::from(rank.height) + knob("URG", 0) >= self.open.len();
+        if is_urgent && best.0 != 0 && knob("REN", 1) == 1 && self.line.nodes[rank.node].kind == Kind::Plain {
+            self.try_renaming(place, form, &mut best);
+        }
+        let (index, placed) = best;
+        if index == self.open.len() {
+            self.open.push(Bundle::default());
+        }
+        self.open[index].add(placed);
+        true
+    }
+
+    /// Takes another register for the result, if the instruction then comes to an earlier bundle than `best`.
+    fn try_renaming(&mut self, place: usize, form: &Form, best: &mut (usize, Placed)) {
+        let rank = self.ranked[place];
+        let in_use = |bundle: &Bundle| {
+            let exits = bundle.members.iter().filter_map(|placed| placed.exit);
+            exits.fold(bundle.reads | bundle.writes, |all, label| all | self.line.live_at[label])
+        };
+        let near = self.open[best.0.saturating_sub(knob("NEAR", RENAMING_REACH))..].iter();
+        let avoided = near.map(in_use).fold(Places::NONE, |all, own| all | own);
+        if !avoided.meets(form.touch.writes) {
+            return;
+        }
+        let subject = Subject { function: self.function, line: self.line, ranked: self.ranked, setting: self.setting };
+        let Some(renaming) = self.renamings.propose(subject, place, avoided.units) else { return };
+        let mut form = form.clone();
+        form.operands[0] = Operand::Reg(renaming.to);
+        form.touch = self.setting.retouch(&self.line.nodes[rank.node], &form.operands);
+        if let Some(renamed) = self.realize(rank.node, form).map(|alone| self.rise(rank, alone))
+            && renamed.0 < best.0
+        {
+            self.renamings.adopt(renaming);
+            *best = renamed;
+        }
+    }
+
+    /// The best bundle for an instruction, which may be a new one, and what it is there.
+    fn rise(&self, rank: Ranked, alone: Placed) -> (usize, Placed) {
+        let node = &self.line.nodes[rank.node];
         // The bundles that it could be in, from the last.
         let mut heights = SmallVec::<[(usize, Form); 4]>::new();
         let reach = if node.kind == Kind::Plain { REACH } else { 1 };
         for (index, bundle) in self.open.iter().enumerate().rev().take(reach) {
-            let Some(within) = self.enter(bundle, node, heights.last().map_or(&form, |last| &last.1)) else { break };
+            let after = heights.last().map_or(&alone.form, |last| &last.1);
+            let Some(within) = self.enter(bundle, node, after) else { break };
             let is_held = self.is_held_by(bundle, &within);
             heights.push((index, within));
             if is_held {
@@ -210,7 +287,7 @@ impl Packers<'_> {
         }
         // A later bundle spares a stall, and costs nothing if the chain from here still ends within those that exist.
         let is_calm = |(index, form): &&(usize, Form)| {
-            index + usize::from(rank.height) < self.open.len() && !self.stalls(*index, form)
+            index + usize::from(rank.height) + knob("CALM", 0) < self.open.len() && !self.stalls(*index, form)
         };
         let calm = heights.iter().rev().filter(is_calm);
         let mut all = calm.chain(heights.iter().rev().filter(|each| !is_calm(each)));
@@ -218,15 +295,12 @@ impl Packers<'_> {
             let is_same = form.wish == Wish::default() && form.operands == alone.form.operands;
             let changed = if is_same { None } else { Some(self.realize(rank.node, form.clone())?) };
             let placed = changed.as_ref().unwrap_or(&alone);
-            let may_grow = placed.shape.words <= alone.shape.words || !self.function.traits.optimize_size;
+            let may_grow =
+                placed.shape.words <= alone.shape.words || !self.function.traits.optimize_size && knob("GROW", 1) == 1;
             (may_grow && self.has_room(&self.open[*index], placed)).then_some((*index, changed))
         });
-        let (index, changed) = found.unwrap_or_else(|| {
-            self.open.push(Bundle::default());
-            (self.open.len() - 1, None)
-        });
-        self.open[index].add(changed.unwrap_or(alone));
-        true
+        let (index, changed) = found.unwrap_or((self.open.len(), None));
+        (index, changed.unwrap_or(alone))
     }
 
     /// The instruction for a form, if the target has one.
@@ -328,8 +402,7 @@ impl Packers<'_> {
                 None => return None,
             }
         }
-        form.touch =
-            setting.touch(node.opcode(), &form.operands, form.touch.access.map_or(Area::Shared, |own| own.area));
+        form.touch = setting.retouch(node, &form.operands);
         // A base that is new is not what the other members mean by that register.
         if let Some(access) = &mut form.touch.access
             && node.conduct.extent.is_some_and(|extent| form.wish.fresh >> extent.base & 1 != 0)
@@ -377,7 +450,7 @@ impl Packers<'_> {
         let [test] = &last.members[..] else { return None };
         let tester = &self.line.nodes[test.node];
         let between = test.form.touch.writes;
-        if node.touch.reads != between
+        if branch.form.touch.reads != between
             || between.meets(node.live | self.line.live_at[label] | self.setting.always_live)
             || tester.kind != Kind::Plain
             || before.members.iter().any(|placed| placed.exit.is_some())

@@ -187,7 +187,8 @@ impl Filler<'_> {
         let target = self.setting.target;
         // A jump that does not reach may become code that needs these for itself.
         let is_fragile = !target.instruction(target.machine.jump).expansions.is_empty();
-        let borrowed = Places::of_units(target.units_of(target.frame.scratch)) | self.setting.table.transient;
+        let spare = target.units_of(target.frame.scratch) | target.units_of(target.frame.link.as_slice());
+        let borrowed = Places::of_units(spare) | self.setting.table.transient;
         let mut last = None;
         for place in (self.memory.places[label]..self.ranked.len()).take(REACH) {
             let first = self.node(place);

@@ -27,7 +27,7 @@ impl<'a> Model<'a> {
         let bundling = machine.language.bundling;
         let of_instruction = |(opcode, instruction)| {
             let declared = conduct::declared(self, instruction, flags);
-            let text = self.instructions.record(opcode).at("Asm").text()?;
+            let text = self.instructions.record(opcode).at("Asm").text()?.replace("${", "");
             let is_bundle = bundling.is_some_and(|bundling| text.contains(bundling.open) || text.contains('\n'));
             Ok(match meanings.instructions.get(&opcode).filter(|_| !meanings.are_borrowed) {
                 _ if instruction.is_macro() => declared,
