@@ -108,7 +108,7 @@ fn passes_are_shown_and_timed() -> Result<()> {
     assert!(said.starts_with("; fib, after select\n"), "{said}");
     let timed: Vec<_> =
         said.lines().filter(|line| line.ends_with('%')).filter_map(|line| line.split(' ').next()).collect();
-    assert_eq!(timed, ["read", "legalize", "prepare", "select", "regalloc", "frame", "emit"]);
+    assert_eq!(timed, ["read", "legalize", "prepare", "select", "regalloc", "frame", "schedule", "emit"]);
     Ok(())
 }
 

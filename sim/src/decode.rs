@@ -180,7 +180,7 @@ impl Reader {
             unit.calls_host = true;
             return Ok(());
         }
-        if let Some(lines) = acted(&self.target.machine, opcode, operands) {
+        if let Some(lines) = acted(&self.target.machine, opcode, operands).next() {
             let first = unit.members.len();
             for line in &lines {
                 self.add(&Decoded { opcode: line.opcode, ..*decoded }, &line.operands, unit)?;

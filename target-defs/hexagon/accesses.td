@@ -3,11 +3,11 @@
 
 class Scale<int size> { string Text = !if(size, ":"#size, ""); }
 
-// Does the work of the compiler's load or store of a name such as `memub`, if that is given.
-class ActingOn<string prefix, string name, dag operands> {
-  list<Case> ActsAs = !if(!empty(prefix), []<Case>, [Always<[
-    !setdagop(operands, !cast<Instruction>(!if(!empty(prefix), "NOP",
-                                               prefix#!toupper(!substr(name, 3)))))]>]);
+// One that does the work of the compiler's access of some `kind`, such as `LOADUB` for `memub`.
+// That has no store of an upper half.
+class Access<string text, string drawn, string kind, string name, dag operands> : Row<text, drawn> {
+  defvar plain = !cast<Instruction>(kind#!toupper(!substr(name, 3)));
+  let ActsAs = !if(Has<text, "Rt.h">.It, []<Case>, [Always<[!setdagop(operands, plain)]>]);
 }
 
 // An access at an offset from gp, which is an absolute address once it is extended.
@@ -44,10 +44,10 @@ multiclass Loads<string to, string name, int size, string kind>
       Global<to#" = "#name#"(@)", "01001ii1"#kind#"iiiiiPPiiiiiiiiiddddd", size> {
   defvar load = "if ([!]Pu[.new]) "#to#" = "#name;
   defvar scale = Scale<size>.Text;
-  def : Row<load#"(Rs+##u6"#scale#")",   "01000nw1"#kind#"sssssPP0uuiiiiiiddddd">,
-        ActingOn<"LOAD", name, (ins $d, $s, $i, ?, 0)>;
-  def : Row<load#"(Rs+Rt<<#u2)",         "001100wn"#kind#"sssssPPitttttiuuddddd">,
-        ActingOn<"LOAD", name, (ins $d, $s, ?, $t, $i)>;
+  def : Access<load#"(Rs+##u6"#scale#")",   "01000nw1"#kind#"sssssPP0uuiiiiiiddddd",
+               "LOAD", name, (ins $d, $s, $i, ?, 0)>;
+  def : Access<load#"(Rs+Rt<<#u2)",         "001100wn"#kind#"sssssPPitttttiuuddddd",
+               "LOAD", name, (ins $d, $s, ?, $t, $i)>;
   def : Row<load#"(Ry++#s4"#scale#")",   "10011011"#kind#"yyyyyPP1wnuuiiiiddddd">;
   def : LongRow<load#"(##u6)",           "10011111"#kind#"iiiiiPP1wnuui100ddddd">;
 }
@@ -78,7 +78,6 @@ multiclass Stores<string name, string from, int size, string kind, string t = "t
   defvar is = ") = "#from;
   defvar scale = Scale<size>.Text;
   defvar step = "(Ry++#s4"#scale;
-  defvar plain = !if(!eq(from, "Rt.h"), "", "STORE");
   def : Row<name#step#is,                  "10101011"#kind#"yyyyyPP0"#t#"0iiii000">;
   def : Row<name#step#":circ(Mu)"#is,      "10101001"#kind#"yyyyyPPu"#t#"0iiii000">;
   def : Row<name#"(Ry++I:circ(Mu)"#is,     "10101001"#kind#"yyyyyPPu"#t#"00000010">;
@@ -88,10 +87,10 @@ multiclass Stores<string name, string from, int size, string kind, string t = "t
   def : LongRow<name#"(Rv<<#u2+##U6"#is,   "10101101"#kind#"vvvvvPPi"#t#"1iIIIIII">;
 
   defvar store = "if ([!]Pu[.new]) "#name;
-  def : Row<store#"(Rs+##u6"#scale#is,     "01000nw0"#kind#"sssssPPi"#t#"iiiii0uu">,
-        ActingOn<plain, name, (ins $t, $s, $i, ?, 0)>;
-  def : Row<store#"(Rs+Rv<<#u2"#is,        "001101wn"#kind#"sssssPPivvvvviuu"#t>,
-        ActingOn<plain, name, (ins $t, $s, ?, $v, $i)>;
+  def : Access<store#"(Rs+##u6"#scale#is,  "01000nw0"#kind#"sssssPPi"#t#"iiiii0uu",
+               "STORE", name, (ins $t, $s, $i, ?, 0)>;
+  def : Access<store#"(Rs+Rv<<#u2"#is,     "001101wn"#kind#"sssssPPivvvvviuu"#t,
+               "STORE", name, (ins $t, $s, ?, $v, $i)>;
   def : Row<store#step#is,                 "10101011"#kind#"yyyyyPP1"#t#"wiiiinuu">;
   def : LongRow<store#"(##u6"#is,          "10101111"#kind#"000iiPPw"#t#"1iiiinuu">;
 }
@@ -103,11 +102,10 @@ defm : Stores<"memd", "Rtt", 3, "110">;
 // Those that patterns have at no address.
 multiclass OtherStores<string name, string from, int size, string kind, string t = "ttttt">
     : Stores<name, from, size, kind, t> {
-  defvar plain = !if(!eq(from, "Rt.h"), "", "STORE");
-  def : Row<name#"(Rs+##s11"#Scale<size>.Text#") = "#from, "10100ii1"#kind#"sssssPPi"#t#"iiiiiiii">,
-        ActingOn<plain, name, (ins $t, $s, $i, ?, 0)>;
-  def : Row<name#"(Rs+Rv<<#u2) = "#from,                   "00111011"#kind#"sssssPPivvvvvi00"#t>,
-        ActingOn<plain, name, (ins $t, $s, ?, $v, $i)>;
+  def : Access<name#"(Rs+##s11"#Scale<size>.Text#") = "#from,
+               "10100ii1"#kind#"sssssPPi"#t#"iiiiiiii", "STORE", name, (ins $t, $s, $i, ?, 0)>;
+  def : Access<name#"(Rs+Rv<<#u2) = "#from,
+               "00111011"#kind#"sssssPPivvvvvi00"#t, "STORE", name, (ins $t, $s, ?, $v, $i)>;
 }
 defm : OtherStores<"memh", "Rt.h",   1, "011">;
 defm : OtherStores<"memb", "Nt.new", 0, "101", "00tt0">;
@@ -118,9 +116,9 @@ defm : OtherStores<"memw", "Nt.new", 2, "101", "10tt0">;
 
 multiclass ShortAccessesInAssembly<string name, int size, string kind> {
   defvar offset = "u6"#Scale<size>.Text;
-  def : Row<"if ([!]Pu[.new]) "#name#"(Rs+#"#offset#") = ##S6",
-            "0011100wn"#kind#"sssssPPIiiiiiiuuIIIII">,
-        ActingOn<"STOREI", name, (ins $I, $s, $i)>;
+  def : Access<"if ([!]Pu[.new]) "#name#"(Rs+#"#offset#") = ##S6",
+               "0011100wn"#kind#"sssssPPIiiiiiiuuIIIII",
+               "STOREI", name, (ins $I, $s, $i)>;
 
   defvar at = name#"(Rs+##"#offset#") ";
   def : LongRow<at#"+= Rt",         "001111100"#kind#"sssssPP0iiiiii00ttttt">;

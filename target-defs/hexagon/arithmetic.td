@@ -10,8 +10,9 @@ class HalfTransfer<string half, string opcode, Relocation relocation>
 def : HalfTransfer<"l", "01110001", R_HEX_LO16>;
 def : HalfTransfer<"h", "01110010", R_HEX_HI16>;
 
-def PAIR_OF_CONSTANTS : Row<"Rdd = combine(##s8,#S8)", "011111000IIIIIIIPPIiiiiiiiiddddd">,
-                        Acting<(COMBINE_II $d, $i, $I)>;
+def PAIR_OF_CONSTANTS
+    : ActingRow<"Rdd = combine(##s8,#S8)", "011111000IIIIIIIPPIiiiiiiiiddddd",
+                (COMBINE_II $d, $i, $I)>;
 def : Row<"Rdd = combine(#s8,##U6)", "01111100100IIIIIPPIiiiiiiiiddddd"> { let Preference = -1; }
 def : Row<"Rd = aslh(Rs)",           "01110000000sssssPP000000000ddddd">;
 def : Row<"Rd = asrh(Rs)",           "01110000001sssssPP000000000ddddd">;
@@ -25,10 +26,11 @@ def : Row<"Rdd = Css",               "01101000000sssssPP000000000ddddd">;
 // Under a predicate
 
 class IfRow<string text, string drawn> : Row<"if ([!]Pu[.new]) "#text, drawn>;
-class IfDoing<string text, string drawn, dag plain> : IfRow<text, drawn>, Acting<plain>;
+class IfDoing<string text, string drawn, dag plain>
+    : ActingRow<"if ([!]Pu[.new]) "#text, drawn, plain>;
 
 def ADDI_IF    : IfRow<"Rd = add(Rs,##s8)",    "01110100nuusssssPPwiiiiiiiiddddd"> {
-  let ActsAs = [Always<[(ADDI $d, $s, $i)]>, Case<(when 0:$i), [(TFR $d, $s)]>];
+  let ActsAs = [Case<(when 0:$i), [(TFR $d, $s)]>, Always<[(ADDI $d, $s, $i)]>];
 }
 def TFRI_IF    : IfDoing<"Rd = ##s12",           "01111110nuu0iiiiPPwiiiiiiiiddddd", (TFRI $d, $i)>;
 def COMBINE_IF : IfDoing<"Rdd = combine(Rs,Rt)", "11111101000sssssPPwtttttnuuddddd",

@@ -1,12 +1,12 @@
 // Jumps, calls and hardware loops, as assembly and packets have them.
 
-def JUMP_TO : Row<"jump #r22:2",                          "0101100rrrrrrrrrPPrrrrrrrrrrrrr0">,
-              Acting<(JUMP $r)>;
+def JUMP_TO : ActingRow<"jump #r22:2", "0101100rrrrrrrrrPPrrrrrrrrrrrrr0", (JUMP $r)>;
 def JUMP_IF : Row<"if ([!]Pu[.new]) jump:<hint> #r15:2",  "01011100rrnrrrrrPPrpw0uurrrrrrr0"> {
   let ActsAs = [Case<(when 0:$n), [(JUMPT $u, $r)]>, Case<(when 1:$n), [(JUMPF $u, $r)]>];
 }
-def JUMPR_IF : Row<"if ([!]Pu[.new]) jumpr:<hint> Rs",    "0101001101nsssssPP0pw0uu00000000">,
-               Acting<(JUMPR $s)>;
+def JUMPR_IF
+    : ActingRow<"if ([!]Pu[.new]) jumpr:<hint> Rs", "0101001101nsssssPP0pw0uu00000000",
+                (JUMPR $s)>;
 def : Row<"call #r22:2",                                  "0101101rrrrrrrrrPPrrrrrrrrrrrrr0">;
 def : Row<"if ([!]Pu) call #r15:2",                       "01011101rrnrrrrrPPr000uurrrrrrr0">;
 def : Row<"if ([!]Pu) callr Rs",                          "0101000100nsssssPP0000uu00000000">;
@@ -48,7 +48,8 @@ class NewValueJump<string test, string opcode, string second, list<dag> compares
                !foreach(compare, compares, Case<(when 1:$n), [compare, (JUMPF P0, $r)]>);
 }
 
-def : NewValueJump<"cmp.eq(Ns.new,Rt)",   "0000", "ttttt", [(CMPEQ P0, $s, $t), (CMPEQ P0, $t, $s)]>;
+def : NewValueJump<"cmp.eq(Ns.new,Rt)",   "0000", "ttttt",
+                   [(CMPEQ P0, $s, $t), (CMPEQ P0, $t, $s)]>;
 def : NewValueJump<"cmp.gt(Ns.new,Rt)",   "0001", "ttttt", [(CMPGT P0, $s, $t)]>;
 def : NewValueJump<"cmp.gtu(Ns.new,Rt)",  "0010", "ttttt", [(CMPGTU P0, $s, $t)]>;
 def : NewValueJump<"cmp.gt(Rt,Ns.new)",   "0011", "ttttt", [(CMPGT P0, $t, $s)]>;

@@ -117,8 +117,10 @@ class Row<string text, string drawn> : RowOf<RowText<text>, Drawing<drawn>> {
                       [Spelling<!subst("+#${i}", "", !subst("+##", "+#", Asm)), (when 0:$i)>], []);
 }
 
-// Does the work of one of the compiler's instructions.
-class Acting<dag plain> { list<Case> ActsAs = [Always<[plain]>]; }
+// One that does the work of one of the compiler's instructions.
+class ActingRow<string text, string drawn, dag plain> : Row<text, drawn> {
+  let ActsAs = [Always<[plain]>];
+}
 
 // One that is always extended.
 class LongRow<string text, string drawn, Held held = !head(RowText<text>.Extended)>

@@ -5,7 +5,8 @@ def : AssemblyInstruction<(ins UImm<26, 6>:$whole), "immext(#$whole)", [Extender
   let Preference = -2;
 }
 
-// A store in slot 1 would be seen by a load in slot 0, which only `:mem_noshuf` asks for.
+// A store in slot 1 would be seen by a load in slot 0, which only `:mem_noshuf` asks for. qemu 7.2
+// can give that load a stale value. The compiler writes no suffix, so it never has them so.
 def Loading : Trait;
 def Storing : Trait { let KeepsOrder = 1; let After = [Loading]; }
 def OnlyStore : Trait { let Excludes = [Storing]; }

@@ -12,6 +12,12 @@ include "calls.td"
 include "frame.td"
 include "host.td"
 
+// As in a pipeline of five stages. A division holds up all that follows, so nothing can hide it.
+def : Scheduling {
+  let LoadLatency = 2;
+  let Latencies = [Latency<[MUL, MULU, MULI], 3>];
+}
+
 def OpenRISC : Target {
   let Description = "OpenRISC 1000 (ORBIS32), big-endian, soft floats";
   let Triple = "or1k-unknown-elf";

@@ -93,9 +93,10 @@ pub static PLATFORMS: [Platform; 7] = [
         triple: "hexagon-unknown-linux-musl",
         pointer_bits: 32,
         llvm_flags: &["-mcpu=hexagonv67"],
-        // lld has no GP-relative relocations, and qemu misruns a few packets of several instructions.
-        llc_flags: &["-hexagon-small-data-threshold=0", "-disable-packetizer"],
+        // lld has no GP-relative relocations.
+        llc_flags: &["-hexagon-small-data-threshold=0"],
         clang_flags: &["-mv67", "-G0"],
+        // qemu misruns some of LLVM's packets that have a store before a load.
         reference_flags: &["-mllvm", "-disable-packetizer"],
         // A few of musl's objects claim v68.
         runtime: Runtime::Zig { target: "hexagon-linux-musl", cpu: "hexagonv67", elf_flags: Some(0x67) },

@@ -6,14 +6,14 @@
 
 use super::depend::Tie;
 use super::issued::{Issued, Standing, bundles};
-use super::node::{Kind, Line, Node, NodeId, Setting, Span, Touch};
+use super::node::{Kind, Line, NodeId, Setting, Span, Touch};
 use crate::error::{Fault, Result};
 use crate::mir::{self, Function, Label, MachineOp};
-use crate::tables::{OperandKind, Places, Role, Units};
+use crate::tables::{Opcode, OperandInfo, OperandKind, Places, Role, Units};
 use rustc_hash::FxHashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use tablesmith_isa::operand::Operand;
-use tablesmith_isa::packing::{Acted, Test, Wish, acted};
+use tablesmith_isa::packing::{Acted, Member, Test, Variants, Wish, acted};
 
 /// An access is held against so many before it. No instruction moves so far.
 const LOOKBACK: usize = 256;
@@ -28,6 +28,11 @@ fn hash(parts: impl Hash) -> Value {
     let mut hasher = DefaultHasher::new();
     parts.hash(&mut hasher);
     hasher.finish()
+}
+
+/// All that the results and effects of an instruction depend on. What a load gives is told by its node.
+fn work(id: NodeId, acted: &Acted, inputs: &[Value]) -> Value {
+    hash((id.0, acted.opcode, inputs))
 }
 
 fn bits(mut set: Units) -> impl Iterator<Item = Place> {
@@ -66,6 +71,7 @@ struct Leaving {
 struct Run<'a> {
     line: &'a Line,
     setting: &'a Setting<'a>,
+    variants: Option<&'a Variants<'static>>,
     /// Those that have been written.
     values: FxHashMap<Place, Value>,
     /// What the members so far of a bundle write.
@@ -76,6 +82,8 @@ struct Run<'a> {
     leaving: Vec<Leaving>,
     ordered: Vec<Ordered>,
     bundle: usize,
+    /// What each node has done, the first time that it ran.
+    works: &'a mut FxHashMap<NodeId, Value>,
     /// Each way out, with all that holds there.
     ways_out: Vec<(NodeId, Value)>,
 }
@@ -86,6 +94,7 @@ pub(super) fn check(
     line: &Line,
     originals: usize,
     setting: &Setting<'_>,
+    variants: Option<&Variants<'static>>,
     issued: &[Issued],
 ) -> Result<()> {
     let as_it_was: Vec<_> =
@@ -95,8 +104,10 @@ pub(super) fn check(
         Fault::internal(inst.at, "schedule", format_args!("`{}` {what}", function.show_inst(inst, setting.target)))
     };
     check_destinations(function, line, issued).map_err(fault)?;
-    let before = Run::of(function, line, originals, setting, &as_it_was).map_err(fault)?;
-    let after = Run::of(function, line, originals, setting, issued).map_err(fault)?;
+    let mut works = FxHashMap::default();
+    let before =
+        Run::new(line, setting, variants, &mut works).through(function, originals, &as_it_was).map_err(fault)?;
+    let after = Run::new(line, setting, variants, &mut works).through(function, originals, issued).map_err(fault)?;
     match (0..before.len().max(after.len())).find(|&index| before.get(index) != after.get(index)) {
         Some(index) => Err(fault((
             before.get(index).unwrap_or_else(|| &after[index]).0,
@@ -132,16 +143,16 @@ fn check_destinations(function: &Function, line: &Line, issued: &[Issued]) -> Ch
 }
 
 impl<'a> Run<'a> {
-    fn of(
-        function: &Function,
+    fn new(
         line: &'a Line,
-        originals: usize,
         setting: &'a Setting<'a>,
-        issued: &[Issued],
-    ) -> Checked<Vec<(NodeId, Value)>> {
-        let mut run = Self {
+        variants: Option<&'a Variants<'static>>,
+        works: &'a mut FxHashMap<NodeId, Value>,
+    ) -> Self {
+        Self {
             line,
             setting,
+            variants,
             values: FxHashMap::default(),
             pending: Vec::new(),
             effects: 0,
@@ -149,18 +160,23 @@ impl<'a> Run<'a> {
             leaving: Vec::new(),
             ordered: Vec::new(),
             bundle: 0,
+            works,
             ways_out: Vec::new(),
-        };
+        }
+    }
+
+    /// Gives the ways out. It passes over new labels, at which nothing starts afresh.
+    fn through(mut self, function: &Function, originals: usize, issued: &[Issued]) -> Checked<Vec<(NodeId, Value)>> {
         for bundle in bundles(issued).filter(|bundle| (bundle[0].node.0 as usize) < originals) {
-            let first = &line.nodes[bundle[0].node];
+            let first = &self.line.nodes[bundle[0].node];
             if first.kind == Kind::Plain || first.kind.is_control() {
-                run.bundle(function, bundle)?;
+                self.bundle(function, bundle)?;
             } else {
-                run.note_way_out(bundle[0].node, 0, line.live_before(first), None);
-                run.restart(bundle[0].node)?;
+                self.note_way_out(bundle[0].node, 0, self.line.live_before(first), None);
+                self.restart(bundle[0].node)?;
             }
         }
-        Ok(run.ways_out)
+        Ok(self.ways_out)
     }
 
     fn restart(&mut self, id: NodeId) -> Checked {
@@ -201,17 +217,24 @@ impl<'a> Run<'a> {
         let MachineOp::Inst(opcode) = member.inst.op else { return Err((member.node, "is in a bundle")) };
         let own = function.operands_of(&member.inst).iter().take(machine.instruction(opcode).operands.len());
         let operands: Vec<Operand> = own.map(|&operand| operand.into()).collect();
-        let condition = match Test::of(machine, opcode, &operands) {
+        let condition = match self.test(opcode, &operands) {
             Some(test) => {
                 Some((self.read(member.node, self.setting.places(test.register), test.is_new)?, test.is_negated))
             }
             None => None,
         };
-        let lines = acted(machine, opcode, &operands)
-            .unwrap_or_else(|| vec![Acted { opcode, operands, wish: Wish::default() }]);
-        if lines.len() != member.nodes().count() {
-            return Err((member.node, "has become more or fewer instructions"));
+        let mut cases: Vec<_> = acted(machine, opcode, &operands).collect();
+        if cases.is_empty() {
+            cases.push(vec![Acted { opcode, operands, wish: Wish::default() }]);
         }
+        // On the straight path, each instruction gets the inputs that it had.
+        let is_as_it_was = |lines: &Vec<Acted>| {
+            let work = self.inputs(member.node, &lines[0]).map(|inputs| work(member.node, &lines[0], &inputs));
+            let has_had = |known: &Value| work == Ok(*known);
+            lines.len() == member.nodes().count()
+                && (member.standing == Standing::Copied || self.works.get(&member.node).is_none_or(has_had))
+        };
+        let lines = cases.into_iter().find(is_as_it_was).ok_or((member.node, "has other inputs than it had"))?;
         let earlier = self.pending.len();
         let mut between = 0;
         for (index, (id, mut line)) in member.nodes().zip(lines).enumerate() {
@@ -223,6 +246,16 @@ impl<'a> Run<'a> {
         }
         self.pending.drain(earlier..earlier + between);
         Ok(())
+    }
+
+    /// The guard of an instruction. A branch may have only its variant to say that.
+    fn test(&self, opcode: Opcode, operands: &[Operand]) -> Option<Test> {
+        let machine = &self.setting.target.machine;
+        Test::of(machine, opcode, operands).or_else(|| {
+            let plain = Member::new(opcode, operands.to_vec(), 0);
+            let variant = self.variants?.of(&[&plain], Wish::default()).next()?;
+            Test::of(machine, variant.opcode, &variant.operands)
+        })
     }
 
     fn value(&self, place: Place) -> Value {
@@ -241,26 +274,30 @@ impl<'a> Run<'a> {
         self.parts(id, places, is_fresh).map(hash)
     }
 
-    fn instruction(&mut self, id: NodeId, acted: &Acted, condition: Option<Condition>, is_copied: bool) -> Checked {
-        let node: &Node = &self.line.nodes[id];
+    /// A value for each operand, and one for what is implied.
+    fn inputs(&self, id: NodeId, acted: &Acted) -> Checked<Vec<Value>> {
         let infos = self.setting.target.instruction(acted.opcode).operands;
-        let mut inputs = vec![self.read(id, node.implied, false)?];
-        let mut results = Vec::new();
-        for (index, (info, &operand)) in infos.iter().zip(&acted.operands).enumerate() {
-            inputs.push(match (info.kind, operand) {
-                (OperandKind::Reg(Role::Use, _), Operand::Reg(reg)) => {
-                    self.read(id, self.setting.places(reg), acted.wish.fresh >> index & 1 != 0)?
-                }
-                (_, Operand::Reg(reg)) => {
-                    results.extend(each(self.setting.places(reg)));
-                    0
-                }
-                (_, Operand::Label(..)) => 0,
-                _ => hash(operand),
-            });
-        }
-        results.extend(each(node.conduct.writes));
-        let work = hash((id.0, acted.opcode, &inputs));
+        let input = |(index, (info, &operand)): (usize, (&OperandInfo, &Operand))| match (info.kind, operand) {
+            (OperandKind::Reg(Role::Use, _), Operand::Reg(reg)) => {
+                self.read(id, self.setting.places(reg), acted.wish.fresh >> index & 1 != 0)
+            }
+            (_, Operand::Reg(_) | Operand::Label(..)) => Ok(0),
+            _ => Ok(hash(operand)),
+        };
+        let implied = self.read(id, self.line.nodes[id].implied, false);
+        infos.iter().zip(&acted.operands).enumerate().map(input).chain([implied]).collect()
+    }
+
+    fn instruction(&mut self, id: NodeId, acted: &Acted, condition: Option<Condition>, is_copied: bool) -> Checked {
+        let node = &self.line.nodes[id];
+        let inputs = self.inputs(id, acted)?;
+        let work = work(id, acted, &inputs);
+        self.works.entry(id).or_insert(work);
+        let infos = self.setting.target.instruction(acted.opcode).operands.iter();
+        let written =
+            infos.zip(&acted.operands).filter(|(info, _)| !matches!(info.kind, OperandKind::Reg(Role::Use, _)));
+        let of_operands = written.filter_map(|(_, operand)| operand.reg()).map(|reg| self.setting.places(reg));
+        let results: Vec<_> = of_operands.chain([node.conduct.writes]).flat_map(each).collect();
         let values = match acted.operands[..] {
             [_, Operand::Reg(from)] if node.conduct.is_copy => {
                 self.parts(id, self.setting.places(from), acted.wish.fresh != 0)?
@@ -284,7 +321,7 @@ impl<'a> Run<'a> {
             return Ok(());
         }
         let touch = self.setting.retouch(node, &acted.operands);
-        let base = node.conduct.extent.map_or(0, |extent| inputs[usize::from(extent.base) + 1]);
+        let base = node.conduct.extent.map_or(0, |extent| inputs[usize::from(extent.base)]);
         self.keep_order(Ordered { node: id, bundle: self.bundle, touch, base })
     }
 

@@ -33,8 +33,7 @@ fn members(mut set: u32) -> impl Iterator<Item = usize> {
 
 pub(super) fn order(line: &Line, setting: &Setting<'_>, ranked: &mut Vec<Ranked>) {
     ranked.clear();
-    let is_worth_it = super::pack::knob("ORD", 1) == 1 && setting.table.forms_bundles
-        || setting.table.has_stalls && !setting.table.forms_bundles;
+    let is_worth_it = setting.table.forms_bundles || setting.table.has_stalls;
     while ranked.len() < line.nodes.len() {
         let start = ranked.len();
         let plain = (*line.nodes)[start..].iter().take(WINDOW - 1).take_while(|node| node.kind == Kind::Plain).count();
@@ -59,8 +58,7 @@ impl Graph {
                     continue;
                 }
                 let feeds = earlier.touch.writes.meets(later.touch.reads);
-                let stall =
-                    if feeds && super::pack::knob("LAT", 1) == 1 { u16::from(earlier.conduct.latency) - 1 } else { 0 };
+                let stall = if feeds { u16::from(earlier.conduct.latency) - 1 } else { 0 };
                 let step = u16::from(setting.table.forms_bundles && tie == Tie::After);
                 graph.earlier[second] |= 1 << first;
                 graph.feeding[second] |= u32::from(feeds) << first;

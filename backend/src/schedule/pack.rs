@@ -22,7 +22,7 @@ use tablesmith_isa::operand::Operand;
 use tablesmith_isa::packing::{Member, Packer, Shape, Test, Variants, Wish};
 use tablesmith_mc::id::IdVec;
 
-/// An instruction rises through at most so many bundles. Twice as many save a thousandth of those of real programs.
+/// An instruction rises through at most so many bundles. Most are held within two or three.
 const REACH: usize = 12;
 
 /// A new register for a result is one that so many bundles before its own do not use.
@@ -38,7 +38,7 @@ const IN_ASSEMBLY: i64 = 256;
 /// What is worked out once for a target.
 pub(super) struct Tools {
     pub packer: Arc<Packer<'static>>,
-    variants: Variants<'static>,
+    pub variants: Variants<'static>,
 }
 
 impl Tools {
@@ -123,11 +123,6 @@ fn allowance(node: &Node, function: &Function, setting: &Setting<'_>) -> i64 {
         Kind::Pinned => each * if node.inst.op == MachineOp::Assembly { IN_ASSEMBLY } else { IN_A_MACRO },
         _ => each,
     }
-}
-
-pub(super) fn knob(name: &str, usual: usize) -> usize {
-    thread_local! { static K: Vec<(String, usize)> = std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect(); }
-    K.with(|k| k.iter().find(|e| e.0 == name).map_or(usual, |e| e.1))
 }
 
 fn remade(function: &mut Function, node: &Node, opcode: Opcode, operands: &[Operand]) -> Inst {
@@ -233,8 +228,8 @@ impl Packers<'_> {
             return true;
         }
         let mut best = self.rise(rank, alone);
-        let is_urgent = best.0 + usize::from(rank.height) + knob("URG", 0) >= self.open.len();
-        if is_urgent && best.0 != 0 && knob("REN", 1) == 1 && self.line.nodes[rank.node].kind == Kind::Plain {
+        let is_urgent = best.0 + usize::from(rank.height) >= self.open.len();
+        if is_urgent && best.0 != 0 && self.line.nodes[rank.node].kind == Kind::Plain {
             self.try_renaming(place, form, &mut best);
         }
         let (index, placed) = best;
@@ -252,7 +247,7 @@ impl Packers<'_> {
             let exits = bundle.members.iter().filter_map(|placed| placed.exit);
             exits.fold(bundle.reads | bundle.writes, |all, label| all | self.line.live_at[label])
         };
-        let near = self.open[best.0.saturating_sub(knob("NEAR", RENAMING_REACH))..].iter();
+        let near = self.open[best.0.saturating_sub(RENAMING_REACH)..].iter();
         let avoided = near.map(in_use).fold(Places::NONE, |all, own| all | own);
         if !avoided.meets(form.touch.writes) {
             return;
@@ -287,7 +282,7 @@ impl Packers<'_> {
         }
         // A later bundle spares a stall, and costs nothing if the chain from here still ends within those that exist.
         let is_calm = |(index, form): &&(usize, Form)| {
-            index + usize::from(rank.height) + knob("CALM", 0) < self.open.len() && !self.stalls(*index, form)
+            index + usize::from(rank.height) < self.open.len() && !self.stalls(*index, form)
         };
         let calm = heights.iter().rev().filter(is_calm);
         let mut all = calm.chain(heights.iter().rev().filter(|each| !is_calm(each)));
@@ -295,9 +290,9 @@ impl Packers<'_> {
             let is_same = form.wish == Wish::default() && form.operands == alone.form.operands;
             let changed = if is_same { None } else { Some(self.realize(rank.node, form.clone())?) };
             let placed = changed.as_ref().unwrap_or(&alone);
-            let may_grow =
-                placed.shape.words <= alone.shape.words || !self.function.traits.optimize_size && knob("GROW", 1) == 1;
-            (may_grow && self.has_room(&self.open[*index], placed)).then_some((*index, changed))
+            // An extending word for a variant costs more than its rising gains.
+            let is_as_short = placed.shape.words <= alone.shape.words;
+            (is_as_short && self.has_room(&self.open[*index], placed)).then_some((*index, changed))
         });
         let (index, changed) = found.unwrap_or((self.open.len(), None));
         (index, changed.unwrap_or(alone))

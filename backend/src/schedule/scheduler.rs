@@ -51,7 +51,8 @@ impl Scheduler {
             None => self.filling.run(function, (&mut self.line, &self.ranked), &setting, &mut self.issued),
         }
         if verify {
-            check(function, &self.line, originals, &setting, &self.issued)?;
+            let variants = self.tools.as_ref().map(|tools| &tools.variants);
+            check(function, &self.line, originals, &setting, variants, &self.issued)?;
         }
         issued::write(&self.issued, &self.line, function);
         Ok(())

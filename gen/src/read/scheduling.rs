@@ -31,6 +31,8 @@ impl<'a> Model<'a> {
             let is_bundle = bundling.is_some_and(|bundling| text.contains(bundling.open) || text.contains('\n'));
             Ok(match meanings.instructions.get(&opcode).filter(|_| !meanings.are_borrowed) {
                 _ if instruction.is_macro() => declared,
+                // Its encoding is not that of the load which layout makes of it.
+                _ if self.instructions.record(opcode).is_a("PooledValue") => Conduct { is_pinned: true, ..declared },
                 Some(meaning) => Conduct { is_bundle, ..conduct::derive(self, instruction, meaning, flags) },
                 None => Conduct { is_pinned: true, ..declared },
             })

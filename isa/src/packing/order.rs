@@ -14,46 +14,65 @@ pub(super) fn must_precede(issues: &[Issue], ordered: Traits, first: usize, seco
         || first != second && later.after.meets(earlier.traits)
 }
 
-/// The indices of the members from the highest slot down. `precedes` says which must come before which.
-pub(crate) fn arrange(issues: &[Issue], precedes: impl Fn(usize, usize) -> bool) -> Option<Vec<usize>> {
-    if issues.len() > MAX_WORDS {
+/// Members by their indices.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Order {
+    indices: [usize; MAX_WORDS],
+    count: usize,
+}
+
+impl std::ops::Deref for Order {
+    type Target = [usize];
+
+    fn deref(&self) -> &[usize] {
+        &self.indices[..self.count]
+    }
+}
+
+/// The members from the highest slot down. `precedes` says which must come before which.
+pub(crate) fn arrange(issues: &[Issue], precedes: impl Fn(usize, usize) -> bool) -> Option<Order> {
+    let slots = issues.iter().fold(0, |slots, issue| slots | issue.slots);
+    if issues.len() > slots.count_ones() as usize {
         return None;
     }
     let all = 0..issues.len();
-    let waits_for = |later| all.clone().filter(|&first| precedes(first, later)).fold(0, |set, first| set | 1 << first);
+    let mut search = Search { issues, preferred: [0; MAX_WORDS], waits_for: [0; MAX_WORDS], order: Order::default() };
+    for later in all.clone() {
+        search.preferred[later] = later;
+        search.waits_for[later] =
+            all.clone().filter(|&first| precedes(first, later)).fold(0, |set, first| set | 1 << first);
+    }
     // A slot goes first to the member that has the least use for lower ones, and then to the one that can go higher.
-    let mut preferred: Vec<_> = all.clone().collect();
-    preferred.sort_by_key(|&index| Reverse((issues[index].slots.trailing_zeros(), issues[index].slots)));
-    let mut search = Search { issues, preferred, waits_for: all.clone().map(waits_for).collect(), order: Vec::new() };
-    let slots = issues.iter().fold(0, |slots, issue| slots | issue.slots);
+    search.preferred[all].sort_by_key(|&index| Reverse((issues[index].slots.trailing_zeros(), issues[index].slots)));
     search.fill(u8::BITS - slots.leading_zeros(), 0).then_some(search.order)
 }
 
 struct Search<'s> {
     issues: &'s [Issue],
-    preferred: Vec<usize>,
+    preferred: [usize; MAX_WORDS],
     /// For each member, the set of those that come before it.
-    waits_for: Vec<u8>,
-    order: Vec<usize>,
+    waits_for: [u8; MAX_WORDS],
+    order: Order,
 }
 
 impl Search<'_> {
     /// Puts the members that are not in the set `placed` into the lowest `slots`.
     fn fill(&mut self, slots: u32, placed: u8) -> bool {
-        let left = self.issues.len() - self.order.len();
+        let left = self.issues.len() - self.order.count;
         if left == 0 || left > slots as usize {
             return left == 0;
         }
         let slot = slots - 1;
-        for rank in 0..self.preferred.len() {
+        for rank in 0..self.issues.len() {
             let index = self.preferred[rank];
             let is_ready = placed >> index & 1 == 0 && self.waits_for[index] & !placed == 0;
             if is_ready && self.issues[index].slots >> slot & 1 != 0 {
-                self.order.push(index);
+                self.order.indices[self.order.count] = index;
+                self.order.count += 1;
                 if self.fill(slot, placed | 1 << index) {
                     return true;
                 }
-                self.order.pop();
+                self.order.count -= 1;
             }
         }
         self.fill(slot, placed)

@@ -1,7 +1,7 @@
 //! Shortens the members of a bundle, orders them, and writes their words.
 
 use super::member::{Member, Refusal};
-use super::order::{arrange, must_precede};
+use super::order::{Order, arrange, must_precede};
 use super::rules::{check_company, check_registers, feeds};
 use super::substitute::Substitutes;
 use crate::bundle::{BundleSuffix, Bundling, Issue, MAX_WORDS};
@@ -94,7 +94,8 @@ impl<'a> Packer<'a> {
 
     /// `None` if no bundle can hold it.
     pub fn shape(&self, member: &Member) -> Option<Shape> {
-        self.item(member.clone()).map(|item| Shape { issue: item.issue, words: item.words.len() as u8 })
+        let bytes = member.encode(self.machine)?.bytes;
+        Some(Shape { issue: self.issue(&bytes)?, words: (bytes.len() / self.word_size()) as u8 })
     }
 
     /// Whether a compiler may make a bundle of members whose registers it has seen to.
@@ -158,14 +159,20 @@ impl<'a> Packer<'a> {
         self.bundling.issue_of(word).is_some_and(|issue| issue.slots == 0)
     }
 
+    fn words<'b>(&'b self, bytes: &'b [u8]) -> impl DoubleEndedIterator<Item = u64> + 'b {
+        bytes.chunks(self.word_size()).map(|word| self.machine.instruction_order.read(word))
+    }
+
+    /// That of some bytes, if they are one word after any that extend it.
+    fn issue(&self, bytes: &[u8]) -> Option<Issue> {
+        let mut words = self.words(bytes);
+        let own = words.next_back().filter(|_| bytes.len().is_multiple_of(self.word_size()))?;
+        self.bundling.issue_of(own).filter(|issue| issue.slots != 0 && words.all(|word| self.extends(word))).copied()
+    }
+
     fn item(&self, member: Member) -> Option<Item<'a>> {
         let Code { bytes, fixups, .. } = member.encode(self.machine)?;
-        let read = |word| self.machine.instruction_order.read(word);
-        let words: Vec<_> = bytes.chunks(self.word_size()).map(read).collect();
-        let (own, before) = words.split_last().filter(|_| bytes.len() % self.word_size() == 0)?;
-        let is_one = before.iter().all(|&word| self.extends(word));
-        let issue = *self.bundling.issue_of(*own).filter(|issue| issue.slots != 0 && is_one)?;
-        Some(Item { member, words, fixups, issue })
+        Some(Item { issue: self.issue(&bytes)?, member, words: self.words(&bytes).collect(), fixups })
     }
 
     /// What stands for some items, the last of which alone may be extended.
@@ -193,7 +200,7 @@ impl<'a> Packer<'a> {
         self.pair(items, suffix)
     }
 
-    fn order(&self, items: &[Item<'a>], suffix: &BundleSuffix<'_>) -> Option<Vec<usize>> {
+    fn order(&self, items: &[Item<'a>], suffix: &BundleSuffix<'_>) -> Option<Order> {
         let issues = issues(items);
         arrange(&issues, |first, second| {
             must_precede(&issues, suffix.orders, first, second)
@@ -203,8 +210,12 @@ impl<'a> Packer<'a> {
 
     /// Writes the items with two of them in one word, or else as they are.
     fn pair(&self, mut items: Vec<Item<'a>>, suffix: &BundleSuffix<'_>) -> Result<Packed<'a>, Refusal> {
+        if items.iter().filter(|item| self.substitutes.may_halve(item.member.opcode)).count() < 2 {
+            return self.write(items, None, suffix);
+        }
         if let Some(order) = self.order(&items, suffix) {
-            items = order.into_iter().map(|index| items[index].clone()).collect();
+            let mut unordered: Vec<_> = items.drain(..).map(Some).collect();
+            items.extend(order.iter().filter_map(|&index| unordered[index].take()));
         }
         let halves: Vec<_> = items.iter().map(|item| self.substitute(&[&item.member], item)).collect();
         let all = || (0..items.len()).filter(|&index| halves[index].is_some());
@@ -263,11 +274,12 @@ impl<'a> Packer<'a> {
             return Err(Refusal::TooLong);
         }
         let order = self.order(&items, suffix).ok_or(Refusal::NoSlots)?;
-        let mut packed = Packed::default();
-        let mut words = Vec::new();
+        let mut packed = Packed { bytes: Vec::with_capacity((count + 1) * size_of::<u64>()), unfinished: Vec::new() };
+        let mut words = Vec::with_capacity(count + 1);
         for (place, &index) in order.iter().enumerate() {
             let earlier = order[..place].iter().map(|&index| &items[index].member);
-            let item = self.with_distance(&items[index], earlier)?;
+            let forwarded_to = self.with_distance(&items[index], earlier)?;
+            let item = forwarded_to.as_ref().unwrap_or(&items[index]);
             let offset = words.len() * self.word_size();
             let moved = |fixup: &Fixup<'a>| {
                 let is_from_start = self.bundling.counts_from_start(fixup.relocation);
@@ -277,7 +289,7 @@ impl<'a> Packer<'a> {
             if !item.fixups.is_empty() {
                 packed.unfinished.push((items[index].member.clone(), item.fixups.iter().map(moved).collect()));
             }
-            words.extend(item.words);
+            words.extend(&item.words);
         }
         for (place, &word) in words[..count].iter().enumerate() {
             let word = match place + 1 == count {
@@ -289,19 +301,19 @@ impl<'a> Packer<'a> {
         Ok(packed)
     }
 
-    /// An item with the distance to its producer in the field of any register that is forwarded to it.
+    /// An item with the distance to its producer in the field of a register that is forwarded to it, if one is.
     fn with_distance<'m>(
         &self,
         item: &Item<'a>,
         earlier: impl DoubleEndedIterator<Item = &'m Member>,
-    ) -> Result<Item<'a>, Refusal> {
+    ) -> Result<Option<Item<'a>>, Refusal> {
         let Some(index) = self.machine.instruction(item.member.opcode).reading.membership.forwarded else {
-            return Ok(item.clone());
+            return Ok(None);
         };
         let refusal = Refusal::NoPlace(item.member.source);
         let between = earlier.rev().position(|other| feeds(self.machine, other, &item.member)).ok_or(refusal)?;
         let mut member = item.member.clone();
         member.operands[usize::from(index)] = Operand::Imm(between as i64 + 1);
-        self.item(member).ok_or(refusal)
+        self.item(member).map(Some).ok_or(refusal)
     }
 }

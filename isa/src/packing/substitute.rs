@@ -7,6 +7,9 @@ use crate::operand::Operand;
 use crate::template::{Case, Opcode, Statement};
 use crate::term::Term;
 
+/// An instruction with more than these stands for no other. A word has no room for their fields.
+const MAX_OPERANDS: usize = 12;
+
 pub(super) struct Substitutes<'a> {
     machine: &'a Machine<'a>,
     /// By the opcode of the last member that they replace.
@@ -31,6 +34,11 @@ impl<'a> Substitutes<'a> {
         self.by_last[usize::from(last.0)].iter().any(|(_, case)| case.body.len() > 1)
     }
 
+    /// Whether some instruction stands for this one alone.
+    pub fn may_halve(&self, opcode: Opcode) -> bool {
+        self.by_last[usize::from(opcode.0)].iter().any(|(_, case)| case.body.len() == 1)
+    }
+
     /// Those that stand for just these members, of which there is at least one. An encoding may yet refuse them.
     pub fn of<'s>(&'s self, members: &'s [&Member]) -> impl Iterator<Item = Member> + 's {
         let last = members[members.len() - 1];
@@ -47,25 +55,26 @@ impl<'a> Substitutes<'a> {
         if case.body.len() != members.len() {
             return None;
         }
-        let mut operands = Vec::new();
+        // Most candidates fail, so nothing is allocated until one has not.
+        let mut room = [Operand::None; MAX_OPERANDS];
+        let operands = room.get_mut(..infos.len())?;
         for (line, member) in case.body.iter().zip(members) {
             let Statement::Inst(wanted, terms) = *line else { return None };
             if wanted != member.opcode {
                 return None;
             }
-            operands.resize(infos.len(), Operand::None);
             for (term, &given) in terms.iter().zip(&member.operands) {
                 if let Term::Input(index) = *term
                     && operands[usize::from(index)] == Operand::None
                 {
                     operands[usize::from(index)] = given;
-                } else if term.evaluate(&operands, registers) != given {
+                } else if term.evaluate(operands, registers) != given {
                     return None;
                 }
             }
         }
-        let are_taken = infos.iter().zip(&operands).all(|(info, &operand)| takes(self.machine, info, operand));
-        (are_taken && case.when.holds(&operands, registers)).then_some(operands)
+        let are_taken = infos.iter().zip(&*operands).all(|(info, &operand)| takes(self.machine, info, operand));
+        (are_taken && case.when.holds(operands, registers)).then(|| operands.to_vec())
     }
 }
 

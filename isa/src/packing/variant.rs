@@ -6,7 +6,7 @@ use crate::instruction::{Constraint, OperandKind};
 use crate::machine::Machine;
 use crate::operand::Operand;
 use crate::register::Reg;
-use crate::template::{self, Case, Opcode, Statement};
+use crate::template::{Case, Opcode, Statement};
 use crate::term::{Condition, Term};
 
 /// What a guard asks of the lowest bit of a register.
@@ -70,16 +70,15 @@ fn wish_of(machine: &Machine<'_>, opcode: Opcode, operands: &[Operand], terms: &
     }
 }
 
-/// What an instruction acts as. Of two, the first gives its result to the second alone.
-pub fn acted(machine: &Machine<'_>, opcode: Opcode, operands: &[Operand]) -> Option<Vec<Acted>> {
-    let cases = machine.instruction(opcode).reading.membership.acts_as;
-    let case = template::choose(cases, operands, machine.registers, || true)?;
-    let act = |(plain, terms): (Opcode, &[Term<'_>])| Acted {
+/// What an instruction acts as, by each case that applies. Of two, the first gives its result to the second alone.
+pub fn acted(machine: &Machine<'_>, opcode: Opcode, operands: &[Operand]) -> impl Iterator<Item = Vec<Acted>> {
+    let act = move |(plain, terms): (Opcode, &[Term<'_>])| Acted {
         opcode: plain,
         operands: terms.iter().map(|term| term.evaluate(operands, machine.registers)).collect(),
         wish: wish_of(machine, opcode, operands, terms),
     };
-    Some(lines(case).map(act).collect())
+    let cases = machine.instruction(opcode).reading.membership.acts_as.iter();
+    cases.filter(|case| case.when.holds(operands, machine.registers)).map(move |case| lines(case).map(act).collect())
 }
 
 pub struct Variants<'a> {
@@ -105,7 +104,7 @@ impl<'a> Variants<'a> {
 
     /// Those that act as one or two instructions, the first of them as is wished. An encoding may yet refuse them.
     pub fn of<'s>(&'s self, plain: &'s [&Member], wish: Wish) -> impl Iterator<Item = Member> + 's {
-        self.by_first[usize::from(plain[0].opcode.0)].iter().filter_map(move |&(opcode, case)| {
+        self.by_first.get(usize::from(plain[0].opcode.0)).into_iter().flatten().filter_map(move |&(opcode, case)| {
             Some(Member { opcode, operands: self.bind(opcode, case, plain, wish)?, ..*plain[0] })
         })
     }

@@ -28,7 +28,7 @@ fn workload(program: Program) -> u32 {
     }
 }
 
-fn object(bench: &Bench, contender: Contender, program: Program, platform: &Platform) -> Result<PathBuf> {
+pub(super) fn object(bench: &Bench, contender: Contender, program: Program, platform: &Platform) -> Result<PathBuf> {
     match contender {
         Contender::Gcc => gcc_object(program, platform),
         _ => object_of_ir(bench, contender, &bench.ir(program, platform)?, platform),
@@ -54,7 +54,7 @@ fn object_of_ir(bench: &Bench, contender: Contender, ir: &Path, platform: &Platf
 }
 
 /// A table of one figure for each program and contender, as a ratio to the first contender's.
-fn compare(
+pub(super) fn compare(
     bench: &Bench,
     title: &str,
     contenders: &[Contender],

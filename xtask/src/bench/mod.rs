@@ -9,6 +9,7 @@ mod measure;
 mod options;
 mod run;
 mod scale;
+mod schedule;
 mod sim;
 mod table;
 mod tablegen;
@@ -33,6 +34,7 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Passes => compiling::passes(&bench)?,
             Part::Run => code::run_time(&bench)?,
             Part::Size => code::size(&bench)?,
+            Part::Schedule => schedule::run(&bench)?,
             Part::Latency => latency::run(&bench)?,
             Part::Assembly => assembly::run(&bench)?,
             Part::Link => link::run(&bench)?,

@@ -18,6 +18,8 @@ pub enum Part {
     Run,
     /// The size of the code.
     Size,
+    /// The number of packets, and the share of delay slots that are filled.
+    Schedule,
     /// Building a small function, and compiling it into memory.
     Latency,
     /// The assembler and the disassembler.
