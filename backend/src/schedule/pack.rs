@@ -329,7 +329,10 @@ impl Packers<'_> {
         };
         let all: SmallVec<[_; 8]> =
             bundle.members.iter().chain([placed]).map(|each| (&each.member, each.shape)).collect();
-        bundle.members.iter().all(keeps_order) && self.tools.packer.admits(&all)
+        // An assembler cannot know how far a symbol is, and may want a word more for a jump to one.
+        let is_rigid = self.line.nodes[placed.node].kind == Kind::Exit
+            && placed.member.operands.iter().any(|operand| matches!(operand, Operand::Symbol(..)));
+        bundle.members.iter().all(keeps_order) && self.tools.packer.admits(&all, is_rigid)
     }
 
     /// Whether a form would wait in a bundle for the result of an earlier one.

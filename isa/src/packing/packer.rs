@@ -100,8 +100,9 @@ impl<'a> Packer<'a> {
 
     /// Whether a compiler may make a bundle of members whose registers it has seen to.
     ///
-    /// It is what [`Self::pack`] would find, but nothing is encoded unless some member would have to be replaced.
-    pub fn admits(&self, members: &[(&Member, Shape)]) -> bool {
+    /// It is what [`Self::pack`] would find, but nothing is encoded unless some member would have to be replaced. That
+    /// is not relied on if `is_rigid`, or where another assembler might replace others and then lack room.
+    pub fn admits(&self, members: &[(&Member, Shape)], is_rigid: bool) -> bool {
         if members.len() > MAX_WORDS {
             return false;
         }
@@ -125,7 +126,24 @@ impl<'a> Packer<'a> {
         }
         // A pair saves a word, but only one instruction in the place of two saves a slot.
         (has_slots || members.iter().any(|member| self.substitutes.may_fuse(member.0.opcode)))
+            && !is_rigid
+            && !members.iter().any(|last| members.iter().any(|first| self.fuses_only_if_near(first.0, last.0)))
             && self.pack(&members.iter().map(|member| member.0.clone()).collect::<Vec<_>>(), &suffix).is_ok()
+    }
+
+    /// An assembler that fuses these two before it knows the distance must then extend them.
+    fn fuses_only_if_near(&self, first: &Member, last: &Member) -> bool {
+        if std::ptr::eq(first, last) || !self.substitutes.may_fuse(last.opcode) {
+            return false;
+        }
+        let is_extended = |fused: Member| self.shape(&fused).is_none_or(|shape| shape.words > 1);
+        last.operands.iter().any(|operand| matches!(operand, Operand::Label(..)))
+            && self.substitutes.of(&[first, last]).any(|fused| {
+                let near =
+                    |&operand| if let Operand::Label(label, _) = operand { Operand::Label(label, 0) } else { operand };
+                !is_extended(Member { operands: fused.operands.iter().map(near).collect(), ..fused })
+                    && is_extended(fused)
+            })
     }
 
     /// The bundle of one member, whose encoding is taken as it is.
