@@ -35,7 +35,8 @@ impl Case {
             let lacks = match need {
                 "little-endian" => platform.is_big_endian,
                 "32-bit-registers" | "megabytes" => platform.is_tiny(),
-                "fp128" | "odd-vectors" => platform.is_bare(),
+                "fp128" => platform.is_bare(),
+                "odd-vectors" => platform.is_bare() && platform.name != "thumbv6m",
                 _ => bail!("`{need}` is no need that cases/README.md lists"),
             };
             leave_out_if(lacks, &format!("it needs {need}"))?;

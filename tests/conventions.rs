@@ -117,7 +117,8 @@ fn every_convention_agrees_with_llvm(run: &Run) -> Result<()> {
 fn attributes_agree_with_llvm(run: &Run) -> Result<()> {
     leave_out_if(!run.platform.has_llvm(), "LLVM lacks the processor")?;
     let original = || "@original".to_owned();
-    let mut signatures = vec![("ccc", [vec![("ptr", "nest", original())], words(10)].concat())];
+    let chained = ("ccc", [vec![("ptr", "nest", original())], words(10)].concat());
+    let mut signatures = if run.platform.name == "thumbv6m" { Vec::new() } else { vec![chained] };
     // The ABIs of the bare processors align no argument more than the stack.
     let byvals: &[_] = match run.platform.name {
         "msp430" => &["byval([64 x i8]) align 2"],
@@ -144,6 +145,8 @@ fn mutual_tail_calls(run: &Run, keyword: &str, marker: &str, further: usize) -> 
     leave_out_if(!has_convention, "the processor has only its ABI's convention")?;
     let is_costly = run.platform.name == "thumbv6m" && marker == "tail";
     leave_out_if(is_costly, "no jump reaches as far as a call, so only `musttail` makes one")?;
+    // Thumb has no register left for a pointer.
+    let back = if run.platform.name == "thumbv6m" { "@ping" } else { "%next" };
     let names = |range: std::ops::Range<usize>| listed(range.map(|n| format!("i32 %a{n}")));
     let all = names(0..12);
     let turned = names(1..12);
@@ -166,7 +169,7 @@ fn mutual_tail_calls(run: &Run, keyword: &str, marker: &str, further: usize) -> 
           %less = sub i32 %left, 2
           %last = add i32 %b{further}, 1
           %next = load volatile ptr, ptr @next
-          %result = {marker} call {keyword} i32 %next(i32 %less, {turned}, i32 %last)
+          %result = {marker} call {keyword} i32 {back}(i32 %less, {turned}, i32 %last)
           ret i32 %result
         }}
         define i32 @bounce(i32 %calls, {all}) {{

@@ -429,6 +429,7 @@ impl Assigner<'_> {
             }
             RuleKind::AlignStack(bytes) => self.done.stack_size = self.done.stack_size.next_multiple_of(bytes),
             RuleKind::Exhaust(regs) if is_legal => self.done.used |= target.units_of(regs),
+            RuleKind::Refuse => return true,
             RuleKind::MirrorInShadow => group.mirrors = true,
             RuleKind::Stack { size, min_size, align, max_align } if is_legal => {
                 // The rest of a value that began in registers is aligned as its parts are.

@@ -4,7 +4,7 @@ use crate::interpret::Expr;
 use crate::test::Test;
 use crate::writer::{Value, Writer, list};
 use fastrand::Rng;
-use tablesmith_backend::tables::{Convention, ListBase, Tables, Type};
+use tablesmith_backend::tables::{self, Convention, ListBase, RuleKind, Tables, Type};
 
 /// The most parameters of a signature. So many of one type outnumber the registers that conventions give it.
 const MAX_PARAMS: usize = 23;
@@ -15,6 +15,13 @@ const MAX_NAMED: usize = 4;
 /// A misplaced value shows on nearly any input, so few rows will do.
 const ROWS: usize = 3;
 const VARIADIC_ROWS: usize = 2;
+
+fn refuses_nest(convention: &Convention) -> bool {
+    convention.arguments.iter().any(|rule| match rule.kind {
+        RuleKind::If(tables::Test::Nest, rules) => rules.iter().any(|rule| matches!(rule.kind, RuleKind::Refuse)),
+        _ => false,
+    })
+}
 
 /// Which half of a call another compiler makes.
 #[derive(Clone, Copy, PartialEq)]
@@ -114,7 +121,7 @@ fn draw_signature(target: &Tables, convention: &Convention, is_portable: bool, r
             named.insert(0, Param::Pointer("sret(i32)"));
             results.clear();
         }
-        1 if !is_portable => named.push(Param::Pointer("nest")),
+        1 if !is_portable && !refuses_nest(convention) => named.push(Param::Pointer("nest")),
         2 | 3 if convention.variadic.is_some() && !convention.callee_pops && !is_portable => {
             unnamed = Some(named.split_off(rng.usize(1..=count.min(MAX_NAMED))));
         }

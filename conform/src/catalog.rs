@@ -315,6 +315,7 @@ impl Catalog {
                 }
                 RuleKind::AlignRegisters(..) | RuleKind::Exhaust(_) => "that skips registers".to_owned(),
                 RuleKind::AlignStack(_) => "that aligns the stack".to_owned(),
+                RuleKind::Refuse => "that refuses a value".to_owned(),
                 RuleKind::MirrorInShadow => "that mirrors a value".to_owned(),
                 RuleKind::Stack { .. } => "that assigns the stack".to_owned(),
             };

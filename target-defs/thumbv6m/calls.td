@@ -11,7 +11,8 @@ defvar evenly = CCIfAligned<8, [CCAlignReg<ArgumentRegisters, 2>, CCAlignStack<8
 defvar onStack = CCAssignToStack<4, 4, 4>;
 
 class AAPCS<string keyword, int number> : CallingConv<keyword, number> {
-  let Arguments = [evenly] # asWords # [
+  // A static chain belongs in ip, which frame steps destroy.
+  let Arguments = [CCIfNest<[CCRefuse]>, evenly] # asWords # [
     // An argument may start in registers and end on the stack, and so may a large structure.
     CCIfByVal<[CCAssignBytesToReg<ArgumentRegisters>, onStack]>,
     CCAssignPartsToReg<ArgumentRegisters>,
@@ -28,4 +29,6 @@ def C : AAPCS<"ccc", 0>;
 def Fast : AAPCS<"fastcc", 8>;
 def Cold : AAPCS<"coldcc", 9>;
 def Explicit : AAPCS<"arm_aapcscc", 67>;
-def AnyRegister : AAPCS<"anyregcc", 13>;
+def AnyRegister : AAPCS<"anyregcc", 13> {
+  let CalleeSaved = CalleeSavedRegs<(sequence "R%u", 0, 11)>;
+}

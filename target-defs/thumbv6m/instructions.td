@@ -154,9 +154,9 @@ def FarCallFormat : Word {
   bits<24> j;
   bits<32> Inst = {0b11, j{22}, 1, j{21}, j{10...0}, 0b11110, j{23}, j{20...11}};
 }
-def : AssemblyInstruction<(ins Within<24>:$target), "bl\t$target",
-                          [With<(derive (far_field $target):$j), FarCallFormat>]>,
-      Doing<BL.Does> { let Parses = 0; let Preference = -2; }
+def FAR_BL : AssemblyInstruction<(ins Within<24>:$target), "bl\t$target",
+                                 [With<(derive (far_field $target):$j), FarCallFormat>]>,
+             Doing<BL.Does> { let Parses = 0; let Preference = -2; }
 
 def B : Instruction<(outs), (ins Within<11>:$target), "b\t$target",
                     [Patched<"11100 00000000000", (fixups R_ARM_THM_JUMP11:$target)>]>,

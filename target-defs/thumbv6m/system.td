@@ -62,9 +62,9 @@ def MSR : AssemblyInstruction<(ins Any:$n, special:$s), "msr\t$s, $n",
                  (when Is<16>.Test, (set PRIMASK, (slice $n, 0, 1))),
                  (when (and (and Is<20>.Test, (icmp_eq IPSR, 0)), (xor (slice $n, 1, 1), SPSEL)),
                        (set SPSEL, (slice $n, 1, 1)), (set SP, OtherStack), (set OtherStack, SP))]>;
-def CPSIE : AssemblyInstruction<(ins), "cpsie\ti", [Lettered<"1011 0110 011 0 0010">]>,
+def CPSIE : AssemblyInstruction<(ins), "cpsie i", [Lettered<"1011 0110 011 0 0010">]>,
             Doing<[(set PRIMASK, 0)]>;
-def CPSID : AssemblyInstruction<(ins), "cpsid\ti", [Lettered<"1011 0110 011 1 0010">]>,
+def CPSID : AssemblyInstruction<(ins), "cpsid i", [Lettered<"1011 0110 011 1 0010">]>,
             Doing<[(set PRIMASK, 1)]>;
 
 defvar flagBits = [StateAt<FlagN, 31>, StateAt<FlagZ, 30>, StateAt<FlagC, 29>, StateAt<FlagV, 28>];

@@ -10,13 +10,15 @@ use crate::common::compiler;
 
 /// The branches whose targets only one of the two listings names.
 const UNNAMED: [&str; 3] = ["\tjalr\t", "\tjr\t", "=#0) jump"];
+/// Those of Thumb to which LLVM gives a wrong distance from the symbol.
+const MISNAMED: [&str; 2] = ["\tadr\tr", "\tbl\t0xff"];
 
 /// A line without those targets, and what LLVM remarks about numbers and shuffles.
 fn without_remark(line: &str) -> &str {
     let is_address = line.contains("# 0x");
     let before_comment = [" // ", " # ", " @ "].iter().find_map(|mark| line.split_once(mark)).filter(|_| !is_address);
     let before_target = [" <", " }"].iter().find_map(|mark| line.split_once(mark));
-    let before_target = before_target.filter(|_| UNNAMED.iter().any(|text| line.contains(text)));
+    let before_target = before_target.filter(|_| UNNAMED.iter().chain(&MISNAMED).any(|text| line.contains(text)));
     before_comment.or(before_target).map_or(line, |(before, _)| before).trim_end()
 }
 

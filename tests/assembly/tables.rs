@@ -25,8 +25,11 @@ pub fn each_instruction_comes_back(platform: &'static Platform) -> Result<()> {
     let machine = machine_of(platform)?;
     let mut trip = RoundTrip::new(machine);
     let mut faults = BTreeMap::new();
-    for opcode in machine.opcodes().filter(|&opcode| !machine.instruction(opcode).is_macro()) {
+    for opcode in machine.opcodes() {
         let instruction = machine.instruction(opcode);
+        if instruction.is_macro() || instruction.loaded_by.is_some() {
+            continue;
+        }
         // Another instruction may stand in for one of the compiler's, but its text must still give its bytes.
         let is_compiled = usize::from(opcode.0) < machine.instructions.len();
         let is_one_line = instruction.syntax.iter().all(|syntax| !syntax.1.contains('\n'));

@@ -284,7 +284,7 @@ impl Platform {
         match self.name {
             "or1k" => text.replace("nop", "l.nop"),
             // `@` starts a comment.
-            "thumbv6m" => text.replace(", @", ", %"),
+            "thumbv6m" => text.replace(", @", ", %").replace(".symver", "@"),
             _ => text.to_owned(),
         }
     }

@@ -339,7 +339,8 @@ impl Finisher<'_, '_> {
             !self.pass.sections.section_of(place.part).kind.has(elf::SHF_MERGE | elf::SHF_TLS)
         };
         let machine = self.pass.machine;
-        let is_function = address.symbol.is_some_and(|id| self.pass.symbols.all[id].kind == SymbolKind::Function);
+        let kind = address.symbol.map(|SymbolId(number)| self.object.symbols[made::SymbolId(number)].kind);
+        let is_function = kind == Some(SymbolKind::Function);
         let by_section = is_plain
             && self.pass.is_final(address)
             && address.place.is_some_and(moves_as_one)

@@ -153,12 +153,12 @@ impl Writer {
         written
     }
 
-    /// Starts a line with an address and some bytes.
+    /// Starts a line of data with an address and its bytes, which llvm-objdump always shows.
     fn start_line(&mut self, address: u64, bytes: &[u8]) {
         let start = self.text.len();
         hex(&mut self.text, address, 8, ' ');
         let digits = self.text.len() - start;
-        show_bytes(&mut self.text, self.machine, self.options, digits, bytes, 1);
+        show_bytes(&mut self.text, self.machine, Options { shows_bytes: true, ..self.options }, digits, bytes, 1);
     }
 
     /// Lists what some bytes start with, and gives its size.

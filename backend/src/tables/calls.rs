@@ -77,6 +77,8 @@ pub enum RuleKind {
     Exhaust(&'static [Reg]),
     /// Also copies the value's bits to the shadow of the register that it gets.
     MirrorInShadow,
+    /// Gives it no place.
+    Refuse,
     /// The least size and alignment of a slot, and the greatest alignment.
     Stack {
         size: u32,

@@ -135,6 +135,8 @@ class CCAlignStack<int bytes> : CCAction {
   /// A power of two.
   int Bytes = bytes;
 }
+/// Gives it no place, so that a function or a call which has it is refused.
+def CCRefuse : CCAction;
 /// Uses up all the registers, so that no later argument gets one.
 class CCExhaustReg<RegisterList registers> : CCRegisters<registers>;
 /// Places the parts side by side on the stack, at the argument's own alignment within limits. On a

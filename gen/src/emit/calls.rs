@@ -116,6 +116,7 @@ impl Emitter<'_, '_> {
             RuleKind::AlignRegisters(list, multiple) => call("AlignRegisters", vec![self.list(list), atom(multiple)]),
             RuleKind::AlignStack(bytes) => call("AlignStack", vec![atom(bytes)]),
             RuleKind::Exhaust(list) => call("Exhaust", vec![self.list(list)]),
+            RuleKind::Refuse => atom("Refuse"),
             RuleKind::MirrorInShadow => atom("MirrorInShadow"),
             RuleKind::Stack { size, min_size, align, max_align } => Struct::new("Stack")
                 .field("size", atom(size))

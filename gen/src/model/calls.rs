@@ -48,6 +48,7 @@ pub(crate) enum RuleKind<'a> {
     AlignStack(u32),
     Exhaust(ListId),
     MirrorInShadow,
+    Refuse,
     Stack { size: u32, min_size: u32, align: u32, max_align: u32 },
 }
 

@@ -117,6 +117,8 @@ impl<'a> Model<'a> {
             RuleKind::SplitVector(record.at("Width").within(0..=MAX_VECTOR_BITS)?)
         } else if is("CCPassIndirect") {
             RuleKind::Indirect
+        } else if is("CCRefuse") {
+            RuleKind::Refuse
         } else if is("CCMirrorInShadow") {
             RuleKind::MirrorInShadow
         } else if is("CCAssignToReg") {

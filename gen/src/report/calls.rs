@@ -51,6 +51,7 @@ fn rules(model: &Model<'_>, all: &[Rule<'_>]) -> Html {
             RuleKind::AlignRegisters(regs, multiple) => format!("skip to a multiple of {multiple} in {}", list(regs)),
             RuleKind::AlignStack(bytes) => format!("skip to a multiple of {bytes} bytes on the stack"),
             RuleKind::Exhaust(regs) => format!("use up {}", list(regs)),
+            RuleKind::Refuse => "refuse it".to_owned(),
             RuleKind::MirrorInShadow => "copy it to the shadow too".to_owned(),
             RuleKind::Stack { size, align, max_align, .. } => {
                 format!("on the stack, in units of {size} bytes, aligned to {align} and at most {max_align}")

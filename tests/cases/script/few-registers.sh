@@ -55,3 +55,7 @@ qemu-arm main
 listing() { llvm-objdump-22 -d --no-show-raw-insn --disassemble-symbols="$1" ours.o | cut -s -f2,3 | tr '\t\n' ' ;'; }
 [[ $(listing our_crowded) =~ push\ \{r[0-7]\}\;[^{]*str[^{]*\;pop\ \{r[0-7]\} ]] || fail "no register is borrowed"
 [[ $(listing our_small) =~ push\ \{r[0-7],\ lr\}\;[^p]*pop\ \{r[0-7],\ pc\}\; ]] || fail "$(listing our_small)"
+
+printf 'define void @f(ptr nest %%chain) {\nret void\n}\n' > nest.ll
+if "$TABLESMITH" compile --target thumbv6m nest.ll -o nest.o 2> errors; then fail "a static chain has a register"; fi
+grep -q 'no place for a `nest` argument' errors || fail "$(cat errors)"

@@ -51,3 +51,6 @@ refuses 'pop {}' 'expected'
 printf 'push {r4-r6, lr}\nldm r1, {r0-r1}\nldm r2!, {r0}\n' | "$TABLESMITH" asm --target thumbv6m - -o lists.o
 "$TABLESMITH" disasm --no-show-raw-insn lists.o | grep '{' | cut -f2,3 | tr '\t' ' ' > found
 printf 'push {r4, r5, r6, lr}\nldm r1, {r0, r1}\nldm r2!, {r0}\n' | diff - found
+
+printf '.thumb_func\nlocal: bx lr\n.set alias, local\n.data\n.long alias\n' | "$TABLESMITH" asm --target thumbv6m - -o alias.o
+llvm-readelf-22 -r alias.o | grep -q 'R_ARM_ABS32 *00000001 *alias' || fail "an alias of a function loses the mark"

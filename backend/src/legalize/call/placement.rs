@@ -57,7 +57,10 @@ impl Legalizer<'_> {
         let mut arguments = match convention::arguments(self.target, convention, &params, signature.variadic) {
             Ok(arguments) => arguments,
             Err(ty) => {
-                self.refuse(format!("this calling convention has no place for a `{ty}` argument"));
+                let is_unplaced = |&param| convention::arguments(self.target, convention, &[param], false).is_err();
+                let lacks_chain = params.iter().filter(|param| param.nest).any(is_unplaced);
+                let kind = if lacks_chain { "nest".to_owned() } else { ty.to_string() };
+                self.refuse(format!("this calling convention has no place for a `{kind}` argument"));
                 return None;
             }
         };
