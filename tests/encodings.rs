@@ -18,14 +18,21 @@ type Encoding = (Vec<u8>, Vec<(u32, u32, i64)>);
 
 /// One sample a line, from the second line on, each under a label that tells where it starts.
 fn listing(target: &Target, samples: &[&Sample]) -> Result<String> {
-    let mut text = target.tables.machine.object.preamble.join("; ") + "\n";
+    // On MSP430, `;` starts a comment.
+    let separator = if target.name() == "msp430" { " { " } else { "; " };
+    let mut text = target.tables.machine.object.preamble.join(separator) + "\n";
     for (index, sample) in samples.iter().enumerate() {
-        let mut line = sample.text.replace('\n', "; ");
+        let mut line = sample.text.replace('\n', separator);
+        // llvm-mc lacks this spelling of a move to MSP430's program counter.
+        if let Some(pointer) = line.strip_prefix("br\t@") {
+            line = format!("mov @{pointer}, r0");
+        }
         // Some short forms are chosen for a plain label only, so a distance gets a name.
         if let Some(distance) =
             line.split([' ', '\t', ',']).find(|word| word.starts_with(".+") || word.starts_with(".-"))
         {
-            line = format!(".set .Lto{index}, {distance}; {}", line.replace(distance, &format!(".Lto{index}")));
+            line =
+                format!(".set .Lto{index}, {distance}{separator}{}", line.replace(distance, &format!(".Lto{index}")));
         }
         writeln!(text, "sample_{index}: {line}")?;
     }

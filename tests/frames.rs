@@ -61,7 +61,7 @@ struct Dialect {
     probe: &'static str,
     /// A callee-saved register: its name, and how it is printed at any width.
     saved_register: (&'static str, &'static [&'static str]),
-    /// The DWARF numbers of the registers that carry an exception.
+    /// The DWARF numbers of the registers that `llvm.eh.return` hands on. None where the ABI has no such return.
     exception_data: &'static [u32],
 }
 
@@ -113,7 +113,7 @@ fn dialect(run: &Run) -> Result<Dialect> {
             branches: &["beq ", "bne "],
             probe: "push {r0}",
             saved_register: ("r5", &["r5"]),
-            exception_data: &[0, 1],
+            exception_data: &[],
         },
         "msp430" => Dialect {
             stack_pointer: ", r1",
@@ -121,7 +121,7 @@ fn dialect(run: &Run) -> Result<Dialect> {
             branches: &["jeq ", "jne "],
             probe: "0(r1)",
             saved_register: ("r8", &["r8"]),
-            exception_data: &[12, 13],
+            exception_data: &[],
         },
         name => bail!("tests/frames.rs does not know the assembly of `{name}`"),
     })
@@ -132,7 +132,10 @@ fn input(name: &str) -> PathBuf {
 }
 
 fn features(run: &Run) -> String {
-    let text = include_str!("engines/frames.ll").replace("iWORD", &format!("i{}", run.platform.pointer_bits));
+    let mut text = include_str!("engines/frames.ll").replace("iWORD", &format!("i{}", run.platform.pointer_bits));
+    if dialect(run).is_ok_and(|dialect| dialect.exception_data.is_empty()) {
+        text.truncate(text.find("define void @returns_to_handler").unwrap_or(text.len()));
+    }
     if run.platform.is_tiny() { text.replace("300000", "30000") } else { text }
 }
 
@@ -293,6 +296,7 @@ fn unwind_init_saves_everything(run: &Run) -> Result<()> {
 }
 
 fn handler_return(run: &Run) -> Result<()> {
+    leave_out_if(dialect(run)?.exception_data.is_empty(), "the ABI has no return to a handler")?;
     let function = feature(run, "returns_to_handler")?;
     saves(&function, callee_saved(run)?.chain(dialect(run)?.exception_data.iter().copied()))?;
     // It is optimised for size, and must save inline all the same.

@@ -148,7 +148,7 @@ fn the_bytes_of_each_meaning_decode_to_one() {
                 let start = place(&mut simulator, &code);
                 let stop = run_from(&mut simulator, start, &slots);
                 if matches!(stop.cause, Cause::Meaningless(_) | Cause::Unknown) && stop.address >= start {
-                    lacks.insert((target.name(), tables.instruction(opcode).name), stop.to_string());
+                    lacks.insert((target.name(), tables.instruction(opcode).name), format!("{code:02x?}: {stop}"));
                 }
             }
         }

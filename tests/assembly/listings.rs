@@ -43,7 +43,9 @@ pub fn of_an_object(platform: &'static Platform) -> Result<()> {
         return xtask::suites::listings::compare(&compiler(), platform, &object, 1);
     }
     expect_alike(platform, &object, &["-r"], &["<count>:", "R_", "\t\t...\n"])?;
-    expect_alike(platform, &object, &["--no-show-raw-insn"], &["<count+0x"])
+    // MSP430's jumps show their distances.
+    let jump = if platform.name == "msp430" { "\t$+" } else { "<count+0x" };
+    expect_alike(platform, &object, &["--no-show-raw-insn"], &[jump])
 }
 
 pub fn of_a_library_and_an_archive() -> Result<()> {

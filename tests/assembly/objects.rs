@@ -11,7 +11,7 @@ use object::{Endianness, Object, ObjectSection, ObjectSymbol, RelocationTarget, 
 use tablesmith::assembly::{Options, assemble};
 use tempfile::TempDir;
 use xtask::process::expect_same;
-use xtask::{CommandExt, Platform, Result, ensure, root};
+use xtask::{CommandExt, Context, Platform, Result, ensure, root};
 
 use crate::common::compiler;
 
@@ -21,7 +21,12 @@ fn input(name: &str) -> PathBuf {
 
 /// A text for every target, as this one spells it.
 fn common_text(platform: &Platform, name: &str) -> Result<PathBuf> {
-    xtask::cache::write(name, &platform.respelt(&fs::read_to_string(input(name))?))
+    let mut text = platform.respelt(&fs::read_to_string(input(name))?);
+    if !platform.has_llvm() {
+        // GNU as puts local commons last, and pads each section to its alignment.
+        text = text.replace(".local own", "").replace("\t.end\n", ".data\n.balign 16\n.end\n");
+    }
+    xtask::cache::write(name, &text)
 }
 
 /// Our object for a text, and the outside assembler's.
@@ -117,6 +122,10 @@ pub fn directives(platform: &'static Platform) -> Result<()> {
 /// A reader of DWARF finds the same rows in both.
 pub fn unwind_and_line_data(platform: &'static Platform) -> Result<()> {
     let scratch = tempfile::tempdir()?;
+    let [ours, theirs] = both(platform, &common_text(platform, "debug.s")?, &scratch)?;
+    if !platform.has_llvm() {
+        return expect_same(&gnu_rows(platform, &ours)?, &gnu_rows(platform, &theirs)?);
+    }
     let rows = |object: PathBuf| -> Result<String> {
         let dump = Command::new("llvm-dwarfdump-22")
             .args(["--eh-frame", "--debug-frame", "--debug-line"])
@@ -139,13 +148,23 @@ pub fn unwind_and_line_data(platform: &'static Platform) -> Result<()> {
         }
         Ok(rows)
     };
-    let [ours, theirs] = both(platform, &common_text(platform, "debug.s")?, &scratch)?;
     let ours = rows(ours)?;
     ensure!(
         ours.contains("CFA=") && ours.contains("prologue_end") && ours.contains("\"zPLRS\""),
         "rows are missing:\n{ours}"
     );
     expect_same(&ours, &rows(theirs)?)
+}
+
+/// The rows of lines and those that say where a register is, as GNU's readelf shows them.
+fn gnu_rows(platform: &Platform, object: &Path) -> Result<String> {
+    let mut readelf = platform.gnu_tool("readelf").context("the platform has no GNU tools")?;
+    let dump = readelf.arg("-wFL").arg(object).stdout_text()?;
+    let is_row = |line: &&str| line.contains(" c-") || line.contains(".c ") || line.contains(".h ");
+    let mut rows: Vec<_> = dump.lines().filter(is_row).collect();
+    ensure!(rows.len() > 10, "rows are missing:\n{dump}");
+    rows.sort();
+    Ok(rows.join("\n"))
 }
 
 fn riscv() -> &'static tablesmith::Target {

@@ -7,6 +7,7 @@ use tablesmith_isa::encoding::Code;
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::Operand;
 use tablesmith_isa::reverse::{Effort, RoundTrip, samples};
+use xtask::suites::listings;
 use xtask::{CommandExt, Context, Platform, Result, ensure};
 
 fn machine_of(platform: &Platform) -> Result<&'static Machine<'static>> {
@@ -33,11 +34,12 @@ pub fn each_instruction_comes_back(platform: &'static Platform) -> Result<()> {
         // Another instruction may stand in for one of the compiler's, but its text must still give its bytes.
         let is_compiled = usize::from(opcode.0) < machine.instructions.len();
         let is_one_line = instruction.syntax.iter().all(|syntax| !syntax.1.contains('\n'));
+        let is_data = instruction.syntax.iter().all(|syntax| syntax.1.starts_with('.'));
         let all = samples(machine, opcode, Effort::Thorough);
         ensure!(!all.is_empty() || instruction.reading.is_opaque, "`{}` has no samples", instruction.name);
         for operands in all {
             let mut outcome = trip.check(opcode, &operands);
-            if is_compiled && is_one_line && !instruction.reading.parses {
+            if is_compiled && is_one_line && !is_data && !instruction.reading.parses {
                 outcome = outcome.and_then(|()| trip.check_text(opcode, &operands));
             }
             if let Err(confusion) = outcome {
@@ -53,6 +55,8 @@ pub fn each_instruction_is_read_alike(platform: &'static Platform) -> Result<()>
     let machine = machine_of(platform)?;
     let mut bytes = Vec::new();
     let mut names = BTreeMap::new();
+    // LLVM lacks some of MSP430's forms. Zeros after each instruction bring it back in step.
+    let stride = if platform.name == "msp430" { 16 } else { 1 };
     for opcode in machine.opcodes().skip(machine.instructions.len()) {
         let instruction = machine.instruction(opcode);
         if instruction.is_macro() || !instruction.reading.decodes || instruction.reading.is_opaque {
@@ -62,9 +66,11 @@ pub fn each_instruction_is_read_alike(platform: &'static Platform) -> Result<()>
             let mut code = Code::default();
             if !operands.iter().any(|operand| matches!(operand, Operand::Symbol(..)))
                 && machine.encode(opcode, &operands, &mut code)
+                && !listings::crashes_llvm(platform, &code.bytes)
             {
                 names.insert(bytes.len() as u64, instruction.name);
                 bytes.append(&mut code.bytes);
+                bytes.resize(bytes.len().next_multiple_of(stride), 0);
             }
         }
     }
@@ -75,13 +81,8 @@ pub fn each_instruction_is_read_alike(platform: &'static Platform) -> Result<()>
     std::fs::write(scratch.path().join("all.s"), text)?;
     platform.assembler().current_dir(&scratch).args(["all.s", "-o", "all.o"]).run()?;
     platform.objcopy().current_dir(&scratch).args(["--strip-all", "--keep-section=.text", "all.o"]).run()?;
-    if !platform.has_llvm() {
-        return xtask::suites::listings::compare(
-            &crate::common::compiler(),
-            platform,
-            &scratch.path().join("all.o"),
-            1,
-        );
+    if !platform.has_llvm() || stride > 1 {
+        return listings::compare(&crate::common::compiler(), platform, &scratch.path().join("all.o"), 1);
     }
     let [ours, theirs] = crate::listings::both(platform, &scratch.path().join("all.o"), &["-z"])?;
     let by_address = |listing: &str| {

@@ -18,7 +18,6 @@ enum { FIRST_ARGUMENT = 3, SECOND_ARGUMENT };
 #define EXCEPTION_DATA 25, 27
 #elif defined IS_BARE
 enum { FIRST_ARGUMENT = RESULT, SECOND_ARGUMENT };
-#define EXCEPTION_DATA RESULT, RESULT + 1
 #else
 enum { FIRST_ARGUMENT = RESULT, SECOND_ARGUMENT };
 #define EXCEPTION_DATA RESULT, RESULT + 1, RESULT + 2, RESULT + 3
@@ -30,7 +29,11 @@ extern char leaf[], leaf_with_pointer[], lives_apart[], lives_together[], early_
 static _Alignas(LARGEST_PAGE) char memory[8 * LARGEST_PAGE];
 static char *const top = memory + 7 * LARGEST_PAGE, *const guard = memory + 5 * LARGEST_PAGE;
 static char *noted[4], *fault;
+#ifdef EXCEPTION_DATA
 static const int exception_data[] = {EXCEPTION_DATA, -1};
+#else
+static const int exception_data[] = {-1};
+#endif
 static size_t notes;
 static struct registers entered, left;
 static sigjmp_buf finished;
@@ -71,10 +74,12 @@ static void check_layouts(void) {
 static void check_exception_support(void) {
   call(saves_everything, 0, 0);
   CHECK(!fault && left.general[SP] == (uintptr_t)top && left.general[FP] == entered.general[FP]);
+#ifdef EXCEPTION_DATA
   // The data registers come back from their slots, though a call has destroyed them.
   call(returns_to_handler, 64, (uintptr_t)returned);
   CHECK(!fault && left.general[SP] == (uintptr_t)top + 64 && left.general[FP] == entered.general[FP]);
   for (const int *n = exception_data; *n >= 0; n++) CHECK(left.general[*n] == entered.general[*n]);
+#endif
 }
 
 #if !IS_TINY

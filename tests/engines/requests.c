@@ -4,17 +4,17 @@
 #include <string.h>
 
 void copy(char *to, const char *from);
-int ones(uint64_t word);
-unsigned packed(char *p);
-int sum(int count, ...);
-int eager(int a);
-int choose(int which);
+int32_t ones(uint64_t word);
+uint32_t packed(char *p);
+int32_t sum(int32_t count, ...);
+int32_t eager(int32_t a);
+int32_t choose(int32_t which);
 uintptr_t aligned(void);
 void add_lanes(char *to, const char *from);
 
-int twice(int a) { return 2 * a; }
+int32_t twice(int32_t a) { return 2 * a; }
 
-int sum_list(int count, va_list *list) {
+int32_t sum_list(int32_t count, va_list *list) {
   int total = 0;
   while (count--) total += va_arg(*list, int);
   return total;

@@ -130,7 +130,9 @@ pub fn guard_places(run: &Run) -> Result<()> {
     let kind = |value| ("stack-protector-guard", value);
     let register = |value| ("stack-protector-guard-reg", value);
     let offset = ("stack-protector-guard-offset", "i32 1240");
-    shows(&[kind("!\"global\"")], &["__stack_chk_guard", "__stack_chk_fail"])?;
+    // An address may lie in a pool after the code.
+    shows(&[kind("!\"global\"")], &["__stack_chk_guard"])?;
+    shows(&[kind("!\"global\"")], &["__stack_chk_fail"])?;
     expect_refusal(run, &guarded(&[kind("!\"tls\""), register("!\"other\"")]), "stack-protector-guard-reg")?;
     match run.platform.name {
         "x86_64" => {

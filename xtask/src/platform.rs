@@ -279,10 +279,12 @@ impl Platform {
         })
     }
 
-    /// Assembly text for any target, with this one's spellings of `nop` and of the kinds of sections and symbols.
+    /// Assembly text for any target, with this one's spellings.
     pub fn respelt(&self, text: &str) -> String {
         match self.name {
             "or1k" => text.replace("nop", "l.nop"),
+            // `;` starts a comment, and no relocation gives a distance of four bytes.
+            "msp430" => text.replace("; .", "\n.").replace(" 0x9b, ", " 3, ").replace(" 0x1b, ", " 3, "),
             // `@` starts a comment.
             "thumbv6m" => text.replace(", @", ", %").replace(".symver", "@"),
             _ => text.to_owned(),

@@ -59,6 +59,11 @@ fn usual_libraries(platform: &Platform) -> Result<Vec<PathBuf>> {
     ["libc.a", "libm.so.6"].into_iter().map(find).collect()
 }
 
+/// Whether llvm-objdump crashes on an instruction, as it does on MSP430's `push` of what a register points to.
+pub fn crashes_llvm(platform: &Platform, bytes: &[u8]) -> bool {
+    platform.name == "msp430" && matches!(bytes, [0x21 | 0x24..=0x2f | 0x31 | 0x34..=0x3f, 0x12, ..])
+}
+
 /// Bytes that are instructions more often than uniform ones would be.
 fn random_instruction(platform: &Platform, rng: &mut Rng) -> Vec<u8> {
     match platform.name {
@@ -105,8 +110,7 @@ fn random_instruction(platform: &Platform, rng: &mut Rng) -> Vec<u8> {
             let word = if word & 12 == 0 && !is_jump { word + 4 } else { word };
             // After a byte the stack pointer still steps by two, which the description has only for `mov`.
             let word = if word & 0x0f70 == 0x0170 && word >= 0x5000 { word - 0x40 } else { word };
-            // llvm-objdump crashes on a `push` of what a register points to.
-            let word = if word & 0xffe0 == 0x1220 { word - 0x20 } else { word };
+            let word = if crashes_llvm(platform, &word.to_le_bytes()) { word - 0x20 } else { word };
             [word, NOP, NOP, NOP].map(u16::to_le_bytes).concat()
         }
         _ => rng.u32(..).to_le_bytes().to_vec(),
