@@ -144,15 +144,18 @@ fn check_shorter(target: &Target) -> Result<()> {
     };
     fs::write(scratch.path().join("long.txt"), input)?;
     llvm_mc(&["-disassemble", "long.txt", "-o", "long.s"])?;
-    // On Hexagon `##` asks for the long form.
+    // On Hexagon `##` asks for the long form, and on MSP430 a number without its sign does.
     let text = fs::read_to_string(scratch.path().join("long.s"))?.replace("##", "#");
+    let text = if target.name() == "msp430" { text.replace("#65535", "#-1") } else { text };
     fs::write(scratch.path().join("short.s"), text)?;
     llvm_mc(&["-filetype=obj", "short.s", "-o", "short.o"])?;
     let elf = fs::read(scratch.path().join("short.o"))?;
     let file = object::File::parse(elf.as_slice())?;
     let theirs = file.section_by_name(".text").context("no .text")?.data()?;
     let same = theirs.iter().zip(&short_bytes).take_while(|(theirs, ours)| theirs == ours).count();
-    ensure!(theirs == short_bytes, "a long form means something else than its short one, at byte {same}");
+    let around = |bytes: &[u8]| bytes[same.saturating_sub(4)..bytes.len().min(same + 4)].to_vec();
+    let [ours, theirs] = [&short_bytes[..], theirs].map(|bytes| (bytes.len(), around(bytes)));
+    ensure!(ours == theirs, "a long form means something else than its short one: {ours:02x?}, not {theirs:02x?}");
     Ok(())
 }
 

@@ -82,7 +82,7 @@ pub fn each_instruction_is_read_alike(platform: &'static Platform) -> Result<()>
     platform.assembler().current_dir(&scratch).args(["all.s", "-o", "all.o"]).run()?;
     platform.objcopy().current_dir(&scratch).args(["--strip-all", "--keep-section=.text", "all.o"]).run()?;
     if !platform.has_llvm() || stride > 1 {
-        return listings::compare(&crate::common::compiler(), platform, &scratch.path().join("all.o"), 1);
+        return listings::compare(&crate::common::compiler(), platform, &scratch.path().join("all.o"), stride);
     }
     let [ours, theirs] = crate::listings::both(platform, &scratch.path().join("all.o"), &["-z"])?;
     let by_address = |listing: &str| {
