@@ -57,7 +57,7 @@ struct Dialect {
     sets_frame_pointer: &'static str,
     /// A conditional branch holds one of these.
     branches: &'static [&'static str],
-    /// The read or write that a probe is.
+    /// The read or write that a probe is, or else what only its loop has.
     probe: &'static str,
     /// A callee-saved register: its name, and how it is printed at any width.
     saved_register: (&'static str, &'static [&'static str]),
@@ -111,12 +111,12 @@ fn dialect(run: &Run) -> Result<Dialect> {
             stack_pointer: "sp",
             sets_frame_pointer: "mov r7, sp",
             branches: &["beq ", "bne "],
-            probe: "push {r0}",
+            probe: "cmp sp, ",
             saved_register: ("r5", &["r5"]),
             exception_data: &[],
         },
         "msp430" => Dialect {
-            stack_pointer: ", r1",
+            stack_pointer: "(r1)",
             sets_frame_pointer: "mov r1, r4",
             branches: &["jeq ", "jne "],
             probe: "0(r1)",
@@ -157,9 +157,14 @@ fn keeping(run: &Run, count: usize, attributes: &str, jumps: bool) -> Result<Lis
     Listing::of(run, &format!("{ir}{}  ret void\n}}\n", if jumps { "  tail call void @callee()\n" } else { "" }))
 }
 
-/// The greatest number among a function's instructions, which for a large frame is its size.
+/// The greatest number among a function's instructions and the offsets of its frame, which for a large frame is its size.
 fn greatest_number(function: &Function) -> u64 {
-    let numbers = function.instructions().into_iter().flat_map(|line| line.split(|char: char| !char.is_ascii_digit()));
+    let offsets = function.lines.iter().map(String::as_str).filter(|line| line.starts_with(".cfi_def_cfa"));
+    let numbers = function
+        .instructions()
+        .into_iter()
+        .chain(offsets)
+        .flat_map(|line| line.split(|char: char| !char.is_ascii_digit()));
     numbers.filter_map(|digits| digits.parse().ok()).max().unwrap_or(0)
 }
 
@@ -194,6 +199,8 @@ fn shared_slots(run: &Run) -> Result<()> {
 
 /// The early exit uses an argument that the other path, a loop, keeps across calls.
 fn shrink_wrapping(run: &Run) -> Result<()> {
+    let has_two_operands = run.platform.name == "msp430";
+    leave_out_if(has_two_operands, "an addition overwrites its operand, so the early exit uses the saved register")?;
     let Dialect { branches, .. } = dialect(run)?;
     let function = feature(run, "early_exit")?;
     let is_branch = |line: &String| branches.iter().any(|branch| line.contains(branch));

@@ -228,7 +228,8 @@ fn main() -> Result<()> {
     for file in [files_below(&root().join("tests"), ".ll")?, files_below(&root().join("examples"), ".ll")?].concat() {
         corpus.extend(modules(&std::fs::read_to_string(file)?.replace("iWORD", "i64").replace("iINT", "i32")));
     }
-    corpus.retain(|module| compiles(module.as_bytes(), 3));
+    let host = TARGETS.iter().position(|target| target.is_host()).context("no target serves this machine")?;
+    corpus.retain(|module| compiles(module.as_bytes(), host as u64));
     let mutant = |rng: &mut Rng| {
         let original = &corpus[rng.usize(..corpus.len())];
         mutate_ir(rng, original)
@@ -237,7 +238,7 @@ fn main() -> Result<()> {
 
     let features = include_str!("engines/stackmaps.ll").replace("iINT", "i32");
     let features = Input::new("stackmaps.ll", &features)?;
-    let object = features.compile(TARGETS[0], &Options::default())?.bytes;
+    let object = features.compile(TARGETS[host], &Options::default())?.bytes;
     let section = object::File::parse(&*object)?.section_by_name(".llvm_stackmaps").context("no section")?.data()?;
     let mutant = |rng: &mut Rng| mutate_bytes(rng, section.to_vec());
     failed += fuzz("stackmaps", 20_000, mutant, |bytes, _| StackMaps::parse(bytes).is_ok());

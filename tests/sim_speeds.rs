@@ -147,7 +147,9 @@ fn the_bytes_of_each_meaning_decode_to_one() {
             for code in rng.choose_multiple(encodings(tables, opcode, Effort::Thorough), 8) {
                 let start = place(&mut simulator, &code);
                 let stop = run_from(&mut simulator, start, &slots);
-                if matches!(stop.cause, Cause::Meaningless(_) | Cause::Unknown) && stop.address >= start {
+                // With so few addresses, a jump may well land on the instruction's own operand.
+                let is_own = stop.address == start || stop.address > start && tables.machine.address_size > 2;
+                if matches!(stop.cause, Cause::Meaningless(_) | Cause::Unknown) && is_own {
                     lacks.insert((target.name(), tables.instruction(opcode).name), format!("{code:02x?}: {stop}"));
                 }
             }

@@ -162,6 +162,15 @@ fn listing(platform: &Platform, command: &mut Command, file: &Path) -> Result<Li
     Ok(lines)
 }
 
+/// The move that one of MSP430's aliases stands for. LLVM uses them for only some operands.
+fn without_alias(text: &str) -> String {
+    match text.split_once(' ') {
+        Some(("br", source)) => format!("mov {source}, r0"),
+        Some(("pop", destination)) => format!("mov @r1+, {destination}"),
+        _ => text.to_owned(),
+    }
+}
+
 /// Compares the instructions at the multiples of `stride`.
 pub fn compare(compiler: &Compiler, platform: &Platform, file: &Path, stride: usize) -> Result<()> {
     let ours = listing(platform, compiler.command().arg("disasm"), file)?;
@@ -181,6 +190,7 @@ pub fn compare(compiler: &Compiler, platform: &Platform, file: &Path, stride: us
             UNKNOWN if ["x86_64", "thumbv6m"].contains(&platform.name) => unknown.push(line),
             // LLVM lacks some forms that the manual has.
             _ if platform.name == "msp430" && line.text == UNKNOWN => {}
+            own if platform.name == "msp430" && without_alias(own) == without_alias(&line.text) => same += 1,
             // The extension for floats.
             UNKNOWN if platform.name == "or1k" && line.text.starts_with("lf.") => of_extensions += 1,
             own => differences.push((line, own)),

@@ -26,6 +26,10 @@ static uintptr_t read_pointer(unsigned encoding) {
   enum { WHOLE = 0, TWO_BYTES = 2, FOUR_BYTES = 3, RELATIVE = 0x10 };
   uintptr_t base = encoding & RELATIVE ? (uintptr_t)cursor : 0;
   unsigned form = encoding & 7;
+#ifdef __MSP430__
+  // No relocation gives a distance of four bytes. llvm-mc says that it writes one, and writes the address.
+  if (form == FOUR_BYTES) base = 0;
+#endif
   CHECK(form == WHOLE || form == TWO_BYTES || form == FOUR_BYTES);
   return base + read_fixed(form == WHOLE ? sizeof base : form == TWO_BYTES ? 2 : 4);
 }
