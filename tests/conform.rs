@@ -36,7 +36,9 @@ const PLANTED: [(&str, &str, &str, &str); 6] = [
 ];
 
 /// An instruction that only assembly has, with a wrong bit.
-const MISSPELT: &str = "def : AssemblyInstruction<(ins), \"wfi\", [Fixed32<0x10700073>]> { let Preference = 1; }\n";
+const MISSPELT: &str = "defvar waiting = 0x10700073;
+def : AssemblyInstruction<(ins), \"wfi\", [Fixed32<waiting>]> { let Preference = 1; }
+";
 
 fn finds_wrong_meanings() -> Result<()> {
     let outside = OutsideCrate::scaffold(&common::compiler(), &Path::new(env!("CARGO_TARGET_TMPDIR")).join("planted"))?;
@@ -47,6 +49,8 @@ fn finds_wrong_meanings() -> Result<()> {
     ensure!(outcome.status.code() == Some(1) && messages.len() == PLANTED.len() + 1, "{}", outcome.stderr);
     let of_bits = messages.remove(0);
     ensure!(of_bits.contains("    text: wfi\nexpected: 73 00 50 10\n  actual: 73 00 70 10\n"), "{of_bits}");
+    let line = PREAMBLE.lines().count() + PLANTED.len() + 1;
+    ensure!(of_bits.contains(&format!(" made of: target.td:{line}: defvar `waiting`")), "{of_bits}");
     for (index, (message, (name, .., shown))) in messages.into_iter().zip(PLANTED).enumerate() {
         let line = PREAMBLE.lines().count() + index + 1;
         let head = format!("target.td:{line}: meaning of `{name}` is not what the processor does\n");

@@ -188,7 +188,7 @@ impl<'a> Record<'a> {
 }
 
 /// Only the prelude's files have a folder.
-fn show_line((path, line): (&std::path::Path, usize)) -> String {
+pub(crate) fn show_line((path, line): (&std::path::Path, usize)) -> String {
     let folder = if path.parent().is_some_and(|folder| folder.ends_with("tablesmith")) { "tablesmith/" } else { "" };
     format!("{folder}{}:{line}", path.file_name().unwrap_or_default().display())
 }

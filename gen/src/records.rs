@@ -264,6 +264,17 @@ impl<'a> Record<'a> {
         self.data().statement()
     }
 
+    /// The name and the place of each `defvar` that its statement, or a loop or a `defm` round it, depends on.
+    pub(crate) fn defvars(self) -> impl Iterator<Item = (&'a str, Span)> {
+        let store = &self.records.store;
+        let makers = self.data().origins.iter().filter_map(|origin| match *origin {
+            Origin::Defm(span) | Origin::Loop(span, _) => Some(span),
+            Origin::Within(_) => None,
+        });
+        let found = store.defvars.behind(makers.chain([self.statement()]).collect());
+        found.into_iter().map(|defvar| (store.text(defvar.name), defvar.span))
+    }
+
     /// Where a field got its value, unless that is in the prelude.
     pub(crate) fn span_of(self, field: &str) -> Option<Span> {
         let span = self.field(field).map(|field| field.span);

@@ -6,6 +6,7 @@ use super::plan::Planner;
 use super::run::{Prober, Verdict, batches};
 use super::subject::Subject;
 use crate::catalog::{Catalog, ItemId};
+use crate::ingredients::Ingredients;
 use crate::report::{MAX_FAULTS, list_items};
 use crate::session::Session;
 use crate::settings::Settings;
@@ -127,11 +128,16 @@ impl Findings {
             findings.reached.len() - differences.len(),
             differences.len()
         );
+        let run = outcomes.iter().filter(|each| !matches!(each.1, Verdict::NotRun(_)));
+        let trials = run.map(|each| (vec![catalog.items[each.0.item].source], matches!(each.1, Verdict::Differs(_))));
+        let ingredients = Ingredients::new(catalog.tables(), trials);
         let mut lines = differences.chunk_by(|a, b| a.0.source == b.0.source);
         for line in lines.by_ref().take(MAX_FAULTS) {
             let (item, fault) = line[0];
             let more = if line.len() > 1 { format!(", nor are {} more there", line.len() - 1) } else { String::new() };
-            findings.faults.push(format!("error: {item} is not what the processor does{more}\n{fault}"));
+            // Each instruction is one trial, and this one has failed its own: a likelihood of 1.
+            let made_of = ingredients.lines(&[item.source], 1.0);
+            findings.faults.push(format!("error: {item} is not what the processor does{more}\n{fault}{made_of}"));
         }
         let rest = lines.flatten().count();
         findings.faults.extend((rest > 0).then(|| format!("error: {rest} more meanings differ")));

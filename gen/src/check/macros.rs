@@ -9,6 +9,7 @@ use super::run::{Access, Run, mentions};
 use super::sample::Samples;
 use super::subject::{Domain, Subject};
 use super::trial::Operands;
+use crate::diagnostic::Diagnostic;
 use crate::model::Model;
 use crate::model::operands::Kind;
 use crate::model::template::{Flags, instructions_of};
@@ -38,9 +39,19 @@ pub(super) fn check<'a>(
             findings.add(check_inputs_arrive(&subject));
         }
         if !instruction.cases.is_empty() && selected.contains(&opcode) {
-            findings.add(Expansion { subject, domain, live }.check(usual, numbers));
+            let verdict = Expansion { subject, domain, live }.check(usual, numbers);
+            findings.add(verdict.map_err(|fault| with_inner_macros(model, opcode, fault)));
         }
     }
+}
+
+/// A macro that no pattern names has no check of its own, so its fault shows in those that use it.
+fn with_inner_macros(model: &Model<'_>, opcode: Opcode, fault: Fault) -> Fault {
+    let Fault::Wrong(error) = fault else { return fault };
+    let named = model.instructions[opcode].cases.iter().flat_map(|case| instructions_of(case.body));
+    let macros = named.map(|(inner, _)| inner).filter(|&inner| model.instructions[inner].is_macro());
+    let note = |error: Diagnostic, inner| error.note(model.instructions.record(inner).span(), "it expands this macro");
+    Fault::Wrong(macros.fold(error, note))
 }
 
 /// The instructions that patterns name. Not the last of a call, which destroys what its convention lets it.

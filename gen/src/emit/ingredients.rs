@@ -1,12 +1,14 @@
 //! What each pattern, instruction and case is made of, so that `conform` can follow a fault into what they share.
 
+use crate::fields::show_line;
 use crate::records::{Record, Records, Value, ValueKind};
+use crate::source::{Sources, Span};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The classes of the records that a failing test points at.
 const PRODUCTS: [&str; 4] = ["Pat", "Instruction", "Case", "Form"];
-/// The classes of the records that those share. The classes that a description defines count too.
+/// The classes of the records that those share. The classes and the `defvar`s of a description count too.
 const INGREDIENTS: [&str; 4] = ["Encoding", "Imm", "Transform", "Relocation"];
 
 #[derive(Default)]
@@ -17,7 +19,7 @@ pub(super) struct Recipes<'a> {
     pub by_line: BTreeMap<String, BTreeSet<usize>>,
     /// The index of the ingredient that starts at each place in the text.
     numbers: FxHashMap<u32, usize>,
-    /// What each shared record is made of, itself included.
+    /// What each shared record and each class is made of, itself included.
     known: FxHashMap<Record<'a>, BTreeSet<usize>>,
 }
 
@@ -41,18 +43,40 @@ impl<'a> Recipes<'a> {
         recipes
     }
 
-    /// The prelude is not the user's to mend. Records from one place in the text are one ingredient.
-    fn number(&mut self, record: Record<'a>, keyword: &str) -> Option<usize> {
+    /// The prelude is not the user's to mend. All that comes from one place in the text is one ingredient.
+    fn number_at(&mut self, sources: &Sources, span: Span, title: impl FnOnce() -> String) -> Option<usize> {
         let new = || {
-            self.ingredients.push((record.line(), format!("{keyword}`{}`", record.kind_name())));
+            self.ingredients.push((show_line(sources.line(span)), title()));
             self.ingredients.len() - 1
         };
-        (!record.is_in_prelude()).then(|| *self.numbers.entry(record.span().start).or_insert_with(new))
+        (!sources.is_prelude(span)).then(|| *self.numbers.entry(span.start).or_insert_with(new))
     }
 
-    /// The classes of a record, and all that is in the shared records which its fields name.
+    fn number(&mut self, record: Record<'a>, keyword: &str) -> Option<usize> {
+        self.number_at(record.sources(), record.span(), || format!("{keyword}`{}`", record.kind_name()))
+    }
+
+    fn defvars(&mut self, record: Record<'a>) -> BTreeSet<usize> {
+        let number = |(name, span)| self.number_at(record.sources(), span, || format!("defvar `{name}`"));
+        record.defvars().filter_map(number).collect()
+    }
+
+    /// A class, and the `defvar`s that it reads.
+    fn class(&mut self, class: Record<'a>) -> &BTreeSet<usize> {
+        if !self.known.contains_key(&class) {
+            let mut parts = self.defvars(class);
+            parts.extend(self.number(class, "class "));
+            self.known.insert(class, parts);
+        }
+        &self.known[&class]
+    }
+
+    /// The classes and the `defvar`s of a record, and all that is in the shared records which its fields name.
     fn parts(&mut self, record: Record<'a>) -> BTreeSet<usize> {
-        let mut parts: BTreeSet<_> = record.superclasses().filter_map(|class| self.number(class, "class ")).collect();
+        let mut parts = self.defvars(record);
+        for class in record.superclasses() {
+            parts.extend(self.class(class));
+        }
         let mut pending: Vec<Value<'a>> = record.fields().map(|field| field.value()).collect();
         while let Some(value) = pending.pop() {
             match value.kind() {

@@ -39,7 +39,7 @@ impl Evaluator {
             }
             ExprKind::String(text) => self.store.string(text),
             ExprKind::Code(text) => self.store.formatted_string(text, true),
-            ExprKind::Name(name) => self.look_up_name(name, mode)?,
+            ExprKind::Name(name) => self.look_up_name(name, expr.span, mode)?,
             ExprKind::Instance(reference) => self.instance(reference)?,
             ExprKind::Bits(parts) => self.bits_literal(parts)?,
             ExprKind::List(elements, ty) => self.list_literal(elements, ty.as_ref(), expected, expr.span)?,

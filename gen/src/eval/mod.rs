@@ -14,6 +14,7 @@ mod arguments;
 mod by_string;
 mod convert;
 pub(crate) mod data;
+pub(crate) mod defvars;
 mod evaluator;
 mod expr;
 mod fold;

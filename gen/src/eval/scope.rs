@@ -1,12 +1,14 @@
 //! What a name means where it stands.
 
 use super::data::RecordKind;
+use super::defvars::Defvar;
 use super::evaluator::{Evaluator, Mode, Scope, room_for_one};
 use super::ids::{RecordId, Symbol, ValueId};
 use super::operator::Operator;
 use super::types::TypeId;
 use crate::diagnostic::{Diagnostic, Result, fail};
 use crate::layers::Layer;
+use crate::source::Span;
 use crate::syntax::ast::{Expr, Name};
 
 impl Evaluator {
@@ -18,8 +20,14 @@ impl Evaluator {
     }
 
     /// The value of an identifier: the innermost local of its name, or else the nearest layer's global.
-    pub(super) fn look_up_name(&mut self, text: &str, mode: Mode) -> Result<ValueId> {
+    pub(super) fn look_up_name(&mut self, text: &str, span: Span, mode: Mode) -> Result<ValueId> {
         let name = self.store.symbol(text);
+        let value = self.value_of(name, text, mode)?;
+        self.store.defvars.note(name, value, span);
+        Ok(value)
+    }
+
+    fn value_of(&mut self, name: Symbol, text: &str, mode: Mode) -> Result<ValueId> {
         // A field that the prelude gained must not hide what a description calls so itself.
         let mut gained = None;
         for scope in self.scopes.iter().rev() {
@@ -115,8 +123,10 @@ impl Evaluator {
     }
 
     pub(super) fn defvar(&mut self, name: Name<'_>, value: &Expr<'_>) -> Result<()> {
+        let span = Span { end: value.span.end, ..name.span };
         let value = self.expr(value, TypeId::NONE, Mode::Value)?;
         let symbol = self.store.symbol(name.text);
+        self.store.defvars.define(Defvar { name: symbol, span }, value);
         let record = self.scopes.last().and_then(|scope| scope.record);
         let is_field = record.is_some_and(|record| self.field_takes_name(record, symbol));
         let Some(scope) = self.scopes.last_mut() else { return self.define_global(name, value) };

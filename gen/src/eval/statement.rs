@@ -318,7 +318,12 @@ impl Evaluator {
     fn foreach(&mut self, name: Name<'_>, values: &LoopValues<'_>, body: &[Statement<'_>]) -> Result<()> {
         let mut list = match values {
             LoopValues::Ranges(ranges) => self.constant_ranges(ranges).map(|ints| self.int_list(ints))?,
-            LoopValues::Value(value) => self.expr(value, TypeId::NONE, Mode::Value)?,
+            LoopValues::Value(value) => {
+                let list = self.expr(value, TypeId::NONE, Mode::Value)?;
+                // A record knows its loops by their variables.
+                self.store.defvars.share(value.span, name.span);
+                list
+            }
         };
         if let Some(only) = self.store.as_int(list) {
             list = self.int_list([only]);

@@ -3,6 +3,7 @@
 pub(crate) use super::ids::RecordId;
 
 use super::data::{Kind, Node, Record};
+use super::defvars::Defvars;
 use super::ids::{Symbol, ValueId, Values};
 use super::namespace::Namespace;
 use super::operator::{Operation, Operator};
@@ -58,12 +59,14 @@ pub(crate) struct Store {
     records: Vec<Record>,
     pub classes: Namespace<RecordId>,
     pub defs: Namespace<ValueId>,
+    pub defvars: Defvars,
 }
 
 impl Default for Store {
     fn default() -> Self {
         let mut store = Self {
             types: Types::default(),
+            defvars: Defvars::default(),
             letters: String::new(),
             texts: Vec::new(),
             symbols: HashTable::new(),
