@@ -204,8 +204,12 @@ impl Signature {
             let may_be_promoted = named.is_none_or(|named| number < named);
             // One such vector would have the whole signature left out, so they come seldom.
             let may_be_lost = named.is_none_or(|named| number <= named) || types.chance(5);
+            // On MSP430, clang's `va_arg` looks for a structure elsewhere than its callers put it, and crashes on a
+            // complex number.
+            let takes_scalars_alone = platform.name == "msp430" && named.is_some_and(|named| number > named);
             let is_unfit = |ty: &Type| {
-                !may_be_promoted && ty.scalar.is_some_and(|scalar| scalar.is_promoted)
+                takes_scalars_alone && ty.scalar.is_none()
+                    || !may_be_promoted && ty.scalar.is_some_and(|scalar| scalar.is_promoted)
                     || !may_be_lost && ty.vector.is_some_and(|vector| vector.is_lost_if_unnamed(platform))
             };
             let mut ty = types.any();
