@@ -157,7 +157,7 @@ fn keeping(run: &Run, count: usize, attributes: &str, jumps: bool) -> Result<Lis
     Listing::of(run, &format!("{ir}{}  ret void\n}}\n", if jumps { "  tail call void @callee()\n" } else { "" }))
 }
 
-/// The greatest number among a function's instructions and the offsets of its frame, which for a large frame is its size.
+/// The greatest number among a function's instructions and the offsets of its frame: the size of a large frame.
 fn greatest_number(function: &Function) -> u64 {
     let offsets = function.lines.iter().map(String::as_str).filter(|line| line.starts_with(".cfi_def_cfa"));
     let numbers = function

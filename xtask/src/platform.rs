@@ -423,7 +423,7 @@ impl Platform {
         if !self.is_host() {
             options.push(format!("--run={}", joined(vec![self.emulator()])?));
         }
-        // ziglang's lld sends a general-dynamic TLS call for Hexagon to address 0, and the small library has no threads.
+        // ziglang's lld sends a general-dynamic TLS call for Hexagon to address 0. The small library has no threads.
         if self.name != "hexagon" && !self.is_bare() {
             options.push("--thread-locals".to_owned());
         }

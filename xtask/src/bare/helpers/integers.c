@@ -87,7 +87,8 @@ ALIAS(__mspabi_sral, __ashrsi3)
 // A shift has its count in r12.
 #define WIDE_SHIFT(original, name)                                                           \
   __asm__(".section .text." #name ",\"ax\",@progbits\n.globl " #name "\n" #name ":\n"        \
-          "push r12\n mov r8, r12\n mov r9, r13\n mov r10, r14\n mov r11, r15\n call #" #original "\n add #2, r1\n ret\n");
+          "push r12\n mov r8, r12\n mov r9, r13\n mov r10, r14\n mov r11, r15\n"              \
+          "call #" #original "\n add #2, r1\n ret\n");
 WIDE_SHIFT(__ashldi3, __mspabi_sllll)
 WIDE_SHIFT(__lshrdi3, __mspabi_srlll)
 WIDE_SHIFT(__ashrdi3, __mspabi_srall)

@@ -1,7 +1,8 @@
 // The entry point, the call of the host, `setjmp` and `longjmp`.
 
 #define FUNCTION(name, code) \
-  ".section .text." name ",\"ax\",%progbits\n.p2align 2\n.weak " name "\n.type " name ",%function\n" name ":\n" code "\n"
+  ".section .text." name ",\"ax\",%progbits\n.p2align 2\n" \
+  ".weak " name "\n.type " name ",%function\n" name ":\n" code "\n"
 #define FOR(numbers, line) "\n.irp n," numbers "\n" line "\n.endr\n"
 
 #if defined __or1k__
@@ -20,6 +21,8 @@ __asm__(FUNCTION("_start", "mov r0, sp\n bl __start")
 #define SAVED "4,5,6,7,8,9,10"
 __asm__(FUNCTION("_start", "mov r1, r12\n call #__start")
         FUNCTION("__host", "mov r15, r11\n mov r11, &0x01f0\n ret")
-        FUNCTION("setjmp", "mov r1, 0(r12)\n mov @r1, 2(r12)" FOR(SAVED, "mov r\\n, 2 * \\n - 4(r12)") "clr r12\n ret")
-        FUNCTION("__resume", "mov @r12+, r1\n mov @r12+, r14\n mov r14, 0(r1)" FOR(SAVED, "mov @r12+, r\\n") "mov r13, r12\n ret"));
+        FUNCTION("setjmp", "mov r1, 0(r12)\n mov @r1, 2(r12)"
+                 FOR(SAVED, "mov r\\n, 2 * \\n - 4(r12)") "clr r12\n ret")
+        FUNCTION("__resume", "mov @r12+, r1\n mov @r12+, r14\n mov r14, 0(r1)"
+                 FOR(SAVED, "mov @r12+, r\\n") "mov r13, r12\n ret"));
 #endif

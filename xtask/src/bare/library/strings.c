@@ -64,7 +64,8 @@ WEAK char *strrchr(const char *text, int wanted) {
 
 WEAK int atoi(const char *text) {
   int number = 0;
-  for (const char *next = text + (*text == '-'); *next >= '0' && *next <= '9'; next++) number = number * 10 + *next - '0';
+  for (const char *next = text + (*text == '-'); *next >= '0' && *next <= '9'; next++)
+    number = number * 10 + *next - '0';
   return *text == '-' ? -number : number;
 }
 

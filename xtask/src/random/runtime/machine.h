@@ -117,7 +117,8 @@ enum { FIXED = 0x8000, PUSHED_BY_CALL = 0, DETOUR_FRAME = 8, RECORD_LINK = 1, JU
 #define SAVE "sub sp, #80\n" FOR(LOW, "str r\\n, [sp, #16 + 4 * \\n]") \
              FOR(HIGH, "mov r0, r\\n\n str r0, [sp, #16 + 4 * \\n]") "add r0, sp, #80\n str r0, [sp, #68]\n"
 #define DISPATCH "mov r0, sp\n bl at_probe\n"
-#define RESTORE FOR(HIGH, "ldr r0, [sp, #16 + 4 * \\n]\n mov r\\n, r0") FOR(LOW, "ldr r\\n, [sp, #16 + 4 * \\n]") "add sp, #80\n"
+#define RESTORE FOR(HIGH, "ldr r0, [sp, #16 + 4 * \\n]\n mov r\\n, r0") \
+                FOR(LOW, "ldr r\\n, [sp, #16 + 4 * \\n]") "add sp, #80\n"
 #define RETURN "bx lr\n"
 #define POP_AND_RETURN "add sp, r2\n bx r3\n"
 #define ENTER "mov sp, r0\n" RESTORE "blx lr\n"

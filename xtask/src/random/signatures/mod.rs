@@ -43,7 +43,7 @@ pub fn check(run: &Run, seeds: Range<u64>) -> Tally {
     run.in_batches(seeds, BATCH, |seeds, folder| check_batch(run, seeds, folder))
 }
 
-/// Checks each type of vector in IR, as an argument and as a result, both ways round, unless LLVM disagrees with itself.
+/// Checks each type of vector in IR, as an argument and a result, both ways round, unless LLVM disagrees with itself.
 pub fn check_bare_vectors(run: &Run, convention: &str) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let all = Bare::all(run.platform);
