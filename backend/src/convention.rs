@@ -237,13 +237,13 @@ pub(crate) fn arguments(
     variadic: bool,
 ) -> Result<Assignment, Type> {
     let done = Assignment { stack_size: convention.reserved_stack, ..Assignment::default() };
-    Assigner { target, rules: convention.arguments, variadic, done }.run(convention.groups_arrays, params)
+    Assigner { target, rules: convention.arguments, variadic, done }.run(convention, params)
 }
 
 /// Where the results go, or `None` if they must be returned through memory.
 pub(crate) fn results(target: &Tables, convention: &Convention, params: &[Param]) -> Option<Assignment> {
     let assigner = Assigner { target, rules: convention.results, variadic: false, done: Assignment::default() };
-    let done = assigner.run(convention.groups_arrays, params).ok()?;
+    let done = assigner.run(convention, params).ok()?;
     let is_direct = done.places.iter().all(|place| place.passing == Passing::Direct) && !done.copies_shares();
     (done.stack_size == 0 && is_direct).then_some(done)
 }
@@ -321,12 +321,13 @@ pub(crate) fn stored_result(target: &Tables, convention: &Convention, param: Par
 }
 
 impl Assigner<'_> {
-    fn run(mut self, groups_arrays: bool, mut params: &[Param]) -> Result<Assignment, Type> {
+    fn run(mut self, convention: &Convention, mut params: &[Param]) -> Result<Assignment, Type> {
         while let Some(&param) = params.first() {
             // An integer that must be split is never a member, and nor is what is too wide for any register.
             let may_be_member =
                 self.target.home(param.ty).is_some() || !param.ty.is_int() && param.ty.bits() <= VECTOR_BITS;
-            let members = if groups_arrays && may_be_member { param.elements } else { 1 };
+            let is_group = convention.groups_aggregates || convention.groups_arrays && param.in_array && may_be_member;
+            let members = if is_group { param.elements } else { 1 };
             let mut group = Group::new(param, members);
             // The `va_arg` of such a front end fetches a structure's address.
             if param.unnamed && param.by_value.is_some() && self.target.front_end.is_some() {

@@ -50,6 +50,7 @@ struct Builder<'b, 't> {
     cell: Option<(i32, Expr)>,
     /// That of each address which has a name.
     cells: BTreeMap<&'static str, (i32, Expr)>,
+    is_in_address: bool,
     /// The base and the step of a `stepping` address.
     step: Option<[Value; 2]>,
     /// The constants and address forms that were chosen, for the title.
@@ -72,6 +73,7 @@ pub fn test(catalog: &Catalog, subject: ItemId, tree: &Tree, variant: Variant, r
         names: BTreeMap::new(),
         cell: None,
         cells: BTreeMap::new(),
+        is_in_address: false,
         step: None,
         shown: Vec::new(),
     };
@@ -221,10 +223,11 @@ impl Builder<'_, '_> {
                 self.constant(ty, bits)
             }
             // Within an address it is the cell, from which all else counts.
-            Shape::Symbol(ways) if ways & Reach::LOCAL.0 != 0 => {
+            Shape::Symbol(ways) if self.is_in_address && ways & Reach::LOCAL.0 != 0 => {
                 let text = format!("ptrtoint (ptr {} to {ty})", in_work(self.cell.as_ref()?.0));
                 Value { text, expr: Expr::Const(ty, 0) }
             }
+            Shape::Symbol(ways) if ways & Reach::LOCAL.0 != 0 && ways & Reach::WEAK.0 != 0 => self.known_symbol(ty),
             Shape::Symbol(_) | Shape::Address(_) => return None,
             Shape::Op(_) if op.starts_with("load") || op.starts_with("atomic_") || op == "cmpxchg" => {
                 self.access(op, tree)?
@@ -238,6 +241,15 @@ impl Builder<'_, '_> {
         };
         self.bind(tree, &value);
         Some(value)
+    }
+
+    /// Only the address of an undefined weak symbol is known before the program is linked.
+    fn known_symbol(&mut self, ty: Type) -> Value {
+        let name = format!("@test.{}", self.writer.fresh());
+        self.writer.test.code += &format!("{name} = extern_weak global i8\n");
+        let offset = 2 * self.variant.number as u128;
+        let text = format!("ptrtoint (ptr getelementptr (i8, ptr {name}, i32 {offset}) to {ty})");
+        Value { text, ..self.constant(ty, offset) }
     }
 
     fn link(&mut self, link: Op, tree: &Tree) -> Option<Value> {
@@ -324,6 +336,7 @@ impl Builder<'_, '_> {
             self.cell = Some(self.writer.test.cell(accessed));
         }
         self.cells.extend(tree.name.zip(self.cell.clone()));
+        let was_in_address = std::mem::replace(&mut self.is_in_address, true);
         let address = match tree.shape {
             Shape::Address(mode) => {
                 let forms = &self.catalog.forms[mode];
@@ -345,6 +358,7 @@ impl Builder<'_, '_> {
             }
             _ => self.solve(Tree { name: None, ..tree.clone() })?,
         };
+        self.is_in_address = was_in_address;
         self.bind(tree, &address);
         Some(self.writer.assign(format_args!("inttoptr {address} to ptr")))
     }

@@ -7,7 +7,7 @@ defvar asWords = [CCPromoteToType<i16>, CCBitConvertToType<i16>];
 defvar onStack = CCAssignToStack<2, 2, maxAlign = 2>;
 
 class EABI<string keyword, int number> : CallingConv<keyword, number> {
-  let Arguments = !listconcat([CCIfByVal<[onStack]>], asWords, [
+  let Arguments = !listconcat([CCIfByVal<[CCAssignToStack<2, 2, maxAlign = 256>]>], asWords, [
     // A function with `...` has even its named arguments on the stack.
     CCIfVarArg<[onStack]>,
     // An argument that does not fit leaves the registers to later ones.
@@ -18,6 +18,7 @@ class EABI<string keyword, int number> : CallingConv<keyword, number> {
     onStack
   ]);
   let Results = asWords # [CCAssignToReg<ArgumentRegisters>];
+  let GroupsAggregates = 1;
   let CalleeSaved = Saved;
   let ReturnsResultAddress = 1;
   let VarArgs = Variadic<[], "Local", 2, [ListField<0, i16, "StackArguments">]>;

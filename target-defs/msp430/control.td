@@ -99,5 +99,5 @@ def : Pat<(call $a), (CALL_r $a)>;
 def : Pat<(tailcall symbol:$s), (BR_i $s)>;
 def : Pat<(tailcall $a), (BR_r $a)>;
 def : Pat<(brind $a), (BR_r $a)>;
-def : Pat<(brind (load (add $index, symbol:$table))), (BR_m (Source $index, $table, 0))>;
+def : Pat<(brind (load (add $index, symbol:$table))), (BR_t $index, $table)>;
 def : Pat<(trap), (TRAP)>;

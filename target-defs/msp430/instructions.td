@@ -169,21 +169,22 @@ foreach s = [B, W] in foreach from = Sources<s>.All in {
   let AssemblyOnly = !or(s.IsByte, !ne(from.Letter, "r")) in
     def PUSH_#s#from.Letter : OneOperand<"push", 0b100, s, from, Pushing<(seq $x)>.Effects>;
 }
-foreach from = [FromRegister<W>, FromLiteral, FromSpecial<W>, FromStepping<W>, FromMemory<W>] in {
-  let AssemblyOnly = !and(!ne(from.Letter, "r"), !ne(from.Letter, "i")) in
-    def CALL_#from.Letter
-        : OneOperand<"call", 0b101, W, from, Pushing<(seq NEXT)>.Effects # [jumps]>;
-  // A move to r0.
-  def BR_#from.Letter : OneOperand<"br", 0, W, from, [jumps]> {
-    let Encodings = !foreach(way, from.Ways, !cast<Encoding>(
-        With<!con(way.Fields, (derive 0:$dest)), Concat<[Double<0x4, 0, 0>, way]>>));
-    let AssemblyOnly = !or(!eq(from.Letter, "s"), !eq(from.Letter, "p"));
-    let Preference = !if(!eq(from.Letter, "s"), 4, 3);
-    // llvm-mc has no `br @r5`.
-    let Aliases = !if(!eq(from.Letter, "m"), [Syntax<(when 0:$offset, 0:$style), "mov\t@$base, r0">],
-                      []<Syntax>);
-  }
+// A move to r0.
+class Leap<From from> : OneOperand<"br", 0, W, from, [jumps]> {
+  let Encodings = !foreach(way, from.Ways, !cast<Encoding>(
+      With<!con(way.Fields, (derive 0:$dest)), Concat<[Double<0x4, 0, 0>, way]>>));
+  let Preference = !if(!eq(from.Letter, "s"), 4, 3);
 }
+foreach from = [FromRegister<W>, FromLiteral, FromSpecial<W>, FromStepping<W>, FromMemory<W>] in
+let AssemblyOnly = !and(!ne(from.Letter, "r"), !ne(from.Letter, "i")) in {
+  def CALL_#from.Letter
+      : OneOperand<"call", 0b101, W, from, Pushing<(seq NEXT)>.Effects # [jumps]>;
+  def BR_#from.Letter : Leap<from>;
+}
+// The compiler's only one through memory, since llvm-mc takes no `br @r5`.
+def BR_t : Leap<From<"t", (ins GPR:$base, offset16:$table), "$table($base)",
+                     [Way<indexed, (when), [Extension<(seq $table)>]>],
+                     At<W, (add $base, $table)>.Value>> { let Decodes = 0; let Parses = 0; }
 
 //===--- No operand ---===//
 

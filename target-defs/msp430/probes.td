@@ -15,13 +15,17 @@ def : NotOdd<"_Wm.$", (seq $to)>;
 def : NotOdd<"^(CALL|BR)_p$", (load $rs)>;
 def : NotOdd<"^(CALL|BR)_m$", (load $from)>;
 def : NotOdd<"^(CALL|BR)_i$", (seq $imm)>;
+def : NotOdd<"^BR_t$", (or (add $base, $table), (load (add $base, $table)))>;
 def : NotOdd<"^RET$", (load SP)>;
 def : NotOdd<"^RETI$", (load (add SP, 2))>;
+
+def : NotWhen<"_B.?q$", (seq 1), "mspdebug lets a byte step the stack pointer by one">;
+def : NotWhen<"^PUSH_B", (seq 1), "mspdebug clears the byte above one that it pushes">;
 
 defvar halts = "the processor may be turned off";
 def : NotWhen<"^RETI$", (icmp_ne (and (i16 (load SP)), 0xf0), 0), halts>;
 def : NotWhen<"_[BW]s.$", (icmp_ne $rd, 3), "it may jump anywhere, or " # halts>;
 
 defvar late = "a meaning reads its destination before its source steps";
-def : NotWhen<"^(CMP|BIT)_[BW]r[pq]$", (icmp_eq $rs, $rd), late>;
-def : NotWhen<"_[BW]m[pq]$", (icmp_eq $rs, $to_base), late>;
+def : NotWhen<"^(CMP|BIT)_[BW]rp$", (icmp_eq $rs, $rd), late>;
+def : NotWhen<"_[BW]mp$", (icmp_eq $rs, $to_base), late>;

@@ -55,7 +55,7 @@ pub(crate) struct Param {
     pub nest: bool,
     /// It is one of the `...`.
     pub unnamed: bool,
-    /// For the first element of an array of one type, how many it has. Else 1.
+    /// For the first member of an aggregate of one type, how many it has. Else 1.
     pub elements: u32,
     /// It is an element of an array of one type.
     pub in_array: bool,

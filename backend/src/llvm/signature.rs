@@ -74,9 +74,9 @@ impl<'s> Parser<'s, '_> {
         if attributes.by_value.is_some() && ty != self.pointer_type() {
             fail!(self.lex.at(), "only a pointer can be `byval`");
         }
-        // Conventions keep the elements of such an array together.
-        let is_uniform_array =
-            matches!(self.types.shape(ty), Some(Shape::Array(..))) && leaves.iter().all(|leaf| leaf.ty == leaves[0].ty);
+        // Some conventions keep the members of such an aggregate together.
+        let is_uniform = leaves.iter().all(|leaf| leaf.ty == leaves[0].ty);
+        let is_uniform_array = is_uniform && matches!(self.types.shape(ty), Some(Shape::Array(..)));
         for (index, leaf) in leaves.iter().enumerate() {
             let is_first = index == 0;
             let align = match (attributes.stack_align, attributes.by_value) {
@@ -92,7 +92,7 @@ impl<'s> Parser<'s, '_> {
                 struct_return: attributes.struct_return,
                 nest: attributes.nest,
                 unnamed: origin.unnamed,
-                elements: if is_uniform_array && is_first { leaves.len() as u32 } else { 1 },
+                elements: if is_uniform && is_first { leaves.len() as u32 } else { 1 },
                 in_array: is_uniform_array,
                 offset: leaf.offset as u32,
                 position: origin.position,

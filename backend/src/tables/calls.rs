@@ -21,6 +21,8 @@ pub struct Convention {
     pub callee_pops: bool,
     /// Rules see an array as one group rather than element by element.
     pub groups_arrays: bool,
+    /// They see any aggregate of one type so.
+    pub groups_aggregates: bool,
     /// The address of a result in memory is returned too.
     pub returns_result_address: bool,
     pub trusts_extensions: bool,

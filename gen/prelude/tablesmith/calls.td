@@ -222,6 +222,8 @@ class CallingConv<string keyword, int number> {
   bit CalleePops = 0;
   /// An array of one legal type, or of floats or short vectors, is one group rather than several.
   bit GroupsArrays = 0;
+  /// So is any array or structure whose scalars have one type, as those of a complex number do.
+  bit GroupsAggregates = 0;
   /// A function with an `sret` argument also returns it.
   bit ReturnsResultAddress = 0;
   /// Whoever gets a `signext` or `zeroext` value relies on its upper bits. Clear it where a

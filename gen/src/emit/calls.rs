@@ -71,6 +71,7 @@ impl Emitter<'_, '_> {
             .field("reserved_stack", atom(convention.reserved_stack))
             .field("callee_pops", flag("CalleePops"))
             .field("groups_arrays", flag("GroupsArrays"))
+            .field("groups_aggregates", flag("GroupsAggregates"))
             .field("returns_result_address", flag("ReturnsResultAddress"))
             .field("trusts_extensions", flag("TrustsExtensions"))
             .field("variadic", option(convention.variadic.as_ref().map(|variadic| self.variadic(variadic))))

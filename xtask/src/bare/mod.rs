@@ -19,8 +19,8 @@ pub const TOO_LARGE: &str = "the program does not fit the processor";
 
 /// The files of newlib's `libm` that the library has, without `.c`.
 const MATHEMATICS: &str = "\
-    math/s_floor math/sf_floor math/s_ceil math/sf_ceil common/s_trunc common/sf_trunc common/s_round common/sf_round \
-    common/s_rint common/sf_rint math/s_fabs math/sf_fabs common/s_copysign common/sf_copysign common/s_scalbn \
+    math/s_floor math/sf_floor math/s_ceil math/sf_ceil common/s_rint common/sf_rint math/s_fabs math/sf_fabs \
+    common/s_copysign common/sf_copysign common/s_scalbn \
     common/sf_scalbn math/s_frexp math/sf_frexp common/s_modf common/sf_modf math/e_sqrt math/ef_sqrt math/e_fmod \
     math/ef_fmod math/e_pow math/s_sin math/s_cos math/k_sin math/k_cos math/e_rem_pio2 math/k_rem_pio2";
 
