@@ -72,12 +72,6 @@ impl<'a> Enabled<'a> {
     }
 }
 
-/// Whether a record that has `ForPointers` is for this target.
-fn serves_pointer<'a>(target: Record<'a>, record: Record<'a>) -> bool {
-    let wanted = record.at("ForPointers").records().unwrap_or_default();
-    wanted.is_empty() || target.at("Pointer").record().is_ok_and(|pointer| wanted.contains(&pointer))
-}
-
 /// As much of a target as can be read. It is whole if no errors were added.
 pub(crate) fn read<'a>(
     arena: &'a Bump,
@@ -240,7 +234,7 @@ fn read_selection<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec
     for record in all.of("Pat") {
         model.patterns.add(record, model.read_pattern(record), errors);
     }
-    for record in all.of("Lowering").into_iter().filter(|&record| serves_pointer(target, record)) {
+    for record in all.of("Lowering").into_iter().filter(|&record| types::serves_pointer(target, record)) {
         model.lowerings.add(record, model.read_lowering(record), errors);
     }
     meanings

@@ -8,6 +8,12 @@ use rustc_hash::FxHashSet;
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
+/// Whether a record that has `ForPointers` is for this target.
+pub(super) fn serves_pointer<'a>(target: Record<'a>, record: Record<'a>) -> bool {
+    let wanted = record.at("ForPointers").records().unwrap_or_default();
+    wanted.is_empty() || target.at("Pointer").record().is_ok_and(|pointer| wanted.contains(&pointer))
+}
+
 impl<'a> Model<'a> {
     /// The types that a record stands for, where `place` names it.
     pub(super) fn types(&self, record: Record<'a>, place: Place<'a>) -> Result<Types> {

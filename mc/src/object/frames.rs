@@ -193,8 +193,13 @@ impl Writer<'_> {
             self.word(frame.size.into(), 4);
         } else {
             self.pointer(Pointer { encoding: dw::DW_EH_PE_udata4.0, symbol: own.0, addend: own.1 + common as i64 });
-            self.pointer(Pointer { encoding: dw::DW_EH_PE_absptr.0, symbol, addend });
-            self.word(frame.size.into(), self.machine.address_size);
+            // Readers take the size of an address from the class of the file, so it is never less than 4 bytes.
+            let (encoding, size) = match self.machine.address_size {
+                ..4 => (dw::DW_EH_PE_udata4.0, 4),
+                size => (dw::DW_EH_PE_absptr.0, size),
+            };
+            self.pointer(Pointer { encoding, symbol, addend });
+            self.word(frame.size.into(), size);
         }
         self.augmentation(|writer| frame.table.into_iter().for_each(|table| writer.pointer(table)));
         let mut cfa_register = (!frame.common.is_simple).then_some(self.at_entry.stack_pointer);

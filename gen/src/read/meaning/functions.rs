@@ -5,6 +5,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::fields::Place;
 use crate::model::Model;
 use crate::model::meanings::{Expression, Function, Meanings};
+use crate::read::types::serves_pointer;
 use crate::records::Record;
 use tablesmith_isa::evaluate::Int;
 use tablesmith_isa::meaning::{Location, Source};
@@ -22,9 +23,7 @@ pub(super) fn read_all<'a>(model: &Model<'a>, meanings: &mut Meanings<'a>, error
             }
         }
     }
-    for record in
-        model.records.derived_from("LibraryMeaning").filter(|&record| crate::read::serves_pointer(model.target, record))
-    {
+    for record in model.records.derived_from("LibraryMeaning").filter(|&record| serves_pointer(model.target, record)) {
         match record.at("Function").text().and_then(|name| Ok((name, read(model, meanings, record)?))) {
             Ok((name, function)) => _ = meanings.library.insert(name, function),
             Err(error) => errors.push(error),
