@@ -1,8 +1,13 @@
 // Assembly in the unified syntax, inline assembly, and linking.
 
+def PAD : AssemblyInstruction<(ins), "mov\tr8, r8", [Lettered<"010001 10 1 1000 000">]> {
+  let Decodes = 0;
+  let Parses = 0;
+}
 def : AssemblyLanguage {
   let Comments = ["@", "//"];
   let OptionalMarks = "#";
+  let Padding = [PAD];
   let FileFormat = "elf32-littlearm";
 }
 def : FunctionDirective<".thumb_func">;

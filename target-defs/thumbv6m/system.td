@@ -9,14 +9,9 @@ class Barrier<string opcode>
                   [Wide<"11110 0111011 1111", "1000 1111" # opcode # "1111">]>, Doing<[]> {
   let Spellings = [Spelling<!tolower(NAME)>];
 }
-def PAD : Instruction<(outs), (ins), "mov\tr8, r8", [Lettered<"010001 10 1 1000 000">]>, Doing<[]> {
-  let AliasOf = MOV;
-  let Decodes = 0;
-  let Parses = 0;
-}
+def NOP : Hinting<"0000">;
 def DMB : Barrier<"0101">;
 let AssemblyOnly = 1 in {
-  def NOP : Hinting<"0000">;
   def YIELD : Hinting<"0001">;
   def WFE : Hinting<"0010">;
   def WFI : Hinting<"0011">;

@@ -36,7 +36,7 @@ def ThumbV6M : Target {
     RefusedRequest<["+long-calls"], "a call reaches 4 MiB">];
   let UnalignedAccess = 0;
   let Jump = B;
-  let Nops = [PAD];
+  let Nops = [NOP];
   let InstructionAlignment = 2;
   let ElfMachine = 40;
   let ElfFlags = 0x05000000;  // Version 5 of the EABI.

@@ -19,7 +19,7 @@ fn without_remark(line: &str) -> &str {
     let before_comment = [" // ", " # ", " @ "].iter().find_map(|mark| line.split_once(mark)).filter(|_| !is_address);
     let before_target = [" <", " }"].iter().find_map(|mark| line.split_once(mark));
     let before_target = before_target.filter(|_| UNNAMED.iter().chain(&MISNAMED).any(|text| line.contains(text)));
-    before_comment.or(before_target).map_or(line, |(before, _)| before).trim_end()
+    before_target.or(before_comment).map_or(line, |(before, _)| before).trim_end()
 }
 
 /// Our listing of a file, and llvm-objdump's.

@@ -17,8 +17,7 @@ use tablesmith_isa::operand::GlobalId;
 use tablesmith_isa::relocation::Relocation;
 use tablesmith_mc::id::IdVec;
 use tablesmith_mc::object::frames::{Common, Frame, Pointer, Purpose};
-use tablesmith_mc::object::holds_addend;
-use tablesmith_mc::object::{self as made, Object, ObjectSymbol, Reference, SectionId, SymbolKind};
+use tablesmith_mc::object::{self as made, Object, ObjectSymbol, Reference, SectionId, SymbolKind, holds_addend};
 use tablesmith_mc::section::{self, SectionKey};
 use tablesmith_mc::symbol::{Linkage, Visibility};
 

@@ -70,7 +70,9 @@ pub(super) fn clean(language: &Language<'_>, mut text: Vec<u8>) -> Clean {
             // One that never ends is left, for the statement to be refused.
             memchr::memmem::find(&rest[2..], b"*/").map(|inside| inside + 4)
         } else {
-            let is_comment = language.comments.iter().any(|mark| rest.starts_with(mark.as_bytes()))
+            // In a macro, `\@` is the count of expansions.
+            let is_count = rest[0] == b'@' && text[..at].ends_with(b"\\");
+            let is_comment = !is_count && language.comments.iter().any(|mark| rest.starts_with(mark.as_bytes()))
                 || rest[0] == b'#' && starts_line();
             is_comment.then(|| memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()))
         };

@@ -33,4 +33,5 @@ islands=$(llvm-readelf-22 -s main.o | grep -c ' \$d')
 
 llvm-mc-22 -triple thumbv6m-none-eabi -filetype=obj main.s -o text.o
 for name in main text; do ld.lld-22 start.o $name.o -o $name.elf && llvm-objcopy-22 -O binary -j .text $name.elf; done
-cmp main.elf text.elf
+# An assembler pads with another no-op.
+diff <(od -An -v -tx2 main.elf) <(od -An -v -tx2 text.elf | sed 's/46c0/bf00/g')
