@@ -217,7 +217,10 @@ fn probes(run: &Run) -> Result<()> {
     let probe = dialect(run)?.probe;
     feature(run, "probed")?.has(&[probe])?;
     feature(run, "probed_dynamic")?.has(&[probe])?;
-    feature(run, "probed_small")?.lacks(&[probe])?;
+    // Thumb's frame code may push below the frame, so the bottom of a large one is touched first.
+    if run.platform.name != "thumbv6m" {
+        feature(run, "probed_small")?.lacks(&[probe])?;
+    }
     feature(run, "lives_together")?.lacks(&[probe])
 }
 

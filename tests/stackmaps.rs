@@ -144,16 +144,21 @@ fn stack_sizes(run: &Run) -> Result<()> {
     Ok(())
 }
 
+/// How the target prints what it pads with.
+fn nop(run: &Run) -> &'static str {
+    if run.platform.name == "thumbv6m" { "mov r8, r8" } else { "nop" }
+}
+
 fn shadows(run: &Run) -> Result<()> {
     let section = Section::of(run)?;
     let listing = Listing::of(run, &features(run))?;
     let distance = section.record(11)?.offset - section.record(10)?.offset;
     ensure!(distance == 24, "a shadow of 24 bytes has {distance}");
-    listing.function("bare_shadow")?.has(&["nop"])?;
+    listing.function("bare_shadow")?.has(&[nop(run)])?;
     let with = listing.function("filled_shadow")?;
     let without = listing.function("no_shadow")?;
     // A delay slot may have one.
-    with.require(with.count("nop") <= without.count("nop"), "no padding")?;
+    with.require(with.count(nop(run)) <= without.count(nop(run)), "no padding")?;
     with.require(with.count(without.instructions()[0]) == 6, "the six stores that it has without a stack map")
 }
 
@@ -164,7 +169,7 @@ fn patch_points(run: &Run) -> Result<()> {
         let distance = section.record(id + 1)?.offset - section.record(id)?.offset;
         ensure!(distance == bytes, "patch point {id} has {distance} bytes for {bytes}");
     }
-    listing.function("patch_sizes")?.has(&["nop", "nothing", "nop"])?;
+    listing.function("patch_sizes")?.has(&[nop(run), "nothing", nop(run)])?;
     // Of an ordinary call, only the live values are recorded.
     section.record(24)?.is(&["Constant 99"])
 }
@@ -175,7 +180,7 @@ fn any_register(run: &Run) -> Result<()> {
     let kept = record.places()[1].trim_start_matches("Register ");
     ensure!(record.live_outs.contains(&format!(" {kept} (")), "{kept} is not among {}", record.live_outs);
     let function = Listing::of(run, &features(run))?.function("any_register")?;
-    function.require(function.instructions().iter().filter(|line| !line.contains("nop")).count() <= 12, "no spills")
+    function.require(function.instructions().iter().filter(|line| !line.contains(nop(run))).count() <= 12, "no spills")
 }
 
 fn distinct_pairs(run: &Run) -> Result<()> {
@@ -244,11 +249,15 @@ fn deopt_state(run: &Run) -> Result<()> {
 }
 
 fn refusals(run: &Run) -> Result<()> {
-    let patch_point = "call void (i64, i32, ptr, i32, ...) \
-        @llvm.experimental.patchpoint.void(i64 1, i32 4, ptr inttoptr (i32 305419896 to ptr), i32 0)";
+    // Four bytes hold a call to any address of 16 bits.
+    let bytes = if run.platform.is_tiny() { 2 } else { 4 };
+    let patch_point = format!(
+        "call void (i64, i32, ptr, i32, ...) \
+        @llvm.experimental.patchpoint.void(i64 1, i32 {bytes}, ptr inttoptr (i32 305419896 to ptr), i32 0)"
+    );
     let statepoint = "call anyregcc token (i64, i32, ptr, i32, i32, ...) \
         @llvm.experimental.gc.statepoint.p0(i64 1, i32 0, ptr elementtype(void ()) @nothing, i32 0, i32 0, i32 0, i32 0)";
-    for (instruction, cause) in [(patch_point, "bytes"), (statepoint, "anyregcc")] {
+    for (instruction, cause) in [(&*patch_point, "bytes"), (statepoint, "anyregcc")] {
         let folder = tempfile::tempdir()?;
         let ir = folder.path().join("refused.ll");
         let object = folder.path().join("refused.o");
