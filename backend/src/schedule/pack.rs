@@ -80,6 +80,8 @@ struct Bundle {
     members: SmallVec<[Placed; 4]>,
     reads: Places,
     writes: Places,
+    /// That of its highest member.
+    height: u16,
 }
 
 impl Bundle {
@@ -236,6 +238,7 @@ impl Packers<'_> {
         if index == self.open.len() {
             self.open.push(Bundle::default());
         }
+        self.open[index].height = self.open[index].height.max(rank.height);
         self.open[index].add(placed);
         true
     }
@@ -280,9 +283,11 @@ impl Packers<'_> {
                 break;
             }
         }
-        // A later bundle spares a stall, and costs nothing if the chain from here still ends within those that exist.
+        // A later bundle may spare a stall, and costs nothing if some other chain ends no sooner than that from here.
+        let ends = self.open.iter().enumerate().map(|(index, bundle)| index + usize::from(bundle.height));
+        let horizon = if heights.len() > 1 { ends.max() } else { None };
         let is_calm = |(index, form): &&(usize, Form)| {
-            index + usize::from(rank.height) < self.open.len() && !self.stalls(*index, form)
+            Some(index + usize::from(rank.height)) <= horizon && !self.stalls(*index, form)
         };
         let calm = heights.iter().rev().filter(is_calm);
         let mut all = calm.chain(heights.iter().rev().filter(|each| !is_calm(each)));
