@@ -63,5 +63,7 @@ fn two_delay_slots_and_three_issue_slots_are_used() -> Result<()> {
     assert_eq!(bundles.iter().map(|members| members.len()).max(), Some(3));
     let products = |members: &&[String]| members.iter().filter(|line| line.starts_with("mul")).count();
     assert_eq!(bundles.iter().map(products).max(), Some(1));
+    let loads = |members: &&[String]| members.iter().any(|line| line.starts_with("lw"));
+    assert!(bundles.iter().any(loads) && !bundles.iter().any(|members| loads(members) && products(members) != 0));
     Ok(())
 }

@@ -6,7 +6,8 @@ def : AssemblyInstruction<(ins UImm<26, 6>:$whole), "immext(#$whole)", [Extender
 }
 
 // A store in slot 1 would be seen by a load in slot 0, which only `:mem_noshuf` asks for. qemu 7.2
-// can give that load a stale value. The compiler writes no suffix, so it never has them so.
+// gives that load the old value if the last packet with a guard had a false one in slot 1. The
+// compiler writes no suffix, so `After` keeps it from all such packets.
 def Loading : Trait;
 def Storing : Trait { let KeepsOrder = 1; let After = [Loading]; }
 def OnlyStore : Trait { let Excludes = [Storing]; }

@@ -1,6 +1,7 @@
 // The tutorial's processor as a VLIW of three slots. Bit 1 of a word says that it ends its bundle.
 
-def Multiplying : Trait { let Most = 1; }
+def Loading : Trait;
+def Multiplying : Trait { let Most = 1; let Avoids = [Loading]; }
 def Storing : Trait { let KeepsOrder = 1; }
 
 // By the major opcode, and for products by bit 25.
@@ -16,7 +17,7 @@ def : Bundling {
   let Inner = 0b00;
   let FromStart = [R_RISCV_BRANCH, R_RISCV_JAL];
   let Issues = [
-    Major<"00000", [0, 1]>,
+    Major<"00000", [0, 1], [Loading]>,
     Major<"01000", [0, 1], [Storing]>,
     Major<"11...", [2]>,
     Major<"01100", [0, 1, 2], [Multiplying], "0000001">,

@@ -8,8 +8,23 @@ use crate::model::Model;
 use crate::model::meanings::Meanings;
 use crate::records::Record;
 use tablesmith_isa::conduct::{Conduct, Places, Scheduling};
+use tablesmith_isa::encoding::Piece;
+use tablesmith_isa::instruction::OperandKind;
 use tablesmith_isa::machine::Machine;
+use tablesmith_isa::register::Units;
+use tablesmith_isa::relocation::Relocation;
 use tablesmith_isa::template::Opcode;
+
+fn find_relocation<'a>(
+    pieces: &[Piece<'a>],
+    is_wanted: &dyn Fn(&Relocation<'_>, u8) -> bool,
+) -> Option<&'a Relocation<'a>> {
+    pieces.iter().find_map(|piece| match *piece {
+        Piece::Relocate(relocation, operand) => is_wanted(relocation, operand).then_some(relocation),
+        Piece::OneOf(choices) => choices.iter().find_map(|choice| find_relocation(choice.2, is_wanted)),
+        _ => None,
+    })
+}
 
 impl<'a> Model<'a> {
     pub(super) fn scheduling(
@@ -40,6 +55,7 @@ impl<'a> Model<'a> {
         let mut conducts = compiled().map(of_instruction).collect::<Result<Vec<_>>>()?;
         let mut transient = Places::of_states(flags);
         if let Some(record) = record {
+            self.check_branches(record, machine)?;
             self.add_stated(record, &mut conducts)?;
             transient.units = self.transient(record.at("Transient"))?;
         }
@@ -51,7 +67,28 @@ impl<'a> Model<'a> {
         })))
     }
 
-    fn transient(&self, place: Place<'a>) -> Result<u128> {
+    /// Layout measures the distance of a branch from the start of its bundle.
+    fn check_branches(&self, record: Record<'a>, machine: &Machine<'a>) -> Result<()> {
+        let Some(bundling) = machine.language.bundling else { return Ok(()) };
+        let is_scheduled = |&opcode: &Opcode| {
+            usize::from(opcode.0) < machine.instructions.len()
+                || !machine.instruction(opcode).reading.membership.is_plain()
+        };
+        for instruction in machine.opcodes().filter(is_scheduled).map(|opcode| machine.instruction(opcode)) {
+            let is_amiss = |relocation: &Relocation<'_>, operand: u8| {
+                matches!(instruction.operands[usize::from(operand)].kind, OperandKind::Label(_))
+                    && !bundling.counts_from_start(relocation)
+            };
+            if let Some(relocation) = find_relocation(instruction.encoding, &is_amiss) {
+                let message =
+                    format!("`{}` may be in a bundle, and `FromStart` lacks `{}`", instruction.name, relocation.name);
+                return Err(record.fault(message));
+            }
+        }
+        Ok(())
+    }
+
+    fn transient(&self, place: Place<'a>) -> Result<Units> {
         let units = self.units(&self.register_list(place)?);
         match units & !self.reserved {
             0 => Ok(units),

@@ -133,7 +133,7 @@ next:
   %c = icmp ugt i32 %m, 9
   br i1 %c, label %next, label %done
 done:
-  ret i32 %m
+  ret i32 1
 }
 
 !0 = !{!"branch_weights", i32 1, i32 1000}
@@ -185,19 +185,19 @@ grep -A1 '^    bundle 2$' listing | grep -q '^        JR r9$' || fail "--print-a
 
 # A branch whose packet is full, and that does not reach after all, goes by way of a jump.
 cat > far.c <<'END'
-__attribute__((noinline)) int far(int *p, int a, int b, int c, int d) {
-  int x = *p, u = a ^ b, v = c - d, w = a & d;
-  if (x == 7) {
-    __asm__ volatile(".rept 1000\nnop\n.endr" : "+r"(u));
-    return u + v + w;
+__attribute__((noinline)) int far(int c, long long a, long long b) {
+  c += 123456;
+  if (__builtin_expect(a > b, 1)) {
+    __asm__ volatile(".rept 17000\nnop\n.endr" : "+r"(c));
+    return c + 1;
   }
-  __asm__ volatile("" : "+r"(u), "+r"(v), "+r"(w));
-  return u * v - w;
+  __asm__ volatile("" : "+r"(c));
+  return c * 2;
 }
-int main(void) {
-  int seven = 7, other = 8;
-  return far(&seven, 6, 3, 9, 2) != 14 || far(&other, 6, 3, 9, 2) != 33;
-}
+int main(void) { return far(4, 2, 1) != 123461 || far(4, 1, 2) != 246920; }
 END
-"$TABLESMITH" cc --target hexagon --standalone -O2 far.c -o far
+target=hexagon
+"$TABLESMITH" cc --target $target --standalone -O2 -S far.c -o $target.s
+has far 'jump L;L:; jump L;L:; {;'
+"$TABLESMITH" cc --target $target --standalone $target.s -o far
 qemu-hexagon far || fail "a far branch goes astray"

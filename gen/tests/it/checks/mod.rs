@@ -12,6 +12,7 @@ mod machines;
 mod meanings;
 mod patterns;
 mod registers;
+mod scheduling;
 mod snippets;
 
 use crate::common::{Project, TOY};
