@@ -92,7 +92,7 @@ impl<'a> Model<'a> {
         let units = self.units(&self.register_list(place)?);
         match units & !self.reserved {
             0 => Ok(units),
-            _ => Err(place.fault("these are among the target's `Reserved`")),
+            _ => Err(place.fault("a transient register must be among the target's `Reserved`")),
         }
     }
 

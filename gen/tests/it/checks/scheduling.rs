@@ -5,12 +5,30 @@ use expect_test::expect;
 
 #[test]
 fn latency_of_no_cycles() {
-    added("def : Scheduling { let Latencies = [Latency<[NOP], 0>]; }", expect![[""]]);
+    added(
+        "def : Scheduling { let Latencies = [Latency<[NOP], 0>]; }",
+        expect![[r#"
+        error: `Cycles` is 0, and must be from 1 to 255
+         --> target.td:2:52
+          |
+        2 | def : Scheduling { let Latencies = [Latency<[NOP], 0>]; }
+          |                                                    ^
+    "#]],
+    );
 }
 
 #[test]
 fn transient_register_that_is_allocated() {
-    added("def : Scheduling { let Transient = [R0]; }", expect![[""]]);
+    added(
+        "def : Scheduling { let Transient = [R0]; }",
+        expect![[r#"
+        error: a transient register must be among the target's `Reserved`
+         --> target.td:2:36
+          |
+        2 | def : Scheduling { let Transient = [R0]; }
+          |                                    ^^^^
+    "#]],
+    );
 }
 
 #[test]
@@ -18,7 +36,13 @@ fn acting_as_a_macro() {
     added(
         r#"def TWICE : Macro<(outs), (ins), [Always<[(NOP), (NOP)]>]>;
 def IDLE : AssemblyInstruction<(ins), "idle", [Byte<0xee>]>, InBundle { let ActsAs = [Always<[(TWICE)]>]; }"#,
-        expect![[""]],
+        expect![[r#"
+            error: an instruction acts as one or two of the compiler's, which are no macros
+             --> target.td:3:86
+              |
+            3 | def IDLE : AssemblyInstruction<(ins), "idle", [Byte<0xee>]>, InBundle { let ActsAs = [Always<[(TWICE)]>]; }
+              |                                                                                      ^^^^^^^^^^^^^^^^^^^
+        "#]],
     );
 }
 
@@ -28,7 +52,13 @@ fn acting_as_two_that_share_nothing() {
         r#"def IDLE : AssemblyInstruction<(ins), "idle", [Byte<0xee>]>, InBundle {
   let ActsAs = [Always<[(NOP), (NOP)]>];
 }"#,
-        expect![[""]],
+        expect![[r#"
+            error: the result of the first of two is a register by its name, which the second reads
+             --> target.td:3:16
+              |
+            3 |   let ActsAs = [Always<[(NOP), (NOP)]>];
+              |                ^^^^^^^^^^^^^^^^^^^^^^^^
+        "#]],
     );
 }
 
@@ -39,6 +69,12 @@ fn branch_that_counts_from_its_own_word() {
   let MostWords = 2; let PlaceBits = 0; let Last = 0; let Inner = 0; let Issues = [];
 }
 def : Scheduling;"#,
-        expect![[""]],
+        expect![[r#"
+            error: `BNZ` may be in a bundle, and `FromStart` lacks `R_BRANCH`
+             --> target.td:5:7
+              |
+            5 | def : Scheduling;
+              |       ^^^^^^^^^^
+        "#]],
     );
 }
