@@ -7,7 +7,7 @@ use tablesmith_backend::tables::meanings::Text;
 use tablesmith_backend::tables::trace::Use;
 use tablesmith_backend::tables::tree::{Node, Shape, Tree};
 use tablesmith_backend::tables::{
-    Immediate, Lowering, LoweringRule, Opcode, OperandKind, Rule, RuleKind, Steps, Tables, Template,
+    Immediate, Lowering, LoweringRule, Opcode, OperandKind, Rule, RuleKind, Statement, Steps, Tables, Template,
 };
 
 /// An index into [`Catalog::items`].
@@ -334,6 +334,20 @@ impl Catalog {
                 let name =
                     Name { kind: Kind::Expansion, source: expansion.source, title: format!("for `{}`", op.name()) };
                 return items.extend(self.by_name.get(&name).copied());
+            }
+            // A variant, which only a bundle has, counts as the instructions that it may act as.
+            Use::Instruction(opcode) | Use::Branch(opcode, _) if usize::from(opcode.0) >= self.instructions.len() => {
+                let cases = self.tables().instruction(opcode).reading.membership.acts_as;
+                for line in cases.iter().flat_map(|case| case.body) {
+                    match (*line, used) {
+                        (Statement::Inst(plain, _), Use::Branch(_, distance)) => {
+                            self.resolve(Use::Branch(plain, distance), items)
+                        }
+                        (Statement::Inst(plain, _), _) => self.resolve(Use::Instruction(plain), items),
+                        _ => {}
+                    }
+                }
+                return;
             }
             Use::Instruction(opcode) => return items.extend([self.instructions[usize::from(opcode.0)].item]),
             Use::Branch(opcode, distance) => {

@@ -50,7 +50,14 @@ impl Layout {
                     }
                     machine.encode(opcode, stream.operands(operands), code);
                 }
-                Item::Packet(packet) => _ = packets::pack(stream, packet, code),
+                Item::Packet(packet) => {
+                    for member in stream.members(packet) {
+                        if let Some((.., distance)) = branch_target(stream, member.operands) {
+                            self.note(Event::Branch(member.opcode, distance));
+                        }
+                    }
+                    packets::pack(stream, packet, code);
+                }
                 Item::Align(alignment) => {
                     match alignment.fill {
                         Some(byte) => code.bytes.resize(code.bytes.len() + span.size as usize, byte),
