@@ -217,7 +217,7 @@ fn probes(run: &Run) -> Result<()> {
     let probe = dialect(run)?.probe;
     feature(run, "probed")?.has(&[probe])?;
     feature(run, "probed_dynamic")?.has(&[probe])?;
-    // Thumb's frame code may push below the frame, so the bottom of a large one is touched first.
+    // Thumb's single touch before a call is the same loop, with no rounds.
     if run.platform.name != "thumbv6m" {
         feature(run, "probed_small")?.lacks(&[probe])?;
     }

@@ -144,21 +144,16 @@ fn stack_sizes(run: &Run) -> Result<()> {
     Ok(())
 }
 
-/// How the target prints what it pads with.
-fn nop(run: &Run) -> &'static str {
-    if run.platform.name == "thumbv6m" { "mov r8, r8" } else { "nop" }
-}
-
 fn shadows(run: &Run) -> Result<()> {
     let section = Section::of(run)?;
     let listing = Listing::of(run, &features(run))?;
     let distance = section.record(11)?.offset - section.record(10)?.offset;
     ensure!(distance == 24, "a shadow of 24 bytes has {distance}");
-    listing.function("bare_shadow")?.has(&[nop(run)])?;
+    listing.function("bare_shadow")?.has(&["nop"])?;
     let with = listing.function("filled_shadow")?;
     let without = listing.function("no_shadow")?;
     // A delay slot may have one.
-    with.require(with.count(nop(run)) <= without.count(nop(run)), "no padding")?;
+    with.require(with.count("nop") <= without.count("nop"), "no padding")?;
     with.require(with.count(without.instructions()[0]) == 6, "the six stores that it has without a stack map")
 }
 
@@ -169,7 +164,7 @@ fn patch_points(run: &Run) -> Result<()> {
         let distance = section.record(id + 1)?.offset - section.record(id)?.offset;
         ensure!(distance == bytes, "patch point {id} has {distance} bytes for {bytes}");
     }
-    listing.function("patch_sizes")?.has(&[nop(run), "nothing", nop(run)])?;
+    listing.function("patch_sizes")?.has(&["nop", "nothing", "nop"])?;
     // Of an ordinary call, only the live values are recorded.
     section.record(24)?.is(&["Constant 99"])
 }
@@ -180,7 +175,7 @@ fn any_register(run: &Run) -> Result<()> {
     let kept = record.places()[1].trim_start_matches("Register ");
     ensure!(record.live_outs.contains(&format!(" {kept} (")), "{kept} is not among {}", record.live_outs);
     let function = Listing::of(run, &features(run))?.function("any_register")?;
-    function.require(function.instructions().iter().filter(|line| !line.contains(nop(run))).count() <= 12, "no spills")
+    function.require(function.instructions().iter().filter(|line| !line.contains("nop")).count() <= 12, "no spills")
 }
 
 fn distinct_pairs(run: &Run) -> Result<()> {

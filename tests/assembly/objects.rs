@@ -138,9 +138,9 @@ pub fn unwind_and_line_data(platform: &'static Platform) -> Result<()> {
         let mut rows = String::new();
         let mut has_addresses = true;
         for line in dump.lines() {
-            // llvm-dwarfdump cannot apply Hexagon's relocation for a distance.
+            // llvm-dwarfdump cannot apply Hexagon's relocation for a distance, and llvm-mc has none for MSP430.
             if line.ends_with(" contents:") {
-                has_addresses = platform.name != "hexagon" || !line.starts_with(".eh_frame");
+                has_addresses = !["hexagon", "msp430"].contains(&platform.name) || !line.starts_with(".eh_frame");
             } else if is_row(&line) {
                 let unplaced = line.split_once(": CFA").filter(|_| !has_addresses);
                 writeln!(rows, "{}", unplaced.map_or(line, |(_, rules)| rules))?;
