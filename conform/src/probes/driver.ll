@@ -107,7 +107,7 @@ next:
   %anchor.at = getelementptr WORD, ptr @anchors, i32 %which
   %anchor = load WORD, ptr %anchor.at
   %distance.at = call ptr @advance(i32 BYTES)
-  %distance = load WORD, ptr %distance.at, align 4
+  %distance = load WORD, ptr %distance.at, align ALIGNED
   %word = add WORD %anchor, %distance
   %now.at = getelementptr i8, ptr @context, i32 %offset
   %before.at = getelementptr i8, ptr @before, i32 %offset

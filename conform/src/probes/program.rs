@@ -110,6 +110,7 @@ fn script(map: &Map, trials: &[&Trial<'_>], offsets: &[u32]) -> Vec<u8> {
 fn driver(map: &Map) -> String {
     let text = include_str!("driver.ll").replace("WORD", "iBITS").replace("BITS", &(8 * map.word).to_string());
     let text = text.replace("MARK", &map.target.machine.object.function_mark.to_string());
+    let text = text.replace("ALIGNED", &map.word.min(NUMBER as u32).to_string());
     text.replace("BYTES", &map.word.to_string()).replace("SIZE", &map.size.to_string()) + WRITE
 }
 

@@ -119,7 +119,18 @@ impl<'a> Drawer<'a> {
             }
             self.aim_jump(&mut draft, prediction, &loaded, rng)?.obstacle.map_or(Ok(()), Err)?;
         }
-        Ok(self.finish(draft))
+        let row = self.finish(draft);
+        if self.probe.steps.iter().any(|step| step.subject.accesses_memory()) && !self.follows_context(&row) {
+            return Err("no register gives it an address of our choice");
+        }
+        Ok(row)
+    }
+
+    /// Whether its accesses move with the context. Among few addresses, one may lie in the window by chance.
+    fn follows_context(&self, row: &Row) -> bool {
+        let elsewhere = Addresses { context: self.addresses.context + u64::from(PAGE), ..self.addresses };
+        let prediction = Prediction::of(self.map, self.probe, &row.context(self.map, elsewhere), elsewhere);
+        prediction.accesses.iter().all(|access| access.field.is_some())
     }
 
     /// Whether some values would not do.

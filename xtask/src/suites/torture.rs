@@ -18,11 +18,14 @@ use crate::{bare, cache};
 const SECONDS: u32 = 20;
 
 /// Tests that pass with the outside compiler and need not pass here: a target, their names, and the cause.
-const EXCEPTIONS: &[(&str, &[&str], &str)] = &[(
-    "or1k",
-    &["20010904-1", "20010904-2", "pr23467", "stkalign"],
-    "its front end's -fpack-struct overrides `aligned` on a member",
-)];
+const EXCEPTIONS: &[(&str, &[&str], &str)] = &[
+    ("msp430", &["921113-1"], "a frame is under 32 KiB"),
+    (
+        "or1k",
+        &["20010904-1", "20010904-2", "pr23467", "stkalign"],
+        "its front end's -fpack-struct overrides `aligned` on a member",
+    ),
+];
 
 /// The options that tests ask for, by their beginnings, that change what the C means and that clang knows.
 const MEANINGFUL_OPTIONS: &[&str] =
