@@ -86,6 +86,10 @@ impl Diagnostic {
         self.note(span, "it applies this transform")
     }
 
+    pub fn with_macro(self, span: Span) -> Self {
+        self.note(span, "it expands this macro")
+    }
+
     pub fn help(mut self, text: impl Into<String>) -> Self {
         self.0.help = Some(text.into());
         self

@@ -248,11 +248,15 @@ impl<'a> Record<'a> {
 
     /// The file and line of its definition, then of each `defm` that led to it.
     pub fn locations(self) -> impl Iterator<Item = (&'a Path, usize)> {
-        let defms = self.data().origins.iter().filter_map(|origin| match origin {
+        [self.span()].into_iter().chain(self.defms()).map(|span| self.records.sources.line(span))
+    }
+
+    /// Each use of a multiclass that led to it, from the innermost on.
+    pub(crate) fn defms(self) -> impl DoubleEndedIterator<Item = Span> {
+        self.data().origins.iter().filter_map(|origin| match origin {
             Origin::Defm(span) => Some(*span),
             Origin::Loop(..) | Origin::Within(_) => None,
-        });
-        [self.span()].into_iter().chain(defms).map(|span| self.records.sources.line(span))
+        })
     }
 
     pub(crate) fn span(self) -> Span {

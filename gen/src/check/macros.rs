@@ -50,8 +50,7 @@ fn with_inner_macros(model: &Model<'_>, opcode: Opcode, fault: Fault) -> Fault {
     let Fault::Wrong(error) = fault else { return fault };
     let named = model.instructions[opcode].cases.iter().flat_map(|case| instructions_of(case.body));
     let macros = named.map(|(inner, _)| inner).filter(|&inner| model.instructions[inner].is_macro());
-    let note = |error: Diagnostic, inner| error.note(model.instructions.record(inner).span(), "it expands this macro");
-    Fault::Wrong(macros.fold(error, note))
+    Fault::Wrong(macros.map(|inner| model.instructions.record(inner).span()).fold(error, Diagnostic::with_macro))
 }
 
 /// The instructions that patterns name. Not the last of a call, which destroys what its convention lets it.

@@ -39,6 +39,8 @@ pub(crate) struct Claim {
     pub demands: Vec<Demand>,
     /// The places of the transforms that it rests on, each once.
     pub transforms: Vec<Span>,
+    /// The same of macros.
+    pub macros: Vec<Span>,
 }
 
 /// What a claim is about.
@@ -90,7 +92,7 @@ impl Claim {
     pub fn new() -> Self {
         let mut formula = Formula::default();
         let given = formula.truth(true);
-        Self { formula, variables: Vec::new(), given, demands: Vec::new(), transforms: Vec::new() }
+        Self { formula, variables: Vec::new(), given, demands: Vec::new(), transforms: Vec::new(), macros: Vec::new() }
     }
 
     pub fn variable(&mut self, name: impl Into<String>, bits: u32, range: Range) -> NodeId {
@@ -169,6 +171,7 @@ impl Claim {
         let fault = subject.record.at(subject.field).fault(format!("{} is wrong: {}", subject.title, demand.otherwise));
         let fault = subject.own_classes().fold(fault, |fault, class| fault.note(class.span(), "it is of this class"));
         let fault = self.transforms.iter().copied().fold(fault, Diagnostic::with_transform);
+        let fault = self.macros.iter().copied().fold(fault, Diagnostic::with_macro);
         let example: Vec<_> = with.into_iter().chain(outcome).collect();
         Some(if example.is_empty() { fault } else { fault.help(example.join(": ")) })
     }

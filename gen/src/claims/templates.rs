@@ -166,7 +166,14 @@ impl Processor<'_, '_> {
                 }),
             }
         }
-        if instruction.is_macro() { self.cases(&instruction.cases, arguments) } else { self.execute(opcode, arguments) }
+        if !instruction.is_macro() {
+            return self.execute(opcode, arguments);
+        }
+        let place = model.instructions.record(opcode).span();
+        if !self.claim.macros.contains(&place) {
+            self.claim.macros.push(place);
+        }
+        self.cases(&instruction.cases, arguments)
     }
 
     fn encodes(&mut self, pieces: &[Piece<'_>], arguments: &[Argument]) -> NodeId {

@@ -74,6 +74,10 @@ impl<'a> Recipes<'a> {
     /// The classes and the `defvar`s of a record, and all that is in the shared records which its fields name.
     fn parts(&mut self, record: Record<'a>) -> BTreeSet<usize> {
         let mut parts = self.defvars(record);
+        // The outermost is in the record's source already.
+        for span in record.defms().rev().skip(1) {
+            parts.extend(self.number_at(record.sources(), span, || "a use of a multiclass".to_owned()));
+        }
         for class in record.superclasses() {
             parts.extend(self.class(class));
         }
