@@ -72,7 +72,10 @@ pub(super) fn mark_framed(function: &mut Function, start: BlockId, cfg: &Cfg) {
 /// Whether `Enter` or `Align` names a scratch register that the allocator may hand out. It is free only on entry.
 fn enters_through_allocated_scratch(target: &Tables, reserved: Units) -> bool {
     let frame = &target.frame;
-    let is_allocated = |term: &Term<'_>| matches!(*term, Term::Reg(reg) if frame.scratch.contains(&reg) && target.units(reg) & reserved == 0);
+    let is_allocated = |term: &Term<'_>| match *term {
+        Term::Reg(reg) => frame.scratch.contains(&reg) && target.units(reg) & reserved == 0,
+        _ => false,
+    };
     let mut statements = frame.enter.iter().chain(frame.align).flat_map(|case| case.body);
     statements.any(|statement| matches!(statement, Statement::Inst(_, terms) if terms.iter().any(is_allocated)))
 }

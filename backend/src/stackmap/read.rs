@@ -141,7 +141,8 @@ impl<'a> Cursor<'a> {
 }
 
 impl StackMaps {
-    /// Reads the section of a little-endian program. That of an executable has the maps of each object, one after the other.
+    /// Reads the section of a little-endian program. An executable has the maps of each object, one after
+    /// the other.
     ///
     /// ```
     /// use tablesmith_backend::stackmap::StackMaps;
