@@ -22,9 +22,8 @@ def : NotOdd<"^RETI$", (load (add SP, 2))>;
 def : NotWhen<"_B.?q$", (seq 1), "mspdebug lets a byte step the stack pointer by one">;
 def : NotWhen<"^PUSH_B", (seq 1), "mspdebug clears the byte above one that it pushes">;
 
-defvar halts = "the processor may be turned off";
-def : NotWhen<"^RETI$", (icmp_ne (and (i16 (load SP)), 0xf0), 0), halts>;
-def : NotWhen<"_[BW]s.$", (icmp_ne $rd, 3), "it may jump anywhere, or " # halts>;
+def : NotWhen<"^RETI$", (icmp_ne (and (i16 (load SP)), 0xf0), 0), "it may turn the processor off">;
+def : NotWhen<"_[BW]s.$", (icmp_ne $rd, 3), "it may jump anywhere, or turn the processor off">;
 
 defvar late = "a meaning reads its destination before its source steps";
 def : NotWhen<"^(CMP|BIT)_[BW]rp$", (icmp_eq $rs, $rd), late>;
