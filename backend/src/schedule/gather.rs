@@ -148,10 +148,8 @@ impl Gatherer<'_> {
             return self.push(self.pinned(inst));
         }
         let is_whole_bundle = conduct.is_bundle && self.setting.table.forms_bundles;
-        if !(instruction.is_macro()
-            || is_whole_bundle
-            || !instruction.expansions.is_empty() && !self.encodes(&inst, opcode))
-        {
+        let is_member = !instruction.is_macro() && !is_whole_bundle;
+        if is_member && (instruction.expansions.is_empty() || self.encodes(&inst, opcode)) {
             return self.push(self.real(inst, opcode, descent));
         }
         let operands = self.function.operands_of(&inst);

@@ -37,12 +37,12 @@ impl Line {
         match node.kind {
             Kind::Branch(label) | Kind::Jump(label) => self.live_at[label],
             Kind::Exit => node.needs,
-            _ => node.live - node.destroys | node.needs,
+            _ => (node.live - node.destroys) | node.needs,
         }
     }
 
     pub fn live_before(&self, node: &Node) -> Places {
         let onward = if let Kind::Branch(_) = node.kind { node.live } else { Places::NONE };
-        (self.live_beyond(node) | onward) - node.touch.writes | node.touch.reads
+        ((self.live_beyond(node) | onward) - node.touch.writes) | node.touch.reads
     }
 }

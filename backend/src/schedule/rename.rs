@@ -43,7 +43,7 @@ impl Renamings {
             let node = &line.nodes[rank.node];
             self.live.push(live.units);
             live = if node.kind == Kind::Plain {
-                live - node.touch.writes | node.touch.reads
+                (live - node.touch.writes) | node.touch.reads
             } else {
                 line.live_before(node)
             };
