@@ -6,7 +6,7 @@
 //! # The steps
 //!
 //! 1. [`gather`] expands macros and makes a [`node`] of each instruction, and [`liveness`] finds what each leaves live.
-//! 2. [`order`] sorts the instructions of each block: for bundles the longest chain first, and else so that none stalls.
+//! 2. [`order`] sorts the instructions of each block: for bundles the longest chain first, or else against stalls.
 //! 3. [`pack`] lets each rise into the earliest bundle that can take it, past branches too, and may
 //!    [`rename`] its result for that. Or else [`slots`] fills delay slots.
 //! 4. Under `--verify`, [`check`] runs the code as it was and as it is on symbolic values.
@@ -17,8 +17,8 @@
 //!
 //! - Nothing passes a call, a label that something names, inline assembly, a site or a pinned instruction. So exception
 //!   ranges, stack maps and patch points enclose what they did.
-//! - An unwind rule stays just after its instruction, or that one's bundle, and such instructions keep their order. None
-//!   shares a bundle with a call, since an unwinder reads the rules before the return address.
+//! - An unwind rule stays just after its instruction, or that one's bundle, and such instructions keep their order.
+//!   None shares a bundle with a call, since an unwinder reads the rules before the return address.
 //! - No access passes a change of the stack pointer. In a function with volatile or atomic accesses, all but those of
 //!   spill slots and saved registers keep their order, one to a bundle.
 //! - What runs on a path where it did not before cannot trap, stores nothing, and writes only what is dead there.

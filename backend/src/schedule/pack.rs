@@ -1,7 +1,7 @@
 //! Forms bundles by percolation (Nicolau, 1985).
 //!
 //! The bundles so far are a whole program. Each instruction is put after them, and then rises: into the last bundle,
-//! above it, into the one before, and so on. Each such step keeps the meaning by itself, and may change the instruction:
+//! above it, into the one before, and so on. Each such step keeps the meaning by itself, and may change its form:
 //!
 //! - Beside the copy that writes one of its inputs, it reads what the copy reads.
 //! - Beside any other such writer it must become a variant that takes the new value, and can rise no further.

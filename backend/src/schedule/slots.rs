@@ -1,8 +1,8 @@
 //! Fills delay slots.
 //!
 //! The best filler is from before the branch, since it does work on both ways. Then comes a copy of the first
-//! instruction where the branch leads, which then leads past that, or one from after the branch. On the way that did not
-//! have them, those two must be harmless.
+//! instruction where the branch leads, which then leads past that, or one from after the branch. On the way that did
+//! not have them, those two must be harmless.
 
 use super::depend::Tie;
 use super::issued::{Issued, Standing};
