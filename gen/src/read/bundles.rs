@@ -4,6 +4,7 @@ use super::template::Inputs;
 use crate::diagnostic::Result;
 use crate::fields::Place;
 use crate::model::Model;
+use crate::model::operands::{Kind, Operand};
 use crate::model::template::{Flags, instructions_of};
 use crate::records::Record;
 use tablesmith_isa::bundle::{BundleSuffix, Bundling, Guard, Issue, MAX_WORDS, Membership, Pairing, Traits};
@@ -148,10 +149,11 @@ impl<'a> Model<'a> {
         }))
     }
 
-    pub(super) fn membership(&self, record: Record<'a>, inputs: &Inputs<'_>) -> Result<&'a Membership<'a>> {
+    pub(super) fn membership(&self, record: Record<'a>, operands: &[Operand]) -> Result<&'a Membership<'a>> {
         if !record.is_a("InBundle") {
             return Ok(&Membership::PLAIN);
         }
+        let inputs = &Inputs::of(operands);
         let operand = |field| match record.at(field).text()? {
             "" => Ok(None),
             name => inputs.find(name, record.at(field)).map(|range| Some(range.start as u8)),
@@ -160,6 +162,7 @@ impl<'a> Model<'a> {
         if stands_for.iter().any(|case| !matches!(case.body.len(), 1 | 2)) {
             return Err(record.at("StandsFor").fault("an instruction stands for one other, or for two"));
         }
+        stands_for.iter().try_for_each(|case| self.check_classes(record.at("StandsFor"), case, operands))?;
         let acts_as = self.cases(record.at("ActsAs"), inputs, Flags::Free)?;
         acts_as.iter().try_for_each(|case| self.check_acting(record, case))?;
         let sense = operand("GuardSense")?;
@@ -170,6 +173,26 @@ impl<'a> Model<'a> {
             stands_for: self.arena.alloc_slice_copy(&stands_for),
             acts_as: self.arena.alloc_slice_copy(&acts_as),
         }))
+    }
+
+    /// A case whose registers no member can have would never apply.
+    fn check_classes(&self, place: Place<'a>, case: &Case<'a>, operands: &[Operand]) -> Result<()> {
+        for (opcode, terms) in instructions_of(case.body) {
+            for (term, theirs) in terms.iter().zip(&self.instructions[opcode].operands) {
+                let Term::Input(index) = *term else { continue };
+                let own = &operands[usize::from(index)];
+                if let Kind::Class(class) = own.kind
+                    && let Kind::Class(wanted) = theirs.kind
+                    && !self.classes[class].members.iter().any(|reg| self.classes[wanted].members.contains(reg))
+                {
+                    let name = self.instructions.name(opcode);
+                    return Err(
+                        place.fault(format!("no register can be `${}` and `${}` of `{name}`", own.name, theirs.name))
+                    );
+                }
+            }
+        }
+        Ok(())
     }
 
     fn check_acting(&self, record: Record<'a>, case: &Case<'a>) -> Result<()> {

@@ -82,7 +82,7 @@ impl<'a> Model<'a> {
             prefixes: Prefixes(bits(record.at("ListedPrefixes"), &numbered.prefixes)?),
             under: Settings(bits(record.at("Under"), &numbered.settings)?),
             not_under: Settings(bits(record.at("NotUnder"), &numbered.settings)?),
-            membership: self.membership(record, &inputs)?,
+            membership: self.membership(record, &instruction.operands)?,
             pooled: record.at("Pooled").within(0..=8)?,
         }))
     }

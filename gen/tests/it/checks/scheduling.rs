@@ -78,3 +78,19 @@ def : Scheduling;"#,
         "#]],
     );
 }
+
+#[test]
+fn standing_for_a_register_of_another_class() {
+    added(
+        r#"def BUMP : AssemblyInstruction<(ins FPR:$f), "bump\t$f", [Byte<0xee>]>, InBundle {
+  let StandsFor = [Always<[(ADDI $f, R0, 1)]>];
+}"#,
+        expect![[r#"
+            error: no register can be `$f` and `$a` of `ADDI`
+             --> target.td:3:19
+              |
+            3 |   let StandsFor = [Always<[(ADDI $f, R0, 1)]>];
+              |                   ^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+        "#]],
+    );
+}
