@@ -22,3 +22,7 @@ def : StateWord<[StateAt<MACLO, 0>], [(MACRC $reg)], [(MULD R0, R0), (MACI $reg,
 def : Unprobed<[DIV], "qemu stops on a quotient that overflows"> {
   let Inputs = (and (icmp_eq $ra, 0x80000000), (icmp_eq $rb, -1));
 }
+def : Unprobed<[MULU], "qemu takes its carry from the signed product"> {
+  let Inputs = (icmp_slt (or $ra, $rb), 0);
+}
+def : Unprobed<[EXTWS, EXTWZ, MULDU], "qemu does not know the bytes that GNU as gives it">;
