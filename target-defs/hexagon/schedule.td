@@ -8,6 +8,7 @@ def : Scheduling {
   let Latencies = [Latency<Named<"(ADD_|SUB_)?MPY.*">.All, 2>, Latency<floatArithmetic, 3>];
   // A jump cannot take the result of a float instruction as `.new`.
   let Unforwarded = floatArithmetic;
-  let Pinned = [TRAP];
+  // llvm-mc would make half a duplex of these additions, which lld then relocates wrongly.
+  let Pinned = [TRAP, ADD_TPREL, ADD_GDGOT];
   let Transient = [P0];
 }
