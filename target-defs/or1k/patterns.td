@@ -75,7 +75,6 @@ foreach c = comparisons in {
   // An unordered comparison of floats is the negation of a test of what the library gives.
   defvar negation = (xor (c.Op i32:$a, simm16:$b), 1);
   def : Pat<negation, (seq withNumber, (CMOV R0, (LI 1)))>;
-  def : Pat<(brcond negation, $target), (seq withNumber, (BNF $target))>;
   def : Pat<(select negation, scalar:$x, $y), (seq withNumber, (CMOV $y, $x))>;
 }
 def : Pat<(brcond $c, $target), (seq (SFNE $c, R0), (BF $target))>;

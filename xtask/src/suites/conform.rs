@@ -1,6 +1,6 @@
 //! `tablesmith conform` finds no fault in a description, and reaches nearly all of its patterns and meanings.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::check::Check;
 use crate::compiler::Compiler;
@@ -9,10 +9,10 @@ use crate::process::{CommandExt, Outcome};
 
 /// The share of patterns that must be reached. For a few no test can be made, or another pattern wins.
 const MIN_PATTERN_PERCENT: f64 = 95.0;
-/// The same for meanings. Traps, and the instructions on a linker's tables, are a larger part of a small target.
+/// The same for meanings that do not always trap. Those on a linker's tables are a larger part of a small target.
 const MIN_MEANING_PERCENT: f64 = 90.0;
-/// Armv6-M has a hundred meanings, of which an eighth are traps, or need a board or a pool. The case
-/// `special-registers.sh` runs those on a board.
+/// Armv6-M has a hundred meanings, of which a tenth need a board or a pool. The case `special-registers.sh` runs those
+/// on a board.
 const MIN_MEANING_PERCENT_OF_THUMB: f64 = 85.0;
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
@@ -28,16 +28,26 @@ pub fn run(compiler: &Compiler, target: &str, platform: &Platform, flags: &[&str
     compiler.command().args(["conform", "--target", target]).args(platform.conform_options()?).args(flags).outcome()
 }
 
+/// How many instructions a summary lists as always trapping.
+fn trapping(summary: &str) -> u32 {
+    let from_heading = summary.lines().skip_while(|line| *line != "Not reached (it always traps):");
+    let more = |line: &str| line.strip_suffix(" more")?.rsplit(' ').next()?.parse::<u32>().ok();
+    from_heading.skip(1).take_while(|line| line.starts_with(' ')).map(|line| 1 + more(line).unwrap_or(0)).sum()
+}
+
 /// Gives the table of what was reached.
 pub fn check(compiler: &Compiler, platform: &Platform, flags: &[&str]) -> Result<String> {
     let outcome = run(compiler, platform.name, platform, flags)?;
     ensure!(outcome.status.success(), "{}\n{}", outcome.status, outcome.stderr);
     let table = &outcome.stdout[outcome.stdout.find("Reached:").context("there is no table")?..];
     let of_meanings = if platform.name == "thumbv6m" { MIN_MEANING_PERCENT_OF_THUMB } else { MIN_MEANING_PERCENT };
-    for (kind, least) in [("patterns", MIN_PATTERN_PERCENT), ("meanings", of_meanings)] {
-        let row = table.lines().find(|line| line.trim_start().starts_with(kind));
-        let share = row.and_then(|row| row.trim_end_matches('%').split(' ').next_back()?.parse::<f64>().ok());
-        ensure!(share.is_some_and(|share| share >= least), "too few {kind} are reached\n{}", outcome.stdout);
+    let kinds = [("patterns", 0, MIN_PATTERN_PERCENT), ("meanings", trapping(&outcome.stdout), of_meanings)];
+    for (kind, unreachable, least) in kinds {
+        let row = table.lines().find(|line| line.trim_start().starts_with(kind)).context("a row is missing")?;
+        let counts: Vec<u32> = row.split_whitespace().filter_map(|word| word.parse().ok()).collect();
+        let [reached, all] = counts[..] else { bail!("`{row}` is not two counts") };
+        let share = 100.0 * f64::from(reached) / f64::from(all - unreachable);
+        ensure!(share >= least, "too few {kind} are reached\n{}", outcome.stdout);
     }
     Ok(table.to_owned())
 }
