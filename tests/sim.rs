@@ -198,11 +198,16 @@ fn a_trace_has_a_line_for_each_instruction_that_is_counted() -> Result<()> {
         let text = sim(guest, &["--trace", "--stats"], &["tree"]).outcome()?.stderr;
         let lines: Vec<_> = text.lines().filter(|line| line.starts_with("0x")).collect();
         let in_tree = lines.iter().filter(|line| line.contains(" <tree+")).count();
-        let counted = |name: &str| text.lines().find(|line| line.ends_with(name))?.split_whitespace().next();
-        ensure!(counted(" instructions") == Some(&lines.len().to_string()), "{text}");
-        ensure!(counted("%  tree") == Some(&in_tree.to_string()) && counted("%  exit") == Some("1"), "{text}");
+        let counted = |name: &str| -> Option<usize> {
+            text.lines().find(|line| line.ends_with(name))?.split_whitespace().next()?.parse().ok()
+        };
+        // A bundle has one line, and its members are counted.
+        let width = if lines[0].contains(": { ") { 4 } else { 1 };
+        let fits = |name, lines: usize| counted(name).filter(|count| (lines..=width * lines).contains(count));
+        let all = fits(" instructions", lines.len()).context(text.clone())?;
+        ensure!(fits("%  tree", in_tree).is_some() && counted("%  exit") == Some(1), "{text}");
         ensure!(lines[0].contains(" <_start+0x0>: ") && lines[0].contains("=0xff"), "{text}");
-        let enough = format!("--max-instructions={}", lines.len());
+        let enough = format!("--max-instructions={all}");
         ensure!(sim(guest, &[&enough], &["tree"]).outcome()?.stderr.is_empty(), "{enough} is too few");
     }
     Ok(())

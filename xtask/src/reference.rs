@@ -168,7 +168,8 @@ fn entry(Statement { comment, code }: &Statement, uses: &[Use]) -> Result<String
 fn fields(body: &str) -> Result<String> {
     let mut rows = String::new();
     let mut meaning = Vec::new();
-    let body = Regex::new(r"(?m)^ *let [^;]*;\n")?.replace_all(body, "");
+    let body = Regex::new(r"(?m)^ *(let|defvar) [^;]*;\n")?.replace_all(body, "");
+    let body = Regex::new(r",\n +")?.replace_all(&body, ", ");
     for line in body.lines().map(str::trim).filter(|line| *line != "}") {
         if let Some(comment) = line.strip_prefix("/// ") {
             meaning.push(comment);

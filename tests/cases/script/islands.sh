@@ -24,7 +24,7 @@ printf '.globl _start\n.thumb_func\n_start: bl main\nmovs r7, #1\nsvc #0\n' | "$
 qemu-arm main
 "$TABLESMITH" sim main
 
-llvm-objdump-22 -d --no-show-raw-insn main.o | sed "/<other>:/q" > leaf
+llvm-objdump-22 -d --no-show-raw-insn main.o | sed -n '1,/<other>:/p' > leaf
 grep -q 'push.*lr}' leaf && grep -q 'bl.*<leaf+' leaf || fail "the loop does not jump by a call"
 ! grep -q unknown leaf || fail "an island is taken for code"
 islands=$(llvm-readelf-22 -s main.o | grep -c ' \$d')
