@@ -157,37 +157,47 @@ fn independent_faults_of_a_description() {
 def MUL : Three<"mul", 0x10>;
 def PC : Register<"pc", dwarf = 0>;"#,
         expect![[r##"
-    error: `$c` is not bound by the pattern
-     --> target.td:2:38
-      |
-    2 | def : Pat<(mul i32:$a, $b), (ADD $a, $c)>;
-      |                                      ^^
+            error: `$c` is not bound by the pattern
+             --> target.td:2:38
+              |
+            2 | def : Pat<(mul i32:$a, $b), (ADD $a, $c)>;
+              |                                      ^^
 
-    error: `PC` has the DWARF number of `R0`
-     --> target.td:4:33
-      |
-    4 | def PC : Register<"pc", dwarf = 0>;
-      |                                 ^
-      |
-    note: this is the other
-     --> toy.td:5:27
-      |
-    5 | foreach i = 0...15 in def R#i : Register<"r"#i, i, dwarf = i>;
-      |                           ---
+            error: `PC` has the DWARF number of `R0`
+             --> target.td:4:33
+              |
+            4 | def PC : Register<"pc", dwarf = 0>;
+              |                                 ^
+              |
+            note: this is the other
+             --> toy.td:5:27
+              |
+            5 | foreach i = 0...15 in def R#i : Register<"r"#i, i, dwarf = i>;
+              |                           ---
+            note: made by this `foreach`, for `0`
+             --> toy.td:5:9
+              |
+            5 | foreach i = 0...15 in def R#i : Register<"r"#i, i, dwarf = i>;
+              |         -
 
-    error: `MUL` has the same bits as `ADD`
-      --> target.td:3:5
-       |
-     3 | def MUL : Three<"mul", 0x10>;
-       |     ^^^
-       |
-       = help: if that is meant, write `let AliasOf = ADD;`
-    note: this is the other
-      --> toy.td:52:7
-       |
-    52 |   def name : Three<!cast<string>(op), !add(0x10, i)>;
-       |       ----
-"##]],
+            error: `MUL` has the same bits as `ADD`
+              --> target.td:3:5
+               |
+             3 | def MUL : Three<"mul", 0x10>;
+               |     ^^^
+               |
+               = help: if that is meant, write `let AliasOf = ADD;`
+            note: this is the other
+              --> toy.td:52:7
+               |
+            52 |   def name : Three<!cast<string>(op), !add(0x10, i)>;
+               |       ----
+            note: made by this `foreach`, for `0`
+              --> toy.td:49:9
+               |
+            49 | foreach i = !range(arithmetic) in {
+               |         -
+        "##]],
     );
 }
 

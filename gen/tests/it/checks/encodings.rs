@@ -145,19 +145,24 @@ fn same_bits() {
     added(
         r#"def MUL : Three<"mul", 0x10>;"#,
         expect![[r#"
-        error: `MUL` has the same bits as `ADD`
-          --> target.td:2:5
-           |
-         2 | def MUL : Three<"mul", 0x10>;
-           |     ^^^
-           |
-           = help: if that is meant, write `let AliasOf = ADD;`
-        note: this is the other
-          --> toy.td:52:7
-           |
-        52 |   def name : Three<!cast<string>(op), !add(0x10, i)>;
-           |       ----
-    "#]],
+            error: `MUL` has the same bits as `ADD`
+              --> target.td:2:5
+               |
+             2 | def MUL : Three<"mul", 0x10>;
+               |     ^^^
+               |
+               = help: if that is meant, write `let AliasOf = ADD;`
+            note: this is the other
+              --> toy.td:52:7
+               |
+            52 |   def name : Three<!cast<string>(op), !add(0x10, i)>;
+               |       ----
+            note: made by this `foreach`, for `0`
+              --> toy.td:49:9
+               |
+            49 | foreach i = !range(arithmetic) in {
+               |         -
+        "#]],
     );
 }
 
@@ -167,19 +172,24 @@ fn only_the_undeclared_alias() {
         r#"def PLUS : Three<"plus", 0x10> { let AliasOf = ADD; }
 def MINUS : Three<"minus", 0x11>;"#,
         expect![[r#"
-    error: `MINUS` has the same bits as `SUB`
-      --> target.td:3:5
-       |
-     3 | def MINUS : Three<"minus", 0x11>;
-       |     ^^^^^
-       |
-       = help: if that is meant, write `let AliasOf = SUB;`
-    note: this is the other
-      --> toy.td:52:7
-       |
-    52 |   def name : Three<!cast<string>(op), !add(0x10, i)>;
-       |       ----
-"#]],
+            error: `MINUS` has the same bits as `SUB`
+              --> target.td:3:5
+               |
+             3 | def MINUS : Three<"minus", 0x11>;
+               |     ^^^^^
+               |
+               = help: if that is meant, write `let AliasOf = SUB;`
+            note: this is the other
+              --> toy.td:52:7
+               |
+            52 |   def name : Three<!cast<string>(op), !add(0x10, i)>;
+               |       ----
+            note: made by this `foreach`, for `1`
+              --> toy.td:49:9
+               |
+            49 | foreach i = !range(arithmetic) in {
+               |         -
+        "#]],
     );
 }
 

@@ -205,10 +205,10 @@ fn reload_that_loses_bits() {
         "[(LW $reg, $base, $offset)]",
         "[(LH $reg, $base, $offset)]",
         expect![[r#"
-        error: the spill and reload of `GPR` is wrong: it changes the value
-        --> instructions
-        = help: with the value = 0x62b56c93: expected 0x62b56c93, and got 0x6c93
-    "#]],
+            error: the spill and reload of `GPR` is wrong: it changes the value
+            --> instructions
+            = help: with the value = 0x31b7b0de: expected 0x31b7b0de, and got 0xffffb0de
+        "#]],
     );
 }
 

@@ -29,18 +29,23 @@ fn duplicate_dwarf_number() {
     added(
         r#"def PC : Register<"pc", dwarf = 15>;"#,
         expect![[r##"
-        error: `PC` has the DWARF number of `R15`
-         --> target.td:2:33
-          |
-        2 | def PC : Register<"pc", dwarf = 15>;
-          |                                 ^^
-          |
-        note: this is the other
-         --> toy.td:5:27
-          |
-        5 | foreach i = 0...15 in def R#i : Register<"r"#i, i, dwarf = i>;
-          |                           ---
-    "##]],
+            error: `PC` has the DWARF number of `R15`
+             --> target.td:2:33
+              |
+            2 | def PC : Register<"pc", dwarf = 15>;
+              |                                 ^^
+              |
+            note: this is the other
+             --> toy.td:5:27
+              |
+            5 | foreach i = 0...15 in def R#i : Register<"r"#i, i, dwarf = i>;
+              |                           ---
+            note: made by this `foreach`, for `15`
+             --> toy.td:5:9
+              |
+            5 | foreach i = 0...15 in def R#i : Register<"r"#i, i, dwarf = i>;
+              |         -
+        "##]],
     );
 }
 
