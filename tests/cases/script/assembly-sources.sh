@@ -49,7 +49,7 @@ printf 'void f(void) {\n  asm("nop\\n frobnicate a0");\n}\n' > wrong.c
 refuses 'wrong.c:2:3' -c wrong.c
 grep -q 'frobnicate a0' errors
 printf '.warning "mind this"\n' > warns.s
-cc -c warns.s 2>&1 | grep -q 'mind this'
+cc -c warns.s 2>&1 | grep 'mind this' > /dev/null
 [ -z "$(cc -c warns.s -Wa,-W 2>&1)" ]
 refuses 'mind this' -c warns.s -Wa,--fatal-warnings
 refuses 'another processor or ABI' -c warns.s -mabi=lp64

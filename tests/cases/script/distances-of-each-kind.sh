@@ -67,6 +67,6 @@ cat > apart.ll <<EOF
 @apart = global $(distance 32 @a @b)
 EOF
 "$TABLESMITH" compile apart.ll --target riscv64 -o apart.o
-llvm-readelf-22 -r apart.o | tr -d '\n' | grep -q 'R_RISCV_ADD32 .* a + 0.*R_RISCV_SUB32 .* b + 0'
+llvm-readelf-22 -r apart.o | tr -d '\n' | grep 'R_RISCV_ADD32 .* a + 0.*R_RISCV_SUB32 .* b + 0' > /dev/null
 if "$TABLESMITH" compile apart.ll --target x86_64 -o apart.o 2> errors; then exit 1; fi
 grep -q 'apart.ll:3:1' errors

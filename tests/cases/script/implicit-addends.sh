@@ -30,7 +30,7 @@ printf '.globl _start\n.thumb_func\n_start: bl main\nmovs r7, #1\nsvc #0\n' | "$
 "$TABLESMITH" compile --verify main.ll -o main.o
 llvm-readelf-22 -S main.o > sections
 grep -q '\.rel\.data[a-z.]*  *REL ' sections && ! grep -q RELA sections || fail "$(cat sections)"
-llvm-readelf-22 -s main.o | grep -q '00000001 .* FUNC .* get$' || fail "the symbol of a function is even"
+llvm-readelf-22 -s main.o | grep '00000001 .* FUNC .* get$' > /dev/null || fail "the symbol of a function is even"
 "$TABLESMITH" link start.o main.o -o ours
 ld.lld-22 start.o main.o -o theirs
 for program in ours theirs; do
@@ -53,4 +53,4 @@ printf 'push {r4-r6, lr}\nldm r1, {r0-r1}\nldm r2!, {r0}\n' | "$TABLESMITH" asm 
 printf 'push {r4, r5, r6, lr}\nldm r1, {r0, r1}\nldm r2!, {r0}\n' | diff - found
 
 printf '.thumb_func\nlocal: bx lr\n.set alias, local\n.data\n.long alias\n' | "$TABLESMITH" asm --target thumbv6m - -o alias.o
-llvm-readelf-22 -r alias.o | grep -q 'R_ARM_ABS32 *00000001 *alias' || fail "an alias of a function loses the mark"
+llvm-readelf-22 -r alias.o | grep 'R_ARM_ABS32 *00000001 *alias' > /dev/null || fail "an alias of a function loses the mark"

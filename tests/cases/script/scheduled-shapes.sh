@@ -181,7 +181,7 @@ has framed 'l.jr R; l.addi R, R, 8; .cfi_def_cfa 1, 0;'
 has stall 'l.lwz R, 0(R); l.xor R, R, R; l.addi R, R, 1;'
 
 "$TABLESMITH" compile --target $target --print-after schedule in.ll -o ours.o > listing 2>&1
-grep -A1 '^    bundle 2$' listing | grep -q '^        JR r9$' || fail "--print-after shows no bundle"
+grep -A1 '^    bundle 2$' listing | grep '^        JR r9$' > /dev/null || fail "--print-after shows no bundle"
 
 # A branch whose packet is full, and that does not reach after all, goes by way of a jump.
 cat > far.c <<'END'

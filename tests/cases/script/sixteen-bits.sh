@@ -51,9 +51,9 @@ starts difference 'sub subc ret'
 starts less 'cmp subc'
 starts quarter 'rra rrc rra rrc ret'
 starts accumulate 'add ret'
-listing skip | grep -q '@r[0-9]*+' || fail "the load does not step: $(listing skip)"
-llvm-readelf-22 -r in.o | grep -q __mspabi_mpyi || fail "no helper multiplies"
-llvm-readelf-22 -r in.o | grep -A2 'rela__interrupt_vector_9' | grep -q handler || fail "the handler has no vector"
+listing skip | grep '@r[0-9]*+' > /dev/null || fail "the load does not step: $(listing skip)"
+llvm-readelf-22 -r in.o | grep __mspabi_mpyi > /dev/null || fail "no helper multiplies"
+llvm-readelf-22 -r in.o | grep -A2 'rela__interrupt_vector_9' | grep handler > /dev/null || fail "the handler has no vector"
 
 # The handler is entered as the processor would, and the helper that it calls destroys all that it may.
 cat > start.s <<'EOF'
