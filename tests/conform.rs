@@ -76,10 +76,20 @@ fn refuses_unsound_records() -> Result<()> {
     Ok(())
 }
 
+/// Without options it uses its own linker and simulator, and says what that leaves out.
+fn needs_no_outside_tools() -> Result<()> {
+    for (target, shown) in [("riscv64", "meanings agree"), ("aarch64", "`sim` cannot run a `StateWord`")] {
+        let mut conform = common::compiler().command();
+        let said = conform.args(["conform", "--target", target, "--only", "`ADD"]).stdout_text()?;
+        ensure!(said.contains(shown) && said.contains("only against itself"), "{said}");
+    }
+    Ok(())
+}
+
 fn main() -> Result<ExitCode> {
     // `cargo xtask conform` tries the longest branches too.
     let check = |platform| move || conform::check(&common::compiler(), platform, &["--code-size=65536"]).map(drop);
     let built_in = common::platforms()?.into_iter().map(|platform| trial(platform.name, check(platform)));
     let faulty = [trial("wrong_meanings", finds_wrong_meanings), trial("unsound_records", refuses_unsound_records)];
-    trials::run(built_in.chain(faulty).collect())
+    trials::run(built_in.chain(faulty).chain([trial("own_tools", needs_no_outside_tools)]).collect())
 }

@@ -17,6 +17,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use tablesmith_backend::tables::{Constraint, OperandKind, Reg, Tables};
 
+/// What `sim` says of an instruction without a `Does`. That is no fault of the description.
+const NOT_SIMULATED: &str = "this cannot be simulated";
+
 #[derive(Default)]
 pub struct Findings {
     /// A message for each line whose instructions differ.
@@ -62,6 +65,9 @@ fn run(
     let planner = Planner { map, harness, subjects: &subjects };
     let prober = Prober { map, harness, session };
     if let Verdict::Differs(fault) = &prober.run(&[&[planner.idle(&mut rng(u64::MAX))]])?[0] {
+        if fault.contains(NOT_SIMULATED) {
+            return Ok(Findings::not_run(wanted, "`sim` cannot run a `StateWord`, so the probes need `--run`"));
+        }
         return Err(broken_harness(target, fault));
     }
 
