@@ -316,6 +316,19 @@ fn faults_of_objects_name_the_object_and_the_place() -> Result<()> {
 }
 
 #[test]
+fn a_section_at_the_last_address_is_refused() -> Result<()> {
+    let session = Session::new()?;
+    session.assemble("idle.o", ".globl _start\n_start: nop")?;
+    session.write("last.ld", "SECTIONS { . = -1; .text : { *(.text) } }")?;
+    session.refuses(
+        "idle.o -T last.ld",
+        expect![[r#"
+        error: `.text` does not fit in addresses of 64 bits
+    "#]],
+    )
+}
+
+#[test]
 fn faults_of_scripts_name_the_line() -> Result<()> {
     let session = Session::with_board()?;
     session.refuses(

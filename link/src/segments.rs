@@ -121,7 +121,10 @@ pub fn headers_address(segments: &[Segment]) -> Option<u64> {
 /// Checks that all sections have addresses of the processor, and that no two have the same.
 pub fn check(program: &Program<'_>, outputs: &[Output<'_>]) -> Result {
     let bits = 8 * u32::from(program.machine.address_size);
-    for output in outputs.iter().filter(|output| output.extent.size > 0) {
+    // At the last address the dot stays put, so an output there has no size whatever it holds.
+    let holds_bytes =
+        |output: &&Output<'_>| output.extent.size > 0 || output.inputs().any(|id| program.sections[id].size > 0);
+    for output in outputs.iter().filter(holds_bytes) {
         let end = output.extent.address.max(output.extent.load_address).saturating_add(output.extent.size);
         if end == u64::MAX || (end - 1).unbounded_shr(bits) != 0 {
             return Err(Error::new(format!("`{}` does not fit in addresses of {bits} bits", show(output.name))));
