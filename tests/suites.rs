@@ -18,7 +18,10 @@ const SAMPLES: [(&str, Sample); 12] = [
     ("programs", programs),
     // These steps meet each optimisation level.
     ("torture", |platform| {
-        Ok(torture::checks(platform)?.into_iter().step_by(if platform.is_bare() { 131 } else { 67 }).collect())
+        let step = if platform.is_bare() { 131 } else { 67 };
+        // This one packs so many comparisons that an emulator may crash.
+        let is_wanted = |(index, check): &(usize, Check)| index % step == 0 || check.name().contains("950714-1::O2");
+        Ok(torture::checks(platform)?.into_iter().enumerate().filter(is_wanted).map(|each| each.1).collect())
     }),
     ("csmith", |platform| csmith::checks(platform, if platform.is_bare() { 1..6 } else { 1..11 })),
     ("stress", |platform| stress::checks(platform, if platform.is_bare() { 1..21 } else { 1..41 })),

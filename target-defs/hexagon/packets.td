@@ -15,6 +15,8 @@ def OnlyStore : Trait { let Excludes = [Storing]; }
 def Branching : Trait { let KeepsOrder = 1; let Most = 2; }
 def OnlyBranch : Trait { let Excludes = [Branching]; }
 def Unconditional : Trait { let After = [Branching]; }
+// Two of these may become two compounds, on which qemu 7.2 crashes if two more comparisons follow.
+def JumpsOnNew : Trait { let Avoids = [JumpsOnNew]; }
 def Control : Trait;
 def SetsLoop0 : Trait;
 def SetsLoop1 : Trait;
@@ -82,6 +84,7 @@ def : Bundling {
     Starting<"0101 01", [2], [Solo]>,                                   // traps, isync, icinva
     Starting<"0101 100", anySlot, [Branching, Unconditional]>,          // jump
     Starting<"0101 101", [2, 3], [Branching, Unconditional]>,           // call
+    Starting<"0101 1100 .... .... .... 1", anySlot, [Branching, JumpsOnNew]>,
     Starting<"0101 1100", anySlot, [Branching]>,
     Starting<"0101", [2, 3], [Branching]>,
 
