@@ -1,7 +1,7 @@
 //! The arguments of a call, and the attributes and bundles after them.
 
 use super::attributes::{FunctionAttributes, ParamAttributes};
-use super::lexer::{Lexer, lossy};
+use super::lexer::{Lexer, lossy, small_number, unescape};
 use super::reader::BodyReader;
 use super::types::Ty;
 use crate::error::{Result, fail};
@@ -9,7 +9,7 @@ use crate::ir::Value;
 use smallvec::SmallVec;
 
 /// The address space of the pointers that a collector moves, in each of LLVM's strategies that has statepoints.
-const COLLECTED_SPACE: u64 = 1;
+pub(super) const COLLECTED_SPACE: u64 = 1;
 
 /// The address space that the type of a pointer, or of a vector of them, names here. A `Ty` does not keep it.
 fn address_space(mut lex: Lexer<'_>) -> Option<u64> {
@@ -40,6 +40,24 @@ pub(super) struct Arguments {
     pub deopt_pointers: Vec<Value>,
     /// The `"gc-live"` bundle.
     pub gc_live: Option<Vec<Value>>,
+    /// For each `metadata` argument its string, or that of its first member. It is empty where there is none.
+    pub metadata: Vec<Vec<u8>>,
+}
+
+impl Arguments {
+    /// `collected` are those of the bundle's values that a collector may move.
+    pub fn add_bundle(&mut self, name: &[u8], values: Vec<Value>, collected: Vec<Value>, at: u32) -> Result<()> {
+        match name {
+            b"deopt" => {
+                self.deopt = Some(values);
+                self.deopt_pointers.extend(collected);
+            }
+            b"gc-live" => self.gc_live = Some(values),
+            b"gc-transition" => {}
+            _ => fail!(at, "the operand bundle \"{}\" is not supported", lossy(name)),
+        }
+        Ok(())
+    }
 }
 
 impl BodyReader<'_, '_> {
@@ -55,6 +73,7 @@ impl BodyReader<'_, '_> {
                 fail!(self.parser.lex.at(), "forwarding `...` to a call is not supported");
             }
             if self.parser.lex.eat_word("metadata") {
+                arguments.metadata.push(self.metadata_string().unwrap_or_default());
                 self.parser.lex.skip_metadata()?;
                 continue;
             }
@@ -74,6 +93,20 @@ impl BodyReader<'_, '_> {
             self.parser.lex.expect(b']')?;
         }
         Ok(())
+    }
+
+    /// The string that stands here as metadata, or first in the node that does.
+    fn metadata_string(&self) -> Option<Vec<u8>> {
+        let mut lex = self.parser.lex;
+        if lex.is_at_numbered(b'!') {
+            let source = &self.unit.source;
+            lex = Lexer::new(source.text, *source.outline.metadata.get(&small_number(lex.name(b'!').ok()?)?)?);
+        }
+        lex.expect(b'!').ok()?;
+        if lex.eat(b'{') {
+            lex.expect(b'!').ok()?;
+        }
+        Some(unescape(lex.string().ok()?).into_owned())
     }
 
     /// Passes the same text, for a call that makes no code. So it may have any bundles.
@@ -97,24 +130,19 @@ impl BodyReader<'_, '_> {
         let at = self.parser.lex.at();
         let name = self.parser.lex.string()?;
         let mut values = Vec::new();
+        let mut collected = Vec::new();
         self.parser.lex.expect(b'(')?;
         while !self.parser.lex.eat(b')') {
             let start = self.parser.lex;
             let ty = self.parser.sized_type()?;
             let is_collected = matches!(ty, Ty::Pointer(_)) && address_space(start) == Some(COLLECTED_SPACE);
             let leaves = self.operands(ty)?;
-            if is_collected && name == b"deopt" {
-                arguments.deopt_pointers.extend(&leaves);
+            if is_collected {
+                collected.extend(&leaves);
             }
             values.extend(leaves);
             self.parser.lex.eat(b',');
         }
-        match name {
-            b"deopt" => arguments.deopt = Some(values),
-            b"gc-live" => arguments.gc_live = Some(values),
-            b"gc-transition" => {}
-            _ => fail!(at, "the operand bundle \"{}\" is not supported", lossy(name)),
-        }
-        Ok(())
+        arguments.add_bundle(name, values, collected, at)
     }
 }

@@ -1,9 +1,10 @@
 //! Arithmetic, comparisons, casts, `select` and `freeze`.
 
+use super::instruction::Flags;
 use super::lexer::lossy;
 use super::reader::{BodyReader, Leaves, Outcome, one};
 use super::types::Ty;
-use crate::error::fail;
+use crate::error::{Result, fail};
 use crate::ir::{Inst, Op, Type, Value};
 
 /// Whether an operation that is no test and no conversion works on floats. Those come last in the list.
@@ -82,11 +83,26 @@ fn cast_operation(keyword: &[u8], source: Ty, target: Ty) -> Option<Op> {
 }
 
 impl BodyReader<'_, '_> {
-    /// An operation on two operands of one type, or `fneg` on one.
     pub(super) fn binary(&mut self, op: Op) -> Outcome {
+        let flags = self.flags();
+        let left = self.typed_operand()?;
+        self.operate(op, flags, left, |this, ty| {
+            this.parser.lex.expect(b',')?;
+            this.operand(ty)
+        })
+    }
+
+    /// An operation on two operands of one type, or `fneg` on one.
+    #[inline]
+    pub(super) fn operate(
+        &mut self,
+        op: Op,
+        flags: Flags,
+        (ty, mut left): (Ty, Value),
+        read_right: impl FnOnce(&mut Self, Ty) -> Result<Value>,
+    ) -> Outcome {
         // Such an `or` is a sum, and as one it can fold into an address.
-        let op = if self.flags().disjoint && op == Op::Or { Op::Add } else { op };
-        let (ty, mut left) = self.typed_operand()?;
+        let op = if flags.disjoint && op == Op::Or { Op::Add } else { op };
         let value_type = self.function.ty(left);
         if ty != Ty::Value(value_type) || value_type.is_float() != takes_floats(op) {
             fail!(self.at, "`{}` cannot take a `{}`", op.name(), self.parser.types.show(ty));
@@ -94,8 +110,7 @@ impl BodyReader<'_, '_> {
         if op == Op::Fneg {
             return one(ty, self.emit(op, value_type, &[left]));
         }
-        self.parser.lex.expect(b',')?;
-        let mut right = self.operand(ty)?;
+        let mut right = read_right(self, ty)?;
         // Patterns look for a constant on the right.
         if op.moves_constant_right() && self.function.as_const(left).is_some() {
             std::mem::swap(&mut left, &mut right);
@@ -112,18 +127,33 @@ impl BodyReader<'_, '_> {
         let (ty, left) = self.typed_operand()?;
         self.parser.lex.expect(b',')?;
         let right = self.operand(ty)?;
+        match self.comparison(is_float, predicate, ty, [left, right])? {
+            Some(outcome) => one(Ty::Value(self.function.ty(outcome)), outcome),
+            None => Err(start.expected("a predicate")),
+        }
+    }
+
+    /// `None` if there is no such predicate.
+    #[inline]
+    pub(super) fn comparison(
+        &mut self,
+        is_float: bool,
+        predicate: &[u8],
+        ty: Ty,
+        [left, right]: [Value; 2],
+    ) -> Result<Option<Value>> {
         let operand_type = self.function.ty(left);
         if operand_type.is_float() != is_float {
             fail!(self.at, "this comparison cannot take a `{}`", self.parser.types.show(ty));
         }
         let result = operand_type.lanes().map_or(Type::I1, |lanes| Type::I1.with_lanes(Some(lanes)));
         if is_float && matches!(predicate, b"true" | b"false") {
-            return one(Ty::Value(result), self.function.constant(result, (predicate == b"true").into()));
+            return Ok(Some(self.function.constant(result, (predicate == b"true").into())));
         }
         let op = if is_float { float_test(predicate) } else { integer_test(predicate) };
-        let op = op.ok_or_else(|| start.expected("a predicate"))?;
+        let Some(op) = op else { return Ok(None) };
         let (op, operands) = self.without_bit_count(op, left, right).unwrap_or((op, [left, right]));
-        one(Ty::Value(result), self.emit(op, result, &operands))
+        Ok(Some(self.emit(op, result, &operands)))
     }
 
     /// The optimiser spells a test for a power of two as a count of bits, which is dear without an instruction.
@@ -146,11 +176,25 @@ impl BodyReader<'_, '_> {
     }
 
     pub(super) fn cast(&mut self, keyword: &[u8]) -> Outcome {
-        let is_nonnegative = self.parser.lex.peek_word() == b"nneg" && keyword == b"zext";
+        let is_nonnegative = self.parser.lex.peek_word() == b"nneg";
         self.flags();
-        let (source, value) = self.typed_operand()?;
+        let operand = self.typed_operand()?;
         self.parser.lex.expect_word("to")?;
         let target = self.parser.ty()?;
+        self.convert(keyword, operand, target, is_nonnegative)
+    }
+
+    /// The cast that the text calls `keyword`.
+    #[inline]
+    pub(super) fn convert(
+        &mut self,
+        keyword: &[u8],
+        operand: (Ty, Value),
+        target: Ty,
+        is_nonnegative: bool,
+    ) -> Outcome {
+        let (source, value) = operand;
+        let is_nonnegative = is_nonnegative && keyword == b"zext";
         let Some(to) = target.single() else {
             fail!(self.at, "a cast cannot give a `{}`", self.parser.types.show(target))
         };
@@ -174,6 +218,11 @@ impl BodyReader<'_, '_> {
         self.parser.lex.expect(b',')?;
         self.parser.expect_type(ty)?;
         let others = self.operands(ty)?;
+        self.choose(condition, ty, chosen, others)
+    }
+
+    #[inline]
+    pub(super) fn choose(&mut self, condition: Value, ty: Ty, chosen: Leaves, others: Leaves) -> Outcome {
         let mask = self.function.ty(condition);
         let is_by_lanes = ty.single().is_some_and(|vector| mask == Type::I1.with_lanes(vector.lanes()));
         if mask != Type::I1 && !is_by_lanes {
@@ -186,14 +235,18 @@ impl BodyReader<'_, '_> {
         Ok((ty, leaves))
     }
 
-    /// It makes no code. The passes are told instead to keep undefined values steady in this function.
     pub(super) fn freeze(&mut self) -> Outcome {
-        self.function.traits.freezes = true;
         let ty = self.parser.sized_type()?;
-        // A name that is not defined yet has an `Undef` for its placeholder too, which must stay.
         let is_constant = self.parser.lex.peek() != b'%';
-        let mut leaves = self.operands(ty)?;
+        let leaves = self.operands(ty)?;
+        self.make_steady(ty, leaves, is_constant)
+    }
+
+    /// `freeze` makes no code. The passes are told instead to keep undefined values steady in this function.
+    pub(super) fn make_steady(&mut self, ty: Ty, mut leaves: Leaves, is_constant: bool) -> Outcome {
+        self.function.traits.freezes = true;
         for leaf in &mut leaves {
+            // A name that is not defined yet has an `Undef` for its placeholder too, which must stay.
             if is_constant && self.function.insts[*leaf].op == Op::Undef {
                 *leaf = self.function.constant(self.function.ty(*leaf), 0);
             }

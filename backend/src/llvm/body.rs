@@ -28,16 +28,7 @@ impl<'s> BodyReader<'s, '_> {
         let header = self.parser.header()?;
         self.take_attributes(&header);
         self.take_signature(&header)?;
-        self.parser.lex.expect(b'{')?;
-        loop {
-            self.read_block()?;
-            if self.parser.lex.eat(b'}') {
-                break;
-            }
-        }
-        if let Some(at) = self.locals.first_undefined() {
-            fail!(at, "`%{}` is not defined", Lexer::new(self.unit.source.text, at).identifier(b'%')?);
-        }
+        self.read_blocks()?;
         self.find_addressed_blocks(body.id)?;
         if self.attributes.is_naked {
             self.strip_frame();
@@ -113,9 +104,27 @@ impl<'s> BodyReader<'s, '_> {
         self.attributes.check_features(&self.unit.source.target.conventions[convention], &self.function.params, self.at)
     }
 
-    fn read_block(&mut self) -> Result<()> {
-        let at = self.parser.lex.at();
-        let label = self.label()?;
+    /// Reads the braces, and all between them.
+    fn read_blocks(&mut self) -> Result<()> {
+        self.parser.lex.expect(b'{')?;
+        loop {
+            let at = self.parser.lex.at();
+            let label = self.label()?;
+            self.start_block(label, at)?;
+            while !self.instruction()? {}
+            self.end_block();
+            if self.parser.lex.eat(b'}') {
+                break;
+            }
+        }
+        if let Some(at) = self.locals.first_undefined() {
+            fail!(at, "`%{}` is not defined", Lexer::new(self.unit.source.text, at).identifier(b'%')?);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn start_block(&mut self, label: Option<Name<'s>>, at: u32) -> Result<()> {
         self.block = self.define_block(label, at)?;
         // A block's instructions and edges are added together, so each is one run of its pool.
         let first_inst = self.function.order.len();
@@ -125,12 +134,15 @@ impl<'s> BodyReader<'s, '_> {
             edges: List::new(first_edge, first_edge),
             params: List::default(),
         };
-        while !self.instruction()? {}
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn end_block(&mut self) {
         let block = &mut self.function.blocks[self.block];
         block.insts.end = self.function.order.len() as u32;
         block.edges.end = self.function.edges.len() as u32;
         block.params = List::append(&mut self.function.values, self.params.drain(..));
-        Ok(())
     }
 
     /// Reads `name:`, if it stands here.

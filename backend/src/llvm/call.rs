@@ -39,17 +39,22 @@ impl<'s> BodyReader<'s, '_> {
             self.parser.lex.expect_word("call")?;
         }
         self.flags();
-        let tail = match keyword {
-            b"musttail" => Tail::Must,
-            b"tail" if !self.attributes.no_tail_calls => Tail::May,
-            _ => Tail::Never,
-        };
+        let tail = self.tail(keyword == b"tail", keyword == b"musttail");
         let convention = self.parser.convention_name();
         let convention = self.parser.find_convention(convention)?;
         let result_attributes = self.parser.param_attributes()?;
         let mut head = Head { convention, result: Ty::Void, result_attributes, named: 0, variadic: false, tail };
         self.function_type(&mut head)?;
         Ok(head)
+    }
+
+    #[inline]
+    pub(super) fn tail(&self, may: bool, must: bool) -> Tail {
+        match (may && !self.attributes.no_tail_calls, must) {
+            (_, true) => Tail::Must,
+            (true, false) => Tail::May,
+            (false, false) => Tail::Never,
+        }
     }
 
     /// Reads the rest of a call, whose first word is `call`, `tail`, `musttail` or `notail`.
@@ -63,6 +68,11 @@ impl<'s> BodyReader<'s, '_> {
             return self.intrinsic(&lossy(&name["llvm.".len()..]), head, at);
         }
         let callee = self.operand(self.parser.pointer_type())?;
+        self.call_function(callee, head)
+    }
+
+    /// Reads the arguments of a call of something that is no intrinsic, and makes it.
+    pub(super) fn call_function(&mut self, callee: Value, head: Head) -> Outcome {
         let mut arguments = Arguments::default();
         self.read_arguments(&mut arguments)?;
         if head.variadic && self.unit.source.target.front_end.is_some() {

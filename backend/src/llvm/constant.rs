@@ -26,6 +26,14 @@ pub(super) enum Piece<'a> {
 /// Takes the pieces of a constant in order, each with its offset.
 pub(super) type Sink<'a, 's, 'u> = dyn FnMut(&Parser<'s, 'u>, u64, Piece<'_>) -> Result<()> + 'a;
 
+/// Gives the pieces of one constant to a sink, from the text or from bitcode.
+pub(super) trait ReadConstant<'s: 'u, 'u>:
+    FnOnce(&mut Parser<'s, 'u>, &mut Sink<'_, 's, 'u>) -> Result<()>
+{
+}
+
+impl<'s: 'u, 'u, F: FnOnce(&mut Parser<'s, 'u>, &mut Sink<'_, 's, 'u>) -> Result<()>> ReadConstant<'s, 'u> for F {}
+
 impl<'s, 'u> Parser<'s, 'u> {
     /// Reads a constant of this type, which lies at `offset` in the whole.
     pub fn constant(&mut self, ty: Ty, offset: u64, sink: &mut Sink<'_, 's, 'u>) -> Result<()> {

@@ -1,16 +1,15 @@
 //! `invoke`, `landingpad` and `resume`.
 
-use super::constant::Piece;
+use super::constant::{Piece, ReadConstant};
 use super::name::Name;
 use super::pending::Token;
 use super::reader::{BodyReader, Outcome};
 use super::types::Ty;
 use crate::error::{Result, fail};
-use crate::ir::module::GlobalId;
 use crate::ir::{BlockId, Call, EdgeId, Inst, Op, Param, Signature, Symbol, Type, Value};
 use tablesmith_mc::id::List;
 
-impl<'s> BodyReader<'s, '_> {
+impl<'s, 'u> BodyReader<'s, 'u> {
     /// A call, and then an `Op::Invoke` that ends the block: its first edge is the normal one, and its second unwinds.
     pub(super) fn invoke(&mut self, name: Option<Name<'s>>) -> Result<()> {
         let index = self.function.calls.len();
@@ -19,6 +18,13 @@ impl<'s> BodyReader<'s, '_> {
         let normal = self.edge()?;
         self.parser.lex.expect_word("unwind")?;
         let unwind = self.edge()?;
+        self.finish_invoke(index, normal, unwind)?;
+        self.attachments()?;
+        self.name_result(name, ty, &leaves)
+    }
+
+    /// `index` is that which the call has, if one was made.
+    pub(super) fn finish_invoke(&mut self, index: usize, normal: EdgeId, unwind: EdgeId) -> Result<()> {
         if normal == unwind || self.function.exceptions.personality.is_none() {
             fail!(self.at, "an `invoke` leads to two blocks, in a function that has a `personality`");
         }
@@ -27,13 +33,23 @@ impl<'s> BodyReader<'s, '_> {
             call.unwind = Some(unwind);
         }
         self.emit(Op::Invoke, Type::VOID, &[]);
-        self.attachments()?;
-        self.name_result(name, ty, &leaves)
+        Ok(())
+    }
+
+    pub(super) fn landing_pad(&mut self) -> Outcome {
+        let ty = self.parser.sized_type()?;
+        let cleans_up = self.parser.lex.eat_word("cleanup");
+        let mut actions = Vec::new();
+        while let b"filter" | b"catch" = self.parser.lex.peek_word() {
+            let is_filter = self.parser.lex.word() == b"filter";
+            let ty = self.parser.sized_type()?;
+            actions.push(self.clause(is_filter, |parser, sink| parser.constant(ty, 0, sink))?);
+        }
+        self.start_pad(ty, cleans_up, actions)
     }
 
     /// The exception and its selector become the last two parameters of the block.
-    pub(super) fn landing_pad(&mut self) -> Outcome {
-        let ty = self.parser.sized_type()?;
+    pub(super) fn start_pad(&mut self, ty: Ty, cleans_up: bool, mut actions: Vec<i64>) -> Outcome {
         let usual = [self.pointer_int(), Type::I32];
         let has_usual_type = self.parser.types.has_leaves(ty, &usual, self.at)?;
         let is_first = self.is_at_block_start() && !self.function.exceptions.pads.contains_key(&self.block);
@@ -43,7 +59,10 @@ impl<'s> BodyReader<'s, '_> {
                 "a `landingpad` gives a `{{ ptr, i32 }}` or a `token`, and only phis come before it in its block"
             );
         }
-        let actions = self.clauses()?;
+        // A pad without actions is a cleanup already.
+        if cleans_up && !actions.is_empty() {
+            actions.push(0);
+        }
         self.function.exceptions.pads.insert(self.block, actions);
         let values = usual.map(|ty| self.new_value(Op::Param, ty));
         self.params.extend(values);
@@ -52,38 +71,11 @@ impl<'s> BodyReader<'s, '_> {
         if has_usual_type { Ok((ty, values[..].into())) } else { self.token(Token::Pad(self.block)) }
     }
 
-    /// Reads what a landing pad catches, as the numbers that its exception table will have.
-    fn clauses(&mut self) -> Result<Vec<i64>> {
-        let cleans_up = self.parser.lex.eat_word("cleanup");
-        let mut actions = Vec::new();
-        loop {
-            if self.parser.lex.eat_word("filter") {
-                let numbers = self.type_numbers()?;
-                actions.push(self.function.exceptions.filter(&numbers));
-            } else if self.parser.lex.eat_word("catch") {
-                actions.push(self.type_numbers()?.first().copied().unwrap_or(0));
-            } else {
-                break;
-            }
-        }
-        // A pad without actions is a cleanup already.
-        if cleans_up && !actions.is_empty() {
-            actions.push(0);
-        }
-        Ok(actions)
-    }
-
-    fn type_numbers(&mut self) -> Result<Vec<i64>> {
-        let infos = self.type_infos()?;
-        Ok(infos.into_iter().map(|info| self.function.exceptions.number(info)).collect())
-    }
-
-    /// The symbols in a typed constant. A null one catches everything.
-    fn type_infos(&mut self) -> Result<Vec<Option<GlobalId>>> {
-        let ty = self.parser.sized_type()?;
+    /// The number that the exception table has for a clause, whose constant names types. A null one catches everything.
+    pub(super) fn clause(&mut self, is_filter: bool, read: impl ReadConstant<'s, 'u>) -> Result<i64> {
         let at = self.at;
         let mut found = Vec::new();
-        self.parser.constant(ty, 0, &mut |parser, _, piece| {
+        read(&mut self.parser, &mut |parser, _, piece| {
             match piece {
                 Piece::Value(_, scalars) => found.extend(scalars.iter().map(|scalar| scalar.plus)),
                 Piece::Zero(ty) => found.extend(parser.types.leaves(ty, at)?.iter().map(|_| None)),
@@ -91,7 +83,9 @@ impl<'s> BodyReader<'s, '_> {
             }
             Ok(())
         })?;
-        Ok(found)
+        let exceptions = &mut self.function.exceptions;
+        let numbers: Vec<_> = found.into_iter().map(|info| exceptions.number(info)).collect();
+        Ok(if is_filter { exceptions.filter(&numbers) } else { numbers.first().copied().unwrap_or(0) })
     }
 
     /// `llvm.eh.typeid.for`: the selector that a landing pad gets for this type.
@@ -106,11 +100,16 @@ impl<'s> BodyReader<'s, '_> {
         Some(self.function.constant(Type::I32, number))
     }
 
-    /// Calls the unwinder, and gives the terminator that follows.
     pub(super) fn resume(&mut self) -> Result<Inst> {
         let ty = self.parser.sized_type()?;
+        let leaves = self.operands(ty)?;
+        self.resume_with(&leaves)
+    }
+
+    /// Calls the unwinder, and gives the terminator that follows.
+    pub(super) fn resume_with(&mut self, leaves: &[Value]) -> Result<Inst> {
         let pointer = self.pointer_int();
-        let Some(&exception) = self.operands(ty)?.first().filter(|&&first| self.function.ty(first) == pointer) else {
+        let Some(&exception) = leaves.first().filter(|&&first| self.function.ty(first) == pointer) else {
             fail!(self.at, "`resume` takes a `{{ ptr, i32 }}`")
         };
         let callee = self.runtime_symbol("_Unwind_Resume");

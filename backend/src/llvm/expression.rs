@@ -32,27 +32,32 @@ impl Parser<'_, '_> {
             b"getelementptr" if matches!(ty, Ty::Pointer(_)) => {
                 self.nested(|this| this.constant_address(lane_count(value)))
             }
-            // These are worked out in one word.
-            word @ (b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" | b"trunc" | b"bitcast" | b"addrspacecast" | b"add"
-            | b"sub" | b"xor")
-                if value.element_bits() <= 64 =>
-            {
+            word if is_constant_operator(word, value) => {
                 self.nested(|this| this.constant_arithmetic(word, ty, value, start.at()))
             }
             _ => Err(start.expected(&format!("a value of type `{}`", self.types.show(ty)))),
         }
     }
 
-    /// An operand of an expression with `count` lanes, and the type of each. A scalar stands in every lane.
     fn typed_lanes(&mut self, count: usize) -> Result<(Type, Lanes)> {
         let at = self.lex.at();
-        let ty @ (Ty::Value(value) | Ty::Pointer(value)) = self.ty()? else {
-            fail!(at, "expected a scalar or a vector")
-        };
+        let ty = self.ty()?;
+        self.spread(ty, count, at, |this, value| this.lanes(ty, value))
+    }
+
+    /// An operand of an expression with `count` lanes, and the type of each. A scalar stands in every lane.
+    pub fn spread(
+        &mut self,
+        ty: Ty,
+        count: usize,
+        at: u32,
+        read: impl FnOnce(&mut Self, Type) -> Result<Lanes>,
+    ) -> Result<(Type, Lanes)> {
+        let Some(value) = ty.single() else { fail!(at, "expected a scalar or a vector") };
         if value.lanes().is_some_and(|lanes| lanes as usize != count) {
             fail!(at, "a constant expression that changes the number of lanes is not supported");
         }
-        let mut lanes = self.lanes(ty, value)?;
+        let mut lanes = read(self, value)?;
         lanes.resize(count, lanes[0].clone());
         Ok((value.element(), lanes))
     }
@@ -62,18 +67,9 @@ impl Parser<'_, '_> {
         while self.lex.eat_word("nuw") || self.lex.eat_word("nsw") {}
         self.lex.expect(b'(')?;
         let (from, mut lanes) = self.typed_lanes(lane_count(value))?;
-        for lane in &mut lanes {
-            lane.words.truncate(1);
-        }
         if self.lex.eat_word("to") {
             self.expect_type(ty)?;
-            if operator == b"bitcast" && value.element_bits() != from.bits() {
-                fail!(at, "a constant expression that changes the number of lanes is not supported");
-            }
-            // A number is extended with zeros. Whoever uses it cuts it to its type.
-            for lane in lanes.iter_mut().filter(|lane| lane.plus.is_none()) {
-                lane.words[0] = from.unsigned(lane.words[0] as i64);
-            }
+            cast_lanes(operator, &mut lanes, from, value, at)?;
         } else {
             self.lex.expect(b',')?;
             self.expect_type(ty)?;
@@ -99,21 +95,34 @@ impl Parser<'_, '_> {
         let mut is_first = true;
         while self.lex.eat(b',') {
             let at = self.lex.at();
-            let (index_type, indices) = self.typed_lanes(count)?;
-            let outer = ty;
-            for (address, index) in addresses.iter_mut().zip(indices) {
-                if index.has_symbols() {
-                    fail!(at, "an address as a constant index is not supported");
-                }
-                let index = index_type.signed(index.words[0] as i64);
-                let step = self.index_step(outer, is_first, Some(index), at)?;
-                address.words[0] = address.words[0].wrapping_add(step.distance(index));
-                ty = step.ty;
-            }
+            let indices = self.typed_lanes(count)?;
+            ty = self.add_constant_index(&mut addresses, ty, is_first, indices, at)?;
             is_first = false;
         }
         self.lex.expect(b')')?;
         Ok(addresses)
+    }
+
+    /// Moves each address by its lane of an index into `ty`, and gives the type that the next index goes into.
+    pub fn add_constant_index(
+        &self,
+        addresses: &mut Lanes,
+        ty: Ty,
+        is_first: bool,
+        (index_type, indices): (Type, Lanes),
+        at: u32,
+    ) -> Result<Ty> {
+        let mut inner = ty;
+        for (address, index) in addresses.iter_mut().zip(indices) {
+            if index.has_symbols() {
+                fail!(at, "an address as a constant index is not supported");
+            }
+            let index = index_type.signed(index.words[0] as i64);
+            let step = self.index_step(ty, is_first, Some(index), at)?;
+            address.words[0] = address.words[0].wrapping_add(step.distance(index));
+            inner = step.ty;
+        }
+        Ok(inner)
     }
 
     /// Follows one index of `getelementptr` into `ty`. The first steps over whole values of that type.
@@ -135,12 +144,34 @@ impl Parser<'_, '_> {
     }
 }
 
-fn lane_count(ty: Type) -> usize {
+/// Whether a cast or an operation on two operands can give a constant of this type. They are worked out in one word.
+#[rustfmt::skip]
+pub(super) fn is_constant_operator(operator: &[u8], result: Type) -> bool {
+    result.element_bits() <= 64 && matches!(operator,
+        b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" | b"trunc" | b"bitcast" | b"addrspacecast" | b"add" | b"sub" | b"xor")
+}
+
+/// Turns lanes of the type `from` into those of a `to`.
+pub(super) fn cast_lanes(operator: &[u8], lanes: &mut Lanes, from: Type, to: Type, at: u32) -> Result<()> {
+    if operator == b"bitcast" && to.element_bits() != from.bits() {
+        fail!(at, "a constant expression that changes the number of lanes is not supported");
+    }
+    for lane in lanes {
+        lane.words.truncate(1);
+        // A number is extended with zeros. Whoever uses it cuts it to its type.
+        if lane.plus.is_none() {
+            lane.words[0] = from.unsigned(lane.words[0] as i64);
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn lane_count(ty: Type) -> usize {
     ty.lanes().unwrap_or(1) as usize
 }
 
 /// One lane of `add`, `sub` or `xor`.
-fn combine(operator: &[u8], left: &Scalar, right: &Scalar, at: u32) -> Result<Scalar> {
+pub(super) fn combine(operator: &[u8], left: &Scalar, right: &Scalar, at: u32) -> Result<Scalar> {
     let word = match operator {
         b"add" => left.words[0].wrapping_add(right.words[0]),
         b"sub" => left.words[0].wrapping_sub(right.words[0]),

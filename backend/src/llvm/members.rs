@@ -6,13 +6,32 @@ use crate::error::{Result, fail};
 use crate::ir::{Op, Type, Value};
 use std::ops::Range;
 
+/// Where some indices into an aggregate lead.
+#[derive(Clone, Copy)]
+pub(super) struct Path {
+    ty: Ty,
+    /// How many leaves of the whole come before it.
+    first_leaf: usize,
+}
+
+impl Path {
+    /// With no index yet.
+    pub fn whole(ty: Ty) -> Self {
+        Self { ty, first_leaf: 0 }
+    }
+}
+
 impl BodyReader<'_, '_> {
-    /// It makes no code: it only picks some of the aggregate's leaves.
     pub(super) fn extract_value(&mut self) -> Outcome {
         let ty = self.parser.sized_type()?;
         let leaves = self.operands(ty)?;
-        let (member, range) = self.member_path(ty)?;
-        Ok((member, leaves[range].into()))
+        let path = self.member_path(ty)?;
+        self.take_member(&leaves, path)
+    }
+
+    /// It makes no code: it only picks some of the aggregate's leaves.
+    pub(super) fn take_member(&self, leaves: &[Value], path: Path) -> Outcome {
+        Ok((path.ty, leaves[self.leaves_at(path)].into()))
     }
 
     pub(super) fn insert_value(&mut self) -> Outcome {
@@ -21,49 +40,66 @@ impl BodyReader<'_, '_> {
         self.parser.lex.expect(b',')?;
         let inserted_type = self.parser.sized_type()?;
         let inserted = self.operands(inserted_type)?;
-        let (member, range) = self.member_path(ty)?;
-        if inserted_type != member {
-            fail!(
-                self.at,
-                "this member is a `{}`, not a `{}`",
-                self.parser.types.show(member),
-                self.parser.types.show(inserted_type)
-            );
-        }
-        leaves[range].copy_from_slice(&inserted);
+        let path = self.member_path(ty)?;
+        self.replace_member(&mut leaves, path, inserted_type, &inserted)?;
         Ok((ty, leaves))
     }
 
-    /// Reads indices into an aggregate. Gives the type that they lead to, and which leaves of the whole it has.
-    fn member_path(&mut self, mut ty: Ty) -> Result<(Ty, Range<usize>)> {
-        let mut first = 0;
+    pub(super) fn replace_member(&self, leaves: &mut [Value], path: Path, ty: Ty, inserted: &[Value]) -> Result<()> {
+        if ty != path.ty {
+            let types = &self.parser.types;
+            fail!(self.at, "this member is a `{}`, not a `{}`", types.show(path.ty), types.show(ty));
+        }
+        leaves[self.leaves_at(path)].copy_from_slice(inserted);
+        Ok(())
+    }
+
+    /// Reads indices into an aggregate.
+    fn member_path(&mut self, ty: Ty) -> Result<Path> {
+        let mut path = Path::whole(ty);
         while self.more() {
             let at = self.parser.lex.at();
             let index = self.parser.lex.number()?;
-            let Some(member) = self.parser.types.member(ty, index) else {
-                fail!(at, "`{}` has no member {index}", self.parser.types.show(ty))
-            };
-            ty = member.ty;
-            first += member.first_leaf as usize;
+            path = self.follow(path, index, at)?;
         }
-        Ok((ty, first..first + self.parser.types.leaf_count(ty) as usize))
+        Ok(path)
+    }
+
+    pub(super) fn follow(&self, path: Path, index: u64, at: u32) -> Result<Path> {
+        let Some(member) = self.parser.types.member(path.ty, index) else {
+            fail!(at, "`{}` has no member {index}", self.parser.types.show(path.ty))
+        };
+        Ok(Path { ty: member.ty, first_leaf: path.first_leaf + member.first_leaf as usize })
+    }
+
+    fn leaves_at(&self, path: Path) -> Range<usize> {
+        path.first_leaf..path.first_leaf + self.parser.types.leaf_count(path.ty) as usize
     }
 
     /// Reads a vector with its type, and the comma after it.
     fn vector_operand(&mut self) -> Result<(Ty, Value)> {
         let at = self.parser.lex.at();
         let (ty, vector) = self.typed_operand()?;
-        if !self.function.ty(vector).is_vector() {
-            fail!(at, "expected a vector");
-        }
+        self.check_is_vector(vector, at)?;
         self.parser.lex.expect(b',')?;
         Ok((ty, vector))
     }
 
-    /// Reads the number of a lane, of any width, as the `i32` that the IR takes.
+    pub(super) fn check_is_vector(&self, value: Value, at: u32) -> Result<()> {
+        if !self.function.ty(value).is_vector() {
+            fail!(at, "expected a vector");
+        }
+        Ok(())
+    }
+
     fn lane_operand(&mut self) -> Result<Value> {
         let at = self.parser.lex.at();
         let (_, index) = self.typed_operand()?;
+        self.as_lane(index, at)
+    }
+
+    /// The number of a lane, of any width, as the `i32` that the IR takes.
+    pub(super) fn as_lane(&mut self, index: Value, at: u32) -> Result<Value> {
         let ty = self.function.ty(index);
         if !ty.is_int() {
             fail!(at, "a lane is an integer");
@@ -77,6 +113,10 @@ impl BodyReader<'_, '_> {
     pub(super) fn extract_element(&mut self) -> Outcome {
         let (ty, vector) = self.vector_operand()?;
         let lane = self.lane_operand()?;
+        self.take_lane(ty, vector, lane)
+    }
+
+    pub(super) fn take_lane(&mut self, ty: Ty, vector: Value, lane: Value) -> Outcome {
         let element = self.emit(Op::Extractelement, self.function.ty(vector).element(), &[vector, lane]);
         one(ty.with_lanes(None), element)
     }
@@ -88,18 +128,28 @@ impl BodyReader<'_, '_> {
         let element = self.operand(element_type)?;
         self.parser.lex.expect(b',')?;
         let lane = self.lane_operand()?;
+        self.replace_lane(ty, [vector, element, lane])
+    }
+
+    pub(super) fn replace_lane(&mut self, ty: Ty, [vector, element, lane]: [Value; 3]) -> Outcome {
         one(ty, self.emit(Op::Insertelement, self.function.ty(vector), &[vector, element, lane]))
     }
 
-    /// The IR has no shuffle, so the result is built from single lanes.
     pub(super) fn shuffle(&mut self) -> Outcome {
         let (ty, first) = self.vector_operand()?;
         self.parser.expect_type(ty)?;
         let second = self.operand(ty)?;
         self.parser.lex.expect(b',')?;
+        let at = self.parser.lex.at();
+        let (_, mask) = self.typed_operand()?;
+        self.pick_lanes(ty, [first, second], mask, at)
+    }
+
+    /// The IR has no shuffle, so the result is built from single lanes. The mask stands at `at`.
+    pub(super) fn pick_lanes(&mut self, ty: Ty, [first, second]: [Value; 2], mask: Value, at: u32) -> Outcome {
         let vector_type = self.function.ty(first);
         let lanes = vector_type.lanes().unwrap_or(1);
-        let picks = self.mask(2 * lanes)?;
+        let picks = self.picks(mask, 2 * lanes, at)?;
         let mut picked = Leaves::new();
         for &pick in &picks {
             picked.push(self.extract(if pick < lanes { first } else { second }, pick % lanes));
@@ -108,10 +158,8 @@ impl BodyReader<'_, '_> {
         one(ty.with_lanes(count), self.vector_of(vector_type.with_lanes(count), picked))
     }
 
-    /// Reads the mask of a shuffle, whose numbers are below `limit`. An undefined one is taken for 0.
-    fn mask(&mut self, limit: u32) -> Result<Vec<u32>> {
-        let at = self.parser.lex.at();
-        let (_, mask) = self.typed_operand()?;
+    /// The numbers in the mask of a shuffle, which are below `limit`. An undefined one is taken for 0.
+    fn picks(&self, mask: Value, limit: u32, at: u32) -> Result<Vec<u32>> {
         let mask = self.function.insts[mask];
         let picks: Option<Vec<_>> = match (mask.op, mask.ty.lanes()) {
             (Op::Const | Op::Undef, Some(count)) => Some(vec![mask.imm; count as usize]),

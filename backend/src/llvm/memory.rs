@@ -7,11 +7,21 @@ use crate::ir::{BlockId, Inst, Op, Type, Value};
 
 /// Where a load or a store goes, and how.
 #[derive(Clone, Copy)]
-struct Access {
+pub(super) struct Access {
     address: Value,
     /// The logarithm of the address's alignment.
     align: u8,
     volatile: bool,
+}
+
+/// A `getelementptr`, as far as its indices are read.
+pub(super) struct Indexing {
+    /// What the next index goes into.
+    ty: Ty,
+    address: Value,
+    /// The sum of all that is constant, which is added last.
+    offset: u64,
+    is_first: bool,
 }
 
 impl BodyReader<'_, '_> {
@@ -20,8 +30,14 @@ impl BodyReader<'_, '_> {
     fn access(&mut self, ty: Ty, volatile: bool) -> Result<Access> {
         self.parser.lex.expect(b',')?;
         let address = self.pointer()?;
-        let align = self.optional_alignment()?.unwrap_or_else(|| self.parser.types.align_of(ty));
-        Ok(Access { address, align: align.ilog2() as u8, volatile })
+        let align = self.optional_alignment()?;
+        Ok(self.access_to(ty, address, align, volatile))
+    }
+
+    #[inline]
+    pub(super) fn access_to(&self, ty: Ty, address: Value, align: Option<u32>, volatile: bool) -> Access {
+        let align = align.unwrap_or_else(|| self.parser.types.align_of(ty));
+        Access { address, align: align.ilog2() as u8, volatile }
     }
 
     /// The access to the leaf at an offset, which is aligned only as far as the offset is.
@@ -37,7 +53,7 @@ impl BodyReader<'_, '_> {
     }
 
     #[inline]
-    fn store_leaf(&mut self, value: Value, access: Access) {
+    pub(super) fn store_leaf(&mut self, value: Value, access: Access) {
         let Access { address, align, volatile } = access;
         self.append(Inst { align, volatile, ..Inst::new(Op::Store, Type::VOID, &[value, address], self.at) });
     }
@@ -46,6 +62,11 @@ impl BodyReader<'_, '_> {
         let volatile = self.parser.lex.eat_word("volatile");
         let ty = self.parser.sized_type()?;
         let access = self.access(ty, volatile)?;
+        self.load_from(ty, access)
+    }
+
+    #[inline]
+    pub(super) fn load_from(&mut self, ty: Ty, access: Access) -> Outcome {
         if let Some(single) = ty.single() {
             return one(ty, self.load_leaf(single, access));
         }
@@ -68,6 +89,10 @@ impl BodyReader<'_, '_> {
         }
         let values = self.operands(ty)?;
         let access = self.access(ty, volatile)?;
+        self.store_leaves(ty, values, access)
+    }
+
+    pub(super) fn store_leaves(&mut self, ty: Ty, values: Leaves, access: Access) -> Outcome {
         for (leaf, value) in self.parser.types.leaves(ty, self.at)?.into_iter().zip(values) {
             let part = self.part(access, leaf.offset);
             self.store_leaf(value, part);
@@ -102,37 +127,51 @@ impl BodyReader<'_, '_> {
         }
     }
 
-    /// `getelementptr`. All that is constant in it is added last, as one offset.
+    /// `getelementptr`.
     pub(super) fn element_address(&mut self) -> Outcome {
         self.flags();
-        let mut ty = self.parser.sized_type()?;
+        let ty = self.parser.sized_type()?;
         self.parser.lex.expect(b',')?;
-        let (Ty::Pointer(_), mut address) = self.typed_operand()? else {
-            fail!(self.at, "`getelementptr` needs a pointer")
-        };
-        let mut offset = 0u64;
-        let mut is_first = true;
+        let base = self.typed_operand()?;
+        let mut indexing = self.start_indexing(ty, base)?;
         while self.more() {
             let at = self.parser.lex.at();
-            let (index_type, index) = self.typed_operand()?;
-            if !matches!(index_type, Ty::Value(int) if !int.is_float()) {
-                fail!(at, "an index is an integer");
-            }
-            address = self.broadcast(address, self.function.ty(index).lanes())?;
-            let known = self.function.as_const(index).map(|known| self.function.ty(index).signed(known));
-            let step = self.parser.index_step(ty, is_first, known, at)?;
-            ty = step.ty;
-            is_first = false;
-            offset = offset.wrapping_add(step.distance(known.unwrap_or(0)));
-            if known.is_none() && step.stride != 0 {
-                let pointer = self.function.ty(address);
-                let index = self.broadcast(index, pointer.lanes())?;
-                let index = self.resize(index, pointer, Op::Sext);
-                let scaled = self.scale(index, step.stride);
-                address = self.emit(Op::Add, pointer, &[address, scaled]);
-            }
+            let index = self.typed_operand()?;
+            self.add_index(&mut indexing, index, at)?;
         }
-        let address = self.offset(address, offset as i64);
+        self.finish_indexing(indexing)
+    }
+
+    #[inline]
+    pub(super) fn start_indexing(&self, ty: Ty, base: (Ty, Value)) -> Result<Indexing> {
+        let (Ty::Pointer(_), address) = base else { fail!(self.at, "`getelementptr` needs a pointer") };
+        Ok(Indexing { ty, address, offset: 0, is_first: true })
+    }
+
+    #[inline]
+    pub(super) fn add_index(&mut self, indexing: &mut Indexing, index: (Ty, Value), at: u32) -> Result<()> {
+        let (index_type, index) = index;
+        if !matches!(index_type, Ty::Value(int) if !int.is_float()) {
+            fail!(at, "an index is an integer");
+        }
+        let mut address = self.broadcast(indexing.address, self.function.ty(index).lanes())?;
+        let known = self.function.as_const(index).map(|known| self.function.ty(index).signed(known));
+        let step = self.parser.index_step(indexing.ty, indexing.is_first, known, at)?;
+        if known.is_none() && step.stride != 0 {
+            let pointer = self.function.ty(address);
+            let index = self.broadcast(index, pointer.lanes())?;
+            let index = self.resize(index, pointer, Op::Sext);
+            let scaled = self.scale(index, step.stride);
+            address = self.emit(Op::Add, pointer, &[address, scaled]);
+        }
+        let offset = indexing.offset.wrapping_add(step.distance(known.unwrap_or(0)));
+        *indexing = Indexing { ty: step.ty, address, offset, is_first: false };
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn finish_indexing(&mut self, indexing: Indexing) -> Outcome {
+        let address = self.offset(indexing.address, indexing.offset as i64);
         one(Ty::Pointer(self.function.ty(address)), address)
     }
 
@@ -148,27 +187,36 @@ impl BodyReader<'_, '_> {
         self.emit(op, ty, &[value, by])
     }
 
-    /// One of a constant size in the first block is a slot of the frame. Any other moves the stack pointer.
     pub(super) fn alloca(&mut self) -> Outcome {
         let ty = self.parser.sized_type()?;
-        let pointer = self.pointer_int();
-        let size = self.parser.types.size_of(ty);
-        let mut align = self.parser.types.align_of(ty);
-        let mut count = self.function.constant(pointer, 1);
+        let mut align = None;
+        let mut count = None;
         while self.more() {
             if self.parser.lex.eat_word("align") {
-                align = self.parser.lex.alignment()?;
+                align = Some(self.parser.lex.alignment()?);
             } else if self.parser.lex.eat_word("addrspace") {
                 self.parser.lex.skip_parentheses()?;
             } else {
                 let at = self.parser.lex.at();
                 let (count_type, value) = self.typed_operand()?;
-                if !count_type.is_integer() {
-                    fail!(at, "a count is an integer");
-                }
-                count = value;
+                count = Some((count_type, value, at));
             }
         }
+        self.allocate(ty, count, align)
+    }
+
+    /// One of a constant size in the first block is a slot of the frame. Any other moves the stack pointer.
+    ///
+    /// A count comes with its type and its place.
+    pub(super) fn allocate(&mut self, ty: Ty, count: Option<(Ty, Value, u32)>, align: Option<u32>) -> Outcome {
+        let pointer = self.pointer_int();
+        let size = self.parser.types.size_of(ty);
+        let align = align.unwrap_or_else(|| self.parser.types.align_of(ty));
+        let count = match count {
+            None => self.function.constant(pointer, 1),
+            Some((count_type, count, _)) if count_type.is_integer() => count,
+            Some((.., at)) => fail!(at, "a count is an integer"),
+        };
         let address = match self.function.as_const(count) {
             Some(known) if self.block == BlockId::ENTRY => {
                 let total = size.saturating_mul(self.function.ty(count).unsigned(known));

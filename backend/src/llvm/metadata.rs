@@ -35,6 +35,15 @@ impl Parser<'_, '_> {
     }
 }
 
+/// Refuses a kind of an instruction's metadata that cannot be honoured. Says whether it is the one that has weights.
+#[inline]
+pub(super) fn screen_kind(kind: &[u8], at: u32) -> Result<bool> {
+    if kind == b"pcsections" {
+        fail!(at, "the metadata `!pcsections` is not supported");
+    }
+    Ok(kind == b"prof")
+}
+
 impl BodyReader<'_, '_> {
     /// Passes the metadata after an instruction. Returns the number of its `!prof`.
     #[inline]
@@ -43,13 +52,10 @@ impl BodyReader<'_, '_> {
         let mut profile = None;
         while lex.eat(b',') {
             let at = lex.at();
-            let kind = lex.name(b'!')?;
-            if kind == b"pcsections" {
-                fail!(at, "the metadata `!pcsections` is not supported");
-            }
+            let is_profile = screen_kind(lex.name(b'!')?, at)?;
             if lex.is_at_numbered(b'!') {
                 let node = lex.name(b'!')?;
-                if kind == b"prof" {
+                if is_profile {
                     profile = small_number(node);
                 }
             } else {
@@ -78,9 +84,13 @@ impl BodyReader<'_, '_> {
             if let Some(&edge) = ways.next()
                 && let Ok(weight) = weight
             {
-                // Several ways may share an edge, and an edge of weight 0 is one that nothing is known about.
-                self.function.edges[edge].weight += weight.max(1) as f32;
+                self.add_weight(edge, weight);
             }
         }
+    }
+
+    /// Several ways may share an edge, and an edge of weight 0 is one that nothing is known about.
+    pub(super) fn add_weight(&mut self, edge: EdgeId, weight: u32) {
+        self.function.edges[edge].weight += weight.max(1) as f32;
     }
 }

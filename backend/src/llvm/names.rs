@@ -78,13 +78,16 @@ impl<'s> BodyReader<'s, '_> {
                 fail!(at, "`%{name}` is a `{}`, not a `{}`", self.parser.types.show(found), self.parser.types.show(ty))
             }
             Meaning::Block(_) => fail!(at, "`%{name}` is a block, not a value"),
-            Meaning::Unused => {
-                let placeholders = self.new_values(Op::Undef, ty)?;
-                let packed = self.pack(ty, &placeholders);
-                self.locals.expect(name, Meaning::Value(ty, packed), at);
-                Ok(packed)
-            }
+            Meaning::Unused => self.await_value(name, ty, at),
         }
+    }
+
+    /// The placeholder of a value that is used before its definition.
+    pub(super) fn await_value(&mut self, name: Name<'s>, ty: Ty, at: u32) -> Result<Value> {
+        let placeholders = self.new_values(Op::Undef, ty)?;
+        let packed = self.pack(ty, &placeholders);
+        self.locals.expect(name, Meaning::Value(ty, packed), at);
+        Ok(packed)
     }
 
     fn new_block(&mut self) -> BlockId {
@@ -109,6 +112,11 @@ impl<'s> BodyReader<'s, '_> {
     pub(super) fn block_name(&mut self) -> Result<BlockId> {
         let at = self.parser.lex.at();
         let name = self.parser.lex.identifier(b'%')?;
+        self.block_named(name, at)
+    }
+
+    #[inline]
+    pub(super) fn block_named(&mut self, name: Name<'s>, at: u32) -> Result<BlockId> {
         match self.locals.meaning(name) {
             Meaning::Block(block) => Ok(block),
             Meaning::Value(..) => fail!(at, "`%{name}` is a value, not a block"),
@@ -120,18 +128,24 @@ impl<'s> BodyReader<'s, '_> {
         }
     }
 
-    /// Reads `label %name`, and gives the current block's one edge to it.
+    /// Reads `label %name`.
     pub(super) fn edge(&mut self) -> Result<EdgeId> {
         self.parser.lex.expect_word("label")?;
         let to = self.block_name()?;
+        Ok(self.edge_to(to))
+    }
+
+    /// The current block's one edge to another.
+    #[inline]
+    pub(super) fn edge_to(&mut self, to: BlockId) -> EdgeId {
         let first_own = self.function.blocks[self.block].edges.start;
         if let Some(edge) = self.last_edge[to]
             && edge.0 >= first_own
         {
-            return Ok(edge);
+            return edge;
         }
         let edge = self.function.edges.add(Edge { to, args: List::default(), weight: 0.0 });
         self.last_edge[to] = Some(edge);
-        Ok(edge)
+        edge
     }
 }

@@ -1,6 +1,6 @@
 //! Operands, and the commas between them. A constant becomes instructions that are in no block.
 
-use super::constant::Piece;
+use super::constant::{Piece, ReadConstant};
 use super::lexer::small_number;
 use super::reader::{BodyReader, Leaves};
 use super::scalar::Scalar;
@@ -11,7 +11,7 @@ use crate::ir::{Function, Inst, Op, Symbol, Type, Value};
 use smallvec::smallvec;
 use tablesmith_mc::id::List;
 
-impl BodyReader<'_, '_> {
+impl<'s, 'u> BodyReader<'s, 'u> {
     /// An operand of a type that is no aggregate.
     #[inline]
     pub(super) fn operand(&mut self, ty: Ty) -> Result<Value> {
@@ -38,7 +38,7 @@ impl BodyReader<'_, '_> {
             }
             (b'@', Ty::Pointer(int)) if int == pointer => {
                 let global = self.parser.global()?;
-                return Ok(address(&mut self.function, pointer, Some(global), 0, self.at));
+                return Ok(self.address_of(global));
             }
             (b'n', Ty::Pointer(int)) if int == pointer && lex.eat_word("null") => {
                 return Ok(self.function.constant(pointer, 0));
@@ -46,6 +46,12 @@ impl BodyReader<'_, '_> {
             _ => {}
         }
         Ok(self.constant_leaves(ty)?[0])
+    }
+
+    #[inline]
+    pub(super) fn address_of(&mut self, global: GlobalId) -> Value {
+        let pointer = self.pointer_int();
+        address(&mut self.function, pointer, Some(global), 0, self.at)
     }
 
     /// An operand of any type. Unlike in `operand`, a small number of a type over 64 bits is a wide constant too.
@@ -100,11 +106,15 @@ impl BodyReader<'_, '_> {
     }
 
     fn constant_leaves(&mut self, ty: Ty) -> Result<Leaves> {
+        self.leaves_of_constant(|parser, sink| parser.constant(ty, 0, sink))
+    }
+
+    pub(super) fn leaves_of_constant(&mut self, read: impl ReadConstant<'s, 'u>) -> Result<Leaves> {
         let pointer = self.pointer_int();
         let at = self.at;
         let function = &mut self.function;
         let mut leaves = Leaves::new();
-        self.parser.constant(ty, 0, &mut |parser, _, piece| {
+        read(&mut self.parser, &mut |parser, _, piece| {
             match piece {
                 Piece::Zero(ty) => {
                     for leaf in parser.types.leaves(ty, at)? {

@@ -1,7 +1,8 @@
 //! Phis, which become the parameters of blocks and the arguments of edges.
 
 use super::pending::Incoming;
-use super::reader::{BodyReader, Outcome};
+use super::reader::{BodyReader, Leaves, Outcome};
+use super::types::Ty;
 use crate::error::{Result, fail};
 use crate::ir::{BlockId, EdgeId, Function, Inst, Op, Type, Value};
 use tablesmith_mc::id::{Id, List};
@@ -11,27 +12,40 @@ const PAD_PARAMS: usize = 2;
 
 impl BodyReader<'_, '_> {
     pub(super) fn phi(&mut self) -> Outcome {
-        if self.block == BlockId::ENTRY || !self.is_at_block_start() {
-            fail!(self.at, "a phi stands at the start of a block, and not of the first");
-        }
         self.flags();
         let ty = self.parser.sized_type()?;
-        let first_param = self.params.len() as u32;
-        let leaves = self.new_values(Op::Param, ty)?;
-        self.params.extend(&leaves);
+        let leaves = self.start_phi(ty)?;
         loop {
             self.parser.lex.expect(b'[')?;
             let values = self.any_operand(ty)?;
             self.parser.lex.expect(b',')?;
             let at = self.parser.lex.at();
             let from = self.block_name()?;
-            for (param, &value) in (first_param..).zip(&values) {
-                self.incoming.push(Incoming { block: self.block, param, from, value, at });
-            }
+            self.add_incoming(&values, from, at);
             self.parser.lex.expect(b']')?;
             if !self.more() {
                 return Ok((ty, leaves));
             }
+        }
+    }
+
+    /// Gives the block a parameter for each leaf.
+    #[inline]
+    pub(super) fn start_phi(&mut self, ty: Ty) -> Result<Leaves> {
+        if self.block == BlockId::ENTRY || !self.is_at_block_start() {
+            fail!(self.at, "a phi stands at the start of a block, and not of the first");
+        }
+        let leaves = self.new_values(Op::Param, ty)?;
+        self.params.extend(&leaves);
+        Ok(leaves)
+    }
+
+    /// Notes the leaves that the latest phi has when control comes from a block.
+    #[inline]
+    pub(super) fn add_incoming(&mut self, values: &[Value], from: BlockId, at: u32) {
+        let first_param = (self.params.len() - values.len()) as u32;
+        for (param, &value) in (first_param..).zip(values) {
+            self.incoming.push(Incoming { block: self.block, param, from, value, at });
         }
     }
 

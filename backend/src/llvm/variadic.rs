@@ -6,7 +6,7 @@ use super::reader::{BodyReader, Outcome, one};
 use super::types::Ty;
 use crate::convention;
 use crate::error::{Fault, Result, fail};
-use crate::ir::{Inst, Op, Param, Type};
+use crate::ir::{Inst, Op, Param, Type, Value};
 
 impl BodyReader<'_, '_> {
     /// A front end may pass a wide number `byval`, and yet its `va_arg` asks for the number itself. So that is passed.
@@ -26,11 +26,15 @@ impl BodyReader<'_, '_> {
         Ok(())
     }
 
-    /// Fetches an unnamed argument from where C's convention puts it, and steps the list past it.
     pub(super) fn next_argument(&mut self) -> Outcome {
         let list = self.pointer()?;
         self.parser.lex.expect(b',')?;
         let ty = self.parser.sized_type()?;
+        self.fetch_argument(list, ty)
+    }
+
+    /// Fetches an unnamed argument from where C's convention puts it, and steps the list past it.
+    pub(super) fn fetch_argument(&mut self, list: Value, ty: Ty) -> Outcome {
         let Some(single) = ty.single() else { fail!(self.at, "`va_arg` of an aggregate is not supported") };
         let target = self.unit.source.target;
         let align = self.parser.types.align_of(Ty::Value(single));

@@ -1,10 +1,10 @@
 //! `llvm.read_register` and `llvm.write_register`, as statements without text.
 
-use crate::error::{Result, fail};
+use crate::error::fail;
 use crate::ir::FramePointer;
 use crate::ir::inline::{Code, Request, Statement, Subject, Template};
 use crate::llvm::arguments::Arguments;
-use crate::llvm::lexer::{Lexer, lossy, small_number};
+use crate::llvm::lexer::lossy;
 use crate::llvm::reader::{BodyReader, Outcome};
 use crate::llvm::types::Ty;
 use crate::tables::Role;
@@ -13,9 +13,12 @@ impl BodyReader<'_, '_> {
     /// Reads the rest of such a call. `result` is `Void` for one that writes.
     pub(in crate::llvm) fn register_access(&mut self, result: Ty) -> Outcome {
         let target = self.unit.source.target;
-        let name = self.named_register()?;
         let mut arguments = Arguments::default();
         self.read_arguments(&mut arguments)?;
+        let Some(name) = arguments.metadata.first().filter(|name| !name.is_empty()) else {
+            fail!(self.at, "the first argument is metadata that names the register")
+        };
+        let name = lossy(name).to_ascii_lowercase();
         let (subject, role) = match (result, &arguments.declared[..]) {
             (Ty::Void, [value]) if value.ty.is_integer() => (Subject::Argument(0), Role::Use),
             (_, []) if result.is_integer() => (Subject::Result(0), Role::Def),
@@ -38,21 +41,5 @@ impl BodyReader<'_, '_> {
             labels: Vec::new(),
         };
         self.append_assembly(statement, &arguments.values, result)
-    }
-
-    /// The name in the first argument, a node of one string. It passes nothing.
-    fn named_register(&self) -> Result<String> {
-        let mut lex = self.parser.lex;
-        lex.expect(b'(')?;
-        lex.expect_word("metadata")?;
-        if lex.is_at_numbered(b'!') {
-            let node = small_number(lex.name(b'!')?).and_then(|node| self.unit.source.outline.metadata.get(&node));
-            let Some(&node) = node else { fail!(self.at, "this names metadata that is not defined") };
-            lex = Lexer::new(self.unit.source.text, node);
-        }
-        lex.expect(b'!')?;
-        lex.expect(b'{')?;
-        lex.expect(b'!')?;
-        Ok(lossy(lex.string()?).to_ascii_lowercase())
     }
 }

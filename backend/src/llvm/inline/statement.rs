@@ -4,7 +4,7 @@ use super::constraints::Constraints;
 use super::template;
 use crate::error::{Fault, Result, fail};
 use crate::ir::inline::{Statement, Subject, Template};
-use crate::ir::{Call, Inst, Op, Param, Signature, Type, Value};
+use crate::ir::{Call, EdgeId, Inst, Op, Param, Signature, Type, Value};
 use crate::llvm::arguments::Arguments;
 use crate::llvm::call::Head;
 use crate::llvm::lexer::{lossy, unescape};
@@ -159,6 +159,13 @@ impl<'s> BodyReader<'s, '_> {
             labels.push(self.edge()?);
             self.parser.lex.eat(b',');
         }
+        self.finish_assembly_branch(labels)?;
+        self.attachments()?;
+        self.name_result(name, ty, &leaves)
+    }
+
+    /// Ends the block after the statement that was just read.
+    pub(in crate::llvm) fn finish_assembly_branch(&mut self, labels: Vec<EdgeId>) -> Result<()> {
         let statement = self.function.statements.last_mut().expect("it was just read");
         let wanted = statement.operands.iter().filter(|operand| matches!(operand.subject, Subject::Label(_))).count();
         if wanted != labels.len() {
@@ -166,7 +173,6 @@ impl<'s> BodyReader<'s, '_> {
         }
         statement.labels = labels;
         self.append(Inst::new(Op::Invoke, Type::VOID, &[], self.at).with_imm(Inst::OF_ASSEMBLY));
-        self.attachments()?;
-        self.name_result(name, ty, &leaves)
+        Ok(())
     }
 }
