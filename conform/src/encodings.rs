@@ -124,7 +124,7 @@ pub fn compare(whole: &'static Target, assembler: &Tool, folder: &Path) -> Resul
     let mut faults = BTreeMap::new();
     for (sample, reference) in samples.iter().zip(references) {
         let ours = (sample.bytes.clone(), sample.relocations.clone());
-        let is_compiled = usize::from(sample.opcode.0) < target.machine.instructions.len();
+        let is_compiled = usize::from(sample.opcode.0) < target.examples.matched;
         let expected = match reference {
             Ok(theirs) if theirs == ours || !is_compiled && reassemble(whole, sample).as_ref() == Some(&theirs) => {
                 comparison.agreed += 1;

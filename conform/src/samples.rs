@@ -96,7 +96,7 @@ fn depends_on_its_place(target: &Tables, opcode: Opcode) -> bool {
 pub fn samples(target: &Tables) -> Result<Vec<Sample>, String> {
     let mut all = Vec::new();
     let mut draws = Draws(0x9e37_79b9_7f4a_7c15);
-    for (opcode, instruction) in (0..).map(Opcode).zip(target.machine.instructions) {
+    for (opcode, instruction) in (0..).map(Opcode).zip(&target.machine.instructions[..target.examples.matched]) {
         if instruction.is_macro() || depends_on_its_place(target, opcode) {
             continue;
         }
@@ -149,7 +149,7 @@ pub(crate) fn assembly_samples(target: &Tables) -> Vec<Sample> {
         }
         _ => sample,
     };
-    machine.opcodes().skip(machine.instructions.len()).filter(is_plain).flat_map(own).map(bundled).collect()
+    machine.opcodes().skip(target.examples.matched).filter(is_plain).flat_map(own).map(bundled).collect()
 }
 
 fn encode(target: &Tables, opcode: Opcode, operands: &[Operand]) -> Option<Code<'static>> {

@@ -6,6 +6,7 @@
 include "tablesmith/types.td"
 include "tablesmith/registers.td"
 include "tablesmith/operands.td"
+include "tablesmith/intrinsics.td"
 include "tablesmith/instructions.td"
 include "tablesmith/assembly.td"
 include "tablesmith/bundles.td"

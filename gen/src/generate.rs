@@ -83,6 +83,7 @@ fn generate_all(
                 return Err(Diagnostic::already_reported());
             }
             let described = read::read_machine(&mut model, &mut meanings, &mut faults)?;
+            check::direct::check(&model, &mut faults);
             check::both_ways::check(&model, &described, &mut faults, &mut warnings);
             meanings.drop_borrowed();
             if !faults.is_empty() {

@@ -10,7 +10,7 @@ const FILES: &[(&str, &str)] = embed! {
     "tablesmith/frame.td" "tablesmith/target.td" "tablesmith/recipes.td" "tablesmith/expansions.td"
     "tablesmith/library.td" "tablesmith/assembly.td" "tablesmith/requests.td"
     "tablesmith/inline.td" "tablesmith/bundles.td" "tablesmith/meanings.td" "tablesmith/probes.td"
-    "tablesmith/scheduling.td"
+    "tablesmith/scheduling.td" "tablesmith/intrinsics.td"
     "tablesmith/host.td"
     "tablesmith/linking.td" "tablesmith/helpers.td"
 };

@@ -9,6 +9,7 @@ use crate::relocation::{Origin, Relocation};
 use crate::syntax::Syntax;
 use crate::template::{Case, Opcode};
 use crate::term::Term;
+use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub struct Instruction<'a> {
@@ -39,6 +40,8 @@ pub struct Instruction<'a> {
     pub upper: Upper,
     /// So many instructions after it run before the program goes where it says.
     pub delay_slots: u8,
+    /// Some operand is a run of several registers.
+    pub has_runs: bool,
     pub reading: &'a Reading<'a>,
 }
 
@@ -61,12 +64,34 @@ impl Instruction<'_> {
         loaded_by: None,
         upper: Upper::Unknown,
         delay_slots: 0,
+        has_runs: false,
         reading: &Reading::PLAIN,
     };
 
     #[inline]
     pub fn is_macro(&self) -> bool {
         self.syntax.is_empty()
+    }
+
+    /// Its results and its temporaries. A run comes once for each of its registers.
+    pub fn outputs(&self) -> impl Iterator<Item = &OperandInfo<'_>> {
+        self.operands.iter().filter(|info| info.is_written()).flat_map(OperandInfo::for_each_register)
+    }
+
+    /// The same for its inputs.
+    pub fn inputs(&self) -> impl Iterator<Item = &OperandInfo<'_>> {
+        self.operands.iter().filter(|info| !info.is_written()).flat_map(OperandInfo::for_each_register)
+    }
+
+    /// The index of each operand that is a run, and those of its later registers. The compiler keeps these after all
+    /// operands, where no encoding or text looks.
+    pub fn runs(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let runs = self.operands.iter().enumerate().filter(|(_, info)| info.run > 1);
+        runs.scan(self.operands.len(), |next, (first, info)| {
+            let later = *next..*next + usize::from(info.run) - 1;
+            *next = later.end;
+            Some((first, later))
+        })
     }
 
     /// Its first address: the index of the first part, and the mode.
@@ -130,6 +155,8 @@ pub struct OperandInfo<'a> {
     pub kind: OperandKind<'a>,
     /// For a register, the width whose name is printed, or 0.
     pub width: u16,
+    /// For a register, how many it stands for: itself, and those with the next numbers.
+    pub run: u8,
     /// For the base of an address, how many operands later its offset is. It may be a frame slot.
     pub offset_after: Option<u8>,
     /// For the first part of an address, the name and the mode of the whole.
@@ -151,7 +178,15 @@ pub struct AddressMode<'a> {
 
 impl<'a> OperandInfo<'a> {
     const fn new(name: &'a str, kind: OperandKind<'a>) -> Self {
-        Self { name, kind, width: 0, offset_after: None, address: None }
+        Self { name, kind, width: 0, run: 1, offset_after: None, address: None }
+    }
+
+    fn is_written(&self) -> bool {
+        matches!(self.kind, OperandKind::Reg(Role::Def | Role::EarlyDef, _))
+    }
+
+    fn for_each_register(&self) -> impl Iterator<Item = &Self> {
+        std::iter::repeat_n(self, self.run.into())
     }
 
     pub const fn class(name: &'a str, class: ClassId) -> Self {
@@ -195,6 +230,10 @@ impl<'a> OperandInfo<'a> {
 
     pub const fn width(self, width: u16) -> Self {
         Self { width, ..self }
+    }
+
+    pub const fn run(self, run: u8) -> Self {
+        Self { run, ..self }
     }
 
     pub const fn offset_after(self, distance: u8) -> Self {

@@ -93,6 +93,8 @@ operations! {
     2: AddNext SubNext UltNext UgeNext SltNext SgeNext;
     /// An address, and the constant by which the addition that is `Inst::imm` steps it.
     2: Stepping;
+    /// An intrinsic that is one instruction of the target. Its inputs are in its list.
+    0: Direct;
     1: Load;
     /// Value, address.
     2: Store StoreRelease StoreSeqCst AtomicXchg AtomicAdd AtomicAnd AtomicOr AtomicXor;
@@ -106,6 +108,8 @@ operations! {
     0: FenceAcqRel FenceSeqCst StackGuard;
     /// `Inst::imm` says which of the target's. Spare operands are constants.
     3: Intrinsic;
+    /// A `Direct` that keeps its place, and whose results follow it.
+    0: DirectEffect;
     /// Destination, source or byte, length.
     3: Memcpy Memmove Memset;
     /// Size. `Inst::imm` is the alignment.

@@ -13,6 +13,17 @@ defvar lanesSD   = lanesS # ["", "2d"];
 // The lanes of twice the size, by the number of the narrow ones.
 defvar lanesWide = ["8h", "8h", "4s", "4s", "2d", "2d"];
 
+// The types of the arrangements, as the names of intrinsics end in them.
+defvar intTypes   = ["v8i8", "v16i8", "v4i16", "v8i16", "v2i32", "v4i32", "v1i64", "v2i64"];
+defvar floatTypes = ["", "", "v4f16", "v8f16", "v2f32", "v4f32", "v1f64", "v2f64"];
+// Those of `types` that have a word.
+class TypesOf<list<string> words, list<string> types> {
+  list<string> Names = !foreach(at, !range(words), !if(!empty(words[at]), "", types[at]));
+}
+defvar neon = "llvm.aarch64.neon.";
+defvar argumentNames = ["a", "b", "c", "d", "e", "f"];
+class FirstArguments<int count> { dag InOrder = !dag(ins, ?, argumentNames[!range(count)]); }
+
 // What goes with each size of lane, by the logarithm of its bytes.
 class LaneSize<int scale> {
   int Bits = !shl(8, scale);
@@ -68,6 +79,7 @@ defvar threeVectors = (ins VReg:$rd, VReg:$rn, VReg:$rm);
 class VectorList<string operand, int count, string lanes> {
   defvar each = !foreach(step, !range(count),
                          "${"#operand#!if(!eq(step, 0), "", "+"#step)#"}."#lanes);
+  OperandType Run = RegisterRun<VReg, count>;
   string Text = "{ "#!interleave(each, ", ")#" }";
   list<string> Ranges = !if(!eq(count, 1), [], ["{ "#each[0]#" - "#each[!sub(count, 1)]#" }"]);
 }

@@ -20,30 +20,57 @@ class OneStructure<bits<32> opcode, int scale> : Structure<opcode> {
   let Inst{12...10} = place{2...0};
 }
 
+// `$old` has the lanes that a load leaves as they are.
 class OnStructure<string name, VectorList registers, string tail, dag operands, Encoding word>
-    : AssemblyInstruction<!con((ins VReg:$rt, GPRsp:$base), operands),
+    : AssemblyInstruction<!con((ins registers.Run:$rt, GPRsp:$base), operands),
                           name#"\t"#registers.Text#tail, [word]> {
+  defvar keepsLanes = !match(tail, "^\\[");
+  defvar isLoad = !match(name, "^ld");
+  let Outs = !if(isLoad, (outs registers.Run:$rt), (outs));
+  let Ins = !con(!cond(!not(isLoad): (ins registers.Run:$rt), keepsLanes: (ins registers.Run:$old),
+                       true: (ins)),
+                 (ins GPRsp:$base), operands);
+  let Constraints = !if(!and(isLoad, keepsLanes), "$rt = $old", "");
   let Spellings = !foreach(range, registers.Ranges, Spelling<name#"\t"#range#tail>);
 }
 // The base may advance by a register, or by the bytes of the access, which `isSize` holds them to.
 multiclass Advancing<string name, VectorList registers, string lane, dag shape, Encoding word,
-                     Imm sizes, dag isSize = (when)> {
+                     Imm sizes, dag isSize = (when), list<Direct> intrinsics = []> {
   defvar address = lane#", [$base]";
   def : OnStructure<name, registers, address, shape,
-                    With<(derive (seq 0):$advances, (seq 0):$rm), word>>;
+                    With<(derive (seq 0):$advances, (seq 0):$rm), word>> {
+    let Intrinsics = intrinsics;
+  }
   def : OnStructure<name, registers, address#", $rm", !con(shape, (ins GPRplain:$rm)),
                     With<(derive (seq 1):$advances), word>>;
   def : OnStructure<name, registers, address#", #$bytes", !con(shape, (ins sizes:$bytes)),
                     If<isSize, With<(derive (seq 1):$advances, (seq 31):$rm), word>>>;
 }
 
+// The intrinsic of this name, on integers and on floats. It takes so many vectors and a pointer.
+class OfWholeStructures<string name, int vectors, list<string> words> {
+  list<Direct> All = !foreach(types, [intTypes, floatTypes],
+                              Direct<neon#name, !con(FirstArguments<!add(vectors, 1)>.InOrder,
+                                                     (ins $overload)),
+                                     TypesOf<words, types>.Names>);
+}
+
 multiclass Multiple<int members, int count, int opcode> {
   defvar half = !mul(8, count);
-  foreach op = [Coded<"st", opcode>, Coded<"ld", !or(opcode, loads)>] in
+  defvar words = !if(!eq(members, 1), lanesAll, lanesBHSD);
+  foreach op = [Coded<"st", opcode>, Coded<"ld", !or(opcode, loads)>] in {
+    defvar stored = !if(!eq(op.Name, "st"), count, 0);
+    // Structures of single lanes lie as whole vectors do.
+    defvar intrinsics = !cond(
+        !eq(count, 1): []<Direct>,
+        !eq(members, 1): OfWholeStructures<op.Name#"1x"#count, stored, words>.All #
+                         OfWholeStructures<op.Name#count, stored, !listsplat("", 6) # ["1d"]>.All,
+        true: OfWholeStructures<op.Name#count, stored, words>.All);
     defm : Advancing<op.Name#members, VectorList<"rt", count, "$lanes">, "",
-                     (ins Words<!if(!eq(members, 1), lanesAll, lanesBHSD)>:$lanes),
-                     WholeStructures<op.Opcode>, Imm<half, !mul(2, half), half>,
-                     (same $bytes, (Transform<half#" << (value & 1)"> $lanes))>;
+                     (ins Words<words>:$lanes), WholeStructures<op.Opcode>,
+                     Imm<half, !mul(2, half), half>,
+                     (same $bytes, (Transform<half#" << (value & 1)"> $lanes)), intrinsics>;
+  }
 }
 defm : Multiple<1, 1, 0x0c007000>;
 defm : Multiple<1, 2, 0x0c00a000>;
@@ -55,18 +82,26 @@ defm : Multiple<4, 4, 0x0c000000>;
 
 foreach members = 1...4 in {
   defvar opcode = [0x0d000000, 0x0d200000, 0x0d002000, 0x0d202000][!sub(members, 1)];
+  // An intrinsic takes the number of the lane before the pointer.
+  defvar withLane = !dag(ins, ?, argumentNames[!range(members) # [!add(members, 1), members]]);
   foreach scale = anySize in {
     defvar size = LaneSize<scale>;
     defvar bytes = !shl(members, scale);
+    defvar widths = [!mul(2, scale), !add(scale, scale, 1)];
     foreach op = [Coded<"st", opcode>, Coded<"ld", !or(opcode, loads)>] in
       defm : Advancing<op.Name#members, VectorList<"rt", members, size.Letter>, "[$lane]",
                        (ins size.Index:$lane),
                        OneStructure<!or(op.Opcode, !shl(!if(!eq(scale, 3), 2, scale), 14)), scale>,
-                       Imm<bytes, bytes>>;
+                       Imm<bytes, bytes>,
+                       intrinsics = !if(!eq(members, 1), []<Direct>,
+                                        [Direct<neon#op.Name#members#"lane", withLane,
+                                                intTypes[widths] # floatTypes[widths]>])>;
   }
   // One structure to all lanes.
   defm : Advancing<"ld"#members#"r", VectorList<"rt", members, "$lanes">, "",
                    (ins Words<lanesAll>:$lanes), WholeStructures<!or(opcode, loads, 0xc000)>,
                    Imm<members, !mul(8, members), members>,
-                   (same $bytes, (Transform<members#" << (value >> 1)"> $lanes))>;
+                   (same $bytes, (Transform<members#" << (value >> 1)"> $lanes)),
+                   !if(!eq(members, 1), []<Direct>,
+                       OfWholeStructures<"ld"#members#"r", 0, lanesAll>.All)>;
 }

@@ -10,9 +10,12 @@ use tablesmith_isa::reverse::{Effort, RoundTrip, samples};
 use xtask::suites::listings;
 use xtask::{CommandExt, Context, Platform, Result, ensure};
 
+fn target_of(platform: &Platform) -> Result<&'static tablesmith::Target> {
+    tablesmith::TARGETS.iter().copied().find(|target| target.name() == platform.name).context("no such target")
+}
+
 fn machine_of(platform: &Platform) -> Result<&'static Machine<'static>> {
-    let target = tablesmith::TARGETS.iter().find(|target| target.name() == platform.name);
-    Ok(&target.context("no such target")?.tables.machine)
+    Ok(&target_of(platform)?.tables.machine)
 }
 
 fn no_faults(faults: BTreeMap<&str, String>) -> Result<()> {
@@ -57,7 +60,7 @@ pub fn each_instruction_is_read_alike(platform: &'static Platform) -> Result<()>
     let mut names = BTreeMap::new();
     // LLVM lacks some of MSP430's forms. Zeros after each instruction bring it back in step.
     let stride = if platform.name == "msp430" { 16 } else { 1 };
-    for opcode in machine.opcodes().skip(machine.instructions.len()) {
+    for opcode in machine.opcodes().skip(target_of(platform)?.tables.examples.matched) {
         let instruction = machine.instruction(opcode);
         if instruction.is_macro() || !instruction.reading.decodes || instruction.reading.is_opaque {
             continue;

@@ -293,7 +293,7 @@ impl Function {
                 }
                 self.calls[inst.imm as usize].args
             }
-            Op::BuildVector | Op::Ret => inst.list(),
+            Op::BuildVector | Op::Ret | Op::Direct | Op::DirectEffect => inst.list(),
             _ => return,
         };
         for &operand in &self.values[list.range()] {

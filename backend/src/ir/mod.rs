@@ -17,6 +17,7 @@ mod call;
 pub(crate) mod cfg;
 pub(crate) mod data;
 pub(crate) mod debug;
+pub(crate) mod direct;
 pub(crate) mod exceptions;
 pub(crate) mod float;
 mod function;

@@ -22,6 +22,7 @@ mod call;
 mod chains;
 mod control;
 mod copies;
+mod direct;
 mod divide;
 mod expand;
 mod guard;

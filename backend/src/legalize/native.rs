@@ -38,7 +38,7 @@ impl Comparison {
 }
 
 /// The vector of integers that has the same lanes.
-fn integer_lanes(ty: Type) -> Type {
+pub(super) fn integer_lanes(ty: Type) -> Type {
     ty.element().as_int().with_lanes(ty.lanes())
 }
 

@@ -120,6 +120,7 @@ impl Legalizer<'_> {
                 self.push(inst)
             }
             Op::Ctpop if self.counts_ones_by_hand(inst.ty) => self.count_ones(first),
+            Op::Direct | Op::DirectEffect => self.lower_direct(inst),
             Op::Bitcast => self.lower_bitcast(first, inst.ty),
             Op::BuildVector => self.lower_build_vector(inst),
             Op::Extractelement | Op::Insertelement => self.lower_lane_access(inst),

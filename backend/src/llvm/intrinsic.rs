@@ -6,6 +6,7 @@
 use super::arguments::{Argument, Arguments};
 use super::attributes::ParamAttributes;
 use super::call::Head;
+use super::intrinsic_direct::shorter_names;
 use super::reader::{BodyReader, Outcome, nothing, one};
 use super::types::Ty;
 use crate::error::fail;
@@ -29,13 +30,8 @@ pub(super) struct Intrinsic<'a> {
 }
 
 /// An intrinsic's name without the types that end it.
-fn stem(mut name: &str) -> &str {
-    while let Some((start, last)) = name.rsplit_once('.')
-        && matches!(last.as_bytes(), [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..])
-    {
-        name = start;
-    }
-    name
+fn stem(name: &str) -> &str {
+    shorter_names(name).last().unwrap_or(name)
 }
 
 /// Whether an intrinsic only tells the optimiser or a debugger something, so that no code is needed for it.
@@ -104,6 +100,13 @@ impl BodyReader<'_, '_> {
         let values = &arguments.values[..];
         let types: SmallVec<[Type; 4]> = values.iter().map(|&value| self.function.ty(value)).collect();
         let call = Intrinsic { name, ty: result.single().unwrap_or(Type::VOID), values, types: &types };
+        let mut misfit = None;
+        if self.has_direct(full_name) && self.own_intrinsic(full_name, call).is_none() {
+            match self.direct_intrinsic(full_name, result, arguments, at)? {
+                Ok(leaves) => return Ok((result, leaves)),
+                Err(cause) => misfit = cause,
+            }
+        }
         let value = self
             .arithmetic_intrinsic(call)
             .or_else(|| self.memory_intrinsic(call, arguments))
@@ -136,18 +139,23 @@ impl BodyReader<'_, '_> {
             }
             return Ok((result, smallvec![self.emit(op, a, values), self.emit(test, flag, values)]));
         }
-        fail!(at, "the intrinsic `llvm.{full_name}` is not supported, or not with these operands")
+        let cause = misfit.as_deref().unwrap_or("is not supported, or not with these operands");
+        fail!(at, "the intrinsic `llvm.{full_name}` {cause}")
     }
 
-    /// One that the description declares, by its name with or without the types that end it.
-    fn target_intrinsic(&mut self, full_name: &str, call: Intrinsic<'_>) -> Option<Value> {
-        let Intrinsic { name, ty, values, types } = call;
-        let index = self.unit.source.target.intrinsics.iter().position(|each| {
+    /// The index of one that the description declares, by its name with or without the types that end it.
+    fn own_intrinsic(&self, full_name: &str, call: Intrinsic<'_>) -> Option<usize> {
+        let Intrinsic { name, ty, types, .. } = call;
+        self.unit.source.target.intrinsics.iter().position(|each| {
             each.name.strip_prefix("llvm.").is_some_and(|own| own == full_name || own == name)
                 && each.result == ty
                 && each.operands == types
-        })?;
-        let inst = self.function.intrinsic(index, ty, values, self.at);
+        })
+    }
+
+    fn target_intrinsic(&mut self, full_name: &str, call: Intrinsic<'_>) -> Option<Value> {
+        let index = self.own_intrinsic(full_name, call)?;
+        let inst = self.function.intrinsic(index, call.ty, call.values, self.at);
         Some(self.append(inst))
     }
 

@@ -76,6 +76,7 @@ mod variadic;
 mod intrinsic;
 mod intrinsic_arithmetic;
 mod intrinsic_compound;
+mod intrinsic_direct;
 mod intrinsic_fixed;
 mod intrinsic_lanes;
 mod intrinsic_masked;

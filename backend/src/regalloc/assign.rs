@@ -47,6 +47,10 @@ impl Walk<'_> {
         self.fold_reload(inst);
         if let Flow::Assembly(assembly) = inst.flow {
             self.fix_operands(inst, self.function.assemblies[assembly as usize].clobbers)?;
+        } else if let MachineOp::Inst(opcode) = inst.op
+            && self.target.instruction(opcode).has_runs
+        {
+            self.fix_runs(inst, self.target.instruction(opcode))?;
         }
         let mut operands = Virtuals::new();
         let demands = self.gather(inst, &mut operands);

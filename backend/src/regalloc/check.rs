@@ -204,7 +204,9 @@ impl Checker<'_> {
                 return Err(format!("does not find v{}", old.vreg.0));
             }
         }
-        if self.destroys_an_input(inst, &assignments) {
+        if self.breaks_a_run(inst) {
+            return Err("has a run of registers that are not in a row".to_owned());
+        } else if self.destroys_an_input(inst, &assignments) {
             return Err("reads a register that it destroys first".to_owned());
         }
         facts.destroy(self.function.clobbers(inst, self.target), self.target);
@@ -237,6 +239,15 @@ impl Checker<'_> {
             _ => None,
         };
         original.iter().zip(operands).filter_map(assignment).collect()
+    }
+
+    fn breaks_a_run(&self, inst: &Inst) -> bool {
+        let MachineOp::Inst(opcode) = inst.op else { return false };
+        let operands = self.function.operands_of(inst);
+        let number = |index: usize| operands[index].reg().map(|reg| self.target.register(reg).encoding);
+        self.target.instruction(opcode).runs().any(|(first, later)| {
+            (1..).zip(later).any(|(step, index)| number(index) != number(first).map(|first| first + step))
+        })
     }
 
     /// Whether an input that could have been in any register is in one that may be written before it is read.

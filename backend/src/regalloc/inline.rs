@@ -10,10 +10,10 @@ use crate::mir::{Inst, Operand, Virtual};
 use crate::tables::{ClassId, Constraint, Reg, Role, Units};
 
 /// An operand that is not fixed, or a result and the input that is tied to it. Each is after its index in the pool.
-struct Wish {
-    class: ClassId,
-    input: Option<(usize, Virtual)>,
-    result: Option<(usize, Virtual)>,
+pub(super) struct Wish {
+    pub class: ClassId,
+    pub input: Option<(usize, Virtual)>,
+    pub result: Option<(usize, Virtual)>,
 }
 
 impl Wish {
@@ -53,13 +53,17 @@ impl Walk<'_> {
             }
         };
         for (wish, reg) in wishes.iter().zip(regs) {
-            self.plan.paid_for |= self.target.units(reg);
-            for (index, operand) in wish.input.into_iter().chain(wish.result) {
-                self.function.operands[index] =
-                    Operand::Virtual(Virtual { constraint: Constraint::Fixed(reg), ..operand });
-            }
+            self.grant_wish(wish, reg);
         }
         Ok(())
+    }
+
+    /// Fixes the operands of a wish to a register.
+    pub fn grant_wish(&mut self, wish: &Wish, reg: Reg) {
+        self.plan.paid_for |= self.target.units(reg);
+        for (index, operand) in wish.input.into_iter().chain(wish.result) {
+            self.function.operands[index] = Operand::Virtual(Virtual { constraint: Constraint::Fixed(reg), ..operand });
+        }
     }
 
     /// Keeps the results of a `callbr` from being stored right after it, where its labels would skip that.
@@ -132,7 +136,7 @@ impl Walk<'_> {
     }
 
     /// What a register costs a wish. One that spares a move costs less than nothing.
-    fn price(&self, inst: Inst, wish: &Wish, reg: Reg) -> f32 {
+    pub fn price(&self, inst: Inst, wish: &Wish, reg: Reg) -> f32 {
         let dies = |vreg| {
             let is_last_use = |operand: &Operand| match operand {
                 Operand::Virtual(input) => input.vreg == vreg && input.next_use == DEAD,

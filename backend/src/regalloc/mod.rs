@@ -13,7 +13,7 @@
 //! 4. [`walk`] goes through the blocks in order, tracks what each register holds, and meets every constraint on the
 //!    spot. A live range is thus split exactly where a call, a fixed operand or pressure demands it, with no queue of
 //!    intervals. [`assign`] handles one instruction, [`eviction`] finds it registers, [`recorded`] places what a
-//!    stack map describes, and [`inline`] the operands of assembly.
+//!    stack map describes, [`inline`] the operands of assembly, and [`runs`] those that must be neighbours.
 //! 5. [`edges`] chooses what the registers hold where blocks join, and afterwards gives each edge the [`moves`] that
 //!    make its two ends agree.
 //! 6. [`stores`] replaces a value's stores by one at its definition, where that is cheaper.
@@ -55,6 +55,7 @@ mod plan;
 mod position;
 mod recorded;
 mod registers;
+mod runs;
 mod spills;
 mod stores;
 mod walk;

@@ -14,6 +14,7 @@
 
 mod alias;
 mod builtin;
+mod direct;
 mod extension;
 mod graph;
 mod inline;

@@ -227,7 +227,13 @@ impl Selector<'_> {
 
     /// The operand for the first of `terms`. The others are there for the offset, if it is the base of an address.
     #[inline]
-    fn operand(&mut self, terms: &[Term], info: &OperandInfo, bindings: &Bindings, temps: &[VReg]) -> Result<Operand> {
+    pub(super) fn operand(
+        &mut self,
+        terms: &[Term],
+        info: &OperandInfo,
+        bindings: &Bindings,
+        temps: &[VReg],
+    ) -> Result<Operand> {
         let bound = |term: &Term| match *term {
             Term::Input(index) => bindings[usize::from(index)],
             Term::Temp(_) => Bound::None,

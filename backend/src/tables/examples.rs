@@ -16,6 +16,9 @@ pub struct Examples {
     pub renamed_helpers: &'static [(&'static str, &'static str)],
     /// The name and the lines of each function of the runtime that the description writes in assembly.
     pub assembly_helpers: &'static [(&'static str, &'static [&'static str])],
+    /// How many instructions patterns and templates may use. The compiler's others serve intrinsics, and need not hold
+    /// every operand.
+    pub matched: usize,
     /// For the range of each operand, the members at which some condition of the description changes its answer.
     pub telling: &'static [(&'static Immediate<'static>, &'static [i64])],
     /// The line and the title of each class, encoding, immediate and transform that others are made of.

@@ -8,6 +8,7 @@
 //! the engines trust it. Nothing here knows a pass: the generated matcher sees a function through [`Matcher`] alone.
 
 mod calls;
+mod direct;
 #[cfg(feature = "inspect")]
 pub mod examples;
 mod frame;
@@ -30,6 +31,7 @@ mod triple;
 pub use crate::node::Value;
 pub use crate::{assembly_tables as assembly, inspect, meaning_tables as meanings};
 pub use calls::*;
+pub use direct::Direct;
 pub use frame::*;
 pub use lowering::*;
 pub(crate) use matcher::Usage;

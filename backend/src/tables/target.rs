@@ -1,6 +1,7 @@
 //! The `static` that a target is.
 
 use super::calls::Convention;
+use super::direct::Direct;
 use super::frame::Frame;
 use super::inline::Inline;
 use super::lowering::{Lowering, LoweringRule};
@@ -10,7 +11,7 @@ use super::requests::{GuardBase, Request};
 use super::selection::{Intrinsic, Legality, Pattern};
 use crate::node::Value;
 use tablesmith_isa::conduct::Scheduling;
-use tablesmith_isa::instruction::Instruction;
+use tablesmith_isa::instruction::{Constraint, Instruction, OperandInfo, OperandKind};
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::register::{ClassId, Reg, Register, Units};
@@ -79,6 +80,8 @@ pub struct Tables {
     /// Whether a pattern takes this mask, of two vectors or of the same one twice.
     pub shuffles: fn(Type, i64, bool) -> bool,
     pub intrinsics: &'static [Intrinsic],
+    /// By name, and then best first.
+    pub directs: &'static [Direct],
     /// In the order of their operations.
     pub lowerings: &'static [&'static LoweringRule],
     /// The names of the library functions and routines that generated code may call.
@@ -222,6 +225,28 @@ impl Tables {
     #[inline]
     pub fn home(&self, ty: Type) -> Option<ClassId> {
         *self.homes.get(ty.index())?
+    }
+
+    /// The class whose values can be in a register operand of an instruction, whatever narrows it.
+    pub fn home_of_operand(&self, instruction: &Instruction<'_>, operand: &OperandInfo<'_>) -> Option<ClassId> {
+        let reg = match operand.kind {
+            OperandKind::Reg(_, Constraint::Class(class)) => {
+                let RegisterClass { order, members, .. } = self.class(class);
+                order.first().copied().or_else(|| members.iter().next())?
+            }
+            OperandKind::Reg(_, Constraint::Fixed(reg)) => reg,
+            OperandKind::Reg(_, Constraint::Tied(result)) => {
+                return self.home_of_operand(instruction, &instruction.operands[usize::from(result)]);
+            }
+            _ => return None,
+        };
+        self.register(reg).class
+    }
+
+    /// The register of a class whose number is one more than another's, if the allocator hands it out.
+    pub fn next_register(&self, class: ClassId, reg: Reg) -> Option<Reg> {
+        let number = self.register(reg).encoding.checked_add(1)?;
+        self.class(class).order.iter().copied().find(|&next| self.register(next).encoding == number)
     }
 
     pub fn pointer_class(&self) -> ClassId {

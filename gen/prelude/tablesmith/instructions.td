@@ -203,8 +203,6 @@ class Setting<list<string> on, list<string> off> {
 
 /// Lists an instruction's results.
 def outs;
-/// Lists an instruction's inputs.
-def ins;
 /// Lists the registers that a macro needs for itself.
 def temps;
 
@@ -229,6 +227,8 @@ class Instruction<dag results, dag inputs, string asm, list<Encoding> encodings>
   list<dag> Does = ?;
   /// The trees that its `Does` amounts to are patterns for it, where no `Pat` has them.
   bit IsPattern = 1;
+  /// The intrinsics that it does by itself.
+  list<Direct> Intrinsics = [];
   /// What it becomes where no encoding fits.
   list<Case> Expansion = [];
   /// `"$result = $input"` puts an input in the register of a result.
@@ -256,7 +256,7 @@ class Instruction<dag results, dag inputs, string asm, list<Encoding> encodings>
   Instruction AliasOf = ?;
   /// Between patterns of one size, the one whose instructions cost less wins.
   int Cost = 1;
-  /// The compiler never uses it. Its encodings then need not hold every operand.
+  /// The compiler uses it only for a `Direct`. Its encodings then need not hold every operand.
   bit AssemblyOnly = 0;
   /// Bytes may be read as it. One whose text has several lines is never read.
   bit Decodes = 1;

@@ -99,6 +99,17 @@ class RegisterView<OperandType of, int width> : OperandType {
   int Width = width;
 }
 
+/// So many registers of a class whose numbers follow each other. Its bits and its name are those of
+/// the first, and `${name+1}` is the second. A `Direct` gives each of them a value of its own.
+///
+///     def Triple : RegisterRun<GPR, 3>;
+class RegisterRun<OperandType of, int length> : OperandType {
+  /// A `RegisterClass`, or a `RegisterView` of one.
+  OperandType Of = of;
+  /// Up to 8.
+  int Length = length;
+}
+
 /// Registers that assembly may name besides, in an operand of a class at a width (0 for the whole).
 class AlsoInAssembly<RegisterClass of, int width, list<Register> registers> {
   /// The class.

@@ -14,6 +14,7 @@ mod calls;
 pub(crate) mod coverage;
 mod cuts;
 mod digest;
+pub(crate) mod direct;
 mod effects;
 mod findings;
 pub(crate) mod frame;

@@ -85,6 +85,7 @@ impl Emitter<'_, '_> {
             .field("forms", rows(forms))
             .field("renamed_helpers", self.renamed_helpers())
             .field("assembly_helpers", self.assembly_helpers())
+            .field("matched", atom(model.instructions.ids().filter(|&opcode| model.is_matched(opcode)).count()))
             .field("telling", self.telling())
             .field("ingredients", slice(ingredients.collect()))
             .field("recipes", slice(by_line.collect()));
@@ -145,9 +146,8 @@ impl Emitter<'_, '_> {
 
     /// The numbers to try for each range that an operand has.
     fn telling(&self) -> Code {
-        let operands = self.model.instructions.as_slice()[..self.described.machine.instructions.len()]
-            .iter()
-            .flat_map(|instruction| &instruction.operands);
+        let matched = self.model.instructions.iter().filter(|&(opcode, _)| self.model.is_matched(opcode));
+        let operands = matched.flat_map(|(_, instruction)| &instruction.operands);
         let ranges = operands.filter_map(|operand| match operand.kind {
             Kind::Imm(imm) | Kind::Label(imm) => Some(imm),
             _ => None,

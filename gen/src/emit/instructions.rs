@@ -79,6 +79,7 @@ impl Emitter<'_, '_> {
             .field_if(load.is_some(), "loaded_by", || option(load))
             .field_if(instruction.upper != Upper::Unknown, "upper", || atom(format!("Upper::{:?}", instruction.upper)))
             .field_if(instruction.delay_slots != 0, "delay_slots", || atom(instruction.delay_slots))
+            .field_if(instruction.operands.iter().any(|operand| operand.run > 1), "has_runs", || atom(true))
             .field_if(reading.is_some(), "reading", || reading.expect("it is given"))
             .based_on("PLAIN")
     }
@@ -110,6 +111,9 @@ impl Emitter<'_, '_> {
         };
         if operand.width != 0 {
             code += &format!(".width({})", operand.width);
+        }
+        if operand.run > 1 {
+            code += &format!(".run({})", operand.run);
         }
         if let Some(distance) = operand.offset_after {
             code += &format!(".offset_after({distance})");

@@ -13,6 +13,7 @@
 mod bundles;
 mod calls;
 mod code;
+mod direct;
 mod emitter;
 mod encodings;
 mod examples;
@@ -74,6 +75,7 @@ pub(crate) fn emit<'a>(
     emitter.frame(&mut out)?;
     emitter.matcher(&mut out);
     emitter.selection(&mut out)?;
+    emitter.directs(&mut out);
     emitter.registers(&mut out);
     emitter.instructions(&mut out);
     emitter.scheduling(&mut out);

@@ -63,6 +63,7 @@ impl<'a> Emitter<'_, 'a> {
             .field("symbol_ways", atom(self.derived.coverage.symbol_ways))
             .field("shuffles", atom("shuffles"))
             .field("intrinsics", atom("&INTRINSICS"))
+            .field("directs", atom("DIRECTS"))
             .field("lowerings", atom("LOWERINGS"))
             .field("library", atom("LIBRARY"))
             .field("helper_conventions", self.helper_conventions()?)

@@ -8,6 +8,7 @@
 
 pub(crate) mod calls;
 pub(crate) mod described;
+pub(crate) mod direct;
 pub(crate) mod encoding;
 pub(crate) mod frame;
 pub(crate) mod host;

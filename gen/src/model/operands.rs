@@ -20,6 +20,8 @@ pub(crate) struct Operand {
     pub role: Role,
     /// The width whose name is printed, or 0.
     pub width: u16,
+    /// How many registers in a row it stands for.
+    pub run: u8,
     /// The result whose register it is in.
     pub tied: Option<usize>,
     /// For the base of an address, how many operands later its offset is.

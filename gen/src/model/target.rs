@@ -1,6 +1,7 @@
 //! The model of one target, and the questions that the stages after it share.
 
 use super::calls::{Convention, Rule, RuleKind};
+use super::direct::Direct;
 use super::encoding::{Encoding, SharedChoices, Use};
 use super::frame::Frame;
 use super::immediates::Imm;
@@ -60,6 +61,8 @@ pub(crate) struct Model<'a> {
     pub modes: Table<'a, ModeId, Mode<'a>>,
     /// Those that are for assembly only join them once the others have passed their checks.
     pub instructions: Table<'a, Opcode, Instruction<'a>>,
+    /// By name, and then best first. They are read with the instructions for assembly only.
+    pub directs: Vec<Direct<'a>>,
     pub patterns: Table<'a, PatternId, Pattern<'a>>,
     pub lowerings: Table<'a, LoweringId, Lowering<'a>>,
     pub frame: Frame<'a>,
@@ -99,6 +102,7 @@ impl<'a> Model<'a> {
             operations: Default::default(),
             modes: Default::default(),
             instructions: Default::default(),
+            directs: Default::default(),
             patterns: Default::default(),
             lowerings: Default::default(),
             frame: Default::default(),
@@ -106,6 +110,11 @@ impl<'a> Model<'a> {
             helpers: Default::default(),
             conventions: Default::default(),
         }
+    }
+
+    /// Whether patterns and templates may use an instruction. Those come before all others.
+    pub fn is_matched(&self, opcode: Opcode) -> bool {
+        !self.instructions.record(opcode).at("AssemblyOnly").flag()
     }
 
     /// The widest legal integer, which wider ones are split into.

@@ -89,6 +89,7 @@ impl<'a> Model<'a> {
             name: self.arena.alloc_str(&operand.name),
             kind,
             width: operand.width,
+            run: operand.run,
             offset_after: None,
             address,
         }

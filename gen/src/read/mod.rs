@@ -12,6 +12,7 @@
 mod bundles;
 mod calls;
 mod conduct;
+mod direct;
 mod encoding;
 mod flatten;
 mod frame;
@@ -50,6 +51,7 @@ use crate::records::{Record, Records};
 use bumpalo::Bump;
 use order::named_first;
 pub(crate) use patterns::MAX_BINDINGS;
+use rustc_hash::FxHashSet;
 use tablesmith_isa::register::RegSet;
 use tablesmith_isa::types::Type;
 
@@ -157,19 +159,20 @@ fn read_encodings<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec
     }
 }
 
-/// Reads the compiler's instructions, or those that are for assembly only.
+/// The instructions that are for assembly only, or the others.
+fn instructions<'a>(all: &Enabled<'a>, are_for_assembly: bool) -> Vec<Record<'a>> {
+    all.of("Instruction").into_iter().filter(|record| record.at("AssemblyOnly").flag() == are_for_assembly).collect()
+}
+
 fn read_instructions<'a>(
     model: &mut Model<'a>,
     meanings: &mut Meanings<'a>,
-    all: &Enabled<'a>,
-    are_for_assembly: bool,
+    records: &[Record<'a>],
     errors: &mut Vec<Diagnostic>,
 ) {
     let known = model.instructions.len();
-    for record in all.of("Instruction") {
-        if record.at("AssemblyOnly").flag() == are_for_assembly {
-            model.instructions.add(record, model.read_instruction(record), errors);
-        }
+    for &record in records {
+        model.instructions.add(record, model.read_instruction(record), errors);
     }
     // Macros are read by what their instructions do to the flags.
     for opcode in model.instructions.ids().skip(known) {
@@ -190,8 +193,14 @@ pub(crate) fn read_machine<'a>(
     // Nothing that the compiler's side names may be for assembly only, so that is read first.
     let jump = model.jump()?;
     let nops = model.nops(model.target.at("Nops"))?;
-    let compiled = model.instructions.len();
-    read_instructions(model, meanings, &all, true, errors);
+    let rows = direct::rows(&all.of("Instruction"), &all.of("Direct"))?;
+    // Those that do an intrinsic join the compiler's table.
+    let used: FxHashSet<_> = rows.iter().map(|row| row.instruction.id).collect();
+    let mut later = instructions(&all, true);
+    later.sort_by_key(|record| !used.contains(&record.id));
+    let compiled = model.instructions.len() + later.partition_point(|record| used.contains(&record.id));
+    read_instructions(model, meanings, &later, errors);
+    model.read_directs(&rows, errors);
     if !errors.is_empty() {
         return Err(Diagnostic::already_reported());
     }
@@ -227,7 +236,7 @@ fn read_selection<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec
         model.modes.add(record, model.read_mode(record), errors);
     }
     let mut meanings = meaning::read_groundwork(model, errors);
-    read_instructions(model, &mut meanings, all, false, errors);
+    read_instructions(model, &mut meanings, &instructions(all, false), errors);
     for record in all.of("Fold") {
         errors.extend(model.read_fold(record).err());
     }

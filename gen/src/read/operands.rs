@@ -10,6 +10,9 @@ use crate::records::Record;
 use tablesmith_isa::instruction::Role;
 use tablesmith_isa::syntax::{Segment, Syntax, segments};
 
+/// A call of an intrinsic has names for so many arguments.
+const MAX_RUN: i64 = 8;
+
 impl<'a> Model<'a> {
     /// Appends the operands that a field declares.
     pub(super) fn operands(&self, place: Place<'a>, role: Role, operands: &mut Vec<Operand>) -> Result<()> {
@@ -33,12 +36,16 @@ impl<'a> Model<'a> {
 
     /// The operands that one declaration stands for: several for an address, or for a value that lives in memory.
     fn operand(&self, (value, name): Argument<'a>, place: Place<'a>, role: Role) -> Result<Vec<Operand>> {
-        let (mut record, name) =
+        let (record, name) =
             value.as_record().zip(name).ok_or_else(|| place.fault("an operand is written `Type:$name`"))?;
+        let (run, mut record) = run_of(record, place)?;
         let mut width = 0;
         if record.is_a("RegisterView") {
             width = record.at("Width").within(1..=u16::MAX.into())?;
             record = record.at("Of").record()?;
+        }
+        if run > 1 && !record.is_a("RegisterClass") {
+            return Err(place.fault("a `RegisterRun` is of a class"));
         }
         let group = |length, mode| Some(Group { name: name.to_owned(), length, mode });
         if record.is_a("AddressMode") && role == Role::Use {
@@ -47,7 +54,8 @@ impl<'a> Model<'a> {
             parts[0].group = group(parts.len(), Some(mode));
             return Ok(parts);
         }
-        let new = |name: String, kind| Operand { name, kind, role, width, tied: None, offset_after: None, group: None };
+        let new =
+            |name: String, kind| Operand { name, kind, role, width, run, tied: None, offset_after: None, group: None };
         Ok(match self.operand_kind(record, place, role)? {
             kind @ Kind::Class(class) if self.classes[class].in_memory => {
                 let base =
@@ -109,6 +117,9 @@ pub(super) fn tie(place: Place<'_>, operands: &mut [Operand]) -> Result<()> {
         else {
             return Err(place.fault(format!("`{constraint}` does not tie an input register to a result")));
         };
+        if operands[result].run != operands[input].run {
+            return Err(place.fault(format!("`{constraint}` ties runs of different lengths")));
+        }
         match operands[result].kind {
             // Two operands that are fixed to one register need no tie.
             fixed @ Kind::Fixed(_) => operands[input].kind = fixed,
@@ -116,4 +127,15 @@ pub(super) fn tie(place: Place<'_>, operands: &mut [Operand]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The length of the run that the type of an operand is, and the type of its registers.
+fn run_of<'a>(record: Record<'a>, place: Place<'a>) -> Result<(u8, Record<'a>)> {
+    if !record.is_a("RegisterRun") {
+        return Ok((1, record));
+    } else if !place.record.at("AssemblyOnly").flag() {
+        let fault = place.fault("no pattern or template can fill a `RegisterRun`");
+        return Err(fault.help("write `let AssemblyOnly = 1;`, and use the instruction through a `Direct`"));
+    }
+    Ok((record.at("Length").within(1..=MAX_RUN)?, record.at("Of").record()?))
 }

@@ -68,7 +68,8 @@ pub(super) fn read_instruction<'a>(model: &mut Model<'a>, meanings: &mut Meaning
         return Err(place.fault("a macro does what its expansion does, so it has no `Does`"));
     }
     let is_compiled = !record.at("AssemblyOnly").flag();
-    if is_compiled {
+    // A `Direct` may use one that is for assembly, and must then know what it destroys.
+    if is_compiled || model.instructions[opcode].has_result {
         implicit::add_registers(model, meanings, opcode, place)?;
     }
     let mut reader = Reader::new(model, meanings, place, &model.instructions[opcode].operands);
@@ -158,8 +159,16 @@ fn read_holding<'a>(model: &Model<'a>, record: Record<'a>, meanings: &mut Meanin
 fn read_relocated<'a>(model: &Model<'a>, meanings: &Meanings<'a>, record: Record<'a>) -> Result<Option<Relocated>> {
     let Some(fills) = record.at("Fills").optional() else { return Ok(None) };
     let name = "x".to_owned();
-    let symbol =
-        [Operand { name, kind: Kind::Symbol, role: Role::Use, width: 0, tied: None, offset_after: None, group: None }];
+    let symbol = [Operand {
+        name,
+        kind: Kind::Symbol,
+        role: Role::Use,
+        width: 0,
+        run: 1,
+        tied: None,
+        offset_after: None,
+        group: None,
+    }];
     let read = |place| Reader::new(model, meanings, place, &symbol).address();
     Ok(Some(Relocated { refers: read(record.at("Refers"))?, fills: read(fills)? }))
 }

@@ -1,0 +1,33 @@
+//! Intrinsics that are one instruction.
+
+use tablesmith_isa::template::Opcode;
+use tablesmith_isa::term::{Condition, Term};
+
+/// A row that says how an instruction does an intrinsic.
+pub struct Direct {
+    /// Without `llvm.`.
+    pub name: &'static str,
+    /// If there are any, a call's name goes on with a dot and one of these.
+    pub overloads: &'static [&'static str],
+    pub opcode: Opcode,
+    /// How many arguments a call has.
+    pub arguments: u8,
+    /// One for each of the instruction's `inputs()`. `Input(n)` is the call's argument n, and the one after the last
+    /// is the place of the overload.
+    pub inputs: &'static [Term<'static>],
+    pub when: Condition<'static>,
+    pub has_effect: bool,
+}
+
+impl Direct {
+    /// What a generated table leaves unsaid about a row.
+    pub const PLAIN: Self = Self {
+        name: "",
+        overloads: &[],
+        opcode: Opcode(0),
+        arguments: 0,
+        inputs: &[],
+        when: Condition::Always,
+        has_effect: false,
+    };
+}

@@ -1,0 +1,42 @@
+//! # Intrinsics that are one instruction
+//!
+//! Such an intrinsic is a row of a table, with no types and no pattern. The call's values go to the
+//! classes of the operands: a short vector as the low lanes of a register, and anything else by its
+//! bits. An `Imm` takes a constant, or a vector with one in each lane, signed or unsigned. An
+//! `AddressMode` takes a pointer. The results of the call are the first of the `Outs`.
+//!
+//! An `Intrinsic`, which patterns can match together with other operations, comes before these.
+
+/// Lists an instruction's inputs.
+def ins;
+
+/// Says that an instruction or a macro does an intrinsic.
+///
+/// Of the rows that fit a call, the one that needs most features is taken, and then the first. If
+/// none fits, an intrinsic that all targets have is done in the usual way, and any other is refused.
+///
+///     def : Direct<"llvm.mine.below", (ABOVE $b, $a)>;
+class Direct<string name, dag inputs = (ins), list<string> overloads = [], dag condition = (when)> {
+  /// As LLVM IR spells it. The types that end it may be left out.
+  string Name = name;
+  /// The instruction with its inputs, tied ones too. Each is a number, a register, one of the call's
+  /// arguments `$a` to `$h`, or a transform of one. In an instruction's `Intrinsics`, `ins` stands
+  /// for the instruction, and `(ins)` alone gives it the arguments in order.
+  dag Inputs = inputs;
+  /// If not empty, the name goes on with a dot and one of these, whose place is `$overload`. An empty
+  /// one only keeps a place.
+  list<string> Overloads = overloads;
+  /// A condition on the arguments that are constants.
+  dag When = condition;
+  /// It runs even if nothing uses its result, and stays in its place among loads and stores. So does
+  /// any call that takes a pointer, takes nothing, or gives other than one value.
+  bit HasEffect = 0;
+}
+
+/// Gives an instruction its one intrinsic.
+///
+///     def AVERAGE : Arithmetic<0b110>, Implements<"llvm.mine.average">;
+class Implements<string name, dag inputs = (ins), list<string> overloads = []> {
+  /// As in `Instruction`.
+  list<Direct> Intrinsics = [Direct<name, inputs, overloads>];
+}

@@ -1,0 +1,18 @@
+//! Intrinsics that are one instruction.
+
+use crate::records::Record;
+use tablesmith_isa::template::Opcode;
+use tablesmith_isa::term::{Condition, Term};
+
+/// The backend's `Direct` says what each field holds.
+pub(crate) struct Direct<'a> {
+    /// Where a fault in it is reported: its own, or that of the instruction which lists it.
+    pub record: Record<'a>,
+    pub name: &'a str,
+    pub overloads: Vec<&'a str>,
+    pub opcode: Opcode,
+    pub arguments: usize,
+    pub inputs: Vec<Term<'a>>,
+    pub when: Condition<'a>,
+    pub has_effect: bool,
+}

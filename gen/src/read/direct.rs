@@ -1,0 +1,174 @@
+//! Reads the intrinsics that are one instruction.
+
+use super::MAX_BINDINGS;
+use super::terms::transforms_an_input;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::model::Model;
+use crate::model::direct::Direct;
+use crate::model::operands::{Kind, Operand};
+use crate::model::tree::Shape;
+use crate::records::{Dag, Record};
+use std::cmp::Reverse;
+use tablesmith_isa::template::Opcode;
+use tablesmith_isa::term::Term;
+
+/// The names of a call's arguments.
+const ARGUMENTS: [&str; 8] = ["a", "b", "c", "d", "e", "f", "g", "h"];
+
+/// A `Direct`, and the instruction that it is for.
+#[derive(Clone, Copy)]
+pub(super) struct Row<'a> {
+    direct: Record<'a>,
+    pub instruction: Record<'a>,
+    /// The one of the two that has said so.
+    owner: Record<'a>,
+}
+
+/// The rows of some instructions, and those that name their instructions themselves.
+pub(super) fn rows<'a>(instructions: &[Record<'a>], directs: &[Record<'a>]) -> Result<Vec<Row<'a>>> {
+    let mut rows = Vec::new();
+    for &instruction in instructions {
+        for direct in instruction.at("Intrinsics").records()? {
+            if !direct.is_a("Requires") || directs.contains(&direct) {
+                rows.push(Row { direct, instruction, owner: instruction });
+            }
+        }
+    }
+    for &direct in directs {
+        let place = direct.at("Inputs");
+        let instruction = place.operator(&place.dag()?)?;
+        if instruction.keyword() != "ins" {
+            rows.push(Row { direct, instruction, owner: direct });
+        }
+    }
+    Ok(rows)
+}
+
+/// How many arguments the names of a dag count on.
+fn arguments_named(dag: &Dag<'_>) -> usize {
+    let each = dag.arguments.iter().map(|(value, name)| {
+        let own = ARGUMENTS.iter().position(|known| Some(*known) == *name).map_or(0, |place| place + 1);
+        own.max(value.as_dag().map_or(0, |inner| arguments_named(&inner)))
+    });
+    each.max().unwrap_or(0)
+}
+
+impl<'a> Model<'a> {
+    /// Reads all rows, and sorts them by name and then best first.
+    pub(super) fn read_directs(&mut self, rows: &[Row<'a>], errors: &mut Vec<Diagnostic>) {
+        for &row in rows {
+            match self.read_direct(row) {
+                Ok(direct) => self.directs.push(direct),
+                Err(error) => errors.push(error),
+            }
+        }
+        self.directs.sort_by_key(|direct| (direct.name, Reverse(direct.record.layer())));
+    }
+
+    fn read_direct(&self, Row { direct, instruction, owner }: Row<'a>) -> Result<Direct<'a>> {
+        let place = direct.at("Inputs");
+        let opcode = self.instructions.find(instruction, "an instruction", place)?;
+        let name = direct.at("Name").text()?;
+        let Some(name) = name.strip_prefix("llvm.") else {
+            return Err(owner.fault(format!("the name of an intrinsic starts with `llvm.`, and \"{name}\" does not")));
+        };
+        self.check_operands_of_direct(opcode, owner)?;
+        let dag = place.dag()?;
+        let is_listed = place.operator(&dag)?.keyword() == "ins";
+        if is_listed != (owner == instruction) {
+            return Err(owner.fault("in an instruction's `Intrinsics`, the inputs are written `(ins ...)`"));
+        }
+        let slots = self.input_slots(opcode);
+        let is_in_order = is_listed && dag.arguments.is_empty();
+        let named = arguments_named(&dag).max(arguments_named(&direct.at("When").dag()?));
+        let arguments = if is_in_order { named.max(slots.len()) } else { named };
+        let overloads = direct.at("Overloads").texts()?;
+        let mut scope = |name: &str| match ARGUMENTS.iter().position(|&known| known == name) {
+            Some(argument) => Ok(Term::Input(argument as u8)),
+            None if name == "overload" && !overloads.is_empty() => Ok(Term::Input(arguments as u8)),
+            None => Err(place
+                .fault_at(&format!("${name}"), format!("a call of an intrinsic has no `${name}`"))
+                .help("its arguments are `$a` to `$h`, and with `Overloads` there is `$overload`")),
+        };
+        let given = match is_in_order {
+            true => (0..slots.len()).map(|argument| Term::Input(argument as u8)).collect(),
+            false => dag
+                .arguments
+                .iter()
+                .map(|&each| self.plain_term(each, place, &mut scope))
+                .collect::<Result<Vec<_>>>()?,
+        };
+        if given.len() != slots.len() {
+            return Err(owner.fault(format!(
+                "{} takes {} inputs, not {}",
+                instruction.title(),
+                slots.len(),
+                given.len()
+            )));
+        }
+        let mut inputs = Vec::new();
+        for (term, operand) in given.into_iter().zip(slots) {
+            let is_overload = term == Term::Input(arguments as u8);
+            let suits = self.suits(&term, operand.kind)
+                && transforms_an_input(&term)
+                && !(operand.is_register() && is_overload)
+                && (operand.run == 1 || matches!(term, Term::Input(_)));
+            match operand.group.as_ref().and_then(|group| group.mode) {
+                Some(mode) if matches!(term, Term::Input(_)) && !is_overload => {
+                    let plain = self.modes[mode].forms.iter().find(|form| form.tree.shape == Shape::Value);
+                    let plain =
+                        plain.ok_or_else(|| owner.fault("an intrinsic's address needs a form for any pointer"))?;
+                    inputs.extend(plain.parts.iter().map(|part| self.substitute(part, &[term])));
+                }
+                None if suits => inputs.push(term),
+                _ => {
+                    let title = instruction.title();
+                    return Err(
+                        owner.fault(format!("`${}` of {title} is given the wrong kind of operand", operand.name))
+                    );
+                }
+            }
+        }
+        if inputs.len() > MAX_BINDINGS {
+            return Err(owner.fault(format!("the instruction of an intrinsic has at most {MAX_BINDINGS} inputs")));
+        }
+        let when = self.condition(direct.at("When"), &mut scope)?;
+        let has_effect = direct.at("HasEffect").flag();
+        Ok(Direct { record: owner, name, overloads, opcode, arguments, inputs, when, has_effect })
+    }
+
+    /// The input that each term of a row is for. A run takes a term for each register, and an address one in all.
+    fn input_slots(&self, opcode: Opcode) -> Vec<&Operand> {
+        let instruction = &self.instructions[opcode];
+        let mut rest = &instruction.operands[instruction.first_input..];
+        let mut slots = Vec::new();
+        while let [first, ..] = rest {
+            slots.extend(std::iter::repeat_n(first, first.run.into()));
+            rest = &rest[first.group.as_ref().map_or(1, |group| group.length)..];
+        }
+        slots
+    }
+
+    /// Refuses an instruction to which the engines cannot bring the values of a call.
+    fn check_operands_of_direct(&self, opcode: Opcode, owner: Record<'a>) -> Result<()> {
+        let instruction = &self.instructions[opcode];
+        let record = self.instructions.record(opcode);
+        let has_home = |operand: &Operand| match operand.kind {
+            Kind::Class(class) => self.order(class).first().is_some_and(|&reg| self.class_of(reg).is_some()),
+            Kind::Fixed(reg) => self.class_of(reg).is_some_and(|class| !self.classes[class].in_memory),
+            Kind::Imm(_) => true,
+            Kind::Label(_) | Kind::Symbol => false,
+        };
+        let is_scheduled = || self.records.derived_from("Scheduling").next().is_some();
+        let cause = match instruction.operands.iter().find(|operand| !has_home(operand)) {
+            Some(operand) => format!("`${}` is neither a number nor a register that holds values", operand.name),
+            None if instruction.reads_flags => "it reads flags that it does not set".to_owned(),
+            None if instruction.is_macro() && record.at("AssemblyOnly").flag() => "it is only a text".to_owned(),
+            None if instruction.operands.iter().any(|operand| operand.run > 1) && is_scheduled() => {
+                "a target with a `Scheduling` cannot allocate a `RegisterRun`".to_owned()
+            }
+            None => return Ok(()),
+        };
+        Err(owner.fault(format!("{} cannot do an intrinsic: {cause}", record.title())))
+    }
+}
