@@ -35,7 +35,7 @@ class OnStructure<string name, VectorList registers, string tail, dag operands, 
 }
 // The base may advance by a register, or by the bytes of the access, which `isSize` holds them to.
 multiclass Advancing<string name, VectorList registers, string lane, dag shape, Encoding word,
-                     Imm sizes, dag isSize = (when), list<Direct> intrinsics = []> {
+                     Imm sizes, dag isSize = (when), list<DirectIntrinsic> intrinsics = []> {
   defvar address = lane#", [$base]";
   def : OnStructure<name, registers, address, shape,
                     With<(derive (seq 0):$advances, (seq 0):$rm), word>> {
@@ -49,10 +49,9 @@ multiclass Advancing<string name, VectorList registers, string lane, dag shape, 
 
 // The intrinsic of this name, on integers and on floats. It takes so many vectors and a pointer.
 class OfWholeStructures<string name, int vectors, list<string> words> {
-  list<Direct> All = !foreach(types, [intTypes, floatTypes],
-                              Direct<neon#name, !con(FirstArguments<!add(vectors, 1)>.InOrder,
-                                                     (ins $overload)),
-                                     TypesOf<words, types>.Names>);
+  defvar inputs = !con(FirstArguments<!add(vectors, 1)>.InOrder, (ins $overload));
+  list<DirectIntrinsic> All = !foreach(types, [intTypes, floatTypes],
+      DirectIntrinsic<neon#name, inputs, TypesOf<words, types>.Names>);
 }
 
 multiclass Multiple<int members, int count, int opcode> {
@@ -62,7 +61,7 @@ multiclass Multiple<int members, int count, int opcode> {
     defvar stored = !if(!eq(op.Name, "st"), count, 0);
     // Structures of single lanes lie as whole vectors do.
     defvar intrinsics = !cond(
-        !eq(count, 1): []<Direct>,
+        !eq(count, 1): []<DirectIntrinsic>,
         !eq(members, 1): OfWholeStructures<op.Name#"1x"#count, stored, words>.All #
                          OfWholeStructures<op.Name#count, stored, !listsplat("", 6) # ["1d"]>.All,
         true: OfWholeStructures<op.Name#count, stored, words>.All);
@@ -92,16 +91,16 @@ foreach members = 1...4 in {
       defm : Advancing<op.Name#members, VectorList<"rt", members, size.Letter>, "[$lane]",
                        (ins size.Index:$lane),
                        OneStructure<!or(op.Opcode, !shl(!if(!eq(scale, 3), 2, scale), 14)), scale>,
-                       Imm<bytes, bytes>,
-                       intrinsics = !if(!eq(members, 1), []<Direct>,
-                                        [Direct<neon#op.Name#members#"lane", withLane,
-                                                intTypes[widths] # floatTypes[widths]>])>;
+                       Imm<bytes, bytes>, (when),
+                       !if(!eq(members, 1), []<DirectIntrinsic>,
+                           [DirectIntrinsic<neon#op.Name#members#"lane", withLane,
+                                            intTypes[widths] # floatTypes[widths]>])>;
   }
   // One structure to all lanes.
   defm : Advancing<"ld"#members#"r", VectorList<"rt", members, "$lanes">, "",
                    (ins Words<lanesAll>:$lanes), WholeStructures<!or(opcode, loads, 0xc000)>,
                    Imm<members, !mul(8, members), members>,
                    (same $bytes, (Transform<members#" << (value >> 1)"> $lanes)),
-                   !if(!eq(members, 1), []<Direct>,
+                   !if(!eq(members, 1), []<DirectIntrinsic>,
                        OfWholeStructures<"ld"#members#"r", 0, lanesAll>.All)>;
 }

@@ -228,7 +228,7 @@ class Instruction<dag results, dag inputs, string asm, list<Encoding> encodings>
   /// The trees that its `Does` amounts to are patterns for it, where no `Pat` has them.
   bit IsPattern = 1;
   /// The intrinsics that it does by itself.
-  list<Direct> Intrinsics = [];
+  list<DirectIntrinsic> Intrinsics = [];
   /// What it becomes where no encoding fits.
   list<Case> Expansion = [];
   /// `"$result = $input"` puts an input in the register of a result.
@@ -256,7 +256,8 @@ class Instruction<dag results, dag inputs, string asm, list<Encoding> encodings>
   Instruction AliasOf = ?;
   /// Between patterns of one size, the one whose instructions cost less wins.
   int Cost = 1;
-  /// The compiler uses it only for a `Direct`. Its encodings then need not hold every operand.
+  /// The compiler uses it only for a `DirectIntrinsic`. Its encodings then need not hold every
+  /// operand.
   bit AssemblyOnly = 0;
   /// Bytes may be read as it. One whose text has several lines is never read.
   bit Decodes = 1;

@@ -15,8 +15,9 @@ def ins;
 /// Of the rows that fit a call, the one that needs most features is taken, and then the first. If
 /// none fits, an intrinsic that all targets have is done in the usual way, and any other is refused.
 ///
-///     def : Direct<"llvm.mine.below", (ABOVE $b, $a)>;
-class Direct<string name, dag inputs = (ins), list<string> overloads = [], dag condition = (when)> {
+///     def : DirectIntrinsic<"llvm.mine.below", (ABOVE $b, $a)>;
+class DirectIntrinsic<string name, dag inputs = (ins), list<string> overloads = [],
+                      dag condition = (when)> {
   /// As LLVM IR spells it. The types that end it may be left out.
   string Name = name;
   /// The instruction with its inputs, tied ones too. Each is a number, a register, one of the call's
@@ -38,5 +39,5 @@ class Direct<string name, dag inputs = (ins), list<string> overloads = [], dag c
 ///     def AVERAGE : Arithmetic<0b110>, Implements<"llvm.mine.average">;
 class Implements<string name, dag inputs = (ins), list<string> overloads = []> {
   /// As in `Instruction`.
-  list<Direct> Intrinsics = [Direct<name, inputs, overloads>];
+  list<DirectIntrinsic> Intrinsics = [DirectIntrinsic<name, inputs, overloads>];
 }

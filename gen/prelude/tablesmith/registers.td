@@ -100,7 +100,7 @@ class RegisterView<OperandType of, int width> : OperandType {
 }
 
 /// So many registers of a class whose numbers follow each other. Its bits and its name are those of
-/// the first, and `${name+1}` is the second. A `Direct` gives each of them a value of its own.
+/// the first, and `${name+1}` is the second. A `DirectIntrinsic` gives each a value of its own.
 ///
 ///     def Triple : RegisterRun<GPR, 3>;
 class RegisterRun<OperandType of, int length> : OperandType {

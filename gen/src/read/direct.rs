@@ -15,7 +15,7 @@ use tablesmith_isa::term::Term;
 /// The names of a call's arguments.
 const ARGUMENTS: [&str; 8] = ["a", "b", "c", "d", "e", "f", "g", "h"];
 
-/// A `Direct`, and the instruction that it is for.
+/// A `DirectIntrinsic`, and the instruction that it is for.
 #[derive(Clone, Copy)]
 pub(super) struct Row<'a> {
     direct: Record<'a>,

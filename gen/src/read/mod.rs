@@ -193,7 +193,7 @@ pub(crate) fn read_machine<'a>(
     // Nothing that the compiler's side names may be for assembly only, so that is read first.
     let jump = model.jump()?;
     let nops = model.nops(model.target.at("Nops"))?;
-    let rows = direct::rows(&all.of("Instruction"), &all.of("Direct"))?;
+    let rows = direct::rows(&all.of("Instruction"), &all.of("DirectIntrinsic"))?;
     // Those that do an intrinsic join the compiler's table.
     let used: FxHashSet<_> = rows.iter().map(|row| row.instruction.id).collect();
     let mut later = instructions(&all, true);

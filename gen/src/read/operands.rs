@@ -135,7 +135,7 @@ fn run_of<'a>(record: Record<'a>, place: Place<'a>) -> Result<(u8, Record<'a>)> 
         return Ok((1, record));
     } else if !place.record.at("AssemblyOnly").flag() {
         let fault = place.fault("no pattern or template can fill a `RegisterRun`");
-        return Err(fault.help("write `let AssemblyOnly = 1;`, and use the instruction through a `Direct`"));
+        return Err(fault.help("write `let AssemblyOnly = 1;`, and use the instruction through a `DirectIntrinsic`"));
     }
     Ok((record.at("Length").within(1..=MAX_RUN)?, record.at("Of").record()?))
 }

@@ -68,7 +68,7 @@ pub(super) fn read_instruction<'a>(model: &mut Model<'a>, meanings: &mut Meaning
         return Err(place.fault("a macro does what its expansion does, so it has no `Does`"));
     }
     let is_compiled = !record.at("AssemblyOnly").flag();
-    // A `Direct` may use one that is for assembly, and must then know what it destroys.
+    // A `DirectIntrinsic` may use one that is for assembly, and must then know what it destroys.
     if is_compiled || model.instructions[opcode].has_result {
         implicit::add_registers(model, meanings, opcode, place)?;
     }
