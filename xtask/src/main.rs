@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use clap::{Args, Parser};
 use xtask::programs::Program;
 use xtask::suites::{
-    Selection, assembler, conform, csmith, debugger, flags, itself, languages, linker, linking, listings, make,
-    mutants, newlib, packages, proofs, real, runtime, stress, torture,
+    Selection, assembler, conform, csmith, debugger, flags, intrinsics, itself, languages, linker, linking, listings,
+    make, mutants, newlib, packages, proofs, real, runtime, stress, torture,
 };
 use xtask::workspace::cargo;
 use xtask::{CommandExt, Platform, Result, bench, ensure, layers, random, reference, setup};
@@ -37,6 +37,8 @@ enum Task {
     Listings(Listed),
     /// Suite: GCC's torture tests, from -O0 and -O2 IR.
     Torture(Selection),
+    /// Suite: each intrinsic of clang's headers, beside clang's code for it.
+    Intrinsics(Selection),
     /// Suite: csmith's random C programs.
     Csmith(Seeded),
     /// Suite: llvm-stress's random modules.
@@ -137,6 +139,7 @@ fn run(task: Task) -> Result<()> {
         }
         Task::Bench(options) => bench::run(&options),
         Task::Programs(selection) => selection.run(real::checks),
+        Task::Intrinsics(selection) => selection.run(intrinsics::checks),
         Task::Assembler(selection) => selection.run(assembler::checks),
         Task::Listings(Listed { selection, seed, words, files }) => {
             selection.run(|platform| listings::checks(platform, seed, words, &files))

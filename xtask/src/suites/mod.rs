@@ -5,6 +5,7 @@ pub mod conform;
 pub mod csmith;
 pub mod debugger;
 pub mod flags;
+pub mod intrinsics;
 pub mod itself;
 pub mod languages;
 pub mod linker;
