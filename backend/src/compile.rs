@@ -109,6 +109,7 @@ pub(crate) fn compile_unit<'s>(
     if let (Some(fault), None) = (&unit.flags.large_model, resolver) {
         return Err(fault.clone());
     }
+    unit.choose_features(options)?;
     program::arrange(&mut unit.module, target, options, resolver.is_some())?;
     if !cfg!(feature = "assembly")
         && (resolver.is_some() || options.file_type == FileType::Object)

@@ -79,6 +79,8 @@ pub(crate) struct Assignment {
     pub stack_align: u32,
     /// The registers that are taken, or skipped for good.
     pub used: Units,
+    /// A rule has said that some value has no place.
+    is_refused: bool,
 }
 
 impl Assignment {
@@ -246,6 +248,13 @@ pub(crate) fn results(target: &Tables, convention: &Convention, params: &[Param]
     let done = assigner.run(convention, params).ok()?;
     let is_direct = done.places.iter().all(|place| place.passing == Passing::Direct) && !done.copies_shares();
     (done.stack_size == 0 && is_direct).then_some(done)
+}
+
+/// Whether a rule refuses a result, rather than leaving it to go through memory.
+pub(crate) fn refuses_result(target: &Tables, convention: &Convention, param: Param) -> bool {
+    let mut assigner = Assigner { target, rules: convention.results, variadic: false, done: Assignment::default() };
+    assigner.place(&mut Group::new(param, 1));
+    assigner.done.is_refused
 }
 
 /// How an unnamed argument lies in the one array that the saved registers and the stack arguments make.
@@ -430,7 +439,10 @@ impl Assigner<'_> {
             }
             RuleKind::AlignStack(bytes) => self.done.stack_size = self.done.stack_size.next_multiple_of(bytes),
             RuleKind::Exhaust(regs) if is_legal => self.done.used |= target.units_of(regs),
-            RuleKind::Refuse => return true,
+            RuleKind::Refuse => {
+                self.done.is_refused = true;
+                return true;
+            }
             RuleKind::MirrorInShadow => group.mirrors = true,
             RuleKind::Stack { size, min_size, align, max_align } if is_legal => {
                 // The rest of a value that began in registers is aligned as its parts are.
@@ -536,6 +548,7 @@ impl Assigner<'_> {
             }),
             Test::ByVal => group.param.by_value.is_some(),
             Test::StructReturn => group.param.struct_return,
+            Test::Features(needs) => self.target.features.has_all(needs),
             Test::Nest => group.param.nest,
             Test::Extended => group.param.extension != Extension::Any,
         }

@@ -1,10 +1,10 @@
 //! What the passes know besides the function at hand.
 
-use crate::error::{Result, fail};
+use crate::error::{Fault, Result, fail};
 use crate::ir::Symbol;
 use crate::ir::module::{Global, Linkage, Module, ThreadModel, Visibility};
 use crate::options::{Options, RelocationModel};
-use crate::tables::{Register, Tables, Target, Units};
+use crate::tables::{Change, FeatureSet, Register, Tables, Target, Units};
 use std::borrow::Cow;
 use tablesmith_isa::reach::Reach;
 
@@ -117,6 +117,29 @@ impl<'a> Environment<'a> {
             ThreadModel::Dynamic => Reach::DYNAMIC_TLS,
         }
     }
+}
+
+/// The features of a function that states none: the `usual` ones, as the options change them.
+pub(crate) fn chosen_features(target: &Tables, options: &Options, usual: FeatureSet) -> Result<FeatureSet> {
+    let start = match target.processor(options.processor.as_bytes()) {
+        Some(features) => features,
+        None if options.processor.is_empty() => usual,
+        None => fail!(0, "this target knows no processor `{}`", options.processor),
+    };
+    let mut change = Change::default();
+    for entry in options.features.split(',').filter(|entry| !entry.is_empty()) {
+        if !change.take(target, entry.as_bytes()) {
+            let names = target.optional.features.iter().map(|feature| feature.name).filter(|name| !name.is_empty());
+            let known = names.collect::<Vec<_>>().join(", ");
+            let help = if known.is_empty() {
+                "it has none".to_owned()
+            } else {
+                format!("put `+` or `-` before one of {known}")
+            };
+            return Err(Fault::new(0, format!("`{entry}` is no feature of this target")).help(help));
+        }
+    }
+    Ok(change.apply(start))
 }
 
 impl Target {

@@ -99,6 +99,10 @@ pub struct Options {
     pub verify: bool,
     /// The names of registers that the code must leave alone.
     pub reserved_registers: Vec<String>,
+    /// The `"target-cpu"` of a function that states neither that nor features, if not empty.
+    pub processor: String,
+    /// The `"target-features"` of such a function, as `+a,-b`. Each must be one that the description names.
+    pub features: String,
     /// How many of a statepoint's pointers may stay in callee-saved registers, rather than in slots.
     pub gc_registers: usize,
     /// Where `.include` and `.incbin` in inline assembly look, after the current folder.

@@ -6,7 +6,7 @@ use crate::emit::local;
 use crate::emit::order::Ordering;
 use crate::environment::Environment;
 use crate::error::{Fault, Result};
-use crate::frame::{Framing, Needs};
+use crate::frame::{Framing, Needs, clean_up};
 use crate::ir::cfg::Cfg;
 use crate::ir::module::GlobalId;
 use crate::ir::verify::Verifier;
@@ -46,7 +46,8 @@ impl Pipeline {
         function: &mut ir::Function,
         environment: &Environment<'_>,
     ) -> Result<Compiled> {
-        let target = environment.target;
+        let target = environment.target.with_features(function.traits.features);
+        let environment = &Environment { target, ..*environment };
         let verify = environment.options.verify;
         function.traits.optimize_size |= environment.options.optimize_size;
 
@@ -90,6 +91,7 @@ impl Pipeline {
     ) -> Result<Compiled> {
         let target = environment.target;
         let needs = self.select_and_allocate(id, function, environment)?;
+        clean_up(&mut self.machine, target);
         self.framing.run(&mut self.machine, target, needs, &mut self.cfg)?;
         self.end(Pass::Frame, id, function, environment);
 

@@ -28,6 +28,7 @@ pub(crate) struct Program<'s> {
 impl Program<'_> {
     /// Adds all that the functions need besides the source's own data.
     pub fn complete(mut self, target: &Tables, options: &Options) -> Result<Self> {
+        let target = target.with_features(self.module.features);
         add_stubs(&self.module, &mut self.functions, target, options)?;
         add_routines(&mut self.module, &mut self.functions, target, options)?;
         exceptions::add_tables(&mut self.module, &mut self.functions, target, options);
@@ -50,6 +51,7 @@ impl Program<'_> {
     /// The output has no warnings yet. The assembler's join the program's.
     pub fn write(&mut self, target: &Tables, options: &Options) -> Result<Output> {
         let start = Instant::now();
+        let target = target.with_features(self.module.features);
         let symbols = self.module.symbols(target);
         let bytes = match options.file_type {
             #[cfg(feature = "assembly")]

@@ -203,7 +203,7 @@ impl Catalog {
     fn add_lowerings(&mut self, kind: Kind) {
         let tables = self.tables();
         let is_wanted =
-            |rule: &&&LoweringRule| matches!(rule.lowering, Lowering::Call(_)) == (kind == Kind::LibraryCall);
+            |rule: &&&LoweringRule| matches!(rule.lowering, Some(Lowering::Call(_))) == (kind == Kind::LibraryCall);
         for rule in tables.examples.lowerings.iter().filter(is_wanted) {
             for tree in rule.trees(tables.pointer) {
                 let from = tree.operands.first().filter(|_| kind == Kind::LibraryCall);

@@ -5,6 +5,7 @@
 
 include "tablesmith/types.td"
 include "tablesmith/registers.td"
+include "tablesmith/features.td"
 include "tablesmith/operands.td"
 include "tablesmith/intrinsics.td"
 include "tablesmith/instructions.td"

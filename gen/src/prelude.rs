@@ -11,6 +11,7 @@ const FILES: &[(&str, &str)] = embed! {
     "tablesmith/library.td" "tablesmith/assembly.td" "tablesmith/requests.td"
     "tablesmith/inline.td" "tablesmith/bundles.td" "tablesmith/meanings.td" "tablesmith/probes.td"
     "tablesmith/scheduling.td" "tablesmith/intrinsics.td"
+    "tablesmith/features.td"
     "tablesmith/host.td"
     "tablesmith/linking.td" "tablesmith/helpers.td"
 };

@@ -8,6 +8,7 @@ use crate::scheme::{Relation, Scheme, Slot};
 use crate::type_set::Set::{self, Listed, Named, One};
 use crate::type_set::Types;
 use crate::type_set::{ANYFLOAT, ANYINT, ANYTYPE, ANYVECTOR, FLOATVECTOR, INTEGER, INTVECTOR};
+use crate::type_set::{WIDEFLOATVECTOR, WIDEINTVECTOR, WIDEVECTOR};
 use crate::types::Type;
 use Form::{Binary, Conversion, Ternary, Test, Unary};
 use Term::{A, B, Is, Pointer};
@@ -90,9 +91,13 @@ impl Family {
     }
 }
 
-const INTS: Set = Named("ints", &[ANYINT, INTVECTOR]);
-const FLOATS: Set = Named("floats", &[ANYFLOAT, FLOATVECTOR]);
-const STORABLE: Set = Named("storable", &[INTEGER, ANYFLOAT, ANYVECTOR]);
+const INTS: Set = Named("ints", &[ANYINT, INTVECTOR, WIDEINTVECTOR]);
+const FLOATS: Set = Named("floats", &[ANYFLOAT, FLOATVECTOR, WIDEFLOATVECTOR]);
+const STORABLE: Set = Named("storable", &[INTEGER, ANYFLOAT, ANYVECTOR, WIDEVECTOR]);
+const VALUES: Set = Listed(&[ANYTYPE, WIDEVECTOR]);
+const INT_LANES: Set = Listed(&[INTVECTOR, WIDEINTVECTOR]);
+const FLOAT_LANES: Set = Listed(&[FLOATVECTOR, WIDEFLOATVECTOR]);
+const VECTORS: Set = Listed(&[ANYVECTOR, WIDEVECTOR]);
 /// The integers of two bytes or more, and vectors of them.
 const SWAPPABLE: Set = Listed(&[
     One(Type::I16),
@@ -146,7 +151,7 @@ pub const SECTIONS: &[Section] = &[
         family(&[IcmpSlt, IcmpSle, IcmpSgt, IcmpSge, IcmpUlt, IcmpUle, IcmpUgt, IcmpUge], Test(ANYINT)),
         family(&[FcmpOeq, FcmpOne, FcmpOlt, FcmpOle, FcmpOgt, FcmpOge, FcmpOrd], Test(ANYFLOAT)),
         family(&[FcmpUeq, FcmpUne, FcmpUlt, FcmpUle, FcmpUgt, FcmpUge, FcmpUno], Test(ANYFLOAT)),
-        family(&[Select], other(A, &[I1, A, A], &[ANYTYPE])),
+        family(&[Select], other(A, &[I1, A, A], &[VALUES])),
     ]),
     section("The links of a carry chain, which does an operation on a split integer word by word. They are on the \
              widest legal integer, even if that is `i16`. Each leaves its carry where the `CarryChain` says, and one \
@@ -175,13 +180,13 @@ pub const SECTIONS: &[Section] = &[
         family(&[Fma, Fmuladd], Ternary(FLOATS)),
     ]),
     section("Conversions. A `bitcast` without a pattern goes through memory.", &[
-        family(&[Zext, Sext], Conversion(ANYINT, ANYINT)).related(Relation::Wider),
-        family(&[Trunc], Conversion(ANYINT, ANYINT)).related(Relation::Narrower),
-        family(&[Fpext], Conversion(ANYFLOAT, ANYFLOAT)).related(Relation::Wider),
-        family(&[Fptrunc], Conversion(ANYFLOAT, ANYFLOAT)).related(Relation::Narrower),
+        family(&[Zext, Sext], Conversion(INTS, INTS)).related(Relation::Wider),
+        family(&[Trunc], Conversion(INTS, INTS)).related(Relation::Narrower),
+        family(&[Fpext], Conversion(FLOATS, FLOATS)).related(Relation::Wider),
+        family(&[Fptrunc], Conversion(FLOATS, FLOATS)).related(Relation::Narrower),
         family(&[Fptosi, Fptoui], Conversion(FLOATS, INTS)),
         family(&[Sitofp, Uitofp], Conversion(INTS, FLOATS)),
-        family(&[Bitcast], Conversion(ANYTYPE, ANYTYPE)).related(Relation::SameSize).optional(),
+        family(&[Bitcast], Conversion(VALUES, VALUES)).related(Relation::SameSize).optional(),
     ]),
     section("The lane is a constant. A pattern that takes only some lanes is not used.", &[
         family(&[Extractelement], other(B, &[A, I32], &[ANYVECTOR, ANYTYPE])).related(Relation::Element).optional(),
@@ -189,16 +194,16 @@ pub const SECTIONS: &[Section] = &[
     ]),
     section("Vectors. The engine uses what a target has of these, and else goes lane by lane. Every lane of a \
              `splat` is the operand.", &[
-        family(&[Splat], other(A, &[B], &[ANYVECTOR, ANYTYPE])).related(Relation::Element).optional(),
+        family(&[Splat], other(A, &[B], &[VECTORS, ANYTYPE])).related(Relation::Element).optional(),
     ]),
     section("Shifts every lane by one count, which is a constant from 1 to below the width of a lane. A pattern must \
              take all of those.", &[
-        family(&[LanesShl, LanesLshr, LanesAshr], other(A, &[A, I32], &[INTVECTOR])).optional(),
+        family(&[LanesShl, LanesLshr, LanesAshr], other(A, &[A, I32], &[INT_LANES])).optional(),
     ]),
     section("Each lane is all ones if the comparison holds for it, and else zero. The result has the type of the \
              operands, floats too.", &[
-        family(&[LanesEq, LanesSgt, LanesUgt], Binary(INTVECTOR)).optional(),
-        family(&[LanesOeq, LanesOlt, LanesOle], Binary(FLOATVECTOR)).optional(),
+        family(&[LanesEq, LanesSgt, LanesUgt], Binary(INT_LANES)).optional(),
+        family(&[LanesOeq, LanesOlt, LanesOle], Binary(FLOAT_LANES)).optional(),
     ]),
     section("The lanes of the low or the high halves of two vectors in turn, starting with the first's.", &[
         family(&[ZipLow, ZipHigh], Binary(ANYVECTOR)).optional(),
@@ -207,11 +212,16 @@ pub const SECTIONS: &[Section] = &[
         family(&[UnzipEven], Binary(INTVECTOR)).optional(),
     ]),
     section("The top bit of each lane, the first lane's lowest.", &[
-        family(&[SignBits], other(I32, &[A], &[INTVECTOR])).optional(),
+        family(&[SignBits], other(I32, &[A], &[INT_LANES])).optional(),
     ]),
     section("Picks lanes of two vectors of up to eight lanes. Four bits of the constant, lowest first, give each \
              lane's place in the two joined. A pattern takes the constants that its `Imm` accepts.", &[
         family(&[Shuffle], other(A, &[A, A, I64], &[UP_TO_8_LANES])).optional(),
+    ]),
+    section("The halves of a wide vector, and the one that has two halves, the low first. A class that holds wide \
+             vectors needs these, since what has no pattern at that width is done in halves.", &[
+        family(&[LowHalf, HighHalf], Conversion(WIDEVECTOR, ANYVECTOR)).related(Relation::Half).optional(),
+        family(&[JoinHalves], other(A, &[B, B], &[WIDEVECTOR, ANYVECTOR])).related(Relation::Half).optional(),
     ]),
     Section {
         comment: "Memory. These need patterns: no expansion can stand for them.",

@@ -12,6 +12,7 @@ pub mod catalog;
 pub mod conduct;
 pub mod encoding;
 pub mod evaluate;
+pub mod features;
 pub mod immediate;
 pub mod instruction;
 pub mod language;

@@ -9,6 +9,7 @@ use crate::register::{Reg, Register};
 use crate::relocation::Relocation;
 use crate::template::Opcode;
 
+#[derive(Clone)]
 pub struct Machine<'a> {
     pub registers: &'a [Register<'a>],
     /// Those that the compiler may use.
@@ -28,6 +29,7 @@ pub struct Machine<'a> {
     pub object: ObjectFormat<'a>,
 }
 
+#[derive(Clone)]
 pub struct ObjectFormat<'a> {
     /// `e_machine` and `e_flags`.
     pub machine: u16,

@@ -86,6 +86,8 @@ operations! {
     1: Splat SignBits;
     2: LanesShl LanesLshr LanesAshr LanesEq LanesSgt LanesUgt LanesOeq LanesOlt LanesOle ZipLow ZipHigh UnzipEven;
     3: Shuffle;
+    1: LowHalf HighHalf;
+    2: JoinHalves;
     /// The links of carry chains. In one that takes a carry, `Inst::imm` is the link before.
     1: ShlFirst LshrFirst AshrFirst;
     2: AddFirst SubFirst CmpFirst;

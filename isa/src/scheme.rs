@@ -20,10 +20,13 @@ pub enum Relation {
     /// Another type with as many bits.
     SameSize,
     Element,
+    /// A vector with half as many of the same lanes.
+    Half,
 }
 
 impl Relation {
-    pub const ALL: [Self; 5] = [Self::SameLanes, Self::Wider, Self::Narrower, Self::SameSize, Self::Element];
+    pub const ALL: [Self; 6] =
+        [Self::SameLanes, Self::Wider, Self::Narrower, Self::SameSize, Self::Element, Self::Half];
 
     /// As `Operation.Relation` spells it.
     pub const fn name(self) -> &'static str {
@@ -33,6 +36,7 @@ impl Relation {
             Self::Narrower => "narrower",
             Self::SameSize => "same size",
             Self::Element => "element",
+            Self::Half => "half",
         }
     }
 }
@@ -59,11 +63,26 @@ impl Scheme {
         let is_open = a == Type::ANY_INT || b == Type::ANY_INT;
         match self.relation {
             Relation::SameLanes => b == Type::VOID || a.lanes() == b.lanes(),
-            Relation::Wider => is_open || b.bits() > a.bits(),
-            Relation::Narrower => is_open || b.bits() < a.bits(),
+            Relation::Wider => a.lanes() == b.lanes() && (is_open || b.bits() > a.bits()),
+            Relation::Narrower => a.lanes() == b.lanes() && (is_open || b.bits() < a.bits()),
             Relation::SameSize => a != b && a.bits() == b.bits(),
             Relation::Element => b == a.element(),
+            Relation::Half => a.element() == b.element() && a.bits() == 2 * b.bits(),
         }
+    }
+
+    /// Whether these types of its [slots](Self::slots) are among its [typings](Self::typings).
+    pub fn allows(&self, typing: &[Type]) -> bool {
+        let mut choices = self.variables;
+        for (slot, &ty) in self.slots().zip(typing) {
+            match slot {
+                Slot::Variable(index) if choices[index].contains(ty) => choices[index] = Types::of(ty),
+                Slot::Fixed(fixed) if fixed == ty => {}
+                _ => return false,
+            }
+        }
+        typing.len() == 1 + self.operands.len()
+            && choices[0].iter().any(|a| choices[1].iter().any(|b| self.relates(a, b)))
     }
 
     /// Each way to give a type to every one of its [slots](Self::slots).

@@ -114,6 +114,10 @@ pub const INTVECTOR: Set =
 pub const FLOATVECTOR: Set = Named("floatvector", &[One(Type::V4F32), One(Type::V2F64)]);
 pub const ANYVECTOR: Set = Named("anyvector", &[INTVECTOR, FLOATVECTOR]);
 pub const ANYTYPE: Set = Named("anytype", &[ANYINT, ANYFLOAT, ANYVECTOR]);
+pub const WIDEINTVECTOR: Set =
+    Named("wideintvector", &[One(Type::V32I8), One(Type::V16I16), One(Type::V8I32), One(Type::V4I64)]);
+pub const WIDEFLOATVECTOR: Set = Named("widefloatvector", &[One(Type::V8F32), One(Type::V4F64)]);
+pub const WIDEVECTOR: Set = Named("widevector", &[WIDEINTVECTOR, WIDEFLOATVECTOR]);
 
 /// The sets that the prelude defines, each with its comment there.
 pub const DEFINED: &[(Set, &str)] = &[
@@ -121,8 +125,11 @@ pub const DEFINED: &[(Set, &str)] = &[
     (INTEGER, "The integers that one or two registers of any target can hold: `i8` to `i64`."),
     (ANYINT, "Every integer, of any width."),
     (ANYFLOAT, "Every float."),
-    (INTVECTOR, "The vectors of integers."),
-    (FLOATVECTOR, "The vectors of floats."),
-    (ANYVECTOR, "Every vector."),
-    (ANYTYPE, "Every type that a value can have."),
+    (INTVECTOR, "The vectors of integers that have 128 bits."),
+    (FLOATVECTOR, "The vectors of floats that have 128 bits."),
+    (ANYVECTOR, "Every vector of 128 bits."),
+    (ANYTYPE, "Every scalar, and every vector of 128 bits."),
+    (WIDEINTVECTOR, "The vectors of integers that have 256 bits."),
+    (WIDEFLOATVECTOR, "The vectors of floats that have 256 bits."),
+    (WIDEVECTOR, "Every vector of 256 bits."),
 ];

@@ -46,10 +46,16 @@ named_types! {
     V2I64 = 15, "v2i64", 2 * LANE + 64;
     V4F32 = 16, "v4f32", 4 * LANE + FLOAT + 32;
     V2F64 = 17, "v2f64", 2 * LANE + FLOAT + 64;
+    V32I8 = 18, "v32i8", 32 * LANE + 8;
+    V16I16 = 19, "v16i16", 16 * LANE + 16;
+    V8I32 = 20, "v8i32", 8 * LANE + 32;
+    V4I64 = 21, "v4i64", 4 * LANE + 64;
+    V8F32 = 22, "v8f32", 8 * LANE + FLOAT + 32;
+    V4F64 = 23, "v4f64", 4 * LANE + FLOAT + 64;
     /// Stands for every integer that has no constant here. No value has it, and it has no bits.
-    ANY_INT = 18, "iN", 0;
+    ANY_INT = 24, "iN", 0;
     /// In a pattern, the block that a branch leads to.
-    BLOCK = 19, "block", 0;
+    BLOCK = 25, "block", 0;
 }
 
 /// Types as descriptions see them.

@@ -1,7 +1,7 @@
 //! A module that is being built: its symbols, its data, and its way to a file or into memory.
 
 use super::words::{Symbol, new_owner};
-use crate::environment::{Environment, Resolver};
+use crate::environment::{Environment, Resolver, chosen_features};
 use crate::error::{self, Error, Fault};
 use crate::ir;
 use crate::ir::module::{Data, Definition, Global, GlobalId};
@@ -122,6 +122,8 @@ impl Module {
             return Err(Fault::new(0, "the name of a symbol cannot be empty, or hold a zero byte"));
         }
         let target = &self.target.tables;
+        let usual = if resolver.is_some() { self.target.host_features() } else { target.features };
+        self.module.features = chosen_features(target, options, usual)?;
         self.module.choose_suffix();
         program::arrange(&mut self.module, target, options, resolver.is_some())?;
         let environment = Environment { resolver, ..Environment::new(target, &self.module, options)? };
@@ -130,6 +132,7 @@ impl Module {
         let mut listing = String::new();
         let mut functions = Vec::with_capacity(self.bodies.len());
         for (id, mut body) in std::mem::take(&mut self.bodies) {
+            body.traits.features = self.module.features;
             functions.push((id, pipeline.compile(id, &mut body, &environment)?));
             listing += &std::mem::take(&mut pipeline.listing);
         }

@@ -14,7 +14,8 @@ impl Text {
     /// The object, and the assembler's warnings.
     pub fn assemble(&self, target: &Tables, options: &Options) -> Result<(Assembled<'static>, Vec<Fault>)> {
         let options = tablesmith_asm::Options { include_dirs: options.include_dirs.clone(), definitions: Vec::new() };
-        let assembled = tablesmith_asm::assemble((target.own_machine)(), self.text.as_bytes(), &options);
+        let machine = target.assembler_machine.unwrap_or_else(target.own_machine);
+        let assembled = tablesmith_asm::assemble(machine, self.text.as_bytes(), &options);
         let assembled = assembled.map_err(|error| self.fault(&error))?;
         let warnings = assembled.warnings.iter().map(|warning| self.fault(warning)).collect();
         Ok((assembled, warnings))

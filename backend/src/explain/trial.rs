@@ -32,7 +32,8 @@ pub(super) fn run(
     show: fn(&Trial<'_>, &str) -> String,
 ) -> Result<String, Error> {
     let text = input.text;
-    input.read(target, |unit| {
+    input.read(target, |mut unit| {
+        unit.choose_features(options)?;
         let environment = Environment::new(&target.tables, &unit.module, options)?;
         let wanted = name.trim_start_matches('@').as_bytes();
         let Some(body) = unit.bodies.iter().find(|body| unit.module.globals[body.id].name == wanted) else {
@@ -43,6 +44,8 @@ pub(super) fn run(
         let mut pipeline = Pipeline::default();
         pipeline.selection.witness = Some(Witness::new(rivals));
         pipeline.compile(body.id, &mut reader.function, &environment)?;
+        let target = environment.target.with_features(reader.function.traits.features);
+        let environment = Environment { target, ..environment };
         let trial =
             Trial { text, environment: &environment, id: body.id, function: &reader.function, pipeline: &pipeline };
         Ok(show(&trial, name))

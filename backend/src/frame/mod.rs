@@ -14,7 +14,7 @@
 //!    steps, [`lists`] and [`probes`], and [`lower`] handles the other instructions, with the help of [`pairs`],
 //!    [`sites`], [`borrow`] and [`inline`].
 //!
-//! [`framing`] runs all but the first.
+//! [`framing`] runs all but the first. Before it, [`cleanup`] adds what some classes need before a call or a return.
 //!
 //! # What must hold
 //!
@@ -28,6 +28,7 @@
 
 mod borrow;
 mod builder;
+mod cleanup;
 mod exits;
 mod framing;
 mod inline;
@@ -42,5 +43,6 @@ mod sites;
 mod slots;
 mod wrap;
 
+pub(crate) use cleanup::clean_up;
 pub(crate) use framing::Framing;
 pub(crate) use needs::Needs;

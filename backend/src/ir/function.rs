@@ -7,6 +7,7 @@ use super::inline::{Assembly, Statement};
 use super::site::{Recording, Site};
 use crate::node::{GlobalId, Inst, SlotId, Symbol, Value};
 use crate::tables::{Reg, Role, Units};
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::types::Type;
 use tablesmith_mc::id::{IdVec, List};
@@ -48,6 +49,7 @@ pub(crate) enum FramePointer {
 /// What the source says about a function, and what the passes find out.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Traits {
+    pub features: FeatureSet,
     pub frame_pointer: FramePointer,
     pub optimize_size: bool,
     pub unwind_table: bool,

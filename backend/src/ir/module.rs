@@ -3,6 +3,7 @@
 pub(crate) use crate::node::GlobalId;
 use crate::tables::{Tables, Units};
 use std::borrow::Cow;
+use tablesmith_isa::features::FeatureSet;
 pub(crate) use tablesmith_mc::data::{Address, Data, Difference, Distance, Way};
 use tablesmith_mc::id::IdVec;
 use tablesmith_mc::section::Contents;
@@ -102,6 +103,8 @@ pub(crate) struct Module<'s> {
     pub is_executable: bool,
     /// The registers that its system keeps.
     pub platform_units: Units,
+    /// All that any of its functions has.
+    pub features: FeatureSet,
     /// What every name that the compiler makes up ends with. See [`names`](super::names).
     pub suffix: String,
     /// Some global has a `local_alias`.

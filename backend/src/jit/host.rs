@@ -1,8 +1,8 @@
 //! What the JIT needs of the process that it runs in.
 
-use crate::tables::Target;
+use crate::tables::{FeatureSet, Target};
 use std::ffi::{CStr, CString, c_int, c_void};
-use std::sync::Once;
+use std::sync::{LazyLock, Once};
 
 // From the compiler's runtime library: the unwinder's list of frames, and the flush that new code needs.
 unsafe extern "C" {
@@ -16,6 +16,44 @@ impl Target {
     pub fn is_host(&self) -> bool {
         self.serves(std::env::consts::ARCH)
     }
+
+    /// Its baseline, and whatever else this machine has if that runs its code.
+    #[doc(hidden)]
+    pub fn host_features(&self) -> FeatureSet {
+        static DETECTED: LazyLock<Vec<&str>> = LazyLock::new(detect_features);
+        let tables = &self.tables;
+        let detected = tables.features_where(|feature| DETECTED.contains(&feature.name) && self.is_host());
+        tables.features.or(tables.implied_by(detected))
+    }
+}
+
+/// The names of the features that a macro of the standard library detects. LLVM's name follows where it is another.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! detected {
+    ($detect:ident: $($name:tt $(as $llvm:literal)?),*) => {
+        [$((std::arch::$detect!($name), [$($llvm,)? $name][0])),*].into_iter().filter(|each| each.0).map(|each| each.1)
+    };
+}
+
+/// AVX-512 is left out: no code gains by it, and it changes how vectors are passed.
+#[cfg(target_arch = "x86_64")]
+fn detect_features() -> Vec<&'static str> {
+    detected!(is_x86_feature_detected:
+        "sse3", "ssse3", "sse4.1", "sse4.2", "popcnt", "lzcnt", "movbe", "adx", "bmi1" as "bmi", "bmi2",
+        "cmpxchg16b" as "cx16", "sse4.2" as "crc32", "aes", "pclmulqdq" as "pclmul", "sha", "avx", "avx2", "fma",
+        "f16c", "xsave", "rdrand" as "rdrnd", "rdseed"
+    )
+    .collect()
+}
+
+#[cfg(target_arch = "aarch64")]
+fn detect_features() -> Vec<&'static str> {
+    detected!(is_aarch64_feature_detected: "lse", "crc", "aes", "sha2").collect()
+}
+
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+fn detect_features() -> Vec<&'static str> {
+    Vec::new()
 }
 
 /// What a program of C or C++ is linked with, and a Rust process may not have loaded.

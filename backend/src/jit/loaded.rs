@@ -80,7 +80,8 @@ impl Input<'_> {
         resolver: &Resolver<'_>,
     ) -> std::result::Result<Jit, Error> {
         let show = self.warning_writer();
-        self.read(target, |unit| {
+        self.read(target, |mut unit| {
+            unit.usual_features = target.host_features();
             #[cfg(feature = "assembly")]
             if unit.module.needs_assembler {
                 let options = super::linked::options(options);

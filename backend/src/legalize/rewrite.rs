@@ -54,6 +54,7 @@ impl Legalizer<'_> {
             Op::LoadSeqCst | Op::StoreSeqCst => false,
             Op::Cmpxchg => is_aligned(inst, from),
             Op::Extractelement | Op::Insertelement => self.known_lane(inst).is_some(),
+            Op::Intrinsic => self.target.features.has_all(self.target.intrinsics[inst.imm as usize].needs),
             Op::Ctpop => !self.counts_ones_by_hand(inst.ty),
             _ => true,
         }
@@ -92,6 +93,12 @@ impl Legalizer<'_> {
             Op::Memcpy | Op::Memmove | Op::Memset => {
                 self.lower_copy_or_fill(inst);
                 first
+            }
+            Op::Intrinsic => {
+                let intrinsic = &self.target.intrinsics[inst.imm as usize];
+                let feature = self.target.lacking(intrinsic.needs).unwrap_or_default();
+                self.refuse(format!("`{}` needs the feature `{feature}`, which this function lacks", intrinsic.name));
+                self.undefined(inst.ty)
             }
             Op::Alloca => self.lower_alloca(inst),
             Op::FrameAddress | Op::ReturnAddress => self.lower_frame_query(inst),

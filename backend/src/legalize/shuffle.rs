@@ -118,7 +118,7 @@ impl Legalizer<'_> {
             return None;
         }
         let mask = shuffle.picks.iter().rev().fold(0, |mask, &pick| mask << BITS_PER_PICK | i64::from(pick));
-        if !(self.target.shuffles)(ty, mask, first == second) {
+        if !(self.target.shuffles)(ty, mask, first == second, self.target.features) {
             return None;
         }
         let mask = self.constant(Type::I64, mask);

@@ -7,6 +7,7 @@ use crate::error::{Result, fail};
 use crate::ir::{Extension, FramePointer, Param, Type};
 use crate::tables::Convention;
 use std::num::NonZeroU32;
+use tablesmith_isa::features::FeatureSet;
 
 /// Vectors of more bits than this are those whose passing a target's `wide_vector_features` change.
 const NARROW_VECTOR_BITS: u32 = 128;
@@ -61,6 +62,8 @@ pub(super) struct FunctionAttributes {
     pub statepoint_id: Option<u64>,
     pub patch_bytes: Option<u32>,
     pub features: Option<Features>,
+    /// What its `"target-cpu"` has. That is the baseline if the description does not know it.
+    pub processor: Option<FeatureSet>,
     /// A `"target-cpu"` that changes how wide vectors are passed.
     pub wide_vector_processor: Option<&'static str>,
     /// An attribute that a definition cannot be compiled with.
@@ -134,6 +137,7 @@ impl FunctionAttributes {
         self.statepoint_id = other.statepoint_id.or(self.statepoint_id);
         self.patch_bytes = other.patch_bytes.or(self.patch_bytes);
         self.features = other.features.or(self.features);
+        self.processor = other.processor.or(self.processor);
         self.wide_vector_processor = other.wide_vector_processor.or(self.wide_vector_processor);
         self.refused = other.refused.or(self.refused);
         self.refused_in_calls = other.refused_in_calls.or(self.refused_in_calls);
@@ -143,6 +147,14 @@ impl FunctionAttributes {
         self.warning_if_called = other.warning_if_called.or(self.warning_if_called);
         for (own, other) in self.sections.iter_mut().zip(other.sections) {
             *own = other.or(*own);
+        }
+    }
+
+    /// The named features of a function. It has the `usual` ones if it says nothing of them.
+    pub fn named_features(&self, baseline: FeatureSet, usual: FeatureSet) -> FeatureSet {
+        match self.features {
+            Some(features) => features.change.apply(self.processor.unwrap_or(baseline)),
+            None => self.processor.unwrap_or(usual),
         }
     }
 

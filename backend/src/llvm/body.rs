@@ -27,6 +27,7 @@ impl<'s> BodyReader<'s, '_> {
         self.reset(body);
         let header = self.parser.header()?;
         self.take_attributes(&header);
+        self.function.traits.features = self.unit.features_of(body.id);
         self.take_signature(&header)?;
         self.read_blocks()?;
         self.find_addressed_blocks(body.id)?;
@@ -169,8 +170,8 @@ impl<'s> BodyReader<'s, '_> {
 
     /// Drops all that would give a `naked` function a prologue.
     fn strip_frame(&mut self) {
-        let Traits { unwind_table, optimize_size, .. } = self.function.traits;
-        self.function.traits = Traits { unwind_table, optimize_size, is_naked: true, ..Traits::default() };
+        let Traits { features, unwind_table, optimize_size, .. } = self.function.traits;
+        self.function.traits = Traits { features, unwind_table, optimize_size, is_naked: true, ..Traits::default() };
         self.function.signature.variadic = false;
         self.function.slots[SlotId::OUTGOING].align = 1;
     }

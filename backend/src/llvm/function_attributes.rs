@@ -194,6 +194,7 @@ impl<'s> Parser<'s, '_> {
             },
             b"target-features" if !value.is_empty() => found.features = Some(self.features(value, value_at)),
             b"target-cpu" => {
+                found.processor = Some(target.processor(value).unwrap_or(target.features));
                 let mut processors = target.wide_vector_processors.iter().copied();
                 found.wide_vector_processor = processors.find(|processor| processor.as_bytes() == value);
             }

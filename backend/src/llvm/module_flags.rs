@@ -9,6 +9,7 @@ use crate::error::{Fault, Result};
 use crate::ir::Type;
 use crate::ir::module::{Global, GlobalId, GuardPlace, Module};
 use crate::tables::{Answer, Op, Tables};
+use tablesmith_isa::features::FeatureSet;
 
 /// What the flags say about each function, or about the way in which the module is used.
 #[derive(Default)]
@@ -19,6 +20,8 @@ pub(crate) struct ModuleFlags {
     pub(super) unknown_guard: Option<Fault>,
     /// All that the stack is aligned to at a function's entry, if that is less than the target's conventions say.
     pub(super) entry_alignment: Option<u32>,
+    /// Every function has these.
+    pub(super) features: FeatureSet,
     /// For functions that do not say so themselves.
     pub(super) probes: bool,
     pub(super) probe_interval: Option<u64>,
@@ -134,6 +137,7 @@ fn take<'s>(
     match answer(target, flag.name, flag.value) {
         Some(Answer::Refused(reason)) => return Err(flag.refusal(reason)),
         Some(Answer::Warned(reason)) => flag.warn(reason, warnings),
+        Some(Answer::Enables(features)) => flags.features = flags.features.or(features),
         _ => {}
     }
     let unless_empty = Some(flag).filter(|flag| !flag.value.is_empty());

@@ -4,7 +4,7 @@
 use super::lexer::{Lexer, lossy, unescape};
 use crate::error::{Fault, Result};
 use crate::ir::Traits;
-use crate::tables::{Answer, Request, Tables};
+use crate::tables::{Answer, Change, Request, Tables};
 use memchr::memmem;
 use rustc_hash::FxHashSet;
 
@@ -75,6 +75,8 @@ pub(super) struct Features {
     pub at: u32,
     /// A bit for each of the target's requests that it makes.
     requests: u128,
+    /// What it does to the description's named features.
+    pub change: Change,
     /// Entries that change how wide vectors, and how floats, are passed.
     pub wide_vectors: Option<&'static str>,
     pub soft_floats: Option<&'static str>,
@@ -105,7 +107,11 @@ impl Features {
             requests |= u128::from(first_present(request.names, &known).is_some()) << index;
         }
         let wide_vectors = first_present(target.wide_vector_features, &known);
-        Self { at, requests, wide_vectors, soft_floats: first_present(target.soft_float_features, &known) }
+        let mut change = Change::default();
+        for entry in list.split(|&byte| byte == b',').filter(|_| !target.optional.features.is_empty()) {
+            change.take(target, entry);
+        }
+        Self { at, requests, change, wide_vectors, soft_floats: first_present(target.soft_float_features, &known) }
     }
 
     fn requests(self, target: &Tables) -> impl Iterator<Item = &'static Request> {
@@ -150,7 +156,7 @@ impl Features {
                 Answer::Removes(units) => traits.removed |= units,
                 Answer::Aligns => traits.strict_alignment = true,
                 Answer::ExchangesPairs => traits.exchanges_pairs = true,
-                Answer::Harmless | Answer::Warned(_) | Answer::Refused(_) => {}
+                Answer::Harmless | Answer::Enables(_) | Answer::Warned(_) | Answer::Refused(_) => {}
             }
         }
         traits.avoids_floats |= traits.removed != 0 || self.soft_floats.is_some();

@@ -10,12 +10,15 @@ use super::outline::{Entity, Outline};
 use super::parser::{Parser, Source};
 use super::requests::Warnings;
 use super::special;
+use crate::environment;
 use crate::error::{Fault, Result, fail};
 use crate::ir::module::{Definition, Global, GlobalId, Linkage, Module};
 use crate::ir::names::Stem;
+use crate::options::Options;
 use crate::tables::Tables;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_mc::id::IdVec;
 
 /// A module whose functions are not read yet.
@@ -27,6 +30,8 @@ pub(crate) struct Unit<'s> {
     /// The functions to compile.
     pub bodies: Vec<Body>,
     pub flags: ModuleFlags,
+    /// The features of a function that states none.
+    pub usual_features: FeatureSet,
     /// Where the first text stands that needs the assembler.
     pub first_assembly: Option<u32>,
     /// All but those about instructions.
@@ -98,7 +103,21 @@ impl<'s> Unit<'s> {
                 special::add_vector(&mut module, body.id, &text[start as usize..end as usize], target);
             }
         }
-        Ok(Self { source, module, callees, bodies, flags, first_assembly, warnings: warnings.faults })
+        let usual_features = target.features;
+        Ok(Self { source, module, callees, bodies, flags, usual_features, first_assembly, warnings: warnings.faults })
+    }
+
+    pub fn features_of(&self, function: GlobalId) -> FeatureSet {
+        let attributes = &self.callees[function].attributes;
+        attributes.named_features(self.source.target.features, self.usual_features).or(self.flags.features)
+    }
+
+    /// Settles the features of the functions that state none, and so those of the module.
+    pub fn choose_features(&mut self, options: &Options) -> Result<()> {
+        self.usual_features = environment::chosen_features(self.source.target, options, self.usual_features)?;
+        let of_functions = self.bodies.iter().map(|body| self.features_of(body.id)).reduce(FeatureSet::or);
+        self.module.features = of_functions.unwrap_or(self.usual_features.or(self.flags.features));
+        Ok(())
     }
 }
 

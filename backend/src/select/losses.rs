@@ -68,10 +68,12 @@ impl Witness {
             for tree in &rival.trees {
                 let mut attempt = Attempt { target, matcher, names: Vec::new(), matched: 0 };
                 if attempt.is_for(tree, value) {
-                    let mismatch = attempt.node(tree, value, true).err().unwrap_or_else(|| Mismatch {
-                        matched: usize::MAX,
-                        cause: "it matches, but the winner has a higher priority, is larger or costs less".into(),
-                    });
+                    let cause = match target.lacking(rival.pattern.needs) {
+                        Some(feature) => format!("it matches, but the function lacks the feature `{feature}`"),
+                        None => "it matches, but the winner has a higher priority, is larger or costs less".into(),
+                    };
+                    let mismatch = attempt.node(tree, value, true).err();
+                    let mismatch = mismatch.unwrap_or(Mismatch { matched: usize::MAX, cause });
                     losses.push((mismatch, rival.pattern.source, tree));
                 }
             }

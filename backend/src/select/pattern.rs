@@ -34,6 +34,7 @@ impl Selector<'_> {
             vregs: &self.state.vregs,
             reach: &reach,
             root: self.state.usage[value],
+            features: self.target.features,
         };
         if let Some(pattern) = (self.target.select)(&matcher, value, bindings) {
             #[cfg(feature = "inspect")]

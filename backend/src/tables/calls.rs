@@ -1,9 +1,11 @@
 //! Calling conventions.
 
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::register::{Reg, Units};
 use tablesmith_isa::template::Statement;
 use tablesmith_isa::types::Type;
 
+#[derive(Clone)]
 pub struct Convention {
     /// Its keyword in LLVM IR, if it has one.
     pub keyword: &'static str,
@@ -121,6 +123,8 @@ pub enum Test {
     StructReturn,
     Nest,
     Extended,
+    /// The function has all of these.
+    Features(FeatureSet),
 }
 
 /// How a variadic function finds its unnamed arguments.

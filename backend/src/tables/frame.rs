@@ -7,6 +7,7 @@ use tablesmith_isa::template::Case;
 /// The cases of a frame step. The first whose condition holds is taken.
 pub type Steps = &'static [Case<'static>];
 
+#[derive(Clone)]
 pub struct Frame {
     pub stack_pointer: Reg,
     pub frame_pointer: Reg,
@@ -90,6 +91,7 @@ pub struct RoutineSave {
 }
 
 /// Saves and restores of several registers by one instruction. The templates take a set, with bit 0 for the first.
+#[derive(Clone)]
 pub struct ListSave {
     /// The `.td` file and line.
     pub source: &'static str,
@@ -112,6 +114,7 @@ pub struct Routine {
 }
 
 /// How `llvm.eh.return` leaves a function.
+#[derive(Clone)]
 pub struct HandlerReturn {
     pub data: &'static [Reg],
     pub offset: Reg,

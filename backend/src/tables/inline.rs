@@ -7,6 +7,7 @@ use tablesmith_isa::template::Opcode;
 
 type Names = &'static [&'static str];
 
+#[derive(Clone)]
 pub struct Inline {
     /// What starts a comment.
     pub comment: &'static str,
@@ -24,6 +25,7 @@ pub struct Inline {
 }
 
 /// The prelude's `InlineLinking`.
+#[derive(Clone)]
 pub struct Linking {
     pub call: &'static Relocation<'static>,
     pub entry: &'static Relocation<'static>,

@@ -1,5 +1,6 @@
 //! What to do about operations that have no pattern.
 
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
@@ -9,9 +10,12 @@ pub struct LoweringRule {
     /// The `.td` file and line.
     pub source: &'static str,
     pub op: Op,
+    /// It was chosen for functions with these.
+    pub needs: FeatureSet,
     /// Types of the result, each with types of the first operand.
     pub signatures: &'static [(Types, Types)],
-    pub lowering: Lowering,
+    /// `None` for the engine's own splitting of integers.
+    pub lowering: Option<Lowering>,
 }
 
 impl LoweringRule {

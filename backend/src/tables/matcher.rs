@@ -1,6 +1,7 @@
 //! What the generated matcher may ask about a function.
 
 use crate::node::{Inst, Symbol, VReg, Value};
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::operand::Operand;
 use tablesmith_isa::reach::Reach;
@@ -68,12 +69,19 @@ pub struct Matcher<'a> {
     pub(crate) reach: &'a dyn Fn(Symbol, i64) -> Reach,
     /// That of the value which is being selected.
     pub(crate) root: Usage,
+    pub(crate) features: FeatureSet,
 }
 
 /// What a value looks like when a pattern may not look into it.
 const OPAQUE: Op = Op::Param;
 
 impl Matcher<'_> {
+    /// Whether the function has all of some features.
+    #[inline]
+    pub fn has(&self, needs: FeatureSet) -> bool {
+        self.features.has_all(needs)
+    }
+
     #[inline]
     pub fn op(&self, value: Value) -> Op {
         self.insts[value].op

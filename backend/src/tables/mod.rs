@@ -11,6 +11,7 @@ mod calls;
 mod direct;
 #[cfg(feature = "inspect")]
 pub mod examples;
+mod features;
 mod frame;
 pub mod inline;
 mod lowering;
@@ -27,11 +28,13 @@ pub mod trace;
 #[cfg(feature = "inspect")]
 pub mod tree;
 mod triple;
+mod view;
 
 pub use crate::node::Value;
 pub use crate::{assembly_tables as assembly, inspect, meaning_tables as meanings};
 pub use calls::*;
 pub use direct::Direct;
+pub(crate) use features::Change;
 pub use frame::*;
 pub use lowering::*;
 pub(crate) use matcher::Usage;
@@ -43,6 +46,7 @@ pub use tablesmith_isa::bundle::{BundleSuffix, Bundling, Guard, Issue, Membershi
 pub use tablesmith_isa::bytes::ByteOrder;
 pub use tablesmith_isa::conduct::{Conduct, Extent, Jumps, Places, Scheduling};
 pub use tablesmith_isa::encoding::{Choice, Field, Need, Piece};
+pub use tablesmith_isa::features::FeatureSet;
 pub use tablesmith_isa::immediate::{Immediate, Inverse, Transform};
 pub use tablesmith_isa::instruction::{AddressMode, Constraint, Instruction, OperandInfo, OperandKind, Role, Upper};
 pub use tablesmith_isa::language::{
@@ -61,7 +65,7 @@ pub use tablesmith_isa::template::{Case, Effect, Opcode, Statement};
 pub use tablesmith_isa::term::{Condition, Term};
 pub use tablesmith_isa::type_set::Types;
 pub use tablesmith_isa::types::Type;
-pub use target::{FrontEnd, Tables, Target};
+pub use target::{Cleanup, Feature, FrontEnd, Optional, Tables, Target, Views};
 
 /// The variants that encodings, conditions and templates consist of, for generated code to use by their short names.
 pub mod words {

@@ -1,5 +1,6 @@
 //! What a target does about the features, attributes and module flags that only it knows.
 
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::register::Units;
 
 pub struct Request {
@@ -19,6 +20,8 @@ pub enum Answer {
     Reserves(Units),
     /// No instruction may touch these.
     Removes(Units),
+    /// Every function of the module has these.
+    Enables(FeatureSet),
     /// No access may be misaligned.
     Aligns,
     /// `cmpxchg_pair` may be used, which otherwise it may not.

@@ -2,6 +2,7 @@
 
 use super::matcher::{Bindings, Bound};
 use crate::node::Value;
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::register::ClassId;
 use tablesmith_isa::template::Statement;
@@ -14,6 +15,7 @@ pub struct Pattern {
     pub source: &'static str,
     /// That line is an instruction's, and this is what it does.
     pub is_derived: bool,
+    pub needs: FeatureSet,
     /// The class of each virtual register that it makes.
     pub temps: &'static [ClassId],
     /// Its inputs are the bindings.
@@ -56,19 +58,32 @@ pub fn bind_values<const COUNT: usize>(
 #[derive(PartialEq)]
 pub struct Intrinsic {
     pub name: &'static str,
+    pub needs: FeatureSet,
     pub result: Type,
     pub operands: &'static [Type],
 }
 
+/// What patterns cover with some features: operations, each with a result's type and those of its first operand.
+pub type Covered = (FeatureSet, &'static [(Op, Type, Types)]);
+
 /// The operations that patterns cover: for each, and each type of its result, the types of its first operand.
+#[derive(Clone)]
 pub struct Legality([[Types; Type::SIMPLE]; Op::COUNT]);
 
 impl Legality {
-    pub const fn of(mut signatures: &[(Op, Type, Types)]) -> Self {
+    /// That of a function with some features.
+    pub const fn of(mut groups: &[Covered], features: FeatureSet) -> Self {
         let mut table = [[Types::EMPTY; Type::SIMPLE]; Op::COUNT];
-        while let [(op, result, operands), others @ ..] = signatures {
-            table[*op as usize][result.index()] = *operands;
-            signatures = others;
+        while let [(needs, all), later @ ..] = groups {
+            let mut signatures = *all;
+            while let [(op, result, operands), others @ ..] = signatures
+                && features.has_all(*needs)
+            {
+                let entry = &mut table[*op as usize][result.index()];
+                *entry = entry.or(*operands);
+                signatures = others;
+            }
+            groups = later;
         }
         Self(table)
     }

@@ -6,11 +6,13 @@ use super::frame::Frame;
 use super::inline::Inline;
 use super::lowering::{Lowering, LoweringRule};
 use super::matcher::{Bindings, Matcher};
-use super::registers::RegisterClass;
+use super::registers::{RegisterClass, Template};
 use super::requests::{GuardBase, Request};
-use super::selection::{Intrinsic, Legality, Pattern};
+use super::selection::{Covered, Intrinsic, Legality, Pattern};
 use crate::node::Value;
+use std::sync::RwLock;
 use tablesmith_isa::conduct::Scheduling;
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::instruction::{Constraint, Instruction, OperandInfo, OperandKind};
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::op::Op;
@@ -26,6 +28,8 @@ pub struct Target {
     pub tables: Tables,
 }
 
+/// A target as the functions with one set of features see it. That of a [`Target`] is for its baseline.
+#[derive(Clone)]
 pub struct Tables {
     pub description: &'static str,
     pub triple: &'static str,
@@ -46,6 +50,8 @@ pub struct Tables {
     pub soft_float_features: &'static [&'static str],
     /// The values of `"target-cpu"` that bring one of `wide_vector_features`.
     pub wide_vector_processors: &'static [&'static str],
+    pub features: FeatureSet,
+    pub optional: &'static Optional,
     pub requests: &'static [Request],
     pub guard_bases: &'static [GuardBase],
     pub inline: Inline,
@@ -68,6 +74,8 @@ pub struct Tables {
     pub machine: Machine<'static>,
     /// The same, for the assembler, which borrows it for good.
     pub own_machine: fn() -> &'static Machine<'static>,
+    /// Where features change the format of objects, that machine with their format.
+    pub assembler_machine: Option<&'static Machine<'static>>,
     pub classes: &'static [RegisterClass],
     /// The class that holds each legal type, by [`Type::index`].
     pub homes: [Option<ClassId>; Type::SIMPLE],
@@ -78,11 +86,11 @@ pub struct Tables {
     /// The bits of each [`Reach`](tablesmith_isa::reach::Reach) that patterns cover.
     pub symbol_ways: u8,
     /// Whether a pattern takes this mask, of two vectors or of the same one twice.
-    pub shuffles: fn(Type, i64, bool) -> bool,
+    pub shuffles: fn(Type, i64, bool, FeatureSet) -> bool,
     pub intrinsics: &'static [Intrinsic],
     /// By name, and then best first.
     pub directs: &'static [Direct],
-    /// In the order of their operations.
+    /// In the order of their operations. The first that applies counts.
     pub lowerings: &'static [&'static LoweringRule],
     /// The names of the library functions and routines that generated code may call.
     pub library: &'static [&'static str],
@@ -102,6 +110,58 @@ pub struct Tables {
     pub meanings: &'static super::meanings::Meanings,
     #[cfg(not(feature = "meanings"))]
     pub meanings: (),
+}
+
+/// All that depends on a function's features, and that [`Tables`] has only for its own.
+pub struct Optional {
+    /// By their bits in a set.
+    pub features: &'static [Feature],
+    /// Values of `"target-cpu"`. The first that has a name counts.
+    pub processors: &'static [(&'static [&'static str], FeatureSet)],
+    /// The types that are legal only with some features.
+    pub homes: &'static [(FeatureSet, Type, ClassId)],
+    pub legal: &'static [Covered],
+    /// An instruction and the one that takes its place. The last that applies counts.
+    pub replacements: &'static [(FeatureSet, Opcode, Opcode)],
+    pub cleanups: &'static [Cleanup],
+    /// The registers that no convention preserves with some features.
+    pub unsaved: &'static [(FeatureSet, Units)],
+    /// Without these, only required choices of an encoding are taken.
+    pub short_forms: FeatureSet,
+    /// The name that objects and text give the baseline, and its start, which the features' mentions follow.
+    pub architecture: Option<(&'static str, &'static str)>,
+    pub baseline: fn() -> &'static Tables,
+    pub views: Views,
+}
+
+pub struct Feature {
+    /// Empty if `"target-features"` cannot name it.
+    pub name: &'static str,
+    /// With itself.
+    pub implies: FeatureSet,
+    /// Lines for the text of a module that has it.
+    pub preamble: &'static [&'static str],
+    /// Those for one that lacks it.
+    pub preamble_without: &'static [&'static str],
+    pub mention: &'static str,
+    /// The bits of `e_flags` that change where a module differs from the baseline in it.
+    pub elf_flags: u32,
+}
+
+/// What runs between a use of a class and a call or a return.
+pub struct Cleanup {
+    pub needs: FeatureSet,
+    pub class: ClassId,
+    pub body: Template,
+}
+
+/// The tables for each set of features that some function has had. They last as long as the process.
+pub struct Views(pub(super) RwLock<Vec<&'static Tables>>);
+
+impl Views {
+    pub const fn none() -> Self {
+        Self(RwLock::new(Vec::new()))
+    }
 }
 
 /// Another processor's triple, for which clang makes IR that suits this one.
@@ -277,6 +337,6 @@ impl Tables {
     pub fn lower(&self, op: Op, result: Type, operand: Type) -> Option<Lowering> {
         let first = self.lowerings.partition_point(|rule| rule.op < op);
         let mut own = self.lowerings[first..].iter().take_while(|rule| rule.op == op);
-        own.find(|rule| rule.serves(result, operand)).map(|rule| rule.lowering)
+        own.find(|rule| rule.serves(result, operand) && self.features.has_all(rule.needs))?.lowering
     }
 }

@@ -69,6 +69,18 @@ class CCIfSRet<list<CCAction> actions> : CCIf<"StructReturn", actions>;
 class CCIfNest<list<CCAction> actions> : CCIf<"Nest", actions>;
 /// It is `signext` or `zeroext`.
 class CCIfExtended<list<CCAction> actions> : CCIf<"Extended", actions>;
+/// The function that makes the call, or is being entered, has all these features.
+///
+///     def WideRule : CCIfFeatures<[HasVectors], [CCAssignToReg<Arguments>]>;
+class CCIfFeatures<list<NamedFeature> features, list<CCAction> actions> : CCIf<"Features", actions> {
+  /// The features.
+  list<NamedFeature> Features = features;
+}
+/// It lacks one of them.
+///
+///     def NarrowRule : CCUnlessFeatures<[HasVectors], [CCSplitLanes]>;
+class CCUnlessFeatures<list<NamedFeature> features, list<CCAction> actions>
+    : CCIfFeatures<features, actions> { let Negated = 1; }
 
 /// Widens a narrower integer: by its sign if it is `signext`, and else with zeros or anything.
 class CCPromoteToType<ValueType type> : CCAction {

@@ -254,6 +254,10 @@ class Instruction<dag results, dag inputs, string asm, list<Encoding> encodings>
   UpperBits Upper = ?;
   /// Another instruction that has the same bits for some operands.
   Instruction AliasOf = ?;
+  /// An instruction whose place it takes in a function with its features: in patterns, macros, moves
+  /// and frame steps. It has the same operands, but may drop ties and fixed registers. It gets the
+  /// other's `Fold`s and `Upper` if it has none, and is no pattern by itself.
+  Instruction Replaces = ?;
   /// Between patterns of one size, the one whose instructions cost less wins.
   int Cost = 1;
   /// The compiler uses it only for a `DirectIntrinsic`. Its encodings then need not hold every

@@ -62,8 +62,8 @@ class Intrinsic<string name, Types result, list<Types> operands> : Operation<res
 /// Integer arithmetic. A shift by the width or more gives anything; a rotation or a funnel shift
 /// takes its count modulo the width. `smulh` and `umulh` are the upper half of the full product;
 /// with 16-bit pointers, they take `i16` too.
-defvar ints = TypeSet<[anyint, intvector]>;
-defvar floats = TypeSet<[anyfloat, floatvector]>;
+defvar ints = TypeSet<[anyint, intvector, wideintvector]>;
+defvar floats = TypeSet<[anyfloat, floatvector, widefloatvector]>;
 foreach name = ["add", "and", "or", "xor"] in
   def ""#name : Binary<ints> { let Commutative = 1; let SplitsInto = []; }
 foreach name = ["sub", "shl", "lshr", "ashr"] in def ""#name : Binary<ints> { let SplitsInto = []; }
@@ -99,7 +99,9 @@ foreach name = ["fcmp_oeq", "fcmp_one", "fcmp_olt", "fcmp_ole", "fcmp_ogt", "fcm
 foreach name = ["fcmp_ueq", "fcmp_une", "fcmp_ult", "fcmp_ule", "fcmp_ugt", "fcmp_uge",
                 "fcmp_uno"] in
   def ""#name : Test<anyfloat>;
-def select : Operation<TypeA, [i1, TypeA, TypeA], anytype> { let SplitsInto = []; }
+def select : Operation<TypeA, [i1, TypeA, TypeA], TypeSet<[anytype, widevector]>> {
+  let SplitsInto = [];
+}
 
 /// The links of a carry chain, which does an operation on a split integer word by word. They are on
 /// the widest legal integer, even if that is `i16`. Each leaves its carry where the `CarryChain`
@@ -142,13 +144,15 @@ foreach name = ["fma", "fmuladd"] in def ""#name : Ternary<floats>;
 
 /// Conversions. A `bitcast` without a pattern goes through memory.
 foreach name = ["zext", "sext"] in
-  def ""#name : Conversion<anyint, anyint, "wider"> { let SplitsInto = []; }
-def trunc : Conversion<anyint, anyint, "narrower"> { let SplitsInto = []; }
-def fpext : Conversion<anyfloat, anyfloat, "wider">;
-def fptrunc : Conversion<anyfloat, anyfloat, "narrower">;
+  def ""#name : Conversion<ints, ints, "wider"> { let SplitsInto = []; }
+def trunc : Conversion<ints, ints, "narrower"> { let SplitsInto = []; }
+def fpext : Conversion<floats, floats, "wider">;
+def fptrunc : Conversion<floats, floats, "narrower">;
 foreach name = ["fptosi", "fptoui"] in def ""#name : Conversion<floats, ints>;
 foreach name = ["sitofp", "uitofp"] in def ""#name : Conversion<ints, floats>;
-def bitcast : Conversion<anytype, anytype, "same size"> { let Optional = 1; }
+def bitcast : Conversion<TypeSet<[anytype, widevector]>, TypeSet<[anytype, widevector]>, "same size"> {
+  let Optional = 1;
+}
 
 /// The lane is a constant. A pattern that takes only some lanes is not used.
 def extractelement : Operation<TypeB, [TypeA, i32], anyvector, anytype> {
@@ -162,7 +166,7 @@ def insertelement : Operation<TypeA, [TypeA, TypeB, i32], anyvector, anytype> {
 
 /// Vectors. The engine uses what a target has of these, and else goes lane by lane. Every lane of a
 /// `splat` is the operand.
-def splat : Operation<TypeA, [TypeB], anyvector, anytype> {
+def splat : Operation<TypeA, [TypeB], TypeSet<[anyvector, widevector]>, anytype> {
   let Relation = "element";
   let Optional = 1;
 }
@@ -170,14 +174,16 @@ def splat : Operation<TypeA, [TypeB], anyvector, anytype> {
 /// Shifts every lane by one count, which is a constant from 1 to below the width of a lane. A
 /// pattern must take all of those.
 foreach name = ["lanes_shl", "lanes_lshr", "lanes_ashr"] in
-  def ""#name : Operation<TypeA, [TypeA, i32], intvector> { let Optional = 1; }
+  def ""#name : Operation<TypeA, [TypeA, i32], TypeSet<[intvector, wideintvector]>> {
+    let Optional = 1;
+  }
 
 /// Each lane is all ones if the comparison holds for it, and else zero. The result has the type of
 /// the operands, floats too.
 foreach name = ["lanes_eq", "lanes_sgt", "lanes_ugt"] in
-  def ""#name : Binary<intvector> { let Optional = 1; }
+  def ""#name : Binary<TypeSet<[intvector, wideintvector]>> { let Optional = 1; }
 foreach name = ["lanes_oeq", "lanes_olt", "lanes_ole"] in
-  def ""#name : Binary<floatvector> { let Optional = 1; }
+  def ""#name : Binary<TypeSet<[floatvector, widefloatvector]>> { let Optional = 1; }
 
 /// The lanes of the low or the high halves of two vectors in turn, starting with the first's.
 foreach name = ["zip_low", "zip_high"] in def ""#name : Binary<anyvector> { let Optional = 1; }
@@ -186,7 +192,7 @@ foreach name = ["zip_low", "zip_high"] in def ""#name : Binary<anyvector> { let 
 def unzip_even : Binary<intvector> { let Optional = 1; }
 
 /// The top bit of each lane, the first lane's lowest.
-def sign_bits : Operation<i32, [TypeA], intvector> { let Optional = 1; }
+def sign_bits : Operation<i32, [TypeA], TypeSet<[intvector, wideintvector]>> { let Optional = 1; }
 
 /// Picks lanes of two vectors of up to eight lanes. Four bits of the constant, lowest first, give
 /// each lane's place in the two joined. A pattern takes the constants that its `Imm` accepts.
@@ -194,8 +200,17 @@ def shuffle : Operation<TypeA, [TypeA, TypeA, i64], TypeSet<[v8i16, v4i32, v2i64
   let Optional = 1;
 }
 
+/// The halves of a wide vector, and the one that has two halves, the low first. A class that holds
+/// wide vectors needs these, since what has no pattern at that width is done in halves.
+foreach name = ["low_half", "high_half"] in
+  def ""#name : Conversion<widevector, anyvector, "half"> { let Optional = 1; }
+def join_halves : Operation<TypeA, [TypeB, TypeB], widevector, anyvector> {
+  let Relation = "half";
+  let Optional = 1;
+}
+
 /// Memory. These need patterns: no expansion can stand for them.
-defvar storable = TypeSet<[integer, anyfloat, anyvector]>;
+defvar storable = TypeSet<[integer, anyfloat, anyvector, widevector]>;
 def load : Operation<TypeA, [iptr], storable>;
 def store : Operation<void, [TypeA, iptr], storable>;
 

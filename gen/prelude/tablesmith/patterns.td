@@ -18,8 +18,8 @@ def pooled;
 /// repeated wherever that is cheaper than keeping its value.
 ///
 /// Of two patterns that match, the one of higher priority wins, then the larger, then the cheaper,
-/// then the one whose leaves accept less, then the one that looks into the later operand. A tie
-/// beyond that is an error.
+/// then the one that needs more features, then the one whose leaves accept less, then the one that
+/// looks into the later operand. A tie beyond that is an error.
 ///
 ///     def : Pat<(add i32:$a, SImm<8>:$b), (ADDI $a, $b)>;
 ///     def : Pat<(i8 (trunc i32:$a)), (seq $a)>;

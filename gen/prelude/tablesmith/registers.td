@@ -3,18 +3,6 @@
 /// Anything that an operand of an instruction can be declared as.
 class OperandType;
 
-/// An optional extension of a processor, which a `Target` lists in its `Features`.
-///
-///     def HasBitCount : Feature;
-class Feature;
-/// Makes a record depend on features. It is left out of each `Target` that lacks one.
-///
-///     def : Pat<(ctpop i64:$a), (POPCOUNT $a)>, Requires<[HasBitCount]>;
-class Requires<list<Feature> features> {
-  /// All of these must be in `Target.Features`.
-  list<Feature> Features = features;
-}
-
 /// The name of a register's low bits. An operand asks for it with `RegisterView` or `${name:width}`.
 class NameAt<int width, string name> {
   /// How many bits.

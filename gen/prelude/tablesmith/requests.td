@@ -1,8 +1,8 @@
 //! # What the IR may ask of a processor
 
 /// What to do about some entries of `"target-features"`, string attributes of functions, or module
-/// flags. `Target.Requests` lists these. What none names is harmless: a feature then adds
-/// instructions, tunes them, or takes away some that the description does not use.
+/// flags. `Target.Requests` lists these. What none names, and is no `NamedFeature`, is harmless: it
+/// then adds instructions, tunes them, or takes away some that the description does not use.
 class Request<list<string> names> {
   /// A feature has its sign, as `"+tiny"` has. An attribute or a flag is `"name"` for any value
   /// but `0`, `false` and `none`, or `"name=value"` for one. The first request for it counts.
@@ -47,8 +47,18 @@ class RemovingRequest<list<string> names, RegisterList registers> : Request<name
 /// Features under which `Target.UnalignedAccess` counts as 0.
 class AligningRequest<list<string> names> : Request<names>;
 
+/// Module flags that give every function a feature, as one that names the ABI may.
+///
+///     EnablingRequest<["target-abi=soft"], SoftFloats>
+class EnablingRequest<list<string> names, NamedFeature feature> : Request<names> {
+  /// The feature.
+  NamedFeature Enabled = feature;
+}
+
 /// Features that the pattern for `cmpxchg_pair` needs. A function without one calls the library,
-/// which must then use the same instruction where the processor has it.
+/// which must then use the same instruction where the processor has it. `Requires` says the same.
+///
+///     PairExchangeRequest<["+pairs"]>
 class PairExchangeRequest<list<string> names> : Request<names>;
 
 /// A register from which module flags may ask that the stack protector's canary be found.

@@ -70,8 +70,13 @@ class Target {
   string InstructionOrder = ?;
   /// `i16`, `i32` or `i64`. C's `int` is an `i16` with the first, and else an `i32`.
   ValueType Pointer = ?;
-  /// See `Feature`.
+  /// See `Feature`. The named ones among them are in the baseline.
   list<Feature> Features = [];
+  /// If not empty, a name that ends in the `Mention`s of the baseline's features, in the order of their
+  /// definitions. Where `Preamble` or a section of build attributes has it, a module gets its own.
+  string Architecture = "";
+  /// Without it, code has no encoding that is `Shorter` or `Borrowed`.
+  NamedFeature ShortForms = ?;
   /// Never allocated. The stack pointer, the link register and zero registers need not be listed.
   list<Register> Reserved = [];
   /// Loads and stores work at any address. Else those that may be misaligned are split.

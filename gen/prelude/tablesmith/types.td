@@ -9,8 +9,8 @@
 /// Anything that stands for one type or several.
 class Types;
 
-/// One type. The prelude defines them all: `i1` to `i128`, `f16` to `f128`, and the 128-bit
-/// vectors `v16i8`, `v8i16`, `v4i32`, `v2i64`, `v4f32` and `v2f64`.
+/// One type. The prelude defines them all: `i1` to `i128`, `f16` to `f128`, the 128-bit
+/// vectors `v16i8`, `v8i16`, `v4i32`, `v2i64`, `v4f32` and `v2f64`, and those of twice the lanes.
 class ValueType<int width> : Types {
   /// Its width in bits.
   int Bits = width;
@@ -49,6 +49,12 @@ def v4i32 : ValueType<128>;
 def v2i64 : ValueType<128>;
 def v4f32 : ValueType<128>;
 def v2f64 : ValueType<128>;
+def v32i8 : ValueType<256>;
+def v16i16 : ValueType<256>;
+def v8i32 : ValueType<256>;
+def v4i64 : ValueType<256>;
+def v8f32 : ValueType<256>;
+def v4f64 : ValueType<256>;
 
 /// `i8` and `i16`.
 def narrow : TypeSet<[i8, i16]>;
@@ -58,12 +64,18 @@ def integer : TypeSet<[narrow, i32, i64]>;
 def anyint : TypeSet<[i1, integer, i128, iN]>;
 /// Every float.
 def anyfloat : TypeSet<[f16, f32, f64, f80, f128]>;
-/// The vectors of integers.
+/// The vectors of integers that have 128 bits.
 def intvector : TypeSet<[v16i8, v8i16, v4i32, v2i64]>;
-/// The vectors of floats.
+/// The vectors of floats that have 128 bits.
 def floatvector : TypeSet<[v4f32, v2f64]>;
-/// Every vector.
+/// Every vector of 128 bits.
 def anyvector : TypeSet<[intvector, floatvector]>;
-/// Every type that a value can have.
+/// Every scalar, and every vector of 128 bits.
 def anytype : TypeSet<[anyint, anyfloat, anyvector]>;
+/// The vectors of integers that have 256 bits.
+def wideintvector : TypeSet<[v32i8, v16i16, v8i32, v4i64]>;
+/// The vectors of floats that have 256 bits.
+def widefloatvector : TypeSet<[v8f32, v4f64]>;
+/// Every vector of 256 bits.
+def widevector : TypeSet<[wideintvector, widefloatvector]>;
 // End of what `cargo xtask reference` writes.

@@ -11,8 +11,6 @@ use tablesmith_isa::types::Type;
 
 /// LLVM's number for `anyregcc`, whose arguments stay in whatever registers they are in.
 const ANY_REGISTER: u32 = 13;
-/// No legal vector has more bits.
-const WIDEST_VECTOR: u32 = 128;
 
 pub(super) fn check(model: &Model<'_>, is_whole: bool, errors: &mut Vec<Diagnostic>) {
     if is_whole && model.conventions.first().is_none_or(|first| first.number != 0) {
@@ -69,7 +67,8 @@ impl<'a> Flow<'_, 'a> {
         let passing = match test {
             Test::Type(matches) => types.and(matches),
             _ if self.argument == Argument::Any => return (types, types),
-            Test::VectorUpTo(WIDEST_VECTOR..) => types.filter(Type::is_vector),
+            Test::Features(needs) if self.model.features.baseline.has_all(needs) => types,
+            Test::VectorUpTo(bits) => types.filter(|ty| ty.is_vector() && ty.bits() <= bits),
             Test::WiderThan(bits) => types.filter(|ty| ty.bits() > bits),
             _ => Types::EMPTY,
         };
@@ -130,7 +129,9 @@ fn check_rules<'a>(model: &Model<'a>, convention: &Convention<'a>) -> Result<()>
     let mut flow = Flow { model, argument: Argument::First, fired: Vec::new() };
     // Other conventions may leave a type to go as the integer with its bits.
     let has_arguments = convention.number != ANY_REGISTER && convention.interrupt.is_none();
-    let wanted = model.legal.filter(|ty| convention.number == 0 || ty.is_int() && has_arguments);
+    // A type beyond the baseline may be newer than the convention, and then goes in pieces as any other does.
+    let usual = model.legal_with(model.features.baseline);
+    let wanted = usual.filter(|ty| convention.number == 0 || ty.is_int() && has_arguments);
     let unplaced: Types =
         wanted.iter().filter(|&ty| !flow.through(&convention.arguments, Types::of(ty)).is_empty()).collect();
     if !unplaced.is_empty() {

@@ -1,14 +1,17 @@
-//! Proves that every operation of the core IR, at every legal type, ends in patterns.
+//! Proves that every operation of the core IR, at every legal type and with any features, ends in patterns.
 
+use super::configurations::{self, Legal, Rules};
 use super::lowering::Solver;
 use crate::diagnostic::Diagnostic;
 use crate::model::Model;
 use crate::model::operations::Signature;
+use crate::model::patterns::Pattern;
 use crate::model::table::{LoweringId, OpId};
 use crate::model::tree::{Node, Shape};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::immediate::edge_values;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::reach::{self, Reach};
@@ -17,10 +20,13 @@ use tablesmith_isa::types::Type;
 
 #[derive(Default)]
 pub(crate) struct Coverage {
-    /// What patterns without conditions cover.
+    /// What patterns without conditions cover in the baseline.
     pub legal: BTreeSet<Signature>,
     /// The expansion or library call that is chosen for each of the others. The engine splits what has none.
     pub lowered: BTreeMap<Signature, LoweringId>,
+    /// The same two for any features.
+    pub legal_by_needs: Legal,
+    pub rules: Rules,
     /// The kinds of symbol that have patterns, as `Symbol.Ways` has them.
     pub symbol_ways: u8,
 }
@@ -49,31 +55,65 @@ impl Hole {
 }
 
 pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>, warnings: &mut Vec<Diagnostic>) -> Coverage {
-    let legal = legal_signatures(model);
-    let mut solver = Solver::new(model, &legal);
-    let choices = solver.choose_all().into_iter();
-    let lowered: BTreeMap<_, _> =
-        choices.filter_map(|(signature, choice)| Some((signature, choice.lowering?))).collect();
-    let used: BTreeSet<_> = lowered.values().copied().collect();
-    let unused = model.lowerings.ids().filter(|id| !used.contains(id));
-    errors.extend(unused.filter_map(|id| dead_end(model, &solver, id)));
-
-    let symbols = covered_symbols(model);
-    let mut holes: Vec<_> = model.legal.iter().filter_map(|ty| constant_hole(model, ty)).collect();
-    holes.extend(symbol_holes(symbols));
-    holes.extend(operation_holes(model, &mut solver));
-    if !holes.is_empty() {
-        match model.target.at("Incomplete").flag() {
-            true => warnings.push(incomplete(model, &holes)),
-            false => errors.push(uncovered(model, &holes)),
+    let baseline = model.features.baseline;
+    let legal_by_needs = legal_signatures(model);
+    let configurations = configurations::all(model, &legal_by_needs);
+    let usual = configurations.iter().rposition(|&features| baseline.has_all(features));
+    let mut rules = Rules::default();
+    let mut dead_ends = Vec::new();
+    let mut lacking = None;
+    for (index, &features) in configurations.iter().enumerate() {
+        let mut solver = Solver::new(model, features, &configurations::legal_with(&legal_by_needs, features));
+        rules.add(features, &solver.choose_all());
+        if Some(index) == usual {
+            dead_ends.extend(model.lowerings.ids().map(|id| (id, dead_end(model, &solver, id))));
+        }
+        // The baseline's holes are the ones to fill first.
+        if lacking.is_none() || Some(index) == usual {
+            let holes = holes(model, features, &mut solver);
+            let condition = if Some(index) == usual { String::new() } else { condition(model, features) };
+            lacking = (!holes.is_empty()).then_some((holes, condition)).or(lacking);
         }
     }
-    Coverage { legal, lowered, symbol_ways: symbols.0 }
+    let used: BTreeSet<_> = rules.uses().into_iter().map(|(_, id)| id).collect();
+    errors.extend(dead_ends.into_iter().filter(|(id, _)| !used.contains(id)).filter_map(|(_, fault)| fault));
+    if let Some((holes, condition)) = lacking {
+        match model.target.at("Incomplete").flag() {
+            true => warnings.push(incomplete(model, &holes)),
+            false => errors.push(uncovered(model, &holes, &condition)),
+        }
+    }
+    let legal = configurations::legal_with(&legal_by_needs, baseline);
+    let lowered = rules.chosen_with(baseline).filter(|(signature, _)| !legal.contains(signature)).collect();
+    Coverage { legal, lowered, legal_by_needs, rules, symbol_ways: covered_symbols(model, FeatureSet::NONE).0 }
 }
 
-fn uncovered(model: &Model<'_>, holes: &[Hole]) -> Diagnostic {
+fn holes(model: &Model<'_>, features: FeatureSet, solver: &mut Solver<'_, '_>) -> Vec<Hole> {
+    let types = model.legal_with(features);
+    let mut holes: Vec<_> = types.iter().filter_map(|ty| constant_hole(model, features, ty)).collect();
+    holes.extend(symbol_holes(covered_symbols(model, features)));
+    holes.extend(operation_holes(model, types, solver));
+    holes
+}
+
+/// Which functions have a hole, for a message.
+fn condition(model: &Model<'_>, features: FeatureSet) -> String {
+    match features.is_empty() {
+        true => format!(" in a function without {}", model.features.show(model.features.baseline)),
+        false => format!(" in a function with only {}", model.features.show(features)),
+    }
+}
+
+/// The trees of the patterns that a function with some features has.
+fn trees<'m, 'a>(model: &'m Model<'a>, features: FeatureSet) -> impl Iterator<Item = &'m Node<'a>> {
+    let patterns = model.patterns.as_slice().iter();
+    patterns.filter(move |pattern| features.has_all(pattern.needs)).map(|pattern| &pattern.tree)
+}
+
+fn uncovered(model: &Model<'_>, holes: &[Hole], condition: &str) -> Diagnostic {
     let more = if holes.len() > 1 { format!(", and {} more", holes.len() - 1) } else { String::new() };
-    let fault = model.target.fault(format!("no pattern, expansion or library call covers {}{more}", holes[0].what));
+    let what = &holes[0].what;
+    let fault = model.target.fault(format!("no pattern, expansion or library call covers {what}{condition}{more}"));
     let lines: Vec<_> = holes.iter().map(|hole| format!("{}  // {}", hole.skeleton(), hole.what)).collect();
     fault.help(format!("fill in these, or set `Incomplete` for now\n{}", lines.join("\n")))
 }
@@ -113,28 +153,37 @@ fn covers(model: &Model<'_>, tree: &Node<'_>, typing: &[Type], constant: Option<
     nodes.zip(typing).all(|(node, &ty)| node.types.contains(ty)) && tree.operands.iter().enumerate().all(takes)
 }
 
-fn legal_signatures(model: &Model<'_>) -> BTreeSet<Signature> {
-    let mut by_root = BTreeMap::<OpId, Vec<&Node<'_>>>::new();
-    for tree in model.patterns.iter().map(|(_, pattern)| &pattern.tree) {
+fn legal_signatures(model: &Model<'_>) -> Legal {
+    let mut by_root = BTreeMap::<OpId, Vec<(FeatureSet, &Node<'_>)>>::new();
+    for Pattern { tree, needs, .. } in model.patterns.as_slice() {
         // A name that stands twice is a condition: that both operands are the same.
         let names: Vec<_> = tree.operands.iter().filter_map(|operand| operand.name).collect();
         if let Shape::Op(op) = tree.shape
             && names.iter().collect::<BTreeSet<_>>().len() == names.len()
         {
-            by_root.entry(op).or_default().push(tree);
+            by_root.entry(op).or_default().push((*needs, tree));
         }
     }
-    let mut legal = BTreeSet::new();
+    let mut legal = Legal::new();
     for (op, trees) in by_root {
+        let mut sets: Vec<_> = trees.iter().map(|&(needs, _)| needs).collect();
+        sets.sort_by_key(|&needs| (needs.len(), needs));
+        sets.dedup();
         for typing in model.operations[op].scheme.typings() {
             let signature = Signature::of(op, &typing);
-            let is_covered = |constant| trees.iter().any(|tree| covers(model, tree, &typing, constant));
-            let is_legal = match constants(model, op, signature.operand) {
-                Some(all) => all.map(Some).all(is_covered),
-                None => is_covered(None),
-            };
-            if is_legal {
-                legal.insert(signature);
+            let mut enough = Vec::<FeatureSet>::new();
+            for &features in &sets {
+                let available = || trees.iter().filter(|(needs, _)| features.has_all(*needs));
+                let is_covered = |constant| available().any(|(_, tree)| covers(model, tree, &typing, constant));
+                let is_legal = || match constants(model, op, signature.operand) {
+                    Some(all) => all.map(Some).all(is_covered),
+                    None => is_covered(None),
+                };
+                if !enough.iter().any(|&fewer| features.has_all(fewer)) && is_legal() {
+                    enough.push(features);
+                    let of_types = typing.iter().map(|&ty| model.needs_of_type(ty)).collect();
+                    legal.entry(features.or(of_types)).or_default().insert(signature);
+                }
             }
         }
     }
@@ -142,8 +191,8 @@ fn legal_signatures(model: &Model<'_>) -> BTreeSet<Signature> {
 }
 
 /// The hole that there is unless patterns make every constant of a type.
-fn constant_hole(model: &Model<'_>, ty: Type) -> Option<Hole> {
-    let trees = model.patterns.iter().map(|(_, pattern)| &pattern.tree);
+fn constant_hole(model: &Model<'_>, features: FeatureSet, ty: Type) -> Option<Hole> {
+    let trees = trees(model, features);
     let leaves: Vec<_> = trees.filter(|tree| tree.types.contains(ty) && tree.operands.is_empty()).collect();
     let makes_all = |tree: &&Node<'_>| match tree.shape {
         Shape::Pooled => true,
@@ -163,13 +212,13 @@ fn constant_hole(model: &Model<'_>, ty: Type) -> Option<Hole> {
 }
 
 /// The kinds of symbol whose addresses patterns make.
-fn covered_symbols(model: &Model<'_>) -> Reach {
+fn covered_symbols(model: &Model<'_>, features: FeatureSet) -> Reach {
     let reach = |node: &Node<'_>| if let Shape::Symbol(ways) = node.shape { Reach(ways) } else { Reach::NONE };
     let mut covered = Reach::NONE;
-    for (_, pattern) in model.patterns.iter() {
-        covered = covered.or(reach(&pattern.tree));
+    for tree in trees(model, features) {
+        covered = covered.or(reach(tree));
         // The address of this kind is what a call of it returns.
-        if let Some(callee) = pattern.tree.operands.first() {
+        if let Some(callee) = tree.operands.first() {
             covered = covered.or(reach(callee).and(Reach::DYNAMIC_TLS));
         }
     }
@@ -203,12 +252,16 @@ fn describe(model: &Model<'_>, Signature { op, result, operand }: Signature) -> 
 }
 
 /// Lists few holes that, once filled, leave none: each is assumed filled before the next is sought.
-fn operation_holes(model: &Model<'_>, solver: &mut Solver<'_, '_>) -> Vec<Hole> {
-    let is_wanted =
-        |&ty: &Type| !ty.is_vector() && (model.legal.contains(ty) || matches!(ty, Type::VOID | Type::BLOCK));
+fn operation_holes(model: &Model<'_>, legal: Types, solver: &mut Solver<'_, '_>) -> Vec<Hole> {
+    let is_wanted = |&ty: &Type| !ty.is_vector() && (legal.contains(ty) || matches!(ty, Type::VOID | Type::BLOCK));
     let mut wanted = Vec::new();
     for (op, operation) in model.operations.iter().filter(|(_, operation)| !operation.optional) {
         let typings = operation.scheme.typings().filter(|typing| typing.iter().all(is_wanted));
+        wanted.extend(typings.map(|typing| (op, typing)));
+    }
+    let is_half = |op: Op| matches!(op, Op::LowHalf | Op::HighHalf | Op::JoinHalves);
+    for (op, operation) in model.operations.iter().filter(|(_, operation)| is_half(operation.op)) {
+        let typings = operation.scheme.typings().filter(|typing| typing.iter().all(|&ty| legal.contains(ty)));
         wanted.extend(typings.map(|typing| (op, typing)));
     }
     // The width of pointers comes first and then narrower ones, since those can often be widened to it.

@@ -11,8 +11,10 @@ use crate::model::table::LoweringId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::split::Splitting;
+use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
 /// Below the default of a `Lowering`, so that a description's or the prelude's way comes first.
@@ -36,11 +38,12 @@ impl Candidate {
 
 /// The way that an operation is done.
 #[derive(Clone, Copy)]
-pub(super) struct Choice {
+pub(super) struct Choice<'s> {
     /// `None` for the engine's own splitting of integers.
     pub lowering: Option<LoweringId>,
     /// It calls the library, itself or through what it needs.
     calls: bool,
+    pub needs: &'s [Signature],
 }
 
 /// How ways of one priority are preferred, best first.
@@ -64,18 +67,19 @@ pub(super) struct Solver<'m, 'a> {
 }
 
 impl<'m, 'a> Solver<'m, 'a> {
-    /// `legal` is what patterns cover.
-    pub fn new(model: &'m Model<'a>, legal: &BTreeSet<Signature>) -> Self {
+    /// `legal` is what patterns cover in a function with these features.
+    pub fn new(model: &'m Model<'a>, features: FeatureSet, legal: &BTreeSet<Signature>) -> Self {
+        let types = model.legal_with(features);
         let mut candidates = BTreeMap::<_, Vec<_>>::new();
-        for (op, operation) in model.operations.iter() {
+        for (op, operation) in model.operations.iter().filter(|(_, operation)| operation.op.splitting().is_some()) {
             for typing in operation.scheme.typings() {
                 let signature = Signature::of(op, &typing);
-                if let Some(candidate) = by_splitting(model, signature) {
+                if let Some(candidate) = by_splitting(model, types, signature) {
                     candidates.entry(signature).or_default().push(candidate);
                 }
             }
         }
-        for (id, lowering) in model.lowerings.iter() {
+        for (id, lowering) in model.lowerings.iter().filter(|(_, lowering)| features.has_all(lowering.needs)) {
             for &signature in lowering.signatures.iter().filter(|signature| !legal.contains(signature)) {
                 if let Some(candidate) = by_lowering(model, id, signature) {
                     candidates.entry(signature).or_default().push(candidate);
@@ -120,7 +124,7 @@ impl<'m, 'a> Solver<'m, 'a> {
     }
 
     /// A way for each operation that needs one and has one.
-    pub fn choose_all(&self) -> FxHashMap<Signature, Choice> {
+    pub fn choose_all(&self) -> FxHashMap<Signature, Choice<'_>> {
         let mut chosen = FxHashMap::default();
         for &signature in self.candidates.keys() {
             self.choose(signature, true, &mut Vec::new(), &mut chosen);
@@ -129,12 +133,12 @@ impl<'m, 'a> Solver<'m, 'a> {
     }
 
     /// Says whether the way that is found ends in a call. No way leads back to one that is `open`.
-    fn choose(
-        &self,
+    fn choose<'s>(
+        &'s self,
         signature: Signature,
         may_call: bool,
         open: &mut Vec<Signature>,
-        chosen: &mut FxHashMap<Signature, Choice>,
+        chosen: &mut FxHashMap<Signature, Choice<'s>>,
     ) -> Option<bool> {
         if self.given.contains(&signature) {
             return Some(false);
@@ -151,7 +155,7 @@ impl<'m, 'a> Solver<'m, 'a> {
             for &need in &way.needs {
                 calls |= self.choose(need, rank != Rank::CallFree, open, chosen)?;
             }
-            Some(Choice { lowering: way.lowering, calls })
+            Some(Choice { lowering: way.lowering, calls, needs: &way.needs })
         });
         open.pop();
         let choice = found?;
@@ -181,11 +185,11 @@ impl<'m, 'a> Solver<'m, 'a> {
 }
 
 /// The engine's own way, if the operation has one and an illegal type that it serves.
-fn by_splitting(model: &Model<'_>, Signature { op, result, operand }: Signature) -> Option<Candidate> {
+fn by_splitting(model: &Model<'_>, legal: Types, Signature { op, result, operand }: Signature) -> Option<Candidate> {
     let op = model.operations[op].op;
     let splitting = op.splitting()?;
     let calls = splitting == Splitting::Library;
-    let is_served = |ty: Type| if calls { ty == Type::ANY_INT } else { ty != Type::VOID && !model.legal.contains(ty) };
+    let is_served = |ty: Type| if calls { ty == Type::ANY_INT } else { ty != Type::VOID && !legal.contains(ty) };
     if result.is_vector() || operand.is_vector() || !(is_served(result) || is_served(operand)) {
         return None;
     }
@@ -229,7 +233,7 @@ fn needs(model: &Model<'_>, expansion: &Expansion<'_>, at: Signature) -> Option<
         if operation.op.is_resize() && signature.result == signature.operand {
             continue;
         }
-        if !operation.scheme.typings().any(|possible| possible == typing) {
+        if !operation.scheme.allows(&typing) {
             return None;
         }
         // The engine can do these at any types: through memory, or lane by lane.

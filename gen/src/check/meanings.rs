@@ -15,7 +15,7 @@ pub(crate) fn check<'a>(model: &Model<'a>, meanings: &Meanings<'a>, coverage: &C
     }
     let earlier = errors.len();
     let mut faulty = FxHashSet::default();
-    claims::for_each(model, meanings, &coverage.lowered, &mut |subject, draft| {
+    claims::for_each(model, meanings, &coverage.rules.uses(), &mut |subject, draft| {
         // The prelude's expansions are the same for everyone, so they are left to `prove`.
         if subject.record.layer() == Layer::Prelude || faulty.contains(&subject.record.id) {
             return;

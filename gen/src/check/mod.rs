@@ -11,11 +11,13 @@
 mod bits;
 pub(crate) mod both_ways;
 mod calls;
+pub(crate) mod configurations;
 pub(crate) mod coverage;
 mod cuts;
 mod digest;
 pub(crate) mod direct;
 mod effects;
+mod features;
 mod findings;
 pub(crate) mod frame;
 mod instructions;
@@ -60,6 +62,7 @@ pub(crate) fn check<'a>(
     instructions::check(model, &samples, errors);
     let rows = rows::ranked(model, &samples);
     patterns::check(model, &rows, &samples, errors);
+    features::check(model, errors);
     calls::check(model, is_whole, errors);
     let record = if is_whole { frame::check(model, errors) } else { Default::default() };
     let coverage = if is_whole { coverage::check(model, errors, warnings) } else { Default::default() };

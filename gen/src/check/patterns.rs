@@ -5,7 +5,7 @@ use super::digest::hash_transforms;
 use super::findings::{Fault, Findings};
 use super::instructions::reads_unset_flags;
 use super::rivals::Rivals;
-use super::rows::{Row, covers, overlap, overrides, root, ties};
+use super::rows::{self, Row, overlap, overrides, root, ties};
 use super::sample::Samples;
 use super::trial::Operands;
 use crate::diagnostic::{Diagnostic, Result};
@@ -109,7 +109,7 @@ fn check_rivalries(model: &Model<'_>, rows: &[Row<'_>], samples: &Samples, error
                     errors.push(tie(model.patterns.record(row.pattern), model.patterns.record(other.pattern)));
                     None
                 }
-                None => rivals.find(|other| covers(model, samples, &other.tree, &row.tree)).map(|other| other.pattern),
+                None => rivals.find(|other| rows::shadows(model, samples, other, row)).map(|other| other.pattern),
             };
             let verdict = shadows.entry(row.pattern).or_insert(shadow);
             if shadow.is_none() {

@@ -6,11 +6,13 @@ use crate::model::Model;
 use crate::model::table::PatternId;
 use crate::model::tree::{Node, Shape};
 use std::cmp::Reverse;
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::type_set::Types;
 
 pub(crate) struct Row<'a> {
     pub pattern: PatternId,
     pub tree: Node<'a>,
+    pub needs: FeatureSet,
     merit: Merit,
 }
 
@@ -21,6 +23,8 @@ struct Merit {
     /// The nodes that it covers.
     size: Reverse<usize>,
     cost: i64,
+    /// How many features it needs beyond the baseline.
+    features: Reverse<usize>,
 }
 
 /// What tells a node from others.
@@ -112,8 +116,10 @@ pub(super) fn ranked<'a>(model: &Model<'a>, samples: &Samples) -> Vec<Row<'a>> {
     for (id, pattern) in model.patterns.iter() {
         let size =
             pattern.tree.walk().iter().filter(|node| !matches!(node.shape, Shape::Value | Shape::Address(_))).count();
-        let merit = Merit { priority: Reverse(pattern.priority), size: Reverse(size), cost: pattern.cost };
-        rows.extend(commuted(model, &pattern.tree).into_iter().map(|tree| Row { pattern: id, tree, merit }));
+        let needs = pattern.needs;
+        let features = Reverse(needs.without(model.features.baseline).len());
+        let merit = Merit { priority: Reverse(pattern.priority), size: Reverse(size), cost: pattern.cost, features };
+        rows.extend(commuted(model, &pattern.tree).into_iter().map(|tree| Row { pattern: id, tree, needs, merit }));
     }
     rows.sort_by_cached_key(|row| {
         let types: usize = row.tree.walk().iter().map(|node| node.types.len()).sum();
@@ -182,9 +188,8 @@ fn uncover(model: &Model<'_>, samples: &Samples, rows: &mut [Row<'_>], is_favour
         }
         for at in 0..family.len() {
             let row = &family[at];
-            let hides = |other: &Row<'_>| {
-                is_favoured(row) && !is_favoured(other) && covers(model, samples, &other.tree, &row.tree)
-            };
+            let hides =
+                |other: &Row<'_>| is_favoured(row) && !is_favoured(other) && shadows(model, samples, other, row);
             let Some(first) = family[..at].iter().position(hides) else { continue };
             // The rows that move are `start..end`. They take along each favoured row that comes before one of them.
             let mut start = at;
@@ -202,8 +207,13 @@ fn uncover(model: &Model<'_>, samples: &Samples, rows: &mut [Row<'_>], is_favour
     }
 }
 
+/// Whether a row that comes first leaves another nothing to match, in any function.
+pub(super) fn shadows(model: &Model<'_>, samples: &Samples, first: &Row<'_>, second: &Row<'_>) -> bool {
+    second.needs.has_all(first.needs) && covers(model, samples, &first.tree, &second.tree)
+}
+
 /// Whether all that matches `narrow` matches `wide` too.
-pub(super) fn covers(model: &Model<'_>, samples: &Samples, wide: &Node<'_>, narrow: &Node<'_>) -> bool {
+fn covers(model: &Model<'_>, samples: &Samples, wide: &Node<'_>, narrow: &Node<'_>) -> bool {
     has_types_of(wide, narrow) && includes(model, samples, wide, narrow)
 }
 

@@ -8,7 +8,7 @@ use crate::model::lowering::{Callee, Expansion, Shape, Source, Typed, Way};
 use crate::model::meanings::Meanings;
 use crate::model::operations::Signature;
 use crate::model::table::LoweringId;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use tablesmith_isa::evaluate::Int;
 use tablesmith_isa::meaning::core::Value;
 use tablesmith_isa::scheme::Slot;
@@ -20,10 +20,10 @@ const ODD_WIDTH: u32 = 13;
 pub(super) fn of_lowerings<'a>(
     model: &Model<'a>,
     meanings: &Meanings<'a>,
-    lowered: &BTreeMap<Signature, LoweringId>,
+    lowered: &BTreeSet<(Signature, LoweringId)>,
     sink: &mut Sink<'_, 'a>,
 ) {
-    for (&signature, &id) in lowered {
+    for &(signature, id) in lowered {
         let Way::Expand(expansion) = &model.lowerings[id].way else { continue };
         let sized = |ty| if ty == Type::ANY_INT { Type::int(ODD_WIDTH) } else { ty };
         let at = Signature { result: sized(signature.result), operand: sized(signature.operand), ..signature };

@@ -30,13 +30,13 @@ use crate::model::operations::Signature;
 use crate::model::table::LoweringId;
 use claim::Sink;
 pub(crate) use matched::Typing;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 /// Gives each claim to `sink`. `lowered` has the expansions that the engines use.
 pub(crate) fn for_each<'a>(
     model: &Model<'a>,
     meanings: &Meanings<'a>,
-    lowered: &BTreeMap<Signature, LoweringId>,
+    lowered: &BTreeSet<(Signature, LoweringId)>,
     sink: &mut Sink<'_, 'a>,
 ) {
     patterns::of_forms(model, meanings, sink);

@@ -1,4 +1,4 @@
-//! What an instruction's `Upper`, `Commutable`, `Inverse` and `Expansion` say is so.
+//! What an instruction's `Upper`, `Commutable`, `Inverse`, `Expansion` and `Replaces` say is so.
 
 use super::claim::{Claim, Drafted, Range, Sink, Subject};
 use super::evidence;
@@ -33,6 +33,9 @@ pub(super) fn of_instructions<'a>(model: &Model<'a>, meanings: &Meanings<'a>, si
         }
         if let Some(inverse) = instruction.inverse {
             sink(subject("Inverse"), &|| start()?.has_inverse(inverse));
+        }
+        if let Some(old) = instruction.replaces {
+            sink(subject("Replaces"), &|| Trial::new(model, meanings, old)?.is_replaced_by(opcode));
         }
         if !instruction.is_macro() && !instruction.cases.is_empty() {
             sink(subject("Expansion"), &|| start()?.expands());
@@ -228,6 +231,13 @@ impl<'m, 'a> Trial<'m, 'a> {
     fn expands(mut self) -> Drafted<Claim> {
         let results = self.run(self.opcode)?;
         self.demand_alike(&results, None, true, "it does something else than the instruction")
+    }
+
+    fn is_replaced_by(mut self, new: Opcode) -> Drafted<Claim> {
+        let results = self.run(self.opcode)?;
+        self.processor.check_operands(new)?;
+        self.opcode = new;
+        self.demand_alike(&results, None, false, "it does something else than the instruction that it replaces")
     }
 
     fn has_inverse(mut self, inverse: Opcode) -> Drafted<Claim> {

@@ -81,7 +81,7 @@ pub(super) fn candidates<'a>(model: &Model<'a>, meanings: &Meanings<'a>) -> Vec<
     for (opcode, instruction) in model.instructions.iter() {
         let Some(meaning) = meanings.instructions.get(&opcode) else { continue };
         let Some(chief) = chief_effect(instruction, meaning, meanings) else { continue };
-        if !is_wanted(model.instructions.record(opcode), &files) {
+        if instruction.replaces.is_some() || !is_wanted(model.instructions.record(opcode), &files) {
             continue;
         }
         for guess in guess(model, instruction, meaning, &meanings.applications[&opcode], chief) {

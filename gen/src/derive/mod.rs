@@ -8,6 +8,7 @@
 mod candidates;
 mod patterns;
 mod properties;
+mod replacements;
 mod sketches;
 mod taken;
 mod upper;
@@ -17,5 +18,6 @@ use crate::model::meanings::Meanings;
 
 pub(crate) fn complete<'a>(model: &mut Model<'a>, meanings: &Meanings<'a>) {
     properties::add(model, meanings);
+    replacements::add(model);
     patterns::add(model, meanings);
 }

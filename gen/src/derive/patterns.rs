@@ -35,7 +35,7 @@ pub(super) fn add<'a>(model: &mut Model<'a>, meanings: &Meanings<'a>) {
             && is_shown(model, meanings, &all[index].pattern, &typing)
         {
             let Candidate { pattern, choices, .. } = &mut all[index];
-            taken.add(&pattern.tree, &typing);
+            taken.add(&pattern.tree, pattern.needs, &typing);
             let mut choice: Choice = typing.into_iter().map(|(variable, ty)| (variable, Types::of(ty))).collect();
             choice.sort_unstable();
             merge(choices, choice);

@@ -9,6 +9,7 @@ use crate::model::table::ImmId;
 use crate::model::template::instructions_of;
 use crate::model::tree::{Node, Shape};
 use rustc_hash::{FxHashMap, FxHashSet};
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::type_set::Types;
 
 /// A tree that has a pattern.
@@ -17,6 +18,7 @@ struct Known<'a> {
     displaces: Displaces,
     /// A built-in description makes do with several instructions for it, so one of the description's own is better.
     is_makeshift: bool,
+    needs: FeatureSet,
 }
 
 /// What has a pattern so far.
@@ -24,8 +26,8 @@ struct Known<'a> {
 pub(super) struct Taken<'a> {
     /// By their roots.
     trees: FxHashMap<Shape, Vec<Known<'a>>>,
-    /// What a description lowers in a way of its own, with the layer of that.
-    lowered: FxHashMap<Signature, Layer>,
+    /// What a description lowers in a way of its own, with the layer and the needs of each such way.
+    lowered: FxHashMap<Signature, Vec<(Layer, FeatureSet)>>,
 }
 
 /// All constants share a root.
@@ -83,15 +85,19 @@ impl<'a> Taken<'a> {
                 .map(|(opcode, _)| 1 + usize::from(model.instructions[opcode].is_macro()));
             let is_makeshift = model.patterns.record(id).layer() != Layer::Own && steps.sum::<usize>() > 1;
             if names.iter().collect::<FxHashSet<_>>().len() == names.len() {
-                let known = Known { tree: pattern.tree.clone(), displaces: Displaces::IfWider, is_makeshift };
+                let known = Known {
+                    tree: pattern.tree.clone(),
+                    displaces: Displaces::IfWider,
+                    is_makeshift,
+                    needs: pattern.needs,
+                };
                 taken.trees.entry(root(&pattern.tree)).or_default().push(known);
             }
         }
         for (id, lowering) in model.lowerings.iter() {
             let layer = model.lowerings.record(id).layer();
             for &signature in &lowering.signatures {
-                let highest = taken.lowered.entry(signature).or_insert(layer);
-                *highest = layer.max(*highest);
+                taken.lowered.entry(signature).or_default().push((layer, lowering.needs));
             }
         }
         taken
@@ -100,10 +106,13 @@ impl<'a> Taken<'a> {
     pub fn leaves_no_place(&self, model: &Model<'_>, candidate: &Candidate<'_>, typing: &Typing) -> bool {
         let tree = &candidate.pattern.tree;
         let layer = model.instructions.record(candidate.opcode).layer();
+        // What needs a feature beyond the baseline is there to do better than what does not.
+        let own = candidate.pattern.needs;
+        let competes = |needs: FeatureSet| own.has_all(needs) && needs.or(model.features.baseline).has_all(own);
         let is_lowered = match (tree.shape, tree.operands.first()) {
             (Shape::Op(op), Some(first)) if tree.operands.iter().all(|operand| operand.shape == Shape::Value) => {
                 let signature = Signature { op, result: typing[&tree.variable], operand: typing[&first.variable] };
-                self.lowered.get(&signature).is_some_and(|&by| by >= layer)
+                self.lowered.get(&signature).into_iter().flatten().any(|&(by, needs)| by >= layer && competes(needs))
             }
             _ => false,
         };
@@ -111,16 +120,16 @@ impl<'a> Taken<'a> {
         let is_wider = candidate.is_wider_than(typing);
         let displaces = |own| if is_wider && own == Displaces::IfEqual { Displaces::Always } else { own };
         let rivals = self.trees.get(&root(tree)).into_iter().flatten();
-        let mut rivals = rivals.filter(|known| !known.is_makeshift || layer != Layer::Own);
+        let mut rivals = rivals.filter(|known| competes(known.needs) && (!known.is_makeshift || layer != Layer::Own));
         is_lowered || rivals.any(|known| serves(model, &known.tree, displaces(known.displaces), tree, typing))
     }
 
-    pub fn add(&mut self, tree: &Node<'a>, typing: &Typing) {
+    pub fn add(&mut self, tree: &Node<'a>, needs: FeatureSet, typing: &Typing) {
         fn at<'a>(node: &Node<'a>, typing: &Typing) -> Node<'a> {
             let operands = node.operands.iter().map(|operand| at(operand, typing)).collect();
             Node { types: Types::of(typing[&node.variable]), operands, ..*node }
         }
-        let known = Known { tree: at(tree, typing), displaces: Displaces::IfEqual, is_makeshift: false };
+        let known = Known { tree: at(tree, typing), displaces: Displaces::IfEqual, is_makeshift: false, needs };
         self.trees.entry(root(tree)).or_default().push(known);
     }
 }

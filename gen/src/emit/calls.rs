@@ -8,15 +8,6 @@ use crate::model::calls::{Convention, Interrupt, ListField, Rule, RuleKind, Test
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 
-fn test(test: Test) -> Code {
-    let variant = match test {
-        Test::Type(types) => call("Type", vec![slice(types.iter().map(ty).collect())]),
-        Test::VectorOf(types) => call("VectorOf", vec![slice(types.iter().map(ty).collect())]),
-        _ => atom(format!("{test:?}")),
-    };
-    variant.after("Test::")
-}
-
 fn list_field(field: &ListField) -> Code {
     Struct::new("ListField")
         .field("offset", atom(field.offset))
@@ -95,10 +86,20 @@ impl Emitter<'_, '_> {
         rows(rules.iter().map(rule).collect())
     }
 
+    fn rule_test(&self, test: Test) -> Code {
+        let variant = match test {
+            Test::Type(types) => call("Type", vec![slice(types.iter().map(ty).collect())]),
+            Test::VectorOf(types) => call("VectorOf", vec![slice(types.iter().map(ty).collect())]),
+            Test::Features(needs) => call("Features", vec![self.features(needs)]),
+            _ => atom(format!("{test:?}")),
+        };
+        variant.after("Test::")
+    }
+
     fn rule_kind(&self, kind: &RuleKind<'_>) -> Code {
         match *kind {
             RuleKind::If { test: own, negated, ref rules } => {
-                call(if negated { "Unless" } else { "If" }, vec![test(own), self.rules(rules)])
+                call(if negated { "Unless" } else { "If" }, vec![self.rule_test(own), self.rules(rules)])
             }
             RuleKind::Promote(to) => call("Promote", vec![ty(to)]),
             RuleKind::Convert(to) => call("Convert", vec![ty(to)]),

@@ -9,6 +9,7 @@ use crate::model::described::Described;
 use crate::model::table::{EncodingId, ImmId, ListId, LoweringId, ModeId, OpId, PatternId, RelocationId, TransformId};
 use crate::records::Record;
 use rustc_hash::FxHashMap;
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::register::{ClassId, Reg};
 use tablesmith_isa::template::Opcode;
 use tablesmith_isa::type_set::Types;
@@ -51,7 +52,8 @@ pub(super) struct Modules {
     pub modes: Names<ModeId>,
     pub opcodes: Names<Opcode>,
     pub patterns: Names<PatternId>,
-    pub lowerings: Names<LoweringId>,
+    pub lowerings: Names<(Option<LoweringId>, OpId, FeatureSet)>,
+    pub features: Names<FeatureSet>,
 }
 
 pub(super) fn address<T: ?Sized>(item: &T) -> usize {

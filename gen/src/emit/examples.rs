@@ -74,7 +74,8 @@ impl Emitter<'_, '_> {
             let own = own.map(|form| tuple(vec![text(&form.record.source()), self.tree(&form.tree, &mut subtrees)]));
             forms.push(rows(own.collect()));
         }
-        let lowerings = self.names.lowerings.used().into_iter().map(|(_, name)| atom(name).after("&lowering::"));
+        let lowerings = self.names.lowerings.used().into_iter().filter(|((id, ..), _)| id.is_some());
+        let lowerings = lowerings.map(|(_, name)| atom(name).after("&lowering::"));
         let recipes = Recipes::of(model.records);
         let ingredients = recipes.ingredients.iter().map(|(line, title)| tuple(vec![text(line), text(title)]));
         let by_line = recipes.by_line.iter();

@@ -17,6 +17,7 @@ mod direct;
 mod emitter;
 mod encodings;
 mod examples;
+mod features;
 mod frame;
 mod host;
 mod ingredients;
@@ -71,6 +72,7 @@ pub(crate) fn emit<'a>(
     out.open(&format!("pub mod {}", module_name(name)));
     out.line(&format!("use {backend}::tables::{{words::*, *}};"));
     emitter.target(name, &mut out)?;
+    emitter.optional(&mut out)?;
     emitter.conventions(&mut out);
     emitter.frame(&mut out)?;
     emitter.matcher(&mut out);
@@ -85,6 +87,7 @@ pub(crate) fn emit<'a>(
     emitter.examples(&mut out);
     emitter.arithmetic(&mut out);
     emitter.constants(&mut out);
+    emitter.feature_names(&mut out);
     out.close();
     Ok(out.finish())
 }

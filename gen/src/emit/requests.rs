@@ -42,6 +42,12 @@ impl<'a> Emitter<'_, 'a> {
             let place = record.at("Removed");
             let list = model.lists.find(place.record()?, "a list of registers", place)?;
             honoured(format!("Removes({:#x})", model.units(&model.lists[list])))
+        } else if record.is_a("EnablingRequest") {
+            let enabled = model.feature(record.at("Enabled").record()?, record.at("Enabled"))?;
+            match names.iter().find(|name| name.starts_with(['+', '-'])) {
+                Some(name) => Err(place.fault(format!("`{name}` must be a module flag"))),
+                None => Ok(format!("Enables({})", self.features(enabled))),
+            }
         } else if record.is_a("AligningRequest") {
             honoured("Aligns".to_owned())
         } else if record.is_a("PairExchangeRequest") {

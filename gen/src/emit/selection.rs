@@ -5,12 +5,14 @@ use super::emitter::{Emitter, heading, ty};
 use super::writer::Writer;
 use crate::diagnostic::Result;
 use crate::model::lowering::{Callee, Expansion, Shape, Source, Typed, Way};
-use crate::model::patterns::Also;
-use crate::model::table::{LoweringId, OpId, PatternId};
+use crate::model::patterns::{Also, Pattern};
+use crate::model::table::{OpId, PatternId};
 use crate::model::template::instructions_of;
-use crate::model::tree::{self, Node};
+use crate::model::tree;
 use crate::records::Record;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::scheme::Slot;
 use tablesmith_isa::type_set::Types;
@@ -61,6 +63,7 @@ impl<'a> Emitter<'_, 'a> {
             let value = Struct::new("Pattern")
                 .field("source", text(&source))
                 .field("is_derived", atom(pattern.is_derived))
+                .field("needs", self.features(pattern.needs))
                 .field("temps", slice(pattern.temps.iter().map(|&class| self.class(class)).collect()))
                 .field("result", self.term(&pattern.result))
                 .field("also", option(pattern.also.as_ref().map(|also| self.also(also))))
@@ -81,24 +84,37 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     fn legality(&self, out: &mut Writer) {
-        let legal = self.derived.coverage.legal.iter();
-        let core: Vec<_> = legal.filter(|signature| self.model.operations[signature.op].intrinsic.is_none()).collect();
-        let entries = core.chunk_by(|a, b| a.op == b.op && a.result == b.result).map(|row| {
-            let operands = row.iter().map(|signature| signature.operand).collect();
-            tuple(vec![self.op(row[0].op), ty(row[0].result), self.types(operands)])
-        });
+        let mut groups = Vec::new();
+        for (&needs, legal) in &self.derived.coverage.legal_by_needs {
+            let core: Vec<_> = legal.iter().filter(|each| self.model.operations[each.op].intrinsic.is_none()).collect();
+            let entries = core.chunk_by(|a, b| a.op == b.op && a.result == b.result).map(|row| {
+                let operands = row.iter().map(|signature| signature.operand).collect();
+                tuple(vec![self.op(row[0].op), ty(row[0].result), self.types(operands)])
+            });
+            groups.extend((!core.is_empty()).then(|| tuple(vec![self.features(needs), slice(entries.collect())])));
+        }
         out.gap();
-        out.doc("The operations that patterns cover, by their type and those of their first operand.");
-        out.item("const LEGAL: &[(Op, Type, Types)]", &slice(entries.collect()));
+        out.doc(
+            "The operations that patterns cover with some features, by their type and those of their first operand.",
+        );
+        out.item("const LEGAL: &[Covered]", &rows(groups));
     }
 
     fn intrinsics(&self, out: &mut Writer) {
         let fixed = |slot: &Slot| ty(if let Slot::Fixed(fixed) = *slot { fixed } else { Type::VOID });
         let mut intrinsics = Vec::new();
-        for operation in self.model.operations.as_slice() {
+        // What all patterns of an operation need.
+        let mut shared = BTreeMap::<OpId, FeatureSet>::new();
+        for pattern in self.model.patterns.as_slice() {
+            if let tree::Shape::Op(op) = pattern.tree.shape {
+                shared.entry(op).and_modify(|needs| *needs = needs.and(pattern.needs)).or_insert(pattern.needs);
+            }
+        }
+        for (id, operation) in self.model.operations.iter() {
             let Some(name) = operation.intrinsic else { continue };
             let intrinsic = Struct::new("Intrinsic")
                 .field("name", text(name))
+                .field("needs", self.features(shared.get(&id).copied().unwrap_or(operation.needs)))
                 .field("result", fixed(&operation.scheme.result))
                 .field("operands", slice(operation.scheme.operands.iter().map(fixed).collect()));
             intrinsics.push(intrinsic.end());
@@ -109,7 +125,7 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     /// The test of a mask that a pattern stands for, if it shuffles two plain values.
-    fn shuffle_test(&self, tree: &Node<'_>) -> Option<String> {
+    fn shuffle_test(&self, Pattern { tree, needs, .. }: &Pattern<'_>) -> Option<String> {
         let tree::Shape::Op(op) = tree.shape else { return None };
         let [first, second, mask] = &tree.operands[..] else { return None };
         let is_plain = first.shape == tree::Shape::Value && second.shape == tree::Shape::Value;
@@ -120,14 +136,16 @@ impl<'a> Emitter<'_, 'a> {
             _ => return None,
         };
         let same = if first.name.is_some() && first.name == second.name { " && same" } else { "" };
-        Some(format!("{}.contains(ty) && {mask}{same}", self.types(tree.types)))
+        let has =
+            if needs.is_empty() { String::new() } else { format!(" && features.has_all({})", self.features(*needs)) };
+        Some(format!("{}.contains(ty) && {mask}{same}{has}", self.types(tree.types)))
     }
 
     fn shuffles(&self, out: &mut Writer) {
         out.gap();
         out.doc("Whether a pattern takes this mask, of two vectors or of the `same` one twice.");
-        out.open("fn shuffles(ty: Type, mask: i64, same: bool) -> bool");
-        for test in self.model.patterns.as_slice().iter().filter_map(|pattern| self.shuffle_test(&pattern.tree)) {
+        out.open("fn shuffles(ty: Type, mask: i64, same: bool, features: FeatureSet) -> bool");
+        for test in self.model.patterns.as_slice().iter().filter_map(|pattern| self.shuffle_test(pattern)) {
             out.line(&format!("if {test} {{ return true; }}"));
         }
         out.line("false");
@@ -136,35 +154,45 @@ impl<'a> Emitter<'_, 'a> {
 
     fn lowerings(&self, out: &mut Writer) -> Result<()> {
         let model = self.model;
-        let mut chosen = BTreeMap::<LoweringId, Chosen>::new();
-        for (signature, &lowering) in &self.derived.coverage.lowered {
-            let entry = chosen.entry(lowering).or_insert(Chosen { op: signature.op, operands: BTreeMap::new() });
-            let operands = entry.operands.entry(signature.result).or_default();
-            *operands = operands.or(Types::of(signature.operand));
+        let mut chosen = BTreeMap::<_, Chosen>::new();
+        for (signature, rules) in &self.derived.coverage.rules.0 {
+            // The engine splits what no rule serves, so that needs saying only to set an earlier rule aside.
+            for rule in rules.iter().skip_while(|rule| rule.lowering.is_none()) {
+                let entry = chosen.entry((rule.lowering, signature.op, rule.needs));
+                let entry = entry.or_insert(Chosen { op: signature.op, operands: BTreeMap::new() });
+                let operands = entry.operands.entry(signature.result).or_default();
+                *operands = operands.or(Types::of(signature.operand));
+            }
         }
         out.open_module("lowering", "What becomes of the operations that have no pattern.");
         let mut by_operation = Vec::new();
-        for (&id, chosen) in &chosen {
-            let record = model.lowerings.record(id);
-            let lowering = match &model.lowerings[id].way {
-                Way::Call(function) => call("Lowering::Call", vec![self.library_function(function, record)?]),
-                Way::Expand(expansion) => call("Lowering::Expand", vec![self.expansion(expansion, record)?]),
+        for (&key @ (id, _, needs), chosen) in &chosen {
+            let record = id.map_or(model.operations.record(chosen.op), |id| model.lowerings.record(id));
+            let lowering = match id.map(|id| &model.lowerings[id].way) {
+                Some(Way::Call(function)) => {
+                    Some(call("Lowering::Call", vec![self.library_function(function, record)?]))
+                }
+                Some(Way::Expand(expansion)) => {
+                    Some(call("Lowering::Expand", vec![self.expansion(expansion, record)?]))
+                }
+                None => None,
             };
             let rule = Struct::new("LoweringRule")
                 .field("source", text(&record.source()))
                 .field("op", self.op(chosen.op))
+                .field("needs", self.features(needs))
                 .field("signatures", self.signatures(chosen))
-                .field("lowering", lowering);
-            let name = self.names.lowerings.get(id, || model.operations.name(chosen.op).to_owned());
+                .field("lowering", option(lowering));
+            let name = self.names.lowerings.get(key, || model.operations.name(chosen.op).to_owned());
             out.doc(&heading(record));
             out.item(&format!("pub static {name}: LoweringRule"), &rule.end());
-            by_operation.push((model.operations[chosen.op].op, name));
+            by_operation.push((model.operations[chosen.op].op, Reverse((needs.len(), needs)), name));
         }
         out.close();
-        by_operation.sort_by_key(|&(op, _)| op);
+        by_operation.sort_by_key(|&(op, rank, _)| (op, rank));
         out.gap();
-        out.doc("In the order of their operations.");
-        let rules = by_operation.into_iter().map(|(_, name)| atom(name).after("&lowering::"));
+        out.doc("In the order of their operations, and then those that need most first.");
+        let rules = by_operation.into_iter().map(|(.., name)| atom(name).after("&lowering::"));
         out.item("static LOWERINGS: &[&LoweringRule]", &slice(rules.collect()));
         Ok(())
     }

@@ -28,7 +28,10 @@ impl<'a> Emitter<'_, 'a> {
         let data_layout = record.at("DataLayout").text()?;
         let architectures: Vec<_> = triple.split('-').take(1).chain(record.at("OtherArchitectures").texts()?).collect();
         let simple_types = Type::all_named().filter(|each| each.is_simple());
-        let homes = simple_types.map(|each| option(model.home(each).map(|class| self.class(class))));
+        let legal = model.legal_with(model.features.baseline);
+        let home = |each| model.home(each).filter(|_| legal.contains(each));
+        let homes = simple_types.map(|each| option(home(each).map(|class| self.class(class))));
+        let baseline = self.features(model.features.baseline).to_string();
         let tables = Struct::tall("Tables")
             .field("description", text(description))
             .field("triple", text(triple))
@@ -42,6 +45,8 @@ impl<'a> Emitter<'_, 'a> {
             .field("wide_vector_features", texts(&record.at("WideVectorFeatures").texts()?))
             .field("soft_float_features", texts(&record.at("SoftFloatFeatures").texts()?))
             .field("wide_vector_processors", texts(&record.at("WideVectorProcessors").texts()?))
+            .field("features", atom(&baseline))
+            .field("optional", atom("&OPTIONAL"))
             .field("requests", self.requests()?)
             .field("guard_bases", self.guard_bases()?)
             .field("inline", self.inline()?)
@@ -49,6 +54,7 @@ impl<'a> Emitter<'_, 'a> {
             .field("pointer", ty(model.pointer))
             .field("machine", self.machine())
             .field("own_machine", atom("|| &TARGET.tables.machine"))
+            .field("assembler_machine", option(None))
             .field("unaligned_access", atom(record.at("UnalignedAccess").flag()))
             .field("prefers_sign_extension", atom(record.at("PrefersSignExtension").flag()))
             .field("shifts_by_one", atom(record.at("ShiftsByOne").flag()))
@@ -59,7 +65,7 @@ impl<'a> Emitter<'_, 'a> {
             .field("homes", array(homes.collect()))
             .field("reserved", hex(model.reserved))
             .field("select", atom("select"))
-            .field("legality", atom("Legality::of(LEGAL)"))
+            .field("legality", atom(format!("Legality::of(LEGAL, {baseline})")))
             .field("symbol_ways", atom(self.derived.coverage.symbol_ways))
             .field("shuffles", atom("shuffles"))
             .field("intrinsics", atom("&INTRINSICS"))

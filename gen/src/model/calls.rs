@@ -2,6 +2,7 @@
 
 use super::table::ListId;
 use crate::records::Record;
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::register::{Reg, Units};
 use tablesmith_isa::template::Statement;
 use tablesmith_isa::type_set::Types;
@@ -52,7 +53,7 @@ pub(crate) enum RuleKind<'a> {
     Stack { size: u32, min_size: u32, align: u32, max_align: u32 },
 }
 
-/// As `Test` in the tables. The emitter prints all but `Type` and `VectorOf` with `Debug`.
+/// As `Test` in the tables. The emitter prints all but `Type`, `VectorOf` and `Features` with `Debug`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Test {
     Type(Types),
@@ -72,6 +73,7 @@ pub(crate) enum Test {
     StructReturn,
     Nest,
     Extended,
+    Features(FeatureSet),
 }
 
 pub(crate) struct Variadic {

@@ -3,6 +3,7 @@
 use super::encoding::Use;
 use super::operands::Operand;
 use tablesmith_isa::encoding::Piece;
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::instruction::Upper;
 use tablesmith_isa::register::Units;
 use tablesmith_isa::syntax::Syntax;
@@ -45,6 +46,9 @@ pub(crate) struct Instruction<'a> {
     pub upper: Upper,
     pub delay_slots: u8,
     pub cost: i64,
+    pub needs: FeatureSet,
+    /// The instruction whose place it takes in a function that has its needs.
+    pub replaces: Option<Opcode>,
     /// The fields that have got their values from its `Does`.
     pub derived: Vec<Field>,
     /// Its `cases`, its `inverse` and its `pair` could be read.

@@ -5,6 +5,7 @@
 
 use super::operations::Signature;
 use super::table::OpId;
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::types::Type;
 
 /// A type, perhaps in terms of the operation that is expanded.
@@ -75,5 +76,6 @@ pub(crate) struct Lowering<'a> {
     /// The operations that it can stand for.
     pub signatures: Vec<Signature>,
     pub priority: i64,
+    pub needs: FeatureSet,
     pub way: Way<'a>,
 }

@@ -10,6 +10,7 @@ pub(crate) mod calls;
 pub(crate) mod described;
 pub(crate) mod direct;
 pub(crate) mod encoding;
+pub(crate) mod features;
 pub(crate) mod frame;
 pub(crate) mod host;
 pub(crate) mod immediates;

@@ -1,6 +1,7 @@
 //! The operations that a description can name: the core IR's, which `isa` states, and its own intrinsics.
 
 use super::table::OpId;
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::scheme::Scheme;
 use tablesmith_isa::types::Type;
@@ -14,6 +15,8 @@ pub(crate) struct Operation<'a> {
     pub optional: bool,
     /// The name of an intrinsic in LLVM IR.
     pub intrinsic: Option<&'a str>,
+    /// What an intrinsic says that it needs.
+    pub needs: FeatureSet,
 }
 
 /// An operation with its type and that of its first operand, which is how the engines look it up.

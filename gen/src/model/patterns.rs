@@ -4,6 +4,7 @@ use super::operands::Operand;
 use super::table::OpId;
 use super::tree::{Node, Shape};
 use crate::records::Record;
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::register::ClassId;
 use tablesmith_isa::syntax::Syntax;
 use tablesmith_isa::template::Statement;
@@ -30,6 +31,7 @@ pub(crate) struct Pattern<'a> {
     pub also: Option<Also>,
     pub priority: i64,
     pub cost: i64,
+    pub needs: FeatureSet,
     /// It is what its one instruction does, and has that instruction's record.
     pub is_derived: bool,
 }

@@ -1,6 +1,7 @@
 //! Register classes, and how their values move.
 
 use super::template::Template;
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::register::{ClassId, Reg};
 use tablesmith_isa::type_set::Types;
 
@@ -12,6 +13,7 @@ pub(crate) struct Class<'a> {
     /// The bits that a copy or a spill keeps.
     pub bits: u32,
     pub in_memory: bool,
+    pub needs: FeatureSet,
     /// The class that its values belong to: itself, unless it only narrows another.
     pub home: ClassId,
     pub moves: Option<Moves<'a>>,

@@ -40,7 +40,7 @@ macro_rules! ids {
 
 // The readers of these refuse more records than the ids can number.
 indices!(Reg ClassId Opcode StateId);
-ids!(ModifierIndex ListId ImmId TransformId RelocationId EncodingId ModeId OpId PatternId LoweringId);
+ids!(ModifierIndex ListId ImmId TransformId RelocationId EncodingId ModeId OpId PatternId LoweringId FeatureId);
 
 /// The items of one kind, in the order in which they were read, each with its record.
 pub(crate) struct Table<'a, I, T> {

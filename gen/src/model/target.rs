@@ -3,6 +3,7 @@
 use super::calls::{Convention, Rule, RuleKind};
 use super::direct::Direct;
 use super::encoding::{Encoding, SharedChoices, Use};
+use super::features::Features;
 use super::frame::Frame;
 use super::immediates::Imm;
 use super::instructions::Instruction;
@@ -21,6 +22,7 @@ use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use tablesmith_isa::bytes::ByteOrder;
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::immediate::Transform;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::operand::Operand;
@@ -40,6 +42,8 @@ pub(crate) struct Model<'a> {
     pub pointer: Type,
     pub data_order: ByteOrder,
     pub instruction_order: ByteOrder,
+    pub features: Features<'a>,
+    /// The types that some class holds, whatever features it needs.
     pub legal: Types,
     pub reserved: Units,
     pub registers: Table<'a, Reg, Register<'a>>,
@@ -85,6 +89,7 @@ impl<'a> Model<'a> {
             pointer: Type::VOID,
             data_order: ByteOrder::Little,
             instruction_order: ByteOrder::Little,
+            features: Default::default(),
             legal: Default::default(),
             reserved: Default::default(),
             registers: Default::default(),
@@ -148,6 +153,20 @@ impl<'a> Model<'a> {
     /// The class that holds a type.
     pub fn home(&self, ty: Type) -> Option<ClassId> {
         self.classes.iter().find(|(_, class)| class.holds.contains(ty)).map(|(id, _)| id)
+    }
+
+    /// What a function needs for a type to be legal.
+    pub fn needs_of_type(&self, ty: Type) -> FeatureSet {
+        self.home(ty).map_or(FeatureSet::NONE, |class| self.classes[class].needs)
+    }
+
+    /// The types that are legal in a function with some features.
+    pub fn legal_with(&self, features: FeatureSet) -> Types {
+        self.legal.filter(|ty| features.has_all(self.needs_of_type(ty)))
+    }
+
+    pub fn needs_of_template(&self, template: &[Statement<'_>]) -> FeatureSet {
+        instructions_of(template).map(|(opcode, _)| self.instructions[opcode].needs).collect()
     }
 
     /// The class whose moves carry all of a register.

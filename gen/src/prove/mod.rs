@@ -62,7 +62,7 @@ pub fn prove(
     with_meanings(path, options, &mut |model, meanings, derived| {
         let mut subjects: Vec<Subject<'_>> = Vec::new();
         let mut drafts = Vec::new();
-        claims::for_each(model, meanings, &derived.coverage.lowered, &mut |subject, draft| {
+        claims::for_each(model, meanings, &derived.coverage.rules.uses(), &mut |subject, draft| {
             if subject.headline().contains(&settings.only) {
                 subjects.push(subject);
                 drafts.push(draft());

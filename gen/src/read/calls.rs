@@ -18,7 +18,7 @@ const MAX_NUMBER: i64 = 1023;
 /// More bits than LLVM's widest integer has.
 const MAX_TESTED: i64 = 1 << 24;
 /// No register holds a wider vector.
-const MAX_VECTOR_BITS: i64 = 128;
+const MAX_VECTOR_BITS: i64 = 256;
 
 const TESTS: &[&str] = &[
     "VectorUpTo",
@@ -38,6 +38,7 @@ const TESTS: &[&str] = &[
     "Lanes",
     "UnevenLanes",
     "Array",
+    "Features",
 ];
 
 /// Takes from the built-in conventions each number and keyword that one of the description's own has.
@@ -160,6 +161,7 @@ impl<'a> Model<'a> {
             "VectorOf" => Test::VectorOf(self.type_list(record.at("Matches"))?.filter(|ty| ty != Type::ANY_INT)),
             "Lanes" => Test::Lanes(number),
             "UnevenLanes" => Test::UnevenLanes,
+            "Features" => Test::Features(self.feature_list(record.at("Features"))?),
             "Array" => Test::Array,
             "WiderThan" => Test::WiderThan(number),
             "Aligned" => Test::Aligned(number),

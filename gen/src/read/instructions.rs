@@ -104,6 +104,8 @@ impl<'a> Model<'a> {
             derived: Vec::new(),
             upper: record.at("Upper").optional().map_or(Ok(Upper::Unknown), upper)?,
             cost: record.at("Cost").within(0..=MAX_COST)?,
+            needs: self.needs_of(record)?.or(self.needs_of_operands(&operands)),
+            replaces: None,
             operands,
         })
     }
@@ -147,6 +149,10 @@ impl<'a> Model<'a> {
                 );
             };
             self.instructions[opcode].pair = Some((pair, size));
+        }
+        if let Some(place) = record.at("Replaces").optional() {
+            self.instructions[opcode].replaces =
+                Some(self.instructions.find(place.record()?, "an instruction", place)?);
         }
         if record.is_a("PooledValue") {
             self.instructions[opcode].loaded_by = Some(self.load_of(opcode, record.at("LoadedBy"))?);

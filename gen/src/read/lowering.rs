@@ -31,13 +31,14 @@ struct Reader<'m, 'a> {
 impl<'a> Model<'a> {
     pub(super) fn read_lowering(&self, record: Record<'a>) -> Result<Lowering<'a>> {
         let priority = record.at("Priority").int()?;
+        let needs = self.needs_of(record)?;
         if !record.is_a("LibraryCall") {
-            return self.read_expansion(record.at("From"), record.at("To"), priority);
+            return Ok(Lowering { needs, ..self.read_expansion(record.at("From"), record.at("To"), priority)? });
         }
         let op = self.operations.find(record.at("Op").record()?, "an operation", record.at("Op"))?;
         let limits = [Some(self.named_types(record.at("Result"))?), Some(self.named_types(record.at("Operand"))?)];
         let way = Way::Call(record.at("Function").text()?);
-        Ok(Lowering { signatures: self.signatures(op, &limits), priority, way })
+        Ok(Lowering { signatures: self.signatures(op, &limits), priority, needs, way })
     }
 
     fn read_expansion(&self, from: Place<'a>, to: Place<'a>, priority: i64) -> Result<Lowering<'a>> {
@@ -74,7 +75,8 @@ impl<'a> Model<'a> {
         let signatures = self.signatures(op, &limits);
         let shapes =
             (0..reader.roots.len()).map(|variable| reader.shape(variable, &signatures)).collect::<Result<_>>()?;
-        Ok(Lowering { signatures, priority, way: Way::Expand(Expansion { steps: reader.steps, result, shapes }) })
+        let way = Way::Expand(Expansion { steps: reader.steps, result, shapes });
+        Ok(Lowering { signatures, priority, needs: Default::default(), way })
     }
 
     /// The engines alone make the links of chains and stepping addresses.

@@ -14,6 +14,7 @@ mod calls;
 mod conduct;
 mod direct;
 mod encoding;
+mod features;
 mod flatten;
 mod frame;
 mod host;
@@ -55,7 +56,7 @@ use rustc_hash::FxHashSet;
 use tablesmith_isa::register::RegSet;
 use tablesmith_isa::types::Type;
 
-/// The records that belong to one target: all but those that need a feature which it lacks.
+/// The records that belong to one target: all but those that need a plain feature which it lacks.
 struct Enabled<'a> {
     records: &'a Records,
     features: Vec<Record<'a>>,
@@ -67,7 +68,8 @@ impl<'a> Enabled<'a> {
     }
 
     fn of(&self, class: &str) -> Vec<Record<'a>> {
-        let has_all = |needed: Vec<Record<'a>>| needed.iter().all(|one| self.features.contains(one));
+        let has = |feature: &Record<'a>| feature.is_a("NamedFeature") || self.features.contains(feature);
+        let has_all = |needed: Vec<Record<'a>>| needed.iter().all(has);
         let is_enabled =
             |record: &Record<'a>| !record.is_a("Requires") || record.at("Features").records().is_ok_and(has_all);
         self.records.derived_from(class).filter(is_enabled).collect()
@@ -95,6 +97,7 @@ pub(crate) fn read<'a>(
         return Err(target.at("Pointer").fault("pointers are `i16`, `i32` or `i64`"));
     }
     model.read_byte_orders()?;
+    model.read_features(&|class| all.of(class), errors);
     read_registers(&mut model, &all, errors);
     model.read_frame(frame)?;
     // Nearly all else names registers, and would be dropped.
@@ -181,6 +184,7 @@ fn read_instructions<'a>(
     for opcode in model.instructions.ids().skip(known) {
         errors.extend(model.link_instruction(opcode).err());
     }
+    model.spread_needs();
 }
 
 /// Adds to a whole model what only assembly has, and gives all of it as `isa`'s data.
@@ -253,6 +257,12 @@ fn read_selection<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec
 fn read_steps<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec<Diagnostic>) {
     for record in all.of("Moves") {
         errors.extend(model.read_moves(record).err());
+    }
+    for record in all.of("Cleanup") {
+        errors.extend(model.read_cleanup(record).err());
+    }
+    for record in all.of("Unsaved") {
+        errors.extend(model.read_unsaved(record).err());
     }
     for step in Step::ALL {
         errors.extend(model.read_step(step).err());

@@ -23,6 +23,7 @@ impl<'a> Model<'a> {
                 commutative: op.is_commutative(),
                 optional: op.is_optional(),
                 intrinsic: None,
+                needs: Default::default(),
             });
         }
         self.read_intrinsic(record)
@@ -53,6 +54,7 @@ impl<'a> Model<'a> {
             commutative: record.at("Commutative").flag(),
             optional: record.at("Optional").flag(),
             intrinsic,
+            needs: self.needs_of(record)?,
         })
     }
 

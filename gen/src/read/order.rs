@@ -4,8 +4,8 @@ use crate::eval::ids::RecordId;
 use crate::records::{Record, Value, ValueKind};
 use rustc_hash::FxHashSet;
 
-/// The fields in which a register, a list, an encoding or a relocation names others.
-const PARTS: [&str; 5] = ["Parts", "Members", "Pieces", "Choices", "Kin"];
+/// The fields in which a register, a list, an encoding, a relocation or a feature names others.
+const PARTS: [&str; 6] = ["Parts", "Members", "Pieces", "Choices", "Kin", "Implies"];
 
 /// Records in their order, but each after those of them that it names.
 pub(super) fn named_first(records: Vec<Record<'_>>) -> Vec<Record<'_>> {

@@ -11,6 +11,7 @@ use crate::model::patterns::{Also, Bound, Form, Mode, Pattern};
 use crate::model::template::instructions_of;
 use crate::model::tree::{Node, Shape};
 use crate::records::{Dag, Record};
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::instruction::Role;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::template::{Opcode, Statement};
@@ -103,7 +104,13 @@ impl<'a> Model<'a> {
             Some(place) => return Err(place.fault("a pattern with `stepping` has a second result already")),
             None => self.read_stepping(record, &pattern)?,
         };
-        Ok(Pattern { also, priority: record.at("Priority").int()?, ..pattern })
+        let of_node = |node: &&Node<'a>| match node.shape {
+            Shape::Op(op) => self.operations[op].needs,
+            _ => FeatureSet::NONE,
+        };
+        let of_tree = pattern.tree.walk().iter().map(of_node).collect();
+        let needs = self.needs_of(record)?.or(self.needs_of_template(&pattern.body)).or(of_tree);
+        Ok(Pattern { also, needs, priority: record.at("Priority").int()?, ..pattern })
     }
 
     /// A pattern whose result is one of its inputs leaves the value where it is, so both need the same registers.
@@ -191,6 +198,7 @@ impl<'m, 'a> Reader<'m, 'a> {
             also: None,
             priority: 0,
             cost: 0,
+            needs: FeatureSet::NONE,
             is_derived: false,
         };
         Ok(Self { model, place, inference, pattern, made: Vec::new(), origins: Vec::new() })

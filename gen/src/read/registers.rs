@@ -155,8 +155,12 @@ impl<'a> Model<'a> {
         let stated = record.at("MemberBits").optional().map(|bits| bits.within(widest.into()..=(8 * size).into()));
         let bits = stated.transpose()?.unwrap_or(8 * size);
         let in_memory = record.at("InMemory").flag();
+        let needs = self.needs_of(record)?;
+        if !needs.is_empty() && holds.iter().any(|ty| ty.is_int()) {
+            return Err(record.fault("a class that holds integers cannot need a `NamedFeature`"));
+        }
         let home = ClassId(self.classes.len() as u8);
-        Ok(Class { members, holds, zero, size, bits, in_memory, home, moves: None })
+        Ok(Class { members, holds, zero, size, bits, in_memory, needs, home, moves: None })
     }
 
     /// Gives each class without types the one that it shares the most registers with.
@@ -173,6 +177,7 @@ impl<'a> Model<'a> {
                 self.classes[id].home = home;
                 self.classes[id].size = self.classes[home].size;
                 self.classes[id].bits = self.classes[home].bits;
+                self.classes[id].needs = self.classes[id].needs.or(self.classes[home].needs);
             }
             self.legal = self.legal.or(self.classes[id].holds);
         }

@@ -134,6 +134,7 @@ impl<'a> Model<'a> {
             also: None,
             priority: 0,
             cost: instruction.cost,
+            needs: instruction.needs,
             is_derived: true,
         })
     }

@@ -44,6 +44,11 @@ impl Legalizer<'_> {
         let results = convention::results(self.target, convention, &result_params);
         let mut params = Params::new();
         if results.is_none() {
+            if let Some(result) =
+                result_params.iter().find(|&&each| convention::refuses_result(self.target, convention, each))
+            {
+                self.refuse(format!("this calling convention has no place for a `{}` result", result.ty));
+            }
             params.push(Param { struct_return: true, ..Param::new(self.target.pointer) });
         }
         params.extend_from_slice(&self.function.params[signature.params.range()]);

@@ -6,6 +6,7 @@ use crate::model::table::{ImmId, ModeId, OpId, PatternId};
 use crate::model::tree::{Node, Shape};
 use std::collections::BTreeSet;
 use std::mem::discriminant;
+use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::type_set::Types;
 
 /// The operands that lead from the root to a value, a digit each.
@@ -23,6 +24,8 @@ pub(super) enum Question {
     /// Whether it is the value at another path.
     Same(Path),
     Address(ModeId),
+    /// Whether the function has these features.
+    Has(FeatureSet),
 }
 
 impl Question {
@@ -77,16 +80,29 @@ pub(super) fn place_of(tree: &Node<'_>, name: &str) -> Path {
     named.min_by_key(|(_, node)| node.shape == Shape::Value).map(|(path, _)| path).unwrap_or_default()
 }
 
+/// What any function has in which a tree matches, since the types of its values are legal there.
+fn implied_by_types(model: &Model<'_>, tree: &Node<'_>) -> FeatureSet {
+    let of_node = |node: &Node<'_>| node.types.iter().map(|ty| model.needs_of_type(ty)).reduce(FeatureSet::and);
+    tree.walk().into_iter().filter_map(of_node).collect()
+}
+
 impl<'r, 'a> Row<'r, 'a> {
     pub fn new(model: &Model<'a>, tree: &'r Node<'a>, goal: Goal<'r, 'a>) -> Self {
         let mut nodes = Vec::new();
         paths(tree, Path::new(), &mut nodes);
+        let needs = match goal {
+            Goal::Pattern(id) => model.patterns[id].needs.without(implied_by_types(model, tree)),
+            Goal::Form(_) => FeatureSet::NONE,
+        };
         let mut open = Vec::new();
         let mut typed = BTreeSet::new();
         for (path, node) in nodes {
             let mut ask = |question| open.push((path.clone(), question));
             if node.is_narrowed && typed.insert(node.variable) {
                 ask(Question::Type(node.types));
+            }
+            if path.is_empty() && !needs.is_empty() {
+                ask(Question::Has(needs));
             }
             let bound_elsewhere = node.name.map(|name| place_of(tree, name)).filter(|first| *first != path);
             match node.shape {

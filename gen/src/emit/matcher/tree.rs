@@ -233,6 +233,7 @@ impl<'t, 'm, 'a> Tree<'t, 'm, 'a> {
             Question::Fits(imm) => {
                 format!("{}.accepts({})", self.emitter.imm(model.imms[imm].range), constant(&mut block, path))
             }
+            Question::Has(needs) => format!("m.has({})", self.emitter.features(needs)),
             Question::Same(ref other) => format!("m.same({}, {})", value(&mut block, path), value(&mut block, other)),
             Question::Address(mode) => {
                 let mode = self.modes.get(mode, || model.modes.name(mode).to_owned());
