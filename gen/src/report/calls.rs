@@ -9,7 +9,7 @@ use crate::model::frame::{FixedSlot, Step};
 use tablesmith_isa::template::{Case, Statement};
 use tablesmith_isa::term::{Condition, Term};
 
-fn test(test: Test) -> String {
+fn test(model: &Model<'_>, test: Test) -> String {
     match test {
         Test::Type(types) => types.to_string(),
         Test::VectorUpTo(bits) => format!("a vector of up to {bits} bits"),
@@ -23,6 +23,7 @@ fn test(test: Test) -> String {
         Test::Group => "of several parts".to_owned(),
         Test::NoneOverflowed => "while no argument has gone to the stack".to_owned(),
         Test::VariadicFunction => "for a variadic function".to_owned(),
+        Test::Features(needs) => format!("in a function with {}", model.features.show(needs)),
         Test::StructReturn => "sret".to_owned(),
         Test::Unnamed | Test::ByVal | Test::Nest | Test::Extended => format!("{test:?}").to_lowercase(),
     }
@@ -33,7 +34,7 @@ fn rules(model: &Model<'_>, all: &[Rule<'_>]) -> Html {
         let list = |list| terms::list(model, list);
         let words = match rule.kind {
             RuleKind::If { test: own, negated, .. } => {
-                format!("{} it is {}", if negated { "unless" } else { "if" }, test(own))
+                format!("{} it is {}", if negated { "unless" } else { "if" }, test(model, own))
             }
             RuleKind::Promote(ty) => format!("widen it to {}", ty.name()),
             RuleKind::Convert(ty) => format!("take it as parts of {}", ty.name()),

@@ -6,6 +6,7 @@
 mod calls;
 mod derived;
 mod encodings;
+mod features;
 mod html;
 mod operations;
 mod records;
@@ -20,8 +21,9 @@ use std::path::Path;
 
 type Section = fn(&Finished<'_, '_>) -> Html;
 
-const SECTIONS: [(&str, Section); 7] = [
+const SECTIONS: [(&str, Section); 8] = [
     ("Registers", registers::section),
+    ("Features", features::section),
     ("Operations", operations::section),
     ("Derived", derived::section),
     ("Conventions", calls::conventions),

@@ -22,6 +22,21 @@ struct Cell {
 
 const EMPTY: Cell = Cell { tag: "td", word: "", note: String::new() };
 
+/// The way of the baseline, with a note of those that other features have.
+fn cell(target: &Finished<'_, '_>, signature: Signature) -> Cell {
+    let features = &target.model.features;
+    let mut cell = way(target, signature);
+    let all = target.derived.coverage.legal_by_needs.iter();
+    for (&needs, _) in all.filter(|(needs, legal)| !needs.is_empty() && legal.contains(&signature)) {
+        cell.note += &format!("\nA pattern with {}", features.show(needs));
+        if !features.baseline.has_all(needs) && cell.word != "pattern" {
+            cell.tag = "td.pattern";
+            cell.word = "by feature";
+        }
+    }
+    cell
+}
+
 fn way(Finished { model, derived, .. }: &Finished<'_, '_>, signature: Signature) -> Cell {
     if derived.coverage.legal.contains(&signature) {
         let own = model.patterns.iter().filter(|(_, pattern)| {
@@ -70,7 +85,7 @@ pub(super) fn section(target: &Finished<'_, '_>) -> Html {
                     .iter()
                     .filter(is_in_row)
                     .filter(|typing| variable(typing, 0).unwrap_or(model.pointer) == ty);
-                own.next().map_or(EMPTY, |typing| way(target, Signature::of(op, typing)))
+                own.next().map_or(EMPTY, |typing| cell(target, Signature::of(op, typing)))
             });
             let cells: Vec<_> = cells.collect();
             let to = if is_conversion { format!(" to {}", result.name()) } else { String::new() };
