@@ -79,6 +79,15 @@ impl Legalizer<'_> {
             return self.parts(short)[0];
         } else if carrier.is_vector() && ty.bits() <= carrier.element_bits() {
             let lane = self.carry(value, carrier.element());
+            // Only the first lane counts, so a lane of another vector need not leave its class.
+            let source = self.function.insts[lane];
+            if source.op == Op::Extractelement && self.function.ty(source.args[0]) == carrier {
+                if self.known_lane(&source) == Some(0) {
+                    return source.args[0];
+                } else if self.target.legality.allows(Op::Splat, carrier, carrier.element()) {
+                    return self.emit(Op::Splat, carrier, &[lane]);
+                }
+            }
             let zeros = self.constant(carrier, 0);
             let first = self.constant(Type::I32, 0);
             return self.emit(Op::Insertelement, carrier, &[zeros, lane, first]);

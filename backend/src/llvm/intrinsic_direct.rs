@@ -11,7 +11,6 @@ use smallvec::{SmallVec, smallvec};
 use tablesmith_isa::operand::Operand;
 
 /// Why a row does not serve a call.
-#[derive(PartialEq)]
 enum Misfit {
     Types,
     /// A message that follows the intrinsic's name.
@@ -69,8 +68,9 @@ impl<'u> BodyReader<'_, 'u> {
             };
             match self.direct_inputs(index, overload, &results, &arguments.values) {
                 Ok(inputs) => return Ok(Ok(self.append_direct(index, &inputs, &results, arguments))),
-                Err(cause) if misfit == Misfit::Types => misfit = cause,
-                Err(_) => {}
+                Err(Misfit::Types) => {}
+                // The last row needs the least.
+                Err(cause) => misfit = cause,
             }
         }
         Ok(Err(if let Misfit::Because(cause) = misfit { Some(cause) } else { None }))
@@ -78,6 +78,18 @@ impl<'u> BodyReader<'_, 'u> {
 
     fn target(&self) -> &'u Tables {
         self.unit.source.target
+    }
+
+    /// The number that a value is, or that all lanes of it are but for undefined ones.
+    fn common_constant(&self, value: Value) -> Option<i64> {
+        let inst = &self.function.insts[value];
+        if inst.op != Op::BuildVector {
+            return inst.as_const();
+        }
+        let lanes = self.function.values[inst.list().range()].iter().map(|&lane| &self.function.insts[lane]);
+        let mut numbers = lanes.filter(|lane| lane.op != Op::Undef).map(|lane| lane.as_const());
+        let first = numbers.next()??;
+        numbers.all(|number| number == Some(first)).then_some(first)
     }
 
     /// A value for each input of a row's instruction.
@@ -97,7 +109,7 @@ impl<'u> BodyReader<'_, 'u> {
             return Err(Misfit::Types);
         }
         let constants = |number: fn(Type, i64) -> i64| -> SmallVec<[Operand; 9]> {
-            let constant = |&value| Some(number(self.function.ty(value), self.function.as_const(value)?));
+            let constant = |&value| Some(number(self.function.ty(value), self.common_constant(value)?));
             let constants = values.iter().map(constant).chain([Some(overload as i64)]);
             constants.map(|constant| constant.map_or(Operand::None, Operand::Imm)).collect()
         };
@@ -105,6 +117,9 @@ impl<'u> BodyReader<'_, 'u> {
         let registers = target.machine.registers;
         if !readings.iter().any(|constants| row.when.holds(constants, registers)) {
             return Err(Misfit::Types);
+        }
+        if let Some(missing) = row.needs.without(self.function.traits.features).indices().next_back() {
+            return Err(Misfit::Because(format!("needs the feature `{}`", target.optional.features[missing].name)));
         }
         let mut inputs = Values::new();
         for (term, operand) in row.inputs.iter().zip(instruction.inputs()) {

@@ -34,6 +34,7 @@ impl Selector<'_> {
             Op::Call => self.call(value, inst.imm as u32, Flow::Call(inst.imm as u32))?,
             Op::Tailcall => self.call(value, inst.imm as u32, Flow::TailCall(inst.imm as u32))?,
             Op::Direct | Op::DirectEffect => self.direct(value)?,
+            Op::Add | Op::Sub if inst.ty.is_vector() && self.accumulate(value)? => {}
             Op::FrameAddress => {
                 let result = self.vreg(value)?;
                 let operands = [self.pointer(result, Role::Def), Operand::Reg(frame.frame_pointer)];

@@ -1,5 +1,7 @@
 //! Intrinsics that are one instruction.
 
+use tablesmith_isa::features::FeatureSet;
+use tablesmith_isa::op::Op;
 use tablesmith_isa::template::Opcode;
 use tablesmith_isa::term::{Condition, Term};
 
@@ -17,6 +19,9 @@ pub struct Direct {
     pub inputs: &'static [Term<'static>],
     pub when: Condition<'static>,
     pub has_effect: bool,
+    pub needs: FeatureSet,
+    /// Instructions that take one more input first, and do an operation on that and the intrinsic's value.
+    pub accumulators: &'static [(Op, Opcode)],
 }
 
 impl Direct {
@@ -29,5 +34,7 @@ impl Direct {
         inputs: &[],
         when: Condition::Always,
         has_effect: false,
+        needs: FeatureSet::NONE,
+        accumulators: &[],
     };
 }

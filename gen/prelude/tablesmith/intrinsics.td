@@ -5,15 +5,16 @@
 //! bits. An `Imm` takes a constant, or a vector with one in each lane, signed or unsigned. An
 //! `AddressMode` takes a pointer. The results of the call are the first of the `Outs`.
 //!
-//! An `Intrinsic`, which patterns can match together with other operations, comes before these.
+//! An `Intrinsic`, whose operands patterns can look into, comes before these.
 
 /// Lists an instruction's inputs.
 def ins;
 
 /// Says that an instruction or a macro does an intrinsic.
 ///
-/// Of the rows that fit a call, the one that needs most features is taken, and then the first. If
-/// none fits, an intrinsic that all targets have is done in the usual way, and any other is refused.
+/// Of the rows that fit a call, the one that needs most features is taken, then the one with the
+/// fewest inputs in registers, and then the first. If none fits, an intrinsic that all targets have
+/// is done in the usual way, and any other is refused.
 ///
 ///     def : DirectIntrinsic<"llvm.mine.below", (ABOVE $b, $a)>;
 class DirectIntrinsic<string name, dag inputs = (ins), list<string> overloads = [],

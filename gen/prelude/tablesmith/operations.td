@@ -57,6 +57,16 @@ class Intrinsic<string name, Types result, list<Types> operands> : Operation<res
   let Optional = 1;
 }
 
+/// An instruction that adds the value of an intrinsic on vectors to its first input, or takes it
+/// away. Its other inputs and its overloads are those of the intrinsic's own row.
+///
+///     let Intrinsics = [AccumulatedIntrinsic<add, "llvm.mine.distance">];
+class AccumulatedIntrinsic<Operation outer, string name, dag inputs = (ins),
+                           list<string> overloads = []> : DirectIntrinsic<name, inputs, overloads> {
+  /// `add` or `sub`.
+  Operation Outer = outer;
+}
+
 // `cargo xtask reference` writes what follows from isa/src/catalog.rs and split.rs.
 
 /// Integer arithmetic. A shift by the width or more gives anything; a rotation or a funnel shift

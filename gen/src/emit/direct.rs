@@ -1,6 +1,6 @@
 //! The table of the intrinsics that are one instruction.
 
-use super::code::{Struct, atom, slice, text, texts};
+use super::code::{Struct, atom, slice, text, texts, tuple};
 use super::emitter::Emitter;
 use super::names::Names;
 use super::writer::Writer;
@@ -26,7 +26,12 @@ impl Emitter<'_, '_> {
                 .field("arguments", atom(direct.arguments))
                 .field("inputs", slice(direct.inputs.iter().map(|term| self.term(term)).collect()))
                 .field_if(direct.when != Condition::Always, "when", || self.condition(&direct.when))
-                .field_if(direct.has_effect, "has_effect", || atom(true));
+                .field_if(direct.has_effect, "has_effect", || atom(true))
+                .field_if(!direct.needs.is_empty(), "needs", || self.features(direct.needs))
+                .field_if(!direct.accumulators.is_empty(), "accumulators", || {
+                    let entry = |&(op, opcode): &_| tuple(vec![atom(format!("Op::{op:?}")), self.opcode(opcode)]);
+                    slice(direct.accumulators.iter().map(entry).collect())
+                });
             entries.push((direct.record.source(), row.based_on("PLAIN")));
         }
         out.gap();

@@ -1,6 +1,8 @@
 //! Intrinsics that are one instruction.
 
 use crate::records::Record;
+use tablesmith_isa::features::FeatureSet;
+use tablesmith_isa::op::Op;
 use tablesmith_isa::template::Opcode;
 use tablesmith_isa::term::{Condition, Term};
 
@@ -15,4 +17,6 @@ pub(crate) struct Direct<'a> {
     pub inputs: Vec<Term<'a>>,
     pub when: Condition<'a>,
     pub has_effect: bool,
+    pub needs: FeatureSet,
+    pub accumulators: Vec<(Op, Opcode)>,
 }

@@ -9,6 +9,7 @@ use crate::model::operands::{Kind, Operand};
 use crate::model::tree::Shape;
 use crate::records::{Dag, Record};
 use std::cmp::Reverse;
+use tablesmith_isa::op::Op;
 use tablesmith_isa::template::Opcode;
 use tablesmith_isa::term::Term;
 
@@ -22,6 +23,12 @@ pub(super) struct Row<'a> {
     pub instruction: Record<'a>,
     /// The one of the two that has said so.
     owner: Record<'a>,
+}
+
+impl Row<'_> {
+    fn accumulates(&self) -> bool {
+        self.direct.is_a("AccumulatedIntrinsic")
+    }
 }
 
 /// The rows of some instructions, and those that name their instructions themselves.
@@ -56,16 +63,49 @@ fn arguments_named(dag: &Dag<'_>) -> usize {
 impl<'a> Model<'a> {
     /// Reads all rows, and sorts them by name and then best first.
     pub(super) fn read_directs(&mut self, rows: &[Row<'a>], errors: &mut Vec<Diagnostic>) {
-        for &row in rows {
-            match self.read_direct(row) {
-                Ok(direct) => self.directs.push(direct),
-                Err(error) => errors.push(error),
-            }
+        let mut directs = Vec::new();
+        for &row in rows.iter().filter(|row| !row.accumulates()) {
+            directs.extend(self.read_direct(row).map_err(|error| errors.push(error)));
         }
-        self.directs.sort_by_key(|direct| (direct.name, Reverse(direct.record.layer())));
+        directs.sort_by_key(|direct| {
+            let registers = self.input_slots(direct.opcode).iter().filter(|operand| operand.is_register()).count();
+            (direct.name, Reverse(direct.record.layer()), Reverse(direct.needs.len()), registers)
+        });
+        for &row in rows.iter().filter(|row| row.accumulates()) {
+            errors.extend(self.add_accumulator(row, &mut directs).err());
+        }
+        self.directs = directs;
     }
 
-    fn read_direct(&self, Row { direct, instruction, owner }: Row<'a>) -> Result<Direct<'a>> {
+    /// Gives an `AccumulatedIntrinsic` to the row that it extends.
+    fn add_accumulator(&self, row: Row<'a>, directs: &mut [Direct<'a>]) -> Result<()> {
+        let own = self.read_direct(row)?;
+        let outer = Op::named(row.direct.at("Outer").record()?.keyword()).filter(|op| matches!(op, Op::Add | Op::Sub));
+        let outer = outer.ok_or_else(|| row.owner.fault("an intrinsic is accumulated by `add` or by `sub`"))?;
+        // An immediate counts by its numbers, since its words may differ.
+        let shape = |operand: &Operand| match operand.kind {
+            Kind::Imm(imm) => Err(&self.imms[imm].members),
+            kind => Ok((kind, operand.run)),
+        };
+        let shapes = |opcode: Opcode| self.instructions[opcode].operands.iter().map(shape).collect::<Vec<_>>();
+        let wanted = shapes(own.opcode);
+        let is_plain = |direct: &&mut Direct<'a>| {
+            let plain = shapes(direct.opcode);
+            (direct.name, &direct.overloads, &direct.inputs) == (own.name, &own.overloads, &own.inputs)
+                && direct.needs.has_all(own.needs)
+                && self.instructions[own.opcode].first_input == 1
+                && matches!(plain.split_first(), Some((result, inputs)) if wanted == [&[*result; 2], inputs].concat())
+        };
+        let Some(plain) = directs.iter_mut().find(is_plain) else {
+            let message = format!("no row for `llvm.{}` has the result and the later inputs of this one", own.name);
+            return Err(row.owner.fault(message));
+        };
+        plain.accumulators.push((outer, own.opcode));
+        Ok(())
+    }
+
+    fn read_direct(&self, row: Row<'a>) -> Result<Direct<'a>> {
+        let Row { direct, instruction, owner } = row;
         let place = direct.at("Inputs");
         let opcode = self.instructions.find(instruction, "an instruction", place)?;
         let name = direct.at("Name").text()?;
@@ -78,7 +118,7 @@ impl<'a> Model<'a> {
         if is_listed != (owner == instruction) {
             return Err(owner.fault("in an instruction's `Intrinsics`, the inputs are written `(ins ...)`"));
         }
-        let slots = self.input_slots(opcode);
+        let slots: Vec<_> = self.input_slots(opcode).into_iter().skip(row.accumulates().into()).collect();
         let is_in_order = is_listed && dag.arguments.is_empty();
         let named = arguments_named(&dag).max(arguments_named(&direct.at("When").dag()?));
         let arguments = if is_in_order { named.max(slots.len()) } else { named };
@@ -129,12 +169,14 @@ impl<'a> Model<'a> {
                 }
             }
         }
-        if inputs.len() > MAX_BINDINGS {
+        if inputs.len() + usize::from(row.accumulates()) > MAX_BINDINGS {
             return Err(owner.fault(format!("the instruction of an intrinsic has at most {MAX_BINDINGS} inputs")));
         }
         let when = self.condition(direct.at("When"), &mut scope)?;
         let has_effect = direct.at("HasEffect").flag();
-        Ok(Direct { record: owner, name, overloads, opcode, arguments, inputs, when, has_effect })
+        let needs = self.instructions[opcode].needs.or(self.needs_of(direct)?);
+        let accumulators = Vec::new();
+        Ok(Direct { record: owner, name, overloads, opcode, arguments, inputs, when, has_effect, needs, accumulators })
     }
 
     /// The input that each term of a row is for. A run takes a term for each register, and an address one in all.
