@@ -4,7 +4,7 @@ use crate::ingredients::Ingredients;
 use crate::samples::{Sample, assembly_samples, samples};
 use crate::tools::{self, Result, Tool};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 use tablesmith_backend::tables::Tables;
@@ -152,10 +152,8 @@ pub fn compare(whole: &'static Target, assembler: &Tool, folder: &Path) -> Resul
             format!("{head}\n    text: {text}\nexpected: {expected}\n  actual: {actual}")
         });
     }
-    let sources =
-        target.machine.opcodes().map(|opcode| target.machine.instruction(opcode).source).collect::<BTreeSet<_>>();
-    let ingredients = Ingredients::new(target, sources.into_iter().map(|line| (vec![line], faults.contains_key(line))));
-    // Each line is one trial, and a faulty one has failed its own: a likelihood of 1.
-    let faults = faults.into_iter().map(|(source, message)| message + &ingredients.lines(&[source], 1.0));
+    let sources = target.machine.opcodes().map(|opcode| target.machine.instruction(opcode).source);
+    let ingredients = Ingredients::by_line(target, sources, |line| faults.contains_key(line));
+    let faults = faults.into_iter().map(|(source, message)| message + &ingredients.of_failed(source));
     Ok(Comparison { faults: faults.collect(), ..comparison })
 }

@@ -29,6 +29,17 @@ impl Ingredients {
         Self { likelihoods: likelihoods.collect(), ..known }
     }
 
+    /// The same where each line is one trial, whatever the number of its items.
+    pub fn by_line<'s>(target: &Tables, sources: impl Iterator<Item = &'s str>, fails: impl Fn(&str) -> bool) -> Self {
+        let lines: BTreeSet<_> = sources.collect();
+        Self::new(target, lines.into_iter().map(|line| (vec![line], fails(line))))
+    }
+
+    /// What [`Self::lines`] gives for a line that has failed its one trial, and so has a likelihood of 1.
+    pub fn of_failed(&self, line: &str) -> String {
+        self.lines(&[line], 1.0)
+    }
+
     fn of(&self, sources: &[&str]) -> BTreeSet<usize> {
         sources.iter().filter_map(|&source| self.by_source.get(source).copied()).flatten().copied().collect()
     }

@@ -36,6 +36,8 @@ pub struct Platform {
     /// For code that clang itself generates.
     reference_flags: &'static [&'static str],
     runtime: Runtime,
+    /// How many of the meanings that do not always trap `conform` must reach. It reaches none on a linker's tables.
+    pub probed_percent: u8,
 }
 
 /// Where the C library and the linker come from.
@@ -77,6 +79,7 @@ const GLIBC_64: Platform = Platform {
     clang_flags: &[],
     reference_flags: &[],
     runtime: Runtime::Glibc,
+    probed_percent: 90,
 };
 
 pub static PLATFORMS: [Platform; 7] = [
@@ -140,6 +143,8 @@ pub static PLATFORMS: [Platform; 7] = [
         objdump_flags: &["--triple=thumbv6m-none-eabi"],
         // Its model of the Cortex-M0 runs no programs of Linux. This one has more instructions, and needs no alignment.
         emulator: Emulator::QemuFor("arm"),
+        // A tenth need a board or a pool. The case `special-registers.sh` runs those on a board.
+        probed_percent: 85,
         runtime: Runtime::Bare(Toolchain {
             compiler: &["clang-22", "--target=thumbv6m-none-eabi", "-nostdlibinc"],
             linker: &[

@@ -27,7 +27,8 @@ impl<'a> Builder<'a> {
     /// The register and the offset for an operand that is a slot, if the instruction does not take them.
     fn far_place(&self, operands: &[Operand], infos: &[OperandInfo<'_>], index: usize) -> Option<(Reg, i64)> {
         let at = index + usize::from(infos[index].offset_after?);
-        let (Operand::Slot(slot, within), Operand::Imm(more)) = (operands[index], operands[at]) else { return None };
+        let Operand::Slot(slot, within) = operands[index] else { return None };
+        let Operand::Imm(more) = operands[at] else { return None };
         let (base, offset) = self.locate(slot, i64::from(within) + more);
         (!takes_offset(&infos[at], offset)).then_some((base, offset))
     }

@@ -387,9 +387,8 @@ impl Packers<'_> {
             return None;
         }
         for (index, info) in setting.target.instruction(node.opcode()).operands.iter().enumerate() {
-            let (OperandKind::Reg(Role::Use, constraint), Operand::Reg(reg)) = (info.kind, form.operands[index]) else {
-                continue;
-            };
+            let OperandKind::Reg(Role::Use, constraint) = info.kind else { continue };
+            let Operand::Reg(reg) = form.operands[index] else { continue };
             if !bundle.writes.meets(setting.places(reg)) {
                 continue;
             }
@@ -449,7 +448,8 @@ impl Packers<'_> {
 
     fn fused(&self, branch: &Placed) -> Option<Placed> {
         let node = &self.line.nodes[branch.node];
-        let (Kind::Branch(label), [.., before, last]) = (node.kind, &self.open[..]) else { return None };
+        let Kind::Branch(label) = node.kind else { return None };
+        let [.., before, last] = &self.open[..] else { return None };
         let [test] = &last.members[..] else { return None };
         let tester = &self.line.nodes[test.node];
         let between = test.form.touch.writes;

@@ -120,7 +120,8 @@ fn keep_readable(
     candidates: &mut SmallVec<[Reg; 32]>,
 ) -> Option<()> {
     for (info, operand) in setting.target.instruction(user.opcode()).operands.iter().zip(operands) {
-        let (OperandKind::Reg(Role::Use, constraint), Some(reg)) = (info.kind, operand.reg()) else { continue };
+        let OperandKind::Reg(Role::Use, constraint) = info.kind else { continue };
+        let Some(reg) = operand.reg() else { continue };
         match constraint {
             _ if !setting.places(reg).meets(setting.places(from)) => {}
             Constraint::Class(class) if reg == from && !user.touch.is_frame_step => {

@@ -134,15 +134,14 @@ impl Findings {
             findings.reached.len() - differences.len(),
             differences.len()
         );
-        let sources: BTreeSet<_> = findings.reached.iter().map(|&item| catalog.items[item].source).collect();
-        let differs = |source| differences.iter().any(|each| each.0.source == source);
-        let ingredients = Ingredients::new(catalog.tables(), sources.into_iter().map(|it| (vec![it], differs(it))));
+        let sources = findings.reached.iter().map(|&item| catalog.items[item].source);
+        let differs = |source: &str| differences.iter().any(|each| each.0.source == source);
+        let ingredients = Ingredients::by_line(catalog.tables(), sources, differs);
         let mut lines = differences.chunk_by(|a, b| a.0.source == b.0.source);
         for line in lines.by_ref().take(MAX_FAULTS) {
             let (item, fault) = line[0];
             let more = if line.len() > 1 { format!(", nor are {} more there", line.len() - 1) } else { String::new() };
-            // Each line is one trial, and this one has failed its own: a likelihood of 1.
-            let made_of = ingredients.lines(&[item.source], 1.0);
+            let made_of = ingredients.of_failed(item.source);
             findings.faults.push(format!("error: {item} is not what the processor does{more}\n{fault}{made_of}"));
         }
         let rest = lines.flatten().count();

@@ -22,7 +22,8 @@ fn loaded<'a, 'd>(layout: &'a Layout<'d>, image: &'a [u8]) -> Vec<(&'a Output<'d
 
 pub fn binary(program: &Program<'_>, layout: &Layout<'_>, image: &[u8]) -> Result<Vec<u8>> {
     let sections = loaded(layout, image);
-    let (Some((first, _)), Some((last, _))) = (sections.first(), sections.last()) else { return Ok(Vec::new()) };
+    let Some((first, _)) = sections.first() else { return Ok(Vec::new()) };
+    let (last, _) = &sections[sections.len() - 1];
     let start = first.extent.load_address;
     let size = last.extent.load_address + last.extent.size - start;
     check_size(program, size, last)?;

@@ -15,7 +15,8 @@ pub(super) fn float_type(bits: u32) -> Option<Type> {
 impl Words<'_> {
     /// An operation that rounds to the nearest even, from operands of `from` bits. `None` leaves it to the evaluator.
     pub fn float(&mut self, op: FloatOp, bits: u32, from: u32, operands: &[Value]) -> Result<Option<Value>> {
-        let (Some(ty), Some(format)) = (float_type(bits), Format::of(bits)) else { return Ok(None) };
+        let Some(ty) = float_type(bits) else { return Ok(None) };
+        let Some(format) = Format::of(bits) else { return Ok(None) };
         let result = match (op, operands) {
             (FloatOp::FromSigned, &[a]) if from > 1 => {
                 let extended = self.signed(a, from, from)?;

@@ -9,11 +9,6 @@ use crate::process::{CommandExt, Outcome};
 
 /// The share of patterns that must be reached. For a few no test can be made, or another pattern wins.
 const MIN_PATTERN_PERCENT: f64 = 95.0;
-/// The same for meanings that do not always trap. Those on a linker's tables are a larger part of a small target.
-const MIN_MEANING_PERCENT: f64 = 90.0;
-/// Armv6-M has a hundred meanings, of which a tenth need a board or a pool. The case `special-registers.sh` runs those
-/// on a board.
-const MIN_MEANING_PERCENT_OF_THUMB: f64 = 85.0;
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     let check = move |compiler: &Compiler| {
@@ -40,7 +35,7 @@ pub fn check(compiler: &Compiler, platform: &Platform, flags: &[&str]) -> Result
     let outcome = run(compiler, platform.name, platform, flags)?;
     ensure!(outcome.status.success(), "{}\n{}", outcome.status, outcome.stderr);
     let table = &outcome.stdout[outcome.stdout.find("Reached:").context("there is no table")?..];
-    let of_meanings = if platform.name == "thumbv6m" { MIN_MEANING_PERCENT_OF_THUMB } else { MIN_MEANING_PERCENT };
+    let of_meanings = platform.probed_percent.into();
     let kinds = [("patterns", 0, MIN_PATTERN_PERCENT), ("meanings", trapping(&outcome.stdout), of_meanings)];
     for (kind, unreachable, least) in kinds {
         let row = table.lines().find(|line| line.trim_start().starts_with(kind)).context("a row is missing")?;

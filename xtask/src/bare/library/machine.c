@@ -26,3 +26,4 @@ __asm__(FUNCTION("_start", "mov r1, r12\n call #__start")
         FUNCTION("__resume", "mov @r12+, r1\n mov @r12+, r14\n mov r14, 0(r1)"
                  FOR(SAVED, "mov @r12+, r\\n") "mov r13, r12\n ret"));
 #endif
+__asm__(".weak _setjmp\n.set _setjmp, setjmp");

@@ -37,6 +37,7 @@ WEAK void exit(int status) {
 
 _Noreturn void __resume(jmp_buf buffer, int value);
 WEAK void longjmp(jmp_buf buffer, int value) { __resume(buffer, value ? value : 1); }
+WEAK void _longjmp(jmp_buf buffer, int value) { longjmp(buffer, value); }
 
 WEAK _READ_WRITE_RETURN_TYPE write(int file, const void *bytes, size_t size) {
   return __host(file, (intptr_t)bytes, size, HOST_WRITE);
