@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use clap::{Args, Parser};
 use xtask::programs::Program;
 use xtask::suites::{
-    Selection, assembler, conform, csmith, debugger, flags, intrinsics, itself, languages, linker, linking, listings,
-    make, mutants, newlib, packages, proofs, real, runtime, stress, torture,
+    Selection, assembler, conform, crates, csmith, debugger, flags, intrinsics, itself, languages, linker, linking,
+    listings, make, mutants, newlib, packages, projects, proofs, real, runtime, stress, torture,
 };
 use xtask::workspace::cargo;
 use xtask::{CommandExt, Platform, Result, bench, ensure, layers, random, reference, setup};
@@ -55,6 +55,10 @@ enum Task {
     Debugger(Selection),
     /// Suite: `tablesmith cc` under make.
     Make(Selection),
+    /// Suite: projects from Debian's source packages, with their own builds and tests.
+    Projects(Selection),
+    /// Suite: the most used crates, from rustc's bitcode, and the tests of some.
+    Crates(Selection),
     /// Suite: the runtime's helpers against the host's, and `cc --standalone`.
     Runtime(Selection),
     /// Suite: Lua with newlib, under `sim` and under qemu.
@@ -153,6 +157,8 @@ fn run(task: Task) -> Result<()> {
         Task::Linker(selection) => selection.run(linker::checks),
         Task::Debugger(selection) => selection.run(debugger::checks),
         Task::Make(selection) => selection.run(make::checks),
+        Task::Projects(selection) => selection.run(projects::checks),
+        Task::Crates(selection) => selection.run(crates::checks),
         Task::Runtime(selection) => selection.run(runtime::checks),
         Task::Newlib(selection) => selection.run(newlib::checks),
         Task::Flags(selection) => selection.run(flags::checks),

@@ -20,27 +20,30 @@ const ZIGLANG: &str = "ziglang==0.16.0";
 pub fn run() -> Result<()> {
     let has_ziglang = ziglang().is_ok();
     let needs_pip = !has_ziglang && pip().arg("--version").run().is_err();
-    let mut missing = missing_packages()?;
-    if needs_pip {
-        missing.push("python3-pip");
-    }
-    if !missing.is_empty() {
-        eprintln!("Installing {}", missing.join(" "));
-        apt_get()?.arg("update").run_visibly()?;
-        apt_get()?.args(["install", "--yes", "--no-install-recommends"]).args(missing).run_visibly()?;
-    }
+    install(&format!("{DEBIAN_PACKAGES} {}", if needs_pip { "python3-pip" } else { "" }))?;
     if !has_ziglang {
         pip().args(["install", "--quiet", "--target"]).arg(python_packages()).arg(ZIGLANG).run_visibly()?;
     }
     Ok(())
 }
 
-fn missing_packages() -> Result<Vec<&'static str>> {
+/// Installs those of some packages that are missing. They have spaces between them.
+pub(crate) fn install(packages: &str) -> Result<()> {
+    let missing = missing_of(packages)?;
+    if !missing.is_empty() {
+        eprintln!("Installing {}", missing.join(" "));
+        apt_get()?.arg("update").run_visibly()?;
+        apt_get()?.args(["install", "--yes", "--no-install-recommends"]).args(missing).run_visibly()?;
+    }
+    Ok(())
+}
+
+fn missing_of(packages: &str) -> Result<Vec<&str>> {
     let mut query = Command::new("dpkg-query");
     query.args(["--show", "--showformat=${Package} ${db:Status-Status}\n"]);
-    let listing = query.stdout_text().with_context(|| format!("without apt, install these: {DEBIAN_PACKAGES}"))?;
+    let listing = query.stdout_text().with_context(|| format!("without apt, install these: {packages}"))?;
     let installed: Vec<_> = listing.lines().filter_map(|line| line.strip_suffix(" installed")).collect();
-    Ok(DEBIAN_PACKAGES.split_whitespace().filter(|package| !installed.contains(package)).collect())
+    Ok(packages.split_whitespace().filter(|package| !installed.contains(package)).collect())
 }
 
 fn apt_get() -> Result<Command> {

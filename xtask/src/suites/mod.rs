@@ -2,6 +2,7 @@
 
 pub mod assembler;
 pub mod conform;
+pub mod crates;
 pub mod csmith;
 pub mod debugger;
 pub mod flags;
@@ -15,6 +16,7 @@ pub mod make;
 pub mod mutants;
 pub mod newlib;
 pub mod packages;
+pub mod projects;
 pub mod proofs;
 pub mod real;
 pub mod runtime;

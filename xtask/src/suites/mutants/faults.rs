@@ -89,6 +89,10 @@ fn at_sites(
 ) -> Result<Vec<Fault>> {
     let mut faults = Vec::new();
     for file in files(&description(platform), ".td")? {
+        // These are the inputs of `conform`'s probes, on which no tool's behaviour depends.
+        if file.ends_with("probes.td") {
+            continue;
+        }
         let text = fs::read_to_string(&file)?;
         let ranges = ranges(&text);
         for &(kind, site) in sites {
