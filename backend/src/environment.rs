@@ -2,7 +2,7 @@
 
 use crate::error::{Fault, Result, fail};
 use crate::ir::Symbol;
-use crate::ir::module::{Global, Linkage, Module, ThreadModel, Visibility};
+use crate::ir::module::{Definition, Global, Linkage, Module, ThreadModel, Visibility};
 use crate::options::{Options, RelocationModel};
 use crate::tables::{Change, FeatureSet, Register, Tables, Target, Units};
 use std::borrow::Cow;
@@ -74,6 +74,9 @@ impl<'a> Environment<'a> {
             self.thread_local_reach(global, model)
         } else if global.linkage == Linkage::Weak && !global.is_defined() {
             Reach::WEAK
+        } else if matches!(global.definition, Definition::ChosenBy(_)) {
+            // Only the loader knows its address.
+            Reach::PREEMPTIBLE
         } else if self.resolver.is_some() {
             // The legalizer makes the undefined symbols constants, and all others lie in one image.
             Reach::LOCAL

@@ -30,8 +30,10 @@ pub(crate) fn object<'a>(
     }
     // An alias may stand before what it names.
     for (id, global) in module.globals.ids().zip(module.globals.iter()) {
-        if let Definition::Alias(to, offset) = global.definition {
-            object.add_alias(id, to, offset);
+        match global.definition {
+            Definition::Alias(to, offset) => object.add_alias(id, to, offset),
+            Definition::ChosenBy(resolver) => object.add_indirect(id, resolver),
+            _ => {}
         }
     }
     object.settle_differences();
@@ -110,6 +112,7 @@ pub(crate) fn assembly(
                 printer.variable(id, &sections::of_variable(id, global, data, options), global.align, data)
             }
             &Definition::Alias(to, offset) => printer.alias(id, to, offset),
+            &Definition::ChosenBy(resolver) => printer.indirect(id, resolver),
             Definition::Function | Definition::Label(_) | Definition::Stub(_) => {}
         }
     }

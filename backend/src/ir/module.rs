@@ -22,6 +22,8 @@ pub(crate) enum Definition {
     Stub(GlobalId),
     Data(Box<Data>),
     Alias(GlobalId, i64),
+    /// An `ifunc`: the function whose address this one returns, when the loader calls it.
+    ChosenBy(GlobalId),
 }
 
 /// How a thread-local variable may be reached, from the most general way to the fastest.

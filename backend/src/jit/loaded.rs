@@ -6,6 +6,7 @@ use crate::compile::{Input, compile_unit};
 use crate::emit::file;
 use crate::environment::Resolver;
 use crate::error::{Error, Fault, Result, fail};
+use crate::ir::module::{Definition, Module};
 use crate::options::Options;
 use crate::pipeline::Pipeline;
 use crate::program::Program;
@@ -71,6 +72,14 @@ fn check_host(target: &Target) -> Result<()> {
     Ok(())
 }
 
+/// A resolver would have to run before the code that calls its function is complete.
+fn refuse_ifuncs(module: &Module<'_>) -> Result<()> {
+    match module.globals.iter().find(|global| matches!(global.definition, Definition::ChosenBy(_))) {
+        Some(global) => fail!(global.at, "code in memory cannot have an `ifunc`"),
+        None => Ok(()),
+    }
+}
+
 impl Input<'_> {
     /// Compiles the module into memory, for the target that serves this machine.
     pub fn load(
@@ -81,6 +90,7 @@ impl Input<'_> {
     ) -> std::result::Result<Jit, Error> {
         let show = self.warning_writer();
         self.read(target, |mut unit| {
+            refuse_ifuncs(&unit.module)?;
             unit.usual_features = target.host_features();
             #[cfg(feature = "assembly")]
             if unit.module.needs_assembler {

@@ -6,7 +6,7 @@ use crate::environment::Environment;
 use crate::error::Fault;
 pub(super) use crate::ir::Values;
 use crate::ir::{BlockId, Function, Inst, Op, SlotId, Type, Value};
-use crate::tables::{ByteOrder, Tables};
+use crate::tables::{ByteOrder, Reg, Tables};
 
 /// A function on its way to being legal. Each file of the folder adds the methods for its own rewrites.
 pub(super) struct Legalizer<'a> {
@@ -39,6 +39,8 @@ pub(super) struct Incoming {
     pub result_address: Option<Value>,
     /// Where a variadic function has saved its argument registers.
     pub save_area: Option<SlotId>,
+    /// The registers that may hold its unnamed arguments or their count, which a `musttail` call hands on.
+    pub unnamed: Vec<(Value, Reg)>,
     /// The first piece of each parameter. For one that is `byval` or indirect, that is its address.
     pub addresses: Values,
 }

@@ -24,7 +24,7 @@ fn integer_test(predicate: &[u8]) -> Option<Op> {
 }
 
 #[rustfmt::skip]
-fn float_test(predicate: &[u8]) -> Option<Op> {
+pub(super) fn float_test(predicate: &[u8]) -> Option<Op> {
     use Op::*;
     Some(match predicate {
         b"oeq" => FcmpOeq, b"one" => FcmpOne, b"ord" => FcmpOrd,

@@ -113,6 +113,7 @@ impl BodyReader<'_, '_> {
             .or_else(|| self.frame_intrinsic(call))
             .or_else(|| self.masked_intrinsic(call, arguments))
             .or_else(|| self.lane_intrinsic(call))
+            .or_else(|| self.constrained_intrinsic(call, &arguments.metadata))
             .or_else(|| self.target_intrinsic(full_name, call));
         match value {
             Some(_) if result == Ty::Void => return nothing(),

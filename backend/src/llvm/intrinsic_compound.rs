@@ -208,7 +208,7 @@ impl BodyReader<'_, '_> {
     }
 
     /// The float 2 to this power, or infinity if the type has nothing so large.
-    fn power_of_two(&mut self, ty: Type, power: u32, negative: bool) -> Value {
+    pub(super) fn power_of_two(&mut self, ty: Type, power: u32, negative: bool) -> Value {
         let format = Format::of(ty);
         let exponent = u128::from((format.bias() + power).min(format.top_exponent));
         let sign = u128::from(negative) << (ty.bits() - 1);

@@ -52,7 +52,7 @@ impl BodyReader<'_, '_> {
     }
 
     /// Only a slot of the frame can share its memory, so for any other address there is no instruction.
-    fn lifetime(&mut self, op: Op, address: Value) -> Value {
+    pub(super) fn lifetime(&mut self, op: Op, address: Value) -> Value {
         let inst = self.function.insts[address];
         if inst.op != Op::Slot {
             return address;

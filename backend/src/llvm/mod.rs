@@ -43,6 +43,7 @@ mod type_syntax;
 mod variable;
 
 // The module.
+mod aliases;
 mod debug;
 mod module_flags;
 mod special;
@@ -77,6 +78,7 @@ mod intrinsic;
 mod intrinsic_arithmetic;
 mod intrinsic_compound;
 mod intrinsic_direct;
+mod intrinsic_constrained;
 mod intrinsic_fixed;
 mod intrinsic_lanes;
 mod intrinsic_masked;

@@ -1,5 +1,6 @@
 //! Reads a module, but for the bodies of its functions.
 
+use super::aliases;
 use super::attributes::{FunctionAttributes, ParamAttributes};
 use super::header::Header;
 use super::inline;
@@ -93,7 +94,7 @@ impl<'s> Unit<'s> {
         module.needs_assembler = first_assembly.is_some();
         module.choose_suffix();
         add_labels(&source.outline, &mut module)?;
-        resolve_aliases(&mut module)?;
+        aliases::resolve(&mut module)?;
         special::apply_lists(&source.outline, &mut module, target);
         let mut warnings = parser.warnings;
         let flags = module_flags::read(&source, &mut module, &mut warnings)?;
@@ -172,31 +173,6 @@ fn add_labels(outline: &Outline<'_>, module: &mut Module<'_>) -> Result<()> {
             definition: Definition::Label(owner),
             ..Global::default()
         });
-    }
-    Ok(())
-}
-
-/// Makes every alias name a function or a variable directly.
-fn resolve_aliases(module: &mut Module<'_>) -> Result<()> {
-    for id in module.globals.ids() {
-        let Definition::Alias(mut target, mut offset) = module.globals[id].definition else { continue };
-        // A chain that is longer than this is a circle.
-        for _ in 0..module.globals.len() {
-            let Definition::Alias(next, further) = module.globals[target].definition else { break };
-            target = next;
-            offset = offset.wrapping_add(further);
-        }
-        if !matches!(module.globals[target].definition, Definition::Function | Definition::Data(_)) {
-            fail!(module.globals[id].at, "an alias must lead to something that this module defines");
-        }
-        if module.globals[target].linkage == Linkage::Common {
-            fail!(module.globals[id].at, "an alias cannot lead to a `common` variable, which has no place yet");
-        }
-        // It is aligned as the place that it names, whatever its own type would be.
-        let low_bits = offset | i64::from(module.globals[target].align.max(1));
-        module.globals[id].align = 1 << low_bits.trailing_zeros();
-        module.globals[id].is_function = module.globals[target].is_function;
-        module.globals[id].definition = Definition::Alias(target, offset);
     }
     Ok(())
 }

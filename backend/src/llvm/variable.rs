@@ -24,13 +24,15 @@ impl<'s> Parser<'s, '_> {
         let start = self.lex;
         let keyword = self.lex.word();
         match keyword {
-            b"global" | b"constant" | b"alias" => {}
-            b"ifunc" => fail!(start.at(), "`ifunc` is not supported"),
-            _ => return Err(start.expected("`global`, `constant` or `alias`")),
+            b"global" | b"constant" | b"alias" | b"ifunc" => {}
+            _ => return Err(start.expected("`global`, `constant`, `alias` or `ifunc`")),
         }
         let ty = self.ty()?;
         if keyword == b"alias" {
             global.definition = self.alias()?;
+        } else if keyword == b"ifunc" {
+            let Definition::Alias(resolver, 0) = self.alias()? else { fail!(start.at(), "a resolver is a function") };
+            global.definition = Definition::ChosenBy(resolver);
         } else if !qualifiers.is_external {
             let mut data = self.data(ty, &mut global.equivalents)?;
             data.constant = keyword == b"constant";
@@ -76,7 +78,7 @@ impl<'s> Parser<'s, '_> {
         Ok(())
     }
 
-    /// Reads what follows the type of an alias.
+    /// Reads what follows the type of an alias or an `ifunc`.
     fn alias(&mut self) -> Result<Definition> {
         // The parameters of a function's type.
         self.lex.skip_parentheses()?;

@@ -41,6 +41,8 @@ pub(crate) struct Claim {
     pub transforms: Vec<Span>,
     /// The same of macros.
     pub macros: Vec<Span>,
+    /// And of relocations.
+    pub relocations: Vec<Span>,
 }
 
 /// What a claim is about.
@@ -92,7 +94,7 @@ impl Claim {
     pub fn new() -> Self {
         let mut formula = Formula::default();
         let given = formula.truth(true);
-        Self { formula, variables: Vec::new(), given, demands: Vec::new(), transforms: Vec::new(), macros: Vec::new() }
+        Self { formula, variables: Vec::new(), given, demands: Vec::new(), transforms: Vec::new(), macros: Vec::new(), relocations: Vec::new() }
     }
 
     pub fn variable(&mut self, name: impl Into<String>, bits: u32, range: Range) -> NodeId {
@@ -172,6 +174,7 @@ impl Claim {
         let fault = subject.own_classes().fold(fault, |fault, class| fault.note(class.span(), "it is of this class"));
         let fault = self.transforms.iter().copied().fold(fault, Diagnostic::with_transform);
         let fault = self.macros.iter().copied().fold(fault, Diagnostic::with_macro);
+        let fault = self.relocations.iter().fold(fault, |fault, &span| fault.note(span, "it uses this relocation"));
         let example: Vec<_> = with.into_iter().chain(outcome).collect();
         Some(if example.is_empty() { fault } else { fault.help(example.join(": ")) })
     }

@@ -42,6 +42,9 @@ impl<'m, 'a> Processor<'m, 'a> {
             return Ok(argument);
         }
         let relocated = self.relocation_meaning(opcode, operand, site)?;
+        if !self.claim.relocations.contains(&relocated.span) {
+            self.claim.relocations.push(relocated.span);
+        }
         let mut own = Site { operands: &[argument], ..*site };
         let refers = match argument {
             Argument::Partner(label) => {

@@ -1,5 +1,6 @@
 //! What a description says about the doings of its instructions.
 
+use crate::source::Span;
 use super::Model;
 use super::operands::{Kind, Operand};
 use super::table::{ModeId, OpId, Table};
@@ -78,6 +79,7 @@ impl Holding {
 
 /// Each has its symbol as operand 0.
 pub(crate) struct Relocated {
+    pub span: Span,
     pub refers: Expression,
     pub fills: Expression,
 }

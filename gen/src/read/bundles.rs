@@ -165,6 +165,7 @@ impl<'a> Model<'a> {
         stands_for.iter().try_for_each(|case| self.check_classes(record.at("StandsFor"), case, operands))?;
         let acts_as = self.cases(record.at("ActsAs"), inputs, Flags::Free)?;
         acts_as.iter().try_for_each(|case| self.check_acting(record, case))?;
+        acts_as.iter().try_for_each(|case| self.check_classes(record.at("ActsAs"), case, operands))?;
         let sense = operand("GuardSense")?;
         let is_new = operand("GuardIsNew")?;
         Ok(self.arena.alloc(Membership {
@@ -175,16 +176,20 @@ impl<'a> Model<'a> {
         }))
     }
 
-    /// A case whose registers no member can have would never apply.
+    /// A case whose operands no member can have would never apply.
     fn check_classes(&self, place: Place<'a>, case: &Case<'a>, operands: &[Operand]) -> Result<()> {
+        let is_register = |kind| matches!(kind, Kind::Class(_) | Kind::Fixed(_));
         for (opcode, terms) in instructions_of(case.body) {
             for (term, theirs) in terms.iter().zip(&self.instructions[opcode].operands) {
                 let Term::Input(index) = *term else { continue };
                 let own = &operands[usize::from(index)];
-                if let Kind::Class(class) = own.kind
-                    && let Kind::Class(wanted) = theirs.kind
-                    && !self.classes[class].members.iter().any(|reg| self.classes[wanted].members.contains(reg))
-                {
+                let can_be = match [own.kind, theirs.kind] {
+                    [Kind::Class(class), Kind::Class(wanted)] => {
+                        self.classes[class].members.iter().any(|reg| self.classes[wanted].members.contains(reg))
+                    }
+                    kinds => is_register(kinds[0]) == is_register(kinds[1]),
+                };
+                if !can_be {
                     let name = self.instructions.name(opcode);
                     return Err(
                         place.fault(format!("no register can be `${}` and `${}` of `{name}`", own.name, theirs.name))

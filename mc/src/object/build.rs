@@ -160,6 +160,12 @@ impl<'a> Object<'a> {
         }
     }
 
+    /// Defines a global as the function whose address a resolver returns. That has been added.
+    pub fn add_indirect(&mut self, id: GlobalId, resolver: GlobalId) {
+        let ObjectSymbol { section, value, size, .. } = self.symbols[resolver.into()];
+        self.define(id, section, value, size, SymbolKind::Resolver);
+    }
+
     /// Fills in or relocates the differences in data. All that they name must have been added.
     pub fn settle_differences(&mut self) {
         const DESCRIBED: &str = "a way is chosen only if the machine has its relocations";

@@ -85,6 +85,13 @@ impl<'a> Printer<'a> {
         self.line(format_args!("\t.set\t{own}, {}{}", self.speller.global(to), addend(offset)));
     }
 
+    /// Defines a global as the function whose address a resolver returns.
+    pub fn indirect(&mut self, id: GlobalId, resolver: GlobalId) {
+        let mark = self.machine.object.type_mark;
+        self.line(format_args!("\t.type\t{},{mark}gnu_indirect_function", self.speller.global(id)));
+        self.alias(id, resolver, 0);
+    }
+
     pub(super) fn section(&mut self, key: &SectionKey<'_>) {
         let flags = key.flags();
         let letters: String = FLAG_LETTERS.iter().filter(|flag| flags.contains(flag.0)).map(|flag| flag.1).collect();

@@ -23,6 +23,11 @@ impl Legalizer<'_> {
         let variadic = convention.variadic.filter(|_| is_variadic);
         if let Some(rules) = variadic {
             defs.extend(self.unnamed_registers(rules, &arguments));
+            if let Some((count, _)) = rules.count
+                && self.forwards_unnamed()
+            {
+                defs.push((self.new_value(Op::Result, self.target.int()), count));
+            }
         }
         self.transfer(Op::Entry, &[], &[], &defs, Transfer::default());
 
@@ -57,6 +62,7 @@ impl Legalizer<'_> {
         }
         if let Some(rules) = variadic {
             incoming.save_area = Some(self.save_unnamed(rules, &arguments, &defs[named..]));
+            incoming.unnamed = defs[named..].to_vec();
         }
         self.function.traits.pops = if convention.callee_pops { arguments.stack_size } else { 0 };
         self.incoming = Incoming { arguments, results, ..incoming };

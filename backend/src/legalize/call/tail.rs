@@ -51,6 +51,8 @@ impl Legalizer<'_> {
         } else if self.incoming.save_area.is_some() && tail != Tail::Must {
             // LLVM marks calls as `tail` although they may reach a `va_list` on the heap.
             Some("the callee may read the caller's saved arguments")
+        } else if self.incoming.save_area.is_some() && !self.has_own_parameters(callee) {
+            Some("to hand on `...`, the callee must have the caller's parameters")
         } else if !self.preserves_enough(callee) {
             Some("the callee does not preserve the registers that the caller must")
         } else if !self.returns_alike(callee) {
@@ -74,6 +76,11 @@ impl Legalizer<'_> {
 
     fn own_results(&self) -> &[Param] {
         &self.function.params[self.function.signature.results.range()]
+    }
+
+    fn has_own_parameters(&self, callee: &Placement) -> bool {
+        let own = &self.incoming.arguments;
+        callee.is_variadic && callee.arguments.used == own.used && callee.arguments.stack_size == own.stack_size
     }
 
     /// Whether neither the callee nor the passing of its arguments changes a register that the function must preserve.
@@ -160,7 +167,12 @@ impl Legalizer<'_> {
             let old_place = self.pushed_return_address(0);
             return_address = Some(self.load_pointer(old_place));
         }
-        let uses = self.pass_arguments(placement, args, Area::Incoming { shift });
+        let mut uses = self.pass_arguments(placement, args, Area::Incoming { shift });
+        // Only `musttail` makes a jump in a variadic function. What is unnamed on the stack stays where it is.
+        for &(value, reg) in &self.incoming.unnamed {
+            uses.retain(|used| used.1 != reg);
+            uses.push((value, reg));
+        }
         if let Some(return_address) = return_address {
             let new_place = self.pushed_return_address(shift);
             self.store(return_address, new_place, log2(self.target.pointer.bytes()));

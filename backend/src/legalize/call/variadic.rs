@@ -1,7 +1,7 @@
 //! Variadic functions: the saved argument registers, and `va_list`.
 
 use crate::convention::{self, Assignment};
-use crate::ir::{Op, SlotId, Value};
+use crate::ir::{Op, SlotId, Tail, Value};
 use crate::legalize::build::log2;
 use crate::legalize::legalizer::Legalizer;
 use crate::tables::{Bank, ListBase, Reg, SaveArea, Variadic};
@@ -23,6 +23,11 @@ impl Legalizer<'_> {
             }
         }
         registers
+    }
+
+    /// Whether the function, which is variadic, hands its `...` on. Every `musttail` call in it does.
+    pub(super) fn forwards_unnamed(&self) -> bool {
+        self.function.calls.iter().any(|call| call.tail == Tail::Must)
     }
 
     /// The registers of a bank that may hold unnamed arguments. None does if the function's features take them away.

@@ -170,5 +170,5 @@ fn read_relocated<'a>(model: &Model<'a>, meanings: &Meanings<'a>, record: Record
         group: None,
     }];
     let read = |place| Reader::new(model, meanings, place, &symbol).address();
-    Ok(Some(Relocated { refers: read(record.at("Refers"))?, fills: read(fills)? }))
+    Ok(Some(Relocated { span: record.span(), refers: read(record.at("Refers"))?, fills: read(fills)? }))
 }
