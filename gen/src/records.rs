@@ -259,6 +259,14 @@ impl<'a> Record<'a> {
         })
     }
 
+    /// The heads of the `foreach` loops that have made it.
+    pub(crate) fn loops(self) -> impl Iterator<Item = Span> {
+        self.data().origins.iter().filter_map(|origin| match origin {
+            Origin::Loop(span, _) => Some(*span),
+            Origin::Defm(_) | Origin::Within(_) => None,
+        })
+    }
+
     pub(crate) fn span(self) -> Span {
         self.data().span
     }

@@ -31,6 +31,7 @@ include "elements.td"
 include "structures.td"
 include "system_registers.td"
 include "system.td"
+include "hints.td"
 
 include "probes.td"
 // What only the runtime and the simulator use.

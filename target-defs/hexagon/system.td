@@ -14,6 +14,7 @@ def : Row<"dccleana(Rs)",      "10100000000sssssPP00000000000000">;
 def : Row<"dcinva(Rs)",        "10100000001sssssPP00000000000000">;
 def : Row<"dccleaninva(Rs)",   "10100000010sssssPP00000000000000">;
 def : Row<"dczeroa(Rs)",       "10100000110sssssPP00000000000000">;
-def : Row<"dcfetch(Rs+#u11:3)", "10010100000sssssPP000iiiiiiiiiii">;
+def DCFETCH : Row<"dcfetch(Rs+#u11:3)", "10010100000sssssPP000iiiiiiiiiii">;
+def : DirectIntrinsic<"llvm.prefetch", (DCFETCH $a, 0), condition = (when 1:$d)>;
 def : Row<"l2fetch(Rs,Rt)",    "10100110000sssssPP0ttttt00000000">;
 def : Row<"l2fetch(Rs,Rtt)",   "10100110100sssssPP0ttttt00000000">;

@@ -28,6 +28,7 @@ let AssemblyOnly = 1 in {
   def SVC : Trapping<"1101 1111">;
   def BKPT : Trapping<"1011 1110"> { let Spellings = [Spelling<"bkpt", (when 0:$i)>]; }
 }
+def : DirectIntrinsic<"llvm.debugtrap", (BKPT 0)>;
 
 // `SP` is the process's stack pointer if `SPSEL` is set, and `OtherStack` is the one not in use.
 def PRIMASK : State<1>;

@@ -164,9 +164,9 @@ define i32 @list(ptr %list) {
   ret i32 %next
 }
 
-@chosen = ifunc void (), ptr @resolver
+@chosen = ifunc void (), ptr @chosen
 
-define void @brain(bfloat %b) {
+define void @pair(ppc_fp128 %b) {
   ret void
 }
 

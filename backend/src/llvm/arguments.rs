@@ -69,8 +69,10 @@ impl BodyReader<'_, '_> {
             if !std::mem::take(&mut is_first) {
                 self.parser.lex.expect(b',')?;
             }
+            // A `musttail` call hands on the function's own, whether or not it says so.
             if self.parser.lex.peek() == b'.' {
-                fail!(self.parser.lex.at(), "forwarding `...` to a call is not supported");
+                self.parser.lex.expect_word("...")?;
+                continue;
             }
             if self.parser.lex.eat_word("metadata") {
                 arguments.metadata.push(self.metadata_string().unwrap_or_default());

@@ -47,6 +47,7 @@ impl Kind {
     fn of(ty: Ty) -> Self {
         match ty {
             Ty::Value(ty) if ty.is_float() => Self::Float,
+            Ty::Bfloat(_) => Self::Float,
             Ty::Value(_) => Self::Int,
             _ => Self::Pointer,
         }
@@ -105,6 +106,10 @@ impl BodyReader<'_, '_> {
         let op = if flags.disjoint && op == Op::Or { Op::Add } else { op };
         let value_type = self.function.ty(left);
         if ty != Ty::Value(value_type) || value_type.is_float() != takes_floats(op) {
+            if matches!(ty, Ty::Bfloat(_)) && takes_floats(op) {
+                let right = if op == Op::Fneg { left } else { read_right(self, ty)? };
+                return one(ty, self.bfloat_operation(op, [left, right]));
+            }
             fail!(self.at, "`{}` cannot take a `{}`", op.name(), self.parser.types.show(ty));
         }
         if op == Op::Fneg {
@@ -146,6 +151,7 @@ impl BodyReader<'_, '_> {
         if operand_type.is_float() != is_float {
             fail!(self.at, "this comparison cannot take a `{}`", self.parser.types.show(ty));
         }
+        let [left, right] = [left, right].map(|value| self.as_plain_float(ty, value));
         let result = operand_type.lanes().map_or(Type::I1, |lanes| Type::I1.with_lanes(Some(lanes)));
         if is_float && matches!(predicate, b"true" | b"false") {
             return Ok(Some(self.function.constant(result, (predicate == b"true").into())));
@@ -202,6 +208,10 @@ impl BodyReader<'_, '_> {
             let source = self.parser.types.show(source);
             fail!(self.at, "`{}` cannot turn a `{source}` into a `{}`", lossy(keyword), self.parser.types.show(target))
         };
+        if op != Op::Bitcast && matches!(target, Ty::Bfloat(_)) {
+            return one(target, self.round_to_bfloat(op, value));
+        }
+        let value = if op == Op::Bitcast { value } else { self.as_plain_float(source, value) };
         if self.function.ty(value) == to {
             return one(target, value);
         }

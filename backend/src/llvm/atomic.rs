@@ -167,11 +167,11 @@ impl BodyReader<'_, '_> {
         let inst = self.atomic(Op::AtomicUpdate, ty, &[value, address], manner)?;
         let is_possible = match Update::ALL[update].0.as_bytes() {
             b"xchg" => true,
-            [b'f', ..] => value_type.is_float(),
+            [b'f', ..] => value_type.is_float() && ty == Ty::Value(value_type),
             _ => value_type.is_int(),
         };
         if !is_possible {
-            fail!(at, "this operation cannot take a `{value_type}`");
+            fail!(at, "this operation cannot take a `{}`", self.parser.types.show(ty));
         }
         one(ty, self.append(Inst { ty: value_type, imm: update as i64, ..inst }))
     }

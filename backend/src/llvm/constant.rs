@@ -144,7 +144,7 @@ impl<'s, 'u> Parser<'s, 'u> {
         match self.lex.peek() {
             b'@' if is_pointer => return self.global().map(Scalar::address),
             b'0'..=b'9' | b'-' | b'+' if value.is_float() => {
-                return number::float(&mut self.lex, value).map(Scalar::number);
+                return number::float(&mut self.lex, ty).map(Scalar::number);
             }
             b'0'..=b'9' | b'-' if !is_pointer => return number::integer(&mut self.lex, value).map(Scalar::number),
             b'u' | b's' if ty.is_integer() && self.lex.rest()[1..].starts_with(b"0x") => {

@@ -5,6 +5,7 @@
 
 use super::arguments::{Argument, Arguments};
 use super::attributes::ParamAttributes;
+use super::bfloat::only_moves_bits;
 use super::call::Head;
 use super::intrinsic_direct::shorter_names;
 use super::reader::{BodyReader, Outcome, nothing, one};
@@ -42,7 +43,6 @@ fn is_hint(name: &str) -> bool {
             "assume"
                 | "donothing"
                 | "sideeffect"
-                | "prefetch"
                 | "va_end"
                 | "invariant.end"
                 | "fake.use"
@@ -91,6 +91,12 @@ impl BodyReader<'_, '_> {
             }
             "eh.sjlj.setjmp" if takes_pointer => self.builtin_setjmp(head, &mut arguments),
             "eh.sjlj.longjmp" if takes_pointer => self.builtin_longjmp(head, &mut arguments),
+            _ if full_name.contains("bf16") && !only_moves_bits(name) => {
+                match self.bfloat_intrinsic(name, head.result, &arguments) {
+                    Some(leaves) => Ok((head.result, leaves)),
+                    None => fail!(at, "the intrinsic `llvm.{full_name}` is not supported, or not with these operands"),
+                }
+            }
             _ => self.inline_intrinsic(full_name, name, head.result, &arguments, at),
         }
     }

@@ -78,6 +78,8 @@ impl BodyReader<'_, '_> {
             ("eh.typeid.for", [_]) if ty == Type::I32 => self.type_number(values[0]),
             // LLVM lets a target that has no such counter give 0.
             ("readcyclecounter" | "readsteadycounter", []) if ty == Type::I64 => Some(self.function.constant(ty, 0)),
+            // And one that cannot tell says "to the nearest".
+            ("get.rounding", []) if ty.is_int() => Some(self.function.constant(ty, 1)),
             // The optimiser has left these open, so each gets its cautious answer.
             ("allow.runtime.check" | "allow.ubsan.check", _) if ty == Type::I1 => Some(self.function.constant(ty, 1)),
             ("is.constant", _) if ty == Type::I1 => Some(self.function.constant(ty, 0)),

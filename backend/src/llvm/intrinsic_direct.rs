@@ -21,7 +21,7 @@ enum Misfit {
 pub(super) fn shorter_names(name: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(name), |name| {
         let (start, last) = name.rsplit_once('.')?;
-        matches!(last.as_bytes(), [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..]).then_some(start)
+        matches!(last.as_bytes(), [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..] | b"bf16").then_some(start)
     })
 }
 

@@ -26,6 +26,8 @@ impl BodyReader<'_, '_> {
             ("memset", _) => self.block_operation(Op::Memset, call, arguments),
             ("lifetime.start", _) if is_void => Some(self.lifetime(Op::LifetimeStart, *values.last()?)),
             ("lifetime.end", _) if is_void => Some(self.lifetime(Op::LifetimeEnd, *values.last()?)),
+            // A target that can fetch ahead has a row for it.
+            ("prefetch", _) if is_void => values.first().copied(),
             // Only `invariant.end` takes the result, and that is a hint.
             ("invariant.start", _) if ty == pointer => Some(self.function.constant(pointer, 0)),
             ("load.relative", &[base, offset]) if ty == pointer && base == pointer && offset.is_int() => {

@@ -2,6 +2,7 @@
 
 use super::lexer::{Lexer, WORD_DIGITS, lossy, small_number};
 use super::scalar::Words;
+use super::types::Ty;
 use crate::error::Result;
 use crate::ir::Type;
 use smallvec::smallvec;
@@ -64,7 +65,7 @@ fn multiply_add(words: &mut [u64], factor: u64, addend: u64) {
 }
 
 /// Reads a float: in decimal, as the bits of a double after `0x`, or as its own bits after `0x` and a letter.
-pub(super) fn float(lex: &mut Lexer<'_>, ty: Type) -> Result<Words> {
+pub(super) fn float(lex: &mut Lexer<'_>, ty: Ty) -> Result<Words> {
     let start = *lex;
     let rest = lex.rest();
     // It is no word, since an exponent may have a `+`.
@@ -75,14 +76,16 @@ pub(super) fn float(lex: &mut Lexer<'_>, ty: Type) -> Result<Words> {
     let hex = |prefix: &str| text.strip_prefix(prefix).and_then(|digits| u128::from_str_radix(digits, 16).ok());
     let double = || hex("0x").and_then(|bits| u64::try_from(bits).ok()).or_else(|| text.parse().ok().map(f64::to_bits));
     let bits = match ty {
-        Type::F16 => hex("0xH").or_else(|| narrow(double()?, HALF).map(u128::from)),
-        Type::F32 => double().and_then(|bits| narrow(bits, SINGLE)).map(u128::from),
-        Type::F64 => double().map(u128::from),
-        Type::F80 => hex("0xK"),
+        Ty::Bfloat(_) => hex("0xR").or_else(|| narrow(double()?, BFLOAT).map(u128::from)),
+        Ty::Value(Type::F16) => hex("0xH").or_else(|| narrow(double()?, HALF).map(u128::from)),
+        Ty::Value(Type::F32) => double().and_then(|bits| narrow(bits, SINGLE)).map(u128::from),
+        Ty::Value(Type::F64) => double().map(u128::from),
+        Ty::Value(Type::F80) => hex("0xK"),
         // The text has the low half first.
         _ => hex("0xL").map(|bits| bits.rotate_left(64)),
     };
-    let bits = bits.ok_or_else(|| start.fault(format!("this is not a value of type `{ty}`")))?;
+    let name = || if let Ty::Value(ty) = ty { ty.to_string() } else { "bfloat".to_owned() };
+    let bits = bits.ok_or_else(|| start.fault(format!("this is not a value of type `{}`", name())))?;
     Ok(smallvec![bits as u64, (bits >> 64) as u64])
 }
 
@@ -94,6 +97,7 @@ struct Format {
 }
 
 const HALF: Format = Format { exponent_bits: 5, fraction_bits: 10 };
+const BFLOAT: Format = Format { exponent_bits: 8, fraction_bits: 7 };
 const SINGLE: Format = Format { exponent_bits: 8, fraction_bits: 23 };
 const DOUBLE: Format = Format { exponent_bits: 11, fraction_bits: 52 };
 

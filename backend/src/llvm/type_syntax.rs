@@ -66,10 +66,11 @@ impl Parser<'_, '_> {
                 b"double" => Ty::Value(Type::F64),
                 b"float" => Ty::Value(Type::F32),
                 b"half" => Ty::Value(Type::F16),
+                b"bfloat" => Ty::Bfloat(Type::F16),
                 b"fp128" => Ty::Value(Type::F128),
                 b"x86_fp80" => Ty::Value(Type::F80),
                 b"token" => Ty::TOKEN,
-                word @ (b"bfloat" | b"ppc_fp128" | b"x86_amx" | b"target") => {
+                word @ (b"ppc_fp128" | b"x86_amx" | b"target") => {
                     fail!(start.at(), "the type `{}` is not supported", lossy(word))
                 }
                 word => match word.strip_prefix(b"i").and_then(small_number) {
@@ -158,7 +159,7 @@ impl Parser<'_, '_> {
             fail!(at, "a vector has 1 to {} lanes", Type::MAX_LANES);
         }
         let is_possible = match element {
-            Ty::Value(ty) => !ty.is_vector() && count * u64::from(ty.bits()) < VECTOR_BITS_LIMIT,
+            Ty::Value(ty) | Ty::Bfloat(ty) => !ty.is_vector() && count * u64::from(ty.bits()) < VECTOR_BITS_LIMIT,
             Ty::Pointer(ty) => !ty.is_vector() && count < POINTER_LANES_LIMIT,
             Ty::Void | Ty::Aggregate(_) => false,
         };

@@ -23,6 +23,8 @@ pub(super) enum Ty {
     Value(Type),
     /// A pointer, or a vector of them, with the integer type that stands for it.
     Pointer(Type),
+    /// A `bfloat`, or a vector of them, with the type of halves that carries its bits.
+    Bfloat(Type),
     /// An index into `Types::aggregates`. Equal shapes have equal indices.
     Aggregate(u32),
 }
@@ -35,7 +37,7 @@ impl Ty {
     #[inline]
     pub fn single(self) -> Option<Type> {
         match self {
-            Self::Value(ty) | Self::Pointer(ty) => Some(ty),
+            Self::Value(ty) | Self::Pointer(ty) | Self::Bfloat(ty) => Some(ty),
             Self::Void | Self::Aggregate(_) => None,
         }
     }
@@ -50,6 +52,7 @@ impl Ty {
         match self {
             Self::Pointer(int) => Self::Pointer(int.with_lanes(lanes)),
             Self::Value(value) => Self::Value(value.with_lanes(lanes)),
+            Self::Bfloat(carrier) => Self::Bfloat(carrier.with_lanes(lanes)),
             other => other,
         }
     }
@@ -148,7 +151,7 @@ impl<'u> Types<'u> {
         match ty {
             Ty::Void => 1,
             Ty::Pointer(ty) if !ty.is_vector() => self.layout.pointers.required,
-            Ty::Value(ty) | Ty::Pointer(ty) => self.layout.alignment(ty).required,
+            Ty::Value(ty) | Ty::Pointer(ty) | Ty::Bfloat(ty) => self.layout.alignment(ty).required,
             Ty::Aggregate(index) => self.aggregates[index as usize].align,
         }
     }
@@ -164,7 +167,7 @@ impl<'u> Types<'u> {
         let preferred = match element {
             Ty::Void => 1,
             Ty::Pointer(ty) if !ty.is_vector() => self.layout.pointers.preferred,
-            Ty::Value(ty) | Ty::Pointer(ty) => self.layout.alignment(ty).preferred,
+            Ty::Value(ty) | Ty::Pointer(ty) | Ty::Bfloat(ty) => self.layout.alignment(ty).preferred,
             Ty::Aggregate(_) => self.layout.structs.preferred,
         };
         let least = if self.size_of(ty) > LARGE.into() { LARGE } else { 1 };
@@ -177,7 +180,9 @@ impl<'u> Types<'u> {
         match ty {
             Ty::Void => 0,
             Ty::Value(Type::I8) => 1,
-            Ty::Value(value) | Ty::Pointer(value) => value.bytes().next_multiple_of(self.align_of(ty)).into(),
+            Ty::Value(value) | Ty::Pointer(value) | Ty::Bfloat(value) => {
+                value.bytes().next_multiple_of(self.align_of(ty)).into()
+            }
             Ty::Aggregate(index) => self.aggregates[index as usize].size,
         }
     }
@@ -238,6 +243,7 @@ impl<'u> Types<'u> {
             (Ty::TOKEN, _) => "token".to_owned(),
             (Ty::Value(ty), _) => ty.to_string(),
             (Ty::Pointer(ty), _) => ty.lanes().map_or("ptr".to_owned(), |lanes| format!("<{lanes} x ptr>")),
+            (Ty::Bfloat(ty), _) => ty.lanes().map_or("bfloat".to_owned(), |lanes| format!("<{lanes} x bfloat>")),
             (_, Some(&Shape::Array(element, count))) => format!("[{count} x {}]", self.show(element)),
             (_, Some(Shape::Struct { .. })) if self.leaf_count(ty) > MAX_SHOWN_LEAVES => "{ ... }".to_owned(),
             (_, Some(Shape::Struct { fields, .. })) => {

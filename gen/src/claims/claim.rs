@@ -94,7 +94,15 @@ impl Claim {
     pub fn new() -> Self {
         let mut formula = Formula::default();
         let given = formula.truth(true);
-        Self { formula, variables: Vec::new(), given, demands: Vec::new(), transforms: Vec::new(), macros: Vec::new(), relocations: Vec::new() }
+        Self {
+            formula,
+            variables: Vec::new(),
+            given,
+            demands: Vec::new(),
+            transforms: Vec::new(),
+            macros: Vec::new(),
+            relocations: Vec::new(),
+        }
     }
 
     pub fn variable(&mut self, name: impl Into<String>, bits: u32, range: Range) -> NodeId {

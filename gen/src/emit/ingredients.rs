@@ -26,6 +26,10 @@ pub(super) struct Recipes<'a> {
 impl<'a> Recipes<'a> {
     pub fn of(records: &'a Records) -> Self {
         let mut recipes = Self::default();
+        // Of equally likely ingredients the first are named, and these hold what sets a record apart.
+        for record in PRODUCTS.iter().flat_map(|class| records.derived_from(class)) {
+            recipes.makers(record);
+        }
         let mut shared: Vec<_> = INGREDIENTS.iter().flat_map(|class| records.derived_from(class)).collect();
         // A record is finished after those that it names, so theirs are known by then.
         shared.sort_by_key(|record| record.finishing_order());
@@ -61,6 +65,13 @@ impl<'a> Recipes<'a> {
         record.defvars().filter_map(number).collect()
     }
 
+    /// The loops and the uses of multiclasses that have made a record. The outermost use is in its source already.
+    fn makers(&mut self, record: Record<'a>) -> Vec<usize> {
+        let uses = record.defms().rev().skip(1).map(|span| (span, "a use of a multiclass"));
+        let makers = uses.chain(record.loops().map(|span| (span, "a loop")));
+        makers.filter_map(|(span, title)| self.number_at(record.sources(), span, || title.to_owned())).collect()
+    }
+
     /// A class, and the `defvar`s that it reads.
     fn class(&mut self, class: Record<'a>) -> &BTreeSet<usize> {
         if !self.known.contains_key(&class) {
@@ -74,10 +85,7 @@ impl<'a> Recipes<'a> {
     /// The classes and the `defvar`s of a record, and all that is in the shared records which its fields name.
     fn parts(&mut self, record: Record<'a>) -> BTreeSet<usize> {
         let mut parts = self.defvars(record);
-        // The outermost is in the record's source already.
-        for span in record.defms().rev().skip(1) {
-            parts.extend(self.number_at(record.sources(), span, || "a use of a multiclass".to_owned()));
-        }
+        parts.extend(self.makers(record));
         for class in record.superclasses() {
             parts.extend(self.class(class));
         }

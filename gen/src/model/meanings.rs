@@ -1,9 +1,9 @@
 //! What a description says about the doings of its instructions.
 
-use crate::source::Span;
 use super::Model;
 use super::operands::{Kind, Operand};
 use super::table::{ModeId, OpId, Table};
+use crate::source::Span;
 use rustc_hash::FxHashMap;
 use tablesmith_isa::meaning::core::Value;
 use tablesmith_isa::meaning::{Formula, Meaning, NodeId, StateId};

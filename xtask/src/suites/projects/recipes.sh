@@ -26,7 +26,7 @@ brotli() { with_cmake; }
 bzip2() { make CC="$CC" check; }
 cjson() { with_cmake -DENABLE_CUSTOM_COMPILER_FLAGS=OFF -DENABLE_CJSON_UTILS=ON; }
 double-conversion() { with_cmake -DBUILD_TESTING=ON; }
-expat() { cd expat; with_cmake -DEXPAT_BUILD_DOCS=OFF; }
+expat() { cd expat; ./buildconf.sh; ./configure --disable-static --without-docbook; make check; }
 jansson() { with_cmake -DJANSSON_BUILD_DOCS=OFF; }
 jimtcl() { ./configure --disable-docs; make; make test; }
 libb2() { with_autotools --enable-fat --disable-native --disable-openmp; }
@@ -36,13 +36,19 @@ libzstd() { make check; }
 lz4() { make check; }
 mawk() { ./configure; make; make check; }
 tinyxml2() { with_cmake; }
-wavpack() { with_autotools --enable-tests; }
 
 libdeflate() {
   make test_programs
   # Its script for the tests knows no emulator.
   if [ -z "$emulator" ]; then make check; fi
   for test in test_*; do $emulator "./$test"; done
+}
+
+wavpack() {
+  ./configure --disable-static
+  make all cli/wvtest
+  # `make check` runs every combination of these, for many minutes.
+  cli/wvtest --default --short --no-extras --no-speeds
 }
 
 xxhash() {

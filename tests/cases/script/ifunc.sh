@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# An `ifunc` and `target_clones` reach the function that the resolver chooses, in each kind of program.
+set -euo pipefail
+
+cat > chosen.c <<'EOF'
+static int right(int x) { return x + 1; }
+static void *choose(void) { return right; }
+int visible(int) __attribute__((ifunc("choose")));
+static int own(int) __attribute__((ifunc("choose")));
+__attribute__((visibility("hidden"))) int hidden(int) __attribute__((ifunc("choose")));
+int (*volatile stored)(int) = own;
+
+#ifdef __x86_64__
+__attribute__((target_clones("avx2", "default")))
+#endif
+int sum(const int *terms, int count) {
+  int total = 0;
+  for (int i = 0; i < count; i++) total += terms[i];
+  return total;
+}
+
+int all(int x) {
+  int (*volatile taken)(int) = hidden;
+  return taken(stored(hidden(own(visible(x)))));
+}
+EOF
+cat > main.c <<'EOF'
+int visible(int), all(int), sum(const int *, int);
+int main(void) {
+  int terms[100];
+  for (int i = 0; i < 100; i++) terms[i] = i;
+  return all(1) != 6 || visible(1) != 2 || sum(terms, 100) != 4950;
+}
+EOF
+
+for target in x86_64 aarch64 riscv64; do
+  run=$([ $target = "$(uname -m)" ] || echo qemu-$target -L /usr/$target-linux-gnu)
+  link=(clang-22 --target=$target-linux-gnu -fuse-ld=lld)
+  ours=("$TABLESMITH" cc --verify --target=$target-linux-gnu -O2 chosen.c)
+  "${link[@]}" -c main.c
+
+  "${ours[@]}" -c
+  llvm-readelf-22 -s chosen.o > symbols
+  grep -Eq 'IFUNC +GLOBAL +DEFAULT .* visible$' symbols
+  grep -Eq 'IFUNC +LOCAL .* own$' symbols
+  "${link[@]}" main.o chosen.o -o pie
+  $run ./pie
+
+  "${ours[@]}" -S -fno-pic
+  "${link[@]}" -no-pie main.o chosen.s -o fixed
+  $run ./fixed
+
+  "${ours[@]}" -c -fPIC
+  "${link[@]}" -shared chosen.o -o libchosen.so
+  "${link[@]}" main.o ./libchosen.so -o shared
+  $run ./shared
+done
+
+clang-22 -S -emit-llvm chosen.c
+if "$TABLESMITH" run chosen.ll 2> errors; then exit 1; fi
+grep -q 'code in memory cannot have an `ifunc`' errors
