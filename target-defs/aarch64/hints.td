@@ -22,5 +22,5 @@ def : DirectIntrinsic<"llvm.debugtrap", (BRKany 0xf000)>;
 
 // C numbers the modes from one further on than the field RMode does.
 def ROUNDING_MODE : Macro<(outs GPR32:$rd), (ins), [Always<[
-    (READ_FPCR $rd), (LSRWi $rd, $rd, 22), (ADDWi $rd, $rd, 1), (ANDWi $rd, $rd, 3)]>]>,
+    (READ_FPCR $rd), (LSRWri $rd, $rd, 22), (ADDWri $rd, $rd, 1), (ANDWri $rd, $rd, 3)]>]>,
   Implements<"llvm.get.rounding">;

@@ -55,9 +55,14 @@ fn describe(model: &Model<'_>, opcode: Opcode, confusion: Confusion) -> Diagnost
         other.as_the_other(record.fault(format!("{title} and {} {message}", other.title()))).help(help)
     };
     match confusion {
-        Confusion::NotDecoded(text) => record
-            .fault(format!("{title} cannot be decoded: the bytes of {} are not read as it", show(&text)))
-            .help("each operand must be in its bits, and a transform may need an `Undo`; or write `let Decodes = 0;`"),
+        Confusion::NotDecoded(text) => {
+            let fault = record
+                .fault(format!("{title} cannot be decoded: the bytes of {} are not read as it", show(&text)))
+                .help(
+                    "each operand must be in its bits, and a transform may need an `Undo`; or write `let Decodes = 0;`",
+                );
+            record.defvars().fold(fault, |fault, (name, span)| fault.note(span, format!("it reads `{name}`")))
+        }
         Confusion::DecodedAs(text, other, theirs) if other == opcode => record.fault(format!(
             "{title} cannot be decoded: the bytes of {} are read as {}",
             show(&text),
