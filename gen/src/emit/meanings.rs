@@ -11,7 +11,7 @@ use tablesmith_isa::meaning::{Action, Effect, Location, Meaning, Source};
 use tablesmith_isa::template::Opcode;
 
 /// How a relocation makes its operand from its symbol, if it needs to know nothing but that and its own place.
-fn filling(Relocated { refers, fills }: &Relocated) -> Option<Meaning> {
+fn filling(Relocated { refers, fills, .. }: &Relocated) -> Option<Meaning> {
     let symbol = Location::Operand(0);
     let is_plain =
         |source: &Source| matches!(source, Source::Read(Location::Operand(_) | Location::Counter) | Source::Next);
