@@ -12,7 +12,7 @@ let Decodes = 0, Parses = 0 in
 
 // By locality: streaming into the first cache, and keeping in the third, the second and the first.
 defvar prefetchPlaces = [1, 4, 2, 0];
-foreach locality = 0...3 in foreach writes = 0...1 in foreach isData = writes...1 in {
+foreach locality = 0...3 in foreach writes = 0...1 in foreach isData = !range(writes, 2) in {
   defvar kind = !if(isData, !mul(writes, 16), 8);
   def : DirectIntrinsic<"llvm.prefetch", (PRFM !add(kind, prefetchPlaces[locality]), $a),
                         condition = (when writes:$b, locality:$c, isData:$d)>;
