@@ -6,7 +6,7 @@ cat > chosen.c <<'EOF'
 static int right(int x) { return x + 1; }
 static void *choose(void) { return right; }
 int visible(int) __attribute__((ifunc("choose")));
-static int own(int) __attribute__((ifunc("choose")));
+int own(int) __attribute__((ifunc("choose")));
 __attribute__((visibility("hidden"))) int hidden(int) __attribute__((ifunc("choose")));
 int (*volatile stored)(int) = own;
 
@@ -33,24 +33,30 @@ int main(void) {
 }
 EOF
 
+# C cannot ask clang for an `ifunc` that is internal.
+ours() {
+  clang-22 --target=$target-linux-gnu -O2 -S -emit-llvm "$1" chosen.c
+  sed -Ei 's/^@own = (dso_local )?/@own = internal /' chosen.ll
+  "$TABLESMITH" compile --verify chosen.ll "${@:2}"
+}
+
 for target in x86_64 aarch64 riscv64; do
   run=$([ $target = "$(uname -m)" ] || echo qemu-$target -L /usr/$target-linux-gnu)
   link=(clang-22 --target=$target-linux-gnu -fuse-ld=lld)
-  ours=("$TABLESMITH" cc --verify --target=$target-linux-gnu -O2 chosen.c)
-  "${link[@]}" -c main.c
+  clang-22 --target=$target-linux-gnu -c main.c
 
-  "${ours[@]}" -c
+  ours -fPIE -o chosen.o
   llvm-readelf-22 -s chosen.o > symbols
   grep -Eq 'IFUNC +GLOBAL +DEFAULT .* visible$' symbols
   grep -Eq 'IFUNC +LOCAL .* own$' symbols
   "${link[@]}" main.o chosen.o -o pie
   $run ./pie
 
-  "${ours[@]}" -S -fno-pic
+  ours -fno-pic --relocation-model static -o chosen.s
   "${link[@]}" -no-pie main.o chosen.s -o fixed
   $run ./fixed
 
-  "${ours[@]}" -c -fPIC
+  ours -fPIC -o chosen.o
   "${link[@]}" -shared chosen.o -o libchosen.so
   "${link[@]}" main.o ./libchosen.so -o shared
   $run ./shared
