@@ -1,6 +1,7 @@
 //! From a module's text to a file: the entry point for LLVM IR, and the workers that compile its functions.
 
 use crate::emit::compiled::Compiled;
+use crate::emit::pads;
 use crate::environment::{Environment, Resolver};
 use crate::error::{Error, Fault, Result};
 use crate::ir::module::GlobalId;
@@ -9,7 +10,7 @@ use crate::options::{FileType, Options, Output, Pass};
 use crate::pipeline::Pipeline;
 use crate::program::{self, Program};
 use crate::tables::{Tables, Target};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -121,8 +122,11 @@ pub(crate) fn compile_unit<'s>(
     // Text may name any symbol, so the JIT links a module that has some.
     let resolver = resolver.filter(|_| !unit.module.needs_assembler);
     let environment = Environment { resolver, ..Environment::new(target, &unit.module, options)? };
-    let Work { mut outcomes, times } = run_workers(&unit, &environment);
+    let Work { mut outcomes, times } = run_workers(&unit, unit.bodies.iter().collect(), &environment);
     outcomes.sort_unstable_by_key(|outcome| outcome.id);
+    if unit.module.has_pads {
+        add_missing_pads(&mut unit, &mut outcomes, target, options)?;
+    }
 
     let mut listing = String::new();
     let mut functions = Vec::with_capacity(outcomes.len());
@@ -138,6 +142,19 @@ pub(crate) fn compile_unit<'s>(
         functions.push((outcome.id, compiled));
     }
     Program { module: unit.module, functions, files, listing, warnings, times }.complete(target, options)
+}
+
+/// Compiles those functions again whose address has turned out to be taken. `outcomes` are in the order of their ids.
+fn add_missing_pads(unit: &mut Unit<'_>, outcomes: &mut [Outcome], target: &Tables, options: &Options) -> Result<()> {
+    let all = outcomes.iter().filter_map(|outcome| outcome.compiled.as_ref().ok());
+    let taken: BTreeSet<_> = all.flat_map(|compiled| compiled.taken.iter().copied()).collect();
+    pads::withdraw(&mut unit.module, taken.iter().copied());
+    let bodies = unit.bodies.iter().filter(|body| taken.contains(&body.id)).collect();
+    for outcome in run_workers(unit, bodies, &Environment::new(target, &unit.module, options)?).outcomes {
+        let index = outcomes.partition_point(|earlier| earlier.id < outcome.id);
+        outcomes[index] = outcome;
+    }
+    Ok(())
 }
 
 /// What came of one function.
@@ -166,13 +183,12 @@ impl Queue<'_> {
     }
 }
 
-/// Compiles all the bodies, on this thread and on as many others as the options allow.
-fn run_workers(unit: &Unit<'_>, environment: &Environment<'_>) -> Work {
+/// Compiles some bodies, on this thread and on as many others as the options allow.
+fn run_workers(unit: &Unit<'_>, mut bodies: Vec<&Body>, environment: &Environment<'_>) -> Work {
     let threads = match environment.options.threads {
         0 => std::thread::available_parallelism().map_or(1, usize::from),
         threads => threads,
     };
-    let mut bodies: Vec<_> = unit.bodies.iter().collect();
     if threads > 1 {
         // The largest functions go first, so that no thread is left with one at the end.
         bodies.sort_by_key(|body| std::cmp::Reverse(body.range.len()));

@@ -79,6 +79,10 @@ impl Pipeline {
             Selection::give_back(function, &mut self.machine);
             compiled = self.make_code(id, function, environment)?;
         }
+        if function.traits.safeguards.has_pads && self.encoder.has_far_jump() {
+            // Such a jump may be indirect, and its destination has no pad.
+            return Err(Fault::new(function.at, "this function is too large for the jumps of code with landing pads"));
+        }
         Ok(compiled)
     }
 
@@ -164,6 +168,13 @@ impl Pipeline {
     pub fn compile_stub(id: GlobalId, jump: Opcode, to: GlobalId, environment: &Environment<'_>) -> Result<Compiled> {
         let mut pipeline = Self::default();
         pipeline.machine.traits.optimize_size = true;
+        let target = environment.target;
+        pipeline.machine.traits.safeguards.has_pads = environment.module.has_pads;
+        if let Some(pads) = pipeline.machine.traits.safeguards.pads(target) {
+            let mut insts = Vec::new();
+            pipeline.machine.instantiate(target, pads.for_calls, &[], 0, |inst| insts.push(inst));
+            *pipeline.machine.insts = insts;
+        }
         let callee = mir::Operand::Symbol(ir::Symbol::Global(to), 0);
         let inst = pipeline.machine.make(mir::MachineOp::Inst(jump), [callee], environment.module.globals[id].at);
         pipeline.machine.insts.add(inst);
@@ -195,6 +206,7 @@ impl Pipeline {
             local::redirect_code(&mut self.machine, module);
         }
         let mut compiled = self.encoder.run(id, &mut self.machine, target, &self.ordering)?;
+        Encoder::surround(id, &mut compiled, &self.machine, module, target);
         if options.file_type == FileType::Assembly || module.needs_assembler || options.print_after == Some(Pass::Emit)
         {
             self.encoder.add_text(id, &mut compiled, environment);

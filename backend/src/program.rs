@@ -1,7 +1,7 @@
 //! A module whose functions are compiled, on its way to a file or into memory.
 
 use crate::emit::compiled::Compiled;
-use crate::emit::{distances, exceptions, file, lines, local, shared_sections, spellings, stackmaps};
+use crate::emit::{distances, exceptions, file, lines, local, pads, patchable, shared_sections, spellings, stackmaps};
 use crate::environment::Environment;
 use crate::error::{Fault, Result};
 use crate::ir::Symbol;
@@ -32,6 +32,7 @@ impl Program<'_> {
         add_stubs(&self.module, &mut self.functions, target, options)?;
         add_routines(&mut self.module, &mut self.functions, target, options)?;
         exceptions::add_tables(&mut self.module, &mut self.functions, target, options);
+        patchable::add_entries(&mut self.module, &self.functions, target);
         stackmaps::add_section(&mut self.module, &self.functions, target);
         if !self.module.needs_assembler {
             lines::add_tables(&mut self.module, &self.functions, &self.files, target);
@@ -95,7 +96,12 @@ pub(crate) fn arrange(module: &mut Module<'_>, target: &Tables, options: &Option
     }
     // An image in memory does not split its sections.
     let placing = if is_in_memory { &Options::default() } else { options };
-    distances::settle(module, target, placing, is_library)
+    distances::settle(module, target, placing, is_library)?;
+    // The user of an image may ask for the address of any function.
+    if !is_in_memory {
+        pads::presume(module, target);
+    }
+    Ok(())
 }
 
 fn add_stubs(

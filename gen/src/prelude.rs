@@ -12,7 +12,7 @@ const FILES: &[(&str, &str)] = embed! {
     "tablesmith/inline.td" "tablesmith/bundles.td" "tablesmith/meanings.td" "tablesmith/probes.td"
     "tablesmith/scheduling.td" "tablesmith/intrinsics.td"
     "tablesmith/features.td"
-    "tablesmith/host.td"
+    "tablesmith/host.td" "tablesmith/hardening.td"
     "tablesmith/linking.td" "tablesmith/helpers.td"
 };
 

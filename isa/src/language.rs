@@ -111,6 +111,8 @@ pub struct Directive<'a>(pub &'a str, pub Meaning<'a>);
 pub enum Meaning<'a> {
     /// It is another name of this common directive.
     Synonym(&'a str),
+    /// It adds this letter to the augmentation of the procedure's unwind data.
+    FrameLetter(u8),
     /// It changes nothing that the assembler writes.
     Harmless,
     TurnOn(Settings),

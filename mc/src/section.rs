@@ -63,7 +63,12 @@ impl Contents {
 pub struct SectionKey<'a> {
     pub name: Cow<'a, [u8]>,
     pub contents: Contents,
+    /// The group that the linker keeps or drops as a whole.
     pub comdat: Option<Cow<'a, [u8]>>,
+    /// It keeps the groups of that name in all objects, rather than the first.
+    pub keeps_copies: bool,
+    /// It describes this global, and the linker drops it with that.
+    pub link: Option<GlobalId>,
     /// The linker keeps it though nothing refers to it.
     pub is_retained: bool,
     /// The one function or variable that it is for, where its name does not set it apart.
@@ -71,26 +76,28 @@ pub struct SectionKey<'a> {
 }
 
 /// The flags of sections, each with its letter in assembly, in the order in which they are printed.
-pub(crate) const FLAG_LETTERS: [(elf::SectionFlags, char); 8] = [
+pub(crate) const FLAG_LETTERS: [(elf::SectionFlags, char); 9] = [
     (elf::SHF_ALLOC, 'a'),
     (elf::SHF_WRITE, 'w'),
     (elf::SHF_EXECINSTR, 'x'),
     (elf::SHF_MERGE, 'M'),
     (elf::SHF_STRINGS, 'S'),
     (elf::SHF_TLS, 'T'),
+    (elf::SHF_LINK_ORDER, 'o'),
     (elf::SHF_GNU_RETAIN, 'R'),
     (elf::SHF_GROUP, 'G'),
 ];
 
 impl<'a> SectionKey<'a> {
     pub fn plain(name: &'a str, contents: Contents) -> Self {
-        Self { name: name.as_bytes().into(), contents, comdat: None, is_retained: false, owner: None }
+        let name = name.as_bytes().into();
+        Self { name, contents, comdat: None, keeps_copies: false, link: None, is_retained: false, owner: None }
     }
 
     /// The section for pool entries of a size.
     pub(crate) fn of_constant(size: usize) -> Self {
         let name = format!(".rodata.cst{size}").into_bytes().into();
-        Self { name, contents: Contents::Constants(size as u32), comdat: None, is_retained: false, owner: None }
+        Self { name, ..Self::plain("", Contents::Constants(size as u32)) }
     }
 
     /// The empty section that tells a linker that the stack need not be executable.
@@ -135,6 +142,9 @@ impl<'a> SectionKey<'a> {
         };
         if self.is_retained {
             flags |= elf::SHF_GNU_RETAIN;
+        }
+        if self.link.is_some() {
+            flags |= elf::SHF_LINK_ORDER;
         }
         if self.comdat.is_some() {
             flags |= elf::SHF_GROUP;

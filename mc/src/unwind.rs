@@ -59,6 +59,8 @@ pub struct Description<'a> {
     pub size: u32,
     pub rules: &'a [(u32, Rule)],
     pub handlers: Option<Handlers>,
+    /// What the target adds to the augmentation.
+    pub letter: Option<u8>,
 }
 
 /// A section that gimli writes, with the places that refer to symbols by their [`GlobalId`].

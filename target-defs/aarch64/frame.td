@@ -111,3 +111,48 @@ def : Frame {
 }
 
 def : HandlerReturn<[X0, X1, X2, X3], X4, X5, [(ADDXsp SP, SP, $offset), (BR $handler)]>;
+
+// ---- Hardening and profiling. All these instructions are hints, so the code runs on ARMv8.0.
+
+defvar btiC = (HINT 34);
+defvar btiJ = (HINT 36);
+defvar xpaclri = (HINT 7);
+
+// `bti c` lets a `br` in only if that is through x16 or x17.
+def : LandingPads<"branch-target-enforcement", [btiC], [btiJ]> { let TailCallRegister = X16; }
+
+def STRIP : Macro<(outs GPRplain:$rd), (ins GPRplain:$rn),
+                  [Always<[(MOV X30, $rn), xpaclri, (MOV $rd, X30)]>]> { let Defs = [X30]; }
+def strip_signature : Intrinsic<"llvm.returnaddress.strip", i64, [i64]>;
+def : Pat<(strip_signature $a), (STRIP $a)>;
+
+class Signing<list<string> key, int sign, int authenticate>
+    : ReturnGuard<["sign-return-address"] # key, [(HINT sign)], [(HINT authenticate)]> {
+  let InLeaves = "sign-return-address=all";
+  let IsPad = 1;
+  let UnwindToggle = [0x2d];  // DW_CFA_AARCH64_negate_ra_state
+  let Strip = strip_signature;
+}
+// `pacibsp` and `autibsp`, or else `paciasp` and `autiasp`.
+def : Signing<["sign-return-address-key=b_key"], 27, 31> {
+  let Letter = FrameLetter<".cfi_b_key_frame", "B">;
+}
+def : Signing<[]<string>, 25, 29>;
+
+// GNU_PROPERTY_AARCH64_FEATURE_1_AND. Calls and returns keep the guarded stack by themselves.
+def : ObjectProperty<"branch-target-enforcement", 0xc0000000, 1>;
+def : ObjectProperty<"sign-return-address", 0xc0000000, 2>;
+def : ObjectProperty<"guarded-control-stack", 0xc0000000, 4>;
+
+def : ClearedRegisters<GPRplain, [(MOVXi $reg, 0)]>;
+def : ClearedRegisters<VR, [(MOVI16b $reg, 0)]>;
+
+def : ProfilerCalls { let PassesReturnAddress = 1; }
+def : PatchableEntries;
+
+// A sanitizer's trap has the kind of its check below a `U`, where Linux and debuggers look.
+def check_kind : UImm<7>;
+def check_code : Transform<[{ value + 0x5500 }]>;
+def ubsantrap : Intrinsic<"llvm.ubsantrap", void, [i8]> { let Means = (trap); }
+def : Pat<(ubsantrap check_kind:$kind), (BRKany (check_code $kind))>;
+def : Pat<(ubsantrap i8), (BRK)>;

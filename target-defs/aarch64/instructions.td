@@ -332,3 +332,23 @@ def BRtail : Macro<(outs), (ins GPRtail:$rn), [Always<[(BR $rn)]>]>;
 def RET : Nullary<"ret", 0xd65f03c0>, Doing<[(set PC, X30)]>;
 def NOP : Nullary<"nop", 0xd503201f>, Doing<[]>;
 def BRK : Nullary<"brk\t#0x1", 0xd4200020>, Doing<[(trap)]>;
+class WithCode<bits<32> opcode> : Fixed<opcode> { bits<16> imm; let Inst{20...5} = imm; }
+def BRKany : Instruction<(outs), (ins UImm<16>:$imm), "brk\t#${imm:x}", [WithCode<0xd4200000>]>,
+             Doing<[(trap)]>;
+
+// The hints of later editions do nothing here, and are listed by their numbers.
+class Numbered<int number, string text> : Syntax<(when number:$imm), text>;
+def HintWord : Fixed<0xd503201f> { bits<7> imm; let Inst{11...5} = imm; }
+def HINT : Instruction<(outs), (ins UImm<7>:$imm), "hint\t#$imm", [HintWord]>, Doing<[]> {
+  let Aliases = [Numbered<2, "wfe">, Numbered<3, "wfi">, Numbered<4, "sev">, Numbered<5, "sevl">,
+                 Numbered<6, "dgh">, Numbered<20, "csdb">];
+  let Spellings = [
+    Numbered<7, "xpaclri">, Numbered<8, "pacia1716">, Numbered<10, "pacib1716">,
+    Numbered<12, "autia1716">, Numbered<14, "autib1716">, Numbered<16, "esb">,
+    Numbered<17, "psb\tcsync">, Numbered<18, "tsb\tcsync">, Numbered<19, "gcsb\tdsync">,
+    Numbered<22, "clrbhb">, Numbered<24, "paciaz">, Numbered<25, "paciasp">,
+    Numbered<26, "pacibz">, Numbered<27, "pacibsp">, Numbered<28, "autiaz">,
+    Numbered<29, "autiasp">, Numbered<30, "autibz">, Numbered<31, "autibsp">,
+    Numbered<32, "bti">, Numbered<34, "bti\tc">, Numbered<36, "bti\tj">,
+    Numbered<38, "bti\tjc">, Numbered<39, "pacm">, Numbered<40, "chkfeat\tx16">];
+}

@@ -2,13 +2,11 @@
 
 // ---- Exceptions
 
-class WithCode<bits<32> opcode> : Fixed<opcode> { bits<16> imm; let Inst{20...5} = imm; }
 class Raise<string name, int opcode>
     : AssemblyInstruction<(ins UImm<16>:$imm), name#"\t#${imm:x}", [WithCode<opcode>]>;
 def SVC : Raise<"svc", 0xd4000001>;
 def : Raise<"hvc", 0xd4000002>;
 def : Raise<"smc", 0xd4000003>;
-def BRKany : Raise<"brk", 0xd4200000>, Doing<[(trap)]>;
 def : Raise<"hlt", 0xd4400000>;
 foreach level = 1...3 in
   def : Raise<"dcps"#level, !or(0xd4a00000, level)> {
@@ -21,23 +19,7 @@ let AssemblyOnly = 1 in {
   def : Nullary<"drps", 0xd6bf03e0>;
 }
 
-// ---- Hints. Those of later editions do nothing here, and are listed by their numbers.
-
-class Numbered<int number, string text> : Syntax<(when number:$imm), text>;
-def HintWord : Fixed<Like<NOP>.Opcode> { bits<7> imm; let Inst{11...5} = imm; }
-def HINT : AssemblyInstruction<(ins UImm<7>:$imm), "hint\t#$imm", [HintWord]>, Doing<[]> {
-  let Aliases = [Numbered<2, "wfe">, Numbered<3, "wfi">, Numbered<4, "sev">, Numbered<5, "sevl">,
-                 Numbered<6, "dgh">, Numbered<20, "csdb">];
-  let Spellings = [
-    Numbered<7, "xpaclri">, Numbered<8, "pacia1716">, Numbered<10, "pacib1716">,
-    Numbered<12, "autia1716">, Numbered<14, "autib1716">, Numbered<16, "esb">,
-    Numbered<17, "psb\tcsync">, Numbered<18, "tsb\tcsync">, Numbered<19, "gcsb\tdsync">,
-    Numbered<22, "clrbhb">, Numbered<24, "paciaz">, Numbered<25, "paciasp">,
-    Numbered<26, "pacibz">, Numbered<27, "pacibsp">, Numbered<28, "autiaz">,
-    Numbered<29, "autiasp">, Numbered<30, "autibz">, Numbered<31, "autibsp">,
-    Numbered<32, "bti">, Numbered<34, "bti\tc">, Numbered<36, "bti\tj">,
-    Numbered<38, "bti\tjc">, Numbered<39, "pacm">, Numbered<40, "chkfeat\tx16">];
-}
+// ---- Hints
 
 def : Unprobed<[HINT], "later editions sign and check pointers with these"> {
   let Inputs = (icmp_ult (sub $imm, 7), 25);

@@ -71,3 +71,25 @@ foreach n = [3, 5, 7, 9, 11, 12] in {
     let RestoreAndReturn = [(TAIL restore)];
   }
 }
+
+// Zicfilp's `lpad 0` and Zicfiss's `sspush ra` and `sspopchk ra`, as any assembler takes them.
+class ControlFlowCheck<string word, bits<32> encoding>
+    : Instruction<(outs), (ins), ".insn\t4, " # word, [Fixed32<encoding>]> {
+  let Decodes = 0;
+  let Parses = 0;
+}
+def LPAD0 : ControlFlowCheck<"0x00000017", 0x00000017>;
+def SSPUSH_RA : ControlFlowCheck<"0xce104073", 0xce104073>;
+def SSPOPCHK_RA : ControlFlowCheck<"0xcdc0c073", 0xcdc0c073>;
+
+// `tail` jumps through t1, which needs a pad.
+def : LandingPads<"cf-protection-branch", [(LPAD0)], [(LPAD0)]> {
+  let Alignment = 4;
+  let InEveryFunction = 1;
+}
+def : ReturnGuard<["hw-shadow-stack"], [(SSPUSH_RA)], [(SSPOPCHK_RA)]>;
+// GNU_PROPERTY_RISCV_FEATURE_1_AND. As in LLVM, nothing is claimed of pads.
+def : ObjectProperty<"cf-protection-return", 0xc0000000, 2>;
+
+def : ProfilerCalls { let PassesReturnAddress = 1; }
+def : PatchableEntries;

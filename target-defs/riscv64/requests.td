@@ -15,7 +15,6 @@ defvar requests = reserving # [
   RefusedRequest<["target-abi"], "the code follows LP64D">,
   RefusedRequest<["-i", "-m", "-zmmul", "-a", "-zaamo", "-zalrsc", "-c", "-zca", "-64bit", "+32bit",
                   "+e", "+zfinx", "+zdinx"], "the code is for RV64GC">,
-  WarnedRequest<["hw-shadow-stack"], "branch targets and return addresses are not protected">,
   RefusedRequest<["+tagged-globals"], "the addresses of variables have no tags">,
   HarmlessRequest<["riscv-isa"], "each function's features say the same">,
   HarmlessRequest<["SmallDataLimit"], "no code counts on a variable being near `gp`">];

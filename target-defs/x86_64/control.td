@@ -80,7 +80,6 @@ def XTEST : Fixed<"xtest", [0x0f, 0x01, 0xd6]>;
 foreach s = [W, L, Q] in
   defm NOP#s.Bits : SizedForms<"nop", s, "r/m", (ins), [0x0f, 0x1f], 0>, Doing<[]>;
 
-def ENDBR64 : Fixed<"endbr64", [0xf3, 0x0f, 0x1e, 0xfa]>;
 def ENDBR32 : Fixed<"endbr32", [0xf3, 0x0f, 0x1e, 0xfb]>;
 
 def PREFETCHNTA : OnAddress<"prefetchnta", NP,  0x18, 0>;

@@ -113,7 +113,6 @@ def FLDL2E  : Fixed<"fldl2e",  [0xd9, 0xea]>;
 def FLDPI   : Fixed<"fldpi",   [0xd9, 0xeb]>;
 def FLDLG2  : Fixed<"fldlg2",  [0xd9, 0xec]>;
 def FLDLN2  : Fixed<"fldln2",  [0xd9, 0xed]>;
-def FLDZ    : Fixed<"fldz",    [0xd9, 0xee]>;
 def F2XM1   : Fixed<"f2xm1",   [0xd9, 0xf0]>;
 def FYL2X   : Fixed<"fyl2x",   [0xd9, 0xf1]>;
 def FPTAN   : Fixed<"fptan",   [0xd9, 0xf2]>;

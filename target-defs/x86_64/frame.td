@@ -48,3 +48,42 @@ def X86Frame : Frame {
 
 def : HandlerReturn<[RAX, RDX], RCX, RSI,
                     [(LEA64 RSP, (Memory RSP, $offset, 1, 8)), (JMPr $handler)]>;
+
+//===--- Hardening and profiling ---===//
+
+class Untracked<Instruction usual>
+    : Instruction<(outs), usual.Ins, "notrack " # usual.Asm,
+                  [Concat<[Byte<NoTrack.Byte>, usual.Encodings[0]]>]> {
+  let Decodes = 0;
+  let Parses = 0;
+  let Does = usual.Does;
+}
+def CALLr_UNTRACKED : Untracked<CALLr>;
+def CALLm_UNTRACKED : Untracked<CALLm>;
+def JMPr_UNTRACKED : Untracked<JMPr>;
+
+def : LandingPads<"cf-protection-branch", [(ENDBR64)], [(ENDBR64)]> {
+  let Twins = [Unchecked<CALLr, CALLr_UNTRACKED>, Unchecked<CALLm, CALLm_UNTRACKED>,
+               Unchecked<JMPr, JMPr_UNTRACKED>];
+}
+
+// GNU_PROPERTY_X86_FEATURE_1_AND. Calls and returns keep the shadow stack by themselves.
+def : ObjectProperty<"cf-protection-branch", 0xc0000002, 1>;
+def : ObjectProperty<"cf-protection-return", 0xc0000002, 2>;
+
+def : ClearedRegisters<GPR, [(XOR32rr $reg, $reg)]>;
+def : ClearedRegisters<VR, [(VZERO $reg)]>;
+def : ClearedStack<X87, 8, [(FLDZ)], [(FPOP)]>;
+
+def : ProfilerCalls { let Early = [(CALLs "__fentry__")]; }
+def : PatchableEntries { let Joined = 1; }
+
+// A sanitizer's trap has the kind of its check as a displacement, where Linux and debuggers look.
+def check_kind : UImm<7>;
+let Decodes = 0, Parses = 0 in
+  def UD1_KIND : Instruction<(outs), (ins check_kind:$imm), "ud1l\t$imm(%eax), %eax",
+                             [If<(when 0:$imm), Bytes<[0x67, 0x0f, 0xb9, 0x00]>>,
+                              Concat<[Bytes<[0x67, 0x0f, 0xb9, 0x40]>, Imm8]>]>, Doing<[(trap)]>;
+def ubsantrap : Intrinsic<"llvm.ubsantrap", void, [i8]> { let Means = (trap); }
+def : Pat<(ubsantrap check_kind:$kind), (UD1_KIND $kind)>;
+def : Pat<(ubsantrap i8), (UD2)>;

@@ -443,6 +443,7 @@ let Mnemonics = ["ret", "retn"], ListedPrefixes = repeats in
 let Decodes = 0, Parses = 0 in
 def RETi : Instruction<(outs), (ins uimm16:$imm), "retq\t$$$imm", [Concat<[Byte<0xc2>, Imm16]>]>,
            ReturnsAndFrees<(seq $imm)>;
+def ENDBR64 : Plain<"endbr64", [0xf3, 0x0f, 0x1e, 0xfa]>, Doing<[]>;
 def UD2 : Plain<"ud2", [0x0f, 0x0b]>, Doing<[(trap)]> { let Mnemonics = ["ud2a"]; }
 
 def NOP1 : Plain<"nop", [0x90]>, Doing<[]> {

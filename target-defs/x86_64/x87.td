@@ -42,6 +42,7 @@ def FNSTCW  : X87Memory<"fnstcw", 0xd9, 7> {
   let Does = [(store X87Control, $address)];
 }
 
+def FLDZ  : Plain<"fldz",  [0xd9, 0xee]>, PushesFloat<(seq 0)>;
 def FCHS  : Plain<"fchs",  [0xd9, 0xe0]>, ReplacesTop<(fneg $a)>;
 def FABS  : Plain<"fabs",  [0xd9, 0xe1]>, ReplacesTop<(fabs $a)>;
 def FSQRT : Plain<"fsqrt", [0xd9, 0xfa]>, ReplacesTop<X87Rounded<SquareRoot<f80>.Value>.Value>;

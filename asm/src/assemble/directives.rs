@@ -65,6 +65,10 @@ impl Pass<'_> {
                 self.settings = self.saved_settings.pop().ok_or_else(|| origin.fault("no settings have been saved"))?
             }
             Meaning::NextIsFunction => self.awaits_function = true,
+            Meaning::FrameLetter(letter) => {
+                let open = self.procedures.last_mut().filter(|procedure| procedure.end.is_none());
+                open.ok_or_else(|| origin.fault("this needs a `.cfi_startproc` before it"))?.letter = Some(letter);
+            }
             Meaning::Harmless | Meaning::Synonym(_) | Meaning::Mark(_) => {}
         }
         Ok(())

@@ -101,6 +101,8 @@ impl Finisher<'_, '_> {
                     kind.entry_size,
                 ),
                 comdat: identity.group.clone().map(Into::into),
+                keeps_copies: identity.keeps_copies,
+                link: None,
                 is_retained: kind.has(elf::SHF_GNU_RETAIN),
                 owner: (identity.unique.is_some() || identity.link.is_some())
                     .then_some(GlobalId(self.sections.len() as u32)),
@@ -375,7 +377,7 @@ impl Finisher<'_, '_> {
     }
 
     fn frame(&mut self, procedure: &Procedure) -> Result<Frame> {
-        let Procedure { start, origin, return_address, is_signal, is_simple, .. } = *procedure;
+        let Procedure { start, origin, return_address, is_signal, is_simple, letter, .. } = *procedure;
         let end = procedure.end.ok_or_else(|| origin.fault("this has no `.cfi_endproc`"))?;
         let mut pointer = |(encoding, expression)| {
             let sum = self.evaluate(expression, origin)?;
@@ -394,7 +396,7 @@ impl Finisher<'_, '_> {
             start: (self.object.sections[self.section_of(start)].symbol, first as i64),
             size: from_start(end),
             rules: procedure.rules.iter().map(|&(place, rule)| (from_start(place), rule)).collect(),
-            common: Common { personality, return_address, is_signal, is_simple },
+            common: Common { personality, return_address, is_signal, is_simple, letter },
             table,
         })
     }

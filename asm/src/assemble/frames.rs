@@ -78,6 +78,7 @@ impl Pass<'_> {
             return_address: at_entry.return_address,
             is_signal: false,
             is_simple,
+            letter: None,
             cfa_offsets: vec![pushed],
         });
     }

@@ -137,6 +137,8 @@ pub(super) struct Procedure {
     pub return_address: u16,
     pub is_signal: bool,
     pub is_simple: bool,
+    /// What the target's own directive adds to the augmentation.
+    pub letter: Option<u8>,
     /// The offset of the CFA from its register, after those of the states that are remembered.
     pub cfa_offsets: Vec<i64>,
 }

@@ -152,7 +152,9 @@ impl Pass<'_> {
         let mut stated = 0;
         for &letter in cursor.quoted()? {
             if letter == b'?' {
-                identity.group.clone_from(&self.sections.section_of(self.sections.current).identity.group);
+                let current = &self.sections.section_of(self.sections.current).identity;
+                identity.group.clone_from(&current.group);
+                identity.keeps_copies = current.keeps_copies;
                 continue;
             }
             let flag = FLAGS.iter().find(|flag| flag.0 == letter);
@@ -175,8 +177,10 @@ impl Pass<'_> {
         if stated & elf::SHF_GROUP.0 != 0 {
             cursor.expect(b',')?;
             identity.group = Some(section_name(cursor)?);
-            if !cursor.eat(b',') || cursor.word() != b"comdat" {
-                return Err(cursor.fault("a group that is no `comdat` is not supported"));
+            ahead = *cursor;
+            identity.keeps_copies = !(ahead.eat(b',') && ahead.word() == b"comdat");
+            if !identity.keeps_copies {
+                *cursor = ahead;
             }
             ahead = *cursor;
         }

@@ -33,6 +33,8 @@ pub(super) struct Place {
 pub(super) struct Identity {
     pub name: Vec<u8>,
     pub group: Option<Vec<u8>>,
+    /// That group is no COMDAT.
+    pub keeps_copies: bool,
     pub unique: Option<u32>,
     /// The symbol whose section it follows the order of.
     pub link: Option<Vec<u8>>,

@@ -4,6 +4,7 @@ use crate::ir::BlockId;
 use crate::ir::data::Spot;
 use crate::ir::debug::Position;
 use crate::ir::exceptions::Exceptions;
+use crate::ir::module::GlobalId;
 use crate::mir::record::Entry;
 use tablesmith_mc::fragment::Fragment;
 use tablesmith_mc::unwind;
@@ -14,6 +15,12 @@ pub(crate) struct Compiled {
     pub fragment: Fragment,
     /// It has unwind data.
     pub unwinds: bool,
+    /// A letter for the augmentation of that, with its directive.
+    pub letter: Option<(u8, &'static str)>,
+    /// Where its patchable no-ops start, which may be before it.
+    pub patchable: Option<i64>,
+    /// The functions whose address it takes, though they were presumed to be only called.
+    pub taken: Vec<GlobalId>,
     pub handlers: Option<Box<Handlers>>,
     pub records: Vec<Entry<Spot>>,
     /// For those records, the size of the frame, unless it varies.

@@ -115,7 +115,9 @@ impl Settler<'_, '_> {
 
     /// The same, unless the linker may keep that section and still take the symbol from elsewhere.
     fn sure_section(&self, id: GlobalId) -> Option<SectionKey<'_>> {
-        self.section(id).filter(|section| !self.module.globals[id].is_replaceable() || section.comdat.is_some())
+        self.section(id).filter(|section| {
+            !self.module.globals[id].is_replaceable() || section.comdat.is_some() && !section.keeps_copies
+        })
     }
 
     /// The offset of a symbol in a variable, if it lies there.

@@ -2,19 +2,19 @@
 
 use super::compiled::{CallSite, Compiled, Handlers};
 use super::order::Ordering;
-use super::{exceptions, inline, sections};
+use super::{exceptions, inline, pads, sections};
 use crate::environment::Environment;
 use crate::error::{Fault, Result};
 use crate::ir::data::Spot;
 use crate::ir::debug::Position;
-use crate::ir::module::GlobalId;
+use crate::ir::module::{GlobalId, Module};
 use crate::mir::record::Entry;
 use crate::mir::{Flow, Function, Inst, Label, MachineOp, Operand};
 use crate::tables::{Tables, trace};
 use smallvec::SmallVec;
 use std::sync::Arc;
 use tablesmith_isa::packing::Packer;
-use tablesmith_mc::fragment::Fragment;
+use tablesmith_mc::fragment::{Fragment, Prefix};
 use tablesmith_mc::layout::{self, Layout};
 use tablesmith_mc::object::holds_addend;
 use tablesmith_mc::stream::{self, Stream};
@@ -63,6 +63,7 @@ impl Encoder {
         let format = &target.machine.object;
         let align =
             if function.traits.optimize_size { format.instruction_alignment } else { format.function_alignment };
+        let align = function.traits.safeguards.pads(target).map_or(align, |pads| align.max(pads.alignment));
         self.layout.observer = trace::layout_observer();
         let fragment = self.layout.run(&target.machine, &mut self.stream, align);
         let fragment = fragment.map_err(|error| fault(error, function))?;
@@ -74,6 +75,25 @@ impl Encoder {
             return Err(Fault::new(function.at, message));
         }
         Ok(self.collect(fragment, function, ordering))
+    }
+
+    /// Gives a function that is laid out what lies before its start, and what its safeguards say to the module.
+    pub fn surround(id: GlobalId, compiled: &mut Compiled, function: &Function, module: &Module<'_>, target: &Tables) {
+        let safeguards = &function.traits.safeguards;
+        let prefix = &mut compiled.fragment.prefix;
+        for word in module.globals[id].type_words.into_iter().flatten() {
+            target.machine.data_order.append(&mut prefix.data, word.into(), size_of::<u32>());
+            // A caller loads those words.
+            compiled.fragment.align = compiled.fragment.align.max(size_of::<u32>() as u32);
+        }
+        if safeguards.nops_before > 0 {
+            prefix.nop_bytes = u32::from(safeguards.nops_before) * Prefix::unit(&target.machine).1.len() as u32;
+            compiled.patchable = Some(-(prefix.size() as i64));
+        }
+        compiled.letter = safeguards.guard(target).and_then(|guard| guard.letter).filter(|_| compiled.unwinds);
+        if module.has_pads {
+            compiled.taken = pads::taken(function, module);
+        }
     }
 
     /// Whether a jump of the latest function has become its expansion.
@@ -158,6 +178,9 @@ impl Encoder {
         Compiled {
             fragment,
             unwinds: function.traits.unwind_table,
+            letter: None,
+            patchable: ordering.patchable.map(|label| self.layout.offset_of(label).into()),
+            taken: Vec::new(),
             handlers,
             records,
             stack_size: function.stack_size,
@@ -196,7 +219,9 @@ impl Encoder {
             id,
             placement,
             stream: &self.stream,
+            prefix: &compiled.fragment.prefix,
             unwinds: compiled.unwinds,
+            frame_directive: compiled.letter.map(|(_, directive)| directive),
             handlers: personality.map(|personality| exceptions::names(module, id, personality)),
             has_start_label: module.needs_assembler && self.layout.keeps_origins,
         });
@@ -230,6 +255,7 @@ fn append(stream: &mut Stream, inst: &Inst, operands: &[Operand], target: &Table
         (MachineOp::Align, &[Operand::Imm(bytes)]) => stream.align(bytes as u32, inst.at),
         (MachineOp::Shadow, &[Operand::Imm(bytes)]) => stream.shadow(bytes as u32, inst.at),
         (MachineOp::PatchStart, &[Operand::Imm(bytes)]) => stream.start_exact(bytes as u32, inst.at),
+        (MachineOp::CfaByte, &[Operand::Imm(byte)]) => stream.unwind(Rule::Byte(byte as u8), inst.at),
         (MachineOp::DeadEnd, _) => stream.dead_end(inst.at),
         (MachineOp::PatchEnd, _) => stream.end_exact(inst.at),
         (op, &[Operand::Reg(reg), Operand::Imm(offset)]) if let Some(dwarf) = target.register(reg).dwarf => match op {

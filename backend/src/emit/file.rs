@@ -52,6 +52,7 @@ fn describe(function: GlobalId, compiled: &Compiled) -> unwind::Description<'_> 
         function,
         size: compiled.fragment.bytes.len() as u32,
         rules: &compiled.fragment.unwind,
+        letter: compiled.letter.map(|(letter, _)| letter),
         handlers: compiled.handlers.as_ref().and_then(|handlers| handlers.symbols),
     }
 }
@@ -103,7 +104,10 @@ pub(crate) fn assembly(
     } else {
         printer.text.extend(functions.iter().map(|(_, compiled)| compiled.text.as_str()));
     }
-    for (id, global) in module.globals.ids().zip(module.globals.iter()) {
+    // An assembler must have seen what a section describes.
+    let globals = || module.globals.ids().zip(module.globals.iter());
+    let describing = globals().filter(|(_, global)| global.associated.is_some());
+    for (id, global) in globals().filter(|(_, global)| global.associated.is_none()).chain(describing) {
         printer.origins.push((printer.text.len(), global.at));
         match &global.definition {
             Definition::Elsewhere => printer.declare(id),

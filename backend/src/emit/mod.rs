@@ -25,6 +25,8 @@ mod line_directives;
 pub(crate) mod lines;
 pub(crate) mod local;
 pub(crate) mod order;
+pub(crate) mod pads;
+pub(crate) mod patchable;
 pub(crate) mod sections;
 pub(crate) mod shared_sections;
 pub(crate) mod spellings;

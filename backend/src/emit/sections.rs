@@ -5,6 +5,9 @@ use crate::options::Options;
 use std::borrow::Cow;
 use tablesmith_mc::section::{Contents, Placement, SectionKey};
 
+/// The sections from which `llvm-cov` reads what its counters mean. The program has no use for them.
+const COVERAGE_MAPS: [&str; 4] = ["__llvm_covmap", "__llvm_covfun", "__llvm_covdata", "__llvm_covnames"];
+
 /// Whether the options give a global a section of its own, and what tells that from the others.
 #[derive(Clone, Copy)]
 enum Apart {
@@ -27,7 +30,7 @@ pub(crate) fn of_function<'a>(id: GlobalId, function: &'a Global<'_>, options: &
     let apart = Apart::new(options.function_sections, id, options);
     Placement {
         code: own_or(function, ".text", Contents::Code, apart),
-        jump_tables: beside(function, ".rodata", Contents::ReadOnly, apart),
+        jump_tables: SectionKey { link: None, ..beside(function, ".rodata", Contents::ReadOnly, apart) },
         align: function.align,
     }
 }
@@ -50,7 +53,7 @@ pub(super) fn usual(global: &Global<'_>, data: &Data, zeros_in_data: bool) -> (&
         (if is_zeros { ".tbss" } else { ".tdata" }, Contents::ThreadLocal { is_zeros })
     } else if !data.constant || is_zero && global.section.as_ref().is_some_and(|name| is_within(name, ".bss")) {
         if needs_no_bytes(".bss") { (".bss", Contents::Zeros) } else { (".data", Contents::Writable) }
-    } else if is_named(".debug_") && global.linkage == Linkage::Private {
+    } else if is_named(".debug_") && global.linkage == Linkage::Private || COVERAGE_MAPS.into_iter().any(is_named) {
         ("", Contents::UNLOADED)
     } else if data.mergeable_string && global.align == 1 && global.section.is_none() {
         (".rodata.str1.1", Contents::Strings)
@@ -70,10 +73,12 @@ fn own_or<'a>(global: &'a Global<'_>, usual: &'a str, contents: Contents, apart:
     }
 }
 
-/// What is in a COMDAT group has a section of its own, which the linker can drop. So has what it must keep.
+/// What is in a group or describes another has a section of its own, which the linker can drop. So has what it must
+/// keep.
 fn beside<'a>(global: &'a Global<'_>, usual: &'a str, contents: Contents, apart: Apart) -> SectionKey<'a> {
+    let is_tied = global.comdat.is_some() || global.kept_group.is_some() || global.associated.is_some();
     match apart {
-        Apart::No if global.comdat.is_none() && !global.is_retained => SectionKey::plain(usual, contents),
+        Apart::No if !is_tied && !global.is_retained => SectionKey::plain(usual, contents),
         Apart::No | Apart::ByName => holding(global, [usual.as_bytes(), b".", &global.name].concat().into(), contents),
         Apart::ByNumber(id) => SectionKey { owner: Some(id), ..holding(global, usual.as_bytes().into(), contents) },
     }
@@ -83,7 +88,9 @@ fn holding<'a>(global: &'a Global<'_>, name: Cow<'a, [u8]>, contents: Contents) 
     SectionKey {
         name,
         contents,
-        comdat: global.comdat.as_deref().map(Into::into),
+        comdat: global.comdat.as_deref().or(global.kept_group.as_deref()).map(Into::into),
+        keeps_copies: global.kept_group.is_some(),
+        link: global.associated,
         is_retained: global.is_retained,
         owner: None,
     }

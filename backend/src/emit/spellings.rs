@@ -45,7 +45,9 @@ fn misfits(module: &Module<'_>) -> Result<Vec<GlobalId>> {
     // The names that are spelt as private ones without being so, less the prefix.
     let mut like_private = FxHashSet::default();
     for global in module.globals.iter() {
-        if global.is_defined() && !global.section.iter().chain(&global.comdat).all(|name| can_spell(name)) {
+        if global.is_defined()
+            && !global.section.iter().chain(&global.comdat).chain(&global.kept_group).all(|name| can_spell(name))
+        {
             fail!(global.at, "assembly cannot spell the name of this section or COMDAT{advice}");
         }
         sections.extend(global.section.as_deref().filter(|_| global.is_defined()));

@@ -7,7 +7,7 @@ use super::needs::Needs;
 use crate::error::{Result, fail};
 use crate::ir::SlotId;
 use crate::mir::{Function, Inst, MachineOp, Operand};
-use crate::tables::{Reg, Tables};
+use crate::tables::{Reg, Tables, Units};
 use tablesmith_mc::unwind::data_factor;
 
 /// How much of the frame is there, at one point of the code.
@@ -49,6 +49,10 @@ pub(super) struct Builder<'a> {
     pub touched: Option<i64>,
     /// The instruction being lowered is a branch, so nothing may follow it.
     pub may_leave: bool,
+    /// What the return or the tail call being lowered reads.
+    pub live_out: Units,
+    /// The epilogue being written is that of `llvm.eh.return`.
+    pub goes_to_handler: bool,
     /// The bytes of emergency slots, which lie below the frame.
     pub borrowed: i64,
     /// Where the source has the code being written.
@@ -81,6 +85,8 @@ impl<'a> Builder<'a> {
             saved,
             touched: None,
             may_leave: false,
+            live_out: 0,
+            goes_to_handler: false,
             borrowed: 0,
         }
     }

@@ -1,6 +1,7 @@
 //! The steps of frame lowering that follow allocation, in order.
 
 use super::builder::{Builder, Memory};
+use super::clearing::cleared_units;
 use super::exits::{share_epilogues, split_exits};
 use super::layout::Layout;
 use super::needs::Needs;
@@ -36,6 +37,7 @@ impl Framing {
         withheld: Units,
     ) -> Result<Option<u64>> {
         self.layout.compute(function, target, needs, withheld);
+        self.layout.cleared = cleared_units(function, target, withheld);
         let makes_calls = || function.insts.iter().any(|inst| matches!(inst.flow, Flow::Call(_)));
         if function.traits.is_naked && (!self.layout.is_empty() || makes_calls()) {
             fail!(function.at, "this function is `naked`, but its code needs a frame");
@@ -50,6 +52,7 @@ impl Framing {
         function.least_stack_size = self.layout.total - self.layout.entry;
         function.stack_size = is_fixed.then_some(function.least_stack_size);
         self.place_prologue(function, target, cfg);
+        self.settle_guard(function, target);
         let shared_return = self.prologue.and_then(|_| share_epilogues(function, &self.layout));
         let first_exit = function.blocks.next_id();
         if self.prologue.is_some() {
@@ -67,7 +70,7 @@ impl Framing {
         self.prologue = None;
         self.prologue_at = None;
         self.why_not_later = "";
-        if self.layout.is_empty() {
+        if self.layout.is_empty() && !function.traits.safeguards.guards_leaf {
             return;
         }
         let start = match wrap::find_later_start(function, target, &self.layout, cfg) {
@@ -80,6 +83,19 @@ impl Framing {
         wrap::mark_framed(function, start, cfg);
         self.prologue = Some(start);
         self.prologue_at = Some(function.insts_of(start).first().map_or(function.at, |first| first.at));
+    }
+
+    /// Drops a guard that has nothing to protect, and a pad that the guard stands for.
+    fn settle_guard(&self, function: &mut Function, target: &Tables) {
+        let safeguards = &mut function.traits.safeguards;
+        let Some(guard) = safeguards.guard(target) else { return };
+        let comes_first =
+            self.prologue == Some(BlockId::ENTRY) && safeguards.nops_after == 0 && !safeguards.calls_early;
+        if !safeguards.guards_leaf && !self.layout.saves_link(target) {
+            safeguards.return_guard = None;
+        } else if guard.is_pad && comes_first {
+            safeguards.starts_with_pad = false;
+        }
     }
 
     /// Writes every block anew. Those from `first_exit` on are on edges that leave the frame, and get an epilogue.

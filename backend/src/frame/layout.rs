@@ -57,6 +57,8 @@ pub(crate) struct Layout {
     pub dead_at_return: Units,
     /// The routine that saves and restores the registers, in place of inline code.
     pub routine: Option<&'static RoutineSave>,
+    /// The registers that are set to zero when the function is left, unless they hold something then.
+    pub cleared: Units,
     // The depths of the picture above.
     pub entry: u64,
     pub below_gap: u64,
@@ -163,7 +165,8 @@ impl Layout {
         let traits = &function.traits;
         let is_called = target.conventions[function.convention].interrupt.is_none();
         let is_plain = is_called && !traits.saves_everything && traits.gap == 0 && traits.pops == 0;
-        if !traits.optimize_size || !is_plain || regs.is_empty() {
+        let is_hardened = traits.safeguards.has_pads || traits.safeguards.parts_return_from_epilogue();
+        if !traits.optimize_size || !is_plain || is_hardened || regs.is_empty() {
             return None;
         }
         let wanted = target.units_of(regs);
@@ -273,7 +276,7 @@ fn fixed_distance(reg: Reg, target: &Tables) -> Option<u64> {
     })
 }
 
-fn named_units(operands: &[Operand], target: &Tables) -> Units {
+pub(super) fn named_units(operands: &[Operand], target: &Tables) -> Units {
     operands.iter().filter_map(Operand::reg).fold(0, |all, reg| all | target.units(reg))
 }
 

@@ -1,9 +1,10 @@
 //! Turns pseudo-instructions and slots into real instructions and addresses.
 
 use super::builder::Builder;
+use super::layout::named_units;
 use super::sequences::Then;
 use crate::error::{Result, fail};
-use crate::ir::{SlotId, SlotKind};
+use crate::ir::{SlotId, SlotKind, Transfer};
 use crate::mir::template::choose;
 use crate::mir::{Flow, Inst, MachineOp, Operand};
 use crate::tables::{OperandInfo, OperandKind, Reg, Steps, Template};
@@ -50,7 +51,11 @@ impl Builder<'_> {
             Flow::Call(transfer) => return self.lower_call(inst, transfer),
             Flow::Assembly(assembly) => return self.lower_assembly(inst, assembly),
             Flow::TailCall(transfer) => {
-                self.epilogue(Then::GoOn { freed: self.function.transfers[transfer as usize].pops.into() })?;
+                let Transfer { pops, marks, .. } = self.function.transfers[transfer as usize];
+                self.epilogue(Then::GoOn { freed: pops.into() })?;
+                self.live_out = named_units(self.function.operands_of(&inst), self.target);
+                self.clear_registers()?;
+                inst = self.aim_at_pad(inst, marks, true)?;
             }
             Flow::Plain | Flow::Constant(_) | Flow::Return | Flow::Private => {}
         }
@@ -75,10 +80,10 @@ impl Builder<'_> {
     }
 
     fn lower_return(&mut self, results: &[Operand]) -> Result<()> {
+        self.live_out = named_units(results, self.target);
         self.epilogue(Then::Return)?;
         if self.target.scheduling.is_some() {
-            let regs = results.iter().filter_map(Operand::reg);
-            self.function.traits.returned |= regs.fold(0, |all, reg| all | self.target.units(reg));
+            self.function.traits.returned |= self.live_out;
             let mut insts = self.output[self.block_start..].iter_mut();
             if let Some(last) = insts.rfind(|inst| matches!(inst.op, MachineOp::Inst(_))) {
                 last.flow = Flow::Return;
@@ -113,11 +118,15 @@ impl Builder<'_> {
     }
 
     fn lower_call(&mut self, inst: Inst, transfer: u32) -> Result<()> {
-        let transfer = &self.function.transfers[transfer as usize];
+        let transfer = self.function.transfers[transfer as usize];
         let pops = i64::from(transfer.pops);
+        let inst = self.aim_at_pad(inst, transfer.marks, false)?;
         match transfer.site {
             Some(site) => self.lower_site(inst, site)?,
             None => self.push_or_pair(inst),
+        }
+        if transfer.marks.returns_twice {
+            self.pad_second_return()?;
         }
         // The callee has freed its arguments. The room is taken back, since slots are addressed across it.
         if pops > 0 {
@@ -149,7 +158,9 @@ impl Builder<'_> {
             (MachineOp::ProbeDownTo, &[limit]) => self.probe_down_to(limit)?,
             (MachineOp::Return, _) => self.lower_return(&operands)?,
             (MachineOp::HandlerReturn, _) => {
+                self.goes_to_handler = true;
                 self.epilogue(Then::GoOn { freed: 0 })?;
+                self.goes_to_handler = false;
                 self.run(target.frame.handler_return.as_ref().map_or(&[], |step| step.body), &operands)?;
             }
             (MachineOp::Label, _) => self.output.push(inst),

@@ -12,7 +12,7 @@
 //! 3. [`wrap`] chooses the block that the prologue starts, and [`exits`] gives each way out of the frame an epilogue.
 //! 4. A [`builder`] writes each block anew. [`sequences`] makes the prologue and the epilogues from the description's
 //!    steps, [`lists`] and [`probes`], and [`lower`] handles the other instructions, with the help of [`pairs`],
-//!    [`sites`], [`borrow`] and [`inline`].
+//!    [`sites`], [`borrow`] and [`inline`]. [`flow_checks`] and [`clearing`] harden the functions that ask for it.
 //!
 //! [`framing`] runs all but the first. Before it, [`cleanup`] adds what some classes need before a call or a return.
 //!
@@ -29,7 +29,9 @@
 mod borrow;
 mod builder;
 mod cleanup;
+mod clearing;
 mod exits;
+mod flow_checks;
 mod framing;
 mod inline;
 pub(crate) mod layout;

@@ -53,6 +53,7 @@ impl Builder<'_> {
     pub fn prologue(&mut self) -> Result<()> {
         let frame = &self.target.frame;
         let layout = self.layout;
+        self.protect_link()?;
         self.allocate_gap()?;
         if layout.frame_pointer {
             self.enter()?;
@@ -131,28 +132,33 @@ impl Builder<'_> {
         let frame = &self.target.frame;
         let pops = i64::from(self.function.traits.pops);
         let interrupt = self.target.conventions[self.function.convention].interrupt;
+        let entry = self.layout.entry as i64;
         if self.state.is_whole {
             self.state.is_whole = false;
             // A step that returns by itself frees neither a gap nor arguments.
             let may_return = then == Then::Return && pops == 0 && self.function.traits.gap == 0 && interrupt.is_none();
+            let may_return = may_return && !self.function.traits.safeguards.parts_return_from_epilogue();
             if self.undo_prologue(then, may_return)? == Undone::AndReturned {
                 return Ok(());
             }
+            self.check_link(if let Then::GoOn { freed } = then { entry - freed } else { entry })?;
         }
-        let entry = self.layout.entry as i64;
         match then {
             Then::GoOn { freed } => self.move_to(entry - freed),
             Then::Return if let Some(interrupt) = interrupt => {
                 self.move_to(entry)?;
+                self.clear_registers()?;
                 self.run(interrupt.ret, &[])
             }
             // With no return address in the way, the arguments are freed together with the frame.
             Then::Return if frame.link.is_some() => {
                 self.move_to(-pops)?;
+                self.clear_registers()?;
                 self.step(frame.ret, &[Operand::Imm(0)])
             }
             Then::Return => {
                 self.move_to(entry)?;
+                self.clear_registers()?;
                 self.step(frame.ret, &[Operand::Imm(pops)])
             }
         }

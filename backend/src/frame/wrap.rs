@@ -29,6 +29,9 @@ pub(super) fn find_later_start(
     if traits.gap != 0 || layout.routine.is_some() {
         return Err("arguments are saved, or a routine saves the registers");
     }
+    if traits.safeguards.guards_leaf {
+        return Err("the return address is guarded on every way through the function");
+    }
     if traits.has_far_jumps {
         return Err("far jumps destroy the link");
     }

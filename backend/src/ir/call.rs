@@ -104,6 +104,14 @@ pub(crate) enum Tail {
     Must,
 }
 
+/// What landing pads need to know of a call.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct CallMarks {
+    pub returns_twice: bool,
+    /// Its callee may have no pad.
+    pub is_unchecked: bool,
+}
+
 /// A call as the source has it. Its results are the values right after the call's own.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Call {
@@ -113,6 +121,7 @@ pub(crate) struct Call {
     pub tail: Tail,
     /// It is seldom reached, and so is its block.
     pub cold: bool,
+    pub marks: CallMarks,
     /// An index into `Function::sites`.
     pub site: Option<u32>,
     /// For an `invoke`, the edge to its landing pad.
@@ -132,6 +141,7 @@ pub(crate) struct Transfer {
     /// For a call, the bytes that the callee frees. For a tail call, those to free before it.
     pub pops: i32,
     pub cold: bool,
+    pub marks: CallMarks,
     /// An index into `Function::recordings`.
     pub site: Option<u32>,
     /// For an `invoke`, the key of its landing pad in `Exceptions::pads`.

@@ -4,6 +4,7 @@ use super::block::{Block, BlockId, Edge, EdgeId};
 use super::call::{Call, Param, Signature, Transfer};
 use super::exceptions::Exceptions;
 use super::inline::{Assembly, Statement};
+use super::safeguards::Safeguards;
 use super::site::{Recording, Site};
 use crate::node::{GlobalId, Inst, SlotId, Symbol, Value};
 use crate::tables::{Reg, Role, Units};
@@ -72,6 +73,7 @@ pub(crate) struct Traits {
     pub no_jump_tables: bool,
     /// Some call or trap must keep an address of its own, so blocks do not share their ends.
     pub keeps_tails_apart: bool,
+    pub safeguards: Safeguards,
     /// It keeps a canary above its locals.
     pub protects_stack: bool,
     /// It calls `setjmp` or the like, so code may run again by a way that no edge shows.

@@ -26,12 +26,13 @@ pub(crate) mod loops;
 pub(crate) mod module;
 pub(crate) mod names;
 mod print;
+pub(crate) mod safeguards;
 pub(crate) mod site;
 pub(crate) mod verify;
 
 pub(crate) use crate::node::{Inst, SlotId, Symbol, Value};
 pub(crate) use block::{Block, BlockId, Edge, EdgeId};
-pub(crate) use call::{Call, Extended, Extension, Param, Signature, Tail, Transfer};
+pub(crate) use call::{Call, CallMarks, Extended, Extension, Param, Signature, Tail, Transfer};
 pub(crate) use function::{FramePointer, Function, Slot, SlotKind, Traits, Values};
 pub(crate) use tablesmith_isa::op::Op;
 pub(crate) use tablesmith_isa::types::Type;

@@ -61,6 +61,16 @@ pub(crate) struct Global<'s> {
     /// The offsets in its data of the distances that lead to a `dso_local_equivalent`, in order.
     pub equivalents: Vec<u64>,
     pub comdat: Option<Cow<'s, [u8]>>,
+    /// A group of sections that is no COMDAT: the linker keeps or drops them together, but never for another's copy.
+    pub kept_group: Option<Cow<'s, [u8]>>,
+    /// The function or variable that it describes, and that the linker drops it with.
+    pub associated: Option<GlobalId>,
+    /// The words before a function by which a sanitizer checks its type.
+    pub type_words: Option<[u32; 2]>,
+    /// The section for the address of a function's patchable no-ops, if that is not the usual one.
+    pub patch_section: Option<Cow<'s, [u8]>>,
+    /// Nothing takes this function's address, so it needs no landing pad.
+    pub is_only_called: bool,
     pub definition: Definition,
 }
 
@@ -114,6 +124,8 @@ pub(crate) struct Module<'s> {
     /// `Global::binds_eagerly`, for the functions of the target's library.
     pub library_binds_eagerly: bool,
     pub guard: GuardPlace,
+    /// Its flags ask for landing pads, so even the functions that the compiler makes up have them.
+    pub has_pads: bool,
     /// The lines of `module asm`, each with where the source has it.
     pub assembly: Vec<(String, u32)>,
     /// It has those, or some template that is not empty. So its bytes are those that an assembler makes of its text.

@@ -20,6 +20,8 @@ impl Stem {
     pub const STACK_MAPS: Self = Self::any("__LLVM_StackMaps");
     pub const BLOCK: Self = Self::private("block.address.");
     pub const HOOK: Self = Self::private("hook.");
+    pub const PROPERTIES: Self = Self::private("gnu.properties");
+    pub const NOPS: Self = Self::private("nops.");
     pub const EXCEPTIONS: Self = Self::private("exceptions.");
     pub const DEBUG: Self = Self::private(".debug_");
     pub const LOCAL_ALIAS: Self = Self::private("local.");
@@ -29,12 +31,14 @@ impl Stem {
     pub const ENTRY: Self = Self::private("entry.for.");
     pub const FOREIGN: Self = Self::private("foreign.");
 
-    const ALL: [Self; 13] = [
+    const ALL: [Self; 15] = [
         Self::UNNAMED,
         Self::POINTER,
         Self::STACK_MAPS,
         Self::BLOCK,
         Self::HOOK,
+        Self::PROPERTIES,
+        Self::NOPS,
         Self::EXCEPTIONS,
         Self::DEBUG,
         Self::LOCAL_ALIAS,

@@ -59,6 +59,7 @@ impl Legalizer<'_> {
             if self.function.traits.protects_stack {
                 self.guard = Some(self.set_guard());
             }
+            self.call_hook(self.function.traits.safeguards.entry_hook);
         } else if params.iter().any(|&param| !self.is_legal(self.function.ty(param))) {
             self.set_params(block, &params);
         }
@@ -85,7 +86,8 @@ impl Legalizer<'_> {
         let is_last = call.tail != Tail::Never
             && self.returned_after(rest, edges).is_some_and(|returned| returned.is_empty() || returned == results);
         // The canary is checked after the callee has had its chance to overwrite it, unless the call must be a jump.
-        let before_return = is_last && (self.guard.is_none() || call.tail == Tail::Must);
+        let has_more_to_do = self.guard.is_some() || self.function.traits.safeguards.exit_hook.is_some();
+        let before_return = is_last && (!has_more_to_do || call.tail == Tail::Must);
         let Some(values) = self.lower_call(inst.args[0], call, before_return) else { return ControlFlow::Break(()) };
         for (old, new) in results.into_iter().zip(values) {
             self.replace(old, new);

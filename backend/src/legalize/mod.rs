@@ -26,6 +26,7 @@ mod direct;
 mod divide;
 mod expand;
 mod guard;
+mod hooks;
 mod inline;
 mod integer;
 mod legalizer;

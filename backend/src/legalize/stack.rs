@@ -35,7 +35,20 @@ impl Legalizer<'_> {
             return frame_address;
         }
         let saved = self.offset(frame_address, frame.saved_return_address);
-        self.load_pointer(saved)
+        let address = self.load_pointer(saved);
+        self.strip_return_address(address, depth)
+    }
+
+    /// Takes the protection from a return address. A caller may have protected its own, whatever this function does.
+    fn strip_return_address(&mut self, address: Value, depth: usize) -> Value {
+        let guard = match depth {
+            0 => self.function.traits.safeguards.guard(self.target),
+            _ => self.target.frame.hardening.return_guards.iter().find(|guard| guard.strip.is_some()),
+        };
+        let Some(strip) = guard.and_then(|guard| guard.strip) else { return address };
+        let spare = self.constant(self.target.int(), 0);
+        let inst = Inst::new(Op::Intrinsic, self.target.pointer, &[address, spare, spare], self.at);
+        self.build(inst.with_imm(strip as i64))
     }
 
     /// Where a target without a link register has the return address: just below the stack arguments, if those start

@@ -118,15 +118,6 @@ impl BodyReader<'_, '_> {
         if self.parser.lex.peek() == b'[' { self.parser.lex.skip() } else { Ok(()) }
     }
 
-    /// Heeds the attributes of a call that is to become a trap.
-    pub(super) fn take_trap_attributes(&mut self, attributes: &FunctionAttributes) -> Result<()> {
-        if let Some(at) = attributes.trap_function {
-            fail!(at, "traps with the attribute `trap-func-name` are not supported");
-        }
-        self.function.traits.keeps_tails_apart |= attributes.no_merge;
-        Ok(())
-    }
-
     /// Reads one `"name"(...)`.
     fn bundle(&mut self, arguments: &mut Arguments) -> Result<()> {
         let at = self.parser.lex.at();

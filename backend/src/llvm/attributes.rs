@@ -3,6 +3,7 @@
 //! `function_attributes.rs` and `param_attributes.rs` have the lists of their names.
 
 use super::requests::{Features, Unmet};
+use super::safeguards::Asked;
 use crate::error::{Result, fail};
 use crate::ir::{Extension, FramePointer, Param, Type};
 use crate::tables::Convention;
@@ -57,6 +58,7 @@ pub(super) struct FunctionAttributes {
     pub no_merge: bool,
     pub is_naked: bool,
     pub binds_eagerly: bool,
+    pub safeguards: Asked,
     pub protector: Protector,
     pub buffer_size: Option<u32>,
     pub statepoint_id: Option<u64>,
@@ -132,6 +134,7 @@ impl FunctionAttributes {
         self.no_merge |= other.no_merge;
         self.is_naked |= other.is_naked;
         self.binds_eagerly |= other.binds_eagerly;
+        self.safeguards.merge(&other.safeguards);
         self.protector = self.protector.max(other.protector);
         self.buffer_size = other.buffer_size.or(self.buffer_size);
         self.statepoint_id = other.statepoint_id.or(self.statepoint_id);

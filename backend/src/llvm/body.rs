@@ -28,6 +28,7 @@ impl<'s> BodyReader<'s, '_> {
         let header = self.parser.header()?;
         self.take_attributes(&header);
         self.function.traits.features = self.unit.features_of(body.id);
+        self.take_safeguards(body.id);
         self.take_signature(&header)?;
         self.read_blocks()?;
         self.find_addressed_blocks(body.id)?;
@@ -82,6 +83,15 @@ impl<'s> BodyReader<'s, '_> {
         }
         self.function.exceptions.personality = header.personality;
         self.attributes = attributes;
+    }
+
+    fn take_safeguards(&mut self, id: GlobalId) {
+        let unit = self.unit;
+        let attributes = &self.attributes;
+        let mut safeguards =
+            attributes.safeguards.settle(unit.source.target, unit.flags.switches, id, attributes.is_naked);
+        safeguards.starts_with_pad &= !unit.module.globals[id].is_only_called;
+        self.function.traits.safeguards = safeguards;
     }
 
     /// Makes the function's signature, and its parameters those of the first block.
@@ -170,8 +180,8 @@ impl<'s> BodyReader<'s, '_> {
 
     /// Drops all that would give a `naked` function a prologue.
     fn strip_frame(&mut self) {
-        let Traits { features, unwind_table, optimize_size, .. } = self.function.traits;
-        self.function.traits = Traits { features, unwind_table, optimize_size, is_naked: true, ..Traits::default() };
+        let Traits { features, unwind_table, optimize_size, safeguards, .. } = self.function.traits;
+        self.function.traits = Traits { features, unwind_table, optimize_size, safeguards, is_naked: true, ..Traits::default() };
         self.function.signature.variadic = false;
         self.function.slots[SlotId::OUTGOING].align = 1;
     }

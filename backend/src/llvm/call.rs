@@ -8,7 +8,7 @@ use super::signature::Origin;
 use super::types::Ty;
 use crate::error::Result;
 use crate::ir::site::Site;
-use crate::ir::{Call, Inst, Op, Signature, Symbol, Tail, Type, Value};
+use crate::ir::{Call, CallMarks, Inst, Op, Signature, Symbol, Tail, Type, Value};
 use std::borrow::Cow;
 use tablesmith_mc::id::List;
 
@@ -146,9 +146,13 @@ impl<'s> BodyReader<'s, '_> {
         // A record describes this frame, which a tail call would give up.
         let tail = if site.is_some() { Tail::Never } else { head.tail };
         let site = site.map(|site| List::append(&mut self.function.sites, [site]).start);
+        let marks = CallMarks {
+            returns_twice: arguments.attributes.returns_twice,
+            is_unchecked: arguments.attributes.safeguards.is_unchecked,
+        };
         self.append_call(
             callee,
-            Call { signature, args, tail, cold: arguments.attributes.cold, site, ..Call::default() },
+            Call { signature, args, tail, marks, cold: arguments.attributes.cold, site, ..Call::default() },
         );
         let leaves = self.new_values(Op::Result, head.result)?;
         self.function.order.extend(&leaves);

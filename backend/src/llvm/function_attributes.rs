@@ -55,8 +55,8 @@ fn is_harmless(word: &[u8]) -> bool {
         | b"sanitize_address" | b"sanitize_alloc_token" | b"sanitize_hwaddress" | b"sanitize_memory"
         | b"sanitize_numerical_stability" | b"sanitize_realtime" | b"sanitize_realtime_blocking" | b"sanitize_thread"
         | b"sanitize_type" | b"skipprofile"
-        // They forbid what no code here does.
-        | b"nocf_check" | b"noredzone")
+        // It forbids what no code here does.
+        | b"noredzone")
 }
 
 /// Notes an attribute that is a word, and says whether it is a known one.
@@ -71,6 +71,7 @@ fn note_keyword(found: &mut FunctionAttributes, word: &[u8], at: u32) -> bool {
         b"noimplicitfloat" => found.no_implicit_float = true,
         b"naked" => found.is_naked = true,
         b"nomerge" => found.no_merge = true,
+        b"nocf_check" => found.safeguards.is_unchecked = true,
         b"nonlazybind" => found.binds_eagerly = true,
         b"ssp" => found.protector = found.protector.max(Protector::Buffers),
         b"sspstrong" => found.protector = found.protector.max(Protector::Locals),
@@ -218,18 +219,18 @@ impl<'s> Parser<'s, '_> {
             b"no-jump-tables" => found.no_jump_tables = true,
             // A target may say that its floats are soft anyway, or that any function can handle an interrupt.
             b"use-soft-float" | b"interrupt" if answer(target, name, value).is_none() => found.refused = refused,
-            b"fentry-call"
-            | b"function-instrument"
-            | b"instrument-function-entry-inlined"
-            | b"instrument-function-exit-inlined"
+            b"function-instrument"
+            | b"mnop-mcount"
+            | b"mrecord-mcount"
             | b"no_caller_saved_registers"
             | b"patchable-function"
-            | b"patchable-function-entry"
-            | b"patchable-function-prefix"
-            | b"split-stack"
-            | b"zero-call-used-regs" => found.refused = refused,
+            | b"split-stack" => found.refused = refused,
             b"no_callee_saved_registers" => refuse_with_calls(found, Unmet { at, reason: "" }),
-            _ => {}
+            _ => {
+                if let Err(reason) = found.safeguards.note(target, name, value, value_at) {
+                    found.refused = Some(Unmet { at, reason });
+                }
+            }
         }
         match answer(target, name, value) {
             // The processor that a callee is made for is nothing to its caller.

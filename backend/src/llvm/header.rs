@@ -69,6 +69,7 @@ impl<'s> Parser<'s, '_> {
             self.function_attributes(&mut attributes)?;
         }
         global.binds_eagerly = attributes.binds_eagerly;
+        global.patch_section = attributes.safeguards.patch_section(self.source.text)?;
         Ok(Header {
             global,
             has_body,

@@ -81,7 +81,10 @@ impl BodyReader<'_, '_> {
         let mut arguments = Arguments::default();
         self.read_arguments(&mut arguments)?;
         if name.ends_with("trap") {
-            self.take_trap_attributes(&arguments.attributes)?;
+            self.function.traits.keeps_tails_apart |= arguments.attributes.no_merge;
+            if let Some(attribute) = arguments.attributes.trap_function {
+                return self.call_for_trap(attribute, head, &mut arguments);
+            }
         }
         let takes_pointer = matches!(arguments.declared[..], [Argument { ty: Ty::Pointer(int), .. }] if int.is_int());
         match name {
@@ -89,6 +92,7 @@ impl BodyReader<'_, '_> {
                 let callee = self.runtime_symbol("__clear_cache");
                 self.finish_call(callee, head, &mut arguments, None)
             }
+            "asan.check.memaccess" => self.check_access(head, &mut arguments, at),
             "eh.sjlj.setjmp" if takes_pointer => self.builtin_setjmp(head, &mut arguments),
             "eh.sjlj.longjmp" if takes_pointer => self.builtin_longjmp(head, &mut arguments),
             _ if full_name.contains("bf16") && !only_moves_bits(name) => {

@@ -6,11 +6,12 @@
 use super::lexer::{Lexer, lossy, small_number};
 use super::parser::Parser;
 use super::reader::BodyReader;
+use super::types::Ty;
 use crate::error::{Result, fail};
-use crate::ir::EdgeId;
-use crate::ir::module::Global;
+use crate::ir::module::{Global, GlobalId};
+use crate::ir::{EdgeId, Type};
 
-impl Parser<'_, '_> {
+impl<'s> Parser<'s, '_> {
     /// Reads one `!kind !node` of a function or a variable, and says whether one stood here.
     pub fn global_attachment(&mut self, global: &mut Global<'_>) -> Result<bool> {
         let at = self.lex.at();
@@ -22,16 +23,50 @@ impl Parser<'_, '_> {
         let Some(kind) = ahead.name(b'!').ok().filter(|_| ahead.peek() == b'!') else { return Ok(false) };
         self.lex = ahead;
         self.lex.skip_metadata()?;
-        let mut warn = |lacking| self.warnings.add(at, lacking, || format!("`!{}`", lossy(kind)));
         match kind {
             // Its value is at no fixed distance from the code.
             b"absolute_symbol" => global.dso_local = false,
-            b"associated" => warn("the linker keeps or drops this section without regard to the other"),
-            b"func_sanitize" => warn("the types of functions are not checked at indirect calls"),
+            b"associated" => global.associated = self.within_tuple(ahead, Self::associated)?,
+            b"func_sanitize" => global.type_words = Some(self.within_tuple(ahead, Self::type_words)?),
             b"exclude" | b"kcfi_type" | b"pcsections" => fail!(at, "the metadata `!{}` is not supported", lossy(kind)),
             _ => {}
         }
         Ok(true)
+    }
+
+    /// Reads the members of the tuple that stands or is named at `node`, and comes back.
+    fn within_tuple<T>(&mut self, mut node: Lexer<'s>, read: fn(&mut Self) -> Result<T>) -> Result<T> {
+        if node.is_at_numbered(b'!') {
+            let start = node;
+            let defined = small_number(node.name(b'!')?).and_then(|number| self.source.outline.metadata.get(&number));
+            node = Lexer::new(self.source.text, *defined.ok_or_else(|| start.fault("this node is not defined"))?);
+        }
+        node.eat_word("distinct");
+        node.expect(b'!')?;
+        node.expect(b'{')?;
+        let back = std::mem::replace(&mut self.lex, node);
+        let members = read(self);
+        self.lex = back;
+        members
+    }
+
+    /// The optimiser leaves `null` in the place of a global that it has dropped.
+    fn associated(&mut self) -> Result<Option<GlobalId>> {
+        if self.lex.peek() == b'}' || self.lex.eat_word("null") {
+            return Ok(None);
+        }
+        let ty = self.ty()?;
+        Ok(self.scalar(ty)?.plus)
+    }
+
+    fn type_words(&mut self) -> Result<[u32; 2]> {
+        let mut words = [0; 2];
+        for (word, end) in words.iter_mut().zip(*b",}") {
+            self.lex.expect_word("i32")?;
+            *word = self.scalar(Ty::Value(Type::I32))?.words[0] as u32;
+            self.lex.expect(end)?;
+        }
+        Ok(words)
     }
 }
 

@@ -26,6 +26,7 @@ mod outline;
 mod attributes;
 mod layout;
 mod requests;
+mod safeguards;
 mod scalar;
 mod types;
 
@@ -77,6 +78,7 @@ mod variadic;
 // Calls of `llvm.*`.
 mod intrinsic;
 mod intrinsic_arithmetic;
+mod intrinsic_checks;
 mod intrinsic_compound;
 mod intrinsic_constrained;
 mod intrinsic_direct;

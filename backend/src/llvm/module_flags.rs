@@ -5,10 +5,11 @@
 use super::lexer::{Lexer, lossy, small_number, unescape};
 use super::parser::Source;
 use super::requests::{Warnings, answer, is_on};
+use super::safeguards;
 use crate::error::{Fault, Result};
 use crate::ir::Type;
 use crate::ir::module::{Global, GlobalId, GuardPlace, Module};
-use crate::tables::{Answer, Op, Tables};
+use crate::tables::{Answer, Op, Switches, Tables};
 use tablesmith_isa::features::FeatureSet;
 
 /// What the flags say about each function, or about the way in which the module is used.
@@ -25,6 +26,8 @@ pub(crate) struct ModuleFlags {
     /// For functions that do not say so themselves.
     pub(super) probes: bool,
     pub(super) probe_interval: Option<u64>,
+    /// Those of the description's switches for hardening that they turn on.
+    pub(super) switches: Switches,
 }
 
 /// One `!{i32 BEHAVIOUR, !"name", VALUE}`.
@@ -105,6 +108,9 @@ pub(super) fn read<'s>(source: &Source<'s>, module: &mut Module<'s>, warnings: &
         };
         warnings.add(at, lacking, || format!("`!{}`", lossy(name)));
     }
+    let pads = source.target.frame.hardening.pads.as_ref();
+    module.has_pads = pads.is_some_and(|pads| pads.switch & flags.switches != 0);
+    safeguards::add_note(module, source.target, flags.switches);
     match guard.place(source.target, module) {
         Ok(place) => module.guard = place,
         Err(fault) => flags.unknown_guard = Some(fault),
@@ -140,6 +146,8 @@ fn take<'s>(
         Some(Answer::Enables(features)) => flags.features = flags.features.or(features),
         _ => {}
     }
+    let switches = safeguards::switches(target, flag.name, flag.value);
+    flags.switches |= switches;
     let unless_empty = Some(flag).filter(|flag| !flag.value.is_empty());
     match flag.name {
         b"stack-protector-guard" => guard.kind = unless_empty,
@@ -163,7 +171,7 @@ fn take<'s>(
             Some(align) if align == target.frame.alignment.into() => {}
             _ => return Err(flag.refusal("calls align the stack only as the target's conventions say")),
         },
-        b"cf-protection-branch" | b"cf-protection-return" => {
+        b"cf-protection-branch" | b"cf-protection-return" if switches == 0 => {
             flag.warn("branch targets and return addresses are not protected", warnings);
         }
         b"kcfi" => return Err(flag.refusal("functions do not carry their types")),

@@ -15,13 +15,18 @@ pub(super) fn is_on(value: &[u8]) -> bool {
     !TURNED_OFF.contains(&value)
 }
 
-/// The first answer of the description that is about an attribute or a module flag with this value.
-pub(super) fn answer(target: &Tables, name: &[u8], value: &[u8]) -> Option<Answer> {
-    let is_meant = |listed: &&str| match listed.as_bytes().strip_prefix(name) {
+/// Whether a description's `name` or `name=value` means an attribute or a module flag with this value.
+pub(super) fn is_named(listed: &str, name: &[u8], value: &[u8]) -> bool {
+    match listed.as_bytes().strip_prefix(name) {
         Some([]) => is_on(value),
         Some([b'=', wanted @ ..]) => wanted == value,
         _ => false,
-    };
+    }
+}
+
+/// The first answer of the description that is about an attribute or a module flag with this value.
+pub(super) fn answer(target: &Tables, name: &[u8], value: &[u8]) -> Option<Answer> {
+    let is_meant = |listed: &&str| is_named(listed, name, value);
     target.requests.iter().find(|request| request.names.iter().any(is_meant)).map(|request| request.answer)
 }
 

@@ -5,7 +5,7 @@ use super::attributes::{FunctionAttributes, ParamAttributes};
 use super::header::Header;
 use super::inline;
 use super::layout::DataLayout;
-use super::lexer::unescape;
+use super::lexer::{Lexer, unescape};
 use super::module_flags::{self, ModuleFlags};
 use super::outline::{Entity, Outline};
 use super::parser::{Parser, Source};
@@ -33,6 +33,8 @@ pub(crate) struct Unit<'s> {
     pub flags: ModuleFlags,
     /// The features of a function that states none.
     pub usual_features: FeatureSet,
+    /// The function that each `"trap-func-name"` of a group names, by where that stands.
+    pub(super) trap_functions: Vec<(u32, GlobalId)>,
     /// Where the first text stands that needs the assembler.
     pub first_assembly: Option<u32>,
     /// All but those about instructions.
@@ -95,6 +97,8 @@ impl<'s> Unit<'s> {
         module.choose_suffix();
         add_labels(&source.outline, &mut module)?;
         aliases::resolve(&mut module)?;
+        resolve_associations(&mut module);
+        let trap_functions = declare_trap_functions(&source, &mut module)?;
         special::apply_lists(&source.outline, &mut module, target);
         let mut warnings = parser.warnings;
         let flags = module_flags::read(&source, &mut module, &mut warnings)?;
@@ -105,7 +109,7 @@ impl<'s> Unit<'s> {
             }
         }
         let usual_features = target.features;
-        Ok(Self { source, module, callees, bodies, flags, usual_features, first_assembly, warnings: warnings.faults })
+        Ok(Self { source, module, callees, bodies, flags, usual_features, trap_functions, first_assembly, warnings: warnings.faults })
     }
 
     pub fn features_of(&self, function: GlobalId) -> FeatureSet {
@@ -150,8 +154,7 @@ fn read_global<'s>(parser: &mut Parser<'s, '_>, entity: Entity) -> Result<(Globa
     if parser.lex.at() != entity.end {
         return Err(parser.lex.expected("the end of this declaration"));
     }
-    // Outside any COMDAT, every copy is kept.
-    global.comdat.take_if(|name| parser.source.outline.kept_comdats.contains(&**name));
+    global.kept_group = global.comdat.take_if(|name| parser.source.outline.kept_comdats.contains(&**name));
     Ok((global, callee))
 }
 
@@ -175,4 +178,37 @@ fn add_labels(outline: &Outline<'_>, module: &mut Module<'_>) -> Result<()> {
         });
     }
     Ok(())
+}
+
+/// Makes each `!associated` name what has a section in this module, or else nothing.
+fn resolve_associations(module: &mut Module<'_>) {
+    for id in module.globals.ids() {
+        let Some(named) = module.globals[id].associated else { continue };
+        let base = module.base(named);
+        let is_placed = module.globals[base].is_defined() && module.globals[base].linkage != Linkage::Common;
+        module.globals[id].associated = (is_placed && base != id).then_some(base);
+    }
+}
+
+/// Finds the functions that stand for traps, and declares those that the text does not have.
+fn declare_trap_functions(source: &Source<'_>, module: &mut Module<'_>) -> Result<Vec<(u32, GlobalId)>> {
+    let mut places: Vec<_> = source.attribute_groups.values().filter_map(|group| group.trap_function).collect();
+    places.sort_unstable();
+    let mut functions = Vec::new();
+    for at in places {
+        let mut lex = Lexer::new(source.text, at);
+        lex.string()?;
+        lex.expect(b'=')?;
+        let name = unescape(lex.string()?).into_owned();
+        if name.contains(&0) {
+            fail!(at, "the name of a symbol cannot be empty, or hold a zero byte");
+        }
+        let function = match module.globals.ids().find(|&id| module.globals[id].name == name) {
+            Some(id) if !module.globals[id].is_function => fail!(at, "`trap-func-name` must name a function"),
+            Some(id) => id,
+            None => module.globals.add(Global { name: name.into(), at, is_function: true, ..Global::default() }),
+        };
+        functions.push((at, function));
+    }
+    Ok(functions)
 }

@@ -9,7 +9,7 @@ use crate::ir::module::GlobalId;
 use crate::ir::site::Recording;
 use crate::ir::{BlockId, EdgeId, Slot, SlotId, Traits, Transfer};
 use crate::node::VReg;
-use crate::tables::{ClassId, Tables, Units};
+use crate::tables::{ClassId, ReturnGuard, Tables, Units};
 use tablesmith_isa::operand::Label;
 use tablesmith_mc::id::{IdVec, List};
 use tablesmith_mc::ids;
@@ -151,6 +151,14 @@ impl Function {
             heads: None,
             framed: (false, Some(false)),
         })
+    }
+
+    /// Appends what tells an unwinder that the link is protected from here on, or that it no longer is.
+    pub fn toggle_link(&mut self, guard: &ReturnGuard, at: u32, output: &mut Vec<Inst>) {
+        if self.traits.unwind_table {
+            let bytes = guard.unwind_toggle.iter();
+            output.extend(bytes.map(|&byte| self.make(MachineOp::CfaByte, [Operand::Imm(byte.into())], at)));
+        }
     }
 
     pub fn new_label(&mut self) -> Label {

@@ -57,6 +57,8 @@ pub(crate) enum MachineOp {
     /// Register, offset from the CFA.
     CfaSaved,
     CfaRestored,
+    /// A byte of a rule that only the description knows.
+    CfaByte,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

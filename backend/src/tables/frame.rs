@@ -1,5 +1,6 @@
 //! The stack frame.
 
+use super::hardening::Hardening;
 use super::registers::Template;
 use tablesmith_isa::register::Reg;
 use tablesmith_isa::template::Case;
@@ -69,6 +70,7 @@ pub struct Frame {
     pub routines: &'static [Routine],
     pub list_save: Option<ListSave>,
     pub handler_return: Option<HandlerReturn>,
+    pub hardening: Hardening,
 }
 
 /// Saves and restores of registers that are calls to routines.

@@ -42,6 +42,14 @@ class SymbolMark<string name, int mark> {
   int Mark = mark;
 }
 
+/// A directive that adds a letter, without data, to the augmentation of a procedure's unwind data.
+class FrameLetter<string name, string letter> {
+  /// Its name.
+  string Name = name;
+  /// The letter.
+  string Letter = letter;
+}
+
 /// A directive that makes the next label a function.
 ///
 ///     def : FunctionDirective<".entry">;

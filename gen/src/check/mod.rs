@@ -20,6 +20,7 @@ mod effects;
 mod features;
 mod findings;
 pub(crate) mod frame;
+mod hardening;
 mod instructions;
 mod lists;
 mod lowering;
@@ -86,6 +87,7 @@ fn check_in_full(
     patterns::check_in_full(model, findings);
     moves::check(model, findings);
     steps::check(model, &mut cutter, findings);
+    hardening::check(model, findings);
     lists::check(model, findings);
     calls::check_in_full(model, findings);
     target::check(model, coverage, findings);

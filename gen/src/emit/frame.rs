@@ -63,6 +63,7 @@ impl Emitter<'_, '_> {
             .field("fixed_slots", slice(slots.collect()))
             .field("routine_saves", rows(saves.into_iter().map(|save| self.routine_save(save)).collect()))
             .field("routines", self.routines()?)
+            .field("hardening", self.hardening()?)
             .field("list_save", option(frame.list_save.as_ref().map(|save| self.list_save(save))))
             .field("handler_return", option(frame.handler_return.as_ref().map(|step| self.handler_return(step))));
         out.gap();

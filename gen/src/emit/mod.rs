@@ -19,6 +19,7 @@ mod encodings;
 mod examples;
 mod features;
 mod frame;
+mod hardening;
 mod host;
 mod ingredients;
 mod inline;

@@ -3,6 +3,8 @@
 use super::code::{Code, Struct, atom, rows, text, texts};
 use super::emitter::Emitter;
 use crate::diagnostic::Result;
+use crate::fields::Place;
+use crate::model::table::OpId;
 use crate::records::Record;
 
 /// The reader keeps the requests that a function's features make as the bits of a `u128`.
@@ -66,14 +68,17 @@ impl<'a> Emitter<'_, 'a> {
         Ok(rows(records.into_iter().map(|record| self.guard_base(record)).collect::<Result<_>>()?))
     }
 
+    /// The index of an intrinsic that the engines use by themselves, from one pointer to another.
+    pub(super) fn intrinsic_on_pointer(&self, id: OpId, place: Place<'_>) -> Result<usize> {
+        let takes_word = self.model.operations[id].scheme.typings().eq([vec![self.model.pointer; 2]]);
+        let index = self.intrinsic_index(id).filter(|_| takes_word);
+        index.ok_or_else(|| place.fault("it must take one integer as wide as a pointer, and give one"))
+    }
+
     fn guard_base(&self, record: Record<'a>) -> Result<Code> {
         let place = record.at("Load");
         let load = self.model.operations.find(place.record()?, "an intrinsic", place)?;
-        let scheme = &self.model.operations[load].scheme;
-        let takes_word = scheme.typings().eq([vec![self.model.pointer; 2]]);
-        let Some(index) = self.intrinsic_index(load).filter(|_| takes_word) else {
-            return Err(place.fault("it must take one integer as wide as a pointer, and give one"));
-        };
+        let index = self.intrinsic_on_pointer(load, place)?;
         Ok(Struct::new("GuardBase")
             .field("kind", text(record.at("Kind").text()?))
             .field("name", text(record.at("Name").text()?))

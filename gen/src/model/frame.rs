@@ -1,5 +1,6 @@
 //! The frame and its steps.
 
+use super::hardening::Hardening;
 use super::template::Template;
 use crate::records::Record;
 use tablesmith_isa::register::Reg;
@@ -84,6 +85,7 @@ pub(crate) struct Frame<'a> {
     pub routine_saves: Vec<RoutineSave<'a>>,
     pub handler_return: Option<HandlerReturn<'a>>,
     pub list_save: Option<ListSave<'a>>,
+    pub hardening: Hardening<'a>,
 }
 
 impl<'a> Frame<'a> {

@@ -12,6 +12,7 @@ pub(crate) mod direct;
 pub(crate) mod encoding;
 pub(crate) mod features;
 pub(crate) mod frame;
+pub(crate) mod hardening;
 pub(crate) mod host;
 pub(crate) mod immediates;
 pub(crate) mod instructions;

@@ -148,6 +148,9 @@ impl<'a> Model<'a> {
         for mark in records("SymbolMark") {
             add(vec![mark.at("Name").text()?], Meaning::Mark(mark.at("Mark").within(0..=u8::MAX.into())?));
         }
+        for letter in records("FrameLetter") {
+            add(vec![letter.at("Name").text()?], Meaning::FrameLetter(super::hardening::frame_letter(letter)?));
+        }
         for directive in records("FunctionDirective") {
             add(vec![directive.at("Name").text()?], Meaning::NextIsFunction);
         }

@@ -17,6 +17,7 @@ mod encoding;
 mod features;
 mod flatten;
 mod frame;
+mod hardening;
 mod host;
 mod immediates;
 mod instructions;
@@ -282,4 +283,5 @@ fn read_steps<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec<Dia
     for record in all.of("HandlerReturn") {
         errors.extend(model.read_handler_return(record).err());
     }
+    model.read_hardening(&|class| all.of(class), errors);
 }

@@ -4,7 +4,7 @@ use super::expand::branch_target;
 use super::packets;
 use super::padding::{pad, pad_as_assembler};
 use super::state::{Event, Layout, Mark};
-use crate::fragment::{Fragment, Patch};
+use crate::fragment::{Fragment, Patch, Prefix};
 use crate::stream::{Item, Stream};
 use tablesmith_isa::encoding::{Code, Fixup};
 use tablesmith_isa::machine::Machine;
@@ -24,6 +24,7 @@ impl Layout {
         Fragment {
             bytes: code.bytes,
             align,
+            prefix: Prefix::default(),
             patches,
             data: self.data.iter().zip(&stream.data).map(|(&mark, data)| (self.offset(mark), data.clone())).collect(),
             constants: stream.constants.clone(),

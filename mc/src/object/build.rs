@@ -4,7 +4,7 @@ use super::elf;
 use super::frames::{self, Common, Frame, Pointer, Purpose};
 use super::parts::{ObjectSymbol, Reference, Section, SectionId, SymbolId, SymbolKind};
 use crate::data::{Data, Difference, Way};
-use crate::fragment::Fragment;
+use crate::fragment::{Fragment, Prefix};
 use crate::id::IdVec;
 use crate::layout::pad;
 use crate::section::{Contents, Placement, SectionKey};
@@ -91,7 +91,11 @@ impl<'a> Object<'a> {
     pub fn add_function(&mut self, id: GlobalId, placement: Placement<'a>, fragment: &'a Fragment) {
         let text = self.section(placement.code);
         let size = fragment.bytes.len() as u64;
-        let start = self.append(text, &fragment.bytes, size, fragment.align.max(placement.align));
+        let align = fragment.align.max(placement.align);
+        if !fragment.prefix.is_empty() {
+            self.add_prefix(text, &fragment.prefix, align);
+        }
+        let start = self.append(text, &fragment.bytes, size, align);
         self.define(id, Some(text), start, size, SymbolKind::Function);
         for &(global, offset) in &fragment.names {
             self.define(global, Some(text), start + u64::from(offset), 0, SymbolKind::Plain);
@@ -121,6 +125,14 @@ impl<'a> Object<'a> {
             self.fill_data(text, first, data);
             self.note_data_in_code(text, first..first + data.size);
         }
+    }
+
+    fn add_prefix(&mut self, text: SectionId, prefix: &Prefix, align: u32) {
+        let (_, nop) = Prefix::unit(self.machine);
+        let room = prefix.room(align);
+        let bytes = [&vec![0; room % nop.len()][..], &nop.repeat(room / nop.len()), &prefix.data].concat();
+        let start = self.append(text, &bytes, bytes.len() as u64, align);
+        self.note_data_in_code(text, start + room as u64..start + bytes.len() as u64);
     }
 
     /// Joins runs that touch, so that no two mapping symbols lie at one place.
@@ -218,6 +230,7 @@ impl<'a> Object<'a> {
                     personality: function
                         .handlers
                         .map(|handlers| pointer(unwind::indirect(self.machine), handlers.personality)),
+                    letter: function.letter,
                     ..Common::of(at_entry)
                 },
                 table: function.handlers.map(|handlers| pointer(unwind::direct(self.machine), handlers.table)),
@@ -246,6 +259,9 @@ impl<'a> Object<'a> {
     /// The ELF file of a compiled module, with its mapping symbols and its note about the stack.
     pub fn write(mut self, source_name: Option<&[u8]>) -> Vec<u8> {
         self.settle_differences();
+        for section in self.sections.iter_mut() {
+            section.link = section.key.link.and_then(|global| self.symbols[global.into()].section);
+        }
         self.add_mapping_symbols();
         self.add_machine_sections();
         self.section(SectionKey::stack_note());

@@ -36,7 +36,7 @@ struct SectionPlan {
     relocations_offset: u64,
 }
 
-/// A COMDAT group.
+/// Sections that a linker keeps or drops together.
 struct Group<'a> {
     name: &'a [u8],
     members: Vec<SectionId>,
@@ -266,7 +266,12 @@ impl<'a: 'w, 'w> File<'a, 'w> {
 
     fn write_contents(&mut self) {
         for group in &self.groups {
-            self.writer.write_comdat_header();
+            if self.sections[group.members[0]].key.keeps_copies {
+                // Its first word, of flags, is zero.
+                self.writer.pad_until(group.offset + size_of::<u32>() as u64);
+            } else {
+                self.writer.write_comdat_header();
+            }
             for member in self.members(group) {
                 self.writer.write_comdat_entry(member);
             }

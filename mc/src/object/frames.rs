@@ -50,11 +50,19 @@ pub struct Common {
     pub is_signal: bool,
     /// No rules hold at its start.
     pub is_simple: bool,
+    /// What the target adds to the augmentation. It has no data.
+    pub letter: Option<u8>,
 }
 
 impl Common {
     pub fn of(at_entry: AtEntry) -> Self {
-        Self { personality: None, return_address: at_entry.return_address, is_signal: false, is_simple: false }
+        Self {
+            personality: None,
+            return_address: at_entry.return_address,
+            is_signal: false,
+            is_simple: false,
+            letter: None,
+        }
     }
 }
 
@@ -106,7 +114,7 @@ pub(super) fn write(
         let key = match purpose {
             Purpose::Exceptions => (frame.common, frame.table.map(|table| table.encoding)),
             // It has no place for the rest.
-            Purpose::Debugging => (Common { personality: None, is_signal: false, ..frame.common }, None),
+            Purpose::Debugging => (Common { personality: None, is_signal: false, letter: None, ..frame.common }, None),
         };
         let common = written.iter().find(|(known, _)| *known == key).map(|entry| entry.1).unwrap_or_else(|| {
             written.push((key, writer.bytes.len()));
@@ -163,7 +171,7 @@ impl Writer<'_> {
                 (b'R', true),
                 (b'S', common.is_signal),
             ];
-            self.bytes.extend(letters.iter().filter(|letter| letter.1).map(|letter| letter.0));
+            self.bytes.extend(letters.iter().filter(|letter| letter.1).map(|letter| letter.0).chain(common.letter));
         }
         self.bytes.extend([0, CODE_FACTOR]);
         leb128::signed(&mut self.bytes, data_factor(self.machine).into());

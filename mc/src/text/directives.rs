@@ -68,7 +68,9 @@ impl<'a> Printer<'a> {
 
     pub fn variable(&mut self, id: GlobalId, section: &SectionKey<'_>, align: u32, data: &Data) {
         self.section(section);
-        self.heading(id, "object", align);
+        self.declare(id);
+        self.align(align);
+        self.typed_label(id, "object");
         // Even an empty variable has an address of its own.
         self.data(data, data.size.max(1));
         self.line(format_args!("\t.size\t{}, {}\n", self.speller.global(id), data.size));
@@ -104,11 +106,13 @@ impl<'a> Printer<'a> {
             _ => "progbits",
         };
         let entry_size = if key.entry_size() == 0 { String::new() } else { format!(",{}", key.entry_size()) };
-        let group = key.comdat.as_deref().map(|comdat| format!(",{},comdat", name(comdat))).unwrap_or_default();
+        let link = key.link.map(|link| format!(",{}", self.speller.global(link))).unwrap_or_default();
+        let linkage = if key.keeps_copies { "" } else { ",comdat" };
+        let group = key.comdat.as_deref().map(|comdat| format!(",{}{linkage}", name(comdat))).unwrap_or_default();
         let unique = key.unique_number().map(|number| format!(",unique,{number}")).unwrap_or_default();
         let mark = self.machine.object.type_mark;
         self.line(format_args!(
-            "\t.section\t{},\"{letters}\",{mark}{kind}{entry_size}{group}{unique}",
+            "\t.section\t{},\"{letters}\",{mark}{kind}{entry_size}{link}{group}{unique}",
             name(&key.name)
         ));
     }
@@ -118,9 +122,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Defines a global here, as a `function` or an `object`.
-    pub(super) fn heading(&mut self, id: GlobalId, kind: &str, align: u32) {
-        self.declare(id);
-        self.align(align);
+    pub(super) fn typed_label(&mut self, id: GlobalId, kind: &str) {
         let own = self.speller.global(id);
         self.line(format_args!("\t.type\t{own},{}{kind}\n{own}:", self.machine.object.type_mark));
     }

@@ -2,6 +2,8 @@
 
 use super::directives::Printer;
 use super::spelling::{addend, name, string};
+use crate::data::Data;
+use crate::fragment::Prefix;
 use crate::id::List;
 use crate::section::{Placement, SectionKey};
 use crate::stream::{Entry, Item, Origin, Stream};
@@ -16,8 +18,11 @@ pub struct Function<'a> {
     pub id: GlobalId,
     pub placement: Placement<'a>,
     pub stream: &'a Stream,
+    pub prefix: &'a Prefix,
     /// It has unwind data.
     pub unwinds: bool,
+    /// A directive of the target that says more about that.
+    pub frame_directive: Option<&'a str>,
     pub handlers: Option<HandlerNames>,
     /// Something names the first of its [`bounds`](Printer::bounds).
     pub has_start_label: bool,
@@ -54,12 +59,18 @@ impl<'a> Printer<'a> {
     pub fn function(&mut self, function: &Function<'_>) {
         let Function { id, stream, .. } = *function;
         self.section(&function.placement.code);
-        self.heading(id, "function", function.placement.align);
+        self.declare(id);
+        self.align(function.placement.align);
+        self.prefix(function);
+        self.typed_label(id, "function");
         if !stream.kept.is_empty() || function.has_start_label {
             self.line(format_args!("{}:", self.speller.label(id, None)));
         }
         if function.unwinds {
             self.line(format_args!("\t.cfi_startproc"));
+        }
+        if let Some(directive) = function.frame_directive {
+            self.line(format_args!("\t{directive}"));
         }
         if let Some(handlers) = &function.handlers {
             self.line(format_args!("\t.cfi_personality {}, {}", indirect(self.machine).0, name(&handlers.personality)));
@@ -74,6 +85,20 @@ impl<'a> Printer<'a> {
         }
         self.text.push('\n');
         self.pool(function);
+    }
+
+    fn prefix(&mut self, function: &Function<'_>) {
+        let Function { id, stream, prefix, .. } = *function;
+        if prefix.is_empty() {
+            return;
+        }
+        let (nop, bytes) = Prefix::unit(self.machine);
+        let room = prefix.room(function.placement.align);
+        self.data(&Data::default(), (room % bytes.len()) as u64);
+        for _ in 0..room / bytes.len() {
+            self.instruction(id, stream, nop, List::default());
+        }
+        self.data(&Data { bytes: prefix.data.clone(), ..Data::default() }, prefix.data.len() as u64);
     }
 
     /// The labels at the start and at the end of a function.

@@ -11,6 +11,7 @@
 //! reads its rules in the order of addresses, not of execution. So wherever a block with the frame follows one
 //! without, or the reverse, the rules are stated afresh.
 
+mod entries;
 mod ordering;
 mod placement;
 mod tails;

@@ -1,5 +1,6 @@
 //! Writes the blocks out in their order, with the labels, jumps and padding that they need.
 
+use super::entries;
 use super::placement::Placement;
 use super::tails::Tails;
 use crate::emit::compiled::CallSite;
@@ -29,6 +30,8 @@ pub(crate) struct Ordering {
     pub call_sites: Vec<CallSite<Label>>,
     /// After the last instruction, if something needs that place.
     pub end: Option<Label>,
+    /// Before the no-ops at its start, if it has any.
+    pub patchable: Option<Label>,
     tails: Tails,
     placement: Placement,
     output: Vec<Inst>,
@@ -66,6 +69,10 @@ impl Ordering {
     fn write_blocks(&mut self, function: &mut Function, target: &Tables) {
         self.output.clear();
         self.call_sites.clear();
+        self.patchable = entries::write_start(function, target, &mut self.output);
+        let guard = function.traits.safeguards.guard(target);
+        let pads = function.traits.safeguards.pads(target);
+        let padded = pads.map_or_else(Vec::new, |_| entries::reached_indirectly(function, &self.placement));
         // Whether the unwind rules so far say that the frame is there, unless they say that a part of it is.
         let mut framed = Some(false);
         for position in 0..self.placement.order.len() {
@@ -75,10 +82,21 @@ impl Ordering {
             if framed != Some(starts_framed) {
                 self.output.extend(&function.frame_rules[usize::from(starts_framed)]);
             }
+            // The link is protected just where the whole frame is there.
+            if let Some(guard) = guard.filter(|_| (framed == Some(true)) != starts_framed) {
+                function.toggle_link(guard, function.at, &mut self.output);
+            }
             if target.machine.object.loop_alignment > 1 && self.deserves_alignment(function, block) {
                 self.push(function, MachineOp::Align, Operand::Imm(target.machine.object.loop_alignment.into()));
             }
-            self.push(function, MachineOp::Label, Operand::Label(self.label(block)));
+            match pads.filter(|_| padded.binary_search(&block).is_ok()) {
+                Some(pads) => {
+                    let at = function.insts_of(block).first().map_or(function.at, |first| first.at);
+                    let label = function.make(MachineOp::Label, [Operand::Label(self.label(block))], at);
+                    entries::write_pad(function, target, pads, label, &mut self.output);
+                }
+                None => self.push(function, MachineOp::Label, Operand::Label(self.label(block))),
+            }
             self.output.extend(function.insts_of(block));
             if data.exit == Exit::Jump && data.edges.len() == 2 {
                 self.enclose_invoke(function, EdgeId(data.edges.start + 1));

@@ -95,7 +95,7 @@ impl Legalizer<'_> {
 
     /// Appends a return of these values. The caller ends the block.
     pub fn lower_return(&mut self, values: &[Value]) {
-        self.check_guard();
+        self.prepare_to_leave();
         let signature = self.function.signature;
         let convention = &self.target.conventions[signature.convention];
         let params: Params = self.function.params[signature.results.range()].into();

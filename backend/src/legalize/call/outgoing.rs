@@ -31,8 +31,8 @@ impl Legalizer<'_> {
             args.insert(0, self.incoming.result_address.unwrap_or(callee));
         }
         if self.becomes_jump(&call, &placement, &args, before_return) {
-            self.check_guard();
-            self.tail_call(callee, &placement, &args);
+            self.prepare_to_leave();
+            self.tail_call(callee, &placement, &args, call.marks);
             return None;
         }
         if placement.results.is_none() {
@@ -102,6 +102,7 @@ impl Legalizer<'_> {
     ) {
         self.function.traits.has_calls = true;
         transfer.cold = call.cold;
+        transfer.marks = call.marks;
         if let Some(unwind) = call.unwind {
             // An unwinder restores no more than C's convention preserves.
             transfer.clobbers |= !self.target.conventions[convention::C].preserved;

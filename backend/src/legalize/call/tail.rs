@@ -3,7 +3,7 @@
 use super::arguments::Area;
 use super::placement::Placement;
 use crate::convention::{Assignment, Location, Passing};
-use crate::ir::{Call, Extension, Op, Param, Tail, Transfer, Value};
+use crate::ir::{Call, CallMarks, Extension, Op, Param, Tail, Transfer, Value};
 use crate::legalize::build::log2;
 use crate::legalize::legalizer::Legalizer;
 use crate::tables::Convention;
@@ -151,7 +151,7 @@ impl Legalizer<'_> {
     }
 
     /// Appends a call as a jump, which nothing stands in the way of.
-    pub(super) fn tail_call(&mut self, callee: Value, placement: &Placement, args: &[Value]) {
+    pub(super) fn tail_call(&mut self, callee: Value, placement: &Placement, args: &[Value], marks: CallMarks) {
         // The callee's arguments end where the caller's do, so that it frees the right amount.
         let shift = if placement.convention.callee_pops {
             i64::from(self.function.traits.pops) - i64::from(placement.arguments.stack_size)
@@ -181,6 +181,12 @@ impl Legalizer<'_> {
             self.function.traits.result_units |= results.used;
         }
         let callee = self.callee(callee);
-        self.transfer(Op::Tailcall, &[callee], &uses, &[], Transfer { pops: shift as i32, ..Transfer::default() });
+        self.transfer(
+            Op::Tailcall,
+            &[callee],
+            &uses,
+            &[],
+            Transfer { pops: shift as i32, marks, ..Transfer::default() },
+        );
     }
 }
