@@ -46,7 +46,7 @@ struct Kind {
 }
 
 const KINDS: [Kind; 8] = [
-    Kind { heading: "Attributes of functions", sources: &["function_attributes"], module: with_function_attribute },
+    Kind { heading: "Attributes of functions", sources: &["function_attributes", "safeguards"], module: with_function_attribute },
     Kind { heading: "Attributes of arguments", sources: &["param_attributes"], module: with_argument_attribute },
     Kind { heading: "Qualifiers", sources: &["qualifiers"], module: with_qualifier },
     Kind {
@@ -62,7 +62,10 @@ const KINDS: [Kind; 8] = [
     Kind {
         heading: "Metadata",
         sources: &["metadata"],
-        module: |entry| format!("@v = global i8 0, !{} !0\n!0 = !{{}}", entry.name),
+        module: |entry| {
+            let members = if entry.name == "func_sanitize" { "i32 1, i32 2" } else { "" };
+            format!("@v = global i8 0, !{} !0\n!0 = !{{{members}}}", entry.name)
+        },
     },
     Kind {
         heading: "Named metadata",
@@ -90,6 +93,8 @@ const VALUES: [&str; 11] = [
 fn with_function_attribute(entry: &Entry) -> String {
     let value = match entry.name {
         "alignstack" => "=32",
+        "\"zero-call-used-regs\"" => "=\"all\"",
+        name if name.ends_with("-inlined\"") => "=\"mcount\"",
         name if name.starts_with('"') => "=\"1\"",
         _ => "",
     };
@@ -214,6 +219,11 @@ fn the_descriptions_say_what_is_listed() -> Result<()> {
                 ensure!(found.is_some(), "{}: `{name}` is not listed as {fate}", target.name());
                 is_used[found.unwrap_or_default()] = true;
             }
+        }
+        for switch in target.tables.frame.hardening.switches.iter().filter(|name| !is_listed(name, &["Module flags"])) {
+            let found = listed.iter().position(|entry| entry.name == *switch && entry.fate.starts_with("Honoured"));
+            ensure!(found.is_some(), "{}: `{switch}` is not listed as Honoured", target.name());
+            is_used[found.unwrap_or_default()] = true;
         }
         let stale: Vec<_> = listed.iter().zip(is_used).filter(|(_, used)| !used).map(|(it, _)| it.name).collect();
         ensure!(stale.is_empty(), "{} says nothing of {stale:?}", target.name());

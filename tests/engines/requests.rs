@@ -159,7 +159,8 @@ pub fn diagnostics(run: &Run) -> Result<()> {
     let said = warnings(&calling("dontcall-warn", "br label %later"))?;
     ensure!(matches!(&said[..], [only] if only.contains("too small") && only.contains("in.ll:5:1")), "{said:?}");
     let said = warnings(&flags(&[("cf-protection-branch", "i32 1"), ("cf-protection-return", "i32 1")]))?;
-    ensure!(said.len() == 1, "{said:?}");
+    let is_described = matches!(run.platform.name, "x86_64" | "riscv64");
+    ensure!(said.len() == usize::from(!is_described), "{said:?}");
     ensure!(warnings(&flags(&[("cf-protection-branch", "i32 0")]))?.is_empty(), "a flag that is off counts");
     Ok(())
 }

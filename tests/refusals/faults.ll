@@ -181,7 +181,7 @@ define i128 @no_patch_point() {
   ret i128 %b
 }
 
-define void @profiled() "instrument-function-entry-inlined"="mcount" {
+define void @profiled() "instrument-function-entry-inlined"="tally" {
   ret void
 }
 

@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# With `-mbranch-protection=pac-ret` and its kin, return addresses are signed, checked on every way out, and still found
+# by an unwinder. qemu enforces the signatures. `link` and `sim` take such objects.
+set -euo pipefail
+trap 'echo "line $LINENO fails for ${kind:-} ${object:-}" >&2' ERR
+
+cat > in.cpp <<'END'
+#include <unwind.h>
+#define APART __attribute__((noinline))
+extern "C" {
+volatile int sum;
+APART int leaf(int x) { return x + sum; }
+APART int thrower(int x) { if (x > 2) throw x; return x; }
+// Its frame is made late, and blocks with one and without follow each other.
+APART int wrapped(int x) {
+  if (__builtin_expect(x == 1, 1)) return sum;
+  if (__builtin_expect(x == 9, 0)) { sum = thrower(x); return 3; }
+  sum = thrower(x);
+  return x & 1 ? leaf(x) : 2;
+}
+APART int jumps(int (*f)(int), int x) { sum = leaf(x); return f(x); }
+APART int grows(int n) { volatile char *room = (char *)__builtin_alloca(n); room[0] = 1; return wrapped(n) + room[0]; }
+APART void *caller() { sum = leaf(1); return __builtin_return_address(0); }
+APART void smashes() { sum = leaf(1); ((void *volatile *)__builtin_frame_address(0))[1] = __builtin_return_address(0); }
+static _Unwind_Reason_Code count(_Unwind_Context *, void *depth) { ++*(int *)depth; return _URC_NO_REASON; }
+APART int depth(int more) { int found = 0; if (more) found = depth(more - 1); else _Unwind_Backtrace(count, &found); sum = 0; return found; }
+}
+int main(int count, char **) {
+  // A signature has few bits, so one try might pass by chance. Each has another stack pointer.
+  for (int n = 1; count > 1 && n < 9; n++) { *(volatile char *)__builtin_alloca(16 * n) = 0; smashes(); }
+  int caught = 0;
+  for (int x = 0; x < 10; x++) try { jumps(x & 2 ? wrapped : grows, x + 1); } catch (int) { caught++; }
+  return caught != 8 || (unsigned long)caller() >> 48 || depth(3) != depth(0) + 3;
+}
+END
+body() { llvm-objdump-22 -d --no-show-raw-insn --no-leading-addr --disassemble-symbols="$1" "$2" | sed '1,/>:$/d'; }
+steps() { body "$1" "$2" | grep -o 'bti\|pac[a-z]*\|aut[a-z]*\|\bbr\b\|ret$' | xargs; }
+run() { qemu-aarch64 -cpu max,pauth-impdef=on -L /usr/aarch64-linux-gnu ./program "$@"; }
+
+for kind in pac-ret pac-ret+leaf+b-key standard; do
+  flags=(--target=aarch64-linux-gnu -O2 -mbranch-protection=$kind)
+  "$TABLESMITH" cc "${flags[@]}" -c in.cpp -o object.o 2> said
+  [ ! -s said ]
+  "$TABLESMITH" cc "${flags[@]}" -S in.cpp
+  clang-22 "${flags[0]}" -c in.s -o text.o
+  "$TABLESMITH" asm --target aarch64 in.s -o own.o
+  for object in object.o text.o own.o; do
+    clang++-22 "${flags[0]}" -fuse-ld=lld $object -o program
+    run
+    case $kind in
+      pac-ret) expected="feature: PAC;ret;paciasp autiasp br" ;;
+      standard) expected="feature: BTI, PAC, GCS;bti ret;paciasp autiasp br" ;;
+      *) expected="feature: PAC;pacibsp autibsp ret;pacibsp autibsp br" ;;
+    esac
+    [ "$(llvm-readelf-22 -n $object | grep -o 'feature: .*');$(steps leaf $object);$(steps jumps $object)" = "$expected" ]
+  done
+  # The address that it puts back is the plain one.
+  if (ulimit -c 0; run smash) 2> /dev/null; then false; fi
+done
+[ "$(body wrapped object.o | grep -n -m1 paciasp | cut -d: -f1)" -gt 2 ]
+
+cat > alone.c <<'END'
+__attribute__((noinline)) static int twice(int x) { return 2 * x; }
+int (*volatile pointer)(int) = twice;
+int main(void) { return pointer(4) - 8; }
+END
+for pair in aarch64:-mbranch-protection=standard x86_64:-fcf-protection; do
+  kind=${pair#*:}
+  "$TABLESMITH" cc --standalone --target "${pair%:*}" -O2 "$kind" alone.c -o program
+  "$TABLESMITH" sim program
+done
