@@ -151,8 +151,5 @@ def : ProfilerCalls { let PassesReturnAddress = 1; }
 def : PatchableEntries;
 
 // A sanitizer's trap has the kind of its check below a `U`, where Linux and debuggers look.
-def check_kind : UImm<7>;
-def check_code : Transform<[{ value + 0x5500 }]>;
-def ubsantrap : Intrinsic<"llvm.ubsantrap", void, [i8]>;
-def : Pat<(ubsantrap check_kind:$kind), (BRKany (check_code $kind))>;
-def : Pat<(ubsantrap i8), (BRK)>;
+def check_code : Transform<[{ (value & 0xff) + 0x5500 }]>;
+def : DirectIntrinsic<"llvm.ubsantrap", (BRKany (check_code $a))>;

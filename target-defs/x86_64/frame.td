@@ -83,7 +83,5 @@ def check_kind : UImm<7>;
 let Decodes = 0, Parses = 0 in
   def UD1_KIND : Instruction<(outs), (ins check_kind:$imm), "ud1l\t$imm(%eax), %eax",
                              [If<(when 0:$imm), Bytes<[0x67, 0x0f, 0xb9, 0x00]>>,
-                              Concat<[Bytes<[0x67, 0x0f, 0xb9, 0x40]>, Imm8]>]>, Doing<[(trap)]>;
-def ubsantrap : Intrinsic<"llvm.ubsantrap", void, [i8]>;
-def : Pat<(ubsantrap check_kind:$kind), (UD1_KIND $kind)>;
-def : Pat<(ubsantrap i8), (UD2)>;
+                              Concat<[Bytes<[0x67, 0x0f, 0xb9, 0x40]>, Imm8]>]>,
+                 Doing<[(trap)]>, Implements<"llvm.ubsantrap">;

@@ -46,7 +46,11 @@ struct Kind {
 }
 
 const KINDS: [Kind; 8] = [
-    Kind { heading: "Attributes of functions", sources: &["function_attributes", "safeguards"], module: with_function_attribute },
+    Kind {
+        heading: "Attributes of functions",
+        sources: &["function_attributes", "safeguards"],
+        module: with_function_attribute,
+    },
     Kind { heading: "Attributes of arguments", sources: &["param_attributes"], module: with_argument_attribute },
     Kind { heading: "Qualifiers", sources: &["qualifiers"], module: with_qualifier },
     Kind {

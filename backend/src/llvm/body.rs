@@ -181,7 +181,8 @@ impl<'s> BodyReader<'s, '_> {
     /// Drops all that would give a `naked` function a prologue.
     fn strip_frame(&mut self) {
         let Traits { features, unwind_table, optimize_size, safeguards, .. } = self.function.traits;
-        self.function.traits = Traits { features, unwind_table, optimize_size, safeguards, is_naked: true, ..Traits::default() };
+        self.function.traits =
+            Traits { features, unwind_table, optimize_size, safeguards, is_naked: true, ..Traits::default() };
         self.function.signature.variadic = false;
         self.function.slots[SlotId::OUTGOING].align = 1;
     }

@@ -79,7 +79,6 @@ impl BodyReader<'_, '_> {
         let gives_pointer = ty == pointer;
         let is_void = ty == Type::VOID;
         Some(match (name.trim_end_matches(".inline"), types) {
-            ("ubsantrap", _) if let Some(own) = self.target_intrinsic(name, call) => own,
             // An `alloca` is where `stacksave` points just after it.
             ("get.dynamic.area.offset", []) if gives_pointer => self.function.constant(ty, 0),
             ("trap" | "debugtrap" | "ubsantrap", _) if is_void => self.emit(Op::Trap, ty, &[]),

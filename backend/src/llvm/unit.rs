@@ -109,7 +109,17 @@ impl<'s> Unit<'s> {
             }
         }
         let usual_features = target.features;
-        Ok(Self { source, module, callees, bodies, flags, usual_features, trap_functions, first_assembly, warnings: warnings.faults })
+        Ok(Self {
+            source,
+            module,
+            callees,
+            bodies,
+            flags,
+            usual_features,
+            trap_functions,
+            first_assembly,
+            warnings: warnings.faults,
+        })
     }
 
     pub fn features_of(&self, function: GlobalId) -> FeatureSet {

@@ -128,11 +128,10 @@ body by_tail_call object.o | grep 'br.x16' > /dev/null
 
 target=x86_64
 cat > unchecked.c <<'END'
-typedef int (*unchecked)(void) __attribute__((nocf_check));
 __attribute__((nocf_check)) int bare(void) { return 3; }
-volatile unchecked chosen = bare;
-__attribute__((noinline)) int jumps(unchecked f) { return f(); }
-int main(void) { return chosen() + jumps(chosen) - 6; }
+int (*volatile chosen)(void) __attribute__((nocf_check)) = bare;
+__attribute__((noinline)) int jumps(void) { return chosen(); }
+int main(void) { return chosen() + jumps() - 6; }
 END
 "$TABLESMITH" cc --target=x86_64-linux-gnu -O2 -fcf-protection=branch -S unchecked.c
 "$TABLESMITH" asm --target x86_64 unchecked.s -o text.o
