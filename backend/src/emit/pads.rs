@@ -25,7 +25,9 @@ pub(crate) fn presume(module: &mut Module<'_>, target: &Tables) {
                 named.extend(data.addresses.iter().map(|address| address.symbol));
                 named.extend(data.differences.iter().flat_map(|difference| [difference.plus, difference.minus]));
             }
-            &(Definition::Alias(function, _) | Definition::Stub(function)) => named.push(function),
+            &(Definition::Alias(function, _) | Definition::Stub(function) | Definition::ChosenBy(function)) => {
+                named.push(function)
+            }
             Definition::Elsewhere | Definition::Function | Definition::Label(_) => {}
         }
     }

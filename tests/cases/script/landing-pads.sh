@@ -138,8 +138,7 @@ END
 "$TABLESMITH" cc --target=x86_64-linux-gnu -O2 -fcf-protection=branch -c unchecked.c -o object.o
 for object in object.o text.o; do
   [ -z "$(body bare $object | grep endbr64)" ]
-  body jumps $object | grep 'notrack.*jmpq' > /dev/null
-  body main $object | grep 'notrack.*callq' > /dev/null
+  [ "$(llvm-objdump-22 -d $object | grep -o '3e ff ..' | xargs)" = '3e ff e0 3e ff d0' ]
   llvm-readelf-22 -n $object | grep 'feature: IBT$' > /dev/null
   clang-22 $object -o program && ./program
 done
