@@ -1,5 +1,7 @@
 //! From a module's text to a file: the entry point for LLVM IR, and the workers that compile its functions.
 
+use crate::debug::{self, Described, Survey};
+use crate::dwarf;
 use crate::emit::compiled::Compiled;
 use crate::emit::pads;
 use crate::environment::{Environment, Resolver};
@@ -10,7 +12,7 @@ use crate::options::{FileType, Options, Output, Pass};
 use crate::pipeline::Pipeline;
 use crate::program::{self, Program};
 use crate::tables::{Tables, Target};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -119,38 +121,49 @@ pub(crate) fn compile_unit<'s>(
         return Err(Fault::new(at, "this needs the assembler, which this build of Tablesmith lacks")
             .help("turn on the cargo feature `assembly`, or make assembly text"));
     }
+    // No debugger hears of code in memory.
+    let debug_format = (unit.has_debug_data() && resolver.is_none()).then(|| dwarf::Format {
+        version: if unit.flags.dwarf_version.is_some_and(|version| version < 5) { 4 } else { 5 },
+        is_text: unit.module.needs_assembler || options.file_type == FileType::Assembly,
+    });
     // Text may name any symbol, so the JIT links a module that has some.
     let resolver = resolver.filter(|_| !unit.module.needs_assembler);
     let environment = Environment { resolver, ..Environment::new(target, &unit.module, options)? };
-    let Work { mut outcomes, times } = run_workers(&unit, unit.bodies.iter().collect(), &environment);
+    let Work { mut outcomes, times } = run_workers(&unit, unit.bodies.iter().collect(), &environment, debug_format);
     outcomes.sort_unstable_by_key(|outcome| outcome.id);
     if unit.module.has_pads {
-        add_missing_pads(&mut unit, &mut outcomes, target, options)?;
+        add_missing_pads(&mut unit, &mut outcomes, target, options, debug_format)?;
     }
 
     let mut listing = String::new();
     let mut functions = Vec::with_capacity(outcomes.len());
-    let mut files = BTreeMap::new();
+    let mut descriptions = Vec::new();
     let mut warnings = unit.warnings.clone();
     for outcome in outcomes {
-        let compiled = outcome.compiled?;
-        for (_, position) in &compiled.lines {
-            files.entry(position.file).or_insert_with(|| unit.file(position.file));
-        }
+        let (compiled, described) = outcome.compiled?;
+        descriptions.extend(described.map(|described| (outcome.id, *described)));
         listing += &outcome.listing;
         warnings.extend(outcome.warnings);
         functions.push((outcome.id, compiled));
     }
-    Program { module: unit.module, functions, files, listing, warnings, times }.complete(target, options)
+    let debug =
+        debug_format.map_or(Ok(None), |format| dwarf::write(&unit.module, descriptions, &unit, target, format))?;
+    Program { module: unit.module, functions, debug, listing, warnings, times }.complete(target, options)
 }
 
 /// Compiles those functions again whose address has turned out to be taken. `outcomes` are in the order of their ids.
-fn add_missing_pads(unit: &mut Unit<'_>, outcomes: &mut [Outcome], target: &Tables, options: &Options) -> Result<()> {
+fn add_missing_pads(
+    unit: &mut Unit<'_>,
+    outcomes: &mut [Outcome],
+    target: &Tables,
+    options: &Options,
+    debug: Option<dwarf::Format>,
+) -> Result<()> {
     let all = outcomes.iter().filter_map(|outcome| outcome.compiled.as_ref().ok());
-    let taken: BTreeSet<_> = all.flat_map(|compiled| compiled.taken.iter().copied()).collect();
+    let taken: BTreeSet<_> = all.flat_map(|(compiled, _)| compiled.taken.iter().copied()).collect();
     pads::withdraw(&mut unit.module, taken.iter().copied());
     let bodies = unit.bodies.iter().filter(|body| taken.contains(&body.id)).collect();
-    for outcome in run_workers(unit, bodies, &Environment::new(target, &unit.module, options)?).outcomes {
+    for outcome in run_workers(unit, bodies, &Environment::new(target, &unit.module, options)?, debug).outcomes {
         let index = outcomes.partition_point(|earlier| earlier.id < outcome.id);
         outcomes[index] = outcome;
     }
@@ -160,7 +173,7 @@ fn add_missing_pads(unit: &mut Unit<'_>, outcomes: &mut [Outcome], target: &Tabl
 /// What came of one function.
 struct Outcome {
     id: GlobalId,
-    compiled: Result<Compiled>,
+    compiled: Result<(Compiled, Option<Box<Described>>)>,
     listing: String,
     warnings: Vec<Fault>,
 }
@@ -184,7 +197,12 @@ impl Queue<'_> {
 }
 
 /// Compiles some bodies, on this thread and on as many others as the options allow.
-fn run_workers(unit: &Unit<'_>, mut bodies: Vec<&Body>, environment: &Environment<'_>) -> Work {
+fn run_workers(
+    unit: &Unit<'_>,
+    mut bodies: Vec<&Body>,
+    environment: &Environment<'_>,
+    debug: Option<dwarf::Format>,
+) -> Work {
     let threads = match environment.options.threads {
         0 => std::thread::available_parallelism().map_or(1, usize::from),
         threads => threads,
@@ -194,7 +212,7 @@ fn run_workers(unit: &Unit<'_>, mut bodies: Vec<&Body>, environment: &Environmen
         bodies.sort_by_key(|body| std::cmp::Reverse(body.range.len()));
     }
     let queue = Queue { bodies, next: AtomicUsize::new(0) };
-    let worker = || run_worker(unit, environment, &queue);
+    let worker = || run_worker(unit, environment, debug, &queue);
     std::thread::scope(|scope| {
         let others: Vec<_> = (1..threads.min(queue.bodies.len())).map(|_| scope.spawn(worker)).collect();
         let mut all = worker();
@@ -210,22 +228,42 @@ fn run_workers(unit: &Unit<'_>, mut bodies: Vec<&Body>, environment: &Environmen
 }
 
 /// Reads and compiles bodies until none is left, all in one set of arrays.
-fn run_worker(unit: &Unit<'_>, environment: &Environment<'_>, queue: &Queue<'_>) -> Work {
+fn run_worker(unit: &Unit<'_>, environment: &Environment<'_>, debug: Option<dwarf::Format>, queue: &Queue<'_>) -> Work {
     let mut reader = BodyReader::new(unit);
     let mut pipeline = Pipeline::default();
-    if unit.has_lines() {
-        pipeline.encoder.keep_lines();
-    }
     let mut outcomes = Vec::new();
     while let Some(body) = queue.take() {
         pipeline.clock = environment.options.time_passes.then(Instant::now);
-        let compiled = reader.read(body).and_then(|()| {
-            let compiled = pipeline.compile(body.id, &mut reader.function, environment)?;
-            let lines = pipeline.encoder.lines(&compiled, unit.module.needs_assembler, |at| unit.position(at));
-            Ok(Compiled { lines, ..compiled })
+        let compiled = reader.read(body).and_then(|()| match debug {
+            Some(format) => compile_described(body.id, &mut reader, &mut pipeline, unit, environment, format),
+            None => Ok((pipeline.compile(body.id, &mut reader.function, environment)?, None)),
         });
         let listing = std::mem::take(&mut pipeline.listing);
         outcomes.push(Outcome { id: body.id, compiled, listing, warnings: std::mem::take(&mut reader.warnings) });
     }
     Work { outcomes, times: pipeline.times }
+}
+
+/// Compiles the function that has been read, and describes it for a debugger if its source asks for that.
+fn compile_described(
+    id: GlobalId,
+    reader: &mut BodyReader<'_, '_>,
+    pipeline: &mut Pipeline,
+    unit: &Unit<'_>,
+    environment: &Environment<'_>,
+    format: dwarf::Format,
+) -> Result<(Compiled, Option<Box<Described>>)> {
+    let survey = Survey::of(id, &reader.function, &reader.records, unit);
+    pipeline.machine.trace = survey.as_ref().map(Survey::trace).unwrap_or_default();
+    let mut compiled = pipeline.compile(id, &mut reader.function, environment)?;
+    let described = survey.and_then(|survey| {
+        let Pipeline { selection, machine, framing, encoder, .. } = &*pipeline;
+        let offsets = encoder.offsets_of_steps(&mut compiled, &machine.trace, format.is_text);
+        let code = debug::Code { function: &reader.function, selection, machine, layout: &framing.layout };
+        debug::describe(&survey, &reader.records, code, offsets, unit, environment)
+    });
+    if let Some(start) = pipeline.clock {
+        pipeline.times[Pass::Emit as usize] += start.elapsed();
+    }
+    Ok((compiled, described.map(Box::new)))
 }

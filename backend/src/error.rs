@@ -45,6 +45,12 @@ impl Fault {
         Self::internal(self.0.at, pass, self.0.message)
     }
 
+    /// The same fault at another place.
+    pub fn moved_to(mut self, at: u32) -> Self {
+        self.0.at = at;
+        self
+    }
+
     pub fn at(&self) -> u32 {
         self.0.at
     }

@@ -9,6 +9,8 @@ pub mod assembly;
 pub mod builder;
 mod compile;
 mod convention;
+mod debug;
+mod dwarf;
 mod emit;
 mod environment;
 mod error;

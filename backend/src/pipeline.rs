@@ -1,5 +1,6 @@
 //! The passes that make one function's code, and the memory that they reuse.
 
+use crate::debug::marking;
 use crate::emit::compiled::Compiled;
 use crate::emit::encode::Encoder;
 use crate::emit::local;
@@ -93,10 +94,31 @@ impl Pipeline {
         function: &mut ir::Function,
         environment: &Environment<'_>,
     ) -> Result<Compiled> {
-        let target = environment.target;
         let needs = self.select_and_allocate(id, function, environment)?;
+        self.finish_code(id, function, needs, environment).map_err(|fault| {
+            let at = self.machine.trace.source(fault.at());
+            fault.moved_to(at)
+        })
+    }
+
+    /// Runs the passes after allocation, in which `at` may be a point of the trace.
+    fn finish_code(
+        &mut self,
+        id: GlobalId,
+        function: &ir::Function,
+        needs: Needs,
+        environment: &Environment<'_>,
+    ) -> Result<Compiled> {
+        let target = environment.target;
+        let is_traced = self.machine.trace.is_on;
         clean_up(&mut self.machine, target);
+        if is_traced {
+            marking::mark_actions(&mut self.machine, target);
+        }
         self.framing.run(&mut self.machine, target, needs, &mut self.cfg)?;
+        if is_traced {
+            marking::mark_parts(&mut self.machine, self.framing.prologue);
+        }
         self.end(Pass::Frame, id, function, environment);
 
         self.ordering.run(&mut self.machine, target);
@@ -106,6 +128,9 @@ impl Pipeline {
             self.schedule(environment, needs.reserved)?;
         }
         self.end(Pass::Schedule, id, function, environment);
+        if is_traced {
+            marking::mark_steps(&mut self.machine);
+        }
         let compiled = self.encode(id, environment)?;
         self.end(Pass::Emit, id, function, environment);
         Ok(compiled)

@@ -1,24 +1,22 @@
 //! A module whose functions are compiled, on its way to a file or into memory.
 
+use crate::dwarf;
 use crate::emit::compiled::Compiled;
-use crate::emit::{distances, exceptions, file, lines, local, pads, patchable, shared_sections, spellings, stackmaps};
+use crate::emit::{distances, exceptions, file, local, pads, patchable, shared_sections, spellings, stackmaps};
 use crate::environment::Environment;
 use crate::error::{Fault, Result};
 use crate::ir::Symbol;
-use crate::ir::debug::SourceFile;
 use crate::ir::module::{Definition, Global, GlobalId, Linkage, Module, Visibility};
 use crate::options::{FileType, FrameSize, Options, Output, Pass, RelocationModel};
 use crate::pipeline::Pipeline;
 use crate::tables::Tables;
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 #[derive(Default)]
 pub(crate) struct Program<'s> {
     pub module: Module<'s>,
     pub functions: Vec<(GlobalId, Compiled)>,
-    /// The files that line tables name.
-    pub files: BTreeMap<u64, SourceFile>,
+    pub debug: Option<dwarf::Sections>,
     pub listing: String,
     /// Whoever has the text makes messages of them.
     pub warnings: Vec<Fault>,
@@ -34,9 +32,6 @@ impl Program<'_> {
         exceptions::add_tables(&mut self.module, &mut self.functions, target, options);
         patchable::add_entries(&mut self.module, &self.functions, target);
         stackmaps::add_section(&mut self.module, &self.functions, target);
-        if !self.module.needs_assembler {
-            lines::add_tables(&mut self.module, &self.functions, &self.files, target);
-        }
         Ok(self)
     }
 
@@ -57,15 +52,21 @@ impl Program<'_> {
         let bytes = match options.file_type {
             #[cfg(feature = "assembly")]
             FileType::Object if self.module.needs_assembler => {
-                let text = file::assembly(&symbols, &self.functions, &self.files, options);
+                let text = file::assembly(&symbols, &self.functions, self.debug.as_ref(), options);
                 let (assembled, warnings) = text.assemble(target, options)?;
                 self.warnings.extend(warnings);
                 assembled.write()
             }
             FileType::Object => {
-                file::object(&symbols, &self.functions, options).write(self.module.source_name.as_deref())
+                let mut object = file::object(&symbols, &self.functions, options);
+                if let Some(debug) = &self.debug {
+                    debug.add_to(&mut object, &target.machine);
+                }
+                object.write(self.module.source_name.as_deref())
             }
-            FileType::Assembly => file::assembly(&symbols, &self.functions, &self.files, options).text.into_bytes(),
+            FileType::Assembly => {
+                file::assembly(&symbols, &self.functions, self.debug.as_ref(), options).text.into_bytes()
+            }
         };
         self.times[Pass::Emit as usize] += start.elapsed();
         Ok(Output {

@@ -45,6 +45,8 @@ pub struct ObjectFormat<'a> {
     /// For distances from data.
     pub relative_32: Option<&'a Relocation<'a>>,
     pub relative_64: Option<&'a Relocation<'a>>,
+    /// For the offset of a variable among those of a thread, in debug data. With it is its text, which has `$symbol`.
+    pub thread_offset: Option<(&'a Relocation<'a>, &'a str)>,
     pub differences: &'a [DifferenceRelocations<'a>],
     /// Relocations are `REL`: an addend lies in the bits that are to be filled in.
     pub has_implicit_addends: bool,

@@ -37,6 +37,10 @@ impl Contents {
     /// Plain bytes that are not loaded, as debug data is.
     pub const UNLOADED: Self = Self::Note(elf::SHT_PROGBITS.0);
 
+    /// Strings that are not loaded, and that the linker merges.
+    pub const UNLOADED_STRINGS: Self =
+        Self::Stated { elf_type: elf::SHT_PROGBITS.0, flags: elf::SHF_MERGE.0 | elf::SHF_STRINGS.0, entry_size: 1 };
+
     /// Those of a section of this name, with an ELF type, flags and a size of entries.
     pub fn with(name: &[u8], elf_type: u32, flags: u64, entry_size: u32) -> Self {
         let usual = [
@@ -195,6 +199,7 @@ impl<'a> SectionKey<'a> {
             contents if starts(".bss") => contents == Contents::Zeros,
             contents if starts(".tdata") => contents == Contents::ThreadLocal { is_zeros: false },
             contents if starts(".tbss") => contents == Contents::ThreadLocal { is_zeros: true },
+            contents if *self.name == *b".debug_str" => contents == Contents::UNLOADED_STRINGS,
             contents if any(&[".debug_", ".note.GNU-stack"]) => contents == Contents::UNLOADED,
             _ if any(&[".eh_frame", ".comment", ".llvm_"]) => false,
             // Under any other name, whoever makes the file gives all variables the same contents.

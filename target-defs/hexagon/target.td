@@ -51,6 +51,8 @@ def Hexagon : Target {
   let ElfMachine = 164;
   let ElfFlags = 0x67;
   let Absolute32 = R_HEX_32;
+  let ThreadOffset = R_HEX_DTPREL_32;
+  let ThreadOffsetText = "$symbol@DTPREL";
   let Relative32 = R_HEX_32_PCREL;
   // Under the vendor "hexagon", one attribute of the whole file: tag 4, the architecture.
   let Sections = [ObjectSection<".hexagon.attributes", 0x70000003,

@@ -56,6 +56,8 @@ def X86_64 : Target {
   let ElfMachine = 62;
   let Absolute32 = R_X86_64_32;
   let Absolute64 = R_X86_64_64;
+  let ThreadOffset = R_X86_64_DTPOFF64;
+  let ThreadOffsetText = "$symbol@DTPOFF";
   let Relative32 = R_X86_64_PC32;
   let Relative64 = R_X86_64_PC64;
 }

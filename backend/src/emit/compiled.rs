@@ -2,7 +2,6 @@
 
 use crate::ir::BlockId;
 use crate::ir::data::Spot;
-use crate::ir::debug::Position;
 use crate::ir::exceptions::Exceptions;
 use crate::ir::module::GlobalId;
 use crate::mir::record::Entry;
@@ -27,8 +26,6 @@ pub(crate) struct Compiled {
     pub stack_size: Option<u64>,
     /// The size of the part of the frame that does not vary.
     pub least_stack_size: u64,
-    /// In a module that needs the assembler, their offsets are those in `text`.
-    pub lines: Vec<(u32, Position)>,
     /// Its instructions and tables as assembly, if that is wanted.
     pub text: String,
     /// For offsets in that, where the source has what starts there.

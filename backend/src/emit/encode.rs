@@ -6,9 +6,9 @@ use super::{exceptions, inline, pads, sections};
 use crate::environment::Environment;
 use crate::error::{Fault, Result};
 use crate::ir::data::Spot;
-use crate::ir::debug::Position;
 use crate::ir::module::{GlobalId, Module};
 use crate::mir::record::Entry;
+use crate::mir::trace::Trace;
 use crate::mir::{Flow, Function, Inst, Label, MachineOp, Operand};
 use crate::tables::{Tables, trace};
 use smallvec::SmallVec;
@@ -28,11 +28,6 @@ pub(crate) struct Encoder {
 }
 
 impl Encoder {
-    /// Makes it keep what [`Self::lines`] needs.
-    pub fn keep_lines(&mut self) {
-        self.layout.keeps_origins = true;
-    }
-
     /// Lays out a function whose instructions are in their final order.
     pub fn run(
         &mut self,
@@ -64,6 +59,7 @@ impl Encoder {
         let align =
             if function.traits.optimize_size { format.instruction_alignment } else { format.function_alignment };
         let align = function.traits.safeguards.pads(target).map_or(align, |pads| align.max(pads.alignment));
+        self.layout.keeps_origins = function.trace.is_on;
         self.layout.observer = trace::layout_observer();
         let fragment = self.layout.run(&target.machine, &mut self.stream, align);
         let fragment = fragment.map_err(|error| fault(error, function))?;
@@ -185,26 +181,34 @@ impl Encoder {
             records,
             stack_size: function.stack_size,
             least_stack_size: function.least_stack_size,
-            lines: Vec::new(),
             text: String::new(),
             origins: Vec::new(),
         }
     }
 
-    /// The line table of the latest function, by offsets in its bytes, or else in its text.
-    pub fn lines(
-        &self,
-        compiled: &Compiled,
-        is_in_text: bool,
-        position: impl Fn(u32) -> Option<Position>,
-    ) -> Vec<(u32, Position)> {
-        let place = |(offset, at)| Some((offset, position(at)?));
-        let mut lines: Vec<_> = match is_in_text && self.layout.keeps_origins {
-            true => compiled.origins.iter().map(|&(offset, at)| (offset as u32, at)).filter_map(place).collect(),
-            false => self.layout.origins().filter_map(place).collect(),
+    /// The offset of each step of the latest function, which has a trace, and then of its end. They are those in its
+    /// text or in its bytes. Where the source has each part of that text is put right too.
+    pub fn offsets_of_steps(&self, compiled: &mut Compiled, trace: &Trace, is_in_text: bool) -> Vec<u32> {
+        let mut offsets = vec![u32::MAX; trace.steps.len()];
+        let mut latest = None;
+        let mut note = |offset: u32, at: u32| {
+            // An island has the origins of earlier loads.
+            if let Some(step) = at.checked_sub(trace.first_step).filter(|&step| Some(step) > latest) {
+                offsets[step as usize] = offset;
+                latest = Some(step);
+            }
         };
-        lines.dedup_by_key(|line| line.1);
-        lines
+        match is_in_text {
+            true => compiled.origins.iter().for_each(|&(offset, at)| note(offset as u32, at)),
+            false => self.layout.origins().for_each(|(offset, at)| note(offset, at)),
+        }
+        offsets.push(if is_in_text { compiled.text.len() } else { compiled.fragment.bytes.len() } as u32);
+        // A step without code is where the next is.
+        for step in (0..trace.steps.len()).rev() {
+            offsets[step] = offsets[step].min(offsets[step + 1]);
+        }
+        compiled.origins.iter_mut().for_each(|origin| origin.1 = trace.source(origin.1));
+        offsets
     }
 
     /// Gives the latest function its assembly.
@@ -223,7 +227,7 @@ impl Encoder {
             unwinds: compiled.unwinds,
             frame_directive: compiled.letter.map(|(_, directive)| directive),
             handlers: personality.map(|personality| exceptions::names(module, id, personality)),
-            has_start_label: module.needs_assembler && self.layout.keeps_origins,
+            has_start_label: self.layout.keeps_origins,
         });
         compiled.text = printer.text;
         compiled.origins = printer.origins;

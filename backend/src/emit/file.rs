@@ -1,12 +1,10 @@
 //! A module whose functions are laid out, as an object and as assembly.
 
 use super::compiled::Compiled;
-use super::line_directives::LineDirectives;
 use super::sections;
-use crate::ir::debug::SourceFile;
+use crate::dwarf::{Sections, TextWriter};
 use crate::ir::module::{Definition, GlobalId, Linkage, ModuleSymbols};
 use crate::options::Options;
-use std::collections::BTreeMap;
 use tablesmith_mc::object::Object;
 use tablesmith_mc::text::Printer;
 use tablesmith_mc::unwind;
@@ -65,44 +63,39 @@ pub(crate) struct Text {
     pub origins: Vec<(usize, u32)>,
 }
 
-/// Appends a function's text, with a `.loc` at each of its lines.
-fn add_with_lines(printer: &mut Printer<'_>, compiled: &Compiled, directives: &LineDirectives<'_>) {
-    let mut lines = compiled.lines.iter().peekable();
+/// Appends a function's text, with some lines put in before offsets in it.
+fn add_function(printer: &mut Printer<'_>, compiled: &Compiled, insertions: Vec<(usize, String)>) {
+    let mut insertions = insertions.into_iter().peekable();
     let mut copied = 0;
     for &(offset, at) in &compiled.origins {
         printer.text.push_str(&compiled.text[copied..offset]);
         copied = offset;
-        if let Some(&(_, position)) = lines.next_if(|line| line.0 as usize == offset) {
-            directives.place(printer, position);
+        while let Some((_, line)) = insertions.next_if(|insertion| insertion.0 <= offset) {
+            printer.text.push_str(&line);
         }
         printer.origins.push((printer.text.len(), at));
     }
     printer.text.push_str(&compiled.text[copied..]);
 }
 
-/// The whole text, given functions that have theirs, and the files of their lines.
+/// The whole text, given functions that have theirs.
 pub(crate) fn assembly(
     symbols: &ModuleSymbols<'_>,
     functions: &[(GlobalId, Compiled)],
-    files: &BTreeMap<u64, SourceFile>,
+    debug: Option<&Sections>,
     options: &Options,
 ) -> Text {
     let ModuleSymbols { module, target } = *symbols;
     let mut printer = Printer::new(&target.machine, symbols);
     printer.start(module.source_name.as_deref());
-    if module.needs_assembler {
-        for (line, at) in &module.assembly {
-            printer.origins.push((printer.text.len(), *at));
-            printer.text.extend([line, "\n"]);
-        }
-        let directives = LineDirectives::start(&mut printer, files);
-        for (id, compiled) in functions {
-            printer.origins.push((printer.text.len(), module.globals[*id].at));
-            add_with_lines(&mut printer, compiled, &directives);
-        }
-        directives.end(&mut printer, module, functions, target.machine.address_size);
-    } else {
-        printer.text.extend(functions.iter().map(|(_, compiled)| compiled.text.as_str()));
+    for (line, at) in &module.assembly {
+        printer.origins.push((printer.text.len(), *at));
+        printer.text.extend([line, "\n"]);
+    }
+    let mut debug = debug.map(|sections| TextWriter::start(sections, module, &mut printer));
+    for (id, compiled) in functions {
+        printer.origins.push((printer.text.len(), module.globals[*id].at));
+        add_function(&mut printer, compiled, debug.as_mut().map_or(Vec::new(), |debug| debug.insertions(*id)));
     }
     // An assembler must have seen what a section describes.
     let globals = || module.globals.ids().zip(module.globals.iter());
@@ -119,6 +112,9 @@ pub(crate) fn assembly(
             &Definition::ChosenBy(resolver) => printer.indirect(id, resolver),
             Definition::Function | Definition::Label(_) | Definition::Stub(_) => {}
         }
+    }
+    if let Some(debug) = debug {
+        debug.end(&mut printer);
     }
     printer.end();
     Text { text: printer.text, origins: printer.origins }

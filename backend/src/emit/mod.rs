@@ -7,11 +7,11 @@
 //! Before any function is compiled, [`shared_sections`], [`spellings`], [`local`] and [`distances`] settle what depends
 //! on the module as a whole, and refuse what no file can express. So writing the file cannot fail.
 //!
-//! Exception tables, stack maps and line tables join the module as ordinary variables, once all functions are laid
+//! Exception tables and stack maps join the module as ordinary variables, once all functions are laid
 //! out. So [`file`] has only functions and variables to place, for objects and assembly alike.
 //!
-//! [`inline`] assembly joins the stream as text. A module that has any is written as text whatever is asked for, with
-//! [`line_directives`] in place of line tables, and its object is what the assembler makes of that.
+//! [`inline`] assembly joins the stream as text. A module that has any is written as text whatever is asked for,
+//! and its object is what the assembler makes of that.
 
 #[cfg(feature = "assembly")]
 mod assembled;
@@ -21,8 +21,6 @@ pub(crate) mod encode;
 pub(crate) mod exceptions;
 pub(crate) mod file;
 mod inline;
-mod line_directives;
-pub(crate) mod lines;
 pub(crate) mod local;
 pub(crate) mod order;
 pub(crate) mod pads;

@@ -1,6 +1,6 @@
 //! Which section each function and each variable goes in.
 
-use crate::ir::module::{Data, Global, GlobalId, Linkage};
+use crate::ir::module::{Data, Global, GlobalId};
 use crate::options::Options;
 use std::borrow::Cow;
 use tablesmith_mc::section::{Contents, Placement, SectionKey};
@@ -53,7 +53,7 @@ pub(super) fn usual(global: &Global<'_>, data: &Data, zeros_in_data: bool) -> (&
         (if is_zeros { ".tbss" } else { ".tdata" }, Contents::ThreadLocal { is_zeros })
     } else if !data.constant || is_zero && global.section.as_ref().is_some_and(|name| is_within(name, ".bss")) {
         if needs_no_bytes(".bss") { (".bss", Contents::Zeros) } else { (".data", Contents::Writable) }
-    } else if is_named(".debug_") && global.linkage == Linkage::Private || COVERAGE_MAPS.into_iter().any(is_named) {
+    } else if COVERAGE_MAPS.into_iter().any(is_named) {
         ("", Contents::UNLOADED)
     } else if data.mergeable_string && global.align == 1 && global.section.is_none() {
         (".rodata.str1.1", Contents::Strings)

@@ -12,7 +12,7 @@ use tablesmith_mc::symbol::PRIVATE_PREFIX;
 use tablesmith_mc::text::can_spell;
 
 /// The sections that the compiler or the assembler chooses. Those of single symbols have longer names.
-const USUAL_SECTIONS: [&str; 15] = [
+const USUAL_SECTIONS: [&str; 18] = [
     ".text",
     ".rodata",
     ".data",
@@ -25,7 +25,10 @@ const USUAL_SECTIONS: [&str; 15] = [
     ".debug_abbrev",
     ".debug_info",
     ".debug_line",
+    ".debug_loc",
+    ".debug_loclists",
     ".debug_ranges",
+    ".debug_rnglists",
     ".debug_str",
     ".note.GNU-stack",
 ];

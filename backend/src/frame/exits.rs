@@ -34,7 +34,8 @@ pub(super) fn share_epilogues(function: &mut Function, layout: &Layout) -> Optio
     }
     let mut returning = function.blocks.ids().filter(|&block| returns_framed(function, block));
     let (Some(first), Some(_)) = (returning.next(), returning.next()) else { return None };
-    let ret = *function.insts_of(first).last()?;
+    let mut ret = *function.insts_of(first).last()?;
+    ret.at = function.trace.share_return(ret.at);
     let shared = function.blocks.next_id();
     let mut total = 0.0;
     for from in function.blocks.ids() {
@@ -52,6 +53,7 @@ pub(super) fn share_epilogues(function: &mut Function, layout: &Layout) -> Optio
         params: List::default(),
         edges: List::default(),
         exit: Exit::Other,
+        ends_at: ret.at,
         frequency: total,
         rank: shared.0,
         heads: None,

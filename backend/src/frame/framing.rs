@@ -112,6 +112,10 @@ impl Framing {
                 builder.rule(MachineOp::CfaIs, target.frame.stack_pointer, self.layout.entry as i64);
             }
             if Some(block) == self.prologue {
+                if block != BlockId::ENTRY {
+                    let ends_at = builder.function.blocks[block].ends_at;
+                    builder.at = builder.function.insts_of(block).first().map_or(ends_at, |first| first.at);
+                }
                 builder.prologue()?;
             }
             let leaves_at_end = builder.function.blocks[block].exit != Exit::Jump;
@@ -120,11 +124,13 @@ impl Framing {
                 builder.lower((*builder.function.insts)[index])?;
             }
             if block >= first_exit {
+                builder.at = builder.function.trace.leave_frame(builder.function.blocks[block].ends_at);
                 builder.epilogue(Then::GoOn { freed: 0 })?;
             }
             builder.function.blocks[block].insts = List::new(builder.block_start, builder.output.len());
             builder.function.blocks[block].framed = (starts_framed, builder.is_framed());
         }
+        builder.function.trace.frame_depth = builder.framed.frame_depth;
         builder.finish()?;
         Ok(())
     }

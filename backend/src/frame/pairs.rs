@@ -29,6 +29,7 @@ impl Builder<'_> {
         if let MachineOp::Inst(opcode) = inst.op
             && let Some((pair, size)) = self.target.instruction(opcode).pair
             && !self.function.traits.has_volatile
+            && !self.function.traits.is_unoptimized
             && let Some(joined) = self.join_with_earlier(&inst, pair, size)
         {
             inst = joined;
@@ -75,10 +76,10 @@ impl Builder<'_> {
         if !(are_neighbours && can_move && are_independent && takes_offset(offset_info, lower.offset)) {
             return None;
         }
-        self.output.remove(index);
+        let at = self.function.trace.join(self.output.remove(index).at, inst.at);
         let operands =
             [Operand::Reg(lower.reg), Operand::Reg(upper.reg), Operand::Reg(lower.base), Operand::Imm(lower.offset)];
         let flow = if is_private { Flow::Private } else { Flow::Plain };
-        Some(Inst { flow, ..self.function.make(MachineOp::Inst(pair), operands, inst.at) })
+        Some(Inst { flow, ..self.function.make(MachineOp::Inst(pair), operands, at) })
     }
 }

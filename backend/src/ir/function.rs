@@ -8,6 +8,7 @@ use super::safeguards::Safeguards;
 use super::site::{Recording, Site};
 use crate::node::{GlobalId, Inst, SlotId, Symbol, Value};
 use crate::tables::{Reg, Role, Units};
+use rustc_hash::FxHashMap;
 use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::types::Type;
@@ -74,6 +75,8 @@ pub(crate) struct Traits {
     /// Some call or trap must keep an address of its own, so blocks do not share their ends.
     pub keeps_tails_apart: bool,
     pub safeguards: Safeguards,
+    /// Each statement is to have code of its own, in its place, for a debugger to step through.
+    pub is_unoptimized: bool,
     /// It keeps a canary above its locals.
     pub protects_stack: bool,
     /// It calls `setjmp` or the like, so code may run again by a way that no edge shows.
@@ -127,6 +130,8 @@ pub(crate) struct Function {
     pub exceptions: Exceptions,
     /// Blocks whose address is taken, with the symbol for each.
     pub addressed: Vec<(GlobalId, BlockId)>,
+    /// The results of `alloca` that are stored for a debugger to find, each with its slot.
+    pub kept_addresses: FxHashMap<Value, SlotId>,
     /// The bytes of each pooled constant.
     pub constants: Vec<Vec<u8>>,
     /// A `Brind` whose `imm` is not 0 jumps through table `imm - 1`.
@@ -166,6 +171,7 @@ impl Function {
         self.assemblies.clear();
         self.exceptions = Exceptions::default();
         self.addressed.clear();
+        self.kept_addresses.clear();
         self.constants.clear();
         self.tables.clear();
         self.order.clear();

@@ -23,6 +23,7 @@ pub(crate) mod float;
 mod function;
 pub(crate) mod inline;
 pub(crate) mod loops;
+pub(crate) mod metadata;
 pub(crate) mod module;
 pub(crate) mod names;
 mod print;

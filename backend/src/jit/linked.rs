@@ -81,7 +81,7 @@ pub(super) fn object(
     options: &Options,
 ) -> Result<(Object<'static>, Vec<Fault>)> {
     let module = &program.module;
-    let mut text = file::assembly(&module.symbols(target), &program.functions, &program.files, options);
+    let mut text = file::assembly(&module.symbols(target), &program.functions, None, options);
     let (assembled, warnings) = text.assemble(target, options)?;
     let wanted = detours(&assembled.object, module, target)?;
     let Some(linking) = target.inline.linking.as_ref().filter(|_| !wanted.is_empty()) else {

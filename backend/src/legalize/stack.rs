@@ -1,5 +1,6 @@
 //! Operations on the stack itself: `alloca` at run time, and the addresses of frames and of returns.
 
+use super::build::log2;
 use super::legalizer::Legalizer;
 use crate::ir::{FramePointer, Inst, Op, SlotId, Type, Value};
 
@@ -14,7 +15,19 @@ impl Legalizer<'_> {
         let address = self.with_constant(Op::And, lowered, -align);
         let op = if self.function.traits.probe_interval.is_some() { Op::ProbeStack } else { Op::StackRestore };
         self.emit(op, Type::VOID, &[address]);
+        if self.function.traits.is_unoptimized {
+            self.keep_address(address);
+        }
         address
+    }
+
+    /// Stores the address of an array, so that a debugger finds it after its last use too.
+    fn keep_address(&mut self, address: Value) {
+        let size = self.target.pointer.bytes();
+        let slot = self.function.add_slot(size.into(), size.min(self.target.frame.alignment), self.at);
+        let place = self.slot_address(slot, 0);
+        self.store(address, place, log2(self.function.slots[slot].align));
+        self.function.kept_addresses.insert(address, slot);
     }
 
     /// Lowers a `FrameAddress` or a `ReturnAddress`, whose `imm` says how many callers up the frame is.

@@ -41,7 +41,8 @@ impl Legalizer<'_> {
     pub fn join_stores(&mut self, store: &Inst) -> bool {
         let ty = self.operand_type(store);
         let is_narrow = ty.is_int() && ty.bits() >= 8 && ty.bits() < self.target.word().bits() && self.is_legal(ty);
-        if !is_narrow || store.volatile || self.function.as_const(store.args[0]).is_none() {
+        let must_stay = store.volatile || self.function.traits.is_unoptimized;
+        if !is_narrow || must_stay || self.function.as_const(store.args[0]).is_none() {
             return false;
         }
         let own = self.span(store);

@@ -56,6 +56,7 @@ pub(super) struct FunctionAttributes {
     pub no_implicit_float: bool,
     pub no_jump_tables: bool,
     pub no_merge: bool,
+    pub is_unoptimized: bool,
     pub is_naked: bool,
     pub binds_eagerly: bool,
     pub safeguards: Asked,
@@ -132,6 +133,7 @@ impl FunctionAttributes {
         self.no_implicit_float |= other.no_implicit_float;
         self.no_jump_tables |= other.no_jump_tables;
         self.no_merge |= other.no_merge;
+        self.is_unoptimized |= other.is_unoptimized;
         self.is_naked |= other.is_naked;
         self.binds_eagerly |= other.binds_eagerly;
         self.safeguards.merge(&other.safeguards);

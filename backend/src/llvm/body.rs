@@ -31,6 +31,7 @@ impl<'s> BodyReader<'s, '_> {
         self.take_safeguards(body.id);
         self.take_signature(&header)?;
         self.read_blocks()?;
+        self.read_records();
         self.find_addressed_blocks(body.id)?;
         if self.attributes.is_naked {
             self.strip_frame();
@@ -49,6 +50,8 @@ impl<'s> BodyReader<'s, '_> {
         self.at = self.unit.module.globals[body.id].at;
         self.function.reset(self.at);
         self.locals.reset(body.range.len());
+        self.records.clear();
+        self.record_places.clear();
         self.leaves.clear();
         self.params.clear();
         self.last_edge.clear();
@@ -69,6 +72,7 @@ impl<'s> BodyReader<'s, '_> {
             optimize_size: attributes.optimize_size,
             unwind_table: attributes.unwind_table || !attributes.no_unwind,
             probe_interval: probes.then(|| attributes.probe_interval.unwrap_or(usual_interval)),
+            is_unoptimized: attributes.is_unoptimized,
             force_realign: attributes.force_realign,
             avoids_floats: attributes.no_implicit_float,
             no_jump_tables: attributes.no_jump_tables,

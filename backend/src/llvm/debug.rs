@@ -1,72 +1,184 @@
-//! Finds in the text what `!dbg` says about an instruction, once its code is placed.
+//! Reads the nodes of debug metadata from the text, each when it is asked for.
 //!
-//! So reading pays nothing for it. Malformed debugging information only loses its lines.
+//! So a module without any pays nothing. A node's id is the offset at which it starts. What is malformed reads as
+//! missing.
 
+use super::debug_words;
 use super::lexer::{Lexer, small_number, unescape};
+use super::parser::{Parser, Source};
 use super::unit::Unit;
-use crate::ir::debug::{Position, SourceFile};
-use memchr::memmem;
+use crate::ir::metadata::{Attachment, Field, Key, Kind, Metadata, Node, NodeId};
+use crate::ir::module::GlobalId;
+use crate::lines::line_length;
+use memchr::{memmem, memrchr};
 
-impl<'s> Unit<'s> {
-    pub fn has_lines(&self) -> bool {
-        self.source.outline.has_lines
+fn kind_named(name: &[u8]) -> Kind {
+    match name {
+        b"DILocation" => Kind::Location,
+        b"DIExpression" => Kind::Expression,
+        b"DIFile" => Kind::File,
+        b"DICompileUnit" => Kind::CompileUnit,
+        b"DIBasicType" => Kind::BasicType,
+        b"DIDerivedType" => Kind::DerivedType,
+        b"DICompositeType" => Kind::CompositeType,
+        b"DISubroutineType" => Kind::SubroutineType,
+        b"DISubrange" => Kind::Subrange,
+        b"DIEnumerator" => Kind::Enumerator,
+        b"DITemplateTypeParameter" => Kind::TemplateTypeParameter,
+        b"DITemplateValueParameter" => Kind::TemplateValueParameter,
+        b"DISubprogram" => Kind::Subprogram,
+        b"DILexicalBlock" => Kind::LexicalBlock,
+        b"DILexicalBlockFile" => Kind::LexicalBlockFile,
+        b"DINamespace" => Kind::Namespace,
+        b"DIModule" => Kind::Module,
+        b"DIImportedEntity" => Kind::ImportedEntity,
+        b"DIGlobalVariable" => Kind::GlobalVariable,
+        b"DIGlobalVariableExpression" => Kind::GlobalVariableExpression,
+        b"DILocalVariable" => Kind::LocalVariable,
+        b"DILabel" => Kind::Label,
+        _ => Kind::Other,
+    }
+}
+
+/// The number that a word spells. One above the range of an `i128` wraps.
+fn number(word: &[u8]) -> Option<i128> {
+    if let Some(small) = small_number(word) {
+        return Some(small.into());
+    }
+    let word = std::str::from_utf8(word).ok()?;
+    word.parse().ok().or_else(|| Some(word.parse::<u128>().ok()? as i128))
+}
+
+/// The bytes of the instruction or the global that some text starts with, up to the end of its last line.
+fn statement_length(text: &[u8]) -> usize {
+    let mut end = line_length(text);
+    let mut is_in_cases = text[..end].ends_with(b"[");
+    loop {
+        let mut next = Lexer::new(text, end as u32);
+        let start = next.at() as usize;
+        let goes_on =
+            is_in_cases || matches!(next.word(), b"to" | b"cleanup" | b"catch" | b"filter") && next.peek() != b':';
+        if !goes_on || start == text.len() {
+            return end;
+        }
+        is_in_cases &= text[start] == b'i';
+        end = start + line_length(&text[start..]);
+    }
+}
+
+impl<'s> Source<'s> {
+    /// Reads `!7`, or passes a node that is written in place.
+    pub(super) fn node_id(&self, lex: &mut Lexer<'s>) -> Option<NodeId> {
+        let mut start = lex.at();
+        if lex.is_at_numbered(b'!') {
+            start = *self.outline.metadata.get(&small_number(lex.name(b'!').ok()?)?)?;
+        } else {
+            lex.eat_word("distinct");
+            lex.skip_metadata().ok()?;
+        }
+        Some(NodeId(start.into()))
     }
 
-    /// What follows `key:` in a node such as `!DILocation(line: 3, scope: !5)`.
-    fn field(&self, node: u64, key: &str) -> Option<Lexer<'s>> {
-        let mut lex = Lexer::new(self.source.text, *self.source.outline.metadata.get(&node)?);
+    fn text_node(&self, start: u32) -> Option<Node<'s>> {
+        let mut lex = Lexer::new(self.text, start);
         lex.eat_word("distinct");
-        lex.name(b'!').ok()?;
-        lex.expect(b'(').ok()?;
-        while lex.peek() != b')' {
-            if lex.eat_word(key) && lex.eat(b':') {
-                return Some(lex);
+        lex.expect(b'!').ok()?;
+        let kind = if lex.peek() == b'{' { Kind::Tuple } else { kind_named(lex.word()) };
+        let close = if kind == Kind::Tuple { b'}' } else { b')' };
+        lex.expect(if kind == Kind::Tuple { b'{' } else { b'(' }).ok()?;
+        let mut node = Node { kind, fields: Vec::new(), items: Vec::new() };
+        while !lex.eat(close) {
+            if matches!(kind, Kind::Tuple | Kind::Expression) {
+                node.items.push(self.field(&mut lex).unwrap_or(Field::Null));
+            } else if let Some(key) = Key::named(lex.word())
+                && lex.eat(b':')
+                && let Some(field) = self.field(&mut lex)
+            {
+                node.fields.push((key, field));
             }
-            lex.skip().ok()?;
-        }
-        None
-    }
-
-    /// The number of the node that a field names.
-    fn reference(&self, node: u64, key: &str) -> Option<u64> {
-        small_number(self.field(node, key)?.name(b'!').ok()?)
-    }
-
-    /// The node that `!dbg` names in the instruction or the function that starts here.
-    fn attached_node(&self, at: u32) -> Option<u64> {
-        let lines = self.source.text[at as usize..].split(|&byte| byte == b'\n' || byte == b'\r');
-        let mut lines = lines.filter(|line| !line.is_empty());
-        let first = lines.next()?;
-        // An `invoke` and a `switch` go on over lines that are indented further.
-        let further = lines.take_while(|line| line.starts_with(b"    ") || line.starts_with(b"  ]"));
-        for line in std::iter::once(first).chain(further) {
-            if let Some(start) = memmem::rfind(line, b"!dbg ") {
-                return small_number(Lexer::new(&line[start + "!dbg".len()..], 0).name(b'!').ok()?);
+            while lex.peek() != close && !lex.eat(b',') {
+                lex.skip().ok()?;
             }
         }
-        None
+        Some(node)
     }
 
-    /// The place in the program's own source of the instruction or the function that starts here.
-    pub fn position(&self, at: u32) -> Option<Position> {
-        let node = self.attached_node(at)?;
-        let number = |key| self.field(node, key)?.number().ok();
-        // A function's node names its file, and an instruction's leaves that to its scope.
-        let file = self.reference(node, "file").or_else(|| self.reference(self.reference(node, "scope")?, "file"))?;
-        let line = number("line").filter(|&line| line != 0)?;
-        Some(Position { file, line, column: number("column").unwrap_or(0) })
-    }
-
-    /// The file that a `!DIFile` names.
-    pub fn file(&self, node: u64) -> SourceFile {
-        SourceFile { folder: self.path(node, "directory"), name: self.path(node, "filename") }
-    }
-
-    /// A line table ends each path with a zero byte, and its lists with an empty path, so `.` stands in for those.
-    fn path(&self, node: u64, key: &str) -> Vec<u8> {
-        match self.field(node, key).and_then(|mut lex| lex.string().ok()).map(unescape) {
-            Some(path) if !path.is_empty() && !path.contains(&0) => path.into_owned(),
-            _ => b".".to_vec(),
+    fn field(&self, lex: &mut Lexer<'s>) -> Option<Field<'s>> {
+        if lex.rest().starts_with(b"!\"") {
+            lex.advance(1);
         }
+        match lex.peek() {
+            b'"' => Some(Field::Text(unescape(lex.string().ok()?))),
+            b'!' => self.node_id(lex).map(Field::Node),
+            b'0'..=b'9' | b'-' => number(lex.word()).map(Field::Number),
+            b'A'..=b'Z' => {
+                let mut bits = debug_words::value(lex.word());
+                while lex.eat(b'|') {
+                    bits |= debug_words::value(lex.word());
+                }
+                Some(Field::Number(bits.into()))
+            }
+            _ if lex.eat_word("null") => None,
+            _ if lex.eat_word("true") => Some(Field::Number(1)),
+            _ if lex.eat_word("false") => Some(Field::Number(0)),
+            _ if lex.peek_word() == b"distinct" => self.node_id(lex).map(Field::Node),
+            _ => self.constant_field(lex.at()),
+        }
+    }
+
+    /// A scalar constant with its type, such as `i32 7`.
+    fn constant_field(&self, at: u32) -> Option<Field<'s>> {
+        let mut parser = Parser::new(self);
+        parser.jump(at);
+        let ty = parser.ty().ok()?;
+        let scalar = parser.scalar(ty).ok()?;
+        let bits = scalar.words.iter().take(2).rfold(0, |high, &word| high << u64::BITS | u128::from(word));
+        let bits = bits & u128::MAX >> u128::BITS.saturating_sub(ty.single()?.bits());
+        match scalar.plus {
+            Some(global) => (bits == 0 && scalar.minus.is_none()).then_some(Field::Global(global)),
+            None => Some(Field::Number(bits as i128)),
+        }
+    }
+
+    /// The nodes after each `name` in the instruction or the global that starts here.
+    fn text_attachments(&self, at: u32, name: &'static str) -> impl Iterator<Item = NodeId> {
+        let text = self.text.get(at as usize..).unwrap_or_default();
+        let end = statement_length(text);
+        // Metadata follows all strings, which may have anything in them.
+        let start = memrchr(b'"', &text[..end]).unwrap_or(0);
+        memmem::find_iter(&text[start..end], name)
+            .filter_map(move |found| self.node_id(&mut Lexer::new(self.text, at + (start + found + name.len()) as u32)))
+    }
+}
+
+impl Unit<'_> {
+    /// Whether it has any debug metadata.
+    pub fn has_debug_data(&self) -> bool {
+        self.source.outline.has_debug_data
+    }
+}
+
+impl Metadata for Unit<'_> {
+    fn node(&self, id: NodeId) -> Option<Node<'_>> {
+        self.source.text_node(id.0 as u32)
+    }
+
+    fn attached(&self, at: u32, kind: Attachment) -> Option<NodeId> {
+        let name = match kind {
+            Attachment::Location => "!dbg ",
+            Attachment::Assignment => "!DIAssignID ",
+        };
+        self.source.text_attachments(at, name).next()
+    }
+
+    fn of_global(&self, id: GlobalId) -> Vec<NodeId> {
+        let is_written = (id.0 as usize) < self.source.outline.globals.len();
+        self.source.text_attachments(self.module.globals[id].at, "!dbg ").filter(|_| is_written).collect()
+    }
+
+    fn units(&self) -> Vec<NodeId> {
+        let lists = self.source.outline.named_metadata.iter().filter(|(name, _)| *name == b"llvm.dbg.cu");
+        let tuples = lists.filter_map(|&(_, at)| self.source.text_node(at));
+        tuples.flat_map(|tuple| tuple.items).filter_map(|item| item.node()).collect()
     }
 }

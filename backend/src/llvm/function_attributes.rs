@@ -49,7 +49,7 @@ fn is_harmless(word: &[u8]) -> bool {
         // Orders for the optimiser.
         | b"alwaysinline" | b"builtin" | b"coro_elide_safe" | b"coro_only_destroy_when_complete" | b"inlinehint"
         | b"jumptable" | b"nobuiltin" | b"noduplicate" | b"noinline" | b"null_pointer_is_valid" | b"optdebug"
-        | b"optforfuzzing" | b"optnone" | b"presplitcoroutine" | b"strictfp"
+        | b"optforfuzzing" | b"presplitcoroutine" | b"strictfp"
         // Orders for passes that instrument the IR, which have run.
         | b"disable_sanitizer_instrumentation" | b"noprofile" | b"nosanitize_bounds" | b"nosanitize_coverage"
         | b"sanitize_address" | b"sanitize_alloc_token" | b"sanitize_hwaddress" | b"sanitize_memory"
@@ -70,6 +70,7 @@ fn note_keyword(found: &mut FunctionAttributes, word: &[u8], at: u32) -> bool {
         b"alignstack" => found.force_realign = true,
         b"noimplicitfloat" => found.no_implicit_float = true,
         b"naked" => found.is_naked = true,
+        b"optnone" => found.is_unoptimized = true,
         b"nomerge" => found.no_merge = true,
         b"nocf_check" => found.safeguards.is_unchecked = true,
         b"nonlazybind" => found.binds_eagerly = true,

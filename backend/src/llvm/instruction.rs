@@ -27,6 +27,9 @@ impl BodyReader<'_, '_> {
             b'#' => {
                 lex.name(b'#')?;
                 lex.skip()?;
+                if self.unit.has_debug_data() {
+                    self.record_places.push((self.at, self.block));
+                }
                 return Ok(false);
             }
             _ => None,

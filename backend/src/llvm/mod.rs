@@ -46,12 +46,14 @@ mod variable;
 // The module.
 mod aliases;
 mod debug;
+mod debug_words;
 mod module_flags;
 mod special;
 mod unit;
 
 // `BodyReader`, and what all its instructions share.
 mod body;
+mod debug_records;
 mod instruction;
 mod locals;
 mod metadata;

@@ -17,6 +17,8 @@ use tablesmith_isa::features::FeatureSet;
 pub(crate) struct ModuleFlags {
     /// The refusal of a code model in which symbols may be anywhere.
     pub large_model: Option<Fault>,
+    /// The version of DWARF that the source asks for.
+    pub dwarf_version: Option<u64>,
     /// The refusal of the canary's place, for a function that has one.
     pub(super) unknown_guard: Option<Fault>,
     /// All that the stack is aligned to at a function's entry, if that is less than the target's conventions say.
@@ -162,6 +164,7 @@ fn take<'s>(
             Some(2) => guard.in_kernel = true,
             _ => flags.large_model = Some(flag.refusal("the large code model is not supported")),
         },
+        b"Dwarf Version" => flags.dwarf_version = small_number(flag.value),
         b"PIE Level" => module.is_executable = true,
         b"RtLibUseGOT" => module.library_binds_eagerly = true,
         b"probe-stack" => flags.probes = true,

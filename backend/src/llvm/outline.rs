@@ -52,7 +52,7 @@ pub(crate) struct Outline<'s> {
     /// Where the `asm` of each `module asm` stands.
     pub(super) module_assembly: Vec<u32>,
     /// Whether there is debugging information.
-    pub(super) has_lines: bool,
+    pub(super) has_debug_data: bool,
 }
 
 impl<'s> Outline<'s> {
@@ -128,7 +128,7 @@ impl<'s> Outline<'s> {
     fn metadata_node(&mut self, lex: &mut Lexer<'s>) -> Result<()> {
         let name = lex.name(b'!')?;
         lex.expect(b'=')?;
-        self.has_lines |= name == b"llvm.dbg.cu";
+        self.has_debug_data |= name == b"llvm.dbg.cu";
         match small_number(name) {
             Some(number) => drop(self.metadata.insert(number, lex.at())),
             None => self.named_metadata.push((name, lex.at())),

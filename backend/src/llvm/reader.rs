@@ -7,6 +7,7 @@ use super::pending::{ForbiddenCall, Incoming, Tokens};
 use super::types::Ty;
 use super::unit::Unit;
 use crate::error::{Fault, Result};
+use crate::ir::debug::Record;
 use crate::ir::{BlockId, EdgeId, Function, Inst, Op, Type, Value};
 use smallvec::{SmallVec, smallvec};
 use tablesmith_mc::id::{Groups, IdVec, List};
@@ -34,6 +35,10 @@ pub(crate) struct BodyReader<'s, 'u> {
     pub function: Function,
     /// About its instructions.
     pub warnings: Vec<Fault>,
+    /// Its debug records, if the module has debug data.
+    pub records: Vec<Record>,
+    /// Where the text has those. They may name later values, and so are read last.
+    pub(super) record_places: Vec<(u32, BlockId)>,
     pub(super) attributes: FunctionAttributes,
     /// The type that the function returns.
     pub(super) result: Ty,
@@ -64,6 +69,8 @@ impl<'s, 'u> BodyReader<'s, 'u> {
             unit,
             function: Function::default(),
             warnings: Vec::new(),
+            records: Vec::new(),
+            record_places: Vec::new(),
             attributes: FunctionAttributes::default(),
             result: Ty::Void,
             locals: Locals::default(),

@@ -2,6 +2,7 @@
 
 use super::inst::{Flow, Inst, MachineOp, Operand};
 use super::record::Entry;
+use super::trace::Trace;
 use crate::ir::cfg::Graph;
 use crate::ir::exceptions::Exceptions;
 use crate::ir::inline::Assembly;
@@ -36,6 +37,8 @@ pub(crate) struct Block {
     pub params: List,
     pub edges: List,
     pub exit: Exit,
+    /// Where the source has its way out.
+    pub ends_at: u32,
     pub frequency: f32,
     /// Its number, or for a block that was added later, that of the block that it belongs after.
     pub rank: u32,
@@ -102,6 +105,7 @@ pub(crate) struct Function {
     pub frame_rules: [Vec<Inst>; 2],
     /// How many labels there are.
     pub labels: u32,
+    pub trace: Trace,
     // The pools that lists point into.
     pub operands: Vec<Operand>,
     pub values: Vec<VReg>,
@@ -146,6 +150,7 @@ impl Function {
             params: List::default(),
             edges,
             exit: Exit::Jump,
+            ends_at: self.blocks[edge.from].ends_at,
             frequency: edge.frequency,
             rank: self.blocks[edge.from].rank,
             heads: None,

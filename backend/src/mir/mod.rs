@@ -11,6 +11,7 @@ mod inst;
 mod print;
 pub(crate) mod record;
 pub(crate) mod template;
+pub(crate) mod trace;
 
 pub(crate) use crate::node::VReg;
 pub(crate) use function::*;

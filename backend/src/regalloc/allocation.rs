@@ -38,6 +38,9 @@ impl Allocation {
     /// Replaces every virtual register with a real one outside `reserved`, or with a slot.
     pub fn run(&mut self, function: &mut Function, target: &Tables, reserved: Units) -> Result<()> {
         self.liveness.sweep(function, target);
+        if function.trace.follows_values {
+            function.trace.virtuals.clone_from(&function.operands);
+        }
         self.webs.build(function, &self.liveness);
         self.plan.make(function, target, reserved, &self.webs);
         Walk::new(function, target, reserved, &self.liveness, &self.webs, &mut self.plan, &mut self.memory).run()

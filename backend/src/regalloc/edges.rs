@@ -235,8 +235,7 @@ impl Walk<'_> {
 
     /// Writes what must happen on an edge for the registers to hold `entry`, and the slots all else that is live.
     fn connect(&mut self, edge: Edge, entry: &[Resident]) {
-        let neighbour = self.function.insts_of(edge.from).last().or(self.function.insts_of(edge.to).first());
-        self.at = neighbour.map_or(self.function.at, |inst| inst.at);
+        self.at = self.function.blocks[edge.from].ends_at;
         self.frequency = edge.frequency;
         self.resume_from(&edge, entry);
         let mut moves = Moves::new();

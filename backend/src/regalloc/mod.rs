@@ -58,6 +58,7 @@ mod registers;
 mod runs;
 mod spills;
 mod stores;
+mod traced;
 mod walk;
 mod webs;
 

@@ -71,6 +71,8 @@ impl Walk<'_> {
         for block in self.function.blocks.ids() {
             let start = self.output.len();
             let insts = self.function.blocks[block].insts;
+            self.at =
+                self.function.insts_of(block).first().map_or(self.function.blocks[block].ends_at, |first| first.at);
             // A store may also follow the block's last instruction.
             for index in insts.start..insts.end + 1 {
                 while let Some(&early) = self.spills.early.get(next_early)

@@ -94,6 +94,9 @@ impl<'a> Walk<'a> {
             self.walk_block(block)?;
         }
         self.connect_edges();
+        if self.function.trace.follows_values {
+            self.trace_slots();
+        }
         // The blocks that edges have gained come after these, and point into the output already.
         for (block, &insts) in self.function.blocks.iter_mut().zip(self.written.iter()) {
             block.insts = insts;
@@ -107,6 +110,9 @@ impl<'a> Walk<'a> {
         let start = self.output.len();
         let insts = self.function.blocks[block].insts.range();
         self.enter(block);
+        if self.function.trace.follows_values {
+            self.trace_registers();
+        }
         for index in insts.clone() {
             self.position = position(block, index);
             if index + 1 == insts.end {

@@ -1,6 +1,6 @@
 //! The instructions in their final order.
 
-use super::node::{Kind, Line, NodeId};
+use super::node::{Line, NodeId};
 use crate::mir::{Function, Inst, MachineOp, Operand};
 use smallvec::SmallVec;
 
@@ -49,11 +49,16 @@ pub(super) fn write(issued: &[Issued], line: &Line, function: &mut Function) {
             // A backtrace looks up the line of the last byte before a return address.
             let control = bundle.iter().rfind(|member| line.nodes[member.node].kind.is_control());
             let at = control.unwrap_or(&bundle[0]).inst.at;
-            let is_call = control.is_some_and(|member| line.nodes[member.node].kind == Kind::Call);
             let start = function.make(MachineOp::Bundle, [Operand::Imm(bundle.len() as i64)], at);
             function.insts.push(start);
-            let placed = |member: &Issued| Inst { at: if is_call { at } else { member.inst.at }, ..member.inst };
-            function.insts.extend(bundle.iter().map(placed));
+            for member in bundle {
+                let own = if member.standing == Standing::Copied {
+                    function.trace.copy(member.inst.at)
+                } else {
+                    member.inst.at
+                };
+                function.insts.push(Inst { at: own, ..member.inst });
+            }
         }
         let originals = bundle.iter().filter(|member| member.standing != Standing::Copied).flat_map(Issued::nodes);
         let mut with_rules: SmallVec<[NodeId; 4]> = originals.filter(|&id| !line.nodes[id].rules.is_empty()).collect();

@@ -158,7 +158,7 @@ impl<'a> Setting<'a> {
             stack_pointer: Places::of_units(stack_pointer),
             pointers: Places::of_units(stack_pointer | target.units(frame.frame_pointer) & reserved),
             free: allocatable & !(preserved | reserved | followed),
-            is_ordered: traits.has_volatile || traits.has_atomics || has_probes,
+            is_ordered: traits.has_volatile || traits.has_atomics || traits.is_unoptimized || has_probes,
             has_privacy: !(has_probes || frame.borrows || traits.saves_everything || traits.returns_to_handler),
         }
     }

@@ -18,6 +18,7 @@ pub(super) fn copy_graph(source: &mut ir::Function, prepared: &Prepared, output:
     output.assemblies.clone_from(&source.assemblies);
     output.exceptions.clone_from(&source.exceptions);
     std::mem::swap(&mut output.tables, &mut source.tables);
+    output.trace.restart();
     output.records.clear();
     output.vregs.clear();
     output.operands.clear();
@@ -48,6 +49,7 @@ fn copy_blocks(source: &ir::Function, prepared: &Prepared, output: &mut mir::Fun
             params: List::default(),
             edges,
             exit,
+            ends_at: source.terminator(block).at,
             frequency: frequencies.blocks[block],
             rank: loops.rank[block],
             heads,

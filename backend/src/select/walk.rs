@@ -52,6 +52,15 @@ impl Selection {
         Ok(())
     }
 
+    /// The register that holds a value of the latest function, if any does.
+    pub fn register_of(&self, value: ir::Value) -> Option<mir::VReg> {
+        let mut vreg = (*self.vregs.get(value.0 as usize)?)?;
+        while self.aliases[vreg] != vreg {
+            vreg = self.aliases[vreg];
+        }
+        Some(vreg)
+    }
+
     /// Returns to the source what [`Self::run`] took from it, so that it can be selected again.
     pub fn give_back(source: &mut ir::Function, output: &mut mir::Function) {
         std::mem::swap(&mut output.tables, &mut source.tables);

@@ -126,6 +126,11 @@ class Target {
   Relocation Relative32 = ?;
   /// The same from 64 bits of data, if there is one.
   Relocation Relative64 = ?;
+  /// For the offset of a variable in its module's thread-local block, in data of a pointer's size.
+  /// Without it, debug data leaves a debugger to find such a variable by its symbol.
+  Relocation ThreadOffset = ?;
+  /// How assembly asks for that, as in `"$symbol@DTPOFF"`.
+  string ThreadOffsetText = "$symbol";
   /// See `DifferenceRelocations`.
   list<DifferenceRelocations> Differences = [];
   /// The name of the mapping symbol that marks where code starts in a section, if the ELF supplement asks for one.

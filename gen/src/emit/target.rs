@@ -189,6 +189,10 @@ impl<'a> Emitter<'_, 'a> {
             .field("absolute_16", option(format.absolute_16.map(relocation)))
             .field("relative_32", option(format.relative_32.map(relocation)))
             .field("relative_64", option(format.relative_64.map(relocation)))
+            .field(
+                "thread_offset",
+                option(format.thread_offset.map(|(own, spelt)| tuple(vec![relocation(own), text(spelt)]))),
+            )
             .field("differences", rows(format.differences.iter().map(difference).collect()))
             .field("has_implicit_addends", atom(format.has_implicit_addends))
             .field("function_mark", atom(format.function_mark))

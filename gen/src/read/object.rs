@@ -91,6 +91,7 @@ impl<'a> Model<'a> {
             absolute_16: absolute_16.transpose()?,
             relative_32: relative_32.transpose()?,
             relative_64: relative_64.transpose()?,
+            thread_offset: self.thread_offset()?,
             differences: self.each(record.at("Differences").records()?, |pair| self.difference(pair))?,
             has_implicit_addends: record.at("ImplicitAddends").flag(),
             function_mark: record
@@ -101,6 +102,12 @@ impl<'a> Model<'a> {
             data_symbol: record.at("DataMappingSymbol").text()?,
             assembler_words: self.texts(record.at("AssemblerWords"))?,
         })
+    }
+
+    fn thread_offset(&self) -> Result<Option<(&'a Relocation<'a>, &'a str)>> {
+        let Some(place) = self.target.at("ThreadOffset").optional() else { return Ok(None) };
+        let relocation = self.data_relocation(place, self.pointer.bytes() as u8, Origin::Zero)?;
+        Ok(Some((relocation, self.target.at("ThreadOffsetText").text()?)))
     }
 
     fn section(&self, section: Record<'a>) -> Result<(&'a str, u32, &'a [u8])> {

@@ -94,7 +94,7 @@ impl<'a> Printer<'a> {
         self.alias(id, resolver, 0);
     }
 
-    pub(super) fn section(&mut self, key: &SectionKey<'_>) {
+    pub fn section(&mut self, key: &SectionKey<'_>) {
         let flags = key.flags();
         let letters: String = FLAG_LETTERS.iter().filter(|flag| flags.contains(flag.0)).map(|flag| flag.1).collect();
         let kind = match key.elf_type() {
@@ -132,18 +132,32 @@ impl<'a> Printer<'a> {
         let mut written = 0;
         for Expression { offset, size, text } in self.expressions(data) {
             self.plain_bytes(data, written, offset);
-            let directive = ["byte", "short", "long", "quad"][size.ilog2() as usize];
-            self.line(format_args!("\t.{directive}\t{text}"));
+            self.number(size, &text);
             written = offset + u64::from(size);
         }
         self.plain_bytes(data, written, size);
     }
 
-    fn plain_bytes(&mut self, data: &Data, start: u64, end: u64) {
-        let given = data.bytes.get(start as usize..(end as usize).min(data.bytes.len())).unwrap_or_default();
-        for line in given.chunks(BYTES_IN_LINE) {
+    /// So many bytes that the assembler works out.
+    pub fn number(&mut self, size: u8, expression: &str) {
+        let directive = ["byte", "short", "long", "quad"][size.ilog2() as usize];
+        self.line(format_args!("\t.{directive}\t{expression}"));
+    }
+
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        for line in bytes.chunks(BYTES_IN_LINE) {
             self.line(format_args!("\t.ascii\t{}", string(line)));
         }
+    }
+
+    /// A global, as the text spells it.
+    pub fn name_of(&self, id: GlobalId) -> String {
+        self.speller.global(id).to_string()
+    }
+
+    fn plain_bytes(&mut self, data: &Data, start: u64, end: u64) {
+        let given = data.bytes.get(start as usize..(end as usize).min(data.bytes.len())).unwrap_or_default();
+        self.bytes(given);
         let zeros = end - start - given.len() as u64;
         if zeros != 0 {
             self.line(format_args!("\t.zero\t{zeros}"));

@@ -111,6 +111,7 @@ pub const MACHINE: Machine<'static> = Machine {
         instruction_alignment: 2,
         absolute_32: &ADDRESS_32,
         absolute_64: None,
+        thread_offset: None,
         absolute_16: None,
         relative_32: Some(&DISTANCE_32),
         relative_64: None,

@@ -59,6 +59,8 @@ const BACKEND_ORDER: &[&str] = &[
     "regalloc",
     "frame",
     "schedule",
+    "debug",
+    "dwarf",
     "emit",
     "pipeline",
     "program",

@@ -42,7 +42,7 @@ pub(crate) struct Ordering {
 impl Ordering {
     /// Leaves the function's code in `function.insts`, from first to last.
     pub fn run(&mut self, function: &mut Function, target: &Tables) {
-        if !function.traits.keeps_tails_apart {
+        if !function.traits.keeps_tails_apart && !function.traits.is_unoptimized {
             self.tails.share(function, target);
         }
         self.placement.compute(function);
@@ -57,6 +57,9 @@ impl Ordering {
         }
         std::mem::swap(&mut *function.insts, &mut self.output);
         self.label_tables(function);
+        if function.trace.is_on {
+            function.trace.pads.extend(self.call_sites.iter().map(|site| (site.start, site.pad)));
+        }
     }
 
     /// The labels that something other than an instruction refers to.
@@ -110,7 +113,36 @@ impl Ordering {
             if target.has_islands && (has_jumped || function.blocks[last].exit == Exit::Other) {
                 self.push(function, MachineOp::DeadEnd, Operand::None);
             }
+            if function.trace.is_on {
+                let runs_on = !has_jumped && function.blocks[last].exit != Exit::Other;
+                self.trace_block(function, block, next.filter(|_| !runs_on));
+            }
         }
+    }
+
+    /// Tells the trace of the ways into and out of a block that no instruction shows.
+    fn trace_block(&self, function: &mut Function, block: BlockId, not_run_into: Option<BlockId>) {
+        function.trace.starts.push((self.label(block), block));
+        function.trace.dead_ends.extend(not_run_into.map(|next| self.label(next)));
+        let data = function.blocks[block];
+        let jump = function.insts_of(block).iter().rfind(|inst| matches!(inst.op, MachineOp::Inst(_)));
+        if let Some(&Inst { at, .. }) = jump.filter(|_| data.exit == Exit::Other) {
+            for edge in data.edges.ids() {
+                function.trace.destinations.push((at, self.edge_label(function, edge)));
+            }
+        }
+    }
+
+    /// Tells the trace that a copy of a block starts here, which defines its parameters anew.
+    fn trace_copy(&mut self, function: &mut Function, target: &Tables, block: BlockId) {
+        if target.scheduling.is_some() {
+            function.trace.untracked.extend(&function.values[function.blocks[block].params.range()]);
+            return;
+        }
+        let label = function.new_label();
+        self.push(function, MachineOp::Label, Operand::Label(label));
+        function.trace.starts.push((label, block));
+        function.trace.copies.push(label);
     }
 
     fn label_tables(&mut self, function: &Function) {
@@ -183,10 +215,14 @@ impl Ordering {
             return block;
         }
         if is_copied(function, onward) {
+            if function.trace.is_on {
+                self.trace_copy(function, target, onward);
+            }
             self.output.extend(function.insts_of(onward));
             return onward;
         }
-        self.push(function, MachineOp::Inst(target.machine.jump), Operand::Label(self.label(onward)));
+        let jump = MachineOp::Inst(target.machine.jump);
+        self.output.push(function.make(jump, [Operand::Label(self.label(onward))], function.blocks[block].ends_at));
         block
     }
 

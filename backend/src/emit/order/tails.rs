@@ -139,6 +139,10 @@ fn share_tail(function: &mut Function, target: &Tables, alike: &[Candidate]) -> 
     let insts = List { start: model.insts.end - length, end: model.insts.end };
     let (_, ends_framed) = model.framed;
     let framed = (ends_framed == Some(true), ends_framed);
-    function.blocks.add(Block { insts, edges, frequency, framed, heads: None, ..model });
+    for inst in &mut (*function.insts)[insts.range()] {
+        inst.at = function.trace.share(inst.at);
+    }
+    let ends_at = function.trace.share(model.ends_at);
+    function.blocks.add(Block { insts, edges, ends_at, frequency, framed, heads: None, ..model });
     true
 }

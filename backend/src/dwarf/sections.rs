@@ -1,0 +1,110 @@
+//! The sections that gimli has written, and how they join an object.
+
+use super::addresses::Referent;
+use crate::debug::Described;
+use crate::ir::metadata::NodeId;
+use crate::ir::module::GlobalId;
+use crate::tables::Machine;
+use gimli::SectionId;
+use gimli::write::{self, Relocation, RelocationTarget};
+use rustc_hash::FxHashMap;
+use tablesmith_mc::object::{Object, Reference, SymbolId};
+use tablesmith_mc::section::{Contents, SectionKey};
+use tablesmith_mc::unwind::Relocatable;
+
+/// The path of a file, in the two parts that a line table has.
+pub(super) struct SourceFile {
+    pub folder: Vec<u8>,
+    pub name: Vec<u8>,
+}
+
+pub(super) struct Section {
+    pub id: SectionId,
+    pub bytes: Vec<u8>,
+    /// In order.
+    pub relocations: Vec<Relocation>,
+}
+
+/// The debug data of a module.
+pub(crate) struct Sections {
+    pub(super) all: Vec<Section>,
+    pub(super) version: u16,
+    // What text needs besides, to have the assembler make the line table.
+    pub(super) files: Vec<SourceFile>,
+    pub(super) file_indices: FxHashMap<NodeId, usize>,
+    pub(super) functions: FxHashMap<GlobalId, Described>,
+}
+
+impl Section {
+    fn new(id: SectionId, written: &mut Relocatable) -> Self {
+        let mut bytes = written.bytes.take();
+        let mut relocations = std::mem::take(&mut written.relocations);
+        relocations.sort_by_key(|relocation| relocation.offset);
+        for relocation in &relocations {
+            // gimli relocates no constant in an expression, so this one has been written as an address.
+            if let RelocationTarget::Symbol(symbol) = relocation.target
+                && let (Referent::ThreadOffset, _) = Referent::of(symbol)
+            {
+                let constants =
+                    [gimli::DW_OP_const1u, gimli::DW_OP_const2u, gimli::DW_OP_const4u, gimli::DW_OP_const8u];
+                bytes[relocation.offset - 1] = constants[relocation.size.ilog2() as usize].0;
+            }
+        }
+        Self { id, bytes, relocations }
+    }
+
+    pub fn key(&self) -> SectionKey<'static> {
+        let has_strings = self.id == SectionId::DebugStr;
+        SectionKey::plain(self.id.name(), if has_strings { Contents::UNLOADED_STRINGS } else { Contents::UNLOADED })
+    }
+}
+
+impl Sections {
+    pub(super) fn new(
+        mut written: write::Sections<Relocatable>,
+        version: u16,
+        files: Vec<SourceFile>,
+        file_indices: FxHashMap<NodeId, usize>,
+        functions: FxHashMap<GlobalId, Described>,
+    ) -> Self {
+        let mut all = Vec::new();
+        _ = written.for_each_mut(|id, section| {
+            all.extend(Some(Section::new(id, section)).filter(|section| !section.bytes.is_empty()));
+            Ok::<_, ()>(())
+        });
+        Self { all, version, files, file_indices, functions }
+    }
+
+    /// Adds them to an object that has all the module's functions.
+    pub fn add_to(&self, object: &mut Object<'_>, machine: &Machine<'static>) {
+        let format = &machine.object;
+        let mut placed = FxHashMap::default();
+        for section in &self.all {
+            let id = object.section(section.key());
+            placed.insert(section.id, (id, object.append(id, &section.bytes, section.bytes.len() as u64, 1)));
+        }
+        for section in &self.all {
+            let (id, start) = placed[&section.id];
+            for &Relocation { offset, size, target, addend, .. } in &section.relocations {
+                let mut relocation = format.absolute(size).unwrap_or(format.absolute_32);
+                let (symbol, base) = match target {
+                    RelocationTarget::Section(other) => (object.sections[placed[&other].0].symbol, placed[&other].1),
+                    RelocationTarget::Symbol(symbol) => {
+                        let (referent, global) = Referent::of(symbol);
+                        let own = &object.symbols[SymbolId::from(global)];
+                        match (referent, own.section, format.thread_offset) {
+                            (Referent::Code, Some(code), _) => (object.sections[code].symbol, own.value),
+                            (Referent::ThreadOffset, _, Some((of_threads, _))) => {
+                                relocation = of_threads;
+                                (global.into(), 0)
+                            }
+                            _ => (global.into(), 0),
+                        }
+                    }
+                };
+                let addend = addend.wrapping_add(base as i64);
+                object.refer(id, Reference { offset: start + offset as u64, relocation, symbol, addend });
+            }
+        }
+    }
+}
