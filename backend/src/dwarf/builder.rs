@@ -1,5 +1,6 @@
 //! The state of one unit as it is filled, and the attributes that entries of all kinds have.
 
+use super::sections::SourceFile;
 use crate::debug::described::ScopeId;
 use crate::debug::types;
 use crate::ir::metadata::{Key, Metadata, Node, NodeId, flags};
@@ -28,6 +29,7 @@ pub(super) struct Builder<'a> {
     /// Its language tells functions with prototypes from others.
     pub is_c: bool,
     pub files: FxHashMap<NodeId, FileId>,
+    pub paths: FxHashMap<Vec<u8>, FileId>,
     pub entries: FxHashMap<NodeId, Entry>,
     /// The entries that have no attributes yet.
     pub pending: VecDeque<(NodeId, Node<'a>, Entry)>,
@@ -90,7 +92,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn file(&mut self, id: NodeId) -> FileId {
-        let Self { metadata, unit, files, .. } = self;
+        let Self { metadata, unit, files, paths, .. } = self;
         *files.entry(id).or_insert_with(|| {
             let file = metadata.node(id);
             let program = &mut unit.line_program;
@@ -98,7 +100,10 @@ impl<'a> Builder<'a> {
                 [] => program.default_directory(),
                 folder => program.add_directory(LineString::String(folder.to_vec())),
             };
-            program.add_file(LineString::String(path(file.as_ref(), Key::Filename)), folder, None)
+            let name = path(file.as_ref(), Key::Filename);
+            // Several nodes may split one path in different ways.
+            let whole = SourceFile::of(program, folder, &name).path();
+            *paths.entry(whole).or_insert_with(|| program.add_file(LineString::String(name), folder, None))
         })
     }
 

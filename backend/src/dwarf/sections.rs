@@ -6,7 +6,7 @@ use crate::ir::metadata::NodeId;
 use crate::ir::module::GlobalId;
 use crate::tables::Machine;
 use gimli::SectionId;
-use gimli::write::{self, Relocation, RelocationTarget};
+use gimli::write::{self, DirectoryId, LineProgram, LineString, Relocation, RelocationTarget};
 use rustc_hash::FxHashMap;
 use tablesmith_mc::object::{Object, Reference, SymbolId};
 use tablesmith_mc::section::{Contents, SectionKey};
@@ -16,6 +16,20 @@ use tablesmith_mc::unwind::Relocatable;
 pub(super) struct SourceFile {
     pub folder: Vec<u8>,
     pub name: Vec<u8>,
+}
+
+pub(super) fn bytes_of(path: &LineString) -> &[u8] {
+    if let LineString::String(bytes) = path { bytes } else { &[] }
+}
+
+impl SourceFile {
+    pub fn of(program: &LineProgram, folder: DirectoryId, name: &[u8]) -> Self {
+        Self { folder: bytes_of(program.get_directory(folder)).to_vec(), name: name.to_vec() }
+    }
+
+    pub fn path(&self) -> Vec<u8> {
+        if self.name.starts_with(b"/") { self.name.clone() } else { [&self.folder[..], &self.name].join(&b'/') }
+    }
 }
 
 pub(super) struct Section {

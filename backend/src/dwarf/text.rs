@@ -1,7 +1,7 @@
 //! Debug data in assembly text: `.file` and `.loc` for the assembler's line table, and the other sections as data.
 
 use super::addresses::Referent;
-use super::sections::{Section, Sections, SourceFile};
+use super::sections::{Section, Sections};
 use crate::debug::described::{Position, Row};
 use crate::ir::module::{GlobalId, Module};
 use crate::ir::names::Stem;
@@ -46,13 +46,12 @@ impl<'a> TextWriter<'a> {
                 }
             }
         }
-        for (index, SourceFile { folder, name }) in sections.files.iter().enumerate() {
+        for (index, file) in sections.files.iter().enumerate() {
             let number = writer.file_number(index);
             // An assembler takes a folder apart from the name only for DWARF 5.
             _ = match sections.version {
-                5.. => writeln!(printer.text, "\t.file\t{number} {} {}", string(folder), string(name)),
-                _ if name.starts_with(b"/") => writeln!(printer.text, "\t.file\t{number} {}", string(name)),
-                _ => writeln!(printer.text, "\t.file\t{number} {}", string(&[&folder[..], name].join(&b'/'))),
+                5.. => writeln!(printer.text, "\t.file\t{number} {} {}", string(&file.folder), string(&file.name)),
+                _ => writeln!(printer.text, "\t.file\t{number} {}", string(&file.path())),
             };
         }
         writer

@@ -3,7 +3,7 @@
 use super::addresses::Code;
 use super::builder::{Builder, path};
 use super::globals;
-use super::sections::{Sections, SourceFile};
+use super::sections::{Sections, SourceFile, bytes_of};
 use crate::debug::Described;
 use crate::debug::described::{Position, ScopeId};
 use crate::error::{Fault, Result};
@@ -115,6 +115,7 @@ impl<'a> Builder<'a> {
             strings,
             is_c: is_c.contains(&language),
             files: Default::default(),
+            paths: Default::default(),
             entries: Default::default(),
             pending: Default::default(),
             inlined: Default::default(),
@@ -124,6 +125,9 @@ impl<'a> Builder<'a> {
             copy: ScopeId::ROOT,
             has_named_local: false,
         };
+        if let Some(file) = source.node(Key::File) {
+            builder.file(file);
+        }
         let root = builder.root();
         builder.set_text(root, gimli::DW_AT_producer, source.text(Key::Producer));
         builder.set_number(root, gimli::DW_AT_language, language.0.into());
@@ -160,8 +164,7 @@ impl<'a> Builder<'a> {
     /// The files of the line table in their order, and the index among those for each node.
     fn listed_files(&self) -> (Vec<SourceFile>, FxHashMap<NodeId, usize>) {
         let program = &self.unit.line_program;
-        let bytes = |path: &LineString| if let LineString::String(bytes) = path { bytes.clone() } else { Vec::new() };
-        let file = |(_, name, folder)| SourceFile { folder: bytes(program.get_directory(folder)), name: bytes(name) };
+        let file = |(_, name, folder)| SourceFile::of(program, folder, bytes_of(name));
         let indices: FxHashMap<_, _> = program.files().map(|file| file.0).zip(0..).collect();
         (program.files().map(file).collect(), self.files.iter().map(|(&node, id)| (node, indices[id])).collect())
     }
