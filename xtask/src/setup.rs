@@ -8,7 +8,7 @@ use crate::platform::{python_packages, ziglang};
 use crate::process::CommandExt;
 
 const DEBIAN_PACKAGES: &str = "\
-    clang-22 lld-22 llvm-22 llvm-22-dev libclang-rt-22-dev qemu-user binutils gdb make time xz-utils \
+    clang-22 lld-22 llvm-22 llvm-22-dev libclang-rt-22-dev qemu-user binutils gdb gdb-multiarch make time xz-utils \
     libc6-dev libc6-dev-arm64-cross libc6-dev-riscv64-cross \
     libstdc++-12-dev libstdc++-12-dev-arm64-cross libstdc++-12-dev-riscv64-cross \
     csmith libcsmith-dev gcc-12-source libstb-dev z3 python3 \

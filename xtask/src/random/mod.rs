@@ -3,6 +3,7 @@
 //! Every case comes from a seed of its own, so `--seed N --count 1` makes a failing one again, alone. The C that
 //! drives the cases is in `runtime/`.
 
+pub mod assignments;
 pub mod chains;
 pub mod collector;
 pub mod conventions;

@@ -52,13 +52,17 @@ fn cpp(compiler: &Compiler, platform: &Platform, options: &[&str], extension: &s
 }
 
 fn rust(compiler: &Compiler, platform: &Platform, program: &str, option: &str, extension: &str) -> Result<()> {
-    let source = root().join("tests/programs").join(program);
+    let ir = rust_ir(&root().join("tests/programs").join(program), option)?;
     let libraries = rust_library_flags()?;
-    let ir = cache::file(&cache::renamed(&source, "ll"), (cache::digest(&source)?, option, &libraries), |ir| {
-        let flags = ["--edition=2024", "--emit=llvm-ir", "-Ccodegen-units=1", "-Cprefer-dynamic", option];
-        rustc().args(flags).arg(&source).arg("-o").arg(ir).run()
-    })?;
     compare(compiler, platform, &ir, &libraries.each_ref().map(String::as_str), extension)
+}
+
+/// rustc's IR for a program, cached.
+pub(super) fn rust_ir(source: &Path, option: &str) -> Result<PathBuf> {
+    cache::file(&cache::renamed(source, "ll"), (cache::digest(source)?, option, rust_library_flags()?), |ir| {
+        let flags = ["--edition=2024", "--emit=llvm-ir", "-Ccodegen-units=1", "-Cprefer-dynamic", option];
+        rustc().args(flags).arg(source).arg("-o").arg(ir).run()
+    })
 }
 
 pub(super) fn rustc() -> Command {

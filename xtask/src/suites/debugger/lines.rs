@@ -6,24 +6,24 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use super::check::{Check, label};
 use crate::compiler::Compiler;
 use crate::platform::Platform;
 use crate::process::{BRIEF_SECONDS, CommandExt, limited};
+use crate::suites::check::{Check, label};
 use crate::workspace::root;
 
 /// The functions of `backtrace.c`, innermost first. A comment names each on the line where it stops or calls.
 const FRAMES: [&str; 4] = ["inner", "middle", "outer", "main"];
 
-pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
+pub fn checks(platform: &'static Platform) -> Vec<Check> {
     let mut checks = Vec::new();
     for level in ["-O0", "-O2"] {
         for (form, extension) in [("object", "o"), ("assembly", "s")] {
-            let name = format!("{}::{form}", label(&[level]));
+            let name = format!("lines::{}::{form}", label(&[level]));
             checks.push(Check::strict(platform, &name, move |compiler| check(compiler, platform, level, extension)));
         }
     }
-    Ok(checks)
+    checks
 }
 
 fn source() -> PathBuf {
