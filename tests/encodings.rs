@@ -20,7 +20,7 @@ type Encoding = (Vec<u8>, Vec<(u32, u32, i64)>);
 fn listing(target: &Target, samples: &[&Sample]) -> Result<String> {
     // On MSP430, `;` starts a comment.
     let separator = if target.name() == "msp430" { " { " } else { "; " };
-    let mut text = target.tables.machine.object.preamble.join(separator) + "\n";
+    let mut text = tablesmith_conform::features::preamble(&target.tables).join(separator) + "\n";
     for (index, sample) in samples.iter().enumerate() {
         let mut line = sample.text.replace('\n', separator);
         // llvm-mc lacks this spelling of a move to MSP430's program counter.

@@ -12,7 +12,7 @@
 use crate::error::{Error, Fault};
 use crate::lines;
 use crate::options::Output;
-use crate::tables::{Machine, Target};
+use crate::tables::{FeatureSet, Machine, Target};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use tablesmith_asm::listing;
@@ -96,6 +96,12 @@ pub struct Processor<'n> {
 impl Processor<'_> {
     pub fn of(target: &'static Target) -> Self {
         Self { name: target.name, machine: &target.tables.machine }
+    }
+
+    /// The one that makes objects as a module with these features has them.
+    pub fn with_features(target: &'static Target, features: FeatureSet) -> Self {
+        let tables = target.tables.with_features(features);
+        Self { name: target.name, machine: tables.assembler_machine.unwrap_or(&tables.machine) }
     }
 
     pub fn assemble(self, name: &str, text: &[u8], options: &Options) -> Result<Output, Error> {

@@ -11,8 +11,8 @@ use crate::llvm::{Body, BodyReader, Outline, Unit};
 use crate::options::{FileType, Options, Output, Pass};
 use crate::pipeline::Pipeline;
 use crate::program::{self, Program};
-use crate::tables::{Tables, Target};
 use std::collections::BTreeSet;
+use crate::tables::{FeatureSet, Tables, Target};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -61,6 +61,12 @@ impl<'s> Input<'s> {
             let output = program.write(&target.tables, options)?;
             Ok(Output { warnings: show(&program), ..output })
         })
+    }
+
+    /// All the features that the module's functions have.
+    #[doc(hidden)]
+    pub fn features(self, target: &Target) -> std::result::Result<FeatureSet, Error> {
+        self.read(target, |mut unit| unit.choose_features(&Options::default()).map(|()| unit.module.features))
     }
 
     /// What shows the warnings of this module's program in its text.

@@ -1,5 +1,6 @@
 //! The items of a description that tests should reach, and that a failure can be laid to.
 
+use crate::features;
 use crate::samples::branch_limits;
 use std::collections::{BTreeMap, HashMap};
 use tablesmith_backend::Target;
@@ -7,7 +8,8 @@ use tablesmith_backend::tables::meanings::Text;
 use tablesmith_backend::tables::trace::Use;
 use tablesmith_backend::tables::tree::{Node, Shape, Tree};
 use tablesmith_backend::tables::{
-    Immediate, Lowering, LoweringRule, Opcode, OperandKind, Rule, RuleKind, Statement, Steps, Tables, Template,
+    FeatureSet, Immediate, Lowering, LoweringRule, Opcode, OperandKind, Rule, RuleKind, Statement, Steps, Tables,
+    Template,
 };
 
 /// An index into [`Catalog::items`].
@@ -55,6 +57,8 @@ pub struct Item {
     pub title: String,
     /// For a pattern or a lowering, each typing of what it matches.
     pub trees: Vec<Tree>,
+    /// For each tree, the features of a function in which it gets here.
+    pub features: Vec<FeatureSet>,
 }
 
 impl Item {
@@ -158,7 +162,7 @@ impl Catalog {
 
     fn add(&mut self, kind: Kind, source: &'static str, title: String) -> ItemId {
         *self.by_name.entry(Name { kind, source, title: title.clone() }).or_insert_with(|| {
-            self.items.push(Item { kind, source, title, trees: Vec::new() });
+            self.items.push(Item { kind, source, title, trees: Vec::new(), features: Vec::new() });
             self.items.len() - 1
         })
     }
@@ -185,7 +189,14 @@ impl Catalog {
         for (pattern, node) in examples.patterns {
             let trees = self.trees(node);
             self.by_address.insert(address(*pattern), vec![self.items.len()]);
-            self.items.push(Item { kind: Kind::Pattern, source: pattern.source, title: title(&trees), trees });
+            let features = trees.iter().map(|tree| features::for_pattern(self.tables(), pattern, tree)).collect();
+            self.items.push(Item {
+                kind: Kind::Pattern,
+                source: pattern.source,
+                title: title(&trees),
+                trees,
+                features,
+            });
         }
         self.add_lowerings(Kind::Expansion);
         self.add_lowerings(Kind::LibraryCall);
@@ -206,10 +217,12 @@ impl Catalog {
             |rule: &&&LoweringRule| matches!(rule.lowering, Some(Lowering::Call(_))) == (kind == Kind::LibraryCall);
         for rule in tables.examples.lowerings.iter().filter(is_wanted) {
             for tree in rule.trees(tables.pointer) {
+                let Some(features) = features::for_lowering(tables, rule, &tree) else { continue };
                 let from = tree.operands.first().filter(|_| kind == Kind::LibraryCall);
                 let types = from.map(|from| format!(" from {} to {}", from.ty, tree.ty)).unwrap_or_default();
                 let id = self.add(kind, rule.source, format!("for `{}`{types}", tree.op()));
                 self.items[id].trees.push(tree);
+                self.items[id].features.push(features);
             }
         }
     }
@@ -244,7 +257,8 @@ impl Catalog {
             let instruction = self.tables().instruction(opcode);
             let title = format!("of `{}`", instruction.name);
             self.meanings.push(MeaningItem { opcode, item: self.items.len(), text });
-            self.items.push(Item { kind: Kind::Meaning, source: instruction.source, title, trees: Vec::new() });
+            let source = instruction.source;
+            self.items.push(Item { kind: Kind::Meaning, source, title, trees: Vec::new(), features: Vec::new() });
         }
     }
 

@@ -25,7 +25,7 @@ pub struct Comparison {
 
 /// The assembly text, and the line on which each sample starts.
 fn listing(target: &Tables, samples: &[&Sample]) -> (String, Vec<usize>) {
-    let mut text: String = target.machine.object.preamble.iter().map(|line| format!("{line}\n")).collect();
+    let mut text: String = crate::features::preamble(target).iter().map(|line| format!("{line}\n")).collect();
     let mut starts = Vec::new();
     let mut line = text.lines().count() + 1;
     for (index, sample) in samples.iter().enumerate() {

@@ -19,6 +19,8 @@ mod calls;
 mod catalog;
 mod control;
 mod encodings;
+#[doc(hidden)]
+pub mod features;
 mod float;
 mod frames;
 mod ingredients;

@@ -7,7 +7,7 @@ use crate::operations::{self, Variant};
 use crate::room::Room;
 use crate::settings::Settings;
 use crate::test::Test;
-use crate::{control, frames, mixtures, program};
+use crate::{control, features, frames, mixtures, program};
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet};
 use tablesmith_backend::tables::tree::Shape;
@@ -119,7 +119,12 @@ impl Job {
             Self::Convention(index) => planner.convention(index),
             Self::Branches => planner.branches(),
             Self::Frames => frames::tests(target, Room::of(target).limit(settings.stack), &mut planner.rng),
-            Self::Mixtures => mixtures::tests(target, &mut planner.rng),
+            Self::Mixtures => {
+                // Every other one has all features, under which moves and spills may be other instructions.
+                let sets = [target.features, features::all(target)].into_iter().cycle();
+                let tests = mixtures::tests(target, &mut planner.rng).into_iter().zip(sets);
+                tests.map(|(test, features)| test.with_features(target, features)).collect()
+            }
             Self::Control => control::tests(target, settings.thread_locals, &mut planner.rng),
         };
         let is_compiled = matches!(self, Self::Trees(_) | Self::Branches);
@@ -137,6 +142,7 @@ impl Planner<'_> {
                 test.needs = compiled.needs();
                 test.code_size = compiled.code_size() as usize;
                 test.uses.extend(compiled.uses);
+                test.note_replacements(self.catalog);
                 return Some(test);
             }
             Err(message) if message.starts_with("internal error") && !self.catalog.tables().is_incomplete => {
@@ -180,7 +186,10 @@ impl Planner<'_> {
         let mut tests = Vec::new();
         let mut is_reached = false;
         let mut seen = BTreeSet::new();
-        for (number, tree) in item.trees.iter().rev().cycle().enumerate().take(wanted + MAX_ATTEMPTS) {
+        let target = catalog.tables();
+        let for_replacements = features::for_replacements(target, body);
+        let typings = item.trees.iter().zip(&item.features).rev();
+        for (number, (tree, &features)) in typings.cycle().enumerate().take(wanted + MAX_ATTEMPTS) {
             if number >= wanted && is_reached {
                 break;
             }
@@ -189,7 +198,11 @@ impl Planner<'_> {
             if !seen.insert(test.code.clone()) {
                 continue;
             }
-            let Some(mut test) = self.compile(test) else { continue };
+            if number == 0 && !features.has_all(for_replacements) {
+                let replaced = test.clone().with_features(target, features.or(for_replacements));
+                tests.extend(self.compile(replaced));
+            }
+            let Some(mut test) = self.compile(test.with_features(target, features)) else { continue };
             // The engines do not report library calls, but the object shows them.
             if item.kind == Kind::LibraryCall && !test.needs.is_empty() {
                 test.uses.insert(id);
@@ -230,10 +243,11 @@ impl Planner<'_> {
         let variant =
             Variant { number: ORDINARY_VARIANT, layout: Some(Layout { course, length }), ..Variant::default() };
         // The same constants at every length keep the same instruction.
-        let tree = self.catalog.items[pattern].trees.last()?;
+        let item = &self.catalog.items[pattern];
+        let tree = item.trees.last()?;
         let mut test = operations::test(self.catalog, pattern, tree, variant, &mut self.rng.clone())?;
         test.title += &format!(", which {} {length} additions", format!("{course:?}").to_lowercase());
-        Some(test)
+        Some(test.with_features(self.catalog.tables(), *item.features.last()?))
     }
 
     fn short_branches(&mut self) -> Vec<ShortBranch> {

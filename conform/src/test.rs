@@ -3,12 +3,12 @@
 //! The function gets a pointer into the work area. Its inputs lie from there up, and its outputs below.
 
 use crate::bits::{Bits, as_number, lanes};
-use crate::catalog::ItemId;
+use crate::catalog::{Catalog, ItemId};
 use crate::interpret::Expr;
 use crate::{float, values};
 use fastrand::Rng;
 use std::collections::BTreeSet;
-use tablesmith_backend::tables::{ByteOrder, Type};
+use tablesmith_backend::tables::{ByteOrder, FeatureSet, Opcode, Tables, Type};
 
 /// The bytes of the work area on each side of the pointer.
 pub const ORIGIN: i32 = 4096;
@@ -31,6 +31,8 @@ pub struct Test {
     pub uses: BTreeSet<ItemId>,
     /// Its functions and data. Each name starts with `@test`, and gets a number when tests are joined.
     pub code: String,
+    /// Those of its functions, unless they are the baseline's.
+    pub features: Option<FeatureSet>,
     pub declarations: BTreeSet<String>,
     /// The half that another compiler makes, if any.
     pub foreign: String,
@@ -87,6 +89,32 @@ fn get(order: ByteOrder, bytes: &[u8], offset: i32, ty: Type) -> Bits {
 impl Test {
     pub fn new(title: String, subject: Option<ItemId>) -> Self {
         Self { title, subject, ..Self::default() }
+    }
+
+    /// The same test, whose functions have these features.
+    pub fn with_features(mut self, target: &Tables, features: FeatureSet) -> Self {
+        if features == target.features {
+            return self;
+        }
+        let list = target.feature_list(features);
+        let marked = format!(") \"target-features\"=\"{list}\" {{");
+        let mark =
+            |line: &str| if line.starts_with("define ") { line.replacen(") {", &marked, 1) } else { line.into() };
+        self.code = self.code.split_inclusive('\n').map(mark).collect();
+        self.title += &format!(", with {list}");
+        self.features = Some(features);
+        self
+    }
+
+    /// The engines report a replacement as the instruction whose place it has taken.
+    pub fn note_replacements(&mut self, catalog: &Catalog) {
+        let Some(features) = self.features else { return };
+        let item = |opcode: Opcode| -> ItemId { catalog.instructions[usize::from(opcode.0)].item };
+        for &(needs, old, new) in catalog.tables().optional.replacements.iter().rev() {
+            if features.has_all(needs) && self.uses.remove(&item(old)) {
+                self.uses.insert(item(new));
+            }
+        }
     }
 
     /// Makes room for an input, and gives its offset and its value.

@@ -139,6 +139,8 @@ pub struct Program<'d> {
     pub symbols: Vec<Symbol<'d>>,
     pub globals: FxHashMap<&'d [u8], SymbolId>,
     pub wants_executable_stack: bool,
+    /// The target's ELF flags, with the ABI of the first object that has code.
+    pub elf_flags: Option<u32>,
     pub warnings: Vec<String>,
 }
 
@@ -151,6 +153,7 @@ impl<'d> Program<'d> {
             symbols: Vec::new(),
             globals: FxHashMap::default(),
             wants_executable_stack: false,
+            elf_flags: None,
             warnings: Vec::new(),
         }
     }

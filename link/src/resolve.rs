@@ -208,14 +208,18 @@ impl<'d> Resolver<'_, 'd> {
         Ok(())
     }
 
-    fn check_fit(&self, file: &Relocatable<'_>) -> std::result::Result<(), Cause> {
+    fn check_fit(&mut self, file: &Relocatable<'_>) -> std::result::Result<(), Cause> {
         let machine = self.program.machine;
         let has = |flags: u64| file.sections.iter().any(|section| section.flags & flags == flags && section.size > 0);
-        let differences = (file.flags ^ machine.object.flags) & machine.language.linking.abi_flags;
+        let abi = machine.language.linking.abi_flags;
+        let flags = self.program.elf_flags.unwrap_or(machine.object.flags & !abi | file.flags & abi);
+        if has(SHF_EXECINSTR) {
+            self.program.elf_flags = Some(flags);
+        }
         let cause = if file.class != Class::of(machine) {
             format!("it is for {}, and the link for {}", file.class, Class::of(machine))
-        } else if differences != 0 && has(SHF_EXECINSTR) {
-            format!("it follows another ABI: its ELF flags are {:#x}, not {:#x}", file.flags, machine.object.flags)
+        } else if (file.flags ^ flags) & abi != 0 && has(SHF_EXECINSTR) {
+            format!("it follows another ABI: its ELF flags are {:#x}, not {flags:#x}", file.flags)
         } else if has(SHF_ALLOC | SHF_COMPRESSED) {
             "a section that is loaded is compressed".to_owned()
         } else {

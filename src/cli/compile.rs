@@ -26,6 +26,12 @@ pub(super) struct Settings {
     /// Run the verifiers and the allocation checker
     #[arg(long)]
     verify: bool,
+    /// The processor of a function that names neither that nor features [default: the baseline; in `run`, the host]
+    #[arg(long, visible_alias = "mcpu", value_name = "NAME")]
+    cpu: Option<String>,
+    /// What such a function gains and loses besides, as `+a,-b`
+    #[arg(long, visible_alias = "mattr", value_name = "LIST", allow_hyphen_values = true)]
+    features: Vec<String>,
     /// Keep a register from the allocator
     #[arg(long, value_name = "REG")]
     reserve: Vec<String>,
@@ -97,6 +103,8 @@ impl Settings {
             if self.relocation_model == "static" { RelocationModel::Static } else { RelocationModel::Pic };
         options.threads = self.threads.unwrap_or(0).into();
         options.verify = self.verify;
+        options.processor = self.cpu.clone().unwrap_or_default();
+        options.features = self.features.join(",");
         options.reserved_registers = self.reserve.clone();
         let kept = target.platform_registers(asked.unwrap_or_default());
         options.reserved_registers.extend(kept.into_iter().map(str::to_owned));

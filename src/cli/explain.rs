@@ -5,7 +5,7 @@ use super::failure::Result;
 use super::files;
 use super::targets::{Targets, choose_target};
 use std::path::PathBuf;
-use tablesmith_backend::Input;
+use tablesmith_backend::{Input, Options};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Explain {
@@ -14,6 +14,9 @@ pub(super) enum Explain {
         /// The target's name, or a triple [default: the host]
         #[arg(long, visible_alias = "mtriple", value_name = "NAME")]
         target: Option<String>,
+        /// What the function gains and loses of the baseline's features, as `+a,-b`
+        #[arg(long, visible_alias = "mattr", value_name = "LIST", allow_hyphen_values = true)]
+        features: Vec<String>,
         /// As in LLVM IR, such as `fastcc i64 (i32 signext, ptr byval([4 x i64]))`; types may follow a `...`
         signature: String,
     },
@@ -43,9 +46,11 @@ pub(super) struct Subject {
 impl Explain {
     pub fn run(self, targets: Targets<'_>) -> Result {
         let subject = match &self {
-            Self::Call { target, signature } => {
+            Self::Call { target, features, signature } => {
                 let target = choose_target(targets, target.as_deref())?;
-                return files::print(tablesmith_backend::explain::call(target, signature)?);
+                let mut options = Options::default();
+                options.features = features.join(",");
+                return files::print(tablesmith_backend::explain::call_with(target, &options, signature)?);
             }
             Self::Frame(subject) | Self::Select { subject, .. } => subject,
         };

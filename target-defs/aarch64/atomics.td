@@ -1,5 +1,6 @@
 // Atomics. ARMv8.0 has no instruction that both reads and writes, so each such operation is a loop
-// round an exclusive load and store. As a macro, it can have no spill between the two.
+// round an exclusive load and store. As a macro, it can have no spill between the two. The loops
+// work together with LSE, so they also serve where `+outline-atomics` would choose at run time.
 
 def DMB : Nullary<"dmb\tish", 0xd5033bbf>, Doing<[]>;
 def : Pat<(fence_acq_rel), (DMB)>;

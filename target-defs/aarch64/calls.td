@@ -28,7 +28,16 @@ def VectorShapes : CCIfVector<[
                       CCSplitVector<128>]>]>;
 
 defvar onStack = CCAssignToStack<8, 8>;
+// With general registers only, a float goes as the integer with its bits.
+def WithoutNEON : CCUnlessFeatures<[HasNEON], [
+  CCIfVector<[CCRefuse]>,
+  CCIfType<[anyfloat], [CCIfFeatures<[HasFP], [CCRefuse]>]>,
+  CCIfType<[f16], [CCBitConvertToType<i16>]>,
+  CCIfType<[f32], [CCBitConvertToType<i32>]>,
+  CCIfType<[f64, f128], [CCBitConvertToType<i64>]>]>;
+
 defvar inRegisters = [
+  WithoutNEON,
   VectorShapes,
   // A `bool` is a whole byte. C leaves the bits above any narrow value undefined.
   CCIfExtended<[CCPromoteToType<i32>]>,

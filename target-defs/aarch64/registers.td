@@ -1,5 +1,7 @@
 // Registers, their classes, and the operand sizes that families of instructions range over.
 
+include "features.td"
+
 foreach i = 0...30 in
   def X#i : Register<"x"#i, i, dwarf = i> {
     let Names = [NameAt<32, "w"#i>];
@@ -36,11 +38,12 @@ def GPRplain : RegisterClass<[], general>;
 // What no epilogue restores or destroys, under any convention that has tail calls.
 def GPRtail : RegisterClass<[], (add X17, X18, (sequence "X%u", 8, 0))>;
 
+// Scalar floats use instructions of NEON too. Without it they are soft.
 def FPR : RegisterClass<[f32, f64], (add (sequence "D%u", 0, 7), (sequence "D%u", 16, 31),
-                                         (sequence "D%u", 8, 15))>;
+                                         (sequence "D%u", 8, 15))>, Requires<[HasNEON]>;
 def VR : RegisterClass<[v16i8, v8i16, v4i32, v2i64, v4f32, v2f64, f128],
                        (add (sequence "Q%u", 0, 7), (sequence "Q%u", 16, 31),
-                            (sequence "Q%u", 8, 15))>;
+                            (sequence "Q%u", 8, 15))>, Requires<[HasNEON]>;
 
 def GPR32 : RegisterView<GPR, 32>;
 def GPR32sp : RegisterView<GPRsp, 32>;

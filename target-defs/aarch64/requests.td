@@ -8,7 +8,6 @@ defvar reserving =
 
 defvar requests = reserving # [
   HarmlessRequest<["+reserve-lr-for-ra"], "the link register is never allocated">,
-  // Scalar floats use instructions of NEON too.
   RemovingRequest<["-fp-armv8", "-neon"], VR>,
   AligningRequest<["+strict-align"]>,
   HarmlessRequest<["target-abi=aapcs"], "it is the description's own">,

@@ -12,6 +12,7 @@ include "floats.td"
 include "conditions.td"
 include "vectors.td"
 include "atomics.td"
+include "lse.td"
 include "calls.td"
 include "frame.td"
 include "requests.td"
@@ -48,7 +49,6 @@ def AArch64 : Target {
   let DataLayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-"
                    "n32:64-S128-Fn32";
   let Pointer = i64;
-  let SoftFloatFeatures = ["-fp-armv8"];
   let Requests = requests;
   let GuardBases = [InTask];
   let Reserved = [X16];

@@ -1,5 +1,7 @@
 // The A extension and fences, mapped as the psABI's atomics specification says.
 
+include "features.td"
+
 // The bits of a fence's sets.
 defvar R  = 0b0010;
 defvar W  = 0b0001;
@@ -34,7 +36,8 @@ defvar AQRL = 0b11;
 
 class Atomic<string mnemonic, bits<5> funct5, bits<2> ordering, bits<3> size>
     : Instruction<(outs GPR:$rd), (ins GPR:$rs2, GPR:$rs1), mnemonic # "\t$rd, $rs2, ($rs1)",
-                  [RType<{funct5, ordering}, size, AMO>]>;
+                  [RType<{funct5, ordering}, size, AMO>]>,
+      Requires<[!if(!eq(funct5, 0b00011), HasZalrsc, HasZaamo)]>;
 
 multiclass Update<Operation op, string stem, bits<5> funct5, dag value = (seq)> {
   def _W : Atomic<stem # ".w.aqrl", funct5, AQRL, 0b010> {
@@ -55,7 +58,7 @@ defm AMOOR   : Update<atomic_or, "amoor", 0b01000, (or $old, $rs2)>;
 
 class Reserve<string mnemonic, bits<3> size>
     : Instruction<(outs GPR:$rd), (ins GPR:$rs1), mnemonic # "\t$rd, ($rs1)",
-                  [R1Type<{0b00010, AQRL}, 0, size, AMO>]>;
+                  [R1Type<{0b00010, AQRL}, 0, size, AMO>]>, Requires<[HasZalrsc]>;
 def LR_W : Reserve<"lr.w.aqrl", 0b010>, Reserves<i32>;
 def LR_D : Reserve<"lr.d.aqrl", 0b011>, Reserves<i64>;
 def SC_W : Atomic<"sc.w.rl", 0b00011, RL, 0b010>, Commits<i32>;

@@ -1,4 +1,4 @@
-// Calling conventions: LP64D of the RISC-V psABI, and variations on it.
+// Calling conventions: LP64D and LP64 of the RISC-V psABI, and variations on them.
 //
 // The front end has already flattened the small structures that travel in float registers.
 
@@ -11,6 +11,11 @@ def StaticChain : RegisterList<(add T2)>;
 def HalfAsSingle : CCIfType<[f16], [CCBitConvertToType<f32>]>;
 class FloatsIn<RegisterList registers> : CCIfType<[f32, f64], [CCAssignToReg<registers>]>;
 
+// LP64 has no floats in registers, and LP64D cannot do without those.
+class UnlessSoft<RegisterList registers> : CCUnlessFeatures<[FollowsLP64], [
+  HalfAsSingle, FloatsIn<registers>, CCUnlessFeatures<[HasD], [CCIfType<[f32, f64], [CCRefuse]>]>]>;
+def : Unsaved<[FollowsLP64], FPR>;
+
 // Narrow integers are widened as their attributes say. All else is cut into 64-bit parts.
 defvar asIntegers = [CCPromoteToType<i64>, CCBitConvertToType<i64>];
 
@@ -21,7 +26,7 @@ def Standard : CalleeSavedRegs<(add (sequence "S%u", 0, 11), (sequence "FS%u", 0
 class LP64D<string keyword, int number> : CallingConv<keyword, number> {
   let Arguments = unusual # [
     // A named float takes a float register. When none is left, it goes on as an integer.
-    CCIfNamed<[HalfAsSingle, FloatsIn<FloatArgs>]>,
+    CCIfNamed<[UnlessSoft<FloatArgs>]>,
     // What is wider than two registers is passed by reference.
     CCIfWiderThan<128, [CCPassIndirect]>
   ] # asIntegers # [
@@ -31,7 +36,7 @@ class LP64D<string keyword, int number> : CallingConv<keyword, number> {
     CCAssignPartsToReg<IntArgs>,
     CCAssignToStack<8, 8>
   ];
-  let Results = [HalfAsSingle, FloatsIn<FloatResults>] # asIntegers # [CCAssignToReg<IntResults>];
+  let Results = [UnlessSoft<FloatResults>] # asIntegers # [CCAssignToReg<IntResults>];
   let CalleeSaved = Standard;
   // The unnamed registers are saved just below the stack arguments, so `va_list` is one pointer.
   let VarArgs = Variadic<[SavedBank<IntArgs, i64>], "BelowArguments", 8,

@@ -1,5 +1,6 @@
 // The instructions of RV64I and the M extension, each with its compressed encodings.
 
+include "features.td"
 include "meanings.td"
 
 // ---- Arithmetic on two registers
@@ -30,13 +31,16 @@ def SUB : Arithmetic<0b0100000, 0b000, OP, [InPlace<0b100011, 0b00>]>, OnRegiste
 def SLL    : Arithmetic<0b0000000, 0b001, OP>, Shifts<shl, i64>;
 def SRL    : Arithmetic<0b0000000, 0b101, OP>, Shifts<lshr, i64>;
 def SRA    : Arithmetic<0b0100000, 0b101, OP>, Shifts<ashr, i64>;
-def MUL    : Arithmetic<0b0000001, 0b000, OP>, OnRegisters<mul>;
-def MULH   : Arithmetic<0b0000001, 0b001, OP>, OnRegisters<smulh>;
-def MULHU  : Arithmetic<0b0000001, 0b011, OP>, OnRegisters<umulh>;
-def DIV    : Arithmetic<0b0000001, 0b100, OP>, Quotient<i64>;
-def DIVU   : Arithmetic<0b0000001, 0b101, OP>, Divides<udiv, i64, (seq -1)>;
-def REM    : Arithmetic<0b0000001, 0b110, OP>, Remainder<i64>;
-def REMU   : Arithmetic<0b0000001, 0b111, OP>, Divides<urem, i64, (seq $rs1)>;
+
+class Product<bits<3> funct3, bits<7> opcode> : Arithmetic<1, funct3, opcode>, Requires<[HasZmmul]>;
+class Division<bits<3> funct3, bits<7> opcode> : Arithmetic<1, funct3, opcode>, Requires<[HasM]>;
+def MUL    : Product<0b000, OP>, OnRegisters<mul>;
+def MULH   : Product<0b001, OP>, OnRegisters<smulh>;
+def MULHU  : Product<0b011, OP>, OnRegisters<umulh>;
+def DIV    : Division<0b100, OP>, Quotient<i64>;
+def DIVU   : Division<0b101, OP>, Divides<udiv, i64, (seq -1)>;
+def REM    : Division<0b110, OP>, Remainder<i64>;
+def REMU   : Division<0b111, OP>, Divides<urem, i64, (seq $rs1)>;
 
 def XOR : Arithmetic<0b0000000, 0b100, OP, [EitherInPlace<0b100011, 0b01>]>, OnRegisters<xor>;
 def OR  : Arithmetic<0b0000000, 0b110, OP, [EitherInPlace<0b100011, 0b10>]>, OnRegisters<or>;
@@ -59,11 +63,11 @@ def SUBW : Arithmetic<0b0100000, 0b000, OP_32, [InPlace<0b100111, 0b00>]>,
 def SLLW  : Arithmetic<0b0000000, 0b001, OP_32>, Shifts<shl, i32>;
 def SRLW  : Arithmetic<0b0000000, 0b101, OP_32>, Shifts<lshr, i32>;
 def SRAW  : Arithmetic<0b0100000, 0b101, OP_32>, Shifts<ashr, i32>;
-def MULW  : Arithmetic<0b0000001, 0b000, OP_32>, Extending<i32, (mul $rs1, $rs2)>;
-def DIVW  : Arithmetic<0b0000001, 0b100, OP_32>, Quotient<i32>;
-def DIVUW : Arithmetic<0b0000001, 0b101, OP_32>, Divides<udiv, i32, (seq -1)>;
-def REMW  : Arithmetic<0b0000001, 0b110, OP_32>, Remainder<i32>;
-def REMUW : Arithmetic<0b0000001, 0b111, OP_32>, Divides<urem, i32, (seq $rs1)>;
+def MULW  : Product<0b000, OP_32>, Extending<i32, (mul $rs1, $rs2)>;
+def DIVW  : Division<0b100, OP_32>, Quotient<i32>;
+def DIVUW : Division<0b101, OP_32>, Divides<udiv, i32, (seq -1)>;
+def REMW  : Division<0b110, OP_32>, Remainder<i32>;
+def REMUW : Division<0b111, OP_32>, Divides<urem, i32, (seq $rs1)>;
 
 // ---- Arithmetic with an immediate
 
@@ -231,7 +235,10 @@ def TAIL    : FarCall<"tail\t$callee", ZERO, T1>,
               JumpsFar<(set ZERO), (set T1)> { let AliasOf = JUMP; }
 
 class JumpThrough<string text, bits<4> funct4>
-    : Instruction<(outs), (ins JumpTarget:$rs1), text, [CRJump<funct4>]> {
+    : Instruction<(outs), (ins JumpTarget:$rs1), text,
+                  [ShorterIf<(when), CRJump<funct4>>,
+                   With<(derive (seq !if(funct4{0}, 1, 0)):$rd, (seq 0):$imm),
+                        IType<0b000, OP_JALR>>]> {
   // Assembly has `JALR_ANY`, which takes any register.
   let Decodes = 0;
   let Parses = 0;

@@ -1,5 +1,7 @@
 // Directives, and the relocations that only assembly and listings name.
 
+include "features.td"
+
 def Uncompressed : Setting<[".option norvc", ".option arch, *-c", ".option arch, *-c,*",
                             ".option arch, *-zca*"],
                            [".option rvc", ".option arch, *+c", ".option arch, *+c,*"]>;
@@ -25,10 +27,7 @@ def : SymbolMark<".variant_cc", 0x80>;
 def : Harmless<[".option relax", ".option norelax", ".option csr-check", ".option no-csr-check",
                 ".option arch, +*", ".attribute 4, 16", ".attribute stack_align, 16",
                 ".attribute 6, *", ".attribute unaligned_access, *"] #
-               !listflatten(!foreach(key, [".attribute 5, \"", ".attribute arch, \"",
-                                           ".option arch, "],
-                   !foreach(base, ["rv64gc", "rv64imac", "rv64imafdc", "rv64*_c2"],
-                            key # base # "*")))>;
+               !foreach(start, compressedArchitectures, start # "*")>;
 
 def R_RISCV_NONE : Relocation<0>, Hint;
 def R_RISCV_CALL : Relocation<18>, Placed<callSlots> { let Fills = R_RISCV_CALL_PLT.Fills; }

@@ -31,7 +31,9 @@ foreach access = [FLW, FLD, FSW, FSD] in def : Through<access, FPR>;
 
 foreach extends = [SEXT_B, SEXT_H, ZEXT_H, ZEXT_W] in
   def : Pseudo<(ins GPR:$rd, GPR:$rs), Dotted<!cast<string>(extends)>.Mnemonic # "\t$rd, $rs",
-               [(extends $rd, $rs)]>;
+               [(extends $rd, $rs)]> {
+    let NotUnder = [!if(!eq(extends, ZEXT_W), WithZba, WithZbb)];
+  }
 
 // ---- Operands in the other order
 

@@ -1,5 +1,7 @@
 // Registers, under their ABI names.
 
+include "features.td"
+
 defvar integerNames = ["zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2",
                        "s0", "s1", "a0", "a1", "a2", "a3", "a4", "a5",
                        "a6", "a7", "s2", "s3", "s4", "s5", "s6", "s7",
@@ -26,7 +28,8 @@ def GPR : RegisterClass<[i1, i8, i16, i32, i64],
   let Zero = ZERO;
 }
 def FPR : RegisterClass<[f32, f64], (add (sequence "FA%u", 5, 0), FA6, FA7,
-                                         (sequence "FT%u", 0, 11), (sequence "FS%u", 0, 11))>;
+                                         (sequence "FT%u", 0, 11), (sequence "FS%u", 0, 11))>,
+          Requires<[HasD]>;
 
 // A jump through ra or t0 would be predicted as a return.
 def JumpTarget : RegisterClass<[], (sub GPR, ZERO, RA, T0)>;

@@ -10,11 +10,11 @@ defvar reserving =
 defvar requests = reserving # [
   HarmlessRequest<["+reserve-x2", "+reserve-x3", "+reserve-x4"], "they are never allocated">,
   RefusedRequest<["+reserve-x1", "+reserve-x6"], "calls and frames need this register">,
-  RemovingRequest<["-f", "-d", "-zcd"], FPR>,
+  RemovingRequest<["-f", "-d"], FPR>,
   HarmlessRequest<["target-abi=lp64d"], "it is the description's own">,
-  RefusedRequest<["target-abi"], "the code follows LP64D">,
-  RefusedRequest<["-i", "-m", "-zmmul", "-a", "-zaamo", "-zalrsc", "-c", "-zca", "-64bit", "+32bit",
-                  "+e", "+zfinx", "+zdinx"], "the code is for RV64GC">,
+  EnablingRequest<["target-abi=lp64"], FollowsLP64>,
+  RefusedRequest<["target-abi"], "the code follows LP64D or LP64">,
+  RefusedRequest<["-i", "-64bit", "+32bit", "+e"], "the code is for RV64I">,
   RefusedRequest<["+tagged-globals"], "the addresses of variables have no tags">,
   HarmlessRequest<["riscv-isa"], "each function's features say the same">,
   HarmlessRequest<["SmallDataLimit"], "no code counts on a variable being near `gp`">];

@@ -1,4 +1,4 @@
-// 64-bit RISC-V with the G and C extensions, for Linux and the LP64D ABI.
+// 64-bit RISC-V for Linux. The baseline has the G and C extensions, and the LP64D ABI.
 
 include "tablesmith.td"
 include "registers.td"
@@ -9,6 +9,7 @@ include "patterns.td"
 include "floats.td"
 include "halves.td"
 include "atomics.td"
+include "bits.td"
 include "calls.td"
 include "frame.td"
 include "requests.td"
@@ -44,9 +45,11 @@ defvar attributes = [0x41] # Subsection<[], CString<"riscv">.Bytes # fileAttribu
 def RISCV64 : Target {
   let Description = "64-bit RISC-V (RV64GC), Linux, LP64D";
   let Triple = "riscv64-linux-gnu";
-  let OtherArchitectures = ["riscv64gc"];
+  let OtherArchitectures = ["riscv64gc", "riscv64imac"];
   let DataLayout = "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128";
   let Pointer = i64;
+  let Architecture = architecture;
+  let ShortForms = HasC;
   let Requests = requests;
   let GuardBases = [InThread];
   let Reserved = [GP, TP];

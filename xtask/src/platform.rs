@@ -87,10 +87,16 @@ pub static PLATFORMS: [Platform; 7] = [
     Platform {
         name: "aarch64",
         triple: "aarch64-linux-gnu",
-        objdump_flags: &["--mcpu=generic", "--mattr=+v8a,+neon,+fp-armv8"],
+        objdump_flags: &["--mcpu=generic", "--mattr=+v8a,+lse,+neon,+fp-armv8"],
         ..GLIBC_64
     },
-    Platform { name: "riscv64", triple: "riscv64-linux-gnu", llvm_flags: &["-mattr=+m,+a,+f,+d,+c"], ..GLIBC_64 },
+    Platform {
+        name: "riscv64",
+        triple: "riscv64-linux-gnu",
+        llvm_flags: &["-mattr=+m,+a,+f,+d,+c"],
+        objdump_flags: &["--mattr=+zba,+zbb,+zbs"],
+        ..GLIBC_64
+    },
     Platform {
         name: "hexagon",
         triple: "hexagon-unknown-linux-musl",

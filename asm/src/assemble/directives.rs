@@ -3,29 +3,13 @@
 use super::cursor::Cursor;
 use super::fault::{Origin, Result};
 use super::pass::Pass;
+use super::settings::{is_meant, squeezed, switched};
 use super::symbols::Binding;
 use tablesmith_isa::language::{Directive, Meaning};
-use tablesmith_isa::reading::Settings;
 use tablesmith_mc::symbol::Visibility;
 
 /// `STV_INTERNAL`, which only assembly can ask for.
 const INTERNAL: u8 = 1;
-
-/// Whether a text is as a pattern has it, in which `*` is any text. Neither has spaces.
-fn matches_pattern(pattern: &[u8], text: &[u8]) -> bool {
-    let mut pieces = pattern.split(|&byte| byte == b'*');
-    let Some(mut rest) = text.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
-    let Some(last) = pieces.next_back() else { return rest.is_empty() };
-    for piece in pieces {
-        let Some(at) = memchr::memmem::find(rest, piece) else { return false };
-        rest = &rest[at + piece.len()..];
-    }
-    rest.ends_with(last)
-}
-
-fn squeezed(text: &[u8]) -> Vec<u8> {
-    text.iter().filter(|byte| !byte.is_ascii_whitespace()).map(u8::to_ascii_lowercase).collect()
-}
 
 impl Pass<'_> {
     /// Carries out a directive, whose name is in small letters, if there is one of that name.
@@ -34,20 +18,14 @@ impl Pass<'_> {
             return self.common_directive(name, cursor, origin);
         }
         let preamble = self.machine.object.preamble.iter().map(|line| Directive(line, Meaning::Harmless));
-        let has_name = |Directive(pattern, _): &Directive<'_>| {
-            pattern.as_bytes().strip_prefix(name).is_some_and(|rest| rest.first().is_none_or(u8::is_ascii_whitespace))
-        };
-        let mut own = self.machine.language.directives.iter().copied().chain(preamble).filter(has_name);
         let arguments = squeezed(cursor.rest());
-        let is_meant = |Directive(pattern, meaning): &Directive<'_>| {
-            matches!(meaning, Meaning::Synonym(_) | Meaning::Mark(_))
-                || matches_pattern(&squeezed(&pattern.as_bytes()[name.len()..]), &arguments)
-        };
-        match own.find(is_meant) {
+        let mut own = self.machine.language.directives.iter().copied().chain(preamble);
+        match own.find(|directive| is_meant(directive, name, &arguments)) {
             Some(Directive(_, Meaning::Synonym(common))) => self.common_directive(common.as_bytes(), cursor, origin),
             Some(Directive(_, Meaning::Mark(bits))) => Some(self.mark_each(cursor, |symbol| symbol.other |= bits)),
             Some(Directive(_, meaning)) => {
                 cursor.take_rest();
+                self.settings = switched(self.machine, self.settings, name, &arguments);
                 Some(self.change_settings(meaning, origin))
             }
             None => Some(Err(
@@ -58,8 +36,6 @@ impl Pass<'_> {
 
     fn change_settings(&mut self, meaning: Meaning<'_>, origin: Origin) -> Result {
         match meaning {
-            Meaning::TurnOn(setting) => self.settings = Settings(self.settings.0 | setting.0),
-            Meaning::TurnOff(setting) => self.settings = Settings(self.settings.0 & !setting.0),
             Meaning::Save => self.saved_settings.push(self.settings),
             Meaning::Restore => {
                 self.settings = self.saved_settings.pop().ok_or_else(|| origin.fault("no settings have been saved"))?
@@ -69,7 +45,7 @@ impl Pass<'_> {
                 let open = self.procedures.last_mut().filter(|procedure| procedure.end.is_none());
                 open.ok_or_else(|| origin.fault("this needs a `.cfi_startproc` before it"))?.letter = Some(letter);
             }
-            Meaning::Harmless | Meaning::Synonym(_) | Meaning::Mark(_) => {}
+            Meaning::TurnOn(_) | Meaning::TurnOff(_) | Meaning::Harmless | Meaning::Synonym(_) | Meaning::Mark(_) => {}
         }
         Ok(())
     }

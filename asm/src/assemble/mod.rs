@@ -35,6 +35,7 @@ mod reaches;
 mod reader;
 mod section_directives;
 mod sections;
+mod settings;
 mod source;
 mod symbols;
 

@@ -255,7 +255,7 @@ impl<'p> Pass<'p> {
             macros: FxHashMap::default(),
             calls: 0,
             register_aliases: FxHashMap::default(),
-            settings: Settings::NONE,
+            settings: super::settings::at_start(machine),
             saved_settings: Vec::new(),
             awaits_function: false,
             pools: BTreeMap::new(),

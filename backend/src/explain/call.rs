@@ -6,6 +6,7 @@ use crate::convention::{self, Assignment, Location, Passing};
 use crate::error::{Error, Fault};
 use crate::ir::{self, Extension, Param};
 use crate::llvm::BodyReader;
+use crate::options::Options;
 use crate::tables::{Tables, Target};
 
 type Row = [String; 5];
@@ -81,13 +82,20 @@ fn describe(
 
 /// Shows where the arguments and results of a signature in LLVM's syntax go. Types may follow its `...`.
 pub fn call(target: &Target, signature: &str) -> Result<String, Error> {
+    call_with(target, &Options::default(), signature)
+}
+
+/// The same, for a function with the features that the options give.
+#[doc(hidden)]
+pub fn call_with(target: &Target, options: &Options, signature: &str) -> Result<String, Error> {
     let (text, named) = definition(signature);
-    Input::new("<signature>", &text)?.read(target, |unit| {
+    Input::new("<signature>", &text)?.read(target, |mut unit| {
+        unit.choose_features(options)?;
         let mut reader = BodyReader::new(&unit);
         for body in &unit.bodies {
             reader.read(body)?;
         }
-        show(&target.tables, &reader.function, named)
+        show(target.tables.with_features(unit.module.features), &reader.function, named)
     })
 }
 
@@ -106,6 +114,9 @@ fn show(target: &Tables, function: &ir::Function, named: Option<usize>) -> Resul
 
     let mut params = Vec::new();
     if placed_results.is_none() {
+        if let Some(result) = results.iter().find(|&&result| convention::refuses_result(target, convention, result)) {
+            return Err(Fault::new(0, format!("this calling convention has no place for a `{}` result", result.ty)));
+        }
         params.push(Param { struct_return: true, position: HIDDEN, ..Param::new(target.pointer) });
     }
     for &param in &function.params[function.signature.params.range()] {

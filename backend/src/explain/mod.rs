@@ -9,4 +9,4 @@ mod select;
 mod text;
 mod trial;
 
-pub use call::call;
+pub use call::{call, call_with};

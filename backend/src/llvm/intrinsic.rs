@@ -150,6 +150,11 @@ impl BodyReader<'_, '_> {
             }
             return Ok((result, smallvec![self.emit(op, a, values), self.emit(test, flag, values)]));
         }
+        let is_its = |prefix: &&str| prefix.strip_prefix("llvm.").is_some_and(|start| full_name.starts_with(start));
+        let mut absent = self.unit.source.target.optional.absent.iter().filter(|_| misfit.is_none());
+        if let Some(extension) = absent.find(|extension| extension.prefixes.iter().any(is_its)) {
+            fail!(at, "the intrinsic `llvm.{full_name}` belongs to {}, which is not supported", extension.name);
+        }
         let cause = misfit.as_deref().unwrap_or("is not supported, or not with these operands");
         fail!(at, "the intrinsic `llvm.{full_name}` {cause}")
     }

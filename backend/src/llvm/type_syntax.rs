@@ -3,7 +3,7 @@
 use super::lexer::{lossy, small_number};
 use super::parser::Parser;
 use super::types::{Shape, Ty};
-use crate::error::{Result, fail};
+use crate::error::{Fault, Result, fail};
 use crate::ir::Type;
 
 /// Address spaces below this are all taken for the ordinary one. Higher numbers name segments and pointers of other
@@ -172,7 +172,12 @@ impl Parser<'_, '_> {
     /// Reads `4 x i32`.
     fn count_and_element(&mut self, at: u32) -> Result<(u64, Ty)> {
         if self.lex.eat_word("vscale") {
-            fail!(at, "scalable vectors are not supported");
+            let fault = Fault::new(at, "scalable vectors are not supported");
+            let owner = self.source.target.optional.absent.iter().find(|extension| extension.has_scalable_vectors);
+            return Err(match owner {
+                Some(owner) => fault.help(format!("they belong to {}", owner.name)),
+                None => fault,
+            });
         }
         let count = self.lex.number()?;
         self.lex.expect_word("x")?;

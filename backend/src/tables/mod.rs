@@ -67,7 +67,7 @@ pub use tablesmith_isa::template::{Case, Effect, Opcode, Statement};
 pub use tablesmith_isa::term::{Condition, Term};
 pub use tablesmith_isa::type_set::Types;
 pub use tablesmith_isa::types::Type;
-pub use target::{Cleanup, Feature, FrontEnd, Optional, Tables, Target, Views};
+pub use target::{AbsentExtension, Cleanup, Feature, FrontEnd, Optional, Tables, Target, Views};
 
 /// The variants that encodings, conditions and templates consist of, for generated code to use by their short names.
 pub mod words {

@@ -130,6 +130,7 @@ pub struct Optional {
     pub short_forms: FeatureSet,
     /// The name that objects and text give the baseline, and its start, which the features' mentions follow.
     pub architecture: Option<(&'static str, &'static str)>,
+    pub absent: &'static [AbsentExtension],
     pub baseline: fn() -> &'static Tables,
     pub views: Views,
 }
@@ -146,6 +147,14 @@ pub struct Feature {
     pub mention: &'static str,
     /// The bits of `e_flags` that change where a module differs from the baseline in it.
     pub elf_flags: u32,
+}
+
+/// An extension that the description leaves out.
+pub struct AbsentExtension {
+    pub name: &'static str,
+    /// How the names of its intrinsics start.
+    pub prefixes: &'static [&'static str],
+    pub has_scalable_vectors: bool,
 }
 
 /// What runs between a use of a class and a call or a return.
@@ -335,8 +344,13 @@ impl Tables {
 
     /// What becomes of an operation that has no pattern, by its type and that of its first operand.
     pub fn lower(&self, op: Op, result: Type, operand: Type) -> Option<Lowering> {
+        self.lowering_rule(op, result, operand)?.lowering
+    }
+
+    #[inline]
+    pub fn lowering_rule(&self, op: Op, result: Type, operand: Type) -> Option<&'static LoweringRule> {
         let first = self.lowerings.partition_point(|rule| rule.op < op);
         let mut own = self.lowerings[first..].iter().take_while(|rule| rule.op == op);
-        own.find(|rule| rule.serves(result, operand) && self.features.has_all(rule.needs))?.lowering
+        own.find(|rule| rule.serves(result, operand) && self.features.has_all(rule.needs)).copied()
     }
 }

@@ -9,10 +9,10 @@ use super::selection::Legality;
 use super::target::Tables;
 use std::sync::PoisonError;
 use tablesmith_isa::bytes::ByteOrder;
-use tablesmith_isa::encoding::{Choice, Need, Piece};
+use tablesmith_isa::encoding::{Choice, Code, Need, Piece};
 use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::machine::Machine;
-use tablesmith_isa::register::Units;
+use tablesmith_isa::register::{Reg, Units};
 
 /// Where a section of ELF's build attributes has the length of its one subsection, after the letter of its format.
 const SUBSECTION_LENGTH: usize = 1;
@@ -57,11 +57,15 @@ impl Tables {
         view
     }
 
+    /// Whether a register is only in classes that need a feature which the function lacks.
+    pub fn lacks(&self, reg: Reg) -> bool {
+        let has_it = |&class| self.class(class).members.contains(reg);
+        self.optional.homes.iter().any(|(.., class)| has_it(class)) && !self.homes.iter().flatten().any(has_it)
+    }
+
     /// Nothing saves a register that the function does not have, or that is `unsaved`.
     fn amend_conventions(&mut self, unsaved: Units) {
-        let has_class = |reg| self.homes.iter().flatten().any(|&class| self.class(class).members.contains(reg));
-        let is_optional = |reg| self.optional.homes.iter().any(|&(.., class)| self.class(class).members.contains(reg));
-        let is_saved = |&reg: &_| self.units(reg) & unsaved == 0 && (has_class(reg) || !is_optional(reg));
+        let is_saved = |&reg: &_| self.units(reg) & unsaved == 0 && !self.lacks(reg);
         let amended = |convention: &Convention| Convention {
             callee_saved: convention.callee_saved.iter().copied().filter(is_saved).collect::<Vec<_>>().leak(),
             preserved: convention.preserved & !unsaved,
@@ -85,6 +89,15 @@ impl Tables {
             instruction.encoding = required_only(instruction.encoding);
         }
         self.machine.instructions = instructions.leak();
+        // Where every instruction is long, so is the step between two.
+        let mut shortest = Code::default();
+        if !has_short_forms && self.machine.nops.last().is_some_and(|&nop| self.machine.encode(nop, &[], &mut shortest))
+        {
+            let object = &mut self.machine.object;
+            let step = 1 << shortest.bytes.len().trailing_zeros();
+            object.instruction_alignment = object.instruction_alignment.max(step);
+            object.function_alignment = object.function_alignment.max(step);
+        }
     }
 
     fn amend_objects(&mut self, baseline: FeatureSet) {

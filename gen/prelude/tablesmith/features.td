@@ -72,3 +72,15 @@ class Unsaved<list<NamedFeature> features, RegisterList registers> {
   /// The registers.
   RegisterList Registers = registers;
 }
+
+/// An extension that the description leaves out, so that messages can name it.
+///
+///     def : RefusedIntrinsics<["llvm.mine.matrix."], "the matrix extension">;
+class RefusedIntrinsics<list<string> prefixes, string extension> {
+  /// How the names of its intrinsics start. One that the description has is not refused.
+  list<string> Prefixes = prefixes;
+  /// What it is called.
+  string Extension = extension;
+  /// Scalable vectors are its types.
+  bit HasScalableVectors = 0;
+}

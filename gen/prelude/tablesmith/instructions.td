@@ -190,8 +190,8 @@ def Masked : UpperBits<"Masked">;
 /// Zeros where any input has them and above the low `width` bits, as for an `and` of so many bits.
 class MaskedBelow<int width> : UpperBits<"MaskedBelow", width>;
 
-/// A state that directives turn on and off, and that is off at the start of a file. In a directive
-/// here, `*` is any text and spaces do not count.
+/// A state that directives turn on and off, and that a file starts with as `Target.Preamble`
+/// leaves it. In a directive here, `*` is any text and spaces do not count.
 ///
 ///     def Uncompressed : Setting<[".option norvc"], [".option rvc"]>;
 class Setting<list<string> on, list<string> off> {

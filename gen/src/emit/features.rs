@@ -5,6 +5,7 @@ use super::emitter::{Emitter, ty};
 use super::writer::Writer;
 use crate::diagnostic::Result;
 use crate::model::table::FeatureId;
+use crate::records::Record;
 use tablesmith_isa::features::FeatureSet;
 
 impl Emitter<'_, '_> {
@@ -53,6 +54,17 @@ impl Emitter<'_, '_> {
         }
     }
 
+    fn absent_extensions(&self) -> Result<Code> {
+        let extension = |record: Record<'_>| {
+            Ok(Struct::new("AbsentExtension")
+                .field("name", text(record.at("Extension").text()?))
+                .field("prefixes", texts(&record.at("Prefixes").texts()?))
+                .field("has_scalable_vectors", atom(record.at("HasScalableVectors").flag()))
+                .end())
+        };
+        Ok(rows(self.model.records.derived_from("RefusedIntrinsics").map(extension).collect::<Result<_>>()?))
+    }
+
     pub(super) fn optional(&self, out: &mut Writer) -> Result<()> {
         let model = self.model;
         let features = &model.features;
@@ -92,6 +104,7 @@ impl Emitter<'_, '_> {
             .field("unsaved", rows(unsaved.collect()))
             .field("short_forms", self.features(short_forms))
             .field("architecture", option(self.architecture()?))
+            .field("absent", self.absent_extensions()?)
             .field("baseline", atom("|| &TARGET.tables"))
             .field("views", atom("Views::none()"));
         out.gap();

@@ -100,7 +100,8 @@ fn file_header(program: &Program<'_>, entry: u64, segments: usize, sections_at: 
     bytes.resize(IDENTITY_SIZE, 0);
     class.append(&mut bytes, &[(ET_EXEC.0.into(), 2), (class.machine.into(), 2), (EV_CURRENT.0.into(), 4)]);
     class.append(&mut bytes, &[entry, class.file_header_size(), sections_at as u64].map(|number| (number, class.word)));
-    class.append(&mut bytes, &[(program.machine.object.flags.into(), 4), (class.file_header_size(), 2)]);
+    let flags = program.elf_flags.unwrap_or(program.machine.object.flags);
+    class.append(&mut bytes, &[(flags.into(), 4), (class.file_header_size(), 2)]);
     class.append(&mut bytes, &[(class.segment_header_size(), 2), (segments as u64, 2)]);
     // The last section has the names of all.
     class.append(&mut bytes, &[(class.section_header_size(), 2), (sections as u64, 2), (sections as u64 - 1, 2)]);

@@ -47,7 +47,7 @@ impl Legalizer<'_> {
             if let Some(result) =
                 result_params.iter().find(|&&each| convention::refuses_result(self.target, convention, each))
             {
-                self.refuse(format!("this calling convention has no place for a `{}` result", result.ty));
+                self.refuse_passing(result.ty, &result.ty.to_string(), "result");
             }
             params.push(Param { struct_return: true, ..Param::new(self.target.pointer) });
         }
@@ -65,7 +65,7 @@ impl Legalizer<'_> {
                 let is_unplaced = |&param| convention::arguments(self.target, convention, &[param], false).is_err();
                 let lacks_chain = params.iter().filter(|param| param.nest).any(is_unplaced);
                 let kind = if lacks_chain { "nest".to_owned() } else { ty.to_string() };
-                self.refuse(format!("this calling convention has no place for a `{kind}` argument"));
+                self.refuse_passing(ty, &kind, "argument");
                 return None;
             }
         };
@@ -76,6 +76,14 @@ impl Legalizer<'_> {
             arguments.stack_size = whole - pushed;
         }
         Some(Placement { convention, is_variadic: signature.variadic, params, arguments, result_params, results })
+    }
+
+    /// `kind` is how the message names the value, which has this type.
+    fn refuse_passing(&mut self, ty: Type, kind: &str, role: &str) {
+        let baseline = (self.target.optional.baseline)();
+        let differs = baseline.features != self.target.features && !ty.is_int();
+        let condition = if differs { ", with the features of this function" } else { "" };
+        self.refuse(format!("this calling convention has no place for a `{kind}` {role}{condition}"));
     }
 
     /// A value as the pieces that carry it. They are in the order that its parts have in memory.

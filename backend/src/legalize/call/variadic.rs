@@ -14,11 +14,12 @@ impl Legalizer<'_> {
         for &Bank(regs, ty) in rules.banks {
             let target = self.target;
             let class = target.home(ty).map(|class| target.class(class));
-            if !regs.iter().all(|&reg| class.is_some_and(|class| class.members.contains(reg))) {
+            let unnamed = self.unnamed_in(regs, named);
+            if !self.lacks(regs) && !regs.iter().all(|&reg| class.is_some_and(|class| class.members.contains(reg))) {
                 self.refuse(format!("this target cannot save the unnamed arguments as `{ty}`"));
                 return Vec::new();
             }
-            for &reg in &regs[self.unnamed_in(regs, named)] {
+            for &reg in &regs[unnamed] {
                 registers.push((self.new_value(Op::Result, ty), reg));
             }
         }
@@ -32,8 +33,11 @@ impl Legalizer<'_> {
 
     /// The registers of a bank that may hold unnamed arguments. None does if the function's features take them away.
     fn unnamed_in(&self, regs: &[Reg], named: &Assignment) -> Range<usize> {
-        let is_removed = self.target.units_of(regs) & self.function.traits.removed != 0;
-        if is_removed { 0..0 } else { named.taken(self.target, regs)..regs.len() }
+        if self.lacks(regs) { 0..0 } else { named.taken(self.target, regs)..regs.len() }
+    }
+
+    fn lacks(&self, regs: &[Reg]) -> bool {
+        self.target.units_of(regs) & self.function.traits.removed != 0 || regs.iter().any(|&reg| self.target.lacks(reg))
     }
 
     /// Stores the values of [`Self::unnamed_registers`] in the save area, and gives its slot.
