@@ -11,6 +11,7 @@ defvar requests = reserving # [
   RemovingRequest<["-fp-armv8", "-neon"], VR>,
   AligningRequest<["+strict-align"]>,
   HarmlessRequest<["target-abi=aapcs"], "it is the description's own">,
+  HarmlessRequest<["target-abi=aapcs-soft"], "it comes only with `-fp-armv8`, which says the same">,
   RefusedRequest<["target-abi"], "the code follows AAPCS64">,
   WarnedRequest<["branch-protection-pauth-lr"],
                 "return addresses are signed without the program counter">,

@@ -73,6 +73,8 @@ multiclass Counting<Operation op, bits<12> funct12> {
 defm CLZ  : Counting<ctlz, 0x600>;
 defm CTZ  : Counting<cttz, 0x601>;
 defm CPOP : Counting<ctpop, 0x602>;
+// qemu before version 8 counts on into the upper word, unless that is the extension of the lower.
+def : Pat<(cttz i32:$a), (CTZW (SEXT_W $a))>;
 
 let Under = [WithZbb] in {
   let Replaces = SEXT_B in

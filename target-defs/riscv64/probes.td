@@ -8,3 +8,6 @@ def : StateWord<[StateAt<FFLAGS, 0>, StateAt<FRM, 5>],
 def : Unprobed<[CSRRS, CSRRC], "a counter can tell x0 from a register that holds 0"> {
   let Inputs = (icmp_ule (sub $imm, 0xc00), 2);
 }
+def : Unprobed<[CTZW], "qemu before version 8 counts on into the upper word"> {
+  let Inputs = (and (icmp_eq (i32 $rs1), 0), (icmp_ne (i64 $rs1), 0));
+}

@@ -214,7 +214,8 @@ fn the_descriptions_say_what_is_listed() -> Result<()> {
                 Answer::Harmless => "Harmless",
                 Answer::Warned(_) => "Warning",
                 Answer::Refused(_) => "Refused",
-                Answer::Reserves(_) | Answer::Removes(_) | Answer::Aligns | Answer::ExchangesPairs => "Honoured",
+                Answer::Reserves(_) | Answer::Removes(_) | Answer::Enables(_) => "Honoured",
+                Answer::Aligns | Answer::ExchangesPairs => "Honoured",
             };
             for name in request.names {
                 let covers = |entry: &Entry| entry.name.strip_suffix('*').is_some_and(|start| name.starts_with(start));

@@ -102,8 +102,13 @@ pub fn needed_registers(run: &Run) -> Result<()> {
         )
     };
     let floats = "%a = load double, ptr %p, align 8\n%b = fadd double %a, %a\nstore double %b, ptr %p, align 8";
-    if run.platform.name != "hexagon" {
-        expect_refusal(run, &with(features(run).1, floats), "takes away")?;
+    let passes_float = "call void %p(double 1.0)";
+    match run.platform.name {
+        "x86_64" => expect_refusal(run, &with(features(run).1, floats), "takes away")?,
+        // Their floats are soft then, but the ABI still wants them in registers.
+        "aarch64" => expect_refusal(run, &with("-neon", passes_float), "no place for a `double`")?,
+        "riscv64" => expect_refusal(run, &with("-d", passes_float), "no place for a `double`")?,
+        _ => {}
     }
     match run.platform.name {
         "aarch64" => expect_refusal(run, &with("+reserve-x1", "call void %p(i32 1, i32 2)"), "`x1`"),

@@ -264,9 +264,11 @@ impl Platform {
         Ok(clang)
     }
 
-    /// clang's IR for a source file, cached. `flags` hold the optimisation level.
+    /// clang's IR for a source file, cached. `flags` hold the optimisation level, and `TABLESMITH_CFLAGS` follow them.
     pub fn ir(&self, source: &Path, flags: &[&str]) -> Result<PathBuf> {
-        self.cached_clang(source, "ll", &[flags, &["-S", "-emit-llvm"]].concat())
+        let further = std::env::var("TABLESMITH_CFLAGS").unwrap_or_default();
+        let further: Vec<_> = further.split_whitespace().collect();
+        self.cached_clang(source, "ll", &[flags, &further, &["-S", "-emit-llvm"]].concat())
     }
 
     /// The outside compiler's assembly text for a source file, cached.

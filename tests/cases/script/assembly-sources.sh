@@ -52,6 +52,5 @@ printf '.warning "mind this"\n' > warns.s
 cc -c warns.s 2>&1 | grep 'mind this' > /dev/null
 [ -z "$(cc -c warns.s -Wa,-W 2>&1)" ]
 refuses 'mind this' -c warns.s -Wa,--fatal-warnings
-refuses 'another processor or ABI' -c warns.s -mabi=lp64
-refuses '`-c`' -c warns.s -march=rv64g
+refuses 'another processor or ABI' -c warns.s -mabi=lp64f
 refuses '`-Wa,--gsframe,--allow-experimental-sframe`' -c warns.s --target x86_64 -Wa,--gsframe,--allow-experimental-sframe

@@ -5,6 +5,7 @@ mod calls;
 mod coverage;
 mod delay_slots;
 mod encodings;
+mod features;
 mod frames;
 mod inline;
 mod lists;
