@@ -1,4 +1,4 @@
-// The extensions that a function may have or lack, in the order in which an architecture names them.
+// The extensions that a function may have or lack, in the order that an architecture names them.
 
 #ifndef RISCV64_FEATURES_TD
 #define RISCV64_FEATURES_TD

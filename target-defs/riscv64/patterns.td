@@ -34,6 +34,12 @@ def unextended : TypeSet<[narrow, i64]>;
 
 def : Pat<(umulh i32:$a, $b), (SRLI (MULHU (SLLI $a, 32), (SLLI $b, 32)), 32)>;
 
+// For a function without M. Not every library has helpers for words.
+foreach op = [mul, udiv, urem] in
+  def : Expand<(op i32:$a, $b), (trunc (op (i64 (zext $a)), (zext $b)))>;
+foreach op = [sdiv, srem] in
+  def : Expand<(op i32:$a, $b), (trunc (op (i64 (sext $a)), (sext $b)))>;
+
 // A sum of words overflows if it differs from the sum of their extensions.
 foreach pair = [[saddo, add], [ssubo, sub], [smulo, mul]] in {
   defvar overflows = pair[0];

@@ -19,6 +19,8 @@ struct Known<'a> {
     /// A built-in description makes do with several instructions for it, so one of the description's own is better.
     is_makeshift: bool,
     needs: FeatureSet,
+    /// That of its `Pat`. A derived one has the lowest.
+    layer: Layer,
 }
 
 /// What has a pattern so far.
@@ -83,13 +85,15 @@ impl<'a> Taken<'a> {
             let names: Vec<_> = pattern.tree.walk().into_iter().filter_map(|node| node.name).collect();
             let steps = instructions_of(&pattern.body)
                 .map(|(opcode, _)| 1 + usize::from(model.instructions[opcode].is_macro()));
-            let is_makeshift = model.patterns.record(id).layer() != Layer::Own && steps.sum::<usize>() > 1;
+            let layer = model.patterns.record(id).layer();
+            let is_makeshift = layer != Layer::Own && steps.sum::<usize>() > 1;
             if names.iter().collect::<FxHashSet<_>>().len() == names.len() {
                 let known = Known {
                     tree: pattern.tree.clone(),
                     displaces: Displaces::IfWider,
                     is_makeshift,
                     needs: pattern.needs,
+                    layer,
                 };
                 taken.trees.entry(root(&pattern.tree)).or_default().push(known);
             }
@@ -106,13 +110,22 @@ impl<'a> Taken<'a> {
     pub fn leaves_no_place(&self, model: &Model<'_>, candidate: &Candidate<'_>, typing: &Typing) -> bool {
         let tree = &candidate.pattern.tree;
         let layer = model.instructions.record(candidate.opcode).layer();
-        // What needs a feature beyond the baseline is there to do better than what does not.
+        // What needs a further feature is there to do better than what does not. But a description's own ways may be
+        // older than the features of a built-in one's baseline.
         let own = candidate.pattern.needs;
-        let competes = |needs: FeatureSet| own.has_all(needs) && needs.or(model.features.baseline).has_all(own);
+        let given: FeatureSet = typing.values().map(|&ty| model.needs_of_type(ty)).collect();
+        let competes = |by: Layer, needs: FeatureSet| {
+            let given = if by > layer { given.or(model.features.baseline) } else { given };
+            own.has_all(needs) && needs.or(given).has_all(own)
+        };
         let is_lowered = match (tree.shape, tree.operands.first()) {
             (Shape::Op(op), Some(first)) if tree.operands.iter().all(|operand| operand.shape == Shape::Value) => {
                 let signature = Signature { op, result: typing[&tree.variable], operand: typing[&first.variable] };
-                self.lowered.get(&signature).into_iter().flatten().any(|&(by, needs)| by >= layer && competes(needs))
+                self.lowered
+                    .get(&signature)
+                    .into_iter()
+                    .flatten()
+                    .any(|&(by, needs)| by >= layer && competes(by, needs))
             }
             _ => false,
         };
@@ -120,7 +133,8 @@ impl<'a> Taken<'a> {
         let is_wider = candidate.is_wider_than(typing);
         let displaces = |own| if is_wider && own == Displaces::IfEqual { Displaces::Always } else { own };
         let rivals = self.trees.get(&root(tree)).into_iter().flatten();
-        let mut rivals = rivals.filter(|known| competes(known.needs) && (!known.is_makeshift || layer != Layer::Own));
+        let mut rivals =
+            rivals.filter(|known| competes(known.layer, known.needs) && (!known.is_makeshift || layer != Layer::Own));
         is_lowered || rivals.any(|known| serves(model, &known.tree, displaces(known.displaces), tree, typing))
     }
 
@@ -129,7 +143,13 @@ impl<'a> Taken<'a> {
             let operands = node.operands.iter().map(|operand| at(operand, typing)).collect();
             Node { types: Types::of(typing[&node.variable]), operands, ..*node }
         }
-        let known = Known { tree: at(tree, typing), displaces: Displaces::IfEqual, is_makeshift: false, needs };
+        let known = Known {
+            tree: at(tree, typing),
+            displaces: Displaces::IfEqual,
+            is_makeshift: false,
+            needs,
+            layer: Layer::Prelude,
+        };
         self.trees.entry(root(tree)).or_default().push(known);
     }
 }

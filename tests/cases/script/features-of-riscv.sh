@@ -7,7 +7,7 @@ code() { llvm-objdump-22 -d --no-show-raw-insn --mattr=+m,+a,+d,+c,+zba,+zbb,+zb
 has() { for word in "${@:3}"; do code "$1" "$2" | grep -wF -- "$word" > /dev/null || fail "$2 in $1 lacks $word"; done; }
 lacks() { if code "$1" "$2" | grep -wE -- "$3" >&2; then fail "$2 in $1 has that"; fi; }
 says() { llvm-readobj-22 -h -A "$1" | grep -F -- "$2" > /dev/null || fail "$1 does not say $2"; }
-cc() { "$TABLESMITH" cc --verify --target=riscv64-linux-gnu -O2 "$@"; }
+cc() { "$TABLESMITH" cc --verify --target=riscv64-linux-gnu -O2 -w "$@"; }
 
 cat > in.c <<'EOF'
 typedef unsigned long word;

@@ -81,12 +81,12 @@ EOF
 
 # The processor, the flags of the helpers, those of the two sides, and the registers that ours must not name.
 try() {
-  local common=(--target=$1-linux-gnu -O2 -ffp-contract=off -fno-stack-protector -w -c)
+  local common=(--target=$1-linux-gnu -O2 -ffp-contract=off -ffreestanding -fno-stack-protector -w -c)
   clang-22 "${common[@]}" $2 helpers.c
   clang-22 "${common[@]}" $3 main.c
   for level in -O0 -O2; do
     "$TABLESMITH" cc --verify "${common[@]}" $3 $level -DSIDE=our both.c -o our.o
-    if [ -n "${4-}" ] && llvm-objdump-22 -d --no-show-raw-insn --no-leading-addr --mattr=+d our.o | grep -E "$4" >&2; then
+    if [ -n "${4-}" ] && llvm-objdump-22 -d --no-show-raw-insn --no-leading-addr our.o | grep -E "$4|<unknown>" >&2; then
       fail "$3 $level uses these"
     fi
     "$TABLESMITH" link our.o main.o helpers.o -o program
