@@ -99,7 +99,7 @@ impl Generator {
             declared.push(format!("{ty} {}", names[names.len() - 1]));
         }
         _ = writeln!(self.text, "{qualifiers} unsigned {name}({}) {{", declared.join(", "));
-        if self.random.bool() {
+        if self.random.bool() && !is_outermost {
             // This may need no frame.
             _ = writeln!(self.text, "  if ((noise & 0x700) == 0x300)\n    return (unsigned){};", names[0]);
         }

@@ -18,7 +18,7 @@ const REPEATABLE: [&str; 5] =
     ["-g", "-Dluai_makeseed(L)=0", "-DSTRCACHE_N=1", "-DSTRCACHE_M=1", "-fno-optimize-sibling-calls"];
 
 /// At -O2, at least so many values must be there for each that clang's build has.
-const LEAST_SHARE: f64 = 0.75;
+const LEAST_SHARE: f64 = 0.9;
 
 /// What `frames.py` has printed for each scalar.
 type Values = BTreeMap<String, String>;
@@ -76,6 +76,8 @@ impl Subject<'_> {
 
 fn values(printed: &str) -> Result<Values> {
     let pairs = printed.lines().filter_map(|line| line.strip_prefix('@')?.split_once('\t'));
+    // That buffer holds registers, which differ from build to build.
+    let pairs = pairs.filter(|(path, _)| !path.contains("__jmpbuf"));
     let values: Values = pairs.map(|(path, value)| (path.to_owned(), value.to_owned())).collect();
     ensure!(values.get("exit status").is_some_and(|status| status == "0"), "the program has failed\n{printed}");
     ensure!(values.keys().any(|path| path.contains(':')), "gdb has printed no variable");
@@ -130,8 +132,7 @@ fn unoptimised_lua(compiler: &Compiler, platform: &Platform) -> Result<()> {
 
 /// The truth is what clang's unoptimised build has at the same call, in the same frame, inlined or not.
 ///
-/// Two such builds that fill new variables differently tell which have never been assigned. A value that clang's
-/// optimised build shows too is the word of the optimiser, which both builds share.
+/// Two such builds that fill new variables differently tell which have never been assigned.
 fn optimised_lua(compiler: &Compiler, platform: &Platform) -> Result<()> {
     let mut truth = lua(platform, &["-O0", "-ftrivial-auto-var-init=zero"])?.reference("-O0")?;
     let other = lua(platform, &["-O0", "-ftrivial-auto-var-init=pattern"])?.reference("-O0")?;
@@ -142,9 +143,13 @@ fn optimised_lua(compiler: &Compiler, platform: &Platform) -> Result<()> {
     let mut differences = Vec::new();
     for (path, expected) in &truth {
         let shown = actual.get(path);
-        let is_frame = !path.contains(':');
-        let is_absent = shown.is_none_or(|shown| shown == ABSENT) && !is_frame;
-        if !is_absent && shown != Some(expected) && shown != clang.get(path) {
+        let is_right = match expected.rsplit_once(':').filter(|_| !path.contains(':')) {
+            // The optimiser drops the line of a call that it has made of several.
+            Some((function, _)) if clang.get(path) != Some(expected) => shown.is_some_and(|frame| frame.starts_with(function)),
+            Some(_) => shown == Some(expected),
+            None => shown.is_none_or(|shown| shown == ABSENT || shown == expected),
+        };
+        if !is_right {
             differences.push(format!("{path} is {shown:?}, not {expected}. clang's build has {:?}", clang.get(path)));
         }
     }
@@ -157,10 +162,9 @@ fn optimised_lua(compiler: &Compiler, platform: &Platform) -> Result<()> {
         100.0 * variables().filter(is_counted).count() as f64 / variables().count() as f64
     };
     eprintln!(
-        "Lua at -O2: of {} values, {:.1}% are shown, and {:.2}% are wrong in both builds. clang's shows {:.1}%, and {:.2}% wrong",
-        variables().count(),
+        "Lua at -O2: {:.1}% of {} values are shown, and none wrong. clang's build shows {:.1}%, and {:.1}% more wrong",
         share(&actual, true),
-        share(&actual, false),
+        variables().count(),
         share(&clang, true),
         share(&clang, false),
     );
