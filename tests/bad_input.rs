@@ -71,7 +71,7 @@ fn x87_floats_are_not_handed_to_the_library_of_another_processor() -> Result<()>
 
 #[test]
 fn other_formats_are_named() -> Result<()> {
-    assert!(refusal(b"BC\xc0\xde\x35\x14")?.contains("llvm-dis"));
+    assert!(compile(b"BC\xc0\xde\x35\x14")?.stderr.contains("this bitcode is damaged"));
     assert!(refusal(b"\xff\xfed\0e\0")?.contains("UTF-16"));
     Ok(())
 }

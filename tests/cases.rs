@@ -8,6 +8,7 @@ use std::process::ExitCode;
 
 use xtask::process::{BRIEF_SECONDS, limited};
 use xtask::sources::{files, stem};
+use xtask::suites::{Verdict, bitcode};
 use xtask::trials::{self, Trial, leave_out_if, trial};
 use xtask::{CommandExt, Platform, Result, bail, root};
 
@@ -81,6 +82,14 @@ impl Case {
             .map(drop)
     }
 
+    fn check_as_bitcode(&self, platform: &Platform, flags: &[&str]) -> Result<()> {
+        self.require_needs(platform)?;
+        match bitcode::compare(&common::compiler(), platform, &self.ir(platform, flags)?)? {
+            Verdict::Passed => Ok(()),
+            Verdict::Skipped(reason) => bail!(reason),
+        }
+    }
+
     fn check_in_memory(&self, platform: &Platform) -> Result<()> {
         common::compiler().command().args(["run", "--verify"]).arg(self.ir(platform, &[])?).run()
     }
@@ -126,6 +135,14 @@ fn main() -> Result<ExitCode> {
         let paths = [files(&cases, ".c")?, files(&cases, ".ll")?].concat();
         for path in paths.into_iter().filter(|path| !stem(path).ends_with(".driver")) {
             let case = Case { text: fs::read_to_string(&path)?, path, link_flags };
+            // Reading is the same on all targets, so one will do.
+            let own = platforms.iter().filter(|platform| case.applies_to(platform));
+            if let Some(&platform) = own.min_by_key(|platform| !platform.is_host()) {
+                let name = format!("{}::{folder}::{}::bitcode", platform.name, stem(&case.path));
+                let flags = if folder == "abi" { &["-DCALLEE=0"][..] } else { &[] };
+                let case = case.clone();
+                all.push(trial(name, move || case.check_as_bitcode(platform, flags)));
+            }
             for &platform in platforms.iter().filter(|platform| case.applies_to(platform)) {
                 let name = format!("{}::{folder}::{}", platform.name, stem(&case.path));
                 let case = case.clone();

@@ -1,9 +1,11 @@
-//! Mutates IR, stack maps, assembly, machine code, what a linker reads, and programs. Each mutant must end in a result
-//! or a located error.
+//! Mutates IR, bitcode, stack maps, assembly, machine code, what a linker reads, and programs. Each mutant must end in
+//! a result or a located error.
 //!
-//! `cargo test --test fuzz -- --seconds 1200 --seed 5000` runs it for longer, and `--only` with `ir`, `stackmaps`,
-//! `assembler`, `decoder`, `objects`, `archives`, `scripts` or `programs` runs one part.
+//! `cargo test --test fuzz -- --seconds 1200 --seed 5000` runs it for longer, and `--only` with `ir`, `bitcode`,
+//! `records`, `stackmaps`, `assembler`, `decoder`, `objects`, `archives`, `scripts` or `programs` runs one part.
 
+#[path = "bitcode/fuzz.rs"]
+mod bitcode;
 #[path = "link/fuzz.rs"]
 mod linker;
 #[path = "sim/fuzz.rs"]
@@ -235,6 +237,7 @@ fn main() -> Result<()> {
         mutate_ir(rng, original)
     };
     let mut failed = fuzz("ir", 10_000, mutant, compiles);
+    failed += bitcode::fuzz_all()?;
 
     let features = include_str!("engines/stackmaps.ll").replace("iINT", "i32");
     let features = Input::new("stackmaps.ll", &features)?;

@@ -5,14 +5,15 @@ mod common;
 use std::process::ExitCode;
 
 use xtask::suites::{
-    self, Check, assembler, csmith, debugger, flags, languages, linker, linking, listings, make, real, stress, torture,
+    self, Check, assembler, bitcode, csmith, debugger, flags, languages, linker, linking, listings, make, real, stress,
+    torture,
 };
 use xtask::trials::{self, leave_out_if, trial};
 use xtask::{Platform, Result};
 
 type Sample = fn(&'static Platform) -> Result<Vec<Check>>;
 
-const SAMPLES: [(&str, Sample); 12] = [
+const SAMPLES: [(&str, Sample); 13] = [
     ("assembler", assembled),
     ("listings", |platform| Ok(chosen(listings::checks(platform, 1, 30_000, &[])?, &["random", "libm.so.6"]))),
     ("programs", programs),
@@ -25,6 +26,7 @@ const SAMPLES: [(&str, Sample); 12] = [
     }),
     ("csmith", |platform| csmith::checks(platform, if platform.is_bare() { 1..6 } else { 1..11 })),
     ("stress", |platform| stress::checks(platform, if platform.is_bare() { 1..21 } else { 1..41 })),
+    ("bitcode", as_bitcode),
     ("languages", languages::checks),
     ("linking", linking::checks),
     ("linker", |platform| {
@@ -47,6 +49,20 @@ fn programs(platform: &'static Platform) -> Result<Vec<Check>> {
     }
     let sqlite = if platform.is_host() { "sqlite::O2::object" } else { "sqlite::O0-g::object" };
     Ok(chosen(real::checks(platform)?, &[sqlite, "zlib::O2::object", "zlib::O0-g::assembly", "stb::O3-g::object"]))
+}
+
+/// `cases.rs` has its own inputs as bitcode too.
+fn as_bitcode(platform: &'static Platform) -> Result<Vec<Check>> {
+    if !platform.is_host() {
+        return Ok(chosen(
+            bitcode::checks(platform, 1..2)?,
+            &["seed-00001", "constants", "instructions", "described::O2"],
+        ));
+    }
+    let mut checks = bitcode::checks(platform, 1..11)?;
+    let parts = ["files::", "stress::", "random::", "described::", "cpp::O0-g", "zlib::O0-g", "rust::assembly"];
+    checks.retain(|check| parts.iter().any(|part| check.name().contains(part)));
+    Ok(checks)
 }
 
 /// The checks whose names end in one of these ways.

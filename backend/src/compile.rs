@@ -1,4 +1,4 @@
-//! From a module's text to a file: the entry point for LLVM IR, and the workers that compile its functions.
+//! From a module's text or bitcode to a file: the entry point for LLVM IR, and the workers that compile its functions.
 
 use crate::debug::{self, Described, Survey};
 use crate::dwarf;
@@ -7,16 +7,17 @@ use crate::emit::pads;
 use crate::environment::{Environment, Resolver};
 use crate::error::{Error, Fault, Result};
 use crate::ir::module::GlobalId;
-use crate::llvm::{Body, BodyReader, Outline, Unit};
+use crate::llvm::{Bitcode, Body, BodyReader, Outline, Unit, is_bitcode};
 use crate::options::{FileType, Options, Output, Pass};
 use crate::pipeline::Pipeline;
 use crate::program::{self, Program};
 use std::collections::BTreeSet;
 use crate::tables::{FeatureSet, Tables, Target};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-/// A module of textual LLVM IR, scanned but not yet read.
+/// A module of LLVM IR, as text or as bitcode, scanned but not yet read.
 ///
 /// ```no_run
 /// # fn example(target: &tablesmith_backend::Target) -> Result<(), tablesmith_backend::Error> {
@@ -28,29 +29,70 @@ use std::time::{Duration, Instant};
 /// ```
 pub struct Input<'s> {
     name: &'s str,
-    pub(crate) text: &'s [u8],
-    pub(crate) outline: Outline<'s>,
+    pub(crate) contents: Contents<'s>,
+    /// That of bitcode is empty until it is read.
+    outline: Outline<'s>,
+}
+
+/// What the places of faults refer to.
+#[derive(Clone)]
+pub(crate) enum Contents<'s> {
+    Text(&'s [u8]),
+    Bitcode(Arc<Bitcode<'s>>),
+}
+
+impl Contents<'_> {
+    fn error(&self, name: &str, fault: Fault) -> Error {
+        match self {
+            Self::Text(text) => fault.locate(name, text),
+            Self::Bitcode(bitcode) => {
+                let place = bitcode.describe(name, fault.at());
+                fault.locate_in_binary(&place)
+            }
+        }
+    }
+
+    fn warning(&self, name: &str, fault: &Fault) -> String {
+        match self {
+            Self::Text(text) => fault.clone().warning(name, text),
+            Self::Bitcode(bitcode) => fault.clone().warning_in_binary(&bitcode.describe(name, fault.at())),
+        }
+    }
 }
 
 impl<'s> Input<'s> {
-    /// Scans a module. `name` is what messages call it.
+    /// Scans a module, whose first bytes say whether it is bitcode. `name` is what messages call it.
     pub fn new(name: &'s str, text: &'s (impl AsRef<[u8]> + ?Sized)) -> std::result::Result<Self, Error> {
         let text = text.as_ref();
+        if is_bitcode(text) {
+            let bitcode = Bitcode::scan(text).map_err(|fault| fault.locate_in_binary(name))?;
+            return Ok(Self { name, contents: Contents::Bitcode(Arc::new(bitcode)), outline: Outline::default() });
+        }
+        if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = text {
+            // Such a file has no line that is worth showing.
+            return Err(Fault::new(0, "this file is in UTF-16").help("save it as UTF-8").locate(name, b""));
+        }
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        // Such a file has no line that is worth showing.
-        check_is_text(text).map_err(|fault| fault.locate(name, b""))?;
         let outline = Outline::scan(text).map_err(|fault| fault.locate(name, text))?;
-        Ok(Self { name, text, outline })
+        Ok(Self { name, contents: Contents::Text(text), outline })
     }
 
     /// The module's `target triple`, if it has one.
     pub fn triple(&self) -> Option<&'s str> {
-        self.outline.triple.and_then(|(triple, _)| std::str::from_utf8(triple).ok()).filter(|triple| !triple.is_empty())
+        let triple = match &self.contents {
+            Contents::Text(_) => self.outline.triple?.0,
+            Contents::Bitcode(bitcode) => lasting(bitcode.triple().0),
+        };
+        std::str::from_utf8(triple).ok().filter(|triple| !triple.is_empty())
     }
 
     /// An error about the module's triple, at its place.
     pub fn refuse_triple(&self, message: &str) -> Error {
-        Fault::new(self.outline.triple.map_or(0, |(_, at)| at), message).locate(self.name, self.text)
+        let at = match &self.contents {
+            Contents::Text(_) => self.outline.triple.map_or(0, |(_, at)| at),
+            Contents::Bitcode(bitcode) => bitcode.triple().1,
+        };
+        self.contents.error(self.name, Fault::new(at, message))
     }
 
     /// Compiles the module. It must be made for the target's architecture, or for none.
@@ -71,8 +113,9 @@ impl<'s> Input<'s> {
 
     /// What shows the warnings of this module's program in its text.
     pub(crate) fn warning_writer(&self) -> impl Fn(&Program<'_>) -> Vec<String> + use<'s> {
-        let Self { name, text, .. } = *self;
-        move |program| program.warnings.iter().map(|fault| fault.clone().warning(name, text)).collect()
+        let name = self.name;
+        let contents = self.contents.clone();
+        move |program| program.warnings.iter().map(|fault| contents.warning(name, fault)).collect()
     }
 
     /// Reads all but the bodies of functions, and goes on with `then`. A fault of either is shown in the text.
@@ -86,22 +129,25 @@ impl<'s> Input<'s> {
                 || format!("this module is for `{triple}`, which the target `{}` does not serve", target.name);
             return Err(self.refuse_triple(&target.objection(triple).unwrap_or_else(unserved)));
         }
-        Unit::read(self.text, self.outline, &target.tables)
-            .and_then(then)
-            .map_err(|fault| fault.locate(self.name, self.text))
+        let unit = match &self.contents {
+            Contents::Text(text) => Unit::read(text, self.outline, None, &target.tables),
+            Contents::Bitcode(bitcode) => {
+                bitcode.outline().and_then(|outline| Unit::read(bitcode.text(), outline, Some(bitcode), &target.tables))
+            }
+        };
+        unit.and_then(then).map_err(|fault| self.contents.error(self.name, fault))
     }
 }
 
-/// Refuses the two kinds of file that are often given in place of textual IR, each by its first bytes.
-fn check_is_text(text: &[u8]) -> Result<()> {
-    match text {
-        // Bare bitcode, and bitcode in its wrapper.
-        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
-            Err(Fault::new(0, "this is LLVM bitcode, not textual IR").help("turn it into text with `llvm-dis`"))
-        }
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Err(Fault::new(0, "this file is in UTF-16").help("save it as UTF-8")),
-        _ => Ok(()),
-    }
+/// A copy of a triple that outlives its `Input`, as a text's does. Bitcode packs its triple, so it has none to lend.
+///
+/// Each different triple is kept once, until the process ends.
+fn lasting(triple: &[u8]) -> &'static [u8] {
+    static KEPT: Mutex<BTreeSet<&'static [u8]>> = Mutex::new(BTreeSet::new());
+    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    let copy = kept.get(triple).copied().unwrap_or_else(|| triple.to_vec().leak());
+    kept.insert(copy);
+    copy
 }
 
 /// Compiles every function of a module.
@@ -215,7 +261,7 @@ fn run_workers(
     };
     if threads > 1 {
         // The largest functions go first, so that no thread is left with one at the end.
-        bodies.sort_by_key(|body| std::cmp::Reverse(body.range.len()));
+        bodies.sort_by_key(|body| std::cmp::Reverse(body.size));
     }
     let queue = Queue { bodies, next: AtomicUsize::new(0) };
     let worker = || run_worker(unit, environment, debug, &queue);

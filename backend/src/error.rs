@@ -71,6 +71,24 @@ impl Fault {
         self.render(Level::WARNING, name, bytes).rendered
     }
 
+    /// The fault of a file that has no lines, with the words that say where it is.
+    pub fn locate_in_binary(self, place: &str) -> Error {
+        self.render_without_lines("error", place)
+    }
+
+    pub fn warning_in_binary(self, place: &str) -> String {
+        self.render_without_lines("warning", place).rendered
+    }
+
+    fn render_without_lines(self, level: &str, place: &str) -> Error {
+        let Details { message, help, .. } = *self.0;
+        let help = help.map_or(String::new(), |help| format!("\n  = help: {help}"));
+        // The file's names could otherwise steer a terminal.
+        let is_control = |letter: char| letter.is_control() && letter != '\n';
+        let rendered = format!("{level}: {message}\n --> {place}{help}").replace(is_control, "\u{fffd}");
+        Error { rendered, message, position: None }
+    }
+
     fn render(self, level: Level<'_>, name: &str, bytes: &[u8]) -> Error {
         let Details { at, message, help } = *self.0;
         // Bytes that are not UTF-8 are replaced by longer ones, which moves the offset.

@@ -42,7 +42,7 @@ pub(super) struct Settings {
 
 #[derive(Args)]
 pub(super) struct Compile {
-    /// Textual IR of LLVM 22, or `-`
+    /// IR of LLVM 22, as text or bitcode, or `-`
     #[arg(value_name = "IN.ll")]
     input: PathBuf,
     /// The file to write, or `-`

@@ -34,7 +34,7 @@ pub(super) enum Explain {
 
 #[derive(clap::Args)]
 pub(super) struct Subject {
-    /// Textual IR of LLVM 22, or `-`
+    /// IR of LLVM 22, as text or bitcode, or `-`
     #[arg(value_name = "IN.ll")]
     input: PathBuf,
     /// The name of a function in it

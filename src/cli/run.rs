@@ -10,7 +10,7 @@ use tablesmith_backend::Input;
 
 #[derive(clap::Args)]
 pub(super) struct Run {
-    /// Textual IR of LLVM 22 that defines `main`, or `-`
+    /// IR of LLVM 22, as text or bitcode, that defines `main`, or `-`
     #[arg(value_name = "IN.ll")]
     input: PathBuf,
     #[command(flatten)]

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use clap::{Args, Parser};
 use xtask::programs::Program;
 use xtask::suites::{
-    Selection, assembler, conform, crates, csmith, debugger, flags, intrinsics, itself, languages, linker, linking,
-    listings, make, mutants, newlib, packages, projects, proofs, real, runtime, stress, torture,
+    Selection, assembler, bitcode, conform, crates, csmith, debugger, flags, intrinsics, itself, languages, linker,
+    linking, listings, make, mutants, newlib, packages, projects, proofs, real, runtime, stress, torture,
 };
 use xtask::workspace::cargo;
 use xtask::{CommandExt, Platform, Result, bench, ensure, layers, random, reference, setup};
@@ -43,6 +43,8 @@ enum Task {
     Csmith(Seeded),
     /// Suite: llvm-stress's random modules.
     Stress(Seeded),
+    /// Suite: bitcode gives the same bytes as its text.
+    Bitcode(Seeded),
     /// Suite: a C++ and a Rust program.
     Languages(Selection),
     /// Suite: Tablesmith compiles itself.
@@ -151,6 +153,7 @@ fn run(task: Task) -> Result<()> {
         Task::Torture(selection) => selection.run(torture::checks),
         Task::Csmith(options) => options.selection.run(|platform| csmith::checks(platform, options.seeds())),
         Task::Stress(options) => options.selection.run(|platform| stress::checks(platform, options.seeds())),
+        Task::Bitcode(options) => options.selection.run(|platform| bitcode::checks(platform, options.seeds())),
         Task::Languages(selection) => selection.run(languages::checks),
         Task::Itself(selection) => selection.run(itself::checks),
         Task::Linking(selection) => selection.run(linking::checks),

@@ -1,6 +1,6 @@
 //! A picture of a frame.
 
-use super::text::{Line, line_at, table};
+use super::text::{Line, Lines, line_at, table};
 use super::trial::{self, Trial};
 use crate::compile::Input;
 use crate::error::Error;
@@ -56,7 +56,7 @@ struct Picture<'a> {
     function: &'a Function,
     target: &'a Tables,
     layout: &'a Layout,
-    text: &'a [u8],
+    text: &'a Lines<'a>,
 }
 
 impl Picture<'_> {

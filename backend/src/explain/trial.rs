@@ -1,6 +1,7 @@
 //! Compiles one function of a module, and keeps all that the passes left behind.
 
-use crate::compile::Input;
+use super::text::Lines;
+use crate::compile::{Contents, Input};
 use crate::environment::Environment;
 use crate::error::{Error, Fault};
 use crate::ir;
@@ -13,8 +14,7 @@ use crate::tables::Target;
 
 /// A function just after its last pass.
 pub(super) struct Trial<'a> {
-    /// The module's text, which each `at` is an offset in.
-    pub text: &'a [u8],
+    pub text: &'a Lines<'a>,
     pub environment: &'a Environment<'a>,
     pub id: GlobalId,
     /// Its IR, as selection saw it.
@@ -31,7 +31,7 @@ pub(super) fn run(
     rivals: Vec<Rival>,
     show: fn(&Trial<'_>, &str) -> String,
 ) -> Result<String, Error> {
-    let text = input.text;
+    let contents = input.contents.clone();
     input.read(target, |mut unit| {
         unit.choose_features(options)?;
         let environment = Environment::new(&target.tables, &unit.module, options)?;
@@ -46,6 +46,10 @@ pub(super) fn run(
         pipeline.compile(body.id, &mut reader.function, &environment)?;
         let target = environment.target.with_features(reader.function.traits.features);
         let environment = Environment { target, ..environment };
+        let text = &match &contents {
+            Contents::Text(text) => Lines::Text(text),
+            Contents::Bitcode(bitcode) => Lines::Bitcode(bitcode.listing(body.id)),
+        };
         let trial =
             Trial { text, environment: &environment, id: body.id, function: &reader.function, pipeline: &pipeline };
         Ok(show(&trial, name))

@@ -63,6 +63,9 @@ impl Arguments {
 impl BodyReader<'_, '_> {
     /// Reads from the opening parenthesis to the end of the call.
     pub(super) fn read_arguments(&mut self, arguments: &mut Arguments) -> Result<()> {
+        if self.unit.source.bitcode.is_some() {
+            return self.decode_arguments(arguments);
+        }
         self.parser.lex.expect(b'(')?;
         let mut is_first = true;
         while !self.parser.lex.eat(b')') {
@@ -113,6 +116,9 @@ impl BodyReader<'_, '_> {
 
     /// Passes the same text, for a call that makes no code. So it may have any bundles.
     pub(super) fn skip_arguments(&mut self) -> Result<()> {
+        if self.unit.source.bitcode.is_some() {
+            return Ok(());
+        }
         self.parser.lex.skip_parentheses()?;
         self.parser.function_attributes(&mut FunctionAttributes::default())?;
         if self.parser.lex.peek() == b'[' { self.parser.lex.skip() } else { Ok(()) }

@@ -30,8 +30,10 @@ impl<'s> BodyReader<'s, '_> {
         self.function.traits.features = self.unit.features_of(body.id);
         self.take_safeguards(body.id);
         self.take_signature(&header)?;
-        self.read_blocks()?;
-        self.read_records();
+        match self.unit.source.bitcode {
+            Some(_) => self.decode_blocks(body.id)?,
+            None => self.read_blocks().map(|()| self.read_records())?,
+        }
         self.find_addressed_blocks(body.id)?;
         if self.attributes.is_naked {
             self.strip_frame();
@@ -49,7 +51,7 @@ impl<'s> BodyReader<'s, '_> {
         self.parser.jump(body.range.start);
         self.at = self.unit.module.globals[body.id].at;
         self.function.reset(self.at);
-        self.locals.reset(body.range.len());
+        self.locals.reset(body.size);
         self.records.clear();
         self.record_places.clear();
         self.leaves.clear();

@@ -6,7 +6,9 @@
 use super::debug_words;
 use super::lexer::{Lexer, small_number, unescape};
 use super::parser::{Parser, Source};
+use super::scalar::Scalar;
 use super::unit::Unit;
+use crate::ir::Type;
 use crate::ir::metadata::{Attachment, Field, Key, Kind, Metadata, Node, NodeId};
 use crate::ir::module::GlobalId;
 use crate::lines::line_length;
@@ -47,6 +49,16 @@ fn number(word: &[u8]) -> Option<i128> {
     }
     let word = std::str::from_utf8(word).ok()?;
     word.parse().ok().or_else(|| Some(word.parse::<u128>().ok()? as i128))
+}
+
+/// The field that a constant of the IR is.
+pub(super) fn field_of(ty: Type, scalar: &Scalar) -> Option<Field<'static>> {
+    let bits = scalar.words.iter().take(2).rfold(0, |high, &word| high << u64::BITS | u128::from(word));
+    let bits = bits & u128::MAX >> u128::BITS.saturating_sub(ty.bits());
+    match scalar.plus {
+        Some(global) => (bits == 0 && scalar.minus.is_none()).then_some(Field::Global(global)),
+        None => Some(Field::Number(bits as i128)),
+    }
 }
 
 /// The bytes of the instruction or the global that some text starts with, up to the end of its last line.
@@ -131,13 +143,7 @@ impl<'s> Source<'s> {
         let mut parser = Parser::new(self);
         parser.jump(at);
         let ty = parser.ty().ok()?;
-        let scalar = parser.scalar(ty).ok()?;
-        let bits = scalar.words.iter().take(2).rfold(0, |high, &word| high << u64::BITS | u128::from(word));
-        let bits = bits & u128::MAX >> u128::BITS.saturating_sub(ty.single()?.bits());
-        match scalar.plus {
-            Some(global) => (bits == 0 && scalar.minus.is_none()).then_some(Field::Global(global)),
-            None => Some(Field::Number(bits as i128)),
-        }
+        field_of(ty.single()?, &parser.scalar(ty).ok()?)
     }
 
     /// The nodes after each `name` in the instruction or the global that starts here.
@@ -160,10 +166,16 @@ impl Unit<'_> {
 
 impl Metadata for Unit<'_> {
     fn node(&self, id: NodeId) -> Option<Node<'_>> {
-        self.source.text_node(id.0 as u32)
+        match self.source.bitcode {
+            Some(bitcode) => self.source.stored_node(bitcode, id),
+            None => self.source.text_node(id.0 as u32),
+        }
     }
 
     fn attached(&self, at: u32, kind: Attachment) -> Option<NodeId> {
+        if let Some(bitcode) = self.source.bitcode {
+            return bitcode.attached(at, kind);
+        }
         let name = match kind {
             Attachment::Location => "!dbg ",
             Attachment::Assignment => "!DIAssignID ",
@@ -172,11 +184,17 @@ impl Metadata for Unit<'_> {
     }
 
     fn of_global(&self, id: GlobalId) -> Vec<NodeId> {
+        if let Some(bitcode) = self.source.bitcode {
+            return bitcode.nodes_of(id);
+        }
         let is_written = (id.0 as usize) < self.source.outline.globals.len();
         self.source.text_attachments(self.module.globals[id].at, "!dbg ").filter(|_| is_written).collect()
     }
 
     fn units(&self) -> Vec<NodeId> {
+        if let Some(bitcode) = self.source.bitcode {
+            return bitcode.units();
+        }
         let lists = self.source.outline.named_metadata.iter().filter(|(name, _)| *name == b"llvm.dbg.cu");
         let tuples = lists.filter_map(|&(_, at)| self.source.text_node(at));
         tuples.flat_map(|tuple| tuple.items).filter_map(|item| item.node()).collect()

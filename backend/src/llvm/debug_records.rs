@@ -4,9 +4,10 @@
 
 use super::locals::Meaning;
 use super::reader::BodyReader;
-use crate::ir::BlockId;
+use super::scalar::Scalar;
 use crate::ir::debug::{Operand, Record, RecordKind};
 use crate::ir::metadata::NodeId;
+use crate::ir::{BlockId, Type};
 use smallvec::{SmallVec, smallvec};
 
 impl BodyReader<'_, '_> {
@@ -101,8 +102,13 @@ impl BodyReader<'_, '_> {
         if matches!(self.parser.lex.peek_word(), b"undef" | b"poison") {
             return None;
         }
-        let scalar = self.parser.scalar(ty).ok().filter(|scalar| scalar.minus.is_none())?;
+        let scalar = self.parser.scalar(ty).ok()?;
+        self.described_constant(single, scalar)
+    }
+
+    pub(super) fn described_constant(&self, single: Type, scalar: Scalar) -> Option<Operand> {
         match scalar.plus {
+            _ if scalar.minus.is_some() => None,
             Some(global) => (single == self.pointer_int()).then(|| Operand::Global(global, scalar.words[0] as i64)),
             None => Some(Operand::Number(single, scalar.words)),
         }

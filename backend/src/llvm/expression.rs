@@ -27,6 +27,9 @@ impl Step {
 impl Parser<'_, '_> {
     /// Reads an expression of the type `ty`, whose values are of the type `value`.
     pub fn expression(&mut self, ty: Ty, value: Type) -> Result<Lanes> {
+        if let Some(lanes) = self.named_lanes(ty)? {
+            return Ok(lanes);
+        }
         let start = self.lex;
         match self.lex.word() {
             b"getelementptr" if matches!(ty, Ty::Pointer(_)) => {

@@ -1,4 +1,4 @@
-//! The reader of LLVM 22's textual IR.
+//! The reader of LLVM 22's IR. `bitcode` says how that form joins the text's way.
 //!
 //! Text goes in, and the IR comes out: with no aggregates, which are taken apart into their *leaves*; no pointers,
 //! which are integers; and no phis, which are parameters of blocks. It happens in three steps.
@@ -90,6 +90,10 @@ mod intrinsic_masked;
 mod intrinsic_memory;
 mod statepoint;
 
+// The binary form.
+mod bitcode;
+
+pub(crate) use bitcode::{Bitcode, Listing, is_bitcode};
 pub(crate) use outline::Outline;
 pub(crate) use reader::BodyReader;
 pub(crate) use unit::{Body, Unit};

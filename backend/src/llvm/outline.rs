@@ -7,9 +7,10 @@ use super::name::{Name, unmangled};
 use crate::error::{Result, fail};
 use crate::ir::module::GlobalId;
 use crate::lines::line_length;
-use memchr::{memchr, memchr3_iter, memmem, memrchr2};
+use memchr::{memchr, memchr_iter, memchr3_iter, memmem, memrchr2};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 /// The text of one entity. The next one starts at its end.
 #[derive(Clone, Copy)]
@@ -61,8 +62,15 @@ impl<'s> Outline<'s> {
         if u32::try_from(text.len()).is_err() {
             fail!(0, "a module of 4 GiB or more is not supported");
         }
+        let mut outline = Self::scan_entities(text, 0)?;
+        outline.find_labels(text);
+        Ok(outline)
+    }
+
+    /// Notes all from an offset on, but the blocks whose addresses are taken.
+    pub(super) fn scan_entities(text: &'s [u8], first: u32) -> Result<Self> {
         let mut outline = Self::default();
-        let mut lex = Lexer::new(text, 0);
+        let mut lex = Lexer::new(text, first);
         while !lex.rest().is_empty() {
             let start = lex.at();
             let next_global = outline.globals.len();
@@ -72,7 +80,6 @@ impl<'s> Outline<'s> {
                 *entity = Entity { start, end: lex.at() };
             }
         }
-        outline.find_labels(text);
         Ok(outline)
     }
 
@@ -179,22 +186,52 @@ impl<'s> Outline<'s> {
     }
 
     /// Gives each `blockaddress` a symbol now, since data may name a block before it is read.
+    ///
+    /// They are in the order of the blocks, which bitcode has too, and not in that of their uses.
     fn find_labels(&mut self, text: &'s [u8]) {
         const KEYWORD: &str = "blockaddress";
-        let mut seen = FxHashSet::default();
+        let mut wanted: BTreeMap<GlobalId, FxHashMap<Name<'s>, u32>> = BTreeMap::new();
         for at in memmem::find_iter(text, KEYWORD) {
             let mut lex = Lexer::new(text, (at + KEYWORD.len()) as u32);
             // The word may be part of a name or a string. If it is not, whoever reads it reports the fault.
             let Ok((name, block)) = block_address(&mut lex) else { continue };
-            if let Some(&function) = self.global_ids.get(&name)
-                && seen.insert((name, block))
-            {
-                let symbol = GlobalId(self.globals.len() as u32 + self.label_count);
-                self.labels.entry(function).or_default().push(Label { block, symbol, at: at as u32 });
-                self.label_count += 1;
+            if let Some(&function) = self.global_ids.get(&name) {
+                wanted.entry(function).or_default().entry(block).or_insert(at as u32);
+            }
+        }
+        for (function, mut blocks) in wanted {
+            let Entity { start, end } = self.globals[function.0 as usize];
+            for block in label_candidates(&text[start as usize..end as usize]) {
+                if let Some(at) = blocks.remove(&block) {
+                    self.add_label(function, block, at);
+                }
+            }
+            // These have no label, or share a line with something else.
+            let mut others: Vec<_> = blocks.into_iter().collect();
+            others.sort_by_key(|&(_, at)| at);
+            for (block, at) in others {
+                self.add_label(function, block, at);
             }
         }
     }
+
+    pub(super) fn add_label(&mut self, function: GlobalId, block: Name<'s>, at: u32) {
+        let symbol = GlobalId(self.globals.len() as u32 + self.label_count);
+        self.labels.entry(function).or_default().push(Label { block, symbol, at });
+        self.label_count += 1;
+    }
+}
+
+/// Whatever stands on a line of a body before its first colon.
+fn label_candidates(body: &[u8]) -> impl Iterator<Item = Name<'_>> {
+    let mut resume = 0;
+    memchr_iter(b':', body).filter_map(move |colon| {
+        let before = &body[std::mem::replace(&mut resume, colon)..colon];
+        Some(match before[memrchr2(b'\n', b'\r', before)?..].trim_ascii() {
+            [b'"', inside @ .., b'"'] => Name::quoted(inside),
+            word => Name::bare(word),
+        })
+    })
 }
 
 /// The function and the block in `(@function, %block)`.

@@ -1,6 +1,7 @@
 //! The state of whatever reads types, constants and attributes. Its methods are in the files of those.
 
 use super::attributes::FunctionAttributes;
+use super::bitcode::Bitcode;
 use super::layout::DataLayout;
 use super::lexer::Lexer;
 use super::name::Name;
@@ -17,6 +18,8 @@ const MAX_NESTING: u32 = 256;
 /// What every reader of one module needs, and none changes.
 pub(super) struct Source<'s> {
     pub text: &'s [u8],
+    /// The bitcode that the text is spelt from, which has its bodies and its constants.
+    pub bitcode: Option<&'s Bitcode<'s>>,
     pub target: &'s Tables,
     pub outline: Outline<'s>,
     pub layout: DataLayout,
@@ -35,6 +38,10 @@ pub(super) struct Parser<'s, 'u> {
     pub latest_features: (&'s [u8], Features),
     /// Only those of the parser that reads the module are shown.
     pub warnings: Warnings,
+    /// The types of bitcode that it has met, by their numbers.
+    pub stored_types: Vec<Option<Ty>>,
+    /// How many more parts of bitcode's constants it may visit.
+    pub parts_left: u64,
     depth: u32,
 }
 
@@ -47,6 +54,8 @@ impl<'s, 'u> Parser<'s, 'u> {
             named_types: FxHashMap::default(),
             latest_features: (b"", Features::default()),
             warnings: Warnings::default(),
+            stored_types: Vec::new(),
+            parts_left: source.bitcode.map_or(0, Bitcode::most_parts),
             depth: 0,
         }
     }

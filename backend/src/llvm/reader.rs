@@ -1,6 +1,7 @@
 //! The state of whatever reads bodies, and the few ways in which every instruction adds to the function.
 
 use super::attributes::FunctionAttributes;
+use super::bitcode::Decoding;
 use super::locals::Locals;
 use super::parser::Parser;
 use super::pending::{ForbiddenCall, Incoming, Tokens};
@@ -43,6 +44,7 @@ pub(crate) struct BodyReader<'s, 'u> {
     /// The type that the function returns.
     pub(super) result: Ty,
     pub(super) locals: Locals<'s>,
+    pub(super) decoding: Decoding,
     /// The leaves of all the aggregates that have names.
     pub(super) leaves: Vec<Value>,
 
@@ -74,6 +76,7 @@ impl<'s, 'u> BodyReader<'s, 'u> {
             attributes: FunctionAttributes::default(),
             result: Ty::Void,
             locals: Locals::default(),
+            decoding: Decoding::default(),
             leaves: Vec::new(),
             block: BlockId::ENTRY,
             params: Vec::new(),

@@ -18,6 +18,14 @@ pub(super) struct ConventionName<'s> {
     number: Option<u64>,
 }
 
+impl ConventionName<'_> {
+    /// As bitcode names it. C's is 0.
+    #[inline]
+    pub fn numbered(number: u64, at: u32) -> Option<Self> {
+        (number != 0).then_some(Self { at, word: b"cc", number: Some(number) })
+    }
+}
+
 /// Which argument of the source some parameters come from.
 #[derive(Clone, Copy)]
 pub(super) struct Origin {

@@ -209,11 +209,17 @@ impl<'u> Types<'u> {
         }
     }
 
-    /// The values of the IR that a value of this type is.
-    pub fn leaves(&self, ty: Ty, at: u32) -> Result<SmallVec<[Leaf; 2]>> {
+    #[inline]
+    pub fn check_leaf_count(&self, ty: Ty, at: u32) -> Result<()> {
         if self.leaf_count(ty) > MAX_LEAVES {
             fail!(at, "a value with more than {MAX_LEAVES} scalars in it is not supported");
         }
+        Ok(())
+    }
+
+    /// The values of the IR that a value of this type is.
+    pub fn leaves(&self, ty: Ty, at: u32) -> Result<SmallVec<[Leaf; 2]>> {
+        self.check_leaf_count(ty, at)?;
         let mut leaves = SmallVec::new();
         self.add_leaves(ty, 0, &mut leaves);
         Ok(leaves)

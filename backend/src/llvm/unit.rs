@@ -2,6 +2,7 @@
 
 use super::aliases;
 use super::attributes::{FunctionAttributes, ParamAttributes};
+use super::bitcode::Bitcode;
 use super::header::Header;
 use super::inline;
 use super::layout::DataLayout;
@@ -41,11 +42,13 @@ pub(crate) struct Unit<'s> {
     pub warnings: Vec<Fault>,
 }
 
-/// A function that is still text.
+/// A function that is not read yet.
 pub(crate) struct Body {
     pub id: GlobalId,
     /// From its `define` to the next entity.
     pub range: Range<u32>,
+    /// Roughly its bytes as text. It defines no more names than that.
+    pub size: usize,
 }
 
 /// What a declaration adds to the calls of a function.
@@ -65,14 +68,19 @@ impl Callee {
 }
 
 impl<'s> Unit<'s> {
-    pub fn read(text: &'s [u8], outline: Outline<'s>, target: &'s Tables) -> Result<Self> {
+    pub fn read(
+        text: &'s [u8],
+        outline: Outline<'s>,
+        bitcode: Option<&'s Bitcode<'s>>,
+        target: &'s Tables,
+    ) -> Result<Self> {
         let layout = DataLayout::of_module(outline.data_layout, target)?;
         let triple = String::from_utf8_lossy(outline.triple.map_or(&[], |(triple, _)| triple));
         if let (Some(front_end), Some((_, at))) = (target.front_end_for(&triple), outline.data_layout) {
             layout.compare(front_end, target, at)?;
         }
         let platform_units = target.kept_by_system(&triple).fold(0, |all, register| all | register.units);
-        let mut source = Source { text, target, outline, layout, attribute_groups: FxHashMap::default() };
+        let mut source = Source { text, bitcode, target, outline, layout, attribute_groups: FxHashMap::default() };
         source.attribute_groups = Parser::new(&source).attribute_groups()?;
 
         let mut module =
@@ -82,16 +90,24 @@ impl<'s> Unit<'s> {
         let mut parser = Parser::new(&source);
         for &entity in &source.outline.globals {
             let id = module.globals.next_id();
-            let (global, callee) = read_global(&mut parser, entity)?;
+            let (global, callee) = read_global(&mut parser, entity).map_err(|fault| match bitcode {
+                // Its types and its constants have no place of their own.
+                Some(_) => fault.moved_to(entity.start),
+                None => fault,
+            })?;
             if matches!(global.definition, Definition::Function) {
-                bodies.push(Body { id, range: entity.start..entity.end });
+                let range = entity.start..entity.end;
+                bodies.push(Body { id, size: range.len() + bitcode.map_or(0, |bitcode| bitcode.text_size(id)), range });
             }
             module.globals.add(global);
             callees.add(callee);
         }
         module.assembly = inline::module_assembly(text, &source.outline.module_assembly)?;
         let first_assembly = module.assembly.first().map(|&(_, at)| at).or_else(|| {
-            bodies.iter().find_map(|body| inline::first_template(&text[..body.range.end as usize], body.range.start))
+            bodies.iter().find_map(|body| match bitcode {
+                Some(bitcode) => bitcode.has_template(body.id).then_some(body.range.start),
+                None => inline::first_template(&text[..body.range.end as usize], body.range.start),
+            })
         });
         module.needs_assembler = first_assembly.is_some();
         module.choose_suffix();

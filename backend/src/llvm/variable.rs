@@ -102,7 +102,7 @@ impl<'s> Parser<'s, '_> {
     fn data(&mut self, ty: Ty, equivalents: &mut Vec<u64>) -> Result<Data> {
         let data = Data { size: self.types.size_of(ty), ..Data::default() };
         let mut initializer = Initializer { source: self.source, equivalents, at: self.lex.at(), data };
-        self.constant(ty, 0, &mut |_, offset, piece| initializer.add(offset, piece))?;
+        self.initializer(ty, &mut |_, offset, piece| initializer.add(offset, piece))?;
         let mut data = initializer.data;
         data.bytes.truncate(data.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
         Ok(data)

@@ -9,6 +9,7 @@ use super::table::{self, cell, mebibytes, milliseconds, noted, ratio, texts};
 use crate::platform::Platform;
 use crate::process::CommandExt;
 use crate::programs::Program;
+use crate::suites::bitcode::assemble;
 
 fn inputs(bench: &Bench) -> Vec<(Program, &'static Platform)> {
     let programs = chosen_or(&bench.options.programs, &[Program::Lua, Program::Sqlite]);
@@ -39,6 +40,28 @@ pub fn time_and_memory(bench: &Bench) -> Result<()> {
     table::heading("Peak memory, and its ratio to that of `llc -O0`", &columns);
     for row in &memory_rows {
         table::row(row);
+    }
+    Ok(())
+}
+
+pub fn bitcode(bench: &Bench) -> Result<()> {
+    table::heading(
+        "Bitcode against text, to an object on one thread",
+        &texts(&["Program", "Target", "Text", "Bitcode", "Speed", "Memory"]),
+    );
+    for (program, platform) in inputs(bench) {
+        let ir = bench.ir(program, platform)?;
+        let object = bench.file("out.o");
+        let commands = [&ir, &assemble(&ir)?].map(|input| bench.compile_command(TABLESMITH, platform, input, &object));
+        let [text, bitcode] = bench.measure_pair(commands)?;
+        table::row(&[
+            program.name(),
+            platform.name.to_owned(),
+            milliseconds(text.time),
+            milliseconds(bitcode.time),
+            ratio(text.time / bitcode.time),
+            ratio(bitcode.memory / text.memory),
+        ]);
     }
     Ok(())
 }

@@ -30,6 +30,7 @@ pub fn run(options: &Options) -> Result<()> {
     for part in chosen_or(&options.parts, Part::value_variants()) {
         match part {
             Part::Compile => compiling::time_and_memory(&bench)?,
+            Part::Bitcode => compiling::bitcode(&bench)?,
             Part::Threads => compiling::threads(&bench)?,
             Part::Passes => compiling::passes(&bench)?,
             Part::Run => code::run_time(&bench)?,

@@ -10,6 +10,8 @@ use crate::programs::Program;
 pub enum Part {
     /// Time and memory from text to object, on one thread.
     Compile,
+    /// Bitcode against text.
+    Bitcode,
     /// Two threads against one.
     Threads,
     /// The share of each pass.

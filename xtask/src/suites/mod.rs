@@ -1,6 +1,7 @@
 //! The long suites. Each has a subcommand that runs all of it, and a fixed sample in `tests/suites.rs`.
 
 pub mod assembler;
+pub mod bitcode;
 pub mod conform;
 pub mod crates;
 pub mod csmith;

@@ -1,6 +1,7 @@
 //! llvm-stress's random modules, full of odd types, compile or are refused with a located message.
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
@@ -17,15 +18,19 @@ pub fn checks(platform: &'static Platform, seeds: Range<usize>) -> Result<Vec<Ch
     Ok(seeds.map(check).collect())
 }
 
-fn check(compiler: &Compiler, platform: &Platform, seed: usize) -> Result<Verdict> {
+pub(super) fn module(seed: usize) -> Result<PathBuf> {
     let name = format!("stress-{seed}.ll");
     let flags = [format!("--seed={seed}"), format!("--size={}", 50 << (seed % 4))];
-    let ir = cache::file(&name, &flags, |path| Command::new("llvm-stress-22").args(&flags).arg("-o").arg(path).run())?;
+    cache::file(&name, &flags, |path| Command::new("llvm-stress-22").args(&flags).arg("-o").arg(path).run())
+}
+
+fn check(compiler: &Compiler, platform: &Platform, seed: usize) -> Result<Verdict> {
+    let ir = module(seed)?;
     let scratch = tempfile::tempdir()?;
     let outcome = compiler.compile_command(platform, &ir, &scratch.path().join("stress.o")).outcome()?;
 
     let message = outcome.stderr.lines().next().unwrap_or_default();
-    let is_located = outcome.stderr.contains(&format!("{name}:"));
+    let is_located = outcome.stderr.contains(&format!("stress-{seed}.ll:"));
     if outcome.status.code() == Some(1) && is_located && !message.contains("internal error") {
         return Ok(Verdict::Skipped(format!("refused with \"{message}\"")));
     }
