@@ -63,13 +63,13 @@ class OfTwo<ValueType from, dag value, ValueType to = from>
     : Doing<[(seq (from $old):$a, (from $rm):$b), (set result, (to value))]>;
 
 // The same for the low lane, which leaves the others as they were.
-class LowLane<ValueType type, dag value> {
-  dag Write = (set result, (join (slice $reg, type.Bits, !sub(128, type.Bits)), (type value)));
+class LowLane<ValueType type, dag value, dag before = (seq $reg)> {
+  dag Write = (set result, (join (slice before, type.Bits, !sub(128, type.Bits)), (type value)));
 }
 class LowOfOne<ValueType from, ValueType to, dag value>
     : Doing<[(seq (from $rm):$a), LowLane<to, value>.Write]>;
 class LowOfTwo<ValueType type, dag value, dag second = (seq $rm)>
-    : Doing<[(seq (type $old):$a, (type second):$b), LowLane<type, value>.Write]>;
+    : Doing<[(seq (type $old):$a, (type second):$b), LowLane<type, value, (seq $old)>.Write]>;
 
 // A count beyond the width of a lane shifts everything out.
 class ShiftsLanes<ValueType type, int width, Operation op>

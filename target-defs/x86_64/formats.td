@@ -372,11 +372,20 @@ class FromByte<Size size, list<int> more = []>
 
 //===--- Whole encodings ---===//
 
+// What an encoding is made of, for the VEX form that follows from it.
+class MadeOf<Prefixes prefixes, list<int> opcode, list<Encoding> rest> {
+  Prefixes ItsPrefixes = prefixes;
+  list<int> ItsOpcode = opcode;
+  list<Encoding> ItsRest = rest;
+}
+
 // The manual's "/r", with a register and with memory.
 class Direct<Prefixes prefixes, list<int> opcode, list<Encoding> rest = []>
-    : Concat<[Bytes<prefixes.Legacy>, prefixes.ForDirect, Bytes<opcode>, DirectModRM] # rest>;
+    : Concat<[Bytes<prefixes.Legacy>, prefixes.ForDirect, Bytes<opcode>, DirectModRM] # rest>,
+      MadeOf<prefixes, opcode, rest>;
 class Indirect<Prefixes prefixes, list<int> opcode, list<Encoding> rest = []>
-    : Concat<[Bytes<prefixes.Legacy>, prefixes.ForMemory, Bytes<opcode>, MemoryModRM] # rest>;
+    : Concat<[Bytes<prefixes.Legacy>, prefixes.ForMemory, Bytes<opcode>, MemoryModRM] # rest>,
+      MadeOf<prefixes, opcode, rest>;
 
 // As `Indirect`, where a linker may turn a load from the global offset table into something else.
 class Relaxable<Size size, int opcode>
@@ -386,7 +395,8 @@ class Relaxable<Size size, int opcode>
 
 // The opcode for the other direction, which between two registers can do the same.
 class Reversed<Prefixes prefixes, list<int> opcode>
-    : With<(derive (seq $rm):$reg, (seq $reg):$rm), Direct<prefixes, opcode>>;
+    : With<(derive (seq $rm):$reg, (seq $reg):$rm), Direct<prefixes, opcode>>,
+      MadeOf<prefixes, opcode, []>;
 
 // The manual's "/digit": a part of the opcode stands in the place of `$reg`.
 class Digit<int digit, Encoding encoding> : With<(derive (seq digit):$reg), encoding>;

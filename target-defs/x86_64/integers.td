@@ -42,10 +42,13 @@ foreach s = [B, W, L, Q] in {
   }
 }
 
-foreach s = [W, L, Q] in {
-  defvar reg = (ins s.Reg:$reg);
-  def MOVBE#s.Bits#rm : SizedMemoryForm<"movbe", s, "r/m, %$reg", reg, [0x0f, 0x38, 0xf0]>;
-  def MOVBE#s.Bits#mr : SizedMemoryForm<"movbe", s, "%$reg, r/m", reg, [0x0f, 0x38, 0xf1]>;
+foreach s = [W, L, Q] in let AssemblyOnly = !eq(s, W) in {
+  def MOVBE#s.Bits#rm : IntoReg<"movbe", s, (ins Memory:$address), "$address",
+                                [Indirect<s, [0x0f, 0x38, 0xf0]>]>,
+                        Writes<s, (bswap fromMemory), (seq $reg)>, Requires<[HasMOVBE]>;
+  def MOVBE#s.Bits#mr : SizedMemoryForm<"movbe", s, "%$reg, r/m", (ins s.Reg:$reg),
+                                        [0x0f, 0x38, 0xf1]>,
+                        Doing<[(store (s.Type (bswap $reg)), $address)]>, Requires<[HasMOVBE]>;
 }
 foreach s = [L, Q] in
   def MOVNTI#s.Bits : SizedMemoryForm<"movnti", s, "%$reg, r/m", (ins s.Reg:$reg), [0x0f, 0xc3]>;
@@ -163,9 +166,14 @@ foreach s = [L, Q] in {
 }
 
 multiclass Checksum<Size from, Size to, Prefixes prefixes> {
-  let Mnemonics = ["crc32"], Access = from.Pointer in
-    defm "" : BothForms<"crc32" # from.Suffix # "\tr/m, %$reg", (ins to.Reg:$reg), from.Reg,
-                        prefixes, [0x0f, 0x38, !add(0xf0, from.Odd)]>;
+  defvar name = "crc32" # from.Suffix;
+  defvar opcode = [0x0f, 0x38, !add(0xf0, from.Odd)];
+  let Mnemonics = ["crc32"], Access = from.Pointer in {
+    let Constraints = "$reg = $old" in
+      def r : Instruction<(outs to.Reg:$reg), (ins to.Reg:$old, from.Reg:$rm),
+                          name # "\t%$rm, %$reg", [Direct<prefixes, opcode>]>, Requires<[HasCRC32]>;
+    def m : MemoryForm<name # "\tr/m, %$reg", (ins to.Reg:$reg), prefixes, opcode>;
+  }
 }
 defm CRC32_8_32  : Checksum<B, L, FromByte<L, [0xf2]>>;
 defm CRC32_8_64  : Checksum<B, Q, FromByte<Q, [0xf2]>>;
@@ -237,13 +245,25 @@ defm BTS : OtherBitTests<"bts", 5, [W],       [W, L, Q]>;
 defm BTR : OtherBitTests<"btr", 6, [W],       [W, L, Q]>;
 defm BTC : OtherBitTests<"btc", 7, [W, L, Q], [W, L, Q]>;
 
+multiclass Counting<string name, Size s, int opcode, Operation op, list<dag> flags, Feature needs> {
+  let AssemblyOnly = !eq(s, W) in
+    def r : IntoReg<name, s, (ins s.Reg:$rm), "%$rm", [Direct<Also<s, [0xf3]>, [0x0f, opcode]>]>,
+            Doing<[(seq (s.Type $rm):$a, (op $a):$outcome),
+                   (set FlagZ, (icmp_eq $outcome, 0)), FromRmToReg<s>.Write] # flags>,
+            Requires<[needs]>;
+  def m : SizedMemoryForm<name, s, "r/m, %$reg", (ins s.Reg:$reg), [0x0f, opcode], more = [0xf3]>;
+}
+defvar cleared = !foreach(flag, [FlagC, FlagO, FlagS, FlagA, FlagP], (set flag, 0));
+defvar carryIfZero = [(set FlagC, (icmp_eq $a, 0))] # Spoiled<[FlagO, FlagS, FlagA, FlagP]>.Effects;
+
 foreach s = [W, L, Q] in {
   defvar reg = (ins s.Reg:$reg);
-  defm BSF#s.Bits    : SizedForms<"bsf",    s, "r/m, %$reg", reg, [0x0f, 0xbc]>;
+  defm BSF#s.Bits    : SizedForms<"bsf", s, "r/m, %$reg", reg, [0x0f, 0xbc]>;
   def BSR#s.Bits#m   : SizedMemoryForm<"bsr", s, "r/m, %$reg", reg, [0x0f, 0xbd]>;
-  defm POPCNT#s.Bits : SizedForms<"popcnt", s, "r/m, %$reg", reg, [0x0f, 0xb8], more = [0xf3]>;
-  defm TZCNT#s.Bits  : SizedForms<"tzcnt",  s, "r/m, %$reg", reg, [0x0f, 0xbc], more = [0xf3]>;
-  defm LZCNT#s.Bits  : SizedForms<"lzcnt",  s, "r/m, %$reg", reg, [0x0f, 0xbd], more = [0xf3]>;
+  defm POPCNT#s.Bits : Counting<"popcnt", s, 0xb8, ctpop, cleared, HasPOPCNT>;
+  defm LZCNT#s.Bits  : Counting<"lzcnt",  s, 0xbd, ctlz, carryIfZero, HasLZCNT>;
+  let AliasOf = !if(!eq(s, W), ?, Named<"BSF", s>.Inst) in
+    defm TZCNT#s.Bits : Counting<"tzcnt", s, 0xbc, cttz, carryIfZero, HasBMI>;
 }
 def BSR16 : SizedRegisterForm<"bsr", W, "r/m, %$reg", (ins GPR16:$reg), [0x0f, 0xbd]>;
 

@@ -34,7 +34,7 @@ def Intel : Dialect<[".intel_syntax", ".intel_syntax noprefix"],
   let ReversesOperands = 1;
   let DroppedMarks = "%$*";
   let Accesses = !foreach(size, ["byte", "word", "dword", "fword", "qword", "mmword", "tbyte",
-                                 "xmmword"], size # " ptr");
+                                 "xmmword", "ymmword"], size # " ptr");
   let SymbolWord = "offset";
 }
 

@@ -17,32 +17,15 @@ foreach entry = [PSRLW, PSRAW, PSLLW, PSRLD, PSRAD, PSLLD, PSRLQ, PSLLQ] in
       : RegisterForm<entry.SseName # "\t$$$imm, r/m", (ins uimm8:$imm), MMX, NP,
                      [0x0f, entry.SseOpcode], entry.SseDigit, [Imm8]>;
 
+foreach inst = shiftsByCount # supplemental in {
+  defvar name = !substr(inst.Asm, 0, !find(inst.Asm, "\t"));
+  defm !toupper(name)#_MMX : Mmx<name, !tail(!cast<MadeOf>(inst.Encodings[0]).ItsOpcode)>;
+}
+
+// For descriptions that add such an instruction.
 multiclass EitherWidth<list<int> opcode> : Xmm<P66, opcode> {
   defm _MMX : Mmx<!tolower(NAME), opcode>;
 }
-defm PSRLW     : EitherWidth<[0xd1]>;
-defm PSRLD     : EitherWidth<[0xd2]>;
-defm PSRLQ     : EitherWidth<[0xd3]>;
-defm PSRAW     : EitherWidth<[0xe1]>;
-defm PSRAD     : EitherWidth<[0xe2]>;
-defm PSLLW     : EitherWidth<[0xf1]>;
-defm PSLLD     : EitherWidth<[0xf2]>;
-defm PSLLQ     : EitherWidth<[0xf3]>;
-defm PSHUFB    : EitherWidth<[0x38, 0x00]>;
-defm PHADDW    : EitherWidth<[0x38, 0x01]>;
-defm PHADDD    : EitherWidth<[0x38, 0x02]>;
-defm PHADDSW   : EitherWidth<[0x38, 0x03]>;
-defm PMADDUBSW : EitherWidth<[0x38, 0x04]>;
-defm PHSUBW    : EitherWidth<[0x38, 0x05]>;
-defm PHSUBD    : EitherWidth<[0x38, 0x06]>;
-defm PHSUBSW   : EitherWidth<[0x38, 0x07]>;
-defm PSIGNB    : EitherWidth<[0x38, 0x08]>;
-defm PSIGNW    : EitherWidth<[0x38, 0x09]>;
-defm PSIGND    : EitherWidth<[0x38, 0x0a]>;
-defm PMULHRSW  : EitherWidth<[0x38, 0x0b]>;
-defm PABSB     : EitherWidth<[0x38, 0x1c]>;
-defm PABSW     : EitherWidth<[0x38, 0x1d]>;
-defm PABSD     : EitherWidth<[0x38, 0x1e]>;
 
 defm MMX_PSHUFW  : MmxImm<"pshufw",  [0x70]>;
 defm MMX_PINSRW  : MmxImm<"pinsrw",  [0xc4], GPR32>;

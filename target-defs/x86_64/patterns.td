@@ -208,10 +208,8 @@ def : Both<smulh, mul, Q, SMULH64>;
 //===--- Shifts and bits ---===//
 
 // The processor reads five bits of a count, or six for 64 bits, so masks and extensions can go.
-multiclass Shifting<Operation op, string name, Size s, Types type = s.Type> {
-  defvar byCount = Named<name, s, "rCL">.Inst;
+multiclass ShiftingByCount<Operation op, Instruction byCount, Size s, Types type = s.Type> {
   defvar mask = !if(!eq(s, Q), 63, 31);
-  def : Pat<(op type:$a, Imm<0, mask>:$c), (Named<name, s, "ri">.Inst $a, $c)>;
   def : Pat<(op type:$a, $n), (byCount $a, $n)>;
   if !ge(s.Bits, 32) then {
     defvar narrower = !if(!eq(s, Q), upto32, narrow);
@@ -219,6 +217,10 @@ multiclass Shifting<Operation op, string name, Size s, Types type = s.Type> {
     def : Pat<(op s.Type:$a, (zext narrower:$n)), (byCount $a, $n)>;
     def : Pat<(op s.Type:$a, (zext (and narrower:$n, mask))), (byCount $a, $n)>;
   }
+}
+multiclass Shifting<Operation op, string name, Size s, Types type = s.Type> {
+  def : Pat<(op type:$a, Imm<0, !if(!eq(s, Q), 63, 31)>:$c), (Named<name, s, "ri">.Inst $a, $c)>;
+  defm : ShiftingByCount<op, Named<name, s, "rCL">.Inst, s, type>;
 }
 
 foreach s = [B, W, L, Q] in {

@@ -1,5 +1,7 @@
 // Registers and their classes.
 
+include "features.td"
+
 class General<string name, string low32, string low16, string low8, int encoding, int dwarf>
     : Register<name, encoding, dwarf> {
   let Names = [NameAt<32, low32>, NameAt<16, low16>, NameAt<8, low8>];
@@ -16,6 +18,8 @@ def RDI : General<"rdi", "edi", "di", "dil", 7, dwarf = 5>;
 foreach i = 8...15 in def R#i : General<"r"#i, "r"#i#"d", "r"#i#"w", "r"#i#"b", i, dwarf = i>;
 
 foreach i = 0...15 in def XMM#i : Register<"xmm"#i, i, dwarf = !add(17, i)>;
+let ExceedsParts = 1 in foreach i = 0...15 in
+  def YMM#i : Register<"ymm"#i, i, parts = [!cast<Register>("XMM"#i)]>;
 foreach i = 0...1 in def ST#i : Register<"st("#i#")", i, dwarf = !add(33, i)>;
 
 // It has the address after the instruction.
@@ -42,6 +46,7 @@ def X87 : RegisterClass<[f80], (add ST0, ST1)> {
 }
 
 // Registers whose number has a fourth bit, which goes in the REX prefix.
-def Extended : RegisterList<(add (sequence "R%u", 8, 15), (sequence "XMM%u", 8, 15))>;
+def Extended : RegisterList<(add (sequence "R%u", 8, 15), (sequence "XMM%u", 8, 15),
+                                 (sequence "YMM%u", 8, 15))>;
 // Registers whose low byte needs a REX prefix. Without one, 4 to 7 mean AH, CH, DH and BH.
 def ExtendedBytes : RegisterList<(add RSP, RBP, RSI, RDI, (sequence "R%u", 8, 15))>;

@@ -67,3 +67,10 @@ class AccumulatorOf<Size s> {
 // One of the second opcode map, whose one operand is in memory.
 class OnAddress<string name, Prefixes prefixes, int opcode, int digit>
     : MemoryForm<name # "\tr/m", (ins), prefixes, [0x0f, opcode], digit>;
+
+// One of those as the compiler has it, with the operands that its text leaves unsaid.
+class Explicit<Instruction inst, dag results, dag inputs>
+    : Instruction<results, inputs, inst.Asm, inst.Encodings>, Requires<[]> {
+  let Decodes = 0;
+  let Parses = 0;
+}
