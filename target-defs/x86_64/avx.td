@@ -322,6 +322,8 @@ class Gather<string name, Prefixes prefixes, int opcode, bit isWide, RegisterCla
                   name # "\t%$src, $address, %$reg",
                   [VexIndirect<isWide, prefixes, [0x38, opcode], addressing = GatherModRM>]>,
       Requires<[HasAVX2]> {
+  RegisterClass Data = data;
+  RegisterClass Indices = !getdagarg<RegisterClass>(mode.Parts, "index");
   let Constraints = "$reg = $old, $src = $mask";
   let EarlyResult = 1;
 }

@@ -108,8 +108,8 @@ defm : FromDoubles<fptrunc_low, v4f32, CVTPD2PSr>;
 defm : FromDoubles<fptosi_low,  v4i32, CVTTPD2DQr>;
 
 // No class holds a `half`, so its bits come in a general register. Mode 4 is that of MXCSR.
-def from_half : Intrinsic<"x86.from.half", f32, [i16]> { let Means = (fpext (f16 (bitcast $a))); }
-def to_half : Intrinsic<"x86.to.half", i16, [f32]> { let Means = (bitcast (f16 (fptrunc $a))); }
+def from_half : Intrinsic<"llvm.convert.from.fp16.f32", f32, [i16]> { let Means = (fpext (f16 (bitcast $a))); }
+def to_half : Intrinsic<"llvm.convert.to.fp16.f32", i16, [f32]> { let Means = (bitcast (f16 (fptrunc $a))); }
 def : Pat<(from_half $a), (AS_SCALAR (VCVTPH2PS_X (MOVD_TO (MOVZX16_32rr $a))))>;
 def : Pat<(to_half $a), (MOVD_FROM (VCVTPS2PH_X (AS_VECTOR $a), 4))>;
 def : Expand<(f32 (fpext f16:$a)), (from_half (i16 (bitcast $a)))>, Requires<[HasF16C]>;

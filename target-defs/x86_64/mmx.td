@@ -18,7 +18,7 @@ foreach entry = [PSRLW, PSRAW, PSLLW, PSRLD, PSRAD, PSLLD, PSRLQ, PSLLQ] in
                      [0x0f, entry.SseOpcode], entry.SseDigit, [Imm8]>;
 
 foreach inst = shiftsByCount # supplemental in {
-  defvar name = !substr(inst.Asm, 0, !find(inst.Asm, "\t"));
+  defvar name = MnemonicOf<inst>.Word;
   defm !toupper(name)#_MMX : Mmx<name, !tail(!cast<MadeOf>(inst.Encodings[0]).ItsOpcode)>;
 }
 

@@ -74,3 +74,5 @@ class Explicit<Instruction inst, dag results, dag inputs>
   let Decodes = 0;
   let Parses = 0;
 }
+
+class MnemonicOf<Instruction inst> { string Word = !substr(inst.Asm, 0, !find(inst.Asm, "\t")); }

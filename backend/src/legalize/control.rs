@@ -117,6 +117,7 @@ impl Legalizer<'_> {
     pub fn start_block(&mut self, block: BlockId) {
         self.block = block;
         self.anchors.clear();
+        self.halves.clear();
         self.function.blocks[block].insts.start = self.function.order.len() as u32;
     }
 

@@ -20,6 +20,8 @@ pub(super) struct Legalizer<'a> {
     pub block: BlockId,
     /// The sums of a base and the upper part of an offset that this block has made.
     pub anchors: Vec<((Value, i64), Value)>,
+    /// The halves of wide vectors that this block has taken.
+    pub halves: Vec<Value>,
     pub returns: Returns,
     /// Whether the source has more than one `indirectbr`.
     pub has_several_indirect_branches: bool,
@@ -55,6 +57,7 @@ impl<'a> Legalizer<'a> {
             at: function.at,
             block: BlockId::ENTRY,
             anchors: Vec::new(),
+            halves: Vec::new(),
             returns: Returns::find(function, order),
             has_several_indirect_branches: indirect_branches > 1,
             guard: None,

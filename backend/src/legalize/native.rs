@@ -6,7 +6,10 @@
 //! Each rewrite gives `None` if the target lacks what it needs. Whatever it has emitted by then is unused, and so is
 //! never selected.
 
+use super::halves::narrow;
 use super::legalizer::{Legalizer, Values};
+use super::picks::Shuffle;
+use super::shuffle::as_bytes;
 use crate::ir::{Inst, Op, Type, Value};
 
 /// A comparison in terms of one that a target may have for lanes.
@@ -70,12 +73,14 @@ impl Legalizer<'_> {
             Trunc => self.narrow(a, ty),
             Sext | Zext if self.function.ty(a).element() == Type::I1 => self.extend_mask(inst),
             Sext | Zext => self.widen(inst.op, a, ty),
-            Shl | Lshr if ty == Type::V16I8 && !self.has(LanesShl, ty) && self.has(LanesShl, Type::V8I16) => {
-                self.shift_bytes_in_pairs(inst)
+            Fpext | Fptrunc | Sitofp | Uitofp | Fptosi => self.convert_floats(inst.op, a, ty),
+            Shl | Lshr | Ashr if let Some((op, count)) = self.shift_of_all_lanes(&inst) => {
+                let count = self.constant(Type::I32, count);
+                Some(self.emit(op, ty, &[a, count]))
             }
-            Shl => self.shift_lanes(LanesShl, a, b),
-            Lshr => self.shift_lanes(LanesLshr, a, b),
-            Ashr => self.shift_lanes(LanesAshr, a, b),
+            Shl | Lshr | Ashr if ty.element() == Type::I8 && self.is_legal(ty) => self.shift_bytes_in_pairs(inst),
+            Rotl | Rotr | Fshl | Fshr if self.is_legal(ty) => self.funnel_lanes(inst),
+            Bswap if self.is_legal(ty) => self.reorder_bytes(a, |byte| ty.element().bytes() - 1 - byte),
             UsubSat if self.has(LanesSgt, ty) => {
                 let difference = self.binary(Sub, a, b);
                 let is_positive = self.compare_lanes(IcmpUgt, a, b)?;
@@ -95,12 +100,20 @@ impl Legalizer<'_> {
                 };
                 Some(self.bitcast(bits, ty))
             }
+            Copysign if self.is_legal(ty) => {
+                let [magnitude, sign] = [(a, !sign_bit(ty)), (b, sign_bit(ty))].map(|(value, kept)| {
+                    let bits = self.bitcast(value, integer_lanes(ty));
+                    self.with_constant(And, bits, kept)
+                });
+                let bits = self.binary(Or, magnitude, sign);
+                Some(self.bitcast(bits, ty))
+            }
             _ => None,
         }
     }
 
     /// The legal vector that a type is one or more of.
-    fn chunk(&self, ty: Type) -> Option<Type> {
+    pub fn chunk(&self, ty: Type) -> Option<Type> {
         let (part, _) = self.layout(ty);
         part.is_vector().then_some(part)
     }
@@ -129,13 +142,13 @@ impl Legalizer<'_> {
     /// The integer that has a bit for each lane of a mask.
     pub fn mask_bits(&mut self, mask: Value) -> Option<Value> {
         let chunk = self.chunk(self.lanes_of_mask(mask)?)?;
-        if !self.target.legality.allows(Op::SignBits, Type::I32, chunk) {
-            return None;
-        }
+        let allows = |&ty: &Type| self.target.legality.allows(Op::SignBits, Type::I32, ty);
+        let chunk = [chunk, narrow(chunk)].into_iter().find(allows)?;
         let inst = self.function.insts[mask];
+        let parts = if self.is_wide(chunk) { self.parts(inst.args[0]) } else { self.narrow_parts(inst.args[0]) };
         let wide = Type::int(inst.ty.bits().max(Type::I32.bits()));
         let mut all = self.constant(wide, 0);
-        for (index, part) in (0..).zip(self.parts(inst.args[0])) {
+        for (index, part) in (0..).zip(parts) {
             let bits = self.emit(Op::SignBits, Type::I32, &[part]);
             let bits = self.resize(bits, wide, Op::Zext);
             let placed = self.with_constant(Op::Shl, bits, index * chunk.lanes()?);
@@ -145,9 +158,16 @@ impl Legalizer<'_> {
     }
 
     /// The bits of `chosen` where the mask has ones, and else those of `other`.
-    fn blend(&mut self, mask: Value, chosen: Value, other: Value) -> Value {
+    pub fn blend(&mut self, mask: Value, chosen: Value, other: Value) -> Value {
         if self.function.as_const(chosen) == Some(-1) {
             return self.binary(Op::Or, mask, other);
+        }
+        let ty = self.function.ty(chosen);
+        let has_zeros = [chosen, other].iter().any(|&value| self.function.as_const(value) == Some(0));
+        if !has_zeros && self.chunk(as_bytes(ty)).is_some_and(|bytes| self.has(Op::BlendBytes, bytes)) {
+            let operands = [mask, chosen, other].map(|value| self.bitcast(value, as_bytes(ty)));
+            let bytes = self.emit(Op::BlendBytes, as_bytes(ty), &operands);
+            return self.bitcast(bytes, ty);
         }
         let difference = self.binary(Op::Xor, chosen, other);
         let change = self.binary(Op::And, difference, mask);
@@ -182,25 +202,66 @@ impl Legalizer<'_> {
         (own.lanes() == inst.ty.lanes()).then_some(extended)
     }
 
-    /// Shifts all lanes by one constant.
-    fn shift_lanes(&mut self, op: Op, vector: Value, count: Value) -> Option<Value> {
-        let ty = self.function.ty(vector);
-        let count = self.function.as_const(count)?;
-        if !self.has(op, ty) || !(1..ty.element_bits().into()).contains(&count) {
-            return None;
-        }
-        let count = self.constant(Type::I32, count);
-        Some(self.emit(op, ty, &[vector, count]))
+    /// The operation that shifts all lanes by one constant, and that count, if it serves for a shift.
+    pub fn shift_of_all_lanes(&self, inst: &Inst) -> Option<(Op, i64)> {
+        let op = match inst.op {
+            Op::Shl => Op::LanesShl,
+            Op::Lshr => Op::LanesLshr,
+            _ => Op::LanesAshr,
+        };
+        let count = self.function.as_const(inst.args[1])?;
+        (self.has(op, inst.ty) && (1..inst.ty.element_bits().into()).contains(&count)).then_some((op, count))
     }
 
     /// Shifts bytes as parts of wider lanes, and clears what spills over from each one's neighbour.
     fn shift_bytes_in_pairs(&mut self, inst: Inst) -> Option<Value> {
-        let count = self.function.as_const(inst.args[1]).filter(|count| (1..8).contains(count))?;
-        let pairs = self.bitcast(inst.args[0], Type::V8I16);
-        let pairs = self.with_constant(inst.op, pairs, count);
+        let wider = Type::I16.with_lanes(Some(inst.ty.lanes()? / 2));
+        let count = self.function.as_const(inst.args[1]);
+        let count = count.filter(|count| (1..8).contains(count) && self.has(Op::LanesShl, wider))?;
+        let (op, kept) = if inst.op == Op::Shl { (Op::Shl, 0xff << count) } else { (Op::Lshr, 0xff >> count) };
+        let pairs = self.bitcast(inst.args[0], wider);
+        let pairs = self.with_constant(op, pairs, count);
         let bytes = self.bitcast(pairs, inst.ty);
-        let kept = if inst.op == Op::Shl { 0xff << count } else { 0xff >> count };
-        Some(self.with_constant(Op::And, bytes, kept))
+        let bytes = self.with_constant(Op::And, bytes, kept);
+        // Subtracting the shifted sign, where it was set, spreads it.
+        let sign = if inst.op == Op::Ashr { 0x80 >> count } else { 0 };
+        let flipped = self.with_constant(Op::Xor, bytes, sign);
+        Some(self.with_constant(Op::Sub, flipped, sign))
+    }
+
+    /// A rotation or a funnel shift of all lanes by one constant.
+    fn funnel_lanes(&mut self, inst: Inst) -> Option<Value> {
+        let (&count, inputs) = inst.operands().split_last()?;
+        let high = inputs[0];
+        let low = *inputs.last()?;
+        let width = inst.ty.element_bits();
+        let count = self.function.as_const(count)?.rem_euclid(width.into()) as u32;
+        let left = if matches!(inst.op, Op::Rotl | Op::Fshl) { count } else { width - count };
+        if count == 0 {
+            return Some(if left == 0 { high } else { low });
+        }
+        let size = width / 8;
+        if high == low
+            && left.is_multiple_of(8)
+            && let Some(vector) = self.reorder_bytes(high, |byte| (byte + size - left / 8) % size)
+        {
+            return Some(vector);
+        }
+        let upper = self.with_constant(Op::Shl, high, left);
+        let lower = self.with_constant(Op::Lshr, low, width - left);
+        Some(self.binary(Op::Or, upper, lower))
+    }
+
+    /// Gives each byte of each lane the byte of that lane which a function names, if a table can do that.
+    fn reorder_bytes(&mut self, vector: Value, source: impl Fn(u32) -> u32) -> Option<Value> {
+        let ty = self.function.ty(vector);
+        let bytes = Some(as_bytes(ty)).filter(|&bytes| self.has(Op::PickBytes, bytes))?;
+        let size = ty.element().bytes();
+        let reach = narrow(bytes).lanes()?;
+        let picks = (0..ty.bytes()).map(|byte| Some(byte % reach / size * size + source(byte % size))).collect();
+        let sources = smallvec::smallvec![self.bitcast(vector, bytes)];
+        let reordered = self.permute(bytes, &Shuffle { sources, zeros: None, reach, picks })?;
+        Some(self.bitcast(reordered, ty))
     }
 
     /// A minimum or a maximum, by a comparison and a `select`. `abs` is the greater of a value and its negation.
@@ -222,11 +283,11 @@ impl Legalizer<'_> {
     fn compare_lanes(&mut self, test: Op, a: Value, b: Value) -> Option<Value> {
         let ty = self.function.ty(a);
         let chunk = self.chunk(ty)?;
-        let comparison = Comparison::of(test)?;
+        let Some(comparison) = Comparison::of(test) else { return self.compare_twice(test, a, b) };
         // With their sign bits flipped, unsigned numbers compare as signed ones do.
         let flips_signs = comparison.basic == Op::LanesUgt && !self.has(Op::LanesUgt, chunk);
         let basic = if flips_signs { Op::LanesSgt } else { comparison.basic };
-        if !self.has(basic, chunk) {
+        if !self.has_in_halves(basic, chunk) {
             return None;
         }
         let operands = if comparison.swaps_operands { [b, a] } else { [a, b] };
@@ -244,48 +305,16 @@ impl Legalizer<'_> {
         Some(self.whole(integer_lanes(ty), &chunks))
     }
 
-    /// Extends lanes by interleaving them with their upper halves, as often as it takes.
-    fn widen(&mut self, op: Op, value: Value, to: Type) -> Option<Value> {
-        let from = self.function.ty(value);
-        let chunk = self.chunk(from)?;
-        let double = Type::int(2 * from.element_bits()).with_lanes(from.lanes());
-        let wide_chunk = self.chunk(double)?;
-        let can_zip = self.has(Op::ZipLow, chunk) && self.has(Op::ZipHigh, chunk);
-        let can_make_upper = op == Op::Zext || self.has(Op::LanesSgt, chunk);
-        if !can_zip || !can_make_upper || double.bits() > to.bits() {
-            return None;
-        }
-        // A short vector has nothing in the high half of its register.
-        let zips: &[Op] = if self.is_short(from) { &[Op::ZipLow] } else { &[Op::ZipLow, Op::ZipHigh] };
-        let zero = self.constant(chunk, 0);
-        let mut chunks = Values::new();
-        for part in self.parts(value) {
-            let upper = if op == Op::Zext { zero } else { self.binary(Op::LanesSgt, zero, part) };
-            for &zip in zips {
-                let zipped = self.binary(zip, part, upper);
-                chunks.push(self.bitcast(zipped, wide_chunk));
-            }
-        }
-        let doubled = self.whole(double, &chunks);
-        Some(self.resize(doubled, to, op))
-    }
-
-    /// Truncates lanes by keeping their lower halves, as often as it takes.
-    fn narrow(&mut self, value: Value, to: Type) -> Option<Value> {
-        let from = self.function.ty(value);
-        if self.chunk(from).is_none() || self.chunk(to).is_none() {
-            return None;
-        }
-        let half = Type::int(from.element_bits() / 2).with_lanes(from.lanes());
-        let chunk = self.chunk(half).filter(|&chunk| self.has(Op::UnzipEven, chunk))?;
-        let mut chunks = Values::new();
-        for pair in self.parts(value).chunks(2) {
-            // A part without a partner is paired with itself.
-            let low = self.bitcast(pair[0], chunk);
-            let high = self.bitcast(pair[pair.len() - 1], chunk);
-            chunks.push(self.binary(Op::UnzipEven, low, high));
-        }
-        let halved = self.whole(half, &chunks);
-        Some(self.resize(halved, to, Op::Trunc))
+    /// The tests of floats that ask whether two numbers are ordered at all.
+    fn compare_twice(&mut self, test: Op, a: Value, b: Value) -> Option<Value> {
+        let (first, second) = match test {
+            Op::FcmpOrd | Op::FcmpUno => (Op::FcmpOle, Op::FcmpOgt),
+            Op::FcmpOne | Op::FcmpUeq => (Op::FcmpOlt, Op::FcmpOgt),
+            _ => return None,
+        };
+        let first = self.compare_lanes(first, a, b)?;
+        let second = self.compare_lanes(second, a, b)?;
+        let either = self.binary(Op::Or, first, second);
+        Some(self.with_constant(Op::Xor, either, -i64::from(matches!(test, Op::FcmpUno | Op::FcmpUeq))))
     }
 }

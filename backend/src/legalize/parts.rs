@@ -8,8 +8,8 @@ use super::legalizer::{Legalizer, Values};
 use crate::ir::{Inst, Op, Type, Value};
 use tablesmith_mc::id::List;
 
-/// The width of the vectors that registers can hold.
-const VECTOR_BITS: u32 = 128;
+/// The width of the vectors that registers can hold. Some hold wide ones too, with twice as many bits.
+pub(super) const VECTOR_BITS: u32 = 128;
 
 /// The narrowest integer that an odd width is widened to. Arithmetic on it is direct, unless words are narrower.
 const WIDENED_BITS: u32 = 32;
@@ -21,7 +21,12 @@ impl Legalizer<'_> {
         match ty.lanes() {
             _ if self.is_legal(ty) => (ty, 1),
             Some(lanes) => {
-                let chunk = ty.with_lanes(Some(VECTOR_BITS / ty.element_bits().min(VECTOR_BITS)));
+                let with_bits = |bits: u32| ty.with_lanes(Some(bits / ty.element_bits().min(VECTOR_BITS)));
+                let wide = with_bits(2 * VECTOR_BITS);
+                if ty.bits().is_multiple_of(2 * VECTOR_BITS) && self.is_legal(wide) {
+                    return (wide, ty.bits() / wide.bits());
+                }
+                let chunk = with_bits(VECTOR_BITS);
                 let fills = ty.bits().is_multiple_of(VECTOR_BITS) || lanes > 1 && lanes.is_power_of_two();
                 let is_chunked = fills && self.is_legal(chunk);
                 if is_chunked { (chunk, ty.bits().div_ceil(VECTOR_BITS)) } else { (ty.element(), lanes) }
@@ -151,7 +156,7 @@ impl Legalizer<'_> {
             self.bitcast(bits, to)
         } else if self.is_short(from) != self.is_short(to) {
             self.bitcast_short(value, to)
-        } else if source.is_vector() && part.is_vector() && (sources > 1 || self.is_short(from)) {
+        } else if source.is_vector() && part.is_vector() && sources == count && source != from {
             let parts: Values = self.parts(value).into_iter().map(|chunk| self.bitcast(chunk, part)).collect();
             self.whole(to, &parts)
         } else if is_taken_apart(from, source) {

@@ -55,6 +55,7 @@ impl Legalizer<'_> {
             Op::Cmpxchg => is_aligned(inst, from),
             Op::Extractelement | Op::Insertelement => self.known_lane(inst).is_some(),
             Op::Intrinsic => self.target.features.has_all(self.target.intrinsics[inst.imm as usize].needs),
+            Op::Shl | Op::Lshr | Op::Ashr if inst.ty.is_vector() => self.shift_of_all_lanes(inst).is_none(),
             Op::Ctpop => !self.counts_ones_by_hand(inst.ty),
             _ => true,
         }

@@ -3,6 +3,7 @@
 //! These rewrites need no vector operation of the target, so they are what `native` and `shuffle` fall back on.
 
 use super::build::log2;
+use super::halves::halved;
 use super::legalizer::{Legalizer, Values};
 use crate::ir::{Inst, Op, Type, Value};
 use smallvec::SmallVec;
@@ -47,6 +48,9 @@ impl Legalizer<'_> {
         if self.is_short(inst.ty)
             && let Some(vector) = self.on_whole_vectors(inst)
         {
+            return vector;
+        }
+        if let Some(vector) = self.in_halves(inst) {
             return vector;
         }
         let (part, count) = self.layout(inst.ty);
@@ -99,6 +103,7 @@ impl Legalizer<'_> {
         match self.known_lane(&inst) {
             None => self.variable_lane(inst),
             Some(lane) if inst.op == Op::Insertelement && self.inserts_pairs(ty) => self.insert_into_pair(inst, lane),
+            Some(lane) if self.is_wide(ty) => self.lane_of_half(inst, lane),
             Some(lane) if self.is_legal(ty) => self.lane_through_memory(inst, lane),
             Some(lane) => self.lane_of_part(inst, lane),
         }
@@ -194,12 +199,18 @@ impl Legalizer<'_> {
         if let Some(vector) = self.shuffle_or_splat(ty, lanes) {
             return vector;
         }
-        if self.inserts_pairs(ty) {
+        let constants: Vec<_> = lanes.iter().map(|&lane| self.function.as_const(lane)).collect();
+        if self.is_wide(ty) && constants.contains(&None) {
+            let (low, high) = lanes.split_at(lanes.len() / 2);
+            let first = self.build_vector(halved(ty), low);
+            let second = if low == high { first } else { self.build_vector(halved(ty), high) };
+            return self.join_halves(first, second);
+        }
+        if self.inserts_pairs(ty) && constants.contains(&None) {
             let pairs: Values = lanes.chunks(2).map(|pair| self.join_bits(pair)).collect();
             let pairs = self.build_vector(Type::V8I16, &pairs);
             return self.bitcast(pairs, ty);
         }
-        let constants: Vec<_> = lanes.iter().map(|&lane| self.function.as_const(lane)).collect();
         if !self.has(Op::Insertelement, ty) && constants.contains(&None) {
             return self.build_in_memory(ty, lanes);
         }
@@ -224,7 +235,7 @@ impl Legalizer<'_> {
     }
 
     /// A constant vector with the lanes that are known, and zeros in the others.
-    fn constant_lanes(&mut self, ty: Type, lanes: &[Option<i64>]) -> Value {
+    pub fn constant_lanes(&mut self, ty: Type, lanes: &[Option<i64>]) -> Value {
         if lanes.iter().all(|lane| lane.unwrap_or(0) == 0) {
             return self.constant(ty, 0);
         }

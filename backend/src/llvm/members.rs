@@ -152,10 +152,19 @@ impl BodyReader<'_, '_> {
         let picks = self.picks(mask, 2 * lanes, at)?;
         let mut picked = Leaves::new();
         for &pick in &picks {
-            picked.push(self.extract(if pick < lanes { first } else { second }, pick % lanes));
+            let source = if pick < lanes { first } else { second };
+            picked.push(self.lane_of_padded(source, pick % lanes).unwrap_or_else(|| self.extract(source, pick % lanes)));
         }
         let count = Some(picks.len() as u32);
         one(ty.with_lanes(count), self.vector_of(vector_type.with_lanes(count), picked))
+    }
+
+    /// A lane of a vector that a shuffle has made longer. LLVM does that only to give two operands one type.
+    fn lane_of_padded(&self, vector: Value, lane: u32) -> Option<Value> {
+        let inst = Some(&self.function.insts[vector]).filter(|inst| inst.op == Op::BuildVector)?;
+        let found = self.function.values[inst.list().range()][lane as usize];
+        let taken = Some(&self.function.insts[found]).filter(|taken| taken.op == Op::Extractelement)?;
+        (self.function.ty(taken.args[0]).lanes() < inst.ty.lanes()).then_some(found)
     }
 
     /// The numbers in the mask of a shuffle, which are below `limit`. An undefined one is taken for 0.

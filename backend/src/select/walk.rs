@@ -5,7 +5,7 @@ use super::graph::copy_graph;
 use super::selector::{Selection, Selector};
 use crate::environment::Environment;
 use crate::error::Result;
-use crate::ir::{self, BlockId, EdgeId};
+use crate::ir::{self, BlockId, EdgeId, Op};
 use crate::mir::{self, Operand};
 use crate::prepare::Prepared;
 use crate::tables::Tables;
@@ -71,6 +71,7 @@ impl Selection {
     fn count_uses(&mut self, function: &ir::Function, order: &[BlockId]) {
         self.usage.reset(function.insts.len(), Usage { uses: 0, block: u32::MAX, epoch: 0 });
         let mut epoch = 0;
+        let mut has_lanes = false;
         for (rank, &block) in order.iter().enumerate() {
             for &value in function.insts_of(block) {
                 let inst = &function.insts[value];
@@ -80,12 +81,27 @@ impl Selection {
                 if inst.op.has_effect() || inst.volatile {
                     epoch += 1;
                 }
+                has_lanes |= inst.op == Op::Extractelement;
                 function.for_each_operand(inst, |operand| self.usage[operand].uses += 1);
             }
             for edge in function.edges_from(block) {
                 for &arg in &function.values[edge.args.range()] {
                     self.usage[arg].uses += 1;
                 }
+            }
+        }
+        if has_lanes {
+            self.forget_unused_lanes(function, order);
+        }
+    }
+
+    /// A shuffle leaves the extractions that it was made of, whose uses would keep their operands from folding.
+    fn forget_unused_lanes(&mut self, function: &ir::Function, order: &[BlockId]) {
+        for &value in order.iter().rev().flat_map(|&block| function.insts_of(block).iter().rev()) {
+            let inst = &function.insts[value];
+            let moves_lanes = inst.op == Op::Bitcast || (Op::Extractelement..=Op::JoinHalves).contains(&inst.op);
+            if moves_lanes && self.usage[value].uses == 0 {
+                function.for_each_operand(inst, |operand| self.usage[operand].uses -= 1);
             }
         }
     }

@@ -1,0 +1,96 @@
+// The intrinsics on general registers and on the state of the processor.
+
+foreach s = [L, Q] in foreach name = ["bextr", "bzhi", "pdep", "pext"] in
+  def : Is<"bmi." # name # "." # s.Bits, Named<!toupper(name), s, "r">.Inst, ofTwo>;
+
+def : Is<"sse42.crc32.32.8",  CRC32_8_32r,  ofTwo>;
+def : Is<"sse42.crc32.32.16", CRC32_16_32r, ofTwo>;
+def : Is<"sse42.crc32.32.32", CRC32_32_32r, ofTwo>;
+def : Is<"sse42.crc32.64.64", CRC32_64_64r, ofTwo>;
+
+//===--- Carries ---===//
+
+def FLIP_CARRY : Explicit<CMC, (outs), (ins)>, Doing<[(set FlagC, (xor FlagC, 1))]>;
+
+// Any byte but 0 is a carry, and so is not below 1.
+class WithCarry<string name, Instruction inst>
+    : Macro<(outs GPR:$carry, GPR:$dst), (ins GPR:$given, GPR:$a, GPR:$b),
+            [Always<[(CMP8ri $given, 1), (FLIP_CARRY), (inst $dst, $b), (SETB $carry)]>]>,
+      Implements<"llvm.x86." # name> {
+  let Constraints = "$dst = $a";
+  let Defs = [EFLAGS];
+}
+foreach s = [L, Q] in {
+  def ADD_CARRY#s.Bits : WithCarry<"addcarry." # s.Bits, Named<"ADC", s, "rr">.Inst>;
+  def SUB_BORROW#s.Bits : WithCarry<"subborrow." # s.Bits, Named<"SBB", s, "rr">.Inst>;
+}
+
+//===--- Random numbers ---===//
+
+// The carry says whether there was one.
+multiclass Random<Size s, Instruction inst> {
+  let Defs = [EFLAGS] in {
+    def _INTO : Explicit<inst, (outs s.Reg:$rm), (ins)>;
+    def _CHECKED : Macro<(outs GPR:$value, GPR:$isValid), (ins),
+                         [Always<[(!cast<Instruction>(NAME # "_INTO") $value), (SETB $isValid),
+                                  (MOVZX8_32rr $isValid, $isValid)]>]>,
+                   Implements<"llvm.x86." # !tolower(!substr(NAME, 0, 6)) # "." # s.Bits>;
+  }
+}
+foreach s = [W, L, Q] in foreach name = ["RDRAND", "RDSEED"] in
+  defm name#s.Bits : Random<s, Named<name, s>.Inst>;
+
+//===--- Counters and control registers ---===//
+
+class Effective<string name> : DirectIntrinsic<name> { let HasEffect = 1; }
+
+// It gives 64 bits in EDX:EAX. `more` are further results, and `selector` may be an input.
+multiclass InTwoHalves<Instruction inst, dag more = (outs), dag selector = (ins)> {
+  def _HALVES : Explicit<inst, !con((outs RAX:$low, RDX:$high), more), selector>;
+  defvar reads = !cast<Instruction>(NAME # "_HALVES");
+  defvar extra = !if(!and(!empty(more), !empty(selector)), (reads), (reads $extra));
+  let Defs = [RDX, EFLAGS], Intrinsics = [Effective<"llvm.x86." # inst.Asm>] in
+    def _WHOLE : Macro<!con((outs RAX:$value), more), selector,
+                       [Always<[!con((reads $value, RDX), extra), (SHL64ri RDX, 32),
+                                (OR64rr $value, RDX)]>]>;
+}
+defm RDTSC  : InTwoHalves<RDTSC>;
+defm RDTSCP : InTwoHalves<RDTSCP, more = (outs RCX:$extra)>;
+defm RDPMC  : InTwoHalves<RDPMC, selector = (ins RCX:$extra)>;
+defm XGETBV : InTwoHalves<XGETBV, selector = (ins RCX:$extra)>;
+
+def WRITE_XCR : Explicit<XSETBV, (outs), (ins RCX:$which, RDX:$high, RAX:$low)>,
+                Implements<"llvm.x86.xsetbv">;
+def READ_PID : Explicit<RDPID, (outs GPR:$rm), (ins)>, Implements<"llvm.x86.rdpid">;
+def WATCH : Explicit<MONITOR, (outs), (ins RAX:$place, RCX:$extensions, RDX:$hints)>,
+            Implements<"llvm.x86.sse3.monitor">;
+def AWAIT : Explicit<MWAIT, (outs), (ins RCX:$extensions, RAX:$hints)>,
+            Implements<"llvm.x86.sse3.mwait">;
+
+// No data lies below the stack pointer.
+def PUSH_FLAGS : Explicit<PUSHF64, (outs), (ins)>;
+let Defs = [EFLAGS] in {
+  def POP_FLAGS : Explicit<POPF64, (outs), (ins)>;
+  def WRITE_FLAGS : Macro<(outs), (ins GPR:$a), [Always<[(PUSH $a), (POP_FLAGS)]>]>,
+                    Implements<"llvm.x86.flags.write.u64">;
+}
+def READ_FLAGS : Macro<(outs GPR:$dst), (ins), [Always<[(PUSH_FLAGS), (POP $dst)]>]>,
+                 Implements<"llvm.x86.flags.read.u64">;
+
+//===--- Memory and the rest ---===//
+
+def : Is<"sse2.clflush", CLFLUSH,    ofOne>;
+def : Is<"clflushopt",   CLFLUSHOPT, ofOne>;
+def : Is<"clwb",         CLWB,       ofOne>;
+def : Is<"cldemote",     CLDEMOTE,   ofOne>;
+def : Is<"mmx.emms",     EMMS,       (ins)>;
+def : Is<"serialize",    SERIALIZE,  (ins)>;
+def : Is<"wbinvd",       WBINVD,     (ins)>;
+
+foreach inst = [FXSAVE, FXSAVE_64, FXRSTOR, FXRSTOR_64] in
+  def : Is<MnemonicOf<inst>.Word, inst, ofOne>;
+// EDX:EAX says which parts of the state.
+foreach inst = [XSAVE, XSAVE_64, XRSTOR, XRSTOR_64, XSAVEOPT, XSAVEOPT_64, XSAVEC, XSAVEC_64] in
+  def !cast<string>(inst)#_PARTS
+      : Explicit<inst, (outs), (ins Memory:$address, RDX:$high, RAX:$low)>,
+        Implements<"llvm.x86." # MnemonicOf<inst>.Word>;
