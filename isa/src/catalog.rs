@@ -113,7 +113,11 @@ const SWAPPABLE: Set = Listed(&[
 const WORDS: Set = Listed(&[One(Type::I32), One(Type::I64)]);
 /// The integers that can hold -1, 0 and 1.
 const ORDERINGS: Set = Listed(&[INTEGER, One(Type::I128), One(Type::ANY_INT)]);
-const UP_TO_8_LANES: Set = Listed(&[One(Type::V8I16), One(Type::V4I32), One(Type::V2I64), FLOATVECTOR]);
+/// The vectors that have up to eight lanes in 128 bits.
+const SHUFFLED: Set = Listed(&[UP_TO_8_LANES, One(Type::V16I16)]);
+const UP_TO_8_LANES: Set =
+    Listed(&[One(Type::V8I16), One(Type::V4I32), One(Type::V2I64), One(Type::V8I32), One(Type::V4I64), FLOAT_LANES]);
+const BYTES: Set = Listed(&[One(Type::V16I8), One(Type::V32I8)]);
 
 const VOID: Term = Is(Type::VOID);
 const I1: Term = Is(Type::I1);
@@ -205,8 +209,9 @@ pub const SECTIONS: &[Section] = &[
         family(&[LanesEq, LanesSgt, LanesUgt], Binary(INT_LANES)).optional(),
         family(&[LanesOeq, LanesOlt, LanesOle], Binary(FLOAT_LANES)).optional(),
     ]),
-    section("The lanes of the low or the high halves of two vectors in turn, starting with the first's.", &[
-        family(&[ZipLow, ZipHigh], Binary(ANYVECTOR)).optional(),
+    section("The lanes of the low or the high halves of two vectors in turn, starting with the first's. On \
+             wide vectors, these, `shuffle`, `slide` and `pick_bytes` treat each 128 bits as a vector of its own.", &[
+        family(&[ZipLow, ZipHigh], Binary(VECTORS)).optional(),
     ]),
     section("The even lanes of the first vector, and then those of the second.", &[
         family(&[UnzipEven], Binary(INTVECTOR)).optional(),
@@ -216,7 +221,28 @@ pub const SECTIONS: &[Section] = &[
     ]),
     section("Picks lanes of two vectors of up to eight lanes. Four bits of the constant, lowest first, give each \
              lane's place in the two joined. A pattern takes the constants that its `Imm` accepts.", &[
-        family(&[Shuffle], other(A, &[A, A, I64], &[UP_TO_8_LANES])).optional(),
+        family(&[Shuffle], other(A, &[A, A, I64], &[SHUFFLED])).optional(),
+    ]),
+    section("The bytes of two vectors joined, the first lowest, from the one that a constant from 1 to 15 names.", &[
+        family(&[Slide], other(A, &[A, A, I32], &[BYTES])).optional(),
+    ]),
+    section("Each lane is the second vector's if its bit of the constant is set, and else the first's.", &[
+        family(&[BlendLanes], other(A, &[A, A, I32], &[UP_TO_8_LANES])).optional(),
+    ]),
+    section("Each byte is the second operand's where the first has all ones, and the third's where it has zero.", &[
+        family(&[BlendBytes], Ternary(BYTES)).optional(),
+    ]),
+    section("Each lane of the second operand is the number of a lane of the first. For bytes, one that is negative \
+             gives zero. Any other gives anything.", &[
+        family(&[PickBytes], Binary(BYTES)).optional(),
+        family(&[PickLanes], Binary(One(Type::V8I32))).optional(),
+    ]),
+    section("Conversions of as many first lanes as both vectors have. Any further lanes of the result are zero.", &[
+        family(&[ZextLow, SextLow], Conversion(INTVECTOR, INT_LANES)).related(Relation::WiderLanes).optional(),
+        family(&[FpextLow], Conversion(FLOATVECTOR, FLOAT_LANES)).related(Relation::WiderLanes).optional(),
+        family(&[SitofpLow], Conversion(INTVECTOR, FLOAT_LANES)).related(Relation::WiderLanes).optional(),
+        family(&[FptruncLow], Conversion(FLOAT_LANES, FLOATVECTOR)).related(Relation::NarrowerLanes).optional(),
+        family(&[FptosiLow], Conversion(FLOAT_LANES, INTVECTOR)).related(Relation::NarrowerLanes).optional(),
     ]),
     section("The halves of a wide vector, and the one that has two halves, the low first. A class that holds wide \
              vectors needs these, since what has no pattern at that width is done in halves.", &[

@@ -85,7 +85,9 @@ operations! {
     0: BuildVector;
     1: Splat SignBits;
     2: LanesShl LanesLshr LanesAshr LanesEq LanesSgt LanesUgt LanesOeq LanesOlt LanesOle ZipLow ZipHigh UnzipEven;
-    3: Shuffle;
+    3: Shuffle Slide BlendLanes BlendBytes;
+    2: PickBytes PickLanes;
+    1: ZextLow SextLow FpextLow FptruncLow SitofpLow FptosiLow;
     1: LowHalf HighHalf;
     2: JoinHalves;
     /// The links of carry chains. In one that takes a carry, `Inst::imm` is the link before.
@@ -238,6 +240,25 @@ impl Op {
     pub fn is_resize(self) -> bool {
         matches!(self, Self::Zext | Self::Sext | Self::Trunc)
     }
+
+    /// The conversion of a vector's first lanes that does to each what this one does.
+    pub fn on_low_lanes(self) -> Option<Self> {
+        Self::ON_LOW_LANES.iter().find(|pair| pair.0 == self).map(|pair| pair.1)
+    }
+
+    /// The reverse of [`Self::on_low_lanes`].
+    pub fn on_each_low_lane(self) -> Option<Self> {
+        Self::ON_LOW_LANES.iter().find(|pair| pair.1 == self).map(|pair| pair.0)
+    }
+
+    const ON_LOW_LANES: [(Self, Self); 6] = [
+        (Self::Zext, Self::ZextLow),
+        (Self::Sext, Self::SextLow),
+        (Self::Fpext, Self::FpextLow),
+        (Self::Fptrunc, Self::FptruncLow),
+        (Self::Sitofp, Self::SitofpLow),
+        (Self::Fptosi, Self::FptosiLow),
+    ];
 
     /// Its name in the prelude, in dumps and in messages.
     pub fn name(self) -> &'static str {

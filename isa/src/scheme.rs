@@ -22,11 +22,22 @@ pub enum Relation {
     Element,
     /// A vector with half as many of the same lanes.
     Half,
+    /// A vector whose lanes have more bits.
+    WiderLanes,
+    NarrowerLanes,
 }
 
 impl Relation {
-    pub const ALL: [Self; 6] =
-        [Self::SameLanes, Self::Wider, Self::Narrower, Self::SameSize, Self::Element, Self::Half];
+    pub const ALL: [Self; 8] = [
+        Self::SameLanes,
+        Self::Wider,
+        Self::Narrower,
+        Self::SameSize,
+        Self::Element,
+        Self::Half,
+        Self::WiderLanes,
+        Self::NarrowerLanes,
+    ];
 
     /// As `Operation.Relation` spells it.
     pub const fn name(self) -> &'static str {
@@ -37,6 +48,8 @@ impl Relation {
             Self::SameSize => "same size",
             Self::Element => "element",
             Self::Half => "half",
+            Self::WiderLanes => "wider lanes",
+            Self::NarrowerLanes => "narrower lanes",
         }
     }
 }
@@ -67,6 +80,8 @@ impl Scheme {
             Relation::Narrower => a.lanes() == b.lanes() && (is_open || b.bits() < a.bits()),
             Relation::SameSize => a != b && a.bits() == b.bits(),
             Relation::Element => b == a.element(),
+            Relation::WiderLanes => b.element_bits() > a.element_bits(),
+            Relation::NarrowerLanes => b.element_bits() < a.element_bits(),
             Relation::Half => a.element() == b.element() && a.bits() == 2 * b.bits(),
         }
     }

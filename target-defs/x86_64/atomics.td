@@ -59,4 +59,4 @@ def CMPXCHG_PAIR
                      (MOV64rr RDI, $place), (CMPXCHG16B),
                      (MOV64mr (Memory $buffer, ?, 1, 0), RAX),
                      (MOV64mr (Memory $buffer, ?, 1, 8), RDX)]>]>;
-def : Pat<(cmpxchg_pair i64:$place, $buffer), (CMPXCHG_PAIR $place, $buffer)>;
+def : Pat<(cmpxchg_pair i64:$place, $buffer), (CMPXCHG_PAIR $place, $buffer)>, Requires<[HasCX16]>;

@@ -5,6 +5,7 @@
 
 def IntArguments : RegisterList<(add RDI, RSI, RDX, RCX, R8, R9)>;
 def SseArguments : RegisterList<(sequence "XMM%u", 0, 7)>;
+def WideArguments : RegisterList<(sequence "YMM%u", 0, 7)>;
 def StaticChain : RegisterList<(add R10)>;
 
 // LLVM adds RCX for a third integer, XMM2 for a third half, and XMM2 and XMM3 for vectors.
@@ -12,6 +13,7 @@ def IntResults : RegisterList<(add RAX, RDX, RCX)>;
 def FloatResults : RegisterList<(add XMM0, XMM1)>;
 def HalfResults : RegisterList<(sequence "XMM%u", 0, 2)>;
 def VectorResults : RegisterList<(sequence "XMM%u", 0, 3)>;
+def WideResults : RegisterList<(sequence "YMM%u", 0, 3)>;
 def X87Results : RegisterList<(add ST0, ST1)>;
 
 // The psABI leaves the upper bits open, but clang's callees rely on an extension to 32 bits.
@@ -20,8 +22,8 @@ def BoolAsByte : CCIfType<[i1], [CCPromoteToType<i8>]>;
 def HalfAsFloat : CCIfType<[f16], [CCBitConvertToType<f32>]>;
 def InEightbytes : CCAssignToStack<8, 8>;
 
-// The psABI has only vectors of 8 and 16 bytes. LLVM cuts the others up, unless it can pad one to a
-// whole register.
+// Without AVX, the psABI has only vectors of 8 and 16 bytes. LLVM cuts the others up, unless it
+// can pad one to a whole register.
 defvar byLanes = [CCSplitLanes];
 def VectorShapes : CCIfVector<[
   CCIfVectorOf<[i1], [CCIfUnevenLanes<byLanes>, CCIfLanes<1, byLanes>, CCWidenLanes<128>]>,
@@ -30,6 +32,20 @@ def VectorShapes : CCIfVector<[
                                      CCIfVectorUpTo<64, [CCIfUnevenLanes<byLanes>]>]>,
   CCIfWiderThan<128, [CCIfUnevenLanes<byLanes>, CCSplitVector<128>]>]>;
 
+// With AVX it has those of 32 bytes too, which `place` places.
+class WideShapes<list<CCAction> place> : CCIfFeatures<[HasAVX], [
+  CCIfVectorOf<[i1], [CCIfLanes<32, [CCWidenLanes<256>]>]>,
+  CCIfVectorOf<[integer, f16, f32, f64], [
+    CCIfWiderThan<256, [CCIfUnevenLanes<byLanes>, CCSplitVector<256>]>,
+    CCIfWiderThan<128, !listconcat([CCBitConvertToType<v4i64>], place)>]>]>;
+
+// AVX-512 has longer ones in registers that this description lacks.
+def NoZmm : CCIfFeatures<[HasAVX512F], [CCIfVector<[CCIfWiderThan<256, [CCRefuse]>]>]>;
+
+// A variadic function gets even its named ones on the stack.
+defvar wideOnStack = CCAssignToStack<32, 32, maxAlign = 32>;
+def WideVectors : WideShapes<[CCIfVarArg<[wideOnStack]>, CCAssignToReg<WideArguments>, wideOnStack]>;
+
 defvar asVector = [CCBitConvertToType<v2i64>, CCAssignToReg<SseArguments>, CCAssignToStack<16, 16>];
 
 // Unlike an `i128` by itself, such a lane may start in the last register.
@@ -37,7 +53,7 @@ def WideLanes : CCIfVectorOf<[i128], [CCBitConvertToType<i64>, CCAssignPartsToRe
                                       CCAssignToStack<8, 8, 8>]>;
 
 defvar sysvArguments = [
-  CCIfVector<[WideLanes, VectorShapes]>,
+  CCIfVector<[WideVectors, WideLanes, VectorShapes]>,
   CCIfByVal<[CCAssignToStack<8, 8, maxAlign = 0x10000>]>,
   CCIfNest<[CCAssignToReg<StaticChain>]>,
   ExtendNarrow,
@@ -53,6 +69,7 @@ defvar sysvArguments = [
   CCIfVectorUpTo<128, asVector>];
 
 defvar sysvResults = [
+  WideShapes<[CCAssignToReg<WideResults>]>,
   VectorShapes,
   BoolAsByte,
   CCIfType<[f16], [CCBitConvertToType<f32>, CCAssignToReg<HalfResults>]>,
@@ -82,8 +99,10 @@ def ColdSaved : CalleeSavedRegs<(sub (add AllSaved, R11), RAX)>;
 
 class SysV<string keyword, int number, CalleeSavedRegs calleeSaved = SysVSaved>
     : CallingConv<keyword, number> {
-  let Arguments = sysvArguments;
-  let Results = sysvResults;
+  // No other compiler's code calls a `fastcc` function.
+  defvar first = !if(!eq(keyword, "fastcc"), []<CCAction>, [NoZmm]);
+  let Arguments = first # sysvArguments;
+  let Results = first # sysvResults;
   let CalleeSaved = calleeSaved;
   let ReturnsResultAddress = 1;
   let VarArgs = SysVList;
@@ -106,6 +125,8 @@ def Win64Floats : RegisterList<(sequence "XMM%u", 0, 3)>;
 
 def Win64 : CallingConv<"win64cc", 79> {
   let Arguments = [
+    NoZmm,
+    WideShapes<[CCPassIndirect]>,
     VectorShapes,
     CCIfByVal<[CCPassIndirect]>,
     CCIfNest<[CCAssignToReg<StaticChain>]>,
@@ -120,7 +141,7 @@ def Win64 : CallingConv<"win64cc", 79> {
     CCIfType<[integer], [CCAssignToRegWithShadow<Win64Ints, Win64Floats>,
                          CCAssignPartsToReg<Win64Ints>, CCExhaustReg<Win64Floats>,
                          CCAssignToStack<8, 8, maxAlign = 8>]>];
-  let Results = sysvResults;
+  let Results = !listconcat([NoZmm], sysvResults);
   let CalleeSaved = CalleeSavedRegs<(add SysVSaved, RSI, RDI, (sequence "XMM%u", 6, 15))>;
   let ReservedStack = 32;
   let ReturnsResultAddress = 1;

@@ -4,7 +4,6 @@ defvar requests = [
   // Scalar floats use SSE2 as vectors do.
   RemovingRequest<["-sse", "-sse2", "+soft-float"], VR>,
   RemovingRequest<["-x87", "+soft-float"], X87>,
-  PairExchangeRequest<["+cx16"]>,
   RefusedRequest<["-cmov"], "the code has conditional moves">,
   RefusedRequest<["-64bit", "-64bit-mode", "+16bit-mode", "+32bit-mode", "+x32"],
                  "the code is for 64 bits">,
@@ -14,7 +13,7 @@ defvar requests = [
   RefusedRequest<["+tagged-globals"], "the addresses of variables have no tags">,
   RefusedRequest<["Code Model=3"], "in the medium model, large data may be out of reach">];
 
-// The processors that have AVX.
+// The processors that have AVX, for descriptions that set `WideVectorProcessors`.
 defvar withAVX = [
   "x86-64-v3", "x86-64-v4", "sandybridge", "corei7-avx", "ivybridge", "core-avx-i", "haswell",
   "core-avx2", "broadwell", "skylake", "skylake-avx512", "skx", "cascadelake", "cooperlake",

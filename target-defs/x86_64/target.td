@@ -1,4 +1,4 @@
-// x86-64 under the System V ABI, with nothing beyond SSE2. Assembly is in AT&T syntax.
+// x86-64 under the System V ABI, with SSE2 as its baseline. Assembly is in AT&T syntax.
 
 include "tablesmith.td"
 
@@ -50,9 +50,8 @@ def X86_64 : Target {
   let DataLayout =
       "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
   let Pointer = i64;
-  let WideVectorFeatures = ["+avx", "+avx2", "+avx512f", "+f16c", "+fma"];
+  let Features = [HasSSE, HasSSE2];
   let SoftFloatFeatures = ["-sse", "-sse2", "+soft-float"];
-  let WideVectorProcessors = withAVX;
   let Requests = requests;
   let GuardBases = [FS, GS];
   let Reserved = [RIP];

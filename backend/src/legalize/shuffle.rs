@@ -185,7 +185,8 @@ impl Legalizer<'_> {
         let ints = integer_lanes(ty);
         // A blend with zeros in the lanes that are not chosen is an `and`.
         let shuffle = if shuffle.zeros == Some(1) { &shuffle.swapped() } else { shuffle };
-        let lanes: Vec<_> = shuffle.picks.iter().map(|pick| pick.map(|pick| -i64::from(pick / shuffle.reach))).collect();
+        let lanes: Vec<_> =
+            shuffle.picks.iter().map(|pick| pick.map(|pick| -i64::from(pick / shuffle.reach))).collect();
         let mask = self.constant_lanes(ints, &lanes);
         let [other, chosen] = [0, 1].map(|index| self.bitcast(shuffle.sources[index], ints));
         let bits = self.blend(mask, chosen, other);

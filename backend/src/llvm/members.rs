@@ -153,7 +153,8 @@ impl BodyReader<'_, '_> {
         let mut picked = Leaves::new();
         for &pick in &picks {
             let source = if pick < lanes { first } else { second };
-            picked.push(self.lane_of_padded(source, pick % lanes).unwrap_or_else(|| self.extract(source, pick % lanes)));
+            picked
+                .push(self.lane_of_padded(source, pick % lanes).unwrap_or_else(|| self.extract(source, pick % lanes)));
         }
         let count = Some(picks.len() as u32);
         one(ty.with_lanes(count), self.vector_of(vector_type.with_lanes(count), picked))

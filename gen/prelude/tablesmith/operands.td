@@ -133,7 +133,7 @@ def when;
 def either;
 /// In a condition: not all of its arguments hold.
 def unless;
-/// In a condition: its two operands are the same.
+/// In a condition: its two operands are the same. In a `Case`, one may be a `part`.
 def same;
 /// An absent part of an address. A template spells it `?`.
 def none;

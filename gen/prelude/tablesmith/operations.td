@@ -22,7 +22,8 @@ class Operation<Types result, list<Types> operands, Types a = void, Types b = vo
   Types A = a;
   /// What `TypeB` may be.
   Types B = b;
-  /// How `TypeB` stands to `TypeA`: "wider", "narrower", "same size" or "element".
+  /// How `TypeB` stands to `TypeA`: "wider", "narrower", "same size", "element", "half",
+  /// "wider lanes" or "narrower lanes".
   string Relation = "";
   /// A pattern also matches with the first two operands swapped.
   bit Commutative = 0;

@@ -129,6 +129,8 @@ fn constants(model: &Model<'_>, op: OpId, ty: Type) -> Option<Range<i64>> {
     match model.operations[op].op {
         Op::Extractelement | Op::Insertelement => Some(0..ty.lanes()?.into()),
         Op::LanesShl | Op::LanesLshr | Op::LanesAshr => Some(1..ty.element().bits().into()),
+        Op::Slide => Some(1..Type::V16I8.bytes().into()),
+        Op::BlendLanes => Some(0..1 << ty.lanes()?),
         _ => None,
     }
 }

@@ -10,7 +10,7 @@ use bumpalo::Bump;
 use tablesmith_isa::bytes::ByteOrder;
 use tablesmith_isa::encoding::Field;
 use tablesmith_isa::relocation::{Bits, ModifierId, Origin, Patch, Relocation};
-use tablesmith_isa::term::Term;
+use tablesmith_isa::term::{Condition, Term};
 
 /// Encodings share their parts, so a few lines could otherwise flatten to any size.
 const MAX_WEIGHT: usize = 1 << 12;
@@ -50,6 +50,14 @@ fn add_bit<'a>(word: &mut Word<'a>, term: Term<'a>, from: u8, to: u8) {
             *length += 1;
         }
         _ => word.fields.push(Field(term, Bits(from, 1, to))),
+    }
+}
+
+fn names_a_part(condition: &Condition<'_>) -> bool {
+    match condition {
+        Condition::All(parts) | Condition::Any(parts) => parts.iter().any(names_a_part),
+        Condition::Not(part) => names_a_part(part),
+        _ => matches!(condition, Condition::Same(Term::Part(..), _) | Condition::Same(_, Term::Part(..))),
     }
 }
 
@@ -132,6 +140,9 @@ impl<'a> Model<'a> {
                 None => free(name),
             };
         let when = self.condition(record.at("When"), &mut scope)?;
+        if names_a_part(&when) {
+            return Err(record.at("When").fault("the condition of an encoding has no `part`"));
+        }
         let body = if record.is_a("Word") {
             Body::Word(self.read_word(record, &mut scope)?)
         } else if record.is_a("OneOf") {

@@ -99,7 +99,11 @@ impl<'a> Model<'a> {
             ("either", _) => Ok(Condition::Any(self.arena.alloc_slice_copy(&parts()?))),
             ("unless", _) => Ok(Condition::Not(self.arena.alloc(self.all_of(parts()?)))),
             ("same", &[a, b]) => {
-                Ok(Condition::Same(self.plain_term(a, place, scope)?, self.plain_term(b, place, scope)?))
+                let mut side = |argument| match self.term(argument, place, scope)? {
+                    part @ Term::Part(..) => Ok(part),
+                    _ => self.plain_term(argument, place, scope),
+                };
+                Ok(Condition::Same(side(a)?, side(b)?))
             }
             (_, &[only]) => self.test(self.plain_term(only, place, scope)?, dag.operator, place),
             _ => Err(place.fault("a condition is made of `when`, `either`, `unless` and `same`")),

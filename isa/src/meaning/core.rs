@@ -71,8 +71,11 @@ impl Formula {
         if !(1..=Int::MAX_BITS).contains(&ty.element_bits()) {
             return None;
         }
+        if let (Some(each), [from]) = (op.on_each_low_lane(), operands) {
+            return self.convert_low(each, ty, from, mode);
+        }
         if let Some(lanes) = self.rearrange(op, ty, operands) {
-            let is_open = vec![self.truth(false); lanes.len()];
+            let is_open = (0..lanes.len()).map(|lane| self.is_out_of_range(op, operands, lane)).collect();
             let fits = lanes.len() == lane_count(ty) && lanes.iter().all(|&lane| self.bits(lane) == ty.element_bits());
             return fits.then_some(Applied { value: Value { ty, lanes }, is_open });
         }
@@ -89,6 +92,28 @@ impl Formula {
             applied.is_open.push(is_open);
         }
         Some(applied)
+    }
+
+    /// Converts as many first lanes as both types have.
+    fn convert_low(&mut self, op: Op, ty: Type, from: &Value, mode: Option<NodeId>) -> Option<Applied> {
+        let count = from.lanes.len().min(lane_count(ty));
+        let low = Value { ty: from.ty.with_lanes(Some(count as u32)), lanes: from.lanes[..count].to_vec() };
+        let Applied { mut value, mut is_open } = self.apply(op, ty.with_lanes(Some(count as u32)), &[low], mode)?;
+        value.lanes.resize(lane_count(ty), self.constant(ty.element_bits(), 0));
+        is_open.resize(lane_count(ty), self.truth(false));
+        Some(Applied { value: Value { ty, ..value }, is_open })
+    }
+
+    /// Whether the mask or the index for a lane is one that an operation which moves lanes does not take.
+    fn is_out_of_range(&mut self, op: Op, operands: &[Value], lane: usize) -> NodeId {
+        match op {
+            BlendBytes => {
+                let next = self.with_number(Add, operands[0].lanes[lane], 1);
+                self.with_number(IcmpUgt, next, 1)
+            }
+            PickBytes => self.with_number(IcmpSge, operands[1].lanes[lane], operands[0].lanes.len() as i128),
+            _ => self.truth(false),
+        }
     }
 
     /// The value of one lane, and whether it is open. An `f80` is worked on without its leading digit.
@@ -112,6 +137,7 @@ impl Formula {
     fn rearrange(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Vec<NodeId>> {
         let count = lane_count(ty);
         Some(match (op, operands) {
+            (ZipLow | ZipHigh | Shuffle | Slide | PickBytes, _) if ty.bits() > Int::MAX_BITS => return None,
             (Bitcast, [a]) if a.ty.bits() == ty.bits() && ty.bits() <= Int::MAX_BITS => {
                 let whole = self.pack(a);
                 self.unpack(whole, ty).lanes
@@ -137,6 +163,40 @@ impl Formula {
                     self.pick(&both, index)
                 };
                 (0..count as u32).map(pick).collect()
+            }
+            (Slide, [low, high, start]) if low.ty == ty && high.ty == ty => {
+                let bytes = self.resize(Zext, start.lanes[0], ty.bits());
+                let operands = [self.pack(high), self.pack(low), self.with_number(Shl, bytes, 3)];
+                let whole = self.int(Fshr, ty.bits(), &operands);
+                self.unpack(whole, ty).lanes
+            }
+            (BlendLanes, [a, b, bits]) if a.ty == b.ty && count as u32 <= bits.ty.element_bits() => {
+                let choose = |(lane, (&a, &b))| {
+                    let is_second = self.slice(bits.lanes[0], lane, 1);
+                    self.select(is_second, b, a)
+                };
+                (0..).zip(a.lanes.iter().zip(&b.lanes)).map(choose).collect()
+            }
+            (BlendBytes, [mask, chosen, other]) if operands.iter().all(|each| each.ty == ty) => {
+                let choose = |lane: usize| {
+                    let is_chosen = self.sign(mask.lanes[lane]);
+                    self.select(is_chosen, chosen.lanes[lane], other.lanes[lane])
+                };
+                (0..count).map(choose).collect()
+            }
+            (PickBytes, [table, indices]) if table.ty == Type::V16I8 && indices.ty == table.ty => {
+                let table = self.pack(table);
+                let zero = self.constant(u8::BITS, 0);
+                let look_up = |&index: &NodeId| {
+                    let place = self.slice(index, 0, count.ilog2());
+                    let place = self.resize(Zext, place, Type::V16I8.bits());
+                    let start = self.with_number(Shl, place, 3);
+                    let shifted = self.binary(Lshr, table, start);
+                    let byte = self.slice(shifted, 0, u8::BITS);
+                    let is_cleared = self.sign(index);
+                    self.select(is_cleared, zero, byte)
+                };
+                indices.lanes.iter().map(look_up).collect()
             }
             (SignBits, [a]) if a.lanes.len() as u32 <= ty.element_bits() => {
                 let lanes = a.lanes.iter().map(|&lane| self.sign(lane)).collect();

@@ -40,7 +40,7 @@ pub(super) fn integer(width: Value<'_>) -> Option<Type> {
 
 /// Whether the type of an operation's result says nothing about its operand's.
 pub(super) fn converts(op: Op) -> bool {
-    (Op::Zext..=Op::Uitofp).contains(&op) || op == Op::SignBits
+    (Op::Zext..=Op::Uitofp).contains(&op) || op == Op::SignBits || op.on_each_low_lane().is_some()
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -136,7 +136,7 @@ impl<'a> Reader<'_, 'a> {
                 Op::Select => self.guess_all(arguments.get(1..)?),
                 Op::Extractelement => Guess::Firm(self.guess(*arguments.first()?).ty()?.element()),
                 Op::Insertelement | Op::LanesShl | Op::LanesLshr | Op::LanesAshr => self.guess(*arguments.first()?),
-                Op::Shuffle => self.guess_all(arguments.get(..2)?),
+                Op::Shuffle | Op::Slide | Op::BlendLanes => self.guess_all(arguments.get(..2)?),
                 _ => self.guess_all(arguments),
             },
         })

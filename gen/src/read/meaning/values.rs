@@ -232,6 +232,7 @@ impl<'a> Reader<'_, 'a> {
             Op::Insertelement => [ty, ty.element(), Type::I32],
             Op::LanesShl | Op::LanesLshr | Op::LanesAshr => [ty, Type::I32, Type::VOID],
             Op::Shuffle => [ty, ty, Type::I64],
+            Op::Slide | Op::BlendLanes => [ty, ty, Type::I32],
             _ => [ty; 3],
         };
         let operands =
