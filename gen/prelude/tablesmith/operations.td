@@ -196,8 +196,11 @@ foreach name = ["lanes_eq", "lanes_sgt", "lanes_ugt"] in
 foreach name = ["lanes_oeq", "lanes_olt", "lanes_ole"] in
   def ""#name : Binary<TypeSet<[floatvector, widefloatvector]>> { let Optional = 1; }
 
-/// The lanes of the low or the high halves of two vectors in turn, starting with the first's.
-foreach name = ["zip_low", "zip_high"] in def ""#name : Binary<anyvector> { let Optional = 1; }
+/// The lanes of the low or the high halves of two vectors in turn, starting with the first's. On
+/// wide vectors, these, `shuffle`, `slide` and `pick_bytes` treat each 128 bits as a vector of its
+/// own.
+foreach name = ["zip_low", "zip_high"] in
+  def ""#name : Binary<TypeSet<[anyvector, widevector]>> { let Optional = 1; }
 
 /// The even lanes of the first vector, and then those of the second.
 def unzip_even : Binary<intvector> { let Optional = 1; }
@@ -207,7 +210,44 @@ def sign_bits : Operation<i32, [TypeA], TypeSet<[intvector, wideintvector]>> { l
 
 /// Picks lanes of two vectors of up to eight lanes. Four bits of the constant, lowest first, give
 /// each lane's place in the two joined. A pattern takes the constants that its `Imm` accepts.
-def shuffle : Operation<TypeA, [TypeA, TypeA, i64], TypeSet<[v8i16, v4i32, v2i64, floatvector]>> {
+def shuffle : Operation<TypeA, [TypeA, TypeA, i64], TypeSet<[TypeSet<[v8i16, v4i32, v2i64, v8i32, v4i64, TypeSet<[floatvector, widefloatvector]>]>, v16i16]>> {
+  let Optional = 1;
+}
+
+/// The bytes of two vectors joined, the first lowest, from the one that a constant from 1 to 15
+/// names.
+def slide : Operation<TypeA, [TypeA, TypeA, i32], TypeSet<[v16i8, v32i8]>> { let Optional = 1; }
+
+/// Each lane is the second vector's if its bit of the constant is set, and else the first's.
+def blend_lanes : Operation<TypeA, [TypeA, TypeA, i32], TypeSet<[v8i16, v4i32, v2i64, v8i32, v4i64, TypeSet<[floatvector, widefloatvector]>]>> {
+  let Optional = 1;
+}
+
+/// Each byte is the second operand's where the first has all ones, and the third's where it has
+/// zero.
+def blend_bytes : Ternary<TypeSet<[v16i8, v32i8]>> { let Optional = 1; }
+
+/// Each lane of the second operand is the number of a lane of the first. For bytes, one that is
+/// negative gives zero. Any other gives anything.
+def pick_bytes : Binary<TypeSet<[v16i8, v32i8]>> { let Optional = 1; }
+def pick_lanes : Binary<v8i32> { let Optional = 1; }
+
+/// Conversions of as many first lanes as both vectors have. Any further lanes of the result are
+/// zero.
+foreach name = ["zext_low", "sext_low"] in
+  def ""#name : Conversion<intvector, TypeSet<[intvector, wideintvector]>, "wider lanes"> {
+    let Optional = 1;
+  }
+def fpext_low : Conversion<floatvector, TypeSet<[floatvector, widefloatvector]>, "wider lanes"> {
+  let Optional = 1;
+}
+def sitofp_low : Conversion<intvector, TypeSet<[floatvector, widefloatvector]>, "wider lanes"> {
+  let Optional = 1;
+}
+def fptrunc_low : Conversion<TypeSet<[floatvector, widefloatvector]>, floatvector, "narrower lanes"> {
+  let Optional = 1;
+}
+def fptosi_low : Conversion<TypeSet<[floatvector, widefloatvector]>, intvector, "narrower lanes"> {
   let Optional = 1;
 }
 
