@@ -1,6 +1,6 @@
 //! An interpreter of the core IR, which shares no code with the engines that it judges.
 
-use crate::bits::{Bits, as_number, join, lanes, mask, operand, signed, splat};
+use crate::bits::{Bits, as_number, half_of, held_lanes, join, lanes, mask, operand, signed, splat};
 use crate::float;
 use std::sync::Arc;
 use tablesmith_backend::tables::{ByteOrder, Type};
@@ -18,8 +18,50 @@ pub enum Expr {
 }
 
 impl Expr {
+    /// A wide vector is always a constant or the `join_halves` of two others, so none is ever evaluated.
     pub fn op(ty: Type, op: &'static str, operands: impl IntoIterator<Item = Expr>) -> Self {
-        Self::Op(ty, op, operands.into_iter().collect())
+        let operands: Arc<[_]> = operands.into_iter().collect();
+        match (half_of(ty), operands.first().and_then(Self::halves)) {
+            (Some(half), _) if op != "join_halves" => {
+                Self::op(ty, "join_halves", [0, 1].map(|index| Self::half_of_result(half, op, &operands, index)))
+            }
+            (None, Some(halves)) => Self::of_halves(ty, op, halves),
+            _ => Self::Op(ty, op, operands),
+        }
+    }
+
+    /// Its low and its high half, if it is a wide vector.
+    pub fn halves(&self) -> Option<[Self; 2]> {
+        match self {
+            Self::Op(_, "join_halves", halves) => Some([0, 1].map(|index| halves[index].clone())),
+            Self::Const(ty, bits) => half_of(*ty).map(|half| [0, 1].map(|_| Self::Const(half, *bits))),
+            _ => None,
+        }
+    }
+
+    fn half_of_result(half: Type, op: &'static str, operands: &[Self], index: usize) -> Self {
+        let first_lane = Self::Const(Type::I32, index as u128 * u128::from(held_lanes(half)));
+        let own = |operand: &Self| operand.halves().map_or_else(|| operand.clone(), |halves| halves[index].clone());
+        let mut halves: Vec<_> = operands.iter().map(own).collect();
+        match op {
+            "blend_lanes" => halves[2] = Self::op(Type::I32, "lshr", [operands[2].clone(), first_lane]),
+            "pick_lanes" => drop(halves.splice(..1, operands[0].halves().into_iter().flatten())),
+            _ if converts_low(op).is_some() => halves.push(first_lane),
+            _ => {}
+        }
+        Self::op(half, op, halves)
+    }
+
+    /// An operation that makes something narrower of a wide vector.
+    fn of_halves(ty: Type, op: &'static str, [low, high]: [Self; 2]) -> Self {
+        let count = Self::Const(Type::I32, held_lanes(low.ty()).into());
+        let of = |half: Self| Self::op(ty, op, [half]);
+        match op {
+            "low_half" => low,
+            "high_half" => high,
+            "sign_bits" => Self::op(ty, "or", [of(low), Self::op(ty, "shl", [of(high), count])]),
+            _ => Self::op(ty, "first_halves", [of(low), of(high)]),
+        }
     }
 
     pub fn ty(&self) -> Type {
@@ -53,19 +95,35 @@ impl Expr {
     }
 }
 
-/// The lane of two joined vectors that each lane of a permutation takes.
-pub fn picks(op: &str, ty: Type, constant: u128) -> Vec<u32> {
-    let count = ty.lanes().unwrap_or(1);
-    let pick = |lane: u32| match op {
-        "zip_low" => lane / 2 + lane % 2 * count,
-        "zip_high" => lane / 2 + lane % 2 * count + count / 2,
-        _ => (constant >> (PICK_BITS * lane)) as u32 & PICK_MASK,
+/// The conversion that an operation does to the first lanes of a vector, if it is such.
+pub fn converts_low(op: &'static str) -> Option<&'static str> {
+    op.strip_suffix("_low").filter(|&stem| stem != "zip")
+}
+
+/// The lane of two joined vectors that each lane of a permutation takes, if the operation is one. In a wide vector,
+/// lanes stay in their half.
+pub fn picks(op: &str, ty: Type, constant: u128) -> Option<Vec<u32>> {
+    let all = ty.lanes()?;
+    let count = held_lanes(ty);
+    let pick = |place: u32| {
+        let lane = place % count;
+        let pick = match op {
+            "zip_low" => lane / 2 + lane % 2 * count,
+            "zip_high" => lane / 2 + lane % 2 * count + count / 2,
+            "unzip_even" => 2 * lane,
+            "first_halves" => lane + lane / (count / 2) * (count / 2),
+            "slide" => lane + constant as u32,
+            "blend_lanes" => lane + (constant >> place) as u32 % 2 * count,
+            "shuffle" => (constant >> (PICK_BITS * lane)) as u32 & PICK_MASK,
+            _ => return None,
+        };
+        Some(pick / count * all + place - lane + pick % count)
     };
-    (0..count).map(pick).collect()
+    (0..all).map(pick).collect()
 }
 
 /// An operation on whole values. Most work lane by lane.
-fn apply(op: &str, ty: Type, operands: &[Bits], order: ByteOrder) -> Option<u128> {
+fn apply(op: &'static str, ty: Type, operands: &[Bits], order: ByteOrder) -> Option<u128> {
     let value = |index: usize| operand(operands, index);
     let split: Vec<Vec<_>> = operands.iter().map(|&operand| lanes(operand).collect()).collect();
     Some(match op {
@@ -78,10 +136,26 @@ fn apply(op: &str, ty: Type, operands: &[Bits], order: ByteOrder) -> Option<u128
             *lanes.get_mut(value(2) as usize)? = value(1);
             join(ty, lanes)
         }
-        "zip_low" | "zip_high" | "shuffle" => {
+        _ if let Some(picks) = picks(op, ty, value(2)) => {
             let both = split[..2].concat();
-            let lanes = picks(op, ty, value(2)).into_iter().map(|lane| both.get(lane as usize).copied());
+            let lanes = picks.into_iter().map(|lane| both.get(lane as usize).copied());
             join(ty, lanes.collect::<Option<Vec<_>>>()?)
+        }
+        "blend_bytes" => value(0) & value(1) | !value(0) & value(2),
+        "pick_bytes" | "pick_lanes" => {
+            let (indices, tables) = split.split_last()?;
+            let table = tables.concat();
+            join(ty, indices.iter().map(|&index| table.get(index as usize).copied().unwrap_or(0)))
+        }
+        "sign_bits" => {
+            let top = operands[0].0.element_bits() - 1;
+            split[0].iter().rfold(0, |bits, lane| bits << 1 | lane >> top)
+        }
+        // A second operand says from which lane on.
+        _ if let Some(each) = converts_low(op) => {
+            let convert = |&lane: &u128| scalar(each, ty.element(), &[(operands[0].0.element(), lane)]);
+            let lanes = split[0].iter().skip(value(1) as usize).take(held_lanes(ty) as usize);
+            join(ty, lanes.map(convert).collect::<Option<Vec<_>>>()?)
         }
         _ => {
             let lane = |lane: usize| {

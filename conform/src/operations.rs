@@ -1,11 +1,11 @@
 //! Turns the tree of a pattern or of a lowering into a test.
 
-use crate::bits::splat;
+use crate::bits::{held_lanes, join, splat};
 use crate::branches::{self, Layout};
 use crate::catalog::{Catalog, ItemId};
 use crate::interpret::{Expr, PICK_BITS, PICK_MASK};
 use crate::links::Chain;
-use crate::test::Test;
+use crate::test::{CELL, Test};
 use crate::values;
 use crate::writer::{Value, Writer, in_work};
 use fastrand::Rng;
@@ -116,7 +116,7 @@ impl Builder<'_, '_> {
                 let value = self.value(value)?;
                 let address = self.pointer(address, stored)?;
                 let (atomic, order) = ordering(tree.op());
-                let align = value.ty().bytes().next_power_of_two();
+                let align = value.ty().bytes().next_power_of_two().min(CELL as u32);
                 self.writer.line(format_args!("store {atomic}{value}, ptr {address}{order}, align {align}"));
                 self.writer.test.expect(self.cell.as_ref()?.0, value.expr);
             }
@@ -269,7 +269,7 @@ impl Builder<'_, '_> {
     fn operand(&mut self, tree: &Tree, index: usize) -> Option<Value> {
         let operand = &tree.operands[index];
         let first = tree.operands[0].ty;
-        let lanes = i64::from(first.lanes().unwrap_or(1));
+        let lanes = i64::from(held_lanes(first));
         let allows = |value: i64| match (tree.op(), index) {
             ("extractelement", 1) | ("insertelement", 2) => (0..lanes).contains(&value),
             ("shl" | "lshr" | "ashr" | "lanes_shl" | "lanes_lshr" | "lanes_ashr", 1) => {
@@ -281,7 +281,18 @@ impl Builder<'_, '_> {
             }
             _ => true,
         };
+        // The IR has these only as shuffles, whose masks are constants.
+        let members: &[u128] = match (tree.op(), index) {
+            ("blend_bytes", 0) => &[0, 0xff],
+            ("pick_bytes", 1) => &[0, 1, 5, 8, 12, 14, 15, 0x80],
+            ("pick_lanes", 1) => &[0, 1, 2, 3, 4, 5, 6, 7],
+            _ => &[],
+        };
         match operand.shape {
+            Shape::Value if !members.is_empty() => {
+                let lanes = std::iter::repeat_with(|| members[self.rng.usize(..members.len())]);
+                Some(Value::constant(operand.ty, join(operand.ty, lanes)))
+            }
             Shape::Imm(imm) if operand.name.is_none_or(|name| !self.names.contains_key(name)) => {
                 let value = self.immediate(operand.ty, imm, allows)?;
                 self.bind(operand, &value);
@@ -301,7 +312,7 @@ impl Builder<'_, '_> {
         if old.ty() != ty {
             return None;
         }
-        let align = ty.bytes().next_power_of_two();
+        let align = ty.bytes().next_power_of_two().min(CELL as u32);
         let (text, new) = match (op.strip_prefix("atomic_"), &operands[..]) {
             (Some(op), [value]) => {
                 let new =

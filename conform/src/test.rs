@@ -2,7 +2,7 @@
 //!
 //! The function gets a pointer into the work area. Its inputs lie from there up, and its outputs below.
 
-use crate::bits::{Bits, as_number, lanes};
+use crate::bits::{Bits, as_number, half_of, lanes};
 use crate::catalog::{Catalog, ItemId};
 use crate::interpret::Expr;
 use crate::{float, values};
@@ -14,7 +14,7 @@ use tablesmith_backend::tables::{ByteOrder, FeatureSet, Opcode, Tables, Type};
 pub const ORIGIN: i32 = 4096;
 /// What lies where nothing may be written.
 pub const FILLER: u8 = 0xa5;
-/// The size and the alignment of a cell, which are those of the widest value.
+/// The size and the alignment of a cell, which are those of the widest value but for wide vectors.
 pub const CELL: i32 = 16;
 /// How often a row is drawn for each that is wanted. Some operations are defined for few inputs.
 const DRAWS_PER_ROW: usize = 12;
@@ -119,6 +119,11 @@ impl Test {
 
     /// Makes room for an input, and gives its offset and its value.
     pub fn input(&mut self, ty: Type, derived: Option<Expr>) -> (i32, Expr) {
+        if let Some(half) = half_of(ty) {
+            let [(offset, low), (_, high)] = [0, 1]
+                .map(|index| self.input(half, derived.as_ref().and_then(Expr::halves).map(|all| all[index].clone())));
+            return (offset, Expr::op(ty, "join_halves", [low, high]));
+        }
         let offset = (self.above as u32).next_multiple_of(room(ty)) as i32;
         self.above = offset + room(ty) as i32;
         self.inputs.push(Input { offset: Some(offset), ty, derived });
@@ -136,8 +141,8 @@ impl Test {
     pub fn cell(&mut self, ty: Type) -> (i32, Expr) {
         self.above = (self.above as u32).next_multiple_of(CELL as u32) as i32;
         let (offset, value) = self.input(ty, None);
-        self.above = offset + CELL;
-        self.checked = offset + CELL;
+        self.above = offset + CELL.max(ty.bytes() as i32);
+        self.checked = self.above;
         (offset, value)
     }
 
@@ -150,7 +155,10 @@ impl Test {
     }
 
     pub fn expect(&mut self, offset: i32, value: Expr) {
-        self.outputs.push((offset, value));
+        match value.halves() {
+            Some([low, high]) => self.outputs.extend([(offset + low.ty().bytes() as i32, high), (offset, low)]),
+            None => self.outputs.push((offset, value)),
+        }
     }
 
     /// Draws up to so many rows for which every output is defined.

@@ -1,8 +1,8 @@
 //! Writes the body of a function as LLVM IR, and keeps track of what each value must be.
 
-use crate::bits::{join, lanes, signed, splat};
-use crate::interpret::{Expr, picks};
-use crate::test::{ORIGIN, Test};
+use crate::bits::{held_lanes, join, lanes, signed, splat};
+use crate::interpret::{Expr, converts_low, picks};
+use crate::test::{CELL, ORIGIN, Test};
 use std::fmt::{self, Display, Write};
 use tablesmith_backend::tables::Type;
 
@@ -22,10 +22,16 @@ impl Display for Value {
     }
 }
 
+/// The lanes of a constant, which in a wide vector come twice.
+fn all_lanes(ty: Type, bits: u128) -> impl Iterator<Item = u128> {
+    let held: Vec<_> = lanes((ty, bits)).collect();
+    held.into_iter().cycle().take(ty.lanes().unwrap_or(1) as usize)
+}
+
 fn literal(ty: Type, bits: u128) -> String {
     match ty {
         _ if ty.is_vector() => {
-            format!("<{}>", list(lanes((ty, bits)).map(|lane| Value::constant(ty.element(), lane))))
+            format!("<{}>", list(all_lanes(ty, bits).map(|lane| Value::constant(ty.element(), lane))))
         }
         Type::I1 => (bits != 0).to_string(),
         Type::F16 => format!("0xH{bits:04X}"),
@@ -143,7 +149,7 @@ impl<'t> Writer<'t> {
     /// Loads an input. It is volatile, so that it stays where it is written.
     pub fn load(&mut self, (offset, expr): (i32, Expr)) -> Value {
         let place = self.place(offset);
-        let align = expr.ty().bytes().next_power_of_two();
+        let align = expr.ty().bytes().next_power_of_two().min(CELL as u32);
         Value { text: self.assign(format_args!("load volatile {}, ptr {place}, align {align}", expr.ty())), expr }
     }
 
@@ -164,7 +170,7 @@ impl<'t> Writer<'t> {
     pub fn store(&mut self, value: &Value) {
         let offset = self.test.output(value.expr.clone());
         let place = self.place(offset);
-        let align = value.ty().bytes().next_power_of_two();
+        let align = value.ty().bytes().next_power_of_two().min(CELL as u32);
         self.line(format_args!("store volatile {value}, ptr {place}, align {align}"));
     }
 
@@ -243,14 +249,39 @@ impl<'t> Writer<'t> {
                 let one = self.assign(format_args!("insertelement {ty} poison, {a}, i32 0"));
                 self.assign(format!("shufflevector {ty} {one}, {ty} poison, <{} x i32> zeroinitializer", ty.lanes()?))
             }
-            "zip_low" | "zip_high" | "shuffle" => {
-                let picks = picks(op, ty, operands.get(2).map_or(Some(0), Value::bits)?);
+            _ if picks(op, ty, 0).is_some() => {
+                let picks = picks(op, ty, operands.get(2).map_or(Some(0), Value::bits)?)?;
+                self.shuffle(a, &b?.text, picks)?
+            }
+            "low_half" => self.shuffle(a, "poison", 0..ty.lanes()?)?,
+            "high_half" => self.shuffle(a, "poison", ty.lanes()?..a.ty().lanes()?)?,
+            "join_halves" => self.shuffle(a, &b?.text, 0..ty.lanes()?)?,
+            "blend_bytes" => {
                 let count = ty.lanes()?;
-                if picks.iter().any(|&pick| pick >= 2 * count) {
-                    return None;
-                }
-                let picks = list(picks.iter().map(|pick| format!("i32 {pick}")));
-                self.assign(format_args!("shufflevector {a}, {}, <{count} x i32> <{picks}>", b?))
+                let picks = (0..).zip(all_lanes(ty, a.bits()?)).map(|(lane, mask)| lane + count * u32::from(mask == 0));
+                self.shuffle(b?, &operands[2].text, picks)?
+            }
+            "pick_bytes" => {
+                let count = ty.lanes()?;
+                let held = held_lanes(ty);
+                let pick = |(lane, index): (u32, u128)| {
+                    if index < held.into() { lane - lane % held + index as u32 } else { count }
+                };
+                self.shuffle(a, "zeroinitializer", (0..).zip(all_lanes(ty, b?.bits()?)).map(pick))?
+            }
+            "pick_lanes" => self.shuffle(a, "poison", all_lanes(ty, b?.bits()?).map(|index| index as u32))?,
+            "sign_bits" => {
+                let count = a.ty().lanes()?;
+                let signs = self.assign(format_args!("icmp slt {a}, zeroinitializer"));
+                let bits = self.assign(format_args!("bitcast <{count} x i1> {signs} to i{count}"));
+                if count == ty.bits() { bits } else { self.assign(format_args!("zext i{count} {bits} to {ty}")) }
+            }
+            _ if let Some(each) = converts_low(op) => {
+                let count = a.ty().lanes().min(ty.lanes());
+                let named = |text: String, ty: Type| Value { text, expr: Expr::Const(ty.with_lanes(count), 0) };
+                let low = named(self.shuffle(a, "poison", 0..count?)?, a.ty());
+                let converted = named(self.assign(format_args!("{each} {low} to {}", ty.with_lanes(count))), ty);
+                self.shuffle(&converted, "zeroinitializer", 0..ty.lanes()?)?
             }
             "lanes_shl" | "lanes_lshr" | "lanes_ashr" => {
                 let count = splat(ty, b?.bits()?);
@@ -269,6 +300,19 @@ impl<'t> Writer<'t> {
             _ if op.starts_with("llvm.") => return None,
             _ => self.intrinsic(op, ty, operands),
         })
+    }
+
+    /// Lanes of two vectors of one type, if those have so many.
+    fn shuffle(&mut self, first: &Value, second: &str, picks: impl IntoIterator<Item = u32>) -> Option<String> {
+        let ty = first.ty();
+        let both = 2 * ty.lanes()?;
+        let picks = picks.into_iter().map(|pick| (pick < both).then(|| format!("i32 {pick}")));
+        let picks = picks.collect::<Option<Vec<_>>>()?;
+        Some(self.assign(format_args!(
+            "shufflevector {first}, {ty} {second}, <{} x i32> <{}>",
+            picks.len(),
+            list(&picks)
+        )))
     }
 
     fn intrinsic(&mut self, op: &str, ty: Type, operands: &[Value]) -> String {

@@ -94,3 +94,24 @@ foreach inst = [XSAVE, XSAVE_64, XRSTOR, XRSTOR_64, XSAVEOPT, XSAVEOPT_64, XSAVE
   def !cast<string>(inst)#_PARTS
       : Explicit<inst, (outs), (ins Memory:$address, RDX:$high, RAX:$low)>,
         Implements<"llvm.x86." # MnemonicOf<inst>.Word>;
+
+//===--- Those that all targets have ---===//
+
+// By their locality. A prefetch for writing is one for reading too, and code is not prefetched.
+defvar prefetches = [PREFETCHNTA, PREFETCHT2, PREFETCHT1, PREFETCHT0];
+foreach locality = !range(prefetches) in
+  def : DirectIntrinsic<"llvm.prefetch", !setdagop(ofOne, prefetches[locality]), [],
+                        (when imm:$b, locality:$c, 1:$d)>;
+
+def : DirectIntrinsic<"llvm.debugtrap", (INT3)>;
+def : DirectIntrinsic<"llvm.readcyclecounter", (RDTSC_WHOLE)>;
+
+// The x87's control word has the mode in bits 10 and 11. The constant lists C's numbers for those.
+def STORE_CONTROL : Explicit<FNSTCW, (outs), (ins Memory:$address)>;
+def ROUNDING_MODE
+    : Macro<(outs RAX:$dst), (ins),
+            [Always<[(PUSH RCX), (STORE_CONTROL topOfStack), (POP RCX), (SHR32ri RCX, 9),
+                     (AND32ri RCX, 6), (MOV32ri $dst, 0b00101101), (SHR32rCL $dst, RCX),
+                     (AND32ri $dst, 3)]>]>, Implements<"llvm.get.rounding"> {
+  let Defs = [RCX, EFLAGS];
+}
