@@ -295,18 +295,18 @@ defm VPMASKMOVD : MaskedMove<P66,  0x8c, HasAVX2>;
 defm VPMASKMOVQ : MaskedMove<P66W, 0x8c, HasAVX2>;
 
 // The manual's VSIB: each lane of the index makes an address. The form is that of the first lane.
-class Gathered<RegisterClass indices, ValueType type> : AddressMode<
+class Gathered<RegisterClass indices, dag first> : AddressMode<
   (parts GPR:$base, indices:$index, scale_factor:$scale, displacement:$offset),
-  [Form<(add (add $b, (shl (extractelement type:$i, 0), UImm<2>:$s)), simm32:$o),
+  [Form<(add (add $b, (shl (extractelement first, 0), UImm<2>:$s)), simm32:$o),
         (parts $b, $i, (two_to_the $s), $o)>,
-   Form<(add (shl (extractelement type:$i, 0), UImm<2>:$s), simm32:$o),
+   Form<(add (shl (extractelement first, 0), UImm<2>:$s), simm32:$o),
         (parts ?, $i, (two_to_the $s), $o)>],
   !filter(each, Memory.Syntaxes, !match(each.Text, "index"))> {
   let InDialect = !filter(each, intelAddresses, !match(each.Text, "index"));
   let AddressPrefixes = segments;
 }
-def GatheredByXmm : Gathered<VR, v2i64>;
-def GatheredByYmm : Gathered<VR256, v4i64>;
+def GatheredByXmm : Gathered<VR, (v2i64 $i)>;
+def GatheredByYmm : Gathered<VR256, (low_half v4i64:$i)>;
 
 class Indexed<bits<2> mod> : Concat<[ModRM<mod, 0b100>, SIB]>;
 def GatherModRM : OneOf<[

@@ -57,11 +57,11 @@ foreach s = [L, Q] in {
   defvar mask = !sub(s.Bits, 1);
   defvar lowByte = (and $b, 255);
   defvar shifted = (select (icmp_ult lowByte, s.Bits), (lshr $a, (and $b, mask)), 0);
-  defvar field = LowBits<s, shifted, (and (lshr $b, 8), 255)>.Value;
+  defvar taken = LowBits<s, shifted, (and (lshr $b, 8), 255)>.Value;
   defm ANDN#s.Bits : OnBits<s, HasBMI, SourceFirst<"andn", s, [], 0xf2,
                             Flagged<s, (and (xor $a, -1), $b), (seq 0)>.Effects>>;
   defm BEXTR#s.Bits : OnBits<s, HasBMI, SourceLast<"bextr", s, [], 0xf7,
-                             Flagged<s, field, (seq 0), (seq undefined)>.Effects>>;
+                             Flagged<s, taken, (seq 0), (seq undefined)>.Effects>>;
   defm BLSR#s.Bits : OnBits<s, HasBMI,
                             OnLowestBit<"blsr", s, 1, (and $a, (add $a, -1)), (icmp_eq $a, 0)>>;
   defm BLSMSK#s.Bits : OnBits<s, HasBMI,

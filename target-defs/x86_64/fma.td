@@ -14,7 +14,7 @@ defvar fusedOrders = ["132", "213", "231"];
 
 class FusedShape<string name, int order, string suffix, int opcode, RegisterClass of>
     : Shape<(outs of:$reg), (ins of:$old, of:$src, of:$rm),
-            name # fusedOrders[order] # suffix # "\t%$rm, %$src, %$reg",
+            !strconcat(name, fusedOrders[order], suffix, "\t%$rm, %$src, %$reg"),
             !if(!match(suffix, "d"), P66W, P66), [0x38, !add(opcode, !mul(order, 0x10))]> {
   let Constraints = "$reg = $old";
   let AssemblyOnly = !eq(order, 0);
@@ -29,6 +29,36 @@ class KnownFusedShape<string name, int order, string suffix, int opcode, ValueTy
                                 (set result, value))];
 }
 
+// Those that add in the odd lanes and subtract in the even ones, or the reverse.
+multiclass Alternating<int opcode> {
+  foreach order = !range(fusedOrders) in {
+    defvar digits = fusedOrders[order];
+    foreach suffix = ["ps", "pd"] in
+      defm NAME#digits#!toupper(suffix)
+          : VexBoth<FusedShape<!tolower(NAME), order, suffix, opcode, VR>, [HasFMA]>;
+  }
+}
+defm VFMADDSUB : Alternating<0x96>;
+let AssemblyOnly = 1 in defm VFMSUBADD : Alternating<0x97>;
+
+multiclass Fusing<int opcode> {
+  defvar name = !tolower(NAME);
+  foreach order = !range(fusedOrders) in {
+    defvar digits = fusedOrders[order];
+    defvar scalar = !add(opcode, 1);
+    defm NAME#digits#PS : VexBoth<KnownFusedShape<name, order, "ps", opcode, v4f32>, [HasFMA]>;
+    defm NAME#digits#PD : VexBoth<KnownFusedShape<name, order, "pd", opcode, v2f64>, [HasFMA]>;
+    defm NAME#digits#SS : Vex128<KnownFusedShape<name, order, "ss", scalar, f32>, [HasFMA]>;
+    defm NAME#digits#SD : Vex128<KnownFusedShape<name, order, "sd", scalar, f64>, [HasFMA]>;
+  }
+}
+defm VFMADD  : Fusing<0x98>;
+defm VFMSUB  : Fusing<0x9a>;
+defm VFNMADD : Fusing<0x9c>;
+defm VFNMSUB : Fusing<0x9e>;
+
+//===--- Patterns ---===//
+
 // `$a` times `$b`, and `$c`, into any register.
 class AnyOrder<string stem, string suffix, RegisterClass of, Instruction copy>
     : Macro<(outs of:$dst), (ins of:$a, of:$b, of:$c), []> {
@@ -39,52 +69,22 @@ class AnyOrder<string stem, string suffix, RegisterClass of, Instruction copy>
                    Case<(same $dst, $b), [(ontoFactor $dst, $a, $c)]>,
                    Always<[(copy $dst, $c), (ontoAddend $dst, $a, $b)]>];
 }
-
-multiclass PackedMacros {
-  foreach suffix = ["PS", "PD"] in {
-    def NAME#suffix : AnyOrder<NAME, suffix # "_X", VR, MOVAPS_X>;
-    def NAME#suffix#_Y : AnyOrder<NAME, suffix # "_Y", VR256, MOVAPS_Y>;
-  }
+foreach stem = ["VFMADD", "VFMSUB", "VFNMADD", "VFNMSUB", "VFMADDSUB"] in foreach lane = ["S", "D"] in {
+  def stem#P#lane : AnyOrder<stem, "P" # lane # "_X", VR, MOVAPS_X>;
+  def stem#P#lane#_Y : AnyOrder<stem, "P" # lane # "_Y", VR256, MOVAPS_Y>;
+  if !ne(stem, "VFMADDSUB") then def stem#S#lane : AnyOrder<stem, "S" # lane # "_X", FPR, FMOVAPS_X>;
 }
 
-// Those that add in the odd lanes and subtract in the even ones, or the reverse.
-multiclass Alternating<int opcode> {
-  foreach order = !range(fusedOrders) in foreach suffix = ["ps", "pd"] in
-    defm NAME#fusedOrders[order]#!toupper(suffix)
-        : VexBoth<FusedShape<!tolower(NAME), order, suffix, opcode, VR>, [HasFMA]>;
+multiclass FusedPatterns<ValueType type> {
+  def : Pat<(fma type:$a, $b, $c), (!cast<Instruction>("VFMADD" # NAME) $a, $b, $c)>;
+  def : Pat<(fma type:$a, $b, (fneg $c)), (!cast<Instruction>("VFMSUB" # NAME) $a, $b, $c)>;
+  def : Pat<(fma (fneg type:$a), $b, $c), (!cast<Instruction>("VFNMADD" # NAME) $a, $b, $c)>;
+  def : Pat<(fma (fneg type:$a), $b, (fneg $c)), (!cast<Instruction>("VFNMSUB" # NAME) $a, $b, $c)>;
+  def : Expand<(fmuladd type:$a, $b, $c), (fma $a, $b, $c)>, Requires<[HasFMA]>;
 }
-defm VFMADDSUB : Alternating<0x96>, PackedMacros;
-let AssemblyOnly = 1 in defm VFMSUBADD : Alternating<0x97>;
-
-def fusable : TypeSet<[f32, f64, v4f32, v2f64, v8f32, v4f64]>;
-
-// `factor` and `addend` are `$a` and `$c`, or their negations.
-multiclass Fusing<int opcode, dag factor, dag addend> {
-  defvar name = !tolower(NAME);
-  foreach order = !range(fusedOrders) in {
-    defvar scalar = !add(opcode, 1);
-    defm NAME#fusedOrders[order]#PS
-        : VexBoth<KnownFusedShape<name, order, "ps", opcode, v4f32>, [HasFMA]>;
-    defm NAME#fusedOrders[order]#PD
-        : VexBoth<KnownFusedShape<name, order, "pd", opcode, v2f64>, [HasFMA]>;
-    defm NAME#fusedOrders[order]#SS
-        : Vex128<KnownFusedShape<name, order, "ss", scalar, f32>, [HasFMA]>;
-    defm NAME#fusedOrders[order]#SD
-        : Vex128<KnownFusedShape<name, order, "sd", scalar, f64>, [HasFMA]>;
-  }
-  defm "" : PackedMacros;
-  def SS : AnyOrder<NAME, "SS_X", FPR, FMOVAPS_X>;
-  def SD : AnyOrder<NAME, "SD_X", FPR, FMOVAPS_X>;
-  defvar types = fusable.Members;
-  defvar suffixes = ["SS", "SD", "PS", "PD", "PS_Y", "PD_Y"];
-  foreach at = !range(types) in {
-    defvar type = types[at];
-    def : Pat<(type (fma factor, $b, addend)), (!cast<Instruction>(NAME # suffixes[at]) $a, $b, $c)>;
-  }
-}
-defm VFMADD  : Fusing<0x98, (fusable $a), (fusable $c)>;
-defm VFMSUB  : Fusing<0x9a, (fusable $a), (fneg $c)>;
-defm VFNMADD : Fusing<0x9c, (fneg $a), (fusable $c)>;
-defm VFNMSUB : Fusing<0x9e, (fneg $a), (fneg $c)>;
-
-def : Expand<(fmuladd fusable:$a, $b, $c), (fma $a, $b, $c)>, Requires<[HasFMA]>;
+defm SS   : FusedPatterns<f32>;
+defm SD   : FusedPatterns<f64>;
+defm PS   : FusedPatterns<v4f32>;
+defm PD   : FusedPatterns<v2f64>;
+defm PS_Y : FusedPatterns<v8f32>;
+defm PD_Y : FusedPatterns<v4f64>;

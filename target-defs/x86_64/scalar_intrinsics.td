@@ -28,36 +28,37 @@ foreach s = [L, Q] in {
 //===--- Random numbers ---===//
 
 // The carry says whether there was one.
-multiclass Random<Size s, Instruction inst> {
-  let Defs = [EFLAGS] in {
-    def _INTO : Explicit<inst, (outs s.Reg:$rm), (ins)>;
-    def _CHECKED : Macro<(outs GPR:$value, GPR:$isValid), (ins),
-                         [Always<[(!cast<Instruction>(NAME # "_INTO") $value), (SETB $isValid),
-                                  (MOVZX8_32rr $isValid, $isValid)]>]>,
-                   Implements<"llvm.x86." # !tolower(!substr(NAME, 0, 6)) # "." # s.Bits>;
-  }
+foreach s = [W, L, Q] in foreach name = ["RDRAND", "RDSEED"] in let Defs = [EFLAGS] in {
+  def name#s.Bits#_INTO : Explicit<Named<name, s>.Inst, (outs s.Reg:$rm), (ins)>;
+  def name#s.Bits#_CHECKED
+      : Macro<(outs GPR:$value, GPR:$isValid), (ins),
+              [Always<[(Named<name, s, "_INTO">.Inst $value), (SETB $isValid),
+                       (MOVZX8_32rr $isValid, $isValid)]>]>,
+        Implements<"llvm.x86." # !tolower(name) # "." # s.Bits>;
 }
-foreach s = [W, L, Q] in foreach name = ["RDRAND", "RDSEED"] in
-  defm name#s.Bits : Random<s, Named<name, s>.Inst>;
 
 //===--- Counters and control registers ---===//
 
+defvar halves = (outs RAX:$low, RDX:$high);
+def READ_TIME : Explicit<RDTSC, halves, (ins)>;
+def READ_TIME_AND_PROCESSOR : Explicit<RDTSCP, !con(halves, (outs RCX:$processor)), (ins)>;
+def READ_COUNTER : Explicit<RDPMC, halves, (ins RCX:$which)>;
+def READ_XCR : Explicit<XGETBV, halves, (ins RCX:$which)>;
+
 class Effective<string name> : DirectIntrinsic<name> { let HasEffect = 1; }
 
-// It gives 64 bits in EDX:EAX. `more` are further results, and `selector` may be an input.
-multiclass InTwoHalves<Instruction inst, dag more = (outs), dag selector = (ins)> {
-  def _HALVES : Explicit<inst, !con((outs RAX:$low, RDX:$high), more), selector>;
-  defvar reads = !cast<Instruction>(NAME # "_HALVES");
-  defvar extra = !if(!and(!empty(more), !empty(selector)), (reads), (reads $extra));
-  let Defs = [RDX, EFLAGS], Intrinsics = [Effective<"llvm.x86." # inst.Asm>] in
-    def _WHOLE : Macro<!con((outs RAX:$value), more), selector,
-                       [Always<[!con((reads $value, RDX), extra), (SHL64ri RDX, 32),
-                                (OR64rr $value, RDX)]>]>;
+// What `read` leaves in EDX:EAX, as one number. `more` are further results.
+class Whole<string name, dag read, dag inputs = (ins), dag more = (outs)>
+    : Macro<!con((outs RAX:$value), more), inputs,
+            [Always<[read, (SHL64ri RDX, 32), (OR64rr $value, RDX)]>]> {
+  let Defs = [RDX, EFLAGS];
+  let Intrinsics = [Effective<"llvm.x86." # name>];
 }
-defm RDTSC  : InTwoHalves<RDTSC>;
-defm RDTSCP : InTwoHalves<RDTSCP, more = (outs RCX:$extra)>;
-defm RDPMC  : InTwoHalves<RDPMC, selector = (ins RCX:$extra)>;
-defm XGETBV : InTwoHalves<XGETBV, selector = (ins RCX:$extra)>;
+def WHOLE_TIME : Whole<"rdtsc", (READ_TIME $value, RDX)>;
+def WHOLE_TIME_AND_PROCESSOR : Whole<"rdtscp", (READ_TIME_AND_PROCESSOR $value, RDX, $processor),
+                                     more = (outs RCX:$processor)>;
+def WHOLE_COUNTER : Whole<"rdpmc", (READ_COUNTER $value, RDX, $which), (ins RCX:$which)>;
+def WHOLE_XCR : Whole<"xgetbv", (READ_XCR $value, RDX, $which), (ins RCX:$which)>;
 
 def WRITE_XCR : Explicit<XSETBV, (outs), (ins RCX:$which, RDX:$high, RAX:$low)>,
                 Implements<"llvm.x86.xsetbv">;
@@ -104,13 +105,12 @@ foreach locality = !range(prefetches) in
                         (when imm:$b, locality:$c, 1:$d)>;
 
 def : DirectIntrinsic<"llvm.debugtrap", (INT3)>;
-def : DirectIntrinsic<"llvm.readcyclecounter", (RDTSC_WHOLE)>;
+def : DirectIntrinsic<"llvm.readcyclecounter", (WHOLE_TIME)>;
 
 // The x87's control word has the mode in bits 10 and 11. The constant lists C's numbers for those.
-def STORE_CONTROL : Explicit<FNSTCW, (outs), (ins Memory:$address)>;
 def ROUNDING_MODE
     : Macro<(outs RAX:$dst), (ins),
-            [Always<[(PUSH RCX), (STORE_CONTROL topOfStack), (POP RCX), (SHR32ri RCX, 9),
+            [Always<[(PUSH RCX), (FNSTCW topOfStack), (POP RCX), (SHR32ri RCX, 9),
                      (AND32ri RCX, 6), (MOV32ri $dst, 0b00101101), (SHR32rCL $dst, RCX),
                      (AND32ri $dst, 3)]>]>, Implements<"llvm.get.rounding"> {
   let Defs = [RCX, EFLAGS];

@@ -98,7 +98,7 @@ multiclass WideFloats<ValueType type> {
     def : Pat<(o.Op type:$a, $b), (!cast<Instruction>(o.Name # NAME # "_Y") $a, $b)>;
   def : Pat<(sqrt type:$a), (!cast<Instruction>("SQRT" # NAME # "_Y") $a)>;
   foreach number = 0...2 in
-    def : Pat<(!cast<Operation>("lanes_o" # maskPredicates[number]) type:$a, $b),
+    def : Pat<(!cast<Operation>(!strconcat("lanes_o", maskPredicates[number])) type:$a, $b),
               (!cast<Instruction>("CMP" # NAME # "rri_Y") $a, number, $b)>;
   def : Pat<(zip_low type:$a, $b), (!cast<Instruction>("UNPCKL" # NAME # "r_Y") $a, $b)>;
   def : Pat<(zip_high type:$a, $b), (!cast<Instruction>("UNPCKH" # NAME # "r_Y") $a, $b)>;
