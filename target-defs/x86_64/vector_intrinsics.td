@@ -22,6 +22,11 @@ defvar ofThree = (ins $a, $b, $c);
 defvar ofOneWithByte = (ins $b, $a);
 defvar ofTwoWithByte = (ins $a, $c, $b);
 
+def : RefusedIntrinsics<["llvm.x86.avx512", "llvm.x86.avx10", "llvm.x86.aesni.aesenc.512",
+                         "llvm.x86.aesni.aesenclast.512", "llvm.x86.aesni.aesdec.512",
+                         "llvm.x86.aesni.aesdeclast.512"], "AVX-512">;
+def : RefusedIntrinsics<["llvm.x86.pclmulqdq.256", "llvm.x86.pclmulqdq.512"], "VPCLMULQDQ">;
+
 //===--- Integers ---===//
 
 def : Is<"avx2.packsswb", PACKSSWB_Y, ofTwo>;

@@ -14,6 +14,7 @@ use crate::model::patterns::{Form, Pattern};
 use crate::model::table::ModeId;
 use crate::model::template::instructions_of;
 use crate::model::tree::{Node, Shape};
+use tablesmith_isa::evaluate::Int;
 use tablesmith_isa::meaning::NodeId;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::scheme::Slot;
@@ -56,6 +57,10 @@ pub(crate) fn typings(model: &Model<'_>, tree: &Node<'_>) -> Vec<Typing> {
     all
 }
 
+fn is_too_wide(typing: &Typing) -> bool {
+    typing.values().any(|ty| ty.bits() > Int::MAX_BITS)
+}
+
 /// As in `(add i32, (zext i8))`.
 fn show(model: &Model<'_>, node: &Node<'_>, typing: &Typing) -> String {
     let ty = typing[&node.variable].name();
@@ -83,6 +88,7 @@ pub(super) fn of_patterns<'a>(model: &Model<'a>, meanings: &Meanings<'a>, sink: 
             let title = format!("the pattern for `{}`", show(model, &pattern.tree, typing));
             sink(Subject { record: model.patterns.record(id), field: "", title }, &|| match index {
                 MAX_TYPINGS => Err(Obstacle::TooLarge),
+                _ if is_too_wide(typing) => Err(Obstacle::TooLarge),
                 _ => of_pattern(Matched::new(Processor::new(model, meanings), &pattern.tree, typing), pattern),
             });
         }
@@ -91,7 +97,8 @@ pub(super) fn of_patterns<'a>(model: &Model<'a>, meanings: &Meanings<'a>, sink: 
 
 /// Whether a pattern can be shown to be right at some types without a solver.
 pub(crate) fn is_shown<'a>(model: &Model<'a>, meanings: &Meanings<'a>, pattern: &Pattern<'a>, typing: &Typing) -> bool {
-    evidence::is_shown(of_pattern(Matched::new(Processor::new(model, meanings), &pattern.tree, typing), pattern))
+    !is_too_wide(typing)
+        && evidence::is_shown(of_pattern(Matched::new(Processor::new(model, meanings), &pattern.tree, typing), pattern))
 }
 
 pub(super) fn of_forms<'a>(model: &Model<'a>, meanings: &Meanings<'a>, sink: &mut Sink<'_, 'a>) {
@@ -100,6 +107,9 @@ pub(super) fn of_forms<'a>(model: &Model<'a>, meanings: &Meanings<'a>, sink: &mu
             for typing in &typings(model, &form.tree) {
                 let title = format!("the form `{}` of `{}`", show(model, &form.tree, typing), model.modes.name(id));
                 sink(Subject { record: form.record, field: "", title }, &|| {
+                    if is_too_wide(typing) {
+                        return Err(Obstacle::TooLarge);
+                    }
                     of_form(Matched::new(Processor::new(model, meanings), &form.tree, typing), id, form)
                 });
             }
