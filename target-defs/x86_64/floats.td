@@ -83,7 +83,8 @@ defm MOVSD : SseMove<"movsd", PF2, FPR, f64, 64>;
 defm FMOVD : SseTransfer<"movd", L, FPR>;
 defm FMOVQ : SseTransfer<"movq", Q, FPR>;
 
-def FMOVAPS : SseUnary<"movaps", NP, 0x28, FPR>, Gives<(seq $rm)>;
+let OtherEncodings = [Reversed<NP, [0x0f, 0x29]>] in
+  def FMOVAPS : SseUnary<"movaps", NP, 0x28, FPR>, Gives<(seq $rm)>;
 def FAND  : SseBinary<"andps",  NP, 0x54, FPR, commutes = 1>, Gives<(and $old, $rm)>;
 def FANDN : SseBinary<"andnps", NP, 0x55, FPR>, Gives<(and (xor $old, -1), $rm)>;
 def FOR   : SseBinary<"orps",   NP, 0x56, FPR, commutes = 1>, Gives<(or $old, $rm)>;

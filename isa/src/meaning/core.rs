@@ -43,7 +43,7 @@ pub fn may_trap(op: Op) -> bool {
 /// Whether an operation gives a float that it has worked out, and has not just moved bits.
 pub fn makes_number(op: Op) -> bool {
     (Fadd..=Fmuladd).contains(&op) && !matches!(op, Copysign | Fneg | Fabs)
-        || matches!(op, Fpext | Fptrunc | Sitofp | Uitofp)
+        || matches!(op, Fpext | Fptrunc | Sitofp | Uitofp | FpextLow | FptruncLow)
 }
 
 /// Whether an operation takes its operands for floating-point numbers.
