@@ -151,8 +151,9 @@ clang-22 "${flags[0]}" -c driver.c
 clang++-22 "${flags[0]}" -fuse-ld=lld driver.o object.o -o program
 [ "$(qemu-riscv64 -L /usr/riscv64-linux-gnu ./program)" = 66 ]
 llvm-objdump-22 -d object.o | grep ': 00000017 ' > pads
-[ "$(wc -l < pads)" -ge 20 ] && [ -z "$(grep -v '[048c]: ' pads)" ]
+[ "$(wc -l < pads)" -ge 20 ]
+[ -z "$(grep -v '[048c]: ' pads)" ]
 "$TABLESMITH" cc "${flags[@]}" -fcf-protection=return -c in.cpp -o object.o
-llvm-readelf-22 -n object.o | grep -i 'ZICFISS\|cfi_ss' > /dev/null
-llvm-objdump-22 -d --mattr=+experimental-zicfiss --disassemble-symbols=all object.o | grep -o 'ssp[a-z]*\|ret$' > steps
+llvm-readelf-22 -n object.o | grep 'feature: ZICFISS$' > /dev/null
+llvm-objdump-22 -d --mattr=+experimental-zicfiss object.o | sed -n '/<all>:/,/ret$/p' | grep -o 'ssp[a-z]*\|ret$' > steps
 [ "$(xargs < steps)" = "sspush sspopchk ret" ]

@@ -59,6 +59,26 @@ for kind in pac-ret pac-ret+leaf+b-key standard; do
 done
 [ "$(body wrapped object.o | grep -n -m1 paciasp | cut -d: -f1)" -gt 2 ]
 
+# A function that frees its arguments checks its return address before that. It cannot while it adds some.
+words=$(printf 'i64, %.0s' {1..11})i64
+cat > frees.ll <<END
+define tailcc i32 @few(i32 %a) "sign-return-address"="all" { ret i32 %a }
+define tailcc i32 @many($words) "sign-return-address"="all" { %r = musttail call tailcc i32 @few(i32 0) ret i32 %r }
+define tailcc i32 @stays($words) "sign-return-address"="all" { ret i32 0 }
+define i32 @main() "sign-return-address"="all" {
+  %a = call tailcc i32 @many(${words//i64/i64 1})
+  %b = call tailcc i32 @stays(${words//i64/i64 1})
+  %c = or i32 %a, %b
+  ret i32 %c
+}
+END
+"$TABLESMITH" compile --target aarch64 frees.ll -o object.o
+clang-22 --target=aarch64-linux-gnu -fuse-ld=lld object.o -o program
+run
+sed -i "1s/ret i32 %a/%r = musttail call tailcc i32 @stays(${words//i64/i64 1}) ret i32 %r/" frees.ll
+if "$TABLESMITH" compile --target aarch64 frees.ll -o object.o 2> said; then false; fi
+grep 'guards its return address' said > /dev/null
+
 cat > alone.c <<'END'
 __attribute__((noinline)) static int twice(int x) { return 2 * x; }
 int (*volatile pointer)(int) = twice;

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use fastrand::Rng;
 
-use super::style::{Profile, Statement, Style};
+use super::style::{Profile, Statement, Style, safeguards};
 use crate::platform::Platform;
 use crate::random::conventions::Convention;
 
@@ -179,7 +179,7 @@ impl<'a> Body<'a> {
         let seed = self.seed;
         let keyword = self.convention.keyword;
         let result = self.result_type(self.has_result);
-        let mut attributes = format!("uwtable {}", self.style.attributes);
+        let mut attributes = format!("uwtable {} {}", self.style.attributes, safeguards(seed, self.platform, keyword));
         if self.has_statepoints() {
             attributes += " gc \"statepoint-example\"";
         }

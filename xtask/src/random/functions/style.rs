@@ -46,6 +46,26 @@ pub(super) struct Style {
     pub attributes: String,
 }
 
+/// The attributes that harden a function, as far as its processor has the steps. They come from a generator of their
+/// own, so that a seed's function is otherwise the same on each.
+pub(super) fn safeguards(seed: u64, platform: &Platform, convention: &str) -> String {
+    let mut rng = Rng::with_seed(seed);
+    let clearing = ["all", "used", "all-gpr", "used-gpr-arg"].map(|kind| format!("\"zero-call-used-regs\"=\"{kind}\""));
+    let nops = ["\"patchable-function-entry\"=\"3\" \"patchable-function-prefix\"=\"1\"".to_owned()];
+    let pads = ["\"branch-target-enforcement\"".to_owned()];
+    let signing = ["non-leaf", "all"].map(|scope| format!("\"sign-return-address\"=\"{scope}\""));
+    let kinds: &[&[String]] = match platform.name {
+        // Such a function's tail calls may need more room for arguments, which is refused with a signature.
+        "aarch64" if convention == "tailcc" => &[&clearing, &nops, &pads],
+        "aarch64" => &[&clearing, &nops, &pads, &signing],
+        "x86_64" => &[&clearing, &nops],
+        "riscv64" => &[&nops],
+        _ => &[],
+    };
+    let chosen = kinds.iter().filter_map(|kind| (rng.u32(..4) == 0).then(|| kind[rng.usize(..kind.len())].as_str()));
+    chosen.collect::<Vec<_>>().join(" ")
+}
+
 impl Style {
     pub fn draw(rng: &mut Rng, platform: &Platform, profile: Profile) -> Style {
         use Statement::*;
