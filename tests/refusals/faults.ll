@@ -185,6 +185,9 @@ define void @profiled() "instrument-function-entry-inlined"="tally" {
   ret void
 }
 
+@here = global i8 0
+@shadow = global i64 xor (i64 ptrtoint (ptr @here to i64), i64 4096)
+
 define void @inline_copy(ptr %to, ptr %from, i64 %length) {
   call void @llvm.memcpy.inline.p0.p0.i64(ptr %to, ptr %from, i64 %length, i1 false)
   ret void

@@ -56,6 +56,7 @@ pub(super) fn field_of(ty: Type, scalar: &Scalar) -> Option<Field<'static>> {
     let bits = scalar.words.iter().take(2).rfold(0, |high, &word| high << u64::BITS | u128::from(word));
     let bits = bits & u128::MAX >> u128::BITS.saturating_sub(ty.bits());
     match scalar.plus {
+        _ if scalar.mixed.is_some() => None,
         Some(global) => (bits == 0 && scalar.minus.is_none()).then_some(Field::Global(global)),
         None => Some(Field::Number(bits as i128)),
     }

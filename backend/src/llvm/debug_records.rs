@@ -108,7 +108,7 @@ impl BodyReader<'_, '_> {
 
     pub(super) fn described_constant(&self, single: Type, scalar: Scalar) -> Option<Operand> {
         match scalar.plus {
-            _ if scalar.minus.is_some() => None,
+            _ if scalar.minus.is_some() || scalar.mixed.is_some() => None,
             Some(global) => (single == self.pointer_int()).then(|| Operand::Global(global, scalar.words[0] as i64)),
             None => Some(Operand::Number(single, scalar.words)),
         }

@@ -160,6 +160,9 @@ pub(super) fn cast_lanes(operator: &[u8], lanes: &mut Lanes, from: Type, to: Typ
         fail!(at, "a constant expression that changes the number of lanes is not supported");
     }
     for lane in lanes {
+        if lane.mixed.is_some() && to.element_bits() > from.bits() {
+            fail!(at, "this constant expression is not supported");
+        }
         lane.words.truncate(1);
         // A number is extended with zeros. Whoever uses it cuts it to its type.
         if lane.plus.is_none() {
@@ -178,7 +181,11 @@ pub(super) fn combine(operator: &[u8], left: &Scalar, right: &Scalar, at: u32) -
     let word = match operator {
         b"add" => left.words[0].wrapping_add(right.words[0]),
         b"sub" => left.words[0].wrapping_sub(right.words[0]),
-        b"xor" if left.plus.is_none() && right.plus.is_none() => left.words[0] ^ right.words[0],
+        b"xor" if !left.has_symbols() && !right.has_symbols() => left.words[0] ^ right.words[0],
+        b"xor" => {
+            let mixed = Some(Box::new([left.clone(), right.clone()]));
+            return Ok(Scalar { mixed, ..Scalar::number(smallvec![0]) });
+        }
         _ => fail!(at, "this constant expression is not supported"),
     };
     // The symbols that the right operand adds and takes away.
@@ -189,12 +196,14 @@ pub(super) fn combine(operator: &[u8], left: &Scalar, right: &Scalar, at: u32) -
     };
     let (left_plus, minus) = cancel(left.plus, minus);
     let (plus, left_minus) = cancel(plus, left.minus);
-    if (left_plus.is_some() && plus.is_some()) || (left_minus.is_some() && minus.is_some()) {
+    let has_spare_mixture = right.mixed.is_some() && (left.mixed.is_some() || operator == b"sub");
+    if has_spare_mixture || (left_plus.is_some() && plus.is_some()) || (left_minus.is_some() && minus.is_some()) {
         fail!(at, "a sum of addresses is not supported as a constant");
     }
     let is_equivalent =
         left_plus.is_some() && left.is_equivalent || operator == b"add" && plus.is_some() && right.is_equivalent;
-    Ok(Scalar { words: smallvec![word], plus: left_plus.or(plus), minus: left_minus.or(minus), is_equivalent })
+    let mixed = left.mixed.clone().or_else(|| right.mixed.clone());
+    Ok(Scalar { words: smallvec![word], plus: left_plus.or(plus), minus: left_minus.or(minus), is_equivalent, mixed })
 }
 
 /// A symbol that is added and one that is taken away, or neither if they are the same.

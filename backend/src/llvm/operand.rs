@@ -170,6 +170,15 @@ fn scalar_value(function: &mut Function, ty: Type, pointer: Type, scalar: &Scala
     if !scalar.has_symbols() {
         return function.wide_constant(ty, &scalar.words);
     }
+    if let Some(operands) = &scalar.mixed {
+        let int = ty.as_int();
+        let rest = Scalar { mixed: None, words: scalar.words.clone(), ..*scalar };
+        let [left, right, rest] =
+            [&operands[0], &operands[1], &rest].map(|each| scalar_value(function, int, pointer, each, at));
+        let mixed = floating(function, Inst::new(Op::Xor, int, &[left, right], at));
+        let sum = floating(function, Inst::new(Op::Add, int, &[mixed, rest], at));
+        return if ty == int { sum } else { floating(function, Inst::new(Op::Bitcast, ty, &[sum], at)) };
+    }
     let mut value = address(function, pointer, scalar.plus, pointer.normalize(scalar.words[0] as i64), at);
     if scalar.minus.is_some() {
         let base = address(function, pointer, scalar.minus, 0, at);

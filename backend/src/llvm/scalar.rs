@@ -15,19 +15,22 @@ pub(super) struct Scalar {
     pub minus: Option<GlobalId>,
     /// `plus` is a `dso_local_equivalent`: any function that does the same will do.
     pub is_equivalent: bool,
+    /// The exclusive or of these two is added as well. Sanitizers make such constants of addresses, and only code can
+    /// work them out.
+    pub mixed: Option<Box<[Scalar; 2]>>,
 }
 
 impl Scalar {
     pub fn number(words: Words) -> Self {
-        Self { words, plus: None, minus: None, is_equivalent: false }
+        Self { words, plus: None, minus: None, is_equivalent: false, mixed: None }
     }
 
     pub fn address(global: GlobalId) -> Self {
-        Self { words: smallvec![0], plus: Some(global), minus: None, is_equivalent: false }
+        Self { words: smallvec![0], plus: Some(global), minus: None, is_equivalent: false, mixed: None }
     }
 
     pub fn has_symbols(&self) -> bool {
-        self.plus.is_some() || self.minus.is_some()
+        self.plus.is_some() || self.minus.is_some() || self.mixed.is_some()
     }
 }
 

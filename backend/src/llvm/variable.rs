@@ -85,7 +85,8 @@ impl<'s> Parser<'s, '_> {
         self.lex.expect(b',')?;
         self.lex.eat_word("ptr");
         let at = self.lex.at();
-        let Scalar { words, plus: Some(target), minus: None, .. } = self.scalar(self.pointer_type())? else {
+        let Scalar { words, plus: Some(target), minus: None, mixed: None, .. } = self.scalar(self.pointer_type())?
+        else {
             fail!(at, "an alias must name a symbol")
         };
         Ok(Definition::Alias(target, words[0] as i64))
@@ -153,6 +154,7 @@ impl Initializer<'_, '_> {
         let size = (bits / 8) as u8;
         let addend = ty.normalize(scalar.words[0] as i64);
         match (scalar.plus, scalar.minus) {
+            _ if scalar.mixed.is_some() => fail!(self.at, "an object file cannot express an `xor` of an address"),
             (Some(symbol), None) if bits == 32 || bits == self.source.target.pointer.bits() => {
                 self.data.addresses.push(Address { offset, size, symbol, addend, relative: false });
             }
