@@ -139,7 +139,12 @@ fn each_name_meets_its_fate() -> Result<()> {
     for kind in &KINDS {
         for entry in entries(kind.heading) {
             let ir = (kind.module)(&entry);
-            let outcome = Input::new("in.ll", &ir).and_then(|input| input.compile(TARGETS[0], &Options::default()));
+            // These need steps, all of which x86-64 has.
+            let needs_steps = entry.fate.contains("hardening.md");
+            let Some(target) = TARGETS.iter().find(|target| !needs_steps || target.name() == "x86_64") else {
+                continue;
+            };
+            let outcome = Input::new("in.ll", &ir).and_then(|input| input.compile(target, &Options::default()));
             let name = entry.bare_name().split('=').next().unwrap_or_default();
             let is_met = match &outcome {
                 Ok(output) if entry.fate.starts_with("Warning") => {

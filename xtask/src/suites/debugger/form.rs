@@ -61,7 +61,8 @@ fn verify(object: &Path) -> Result<()> {
     let outcome = Command::new("llvm-dwarfdump-22").arg("--verify").arg(object).outcome()?;
     let lines = outcome.stdout.lines().chain(outcome.stderr.lines());
     // clang assembles any line table as DWARF 5, with its first file twice.
-    let lines = lines.filter(|line| !(line.ends_with("[1] is a duplicate of file_names[0]") && object.ends_with("text.o")));
+    let lines =
+        lines.filter(|line| !(line.ends_with("[1] is a duplicate of file_names[0]") && object.ends_with("text.o")));
     let complaints: Vec<_> =
         lines.filter(|line| line.contains("error:") || line.contains("warning:")).take(8).collect();
     ensure!(complaints.is_empty() && outcome.status.success(), "{}:\n{}", object.display(), complaints.join("\n"));

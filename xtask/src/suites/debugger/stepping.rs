@@ -61,7 +61,9 @@ fn check(compiler: &Compiler, platform: &Platform, seed: u64) -> Result<()> {
         wrong[..wrong.len().min(8)].join("\n")
     );
     let counts = printed.lines().find_map(|line| line.strip_prefix('@')?.split_once(' '));
-    if std::env::var_os("SHOW").is_some() { eprintln!("{seed} {counts:?} {}", ir.display()); }
+    if std::env::var_os("SHOW").is_some() {
+        eprintln!("{seed} {counts:?} {}", ir.display());
+    }
     let (all, present) = counts.with_context(|| format!("the session did not end\n{printed}"))?;
     ensure!(
         present.parse::<f64>()? > LEAST_SHARE * all.parse::<f64>()?,

@@ -145,7 +145,9 @@ fn optimised_lua(compiler: &Compiler, platform: &Platform) -> Result<()> {
         let shown = actual.get(path);
         let is_right = match expected.rsplit_once(':').filter(|_| !path.contains(':')) {
             // The optimiser drops the line of a call that it has made of several.
-            Some((function, _)) if clang.get(path) != Some(expected) => shown.is_some_and(|frame| frame.starts_with(function)),
+            Some((function, _)) if clang.get(path) != Some(expected) => {
+                shown.is_some_and(|frame| frame.starts_with(function))
+            }
             Some(_) => shown == Some(expected),
             None => shown.is_none_or(|shown| shown == ABSENT || shown == expected),
         };
