@@ -25,6 +25,7 @@ pub(super) fn cleared_units(function: &Function, target: &Tables, withheld: Unit
     }
     // All of a register counts, though only a part of it was used.
     let registers = target.frame.hardening.cleared.iter().flat_map(|cleared| cleared.regs);
+    let registers = registers.filter(|&&reg| !target.lacks(reg));
     let wholes = registers.map(|&reg| target.units(reg)).filter(|whole| whole & units != 0);
     wholes.filter(|whole| whole & (convention.preserved | fixed | withheld) == 0).fold(0, |all, whole| all | whole)
 }
