@@ -14,13 +14,17 @@ class Direction<Imm counts, Transform fields> {
 }
 class ToLeft<int width> : Direction<Imm<0, !sub(width, 1)>, Plus<width>>;
 class ToRight<int width> : Direction<Imm<1, width>, Minus<!mul(2, width)>>;
+// A rounding shift to the right is the intrinsic for one to the left, by a negative count.
+class ShiftArguments<Coded op> {
+  dag Inputs = !if(!match(op.Intrinsic, "[.][su]rshl$"), (ins $a, (negated $b)),
+                  Given<op, twoSources>.InOrder);
+}
 class ShiftOne<Coded op, Direction way, int to, int from>
-    : AssemblyInstruction<(ins scalarRegisters[to]:$rd, scalarRegisters[from]:$rn, way.Counts:$imm),
-                          op.Name#"\t$rd, $rn, #$imm",
-                          [Fields<way.Fields, ShiftImm<Scalar<op>.Opcode>>]>;
+    : OnScalars<op, to, to, (ins scalarRegisters[from]:$rn, way.Counts:$imm), "$rd, $rn, #$imm",
+                Fields<way.Fields, ShiftImm<Scalar<op>.Opcode>>, "<i>", ShiftArguments<op>.Inputs>;
 class ShiftAll<Coded op, Direction way, string operands, list<string> words>
-    : Arranged<op.Name, operands#", #$imm", !con(twoVectors, (ins way.Counts:$imm)), words,
-               Fields<way.Fields, ShiftLanes<op.Opcode>>>;
+    : OnVectors<op, operands#", #$imm", (ins VReg:$rn, way.Counts:$imm), words,
+                Fields<way.Fields, ShiftLanes<op.Opcode>>, "<i>", VReg, ShiftArguments<op>.Inputs>;
 
 multiclass Shifts<bit isLeft, list<int> scales, list<int> scalars, list<Coded> all> {
   foreach op = all in
@@ -34,23 +38,26 @@ multiclass Shifts<bit isLeft, list<int> scales, list<int> scalars, list<Coded> a
 }
 class VectorShift<Instruction model> : Vector<model, !cast<Concat>(model.Encodings[0]).Pieces[0]>;
 defm : Shifts<0, anySize, onlyD, [
-  VectorShift<SSHR16b>,       VectorShift<USHR16b>,
-  Coded<"ssra",  0x0f001400>, Coded<"usra",  0x2f001400>,
-  Coded<"srshr", 0x0f002400>, Coded<"urshr", 0x2f002400>,
-  Coded<"srsra", 0x0f003400>, Coded<"ursra", 0x2f003400>,
-  Coded<"sri",   0x2f004400>]>;
-defm : Shifts<1, anySize, onlyD, [VectorShift<SHL16b>, Coded<"sli", 0x2f005400>]>;
+  VectorShift<SSHR16b>,                   VectorShift<USHR16b>,
+  Keeping<Coded<"ssra", 0x0f001400>>,     Keeping<Coded<"usra", 0x2f001400>>,
+  Neon<"srshr", 0x0f002400, "", "srshl">, Neon<"urshr", 0x2f002400, "", "urshl">,
+  Adding<"srsra", 0x0f003400, "srshl">,   Adding<"ursra", 0x2f003400, "urshl">,
+  Keeping<Neon<"sri", 0x2f004400, "", "vsri">>]>;
+defm : Shifts<1, anySize, onlyD, [
+  VectorShift<SHL16b>, Keeping<Neon<"sli", 0x2f005400, "", "vsli">>]>;
 defm : Shifts<1, anySize, anySize, [
-  Coded<"sqshlu", 0x2f006400>, Coded<"sqshl", 0x0f007400>, Coded<"uqshl", 0x2f007400>]>;
+  Neon<"sqshlu", 0x2f006400>, Neon<"sqshl", 0x0f007400>, Neon<"uqshl", 0x2f007400>]>;
 // The count is that of the bits of a fraction.
 defm : Shifts<0, sizesSD, sizesSD, [
-  Coded<"scvtf",  0x0f00e400>, Coded<"ucvtf",  0x2f00e400>,
-  Coded<"fcvtzs", 0x0f00fc00>, Coded<"fcvtzu", 0x2f00fc00>]>;
+  Neon<"scvtf",  0x0f00e400, "<f>.<i>", "vcvtfxs2fp">,
+  Neon<"ucvtf",  0x2f00e400, "<f>.<i>", "vcvtfxu2fp">,
+  Neon<"fcvtzs", 0x0f00fc00, ofFloat,   "vcvtfp2fxs">,
+  Neon<"fcvtzu", 0x2f00fc00, ofFloat,   "vcvtfp2fxu">]>;
 
 defvar saturatingNarrowShifts = [
-  Coded<"sqshrun", 0x2f008400>, Coded<"sqrshrun", 0x2f008c00>,
-  Coded<"sqshrn",  0x0f009400>, Coded<"sqrshrn",  0x0f009c00>,
-  Coded<"uqshrn",  0x2f009400>, Coded<"uqrshrn",  0x2f009c00>];
+  Neon<"sqshrun", 0x2f008400>, Neon<"sqrshrun", 0x2f008c00>,
+  Neon<"sqshrn",  0x0f009400>, Neon<"sqrshrn",  0x0f009c00>,
+  Neon<"uqshrn",  0x2f009400>, Neon<"uqrshrn",  0x2f009c00>];
 foreach scale = 0...2 in {
   defvar size = LaneSize<scale>;
   defvar wide = lanesWide[!mul(2, scale)];
@@ -59,8 +66,9 @@ foreach scale = 0...2 in {
   foreach upper = [0, 1] in {
     defvar words = OfHalf<size.Arrangements, upper>.Words;
     defvar widening = "$rd."#wide#", $rn.$lanes";
-    foreach op = saturatingNarrowShifts # [Coded<"shrn", 0x0f008400>, Coded<"rshrn", 0x0f008c00>] in
-      def : ShiftAll<Half<op, upper>, ToRight<size.Bits>, "$rd.<T>, $rn."#wide, words>;
+    foreach op = saturatingNarrowShifts # [Coded<"shrn", 0x0f008400>, Neon<"rshrn", 0x0f008c00>] in
+      def : ShiftAll<!if(upper, Keeping<Half<op, 1>>, op), ToRight<size.Bits>,
+                     "$rd.<T>, $rn."#wide, words>;
     foreach op = [Coded<"sshll", 0x0f00a400>, Coded<"ushll", 0x2f00a400>] in
       def : ShiftAll<Half<op, upper>, ToLeft<size.Bits>, widening, words> {
         let Spellings = [Spelling<!subst("shll", "xtl", Half<op, upper>.Name)#"\t"#widening,
@@ -177,10 +185,17 @@ class ByLane<bits<32> opcode, int scale> : RdRnRm<!or(opcode, LaneSize<scale>.Fi
   let Inst{21} = !cond(!eq(scale, 1): lane{1}, !eq(scale, 2): lane{0}, true: opcode{21});
   let Inst{20} = !if(!eq(scale, 1), lane{0}, rm{4});
 }
+def VRegLow16 : RegisterView<VRlow16, 128>;
 class AllByLane<Coded op, int scale, string result, list<string> words>
-    : Arranged<op.Name, "$rd."#result#", $rn.<T>, $rm."#LaneSize<scale>.Letter#"[$lane]",
-               !con(threeVectors, (ins LaneSize<scale>.Index:$lane)), words,
-               ByLane<op.Opcode, scale>>;
+    : OnVectors<op, "$rd."#result#", $rn.<T>, $rm."#LaneSize<scale>.Letter#"[$lane]",
+                (ins VReg:$rn, !if(!eq(scale, 1), VRegLow16, VReg):$rm, LaneSize<scale>.Index:$lane),
+                words, ByLane<op.Opcode, scale>, "<i>"> {
+  // The lane is one of a short vector, or of a whole one.
+  let Intrinsics = !if(!empty(op.Intrinsic), []<DirectIntrinsic>,
+                       !foreach(from, [".lane", ".laneq"],
+                                DirectIntrinsic<op.Intrinsic#from, (ins $a, $b, $c, $overload),
+                                                Overloads<"<i>", words>.Texts>));
+}
 class OneByLane<Coded op, int scale, int result>
     : AssemblyInstruction<(ins scalarRegisters[result]:$rd, scalarRegisters[scale]:$rn, VReg:$rm,
                                LaneSize<scale>.Index:$lane),
@@ -204,14 +219,15 @@ multiclass LongProducts<bit hasScalars, list<Coded> all> {
     }
 }
 defm : Products<sizesHS, 0, [
-  Coded<"mla", 0x2f000000>, Coded<"mls", 0x2f004000>, Coded<"mul", 0x0f008000>]>;
-defm : Products<sizesHS, 1, [Coded<"sqdmulh", 0x0f00c000>, Coded<"sqrdmulh", 0x0f00d000>]>;
+  Keeping<Coded<"mla", 0x2f000000>>, Keeping<Coded<"mls", 0x2f004000>>, Coded<"mul", 0x0f008000>]>;
+defm : Products<sizesHS, 1, [Neon<"sqdmulh", 0x0f00c000>, Neon<"sqrdmulh", 0x0f00d000>]>;
 defm : Products<sizesSD, 1, [
-  Coded<"fmla", 0x0f001000>, Coded<"fmls",  0x0f005000>,
+  Keeping<Coded<"fmla", 0x0f001000>>, Keeping<Coded<"fmls",  0x0f005000>>,
   Coded<"fmul", 0x0f009000>, Coded<"fmulx", 0x2f009000>]>;
 defm : LongProducts<0, [
-  Coded<"smlal", 0x0f002000>, Coded<"umlal", 0x2f002000>,
-  Coded<"smlsl", 0x0f006000>, Coded<"umlsl", 0x2f006000>,
+  Keeping<Coded<"smlal", 0x0f002000>>, Keeping<Coded<"umlal", 0x2f002000>>,
+  Keeping<Coded<"smlsl", 0x0f006000>>, Keeping<Coded<"umlsl", 0x2f006000>>,
   Coded<"smull", 0x0f00a000>, Coded<"umull", 0x2f00a000>]>;
 defm : LongProducts<1, [
-  Coded<"sqdmlal", 0x0f003000>, Coded<"sqdmlsl", 0x0f007000>, Coded<"sqdmull", 0x0f00b000>]>;
+  Keeping<Coded<"sqdmlal", 0x0f003000>>, Keeping<Coded<"sqdmlsl", 0x0f007000>>,
+  Coded<"sqdmull", 0x0f00b000>]>;

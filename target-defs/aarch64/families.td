@@ -5,6 +5,11 @@
 class Coded<string name, int opcode> {
   string Name = name;
   int Opcode = opcode;
+  // Its intrinsic, if it has one, and the `Ending` of that name if it is not its family's.
+  string Intrinsic = "";
+  string Ending = "";
+  // It reads the register that it writes.
+  bit KeepsResult = 0;
 }
 // Those of one of the compiler's instructions.
 class Like<Instruction model, Encoding word = model.Encodings[0]>

@@ -22,6 +22,10 @@ class FixedPoint<bits<32> opcode> : RdRn<opcode> {
 class WithFraction<string name, int opcode, Width w, OperandType to, OperandType from>
     : AssemblyInstruction<(ins to:$rd, from:$rn, Imm<1, w.Bits>:$count),
                           name#"\t$rd, $rn, #$count", [FixedPoint<opcode>]>;
+// How the name of an intrinsic ends that makes an integer of a float.
+class Converting<Width w, Precision p> {
+  list<string> Endings = [w.Type#"."#p.Type] # !if(!and(!eq(w, X), !eq(p, D)), ["v1i64.v1f64"], []);
+}
 class AgainstZero<bits<32> opcode> : Rn<!or(opcode, 8)> { let Ignored = 0x001f0000; }
 
 foreach p = [S, D] in {
@@ -51,7 +55,8 @@ foreach p = [S, D] in {
                   Coded<"fcvtms", 0x1e300000>, Coded<"fcvtmu", 0x1e310000>] in
       let AssemblyOnly = 1 in
         def : OneSource<op.Name, !or(op.Opcode, sizes), w.Reg, p.Reg>,
-              RoundsToInteger<op.Name, w.Type, p.Type>;
+              RoundsToInteger<op.Name, w.Type, p.Type>,
+              Implements<"llvm.aarch64.neon."#op.Name, (ins), Converting<w, p>.Endings>;
     def : WithFraction<"scvtf", !or(0x1e020000, sizes), w, p.Reg, w.Reg>;
     def : WithFraction<"ucvtf", !or(0x1e030000, sizes), w, p.Reg, w.Reg>;
     def : WithFraction<"fcvtzs", !or(0x1e180000, sizes), w, w.Reg, p.Reg>;

@@ -7,58 +7,62 @@ defvar sizesHS = [1, 2];
 defvar sizesSD = [2, 3];
 class ScalarOf<Coded op, int scale, list<string> words>
     : Scalar<op, !if(!eq(words[0], "2s"), !and(scale, 1), scale)>;
+class Plainly<list<string> words> { string Ending = !if(!eq(words[0], "2s"), "<f>", "<i>"); }
+// The ending of an intrinsic that makes integers of floats.
+defvar ofFloat = "<i>.<f>";
 
 // ---- Three registers of one arrangement
 
+class AllOfThree<Coded op, list<string> words>
+    : OnVectors<op, "$rd.<T>, $rn.<T>, $rm.<T>", twoSources, words, RdRnRmLanes<op.Opcode, words>,
+                Plainly<words>.Ending>;
+class OneOfThree<Coded op, int scale, list<string> words, OperandType reg = scalarRegisters[scale]>
+    : OnScalars<op, scale, scale, (ins reg:$rn, reg:$rm), "$rd, $rn, $rm",
+                RdRnRm<ScalarOf<op, scale, words>.Opcode>, Plainly<words>.Ending>;
 multiclass ThreeSame<list<string> words, list<int> scalars, list<Coded> all> {
   foreach op = all in {
-    def : Arranged<op.Name, "$rd.<T>, $rn.<T>, $rm.<T>", threeVectors, words,
-                   RdRnRmLanes<op.Opcode, words>>;
-    foreach scale = scalars in
-      let AssemblyOnly = 1 in
-        def : TwoSources<op.Name, ScalarOf<op, scale, words>.Opcode, scalarRegisters[scale]>;
+    def : AllOfThree<op, words>;
+    foreach scale = scalars in def : OneOfThree<op, scale, words>;
   }
 }
 // A comparison has a second name, with its sources exchanged.
 multiclass Ordering<list<string> words, list<int> scalars, Coded op, string reversed> {
-  def : Arranged<op.Name, "$rd.<T>, $rn.<T>, $rm.<T>", threeVectors, words,
-                 RdRnRmLanes<op.Opcode, words>> {
+  def : AllOfThree<op, words> {
     let Spellings = [Spelling<reversed#"\t$rd.$lanes, $rm.$lanes, $rn.$lanes">];
   }
   foreach scale = scalars in
-    def : TwoSources<op.Name, ScalarOf<op, scale, words>.Opcode, scalarRegisters[scale]> {
-      let AssemblyOnly = 1;
+    def : OneOfThree<op, scale, words> {
       let Spellings = [Spelling<reversed#"\t$rd, $rm, $rn">];
     }
 }
 
 defm : ThreeSame<lanesBHS, [], [
-  Coded<"shadd",  0x0e200400>, Coded<"uhadd",  0x2e200400>,
-  Coded<"srhadd", 0x0e201400>, Coded<"urhadd", 0x2e201400>,
-  Coded<"shsub",  0x0e202400>, Coded<"uhsub",  0x2e202400>,
-  Coded<"sabd",   0x0e207400>, Coded<"uabd",   0x2e207400>,
-  Coded<"saba",   0x0e207c00>, Coded<"uaba",   0x2e207c00>,
-  Coded<"mla",    0x0e209400>, Coded<"mls",    0x2e209400>,
-  Coded<"smaxp",  0x0e20a400>, Coded<"umaxp",  0x2e20a400>,
-  Coded<"sminp",  0x0e20ac00>, Coded<"uminp",  0x2e20ac00>,
-  Vector<SMAX16b>, Vector<UMAX16b>, Vector<SMIN16b>, Vector<UMIN16b>, Vector<MUL16b>]>;
+  Neon<"shadd",  0x0e200400>, Neon<"uhadd",  0x2e200400>,
+  Neon<"srhadd", 0x0e201400>, Neon<"urhadd", 0x2e201400>,
+  Neon<"shsub",  0x0e202400>, Neon<"uhsub",  0x2e202400>,
+  Neon<"sabd",   0x0e207400>, Neon<"uabd",   0x2e207400>,
+  Adding<"saba",   0x0e207c00, "sabd">, Adding<"uaba",   0x2e207c00, "uabd">,
+  Keeping<Coded<"mla",    0x0e209400>>, Keeping<Coded<"mls",    0x2e209400>>,
+  Neon<"smaxp",  0x0e20a400>, Neon<"umaxp",  0x2e20a400>,
+  Neon<"sminp",  0x0e20ac00>, Neon<"uminp",  0x2e20ac00>,
+  NeonVector<SMAX16b>, NeonVector<UMAX16b>, NeonVector<SMIN16b>, NeonVector<UMIN16b>, Vector<MUL16b>]>;
 defm : ThreeSame<lanesBHSD, anySize, [
-  Coded<"sqshl",  0x0e204c00>, Coded<"uqshl",  0x2e204c00>,
-  Coded<"sqrshl", 0x0e205c00>, Coded<"uqrshl", 0x2e205c00>,
-  Vector<SQADD16b>, Vector<UQADD16b>, Vector<SQSUB16b>, Vector<UQSUB16b>]>;
+  Neon<"sqshl",  0x0e204c00>, Neon<"uqshl",  0x2e204c00>,
+  Neon<"sqrshl", 0x0e205c00>, Neon<"uqrshl", 0x2e205c00>,
+  NeonVector<SQADD16b>, NeonVector<UQADD16b>, NeonVector<SQSUB16b>, NeonVector<UQSUB16b>]>;
 defm : ThreeSame<lanesBHSD, onlyD, [
-  Coded<"srshl",  0x0e205400>, Coded<"urshl",  0x2e205400>,
+  Neon<"srshl",  0x0e205400>, Neon<"urshl",  0x2e205400>,
   Coded<"cmtst",  0x0e208c00>,
-  Vector<ADD16b>, Vector<SUB16b>, Vector<CMEQ16b>, Vector<SSHL16b>, Vector<USHL16b>]>;
+  Vector<ADD16b>, Vector<SUB16b>, Vector<CMEQ16b>, NeonVector<SSHL16b>, NeonVector<USHL16b>]>;
 defm : ThreeSame<lanesBHSD, [], [
-  Coded<"addp",   0x0e20bc00>,
+  Neon<"addp",   0x0e20bc00>,
   Coded<"trn1",   0x0e002800>, Coded<"trn2",   0x0e006800>,
   Vector<UZP1_16b>, Vector<UZP2_16b>, Vector<ZIP1_16b>, Vector<ZIP2_16b>]>;
-defm : ThreeSame<lanesHS, sizesHS, [Coded<"sqdmulh", 0x0e20b400>, Coded<"sqrdmulh", 0x2e20b400>]>;
+defm : ThreeSame<lanesHS, sizesHS, [Neon<"sqdmulh", 0x0e20b400>, Neon<"sqrdmulh", 0x2e20b400>]>;
 defm : ThreeSame<lanesB, [], [
-  Coded<"pmul",   0x2e209c00>,
-  Coded<"orn",    0x0ee01c00>, Coded<"bsl",    0x2e601c00>,
-  Coded<"bit",    0x2ea01c00>, Coded<"bif",    0x2ee01c00>,
+  Neon<"pmul",   0x2e209c00>,
+  Coded<"orn",    0x0ee01c00>, Keeping<Coded<"bsl",    0x2e601c00>>,
+  Keeping<Coded<"bit",    0x2ea01c00>>, Keeping<Coded<"bif",    0x2ee01c00>>,
   Vector<AND16b>, Vector<BIC16b>, Vector<EOR16b>]>;
 defm : Ordering<lanesBHSD, onlyD, Vector<CMGT16b>, "cmlt">;
 defm : Ordering<lanesBHSD, onlyD, Vector<CMHI16b>, "cmlo">;
@@ -75,52 +79,62 @@ def : Arranged<"orr", "$rd.<T>, $rn.<T>, $rm.<T>", threeVectors, lanesB,
 }
 
 defm : ThreeSame<lanesSD, [], [
-  Coded<"fmls",    0x0ea0cc00>, Coded<"faddp",   0x2e20d400>,
-  Coded<"fmaxnmp", 0x2e20c400>, Coded<"fminnmp", 0x2ea0c400>,
-  Coded<"fmaxp",   0x2e20f400>, Coded<"fminp",   0x2ea0f400>,
-  Vector<FADD4s>, Vector<FSUB4s>, Vector<FMUL4s>, Vector<FDIV4s>, Vector<FMLA4s>,
-  Vector<FMAX4s>, Vector<FMIN4s>, Vector<FMAXNM4s>, Vector<FMINNM4s>]>;
+  Keeping<Coded<"fmls",    0x0ea0cc00>>, Neon<"faddp",   0x2e20d400>,
+  Neon<"fmaxnmp", 0x2e20c400>, Neon<"fminnmp", 0x2ea0c400>,
+  Neon<"fmaxp",   0x2e20f400>, Neon<"fminp",   0x2ea0f400>,
+  Vector<FADD4s>, Vector<FSUB4s>, Vector<FMUL4s>, Vector<FDIV4s>, Keeping<Vector<FMLA4s>>,
+  NeonVector<FMAX4s>, NeonVector<FMIN4s>, NeonVector<FMAXNM4s>, NeonVector<FMINNM4s>]>;
 defm : ThreeSame<lanesSD, sizesSD, [
-  Coded<"fmulx",   0x0e20dc00>, Coded<"fabd",    0x2ea0d400>,
-  Coded<"frecps",  0x0e20fc00>, Coded<"frsqrts", 0x0ea0fc00>,
+  Neon<"fmulx",   0x0e20dc00>,
+  Neon<"frecps",  0x0e20fc00>, Neon<"frsqrts", 0x0ea0fc00>,
   Vector<FCMEQ4s>]>;
+defvar distance = Neon<"fabd", 0x2ea0d400>;
+def : AllOfThree<distance, lanesSD>;
+foreach p = [S, D] in {
+  def FABD#p.Letter : OneOfThree<distance, !if(!eq(p, S), 2, 3), lanesSD>;
+  def : DirectIntrinsic<"llvm.aarch64.sisd.fabd."#p.Type,
+                        (!cast<Instruction>("FABD"#p.Letter) $a, $b)>;
+}
 defm : Ordering<lanesSD, sizesSD, Vector<FCMGE4s>, "fcmle">;
 defm : Ordering<lanesSD, sizesSD, Vector<FCMGT4s>, "fcmlt">;
-defm : Ordering<lanesSD, sizesSD, Coded<"facge", 0x2e20ec00>, "facle">;
-defm : Ordering<lanesSD, sizesSD, Coded<"facgt", 0x2ea0ec00>, "faclt">;
+defm : Ordering<lanesSD, sizesSD, Neon<"facge", 0x2e20ec00, ofFloat>, "facle">;
+defm : Ordering<lanesSD, sizesSD, Neon<"facgt", 0x2ea0ec00, ofFloat>, "faclt">;
 
 // ---- Three registers, of which some have wide lanes
 
 multiclass ThreeDifferent<string operands, list<string> words, list<int> scalars, list<Coded> all> {
   foreach op = all in {
     foreach upper = [0, 1] in
-      def : Rearranged<Half<op, upper>.Name, operands, threeVectors, OfHalf<words, upper>.Words,
-                       OfHalf<lanesWide[!range(words)], upper>.Words,
-                       RdRnRmLanes<op.Opcode, words>>;
+      def : OnTwoWidths<op, operands, twoSources, OfHalf<words, upper>.Words,
+                        OfHalf<lanesWide[!range(words)], upper>.Words, RdRnRmLanes<op.Opcode, words>,
+                        !if(!match(operands, "^.rd.<T>"), "<i>", "<w>"), upper>;
     foreach scale = scalars in
-      let AssemblyOnly = 1 in
-        def : TwoSources<op.Name, Scalar<op, scale>.Opcode, scalarRegisters[!add(scale, 1)],
-                         scalarRegisters[scale]>;
+      def : Computing<op, op.Name, scalarRegisters[!add(scale, 1)],
+                      (ins scalarRegisters[scale]:$rn, scalarRegisters[scale]:$rm), "$rd, $rn, $rm",
+                      RdRnRm<Scalar<op, scale>.Opcode>, []> {
+        let Intrinsics = !if(!and(!eq(op.Name, "sqdmull"), !eq(scale, 2)),
+                             [DirectIntrinsic<neon#"sqdmulls.scalar">], []);
+      }
   }
 }
 defvar lengthening = "$rd.<Ta>, $rn.<T>, $rm.<T>";
 defm : ThreeDifferent<lengthening, lanesBHS, [], [
   Coded<"saddl", 0x0e200000>, Coded<"uaddl", 0x2e200000>,
   Coded<"ssubl", 0x0e202000>, Coded<"usubl", 0x2e202000>,
-  Coded<"sabal", 0x0e205000>, Coded<"uabal", 0x2e205000>,
+  Keeping<Coded<"sabal", 0x0e205000>>, Keeping<Coded<"uabal", 0x2e205000>>,
   Coded<"sabdl", 0x0e207000>, Coded<"uabdl", 0x2e207000>,
-  Coded<"smlal", 0x0e208000>, Coded<"umlal", 0x2e208000>,
-  Coded<"smlsl", 0x0e20a000>, Coded<"umlsl", 0x2e20a000>,
-  Coded<"smull", 0x0e20c000>, Coded<"umull", 0x2e20c000>]>;
+  Adding<"smlal", 0x0e208000, "smull">, Adding<"umlal", 0x2e208000, "umull">,
+  Adding<"smlsl", 0x0e20a000, "smull", sub>, Adding<"umlsl", 0x2e20a000, "umull", sub>,
+  Neon<"smull", 0x0e20c000>, Neon<"umull", 0x2e20c000>]>;
 defm : ThreeDifferent<lengthening, lanesHS, sizesHS, [
-  Coded<"sqdmlal", 0x0e209000>, Coded<"sqdmlsl", 0x0e20b000>, Coded<"sqdmull", 0x0e20d000>]>;
-defm : ThreeDifferent<lengthening, lanesB, [], [Coded<"pmull", 0x0e20e000>]>;
+  Keeping<Coded<"sqdmlal", 0x0e209000>>, Keeping<Coded<"sqdmlsl", 0x0e20b000>>, Neon<"sqdmull", 0x0e20d000>]>;
+defm : ThreeDifferent<lengthening, lanesB, [], [Neon<"pmull", 0x0e20e000>]>;
 defm : ThreeDifferent<"$rd.<Ta>, $rn.<Ta>, $rm.<T>", lanesBHS, [], [
   Coded<"saddw", 0x0e201000>, Coded<"uaddw", 0x2e201000>,
   Coded<"ssubw", 0x0e203000>, Coded<"usubw", 0x2e203000>]>;
 defm : ThreeDifferent<"$rd.<T>, $rn.<Ta>, $rm.<Ta>", lanesBHS, [], [
-  Coded<"addhn", 0x0e204000>, Coded<"raddhn", 0x2e204000>,
-  Coded<"subhn", 0x0e206000>, Coded<"rsubhn", 0x2e206000>]>;
+  Neon<"addhn", 0x0e204000>, Neon<"raddhn", 0x2e204000>,
+  Neon<"subhn", 0x0e206000>, Neon<"rsubhn", 0x2e206000>]>;
 
 // ---- Two registers of one arrangement
 
@@ -134,101 +148,131 @@ multiclass TwoSame<list<string> words, list<int> scalars, list<Coded> all,
   foreach op = all in {
     defvar vector = Endings<op.Name#"\t$rd.$lanes, $rn.$lanes", zeros>;
     defvar scalar = Endings<op.Name#"\t$rd, $rn", zeros>;
-    def : AssemblyInstruction<!con(twoVectors, (ins Words<words>:$lanes)), vector.First,
-                              [RdRnLanes<op.Opcode, words>]> {
+    def : OnVectors<op, "", oneSource, words, RdRnLanes<op.Opcode, words>, Plainly<words>.Ending> {
+      let Asm = vector.First;
       let Spellings = vector.Others;
       let Mnemonics = !if(!eq(op.Name, "mvn"), ["not"], []);
     }
     foreach scale = scalars in
-      def : AssemblyInstruction<(ins scalarRegisters[scale]:$rd, scalarRegisters[scale]:$rn),
-                                scalar.First, [RdRn<ScalarOf<op, scale, words>.Opcode>]> {
+      def : OnScalars<op, scale, scale, (ins scalarRegisters[scale]:$rn), "",
+                      RdRn<ScalarOf<op, scale, words>.Opcode>, Plainly<words>.Ending> {
+        let Asm = scalar.First;
         let Spellings = scalar.Others;
       }
   }
 }
 defm : TwoSame<lanesB, [], [Vector<REV16>, Vector<CNT16b>, Vector<MVN16b>, Vector<RBIT16b>]>;
 defm : TwoSame<lanesBH, [], [Vector<REV32>]>;
-defm : TwoSame<lanesBHS, [], [Coded<"cls", 0x0e204800>, Vector<CLZ16b>, Vector<REV64>]>;
-defm : TwoSame<lanesBHSD, onlyD, [Vector<ABS16b>, Vector<NEG16b>]>;
+defm : TwoSame<lanesBHS, [], [Neon<"cls", 0x0e204800>, Vector<CLZ16b>, Vector<REV64>]>;
+defm : TwoSame<lanesBHSD, onlyD, [NeonVector<ABS16b>, Vector<NEG16b>]>;
 defm : TwoSame<lanesBHSD, anySize, [
-  Coded<"suqadd", 0x0e203800>, Coded<"usqadd", 0x2e203800>,
-  Coded<"sqabs",  0x0e207800>, Coded<"sqneg",  0x2e207800>]>;
+  Keeping<Neon<"suqadd", 0x0e203800>>, Keeping<Neon<"usqadd", 0x2e203800>>,
+  Neon<"sqabs",  0x0e207800>, Neon<"sqneg",  0x2e207800>]>;
 defm : TwoSame<lanesBHSD, onlyD, [
   Coded<"cmgt", 0x0e208800>, Coded<"cmge", 0x2e208800>,
   Coded<"cmeq", 0x0e209800>, Coded<"cmle", 0x2e209800>,
   Coded<"cmlt", 0x0e20a800>], ["#0"]>;
 
-defm : TwoSame<lanesS, [], [Coded<"urecpe", 0x0ea1c800>, Coded<"ursqrte", 0x2ea1c800>]>;
+defm : TwoSame<lanesS, [], [Neon<"urecpe", 0x0ea1c800, "<i>">, Neon<"ursqrte", 0x2ea1c800, "<i>">]>;
 defm : TwoSame<lanesSD, [], [
   Vector<FABS4s>, Vector<FNEG4s>, Vector<FSQRT4s>, Vector<FRINTN4s>, Vector<FRINTP4s>,
   Vector<FRINTM4s>, Vector<FRINTZ4s>, Vector<FRINTA4s>, Vector<FRINTX4s>, Vector<FRINTI4s>]>;
 defm : TwoSame<lanesSD, sizesSD, [
-  Coded<"fcvtns", 0x0e21a800>, Coded<"fcvtnu",  0x2e21a800>,
-  Coded<"fcvtms", 0x0e21b800>, Coded<"fcvtmu",  0x2e21b800>,
-  Coded<"fcvtas", 0x0e21c800>, Coded<"fcvtau",  0x2e21c800>,
-  Coded<"fcvtps", 0x0ea1a800>, Coded<"fcvtpu",  0x2ea1a800>,
-  Coded<"frecpe", 0x0ea1d800>, Coded<"frsqrte", 0x2ea1d800>,
-  Vector<FCVTZS4s>, Vector<FCVTZU4s>, Vector<SCVTF4s>, Vector<UCVTF4s>]>;
+  Neon<"frecpe", 0x0ea1d800>, Neon<"frsqrte", 0x2ea1d800>, Vector<SCVTF4s>, Vector<UCVTF4s>]>;
+// For one lane, their intrinsics have the forms that write a general register.
+foreach op = [Coded<"fcvtns", 0x0e21a800>, Coded<"fcvtnu", 0x2e21a800>,
+              Coded<"fcvtms", 0x0e21b800>, Coded<"fcvtmu", 0x2e21b800>,
+              Coded<"fcvtas", 0x0e21c800>, Coded<"fcvtau", 0x2e21c800>,
+              Coded<"fcvtps", 0x0ea1a800>, Coded<"fcvtpu", 0x2ea1a800>,
+              Vector<FCVTZS4s>, Vector<FCVTZU4s>] in {
+  defm : TwoSame<lanesSD, [], [Neon<op.Name, op.Opcode, ofFloat>]>;
+  foreach p = [S, D] in
+    let AssemblyOnly = 1 in def : OneSource<op.Name, !or(Scalar<op>.Opcode, p.FType), p.Reg>;
+}
 defm : TwoSame<lanesSD, sizesSD, [
   Coded<"fcmgt", 0x0ea0c800>, Coded<"fcmge", 0x2ea0c800>,
   Coded<"fcmeq", 0x0ea0d800>, Coded<"fcmle", 0x2ea0d800>,
   Coded<"fcmlt", 0x0ea0e800>], ["#0.0", "#0"]>;
 foreach p = [S, D] in
-  let AssemblyOnly = 1 in def : OneSource<"frecpx", !or(0x5ea1f800, p.FType), p.Reg>;
+  def : OneSource<"frecpx", !or(0x5ea1f800, p.FType), p.Reg>, Implements<neon#"frecpx."#p.Type> {
+    let AssemblyOnly = 1;
+  }
 
 // ---- Two registers, of which one has wide lanes
 
-foreach op = [Coded<"saddlp", 0x0e202800>, Vector<UADDLP8h>,
-              Coded<"sadalp", 0x0e206800>, Coded<"uadalp", 0x2e206800>] in
-  def : Rearranged<op.Name, "$rd.<Ta>, $rn.<T>", twoVectors, lanesBHS, lanesAll[2...7],
-                   RdRnLanes<op.Opcode, lanesBHS>>;
+foreach op = [Neon<"saddlp", 0x0e202800>, Adding<"sadalp", 0x0e206800, "saddlp">,
+              NeonVector<UADDLP8h>,       Adding<"uadalp", 0x2e206800, "uaddlp">] in
+  def !toupper(op.Name)#any
+      : OnTwoWidths<op, "$rd.<Ta>, $rn.<T>", oneSource, lanesBHS, lanesAll[2...7],
+                    RdRnLanes<op.Opcode, lanesBHS>, "<w>.<i>">;
+// The sum of all of two lanes is that of their pair.
+def : DirectIntrinsic<neon#"saddlv.i64.v2i32", (SADDLPany $a, 4, 4)>;
+def : DirectIntrinsic<neon#"uaddlv.i64.v2i32", (UADDLPany $a, 4, 4)>;
 
+// `ofWord` is the intrinsic for the form that makes one word.
 multiclass TwoDifferent<string operands, list<string> words, list<string> wide, list<int> scalars,
-                        list<Coded> all> {
+                        list<Coded> all, string ofWord = ""> {
   foreach op = all in {
     foreach upper = [0, 1] in
-      def : Rearranged<Half<op, upper>.Name, operands, twoVectors, OfHalf<words, upper>.Words,
-                       OfHalf<wide, upper>.Words, RdRnLanes<op.Opcode, words>>;
+      def : OnTwoWidths<op, operands, oneSource, OfHalf<words, upper>.Words,
+                        OfHalf<wide, upper>.Words, RdRnLanes<op.Opcode, words>,
+                        Plainly<words>.Ending, upper>;
     foreach scale = scalars in
-      let AssemblyOnly = 1 in
-        def : OneSource<op.Name, ScalarOf<op, scale, words>.Opcode, scalarRegisters[scale],
-                        scalarRegisters[!add(scale, 1)]>;
+      def : OneSource<op.Name, ScalarOf<op, scale, words>.Opcode, scalarRegisters[scale],
+                      scalarRegisters[!add(scale, 1)]> {
+        let AssemblyOnly = 1;
+        let Intrinsics = !if(!and(!eq(scale, 2), !not(!empty(ofWord))),
+                             [DirectIntrinsic<ofWord#op.Name>], []);
+      }
   }
 }
 defvar narrowing = "$rd.<T>, $rn.<Ta>";
 defm : TwoDifferent<narrowing, lanesBHS, lanesWide, [], [Coded<"xtn", 0x0e212800>]>;
 defm : TwoDifferent<narrowing, lanesBHS, lanesWide, [0, 1, 2], [
-  Coded<"sqxtun", 0x2e212800>, Coded<"sqxtn", 0x0e214800>, Coded<"uqxtn", 0x2e214800>]>;
+  Neon<"sqxtun", 0x2e212800>, Neon<"sqxtn", 0x0e214800>, Neon<"uqxtn", 0x2e214800>],
+  neon#"scalar.">;
 defm : TwoDifferent<narrowing, lanesBHS[2...5], lanesWide[2...5], [], [Coded<"fcvtn", 0x0e216800>]>;
-defm : TwoDifferent<narrowing, lanesS, lanesWide[4...5], [2], [Coded<"fcvtxn", 0x2e616800>]>;
+defm : TwoDifferent<narrowing, lanesS, lanesWide[4...5], [2], [Neon<"fcvtxn", 0x2e616800>],
+                    "llvm.aarch64.sisd.">;
 defm : TwoDifferent<"$rd.<Ta>, $rn.<T>", lanesBHS[2...5], lanesWide[2...5], [],
                     [Coded<"fcvtl", 0x0e217800>]>;
 
 // ---- Across the lanes of one register
 
-class Across<Coded op, int scale, int result, list<string> words>
-    : Arranged<op.Name, "$rd, $rn.<T>", (ins scalarRegisters[result]:$rd, VReg:$rn), words,
-               RdRnLanes<!or(op.Opcode, LaneSize<scale>.Field), words>>;
+class Across<Coded op, int scale, int result, list<string> words, string ending = "<i>">
+    : OnVectors<op, "$rd, $rn.<T>", oneSource, words,
+                RdRnLanes<!or(op.Opcode, LaneSize<scale>.Field), words>, ending,
+                scalarRegisters[result]>;
+class Reduction<string name, int opcode> : Coded<name#"v", opcode> {
+  let Intrinsic = "llvm.vector.reduce."#name;
+}
 foreach scale = 0...2 in {
   defvar words = !if(!eq(scale, 2), ["", "4s"], LaneSize<scale>.Arrangements);
-  foreach op = [Coded<"saddlv", 0x0e303800>, Coded<"uaddlv", 0x2e303800>] in
-    def : Across<op, scale, !add(scale, 1), words>;
-  foreach op = [Coded<"smaxv", 0x0e30a800>, Coded<"umaxv", 0x2e30a800>,
-                Coded<"sminv", 0x0e31a800>, Coded<"uminv", 0x2e31a800>, Like<ADDV8b>] in
+  // The intrinsic extends a signed halfword, which takes a macro.
+  foreach op = [!if(!eq(scale, 0), Coded<"saddlv", 0x0e303800>, Neon<"saddlv", 0x0e303800>),
+                Neon<"uaddlv", 0x2e303800>] in
+    def : Across<op, scale, !add(scale, 1), words, !if(!eq(scale, 2), "i64.<i>", "i32.<i>")>;
+  foreach op = [Reduction<"smax", 0x0e30a800>, Reduction<"umax", 0x2e30a800>,
+                Reduction<"smin", 0x0e31a800>, Reduction<"umin", 0x2e31a800>,
+                Reduction<"add", Like<ADDV8b>.Opcode>] in
     def : Across<op, scale, scale, words>;
 }
 
-class Reduce<Coded op, OperandType result, string lanes, int size = 0>
-    : AssemblyInstruction<(ins result:$rd, VReg:$rn), op.Name#"\t$rd, $rn."#lanes,
-                          [RdRn<!or(op.Opcode, size)>]>;
-foreach op = [Coded<"fmaxnmv", 0x6e30c800>, Coded<"fminnmv", 0x6eb0c800>,
-              Coded<"fmaxv",   0x6e30f800>, Coded<"fminv",   0x6eb0f800>] in
-  def : Reduce<op, FPR32, "4s">;
-foreach op = [Coded<"fmaxnmp", 0x7e30c800>, Coded<"fminnmp", 0x7eb0c800>,
-              Coded<"fmaxp",   0x7e30f800>, Coded<"fminp",   0x7eb0f800>,
-              Coded<"faddp",   0x7e30d800>] in
-  foreach p = [S, D] in def : Reduce<op, p.Reg, "2"#!tolower(p.Letter), p.FType>;
-def : Reduce<Coded<"addp", 0x5ef1b800>, FPR, "2d">;
+class Reduce<Coded op, OperandType result, string lanes, int size = 0, string ending = "">
+    : Computing<op, op.Name, result, oneSource, "$rd, $rn."#lanes, RdRn<!or(op.Opcode, size)>,
+                [ending]>;
+foreach op = [Neon<"fmaxnmv", 0x6e30c800>, Neon<"fminnmv", 0x6eb0c800>,
+              Neon<"fmaxv",   0x6e30f800>, Neon<"fminv",   0x6eb0f800>] in
+  def : Reduce<op, FPR32, "4s", 0, "f32.v4f32">;
+foreach op = [Coded<"fmaxnm", 0x7e30c800>, Coded<"fminnm", 0x7eb0c800>,
+              Coded<"fmax",   0x7e30f800>, Coded<"fmin",   0x7eb0f800>,
+              Coded<"fadd",   0x7e30d800>] in
+  foreach p = [S, D] in
+    def : Reduce<Neon<op.Name#"p", op.Opcode, "", op.Name#"v">, p.Reg, "2"#!tolower(p.Letter),
+                 p.FType, p.Type#".v2"#p.Type>;
+def : Reduce<Coded<"addp", 0x5ef1b800>, FPR, "2d"> {
+  let Intrinsics = [DirectIntrinsic<"llvm.vector.reduce.add.v2i64">];
+}
 
 // ---- Bytes from several registers
 
@@ -239,11 +283,14 @@ class FromByte<bits<32> opcode> : RdRnRmLanes<opcode, lanesB> {
 def : Arranged<"ext", "$rd.<T>, $rn.<T>, $rm.<T>, #$imm", !con(threeVectors, (ins UImm<3>:$imm)),
                ["8b"], FromByte<Vector<EXT>.Opcode>>;
 
-foreach op = [Coded<"tbl", 0x0e000000>, Coded<"tbx", 0x0e001000>] in
-  foreach count = 1...4 in
-    def : Arranged<op.Name, "$rd.<T>, "#VectorList<"rn", count, "16b">.Text#", $rm.<T>",
-                   threeVectors, lanesB,
-                   RdRnRmLanes<!or(op.Opcode, !shl(!sub(count, 1), 13)), lanesB>> {
-      let Spellings = !foreach(range, VectorList<"rn", count, "16b">.Ranges,
+foreach count = 1...4 in {
+  defvar table = VectorList<"rn", count, "16b">;
+  foreach op = [Neon<"tbl", 0x0e000000, "", "tbl"#count>,
+                Keeping<Neon<"tbx", 0x0e001000, "", "tbx"#count>>] in
+    def : OnVectors<op, "$rd.<T>, "#table.Text#", $rm.<T>", (ins table.Run:$rn, VReg:$rm), lanesB,
+                    RdRnRmLanes<!or(op.Opcode, !shl(!sub(count, 1), 13)), lanesB>, "<i>", VReg,
+                    FirstArguments<!add(count, 1, op.KeepsResult)>.InOrder> {
+      let Spellings = !foreach(range, table.Ranges,
                                Spelling<op.Name#"\t$rd.$lanes, "#range#", $rm.$lanes">);
     }
+}

@@ -36,7 +36,8 @@ defvar domains = ["", "oshld", "oshst", "osh", "", "nshld", "nshst", "nsh",
 class Barrier<string name, int opcode, list<Syntax> aliases = []>
     : OnNibble<name#"\t#$imm", opcode,
                aliases # !foreach(each, Words<domains>.NumberNames,
-                                  Numbered<each.Number, name#"\t"#each.Name>)>;
+                                  Numbered<each.Number, name#"\t"#each.Name>)>,
+      Implements<"llvm.aarch64."#name>;
 def : Barrier<"dsb", 0xd503309f, [Numbered<0, "ssbb">, Numbered<4, "pssbb">]>;
 def : Barrier<"dmb", 0xd50330bf>, Doing<[]>;
 def : OnNibble<"isb\t#$imm", 0xd50330df> { let Spellings = [Numbered<15, "isb\tsy">]; }

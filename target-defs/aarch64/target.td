@@ -18,7 +18,7 @@ include "frame.td"
 include "requests.td"
 include "inline.td"
 
-// What only the assembler and the disassembler use.
+// What no pattern uses: the instructions of intrinsics, and of assembly alone.
 include "language.td"
 include "relocations.td"
 include "families.td"
@@ -30,6 +30,8 @@ include "arrangements.td"
 include "simd.td"
 include "elements.td"
 include "structures.td"
+include "intrinsics.td"
+include "crypto.td"
 include "system_registers.td"
 include "system.td"
 include "hints.td"
