@@ -5,15 +5,14 @@ mod common;
 use std::process::ExitCode;
 
 use xtask::suites::{
-    self, Check, assembler, bitcode, csmith, debugger, flags, languages, linker, linking, listings, make, real, stress,
-    torture,
+    self, Check, assembler, bitcode, csmith, debugger, flags, intrinsics, languages, linker, linking, listings, make, real, stress, torture,
 };
 use xtask::trials::{self, leave_out_if, trial};
 use xtask::{Platform, Result};
 
 type Sample = fn(&'static Platform) -> Result<Vec<Check>>;
 
-const SAMPLES: [(&str, Sample); 13] = [
+const SAMPLES: [(&str, Sample); 14] = [
     ("assembler", assembled),
     ("listings", |platform| Ok(chosen(listings::checks(platform, 1, 30_000, &[])?, &["random", "libm.so.6"]))),
     ("programs", programs),
@@ -28,6 +27,10 @@ const SAMPLES: [(&str, Sample); 13] = [
     ("stress", |platform| stress::checks(platform, if platform.is_bare() { 1..21 } else { 1..41 })),
     ("bitcode", as_bitcode),
     ("languages", languages::checks),
+    ("intrinsics", |platform| {
+        let units = ["neon::1::O2", "sse4::1::O2", "avx2::1::O2", "bitmanip::1::O2", "::intrinsics"];
+        Ok(chosen(intrinsics::checks(platform)?, &units))
+    }),
     ("linking", linking::checks),
     ("linker", |platform| {
         Ok(chosen(linker::checks(platform)?, &["-pic", "-fPIC", "zlib::default", "cpp::own::script", "small::own"]))

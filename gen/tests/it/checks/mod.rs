@@ -8,6 +8,7 @@ mod encodings;
 mod features;
 mod frames;
 mod inline;
+mod intrinsics;
 mod lists;
 mod machines;
 mod meanings;
