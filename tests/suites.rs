@@ -5,7 +5,8 @@ mod common;
 use std::process::ExitCode;
 
 use xtask::suites::{
-    self, Check, assembler, bitcode, csmith, debugger, flags, intrinsics, languages, linker, linking, listings, make, real, stress, torture,
+    self, Check, assembler, bitcode, csmith, debugger, flags, intrinsics, languages, linker, linking, listings, make,
+    real, stress, torture,
 };
 use xtask::trials::{self, leave_out_if, trial};
 use xtask::{Platform, Result};

@@ -124,8 +124,14 @@ def ORN16b : VectorBinary<"orn", 0x4ee01c00, "16b">, Gives<(or $rn, (xor $rm, -1
 def BSL16b : Accumulating<"bsl", 0x6e601c00, "16b">,
              Gives<(or (and $old, $rn), (and (xor $old, -1), $rm))>;
 def : Pat<(blend_bytes v16i8:$mask, $a, $b), (BSL16b $mask, $a, $b)>;
-def : Pat<(or (and intvector:$mask, $a), (and (xor $mask, -1), $b)), (BSL16b $mask, $a, $b)>;
+foreach merge = [or, add] in
+  def : Pat<(merge (and intvector:$mask, $a), (and (xor $mask, -1), $b)), (BSL16b $mask, $a, $b)>;
 
+class AddsShifted<string name, int opcode, Operation shift, Lanes l, int width = l.Element.Bits>
+    : Instruction<(outs VReg:$rd), (ins VReg:$old, VReg:$rn, Imm<1, !sub(width, 1)>:$imm),
+                  name#"\t$rd."#l.Name#", $rn."#l.Name#", #$imm",
+                  [Fields<Minus<!mul(2, width)>, ShiftImm<opcode>>]>,
+      OnLanes<l, (add $old, (shift $rn, $imm))> { let Constraints = "$rd = $old"; }
 foreach l = intLanes in {
   def CMGE#l.Name : VectorBinary<"cmge", !or(0x4e203c00, l.Size), l.Name>,
                     OnLanes<l, (xor (lanes_sgt $rm, $rn), -1)>;
@@ -133,15 +139,8 @@ foreach l = intLanes in {
                     OnLanes<l, (xor (lanes_ugt $rm, $rn), -1)>;
   def CMTST#l.Name : VectorBinary<"cmtst", !or(0x4e208c00, l.Size), l.Name>,
                      OnLanes<l, (xor (lanes_eq (and $rn, $rm), 0), -1)>;
-  foreach sign = ["s", "u"] in
-    def !toupper(sign)#SRA#l.Name
-        : Instruction<(outs VReg:$rd), (ins VReg:$old, VReg:$rn, Imm<1, !sub(l.Element.Bits, 1)>:$imm),
-                      sign#"sra\t$rd."#l.Name#", $rn."#l.Name#", #$imm",
-                      [Fields<Minus<!mul(2, l.Element.Bits)>,
-                              ShiftImm<!if(!eq(sign, "s"), 0x4f001400, 0x6f001400)>>]>,
-          OnLanes<l, (add $old, (!if(!eq(sign, "s"), lanes_ashr, lanes_lshr) $rn, $imm))> {
-      let Constraints = "$rd = $old";
-    }
+  def SSRA#l.Name : AddsShifted<"ssra", 0x4f001400, lanes_ashr, l>;
+  def USRA#l.Name : AddsShifted<"usra", 0x6f001400, lanes_lshr, l>;
 }
 
 // ---- Lanes of twice the width, from the lower half of a register or with `2` from the upper
@@ -158,8 +157,8 @@ class Lengthening<Lanes short, Lanes long, bit isSigned, bit isUpper> {
       (extend (lanes long.Count, short.Element, (slice reg, !if(isUpper, 64, 0), 64))));
   list<dag> Trees = !foreach(name, ["a", "b"], (long.Type (extendLow !cond(
       !not(isUpper): !dag(short.Type, ?, [name]),
-      !eq(short, Bytes16): !dag(slide, [v16i8, v16i8, 8], [name, ?, ?]),
-      true: (short.Type (bitcast !dag(slide, [v16i8, v16i8, 8], [name, ?, ?])))))));
+      !eq(short, Bytes16): !setdagname((slide v16i8, v16i8, 8), 0, name),
+      true: (short.Type (bitcast !setdagname((slide v16i8, v16i8, 8), 0, name)))))));
 }
 
 // `$rn` is long already if the name ends in `w`.

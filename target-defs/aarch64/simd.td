@@ -54,10 +54,9 @@ defm : ThreeSame<lanesBHSD, onlyD, [
   Neon<"srshl",  0x0e205400>, Neon<"urshl",  0x2e205400>,
   Coded<"cmtst",  0x0e208c00>,
   Vector<ADD16b>, Vector<SUB16b>, Vector<CMEQ16b>, NeonVector<SSHL16b>, NeonVector<USHL16b>]>;
-defm : ThreeSame<lanesBHSD, [], [
-  Neon<"addp",   0x0e20bc00>,
-  Coded<"trn1",   0x0e002800>, Coded<"trn2",   0x0e006800>,
-  Vector<UZP1_16b>, Vector<UZP2_16b>, Vector<ZIP1_16b>, Vector<ZIP2_16b>]>;
+foreach op = [Neon<"addp", 0x0e20bc00>, Coded<"trn1", 0x0e002800>, Coded<"trn2", 0x0e006800>,
+              Vector<UZP1_16b>, Vector<UZP2_16b>, Vector<ZIP1_16b>, Vector<ZIP2_16b>] in
+  def !toupper(op.Name)#any : AllOfThree<op, lanesBHSD>;
 defm : ThreeSame<lanesHS, sizesHS, [Neon<"sqdmulh", 0x0e20b400>, Neon<"sqrdmulh", 0x2e20b400>]>;
 defm : ThreeSame<lanesB, [], [
   Neon<"pmul",   0x2e209c00>,
@@ -161,9 +160,13 @@ multiclass TwoSame<list<string> words, list<int> scalars, list<Coded> all,
       }
   }
 }
-defm : TwoSame<lanesB, [], [Vector<REV16>, Vector<CNT16b>, Vector<MVN16b>, Vector<RBIT16b>]>;
-defm : TwoSame<lanesBH, [], [Vector<REV32>]>;
-defm : TwoSame<lanesBHS, [], [Neon<"cls", 0x0e204800>, Vector<CLZ16b>, Vector<REV64>]>;
+class Reversal<Coded op, list<string> words>
+    : OnVectors<op, "$rd.<T>, $rn.<T>", oneSource, words, RdRnLanes<op.Opcode, words>, "">;
+def REV16any : Reversal<Vector<REV16>, lanesB>;
+def REV32any : Reversal<Vector<REV32>, lanesBH>;
+def REV64any : Reversal<Vector<REV64>, lanesBHS>;
+defm : TwoSame<lanesB, [], [Vector<CNT16b>, Vector<MVN16b>, Vector<RBIT16b>]>;
+defm : TwoSame<lanesBHS, [], [Neon<"cls", 0x0e204800>, Vector<CLZ16b>]>;
 defm : TwoSame<lanesBHSD, onlyD, [NeonVector<ABS16b>, Vector<NEG16b>]>;
 defm : TwoSame<lanesBHSD, anySize, [
   Keeping<Neon<"suqadd", 0x0e203800>>, Keeping<Neon<"usqadd", 0x2e203800>>,
@@ -270,6 +273,7 @@ foreach op = [Coded<"fmaxnm", 0x7e30c800>, Coded<"fminnm", 0x7eb0c800>,
   foreach p = [S, D] in
     def : Reduce<Neon<op.Name#"p", op.Opcode, "", op.Name#"v">, p.Reg, "2"#!tolower(p.Letter),
                  p.FType, p.Type#".v2"#p.Type>;
+def : DirectIntrinsic<"llvm.vector.reduce.add.v2i32", (ADDPany $a, $a, 4)>;
 def : Reduce<Coded<"addp", 0x5ef1b800>, FPR, "2d"> {
   let Intrinsics = [DirectIntrinsic<"llvm.vector.reduce.add.v2i64">];
 }
@@ -280,8 +284,8 @@ class FromByte<bits<32> opcode> : RdRnRmLanes<opcode, lanesB> {
   bits<4> imm;
   let Inst{14...11} = imm;
 }
-def : Arranged<"ext", "$rd.<T>, $rn.<T>, $rm.<T>, #$imm", !con(threeVectors, (ins UImm<3>:$imm)),
-               ["8b"], FromByte<Vector<EXT>.Opcode>>;
+def EXT8b : OnVectors<Vector<EXT>, "$rd.<T>, $rn.<T>, $rm.<T>, #$imm",
+                      !con(twoSources, (ins UImm<3>:$imm)), ["8b"], FromByte<Vector<EXT>.Opcode>, "">;
 
 foreach count = 1...4 in {
   defvar table = VectorList<"rn", count, "16b">;

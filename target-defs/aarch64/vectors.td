@@ -260,6 +260,7 @@ foreach l = intLanes in {
   defvar evens = !range(0, !mul(2, l.Count), 2);
   def UZP1_#l.Name : VectorBinary<"uzp1", !or(0x4e001800, l.Size), l.Name>,
                      Gives<Picks<size, evens>.Value>;
+  def : Pat<(unzip_even l.Type:$a, $b), (!cast<Instruction>("UZP1_"#l.Name) $a, $b)>;
   def UZP2_#l.Name : VectorBinary<"uzp2", !or(0x4e005800, l.Size), l.Name>,
                      Gives<Picks<size, !foreach(at, evens, !add(at, 1))>.Value>;
   def ZIP1_#l.Name : VectorBinary<"zip1", !or(0x4e003800, l.Size), l.Name>,
@@ -285,14 +286,8 @@ foreach l = [Halves8, Words4, Longs2] # floatLanes in {
   defvar lanes = !range(l.Count);
   def : Shuffle<l, !foreach(i, lanes, !mul(2, i)), (!cast<Instruction>("UZP1_"#l.Name) $a, $b)>;
   def : Shuffle<l, !foreach(i, lanes, !add(i, i, 1)), (!cast<Instruction>("UZP2_"#l.Name) $a, $b)>;
-  foreach n = lanes in {
-    def : Shuffle<l, !listsplat(n, l.Count), (!cast<Instruction>("DUP"#l.Name) $a, n)>;
-    if !ne(n, 0) then {
-      def : Shuffle<l, !foreach(i, lanes, !add(i, n)), (EXT $a, $b, !shl(n, l.Scale))>;
-      def : Shuffle<l, !foreach(i, lanes, !and(!add(i, n), !sub(l.Count, 1))),
-                    (EXT $a, $a, !shl(n, l.Scale))>;
-    }
-  }
+  def : Pat<(l.Type (splat (extractelement l.Type:$a, Lane<l>:$n))),
+            (!cast<Instruction>("DUP"#l.Name) $a, $n)>;
   if !gt(l.Count, 2) then {
     defvar withinHalves = (!cast<Instruction>("REV64_"#l.Name) $a);
     def : Shuffle<l, !foreach(i, lanes, !xor(i, !sub(!div(l.Count, 2), 1))), withinHalves>;

@@ -87,7 +87,7 @@ pub static PLATFORMS: [Platform; 7] = [
     Platform {
         name: "aarch64",
         triple: "aarch64-linux-gnu",
-        objdump_flags: &["--mcpu=generic", "--mattr=+v8a,+lse,+neon,+fp-armv8"],
+        objdump_flags: &["--mcpu=generic", "--mattr=+v8a,+lse,+neon,+fp-armv8,+crc,+aes,+sha2"],
         ..GLIBC_64
     },
     Platform {

@@ -159,6 +159,12 @@ impl Legalizer<'_> {
         } else if source.is_vector() && part.is_vector() && sources == count && source != from {
             let parts: Values = self.parts(value).into_iter().map(|chunk| self.bitcast(chunk, part)).collect();
             self.whole(to, &parts)
+        } else if from.lanes() == Some(1) && source == from.element() {
+            let only = self.parts(value)[0];
+            self.bitcast(only, to)
+        } else if to.lanes() == Some(1) && part == to.element() {
+            let only = self.bitcast(value, part);
+            self.whole(to, &[only])
         } else if is_taken_apart(from, source) {
             let mut parts = self.parts(value);
             self.byte_order().reorder(&mut parts);

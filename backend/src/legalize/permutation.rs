@@ -21,9 +21,10 @@ impl Legalizer<'_> {
         }
         let swapped = (shuffle.sources.len() == 2).then(|| shuffle.swapped());
         let mut orders = std::iter::once(shuffle).chain(&swapped);
-        orders.clone().find_map(|order| self.apply_permutation(ty, order)).or_else(|| {
-            orders.find_map(|order| self.move_one_lane(ty, order))
-        })
+        orders
+            .clone()
+            .find_map(|order| self.apply_permutation(ty, order))
+            .or_else(|| orders.find_map(|order| self.move_one_lane(ty, order)))
     }
 
     fn apply_permutation(&mut self, ty: Type, shuffle: &Shuffle) -> Option<Value> {
@@ -44,10 +45,12 @@ impl Legalizer<'_> {
 
     /// An insertion, if all other lanes stay in their places in the first source and the target moves lanes at once.
     fn move_one_lane(&mut self, ty: Type, shuffle: &Shuffle) -> Option<Value> {
-        let mut moved = (0..).zip(&shuffle.picks).filter_map(|(lane, &pick)| Some((lane, pick.filter(|&pick| pick != lane)?)));
+        let mut moved =
+            (0..).zip(&shuffle.picks).filter_map(|(lane, &pick)| Some((lane, pick.filter(|&pick| pick != lane)?)));
         let (lane, pick) = moved.next().filter(|_| self.target.moves_lanes && moved.next().is_none())?;
         let from = self.constant(Type::I32, (pick % shuffle.reach).into());
-        let element = self.emit(Op::Extractelement, ty.element(), &[shuffle.sources[(pick / shuffle.reach) as usize], from]);
+        let element =
+            self.emit(Op::Extractelement, ty.element(), &[shuffle.sources[(pick / shuffle.reach) as usize], from]);
         let lane = self.constant(Type::I32, lane.into());
         Some(self.emit(Op::Insertelement, ty, &[shuffle.sources[0], element, lane]))
     }

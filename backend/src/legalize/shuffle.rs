@@ -39,7 +39,9 @@ impl Legalizer<'_> {
         if repeats && source.op == Op::Insertelement && self.known_lane(&source) == first {
             return self.splat(ty, source.args[1]);
         }
-        if !self.is_wide(ty) {
+        if repeats && self.target.moves_lanes && !self.is_wide(ty) {
+            return self.splat(ty, lanes[0]);
+        } else if !self.is_wide(ty) {
             return self.permute(ty, &shuffle).or_else(|| if repeats { self.splat(ty, lanes[0]) } else { None });
         }
         let splat = if repeats && first == Some(0) { self.splat(ty, lanes[0]) } else { None };
@@ -89,7 +91,7 @@ impl Legalizer<'_> {
     /// Does a shuffle whose sources have the type of its result, in which no lane leaves its half.
     pub fn permute(&mut self, ty: Type, shuffle: &Shuffle) -> Option<Value> {
         if shuffle.sources.len() <= 2 {
-            if let Some(vector) = self.permute_at_once(ty, shuffle) {
+            if let Some(vector) = self.permute_at_once(ty, shuffle).or_else(|| self.permute_by_table(ty, shuffle)) {
                 return Some(vector);
             }
             if shuffle.blend().is_some() {

@@ -44,6 +44,13 @@ impl Legalizer<'_> {
         match inst.op.operands() {
             // The operations on integers come first in `Op`, and those on memory last.
             2 if inst.op <= Op::IcmpUge => self.simplify_binary(inst),
+            // A chain of casts among vectors would hide its source from patterns.
+            1 if inst.op == Op::Bitcast
+                && inst.ty.is_vector()
+                && let Some(source) = self.cast_from(inst.args[0]) =>
+            {
+                Some(self.bitcast(source, inst.ty))
+            }
             1 if inst.op < Op::Load => {
                 // The extension of a value that is not negative may as well be the cheaper kind.
                 let is_either = inst.op == Op::Zext && inst.imm == Inst::NONNEGATIVE;
@@ -55,6 +62,12 @@ impl Legalizer<'_> {
             3 if inst.op == Op::Select => self.simplify_select(inst),
             _ => None,
         }
+    }
+
+    /// The vector that a legal value is a cast of.
+    fn cast_from(&self, value: Value) -> Option<Value> {
+        let Inst { op, args: [source, ..], .. } = self.function.insts[value];
+        (op == Op::Bitcast && self.function.ty(source).is_vector()).then_some(source)
     }
 
     fn simplify_select(&mut self, inst: &Inst) -> Option<Value> {

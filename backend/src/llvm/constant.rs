@@ -154,7 +154,8 @@ impl<'s, 'u> Parser<'s, 'u> {
         }
         match self.lex.word() {
             b"null" if is_pointer => Ok(Scalar::number(number::zero(value))),
-            b"zeroinitializer" | b"undef" | b"poison" => Ok(Scalar::number(number::zero(value))),
+            b"zeroinitializer" => Ok(Scalar::number(number::zero(value))),
+            b"undef" | b"poison" => Ok(Scalar::undefined(number::zero(value))),
             b"true" if value == Type::I1 => Ok(Scalar::number(smallvec![1])),
             b"false" if value == Type::I1 => Ok(Scalar::number(smallvec![0])),
             b"dso_local_equivalent" if is_pointer => {

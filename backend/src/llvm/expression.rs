@@ -203,7 +203,8 @@ pub(super) fn combine(operator: &[u8], left: &Scalar, right: &Scalar, at: u32) -
     let is_equivalent =
         left_plus.is_some() && left.is_equivalent || operator == b"add" && plus.is_some() && right.is_equivalent;
     let mixed = left.mixed.clone().or_else(|| right.mixed.clone());
-    Ok(Scalar { words: smallvec![word], plus: left_plus.or(plus), minus: left_minus.or(minus), is_equivalent, mixed })
+    let number = Scalar::number(smallvec![word]);
+    Ok(Scalar { plus: left_plus.or(plus), minus: left_minus.or(minus), is_equivalent, mixed, ..number })
 }
 
 /// A symbol that is added and one that is taken away, or neither if they are the same.

@@ -80,18 +80,6 @@ impl<'u> BodyReader<'_, 'u> {
         self.unit.source.target
     }
 
-    /// The number that a value is, or that all lanes of it are but for undefined ones.
-    fn common_constant(&self, value: Value) -> Option<i64> {
-        let inst = &self.function.insts[value];
-        if inst.op != Op::BuildVector {
-            return inst.as_const();
-        }
-        let lanes = self.function.values[inst.list().range()].iter().map(|&lane| &self.function.insts[lane]);
-        let mut numbers = lanes.filter(|lane| lane.op != Op::Undef).map(|lane| lane.as_const());
-        let first = numbers.next()??;
-        numbers.all(|number| number == Some(first)).then_some(first)
-    }
-
     /// A value for each input of a row's instruction.
     fn direct_inputs(
         &mut self,
@@ -109,7 +97,7 @@ impl<'u> BodyReader<'_, 'u> {
             return Err(Misfit::Types);
         }
         let constants = |number: fn(Type, i64) -> i64| -> SmallVec<[Operand; 9]> {
-            let constant = |&value| Some(number(self.function.ty(value), self.common_constant(value)?));
+            let constant = |&value| Some(number(self.function.ty(value), self.function.as_const(value)?));
             let constants = values.iter().map(constant).chain([Some(overload as i64)]);
             constants.map(|constant| constant.map_or(Operand::None, Operand::Imm)).collect()
         };

@@ -131,7 +131,7 @@ impl<'s, 'u> BodyReader<'s, 'u> {
                 }
                 Piece::Value(ty, lanes) => {
                     let lanes: Leaves =
-                        lanes.iter().map(|lane| scalar_value(function, ty.element(), pointer, lane, at)).collect();
+                        filled(lanes).map(|lane| scalar_value(function, ty.element(), pointer, lane, at)).collect();
                     leaves.push(if ty.is_vector() { constant_vector(function, ty, &lanes, at) } else { lanes[0] });
                 }
             }
@@ -192,6 +192,14 @@ fn scalar_value(function: &mut Function, ty: Type, pointer: Type, scalar: &Scala
         value = floating(function, Inst::new(Op::Bitcast, ty, &[value], at));
     }
     value
+}
+
+/// The lanes of a constant. If those that are defined are all one number, the others are that too.
+fn filled(lanes: &[Scalar]) -> impl Iterator<Item = &Scalar> {
+    let defined = || lanes.iter().filter(|lane| !lane.is_undefined);
+    let common =
+        defined().next().filter(|first| defined().all(|lane| !lane.has_symbols() && lane.words == first.words));
+    lanes.iter().map(move |lane| common.unwrap_or(lane))
 }
 
 /// A vector whose lanes are all one number is a single constant.

@@ -18,15 +18,21 @@ pub(super) struct Scalar {
     /// The exclusive or of these two is added as well. Sanitizers make such constants of addresses, and only code can
     /// work them out.
     pub mixed: Option<Box<[Scalar; 2]>>,
+    /// It is `undef` or `poison`, and its number is 0.
+    pub is_undefined: bool,
 }
 
 impl Scalar {
     pub fn number(words: Words) -> Self {
-        Self { words, plus: None, minus: None, is_equivalent: false, mixed: None }
+        Self { words, plus: None, minus: None, is_equivalent: false, mixed: None, is_undefined: false }
+    }
+
+    pub fn undefined(zero: Words) -> Self {
+        Self { is_undefined: true, ..Self::number(zero) }
     }
 
     pub fn address(global: GlobalId) -> Self {
-        Self { words: smallvec![0], plus: Some(global), minus: None, is_equivalent: false, mixed: None }
+        Self { plus: Some(global), ..Self::number(smallvec![0]) }
     }
 
     pub fn has_symbols(&self) -> bool {

@@ -8,8 +8,8 @@ use super::occupancy::Occupancy;
 use super::position::{POINT, Segment, block_start, function_end, position};
 use super::webs::Webs;
 use crate::ir::BlockId;
-use crate::mir::{Flow, Function, MachineOp, Operand, VReg, Virtual};
-use crate::tables::{Constraint, Reg, RegisterClass, Role, Tables, Units};
+use crate::mir::{Flow, Function, Inst, MachineOp, Operand, VReg, Virtual};
+use crate::tables::{Constraint, Reg, RegisterClass, Role, Run, Tables, Units};
 use smallvec::SmallVec;
 use tablesmith_mc::id::IdVec;
 
@@ -70,6 +70,8 @@ pub(super) struct Plan {
     /// Where instructions other than calls demand particular registers, and which those are.
     demanded: Occupancy,
     demanded_units: Units,
+    /// The instructions that have a run of registers, each after how often it runs.
+    with_runs: Vec<(f32, Inst)>,
     /// The roots that want a home, each below its inverted priority, so that they sort as plain integers.
     queue: Vec<u64>,
     /// The values that might get a home in the current loop, each after how often it is used there.
@@ -133,6 +135,7 @@ impl Plan {
         self.call_clobbers = 0;
         self.demanded_units = 0;
         self.calls_before.clear();
+        self.with_runs.clear();
         let mut calls = 0.0;
         for block in function.blocks.ids() {
             self.calls_before.push(calls);
@@ -148,6 +151,9 @@ impl Plan {
                     let start = position(block, index);
                     self.demanded.take(units, &[Segment { start, end: start + 1 }]);
                     self.demanded_units |= units;
+                    if matches!(inst.op, MachineOp::Inst(opcode) if target.instruction(opcode).has_runs) {
+                        self.with_runs.push((function.blocks[block].frequency, *inst));
+                    }
                 }
             }
         }
@@ -158,10 +164,14 @@ impl Plan {
     fn plan_webs(&mut self, subject: &Subject<'_>) {
         let Subject { function, target, reserved, webs } = *subject;
         self.homes.reset(function.vregs.len(), None);
+        self.plan_runs(subject);
         self.fill_queue(webs);
         let mut budget = LONG_WEB_LAYERS * u64::from(function_end(function));
         for index in 0..self.queue.len() {
             let root = VReg(self.queue[index] as u32);
+            if self.homes[root].is_some() {
+                continue;
+            }
             let segments = webs.segments(root);
             let length: u64 = segments.iter().map(|segment| u64::from(segment.end - segment.start)).sum();
             if length > LONG_WEB {
@@ -178,6 +188,57 @@ impl Plan {
         }
         for vreg in function.vregs.ids() {
             self.homes[vreg] = self.homes[webs.root(vreg)];
+        }
+    }
+
+    /// Gives the values of each run neighbouring homes, as far as those are to be had. The hottest run chooses first.
+    fn plan_runs(&mut self, subject: &Subject<'_>) {
+        let Subject { function, target, webs, .. } = *subject;
+        self.with_runs.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for index in 0..self.with_runs.len() {
+            let inst = self.with_runs[index].1;
+            let MachineOp::Inst(opcode) = inst.op else { continue };
+            let operands = function.operands_of(&inst);
+            for (first, later) in target.instruction(opcode).runs() {
+                let root = |index: usize| match operands[index] {
+                    Operand::Virtual(operand) => Some(webs.root(operand.vreg)),
+                    _ => None,
+                };
+                let roots: SmallVec<[VReg; 4]> = std::iter::once(first).chain(later).filter_map(root).collect();
+                let class = function.vregs[roots[0]].class;
+                let merit =
+                    |run: &Run| roots.iter().zip(run).map(|(&root, &reg)| self.merit(subject, root, reg)).sum::<u32>();
+                let barred = subject.reserved | !self.paid_for;
+                let runs = target
+                    .class(class)
+                    .order
+                    .iter()
+                    .filter_map(|&reg| target.run_from(class, reg, roots.len(), barred));
+                let Some(run) = runs.min_by_key(|run| std::cmp::Reverse(merit(run))) else { continue };
+                for (&root, reg) in roots.iter().zip(run) {
+                    if self.homes[root].is_none() && self.merit(subject, root, reg) > 0 {
+                        self.homes[root] = Some(reg);
+                        self.taken.take(target.units(reg), webs.segments(root));
+                    }
+                }
+            }
+        }
+    }
+
+    /// The moves that a web is spared if its place in a run is this register: at the run, and to a hint or a partner.
+    fn merit(&self, subject: &Subject<'_>, root: VReg, reg: Reg) -> u32 {
+        let Subject { target, webs, .. } = *subject;
+        let segments = webs.segments(root);
+        let is_to_be_had = || {
+            !segments.is_empty()
+                && !webs.all[root].stays_in_slot
+                && self.calls_within(segments) == 0.0
+                && self.taken.is_free(target.units(reg), segments)
+        };
+        match self.homes[root] {
+            Some(home) => 2 * u32::from(home == reg),
+            None if is_to_be_had() => 1 + u32::from(self.favourites(webs, root).contains(&reg)),
+            None => 0,
         }
     }
 

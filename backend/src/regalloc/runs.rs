@@ -1,15 +1,14 @@
 //! The walk, at an instruction with an operand of several registers in a row.
 //!
-//! Its values are ordinary ones. The cheapest run is chosen on the spot, and each of them is then fixed to its register.
+//! Its values are ordinary ones, to which the plan has tried to give neighbouring homes.
+//! The cheapest run is chosen on the spot, and each of them is then fixed to its register.
 
 use super::inline::Wish;
 use super::walk::Walk;
 use crate::error::{Result, fail};
 use crate::mir::{Inst, Operand, Virtual};
-use crate::tables::{ClassId, Constraint, Instruction, Reg, Role, Units};
+use crate::tables::{Constraint, Instruction, Role, Run};
 use smallvec::SmallVec;
-
-type Run = SmallVec<[Reg; 4]>;
 
 impl Walk<'_> {
     /// Fixes the operands of each run to consecutive registers.
@@ -26,8 +25,12 @@ impl Walk<'_> {
             let Some(wishes) = wishes.collect::<Option<SmallVec<[Wish; 4]>>>() else { continue };
             let class = wishes[0].class;
             let price = |run: &Run| wishes.iter().zip(run).map(|(wish, &reg)| self.price(inst, wish, reg)).sum::<f32>();
-            let runs =
-                self.target.class(class).order.iter().filter_map(|&reg| self.run_from(class, reg, wishes.len(), taken));
+            let runs = self
+                .target
+                .class(class)
+                .order
+                .iter()
+                .filter_map(|&reg| self.target.run_from(class, reg, wishes.len(), taken));
             let Some((_, run)) = runs.map(|run| (price(&run), run)).min_by(|a, b| a.0.total_cmp(&b.0)) else {
                 fail!(
                     inst.at,
@@ -57,12 +60,5 @@ impl Walk<'_> {
         let mut all = inst.operands.range().filter_map(numbered);
         let input = all.find(|(_, operand)| operand.constraint == Constraint::Tied(index as u8));
         Some(Wish { class, input, result: Some(own) })
-    }
-
-    /// So many registers of a class from one on, if the allocator may hand out all of them.
-    fn run_from(&self, class: ClassId, first: Reg, length: usize, barred: Units) -> Option<Run> {
-        let regs = std::iter::successors(Some(first), |&reg| self.target.next_register(class, reg));
-        let run: Run = regs.take(length).take_while(|&reg| self.target.units(reg) & barred == 0).collect();
-        (run.len() == length).then_some(run)
     }
 }

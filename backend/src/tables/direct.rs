@@ -7,10 +7,12 @@ use tablesmith_isa::term::{Condition, Term};
 
 /// A row that says how an instruction does an intrinsic.
 pub struct Direct {
-    /// Without `llvm.`.
+    /// Without `llvm.`. A permutation has none.
     pub name: &'static str,
     /// If there are any, a call's name goes on with a dot and one of these.
     pub overloads: &'static [&'static str],
+    /// For a permutation, the place in its two arguments of each of the first bytes of its result.
+    pub bytes: &'static [u8],
     pub opcode: Opcode,
     /// How many arguments a call has.
     pub arguments: u8,
@@ -29,6 +31,7 @@ impl Direct {
     pub const PLAIN: Self = Self {
         name: "",
         overloads: &[],
+        bytes: &[],
         opcode: Opcode(0),
         arguments: 0,
         inputs: &[],

@@ -6,6 +6,9 @@ use tablesmith_isa::template::Statement;
 /// Instructions on real registers, with holes.
 pub type Template = &'static [Statement<'static>];
 
+/// Registers whose numbers follow each other.
+pub(crate) type Run = smallvec::SmallVec<[Reg; 4]>;
+
 pub struct RegisterClass {
     pub name: &'static str,
     pub members: RegSet,

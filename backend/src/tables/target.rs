@@ -6,7 +6,7 @@ use super::frame::Frame;
 use super::inline::Inline;
 use super::lowering::{Lowering, LoweringRule};
 use super::matcher::{Bindings, Matcher};
-use super::registers::{RegisterClass, Template};
+use super::registers::{RegisterClass, Run, Template};
 use super::requests::{GuardBase, Request};
 use super::selection::{Covered, Intrinsic, Legality, Pattern};
 use crate::node::Value;
@@ -66,6 +66,8 @@ pub struct Tables {
     pub shifts_by_one: bool,
     /// Some pattern has a `stepping` address.
     pub steps_addresses: bool,
+    /// Patterns take a lane from a vector to one lane or to all lanes of another.
+    pub moves_lanes: bool,
     /// The width of the signed offset in an address, or 0 if large offsets are not to be split.
     pub offset_bits: u32,
     /// The description says that it has holes.
@@ -312,10 +314,15 @@ impl Tables {
         self.register(reg).class
     }
 
-    /// The register of a class whose number is one more than another's, if the allocator hands it out.
-    pub fn next_register(&self, class: ClassId, reg: Reg) -> Option<Reg> {
-        let number = self.register(reg).encoding.checked_add(1)?;
-        self.class(class).order.iter().copied().find(|&next| self.register(next).encoding == number)
+    /// So many registers of a class from one on, if the allocator hands out all of them and none is `barred`.
+    pub(crate) fn run_from(&self, class: ClassId, first: Reg, length: usize, barred: Units) -> Option<Run> {
+        let next = |&reg: &Reg| {
+            let number = self.register(reg).encoding.checked_add(1)?;
+            self.class(class).order.iter().copied().find(|&next| self.register(next).encoding == number)
+        };
+        let regs = std::iter::successors(Some(first), next).take(length);
+        let run: Run = regs.take_while(|&reg| self.units(reg) & barred == 0).collect();
+        (run.len() == length).then_some(run)
     }
 
     pub fn pointer_class(&self) -> ClassId {

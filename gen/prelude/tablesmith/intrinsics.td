@@ -42,3 +42,12 @@ class Implements<string name, dag inputs = (ins), list<string> overloads = []> {
   /// As in `Instruction`.
   list<DirectIntrinsic> Intrinsics = [DirectIntrinsic<name, inputs, overloads>];
 }
+
+/// Says that an instruction does a shuffle of the 128-bit vectors `$a` and `$b`, or of `$a` alone.
+/// It is used where no pattern does a shuffle at once.
+///
+///     def : Permutation<[1, 0, 3, 2, 5, 4, 7, 6], (SWAP_LOW_BYTES $a)>;
+class Permutation<list<int> bytes, dag instruction> : DirectIntrinsic<"", instruction> {
+  /// For each of the result's first bytes, its place in `$a`, or from 16 on in `$b`.
+  list<int> Bytes = bytes;
+}

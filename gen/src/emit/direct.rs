@@ -22,6 +22,7 @@ impl Emitter<'_, '_> {
             let row = Struct::new("Direct")
                 .field("name", text(direct.name))
                 .field_if(!direct.overloads.is_empty(), "overloads", overloads)
+                .field_if(!direct.bytes.is_empty(), "bytes", || slice(direct.bytes.iter().map(atom).collect()))
                 .field("opcode", self.opcode(direct.opcode))
                 .field("arguments", atom(direct.arguments))
                 .field("inputs", slice(direct.inputs.iter().map(|term| self.term(term)).collect()))

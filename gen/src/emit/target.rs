@@ -59,6 +59,7 @@ impl<'a> Emitter<'_, 'a> {
             .field("prefers_sign_extension", atom(record.at("PrefersSignExtension").flag()))
             .field("shifts_by_one", atom(record.at("ShiftsByOne").flag()))
             .field("steps_addresses", atom(self.model.steps_addresses()))
+            .field("moves_lanes", atom(self.model.moves_lanes()))
             .field("offset_bits", atom(record.at("OffsetBits").int()?.clamp(0, MAX_OFFSET_BITS)))
             .field("is_incomplete", atom(record.at("Incomplete").flag()))
             .field("classes", atom("CLASSES"))

@@ -12,6 +12,7 @@ pub(crate) struct Direct<'a> {
     pub record: Record<'a>,
     pub name: &'a str,
     pub overloads: Vec<&'a str>,
+    pub bytes: Vec<u8>,
     pub opcode: Opcode,
     pub arguments: usize,
     pub inputs: Vec<Term<'a>>,

@@ -16,6 +16,7 @@ use super::table::{
     EncodingId, ImmId, ListId, LoweringId, ModeId, ModifierIndex, OpId, PatternId, RelocationId, Table, TransformId,
 };
 use super::template::instructions_of;
+use super::tree::{Node, Shape};
 use crate::records::{Record, Records};
 use crate::source::Span;
 use bumpalo::Bump;
@@ -131,6 +132,18 @@ impl<'a> Model<'a> {
     pub fn steps_addresses(&self) -> bool {
         let mut seconds = self.patterns.iter().filter_map(|(_, pattern)| pattern.also.as_ref());
         seconds.any(|also| self.operations[also.op].op == Op::Stepping)
+    }
+
+    /// Whether patterns take any byte of a vector to all lanes of another, and to one lane.
+    pub fn moves_lanes(&self) -> bool {
+        let is = |node: &Node<'_>, op: Op| matches!(node.shape, Shape::Op(id) if self.operations[id].op == op);
+        [Op::Splat, Op::Insertelement].into_iter().all(|outer| {
+            self.patterns.iter().map(|(_, pattern)| &pattern.tree).any(|tree| {
+                is(tree, outer)
+                    && tree.types.contains(Type::V16I8)
+                    && tree.operands.iter().any(|operand| is(operand, Op::Extractelement))
+            })
+        })
     }
 
     /// The registers in which some rules may place a value.

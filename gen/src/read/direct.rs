@@ -12,6 +12,7 @@ use std::cmp::Reverse;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::template::Opcode;
 use tablesmith_isa::term::Term;
+use tablesmith_isa::types::Type;
 
 /// The names of a call's arguments.
 const ARGUMENTS: [&str; 8] = ["a", "b", "c", "d", "e", "f", "g", "h"];
@@ -109,7 +110,9 @@ impl<'a> Model<'a> {
         let place = direct.at("Inputs");
         let opcode = self.instructions.find(instruction, "an instruction", place)?;
         let name = direct.at("Name").text()?;
-        let Some(name) = name.strip_prefix("llvm.") else {
+        let is_permutation = direct.is_a("Permutation");
+        let Some(name) = name.strip_prefix("llvm.").filter(|name| !name.is_empty()).or(is_permutation.then_some(""))
+        else {
             return Err(owner.fault(format!("the name of an intrinsic starts with `llvm.`, and \"{name}\" does not")));
         };
         self.check_operands_of_direct(opcode, owner)?;
@@ -176,7 +179,43 @@ impl<'a> Model<'a> {
         let has_effect = direct.at("HasEffect").flag();
         let needs = self.instructions[opcode].needs.or(self.needs_of(direct)?);
         let accumulators = Vec::new();
-        Ok(Direct { record: owner, name, overloads, opcode, arguments, inputs, when, has_effect, needs, accumulators })
+        let bytes = if is_permutation { self.permuted_bytes(direct, opcode, &inputs)? } else { Vec::new() };
+        Ok(Direct {
+            record: owner,
+            name,
+            overloads,
+            bytes,
+            opcode,
+            arguments,
+            inputs,
+            when,
+            has_effect,
+            needs,
+            accumulators,
+        })
+    }
+
+    fn permuted_bytes(&self, record: Record<'a>, opcode: Opcode, inputs: &[Term<'_>]) -> Result<Vec<u8>> {
+        let size = Type::V16I8.bytes();
+        let instruction = &self.instructions[opcode];
+        let is_vector = |operand: &Operand| {
+            matches!(operand.kind, Kind::Class(class) if self.classes[class].size >= size) && operand.run == 1
+        };
+        let fits = |(term, operand): (&Term<'_>, &Operand)| match *term {
+            Term::Input(source) => source < 2 && is_vector(operand),
+            _ => term.is_constant(),
+        };
+        let takes_vectors = inputs.iter().zip(&instruction.operands[instruction.first_input..]).all(fits);
+        if !instruction.has_result || !is_vector(&instruction.operands[0]) || !takes_vectors {
+            return Err(record.fault("a permutation makes a vector of `$a`, `$b` and constants"));
+        }
+        let limit = size * if inputs.contains(&Term::Input(1)) { 2 } else { 1 };
+        let place = record.at("Bytes");
+        let bytes = place.ints()?;
+        if bytes.len() > size as usize || !bytes.iter().all(|byte| (0..limit.into()).contains(byte)) {
+            return Err(place.fault(format!("`Bytes` has up to {size} numbers, each from 0 to {}", limit - 1)));
+        }
+        Ok(bytes.into_iter().map(|byte| byte as u8).collect())
     }
 
     /// The input that each term of a row is for. A run takes a term for each register, and an address one in all.

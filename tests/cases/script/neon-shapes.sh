@@ -28,7 +28,9 @@ fmla|float32x4_t(float32x4_t a, float32x4_t b, float32x4_t c)|vfmaq_laneq_f32(a,
 bsl|uint8x16_t(uint8x16_t a, uint8x16_t b, uint8x16_t c)|vbslq_u8(a, b, c)
 umaxv fmov|uint8_t(uint8x16_t a)|vmaxvq_u8(a)
 ld3|uint8x16x3_t(uint8_t *p)|vld3q_u8(p)
-tbl|uint8x16_t(uint8x16x4_t t, uint8x16_t i)|vqtbl4q_u8(t, i)
+ld1 tbl str|void(uint8_t *p, uint8x16_t i)|vst1q_u8(p, vqtbl4q_u8(vld1q_u8_x4(p), i))
+add sub st2|void(uint8_t *p, uint8x16_t a, uint8x16_t b)|vst2q_u8(p, ((uint8x16x2_t){{vaddq_u8(a, b), vsubq_u8(a, b)}}))
+uzp1 str|void(uint8_t *p, uint16x8_t a)|vst1_u8(p, vmovn_u16(a))
 aese aesmc|uint8x16_t(uint8x16_t a, uint8x16_t b)|vaesmcq_u8(vaeseq_u8(a, b))
 crc32cx|uint32_t(uint32_t a, uint64_t b)|__crc32cd(a, b)
 END

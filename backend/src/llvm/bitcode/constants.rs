@@ -206,7 +206,8 @@ impl<'s, 'u> Parser<'s, 'u> {
         };
         Ok(match form {
             Form::Global(global) if is_pointer => Scalar::address(global),
-            Form::Null | Form::Undefined => Scalar::number(number::zero(value)),
+            Form::Null => Scalar::number(number::zero(value)),
+            Form::Undefined => Scalar::undefined(number::zero(value)),
             Form::Integer(number) if ty.is_integer() && value.bits() <= 64 => {
                 Scalar::number(smallvec![value.normalize(number) as u64])
             }

@@ -6,6 +6,7 @@
 // The sticky flags of exceptions, which depend on all that has run.
 #define STICKY 0x3f
 
+TAMED __m128 tamed_mm_load_ps1(const float *p) { return _mm_load_ps1(p); }
 TAMED __m128d tamed_mm_load_pd1(const double *p) { return _mm_load_pd1(p); }
 TAMED __m128i tamed_mm_bslli_si128(__m128i a) { return _mm_bslli_si128(a, 3) ^ _mm_bslli_si128(a, 16); }
 TAMED __m128i tamed_mm_bsrli_si128(__m128i a) { return _mm_bsrli_si128(a, 5) ^ _mm_bsrli_si128(a, 16); }
