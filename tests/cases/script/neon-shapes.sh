@@ -4,8 +4,10 @@
 set -euo pipefail
 
 # Each line is the mnemonics of a function, and then its declaration and its value.
+count=0
 while IFS='|' read -r mnemonics head value; do
-  echo "${head/(/ f$((++count))(} { return $value; }" >> functions.c
+  count=$((count + 1))
+  echo "${head/(/ f$count(} { return $value; }" >> functions.c
   echo "f$count: $mnemonics" >> expected
 done <<'END'
 urhadd|uint8x16_t(uint8x16_t a, uint8x16_t b)|vrhaddq_u8(a, b)
