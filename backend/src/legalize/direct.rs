@@ -57,7 +57,7 @@ impl Legalizer<'_> {
         let whole = |ty: Type| if self.is_short(ty) { self.layout(ty).0 } else { ty };
         let fitting = Type::all_named().filter(|&own| is_held(own) && own.bits() >= ty.bits());
         // A vector whose first lane is the value takes it by one insertion.
-        let rank = |own: &Type| (own.bits(), own.element() != ty, own.element_bits() != ty.bits(), own.is_float());
+        let rank = |own: &Type| (own.bits(), own.element_bits() != ty.bits(), own.is_float() != ty.is_float());
         let direct = [whole(ty), whole(integer_lanes(ty))].into_iter().find(|&own| is_held(own));
         direct.or_else(|| fitting.min_by_key(rank)).unwrap_or_else(|| {
             self.refuse(format!("the instruction of this intrinsic has no operand that holds a `{ty}`"));

@@ -214,7 +214,8 @@ impl Plan {
                     .order
                     .iter()
                     .filter_map(|&reg| target.run_from(class, reg, roots.len(), barred));
-                let Some(run) = runs.min_by_key(|run| std::cmp::Reverse(merit(run))) else { continue };
+                // Of equals it is the last, since other values and the arguments take the first.
+                let Some(run) = runs.max_by_key(merit) else { continue };
                 for (&root, reg) in roots.iter().zip(run) {
                     if self.homes[root].is_none() && self.merit(subject, root, reg) > 0 {
                         self.homes[root] = Some(reg);
