@@ -20,6 +20,7 @@ const SECONDS: u32 = 20;
 /// Tests that pass with the outside compiler and need not pass here: a target, their names, and the cause.
 const EXCEPTIONS: &[(&str, &[&str], &str)] = &[
     ("msp430", &["921113-1"], "a frame is under 32 KiB"),
+    ("msp430", &["alloca-1"], "its IR aligns to 2 bytes and tests for 16, so any compiler passes only by chance"),
     (
         "or1k",
         &["20010904-1", "20010904-2", "pr23467", "stkalign"],
