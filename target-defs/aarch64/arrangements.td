@@ -39,7 +39,7 @@ class Ending<string form, string word, string other = word> {
 }
 class Overloads<string form, list<string> words, list<string> others = words> {
   list<string> Texts = !foreach(at, !range(words),
-                                !if(!empty(words[at]), "", Ending<form, words[at], others[at]>.Text));
+      !if(!empty(words[at]), "", Ending<form, words[at], others[at]>.Text));
 }
 
 // What goes with each size of lane, by the logarithm of its bytes.
@@ -108,7 +108,7 @@ class Rearranged<string name, string operands, dag inputs, list<string> words, l
                           name#"\t"#!subst("<Ta>", "${other}", !subst("<T>", "${lanes}", operands)),
                           [If<(same $lanes, $other), word>]>;
 
-// An instruction whose result is `$rd`. Its intrinsic, if any, has `overloads` and gives it `given`.
+// An instruction whose result is `$rd`. Its intrinsic, if any, has `overloads` and passes `given`.
 class Computing<Coded op, string name, OperandType result, dag inputs, string operands,
                 Encoding word, list<string> overloads, dag given = (ins),
                 bit keeps = op.KeepsResult>

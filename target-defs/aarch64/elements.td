@@ -188,7 +188,8 @@ class ByLane<bits<32> opcode, int scale> : RdRnRm<!or(opcode, LaneSize<scale>.Fi
 def VRegLow16 : RegisterView<VRlow16, 128>;
 class AllByLane<Coded op, int scale, string result, list<string> words>
     : OnVectors<op, "$rd."#result#", $rn.<T>, $rm."#LaneSize<scale>.Letter#"[$lane]",
-                (ins VReg:$rn, !if(!eq(scale, 1), VRegLow16, VReg):$rm, LaneSize<scale>.Index:$lane),
+                (ins VReg:$rn, !if(!eq(scale, 1), VRegLow16, VReg):$rm,
+                     LaneSize<scale>.Index:$lane),
                 words, ByLane<op.Opcode, scale>, "<i>"> {
   // The lane is one of a short vector, or of a whole one.
   let Intrinsics = !if(!empty(op.Intrinsic), []<DirectIntrinsic>,

@@ -31,7 +31,8 @@ foreach at = [0, 1, 2, 3, 4, 5] in {
     def : MovesLanes<at, !foreach(i, all, !xor(i, !sub(!div(within, !mul(8, size)), 1))),
                      (!cast<Instruction>("REV"#within#"any") $a, at)>;
 }
-foreach start = 1...7 in def : MovesLanes<0, !range(start, !add(start, 8)), (EXT8b $a, $b, start, 0)>;
+foreach start = 1...7 in
+  def : MovesLanes<0, !range(start, !add(start, 8)), (EXT8b $a, $b, start, 0)>;
 // Halves, of which smaller lanes may be part.
 def : MovesLanes<7, [0, 2], (ZIP1_2d $a, $b)>;
 def : MovesLanes<7, [1, 3], (ZIP2_2d $a, $b)>;

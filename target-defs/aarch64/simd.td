@@ -1,4 +1,5 @@
-// Advanced SIMD on whole registers. At the sizes `scalars`, one lane has an instruction too.
+// Advanced SIMD on whole registers, with its intrinsics. At the sizes `scalars`, one lane has an
+// instruction too.
 
 defvar onlyD = [3];
 defvar anySize = [0, 1, 2, 3];
@@ -41,11 +42,12 @@ defm : ThreeSame<lanesBHS, [], [
   Neon<"srhadd", 0x0e201400>, Neon<"urhadd", 0x2e201400>,
   Neon<"shsub",  0x0e202400>, Neon<"uhsub",  0x2e202400>,
   Neon<"sabd",   0x0e207400>, Neon<"uabd",   0x2e207400>,
-  Adding<"saba",   0x0e207c00, "sabd">, Adding<"uaba",   0x2e207c00, "uabd">,
-  Keeping<Coded<"mla",    0x0e209400>>, Keeping<Coded<"mls",    0x2e209400>>,
+  Adding<"saba", 0x0e207c00, "sabd">, Adding<"uaba", 0x2e207c00, "uabd">,
+  Keeping<Coded<"mla", 0x0e209400>>, Keeping<Coded<"mls", 0x2e209400>>,
   Neon<"smaxp",  0x0e20a400>, Neon<"umaxp",  0x2e20a400>,
   Neon<"sminp",  0x0e20ac00>, Neon<"uminp",  0x2e20ac00>,
-  NeonVector<SMAX16b>, NeonVector<UMAX16b>, NeonVector<SMIN16b>, NeonVector<UMIN16b>, Vector<MUL16b>]>;
+  NeonVector<SMAX16b>, NeonVector<UMAX16b>, NeonVector<SMIN16b>, NeonVector<UMIN16b>,
+  Vector<MUL16b>]>;
 defm : ThreeSame<lanesBHSD, anySize, [
   Neon<"sqshl",  0x0e204c00>, Neon<"uqshl",  0x2e204c00>,
   Neon<"sqrshl", 0x0e205c00>, Neon<"uqrshl", 0x2e205c00>,
@@ -59,9 +61,8 @@ foreach op = [Neon<"addp", 0x0e20bc00>, Coded<"trn1", 0x0e002800>, Coded<"trn2",
   def !toupper(op.Name)#any : AllOfThree<op, lanesBHSD>;
 defm : ThreeSame<lanesHS, sizesHS, [Neon<"sqdmulh", 0x0e20b400>, Neon<"sqrdmulh", 0x2e20b400>]>;
 defm : ThreeSame<lanesB, [], [
-  Neon<"pmul",   0x2e209c00>,
-  Coded<"orn",    0x0ee01c00>, Keeping<Coded<"bsl",    0x2e601c00>>,
-  Keeping<Coded<"bit",    0x2ea01c00>>, Keeping<Coded<"bif",    0x2ee01c00>>,
+  Neon<"pmul", 0x2e209c00>, Coded<"orn", 0x0ee01c00>, Keeping<Coded<"bsl", 0x2e601c00>>,
+  Keeping<Coded<"bit", 0x2ea01c00>>, Keeping<Coded<"bif", 0x2ee01c00>>,
   Vector<AND16b>, Vector<BIC16b>, Vector<EOR16b>]>;
 defm : Ordering<lanesBHSD, onlyD, Vector<CMGT16b>, "cmlt">;
 defm : Ordering<lanesBHSD, onlyD, Vector<CMHI16b>, "cmlo">;
@@ -78,7 +79,7 @@ def : Arranged<"orr", "$rd.<T>, $rn.<T>, $rm.<T>", threeVectors, lanesB,
 }
 
 defm : ThreeSame<lanesSD, [], [
-  Keeping<Coded<"fmls",    0x0ea0cc00>>, Neon<"faddp",   0x2e20d400>,
+  Keeping<Coded<"fmls", 0x0ea0cc00>>, Neon<"faddp", 0x2e20d400>,
   Neon<"fmaxnmp", 0x2e20c400>, Neon<"fminnmp", 0x2ea0c400>,
   Neon<"fmaxp",   0x2e20f400>, Neon<"fminp",   0x2ea0f400>,
   Vector<FADD4s>, Vector<FSUB4s>, Vector<FMUL4s>, Vector<FDIV4s>, Keeping<Vector<FMLA4s>>,
@@ -105,7 +106,8 @@ multiclass ThreeDifferent<string operands, list<string> words, list<int> scalars
   foreach op = all in {
     foreach upper = [0, 1] in
       def : OnTwoWidths<op, operands, twoSources, OfHalf<words, upper>.Words,
-                        OfHalf<lanesWide[!range(words)], upper>.Words, RdRnRmLanes<op.Opcode, words>,
+                        OfHalf<lanesWide[!range(words)], upper>.Words,
+                        RdRnRmLanes<op.Opcode, words>,
                         !if(!match(operands, "^.rd.<T>"), "<i>", "<w>"), upper>;
     foreach scale = scalars in
       def : Computing<op, op.Name, scalarRegisters[!add(scale, 1)],
@@ -126,7 +128,8 @@ defm : ThreeDifferent<lengthening, lanesBHS, [], [
   Adding<"smlsl", 0x0e20a000, "smull", sub>, Adding<"umlsl", 0x2e20a000, "umull", sub>,
   Neon<"smull", 0x0e20c000>, Neon<"umull", 0x2e20c000>]>;
 defm : ThreeDifferent<lengthening, lanesHS, sizesHS, [
-  Keeping<Coded<"sqdmlal", 0x0e209000>>, Keeping<Coded<"sqdmlsl", 0x0e20b000>>, Neon<"sqdmull", 0x0e20d000>]>;
+  Keeping<Coded<"sqdmlal", 0x0e209000>>, Keeping<Coded<"sqdmlsl", 0x0e20b000>>,
+  Neon<"sqdmull", 0x0e20d000>]>;
 defm : ThreeDifferent<lengthening, lanesB, [], [Neon<"pmull", 0x0e20e000>]>;
 defm : ThreeDifferent<"$rd.<Ta>, $rn.<Ta>, $rm.<T>", lanesBHS, [], [
   Coded<"saddw", 0x0e201000>, Coded<"uaddw", 0x2e201000>,
@@ -285,7 +288,8 @@ class FromByte<bits<32> opcode> : RdRnRmLanes<opcode, lanesB> {
   let Inst{14...11} = imm;
 }
 def EXT8b : OnVectors<Vector<EXT>, "$rd.<T>, $rn.<T>, $rm.<T>, #$imm",
-                      !con(twoSources, (ins UImm<3>:$imm)), ["8b"], FromByte<Vector<EXT>.Opcode>, "">;
+                      !con(twoSources, (ins UImm<3>:$imm)), ["8b"],
+                      FromByte<Vector<EXT>.Opcode>, "">;
 
 foreach count = 1...4 in {
   defvar table = VectorList<"rn", count, "16b">;

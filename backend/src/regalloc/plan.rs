@@ -238,7 +238,10 @@ impl Plan {
         };
         match self.homes[root] {
             Some(home) => 2 * u32::from(home == reg),
-            None if is_to_be_had() => 1 + u32::from(self.favourites(webs, root).contains(&reg)),
+            None if is_to_be_had() => {
+                let partners = webs.partners.of(root).iter().take(MAX_PARTNERS).map(|&partner| self.homes[partner]);
+                1 + u32::from(partners.chain([webs.all[root].hint.map(|hint| hint.reg)]).any(|own| own == Some(reg)))
+            }
             None => 0,
         }
     }

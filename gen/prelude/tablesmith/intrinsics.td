@@ -21,17 +21,17 @@ class DirectIntrinsic<string name, dag inputs = (ins), list<string> overloads = 
                       dag condition = (when)> {
   /// As LLVM IR spells it. The types that end it may be left out.
   string Name = name;
-  /// The instruction with its inputs, tied ones too. Each is a number, a register, one of the call's
-  /// arguments `$a` to `$h`, or a transform of one. In an instruction's `Intrinsics`, `ins` stands
-  /// for the instruction, and `(ins)` alone gives it the arguments in order.
+  /// The instruction with its inputs, tied ones too. Each is a number, a register, one of the
+  /// call's arguments `$a` to `$h`, or a transform of one. In an instruction's `Intrinsics`, `ins`
+  /// stands for the instruction, and `(ins)` alone gives it the arguments in order.
   dag Inputs = inputs;
-  /// If not empty, the name goes on with a dot and one of these, whose place is `$overload`. An empty
-  /// one only keeps a place.
+  /// If not empty, the name goes on with a dot and one of these, whose place is `$overload`. An
+  /// empty one only keeps a place.
   list<string> Overloads = overloads;
   /// A condition on the arguments that are constants.
   dag When = condition;
-  /// It runs even if nothing uses its result, and stays in its place among loads and stores. So does
-  /// any call that takes a pointer, takes nothing, or gives other than one value.
+  /// It runs even if nothing uses its result, and stays in its place among loads and stores. So
+  /// does any call that takes a pointer, takes nothing, or gives other than one value.
   bit HasEffect = 0;
 }
 

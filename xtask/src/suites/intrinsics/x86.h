@@ -1,4 +1,4 @@
-// `tamedNAME` is called for an intrinsic that has no plain types, leaves bits undefined or changes the processor's mode.
+// `tamedNAME` is called for an intrinsic that has no plain types, leaves bits undefined or changes a mode.
 
 #include <immintrin.h>
 
@@ -16,7 +16,8 @@ TAMED void tamed_MM_TRANSPOSE4_PS(__m128 *p) { _MM_TRANSPOSE4_PS(p[0], p[1], p[2
 
 TAMED unsigned tamed_mm_getcsr(void) { return _mm_getcsr() & ~STICKY; }
 // Sets a part of the mode, reads that back, and restores all of it.
-#define ROUND_TRIP(set, get, value) ({ unsigned old = _mm_getcsr(); set(value); unsigned got = get(); _mm_setcsr(old); got; })
+#define ROUND_TRIP(set, get, value) \
+    ({ unsigned old = _mm_getcsr(); set(value); unsigned got = get(); _mm_setcsr(old); got; })
 TAMED unsigned tamed_mm_setcsr(unsigned a) { return ROUND_TRIP(_mm_setcsr, _mm_getcsr, a & 0xffff); }
 #define MODE(name, mask) \
     TAMED unsigned tamed_MM_SET_##name(unsigned a) { return ROUND_TRIP(_MM_SET_##name, _MM_GET_##name, a & mask); } \
@@ -36,7 +37,9 @@ TAMED __m128 tamed_MM_PICK_OUT_PS(__m128 a) { return _MM_PICK_OUT_PS(a, 3); }
 #ifdef __AVX__
 TAMED __m256 tamed_mm256_castps128_ps256(__m128 a) { return _mm256_insertf128_ps(_mm256_castps128_ps256(a), a, 1); }
 TAMED __m256d tamed_mm256_castpd128_pd256(__m128d a) { return _mm256_insertf128_pd(_mm256_castpd128_pd256(a), a, 1); }
-TAMED __m256i tamed_mm256_castsi128_si256(__m128i a) { return _mm256_insertf128_si256(_mm256_castsi128_si256(a), a, 1); }
+TAMED __m256i tamed_mm256_castsi128_si256(__m128i a) {
+    return _mm256_insertf128_si256(_mm256_castsi128_si256(a), a, 1);
+}
 #endif
 
 #ifdef __AVX2__
