@@ -224,4 +224,3 @@ def TBL16b : Instruction<(outs VReg:$rd), (ins VReg:$rn, VReg:$rm),
                          "tbl\t$rd.16b, { $rn.16b }, $rm.16b", [RdRnRm<0x4e000000>]>,
              Gives<!dag(join, byteOfTable, ?)>;
 def : Pat<(pick_bytes v16i8:$table, $indices), (TBL16b $table, $indices)>;
-def : Pat<(slide v16i8:$a, $b, Imm<1, 15>:$n), (EXT $a, $b, $n)>;

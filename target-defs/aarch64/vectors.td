@@ -272,6 +272,7 @@ class ByteIndex<bits<32> opcode> : RdRnRm<opcode> { bits<4> imm; let Inst{14...1
 def EXT : Instruction<(outs VReg:$rd), (ins VReg:$rn, VReg:$rm, UImm<4>:$imm),
                       "ext\t${rd}.16b, ${rn}.16b, ${rm}.16b, #$imm", [ByteIndex<0x6e000000>]>,
           Gives<(fshr $rm, $rn, (shl $imm, 3))>;
+def : Pat<(slide v16i8:$a, $b, Imm<1, 15>:$n), (EXT $a, $b, $n)>;
 def REV64_8h : VectorUnary<"rev64", 0x4e600800, "8h">, Reverses<16, 64>;
 def REV64_4s : VectorUnary<"rev64", 0x4ea00800, "4s">, Reverses<32, 64>;
 

@@ -1,6 +1,6 @@
 //! Reads the intrinsics that are one instruction.
 
-use super::MAX_BINDINGS;
+use super::patterns::MAX_BINDINGS;
 use super::terms::transforms_an_input;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::Model;

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
+use super::groups::{Group, folder};
 use super::headers::{self, Intrinsic, LeftOut, Parameter};
-use super::{Group, folder};
 use crate::platform::Platform;
 use crate::process::CommandExt;
 use crate::{Rng, cache};

@@ -5,7 +5,7 @@ use std::fs;
 
 use anyhow::Result;
 
-use super::{Group, folder};
+use super::groups::{Group, folder};
 use crate::cache;
 use crate::platform::Platform;
 use crate::process::CommandExt;
