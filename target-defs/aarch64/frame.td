@@ -73,7 +73,8 @@ def : Frame {
   // LLVM and GCC agree on this.
   let UnprobedAtCall = 1024;
 
-  let Enter = [Case<(when 0:$size), [(PUSH2X X29, X30), (allocated 16), (saved X29, 0), (saved X30, 8),
+  let Enter = [Case<(when 0:$size), [(PUSH2X X29, X30), (allocated 16),
+                                     (saved X29, 0), (saved X30, 8),
                                      (MOV X29, SP), (frame_set 0)]>];
   let Leave = [Always<[(POP2X X29, X30), (frame_left 0), (restored X29), (restored X30)]>];
   let Allocate = MoveStack<SUBXri, SUBXsp, (allocated)>.Cases;

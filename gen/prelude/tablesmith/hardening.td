@@ -57,7 +57,7 @@ class ReturnGuard<list<string> switches, list<dag> protect, list<dag> check> {
   list<dag> Check = check;
   /// `Protect` serves as `LandingPads.ForCalls` too.
   bit IsPad = 0;
-  /// The bytes of unwind data that follow each of the two, and say that `Link` has changed its form.
+  /// The bytes of unwind data after each of the two, which say that `Link` has changed its form.
   list<int> UnwindToggle = [];
   /// Optional: what the unwind data of such a function says besides.
   FrameLetter Letter = ?;
@@ -91,13 +91,13 @@ class ClearedStack<RegisterList registers, int depth, list<dag> push, list<dag> 
 class ProfilerCalls {
   /// `mcount` takes the function's return address as an argument, and does not look in the frame.
   bit PassesReturnAddress = 0;
-  /// Optional, for `"fentry-call"`: a template that comes before the prologue, and destroys nothing.
+  /// Optional, for `"fentry-call"`: a template before the prologue, which destroys nothing.
   list<dag> Early = [];
 }
 
 /// Lets `-fpatchable-function-entry` put no-ops before a function and at its start. They are
 /// counted in the last of `Target.Nops`. A description has at most one.
 class PatchableEntries {
-  /// Those at the start become as few no-ops as fill their bytes, which can be patched in one store.
+  /// Those at the start become as few no-ops as fill their bytes, so one store can patch them.
   bit Joined = 0;
 }

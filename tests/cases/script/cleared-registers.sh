@@ -66,3 +66,6 @@ for target in x86_64 aarch64; do
 done
 "$TABLESMITH" cc --target=x86_64-linux-gnu '-DFLOAT="x"' -O2 -fzero-call-used-regs=all -S in.c
 [ "$(sed -n '/^wide:/,/retq/p' in.s | grep -c fldz) $(sed -n '/^pair:/,/retq/p' in.s | grep -c fldz)" = "7 8" ]
+# Only the longer encoding clears the upper half of a register.
+"$TABLESMITH" cc --target=x86_64-linux-gnu '-DFLOAT="x"' -O2 -march=x86-64-v3 -fzero-call-used-regs=all -S in.c
+[ "$(sed -n '/^pair:/,/retq/p' in.s | grep -c 'vxorps\|vpxor')" = 16 ]

@@ -54,6 +54,13 @@ flags=-fsanitize=address
 "$TABLESMITH" cc --target=x86_64-linux-gnu $flags -c in.c
 llvm-readelf-22 -S in.o | grep ' asan_globals .* WALG ' > /dev/null
 
+# Bitcode says the same of sections and of the types of functions.
+clang-22 -O1 -fsanitize=address,function -fprofile-instr-generate -S -emit-llvm in.c
+llvm-as-22 in.ll
+"$TABLESMITH" compile in.ll -o text.o
+"$TABLESMITH" compile in.bc -o bitcode.o
+cmp text.o bitcode.o
+
 # Traps need no runtime.
 echo '#include <stdio.h>
 #include <stdlib.h>
