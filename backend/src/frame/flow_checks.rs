@@ -36,9 +36,8 @@ impl Builder<'_> {
     #[inline]
     pub fn aim_at_pad(&mut self, mut inst: Inst, marks: CallMarks, is_jump: bool) -> Result<Inst> {
         let target = self.target;
-        let (Some(pads), MachineOp::Inst(opcode)) = (self.function.traits.safeguards.pads(target), inst.op) else {
-            return Ok(inst);
-        };
+        let Some(pads) = self.function.traits.safeguards.pads(target) else { return Ok(inst) };
+        let MachineOp::Inst(opcode) = inst.op else { return Ok(inst) };
         if marks.returns_twice && pads.alignment > target.machine.object.instruction_alignment {
             self.push(MachineOp::Align, &[Operand::Imm(pads.alignment.into())]);
         }

@@ -82,10 +82,17 @@ grep 'guards its return address' said > /dev/null
 cat > alone.c <<'END'
 __attribute__((noinline)) static int twice(int x) { return 2 * x; }
 int (*volatile pointer)(int) = twice;
-int main(void) { return pointer(4) - 8; }
+void _start(void) {
+#ifdef __x86_64__
+  __asm__ volatile("syscall" :: "a"(60), "D"(pointer(4) - 8));
+#else
+  __asm__ volatile("mov w0, %w0; mov x8, 93; svc 0" :: "r"(pointer(4) - 8));
+#endif
+}
 END
 for pair in aarch64:-mbranch-protection=standard x86_64:-fcf-protection; do
   kind=${pair#*:}
-  "$TABLESMITH" cc --standalone --target "${pair%:*}" -O2 "$kind" alone.c -o program
+  "$TABLESMITH" cc --target="${pair%:*}-linux-gnu" -O2 "$kind" -fpatchable-function-entry=2,1 -c alone.c
+  "$TABLESMITH" link --gc-sections alone.o -o program
   "$TABLESMITH" sim program
 done

@@ -46,6 +46,9 @@ pub(super) struct Style {
     pub attributes: String,
 }
 
+/// How many functions get each kind of safeguard. Most have none of it, as most code has.
+const SAFEGUARD_PERCENT: u32 = 25;
+
 /// The attributes that harden a function, as far as its processor has the steps. They come from a generator of their
 /// own, so that a seed's function is otherwise the same on each.
 pub(super) fn safeguards(seed: u64, platform: &Platform, convention: &str) -> String {
@@ -62,8 +65,13 @@ pub(super) fn safeguards(seed: u64, platform: &Platform, convention: &str) -> St
         "riscv64" => &[&nops],
         _ => &[],
     };
-    let chosen = kinds.iter().filter_map(|kind| (rng.u32(..4) == 0).then(|| kind[rng.usize(..kind.len())].as_str()));
-    chosen.collect::<Vec<_>>().join(" ")
+    let mut chosen = Vec::new();
+    for kind in kinds {
+        if rng.u32(..100) < SAFEGUARD_PERCENT {
+            chosen.push(kind[rng.usize(..kind.len())].as_str());
+        }
+    }
+    chosen.join(" ")
 }
 
 impl Style {
