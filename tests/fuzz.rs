@@ -2,7 +2,7 @@
 //! a result or a located error.
 //!
 //! `cargo test --test fuzz -- --seconds 1200 --seed 5000` runs it for longer, and `--only` with `ir`, `bitcode`,
-//! `records`, `stackmaps`, `assembler`, `decoder`, `objects`, `archives`, `scripts` or `programs` runs one part.
+//! `records`, `stackmaps`, `debug`, `assembler`, `decoder`, `objects`, `archives`, `scripts` or `programs` runs one part.
 
 #[path = "bitcode/fuzz.rs"]
 mod bitcode;
@@ -202,6 +202,44 @@ fn lists(bytes: &[u8], seed: u64) -> bool {
 }
 
 /// Tries the assembler and the decoder. Returns how many mutants failed.
+/// Makes nodes of metadata name others, so that they form circles or have the wrong kinds, and changes their numbers.
+fn mutate_metadata(rng: &mut Rng, text: &str) -> Vec<u8> {
+    const NUMBERS: [&str; 7] = ["0", "1", "7", "64", "-1", "4294967296", "18446744073709551615"];
+    let mut words: Vec<_> = text.split_inclusive([' ', '\n', '(', '{', ',', ')', '}']).map(str::to_owned).collect();
+    let is_node = |word: &str| word.starts_with('!') && word[1..].starts_with(|first: char| first.is_ascii_digit());
+    // A definition is followed by a space, and stays.
+    let nodes: Vec<_> = (0..words.len()).filter(|&at| is_node(&words[at]) && !words[at].ends_with(' ')).collect();
+    let is_field = |&at: &usize| words[at - 1].ends_with(": ") || at > 2 && words[at - 2].starts_with("DW_OP");
+    let numbers: Vec<_> =
+        (1..words.len()).filter(is_field).filter(|&at| words[at].starts_with(char::is_numeric)).collect();
+    for _ in 0..rng.usize(1..60) {
+        let (at, new) = match rng.u8(..4) {
+            0 => (numbers[rng.usize(..numbers.len())], NUMBERS[rng.usize(..NUMBERS.len())]),
+            _ => {
+                let donor = &words[nodes[rng.usize(..nodes.len())]];
+                (nodes[rng.usize(..nodes.len())], &donor[..donor.len() - 1])
+            }
+        };
+        words[at] = format!("{new}{}", &words[at][words[at].len() - 1..]);
+    }
+    words.concat().into_bytes()
+}
+
+fn fuzz_debug_data(host: usize) -> Result<usize> {
+    let mut corpus = Vec::new();
+    for name in ["types.c", "types.cpp"] {
+        for level in ["-O0", "-O2"] {
+            let ir = xtask::Platform::host()?.ir(&root().join("tests/programs/debug").join(name), &[level, "-g"])?;
+            corpus.push(std::fs::read_to_string(ir)?);
+        }
+    }
+    let mutant = |rng: &mut Rng| {
+        let original = &corpus[rng.usize(..corpus.len())];
+        if rng.u8(..8) == 0 { mutate_ir(rng, original) } else { mutate_metadata(rng, original) }
+    };
+    Ok(fuzz("debug", 300, mutant, |bytes, seed| compiles(bytes, seed * TARGETS.len() as u64 + host as u64)))
+}
+
 fn fuzz_assembly() -> Result<usize> {
     let read = |name: &str| std::fs::read_to_string(root().join(format!("tests/assembly/{name}.s")));
     let common = read("directives")? + &read("debug")?;
@@ -245,6 +283,7 @@ fn main() -> Result<()> {
     let section = object::File::parse(&*object)?.section_by_name(".llvm_stackmaps").context("no section")?.data()?;
     let mutant = |rng: &mut Rng| mutate_bytes(rng, section.to_vec());
     failed += fuzz("stackmaps", 20_000, mutant, |bytes, _| StackMaps::parse(bytes).is_ok());
+    failed += fuzz_debug_data(host)?;
     failed += fuzz_assembly()?;
     failed += linker::fuzz_all()?;
     failed += simulator::fuzz_all()?;

@@ -36,7 +36,7 @@ const SAMPLES: [(&str, Sample); 14] = [
     ("linker", |platform| {
         Ok(chosen(linker::checks(platform)?, &["-pic", "-fPIC", "zlib::default", "cpp::own::script", "small::own"]))
     }),
-    ("debugger", debugger::checks),
+    ("debugger", debugged),
     ("make", make::checks),
     ("flags", flags::sample),
 ];
@@ -44,6 +44,15 @@ const SAMPLES: [(&str, Sample); 14] = [
 fn assembled(platform: &'static Platform) -> Result<Vec<Check>> {
     let endings = if platform.is_bare() { &["small"][..] } else { &["zlib::O2-g", "zlib::own", "cpp"] };
     Ok(chosen(assembler::checks(platform)?, endings))
+}
+
+/// Only the host runs gdb on more than one program.
+fn debugged(platform: &'static Platform) -> Result<Vec<Check>> {
+    let mut endings = vec!["lines::O2::object", "lines::O0::assembly", "form::types.c::O2-g", "steps::9"];
+    if platform.is_host() {
+        endings.extend(["types.c::object", "types.cpp::assembly", "types.rs::object", "form::types.c::Os-gdwarf-4"]);
+    }
+    Ok(chosen(debugger::checks(platform)?, &endings))
 }
 
 /// clang takes half a minute to optimise SQLite, so only the host has that. `lua.rs` has more of Lua.

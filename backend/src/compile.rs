@@ -175,7 +175,7 @@ pub(crate) fn compile_unit<'s>(
     }
     // No debugger hears of code in memory.
     let debug_format = (unit.has_debug_data() && resolver.is_none()).then(|| dwarf::Format {
-        version: if unit.flags.dwarf_version.is_some_and(|version| version < 5) { 4 } else { 5 },
+        version: dwarf::version(unit.flags.dwarf_version, target),
         is_text: unit.module.needs_assembler || options.file_type == FileType::Assembly,
     });
     // Text may name any symbol, so the JIT links a module that has some.
@@ -312,7 +312,7 @@ fn compile_described(
         let Pipeline { selection, machine, framing, encoder, .. } = &*pipeline;
         let offsets = encoder.offsets_of_steps(&mut compiled, &machine.trace, format.is_text);
         let code = debug::Code { function: &reader.function, selection, machine, layout: &framing.layout };
-        debug::describe(&survey, &reader.records, code, offsets, unit, environment)
+        debug::describe(&survey, &reader.records, code, offsets, format.version, unit, environment)
     });
     if let Some(start) = pipeline.clock {
         pipeline.times[Pass::Emit as usize] += start.elapsed();

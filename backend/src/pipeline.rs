@@ -122,6 +122,7 @@ impl Pipeline {
         self.end(Pass::Frame, id, function, environment);
 
         self.ordering.run(&mut self.machine, target);
+        marking::mark_labels(&mut self.machine);
         if target.scheduling.is_some() {
             // The order of blocks counts towards this pass.
             self.end(Pass::Emit, id, function, environment);

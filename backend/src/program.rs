@@ -60,7 +60,7 @@ impl Program<'_> {
             FileType::Object => {
                 let mut object = file::object(&symbols, &self.functions, options);
                 if let Some(debug) = &self.debug {
-                    debug.add_to(&mut object, &target.machine);
+                    debug.add_to(&mut object, &target.machine, file::at_entry(target));
                 }
                 object.write(self.module.source_name.as_deref())
             }

@@ -1,12 +1,13 @@
 //! The steps of describing a function, in order.
 
 use super::changes::Collector;
-use super::described::{Described, Position, ScopeId, Variable, Whereabouts};
+use super::described::{CallSite, Described, Position, ScopeId, Variable, Whereabouts};
 use super::ranges::{Finder, Frame};
 use super::rows::rows;
 use super::scopes::{Scopes, spot};
 use super::survey::Survey;
 use super::term::Terms;
+use super::{calls, unwinding};
 use crate::environment::Environment;
 use crate::frame::layout::Layout;
 use crate::ir::debug::{Record, RecordKind};
@@ -16,6 +17,8 @@ use crate::mir::trace::Trace;
 use crate::select::Selection;
 use crate::{ir, mir};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
+use tablesmith_mc::id::IdVec;
 
 /// What the passes have left of a function.
 #[derive(Clone, Copy)]
@@ -26,12 +29,13 @@ pub(crate) struct Code<'a> {
     pub layout: &'a Layout,
 }
 
-/// `offsets` are those of [`Described`].
+/// `offsets` are those of [`Described`], and `version` is that of DWARF.
 pub(crate) fn describe(
     survey: &Survey,
     records: &[Record],
     code: Code<'_>,
     offsets: Vec<u32>,
+    version: u16,
     metadata: &dyn Metadata,
     environment: &Environment<'_>,
 ) -> Option<Described> {
@@ -44,10 +48,25 @@ pub(crate) fn describe(
     let mut scopes = Scopes::new(metadata, survey.subprogram, file);
     let (rows, of_steps) = rows(trace, (code.function.at, opening), metadata, &mut scopes);
     scopes.cover(&of_steps);
-    let mut frame_base = None;
+    let mut described = Described {
+        unit: survey.unit,
+        frame_base: None,
+        rows,
+        scopes: IdVec::default(),
+        calls: Vec::new(),
+        tail_calls: calls::tail_calls(code.machine),
+        entry_values: Vec::new(),
+        unwinding: trace.has_own_rules().then(|| unwinding::rules(code.machine)),
+        offsets,
+    };
     if survey.has_variables {
         let frame = Frame::of(code.machine, code.layout, target);
-        let terms = Terms { function: code.function, selection: code.selection, module, pointer: target.pointer };
+        // After a tail call, the function may be entered again with the same return address.
+        let arrivals =
+            if described.tail_calls.is_empty() { calls::arrivals(code.machine, target) } else { FxHashMap::default() };
+        let terms =
+            Terms { function: code.function, selection: code.selection, module, pointer: target.pointer, arrivals };
+        let calls = if survey.has_call_sites { calls::calls(code.machine, &terms, target) } else { Vec::new() };
         let shared_slots = shared_slots(code);
         let collector = Collector { survey, metadata, terms, shared_slots, has_steady_frame: frame.is_steady };
         let changes = collector.collect(records, &scopes);
@@ -59,16 +78,34 @@ pub(crate) fn describe(
             changes: &changes,
             scopes: &scopes.all,
             of_steps: &of_steps,
+            calls: &calls,
+            version,
         };
-        for (variable, whereabouts) in changes.variables.iter().zip(finder.run()) {
-            let described = Variable { node: variable.node, parameter: variable.parameter, whereabouts };
-            scopes.all[variable.scope].variables.push(described);
+        let (places, sites) = finder.run();
+        described.entry_values = entry_values(&places, &sites);
+        described.calls = sites;
+        for (variable, whereabouts) in changes.variables.iter().zip(places) {
+            let placed = Variable { node: variable.node, parameter: variable.parameter, whereabouts };
+            scopes.all[variable.scope].variables.push(placed);
         }
         add_retained(&mut scopes, metadata);
         add_labels(&mut scopes, records, survey, trace, metadata);
-        frame_base = frame.base;
+        described.frame_base = frame.base;
     }
-    Some(Described { unit: survey.unit, frame_base, rows, scopes: scopes.all, offsets })
+    Some(Described { scopes: scopes.all, ..described })
+}
+
+/// The registers whose values at the function's entry any location names.
+fn entry_values(places: &[Whereabouts], sites: &[CallSite]) -> Vec<u16> {
+    let mut registers = BTreeSet::<u16>::new();
+    for whereabouts in places {
+        match whereabouts {
+            Whereabouts::Always(location) => registers.extend(&location.entry_values),
+            Whereabouts::Ranges(ranges) => registers.extend(ranges.iter().flat_map(|range| &range.1.entry_values)),
+        }
+    }
+    registers.extend(sites.iter().flat_map(|site| &site.arguments).flat_map(|argument| &argument.1.entry_values));
+    registers.into_iter().collect()
 }
 
 /// The locals whose memory another has too.

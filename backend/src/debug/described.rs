@@ -2,9 +2,11 @@
 
 use super::location::Location;
 use crate::ir::metadata::NodeId;
+use crate::ir::module::GlobalId;
 use std::ops::Range;
 use tablesmith_mc::id::IdVec;
 use tablesmith_mc::ids;
+use tablesmith_mc::unwind::Rule;
 
 ids! {
     pub(crate) ScopeId;
@@ -89,12 +91,26 @@ pub(crate) enum Whereabouts {
     Ranges(Vec<(Range<Position>, Location)>),
 }
 
+pub(crate) struct CallSite {
+    pub step: u32,
+    pub callee: GlobalId,
+    /// For some registers, by their DWARF numbers, what works out the argument in that while the callee runs.
+    pub arguments: Vec<(u16, Location)>,
+}
+
 pub(crate) struct Described {
     pub unit: NodeId,
     /// What the variables in the frame count from. A function that is to have only lines has none.
     pub frame_base: Option<Location>,
     pub rows: Vec<Row>,
     pub scopes: IdVec<ScopeId, Scope>,
+    pub calls: Vec<CallSite>,
+    /// Their steps.
+    pub tail_calls: Vec<u32>,
+    /// The registers whose values at its entry some location names, by their DWARF numbers.
+    pub entry_values: Vec<u16>,
+    /// If it has no unwind data, the rules for a debugger, each with the step from which it holds.
+    pub unwinding: Option<Vec<(u32, Rule)>>,
     /// The offset of each step and then of the end, in the function's bytes, or else in its text.
     pub offsets: Vec<u32>,
 }

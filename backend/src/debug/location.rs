@@ -3,6 +3,7 @@
 //! A debugger computes with numbers of an address's size, and a register may have anything above a narrower value. So
 //! the writer keeps count of how many low bits of each number are right, and extends one where the others would matter.
 
+use super::calls::general_number;
 use super::expression::{Gives, Operation};
 use super::term::{Form, Term};
 use crate::ir::metadata::operation;
@@ -26,6 +27,8 @@ pub(crate) struct Location {
     pub bytes: Vec<u8>,
     /// The addresses that are pushed in between: before which byte, of what, and with which offset.
     pub globals: Vec<(usize, GlobalId, i64)>,
+    /// The DWARF numbers of the registers whose values at the function's entry it names.
+    pub entry_values: Vec<u16>,
 }
 
 /// What some bits of a variable are.
@@ -61,6 +64,10 @@ pub(crate) trait Surroundings {
     fn slot(&self, slot: SlotId) -> Option<FrameAddress>;
     /// The address that a [`Holder::Frame`] counts from.
     fn spills(&self) -> Option<FrameAddress>;
+    /// The operation for the value that something had at the function's entry.
+    fn entry_value(&self) -> DwOp {
+        gimli::DW_OP_entry_value
+    }
 }
 
 /// Outside any function, there is nothing.
@@ -80,7 +87,7 @@ impl Surroundings for () {
 
 impl Location {
     pub fn of(operation: DwOp) -> Self {
-        Self { bytes: vec![operation.0], globals: Vec::new() }
+        Self { bytes: vec![operation.0], ..Self::default() }
     }
 
     /// The register with this DWARF number.
@@ -97,10 +104,11 @@ impl Location {
         target: &Tables,
         surroundings: &dyn Surroundings,
     ) -> Option<Self> {
-        let mut writer = Writer { target, surroundings, output: Self::default() };
+        let mut writer = Writer { target, surroundings, is_whole: false, output: Self::default() };
         let mut covered = None;
         for (bits, binding) in pieces {
             let is_whole = bits == (0..size);
+            writer.is_whole = is_whole;
             let written = writer.attempt(|writer| {
                 writer.piece(bits.start.checked_sub(covered.unwrap_or(0))?);
                 if writer.binding(binding, &bits)? == Written::Simple && !is_whole {
@@ -112,6 +120,12 @@ impl Location {
         }
         writer.piece(size.saturating_sub(covered?));
         (writer.output.bytes.len() <= MAX_BYTES).then_some(writer.output)
+    }
+
+    /// What works out the value of a term.
+    pub fn of_value(term: &Term, target: &Tables, surroundings: &dyn Surroundings) -> Option<Self> {
+        let mut writer = Writer { target, surroundings, is_whole: true, output: Self::default() };
+        writer.push(term).map(|_| writer.output)
     }
 
     /// An operation that has a short form for each small number.
@@ -135,6 +149,8 @@ enum Written {
 struct Writer<'a> {
     target: &'a Tables,
     surroundings: &'a dyn Surroundings,
+    /// It writes all of a variable. Only then may it ask the caller for a value: if that has none, all is absent.
+    is_whole: bool,
     output: Location,
 }
 
@@ -325,6 +341,7 @@ impl Writer<'_> {
         if !whole.ty.is_vector() {
             self.order().reorder(&mut pieces);
         }
+        self.is_whole = false;
         let mut has_any = false;
         for (part, bits) in pieces {
             let written = self.attempt(|writer| writer.value(part, bits));
@@ -359,6 +376,12 @@ impl Writer<'_> {
                 self.frame_address(self.surroundings.slot(slot)?, 0);
                 self.op(gimli::DW_OP_deref);
             }
+            Form::Argument(number) => {
+                let register = Some(Location::of_register(number)).filter(|_| self.is_whole)?;
+                self.op_with(self.surroundings.entry_value(), register.bytes.len() as u64);
+                self.output.bytes.extend(register.bytes);
+                self.output.entry_values.push(number);
+            }
             Form::Result(op, ref operands) => self.push_result(op, operands)?,
             Form::Parts(ref parts) => drop(self.push(parts.first().filter(|_| parts.len() == 1)?)?),
         }
@@ -368,9 +391,7 @@ impl Writer<'_> {
     fn push_held(&mut self, holder: Holder, size: u32) -> Option<()> {
         match holder {
             Holder::Reg(reg) => {
-                // A debugger computes only with general registers.
-                let is_general = self.target.class(self.target.pointer_class()).members.contains(reg);
-                let number = self.target.register(reg).dwarf.filter(|_| is_general)?;
+                let number = general_number(reg, self.target)?;
                 self.frame_address(FrameAddress { register: Some(number), offset: 0 }, 0);
             }
             Holder::Frame { .. } => {

@@ -74,22 +74,56 @@ pub(crate) fn mark_parts(function: &mut Function, prologue: Option<BlockId>) {
     let Function { insts, blocks, trace, .. } = function;
     for id in blocks.ids() {
         let block = &mut blocks[id];
-        let mut is_framed = block.framed.0 || prologue.is_none();
-        let mut code: Vec<_> = (**insts)[block.insts.range()].iter_mut().filter(|inst| is_code(inst)).collect();
-        for parts in code.chunk_by_mut(|a, b| a.at == b.at) {
-            let whole = trace.point(parts[0].at);
+        let has_frame = block.framed.0 || prologue.is_none_or(|prologue| prologue == id);
+        let mut state = block.framed.0.into();
+        let code = (block.insts.start..).zip(&mut (**insts)[block.insts.range()]);
+        let mut code: Vec<_> = code.filter(|(_, inst)| is_code(inst)).collect();
+        let ends: Vec<_> = code.iter().skip(1).map(|part| part.0).chain([block.insts.end]).collect();
+        let mut ends = ends.into_iter();
+        for parts in code.chunk_by_mut(|a, b| a.1.at == b.1.at) {
+            let whole = trace.point(parts[0].1.at);
             let last = parts.len() - 1;
-            for (index, part) in parts.iter_mut().enumerate() {
+            for ((index, (position, part)), end) in parts.iter_mut().enumerate().zip(&mut ends) {
                 let is_first = index == 0;
                 let completed_by = (index == last).then_some(**part);
                 // Later parts may have moved the stack pointer.
-                part.at = trace.add(Point { completed_by, is_first, is_framed: is_framed && is_first, ..whole });
+                let is_framed = has_frame && is_first && !whole.builds_frame;
+                let up_to = |position| trace.rules.partition_point(|rule| rule.0 <= position);
+                let rules = List::new(up_to(*position), up_to(end));
+                let point = Point { completed_by, is_first, is_framed, rules, state, ..whole };
+                part.at = trace.add(point);
+                state = state_after(point, trace);
             }
-            // The prologue is the first run of its block.
-            is_framed |= prologue == Some(id);
         }
         let is_framed = block.framed.1 == Some(true) || prologue.is_none();
-        block.ends_at = trace.add(Point { is_framed, ..trace.point(block.ends_at) });
+        block.ends_at = trace.add(Point { is_framed, state, ..trace.point(block.ends_at) });
+    }
+}
+
+/// The index of what an unwinder knows after a point.
+fn state_after(point: Point, trace: &mut Trace) -> u32 {
+    if point.rules.is_empty() || !trace.has_own_rules() {
+        return point.state;
+    }
+    let mut state = trace.states[point.state as usize].clone();
+    state.apply(trace.rules_after(point));
+    trace.states.push(state);
+    trace.states.len() as u32 - 1
+}
+
+/// Notes what an unwinder knows at each label, once the blocks are in their order and before any instruction moves.
+pub(crate) fn mark_labels(function: &mut Function) {
+    let Function { insts, operands, trace, .. } = function;
+    if !trace.has_own_rules() {
+        return;
+    }
+    let mut state = 0;
+    for inst in insts.iter().rev() {
+        match (inst.op, &operands[inst.operands.range()]) {
+            (MachineOp::Label, &[Operand::Label(label)]) => trace.label_states.push((label, state)),
+            _ if is_code(inst) => state = trace.point(inst.at).state,
+            _ => {}
+        }
     }
 }
 
@@ -123,4 +157,23 @@ pub(crate) fn mark_steps(function: &mut Function) {
         inst.at = trace.points.len() as u32 - 1;
         true
     });
+    mark_overtaking(trace);
+}
+
+/// Takes the frame from the steps that a scheduler has put before the end of the prologue, or into an epilogue.
+fn mark_overtaking(trace: &mut Trace) {
+    let has = |trace: &Trace, step: u32, test: fn(&Trace, Point) -> bool| {
+        trace.members[trace.steps[step as usize].members.range()]
+            .iter()
+            .any(|member| test(trace, trace.point(member.at)))
+    };
+    for run in trace.items.clone().split(|item| matches!(item, Item::Label(_))) {
+        let steps = || run.iter().filter_map(|item| if let Item::Step(step) = *item { Some(step) } else { None });
+        let built = steps().rfind(|&step| has(trace, step, |_, point| point.builds_frame));
+        let left = steps()
+            .find(|&step| has(trace, step, |trace, point| trace.actions_of(point).contains(&Action::LeavesFrame)));
+        for step in steps().filter(|&step| Some(step) <= built || left.is_some_and(|left| step > left)) {
+            trace.steps[step as usize].point.is_framed = false;
+        }
+    }
 }

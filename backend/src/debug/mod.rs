@@ -9,7 +9,8 @@
 //!    which [`marking`] has tied what each instruction defines and moves.
 //!
 //! [`ranges`] joins the two, and [`location`] writes the result as an expression of DWARF. [`scopes`] and [`rows`] need
-//! only the instructions' locations. [`describe`] runs them all, and out comes a [`Described`].
+//! only the instructions' locations. [`calls`] finds what callees are given, and [`unwinding`] serves a function that has
+//! no unwind data. [`describe`] runs them all, and out comes a [`Described`].
 //!
 //! What must hold:
 //! - The code is the same as without debug data.
@@ -18,6 +19,7 @@
 //! - Nothing in a description depends on the number of a node, or on an offset in the module.
 
 mod bindings;
+mod calls;
 mod changes;
 mod describe;
 pub(crate) mod described;
@@ -31,6 +33,7 @@ mod scopes;
 mod survey;
 pub(crate) mod term;
 pub(crate) mod types;
+mod unwinding;
 
 pub(crate) use describe::{Code, describe};
 pub(crate) use described::Described;

@@ -1,14 +1,18 @@
 //! Walks the final code, and notes for each variable the ranges in which it stays in one place.
 
 use super::bindings::Bindings;
+use super::calls::Call;
 use super::changes::{BindingId, Changes, Effect, Tracked};
-use super::described::{Position, Scope, ScopeId, Whereabouts};
+use super::described::{CallSite, Position, Scope, ScopeId, Whereabouts};
+use super::expression::Gives;
 use super::holdings::{Facts, Holdings};
 use super::location::{FrameAddress, Holder, Location, Surroundings};
 use super::survey::Survey;
+use super::term::Term;
 use crate::frame::layout::Layout;
 use crate::ir::SlotId;
-use crate::mir::{Function, VReg};
+use crate::mir::trace::Item;
+use crate::mir::{Function, Inst, MachineOp, VReg};
 use crate::tables::Tables;
 use std::ops::Range;
 use tablesmith_mc::id::IdVec;
@@ -49,7 +53,7 @@ impl<'a> Frame<'a> {
                 let incoming = number(frame.frame_pointer).map(Some).zip(depth);
                 from(if needs.base_pointer { frame.base_pointer } else { frame.stack_pointer }, 0, incoming)
             }
-            _ if function.traits.unwind_table => {
+            _ if function.traits.unwind_table || function.trace.has_own_rules() => {
                 let base = Some(Location::of(gimli::DW_OP_call_frame_cfa));
                 Self { offsets, base, is_steady: true, slots: -total, incoming: Some((None, 0)) }
             }
@@ -65,6 +69,7 @@ struct Here<'a> {
     target: &'a Tables,
     frame: Option<&'a Frame<'a>>,
     facts: &'a Facts,
+    version: u16,
 }
 
 impl Surroundings for Here<'_> {
@@ -84,6 +89,10 @@ impl Surroundings for Here<'_> {
 
     fn spills(&self) -> Option<FrameAddress> {
         Some(FrameAddress { register: None, offset: self.frame?.slots })
+    }
+
+    fn entry_value(&self) -> gimli::DwOp {
+        if self.version < 5 { gimli::DW_OP_GNU_entry_value } else { gimli::DW_OP_entry_value }
     }
 }
 
@@ -139,26 +148,31 @@ pub(super) struct Finder<'a> {
     pub scopes: &'a IdVec<ScopeId, Scope>,
     /// The innermost scope of each step.
     pub of_steps: &'a [ScopeId],
+    pub calls: &'a [Call],
+    /// Of DWARF.
+    pub version: u16,
 }
 
 impl Finder<'_> {
-    /// The whereabouts of each of the variables.
-    pub fn run(&self) -> Vec<Whereabouts> {
+    /// The whereabouts of each of the variables, and what each of the calls passes.
+    pub fn run(&self) -> (Vec<Whereabouts>, Vec<CallSite>) {
         let variables = &self.changes.variables;
         let mut histories: Vec<_> = variables.iter().map(|_| History::default()).collect();
-        if variables.iter().any(|variable| !variable.is_fixed) {
-            self.follow(&mut histories);
+        let site = |call: &Call| CallSite { step: call.step, callee: call.callee, arguments: Vec::new() };
+        let mut sites: Vec<_> = self.calls.iter().map(site).collect();
+        if !sites.is_empty() || variables.iter().any(|variable| !variable.is_fixed) {
+            self.follow(&mut histories, &mut sites);
         }
         let finish = |(variable, history): (&Tracked, History)| match self.fixed(variable) {
             Some(location) => Whereabouts::Always(location),
             None => history.finish(),
         };
-        variables.iter().zip(histories).map(finish).collect()
+        (variables.iter().zip(histories).map(finish).collect(), sites)
     }
 
     fn here<'a>(&'a self, is_framed: bool, facts: &'a Facts) -> Here<'a> {
         let frame = Some(self.frame).filter(|frame| frame.base.is_some() && (is_framed || frame.is_steady));
-        Here { function: self.function, target: self.target, frame, facts }
+        Here { function: self.function, target: self.target, frame, facts, version: self.version }
     }
 
     /// The location of a variable that never moves.
@@ -201,11 +215,34 @@ impl Finder<'_> {
             own.iter().for_each(|&vreg| wanted[vreg] = self.function.trace.follows_values);
             inputs.add(own);
         }
+        for (_, term) in self.calls.iter().flat_map(|call| &call.arguments) {
+            term.for_each_vreg(&mut |vreg| wanted[vreg] = true);
+        }
         self.function.trace.untracked.iter().for_each(|&vreg| wanted[vreg] = false);
         (inputs, wanted)
     }
 
-    fn follow(&self, histories: &mut [History]) {
+    /// For each step, whether a scheduler has put it before a store that the source has earlier. Memory then lags.
+    fn steps_past_stores(&self) -> Vec<bool> {
+        let trace = &self.function.trace;
+        let mut passes = vec![false; trace.steps.len()];
+        let Some(scheduling) = self.target.scheduling else { return passes };
+        let is_store = |inst: &&Inst| matches!(inst.op, MachineOp::Inst(opcode) if scheduling.conducts[usize::from(opcode.0)].stores);
+        let mut earliest = u32::MAX;
+        for &item in trace.items.iter().rev() {
+            let Item::Step(number) = item else {
+                earliest = u32::MAX;
+                continue;
+            };
+            let step = trace.steps[number as usize];
+            let stores = trace.members[step.members.range()].iter().filter(is_store).map(|store| trace.point(store.at));
+            earliest = stores.filter(|store| !store.builds_frame).fold(earliest, |at, store| at.min(store.at));
+            passes[number as usize] = earliest < step.point.at;
+        }
+        passes
+    }
+
+    fn follow(&self, histories: &mut [History], sites: &mut [CallSite]) {
         let Self { function, target, changes, survey, .. } = *self;
         let mut bindings = Bindings::new(changes, survey, &self.last_ranks());
         let (inputs, wanted) = self.inputs();
@@ -215,18 +252,28 @@ impl Finder<'_> {
             in_scopes[variable.scope].push(number);
         }
         let mut budget = LOOKS + LOOKS_PER_STEP * self.of_steps.len();
+        let passes_store = self.steps_past_stores();
         let mut causes = Vec::new();
         Holdings::new(function, target, self.frame.offsets, &wanted).walk(|position, facts| {
             let step = position.step();
             let point = function.trace.steps[step as usize].point;
             let here = self.here(point.is_framed, facts);
+            // The last position of a call has what survives it.
+            if let Ok(index) = self.calls.binary_search_by_key(&step, |call| call.step) {
+                let value =
+                    |(register, term): &(u16, Term)| Some((*register, Location::of_value(term, target, &here)?));
+                sites[index].arguments = self.calls[index].arguments.iter().filter_map(value).collect();
+            }
+            let is_current = |&(_, binding): &(Range<u64>, BindingId)| {
+                !passes_store[step as usize] || changes.bindings[binding].gives == Gives::Value
+            };
             bindings.go_to(survey.block_at(point.at).filter(|_| !point.is_shared && budget > 0), point.at);
             let outer = |&scope: &ScopeId| (scope != ScopeId::ROOT).then(|| self.scopes[scope].parent);
             let scopes = std::iter::successors(Some(self.of_steps[step as usize]).filter(|_| budget > 0), outer);
             for &number in scopes.flat_map(|scope| &in_scopes[scope]) {
                 budget = budget.saturating_sub(1);
                 causes.clear();
-                for (bits, binding) in bindings.of(number) {
+                for (bits, binding) in bindings.of(number).filter(is_current) {
                     causes.push(Cause::Binding(bits, binding));
                     causes.extend(inputs[binding].iter().map(|&vreg| Cause::Holder(facts.holder(vreg))));
                 }
@@ -234,7 +281,10 @@ impl Finder<'_> {
                 let history = &mut histories[number];
                 if causes != history.causes {
                     history.causes.clone_from(&causes);
-                    let pieces = bindings.of(number).map(|(bits, binding)| (bits, &changes.bindings[binding]));
+                    let pieces = bindings
+                        .of(number)
+                        .filter(is_current)
+                        .map(|(bits, binding)| (bits, &changes.bindings[binding]));
                     history.note(position, Location::of_pieces(pieces, changes.variables[number].size, target, &here));
                 }
                 match history.ranges.last_mut().filter(|_| history.is_open) {

@@ -21,6 +21,8 @@ pub(crate) struct Survey {
     /// It is to have more than lines.
     pub(super) has_variables: bool,
     pub(super) is_optimized: bool,
+    /// Its calls say what they pass. Where the front end keeps all arguments in slots, no callee asks.
+    pub(super) has_call_sites: bool,
     sole_return: Option<u32>,
     follows_values: bool,
     pub(super) cfg: Cfg,
@@ -53,6 +55,7 @@ impl Survey {
             unit,
             has_variables: wanted == emission::FULL,
             is_optimized: node.is(subprogram_flags::OPTIMIZED) && !function.traits.is_unoptimized,
+            has_call_sites: wanted == emission::FULL && !function.traits.is_unoptimized,
             sole_return: returns.next().filter(|_| returns.next().is_none()).map(|end| end.at),
             follows_values: false,
             cfg: Cfg::default(),
@@ -63,8 +66,9 @@ impl Survey {
             allocations: FxHashSet::default(),
             barriers: Vec::new(),
         };
-        if survey.has_variables && !records.is_empty() {
-            survey.follows_values = records.iter().any(|record| record.may_need_register(function));
+        if survey.has_variables {
+            survey.follows_values =
+                survey.has_call_sites || records.iter().any(|record| record.may_need_register(function));
             survey.note_blocks(function);
             let has_assignments = records.iter().any(|record| matches!(record.kind, RecordKind::Assign { .. }));
             survey.note_memory(function, Some(metadata).filter(|_| has_assignments));

@@ -5,6 +5,7 @@ use crate::ir::module::{Definition, GlobalId, Module};
 use crate::ir::{Function, Op, SlotId, Symbol, Type, Value};
 use crate::mir::VReg;
 use crate::select::Selection;
+use rustc_hash::FxHashMap;
 
 /// A value that is in no register is worked out from its operands, through so many operations.
 const MAX_DEPTH: u32 = 2;
@@ -31,6 +32,8 @@ pub(crate) enum Form {
     Global(GlobalId, i64),
     /// What a slot holds for a debugger's sake.
     Kept(SlotId),
+    /// What the register with this DWARF number held as the function was entered.
+    Argument(u16),
     Result(Op, Vec<Term>),
     /// The words of an integer from the lowest, or the parts of a vector from the first.
     Parts(Vec<Term>),
@@ -62,6 +65,8 @@ pub(super) struct Terms<'a> {
     pub selection: &'a Selection,
     pub module: &'a Module<'a>,
     pub pointer: Type,
+    /// The values that a debugger may ask the caller for, each with the DWARF number of its register.
+    pub arrivals: FxHashMap<VReg, u16>,
 }
 
 fn number(ty: Type, word: impl Fn(usize) -> u64) -> Form {
@@ -90,6 +95,7 @@ impl Terms<'_> {
         if let Some(&slot) = self.function.kept_addresses.get(&value) {
             return Term::new(ty, Form::Kept(slot));
         }
+        let vreg = self.selection.register_of(value).filter(|_| !inst.op.is_leaf());
         let form = match inst.op {
             Op::Const | Op::WideConst => number(ty, |index| self.function.word(value, index).unwrap_or(0)),
             Op::Slot => Form::Slot(inst.slot(), inst.imm),
@@ -114,8 +120,11 @@ impl Terms<'_> {
             {
                 Form::Result(inst.op, inst.operands().iter().map(|&each| self.of_value(each, depth - 1)).collect())
             }
+            Op::Result if let Some(&register) = vreg.and_then(|vreg| self.arrivals.get(&vreg)) => {
+                Form::Argument(register)
+            }
             _ => Form::Unknown,
         };
-        Term { ty, vreg: self.selection.register_of(value).filter(|_| !inst.op.is_leaf()), form }
+        Term { ty, vreg, form }
     }
 }

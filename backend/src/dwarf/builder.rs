@@ -4,6 +4,7 @@ use super::sections::SourceFile;
 use crate::debug::described::ScopeId;
 use crate::debug::types;
 use crate::ir::metadata::{Key, Metadata, Node, NodeId, flags};
+use crate::ir::module::GlobalId;
 use crate::tables::Tables;
 use gimli::write::{AttributeValue, FileId, LineString, StringTable, Unit, UnitEntryId};
 use gimli::{DwAt, DwTag};
@@ -39,6 +40,8 @@ pub(super) struct Builder<'a> {
     pub abstract_parameters: FxHashMap<NodeId, UnitEntryId>,
     /// The blocks that static variables are declared in.
     pub blocks_with_statics: FxHashSet<NodeId>,
+    /// The entries by which calls name functions.
+    pub callees: FxHashMap<GlobalId, Entry>,
     /// The variables of the function at hand, each with the copy of a function that it is in, and the current copy.
     pub locals: FxHashMap<(NodeId, ScopeId), UnitEntryId>,
     pub copy: ScopeId,

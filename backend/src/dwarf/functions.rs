@@ -2,6 +2,7 @@
 
 use super::addresses::{Code, expression};
 use super::builder::{Builder, Entry};
+use super::call_sites::Callees;
 use crate::debug::described::{Position, Scope, ScopeId, Spot, Variable, Whereabouts};
 use crate::ir::metadata::{Key, flags};
 use gimli::write::AttributeValue;
@@ -9,7 +10,7 @@ use std::ops::Range;
 use tablesmith_mc::id::IdVec;
 
 impl Builder<'_> {
-    pub fn add_function(&mut self, code: Code<'_>) {
+    pub fn add_function(&mut self, code: Code<'_>, callees: &Callees<'_>) {
         self.add_rows(code);
         self.locals.clear();
         // For each scope, its own entry or else that of the nearest one round it.
@@ -24,6 +25,9 @@ impl Builder<'_> {
             if let Some(entry) = entry {
                 self.add_contents(code, scope, entry);
             }
+        }
+        if let Some(function) = entries[ScopeId::ROOT] {
+            self.add_call_sites(code, function, callees);
         }
     }
 

@@ -3,8 +3,8 @@
 //! In go the module's metadata and what [`debug`](crate::debug) has found of each function. Out come [`Sections`], which
 //! join an object or assembly text.
 //!
-//! [`units`] makes a unit for each of the source's, and lets a [`builder`] fill it: with [`functions`] and
-//! [`globals`], and with the [`entities`] and the [`types`] that those name.
+//! [`units`] makes a unit for each of the source's, and lets a [`builder`] fill it: with [`functions`], their
+//! [`call_sites`] and [`globals`], and with the [`entities`] and the [`types`] that those name.
 //!
 //! What must hold:
 //! - A node gets its entry when it is first named, and its attributes later, from a queue. So circles end, and only
@@ -16,6 +16,7 @@
 
 mod addresses;
 mod builder;
+mod call_sites;
 mod entities;
 mod functions;
 mod globals;
@@ -26,4 +27,4 @@ mod units;
 
 pub(crate) use sections::Sections;
 pub(crate) use text::TextWriter;
-pub(crate) use units::{Format, write};
+pub(crate) use units::{Format, version, write};

@@ -8,9 +8,11 @@ use crate::tables::Machine;
 use gimli::SectionId;
 use gimli::write::{self, DirectoryId, LineProgram, LineString, Relocation, RelocationTarget};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use tablesmith_mc::object::frames::{Common, Frame, Purpose};
 use tablesmith_mc::object::{Object, Reference, SymbolId};
 use tablesmith_mc::section::{Contents, SectionKey};
-use tablesmith_mc::unwind::Relocatable;
+use tablesmith_mc::unwind::{AtEntry, Relocatable};
 
 /// The path of a file, in the two parts that a line table has.
 pub(super) struct SourceFile {
@@ -46,7 +48,8 @@ pub(crate) struct Sections {
     // What text needs besides, to have the assembler make the line table.
     pub(super) files: Vec<SourceFile>,
     pub(super) file_indices: FxHashMap<NodeId, usize>,
-    pub(super) functions: FxHashMap<GlobalId, Described>,
+    /// An object needs only those that have rules for unwinding.
+    pub(super) functions: BTreeMap<GlobalId, Described>,
 }
 
 impl Section {
@@ -79,7 +82,7 @@ impl Sections {
         version: u16,
         files: Vec<SourceFile>,
         file_indices: FxHashMap<NodeId, usize>,
-        functions: FxHashMap<GlobalId, Described>,
+        functions: BTreeMap<GlobalId, Described>,
     ) -> Self {
         let mut all = Vec::new();
         _ = written.for_each_mut(|id, section| {
@@ -89,8 +92,27 @@ impl Sections {
         Self { all, version, files, file_indices, functions }
     }
 
+    fn add_frames(&self, object: &mut Object<'_>, at_entry: AtEntry) {
+        let frame = |(&id, described): (&GlobalId, &Described)| {
+            let own = &object.symbols[SymbolId::from(id)];
+            let size = described.offset(described.end());
+            let rules =
+                described.unwinding.as_ref()?.iter().map(|&(step, rule)| (described.offsets[step as usize], rule));
+            Some(Frame {
+                start: (object.sections[own.section?].symbol, own.value as i64),
+                size,
+                rules: rules.filter(|rule| rule.0 < size).collect(),
+                common: Common::of(at_entry),
+                table: None,
+            })
+        };
+        let frames: Vec<_> = self.functions.iter().filter_map(frame).collect();
+        object.add_frames(at_entry, &frames, Purpose::Debugging);
+    }
+
     /// Adds them to an object that has all the module's functions.
-    pub fn add_to(&self, object: &mut Object<'_>, machine: &Machine<'static>) {
+    pub fn add_to(&self, object: &mut Object<'_>, machine: &Machine<'static>, at_entry: AtEntry) {
+        self.add_frames(object, at_entry);
         let format = &machine.object;
         let mut placed = FxHashMap::default();
         for section in &self.all {

@@ -24,8 +24,17 @@ pub(crate) struct TextWriter<'a> {
 }
 
 impl<'a> TextWriter<'a> {
-    /// Declares the files.
-    pub fn start(sections: &'a Sections, module: &'a Module<'a>, printer: &mut Printer<'_>) -> Self {
+    /// Declares the files. A text has one section for all its rules for unwinding, so those for debuggers stay out of
+    /// the program only unless it `has_unwind_data` of its own.
+    pub fn start(
+        sections: &'a Sections,
+        module: &'a Module<'a>,
+        has_unwind_data: bool,
+        printer: &mut Printer<'_>,
+    ) -> Self {
+        if !has_unwind_data && sections.functions.values().any(|described| described.unwinding.is_some()) {
+            printer.text.push_str("\t.cfi_sections\t.debug_frame\n");
+        }
         let mut writer = Self {
             sections,
             module,
@@ -76,15 +85,17 @@ impl<'a> TextWriter<'a> {
     /// The lines to put into a function's text, in order, each with the offset before which it goes.
     pub fn insertions(&mut self, function: GlobalId) -> Vec<(usize, String)> {
         let Some(described) = self.sections.functions.get(&function) else { return Vec::new() };
-        let Some(named) = self.named_steps.get(&function) else { return Vec::new() };
+        let named = self.named_steps.get(&function).into_iter().flatten();
         let offset = |step: u32| described.offsets[step as usize] as usize;
         let end = offset(described.end().step());
-        let inner = named.iter().filter(|&&step| step != 0 && offset(step) < end);
+        let inner = named.filter(|&&step| step != 0 && offset(step) < end);
         let mut lines: Vec<_> =
             inner.map(|&step| (offset(step), format!("{}:\n", self.step_label(function, step)))).collect();
         for row in described.rows.iter().filter(|row| offset(row.step) < end) {
             lines.extend(self.directive(row).map(|line| (offset(row.step), line)));
         }
+        let rules = described.unwinding.iter().flatten().filter(|rule| offset(rule.0) < end);
+        lines.extend(rules.map(|&(step, rule)| (offset(step), format!("\t{rule}\n"))));
         lines.sort_by_key(|line| line.0);
         lines
     }

@@ -2,6 +2,7 @@
 
 use super::addresses::Code;
 use super::builder::{Builder, path};
+use super::call_sites::Callees;
 use super::globals;
 use super::sections::{Sections, SourceFile, bytes_of};
 use crate::debug::Described;
@@ -20,6 +21,12 @@ pub(crate) struct Format {
     pub version: u16,
     /// The module is written as assembly text.
     pub is_text: bool,
+}
+
+/// The version of DWARF for a module that asks for one.
+pub(crate) fn version(asked: Option<u64>, target: &Tables) -> u16 {
+    // Before version 5, lists do not say how large their addresses are, and readers go by ELF's class.
+    if asked.is_some_and(|asked| asked < 5) && target.machine.address_size >= 4 { 4 } else { 5 }
 }
 
 /// What goes into one unit.
@@ -68,12 +75,14 @@ pub(crate) fn write(
         version: format.version,
     };
     let symbols = globals::symbols(module, metadata);
+    let asked_for = functions.iter().map(|(id, described)| (*id, &described.entry_values[..])).collect();
+    let callees = Callees { module, asked_for };
     let mut dwarf = write::Dwarf::new();
     let mut files = Vec::new();
     let mut file_numbers = FxHashMap::default();
     for contents in divide(&functions, metadata, format.is_text) {
         let mut builder = Builder::new(&contents.sources[0], metadata, target, encoding, &mut dwarf.strings);
-        builder.fill(&contents, module, &symbols);
+        builder.fill(&contents, &callees, &symbols);
         if format.is_text {
             (files, file_numbers) = builder.listed_files();
         }
@@ -83,14 +92,15 @@ pub(crate) fn write(
             dwarf.units.add(unit);
         }
     }
-    if dwarf.units.count() == 0 {
+    if dwarf.units.count() == 0 && functions.is_empty() {
         return Ok(None);
     }
     let mut written = write::Sections::new(Relocatable::new(target.machine.data_order));
     dwarf
         .write(&mut written)
         .map_err(|error| Fault::new(0, format!("DWARF cannot hold this module's debug data: {error}")))?;
-    let functions = if format.is_text { functions.into_iter().collect() } else { FxHashMap::default() };
+    let is_needed = |(_, described): &(GlobalId, Described)| format.is_text || described.unwinding.is_some();
+    let functions = functions.into_iter().filter(is_needed).collect();
     Ok(Some(Sections::new(written, format.version, files, file_numbers, functions)))
 }
 
@@ -121,6 +131,7 @@ impl<'a> Builder<'a> {
             inlined: Default::default(),
             abstract_parameters: Default::default(),
             blocks_with_statics: Default::default(),
+            callees: Default::default(),
             locals: Default::default(),
             copy: ScopeId::ROOT,
             has_named_local: false,
@@ -136,7 +147,7 @@ impl<'a> Builder<'a> {
         builder
     }
 
-    fn fill(&mut self, contents: &Contents<'_>, module: &Module<'_>, symbols: &FxHashMap<NodeId, GlobalId>) {
+    fn fill(&mut self, contents: &Contents<'_>, callees: &Callees<'_>, symbols: &FxHashMap<NodeId, GlobalId>) {
         let metadata = self.metadata;
         let full = || contents.sources.iter().filter(|source| source.number(Key::EmissionKind) == emission::FULL);
         let listed = |key| full().flat_map(|source| metadata.list(source, key)).collect::<Vec<_>>();
@@ -144,11 +155,11 @@ impl<'a> Builder<'a> {
         let scopes = contents.functions.iter().flat_map(|code| code.described.scopes.iter());
         self.inlined.extend(scopes.filter(|scope| scope.call.is_some()).map(|scope| scope.node));
         for &code in &contents.functions {
-            self.add_function(code);
+            self.add_function(code, callees);
         }
         self.locals.clear();
         for global in &globals {
-            self.add_global(global, module);
+            self.add_global(global, callees.module);
         }
         for id in [Key::Enums, Key::RetainedTypes, Key::Imports].into_iter().flat_map(listed) {
             self.entry(id);

@@ -25,6 +25,8 @@ use tablesmith_mc::unwind::Rule;
 pub(crate) struct Encoder {
     stream: Stream,
     layout: Layout,
+    /// The latest function has rules for unwinding that only a debugger gets.
+    has_debug_rules: bool,
 }
 
 impl Encoder {
@@ -60,6 +62,7 @@ impl Encoder {
             if function.traits.optimize_size { format.instruction_alignment } else { format.function_alignment };
         let align = function.traits.safeguards.pads(target).map_or(align, |pads| align.max(pads.alignment));
         self.layout.keeps_origins = function.trace.is_on;
+        self.has_debug_rules = function.trace.has_own_rules();
         self.layout.observer = trace::layout_observer();
         let fragment = self.layout.run(&target.machine, &mut self.stream, align);
         let fragment = fragment.map_err(|error| fault(error, function))?;
@@ -224,7 +227,7 @@ impl Encoder {
             placement,
             stream: &self.stream,
             prefix: &compiled.fragment.prefix,
-            unwinds: compiled.unwinds,
+            unwinds: compiled.unwinds || self.has_debug_rules,
             frame_directive: compiled.letter.map(|(_, directive)| directive),
             handlers: personality.map(|personality| exceptions::names(module, id, personality)),
             has_start_label: self.layout.keeps_origins,
@@ -262,12 +265,11 @@ fn append(stream: &mut Stream, inst: &Inst, operands: &[Operand], target: &Table
         (MachineOp::CfaByte, &[Operand::Imm(byte)]) => stream.unwind(Rule::Byte(byte as u8), inst.at),
         (MachineOp::DeadEnd, _) => stream.dead_end(inst.at),
         (MachineOp::PatchEnd, _) => stream.end_exact(inst.at),
-        (op, &[Operand::Reg(reg), Operand::Imm(offset)]) if let Some(dwarf) = target.register(reg).dwarf => match op {
-            MachineOp::CfaIs => stream.unwind(Rule::CfaIs(dwarf, offset), inst.at),
-            MachineOp::CfaSaved => stream.unwind(Rule::Saved(dwarf, offset), inst.at),
-            MachineOp::CfaRestored => stream.unwind(Rule::Restored(dwarf), inst.at),
-            _ => {}
-        },
+        (op, &[Operand::Reg(reg), Operand::Imm(offset)])
+            if let Some(rule) = target.register(reg).dwarf.and_then(|number| op.rule(number, offset)) =>
+        {
+            stream.unwind(rule, inst.at)
+        }
         // A site without a call of its own makes no code.
         _ => {}
     }

@@ -5,6 +5,7 @@ use super::sections;
 use crate::dwarf::{Sections, TextWriter};
 use crate::ir::module::{Definition, GlobalId, Linkage, ModuleSymbols};
 use crate::options::Options;
+use crate::tables::Tables;
 use tablesmith_mc::object::Object;
 use tablesmith_mc::text::Printer;
 use tablesmith_mc::unwind;
@@ -35,14 +36,19 @@ pub(crate) fn object<'a>(
         }
     }
     object.settle_differences();
-    let at_entry = unwind::AtEntry {
-        stack_pointer: target.register(target.frame.stack_pointer).dwarf.unwrap_or(0),
-        return_address: target.frame.return_address_dwarf,
-        is_pushed: target.frame.link.is_none(),
-    };
+    let at_entry = at_entry(target);
     let unwinding = functions.iter().filter(|(_, compiled)| compiled.unwinds);
     object.add_unwind_data(at_entry, &unwinding.map(|(id, compiled)| describe(*id, compiled)).collect::<Vec<_>>());
     object
+}
+
+/// What an unwinder takes to hold as any function starts.
+pub(crate) fn at_entry(target: &Tables) -> unwind::AtEntry {
+    unwind::AtEntry {
+        stack_pointer: target.register(target.frame.stack_pointer).dwarf.unwrap_or(0),
+        return_address: target.frame.return_address_dwarf,
+        is_pushed: target.frame.link.is_none(),
+    }
 }
 
 fn describe(function: GlobalId, compiled: &Compiled) -> unwind::Description<'_> {
@@ -92,7 +98,10 @@ pub(crate) fn assembly(
         printer.origins.push((printer.text.len(), *at));
         printer.text.extend([line, "\n"]);
     }
-    let mut debug = debug.map(|sections| TextWriter::start(sections, module, &mut printer));
+    let mut debug = debug.map(|sections| {
+        let has_unwind_data = functions.iter().any(|(_, compiled)| compiled.unwinds) || printer.text.contains(".cfi_");
+        TextWriter::start(sections, module, has_unwind_data, &mut printer)
+    });
     for (id, compiled) in functions {
         printer.origins.push((printer.text.len(), module.globals[*id].at));
         add_function(&mut printer, compiled, debug.as_mut().map_or(Vec::new(), |debug| debug.insertions(*id)));

@@ -12,7 +12,7 @@ use tablesmith_mc::symbol::PRIVATE_PREFIX;
 use tablesmith_mc::text::can_spell;
 
 /// The sections that the compiler or the assembler chooses. Those of single symbols have longer names.
-const USUAL_SECTIONS: [&str; 18] = [
+const USUAL_SECTIONS: [&str; 19] = [
     ".text",
     ".rodata",
     ".data",
@@ -23,6 +23,7 @@ const USUAL_SECTIONS: [&str; 18] = [
     ".gcc_except_table",
     ".llvm_stackmaps",
     ".debug_abbrev",
+    ".debug_frame",
     ".debug_info",
     ".debug_line",
     ".debug_loc",

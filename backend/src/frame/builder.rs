@@ -6,6 +6,7 @@ use super::layout::Layout;
 use super::needs::Needs;
 use crate::error::{Result, fail};
 use crate::ir::SlotId;
+use crate::mir::trace::Unwinding;
 use crate::mir::{Function, Inst, MachineOp, Operand};
 use crate::tables::{Reg, Tables, Units};
 use tablesmith_mc::unwind::data_factor;
@@ -165,12 +166,18 @@ impl<'a> Builder<'a> {
 
     /// Appends an unwind rule, if rules are wanted. A register without a DWARF number is described by its parts.
     pub fn rule(&mut self, op: MachineOp, reg: Reg, offset: i64) {
-        if !self.function.traits.unwind_table {
+        let is_wanted = self.function.traits.unwind_table;
+        if !is_wanted && !self.function.trace.is_on {
             return;
         }
         let register = self.target.register(reg);
-        if register.dwarf.is_some() {
-            return self.push(op, &[Operand::Reg(reg), Operand::Imm(offset)]);
+        match register.dwarf {
+            Some(_) if is_wanted => return self.push(op, &[Operand::Reg(reg), Operand::Imm(offset)]),
+            Some(number) => {
+                let position = self.output.len() as u32;
+                return self.function.trace.rules.extend(op.rule(number, offset).map(|rule| (position, rule)));
+            }
+            None => {}
         }
         let size = register.class.map_or(0, |class| self.target.class(class).size);
         for (index, &part) in (0..).zip(register.parts) {
@@ -179,11 +186,15 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// A register that is saved where no rule can say.
+    fn misplaced(&self) -> Option<Reg> {
+        self.saved.iter().find(|saved| saved.1 % i64::from(data_factor(&self.target.machine)) != 0).map(|saved| saved.0)
+    }
+
     /// Gives the function its new instructions, and the rules for a block that does not follow one in the same state.
     pub fn finish(&mut self) -> Result<()> {
         if self.function.traits.unwind_table
-            && let Some(&(reg, _)) =
-                self.saved.iter().find(|saved| saved.1 % i64::from(data_factor(&self.target.machine)) != 0)
+            && let Some(reg) = self.misplaced()
         {
             let name = self.target.register(reg).name;
             fail!(self.function.at, "the target saves `{name}` at a place that unwind data cannot name");
@@ -197,6 +208,7 @@ impl<'a> Builder<'a> {
     /// Writes the rules that tell an unwinder that the frame is there, or that it is not, whatever it was told before.
     fn describe_state(&mut self, is_framed: bool) {
         let start = self.output.len();
+        let traced = self.function.trace.rules.len();
         let (reg, offset) = self.cfa(if is_framed { self.framed } else { self.bare });
         self.rule(MachineOp::CfaIs, reg, offset);
         for index in 0..self.saved.len() {
@@ -206,5 +218,13 @@ impl<'a> Builder<'a> {
         let rules = &mut self.function.frame_rules[usize::from(is_framed)];
         rules.clear();
         rules.extend(self.output.drain(start..));
+        // A debugger could not follow a link that is changed, or a place that the format cannot name.
+        let is_plain = self.misplaced().is_none() && self.function.traits.safeguards.guard(self.target).is_none();
+        let trace = &mut self.function.trace;
+        if is_plain && trace.rules.len() > traced {
+            let mut state = Unwinding::default();
+            state.apply(trace.rules.drain(traced..).map(|rule| rule.1));
+            trace.states.push(state);
+        }
     }
 }

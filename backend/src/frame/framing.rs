@@ -112,10 +112,13 @@ impl Framing {
                 builder.rule(MachineOp::CfaIs, target.frame.stack_pointer, self.layout.entry as i64);
             }
             if Some(block) == self.prologue {
-                if block != BlockId::ENTRY {
-                    let ends_at = builder.function.blocks[block].ends_at;
-                    builder.at = builder.function.insts_of(block).first().map_or(ends_at, |first| first.at);
-                }
+                let first = builder.function.insts_of(block).first().map(|first| first.at);
+                let at = if block == BlockId::ENTRY {
+                    builder.function.at
+                } else {
+                    first.unwrap_or(builder.function.blocks[block].ends_at)
+                };
+                builder.at = builder.function.trace.build_frame(at);
                 builder.prologue()?;
             }
             let leaves_at_end = builder.function.blocks[block].exit != Exit::Jump;

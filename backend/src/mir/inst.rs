@@ -5,6 +5,7 @@ use crate::node::VReg;
 use crate::tables::{ClassId, Constraint, Opcode, Reg, Role};
 use tablesmith_isa::operand::{self, Label};
 use tablesmith_mc::id::List;
+use tablesmith_mc::unwind::Rule;
 
 /// What an instruction does. The comments name its operands.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +60,19 @@ pub(crate) enum MachineOp {
     CfaRestored,
     /// A byte of a rule that only the description knows.
     CfaByte,
+}
+
+impl MachineOp {
+    /// What it tells an unwinder of the register with a DWARF number, if it is such a rule.
+    #[inline]
+    pub fn rule(self, register: u16, offset: i64) -> Option<Rule> {
+        match self {
+            Self::CfaIs => Some(Rule::CfaIs(register, offset)),
+            Self::CfaSaved => Some(Rule::Saved(register, offset)),
+            Self::CfaRestored => Some(Rule::Restored(register)),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

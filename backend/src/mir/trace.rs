@@ -10,6 +10,7 @@ use crate::node::VReg;
 use crate::tables::Reg;
 use tablesmith_isa::operand::Label;
 use tablesmith_mc::id::List;
+use tablesmith_mc::unwind::Rule;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Place {
@@ -45,10 +46,38 @@ pub(crate) struct Point {
     pub is_first: bool,
     /// The whole frame is there.
     pub is_framed: bool,
+    /// It is a part of the prologue.
+    pub builds_frame: bool,
+    /// A run in [`Trace::rules`] that holds after it, and the index in [`Trace::states`] of what holds before.
+    pub rules: List,
+    pub state: u32,
     /// It stands for several places of the source.
     pub is_shared: bool,
     /// It is a copy in a delay slot, which is meant only for the way that its branch takes.
     pub is_copy: bool,
+}
+
+/// All that an unwinder has been told. Registers are DWARF's numbers.
+#[derive(Clone, Default)]
+pub(crate) struct Unwinding {
+    pub cfa: Option<(u16, i64)>,
+    pub saved: Vec<(u16, i64)>,
+}
+
+impl Unwinding {
+    pub fn apply(&mut self, rules: impl IntoIterator<Item = Rule>) {
+        for rule in rules {
+            match rule {
+                Rule::CfaIs(register, offset) => self.cfa = Some((register, offset)),
+                Rule::Saved(register, offset) => {
+                    self.saved.retain(|saved| saved.0 != register);
+                    self.saved.push((register, offset));
+                }
+                Rule::Restored(register) => self.saved.retain(|saved| saved.0 != register),
+                Rule::Byte(_) => {}
+            }
+        }
+    }
 }
 
 /// An item of the final code.
@@ -84,6 +113,12 @@ pub(crate) struct Trace {
     pub actions: Vec<Action>,
     /// How far the frame pointer is below the incoming arguments, if there is one.
     pub frame_depth: Option<i64>,
+    /// In a function without unwind data, the rules that it would have, each with how many instructions come before.
+    pub rules: Vec<(u32, Rule)>,
+    /// First what holds without the frame, then with it, and then in between. It is empty unless those rules serve.
+    pub states: Vec<Unwinding>,
+    /// The index among those for each label.
+    pub label_states: Vec<(Label, u32)>,
     /// The label at which each block starts.
     pub starts: Vec<(Label, BlockId)>,
     /// Those that start a copy of a block. They are there for the trace alone, and go before the code is encoded.
@@ -130,6 +165,15 @@ impl Trace {
         &self.actions[point.actions.range()]
     }
 
+    pub fn rules_after(&self, point: Point) -> impl Iterator<Item = Rule> {
+        self.rules[point.rules.range()].iter().map(|rule| rule.1)
+    }
+
+    /// Whether a debugger is to get rules for unwinding that the function itself has not.
+    pub fn has_own_rules(&self) -> bool {
+        !self.states.is_empty()
+    }
+
     /// The `at` for a variant of a point.
     fn derive(&mut self, at: u32, change: impl FnOnce(&mut Self, Point) -> Point) -> u32 {
         if !self.is_on {
@@ -148,6 +192,11 @@ impl Trace {
             let both = [trace.actions_of(trace.point(first)), trace.actions_of(point)].concat();
             Point { actions: List::append(&mut trace.actions, both), ..point }
         })
+    }
+
+    /// The `at` for a prologue.
+    pub fn build_frame(&mut self, at: u32) -> u32 {
+        self.derive(at, |_, point| Point { at: point.at, builds_frame: true, ..Point::default() })
     }
 
     /// The `at` for an epilogue that does not return.

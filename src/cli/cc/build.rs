@@ -175,7 +175,7 @@ impl Build<'_> {
         if let Some(path) = job.path("-stack-usage-file") {
             files::write(path, stack_usage(&output.frames, &String::from_utf8_lossy(&ir), job.input()))?;
         }
-        // Line tables stay in the object, so this file holds nothing. Build systems expect it all the same.
+        // Debug data stays in the object, so this file holds nothing. Build systems expect it all the same.
         if let Some(split) = step.last().path("-split-dwarf-output").filter(|split| *split != path) {
             files::write(split, Input::new("", "")?.compile(self.backend.target, &Options::default())?.bytes)?;
         }

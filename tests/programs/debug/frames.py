@@ -74,6 +74,8 @@ def show_frames(stop: int, seen: set[str], pointers: int) -> None:
         if calls in seen and depth + 3 < len(frames):
             continue
         seen.add(calls)
+        # The length of an array is looked for in the selected frame.
+        frame.select()
         for symbol in variables(frame):
             path = f"{place}/{frame.name()}/{symbol.name}:{symbol.line}"
             if pointers:

@@ -126,8 +126,11 @@ class Variable:
     name: str
     declared: int
     scope: list[range]
-    function: Entry
     locations: list[tuple[range, str]]
+
+    def at(self, address: int) -> list[str]:
+        """Its location, unless that is for the caller to tell."""
+        return [text for where, text in self.locations if address in where and "entry_value" not in text]
 
 
 def read_variables() -> list[Variable]:
@@ -141,7 +144,7 @@ def read_variables() -> list[Variable]:
             origin = by_offset.get(int(entry.attributes.get("abstract_origin", "0").split()[0], 16), entry).attributes
             declared = int(origin.get("decl_line", 0)) if entry.tag == "variable" else 0
             name = origin.get("name", "").strip('"')
-            variables.append(Variable(name, declared, path[-1].ranges(), path[1], entry.locations()))
+            variables.append(Variable(name, declared, path[-1].ranges(), entry.locations()))
         path.append(entry)
     return variables
 
@@ -155,6 +158,8 @@ def main() -> None:
     variables = [variable for variable in read_variables() if variable.name in witnesses]
     rows = re.findall(r"^0x(\w{16}) +(\d+) ((?!.*end_sequence))", output("llvm-dwarfdump-22", "--debug-line"), re.M)
     lines = sorted((int(address, 16), int(line)) for address, line, _ in rows)
+    bases = re.findall(r"^ +0x(\w+): CFA=(?:reg|R)(\d+)([+-]\d+)?", output("llvm-dwarfdump-22", "--debug-frame"), re.M)
+    frames = sorted((int(address, 16), int(register), int(offset or 0)) for address, register, offset in bases)
     stub = Stub()
     truths: list[bytes] = []
     shown: list[tuple[int, int, str, list[int | None]]] = []
@@ -166,11 +171,12 @@ def main() -> None:
         if truths or here in symbols["outer"]:
             truths.append(stub.memory(first, extent))
             line = lines[bisect.bisect(lines, (here, MASK)) - 1][1]
+            _, register, offset = frames[bisect.bisect(frames, (here, MASK, 0)) - 1]
+            base = registers[register] + offset
             for each in variables:
                 if each.declared < line and any(here in part for part in each.scope):
                     size = len(witnesses[each.name])
-                    base = int(re.findall(r"DW_OP_reg(\d+)", each.function.attributes["frame_base"])[0])
-                    found = [evaluate(text, size, registers, registers[base], stub) for at, text in each.locations if here in at]
+                    found = [evaluate(text, size, registers, base, stub) for text in each.at(here)]
                     shown.append((len(truths) - 1, here, each.name, found[0] if found else [None] * size))
         stub.ask("s")
     else:

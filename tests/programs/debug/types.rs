@@ -41,8 +41,8 @@ impl<T: Copy, const N: usize> Pair<T, N> {
 
 fn measure(shape: Shape, label: &str) -> usize {
     let length = label.len();
-    stop_here();
     black_box(shape);
+    stop_here();
     length
 }
 

@@ -63,6 +63,8 @@ fn verify(object: &Path) -> Result<()> {
     // clang assembles any line table as DWARF 5, with its first file twice.
     let lines =
         lines.filter(|line| !(line.ends_with("[1] is a duplicate of file_names[0]") && object.ends_with("text.o")));
+    // It takes every address to have at least four bytes.
+    let lines = lines.filter(|line| !(line.contains("address size") && object.ends_with("text.o")));
     let complaints: Vec<_> =
         lines.filter(|line| line.contains("error:") || line.contains("warning:")).take(8).collect();
     ensure!(complaints.is_empty() && outcome.status.success(), "{}:\n{}", object.display(), complaints.join("\n"));

@@ -33,9 +33,7 @@ fn program_counter(platform: &Platform) -> Option<&'static str> {
 
 fn check(compiler: &Compiler, platform: &Platform, seed: u64) -> Result<()> {
     let source = cache::write("assignments.c", &assignments::program(seed, platform.has_glibc()))?;
-    // Without unwind data, slots count from a register. gdb needs that data to see the callers.
-    let tables =
-        if program_counter(platform).is_some() { "-fno-asynchronous-unwind-tables" } else { "-funwind-tables" };
+    let tables = if seed % 4 < 2 { "-fno-asynchronous-unwind-tables" } else { "-funwind-tables" };
     let frame_pointer = if seed.is_multiple_of(3) { "-fno-omit-frame-pointer" } else { "-fomit-frame-pointer" };
     let level = if seed.is_multiple_of(4) { "-Os" } else { "-O2" };
     let ir = platform.ir(&source, &[level, "-g", "-fno-vectorize", tables, frame_pointer])?;

@@ -106,7 +106,7 @@ fn small(compiler: &Compiler, platform: &Platform, name: &str, extension: &str) 
     let (ir, libraries) = match name {
         "types.rs" => (rust_ir(&source, "-g")?, rust_library_flags()?.into()),
         "types.cpp" => (platform.ir(&source, &["-O0", "-g"])?, vec!["-lstdc++".to_owned()]),
-        _ => (platform.ir(&source, &["-O0", "-g", "-funwind-tables"])?, Vec::new()),
+        _ => (platform.ir(&source, &["-O0", "-g"])?, Vec::new()),
     };
     let subject = Subject { platform, ir, libraries, is_thorough: true };
     compare(&subject.own(compiler, extension)?, &subject.reference("-O0")?, &subject.ir)
