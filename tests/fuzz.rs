@@ -2,7 +2,8 @@
 //! a result or a located error.
 //!
 //! `cargo test --test fuzz -- --seconds 1200 --seed 5000` runs it for longer, and `--only` with `ir`, `bitcode`,
-//! `records`, `stackmaps`, `debug`, `assembler`, `decoder`, `objects`, `archives`, `scripts` or `programs` runs one part.
+//! `records`, `stackmaps`, `debug`, `assembler`, `decoder`, `objects`, `archives`, `scripts` or `programs` runs one
+//! part.
 
 #[path = "bitcode/fuzz.rs"]
 mod bitcode;

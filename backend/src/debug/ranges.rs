@@ -227,7 +227,13 @@ impl Finder<'_> {
         let trace = &self.function.trace;
         let mut passes = vec![false; trace.steps.len()];
         let Some(scheduling) = self.target.scheduling else { return passes };
-        let is_store = |inst: &&Inst| matches!(inst.op, MachineOp::Inst(opcode) if scheduling.conducts[usize::from(opcode.0)].stores);
+        // One that a bundle has changed may be beyond the table.
+        let is_store = |inst: &&Inst| match trace.point(inst.at).completed_by.unwrap_or(**inst).op {
+            MachineOp::Inst(opcode) => {
+                scheduling.conducts.get(usize::from(opcode.0)).is_some_and(|conduct| conduct.stores)
+            }
+            _ => false,
+        };
         let mut earliest = u32::MAX;
         for &item in trace.items.iter().rev() {
             let Item::Step(number) = item else {

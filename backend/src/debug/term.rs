@@ -97,6 +97,7 @@ impl Terms<'_> {
         }
         let vreg = self.selection.register_of(value).filter(|_| !inst.op.is_leaf());
         let form = match inst.op {
+            Op::Const if ty.is_vector() && !ty.element_bits().is_multiple_of(8) => Form::Unknown,
             Op::Const | Op::WideConst => number(ty, |index| self.function.word(value, index).unwrap_or(0)),
             Op::Slot => Form::Slot(inst.slot(), inst.imm),
             Op::Symbol if let Symbol::Global(id) = inst.symbol() => self.global(id, inst.imm),

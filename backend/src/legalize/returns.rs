@@ -39,7 +39,8 @@ impl Returns {
         let mut plain = IdVec::default();
         plain.reset(function.blocks.len(), None);
         // The entry block stays, and so does one whose address is taken: not every way into them is an edge.
-        for &block in &order[1..] {
+        // Nor is any dropped where a debugger is to stop at the function's last line.
+        for &block in order[1..].iter().filter(|_| !function.traits.is_unoptimized) {
             let mut insts = function.insts_of(block).iter().map(|&value| &function.insts[value]);
             if let Some(first) = insts.find(|inst| inst.op != Op::LifetimeEnd)
                 && first.op == Op::Ret

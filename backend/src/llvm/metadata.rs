@@ -1,7 +1,7 @@
 //! The metadata that is attached to instructions and to globals.
 //!
-//! `debug.rs` comes back to the text for `!dbg` and `!DIAssignID`. A kind that is not named here is harmless: docs/limits.md gives the
-//! reasons for those that LLVM knows.
+//! `debug.rs` comes back to the text for `!dbg` and `!DIAssignID`. A kind that is not named here is harmless:
+//! docs/limits.md gives the reasons for those that LLVM knows.
 
 use super::lexer::{Lexer, lossy, small_number};
 use super::parser::Parser;

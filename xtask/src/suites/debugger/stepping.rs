@@ -16,7 +16,10 @@ const SEEDS: u64 = 12;
 const LEAST_SHARE: f64 = 0.4;
 
 pub fn checks(platform: &'static Platform) -> Vec<Check> {
-    let obstacle = session::obstacle(platform).filter(|_| program_counter(platform).is_none());
+    let obstacle = match platform.name {
+        "hexagon" => Some("qemu 7.2 aborts when a debugger asks for its registers"),
+        _ => session::obstacle(platform).filter(|_| program_counter(platform).is_none()),
+    };
     let check =
         |seed| Check::strict(platform, &format!("steps::{seed}"), move |compiler| check(compiler, platform, seed));
     (1..=SEEDS).map(|seed| check(seed).unless(obstacle)).collect()
@@ -24,11 +27,7 @@ pub fn checks(platform: &'static Platform) -> Vec<Check> {
 
 /// Its number among qemu's registers, where `stub.py` stands in for gdb.
 fn program_counter(platform: &Platform) -> Option<&'static str> {
-    match platform.name {
-        "or1k" => Some("33"),
-        "hexagon" => Some("41"),
-        _ => None,
-    }
+    (platform.name == "or1k").then_some("33")
 }
 
 fn check(compiler: &Compiler, platform: &Platform, seed: u64) -> Result<()> {
@@ -59,9 +58,6 @@ fn check(compiler: &Compiler, platform: &Platform, seed: u64) -> Result<()> {
         wrong[..wrong.len().min(8)].join("\n")
     );
     let counts = printed.lines().find_map(|line| line.strip_prefix('@')?.split_once(' '));
-    if std::env::var_os("SHOW").is_some() {
-        eprintln!("{seed} {counts:?} {}", ir.display());
-    }
     let (all, present) = counts.with_context(|| format!("the session did not end\n{printed}"))?;
     ensure!(
         present.parse::<f64>()? > LEAST_SHARE * all.parse::<f64>()?,
