@@ -65,7 +65,8 @@ fn manifest() -> Result<PathBuf> {
 /// A command of cargo for which Tablesmith makes all code. It builds in `scratch`.
 fn cargo_with(compiler: &Compiler, host: &Platform, scratch: &Path) -> Result<Command> {
     let script = |name: &str| root().join("xtask/src/suites/crates").join(name);
-    let flags = format!("-Clinker-plugin-lto\x1f--cap-lints=allow\x1f-Clinker={}", script("link.sh").display());
+    let linker = format!("-Clinker={}", script("link.sh").display());
+    let flags = ["-Clinker-plugin-lto", "-Clinker-flavor=gcc", &linker, "--cap-lints=allow"].join("\x1f");
     let mut command = cargo();
     command.env("RUSTC_WRAPPER", script("rustc.sh")).env("CARGO_ENCODED_RUSTFLAGS", flags);
     command.env("CARGO_TARGET_DIR", scratch.join("target")).env("CARGO_INCREMENTAL", "0");

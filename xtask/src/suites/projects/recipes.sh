@@ -29,7 +29,7 @@ double-conversion() { with_cmake -DBUILD_TESTING=ON; }
 expat() { cd expat; ./buildconf.sh; ./configure --disable-static --without-docbook; make check; }
 jansson() { with_cmake -DJANSSON_BUILD_DOCS=OFF; }
 jimtcl() { ./configure --disable-docs; make; make test; }
-libb2() { with_autotools --enable-fat --disable-native --disable-openmp; }
+libb2() { with_autotools --disable-native --disable-openmp CFLAGS="-O2 -mavx"; }
 libjpeg-turbo() { with_cmake -DENABLE_SHARED=OFF -DWITH_TURBOJPEG=OFF -DREQUIRE_SIMD=ON -DFLOATTEST=fp-contract; }
 libsodium() { with_autotools; }
 libzstd() { make check; }
