@@ -17,12 +17,6 @@ const QUIET_BIT: i64 = 1 << 22;
 /// So many leading bits of an integer are more than rounding looks at, and fewer than a `float` holds.
 const KEPT_BITS: u32 = 16;
 
-/// Whether an intrinsic does to a `bfloat` just what it does to the half with the same bits.
-pub(super) fn only_moves_bits(name: &str) -> bool {
-    let moves_lanes = ["masked.", "vector.", "experimental.vector."].iter().any(|start| name.starts_with(start));
-    moves_lanes && !name.contains("reduce") || matches!(name, "fabs" | "copysign" | "ssa.copy" | "arithmetic.fence")
-}
-
 impl BodyReader<'_, '_> {
     /// A type of as many lanes as a value has.
     fn shaped_like(&self, value: Value, element: Type) -> Type {

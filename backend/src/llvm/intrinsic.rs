@@ -5,7 +5,6 @@
 
 use super::arguments::{Argument, Arguments};
 use super::attributes::ParamAttributes;
-use super::bfloat::only_moves_bits;
 use super::call::Head;
 use super::intrinsic_direct::shorter_names;
 use super::reader::{BodyReader, Outcome, nothing, one};
@@ -51,6 +50,12 @@ fn is_hint(name: &str) -> bool {
                 | "codeview.annotation"
                 | "pseudoprobe"
         )
+}
+
+/// Whether an intrinsic does to a `bfloat` just what it does to the half with the same bits.
+fn only_moves_bits(name: &str) -> bool {
+    let moves_lanes = ["masked.", "vector.", "experimental.vector."].iter().any(|start| name.starts_with(start));
+    moves_lanes && !name.contains("reduce") || matches!(name, "fabs" | "copysign" | "ssa.copy" | "arithmetic.fence")
 }
 
 /// The arithmetic and the test of `*.with.overflow`.
