@@ -46,7 +46,7 @@ const FOR_THE_HOST: [&str; 17] = [
 ];
 
 /// These can run their tests in an emulator. libjpeg-turbo has its SIMD in C only there.
-const FOR_AARCH64: [&str; 6] = ["cjson", "double-conversion", "libdeflate", "libjpeg-turbo", "xxhash", "zlib"];
+const FOR_AARCH64: [&str; 6] = ["libb2", "libjpeg-turbo", "tinyxml2", "wavpack", "xxhash", "zlib"];
 
 pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     let packages = match platform.name {

@@ -16,39 +16,48 @@ with_cmake() {
   ctest --test-dir out --no-tests=error --output-on-failure
 }
 
+# A program that needs a shared library of the build is a script, which no emulator runs.
+configure() {
+  if [ -n "$emulator" ]; then
+    ./configure --host="$ARCHITECTURE-linux-gnu" --disable-shared "$@"
+  else
+    ./configure --disable-static "$@"
+  fi
+}
+
 with_autotools() {
   autoreconf --install
-  ./configure --disable-static "$@"
-  make check
+  configure "$@"
+  make check LOG_COMPILER="$emulator"
 }
 
 brotli() { with_cmake; }
 bzip2() { make CC="$CC" check; }
 cjson() { with_cmake -DENABLE_CUSTOM_COMPILER_FLAGS=OFF -DENABLE_CJSON_UTILS=ON; }
 double-conversion() { with_cmake -DBUILD_TESTING=ON; }
-expat() { cd expat; ./buildconf.sh; ./configure --disable-static --without-docbook; make check; }
+expat() { cd expat; ./buildconf.sh; configure --without-docbook; make check; }
 jansson() { with_cmake -DJANSSON_BUILD_DOCS=OFF; }
 jimtcl() { ./configure --disable-docs; make; make test; }
-libb2() { with_autotools --disable-native --disable-openmp CFLAGS="-O2 -mavx"; }
-libjpeg-turbo() { with_cmake -DENABLE_SHARED=OFF -DWITH_TURBOJPEG=OFF -DREQUIRE_SIMD=ON -DFLOATTEST=fp-contract; }
+libdeflate() { make check; for test in test_*; do "./$test"; done; }
+libjpeg-turbo() { with_cmake -DENABLE_SHARED=OFF -DWITH_TURBOJPEG=OFF -DREQUIRE_SIMD=ON; }
 libsodium() { with_autotools; }
 libzstd() { make check; }
-lz4() { make check; }
+lz4() { make; make check; }
 mawk() { ./configure; make; make check; }
 tinyxml2() { with_cmake; }
 
-libdeflate() {
-  make test_programs
-  # Its script for the tests knows no emulator.
-  if [ -z "$emulator" ]; then make check; fi
-  for test in test_*; do $emulator "./$test"; done
+# Its build for every processor at once has a part for AMD's XOP.
+libb2() {
+  local flags=-O2
+  if [ -z "$emulator" ]; then flags="-O2 -mavx"; fi
+  with_autotools --disable-native --disable-openmp CFLAGS="$flags"
 }
 
 wavpack() {
-  ./configure --disable-static
+  configure
   make all cli/wvtest
   # `make check` runs every combination of these, for many minutes.
-  cli/wvtest --default --short --no-extras --no-speeds
+  $emulator cli/wvtest --default --short --no-extras --no-speeds
 }
 
 xxhash() {
