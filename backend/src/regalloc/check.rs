@@ -225,7 +225,7 @@ impl Checker<'_> {
     fn assignments(&self, inst: &Inst, original: &[Operand], facts: &Facts) -> SmallVec<[Assignment; 12]> {
         let operands = self.function.operands_of(inst);
         let mut original = SmallVec::<[Operand; 12]>::from_slice(original);
-        let is_at = |index: usize, vreg| Place::of(operands[index]).is_some_and(|place| facts.contains(place, vreg));
+        let is_at = |index: usize, vreg| Place::of(operands[index]).is_some_and(|place| facts.finds(place, vreg));
         if let MachineOp::Inst(opcode) = inst.op
             && self.target.instruction(opcode).commutable
             && let [_, Operand::Virtual(first), Operand::Virtual(second), ..] = &mut original[..]
