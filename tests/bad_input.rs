@@ -80,6 +80,10 @@ fn other_formats_are_named() -> Result<()> {
 fn deep_nesting_is_refused() -> Result<()> {
     let ty = format!("{}i8{}", "[1 x ".repeat(100_000), "]".repeat(100_000));
     assert!(refusal(format!("@deep = global {ty} zeroinitializer"))?.contains("nest more than 256 deep"));
+    // Each of these holds one that is known already.
+    let chain =
+        (1..2000).map(|level| format!("%{level} = type [1 x %{}]\ndeclare void @f{level}(%{level})\n", level - 1));
+    assert!(refusal(format!("%0 = type {{ i8 }}\n{}", chain.collect::<String>()))?.contains("too large"));
     Ok(())
 }
 

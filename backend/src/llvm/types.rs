@@ -14,8 +14,14 @@ const MAX_LEAVES: u64 = 1 << 16;
 /// Sizes are less than this, so that adding a few of them, or rounding one up, cannot overflow.
 const SIZE_LIMIT: u64 = 1 << 60;
 
+/// Types are walked by recursion. The parser's own limit does not bound that, for it skips the named types that it knows.
+const MAX_DEPTH: u32 = 1024;
+
 /// A message leaves out the fields of a struct with more leaves than this.
 const MAX_SHOWN_LEAVES: u64 = 16;
+
+/// Or with more types in it than this, which a struct without leaves may have.
+const MAX_SHOWN_TYPES: u32 = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Ty {
@@ -88,6 +94,9 @@ struct Aggregate {
     align: u32,
     /// How many values of the IR it is, or `u64::MAX`.
     leaves: u64,
+    /// How deep aggregates nest in it, and how many types it is spelt with.
+    depth: u32,
+    types: u32,
     /// Empty for an array.
     fields: Vec<Member>,
 }
@@ -118,7 +127,17 @@ impl<'u> Types<'u> {
 
     /// `None` if it is too large.
     fn lay_out(&self, shape: &Shape) -> Option<Aggregate> {
-        let mut new = Aggregate { shape: shape.clone(), size: 0, align: 1, leaves: 0, fields: Vec::new() };
+        let mut new =
+            Aggregate { shape: shape.clone(), size: 0, align: 1, leaves: 0, depth: 1, types: 1, fields: Vec::new() };
+        let members = match shape {
+            Shape::Array(element, _) => std::slice::from_ref(element),
+            Shape::Struct { fields, .. } => fields,
+        };
+        for &member in members {
+            let inner = self.laid_out(member);
+            new.depth = new.depth.max(1 + inner.map_or(0, |inner| inner.depth));
+            new.types = new.types.saturating_add(inner.map_or(1, |inner| inner.types));
+        }
         match shape {
             &Shape::Array(element, count) => {
                 new.size = self.size_of(element).checked_mul(count).filter(|&size| size < SIZE_LIMIT)?;
@@ -140,11 +159,15 @@ impl<'u> Types<'u> {
                 new.size = new.size.next_multiple_of(new.align.into());
             }
         }
-        Some(new)
+        (new.depth <= MAX_DEPTH).then_some(new)
+    }
+
+    fn laid_out(&self, ty: Ty) -> Option<&Aggregate> {
+        if let Ty::Aggregate(index) = ty { Some(&self.aggregates[index as usize]) } else { None }
     }
 
     pub fn shape(&self, ty: Ty) -> Option<&Shape> {
-        if let Ty::Aggregate(index) = ty { Some(&self.aggregates[index as usize].shape) } else { None }
+        self.laid_out(ty).map(|aggregate| &aggregate.shape)
     }
 
     pub fn align_of(&self, ty: Ty) -> u32 {
@@ -245,13 +268,14 @@ impl<'u> Types<'u> {
 
     /// A type as a message spells it.
     pub fn show(&self, ty: Ty) -> String {
+        let is_long = self.laid_out(ty).is_some_and(|all| all.leaves > MAX_SHOWN_LEAVES || all.types > MAX_SHOWN_TYPES);
         match (ty, self.shape(ty)) {
             (Ty::TOKEN, _) => "token".to_owned(),
             (Ty::Value(ty), _) => ty.to_string(),
             (Ty::Pointer(ty), _) => ty.lanes().map_or("ptr".to_owned(), |lanes| format!("<{lanes} x ptr>")),
             (Ty::Bfloat(ty), _) => ty.lanes().map_or("bfloat".to_owned(), |lanes| format!("<{lanes} x bfloat>")),
             (_, Some(&Shape::Array(element, count))) => format!("[{count} x {}]", self.show(element)),
-            (_, Some(Shape::Struct { .. })) if self.leaf_count(ty) > MAX_SHOWN_LEAVES => "{ ... }".to_owned(),
+            (_, Some(Shape::Struct { .. })) if is_long => "{ ... }".to_owned(),
             (_, Some(Shape::Struct { fields, .. })) => {
                 format!("{{ {} }}", fields.iter().map(|&field| self.show(field)).collect::<Vec<_>>().join(", "))
             }

@@ -125,7 +125,7 @@ pub fn compare(compiler: &Compiler, platform: &Platform, ir: &Path) -> Result<Ve
         let of_text = compiler.compile_command(platform, &text, &outputs[0]).outcome()?;
         let of_bitcode = compiler.compile_command(platform, &bitcode, &outputs[1]).outcome()?;
         let both = || format!("{} and {}", text.display(), bitcode.display());
-        if of_text.status.code() == Some(1) {
+        if of_text.status.code() == Some(1) && !of_text.stderr.contains("internal error") {
             let is_located = of_bitcode.stderr.contains(&format!("{}, in `", bitcode.display()));
             ensure!(of_bitcode.status.code() == Some(1) && is_located, "{} differ:\n{}", both(), of_bitcode.stderr);
             return Ok(Verdict::Skipped("both forms are refused".to_owned()));

@@ -26,6 +26,9 @@ pub(super) const PARTS_OF_OPERAND: u64 = 1 << 18;
 /// So many bytes of a string are copied in the time of one part.
 const BYTES_PER_PART: u64 = 32;
 
+/// An operator may keep its operands, and so counts as this many parts.
+const PARTS_PER_OPERATOR: u64 = 64;
+
 impl Bitcode<'_> {
     /// How many parts all initialisers together may have.
     pub(in crate::llvm) fn most_parts(&self) -> u64 {
@@ -240,6 +243,7 @@ impl<'s, 'u> Parser<'s, 'u> {
         match form {
             Form::Binary(operator, operands) => {
                 let operator = allowed(BINARY_OPERATORS[usize::from(operator)])?;
+                self.spend(PARTS_PER_OPERATOR * count as u64)?;
                 let operands = &numbers[operands.range()];
                 let left = self.stored_lanes(ConstantId(operands[0]), ty)?;
                 let right = self.stored_lanes(ConstantId(operands[1]), ty)?;
