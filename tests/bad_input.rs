@@ -77,6 +77,13 @@ fn other_formats_are_named() -> Result<()> {
 }
 
 #[test]
+fn a_phi_without_values_is_refused_where_a_branch_leads() -> Result<()> {
+    let ir = "define i32 @f() {\n  br label %next\nnext:\n  %a = phi i32\n  ret i32 %a\n}";
+    assert!(refusal(ir)?.contains("this phi has no value"));
+    Ok(())
+}
+
+#[test]
 fn deep_nesting_is_refused() -> Result<()> {
     let ty = format!("{}i8{}", "[1 x ".repeat(100_000), "]".repeat(100_000));
     assert!(refusal(format!("@deep = global {ty} zeroinitializer"))?.contains("nest more than 256 deep"));

@@ -79,6 +79,9 @@ onward:
   ret i32 %y
 taken:
   unreachable
+never:
+  %none = phi i32
+  ret i32 %none
 }
 
 !0 = !{!"branch_weights", i32 1, i32 -1, i32 0, i32 30}

@@ -15,6 +15,10 @@ impl BodyReader<'_, '_> {
         self.flags();
         let ty = self.parser.sized_type()?;
         let leaves = self.start_phi(ty)?;
+        // In a block that nothing leads to, it has no values.
+        if self.parser.lex.peek() != b'[' {
+            return Ok((ty, leaves));
+        }
         loop {
             self.parser.lex.expect(b'[')?;
             let values = self.any_operand(ty)?;
@@ -52,7 +56,7 @@ impl BodyReader<'_, '_> {
     /// Turns what the phis say into the arguments of edges.
     pub(super) fn connect_phis(&mut self) -> Result<()> {
         let function = &mut self.function;
-        if self.incoming.is_empty() && function.exceptions.pads.is_empty() {
+        if self.incoming.is_empty() && function.blocks.iter().skip(1).all(|block| block.params.is_empty()) {
             return Ok(());
         }
         add_empty_arguments(function);

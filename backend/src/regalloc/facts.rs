@@ -36,7 +36,7 @@ pub(super) struct Facts(pub BTreeSet<Fact>);
 
 impl Facts {
     /// Whether a value has been put in a place.
-    pub fn contains(&self, place: Place, vreg: VReg) -> bool {
+    fn contains(&self, place: Place, vreg: VReg) -> bool {
         self.0.contains(&(place, vreg))
     }
 
