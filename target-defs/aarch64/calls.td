@@ -2,6 +2,8 @@
 // homogeneous aggregate arrives as an array, a small structure as integers, and a large one by
 // address.
 
+include "features.td"
+
 def IntArguments : RegisterList<(sequence "X%u", 0, 7)>;
 // The same eight registers: whichever list takes one, the other loses it.
 def FloatArguments : RegisterList<(sequence "D%u", 0, 7)>;

@@ -2,6 +2,8 @@
 //
 // The front end has already flattened the small structures that travel in float registers.
 
+include "features.td"
+
 def IntArgs : RegisterList<(sequence "A%u", 0, 7)>;
 def FloatArgs : RegisterList<(sequence "FA%u", 0, 7)>;
 def IntResults : RegisterList<(add A0, A1)>;

@@ -1,5 +1,7 @@
 // What features, attributes and module flags may ask of this processor.
 
+include "features.td"
+
 defvar reservable = [5] # !range(7, 32);
 
 defvar reserving =

@@ -34,8 +34,8 @@ pub(super) fn add<'a>(model: &mut Model<'a>, meanings: &Meanings<'a>) {
         if !taken.leaves_no_place(model, &all[index], &typing)
             && is_shown(model, meanings, &all[index].pattern, &typing)
         {
-            let Candidate { pattern, choices, .. } = &mut all[index];
-            taken.add(&pattern.tree, pattern.needs, &typing);
+            let Candidate { opcode, pattern, choices, .. } = &mut all[index];
+            taken.add(&pattern.tree, pattern.needs, model.instructions.record(*opcode).layer(), &typing);
             let mut choice: Choice = typing.into_iter().map(|(variable, ty)| (variable, Types::of(ty))).collect();
             choice.sort_unstable();
             merge(choices, choice);

@@ -19,7 +19,6 @@ struct Known<'a> {
     /// A built-in description makes do with several instructions for it, so one of the description's own is better.
     is_makeshift: bool,
     needs: FeatureSet,
-    /// That of its `Pat`. A derived one has the lowest.
     layer: Layer,
 }
 
@@ -110,13 +109,13 @@ impl<'a> Taken<'a> {
     pub fn leaves_no_place(&self, model: &Model<'_>, candidate: &Candidate<'_>, typing: &Typing) -> bool {
         let tree = &candidate.pattern.tree;
         let layer = model.instructions.record(candidate.opcode).layer();
-        // What needs a further feature is there to do better than what does not. But a description's own ways may be
-        // older than the features of a built-in one's baseline.
+        // What needs a further feature is there to do better than what does not. But a description may be older
+        // than the features of a built-in one's baseline.
         let own = candidate.pattern.needs;
         let given: FeatureSet = typing.values().map(|&ty| model.needs_of_type(ty)).collect();
         let competes = |by: Layer, needs: FeatureSet| {
-            let given = if by > layer { given.or(model.features.baseline) } else { given };
-            own.has_all(needs) && needs.or(given).has_all(own)
+            let given = if by == layer { given } else { given.or(model.features.baseline) };
+            own.or(given).has_all(needs) && needs.or(given).has_all(own)
         };
         let is_lowered = match (tree.shape, tree.operands.first()) {
             (Shape::Op(op), Some(first)) if tree.operands.iter().all(|operand| operand.shape == Shape::Value) => {
@@ -138,18 +137,12 @@ impl<'a> Taken<'a> {
         is_lowered || rivals.any(|known| serves(model, &known.tree, displaces(known.displaces), tree, typing))
     }
 
-    pub fn add(&mut self, tree: &Node<'a>, needs: FeatureSet, typing: &Typing) {
+    pub fn add(&mut self, tree: &Node<'a>, needs: FeatureSet, layer: Layer, typing: &Typing) {
         fn at<'a>(node: &Node<'a>, typing: &Typing) -> Node<'a> {
             let operands = node.operands.iter().map(|operand| at(operand, typing)).collect();
             Node { types: Types::of(typing[&node.variable]), operands, ..*node }
         }
-        let known = Known {
-            tree: at(tree, typing),
-            displaces: Displaces::IfEqual,
-            is_makeshift: false,
-            needs,
-            layer: Layer::Prelude,
-        };
+        let known = Known { tree: at(tree, typing), displaces: Displaces::IfEqual, is_makeshift: false, needs, layer };
         self.trees.entry(root(tree)).or_default().push(known);
     }
 }

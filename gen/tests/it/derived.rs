@@ -12,15 +12,23 @@ fn workspace() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
 
-/// A line for each instruction that something is derived for: its name, its patterns and its fields.
-fn derived_in(file: &Path) -> Vec<String> {
+fn report(file: &Path) -> String {
     let mut options = Options::default();
     options.include_dirs.push(workspace().join("target-defs"));
-    let page = tablesmith_gen::report(file, &options).unwrap_or_else(|error| panic!("{error}"));
-    let section = page.split("id=\"derived-0\"").nth(1).unwrap().split("</section>").next().unwrap();
+    tablesmith_gen::report(file, &options).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The rows of a section's table.
+fn rows(page: &str, section: &str) -> Vec<String> {
+    let section = page.split(&format!("id=\"{section}-0\"")).nth(1).unwrap().split("</section>").next().unwrap();
     let tag = Regex::new("<[^>]*>").unwrap();
     let plain = |row: &str| tag.replace_all(&row.replace("<td>", " | "), "").replace("&lt;", "<").replace("&gt;", ">");
     section.split("<tr class=\"item\">").skip(1).map(|row| plain(row).trim_end().to_owned()).collect()
+}
+
+/// A line for each instruction that something is derived for: its name, its patterns and its fields.
+fn derived_in(file: &Path) -> Vec<String> {
+    rows(&report(file), "derived")
 }
 
 /// The same for the instructions whose names start with `NEW`, in a built-in description with some more.
@@ -120,15 +128,21 @@ fn released_with_built_in_files(name: &str, kept: &str) -> Project {
 #[test]
 fn whoever_includes_the_released_files_gets_all_their_patterns() {
     for name in BUILT_IN {
-        let with_patterns = |file: &Path| -> Vec<String> {
-            let names = derived_in(file).into_iter().filter(|row| row.contains("| ("));
+        let with_patterns = |page: &str| -> Vec<String> {
+            let names = rows(page, "derived").into_iter().filter(|row| row.contains("| ("));
             names.map(|row| row.split(' ').next().unwrap().to_owned()).collect()
         };
-        let own = with_patterns(&workspace().join(format!("target-defs/{name}/target.td")));
+        let page = report(&workspace().join(format!("target-defs/{name}/target.td")));
+        // The release had only the baseline.
+        let features = rows(&page, "features");
+        let beyond = features.iter().filter(|row| row.contains(" | no | "));
+        let later: Vec<_> = beyond.flat_map(|row| row.rsplit(" | ").next().unwrap().split(", ")).collect();
+        let mut own = with_patterns(&page);
+        own.retain(|each| !later.contains(&each.as_str()));
         assert!(own.len() > 30, "{name}: {own:?}");
         for kept in ["calls.td", "registers.td"] {
             let project = released_with_built_in_files(name, kept);
-            let theirs = with_patterns(&project.folder.path().join("target.td"));
+            let theirs = with_patterns(&report(&project.folder.path().join("target.td")));
             let lost: Vec<_> = own.iter().filter(|each| !theirs.contains(each)).collect();
             assert!(lost.is_empty(), "{name} with its own {kept} has no patterns for {lost:?}");
         }
