@@ -1,6 +1,8 @@
 // Atomics. Every load acquires and every store releases, so only a store before a load needs a
 // locked instruction.
 
+include "features.td"
+
 class Locked<Size size> : Prefixes<size.Legacy # [0xf0], size.ForDirect, size.ForMemory>;
 
 // An instruction that swaps something for the memory's old value.

@@ -1,6 +1,9 @@
 // Calling conventions. The front end has already classified aggregates: it passes their eightbytes
 // as scalars, or the whole as `byval`.
 
+include "features.td"
+include "wide_registers.td"
+
 //===--- System V (psABI, 3.2.3) ---===//
 
 def IntArguments : RegisterList<(add RDI, RSI, RDX, RCX, R8, R9)>;

@@ -1,5 +1,8 @@
 // The extensions of the instruction set, and the processors that have them.
 
+#ifndef X86_64_FEATURES_TD
+#define X86_64_FEATURES_TD
+
 def HasSSE    : NamedFeature<"sse">;
 def HasSSE2   : NamedFeature<"sse2",   [HasSSE]>;
 def HasSSE3   : NamedFeature<"sse3",   [HasSSE2]>;
@@ -76,3 +79,5 @@ def : Processor<["cannonlake"], withAES # [HasAVX512F, HasSHA]>;
 def : Processor<["icelake-client", "icelake-server", "rocketlake", "tigerlake", "sapphirerapids",
                  "emeraldrapids", "graniterapids", "graniterapids-d", "diamondrapids", "novalake",
                  "znver4", "znver5"], withAES # [HasAVX512F, HasSHA, HasVAES]>;
+
+#endif

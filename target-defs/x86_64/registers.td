@@ -18,8 +18,7 @@ def RDI : General<"rdi", "edi", "di", "dil", 7, dwarf = 5>;
 foreach i = 8...15 in def R#i : General<"r"#i, "r"#i#"d", "r"#i#"w", "r"#i#"b", i, dwarf = i>;
 
 foreach i = 0...15 in def XMM#i : Register<"xmm"#i, i, dwarf = !add(17, i)>;
-let ExceedsParts = 1 in foreach i = 0...15 in
-  def YMM#i : Register<"ymm"#i, i, parts = [!cast<Register>("XMM"#i)]>;
+include "wide_registers.td"
 foreach i = 0...1 in def ST#i : Register<"st("#i#")", i, dwarf = !add(33, i)>;
 
 // It has the address after the instruction.

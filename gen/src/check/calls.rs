@@ -2,6 +2,7 @@
 
 use super::findings::{Fault, Findings, Verdict};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::layers::Layer;
 use crate::model::Model;
 use crate::model::calls::{Convention, ListField, Rule, RuleKind, Test};
 use crate::model::registers::Class;
@@ -33,6 +34,11 @@ pub(super) fn check(model: &Model<'_>, is_whole: bool, errors: &mut Vec<Diagnost
             errors.extend(check_saves(model, convention).and_then(|()| check_passing(model, convention)).err());
         }
     }
+}
+
+/// Whether a built-in rule depends on a feature, whose classes a description with older files of its own may lack.
+fn is_for_later_registers(rule: &Rule<'_>) -> bool {
+    matches!(rule.kind, RuleKind::If { test: Test::Features(_), .. }) && rule.record.layer() == Layer::BuiltIn
 }
 
 /// Which argument is followed.
@@ -117,6 +123,7 @@ impl<'a> Flow<'_, 'a> {
 
     fn first_idle<'r>(&self, rules: &'r [Rule<'a>]) -> Option<&'r Rule<'a>> {
         rules.iter().find_map(|rule| match &rule.kind {
+            _ if is_for_later_registers(rule) => None,
             _ if !self.fired.contains(&std::ptr::from_ref(rule)) => Some(rule),
             RuleKind::If { rules, .. } => self.first_idle(rules),
             _ => None,
@@ -254,6 +261,7 @@ fn check_late_arguments<'a>(model: &Model<'a>, convention: &Convention<'a>) -> V
 fn check_lists(model: &Model<'_>, rules: &[Rule<'_>]) -> Verdict {
     for rule in rules {
         match rule.kind {
+            _ if is_for_later_registers(rule) => {}
             RuleKind::If { ref rules, .. } => check_lists(model, rules)?,
             RuleKind::Registers(list, _) | RuleKind::SomeRegisters(list) | RuleKind::BytesInRegisters(list) => {
                 let regs = &model.lists[list];
