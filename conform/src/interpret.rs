@@ -100,6 +100,11 @@ pub fn converts_low(op: &'static str) -> Option<&'static str> {
     op.strip_suffix("_low").filter(|&stem| stem != "zip")
 }
 
+/// What such a conversion takes the lanes of a vector for.
+pub fn converted_from(conversion: &str, ty: Type) -> Type {
+    if conversion == "fpext" && !ty.is_float() { Type::F16 } else { ty.element() }
+}
+
 /// The lane of two joined vectors that each lane of a permutation takes, if the operation is one. In a wide vector,
 /// lanes stay in their half.
 pub fn picks(op: &str, ty: Type, constant: u128) -> Option<Vec<u32>> {
@@ -153,7 +158,7 @@ fn apply(op: &'static str, ty: Type, operands: &[Bits], order: ByteOrder) -> Opt
         }
         // A second operand says from which lane on.
         _ if let Some(each) = converts_low(op) => {
-            let convert = |&lane: &u128| scalar(each, ty.element(), &[(operands[0].0.element(), lane)]);
+            let convert = |&lane: &u128| scalar(each, ty.element(), &[(converted_from(each, operands[0].0), lane)]);
             let lanes = split[0].iter().skip(value(1) as usize).take(held_lanes(ty) as usize);
             join(ty, lanes.map(convert).collect::<Option<Vec<_>>>()?)
         }

@@ -1,7 +1,7 @@
 //! Writes the body of a function as LLVM IR, and keeps track of what each value must be.
 
 use crate::bits::{held_lanes, join, lanes, signed, splat};
-use crate::interpret::{Expr, converts_low, picks};
+use crate::interpret::{Expr, converted_from, converts_low, picks};
 use crate::test::{CELL, ORIGIN, Test};
 use std::fmt::{self, Display, Write};
 use tablesmith_backend::tables::Type;
@@ -280,6 +280,8 @@ impl<'t> Writer<'t> {
                 let count = a.ty().lanes().min(ty.lanes());
                 let named = |text: String, ty: Type| Value { text, expr: Expr::Const(ty.with_lanes(count), 0) };
                 let low = named(self.shuffle(a, "poison", 0..count?)?, a.ty());
+                let from = converted_from(each, a.ty()).with_lanes(count);
+                let low = named(self.assign(format_args!("bitcast {low} to {from}")), from);
                 let converted = named(self.assign(format_args!("{each} {low} to {}", ty.with_lanes(count))), ty);
                 self.shuffle(&converted, "zeroinitializer", 0..ty.lanes()?)?
             }

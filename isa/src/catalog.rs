@@ -237,9 +237,11 @@ pub const SECTIONS: &[Section] = &[
         family(&[PickBytes], Binary(BYTES)).optional(),
         family(&[PickLanes], Binary(One(Type::V8I32))).optional(),
     ]),
-    section("Conversions of as many first lanes as both vectors have. Any further lanes of the result are zero.", &[
+    section("Conversions of as many first lanes as both vectors have. Any further lanes of the result are zero. \
+             `fpext_low` takes lanes of `i16` for `half`s.", &[
         family(&[ZextLow, SextLow], Conversion(INTVECTOR, INT_LANES)).related(Relation::WiderLanes).optional(),
-        family(&[FpextLow], Conversion(FLOATVECTOR, FLOAT_LANES)).related(Relation::WiderLanes).optional(),
+        family(&[FpextLow], Conversion(Listed(&[FLOATVECTOR, One(Type::V8I16)]), FLOAT_LANES))
+            .related(Relation::WiderLanes).optional(),
         family(&[SitofpLow], Conversion(INTVECTOR, FLOAT_LANES)).related(Relation::WiderLanes).optional(),
         family(&[FptruncLow], Conversion(FLOAT_LANES, FLOATVECTOR)).related(Relation::NarrowerLanes).optional(),
         family(&[FptosiLow], Conversion(FLOAT_LANES, INTVECTOR)).related(Relation::NarrowerLanes).optional(),

@@ -107,6 +107,9 @@ multiclass FromDoubles<Operation op, ValueType to, Instruction inst> {
 defm : FromDoubles<fptrunc_low, v4f32, CVTPD2PSr>;
 defm : FromDoubles<fptosi_low,  v4i32, CVTTPD2DQr>;
 
+def : Pat<(v4f32 (fpext_low v8i16:$a)), (VCVTPH2PS_X $a)>;
+def : Pat<(v8f32 (fpext_low v8i16:$a)), (VCVTPH2PS_Y $a)>;
+
 // No class holds a `half`, so its bits come in a general register. Mode 4 is that of MXCSR.
 def from_half : Intrinsic<"llvm.convert.from.fp16.f32", f32, [i16]> { let Means = (fpext (f16 (bitcast $a))); }
 def to_half : Intrinsic<"llvm.convert.to.fp16.f32", i16, [f32]> { let Means = (bitcast (f16 (fptrunc $a))); }

@@ -73,6 +73,7 @@ class Explicit<Instruction inst, dag results, dag inputs>
     : Instruction<results, inputs, inst.Asm, inst.Encodings>, Requires<[]> {
   let Decodes = 0;
   let Parses = 0;
+  let IsPattern = 0;
 }
 
 class MnemonicOf<Instruction inst> { string Word = !substr(inst.Asm, 0, !find(inst.Asm, "\t")); }

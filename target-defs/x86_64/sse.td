@@ -12,6 +12,7 @@ multiclass XmmForms<Prefixes prefixes, list<int> opcode, dag results, dag first,
                       [Direct<prefixes, [0x0f] # opcode, rest>]>,
           Doing<meaning.Does>, Requires<[]> {
     let Constraints = !if(!or(!empty(results), !empty(first)), "", "$reg = $old");
+    let IsPattern = 0;
   }
   def m : MemoryForm<text, !con((ins VR:$reg), imm), prefixes, [0x0f] # opcode, rest = rest>,
           Requires<[]>;

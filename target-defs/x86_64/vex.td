@@ -155,6 +155,7 @@ class VexForm<Shape shape, bit isWide, bit inMemory, list<Feature> needs = [HasA
   let Defs = shape.Defs;
   let Does = !if(!or(isWide, inMemory), ?, shape.Does);
   let AssemblyOnly = !or(inMemory, shape.AssemblyOnly);
+  let IsPattern = 0;
 
   defvar isDirect = !not(!match(text, "address"));
   defvar usual = ShapeBytes<shape, isWide, isDirect, shape.Before, shape.Opcode>.All;

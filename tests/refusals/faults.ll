@@ -170,8 +170,8 @@ define void @pair(ppc_fp128 %b) {
   ret void
 }
 
-define <8 x float> @wide_registers(<8 x float> %v) "target-features"="+sse2,+avx" {
-  ret <8 x float> %v
+define void @wide_registers(<16 x float> %v) "target-features"="+avx512f" {
+  ret void
 }
 
 declare anyregcc i128 @anywhere()

@@ -90,6 +90,10 @@ impl Legalizer<'_> {
             let extended = self.emit(if op == Op::Sitofp { Op::Sext } else { Op::Zext }, dwords, &[value]);
             return Some(self.emit(Op::Sitofp, to, &[extended]));
         }
+        if let Some(carrier) = self.carrier_of_halves(from).filter(|_| op == Op::Fpext) {
+            let bits = self.bitcast(value, carrier);
+            return self.lengthen(op, bits, to);
+        }
         if to.element_bits() > from.element_bits() { self.lengthen(op, value, to) } else { self.shorten(op, value, to) }
     }
 

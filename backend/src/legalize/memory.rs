@@ -74,6 +74,10 @@ impl Legalizer<'_> {
     }
 
     pub fn lower_load(&mut self, inst: Inst) -> Value {
+        if let Some(ty) = self.carrier_of_halves(inst.ty) {
+            let bits = self.build(Inst { ty, ..inst });
+            return self.bitcast(bits, inst.ty);
+        }
         if let Some(accesses) = self.vector_accesses(inst.ty) {
             let parts = self.load_parts(&inst, &accesses);
             return self.whole(inst.ty, &parts);

@@ -144,6 +144,26 @@ impl Legalizer<'_> {
         self.bitcast(bits, to)
     }
 
+    /// The vector of integers in which the lanes of one of `half`s can travel together, if registers hold that.
+    pub(super) fn carrier_of_halves(&self, ty: Type) -> Option<Type> {
+        let carrier = Type::I16.with_lanes(ty.lanes());
+        (ty.element() == Type::F16 && self.chunk(carrier).is_some()).then_some(carrier)
+    }
+
+    /// Between a vector of `half`s, which is held as its lanes, and one in registers.
+    fn bitcast_halves(&mut self, value: Value, to: Type) -> Option<Value> {
+        let from = self.function.ty(value);
+        let (source, target) = match (self.carrier_of_halves(from), self.carrier_of_halves(to)) {
+            (Some(carrier), None) if self.chunk(to).is_some() => (from, carrier),
+            (None, Some(carrier)) if self.chunk(from).is_some() => (carrier, to),
+            _ => return None,
+        };
+        let value = self.bitcast(value, source);
+        let lanes: Values = self.lanes(value).into_iter().map(|lane| self.bitcast(lane, target.element())).collect();
+        let vector = self.vector(target, &lanes);
+        Some(self.bitcast(vector, to))
+    }
+
     /// Moves the bits in registers where the parts allow it, and else through memory. Lanes lie in a number as
     /// they do in memory, so on a big-endian target the first is the highest.
     pub(super) fn lower_bitcast(&mut self, value: Value, to: Type) -> Value {
@@ -154,6 +174,8 @@ impl Legalizer<'_> {
         let is_taken_apart = |ty: Type, part: Type| part != ty && !ty.is_int() && !part.is_vector();
         if let Some(bits) = self.mask_bits(value) {
             self.bitcast(bits, to)
+        } else if let Some(cast) = self.bitcast_halves(value, to) {
+            cast
         } else if self.is_short(from) != self.is_short(to) {
             self.bitcast_short(value, to)
         } else if source.is_vector() && part.is_vector() && sources == count && source != from {

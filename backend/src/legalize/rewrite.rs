@@ -53,6 +53,7 @@ impl Legalizer<'_> {
             // These stand for atomic accesses of every ordering, until `lower_atomic_access` tells them apart.
             Op::LoadSeqCst | Op::StoreSeqCst => false,
             Op::Cmpxchg => is_aligned(inst, from),
+            Op::Extractelement if self.function.as_const(inst.args[0]).is_some() => false,
             Op::Extractelement | Op::Insertelement => self.known_lane(inst).is_some(),
             Op::Intrinsic => self.target.features.has_all(self.target.intrinsics[inst.imm as usize].needs),
             Op::Shl | Op::Lshr | Op::Ashr if inst.ty.is_vector() => self.shift_of_all_lanes(inst).is_none(),

@@ -57,7 +57,7 @@ impl Legalizer<'_> {
             let inst = self.function.insts[lane];
             let is_extracted = inst.op == Op::Extractelement && self.function.ty(inst.args[0]) == narrow(ty);
             let next = shuffle.sources.len() as u32;
-            let (source, index) = if self.function.as_const(if is_extracted { inst.args[0] } else { lane }) == Some(0) {
+            let (source, index) = if inst.as_const() == Some(0) {
                 if shuffle.zeros.is_none() {
                     shuffle.sources.push(self.constant(narrow(ty), 0));
                 }

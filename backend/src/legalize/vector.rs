@@ -100,6 +100,9 @@ impl Legalizer<'_> {
     /// Lowers an `Extractelement` or an `Insertelement`.
     pub fn lower_lane_access(&mut self, inst: Inst) -> Value {
         let ty = self.operand_type(&inst);
+        if let Some(each) = self.function.as_const(inst.args[0]).filter(|_| inst.op == Op::Extractelement) {
+            return self.constant(inst.ty, each);
+        }
         match self.known_lane(&inst) {
             None => self.variable_lane(inst),
             Some(lane) if inst.op == Op::Insertelement && self.inserts_pairs(ty) => self.insert_into_pair(inst, lane),

@@ -109,12 +109,23 @@ impl BodyReader<'_, '_> {
     /// Joins the lanes from first to last, which is the order that floats need. A scalar to start from may come first.
     fn reduce(&mut self, op: Op, call: Intrinsic<'_>) -> Option<Value> {
         let ty = call.ty;
-        let (&vector, start) = call.values.split_last()?;
+        let (&(mut vector), start) = call.values.split_last()?;
         let vector_type = self.function.ty(vector);
-        let lanes = vector_type.lanes()?;
+        let mut lanes = vector_type.lanes()?;
         let fits = call.types.iter().all(|each| each.element() == ty) && ty.is_float() == takes_floats(op);
         if !fits || start.len() > 1 || call.types[..start.len()].contains(&vector_type) {
             return None;
+        }
+        // Integers may be joined in any order, so halves go first. Few targets multiply every kind of lane.
+        let is_halved = ty.is_int() && ty != Type::I1 && op != Op::Mul;
+        while is_halved && lanes > 2 && lanes.is_power_of_two() {
+            lanes /= 2;
+            let half = vector_type.with_lanes(Some(lanes));
+            let halves = [0, lanes].map(|first| {
+                let own: Vec<_> = (first..first + lanes).map(|lane| self.extract(vector, lane)).collect();
+                self.vector_of(half, own)
+            });
+            vector = self.emit(op, half, &halves);
         }
         let mut terms = start.to_vec();
         for lane in 0..lanes {

@@ -238,7 +238,7 @@ foreach name = ["zext_low", "sext_low"] in
   def ""#name : Conversion<intvector, TypeSet<[intvector, wideintvector]>, "wider lanes"> {
     let Optional = 1;
   }
-def fpext_low : Conversion<floatvector, TypeSet<[floatvector, widefloatvector]>, "wider lanes"> {
+def fpext_low : Conversion<TypeSet<[floatvector, v8i16]>, TypeSet<[floatvector, widefloatvector]>, "wider lanes"> {
   let Optional = 1;
 }
 def sitofp_low : Conversion<intvector, TypeSet<[floatvector, widefloatvector]>, "wider lanes"> {

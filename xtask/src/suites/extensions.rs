@@ -1,7 +1,8 @@
 //! Which instructions of x86-64 may be listed as unknown.
 
-/// The first bytes of the VEX, EVEX and REX2 encodings.
-const ESCAPES: [&str; 4] = ["c4", "c5", "62", "d5"];
+/// The first bytes of the EVEX and REX2 encodings.
+const ESCAPES: [&str; 2] = ["62", "d5"];
+const VEX: [&str; 2] = ["c4", "c5"];
 const PREFIXES: [&str; 11] = ["26", "2e", "36", "3e", "64", "65", "66", "67", "f0", "f2", "f3"];
 
 /// How the mnemonics of the other extensions start.
@@ -25,6 +26,17 @@ const STEMS: &[&str] = &[
     "hreset", "tpause", "umonitor", "umwait", "urdmsr", "uwrmsr", "rdmsrlist", "wrmsrlist", "wrmsrns",
 ];
 
+/// The same for those with a VEX prefix.
+#[rustfmt::skip]
+const VEX_STEMS: &[&str] = &[
+    // Masks and tiles, and atomic sums.
+    "k", "t", "ldtilecfg", "sttilecfg", "cmp", "urdmsr", "uwrmsr", "rdmsr", "wrmsrns",
+    // Neural networks, finite fields and further hashes.
+    "{vex}", "vpdp", "vcvtne", "vbcstne", "vgf2p8", "vsha512", "vsm3", "vsm4",
+    // AMD's own, with four operands.
+    "vpermil2", "vfmaddp", "vfmadds", "vfmsubp", "vfmsubs", "vfmsubaddp", "vfnmaddp", "vfnmadds", "vfnmsubp", "vfnmsubs",
+];
+
 /// The words of prefixes that do something only before the instructions that step through memory.
 const STRING_PREFIXES: [&str; 3] = ["rep", "repne", "addr32"];
 const STEPPING: [&str; 7] = ["movs", "stos", "lods", "cmps", "scas", "ins", "outs"];
@@ -38,9 +50,10 @@ pub(super) fn has_idle_prefix(text: &str) -> bool {
     has_prefix && words.next().is_some_and(|mnemonic| !steps(mnemonic))
 }
 
-/// Whether llvm-objdump's text and bytes are those of an instruction that a processor with SSE4.2 need not have.
-pub(super) fn is_beyond_sse_4_2(text: &str, bytes: &str) -> bool {
+/// Whether llvm-objdump's text and bytes are those of an instruction that a processor with AVX2 need not have.
+pub(super) fn is_beyond_avx2(text: &str, bytes: &str) -> bool {
     let is_prefix = |byte: &&str| PREFIXES.contains(byte) || byte.starts_with('4');
     let first = bytes.split(' ').find(|byte| !is_prefix(byte)).unwrap_or_default();
-    ESCAPES.contains(&first) || STEMS.iter().any(|stem| text.starts_with(stem))
+    let stems = if VEX.contains(&first) { VEX_STEMS } else { STEMS };
+    ESCAPES.contains(&first) || stems.iter().any(|stem| text.starts_with(stem))
 }

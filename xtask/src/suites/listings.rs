@@ -10,7 +10,7 @@ use fastrand::Rng;
 use regex_lite::{Captures, Regex};
 
 use super::check::Check;
-use super::extensions::{has_idle_prefix, is_beyond_sse_4_2};
+use super::extensions::{has_idle_prefix, is_beyond_avx2};
 use crate::compiler::Compiler;
 use crate::platform::Platform;
 use crate::process::CommandExt;
@@ -226,7 +226,7 @@ fn wrongly_unknown<'l>(platform: &Platform, lines: &[&'l Line]) -> Result<Vec<&'
     let is_excused = |line: &Line| match is_thumb {
         // ARMv6-M has no `f` to mask, and no more hints than those with names.
         true => line.text.starts_with("hint") || line.text.starts_with("cps") && !line.text.ends_with(" i"),
-        false => is_beyond_sse_4_2(&line.text, &line.bytes) || has_idle_prefix(&line.text),
+        false => is_beyond_avx2(&line.text, &line.bytes) || has_idle_prefix(&line.text),
     };
     let lines: Vec<_> = lines.iter().copied().filter(|line| !is_excused(line)).collect();
     let scratch = tempfile::tempdir()?;
