@@ -32,28 +32,33 @@ impl Legalizer<'_> {
         let Some(shuffle) = self.as_shuffle(ty, lanes) else {
             return self.splat_if_alike(ty, lanes);
         };
-        let first = shuffle.picks[0];
-        let repeats = shuffle.picks[..lanes.len()].iter().all(|&pick| pick == first);
+        let mut defined = lanes.iter().zip(&shuffle.picks).filter(|(_, pick)| pick.is_some());
+        let (&lane, &first) = defined.next()?;
+        let repeats = defined.clone().next().is_some() && defined.all(|(_, &pick)| pick == first);
         // LLVM writes a splat as an insertion and a shuffle.
         let source = self.function.insts[shuffle.sources[0]];
         if repeats && source.op == Op::Insertelement && self.known_lane(&source) == first {
             return self.splat(ty, source.args[1]);
         }
         if repeats && self.target.moves_lanes && !self.is_wide(ty) {
-            return self.splat(ty, lanes[0]);
+            return self.splat(ty, lane);
         } else if !self.is_wide(ty) {
-            return self.permute(ty, &shuffle).or_else(|| if repeats { self.splat(ty, lanes[0]) } else { None });
+            return self.permute(ty, &shuffle).or_else(|| if repeats { self.splat(ty, lane) } else { None });
         }
-        let splat = if repeats && first == Some(0) { self.splat(ty, lanes[0]) } else { None };
+        let splat = if repeats && first == Some(0) { self.splat(ty, lane) } else { None };
         splat.or_else(|| self.permute_wide(ty, &shuffle))
     }
 
-    /// The shuffle that gives these lanes, if all are zeros or are extracted from narrow vectors, and some are. Each
-    /// of its picks may choose among all of those.
+    /// The shuffle that gives these lanes, if all are undefined, zero or extracted from narrow vectors, and some are the
+    /// last. Each of its picks may choose among all of those.
     fn as_shuffle(&mut self, ty: Type, lanes: &[Value]) -> Option<Shuffle> {
         let reach = narrow(ty).lanes()?;
         let mut shuffle = Shuffle { sources: Default::default(), zeros: None, reach, picks: Picks::new() };
         for (place, &lane) in (0..).zip(lanes) {
+            if self.is_undefined(lane) {
+                shuffle.picks.push(None);
+                continue;
+            }
             let inst = self.function.insts[lane];
             let is_extracted = inst.op == Op::Extractelement && self.function.ty(inst.args[0]) == narrow(ty);
             let next = shuffle.sources.len() as u32;
@@ -80,7 +85,8 @@ impl Legalizer<'_> {
     /// A splat, if the lanes are all one value. One of a constant is left to be a constant.
     fn splat_if_alike(&mut self, ty: Type, lanes: &[Value]) -> Option<Value> {
         let first = lanes[0];
-        let is_splat = lanes.iter().all(|&lane| lane == first) && self.function.as_const(first).is_none();
+        let is_known = self.function.as_const(first).is_some() || self.is_undefined(first);
+        let is_splat = lanes.iter().all(|&lane| lane == first) && !is_known;
         if is_splat { self.splat(ty, first) } else { None }
     }
 
@@ -221,7 +227,7 @@ impl Legalizer<'_> {
         let has_zeros = |pair: &[Option<u32>; 2]| pair.iter().flatten().all(|&source| Some(source) == shuffle.zeros);
         let joins = pairs.iter().filter(|pair| !is_whole(pair) && !has_zeros(pair)).count();
         let is_moved_whole = |half: &[Option<u32>]| {
-            let start = half[0].unwrap_or(0) / shuffle.reach * shuffle.reach;
+            let start = half.iter().find_map(|&pick| pick).unwrap_or(0) / shuffle.reach * shuffle.reach;
             (start..).zip(half).all(|(lane, pick)| pick.is_none_or(|pick| pick == lane))
         };
         if shuffle.picks.chunks(shuffle.reach as usize).all(is_moved_whole) {

@@ -187,22 +187,34 @@ impl Legalizer<'_> {
     }
 
     pub fn lower_build_vector(&mut self, inst: Inst) -> Value {
-        let lanes: Values = inst.list().range().map(|position| self.operand(self.function.values[position])).collect();
+        let lane = |position| match self.function.resolve(self.function.values[position]) {
+            lane if self.is_undefined(lane) => lane,
+            lane => self.operand(lane),
+        };
+        let lanes: Values = inst.list().range().map(lane).collect();
         self.build_vector(inst.ty, &lanes)
     }
 
-    /// A vector that starts with these lanes. Any further ones may hold anything.
+    pub fn is_undefined(&self, value: Value) -> bool {
+        self.function.insts[value].op == Op::Undef
+    }
+
+    /// A vector that starts with these lanes. Any further ones may hold anything, as the undefined ones may.
     fn build_vector(&mut self, ty: Type, lanes: &[Value]) -> Value {
         let (part, _) = self.layout(ty);
         if part != ty {
-            let Some(each) = part.lanes() else { return self.whole(ty, lanes) };
+            let Some(each) = part.lanes() else {
+                let lanes: Values = lanes.iter().map(|&lane| self.operand(lane)).collect();
+                return self.whole(ty, &lanes);
+            };
             let chunks: Values = lanes.chunks(each as usize).map(|chunk| self.build_vector(part, chunk)).collect();
             return self.whole(ty, &chunks);
         }
         if let Some(vector) = self.shuffle_or_splat(ty, lanes) {
             return vector;
         }
-        let constants: Vec<_> = lanes.iter().map(|&lane| self.function.as_const(lane)).collect();
+        let known = |&lane: &Value| if self.is_undefined(lane) { Some(0) } else { self.function.as_const(lane) };
+        let constants: Vec<_> = lanes.iter().map(known).collect();
         if self.is_wide(ty) && constants.contains(&None) {
             let (low, high) = lanes.split_at(lanes.len() / 2);
             let first = self.build_vector(halved(ty), low);

@@ -3,7 +3,7 @@
 use super::reader::{BodyReader, Leaves, Outcome, one};
 use super::types::Ty;
 use crate::error::{Result, fail};
-use crate::ir::{Op, Type, Value};
+use crate::ir::{Inst, Op, Type, Value};
 use std::ops::Range;
 
 /// Where some indices into an aggregate lead.
@@ -152,37 +152,30 @@ impl BodyReader<'_, '_> {
         let picks = self.picks(mask, 2 * lanes, at)?;
         let mut picked = Leaves::new();
         for &pick in &picks {
-            let source = if pick < lanes { first } else { second };
-            picked
-                .push(self.lane_of_padded(source, pick % lanes).unwrap_or_else(|| self.extract(source, pick % lanes)));
+            picked.push(match pick {
+                Some(pick) => self.extract(if pick < lanes { first } else { second }, pick % lanes),
+                None => self.function.insts.add(Inst::new(Op::Undef, vector_type.element(), &[], self.at)),
+            });
         }
         let count = Some(picks.len() as u32);
         one(ty.with_lanes(count), self.vector_of(vector_type.with_lanes(count), picked))
     }
 
-    /// A lane of a vector that a shuffle has made longer. LLVM does that only to give two operands one type.
-    fn lane_of_padded(&self, vector: Value, lane: u32) -> Option<Value> {
-        let inst = Some(&self.function.insts[vector]).filter(|inst| inst.op == Op::BuildVector)?;
-        let found = self.function.values[inst.list().range()][lane as usize];
-        let taken = Some(&self.function.insts[found]).filter(|taken| taken.op == Op::Extractelement)?;
-        (self.function.ty(taken.args[0]).lanes() < inst.ty.lanes()).then_some(found)
-    }
-
-    /// The numbers in the mask of a shuffle, which are below `limit`. An undefined one is taken for 0.
-    fn picks(&self, mask: Value, limit: u32, at: u32) -> Result<Vec<u32>> {
-        let mask = self.function.insts[mask];
-        let picks: Option<Vec<_>> = match (mask.op, mask.ty.lanes()) {
-            (Op::Const | Op::Undef, Some(count)) => Some(vec![mask.imm; count as usize]),
-            (Op::BuildVector, _) => {
-                self.function.values[mask.list().range()].iter().map(|&pick| self.function.as_const(pick)).collect()
-            }
+    /// The numbers in the mask of a shuffle, which are below `limit` or undefined.
+    fn picks(&self, mask: Value, limit: u32, at: u32) -> Result<Vec<Option<u32>>> {
+        let pick = |value: Value| match &self.function.insts[value] {
+            Inst { op: Op::Undef, .. } => Some(None),
+            inst => u32::try_from(inst.as_const()?).ok().filter(|&pick| pick < limit).map(Some),
+        };
+        let inst = self.function.insts[mask];
+        let picks = match (inst.op, inst.ty.lanes()) {
+            (Op::BuildVector, _) => self.function.values[inst.list().range()].iter().copied().map(pick).collect(),
+            (_, Some(count)) => pick(mask).map(|each| vec![each; count as usize]),
             _ => None,
         };
         match picks {
-            Some(picks) if picks.iter().all(|pick| (0..i64::from(limit)).contains(pick)) => {
-                Ok(picks.into_iter().map(|pick| pick as u32).collect())
-            }
-            _ => fail!(at, "a mask is a constant vector of lane numbers"),
+            Some(picks) => Ok(picks),
+            None => fail!(at, "a mask is a constant vector of lane numbers"),
         }
     }
 }

@@ -130,8 +130,11 @@ impl<'s, 'u> BodyReader<'s, 'u> {
                     leaves.extend(bytes.iter().map(|&byte| function.constant(Type::I8, byte.into())))
                 }
                 Piece::Value(ty, lanes) => {
-                    let lanes: Leaves =
-                        filled(lanes).map(|lane| scalar_value(function, ty.element(), pointer, lane, at)).collect();
+                    let value = |lane: &Scalar| match lane.is_undefined && ty.is_vector() {
+                        true => function.insts.add(Inst::new(Op::Undef, ty.element(), &[], at)),
+                        false => scalar_value(function, ty.element(), pointer, lane, at),
+                    };
+                    let lanes: Leaves = filled(lanes).map(value).collect();
                     leaves.push(if ty.is_vector() { constant_vector(function, ty, &lanes, at) } else { lanes[0] });
                 }
             }

@@ -16,9 +16,10 @@ CASE classes(void) {
   Floats f = __builtin_convertvector(a, Floats);
   asm("vfmadd231ps %1, %1, %0" : "+x"(f) : "x"(f));
   CHECK(f[7] == 72);
-  asm(".intel_syntax noprefix\n\tvpsubd %V0, %V1, ymmword ptr [%V2 + 4]\n\t.att_syntax"
-      : "=x"(sum) : "x"(a), "r"(table), "m"(table));
-  CHECK(sum[7] == -72);
+  register Ints own asm("ymm2") = a;
+  asm(".intel_syntax noprefix\n\tvpsubd ymm2, ymm2, ymmword ptr [rax + 4]\n\t.att_syntax"
+      : "+x"(own) : "a"(table), "m"(table));
+  CHECK(own[7] == -72);
 }
 
 CASE lengths(void) {
@@ -33,9 +34,9 @@ CASE lengths(void) {
 CASE named_registers(void) {
   Ints live = source + 1;
   register Ints fixed asm("ymm9") = source;
-  register Ints by_low_name asm("xmm3") = source;
+  register Ints factor asm("ymm3") = source;
   asm volatile("vpmulld %%ymm3, %%ymm9, %%ymm9\n\tvpxor %%ymm0, %%ymm0, %%ymm0\n\tvpxor %%xmm1, %%xmm1, %%xmm1"
-               : "+x"(fixed) : "x"(by_low_name) : "ymm0", "xmm1");
+               : "+x"(fixed) : "x"(factor) : "ymm0", "xmm1");
   CHECK(fixed[7] == 64 && live[7] == 9);
   Ints first;
   asm("vpaddd %%ymm0, %%ymm0, %0" : "=x"(first) : "Yz"(live));

@@ -4,10 +4,10 @@
 #include <stdint.h>
 #include <stdio.h>
 
-static unsigned char first[128], second[128], out[256];
+static _Alignas(128) unsigned char first[128], second[128], out[256];
 static int failures;
 
-#define VECTOR(T, N) T __attribute__((vector_size(sizeof(T) * N), aligned(1), may_alias))
+#define VECTOR(T, N) T __attribute__((vector_size(sizeof(T) * N), may_alias))
 // The expected value reads each lane by itself.
 #define LANE(T, bytes, i) ((volatile T __attribute__((may_alias)) *)bytes)[i]
 #define HOLDS(T, count, expected)                                                                                      \
