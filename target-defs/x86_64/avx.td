@@ -23,6 +23,15 @@ foreach inst = [
     PTESTr, MOVAPS, MOVAPDrr, MOVUPDrr, MOVDQArr, MOVDQUrr] in
   defm !cast<string>(inst) : Also256<inst, HasAVX>;
 
+// Of two NaNs the first is handed on, and these may be written with their inputs swapped.
+class OnTwoNans<list<Instruction> instructions, ValueType type>
+    : Unprobed<instructions, "the short encoding swaps two NaNs"> {
+  let Inputs = (icmp_ne (i32 (sign_bits (and (fcmp_uno (type $old), $old),
+                                             (fcmp_uno (type $rm), $rm)))), 0);
+}
+def : OnTwoNans<[ADDPS_X, MULPS_X], v4f32>;
+def : OnTwoNans<[ADDPD_X, MULPD_X], v2f64>;
+
 foreach inst = [AESENCr, AESENCLASTr, AESDECr, AESDECLASTr] in
   defm !cast<string>(inst) : Also256<inst, HasVAES>;
 
@@ -92,8 +101,9 @@ foreach inst = [PINSRB_X, PINSRW_X] in
 
 //===--- Operands of two lengths ---===//
 
-defvar widening = !listflatten(!foreach(lanes, widenings, [!cast<Instruction>("PMOVSX" # lanes # "r"),
-                                                           !cast<Instruction>("PMOVZX" # lanes # "r")]));
+defvar widening = !foreach(name, !listconcat(!foreach(lanes, widenings, "PMOVSX" # lanes),
+                                             !foreach(lanes, widenings, "PMOVZX" # lanes)),
+                           !cast<Instruction>(name # "r"));
 foreach inst = shiftsByCount # widening in
   defm !cast<string>(inst) : Also256<inst, HasAVX2, ShapeOf<inst, narrow = "rm">>;
 foreach inst = [CVTPS2PDr, CVTDQ2PDr] in
@@ -191,7 +201,8 @@ def symmetric_predicate : UImm<8> {
 
 class Predicated<list<string> names, string suffix> {
   list<Syntax> All = !foreach(number, !range(names),
-      Syntax<(when number:$imm), !strconcat("vcmp", names[number], suffix, "\t%$rm, %$old, %$reg")>);
+      Syntax<(when number:$imm),
+             !strconcat("vcmp", names[number], suffix, "\t%$rm, %$old, %$reg")>);
 }
 class ComparisonShape<Instruction legacy, string suffix> : ShapeOf<legacy> {
   let Aliases = Predicated<vexPredicates, suffix>.All;

@@ -47,7 +47,8 @@ def NoZmm : CCIfFeatures<[HasAVX512F], [CCIfVector<[CCIfWiderThan<256, [CCRefuse
 
 // A variadic function gets even its named ones on the stack.
 defvar wideOnStack = CCAssignToStack<32, 32, maxAlign = 32>;
-def WideVectors : WideShapes<[CCIfVarArg<[wideOnStack]>, CCAssignToReg<WideArguments>, wideOnStack]>;
+def WideVectors
+    : WideShapes<[CCIfVarArg<[wideOnStack]>, CCAssignToReg<WideArguments>, wideOnStack]>;
 
 defvar asVector = [CCBitConvertToType<v2i64>, CCAssignToReg<SseArguments>, CCAssignToStack<16, 16>];
 

@@ -1,5 +1,5 @@
-// Fused multiplication and addition. The digits of a mnemonic say which operands are the two factors
-// and the addend, where 1 is the result's old value, 2 is `$src` and 3 is `$rm`.
+// Fused multiplication and addition. The digits of a mnemonic say which operands are the two
+// factors and the addend, where 1 is the result's old value, 2 is `$src` and 3 is `$rm`.
 
 // A NaN among the inputs keeps its sign.
 class Fused<ValueType type, bit negatesProduct, bit negatesAddend> {
@@ -69,17 +69,29 @@ class AnyOrder<string stem, string suffix, RegisterClass of, Instruction copy>
                    Case<(same $dst, $b), [(ontoFactor $dst, $a, $c)]>,
                    Always<[(copy $dst, $c), (ontoAddend $dst, $a, $b)]>];
 }
-foreach stem = ["VFMADD", "VFMSUB", "VFNMADD", "VFNMSUB", "VFMADDSUB"] in foreach lane = ["S", "D"] in {
-  def stem#P#lane : AnyOrder<stem, "P" # lane # "_X", VR, MOVAPS_X>;
-  def stem#P#lane#_Y : AnyOrder<stem, "P" # lane # "_Y", VR256, MOVAPS_Y>;
-  if !ne(stem, "VFMADDSUB") then def stem#S#lane : AnyOrder<stem, "S" # lane # "_X", FPR, FMOVAPS_X>;
+foreach lane = ["S", "D"] in {
+  defvar stems = ["VFMADD", "VFMSUB", "VFNMADD", "VFNMSUB"];
+  foreach stem = stems in def stem#S#lane : AnyOrder<stem, "S" # lane # "_X", FPR, FMOVAPS_X>;
+  foreach stem = stems # ["VFMADDSUB"] in {
+    def stem#P#lane : AnyOrder<stem, "P" # lane # "_X", VR, MOVAPS_X>;
+    def stem#P#lane#_Y : AnyOrder<stem, "P" # lane # "_Y", VR256, MOVAPS_Y>;
+  }
+}
+
+// A wide vector has no pattern for `fneg`, so by now the engine has flipped the signs of its bits.
+class Negated<ValueType type, dag value> {
+  defvar ints = !if(!eq(type, v8f32), v8i32, v4i64);
+  defvar sign = !shl(-1, !if(!eq(type, v8f32), 31, 63));
+  dag Tree = !if(!eq(type.Bits, 256), (bitcast (xor (ints (bitcast value)), sign)), (fneg value));
 }
 
 multiclass FusedPatterns<ValueType type> {
-  def : Pat<(fma type:$a, $b, $c), (!cast<Instruction>("VFMADD" # NAME) $a, $b, $c)>;
-  def : Pat<(fma type:$a, $b, (fneg $c)), (!cast<Instruction>("VFMSUB" # NAME) $a, $b, $c)>;
-  def : Pat<(fma (fneg type:$a), $b, $c), (!cast<Instruction>("VFNMADD" # NAME) $a, $b, $c)>;
-  def : Pat<(fma (fneg type:$a), $b, (fneg $c)), (!cast<Instruction>("VFNMSUB" # NAME) $a, $b, $c)>;
+  defvar minusA = Negated<type, (type $a)>.Tree;
+  defvar minusC = Negated<type, (type $c)>.Tree;
+  def : Pat<(fma $a, type:$b, $c), (!cast<Instruction>("VFMADD" # NAME) $a, $b, $c)>;
+  def : Pat<(fma $a, type:$b, minusC), (!cast<Instruction>("VFMSUB" # NAME) $a, $b, $c)>;
+  def : Pat<(fma minusA, type:$b, $c), (!cast<Instruction>("VFNMADD" # NAME) $a, $b, $c)>;
+  def : Pat<(fma minusA, type:$b, minusC), (!cast<Instruction>("VFNMSUB" # NAME) $a, $b, $c)>;
   def : Expand<(fmuladd type:$a, $b, $c), (fma $a, $b, $c)>, Requires<[HasFMA]>;
 }
 defm SS   : FusedPatterns<f32>;

@@ -1,5 +1,5 @@
-// Patterns for the instructions of `sse.td` and `avx.td`. Most serve 128 and 256 bits alike, since a
-// wide instruction does to each half what the narrow one does. `wide.td` has the others.
+// Patterns for the instructions of `sse.td` and `avx.td`. Most serve 128 and 256 bits alike, since
+// a wide instruction does to each half what the narrow one does. `wide.td` has the others.
 
 // The types of twice the length.
 class Twice<Types narrow> {
@@ -94,7 +94,8 @@ multiclass Lengthens<Operation op, ValueType from, ValueType to, Instruction ins
   def : Pat<(to (op from:$a)), (inst $a)>;
   def : Pat<(Twice<to>.All (op from:$a)), (Y<inst>.Inst $a)>;
 }
-foreach lanes = widenings in foreach o = [Operator<sext_low, "PMOVSX">, Operator<zext_low, "PMOVZX">] in
+foreach lanes = widenings in
+foreach o = [Operator<sext_low, "PMOVSX">, Operator<zext_low, "PMOVZX">] in
   defm : Lengthens<o.Op, Lanes<!substr(lanes, 0, 1)>.Type, Lanes<!substr(lanes, 1)>.Type,
                    !cast<Instruction>(o.Name # lanes # "r")>;
 defm : Lengthens<fpext_low,  v4f32, v2f64, CVTPS2PDr>;
@@ -111,8 +112,12 @@ def : Pat<(v4f32 (fpext_low v8i16:$a)), (VCVTPH2PS_X $a)>;
 def : Pat<(v8f32 (fpext_low v8i16:$a)), (VCVTPH2PS_Y $a)>;
 
 // No class holds a `half`, so its bits come in a general register. Mode 4 is that of MXCSR.
-def from_half : Intrinsic<"llvm.convert.from.fp16.f32", f32, [i16]> { let Means = (fpext (f16 (bitcast $a))); }
-def to_half : Intrinsic<"llvm.convert.to.fp16.f32", i16, [f32]> { let Means = (bitcast (f16 (fptrunc $a))); }
+def from_half : Intrinsic<"llvm.convert.from.fp16.f32", f32, [i16]> {
+  let Means = (fpext (f16 (bitcast $a)));
+}
+def to_half : Intrinsic<"llvm.convert.to.fp16.f32", i16, [f32]> {
+  let Means = (bitcast (f16 (fptrunc $a)));
+}
 def : Pat<(from_half $a), (AS_SCALAR (VCVTPH2PS_X (MOVD_TO (MOVZX16_32rr $a))))>;
 def : Pat<(to_half $a), (MOVD_FROM (VCVTPS2PH_X (AS_VECTOR $a), 4))>;
 def : Expand<(f32 (fpext f16:$a)), (from_half (i16 (bitcast $a)))>, Requires<[HasF16C]>;

@@ -315,7 +315,8 @@ let Features = [HasSSE41] in {
   defm MPSADBW    : XmmImm<P66, [0x3a, 0x42]>;
 }
 
-// A comparison of strings gives an index or a mask. Their lengths are in registers, or they end in 0.
+// A comparison of strings gives an index or a mask. Their lengths are in registers, or they end in
+// 0.
 multiclass OnStrings<int opcode, Register answer, dag lengths> {
   let AssemblyOnly = 1 in
     defm "" : XmmForms<P66, [0x3a, opcode], (outs), (ins VR:$reg), (ins uimm8:$imm), Unstated>;

@@ -74,7 +74,8 @@ class AcrossFloats<ValueType type, int even, int odd, Operation op>
     : Doing<[(seq (type (shuffle $old, $rm, even)):$a, (type (shuffle $old, $rm, odd)):$b),
              (set result, SseArithmetic<type, op>.Value)]>;
 
-// Bit 2 of `$imm` asks for the mode of MXCSR, which is to the nearest. Else the low bits are the mode.
+// Bit 2 of `$imm` asks for the mode of MXCSR, which is to the nearest. Else the low bits are the
+// mode.
 class Rounded<ValueType type> {
   defvar number = (and (i32 $imm), 7);
   dag Value = WithNan<type, (select (icmp_eq number, 1), (floor $a),
@@ -88,6 +89,7 @@ class RoundsLow<ValueType type>
 
 // Two lanes that are converted one by one, and zeros above them.
 class ConvertsPair<ValueType from, ValueType to, dag value> : Doing<[]> {
-  defvar lane = !foreach(low, [from.Bits, 0], (seq (from (slice $rm, low, from.Bits)):$a, (to value)));
+  defvar lane = !foreach(low, [from.Bits, 0],
+                         (seq (from (slice $rm, low, from.Bits)):$a, (to value)));
   let Does = [(seq lane[0]:$high, lane[1]:$low), (set result, (zext (join $high, $low)))];
 }

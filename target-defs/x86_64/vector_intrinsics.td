@@ -1,5 +1,5 @@
-// The intrinsics of SSE through AVX2 that clang and rustc do not turn into plain IR, but for those of
-// `intrinsics.td`. A name here leaves out `llvm.x86.`.
+// The intrinsics of SSE through AVX2 that clang and rustc do not turn into plain IR, but for those
+// of `intrinsics.td`. A name here leaves out `llvm.x86.`.
 
 // `inputs` are the arguments of the call, in the order in which the instruction takes them.
 class Is<string name, Instruction inst, dag inputs, dag condition = (when)>
@@ -99,7 +99,8 @@ multiclass FloatIntrinsics<string lane> {
                !cast<Instruction>(!toupper(op) # NAME # "r"), ofTwo>;
   defm : Are<"sse41.round." # lane, "avx.round" # wide, !cast<Instruction>("ROUND" # NAME # "r"),
              ofOneWithByte>;
-  defm : Are<"sse41.blendv" # lane, "avx.blendv" # wide, !cast<Instruction>("BLENDV" # NAME), ofThree>;
+  defm : Are<"sse41.blendv" # lane, "avx.blendv" # wide, !cast<Instruction>("BLENDV" # NAME),
+             ofThree>;
   def : Is<"avx.movmsk" # wide, !cast<Instruction>("MOVMSK" # NAME # "_Y"), ofOne>;
   def : Is<"avx.cmp" # wide, !cast<Instruction>("CMP" # NAME # "rri_Y"), ofTwoWithByte>;
   defm : AreVex<"avx.vpermilvar." # lane, "VPERMIL" # NAME, ofTwo>;
@@ -250,7 +251,8 @@ defm : MaskedIntrinsics<"avx2", "q",  "VPMASKMOVQ">;
 
 class Gathering<string name, Gather inst>
     : Macro<(outs inst.Data:$dst, inst.Data:$spent),
-            (ins inst.Data:$old, GPR:$base, inst.Indices:$index, inst.Data:$mask, scale_factor:$scale),
+            (ins inst.Data:$old, GPR:$base, inst.Indices:$index, inst.Data:$mask,
+                 scale_factor:$scale),
             [Always<[(inst $dst, $spent, $base, $index, $scale, 0)]>]>,
       Implements<"llvm.x86.avx2.gather." # name> {
   let Constraints = "$dst = $old, $spent = $mask";
@@ -268,6 +270,7 @@ def : Is<"sse.ldmxcsr", LDMXCSR, ofOne>;
 def : Is<"sse.stmxcsr", STMXCSR, ofOne>;
 
 // What is live outlasts these.
-foreach inst = [VZEROUPPER, VZEROALL] in let Defs = !foreach(i, !range(16), !cast<Register>("YMM" # i)) in
+foreach inst = [VZEROUPPER, VZEROALL] in
+let Defs = !foreach(i, !range(16), !cast<Register>("YMM" # i)) in
   def !cast<string>(inst)#_SAVING : Macro<(outs), (ins), [Always<[(inst)]>]>,
                                     Implements<"llvm.x86.avx." # inst.Asm>;

@@ -1,5 +1,5 @@
-// The VEX prefix, and the shapes of the instructions that have it. Beside `$reg` and `$rm`, it names
-// a third register. That is `$old` where the legacy form overwrites it, and else `$src`.
+// The VEX prefix, and the shapes of the instructions that have it. Beside `$reg` and `$rm`, it
+// names a third register. That is `$old` where the legacy form overwrites it, and else `$src`.
 
 def VR256 : RegisterClass<[v32i8, v16i16, v8i32, v4i64, v8f32, v4f64], (sequence "YMM%u", 0, 15)>,
             Requires<[HasAVX]>;

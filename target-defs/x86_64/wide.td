@@ -1,5 +1,5 @@
-// 256-bit vectors. What has no pattern here or in `lanes.td` is done in halves, as most operations on
-// integers are without AVX2.
+// 256-bit vectors. What has no pattern here or in `lanes.td` is done in halves, as most operations
+// on integers are without AVX2.
 
 //===--- Moves and bits ---===//
 

@@ -9,7 +9,6 @@
 use super::halves::narrow;
 use super::legalizer::{Legalizer, Values};
 use super::picks::Shuffle;
-use super::shuffle::as_bytes;
 use crate::ir::{Inst, Op, Type, Value};
 
 /// A comparison in terms of one that a target may have for lanes.
@@ -43,6 +42,11 @@ impl Comparison {
 /// The vector of integers that has the same lanes.
 pub(super) fn integer_lanes(ty: Type) -> Type {
     ty.element().as_int().with_lanes(ty.lanes())
+}
+
+/// The vector of bytes with as many bits.
+pub(super) fn as_bytes(ty: Type) -> Type {
+    Type::I8.with_lanes(Some(ty.bytes()))
 }
 
 /// The top bit of a lane.

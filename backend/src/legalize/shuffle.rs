@@ -5,7 +5,7 @@
 
 use super::halves::narrow;
 use super::legalizer::{Legalizer, Values};
-use super::native::integer_lanes;
+use super::native::{as_bytes, integer_lanes};
 use super::picks::{Picks, Shuffle};
 use crate::ir::{Inst, Op, Type, Value};
 
@@ -20,11 +20,6 @@ const PAIRED_ABOVE_LANES: u32 = 4;
 const NO_BYTE: i64 = 0x80;
 /// A look-up of bytes takes a constant, the look-up and a merge. Fewer lanes than this are moved one by one.
 const LANES_PER_LOOKUP: usize = 3;
-
-/// The vector of bytes with as many bits.
-pub(super) fn as_bytes(ty: Type) -> Type {
-    Type::I8.with_lanes(Some(ty.bytes()))
-}
 
 impl Legalizer<'_> {
     /// A legal vector whose first lanes are one value, or are zeros and lanes of other vectors.

@@ -233,7 +233,7 @@ def pick_bytes : Binary<TypeSet<[v16i8, v32i8]>> { let Optional = 1; }
 def pick_lanes : Binary<v8i32> { let Optional = 1; }
 
 /// Conversions of as many first lanes as both vectors have. Any further lanes of the result are
-/// zero.
+/// zero. `fpext_low` takes lanes of `i16` for `half`s.
 foreach name = ["zext_low", "sext_low"] in
   def ""#name : Conversion<intvector, TypeSet<[intvector, wideintvector]>, "wider lanes"> {
     let Optional = 1;
