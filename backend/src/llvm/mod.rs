@@ -93,7 +93,9 @@ mod statepoint;
 // The binary form.
 mod bitcode;
 
-pub(crate) use bitcode::{Bitcode, Listing, is_bitcode};
+#[cfg(feature = "inspect")]
+pub(crate) use bitcode::Listing;
+pub(crate) use bitcode::{Bitcode, is_bitcode};
 pub(crate) use outline::Outline;
 pub(crate) use reader::BodyReader;
 pub(crate) use unit::{Body, Unit};

@@ -14,7 +14,7 @@ const MAX_LEAVES: u64 = 1 << 16;
 /// Sizes are less than this, so that adding a few of them, or rounding one up, cannot overflow.
 const SIZE_LIMIT: u64 = 1 << 60;
 
-/// Types are walked by recursion. The parser's own limit does not bound that, for it skips the named types that it knows.
+/// Types are walked by recursion. The parser's own limit does not bound that, for it skips the names that it knows.
 const MAX_DEPTH: u32 = 1024;
 
 /// A message leaves out the fields of a struct with more leaves than this.

@@ -26,9 +26,12 @@ const OPTIONS: [&[&str]; 3] = [&["-O2"], &["-O0", "-g"], &["-O3", "-g"]];
 /// Crates of Rust's own library, whose objects hold their bitcode too.
 const CRATES: [&str; 4] = ["core", "alloc", "std", "test"];
 
+/// Gives the path of a module, in either form.
+type MakeModule = Box<dyn Fn(&Compiler) -> Result<PathBuf> + Send + Sync>;
+
 pub fn checks(platform: &'static Platform, seeds: Range<usize>) -> Result<Vec<Check>> {
     let mut checks = Vec::new();
-    let mut add = |name: String, obstacle, ir: Box<dyn Fn(&Compiler) -> Result<PathBuf> + Send + Sync>| {
+    let mut add = |name: String, obstacle, ir: MakeModule| {
         let check = move |compiler: &Compiler| compare(compiler, platform, &ir(compiler)?);
         checks.push(Check::new(platform, &name, check).unless(obstacle));
     };

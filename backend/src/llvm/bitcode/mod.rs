@@ -42,5 +42,6 @@ mod terminators;
 
 pub(crate) use container::is_bitcode;
 pub(crate) use module::Bitcode;
+#[cfg(feature = "inspect")]
 pub(crate) use places::Listing;
 pub(super) use state::Decoding;

@@ -32,6 +32,7 @@ pub(crate) struct Listing {
 
 impl Listing {
     /// The number of the instruction at a place, from 1, and the start of its text.
+    #[cfg(feature = "inspect")]
     pub fn instruction(&self, at: u32) -> Option<(usize, &str)> {
         let index = self.index_at(at);
         Some((index + 1, &self.lines.get(index).filter(|line| line.at == at)?.text))

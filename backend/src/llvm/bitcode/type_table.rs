@@ -1,4 +1,4 @@
-//! A module's types, each spelt once. An aggregate is spelt as a named type, so that no spelling holds another long one.
+//! A module's types, each spelt once. An aggregate is spelt as a named type, so that spellings do not nest.
 
 use super::codes::ty;
 use super::spelling::Spelling;
