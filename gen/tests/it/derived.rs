@@ -133,17 +133,15 @@ fn whoever_includes_the_released_files_gets_all_their_patterns() {
             names.map(|row| row.split(' ').next().unwrap().to_owned()).collect()
         };
         let page = report(&workspace().join(format!("target-defs/{name}/target.td")));
-        // The release had only the baseline.
-        let features = rows(&page, "features");
-        let beyond = features.iter().filter(|row| row.contains(" | no | "));
-        let later: Vec<_> = beyond.flat_map(|row| row.rsplit(" | ").next().unwrap().split(", ")).collect();
-        let mut own = with_patterns(&page);
-        own.retain(|each| !later.contains(&each.as_str()));
-        assert!(own.len() > 30, "{name}: {own:?}");
+        let own = with_patterns(&page);
         for kept in ["calls.td", "registers.td"] {
             let project = released_with_built_in_files(name, kept);
-            let theirs = with_patterns(&report(&project.folder.path().join("target.td")));
-            let lost: Vec<_> = own.iter().filter(|each| !theirs.contains(each)).collect();
+            let page = report(&project.folder.path().join("target.td"));
+            // They lack the instructions of files that came after the release.
+            let shared: Vec<_> = own.iter().filter(|each| page.contains(&format!(">{each}<"))).collect();
+            assert!(shared.len() > 30, "{name}: {shared:?}");
+            let theirs = with_patterns(&page);
+            let lost: Vec<_> = shared.iter().filter(|each| !theirs.contains(each)).collect();
             assert!(lost.is_empty(), "{name} with its own {kept} has no patterns for {lost:?}");
         }
     }
