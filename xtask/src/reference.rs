@@ -12,7 +12,7 @@ use crate::sources::{files, files_below};
 use crate::{Context, Result, ensure, prelude, root};
 
 /// The files of the prelude, in the order of the page.
-const CHAPTERS: [&str; 20] = [
+const CHAPTERS: [&str; 23] = [
     "types",
     "registers",
     "operands",
@@ -22,11 +22,14 @@ const CHAPTERS: [&str; 20] = [
     "scheduling",
     "operations",
     "patterns",
+    "intrinsics",
+    "features",
     "meanings",
     "probes",
     "host",
     "calls",
     "frame",
+    "hardening",
     "helpers",
     "requests",
     "inline",
