@@ -1,6 +1,9 @@
 // Advanced SIMD on whole registers, with its intrinsics. At the sizes `scalars`, one lane has an
 // instruction too.
 
+include "assembly_meanings.td"
+include "lane_meanings.td"
+
 defvar onlyD = [3];
 defvar anySize = [0, 1, 2, 3];
 defvar sizesHS = [1, 2];
@@ -16,7 +19,7 @@ defvar ofFloat = "<i>.<f>";
 
 class AllOfThree<Coded op, list<string> words>
     : OnVectors<op, "$rd.<T>, $rn.<T>, $rm.<T>", twoSources, words, RdRnRmLanes<op.Opcode, words>,
-                Plainly<words>.Ending>;
+                Plainly<words>.Ending> { let Does = ByArrangement<op.Name, words>.Effects; }
 class OneOfThree<Coded op, int scale, list<string> words, OperandType reg = scalarRegisters[scale]>
     : OnScalars<op, scale, scale, (ins reg:$rn, reg:$rm), "$rd, $rn, $rm",
                 RdRnRm<ScalarOf<op, scale, words>.Opcode>, Plainly<words>.Ending>;
@@ -164,7 +167,9 @@ multiclass TwoSame<list<string> words, list<int> scalars, list<Coded> all,
   }
 }
 class Reversal<Coded op, list<string> words>
-    : OnVectors<op, "$rd.<T>, $rn.<T>", oneSource, words, RdRnLanes<op.Opcode, words>, "">;
+    : OnVectors<op, "$rd.<T>, $rn.<T>", oneSource, words, RdRnLanes<op.Opcode, words>, ""> {
+  let Does = ByArrangement<op.Name, words>.Effects;
+}
 def REV16any : Reversal<Vector<REV16>, lanesB>;
 def REV32any : Reversal<Vector<REV32>, lanesBH>;
 def REV64any : Reversal<Vector<REV64>, lanesBHS>;
@@ -248,7 +253,7 @@ defm : TwoDifferent<"$rd.<Ta>, $rn.<T>", lanesBHS[2...5], lanesWide[2...5], [],
 class Across<Coded op, int scale, int result, list<string> words, string ending = "<i>">
     : OnVectors<op, "$rd, $rn.<T>", oneSource, words,
                 RdRnLanes<!or(op.Opcode, LaneSize<scale>.Field), words>, ending,
-                scalarRegisters[result]>;
+                scalarRegisters[result]> { let Does = AcrossLanes<op.Name, scale>.Effects; }
 class Reduction<string name, int opcode> : Coded<name#"v", opcode> {
   let Intrinsic = "llvm.vector.reduce."#name;
 }
@@ -277,7 +282,8 @@ foreach op = [Coded<"fmaxnm", 0x7e30c800>, Coded<"fminnm", 0x7eb0c800>,
     def : Reduce<Neon<op.Name#"p", op.Opcode, "", op.Name#"v">, p.Reg, "2"#!tolower(p.Letter),
                  p.FType, p.Type#".v2"#p.Type>;
 def : DirectIntrinsic<"llvm.vector.reduce.add.v2i32", (ADDPany $a, $a, 4)>;
-def : Reduce<Coded<"addp", 0x5ef1b800>, FPR, "2d"> {
+def : Reduce<Coded<"addp", 0x5ef1b800>, FPR, "2d">,
+      Gives<(add (slice $rn, 0, 64), (slice $rn, 64, 64))> {
   let Intrinsics = [DirectIntrinsic<"llvm.vector.reduce.add.v2i64">];
 }
 
@@ -289,7 +295,8 @@ class FromByte<bits<32> opcode> : RdRnRmLanes<opcode, lanesB> {
 }
 def EXT8b : OnVectors<Vector<EXT>, "$rd.<T>, $rn.<T>, $rm.<T>, #$imm",
                       !con(twoSources, (ins UImm<3>:$imm)), ["8b"],
-                      FromByte<Vector<EXT>.Opcode>, "">;
+                      FromByte<Vector<EXT>.Opcode>, "">,
+            Yields<i64, (fshr $rm, $rn, (shl $imm, 3))>;
 
 foreach count = 1...4 in {
   defvar table = VectorList<"rn", count, "16b">;
