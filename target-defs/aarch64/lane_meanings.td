@@ -24,9 +24,10 @@ class Permuted<string name, int arrangement> {
   defvar count = Shape<arrangement>.Count;
   defvar width = Shape<arrangement>.Element.Bits;
   defvar places = Places<name, arrangement>.All;
-  dag Value = !dag(join, !foreach(i, !range(!sub(count, 1), -1, -1),
-                                  (slice !if(!lt(places[i], count), (seq $rn), (seq $rm)),
-                                         !mul(width, !and(places[i], !sub(count, 1))), width)), ?);
+  defvar picked = !foreach(i, !range(!sub(count, 1), -1, -1),
+                           (slice !if(!lt(places[i], count), (seq $rn), (seq $rm)),
+                                  !mul(width, !and(places[i], !sub(count, 1))), width));
+  dag Value = (lanes count, Shape<arrangement>.Element, !dag(join, picked, ?));
 }
 
 // What the instruction of this name makes of the lanes `a` and `b`, if that is briefly said.
