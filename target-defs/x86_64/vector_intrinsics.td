@@ -26,6 +26,15 @@ def : RefusedIntrinsics<["llvm.x86.avx512", "llvm.x86.avx10", "llvm.x86.aesni.ae
                          "llvm.x86.aesni.aesenclast.512", "llvm.x86.aesni.aesdec.512",
                          "llvm.x86.aesni.aesdeclast.512"], "AVX-512">;
 def : RefusedIntrinsics<["llvm.x86.pclmulqdq.256", "llvm.x86.pclmulqdq.512"], "VPCLMULQDQ">;
+def : RefusedIntrinsics<["llvm.x86.xop."], "XOP">;
+def : RefusedIntrinsics<["llvm.x86.sse4a."], "SSE4a">;
+def : RefusedIntrinsics<["llvm.x86.tbm."], "TBM">;
+def : RefusedIntrinsics<["llvm.x86.mmx."], "MMX">;
+def : RefusedIntrinsics<["llvm.x86.vgf2p8"], "GFNI">;
+def : RefusedIntrinsics<["llvm.x86.avx2.vpdp"], "AVX-VNNI">;
+def : RefusedIntrinsics<["llvm.x86.vsha512"], "SHA512">;
+def : RefusedIntrinsics<["llvm.x86.vsm3", "llvm.x86.vsm4"], "ShangMi">;
+def : RefusedIntrinsics<["llvm.x86.tile", "llvm.x86.tdp", "llvm.x86.ldtilecfg"], "AMX">;
 
 //===--- Integers ---===//
 

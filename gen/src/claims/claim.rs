@@ -73,6 +73,7 @@ pub(crate) enum Obstacle {
     NoMeaning(String),
     Loop,
     TooLarge,
+    WideVector,
 }
 
 pub(crate) type Drafted<T> = Result<T, Obstacle>;
@@ -86,6 +87,7 @@ impl fmt::Display for Obstacle {
             Self::NoMeaning(what) => write!(f, "{what} has no meaning"),
             Self::Loop => f.write_str("it has a loop"),
             Self::TooLarge => f.write_str("it is too large"),
+            Self::WideVector => f.write_str("meanings have no wide vectors"),
         }
     }
 }

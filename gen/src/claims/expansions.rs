@@ -37,7 +37,7 @@ pub(super) fn of_lowerings<'a>(
 
 fn claim(mut processor: Processor<'_, '_>, expansion: &Expansion<'_>, at: Signature) -> Drafted<Claim> {
     if at.result.bits().max(at.operand.bits()) > Int::MAX_BITS {
-        return Err(Obstacle::TooLarge);
+        return Err(Obstacle::WideVector);
     }
     let model = processor.model;
     let operation = &model.operations[at.op];

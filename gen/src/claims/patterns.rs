@@ -88,7 +88,7 @@ pub(super) fn of_patterns<'a>(model: &Model<'a>, meanings: &Meanings<'a>, sink: 
             let title = format!("the pattern for `{}`", show(model, &pattern.tree, typing));
             sink(Subject { record: model.patterns.record(id), field: "", title }, &|| match index {
                 MAX_TYPINGS => Err(Obstacle::TooLarge),
-                _ if is_too_wide(typing) => Err(Obstacle::TooLarge),
+                _ if is_too_wide(typing) => Err(Obstacle::WideVector),
                 _ => of_pattern(Matched::new(Processor::new(model, meanings), &pattern.tree, typing), pattern),
             });
         }
@@ -108,7 +108,7 @@ pub(super) fn of_forms<'a>(model: &Model<'a>, meanings: &Meanings<'a>, sink: &mu
                 let title = format!("the form `{}` of `{}`", show(model, &form.tree, typing), model.modes.name(id));
                 sink(Subject { record: form.record, field: "", title }, &|| {
                     if is_too_wide(typing) {
-                        return Err(Obstacle::TooLarge);
+                        return Err(Obstacle::WideVector);
                     }
                     of_form(Matched::new(Processor::new(model, meanings), &form.tree, typing), id, form)
                 });

@@ -53,7 +53,9 @@ pub fn run(options: &Options) -> Result<()> {
         let last = said.lines().next_back().unwrap_or_default();
         let counts: Vec<usize> = last.split(' ').filter_map(|word| word.parse().ok()).collect();
         let proved = *counts.first().context("there are no counts")?;
-        let all: usize = counts.iter().sum();
+        // Only `conform` can try those.
+        let wide = said.lines().filter(|line| line.ends_with("meanings have no wide vectors")).count();
+        let all = counts.iter().sum::<usize>() - wide;
         println!("{said}{}: {:.1}% in {:.0?}\n", platform.name, 100.0 * proved as f64 / all as f64, start.elapsed());
         short.extend((100 * proved < MIN_PERCENT * all).then_some(platform.name));
     }
