@@ -76,7 +76,7 @@ impl Shuffle {
         let pair = |pair: &[Option<u32>]| {
             let [low, high] = *pair else { return None };
             let first = low.or(high.map(|high| high & !1));
-            let fits = first.is_none_or(|first| first % 2 == 0 && high.is_none_or(|high| high == first + 1));
+            let fits = first.is_none_or(|first| first.is_multiple_of(2) && high.is_none_or(|high| high == first + 1));
             fits.then_some(first.map(|first| first / 2))
         };
         let picks = self.picks.chunks(2).map(pair).collect::<Option<_>>()?;
