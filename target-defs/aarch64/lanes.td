@@ -157,8 +157,8 @@ class Lengthening<Lanes short, Lanes long, bit isSigned, bit isUpper> {
       (extend (lanes long.Count, short.Element, (slice reg, !if(isUpper, 64, 0), 64))));
   list<dag> Trees = !foreach(name, ["a", "b"], (long.Type (extendLow !cond(
       !not(isUpper): !dag(short.Type, ?, [name]),
-      !eq(short, Bytes16): !setdagname((slide v16i8, v16i8, 8), 0, name),
-      true: (short.Type (bitcast !setdagname((slide v16i8, v16i8, 8), 0, name)))))));
+      !eq(short, Bytes16): !con(!dag(slide, [v16i8], [name]), (slide v16i8, 8)),
+      true: (short.Type (bitcast !con(!dag(slide, [v16i8], [name]), (slide v16i8, 8))))))));
 }
 
 // `$rn` is long already if the name ends in `w`.
