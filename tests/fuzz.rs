@@ -203,7 +203,7 @@ fn lists(bytes: &[u8], seed: u64) -> bool {
 }
 
 /// Tries the assembler and the decoder. Returns how many mutants failed.
-/// Makes nodes of metadata name others, so that they form circles or have the wrong kinds, and changes their numbers.
+/// Makes nodes of metadata name others, so that they form circles or have the wrong kinds, and changes numbers.
 fn mutate_metadata(rng: &mut Rng, text: &str) -> Vec<u8> {
     const NUMBERS: [&str; 7] = ["0", "1", "7", "64", "-1", "4294967296", "18446744073709551615"];
     let mut words: Vec<_> = text.split_inclusive([' ', '\n', '(', '{', ',', ')', '}']).map(str::to_owned).collect();

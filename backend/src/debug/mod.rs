@@ -9,8 +9,8 @@
 //!    which [`marking`] has tied what each instruction defines and moves.
 //!
 //! [`ranges`] joins the two, and [`location`] writes the result as an expression of DWARF. [`scopes`] and [`rows`] need
-//! only the instructions' locations. [`calls`] finds what callees are given, and [`unwinding`] serves a function that has
-//! no unwind data. [`describe`] runs them all, and out comes a [`Described`].
+//! only the instructions' locations. [`calls`] finds what callees are given, and [`unwinding`] serves a function that
+//! has no unwind data. [`describe`](mod@describe) runs them all, and out comes a [`Described`].
 //!
 //! What must hold:
 //! - The code is the same as without debug data.

@@ -1,7 +1,7 @@
 //! Writes a module's debug data as DWARF, through gimli.
 //!
-//! In go the module's metadata and what [`debug`](crate::debug) has found of each function. Out come [`Sections`], which
-//! join an object or assembly text.
+//! In go the module's metadata and what [`debug`](crate::debug) has found of each function. Out come [`Sections`],
+//! which join an object or assembly text.
 //!
 //! [`units`] makes a unit for each of the source's, and lets a [`builder`] fill it: with [`functions`], their
 //! [`call_sites`] and [`globals`], and with the [`entities`] and the [`types`] that those name.

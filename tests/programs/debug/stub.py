@@ -151,7 +151,8 @@ def read_variables() -> list[Variable]:
 
 def main() -> None:
     listing = [line.split() for line in output("llvm-nm-22", "--print-size").splitlines()]
-    symbols = {words[3]: range(int(words[0], 16), int(words[0], 16) + int(words[1], 16)) for words in listing if words[3:]}
+    sized = [(words[3], int(words[0], 16), int(words[1], 16)) for words in listing if words[3:]]
+    symbols = {name: range(start, start + size) for name, start, size in sized}
     witnesses = {name[4:]: place for name, place in symbols.items() if name.startswith("was_")}
     first = min(place.start for place in witnesses.values())
     extent = max(place.stop for place in witnesses.values()) - first
@@ -182,10 +183,10 @@ def main() -> None:
     else:
         sys.exit("the program does not end")
     for step, here, name, value in shown:
-        place = witnesses[name]
-        near = [truth[place.start - first : place.stop - first] for truth in truths[max(step - SLACK, 0) : step + SLACK]]
+        place = slice(witnesses[name].start - first, witnesses[name].stop - first)
+        near = [truth[place] for truth in truths[max(step - SLACK, 0) : step + SLACK]]
         if not all(byte is None or any(truth[index] == byte for truth in near) for index, byte in enumerate(value)):
-            print(f"!step {step}, {here:#x}: {name} has {value}, not {list(truths[step][place.start - first : place.stop - first])}")
+            print(f"!step {step}, {here:#x}: {name} has {value}, not {list(truths[step][place])}")
     print(f"@{len(shown)} {sum(any(byte is not None for byte in each[3]) for each in shown)}")
 
 

@@ -34,7 +34,8 @@ static int varying(int rows, int columns) {
   return corner;
 }
 
-static struct large by_value(struct large given, char a, short b, int c, long d, long long e, float f, double g, int h) {
+static struct large by_value(struct large given, char a, short b, int c, long d, long long e, float f, double g,
+                             int h) {
   _Alignas(64) struct large made = given;
   made.words[0] = a + b + c + d + e + h;
   made.weight = f + g;
