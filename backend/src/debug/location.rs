@@ -64,9 +64,9 @@ pub(crate) trait Surroundings {
     fn slot(&self, slot: SlotId) -> Option<FrameAddress>;
     /// The address that a [`Holder::Frame`] counts from.
     fn spills(&self) -> Option<FrameAddress>;
-    /// The operation for the value that something had at the function's entry.
-    fn entry_value(&self) -> DwOp {
-        gimli::DW_OP_entry_value
+    /// The operation for the value that something had at the function's entry, if it may be used.
+    fn entry_value(&self) -> Option<DwOp> {
+        None
     }
 }
 
@@ -378,7 +378,7 @@ impl Writer<'_> {
             }
             Form::Argument(number) => {
                 let register = Some(Location::of_register(number)).filter(|_| self.is_whole)?;
-                self.op_with(self.surroundings.entry_value(), register.bytes.len() as u64);
+                self.op_with(self.surroundings.entry_value()?, register.bytes.len() as u64);
                 self.output.bytes.extend(register.bytes);
                 self.output.entry_values.push(number);
             }

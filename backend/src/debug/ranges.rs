@@ -69,7 +69,7 @@ struct Here<'a> {
     target: &'a Tables,
     frame: Option<&'a Frame<'a>>,
     facts: &'a Facts,
-    version: u16,
+    entry_value: Option<gimli::DwOp>,
 }
 
 impl Surroundings for Here<'_> {
@@ -91,8 +91,8 @@ impl Surroundings for Here<'_> {
         Some(FrameAddress { register: None, offset: self.frame?.slots })
     }
 
-    fn entry_value(&self) -> gimli::DwOp {
-        if self.version < 5 { gimli::DW_OP_GNU_entry_value } else { gimli::DW_OP_entry_value }
+    fn entry_value(&self) -> Option<gimli::DwOp> {
+        self.entry_value
     }
 }
 
@@ -170,9 +170,12 @@ impl Finder<'_> {
         (variables.iter().zip(histories).map(finish).collect(), sites)
     }
 
-    fn here<'a>(&'a self, is_framed: bool, facts: &'a Facts) -> Here<'a> {
+    fn here<'a>(&'a self, scope: ScopeId, is_framed: bool, facts: &'a Facts) -> Here<'a> {
+        let operation = if self.version < 5 { gimli::DW_OP_GNU_entry_value } else { gimli::DW_OP_entry_value };
+        // For an inlined frame, gdb takes the function round it for the caller, and reads the wrong registers.
+        let entry_value = (self.scopes[scope].function == ScopeId::ROOT).then_some(operation);
         let frame = Some(self.frame).filter(|frame| frame.base.is_some() && (is_framed || frame.is_steady));
-        Here { function: self.function, target: self.target, frame, facts, version: self.version }
+        Here { function: self.function, target: self.target, frame, facts, entry_value }
     }
 
     /// The location of a variable that never moves.
@@ -186,7 +189,12 @@ impl Finder<'_> {
             .collect();
         pieces.sort_by_key(|piece| piece.0.start);
         pieces.dedup_by_key(|piece| piece.0.start);
-        Location::of_pieces(pieces.into_iter(), variable.size, self.target, &self.here(true, &Facts::default()))
+        Location::of_pieces(
+            pieces.into_iter(),
+            variable.size,
+            self.target,
+            &self.here(variable.scope, true, &Facts::default()),
+        )
     }
 
     /// For each scope, the highest rank of a block of the source that has code in it.
@@ -263,7 +271,7 @@ impl Finder<'_> {
         Holdings::new(function, target, self.frame.offsets, &wanted).walk(|position, facts| {
             let step = position.step();
             let point = function.trace.steps[step as usize].point;
-            let here = self.here(point.is_framed, facts);
+            let here = self.here(self.of_steps[step as usize], point.is_framed, facts);
             // The last position of a call has what survives it.
             if let Ok(index) = self.calls.binary_search_by_key(&step, |call| call.step) {
                 let value =
@@ -287,6 +295,7 @@ impl Finder<'_> {
                 let history = &mut histories[number];
                 if causes != history.causes {
                     history.causes.clone_from(&causes);
+                    let here = self.here(changes.variables[number].scope, point.is_framed, facts);
                     let pieces = bindings
                         .of(number)
                         .filter(is_current)
