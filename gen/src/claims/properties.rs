@@ -35,7 +35,7 @@ pub(super) fn of_instructions<'a>(model: &Model<'a>, meanings: &Meanings<'a>, si
             sink(subject("Inverse"), &|| start()?.has_inverse(inverse));
         }
         if let Some(old) = instruction.replaces {
-            sink(subject("Replaces"), &|| Trial::new(model, meanings, old)?.is_replaced_by(opcode));
+            sink(subject("Replaces"), &|| Trial::new(model, meanings, old)?.yields_to(opcode));
         }
         if !instruction.is_macro() && !instruction.cases.is_empty() {
             sink(subject("Expansion"), &|| start()?.expands());
@@ -233,7 +233,7 @@ impl<'m, 'a> Trial<'m, 'a> {
         self.demand_alike(&results, None, true, "it does something else than the instruction")
     }
 
-    fn is_replaced_by(mut self, new: Opcode) -> Drafted<Claim> {
+    fn yields_to(mut self, new: Opcode) -> Drafted<Claim> {
         let results = self.run(self.opcode)?;
         self.processor.check_operands(new)?;
         self.opcode = new;

@@ -22,9 +22,9 @@ printf '.include "numbers.s"\n.globl main\nmain: li a0, INCLUDED + DEFINED + GIV
 cc -c main.S -DDEFINED=10 -Iinc -Wa,--defsym,GIVEN=2
 exits_with 42 main.o
 
-# The object is the one that `asm` makes.
+# For the baseline, the object is the one that `asm` makes.
 cc -E main.S -DDEFINED=1 -o plain.s
-cc -c plain.s -Xassembler -Iinc -Wa,--defsym,GIVEN=3 -Wa,--noexecstack -g
+cc -c plain.s -march=rv64gc -Xassembler -Iinc -Wa,--defsym,GIVEN=3 -Wa,--noexecstack -g
 "$TABLESMITH" asm --target riscv64 plain.s -I inc --defsym GIVEN=3 -o expected.o
 cmp plain.o expected.o
 cc -c -x assembler-with-cpp - -DDEFINED=1 -DGIVEN=4 -Iinc -o piped.o < main.S
