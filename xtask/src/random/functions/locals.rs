@@ -1,6 +1,7 @@
 //! Static and dynamic allocas, with canaries at their edges.
 
 use super::body::{Body, Local, RECORD_LINK_CELL, RETURN_ADDRESS_CELL, Type, Value, ZERO_CELL};
+use super::style::safeguards;
 use crate::random::conventions::stack_alignment;
 
 /// The columns of a local's row that give its size, and say when it ends.
@@ -107,9 +108,11 @@ impl Body<'_> {
 
     /// Finds the return address, directly or in the frame record, or has all the registers saved.
     pub fn query_frame(&mut self) {
+        // The record of a function that signs its return address holds the signature too.
+        let is_signed = safeguards(self.seed, self.platform, self.convention.keyword).contains("sign-return-address");
         let name = match self.rng.u32(..5) {
             0 => return self.emit("call void @llvm.eh.unwind.init()"),
-            1 | 2 => self.define("call ptr @llvm.returnaddress(i32 0)"),
+            way if way <= 2 || is_signed => self.define("call ptr @llvm.returnaddress(i32 0)"),
             _ => {
                 let offset = self.load(self.word(), RECORD_LINK_CELL);
                 let record = self.define("call ptr @llvm.frameaddress.p0(i32 0)");
