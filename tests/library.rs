@@ -272,7 +272,10 @@ fn copying_one_argument_does_not_overwrite_another() -> Result<(), Error> {
           store volatile [4 x i64] zeroinitializer, ptr %reserved
           ret ptr %to
         }"#;
-    let library = Input::new("library.ll", library)?.load(target, &verified(), &|_| None)?;
+    // With the host's features it would get tables that are made from the built-in ones.
+    let mut options = verified();
+    options.processor = "x86-64".to_owned();
+    let library = Input::new("library.ll", library)?.load(target, &options, &|_| None)?;
     let memcpy = library.address("memcpy").map(|address| address as usize);
     let text = r#"
         define x86_64_sysvcc void @takes(ptr byval([8 x i8]) %short, ptr byval([400 x i8]) %long, ptr %seen) {
@@ -288,7 +291,7 @@ fn copying_one_argument_does_not_overwrite_another() -> Result<(), Error> {
           call x86_64_sysvcc void @takes(ptr byval([8 x i8]) %sent, ptr byval([400 x i8]) %after, ptr %seen)
           ret void
         }"#;
-    let jit = Input::new("copies.ll", text)?.load(target, &verified(), &move |_| memcpy)?;
+    let jit = Input::new("copies.ll", text)?.load(target, &options, &move |_| memcpy)?;
     type Words = [u64; 51];
     // SAFETY: the IR gives it this signature, and `jit` outlives the call.
     let function =

@@ -31,14 +31,15 @@ fn check_contents(target: &Target) -> Result<()> {
     let folder = said.split(" -L ").last().and_then(|rest| rest.split(' ').next()).context("`-v` shows no link")?;
     let defined = defined_symbols(format!("{folder}/libruntime.a").as_ref())?;
     let tables = &target.tables;
-    // Objects carry their routines, and the linker rewrites the calls that find a thread-local variable.
+    // Objects carry their routines, and the linker rewrites the calls that find a thread-local variable. A profiler
+    // brings its own hooks.
     let routines: Vec<_> = tables.frame.routines.iter().map(|each| tables.library[usize::from(each.library)]).collect();
     let has_f80 = defined.iter().any(|name| name == "__extenddfxf2");
     ensure!(has_f80 == (target.name() == "x86_64"), "only x86-64 has `f80`");
     let is_helper = |name: &&&str| {
         name.starts_with("__")
             && !routines.contains(name)
-            && **name != "__tls_get_addr"
+            && !["__tls_get_addr", "__fentry__"].contains(name)
             && (has_f80 || !name.contains("xf"))
     };
     let helpers = tables.library.iter().filter(is_helper);

@@ -10,6 +10,8 @@ const JUMP_DISTANCE: i64 = 32;
 /// The instructions that have a meaning, but for the one that calls the host.
 pub fn meant(target: &Tables) -> Vec<Opcode> {
     let all = target.meanings.instructions.iter().flat_map(|entry| entry.0).map(|&number| Opcode(number));
+    // The bytes of a value in an island are no instruction.
+    let all = all.filter(|&opcode| target.instruction(opcode).loaded_by.is_none());
     all.filter(|&opcode| target.meanings.host.is_none_or(|host| host.opcode != opcode)).collect()
 }
 
