@@ -144,8 +144,8 @@ fn explain_call_names_the_rules() -> Result<()> {
         argument 10  fp128   stack+16  i64, part 1 of 2    calls.td `CCAssignToStack<8, 8>`
         argument 10  fp128   stack+24  i64, part 2 of 2    calls.td `CCAssignToStack<8, 8>`
         argument 11  double  stack+32  i64                 calls.td `CCAssignToStack<8, 8>`
-        result       i128    a0        i64, part 1 of 2    calls.td `let Results = [HalfAsSingle, FloatsIn<FloatResul`
-        result       i128    a1        i64, part 2 of 2    calls.td `let Results = [HalfAsSingle, FloatsIn<FloatResul`
+        result       i128    a0        i64, part 1 of 2    calls.td `let Results = [UnlessSoft<FloatResults>] # asInt`
+        result       i128    a1        i64, part 2 of 2    calls.td `let Results = [UnlessSoft<FloatResults>] # asInt`
         40 bytes of stack, which the caller frees
     "#]]
     .assert_eq(&quote_lines(&text, "riscv64")?);
@@ -243,17 +243,17 @@ fn generated_code_names_the_lines_that_it_came_from() -> Result<()> {
     expect![[r#"
         /// instructions.td `def ADDIW : WithImmediate<simm12, [CI<0b001, 0b0`: `(add i32:$rs1, simm12:$imm)`
         pub static ADD_AS_ADDIW: Pattern = Pattern {
-        source: "instructions.td:90", is_derived: true, temps: &[class::GPR], result: Temp(0), also: None,
+        source: "instructions.td:94", is_derived: true, needs: feature::NONE, temps: &[class::GPR], result: Temp(0), also: None,
         body: &[Inst(op::ADDIW, &[Temp(0), Input(0), Input(1)])],
         };
         /// instructions.td `def ORI : WithImmediate<simm12, [IType<0b110, OP`: `(or i1|i8|i16|i32|i64:$rs1, simm12:$imm)`
         pub static OR_AS_ORI: Pattern = Pattern {
-        source: "instructions.td:99", is_derived: true, temps: &[class::GPR], result: Temp(0), also: None,
+        source: "instructions.td:103", is_derived: true, needs: feature::NONE, temps: &[class::GPR], result: Temp(0), also: None,
         body: &[Inst(op::ORI, &[Temp(0), Input(0), Input(1)])],
         };
         /// instructions.td `def XORI : WithImmediate<simm12, [IType<0b100, O`: `(xor i1|i8|i16|i32|i64:$rs1, simm12:$imm)`
         pub static XOR_AS_XORI: Pattern = Pattern {
-        source: "instructions.td:100", is_derived: true, temps: &[class::GPR], result: Temp(0), also: None,"#]]
+        source: "instructions.td:104", is_derived: true, needs: feature::NONE, temps: &[class::GPR], result: Temp(0), also: None,"#]]
     .assert_eq(&quote_lines(&lines[at - 1..at + 12].join("\n"), "riscv64")?);
     Ok(())
 }
