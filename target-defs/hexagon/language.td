@@ -48,10 +48,10 @@ def ModifierRegs : RegisterClass<[], (add CR6, CR7)>;
 // Relocations
 
 def u16_or_symbol : UImm<16> { let OrSymbol = 1; }
-def low_half : Transform<[{ value & 0xffff }]>;
-def high_half : Transform<[{ (value >> 16) & 0xffff }]>;
-def LowHalf : Modifier<"lo($x)"> { let OfNumber = low_half; }
-def HighHalf : Modifier<"hi($x)"> { let OfNumber = high_half; }
+def low_halfword : Transform<[{ value & 0xffff }]>;
+def high_halfword : Transform<[{ (value >> 16) & 0xffff }]>;
+def LowHalf : Modifier<"lo($x)"> { let OfNumber = low_halfword; }
+def HighHalf : Modifier<"hi($x)"> { let OfNumber = high_halfword; }
 def R_HEX_LO16 : Relocation<4> { let Kin = [Modified<4, LowHalf>]; let Fills = (and $x, 0xffff); }
 def R_HEX_HI16 : Relocation<5> { let Kin = [Modified<5, HighHalf>]; let Fills = (lshr $x, 16); }
 

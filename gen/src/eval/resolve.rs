@@ -136,7 +136,9 @@ impl Evaluator {
         let operator = self.store.operator(value);
         let binders = operator.map_or(&[][..], Operator::binders);
         let mut is_changed = false;
-        for at in 0..children.len() {
+        // llvm-tblgen comes to a dag's operator last, which shows in the numbers of anonymous records.
+        let first = if node.kind == Kind::Dag { 2 } else { 0 };
+        for at in (first..children.len()).chain(0..first) {
             let child = self.store.child(&node, at);
             if !binders.is_empty() && at + 1 == children.len() {
                 let outer = resolver.shadowed.len();
