@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use super::check::{Check, label};
+use super::check::{Check, Verdict, label};
 use crate::compiler::Compiler;
 use crate::platform::Platform;
 use crate::process::expect_same;
@@ -23,7 +23,7 @@ pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
         for options in OPTIONS {
             let name = format!("{}::{}", program.name(), label(options));
             let check = move |compiler: &Compiler| from_reference(compiler, platform, program, options);
-            checks.push(Check::strict(platform, &name, check).unless(program.obstacle(platform)));
+            checks.push(Check::new(platform, &name, check).unless(program.obstacle(platform)));
         }
         let name = format!("{}::own", program.name());
         let check = move |compiler: &Compiler| from_tablesmith(compiler, platform, program);
@@ -41,7 +41,7 @@ pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
 
 /// Assembles some texts, links them, and holds the program's output against that of clang's build.
 fn assemble_and_run(
-    compiler: &Compiler,
+    assemble: impl Fn(&Path, &Path) -> Result<()>,
     platform: &Platform,
     program: Program,
     texts: &[PathBuf],
@@ -50,25 +50,42 @@ fn assemble_and_run(
     let mut objects = Vec::new();
     for (index, text) in texts.iter().enumerate() {
         objects.push(scratch.join(format!("{index}.o")));
-        compiler.assemble(platform, text, &objects[index])?;
+        assemble(text, &objects[index])?;
     }
     let executable = scratch.join(program.name());
     platform.link(&objects, &[], &executable)?;
     program.check_executable(platform, &executable, 1)
 }
 
-fn from_reference(compiler: &Compiler, platform: &Platform, program: Program, options: &[&str]) -> Result<()> {
+fn from_reference(compiler: &Compiler, platform: &Platform, program: Program, options: &[&str]) -> Result<Verdict> {
     let Library { files, flags } = program.sources(platform)?;
     let flags: Vec<_> = flags.iter().map(String::as_str).chain(options.iter().copied()).collect();
     let texts = files.iter().map(|file| platform.assembly(file, &flags)).collect::<Result<Vec<_>>>()?;
-    assemble_and_run(compiler, platform, program, &texts, tempfile::tempdir()?.path())
+    let scratch = tempfile::tempdir()?;
+    let ours = |text: &Path, object: &Path| compiler.assemble(platform, text, object);
+    let Err(failure) = assemble_and_run(ours, platform, program, &texts, scratch.path()) else {
+        return Ok(Verdict::Passed);
+    };
+    // qemu misruns some of LLVM's packets, whoever assembles them.
+    match assemble_and_run(|text, object| platform.assemble(text, object), platform, program, &texts, scratch.path()) {
+        Err(theirs) if platform.name == "hexagon" && format!("{theirs:#}").contains("qemu") => {
+            Ok(Verdict::Skipped("it fails under qemu with the outside assembler too".to_owned()))
+        }
+        _ => Err(failure),
+    }
 }
 
 fn from_tablesmith(compiler: &Compiler, platform: &Platform, program: Program) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let text = scratch.path().join("own.s");
     compiler.compile(platform, &program.ir(platform, &["-O2"])?, &[], &text)?;
-    assemble_and_run(compiler, platform, program, &[text], scratch.path())
+    assemble_and_run(
+        |text, object| compiler.assemble(platform, text, object),
+        platform,
+        program,
+        &[text],
+        scratch.path(),
+    )
 }
 
 /// A program that fits any processor.
