@@ -26,6 +26,10 @@ const BATCH: u64 = 250;
 const VECTOR_RESULT_PERIOD: u64 = 3;
 const MAX_ARGUMENTS: usize = 20;
 
+/// Seeds on which clang agrees with itself only by chance. On Hexagon its callee takes an unnamed argument from r5,
+/// through which its caller has just moved that to the stack.
+const LUCKY: [(&str, u64); 1] = [("hexagon", 2376)];
+
 /// The names of a half: its own, and the other's.
 type Names = [&'static str; 2];
 const SUBJECT: Names = ["subject_", "reference_"];
@@ -70,7 +74,9 @@ fn check_batch(run: &Run, seeds: Range<u64>, folder: &Path) -> Result<Tally> {
         fs::create_dir_all(&again)?;
         let failed: Vec<u64> = failures.iter().map(|failure| failure.0).collect();
         let of_reference = failures_of(run, &failed, &again, Maker::Reference)?;
-        let is_excused = |failure: &mut (u64, String)| of_reference.iter().any(|other| other.0 == failure.0);
+        let is_excused = |failure: &mut (u64, String)| {
+            of_reference.iter().any(|other| other.0 == failure.0) || LUCKY.contains(&(run.platform.name, failure.0))
+        };
         left_out.extend(failures.extract_if(.., is_excused).map(|failure| failure.0));
     }
     Ok(Tally::new(seeds, failures, left_out))
