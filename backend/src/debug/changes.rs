@@ -246,7 +246,8 @@ impl Collector<'_> {
         let is_there = if is_stored_later { is_declaration } else { markers.is_none() };
         let moment = if slot == Some(SlotId::INCOMING) { Moment::ENTRY } else { moment };
         variable.change(moment, bits, memory.filter(|_| !is_there).map_or(Effect::Binds(memory), Effect::Ends));
-        let (Some(markers), Some(memory)) = (markers, memory) else { return };
+        let Some(markers) = markers else { return };
+        let Some(memory) = memory else { return };
         variable.is_lost |= markers.len() > MAX_SITES;
         for &(site, starts) in markers.iter().take(MAX_SITES).filter(|marker| !(marker.1 && is_stored_later)) {
             variable.change(

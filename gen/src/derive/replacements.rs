@@ -41,7 +41,10 @@ fn carried_over<'a>(model: &Model<'a>, case: &Case<'a>, old: Opcode, new: Opcode
     let mut untied =
         pairs.filter(|(_, (_, new))| new.tied.is_none()).filter_map(|(at, (old, _))| Some((at, old.tied?)));
     let Some((input, result)) = untied.next() else { return Some(*case) };
-    let (&[Statement::Inst(inner, terms)], None) = (case.body, untied.next()) else { return None };
+    if untied.next().is_some() {
+        return None;
+    }
+    let &[Statement::Inst(inner, terms)] = case.body else { return None };
     let (twin, replacement) =
         model.instructions.iter().find(|(_, each)| each.replaces == Some(inner) && new.needs.has_all(each.needs))?;
     let tied = model.instructions[inner].operands.iter().position(|operand| operand.tied.is_some())?;

@@ -184,7 +184,8 @@ impl Generator {
 
     fn statement(&mut self, depth: u32) {
         let chosen = &self.in_scope[self.random.usize(..self.in_scope.len())];
-        let (name, ty) = (chosen.name.clone(), chosen.ty);
+        let name = chosen.name.clone();
+        let ty = chosen.ty;
         match self.random.u32(..if depth < MAX_DEPTH { 11 } else { 7 }) {
             0 => self.declaration(),
             1 if ty == "unsigned" => _ = writeln!(self.text, "  peek(&{name});"),
