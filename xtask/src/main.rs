@@ -29,7 +29,7 @@ enum Task {
     },
     /// Measures Tablesmith beside its peers, and prints Markdown.
     Bench(bench::Options),
-    /// Suite: six real programs, at four optimisation levels, as objects and as assembly text.
+    /// Suite: eight real programs, at four optimisation levels, as objects and as assembly text.
     Programs(Selection),
     /// Suite: clang's and our own assembly text for those programs, assembled by Tablesmith.
     Assembler(Selection),

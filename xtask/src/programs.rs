@@ -29,6 +29,8 @@ pub enum Program {
     Pcre2,
     Stb,
     Secp256k1,
+    Bzip2,
+    Opus,
 }
 
 /// A library's C files, and what clang needs to read them and the driver.
@@ -76,6 +78,13 @@ impl Program {
                 let files = files.map(|name| folder.join("src").join(name));
                 Ok(Library::new(files.into(), &folder.join("include"), &[]))
             }
+            Program::Bzip2 => {
+                let folder = crate_folder("bzip2-sys")?.join("bzip2-1.0.8");
+                let names = ["blocksort", "bzlib", "compress", "crctable", "decompress", "huffman", "randtable"];
+                let files = names.map(|name| folder.join(format!("{name}.c")));
+                Ok(Library::new(files.into(), &folder, &["-DBZ_NO_STDIO"]))
+            }
+            Program::Opus => opus(&crate_folder("opusic-sys")?.join("opus")),
         }
     }
 
@@ -149,6 +158,19 @@ impl Program {
         platform.link(&[object], &[], &executable)?;
         self.check_executable(platform, &executable, 1)
     }
+}
+
+/// In fixed point, which gives the same samples on every target.
+fn opus(folder: &Path) -> Result<Library> {
+    let folders = ["celt", "silk", "silk/fixed"].map(|name| folder.join(name));
+    let mut sources = folders.iter().map(|folder| files(folder, ".c")).collect::<Result<Vec<_>>>()?.concat();
+    sources.retain(|file| !["opus_custom_demo", "mini_kfft"].contains(&stem(file).as_str()));
+    let interface = ["opus", "opus_encoder", "opus_decoder", "repacketizer", "extensions"];
+    sources.extend(interface.map(|name| folder.join(format!("src/{name}.c"))));
+    let flags = ["-DOPUS_BUILD", "-DFIXED_POINT", "-DDISABLE_FLOAT_API", "-DVAR_ARRAYS"];
+    let mut library = Library::new(sources, &folder.join("include"), &flags);
+    library.flags.extend(folders.iter().map(|folder| format!("-I{}", folder.display())));
+    Ok(library)
 }
 
 /// Joins modules of IR into one, cached.

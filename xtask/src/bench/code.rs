@@ -23,7 +23,7 @@ const WORST_SHOWN: usize = 5;
 /// Makes each program run for about half a second.
 fn workload(program: Program) -> u32 {
     match program {
-        Program::Zlib | Program::Pcre2 => 100,
+        Program::Zlib | Program::Pcre2 | Program::Bzip2 | Program::Opus => 100,
         Program::Lua | Program::Sqlite | Program::Stb | Program::Secp256k1 => 200,
     }
 }

@@ -3,6 +3,7 @@
 mod assembly;
 mod code;
 mod compiling;
+mod executed;
 mod latency;
 mod link;
 mod measure;
@@ -34,6 +35,7 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Threads => compiling::threads(&bench)?,
             Part::Passes => compiling::passes(&bench)?,
             Part::Run => code::run_time(&bench)?,
+            Part::Executed => executed::run(&bench),
             Part::Size => code::size(&bench)?,
             Part::Schedule => schedule::run(&bench)?,
             Part::Latency => latency::run(&bench)?,

@@ -18,6 +18,8 @@ pub enum Part {
     Passes,
     /// The run time of the code, on the host.
     Run,
+    /// The instructions that the code executes, under the simulator.
+    Executed,
     /// The size of the code.
     Size,
     /// The number of packets, and the share of delay slots that are filled.
