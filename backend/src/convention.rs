@@ -36,6 +36,13 @@ pub(crate) struct Share {
     pub copy: Option<Type>,
 }
 
+impl Share {
+    /// Whether it is all of a value of this type, with its bits as they are.
+    pub fn is_whole(self, ty: Type) -> bool {
+        self.ty == ty && self.form == ty && self.copy.is_none()
+    }
+}
+
 /// One register's or one slot's worth of a value.
 #[derive(Clone, Copy)]
 pub(crate) struct Piece {
@@ -69,7 +76,7 @@ pub(crate) struct Place {
 }
 
 /// Where all arguments of a signature go, or all of its results.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Assignment {
     /// For each parameter.
     pub places: SmallVec<[Place; 8]>,

@@ -60,12 +60,14 @@ impl Inst {
         Self { imm, ..self }
     }
 
+    #[inline]
     pub fn with_list(self, list: List) -> Self {
         self.with_imm(i64::from(list.start) << 32 | i64::from(list.end))
     }
 
     /// The elements of a `BuildVector`, the results of a `Ret`, the cases of a `Switch`, the words of
     /// a `WideConst`.
+    #[inline]
     pub fn list(&self) -> List {
         List { start: (self.imm >> 32) as u32, end: self.imm as u32 }
     }
@@ -87,6 +89,7 @@ impl Inst {
     }
 
     /// The symbol of a `Symbol` or a `Pooled`, which its spare operands hold.
+    #[inline]
     pub fn symbol(&self) -> Symbol {
         let index = self.args[1].0;
         match self.args[0].0 {
@@ -103,6 +106,7 @@ impl Inst {
         SlotId(self.args[0].0)
     }
 
+    #[inline]
     pub fn with_symbol(self, symbol: Symbol) -> Self {
         let (kind, index) = match symbol {
             Symbol::Global(global) => (0, global.0),

@@ -11,13 +11,14 @@ use crate::frame::{Framing, Needs, clean_up};
 use crate::ir::cfg::Cfg;
 use crate::ir::module::GlobalId;
 use crate::ir::verify::Verifier;
+use crate::legalize::Legalization;
 use crate::options::{FileType, Pass};
 use crate::prepare::Prepared;
 use crate::regalloc::{self, Allocation};
 use crate::schedule::Scheduler;
 use crate::select::{Selection, check_removed};
 use crate::tables::{Opcode, Routine, Tables, Template, Units};
-use crate::{ir, legalize, mir};
+use crate::{ir, mir};
 use std::fmt::Write;
 use std::time::{Duration, Instant};
 
@@ -25,6 +26,7 @@ use std::time::{Duration, Instant};
 pub(crate) struct Pipeline {
     cfg: Cfg,
     verifier: Verifier,
+    legalization: Legalization,
     prepared: Prepared,
     pub selection: Selection,
     allocation: Allocation,
@@ -56,7 +58,7 @@ impl Pipeline {
         self.verifier.check_dominance(function, &self.cfg)?;
         self.end(Pass::Read, id, function, environment);
 
-        legalize::legalize(function, &self.cfg.order, environment)?;
+        self.legalization.run(function, &self.cfg.order, environment)?;
         self.cfg.compute(function);
         if verify {
             self.verifier.check_legal(function, &self.cfg, target).map_err(|fault| Fault::within(fault, "legalize"))?;

@@ -2,6 +2,7 @@
 
 use super::block::{BlockId, EdgeId};
 use super::function::Function;
+use std::hint::select_unpredictable;
 use tablesmith_mc::id::{Groups, Id, IdVec, List};
 
 /// A control-flow graph, of the IR or of machine code.
@@ -16,10 +17,12 @@ impl Graph for Function {
         self.blocks.len()
     }
 
+    #[inline]
     fn edges_of(&self, block: BlockId) -> List {
         self.blocks[block].edges
     }
 
+    #[inline]
     fn destination(&self, edge: EdgeId) -> BlockId {
         self.edges[edge].to
     }
@@ -43,6 +46,8 @@ pub(crate) struct Cfg {
     pub dominator: IdVec<BlockId, BlockId>,
     /// Each block's run in a preorder of the dominator tree.
     subtree: IdVec<BlockId, List>,
+    /// The destination and the source of each edge out of a reachable block.
+    edges: Vec<(BlockId, BlockId, EdgeId)>,
     /// The path of the search, and for each block on it the edges that are still to follow.
     stack: Vec<(BlockId, List)>,
     /// The source and the destination of each edge that leads back in `order`.
@@ -52,9 +57,13 @@ pub(crate) struct Cfg {
 impl Cfg {
     pub fn compute(&mut self, graph: &impl Graph) {
         self.find_order(graph);
-        let edges = self.order.iter().flat_map(|&from| {
-            graph.edges_of(from).ids().map(move |edge| (graph.destination(edge).index(), (from, edge)))
-        });
+        self.edges.clear();
+        for &from in &self.order {
+            for edge in graph.edges_of(from).ids() {
+                self.edges.push((graph.destination(edge), from, edge));
+            }
+        }
+        let edges = self.edges.iter().map(|&(to, from, edge)| (to.index(), (from, edge)));
         self.predecessors.fill(graph.block_count(), edges);
         self.find_dominators();
     }
@@ -64,20 +73,22 @@ impl Cfg {
         self.rank.reset(graph.block_count(), UNREACHED);
         self.order.clear();
         self.rank[BlockId::ENTRY] = FOUND;
-        self.stack.push((BlockId::ENTRY, graph.edges_of(BlockId::ENTRY)));
-        while let Some((block, edges)) = self.stack.last_mut() {
-            if edges.is_empty() {
-                self.order.push(*block);
-                self.stack.pop();
-                continue;
+        let mut block = BlockId::ENTRY;
+        let mut edges = graph.edges_of(block);
+        loop {
+            while !edges.is_empty() {
+                // The last edge is walked first, so that the first one's block comes first.
+                edges.end -= 1;
+                let to = graph.destination(EdgeId(edges.end));
+                if std::mem::replace(&mut self.rank[to], FOUND) == UNREACHED {
+                    self.stack.push((block, edges));
+                    block = to;
+                    edges = graph.edges_of(to);
+                }
             }
-            // The last edge is walked first, so that the first one's block comes first.
-            edges.end -= 1;
-            let to = graph.destination(EdgeId(edges.end));
-            if self.rank[to] == UNREACHED {
-                self.rank[to] = FOUND;
-                self.stack.push((to, graph.edges_of(to)));
-            }
+            self.order.push(block);
+            let Some(earlier) = self.stack.pop() else { break };
+            (block, edges) = earlier;
         }
         self.order.reverse();
         for (rank, &block) in self.order.iter().enumerate() {
@@ -91,9 +102,14 @@ impl Cfg {
         self.dominator[BlockId::ENTRY] = BlockId::ENTRY;
         loop {
             for &block in &self.order[1..] {
+                let predecessors = self.predecessors.of(block);
+                if let [(only, _)] = *predecessors {
+                    self.dominator[block] = only;
+                    continue;
+                }
                 let mut found = BlockId::NONE;
                 // The latest first: in a long chain that all leads here, each step is then short.
-                for &(from, _) in self.predecessors.of(block).iter().rev() {
+                for &(from, _) in predecessors.iter().rev() {
                     // In the first round, nothing is known yet of a block that comes later.
                     if self.rank[from] >= self.rank[block] && self.dominator[block] == BlockId::NONE {
                         self.retreating.push((from, block));
@@ -135,11 +151,8 @@ impl Cfg {
     /// As [`Self::dominator_of_both`], while the tree is not numbered yet.
     fn common_dominator(&self, mut a: BlockId, mut b: BlockId) -> BlockId {
         while a != b {
-            if self.rank[a] > self.rank[b] {
-                a = self.dominator[a];
-            } else {
-                b = self.dominator[b];
-            }
+            let is_later = self.rank[a] > self.rank[b];
+            (a, b) = (self.dominator[select_unpredictable(is_later, a, b)], select_unpredictable(is_later, b, a));
         }
         a
     }
@@ -150,6 +163,12 @@ impl Cfg {
             a = self.dominator[a];
         }
         a
+    }
+
+    /// A run of numbers, of which each block that this one dominates has one. Its own is the first.
+    #[inline]
+    pub fn dominated_by(&self, block: BlockId) -> List {
+        self.subtree[block]
     }
 
     /// Whether every path from the entry to `b` goes through `a`. A block dominates itself.

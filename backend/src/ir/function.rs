@@ -108,6 +108,22 @@ pub(crate) struct Traits {
     pub pops: u32,
 }
 
+/// Whether an instruction with this operation may read other values than its `args`.
+#[inline]
+pub(super) fn has_list(op: Op) -> bool {
+    static HAS_LIST: [bool; 256] = {
+        let listing = [Op::Call, Op::Tailcall, Op::Ret, Op::BuildVector, Op::Direct, Op::DirectEffect];
+        let mut table = [false; 256];
+        let mut index = 0;
+        while index < listing.len() {
+            table[listing[index] as usize] = true;
+            index += 1;
+        }
+        table
+    };
+    HAS_LIST[op as usize]
+}
+
 /// The body of one function. It is reused for the next, so that its arrays are allocated once.
 #[derive(Default)]
 pub(crate) struct Function {
@@ -273,6 +289,7 @@ impl Function {
         new
     }
 
+    #[inline]
     pub fn insts_of(&self, block: BlockId) -> &[Value] {
         &self.order[self.blocks[block].insts.range()]
     }
@@ -283,6 +300,7 @@ impl Function {
         &self.edges.as_slice()[self.blocks[block].edges.range()]
     }
 
+    #[inline]
     pub fn terminator(&self, block: BlockId) -> &Inst {
         &self.insts[self.order[self.blocks[block].insts.end as usize - 1]]
     }
@@ -292,6 +310,9 @@ impl Function {
     pub fn for_each_operand(&self, inst: &Inst, mut visit: impl FnMut(Value)) {
         for &operand in inst.operands() {
             visit(operand);
+        }
+        if !has_list(inst.op) {
+            return;
         }
         let list = match inst.op {
             Op::Call | Op::Tailcall | Op::Ret if self.is_lowered() => {
@@ -303,8 +324,8 @@ impl Function {
                 }
                 self.calls[inst.imm as usize].args
             }
-            Op::BuildVector | Op::Ret | Op::Direct | Op::DirectEffect => inst.list(),
-            _ => return,
+            Op::Tailcall => return,
+            _ => inst.list(),
         };
         for &operand in &self.values[list.range()] {
             visit(operand);

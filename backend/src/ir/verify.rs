@@ -2,19 +2,22 @@
 
 use super::block::{BlockId, Edge};
 use super::cfg::Cfg;
-use super::function::Function;
-use crate::error::{Result, fail};
+use super::function::{Function, has_list};
+use crate::error::{Fault, Result, fail};
 use crate::node::{Inst, Value};
 use crate::tables::Tables;
 use tablesmith_isa::types::Type;
-use tablesmith_mc::id::{IdVec, List};
+use tablesmith_mc::id::{Id, IdVec, List};
 
 /// The memory that the checks keep from one function to the next.
 #[derive(Default)]
 pub(crate) struct Verifier {
-    /// The block of each value that the walk has passed.
-    defined_in: IdVec<Value, BlockId>,
+    /// For each value that the walk has passed, the blocks that may use it. A last entry stands for no operand.
+    scopes: IdVec<Value, List>,
 }
+
+const EVERYWHERE: List = List { start: 0, end: u32::MAX };
+const NOWHERE: List = List { start: 0, end: 0 };
 
 impl Verifier {
     /// Checks that registers can hold every value and that edges fit their blocks, as well as dominance.
@@ -43,47 +46,63 @@ impl Verifier {
         if !cfg.predecessors.of(BlockId::ENTRY).is_empty() {
             fail!(function.at, "a branch leads to the entry block");
         }
-        self.defined_in.reset(function.insts.len(), BlockId::NONE);
+        self.scopes.clear();
+        self.scopes.extend(function.insts.iter().map(|inst| if inst.floating { EVERYWHERE } else { NOWHERE }));
+        self.scopes.push(EVERYWHERE);
         for &block in &cfg.order {
+            let scope = cfg.dominated_by(block);
             for &param in &function.values[function.blocks[block].params.range()] {
-                self.defined_in[param] = block;
+                self.scopes[param] = scope;
             }
             for &value in function.insts_of(block) {
                 let inst = &function.insts[value];
-                if !self.has_operands(function, cfg, block, inst) {
-                    let user = if inst.op.is_terminator() { "this, or a phi that it leads to," } else { "this" };
-                    fail!(inst.at, "{user} uses a value that is not defined on every path here");
+                if !self.has_plain_operands(inst, scope) {
+                    self.check_operands(function, inst, scope)?;
                 }
-                self.defined_in[value] = block;
-                if let Some(site) = function.site_of(inst) {
-                    for &(_, relocated) in &site.relocations {
-                        self.defined_in[relocated] = block;
-                    }
+                self.scopes[value] = scope;
+            }
+            for edge in function.edges_from(block) {
+                if !function.values[edge.args.range()].iter().all(|&arg| self.is_defined(function.resolve(arg), scope))
+                {
+                    return Err(undefined(function.terminator(block)));
                 }
             }
         }
         Ok(())
     }
 
-    /// Whether all that an instruction of `block` reads is defined by now. A terminator reads its edges' arguments.
+    /// Whether the block whose own scope is `here` may use a value. An alias is defined nowhere.
     #[inline]
-    fn has_operands(&self, function: &Function, cfg: &Cfg, block: BlockId, inst: &Inst) -> bool {
+    fn is_defined(&self, value: Value, here: List) -> bool {
+        let scope = self.scopes[value.min(Value::from_index(self.scopes.len() - 1))];
+        (scope.start <= here.start) & (here.start < scope.end)
+    }
+
+    /// Whether an instruction has at most two operands and no list, and they are defined. This takes one branch.
+    #[inline]
+    fn has_plain_operands(&self, inst: &Inst, here: List) -> bool {
+        let [first, second, third] = inst.args;
+        self.is_defined(first, here) & self.is_defined(second, here) & (third == Value::NONE) & !has_list(inst.op)
+    }
+
+    /// Checks all that any instruction reads, the arguments of its edges aside.
+    fn check_operands(&mut self, function: &Function, inst: &Inst, here: List) -> Result<()> {
         let mut are_defined = true;
-        let mut check = |operand| {
-            let operand = function.resolve(operand);
-            let home = self.defined_in[operand];
-            are_defined &= home == block
-                || function.insts[operand].floating
-                || home != BlockId::NONE && cfg.dominates(home, block);
-        };
-        function.for_each_operand(inst, &mut check);
-        if inst.op.is_terminator() {
-            for edge in function.edges_from(block) {
-                for &arg in &function.values[edge.args.range()] {
-                    check(arg);
-                }
+        function.for_each_operand(inst, |operand| are_defined &= self.is_defined(function.resolve(operand), here));
+        if !are_defined {
+            return Err(undefined(inst));
+        }
+        if let Some(site) = function.site_of(inst) {
+            for &(_, relocated) in &site.relocations {
+                self.scopes[relocated] = here;
             }
         }
-        are_defined
+        Ok(())
     }
+}
+
+#[cold]
+fn undefined(user: &Inst) -> Fault {
+    let subject = if user.op.is_terminator() { "this, or a phi that it leads to," } else { "this" };
+    Fault::new(user.at, format!("{subject} uses a value that is not defined on every path here"))
 }

@@ -23,11 +23,14 @@ impl Legalizer<'_> {
         self.rewrite_params(block);
         for position in old.insts.range() {
             let value = self.function.order[position];
-            let inst = self.function.insts[value];
-            self.at = inst.at;
-            match inst.op {
+            self.at = self.function.insts[value].at;
+            match self.function.insts[value].op {
                 // A result is replaced together with its call.
                 Op::Alias | Op::Result => {}
+                Op::Load => self.rewrite_as(Op::Load, value),
+                Op::Store => self.rewrite_as(Op::Store, value),
+                Op::Add => self.rewrite_as(Op::Add, value),
+                Op::IcmpEq => self.rewrite_as(Op::IcmpEq, value),
                 Op::Call => {
                     let rest = List::new(position + 1, old.insts.end as usize);
                     if self.rewrite_call(value, rest, old.edges).is_break() {
@@ -38,7 +41,7 @@ impl Legalizer<'_> {
                     return self.refuse("`llvm.eh.return` is not supported on this target".to_owned());
                 }
                 op if op.is_terminator() => {
-                    self.terminate(inst, old.edges);
+                    self.terminate(self.function.insts[value], old.edges);
                     return self.write_pending_returns();
                 }
                 _ => self.rewrite(value),
@@ -52,8 +55,9 @@ impl Legalizer<'_> {
 
     /// Splits the parameters of a block into legal ones. Those of the entry block come from the convention instead.
     fn rewrite_params(&mut self, block: BlockId) {
-        let params: Values = self.function.values[self.function.blocks[block].params.range()].into();
+        let params = &self.function.values[self.function.blocks[block].params.range()];
         if block == BlockId::ENTRY {
+            let params = Values::from_slice(params);
             self.function.blocks[block].params = List::default();
             self.lower_entry(&params);
             if self.function.traits.protects_stack {
@@ -61,7 +65,7 @@ impl Legalizer<'_> {
             }
             self.call_hook(self.function.traits.safeguards.entry_hook);
         } else if params.iter().any(|&param| !self.is_legal(self.function.ty(param))) {
-            self.set_params(block, &params);
+            self.set_params(block, &Values::from_slice(params));
         }
     }
 
@@ -75,9 +79,19 @@ impl Legalizer<'_> {
     }
 
     /// Rewrites a call, which the instructions `rest` and then `edges` follow. Breaks if it became a tail call.
+    #[inline(never)]
     fn rewrite_call(&mut self, value: Value, rest: List, edges: List) -> ControlFlow<()> {
         let inst = self.function.insts[value];
         let call = self.function.calls[inst.imm as usize];
+        let comes_back = match call.tail {
+            Tail::Never => true,
+            Tail::May => self.returned_after(rest, edges).is_none(),
+            Tail::Must => false,
+        };
+        let is_ordinary = call.site.is_none() && call.assembly.is_none() && !self.takes_any_registers(&call);
+        if comes_back && is_ordinary && self.lower_plain_call(value, &call) {
+            return ControlFlow::Continue(());
+        }
         let results: Values = (1..=call.signature.results.len() as u32).map(|index| Value(value.0 + index)).collect();
         if let Some(statement) = call.assembly {
             self.lower_assembly(&call, statement, &results);
@@ -204,6 +218,7 @@ impl Legalizer<'_> {
         self.end_block(List::default());
     }
 
+    #[inline]
     fn write_pending_returns(&mut self) {
         while let Some(Return { values, block }) = self.returns.pending.pop() {
             self.start_block(block);
@@ -266,6 +281,7 @@ impl Legalizer<'_> {
     }
 
     /// Gives an edge legal arguments, or a return of its own.
+    #[inline]
     fn rewrite_edge(&mut self, id: EdgeId) {
         let edge = self.function.edges[id];
         if let Some(values) = self.returns.along(self.function, edge) {
@@ -273,15 +289,23 @@ impl Legalizer<'_> {
             self.function.edges[id] = Edge::new(block, edge.weight);
             return;
         }
-        let mut legal = Values::new();
         for position in edge.args.range() {
+            let arg = self.function.values[position];
+            if !self.is_legal(self.function.ty(arg)) {
+                return self.split_arguments(id, position);
+            }
+            self.function.values[position] = self.edge_argument(arg);
+        }
+    }
+
+    /// Gives an edge a new list of arguments. Those before the position `first` of the pool are legal already.
+    fn split_arguments(&mut self, id: EdgeId, first: usize) {
+        let args = self.function.edges[id].args.range();
+        let mut legal = Values::from_slice(&self.function.values[args.start..first]);
+        for position in first..args.end {
             self.flatten(self.function.values[position], &mut legal);
         }
-        if legal.len() == edge.args.len() {
-            self.function.values[edge.args.range()].copy_from_slice(&legal);
-        } else {
-            self.function.edges[id].args = List::append(&mut self.function.values, legal);
-        }
+        self.function.edges[id].args = List::append(&mut self.function.values, legal);
     }
 
     /// Lowers an `indirectbr` to a comparison with each address that it may lead to.

@@ -1,6 +1,7 @@
 //! The state that all rewrites share.
 
 use super::returns::Returns;
+use super::signatures::Placements;
 use crate::convention::Assignment;
 use crate::environment::Environment;
 use crate::error::Fault;
@@ -22,7 +23,8 @@ pub(super) struct Legalizer<'a> {
     pub anchors: Vec<((Value, i64), Value)>,
     /// The halves of wide vectors that this block has taken.
     pub halves: Vec<Value>,
-    pub returns: Returns,
+    pub placements: &'a mut Placements,
+    pub returns: &'a mut Returns,
     /// Whether the source has more than one `indirectbr`.
     pub has_several_indirect_branches: bool,
     /// The slot of the stack protector's canary.
@@ -48,7 +50,13 @@ pub(super) struct Incoming {
 }
 
 impl<'a> Legalizer<'a> {
-    pub fn new(function: &'a mut Function, order: &[BlockId], environment: &'a Environment<'a>) -> Self {
+    pub fn new(
+        function: &'a mut Function,
+        order: &[BlockId],
+        environment: &'a Environment<'a>,
+        placements: &'a mut Placements,
+        returns: &'a mut Returns,
+    ) -> Self {
         let indirect_branches = order.iter().filter(|&&block| function.terminator(block).op == Op::Brind).count();
         Self {
             target: environment.target,
@@ -58,7 +66,8 @@ impl<'a> Legalizer<'a> {
             block: BlockId::ENTRY,
             anchors: Vec::new(),
             halves: Vec::new(),
-            returns: Returns::find(function, order),
+            placements,
+            returns,
             has_several_indirect_branches: indirect_branches > 1,
             guard: None,
             fault: None,
@@ -99,6 +108,7 @@ impl<'a> Legalizer<'a> {
     }
 
     /// Appends an instruction that is known to be legal, as its operands must be.
+    #[inline]
     pub fn push(&mut self, inst: Inst) -> Value {
         let value = self.function.insts.add(inst);
         self.function.order.push(value);

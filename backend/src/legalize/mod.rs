@@ -41,6 +41,7 @@ mod picks;
 mod returns;
 mod rewrite;
 mod shuffle;
+mod signatures;
 mod simplify;
 mod site;
 mod stack;
@@ -53,15 +54,27 @@ use crate::environment::Environment;
 use crate::error::Result;
 use crate::ir::{BlockId, Function};
 use legalizer::Legalizer;
+use returns::Returns;
+use signatures::Placements;
 
-/// Legalizes the blocks of `order`, which lists the reachable ones, each after those that dominate it.
-pub(crate) fn legalize(function: &mut Function, order: &[BlockId], environment: &Environment<'_>) -> Result<()> {
-    let mut legalizer = Legalizer::new(function, order, environment);
-    for &block in order {
-        legalizer.rewrite_block(block);
-        if let Some(fault) = legalizer.fault {
-            return Err(fault);
+/// What the legalizer keeps from one function to the next.
+#[derive(Default)]
+pub(crate) struct Legalization {
+    placements: Placements,
+    returns: Returns,
+}
+
+impl Legalization {
+    /// Legalizes the blocks of `order`, which lists the reachable ones, each after those that dominate it.
+    pub fn run(&mut self, function: &mut Function, order: &[BlockId], environment: &Environment<'_>) -> Result<()> {
+        self.returns.find(function, order);
+        let mut legalizer = Legalizer::new(function, order, environment, &mut self.placements, &mut self.returns);
+        for &block in order {
+            legalizer.rewrite_block(block);
+            if let Some(fault) = legalizer.fault {
+                return Err(fault);
+            }
         }
+        Ok(())
     }
-    Ok(())
 }

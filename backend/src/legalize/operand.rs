@@ -10,13 +10,16 @@ const MAX_ADDEND: u64 = 1 << 20;
 
 impl Legalizer<'_> {
     /// The value to use for an operand here. What floats and is no plain leaf is computed now.
-    #[inline]
+    #[inline(always)]
     pub fn operand(&mut self, value: Value) -> Value {
         let inst = &self.function.insts[value];
-        if inst.op == Op::Const || !(inst.floating || inst.op == Op::Alias) { value } else { self.rare_operand(value) }
+        // One branch, which is seldom taken, rather than several that no processor could foresee.
+        let is_rare = (inst.floating | (inst.op == Op::Alias)) & (inst.op != Op::Const) & (inst.op != Op::Slot);
+        if is_rare { self.rare_operand(value) } else { value }
     }
 
     /// Apart from [`Self::operand`], so that the usual case is small enough to inline.
+    #[inline(never)]
     fn rare_operand(&mut self, value: Value) -> Value {
         let value = self.function.resolve(value);
         let inst = self.function.insts[value];

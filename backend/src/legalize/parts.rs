@@ -95,10 +95,18 @@ impl Legalizer<'_> {
                 self.flatten(part, legal);
             }
         } else {
-            // Only 0 and 1 may be in an `i1`, even an undefined one.
-            let may_stay = inst.ty != Type::I1 && !self.function.traits.freezes;
-            legal.push(if inst.op == Op::Undef && may_stay { value } else { self.operand(value) });
+            legal.push(self.edge_argument(value));
         }
+    }
+
+    /// What an edge carries for a value of a legal type.
+    #[inline]
+    pub(super) fn edge_argument(&mut self, value: Value) -> Value {
+        let value = self.function.resolve(value);
+        let Inst { op, ty, .. } = self.function.insts[value];
+        // Only 0 and 1 may be in an `i1`, even an undefined one.
+        let may_stay = op == Op::Undef && ty != Type::I1 && !self.function.traits.freezes;
+        if may_stay { value } else { self.operand(value) }
     }
 
     /// Appends the legal parameters that hold one of a block, in the order of [`Self::flatten`].

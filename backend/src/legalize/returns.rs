@@ -18,6 +18,20 @@ struct Plain {
     returned: List,
 }
 
+impl Plain {
+    fn returned_along(self, function: &Function, edge: Edge) -> Values {
+        let params = &function.values[self.params.range()];
+        let before_edge = |&value: &Value| {
+            let value = function.resolve(value);
+            match params.iter().position(|&param| param == value) {
+                Some(index) => function.resolve(function.values[edge.args.range()][index]),
+                None => value,
+            }
+        };
+        function.values[self.returned.range()].iter().map(before_edge).collect()
+    }
+}
+
 /// A new block that returns these values.
 #[derive(Clone)]
 pub(super) struct Return {
@@ -26,6 +40,7 @@ pub(super) struct Return {
 }
 
 /// The blocks of the source that only return, and those that replace them.
+#[derive(Default)]
 pub(super) struct Returns {
     plain: IdVec<BlockId, Option<Plain>>,
     /// Returns made so far, which edges with the same values share.
@@ -35,43 +50,38 @@ pub(super) struct Returns {
 }
 
 impl Returns {
-    pub fn find(function: &Function, order: &[BlockId]) -> Self {
-        let mut plain = IdVec::default();
-        plain.reset(function.blocks.len(), None);
+    pub fn find(&mut self, function: &Function, order: &[BlockId]) {
+        self.plain.reset(function.blocks.len(), None);
+        self.shared.clear();
+        self.pending.clear();
         // The entry block stays, and so does one whose address is taken: not every way into them is an edge.
         // Nor is any dropped where a debugger is to stop at the function's last line.
         for &block in order[1..].iter().filter(|_| !function.traits.is_unoptimized) {
-            let mut insts = function.insts_of(block).iter().map(|&value| &function.insts[value]);
-            if let Some(first) = insts.find(|inst| inst.op != Op::LifetimeEnd)
-                && first.op == Op::Ret
+            if let Some((&last, others)) = function.insts_of(block).split_last()
+                && function.insts[last].op == Op::Ret
+                && others.iter().all(|&value| function.insts[value].op == Op::LifetimeEnd)
             {
-                plain[block] = Some(Plain { params: function.blocks[block].params, returned: first.list() });
+                let returned = function.insts[last].list();
+                self.plain[block] = Some(Plain { params: function.blocks[block].params, returned });
             }
         }
         for &(_, block) in &function.addressed {
-            plain[block] = None;
+            self.plain[block] = None;
         }
-        Self { plain, shared: Vec::new(), pending: Vec::new() }
     }
 
     /// Whether a block of the source only returns, and so is dropped.
+    #[inline]
     pub fn is_plain(&self, block: BlockId) -> bool {
         self.plain[block].is_some()
     }
 
     /// What the function returns if it takes an edge, if that leads to a block that only returns.
+    #[inline]
     pub fn along(&self, function: &Function, edge: Edge) -> Option<Values> {
         // The blocks that rewrites add lie beyond the end of `plain`.
         let plain = (*self.plain.get(edge.to.0 as usize)?)?;
-        let params = &function.values[plain.params.range()];
-        let before_edge = |&value: &Value| {
-            let value = function.resolve(value);
-            match params.iter().position(|&param| param == value) {
-                Some(index) => function.resolve(function.values[edge.args.range()][index]),
-                None => value,
-            }
-        };
-        Some(function.values[plain.returned.range()].iter().map(before_edge).collect())
+        Some(plain.returned_along(function, edge))
     }
 
     /// A block that returns these values, for an edge out of `from`. A new one is left in `pending`.

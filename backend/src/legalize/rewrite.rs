@@ -13,13 +13,23 @@ impl Legalizer<'_> {
     }
 
     /// Appends an instruction to the block if it is legal. Else appends what replaces it, and makes it an alias.
-    #[inline]
     pub fn rewrite(&mut self, value: Value) {
-        let mut inst = self.function.insts[value];
+        self.rewrite_as(self.function.insts[value].op, value);
+    }
+
+    /// The same, given its operation. Where that is a constant, the tests for all others fall away.
+    #[inline(always)]
+    pub fn rewrite_as(&mut self, op: Op, value: Value) {
+        let mut inst = Inst { op, ..self.function.insts[value] };
         self.legalize_operands(&mut inst);
         let new = match self.simplify(&mut inst) {
             Some(simpler) => simpler,
-            None if inst.op == Op::Store && self.join_stores(&inst) => return,
+            None if inst.op == Op::Store
+                && self.function.as_const(inst.args[0]).is_some()
+                && self.join_stores(inst) =>
+            {
+                return;
+            }
             None if self.has_pattern(&inst) => {
                 self.function.insts[value] = inst;
                 self.function.order.push(value);
@@ -32,7 +42,7 @@ impl Legalizer<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn legalize_operands(&mut self, inst: &mut Inst) {
         for index in 0..inst.op.operands() {
             inst.args[index] = self.operand(inst.args[index]);
@@ -40,7 +50,7 @@ impl Legalizer<'_> {
     }
 
     /// Whether selection can take an instruction as it is.
-    #[inline]
+    #[inline(always)]
     pub fn has_pattern(&self, inst: &Inst) -> bool {
         let from = self.operand_type(inst);
         // An intrinsic has no other form, so it is selection that reports one without a pattern.
@@ -83,6 +93,7 @@ impl Legalizer<'_> {
     }
 
     /// Rewrites an instruction that no pattern covers. For one without a value, any is returned.
+    #[inline(never)]
     fn lower(&mut self, inst: Inst) -> Value {
         let from = self.operand_type(&inst);
         let [first, second, _] = inst.args;

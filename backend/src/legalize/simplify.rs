@@ -39,7 +39,7 @@ fn fold(op: Op, ty: Type, a: i64, b: i64) -> Option<i64> {
 impl Legalizer<'_> {
     /// A simpler value for the instruction, if it has one. Else it may put it in its usual form,
     /// with any constant on the right.
-    #[inline]
+    #[inline(always)]
     pub(super) fn simplify(&mut self, inst: &mut Inst) -> Option<Value> {
         match inst.op.operands() {
             // The operations on integers come first in `Op`, and those on memory last.
@@ -96,7 +96,7 @@ impl Legalizer<'_> {
         Some(self.constant(inst.ty, value))
     }
 
-    #[inline]
+    #[inline(always)]
     fn simplify_binary(&mut self, inst: &mut Inst) -> Option<Value> {
         let [a, b, _] = inst.args;
         let ty = self.function.ty(a);
@@ -123,13 +123,15 @@ impl Legalizer<'_> {
     }
 
     /// Identities and cheaper operations, where the second operand is the constant `right`.
-    #[inline]
+    #[inline(always)]
     fn simplify_with_constant(&mut self, inst: &Inst, right: i64) -> Option<Value> {
         let [a, b, _] = inst.args;
         let ty = self.function.ty(a);
         // The top bit alone is a power of two as well, though it is kept as a negative number.
-        let is_power = right > 0 && right.count_ones() == 1
-            || ty.element_bits() <= CONST_BITS && ty.unsigned(right).is_power_of_two();
+        let is_power = || {
+            right > 0 && right.count_ones() == 1
+                || ty.element_bits() <= CONST_BITS && ty.unsigned(right).is_power_of_two()
+        };
         match (inst.op, right) {
             (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::Lshr | Op::Ashr, 0)
             | (Op::And, -1)
@@ -138,9 +140,9 @@ impl Legalizer<'_> {
             (Op::IcmpUlt, 0) => Some(self.constant(inst.ty, 0)),
             (Op::Add, _) => self.offset_leaf(a, right).or_else(|| self.split_offset(a, right)),
             (Op::Sub, _) if right != i64::MIN => Some(self.with_constant(Op::Add, a, -right)),
-            (Op::Mul, _) if is_power => Some(self.with_constant(Op::Shl, a, right.trailing_zeros())),
-            (Op::Udiv, _) if is_power => Some(self.with_constant(Op::Lshr, a, right.trailing_zeros())),
-            (Op::Urem, _) if is_power => {
+            (Op::Mul, _) if is_power() => Some(self.with_constant(Op::Shl, a, right.trailing_zeros())),
+            (Op::Udiv, _) if is_power() => Some(self.with_constant(Op::Lshr, a, right.trailing_zeros())),
+            (Op::Urem, _) if is_power() => {
                 Some(self.with_constant(Op::And, a, ty.unsigned(right).wrapping_sub(1) as i64))
             }
             (Op::Sdiv | Op::Udiv | Op::Srem | Op::Urem, _) => self.divide_by_constant(inst.op, a, right),
@@ -149,6 +151,7 @@ impl Legalizer<'_> {
     }
 
     /// Adds the upper part of a large offset first, and once in a block, so that an address can take the rest.
+    #[inline]
     fn split_offset(&mut self, base: Value, offset: i64) -> Option<Value> {
         let pointer = self.target.pointer;
         let bits = self.target.offset_bits;
@@ -172,6 +175,7 @@ impl Legalizer<'_> {
     }
 
     /// A slot or a local symbol with the offset in it.
+    #[inline]
     fn offset_leaf(&mut self, base: Value, offset: i64) -> Option<Value> {
         let inst = self.function.insts[base];
         if inst.op == Op::Slot && inst.imm.wrapping_add(offset).unsigned_abs() < 1 << OFFSET_BITS {

@@ -37,12 +37,13 @@ impl Legalizer<'_> {
         }
     }
 
-    /// Makes a store together with an earlier one of the block, if it can. Says whether it did.
-    pub fn join_stores(&mut self, store: &Inst) -> bool {
+    /// Makes a store of a constant together with an earlier one of the block, if it can. Says whether it did.
+    pub fn join_stores(&mut self, store: Inst) -> bool {
+        let store = &store;
         let ty = self.operand_type(store);
         let is_narrow = ty.is_int() && ty.bits() >= 8 && ty.bits() < self.target.word().bits() && self.is_legal(ty);
         let must_stay = store.volatile || self.function.traits.is_unoptimized;
-        if !is_narrow || must_stay || self.function.as_const(store.args[0]).is_none() {
+        if !is_narrow || must_stay {
             return false;
         }
         let own = self.span(store);

@@ -1,10 +1,11 @@
 //! Puts the arguments of a call or of a tail call in their places.
 
-use super::placement::{Placed, Placement};
+use super::placement::Placed;
 use crate::convention::{self, Location, Passing, Piece};
 use crate::ir::{Inst, Op, Param, SlotId, Type, Value};
 use crate::legalize::build::log2;
 use crate::legalize::legalizer::{Legalizer, Values};
+use crate::legalize::signatures::Placement;
 use smallvec::SmallVec;
 
 /// Where a call's stack arguments go.
@@ -55,6 +56,12 @@ impl Legalizer<'_> {
         }
         self.copy_memory_arguments(placement, &mut parts, area);
         let mut uses = self.place_pieces(placement, &parts, area);
+        self.pass_count(placement, &mut uses);
+        uses
+    }
+
+    /// Tells a variadic callee how many registers hold arguments, if its convention asks for that.
+    pub(super) fn pass_count(&mut self, placement: &Placement, uses: &mut Placed) {
         if placement.is_variadic
             && let Some(rules) = placement.convention.variadic
             && let Some((reg, bank)) = rules.count
@@ -62,7 +69,6 @@ impl Legalizer<'_> {
             let count = placement.arguments.taken(self.target, rules.banks[usize::from(bank)].0);
             uses.push((self.constant(self.target.int(), count as i64), reg));
         }
-        uses
     }
 
     /// The words of a `byval` that go in registers, and then the address of any other bytes.

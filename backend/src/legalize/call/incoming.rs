@@ -1,28 +1,32 @@
 //! A function's own side of a call: its entry, its returns and its landing pads.
 
 use super::arguments::words_in_registers;
-use super::placement::{Params, Placed, Placement};
+use super::placement::Placed;
 use crate::convention::{self, Assignment, Location, Passing, Piece};
 use crate::ir::{Op, Param, SlotId, Transfer, Type, Value};
 use crate::legalize::build::log2;
-use crate::legalize::legalizer::{Incoming, Legalizer, Values};
+use crate::legalize::legalizer::{Legalizer, Values};
+use crate::legalize::signatures::Placement;
+use smallvec::SmallVec;
 
 impl Legalizer<'_> {
     /// Defines the function's parameters from where its convention puts them.
     pub fn lower_entry(&mut self, formals: &[Value]) {
-        let Some(Placement { convention, is_variadic, params, arguments, results, .. }) =
-            self.place(self.function.signature)
-        else {
+        let Some(placement) = self.place(self.function.signature) else {
             for &formal in formals {
                 self.function.insts[formal].op = Op::Undef;
             }
             return;
         };
-        let mut defs = self.receive(convention, &params, &arguments);
+        let Placement { convention, is_variadic, ref params, ref arguments, ref results, .. } = *placement;
+        let mut defs = self.receive(convention, params, arguments);
+        if placement.is_plain {
+            self.keep_names(formals, &mut defs);
+        }
         let named = defs.len();
         let variadic = convention.variadic.filter(|_| is_variadic);
         if let Some(rules) = variadic {
-            defs.extend(self.unnamed_registers(rules, &arguments));
+            defs.extend(self.unnamed_registers(rules, arguments));
             if let Some((count, _)) = rules.count
                 && self.forwards_unnamed()
             {
@@ -31,7 +35,6 @@ impl Legalizer<'_> {
         }
         self.transfer(Op::Entry, &[], &[], &defs, Transfer::default());
 
-        let mut incoming = Incoming::default();
         let mut registers = defs.iter().map(|&(value, _)| value);
         let mut formals = formals.iter();
         for (index, param) in params.iter().enumerate() {
@@ -43,7 +46,7 @@ impl Legalizer<'_> {
                     Location::Stack(offset) => self.stack_piece(param, passing, piece, offset),
                 });
             }
-            incoming.addresses.push(parts[0]);
+            self.incoming.addresses.push(parts[0]);
             // The value of a `byval` parameter is the address itself.
             let value = if passing == Passing::Indirect && param.by_value.is_none() {
                 self.load(param.ty, parts[0], log2(param.align))
@@ -53,19 +56,33 @@ impl Legalizer<'_> {
                 self.gather(param.ty, &parts, pieces)
             };
             if param.struct_return {
-                incoming.result_address = Some(value);
+                self.incoming.result_address = Some(value);
             }
             let is_hidden = index == 0 && results.is_none();
-            if !is_hidden && let Some(&formal) = formals.next() {
+            if !is_hidden
+                && let Some(&formal) = formals.next()
+                && formal != value
+            {
                 self.replace(formal, value);
             }
         }
         if let Some(rules) = variadic {
-            incoming.save_area = Some(self.save_unnamed(rules, &arguments, &defs[named..]));
-            incoming.unnamed = defs[named..].to_vec();
+            self.incoming.save_area = Some(self.save_unnamed(rules, arguments, &defs[named..]));
+            self.incoming.unnamed = defs[named..].to_vec();
         }
         self.function.traits.pops = if convention.callee_pops { arguments.stack_size } else { 0 };
-        self.incoming = Incoming { arguments, results, ..incoming };
+        self.incoming.arguments.clone_from(arguments);
+        self.incoming.results.clone_from(results);
+    }
+
+    /// Makes each parameter the very value that its register brings, so that its users need follow no alias.
+    fn keep_names(&mut self, formals: &[Value], defs: &mut Placed) {
+        for (&formal, (arrived, _)) in formals.iter().zip(defs) {
+            if self.function.ty(formal) == self.function.ty(*arrived) {
+                self.function.insts[formal] = self.function.insts[*arrived];
+                *arrived = formal;
+            }
+        }
     }
 
     /// The address of a whole copy of a `byval`, from its words in registers and the address of the rest.
@@ -98,7 +115,7 @@ impl Legalizer<'_> {
         self.prepare_to_leave();
         let signature = self.function.signature;
         let convention = &self.target.conventions[signature.convention];
-        let params: Params = self.function.params[signature.results.range()].into();
+        let params = SmallVec::<[Param; 2]>::from_slice(&self.function.params[signature.results.range()]);
         let mut uses = Placed::new();
         // Taken out for a moment, since placing them borrows all of `self`.
         if let Some(results) = self.incoming.results.take() {

@@ -14,5 +14,6 @@ mod arguments;
 mod incoming;
 mod outgoing;
 mod placement;
+mod plain;
 mod tail;
 mod variadic;

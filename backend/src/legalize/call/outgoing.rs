@@ -1,10 +1,11 @@
 //! The calls that a function makes, those to the library among them.
 
 use super::arguments::Area;
-use super::placement::{Placed, Placement};
+use super::placement::Placed;
 use crate::convention::{self, Assignment};
 use crate::ir::{Call, Extension, Op, Param, Signature, SlotId, Symbol, Tail, Transfer, Type, Value};
 use crate::legalize::legalizer::{Legalizer, Values};
+use crate::legalize::signatures::Placement;
 use crate::tables::{Reg, Role};
 use smallvec::SmallVec;
 use tablesmith_mc::id::List;

@@ -4,32 +4,14 @@ use crate::convention::{self, Assignment, Location, Piece, Share};
 use crate::ir::{Extended, Extension, Inst, Op, Param, Signature, Transfer, Type, Value};
 use crate::legalize::build::log2;
 use crate::legalize::legalizer::{Legalizer, Values};
+use crate::legalize::signatures::{Placement, is_in_registers};
 use crate::tables::{Convention, Reg};
 use smallvec::SmallVec;
+use std::sync::Arc;
 use tablesmith_mc::id::List;
-
-pub(super) type Params = SmallVec<[Param; 8]>;
 
 /// Legal values, each with the register that it is in at a transfer.
 pub(super) type Placed = SmallVec<[(Value, Reg); 8]>;
-
-/// A signature with its convention applied.
-pub(super) struct Placement {
-    pub convention: &'static Convention,
-    pub is_variadic: bool,
-    /// With a hidden pointer first, if the results need one.
-    pub params: Params,
-    pub arguments: Assignment,
-    pub result_params: Params,
-    /// `None` if the results go through the hidden pointer.
-    pub results: Option<Assignment>,
-}
-
-/// Whether these pieces carry the bits of a value of this type as they are.
-fn are_plain(pieces: &[Piece], ty: Type) -> bool {
-    let share = pieces[0].share;
-    share.ty == ty && share.form == ty && share.copy.is_none()
-}
 
 /// The pieces of each share.
 fn shares(pieces: &[Piece]) -> impl Iterator<Item = &[Piece]> {
@@ -38,11 +20,24 @@ fn shares(pieces: &[Piece]) -> impl Iterator<Item = &[Piece]> {
 
 impl Legalizer<'_> {
     /// Applies a signature's convention. If that has no place for an argument, it refuses and gives `None`.
-    pub(super) fn place(&mut self, signature: Signature) -> Option<Placement> {
+    pub(super) fn place(&mut self, signature: Signature) -> Option<Arc<Placement>> {
+        if let Some(known) = self.placements.find(self.target, signature, &self.function.params) {
+            return Some(known);
+        }
+        let placement = Arc::new(self.apply_convention(signature)?);
+        // One that is refused must be refused in the next function too.
+        if self.fault.is_none() {
+            self.placements.keep(&placement);
+        }
+        Some(placement)
+    }
+
+    #[cold]
+    fn apply_convention(&mut self, signature: Signature) -> Option<Placement> {
         let convention = &self.target.conventions[signature.convention];
-        let result_params: Params = self.function.params[signature.results.range()].into();
+        let result_params = self.function.params[signature.results.range()].to_vec();
         let results = convention::results(self.target, convention, &result_params);
-        let mut params = Params::new();
+        let mut params = Vec::new();
         if results.is_none() {
             if let Some(result) =
                 result_params.iter().find(|&&each| convention::refuses_result(self.target, convention, each))
@@ -75,7 +70,12 @@ impl Legalizer<'_> {
             let whole = (arguments.stack_size + pushed).next_multiple_of(self.target.frame.alignment);
             arguments.stack_size = whole - pushed;
         }
-        Some(Placement { convention, is_variadic: signature.variadic, params, arguments, result_params, results })
+        let is_plain = convention.interrupt.is_none()
+            && is_in_registers(&params, &arguments)
+            && result_params.len() <= 1
+            && results.as_ref().is_some_and(|results| is_in_registers(&result_params, results));
+        let is_variadic = signature.variadic;
+        Some(Placement { convention, is_variadic, params, arguments, result_params, results, is_plain })
     }
 
     /// `kind` is how the message names the value, which has this type.
@@ -89,7 +89,7 @@ impl Legalizer<'_> {
     /// A value as the pieces that carry it. They are in the order that its parts have in memory.
     pub(super) fn scatter(&mut self, value: Value, extension: Extension, pieces: &[Piece]) -> Values {
         let ty = self.function.ty(value);
-        if are_plain(pieces, ty) {
+        if pieces[0].share.is_whole(ty) {
             return self.scatter_bits(value, extension, pieces);
         }
         let mut parts = Values::new();
@@ -138,6 +138,9 @@ impl Legalizer<'_> {
         };
         let bits = self.bitcast(value, ty.as_int());
         let whole = self.resize(bits, Type::int(part.bits() * count), extend);
+        if count == 1 {
+            return smallvec::smallvec![self.bitcast(whole, part)];
+        }
         let mut parts: Values = (0..count).map(|index| self.bit_field(whole, index * part.bits(), part)).collect();
         self.byte_order().reorder(&mut parts);
         parts
@@ -145,7 +148,7 @@ impl Legalizer<'_> {
 
     /// The value that some pieces carry: the inverse of [`Self::scatter`].
     pub(super) fn gather(&mut self, ty: Type, mut parts: &[Value], pieces: &[Piece]) -> Value {
-        if are_plain(pieces, ty) {
+        if pieces[0].share.is_whole(ty) {
             return self.gather_bits(ty, parts);
         }
         let mut lanes = Values::new();
@@ -183,6 +186,12 @@ impl Legalizer<'_> {
         if parts.len() == 1 && ty.bits() == self.function.ty(parts[0]).bits() {
             return self.bitcast(parts[0], ty);
         }
+        if let &[only] = parts
+            && self.function.ty(only).is_int()
+        {
+            let bits = self.resize(only, ty.as_int(), Op::Zext);
+            return self.bitcast(bits, ty);
+        }
         let mut parts = Values::from_slice(parts);
         self.byte_order().reorder(&mut parts);
         let whole = self.join_bits(&parts);
@@ -195,17 +204,22 @@ impl Legalizer<'_> {
         for (index, param) in params.iter().enumerate() {
             for piece in assignment.pieces_of(index) {
                 let Location::Reg(reg) = piece.location else { continue };
-                // Only a piece that fills its register says what all the upper bits hold.
-                let fills =
-                    self.target.home(piece.ty).is_some_and(|class| self.target.class(class).size == piece.ty.bytes());
-                let is_extended = convention.trusts_extensions && fills && param.ty.bits() < piece.ty.bits();
-                let extension = if is_extended { param.extension } else { Extension::Any };
-                let extended = Extended { extension, bits: param.ty.bits() };
-                let result = Inst::new(Op::Result, piece.ty, &[], self.at).with_imm(extended.to_imm());
+                let result = self.arrival(convention, param, piece);
                 defs.push((self.function.insts.add(result), reg));
             }
         }
         defs
+    }
+
+    /// The `Result` that stands for a piece in a register.
+    pub(super) fn arrival(&self, convention: &Convention, param: &Param, piece: &Piece) -> Inst {
+        // Only a piece that fills its register says what all the upper bits hold.
+        let fills =
+            || self.target.home(piece.ty).is_some_and(|class| self.target.class(class).size == piece.ty.bytes());
+        let is_extended = convention.trusts_extensions && param.ty.bits() < piece.ty.bits() && fills();
+        let extension = if is_extended { param.extension } else { Extension::Any };
+        let extended = Extended { extension, bits: param.ty.bits() };
+        Inst::new(Op::Result, piece.ty, &[], self.at).with_imm(extended.to_imm())
     }
 
     /// Appends a call, the entry or a return, and then the values that it defines.
@@ -219,8 +233,11 @@ impl Legalizer<'_> {
         defs: &[(Value, Reg)],
         mut transfer: Transfer,
     ) {
-        let uses: Placed = uses.iter().map(|&(value, reg)| (self.operand(value), reg)).collect();
-        transfer.uses = List::append(&mut self.function.placed, uses);
+        let mut uses = Placed::from_slice(uses);
+        for (value, _) in uses.iter_mut() {
+            *value = self.operand(*value);
+        }
+        transfer.uses = List::append(&mut self.function.placed, uses.iter().copied());
         transfer.defs = List::append(&mut self.function.placed, defs.iter().copied());
         let index = self.function.transfers.len();
         self.function.transfers.push(transfer);

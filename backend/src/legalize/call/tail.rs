@@ -1,11 +1,11 @@
 //! Calls that become jumps.
 
 use super::arguments::Area;
-use super::placement::Placement;
 use crate::convention::{Assignment, Location, Passing};
 use crate::ir::{Call, CallMarks, Extension, Op, Param, Tail, Transfer, Value};
 use crate::legalize::build::log2;
 use crate::legalize::legalizer::Legalizer;
+use crate::legalize::signatures::Placement;
 use crate::tables::Convention;
 
 /// Where the pieces of some results are. There are none if they go through memory.
