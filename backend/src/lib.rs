@@ -18,6 +18,7 @@ mod error;
 #[doc(hidden)]
 pub mod explain;
 mod frame;
+mod improve;
 mod ir;
 pub mod jit;
 mod legalize;

@@ -8,6 +8,7 @@ use crate::emit::order::Ordering;
 use crate::environment::Environment;
 use crate::error::{Fault, Result};
 use crate::frame::{Framing, Needs, clean_up};
+use crate::improve::Improvement;
 use crate::ir::cfg::Cfg;
 use crate::ir::module::GlobalId;
 use crate::ir::verify::Verifier;
@@ -26,6 +27,7 @@ use std::time::{Duration, Instant};
 pub(crate) struct Pipeline {
     cfg: Cfg,
     verifier: Verifier,
+    improvement: Improvement,
     legalization: Legalization,
     prepared: Prepared,
     pub selection: Selection,
@@ -58,6 +60,7 @@ impl Pipeline {
         self.verifier.check_dominance(function, &self.cfg)?;
         self.end(Pass::Read, id, function, environment);
 
+        self.improvement.run(function, &self.cfg, target);
         self.legalization.run(function, &self.cfg.order, environment)?;
         self.cfg.compute(function);
         if verify {

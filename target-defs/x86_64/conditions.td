@@ -54,6 +54,16 @@ foreach s = [B, W, L, Q] in foreach o = comparisons in {
     defm : Branches<(o.Op $a, inMemory), (Named<"CMP", s, "rm">.Inst $a, $address), o.Name>;
 }
 
+// The optimiser has these for `>= 0`, which is shorter.
+foreach s = [B, L, Q] in
+  defm : Selects<(icmp_sgt s.Type:$a, -1), (Named<"CMP", s, "ri">.Inst $a, 0), "GE">;
+
+// A value or nothing, by the sign of another.
+foreach s = [L, Q] in
+  let Priority = 1 in
+    def : Pat<(select (icmp_slt s.Type:$a, 0), s.Type:$yes, 0),
+              (Named<"AND", s, "rr">.Inst (Named<"SAR", s, "ri">.Inst $a, !sub(s.Bits, 1)), $yes)>;
+
 // A carry goes straight into a sum or a difference.
 multiclass Carrying<Operation op, Operation wraps, string low, string high, Size s> {
   defvar carry = (s.Type (zext (wraps s.Type:$a, $b)));

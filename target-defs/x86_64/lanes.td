@@ -48,6 +48,24 @@ defm : ByLanes<lshr, v4i32, "VPSRLVD">;
 defm : ByLanes<lshr, v2i64, "VPSRLVQ">;
 defm : ByLanes<ashr, v4i32, "VPSRAVD">;
 
+// SSE2 shifts all lanes by the low 64 bits of a vector. Counts that differ take a shift each.
+multiclass ByOneCount<Operation op, Instruction dwords> {
+  def : Pat<(op v4i32:$a, (splat $n)), (dwords $a, (MOVD_TO $n))>;
+  def : Pat<(op v4i32:$a, $b),
+            (SHUFPS (PUNPCKLQDQ (dwords $a, (PUNPCKLDQ $b, (VZERO):$zero)),
+                                (dwords $a, (PSRLQ $b, 32))),
+                    (PUNPCKHQDQ (dwords $a, (PUNPCKHDQ $b, $zero)), (dwords $a, (PSRLDQ $b, 12))),
+                    0xcc)>;
+}
+defm : ByOneCount<shl,  PSLLDr>;
+defm : ByOneCount<lshr, PSRLDr>;
+defm : ByOneCount<ashr, PSRADr>;
+foreach o = [Operator<shl, "PSLLQr">, Operator<lshr, "PSRLQr">] in {
+  defvar inst = !cast<Instruction>(o.Name);
+  def : Pat<(o.Op v2i64:$a, (splat $n)), (inst $a, (MOVQ_TO $n))>;
+  def : Pat<(o.Op v2i64:$a, $b), (MOVSDrr (inst $a, (PSHUFD $b, 0xee)), (inst $a, $b))>;
+}
+
 // The form of an instruction for a length, which is "" or "_Y".
 class At256<Instruction inst, string length> {
   Instruction Inst = !cast<Instruction>(!cast<string>(inst) # length);
@@ -165,6 +183,13 @@ def : Pat<(insertelement v2i64:$a, i64:$x, 1), (PINSRQ $a, $x, 1)>;
 def into_lane : Transform<[{ value << 4 }]>;
 def : Pat<(insertelement v4f32:$a, f32:$x, Imm<1, 3>:$i),
           (INSERTPSr $a, (into_lane $i), (AS_VECTOR $x))>;
+
+// It reads a scalar where that is, which saves a copy if it lives on.
+def ZIP_SCALAR : Macro<(outs VR:$dst), (ins VR:$old, FPR:$x), [Always<[(UNPCKLPSr $dst, $x)]>]> {
+  let Constraints = "$dst = $old";
+}
+def : Pat<(insertelement (insertelement (v4f32 0), f32:$x, 0), $y, 1),
+          (PUNPCKLQDQ (ZIP_SCALAR (AS_VECTOR $x), $y), (VZERO))>;
 
 def : Pat<(v16i8 (splat i8:$x)), (PSHUFBr (MOVD_TO $x), (VZERO))>;
 

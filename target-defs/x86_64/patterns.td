@@ -113,6 +113,17 @@ foreach s = [L, Q] in {
   }
 }
 
+// Those factors times a scale, as the size of an element often is.
+def scaled_factor : Imm<6, 72> {
+  let Predicate = [{ let odd = value >> value.trailing_zeros();
+                     odd <= 9 && (odd - 1).count_ones() == 1 && value / odd <= 8 && odd != value }];
+  let Examples = [6, 12, 24, 40, 72];
+}
+def odd_part_less_one : Transform<[{ (value >> value.trailing_zeros()) - 1 }]>;
+def even_part : Transform<[{ value & -value }]>;
+def : Pat<(add i64:$b, (mul $a, scaled_factor:$c)),
+          (LEA64 (Memory $b, (LEA64 (Memory $a, $a, (odd_part_less_one $c), 0)), (even_part $c), 0))>;
+
 //===--- Other arithmetic and logic ---===//
 
 class Operator<Operation op, string name> {
@@ -248,6 +259,15 @@ let Defs = [EFLAGS], EarlyResult = 1, Upper = ZeroAbove<32> in
                                [Always<[(MOV32ri $dst, 32), (BSF32 $dst, $a)]>]>;
 def : Pat<(cttz i32:$a), (TRAILING_ZEROS32 $a)>;
 def : Pat<(cttz i64:$a), (BSF64 (CONSTANT 64), $a)>;
+
+// A field of bits that indexes elements too large for an address to scale moves only once.
+foreach size = [4, 5] in {
+  def less_#size : Transform<"value - " # size>;
+  def shifted_by_#size : Transform<"value << " # size>;
+  def : Pat<(shl (i64 (zext (and (lshr i32:$a, Imm<!add(size, 1), 31>:$n), uimm16:$mask))), size),
+            (AND32ri (SHR32ri $a, (!cast<Transform>("less_" # size) $n)),
+                     (!cast<Transform>("shifted_by_" # size) $mask))>;
+}
 
 // Sign extensions within a register, as the optimiser writes them.
 def : Pat<(ashr (shl i32:$a, 24), 24), (MOVSX8_32rr $a)>;

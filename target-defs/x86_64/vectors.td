@@ -187,6 +187,27 @@ let Priority = 3 in
   def : Pat<(shuffle four_lanes:$a, $b, Picks<0x3377, 0x4444, 0x0044>:$m),
             (SHUFPS $b, $a, (four_places $m))>;
 
+// If only one half has lanes of both inputs, only that needs candidates. `whole` is the other's
+// source, as its bits of the mask.
+class MixesHalf<int half, int whole> : Imm<0, 0x7777> {
+  let Predicate = "(value >> " # !mul(8, half) # " & 0x44).count_ones() == 1 && value >> "
+                  # !sub(8, !mul(8, half)) # " & 0x44 == " # whole;
+  let Examples = !foreach(mixed, [0x04, 0x51, 0x27],
+                          !if(half, !or(!shl(mixed, 8), whole), !or(!shl(whole, 8), mixed)));
+}
+def sources_then_places
+    : Transform<[{ 4 | value >> 1 & 2 | value >> 3 & 8 | value >> 4 & 0x30 | value >> 6 & 0xc0 }]>;
+def places_then_sources
+    : Transform<[{ value & 3 | value >> 2 & 0xc | 0x40 | value >> 5 & 0x20 | value >> 7 & 0x80 }]>;
+multiclass HalfMixed<int whole, dag source> {
+  def : Pat<(shuffle four_lanes:$a, $b, MixesHalf<0, whole>:$m),
+            (SHUFPS (SHUFPS $a, $b, (low_places_twice $m)), source, (sources_then_places $m))>;
+  def : Pat<(shuffle four_lanes:$a, $b, MixesHalf<1, whole>:$m),
+            (SHUFPS source, (SHUFPS $a, $b, (high_places_twice $m)), (places_then_sources $m))>;
+}
+defm : HalfMixed<0x00, (seq $a)>;
+defm : HalfMixed<0x44, (seq $b)>;
+
 def : Pat<(shuffle two_lanes:$a, ?, Picks<0x11, 0x22, 0x00>:$m), (SHUFPD $a, $a, (two_places $m))>;
 def : Pat<(shuffle two_lanes:$a, $b, Picks<0x31, 0x22, 0x20>:$m), (SHUFPD $a, $b, (two_places $m))>;
 let Priority = 1 in {
@@ -232,6 +253,9 @@ multiclass FourLanes<ValueType vector, ValueType lane, Instruction enter, Instru
   def : Pat<(lane (extractelement vector:$a, 0)), (leave $a)>;
   def : Pat<(lane (extractelement vector:$a, UImm<2>:$i)), (leave (PSHUFD $a, $i))>;
   def : Pat<(insertelement vector:$a, lane:$x, 0), (MOVSSrr $a, (enter $x))>;
+  def : Pat<(insertelement vector:$a, lane:$x, 1), (SHUFPS (PUNPCKLQDQ (enter $x), $a), $a, 0xe2)>;
+  def : Pat<(insertelement vector:$a, lane:$x, 2), (SHUFPS $a, (SHUFPS (enter $x), $a, 0xf0), 0x84)>;
+  def : Pat<(insertelement vector:$a, lane:$x, 3), (SHUFPS $a, (SHUFPS (enter $x), $a, 0xa0), 0x24)>;
   def : Pat<(insertelement vector:$a, lane:$x, UImm<2>:$i),
             (PSHUFD (MOVSSrr (PSHUFD $a, (swap_with_first $i)), (enter $x)), (swap_with_first $i))>;
   def : Pat<(insertelement (insertelement (insertelement (insertelement vector, lane:$w, 0),
@@ -303,7 +327,6 @@ multiclass MinMax<Operation min, Operation max, ValueType type, dag isGreater> {
   def : Pat<(max type:$a, $b), (PXOR difference, $b)>;
 }
 defvar unsignedGreater = (PCMPGTD (PXOR $a, (PSLLD (VONES), 31):$signs), (PXOR $b, $signs));
-def : Pat<(lanes_ugt v4i32:$a, $b), unsignedGreater>;
 defm : MinMax<smin, smax, v16i8, (PCMPGTB $a, $b)>;
 defm : MinMax<smin, smax, v4i32, (PCMPGTD $a, $b)>;
 defm : MinMax<umin, umax, v4i32, unsignedGreater>;

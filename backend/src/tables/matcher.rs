@@ -107,6 +107,8 @@ impl Matcher<'_> {
         let Some(usage) = self.usage.get(value.0 as usize) else { return OPAQUE };
         let folds = match inst.op {
             Op::Load => usage.uses == 1 && usage.epoch == self.root.epoch && !inst.volatile,
+            // The scalar is there in any case.
+            Op::Splat => true,
             // It is worth it only if something wants the sum in a register.
             Op::Stepping => self.vregs[Value(inst.imm as u32)].is_some(),
             op => op.is_test() || usage.uses == 1 && usage.block == self.root.block && !op.has_effect(),

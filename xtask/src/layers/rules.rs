@@ -53,6 +53,7 @@ const BACKEND_ORDER: &[&str] = &[
     "mir",
     "environment",
     "convention",
+    "improve",
     "legalize",
     "prepare",
     "select",

@@ -5,6 +5,7 @@
 //!
 //! 1. [`tails`] lets blocks that end alike share their last instructions.
 //! 2. [`placement`] skips empty blocks, and orders the others so that frequent edges fall through.
+//!    [`rotation`] then spares loops their jumps back.
 //! 3. [`ordering`] writes them out, with their labels, jumps and padding.
 //!
 //! Afterwards no operand names an edge, and the function's blocks no longer describe its instructions. An unwinder
@@ -14,6 +15,7 @@
 mod entries;
 mod ordering;
 mod placement;
+mod rotation;
 mod tails;
 
 pub(crate) use ordering::Ordering;

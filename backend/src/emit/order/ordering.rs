@@ -14,8 +14,8 @@ use tablesmith_mc::id::List;
 /// reached does not repay the padding.
 const ALIGNED_FREQUENCY: f32 = 2.0;
 
-/// It must also be jumped to on more than this share of its runs, since what falls into it runs the padding.
-const ALIGNED_JUMP_SHARE: f32 = 0.75;
+/// Its top must also run on more than this share of the loop's turns.
+const ALIGNED_SHARE: f32 = 0.5;
 
 /// The most instructions of an interpreter's dispatch that are copied in place of a jump: room to fetch an opcode,
 /// decode it and jump. Each handler gets a copy, so a longer one would swell the function.
@@ -171,11 +171,12 @@ impl Ordering {
 
     /// Whether the block is where a hot innermost loop starts again.
     fn deserves_alignment(&self, function: &Function, block: BlockId) -> bool {
-        let data = &function.blocks[block];
-        data.heads.is_some_and(|(_, is_innermost)| is_innermost)
+        let Some(header) = self.placement.loop_starting_at(block) else { return false };
+        let header = &function.blocks[header];
+        header.heads.is_some_and(|(_, is_innermost)| is_innermost)
             && !function.traits.optimize_size
-            && data.frequency > ALIGNED_FREQUENCY
-            && self.placement.jumped_to(block) > ALIGNED_JUMP_SHARE * data.frequency
+            && header.frequency > ALIGNED_FREQUENCY
+            && function.blocks[block].frequency > ALIGNED_SHARE * header.frequency
     }
 
     /// Puts labels round the last call so far, which may unwind along an edge.

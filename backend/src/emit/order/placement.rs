@@ -1,5 +1,6 @@
 //! Chooses the order of the blocks: chains in which each block falls through to the next (Pettis and Hansen, 1990).
 
+use super::rotation::rotate_loops;
 use crate::ir::{BlockId, EdgeId};
 use crate::mir::{Destination, Edge, Exit, Function};
 use std::cmp::Reverse;
@@ -13,13 +14,16 @@ const COLD: f32 = 1.0 / 200.0;
 /// a limit a long run would take quadratic time.
 const MAX_EMPTY_RUN: usize = 16;
 
-/// An edge that brings a loop's header more than this share of its runs counts as a back edge. The ways into a loop
-/// bring much less, since a loop is taken to turn many times.
-const BACK_EDGE_SHARE: f32 = 0.2;
-
 /// What a jump's edge counts beside a branch's. Falling through saves a jump a whole instruction, and a branch only
 /// its being taken, so the jump wins a near tie.
 const JUMP_WEIGHT: f32 = 1.1;
+
+/// Where ways meet in code that should be short, one falls through ahead of the others only if it brings more than this
+/// share. That sends the others out of line, with two long jumps each, which is not worth a weak guess.
+const JOIN_SHARE: f32 = 0.7;
+
+/// Outside its loops, a function of more blocks than this should be short. In a smaller one most jumps are.
+const MANY_BLOCKS: usize = 32;
 
 /// A block's place in its chain.
 #[derive(Clone, Copy)]
@@ -30,8 +34,8 @@ struct Link {
     previous: Option<BlockId>,
     /// For an end of a chain, the other end.
     other_end: BlockId,
-    /// How often it is entered other than from the block before.
-    jumped_to: f32,
+    /// The header of the loop whose code starts with it.
+    starts_loop: Option<BlockId>,
     is_reached: bool,
 }
 
@@ -52,6 +56,8 @@ pub(super) struct Placement {
     /// The edges that could fall through, each after its priority.
     candidates: Vec<(Reverse<u32>, EdgeId)>,
     chains: Vec<Chain>,
+    /// By the ranks of blocks.
+    is_in_loop: Vec<bool>,
 }
 
 impl Placement {
@@ -61,6 +67,12 @@ impl Placement {
         self.find_candidates(function);
         self.chain(function);
         self.arrange(function);
+        if !function.traits.optimize_size && !function.traits.is_unoptimized {
+            rotate_loops(function, &mut self.order, |header, top| {
+                self.links[header].starts_loop = None;
+                self.links[top].starts_loop.get_or_insert(header);
+            });
+        }
     }
 
     /// The block that stands for this one, which is another if this one is empty.
@@ -68,9 +80,9 @@ impl Placement {
         self.links[block].destination
     }
 
-    /// How often a block is entered other than from the block before it.
-    pub fn jumped_to(&self, block: BlockId) -> f32 {
-        self.links[block].jumped_to
+    /// The header of the loop whose code starts with a block.
+    pub fn loop_starting_at(&self, block: BlockId) -> Option<BlockId> {
+        self.links[block].starts_loop
     }
 
     fn skip_empty_blocks(&mut self, function: &mut Function) {
@@ -81,7 +93,7 @@ impl Placement {
                 next: None,
                 previous: None,
                 other_end: block,
-                jumped_to: 0.0,
+                starts_loop: function.blocks[block].heads.map(|_| block),
                 is_reached: false,
             });
         }
@@ -100,6 +112,13 @@ impl Placement {
             }
         }
         self.candidates.clear();
+        // The rank at which the loops so far end.
+        let mut loops_end = 0;
+        self.is_in_loop.clear();
+        for block in function.blocks.ids() {
+            loops_end = function.blocks[block].heads.map_or(loops_end, |(after, _)| after.0.max(loops_end));
+            self.is_in_loop.push(block.0 < loops_end);
+        }
         for block in function.blocks.ids() {
             if self.destination(block) != block {
                 continue;
@@ -107,12 +126,10 @@ impl Placement {
             let data = &function.blocks[block];
             for id in data.edges.ids::<EdgeId>() {
                 let edge = &function.edges[id];
-                let link = &mut self.links[edge.to];
-                link.is_reached = true;
-                link.jumped_to += edge.frequency;
+                self.links[edge.to].is_reached = true;
                 let may_fall = data.exit == Exit::Branch
                     || matches!(data.exit, Exit::Jump | Exit::Fork) && id.0 == data.edges.start;
-                if may_fall {
+                if may_fall && self.is_main_way(function, edge) {
                     // Floats that are not negative sort as their bits do.
                     self.candidates.push((Reverse(priority(function, edge).to_bits()), id));
                 }
@@ -121,10 +138,22 @@ impl Placement {
         self.candidates.sort_unstable();
     }
 
+    /// Whether an edge may claim to fall into its block. A way back to the header of a loop is left to rotation.
+    ///
+    /// Any other still falls through if it is the last of those that meet, since chains keep the order of the blocks.
+    fn is_main_way(&self, function: &Function, edge: &Edge) -> bool {
+        let to = &function.blocks[edge.to];
+        if to.heads.is_some() {
+            return function.blocks[edge.from].rank < to.rank;
+        }
+        let runs_seldom = function.blocks.len() > MANY_BLOCKS && !self.is_in_loop[to.rank as usize];
+        !(runs_seldom || function.traits.optimize_size) || edge.frequency > JOIN_SHARE * to.frequency
+    }
+
     /// Makes each candidate fall through, if it leads from the end of one chain to the start of another.
     fn chain(&mut self, function: &Function) {
         for &(_, id) in &self.candidates {
-            let Edge { from, to, frequency, .. } = function.edges[id];
+            let Edge { from, to, .. } = function.edges[id];
             let head = self.links[from].other_end;
             let tail = self.links[to].other_end;
             let joins_chains = self.links[from].next.is_none() && self.links[to].previous.is_none() && head != to;
@@ -134,7 +163,6 @@ impl Placement {
                 self.links[to].previous = Some(from);
                 self.links[head].other_end = tail;
                 self.links[tail].other_end = head;
-                self.links[to].jumped_to -= frequency;
             }
         }
     }
@@ -175,13 +203,5 @@ fn past_empty_blocks(function: &Function, start: BlockId) -> BlockId {
 
 /// What it is worth that an edge falls through.
 fn priority(function: &Function, edge: &Edge) -> f32 {
-    let to = &function.blocks[edge.to];
-    if to.heads.is_some() && edge.frequency > BACK_EDGE_SHARE * to.frequency {
-        // A back edge comes last, when it can only rotate a loop whose body is whole.
-        0.0
-    } else if function.blocks[edge.from].exit == Exit::Jump {
-        JUMP_WEIGHT * edge.frequency
-    } else {
-        edge.frequency
-    }
+    if function.blocks[edge.from].exit == Exit::Jump { JUMP_WEIGHT * edge.frequency } else { edge.frequency }
 }

@@ -1,0 +1,73 @@
+//! The few rewrites that LLVM's optimiser leaves to a code generator, since they depend on the processor.
+//!
+//! **In:** IR as the reader or the builder makes it, with its graph. **Out:** the same graph, with other instructions
+//! in some blocks.
+//!
+//! 1. One walk notes the loads that [`extensions`] and [`bytes`] may replace.
+//! 2. [`sinking`] moves arithmetic down to its users, in long blocks and at the ends of loops.
+//!
+//! What must hold:
+//! - No access to memory passes an effect, and nothing passes a call. So no value is live at a statepoint that was
+//!   not before.
+//! - A value that is replaced becomes an alias, and what only it has used stays for selection to skip.
+
+mod bytes;
+mod extensions;
+mod insertions;
+mod sinking;
+
+use crate::ir::cfg::Cfg;
+use crate::ir::{BlockId, Function, Op, Value};
+use crate::tables::Tables;
+use extensions::Extension;
+use insertions::{Insertions, Places};
+use sinking::Sinking;
+
+/// The pass, with the memory that it reuses.
+#[derive(Default)]
+pub(crate) struct Improvement {
+    places: Places,
+    /// The sign extensions of loads.
+    extensions: Vec<Extension>,
+    /// The blocks that shift a loaded byte by whole bytes.
+    with_bytes: Vec<BlockId>,
+    insertions: Insertions,
+    sinking: Sinking,
+}
+
+impl Improvement {
+    pub fn run(&mut self, function: &mut Function, cfg: &Cfg, target: &Tables) {
+        if function.traits.is_unoptimized {
+            return;
+        }
+        self.find_candidates(function, cfg);
+        if !self.extensions.is_empty() || !self.with_bytes.is_empty() {
+            self.places.compute(function, &cfg.order);
+            for &block in &self.with_bytes {
+                bytes::join_loads(function, block, &self.places, target, &mut self.insertions);
+            }
+            extensions::extend_at_loads(function, &mut self.extensions, &self.places, target, &mut self.insertions);
+            self.insertions.apply(function);
+        }
+        self.sinking.run(function, cfg, target);
+    }
+
+    fn find_candidates(&mut self, function: &Function, cfg: &Cfg) {
+        self.extensions.clear();
+        self.with_bytes.clear();
+        let operand = |value: Value| function.resolve(function.insts[value].args[0]);
+        for &block in &cfg.order {
+            for &value in function.insts_of(block) {
+                match function.insts[value].op {
+                    Op::Sext if function.insts[operand(value)].op == Op::Load => {
+                        self.extensions.push(Extension { load: operand(value), extended: value });
+                    }
+                    Op::Shl if self.with_bytes.last() != Some(&block) && bytes::places_byte(function, value) => {
+                        self.with_bytes.push(block);
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+}
