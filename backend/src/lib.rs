@@ -26,6 +26,7 @@ mod lines;
 mod llvm;
 mod mir;
 mod node;
+mod notes;
 mod options;
 mod pipeline;
 mod prepare;

@@ -46,6 +46,8 @@ impl Inst {
     pub const NONNEGATIVE: i64 = 1;
     /// The `imm` of a copy or a fill that may not call the library.
     pub const WITHOUT_CALL: i64 = 1;
+    /// The `imm` of a `StackSave` that gives the real stack pointer, rather than the end of the outgoing arguments.
+    pub const BELOW_ARGUMENTS: i64 = 1;
     /// The `imm` of an `Invoke` whose further edges are the labels of a `callbr`, and lead to no landing pad.
     pub const OF_ASSEMBLY: i64 = 1;
 

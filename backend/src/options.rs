@@ -1,5 +1,6 @@
 //! What to make of a module, and what came of it.
 
+use crate::notes::Notes;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -128,6 +129,8 @@ pub struct Output {
     pub listing: String,
     /// The time in each pass, over all threads, if [`Options::time_passes`] asked for it.
     pub times: Vec<(Pass, Duration)>,
+    /// The name of each built function that has trap codes or positions, and where its code in an object has them.
+    pub notes: Vec<(String, Notes)>,
     /// The frame of each function, if [`Options::measure_frames`] asked for them.
     #[doc(hidden)]
     pub frames: Vec<FrameSize>,

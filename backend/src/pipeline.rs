@@ -57,7 +57,9 @@ impl Pipeline {
         function.traits.optimize_size |= environment.options.optimize_size;
 
         self.cfg.compute(function);
-        self.verifier.check_dominance(function, &self.cfg)?;
+        if verify || !function.traits.is_verified {
+            self.verifier.check_dominance(function, &self.cfg)?;
+        }
         self.end(Pass::Read, id, function, environment);
 
         self.improvement.run(function, &self.cfg, target);
@@ -88,6 +90,9 @@ impl Pipeline {
         if function.traits.safeguards.has_pads && self.encoder.has_far_jump() {
             // Such a jump may be indirect, and its destination has no pad.
             return Err(Fault::new(function.at, "this function is too large for the jumps of code with landing pads"));
+        }
+        if function.traits.keeps_origins {
+            compiled.notes = function.remarks.notes(self.encoder.origins(), compiled.fragment.bytes.len() as u32);
         }
         Ok(compiled)
     }

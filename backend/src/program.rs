@@ -7,6 +7,7 @@ use crate::environment::Environment;
 use crate::error::{Fault, Result};
 use crate::ir::Symbol;
 use crate::ir::module::{Definition, Global, GlobalId, Linkage, Module, Visibility};
+use crate::notes::Notes;
 use crate::options::{FileType, FrameSize, Options, Output, Pass, RelocationModel};
 use crate::pipeline::Pipeline;
 use crate::tables::Tables;
@@ -44,6 +45,12 @@ impl Program<'_> {
         self.functions.iter().map(frame).collect()
     }
 
+    fn notes(&self) -> Vec<(String, Notes)> {
+        let noted = self.functions.iter().filter(|(_, compiled)| !compiled.notes.is_empty());
+        let name = |id: GlobalId| String::from_utf8_lossy(&self.module.globals[id].name).into_owned();
+        noted.map(|(id, compiled)| (name(*id), compiled.notes.clone())).collect()
+    }
+
     /// The output has no warnings yet. The assembler's join the program's.
     pub fn write(&mut self, target: &Tables, options: &Options) -> Result<Output> {
         let start = Instant::now();
@@ -74,6 +81,7 @@ impl Program<'_> {
             warnings: Vec::new(),
             frames: if options.measure_frames { self.frames() } else { Vec::new() },
             listing: std::mem::take(&mut self.listing),
+            notes: self.notes(),
             times: Pass::ALL.iter().copied().zip(self.times).filter(|_| options.time_passes).collect(),
         })
     }

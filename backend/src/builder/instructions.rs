@@ -1,65 +1,110 @@
-//! The instructions that neither branch nor call: constants, addresses, arithmetic and accesses to memory.
+//! Constants, addresses of symbols, and arithmetic.
 
-use super::function::Function;
+use super::function::{Function, require};
 use super::module::Result;
 use super::words::{Binary, Compare, Convert, Symbol, Type, Unary, Value};
-use crate::ir::Values;
 use crate::ir::{self, Inst, Op};
 
+/// Integers as many and as wide as the lanes of a type.
+pub(super) fn integer_lanes(ty: ir::Type) -> ir::Type {
+    ir::Type::int(ty.element_bits()).with_lanes(ty.lanes())
+}
+
+/// A truth value for each lane of a type.
+pub(super) fn truths(ty: ir::Type) -> ir::Type {
+    ir::Type::I1.with_lanes(ty.lanes())
+}
+
 impl Function<'_> {
-    /// A constant, cut to its type. A float takes it as its bits.
+    /// A constant, cut or sign-extended to its type. A float takes it as its bits, and a vector has it in each lane.
     pub fn constant(&mut self, ty: Type, bits: i64) -> Value {
         let constant = self.body.constant(self.ty(ty), bits);
         self.handle(constant)
     }
 
-    /// The address of a function or a variable.
+    /// A constant of the type `I128`.
+    pub fn wide_constant(&mut self, value: i128) -> Value {
+        let constant = match i64::try_from(value) {
+            Ok(small) => self.body.constant(ir::Type::I128, small),
+            Err(_) => self.body.wide_constant(ir::Type::I128, &[value as u64, (value >> u64::BITS) as u64]),
+        };
+        self.handle(constant)
+    }
+
+    /// Like a constant, it belongs to no block.
+    pub(super) fn address_of(&mut self, symbol: ir::Symbol) -> ir::Value {
+        self.body.insts.add(Inst::new(Op::Symbol, self.pointer, &[], self.at).with_symbol(symbol))
+    }
+
+    /// The address of a function, of a label or of data. That of a thread-local variable is of this thread's copy.
     pub fn address(&mut self, symbol: Symbol) -> Result<Value> {
         self.start("address");
-        let Symbol(global, owner) = symbol;
-        self.require(owner == self.module.owner, || "the symbol belongs to another module".to_owned())?;
-        let inst = Inst::new(Op::Symbol, self.ty(Type::Pointer), &[], self.at).with_symbol(ir::Symbol::Global(global));
-        // Like a constant, it belongs to no block.
-        let address = self.body.insts.add(inst);
+        let address = self.address_of(ir::Symbol::Global(self.own_symbol(symbol)?));
         Ok(self.handle(address))
     }
 
-    /// The address of so many new bytes in the frame.
-    pub fn local(&mut self, size: u32, align: u32) -> Result<Value> {
-        self.start("local");
-        self.require(align.is_power_of_two(), || "an alignment is a power of two".to_owned())?;
-        let slot = self.body.add_slot(size.into(), align, self.at);
-        let address = self.body.slot_address(slot, self.ty(Type::Pointer));
-        Ok(self.handle(address))
-    }
-
-    /// An operation on operands of one type, which is a float exactly if the operation is on floats.
-    fn uniform(&mut self, name: &'static str, op: Op, operands: &[Value]) -> Result<Value> {
-        self.start(name);
-        let (_, ty) = self.own(operands[0])?;
+    /// Begins an operation on operands of one type, which has floats exactly if the operation is on floats.
+    #[inline]
+    fn first_operand(&mut self, method: &'static str, op: Op, a: Value) -> Result<(ir::Value, ir::Type)> {
+        self.start_in_block(method)?;
+        let (a, ty) = self.own(a)?;
         // Of the operations that come here, those on floats are listed last.
-        let wants_floats = op >= Op::FcmpOeq;
-        self.require(ty.is_float() == wants_floats, || format!("`{}` cannot take a `{ty}`", op.name()))?;
-        let operands = operands.iter().map(|&operand| self.typed(operand, ty)).collect::<Result<Values>>()?;
-        self.emit(op, if op.is_test() { ir::Type::I1 } else { ty }, &operands)
+        require!(self, ty.is_float() == (op >= Op::FcmpOeq), "`{}` cannot take a `{ty}`", op.name());
+        Ok((a, ty))
     }
 
-    /// `a op b`.
+    /// `a op b`, for vectors in each lane.
     pub fn binary(&mut self, op: Binary, a: Value, b: Value) -> Result<Value> {
-        self.uniform("binary", op.op(), &[a, b])
+        let op = op.op();
+        let (a, ty) = self.first_operand("binary", op, a)?;
+        let b = self.typed(b, ty)?;
+        if matches!(op, Op::Smulh | Op::Umulh) {
+            return Ok(self.high_product(op, ty, [a, b]));
+        }
+        Ok(self.give(op, ty, &[a, b]))
     }
 
-    /// `op a`.
+    /// The passes know these operations only for words.
+    fn high_product(&mut self, op: Op, ty: ir::Type, operands: [ir::Value; 2]) -> Value {
+        if ty == self.pointer {
+            return self.give(op, ty, &operands);
+        }
+        let wide = ir::Type::int(2 * ty.element_bits()).with_lanes(ty.lanes());
+        let extension = if op == Op::Smulh { Op::Sext } else { Op::Zext };
+        let operands = operands.map(|operand| self.emit(extension, wide, &[operand]));
+        let product = self.emit(Op::Mul, wide, &operands);
+        let half = self.body.constant(wide, ty.element_bits().into());
+        let high = self.emit(Op::Lshr, wide, &[product, half]);
+        self.give(Op::Trunc, ty, &[high])
+    }
+
+    /// `op a`, for a vector in each lane.
     pub fn unary(&mut self, op: Unary, a: Value) -> Result<Value> {
-        self.uniform("unary", op.op(), &[a])
+        let op = op.op();
+        let (operand, ty) = self.first_operand("unary", op, a)?;
+        let is_one_byte = op == Op::Bswap && ty.element_bits() <= u8::BITS;
+        Ok(if is_one_byte { a } else { self.give(op, ty, &[operand]) })
     }
 
-    /// Whether the test holds, as an `I1`.
+    /// `a * b + c` of floats, rounded once. Without an instruction for that, it calls the C library.
+    pub fn fma(&mut self, a: Value, b: Value, c: Value) -> Result<Value> {
+        let (a, ty) = self.first_operand("fma", Op::Fma, a)?;
+        Ok(self.give(Op::Fma, ty, &[a, self.typed(b, ty)?, self.typed(c, ty)?]))
+    }
+
+    /// Whether the test holds, as an `I1`. For vectors it is a mask: lanes of integers, all ones where it holds.
     pub fn compare(&mut self, test: Compare, a: Value, b: Value) -> Result<Value> {
-        self.uniform("compare", test.op(), &[a, b])
+        let op = test.op();
+        let (a, ty) = self.first_operand("compare", op, a)?;
+        let b = self.typed(b, ty)?;
+        if !ty.is_vector() {
+            return Ok(self.give(op, ir::Type::I1, &[a, b]));
+        }
+        let holds = self.emit(op, truths(ty), &[a, b]);
+        Ok(self.give(Op::Sext, integer_lanes(ty), &[holds]))
     }
 
-    /// A value in another type. Converting one to its own type gives it back.
+    /// A value in another type, which but for `Bitcast` has as many lanes. Converting one to its own type gives it back.
     pub fn convert(&mut self, how: Convert, value: Value, to: Type) -> Result<Value> {
         self.start("convert");
         let (operand, from) = self.own(value)?;
@@ -67,55 +112,42 @@ impl Function<'_> {
         let are_integers = !from.is_float() && !to.is_float();
         let are_floats = from.is_float() && to.is_float();
         let is_possible = match how {
+            Convert::Bitcast => to.bits() == from.bits(),
+            _ if from.lanes() != to.lanes() => false,
             Convert::Zext | Convert::Sext => are_integers && to.bits() >= from.bits(),
             Convert::Trunc => are_integers && to.bits() <= from.bits(),
             Convert::Fpext => are_floats && to.bits() >= from.bits(),
             Convert::Fptrunc => are_floats && to.bits() <= from.bits(),
             Convert::Fptosi | Convert::Fptoui => from.is_float() && !to.is_float(),
             Convert::Sitofp | Convert::Uitofp => !from.is_float() && to.is_float(),
-            Convert::Bitcast => to.bits() == from.bits(),
         };
-        self.require(is_possible, || format!("`{}` cannot turn a `{from}` into a `{to}`", how.op().name()))?;
-        if from == to { Ok(value) } else { self.emit(how.op(), to, &[operand]) }
+        require!(self, is_possible, "`{}` cannot turn a `{from}` into a `{to}`", how.op().name());
+        if from == to {
+            return Ok(value);
+        }
+        self.require_open()?;
+        Ok(self.give(how.op(), to, &[operand]))
     }
 
-    /// `a` if the condition holds, and else `b`.
+    /// Whether each lane of a vector of integers is negative.
+    pub(super) fn signs(&mut self, mask: ir::Value) -> ir::Value {
+        let Inst { op, ty, args: [source, ..], .. } = self.body.insts[mask];
+        if op == Op::Sext && self.body.ty(source) == truths(ty) {
+            return source;
+        }
+        let zero = self.body.constant(ty, 0);
+        self.emit(Op::IcmpSlt, truths(ty), &[mask, zero])
+    }
+
+    /// `a` if the condition holds, and else `b`. For vectors it may be a mask, whose negative lanes choose those of `a`.
     pub fn select(&mut self, condition: Value, a: Value, b: Value) -> Result<Value> {
-        self.start("select");
+        self.start_in_block("select")?;
         let (a, ty) = self.own(a)?;
-        self.emit(Op::Select, ty, &[self.typed(condition, ir::Type::I1)?, a, self.typed(b, ty)?])
-    }
-
-    /// An access at an offset from an address, aligned as its type is.
-    fn access(&mut self, stored: Option<ir::Value>, ty: ir::Type, address: Value, offset: i32) -> Result<Value> {
-        let pointer = self.ty(Type::Pointer);
-        let base = self.typed(address, pointer)?;
-        let offset = self.body.constant(pointer, offset.into());
-        let Value(address, _) = self.emit(Op::Add, pointer, &[base, offset])?;
-        let inst = match stored {
-            Some(value) => Inst::new(Op::Store, ir::Type::VOID, &[value, address], self.at),
-            None => Inst::new(Op::Load, ty, &[address], self.at),
+        let b = self.typed(b, ty)?;
+        let condition = match self.own(condition)? {
+            (mask, mask_type) if ty.is_vector() && mask_type == integer_lanes(ty) => self.signs(mask),
+            _ => self.typed(condition, ir::Type::I1)?,
         };
-        self.append(Inst { align: ty.bytes().ilog2() as u8, ..inst })
-    }
-
-    /// Reads `address + offset`, which must be a multiple of the type's size.
-    pub fn load(&mut self, ty: Type, address: Value, offset: i32) -> Result<Value> {
-        self.start("load");
-        self.access(None, self.ty(ty), address, offset)
-    }
-
-    /// Writes `address + offset`, which must be a multiple of the value's size.
-    pub fn store(&mut self, value: Value, address: Value, offset: i32) -> Result<()> {
-        self.start("store");
-        let (value, ty) = self.own(value)?;
-        self.access(Some(value), ty, address, offset).map(drop)
-    }
-
-    /// The stack pointer. The locations of stack maps count from it, so a runtime can be given it.
-    pub fn stack_pointer(&mut self) -> Result<Value> {
-        self.start("stack_pointer");
-        let base = self.body.slot_address(ir::SlotId::OUTGOING, self.ty(Type::Pointer));
-        Ok(self.handle(base))
+        Ok(self.give(Op::Select, ty, &[condition, a, b]))
     }
 }

@@ -1,7 +1,8 @@
 //! Builds IR without text, for a front end or a JIT.
 //!
 //! A [`Module`] declares symbols, and a [`Function`] fills one of them with blocks of instructions in
-//! SSA form. Blocks have parameters instead of phis. Each misuse is an [`Error`] that names the instruction.
+//! SSA form. Blocks have parameters instead of phis, and a [`Variable`] saves writing those.
+//! Each misuse is an [`Error`] that names the instruction.
 //!
 //! ```
 //! # fn example(target: &'static tablesmith_backend::Target) -> Result<(), tablesmith_backend::Error> {
@@ -20,17 +21,34 @@
 //! ```
 
 // Calls go in, and the same IR comes out that the reader of text makes. The passes trust their input, so all
-// that they rely on is checked here: types at each call, and dominance in `Function::finish`.
+// that they rely on is checked here: types at each call, and dominance in `finish`.
+//
+// `function` has what all instructions share, and most other files a family of them. `finish` runs `ssa` for variables
+// and then `references`, both by way of `joins`. `spare` is the memory that is reused.
 mod branches;
 mod calls;
+mod data;
+mod finish;
 mod function;
 mod instructions;
+mod joins;
+mod lanes;
+mod memory;
 mod module;
+mod print;
 mod references;
+mod spare;
+mod ssa;
+mod stack;
+mod traps;
+mod unwinding;
+mod variables;
 mod words;
 
 #[cfg(doc)]
 use crate::error::Error;
+pub use crate::notes::{Notes, Span};
+pub use data::Data;
 pub use function::Function;
 pub use module::Module;
-pub use words::{Binary, Block, Compare, Convert, Signature, Symbol, Type, Unary, Value};
+pub use words::{Access, Binary, Block, Compare, Convert, Signature, Symbol, Type, Unary, Update, Value, Variable};

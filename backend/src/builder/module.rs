@@ -1,10 +1,11 @@
 //! A module that is being built: its symbols, its data, and its way to a file or into memory.
 
+use super::spare;
 use super::words::{Symbol, new_owner};
 use crate::environment::{Environment, Resolver, chosen_features};
 use crate::error::{self, Error, Fault};
 use crate::ir;
-use crate::ir::module::{Data, Definition, Global, GlobalId};
+use crate::ir::module::{Definition, Global, GlobalId};
 use crate::jit::Jit;
 use crate::options::{Options, Output};
 use crate::pipeline::Pipeline;
@@ -21,7 +22,7 @@ pub struct Module {
     pub(super) owner: u32,
     module: ir::module::Module<'static>,
     names: FxHashMap<String, GlobalId>,
-    bodies: Vec<(GlobalId, ir::Function)>,
+    pub(super) bodies: Vec<(GlobalId, Box<ir::Function>)>,
     /// An instruction's `at` is an index here. The first is `None`, since 0 is the place of the whole module.
     pub(super) places: Vec<Option<Place>>,
 }
@@ -43,20 +44,25 @@ thread_local! {
 /// Arrays for functions of so many instructions are too large to keep for the life of a thread.
 const MAX_KEPT: usize = 1 << 12;
 
-fn refuse_definition(cause: &str) -> Error {
+/// Room for so many places is made at once, which is enough for a small function.
+const FIRST_PLACES: usize = 32;
+
+pub(super) fn refuse_definition(cause: &str) -> Error {
     Fault::new(0, cause).within_call("a definition".to_owned())
 }
 
 impl Module {
     /// An empty module.
     pub fn new(target: &'static Target) -> Self {
+        let mut places = Vec::with_capacity(FIRST_PLACES);
+        places.push(None);
         Self {
             target,
             owner: new_owner(),
             module: ir::module::Module::default(),
             names: FxHashMap::default(),
             bodies: Vec::new(),
-            places: vec![None],
+            places,
         }
     }
 
@@ -64,6 +70,34 @@ impl Module {
     pub fn declare(&mut self, name: &str) -> Symbol {
         let new = || self.module.globals.add(Global { name: name.as_bytes().to_vec().into(), ..Global::default() });
         Symbol(*self.names.entry(name.to_owned()).or_insert_with(new), self.owner)
+    }
+
+    pub(super) fn has_symbol(&self, name: &str) -> bool {
+        self.names.contains_key(name)
+    }
+
+    pub(super) fn global(&self, id: GlobalId) -> &Global<'static> {
+        &self.module.globals[id]
+    }
+
+    pub(super) fn global_mut(&mut self, id: GlobalId) -> &mut Global<'static> {
+        &mut self.module.globals[id]
+    }
+
+    /// Adds one that the user cannot name.
+    pub(super) fn add_global(&mut self, global: Global<'static>) -> GlobalId {
+        self.module.globals.add(global)
+    }
+
+    /// A copy to compile. It is no `clone`, since the symbols of the one would pass for those of the other.
+    pub(super) fn copy(&self) -> Self {
+        Self {
+            module: self.module.clone(),
+            names: self.names.clone(),
+            bodies: self.bodies.clone(),
+            places: self.places.clone(),
+            ..*self
+        }
     }
 
     /// The global of a symbol that may still be defined.
@@ -80,24 +114,11 @@ impl Module {
     }
 
     /// Takes a body that has passed its checks.
-    pub(super) fn add_function(&mut self, id: GlobalId, body: ir::Function) {
+    pub(super) fn add_function(&mut self, id: GlobalId, body: Box<ir::Function>) {
         let global = &mut self.module.globals[id];
         global.definition = Definition::Function;
         global.is_function = true;
         self.bodies.push((id, body));
-    }
-
-    /// Defines a variable, or if it is not `writable` a constant.
-    pub fn define_data(&mut self, symbol: Symbol, bytes: &[u8], align: u32, writable: bool) -> Result<()> {
-        let id = self.undefined(symbol)?;
-        if !align.is_power_of_two() {
-            return Err(refuse_definition("an alignment is a power of two"));
-        }
-        let data = Data { size: bytes.len() as u64, bytes: bytes.to_vec(), constant: !writable, ..Data::default() };
-        let global = &mut self.module.globals[id];
-        global.definition = Definition::Data(Box::new(data));
-        global.align = align;
-        Ok(())
     }
 
     /// Makes an object, or assembly.
@@ -113,7 +134,7 @@ impl Module {
     }
 
     /// Uses up the bodies. The globals stay, so that a later fault can still name its function.
-    fn compile_bodies(
+    pub(super) fn compile_bodies(
         &mut self,
         options: &Options,
         resolver: Option<&Resolver<'_>>,
@@ -135,6 +156,7 @@ impl Module {
             body.traits.features = self.module.features;
             functions.push((id, pipeline.compile(id, &mut body, &environment)?));
             listing += &std::mem::take(&mut pipeline.listing);
+            spare::keep_body(body);
         }
         if is_small {
             SPARE.set(Some(pipeline));

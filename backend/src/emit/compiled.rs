@@ -5,6 +5,7 @@ use crate::ir::data::Spot;
 use crate::ir::exceptions::Exceptions;
 use crate::ir::module::GlobalId;
 use crate::mir::record::Entry;
+use crate::notes::Notes;
 use tablesmith_mc::fragment::Fragment;
 use tablesmith_mc::unwind;
 
@@ -26,6 +27,7 @@ pub(crate) struct Compiled {
     pub stack_size: Option<u64>,
     /// The size of the part of the frame that does not vary.
     pub least_stack_size: u64,
+    pub notes: Notes,
     /// Its instructions and tables as assembly, if that is wanted.
     pub text: String,
     /// For offsets in that, where the source has what starts there.

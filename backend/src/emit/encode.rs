@@ -61,7 +61,7 @@ impl Encoder {
         let align =
             if function.traits.optimize_size { format.instruction_alignment } else { format.function_alignment };
         let align = function.traits.safeguards.pads(target).map_or(align, |pads| align.max(pads.alignment));
-        self.layout.keeps_origins = function.trace.is_on;
+        self.layout.keeps_origins = function.trace.is_on || function.traits.keeps_origins;
         self.has_debug_rules = function.trace.has_own_rules();
         self.layout.observer = trace::layout_observer();
         let fragment = self.layout.run(&target.machine, &mut self.stream, align);
@@ -93,6 +93,11 @@ impl Encoder {
         if module.has_pads {
             compiled.taken = pads::taken(function, module);
         }
+    }
+
+    /// The offset of each run of the latest function's code that has one place in the source, and that place.
+    pub fn origins(&self) -> impl Iterator<Item = (u32, u32)> {
+        self.layout.origins()
     }
 
     /// Whether a jump of the latest function has become its expansion.
@@ -184,6 +189,7 @@ impl Encoder {
             records,
             stack_size: function.stack_size,
             least_stack_size: function.least_stack_size,
+            notes: Default::default(),
             text: String::new(),
             origins: Vec::new(),
         }

@@ -58,8 +58,17 @@ impl Builder<'_> {
     /// The record of a site, whose values are the last operands of its instruction.
     fn entry(&self, inst: &Inst, recording: &Recording, place: Label) -> Result<Entry<Label>> {
         let operands = &self.function.operands_of(inst)[inst.operands.len() - recording.operands.len()..];
-        let locations =
-            recording.locations.iter().map(|&recorded| self.location(recorded, operands)).collect::<Result<_>>()?;
+        let mut locations = Vec::with_capacity(recording.locations.len());
+        let mut latest = None;
+        for &recorded in &recording.locations {
+            // Most pointers are their own base, and so stand twice in a row.
+            let location = match latest {
+                Some((same, location)) if same == recorded => location,
+                _ => self.location(recorded, operands)?,
+            };
+            latest = Some((recorded, location));
+            locations.push(location);
+        }
         let mut live_outs: Vec<_> = recording.live_outs.iter().flat_map(|&reg| self.numbers(reg)).collect();
         live_outs.sort_unstable();
         let patch_bytes = (recording.kind == SiteKind::PatchPoint).then_some(recording.bytes);
@@ -97,6 +106,9 @@ impl Builder<'_> {
 
     /// The DWARF number of a register, or else of its lowest part that has one.
     fn number(&self, reg: Reg) -> Result<u16> {
+        if let Some(number) = self.target.register(reg).dwarf {
+            return Ok(number);
+        }
         match self.numbers(reg).first() {
             Some(first) => Ok(first.register),
             None => {

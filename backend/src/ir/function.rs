@@ -7,6 +7,7 @@ use super::inline::{Assembly, Statement};
 use super::safeguards::Safeguards;
 use super::site::{Recording, Site};
 use crate::node::{GlobalId, Inst, SlotId, Symbol, Value};
+use crate::notes::Remarks;
 use crate::tables::{Reg, Role, Units};
 use rustc_hash::FxHashMap;
 use tablesmith_isa::features::FeatureSet;
@@ -74,6 +75,10 @@ pub(crate) struct Traits {
     pub no_jump_tables: bool,
     /// Some call or trap must keep an address of its own, so blocks do not share their ends.
     pub keeps_tails_apart: bool,
+    /// Layout is to say where the code of each place lies.
+    pub keeps_origins: bool,
+    /// Its maker has checked that each definition dominates its uses.
+    pub is_verified: bool,
     pub safeguards: Safeguards,
     /// Each statement is to have code of its own, in its place, for a debugger to step through.
     pub is_unoptimized: bool,
@@ -125,7 +130,7 @@ pub(super) fn has_list(op: Op) -> bool {
 }
 
 /// The body of one function. It is reused for the next, so that its arrays are allocated once.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Function {
     /// Where the source has it.
     pub at: u32,
@@ -144,6 +149,7 @@ pub(crate) struct Function {
     pub statements: Vec<Statement>,
     pub assemblies: Vec<Assembly>,
     pub exceptions: Exceptions,
+    pub remarks: Remarks,
     /// Blocks whose address is taken, with the symbol for each.
     pub addressed: Vec<(GlobalId, BlockId)>,
     /// The results of `alloca` that are stored for a debugger to find, each with its slot.
@@ -186,6 +192,7 @@ impl Function {
         self.statements.clear();
         self.assemblies.clear();
         self.exceptions = Exceptions::default();
+        self.remarks.clear();
         self.addressed.clear();
         self.kept_addresses.clear();
         self.constants.clear();

@@ -73,6 +73,9 @@ pub(crate) enum Recorded {
     },
 }
 
+/// Those of a statepoint that records no value need no heap.
+pub(crate) type Locations = smallvec::SmallVec<[Recorded; 3]>;
+
 /// What a site calls.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Callee {
@@ -101,7 +104,7 @@ pub(crate) struct Recording {
     pub callee: Callee,
     /// The last operands of its instruction.
     pub operands: Vec<SiteOperand>,
-    pub locations: Vec<Recorded>,
+    pub locations: Locations,
     /// The registers that are live after a patch point, once the allocator has found them.
     pub live_outs: Vec<Reg>,
 }

@@ -4,10 +4,11 @@
 
 use super::build::log2;
 use super::legalizer::{Legalizer, Values};
-use crate::ir::site::{Callee, Recorded, Recording, Site, SiteKind, SiteOperand};
+use crate::ir::site::{Callee, Locations, Recorded, Recording, Site, SiteKind, SiteOperand};
 use crate::ir::{Call, Op, Transfer, Type, Value};
 use crate::tables::{Constraint, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 /// What LLVM records for an undefined value: unlikely to be a pointer.
 const UNDEFINED: i64 = 0xfefe_fefe_u32 as i32 as i64;
@@ -20,6 +21,8 @@ struct Tracked {
     location: Recorded,
     /// What it is after the call: a new value, if a collector may have changed it.
     after: Value,
+    /// It has been listed as its own base.
+    is_listed: bool,
 }
 
 /// Gathers the operands of one site. Each value gets one, however often it is recorded.
@@ -91,77 +94,127 @@ impl Recorder<'_, '_> {
             legalizer.store(held, address, log2(align));
             Recorded::InSlot(legalizer.function.insts[address].slot(), ty.bytes() as u16)
         };
-        self.known.insert(value, Tracked { location, after: value });
+        self.known.insert(value, Tracked { location, after: value, is_listed: false });
         location
     }
 
     /// Each legal part of a pointer, or of a vector of them, that a collector may change.
-    fn pointer(&mut self, value: Value) -> Vec<Tracked> {
+    fn pointer(&mut self, value: Value) -> SmallVec<[Tracked; 2]> {
         let mut parts = Values::new();
         self.legalizer.flatten(value, &mut parts);
         parts.into_iter().map(|part| self.pointer_part(part)).collect()
     }
 
     fn pointer_part(&mut self, part: Value) -> Tracked {
-        if let Some(location) = self.direct(part) {
-            return Tracked { location, after: self.known.get(&part).map_or(part, |known| known.after) };
+        if let Some(&known) = self.known.get(&part) {
+            return known;
+        } else if let Some(location) = self.direct(part) {
+            return Tracked { location, after: part, is_listed: false };
         }
-        let ty = self.ty(part);
+        let tracked = self.track(part);
+        self.known.insert(part, tracked);
+        tracked
+    }
+
+    /// Gives a legal pointer its operands.
+    #[inline]
+    fn track(&mut self, pointer: Value) -> Tracked {
+        let ty = self.ty(pointer);
         let after = self.legalizer.new_value(Op::Result, ty);
         let registers = self.registers > 0 && !ty.is_vector();
         if registers {
             self.registers -= 1;
         }
-        let location = self.operand(part, Role::Use, Constraint::InPlace { registers });
-        self.operand(after, Role::Def, Constraint::InPlace { registers });
-        let tracked = Tracked { location, after };
-        self.known.insert(part, tracked);
-        tracked
+        let constraint = Constraint::InPlace { registers };
+        let location = self.operand(pointer, Role::Use, constraint);
+        self.operands.push(SiteOperand { value: after, role: Role::Def, constraint });
+        Tracked { location, after, is_listed: false }
     }
 
-    /// The location of each base and then of the pointer derived from it, for each pair once.
-    fn pairs(&mut self, site: &Site) -> Vec<Recorded> {
-        let mut locations = Vec::new();
+    /// The value of a pointer, if that is just one, and is in a register or a slot. Nearly all are.
+    #[inline]
+    fn plain(&self, pointer: Value) -> Option<Value> {
+        let value = self.legalizer.function.resolve(pointer);
+        let inst = &self.legalizer.function.insts[value];
+        (!inst.floating && inst.ty == self.legalizer.target.pointer).then_some(value)
+    }
+
+    /// Appends the location of each base and then of the pointer derived from it, for each pair once.
+    fn pairs(&mut self, site: &Site, locations: &mut Locations) {
         let mut seen = FxHashSet::default();
         for &(base, derived) in &site.pairs {
+            if let Some(own) = self.plain(base).filter(|&own| own == self.legalizer.function.resolve(derived)) {
+                let tracked = self.known.get(&own).copied().unwrap_or_else(|| self.track(own));
+                if !tracked.is_listed {
+                    self.known.insert(own, Tracked { is_listed: true, ..tracked });
+                    locations.extend_from_slice(&[tracked.location; 2]);
+                }
+                continue;
+            }
             let bases = self.pointer(base);
             for (index, derived) in self.pointer(derived).into_iter().enumerate() {
                 // A vector of pointers may have one base for all.
                 let pair = [bases[index.min(bases.len() - 1)].location, derived.location];
-                if seen.insert(pair) {
+                if self.lists_anew(pair, &mut seen) {
                     locations.extend(pair);
                 }
+            }
+        }
+    }
+
+    /// Notes that a pair is listed, and says whether it was not.
+    fn lists_anew(&mut self, pair: [Recorded; 2], seen: &mut FxHashSet<[Recorded; 2]>) -> bool {
+        if let Recorded::Operand { index, .. } = pair[0]
+            && pair[0] == pair[1]
+            && let Some(tracked) = self.known.get_mut(&self.operands[index].value)
+        {
+            return !std::mem::replace(&mut tracked.is_listed, true);
+        }
+        seen.insert(pair)
+    }
+
+    /// What a pointer is after the call.
+    fn relocated(&mut self, pointer: Value) -> Value {
+        if let Some(own) = self.plain(pointer) {
+            return self.pointer_part(own).after;
+        }
+        let parts: Values = self.pointer(pointer).into_iter().map(|part| part.after).collect();
+        self.legalizer.whole(self.ty(pointer), &parts)
+    }
+
+    /// The locations of a statepoint: three constants, the deopt state, the pairs of pointers, and the allocas.
+    fn statepoint(&mut self, site: &Site, convention: u32) -> Locations {
+        let head = [convention.into(), site.flags.into(), site.live.len() as i64].map(Recorded::Constant);
+        let mut locations = Locations::from_buf(head);
+        if site.values().next().is_none() && site.allocas.is_empty() && site.relocations.is_empty() {
+            return locations;
+        }
+        let first_pair = head.len() + site.live.len();
+        self.known.reserve(site.live.len() + site.pairs.len());
+        self.operands.reserve(site.live.len() + 2 * site.pairs.len());
+        locations.reserve_exact(site.live.len() + 2 * site.pairs.len());
+        // Pointers get their operands first, so that one that is deopt state too is read where the collector left it.
+        locations.resize(first_pair, Recorded::Constant(0));
+        self.pairs(site, &mut locations);
+        for &(old, new) in &site.relocations {
+            let after = self.relocated(old);
+            self.legalizer.replace(new, after);
+        }
+        for (location, &value) in locations[head.len()..].iter_mut().zip(&site.live) {
+            *location = self.live(value, Constraint::Slot);
+        }
+        let pairs = first_pair..locations.len();
+        for alloca in site.allocas.iter().filter_map(|&alloca| self.direct(alloca)) {
+            if !locations[pairs.clone()].contains(&alloca) {
+                locations.push(alloca);
             }
         }
         locations
     }
 
-    /// The locations of a statepoint: three constants, the deopt state, the pairs of pointers, and the allocas.
-    fn statepoint(&mut self, site: &Site, convention: u32) -> Vec<Recorded> {
-        // Pointers get their operands first, so that one that is deopt state too is read where the collector left it.
-        let pairs = self.pairs(site);
-        for &(old, new) in &site.relocations {
-            let parts: Values = self.pointer(old).into_iter().map(|part| part.after).collect();
-            let whole = self.legalizer.whole(self.ty(new), &parts);
-            self.legalizer.replace(new, whole);
-        }
-        let mut locations = vec![
-            Recorded::Constant(convention.into()),
-            Recorded::Constant(site.flags.into()),
-            Recorded::Constant(site.live.len() as i64),
-        ];
-        for &value in &site.live {
-            locations.push(self.live(value, Constraint::Slot));
-        }
-        locations.extend(&pairs);
-        let allocas = site.allocas.iter().filter_map(|&alloca| self.direct(alloca));
-        locations.extend(allocas.filter(|alloca| !pairs.contains(alloca)));
-        locations
-    }
-
     /// The locations of a stack map or a patch point: those in any registers, and then the live values.
-    fn stack_map(&mut self, site: &Site, in_registers: &[(Value, Role)]) -> Vec<Recorded> {
-        let mut locations = Vec::new();
+    fn stack_map(&mut self, site: &Site, in_registers: &[(Value, Role)]) -> Locations {
+        let mut locations = Locations::new();
         for &(value, role) in in_registers {
             locations.push(self.in_register(value, role));
         }
@@ -187,7 +240,9 @@ impl Legalizer<'_> {
     ///
     /// `in_registers` are the results and the arguments of `anyregcc`.
     pub fn record(&mut self, callee: Value, call: &Call, in_registers: &[(Value, Role)]) -> Option<u32> {
-        let site = self.function.sites[call.site? as usize].clone();
+        // Nothing reads its lists again.
+        let stated = &mut self.function.sites[call.site? as usize];
+        let site = std::mem::replace(stated, Site::new(stated.kind, stated.id, stated.bytes));
         let callee = self.site_callee(&site, callee);
         // A register that the call redefines may be stored right after it, which unwinding would skip.
         let registers = if call.unwind.is_some() { 0 } else { self.environment.options.gc_registers };

@@ -43,7 +43,8 @@ impl Selector<'_> {
             Op::StackSave => {
                 let result = self.vreg(value)?;
                 let result = self.pointer(result, Role::Def);
-                let operands = [result, Operand::Reg(frame.stack_pointer), Operand::Imm(self.outgoing_size())];
+                let offset = if inst.imm == ir::Inst::BELOW_ARGUMENTS { 0 } else { self.outgoing_size() };
+                let operands = [result, Operand::Reg(frame.stack_pointer), Operand::Imm(offset)];
                 self.append(MachineOp::Address, operands);
             }
             Op::StackRestore => {
@@ -112,7 +113,10 @@ impl Selector<'_> {
             }
         }
         if let Some(site) = site {
-            for operand in self.source.recordings[site as usize].operands.clone() {
+            let count = self.source.recordings[site as usize].operands.len();
+            operands.reserve(count);
+            for index in 0..count {
+                let operand = self.source.recordings[site as usize].operands[index];
                 operands.push(Operand::virtual_reg(self.vreg(operand.value)?, operand.role, operand.constraint));
             }
         }

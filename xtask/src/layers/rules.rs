@@ -44,6 +44,7 @@ pub const WORKSPACE: &[Crate] = &[
 const BACKEND_ORDER: &[&str] = &[
     "lines",
     "error",
+    "notes",
     "options",
     "stackmap",
     "node",

@@ -131,7 +131,10 @@ impl Legalizer<'_> {
         let needs_copy = |index: usize| match callee.arguments.places[index].passing {
             Passing::Direct => false,
             Passing::Copied => tail != Tail::Must,
-            Passing::Indirect => tail != Tail::Must || index >= self.incoming.addresses.len(),
+            Passing::Indirect => {
+                let own = self.incoming.arguments.places.get(index);
+                tail != Tail::Must || own.is_none_or(|own| own.passing != Passing::Indirect)
+            }
         };
         let needs_result_temporary = callee.results.is_none() && self.own_results().is_empty();
         needs_result_temporary || callee.arguments.copies_shares() || (0..callee.arguments.places.len()).any(needs_copy)
