@@ -76,7 +76,16 @@ fn of_variables_and_references() {
             f.mark_derived(x, base)
         },
     ];
-    expect![[r#""#]].assert_eq(&misuses.iter().map(message).collect::<String>());
+    expect![[r#"
+        instruction 1 (`write`) of `f`: an operand is a `i64`, and must be a `i32`
+        instruction 1 (`read`) of `other`: a variable belongs to another function
+        instruction 1 (`read`) of `f`: what it reads was written before this read gave it
+        instruction 5 (`mark`) of `f`: this pointer is derived from itself, by way of others
+        instruction 2 (`write`) of `f`: a variable of references is given a derived pointer, whose base would be lost
+        instruction 5 (`jump`) of `f`: a variable holds a reference here, and is not declared to hold such
+        instruction 1 (`call`) of `f`: the base of a derived pointer is not defined on every path to its uses
+    "#]]
+    .assert_eq(&misuses.iter().map(message).collect::<String>());
 }
 
 #[test]
@@ -103,7 +112,29 @@ fn of_instructions() {
         |f, x, _| f.splat(I64x2, x).and_then(|both| f.widen(Convert::Sext, both)).map(drop),
         |f, x, _| f.splat(I64x2, x).and_then(|both| f.convert(Convert::Trunc, both, I32x4)).map(drop),
     ];
-    expect![[r#""#]].assert_eq(&misuses.iter().map(message).collect::<String>());
+    expect![[r#"
+        instruction 0 (`define`) of `f`: a block of 2 parameters has none of index 2
+        instruction 1 (`fma`) of `f`: `fma` cannot take a `i64`
+        instruction 1 (`divide_or_trap`) of `f`: `mul` is no division
+        instruction 1 (`trap_if`) of `f`: an operand is a `i64`, and must be a `i1`
+        instruction 1 (`load_with`) of `f`: a load cannot release
+        instruction 1 (`store_with`) of `f`: a store cannot acquire
+        instruction 1 (`load_with`) of `f`: an atomic access cannot take a `<4 x i32>`
+        instruction 1 (`atomic_update`) of `f`: an atomic access cannot be unaligned
+        instruction 1 (`fence`) of `f`: a fence cannot be relaxed
+        instruction 1 (`memset`) of `f`: an operand is a `i64`, and must be a `i8`
+        instruction 1 (`memcpy`) of `f`: an alignment is a power of two
+        instruction 1 (`dynamic_local`) of `f`: an alignment is a power of two
+        instruction 1 (`probe_stack`) of `f`: an interval is a power of two, up to 1073741824
+        instruction 1 (`extract_lane`) of `f`: a `i64` is no vector
+        instruction 1 (`splat`) of `f`: an operand is a `i64`, and must be a `i32`
+        instruction 1 (`vector`) of `f`: it is given 1 values, and takes 2
+        instruction 2 (`insert_lane`) of `f`: a `<2 x i64>` has no lane 2
+        instruction 2 (`shuffle`) of `f`: two of `<2 x i64>` have no lane 4
+        instruction 2 (`widen`) of `f`: `sext` cannot widen a `<2 x i64>`
+        instruction 2 (`convert`) of `f`: `trunc` cannot turn a `<2 x i64>` into a `<4 x i32>`
+    "#]]
+    .assert_eq(&misuses.iter().map(message).collect::<String>());
 }
 
 #[test]
@@ -134,7 +165,19 @@ fn of_branches_and_calls() {
             f.ret(&results)
         },
     ];
-    expect![[r#""#]].assert_eq(&misuses.iter().map(message).collect::<String>());
+    expect![[r#"
+        instruction 1 (`label`) of `f`: no branch may lead to the entry block
+        instruction 1 (`indirect_jump`) of `f`: it lists no block to go to
+        instruction 1 (`indirect_jump`) of `f`: it is given 0 values, and takes 1
+        instruction 1 (`weigh`) of `f`: its block has not ended in a branch or a switch
+        instruction 2 (`weigh`) of `f`: its block does not lead to block 0
+        instruction 1 (`tail_call`) of `f`: the callee's results are not those of this function
+        instruction 1 (`tail_call`) of `f`: this cannot be a tail call: the callee needs other stack space for its arguments
+        instruction 1 (`invoke`) of `f`: block 0 is no landing pad
+        instruction 1 (`landing_pad`) of `f`: it neither catches nor cleans up
+        instruction 2 (`landing_pad`) of `f`: an earlier landing pad has another personality
+        instruction 4 (`ret`) of `f`: this, or a phi that it leads to, uses a value that is not defined on every path here
+    "#]].assert_eq(&misuses.iter().map(message).collect::<String>());
 }
 
 #[test]
@@ -156,5 +199,14 @@ fn of_data() {
         let data = module.declare("data");
         misuse(&mut module, data).map_or_else(|error| format!("{error}\n"), |()| "accepted\n".to_owned())
     };
-    expect![[r#""#]].assert_eq(&misuses.iter().map(message).collect::<String>());
+    expect![[r#"
+        a definition: the address at offset 8 does not lie within the data
+        a definition: the address at offset 4 overlaps another
+        a definition: 18446744073709551615 bytes are too many for this target
+        a definition: the address at offset 0 is of a symbol of another module
+        a definition: the address at offset 0 is of a thread-local variable, which has many
+        a definition: `data` is declared already, and not as thread-local
+        instruction 0 (`define`) of `own`: a function cannot be thread-local
+    "#]]
+    .assert_eq(&misuses.iter().map(message).collect::<String>());
 }

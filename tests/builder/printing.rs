@@ -26,9 +26,41 @@ fn a_function_prints_as_ir() -> Result {
     f.switch_to(done)?;
     let last = f.read(list)?;
     f.ret(&[last])?;
-    expect![[r#""#]].assert_eq(&f.to_string());
+    expect![[r#"
+        function @walk(i64) -> (i64)
+            local0: 8 bytes, align 8
+        block0(v0: i64):
+            variable0 = v0
+            jump block1                                  ; 2
+        block1:
+            v2: i64 = variable0
+            call @visit(local0) statepoint 7 state(v2)   ; 6, position 12
+            v6: i32 = result                             ; 6, position 12
+            v8: i64 = add v2, 8                          ; 7, position 12
+            v9: i64 = load volatile align 8 v8           ; 7, position 12, trap 3
+            variable0 = v9
+            switch v6, 0: block2, else block1            ; 9
+        block2:
+            v12: i64 = variable0
+            ret v12                                      ; 11
+    "#]]
+    .assert_eq(&f.to_string());
     f.finish()?;
-    expect![[r#""#]].assert_eq(&module.to_string());
+    expect![[r#"
+        function @walk(i64) -> (i64)
+            local0: 8 bytes, align 8
+        block0(v0: i64):
+            jump block1(v0)                              ; 2
+        block1(v15: i64):
+            call @visit(local0) statepoint 7 state(v15) moves(v15 -> v16) ; 6, position 12
+            v6: i32 = result                             ; 6, position 12
+            v8: i64 = add v16, 8                         ; 7, position 12
+            v9: i64 = load volatile align 8 v8           ; 7, position 12, trap 3
+            switch v6, 0: block2, else block1(v9)        ; 9
+        block2:
+            ret v9                                       ; 11
+    "#]]
+    .assert_eq(&module.to_string());
     Ok(())
 }
 

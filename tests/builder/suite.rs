@@ -102,7 +102,7 @@ impl Suite {
 
 /// The built-in targets whose platforms `suit`.
 pub fn targets(suits: impl Fn(&Platform) -> bool) -> xtask::Result<Vec<(&'static Target, &'static Platform)>> {
-    let all = TARGETS.iter().map(|target| Ok((target, Platform::named(target.name())?)));
+    let all = TARGETS.iter().map(|&target| Ok((target, Platform::named(target.name())?)));
     Ok(all.collect::<xtask::Result<Vec<_>>>()?.into_iter().filter(|(_, platform)| suits(platform)).collect())
 }
 

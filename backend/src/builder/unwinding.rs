@@ -57,7 +57,9 @@ impl Function<'_> {
 
         // The IR's pad ends its parameters with those two. The user's may gain more, so each call gets one between.
         let Block(landing, _) = self.block(&PAD_PARAMS);
-        let Block(rest, _) = self.block(&[]);
+        // The results are parameters of the normal way, so that the check of dominance keeps them from the pad.
+        let rest = self.block(&signature.results);
+        let results = List::append(&mut self.body.values, results.iter().map(|result| result.0));
         self.body.exceptions.pads.insert(landing, actions);
         // The legalizer puts the exception in their place.
         let unknown = PAD_PARAMS.map(|ty| self.body.insts.add(Inst::new(Op::Undef, ty.on(self.module.target), &[], 0)));
@@ -65,14 +67,14 @@ impl Function<'_> {
         let normal = self.body.edges.next_id();
         self.latest_call().unwind = Some(EdgeId(normal.0 + 1));
         let weight = Edge::UNKNOWN_WEIGHT;
-        self.end(Op::Invoke, &[], [Edge::new(rest, weight), Edge { to: landing, args, weight }]);
+        self.end(Op::Invoke, &[], [Edge { to: rest.0, args: results, weight }, Edge { to: landing, args, weight }]);
 
         self.write_to(landing);
         let given: ir::Values = self.params_of(landing).into();
         let args = List::append(&mut self.body.values, given);
         self.end(Op::Jump, &[], [Edge { to: pad, args, weight }]);
-        self.go_on_in(rest);
-        Ok(results)
+        self.go_on_in(rest.0);
+        self.params(rest)
     }
 
     /// Ends the block, and lets an exception that a landing pad was given go on to the callers.
