@@ -97,7 +97,13 @@ impl Expr {
 
 /// The conversion that an operation does to the first lanes of a vector, if it is such.
 pub fn converts_low(op: &'static str) -> Option<&'static str> {
-    op.strip_suffix("_low").filter(|&stem| stem != "zip")
+    op.strip_suffix("_low").filter(|&stem| stem != "zip" && long_product(op).is_none())
+}
+
+/// If an operation multiplies half the lanes of two vectors: how it extends them, and which half they are.
+pub fn long_product(op: &str) -> Option<(&'static str, u32)> {
+    let (sign, half) = op.split_once("mul_")?;
+    Some((if sign == "s" { "sext" } else { "zext" }, ["low", "high"].iter().position(|&each| each == half)? as u32))
 }
 
 /// What such a conversion takes the lanes of a vector for.
@@ -116,6 +122,7 @@ pub fn picks(op: &str, ty: Type, constant: u128) -> Option<Vec<u32>> {
             "zip_low" => lane / 2 + lane % 2 * count,
             "zip_high" => lane / 2 + lane % 2 * count + count / 2,
             "unzip_even" => 2 * lane,
+            "unzip_odd" => 2 * lane + 1,
             "first_halves" => lane + lane / (count / 2) * (count / 2),
             "slide" => lane + constant as u32,
             "blend_lanes" => lane + (constant >> place) as u32 % 2 * count,
@@ -155,6 +162,12 @@ fn apply(op: &'static str, ty: Type, operands: &[Bits], order: ByteOrder) -> Opt
         "sign_bits" => {
             let top = operands[0].0.element_bits() - 1;
             split[0].iter().rfold(0, |bits, lane| bits << 1 | lane >> top)
+        }
+        _ if let Some((extend, half)) = long_product(op) => {
+            let extended = |lane: u128| integer(extend, &[(operands[0].0.element(), lane)]);
+            let pairs = split[0].iter().zip(&split[1]).skip((half * ty.lanes()?) as usize).take(ty.lanes()? as usize);
+            let products = pairs.map(|(&a, &b)| Some(extended(a)?.wrapping_mul(extended(b)?)));
+            join(ty, products.collect::<Option<Vec<_>>>()?)
         }
         // A second operand says from which lane on.
         _ if let Some(each) = converts_low(op) => {

@@ -1,7 +1,7 @@
 //! Writes the body of a function as LLVM IR, and keeps track of what each value must be.
 
 use crate::bits::{held_lanes, join, lanes, signed, splat};
-use crate::interpret::{Expr, converted_from, converts_low, picks};
+use crate::interpret::{Expr, converted_from, converts_low, long_product, picks};
 use crate::test::{CELL, ORIGIN, Test};
 use std::fmt::{self, Display, Write};
 use tablesmith_backend::tables::Type;
@@ -275,6 +275,15 @@ impl<'t> Writer<'t> {
                 let signs = self.assign(format_args!("icmp slt {a}, zeroinitializer"));
                 let bits = self.assign(format_args!("bitcast <{count} x i1> {signs} to i{count}"));
                 if count == ty.bits() { bits } else { self.assign(format_args!("zext i{count} {bits} to {ty}")) }
+            }
+            _ if let Some((extend, half)) = long_product(op) => {
+                let count = ty.lanes()?;
+                let [a, b] = [a, b?].map(|factor| {
+                    let text = self.shuffle(factor, "poison", half * count..(half + 1) * count)?;
+                    let lanes = Value { text, expr: Expr::Const(factor.ty().with_lanes(Some(count)), 0) };
+                    Some(self.assign(format_args!("{extend} {lanes} to {ty}")))
+                });
+                self.assign(format_args!("mul {ty} {}, {}", a?, b?))
             }
             _ if let Some(each) = converts_low(op) => {
                 let count = a.ty().lanes().min(ty.lanes());

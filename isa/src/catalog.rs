@@ -213,8 +213,13 @@ pub const SECTIONS: &[Section] = &[
              wide vectors, these, `shuffle`, `slide` and `pick_bytes` treat each 128 bits as a vector of its own.", &[
         family(&[ZipLow, ZipHigh], Binary(VECTORS)).optional(),
     ]),
-    section("The even lanes of the first vector, and then those of the second.", &[
-        family(&[UnzipEven], Binary(INTVECTOR)).optional(),
+    section("The even or the odd lanes of the first vector, and then those of the second.", &[
+        family(&[UnzipEven, UnzipOdd], Binary(INTVECTOR)).optional(),
+    ]),
+    section("The whole products of the lanes in the low or the high halves of two vectors, signed or unsigned, in lanes \
+             of twice the width.", &[
+        family(&[SmulLow, SmulHigh, UmulLow, UmulHigh], other(B, &[A, A], &[INTVECTOR, INTVECTOR]))
+            .related(Relation::WiderLanes).commutative().optional(),
     ]),
     section("The top bit of each lane, the first lane's lowest.", &[
         family(&[SignBits], other(I32, &[A], &[INT_LANES])).optional(),

@@ -85,6 +85,7 @@ operations! {
     0: BuildVector;
     1: Splat SignBits;
     2: LanesShl LanesLshr LanesAshr LanesEq LanesSgt LanesUgt LanesOeq LanesOlt LanesOle ZipLow ZipHigh UnzipEven;
+    2: UnzipOdd SmulLow SmulHigh UmulLow UmulHigh;
     3: Shuffle Slide BlendLanes BlendBytes;
     2: PickBytes PickLanes;
     1: ZextLow SextLow FpextLow FptruncLow SitofpLow FptosiLow;
@@ -259,6 +260,15 @@ impl Op {
         (Self::Sitofp, Self::SitofpLow),
         (Self::Fptosi, Self::FptosiLow),
     ];
+
+    /// For a product of half the lanes of two vectors: how it extends them, and whether they are the high half.
+    pub fn as_long_product(self) -> Option<(Self, bool)> {
+        match self {
+            Self::SmulLow | Self::SmulHigh => Some((Self::Sext, self == Self::SmulHigh)),
+            Self::UmulLow | Self::UmulHigh => Some((Self::Zext, self == Self::UmulHigh)),
+            _ => None,
+        }
+    }
 
     /// Its name in the prelude, in dumps and in messages.
     pub fn name(self) -> &'static str {

@@ -138,9 +138,13 @@ impl Specializer<'_> {
     }
 
     /// The register of a location, if it has one.
-    fn register(member: &Member, location: Location) -> Option<Reg> {
+    fn register(&self, member: &Member, location: Location) -> Option<Reg> {
         match location {
             Location::Operand(index) | Location::Beyond(index) => member.operands[usize::from(index)].reg(),
+            Location::InRun(index, step) => {
+                let info = &self.target.instruction(member.opcode).operands[usize::from(index)];
+                Some(self.target.machine.later_register(info, member.operands[usize::from(index)].reg()?, step))
+            }
             Location::Register(reg) => Some(reg),
             _ => None,
         }
@@ -148,7 +152,7 @@ impl Specializer<'_> {
 
     /// The slots of a register or a state.
     fn place(&self, member: &Member, location: Location) -> Result<Vec<Slot>, Cause> {
-        let Some(reg) = Self::register(member, location) else {
+        let Some(reg) = self.register(member, location) else {
             return Ok(self.layout.place(location).to_vec());
         };
         let machine = &self.target.machine;
@@ -177,7 +181,7 @@ impl Specializer<'_> {
         let number = match location {
             Location::Counter => member.address.into(),
             Location::Operand(index) if let Operand::Imm(number) = member.operands[usize::from(index)] => number.into(),
-            _ if next_address.is_some() && Self::register(member, location) == next_address => self.end().into(),
+            _ if next_address.is_some() && self.register(member, location) == next_address => self.end().into(),
             _ => {
                 let is_fresh = matches!(location, Location::Operand(index) if member.wish.fresh >> index & 1 != 0);
                 let mut whole = None;
@@ -196,7 +200,7 @@ impl Specializer<'_> {
 
     fn set(&mut self, member: &Member, location: Location, value: NodeId, guard: NodeId) -> Result<(), Cause> {
         let merged = self.target.machine.language.bundling.map_or(&[][..], |bundling| bundling.merged);
-        let is_merged = Self::register(member, location).is_some_and(|reg| merged.contains(&reg));
+        let is_merged = self.register(member, location).is_some_and(|reg| merged.contains(&reg));
         let place = self.place(member, location)?;
         let value = self.formula.resize(Op::Zext, value, self.layout.width(&place).max(1));
         let mut low = 0;

@@ -31,9 +31,12 @@ multiclass Shifts<bit isLeft, list<int> scales, list<int> scalars, list<Coded> a
     foreach scale = scales in {
       defvar size = LaneSize<scale>;
       defvar way = !if(isLeft, ToLeft<size.Bits>, ToRight<size.Bits>);
-      def : ShiftAll<op, way, "$rd.<T>, $rn.<T>", size.Arrangements>;
+      // A count makes another instruction of those with a register for it, and of conversions.
+      defvar name = !if(!match(op.Name, "^(shl|[su]s(hr|ra))$"), op.Name, "");
+      def : ShiftAll<op, way, "$rd.<T>, $rn.<T>", size.Arrangements>,
+            Doing<AtWidth<OfRegister<name, intLanes[scale], (seq $imm)>.Value>.Effects>;
       if !not(!empty(!filter(each, scalars, !eq(each, scale)))) then
-        def : ShiftOne<op, way, scale, scale>;
+        def : ShiftOne<op, way, scale, scale>, OnOneLane<name, scale, (seq $imm)>;
     }
 }
 class VectorShift<Instruction model> : Vector<model, !cast<Concat>(model.Encodings[0]).Pieces[0]>;
@@ -68,7 +71,8 @@ foreach scale = 0...2 in {
     defvar widening = "$rd."#wide#", $rn.$lanes";
     foreach op = saturatingNarrowShifts # [Coded<"shrn", 0x0f008400>, Neon<"rshrn", 0x0f008c00>] in
       def : ShiftAll<!if(upper, Keeping<Half<op, 1>>, op), ToRight<size.Bits>,
-                     "$rd.<T>, $rn."#wide, words>;
+                     "$rd.<T>, $rn."#wide, words>,
+            OnLanes<Longs2, Narrowed<op.Name, scale, upper, (seq $imm)>.Value>;
     foreach op = [Coded<"sshll", 0x0f00a400>, Coded<"ushll", 0x2f00a400>] in
       def : ShiftAll<Half<op, upper>, ToLeft<size.Bits>, widening, words> {
         let Spellings = [Spelling<!subst("shll", "xtl", Half<op, upper>.Name)#"\t"#widening,
@@ -134,9 +138,12 @@ def : MoveComputed<"movi\t$rd, #${imm:016x}", FPR, whole_bytes, bit_of_each_byte
       Gives<(seq $imm)>;
 def : MoveComputed<"movi\t$rd.2d, #${imm:016x}", VReg, whole_bytes, bit_of_each_byte, 0x6f00e400>,
       Gives<(v2i64 $imm)>;
-def : MoveComputed<"fmov\t$rd.2s, #${imm:f}", VReg, small_float, small_float_fields, 0x0f00f400>;
-def : MoveComputed<"fmov\t$rd.4s, #${imm:f}", VReg, small_float, small_float_fields, 0x4f00f400>;
-def : MoveComputed<"fmov\t$rd.2d, #${imm:f}", VReg, small_float, small_float_fields, 0x6f00f400>;
+def : MoveComputed<"fmov\t$rd.2s, #${imm:f}", VReg, small_float, small_float_fields, 0x0f00f400>,
+      Yields<i64, (lanes 2, f32, (splat (fptrunc (f64 $imm))))>;
+def : MoveComputed<"fmov\t$rd.4s, #${imm:f}", VReg, small_float, small_float_fields, 0x4f00f400>,
+      Gives<(v4f32 (splat (fptrunc (f64 $imm))))>;
+def : MoveComputed<"fmov\t$rd.2d, #${imm:f}", VReg, small_float, small_float_fields, 0x6f00f400>,
+      Gives<(v2i64 $imm)>;
 
 // ---- Copies of one lane
 
@@ -158,18 +165,21 @@ foreach l = intLanes in {
   defvar words = LaneSize<l.Scale>.Arrangements;
   defvar source = "$rn."#l.Letter#"[$lane]";
   def : Arranged<"dup", "$rd.<T>, "#source, !con(twoVectors, (ins Lane<l>:$lane)), words,
-                 LaneToAll<Vector<DUP16b>.Opcode, l>>;
+                 LaneToAll<Vector<DUP16b>.Opcode, l>>,
+        Doing<AtWidth<(l.Type (splat (extractelement (l.Type $rn), $lane)))>.Effects>;
   def : Arranged<"dup", "$rd.<T>, $rn", (ins VReg:$rd, l.Scalar.Reg:$rn), words,
-                 GeneralToAll<0x0e000c00, l.Scale>>;
+                 GeneralToAll<0x0e000c00, l.Scale>>,
+        Doing<AtWidth<(l.Type (splat $rn))>.Effects>;
   def : AssemblyInstruction<!con(twoVectors, (ins Lane<l>:$lane, Lane<l>:$from)),
                             "mov\t$rd."#l.Letter#"[$lane], $rn."#l.Letter#"[$from]",
                             [LaneToLane<Like<INSf32>.Opcode, l>]> { let Mnemonics = ["ins"]; }
   let AssemblyOnly = 1 in {
-    def : FromLane<"mov", Like<UMOVf32>.Opcode, l, scalarRegisters[l.Scale]> {
+    def : FromLane<"mov", Like<UMOVf32>.Opcode, l, scalarRegisters[l.Scale]>, TakesLane<l> {
       let Mnemonics = ["dup"];
     }
     foreach w = !filter(w, [W, X], !gt(w.Bits, l.Element.Bits)) in
-      def : FromLane<"smov", !or(0x0e002c00, !if(!eq(w, X), fullWidth, 0)), l, w.Reg>;
+      def : FromLane<"smov", !or(0x0e002c00, !if(!eq(w, X), fullWidth, 0)), l, w.Reg>,
+            Yields<w.Type, (sext (extractelement (l.Type $rn), $lane))>;
   }
 }
 
@@ -206,8 +216,12 @@ class OneByLane<Coded op, int scale, int result>
 multiclass Products<list<int> scales, bit hasScalars, list<Coded> all> {
   foreach op = all in
     foreach scale = scales in {
-      def : AllByLane<op, scale, "<T>", LaneSize<scale>.Arrangements>;
-      if hasScalars then def : OneByLane<op, scale, scale>;
+      defvar l = intLanes[scale];
+      defvar factor = (extractelement (l.Type $rm), $lane);
+      def : AllByLane<op, scale, "<T>", LaneSize<scale>.Arrangements>,
+            Doing<AtWidth<OfRegister<op.Name, l, (l.Type (splat factor))>.Value>.Effects>;
+      if hasScalars then
+        def : OneByLane<op, scale, scale>, OnOneLane<!if(op.KeepsResult, "", op.Name), scale, factor>;
     }
 }
 multiclass LongProducts<bit hasScalars, list<Coded> all> {

@@ -212,6 +212,16 @@ def FCVTL2s : VectorUnary<"fcvtl", 0x0e617800, "2d", "2s">,
 def FCVTN2s : VectorUnary<"fcvtn", 0x0e616800, "2s", "2d">,
               Gives<(zext (join Resized<f32, f64, (slice $rn, 64, 64)>.Value,
                                 Resized<f32, f64, (slice $rn, 0, 64)>.Value))>;
+def FCVTL4s : VectorUnary<"fcvtl2", 0x4e617800, "2d", "4s">,
+              Gives<(join Resized<f64, f32, (slice $rn, 96, 32)>.Value,
+                          Resized<f64, f32, (slice $rn, 64, 32)>.Value)>;
+def FCVTN4s : Instruction<(outs VReg:$rd), (ins VReg:$old, VReg:$rn), "fcvtn2\t$rd.4s, $rn.2d",
+                          [RdRn<0x4e616800>]>,
+              Gives<(join Resized<f32, f64, (slice $rn, 64, 64)>.Value,
+                          Resized<f32, f64, (slice $rn, 0, 64)>.Value, (i64 $old))> {
+  let Constraints = "$rd = $old";
+}
+def : Pat<(v2f64 (fpext_low (v4f32 (bitcast (slide v16i8:$a, v16i8, 8))))), (FCVTL4s $a)>;
 def : Pat<(v2f64 (fpext_low v4f32:$a)), (FCVTL2s $a)>;
 def : Pat<(v4f32 (fptrunc_low v2f64:$a)), (FCVTN2s $a)>;
 

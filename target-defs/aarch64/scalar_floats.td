@@ -22,6 +22,9 @@ class FixedPoint<bits<32> opcode> : RdRn<opcode> {
 class WithFraction<string name, int opcode, Width w, OperandType to, OperandType from>
     : AssemblyInstruction<(ins to:$rd, from:$rn, Imm<1, w.Bits>:$count),
                           name#"\t$rd, $rn, #$count", [FixedPoint<opcode>]>;
+// A division by a power of two is exact.
+class FromFixedPoint<Operation op, Width w, Precision p>
+    : Yields<p.Type, (fdiv (op (w.Type $rn)), (uitofp (i128 (shl 1, $count))))>;
 // How the name of an intrinsic ends that makes an integer of a float.
 class Converting<Width w, Precision p> {
   list<string> Endings = [w.Type#"."#p.Type] # !if(!and(!eq(w, X), !eq(p, D)), ["v1i64.v1f64"], []);
@@ -57,8 +60,10 @@ foreach p = [S, D] in {
         def : OneSource<op.Name, !or(op.Opcode, sizes), w.Reg, p.Reg>,
               RoundsToInteger<op.Name, w.Type, p.Type>,
               Implements<"llvm.aarch64.neon."#op.Name, (ins), Converting<w, p>.Endings>;
-    def : WithFraction<"scvtf", !or(0x1e020000, sizes), w, p.Reg, w.Reg>;
-    def : WithFraction<"ucvtf", !or(0x1e030000, sizes), w, p.Reg, w.Reg>;
+    def : WithFraction<"scvtf", !or(0x1e020000, sizes), w, p.Reg, w.Reg>,
+          FromFixedPoint<sitofp, w, p>;
+    def : WithFraction<"ucvtf", !or(0x1e030000, sizes), w, p.Reg, w.Reg>,
+          FromFixedPoint<uitofp, w, p>;
     def : WithFraction<"fcvtzs", !or(0x1e180000, sizes), w, w.Reg, p.Reg>;
     def : WithFraction<"fcvtzu", !or(0x1e190000, sizes), w, w.Reg, p.Reg>;
   }

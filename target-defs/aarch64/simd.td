@@ -15,6 +15,9 @@ class Plainly<list<string> words> { string Ending = !if(!eq(words[0], "2s"), "<f
 // The ending of an intrinsic that makes integers of floats.
 defvar ofFloat = "<i>.<f>";
 
+class OnOneLane<string name, int scale, dag right>
+    : MayYield<intLanes[scale].Element, OfRegister<name, intLanes[scale], right, 1>.Value>;
+
 // ---- Three registers of one arrangement
 
 class AllOfThree<Coded op, list<string> words>
@@ -22,7 +25,8 @@ class AllOfThree<Coded op, list<string> words>
                 Plainly<words>.Ending> { let Does = ByArrangement<op.Name, words>.Effects; }
 class OneOfThree<Coded op, int scale, list<string> words, OperandType reg = scalarRegisters[scale]>
     : OnScalars<op, scale, scale, (ins reg:$rn, reg:$rm), "$rd, $rn, $rm",
-                RdRnRm<ScalarOf<op, scale, words>.Opcode>, Plainly<words>.Ending>;
+                RdRnRm<ScalarOf<op, scale, words>.Opcode>, Plainly<words>.Ending>,
+      OnOneLane<op.Name, scale, (seq $rm)>;
 multiclass ThreeSame<list<string> words, list<int> scalars, list<Coded> all> {
   foreach op = all in {
     def : AllOfThree<op, words>;
@@ -75,6 +79,7 @@ defm : Ordering<lanesBHSD, onlyD, Coded<"cmhs", 0x2e203c00>, "cmls">;
 // A move may name any arrangement of its width.
 def : Arranged<"orr", "$rd.<T>, $rn.<T>, $rm.<T>", threeVectors, lanesB,
                RdRnRmLanes<Vector<ORR16b>.Opcode, lanesB>> {
+  let Does = ByArrangement<"orr", lanesB>.Effects;
   let Aliases = [Syntax<(same $rn, $rm), "mov\t$rd.$lanes, $rn.$lanes">];
   let Spellings = !foreach(at, !range(2, 8),
                            Spelling<!subst("<T>", lanesAll[at], "mov\t$rd.<T>, $rn.<T>"),
@@ -111,7 +116,8 @@ multiclass ThreeDifferent<string operands, list<string> words, list<int> scalars
       def : OnTwoWidths<op, operands, twoSources, OfHalf<words, upper>.Words,
                         OfHalf<lanesWide[!range(words)], upper>.Words,
                         RdRnRmLanes<op.Opcode, words>,
-                        !if(!match(operands, "^.rd.<T>"), "<i>", "<w>"), upper>;
+                        !if(!match(operands, "^.rd.<T>"), "<i>", "<w>"), upper>,
+            Doing<BetweenWidths<op.Name, words, upper>.Effects>;
     foreach scale = scalars in
       def : Computing<op, op.Name, scalarRegisters[!add(scale, 1)],
                       (ins scalarRegisters[scale]:$rn, scalarRegisters[scale]:$rm), "$rd, $rn, $rm",
@@ -154,13 +160,15 @@ multiclass TwoSame<list<string> words, list<int> scalars, list<Coded> all,
     defvar vector = Endings<op.Name#"\t$rd.$lanes, $rn.$lanes", zeros>;
     defvar scalar = Endings<op.Name#"\t$rd, $rn", zeros>;
     def : OnVectors<op, "", oneSource, words, RdRnLanes<op.Opcode, words>, Plainly<words>.Ending> {
+      let Does = EachLane<op.Name, words, (seq 0)>.Effects;
       let Asm = vector.First;
       let Spellings = vector.Others;
       let Mnemonics = !if(!eq(op.Name, "mvn"), ["not"], []);
     }
     foreach scale = scalars in
       def : OnScalars<op, scale, scale, (ins scalarRegisters[scale]:$rn), "",
-                      RdRn<ScalarOf<op, scale, words>.Opcode>, Plainly<words>.Ending> {
+                      RdRn<ScalarOf<op, scale, words>.Opcode>, Plainly<words>.Ending>,
+            OnOneLane<op.Name, scale, (seq 0)> {
         let Asm = scalar.First;
         let Spellings = scalar.Others;
       }
@@ -198,7 +206,9 @@ foreach op = [Coded<"fcvtns", 0x0e21a800>, Coded<"fcvtnu", 0x2e21a800>,
               Vector<FCVTZS4s>, Vector<FCVTZU4s>] in {
   defm : TwoSame<lanesSD, [], [Neon<op.Name, op.Opcode, ofFloat>]>;
   foreach p = [S, D] in
-    let AssemblyOnly = 1 in def : OneSource<op.Name, !or(Scalar<op>.Opcode, p.FType), p.Reg>;
+    let AssemblyOnly = 1 in
+      def : OneSource<op.Name, !or(Scalar<op>.Opcode, p.FType), p.Reg>,
+            OnOneLane<op.Name, !if(!eq(p, S), 2, 3), (seq 0)>;
 }
 defm : TwoSame<lanesSD, sizesSD, [
   Coded<"fcmgt", 0x0ea0c800>, Coded<"fcmge", 0x2ea0c800>,
@@ -227,7 +237,8 @@ multiclass TwoDifferent<string operands, list<string> words, list<string> wide, 
     foreach upper = [0, 1] in
       def : OnTwoWidths<op, operands, oneSource, OfHalf<words, upper>.Words,
                         OfHalf<wide, upper>.Words, RdRnLanes<op.Opcode, words>,
-                        Plainly<words>.Ending, upper>;
+                        Plainly<words>.Ending, upper>,
+            Doing<BetweenWidths<op.Name, words, upper>.Effects>;
     foreach scale = scalars in
       def : OneSource<op.Name, ScalarOf<op, scale, words>.Opcode, scalarRegisters[scale],
                       scalarRegisters[!add(scale, 1)]> {
@@ -298,6 +309,13 @@ def EXT8b : OnVectors<Vector<EXT>, "$rd.<T>, $rn.<T>, $rm.<T>, #$imm",
                       FromByte<Vector<EXT>.Opcode>, "">,
             Yields<i64, (fshr $rm, $rn, (shl $imm, 3))>;
 
+// An index beyond the last register gives zero.
+class LooksUp<int count> {
+  defvar tables = !foreach(at, !range(count), (in_run $rn, at)) # [(i128 0)];
+  dag Value = !dag(join, !foreach(at, !range(120, -8, -8),
+      (slice (lshr ByNumber<(slice $rm, !add(at, 4), 4), tables>.Value,
+                   (zext (join (slice $rm, at, 4), (sized 3, 0)))), 0, 8)), ?);
+}
 foreach count = 1...4 in {
   defvar table = VectorList<"rn", count, "16b">;
   foreach op = [Neon<"tbl", 0x0e000000, "", "tbl"#count>,
@@ -305,6 +323,7 @@ foreach count = 1...4 in {
     def : OnVectors<op, "$rd.<T>, "#table.Text#", $rm.<T>", (ins table.Run:$rn, VReg:$rm), lanesB,
                     RdRnRmLanes<!or(op.Opcode, !shl(!sub(count, 1), 13)), lanesB>, "<i>", VReg,
                     FirstArguments<!add(count, 1, op.KeepsResult)>.InOrder> {
+      let Does = !if(op.KeepsResult, ?, AtWidth<LooksUp<count>.Value>.Effects);
       let Spellings = !foreach(range, table.Ranges,
                                Spelling<op.Name#"\t$rd.$lanes, "#range#", $rm.$lanes">);
     }

@@ -35,16 +35,22 @@ class OnStructure<string name, VectorList registers, string tail, dag operands, 
 }
 // The base may advance by a register, or by the bytes of the access, which `isSize` holds them to.
 multiclass Advancing<string name, VectorList registers, string lane, dag shape, Encoding word,
-                     Imm sizes, dag isSize = (when), list<DirectIntrinsic> intrinsics = []> {
+                     Imm sizes, dag isSize = (when), list<DirectIntrinsic> intrinsics = [],
+                     list<dag> effects = []> {
   defvar address = lane#", [$base]";
+  defvar does = !foreach(advance, [[]<dag>, [(set $base, (add $base, $rm))],
+                                   [(set $base, (add $base, $bytes))]], effects # advance);
   def : OnStructure<name, registers, address, shape,
                     With<(derive (seq 0):$advances, (seq 0):$rm), word>> {
     let Intrinsics = intrinsics;
+    let Does = !if(!empty(effects), ?, does[0]);
   }
   def : OnStructure<name, registers, address#", $rm", !con(shape, (ins GPRplain:$rm)),
-                    With<(derive (seq 1):$advances), word>>;
+                    With<(derive (seq 1):$advances), word>>,
+        Doing<!if(!empty(effects), ?, does[1])>;
   def : OnStructure<name, registers, address#", #$bytes", !con(shape, (ins sizes:$bytes)),
-                    If<isSize, With<(derive (seq 1):$advances, (seq 31):$rm), word>>>;
+                    If<isSize, With<(derive (seq 1):$advances, (seq 31):$rm), word>>>,
+        Doing<!if(!empty(effects), ?, does[2])>;
 }
 
 // The intrinsic of this name, on integers and on floats. It takes so many vectors and a pointer.
@@ -68,7 +74,10 @@ multiclass Multiple<int members, int count, int opcode> {
     defm : Advancing<op.Name#members, VectorList<"rt", count, "$lanes">, "",
                      (ins Words<words>:$lanes), WholeStructures<op.Opcode>,
                      Imm<half, !mul(2, half), half>,
-                     (same $bytes, (Transform<half#" << (value & 1)"> $lanes)), intrinsics>;
+                     (same $bytes, (Transform<half#" << (value & 1)"> $lanes)), intrinsics,
+                     !foreach(at, !if(!eq(members, 1), []<int>, [0, 1, 2, 3, 4, 5, 7]),
+                              !if(stored, InMemory<members, at>.Stores,
+                                          InMemory<members, at>.Loads))>;
   }
 }
 defm : Multiple<1, 1, 0x0c007000>;
@@ -79,6 +88,11 @@ defm : Multiple<2, 2, 0x0c008000>;
 defm : Multiple<3, 3, 0x0c004000>;
 defm : Multiple<4, 4, 0x0c000000>;
 
+defvar toAllLanes = !foreach(at, !range(8),
+    (when (icmp_eq (sized 3, $lanes), at),
+          (set $rt, (zext (sized !shl(64, !and(at, 1)),
+                                 (lanes Shape<at>.Count, Shape<at>.Element,
+                                        (splat (load $base))))))));
 foreach members = 1...4 in {
   defvar opcode = [0x0d000000, 0x0d200000, 0x0d002000, 0x0d202000][!sub(members, 1)];
   // An intrinsic takes the number of the lane before the pointer.
@@ -94,7 +108,10 @@ foreach members = 1...4 in {
                        Imm<bytes, bytes>, (when),
                        !if(!eq(members, 1), []<DirectIntrinsic>,
                            [DirectIntrinsic<neon#op.Name#members#"lane", withLane,
-                                            intTypes[widths] # floatTypes[widths]>])>;
+                                            intTypes[widths] # floatTypes[widths]>]),
+                       !cond(!ne(members, 1): []<dag>,
+                             !eq(op.Name, "st"): !cast<Instruction>("ST1i"#size.Bits).Does,
+                             true: !cast<Instruction>("LD1i"#size.Bits).Does)>;
   }
   // One structure to all lanes.
   defm : Advancing<"ld"#members#"r", VectorList<"rt", members, "$lanes">, "",
@@ -102,5 +119,6 @@ foreach members = 1...4 in {
                    Imm<members, !mul(8, members), members>,
                    (same $bytes, (Transform<members#" << (value >> 1)"> $lanes)),
                    !if(!eq(members, 1), []<DirectIntrinsic>,
-                       OfWholeStructures<"ld"#members#"r", 0, lanesAll>.All)>;
+                       OfWholeStructures<"ld"#members#"r", 0, lanesAll>.All),
+                   !if(!eq(members, 1), toAllLanes, []<dag>)>;
 }

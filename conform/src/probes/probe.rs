@@ -126,6 +126,10 @@ impl Step<'_> {
     pub fn register(&self, location: Location) -> Option<Reg> {
         match location {
             Location::Operand(index) => self.operands[usize::from(index)].reg(),
+            Location::InRun(index, step) => {
+                let info = &self.subject.instruction.operands[usize::from(index)];
+                Some(self.subject.machine.later_register(info, self.operands[usize::from(index)].reg()?, step))
+            }
             Location::Register(reg) => Some(reg),
             _ => None,
         }

@@ -2,13 +2,14 @@
 
 use crate::catalog::ItemId;
 use tablesmith_backend::tables::meanings::{StateId, Text};
-use tablesmith_backend::tables::{Instruction, Opcode, Reg, Tables};
+use tablesmith_backend::tables::{Instruction, Machine, Opcode, Reg, Tables};
 use tablesmith_isa::meaning::{Action, Kind, Location, Meaning, NodeId, Source};
 
 pub struct Subject {
     pub opcode: Opcode,
     pub item: ItemId,
     pub instruction: &'static Instruction<'static>,
+    pub machine: &'static Machine<'static>,
     pub meaning: Meaning,
     /// Meanings that trap on the inputs which are not to be run, each with the reason.
     pub unprobed: Vec<(Meaning, &'static str)>,
@@ -37,6 +38,7 @@ impl Subject {
             opcode,
             item,
             instruction: target.instruction(opcode),
+            machine: &target.machine,
             meaning: Meaning::default(),
             unprobed: unprobed.map(|each| (each.inputs.parse(), each.reason)).collect(),
             reads: Vec::new(),

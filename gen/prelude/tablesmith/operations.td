@@ -202,8 +202,17 @@ foreach name = ["lanes_oeq", "lanes_olt", "lanes_ole"] in
 foreach name = ["zip_low", "zip_high"] in
   def ""#name : Binary<TypeSet<[anyvector, widevector]>> { let Optional = 1; }
 
-/// The even lanes of the first vector, and then those of the second.
-def unzip_even : Binary<intvector> { let Optional = 1; }
+/// The even or the odd lanes of the first vector, and then those of the second.
+foreach name = ["unzip_even", "unzip_odd"] in def ""#name : Binary<intvector> { let Optional = 1; }
+
+/// The whole products of the lanes in the low or the high halves of two vectors, signed or
+/// unsigned, in lanes of twice the width.
+foreach name = ["smul_low", "smul_high", "umul_low", "umul_high"] in
+  def ""#name : Operation<TypeB, [TypeA, TypeA], intvector, intvector> {
+    let Relation = "wider lanes";
+    let Commutative = 1;
+    let Optional = 1;
+  }
 
 /// The top bit of each lane, the first lane's lowest.
 def sign_bits : Operation<i32, [TypeA], TypeSet<[intvector, wideintvector]>> { let Optional = 1; }

@@ -74,6 +74,10 @@ impl Formula {
         if let (Some(each), [from]) = (op.on_each_low_lane(), operands) {
             return self.convert_low(each, ty, from, mode);
         }
+        if let (Some((extend, is_high)), [a, b]) = (op.as_long_product(), operands) {
+            let [a, b] = [a, b].map(|factor| self.extend_half(extend, is_high, ty, factor));
+            return self.apply(Mul, ty, &[a?, b?], mode);
+        }
         if let Some(lanes) = self.rearrange(op, ty, operands) {
             let is_open = (0..lanes.len()).map(|lane| self.is_out_of_range(op, operands, lane)).collect();
             let fits = lanes.len() == lane_count(ty) && lanes.iter().all(|&lane| self.bits(lane) == ty.element_bits());
@@ -102,6 +106,13 @@ impl Formula {
         value.lanes.resize(lane_count(ty), self.constant(ty.element_bits(), 0));
         is_open.resize(lane_count(ty), self.truth(false));
         Some(Applied { value: Value { ty, ..value }, is_open })
+    }
+
+    /// The low or the high half of some lanes, extended to a type that has half as many.
+    fn extend_half(&mut self, extend: Op, is_high: bool, ty: Type, from: &Value) -> Option<Value> {
+        let count = lane_count(ty);
+        let half = from.lanes.chunks(count).nth(is_high.into()).filter(|_| from.lanes.len() == 2 * count)?;
+        Some(Value { ty, lanes: half.iter().map(|&lane| self.resize(extend, lane, ty.element_bits())).collect() })
     }
 
     /// Whether the mask or the index for a lane is one that an operation which moves lanes does not take.
@@ -155,7 +166,9 @@ impl Formula {
                 let pairs = a.lanes.iter().zip(&b.lanes).skip(if op == ZipLow { 0 } else { count / 2 });
                 pairs.flat_map(|(&a, &b)| [a, b]).take(count).collect()
             }
-            (UnzipEven, [a, b]) => a.lanes.iter().chain(&b.lanes).step_by(2).copied().collect(),
+            (UnzipEven | UnzipOdd, [a, b]) => {
+                a.lanes.iter().chain(&b.lanes).skip((op == UnzipOdd).into()).step_by(2).copied().collect()
+            }
             (Shuffle, [a, b, mask]) if a.ty == b.ty && 4 * count as u32 <= mask.ty.element_bits() => {
                 let both = [&a.lanes[..], &b.lanes].concat();
                 let pick = |lane| {

@@ -28,6 +28,8 @@ pub enum Location {
     Operand(u8),
     /// The further bits of the register whose only part is an operand's. It is never a source.
     Beyond(u8),
+    /// Of an operand that is a run of registers, the one so many after the first.
+    InRun(u8, u8),
     Register(Reg),
     State(StateId),
     /// The address of this instruction when it is read, and of the one to run next when it is written.

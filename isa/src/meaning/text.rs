@@ -33,6 +33,7 @@ fn location_text(location: Location, namer: Namer<'_>) -> String {
     match location {
         Location::Operand(index) => format!("${index}"),
         Location::Beyond(index) => format!("beyond${index}"),
+        Location::InRun(index, step) => format!("run${index}.{step}"),
         Location::Register(Reg(number)) => format!("reg{number}.{}", name()),
         Location::State(StateId(number)) => format!("state{number}.{}", name()),
         Location::Counter => "PC".to_owned(),
@@ -40,11 +41,12 @@ fn location_text(location: Location, namer: Namer<'_>) -> String {
 }
 
 fn location_from(word: &str) -> Option<Location> {
-    let word = word.split('.').next()?;
+    let (word, detail) = word.split_once('.').unwrap_or((word, ""));
     let (kind, number) = word.split_at(word.find(|letter: char| letter.is_ascii_digit()).unwrap_or(word.len()));
     Some(match kind {
         "$" => Location::Operand(number.parse().ok()?),
         "beyond$" => Location::Beyond(number.parse().ok()?),
+        "run$" => Location::InRun(number.parse().ok()?, detail.parse().ok()?),
         "reg" => Location::Register(Reg(number.parse().ok()?)),
         "state" => Location::State(StateId(number.parse().ok()?)),
         "PC" => Location::Counter,

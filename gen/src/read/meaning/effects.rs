@@ -125,7 +125,7 @@ impl<'a> Reader<'_, 'a> {
         let found = if is_result { first() } else { self.location(place)? };
         let is_writable = |&(location, bits): &(Location, u32)| match location {
             _ if bits > Int::MAX_BITS => false,
-            Location::Operand(index) => {
+            Location::Operand(index) | Location::InRun(index, _) => {
                 let operand = &self.operands[usize::from(index)];
                 // The allocator takes an input to outlive the instruction.
                 operand.is_register() && (operand.role != Role::Use || self.place.record.at("AssemblyOnly").flag())

@@ -40,7 +40,12 @@ pub(super) fn integer(width: Value<'_>) -> Option<Type> {
 
 /// Whether the type of an operation's result says nothing about its operand's.
 pub(super) fn converts(op: Op) -> bool {
-    (Op::Zext..=Op::Uitofp).contains(&op) || op == Op::SignBits || op.on_each_low_lane().is_some()
+    let changes_lanes = op.on_each_low_lane().is_some() || op.as_long_product().is_some();
+    (Op::Zext..=Op::Uitofp).contains(&op) || op == Op::SignBits || changes_lanes
+}
+
+fn is_in_run(dag: &Dag<'_>) -> bool {
+    dag.operator.as_record().is_some_and(|operator| operator.keyword() == "in_run")
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -52,6 +57,9 @@ impl<'a> Reader<'_, 'a> {
     /// What a leaf names, and its bits.
     pub(super) fn location(&self, (value, name): Argument<'a>) -> Result<Option<(Location, u32)>> {
         let model = self.model;
+        if let Some(dag) = value.as_dag().filter(is_in_run) {
+            return self.member_of_run(&dag).map(Some);
+        }
         if let Some(index) = self.operands.iter().position(|operand| Some(&*operand.name) == name) {
             return Ok(Some((Location::Operand(index as u8), model.operand_bits(self.operands[index].kind))));
         }
@@ -67,6 +75,19 @@ impl<'a> Reader<'_, 'a> {
         } else {
             None
         })
+    }
+
+    /// What `(in_run $x, n)` names, and its bits.
+    fn member_of_run(&self, dag: &Dag<'a>) -> Result<(Location, u32)> {
+        let member = || {
+            let [(_, name), (step, _)] = dag.arguments[..] else { return None };
+            let index = self.operands.iter().position(|operand| Some(&*operand.name) == name)?;
+            let operand = &self.operands[index];
+            let step = u8::try_from(step.as_int()?).ok().filter(|&step| step < operand.run && operand.is_register())?;
+            let location = if step == 0 { Location::Operand(index as u8) } else { Location::InRun(index as u8, step) };
+            Some((location, self.model.operand_bits(operand.kind)))
+        };
+        member().ok_or_else(|| self.place.fault_at("in_run", "`in_run` takes a `RegisterRun` and a place in it"))
     }
 
     fn one_type(&self, record: Record<'a>) -> Option<Type> {
@@ -99,7 +120,7 @@ impl<'a> Reader<'_, 'a> {
         if let Some(value) = self.named_value(argument) {
             return Guess::Firm(value.ty);
         }
-        if let Some(dag) = argument.0.as_dag() {
+        if let Some(dag) = argument.0.as_dag().filter(|dag| !is_in_run(dag)) {
             return self.guess_dag(&dag).unwrap_or(Guess::Open);
         }
         match self.location(argument) {

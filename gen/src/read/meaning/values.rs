@@ -110,7 +110,9 @@ impl<'a> Reader<'_, 'a> {
             Location::Operand(index) if !self.operands[usize::from(index)].is_register() => {
                 Value::splat(ty, self.meaning.formula.resize(Op::Sext, node, ty.element_bits()))
             }
-            Location::Operand(_) | Location::Register(_) if ty.bits() <= bits => self.meaning.formula.unpack(node, ty),
+            Location::Operand(_) | Location::InRun(..) | Location::Register(_) if ty.bits() <= bits => {
+                self.meaning.formula.unpack(node, ty)
+            }
             _ => self.whole(node),
         })
     }
@@ -126,6 +128,7 @@ impl<'a> Reader<'_, 'a> {
                 earlier.iter().try_for_each(|&each| self.as_guessed(each).map(drop))?;
                 return self.value(last, ty);
             }
+            ("in_run", _) => return self.leaf(whole, ty),
             ("rounded", &[mode, inner]) => {
                 let mode = self.bits_of(mode, Type::int(Rounding::BITS))?;
                 let outer = self.rounding.replace(mode);
