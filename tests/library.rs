@@ -328,7 +328,7 @@ fn a_module_with_assembly_has_its_symbols_and_its_stack_maps() -> Result<(), Err
 fn assembly_in_memory_names_what_it_cannot_reach() {
     for (global, message) in [
         ("@g = external global i64", "`g` is not defined, here or in this process"),
-        ("@g = thread_local global i64 0", "code in memory cannot have thread-local variables"),
+        ("@g = thread_local global i64 0", "code in memory that has assembly cannot have thread-local variables"),
     ] {
         let text = format!("\n{global}\nmodule asm \"nop\"\ndefine ptr @f() {{\n  ret ptr @g\n}}");
         let error = Input::new("far.ll", &text).unwrap().load(host(), &verified(), &|_| None).err().unwrap();

@@ -2,7 +2,7 @@
 
 use crate::error::{Fault, Result, fail};
 use crate::ir::Symbol;
-use crate::ir::module::{Definition, Global, Linkage, Module, ThreadModel, Visibility};
+use crate::ir::module::{Binding, Definition, Global, Linkage, Module, ThreadModel, Visibility};
 use crate::options::{Options, RelocationModel};
 use crate::tables::{Change, FeatureSet, Register, Tables, Target, Units};
 use std::borrow::Cow;
@@ -45,10 +45,16 @@ impl<'a> Environment<'a> {
                 (!global.is_defined()).then(|| Undefined { name: String::from_utf8_lossy(&global.name), is_weak })
             }
             Symbol::Library(number) => {
-                Some(Undefined { name: self.target.library_name(number).into(), is_weak: false })
+                let name = self.target.library_name(number);
+                (!self.module.defines(name.as_bytes())).then(|| Undefined { name: name.into(), is_weak: false })
             }
             _ => None,
         }
+    }
+
+    #[inline]
+    pub fn binding(&self, symbol: Symbol) -> Binding {
+        if let Symbol::Global(global) = symbol { self.module.globals[global].binding } else { Binding::Usual }
     }
 
     /// The way in which code reaches a symbol plus an offset, with the alignments that this is known to have.

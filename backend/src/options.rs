@@ -112,6 +112,12 @@ pub struct Options {
     pub print_after: Option<Pass>,
     /// Measure the passes, in [`Output::times`].
     pub time_passes: bool,
+    /// Name each function in memory in `/tmp/perf-PID.map`, where `perf report` looks for it.
+    pub perf_map: bool,
+    /// Tell gdb of each function in memory and of its frame, through its interface for JITs.
+    ///
+    /// Only such code can take a breakpoint, and each change to it costs system calls.
+    pub announce_to_debugger: bool,
     /// Measure the frames, in [`Output::frames`].
     #[doc(hidden)]
     pub measure_frames: bool,

@@ -3,8 +3,8 @@
 use crate::debug::marking;
 use crate::emit::compiled::Compiled;
 use crate::emit::encode::Encoder;
-use crate::emit::local;
 use crate::emit::order::Ordering;
+use crate::emit::{linked, local};
 use crate::environment::Environment;
 use crate::error::{Fault, Result};
 use crate::frame::{Framing, Needs, clean_up};
@@ -241,6 +241,7 @@ impl Pipeline {
         if module.has_local_aliases {
             local::redirect_code(&mut self.machine, module);
         }
+        linked::align_calls(&mut self.machine, module, target);
         let mut compiled = self.encoder.run(id, &mut self.machine, target, &self.ordering)?;
         Encoder::surround(id, &mut compiled, &self.machine, module, target);
         if options.file_type == FileType::Assembly || module.needs_assembler || options.print_after == Some(Pass::Emit)

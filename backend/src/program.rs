@@ -32,7 +32,10 @@ impl Program<'_> {
         add_routines(&mut self.module, &mut self.functions, target, options)?;
         exceptions::add_tables(&mut self.module, &mut self.functions, target, options);
         patchable::add_entries(&mut self.module, &self.functions, target);
-        stackmaps::add_section(&mut self.module, &self.functions, target);
+        // The JIT takes the records as they are, unless only the assembler knows their places.
+        if !self.module.is_in_memory || self.module.needs_assembler {
+            stackmaps::add_section(&mut self.module, &self.functions, target);
+        }
         Ok(self)
     }
 
@@ -90,6 +93,7 @@ impl Program<'_> {
 /// Settles what depends on a module as a whole, before any function of it is compiled.
 pub(crate) fn arrange(module: &mut Module<'_>, target: &Tables, options: &Options, is_in_memory: bool) -> Result<()> {
     let is_library = !is_in_memory && !module.is_executable && options.relocation_model != RelocationModel::Static;
+    module.is_in_memory = is_in_memory;
     shared_sections::reconcile(module)?;
     if module.needs_assembler && is_in_memory {
         // What it does not define may lie anywhere in the process.

@@ -5,7 +5,6 @@
 use crate::cuts::{self, Cuts};
 use crate::elf::SHF_EXECINSTR;
 use crate::error::{Error, Result};
-use crate::fields;
 use crate::program::{Definition, Program, Reference, SectionId, SymbolId};
 use crate::read::relocatable;
 use crate::rules::Rules;
@@ -14,6 +13,7 @@ use std::collections::hash_map::Entry;
 use tablesmith_isa::encoding::Code;
 use tablesmith_isa::linking::{Action, Rewrite};
 use tablesmith_isa::machine::Machine;
+use tablesmith_mc::fields;
 
 /// Some lines of a description's assembly, which have been assembled.
 pub struct Snippet {

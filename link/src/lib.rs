@@ -15,7 +15,6 @@ mod cuts;
 mod elf;
 mod error;
 mod evaluate;
-mod fields;
 mod files;
 mod frames;
 mod layout;

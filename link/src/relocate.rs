@@ -2,13 +2,13 @@
 
 use crate::elf::{PT_TLS, store};
 use crate::error::{Error, Faults};
-use crate::fields::{self, Misfit};
 use crate::program::{Definition, Program, Reference, Section, SectionId, SymbolId};
 use crate::rules::{Rule, Rules};
 use crate::segments::Segment;
 use crate::tables::Tables;
 use tablesmith_isa::evaluate::Int;
 use tablesmith_isa::linking::{Action, Fill, Number, Update};
+use tablesmith_mc::fields::{self, Misfit};
 
 pub struct Relocator<'r, 'd> {
     program: &'r Program<'d>,

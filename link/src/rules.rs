@@ -1,11 +1,10 @@
 //! A machine's rules for relocations, made ready for use.
 
-use crate::fields::{self, Word};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use std::cell::OnceCell;
 use tablesmith_isa::linking::{Action, Number};
 use tablesmith_isa::machine::Machine;
+use tablesmith_mc::fields::{Word, Words};
 
 pub struct Rule {
     pub action: Action<'static>,
@@ -14,8 +13,7 @@ pub struct Rule {
     /// The symbols that it reads, besides its own.
     pub names: Vec<&'static str>,
     pub reads_thread_pointer: bool,
-    stated: Vec<Word>,
-    encoded: OnceCell<Vec<Word>>,
+    words: Words,
 }
 
 /// A kind of entry in the global offset table.
@@ -33,8 +31,7 @@ pub struct Rules {
 
 impl Rule {
     fn plain(action: Action<'static>) -> Self {
-        let encoded = OnceCell::new();
-        Self { action, entry: None, names: Vec::new(), reads_thread_pointer: false, stated: Vec::new(), encoded }
+        Self { action, entry: None, names: Vec::new(), reads_thread_pointer: false, words: Words::default() }
     }
 }
 
@@ -46,7 +43,7 @@ impl Rules {
         for &tablesmith_isa::linking::Rule(elf_type, action) in machine.language.linking.rules {
             let mut rule = Rule::plain(action);
             if let Action::Fill(fill) = action {
-                rule.stated = fill.slots.iter().map(Word::of).collect();
+                rule.words = Words::of(fill.slots);
                 fill.visit(&mut |part| match *part {
                     Number::Named(name) => rule.names.push(name),
                     Number::ThreadPointer => rule.reads_thread_pointer = true,
@@ -89,22 +86,6 @@ impl Rules {
         elf_type: u32,
         place: &[u8],
     ) -> Result<SmallVec<[&'r Word; 2]>, &'static str> {
-        const OUTSIDE: &str = "reaches past the end of its section";
-        if !rule.stated.iter().all(|word| word.is_within(place)) {
-            return Err(OUTSIDE);
-        }
-        let stated: SmallVec<_> = rule.stated.iter().filter(|word| word.serves(place)).collect();
-        if !stated.is_empty() {
-            return Ok(stated);
-        }
-        let encoded = rule.encoded.get_or_init(|| fields::encoded(self.machine, elf_type));
-        match encoded.iter().find(|word| word.is_within(place) && word.serves(place)) {
-            Some(word) => Ok(SmallVec::from_slice(&[word])),
-            None if encoded.is_empty() => Err("has no bits in the description: say with `Placed` where they are"),
-            None if encoded.iter().any(|word| word.is_within(place)) => {
-                Err("is on an instruction that does not take it")
-            }
-            None => Err(OUTSIDE),
-        }
+        rule.words.at(self.machine, elf_type, place)
     }
 }

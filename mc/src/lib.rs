@@ -10,6 +10,7 @@
 //! It serves Tablesmith's other crates of the same version, and changes without notice.
 
 pub mod data;
+pub mod fields;
 pub mod fragment;
 pub mod id;
 pub mod layout;

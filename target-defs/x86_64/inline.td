@@ -19,8 +19,6 @@ let Offsets = simm32 in {
   }
 }
 
-def : InlineLinking<R_X86_64_PLT32, R_X86_64_REX_GOTPCRELX, "jmpq\t*$entry(%rip)">;
-
 //===--- Constraints ---===//
 
 def WithHighByte : RegisterClass<[], (add RAX, RCX, RDX, RBX)>;

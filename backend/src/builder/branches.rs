@@ -14,7 +14,7 @@ const LEAST_WEIGHT: f32 = 1.0 / 1024.0;
 impl Function<'_> {
     /// The way to a block, with the values for its parameters.
     #[inline]
-    fn edge(&mut self, to: Block, args: &[Value]) -> Result<Edge> {
+    pub(super) fn edge(&mut self, to: Block, args: &[Value]) -> Result<Edge> {
         let to = self.own_block(to)?;
         let params = self.body.blocks[to].params;
         let args = self.list(args, params.len(), |body, index| body.ty(body.values[params.start as usize + index]))?;

@@ -35,6 +35,7 @@ mod joins;
 mod lanes;
 mod memory;
 mod module;
+mod patching;
 mod print;
 mod references;
 mod spare;

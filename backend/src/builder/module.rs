@@ -6,7 +6,7 @@ use crate::environment::{Environment, Resolver, chosen_features};
 use crate::error::{self, Error, Fault};
 use crate::ir;
 use crate::ir::module::{Definition, Global, GlobalId};
-use crate::jit::Jit;
+use crate::jit::{Bound, CodeSpace, Jit};
 use crate::options::{Options, Output};
 use crate::pipeline::Pipeline;
 use crate::program::{self, Program};
@@ -129,11 +129,56 @@ impl Module {
 
     /// Compiles into memory.
     pub fn load(mut self, options: &Options, resolver: &Resolver<'_>) -> Result<Jit> {
-        let program = self.compile_bodies(options, Some(resolver)).map_err(|fault| self.locate(fault))?;
-        Jit::new(&program, self.target, resolver).map_err(|fault| self.locate(fault))
+        let mut load = || {
+            let bound = Bound::new(&mut self.module, self.target, resolver)?;
+            self.compile_for_memory(bound, options, resolver, |program, bound| {
+                Jit::new(program, bound, options, resolver)
+            })
+        };
+        load().map_err(|fault| self.locate(fault))
     }
 
-    /// Uses up the bodies. The globals stay, so that a later fault can still name its function.
+    /// Compiles into a code space, on this thread. Each function and datum becomes the space's one of its name.
+    ///
+    /// The names that it leaves undefined are the space's, or else its resolver's. A function may be redefined with the
+    /// same signature, and all calls then reach the new one. A constant may be too, but only later modules see that.
+    /// The module's memory is freed as a whole, so a function that is to be freed singly needs a module of its own.
+    pub fn load_into(mut self, space: &CodeSpace) -> Result<()> {
+        let mut load = || {
+            let bodies = self.bodies.iter().map(|(id, body)| (*id, &**body));
+            let (admission, bound) = space.admit(self.target, &mut self.module, bodies)?;
+            let resolver = |name: &str| admission.resolve(name);
+            self.compile_for_memory(bound, space.options(), &resolver, |program, bound| {
+                admission.complete(program, bound)
+            })
+        };
+        load().map_err(|fault| self.locate(fault))
+    }
+
+    /// The listing of what [`Self::load`] would make.
+    pub(super) fn list_for_memory(&mut self, options: &Options, resolver: &Resolver<'_>) -> error::Result<String> {
+        let bound = Bound::new(&mut self.module, self.target, resolver)?;
+        self.compile_for_memory(bound, options, resolver, |program, _| Ok(program.listing.clone()))
+    }
+
+    fn compile_for_memory<T>(
+        &mut self,
+        bound: Bound,
+        options: &Options,
+        resolver: &Resolver<'_>,
+        load: impl FnOnce(&Program<'_>, Bound) -> error::Result<T>,
+    ) -> error::Result<T> {
+        for (_, body) in &mut self.bodies {
+            bound.separate_calls(body, &mut self.module)?;
+        }
+        let program = self.compile_bodies(options, Some(resolver))?;
+        let loaded = load(&program, bound);
+        // A fault may name one of its functions.
+        self.module = program.module;
+        loaded
+    }
+
+    /// Uses up the bodies, and if they compile the globals too.
     pub(super) fn compile_bodies(
         &mut self,
         options: &Options,
@@ -161,7 +206,7 @@ impl Module {
         if is_small {
             SPARE.set(Some(pipeline));
         }
-        let module = self.module.clone();
+        let module = std::mem::take(&mut self.module);
         Program { module, functions, listing, ..Program::default() }.complete(target, options)
     }
 

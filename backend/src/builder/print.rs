@@ -217,7 +217,10 @@ impl Module {
     /// With a resolver it is the code that [`Self::load`] makes, and without one that of [`Self::compile`].
     pub fn machine_code(&self, options: &Options, resolver: Option<&Resolver<'_>>) -> Result<String> {
         let options = Options { print_after: Some(Pass::Emit), ..options.clone() };
-        let program = self.copy().compile_bodies(&options, resolver).map_err(|fault| self.locate(fault))?;
-        Ok(program.listing)
+        let listing = match resolver {
+            Some(resolver) => self.copy().list_for_memory(&options, resolver),
+            None => self.copy().compile_bodies(&options, None).map(|program| program.listing),
+        };
+        listing.map_err(|fault| self.locate(fault))
     }
 }

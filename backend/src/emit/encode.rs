@@ -170,10 +170,10 @@ impl Encoder {
             let sites = ordering.call_sites.iter().map(place_site).collect();
             Box::new(Handlers { exceptions: function.exceptions.clone(), sites, end: self.spot(end), symbols: None })
         });
-        let place_record = |Entry { id, place, patch_bytes, locations, live_outs }| Entry {
+        let place_record = |Entry { id, place, purpose, locations, live_outs }| Entry {
             id,
             place: self.spot(place),
-            patch_bytes,
+            purpose,
             locations,
             live_outs,
         };

@@ -21,6 +21,7 @@ pub(crate) mod encode;
 pub(crate) mod exceptions;
 pub(crate) mod file;
 mod inline;
+pub(crate) mod linked;
 pub(crate) mod local;
 pub(crate) mod order;
 pub(crate) mod pads;

@@ -2,12 +2,17 @@
 
 use super::builder::Builder;
 use crate::error::{Result, fail};
-use crate::ir::inline::{Form, Relay, Way};
+use crate::ir::inline::{Form, Relay, Shadow, Way};
+use crate::mir::record::{Entry, Purpose};
 use crate::mir::{Inst, MachineOp, Operand};
 
 impl Builder<'_> {
     pub fn lower_assembly(&mut self, inst: Inst, index: u32) -> Result<()> {
         let operands = self.function.operands_of(&inst).to_vec();
+        if let Some(shadow) = self.function.assemblies[index as usize].shadow {
+            self.lower_shadow(shadow, operands[0]);
+            return Ok(());
+        }
         self.locate_memory(inst, index)?;
         let assembly = &self.function.assemblies[index as usize];
         let before = assembly.before.clone();
@@ -35,6 +40,17 @@ impl Builder<'_> {
         }
         self.push(MachineOp::Label, &[end]);
         Ok(())
+    }
+
+    fn lower_shadow(&mut self, Shadow { id, alignment }: Shadow, edge: Operand) {
+        if alignment > self.target.machine.object.instruction_alignment {
+            self.push(MachineOp::Align, &[Operand::Imm(alignment.into())]);
+        }
+        let place = self.function.new_label();
+        self.push(MachineOp::Label, &[Operand::Label(place)]);
+        self.push(MachineOp::Inst(self.target.machine.jump), &[edge]);
+        let entry = Entry { id, place, purpose: Purpose::Invalidation, locations: Vec::new(), live_outs: Vec::new() };
+        self.function.records.push(entry);
     }
 
     /// Gives each operand in a slot its register and its offset.

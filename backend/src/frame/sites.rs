@@ -4,7 +4,7 @@ use super::builder::Builder;
 use crate::error::{Fault, Result, fail};
 use crate::ir::SlotId;
 use crate::ir::site::{Callee, Recorded, Recording, SiteKind};
-use crate::mir::record::Entry;
+use crate::mir::record::{Entry, Purpose};
 use crate::mir::{Inst, Label, MachineOp, Operand};
 use crate::stackmap::{LiveOut, Location};
 use crate::tables::Reg;
@@ -71,8 +71,12 @@ impl Builder<'_> {
         }
         let mut live_outs: Vec<_> = recording.live_outs.iter().flat_map(|&reg| self.numbers(reg)).collect();
         live_outs.sort_unstable();
-        let patch_bytes = (recording.kind == SiteKind::PatchPoint).then_some(recording.bytes);
-        Ok(Entry { id: recording.id, place, patch_bytes, locations, live_outs })
+        let purpose = match recording.kind {
+            SiteKind::StackMap => Purpose::StackMap,
+            SiteKind::PatchPoint => Purpose::PatchPoint(recording.bytes),
+            SiteKind::Statepoint => Purpose::Statepoint,
+        };
+        Ok(Entry { id: recording.id, place, purpose, locations, live_outs })
     }
 
     fn location(&self, recorded: Recorded, operands: &[Operand]) -> Result<Location> {

@@ -131,6 +131,15 @@ pub(crate) struct Assembly {
     pub clobbers: Units,
     /// For an `invoke`, the key of its landing pad, and what unwinding destroys.
     pub unwinds: Option<(BlockId, Units)>,
+    /// It has no text, and stands for this.
+    pub shadow: Option<Shadow>,
+}
+
+/// A stack map whose shadow is one jump, along the second edge of its block. The JIT hides the jump under a no-op.
+#[derive(Clone, Copy)]
+pub(crate) struct Shadow {
+    pub id: u64,
+    pub alignment: u32,
 }
 
 impl Assembly {

@@ -34,6 +34,35 @@ pub(crate) enum ThreadModel {
     LocalExec,
 }
 
+/// How code in memory gets at a symbol, where that is neither by its place in the module nor by the resolver's word.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Binding {
+    #[default]
+    Usual,
+    /// It is at this address.
+    Fixed(usize),
+    /// A function that may be redefined. Its address is this, and its calls name it, so that the JIT can aim them.
+    Entry(usize),
+    /// The callee of one patchable call.
+    Patchable { id: u64, first: FirstCallee },
+    /// The C function at `locate` gives, for `key`, the address of this thread's copy. The symbol is `offset` into it.
+    ThreadLocal { locate: usize, key: usize, offset: i64 },
+}
+
+/// What a patchable call calls until it is patched.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum FirstCallee {
+    Address(usize),
+    Global(GlobalId),
+}
+
+impl Binding {
+    /// Whether its calls may be aimed elsewhere while they run.
+    pub fn is_linked(self) -> bool {
+        matches!(self, Self::Entry(_) | Self::Patchable { .. })
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Global<'s> {
     pub name: Cow<'s, [u8]>,
@@ -71,6 +100,7 @@ pub(crate) struct Global<'s> {
     pub patch_section: Option<Cow<'s, [u8]>>,
     /// Nothing takes this function's address, so it needs no landing pad.
     pub is_only_called: bool,
+    pub binding: Binding,
     pub definition: Definition,
 }
 
@@ -130,6 +160,12 @@ pub(crate) struct Module<'s> {
     pub assembly: Vec<(String, u32)>,
     /// It has those, or some template that is not empty. So its bytes are those that an assembler makes of its text.
     pub needs_assembler: bool,
+    /// It goes into this process, and into no file.
+    pub is_in_memory: bool,
+    /// What the JIT wants a jump or a call to start at a multiple of, so that one store can change it. Or 0.
+    pub patch_alignment: u32,
+    /// The JIT changes calls so, and not just jumps.
+    pub calls_may_change: bool,
 }
 
 impl Module<'_> {
@@ -139,6 +175,13 @@ impl Module<'_> {
             Definition::Alias(base, _) | Definition::Label(base) => base,
             _ => id,
         }
+    }
+
+    /// Whether it defines a symbol that a file would call so.
+    pub fn defines(&self, name: &[u8]) -> bool {
+        self.globals
+            .iter()
+            .any(|global| global.name == name && global.is_defined() && global.linkage != Linkage::Private)
     }
 
     /// Where the source has the global of a name, or else the first assembly that has the name.

@@ -28,10 +28,8 @@ impl Stem {
     pub const START: Self = Self::private("start.of.");
     pub const STUB: Self = Self::private("stub.");
     pub const RENAMED: Self = Self::private("renamed.");
-    pub const ENTRY: Self = Self::private("entry.for.");
-    pub const FOREIGN: Self = Self::private("foreign.");
 
-    const ALL: [Self; 15] = [
+    const ALL: [Self; 13] = [
         Self::UNNAMED,
         Self::POINTER,
         Self::STACK_MAPS,
@@ -45,8 +43,6 @@ impl Stem {
         Self::START,
         Self::STUB,
         Self::RENAMED,
-        Self::ENTRY,
-        Self::FOREIGN,
     ];
 
     const fn any(text: &'static str) -> Self {

@@ -31,6 +31,8 @@ pub(crate) struct Site {
     pub relocations: Vec<(Value, Value)>,
     /// Locals that hold pointers, which the collector updates where they are.
     pub allocas: Vec<Value>,
+    /// A statepoint whose callee the JIT may change.
+    pub is_patchable: bool,
 }
 
 impl Site {
@@ -48,6 +50,7 @@ impl Site {
             pairs: Vec::new(),
             relocations: Vec::new(),
             allocas: Vec::new(),
+            is_patchable: false,
         }
     }
 

@@ -204,6 +204,7 @@ impl Legalizer<'_> {
         self.legalize_operands(&mut inst);
         match inst.op {
             Op::Switch => self.lower_switch(inst, edges),
+            Op::Brcond if inst.imm != 0 && self.environment.module.is_in_memory => self.fork_at_shadow(&inst, edges),
             Op::Brcond => self.branch_on(inst.args[0], edges, MOST_SPLITS),
             Op::Brind if self.has_several_indirect_branches => self.compare_addresses(inst.args[0], edges),
             _ => {

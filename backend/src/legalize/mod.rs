@@ -31,6 +31,7 @@ mod halves;
 mod hooks;
 mod inline;
 mod integer;
+mod invalidation;
 mod legalizer;
 mod memory;
 mod native;

@@ -1,6 +1,7 @@
 //! Operands that stand in no block: constants, symbols and constant expressions. They are legalized at each use.
 
 use super::legalizer::Legalizer;
+use crate::ir::module::Binding;
 use crate::ir::{Extension, Inst, Op, Symbol, Type, Value};
 use tablesmith_isa::reach::Reach;
 
@@ -40,6 +41,11 @@ impl Legalizer<'_> {
     fn symbol_operand(&mut self, value: Value, inst: &Inst) -> Value {
         let symbol = inst.symbol();
         let addend = inst.imm;
+        if let Binding::ThreadLocal { locate, key, offset } = self.environment.binding(symbol) {
+            let [locate, key] = [locate, key].map(|address| self.constant(inst.ty, address as i64));
+            let start = self.plain_call(locate, inst.ty, &[key], Extension::Any);
+            return self.offset(start, offset.wrapping_add(addend));
+        }
         if let Some(address) = self.resolved(symbol) {
             return self.constant(inst.ty, address.wrapping_add(addend));
         }
@@ -61,6 +67,9 @@ impl Legalizer<'_> {
     /// The address of a symbol of this process, for code that will run in it.
     pub fn resolved(&mut self, symbol: Symbol) -> Option<i64> {
         let resolver = self.environment.resolver?;
+        if let Binding::Fixed(address) | Binding::Entry(address) = self.environment.binding(symbol) {
+            return Some(address as i64);
+        }
         let undefined = self.environment.undefined(symbol)?;
         let address = resolver(&undefined.name);
         if address.is_none() && !undefined.is_weak {
@@ -71,9 +80,7 @@ impl Legalizer<'_> {
 
     /// The address of this thread's copy of a variable.
     fn thread_local(&mut self, variable: Value, reach: Reach) -> Value {
-        if self.environment.resolver.is_some() {
-            self.refuse("code in memory cannot have thread-local variables".to_owned());
-        } else if self.target.symbol_ways & reach.0 == 0 {
+        if self.target.symbol_ways & reach.0 == 0 {
             self.refuse("this target has no pattern for a thread-local variable of this model".to_owned());
         }
         if reach == Reach::DYNAMIC_TLS {

@@ -2,13 +2,23 @@
 
 use crate::stackmap::{LiveOut, Location};
 
+/// What a record is for. The section does not say.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    StackMap,
+    /// With its size.
+    PatchPoint(u32),
+    Statepoint,
+    /// A stack map whose shadow is a jump.
+    Invalidation,
+}
+
 /// A record whose place is a label, or once the code is encoded that with its offset.
 #[derive(Clone)]
 pub(crate) struct Entry<Place> {
     pub id: u64,
     pub place: Place,
-    /// The size of a patch point.
-    pub patch_bytes: Option<u32>,
+    pub purpose: Purpose,
     pub locations: Vec<Location>,
     pub live_outs: Vec<LiveOut>,
 }

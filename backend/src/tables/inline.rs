@@ -2,7 +2,6 @@
 
 use tablesmith_isa::immediate::Immediate;
 use tablesmith_isa::register::{ClassId, Reg, Units};
-use tablesmith_isa::relocation::Relocation;
 use tablesmith_isa::template::Opcode;
 
 type Names = &'static [&'static str];
@@ -21,15 +20,6 @@ pub struct Inline {
     pub numbers: &'static [(Names, ClassId)],
     /// Names for clobbers alone, with `#` for any number.
     pub clobbers: &'static [(Names, Units)],
-    pub linking: Option<Linking>,
-}
-
-/// The prelude's `InlineLinking`.
-#[derive(Clone)]
-pub struct Linking {
-    pub call: &'static Relocation<'static>,
-    pub entry: &'static Relocation<'static>,
-    pub stub: &'static str,
 }
 
 /// What a code of a constraint allows an operand to be.

@@ -41,6 +41,8 @@ pub struct Tables {
     pub platform_registers: &'static [(Reg, &'static [&'static str])],
     /// The one instruction of a stub that stands for a function.
     pub jump_to_symbol: Option<Opcode>,
+    /// What each relocation does. A build without the assembler has this too, for the JIT.
+    pub linking: &'static tablesmith_isa::linking::Linking<'static>,
     pub clang_flags: &'static [&'static str],
     pub front_end: Option<FrontEnd>,
     /// What C's preprocessor is to know, as clang's `-D` takes it.

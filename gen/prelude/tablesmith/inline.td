@@ -129,8 +129,9 @@ class InlineClobber<list<string> names, list<Register> registers = []> : InlineR
   list<Register> Registers = registers;
 }
 
-/// How the JIT lets a module with assembly reach the rest of the process. Without it, such a module
-/// must define all that its code names.
+/// No description needs this: the JIT makes its own stubs and entries, for a module with assembly too.
+///
+///     def : InlineLinking<R_CALL, R_GOT, "jump *$entry">;
 class InlineLinking<Relocation call, Relocation entry, string stub> : InlineRule {
   /// That of a call. Any that is written with the same modifier counts too.
   Relocation Call = call;

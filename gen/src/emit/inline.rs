@@ -99,20 +99,6 @@ impl<'a> Emitter<'_, 'a> {
             .field("names", slice(each("InlineNames", &named)?))
             .field("numbers", slice(each("InlineNumbers", &numbered)?))
             .field("clobbers", slice(each("InlineClobber", &clobber)?))
-            .field("linking", option(each("InlineLinking", &|record| self.linking(record))?.into_iter().next()))
-            .end())
-    }
-
-    fn linking(&self, record: Record<'a>) -> Result<Code> {
-        let relocation = |field| -> Result<Code> {
-            let place = record.at(field);
-            let id = self.model.relocations.find(place.record()?, "a relocation", place)?;
-            Ok(self.relocation(self.model.relocations[id]))
-        };
-        Ok(Struct::new("inline::Linking")
-            .field("call", relocation("Call")?)
-            .field("entry", relocation("Entry")?)
-            .field("stub", format(record.at("Stub"), &["entry"])?)
             .end())
     }
 

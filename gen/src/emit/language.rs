@@ -68,8 +68,8 @@ impl Emitter<'_, '_> {
         out.item("pub static LANGUAGE: Language", &self.language_table(self.described.machine.language));
         out.doc("The instructions that the compiler never uses. Their opcodes follow the others'.");
         out.table("static INSTRUCTIONS: &[Instruction]", instructions);
-        self.linker_tables(self.described.machine.language.linking, out);
         out.close_with(if self.forms_bundles() { "}" } else { "}}" });
+        self.linker_tables(self.described.machine.language.linking, out);
     }
 
     fn language_table(&self, language: &Language<'_>) -> Code {

@@ -1,4 +1,4 @@
-//! What only the linker reads.
+//! What the linker and the JIT read.
 
 use super::code::{Code, Struct, atom, call, hex, option, rows, slice, text, texts, tuple};
 use super::emitter::{Emitter, heading};
@@ -64,7 +64,7 @@ fn rule(&Rule(elf_type, action): &Rule<'_>) -> Code {
 }
 
 impl Emitter<'_, '_> {
-    /// The module `linked`, within that of the assembly language.
+    /// The module `linked`.
     pub(super) fn linker_tables(&self, linking: &Linking<'_>, out: &mut Writer) {
         let provided = |&(name, section, offset): &_| tuple(vec![text(name), text(section), atom(offset)]);
         let table = Struct::tall("Linking")
@@ -83,7 +83,7 @@ impl Emitter<'_, '_> {
             (named.map(heading).unwrap_or_default(), rule(each))
         };
         out.gap();
-        out.doc("What the linker reads.");
+        out.doc("What the linker and the JIT read.");
         out.open("mod linked");
         out.line("use super::linking::{Number::*, *};");
         out.line("use super::{Bits, ByteOrder, Op, Patch};");

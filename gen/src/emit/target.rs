@@ -39,6 +39,7 @@ impl<'a> Emitter<'_, 'a> {
             .field("other_abis", texts(&record.at("OtherAbis").texts()?))
             .field("platform_registers", self.platform_registers()?)
             .field("jump_to_symbol", option(self.jump_to_symbol()?))
+            .field("linking", atom("&linked::LINKING"))
             .field("clang_flags", texts(&record.at("ClangFlags").texts()?))
             .field("front_end", option(self.front_end()?))
             .field("macros", texts(&self.macros()?))

@@ -126,7 +126,9 @@ impl Legalizer<'_> {
     pub fn callee(&mut self, callee: Value) -> Value {
         let callee = self.function.resolve(callee);
         let inst = self.function.insts[callee];
-        let is_direct = inst.op == Op::Symbol && inst.imm == 0 && self.resolved(inst.symbol()).is_none();
+        let is_direct = inst.op == Op::Symbol
+            && inst.imm == 0
+            && (self.environment.binding(inst.symbol()).is_linked() || self.resolved(inst.symbol()).is_none());
         if is_direct { callee } else { self.operand(callee) }
     }
 

@@ -59,6 +59,7 @@ impl<'l, 'a> Operands<'l, 'a> {
             after: Vec::new(),
             clobbers: statement.clobbers,
             unwinds: None,
+            shadow: None,
         };
         let mut operands = Self {
             legalizer,

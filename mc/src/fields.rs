@@ -1,7 +1,10 @@
 //! The bits that a relocation fills in: how they are found in encodings, read and written.
+//!
+//! The linker and the JIT both go by them.
 
-use crate::elf::store;
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+use std::sync::OnceLock;
 use tablesmith_isa::bytes::ByteOrder;
 use tablesmith_isa::encoding::{Field, Piece};
 use tablesmith_isa::evaluate::Int;
@@ -22,6 +25,45 @@ pub struct Word {
     bias: i64,
     /// Their terms read the number.
     fields: Vec<Field<'static>>,
+}
+
+/// All the words that one type of relocation may fill in.
+#[derive(Default)]
+pub struct Words {
+    stated: Vec<Word>,
+    encoded: OnceLock<Vec<Word>>,
+}
+
+impl Words {
+    pub fn of(slots: &[Slot<'static>]) -> Self {
+        Self { stated: slots.iter().map(Word::of).collect(), encoded: OnceLock::new() }
+    }
+
+    /// Those that it fills in at a place, or why there are none.
+    pub fn at(
+        &self,
+        machine: &Machine<'static>,
+        elf_type: u32,
+        place: &[u8],
+    ) -> Result<SmallVec<[&Word; 2]>, &'static str> {
+        const OUTSIDE: &str = "reaches past the end of its section";
+        if !self.stated.iter().all(|word| word.is_within(place)) {
+            return Err(OUTSIDE);
+        }
+        let stated: SmallVec<_> = self.stated.iter().filter(|word| word.serves(place)).collect();
+        if !stated.is_empty() {
+            return Ok(stated);
+        }
+        let encoded = self.encoded.get_or_init(|| encoded(machine, elf_type));
+        match encoded.iter().find(|word| word.is_within(place) && word.serves(place)) {
+            Some(word) => Ok(SmallVec::from_slice(&[word])),
+            None if encoded.is_empty() => Err("has no bits in the description: say with `Placed` where they are"),
+            None if encoded.iter().any(|word| word.is_within(place)) => {
+                Err("is on an instruction that does not take it")
+            }
+            None => Err(OUTSIDE),
+        }
+    }
 }
 
 /// Why a number cannot be put into some bits.
@@ -45,7 +87,7 @@ fn is_same(a: &Term<'_>, b: &Term<'_>) -> bool {
 }
 
 impl Word {
-    pub fn of(slot: &Slot<'static>) -> Self {
+    fn of(slot: &Slot<'static>) -> Self {
         let start = usize::from(slot.offset);
         Self {
             span: start..start + usize::from(slot.patch.size),
@@ -61,12 +103,12 @@ impl Word {
         self.order.read(&place[self.span.clone()])
     }
 
-    pub fn is_within(&self, place: &[u8]) -> bool {
+    fn is_within(&self, place: &[u8]) -> bool {
         self.span.end <= place.len()
     }
 
     /// Whether it is the word at a place that it is within.
-    pub fn serves(&self, place: &[u8]) -> bool {
+    fn serves(&self, place: &[u8]) -> bool {
         self.test.0 == 0 || self.read(place) & self.test.0 == self.test.1
     }
 
@@ -76,7 +118,9 @@ impl Word {
         for Field(term, bits) in &self.fields {
             word = word & !bits.place(-1) | bits.place(value_of(term, number));
         }
-        store(self.order, &mut place[self.span.clone()], word);
+        let place = &mut place[self.span.clone()];
+        place.fill(0);
+        self.order.merge(place, word);
     }
 
     fn has_bits_of(&self, other: &Self) -> bool {
@@ -132,7 +176,7 @@ pub fn check(words: &[&Word], number: Int, range: Range) -> Result<(), Misfit> {
 }
 
 /// The words of instructions that take a relocation, with the bits of its operand. The most exact come first.
-pub fn encoded(machine: &Machine<'static>, elf_type: u32) -> Vec<Word> {
+fn encoded(machine: &Machine<'static>, elf_type: u32) -> Vec<Word> {
     let mut search = Search { machine, elf_type, seen: FxHashSet::default(), found: Vec::new() };
     for opcode in machine.opcodes() {
         search.look_in(machine.instruction(opcode).encoding);

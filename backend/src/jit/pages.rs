@@ -1,0 +1,127 @@
+//! Mappings. Code and constants are shared memory, so that a second, writable mapping can fill them while they run.
+
+use super::host;
+use std::ffi::{c_int, c_void};
+use std::io;
+use std::ops::Range;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+
+const WRITABLE: c_int = libc::PROT_READ | libc::PROT_WRITE;
+const RUNNABLE: c_int = libc::PROT_READ | libc::PROT_EXEC;
+const PRIVATE: c_int = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+
+/// Whole pages, which are unmapped when it is dropped.
+pub(super) struct Mapping {
+    pub start: usize,
+    pub size: usize,
+}
+
+impl Mapping {
+    fn made(start: *mut c_void, size: usize) -> io::Result<Self> {
+        if start == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(Self { start: start.addr(), size }) }
+    }
+
+    fn writable(hint: usize, size: usize, flags: c_int, file: c_int) -> io::Result<Self> {
+        // SAFETY: without `MAP_FIXED` it replaces nothing.
+        Self::made(unsafe { libc::mmap(hint as *mut c_void, size, WRITABLE, flags, file, 0) }, size)
+    }
+
+    /// Zeros, at `hint` if that is free.
+    pub fn private(hint: usize, size: usize) -> io::Result<Self> {
+        Self::writable(hint, size, PRIVATE, -1)
+    }
+
+    /// Two writable mappings of the same zeros.
+    fn twins(size: usize) -> io::Result<(Self, Self)> {
+        // perf consults its map file only for memory without a file.
+        let first = Self::writable(0, size, libc::MAP_SHARED | libc::MAP_ANONYMOUS, -1)?;
+        // SAFETY: with an old size of 0 it leaves the first as it is.
+        let second = unsafe { libc::mremap(first.start as *mut c_void, 0, size, libc::MREMAP_MAYMOVE) };
+        // Emulators and valgrind do not know that use of `mremap`.
+        Self::made(second, size).map(|second| (first, second)).or_else(|_| Self::twins_of_file(size))
+    }
+
+    fn twins_of_file(size: usize) -> io::Result<(Self, Self)> {
+        // SAFETY: the name ends in a zero byte.
+        let file = unsafe { libc::memfd_create(c"tablesmith".as_ptr(), libc::MFD_CLOEXEC) };
+        if file < 0 {
+            return Err(io::Error::last_os_error());
+        }
+        // SAFETY: it is open, and nothing else has it.
+        let file = std::fs::File::from(unsafe { OwnedFd::from_raw_fd(file) });
+        file.set_len(size as u64)?;
+        let map = || Self::writable(0, size, libc::MAP_SHARED, file.as_raw_fd());
+        Ok((map()?, map()?))
+    }
+
+    /// Gives its first pages other rights, and puts them in the place of some others at one stroke.
+    ///
+    /// # Safety
+    ///
+    /// Those must be ours, and whatever uses them must be content with these.
+    unsafe fn move_start(&mut self, to: &Range<usize>, rights: c_int) -> io::Result<()> {
+        const FIXED: c_int = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED;
+        if to.is_empty() {
+            return Ok(());
+        }
+        let start = self.start as *mut c_void;
+        // SAFETY: as the caller promises.
+        let has_failed = unsafe {
+            libc::mprotect(start, to.len(), rights) != 0
+                || libc::mremap(start, to.len(), to.len(), FIXED, to.start as *mut c_void) == libc::MAP_FAILED
+        };
+        if has_failed {
+            return Err(io::Error::last_os_error());
+        }
+        self.start += to.len();
+        self.size -= to.len();
+        Ok(())
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        if self.size != 0 {
+            // SAFETY: the pages are its own.
+            unsafe { libc::munmap(self.start as *mut c_void, self.size) };
+        }
+    }
+}
+
+/// Puts new shared memory under some code and the constants right after it, and gives its writable mapping.
+///
+/// So many bytes at the start of each keep their values, and other threads may use those meanwhile.
+///
+/// # Safety
+///
+/// The ranges must be whole pages of ours, that nothing writes to meanwhile.
+pub(super) unsafe fn back(code: &Range<usize>, constants: &Range<usize>, kept: [usize; 2]) -> io::Result<Mapping> {
+    let (alias, mut view) = Mapping::twins(code.len() + constants.len())?;
+    // SAFETY: as the caller promises.
+    unsafe {
+        for (start, size) in [code.start, constants.start].into_iter().zip(kept) {
+            std::ptr::copy_nonoverlapping(start as *const u8, (alias.start + start - code.start) as *mut u8, size);
+        }
+        // The kernel brings the instruction cache up to date as it first maps each page for running.
+        view.move_start(code, RUNNABLE)?;
+        view.move_start(constants, libc::PROT_READ)?;
+    }
+    Ok(alias)
+}
+
+/// Changes private code, by putting a changed copy of its pages in their place. Other threads may run them meanwhile.
+///
+/// # Safety
+///
+/// The pages must be ours, nothing else may write to them meanwhile, and `write` only to so many bytes.
+pub(super) unsafe fn replace(bytes: Range<usize>, write: impl FnOnce(*mut u8)) -> io::Result<()> {
+    let pages = bytes.start - bytes.start % host::page_size()..bytes.end.next_multiple_of(host::page_size());
+    let mut copy = Mapping::private(0, pages.len())?;
+    // SAFETY: as the caller promises.
+    unsafe {
+        std::ptr::copy_nonoverlapping(pages.start as *const u8, copy.start as *mut u8, pages.len());
+        write((copy.start + bytes.start - pages.start) as *mut u8);
+        host::flush(copy.start..copy.start + pages.len());
+        copy.move_start(&pages, RUNNABLE)
+    }
+}

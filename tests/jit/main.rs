@@ -1,0 +1,11 @@
+//! Code in memory: the code space, patching, the walker, and the tools that are told of it.
+
+#![allow(unsafe_code, reason = "it calls the code that it compiles")]
+
+mod common;
+mod hosts;
+mod memory;
+mod space;
+mod threads;
+mod tools;
+mod walking;
