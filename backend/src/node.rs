@@ -51,9 +51,10 @@ impl Inst {
     /// The `imm` of an `Invoke` whose further edges are the labels of a `callbr`, and lead to no landing pad.
     pub const OF_ASSEMBLY: i64 = 1;
 
-    #[inline]
+    #[inline(always)]
     pub fn new(op: Op, ty: Type, operands: &[Value], at: u32) -> Self {
-        let args = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(Value::NONE));
+        let arg = |index: usize| operands.get(index).copied().unwrap_or(Value::NONE);
+        let args = [arg(0), arg(1), arg(2)];
         Self { op, volatile: false, floating: op.is_leaf(), align: 0, ty, args, at, imm: 0 }
     }
 

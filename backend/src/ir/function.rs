@@ -225,7 +225,7 @@ impl Function {
     }
 
     /// A constant, sign-extended if the type is wider, and in every lane if it is a vector.
-    #[inline]
+    #[inline(always)]
     pub fn constant(&mut self, ty: Type, value: i64) -> Value {
         self.insts.add(Inst::new(Op::Const, ty, &[], self.at).with_imm(ty.normalize(value)))
     }

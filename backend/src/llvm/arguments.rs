@@ -1,7 +1,7 @@
 //! The arguments of a call, and the attributes and bundles after them.
 
-use super::attributes::{FunctionAttributes, ParamAttributes};
-use super::lexer::{Lexer, lossy, small_number, unescape};
+use super::attributes::{CallAttributes, ParamAttributes};
+use super::lexer::{Lexer, lossy, unescape};
 use super::reader::BodyReader;
 use super::types::Ty;
 use crate::error::{Result, fail};
@@ -33,7 +33,7 @@ pub(super) struct Arguments {
     pub declared: SmallVec<[Argument; 6]>,
     /// The leaves of them all.
     pub values: SmallVec<[Value; 8]>,
-    pub attributes: FunctionAttributes,
+    pub attributes: CallAttributes,
     /// The `"deopt"` bundle.
     pub deopt: Option<Vec<Value>>,
     /// Those of its values that a collector may move.
@@ -67,7 +67,8 @@ impl BodyReader<'_, '_> {
             return self.decode_arguments(arguments);
         }
         self.parser.lex.expect(b'(')?;
-        let mut is_first = true;
+        self.straight_arguments(arguments);
+        let mut is_first = arguments.declared.is_empty();
         while !self.parser.lex.eat(b')') {
             if !std::mem::take(&mut is_first) {
                 self.parser.lex.expect(b',')?;
@@ -89,7 +90,7 @@ impl BodyReader<'_, '_> {
                 _ => arguments.values.push(self.operand(ty)?),
             }
         }
-        self.parser.function_attributes(&mut arguments.attributes)?;
+        self.parser.call_attributes(&mut arguments.attributes)?;
         if self.parser.lex.eat(b'[') {
             self.bundle(arguments)?;
             while self.parser.lex.eat(b',') {
@@ -105,7 +106,7 @@ impl BodyReader<'_, '_> {
         let mut lex = self.parser.lex;
         if lex.is_at_numbered(b'!') {
             let source = &self.unit.source;
-            lex = Lexer::new(source.text, *source.outline.metadata.get(&small_number(lex.name(b'!').ok()?)?)?);
+            lex = Lexer::new(source.text, source.outline.metadata.get(lex.node_number().ok()??)?);
         }
         lex.expect(b'!').ok()?;
         if lex.eat(b'{') {
@@ -120,7 +121,7 @@ impl BodyReader<'_, '_> {
             return Ok(());
         }
         self.parser.lex.skip_parentheses()?;
-        self.parser.function_attributes(&mut FunctionAttributes::default())?;
+        self.parser.call_attributes(&mut CallAttributes::default())?;
         if self.parser.lex.peek() == b'[' { self.parser.lex.skip() } else { Ok(()) }
     }
 

@@ -13,14 +13,18 @@ pub(super) fn takes_floats(op: Op) -> bool {
 }
 
 #[rustfmt::skip]
-fn integer_test(predicate: &[u8]) -> Option<Op> {
+pub(super) const INTEGER_TESTS: [(&str, Op); 10] = {
     use Op::*;
-    Some(match predicate {
-        b"eq" => IcmpEq, b"ne" => IcmpNe,
-        b"slt" => IcmpSlt, b"sle" => IcmpSle, b"sgt" => IcmpSgt, b"sge" => IcmpSge,
-        b"ult" => IcmpUlt, b"ule" => IcmpUle, b"ugt" => IcmpUgt, b"uge" => IcmpUge,
-        _ => return None,
-    })
+    [
+        ("eq", IcmpEq), ("ne", IcmpNe),
+        ("slt", IcmpSlt), ("sle", IcmpSle), ("sgt", IcmpSgt), ("sge", IcmpSge),
+        ("ult", IcmpUlt), ("ule", IcmpUle), ("ugt", IcmpUgt), ("uge", IcmpUge),
+    ]
+};
+
+#[inline]
+fn integer_test(predicate: &[u8]) -> Option<Op> {
+    INTEGER_TESTS.into_iter().find(|(name, _)| name.as_bytes() == predicate).map(|(_, op)| op)
 }
 
 #[rustfmt::skip]
@@ -99,11 +103,10 @@ impl BodyReader<'_, '_> {
         &mut self,
         op: Op,
         flags: Flags,
-        (ty, mut left): (Ty, Value),
+        (ty, left): (Ty, Value),
         read_right: impl FnOnce(&mut Self, Ty) -> Result<Value>,
     ) -> Outcome {
-        // Such an `or` is a sum, and as one it can fold into an address.
-        let op = if flags.disjoint && op == Op::Or { Op::Add } else { op };
+        let op = flags.apply(op);
         let value_type = self.function.ty(left);
         if ty != Ty::Value(value_type) || value_type.is_float() != takes_floats(op) {
             if matches!(ty, Ty::Bfloat(_)) && takes_floats(op) {
@@ -115,12 +118,17 @@ impl BodyReader<'_, '_> {
         if op == Op::Fneg {
             return one(ty, self.emit(op, value_type, &[left]));
         }
-        let mut right = read_right(self, ty)?;
+        let right = read_right(self, ty)?;
+        one(ty, self.emit_binary(op, value_type, left, right))
+    }
+
+    #[inline(always)]
+    pub(super) fn emit_binary(&mut self, op: Op, ty: Type, mut left: Value, mut right: Value) -> Value {
         // Patterns look for a constant on the right.
-        if op.moves_constant_right() && self.function.as_const(left).is_some() {
+        if self.function.as_const(left).is_some() && op.moves_constant_right() {
             std::mem::swap(&mut left, &mut right);
         }
-        one(ty, self.emit(op, value_type, &[left, right]))
+        self.emit(op, ty, &[left, right])
     }
 
     /// `icmp` or `fcmp`.
@@ -158,13 +166,22 @@ impl BodyReader<'_, '_> {
         }
         let op = if is_float { float_test(predicate) } else { integer_test(predicate) };
         let Some(op) = op else { return Ok(None) };
-        let (op, operands) = self.without_bit_count(op, left, right).unwrap_or((op, [left, right]));
-        Ok(Some(self.emit(op, result, &operands)))
+        Ok(Some(self.emit_test(op, result, left, right)))
+    }
+
+    #[inline(always)]
+    pub(super) fn emit_test(&mut self, op: Op, result: Type, left: Value, right: Value) -> Value {
+        if self.function.insts[left].op == Op::Ctpop
+            && let Some((op, operands)) = self.without_bit_count(op, left, right)
+        {
+            return self.emit(op, result, &operands);
+        }
+        self.emit(op, result, &[left, right])
     }
 
     /// The optimiser spells a test for a power of two as a count of bits, which is dear without an instruction.
     fn without_bit_count(&mut self, op: Op, count: Value, limit: Value) -> Option<(Op, [Value; 2])> {
-        let Inst { op: Op::Ctpop, ty, args: [value, ..], .. } = self.function.insts[count] else { return None };
+        let Inst { ty, args: [value, ..], .. } = self.function.insts[count];
         let (test, mix) = match (op, self.function.as_const(limit).filter(|_| ty.element_bits() > 2)?) {
             // At most one bit is set exactly if `x & (x - 1)` is 0.
             (Op::IcmpUlt, 2) => (Op::IcmpEq, Op::And),

@@ -83,6 +83,34 @@ pub(super) struct FunctionAttributes {
     pub sections: [Option<NonZeroU32>; 4],
 }
 
+/// Those that bear on a call, from the call itself and from its callee's declaration.
+#[derive(Clone, Copy, Default)]
+pub(super) struct CallAttributes {
+    pub returns_twice: bool,
+    pub cold: bool,
+    pub no_merge: bool,
+    pub is_unchecked: bool,
+    pub refused: Option<Unmet>,
+    pub trap_function: Option<u32>,
+    pub statepoint_id: Option<u64>,
+    pub patch_bytes: Option<u32>,
+}
+
+impl CallAttributes {
+    /// Where both have a value, the other's stands.
+    #[inline]
+    pub fn merge(&mut self, other: &Self) {
+        self.returns_twice |= other.returns_twice;
+        self.cold |= other.cold;
+        self.no_merge |= other.no_merge;
+        self.is_unchecked |= other.is_unchecked;
+        self.refused = other.refused.or(self.refused);
+        self.trap_function = other.trap_function.or(self.trap_function);
+        self.statepoint_id = other.statepoint_id.or(self.statepoint_id);
+        self.patch_bytes = other.patch_bytes.or(self.patch_bytes);
+    }
+}
+
 /// The type in `byval(...)`.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct ByValue {
@@ -113,6 +141,23 @@ impl ParamAttributes {
 }
 
 impl FunctionAttributes {
+    #[inline]
+    pub fn of_call(&self) -> CallAttributes {
+        let Self { returns_twice, cold, no_merge, trap_function, statepoint_id, patch_bytes, .. } = *self;
+        let is_unchecked = self.safeguards.is_unchecked;
+        let refused = self.refused_in_calls;
+        CallAttributes {
+            returns_twice,
+            cold,
+            no_merge,
+            is_unchecked,
+            refused,
+            trap_function,
+            statepoint_id,
+            patch_bytes,
+        }
+    }
+
     /// Adds those of a group or a declaration. Where both have a value, the other's stands.
     pub fn merge(&mut self, other: &Self) {
         if other.frame_pointer != FramePointer::IfNeeded {

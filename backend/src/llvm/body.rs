@@ -27,7 +27,7 @@ impl<'s> BodyReader<'s, '_> {
         self.reset(body);
         let header = self.parser.header()?;
         self.take_attributes(&header);
-        self.function.traits.features = self.unit.features_of(body.id);
+        self.function.traits.features = self.unit.features_of(body);
         self.take_safeguards(body.id);
         self.take_signature(&header)?;
         match self.unit.source.bitcode {
@@ -109,7 +109,7 @@ impl<'s> BodyReader<'s, '_> {
             let origin = Origin { position: position as u32, unnamed: false };
             self.parser.add_params(param.ty, &param.attributes, origin, &mut self.function.params)?;
             let leaves = self.new_values(Op::Param, param.ty)?;
-            self.params.extend(&leaves);
+            self.params.extend_from_slice(&leaves);
             self.define(param.name, param.ty, &leaves)?;
         }
         let params = List::new(results.len(), self.function.params.len());
@@ -128,7 +128,7 @@ impl<'s> BodyReader<'s, '_> {
             let at = self.parser.lex.at();
             let label = self.label()?;
             self.start_block(label, at)?;
-            while !self.instruction()? {}
+            self.instructions()?;
             self.end_block();
             if self.parser.lex.eat(b'}') {
                 break;
@@ -159,11 +159,22 @@ impl<'s> BodyReader<'s, '_> {
         let block = &mut self.function.blocks[self.block];
         block.insts.end = self.function.order.len() as u32;
         block.edges.end = self.function.edges.len() as u32;
-        block.params = List::append(&mut self.function.values, self.params.drain(..));
+        block.params = List::new(self.function.values.len(), self.function.values.len() + self.params.len());
+        if !self.params.is_empty() {
+            self.function.values.append(&mut self.params);
+        }
     }
 
     /// Reads `name:`, if it stands here.
+    #[inline]
     fn label(&mut self) -> Result<Option<Name<'s>>> {
+        let mut text = self.parser.lex.glance();
+        if let Some(name) = text.name()
+            && text.eat(b":")
+        {
+            self.parser.lex.resume(text);
+            return Ok(Some(name));
+        }
         let mut ahead = self.parser.lex;
         let name = if ahead.peek() == b'"' { Name::quoted(ahead.string()?) } else { Name::bare(ahead.word()) };
         if !ahead.eat(b':') {

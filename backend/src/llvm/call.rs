@@ -38,6 +38,11 @@ impl<'s> BodyReader<'s, '_> {
         if keyword != b"call" {
             self.parser.lex.expect_word("call")?;
         }
+        if keyword != b"musttail"
+            && let Some(head) = self.straight_head(keyword == b"tail")
+        {
+            return Ok(head);
+        }
         self.flags();
         let tail = self.tail(keyword == b"tail", keyword == b"musttail");
         let convention = self.parser.convention_name();
@@ -121,6 +126,7 @@ impl<'s> BodyReader<'s, '_> {
         self.function.insts.add(Inst::new(Op::Symbol, target.pointer, &[], self.at).with_symbol(symbol))
     }
 
+    #[inline]
     pub(super) fn append_call(&mut self, callee: Value, call: Call) {
         let index = self.function.calls.len();
         self.function.calls.push(call);
@@ -136,7 +142,7 @@ impl<'s> BodyReader<'s, '_> {
         site: Option<Site>,
     ) -> Outcome {
         self.inherit_attributes(callee, &mut head, arguments);
-        if let Some(unmet) = arguments.attributes.refused_in_calls {
+        if let Some(unmet) = arguments.attributes.refused {
             return Err(unmet.refusal(self.unit.source.text, "calls"));
         }
         self.function.traits.keeps_tails_apart |= arguments.attributes.no_merge;
@@ -148,14 +154,16 @@ impl<'s> BodyReader<'s, '_> {
         let site = site.map(|site| List::append(&mut self.function.sites, [site]).start);
         let marks = CallMarks {
             returns_twice: arguments.attributes.returns_twice,
-            is_unchecked: arguments.attributes.safeguards.is_unchecked,
+            is_unchecked: arguments.attributes.is_unchecked,
         };
         self.append_call(
             callee,
             Call { signature, args, tail, marks, cold: arguments.attributes.cold, site, ..Call::default() },
         );
         let leaves = self.new_values(Op::Result, head.result)?;
-        self.function.order.extend(&leaves);
+        for &leaf in leaves.as_slice() {
+            self.function.order.push(leaf);
+        }
         Ok((head.result, leaves))
     }
 
@@ -166,7 +174,7 @@ impl<'s> BodyReader<'s, '_> {
             && let Symbol::Global(global) = callee.symbol()
             && let Some(declaration) = self.unit.callees.get(global.0 as usize)
         {
-            self.note_if_forbidden(global, &declaration.attributes);
+            self.note_if_forbidden(global, declaration.ban);
             arguments.attributes.merge(&declaration.attributes);
             let of_arguments = arguments.declared.iter_mut().map(|argument| &mut argument.attributes);
             let own = std::iter::once(&mut head.result_attributes).chain(of_arguments);

@@ -12,7 +12,10 @@ use crate::ir::Type;
 use crate::ir::metadata::{Attachment, Field, Key, Kind, Metadata, Node, NodeId};
 use crate::ir::module::GlobalId;
 use crate::lines::line_length;
-use memchr::{memmem, memrchr};
+use memchr::{memchr_iter, memrchr};
+
+/// Most debug records have this one.
+const EMPTY_EXPRESSION: &[u8; 15] = b"!DIExpression()";
 
 fn kind_named(name: &[u8]) -> Kind {
     match name {
@@ -84,7 +87,9 @@ impl<'s> Source<'s> {
     pub(super) fn node_id(&self, lex: &mut Lexer<'s>) -> Option<NodeId> {
         let mut start = lex.at();
         if lex.is_at_numbered(b'!') {
-            start = *self.outline.metadata.get(&small_number(lex.name(b'!').ok()?)?)?;
+            start = self.outline.metadata.get(lex.node_number().ok()??)?;
+        } else if lex.glance().starts_with(EMPTY_EXPRESSION) {
+            lex.advance(EMPTY_EXPRESSION.len());
         } else {
             lex.eat_word("distinct");
             lex.skip_metadata().ok()?;
@@ -153,7 +158,8 @@ impl<'s> Source<'s> {
         let end = statement_length(text);
         // Metadata follows all strings, which may have anything in them.
         let start = memrchr(b'"', &text[..end]).unwrap_or(0);
-        memmem::find_iter(&text[start..end], name)
+        memchr_iter(b'!', &text[start..end])
+            .filter(move |found| text[start + found..end].starts_with(name.as_bytes()))
             .filter_map(move |found| self.node_id(&mut Lexer::new(self.text, at + (start + found + name.len()) as u32)))
     }
 }

@@ -71,8 +71,11 @@ impl BodyReader<'_, '_> {
     /// Reads an operand with its type, and any comma after it.
     fn record_operand(&mut self) -> Option<Operand> {
         let start = self.parser.lex;
-        let operand = self.described_operand().unwrap_or(Operand::Missing);
+        let described = self.described_operand();
         let lex = &mut self.parser.lex;
+        if described.is_some() && lex.eat(b',') {
+            return described;
+        }
         *lex = start;
         // The lanes of a vector have commas between them, and `skip` knows no such brackets.
         let mut depth = 0u32;
@@ -85,7 +88,7 @@ impl BodyReader<'_, '_> {
             }
             lex.skip().ok()?;
         }
-        Some(operand)
+        Some(described.unwrap_or(Operand::Missing))
     }
 
     fn described_operand(&mut self) -> Option<Operand> {

@@ -2,10 +2,10 @@
 //!
 //! Only a call that the entry can reach counts, so they wait until the whole function is read.
 
-use super::attributes::FunctionAttributes;
 use super::lexer::{Lexer, lossy, unescape};
 use super::pending::ForbiddenCall;
 use super::reader::BodyReader;
+use super::unit::Ban;
 use crate::error::{Fault, Result};
 use crate::ir::cfg::Cfg;
 use crate::ir::module::GlobalId;
@@ -13,9 +13,8 @@ use crate::ir::module::GlobalId;
 impl BodyReader<'_, '_> {
     /// Notes the current instruction, if its callee's attributes say that it must not be called.
     #[inline]
-    pub(super) fn note_if_forbidden(&mut self, callee: GlobalId, attributes: &FunctionAttributes) {
-        if let Some(attribute) = attributes.error_if_called.or(attributes.warning_if_called) {
-            let is_error = attributes.error_if_called.is_some();
+    pub(super) fn note_if_forbidden(&mut self, callee: GlobalId, ban: Option<Ban>) {
+        if let Some(Ban { attribute, is_error }) = ban {
             self.forbidden.push(ForbiddenCall { block: self.block, at: self.at, callee, attribute, is_error });
         }
     }

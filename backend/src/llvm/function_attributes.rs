@@ -6,7 +6,7 @@
 //! The words are a closed list. A string that is not named here, or by the description, is harmless: docs/limits.md
 //! gives the reasons for those that LLVM knows.
 
-use super::attributes::{DataKind, FunctionAttributes, Protector};
+use super::attributes::{CallAttributes, DataKind, FunctionAttributes, Protector};
 use super::lexer::small_number;
 use super::parser::Parser;
 use super::requests::{Features, Unmet, answer, is_on};
@@ -115,6 +115,39 @@ impl<'s> Parser<'s, '_> {
     /// Reads the attributes after a header or a call, up to something that is none.
     pub fn function_attributes(&mut self, found: &mut FunctionAttributes) -> Result<()> {
         while self.function_attribute(found, Context::Inline)? {}
+        Ok(())
+    }
+
+    /// The same after a call, where there is seldom more than the number of one group.
+    #[inline]
+    pub fn call_attributes(&mut self, found: &mut CallAttributes) -> Result<()> {
+        let mut text = self.lex.glance();
+        let mut group = None;
+        if text.eat(b"#")
+            && let Some(number) = text.number()
+        {
+            group = self.source.attribute_groups.get(&number.into());
+            text = text.after_blanks();
+        }
+        let is_instruction = text.starts_with(b"br ")
+            || text.starts_with(b"store ")
+            || text.starts_with(b"call ")
+            || text.starts_with(b"tail ");
+        let is_end = matches!(text.peek(), b'%' | b',') || is_instruction;
+        if !is_end || group.is_none() && self.lex.peek() == b'#' {
+            return self.spelt_call_attributes(found);
+        }
+        if let Some(group) = group {
+            found.merge(&group.of_call());
+            self.lex.resume(text);
+        }
+        Ok(())
+    }
+
+    fn spelt_call_attributes(&mut self, found: &mut CallAttributes) -> Result<()> {
+        let mut all = FunctionAttributes::default();
+        self.function_attributes(&mut all)?;
+        found.merge(&all.of_call());
         Ok(())
     }
 

@@ -12,8 +12,18 @@ pub(super) struct Flags {
     pub disjoint: bool,
 }
 
+impl Flags {
+    /// The operation to use for one that has these flags.
+    #[inline]
+    pub fn apply(self, op: Op) -> Op {
+        // Such an `or` is a sum, and as one it can fold into an address.
+        if self.disjoint && op == Op::Or { Op::Add } else { op }
+    }
+}
+
 impl BodyReader<'_, '_> {
     /// Reads one instruction, and says whether it ends the block.
+    #[inline(never)]
     pub(super) fn instruction(&mut self) -> Result<bool> {
         let lex = &mut self.parser.lex;
         self.at = lex.at();
@@ -98,16 +108,18 @@ impl BodyReader<'_, '_> {
     #[inline]
     pub(super) fn flags(&mut self) -> Flags {
         let mut flags = Flags::default();
-        loop {
+        // What starts so is a type, and is most often next.
+        while !matches!(self.parser.lex.rest(), [b'i', b'0'..=b'9', ..] | [b'p' | b'<' | b'%' | b'[', ..]) {
             let word = self.parser.lex.peek_word();
             match word {
                 b"disjoint" => flags.disjoint = true,
                 // Each only allows more results than the plain instruction has, so it is harmless to skip.
                 b"nsw" | b"nuw" | b"inbounds" | b"nusw" | b"nneg" | b"exact" | b"samesign" | b"fast" | b"nnan"
                 | b"ninf" | b"nsz" | b"arcp" | b"contract" | b"afn" | b"reassoc" => {}
-                _ => return flags,
+                _ => break,
             }
             self.parser.lex.advance(word.len());
         }
+        flags
     }
 }

@@ -100,7 +100,7 @@ impl BodyReader<'_, '_> {
             "asan.check.memaccess" => self.check_access(head, &mut arguments, at),
             "eh.sjlj.setjmp" if takes_pointer => self.builtin_setjmp(head, &mut arguments),
             "eh.sjlj.longjmp" if takes_pointer => self.builtin_longjmp(head, &mut arguments),
-            _ if full_name.contains("bf16") && !only_moves_bits(name) => {
+            _ if full_name.as_bytes().array_windows().any(|window| window == b"bf16") && !only_moves_bits(name) => {
                 match self.bfloat_intrinsic(name, head.result, &arguments) {
                     Some(leaves) => Ok((head.result, leaves)),
                     None => fail!(at, "the intrinsic `llvm.{full_name}` is not supported, or not with these operands"),

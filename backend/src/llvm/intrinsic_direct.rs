@@ -20,8 +20,9 @@ enum Misfit {
 /// A name, and what is left of it as the types that end it are taken off one by one.
 pub(super) fn shorter_names(name: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(name), |name| {
-        let (start, last) = name.rsplit_once('.')?;
-        matches!(last.as_bytes(), [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..] | b"bf16").then_some(start)
+        let dot = name.bytes().rposition(|byte| byte == b'.')?;
+        matches!(&name.as_bytes()[dot + 1..], [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..] | b"bf16")
+            .then(|| &name[..dot])
     })
 }
 
@@ -48,8 +49,13 @@ fn has_room(target: &Tables, row: &Direct, operand: &OperandInfo<'_>, ty: Type) 
 }
 
 impl<'u> BodyReader<'_, 'u> {
-    pub(super) fn has_direct(&self, full_name: &str) -> bool {
-        rows(self.target().directs, full_name).next().is_some()
+    pub(super) fn has_direct(&mut self, full_name: &str) -> bool {
+        if let Some(&known) = self.has_rows.get(full_name) {
+            return known;
+        }
+        let has_rows = rows(self.target().directs, full_name).next().is_some();
+        self.has_rows.insert(full_name.into(), has_rows);
+        has_rows
     }
 
     /// The results of a call that a row serves, or else what to say of it if nothing else can do it.

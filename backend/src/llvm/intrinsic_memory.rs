@@ -20,7 +20,7 @@ impl BodyReader<'_, '_> {
         let Intrinsic { name, ty, values, types } = call;
         let pointer = self.pointer_int();
         let is_void = ty == Type::VOID;
-        match (name.trim_end_matches(".inline"), types) {
+        match (name.strip_suffix(".inline").unwrap_or(name), types) {
             ("memcpy", _) => self.block_operation(Op::Memcpy, call, arguments),
             ("memmove", _) => self.block_operation(Op::Memmove, call, arguments),
             ("memset", _) => self.block_operation(Op::Memset, call, arguments),
@@ -78,7 +78,7 @@ impl BodyReader<'_, '_> {
         let pointer = self.pointer_int();
         let gives_pointer = ty == pointer;
         let is_void = ty == Type::VOID;
-        Some(match (name.trim_end_matches(".inline"), types) {
+        Some(match (name.strip_suffix(".inline").unwrap_or(name), types) {
             // An `alloca` is where `stacksave` points just after it.
             ("get.dynamic.area.offset", []) if gives_pointer => self.function.constant(ty, 0),
             ("trap" | "debugtrap" | "ubsantrap", _) if is_void => self.emit(Op::Trap, ty, &[]),

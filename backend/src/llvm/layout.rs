@@ -74,6 +74,8 @@ pub(super) struct DataLayout {
     pub structs: Alignment,
     /// Those that the string names, in its order.
     spaces: Vec<Space>,
+    /// What the lists say of each type that indexes tables.
+    simple: Vec<Alignment>,
 }
 
 /// Why an item cannot be taken.
@@ -100,6 +102,7 @@ impl DataLayout {
             pointers: Alignment::of(target.pointer.bytes(), target.pointer.bytes()),
             structs: DEFAULT_STRUCTS,
             spaces: Vec::new(),
+            simple: Vec::new(),
         };
         let is_big = text.split(|&byte| byte == b'-').rfind(|item| item.eq_ignore_ascii_case(b"e")) == Some(b"E");
         if is_big != (target.machine.data_order == ByteOrder::Big) {
@@ -123,6 +126,7 @@ impl DataLayout {
         if stated.is_some() && is_silent && target.pointer.bits() != DEFAULT_POINTER_BITS {
             return Err(Fault::new(quote, other_pointers(DEFAULT_POINTER_BITS, target)));
         }
+        layout.simple = Type::all_named().take(Type::SIMPLE).map(|ty| layout.listed_alignment(ty)).collect();
         Ok(layout)
     }
 
@@ -207,7 +211,12 @@ impl DataLayout {
 
     /// An integer that is not listed is aligned as the next wider one, or as the widest. Any other type that is not
     /// listed is aligned to its size.
+    #[inline]
     pub fn alignment(&self, ty: Type) -> Alignment {
+        self.simple.get(ty.index()).copied().unwrap_or_else(|| self.listed_alignment(ty))
+    }
+
+    fn listed_alignment(&self, ty: Type) -> Alignment {
         let bits = ty.bits();
         let entry = if ty.is_int() {
             self.integers.iter().find(|entry| entry.bits >= bits).or(self.integers.last())

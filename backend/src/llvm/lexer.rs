@@ -1,25 +1,28 @@
 //! A cursor over the text. It always rests on the start of a token.
 
+use super::glance::{Glance, is_word, word_length};
 use crate::error::{Fault, Result};
 use crate::lines::line_length;
 use std::borrow::Cow;
-
-/// The bytes of names and keywords.
-static IS_WORD: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        table[byte] = matches!(byte as u8, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'$' | b'-');
-        byte += 1;
-    }
-    table
-};
 
 /// Every decimal number of so many digits fits a `u64`.
 pub(super) const WORD_DIGITS: usize = 19;
 
 /// A message quotes no more of a word than this, since a damaged file may be one long word.
 const MAX_QUOTED: usize = 40;
+
+const ENDS_EARLY: &str = "the file ends before this does";
+
+/// The brackets, and the bytes that start what may hide one.
+static SHAPES_GROUP: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        table[byte] = matches!(byte as u8, b'(' | b'[' | b'{' | b')' | b']' | b'}' | b'"' | b';');
+        byte += 1;
+    }
+    table
+};
 
 /// A place in the text. To look ahead or to go back, copy it.
 #[derive(Clone, Copy)]
@@ -90,15 +93,41 @@ impl<'s> Lexer<'s> {
     /// Passes `length` bytes, and the blanks and comments after them.
     #[inline]
     pub fn advance(&mut self, length: usize) {
-        let mut position = self.position + length;
-        loop {
-            match self.text.get(position) {
-                Some(b' ' | b'\n' | b'\t' | b'\r') => position += 1,
-                Some(b';') => position += line_length(&self.text[position..]),
-                _ => break,
+        let position = self.position + length;
+        // Mostly there is one space, or none.
+        if let Some(&[first, second, ..]) = self.text.get(position..) {
+            let is_spaced = first == b' ';
+            let next = if is_spaced { second } else { first };
+            if next > b' ' && next != b';' {
+                self.position = position + usize::from(is_spaced);
+                return;
             }
         }
-        self.position = position;
+        let blanks = Glance { rest: self.text.get(position..).unwrap_or_default() };
+        self.position = self.text.len() - blanks.after_blanks().rest.len();
+    }
+
+    #[inline(always)]
+    pub fn glance(&self) -> Glance<'s> {
+        Glance { rest: self.rest() }
+    }
+
+    /// The offset at which a glance at this text is.
+    #[inline(always)]
+    pub fn offset_of(&self, glance: Glance<'s>) -> u32 {
+        (self.text.len() - glance.rest.len()) as u32
+    }
+
+    /// Goes on at the first token from a glance on.
+    #[inline]
+    pub fn resume(&mut self, glance: Glance<'s>) {
+        self.position = self.text.len() - glance.rest.len();
+        self.advance(0);
+    }
+
+    /// A glance from the end of the token before, or of a comment after that.
+    pub fn glance_back(&self) -> Glance<'s> {
+        Glance { rest: &self.text[self.text[..self.position].trim_ascii_end().len()..] }
     }
 
     pub fn skip_line(&mut self) {
@@ -109,6 +138,19 @@ impl<'s> Lexer<'s> {
     #[inline]
     pub fn is_at_numbered(&self, sigil: u8) -> bool {
         self.peek() == sigil && self.text.get(self.position + 1).is_some_and(u8::is_ascii_digit)
+    }
+
+    /// Reads `!name`, and gives its number if it is one.
+    #[inline]
+    pub fn node_number(&mut self) -> Result<Option<u64>> {
+        let mut ahead = self.glance();
+        if ahead.eat(b"!")
+            && let Some(number) = ahead.number()
+        {
+            self.resume(ahead);
+            return Ok(Some(number.into()));
+        }
+        self.name(b'!').map(small_number)
     }
 
     /// Passes this byte, if it is next.
@@ -129,7 +171,7 @@ impl<'s> Lexer<'s> {
     #[inline]
     fn word_at(&self, start: usize) -> &'s [u8] {
         let rest = self.text.get(start..).unwrap_or_default();
-        &rest[..rest.iter().position(|&byte| !IS_WORD[usize::from(byte)]).unwrap_or(rest.len())]
+        &rest[..word_length(rest)]
     }
 
     /// The keyword or number here, which may be empty.
@@ -146,10 +188,10 @@ impl<'s> Lexer<'s> {
     }
 
     /// Passes this word, if it is next and is not just the start of a longer one.
-    #[inline]
+    #[inline(always)]
     pub fn eat_word(&mut self, word: &str) -> bool {
-        let found = self.rest().starts_with(word.as_bytes())
-            && !self.rest().get(word.len()).is_some_and(|&byte| IS_WORD[usize::from(byte)]);
+        let found =
+            self.rest().starts_with(word.as_bytes()) && !self.rest().get(word.len()).is_some_and(|&byte| is_word(byte));
         if found {
             self.advance(word.len());
         }
@@ -163,6 +205,11 @@ impl<'s> Lexer<'s> {
 
     #[inline]
     pub fn number(&mut self) -> Result<u64> {
+        let mut ahead = self.glance();
+        if let Some(number) = ahead.number() {
+            self.resume(ahead);
+            return Ok(number.into());
+        }
         let word = self.peek_word();
         let number = small_number(word).ok_or_else(|| self.expected("a number"))?;
         self.advance(word.len());
@@ -209,23 +256,38 @@ impl<'s> Lexer<'s> {
 
     /// Passes one token, or one group in brackets.
     pub fn skip(&mut self) -> Result<()> {
+        match self.peek() {
+            b'(' | b'[' | b'{' => return self.skip_group(),
+            b'"' => drop(self.string()?),
+            0 if self.rest().is_empty() => return Err(self.fault(ENDS_EARLY)),
+            _ => self.advance(self.peek_word().len().max(1)),
+        }
+        Ok(())
+    }
+
+    /// Passes from an opening bracket to whichever one closes it.
+    fn skip_group(&mut self) -> Result<()> {
         let start = *self;
         let mut depth = 0u32;
-        loop {
-            match self.peek() {
-                b'(' | b'[' | b'{' => depth += 1,
-                b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-                0 if self.rest().is_empty() => return Err(start.fault("the file ends before this does")),
-                _ => {}
-            }
+        while let Some(distance) = self.rest().iter().position(|&byte| SHAPES_GROUP[usize::from(byte)]) {
+            self.position += distance;
             match self.peek() {
                 b'"' => drop(self.string()?),
-                _ => self.advance(self.peek_word().len().max(1)),
-            }
-            if depth == 0 {
-                return Ok(());
+                b';' => self.skip_line(),
+                b'(' | b'[' | b'{' => {
+                    depth += 1;
+                    self.position += 1;
+                }
+                _ => {
+                    depth -= 1;
+                    self.advance(1);
+                    if depth == 0 {
+                        return Ok(());
+                    }
+                }
             }
         }
+        Err(start.fault(ENDS_EARLY))
     }
 
     /// Passes a group in parentheses, if one stands here.

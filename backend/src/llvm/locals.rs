@@ -2,12 +2,12 @@
 
 use super::name::Name;
 use super::types::Ty;
-use crate::error::{Result, fail};
+use crate::error::{Fault, Result};
 use crate::ir::{BlockId, Value};
 use rustc_hash::FxHashMap;
 
 /// The table of numbers grows by so many more than it must, so that most definitions do not grow it.
-const GROWTH: usize = 64;
+const GROWTH: u64 = 128;
 
 /// What a name stands for, or what its uses so far take it for.
 #[derive(Clone, Copy)]
@@ -37,10 +37,21 @@ struct Table<'s> {
 }
 
 impl<'s> Table<'s> {
-    #[inline]
+    #[inline(always)]
     fn entry(&mut self, name: Name<'s>) -> &mut Local {
         match name {
-            Name::Number(number) if number < self.number_limit => numbered(&mut self.numbered, number as usize),
+            Name::Number(number) if number < self.numbered.len() as u64 => &mut self.numbered[number as usize],
+            _ => self.other_entry(name),
+        }
+    }
+
+    #[inline(never)]
+    fn other_entry(&mut self, name: Name<'s>) -> &mut Local {
+        match name {
+            Name::Number(number) if number < self.number_limit => {
+                self.numbered.resize((number + GROWTH).min(self.number_limit) as usize, UNUSED);
+                &mut self.numbered[number as usize]
+            }
             _ => self.named.entry(name).or_insert(UNUSED),
         }
     }
@@ -65,21 +76,27 @@ impl<'s> Locals<'s> {
         self.awaited = 0;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn meaning(&mut self, name: Name<'s>) -> Meaning {
         self.table.entry(name).meaning
     }
 
-    /// Notes what the first use of a name takes it for, before its definition.
-    pub fn expect(&mut self, name: Name<'s>, meaning: Meaning, at: u32) {
-        *self.table.entry(name) = Local { meaning, awaited_at: Some(at) };
-        self.awaited += 1;
+    /// Gives what a name stands for. If that is nothing yet, it notes what this first use takes it for.
+    #[inline(always)]
+    pub fn expect(&mut self, name: Name<'s>, meaning: Meaning, at: u32) -> Meaning {
+        let local = self.table.entry(name);
+        let known = local.meaning;
+        if let Meaning::Unused = known {
+            *local = Local { meaning, awaited_at: Some(at) };
+            self.awaited += 1;
+        }
+        known
     }
 
     /// Defines a name, or without one the next number. An empty name counts as none.
     ///
     /// It gives what earlier uses took the name for, which the caller must check and then overwrite.
-    #[inline]
+    #[inline(always)]
     pub fn define(&mut self, name: Option<Name<'s>>, at: u32) -> Result<&mut Meaning> {
         let name = match name {
             None | Some(Name::Plain([])) => Name::Number(self.next_number),
@@ -92,7 +109,7 @@ impl<'s> Locals<'s> {
         if local.awaited_at.take().is_some() {
             self.awaited -= 1;
         } else if !matches!(local.meaning, Meaning::Unused) {
-            fail!(at, "`%{name}` is defined twice");
+            return Err(defined_twice(name, at));
         }
         Ok(&mut local.meaning)
     }
@@ -106,10 +123,7 @@ impl<'s> Locals<'s> {
     }
 }
 
-#[inline]
-fn numbered(table: &mut Vec<Local>, index: usize) -> &mut Local {
-    if index >= table.len() {
-        table.resize(index + GROWTH, UNUSED);
-    }
-    &mut table[index]
+#[cold]
+fn defined_twice(name: Name<'_>, at: u32) -> Fault {
+    Fault::new(at, format!("`%{name}` is defined twice"))
 }

@@ -8,10 +8,10 @@ use crate::ir::{BlockId, Inst, Op, Type, Value};
 /// Where a load or a store goes, and how.
 #[derive(Clone, Copy)]
 pub(super) struct Access {
-    address: Value,
+    pub address: Value,
     /// The logarithm of the address's alignment.
-    align: u8,
-    volatile: bool,
+    pub align: u8,
+    pub volatile: bool,
 }
 
 /// A `getelementptr`, as far as its indices are read.
@@ -46,13 +46,13 @@ impl BodyReader<'_, '_> {
         Access { address, align: whole.align.min(offset.trailing_zeros() as u8), ..whole }
     }
 
-    #[inline]
-    fn load_leaf(&mut self, ty: Type, access: Access) -> Value {
+    #[inline(always)]
+    pub(super) fn load_leaf(&mut self, ty: Type, access: Access) -> Value {
         let Access { address, align, volatile } = access;
         self.append(Inst { align, volatile, ..Inst::new(Op::Load, ty, &[address], self.at) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn store_leaf(&mut self, value: Value, access: Access) {
         let Access { address, align, volatile } = access;
         self.append(Inst { align, volatile, ..Inst::new(Op::Store, Type::VOID, &[value, address], self.at) });
@@ -101,8 +101,8 @@ impl BodyReader<'_, '_> {
     }
 
     /// An address plus a number. One that the address has already is joined to it, so that patterns see one offset.
-    #[inline]
-    fn offset(&mut self, mut base: Value, mut offset: i64) -> Value {
+    #[inline(always)]
+    pub(super) fn offset(&mut self, mut base: Value, mut offset: i64) -> Value {
         if offset == 0 {
             return base;
         }
@@ -118,6 +118,7 @@ impl BodyReader<'_, '_> {
     }
 
     /// The value itself if it has these lanes, and else a vector of copies.
+    #[inline]
     fn broadcast(&mut self, value: Value, lanes: Option<u32>) -> Result<Value> {
         let ty = self.function.ty(value);
         match (ty.lanes(), lanes) {
@@ -171,11 +172,17 @@ impl BodyReader<'_, '_> {
 
     #[inline]
     pub(super) fn finish_indexing(&mut self, indexing: Indexing) -> Outcome {
-        let address = self.offset(indexing.address, indexing.offset as i64);
+        let address = self.indexed_address(indexing);
         one(Ty::Pointer(self.function.ty(address)), address)
     }
 
+    #[inline]
+    pub(super) fn indexed_address(&mut self, indexing: Indexing) -> Value {
+        self.offset(indexing.address, indexing.offset as i64)
+    }
+
     /// A value times a constant.
+    #[inline]
     fn scale(&mut self, value: Value, factor: u64) -> Value {
         let ty = self.function.ty(value);
         let (op, by) = match factor {

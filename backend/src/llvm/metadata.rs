@@ -3,7 +3,7 @@
 //! `debug.rs` comes back to the text for `!dbg` and `!DIAssignID`. A kind that is not named here is harmless:
 //! docs/limits.md gives the reasons for those that LLVM knows.
 
-use super::lexer::{Lexer, lossy, small_number};
+use super::lexer::{Lexer, lossy};
 use super::parser::Parser;
 use super::reader::BodyReader;
 use super::types::Ty;
@@ -38,8 +38,8 @@ impl<'s> Parser<'s, '_> {
     fn within_tuple<T>(&mut self, mut node: Lexer<'s>, read: fn(&mut Self) -> Result<T>) -> Result<T> {
         if node.is_at_numbered(b'!') {
             let start = node;
-            let defined = small_number(node.name(b'!')?).and_then(|number| self.source.outline.metadata.get(&number));
-            node = Lexer::new(self.source.text, *defined.ok_or_else(|| start.fault("this node is not defined"))?);
+            let defined = node.node_number()?.and_then(|number| self.source.outline.metadata.get(number));
+            node = Lexer::new(self.source.text, defined.ok_or_else(|| start.fault("this node is not defined"))?);
         }
         node.eat_word("distinct");
         node.expect(b'!')?;
@@ -89,9 +89,9 @@ impl BodyReader<'_, '_> {
             let at = lex.at();
             let is_profile = screen_kind(lex.name(b'!')?, at)?;
             if lex.is_at_numbered(b'!') {
-                let node = lex.name(b'!')?;
+                let node = lex.node_number()?;
                 if is_profile {
-                    profile = small_number(node);
+                    profile = node;
                 }
             } else {
                 lex.skip_metadata()?;
@@ -102,7 +102,7 @@ impl BodyReader<'_, '_> {
 
     /// Applies `!{!"branch_weights", i32 A, i32 B, ...}` to the ways of a branch. Anything else is only a lost hint.
     pub(super) fn weigh(&mut self, ways: &[EdgeId], profile: u64) {
-        let Some(&node) = self.unit.source.outline.metadata.get(&profile) else { return };
+        let Some(node) = self.unit.source.outline.metadata.get(profile) else { return };
         let mut lex = Lexer::new(self.unit.source.text, node);
         if !(lex.eat(b'!') && lex.eat(b'{') && lex.name(b'!').is_ok_and(|kind| kind == b"branch_weights")) {
             return;

@@ -15,9 +15,10 @@
 //! - Nesting is bounded, and so is whatever a short text could make large.
 //!
 //! Reading takes a good part of a compilation. So there are no tokens, names are slices of the text, and the common
-//! forms of types and operands are tried first.
+//! forms of instructions take the way in `straight`.
 
 // The text, and where things are in it.
+mod glance;
 mod lexer;
 mod name;
 mod outline;
@@ -74,6 +75,7 @@ mod inline;
 mod members;
 mod memory;
 mod phi;
+mod straight;
 mod terminator;
 mod variadic;
 

@@ -125,8 +125,8 @@ fn list<'s>(source: &Source<'s>, mut lex: Lexer<'s>) -> Result<Vec<Flag<'s>>> {
     let mut flags = Vec::new();
     loop {
         let start = lex;
-        let node = small_number(lex.name(b'!')?).and_then(|number| source.outline.metadata.get(&number));
-        let &at = node.ok_or_else(|| start.fault("this module flag is not defined"))?;
+        let node = lex.node_number()?.and_then(|number| source.outline.metadata.get(number));
+        let at = node.ok_or_else(|| start.fault("this module flag is not defined"))?;
         flags.push(Flag::read(Lexer::new(source.text, at))?);
         if !lex.eat(b',') {
             return Ok(flags);

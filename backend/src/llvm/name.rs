@@ -1,5 +1,6 @@
 //! The names of values, blocks, globals and types, which are equal however they are spelt.
 
+use super::glance::{Glance, word_length};
 use super::lexer::{Lexer, lossy, small_number, unescape};
 use crate::error::Result;
 use std::borrow::Cow;
@@ -26,7 +27,12 @@ impl<'s> Name<'s> {
 
     /// One that is written between quotes.
     pub fn quoted(raw: &'s [u8]) -> Self {
-        if raw.contains(&b'\\') { Self::Escaped(raw) } else { Self::Plain(raw) }
+        if memchr::memchr(b'\\', raw).is_some() { Self::Escaped(raw) } else { Self::Plain(raw) }
+    }
+
+    #[cold]
+    fn spells_same(self, other: Self) -> bool {
+        self.bytes() == other.bytes()
     }
 
     /// The bytes that it stands for, unless it is a number.
@@ -41,12 +47,12 @@ impl<'s> Name<'s> {
 }
 
 impl PartialEq for Name<'_> {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Plain(a), Self::Plain(b)) => a == b,
             (Self::Number(a), Self::Number(b)) => a == b,
-            _ => self.bytes() == other.bytes(),
+            _ => self.spells_same(*other),
         }
     }
 }
@@ -78,10 +84,40 @@ impl<'s> Lexer<'s> {
     /// Reads a sigil and the name after it.
     #[inline]
     pub fn identifier(&mut self, sigil: u8) -> Result<Name<'s>> {
-        let is_quoted = self.rest().get(1) == Some(&b'"');
-        let text = self.name(sigil)?;
-        Ok(if is_quoted { Name::quoted(text) } else { Name::bare(text) })
+        let mut ahead = self.glance();
+        if ahead.eat(&[sigil])
+            && let Some(name) = ahead.name()
+        {
+            self.resume(ahead);
+            return Ok(name);
+        }
+        // This says what is wrong.
+        self.name(sigil).map(Name::bare)
     }
+}
+
+impl<'s> Glance<'s> {
+    /// Reads a name, whose sigil is passed.
+    #[inline(always)]
+    pub fn name(&mut self) -> Option<Name<'s>> {
+        if let Some(number) = self.number() {
+            return Some(Name::Number(number.into()));
+        }
+        let (name, length) = spelt_name(self.rest)?;
+        self.advance(length)?;
+        Some(name)
+    }
+}
+
+/// The name that a text starts with, and the bytes that it takes.
+#[inline(never)]
+fn spelt_name(text: &[u8]) -> Option<(Name<'_>, usize)> {
+    if let [b'"', inside @ ..] = text {
+        let length = memchr::memchr(b'"', inside)?;
+        return Some((Name::quoted(&inside[..length]), length + 2));
+    }
+    let length = word_length(text);
+    (length != 0).then(|| (Name::bare(&text[..length]), length))
 }
 
 /// A symbol as the object file has it. A leading 1 only tells LLVM not to mangle it, and ELF has no mangling.

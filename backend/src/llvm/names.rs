@@ -6,10 +6,15 @@ use super::locals::Meaning;
 use super::name::Name;
 use super::reader::{BodyReader, Leaves};
 use super::types::Ty;
-use crate::error::{Result, fail};
+use crate::error::{Fault, Result, fail};
 use crate::ir::{Block, BlockId, Edge, EdgeId, Inst, Op, Value};
 use smallvec::smallvec;
 use tablesmith_mc::id::{Id, List};
+
+#[cold]
+fn no_block(name: Name<'_>, at: u32) -> Fault {
+    Fault::new(at, format!("`%{name}` is a value, not a block"))
+}
 
 impl<'s> BodyReader<'s, '_> {
     /// The one `Value` that a name keeps for some leaves: the only one, or for an aggregate where they are pooled.
@@ -21,6 +26,7 @@ impl<'s> BodyReader<'s, '_> {
         }
     }
 
+    #[inline]
     pub(super) fn unpack(&self, ty: Ty, packed: Value) -> Leaves {
         match ty {
             Ty::Aggregate(_) => self.leaves[packed.index()..][..self.parser.types.leaf_count(ty) as usize].into(),
@@ -31,10 +37,24 @@ impl<'s> BodyReader<'s, '_> {
     /// Gives a name to a value, or without one the next number.
     #[inline]
     pub(super) fn define(&mut self, name: Option<Name<'s>>, ty: Ty, leaves: &[Value]) -> Result<()> {
-        let meaning = Meaning::Value(ty, self.pack(ty, leaves));
-        match std::mem::replace(self.locals.define(name, self.at)?, meaning) {
+        let packed = self.pack(ty, leaves);
+        self.define_packed(name, ty, packed)
+    }
+
+    /// The same, given what [`Self::pack`] makes of its leaves. For a type that is no aggregate, that is the value.
+    #[inline(always)]
+    pub(super) fn define_packed(&mut self, name: Option<Name<'s>>, ty: Ty, packed: Value) -> Result<()> {
+        match std::mem::replace(self.locals.define(name, self.at)?, Meaning::Value(ty, packed)) {
+            Meaning::Unused => Ok(()),
+            expected => self.meet_earlier_uses(expected, ty, packed),
+        }
+    }
+
+    #[inline(never)]
+    fn meet_earlier_uses(&mut self, expected: Meaning, ty: Ty, packed: Value) -> Result<()> {
+        match expected {
             Meaning::Unused => {}
-            Meaning::Value(used_as, placeholders) if used_as == ty => self.fill_placeholders(ty, placeholders, leaves),
+            Meaning::Value(used_as, placeholders) if used_as == ty => self.fill_placeholders(ty, placeholders, packed),
             Meaning::Value(used_as, _) => {
                 fail!(
                     self.at,
@@ -48,8 +68,8 @@ impl<'s> BodyReader<'s, '_> {
         Ok(())
     }
 
-    fn fill_placeholders(&mut self, ty: Ty, placeholders: Value, leaves: &[Value]) {
-        for (placeholder, &leaf) in self.unpack(ty, placeholders).into_iter().zip(leaves) {
+    fn fill_placeholders(&mut self, ty: Ty, placeholders: Value, packed: Value) {
+        for (&placeholder, &leaf) in self.unpack(ty, placeholders).iter().zip(&self.unpack(ty, packed)) {
             // Unreachable code may define a value as itself.
             if self.function.resolve(leaf) != placeholder {
                 self.function.insts[placeholder] = Inst::new(Op::Alias, self.function.ty(leaf), &[leaf], self.at);
@@ -90,12 +110,14 @@ impl<'s> BodyReader<'s, '_> {
         Ok(packed)
     }
 
+    #[inline]
     fn new_block(&mut self) -> BlockId {
         self.last_edge.add(None);
         self.function.blocks.add(Block::default())
     }
 
     /// The block that a label starts. Blocks are numbered as the text first names them, in a use or a label.
+    #[inline]
     pub(super) fn define_block(&mut self, label: Option<Name<'s>>, at: u32) -> Result<BlockId> {
         let meaning = self.locals.define(label, at)?;
         match *meaning {
@@ -115,16 +137,12 @@ impl<'s> BodyReader<'s, '_> {
         self.block_named(name, at)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn block_named(&mut self, name: Name<'s>, at: u32) -> Result<BlockId> {
-        match self.locals.meaning(name) {
+        match self.locals.expect(name, Meaning::Block(self.function.blocks.next_id()), at) {
             Meaning::Block(block) => Ok(block),
-            Meaning::Value(..) => fail!(at, "`%{name}` is a value, not a block"),
-            Meaning::Unused => {
-                let block = self.new_block();
-                self.locals.expect(name, Meaning::Block(block), at);
-                Ok(block)
-            }
+            Meaning::Value(..) => Err(no_block(name, at)),
+            Meaning::Unused => Ok(self.new_block()),
         }
     }
 
@@ -136,7 +154,7 @@ impl<'s> BodyReader<'s, '_> {
     }
 
     /// The current block's one edge to another.
-    #[inline]
+    #[inline(always)]
     pub(super) fn edge_to(&mut self, to: BlockId) -> EdgeId {
         let first_own = self.function.blocks[self.block].edges.start;
         if let Some(edge) = self.last_edge[to]

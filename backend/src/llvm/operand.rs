@@ -43,6 +43,8 @@ impl<'s, 'u> BodyReader<'s, 'u> {
             (b'n', Ty::Pointer(int)) if int == pointer && lex.eat_word("null") => {
                 return Ok(self.function.constant(pointer, 0));
             }
+            (b't', Ty::Value(Type::I1)) if lex.eat_word("true") => return Ok(self.function.constant(Type::I1, 1)),
+            (b'f', Ty::Value(Type::I1)) if lex.eat_word("false") => return Ok(self.function.constant(Type::I1, 0)),
             _ => {}
         }
         Ok(self.constant_leaves(ty)?[0])
@@ -60,7 +62,10 @@ impl<'s, 'u> BodyReader<'s, 'u> {
             let packed = self.use_local(ty)?;
             return Ok(self.unpack(ty, packed));
         }
-        self.constant_leaves(ty)
+        match ty.single() {
+            Some(single) if single.bits() <= 64 => Ok(smallvec![self.single_constant(ty)?]),
+            _ => self.constant_leaves(ty),
+        }
     }
 
     /// An operand of any type, by the quicker way if it is no aggregate.

@@ -2,6 +2,7 @@
 //!
 //! It reads little more than names, so that anything may then be used before the text defines it.
 
+use super::glance::Glance;
 use super::lexer::{Lexer, small_number, unescape};
 use super::name::{Name, unmangled};
 use crate::error::{Result, fail};
@@ -17,6 +18,41 @@ use std::collections::BTreeMap;
 pub(super) struct Entity {
     pub start: u32,
     pub end: u32,
+    /// It is a function, with a quote in its body. Only such a one can have inline assembly.
+    pub has_strings: bool,
+}
+
+/// Where each numbered node of metadata starts, after its `=`.
+#[derive(Default)]
+pub(super) struct Nodes {
+    /// By number, with 0 for none. LLVM numbers them without gaps.
+    dense: Vec<u32>,
+    /// Those whose numbers were far beyond all others, so that one large number cannot fill the memory.
+    sparse: FxHashMap<u64, u32>,
+}
+
+impl Nodes {
+    /// No definition is shorter than `!0=!{}`.
+    const LEAST_BYTES: u32 = 6;
+
+    fn insert(&mut self, number: u64, at: u32) {
+        // A later definition of the same number has a higher limit, so it never hides in `sparse`.
+        if number > (at / Self::LEAST_BYTES).into() {
+            self.sparse.insert(number, at);
+            return;
+        }
+        let index = number as usize;
+        if index >= self.dense.len() {
+            self.dense.resize(index + 1, 0);
+        }
+        self.dense[index] = at;
+    }
+
+    #[inline]
+    pub fn get(&self, number: u64) -> Option<u32> {
+        let dense = usize::try_from(number).ok().and_then(|index| self.dense.get(index));
+        dense.filter(|&&at| at != 0).or_else(|| self.sparse.get(&number)).copied()
+    }
 }
 
 /// A block whose address is taken.
@@ -43,9 +79,8 @@ pub(crate) struct Outline<'s> {
     pub(super) attribute_groups: Vec<u32>,
     /// The COMDATs of which the linker must keep every copy.
     pub(super) kept_comdats: FxHashSet<Cow<'s, [u8]>>,
-    /// Where each numbered node starts, after its `=`.
-    pub(super) metadata: FxHashMap<u64, u32>,
-    /// The same for the nodes that have names.
+    pub(super) metadata: Nodes,
+    /// Where each node that has a name starts, after its `=`.
     pub(super) named_metadata: Vec<(&'s [u8], u32)>,
     /// By function. Their symbols are numbered after the globals.
     pub(super) labels: FxHashMap<GlobalId, Vec<Label<'s>>>,
@@ -72,15 +107,37 @@ impl<'s> Outline<'s> {
         let mut outline = Self::default();
         let mut lex = Lexer::new(text, first);
         while !lex.rest().is_empty() {
+            outline.numbered_nodes(&mut lex);
             let start = lex.at();
             let next_global = outline.globals.len();
             outline.entity(&mut lex, text)?;
             // If that was a global, its extent is known only now.
             if let Some(entity) = outline.globals.get_mut(next_global) {
-                *entity = Entity { start, end: lex.at() };
+                *entity = Entity { start, end: lex.at(), ..*entity };
             }
         }
         Ok(outline)
+    }
+
+    /// Notes and passes each line `!7 = ...` that another such follows. With debug data, most of a module is these.
+    fn numbered_nodes(&mut self, lex: &mut Lexer<'s>) {
+        let head = |mut line: Glance<'s>| {
+            line.expect(b"!")?;
+            let number = line.number()?;
+            line.expect(b" = ")?;
+            matches!(line.peek(), b'!' | b'd').then_some((number, line))
+        };
+        let mut line = lex.glance();
+        let mut current = head(line);
+        while let Some((number, node)) = current {
+            let next = Glance { rest: node.rest.get(line_length(node.rest) + 1..).unwrap_or_default() };
+            current = head(next);
+            if current.is_some() {
+                self.metadata.insert(number.into(), lex.offset_of(node));
+                line = next;
+            }
+        }
+        lex.resume(line);
     }
 
     /// Notes the entity that starts here, and passes it.
@@ -96,7 +153,9 @@ impl<'s> Outline<'s> {
             _ => match lex.word() {
                 b"define" => {
                     self.declare_function(lex)?;
-                    return skip_body(lex, text);
+                    let function = self.globals.len() - 1;
+                    self.globals[function].has_strings = skip_body(lex, text)?;
+                    return Ok(());
                 }
                 b"declare" => self.declare_function(lex)?,
                 b"attributes" => self.attribute_groups.push(lex.at()),
@@ -137,7 +196,7 @@ impl<'s> Outline<'s> {
         lex.expect(b'=')?;
         self.has_debug_data |= name == b"llvm.dbg.cu";
         match small_number(name) {
-            Some(number) => drop(self.metadata.insert(number, lex.at())),
+            Some(number) => self.metadata.insert(number, lex.at()),
             None => self.named_metadata.push((name, lex.at())),
         }
         Ok(())
@@ -181,7 +240,7 @@ impl<'s> Outline<'s> {
         if self.global_ids.insert(name, GlobalId(self.globals.len() as u32)).is_some() {
             fail!(at, "`@{name}` is declared twice");
         }
-        self.globals.push(Entity { start: at, end: at });
+        self.globals.push(Entity { start: at, end: at, has_strings: false });
         Ok(())
     }
 
@@ -200,7 +259,7 @@ impl<'s> Outline<'s> {
             }
         }
         for (function, mut blocks) in wanted {
-            let Entity { start, end } = self.globals[function.0 as usize];
+            let Entity { start, end, .. } = self.globals[function.0 as usize];
             for block in label_candidates(&text[start as usize..end as usize]) {
                 if let Some(at) = blocks.remove(&block) {
                     self.add_label(function, block, at);
@@ -252,13 +311,14 @@ fn starts_entity(mut lex: Lexer<'_>) -> bool {
     }
 }
 
-/// Passes the rest of a function's header, and its body.
-fn skip_body<'s>(lex: &mut Lexer<'s>, text: &'s [u8]) -> Result<()> {
+/// Passes the rest of a function's header, and its body. Says whether that has a quote.
+fn skip_body<'s>(lex: &mut Lexer<'s>, text: &'s [u8]) -> Result<bool> {
     while lex.peek() != b'{' {
         lex.skip()?;
     }
     let start = lex.at() as usize;
     let mut depth = 0;
+    let mut has_quote = false;
     // All before this is dealt with, and it is in no string and no comment.
     let mut resume = start;
     // Braces and quotes are rare, so only their lines are searched for comments.
@@ -269,6 +329,7 @@ fn skip_body<'s>(lex: &mut Lexer<'s>, text: &'s [u8]) -> Result<()> {
         let line = memrchr2(b'\n', b'\r', &text[resume..at]).map_or(resume, |newline| resume + newline);
         let is_in_comment = text[line..at].contains(&b';');
         resume = at + 1;
+        has_quote |= text[at] == b'"';
         match text[at] {
             _ if is_in_comment => resume += line_length(&text[resume..]),
             b'"' => resume = memchr(b'"', &text[resume..]).map_or(text.len(), |length| resume + length + 1),
@@ -276,7 +337,7 @@ fn skip_body<'s>(lex: &mut Lexer<'s>, text: &'s [u8]) -> Result<()> {
             _ if depth > 1 => depth -= 1,
             _ => {
                 *lex = Lexer::new(text, resume as u32);
-                return Ok(());
+                return Ok(has_quote);
             }
         }
     }

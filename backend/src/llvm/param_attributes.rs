@@ -1,6 +1,7 @@
 //! The attributes of parameters, arguments and results: which are honoured, which are harmless, and which are refused.
 
 use super::attributes::{ByValue, ParamAttributes};
+use super::glance::Glance;
 use super::lexer::lossy;
 use super::parser::Parser;
 use crate::error::{Result, fail};
@@ -9,11 +10,49 @@ use crate::ir::Extension;
 /// What is passed `byval` is smaller than this, which keeps the offsets of stack arguments small.
 const BY_VALUE_LIMIT: u64 = 1 << 24;
 
+impl Glance<'_> {
+    /// Reads the commonest attributes, each with the space after it, up to anything else.
+    #[inline(always)]
+    pub fn usual_attributes(&mut self, found: &mut ParamAttributes) {
+        self.eat(b"noundef ");
+        while self.peek().is_ascii_lowercase()
+            && let Some(after) = self.after_attribute(found)
+        {
+            *self = after;
+        }
+    }
+
+    #[inline(never)]
+    fn after_attribute(mut self, found: &mut ParamAttributes) -> Option<Self> {
+        if self.eat(b"nonnull ") || self.eat(b"noundef ") || self.eat(b"noalias ") {
+            return Some(self);
+        }
+        if self.eat(b"align ") {
+            let align = self.number().filter(|align| align.is_power_of_two())?;
+            self.expect(b" ")?;
+            found.align = Some(align);
+        } else if self.eat(b"dereferenceable(") {
+            self.number()?;
+            self.expect(b") ")?;
+        } else if self.eat(b"zeroext ") {
+            found.extension = Extension::Zero;
+        } else if self.eat(b"signext ") {
+            found.extension = Extension::Sign;
+        } else if !(self.eat(b"readonly ") || self.eat(b"writeonly ") || self.eat(b"captures(none) ")) {
+            return None;
+        }
+        Some(self)
+    }
+}
+
 impl Parser<'_, '_> {
     /// Reads attributes up to a word that is none, which is then a type or a value.
     #[inline]
     pub fn param_attributes(&mut self) -> Result<ParamAttributes> {
         let mut found = ParamAttributes::default();
+        let mut text = self.lex.glance();
+        text.usual_attributes(&mut found);
+        self.lex.resume(text);
         while self.lex.peek().is_ascii_lowercase() || self.lex.peek() == b'"' {
             let before = self.lex;
             match self.lex.word() {

@@ -5,10 +5,13 @@ use super::reader::{BodyReader, Leaves, Outcome};
 use super::types::Ty;
 use crate::error::{Result, fail};
 use crate::ir::{BlockId, EdgeId, Function, Inst, Op, Type, Value};
-use tablesmith_mc::id::{Id, List};
+use rustc_hash::FxHashMap;
+use tablesmith_mc::id::List;
 
 /// The last parameters of a landing pad: the exception and its selector.
 const PAD_PARAMS: usize = 2;
+/// The edges of a block that has more are hashed, so that a large `switch` takes linear time.
+const MOST_SEARCHED: usize = 16;
 
 impl BodyReader<'_, '_> {
     pub(super) fn phi(&mut self) -> Outcome {
@@ -33,10 +36,15 @@ impl BodyReader<'_, '_> {
         }
     }
 
+    #[inline]
+    pub(super) fn may_have_phi(&self) -> bool {
+        self.block != BlockId::ENTRY && self.is_at_block_start()
+    }
+
     /// Gives the block a parameter for each leaf.
     #[inline]
     pub(super) fn start_phi(&mut self, ty: Ty) -> Result<Leaves> {
-        if self.block == BlockId::ENTRY || !self.is_at_block_start() {
+        if !self.may_have_phi() {
             fail!(self.at, "a phi stands at the start of a block, and not of the first");
         }
         let leaves = self.new_values(Op::Param, ty)?;
@@ -59,36 +67,52 @@ impl BodyReader<'_, '_> {
         if self.incoming.is_empty() && function.blocks.iter().skip(1).all(|block| block.params.is_empty()) {
             return Ok(());
         }
+        let first_argument = function.values.len();
         add_empty_arguments(function);
-        // Each group is in the order of the blocks that its edges leave, so it can be searched.
-        let edges =
-            function.blocks.iter().enumerate().flat_map(|(from, block)| {
-                block.edges.ids::<EdgeId>().map(move |edge| (BlockId::from_index(from), edge))
-            });
-        self.edges_into
-            .fill(function.blocks.len(), edges.map(|(from, edge)| (function.edges[edge].to.index(), (from, edge))));
+        let mut many_edges = FxHashMap::default();
         for incoming in &self.incoming {
-            let edges = self.edges_into.of(incoming.block);
-            let Ok(found) = edges.binary_search_by_key(&incoming.from, |&(from, _)| from) else {
+            let Some(edge) = find_edge(function, incoming.from, incoming.block, &mut many_edges) else {
                 fail!(incoming.at, "this block does not branch to the phi's")
             };
-            let (_, edge) = edges[found];
             function.values[(function.edges[edge].args.start + incoming.param) as usize] = incoming.value;
         }
-        check_arguments(function)
+        if function.values[first_argument..].contains(&Value::NONE) { check_arguments(function) } else { Ok(()) }
     }
+}
+
+/// The edge from one block to another. `many` gets all the edges of a block that has too many to search.
+#[inline]
+fn find_edge(
+    function: &Function,
+    from: BlockId,
+    to: BlockId,
+    many: &mut FxHashMap<(BlockId, BlockId), EdgeId>,
+) -> Option<EdgeId> {
+    let edges = function.blocks[from].edges;
+    if edges.len() <= MOST_SEARCHED {
+        return edges.ids().find(|&edge| function.edges[edge].to == to);
+    }
+    if !many.contains_key(&(from, to)) {
+        many.extend(edges.ids().map(|edge| ((from, function.edges[edge].to), edge)));
+    }
+    many.get(&(from, to)).copied()
 }
 
 /// Gives each edge room for an argument for each parameter of its block.
 fn add_empty_arguments(function: &mut Function) {
+    let mut end = function.values.len();
     for edge in function.edges.iter_mut() {
-        let count = function.blocks[edge.to].params.len();
-        edge.args = List::append(&mut function.values, std::iter::repeat_n(Value::NONE, count));
-        if function.exceptions.pads.contains_key(&edge.to) {
-            // The legalizer puts the exception in their place.
-            let unknown = function.insts.add(Inst::new(Op::Undef, Type::I32, &[], function.at));
-            function.values[edge.args.end as usize - PAD_PARAMS..].fill(unknown);
-        }
+        edge.args = List::new(end, end + function.blocks[edge.to].params.len());
+        end = edge.args.end as usize;
+    }
+    function.values.resize(end, Value::NONE);
+    if function.exceptions.pads.is_empty() {
+        return;
+    }
+    for edge in function.edges.iter().filter(|edge| function.exceptions.pads.contains_key(&edge.to)) {
+        // The legalizer puts the exception in their place.
+        let unknown = function.insts.add(Inst::new(Op::Undef, Type::I32, &[], function.at));
+        function.values[edge.args.range()][edge.args.len() - PAD_PARAMS..].fill(unknown);
     }
 }
 

@@ -10,8 +10,9 @@ use super::unit::Unit;
 use crate::error::{Fault, Result};
 use crate::ir::debug::Record;
 use crate::ir::{BlockId, EdgeId, Function, Inst, Op, Type, Value};
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
-use tablesmith_mc::id::{Groups, IdVec, List};
+use tablesmith_mc::id::{IdVec, List};
 
 /// The values of the IR that one value of the source is.
 pub(super) type Leaves = SmallVec<[Value; 4]>;
@@ -60,8 +61,8 @@ pub(crate) struct BodyReader<'s, 'u> {
     pub(super) incoming: Vec<Incoming>,
     pub(super) tokens: Tokens,
     pub(super) forbidden: Vec<ForbiddenCall>,
-    /// For each block, the edges into it and where they start. It is here only to keep its memory.
-    pub(super) edges_into: Groups<(BlockId, EdgeId)>,
+    /// For each intrinsic that it has met, whether the target has rows for that name.
+    pub(super) has_rows: FxHashMap<Box<str>, bool>,
 }
 
 impl<'s, 'u> BodyReader<'s, 'u> {
@@ -85,7 +86,7 @@ impl<'s, 'u> BodyReader<'s, 'u> {
             incoming: Vec::new(),
             tokens: Tokens::default(),
             forbidden: Vec::new(),
-            edges_into: Groups::default(),
+            has_rows: FxHashMap::default(),
         }
     }
 
@@ -96,19 +97,20 @@ impl<'s, 'u> BodyReader<'s, 'u> {
     }
 
     /// Whether the current block has no instructions yet. Its phis are parameters, and so do not count.
+    #[inline]
     pub(super) fn is_at_block_start(&self) -> bool {
         self.function.order.len() == self.function.blocks[self.block].insts.start as usize
     }
 
     /// Adds an instruction to the current block.
-    #[inline]
+    #[inline(always)]
     pub(super) fn append(&mut self, inst: Inst) -> Value {
         let value = self.function.insts.add(inst);
         self.function.order.push(value);
         value
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
         self.append(Inst::new(op, ty, operands, self.at))
     }
@@ -125,15 +127,22 @@ impl<'s, 'u> BodyReader<'s, 'u> {
     }
 
     /// The same for each leaf of a type.
+    #[inline]
     pub(super) fn new_values(&mut self, op: Op, ty: Ty) -> Result<Leaves> {
-        if let Some(ty) = ty.single() {
-            return Ok(smallvec![self.new_value(op, ty)]);
+        match ty.single() {
+            Some(ty) => Ok(smallvec![self.new_value(op, ty)]),
+            None if ty == Ty::Void => Ok(Leaves::new()),
+            None => self.new_aggregate(op, ty),
         }
+    }
+
+    fn new_aggregate(&mut self, op: Op, ty: Ty) -> Result<Leaves> {
         let leaves = self.parser.types.leaves(ty, self.at)?;
         Ok(leaves.iter().map(|leaf| self.new_value(op, leaf.ty)).collect())
     }
 
     /// An integer in another width.
+    #[inline]
     pub(super) fn resize(&mut self, value: Value, to: Type, extend: Op) -> Value {
         match self.function.ty(value).element_bits().cmp(&to.element_bits()) {
             std::cmp::Ordering::Less => self.emit(extend, to, &[value]),

@@ -5,7 +5,7 @@ use super::lexer::{lossy, small_number};
 use super::parser::Parser;
 use super::types::{Shape, Ty};
 use crate::error::{Fault, Result, fail};
-use crate::ir::Param;
+use crate::ir::{Param, Type};
 
 /// A calling convention as the text names it. It is looked up only for a call or a body, so that a declaration
 /// which nothing calls may have any.
@@ -71,6 +71,7 @@ impl<'s> Parser<'s, '_> {
     }
 
     /// Appends one parameter of a signature for each leaf of `ty`.
+    #[inline(always)]
     pub fn add_params(
         &self,
         ty: Ty,
@@ -78,6 +79,34 @@ impl<'s> Parser<'s, '_> {
         origin: Origin,
         params: &mut Vec<Param>,
     ) -> Result<()> {
+        match ty.single() {
+            Some(single) if attributes.by_value.is_none() => params.push(self.param(single, attributes, origin)),
+            None if ty == Ty::Void && attributes.by_value.is_none() => {}
+            _ => return self.add_leaves(ty, attributes, origin, params),
+        }
+        Ok(())
+    }
+
+    /// The parameter for a type that is no aggregate.
+    #[inline(always)]
+    fn param(&self, ty: Type, attributes: &ParamAttributes, origin: Origin) -> Param {
+        let of_copy = attributes.by_value.map(|copied| attributes.align.unwrap_or(copied.align));
+        Param {
+            ty,
+            extension: attributes.extension,
+            by_value: attributes.by_value.map(|copied| copied.size),
+            align: attributes.stack_align.or(of_copy).unwrap_or_else(|| self.types.align_of(Ty::Value(ty))),
+            struct_return: attributes.struct_return,
+            nest: attributes.nest,
+            unnamed: origin.unnamed,
+            elements: 1,
+            in_array: false,
+            offset: 0,
+            position: origin.position,
+        }
+    }
+
+    fn add_leaves(&self, ty: Ty, attributes: &ParamAttributes, origin: Origin, params: &mut Vec<Param>) -> Result<()> {
         let leaves = self.types.leaves(ty, self.lex.at())?;
         if attributes.by_value.is_some() && ty != self.pointer_type() {
             fail!(self.lex.at(), "only a pointer can be `byval`");
@@ -87,23 +116,12 @@ impl<'s> Parser<'s, '_> {
         let is_uniform_array = is_uniform && matches!(self.types.shape(ty), Some(Shape::Array(..)));
         for (index, leaf) in leaves.iter().enumerate() {
             let is_first = index == 0;
-            let align = match (attributes.stack_align, attributes.by_value) {
-                (Some(align), _) if is_first => align,
-                (_, Some(copied)) => attributes.align.unwrap_or(copied.align),
-                _ => self.types.align_of(Ty::Value(leaf.ty)),
-            };
+            let own = ParamAttributes { stack_align: attributes.stack_align.filter(|_| is_first), ..*attributes };
             params.push(Param {
-                ty: leaf.ty,
-                extension: attributes.extension,
-                by_value: attributes.by_value.map(|copied| copied.size),
-                align,
-                struct_return: attributes.struct_return,
-                nest: attributes.nest,
-                unnamed: origin.unnamed,
                 elements: if is_uniform && is_first { leaves.len() as u32 } else { 1 },
                 in_array: is_uniform_array,
                 offset: leaf.offset as u32,
-                position: origin.position,
+                ..self.param(leaf.ty, &own, origin)
             });
         }
         Ok(())

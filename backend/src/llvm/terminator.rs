@@ -30,6 +30,7 @@ impl BodyReader<'_, '_> {
     }
 
     /// One that has no operand.
+    #[inline]
     pub(super) fn bare_terminator(&self, op: Op) -> Inst {
         Inst::new(op, Type::VOID, &[], self.at)
     }
@@ -61,7 +62,7 @@ impl BodyReader<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn branch_on(&self, condition: Value, ways: &Ways) -> Inst {
+    pub(super) fn branch_on(&self, condition: Value, ways: &[EdgeId]) -> Inst {
         let op = if ways[0] == ways[1] { Op::Jump } else { Op::Brcond };
         Inst::new(op, Type::VOID, &[condition], self.at)
     }

@@ -49,6 +49,7 @@ impl Ty {
     }
 
     /// Whether it is one integer, and not a pointer or a vector.
+    #[inline]
     pub fn is_integer(self) -> bool {
         matches!(self, Self::Value(ty) if ty.is_int())
     }
@@ -166,10 +167,12 @@ impl<'u> Types<'u> {
         if let Ty::Aggregate(index) = ty { Some(&self.aggregates[index as usize]) } else { None }
     }
 
+    #[inline]
     pub fn shape(&self, ty: Ty) -> Option<&Shape> {
         self.laid_out(ty).map(|aggregate| &aggregate.shape)
     }
 
+    #[inline]
     pub fn align_of(&self, ty: Ty) -> u32 {
         match ty {
             Ty::Void => 1,
@@ -204,7 +207,9 @@ impl<'u> Types<'u> {
             Ty::Void => 0,
             Ty::Value(Type::I8) => 1,
             Ty::Value(value) | Ty::Pointer(value) | Ty::Bfloat(value) => {
-                value.bytes().next_multiple_of(self.align_of(ty)).into()
+                // An alignment is a power of two.
+                let spare = self.align_of(ty) - 1;
+                ((value.bits().div_ceil(8) + spare) & !spare).into()
             }
             Ty::Aggregate(index) => self.aggregates[index as usize].size,
         }

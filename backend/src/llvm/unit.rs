@@ -1,7 +1,7 @@
 //! Reads a module, but for the bodies of its functions.
 
 use super::aliases;
-use super::attributes::{FunctionAttributes, ParamAttributes};
+use super::attributes::{CallAttributes, FunctionAttributes, ParamAttributes};
 use super::bitcode::Bitcode;
 use super::header::Header;
 use super::inline;
@@ -34,6 +34,8 @@ pub(crate) struct Unit<'s> {
     pub flags: ModuleFlags,
     /// The features of a function that states none.
     pub usual_features: FeatureSet,
+    /// Which of the target's conventions `fastcc` is, which LLVM gives to most internal functions.
+    pub(super) fast_convention: Option<usize>,
     /// The function that each `"trap-func-name"` of a group names, by where that stands.
     pub(super) trap_functions: Vec<(u32, GlobalId)>,
     /// Where the first text stands that needs the assembler.
@@ -49,12 +51,23 @@ pub(crate) struct Body {
     pub range: Range<u32>,
     /// Roughly its bytes as text. It defines no more names than that.
     pub size: usize,
+    pub(super) attributes: FunctionAttributes,
+}
+
+/// An attribute that says that a function must not be called.
+#[derive(Clone, Copy)]
+pub(super) struct Ban {
+    /// Where it stands.
+    pub attribute: u32,
+    /// Or else a call gets a warning.
+    pub is_error: bool,
 }
 
 /// What a declaration adds to the calls of a function.
 #[derive(Default)]
 pub(super) struct Callee {
-    pub attributes: FunctionAttributes,
+    pub attributes: CallAttributes,
+    pub ban: Option<Ban>,
     /// The result first. Empty if none has attributes that matter.
     pub params: Vec<ParamAttributes>,
 }
@@ -63,7 +76,11 @@ impl Callee {
     fn of(header: &Header<'_>) -> Self {
         let all = std::iter::once(header.result_attributes).chain(header.params.iter().map(|param| param.attributes));
         let matters = all.clone().any(|param| param.affects_calls());
-        Self { attributes: header.attributes, params: if matters { all.collect() } else { Vec::new() } }
+        let FunctionAttributes { error_if_called, warning_if_called, .. } = header.attributes;
+        let ban = error_if_called
+            .or(warning_if_called)
+            .map(|attribute| Ban { attribute, is_error: error_if_called.is_some() });
+        Self { attributes: header.attributes.of_call(), ban, params: if matters { all.collect() } else { Vec::new() } }
     }
 }
 
@@ -85,19 +102,28 @@ impl<'s> Unit<'s> {
 
         let mut module =
             Module { source_name: source.outline.source_name.map(unescape), platform_units, ..Module::default() };
-        let mut callees = IdVec::default();
+        let mut callees: IdVec<GlobalId, Callee> = IdVec::default();
+        callees.reserve_exact(source.outline.globals.len());
+        module.globals.reserve(source.outline.globals.len());
         let mut bodies = Vec::new();
         let mut parser = Parser::new(&source);
         for &entity in &source.outline.globals {
             let id = module.globals.next_id();
-            let (global, callee) = read_global(&mut parser, entity).map_err(|fault| match bitcode {
-                // Its types and its constants have no place of their own.
-                Some(_) => fault.moved_to(entity.start),
-                None => fault,
-            })?;
+            let mut attributes = FunctionAttributes::default();
+            let (global, callee) =
+                read_global(&mut parser, entity, &mut attributes).map_err(|fault| match bitcode {
+                    // Its types and its constants have no place of their own.
+                    Some(_) => fault.moved_to(entity.start),
+                    None => fault,
+                })?;
             if matches!(global.definition, Definition::Function) {
                 let range = entity.start..entity.end;
-                bodies.push(Body { id, size: range.len() + bitcode.map_or(0, |bitcode| bitcode.text_size(id)), range });
+                bodies.push(Body {
+                    id,
+                    size: range.len() + bitcode.map_or(0, |bitcode| bitcode.text_size(id)),
+                    range,
+                    attributes,
+                });
             }
             module.globals.add(global);
             callees.add(callee);
@@ -106,6 +132,7 @@ impl<'s> Unit<'s> {
         let first_assembly = module.assembly.first().map(|&(_, at)| at).or_else(|| {
             bodies.iter().find_map(|body| match bitcode {
                 Some(bitcode) => bitcode.has_template(body.id).then_some(body.range.start),
+                None if !source.outline.globals[body.id.0 as usize].has_strings => None,
                 None => inline::first_template(&text[..body.range.end as usize], body.range.start),
             })
         });
@@ -119,8 +146,8 @@ impl<'s> Unit<'s> {
         let mut warnings = parser.warnings;
         let flags = module_flags::read(&source, &mut module, &mut warnings)?;
         for body in &bodies {
-            screen_definition(&source, &callees[body.id].attributes, &mut warnings)?;
-            if let Some([start, end]) = callees[body.id].attributes.interrupt {
+            screen_definition(&source, &body.attributes, &mut warnings)?;
+            if let Some([start, end]) = body.attributes.interrupt {
                 special::add_vector(&mut module, body.id, &text[start as usize..end as usize], target);
             }
         }
@@ -132,21 +159,21 @@ impl<'s> Unit<'s> {
             bodies,
             flags,
             usual_features,
+            fast_convention: target.conventions.iter().position(|convention| convention.keyword == "fastcc"),
             trap_functions,
             first_assembly,
             warnings: warnings.faults,
         })
     }
 
-    pub fn features_of(&self, function: GlobalId) -> FeatureSet {
-        let attributes = &self.callees[function].attributes;
-        attributes.named_features(self.source.target.features, self.usual_features).or(self.flags.features)
+    pub fn features_of(&self, body: &Body) -> FeatureSet {
+        body.attributes.named_features(self.source.target.features, self.usual_features).or(self.flags.features)
     }
 
     /// Settles the features of the functions that state none, and so those of the module.
     pub fn choose_features(&mut self, options: &Options) -> Result<()> {
         self.usual_features = environment::chosen_features(self.source.target, options, self.usual_features)?;
-        let of_functions = self.bodies.iter().map(|body| self.features_of(body.id)).reduce(FeatureSet::or);
+        let of_functions = self.bodies.iter().map(|body| self.features_of(body)).reduce(FeatureSet::or);
         self.module.features = of_functions.unwrap_or(self.usual_features.or(self.flags.features));
         Ok(())
     }
@@ -163,8 +190,12 @@ fn screen_definition(source: &Source<'_>, attributes: &FunctionAttributes, warni
     attributes.features.map_or(Ok(()), |features| features.screen(source.target, source.text, warnings))
 }
 
-/// Reads a variable, an alias or the header of a function, which must fill its entity.
-fn read_global<'s>(parser: &mut Parser<'s, '_>, entity: Entity) -> Result<(Global<'s>, Callee)> {
+/// Reads a variable, an alias or the header of a function, which must fill its entity. `attributes` gets a function's.
+fn read_global<'s>(
+    parser: &mut Parser<'s, '_>,
+    entity: Entity,
+    attributes: &mut FunctionAttributes,
+) -> Result<(Global<'s>, Callee)> {
     parser.jump(entity.start);
     let mut callee = Callee::default();
     let mut global = if parser.lex.peek() == b'@' {
@@ -175,6 +206,7 @@ fn read_global<'s>(parser: &mut Parser<'s, '_>, entity: Entity) -> Result<(Globa
             parser.jump(entity.end);
         }
         callee = Callee::of(&header);
+        *attributes = header.attributes;
         header.global
     };
     if parser.lex.at() != entity.end {

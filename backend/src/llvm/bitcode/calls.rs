@@ -134,7 +134,7 @@ impl BodyReader<'_, '_> {
         if let Some(group) = groups.of_function()
             && let Some(attributes) = self.unit.source.attribute_groups.get(&group.number.into())
         {
-            arguments.attributes.merge(attributes);
+            arguments.attributes.merge(&attributes.of_call());
         }
         for bundle in std::mem::take(&mut self.decoding.bundles) {
             // The call's own fields are all taken.

@@ -1,0 +1,285 @@
+//! The instructions of a block, and each form that has a straight way.
+
+use crate::error::Result;
+use crate::ir::{EdgeId, Inst, Op, Type, Value};
+use crate::llvm::arithmetic::{INTEGER_TESTS, takes_floats};
+use crate::llvm::glance::{Glance, Words};
+use crate::llvm::instruction::Flags;
+use crate::llvm::memory::Access;
+use crate::llvm::name::Name;
+use crate::llvm::pending::Incoming;
+use crate::llvm::reader::BodyReader;
+use crate::llvm::types::Ty;
+
+/// Those that give a value.
+#[derive(Clone, Copy)]
+enum Form {
+    Load,
+    Address,
+    Compare,
+    Phi,
+    Binary(Op),
+    Resize(Op),
+}
+
+#[rustfmt::skip]
+static FORMS: Words<Form> = {
+    use {Form::{Address, Binary, Compare, Phi, Resize}, Op::*};
+    Words::new(&[
+        ("load", Form::Load), ("geteleme", Address), ("icmp", Compare), ("phi", Phi),
+        ("add", Binary(Add)), ("sub", Binary(Sub)), ("mul", Binary(Mul)),
+        ("and", Binary(And)), ("or", Binary(Or)), ("xor", Binary(Xor)),
+        ("shl", Binary(Shl)), ("lshr", Binary(Lshr)), ("ashr", Binary(Ashr)),
+        ("sdiv", Binary(Sdiv)), ("udiv", Binary(Udiv)), ("srem", Binary(Srem)), ("urem", Binary(Urem)),
+        ("fadd", Binary(Fadd)), ("fsub", Binary(Fsub)), ("fmul", Binary(Fmul)), ("fdiv", Binary(Fdiv)),
+        ("zext", Resize(Zext)), ("sext", Resize(Sext)), ("trunc", Resize(Trunc)),
+    ])
+};
+
+static PREDICATES: Words<Op> = Words::new(&INTEGER_TESTS);
+
+/// What a form gives, unless it leaves its line to the general way.
+type Given = Option<(Ty, Value)>;
+
+impl<'s> BodyReader<'s, '_> {
+    /// Reads the instructions of a block, up to its terminator.
+    pub(in crate::llvm) fn instructions(&mut self) -> Result<()> {
+        let mut next = self.parser.lex.glance();
+        loop {
+            self.at = self.parser.lex.offset_of(next);
+            let mut text = next;
+            if text.eat(b"%") {
+                if let Some((name, (ty, value))) = self.straight_value(&mut text) {
+                    self.define_packed(Some(name), ty, value)?;
+                    next = text;
+                    continue;
+                }
+            } else if text.eat(b"br ") {
+                if self.straight_branch(&mut text).is_some() {
+                    self.parser.lex.resume(text);
+                    return Ok(());
+                }
+            } else if text.eat(b"store ") && self.straight_store(&mut text).is_some() {
+                next = text;
+                continue;
+            }
+            self.parser.lex.resume(next);
+            if self.instruction()? {
+                return Ok(());
+            }
+            next = self.parser.lex.glance();
+        }
+    }
+
+    #[inline(always)]
+    fn straight_value(&mut self, text: &mut Glance<'s>) -> Option<(Name<'s>, (Ty, Value))> {
+        let name = text.name()?;
+        text.expect(b" = ")?;
+        let given = match text.one_of(&FORMS)? {
+            Form::Load => self.straight_load(text),
+            Form::Address => self.straight_address(text),
+            Form::Compare => self.straight_compare(text),
+            Form::Phi => self.straight_phi(text),
+            Form::Binary(op) => self.straight_binary(text, op),
+            Form::Resize(op) => self.straight_resize(text, op),
+        };
+        Some((name, given?))
+    }
+
+    /// Reads a type, and an operand of it.
+    #[inline(always)]
+    fn straight_operand(&mut self, text: &mut Glance<'s>) -> Option<(Ty, Type, Value)> {
+        let (ty, single) = self.single_type(text)?;
+        text.expect(b" ")?;
+        Some((ty, single, self.usual_operand(text, ty)?))
+    }
+
+    /// Reads from the address of a load or a store to the end of its line.
+    #[inline(always)]
+    fn straight_access(&mut self, text: &mut Glance<'s>) -> Option<Access> {
+        text.expect(b", ptr ")?;
+        let address = self.usual_operand(text, self.parser.pointer_type())?;
+        text.expect(b", align ")?;
+        let align = text.number().filter(|align| align.is_power_of_two())?;
+        text.end_line()?;
+        Some(Access { address, align: align.trailing_zeros() as u8, volatile: false })
+    }
+
+    #[inline(always)]
+    fn straight_load(&mut self, text: &mut Glance<'s>) -> Given {
+        text.expect(b" ")?;
+        let (ty, single) = self.single_type(text)?;
+        let access = self.straight_access(text)?;
+        Some((ty, self.load_leaf(single, access)))
+    }
+
+    #[inline(always)]
+    fn straight_store(&mut self, text: &mut Glance<'s>) -> Option<()> {
+        let (.., value) = self.straight_operand(text)?;
+        let access = self.straight_access(text)?;
+        self.store_leaf(value, access);
+        Some(())
+    }
+
+    /// `getelementptr`, of which the table of forms has only the start.
+    #[inline(always)]
+    fn straight_address(&mut self, text: &mut Glance<'s>) -> Given {
+        let pointer = self.parser.pointer_type();
+        text.expect(b"ntptr ")?;
+        text.eat(b"inbounds ");
+        text.eat(b"nuw ");
+        let mut ty = Ty::Value(Type::I8);
+        if !text.eat(b"i8, ptr ") {
+            (ty, *text) = self.indexed_type(*text)?;
+        }
+        let base = self.usual_operand(text, pointer)?;
+        // The optimiser makes the address of each field a number of bytes.
+        let mut ahead = *text;
+        if ty == Ty::Value(Type::I8)
+            && (ahead.eat(b", i64 ") || ahead.eat(b", i32 "))
+            && let Some(bytes) = ahead.number()
+            && ahead.end_line().is_some()
+        {
+            *text = ahead;
+            return Some((pointer, self.offset(base, bytes.into())));
+        }
+        let length = self.function.order.len();
+        let Some((address, after)) = self.straight_indices(*text, ty, base) else {
+            self.function.order.truncate(length);
+            return None;
+        };
+        *text = after;
+        Some((pointer, address))
+    }
+
+    /// Reads the type of a `getelementptr`, up to its base.
+    #[inline(never)]
+    fn indexed_type(&mut self, mut text: Glance<'s>) -> Option<(Ty, Glance<'s>)> {
+        let (ty, mut after) = match self.usual_type(&mut text) {
+            Some((ty, _)) => (ty, text),
+            None => self.compound_type(text)?,
+        };
+        after.expect(b", ptr ")?;
+        Some((ty, after))
+    }
+
+    /// Reads from the first index to the end of the line. It adds to the block even if it then fails.
+    #[inline(never)]
+    fn straight_indices(&mut self, mut text: Glance<'s>, ty: Ty, base: Value) -> Option<(Value, Glance<'s>)> {
+        let mut indexing = self.start_indexing(ty, (self.parser.pointer_type(), base)).ok()?;
+        while text.starts_with(b", i") {
+            text.advance(", ".len())?;
+            let (index_type, _) = self.usual_type(&mut text)?;
+            text.expect(b" ")?;
+            let index = self.usual_operand(&mut text, index_type)?;
+            self.add_index(&mut indexing, (index_type, index), self.at).ok()?;
+        }
+        text.end_line()?;
+        Some((self.indexed_address(indexing), text))
+    }
+
+    #[inline(always)]
+    fn straight_compare(&mut self, text: &mut Glance<'s>) -> Given {
+        text.expect(b" ")?;
+        text.eat(b"samesign ");
+        let op = text.one_of(&PREDICATES)?;
+        text.expect(b" ")?;
+        let (ty, single, left) = self.straight_operand(text)?;
+        text.expect(b", ")?;
+        let right = self.usual_operand(text, ty)?;
+        text.end_line()?;
+        single.is_int().then(|| (Ty::Value(Type::I1), self.emit_test(op, Type::I1, left, right)))
+    }
+
+    #[inline(always)]
+    fn straight_binary(&mut self, text: &mut Glance<'s>, op: Op) -> Given {
+        text.expect(b" ")?;
+        text.eat(b"nuw ");
+        text.eat(b"nsw ");
+        text.eat(b"exact ");
+        let op = Flags { disjoint: text.eat(b"disjoint ") }.apply(op);
+        let (ty, single, left) = self.straight_operand(text)?;
+        text.expect(b", ")?;
+        let right = self.usual_operand(text, ty)?;
+        text.end_line()?;
+        let fits = matches!(ty, Ty::Value(_)) && single.is_float() == takes_floats(op);
+        fits.then(|| (ty, self.emit_binary(op, single, left, right)))
+    }
+
+    /// `zext`, `sext` or `trunc`.
+    #[inline(always)]
+    fn straight_resize(&mut self, text: &mut Glance<'s>, op: Op) -> Given {
+        text.expect(b" ")?;
+        let is_nonnegative = text.eat(b"nneg ") && op == Op::Zext;
+        text.eat(b"nuw ");
+        text.eat(b"nsw ");
+        let (source, from, value) = self.straight_operand(text)?;
+        text.expect(b" to ")?;
+        let (target, to) = self.usual_type(text)?;
+        text.end_line()?;
+        let grows = to.element_bits() > from.element_bits();
+        if !source.is_integer() || !target.is_integer() || to == from || grows == (op == Op::Trunc) {
+            return None;
+        }
+        let inst = Inst::new(op, to, &[value], self.at);
+        Some((target, self.append(inst.with_imm(if is_nonnegative { Inst::NONNEGATIVE } else { 0 }))))
+    }
+
+    #[inline(always)]
+    fn straight_phi(&mut self, text: &mut Glance<'s>) -> Given {
+        text.expect(b" ")?;
+        let (ty, single) = self.single_type(text)?;
+        let earlier = self.incoming.len();
+        let Some(after) = self.straight_incoming(*text, ty).filter(|_| self.may_have_phi()) else {
+            self.incoming.truncate(earlier);
+            return None;
+        };
+        *text = after;
+        let param = self.new_value(Op::Param, single);
+        self.params.push(param);
+        Some((ty, param))
+    }
+
+    /// Reads from the first value of a phi to the end of the line. It notes those values even if it then fails.
+    #[inline(never)]
+    fn straight_incoming(&mut self, mut text: Glance<'s>, ty: Ty) -> Option<Glance<'s>> {
+        text.expect(b" [ ")?;
+        loop {
+            let value = self.usual_operand(&mut text, ty)?;
+            text.expect(b", ")?;
+            let at = self.parser.lex.offset_of(text);
+            let from = self.usual_block(&mut text)?;
+            self.incoming.push(Incoming { block: self.block, param: self.params.len() as u32, from, value, at });
+            if !text.eat(b" ], [ ") {
+                text.expect(b" ]")?;
+                text.end_line()?;
+                return Some(text);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn straight_branch(&mut self, text: &mut Glance<'s>) -> Option<()> {
+        if text.eat(b"label ") {
+            self.straight_edge(text)?;
+            text.end_block()?;
+            self.append(self.bare_terminator(Op::Jump));
+            return Some(());
+        }
+        text.expect(b"i1 ")?;
+        let condition = self.usual_operand(text, Ty::Value(Type::I1))?;
+        text.expect(b", label ")?;
+        let taken = self.straight_edge(text)?;
+        text.expect(b", label ")?;
+        let other = self.straight_edge(text)?;
+        text.end_block()?;
+        self.append(self.branch_on(condition, &[taken, other]));
+        Some(())
+    }
+
+    #[inline(always)]
+    fn straight_edge(&mut self, text: &mut Glance<'s>) -> Option<EdgeId> {
+        let to = self.usual_block(text)?;
+        Some(self.edge_to(to))
+    }
+}

@@ -1,0 +1,68 @@
+//! The end of a line: its metadata, and the way to the next instruction.
+
+use crate::llvm::glance::{Glance, word_length};
+use crate::llvm::metadata::screen_kind;
+
+/// The bytes that can only start a label, an instruction or the end of a body, once an instruction may have ended.
+static STARTS_LINE: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        // An `a` may start `addrspace`.
+        table[byte] =
+            matches!(byte as u8, b'b'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'%' | b'#' | b'}' | b'"' | b'_' | b'.');
+        byte += 1;
+    }
+    table
+};
+
+impl Glance<'_> {
+    /// Passes metadata that means nothing to the reader, and goes to what must be the next instruction.
+    #[inline(always)]
+    pub(super) fn end_line(&mut self) -> Option<()> {
+        self.end_with(b"\n  ")
+    }
+
+    /// The same after a terminator, which an empty line follows.
+    #[inline(always)]
+    pub(super) fn end_block(&mut self) -> Option<()> {
+        self.end_with(b"\n\n")
+    }
+
+    #[inline(always)]
+    fn end_with<const N: usize>(&mut self, usual_blanks: &[u8; N]) -> Option<()> {
+        if self.peek() == b',' {
+            *self = self.after_attachments()?;
+        }
+        let mut ahead = *self;
+        *self = if ahead.eat(usual_blanks) && ahead.starts_line() { ahead } else { self.next_line()? };
+        Some(())
+    }
+
+    #[inline(always)]
+    fn starts_line(self) -> bool {
+        STARTS_LINE[usize::from(self.peek())]
+    }
+
+    #[inline(never)]
+    fn next_line(self) -> Option<Self> {
+        let next = self.after_blanks();
+        (self.peek().is_ascii_whitespace() && next.starts_line()).then_some(next)
+    }
+
+    #[inline(never)]
+    fn after_attachments(mut self) -> Option<Self> {
+        while self.eat(b", !") {
+            if !self.eat(b"tbaa !") && !self.eat(b"dbg !") {
+                let kind = &self.rest[..word_length(self.rest)];
+                if kind.is_empty() || !matches!(screen_kind(kind, 0), Ok(false)) {
+                    return None;
+                }
+                self.advance(kind.len())?;
+                self.expect(b" !")?;
+            }
+            self.number()?;
+        }
+        Some(self)
+    }
+}
