@@ -54,9 +54,11 @@ foreach s = [B, W, L, Q] in foreach o = comparisons in {
     defm : Branches<(o.Op $a, inMemory), (Named<"CMP", s, "rm">.Inst $a, $address), o.Name>;
 }
 
-// The optimiser has these for `>= 0`, which is shorter.
-foreach s = [B, L, Q] in
-  defm : Selects<(icmp_sgt s.Type:$a, -1), (Named<"CMP", s, "ri">.Inst $a, 0), "GE">;
+// These read only the sign, which the arithmetic before may have left.
+foreach s = [B, L, Q] in {
+  defm : Selects<(icmp_slt s.Type:$a, 0), (Named<"CMP", s, "ri">.Inst $a, 0), "S">;
+  defm : Selects<(icmp_sgt s.Type:$a, -1), (Named<"CMP", s, "ri">.Inst $a, 0), "NS">;
+}
 
 // A value or nothing, by the sign of another.
 foreach s = [L, Q] in

@@ -109,6 +109,8 @@ impl Matcher<'_> {
             Op::Load => usage.uses == 1 && usage.epoch == self.root.epoch && !inst.volatile,
             // The scalar is there in any case.
             Op::Splat => true,
+            // Users are selected last first. Unless one has needed it whole, each may extend for itself.
+            Op::Zext | Op::Sext if usage.uses > 1 => usage.block == self.root.block && self.vregs[value].is_none(),
             // It is worth it only if something wants the sum in a register.
             Op::Stepping => self.vregs[Value(inst.imm as u32)].is_some(),
             op => op.is_test() || usage.uses == 1 && usage.block == self.root.block && !op.has_effect(),

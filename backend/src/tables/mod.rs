@@ -12,6 +12,7 @@ mod direct;
 #[cfg(feature = "inspect")]
 pub mod examples;
 mod features;
+mod flags;
 mod frame;
 mod hardening;
 pub mod inline;
@@ -36,6 +37,7 @@ pub use crate::{assembly_tables as assembly, inspect, meaning_tables as meanings
 pub use calls::*;
 pub use direct::Direct;
 pub(crate) use features::Change;
+pub use flags::FlagRole;
 pub use frame::*;
 pub use hardening::*;
 pub use lowering::*;

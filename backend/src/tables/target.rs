@@ -2,6 +2,7 @@
 
 use super::calls::Convention;
 use super::direct::Direct;
+use super::flags::FlagRole;
 use super::frame::Frame;
 use super::inline::Inline;
 use super::lowering::{Lowering, LoweringRule};
@@ -102,6 +103,8 @@ pub struct Tables {
     pub helper_conventions: &'static [(&'static str, usize)],
     /// Some instruction loads from an island, so layout wants to know the dead ends.
     pub has_islands: bool,
+    /// In the order of their opcodes.
+    pub flag_roles: &'static [(Opcode, FlagRole)],
     pub conventions: &'static [Convention],
     pub frame: Frame,
     /// `None` if the order of instructions is all the same to it.
@@ -292,6 +295,11 @@ impl Tables {
     #[inline]
     pub fn instruction(&self, opcode: Opcode) -> &'static Instruction<'static> {
         self.machine.instruction(opcode)
+    }
+
+    pub(crate) fn flag_role(&self, opcode: Opcode) -> Option<FlagRole> {
+        let index = self.flag_roles.binary_search_by_key(&opcode.0, |(own, _)| own.0).ok()?;
+        Some(self.flag_roles[index].1)
     }
 
     /// The class that holds values of a type, if the type is legal.

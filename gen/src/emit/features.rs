@@ -4,6 +4,7 @@ use super::code::{Code, Struct, atom, call, hex, option, rows, text, texts, tupl
 use super::emitter::{Emitter, ty};
 use super::writer::Writer;
 use crate::diagnostic::Result;
+use crate::model::instructions::FlagRole;
 use crate::model::table::FeatureId;
 use crate::records::Record;
 use tablesmith_isa::features::FeatureSet;
@@ -63,6 +64,19 @@ impl Emitter<'_, '_> {
                 .end())
         };
         Ok(rows(self.model.records.derived_from("RefusedIntrinsics").map(extension).collect::<Result<_>>()?))
+    }
+
+    pub(super) fn flag_roles(&self) -> Code {
+        let name = |role| match role {
+            FlagRole::Compares => "FlagRole::Compares".to_owned(),
+            FlagRole::TestsZero(bits) => format!("FlagRole::TestsZero({bits})"),
+            FlagRole::GivesSigns(bits) => format!("FlagRole::GivesSigns({bits})"),
+            FlagRole::ReadsSigns => "FlagRole::ReadsSigns".to_owned(),
+        };
+        let compiled = self.model.instructions.iter().take(self.described.machine.instructions.len());
+        let roles =
+            compiled.filter_map(|(opcode, each)| Some(tuple(vec![self.opcode(opcode), atom(name(each.flag_role?))])));
+        rows(roles.collect())
     }
 
     pub(super) fn optional(&self, out: &mut Writer) -> Result<()> {

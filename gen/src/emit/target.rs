@@ -76,6 +76,7 @@ impl<'a> Emitter<'_, 'a> {
             .field("library", atom("LIBRARY"))
             .field("helper_conventions", self.helper_conventions()?)
             .field("has_islands", atom(model.instructions.iter().any(|(_, each)| each.loaded_by.is_some())))
+            .field("flag_roles", self.flag_roles())
             .field("conventions", atom("CONVENTIONS"))
             .field("frame", atom("FRAME"))
             .field("scheduling", option(self.described.scheduling.map(|_| atom("&SCHEDULING"))))

@@ -19,6 +19,15 @@ pub(crate) enum Field {
     Uses,
 }
 
+/// What an instruction has to do with the flags. The backend's type of this name has the same variants.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum FlagRole {
+    Compares,
+    TestsZero(u8),
+    GivesSigns(u8),
+    ReadsSigns,
+}
+
 pub(crate) struct Instruction<'a> {
     /// Results, temporaries, then inputs.
     pub operands: Vec<Operand>,
@@ -37,6 +46,7 @@ pub(crate) struct Instruction<'a> {
     pub uses: Units,
     pub sets_flags: bool,
     pub reads_flags: bool,
+    pub flag_role: Option<FlagRole>,
     pub commutable: bool,
     pub inverse: Option<Opcode>,
     /// With the size of one access.

@@ -101,6 +101,7 @@ impl<'a> Model<'a> {
             pair: None,
             loaded_by: None,
             is_linked: false,
+            flag_role: None,
             derived: Vec::new(),
             upper: record.at("Upper").optional().map_or(Ok(Upper::Unknown), upper)?,
             cost: record.at("Cost").within(0..=MAX_COST)?,

@@ -6,12 +6,14 @@
 //! 1. [`tails`] lets blocks that end alike share their last instructions.
 //! 2. [`placement`] skips empty blocks, and orders the others so that frequent edges fall through.
 //!    [`rotation`] then spares loops their jumps back.
-//! 3. [`ordering`] writes them out, with their labels, jumps and padding.
+//! 3. [`comparisons`] drops those whose answers the flags hold already.
+//! 4. [`ordering`] writes them out, with their labels, jumps and padding.
 //!
 //! Afterwards no operand names an edge, and the function's blocks no longer describe its instructions. An unwinder
 //! reads its rules in the order of addresses, not of execution. So wherever a block with the frame follows one
 //! without, or the reverse, the rules are stated afresh.
 
+mod comparisons;
 mod entries;
 mod ordering;
 mod placement;

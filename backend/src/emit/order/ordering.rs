@@ -1,5 +1,6 @@
 //! Writes the blocks out in their order, with the labels, jumps and padding that they need.
 
+use super::comparisons::Comparisons;
 use super::entries;
 use super::placement::Placement;
 use super::tails::Tails;
@@ -34,6 +35,7 @@ pub(crate) struct Ordering {
     pub patchable: Option<Label>,
     tails: Tails,
     placement: Placement,
+    comparisons: Comparisons,
     output: Vec<Inst>,
     /// The label of the entry block. Those of the others follow it.
     first_label: u32,
@@ -46,6 +48,10 @@ impl Ordering {
             self.tails.share(function, target);
         }
         self.placement.compute(function);
+        // The scheduler takes the flags to be dead between blocks.
+        if !target.flag_roles.is_empty() && target.scheduling.is_none() && !function.traits.is_unoptimized {
+            self.comparisons.drop_needless(function, &self.placement.order, target);
+        }
         self.first_label = function.labels;
         function.labels += function.blocks.len() as u32;
         self.write_blocks(function, target);
