@@ -85,6 +85,18 @@ foreach s = [L, Q] in {
               (seq (Named<"CMP", from, "rr">.Inst $a, $b), (Named<"ADC", s, "ri">.Inst $x, 0))>;
 }
 
+//===--- Integers of several words ---===//
+
+def : CarryChain<FlagC>;
+foreach o = [Operator<add_first, "ADD">, Operator<add_next, "ADC">, Operator<sub_first, "SUB">,
+             Operator<sub_next, "SBB">, Operator<cmp_first, "CMP">] in {
+  def : Pat<(o.Op i64:$a, $b), (Named<o.Name, Q, "rr">.Inst $a, $b)>;
+  def : Pat<(o.Op i64:$a, simm32:$c), (Named<o.Name, Q, "ri">.Inst $a, $c)>;
+}
+foreach o = [Operator<ult_next, "B">, Operator<uge_next, "AE">, Operator<slt_next, "L">,
+             Operator<sge_next, "GE">] in
+  defm : Condition<(o.Op i64:$a, $b), (SBB64rr $a, $b), o.Name>;
+
 //===--- Bits ---===//
 
 def high_bit : Imm<0x80000000, 0x4000000000000000> {

@@ -91,6 +91,28 @@ multiclass Quadwords<ValueType type, string y> {
 defm : Quadwords<v2i64, "">;
 defm : Quadwords<v4i64, "_Y">;
 
+// Full products of one half's lanes. `twice` is the selector that has each of those lanes twice.
+multiclass LongProducts<Operation signed, Operation unsigned, Instruction zipWords,
+                        Instruction zipDwords, int twice> {
+  def : Pat<(v4i32 (signed v8i16:$a, $b)), (zipWords (PMULLW $a, $b), (PMULHW $a, $b))>;
+  def : Pat<(v4i32 (unsigned v8i16:$a, $b)), (zipWords (PMULLW $a, $b), (PMULHUW $a, $b))>;
+
+  defvar first = (v4i32 (signed v8i16:$a, $b));
+  defvar second = (signed v8i16:$c, $d);
+  defvar both = (PMADDWD (zipWords $a, $c), (zipWords $b, $d));
+  def : Pat<(add first, second), both>;
+  let Priority = 1 in def : Pat<(add (add $sum, first), second), (PADDD both, $sum)>;
+
+  defvar product = (PMULUDQ (PSHUFD $a, twice), (PSHUFD $b, twice));
+  def : Pat<(v2i64 (unsigned v4i32:$a, $b)), product>;
+  def : Pat<(v2i64 (signed v4i32:$a, $b)), (PMULDQr (PSHUFD $a, twice), (PSHUFD $b, twice))>;
+  // Without that instruction, a negative factor has added the other to the upper half.
+  defvar excess = (PADDD (PAND (PSRAD $a, 31), $b), (PAND (PSRAD $b, 31), $a));
+  def : Pat<(v2i64 (signed v4i32:$a, $b)), (PSUBQ product, (zipDwords (VZERO), excess))>;
+}
+defm : LongProducts<smul_low,  umul_low,  PUNPCKLWD, PUNPCKLDQ, 0x50>;
+defm : LongProducts<smul_high, umul_high, PUNPCKHWD, PUNPCKHDQ, 0xfa>;
+
 // Bit 3 keeps a result that differs from its input from counting as inexact.
 class Rounding<Operation op, int mode> {
   Operation Op = op;

@@ -228,6 +228,19 @@ def : Pat<(unzip_even v16i8:$a, $b),
 def : Pat<(unzip_even v8i16:$a, $b),
           (PACKSSDW (PSRAD (PSLLD $a, 16), 16), (PSRAD (PSLLD $b, 16), 16))>;
 def : Pat<(unzip_even v4i32:$a, $b), (SHUFPS $a, $b, 0x88)>;
+def : Pat<(unzip_odd v16i8:$a, $b), (PACKUSWB (PSRLW $a, 8), (PSRLW $b, 8))>;
+def : Pat<(unzip_odd v8i16:$a, $b), (PACKSSDW (PSRAD $a, 16), (PSRAD $b, 16))>;
+def : Pat<(unzip_odd v4i32:$a, $b), (SHUFPS $a, $b, 0xdd)>;
+
+// One vector twice, as a short result has it.
+def : Pat<(unzip_even v16i8:$a, $a), (PACKUSWB (PAND (PSRLW (VONES), 8), $a):$low, $low)>;
+def : Pat<(unzip_odd v16i8:$a, $a), (PACKUSWB (PSRLW $a, 8):$high, $high)>;
+def : Pat<(unzip_even v8i16:$a, $a), (PSHUFD (PSHUFHW (PSHUFLW $a, 0xe8), 0xe8), 0x88)>;
+def : Pat<(unzip_odd v8i16:$a, $a), (PACKSSDW (PSRAD $a, 16):$high, $high)>;
+let Priority = 1 in {
+  def : Pat<(unzip_even v4i32:$a, $a), (PSHUFD $a, 0x88)>;
+  def : Pat<(unzip_odd v4i32:$a, $a), (PSHUFD $a, 0xdd)>;
+}
 
 class GathersSigns<ValueType type> : OfOne<type, i64, (sign_bits $a)>;
 def PMOVMSKB : SseUnary<"pmovmskb", P66, 0xd7, GPR32, VR>, GathersSigns<v16i8>;

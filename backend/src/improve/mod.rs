@@ -3,7 +3,7 @@
 //! **In:** IR as the reader or the builder makes it, with its graph. **Out:** the same graph, with other instructions
 //! in some blocks.
 //!
-//! 1. One walk notes the loads that [`extensions`] and [`bytes`] may replace.
+//! 1. One walk finds [`carries`], and notes the loads that [`extensions`] and [`bytes`] may replace.
 //! 2. [`sinking`] moves arithmetic down to its users, in long blocks and at the ends of loops.
 //!
 //! What must hold:
@@ -12,12 +12,13 @@
 //! - A value that is replaced becomes an alias, and what only it has used stays for selection to skip.
 
 mod bytes;
+mod carries;
 mod extensions;
 mod insertions;
 mod sinking;
 
 use crate::ir::cfg::Cfg;
-use crate::ir::{BlockId, Function, Op, Value};
+use crate::ir::{BlockId, Function, Op};
 use crate::tables::Tables;
 use extensions::Extension;
 use insertions::{Insertions, Places};
@@ -40,7 +41,7 @@ impl Improvement {
         if function.traits.is_unoptimized {
             return;
         }
-        self.find_candidates(function, cfg);
+        self.find_candidates(function, cfg, target);
         if !self.extensions.is_empty() || !self.with_bytes.is_empty() {
             self.places.compute(function, &cfg.order);
             for &block in &self.with_bytes {
@@ -52,18 +53,23 @@ impl Improvement {
         self.sinking.run(function, cfg, target);
     }
 
-    fn find_candidates(&mut self, function: &Function, cfg: &Cfg) {
+    fn find_candidates(&mut self, function: &mut Function, cfg: &Cfg, target: &Tables) {
         self.extensions.clear();
         self.with_bytes.clear();
-        let operand = |value: Value| function.resolve(function.insts[value].args[0]);
         for &block in &cfg.order {
-            for &value in function.insts_of(block) {
-                match function.insts[value].op {
-                    Op::Sext if function.insts[operand(value)].op == Op::Load => {
-                        self.extensions.push(Extension { load: operand(value), extended: value });
+            let positions = function.blocks[block].insts.range();
+            for position in positions.clone() {
+                let value = function.order[position];
+                let inst = &function.insts[value];
+                match inst.op {
+                    Op::Sext if function.insts[inst.args[0]].op == Op::Load => {
+                        self.extensions.push(Extension { load: inst.args[0], extended: value });
                     }
                     Op::Shl if self.with_bytes.last() != Some(&block) && bytes::places_byte(function, value) => {
                         self.with_bytes.push(block);
+                    }
+                    Op::IcmpUlt if carries::tests_carry(function, inst) => {
+                        carries::ask_addition(function, positions.start, position, target);
                     }
                     _ => {}
                 }
