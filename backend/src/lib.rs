@@ -38,6 +38,7 @@ pub mod stackmap;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "it is public for generated code alone")]
 pub mod tables;
+mod tighten;
 
 pub use compile::Input;
 pub use error::Error;

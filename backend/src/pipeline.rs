@@ -19,7 +19,7 @@ use crate::regalloc::{self, Allocation};
 use crate::schedule::Scheduler;
 use crate::select::{Selection, check_removed};
 use crate::tables::{Opcode, Routine, Tables, Template, Units};
-use crate::{ir, mir};
+use crate::{ir, mir, tighten};
 use std::fmt::Write;
 use std::time::{Duration, Instant};
 
@@ -62,9 +62,11 @@ impl Pipeline {
         }
         self.end(Pass::Read, id, function, environment);
 
+        tighten::before_legalizing(function, &self.cfg, target);
         self.improvement.run(function, &self.cfg, target);
         self.legalization.run(function, &self.cfg.order, environment)?;
         self.cfg.compute(function);
+        tighten::after_legalizing(function, &self.cfg, target);
         if verify {
             self.verifier.check_legal(function, &self.cfg, target).map_err(|fault| Fault::within(fault, "legalize"))?;
         }

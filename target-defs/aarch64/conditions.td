@@ -45,6 +45,20 @@ multiclass Decide<dag test, dag compare, string cc> {
             (seq compare, (!cast<Instruction>("FCSEL"#cc) $x, $y))>;
 }
 
+// The further uses of a comparison of integers, in which 0 or 1 needs no register.
+multiclass Adjust<dag test, dag compare, string cc> {
+  defvar number = !head(!filter(at, !range(conditions), !eq(conditions[at], cc)));
+  defvar opposite = conditions[!xor(number, 1)];
+  defvar increment = !cast<Instruction>("CINC"#cc);
+  def : Pat<(select test, 1, integer:$x), (seq compare, (increment $x, XZR))> { let Priority = 1; }
+  def : Pat<(select test, integer:$x, 1),
+            (seq compare, (!cast<Instruction>("CINC"#opposite) $x, XZR))>;
+  def : Pat<(or i1:$x, test), (seq compare, (increment $x, XZR))>;
+  def : Pat<(and i1:$x, test), (seq compare, (!cast<Instruction>("CSEL"#cc) $x, XZR))>;
+  let Priority = !sub(foldsProduct, 2) in
+    def : Pat<(add TypeSet<[i32, i64]>:$x, (zext test)), (seq compare, (increment $x, $x))>;
+}
+
 class Predicate<Operation op, string cc> {
   Operation Op = op;
   string Condition = cc;
@@ -64,6 +78,8 @@ foreach w = [W, X] in {
     defm : Decide<(p.Op type:$a, $b), (cmp $a, $b), p.Condition>;
     defm : Decide<(p.Op type:$a, AddImm:$b), (cmpImm $a, $b), p.Condition>;
     defm : Decide<(p.Op type:$a, SubImm:$b), (cmnImm $a, (negated $b)), p.Condition>;
+    defm : Adjust<(p.Op type:$a, $b), (cmp $a, $b), p.Condition>;
+    defm : Adjust<(p.Op type:$a, AddImm:$b), (cmpImm $a, $b), p.Condition>;
   }
   foreach p = equalities in {
     defm : Decide<(p.Op (and type:$a, $b), 0), (!cast<Instruction>("TST"#w.Letter#"rr") $a, $b),
@@ -75,14 +91,11 @@ foreach w = [W, X] in {
   defm : Decide<(uaddo type:$a, $b), (cmn $a, $b), "hs">;
   defm : Decide<(ssubo type:$a, $b), (cmp $a, $b), "vs">;
 
-  // Counts the comparisons that hold.
-  def : Pat<(add type:$x, (zext (icmp_ult i64:$a, $b))), (seq (CMPXrr $a, $b), (CINClo $x, $x))> {
-    let Priority = !sub(foldsProduct, 1);
-  }
-
   def CNEG#w.Letter : Instruction<(outs w.Reg:$rd), (ins w.Reg:$rn), "cneg\t$rd, $rn, mi",
                                   [RdRnRn<!or(0x5a805400, w.SF)>]>, Writes<w>,
                       Yields<type, (select FlagN, (sub 0, $rn), $rn)>;
+  def : Pat<(select (icmp_slt type:$a, 0), (sub 0, type:$x), $x),
+            (seq (cmpImm $a, 0), (!cast<Instruction>("CNEG"#w.Letter) $x))>;
   def : Pat<(abs type:$a), (seq (cmpImm $a, 0), (!cast<Instruction>("CNEG"#w.Letter) $a))>;
 }
 

@@ -53,6 +53,12 @@ defm ORN : ShiftedForms<"orn", 0x2a200000, "mvn", value = (or $rn, (xor $right, 
 defm EOR : ShiftedForms<"eor", 0x4a000000, value = (xor $rn, $right)>;
 defm EON : ShiftedForms<"eon", 0x4a200000, value = (xor $rn, (xor $right, -1))>;
 
+foreach w = [W, X] in
+  def EOR#w.Letter#ror : Instruction<(outs w.Reg:$rd), (ins w.Reg:$rn, w.Reg:$rm, w.Count:$count),
+                                     "eor\t$rd, $rn, $rm, ror #$count",
+                                     [ShiftedReg<!or(0x4ac00000, w.SF)>]>, Writes<w>,
+                         Yields<w.Type, (xor $rn, (rotr $rm, $count))> { let IsPattern = 0; }
+
 multiclass ArithmeticForms<string name, int opcode, dag value = (seq)> {
   foreach w = [W, X] in {
     def w.Letter#ri : Instruction<(outs w.RegOrSP:$rd), (ins w.RegOrSP:$rn, AddImm:$imm),
@@ -174,11 +180,16 @@ foreach w = [W, X] in {
       let Upper = ZeroAbove<n>;
     }
 
+  foreach n = !filter(n, fieldWidths, !lt(n, w.Bits)) in
+    def UBFIZ#w.Letter#n : BitFieldMove<"ubfiz\t$rd, $rn, #$count, #"#n, ubfm, w,
+                                        Imm<1, !sub(top, n)>, Minus<w.Bits>, Constant<!sub(n, 1)>>,
+                           Yields<w.Type, (shl (zext (sized n, $rn)), $count)>;
+
   foreach n = !filter(n, [8, 16, 32], !lt(n, w.Bits)) in {
     defvar counts = Imm<1, !sub(top, n)>;
-    def UBFIZ#w.Letter#n : BitFieldMove<"ubfiz\t$rd, $rn, #$count, #"#n, ubfm, w, counts,
-                                        Minus<w.Bits>, Constant<!sub(n, 1)>>,
-                           Yields<w.Type, (shl (zext (sized n, $rn)), $count)>;
+    def SBFX#w.Letter#n : BitFieldMove<"sbfx\t$rd, $rn, #$count, #"#n, sbfm, w, counts,
+                                       itself, Plus<!sub(n, 1)>>,
+                          Yields<w.Type, (sext (sized n, (trunc (w.Type (lshr $rn, $count)))))>;
     def SBFIZ#w.Letter#n : BitFieldMove<"sbfiz\t$rd, $rn, #$count, #"#n, sbfm, w, counts,
                                         Minus<w.Bits>, Constant<!sub(n, 1)>>,
                            Yields<w.Type, (shl (sext (sized n, $rn)), $count)>;

@@ -150,6 +150,7 @@ class Lengthening<Lanes short, Lanes long, bit isSigned, bit isUpper> {
   string Two = !if(isUpper, "2", "");
   string Short = !if(isUpper, short.Name, long.Count#short.Letter);
   int Bits = !or(!if(isSigned, 0, 0x20000000), !if(isUpper, 0x40000000, 0));
+  Operation Product = !cast<Operation>(Sign#"mul_"#!if(isUpper, "high", "low"));
   defvar extend = !if(isSigned, sext, zext);
   defvar extendLow = !if(isSigned, sext_low, zext_low);
   // What `$rn` and `$rm` are to an instruction, and `$a` and `$b` to a pattern.
@@ -190,12 +191,12 @@ multiclass Lengthened<Lanes short, Lanes long, Lengthening way> {
   defm SUBL : Long<"subl", 0x0e202000, short, long, way, (sub rn, rm), (sub a, b)>;
   defm ADDW : Long<"addw", 0x0e201000, short, long, way, (add $rn, rm), (add $a, b)>;
   defm SUBW : Long<"subw", 0x0e203000, short, long, way, (sub $rn, rm), (sub $a, b)>;
-  // No instruction multiplies doublewords, so such a product is taken apart before it is matched.
-  if !ne(long, Longs2) then {
-    defm MULL : Long<"mull", 0x0e20c000, short, long, way, (mul rn, rm), (mul a, b)>;
-    defm MLAL : Long<"mlal", 0x0e208000, short, long, way, (add $old, (mul rn, rm)),
-                     (add $c, (mul a, b)), keeps = 1>;
-  }
+  defvar product = (long.Type (way.Product short.Type:$a, $b));
+  defm MULL : Long<"mull", 0x0e20c000, short, long, way, (mul rn, rm), product>;
+  defm MLAL : Long<"mlal", 0x0e208000, short, long, way, (add $old, (mul rn, rm)),
+                   (add $c, product), keeps = 1>;
+  defm MLSL : Long<"mlsl", 0x0e20a000, short, long, way, (sub $old, (mul rn, rm)),
+                   (sub $c, product), keeps = 1>;
 }
 foreach at = 0...2 in
   foreach isSigned = [0, 1] in
@@ -205,6 +206,30 @@ foreach at = 0...2 in
       defvar way = Lengthening<short, long, isSigned, isUpper>;
       defm !toupper(way.Sign)#way.Short#_ : Lengthened<short, long, way>;
     }
+
+// ---- Lanes of half the width, from two registers that are shifted
+
+foreach at = 0...2 in {
+  defvar short = intLanes[at];
+  defvar long = intLanes[!add(at, 1)];
+  defvar counts = Imm<1, short.Element.Bits>;
+  defvar fields = Minus<long.Element.Bits>;
+  defvar half = (i64 (lanes long.Count, short.Element, (trunc (long.Type (lshr $rn, $imm)))));
+  def SHRN#long.Name : Instruction<(outs VReg:$rd), (ins VReg:$rn, counts:$imm),
+                                   "shrn\t$rd."#long.Count#short.Letter#", $rn."#long.Name#", #$imm",
+                                   [Fields<fields, ShiftImm<0x0f008400>>]>, Gives<(zext half)>;
+  def SHRN2_#long.Name : Instruction<(outs VReg:$rd), (ins VReg:$old, VReg:$rn, counts:$imm),
+                                     "shrn2\t$rd."#short.Name#", $rn."#long.Name#", #$imm",
+                                     [Fields<fields, ShiftImm<0x4f008400>>]>,
+                         Gives<(join half, (i64 $old))> { let Constraints = "$rd = $old"; }
+  foreach shift = [lanes_lshr, lanes_ashr] in
+    def : Pat<(short.Type (unzip_even (bitcast (shift long.Type:$a, counts:$m)),
+                                      (bitcast (shift long.Type:$b, counts:$n)))),
+              (!cast<Instruction>("SHRN2_"#long.Name) (!cast<Instruction>("SHRN"#long.Name) $a, $m),
+                                                      $b, $n)>;
+}
+
+// ---- Floats that change their width
 
 def FCVTL2s : VectorUnary<"fcvtl", 0x0e617800, "2d", "2s">,
               Gives<(join Resized<f64, f32, (slice $rn, 32, 32)>.Value,

@@ -56,6 +56,10 @@ class Access<dag results, dag inputs, string verb, string suffix, int opcode, Ad
                    RegisterOffset<opcode>]> {
   let Aliases = [Syntax<(when none:$index, (unless UImm<12, mode.Scale>:$offset)),
                         verb#"ur"#suffix#"\t$rt, $address">];
+  dag Stored = inputs;
+  int Unscaled = opcode;
+  int Bits = !shl(8, mode.Scale);
+  string Mnemonic = verb#"r"#suffix;
   // Its address has only the indices that patterns make.
   let Decodes = 0;
 }
@@ -89,10 +93,52 @@ def LDRSB : Load<"sb", 0x38800000, GPR, Address8>,
 def LDRSH : Load<"sh", 0x78800000, GPR, Address16>,
             Gives<(sext (i16 (load $address)))>;
 def LDRSW : Load<"sw", 0xb8800000, GPR, Address32>,
-            Gives<(sext (i32 (load $address)))>;
+            Gives<(sext (i32 (load $address)))> { let Pair = "LDPSW"; }
 
 def : Pat<(store (f32 0), Address32:$address), (STRW XZR, $address)>;
 def : Pat<(store (f64 0), Address64:$address), (STRX XZR, $address)>;
+
+// An access that then adds to its base. With that base for its register, it is unpredictable.
+class Steps<Access plain, dag effect, list<dag> apart>
+    : Instruction<!con(plain.Outs, (outs GPRplain:$next)),
+                  !con(plain.Stored, (ins GPRplain:$base, SImm<9>:$offset)),
+                  plain.Mnemonic#"\t$rt, [$base], #$offset",
+                  [If<(unless (same $rt, $base)), UnscaledOffset<!or(plain.Unscaled, 0x400)>>]>,
+      Doing<[(set $next, (add $base, $offset)), effect]> {
+  let Constraints = "$next = $base";
+  let Expansion = [Always<[(plain $rt, $base, 0, ?, ?)] # apart>];
+  let Decodes = 0;
+  let Parses = 0;
+}
+class LoadsAndSteps<Access plain, Operation extend>
+    : Steps<plain, (set $rt, (extend (sized plain.Bits, (load $base)))), []> {
+  let Upper = !cond(!eq(extend, sext): SignAbove<plain.Bits>,
+                    !lt(plain.Bits, 64): ZeroAbove<plain.Bits>, true: ?);
+}
+def ADVANCE : Macro<(outs GPRplain:$rd), (ins GPRplain:$rn, SImm<9>:$imm),
+                    [Case<(when AddImm:$imm), [(ADDXri $rd, $rn, $imm)]>,
+                     Always<[(SUBXri $rd, $rn, (negated $imm))]>]>;
+
+defvar onward = (stepping $p, SImm<9>:$step);
+multiclass Stepping<Access loader, Access storer, Types types> {
+  def _LOAD : LoadsAndSteps<loader, zext>;
+  def _STORE : Steps<storer, (store (sized storer.Bits, $rt), $base),
+                     [(ADVANCE $next, $base, $offset)]>;
+  def : Pat<(types (load onward)), (!cast<Instruction>(NAME#"_LOAD") $p, $step)>;
+  def : Pat<(store types:$value, onward), (!cast<Instruction>(NAME#"_STORE") $value, $p, $step)>;
+}
+defm STEP_B : Stepping<LDRB, STRB, i8>;
+defm STEP_H : Stepping<LDRH, STRH, i16>;
+defm STEP_W : Stepping<LDRW, STRW, i32>;
+defm STEP_X : Stepping<LDRX, STRX, i64>;
+defm STEP_S : Stepping<LDRS, STRS, f32>;
+defm STEP_D : Stepping<LDRD, STRD, f64>;
+defm STEP_Q : Stepping<LDRQ, STRQ, anyvector>;
+foreach loader = [LDRSB, LDRSH, LDRSW] in {
+  def STEP_#loader : LoadsAndSteps<loader, sext>;
+  def : Pat<(integer (sext (!cast<ValueType>("i"#loader.Bits) (load onward)))),
+            (!cast<Instruction>("STEP_"#loader) $p, $step)>;
+}
 
 // Pairs.
 class PairAddress<int scale>
@@ -107,22 +153,26 @@ def PairAddress32 : PairAddress<2>;
 def PairAddress64 : PairAddress<3>;
 def PairAddress128 : PairAddress<4>;
 
+// To load one register twice is unpredictable. It would end with the second value.
+class LoadPair<string suffix, int opcode, OperandType reg, PairAddress mode, Operation extend,
+               string single>
+    : Instruction<(outs reg:$rt, reg:$rt2), (ins mode:$address),
+                  "ldp"#suffix#"\t$rt, $rt2, $address",
+                  [If<(unless (same $rt, $rt2)), PairOffset<!or(opcode, 0x00400000), mode.Scale>>]> {
+  defvar size = !shl(1, mode.Scale);
+  let Does = [(set $rt, (extend (sized !mul(8, size), (load $address)))),
+              (set $rt2, (extend (sized !mul(8, size), (load (add $address, size)))))];
+  let Expansion = [Always<[(!cast<Instruction>(single) $rt2, $base, (Plus<size> $offset), ?, ?)]>];
+}
+def LDPSW : LoadPair<"sw", 0x69000000, GPR, PairAddress32, sext, "LDRSW">;
+
 multiclass Pair<int opcode, OperandType reg, PairAddress mode> {
   defvar each = !shl(8, mode.Scale);
   defvar second = (add $address, !div(each, 8));
   def STP#NAME : Instruction<(outs), (ins reg:$rt, reg:$rt2, mode:$address),
                              "stp\t$rt, $rt2, $address", [PairOffset<opcode, mode.Scale>]>,
                  Doing<[(store (sized each, $rt), $address), (store (sized each, $rt2), second)]>;
-  // To load one register twice is unpredictable. It would end with the second value.
-  def LDP#NAME : Instruction<(outs reg:$rt, reg:$rt2), (ins mode:$address),
-                             "ldp\t$rt, $rt2, $address",
-                             [If<(unless (same $rt, $rt2)),
-                                 PairOffset<!or(opcode, 0x00400000), mode.Scale>>]>,
-                 Doing<[(set $rt, (zext (sized each, (load $address)))),
-                        (set $rt2, (zext (sized each, (load second))))]> {
-    let Expansion = [Always<[(!cast<Instruction>("LDR"#NAME) $rt2, $base,
-                                                             (Plus<!shl(1, mode.Scale)> $offset), ?, ?)]>];
-  }
+  def LDP#NAME : LoadPair<"", opcode, reg, mode, zext, "LDR"#NAME>;
 }
 defm W : Pair<0x29000000, GPR32, PairAddress32>;
 defm X : Pair<0xa9000000, GPR, PairAddress64>;

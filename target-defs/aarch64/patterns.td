@@ -7,6 +7,7 @@ def : PatternsOf<["instructions.td"]>;
 
 defvar foldsShift = 1;      // To 3, by the kind of shift.
 defvar foldsInversion = 4;  // To 7, likewise.
+defvar foldsOther = 8;      // To 9: a rotation, or the low half of a shift.
 defvar foldsExtension = 10; // To 23, by the kind of extension and whether a shift follows it.
 defvar foldsProduct = 30;   // To 34.
 defvar foldsImmediate = 40;
@@ -104,6 +105,9 @@ foreach w = [W, X] in {
   def : Pat<(rotl type:$a, $n), (ror $a, (SUBWrr XZR, $n))>;
   def : Pat<(rotr type:$a, w.Count:$n), (extr $a, $a, $n)>;
   def : Pat<(rotl type:$a, w.Count:$n), (extr $a, $a, (Minus<w.Bits> $n))>;
+  let Priority = foldsOther in
+    def : Pat<(xor type:$a, (rotl $b, w.Count:$n)),
+              (!cast<Instruction>("EOR"#size#"ror") $a, $b, (Minus<w.Bits> $n))>;
 
   // A funnel shift by a register moves the other operand in two steps, so that 0 is a count too.
   defvar inner = Imm<1, !sub(w.Bits, 1)>;
@@ -120,9 +124,16 @@ foreach w = [W, X] in {
 
   // Fields.
   foreach n = !filter(n, fieldWidths, !lt(n, w.Bits)) in
-    let Priority = !add(foldsImmediate, 2) in
-      def : Pat<(and (lshr type:$a, Imm<1, !sub(w.Bits, !add(n, 1))>:$at), !sub(!shl(1, n), 1)),
-                (!cast<Instruction>("UBFX"#size#n) $a, $at)>;
+    let Priority = !add(foldsImmediate, 2) in {
+      defvar places = Imm<1, !sub(w.Bits, !add(n, 1))>;
+      defvar mask = !sub(!shl(1, n), 1);
+      def : Pat<(and (lshr type:$a, places:$at), mask), (!cast<Instruction>("UBFX"#size#n) $a, $at)>;
+      def : Pat<(shl (and type:$a, mask), places:$at), (!cast<Instruction>("UBFIZ"#size#n) $a, $at)>;
+    }
+  foreach low = !filter(low, [i8, i16, i32], !lt(low.Bits, w.Bits)) in
+    foreach op = [lshr, ashr] in
+      def : Pat<(type (sext (low (trunc (op type:$a, Imm<1, !sub(inner.Max, low.Bits)>:$at))))),
+                (!cast<Instruction>("SBFX"#size#low.Bits) $a, $at)>;
 
   // Products and quotients.
   defvar madd = !cast<Instruction>("MADD"#size);
@@ -139,6 +150,12 @@ foreach w = [W, X] in {
   def : Pat<(cttz type:$a),
             (!cast<Instruction>("CLZ"#size) (!cast<Instruction>("RBIT"#size) $a))>;
 }
+// Fixed-point arithmetic keeps the low half of a shifted product.
+foreach op = [add, sub] in
+  foreach s = shifts[1, 2] in
+    let Priority = !add(foldsOther, s.Type, -1) in
+      def : Pat<(op i32:$a, (trunc (s.Op i64:$b, X.Count:$n))),
+                (!cast<Instruction>(!toupper(""#op)#"X"#s.Name) $a, $b, $n)>;
 def : Pat<(bswap i16:$a), (REV16W $a)>;
 
 let Priority = foldsImmediate in {
@@ -167,3 +184,8 @@ def : Pat<(tailcall symbol:$callee), (Btail $callee)>;
 def : Pat<(tailcall i64:$callee), (BRtail $callee)>;
 def : Pat<(brind i64:$address), (BR $address)>;
 def : Pat<(trap), (BRK)>;
+
+// Narrow extremes are found among the extensions, which their users mostly want too.
+foreach op = [smin, smax] in
+  def : Expand<(op narrow:$a, $b), (trunc (op (i32 (sext $a)), (sext $b)))>;
+def : Expand<(abs narrow:$a), (trunc (abs (i32 (sext $a))))>;

@@ -17,6 +17,12 @@ def : Unprobed<[MSRtpidr], "the program that runs the probes needs its thread po
 def MRSdczid : Special<(ins GPR:$rd), "mrs\t$rd, DCZID_EL0", Rd<0xd53b00e0>>, Gives<(seq 0x14)>;
 def : Unprobed<[MRSdczid], "each processor has a value of its own">;
 
+def MRSnzcv : Special<(ins GPR:$rd), "mrs\t$rd, NZCV", Rd<0xd53b4200>>,
+              Yields<i32, (join FlagN, FlagZ, FlagC, FlagV, (sized 28, 0))>;
+def MSRnzcv : Special<(ins GPR:$rd), "msr\tNZCV, $rd", Rd<0xd51b4200>>,
+              Doing<[(set FlagN, (slice $rd, 31, 1)), (set FlagZ, (slice $rd, 30, 1)),
+                     (set FlagC, (slice $rd, 29, 1)), (set FlagV, (slice $rd, 28, 1))]>;
+
 // Meanings know only the usual control of floats, and keep no exceptions.
 def MRSfpcr : Special<(ins GPR:$rd), "mrs\t$rd, FPCR", Rd<0xd53b4400>>, Gives<(seq 0)>;
 def MRSfpsr : Special<(ins GPR:$rd), "mrs\t$rd, FPSR", Rd<0xd53b4420>>, Gives<(seq undefined)>;

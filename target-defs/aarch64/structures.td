@@ -55,9 +55,9 @@ multiclass Advancing<string name, VectorList registers, string lane, dag shape, 
 
 // The intrinsic of this name, on integers and on floats. It takes so many vectors and a pointer.
 class OfWholeStructures<string name, int vectors, list<string> words> {
-  defvar inputs = !con(FirstArguments<!add(vectors, 1)>.InOrder, (ins $overload));
+  dag Inputs = !con(FirstArguments<!add(vectors, 1)>.InOrder, (ins $overload));
   list<DirectIntrinsic> All = !foreach(types, [intTypes, floatTypes],
-      DirectIntrinsic<neon#name, inputs, TypesOf<words, types>.Names>);
+      DirectIntrinsic<neon#name, Inputs, TypesOf<words, types>.Names>);
 }
 
 multiclass Multiple<int members, int count, int opcode> {
@@ -70,7 +70,10 @@ multiclass Multiple<int members, int count, int opcode> {
         !eq(count, 1): []<DirectIntrinsic>,
         !eq(members, 1): OfWholeStructures<op.Name#"1x"#count, stored, words>.All #
                          OfWholeStructures<op.Name#count, stored, !listsplat("", 6) # ["1d"]>.All,
-        true: OfWholeStructures<op.Name#count, stored, words>.All);
+        true: OfWholeStructures<op.Name#count, stored, words>.All #
+              [InterleavedAccess<!if(stored, "store", "load"), count,
+                                 OfWholeStructures<"", stored, words>.Inputs,
+                                 TypesOf<words, intTypes>.Names>]);
     defm : Advancing<op.Name#members, VectorList<"rt", count, "$lanes">, "",
                      (ins Words<words>:$lanes), WholeStructures<op.Opcode>,
                      Imm<half, !mul(2, half), half>,

@@ -56,6 +56,8 @@ def AArch64 : Target {
   let Requests = requests;
   let GuardBases = [InTask];
   let Reserved = [X16];
+  let OffsetBits = 9;
+  let ScaledOffsetBits = 12;
   let Jump = B;
   let JumpToSymbol = Btail;
   let Nops = [NOP];

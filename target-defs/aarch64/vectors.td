@@ -209,6 +209,33 @@ def : Pat<(v16i8 imm:$c), (MOVI16b (BitsOf<0xff> $c))>;
 def : Pat<(v8i16 UImm<8>:$c), (MOVI8h $c)>;
 def : Pat<(v4i32 UImm<8>:$c), (MOVI4s $c)>;
 
+// A byte may stand higher, with zeros or with ones (`msl`) below it. `mvni` inverts all that.
+multiclass MovedByte<Lanes l, int cmode, string shift, int count, int below> {
+  foreach inverts = [0, 1] in {
+    defvar word = !or(0x4f000400, !shl(inverts, 29), !shl(cmode, 12));
+    defvar prepare = "let value = ("#!if(inverts, "!", "")#"value & "#
+                     !sub(!shl(1, l.Element.Bits), 1)#") ^ "#below#"; ";
+    defvar inst = NAME#inverts;
+    def ""#inverts : Instruction<(outs VReg:$rd), (ins UImm<8>:$imm),
+                                 !if(inverts, "mvni", "movi")#"\t$rd."#l.Name#", #$imm, "#
+                                 shift#" #"#count, [MoveImm<word>]>,
+                     OnLanes<l, (xor (or (shl $imm, count), below), !sub(0, inverts))> {
+      let Decodes = 0;
+      let IsPattern = 0;
+    }
+    def Values#inverts : SImm<l.Element.Bits> {
+      let Predicate = prepare#"value & !(0xff << "#count#") == 0 && value >> "#count#" != 0";
+      let Examples = [!xor(!or(!shl(0x41, count), below), !sub(0, inverts))];
+    }
+    let Priority = !sub(-1, !add(cmode, cmode, inverts)) in
+      def : Pat<(l.Type !cast<Imm>(NAME#"Values"#inverts):$c),
+                (!cast<Instruction>(inst) (Transform<prepare#"value >> "#count> $c))>;
+  }
+}
+defm MOVI8h_8 : MovedByte<Halves8, 0b1010, "lsl", 8, 0>;
+foreach at = 1...3 in defm MOVI4s_#at : MovedByte<Words4, !mul(2, at), "lsl", !mul(8, at), 0>;
+defm MOVI4s_ones : MovedByte<Words4, 0b1100, "msl", 8, 0xff>;
+
 // Single lanes. The lowest set bit of `imm5` gives the size of a lane, and those above it its
 // number.
 class LaneWord<bits<32> opcode, Lanes l> : RdRn<opcode> {
@@ -263,6 +290,7 @@ foreach l = intLanes in {
   def : Pat<(unzip_even l.Type:$a, $b), (!cast<Instruction>("UZP1_"#l.Name) $a, $b)>;
   def UZP2_#l.Name : VectorBinary<"uzp2", !or(0x4e005800, l.Size), l.Name>,
                      Gives<Picks<size, !foreach(at, evens, !add(at, 1))>.Value>;
+  def : Pat<(unzip_odd l.Type:$a, $b), (!cast<Instruction>("UZP2_"#l.Name) $a, $b)>;
   def ZIP1_#l.Name : VectorBinary<"zip1", !or(0x4e003800, l.Size), l.Name>,
                      OnLanes<l, (zip_low $rn, $rm)>;
   def ZIP2_#l.Name : VectorBinary<"zip2", !or(0x4e007800, l.Size), l.Name>,

@@ -137,6 +137,13 @@ foreach op = [icmp_eq, icmp_ne, icmp_ult, icmp_ule, icmp_ugt, icmp_uge] in {
   def : Expand<(op TypeSet<[i1, narrow]>:$a, $b), (op (i64 (zext $a)), (zext $b))>;
 }
 
+// Narrow extremes are found among the extensions, which their users mostly want too.
+foreach op = [smin, smax] in
+  def : Expand<(op narrow:$a, $b), (trunc (op (i64 (sext $a)), (sext $b)))>;
+foreach op = [umin, umax] in
+  def : Expand<(op narrow:$a, $b), (trunc (op (i64 (zext $a)), (zext $b)))>;
+def : Expand<(abs narrow:$a), (trunc (abs (i64 (sext $a))))>;
+
 def negatable : Imm<-2047, 2048>;
 def : Pat<(icmp_eq i64:$a, $b), (SLTIU (XOR $a, $b), 1)>;
 def : Pat<(icmp_ne i64:$a, $b), (SLTU ZERO, (XOR $a, $b))>;

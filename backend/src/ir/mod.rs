@@ -29,6 +29,7 @@ pub(crate) mod names;
 mod print;
 pub(crate) mod safeguards;
 pub(crate) mod site;
+pub(crate) mod span;
 pub(crate) mod verify;
 
 pub(crate) use crate::node::{Inst, SlotId, Symbol, Value};

@@ -22,14 +22,15 @@ impl Legalizer<'_> {
         let Some(accesses) = self.inline_accesses(&inst) else { return self.call_copy_or_fill(inst) };
         // The two sides of a `memmove` may overlap, so it loads everything before it stores anything.
         let mut waiting = SmallVec::<[(Value, u32); 8]>::new();
+        let together = if self.target.habits.pairs_accesses { 2 } else { 1 };
         for access in accesses {
             let value = match inst.op {
                 Op::Memset => self.repeat_byte(source, access.ty),
                 _ => self.load_part(&inst, source, access),
             };
-            match inst.op {
-                Op::Memmove => waiting.push((value, access.offset)),
-                _ => self.store_part(&inst, value, to, access.offset),
+            waiting.push((value, access.offset));
+            if inst.op != Op::Memmove && waiting.len() == together {
+                waiting.drain(..).for_each(|(value, offset)| self.store_part(&inst, value, to, offset));
             }
         }
         for (value, offset) in waiting {

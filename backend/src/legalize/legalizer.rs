@@ -2,6 +2,7 @@
 
 use super::returns::Returns;
 use super::signatures::Placements;
+use super::strides::Strides;
 use crate::convention::Assignment;
 use crate::environment::Environment;
 use crate::error::Fault;
@@ -23,6 +24,7 @@ pub(super) struct Legalizer<'a> {
     pub anchors: Vec<((Value, i64), Value)>,
     /// The halves of wide vectors that this block has taken.
     pub halves: Vec<Value>,
+    pub strides: Strides,
     pub placements: &'a mut Placements,
     pub returns: &'a mut Returns,
     /// Whether the source has more than one `indirectbr`.
@@ -66,6 +68,7 @@ impl<'a> Legalizer<'a> {
             block: BlockId::ENTRY,
             anchors: Vec::new(),
             halves: Vec::new(),
+            strides: Strides::default(),
             placements,
             returns,
             has_several_indirect_branches: indirect_branches > 1,

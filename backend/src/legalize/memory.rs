@@ -78,6 +78,9 @@ impl Legalizer<'_> {
             let bits = self.build(Inst { ty, ..inst });
             return self.bitcast(bits, inst.ty);
         }
+        if let Some(vector) = self.load_odd_vector(&inst) {
+            return vector;
+        }
         if let Some(accesses) = self.vector_accesses(inst.ty) {
             let parts = self.load_parts(&inst, &accesses);
             return self.whole(inst.ty, &parts);
@@ -96,6 +99,9 @@ impl Legalizer<'_> {
     pub fn lower_store(&mut self, inst: Inst) {
         let [value, address, _] = inst.args;
         let ty = self.function.ty(value);
+        if ty.is_vector() && (self.store_members(&inst) || self.store_odd_vector(&inst)) {
+            return;
+        }
         if let Some(accesses) = self.vector_accesses(ty) {
             for (part, access) in self.parts(value).into_iter().zip(accesses) {
                 self.store_part(&inst, part, address, access.offset);

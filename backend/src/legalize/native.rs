@@ -133,12 +133,21 @@ impl Legalizer<'_> {
         (inst.op == Op::Mask).then(|| self.function.ty(inst.args[0]))
     }
 
-    /// A mask or a constant of `i1`s, as all ones or zeros in each lane of a vector of integers.
+    /// A vector of `i1`s, as all ones or zeros in each lane of a vector of integers.
     fn mask_as(&mut self, value: Value, ty: Type) -> Option<Value> {
         let inst = self.function.insts[value];
         match inst.op {
             Op::Const => Some(self.constant(ty, -inst.imm)),
             Op::Mask => Some(self.resize(inst.args[0], ty, Op::Sext)),
+            Op::Parts if inst.ty.lanes() == ty.lanes() => {
+                let mut lanes = self.lanes(value);
+                let is_splat = lanes.iter().all(|&lane| lane == lanes[0]);
+                for index in 0..lanes.len() {
+                    let is_known = is_splat && index > 0;
+                    lanes[index] = if is_known { lanes[0] } else { self.emit(Op::Sext, ty.element(), &[lanes[index]]) };
+                }
+                Some(self.vector(ty, &lanes))
+            }
             _ => None,
         }
     }
@@ -191,7 +200,7 @@ impl Legalizer<'_> {
 
     /// A `select` between masks, by a third.
     fn select_masks(&mut self, inst: Inst) -> Option<Value> {
-        let wide = self.lanes_of_mask(inst.args[0])?;
+        let wide = inst.args.iter().find_map(|&operand| self.lanes_of_mask(operand))?;
         let [mask, chosen, other] = inst.args.map(|operand| self.mask_as(operand, wide));
         let lanes = self.blend(mask?, chosen?, other?);
         Some(self.mask(inst.ty, lanes))

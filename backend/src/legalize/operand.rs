@@ -9,6 +9,9 @@ use tablesmith_isa::reach::Reach;
 /// program itself, so an address far outside its object is made by an addition.
 const MAX_ADDEND: u64 = 1 << 20;
 
+/// How many of the pool's latest constants are searched, so that the search does not grow with the function.
+const RECENT_CONSTANTS: usize = 64;
+
 impl Legalizer<'_> {
     /// The value to use for an operand here. What floats and is no plain leaf is computed now.
     #[inline(always)]
@@ -99,7 +102,10 @@ impl Legalizer<'_> {
 
     /// A constant that is loaded from the function's pool.
     pub fn pooled(&mut self, ty: Type, bytes: Vec<u8>) -> Value {
-        let symbol = self.function.pool(bytes);
+        // Equal constants that have one symbol share a register.
+        let pool = &self.function.constants;
+        let known = (pool.len().saturating_sub(RECENT_CONSTANTS)..pool.len()).find(|&index| pool[index] == bytes);
+        let symbol = known.map_or_else(|| self.function.pool(bytes), |index| Symbol::Constant(index as u32));
         self.function.insts.add(Inst::new(Op::Pooled, ty, &[], self.at).with_symbol(symbol))
     }
 }

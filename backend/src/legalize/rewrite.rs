@@ -140,6 +140,7 @@ impl Legalizer<'_> {
                 self.push(inst)
             }
             Op::Ctpop if self.counts_ones_by_hand(inst.ty) => self.count_ones(first),
+            Op::IcmpUlt | Op::IcmpUgt if let Some(test) = self.check_range(&inst) => test,
             Op::Direct | Op::DirectEffect => self.lower_direct(inst),
             Op::Bitcast => self.lower_bitcast(first, inst.ty),
             Op::BuildVector => self.lower_build_vector(inst),

@@ -91,6 +91,9 @@ impl Legalizer<'_> {
 
     /// Does a shuffle whose sources have the type of its result, in which no lane leaves its half.
     pub fn permute(&mut self, ty: Type, shuffle: &Shuffle) -> Option<Value> {
+        if let Some(member) = self.load_member(ty, shuffle) {
+            return Some(member);
+        }
         if shuffle.sources.len() <= 2 {
             if let Some(vector) = self.permute_at_once(ty, shuffle).or_else(|| self.permute_by_table(ty, shuffle)) {
                 return Some(vector);
@@ -99,7 +102,8 @@ impl Legalizer<'_> {
                 return Some(self.blend_by_mask(ty, shuffle));
             }
         }
-        self.look_up_bytes(ty, shuffle)
+        let in_steps = self.unzip_twice(ty, shuffle).or_else(|| self.zip_twice(ty, shuffle));
+        in_steps.or_else(|| self.look_up_bytes(ty, shuffle))
     }
 
     /// Does a shuffle of one or two sources by an operation that needs no vector of constants, if one fits.
@@ -134,6 +138,7 @@ impl Legalizer<'_> {
             (Op::ZipLow, shuffle.zips_from(0)),
             (Op::ZipHigh, shuffle.zips_from(shuffle.reach / 2)),
             (Op::UnzipEven, shuffle.follows(|lane| 2 * lane)),
+            (Op::UnzipOdd, shuffle.follows(|lane| 2 * lane + 1)),
         ];
         if let Some((op, _)) = regular.into_iter().find(|&(op, fits)| fits && self.has(op, ty)) {
             return Some(self.binary(op, first, second));

@@ -43,6 +43,7 @@ impl Legalizer<'_> {
     pub(super) fn simplify(&mut self, inst: &mut Inst) -> Option<Value> {
         match inst.op.operands() {
             // The operations on integers come first in `Op`, and those on memory last.
+            2 if inst.op == Op::Mul => self.simplify_product(inst),
             2 if inst.op <= Op::IcmpUge => self.simplify_binary(inst),
             // A chain of casts among vectors would hide its source from patterns.
             1 if inst.op == Op::Bitcast
@@ -57,7 +58,11 @@ impl Legalizer<'_> {
                 if is_either && self.target.prefers_sign_extension && self.function.ty(inst.args[0]) == Type::I32 {
                     inst.op = Op::Sext;
                 }
-                self.convert_constant(inst, self.function.as_const(inst.args[0])?)
+                let source = &self.function.insts[inst.args[0]];
+                if inst.op == Op::Sext && source.op == Op::Load && matches!(source.ty, Type::I8 | Type::I16) {
+                    return self.earlier_extension(inst);
+                }
+                self.convert_constant(inst, source.as_const()?)
             }
             3 if inst.op == Op::Select => self.simplify_select(inst),
             _ => None,
@@ -70,13 +75,29 @@ impl Legalizer<'_> {
         (op == Op::Bitcast && self.function.ty(source).is_vector()).then_some(source)
     }
 
-    fn simplify_select(&mut self, inst: &Inst) -> Option<Value> {
+    fn simplify_product(&mut self, inst: &mut Inst) -> Option<Value> {
+        if let simpler @ Some(_) = self.simplify_binary(inst) {
+            return simpler;
+        } else if inst.ty.is_vector() && self.is_legal(inst.ty) {
+            return self.long_product(inst);
+        } else if inst.ty == Type::I64 && self.target.habits.extends_factors && self.is_legal(inst.ty) {
+            self.extend_factors(inst);
+        }
+        None
+    }
+
+    fn simplify_select(&mut self, inst: &mut Inst) -> Option<Value> {
         let [test, chosen, other] = inst.args;
         match inst.args.map(|value| self.function.as_const(value)) {
             [Some(test), ..] => Some(if test != 0 { chosen } else { other }),
             [_, Some(1), _] if inst.ty == Type::I1 => Some(self.binary(Op::Or, test, other)),
             [_, _, Some(0)] if inst.ty == Type::I1 => Some(self.binary(Op::And, test, chosen)),
-            _ => None,
+            _ => {
+                if self.target.habits.branches_to_choose {
+                    self.turn_choice(inst);
+                }
+                None
+            }
         }
     }
 
@@ -137,6 +158,9 @@ impl Legalizer<'_> {
             | (Op::And, -1)
             | (Op::Mul | Op::Udiv, 1) => Some(a),
             (Op::And | Op::Mul | Op::Umulh, 0) => Some(b),
+            (Op::And, _) if self.target.habits.shifts_fields && self.function.insts[a].op == Op::Shl => {
+                self.mask_before_shift(a, right)
+            }
             (Op::IcmpUlt, 0) => Some(self.constant(inst.ty, 0)),
             (Op::Add, _) => self.offset_leaf(a, right).or_else(|| self.split_offset(a, right)),
             (Op::Sub, _) if right != i64::MIN => Some(self.with_constant(Op::Add, a, -right)),
@@ -155,7 +179,9 @@ impl Legalizer<'_> {
     fn split_offset(&mut self, base: Value, offset: i64) -> Option<Value> {
         let pointer = self.target.pointer;
         let bits = self.target.offset_bits;
-        if bits == 0 || self.function.ty(base) != pointer || offset.unsigned_abs() >> OFFSET_BITS != 0 {
+        // Where the reach depends on the access, that is left for later.
+        let is_split = bits != 0 && self.target.scaled_offset_bits == 0;
+        if !is_split || self.function.ty(base) != pointer || offset.unsigned_abs() >> OFFSET_BITS != 0 {
             return None;
         }
         let low = offset << (64 - bits) >> (64 - bits);

@@ -3,40 +3,14 @@
 //! Two stores become one of twice the width, which is legalized in its turn and so may be joined again.
 
 use super::legalizer::Legalizer;
-use crate::ir::{Inst, Op, Type, Value};
+use crate::ir::span::Span;
+use crate::ir::{Inst, Op, Type};
 
 /// How many instructions back a partner is looked for. The stores of one initializer stand close together, and the
 /// bound keeps the time for a block linear.
 const WINDOW: usize = 12;
 
-/// What an address counts from. Addresses with different bases may or may not overlap.
-#[derive(PartialEq)]
-enum Base {
-    /// A slot or a symbol, by the operation and the operands that name it.
-    Leaf(Op, [Value; 3]),
-    Value(Value),
-}
-
-/// The bytes that a store writes.
-struct Span {
-    base: Base,
-    start: i64,
-    size: i64,
-}
-
 impl Legalizer<'_> {
-    fn span(&self, store: &Inst) -> Span {
-        let address = self.function.insts[store.args[1]];
-        let size = self.operand_type(store).bytes().into();
-        match address.op {
-            Op::Slot | Op::Symbol => Span { base: Base::Leaf(address.op, address.args), start: address.imm, size },
-            Op::Add if let Some(start) = self.function.as_const(address.args[1]) => {
-                Span { base: Base::Value(address.args[0]), start, size }
-            }
-            _ => Span { base: Base::Value(store.args[1]), start: 0, size },
-        }
-    }
-
     /// Makes a store of a constant together with an earlier one of the block, if it can. Says whether it did.
     pub fn join_stores(&mut self, store: Inst) -> bool {
         let store = &store;
@@ -46,7 +20,7 @@ impl Legalizer<'_> {
         if !is_narrow || must_stay {
             return false;
         }
-        let own = self.span(store);
+        let own = Span::of(self.function, store);
         let block_start = self.function.blocks[self.block].insts.start as usize;
         // The earlier store moves down to this one. It may pass arithmetic, and stores that surely write other bytes.
         for place in (block_start..self.function.order.len()).rev().take(WINDOW) {
@@ -58,7 +32,7 @@ impl Legalizer<'_> {
             if earlier.op != Op::Store || earlier.volatile {
                 return false;
             }
-            let other = self.span(&earlier);
+            let other = Span::of(self.function, &earlier);
             if other.base != own.base {
                 return false;
             }
@@ -81,11 +55,7 @@ impl Legalizer<'_> {
     /// Whether the stores after a place in the block, which all have the span's base, write none of its bytes.
     fn is_untouched_after(&self, place: usize, span: &Span) -> bool {
         let later = self.function.order[place + 1..].iter().map(|&value| &self.function.insts[value]);
-        later.filter(|inst| inst.op == Op::Store).all(|inst| {
-            let other = self.span(inst);
-            let distance = other.start.wrapping_sub(span.start);
-            distance >= span.size || distance <= -other.size
-        })
+        later.filter(|inst| inst.op == Op::Store).all(|inst| Span::of(self.function, inst).is_apart_from(span))
     }
 
     /// One store for two neighbours, of which `low` has the lower address, if both store constants.

@@ -5,6 +5,7 @@
 use super::build::log2;
 use super::halves::halved;
 use super::legalizer::{Legalizer, Values};
+use super::parts::VECTOR_BITS;
 use crate::ir::{Inst, Op, Type, Value};
 use smallvec::SmallVec;
 use tablesmith_mc::id::List;
@@ -72,12 +73,26 @@ impl Legalizer<'_> {
     /// Does an operation `count` times, on the first pieces of its operands, then on the second, and so on.
     fn on_each(&mut self, op: Op, ty: Type, count: u32, operands: &[Values]) -> Values {
         let mut results = Values::new();
+        let mut previous = Values::new();
         for index in 0..count as usize {
             // The condition of a `select` may be one for all lanes.
             let pieces: Values = operands.iter().map(|pieces| pieces[index.min(pieces.len() - 1)]).collect();
-            results.push(self.emit(op, ty, &pieces));
+            let known = results.last().copied().filter(|_| self.are_same(&pieces, &previous));
+            results.push(known.unwrap_or_else(|| self.emit(op, ty, &pieces)));
+            previous = pieces;
         }
         results
+    }
+
+    /// Whether two lists have the same values, as the pieces of a splat do.
+    fn are_same(&self, first: &[Value], second: &[Value]) -> bool {
+        let function = &*self.function;
+        let is_same = |(&a, &b): (&Value, &Value)| {
+            let [x, y] = [a, b].map(|value| &function.insts[value]);
+            let are_lanes = x.op == Op::Extractelement && y.op == x.op && x.args[0] == y.args[0];
+            function.is_same(a, b) || are_lanes && function.is_same(x.args[1], y.args[1])
+        };
+        first.len() == second.len() && first.iter().zip(second).all(is_same)
     }
 
     /// Does an operation on short vectors as one on whole ones, unless that would go lane by lane:
@@ -192,7 +207,11 @@ impl Legalizer<'_> {
             lane => self.operand(lane),
         };
         let lanes: Values = inst.list().range().map(lane).collect();
-        self.build_vector(inst.ty, &lanes)
+        let vector = self.build_vector(inst.ty, &lanes);
+        if inst.ty.bits() > VECTOR_BITS {
+            self.strides.built = Some((vector, lanes));
+        }
+        vector
     }
 
     pub fn is_undefined(&self, value: Value) -> bool {
@@ -207,7 +226,13 @@ impl Legalizer<'_> {
                 let lanes: Values = lanes.iter().map(|&lane| self.operand(lane)).collect();
                 return self.whole(ty, &lanes);
             };
-            let chunks: Values = lanes.chunks(each as usize).map(|chunk| self.build_vector(part, chunk)).collect();
+            let mut chunks = Values::new();
+            let mut previous = &[][..];
+            for chunk in lanes.chunks(each as usize) {
+                let known = chunks.last().copied().filter(|_| self.are_same(chunk, previous));
+                chunks.push(known.unwrap_or_else(|| self.build_vector(part, chunk)));
+                previous = chunk;
+            }
             return self.whole(ty, &chunks);
         }
         if let Some(vector) = self.shuffle_or_splat(ty, lanes) {

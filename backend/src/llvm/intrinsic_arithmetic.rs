@@ -126,6 +126,12 @@ impl BodyReader<'_, '_> {
                 self.vector_of(half, own)
             });
             vector = self.emit(op, half, &halves);
+            let shorter = format!("{}.v{lanes}i{}", call.name, ty.bits());
+            if start.is_empty()
+                && let Some(result) = self.direct_value(&shorter, ty, &[vector])
+            {
+                return Some(result);
+            }
         }
         let mut terms = start.to_vec();
         for lane in 0..lanes {

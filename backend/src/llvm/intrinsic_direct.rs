@@ -82,6 +82,15 @@ impl<'u> BodyReader<'_, 'u> {
         Ok(Err(if let Misfit::Because(cause) = misfit { Some(cause) } else { None }))
     }
 
+    /// The value of an intrinsic without effects, if a row serves it.
+    pub(super) fn direct_value(&mut self, full_name: &str, ty: Type, values: &[Value]) -> Option<Value> {
+        rows(self.target().directs, full_name).find_map(|(index, overload)| {
+            let inputs = self.direct_inputs(index, overload, &[ty], values).ok()?;
+            let inst = self.function.direct(DirectUse::pure(index), ty, &inputs, self.at);
+            Some(self.append(inst))
+        })
+    }
+
     fn target(&self) -> &'u Tables {
         self.unit.source.target
     }

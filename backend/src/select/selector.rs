@@ -36,6 +36,8 @@ pub(crate) struct Selection {
     pub(super) extensions: Extensions,
     /// For each address that steps, the addition that does so.
     pub(super) steps: FxHashMap<Value, Value>,
+    /// The accesses that have those addresses.
+    pub(super) stepped: Vec<Value>,
     /// Hears of each pattern that wins, for `explain`.
     #[cfg(feature = "inspect")]
     pub witness: Option<super::losses::Witness>,

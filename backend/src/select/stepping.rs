@@ -4,83 +4,78 @@
 //! addition moves ahead of the access, so that the walk meets it later, and finds it done.
 
 use super::selector::Selection;
+use crate::ir::span::address_index;
 use crate::ir::{self, BlockId, Inst, Op, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::tables::Tables;
 
-/// What one block does with an address.
-#[derive(Default)]
-struct Uses {
-    accesses: u32,
-    /// The first addition of a constant to it.
-    sum: Option<Value>,
-}
+/// In a longer block, the search for each sum would take too long.
+const MAX_BLOCK: usize = 256;
 
-/// Which operand of an access is its address.
-fn address_index(inst: &Inst) -> Option<usize> {
-    match inst.op {
-        Op::Load => Some(0),
-        Op::Store => Some(1),
-        _ => None,
-    }
-}
-
-/// Whether an address is in a register, rather than a constant's distance from something.
-fn is_base(function: &ir::Function, address: Value) -> bool {
+/// The value that an address adds a constant to, if it does.
+#[inline]
+fn base_of(function: &ir::Function, address: Value) -> Option<Value> {
     let inst = &function.insts[address];
-    !inst.op.is_leaf() && (inst.op != Op::Add || function.as_const(inst.args[1]).is_none())
+    (inst.op == Op::Add && function.as_const(inst.args[1]).is_some()).then_some(inst.args[0])
+}
+
+/// Whether an instruction needs a base in a register, by itself or as part of its address.
+fn reads(function: &ir::Function, inst: &Inst, base: Value) -> bool {
+    let mut reads = address_index(inst).is_some_and(|index| base_of(function, inst.args[index]) == Some(base));
+    function.for_each_operand(inst, |operand| reads |= operand == base);
+    reads
 }
 
 impl Selection {
-    pub(super) fn find_steps(&mut self, function: &mut ir::Function, order: &[BlockId]) {
+    /// Looks at the sums that are kept: those that edges carry, and those that are stored.
+    pub(super) fn find_steps(&mut self, function: &mut ir::Function, order: &[BlockId], target: &Tables) {
         self.steps.clear();
-        let mut uses = FxHashMap::<Value, Uses>::default();
+        self.stepped.clear();
+        let mut sums = ir::Values::new();
         for &block in order {
-            uses.clear();
-            for position in function.blocks[block].insts.range() {
-                let value = function.order[position];
-                let inst = function.insts[value];
-                if let Some(index) = address_index(&inst) {
-                    let address = self.without_step(function, value, index);
-                    uses.entry(address).or_default().accesses += 1;
-                } else if inst.op == Op::Add && function.as_const(inst.args[1]).is_some() {
-                    uses.entry(inst.args[0]).or_default().sum.get_or_insert(value);
-                }
-            }
-            self.mark_steps(function, block, &uses);
+            let insts = function.insts_of(block).iter().map(|&value| &function.insts[value]);
+            let stored = insts.filter(|inst| inst.op == Op::Store).map(|store| store.args[0]);
+            let carried = function.edges_from(block).iter().flat_map(|edge| &function.values[edge.args.range()]);
+            let is_sum = |&value: &Value| function.insts[value].op == Op::Add && function.ty(value) == target.pointer;
+            stored.chain(carried.copied()).filter(is_sum).for_each(|sum| sums.push(sum));
+        }
+        for sum in sums {
+            self.mark_step(function, sum, order[self.usage[sum].block as usize], target);
         }
     }
 
-    /// The address of an access, as it was before any earlier selection of the function.
-    fn without_step(&mut self, function: &mut ir::Function, access: Value, index: usize) -> Value {
-        let address = function.insts[function.insts[access].args[index]];
-        if address.op == Op::Stepping {
-            function.insts[access].args[index] = address.args[0];
-            self.usage[address.args[0]].uses += 1;
-        }
-        function.insts[access].args[index]
-    }
-
-    fn mark_steps(&mut self, function: &mut ir::Function, block: BlockId, uses: &FxHashMap<Value, Uses>) {
+    /// Lets the last instruction of a block that needs the base of a sum make that too, if it is an access of the base.
+    fn mark_step(&mut self, function: &mut ir::Function, sum: Value, block: BlockId, target: &Tables) -> Option<()> {
+        let base = base_of(function, sum).filter(|&base| self.usage[base].uses > 1)?;
+        let is_in_register = !function.insts[base].op.is_leaf() && base_of(function, base).is_none();
         let range = function.blocks[block].insts.range();
-        let mut placed = FxHashSet::default();
-        let mut order = Vec::with_capacity(range.len());
-        for position in range.clone() {
-            let value = function.order[position];
-            // Two accesses of one address may become one instruction, which is better still.
-            if let Some(index) = address_index(&function.insts[value])
-                && let base = function.insts[value].args[index]
-                && let Some(&Uses { accesses: 1, sum: Some(sum) }) = uses.get(&base)
-                && is_base(function, base)
-                && !self.steps.contains_key(&base)
-            {
-                self.steps.insert(base, sum);
-                order.extend(placed.insert(sum).then_some(sum));
-                let stepping = Inst { op: Op::Stepping, floating: true, imm: sum.0.into(), ..function.insts[sum] };
-                function.insts[value].args[index] = function.insts.add(stepping);
-                self.usage.add(self.usage[sum]);
-            }
-            order.extend((function.insts[value].op != Op::Add || placed.insert(value)).then_some(value));
+        if !is_in_register || range.len() > MAX_BLOCK || self.steps.contains_key(&base) {
+            return None;
         }
-        function.order[range].copy_from_slice(&order);
+        let order = &function.order[range.clone()];
+        let last = order.iter().rposition(|&value| value != sum && reads(function, &function.insts[value], base))?;
+        let access = order[last];
+        let inst = function.insts[access];
+        let index = address_index(&inst).filter(|&index| inst.args[index] == base)?;
+        // A store that cannot step may become one instruction with a load, which is better still.
+        if inst.op == Op::Store && (!target.habits.steps_stores || inst.args[0] == base) {
+            return None;
+        }
+        if let Some(distance) = order[last..].iter().position(|&value| value == sum) {
+            function.order[range][last..=last + distance].rotate_right(1);
+        }
+        let stepping = Inst { op: Op::Stepping, floating: true, imm: sum.0.into(), ..function.insts[sum] };
+        function.insts[access].args[index] = function.insts.add(stepping);
+        self.usage.add(self.usage[sum]);
+        self.steps.insert(base, sum);
+        self.stepped.push(access);
+        Some(())
+    }
+
+    /// Gives the accesses their plain addresses again, since the function may be selected once more.
+    pub(super) fn forget_steps(&mut self, function: &mut ir::Function) {
+        for access in self.stepped.drain(..) {
+            let index = usize::from(function.insts[access].op == Op::Store);
+            function.insts[access].args[index] = function.insts[function.insts[access].args[index]].args[0];
+        }
     }
 }

@@ -23,7 +23,7 @@ impl Selection {
     ) -> Result<()> {
         self.count_uses(source, &prepared.loops.order);
         if environment.target.steps_addresses {
-            self.find_steps(source, &prepared.loops.order);
+            self.find_steps(source, &prepared.loops.order, environment.target);
         }
         self.vregs.reset(source.insts.len(), None);
         self.aliases.clear();
@@ -47,6 +47,7 @@ impl Selection {
         for (rank, &block) in prepared.loops.order.iter().enumerate().rev() {
             selector.block(block, BlockId(rank as u32))?;
         }
+        self.forget_steps(source);
         std::mem::swap(&mut output.constants, &mut source.constants);
         self.finish(output, target);
         Ok(())

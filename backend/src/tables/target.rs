@@ -4,6 +4,7 @@ use super::calls::Convention;
 use super::direct::Direct;
 use super::flags::FlagRole;
 use super::frame::Frame;
+use super::habits::Habits;
 use super::inline::Inline;
 use super::lowering::{Lowering, LoweringRule};
 use super::matcher::{Bindings, Matcher};
@@ -73,6 +74,9 @@ pub struct Tables {
     pub moves_lanes: bool,
     /// The width of the signed offset in an address, or 0 if large offsets are not to be split.
     pub offset_bits: u32,
+    /// That of an unsigned offset in units of the access, which an address may have instead, or 0.
+    pub scaled_offset_bits: u32,
+    pub habits: Habits,
     /// The description says that it has holes.
     pub is_incomplete: bool,
     /// The registers, the instructions and the format of objects.

@@ -19,6 +19,7 @@ mod encodings;
 mod examples;
 mod features;
 mod frame;
+mod habits;
 mod hardening;
 mod host;
 mod ingredients;

@@ -62,6 +62,8 @@ impl<'a> Emitter<'_, 'a> {
             .field("steps_addresses", atom(self.model.steps_addresses()))
             .field("moves_lanes", atom(self.model.moves_lanes()))
             .field("offset_bits", atom(record.at("OffsetBits").int()?.clamp(0, MAX_OFFSET_BITS)))
+            .field("scaled_offset_bits", atom(record.at("ScaledOffsetBits").int()?.clamp(0, MAX_OFFSET_BITS)))
+            .field("habits", self.habits())
             .field("is_incomplete", atom(record.at("Incomplete").flag()))
             .field("classes", atom("CLASSES"))
             .field("homes", array(homes.collect()))

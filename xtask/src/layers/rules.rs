@@ -55,6 +55,7 @@ const BACKEND_ORDER: &[&str] = &[
     "environment",
     "convention",
     "improve",
+    "tighten",
     "legalize",
     "prepare",
     "select",
