@@ -37,6 +37,8 @@ pub(crate) struct Pipeline {
     scheduler: Scheduler,
     pub encoder: Encoder,
     pub machine: mir::Function,
+    /// The encoder will be asked for each function's instructions.
+    pub keeps_instructions: bool,
     /// The function as `--print-after` asks for it.
     pub listing: String,
     pub times: [Duration; Pass::ALL.len()],
@@ -244,10 +246,13 @@ impl Pipeline {
             local::redirect_code(&mut self.machine, module);
         }
         linked::align_calls(&mut self.machine, module, target);
+        let wants_text = options.file_type == FileType::Assembly
+            || module.needs_assembler
+            || options.print_after == Some(Pass::Emit);
+        self.encoder.keeps_text = wants_text || self.keeps_instructions;
         let mut compiled = self.encoder.run(id, &mut self.machine, target, &self.ordering)?;
         Encoder::surround(id, &mut compiled, &self.machine, module, target);
-        if options.file_type == FileType::Assembly || module.needs_assembler || options.print_after == Some(Pass::Emit)
-        {
+        if wants_text {
             self.encoder.add_text(id, &mut compiled, environment);
         }
         if options.print_after == Some(Pass::Emit) {

@@ -5,8 +5,13 @@ use gimli::leb128::write::Leb128;
 /// Every byte but the last has this bit.
 const MORE: u8 = 0x80;
 
-pub fn unsigned(bytes: &mut Vec<u8>, number: u64) {
-    bytes.extend_from_slice(Leb128::unsigned(number).bytes());
+#[inline]
+pub fn unsigned(bytes: &mut Vec<u8>, mut number: u64) {
+    while number >= MORE.into() {
+        bytes.push(number as u8 | MORE);
+        number >>= MORE.trailing_zeros();
+    }
+    bytes.push(number as u8);
 }
 
 pub fn signed(bytes: &mut Vec<u8>, number: i64) {

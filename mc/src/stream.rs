@@ -1,13 +1,17 @@
 //! A run of instructions, bundles, labels and data, with the pool entries that it refers to.
 //!
 //! This is the one way in. A stream may hold macros, and branches that no encoding fits; layout rewrites those in
-//! place, so the text that is printed afterwards is that of the bytes.
+//! place, so the text that is printed afterwards is that of the bytes. A maker that wants no text may have most
+//! instructions [encoded](Stream::encode) as it appends them, and layout then sees only runs of bytes.
 
 use crate::data::Data;
 use crate::id::{IdVec, List};
+use crate::memo::{FlagUse, Memo};
 use crate::unwind::Rule;
 use crate::verbatim::{MAX_DIRECTIVE_BYTES, Verbatim};
 use std::sync::Arc;
+use tablesmith_isa::encoding::Code;
+use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::{GlobalId, Label, Operand, Symbol};
 use tablesmith_isa::packing::Packer;
 use tablesmith_isa::template::Opcode;
@@ -55,6 +59,8 @@ pub(crate) enum Item {
     Align(Alignment),
     /// A run of `Stream::bytes`, which its maker has encoded.
     Bytes(List),
+    /// A run of the bytes of `Stream::encoded`.
+    Encoded(List, FlagUse),
     /// An index into `Stream::data`.
     Data(u32),
     /// An index into `Stream::texts`, and the bytes that layout allows for it.
@@ -73,6 +79,15 @@ pub(crate) enum Item {
     PoolEntry(u32),
     /// Layout has replaced it by these entries.
     Replaced(List),
+}
+
+impl Item {
+    pub fn is_code(&self) -> bool {
+        matches!(
+            self,
+            Self::Instruction { .. } | Self::Encoded(..) | Self::Packet(_) | Self::Replaced(_) | Self::Load(_)
+        )
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -97,6 +112,14 @@ pub struct Instruction<Operands> {
     pub operands: Operands,
     pub is_call: bool,
     pub origin: Origin,
+}
+
+/// The encoded instructions that have no entry yet.
+#[derive(Clone, Copy, Default)]
+struct OpenRun {
+    start: usize,
+    flags: FlagUse,
+    origin: Origin,
 }
 
 #[derive(Default)]
@@ -135,6 +158,12 @@ pub struct Stream {
     pub(crate) kept: Vec<Label>,
     /// Some entry reserves bytes, so layout must measure before it encodes.
     pub(crate) reserves_bytes: bool,
+    /// Instructions that differ in their origins share no run of bytes.
+    pub keeps_origins: bool,
+    pub(crate) encoded: Code<'static>,
+    open: OpenRun,
+    /// It outlasts a reset.
+    pub(crate) memo: Memo,
 }
 
 impl Stream {
@@ -157,6 +186,8 @@ impl Stream {
         self.names.clear();
         self.kept.clear();
         self.reserves_bytes = false;
+        self.encoded.clear();
+        self.open = OpenRun::default();
     }
 
     pub fn new_label(&mut self) -> Label {
@@ -166,6 +197,23 @@ impl Stream {
 
     #[inline]
     fn push(&mut self, item: Item, origin: Origin) {
+        self.close_run();
+        self.push_entry(item, origin);
+    }
+
+    /// Gives the latest encoded instructions their entry.
+    #[inline]
+    pub(crate) fn close_run(&mut self) {
+        let OpenRun { start, flags, origin } = self.open;
+        let end = self.encoded.bytes.len();
+        if start != end {
+            self.push_entry(Item::Encoded(List::new(start, end), flags), origin);
+            self.open = OpenRun { start: end, ..OpenRun::default() };
+        }
+    }
+
+    #[inline]
+    fn push_entry(&mut self, item: Item, origin: Origin) {
         debug_assert_eq!(self.own, self.entries.len(), "a stream is whole before it is laid out");
         self.entries.push(Entry { item, origin });
         self.own += 1;
@@ -176,6 +224,31 @@ impl Stream {
         let Instruction { opcode, operands, is_call, origin } = instruction;
         let operands = List::append(&mut self.operands, operands);
         self.push(Item::Instruction { opcode, operands, is_call }, origin);
+    }
+
+    /// Says which machine the instructions are for that it is to [`encode`](Self::encode).
+    pub fn serve(&mut self, machine: &Machine<'static>) {
+        self.memo.serve(machine);
+    }
+
+    /// Appends an instruction, as its bytes if nothing else decides those. It then has no text, no island can lie
+    /// between it and its neighbours, and no observer hears of it.
+    #[inline(always)]
+    pub fn encode<T: Copy + Into<Operand>>(&mut self, machine: &Machine<'static>, instruction: Instruction<&[T]>) {
+        let Instruction { opcode, operands, is_call, origin } = instruction;
+        if self.keeps_origins && origin != self.open.origin {
+            self.close_run();
+        }
+        // What fills a reservation must see each call.
+        if !self.reserves_bytes
+            && let Some(flags) = self.memo.encode(machine, opcode, operands, &mut self.encoded)
+        {
+            self.open.flags = self.open.flags.then(flags.or_call(is_call));
+            self.open.origin = origin;
+        } else {
+            let operands = operands.iter().map(|&operand| operand.into());
+            self.instruction(Instruction { opcode, operands, is_call, origin });
+        }
     }
 
     /// Appends instructions that must stay together: a packet, or a branch and then what is in its delay slots. None is

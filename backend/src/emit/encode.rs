@@ -25,6 +25,8 @@ use tablesmith_mc::unwind::Rule;
 pub(crate) struct Encoder {
     stream: Stream,
     layout: Layout,
+    /// Someone will ask for the text of the next function.
+    pub keeps_text: bool,
     /// The latest function has rules for unwinding that only a debugger gets.
     has_debug_rules: bool,
 }
@@ -39,9 +41,27 @@ impl Encoder {
         ordering: &Ordering,
     ) -> Result<Compiled> {
         self.stream.reset(function.labels);
+        self.stream.serve(&target.machine);
+        self.stream.keeps_origins = function.trace.is_on || function.traits.keeps_origins;
+        self.layout.keeps_origins = self.stream.keeps_origins;
+        self.layout.observer = trace::layout_observer();
+        let encodes_at_once = !self.keeps_text && !target.has_islands && self.layout.observer.is_none();
         let mut insts = function.insts.iter();
         while let Some(inst) = insts.next() {
             let operands = function.operands_of(inst);
+            if let MachineOp::Inst(opcode) = inst.op {
+                // A call has more operands than its instruction: the registers of its arguments and results.
+                let operands = &operands[..operands.len().min(target.instruction(opcode).operands.len())];
+                let is_call = matches!(inst.flow, Flow::Call(_));
+                let origin = inst.at;
+                if encodes_at_once {
+                    self.stream.encode(&target.machine, stream::Instruction { opcode, operands, is_call, origin });
+                } else {
+                    let operands = operands.iter().map(|&operand| operand.into());
+                    self.stream.instruction(stream::Instruction { opcode, operands, is_call, origin });
+                }
+                continue;
+            }
             if let (MachineOp::Bundle, &[Operand::Imm(count)]) = (inst.op, operands) {
                 self.append_bundle(insts.by_ref().take(count as usize), inst.at, function, target);
                 continue;
@@ -61,9 +81,7 @@ impl Encoder {
         let align =
             if function.traits.optimize_size { format.instruction_alignment } else { format.function_alignment };
         let align = function.traits.safeguards.pads(target).map_or(align, |pads| align.max(pads.alignment));
-        self.layout.keeps_origins = function.trace.is_on || function.traits.keeps_origins;
         self.has_debug_rules = function.trace.has_own_rules();
-        self.layout.observer = trace::layout_observer();
         let fragment = self.layout.run(&target.machine, &mut self.stream, align);
         let fragment = fragment.map_err(|error| fault(error, function))?;
         if format.has_implicit_addends
@@ -254,16 +272,10 @@ impl Encoder {
     }
 }
 
+/// Appends what is no instruction.
 #[inline]
 fn append(stream: &mut Stream, inst: &Inst, operands: &[Operand], target: &Tables) {
     match (inst.op, operands) {
-        (MachineOp::Inst(opcode), _) => {
-            // A call has more operands than its instruction: the registers of its arguments and results.
-            let own = operands.iter().take(target.instruction(opcode).operands.len());
-            let operands = own.map(|&operand| operand.into());
-            let is_call = matches!(inst.flow, Flow::Call(_));
-            stream.instruction(stream::Instruction { opcode, operands, is_call, origin: inst.at });
-        }
         (MachineOp::Label, &[Operand::Label(label)]) => stream.label(label, inst.at),
         (MachineOp::Align, &[Operand::Imm(bytes)]) => stream.align(bytes as u32, inst.at),
         (MachineOp::Shadow, &[Operand::Imm(bytes)]) => stream.shadow(bytes as u32, inst.at),

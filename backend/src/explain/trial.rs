@@ -42,6 +42,7 @@ pub(super) fn run(
         let mut reader = BodyReader::new(&unit);
         reader.read(body)?;
         let mut pipeline = Pipeline::default();
+        pipeline.keeps_instructions = true;
         pipeline.selection.witness = Some(Witness::new(rivals));
         pipeline.compile(body.id, &mut reader.function, &environment)?;
         let target = environment.target.with_features(reader.function.traits.features);

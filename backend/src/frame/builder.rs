@@ -92,17 +92,20 @@ impl<'a> Builder<'a> {
         }
     }
 
+    #[inline]
     pub fn start_block(&mut self, is_framed: bool) {
         self.block_start = self.output.len();
         self.state = if is_framed { self.framed } else { self.bare };
     }
 
     /// Whether the frame is there, unless it is partly so.
+    #[inline]
     pub fn is_framed(&self) -> Option<bool> {
         (self.state.is_whole || self.state == self.bare).then_some(self.state.is_whole)
     }
 
     /// Appends an instruction that needs no lowering.
+    #[inline]
     pub fn push(&mut self, op: MachineOp, operands: &[Operand]) {
         let inst = self.function.make(op, operands.iter().copied(), self.at);
         self.output.push(inst);

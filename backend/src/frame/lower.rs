@@ -7,7 +7,8 @@ use crate::error::{Result, fail};
 use crate::ir::{SlotId, SlotKind, Transfer};
 use crate::mir::template::choose;
 use crate::mir::{Flow, Inst, MachineOp, Operand};
-use crate::tables::{OperandInfo, OperandKind, Reg, Steps, Template};
+use crate::tables::trace::{self, Use};
+use crate::tables::{ClassId, OperandInfo, OperandKind, Reg, Statement, Steps, Template, Term};
 use smallvec::SmallVec;
 
 /// Whether an operand of an instruction can hold this offset.
@@ -17,8 +18,34 @@ pub(super) fn takes_offset(operand: &OperandInfo, offset: i64) -> bool {
 
 impl Builder<'_> {
     /// Appends the real instructions for one that may be a pseudo-instruction, or name a slot.
+    ///
+    /// Most are real already, or are copies that only need their opcode, and those take no call.
+    #[inline(always)]
     pub fn lower(&mut self, mut inst: Inst) -> Result<()> {
         self.at = inst.at;
+        if let MachineOp::Copy(class) = inst.op {
+            inst = self.as_real_copy(inst, class);
+        }
+        if matches!(inst.op, MachineOp::Inst(_))
+            && matches!(inst.flow, Flow::Plain | Flow::Constant(_))
+            && !self.function.operands_of(&inst).iter().any(|operand| matches!(operand, Operand::Slot(..)))
+        {
+            self.push_or_pair(inst);
+            return Ok(());
+        }
+        self.lower_other(inst)
+    }
+
+    /// A copy as the class's one instruction, if that has the very same operands.
+    #[inline(always)]
+    fn as_real_copy(&self, copy: Inst, class: ClassId) -> Inst {
+        let body = self.target.class(class).moves.copy;
+        let &[Statement::Inst(opcode, [Term::Input(0), Term::Input(1)])] = body else { return copy };
+        trace::note(Use::Template(body));
+        Inst { op: MachineOp::Inst(opcode), flow: Flow::Plain, ..copy }
+    }
+
+    fn lower_other(&mut self, mut inst: Inst) -> Result<()> {
         match inst.op {
             MachineOp::Inst(opcode) => {
                 let instruction = self.target.instruction(opcode);
@@ -171,10 +198,20 @@ impl Builder<'_> {
 
     /// Fills a template, and lowers what it makes.
     pub fn run(&mut self, body: Template, inputs: &[Operand]) -> Result<()> {
-        let mut insts = SmallVec::<[Inst; 4]>::new();
-        self.function.instantiate(self.target, body, inputs, self.at, |inst| insts.push(inst));
-        for &inst in &insts {
-            self.lower(inst)?;
+        let at = self.at;
+        let filler = self.function.start_template(self.target, body, inputs, at);
+        for statement in body {
+            self.at = at;
+            match *statement {
+                Statement::Declare(effect, [only]) => self.effect(effect.into(), &[filler.operand(only)]),
+                Statement::Declare(effect, [reg, offset]) => {
+                    self.effect(effect.into(), &[filler.operand(reg), filler.operand(offset)])
+                }
+                _ => {
+                    let inst = filler.inst(statement, self.function);
+                    self.lower(inst)?;
+                }
+            }
         }
         Ok(())
     }

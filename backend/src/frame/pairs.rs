@@ -24,7 +24,7 @@ impl Access {
 
 impl Builder<'_> {
     /// Appends a real instruction, or one that does the work of both it and an earlier one.
-    #[inline]
+    #[inline(always)]
     pub fn push_or_pair(&mut self, mut inst: Inst) {
         if let MachineOp::Inst(opcode) = inst.op
             && let Some((pair, size)) = self.target.instruction(opcode).pair
@@ -53,6 +53,7 @@ impl Builder<'_> {
     }
 
     /// A `pair` for this access of `size` bytes and an earlier one, which is then taken out of the output.
+    #[inline(never)]
     fn join_with_earlier(&mut self, inst: &Inst, pair: Opcode, size: u8) -> Option<Inst> {
         let target = self.target;
         let (index, written) = self.earlier()?;

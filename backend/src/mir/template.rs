@@ -1,11 +1,13 @@
 //! Fills the templates of frame steps and moves with operands.
 
 use super::function::Function;
-use super::inst::{Inst, MachineOp, Operand};
+use super::inst::{Flow, Inst, MachineOp, Operand};
 use crate::tables::trace::{self, Use};
 use crate::tables::{Case, Effect, Statement, Tables, Term};
 use tablesmith_isa::operand::Label;
+use tablesmith_isa::register::Register;
 use tablesmith_isa::template;
+use tablesmith_mc::id::List;
 
 /// The body of the first case that applies. None that gets here needs the flags to be dead: only a macro's may.
 pub(crate) fn choose(
@@ -41,22 +43,63 @@ impl Function {
         at: u32,
         mut each: impl FnMut(Inst),
     ) {
+        let filler = self.start_template(target, body, inputs, at);
+        for statement in body {
+            each(filler.inst(statement, self));
+        }
+    }
+
+    /// Gives a template its labels.
+    #[inline]
+    pub fn start_template<'a>(
+        &mut self,
+        target: &Tables,
+        body: &'static [Statement<'static>],
+        inputs: &'a [Operand],
+        at: u32,
+    ) -> Filler<'a> {
         trace::note(Use::Template(body));
         let first_label = self.labels;
         self.labels += template::label_count(body);
-        let fill = |term: &Term<'_>| match *term {
+        Filler { registers: target.machine.registers, inputs, first_label, at }
+    }
+}
+
+/// One use of a template.
+pub(crate) struct Filler<'a> {
+    registers: &'static [Register<'static>],
+    inputs: &'a [Operand],
+    first_label: u32,
+    at: u32,
+}
+
+impl Filler<'_> {
+    #[inline(always)]
+    pub fn operand(&self, term: &Term<'_>) -> Operand {
+        match *term {
             // It may be a slot, which only this IR can name.
-            Term::Input(index) => inputs[usize::from(index)],
-            _ => template::fill(term, inputs, first_label, target.machine.registers).into(),
-        };
-        for statement in body {
-            each(match *statement {
-                Statement::Inst(opcode, terms) => self.make(MachineOp::Inst(opcode), terms.iter().map(fill), at),
-                Statement::Declare(effect, terms) => self.make(effect.into(), terms.iter().map(fill), at),
-                Statement::Mark(label) => {
-                    self.make(MachineOp::Label, [Operand::Label(Label(first_label + u32::from(label)))], at)
-                }
-            });
+            Term::Input(index) => self.inputs[usize::from(index)],
+            Term::Int(number) => Operand::Imm(number),
+            Term::Reg(reg) => Operand::Reg(reg),
+            Term::Absent => Operand::None,
+            _ => template::fill(term, self.inputs, self.first_label, self.registers).into(),
         }
+    }
+
+    #[inline]
+    pub fn inst(&self, statement: &Statement<'_>, function: &mut Function) -> Inst {
+        let (op, terms) = match *statement {
+            Statement::Inst(opcode, terms) => (MachineOp::Inst(opcode), terms),
+            Statement::Declare(effect, terms) => (effect.into(), terms),
+            Statement::Mark(label) => {
+                let label = Label(self.first_label + u32::from(label));
+                return function.make(MachineOp::Label, [Operand::Label(label)], self.at);
+            }
+        };
+        let start = function.operands.len();
+        for term in terms {
+            function.operands.push(self.operand(term));
+        }
+        Inst { op, flow: Flow::Plain, operands: List::new(start, function.operands.len()), at: self.at }
     }
 }

@@ -3,18 +3,65 @@
 //! A value has its register before its pattern is known. If that makes no instruction, as for most truncations, the
 //! register becomes an alias of the operand's, and all uses are renamed at the end.
 
-use crate::mir::VReg;
+use crate::mir::{Function, Operand, VReg};
 use tablesmith_mc::id::IdVec;
 
-/// For each register, the one that it is another name for, or itself.
-pub(super) type Aliases = IdVec<VReg, VReg>;
+#[derive(Default)]
+pub(super) struct Aliases {
+    /// Each alias, and the register that it is another name for.
+    pairs: Vec<(VReg, VReg)>,
+    /// As of the last [`settle`](Self::settle), the register behind each. It is empty if there was no alias.
+    behind: IdVec<VReg, VReg>,
+}
 
-/// The register behind any aliases. It halves the path, as a union-find does.
-#[inline]
-pub(super) fn resolve(aliases: &mut Aliases, mut vreg: VReg) -> VReg {
-    while aliases[vreg] != vreg {
-        aliases[vreg] = aliases[aliases[vreg]];
-        vreg = aliases[vreg];
+impl Aliases {
+    pub fn clear(&mut self) {
+        self.pairs.clear();
+        self.behind.clear();
     }
-    vreg
+
+    pub fn add(&mut self, alias: VReg, of: VReg) {
+        self.pairs.push((alias, of));
+    }
+
+    /// Lets [`Self::resolve`] know of all aliases so far.
+    pub fn settle(&mut self, function: &Function) {
+        if self.pairs.is_empty() {
+            return;
+        }
+        let behind = &mut self.behind;
+        behind.clear();
+        behind.extend(function.vregs.ids());
+        for &(alias, of) in &self.pairs {
+            behind[alias] = of;
+        }
+        for &(alias, _) in &self.pairs {
+            // Halving each path, as a union-find does, keeps a long chain from taking quadratic time.
+            let mut root = alias;
+            while behind[root] != root {
+                behind[root] = behind[behind[root]];
+                root = behind[root];
+            }
+            behind[alias] = root;
+        }
+    }
+
+    #[inline]
+    pub fn resolve(&self, vreg: VReg) -> VReg {
+        self.behind.get(vreg.0 as usize).copied().unwrap_or(vreg)
+    }
+
+    pub fn rename(&self, function: &mut Function) {
+        if self.pairs.is_empty() {
+            return;
+        }
+        for operand in &mut function.operands {
+            if let Operand::Virtual(operand) = operand {
+                operand.vreg = self.resolve(operand.vreg);
+            }
+        }
+        for vreg in &mut function.values {
+            *vreg = self.resolve(*vreg);
+        }
+    }
 }

@@ -8,10 +8,11 @@ use crate::ir::site::Callee;
 use crate::ir::{self, Extended, Op, SlotId, Value};
 use crate::mir::{self, Flow, MachineOp, Operand, VReg};
 use crate::tables::{Constraint, Role};
-use smallvec::SmallVec;
+use tablesmith_mc::id::List;
 
 impl Selector<'_> {
     /// Appends the instructions for a value of a block: by a pattern, unless its operation is one of these.
+    #[inline]
     pub fn instruction(&mut self, value: Value) -> Result<()> {
         let inst = self.source.insts[value];
         let frame = &self.target.frame;
@@ -105,23 +106,29 @@ impl Selector<'_> {
     fn add_transfer(&mut self, transfer: u32, flow: Flow) -> Result<()> {
         let ir::Transfer { uses, defs, site, .. } = self.source.transfers[transfer as usize];
         let last = self.state.reversed.len() - 1;
-        let mut operands: SmallVec<[Operand; 12]> = self.output.operands_of(&self.state.reversed[last]).into();
+        let own = self.state.reversed[last].operands;
+        let recorded = site.map_or(0, |site| self.source.recordings[site as usize].operands.len());
+        let mut start = own.start as usize;
+        if own.end as usize != self.output.operands.len() {
+            start = self.output.operands.len();
+            self.output.operands.extend_from_within(own.range());
+        }
+        let mut places = self.make_room(uses.len() + defs.len() + recorded);
+        let operands = List::new(start, places.end);
         for (list, role) in [(uses, Role::Use), (defs, Role::Def)] {
-            for position in list.range() {
+            for (position, place) in list.range().zip(&mut places) {
                 let (value, reg) = self.source.placed[position];
-                operands.push(Operand::virtual_reg(self.vreg(value)?, role, Constraint::Fixed(reg)));
+                self.output.operands[place] = Operand::virtual_reg(self.vreg(value)?, role, Constraint::Fixed(reg));
             }
         }
         if let Some(site) = site {
-            let count = self.source.recordings[site as usize].operands.len();
-            operands.reserve(count);
-            for index in 0..count {
+            for (index, place) in places.enumerate() {
                 let operand = self.source.recordings[site as usize].operands[index];
-                operands.push(Operand::virtual_reg(self.vreg(operand.value)?, operand.role, operand.constraint));
+                let vreg = self.vreg(operand.value)?;
+                self.output.operands[place] = Operand::virtual_reg(vreg, operand.role, operand.constraint);
             }
         }
-        let inst = self.output.make(self.state.reversed[last].op, operands, self.at);
-        self.state.reversed[last] = mir::Inst { flow, ..inst };
+        self.state.reversed[last] = mir::Inst { flow, operands, ..self.state.reversed[last] };
         Ok(())
     }
 }

@@ -2,11 +2,11 @@
 //!
 //! It runs on machine instructions, since only those say what they leave above a narrow value: see [`Upper`].
 
-use super::alias::{Aliases, resolve};
+use super::alias::Aliases;
 use crate::ir::{BlockId, EdgeId, Extended, Extension};
 use crate::mir::{Function, Inst, InstId, MachineOp, Operand, Origin, VReg};
 use crate::tables::{Role, Tables, Upper};
-use tablesmith_mc::id::{Groups, Id, IdVec, List};
+use tablesmith_mc::id::{Groups, Id, IdVec};
 
 /// Bounds the time for long chains of parameters, of which nothing is then known.
 const MAX_ROUNDS: usize = 24;
@@ -69,8 +69,10 @@ enum Definition {
 }
 
 /// An instruction that does nothing but extend a register.
+#[derive(Clone, Copy)]
 struct Candidate {
     id: InstId,
+    upper: Upper,
     result: VReg,
     input: VReg,
 }
@@ -79,6 +81,7 @@ struct Candidate {
 #[derive(Default)]
 pub(super) struct Extensions {
     promised: Vec<(VReg, Known)>,
+    candidates: Vec<Candidate>,
     definitions: IdVec<VReg, Definition>,
     /// The edges with arguments into each block.
     edges_into: Groups<EdgeId>,
@@ -86,20 +89,29 @@ pub(super) struct Extensions {
     known: IdVec<VReg, Option<Known>>,
     /// The registers of which what is known depends on others.
     dependents: Vec<VReg>,
+    pending: Vec<VReg>,
 }
 
+#[inline]
 fn upper(inst: &Inst, target: &Tables) -> Upper {
     if let MachineOp::Inst(opcode) = inst.op { target.instruction(opcode).upper } else { Upper::Unknown }
 }
 
-fn candidates<'a>(function: &'a Function, target: &'a Tables) -> impl Iterator<Item = Candidate> + 'a {
-    function.insts.iter().enumerate().filter_map(|(index, inst)| {
-        if !matches!(upper(inst, target), Upper::SignExtends(_) | Upper::ZeroExtends(_)) {
-            return None;
-        }
-        let [Operand::Virtual(result), Operand::Virtual(input), ..] = function.operands_of(inst) else { return None };
-        Some(Candidate { id: InstId::from_index(index), result: result.vreg, input: input.vreg })
-    })
+/// Takes the instructions of some candidates, which are in order, out of their blocks.
+fn remove(function: &mut Function, dropped: &[Candidate]) {
+    let insts: &mut Vec<Inst> = &mut function.insts;
+    for (earlier, candidate) in dropped.iter().enumerate() {
+        let end = dropped.get(earlier + 1).map_or(insts.len(), |next| next.id.index());
+        insts.copy_within(candidate.id.index() + 1..end, candidate.id.index() - earlier);
+    }
+    insts.truncate(insts.len() - dropped.len());
+    // Blocks lie in the order of their numbers.
+    let mut passed = 0;
+    for block in function.blocks.iter_mut() {
+        block.insts.start -= passed as u32;
+        passed += dropped[passed..].iter().take_while(|candidate| candidate.id.0 < block.insts.end).count();
+        block.insts.end -= passed as u32;
+    }
 }
 
 impl Extensions {
@@ -119,36 +131,37 @@ impl Extensions {
 
     /// Removes each extension that would change nothing, and makes its result an alias of its input.
     pub fn drop_needless(&mut self, function: &mut Function, target: &Tables, aliases: &mut Aliases) {
-        if candidates(function, target).next().is_none() {
+        self.find_candidates(function, target);
+        if self.candidates.is_empty() {
             return;
         }
         self.find_definitions(function);
         self.solve(function, target, aliases);
-        let mut is_dropped = vec![false; function.insts.len()];
-        for Candidate { id, result, input } in candidates(function, target) {
-            let known = self.of(resolve(aliases, input));
-            let is_needless = match upper(&function.insts[id], target) {
+        self.candidates.retain(|&Candidate { upper, input, .. }| {
+            let known = self.known[aliases.resolve(input)].unwrap_or(Known::NOTHING);
+            match upper {
                 Upper::SignExtends(bits) => known.sign <= bits,
                 Upper::ZeroExtends(bits) => known.zero <= bits,
                 _ => false,
-            };
-            if is_needless {
-                is_dropped[id.index()] = true;
-                aliases[result] = input;
+            }
+        });
+        if !self.candidates.is_empty() {
+            self.candidates.iter().for_each(|candidate| aliases.add(candidate.result, candidate.input));
+            aliases.settle(function);
+            remove(function, &self.candidates);
+        }
+    }
+
+    fn find_candidates(&mut self, function: &Function, target: &Tables) {
+        self.candidates.clear();
+        for (index, inst) in function.insts.iter().enumerate() {
+            if let upper @ (Upper::SignExtends(_) | Upper::ZeroExtends(_)) = upper(inst, target)
+                && let [Operand::Virtual(result), Operand::Virtual(input), ..] = function.operands_of(inst)
+            {
+                let id = InstId::from_index(index);
+                self.candidates.push(Candidate { id, upper, result: result.vreg, input: input.vreg });
             }
         }
-        // Blocks lie in the order of their numbers, so the kept instructions only ever move down.
-        let insts: &mut Vec<Inst> = &mut function.insts;
-        let mut kept = 0;
-        for block in function.blocks.iter_mut() {
-            let start = kept;
-            for index in block.insts.range().filter(|&index| !is_dropped[index]) {
-                insts[kept] = insts[index];
-                kept += 1;
-            }
-            block.insts = List::new(start, kept);
-        }
-        insts.truncate(kept);
     }
 
     fn find_definitions(&mut self, function: &Function) {
@@ -168,21 +181,19 @@ impl Extensions {
         for &(vreg, known) in &self.promised {
             self.definitions[vreg] = Definition::Promised(known);
         }
-        let edges: Vec<_> = function.edges.ids().filter(|&edge| !function.edges[edge].args.is_empty()).collect();
-        self.edges_into.fill(function.blocks.len(), edges.iter().map(|&edge| (function.edges[edge].to.index(), edge)));
     }
 
     /// Finds what is known of the inputs of extensions, and of all that this depends on.
     ///
     /// It starts from the best case and weakens that until it holds, so it sees through loops.
-    fn solve(&mut self, function: &Function, target: &Tables, aliases: &mut Aliases) {
+    fn solve(&mut self, function: &Function, target: &Tables, aliases: &Aliases) {
         self.assume_best(function, target, aliases);
         // Selection numbers the registers from the last to the first, so this puts most after their inputs.
         self.dependents.sort_unstable_by(|a, b| b.cmp(a));
         for _ in 0..MAX_ROUNDS {
             let mut changed = false;
             for &vreg in &self.dependents {
-                let new = Some(self.derive(vreg, function, target, |input| self.of(resolve(aliases, input))));
+                let new = Some(self.derive(vreg, function, target, |input| self.of(aliases.resolve(input))));
                 changed |= self.known[vreg] != new;
                 self.known[vreg] = new;
             }
@@ -197,16 +208,21 @@ impl Extensions {
     }
 
     /// Finds the registers that matter, and what would hold for each if all its inputs were 0.
-    fn assume_best(&mut self, function: &Function, target: &Tables, aliases: &mut Aliases) {
+    fn assume_best(&mut self, function: &Function, target: &Tables, aliases: &Aliases) {
         self.known.reset(function.vregs.len(), None);
         self.dependents.clear();
-        let mut pending: Vec<_> =
-            candidates(function, target).map(|candidate| resolve(aliases, candidate.input)).collect();
+        let mut has_edges = false;
+        let mut pending = std::mem::take(&mut self.pending);
+        pending.extend(self.candidates.iter().map(|candidate| aliases.resolve(candidate.input)));
         while let Some(vreg) = pending.pop() {
             if self.known[vreg].is_none() {
+                if matches!(self.definitions[vreg], Definition::Param(..)) && !has_edges {
+                    self.find_edges(function);
+                    has_edges = true;
+                }
                 let asked = pending.len();
                 let known = self.derive(vreg, function, target, |input| {
-                    pending.push(resolve(aliases, input));
+                    pending.push(aliases.resolve(input));
                     Known::ZERO
                 });
                 self.known[vreg] = Some(known);
@@ -215,6 +231,13 @@ impl Extensions {
                 }
             }
         }
+        self.pending = pending;
+    }
+
+    fn find_edges(&mut self, function: &Function) {
+        let with_args = function.edges.iter().enumerate().filter(|(_, edge)| !edge.args.is_empty());
+        let pairs = with_args.map(|(index, edge)| (edge.to.index(), EdgeId::from_index(index)));
+        self.edges_into.fill(function.blocks.len(), pairs);
     }
 
     fn of(&self, vreg: VReg) -> Known {

@@ -9,6 +9,7 @@ use crate::tables::{
     Also, Bindings, Bound, Constraint, Matcher, OperandInfo, OperandKind, Pattern, Reach, Role, Statement, Term,
 };
 use smallvec::SmallVec;
+use tablesmith_mc::id::List;
 
 /// A frame slot is the base of an address only with an offset below this, which cannot overflow.
 const MAX_SLOT_OFFSET: u64 = 1 << 24;
@@ -18,10 +19,11 @@ const TWIN_WINDOW: usize = 8;
 
 impl Selector<'_> {
     /// The best pattern for a value. A constant that has none is loaded from the pool.
+    #[inline(always)]
     fn find_pattern(&mut self, value: Value, bindings: &mut Bindings) -> Result<&'static Pattern> {
-        let is_call = matches!(self.source.insts[value].op, Op::Call | Op::Tailcall);
         // A callee that is of no kind suits only the pattern for an address in a register.
         let reach = |symbol, offset| {
+            let is_call = matches!(self.source.insts[value].op, Op::Call | Op::Tailcall);
             if is_call && self.environment.binds_eagerly(symbol) {
                 Reach::NONE
             } else {
@@ -44,6 +46,11 @@ impl Selector<'_> {
             trace::note(Use::Pattern(pattern));
             return Ok(pattern);
         }
+        self.find_pooled_pattern(value, bindings)
+    }
+
+    #[cold]
+    fn find_pooled_pattern(&mut self, value: Value, bindings: &mut Bindings) -> Result<&'static Pattern> {
         let inst = self.source.insts[value];
         if inst.op != Op::Const {
             let missing = format!("no pattern of this target matches `{}` of `{}`", inst.op.name(), inst.ty);
@@ -191,7 +198,6 @@ impl Selector<'_> {
     }
 
     /// A register for each temporary of a pattern. Those that are its results get the registers of their values.
-    #[inline]
     fn temps(&mut self, pattern: &Pattern, bindings: &Bindings, result: Option<VReg>) -> SmallVec<[VReg; 8]> {
         let twin = pattern.also.as_ref().and_then(|also| Some((also.temp, self.take_over(also, bindings)?)));
         let mut temps = SmallVec::new();
@@ -207,27 +213,43 @@ impl Selector<'_> {
 
     /// Appends the instructions of a pattern that has matched.
     fn instantiate(&mut self, pattern: &Pattern, bindings: &Bindings, result: Option<VReg>) -> Result<()> {
-        let temps = self.temps(pattern, bindings, result);
+        let several;
+        let temps = match (pattern.temps, &pattern.result, &result) {
+            ([], ..) => &[],
+            ([_], Term::Temp(0), Some(result)) if pattern.also.is_none() => std::slice::from_ref(result),
+            _ => {
+                several = self.temps(pattern, bindings, result);
+                &several[..]
+            }
+        };
         for statement in pattern.body {
             let Statement::Inst(opcode, terms) = *statement else { continue };
-            let mut operands = SmallVec::<[Operand; 8]>::new();
-            for (index, info) in self.target.instruction(opcode).operands.iter().enumerate() {
-                operands.push(self.operand(&terms[index..], info, bindings, &temps)?);
+            let infos = self.target.instruction(opcode).operands;
+            let places = self.make_room(infos.len());
+            for (index, info) in infos.iter().enumerate() {
+                self.output.operands[places.start + index] = self.operand(&terms[index..], info, bindings, temps)?;
             }
-            self.append(MachineOp::Inst(opcode), operands);
+            let operands = List::new(places.start, places.end);
+            self.state.reversed.push(mir::Inst {
+                op: MachineOp::Inst(opcode),
+                flow: Flow::Plain,
+                operands,
+                at: self.at,
+            });
         }
         // The value is one of the inputs, as it is.
         if let Term::Input(index) = pattern.result
             && let Some(result) = result
             && let Bound::Value(same) = bindings[usize::from(index)]
         {
-            self.state.aliases[result] = self.vreg(same)?;
+            let same = self.vreg(same)?;
+            self.state.aliases.add(result, same);
         }
         Ok(())
     }
 
     /// The operand for the first of `terms`. The others are there for the offset, if it is the base of an address.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand(
         &mut self,
         terms: &[Term],
@@ -235,15 +257,16 @@ impl Selector<'_> {
         bindings: &Bindings,
         temps: &[VReg],
     ) -> Result<Operand> {
-        let bound = |term: &Term| match *term {
-            Term::Input(index) => bindings[usize::from(index)],
-            Term::Temp(_) => Bound::None,
-            _ => term.evaluate(bindings, self.target.machine.registers).into(),
+        let bound = match (&terms[0], info.kind) {
+            (&Term::Temp(temp), OperandKind::Reg(role, constraint)) => {
+                return Ok(Operand::virtual_reg(temps[usize::from(temp)], role, constraint));
+            }
+            (term, _) => self.bound(term, bindings),
         };
-        Ok(match (bound(&terms[0]), info.kind) {
+        Ok(match (bound, info.kind) {
             (Bound::Value(value), OperandKind::Reg(role, constraint)) => {
                 let inst = &self.source.insts[value];
-                let is_near = |distance: u8| match bound(&terms[usize::from(distance)]) {
+                let is_near = |distance: u8| match self.bound(&terms[usize::from(distance)], bindings) {
                     Bound::Imm(offset) => offset.unsigned_abs() < MAX_SLOT_OFFSET,
                     _ => false,
                 };
@@ -260,14 +283,19 @@ impl Selector<'_> {
                     _ => Operand::virtual_reg(self.vreg(value)?, role, constraint),
                 }
             }
-            (Bound::None, OperandKind::Reg(role, constraint)) if let Term::Temp(temp) = terms[0] => {
-                Operand::virtual_reg(temps[usize::from(temp)], role, constraint)
-            }
             (Bound::Imm(imm), _) => Operand::Imm(imm),
             (Bound::Reg(reg), _) => Operand::Reg(reg),
             (Bound::Symbol(symbol, addend), _) => Operand::Symbol(symbol, addend),
             (Bound::Target, _) => Operand::Edge(self.edge),
             _ => Operand::None,
         })
+    }
+
+    #[inline(always)]
+    fn bound(&self, term: &Term, bindings: &Bindings) -> Bound {
+        match *term {
+            Term::Input(index) => bindings[usize::from(index)],
+            _ => term.evaluate(bindings, self.target.machine.registers).into(),
+        }
     }
 }

@@ -8,6 +8,7 @@ use crate::ir::{self, EdgeId, Op, Value};
 use crate::mir::{self, MachineOp, Operand, Origin, VReg, VirtualInfo};
 use crate::tables::{ClassId, Tables, Usage};
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 use tablesmith_mc::id::{IdVec, List};
 
 /// What a leaf says. Leaves that say the same share a register.
@@ -59,11 +60,12 @@ pub(super) struct Selector<'a> {
 }
 
 impl Selector<'_> {
+    #[inline]
     pub fn new_vreg(&mut self, class: ClassId) -> VReg {
-        self.state.aliases.add(self.output.vregs.next_id());
         self.output.vregs.add(VirtualInfo { class, origin: Origin::Defined })
     }
 
+    #[inline]
     pub fn class_of(&self, value: Value) -> Result<ClassId> {
         let ty = self.source.ty(value);
         self.target
@@ -72,23 +74,37 @@ impl Selector<'_> {
     }
 
     /// The register that holds a value. Asking for it is what gets the value selected.
-    #[inline]
+    #[inline(always)]
     pub fn vreg(&mut self, value: Value) -> Result<VReg> {
         if let Some(vreg) = self.state.vregs[value] {
             return Ok(vreg);
         }
-        let inst = &self.source.insts[value];
-        if inst.op.is_leaf() {
+        let op = self.source.insts[value].op;
+        if op.is_leaf() {
             return self.leaf(value);
-        } else if inst.op == Op::Stepping {
-            return self.vreg(inst.args[0]);
+        } else if op == Op::Stepping {
+            return self.vreg_of_base(value);
         }
         let vreg = self.new_vreg(self.class_of(value)?);
         self.state.vregs[value] = Some(vreg);
         Ok(vreg)
     }
 
+    #[inline(never)]
+    fn vreg_of_base(&mut self, stepping: Value) -> Result<VReg> {
+        self.vreg(self.source.insts[stepping].args[0])
+    }
+
+    /// Places in the pool for the operands of one instruction. Finding those may make a constant, with its own.
+    #[inline(always)]
+    pub fn make_room(&mut self, count: usize) -> Range<usize> {
+        let start = self.output.operands.len();
+        self.output.operands.extend((0..count).map(|_| Operand::None));
+        start..start + count
+    }
+
     /// Adds an instruction after those that the current value has got so far.
+    #[inline]
     pub fn append(&mut self, op: MachineOp, operands: impl IntoIterator<Item = Operand>) {
         let inst = self.output.make(op, operands, self.at);
         self.state.reversed.push(inst);

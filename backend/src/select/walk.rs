@@ -1,12 +1,11 @@
 //! The backward walk over blocks and instructions, and what comes before and after it.
 
-use super::alias::resolve;
 use super::graph::copy_graph;
 use super::selector::{Selection, Selector};
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::ir::{self, BlockId, EdgeId, Op};
-use crate::mir::{self, Operand};
+use crate::mir;
 use crate::prepare::Prepared;
 use crate::tables::Tables;
 use crate::tables::Usage;
@@ -55,11 +54,7 @@ impl Selection {
 
     /// The register that holds a value of the latest function, if any does.
     pub fn register_of(&self, value: ir::Value) -> Option<mir::VReg> {
-        let mut vreg = (*self.vregs.get(value.0 as usize)?)?;
-        while self.aliases[vreg] != vreg {
-            vreg = self.aliases[vreg];
-        }
-        Some(vreg)
+        Some(self.aliases.resolve((*self.vregs.get(value.0 as usize)?)?))
     }
 
     /// Returns to the source what [`Self::run`] took from it, so that it can be selected again.
@@ -76,12 +71,11 @@ impl Selection {
         for (rank, &block) in order.iter().enumerate() {
             for &value in function.insts_of(block) {
                 let inst = &function.insts[value];
-                self.usage[value].block = rank as u32;
-                self.usage[value].epoch = epoch;
+                let usage = &mut self.usage[value];
+                usage.block = rank as u32;
+                usage.epoch = epoch;
                 // A terminator has an effect, so no epoch spans two blocks.
-                if inst.op.has_effect() || inst.volatile {
-                    epoch += 1;
-                }
+                epoch += u32::from(inst.op.has_effect() | inst.volatile);
                 has_lanes |= inst.op == Op::Extractelement;
                 function.for_each_operand(inst, |operand| self.usage[operand].uses += 1);
             }
@@ -115,15 +109,9 @@ impl Selection {
         for block in function.blocks.iter_mut() {
             block.insts = List::new(count - block.insts.end as usize, count - block.insts.start as usize);
         }
+        self.aliases.settle(function);
         self.extensions.drop_needless(function, target, &mut self.aliases);
-        for operand in &mut function.operands {
-            if let Operand::Virtual(operand) = operand {
-                operand.vreg = resolve(&mut self.aliases, operand.vreg);
-            }
-        }
-        for vreg in &mut function.values {
-            *vreg = resolve(&mut self.aliases, *vreg);
-        }
+        self.aliases.rename(function);
     }
 }
 
@@ -160,11 +148,14 @@ impl Selector<'_> {
     fn in_order(&mut self, emit: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let start = self.state.reversed.len();
         emit(self)?;
-        self.state.reversed[start..].reverse();
+        if let several @ [_, _, ..] = &mut self.state.reversed[start..] {
+            several.reverse();
+        }
         Ok(())
     }
 
     /// The registers of a list of values.
+    #[inline]
     fn vreg_list(&mut self, values: List) -> Result<List> {
         let start = self.output.values.len();
         for position in values.range() {

@@ -4,6 +4,7 @@ use super::delay::fillers;
 use super::error::Error;
 use super::state::{Event, Layout};
 use crate::id::List;
+use crate::memo::FlagUse;
 use crate::stream::{Entry, EntryId, Item, Origin, Stream};
 use smallvec::SmallVec;
 use tablesmith_isa::instruction::OperandKind;
@@ -25,13 +26,16 @@ pub(super) fn branch_target(stream: &Stream, operands: List) -> Option<(usize, L
 
 /// The first of the maker's entries after one that decides whether the flags are dead, and whether they are.
 fn next_use_of_flags(machine: &Machine<'_>, stream: &Stream, id: EntryId) -> (u32, bool) {
-    let decide = |later: u32| match stream.entries[EntryId(later)].item {
-        Item::Instruction { opcode, .. } if machine.instruction(opcode).reads_flags => Some(false),
-        Item::Instruction { opcode, is_call, .. } if is_call || machine.instruction(opcode).sets_flags => Some(true),
-        // Flags never live into a block.
-        Item::Label(_) => Some(true),
-        Item::Replaced(_) | Item::Packet(_) => Some(false),
-        _ => None,
+    let decide = |later: u32| {
+        let first_use = match stream.entries[EntryId(later)].item {
+            Item::Instruction { opcode, is_call, .. } => FlagUse::of(machine.instruction(opcode)).or_call(is_call),
+            Item::Encoded(_, first_use) => first_use,
+            // Flags never live into a block.
+            Item::Label(_) => FlagUse::Destroys,
+            Item::Replaced(_) | Item::Packet(_) => FlagUse::Reads,
+            _ => FlagUse::Nothing,
+        };
+        (first_use != FlagUse::Nothing).then_some(first_use == FlagUse::Destroys)
     };
     let end = stream.body().end;
     (id.0 + 1..end).find_map(|later| Some((later, decide(later)?))).unwrap_or((end, true))
@@ -80,7 +84,7 @@ impl Layout {
         let Entry { item: Item::Instruction { opcode, operands, .. }, origin } = stream.entries[id] else {
             return Ok(());
         };
-        let inputs: SmallVec<[Operand; 8]> = stream.operands(operands).into();
+        let inputs = SmallVec::<[Operand; 8]>::from_slice(stream.operands(operands));
         let cases = if self.depth < MAX_DEPTH && !stream.forbids_expansion {
             machine.instruction(opcode).expansions
         } else {

@@ -10,11 +10,13 @@ use tablesmith_isa::encoding::{Code, Fixup};
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::{Label, Operand, Symbol};
 
+/// Words and branches are written at a fixed length and then cut, so with these to spare the bytes never move.
+const SPARE_BYTES: usize = 16;
+
 impl Layout {
     pub(super) fn finish(&mut self, machine: &Machine<'static>, stream: &Stream, least_align: u32) -> Fragment {
         let size = self.offset(self.mark()) as usize;
-        // A word is written as eight bytes and then cut, so with those to spare the bytes never move.
-        let bytes = Vec::with_capacity(size + size_of::<u64>());
+        let bytes = Vec::with_capacity(size + SPARE_BYTES);
         self.scratch.clear();
         let mut code = Code { bytes, fixups: std::mem::take(&mut self.scratch.fixups), wants_long_forms: false };
         let align = self.join(machine, stream, &mut code).max(least_align);
@@ -42,6 +44,10 @@ impl Layout {
         for span in &self.spans {
             code.bytes.extend_from_slice(&self.fixed.bytes[copied..span.offset as usize]);
             copied = span.offset as usize;
+            if let Some((label, branch)) = &span.known {
+                stream.memo.write_branch(branch, *label, (self.offset_of(*label) as i32).into(), &mut code.bytes);
+                continue;
+            }
             match stream.entries[span.entry].item {
                 Item::Instruction { opcode, operands, .. } => {
                     if self.observer.is_some()

@@ -5,6 +5,7 @@
 //!
 //! Everything of a fixed size is encoded once. Branches and padding are *spans* between those bytes, whose sizes are
 //! then relaxed together. A branch that no encoding fits is expanded, which is rare, and the stream is encoded again.
+//! A branch keeps its bytes, without a look at its encoding, for as long as its distance passes no limit of that.
 //!
 //! Once the spans have settled, [`islands`] finds places for the values that instructions load from nearby. If that
 //! moves anything, the stream is encoded and relaxed again.

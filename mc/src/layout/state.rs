@@ -2,6 +2,7 @@
 
 use crate::id::IdVec;
 use crate::id::List;
+use crate::memo::Branch;
 use crate::stream::{EntryId, Origin};
 use crate::unwind::Rule;
 use tablesmith_isa::encoding::Code;
@@ -26,6 +27,8 @@ pub(super) struct Span {
     pub size: u32,
     /// The sizes of the spans up to and with this one.
     pub total: u32,
+    /// For a branch, its label and its bytes, if the memo has those.
+    pub known: Option<(Label, Branch)>,
 }
 
 /// An instruction of a fixed size that names a label, which it may turn out not to reach.
@@ -69,6 +72,8 @@ pub struct Layout {
     pub(super) labels: IdVec<Label, Mark>,
     /// How many spans come before each fixup of `fixed`.
     pub(super) fixup_spans: Vec<u32>,
+    /// How many fixups of the stream's encoded runs are among those.
+    pub(super) fixups_taken: usize,
     /// The place of each of the stream's data.
     pub(super) data: Vec<Mark>,
     pub(super) rules: Vec<(Mark, Rule)>,
@@ -93,6 +98,7 @@ pub struct Layout {
 
 impl Layout {
     /// The offset of a label of the latest stream.
+    #[inline]
     pub fn offset_of(&self, label: Label) -> u32 {
         self.offset(self.labels[label])
     }
@@ -112,6 +118,7 @@ impl Layout {
         self.fixed.clear();
         self.spans.clear();
         self.fixup_spans.clear();
+        self.fixups_taken = 0;
         self.data.clear();
         self.rules.clear();
         self.origins.clear();

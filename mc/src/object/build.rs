@@ -30,6 +30,8 @@ pub struct Object<'a> {
     differences: Vec<(SectionId, Difference)>,
     /// The bytes in sections of code that are no instructions.
     data_in_code: Vec<(SectionId, Range<u64>)>,
+    /// The no-ops between functions, by their size.
+    paddings: FxHashMap<u64, Vec<u8>>,
 }
 
 struct NoSymbols;
@@ -72,6 +74,7 @@ impl<'a> Object<'a> {
             library: FxHashMap::default(),
             differences: Vec::new(),
             data_in_code: Vec::new(),
+            paddings: FxHashMap::default(),
         };
         object.symbols.extend((0..names.count()).map(|id| declare(names.global(GlobalId(id)))));
         object.section(SectionKey::plain(".text", Contents::Code));
@@ -225,7 +228,7 @@ impl<'a> Object<'a> {
                 start: (self.sections[section.expect("the function has been added")].symbol, value as i64),
                 size: function.size,
                 // A rule after the last instruction describes nothing.
-                rules: function.rules.iter().copied().filter(|rule| rule.0 < function.size).collect(),
+                rules: function.rules[..function.rules.partition_point(|rule| rule.0 < function.size)].to_vec(),
                 common: Common {
                     personality: function
                         .handlers
@@ -334,10 +337,13 @@ impl<'a> Object<'a> {
     pub fn append(&mut self, id: SectionId, bytes: &[u8], size: u64, align: u32) -> u64 {
         let section = &mut self.sections[id];
         let offset = section.size.next_multiple_of(align.into());
-        if section.key.contents == Contents::Code {
-            let mut code = Code { bytes: std::mem::take(&mut section.bytes), ..Code::default() };
-            pad(self.machine, (offset - section.size) as usize, &mut code);
-            section.bytes = code.bytes;
+        if section.key.contents == Contents::Code && offset > section.size {
+            let nops = self.paddings.entry(offset - section.size).or_insert_with_key(|&size| {
+                let mut code = Code::default();
+                pad(self.machine, size as usize, &mut code);
+                code.bytes
+            });
+            section.bytes.extend_from_slice(nops);
         }
         if !bytes.is_empty() {
             section.bytes.resize(offset as usize, 0);
