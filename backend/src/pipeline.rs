@@ -192,9 +192,8 @@ impl Pipeline {
     /// `reserved` is what the allocator has left alone.
     fn schedule(&mut self, environment: &Environment<'_>, reserved: Units) -> Result<()> {
         let Environment { target, options, .. } = *environment;
-        self.scheduler.run(&mut self.machine, target, self.ordering.named_labels(), reserved, options.verify)?;
-        self.encoder.use_packer(self.scheduler.packer());
-        Ok(())
+        let named = self.ordering.named_labels();
+        self.scheduler.run(&mut self.machine, target, named, reserved, options.verify, self.encoder.packing())
     }
 
     /// Compiles one of the description's own routines.

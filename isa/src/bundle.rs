@@ -122,6 +122,7 @@ impl<'a> Bundling<'a> {
     }
 
     /// A word with other bits for its place.
+    #[inline]
     pub fn placed(&self, word: u64, place: u64) -> u64 {
         word & !self.place_bits | place
     }
@@ -150,7 +151,12 @@ impl Pairing {
     }
 
     /// The reverse, if they are of its groups.
+    #[inline]
     pub fn join(&self, halves: [u64; 2]) -> Option<u64> {
+        // This much rules out most pairings.
+        if self.halves[0].1 & !halves[0] | self.halves[1].1 & !halves[1] != 0 {
+            return None;
+        }
         let word = self.halves.iter().zip(halves).fold(self.value, |word, (own, half)| word | own.0.place(half as i64));
         (self.split(word) == halves).then_some(word)
     }

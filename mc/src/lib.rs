@@ -15,7 +15,7 @@ pub mod fragment;
 pub mod id;
 pub mod layout;
 pub mod leb128;
-mod memo;
+pub mod memo;
 pub mod object;
 pub mod section;
 pub mod stream;

@@ -6,14 +6,12 @@
 
 use crate::data::Data;
 use crate::id::{IdVec, List};
-use crate::memo::{FlagUse, Memo};
+use crate::memo::{FlagUse, Members, Memo};
 use crate::unwind::Rule;
 use crate::verbatim::{MAX_DIRECTIVE_BYTES, Verbatim};
-use std::sync::Arc;
 use tablesmith_isa::encoding::Code;
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::{GlobalId, Label, Operand, Symbol};
-use tablesmith_isa::packing::Packer;
 use tablesmith_isa::template::Opcode;
 
 crate::ids! {
@@ -130,8 +128,8 @@ pub struct Stream {
     own: usize,
     pub(crate) operands: Vec<Operand>,
     pub(crate) members: Vec<Instruction<List>>,
-    /// A stream with packets must have it.
-    pub packer: Option<Arc<Packer<'static>>>,
+    /// A stream with packets must have it. It outlasts a reset.
+    pub packing: Option<Members>,
     pub(crate) labels: u32,
     /// The labels that are placed by a distance from others.
     pub(crate) derived: Vec<(Label, Label, i32)>,
@@ -232,7 +230,7 @@ impl Stream {
     }
 
     /// Appends an instruction, as its bytes if nothing else decides those. It then has no text, no island can lie
-    /// between it and its neighbours, and no observer hears of it.
+    /// between it and its neighbours, and no observer hears of it. Operands beyond its own do not count.
     #[inline(always)]
     pub fn encode<T: Copy + Into<Operand>>(&mut self, machine: &Machine<'static>, instruction: Instruction<&[T]>) {
         let Instruction { opcode, operands, is_call, origin } = instruction;
@@ -246,7 +244,8 @@ impl Stream {
             self.open.flags = self.open.flags.then(flags.or_call(is_call));
             self.open.origin = origin;
         } else {
-            let operands = operands.iter().map(|&operand| operand.into());
+            let own = &operands[..machine.instruction(opcode).operands.len()];
+            let operands = own.iter().map(|&operand| operand.into());
             self.instruction(Instruction { opcode, operands, is_call, origin });
         }
     }
@@ -254,24 +253,41 @@ impl Stream {
     /// Appends instructions that must stay together: a packet, or a branch and then what is in its delay slots. None is
     /// a macro.
     pub fn bundle(&mut self, members: &[Instruction<&[Operand]>]) {
-        let Some(first) = members.first() else { return };
-        self.push(Item::BundleStart, first.origin);
-        for &Instruction { opcode, operands, is_call, origin } in members {
-            self.instruction(Instruction { opcode, operands: operands.iter().copied(), is_call, origin });
-        }
-        self.push(Item::BundleEnd, first.origin);
+        self.bundle_of(members.iter().map(|&Instruction { opcode, operands, is_call, origin }| Instruction {
+            opcode,
+            operands: operands.iter().copied(),
+            is_call,
+            origin,
+        }));
     }
 
-    /// Appends instructions that are issued together, and that the [`packer`](Self::packer) admits.
-    pub fn packet(&mut self, members: &[Instruction<&[Operand]>], origin: Origin) {
+    /// The same, for members that are made on the way.
+    pub fn bundle_of<Operands: IntoIterator<Item = Operand>>(
+        &mut self,
+        members: impl Iterator<Item = Instruction<Operands>>,
+    ) {
+        let mut members = members.peekable();
+        let Some(origin) = members.peek().map(|first| first.origin) else { return };
+        self.push(Item::BundleStart, origin);
+        members.for_each(|member| self.instruction(member));
+        self.push(Item::BundleEnd, origin);
+    }
+
+    /// Appends instructions that are issued together, and that the packer of [`packing`](Self::packing) admits.
+    pub fn packet<Operands: IntoIterator<Item = Operand>>(
+        &mut self,
+        members: impl Iterator<Item = Instruction<Operands>>,
+        origin: Origin,
+    ) {
         let start = self.members.len();
-        for &Instruction { opcode, operands, is_call, origin } in members {
-            let operands = List::append(&mut self.operands, operands.iter().copied());
+        for Instruction { opcode, operands, is_call, origin } in members {
+            let operands = List::append(&mut self.operands, operands);
             self.members.push(Instruction { opcode, operands, is_call, origin });
         }
         self.push(Item::Packet(List::new(start, self.members.len())), origin);
     }
 
+    #[inline]
     pub(crate) fn members(&self, packet: List) -> &[Instruction<List>] {
         &self.members[packet.range()]
     }
@@ -324,6 +340,7 @@ impl Stream {
     }
 
     /// Says what holds for an unwinder from here on.
+    #[inline]
     pub fn unwind(&mut self, rule: Rule, origin: Origin) {
         self.push(Item::Unwind(rule), origin);
     }

@@ -11,11 +11,10 @@ use crate::mir::record::Entry;
 use crate::mir::trace::Trace;
 use crate::mir::{Flow, Function, Inst, Label, MachineOp, Operand};
 use crate::tables::{Tables, trace};
-use smallvec::SmallVec;
-use std::sync::Arc;
-use tablesmith_isa::packing::Packer;
+use tablesmith_isa::operand;
 use tablesmith_mc::fragment::{Fragment, Prefix};
 use tablesmith_mc::layout::{self, Layout};
+use tablesmith_mc::memo::Members;
 use tablesmith_mc::object::holds_addend;
 use tablesmith_mc::stream::{self, Stream};
 use tablesmith_mc::text::{self, Printer};
@@ -50,15 +49,12 @@ impl Encoder {
         while let Some(inst) = insts.next() {
             let operands = function.operands_of(inst);
             if let MachineOp::Inst(opcode) = inst.op {
-                // A call has more operands than its instruction: the registers of its arguments and results.
-                let operands = &operands[..operands.len().min(target.instruction(opcode).operands.len())];
                 let is_call = matches!(inst.flow, Flow::Call(_));
                 let origin = inst.at;
                 if encodes_at_once {
                     self.stream.encode(&target.machine, stream::Instruction { opcode, operands, is_call, origin });
                 } else {
-                    let operands = operands.iter().map(|&operand| operand.into());
-                    self.stream.instruction(stream::Instruction { opcode, operands, is_call, origin });
+                    self.stream.instruction(instruction(inst, function, target));
                 }
                 continue;
             }
@@ -123,9 +119,9 @@ impl Encoder {
         self.layout.has_far_jump()
     }
 
-    /// Gives it what packs the bundles of the next function, on a target whose bundles are packets.
-    pub fn use_packer(&mut self, packer: Option<Arc<Packer<'static>>>) {
-        self.stream.packer = packer;
+    /// What packs bundles, on a target whose bundles are packets. The scheduler sees to it.
+    pub fn packing(&mut self) -> &mut Option<Members> {
+        &mut self.stream.packing
     }
 
     fn append_bundle<'f>(
@@ -135,25 +131,10 @@ impl Encoder {
         function: &Function,
         target: &Tables,
     ) {
-        let own = |inst: &Inst| {
-            let MachineOp::Inst(opcode) = inst.op else { unreachable!("a bundle has only instructions") };
-            let all = function.operands_of(inst).iter().take(target.instruction(opcode).operands.len());
-            let operands: SmallVec<[_; 8]> = all.map(|&operand| operand.into()).collect();
-            stream::Instruction { opcode, operands, is_call: matches!(inst.flow, Flow::Call(_)), origin: inst.at }
-        };
-        let owned: SmallVec<[_; 4]> = insts.map(own).collect();
-        let members: SmallVec<[_; 4]> = owned
-            .iter()
-            .map(|&stream::Instruction { opcode, ref operands, is_call, origin }| stream::Instruction {
-                opcode,
-                operands: &operands[..],
-                is_call,
-                origin,
-            })
-            .collect();
-        match self.stream.packer {
-            Some(_) => self.stream.packet(&members, at),
-            None => self.stream.bundle(&members),
+        let members = insts.map(|inst| instruction(inst, function, target));
+        match self.stream.packing {
+            Some(_) => self.stream.packet(members, at),
+            None => self.stream.bundle_of(members),
         }
     }
 
@@ -270,6 +251,19 @@ impl Encoder {
     ) -> Vec<(u32, String)> {
         Printer::new(&target.machine, &module.symbols(target)).instructions(id, &self.stream)
     }
+}
+
+#[inline]
+fn instruction<'f>(
+    inst: &Inst,
+    function: &'f Function,
+    target: &Tables,
+) -> stream::Instruction<impl Iterator<Item = operand::Operand> + use<'f>> {
+    let MachineOp::Inst(opcode) = inst.op else { unreachable!("a bundle has only instructions") };
+    // A call has more operands than its instruction: the registers of its arguments and results.
+    let own = function.operands_of(inst).iter().take(target.instruction(opcode).operands.len());
+    let operands = own.map(|&operand| operand.into());
+    stream::Instruction { opcode, operands, is_call: matches!(inst.flow, Flow::Call(_)), origin: inst.at }
 }
 
 /// Appends what is no instruction.

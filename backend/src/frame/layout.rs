@@ -295,11 +295,18 @@ fn used_units(function: &Function, target: &Tables, needs: Needs) -> Units {
     if needs.scratch {
         used |= target.units_of(target.frame.scratch) & needs.reserved;
     }
+    // What is no register marks the last place, which spares a branch that is hard to predict.
+    const OTHER: usize = 1 << u8::BITS;
+    let mut is_named = [false; OTHER + 1];
     // A tail call comes after the epilogue.
     for inst in function.insts.iter().filter(|inst| !matches!(inst.flow, Flow::TailCall(_))) {
-        used |= function.clobbers(inst, target) | named_units(function.operands_of(inst), target);
+        used |= function.clobbers(inst, target);
+        for operand in function.operands_of(inst) {
+            is_named[operand.reg().map_or(OTHER, |reg| reg.0.into())] = true;
+        }
     }
-    used
+    let named = target.machine.registers.iter().zip(&is_named).filter(|(_, is_named)| **is_named);
+    named.fold(used, |all, (register, _)| all | register.units)
 }
 
 /// The registers to save, in the order of the convention.

@@ -8,7 +8,7 @@ use crate::ir::{SlotId, SlotKind, Transfer};
 use crate::mir::template::choose;
 use crate::mir::{Flow, Inst, MachineOp, Operand};
 use crate::tables::trace::{self, Use};
-use crate::tables::{ClassId, OperandInfo, OperandKind, Reg, Statement, Steps, Template, Term};
+use crate::tables::{ClassId, Opcode, OperandInfo, OperandKind, Reg, Statement, Steps, Template, Term};
 use smallvec::SmallVec;
 
 /// Whether an operand of an instruction can hold this offset.
@@ -21,28 +21,33 @@ impl Builder<'_> {
     ///
     /// Most are real already, or are copies that only need their opcode, and those take no call.
     #[inline(always)]
-    pub fn lower(&mut self, mut inst: Inst) -> Result<()> {
+    pub fn lower(&mut self, inst: Inst) -> Result<()> {
         self.at = inst.at;
-        if let MachineOp::Copy(class) = inst.op {
-            inst = self.as_real_copy(inst, class);
+        let operands = self.function.operands_of(&inst);
+        match (inst.op, inst.flow) {
+            (MachineOp::Inst(_), Flow::Plain | Flow::Constant(_))
+                if !operands.iter().any(|operand| matches!(operand, Operand::Slot(..))) =>
+            {
+                self.push_or_pair(inst)
+            }
+            (MachineOp::Copy(class), _)
+                if let [Operand::Reg(_), Operand::Reg(_)] = operands
+                    && let Some(opcode) = self.plain_copy(class) =>
+            {
+                self.push_or_pair(Inst { op: MachineOp::Inst(opcode), flow: Flow::Plain, ..inst })
+            }
+            _ => self.lower_other(inst)?,
         }
-        if matches!(inst.op, MachineOp::Inst(_))
-            && matches!(inst.flow, Flow::Plain | Flow::Constant(_))
-            && !self.function.operands_of(&inst).iter().any(|operand| matches!(operand, Operand::Slot(..)))
-        {
-            self.push_or_pair(inst);
-            return Ok(());
-        }
-        self.lower_other(inst)
+        Ok(())
     }
 
-    /// A copy as the class's one instruction, if that has the very same operands.
+    /// The one instruction of a class's copy, if that has the very same operands.
     #[inline(always)]
-    fn as_real_copy(&self, copy: Inst, class: ClassId) -> Inst {
+    fn plain_copy(&self, class: ClassId) -> Option<Opcode> {
         let body = self.target.class(class).moves.copy;
-        let &[Statement::Inst(opcode, [Term::Input(0), Term::Input(1)])] = body else { return copy };
+        let &[Statement::Inst(opcode, [Term::Input(0), Term::Input(1)])] = body else { return None };
         trace::note(Use::Template(body));
-        Inst { op: MachineOp::Inst(opcode), flow: Flow::Plain, ..copy }
+        Some(opcode)
     }
 
     fn lower_other(&mut self, mut inst: Inst) -> Result<()> {

@@ -25,14 +25,14 @@ impl Access {
 impl Builder<'_> {
     /// Appends a real instruction, or one that does the work of both it and an earlier one.
     #[inline(always)]
-    pub fn push_or_pair(&mut self, mut inst: Inst) {
+    pub fn push_or_pair(&mut self, inst: Inst) {
         if let MachineOp::Inst(opcode) = inst.op
             && let Some((pair, size)) = self.target.instruction(opcode).pair
             && !self.function.traits.has_volatile
             && !self.function.traits.is_unoptimized
-            && let Some(joined) = self.join_with_earlier(&inst, pair, size)
+            && let Some(joined) = self.join_with_earlier(inst, pair, size)
         {
-            inst = joined;
+            return self.output.push(joined);
         }
         self.output.push(inst);
     }
@@ -54,7 +54,7 @@ impl Builder<'_> {
 
     /// A `pair` for this access of `size` bytes and an earlier one, which is then taken out of the output.
     #[inline(never)]
-    fn join_with_earlier(&mut self, inst: &Inst, pair: Opcode, size: u8) -> Option<Inst> {
+    fn join_with_earlier(&mut self, inst: Inst, pair: Opcode, size: u8) -> Option<Inst> {
         let target = self.target;
         let (index, written) = self.earlier()?;
         let is_private = inst.flow == Flow::Private;
@@ -62,7 +62,7 @@ impl Builder<'_> {
             return None;
         }
         let first = Access::of(self.function.operands_of(&self.output[index]))?;
-        let second = Access::of(self.function.operands_of(inst))?;
+        let second = Access::of(self.function.operands_of(&inst))?;
         let mut both = [first, second];
         if second.offset < first.offset {
             both.reverse();

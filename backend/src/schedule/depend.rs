@@ -15,6 +15,7 @@ pub(super) enum Tie {
 }
 
 impl Setting<'_> {
+    #[inline]
     pub fn tie(&self, earlier: &Node, later: &Node) -> Tie {
         // Flags that nothing reads may be written in any order.
         let unread = Places::of_states(!(earlier.live.states | later.live.states));
@@ -26,6 +27,7 @@ impl Setting<'_> {
     }
 
     /// A register that both have as their base must hold the same for both.
+    #[inline]
     pub fn tie_besides_registers(&self, earlier: &Touch, later: &Touch) -> Tie {
         let moves_stack = |a: &Touch, b: &Touch| a.writes.meets(self.stack_pointer) && b.access.is_some();
         let is_framing =

@@ -118,6 +118,7 @@ impl Gatherer<'_> {
     }
 
     /// Adds a node before the others, and gives it the rules between.
+    #[inline(always)]
     fn push(&mut self, mut node: Node) {
         node.rules = List::new(self.first_rule, self.line.rules.len());
         self.first_rule = self.line.rules.len();
@@ -221,6 +222,7 @@ impl Gatherer<'_> {
         node
     }
 
+    #[inline]
     fn real(&self, inst: Inst, opcode: Opcode, descent: Descent) -> Node {
         let setting = self.setting;
         let instruction = setting.target.instruction(opcode);

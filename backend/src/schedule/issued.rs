@@ -61,7 +61,8 @@ pub(super) fn write(issued: &[Issued], line: &Line, function: &mut Function) {
             }
         }
         let originals = bundle.iter().filter(|member| member.standing != Standing::Copied).flat_map(Issued::nodes);
-        let mut with_rules: SmallVec<[NodeId; 4]> = originals.filter(|&id| !line.nodes[id].rules.is_empty()).collect();
+        let mut with_rules = SmallVec::<[NodeId; 4]>::new();
+        originals.filter(|&id| !line.nodes[id].rules.is_empty()).for_each(|id| with_rules.push(id));
         with_rules.sort_unstable();
         for id in with_rules {
             function.insts.extend(&line.rules[line.nodes[id].rules.range()]);

@@ -33,6 +33,7 @@ impl Line {
     }
 
     /// What is live once a node has done its own work, on the way that it takes if it jumps.
+    #[inline]
     pub fn live_beyond(&self, node: &Node) -> Places {
         match node.kind {
             Kind::Branch(label) | Kind::Jump(label) => self.live_at[label],
@@ -41,6 +42,7 @@ impl Line {
         }
     }
 
+    #[inline]
     pub fn live_before(&self, node: &Node) -> Places {
         let onward = if let Kind::Branch(_) = node.kind { node.live } else { Places::NONE };
         ((self.live_beyond(node) | onward) - node.touch.writes) | node.touch.reads

@@ -92,6 +92,7 @@ pub(super) struct Node {
 }
 
 impl Node {
+    #[inline]
     pub fn new(inst: Inst, kind: Kind) -> Self {
         Self {
             inst,
@@ -107,6 +108,7 @@ impl Node {
     }
 
     /// Of one that moves or is of control.
+    #[inline]
     pub fn opcode(&self) -> Opcode {
         let MachineOp::Inst(opcode) = self.inst.op else { unreachable!("only instructions are scheduled") };
         opcode
@@ -163,10 +165,12 @@ impl<'a> Setting<'a> {
         }
     }
 
+    #[inline]
     pub fn places(&self, reg: Reg) -> Places {
         Places::of_units(self.target.units(reg))
     }
 
+    #[inline]
     pub fn conduct(&self, opcode: Opcode) -> &'static Conduct {
         &self.table.conducts[usize::from(opcode.0)]
     }
@@ -177,6 +181,7 @@ impl<'a> Setting<'a> {
         Touch { is_frame_step: node.touch.is_frame_step, ..self.touch(node.opcode(), operands, area) }
     }
 
+    #[inline]
     pub fn touch<T: Copy + Into<Operand>>(&self, opcode: Opcode, operands: &[T], area: Area) -> Touch {
         let conduct = self.conduct(opcode);
         let mut touch = Touch { reads: conduct.reads, writes: conduct.writes, ..Touch::default() };

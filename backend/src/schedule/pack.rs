@@ -13,14 +13,15 @@ use super::depend::Tie;
 use super::issued::{Issued, Standing};
 use super::node::{Kind, Line, Node, NodeId, Setting, Touch};
 use super::order::Ranked;
+use super::realize::Realizer;
 use super::rename::{Renamings, Subject};
 use crate::mir::{self, Function, Inst, Label, MachineOp};
-use crate::tables::{Constraint, Machine, Opcode, OperandKind, Places, Reg, Role};
+use crate::tables::{Constraint, Opcode, OperandKind, Places, Reg, Role};
 use smallvec::SmallVec;
-use std::sync::Arc;
 use tablesmith_isa::operand::Operand;
-use tablesmith_isa::packing::{Member, Packer, Shape, Test, Variants, Wish};
+use tablesmith_isa::packing::{Few, Test, Wish};
 use tablesmith_mc::id::IdVec;
+use tablesmith_mc::memo::{Known, Members};
 
 /// An instruction rises through at most so many bundles. Most are held within two or three.
 const REACH: usize = 12;
@@ -35,25 +36,24 @@ const HALF_WORDS_EACH: i64 = 3;
 const IN_A_MACRO: i64 = 8;
 const IN_ASSEMBLY: i64 = 256;
 
-/// What is worked out once for a target.
-pub(super) struct Tools {
-    pub packer: Arc<Packer<'static>>,
-    pub variants: Variants<'static>,
-}
-
-impl Tools {
-    pub fn new(machine: &'static Machine<'static>) -> Self {
-        let bundling = machine.language.bundling.expect("a target that forms bundles keeps its language");
-        Self { packer: Arc::new(Packer::new(machine, bundling)), variants: Variants::new(machine) }
-    }
+/// What is remembered of a target's members.
+pub(super) struct Tools<'a> {
+    pub realizer: &'a mut Realizer,
+    pub members: &'a mut Members,
 }
 
 /// What an instruction has become at some height.
-#[derive(Clone)]
 struct Form {
     operands: SmallVec<[Operand; 6]>,
     wish: Wish,
     touch: Touch,
+}
+
+impl Clone for Form {
+    /// The derived one would copy the operands one by one.
+    fn clone(&self) -> Self {
+        Self { operands: SmallVec::from_slice(&self.operands), ..*self }
+    }
 }
 
 /// What a member has for the others of its bundle.
@@ -68,8 +68,7 @@ struct Placed {
     node: NodeId,
     second: Option<NodeId>,
     form: Form,
-    member: Member,
-    shape: Shape,
+    member: Known,
     offer: Offer,
     /// Where it may lead.
     exit: Option<Label>,
@@ -77,15 +76,19 @@ struct Placed {
 
 #[derive(Default)]
 struct Bundle {
-    members: SmallVec<[Placed; 4]>,
+    members: Vec<Placed>,
     reads: Places,
     writes: Places,
     /// That of its highest member.
     height: u16,
+    /// That of its slowest.
+    latency: u8,
 }
 
 impl Bundle {
-    fn add(&mut self, placed: Placed) {
+    #[inline]
+    fn add(&mut self, placed: Placed, line: &Line) {
+        self.latency = self.latency.max(line.nodes[placed.node].conduct.latency);
         self.reads |= placed.form.touch.reads;
         self.writes |= placed.form.touch.writes;
         self.members.push(placed);
@@ -101,6 +104,8 @@ impl Bundle {
 pub(super) struct Packing {
     /// Those into which instructions can still rise.
     open: Vec<Bundle>,
+    /// The emptied lists of earlier ones.
+    spare: Vec<Vec<Placed>>,
     /// Where each label is at most, in bytes.
     offsets: IdVec<Label, i64>,
     renamings: Renamings,
@@ -112,8 +117,10 @@ struct Packers<'a> {
     ranked: &'a [Ranked],
     renamings: &'a mut Renamings,
     setting: &'a Setting<'a>,
-    tools: &'a Tools,
+    realizer: &'a mut Realizer,
+    members: &'a mut Members,
     open: &'a mut Vec<Bundle>,
+    spare: &'a mut Vec<Vec<Placed>>,
     issued: &'a mut Vec<Issued>,
 }
 
@@ -127,8 +134,8 @@ fn allowance(node: &Node, function: &Function, setting: &Setting<'_>) -> i64 {
     }
 }
 
-fn remade(function: &mut Function, node: &Node, opcode: Opcode, operands: &[Operand]) -> Inst {
-    let made = function.make(MachineOp::Inst(opcode), operands.iter().map(|&operand| operand.into()), node.inst.at);
+fn remade(function: &mut Function, node: &Node, opcode: Opcode, operands: impl Iterator<Item = Operand>) -> Inst {
+    let made = function.make(MachineOp::Inst(opcode), operands.map(mir::Operand::from), node.inst.at);
     Inst { flow: node.inst.flow, ..made }
 }
 
@@ -138,7 +145,7 @@ impl Packing {
         function: &mut Function,
         (line, ranked): (&Line, &[Ranked]),
         setting: &Setting<'_>,
-        tools: &Tools,
+        tools: Tools<'_>,
         issued: &mut Vec<Issued>,
     ) {
         self.offsets.reset(line.uses.len(), 0);
@@ -157,8 +164,10 @@ impl Packing {
             ranked,
             renamings: &mut self.renamings,
             setting,
-            tools,
+            realizer: tools.realizer,
+            members: tools.members,
             open: &mut self.open,
+            spare: &mut self.spare,
             issued,
         };
         let mut offset = 0;
@@ -181,11 +190,14 @@ impl Packers<'_> {
             return self.issued.push(Issued::as_it_was(self.line, id, Standing::First));
         }
         let form = self.first_form(place, node, distance);
-        if !self.place(place, &form) {
+        let Some(member) = self.realize(id, &form) else {
+            // No bundle can hold it.
             self.close(0);
-            let inst = remade(self.function, node, node.opcode(), &form.operands);
-            self.issued.push(Issued { inst, ..Issued::as_it_was(self.line, id, Standing::First) });
-        } else if node.kind != Kind::Plain && !(matches!(node.kind, Kind::Branch(_)) && node.rules.is_empty()) {
+            let inst = remade(self.function, node, node.opcode(), form.operands.iter().copied());
+            return self.issued.push(Issued { inst, ..Issued::as_it_was(self.line, id, Standing::First) });
+        };
+        self.place(place, self.placed(id, form, member));
+        if node.kind != Kind::Plain && !(matches!(node.kind, Kind::Branch(_)) && node.rules.is_empty()) {
             self.close(0);
         } else if self.open.len() > 2 * REACH {
             self.close(REACH);
@@ -194,124 +206,162 @@ impl Packers<'_> {
 
     /// Issues all bundles but the last so many.
     fn close(&mut self, kept: usize) {
-        for bundle in self.open.drain(..self.open.len() - kept) {
-            for (index, placed) in bundle.members.iter().enumerate() {
+        for Bundle { mut members, .. } in self.open.drain(..self.open.len() - kept) {
+            for (index, placed) in members.iter().enumerate() {
                 let node = &self.line.nodes[placed.node];
                 // One that is alone has never risen, and `mc` can lengthen it in more ways as it was.
-                let inst = match bundle.members.len() {
-                    1 => remade(self.function, node, node.opcode(), &placed.form.operands),
-                    _ => remade(self.function, node, placed.member.opcode, &placed.member.operands),
+                let inst = if members.len() == 1 {
+                    remade(self.function, node, node.opcode(), placed.form.operands.iter().copied())
+                } else {
+                    let seat = self.members.seat(&placed.member);
+                    remade(self.function, node, seat.unnamed().opcode, seat.operands())
                 };
                 let standing = if index == 0 { Standing::First } else { Standing::Joined };
                 self.issued.push(Issued { inst, node: placed.node, second: placed.second, standing });
             }
+            members.clear();
+            self.spare.push(members);
         }
     }
 
     fn first_form(&mut self, place: usize, node: &Node, distance: i64) -> Form {
         let own = self.setting.target.instruction(node.opcode()).operands.len();
-        let operand = |&operand: &mir::Operand| match operand {
-            mir::Operand::Label(label) => Operand::Label(label, distance),
-            other => other.into(),
-        };
-        let operands = self.function.operands_of(&node.inst)[..own].iter().map(operand).collect();
-        let mut form = Form { operands, wish: Wish::default(), touch: node.touch };
+        let mut form = Form { operands: SmallVec::new(), wish: Wish::default(), touch: node.touch };
+        for &operand in &self.function.operands_of(&node.inst)[..own] {
+            form.operands.push(match operand {
+                mir::Operand::Label(label) => Operand::Label(label, distance),
+                other => other.into(),
+            });
+        }
         if self.renamings.apply(place, node, &mut form.operands, self.setting) {
             form.touch = self.setting.retouch(node, &form.operands);
         }
         form
     }
 
-    /// Says whether any bundle can hold it.
-    fn place(&mut self, place: usize, form: &Form) -> bool {
+    fn place(&mut self, place: usize, alone: Placed) {
         let rank = self.ranked[place];
-        let Some(alone) = self.realize(rank.node, form.clone()) else { return false };
         if self.fuse(&alone) {
-            return true;
+            return;
         }
-        let mut best = self.rise(rank, alone);
-        let is_urgent = best.0 + usize::from(rank.height) >= self.open.len();
-        if is_urgent && best.0 != 0 && self.line.nodes[rank.node].kind == Kind::Plain {
-            self.try_renaming(place, form, &mut best);
+        let (mut index, mut changed) = self.rise(rank, &alone);
+        let is_urgent = index + usize::from(rank.height) >= self.open.len();
+        if is_urgent
+            && index != 0
+            && self.line.nodes[rank.node].kind == Kind::Plain
+            && let Some((earlier, renamed)) = self.try_renaming(place, &alone.form, index)
+        {
+            index = earlier;
+            changed = Some(renamed);
         }
-        let (index, placed) = best;
         if index == self.open.len() {
-            self.open.push(Bundle::default());
+            self.open.push(Bundle { members: self.spare.pop().unwrap_or_default(), ..Bundle::default() });
         }
-        self.open[index].height = self.open[index].height.max(rank.height);
-        self.open[index].add(placed);
-        true
+        let bundle = &mut self.open[index];
+        bundle.height = bundle.height.max(rank.height);
+        match changed {
+            Some(changed) => bundle.add(changed, self.line),
+            None => bundle.add(alone, self.line),
+        }
     }
 
     /// Takes another register for the result, if the instruction then comes to an earlier bundle than `best`.
-    fn try_renaming(&mut self, place: usize, form: &Form, best: &mut (usize, Placed)) {
+    fn try_renaming(&mut self, place: usize, form: &Form, best: usize) -> Option<(usize, Placed)> {
         let rank = self.ranked[place];
         let in_use = |bundle: &Bundle| {
             let exits = bundle.members.iter().filter_map(|placed| placed.exit);
             exits.fold(bundle.reads | bundle.writes, |all, label| all | self.line.live_at[label])
         };
-        let near = self.open[best.0.saturating_sub(RENAMING_REACH)..].iter();
+        let near = self.open[best.saturating_sub(RENAMING_REACH)..].iter();
         let avoided = near.map(in_use).fold(Places::NONE, |all, own| all | own);
         if !avoided.meets(form.touch.writes) {
-            return;
+            return None;
         }
         let subject = Subject { function: self.function, line: self.line, ranked: self.ranked, setting: self.setting };
-        let Some(renaming) = self.renamings.propose(subject, place, avoided.units) else { return };
+        let renaming = self.renamings.propose(subject, place, avoided.units)?;
         let mut form = form.clone();
         form.operands[0] = Operand::Reg(renaming.to);
         form.touch = self.setting.retouch(&self.line.nodes[rank.node], &form.operands);
-        if let Some(renamed) = self.realize(rank.node, form).map(|alone| self.rise(rank, alone))
-            && renamed.0 < best.0
-        {
-            self.renamings.adopt(renaming);
-            *best = renamed;
+        let member = self.realize(rank.node, &form)?;
+        let renamed = self.placed(rank.node, form, member);
+        let (index, changed) = self.rise(rank, &renamed);
+        if index >= best {
+            return None;
         }
+        self.renamings.adopt(renaming);
+        Some((index, changed.unwrap_or(renamed)))
     }
 
-    /// The best bundle for an instruction, which may be a new one, and what it is there.
-    fn rise(&self, rank: Ranked, alone: Placed) -> (usize, Placed) {
+    /// The best bundle for an instruction, which may be a new one, and what it is there if that is not as it is alone.
+    fn rise(&mut self, rank: Ranked, alone: &Placed) -> (usize, Option<Placed>) {
         let node = &self.line.nodes[rank.node];
-        // The bundles that it could be in, from the last.
-        let mut heights = SmallVec::<[(usize, Form); 4]>::new();
+        // The forms that it takes on the way, each after the last bundle in which it has that.
+        let mut changes = SmallVec::<[(usize, Form); 2]>::new();
+        // It could be in each bundle from this one on.
+        let mut highest = self.open.len();
         let reach = if node.kind == Kind::Plain { REACH } else { 1 };
         for (index, bundle) in self.open.iter().enumerate().rev().take(reach) {
-            let after = heights.last().map_or(&alone.form, |last| &last.1);
-            let Some(within) = self.enter(bundle, node, after) else { break };
-            let is_held = self.is_held_by(bundle, &within);
-            heights.push((index, within));
+            let mut changed = None;
+            let after = changes.last().map_or(&alone.form, |last| &last.1);
+            if self.enter(bundle, node, after, &mut changed).is_none() {
+                break;
+            }
+            let is_held = self.is_held_by(bundle, changed.as_ref().unwrap_or(after));
+            if let Some(form) = changed {
+                changes.push((index, form));
+            }
+            highest = index;
             if is_held {
                 break;
             }
         }
+        let form_at = |index: usize| changes.iter().rfind(|change| change.0 >= index).map(|change| &change.1);
+        let heights = highest..self.open.len();
         // A later bundle may spare a stall, and costs nothing if some other chain ends no sooner than that from here.
         let ends = self.open.iter().enumerate().map(|(index, bundle)| index + usize::from(bundle.height));
         let horizon = if heights.len() > 1 { ends.max() } else { None };
-        let is_calm = |(index, form): &&(usize, Form)| {
-            Some(index + usize::from(rank.height)) <= horizon && !self.stalls(*index, form)
+        // A bit for each height that has been tried since it is calm.
+        let mut tried = 0_u32;
+        for index in heights.clone().take_while(|index| Some(index + usize::from(rank.height)) <= horizon) {
+            if !self.stalls(index, form_at(index).unwrap_or(&alone.form)) {
+                tried |= 1 << (index - highest);
+                if let Some(changed) = self.try_bundle(index, alone, form_at(index)) {
+                    return (index, changed);
+                }
+            }
+        }
+        for index in heights.filter(|index| tried >> (index - highest) & 1 == 0) {
+            if let Some(changed) = self.try_bundle(index, alone, form_at(index)) {
+                return (index, changed);
+            }
+        }
+        (self.open.len(), None)
+    }
+
+    /// If a bundle has room for an instruction, what that is there if it is not as it is alone.
+    #[inline]
+    fn try_bundle(&mut self, index: usize, alone: &Placed, form: Option<&Form>) -> Option<Option<Placed>> {
+        let Some(form) = form.filter(|form| form.wish != Wish::default() || form.operands != alone.form.operands)
+        else {
+            return self.has_room(&self.open[index], alone).then_some(None);
         };
-        let calm = heights.iter().rev().filter(is_calm);
-        let mut all = calm.chain(heights.iter().rev().filter(|each| !is_calm(each)));
-        let found = all.find_map(|(index, form)| {
-            let is_same = form.wish == Wish::default() && form.operands == alone.form.operands;
-            let changed = if is_same { None } else { Some(self.realize(rank.node, form.clone())?) };
-            let placed = changed.as_ref().unwrap_or(&alone);
-            // An extending word for a variant costs more than its rising gains.
-            let is_as_short = placed.shape.words <= alone.shape.words;
-            (is_as_short && self.has_room(&self.open[*index], placed)).then_some((*index, changed))
-        });
-        let (index, changed) = found.unwrap_or((self.open.len(), None));
-        (index, changed.unwrap_or(alone))
+        let member = self.realize(alone.node, form)?;
+        // An extending word for a variant costs more than its rising gains.
+        if self.members.seat(&member).words() > self.members.seat(&alone.member).words() {
+            return None;
+        }
+        let changed = self.placed(alone.node, form.clone(), member);
+        self.has_room(&self.open[index], &changed).then_some(Some(changed))
     }
 
     /// The instruction for a form, if the target has one.
-    fn realize(&self, id: NodeId, form: Form) -> Option<Placed> {
+    fn realize(&mut self, id: NodeId, form: &Form) -> Option<Known> {
+        self.realizer.single(self.members, (self.line.nodes[id].opcode(), &form.operands), form.wish)
+    }
+
+    #[inline]
+    fn placed(&self, id: NodeId, form: Form, member: Known) -> Placed {
         let node = &self.line.nodes[id];
-        let Tools { packer, variants } = self.tools;
-        let plain = Member::as_encoded(packer.machine(), node.opcode(), form.operands.to_vec(), 0);
-        let shaped = |member: Member| packer.shape(&member).map(|shape| (member, shape));
-        // Even with nothing to wish for, a variant may reach further or have more ways to be shortened.
-        let variant = variants.of(&[&plain], form.wish).find_map(shaped);
-        let (member, shape) = variant.or_else(|| (form.wish == Wish::default()).then_some(plain).and_then(shaped))?;
         let first = self.setting.target.instruction(node.opcode()).operands.first();
         let has_result = first.is_some_and(|info| matches!(info.kind, OperandKind::Reg(Role::Def, _)));
         let offer = match form.operands[..] {
@@ -322,22 +372,27 @@ impl Packers<'_> {
             [Operand::Reg(result), ..] => Offer::Result(result),
             _ => Offer::Nothing,
         };
-        Some(Placed { node: id, second: None, form, member, shape, offer, exit: node.kind.destination() })
+        Placed { node: id, second: None, form, member, offer, exit: node.kind.destination() }
     }
 
     fn has_room(&self, bundle: &Bundle, placed: &Placed) -> bool {
+        let packer = &self.members.packer;
+        let seat = self.members.seat(&placed.member);
+        let Some(seats) = Few::of(bundle.members.iter().map(|each| self.members.seat(&each.member)).chain([seat]))
+        else {
+            return false;
+        };
         // Of two branches the first counts, and of two stores the second.
         let keeps_order = |earlier: &Placed| {
             let is_needed = earlier.exit.is_some() && self.line.nodes[placed.node].kind.is_control()
                 || self.setting.tie_besides_registers(&earlier.form.touch, &placed.form.touch) == Tie::InOrder;
-            !is_needed || placed.shape.issue.keeps_order_with.meets(earlier.shape.issue.traits)
+            let traits = || packer.issue(&self.members.seat(&earlier.member)).traits;
+            !is_needed || packer.issue(&seat).keeps_order_with.meets(traits())
         };
-        let all: SmallVec<[_; 8]> =
-            bundle.members.iter().chain([placed]).map(|each| (&each.member, each.shape)).collect();
         // An assembler cannot know how far a symbol is, and may want a word more for a jump to one.
         let is_rigid = self.line.nodes[placed.node].kind == Kind::Exit
-            && placed.member.operands.iter().any(|operand| matches!(operand, Operand::Symbol(..)));
-        bundle.members.iter().all(keeps_order) && self.tools.packer.admits(&all, is_rigid)
+            && seat.operands().any(|operand| matches!(operand, Operand::Symbol(..)));
+        packer.admits(&seats, is_rigid) && bundle.members.iter().all(keeps_order)
     }
 
     /// Whether a form would wait in a bundle for the result of an earlier one.
@@ -348,34 +403,46 @@ impl Packers<'_> {
         };
         let mut earlier = self.open[..index].iter().rev().take(REACH).zip(1..);
         self.setting.table.has_stalls
-            && earlier.any(|(bundle, distance)| bundle.members.iter().any(|placed| is_late(placed, distance)))
+            && earlier.any(|(bundle, distance)| {
+                usize::from(bundle.latency) > distance && bundle.members.iter().any(|placed| is_late(placed, distance))
+            })
     }
 
-    /// The form in a bundle of an instruction that has some form just after it.
-    fn enter(&self, bundle: &Bundle, node: &Node, after: &Form) -> Option<Form> {
+    /// Finds the form in a bundle of an instruction that has some form just after it. `changed` gets it if it is another.
+    #[inline]
+    fn enter(&self, bundle: &Bundle, node: &Node, after: &Form, changed: &mut Option<Form>) -> Option<()> {
         if bundle.writes.meets(after.touch.writes | node.implied) {
             return None;
         }
-        let mut form = after.clone();
-        if bundle.writes.meets(form.touch.reads) {
-            self.take_inputs(bundle, node, &mut form)?;
+        if bundle.writes.meets(after.touch.reads) {
+            self.take_inputs(bundle, node, changed.insert(after.clone()))?;
         }
         for placed in bundle.members.iter().rev() {
             if let Some(label) = placed.exit
-                && !self.setting.is_harmless(&form.touch, self.line.live_at[label])
+                && !self.setting.is_harmless(&changed.as_ref().unwrap_or(after).touch, self.line.live_at[label])
             {
-                let may_be_guarded = node.kind == Kind::Plain && !form.touch.is_frame_step && form.wish.guard.is_none();
-                let test = Test::of(self.tools.packer.machine(), placed.member.opcode, &placed.member.operands);
-                let test = test.filter(|_| may_be_guarded && self.tools.variants.has_any(node.opcode()))?;
-                form.wish.guard = Some(Test { is_negated: !test.is_negated, ..test });
-                form.touch.reads |= self.setting.places(test.register);
+                self.guard(placed, node, changed.get_or_insert_with(|| after.clone()))?;
             }
+            let touch = &changed.as_ref().unwrap_or(after).touch;
             let hides_rules = node.kind == Kind::Call && !self.line.nodes[placed.node].rules.is_empty();
-            if hides_rules || self.setting.tie_besides_registers(&placed.form.touch, &form.touch) == Tie::After {
+            if hides_rules || self.setting.tie_besides_registers(&placed.form.touch, touch) == Tie::After {
                 return None;
             }
         }
-        Some(form)
+        Some(())
+    }
+
+    /// Makes a form do nothing if a branch is taken.
+    fn guard(&self, branch: &Placed, node: &Node, form: &mut Form) -> Option<()> {
+        let may_be_guarded = node.kind == Kind::Plain && !form.touch.is_frame_step && form.wish.guard.is_none();
+        if !may_be_guarded || !self.realizer.variants.has_any(node.opcode()) {
+            return None;
+        }
+        let member = self.members.seat(&branch.member).unnamed();
+        let test = Test::of(self.members.packer.machine(), member.opcode, &member.operands)?;
+        form.wish.guard = Some(Test { is_negated: !test.is_negated, ..test });
+        form.touch.reads |= self.setting.places(test.register);
+        Some(())
     }
 
     /// Makes a form get within a bundle what it would have read after it.
@@ -400,7 +467,7 @@ impl Packers<'_> {
             });
             match source.filter(|_| !self.has_early_result(node)) {
                 Some(from) => form.operands[index] = Operand::Reg(from),
-                None if is_given(reg) && self.tools.variants.has_any(node.opcode()) => form.wish.fresh |= 1 << index,
+                None if is_given(reg) && self.realizer.variants.has_any(node.opcode()) => form.wish.fresh |= 1 << index,
                 None => return None,
             }
         }
@@ -441,12 +508,15 @@ impl Packers<'_> {
     /// does both.
     fn fuse(&mut self, branch: &Placed) -> bool {
         let Some(fused) = self.fused(branch) else { return false };
-        self.open.pop();
-        self.open.last_mut().expect("it has the room").add(fused);
+        if let Some(Bundle { mut members, .. }) = self.open.pop() {
+            members.clear();
+            self.spare.push(members);
+        }
+        self.open.last_mut().expect("it has the room").add(fused, self.line);
         true
     }
 
-    fn fused(&self, branch: &Placed) -> Option<Placed> {
+    fn fused(&mut self, branch: &Placed) -> Option<Placed> {
         let node = &self.line.nodes[branch.node];
         let Kind::Branch(label) = node.kind else { return None };
         let [.., before, last] = &self.open[..] else { return None };
@@ -460,21 +530,19 @@ impl Packers<'_> {
         {
             return None;
         }
-        let Tools { packer, variants } = self.tools;
-        let unwritten = Touch { writes: Places::NONE, ..test.form.touch };
-        let mut form = self.enter(before, tester, &Form { touch: unwritten, ..test.form.clone() })?;
+        let mut unwritten = test.form.clone();
+        unwritten.touch.writes = Places::NONE;
+        let mut changed = None;
+        self.enter(before, tester, &unwritten, &mut changed)?;
+        let mut form = changed.unwrap_or(unwritten);
         form.touch.writes = node.touch.writes;
-        let first = Member::new(tester.opcode(), form.operands.to_vec(), 0);
-        let second = Member::new(node.opcode(), branch.form.operands.to_vec(), 0);
-        let (member, shape) = variants
-            .of(&[&first, &second], form.wish)
-            .find_map(|member| packer.shape(&member).map(|shape| (member, shape)))?;
+        let first = (tester.opcode(), &form.operands[..]);
+        let member = self.realizer.fusion(self.members, first, (node.opcode(), &branch.form.operands), form.wish)?;
         let fused = Placed {
             node: test.node,
             second: Some(branch.node),
             form,
             member,
-            shape,
             offer: Offer::Nothing,
             exit: Some(label),
         };

@@ -6,12 +6,12 @@ use super::issued::{self, Issued};
 use super::node::{Line, Setting};
 use super::order::{Ranked, order};
 use super::pack::{Packing, Tools};
+use super::realize::Realizer;
 use super::slots::Filling;
 use crate::error::Result;
 use crate::mir::{Function, Label};
 use crate::tables::{Tables, Units};
-use std::sync::Arc;
-use tablesmith_isa::packing::Packer;
+use tablesmith_mc::memo::Members;
 
 /// The pass, with the memory that it reuses.
 #[derive(Default)]
@@ -21,12 +21,13 @@ pub(crate) struct Scheduler {
     issued: Vec<Issued>,
     packing: Packing,
     filling: Filling,
-    /// Those of the latest target, if that forms bundles.
-    tools: Option<Tools>,
+    /// That of the latest target, if that forms bundles.
+    realizer: Option<Realizer>,
 }
 
 impl Scheduler {
     /// `named` are the labels that the function's tables refer to, and `reserved` is what the allocator has left alone.
+    /// `members` is the same each time, and is left with what packs the function's bundles if they are packets.
     pub fn run(
         &mut self,
         function: &mut Function,
@@ -34,11 +35,14 @@ impl Scheduler {
         named: impl Iterator<Item = Label>,
         reserved: Units,
         verify: bool,
+        members: &mut Option<Members>,
     ) -> Result<()> {
         let Some(table) = target.scheduling else { return Ok(()) };
         let machine = (target.own_machine)();
-        let known = self.tools.take().filter(|tools| std::ptr::eq(tools.packer.machine(), machine));
-        self.tools = known.or_else(|| table.forms_bundles.then(|| Tools::new(machine)));
+        if !members.as_ref().is_some_and(|members| std::ptr::eq(members.packer.machine(), machine)) {
+            *members = table.forms_bundles.then(|| Members::new(machine));
+            self.realizer = table.forms_bundles.then(|| Realizer::new(machine));
+        }
 
         let setting = Setting::of(function, target, table, reserved);
         gather(function, &setting, named, &mut self.line);
@@ -46,20 +50,19 @@ impl Scheduler {
         let originals = self.line.nodes.len();
         order(&self.line, &setting, &mut self.ranked);
         self.issued.clear();
-        match &self.tools {
-            Some(tools) => self.packing.run(function, (&self.line, &self.ranked), &setting, tools, &mut self.issued),
+        match self.realizer.as_mut().zip(members.as_mut()) {
+            Some((realizer, members)) => {
+                realizer.trim(members);
+                let tools = Tools { realizer, members };
+                self.packing.run(function, (&self.line, &self.ranked), &setting, tools, &mut self.issued)
+            }
             None => self.filling.run(function, (&mut self.line, &self.ranked), &setting, &mut self.issued),
         }
         if verify {
-            let variants = self.tools.as_ref().map(|tools| &tools.variants);
+            let variants = self.realizer.as_ref().map(|realizer| &realizer.variants);
             check(function, &self.line, originals, &setting, variants, &self.issued)?;
         }
         issued::write(&self.issued, &self.line, function);
         Ok(())
-    }
-
-    /// What packs the bundles of the latest function, if they are packets.
-    pub fn packer(&self) -> Option<Arc<Packer<'static>>> {
-        self.tools.as_ref().map(|tools| Arc::clone(&tools.packer))
     }
 }

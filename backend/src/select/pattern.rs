@@ -153,6 +153,7 @@ impl Selector<'_> {
     }
 
     /// Appends the links of a chain that come before one, in the place of `root`. They are not selected again.
+    #[inline(never)]
     fn links_before(&mut self, mut link: Value, root: Value) -> Result<()> {
         let mut earlier = SmallVec::<[Value; 4]>::new();
         while self.source.insts[link].op.takes_carry() {
@@ -198,6 +199,7 @@ impl Selector<'_> {
     }
 
     /// A register for each temporary of a pattern. Those that are its results get the registers of their values.
+    #[inline(never)]
     fn temps(&mut self, pattern: &Pattern, bindings: &Bindings, result: Option<VReg>) -> SmallVec<[VReg; 8]> {
         let twin = pattern.also.as_ref().and_then(|also| Some((also.temp, self.take_over(also, bindings)?)));
         let mut temps = SmallVec::new();
@@ -212,6 +214,7 @@ impl Selector<'_> {
     }
 
     /// Appends the instructions of a pattern that has matched.
+    #[inline(always)]
     fn instantiate(&mut self, pattern: &Pattern, bindings: &Bindings, result: Option<VReg>) -> Result<()> {
         let several;
         let temps = match (pattern.temps, &pattern.result, &result) {
@@ -264,6 +267,10 @@ impl Selector<'_> {
             (term, _) => self.bound(term, bindings),
         };
         Ok(match (bound, info.kind) {
+            // No leaf has one.
+            (Bound::Value(value), OperandKind::Reg(role, constraint)) if let Some(vreg) = self.state.vregs[value] => {
+                Operand::virtual_reg(vreg, role, constraint)
+            }
             (Bound::Value(value), OperandKind::Reg(role, constraint)) => {
                 let inst = &self.source.insts[value];
                 let is_near = |distance: u8| match self.bound(&terms[usize::from(distance)], bindings) {
@@ -295,7 +302,12 @@ impl Selector<'_> {
     fn bound(&self, term: &Term, bindings: &Bindings) -> Bound {
         match *term {
             Term::Input(index) => bindings[usize::from(index)],
-            _ => term.evaluate(bindings, self.target.machine.registers).into(),
+            _ => self.computed(term, bindings),
         }
+    }
+
+    #[inline(never)]
+    fn computed(&self, term: &Term, bindings: &Bindings) -> Bound {
+        term.evaluate(bindings, self.target.machine.registers).into()
     }
 }

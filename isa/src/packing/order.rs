@@ -3,10 +3,8 @@
 use crate::bundle::{Issue, MAX_WORDS, Traits};
 use std::cmp::Reverse;
 
-/// Whether the member at `first` must be written before that at `second`.
-pub(super) fn must_precede(issues: &[Issue], ordered: Traits, first: usize, second: usize) -> bool {
-    let earlier = &issues[first];
-    let later = &issues[second];
+/// Whether the member at `first` must be written before that at `second`, given their issues.
+pub(super) fn must_precede([earlier, later]: [&Issue; 2], ordered: Traits, first: usize, second: usize) -> bool {
     if ordered.meets(earlier.traits) && ordered.meets(later.traits) {
         return first < second;
     }

@@ -1,22 +1,27 @@
 //! Shortens the members of a bundle, orders them, and writes their words.
 
+use super::item::{Few, Item, Seat};
 use super::member::{Member, Refusal};
-use super::order::{Order, arrange, must_precede};
-use super::rules::{check_company, check_registers, feeds};
+use super::order::must_precede;
+use super::rules::{check_company, check_registers, feeds, written_units};
+use super::seating::Seatings;
 use super::substitute::Substitutes;
 use crate::bundle::{BundleSuffix, Bundling, Issue, MAX_WORDS};
 use crate::encoding::{Code, Fixup, Piece};
 use crate::machine::Machine;
 use crate::operand::Operand;
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 /// The slots of the first half of a pair, and of the second.
 const HALF_SLOTS: [u8; 2] = [0b10, 0b01];
+const MAX_PAIRS: usize = MAX_WORDS * (MAX_WORDS - 1) / 2;
 
 pub struct Packer<'a> {
     machine: &'a Machine<'a>,
     bundling: &'a Bundling<'a>,
     substitutes: Substitutes<'a>,
+    seatings: Seatings<'a>,
 }
 
 /// A bundle as it is written.
@@ -27,31 +32,12 @@ pub struct Packed<'a> {
     pub unfinished: Vec<(Member, Vec<Fixup<'a>>)>,
 }
 
-/// The room that a member takes, unless it is replaced by a shorter one.
-#[derive(Clone, Copy, Debug)]
-pub struct Shape {
-    pub issue: Issue,
-    pub words: u8,
-}
-
-/// A member, encoded.
-#[derive(Clone)]
-struct Item<'a> {
-    member: Member,
-    /// Any extending words, and then its own.
-    words: Vec<u64>,
-    fixups: Vec<Fixup<'a>>,
-    issue: Issue,
-}
-
-impl Item<'_> {
-    fn word(&self) -> u64 {
-        self.words[self.words.len() - 1]
-    }
-}
-
-fn issues(items: &[Item<'_>]) -> Vec<Issue> {
-    items.iter().map(|item| item.issue).collect()
+/// A bundle that is to be written, but for its members. Nothing is appended unless all is.
+struct Job<'j, 'a> {
+    suffix: BundleSuffix<'j>,
+    code: &'j mut Code<'a>,
+    /// If there is one, the fixups go here.
+    unfinished: Option<&'j mut Vec<(Member, Vec<Fixup<'a>>)>>,
 }
 
 /// The fixed bits of the last word of an encoding.
@@ -63,9 +49,23 @@ fn fixed_bits(pieces: &[Piece<'_>]) -> u64 {
     }
 }
 
+fn words(seats: &[Seat<'_, '_>]) -> usize {
+    seats.iter().map(Seat::words).sum()
+}
+
 impl<'a> Packer<'a> {
     pub fn new(machine: &'a Machine<'a>, bundling: &'a Bundling<'a>) -> Self {
-        Self { machine, bundling, substitutes: Substitutes::new(machine) }
+        Self { machine, bundling, substitutes: Substitutes::new(machine), seatings: Seatings::new(machine, bundling) }
+    }
+
+    #[inline]
+    pub fn machine(&self) -> &'a Machine<'a> {
+        self.machine
+    }
+
+    #[inline]
+    pub fn issue(&self, seat: &Seat<'_, '_>) -> &'a Issue {
+        &self.bundling.issues[usize::from(seat.issue)]
     }
 
     fn word_size(&self) -> usize {
@@ -79,66 +79,68 @@ impl<'a> Packer<'a> {
         }
         check_registers(self.machine, self.bundling, members)?;
         let items = self.items(members)?;
-        check_company(self.bundling, &issues(&items), suffix).map_err(|refusal| match refusal {
-            Refusal::Alone(index) => Refusal::Alone(items[index].member.source),
-            Refusal::Excluded(index) => Refusal::Excluded(items[index].member.source),
-            Refusal::ExcludedBySuffix(index) => Refusal::ExcludedBySuffix(items[index].member.source),
+        let seats: Vec<_> = items.iter().map(|item| Seat::new(item, None)).collect();
+        let source = |index: usize| items[index].member.source;
+        check_company(self.bundling, &self.seatings.issues(&seats), suffix).map_err(|refusal| match refusal {
+            Refusal::Alone(index) => Refusal::Alone(source(index)),
+            Refusal::Excluded(index) => Refusal::Excluded(source(index)),
+            Refusal::ExcludedBySuffix(index) => Refusal::ExcludedBySuffix(source(index)),
             other => other,
         })?;
-        self.fuse(items, suffix)
+        let mut code = Code::default();
+        let mut unfinished = Vec::new();
+        self.fuse(&seats, &mut Job { suffix: *suffix, code: &mut code, unfinished: Some(&mut unfinished) })?;
+        Ok(Packed { bytes: code.bytes, unfinished })
     }
 
-    pub fn machine(&self) -> &'a Machine<'a> {
-        self.machine
+    /// Appends what [`Self::pack`] would give for a bundle without a suffix. Says whether it would give anything.
+    pub fn append(&self, seats: &[Seat<'_, 'a>], code: &mut Code<'a>) -> bool {
+        let suffix = BundleSuffix::default();
+        self.has_right_registers(seats)
+            && self.seatings.of(seats, &suffix).is_company
+            && self.fuse(seats, &mut Job { suffix, code, unfinished: None }).is_ok()
     }
 
-    /// `None` if no bundle can hold it.
-    pub fn shape(&self, member: &Member) -> Option<Shape> {
-        let bytes = member.encode(self.machine)?.bytes;
-        Some(Shape { issue: self.issue(&bytes)?, words: (bytes.len() / self.word_size()) as u8 })
+    fn has_right_registers(&self, seats: &[Seat<'_, 'a>]) -> bool {
+        let apart =
+            seats.iter().try_fold(0, |all, seat| seat.item.writes.filter(|own| own & all == 0).map(|own| own | all));
+        apart.is_some()
+            || Few::of(seats.iter().map(Seat::unnamed))
+                .is_some_and(|members| check_registers(self.machine, self.bundling, &members).is_ok())
     }
 
     /// Whether a compiler may make a bundle of members whose registers it has seen to.
     ///
     /// It is what [`Self::pack`] would find, but nothing is encoded unless some member would have to be replaced. That
     /// is not relied on if `is_rigid`, or where another assembler might replace others and then lack room.
-    pub fn admits(&self, members: &[(&Member, Shape)], is_rigid: bool) -> bool {
-        if members.len() > MAX_WORDS {
+    pub fn admits(&self, seats: &[Seat<'_, 'a>], is_rigid: bool) -> bool {
+        let seating = self.seatings.of(seats, &BundleSuffix::default());
+        if seating.is_avoided || !seating.is_company {
             return false;
         }
-        let mut all = [Issue::default(); MAX_WORDS];
-        all.iter_mut().zip(members).for_each(|(issue, member)| *issue = member.1.issue);
-        let issues = &all[..members.len()];
-        let suffix = BundleSuffix::default();
-        let avoids = |a: usize, b: usize| a != b && issues[a].avoids.meets(issues[b].traits);
-        if (0..issues.len()).any(|a| (0..issues.len()).any(|b| avoids(a, b)))
-            || check_company(self.bundling, issues, &suffix).is_err()
-        {
-            return false;
-        }
-        let precedes = |first, second| {
-            must_precede(issues, suffix.orders, first, second)
-                || first != second && feeds(self.machine, members[first].0, members[second].0)
-        };
-        let has_slots = arrange(issues, precedes).is_some();
-        if has_slots && members.iter().map(|member| member.1.words).sum::<u8>() <= self.bundling.most_words {
+        let has_slots = seating.order.is_some();
+        if has_slots && words(seats) <= self.bundling.most_words.into() {
             return true;
         }
         // A pair saves a word, but only one instruction in the place of two saves a slot.
-        (has_slots || members.iter().any(|member| self.substitutes.may_fuse(member.0.opcode)))
+        (has_slots || seats.iter().any(|seat| seat.item.may_fuse))
             && !is_rigid
-            && !members.iter().any(|last| members.iter().any(|first| self.fuses_only_if_near(first.0, last.0)))
-            && self.pack(&members.iter().map(|member| member.0.clone()).collect::<Vec<_>>(), &suffix).is_ok()
+            && !seats.iter().any(|last| seats.iter().any(|first| self.fuses_only_if_near(first, last)))
+            && self.append(seats, &mut Code::default())
+    }
+
+    fn may_fuse(&self, first: &Seat<'_, 'a>, last: &Seat<'_, 'a>) -> bool {
+        last.item.may_fuse
+            && !std::ptr::eq(first, last)
+            && self.substitutes.may_join(first.unnamed().opcode, last.unnamed().opcode)
     }
 
     /// An assembler that fuses these two before it knows the distance must then extend them.
-    fn fuses_only_if_near(&self, first: &Member, last: &Member) -> bool {
-        if std::ptr::eq(first, last) || !self.substitutes.may_fuse(last.opcode) {
-            return false;
-        }
-        let is_extended = |fused: Member| self.shape(&fused).is_none_or(|shape| shape.words > 1);
-        last.operands.iter().any(|operand| matches!(operand, Operand::Label(..)))
-            && self.substitutes.of(&[first, last]).any(|fused| {
+    fn fuses_only_if_near(&self, first: &Seat<'_, 'a>, last: &Seat<'_, 'a>) -> bool {
+        let is_extended = |fused: Member| self.item(fused).is_none_or(|item| item.words() > 1);
+        self.may_fuse(first, last)
+            && last.operands().any(|operand| matches!(operand, Operand::Label(..)))
+            && self.substitutes.of(&[&*first.member(), &*last.member()]).any(|fused| {
                 let near =
                     |&operand| if let Operand::Label(label, _) = operand { Operand::Label(label, 0) } else { operand };
                 !is_extended(Member { operands: fused.operands.iter().map(near).collect(), ..fused })
@@ -165,8 +167,8 @@ impl<'a> Packer<'a> {
                 let stated =
                     self.machine.instruction_order.read(member.encode(self.machine)?.bytes.get(..self.word_size())?);
                 let next = self.item(Member { is_long: true, ..members.next()?.clone() })?;
-                let agrees = next.words[0] == stated || !next.fixups.is_empty();
-                (self.extends(stated) && next.words.len() > 1 && agrees).then_some(next)
+                let agrees = *next.extenders.first()? == stated || !next.fixups.is_empty();
+                (self.extends(stated) && agrees).then_some(next)
             });
             items.push(item.ok_or(Refusal::NoPlace(member.source))?);
         }
@@ -177,161 +179,180 @@ impl<'a> Packer<'a> {
         self.bundling.issue_of(word).is_some_and(|issue| issue.slots == 0)
     }
 
-    fn words<'b>(&'b self, bytes: &'b [u8]) -> impl DoubleEndedIterator<Item = u64> + 'b {
-        bytes.chunks(self.word_size()).map(|word| self.machine.instruction_order.read(word))
-    }
-
-    /// That of some bytes, if they are one word after any that extend it.
-    fn issue(&self, bytes: &[u8]) -> Option<Issue> {
-        let mut words = self.words(bytes);
-        let own = words.next_back().filter(|_| bytes.len().is_multiple_of(self.word_size()))?;
-        self.bundling.issue_of(own).filter(|issue| issue.slots != 0 && words.all(|word| self.extends(word))).copied()
-    }
-
-    fn item(&self, member: Member) -> Option<Item<'a>> {
+    /// `None` if no bundle can hold it: its bytes must be one word, after any that extend it.
+    pub fn item(&self, member: Member) -> Option<Item<'a>> {
         let Code { bytes, fixups, .. } = member.encode(self.machine)?;
-        Some(Item { issue: self.issue(&bytes)?, member, words: self.words(&bytes).collect(), fixups })
+        let mut words = bytes.chunks(self.word_size()).map(|word| self.machine.instruction_order.read(word));
+        let word = words.next_back().filter(|_| bytes.len().is_multiple_of(self.word_size()))?;
+        let extenders: Box<[u64]> = words.collect();
+        let issue = self.bundling.issues.iter().position(|issue| word & issue.mask == issue.value)?;
+        let slots = self.bundling.issues[issue].slots;
+        if slots == 0 || !extenders.iter().all(|&word| self.extends(word)) {
+            return None;
+        }
+        let stands_alone = check_registers(self.machine, self.bundling, &[&member]).is_ok();
+        Some(Item {
+            extenders,
+            word,
+            fixups: fixups.into(),
+            issue: issue as u16,
+            slots,
+            writes: stands_alone.then(|| written_units(self.machine, self.bundling, &member)),
+            is_forwarded_to: self.machine.instruction(member.opcode).reading.membership.forwarded.is_some(),
+            may_fuse: self.substitutes.may_fuse(member.opcode),
+            may_halve: self.substitutes.may_halve(member.opcode),
+            half: OnceCell::new(),
+            at_distances: OnceCell::new(),
+            member,
+        })
     }
 
     /// What stands for some items, the last of which alone may be extended.
     fn substitute(&self, members: &[&Member], last: &Item<'a>) -> Option<Item<'a>> {
         let mut items = self.substitutes.of(members).filter_map(|member| self.item(member));
-        items.find(|item| item.words.len() == last.words.len())
+        items.find(|item| item.words() == last.words())
     }
 
-    /// Writes the items with one word for each two that have one, as far as the slots allow. That has the place of the
+    fn half<'i>(&self, item: &'i Item<'a>) -> Option<&'i Item<'a>> {
+        item.half.get_or_init(|| self.substitute(&[&item.member], item).map(Box::new)).as_deref()
+    }
+
+    /// Writes the seats with one word for each two that have one, as far as the slots allow. That has the place of the
     /// second.
-    fn fuse(&self, items: Vec<Item<'a>>, suffix: &BundleSuffix<'_>) -> Result<Packed<'a>, Refusal> {
-        for (second, last) in items.iter().enumerate().filter(|(_, item)| self.substitutes.may_fuse(item.member.opcode))
-        {
-            let mut others = items.iter().enumerate().filter(|&(first, item)| first != second && item.words.len() == 1);
-            let found =
-                others.find_map(|(first, item)| Some((first, self.substitute(&[&item.member, &last.member], last)?)));
+    fn fuse(&self, seats: &[Seat<'_, 'a>], job: &mut Job<'_, 'a>) -> Result<(), Refusal> {
+        for (second, last) in seats.iter().enumerate().filter(|(_, seat)| seat.item.may_fuse) {
+            let mut others =
+                seats.iter().enumerate().filter(|(_, seat)| seat.words() == 1 && self.may_fuse(seat, last));
+            let found = others.find_map(|(first, seat)| {
+                Some((first, self.substitute(&[&*seat.member(), &*last.member()], last.item)?))
+            });
             let Some((first, fused)) = found else { continue };
-            let mut fewer = items.clone();
-            fewer[second] = fused;
-            fewer.remove(first);
-            if let Ok(packed) = self.fuse(fewer, suffix) {
-                return Ok(packed);
+            let seat = |index: usize| if index == second { Seat::new(&fused, None) } else { seats[index] };
+            let fewer = Few::of((0..seats.len()).filter(|&index| index != first).map(seat));
+            if fewer.is_some_and(|fewer| self.fuse(&fewer, job).is_ok()) {
+                return Ok(());
             }
         }
-        self.pair(items, suffix)
+        self.pair(seats, job)
     }
 
-    fn order(&self, items: &[Item<'a>], suffix: &BundleSuffix<'_>) -> Option<Order> {
-        let issues = issues(items);
-        arrange(&issues, |first, second| {
-            must_precede(&issues, suffix.orders, first, second)
-                || first != second && feeds(self.machine, &items[first].member, &items[second].member)
-        })
-    }
-
-    /// Writes the items with two of them in one word, or else as they are.
-    fn pair(&self, mut items: Vec<Item<'a>>, suffix: &BundleSuffix<'_>) -> Result<Packed<'a>, Refusal> {
-        if items.iter().filter(|item| self.substitutes.may_halve(item.member.opcode)).count() < 2 {
-            return self.write(items, None, suffix);
+    /// Writes the seats with two of them in one word, or else as they are.
+    fn pair(&self, seats: &[Seat<'_, 'a>], job: &mut Job<'_, 'a>) -> Result<(), Refusal> {
+        if seats.iter().filter(|seat| seat.item.may_halve).count() < 2 {
+            return self.write(seats, None, job);
         }
-        if let Some(order) = self.order(&items, suffix) {
-            let mut unordered: Vec<_> = items.drain(..).map(Some).collect();
-            items.extend(order.iter().filter_map(|&index| unordered[index].take()));
+        let order = self.seatings.of(seats, &job.suffix).order;
+        let ordered = order.and_then(|order| Few::of(order.iter().map(|&index| seats[usize::from(index)])));
+        let seats = ordered.as_deref().unwrap_or(seats);
+        let mut candidates = [[0_u8; 2]; MAX_PAIRS];
+        let mut count = 0;
+        let has_half = |&index: &usize| self.half(seats[index].item).is_some();
+        for b in (1..seats.len()).filter(has_half) {
+            for a in (0..b).filter(has_half) {
+                candidates[count] = [a as u8, b as u8];
+                count += 1;
+            }
         }
-        let halves: Vec<_> = items.iter().map(|item| self.substitute(&[&item.member], item)).collect();
-        let all = || (0..items.len()).filter(|&index| halves[index].is_some());
-        let mut candidates: Vec<_> = all().flat_map(|a| all().filter(move |&b| a < b).map(move |b| [a, b])).collect();
         // Where there is a choice, other assemblers take the two that are farthest apart, and then the last.
-        let words = |[a, b]: [usize; 2]| items[a + 1..=b].iter().map(|item| item.words.len()).sum::<usize>();
-        candidates.sort_by_key(|&indices| Reverse((words(indices), indices)));
-        let mut both_ways = candidates.into_iter().flat_map(|[a, b]| [[a, b], [b, a]]);
-        let paired = both_ways.find_map(|indices| {
-            let (items, word) = self.with_halves(&items, indices, &halves, suffix)?;
-            self.write(items, Some(word), suffix).ok()
-        });
-        paired.map_or_else(|| self.write(items, None, suffix), Ok)
+        candidates[..count]
+            .sort_unstable_by_key(|&[a, b]| Reverse((words(&seats[usize::from(a) + 1..=b.into()]), a, b)));
+        for &[a, b] in &candidates[..count] {
+            for indices in [[a, b], [b, a]] {
+                if self.write_paired(seats, indices.map(usize::from), job).is_some() {
+                    return Ok(());
+                }
+            }
+        }
+        self.write(seats, None, job)
     }
 
-    /// The items with those at `indices` as the halves of a word, and that word.
-    fn with_halves(
-        &self,
-        items: &[Item<'a>],
-        indices: [usize; 2],
-        halves: &[Option<Item<'a>>],
-        suffix: &BundleSuffix<'_>,
-    ) -> Option<(Vec<Item<'a>>, u64)> {
-        let first = halves[indices[0]].as_ref()?;
-        let second = halves[indices[1]].as_ref().filter(|half| half.words.len() == 1)?;
+    /// Writes the seats with those at `indices` as the halves of a word, if they can be.
+    fn write_paired(&self, seats: &[Seat<'_, 'a>], indices: [usize; 2], job: &mut Job<'_, 'a>) -> Option<()> {
+        let [a, b] = indices;
+        let first = self.half(seats[a].item)?;
+        let second = self.half(seats[b].item).filter(|half| half.words() == 1)?;
         let mut pairings = self.bundling.pairings.iter();
-        let (pairing, word) = pairings.find_map(|each| Some((each, each.join([first.word(), second.word()])?)))?;
+        let (pairing, word) = pairings.find_map(|each| Some((each, each.join([first.word, second.word])?)))?;
         let fixed = |half: &Item<'a>| fixed_bits(self.machine.instruction(half.member.opcode).encoding);
-        let is_ordered = must_precede(&issues(items), suffix.orders, indices[0], indices[1]);
+        let is_ordered = must_precede([self.issue(&seats[a]), self.issue(&seats[b])], job.suffix.orders, a, b);
         if pairing.halves[0].1 == pairing.halves[1].1 && !is_ordered && fixed(first) > fixed(second) {
             return None;
         }
-        let mut items = items.to_vec();
+        let mut seats = Few::of(seats.iter().copied())?;
         for ((index, half), slots) in indices.into_iter().zip([first, second]).zip(HALF_SLOTS) {
-            items[index] =
-                Item { issue: Issue { slots: half.issue.slots & slots, ..items[index].issue }, ..half.clone() };
+            seats[index] = Seat { item: half, slots: half.slots & slots, ..seats[index] };
         }
-        Some((items, word))
+        self.write(&seats, Some(word), job).ok()
     }
 
-    /// `pair` is the word of the two items that have the lowest slots, if those are halves.
-    fn write(
-        &self,
-        mut items: Vec<Item<'a>>,
-        pair: Option<u64>,
-        suffix: &BundleSuffix<'_>,
-    ) -> Result<Packed<'a>, Refusal> {
+    /// `pair` is the word of the two seats that have the lowest slots, if those are halves.
+    fn write(&self, seats: &[Seat<'_, 'a>], pair: Option<u64>, job: &mut Job<'_, 'a>) -> Result<(), Refusal> {
         let Bundling { most_words, last, inner, marked, .. } = *self.bundling;
-        let mut count = items.iter().map(|item| item.words.len()).sum::<usize>() - usize::from(pair.is_some());
-        while count == 0 || suffix.marks.unbounded_shr(count as u32 - 1) != 0 {
+        let marks = job.suffix.marks;
+        let count = words(seats) - usize::from(pair.is_some());
+        if count == 0 || marks.unbounded_shr(count as u32 - 1) != 0 {
             let nop = self.machine.nops.last().and_then(|&nop| self.item(Member::new(nop, Vec::new(), 0)));
-            items.push(nop.ok_or(Refusal::NoSlots)?);
-            count += 1;
-        }
-        if count > most_words.into() {
+            let nop = nop.ok_or(Refusal::NoSlots)?;
+            return self.write(&[seats, &[Seat::new(&nop, None)]].concat(), pair, job);
+        } else if count > most_words.into() {
             return Err(Refusal::TooLong);
         }
-        let order = self.order(&items, suffix).ok_or(Refusal::NoSlots)?;
-        let mut packed = Packed { bytes: Vec::with_capacity((count + 1) * size_of::<u64>()), unfinished: Vec::new() };
-        let mut words = Vec::with_capacity(count + 1);
-        for (place, &index) in order.iter().enumerate() {
-            let earlier = order[..place].iter().map(|&index| &items[index].member);
-            let forwarded_to = self.with_distance(&items[index], earlier)?;
-            let item = forwarded_to.as_ref().unwrap_or(&items[index]);
-            let offset = words.len() * self.word_size();
-            let moved = |fixup: &Fixup<'a>| {
-                let is_from_start = self.bundling.counts_from_start(fixup.relocation);
-                let bias = fixup.bias + if is_from_start { offset as i64 } else { 0 };
-                Fixup { offset: fixup.offset + offset as u32, bias, ..*fixup }
-            };
+        let order = self.seatings.of(seats, &job.suffix).order.ok_or(Refusal::NoSlots)?;
+        let seat = |index: &u8| &seats[usize::from(*index)];
+        let mut items = [seats[0].item; MAX_WORDS];
+        for (place, own) in order.iter().map(seat).enumerate() {
+            items[place] = self.with_distance(own.item, order[..place].iter().map(seat))?;
+        }
+        let start = job.code.bytes.len();
+        let mut place = 0;
+        for (seat, item) in order.iter().map(seat).zip(items) {
             if !item.fixups.is_empty() {
-                packed.unfinished.push((items[index].member.clone(), item.fixups.iter().map(moved).collect()));
+                self.add_fixups(seat, &item.fixups, start, job);
             }
-            words.extend(&item.words);
+            for &word in item.extenders.iter().chain([&item.word]).take(count - place) {
+                let word = match place + 1 == count {
+                    true => pair.unwrap_or(self.bundling.placed(word, last)),
+                    false => self.bundling.placed(word, if marks >> place & 1 != 0 { marked } else { inner }),
+                };
+                self.machine.instruction_order.append(&mut job.code.bytes, word, self.word_size());
+                place += 1;
+            }
         }
-        for (place, &word) in words[..count].iter().enumerate() {
-            let word = match place + 1 == count {
-                true => pair.unwrap_or(self.bundling.placed(word, last)),
-                false => self.bundling.placed(word, if suffix.marks >> place & 1 != 0 { marked } else { inner }),
-            };
-            self.machine.instruction_order.append(&mut packed.bytes, word, self.word_size());
+        Ok(())
+    }
+
+    /// Adds the fixups of the next member of the bundle that has begun at `start`.
+    fn add_fixups(&self, seat: &Seat<'_, 'a>, fixups: &[Fixup<'a>], start: usize, job: &mut Job<'_, 'a>) {
+        let offset = job.code.bytes.len();
+        let moved = fixups.iter().map(|fixup| {
+            let is_from_start = self.bundling.counts_from_start(fixup.relocation);
+            let bias = fixup.bias + if is_from_start { (offset - start) as i64 } else { 0 };
+            Fixup { offset: fixup.offset + offset as u32, bias, operand: seat.named(fixup.operand), ..*fixup }
+        });
+        match &mut job.unfinished {
+            Some(unfinished) => unfinished.push((seat.member().into_owned(), moved.collect())),
+            None => job.code.fixups.extend(moved),
         }
-        Ok(packed)
     }
 
     /// An item with the distance to its producer in the field of a register that is forwarded to it, if one is.
-    fn with_distance<'m>(
+    fn with_distance<'i>(
         &self,
-        item: &Item<'a>,
-        earlier: impl DoubleEndedIterator<Item = &'m Member>,
-    ) -> Result<Option<Item<'a>>, Refusal> {
-        let Some(index) = self.machine.instruction(item.member.opcode).reading.membership.forwarded else {
-            return Ok(None);
-        };
+        item: &'i Item<'a>,
+        earlier: impl DoubleEndedIterator<Item = &'i Seat<'i, 'a>>,
+    ) -> Result<&'i Item<'a>, Refusal> {
+        if !item.is_forwarded_to {
+            return Ok(item);
+        }
         let refusal = Refusal::NoPlace(item.member.source);
-        let between = earlier.rev().position(|other| feeds(self.machine, other, &item.member)).ok_or(refusal)?;
-        let mut member = item.member.clone();
-        member.operands[usize::from(index)] = Operand::Imm(between as i64 + 1);
-        self.item(member).map(Some).ok_or(refusal)
+        let is_producer = |other: &Seat<'_, 'a>| feeds(self.machine, other.unnamed(), &item.member);
+        let between = earlier.rev().position(is_producer).ok_or(refusal)?;
+        let encode = || {
+            let index = self.machine.instruction(item.member.opcode).reading.membership.forwarded?;
+            let mut member = item.member.clone();
+            member.operands[usize::from(index)] = Operand::Imm(between as i64 + 1);
+            self.item(member).map(Box::new)
+        };
+        item.at_distances.get_or_init(Box::default)[between].get_or_init(encode).as_deref().ok_or(refusal)
     }
 }

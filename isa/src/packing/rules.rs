@@ -5,7 +5,8 @@ use crate::bundle::{BundleSuffix, Bundling, Issue};
 use crate::instruction::{OperandKind, Role};
 use crate::machine::Machine;
 use crate::operand::Operand;
-use crate::register::Reg;
+use crate::register::{Reg, Units};
+use std::borrow::Borrow;
 
 /// The values of the operands of a guard.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,6 +40,10 @@ fn written<'m>(
     })
 }
 
+pub(super) fn written_units(machine: &Machine<'_>, bundling: &Bundling<'_>, member: &Member) -> Units {
+    written(machine, bundling, member).fold(0, |all, (reg, _)| all | machine.register(reg).units)
+}
+
 /// The register that a member may forward to another.
 pub(crate) fn result(machine: &Machine<'_>, member: &Member) -> Option<Reg> {
     let first = machine.instruction(member.opcode).operands.first()?;
@@ -54,24 +59,25 @@ pub(super) fn feeds(machine: &Machine<'_>, producer: &Member, consumer: &Member)
 }
 
 /// No register gets two values, and each that is taken from another member is written by one.
-pub(crate) fn check_registers(
+pub(crate) fn check_registers<M: Borrow<Member>>(
     machine: &Machine<'_>,
     bundling: &Bundling<'_>,
-    members: &[Member],
+    members: &[M],
 ) -> Result<(), Refusal> {
     let overlap = |a: Reg, b: Reg| machine.register(a).units & machine.register(b).units != 0;
     let written = |member| written(machine, bundling, member);
-    for (index, member) in members.iter().enumerate() {
+    let all = || members.iter().map(<M as Borrow<Member>>::borrow);
+    for (index, member) in all().enumerate() {
         let own = guard(machine, member);
         let may_both_act = |other: &&Member| own.zip(guard(machine, other)).is_none_or(|(own, other)| own == other);
         for (count, (reg, is_merged)) in written(member).enumerate() {
             let mut earlier =
-                members[..index].iter().filter(may_both_act).flat_map(written).chain(written(member).take(count));
+                all().take(index).filter(may_both_act).flat_map(written).chain(written(member).take(count));
             if earlier.any(|(other, is_too)| overlap(reg, other) && !(is_merged && is_too)) {
                 return Err(Refusal::WrittenTwice(member.source, reg));
             }
         }
-        let others = || members[..index].iter().chain(&members[index + 1..]);
+        let others = || all().take(index).chain(all().skip(index + 1));
         if let Some(Guarded { register, is_new: true, .. }) = own
             && !others().any(|other| result(machine, other) == Some(register))
         {

@@ -13,7 +13,14 @@ const MAX_OPERANDS: usize = 12;
 pub(super) struct Substitutes<'a> {
     machine: &'a Machine<'a>,
     /// By the opcode of the last member that they replace.
-    by_last: Vec<Vec<(Opcode, &'a Case<'a>)>>,
+    by_last: Vec<Vec<Substitute<'a>>>,
+}
+
+struct Substitute<'a> {
+    opcode: Opcode,
+    case: &'a Case<'a>,
+    /// If it replaces two members, the opcode of the first.
+    first: Option<Opcode>,
 }
 
 impl<'a> Substitutes<'a> {
@@ -21,9 +28,12 @@ impl<'a> Substitutes<'a> {
         let mut by_last: Vec<_> = machine.opcodes().map(|_| Vec::new()).collect();
         for opcode in machine.opcodes() {
             for case in machine.instruction(opcode).reading.membership.stands_for {
-                if let Some(Statement::Inst(last, _)) = case.body.last() {
-                    by_last[usize::from(last.0)].push((opcode, case));
-                }
+                let (first, last) = match *case.body {
+                    [Statement::Inst(only, _)] => (None, only),
+                    [Statement::Inst(first, _), Statement::Inst(last, _)] => (Some(first), last),
+                    _ => continue,
+                };
+                by_last[usize::from(last.0)].push(Substitute { opcode, case, first });
             }
         }
         Self { machine, by_last }
@@ -31,18 +41,25 @@ impl<'a> Substitutes<'a> {
 
     /// Whether some instruction stands for two, of which this is the second.
     pub fn may_fuse(&self, last: Opcode) -> bool {
-        self.by_last[usize::from(last.0)].iter().any(|(_, case)| case.body.len() > 1)
+        self.by_last[usize::from(last.0)].iter().any(|each| each.first.is_some())
+    }
+
+    /// Whether some instruction stands for two with these opcodes.
+    pub fn may_join(&self, first: Opcode, last: Opcode) -> bool {
+        self.by_last[usize::from(last.0)].iter().any(|each| each.first == Some(first))
     }
 
     /// Whether some instruction stands for this one alone.
     pub fn may_halve(&self, opcode: Opcode) -> bool {
-        self.by_last[usize::from(opcode.0)].iter().any(|(_, case)| case.body.len() == 1)
+        self.by_last[usize::from(opcode.0)].iter().any(|each| each.first.is_none())
     }
 
     /// Those that stand for just these members, of which there is at least one. An encoding may yet refuse them.
     pub fn of<'s>(&'s self, members: &'s [&Member]) -> impl Iterator<Item = Member> + 's {
         let last = members[members.len() - 1];
-        self.by_last[usize::from(last.opcode.0)].iter().filter_map(move |&(opcode, case)| {
+        let first = (members.len() > 1).then(|| members[0].opcode);
+        let fitting = self.by_last[usize::from(last.opcode.0)].iter().filter(move |each| each.first == first);
+        fitting.filter_map(move |&Substitute { opcode, case, .. }| {
             let operands = self.bind(opcode, case, members)?;
             Some(Member { opcode, operands, ..*last })
         })

@@ -10,7 +10,7 @@ use crate::template::{Case, Opcode, Statement};
 use crate::term::{Condition, Term};
 
 /// What a guard asks of the lowest bit of a register.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Test {
     pub register: Reg,
     /// It holds if the bit is clear.
@@ -30,7 +30,7 @@ impl Test {
 }
 
 /// How a variant is to differ from the compiler's instruction.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Wish {
     pub guard: Option<Test>,
     /// A bit for each operand that is to be as another member writes it.
@@ -84,7 +84,39 @@ pub fn acted(machine: &Machine<'_>, opcode: Opcode, operands: &[Operand]) -> imp
 pub struct Variants<'a> {
     machine: &'a Machine<'a>,
     /// By the opcode of the first instruction that they act as.
-    by_first: Vec<Vec<(Opcode, &'a Case<'a>)>>,
+    by_first: Vec<Vec<Variant<'a>>>,
+}
+
+/// A case of an instruction, with enough of it at hand to pass over most.
+#[derive(Clone)]
+struct Variant<'a> {
+    opcode: Opcode,
+    case: &'a Case<'a>,
+    /// The opcode of the second instruction that it acts as, if there is one.
+    second: Option<Opcode>,
+    /// It has a guard that the first lacks.
+    adds_guard: bool,
+    /// An operand of the first is forwarded to it.
+    takes_fresh: bool,
+}
+
+impl<'a> Variant<'a> {
+    fn new(machine: &Machine<'_>, opcode: Opcode, case: &'a Case<'a>, first: &[Term<'_>]) -> Self {
+        let membership = machine.instruction(opcode).reading.membership;
+        Self {
+            opcode,
+            case,
+            second: lines(case).nth(1).map(|line| line.0),
+            adds_guard: membership.guard.is_some_and(|guard| !first.contains(&Term::Input(guard.register))),
+            takes_fresh: membership.forwarded.is_some_and(|index| first.contains(&Term::Input(index))),
+        }
+    }
+
+    fn may_be(&self, plain: &[&Member], wish: Wish) -> bool {
+        self.second == plain.get(1).map(|second| second.opcode)
+            && self.adds_guard == wish.guard.is_some()
+            && (wish.fresh != 0 || !self.takes_fresh)
+    }
 }
 
 impl<'a> Variants<'a> {
@@ -92,19 +124,23 @@ impl<'a> Variants<'a> {
         let mut by_first = vec![Vec::new(); machine.instructions.len()];
         for opcode in machine.opcodes() {
             for case in machine.instruction(opcode).reading.membership.acts_as {
-                lines(case).take(1).for_each(|(first, _)| by_first[usize::from(first.0)].push((opcode, case)));
+                if let Some((first, terms)) = lines(case).next() {
+                    by_first[usize::from(first.0)].push(Variant::new(machine, opcode, case, terms));
+                }
             }
         }
         Self { machine, by_first }
     }
 
+    #[inline]
     pub fn has_any(&self, plain: Opcode) -> bool {
         !self.by_first[usize::from(plain.0)].is_empty()
     }
 
     /// Those that act as one or two instructions, the first of them as is wished. An encoding may yet refuse them.
     pub fn of<'s>(&'s self, plain: &'s [&Member], wish: Wish) -> impl Iterator<Item = Member> + 's {
-        self.by_first.get(usize::from(plain[0].opcode.0)).into_iter().flatten().filter_map(move |&(opcode, case)| {
+        let all = self.by_first.get(usize::from(plain[0].opcode.0)).into_iter().flatten();
+        all.filter(move |each| each.may_be(plain, wish)).filter_map(move |&Variant { opcode, case, .. }| {
             Some(Member { opcode, operands: self.bind(opcode, case, plain, wish)?, ..*plain[0] })
         })
     }

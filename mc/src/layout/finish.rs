@@ -14,7 +14,7 @@ use tablesmith_isa::operand::{Label, Operand, Symbol};
 const SPARE_BYTES: usize = 16;
 
 impl Layout {
-    pub(super) fn finish(&mut self, machine: &Machine<'static>, stream: &Stream, least_align: u32) -> Fragment {
+    pub(super) fn finish(&mut self, machine: &Machine<'static>, stream: &mut Stream, least_align: u32) -> Fragment {
         let size = self.offset(self.mark()) as usize;
         let bytes = Vec::with_capacity(size + SPARE_BYTES);
         self.scratch.clear();
@@ -38,7 +38,7 @@ impl Layout {
     }
 
     /// Writes all bytes and all fixups. Returns the alignment that the padding has taken for granted.
-    fn join(&self, machine: &Machine<'static>, stream: &Stream, code: &mut Code<'static>) -> u32 {
+    fn join(&self, machine: &Machine<'static>, stream: &mut Stream, code: &mut Code<'static>) -> u32 {
         let mut align = 1;
         let mut copied = 0;
         for span in &self.spans {
@@ -58,7 +58,7 @@ impl Layout {
                     machine.encode(opcode, stream.operands(operands), code);
                 }
                 Item::Packet(packet) => {
-                    for member in stream.members(packet) {
+                    for member in stream.members(packet).iter().filter(|_| self.observer.is_some()) {
                         if let Some((.., distance)) = branch_target(stream, member.operands) {
                             self.note(Event::Branch(member.opcode, distance));
                         }

@@ -4,32 +4,29 @@ use super::error::Error;
 use super::expand::branch_target;
 use super::state::{Event, Layout};
 use crate::id::List;
-use crate::stream::{Entry, EntryId, Instruction, Item, Stream};
+use crate::stream::{Entry, EntryId, Item, Stream};
 use smallvec::SmallVec;
-use tablesmith_isa::bundle::BundleSuffix;
-use tablesmith_isa::encoding::{Code, Fixup};
+use tablesmith_isa::encoding::Code;
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::{Label, Operand};
-use tablesmith_isa::packing::Member;
+use tablesmith_isa::packing::Few;
 
 /// What [`branch_target`] gives for each branch of a packet.
 pub(super) fn branch_targets(stream: &Stream, packet: List) -> SmallVec<[(usize, Label, i64); 2]> {
-    stream.members(packet).iter().filter_map(|member| branch_target(stream, member.operands)).collect()
+    let mut targets = SmallVec::new();
+    for target in stream.members(packet).iter().filter_map(|member| branch_target(stream, member.operands)) {
+        targets.push(target);
+    }
+    targets
 }
 
 /// Appends the words of a packet. If its members do not fit, it appends nothing and says so.
-pub(super) fn pack(stream: &Stream, packet: List, code: &mut Code<'static>) -> bool {
-    let packer = stream.packer.as_ref().expect("a stream with packets has a packer");
-    let member = |own: &Instruction<List>| {
-        Member::as_encoded(packer.machine(), own.opcode, stream.operands(own.operands).to_vec(), 0)
-    };
-    let members: Vec<_> = stream.members(packet).iter().map(member).collect();
-    let Ok(packed) = packer.pack(&members, &BundleSuffix::default()) else { return false };
-    let start = code.bytes.len() as u32;
-    let fixups = packed.unfinished.iter().flat_map(|member| &member.1);
-    code.fixups.extend(fixups.map(|fixup| Fixup { offset: start + fixup.offset, ..*fixup }));
-    code.bytes.extend(packed.bytes);
-    true
+pub(super) fn pack(stream: &mut Stream, packet: List, code: &mut Code<'static>) -> bool {
+    let packing = stream.packing.as_mut().expect("a stream with packets has a packer");
+    let members = stream.members[packet.range()].iter();
+    let known = Few::of(members.map_while(|own| packing.find(own.opcode, &stream.operands[own.operands.range()])));
+    let Some(known) = known.as_ref().filter(|known| known.len() == packet.len()) else { return false };
+    Few::of(known.iter().map(|each| packing.seat(each))).is_some_and(|seats| packing.packer.append(&seats, code))
 }
 
 /// Leads the farthest branch of a packet to a jump just before it, which the way into the packet jumps over.
@@ -61,7 +58,7 @@ pub(super) fn add_stepping_stone(
 
 impl Layout {
     /// Appends a packet to the fixed bytes or to the spans.
-    pub(super) fn add_packet(&mut self, stream: &Stream, id: EntryId, packet: List) -> Result<(), Error> {
+    pub(super) fn add_packet(&mut self, stream: &mut Stream, id: EntryId, packet: List) -> Result<(), Error> {
         stream.members(packet).iter().for_each(|member| self.note(Event::Instruction(member.opcode)));
         if !branch_targets(stream, packet).is_empty() {
             self.add_span(id);

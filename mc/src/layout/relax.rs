@@ -312,7 +312,7 @@ impl Layout {
                     let distance = self.distance_from_span(index, total, label);
                     if distance.abs() > farthest.abs() {
                         stream.operands[operand] = Operand::Label(label, distance);
-                        is_stale = true;
+                        is_stale |= !stream.packing.as_mut().is_some_and(|own| own.are_alike(farthest, distance));
                     }
                 }
                 if !is_stale {

@@ -1,7 +1,10 @@
 //! What is known of one machine's instructions, and how it is learnt.
 
+use super::flags::FlagUse;
 use super::key::Key;
+use super::sieve;
 use super::steady::Steady;
+use super::stencil::{Outcome, Stencils};
 use super::table::Table;
 use smallvec::SmallVec;
 use tablesmith_isa::encoding::{Code, Fixup};
@@ -17,38 +20,6 @@ const MAX_BYTES: usize = 12;
 const MAX_DEPTH: u32 = 4;
 /// What stands for any symbol while an instruction is learnt.
 const ANY_SYMBOL: Operand = Operand::Symbol(Symbol::Written(u32::MAX), 0);
-
-/// The first thing that some code does with the flags.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum FlagUse {
-    #[default]
-    Nothing,
-    Reads,
-    Destroys,
-}
-
-impl FlagUse {
-    #[inline]
-    pub fn of(instruction: &Instruction<'_>) -> Self {
-        match (instruction.reads_flags, instruction.sets_flags) {
-            (true, _) => Self::Reads,
-            (false, true) => Self::Destroys,
-            (false, false) => Self::Nothing,
-        }
-    }
-
-    /// That of this code with other code after it.
-    #[inline]
-    pub fn then(self, later: Self) -> Self {
-        if self == Self::Nothing { later } else { self }
-    }
-
-    /// The same for an instruction that may be a call.
-    #[inline]
-    pub fn or_call(self, is_call: bool) -> Self {
-        self.then(if is_call { Self::Destroys } else { Self::Nothing })
-    }
-}
 
 /// An instruction's bytes. If there are none, only layout can make them.
 #[derive(Clone, Copy, Default)]
@@ -106,6 +77,8 @@ impl Blank {
 struct Book {
     /// Those of its machine. Each set of features may have others.
     instructions: &'static [Instruction<'static>],
+    stencils: Stencils,
+    /// Those of what no stencil serves.
     forms: Table<Form>,
     branches: Table<Branch>,
     /// No two are alike, so a description has few.
@@ -128,13 +101,14 @@ impl Memo {
         }
         let own = match self.shelved.iter().position(is_own) {
             Some(index) => self.shelved.swap_remove(index),
-            None => Book { instructions: machine.instructions, ..Book::default() },
+            None => Book { instructions: machine.instructions, stencils: Stencils::new(machine), ..Book::default() },
         };
         let other = std::mem::replace(&mut self.book, own);
         self.shelved.extend((!other.instructions.is_empty()).then_some(other));
     }
 
     /// Appends an instruction or a macro, unless its bytes depend on what is round it, or it is of a rare sort.
+    /// Operands beyond its own do not count.
     #[inline(always)]
     pub fn encode<T: Copy + Into<Operand>>(
         &mut self,
@@ -143,6 +117,22 @@ impl Memo {
         operands: &[T],
         code: &mut Code<'static>,
     ) -> Option<FlagUse> {
+        match self.book.stencils.encode(machine, opcode, operands, code) {
+            Outcome::Appended(flags) => Some(flags),
+            Outcome::Unserved => self.encode_whole(machine, opcode, operands, code),
+            Outcome::InPlace => None,
+        }
+    }
+
+    #[inline(never)]
+    fn encode_whole<T: Copy + Into<Operand>>(
+        &mut self,
+        machine: &Machine<'static>,
+        opcode: Opcode,
+        operands: &[T],
+        code: &mut Code<'static>,
+    ) -> Option<FlagUse> {
+        let operands = &operands[..machine.instruction(opcode).operands.len()];
         let key = Key::of(opcode, operands)?;
         let form = self.book.forms.get(key).unwrap_or_else(|| self.learn(machine, key, opcode, operands));
         if form.size == 0 {
@@ -167,7 +157,9 @@ impl Memo {
         operands: &[Operand],
         index: usize,
     ) -> Option<Branch> {
-        let key = Key::of_branch(opcode, operands)?;
+        // Distances of one sign and magnitude nearly always have the same bytes.
+        let magnitude = |distance: i64| Some(distance.signum() * i64::from(distance.unsigned_abs().leading_zeros()));
+        let key = Key::with_label(opcode, operands, magnitude)?;
         let distance = operands[index].imm()?;
         if let Some(known) = self.book.branches.get(key).filter(|known| known.steady.contains(distance)) {
             return Some(known);
@@ -203,13 +195,8 @@ impl Memo {
         opcode: Opcode,
         operands: &[T],
     ) -> Form {
-        let mut general = SmallVec::<[Operand; 8]>::new();
-        for &operand in operands {
-            general.push(match operand.into() {
-                Operand::Symbol(..) => ANY_SYMBOL,
-                other => other,
-            });
-        }
+        let mut general = sieve::plain(operands);
+        general.iter_mut().filter(|each| matches!(each, Operand::Symbol(..))).for_each(|each| *each = ANY_SYMBOL);
         self.scratch.clear();
         let form = expand(machine, opcode, &general, MAX_DEPTH, &mut self.scratch)
             .and_then(|()| self.form_of_scratch(ANY_SYMBOL, FlagUse::of(machine.instruction(opcode))))

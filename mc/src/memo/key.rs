@@ -10,14 +10,16 @@ const MAX_NUMBERS: u32 = 3;
 const NUMBER_BITS: u32 = u64::BITS / MAX_NUMBERS;
 
 // The bytes of operands that are no registers.
-const LABEL: u8 = u8::MAX - 3;
-const SYMBOL: u8 = u8::MAX - 2;
-const NUMBER: u8 = u8::MAX - 1;
+const LABEL: u8 = u8::MAX - 5;
+const SYMBOL: u8 = u8::MAX - 4;
+const NUMBER: u8 = u8::MAX - 3;
+/// With the next, for the numbers that stand for yes and no.
+const ZERO: u8 = u8::MAX - 2;
 const ABSENT: u8 = u8::MAX;
 
 /// All of an instruction but which symbol or label it names. An encoding cannot tell one of those from another.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Key {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Key {
     /// The opcode, and a byte for each operand.
     kinds: u64,
     numbers: u64,
@@ -25,22 +27,21 @@ pub(super) struct Key {
 
 impl Key {
     /// That of no instruction, since numbers leave the top bit clear.
-    pub const VACANT: Self = Self { kinds: u64::MAX, numbers: u64::MAX };
+    pub(super) const VACANT: Self = Self { kinds: u64::MAX, numbers: u64::MAX };
 
     /// That of an instruction with at most one symbol, and no label.
     #[inline(always)]
-    pub fn of<T: Copy + Into<Operand>>(opcode: Opcode, operands: &[T]) -> Option<Self> {
-        Self::pack::<T, false>(opcode, operands)
+    pub(super) fn of<T: Copy + Into<Operand>>(opcode: Opcode, operands: &[T]) -> Option<Self> {
+        Self::with_label(opcode, operands, |_| None)
     }
 
-    /// That of one with a label and no symbol. Only the sign and the magnitude of the distance count.
-    #[inline]
-    pub fn of_branch(opcode: Opcode, operands: &[Operand]) -> Option<Self> {
-        Self::pack::<_, true>(opcode, operands)
-    }
-
+    /// That of one with at most one symbol or label. `sort` gives the number that stands for a distance.
     #[inline(always)]
-    fn pack<T: Copy + Into<Operand>, const IS_BRANCH: bool>(opcode: Opcode, operands: &[T]) -> Option<Self> {
+    pub(super) fn with_label<T: Copy + Into<Operand>>(
+        opcode: Opcode,
+        operands: &[T],
+        mut sort: impl FnMut(i64) -> Option<i64>,
+    ) -> Option<Self> {
         if operands.len() > MAX_OPERANDS {
             return None;
         }
@@ -60,16 +61,17 @@ impl Key {
             let kind = match operand.into() {
                 Operand::Reg(reg) if reg.0 < LABEL => reg.0,
                 Operand::None => ABSENT,
+                Operand::Imm(bit @ 0..=1) => ZERO + bit as u8,
                 Operand::Imm(number) => {
                     add_number(number);
                     NUMBER
                 }
-                Operand::Symbol(..) if !IS_BRANCH => {
+                Operand::Symbol(..) => {
                     name_count += 1;
                     SYMBOL
                 }
-                Operand::Label(_, distance) if IS_BRANCH => {
-                    add_number(distance.signum() * i64::from(distance.unsigned_abs().leading_zeros()));
+                Operand::Label(_, distance) => {
+                    add_number(sort(distance)?);
                     name_count += 1;
                     LABEL
                 }
@@ -83,7 +85,7 @@ impl Key {
 
     /// A number that is well mixed from its top bit down.
     #[inline]
-    pub fn hash(self) -> u64 {
+    pub(super) fn mixed(self) -> u64 {
         /// 2^64 over the golden ratio.
         const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
         (self.kinds.wrapping_mul(MIXER).rotate_left(u32::BITS) ^ self.numbers).wrapping_mul(MIXER)

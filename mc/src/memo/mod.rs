@@ -1,13 +1,25 @@
-//! The bytes of instructions that have been encoded before.
+//! What has been learnt of encodings, so that the common instruction needs no walk through its own.
 //!
-//! A program says the same few thousand things again and again, and looking one up takes a tenth of the time that
-//! encoding it does. Every answer comes from `isa`'s one encoder, so nothing here knows what an encoding means.
+//! - A plain instruction is sorted by a [`sieve`] for each operand. All that are sorted alike take the same choices of
+//!   their encoding, and so share a [`stencil`]: fixed bytes, and a flat list of fields.
+//! - Macros and branches are looked up whole, by their [`key`], in the [`book`]. A branch's bytes are [`steady`] over a
+//!   range of distances.
+//! - So are the [`members`] of packets.
+//!
+//! All of it is derived when first wanted, from the data that `isa`'s encoder reads and with the help of that.
 //!
 //! What must hold: an answer depends on the machine and the instruction alone, not on what was asked before.
 
 mod book;
+mod flags;
 mod key;
+mod members;
+mod sieve;
 mod steady;
+mod stencil;
 mod table;
 
-pub(crate) use book::{Branch, FlagUse, Memo};
+pub(crate) use book::{Branch, Memo};
+pub(crate) use flags::FlagUse;
+pub use key::Key;
+pub use members::{Known, MemberId, Members};

@@ -5,7 +5,7 @@ use super::key::Key;
 /// The logarithm of the first size, which costs a single small function next to nothing.
 const FIRST_BITS: u32 = 6;
 /// That of the last. A larger table misses the processor's caches more often than it spares an encoding.
-const LAST_BITS: u32 = 14;
+const LAST_BITS: u32 = 12;
 /// It grows fourfold at a time.
 const GROWTH_BITS: u32 = 2;
 
@@ -26,7 +26,7 @@ impl<T> Default for Table<T> {
 impl<T: Copy + Default> Table<T> {
     #[inline(always)]
     fn place(&self, key: Key) -> usize {
-        (key.hash() >> self.shift) as usize
+        (key.mixed() >> self.shift) as usize
     }
 
     #[inline(always)]

@@ -215,20 +215,20 @@ impl<'a> Object<'a> {
     }
 
     /// Adds `.eh_frame`, for functions that have been added.
-    pub fn add_unwind_data(&mut self, at_entry: AtEntry, functions: &[unwind::Description<'_>]) {
+    pub fn add_unwind_data<'r>(&mut self, at_entry: AtEntry, functions: &[unwind::Description<'r>]) {
         let pointer = |encoding: gimli::DwEhPe, global: GlobalId| Pointer {
             encoding: encoding.0,
             symbol: global.into(),
             addend: 0,
         };
-        let frame = |function: &unwind::Description<'_>| {
+        let frame = |function: &unwind::Description<'r>| {
             let ObjectSymbol { section, value, .. } = self.symbols[function.function.into()];
             Frame {
                 // A function's entry describes this copy of it, whichever the linker keeps.
                 start: (self.sections[section.expect("the function has been added")].symbol, value as i64),
                 size: function.size,
                 // A rule after the last instruction describes nothing.
-                rules: function.rules[..function.rules.partition_point(|rule| rule.0 < function.size)].to_vec(),
+                rules: &function.rules[..function.rules.partition_point(|rule| rule.0 < function.size)],
                 common: Common {
                     personality: function
                         .handlers
@@ -244,7 +244,12 @@ impl<'a> Object<'a> {
     }
 
     /// Adds the section of unwind data for a purpose. Each pointer must have a relocation.
-    pub fn add_frames(&mut self, at_entry: AtEntry, frames: &[Frame], purpose: Purpose) {
+    pub fn add_frames(
+        &mut self,
+        at_entry: AtEntry,
+        frames: &[Frame<impl AsRef<[(u32, unwind::Rule)]>>],
+        purpose: Purpose,
+    ) {
         if frames.is_empty() {
             return;
         }

@@ -67,11 +67,11 @@ impl Common {
 }
 
 /// How to unwind a run of code.
-pub struct Frame {
+pub struct Frame<Rules = Vec<(u32, Rule)>> {
     pub start: (SymbolId, i64),
     pub size: u32,
     /// Each with its offset from the start, in order.
-    pub rules: Vec<(u32, Rule)>,
+    pub rules: Rules,
     pub common: Common,
     pub table: Option<Pointer>,
 }
@@ -104,7 +104,7 @@ struct Writer<'m> {
 pub(super) fn write(
     machine: &Machine<'static>,
     at_entry: AtEntry,
-    frames: &[Frame],
+    frames: &[Frame<impl AsRef<[(u32, Rule)]>>],
     purpose: Purpose,
     own: (SymbolId, i64),
 ) -> (Vec<u8>, Vec<Reference>) {
@@ -193,7 +193,7 @@ impl Writer<'_> {
     }
 
     /// `common` is the offset of what it shares.
-    fn frame(&mut self, frame: &Frame, common: usize, own: (SymbolId, i64)) {
+    fn frame(&mut self, frame: &Frame<impl AsRef<[(u32, Rule)]>>, common: usize, own: (SymbolId, i64)) {
         let (symbol, addend) = frame.start;
         if self.purpose == Purpose::Exceptions {
             self.word((self.bytes.len() - common) as u64, 4);
@@ -212,7 +212,7 @@ impl Writer<'_> {
         self.augmentation(|writer| frame.table.into_iter().for_each(|table| writer.pointer(table)));
         let mut cfa_register = (!frame.common.is_simple).then_some(self.at_entry.stack_pointer);
         let mut reached = 0;
-        for &(offset, rule) in &frame.rules {
+        for &(offset, rule) in frame.rules.as_ref() {
             self.advance(offset - reached);
             reached = offset;
             self.rule(rule, &mut cfa_register);
