@@ -1,5 +1,6 @@
 //! Every instruction of every target, over operands at the edges, has the bytes and relocations that the outside
-//! assembler gives to its text. An encoding that is marked `Shorter` means what the long one does.
+//! assembler gives to its text. An encoding that is marked `Shorter` means what the long one does, and the
+//! compiler's stencils give what the encoder does.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -10,6 +11,9 @@ use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags};
 use tablesmith::Target;
 use tablesmith_conform::samples::{Sample, samples};
 use tablesmith_isa::encoding::{Choice, Code, Need, Piece};
+use tablesmith_isa::operand::Operand;
+use tablesmith_mc::layout::Layout;
+use tablesmith_mc::stream::{Instruction, Stream};
 use xtask::trials::{self, trial};
 use xtask::{CommandExt, Context, Platform, Result, anyhow, ensure};
 
@@ -105,6 +109,31 @@ fn check(target: &Target) -> Result<()> {
     Ok(())
 }
 
+/// The compiler makes its bytes from stencils, each of which is cut for one sample and then serves others.
+fn check_stencils(target: &Target) -> Result<()> {
+    let machine = &target.tables.machine;
+    let mut stream = Stream::default();
+    let mut layout = Layout::default();
+    stream.has_own_slots = true;
+    stream.serve(machine);
+    for sample in samples(&target.tables).map_err(|problem| anyhow!(problem))? {
+        let Sample { opcode, ref operands, .. } = sample;
+        let is_branch = operands.iter().any(|operand| matches!(operand, Operand::Label(..)));
+        if is_branch || machine.instruction(opcode).loaded_by.is_some() {
+            continue;
+        }
+        stream.reset(0);
+        stream.encode(machine, Instruction { opcode, operands: &operands[..], is_call: false, origin: 0 });
+        let fragment = layout.run(machine, &mut stream, 1).map_err(|error| anyhow!("{}: {error:?}", sample.text))?;
+        let mut code = Code::default();
+        machine.encode(opcode, operands, &mut code);
+        let patches = fragment.patches.iter().map(|patch| (patch.offset, patch.relocation.elf_type, patch.addend));
+        let fixups = code.fixups.iter().map(|fixup| (fixup.offset, fixup.relocation.elf_type, fixup.bias));
+        ensure!(fragment.bytes == code.bytes && patches.eq(fixups), "the stencil of `{}` is wrong", sample.text);
+    }
+    Ok(())
+}
+
 fn without_shorter(pieces: &[Piece<'static>]) -> &'static [Piece<'static>] {
     let keep = |&Choice(need, when, pieces): &Choice<'static>| {
         (need == Need::Required).then(|| Choice(need, when, without_shorter(pieces)))
@@ -161,6 +190,9 @@ fn check_shorter(target: &Target) -> Result<()> {
 
 fn main() -> Result<ExitCode> {
     let mut trials: Vec<_> = tablesmith::TARGETS.iter().map(|target| trial(target.name(), || check(target))).collect();
+    for target in tablesmith::TARGETS {
+        trials.push(trial(format!("stencils::{}", target.name()), || check_stencils(target)));
+    }
     // No instruction of these has two lengths.
     for target in tablesmith::TARGETS.iter().filter(|target| !["aarch64", "or1k", "thumbv6m"].contains(&target.name()))
     {

@@ -101,7 +101,7 @@ impl Sections {
             Some(Frame {
                 start: (object.sections[own.section?].symbol, own.value as i64),
                 size,
-                rules: rules.filter(|rule| rule.0 < size).collect(),
+                rules: rules.filter(|rule| rule.0 < size).collect::<Vec<_>>(),
                 common: Common::of(at_entry),
                 table: None,
             })
