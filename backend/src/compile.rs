@@ -17,6 +17,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+/// Functions of so many bytes of text need megabytes of arrays. They go first, so that the code of all the others can
+/// have that memory afterwards.
+const LARGE_BODY: usize = 1 << 17;
+
 /// A module of LLVM IR, as text or as bitcode, scanned but not yet read.
 ///
 /// ```no_run
@@ -262,6 +266,8 @@ fn run_workers(
     if threads > 1 {
         // The largest functions go first, so that no thread is left with one at the end.
         bodies.sort_by_key(|body| std::cmp::Reverse(body.size));
+    } else {
+        bodies.sort_by_key(|body| body.size < LARGE_BODY);
     }
     let queue = Queue { bodies, next: AtomicUsize::new(0) };
     let worker = || run_worker(unit, environment, debug, &queue);
@@ -283,8 +289,14 @@ fn run_workers(
 fn run_worker(unit: &Unit<'_>, environment: &Environment<'_>, debug: Option<dwarf::Format>, queue: &Queue<'_>) -> Work {
     let mut reader = BodyReader::new(unit);
     let mut pipeline = Pipeline::default();
-    let mut outcomes = Vec::new();
+    let mut outcomes = Vec::with_capacity(queue.bodies.len());
+    let mut was_large = false;
     while let Some(body) = queue.take() {
+        let is_large = body.size >= LARGE_BODY;
+        if std::mem::replace(&mut was_large, is_large) && !is_large {
+            reader = BodyReader::new(unit);
+            pipeline.shrink();
+        }
         pipeline.clock = environment.options.time_passes.then(Instant::now);
         let compiled = reader.read(body).and_then(|()| match debug {
             Some(format) => compile_described(body.id, &mut reader, &mut pipeline, unit, environment, format),

@@ -101,6 +101,12 @@ impl Pipeline {
         Ok(compiled)
     }
 
+    /// Frees the arrays that grow with a function, and keeps what it has learnt.
+    pub fn shrink(&mut self) {
+        let Self { legalization, scheduler, encoder, times, .. } = std::mem::take(self);
+        *self = Self { legalization, scheduler, encoder, times, ..Self::default() };
+    }
+
     /// Runs the passes from selection on.
     fn make_code(
         &mut self,

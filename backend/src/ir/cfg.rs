@@ -46,21 +46,26 @@ pub(crate) struct Cfg {
     pub dominator: IdVec<BlockId, BlockId>,
     /// Each block's run in a preorder of the dominator tree.
     subtree: IdVec<BlockId, List>,
-    /// The destination and the source of each edge out of a reachable block.
+    /// The destination and the source of each edge out of a reachable block, in the order of the sources.
     edges: Vec<(BlockId, BlockId, EdgeId)>,
     /// The path of the search, and for each block on it the edges that are still to follow.
     stack: Vec<(BlockId, List)>,
     /// The source and the destination of each edge that leads back in `order`.
-    retreating: Vec<(BlockId, BlockId)>,
+    pub retreating: Vec<(BlockId, BlockId)>,
 }
 
 impl Cfg {
     pub fn compute(&mut self, graph: &impl Graph) {
         self.find_order(graph);
         self.edges.clear();
-        for &from in &self.order {
+        self.retreating.clear();
+        for (rank, &from) in (0..).zip(&self.order) {
             for edge in graph.edges_of(from).ids() {
-                self.edges.push((graph.destination(edge), from, edge));
+                let to = graph.destination(edge);
+                self.edges.push((to, from, edge));
+                if self.rank[to] <= rank {
+                    self.retreating.push((from, to));
+                }
             }
         }
         let edges = self.edges.iter().map(|&(to, from, edge)| (to.index(), (from, edge)));
@@ -112,12 +117,9 @@ impl Cfg {
                 for &(from, _) in predecessors.iter().rev() {
                     // In the first round, nothing is known yet of a block that comes later.
                     if self.rank[from] >= self.rank[block] && self.dominator[block] == BlockId::NONE {
-                        self.retreating.push((from, block));
-                    } else if found == BlockId::NONE {
-                        found = from;
-                    } else {
-                        found = self.common_dominator(found, from);
+                        continue;
                     }
+                    found = if found == BlockId::NONE { from } else { self.common_dominator(found, from) };
                 }
                 self.dominator[block] = found;
             }
@@ -125,7 +127,7 @@ impl Cfg {
             // The tree is right if no retreating edge goes round it. That holds after one round,
             // unless a loop has two entries.
             if self.retreating.iter().all(|&(from, to)| self.dominates(self.dominator[to], from)) {
-                return self.retreating.clear();
+                return;
             }
         }
     }
@@ -134,17 +136,19 @@ impl Cfg {
     fn number_tree(&mut self) {
         // At first, `end` is the size of a block's subtree.
         self.subtree.reset(self.rank.len(), List { start: 0, end: 1 });
-        for &block in self.order[1..].iter().rev() {
-            self.subtree[self.dominator[block]].end += self.subtree[block].end;
+        let subtree = self.subtree.as_mut_slice();
+        let parents = &self.dominator.as_slice()[..subtree.len()];
+        for block in self.order[1..].iter().rev().map(|block| block.index()) {
+            subtree[parents[block].index()].end += subtree[block].end;
         }
         // While numbering, `end` is the next free number below a block.
-        self.subtree[BlockId::ENTRY].end = 1;
-        for &block in &self.order[1..] {
-            let size = self.subtree[block].end;
-            let parent = self.dominator[block];
-            let start = self.subtree[parent].end;
-            self.subtree[parent].end += size;
-            self.subtree[block] = List { start, end: start + 1 };
+        subtree[BlockId::ENTRY.index()].end = 1;
+        for block in self.order[1..].iter().map(|block| block.index()) {
+            let size = subtree[block].end;
+            let parent = &mut subtree[parents[block].index()];
+            let start = parent.end;
+            parent.end += size;
+            subtree[block] = List { start, end: start + 1 };
         }
     }
 

@@ -281,6 +281,7 @@ impl Function {
     }
 
     /// The site of a call that is not lowered yet.
+    #[inline]
     pub fn site_of(&self, inst: &Inst) -> Option<&Site> {
         if inst.op != Op::Call || self.is_lowered() {
             return None;

@@ -4,6 +4,7 @@
 
 use super::block::BlockId;
 use super::cfg::{Cfg, UNREACHED};
+use std::cmp::Reverse;
 use tablesmith_mc::id::{Groups, Id, IdVec, List};
 use tablesmith_mc::ids;
 
@@ -41,6 +42,8 @@ pub(crate) struct Loops {
     outermost: IdVec<LoopId, LoopId>,
     /// Blocks of the loop being gathered, whose predecessors are still to be looked at.
     pending: Vec<BlockId>,
+    /// The source and the destination of each edge that closes a loop.
+    latches: Vec<(BlockId, BlockId)>,
 }
 
 impl Loops {
@@ -49,14 +52,16 @@ impl Loops {
         self.all.reset(1, Loop { header: BlockId::ENTRY, parent: LoopId::ROOT, blocks, is_innermost: false });
         self.outermost.reset(1, LoopId::ROOT);
         self.innermost.reset(cfg.rank.len(), LoopId::ROOT);
+        let mut latches = std::mem::take(&mut self.latches);
+        latches.clear();
+        latches.extend(cfg.retreating.iter().filter(|&&(latch, header)| cfg.dominates(header, latch)));
         // Backwards, so that a loop is found before those around it.
-        for &header in cfg.order.iter().rev() {
-            let sources = cfg.predecessors.of(header).iter().map(|&(from, _)| from);
-            self.pending.extend(sources.filter(|&from| cfg.dominates(header, from)));
-            if !self.pending.is_empty() {
-                self.gather(header, cfg);
-            }
+        latches.sort_unstable_by_key(|&(_, header)| Reverse(cfg.rank[header]));
+        for own in latches.chunk_by(|a, b| a.1 == b.1) {
+            self.pending.extend(own.iter().map(|&(latch, _)| latch));
+            self.gather(own[0].1, cfg);
         }
+        self.latches = latches;
         self.order.clear();
         let has_loops = self.all.len() > 1;
         if has_loops {
@@ -89,7 +94,9 @@ impl Loops {
                 self.all[new].is_innermost = false;
                 block = self.all[inner].header;
             }
-            self.pending.extend(cfg.predecessors.of(block).iter().map(|&(from, _)| from));
+            for &(from, _) in cfg.predecessors.of(block) {
+                self.pending.push(from);
+            }
         }
     }
 
@@ -136,6 +143,7 @@ impl Loops {
     }
 
     /// The loop that a block is the header of.
+    #[inline]
     pub fn headed_by(&self, block: BlockId) -> Option<LoopId> {
         let inner = self.innermost[block];
         (inner != LoopId::ROOT && self.all[inner].header == block).then_some(inner)

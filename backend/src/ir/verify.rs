@@ -7,17 +7,33 @@ use crate::error::{Fault, Result, fail};
 use crate::node::{Inst, Value};
 use crate::tables::Tables;
 use tablesmith_isa::types::Type;
-use tablesmith_mc::id::{Id, IdVec, List};
+use tablesmith_mc::id::{Id, List};
 
 /// The memory that the checks keep from one function to the next.
 #[derive(Default)]
 pub(crate) struct Verifier {
     /// For each value that the walk has passed, the blocks that may use it. A last entry stands for no operand.
-    scopes: IdVec<Value, List>,
+    scopes: Vec<Scope>,
 }
 
-const EVERYWHERE: List = List { start: 0, end: u32::MAX };
-const NOWHERE: List = List { start: 0, end: 0 };
+/// A run of the numbers that [`Cfg::dominated_by`] gives to blocks.
+#[derive(Clone, Copy)]
+struct Scope {
+    first: u32,
+    count: u32,
+}
+
+impl Scope {
+    const EVERYWHERE: Self = Self { first: 0, count: u32::MAX };
+    const NOWHERE: Self = Self { first: 0, count: 0 };
+
+    /// Whether the block whose own scope this is may use a value. An alias is defined nowhere.
+    #[inline(always)]
+    fn sees(self, value: Value, scopes: &[Self]) -> bool {
+        let theirs = scopes[value.index().min(scopes.len() - 1)];
+        self.first.wrapping_sub(theirs.first) < theirs.count
+    }
+}
 
 impl Verifier {
     /// Checks that registers can hold every value and that edges fit their blocks, as well as dominance.
@@ -46,59 +62,48 @@ impl Verifier {
         if !cfg.predecessors.of(BlockId::ENTRY).is_empty() {
             fail!(function.at, "a branch leads to the entry block");
         }
+        let scope_of = |inst: &Inst| if inst.floating { Scope::EVERYWHERE } else { Scope::NOWHERE };
         self.scopes.clear();
-        self.scopes.extend(function.insts.iter().map(|inst| if inst.floating { EVERYWHERE } else { NOWHERE }));
-        self.scopes.push(EVERYWHERE);
+        self.scopes.extend(function.insts.iter().map(scope_of));
+        self.scopes.push(Scope::EVERYWHERE);
+        let scopes = &mut self.scopes[..=function.insts.len()];
         for &block in &cfg.order {
-            let scope = cfg.dominated_by(block);
+            let dominated = cfg.dominated_by(block);
+            let here = Scope { first: dominated.start, count: dominated.len() as u32 };
             for &param in &function.values[function.blocks[block].params.range()] {
-                self.scopes[param] = scope;
+                scopes[param.index()] = here;
             }
             for &value in function.insts_of(block) {
                 let inst = &function.insts[value];
-                if !self.has_plain_operands(inst, scope) {
-                    self.check_operands(function, inst, scope)?;
+                let [first, second, third] = inst.args;
+                let is_simple = third == Value::NONE && !has_list(inst.op);
+                if !(is_simple && here.sees(first, scopes) && here.sees(second, scopes)) {
+                    check_operands(function, inst, here, scopes)?;
                 }
-                self.scopes[value] = scope;
+                scopes[value.index()] = here;
             }
-            for edge in function.edges_from(block) {
-                if !function.values[edge.args.range()].iter().all(|&arg| self.is_defined(function.resolve(arg), scope))
-                {
+            for edge in function.edges_from(block).iter().filter(|edge| !edge.args.is_empty()) {
+                if !function.values[edge.args.range()].iter().all(|&arg| here.sees(function.resolve(arg), scopes)) {
                     return Err(undefined(function.terminator(block)));
                 }
             }
         }
         Ok(())
     }
+}
 
-    /// Whether the block whose own scope is `here` may use a value. An alias is defined nowhere.
-    #[inline]
-    fn is_defined(&self, value: Value, here: List) -> bool {
-        let scope = self.scopes[value.min(Value::from_index(self.scopes.len() - 1))];
-        (scope.start <= here.start) & (here.start < scope.end)
+/// Checks all that any instruction reads, the arguments of its edges aside.
+#[inline(never)]
+fn check_operands(function: &Function, inst: &Inst, here: Scope, scopes: &mut [Scope]) -> Result<()> {
+    let mut are_defined = true;
+    function.for_each_operand(inst, |operand| are_defined &= here.sees(function.resolve(operand), scopes));
+    if !are_defined {
+        return Err(undefined(inst));
     }
-
-    /// Whether an instruction has at most two operands and no list, and they are defined. This takes one branch.
-    #[inline]
-    fn has_plain_operands(&self, inst: &Inst, here: List) -> bool {
-        let [first, second, third] = inst.args;
-        self.is_defined(first, here) & self.is_defined(second, here) & (third == Value::NONE) & !has_list(inst.op)
+    for &(_, relocated) in function.site_of(inst).iter().flat_map(|site| &site.relocations) {
+        scopes[relocated.index()] = here;
     }
-
-    /// Checks all that any instruction reads, the arguments of its edges aside.
-    fn check_operands(&mut self, function: &Function, inst: &Inst, here: List) -> Result<()> {
-        let mut are_defined = true;
-        function.for_each_operand(inst, |operand| are_defined &= self.is_defined(function.resolve(operand), here));
-        if !are_defined {
-            return Err(undefined(inst));
-        }
-        if let Some(site) = function.site_of(inst) {
-            for &(_, relocated) in &site.relocations {
-                self.scopes[relocated] = here;
-            }
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 #[cold]

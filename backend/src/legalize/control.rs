@@ -23,8 +23,9 @@ impl Legalizer<'_> {
         self.rewrite_params(block);
         for position in old.insts.range() {
             let value = self.function.order[position];
-            self.at = self.function.insts[value].at;
-            match self.function.insts[value].op {
+            let Inst { op, at, .. } = self.function.insts[value];
+            self.at = at;
+            match op {
                 // A result is replaced together with its call.
                 Op::Alias | Op::Result => {}
                 Op::Load => self.rewrite_as(Op::Load, value),
@@ -40,7 +41,8 @@ impl Legalizer<'_> {
                 Op::HandlerReturn if self.target.frame.handler_return.is_none() => {
                     return self.refuse("`llvm.eh.return` is not supported on this target".to_owned());
                 }
-                op if op.is_terminator() => {
+                Op::Jump | Op::Brcond if self.keep_branch(value, old.edges) => return,
+                _ if op.is_terminator() => {
                     self.terminate(self.function.insts[value], old.edges);
                     return self.write_pending_returns();
                 }
@@ -54,6 +56,7 @@ impl Legalizer<'_> {
     }
 
     /// Splits the parameters of a block into legal ones. Those of the entry block come from the convention instead.
+    #[inline]
     fn rewrite_params(&mut self, block: BlockId) {
         let params = &self.function.values[self.function.blocks[block].params.range()];
         if block == BlockId::ENTRY {
@@ -128,6 +131,7 @@ impl Legalizer<'_> {
     }
 
     /// Begins to write a block. The one before must have ended.
+    #[inline]
     pub fn start_block(&mut self, block: BlockId) {
         self.block = block;
         self.anchors.clear();
@@ -135,6 +139,7 @@ impl Legalizer<'_> {
         self.function.blocks[block].insts.start = self.function.order.len() as u32;
     }
 
+    #[inline]
     fn end_block(&mut self, edges: List) {
         let block = &mut self.function.blocks[self.block];
         block.insts.end = self.function.order.len() as u32;
@@ -181,6 +186,31 @@ impl Legalizer<'_> {
             self.flatten(value, &mut legal);
         }
         Edge { to, args: List::append(&mut self.function.values, legal), weight: 1.0 }
+    }
+
+    /// Ends the block with a jump or a branch as it is, if nothing about it is to change. Says whether it did.
+    #[inline(always)]
+    fn keep_branch(&mut self, value: Value, edges: List) -> bool {
+        let function = &*self.function;
+        let is_settled = |inst: &Inst| !inst.floating && inst.op != Op::Alias;
+        let inst = &function.insts[value];
+        if inst.op == Op::Brcond {
+            let test = &function.insts[inst.args[0]];
+            if !test.op.is_test() || test.floating || inst.imm != 0 {
+                return false;
+            }
+        }
+        for edge in &function.edges.as_slice()[edges.range()] {
+            let mut args = function.values[edge.args.range()].iter().map(|&arg| &function.insts[arg]);
+            if self.returns.is_plain(edge.to)
+                || !args.all(|arg| self.is_legal(arg.ty) && (is_settled(arg) || arg.op == Op::Const))
+            {
+                return false;
+            }
+        }
+        self.function.order.push(value);
+        self.end_block(edges);
+        true
     }
 
     /// Ends the block with what a terminator of the source becomes.

@@ -51,7 +51,7 @@ impl Placements {
         self.key.extend([tables, pair(convention as u32, results.len() as u32) << 1 | u64::from(variadic)]);
         for list in [results, params] {
             for param in &pool[list.range()] {
-                self.key.extend(words_of(param));
+                self.key.extend_from_slice(&words_of(param));
             }
         }
         self.known.get(&self.key[..]).cloned()

@@ -201,9 +201,12 @@ impl Legalizer<'_> {
     }
 
     /// A slot or a local symbol with the offset in it.
-    #[inline]
+    #[inline(always)]
     fn offset_leaf(&mut self, base: Value, offset: i64) -> Option<Value> {
         let inst = self.function.insts[base];
+        if !inst.floating {
+            return None;
+        }
         if inst.op == Op::Slot && inst.imm.wrapping_add(offset).unsigned_abs() < 1 << OFFSET_BITS {
             return Some(self.function.insts.add(inst.with_imm(inst.imm.wrapping_add(offset))));
         }

@@ -124,23 +124,14 @@ impl<'s> BodyReader<'s, '_> {
     /// Reads the braces, and all between them.
     fn read_blocks(&mut self) -> Result<()> {
         self.parser.lex.expect(b'{')?;
-        loop {
-            let at = self.parser.lex.at();
-            let label = self.label()?;
-            self.start_block(label, at)?;
-            self.instructions()?;
-            self.end_block();
-            if self.parser.lex.eat(b'}') {
-                break;
-            }
-        }
+        self.blocks()?;
         if let Some(at) = self.locals.first_undefined() {
             fail!(at, "`%{}` is not defined", Lexer::new(self.unit.source.text, at).identifier(b'%')?);
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn start_block(&mut self, label: Option<Name<'s>>, at: u32) -> Result<()> {
         self.block = self.define_block(label, at)?;
         // A block's instructions and edges are added together, so each is one run of its pool.
@@ -154,7 +145,7 @@ impl<'s> BodyReader<'s, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn end_block(&mut self) {
         let block = &mut self.function.blocks[self.block];
         block.insts.end = self.function.order.len() as u32;
@@ -165,16 +156,16 @@ impl<'s> BodyReader<'s, '_> {
         }
     }
 
+    /// Starts the block that stands here, with its label or without one.
+    #[inline(never)]
+    pub(super) fn open_block(&mut self) -> Result<()> {
+        let at = self.parser.lex.at();
+        let label = self.label()?;
+        self.start_block(label, at)
+    }
+
     /// Reads `name:`, if it stands here.
-    #[inline]
     fn label(&mut self) -> Result<Option<Name<'s>>> {
-        let mut text = self.parser.lex.glance();
-        if let Some(name) = text.name()
-            && text.eat(b":")
-        {
-            self.parser.lex.resume(text);
-            return Ok(Some(name));
-        }
         let mut ahead = self.parser.lex;
         let name = if ahead.peek() == b'"' { Name::quoted(ahead.string()?) } else { Name::bare(ahead.word()) };
         if !ahead.eat(b':') {

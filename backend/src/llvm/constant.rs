@@ -2,6 +2,7 @@
 //!
 //! A constant is never built as a tree. Its pieces go to a sink as they are read, so a large array needs no memory.
 
+use super::glance::Glance;
 use super::lexer::unescape;
 use super::number;
 use super::outline::block_address;
@@ -115,6 +116,10 @@ impl<'s, 'u> Parser<'s, 'u> {
                 fail!(this.lex.at(), "the type has no room for this")
             };
             index += 1;
+            if let Some((int, number)) = this.usual_integer(member.ty) {
+                let scalar = Scalar::number(smallvec![number as u64]);
+                return sink(this, offset + member.offset, Piece::Value(int, &[scalar]));
+            }
             this.expect_type(member.ty)?;
             this.constant(member.ty, offset + member.offset, sink)
         })?;
@@ -122,6 +127,32 @@ impl<'s, 'u> Parser<'s, 'u> {
             fail!(at, "this has fewer members than its type");
         }
         Ok(())
+    }
+
+    /// Reads a type and a small number, if the type is `wanted` and is an integer of one word. Tables are full of those.
+    #[inline]
+    fn usual_integer(&mut self, wanted: Ty) -> Option<(Type, i64)> {
+        let mut text = self.lex.glance();
+        let (ty, int) = self.usual_type(&mut text)?;
+        text.expect(b" ")?;
+        let sign = if text.eat(b"-") { -1 } else { 1 };
+        let number = text.long_number().filter(|_| ty == wanted && ty.is_integer() && int.bits() <= 64)?;
+        self.lex.resume(text);
+        Some((int, sign * i64::from(number)))
+    }
+
+    /// Reads `@name`, or a few bytes past that as the optimiser spells it.
+    pub fn usual_address(&self, text: &mut Glance<'s>) -> Option<(GlobalId, i64)> {
+        let has_offset = text.eat(b"getelementptr inbounds nuw (i8, ptr ");
+        text.expect(b"@")?;
+        let global = *self.source.outline.global_ids.get(&text.name()?)?;
+        if !has_offset {
+            return Some((global, 0));
+        }
+        text.expect(b", i64 ").or_else(|| text.expect(b", i32 "))?;
+        let offset = text.number()?;
+        text.expect(b")")?;
+        Some((global, self.pointer.normalize(offset.into())))
     }
 
     /// Reads `@name`.

@@ -4,6 +4,7 @@
 //! missing.
 
 use super::debug_words;
+use super::glance::Glance;
 use super::lexer::{Lexer, small_number, unescape};
 use super::parser::{Parser, Source};
 use super::scalar::Scalar;
@@ -13,6 +14,10 @@ use crate::ir::metadata::{Attachment, Field, Key, Kind, Metadata, Node, NodeId};
 use crate::ir::module::GlobalId;
 use crate::lines::line_length;
 use memchr::{memchr_iter, memrchr};
+
+/// Few locations, and few other nodes, have more fields than these.
+const LOCATION_FIELDS: usize = 4;
+const USUAL_FIELDS: usize = 8;
 
 /// Most debug records have this one.
 const EMPTY_EXPRESSION: &[u8; 15] = b"!DIExpression()";
@@ -105,9 +110,14 @@ impl<'s> Source<'s> {
         let close = if kind == Kind::Tuple { b'}' } else { b')' };
         lex.expect(if kind == Kind::Tuple { b'{' } else { b'(' }).ok()?;
         let mut node = Node { kind, fields: Vec::new(), items: Vec::new() };
+        if !matches!(kind, Kind::Tuple | Kind::Expression) {
+            node.fields.reserve(if kind == Kind::Location { LOCATION_FIELDS } else { USUAL_FIELDS });
+        }
         while !lex.eat(close) {
             if matches!(kind, Kind::Tuple | Kind::Expression) {
                 node.items.push(self.field(&mut lex).unwrap_or(Field::Null));
+            } else if let Some(after) = self.usual_field(lex.glance(), &mut node) {
+                lex.resume(after);
             } else if let Some(key) = Key::named(lex.word())
                 && lex.eat(b':')
                 && let Some(field) = self.field(&mut lex)
@@ -119,6 +129,22 @@ impl<'s> Source<'s> {
             }
         }
         Some(node)
+    }
+
+    /// Adds a field whose value is a small number or a numbered node, as most are. Gives the place after it.
+    #[inline]
+    fn usual_field(&self, mut text: Glance<'s>, node: &mut Node<'s>) -> Option<Glance<'s>> {
+        let (word, rest) = text.rest.split_at(text.rest.iter().position(|byte| !byte.is_ascii_alphabetic())?);
+        text = Glance { rest };
+        text.expect(b": ")?;
+        let is_node = text.eat(b"!");
+        let number = text.long_number()?;
+        let field = match is_node {
+            true => Field::Node(NodeId(self.outline.metadata.get(number.into())?.into())),
+            false => Field::Number(number.into()),
+        };
+        node.fields.push((Key::named(word)?, field));
+        Some(text)
     }
 
     fn field(&self, lex: &mut Lexer<'s>) -> Option<Field<'s>> {

@@ -129,11 +129,7 @@ impl<'s> Parser<'s, '_> {
             group = self.source.attribute_groups.get(&number.into());
             text = text.after_blanks();
         }
-        let is_instruction = text.starts_with(b"br ")
-            || text.starts_with(b"store ")
-            || text.starts_with(b"call ")
-            || text.starts_with(b"tail ");
-        let is_end = matches!(text.peek(), b'%' | b',') || is_instruction;
+        let is_end = text.peek() == b',' || text.is_at_instruction();
         if !is_end || group.is_none() && self.lex.peek() == b'#' {
             return self.spelt_call_attributes(found);
         }

@@ -96,9 +96,37 @@ impl Glance<'_> {
         Some(())
     }
 
-    /// Reads a whole word of one to seven digits, with no loop and no branch that depends on how many they are.
+    /// Reads a whole word of one to seven digits. Up to four take the least work.
     #[inline(always)]
     pub fn number(&mut self) -> Option<u32> {
+        let chunk: &[u8; 8] = self.rest.first_chunk()?;
+        let digits = u64::from_le_bytes(*chunk) as u32 ^ each(b'0') as u32;
+        let others = (digits.wrapping_add(each(0x80 - 10) as u32) | digits) & TOPS as u32;
+        let count = (others.trailing_zeros() / u8::BITS) as usize;
+        if count == 0 {
+            return None;
+        }
+        if is_word(chunk[count]) {
+            let (number, count) = self.measured_number()?;
+            self.advance(count.into())?;
+            return Some(number);
+        }
+        self.rest = &self.rest[count..];
+        let ones = digits << (u32::BITS - count as u32 * u8::BITS);
+        let twos = ones.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff;
+        Some(twos.wrapping_mul(100 << 16 | 1) >> 16)
+    }
+
+    /// What [`Self::long_number`] reads, and how many bytes that takes.
+    #[inline(never)]
+    fn measured_number(self) -> Option<(u32, u8)> {
+        let mut after = self;
+        Some((after.long_number()?, (self.rest.len() - after.rest.len()) as u8))
+    }
+
+    /// The same where there are often more. It has no loop, and no branch that depends on how many they are.
+    #[inline(always)]
+    pub fn long_number(&mut self) -> Option<u32> {
         let chunk = self.rest.first_chunk()?;
         let digits = u64::from_le_bytes(*chunk) ^ const { each(b'0') };
         // A carry out of one byte can spoil only those after it, and that byte is no digit itself.
@@ -124,6 +152,17 @@ impl Glance<'_> {
         }
         self.advance(entry.length.into())?;
         Some(entry.meaning)
+    }
+
+    /// Whether one of the commonest instructions starts here, which no attribute of the call before can be taken for.
+    #[inline]
+    pub fn is_at_instruction(self) -> bool {
+        self.peek() == b'%' || self.starts_with(b"br ") || self.starts_with(b"store ") || self.is_at_call()
+    }
+
+    #[inline(always)]
+    pub fn is_at_call(self) -> bool {
+        self.starts_with(b"call ") || self.starts_with(b"tail ")
     }
 
     /// The place after the blanks and the comments that stand here.
@@ -235,7 +274,9 @@ mod tests {
                 let digits = &"90817263"[..count];
                 let text = [digits.as_bytes(), &[byte], b"99999999"].concat();
                 let wanted = digits.parse().ok().filter(|_| count < 8 && !is_word(byte));
-                assert_eq!(Glance { rest: &text }.number(), wanted, "{digits} and {byte}");
+                let mut glance = Glance { rest: &text };
+                assert_eq!(glance.number(), wanted, "{digits} and {byte}");
+                assert_eq!(text.len() - glance.rest.len(), wanted.map_or(0, |_| count));
             }
         }
     }

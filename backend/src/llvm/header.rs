@@ -8,6 +8,9 @@ use super::types::Ty;
 use crate::error::Result;
 use crate::ir::module::{Definition, Global, GlobalId};
 
+/// Few functions have more parameters.
+const USUAL_PARAMS: usize = 8;
+
 /// A function up to its body. A definition's is read twice: for the module, and again with the body, since types
 /// belong to the parser that read them.
 pub(super) struct Header<'s> {
@@ -52,6 +55,7 @@ impl<'s> Parser<'s, '_> {
             self.lex.skip_parentheses()?;
         } else {
             self.lex.expect(b'(')?;
+            params.reserve(USUAL_PARAMS);
             self.list(b')', |this| {
                 variadic = variadic || this.lex.eat_word("...");
                 if !variadic {

@@ -145,7 +145,7 @@ impl<'s> Lexer<'s> {
     pub fn node_number(&mut self) -> Result<Option<u64>> {
         let mut ahead = self.glance();
         if ahead.eat(b"!")
-            && let Some(number) = ahead.number()
+            && let Some(number) = ahead.long_number()
         {
             self.resume(ahead);
             return Ok(Some(number.into()));

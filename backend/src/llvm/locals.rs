@@ -41,19 +41,23 @@ impl<'s> Table<'s> {
     fn entry(&mut self, name: Name<'s>) -> &mut Local {
         match name {
             Name::Number(number) if number < self.numbered.len() as u64 => &mut self.numbered[number as usize],
-            _ => self.other_entry(name),
+            Name::Number(number) => self.later_entry(number),
+            _ => self.named_entry(name),
         }
     }
 
     #[inline(never)]
-    fn other_entry(&mut self, name: Name<'s>) -> &mut Local {
-        match name {
-            Name::Number(number) if number < self.number_limit => {
-                self.numbered.resize((number + GROWTH).min(self.number_limit) as usize, UNUSED);
-                &mut self.numbered[number as usize]
-            }
-            _ => self.named.entry(name).or_insert(UNUSED),
+    fn later_entry(&mut self, number: u64) -> &mut Local {
+        if number >= self.number_limit {
+            return self.named_entry(Name::Number(number));
         }
+        self.numbered.resize((number + GROWTH).min(self.number_limit) as usize, UNUSED);
+        &mut self.numbered[number as usize]
+    }
+
+    #[inline(never)]
+    fn named_entry(&mut self, name: Name<'s>) -> &mut Local {
+        self.named.entry(name).or_insert(UNUSED)
     }
 }
 
@@ -79,6 +83,26 @@ impl<'s> Locals<'s> {
     #[inline(always)]
     pub fn meaning(&mut self, name: Name<'s>) -> Meaning {
         self.table.entry(name).meaning
+    }
+
+    /// The value that a number stands for, if it is known as one of this type.
+    #[inline(always)]
+    pub fn numbered_value(&self, number: u32, ty: Ty) -> Option<Value> {
+        match self.table.numbered.get(number as usize)?.meaning {
+            Meaning::Value(found, value) if found == ty => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Defines a number that nothing has named yet, if the table has room for it. Says whether it did.
+    #[inline(always)]
+    pub fn define_unused(&mut self, number: u32, meaning: Meaning) -> bool {
+        let Some(Local { meaning: unused @ Meaning::Unused, .. }) = self.table.numbered.get_mut(number as usize) else {
+            return false;
+        };
+        *unused = meaning;
+        self.next_number = u64::from(number) + 1;
+        true
     }
 
     /// Gives what a name stands for. If that is nothing yet, it notes what this first use takes it for.

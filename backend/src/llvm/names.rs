@@ -42,7 +42,6 @@ impl<'s> BodyReader<'s, '_> {
     }
 
     /// The same, given what [`Self::pack`] makes of its leaves. For a type that is no aggregate, that is the value.
-    #[inline(always)]
     pub(super) fn define_packed(&mut self, name: Option<Name<'s>>, ty: Ty, packed: Value) -> Result<()> {
         match std::mem::replace(self.locals.define(name, self.at)?, Meaning::Value(ty, packed)) {
             Meaning::Unused => Ok(()),
@@ -92,6 +91,11 @@ impl<'s> BodyReader<'s, '_> {
     pub(super) fn use_local(&mut self, ty: Ty) -> Result<Value> {
         let at = self.parser.lex.at();
         let name = self.parser.lex.identifier(b'%')?;
+        self.value_named(name, ty, at)
+    }
+
+    #[inline]
+    pub(super) fn value_named(&mut self, name: Name<'s>, ty: Ty, at: u32) -> Result<Value> {
         match self.locals.meaning(name) {
             Meaning::Value(found, value) if found == ty => Ok(value),
             Meaning::Value(found, _) => {
@@ -104,8 +108,10 @@ impl<'s> BodyReader<'s, '_> {
 
     /// The placeholder of a value that is used before its definition.
     pub(super) fn await_value(&mut self, name: Name<'s>, ty: Ty, at: u32) -> Result<Value> {
-        let placeholders = self.new_values(Op::Undef, ty)?;
-        let packed = self.pack(ty, &placeholders);
+        let packed = match ty.single() {
+            Some(single) => self.new_value(Op::Undef, single),
+            None => self.new_values(Op::Undef, ty).map(|placeholders| self.pack(ty, &placeholders))?,
+        };
         self.locals.expect(name, Meaning::Value(ty, packed), at);
         Ok(packed)
     }
@@ -117,7 +123,7 @@ impl<'s> BodyReader<'s, '_> {
     }
 
     /// The block that a label starts. Blocks are numbered as the text first names them, in a use or a label.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define_block(&mut self, label: Option<Name<'s>>, at: u32) -> Result<BlockId> {
         let meaning = self.locals.define(label, at)?;
         match *meaning {

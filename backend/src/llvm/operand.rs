@@ -36,9 +36,12 @@ impl<'s, 'u> BodyReader<'s, 'u> {
                     return Ok(self.function.constant(int, number));
                 }
             }
-            (b'@', Ty::Pointer(int)) if int == pointer => {
-                let global = self.parser.global()?;
-                return Ok(self.address_of(global));
+            (b'@' | b'g', Ty::Pointer(int)) if int == pointer => {
+                let mut text = lex.glance();
+                if let Some((global, offset)) = self.parser.usual_address(&mut text) {
+                    self.parser.lex.resume(text);
+                    return Ok(self.address_past(global, offset));
+                }
             }
             (b'n', Ty::Pointer(int)) if int == pointer && lex.eat_word("null") => {
                 return Ok(self.function.constant(pointer, 0));
@@ -52,8 +55,13 @@ impl<'s, 'u> BodyReader<'s, 'u> {
 
     #[inline]
     pub(super) fn address_of(&mut self, global: GlobalId) -> Value {
+        self.address_past(global, 0)
+    }
+
+    #[inline]
+    pub(super) fn address_past(&mut self, global: GlobalId, offset: i64) -> Value {
         let pointer = self.pointer_int();
-        address(&mut self.function, pointer, Some(global), 0, self.at)
+        address(&mut self.function, pointer, Some(global), offset, self.at)
     }
 
     /// An operand of any type. Unlike in `operand`, a small number of a type over 64 bits is a wide constant too.
@@ -160,11 +168,13 @@ fn small_integer(word: &[u8], ty: Type) -> Option<i64> {
 }
 
 /// Adds an instruction that belongs to no block, and so is made wherever it is used.
+#[inline]
 fn floating(function: &mut Function, inst: Inst) -> Value {
     function.insts.add(Inst { floating: true, ..inst })
 }
 
 /// A symbol's address plus a number, or without a symbol the number alone.
+#[inline]
 fn address(function: &mut Function, pointer: Type, global: Option<GlobalId>, addend: i64, at: u32) -> Value {
     let inst = match global {
         Some(global) => Inst::new(Op::Symbol, pointer, &[], at).with_symbol(Symbol::Global(global)),

@@ -123,7 +123,7 @@ impl<'s> Outline<'s> {
     fn numbered_nodes(&mut self, lex: &mut Lexer<'s>) {
         let head = |mut line: Glance<'s>| {
             line.expect(b"!")?;
-            let number = line.number()?;
+            let number = line.long_number()?;
             line.expect(b" = ")?;
             matches!(line.peek(), b'!' | b'd').then_some((number, line))
         };

@@ -15,6 +15,7 @@ impl Glance<'_> {
     #[inline(always)]
     pub fn usual_attributes(&mut self, found: &mut ParamAttributes) {
         self.eat(b"noundef ");
+        self.eat(b"nonnull ");
         while self.peek().is_ascii_lowercase()
             && let Some(after) = self.after_attribute(found)
         {

@@ -9,6 +9,7 @@ use super::outline::Outline;
 use super::requests::{Features, Warnings};
 use super::types::{Ty, Types};
 use crate::error::Result;
+use crate::ir::Type;
 use crate::tables::Tables;
 use rustc_hash::FxHashMap;
 
@@ -31,6 +32,8 @@ pub(super) struct Source<'s> {
 pub(super) struct Parser<'s, 'u> {
     pub lex: Lexer<'s>,
     pub source: &'u Source<'s>,
+    /// The target's integer for a pointer.
+    pub pointer: Type,
     pub types: Types<'u>,
     /// Each parser works out for itself the named types that it meets, so workers share nothing that changes.
     pub named_types: FxHashMap<Name<'s>, Ty>,
@@ -50,6 +53,7 @@ impl<'s, 'u> Parser<'s, 'u> {
         Self {
             lex: Lexer::new(source.text, 0),
             source,
+            pointer: source.target.pointer,
             types: Types::new(&source.layout),
             named_types: FxHashMap::default(),
             latest_features: (b"", Features::default()),
@@ -68,7 +72,7 @@ impl<'s, 'u> Parser<'s, 'u> {
     /// The type `ptr`.
     #[inline]
     pub fn pointer_type(&self) -> Ty {
-        Ty::Pointer(self.source.target.pointer)
+        Ty::Pointer(self.pointer)
     }
 
     /// Reads a part of a type or a constant, whose nesting is limited.

@@ -74,7 +74,8 @@ impl BodyReader<'_, '_> {
             let Some(edge) = find_edge(function, incoming.from, incoming.block, &mut many_edges) else {
                 fail!(incoming.at, "this block does not branch to the phi's")
             };
-            function.values[(function.edges[edge].args.start + incoming.param) as usize] = incoming.value;
+            function.values[(function.edges[edge].args.start + incoming.param) as usize] =
+                function.resolve(incoming.value);
         }
         if function.values[first_argument..].contains(&Value::NONE) { check_arguments(function) } else { Ok(()) }
     }

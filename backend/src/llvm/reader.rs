@@ -93,7 +93,7 @@ impl<'s, 'u> BodyReader<'s, 'u> {
     /// The integer type that stands for a pointer.
     #[inline]
     pub(super) fn pointer_int(&self) -> Type {
-        self.unit.source.target.pointer
+        self.parser.pointer
     }
 
     /// Whether the current block has no instructions yet. Its phis are parameters, and so do not count.

@@ -1,10 +1,12 @@
 //! Reads types.
 
+use super::glance::{Glance, Words, is_word};
 use super::lexer::{lossy, small_number};
 use super::parser::Parser;
 use super::types::{Shape, Ty};
 use crate::error::{Fault, Result, fail};
 use crate::ir::Type;
+use std::hint::select_unpredictable;
 
 /// Address spaces below this are all taken for the ordinary one. Higher numbers name segments and pointers of other
 /// widths.
@@ -16,20 +18,38 @@ const VECTOR_BITS_LIMIT: u64 = 1 << 15;
 /// The same bound for pointers, taken at their widest so that it does not depend on the target.
 const POINTER_LANES_LIMIT: u64 = VECTOR_BITS_LIMIT / 64;
 
+/// It stands for `ptr`, whose width is the target's.
+const POINTER: Type = Type::VOID;
+
+static USUAL_TYPES: Words<Type> = Words::new(&[
+    ("ptr", POINTER),
+    ("i1", Type::I1),
+    ("i8", Type::I8),
+    ("i16", Type::I16),
+    ("i32", Type::I32),
+    ("i64", Type::I64),
+    ("i128", Type::I128),
+    ("float", Type::F32),
+    ("double", Type::F64),
+]);
+
 impl Parser<'_, '_> {
-    /// Reads any type. The commonest are here, so that callers inline no more than those.
+    /// One of the commonest types, and that of its value in the IR. The caller must see that its word ends there.
+    #[inline(always)]
+    pub fn usual_type(&self, text: &mut Glance<'_>) -> Option<(Ty, Type)> {
+        let single = text.one_of(&USUAL_TYPES)?;
+        let pointer = (self.pointer_type(), self.pointer);
+        Some(select_unpredictable(single == POINTER, pointer, (Ty::Value(single), single)))
+    }
+
+    /// Reads any type.
     #[inline]
     pub fn ty(&mut self) -> Result<Ty> {
-        let word = self.lex.peek_word();
-        let ty = match word {
-            b"ptr" => self.pointer_type(),
-            b"i32" => Ty::Value(Type::I32),
-            b"i64" => Ty::Value(Type::I64),
-            b"i8" => Ty::Value(Type::I8),
-            b"i1" => Ty::Value(Type::I1),
-            _ => return self.rare_type(),
+        let mut text = self.lex.glance();
+        let Some((ty, _)) = self.usual_type(&mut text).filter(|_| !is_word(text.peek())) else {
+            return self.rare_type();
         };
-        self.lex.advance(word.len());
+        self.lex.resume(text);
         if matches!(self.lex.peek(), b'a' | b'*') {
             self.after_type()?;
         }
@@ -63,6 +83,7 @@ impl Parser<'_, '_> {
             b'[' | b'{' | b'<' => self.nested(Self::compound_type)?,
             _ => match self.lex.word() {
                 b"void" => Ty::Void,
+                b"ptr" => self.pointer_type(),
                 b"double" => Ty::Value(Type::F64),
                 b"float" => Ty::Value(Type::F32),
                 b"half" => Ty::Value(Type::F16),

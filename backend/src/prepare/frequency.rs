@@ -5,7 +5,7 @@
 
 use crate::ir::loops::{LoopId, Loops};
 use crate::ir::{BlockId, Edge, EdgeId, Function, Op};
-use tablesmith_mc::id::IdVec;
+use tablesmith_mc::id::{IdVec, List};
 
 /// How often a loop is taken to turn: enough that its body outweighs the code round it, even behind a few branches.
 const TURNS: f32 = 12.0;
@@ -72,40 +72,43 @@ impl Frequencies {
         // Most functions have none, which saves a look at every instruction.
         let has_cold_calls = function.transfers.iter().any(|transfer| transfer.cold);
         for &block in loops.order.iter().rev() {
-            let edges = function.edges_from(block);
-            let leads_to_cold = !edges.is_empty() && edges.iter().all(|edge| self.is_cold[edge.to]);
-            self.is_cold[block] = leads_to_cold
-                || function.terminator(block).op == Op::Unreachable
-                || has_cold_calls && makes_cold_call(function, block);
+            let is_cold = match function.edges_from(block) {
+                [] => function.terminator(block).op == Op::Unreachable,
+                [first, later @ ..] => self.is_cold[first.to] && later.iter().all(|edge| self.is_cold[edge.to]),
+            };
+            self.is_cold[block] = is_cold || has_cold_calls && makes_cold_call(function, block);
         }
     }
 
     /// Shares a block's frequency out among its edges, and hands it on to the later blocks of its loop.
     fn distribute(&mut self, function: &Function, loops: &Loops, block: BlockId) {
-        let edges = function.blocks[block].edges;
-        let inner = loops.innermost[block];
+        let ids = function.blocks[block].edges;
+        let edges = function.edges_from(block);
+        let shares = &mut self.edges.as_mut_slice()[ids.range()];
+        let List { start, end } = loops.all[loops.innermost[block]].blocks;
         let mut total = 0.0;
-        for (index, id) in edges.ids::<EdgeId>().enumerate() {
-            let edge = function.edges[id];
+        for (index, (edge, share)) in edges.iter().zip(&mut *shares).enumerate() {
             let weight = if edge.weight > Edge::UNKNOWN_WEIGHT {
                 edge.weight
-            } else if !loops.contains(inner, edge.to) {
+            } else if !(start..end).contains(&loops.rank[edge.to]) {
                 EXIT
-            } else if index == 0 {
+            } else if index == 0 && edges.len() > 1 {
                 bias(function, block)
             } else {
                 1.0
             };
-            self.edges[id] = if self.is_cold[edge.to] { weight * COLD } else { weight };
-            total += self.edges[id];
+            *share = if self.is_cold[edge.to] { weight * COLD } else { weight };
+            total += *share;
         }
-        for id in edges.ids::<EdgeId>() {
-            let to = function.edges[id].to;
-            self.edges[id] *= self.blocks[block] / total;
-            if !loops.contains(inner, to) {
-                self.exits.push(id);
-            } else if loops.rank[to] > loops.rank[block] {
-                self.blocks[to] += self.edges[id];
+        let scale = self.blocks[block] / total;
+        let own_rank = loops.rank[block];
+        for ((id, edge), share) in (ids.start..).zip(edges).zip(shares) {
+            *share *= scale;
+            let rank = loops.rank[edge.to];
+            if !(start..end).contains(&rank) {
+                self.exits.push(EdgeId(id));
+            } else if rank > own_rank {
+                self.blocks[edge.to] += *share;
             }
         }
     }

@@ -39,6 +39,10 @@ struct Search {
     extents: IdVec<BlockId, List>,
     /// The last slot whose search has entered each block.
     visited: IdVec<BlockId, Option<SlotId>>,
+    /// The last slot that has been found to end in each block.
+    ends: IdVec<BlockId, Option<SlotId>>,
+    /// The blocks that a search has still to visit, each with the position from which it goes on.
+    pending: Vec<(BlockId, u32)>,
     /// How many more visits there may be.
     budget: usize,
 }
@@ -65,18 +69,33 @@ impl Search {
         markers.sort_unstable();
         let mut visited = IdVec::default();
         visited.reset(function.blocks.len(), None);
-        (Self { extents, visited, budget: VISITS_PER_INST * position as usize }, markers)
+        (
+            Self {
+                extents,
+                ends: visited.clone(),
+                visited,
+                pending: Vec::new(),
+                budget: VISITS_PER_INST * position as usize,
+            },
+            markers,
+        )
     }
 
     /// The first and the last position of the slot that has these markers, unless it never starts or the budget ends.
     fn life(&mut self, function: &Function, markers: &[Marker]) -> Option<(u32, u32)> {
         let slot = markers[0].slot;
-        let starts = markers.iter().filter(|marker| marker.starts);
-        let mut pending: Vec<_> = starts.map(|marker| (marker.block, marker.position)).collect();
+        self.pending.clear();
+        for marker in markers {
+            if marker.starts {
+                self.pending.push((marker.block, marker.position));
+            } else {
+                self.ends[marker.block] = Some(slot);
+            }
+        }
         let mut life = None;
-        while let Some((block, from)) = pending.pop() {
+        while let Some((block, from)) = self.pending.pop() {
             self.budget = self.budget.checked_sub(1)?;
-            let end = next_end(markers, block, from);
+            let end = if self.ends[block] == Some(slot) { next_end(markers, block, from) } else { None };
             let to = end.unwrap_or(self.extents[block].end);
             let (first, last) = life.unwrap_or((from, to));
             life = Some((first.min(from), last.max(to)));
@@ -86,7 +105,7 @@ impl Search {
             for edge in function.edges_from(block) {
                 if self.visited[edge.to] != Some(slot) {
                     self.visited[edge.to] = Some(slot);
-                    pending.push((edge.to, self.extents[edge.to].start));
+                    self.pending.push((edge.to, self.extents[edge.to].start));
                 }
             }
         }

@@ -233,16 +233,22 @@ impl Legalizer<'_> {
         defs: &[(Value, Reg)],
         mut transfer: Transfer,
     ) {
-        let mut uses = Placed::from_slice(uses);
-        for (value, _) in uses.iter_mut() {
-            *value = self.operand(*value);
+        // An operand may make a call of its own, so the run is taken first.
+        let start = self.function.placed.len();
+        transfer.uses = List::new(start, start + uses.len());
+        transfer.defs = List::new(start + uses.len(), start + uses.len() + defs.len());
+        for &placed in uses.iter().chain(defs) {
+            self.function.placed.push(placed);
         }
-        transfer.uses = List::append(&mut self.function.placed, uses.iter().copied());
-        transfer.defs = List::append(&mut self.function.placed, defs.iter().copied());
+        for (position, &(value, _)) in (start..).zip(uses) {
+            self.function.placed[position].0 = self.operand(value);
+        }
         let index = self.function.transfers.len();
         self.function.transfers.push(transfer);
         self.push(Inst::new(op, Type::VOID, operands, self.at).with_imm(index as i64));
-        self.function.order.extend(defs.iter().map(|&(value, _)| value));
+        for &(value, _) in defs {
+            self.function.order.push(value);
+        }
     }
 
     /// The logarithm of the alignment that a stack argument at this offset is sure to have.

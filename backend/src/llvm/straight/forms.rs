@@ -5,6 +5,7 @@ use crate::ir::{EdgeId, Inst, Op, Type, Value};
 use crate::llvm::arithmetic::{INTEGER_TESTS, takes_floats};
 use crate::llvm::glance::{Glance, Words};
 use crate::llvm::instruction::Flags;
+use crate::llvm::locals::Meaning;
 use crate::llvm::memory::Access;
 use crate::llvm::name::Name;
 use crate::llvm::pending::Incoming;
@@ -42,48 +43,93 @@ static PREDICATES: Words<Op> = Words::new(&INTEGER_TESTS);
 type Given = Option<(Ty, Value)>;
 
 impl<'s> BodyReader<'s, '_> {
-    /// Reads the instructions of a block, up to its terminator.
-    pub(in crate::llvm) fn instructions(&mut self) -> Result<()> {
+    /// Reads the blocks of a body, up to its closing brace.
+    pub(in crate::llvm) fn blocks(&mut self) -> Result<()> {
         let mut next = self.parser.lex.glance();
+        loop {
+            let mut text = next;
+            if let Some(number) = text.numbered_label() {
+                self.start_block(Some(Name::Number(number.into())), self.parser.lex.offset_of(next))?;
+            } else {
+                self.parser.lex.resume(next);
+                self.open_block()?;
+                text = self.parser.lex.glance();
+            }
+            next = self.instructions(text)?;
+            self.end_block();
+            if next.peek() == b'}' {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Reads the instructions of a block, and gives the token after its terminator.
+    #[inline(always)]
+    fn instructions(&mut self, mut next: Glance<'s>) -> Result<Glance<'s>> {
         loop {
             self.at = self.parser.lex.offset_of(next);
             let mut text = next;
             if text.eat(b"%") {
-                if let Some((name, (ty, value))) = self.straight_value(&mut text) {
-                    self.define_packed(Some(name), ty, value)?;
+                if self.named_instruction(&mut text)? {
                     next = text;
                     continue;
                 }
             } else if text.eat(b"br ") {
                 if self.straight_branch(&mut text).is_some() {
-                    self.parser.lex.resume(text);
-                    return Ok(());
+                    return Ok(text);
                 }
-            } else if text.eat(b"store ") && self.straight_store(&mut text).is_some() {
-                next = text;
+            } else if text.eat(b"store ") {
+                if self.straight_store(&mut text).is_some() {
+                    next = text;
+                    continue;
+                }
+            } else if text.is_at_call() {
+                next = self.call_line(None, text)?;
                 continue;
             }
             self.parser.lex.resume(next);
-            if self.instruction()? {
-                return Ok(());
-            }
+            let ends_block = self.instruction()?;
             next = self.parser.lex.glance();
+            if ends_block {
+                return Ok(next);
+            }
         }
     }
 
+    /// Reads an instruction from after the `%` of its name, and says whether it could.
     #[inline(always)]
-    fn straight_value(&mut self, text: &mut Glance<'s>) -> Option<(Name<'s>, (Ty, Value))> {
-        let name = text.name()?;
-        text.expect(b" = ")?;
-        let given = match text.one_of(&FORMS)? {
-            Form::Load => self.straight_load(text),
-            Form::Address => self.straight_address(text),
-            Form::Compare => self.straight_compare(text),
-            Form::Phi => self.straight_phi(text),
-            Form::Binary(op) => self.straight_binary(text, op),
-            Form::Resize(op) => self.straight_resize(text, op),
+    fn named_instruction(&mut self, text: &mut Glance<'s>) -> Result<bool> {
+        let mut spelt = None;
+        let number = text.number();
+        if number.is_none() {
+            spelt = text.name();
+            if spelt.is_none() {
+                return Ok(false);
+            }
+        }
+        if !text.eat(b" = ") {
+            return Ok(false);
+        }
+        let name = || number.map(|number| Name::Number(number.into())).or(spelt);
+        let given = match text.one_of(&FORMS) {
+            Some(Form::Load) => self.straight_load(text),
+            Some(Form::Address) => self.straight_address(text),
+            Some(Form::Compare) => self.straight_compare(text),
+            Some(Form::Phi) => self.straight_phi(text),
+            Some(Form::Binary(op)) => self.straight_binary(text, op),
+            Some(Form::Resize(op)) => self.straight_resize(text, op),
+            None if text.is_at_call() => {
+                *text = self.call_line(name(), *text)?;
+                return Ok(true);
+            }
+            None => None,
         };
-        Some((name, given?))
+        let Some((ty, value)) = given else { return Ok(false) };
+        match number {
+            Some(number) if self.locals.define_unused(number, Meaning::Value(ty, value)) => {}
+            _ => self.define_packed(name(), ty, value)?,
+        }
+        Ok(true)
     }
 
     /// Reads a type, and an operand of it.
@@ -100,7 +146,11 @@ impl<'s> BodyReader<'s, '_> {
         text.expect(b", ptr ")?;
         let address = self.usual_operand(text, self.parser.pointer_type())?;
         text.expect(b", align ")?;
-        let align = text.number().filter(|align| align.is_power_of_two())?;
+        let align = match *text.rest {
+            [digit @ b'1'..=b'8', b',' | b'\n', ..] => text.advance(1).map(|()| u32::from(digit - b'0')),
+            _ => text.number(),
+        };
+        let align = align.filter(|align| align.is_power_of_two())?;
         text.end_line()?;
         Some(Access { address, align: align.trailing_zeros() as u8, volatile: false })
     }
@@ -155,7 +205,7 @@ impl<'s> BodyReader<'s, '_> {
     /// Reads the type of a `getelementptr`, up to its base.
     #[inline(never)]
     fn indexed_type(&mut self, mut text: Glance<'s>) -> Option<(Ty, Glance<'s>)> {
-        let (ty, mut after) = match self.usual_type(&mut text) {
+        let (ty, mut after) = match self.parser.usual_type(&mut text) {
             Some((ty, _)) => (ty, text),
             None => self.compound_type(text)?,
         };
@@ -169,7 +219,7 @@ impl<'s> BodyReader<'s, '_> {
         let mut indexing = self.start_indexing(ty, (self.parser.pointer_type(), base)).ok()?;
         while text.starts_with(b", i") {
             text.advance(", ".len())?;
-            let (index_type, _) = self.usual_type(&mut text)?;
+            let (index_type, _) = self.parser.usual_type(&mut text)?;
             text.expect(b" ")?;
             let index = self.usual_operand(&mut text, index_type)?;
             self.add_index(&mut indexing, (index_type, index), self.at).ok()?;
@@ -188,7 +238,10 @@ impl<'s> BodyReader<'s, '_> {
         text.expect(b", ")?;
         let right = self.usual_operand(text, ty)?;
         text.end_line()?;
-        single.is_int().then(|| (Ty::Value(Type::I1), self.emit_test(op, Type::I1, left, right)))
+        if !single.is_int() {
+            return None;
+        }
+        Some((Ty::Value(Type::I1), self.emit_test(op, Type::I1, left, right)))
     }
 
     #[inline(always)]
@@ -202,8 +255,10 @@ impl<'s> BodyReader<'s, '_> {
         text.expect(b", ")?;
         let right = self.usual_operand(text, ty)?;
         text.end_line()?;
-        let fits = matches!(ty, Ty::Value(_)) && single.is_float() == takes_floats(op);
-        fits.then(|| (ty, self.emit_binary(op, single, left, right)))
+        if !matches!(ty, Ty::Value(_)) || single.is_float() != takes_floats(op) {
+            return None;
+        }
+        Some((ty, self.emit_binary(op, single, left, right)))
     }
 
     /// `zext`, `sext` or `trunc`.
@@ -215,7 +270,7 @@ impl<'s> BodyReader<'s, '_> {
         text.eat(b"nsw ");
         let (source, from, value) = self.straight_operand(text)?;
         text.expect(b" to ")?;
-        let (target, to) = self.usual_type(text)?;
+        let (target, to) = self.parser.usual_type(text)?;
         text.end_line()?;
         let grows = to.element_bits() > from.element_bits();
         if !source.is_integer() || !target.is_integer() || to == from || grows == (op == Op::Trunc) {

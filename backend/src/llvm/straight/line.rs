@@ -1,5 +1,6 @@
 //! The end of a line: its metadata, and the way to the next instruction.
 
+use crate::lines::line_length;
 use crate::llvm::glance::{Glance, word_length};
 use crate::llvm::metadata::screen_kind;
 
@@ -16,6 +17,10 @@ static STARTS_LINE: [bool; 256] = {
     table
 };
 
+/// LLVM lists the predecessors of a block in a comment at column 50. This is what stands from column 10 up to it.
+const PADDING: &[u8; 41] = b"                                        ;";
+const PADDING_COLUMN: usize = 10;
+
 impl Glance<'_> {
     /// Passes metadata that means nothing to the reader, and goes to what must be the next instruction.
     #[inline(always)]
@@ -27,6 +32,26 @@ impl Glance<'_> {
     #[inline(always)]
     pub(super) fn end_block(&mut self) -> Option<()> {
         self.end_with(b"\n\n")
+    }
+
+    /// Reads `7:`, and goes to the first token of the block.
+    #[inline(always)]
+    pub(super) fn numbered_label(&mut self) -> Option<u32> {
+        let line = *self;
+        let number = self.number()?;
+        self.expect(b":")?;
+        // These two runs of spaces meet, since a label has two bytes at least.
+        if self.starts_with(b"        ")
+            && let Some((PADDING, comment)) = line.rest.get(PADDING_COLUMN..).and_then(<[u8]>::split_first_chunk)
+        {
+            let mut next = Self { rest: &comment[line_length(comment)..] };
+            if next.eat(b"\n  ") && next.starts_line() {
+                *self = next;
+                return Some(number);
+            }
+        }
+        *self = self.after_blanks();
+        Some(number)
     }
 
     #[inline(always)]
@@ -61,7 +86,7 @@ impl Glance<'_> {
                 self.advance(kind.len())?;
                 self.expect(b" !")?;
             }
-            self.number()?;
+            self.long_number()?;
         }
         Some(self)
     }

@@ -3,40 +3,16 @@
 //! What is not inlined takes its glance by value and gives a new one, so that the caller's stays in registers.
 
 use crate::ir::{BlockId, Type, Value};
-use crate::llvm::glance::{Glance, Words};
-use crate::llvm::locals::Meaning;
+use crate::llvm::glance::Glance;
+use crate::llvm::name::Name;
 use crate::llvm::reader::BodyReader;
 use crate::llvm::types::Ty;
-use std::hint::select_unpredictable;
-
-/// It stands for `ptr`, whose width is the target's.
-const POINTER: Type = Type::VOID;
-
-static TYPES: Words<Type> = Words::new(&[
-    ("ptr", POINTER),
-    ("i1", Type::I1),
-    ("i8", Type::I8),
-    ("i16", Type::I16),
-    ("i32", Type::I32),
-    ("i64", Type::I64),
-    ("i128", Type::I128),
-    ("float", Type::F32),
-    ("double", Type::F64),
-]);
 
 impl<'s> BodyReader<'s, '_> {
-    /// One of the commonest types, and that of its value in the IR.
-    #[inline(always)]
-    pub(super) fn usual_type(&self, text: &mut Glance<'s>) -> Option<(Ty, Type)> {
-        let single = text.one_of(&TYPES)?;
-        let pointer = self.pointer_int();
-        Some(select_unpredictable(single == POINTER, (Ty::Pointer(pointer), pointer), (Ty::Value(single), single)))
-    }
-
-    /// The same for a vector too.
+    /// A scalar or a vector type, and that of its value in the IR.
     #[inline(always)]
     pub(super) fn single_type(&mut self, text: &mut Glance<'s>) -> Option<(Ty, Type)> {
-        if let Some(usual) = self.usual_type(text) {
+        if let Some(usual) = self.parser.usual_type(text) {
             return Some(usual);
         }
         let ty;
@@ -59,8 +35,8 @@ impl<'s> BodyReader<'s, '_> {
     pub(super) fn usual_operand(&mut self, text: &mut Glance<'s>, ty: Ty) -> Option<Value> {
         let mut ahead = *text;
         if ahead.eat(b"%") {
-            if let Meaning::Value(found, value) = self.locals.meaning(ahead.name()?)
-                && found == ty
+            if let Some(number) = ahead.number()
+                && let Some(value) = self.locals.numbered_value(number, ty)
             {
                 *text = ahead;
                 return Some(value);
@@ -78,16 +54,17 @@ impl<'s> BodyReader<'s, '_> {
 
     #[inline(never)]
     fn other_operand(&mut self, text: Glance<'s>, ty: Ty) -> Option<(Value, Glance<'s>)> {
-        let pointer = self.pointer_int();
-        if ty == Ty::Pointer(pointer) {
-            let mut ahead = text;
+        let mut ahead = text;
+        if ahead.eat(b"%") {
+            return Some((self.value_named(ahead.name()?, ty, self.parser.lex.offset_of(text)).ok()?, ahead));
+        }
+        if ty == self.parser.pointer_type() {
             if ahead.eat(b"null") && matches!(ahead.peek(), b',' | b')' | b'\n') {
-                return Some((self.function.constant(pointer, 0), ahead));
+                return Some((self.function.constant(self.pointer_int(), 0), ahead));
             }
             ahead = text;
-            if ahead.eat(b"@") {
-                let global = *self.unit.source.outline.global_ids.get(&ahead.name()?)?;
-                return Some((self.address_of(global), ahead));
+            if let Some((global, offset)) = self.parser.usual_address(&mut ahead) {
+                return Some((self.address_past(global, offset), ahead));
             }
         }
         self.parser.lex.resume(text);
@@ -99,6 +76,16 @@ impl<'s> BodyReader<'s, '_> {
     pub(super) fn usual_block(&mut self, text: &mut Glance<'s>) -> Option<BlockId> {
         let at = self.parser.lex.offset_of(*text);
         text.expect(b"%")?;
-        self.block_named(text.name()?, at).ok()
+        if let Some(number) = text.number() {
+            return self.block_named(Name::Number(number.into()), at).ok();
+        }
+        let block;
+        (block, *text) = self.spelt_block(*text, at)?;
+        Some(block)
+    }
+
+    #[inline(never)]
+    fn spelt_block(&mut self, mut text: Glance<'s>, at: u32) -> Option<(BlockId, Glance<'s>)> {
+        Some((self.block_named(text.name()?, at).ok()?, text))
     }
 }
