@@ -8,7 +8,13 @@ use std::iter::Peekable;
 pub enum Op {
     Constant(Word),
     Float(f64),
-    Argument(usize),
+    /// Copies a slot of the frame. The arguments come first, and a `let` names the slot that its value is left in.
+    Get(usize),
+    /// Copies the top into a slot, and leaves it.
+    Set(usize),
+    Drop,
+    /// Drops the slot below the top.
+    Slide,
     Add,
     Subtract,
     Less,
@@ -20,8 +26,9 @@ pub enum Op {
     /// Calls the function of this index.
     Call(usize),
     JumpIfNil(usize),
-    /// Ends a branch of an `if`, with its value on the stack.
     Jump(usize),
+    /// A jump back, which is a safepoint.
+    Loop(usize),
     Return,
 }
 
@@ -29,13 +36,6 @@ pub struct Function {
     pub name: String,
     pub arity: usize,
     pub code: Vec<Op>,
-}
-
-impl Function {
-    /// The name of its second entry, which takes the arguments from an array. Rust can call that whatever the arity.
-    pub fn entry_name(&self) -> String {
-        format!("{} from an array", self.name)
-    }
 }
 
 /// An instruction of the bytecode. It is the id of the stack maps of its code.
@@ -58,6 +58,12 @@ impl Place {
 enum Tree<'s> {
     Atom(&'s str),
     List(Vec<Tree<'s>>),
+}
+
+impl<'s> Tree<'s> {
+    fn name(&self) -> Option<&'s str> {
+        if let Self::Atom(name) = *self { Some(name) } else { None }
+    }
 }
 
 type Result<T> = std::result::Result<T, String>;
@@ -94,7 +100,8 @@ pub fn parse(source: &str) -> Result<Vec<Function>> {
     let all = trees.iter().map(definition).collect::<Result<Vec<_>>>()?;
     let mut functions = Vec::new();
     for own in &all {
-        let mut emitter = Emitter { own, all: &all, code: Vec::new() };
+        let slots = own.parameters.iter().map(Tree::name).collect();
+        let mut emitter = Emitter { own, all: &all, code: Vec::new(), slots };
         emitter.expression(own.body)?;
         emitter.code.push(Op::Return);
         functions.push(Function { name: own.name.to_owned(), arity: own.parameters.len(), code: emitter.code });
@@ -116,32 +123,75 @@ struct Emitter<'t, 's> {
     own: &'t Definition<'t, 's>,
     all: &'t [Definition<'t, 's>],
     code: Vec<Op>,
+    /// What the frame holds here, with the name of each slot that has one.
+    slots: Vec<Option<&'s str>>,
 }
 
-impl Emitter<'_, '_> {
+impl<'s> Emitter<'_, 's> {
     /// Code that leaves the value of an expression on the stack.
-    fn expression(&mut self, tree: &Tree<'_>) -> Result<()> {
-        let op = match tree {
-            Tree::Atom(text) => self.atom(text)?,
-            Tree::List(items) => match &items[..] {
-                [Tree::Atom("if"), test, then, otherwise] => return self.conditional(test, then, otherwise),
-                [Tree::Atom(name), arguments @ ..] => {
-                    for argument in arguments {
-                        self.expression(argument)?;
-                    }
-                    self.operation(name, arguments.len())?
-                }
-                _ => return Err(format!("a list in `{}` does not start with a name", self.own.name)),
-            },
-        };
-        self.code.push(op);
+    fn expression(&mut self, tree: &Tree<'s>) -> Result<()> {
+        let depth = self.slots.len();
+        match tree {
+            Tree::Atom(text) => self.code.push(self.atom(text)?),
+            Tree::List(items) => self.form(items)?,
+        }
+        self.slots.truncate(depth);
+        self.slots.push(None);
         Ok(())
     }
 
+    fn form(&mut self, items: &[Tree<'s>]) -> Result<()> {
+        match items {
+            [Tree::Atom("if"), test, then, otherwise] => {
+                let to_otherwise = self.before(test, Op::JumpIfNil(0))?;
+                let to_end = self.before(then, Op::Jump(0))?;
+                self.code[to_otherwise] = Op::JumpIfNil(self.code.len());
+                self.expression(otherwise)?;
+                self.code[to_end] = Op::Jump(self.code.len());
+            }
+            [Tree::Atom("while"), test, body @ ..] => {
+                let start = self.code.len();
+                let to_end = self.before(test, Op::JumpIfNil(0))?;
+                body.iter().try_for_each(|step| self.before(step, Op::Drop).map(drop))?;
+                self.code.push(Op::Loop(start));
+                self.code[to_end] = Op::JumpIfNil(self.code.len());
+                self.code.push(Op::Constant(Word::NIL));
+            }
+            [Tree::Atom("let"), Tree::Atom(name), value, steps @ .., last] => {
+                self.expression(value)?;
+                self.slots.pop();
+                self.slots.push(Some(name));
+                steps.iter().try_for_each(|step| self.before(step, Op::Drop).map(drop))?;
+                self.before(last, Op::Slide)?;
+            }
+            [Tree::Atom("set"), Tree::Atom(name), value] => {
+                let slot = self.slot(name).ok_or(format!("`{name}` is no variable in `{}`", self.own.name))?;
+                self.before(value, Op::Set(slot))?;
+            }
+            [Tree::Atom(name), arguments @ ..] => {
+                arguments.iter().try_for_each(|argument| self.expression(argument))?;
+                self.code.push(self.operation(name, arguments.len())?);
+            }
+            _ => return Err(format!("a list in `{}` does not start with a name", self.own.name)),
+        }
+        Ok(())
+    }
+
+    /// Writes an expression and an instruction that takes its value, and gives the index of that.
+    fn before(&mut self, tree: &Tree<'s>, op: Op) -> Result<usize> {
+        self.expression(tree)?;
+        self.slots.pop();
+        self.code.push(op);
+        Ok(self.code.len() - 1)
+    }
+
+    fn slot(&self, name: &str) -> Option<usize> {
+        self.slots.iter().rposition(|&slot| slot == Some(name))
+    }
+
     fn atom(&self, atom: &str) -> Result<Op> {
-        let is_named = |parameter: &Tree<'_>| matches!(parameter, Tree::Atom(name) if *name == atom);
-        if let Some(index) = self.own.parameters.iter().position(is_named) {
-            Ok(Op::Argument(index))
+        if let Some(slot) = self.slot(atom) {
+            Ok(Op::Get(slot))
         } else if atom == "nil" {
             Ok(Op::Constant(Word::NIL))
         } else if let Some(integer) = atom.parse().ok().and_then(Word::integer) {
@@ -151,25 +201,6 @@ impl Emitter<'_, '_> {
         } else {
             Err(format!("`{atom}` is not defined in `{}`", self.own.name))
         }
-    }
-
-    /// Both branches end in a jump, even the last, so that the compiler sees each way into what follows.
-    fn conditional(&mut self, test: &Tree<'_>, then: &Tree<'_>, otherwise: &Tree<'_>) -> Result<()> {
-        let after_test = self.with_room_for_jump(test)?;
-        let after_then = self.with_room_for_jump(then)?;
-        let after_otherwise = self.with_room_for_jump(otherwise)?;
-        let end = self.code.len();
-        self.code[after_test] = Op::JumpIfNil(after_then + 1);
-        self.code[after_then] = Op::Jump(end);
-        self.code[after_otherwise] = Op::Jump(end);
-        Ok(())
-    }
-
-    /// Writes an expression and a jump whose target is not known yet, and gives the index of the jump.
-    fn with_room_for_jump(&mut self, tree: &Tree<'_>) -> Result<usize> {
-        self.expression(tree)?;
-        self.code.push(Op::Jump(0));
-        Ok(self.code.len() - 1)
     }
 
     /// The built-in operation or the function that has this name and takes so many arguments.

@@ -1,44 +1,94 @@
-//! What compiled code calls: allocation, deoptimisation, and the methods of the inline cache.
+//! What compiled code calls: the interpreter, allocation, and the methods of the inline cache. All may collect.
 
-use crate::bytecode::Place;
+use crate::bytecode::{Op, Place};
 use crate::heap::{View, Word};
-use crate::runtime::Runtime;
+use crate::runtime::Tier;
+use crate::thread::Thread;
+use std::ops::ControlFlow;
+use tablesmith::jit::{self, Frame};
 
-pub extern "C" fn cons(runtime: &Runtime, stack_pointer: usize, car: Word, cdr: Word) -> Word {
-    runtime.on_behalf_of(stack_pointer, || runtime.new_pair(car, cdr))
+/// Looks at the compiled frame that has called the runtime, and at the id of that call.
+fn with_caller<T>(mut look: impl FnMut(&Frame<'_>, u64) -> T) -> T {
+    let mut seen = None;
+    jit::walk(|frame| {
+        seen = frame.id().map(|id| look(frame, id));
+        ControlFlow::Break(())
+    });
+    seen.expect("compiled code calls the runtime by statepoints")
 }
 
-pub extern "C" fn float(runtime: &Runtime, stack_pointer: usize, bits: u64) -> Word {
-    runtime.on_behalf_of(stack_pointer, || runtime.new_float(f64::from_bits(bits)))
+/// Makes the interpreter's frame from the state of the caller's. Gives its place, and where it starts on the stack.
+fn take_over(thread: &Thread<'_>) -> (Place, usize) {
+    let base = thread.stack.borrow().len();
+    with_caller(|frame, id| {
+        thread.stack.borrow_mut().extend(frame.state().map(|value| Word(value.bits() as i64)));
+        (Place::from_id(id), base)
+    })
 }
 
-/// Rebuilds the interpreter's frame from the caller's stack map, and runs it to its end.
-pub extern "C" fn deoptimise(runtime: &Runtime, stack_pointer: usize) -> Word {
-    let frame = runtime.frames(stack_pointer).next().expect("the call is a statepoint");
-    let base = runtime.stack.borrow().len();
-    runtime.stack.borrow_mut().extend(frame.state());
-    runtime.count(|counts| &mut counts.deoptimisations);
-    runtime.on_behalf_of(stack_pointer, || runtime.interpret(Place::from_id(frame.record.id), base))
+/// What the stub of an interpreted function calls.
+pub extern "C" fn interpret(thread: &Thread<'_>) -> Word {
+    let (place, base) = take_over(thread);
+    thread.runtime.count_call(place.function);
+    thread.interpret(place, base)
 }
 
-/// What a patch point calls: it takes the runtime, the patch point's id and a value, and gives the value's size.
-type Method = extern "C" fn(&Runtime, u64, Word) -> Word;
+/// Runs the rest of a function whose code is no longer valid.
+pub extern "C" fn leave(thread: &Thread<'_>) -> Word {
+    let (place, base) = take_over(thread);
+    thread.runtime.counts.deoptimisations.add();
+    thread.interpret(place, base)
+}
+
+/// Runs the rest of a function whose code has guessed wrong, and gives it code that does not guess.
+pub extern "C" fn deoptimise(thread: &Thread<'_>) -> Word {
+    let place = with_caller(|_, id| Place::from_id(id));
+    thread.runtime.promote(place.function, Tier::Speculative, Tier::Generic);
+    leave(thread)
+}
+
+pub extern "C" fn safepoint(thread: &Thread<'_>) -> Word {
+    thread.safepoint();
+    Word::NIL
+}
+
+/// Does an instruction that allocates, or may. A float has no use for the operands.
+pub extern "C" fn operate(thread: &Thread<'_>, id: u64, a: Word, b: Word) -> Word {
+    let Place { function, pc } = Place::from_id(id);
+    match thread.runtime.functions[function].code[pc] {
+        Op::Float(value) => thread.new_float(value),
+        op => thread.binary(op, a, b),
+    }
+}
+
+/// What an inline cache calls for the size of a value.
+pub type Method = extern "C" fn(&Thread<'_>, Word) -> Word;
+
+/// Those for `nil`, integers, pairs and floats.
+pub const METHODS: [Method; 4] = [method::<0>, method::<1>, method::<2>, method::<7>];
 
 /// The method for one kind, which checks that the cache's guess still holds.
-extern "C" fn method<const SIZE: i64>(runtime: &Runtime, site: u64, value: Word) -> Word {
-    if value.size() == SIZE { Word::small(SIZE) } else { miss(runtime, site, value) }
+extern "C" fn method<const SIZE: i64>(thread: &Thread<'_>, value: Word) -> Word {
+    if value.size() == SIZE { size(thread, value) } else { miss(thread, value) }
 }
 
-/// Looks the method up, and makes the patch point that is calling go straight to it from now on.
-pub extern "C" fn miss(runtime: &Runtime, site: u64, value: Word) -> Word {
-    let found: Method = match value.view() {
-        View::Nil => method::<0>,
-        View::Integer(_) => method::<1>,
-        View::Pair(..) => method::<2>,
-        View::Float(_) => method::<7>,
-    };
-    // SAFETY: every method has the signature of the patch point, and there is one thread.
-    unsafe { runtime.jit().repatch(site, found as *const u8) }.expect("there is room for a call");
-    runtime.count(|counts| &mut counts.repatches);
-    found(runtime, site, value)
+/// The method for any kind.
+pub extern "C" fn size(thread: &Thread<'_>, value: Word) -> Word {
+    let size = Word::small(value.size());
+    thread.safepoint();
+    size
+}
+
+/// Looks the method up, and makes the call that has come here go straight to it from now on, in every thread.
+pub extern "C" fn miss(thread: &Thread<'_>, value: Word) -> Word {
+    let found = METHODS[match value.view() {
+        View::Nil => 0,
+        View::Integer(_) => 1,
+        View::Pair(..) => 2,
+        View::Float(_) => 3,
+    }];
+    let patched = with_caller(|frame, id| thread.runtime.space.patch(frame.code(), id, found as *const u8));
+    patched.expect("the call is a patchable one");
+    thread.runtime.counts.patches.add();
+    found(thread, value)
 }

@@ -1,91 +1,126 @@
 //! From bytecode to machine code, through the builder.
 //!
-//! The stack of the bytecode exists only while compiling, as a list of the builder's values.
+//! Each slot of the interpreter's frame is a variable of references. The builder does the rest: it finds the values
+//! that reach each block, and has each call record and relocate those that are live.
 
-use crate::bytecode::{Op, Place};
+use crate::bytecode::{self, Op, Place};
 use crate::callbacks;
 use crate::heap::{PAIR, WORD_SIZE, Word};
-use crate::runtime::Runtime;
-use std::collections::HashMap;
+use crate::runtime::Tier;
+use std::collections::BTreeMap;
 use tablesmith::builder::Type::{I64, Pointer};
-use tablesmith::builder::{Binary, Block, Compare, Function, Module, Signature, Symbol, Value};
-use tablesmith::jit::Jit;
-use tablesmith::{Error, Options, Target};
+use tablesmith::builder::{Binary, Block, Compare, Function, Module, Signature, Value, Variable};
+use tablesmith::{Error, Target};
 
-/// Room for a call to any address.
-const PATCH_BYTES: u32 = 16;
+/// The id of all invalidation points: they stand for the guess that numbers are small.
+pub const GUESSES: u64 = 0;
 
 type Result<T = ()> = std::result::Result<T, Error>;
 
-/// The signature of a function that takes so many words and gives one.
-fn words(count: usize) -> Signature {
-    Signature::new(&vec![Pointer; count], &[Pointer])
+/// The signature of a function that takes the thread and so many words, and gives one.
+pub fn words(count: usize) -> Signature {
+    Signature::new(&vec![Pointer; 1 + count], &[Pointer])
 }
 
-/// Compiles all the functions of a runtime into memory.
-pub fn compile(runtime: &Runtime, target: &'static Target) -> Result<Jit> {
+/// What a function is called in the code space. Two of the program may have one name.
+pub fn name(functions: &[bytecode::Function], index: usize) -> String {
+    format!("{}#{index}", functions[index].name)
+}
+
+/// A module with a function that loads arguments from an array, and calls one of the program with them.
+pub fn array_entry(target: &'static Target, all: &[bytecode::Function], index: usize, own: &str) -> Result<Module> {
     let mut module = Module::new(target);
-    let symbols: Vec<_> = runtime.functions.iter().map(|function| module.declare(&function.name)).collect();
-    for (index, source) in runtime.functions.iter().enumerate() {
-        let function = module.define(symbols[index], &words(source.arity))?;
-        let place = Place { function: index, pc: 0 };
-        let compiler =
-            Compiler { function, runtime, symbols: &symbols, stack: Vec::new(), labels: HashMap::new(), place };
-        compiler.body(&source.code)?;
-
-        let entry = module.declare(&source.entry_name());
-        array_entry(module.define(entry, &words(1))?, symbols[index], source.arity)?;
+    let [own, callee] = [own, &name(all, index)].map(|name| module.declare(name));
+    let mut function = module.define(own, &words(1))?;
+    let array = function.param(function.entry(), 1)?;
+    let mut arguments = vec![function.param(function.entry(), 0)?];
+    for position in 0..all[index].arity as i32 {
+        arguments.push(function.load(Pointer, array, WORD_SIZE * position)?);
     }
-    // The runtime's functions are called by their addresses, so the resolver need find nothing.
-    module.load(&Options::default(), &|_| None)
+    let callee = function.address(callee)?;
+    let results = function.call(callee, &words(all[index].arity), &arguments)?;
+    function.ret(&results)?;
+    function.finish()?;
+    Ok(module)
 }
 
-/// Fills a function that loads arguments from an array, and calls `callee` with them.
-fn array_entry(mut function: Function<'_>, callee: Symbol, arity: usize) -> Result {
-    let array = function.params(function.entry())?[0];
-    let callee = function.address(callee)?;
-    let mut arguments = Vec::new();
-    for index in 0..arity as i32 {
-        arguments.push(function.load(Pointer, array, WORD_SIZE * index)?);
+/// A module with the code of one function. That is alone in it, so that it is freed alone.
+pub fn function(target: &'static Target, all: &[bytecode::Function], index: usize, tier: Tier) -> Result<Module> {
+    let mut module = Module::new(target);
+    let own = module.declare(&name(all, index));
+    let called = all[index].code.iter().filter_map(|op| if let Op::Call(callee) = *op { Some(callee) } else { None });
+    // A stub calls none, and some may not be in the space yet.
+    let called = called.filter(|_| tier != Tier::Interpreted);
+    let symbols: Vec<_> = called.map(|callee| (callee, module.declare(&name(all, callee)))).collect();
+
+    let mut function = module.define(own, &words(all[index].arity))?;
+    let params = function.params(function.entry())?;
+    let callees = symbols.into_iter().map(|(callee, symbol)| Ok((callee, function.address(symbol)?)));
+    let mut compiler = Compiler {
+        callees: callees.collect::<Result<_>>()?,
+        function,
+        all,
+        tier,
+        thread: params[0],
+        slots: Vec::new(),
+        depth: 0,
+        labels: BTreeMap::new(),
+        place: Place { function: index, pc: 0 },
+    };
+    params[1..].iter().try_for_each(|&argument| compiler.push(argument))?;
+    match tier {
+        Tier::Interpreted => compiler.hand_over(callbacks::interpret as _)?,
+        Tier::Speculative | Tier::Generic => compiler.body(&all[index].code)?,
     }
-    let results = function.call(callee, &words(arity), &arguments)?;
-    function.ret(&results)?;
-    function.finish()
+    compiler.function.finish()?;
+    Ok(module)
 }
 
 /// The target of a jump.
 struct Label {
     block: Block,
-    /// The stack there, below the block's parameters.
-    stack: Vec<Value>,
+    /// How many slots are in use there, once some way to it is known.
+    depth: usize,
 }
 
 /// Compiles one function.
 struct Compiler<'c, 'm> {
     function: Function<'m>,
-    runtime: &'c Runtime,
-    symbols: &'c [Symbol],
-    /// What the interpreter's stack would hold: the arguments, and then the operands.
-    stack: Vec<Value>,
-    /// By the index in the code. All jumps go forward, so each is known before it is reached.
-    labels: HashMap<usize, Label>,
+    all: &'c [bytecode::Function],
+    /// The address of each function that it calls.
+    callees: BTreeMap<usize, Value>,
+    tier: Tier,
+    thread: Value,
+    slots: Vec<Variable>,
+    /// How many of those are in use.
+    depth: usize,
+    /// By the index in the code.
+    labels: BTreeMap<usize, Label>,
     /// The instruction that is being compiled.
     place: Place,
 }
 
 impl Compiler<'_, '_> {
-    fn body(mut self, code: &[Op]) -> Result {
-        self.push_params(self.function.entry())?;
-        for (pc, &op) in code.iter().enumerate() {
-            if let Some(Label { block, stack }) = self.labels.remove(&pc) {
-                self.function.switch_to(block)?;
-                self.stack = stack;
-                self.push_params(block)?;
+    fn body(&mut self, code: &[Op]) -> Result {
+        for &op in code {
+            if let Op::JumpIfNil(pc) | Op::Jump(pc) | Op::Loop(pc) = op {
+                self.labels.entry(pc).or_insert_with(|| Label { block: self.function.block(&[]), depth: 0 });
             }
+        }
+        self.leave_if_invalid(0)?;
+        for (pc, &op) in code.iter().enumerate() {
             self.place.pc = pc;
+            self.function.set_position(Some(pc as u32));
+            if self.labels.contains_key(&pc) {
+                if !matches!(code[..pc], [.., Op::Jump(_) | Op::Loop(_)]) {
+                    self.jump(pc)?;
+                }
+                self.depth = self.labels[&pc].depth;
+                self.function.switch_to(self.labels[&pc].block)?;
+            }
             self.instruction(op)?;
         }
-        self.function.finish()
+        Ok(())
     }
 
     fn instruction(&mut self, op: Op) -> Result {
@@ -94,71 +129,86 @@ impl Compiler<'_, '_> {
                 let value = self.word(word.0);
                 self.push(value)
             }
-            Op::Float(value) => {
-                let bits = self.word(value.to_bits() as i64);
-                let float = self.call_runtime(callbacks::float as _, &[bits], &[])?;
-                self.push(float)
+            Op::Float(_) => self.operate(0),
+            Op::Get(slot) => {
+                let value = self.function.read(self.slots[slot])?;
+                self.push(value)
             }
-            Op::Argument(index) => self.push(self.stack[index]),
-            Op::Add => self.arithmetic(Binary::Add, Compare::SaddOverflows),
-            Op::Subtract => self.arithmetic(Binary::Sub, Compare::SsubOverflows),
-            Op::Less => {
-                // Tags do not change the order.
-                let [a, b] = self.integers()?;
-                let is_less = self.function.compare(Compare::Slt, a, b)?;
-                self.truth(2, is_less)
+            Op::Set(slot) => {
+                let [value] = self.top()?;
+                self.function.write(self.slots[slot], value)
             }
-            Op::Cons => {
-                let pair = self.call_runtime(callbacks::cons as _, &self.top::<2>(), &[])?;
-                self.replace_top(2, pair)
+            Op::Drop => self.pop().map(drop),
+            Op::Slide => {
+                let [value] = self.top()?;
+                self.replace_top(2, value)
             }
+            Op::Add | Op::Subtract | Op::Less => self.arithmetic(op),
+            Op::Cons => self.operate(2),
             Op::Field(index) => self.field(index),
             Op::IsPair => {
                 let kind = self.kind()?;
                 let is_pair = self.test(Compare::Eq, kind, PAIR.0)?;
                 self.truth(1, is_pair)
             }
-            Op::Size => self.size(),
+            Op::Size => {
+                // An inline cache: it calls `miss`, until that redirects it to a method.
+                let miss = self.word(callbacks::miss as *const () as i64);
+                let arguments = [self.thread, self.pop()?];
+                let results = self.function.patchable_call(self.place.id(), miss, &words(1), &arguments, &[])?;
+                self.push(results[0])
+            }
             Op::Call(index) => self.call(index),
-            Op::JumpIfNil(pc) => self.jump_if_nil(pc),
+            Op::JumpIfNil(pc) => {
+                let value = self.pop()?;
+                let is_nil = self.test(Compare::Eq, value, Word::NIL.0)?;
+                let target = self.label(pc);
+                self.leave_if(is_nil, target)
+            }
             Op::Jump(pc) => self.jump(pc),
-            Op::Return => self.function.ret(&self.top::<1>()),
+            Op::Loop(pc) => {
+                self.call_runtime(callbacks::safepoint as _, &[], &[])?;
+                self.leave_if_invalid(pc)?;
+                self.jump(pc)
+            }
+            Op::Return => {
+                let result = self.pop()?;
+                self.function.ret(&[result])
+            }
         }
     }
 
-    /// Any value may be a reference. The builder does the rest: each call records and relocates those that are live.
     fn push(&mut self, value: Value) -> Result {
-        self.stack.push(value);
-        self.function.mark_reference(value)
-    }
-
-    fn push_params(&mut self, block: Block) -> Result {
-        for param in self.function.params(block)? {
-            self.push(param)?;
+        if self.depth == self.slots.len() {
+            self.slots.push(self.function.reference_variable());
         }
-        Ok(())
+        self.depth += 1;
+        self.function.write(self.slots[self.depth - 1], value)
     }
 
-    fn pop(&mut self) -> Value {
-        self.stack.pop().expect("the bytecode is balanced")
+    fn pop(&mut self) -> Result<Value> {
+        self.depth -= 1;
+        self.function.read(self.slots[self.depth])
+    }
+
+    /// The values of the slots from one on.
+    fn read_from(&mut self, first: usize) -> Result<Vec<Value>> {
+        self.slots[first..self.depth].iter().map(|&slot| self.function.read(slot)).collect()
     }
 
     /// The operands stay on the stack until their instruction is done, since deoptimising starts it again.
-    fn top<const COUNT: usize>(&self) -> [Value; COUNT] {
-        std::array::from_fn(|index| self.stack[self.stack.len() - COUNT + index])
+    fn top<const COUNT: usize>(&mut self) -> Result<[Value; COUNT]> {
+        let values = self.read_from(self.depth - COUNT)?;
+        Ok(std::array::from_fn(|index| values[index]))
     }
 
     fn replace_top(&mut self, count: usize, value: Value) -> Result {
-        self.stack.truncate(self.stack.len() - count);
+        self.depth -= count;
         self.push(value)
     }
 
     fn word(&mut self, word: i64) -> Value {
         self.function.constant(I64, word)
-    }
-
-    fn runtime_address(&mut self) -> Value {
-        self.word(std::ptr::from_ref(self.runtime) as i64)
     }
 
     /// Compares a value with a constant.
@@ -167,49 +217,109 @@ impl Compiler<'_, '_> {
         self.function.compare(test, value, word)
     }
 
-    /// Calls the runtime, which is given the stack pointer so that it can walk the frames from here.
+    /// The block of a jump from here.
+    fn label(&mut self, pc: usize) -> Block {
+        let label = self.labels.get_mut(&pc).expect("each jump has one");
+        label.depth = self.depth;
+        label.block
+    }
+
+    fn jump(&mut self, pc: usize) -> Result {
+        let target = self.label(pc);
+        self.function.jump(target, &[])
+    }
+
+    /// Goes to a block if the condition holds, and else on in a new one.
+    fn leave_if(&mut self, condition: Value, target: Block) -> Result {
+        let next = self.function.block(&[]);
+        self.function.branch(condition, (target, &[]), (next, &[]))?;
+        self.function.switch_to(next)
+    }
+
+    /// A block that seldom runs, which `fill` fills and ends. The current block goes on afterwards, as it was.
+    fn aside(&mut self, fill: impl FnOnce(&mut Self) -> Result) -> Result<Block> {
+        let current = self.function.current_block();
+        let depth = self.depth;
+        let aside = self.function.block(&[]);
+        self.function.set_cold(aside)?;
+        self.function.switch_to(aside)?;
+        fill(self)?;
+        self.depth = depth;
+        self.function.switch_to(current)?;
+        Ok(aside)
+    }
+
     fn call_runtime(&mut self, callee: *const (), arguments: &[Value], state: &[Value]) -> Result<Value> {
         let callee = self.word(callee as i64);
-        let mut all = vec![self.runtime_address(), self.function.stack_pointer()?];
-        all.extend(arguments);
-        let results = self.function.statepoint(self.place.id(), callee, &words(all.len()), &all, state)?;
-        Ok(results[0])
+        let all = [&[self.thread], arguments].concat();
+        Ok(self.function.statepoint(self.place.id(), callee, &words(arguments.len()), &all, state)?[0])
     }
 
-    /// If the condition holds, the interpreter does this instruction and the rest of the function.
-    fn deoptimise_if(&mut self, condition: Value) -> Result {
-        let slow = self.function.block(&[]);
-        let fast = self.function.block(&[]);
-        self.function.branch(condition, (slow, &[]), (fast, &[]))?;
-        self.function.switch_to(slow)?;
-        let result = self.call_runtime(callbacks::deoptimise as _, &[], &self.stack.clone())?;
-        self.function.ret(&[result])?;
-        self.function.switch_to(fast)
+    /// Has the runtime do this instruction, which takes so many operands.
+    fn operate(&mut self, operands: usize) -> Result {
+        let mut arguments = vec![self.word(self.place.id() as i64)];
+        arguments.extend(self.read_from(self.depth - operands)?);
+        arguments.resize(3, self.word(Word::NIL.0));
+        let result = self.call_runtime(callbacks::operate as _, &arguments, &[])?;
+        self.replace_top(operands, result)
     }
 
-    /// The low bit of a word, which is 1 for a small integer.
-    fn tag(&mut self, value: Value) -> Result<Value> {
+    /// Ends the block: the interpreter does this instruction and the rest of the function, with the slots as its frame.
+    fn hand_over(&mut self, callee: *const ()) -> Result {
+        let state = self.read_from(0)?;
+        let result = self.call_runtime(callee, &[], &state)?;
+        self.function.ret(&[result])
+    }
+
+    /// Once code that guesses has been replaced, the interpreter goes on from here, at `pc`. Until then it is a no-op.
+    fn leave_if_invalid(&mut self, pc: usize) -> Result {
+        if self.tier != Tier::Speculative {
+            return Ok(());
+        }
+        self.place.pc = pc;
+        let invalid = self.aside(|this| this.hand_over(callbacks::leave as _))?;
+        let valid = self.function.block(&[]);
+        self.function.invalidation_point(GUESSES, (valid, &[]), (invalid, &[]))?;
+        self.function.switch_to(valid)
+    }
+
+    /// Whether the low bit of a word is clear, as it is for all but small integers.
+    fn lacks_tag(&mut self, value: Value) -> Result<Value> {
         let one = self.word(1);
-        self.function.binary(Binary::And, value, one)
+        let tag = self.function.binary(Binary::And, value, one)?;
+        self.test(Compare::Eq, tag, 0)
     }
 
-    /// The two operands, which from here on are known to be small integers.
-    fn integers(&mut self) -> Result<[Value; 2]> {
-        let [a, b] = self.top();
+    /// A sum, a difference or a comparison. The tiers differ in what they do if that is not one of small integers.
+    fn arithmetic(&mut self, op: Op) -> Result {
+        let done = self.function.block(&[]);
+        let slow = self.aside(|this| match this.tier {
+            Tier::Generic => this.operate(2).and_then(|()| this.function.jump(done, &[])),
+            _ => this.hand_over(callbacks::deoptimise as _),
+        })?;
+        let [a, b] = self.top()?;
         let both = self.function.binary(Binary::And, a, b)?;
-        let tag = self.tag(both)?;
-        let is_other = self.test(Compare::Eq, tag, 0)?;
-        self.deoptimise_if(is_other)?;
-        Ok([a, b])
+        let is_other = self.lacks_tag(both)?;
+        self.leave_if(is_other, slow)?;
+        match op {
+            Op::Add => self.sum([a, b], Binary::Add, Compare::SaddOverflows, slow)?,
+            Op::Subtract => self.sum([a, b], Binary::Sub, Compare::SsubOverflows, slow)?,
+            _ => {
+                // Tags do not change the order.
+                let is_less = self.function.compare(Compare::Slt, a, b)?;
+                self.truth(2, is_less)?;
+            }
+        }
+        self.function.jump(done, &[])?;
+        self.function.switch_to(done)
     }
 
-    /// A sum or a difference. One operand loses its tag, and the other's is then the result's.
-    fn arithmetic(&mut self, op: Binary, overflows: Compare) -> Result {
-        let [a, b] = self.integers()?;
+    /// One operand loses its tag, and the other's is then the result's.
+    fn sum(&mut self, [a, b]: [Value; 2], op: Binary, overflows: Compare, slow: Block) -> Result {
         let one = self.word(1);
         let untagged = self.function.binary(Binary::Sub, b, one)?;
         let overflows = self.function.compare(overflows, a, untagged)?;
-        self.deoptimise_if(overflows)?;
+        self.leave_if(overflows, slow)?;
         let result = self.function.binary(op, a, untagged)?;
         self.replace_top(2, result)
     }
@@ -217,13 +327,12 @@ impl Compiler<'_, '_> {
     /// The kind of the object on top of the stack. What is no object reads a stand-in, which saves a branch.
     fn kind(&mut self) -> Result<Value> {
         static NO_OBJECT: Word = Word::NIL;
-        let [value] = self.top();
+        let [value] = self.top()?;
         let stand_in = self.word(&raw const NO_OBJECT as i64);
-        let tag = self.tag(value)?;
-        let is_integer = self.test(Compare::Ne, tag, 0)?;
-        let is_nil = self.test(Compare::Eq, value, Word::NIL.0)?;
-        let is_plain = self.function.binary(Binary::Or, is_integer, is_nil)?;
-        let object = self.function.select(is_plain, stand_in, value)?;
+        let is_no_integer = self.lacks_tag(value)?;
+        let is_not_nil = self.test(Compare::Ne, value, Word::NIL.0)?;
+        let is_object = self.function.binary(Binary::And, is_no_integer, is_not_nil)?;
+        let object = self.function.select(is_object, value, stand_in)?;
         self.function.load(I64, object, 0)
     }
 
@@ -237,46 +346,21 @@ impl Compiler<'_, '_> {
 
     /// `car` or `cdr`. Of anything but a pair it is an error, which the interpreter reports.
     fn field(&mut self, index: usize) -> Result {
+        let wrong = self.aside(|this| this.hand_over(callbacks::leave as _))?;
         let kind = self.kind()?;
         let is_other = self.test(Compare::Ne, kind, PAIR.0)?;
-        self.deoptimise_if(is_other)?;
-        let pair = self.pop();
+        self.leave_if(is_other, wrong)?;
+        let pair = self.pop()?;
         let field = self.function.load(Pointer, pair, WORD_SIZE * index as i32)?;
         self.push(field)
     }
 
-    /// An inline cache: a patch point that calls `miss`, until that redirects it to a method.
-    fn size(&mut self) -> Result {
-        let id = self.place.id();
-        let miss = self.word(callbacks::miss as *const () as i64);
-        let arguments = [self.runtime_address(), self.word(id as i64), self.pop()];
-        let results = self.function.patch_point(id, PATCH_BYTES, miss, &words(arguments.len()), &arguments, &[])?;
-        self.push(results[0])
-    }
-
+    /// A direct call, which the code space keeps aimed at the callee's present code.
     fn call(&mut self, index: usize) -> Result {
-        let arity = self.runtime.functions[index].arity;
-        let callee = self.function.address(self.symbols[index])?;
-        let arguments = self.stack.split_off(self.stack.len() - arity);
-        let results = self.function.call(callee, &words(arity), &arguments)?;
-        self.push(results[0])
-    }
-
-    fn jump_if_nil(&mut self, pc: usize) -> Result {
-        let value = self.pop();
-        let then = self.function.block(&[]);
-        let otherwise = self.function.block(&[]);
-        self.labels.insert(pc, Label { block: otherwise, stack: self.stack.clone() });
-        let is_true = self.test(Compare::Ne, value, Word::NIL.0)?;
-        self.function.branch(is_true, (then, &[]), (otherwise, &[]))?;
-        self.function.switch_to(then)
-    }
-
-    /// The two branches of an `if` differ only in their value, so that is the one parameter of the block after them.
-    fn jump(&mut self, pc: usize) -> Result {
-        let value = self.pop();
-        let new_label = || Label { block: self.function.block(&[Pointer]), stack: self.stack.clone() };
-        let join = self.labels.entry(pc).or_insert_with(new_label).block;
-        self.function.jump(join, &[value])
+        let arity = self.all[index].arity;
+        let arguments = [vec![self.thread], self.read_from(self.depth - arity)?].concat();
+        let results = self.function.call(self.callees[&index], &words(arity), &arguments)?;
+        self.replace_top(arity, results[0])?;
+        self.leave_if_invalid(self.place.pc + 1)
     }
 }

@@ -6,14 +6,21 @@
 (def sum (tree)
   (if (pair tree) (+ (sum (car tree)) (sum (cdr tree))) tree))
 
-; One inline cache, which meets integers, then pairs, then a float, then an integer.
+; A loop over two variables, with an inline cache that meets integers, then pairs, then a float.
 (def sizes (list)
-  (if list (+ (size (car list)) (sizes (cdr list))) 0))
+  (let total 0
+    (while list
+      (set total (+ total (size (car list))))
+      (set list (cdr list)))
+    total))
 
 (def mixed ()
-  (cons 1 (cons 2 (cons (cons 3 4) (cons (cons 5 6) (cons 0.5 (cons 7 nil)))))))
+  (cons 1 (cons 2 (cons (cons 3 4) (cons (cons 5 6) (cons 0.5 nil))))))
 
-(def main ()
-  (cons (sum (tree 8))
-        (cons (sum (cons (tree 8) 0.5))
-              (sizes (mixed)))))
+; Each thread runs this, with its own number.
+(def main (number)
+  (let total 0
+    (while (< total 250)
+      (set total (+ total (sizes (mixed)))))
+    (cons (sum (tree (+ 6 number)))
+          (cons (sum (cons (tree 8) 0.5)) total))))

@@ -1,4 +1,6 @@
-//! Values, and a collector that moves all of them at every allocation.
+//! Values, and a collector that moves all of them. Each thread has a heap of its own.
+
+#![allow(unsafe_code, reason = "a word is the address of its object, so that compiled code can follow it")]
 
 /// `nil` is 0, a small integer is odd, and anything else points to three words: a kind and two fields.
 #[derive(Clone, Copy, PartialEq)]
@@ -14,6 +16,9 @@ const MOVED: Word = Word(5);
 const POISON: Word = Word(0x0dea_d0de_ad0d_ead0);
 
 type Object = [Word; 3];
+
+/// How many objects may be made before the next collection, besides as many as the last has kept.
+const HEADROOM: usize = 64;
 
 /// The bytes of a word.
 pub const WORD_SIZE: i32 = size_of::<Word>() as i32;
@@ -83,23 +88,22 @@ impl std::fmt::Display for Word {
 pub struct Heap {
     /// It never grows beyond its capacity, so its objects stay where they are until the next collection.
     current: Vec<Object>,
+    /// How many objects it may hold before it is collected.
+    limit: usize,
     /// The space before, kept so that a stale reference finds poison rather than freed memory.
     poisoned: Vec<Object>,
 }
 
 impl Heap {
-    /// Copies what the roots reach (Cheney, 1970), and leaves room for one more object.
-    ///
-    /// # Safety
-    ///
-    /// Each root must point to a word that may be written, and no root may stand twice.
-    pub unsafe fn collect(&mut self, roots: impl Iterator<Item = *mut Word>) {
-        let room = Vec::with_capacity(self.current.len() + 1);
+    pub fn is_full(&self) -> bool {
+        self.current.len() >= self.limit
+    }
+
+    /// Copies what the roots reach (Cheney, 1970). `update_roots` must replace each by what it is [`Self::moved`] to.
+    pub fn collect(&mut self, update_roots: impl FnOnce(&mut Self)) {
+        let room = Vec::with_capacity(2 * self.current.len() + HEADROOM);
         let mut old = std::mem::replace(&mut self.current, room);
-        for root in roots {
-            // SAFETY: as the caller promises.
-            unsafe { *root = self.moved(*root) };
-        }
+        update_roots(self);
         // The new space is also the queue of objects whose fields still point into the old one.
         let mut next = 0;
         while let Some(&[kind, car, cdr]) = self.current.get(next) {
@@ -110,19 +114,21 @@ impl Heap {
         }
         old.fill([POISON; 3]);
         self.poisoned = old;
+        self.limit = 2 * self.current.len() + HEADROOM;
     }
 
     /// What a word is after the collection. Its object is copied, unless it has been already.
-    fn moved(&mut self, word: Word) -> Word {
+    pub fn moved(&mut self, word: Word) -> Word {
         // SAFETY: it points into the old space, which is still there.
         let Some(object) = word.object().map(|object| unsafe { &mut *object }) else { return word };
+        assert!(object[0] != POISON, "a reference was not updated");
         if object[0] != MOVED {
             *object = [MOVED, self.add(*object), Word::NIL];
         }
         object[1]
     }
 
-    /// There is room after [`Self::collect`].
+    /// It must not be full.
     pub fn add(&mut self, object: Object) -> Word {
         self.current.push(object);
         Word(self.current.as_mut_ptr().wrapping_add(self.current.len() - 1) as i64)

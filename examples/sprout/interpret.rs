@@ -1,8 +1,8 @@
-//! The interpreter, which finishes what compiled code cannot.
+//! The interpreter, which runs a function until it is hot, and finishes what compiled code cannot.
 
 use crate::bytecode::{Op, Place};
 use crate::heap::{View, Word};
-use crate::runtime::Runtime;
+use crate::thread::Thread;
 
 fn fail(message: String) -> ! {
     eprintln!("error: {message}");
@@ -21,10 +21,10 @@ fn truth(holds: bool) -> Word {
     if holds { Word::TRUE } else { Word::NIL }
 }
 
-impl Runtime {
+impl Thread<'_> {
     /// Runs from a place to the end of its function, whose frame starts at `base` of the stack.
     pub fn interpret(&self, place: Place, base: usize) -> Word {
-        let code = &self.functions[place.function].code;
+        let code = &self.runtime.functions[place.function].code;
         let mut pc = place.pc;
         loop {
             let op = code[pc];
@@ -32,7 +32,21 @@ impl Runtime {
             let value = match op {
                 Op::Constant(word) => word,
                 Op::Float(value) => self.new_float(value),
-                Op::Argument(index) => self.stack.borrow()[base + index],
+                Op::Get(slot) => self.stack.borrow()[base + slot],
+                Op::Set(slot) => {
+                    let value = self.pop();
+                    self.stack.borrow_mut()[base + slot] = value;
+                    value
+                }
+                Op::Drop => {
+                    self.pop();
+                    continue;
+                }
+                Op::Slide => {
+                    let value = self.pop();
+                    self.pop();
+                    value
+                }
                 Op::Add | Op::Subtract | Op::Less | Op::Cons => {
                     let b = self.pop();
                     let a = self.pop();
@@ -44,11 +58,7 @@ impl Runtime {
                 },
                 Op::IsPair => truth(matches!(self.pop().view(), View::Pair(..))),
                 Op::Size => Word::small(self.pop().size()),
-                Op::Call(callee) => {
-                    let first = self.stack.borrow().len() - self.functions[callee].arity;
-                    let arguments = self.stack.borrow_mut().split_off(first);
-                    self.call(callee, &arguments)
-                }
+                Op::Call(callee) => self.call(callee),
                 Op::JumpIfNil(target) => {
                     if self.pop() == Word::NIL {
                         pc = target;
@@ -56,6 +66,11 @@ impl Runtime {
                     continue;
                 }
                 Op::Jump(target) => {
+                    pc = target;
+                    continue;
+                }
+                Op::Loop(target) => {
+                    self.safepoint();
                     pc = target;
                     continue;
                 }
@@ -70,7 +85,7 @@ impl Runtime {
     }
 
     /// A sum or a difference is a float, unless its operands and itself are small integers.
-    fn binary(&self, op: Op, a: Word, b: Word) -> Word {
+    pub fn binary(&self, op: Op, a: Word, b: Word) -> Word {
         let sign = if matches!(op, Op::Add) { 1 } else { -1 };
         match (op, a.view(), b.view()) {
             (Op::Cons, ..) => self.new_pair(a, b),

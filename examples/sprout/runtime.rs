@@ -1,158 +1,135 @@
-//! The state of a running program, and the walk over compiled frames that finds the collector's roots.
+//! What all threads share: the program, its code, and the tier that each function is in.
 
-use crate::bytecode::Function;
-use crate::heap::{FLOAT, Heap, PAIR, Word};
-use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::BTreeSet;
-use tablesmith::jit::Jit;
-use tablesmith::stackmap::{Location, Record};
+use crate::bytecode::{self, Function};
+use crate::compile::{self, GUESSES};
+use std::error::Error;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard};
+use tablesmith::jit::CodeSpace;
+use tablesmith::{Options, Target};
 
-/// How often each of the three mechanisms has been used.
-#[derive(Clone, Copy, Default)]
-pub struct Counts {
-    pub collections: u64,
-    pub repatches: u64,
-    pub deoptimisations: u64,
+/// How a function runs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tier {
+    /// Its code is a stub that calls the interpreter.
+    Interpreted,
+    /// Its code guesses that all numbers are small integers, and is deoptimised if one is not.
+    Speculative,
+    /// Its code calls the runtime for other numbers.
+    Generic,
+}
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    /// A function is compiled at its call of this number, if ever.
+    pub hot_at: Option<u64>,
+    /// Each safepoint moves every object, so that a root which is missed shows at once.
+    pub collects_always: bool,
+}
+
+/// How often something has happened, in any thread.
+#[derive(Default)]
+pub struct Count(AtomicU64);
+
+impl Count {
+    /// Gives the new number.
+    pub fn add(&self) -> u64 {
+        self.0.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    pub fn get(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
 }
 
 #[derive(Default)]
+pub struct Counts {
+    pub collections: Count,
+    pub compilations: Count,
+    pub patches: Count,
+    pub deoptimisations: Count,
+}
+
+/// What changes of a function.
+struct State {
+    /// It is locked while the function is redefined.
+    tier: Mutex<Tier>,
+    /// What the interpreter goes by. If it is out of date, a call only takes longer.
+    is_compiled: AtomicBool,
+    calls: Count,
+    /// The address of the code that calls it with the arguments in an array.
+    array_entry: usize,
+}
+
 pub struct Runtime {
     pub functions: Vec<Function>,
-    pub counts: Cell<Counts>,
-    /// The interpreter's frames, and whatever else the runtime holds across an allocation.
-    pub stack: RefCell<Vec<Word>>,
-    main: usize,
-    heap: RefCell<Heap>,
-    /// It comes later than the rest, since compiling needs the runtime's address.
-    jit: OnceCell<Jit>,
-    /// The stack pointer at each call from compiled code that has not returned.
-    exits: RefCell<Vec<usize>>,
-}
-
-/// A frame of compiled code that is in a call, which is a statepoint.
-pub struct Frame<'r> {
-    stack_pointer: usize,
-    pub record: &'r Record,
-}
-
-impl Frame<'_> {
-    /// The record's locations after the convention and the flags: its state, and its pairs of pointers.
-    fn state_and_pointers(&self) -> (&[Location], &[Location]) {
-        let [_, _, Location::Constant(length), rest @ ..] = &self.record.locations[..] else {
-            panic!("this is no statepoint")
-        };
-        rest.split_at(*length as usize)
-    }
-
-    /// The slot of a location. These frames have a fixed size, so all count from the stack pointer.
-    fn slot(&self, location: Location) -> Option<*mut Word> {
-        let Location::Indirect { offset, .. } = location else { return None };
-        Some(self.stack_pointer.wrapping_add_signed(offset as isize) as *mut Word)
-    }
-
-    /// The slots of the references that are live after the call.
-    fn roots(&self) -> impl Iterator<Item = *mut Word> {
-        let (_, pointers) = self.state_and_pointers();
-        pointers.iter().filter_map(|&location| self.slot(location))
-    }
-
-    /// The values that the compiler gave the statepoint as its state.
-    pub fn state(&self) -> impl Iterator<Item = Word> {
-        let (state, _) = self.state_and_pointers();
-        state.iter().map(|&location| match location {
-            Location::Constant(word) => Word(word),
-            // SAFETY: it is a slot of this frame, which is still in its call.
-            _ => unsafe { *self.slot(location).expect("state is a constant, or in a slot") },
-        })
-    }
+    pub main: usize,
+    pub settings: Settings,
+    pub counts: Counts,
+    pub target: &'static Target,
+    pub space: CodeSpace,
+    states: Vec<State>,
 }
 
 impl Runtime {
-    /// It cannot run before [`Self::set_code`].
-    pub fn new(functions: Vec<Function>) -> Result<Self, &'static str> {
-        let main = functions.iter().position(|function| function.name == "main" && function.arity == 0);
-        let main = main.ok_or("there is no `main` without parameters")?;
-        Ok(Self { functions, main, ..Self::default() })
-    }
-
-    pub fn set_code(&self, jit: Jit) {
-        self.jit.get_or_init(|| jit);
-    }
-
-    pub fn jit(&self) -> &Jit {
-        self.jit.get().expect("a program is compiled before it runs")
-    }
-
-    /// Runs `main`, and shows its result.
-    pub fn run(&self) -> String {
-        self.call(self.main, &[]).to_string()
-    }
-
-    /// Runs the compiled code of a function.
-    pub fn call(&self, function: usize, arguments: &[Word]) -> Word {
-        let entry = self.jit().address(&self.functions[function].entry_name()).expect("each function has one");
-        // SAFETY: `compile` gives it this signature, and it reads the arguments before anything can move.
-        unsafe { std::mem::transmute::<*const u8, extern "C" fn(*const Word) -> Word>(entry)(arguments.as_ptr()) }
-    }
-
-    /// Adds 1 to one of the counts.
-    pub fn count(&self, which: fn(&mut Counts) -> &mut u64) {
-        let mut counts = self.counts.get();
-        *which(&mut counts) += 1;
-        self.counts.set(counts);
-    }
-
-    /// The compiled frames from a stack pointer up, as far as the Rust code that called the first of them.
-    pub fn frames(&self, mut stack_pointer: usize) -> impl Iterator<Item = Frame<'_>> {
-        std::iter::from_fn(move || {
-            // SAFETY: it is the stack pointer of a frame that is in a call, and a call pushes its return address.
-            let return_address = unsafe { *(stack_pointer as *const usize).sub(1) };
-            let (function, record) = self.jit().stack_map(return_address)?;
-            let frame = Frame { stack_pointer, record };
-            // Above the frame lies its own return address, and then its caller's frame.
-            stack_pointer += function.stack_size? as usize + size_of::<usize>();
-            Some(frame)
-        })
-    }
-
-    fn collect(&self) {
-        // It is a set because a pointer that is its own base stands twice in a record.
-        let mut slots = BTreeSet::new();
-        for &exit in self.exits.borrow().iter() {
-            for frame in self.frames(exit) {
-                slots.extend(frame.roots());
-            }
+    /// Reads a program, all of which starts in the interpreter.
+    pub fn new(source: &str, settings: Settings, options: &Options) -> Result<Self, Box<dyn Error>> {
+        let functions = bytecode::parse(source)?;
+        let main = functions.iter().position(|function| function.name == "main" && function.arity == 1);
+        let main = main.ok_or("there is no `main` with one parameter")?;
+        let target = tablesmith::TARGETS.iter().find(|target| target.is_host()).ok_or("no target is the host's")?;
+        // The runtime's functions are called by their addresses, so the resolver need find nothing.
+        let space = CodeSpace::new(target, options, |_| None)?;
+        let mut states = Vec::new();
+        for index in 0..functions.len() {
+            compile::function(target, &functions, index, Tier::Interpreted)?.load_into(&space)?;
+            let name = format!("{} from an array", compile::name(&functions, index));
+            compile::array_entry(target, &functions, index, &name)?.load_into(&space)?;
+            states.push(State {
+                tier: Mutex::new(Tier::Interpreted),
+                is_compiled: AtomicBool::new(false),
+                calls: Count::default(),
+                array_entry: space.address(&name).ok_or("it has just been defined")? as usize,
+            });
         }
-        let mut stack = self.stack.borrow_mut();
-        let roots = slots.into_iter().chain(stack.iter_mut().map(std::ptr::from_mut));
-        // SAFETY: these are the slots of live frames, and the words of our own stack.
-        unsafe { self.heap.borrow_mut().collect(roots) };
-        self.count(|counts| &mut counts.collections);
+        Ok(Self { functions, main, settings, counts: Counts::default(), target, space, states })
     }
 
-    pub fn new_pair(&self, car: Word, cdr: Word) -> Word {
-        // The two may move, so they wait where the collector finds them.
-        self.stack.borrow_mut().extend([car, cdr]);
-        self.collect();
-        let cdr = self.pop();
-        let car = self.pop();
-        self.heap.borrow_mut().add([PAIR, car, cdr])
+    pub fn tier(&self, function: usize) -> MutexGuard<'_, Tier> {
+        self.states[function].tier.lock().expect("no thread has panicked")
     }
 
-    pub fn new_float(&self, value: f64) -> Word {
-        self.collect();
-        self.heap.borrow_mut().add([FLOAT, Word(value.to_bits() as i64), Word::NIL])
+    /// Gives a function new code, while other threads may be running the old.
+    pub fn redefine(&self, function: usize, tier: &mut Tier, new: Tier) {
+        let old = self.space.code(&compile::name(&self.functions, function)).expect("each function has code");
+        let module = compile::function(self.target, &self.functions, function, new);
+        module.and_then(|module| module.load_into(&self.space)).expect("all bytecode compiles");
+        if std::mem::replace(tier, new) == Tier::Speculative {
+            // New calls reach the new code already. This gets those out that are in the middle of the old.
+            old.invalidate(GUESSES).expect("it starts with such a point");
+        }
+        self.states[function].is_compiled.store(new != Tier::Interpreted, Ordering::Relaxed);
+        self.counts.compilations.add();
     }
 
-    pub fn pop(&self) -> Word {
-        self.stack.borrow_mut().pop().expect("the bytecode is balanced")
+    /// Moves a function on from a tier, unless another thread has done so.
+    pub fn promote(&self, function: usize, from: Tier, to: Tier) {
+        let mut tier = self.tier(function);
+        if *tier == from {
+            self.redefine(function, &mut tier, to);
+        }
     }
 
-    /// Does work that may collect for compiled code, whose frames start at this stack pointer.
-    pub fn on_behalf_of(&self, stack_pointer: usize, work: impl FnOnce() -> Word) -> Word {
-        self.exits.borrow_mut().push(stack_pointer);
-        let result = work();
-        self.exits.borrow_mut().pop();
-        result
+    /// Counts a call of a function that is interpreted, and compiles it once it is hot.
+    pub fn count_call(&self, function: usize) {
+        if self.settings.hot_at == Some(self.states[function].calls.add()) {
+            self.promote(function, Tier::Interpreted, Tier::Speculative);
+        }
+    }
+
+    /// The way from Rust into a function, if it is compiled.
+    pub fn array_entry(&self, function: usize) -> Option<usize> {
+        let state = &self.states[function];
+        state.is_compiled.load(Ordering::Relaxed).then_some(state.array_entry)
     }
 }

@@ -287,7 +287,12 @@ impl<'m> Function<'m> {
         self.write_to(block);
     }
 
-    /// Makes a block the current one.
+    /// The block that instructions go to.
+    pub fn current_block(&self) -> Block {
+        Block(self.named, self.owner)
+    }
+
+    /// Makes a block the current one. It may have been so before, and then goes on where it was left.
     pub fn switch_to(&mut self, block: Block) -> Result<()> {
         self.named = self.own_block(block)?;
         self.write_to(self.work.drafts[self.named].rest);
