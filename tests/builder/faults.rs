@@ -1,8 +1,10 @@
 //! Traps and faults: a signal's address has the code and the position that its instruction was given.
 
+use std::collections::BTreeSet;
+
 use expect_test::expect;
 use tablesmith::builder::Type::*;
-use tablesmith::builder::{Access, Binary, Compare, Function, Module, Update, Value};
+use tablesmith::builder::{Access, Binary, Compare, Convert, Function, Module, Update, Value};
 
 use crate::suite::{self, Result, define, verified, with};
 
@@ -87,6 +89,29 @@ fn a_signal_finds_its_trap_code_and_its_position() -> xtask::Result<()> {
         "#]]
         .assert_eq(&printed.lines().enumerate().map(describe).collect::<String>());
         assert_eq!((notes.trap(0), notes.position(0)), (None, None));
+    }
+    Ok(())
+}
+
+/// That includes those which put instructions in packets or in delay slots.
+#[test]
+fn no_target_loses_a_trap_code() -> xtask::Result<()> {
+    for (target, platform) in suite::targets(|_| true)? {
+        let mut module = Module::new(target);
+        define(&mut module, "loads", |f, a, b| {
+            let address = f.convert(Convert::Trunc, a, Pointer)?;
+            for code in 0..4 {
+                let other = with(f, Binary::Add, b, code.into())?;
+                let loaded = f.load_with(I8, address, code as i32, Access::new().trap(code))?;
+                let loaded = f.convert(Convert::Zext, loaded, I64)?;
+                let is_same = f.compare(Compare::Eq, loaded, other)?;
+                f.trap_if(is_same, 4 + code)?;
+            }
+            Ok(b)
+        })?;
+        let output = module.compile(&verified())?;
+        let codes: BTreeSet<_> = output.notes[0].1.traps.iter().map(|span| span.value).collect();
+        assert!(codes.into_iter().eq(0..8), "on {}: {:?}", platform.name, output.notes);
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! The instructions in their final order.
 
-use super::node::{Line, NodeId};
+use super::node::{Area, Line, NodeId};
 use crate::mir::{Function, Inst, MachineOp, Operand};
 use smallvec::SmallVec;
 
@@ -48,7 +48,12 @@ pub(super) fn write(issued: &[Issued], line: &Line, function: &mut Function) {
         } else {
             // A backtrace looks up the line of the last byte before a return address.
             let control = bundle.iter().rfind(|member| line.nodes[member.node].kind.is_control());
-            let at = control.unwrap_or(&bundle[0]).inst.at;
+            // A fault looks up its trap code. Such accesses are volatile, so no two share a bundle.
+            let may_fault = function.traits.keeps_origins && function.traits.has_volatile;
+            let access = bundle.iter().find(|member| {
+                may_fault && line.nodes[member.node].touch.access.is_some_and(|access| access.area != Area::Private)
+            });
+            let at = access.or(control).unwrap_or(&bundle[0]).inst.at;
             let start = function.make(MachineOp::Bundle, [Operand::Imm(bundle.len() as i64)], at);
             function.insts.push(start);
             for member in bundle {
