@@ -3,6 +3,11 @@
 #![doc = include_str!("../docs/library.md")]
 #![warn(missing_docs)]
 
+/// The examples of the JIT's manual run too.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/jit.md")]
+struct JitManual;
+
 mod built_in;
 #[cfg(feature = "cli")]
 pub mod cli;

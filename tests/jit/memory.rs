@@ -88,6 +88,40 @@ fn functions_come_and_go_in_flat_memory() -> Result {
     })
 }
 
+/// Other hosts must tell their other cores of new code.
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn adding_and_freeing_make_no_system_call() -> Result {
+    unsafe extern "C" {
+        fn prctl(option: i32, ...) -> i32;
+    }
+    const NO_NEW_PRIVILEGES: i32 = 38;
+    const SECCOMP: i32 = 22;
+    const FILTER: usize = 2;
+    /// Loads the number of the call, allows `exit_group`, and ends the process at any other.
+    static ONLY_EXIT: [[u32; 2]; 4] = [[0x20, 0], [0x0100_0015, 231], [0x06, 0x7fff_0000], [0x06, 0x8000_0000]];
+    if !is_alone() {
+        assert_eq!(this_test_alone().output().unwrap().status.code(), Some(42));
+        return Ok(());
+    }
+    let space = tablesmith::jit::CodeSpace::new(host(), &Options::default(), |_| None)?;
+    adder(host(), "base", 1).load_into(&space)?;
+    for number in 0..100 {
+        if number == 50 {
+            let program = [ONLY_EXIT.len(), ONLY_EXIT.as_ptr().addr()];
+            // SAFETY: it is such a program.
+            assert!(unsafe {
+                prctl(NO_NEW_PRIVILEGES, 1_usize, 0_usize, 0_usize, 0_usize) == 0
+                    && prctl(SECCOMP, FILTER, &program) == 0
+            });
+        }
+        caller(host(), "f", "base", number).load_into(&space)?;
+        assert_eq!(call(&space, "f", 0), number + 1);
+        space.free("f")?;
+    }
+    _exit(42)
+}
+
 #[test]
 fn a_freed_variable_comes_back_as_zeros() -> Result {
     let text = "@v = global [5 x i64] zeroinitializer\n\

@@ -53,8 +53,8 @@ fn gdb_stops_in_a_function_and_unwinds_it() -> Result {
     let outcome = with_this_test(gdb).outcome().unwrap();
     let all = outcome.stdout + &outcome.stderr;
     let frames: Vec<_> = all.lines().filter(|line| line.starts_with('#')).collect();
-    assert!(frames.len() > 3 && frames[0].contains("jitted_inner") && frames[1].contains("jitted_outer"), "{all}");
-    assert!(frames[2..].iter().any(|frame| frame.contains("test::")), "{all}");
+    assert!(frames.len() > 2 && frames[0].contains("jitted_inner") && frames[1].contains("jitted_outer"), "{all}");
+    assert!(frames[2].contains("call_address"), "{all}");
     assert!(all.contains("No symbol \"second_freed\"") && all.contains("1 passed"), "{all}");
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use tablesmith::Input;
-use tablesmith::builder::{Binary, Type};
+use tablesmith::builder::{Binary, Signature, Type};
 use tablesmith::jit::{CodeSpace, walk};
 
 use crate::common::*;
@@ -139,5 +139,42 @@ fn a_walk_stops_when_it_is_told_or_panics() -> Result {
     caller(host(), "f", "g", 10).load_into(&space)?;
     assert_eq!(call(&space, "f", 0), 11);
     assert_eq!(caught(|| call(&space, "f", -3)), -3);
+    Ok(())
+}
+
+#[test]
+fn a_frame_is_found_above_a_tail_call_with_more_or_fewer_arguments() -> Result {
+    const TAIL_CONVENTION: u32 = 18;
+    let taking = |count: usize| {
+        let mut signature = Signature::new(&vec![Type::I64; count], &[Type::I64]);
+        signature.convention = TAIL_CONVENTION;
+        signature
+    };
+    for ([first, second], callee) in [([1, 20], collect as Unary), ([20, 1], collect), ([1, 20], give_up)] {
+        let mut module = single(host(), "top", ["jumper"], |function, object, [jumper]| {
+            function.mark_reference(object)?;
+            function.call(jumper, &taking(first), &vec![object; first])?;
+            Ok(object)
+        });
+        let [jumper, last] = ["jumper", "last"].map(|name| module.declare(name));
+        let mut function = module.define(jumper, &taking(first))?;
+        let [argument, address] = [function.param(function.entry(), 0)?, function.address(last)?];
+        function.tail_call(address, &taking(second), &vec![argument; second])?;
+        function.finish()?;
+        let mut function = module.define(last, &taking(second))?;
+        let argument = function.param(function.entry(), 0)?;
+        let result = call_host(&mut function, callee, argument)?;
+        function.ret(&[result])?;
+        function.finish()?;
+        let space = new_space();
+        module.load_into(&space)?;
+        match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| call(&space, "top", 0x100))) {
+            Ok(object) => {
+                assert_eq!(object, 0x100 + MOVE);
+                assert_eq!(SEEN.take(), ["last Some(0) [] []", "top Some(0) [(100, 100)] []"]);
+            }
+            Err(payload) => assert_eq!(payload.downcast_ref(), Some(&0x100_i64)),
+        }
+    }
     Ok(())
 }

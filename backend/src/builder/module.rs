@@ -168,9 +168,7 @@ impl Module {
         resolver: &Resolver<'_>,
         load: impl FnOnce(&Program<'_>, Bound) -> error::Result<T>,
     ) -> error::Result<T> {
-        for (_, body) in &mut self.bodies {
-            bound.separate_calls(body, &mut self.module)?;
-        }
+        bound.prepare(&mut self.bodies, &mut self.module)?;
         let program = self.compile_bodies(options, Some(resolver))?;
         let loaded = load(&program, bound);
         // A fault may name one of its functions.

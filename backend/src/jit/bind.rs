@@ -1,4 +1,4 @@
-//! What must be settled about a module for memory before it is compiled: its thread-locals and its patchable calls.
+//! What must be settled about a module for memory before it is compiled.
 
 use super::host::process_symbol;
 use super::processor::Processor;
@@ -6,7 +6,7 @@ use super::thread_local::{Source, Variable, locate};
 use crate::environment::Resolver;
 use crate::error::{Result, fail};
 use crate::ir::module::{Binding, Definition, FirstCallee, Global, GlobalId, Module};
-use crate::ir::{self, Op, Symbol};
+use crate::ir::{self, Op, Symbol, Tail};
 use crate::tables::Target;
 use std::alloc::Layout;
 use std::sync::Arc;
@@ -17,6 +17,8 @@ pub(crate) struct Bound {
     pub(super) processor: &'static Processor,
     /// In the order of their globals.
     pub(super) variables: Vec<(GlobalId, Arc<Variable>)>,
+    /// Its callees may be redefined to anything.
+    pub(super) is_open: bool,
 }
 
 impl Bound {
@@ -44,11 +46,27 @@ impl Bound {
                 module.globals[id].binding = Binding::ThreadLocal { locate, key, offset };
             }
         }
-        Ok(Self { processor, variables })
+        Ok(Self { processor, variables, is_open: false })
+    }
+
+    /// Makes built functions ready.
+    pub(crate) fn prepare(&self, bodies: &mut [(GlobalId, Box<ir::Function>)], module: &mut Module<'_>) -> Result<()> {
+        let conventions = self.processor.target.tables.conventions;
+        let has_popping_call = |body: &ir::Function, tail: Tail| {
+            body.calls.iter().any(|call| call.tail == tail && conventions[call.signature.convention].callee_pops)
+        };
+        let may_shift = self.is_open || bodies.iter().any(|(_, body)| has_popping_call(body, Tail::Must));
+        for (_, body) in bodies {
+            // A tail call with another amount of stack arguments moves the place from which an unwinder finds this
+            // frame's stack pointer. So the frame must be found without that.
+            body.traits.moves_stack_pointer |= may_shift && has_popping_call(body, Tail::Never);
+            self.separate_calls(body, module)?;
+        }
+        Ok(())
     }
 
     /// Gives each patchable call of a function a symbol of its own to call, and so a link of its own.
-    pub(crate) fn separate_calls(&self, body: &mut ir::Function, module: &mut Module<'_>) -> Result<()> {
+    fn separate_calls(&self, body: &mut ir::Function, module: &mut Module<'_>) -> Result<()> {
         if !body.sites.iter().any(|site| site.is_patchable) {
             return Ok(());
         }

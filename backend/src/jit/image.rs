@@ -57,7 +57,7 @@ pub(super) struct HiddenJump {
 }
 
 impl Image {
-    /// Takes the records out of the compiled functions, each of which comes with its symbol in the object.
+    /// Each compiled function comes with its symbol in the object.
     pub fn new<'c>(
         subject: Subject<'_>,
         placed: Placed,

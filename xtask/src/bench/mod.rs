@@ -6,6 +6,7 @@ mod compiling;
 mod executed;
 mod latency;
 mod link;
+mod longevity;
 mod measure;
 mod options;
 mod run;
@@ -39,6 +40,7 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Size => code::size(&bench)?,
             Part::Schedule => schedule::run(&bench)?,
             Part::Latency => latency::run(&bench)?,
+            Part::Longevity => longevity::run()?,
             Part::Assembly => assembly::run(&bench)?,
             Part::Link => link::run(&bench)?,
             Part::Sim => sim::run(&bench)?,

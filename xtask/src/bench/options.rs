@@ -26,6 +26,8 @@ pub enum Part {
     Schedule,
     /// Building a small function, and compiling it into memory.
     Latency,
+    /// What many modules and functions in memory cost a process.
+    Longevity,
     /// The assembler and the disassembler.
     Assembly,
     /// The linker.

@@ -83,7 +83,7 @@ impl CodeSpace {
             module.globals[id].binding = Binding::Entry(entry);
         }
         admission.functions.sort_unstable_by_key(|function| function.0);
-        let bound = Bound::new(module, target, self.resolver())?;
+        let bound = Bound { is_open: true, ..Bound::new(module, target, self.resolver())? };
         Ok((admission, bound))
     }
 }
