@@ -53,13 +53,18 @@ impl Pipeline {
         function: &mut ir::Function,
         environment: &Environment<'_>,
     ) -> Result<Compiled> {
+        self.legalize(id, function, environment)?;
+        self.compile_legal(id, function, environment)
+    }
+
+    /// The first half of [`Self::compile`]. It leaves nothing in the pipeline that the second needs.
+    pub fn legalize(&mut self, id: GlobalId, function: &mut ir::Function, environment: &Environment<'_>) -> Result<()> {
         let target = environment.target.with_features(function.traits.features);
         let environment = &Environment { target, ..*environment };
-        let verify = environment.options.verify;
         function.traits.optimize_size |= environment.options.optimize_size;
 
         self.cfg.compute(function);
-        if verify || !function.traits.is_verified {
+        if environment.options.verify || !function.traits.is_verified {
             self.verifier.check_dominance(function, &self.cfg)?;
         }
         self.end(Pass::Read, id, function, environment);
@@ -67,6 +72,21 @@ impl Pipeline {
         tighten::before_legalizing(function, &self.cfg, target);
         self.improvement.run(function, &self.cfg, target);
         self.legalization.run(function, &self.cfg.order, environment)?;
+        self.count_time(Pass::Legalize);
+        Ok(())
+    }
+
+    /// The second half of [`Self::compile`].
+    pub fn compile_legal(
+        &mut self,
+        id: GlobalId,
+        function: &mut ir::Function,
+        environment: &Environment<'_>,
+    ) -> Result<Compiled> {
+        let target = environment.target.with_features(function.traits.features);
+        let environment = &Environment { target, ..*environment };
+        let verify = environment.options.verify;
+
         self.cfg.compute(function);
         tighten::after_legalizing(function, &self.cfg, target);
         if verify {
@@ -266,12 +286,17 @@ impl Pipeline {
         Ok(compiled)
     }
 
-    /// Does what the options ask for after a pass.
     #[inline]
-    fn end(&mut self, pass: Pass, id: GlobalId, function: &ir::Function, environment: &Environment<'_>) {
+    fn count_time(&mut self, pass: Pass) {
         if let Some(start) = &mut self.clock {
             self.times[pass as usize] += std::mem::replace(start, Instant::now()).elapsed();
         }
+    }
+
+    /// Does what the options ask for after a pass.
+    #[inline]
+    fn end(&mut self, pass: Pass, id: GlobalId, function: &ir::Function, environment: &Environment<'_>) {
+        self.count_time(pass);
         if environment.options.print_after == Some(pass) && pass != Pass::Emit {
             let name = String::from_utf8_lossy(&environment.module.globals[id].name);
             let body = match pass {

@@ -60,16 +60,20 @@ impl Legalizer<'_> {
     fn rewrite_params(&mut self, block: BlockId) {
         let params = &self.function.values[self.function.blocks[block].params.range()];
         if block == BlockId::ENTRY {
-            let params = Values::from_slice(params);
-            self.function.blocks[block].params = List::default();
-            self.lower_entry(&params);
-            if self.function.traits.protects_stack {
-                self.guard = Some(self.set_guard());
-            }
-            self.call_hook(self.function.traits.safeguards.entry_hook);
+            self.start_function();
         } else if params.iter().any(|&param| !self.is_legal(self.function.ty(param))) {
             self.set_params(block, &Values::from_slice(params));
         }
+    }
+
+    #[inline(never)]
+    fn start_function(&mut self) {
+        let params = std::mem::take(&mut self.function.blocks[BlockId::ENTRY].params);
+        self.lower_entry(&Values::from_slice(&self.function.values[params.range()]));
+        if self.function.traits.protects_stack {
+            self.guard = Some(self.set_guard());
+        }
+        self.call_hook(self.function.traits.safeguards.entry_hook);
     }
 
     /// Gives a block the legal parameters that hold these.
@@ -192,7 +196,6 @@ impl Legalizer<'_> {
     #[inline(always)]
     fn keep_branch(&mut self, value: Value, edges: List) -> bool {
         let function = &*self.function;
-        let is_settled = |inst: &Inst| !inst.floating && inst.op != Op::Alias;
         let inst = &function.insts[value];
         if inst.op == Op::Brcond {
             let test = &function.insts[inst.args[0]];
@@ -201,10 +204,8 @@ impl Legalizer<'_> {
             }
         }
         for edge in &function.edges.as_slice()[edges.range()] {
-            let mut args = function.values[edge.args.range()].iter().map(|&arg| &function.insts[arg]);
-            if self.returns.is_plain(edge.to)
-                || !args.all(|arg| self.is_legal(arg.ty) && (is_settled(arg) || arg.op == Op::Const))
-            {
+            let stays = |&arg: &Value| self.is_legal(function.ty(arg)) && self.is_settled(arg);
+            if self.returns.is_plain(edge.to) || !function.values[edge.args.range()].iter().all(stays) {
                 return false;
             }
         }
@@ -249,7 +250,6 @@ impl Legalizer<'_> {
         self.end_block(List::default());
     }
 
-    #[inline]
     fn write_pending_returns(&mut self) {
         while let Some(Return { values, block }) = self.returns.pending.pop() {
             self.start_block(block);

@@ -102,7 +102,7 @@ impl<'a> Legalizer<'a> {
     /// The type of the first operand, which with the result's tells operations apart.
     #[inline]
     pub fn operand_type(&self, inst: &Inst) -> Type {
-        inst.operands().first().map_or(Type::VOID, |&first| self.function.ty(first))
+        if inst.op.operands() == 0 { Type::VOID } else { self.function.ty(inst.args[0]) }
     }
 
     /// Makes `old` another name for `new`.

@@ -16,15 +16,19 @@ impl Legalizer<'_> {
     /// The value to use for an operand here. What floats and is no plain leaf is computed now.
     #[inline(always)]
     pub fn operand(&mut self, value: Value) -> Value {
-        let inst = &self.function.insts[value];
-        // One branch, which is seldom taken, rather than several that no processor could foresee.
-        let is_rare = (inst.floating | (inst.op == Op::Alias)) & (inst.op != Op::Const) & (inst.op != Op::Slot);
-        if is_rare { self.rare_operand(value) } else { value }
+        if self.is_settled(value) { value } else { self.rare_operand(value) }
+    }
+
+    /// Whether an operand is sure to stay as it is.
+    #[inline(always)]
+    pub fn is_settled(&self, value: Value) -> bool {
+        let Inst { op, floating, .. } = self.function.insts[value];
+        matches!(op, Op::Const | Op::Slot) || !floating && op != Op::Alias
     }
 
     /// Apart from [`Self::operand`], so that the usual case is small enough to inline.
     #[inline(never)]
-    fn rare_operand(&mut self, value: Value) -> Value {
+    pub fn rare_operand(&mut self, value: Value) -> Value {
         let value = self.function.resolve(value);
         let inst = self.function.insts[value];
         match inst.op {

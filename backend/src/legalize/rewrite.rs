@@ -20,8 +20,15 @@ impl Legalizer<'_> {
     /// The same, given its operation. Where that is a constant, the tests for all others fall away.
     #[inline(always)]
     pub fn rewrite_as(&mut self, op: Op, value: Value) {
-        let mut inst = Inst { op, ..self.function.insts[value] };
-        self.legalize_operands(&mut inst);
+        // In place, since to write parts of a copy and then read all of it would stall the processor.
+        for index in 0..op.operands() {
+            let operand = self.function.insts[value].args[index];
+            if !self.is_settled(operand) {
+                self.function.insts[value].args[index] = self.rare_operand(operand);
+            }
+        }
+        let mut inst = self.function.insts[value];
+        assert!(inst.op == op);
         let new = match self.simplify(&mut inst) {
             Some(simpler) => simpler,
             None if inst.op == Op::Store

@@ -162,7 +162,10 @@ impl Legalizer<'_> {
                 self.mask_before_shift(a, right)
             }
             (Op::IcmpUlt, 0) => Some(self.constant(inst.ty, 0)),
-            (Op::Add, _) => self.offset_leaf(a, right).or_else(|| self.split_offset(a, right)),
+            (Op::Add, _) => match self.offset_leaf(a, right) {
+                None if self.target.offset_bits != 0 => self.split_offset(a, right),
+                leaf => leaf,
+            },
             (Op::Sub, _) if right != i64::MIN => Some(self.with_constant(Op::Add, a, -right)),
             (Op::Mul, _) if is_power() => Some(self.with_constant(Op::Shl, a, right.trailing_zeros())),
             (Op::Udiv, _) if is_power() => Some(self.with_constant(Op::Lshr, a, right.trailing_zeros())),
@@ -180,7 +183,7 @@ impl Legalizer<'_> {
         let pointer = self.target.pointer;
         let bits = self.target.offset_bits;
         // Where the reach depends on the access, that is left for later.
-        let is_split = bits != 0 && self.target.scaled_offset_bits == 0;
+        let is_split = self.target.scaled_offset_bits == 0;
         if !is_split || self.function.ty(base) != pointer || offset.unsigned_abs() >> OFFSET_BITS != 0 {
             return None;
         }

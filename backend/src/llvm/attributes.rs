@@ -84,7 +84,7 @@ pub(super) struct FunctionAttributes {
 }
 
 /// Those that bear on a call, from the call itself and from its callee's declaration.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct CallAttributes {
     pub returns_twice: bool,
     pub cold: bool,
@@ -134,6 +134,14 @@ pub(super) struct ParamAttributes {
 }
 
 impl ParamAttributes {
+    /// Takes those of a declaration instead, unless these say how the value is passed.
+    #[inline]
+    pub fn inherit(&mut self, declared: Option<&Self>) {
+        if let Some(declared) = declared.filter(|_| !self.affects_calls()) {
+            *self = *declared;
+        }
+    }
+
     /// Whether they change how the value is passed.
     pub fn affects_calls(&self) -> bool {
         *self != Self { align: self.align, element_type: self.element_type, ..Self::default() }

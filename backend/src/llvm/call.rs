@@ -1,12 +1,14 @@
 //! `call`. One of a function becomes an `Op::Call`, with an `Op::Result` after it for each leaf of its result.
 
 use super::arguments::Arguments;
-use super::attributes::ParamAttributes;
+use super::attributes::{CallAttributes, ParamAttributes};
 use super::lexer::lossy;
 use super::reader::{BodyReader, Outcome};
 use super::signature::Origin;
 use super::types::Ty;
+use super::unit::Callee;
 use crate::error::Result;
+use crate::ir::module::GlobalId;
 use crate::ir::site::Site;
 use crate::ir::{Call, CallMarks, Inst, Op, Signature, Symbol, Tail, Type, Value};
 use std::borrow::Cow;
@@ -31,7 +33,13 @@ impl Head {
     }
 }
 
-impl<'s> BodyReader<'s, '_> {
+/// A quick test of the text of a callee.
+#[inline]
+pub(super) fn may_name_intrinsic(text: &[u8]) -> bool {
+    matches!(text, [b'@', b'l', b'l', b'v', ..] | [b'@', b'"', b'l' | b'\\', ..])
+}
+
+impl<'s, 'u> BodyReader<'s, 'u> {
     /// Reads a call up to its callee, after its first word.
     #[inline]
     pub(super) fn call_head(&mut self, keyword: &[u8]) -> Result<Head> {
@@ -91,7 +99,7 @@ impl<'s> BodyReader<'s, '_> {
     #[inline]
     fn intrinsic_name(&mut self) -> Option<Cow<'s, [u8]>> {
         let mut ahead = self.parser.lex;
-        if !matches!(ahead.rest(), [b'@', b'l', b'l', ..] | [b'@', b'"', b'l' | b'\\', ..]) {
+        if !may_name_intrinsic(ahead.rest()) {
             return None;
         }
         let name = ahead.identifier(b'@').ok()?.bytes().filter(|name| name.starts_with(b"llvm."))?;
@@ -133,6 +141,15 @@ impl<'s> BodyReader<'s, '_> {
         self.append(Inst::new(Op::Call, Type::VOID, &[callee], self.at).with_imm(index as i64));
     }
 
+    /// The same, with what its attributes say of it and of the function.
+    #[inline]
+    pub(super) fn append_marked_call(&mut self, callee: Value, call: Call, attributes: &CallAttributes) {
+        let CallAttributes { returns_twice, is_unchecked, cold, no_merge, .. } = *attributes;
+        self.function.traits.keeps_tails_apart |= no_merge;
+        self.function.traits.calls_returns_twice |= returns_twice;
+        self.append_call(callee, Call { marks: CallMarks { returns_twice, is_unchecked }, cold, ..call });
+    }
+
     /// Appends a call that is wholly read, and its results. The call is the first instruction that this adds.
     pub(super) fn finish_call(
         &mut self,
@@ -145,21 +162,12 @@ impl<'s> BodyReader<'s, '_> {
         if let Some(unmet) = arguments.attributes.refused {
             return Err(unmet.refusal(self.unit.source.text, "calls"));
         }
-        self.function.traits.keeps_tails_apart |= arguments.attributes.no_merge;
         let signature = self.call_signature(&head, arguments)?;
-        self.function.traits.calls_returns_twice |= arguments.attributes.returns_twice;
         let args = List::append(&mut self.function.values, arguments.values.iter().copied());
         // A record describes this frame, which a tail call would give up.
         let tail = if site.is_some() { Tail::Never } else { head.tail };
         let site = site.map(|site| List::append(&mut self.function.sites, [site]).start);
-        let marks = CallMarks {
-            returns_twice: arguments.attributes.returns_twice,
-            is_unchecked: arguments.attributes.is_unchecked,
-        };
-        self.append_call(
-            callee,
-            Call { signature, args, tail, marks, cold: arguments.attributes.cold, site, ..Call::default() },
-        );
+        self.append_marked_call(callee, Call { signature, args, tail, site, ..Call::default() }, &arguments.attributes);
         let leaves = self.new_values(Op::Result, head.result)?;
         for &leaf in leaves.as_slice() {
             self.function.order.push(leaf);
@@ -167,22 +175,26 @@ impl<'s> BodyReader<'s, '_> {
         Ok((head.result, leaves))
     }
 
+    /// The function that a callee is, if its declaration adds anything to a call.
+    #[inline]
+    pub(super) fn declaration_of(&self, callee: Value) -> Option<(GlobalId, &'u Callee)> {
+        let callee = &self.function.insts[callee];
+        if callee.op != Op::Symbol {
+            return None;
+        }
+        let Symbol::Global(global) = callee.symbol() else { return None };
+        Some((global, self.unit.callees.get(global.0 as usize)?.as_deref()?))
+    }
+
     /// A direct call has the attributes of its callee's declaration too, wherever it has none of its own.
     fn inherit_attributes(&mut self, callee: Value, head: &mut Head, arguments: &mut Arguments) {
-        let callee = self.function.insts[callee];
-        if callee.op == Op::Symbol
-            && let Symbol::Global(global) = callee.symbol()
-            && let Some(declaration) = self.unit.callees.get(global.0 as usize)
-        {
-            self.note_if_forbidden(global, declaration.ban);
-            arguments.attributes.merge(&declaration.attributes);
-            let of_arguments = arguments.declared.iter_mut().map(|argument| &mut argument.attributes);
-            let own = std::iter::once(&mut head.result_attributes).chain(of_arguments);
-            for (inherited, own) in declaration.params.iter().zip(own) {
-                if !own.affects_calls() {
-                    *own = *inherited;
-                }
-            }
+        let Some((global, declaration)) = self.declaration_of(callee) else { return };
+        self.note_if_forbidden(global, declaration.ban);
+        arguments.attributes.merge(&declaration.attributes);
+        let mut inherited = declaration.params.iter();
+        head.result_attributes.inherit(inherited.next());
+        for argument in &mut arguments.declared {
+            argument.attributes.inherit(inherited.next());
         }
     }
 

@@ -149,7 +149,9 @@ impl<'s, 'u> Parser<'s, 'u> {
         if !has_offset {
             return Some((global, 0));
         }
-        text.expect(b", i64 ").or_else(|| text.expect(b", i32 "))?;
+        if !text.eat(b", i64 ") {
+            text.expect(b", i32 ")?;
+        }
         let offset = text.number()?;
         text.expect(b")")?;
         Some((global, self.pointer.normalize(offset.into())))

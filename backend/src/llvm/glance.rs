@@ -4,6 +4,8 @@
 //! same bytes again. It is two words, so that it lives in registers.
 
 use crate::lines::line_length;
+use std::hint::cold_path;
+use std::num::NonZeroU32;
 
 /// The bytes of names and keywords.
 static IS_WORD: [bool; 256] = {
@@ -62,6 +64,12 @@ pub(super) struct Glance<'s> {
     pub rest: &'s [u8],
 }
 
+/// What a function that is not inlined gives for a glance, so that it comes back in registers too.
+pub(super) struct Taken<T> {
+    value: T,
+    length: NonZeroU32,
+}
+
 impl Glance<'_> {
     /// The next byte, or 0 at the end.
     #[inline(always)]
@@ -75,6 +83,20 @@ impl Glance<'_> {
         Some(())
     }
 
+    /// Runs a reader that is not inlined, and passes what it has read.
+    #[inline(always)]
+    pub fn call<T>(&mut self, read: impl FnOnce(Self) -> Option<Taken<T>>) -> Option<T> {
+        let Taken { value, length } = read(*self)?;
+        self.advance(length.get() as usize)?;
+        Some(value)
+    }
+
+    /// A value that has been read from here up to a later place.
+    #[inline(always)]
+    pub fn taken<T>(self, value: T, after: Self) -> Option<Taken<T>> {
+        Some(Taken { value, length: NonZeroU32::new((self.rest.len() - after.rest.len()) as u32)? })
+    }
+
     #[inline(always)]
     pub fn starts_with<const N: usize>(self, bytes: &[u8; N]) -> bool {
         self.rest.first_chunk() == Some(bytes)
@@ -83,33 +105,34 @@ impl Glance<'_> {
     /// Passes these bytes, if they are next.
     #[inline(always)]
     pub fn eat<const N: usize>(&mut self, bytes: &[u8; N]) -> bool {
-        self.expect(bytes).is_some()
+        match self.rest.split_first_chunk() {
+            Some((first, rest)) if first == bytes => self.rest = rest,
+            _ => return false,
+        }
+        true
     }
 
     #[inline(always)]
     pub fn expect<const N: usize>(&mut self, bytes: &[u8; N]) -> Option<()> {
-        let (first, rest) = self.rest.split_first_chunk()?;
-        if first != bytes {
+        if !self.eat(bytes) {
+            cold_path();
             return None;
         }
-        self.rest = rest;
         Some(())
     }
 
     /// Reads a whole word of one to seven digits. Up to four take the least work.
     #[inline(always)]
     pub fn number(&mut self) -> Option<u32> {
-        let chunk: &[u8; 8] = self.rest.first_chunk()?;
-        let digits = u64::from_le_bytes(*chunk) as u32 ^ each(b'0') as u32;
+        let &[a, b, c, d, _, ..] = self.rest else { return None };
+        let digits = u32::from_le_bytes([a, b, c, d]) ^ each(b'0') as u32;
         let others = (digits.wrapping_add(each(0x80 - 10) as u32) | digits) & TOPS as u32;
         let count = (others.trailing_zeros() / u8::BITS) as usize;
         if count == 0 {
             return None;
         }
-        if is_word(chunk[count]) {
-            let (number, count) = self.measured_number()?;
-            self.advance(count.into())?;
-            return Some(number);
+        if is_word(self.rest[count]) {
+            return self.call(Self::take_long_number);
         }
         self.rest = &self.rest[count..];
         let ones = digits << (u32::BITS - count as u32 * u8::BITS);
@@ -117,14 +140,13 @@ impl Glance<'_> {
         Some(twos.wrapping_mul(100 << 16 | 1) >> 16)
     }
 
-    /// What [`Self::long_number`] reads, and how many bytes that takes.
     #[inline(never)]
-    fn measured_number(self) -> Option<(u32, u8)> {
+    fn take_long_number(self) -> Option<Taken<u32>> {
         let mut after = self;
-        Some((after.long_number()?, (self.rest.len() - after.rest.len()) as u8))
+        self.taken(after.long_number()?, after)
     }
 
-    /// The same where there are often more. It has no loop, and no branch that depends on how many they are.
+    /// As [`Self::number`], where there are often more digits. It has no loop, and no branch that depends on how many they are.
     #[inline(always)]
     pub fn long_number(&mut self) -> Option<u32> {
         let chunk = self.rest.first_chunk()?;
@@ -155,9 +177,17 @@ impl Glance<'_> {
     }
 
     /// Whether one of the commonest instructions starts here, which no attribute of the call before can be taken for.
-    #[inline]
+    #[inline(never)]
     pub fn is_at_instruction(self) -> bool {
-        self.peek() == b'%' || self.starts_with(b"br ") || self.starts_with(b"store ") || self.is_at_call()
+        self.peek() == b'%'
+            || self.starts_with(b"br ")
+            || self.starts_with(b"store ")
+            || self.is_at_call()
+            || self.starts_with(b"ret ")
+            || self.starts_with(b"#dbg_")
+            || self.starts_with(b"switch ")
+            || self.starts_with(b"invoke ")
+            || self.starts_with(b"unreachable\n")
     }
 
     #[inline(always)]

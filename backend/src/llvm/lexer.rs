@@ -91,7 +91,9 @@ impl<'s> Lexer<'s> {
     }
 
     /// Passes `length` bytes, and the blanks and comments after them.
-    #[inline]
+    ///
+    /// A copy of it after every token would make the reader too large for a processor's cache of instructions.
+    #[inline(never)]
     pub fn advance(&mut self, length: usize) {
         let position = self.position + length;
         // Mostly there is one space, or none.
@@ -141,7 +143,7 @@ impl<'s> Lexer<'s> {
     }
 
     /// Reads `!name`, and gives its number if it is one.
-    #[inline]
+    #[inline(never)]
     pub fn node_number(&mut self) -> Result<Option<u64>> {
         let mut ahead = self.glance();
         if ahead.eat(b"!")
@@ -203,7 +205,7 @@ impl<'s> Lexer<'s> {
         if self.eat_word(word) { Ok(()) } else { Err(self.expected_token(word.as_bytes())) }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn number(&mut self) -> Result<u64> {
         let mut ahead = self.glance();
         if let Some(number) = ahead.number() {

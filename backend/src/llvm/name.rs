@@ -82,7 +82,7 @@ impl fmt::Display for Name<'_> {
 
 impl<'s> Lexer<'s> {
     /// Reads a sigil and the name after it.
-    #[inline]
+    #[inline(never)]
     pub fn identifier(&mut self, sigil: u8) -> Result<Name<'s>> {
         let mut ahead = self.glance();
         if ahead.eat(&[sigil])

@@ -42,6 +42,7 @@ impl<'s> BodyReader<'s, '_> {
     }
 
     /// The same, given what [`Self::pack`] makes of its leaves. For a type that is no aggregate, that is the value.
+    #[inline(never)]
     pub(super) fn define_packed(&mut self, name: Option<Name<'s>>, ty: Ty, packed: Value) -> Result<()> {
         match std::mem::replace(self.locals.define(name, self.at)?, Meaning::Value(ty, packed)) {
             Meaning::Unused => Ok(()),
@@ -160,7 +161,7 @@ impl<'s> BodyReader<'s, '_> {
     }
 
     /// The current block's one edge to another.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn edge_to(&mut self, to: BlockId) -> EdgeId {
         let first_own = self.function.blocks[self.block].edges.start;
         if let Some(edge) = self.last_edge[to]

@@ -48,7 +48,7 @@ impl Glance<'_> {
 
 impl Parser<'_, '_> {
     /// Reads attributes up to a word that is none, which is then a type or a value.
-    #[inline]
+    #[inline(never)]
     pub fn param_attributes(&mut self) -> Result<ParamAttributes> {
         let mut found = ParamAttributes::default();
         let mut text = self.lex.glance();

@@ -31,7 +31,7 @@ pub(super) fn answer(target: &Tables, name: &[u8], value: &[u8]) -> Option<Answe
 }
 
 /// An attribute that is not honoured.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Unmet {
     pub at: u32,
     /// Why it is refused, or what the code lacks. It may be empty.

@@ -43,7 +43,7 @@ impl Parser<'_, '_> {
     }
 
     /// Reads any type.
-    #[inline]
+    #[inline(never)]
     pub fn ty(&mut self) -> Result<Ty> {
         let mut text = self.lex.glance();
         let Some((ty, _)) = self.usual_type(&mut text).filter(|_| !is_word(text.peek())) else {

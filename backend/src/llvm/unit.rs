@@ -28,7 +28,7 @@ pub(crate) struct Unit<'s> {
     pub(super) source: Source<'s>,
     pub module: Module<'s>,
     /// For each global of the text. Those that the reader makes up come after them.
-    pub(super) callees: IdVec<GlobalId, Callee>,
+    pub(super) callees: IdVec<GlobalId, Option<Box<Callee>>>,
     /// The functions to compile.
     pub bodies: Vec<Body>,
     pub flags: ModuleFlags,
@@ -64,7 +64,6 @@ pub(super) struct Ban {
 }
 
 /// What a declaration adds to the calls of a function.
-#[derive(Default)]
 pub(super) struct Callee {
     pub attributes: CallAttributes,
     pub ban: Option<Ban>,
@@ -73,14 +72,18 @@ pub(super) struct Callee {
 }
 
 impl Callee {
-    fn of(header: &Header<'_>) -> Self {
+    /// `None` if it adds nothing, as most do.
+    fn of(header: &Header<'_>) -> Option<Box<Self>> {
         let all = std::iter::once(header.result_attributes).chain(header.params.iter().map(|param| param.attributes));
         let matters = all.clone().any(|param| param.affects_calls());
         let FunctionAttributes { error_if_called, warning_if_called, .. } = header.attributes;
         let ban = error_if_called
             .or(warning_if_called)
             .map(|attribute| Ban { attribute, is_error: error_if_called.is_some() });
-        Self { attributes: header.attributes.of_call(), ban, params: if matters { all.collect() } else { Vec::new() } }
+        let attributes = header.attributes.of_call();
+        let params = if matters { all.collect() } else { Vec::new() };
+        let adds = matters || ban.is_some() || attributes != CallAttributes::default();
+        adds.then(|| Box::new(Self { attributes, ban, params }))
     }
 }
 
@@ -102,8 +105,7 @@ impl<'s> Unit<'s> {
 
         let mut module =
             Module { source_name: source.outline.source_name.map(unescape), platform_units, ..Module::default() };
-        let mut callees: IdVec<GlobalId, Callee> = IdVec::default();
-        callees.reserve_exact(source.outline.globals.len());
+        let mut callees = IdVec::default();
         module.globals.reserve(source.outline.globals.len());
         let mut bodies = Vec::new();
         let mut parser = Parser::new(&source);
@@ -195,9 +197,9 @@ fn read_global<'s>(
     parser: &mut Parser<'s, '_>,
     entity: Entity,
     attributes: &mut FunctionAttributes,
-) -> Result<(Global<'s>, Callee)> {
+) -> Result<(Global<'s>, Option<Box<Callee>>)> {
     parser.jump(entity.start);
-    let mut callee = Callee::default();
+    let mut callee = None;
     let mut global = if parser.lex.peek() == b'@' {
         parser.variable()?
     } else {

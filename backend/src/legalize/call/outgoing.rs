@@ -14,6 +14,7 @@ impl Legalizer<'_> {
     /// Lowers a call and gives its results, or `None` if it became a jump.
     ///
     /// `before_return` says that the function does nothing more than return those results.
+    #[inline(never)]
     pub fn lower_call(&mut self, callee: Value, call: Call, before_return: bool) -> Option<Values> {
         if self.target.conventions[call.signature.convention].interrupt.is_some() {
             self.refuse("only the processor can enter an interrupt function".to_owned());

@@ -303,7 +303,7 @@ impl<'s> BodyReader<'s, '_> {
             let value = self.usual_operand(&mut text, ty)?;
             text.expect(b", ")?;
             let at = self.parser.lex.offset_of(text);
-            let from = self.usual_block(&mut text)?;
+            let from = text.call(|text| self.take_block(text))?;
             self.incoming.push(Incoming { block: self.block, param: self.params.len() as u32, from, value, at });
             if !text.eat(b" ], [ ") {
                 text.expect(b" ]")?;
@@ -334,7 +334,7 @@ impl<'s> BodyReader<'s, '_> {
 
     #[inline(always)]
     fn straight_edge(&mut self, text: &mut Glance<'s>) -> Option<EdgeId> {
-        let to = self.usual_block(text)?;
+        let to = text.call(|text| self.take_block(text))?;
         Some(self.edge_to(to))
     }
 }

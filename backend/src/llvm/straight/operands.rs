@@ -1,9 +1,9 @@
 //! Types, values and blocks. The rarer ones are borrowed from the general way, one at a time.
 //!
-//! What is not inlined takes its glance by value and gives a new one, so that the caller's stays in registers.
+//! They are not inlined into each form, so that all the forms together fit a processor's cache of instructions.
 
 use crate::ir::{BlockId, Type, Value};
-use crate::llvm::glance::Glance;
+use crate::llvm::glance::{Glance, Taken};
 use crate::llvm::name::Name;
 use crate::llvm::reader::BodyReader;
 use crate::llvm::types::Ty;
@@ -33,59 +33,68 @@ impl<'s> BodyReader<'s, '_> {
     /// An operand of a type that is no aggregate.
     #[inline(always)]
     pub(super) fn usual_operand(&mut self, text: &mut Glance<'s>, ty: Ty) -> Option<Value> {
-        let mut ahead = *text;
-        if ahead.eat(b"%") {
-            if let Some(number) = ahead.number()
-                && let Some(value) = self.locals.numbered_value(number, ty)
-            {
-                *text = ahead;
-                return Some(value);
-            }
-        } else if let Ty::Value(int) = ty
-            && int.is_int()
-            && let Some(number) = text.number()
-        {
-            return Some(self.function.constant(int, number.into()));
-        }
-        let value;
-        (value, *text) = self.other_operand(*text, ty)?;
-        Some(value)
+        text.call(|text| self.take_operand(text, ty))
     }
 
     #[inline(never)]
-    fn other_operand(&mut self, text: Glance<'s>, ty: Ty) -> Option<(Value, Glance<'s>)> {
-        let mut ahead = text;
-        if ahead.eat(b"%") {
-            return Some((self.value_named(ahead.name()?, ty, self.parser.lex.offset_of(text)).ok()?, ahead));
+    fn take_operand(&mut self, text: Glance<'s>, ty: Ty) -> Option<Taken<Value>> {
+        let mut after = text;
+        if after.eat(b"%")
+            && let Some(number) = after.number()
+            && let Some(value) = self.locals.numbered_value(number, ty)
+        {
+            return text.taken(value, after);
+        }
+        self.take_integer(text, ty)
+    }
+
+    #[inline(never)]
+    fn take_integer(&mut self, text: Glance<'s>, ty: Ty) -> Option<Taken<Value>> {
+        let mut after = text;
+        if let Ty::Value(int) = ty
+            && int.is_int()
+            && let Some(number) = after.long_number()
+        {
+            return text.taken(self.function.constant(int, number.into()), after);
+        }
+        self.take_other_operand(text, ty)
+    }
+
+    #[inline(never)]
+    fn take_other_operand(&mut self, text: Glance<'s>, ty: Ty) -> Option<Taken<Value>> {
+        let mut after = text;
+        if after.eat(b"%") {
+            return text.taken(self.value_named(after.name()?, ty, self.parser.lex.offset_of(text)).ok()?, after);
         }
         if ty == self.parser.pointer_type() {
-            if ahead.eat(b"null") && matches!(ahead.peek(), b',' | b')' | b'\n') {
-                return Some((self.function.constant(self.pointer_int(), 0), ahead));
+            if after.eat(b"null") && matches!(after.peek(), b',' | b')' | b'\n') {
+                return text.taken(self.function.constant(self.pointer_int(), 0), after);
             }
-            ahead = text;
-            if let Some((global, offset)) = self.parser.usual_address(&mut ahead) {
-                return Some((self.address_past(global, offset), ahead));
+            after = text;
+            if let Some((global, offset)) = self.parser.usual_address(&mut after) {
+                return text.taken(self.address_past(global, offset), after);
             }
         }
         self.parser.lex.resume(text);
-        Some((self.operand(ty).ok()?, self.parser.lex.glance_back()))
+        text.taken(self.operand(ty).ok()?, self.parser.lex.glance_back())
     }
 
     /// Reads `%name`, a block.
-    #[inline(always)]
-    pub(super) fn usual_block(&mut self, text: &mut Glance<'s>) -> Option<BlockId> {
-        let at = self.parser.lex.offset_of(*text);
-        text.expect(b"%")?;
-        if let Some(number) = text.number() {
-            return self.block_named(Name::Number(number.into()), at).ok();
-        }
-        let block;
-        (block, *text) = self.spelt_block(*text, at)?;
-        Some(block)
+    #[inline(never)]
+    pub(super) fn take_block(&mut self, text: Glance<'s>) -> Option<Taken<BlockId>> {
+        let at = self.parser.lex.offset_of(text);
+        let mut after = text;
+        after.expect(b"%")?;
+        let block = match after.number() {
+            Some(number) => self.block_named(Name::Number(number.into()), at).ok(),
+            None => after.call(|name| self.take_spelt_block(name, at)),
+        };
+        text.taken(block?, after)
     }
 
     #[inline(never)]
-    fn spelt_block(&mut self, mut text: Glance<'s>, at: u32) -> Option<(BlockId, Glance<'s>)> {
-        Some((self.block_named(text.name()?, at).ok()?, text))
+    fn take_spelt_block(&mut self, text: Glance<'s>, at: u32) -> Option<Taken<BlockId>> {
+        let mut after = text;
+        text.taken(self.block_named(after.name()?, at).ok()?, after)
     }
 }
