@@ -122,7 +122,8 @@ def scaled_factor : Imm<6, 72> {
 def odd_part_less_one : Transform<[{ (value >> value.trailing_zeros()) - 1 }]>;
 def even_part : Transform<[{ value & -value }]>;
 def : Pat<(add i64:$b, (mul $a, scaled_factor:$c)),
-          (LEA64 (Memory $b, (LEA64 (Memory $a, $a, (odd_part_less_one $c), 0)), (even_part $c), 0))>;
+          (LEA64 (Memory $b, (LEA64 (Memory $a, $a, (odd_part_less_one $c), 0)),
+                         (even_part $c), 0))>;
 
 //===--- Other arithmetic and logic ---===//
 
@@ -264,9 +265,12 @@ def : Pat<(cttz i64:$a), (BSF64 (CONSTANT 64), $a)>;
 foreach size = [4, 5] in {
   def less_#size : Transform<"value - " # size>;
   def shifted_by_#size : Transform<"value << " # size>;
+  defvar count = (!cast<Transform>("less_" # size) $n);
+  defvar mask = (!cast<Transform>("shifted_by_" # size) $mask);
   def : Pat<(shl (i64 (zext (and (lshr i32:$a, Imm<!add(size, 1), 31>:$n), uimm16:$mask))), size),
-            (AND32ri (SHR32ri $a, (!cast<Transform>("less_" # size) $n)),
-                     (!cast<Transform>("shifted_by_" # size) $mask))>;
+            (AND32ri (SHR32ri $a, count), mask)>;
+  def : Pat<(shl (and (lshr i64:$a, Imm<!add(size, 1), 63>:$n), uimm16:$mask), size),
+            (AND32ri (SHR64ri $a, count), mask)>;
 }
 
 // Sign extensions within a register, as the optimiser writes them.

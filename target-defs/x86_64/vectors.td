@@ -267,8 +267,10 @@ multiclass FourLanes<ValueType vector, ValueType lane, Instruction enter, Instru
   def : Pat<(lane (extractelement vector:$a, UImm<2>:$i)), (leave (PSHUFD $a, $i))>;
   def : Pat<(insertelement vector:$a, lane:$x, 0), (MOVSSrr $a, (enter $x))>;
   def : Pat<(insertelement vector:$a, lane:$x, 1), (SHUFPS (PUNPCKLQDQ (enter $x), $a), $a, 0xe2)>;
-  def : Pat<(insertelement vector:$a, lane:$x, 2), (SHUFPS $a, (SHUFPS (enter $x), $a, 0xf0), 0x84)>;
-  def : Pat<(insertelement vector:$a, lane:$x, 3), (SHUFPS $a, (SHUFPS (enter $x), $a, 0xa0), 0x24)>;
+  def : Pat<(insertelement vector:$a, lane:$x, 2),
+            (SHUFPS $a, (SHUFPS (enter $x), $a, 0xf0), 0x84)>;
+  def : Pat<(insertelement vector:$a, lane:$x, 3),
+            (SHUFPS $a, (SHUFPS (enter $x), $a, 0xa0), 0x24)>;
   def : Pat<(insertelement vector:$a, lane:$x, UImm<2>:$i),
             (PSHUFD (MOVSSrr (PSHUFD $a, (swap_with_first $i)), (enter $x)), (swap_with_first $i))>;
   def : Pat<(insertelement (insertelement (insertelement (insertelement vector, lane:$w, 0),

@@ -1,5 +1,5 @@
-// Loads of bytes that are joined, extensions that move to their loads, carries, arithmetic that sinks, rotated loops and
-// comparisons that are dropped all keep their values.
+// Loads of bytes that are joined, extensions that move to their loads, carries, arithmetic that sinks, rotated loops
+// and comparisons that are dropped all keep their values.
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -72,7 +72,8 @@ int main(void) {
   CHECK(carry_into(&low, 2, 7) == 8 && low == 1 && carry_into(&low, 2, 7) == 7);
 
   volatile int seen = 0;
-  CHECK(order(4, 4, &seen) == 1 && order(INT32_MIN, 4, &seen) == 3 && seen == 1 && order(4, -4, &seen) == 3 && seen == 3);
+  CHECK(order(4, 4, &seen) == 1 && order(INT32_MIN, 4, &seen) == 3 && seen == 1);
+  CHECK(order(4, -4, &seen) == 3 && seen == 3);
   int32_t difference;
   CHECK(clamp(0x80000000, 1, &difference) == 1 && clamp(0x7fffffff, 0xffffffff, &difference) == INT32_MIN);
 

@@ -34,7 +34,7 @@ cmpq.* cmov.* cmov@cmp.*cmp@int less = a < b; AT(u64, 0) = less ? b : 77; return
 subl.* cmov@test|cmp@int less = a - AT(int, 1); AT(int, 0) = less; return less < 0 ? a : b;
 leaq leaq@imul@return a + b * 24;
 sarq andq@cmov@return (long)a < 0 ? b : 0;
-shrl andl@shl|movzb@return AT(u128, (unsigned)a >> 7 & 3);
+shr[lq] andl@shl|movzb@return AT(u128, (unsigned)a >> 7 & 3);
 psrld@shr|psrld.*psrld@AT(udwords, 0) >>= (unsigned)a & 31; return 0;
 pslld.*pslld.*pslld.*pslld@shll@AT(udwords, 0) <<= AT(udwords, 1) & 31; return 0;
 END

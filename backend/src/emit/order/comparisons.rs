@@ -89,8 +89,10 @@ impl Comparisons {
             let inst = (*function.insts)[index];
             let (MachineOp::Inst(opcode), Flow::Plain | Flow::Constant(_)) = (inst.op, inst.flow) else { return None };
             let instruction = target.instruction(opcode);
-            // Such a macro is at its best while the flags are dead.
-            if instruction.expansions.iter().any(|case| case.needs_dead_flags) {
+            let registers = target.machine.registers;
+            let best = template::choose(instruction.expansions, function.operands_of(&inst), registers, || true);
+            // Such a macro would get longer if the flags lived on.
+            if best.is_some_and(|case| case.needs_dead_flags) {
                 return None;
             } else if instruction.sets_flags {
                 return Some((inst, written));
