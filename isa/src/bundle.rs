@@ -47,7 +47,7 @@ pub struct Bundling<'a> {
 }
 
 /// Where the words with some bits may be in a bundle.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Issue {
     pub mask: u64,
     pub value: u64,

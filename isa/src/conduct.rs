@@ -5,6 +5,8 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
 /// A set of register units and of states, with a bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+// The scheduler keeps several for each instruction, and the alignment of a `u128` would add a third to them.
+#[repr(C, packed(8))]
 pub struct Places {
     pub units: Units,
     pub states: u64,
@@ -24,7 +26,7 @@ impl Places {
 
     #[inline]
     pub fn meets(self, other: Self) -> bool {
-        self.units & other.units != 0 || self.states & other.states != 0
+        self.units & other.units | Units::from(self.states & other.states) != 0
     }
 }
 

@@ -12,6 +12,7 @@ use crate::verbatim::{MAX_DIRECTIVE_BYTES, Verbatim};
 use tablesmith_isa::encoding::Code;
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::{GlobalId, Label, Operand, Symbol};
+use tablesmith_isa::packing::Few;
 use tablesmith_isa::template::Opcode;
 
 crate::ids! {
@@ -281,10 +282,33 @@ impl Stream {
     ) {
         let start = self.members.len();
         for Instruction { opcode, operands, is_call, origin } in members {
-            let operands = List::append(&mut self.operands, operands);
+            let first = self.operands.len();
+            operands.into_iter().for_each(|operand| self.operands.push(operand));
+            let operands = List::new(first, self.operands.len());
             self.members.push(Instruction { opcode, operands, is_call, origin });
         }
         self.push(Item::Packet(List::new(start, self.members.len())), origin);
+    }
+
+    /// Appends a packet as [`encode`](Self::encode) does an instruction. Says whether its bytes could be made at once.
+    pub fn encode_packet<'o, T: Copy + Into<Operand> + 'o>(
+        &mut self,
+        members: impl ExactSizeIterator<Item = (Opcode, &'o [T])>,
+        origin: Origin,
+    ) -> bool {
+        if self.keeps_origins && origin != self.open.origin {
+            self.close_run();
+        }
+        let Some(packing) = self.packing.as_mut().filter(|_| !self.reserves_bytes) else { return false };
+        let count = members.len();
+        // Each takes its turn, whatever has come of those before.
+        let known = Few::of(members.filter_map(|(opcode, operands)| packing.next(opcode, operands)));
+        if !known.as_deref().is_some_and(|known| known.len() == count && packing.append(known, &mut self.encoded)) {
+            return false;
+        }
+        self.open.flags = self.open.flags.then(FlagUse::Reads);
+        self.open.origin = origin;
+        true
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use crate::ir::module::{GlobalId, Module};
 use crate::mir::record::Entry;
 use crate::mir::trace::Trace;
 use crate::mir::{Flow, Function, Inst, Label, MachineOp, Operand};
-use crate::tables::{Tables, trace};
+use crate::tables::{Opcode, Tables, trace};
 use tablesmith_isa::operand;
 use tablesmith_mc::fragment::{Fragment, Prefix};
 use tablesmith_mc::layout::{self, Layout};
@@ -59,7 +59,11 @@ impl Encoder {
                 continue;
             }
             if let (MachineOp::Bundle, &[Operand::Imm(count)]) = (inst.op, operands) {
-                self.append_bundle(insts.by_ref().take(count as usize), inst.at, function, target);
+                let (members, later) = insts.as_slice().split_at(count as usize);
+                if !(encodes_at_once && self.encode_packet(members, inst.at, function)) {
+                    self.append_bundle(members, inst.at, function, target);
+                }
+                insts = later.iter();
                 continue;
             }
             let Flow::Assembly(index) = inst.flow else {
@@ -124,14 +128,12 @@ impl Encoder {
         &mut self.stream.packing
     }
 
-    fn append_bundle<'f>(
-        &mut self,
-        insts: impl Iterator<Item = &'f Inst>,
-        at: u32,
-        function: &Function,
-        target: &Tables,
-    ) {
-        let members = insts.map(|inst| instruction(inst, function, target));
+    fn encode_packet(&mut self, members: &[Inst], at: u32, function: &Function) -> bool {
+        self.stream.encode_packet(members.iter().map(|inst| (opcode_of(inst), function.operands_of(inst))), at)
+    }
+
+    fn append_bundle(&mut self, insts: &[Inst], at: u32, function: &Function, target: &Tables) {
+        let members = insts.iter().map(|inst| instruction(inst, function, target));
         match self.stream.packing {
             Some(_) => self.stream.packet(members, at),
             None => self.stream.bundle_of(members),
@@ -254,12 +256,18 @@ impl Encoder {
 }
 
 #[inline]
+fn opcode_of(inst: &Inst) -> Opcode {
+    let MachineOp::Inst(opcode) = inst.op else { unreachable!("a bundle has only instructions") };
+    opcode
+}
+
+#[inline]
 fn instruction<'f>(
     inst: &Inst,
     function: &'f Function,
     target: &Tables,
 ) -> stream::Instruction<impl Iterator<Item = operand::Operand> + use<'f>> {
-    let MachineOp::Inst(opcode) = inst.op else { unreachable!("a bundle has only instructions") };
+    let opcode = opcode_of(inst);
     // A call has more operands than its instruction: the registers of its arguments and results.
     let own = function.operands_of(inst).iter().take(target.instruction(opcode).operands.len());
     let operands = own.map(|&operand| operand.into());

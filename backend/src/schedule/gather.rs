@@ -53,6 +53,8 @@ pub(super) fn gather(
         live_flags: 0,
         is_in_patch: false,
     };
+    // Growing by steps would copy a large function's nodes several times.
+    gatherer.line.nodes.reserve(gatherer.function.insts.len());
     for index in (0..gatherer.function.insts.len()).rev() {
         gatherer.add((*gatherer.function.insts)[index], &anchors);
     }
@@ -119,7 +121,9 @@ impl Gatherer<'_> {
 
     /// Adds a node before the others, and gives it the rules between.
     #[inline(always)]
-    fn push(&mut self, mut node: Node) {
+    fn push(&mut self, node: Node) {
+        let id = self.line.nodes.add(node);
+        let node = &mut self.line.nodes[id];
         node.rules = List::new(self.first_rule, self.line.rules.len());
         self.first_rule = self.line.rules.len();
         let rules = &mut self.line.rules[node.rules.range()];
@@ -139,7 +143,6 @@ impl Gatherer<'_> {
             Kind::Label(_) | Kind::Call | Kind::Exit | Kind::Jump(_) => node.touch.reads.states,
             _ => self.live_flags & !node.touch.writes.states | node.touch.reads.states,
         } & self.setting.table.transient.states;
-        self.line.nodes.add(node);
     }
 
     fn instruction(&mut self, inst: Inst, opcode: Opcode, descent: Descent) {

@@ -8,8 +8,8 @@
 //! 1. [`gather`] expands macros and makes a [`node`] of each instruction, and [`liveness`] finds what each leaves live.
 //! 2. [`order`] sorts the instructions of each block: for bundles the longest chain first, or else against stalls.
 //! 3. [`pack`] lets each rise into the earliest bundle that can take it, past branches too, and may
-//!    [`rename`] its result for that. It asks [`realize`] what the instruction is there. Or else
-//!    [`slots`] fills delay slots.
+//!    [`rename`] its result for that. It asks [`realize`] what the instruction is there. Or else [`slots`] fills
+//!    delay slots.
 //! 4. Under `--verify`, [`check`] runs the code as it was and as it is on symbolic values.
 //!
 //! All three ask [`depend`] what may pass what. [`scheduler`] runs them, and writes the [`issued`] instructions out.

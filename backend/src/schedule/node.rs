@@ -52,8 +52,8 @@ pub(super) enum Area {
 #[derive(Clone, Copy)]
 pub(super) struct Span {
     pub base: Reg,
-    pub start: i64,
-    pub end: i64,
+    pub start: i32,
+    pub end: i32,
 }
 
 #[derive(Clone, Copy)]
@@ -115,6 +115,15 @@ impl Node {
     }
 }
 
+/// The nodes after a label, a branch or a jump, with the operands of the next, as they bear on what is live.
+#[derive(Clone, Copy)]
+pub(super) struct Stretch {
+    pub before: Kind,
+    /// What they read before they write it.
+    pub reads: Places,
+    pub writes: Places,
+}
+
 /// A function's nodes, in the order in which they came.
 #[derive(Default)]
 pub(super) struct Line {
@@ -123,6 +132,7 @@ pub(super) struct Line {
     /// How many things name each label, and what is live there.
     pub uses: IdVec<Label, u32>,
     pub live_at: IdVec<Label, Places>,
+    pub stretches: Vec<Stretch>,
 }
 
 /// What holds throughout a function.
@@ -205,10 +215,11 @@ fn span<T: Copy + Into<Operand>>(conduct: &Conduct, operands: &[T]) -> Option<Sp
     let extent = conduct.extent?;
     let operand = |index: u8| operands[usize::from(index)].into();
     let Operand::Imm(start) = operand(extent.offset) else { return None };
-    let mut others = (0..operands.len().min(u32::BITS as usize) as u8).filter(|index| extent.others >> index & 1 != 0);
+    let count = operands.len().min((u32::BITS - extent.others.leading_zeros()) as usize);
+    let mut others = (0..count as u8).filter(|index| extent.others >> index & 1 != 0);
     let is_plain = others.all(|index| matches!(operand(index), Operand::None | Operand::Imm(0)));
     // Addresses wrap, so offsets that look far apart need not be.
-    let is_small = i16::try_from(start).is_ok();
-    let base = operand(extent.base).reg().filter(|_| is_plain && is_small)?;
-    Some(Span { base, start, end: start + i64::from(extent.bytes) })
+    let start = i32::from(i16::try_from(start).ok()?);
+    let base = operand(extent.base).reg().filter(|_| is_plain)?;
+    Some(Span { base, start, end: start + i32::from(extent.bytes) })
 }

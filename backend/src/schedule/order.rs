@@ -85,9 +85,11 @@ impl Graph {
             let ready = members(left).filter(|&place| self.earlier[place] & left == 0);
             let next = ready.min_by_key(urgency).expect("the first that is left is ready");
             let node = NodeId((start + next) as u32);
-            let started = starts(next);
-            done[next] = started + u32::from(line.nodes[node].conduct.latency);
-            cycle = started + 1;
+            if !setting.table.forms_bundles {
+                let started = starts(next);
+                done[next] = started + u32::from(line.nodes[node].conduct.latency);
+                cycle = started + 1;
+            }
             left &= !(1 << next);
             ranked.push(Ranked { node, height: self.heights[next] });
         }

@@ -20,7 +20,7 @@ use crate::tables::{Constraint, Opcode, OperandKind, Places, Reg, Role};
 use smallvec::SmallVec;
 use tablesmith_isa::operand::Operand;
 use tablesmith_isa::packing::{Few, Test, Wish};
-use tablesmith_mc::id::IdVec;
+use tablesmith_mc::id::{IdVec, List};
 use tablesmith_mc::memo::{Known, Members};
 
 /// An instruction rises through at most so many bundles. Most are held within two or three.
@@ -134,9 +134,13 @@ fn allowance(node: &Node, function: &Function, setting: &Setting<'_>) -> i64 {
     }
 }
 
+#[inline]
 fn remade(function: &mut Function, node: &Node, opcode: Opcode, operands: impl Iterator<Item = Operand>) -> Inst {
-    let made = function.make(MachineOp::Inst(opcode), operands.map(mir::Operand::from), node.inst.at);
-    Inst { flow: node.inst.flow, ..made }
+    let start = function.operands.len();
+    for operand in operands {
+        function.operands.push(operand.into());
+    }
+    Inst { op: MachineOp::Inst(opcode), operands: List::new(start, function.operands.len()), ..node.inst }
 }
 
 impl Packing {
@@ -213,6 +217,7 @@ impl Packers<'_> {
                 let inst = if members.len() == 1 {
                     remade(self.function, node, node.opcode(), placed.form.operands.iter().copied())
                 } else {
+                    self.members.expected.push_back(placed.member.id);
                     let seat = self.members.seat(&placed.member);
                     remade(self.function, node, seat.unnamed().opcode, seat.operands())
                 };
@@ -378,10 +383,8 @@ impl Packers<'_> {
     fn has_room(&self, bundle: &Bundle, placed: &Placed) -> bool {
         let packer = &self.members.packer;
         let seat = self.members.seat(&placed.member);
-        let Some(seats) = Few::of(bundle.members.iter().map(|each| self.members.seat(&each.member)).chain([seat]))
-        else {
-            return false;
-        };
+        let seats = Few::of(bundle.members.iter().map(|each| self.members.seat(&each.member)).chain([seat]));
+        let Some(seats) = seats.as_deref() else { return false };
         // Of two branches the first counts, and of two stores the second.
         let keeps_order = |earlier: &Placed| {
             let is_needed = earlier.exit.is_some() && self.line.nodes[placed.node].kind.is_control()
@@ -392,7 +395,7 @@ impl Packers<'_> {
         // An assembler cannot know how far a symbol is, and may want a word more for a jump to one.
         let is_rigid = self.line.nodes[placed.node].kind == Kind::Exit
             && seat.operands().any(|operand| matches!(operand, Operand::Symbol(..)));
-        packer.admits(&seats, is_rigid) && bundle.members.iter().all(keeps_order)
+        packer.admits(seats, is_rigid) && bundle.members.iter().all(keeps_order)
     }
 
     /// Whether a form would wait in a bundle for the result of an earlier one.
@@ -408,7 +411,8 @@ impl Packers<'_> {
             })
     }
 
-    /// Finds the form in a bundle of an instruction that has some form just after it. `changed` gets it if it is another.
+    /// Finds the form in a bundle of an instruction that has some form just after it. If that is another, `changed`
+    /// gets it.
     #[inline]
     fn enter(&self, bundle: &Bundle, node: &Node, after: &Form, changed: &mut Option<Form>) -> Option<()> {
         if bundle.writes.meets(after.touch.writes | node.implied) {

@@ -3,7 +3,7 @@
 use super::node::{Kind, Line, Node, Setting};
 use super::order::Ranked;
 use crate::mir::{self, Function};
-use crate::tables::{Constraint, OperandKind, Places, Reg, Role, Units};
+use crate::tables::{ClassId, Constraint, OperandKind, Places, Reg, Role, Units};
 use smallvec::SmallVec;
 use tablesmith_isa::operand::Operand;
 
@@ -54,6 +54,9 @@ impl Renamings {
     /// Gives the inputs of the instruction at a place their registers, and says whether any has changed.
     pub fn apply(&mut self, place: usize, node: &Node, operands: &mut [Operand], setting: &Setting<'_>) -> bool {
         self.active.retain(|renaming| renaming.last >= place);
+        if self.active.is_empty() {
+            return false;
+        }
         let mut has_changed = false;
         for (info, operand) in setting.target.instruction(node.opcode()).operands.iter().zip(operands) {
             if let OperandKind::Reg(Role::Use, _) = info.kind
@@ -82,7 +85,8 @@ impl Renamings {
         if is_tied || node.touch.is_frame_step || own.meets(setting.always_live) {
             return None;
         }
-        let mut candidates: SmallVec<[Reg; 32]> = setting.target.class(class).order.into();
+        // The classes that its users read.
+        let mut classes = SmallVec::<[ClassId; 8]>::new();
         let mut busy = avoided | !setting.free | self.live[place] | node.touch.writes.units;
         busy = self.active.iter().fold(busy, |all, renaming| all | setting.target.units(renaming.to));
         let mut last = place;
@@ -93,7 +97,7 @@ impl Renamings {
             if !is_in_block || user.implied.meets(own) {
                 return None;
             }
-            keep_readable(user, function.operands_of(&user.inst), from, setting, &mut candidates)?;
+            add_readable(user, function.operands_of(&user.inst), from, setting, &mut classes)?;
             busy |= user.touch.writes.units | self.live[last];
             if user.kind != Kind::Plain {
                 busy |= line.live_beyond(user).units;
@@ -106,27 +110,27 @@ impl Renamings {
                 break;
             }
         }
-        let to = candidates.into_iter().find(|&reg| setting.target.units(reg) & busy == 0)?;
+        let is_readable = |reg| classes.iter().all(|&class| setting.target.class(class).members.contains(reg));
+        let mut candidates = setting.target.class(class).order.iter().copied();
+        let to = candidates.find(|&reg| setting.target.units(reg) & busy == 0 && is_readable(reg))?;
         Some(Renaming { from, to, last })
     }
 }
 
-/// Keeps the registers that an instruction could read in the place of one. `None` if it is bound to that.
-fn keep_readable(
+/// Adds the classes of which an instruction could read any register in the place of one. `None` if it is bound to that.
+fn add_readable(
     user: &Node,
     operands: &[mir::Operand],
     from: Reg,
     setting: &Setting<'_>,
-    candidates: &mut SmallVec<[Reg; 32]>,
+    classes: &mut SmallVec<[ClassId; 8]>,
 ) -> Option<()> {
     for (info, operand) in setting.target.instruction(user.opcode()).operands.iter().zip(operands) {
         let OperandKind::Reg(Role::Use, constraint) = info.kind else { continue };
         let Some(reg) = operand.reg() else { continue };
         match constraint {
             _ if !setting.places(reg).meets(setting.places(from)) => {}
-            Constraint::Class(class) if reg == from && !user.touch.is_frame_step => {
-                candidates.retain(|&mut each| setting.target.class(class).members.contains(each));
-            }
+            Constraint::Class(class) if reg == from && !user.touch.is_frame_step => classes.push(class),
             _ => return None,
         }
     }

@@ -53,6 +53,8 @@ impl Scheduler {
         match self.realizer.as_mut().zip(members.as_mut()) {
             Some((realizer, members)) => {
                 realizer.trim(members);
+                members.verifies = verify;
+                members.expected.clear();
                 let tools = Tools { realizer, members };
                 self.packing.run(function, (&self.line, &self.ranked), &setting, tools, &mut self.issued)
             }

@@ -4,7 +4,6 @@ use super::member::Member;
 use crate::bundle::MAX_WORDS;
 use crate::encoding::Fixup;
 use crate::operand::Operand;
-use crate::register::Units;
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
@@ -18,11 +17,9 @@ pub struct Item<'a> {
     pub(super) extenders: Box<[u64]>,
     pub(super) word: u64,
     pub(super) fixups: Box<[Fixup<'a>]>,
-    /// The index of its `Issue`, and the slots of that.
+    /// The index of the first `Issue` that says what its own does, and the slots of that.
     pub(super) issue: u16,
     pub(super) slots: u8,
-    /// What it writes, unless its registers are right only in some company.
-    pub(super) writes: Option<Units>,
     pub(super) is_forwarded_to: bool,
     /// Some instruction may stand for it and another, or for it alone.
     pub(super) may_fuse: bool,

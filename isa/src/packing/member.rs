@@ -52,7 +52,9 @@ impl Member {
 
     /// Its bytes as a bundle by itself.
     pub fn encode<'a>(&self, machine: &Machine<'a>) -> Option<Code<'a>> {
-        let mut code = Code { wants_long_forms: self.is_long, ..Code::default() };
+        /// Room for an extended word, so that the bytes never move.
+        const ROOM: usize = 3 * size_of::<u64>();
+        let mut code = Code { bytes: Vec::with_capacity(ROOM), wants_long_forms: self.is_long, ..Code::default() };
         let has_symbol = self.operands.iter().any(|operand| matches!(operand, Operand::Symbol(..)));
         if !machine.encode(self.opcode, &self.operands, &mut code) || has_symbol && code.fixups.is_empty() {
             return None;

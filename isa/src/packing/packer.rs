@@ -3,7 +3,7 @@
 use super::item::{Few, Item, Seat};
 use super::member::{Member, Refusal};
 use super::order::must_precede;
-use super::rules::{check_company, check_registers, feeds, written_units};
+use super::rules::{check_company, check_registers, feeds};
 use super::seating::Seatings;
 use super::substitute::Substitutes;
 use crate::bundle::{BundleSuffix, Bundling, Issue, MAX_WORDS};
@@ -93,20 +93,18 @@ impl<'a> Packer<'a> {
         Ok(Packed { bytes: code.bytes, unfinished })
     }
 
-    /// Appends what [`Self::pack`] would give for a bundle without a suffix. Says whether it would give anything.
+    /// Appends what [`Self::pack`] would give for a bundle without a suffix, whose registers are right. Says whether it
+    /// would give anything.
     pub fn append(&self, seats: &[Seat<'_, 'a>], code: &mut Code<'a>) -> bool {
         let suffix = BundleSuffix::default();
-        self.has_right_registers(seats)
-            && self.seatings.of(seats, &suffix).is_company
+        self.seatings.of(seats, &suffix).is_company
             && self.fuse(seats, &mut Job { suffix, code, unfinished: None }).is_ok()
     }
 
-    fn has_right_registers(&self, seats: &[Seat<'_, 'a>]) -> bool {
-        let apart =
-            seats.iter().try_fold(0, |all, seat| seat.item.writes.filter(|own| own & all == 0).map(|own| own | all));
-        apart.is_some()
-            || Few::of(seats.iter().map(Seat::unnamed))
-                .is_some_and(|members| check_registers(self.machine, self.bundling, &members).is_ok())
+    /// Whether no register gets two values, and each that is taken from another member is written by one.
+    pub fn has_right_registers(&self, seats: &[Seat<'_, 'a>]) -> bool {
+        let members = Few::of(seats.iter().map(Seat::unnamed));
+        members.is_some_and(|members| check_registers(self.machine, self.bundling, &members).is_ok())
     }
 
     /// Whether a compiler may make a bundle of members whose registers it has seen to.
@@ -127,6 +125,7 @@ impl<'a> Packer<'a> {
             && !is_rigid
             && !seats.iter().any(|last| seats.iter().any(|first| self.fuses_only_if_near(first, last)))
             && self.append(seats, &mut Code::default())
+            && self.has_right_registers(seats)
     }
 
     fn may_fuse(&self, first: &Seat<'_, 'a>, last: &Seat<'_, 'a>) -> bool {
@@ -190,14 +189,12 @@ impl<'a> Packer<'a> {
         if slots == 0 || !extenders.iter().all(|&word| self.extends(word)) {
             return None;
         }
-        let stands_alone = check_registers(self.machine, self.bundling, &[&member]).is_ok();
         Some(Item {
             extenders,
             word,
             fixups: fixups.into(),
-            issue: issue as u16,
+            issue: self.seatings.first_like(issue),
             slots,
-            writes: stands_alone.then(|| written_units(self.machine, self.bundling, &member)),
             is_forwarded_to: self.machine.instruction(member.opcode).reading.membership.forwarded.is_some(),
             may_fuse: self.substitutes.may_fuse(member.opcode),
             may_halve: self.substitutes.may_halve(member.opcode),

@@ -5,7 +5,7 @@ use crate::bundle::{BundleSuffix, Bundling, Issue};
 use crate::instruction::{OperandKind, Role};
 use crate::machine::Machine;
 use crate::operand::Operand;
-use crate::register::{Reg, Units};
+use crate::register::Reg;
 use std::borrow::Borrow;
 
 /// The values of the operands of a guard.
@@ -38,10 +38,6 @@ fn written<'m>(
         (OperandKind::Reg(Role::EarlyDef, _), Operand::Reg(reg)) => Some((reg, false)),
         _ => None,
     })
-}
-
-pub(super) fn written_units(machine: &Machine<'_>, bundling: &Bundling<'_>, member: &Member) -> Units {
-    written(machine, bundling, member).fold(0, |all, (reg, _)| all | machine.register(reg).units)
 }
 
 /// The register that a member may forward to another.

@@ -7,8 +7,8 @@ use crate::bundle::{BundleSuffix, Bundling, Issue, Traits};
 use crate::machine::Machine;
 use std::cell::Cell;
 
-/// The logarithm of how many are remembered. A large program has a few hundred sorts of bundle.
-const PLACE_BITS: u32 = 10;
+/// The logarithm of how many are remembered. A large program has about so many sorts of bundle.
+const PLACE_BITS: u32 = 11;
 /// A key has a byte each for a member's issue, its slots and the members that feed it.
 const SEAT_BITS: usize = 24;
 
@@ -25,13 +25,22 @@ pub(super) struct Seating {
 pub(super) struct Seatings<'a> {
     machine: &'a Machine<'a>,
     bundling: &'a Bundling<'a>,
+    /// For each issue, the first that differs from it only in the words that it is for.
+    firsts: Vec<u16>,
     /// Each key has one place, and takes it from whatever was there. No key is 0.
     known: Box<[Cell<(u128, Seating)>]>,
 }
 
 impl<'a> Seatings<'a> {
     pub fn new(machine: &'a Machine<'a>, bundling: &'a Bundling<'a>) -> Self {
-        Self { machine, bundling, known: vec![Cell::default(); 1 << PLACE_BITS].into() }
+        let says = |issue: &Issue| Issue { mask: 0, value: 0, ..*issue };
+        let first = |own: &Issue| bundling.issues.iter().take_while(|other| says(other) != says(own)).count() as u16;
+        let firsts = bundling.issues.iter().map(first).collect();
+        Self { machine, bundling, firsts, known: vec![Cell::default(); 1 << PLACE_BITS].into() }
+    }
+
+    pub fn first_like(&self, issue: usize) -> u16 {
+        self.firsts[issue]
     }
 
     #[inline]
@@ -70,7 +79,9 @@ impl<'a> Seatings<'a> {
     }
 
     fn feeds(&self, seats: &[Seat<'_, '_>], first: usize, second: usize) -> bool {
-        first != second && feeds(self.machine, seats[first].unnamed(), seats[second].unnamed())
+        first != second
+            && seats[second].item.is_forwarded_to
+            && feeds(self.machine, seats[first].unnamed(), seats[second].unnamed())
     }
 
     fn work_out(&self, seats: &[Seat<'_, '_>], suffix: &BundleSuffix<'_>) -> Seating {

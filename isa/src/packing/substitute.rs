@@ -14,6 +14,8 @@ pub(super) struct Substitutes<'a> {
     machine: &'a Machine<'a>,
     /// By the opcode of the last member that they replace.
     by_last: Vec<Vec<Substitute<'a>>>,
+    /// The `first` of each of those, once and in order.
+    firsts: Vec<Vec<Option<Opcode>>>,
 }
 
 struct Substitute<'a> {
@@ -25,7 +27,7 @@ struct Substitute<'a> {
 
 impl<'a> Substitutes<'a> {
     pub fn new(machine: &'a Machine<'a>) -> Self {
-        let mut by_last: Vec<_> = machine.opcodes().map(|_| Vec::new()).collect();
+        let mut by_last: Vec<Vec<Substitute<'a>>> = machine.opcodes().map(|_| Vec::new()).collect();
         for opcode in machine.opcodes() {
             for case in machine.instruction(opcode).reading.membership.stands_for {
                 let (first, last) = match *case.body {
@@ -36,22 +38,28 @@ impl<'a> Substitutes<'a> {
                 by_last[usize::from(last.0)].push(Substitute { opcode, case, first });
             }
         }
-        Self { machine, by_last }
+        let mut firsts = vec![Vec::new(); by_last.len()];
+        for (firsts, all) in firsts.iter_mut().zip(&by_last) {
+            firsts.extend(all.iter().map(|each| each.first));
+            firsts.sort_unstable();
+            firsts.dedup();
+        }
+        Self { machine, by_last, firsts }
     }
 
     /// Whether some instruction stands for two, of which this is the second.
     pub fn may_fuse(&self, last: Opcode) -> bool {
-        self.by_last[usize::from(last.0)].iter().any(|each| each.first.is_some())
+        matches!(self.firsts[usize::from(last.0)][..], [.., Some(_)])
     }
 
     /// Whether some instruction stands for two with these opcodes.
     pub fn may_join(&self, first: Opcode, last: Opcode) -> bool {
-        self.by_last[usize::from(last.0)].iter().any(|each| each.first == Some(first))
+        self.firsts[usize::from(last.0)].contains(&Some(first))
     }
 
     /// Whether some instruction stands for this one alone.
     pub fn may_halve(&self, opcode: Opcode) -> bool {
-        self.by_last[usize::from(opcode.0)].iter().any(|each| each.first.is_none())
+        matches!(self.firsts[usize::from(opcode.0)][..], [None, ..])
     }
 
     /// Those that stand for just these members, of which there is at least one. An encoding may yet refuse them.

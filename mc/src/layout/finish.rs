@@ -1,9 +1,8 @@
 //! Joins the fixed bytes and the settled spans, and resolves the labels.
 
 use super::expand::branch_target;
-use super::packets;
 use super::padding::{pad, pad_as_assembler};
-use super::state::{Event, Layout, Mark};
+use super::state::{Event, Layout, Mark, Span};
 use crate::fragment::{Fragment, Patch, Prefix};
 use crate::stream::{Item, Stream};
 use tablesmith_isa::encoding::{Code, Fixup};
@@ -14,7 +13,7 @@ use tablesmith_isa::operand::{Label, Operand, Symbol};
 const SPARE_BYTES: usize = 16;
 
 impl Layout {
-    pub(super) fn finish(&mut self, machine: &Machine<'static>, stream: &mut Stream, least_align: u32) -> Fragment {
+    pub(super) fn finish(&mut self, machine: &Machine<'static>, stream: &Stream, least_align: u32) -> Fragment {
         let size = self.offset(self.mark()) as usize;
         let bytes = Vec::with_capacity(size + SPARE_BYTES);
         self.scratch.clear();
@@ -38,7 +37,7 @@ impl Layout {
     }
 
     /// Writes all bytes and all fixups. Returns the alignment that the padding has taken for granted.
-    fn join(&self, machine: &Machine<'static>, stream: &mut Stream, code: &mut Code<'static>) -> u32 {
+    fn join(&self, machine: &Machine<'static>, stream: &Stream, code: &mut Code<'static>) -> u32 {
         let mut align = 1;
         let mut copied = 0;
         for span in &self.spans {
@@ -63,7 +62,7 @@ impl Layout {
                             self.note(Event::Branch(member.opcode, distance));
                         }
                     }
-                    packets::pack(stream, packet, code);
+                    self.copy_packet(span, code);
                 }
                 Item::Align(alignment) => {
                     match alignment.fill {
@@ -81,6 +80,17 @@ impl Layout {
             code.fixups.push(Fixup { offset: self.offset(Mark { offset: fixup.offset, spans }), ..*fixup });
         }
         align
+    }
+
+    fn copy_packet(&self, span: &Span, code: &mut Code<'static>) {
+        let Code { bytes, fixups, .. } = &self.packed;
+        let end = span.packed + span.size;
+        // Those of one packet lie together, and after those of the packets before.
+        let own = fixups[fixups.partition_point(|fixup| fixup.offset < span.packed)..].iter();
+        for fixup in own.take_while(|fixup| fixup.offset < end) {
+            code.fixups.push(Fixup { offset: fixup.offset - span.packed + code.bytes.len() as u32, ..*fixup });
+        }
+        code.bytes.extend_from_slice(&bytes[span.packed as usize..end as usize]);
     }
 
     /// Fills in the fixups of branches, and gives those that are the linker's.

@@ -25,8 +25,7 @@ pub(super) fn pack(stream: &mut Stream, packet: List, code: &mut Code<'static>) 
     let packing = stream.packing.as_mut().expect("a stream with packets has a packer");
     let members = stream.members[packet.range()].iter();
     let known = Few::of(members.map_while(|own| packing.find(own.opcode, &stream.operands[own.operands.range()])));
-    let Some(known) = known.as_ref().filter(|known| known.len() == packet.len()) else { return false };
-    Few::of(known.iter().map(|each| packing.seat(each))).is_some_and(|seats| packing.packer.append(&seats, code))
+    known.as_deref().is_some_and(|known| known.len() == packet.len() && packing.append(known, code))
 }
 
 /// Leads the farthest branch of a packet to a jump just before it, which the way into the packet jumps over.

@@ -239,7 +239,15 @@ impl Layout {
 
     #[inline]
     pub(super) fn add_span(&mut self, entry: EntryId) {
-        self.spans.push(Span { entry, bundle_end: None, offset: self.mark().offset, size: 0, total: 0, known: None });
+        self.spans.push(Span {
+            entry,
+            bundle_end: None,
+            offset: self.mark().offset,
+            size: 0,
+            total: 0,
+            known: None,
+            packed: 0,
+        });
     }
 
     /// Gives each span the size that the latest offsets ask for. In the first round there are none yet, and each
@@ -318,12 +326,14 @@ impl Layout {
                 if !is_stale {
                     return Ok(Some(size));
                 }
-                self.scratch.clear();
-                if !packets::pack(stream, packet, &mut self.scratch) {
+                let start = self.packed.bytes.len() as u32;
+                if !packets::pack(stream, packet, &mut self.packed) {
                     self.spans[index].size = 0;
                     add_stepping_stone(machine, stream, entry, packet)?;
                     return Ok(None);
                 }
+                self.spans[index].packed = start;
+                return Ok(Some(self.packed.bytes.len() as u32 - start));
             }
             _ => return Ok(Some(size)),
         }

@@ -29,6 +29,8 @@ pub(super) struct Span {
     pub total: u32,
     /// For a branch, its label and its bytes, if the memo has those.
     pub known: Option<(Label, Branch)>,
+    /// For a packet, where its latest bytes start in `Layout::packed`.
+    pub packed: u32,
 }
 
 /// An instruction of a fixed size that names a label, which it may turn out not to reach.
@@ -68,6 +70,8 @@ pub struct Layout {
     pub observer: Option<fn(Event)>,
     pub(super) fixed: Code<'static>,
     pub(super) scratch: Code<'static>,
+    /// Each form that a packet with a branch has had.
+    pub(super) packed: Code<'static>,
     pub(super) spans: Vec<Span>,
     pub(super) labels: IdVec<Label, Mark>,
     /// How many spans come before each fixup of `fixed`.
@@ -116,6 +120,7 @@ impl Layout {
     /// Forgets all but the labels, which the next walk overwrites.
     pub(super) fn clear(&mut self) {
         self.fixed.clear();
+        self.packed.clear();
         self.spans.clear();
         self.fixup_spans.clear();
         self.fixups_taken = 0;

@@ -4,9 +4,11 @@ use super::key::Key;
 use super::steady::Zones;
 use crate::id::IdVec;
 use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
+use tablesmith_isa::encoding::Code;
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::Operand;
-use tablesmith_isa::packing::{Item, Member, Packer, Seat};
+use tablesmith_isa::packing::{Few, Item, Member, Packer, Seat};
 use tablesmith_isa::template::Opcode;
 
 crate::ids! {
@@ -36,6 +38,10 @@ impl Known {
 
 pub struct Members {
     pub packer: Packer<'static>,
+    /// The registers of each packet are checked, which its maker has seen to.
+    pub verifies: bool,
+    /// What the maker expects the members of its packets to be, in order. A right guess spares a search.
+    pub expected: VecDeque<MemberId>,
     items: IdVec<MemberId, Item<'static>>,
     ids: FxHashMap<Key, Option<MemberId>>,
     zones: Zones,
@@ -45,7 +51,14 @@ impl Members {
     pub fn new(machine: &'static Machine<'static>) -> Self {
         let bundling = machine.language.bundling.expect("a target that forms bundles keeps its language");
         let packer = Packer::new(machine, bundling);
-        Self { packer, items: IdVec::default(), ids: FxHashMap::default(), zones: Zones::new(machine) }
+        Self {
+            packer,
+            verifies: false,
+            expected: VecDeque::new(),
+            items: IdVec::default(),
+            ids: FxHashMap::default(),
+            zones: Zones::new(machine),
+        }
     }
 
     /// Forgets all, if it has grown large. It says whether it has, and so whether all ids are void.
@@ -54,6 +67,7 @@ impl Members {
         if is_large {
             self.items.clear();
             self.ids.clear();
+            self.expected.clear();
         }
         is_large
     }
@@ -80,6 +94,29 @@ impl Members {
             Some(key) => Some(Known::naming((*self.ids.entry(key).or_insert_with(add))?, operands)),
             None => Some(Known { id: add()?, name: None }),
         }
+    }
+
+    /// The same for the next member of a packet. One with a label is left to layout, which knows its distance.
+    #[inline]
+    pub(crate) fn next<T: Copy + Into<Operand>>(&mut self, opcode: Opcode, operands: &[T]) -> Option<Known> {
+        let id = self.expected.pop_front()?;
+        let expected = Seat::new(&self.items[id], None).unnamed();
+        let mut name = None;
+        let is_same = |(&own, &given): (&Operand, &T)| match (own, given.into()) {
+            (Operand::Symbol(..), symbol @ Operand::Symbol(..)) => name.replace(symbol).is_none(),
+            (_, Operand::Label(..)) => false,
+            (own, given) => own == given,
+        };
+        let is_right = expected.opcode == opcode && expected.operands.iter().zip(operands).all(is_same);
+        is_right.then_some(Known { id, name })
+    }
+
+    /// Appends the words of a packet. If its members do not fit, it appends nothing and says so.
+    pub(crate) fn append(&self, members: &[Known], code: &mut Code<'static>) -> bool {
+        let seats = Few::of(members.iter().map(|known| self.seat(known)));
+        seats.as_deref().is_some_and(|seats| {
+            (!self.verifies || self.packer.has_right_registers(seats)) && self.packer.append(seats, code)
+        })
     }
 
     #[inline]

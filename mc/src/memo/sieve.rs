@@ -38,16 +38,16 @@ pub(super) struct Sieves {
     rows: Vec<[u8; ROW]>,
 }
 
-/// Where a row has the class of an operand. Labels have none.
+/// Where a row has the class of an operand, and what a field takes of it. Labels have no class.
 #[inline(always)]
-pub(super) fn place(operand: Operand) -> Option<usize> {
+pub(super) fn look_at(operand: Operand, register_numbers: &[u16]) -> Option<(usize, i64)> {
     match operand {
-        Operand::Reg(reg) => Some(reg.0.into()),
+        Operand::Reg(reg) => Some((reg.0.into(), register_numbers[usize::from(reg.0)].into())),
         Operand::Imm(number) => {
-            Some(FIRST_SMALL + (number.wrapping_sub(LEAST_SMALL) as u64).min(SMALL_COUNT as u64) as usize)
+            Some((FIRST_SMALL + (number.wrapping_sub(LEAST_SMALL) as u64).min(SMALL_COUNT as u64) as usize, number))
         }
-        Operand::None => Some(ABSENT),
-        Operand::Symbol(..) => Some(SYMBOL),
+        Operand::None => Some((ABSENT, 0)),
+        Operand::Symbol(..) => Some((SYMBOL, 0)),
         Operand::Label(..) | Operand::Unplaced(_) => None,
     }
 }
@@ -66,19 +66,20 @@ impl Sieves {
         u16::try_from(index).ok().map(SieveId)
     }
 
-    /// The class at a [`place`], if that is known.
+    /// The class at a place of its row, if that is known.
     #[inline(always)]
     pub fn class(&self, sieve: SieveId, place: usize) -> Option<u8> {
         Some(self.rows[usize::from(sieve.0)][place]).filter(|&class| class != UNSORTED)
     }
 
-    /// Finds the class of the operand at `index`.
+    /// Finds the class of the operand at `index`, which belongs at `place`.
     #[inline(never)]
     pub fn sort<T: Copy + Into<Operand>>(
         &mut self,
         id: SieveId,
         operands: &[T],
         index: usize,
+        place: usize,
         registers: &[Register<'_>],
     ) -> Option<u8> {
         let Sieve { tests, classes } = &mut self.all[usize::from(id.0)];
@@ -89,7 +90,7 @@ impl Sieves {
             classes.len() - 1
         });
         let number = u8::try_from(number + 1).ok()?;
-        if let Some(place) = place(operand).filter(|&place| place != LARGE) {
+        if place != LARGE {
             self.rows[usize::from(id.0)][place] = number;
         }
         Some(number)

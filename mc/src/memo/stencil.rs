@@ -102,7 +102,7 @@ impl Stencils {
     }
 
     /// Appends an instruction. Operands beyond its own do not count.
-    #[inline(always)]
+    #[inline(never)]
     pub fn encode<T: Copy + Into<Operand>>(
         &mut self,
         machine: &Machine<'static>,
@@ -123,15 +123,13 @@ impl Stencils {
         let mut classes = 0;
         let mut values = [0; MAX_OPERANDS];
         for (index, (&operand, &sieve)) in operands.iter().zip(&plan.sieves).enumerate() {
-            let operand = operand.into();
-            let Some(place) = sieve::place(operand) else { return Outcome::InPlace };
-            values[index] = match operand {
-                Operand::Reg(reg) => self.register_numbers[usize::from(reg.0)].into(),
-                Operand::Imm(number) => number,
-                _ => 0,
+            let Some((place, value)) = sieve::look_at(operand.into(), &self.register_numbers) else {
+                return Outcome::InPlace;
             };
+            values[index] = value;
             let known = self.sieves.class(sieve, place);
-            let Some(class) = known.or_else(|| self.sieves.sort(sieve, operands, index, machine.registers)) else {
+            let Some(class) = known.or_else(|| self.sieves.sort(sieve, operands, index, place, machine.registers))
+            else {
                 return Outcome::Unserved;
             };
             classes = classes << u8::BITS | u64::from(class);
