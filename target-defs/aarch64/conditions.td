@@ -99,6 +99,22 @@ foreach w = [W, X] in {
   def : Pat<(abs type:$a), (seq (cmpImm $a, 0), (!cast<Instruction>("CNEG"#w.Letter) $a))>;
 }
 
+// A wide counter is often held against a narrow limit.
+foreach p = equalities # orders in
+  foreach e = !filter(e, extensions, !eq(e.From, i32)) in
+    def : Pat<(brcond (p.Op i64:$a, (e.Op i32:$b)), $target),
+              (seq (!cast<Instruction>("CMPX"#e.Name) $a, $b),
+                   (!cast<Instruction>("B"#p.Condition) $target))>;
+
+// A sign that is spread over its register chooses between a value and 0.
+foreach w = [W, X] in {
+  defvar top = !sub(w.Bits, 1);
+  def : Pat<(select (icmp_slt w.Type:$a, 0), w.Type:$x, 0),
+            (!cast<Instruction>("AND"#w.Letter#"asr") $x, $a, top)>;
+  def : Pat<(select (icmp_sgt w.Type:$a, 0), $a, 0),
+            (!cast<Instruction>("BIC"#w.Letter#"asr") $a, $a, top)>;
+}
+
 // A carry between the words of a wide sum or difference stays in the flags.
 multiclass Carrying<Operation op, Operation wraps, string low, string high, int opcode> {
   // These lack the names that they have with zero for an operand.

@@ -221,7 +221,8 @@ multiclass Products<list<int> scales, bit hasScalars, list<Coded> all> {
       def : AllByLane<op, scale, "<T>", LaneSize<scale>.Arrangements>,
             Doing<AtWidth<OfRegister<op.Name, l, (l.Type (splat factor))>.Value>.Effects>;
       if hasScalars then
-        def : OneByLane<op, scale, scale>, OnOneLane<!if(op.KeepsResult, "", op.Name), scale, factor>;
+        def : OneByLane<op, scale, scale>,
+              OnOneLane<!if(op.KeepsResult, "", op.Name), scale, factor>;
     }
 }
 multiclass LongProducts<bit hasScalars, list<Coded> all> {

@@ -290,6 +290,10 @@ foreach w = [W, X] in {
                    Fields<w.BitmaskFields, RnImm<!or(0x7200001f, w.SF)>>>,
         SetsFlags<w.Type, (and $rn, $imm)>;
 }
+foreach e = !filter(e, extensions, !eq(e.From, i32)) in
+  def CMPX#e.Name : Comparison<(ins GPRsp:$rn, GPR32:$rm), "cmp\t$rn, $rm, "#e.Name,
+                               RnRm<!or(0xeb20001f, !shl(e.Option, 13))>>,
+                    SubtractsFlags<i64, (e.Op (i32 $rm))> { let Decodes = 0; }
 def CMPXsp : Comparison<(ins SP:$rn, GPR:$rm), "cmp\t$rn, $rm", RnRm<0xeb20601f>>,
              SubtractsFlags<i64, (seq $rm)>;
 

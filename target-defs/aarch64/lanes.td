@@ -216,7 +216,8 @@ foreach at = 0...2 in {
   defvar fields = Minus<long.Element.Bits>;
   defvar half = (i64 (lanes long.Count, short.Element, (trunc (long.Type (lshr $rn, $imm)))));
   def SHRN#long.Name : Instruction<(outs VReg:$rd), (ins VReg:$rn, counts:$imm),
-                                   "shrn\t$rd."#long.Count#short.Letter#", $rn."#long.Name#", #$imm",
+                                   "shrn\t$rd."#long.Count#short.Letter#
+                                       ", $rn."#long.Name#", #$imm",
                                    [Fields<fields, ShiftImm<0x0f008400>>]>, Gives<(zext half)>;
   def SHRN2_#long.Name : Instruction<(outs VReg:$rd), (ins VReg:$old, VReg:$rn, counts:$imm),
                                      "shrn2\t$rd."#short.Name#", $rn."#long.Name#", #$imm",

@@ -158,7 +158,8 @@ class LoadPair<string suffix, int opcode, OperandType reg, PairAddress mode, Ope
                string single>
     : Instruction<(outs reg:$rt, reg:$rt2), (ins mode:$address),
                   "ldp"#suffix#"\t$rt, $rt2, $address",
-                  [If<(unless (same $rt, $rt2)), PairOffset<!or(opcode, 0x00400000), mode.Scale>>]> {
+                  [If<(unless (same $rt, $rt2)),
+                      PairOffset<!or(opcode, 0x00400000), mode.Scale>>]> {
   defvar size = !shl(1, mode.Scale);
   let Does = [(set $rt, (extend (sized !mul(8, size), (load $address)))),
               (set $rt2, (extend (sized !mul(8, size), (load (add $address, size)))))];

@@ -98,7 +98,8 @@ foreach w = [W, X] in {
   // Shifts take their count modulo the width.
   foreach s = shifts in
     if !eq(w, X) then
-      def : Pat<(s.Op i64:$a, (zext integer:$n)), (!cast<Instruction>(!toupper(s.Name)#"Xrr") $a, $n)>;
+      def : Pat<(s.Op i64:$a, (zext integer:$n)),
+                (!cast<Instruction>(!toupper(s.Name)#"Xrr") $a, $n)>;
 
   defvar extr = !cast<Instruction>("EXTR"#size);
   defvar ror = !cast<Instruction>("ROR"#size#"rr");
@@ -127,8 +128,10 @@ foreach w = [W, X] in {
     let Priority = !add(foldsImmediate, 2) in {
       defvar places = Imm<1, !sub(w.Bits, !add(n, 1))>;
       defvar mask = !sub(!shl(1, n), 1);
-      def : Pat<(and (lshr type:$a, places:$at), mask), (!cast<Instruction>("UBFX"#size#n) $a, $at)>;
-      def : Pat<(shl (and type:$a, mask), places:$at), (!cast<Instruction>("UBFIZ"#size#n) $a, $at)>;
+      def : Pat<(and (lshr type:$a, places:$at), mask),
+                (!cast<Instruction>("UBFX"#size#n) $a, $at)>;
+      def : Pat<(shl (and type:$a, mask), places:$at),
+                (!cast<Instruction>("UBFIZ"#size#n) $a, $at)>;
     }
   foreach low = !filter(low, [i8, i16, i32], !lt(low.Bits, w.Bits)) in
     foreach op = [lshr, ashr] in

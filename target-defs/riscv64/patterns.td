@@ -216,6 +216,9 @@ foreach masked = [(and i64:$a, low_mask:$m), (sext (and i32:$a, low_mask:$m))] i
             (BNE (SLLI $a, (leading_zeros $m)), ZERO, $target)>;
 }
 
+// A sign that is spread over its register chooses between a value and 0.
+def : Pat<(select (icmp_sge i64:$a, 0), 0, integer:$x), (AND (SRAI $a, 63), $x)>;
+
 // What C's `&&` and `||` become.
 let Priority = 2 in def : Pat<(select $a, i1:$b, 0), (AND $a, $b)>;
 let Priority = 1 in def : Pat<(select $a, 1, i1:$b), (OR $a, $b)>;

@@ -78,7 +78,8 @@ impl Picture<'_> {
         }
         if self.has_base_pointer() {
             let name = self.target.register(frame.base_pointer).name;
-            text += &format!("`{name}` is the base pointer, since the frame both is realigned and grows.\n");
+            let reason = if self.is_realigned() { "realigned" } else { "large" };
+            text += &format!("`{name}` is the base pointer, since the frame both is {reason} and grows.\n");
         }
         text
     }

@@ -22,6 +22,9 @@ const MIN_VALUE_ALLOWANCE: u64 = 32;
 /// The least that it allows for what lies above the slots, in bytes. The rest is the margin for padding there.
 const MIN_SAVE_ALLOWANCE: u64 = 1024;
 
+/// In a large function, about one value in so many gets a slot of its own.
+const VALUES_PER_SPILL: u64 = 16;
+
 /// A frame's size has at most so many bits, however wide pointers are. Sums of such sizes cannot overflow an `i64`.
 const MAX_SIZE_BITS: u32 = 47;
 
@@ -33,7 +36,7 @@ const MAX_UNWIND_OFFSET: u64 = i32::MAX as u64;
 pub(crate) struct Needs {
     pub frame_pointer: bool,
     /// A third pointer reaches the slots: realignment hides their distance from the frame pointer, and `alloca` that
-    /// from the stack pointer.
+    /// from the stack pointer. Or it only reaches more of them than the frame pointer does.
     pub base_pointer: bool,
     /// The alignment that the prologue must give the stack pointer.
     pub realign: Option<u32>,
@@ -87,7 +90,8 @@ impl Needs {
         // In these cases there is code where no unwind rule could find the caller's frame from the stack pointer.
         let frame_pointer =
             is_asked_for || for_size.frame_pointer || probes || realign.is_some() || traits.moves_stack_pointer;
-        let base_pointer = realign.is_some() && traits.moves_stack_pointer;
+        let base_pointer =
+            traits.moves_stack_pointer && (realign.is_some() || gains_by_base_pointer(function, target, withheld));
         // Where a call touches nothing, even a small frame may need a probe.
         let scratch = for_size.scratch || probes || traits.probe_interval.is_some() && frame.link.is_some();
 
@@ -124,6 +128,18 @@ impl Needs {
             && (self.frame_pointer || !real.frame_pointer)
             && (self.scratch || !real.scratch))
     }
+}
+
+/// Whether a frame that grows likely has slots that only an offset upwards reaches, and can spare a register for that.
+fn gains_by_base_pointer(function: &Function, target: &Tables, withheld: Units) -> bool {
+    if target.scaled_offset_bits == 0 || target.offset_bits == 0 || !function.recordings.is_empty() {
+        return false;
+    }
+    let spills = function.vregs.len() as u64 / VALUES_PER_SPILL * u64::from(target.pointer.bytes());
+    let size = function.slots.iter().fold(spills, |size, slot| size.saturating_add(slot.size));
+    let pointer = target.units(target.frame.base_pointer);
+    let is_free = pointer & withheld == 0 && check_kept(function, target, pointer, withheld).is_ok();
+    size > 1 << (target.offset_bits - 1) && is_free
 }
 
 /// How large the frame may become, if its slots need at most this alignment.

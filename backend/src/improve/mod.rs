@@ -28,7 +28,7 @@ use sinking::Sinking;
 #[derive(Default)]
 pub(crate) struct Improvement {
     places: Places,
-    /// The sign extensions of loads.
+    /// The extensions of loads that may be made at once.
     extensions: Vec<Extension>,
     /// The blocks that shift a loaded byte by whole bytes.
     with_bytes: Vec<BlockId>,
@@ -63,6 +63,9 @@ impl Improvement {
                 let inst = &function.insts[value];
                 match inst.op {
                     Op::Sext if function.insts[inst.args[0]].op == Op::Load => {
+                        self.extensions.push(Extension { load: inst.args[0], extended: value });
+                    }
+                    Op::Zext if target.prefers_sign_extension && extensions::zeroes_loaded_word(function, inst) => {
                         self.extensions.push(Extension { load: inst.args[0], extended: value });
                     }
                     Op::Shl if self.with_bytes.last() != Some(&block) && bytes::places_byte(function, value) => {

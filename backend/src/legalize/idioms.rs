@@ -65,7 +65,7 @@ impl Legalizer<'_> {
         Some(self.with_constant(Op::Shl, field, count))
     }
 
-    /// A test of whether a narrow value lies in a range, with the extension before the subtraction. A load has made that.
+    /// A test of whether a narrow value lies in a range, extended before the subtraction, as a load does anyway.
     pub fn check_range(&mut self, test: &Inst) -> Option<Value> {
         let Inst { op, ty, args: [value, addend, _], .. } = self.function.insts[test.args[0]];
         let wide = if self.target.prefers_sign_extension { self.target.pointer } else { Type::I32 };
@@ -92,7 +92,7 @@ impl Legalizer<'_> {
         }
     }
 
-    /// How likely a value is to be replaced by a choice between it and another: a variable of a loop is, a constant not.
+    /// How likely a value is to be replaced by a choice between it and another: a loop's variable is, a constant not.
     fn is_replaced(&self, value: Value) -> u8 {
         let inst = &self.function.insts[value];
         let source = if inst.op.is_resize() { &self.function.insts[inst.args[0]] } else { inst };

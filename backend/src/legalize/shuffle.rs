@@ -44,8 +44,8 @@ impl Legalizer<'_> {
         splat.or_else(|| self.permute_wide(ty, &shuffle))
     }
 
-    /// The shuffle that gives these lanes, if all are undefined, zero or extracted from narrow vectors, and some are the
-    /// last. Each of its picks may choose among all of those.
+    /// The shuffle that gives these lanes, if all are undefined, zero or extracted from narrow vectors, and some are
+    /// the last. Each of its picks may choose among all of those.
     fn as_shuffle(&mut self, ty: Type, lanes: &[Value]) -> Option<Shuffle> {
         let reach = narrow(ty).lanes()?;
         let mut shuffle = Shuffle { sources: Default::default(), zeros: None, reach, picks: Picks::new() };

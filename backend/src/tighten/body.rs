@@ -29,12 +29,11 @@ impl Body {
     #[inline]
     pub fn headed_by(header: BlockId, function: &Function, cfg: &Cfg) -> Option<Self> {
         let &[(before, entry), (latch, back)] = cfg.predecessors.of(header) else { return None };
-        if cfg.rank[latch] < cfg.rank[header] {
+        if !(cfg.rank[before] < cfg.rank[header] && cfg.rank[header] <= cfg.rank[latch]) {
             return None;
         }
         // What is put at the end of another loop would run in each turn of that.
-        let is_plain = cfg.dominates(header, latch)
-            && matches!(function.terminator(before).op, Op::Jump | Op::Brcond)
+        let is_plain = matches!(function.terminator(before).op, Op::Jump | Op::Brcond)
             && function.edges_from(before).iter().all(|edge| cfg.rank[edge.to] > cfg.rank[before]);
         let members = if is_plain { members(header, latch, function, cfg)? } else { return None };
         Some(Self { before, entry, back, members })
@@ -42,6 +41,10 @@ impl Body {
 
     pub fn header(&self) -> BlockId {
         self.members[0].block
+    }
+
+    pub fn latch(&self) -> BlockId {
+        self.members[self.members.len() - 1].block
     }
 
     pub fn contains(&self, block: BlockId) -> bool {
@@ -72,7 +75,8 @@ fn members(header: BlockId, latch: BlockId, function: &Function, cfg: &Cfg) -> O
             return None;
         }
         for &(from, _) in cfg.predecessors.of(block).iter().filter(|_| block != header) {
-            if cfg.rank[from] >= cfg.rank[block] || blocks.len() > MAX_BLOCKS {
+            // Any other edge is that of an inner loop, or a second way in.
+            if !(cfg.rank[header]..cfg.rank[block]).contains(&cfg.rank[from]) || blocks.len() > MAX_BLOCKS {
                 return None;
             } else if !blocks.contains(&from) {
                 blocks.push(from);
@@ -80,7 +84,15 @@ fn members(header: BlockId, latch: BlockId, function: &Function, cfg: &Cfg) -> O
         }
     }
     blocks.sort_unstable_by_key(|&block| cfg.rank[block]);
-    Some(blocks.into_iter().map(|block| Member { block, is_certain: cfg.dominates(block, latch) }).collect())
+    // A member is certain unless an edge leaps over it.
+    let mut furthest = cfg.rank[header];
+    let member = |&block: &BlockId| {
+        let is_certain = furthest <= cfg.rank[block];
+        let within = function.edges_from(block).iter().filter(|edge| blocks.contains(&edge.to));
+        furthest = within.map(|edge| cfg.rank[edge.to]).fold(furthest, Ord::max);
+        Member { block, is_certain }
+    };
+    Some(blocks.iter().map(member).collect())
 }
 
 /// Writes a block anew. Each new instruction comes before the one at a position of `Function::order`, and they are in

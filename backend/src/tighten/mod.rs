@@ -3,7 +3,8 @@
 //! **In:** IR with its graph. **Out:** the same graph, with other instructions and parameters in some blocks.
 //!
 //! 1. Before the legalizer, [`pointers`] makes an inner loop step pointers rather than scale a counter.
-//! 2. After it, [`hoisting`] takes out of such a loop what the legalizer has made there of values that do not change.
+//! 2. After it, [`hoisting`] takes out of such a loop what the legalizer has made there of values that do not change,
+//!    and [`steps`] keeps a pointer from being live beside its next value.
 //! 3. [`anchors`] lets far offsets share an addition, and [`neighbours`] brings together what may become a pair.
 //!
 //! What must hold:
@@ -15,6 +16,7 @@ mod body;
 mod hoisting;
 mod neighbours;
 mod pointers;
+mod steps;
 mod sums;
 
 use crate::ir::Function;
@@ -36,7 +38,7 @@ pub(crate) fn before_legalizing(function: &mut Function, cfg: &Cfg, target: &Tab
         return;
     }
     let mut uses = pointers::Uses::default();
-    for &header in &cfg.order {
+    for &(_, header) in &cfg.retreating {
         if let Some(body) = Body::headed_by(header, function, cfg) {
             pointers::introduce(function, &body, &mut uses, cfg, target);
         }
@@ -48,9 +50,12 @@ pub(crate) fn after_legalizing(function: &mut Function, cfg: &Cfg, target: &Tabl
         return;
     }
     let takes_scalars = has_ample_registers(target);
-    for &block in &cfg.order {
-        if let Some(body) = Body::headed_by(block, function, cfg) {
+    for &(_, header) in &cfg.retreating {
+        if let Some(body) = Body::headed_by(header, function, cfg) {
             hoisting::hoist(function, &body, takes_scalars);
+            if takes_scalars {
+                steps::delay(function, &body);
+            }
         }
     }
     if target.scaled_offset_bits == 0 && !target.habits.pairs_accesses {

@@ -12,7 +12,7 @@ const WINDOW: usize = 6;
 /// How many instructions one may pass. Its value takes a register all that way.
 const MAX_DISTANCE: usize = 24;
 /// Processors seldom pair narrower accesses.
-const MIN_BYTES: i64 = 4;
+pub(super) const MIN_PAIRED_BYTES: i64 = 4;
 
 #[derive(Clone, Copy)]
 struct Access {
@@ -70,7 +70,7 @@ pub(super) fn gather(function: &mut Function, block: BlockId, target: &Tables) -
 /// The place of the access that one can be brought together with.
 #[inline]
 fn partner(recent: &[Access], own: &Access) -> Option<usize> {
-    if own.span.size < MIN_BYTES {
+    if own.span.size < MIN_PAIRED_BYTES {
         return None;
     }
     for (index, other) in recent.iter().enumerate().rev() {

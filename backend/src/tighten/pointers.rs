@@ -3,6 +3,8 @@
 //! A test of the counter becomes one of a pointer, so that the counter itself may go.
 
 use super::body::{self, Body};
+use super::neighbours::MIN_PAIRED_BYTES;
+use super::steps::MAX_SHORT;
 use super::sums::Sum;
 use crate::ir::cfg::Cfg;
 use crate::ir::span::address_index;
@@ -15,8 +17,6 @@ use tablesmith_mc::id::{IdVec, List};
 const MAX_POINTERS: usize = 8;
 /// Addresses so near each other share a pointer. Most processors have offsets of that reach.
 const MAX_DISTANCE: u64 = 1024;
-/// The steps, and the negative offsets, that an access can be counted on to hold.
-const MAX_SHORT: u64 = 255;
 /// A wider access is several, of which the last is at an offset.
 const MAX_WHOLE_BYTES: u32 = 16;
 /// A pointer with no longer a step cannot go all round memory without touching a page that is not there.
@@ -209,8 +209,8 @@ impl Rewrite<'_> {
         };
         let counted = sole_term(&difference).filter(|term| term.scale.unsigned_abs() == 1)?;
         let limit = Sum::whole(counted.value, function).plus(&difference.times(-counted.scale), function);
-        // With an even scale, a pointer comes to its end at other values of the counter too. The loop cannot get to those
-        // if it has no other way out, and would first run through all of memory.
+        // With an even scale, a pointer comes to its end at other values of the counter too. The loop cannot get to
+        // those if it has no other way out, and would first run through all of memory.
         let if_equal = function.edges_from(block)[usize::from(test.op == Op::IcmpNe)].to;
         let edges = self.body.members.iter().flat_map(|member| function.edges_from(member.block));
         let is_sole_exit =
@@ -272,21 +272,29 @@ impl Rewrite<'_> {
         savings
     }
 
-    /// The offset at which a walk's pointer stands. At that of the last access, this may do the step as well.
-    fn origin(walk: &Walk) -> i64 {
+    /// The offset at which a walk's pointer stands.
+    fn origin(&self, walk: &Walk) -> i64 {
         let offsets = walk.accesses.iter().map(|access| access.offset);
-        let least = offsets.clone().min().unwrap_or(0);
-        offsets.last().filter(|last| last.abs_diff(least) <= MAX_SHORT).unwrap_or(least)
+        self.stepper(walk).map(|last| last.offset).or(offsets.min()).unwrap_or(0)
     }
 
-    fn steps_for_nothing(&self, walk: &Walk) -> bool {
-        let is_able = |last: &Access| {
-            let has_pattern = self.function.insts[last.value].op == Op::Load || self.target.habits.steps_stores;
-            has_pattern && self.is_certain(last) && last.offset == Self::origin(walk) && last.bytes <= MAX_WHOLE_BYTES
+    /// The last access of a walk, if it can do the step as well, and would not rather be one of a pair.
+    fn stepper<'w>(&self, walk: &'w Walk) -> Option<&'w Access> {
+        let (last, earlier) = walk.accesses.split_last()?;
+        let op = |access: &Access| self.function.insts[access.value].op;
+        let is_partner = |other: &Access| {
+            op(other) == op(last)
+                && other.bytes == last.bytes
+                && other.offset.abs_diff(last.offset) == last.bytes.into()
         };
-        self.target.steps_addresses
+        let may_pair = self.target.habits.pairs_accesses && i64::from(last.bytes) >= MIN_PAIRED_BYTES;
+        let is_able = self.target.steps_addresses
+            && (op(last) == Op::Load || self.target.habits.steps_stores)
+            && self.is_certain(last)
+            && last.bytes <= MAX_WHOLE_BYTES
             && walk.step.as_number().is_some_and(|step| step.unsigned_abs() <= MAX_SHORT)
-            && walk.accesses.last().is_some_and(is_able)
+            && earlier.iter().all(|other| other.offset.abs_diff(last.offset) <= MAX_SHORT);
+        (is_able && !(may_pair && earlier.last().is_some_and(is_partner))).then_some(last)
     }
 
     /// The additions that addresses do themselves as the loop stands.
@@ -328,7 +336,7 @@ impl Rewrite<'_> {
         let saved = self.body.members.iter().map(|member| {
             self.function.insts_of(member.block).iter().filter(costs).count() * if member.is_certain { 2 } else { 1 }
         });
-        let spent = 2 * self.walks.iter().filter(|walk| !self.steps_for_nothing(walk)).count();
+        let spent = 2 * self.walks.iter().filter(|walk| self.stepper(walk).is_none()).count();
         saved.sum::<usize>() as i64 - spent as i64
     }
 
@@ -338,7 +346,7 @@ impl Rewrite<'_> {
         let mut insertions = Vec::<(Place, Value)>::new();
         let mut pointers = Vec::new();
         for (index, walk) in std::mem::take(&mut self.walks).into_iter().enumerate() {
-            let origin = Self::origin(&walk);
+            let origin = self.origin(&walk);
             let shift = origin.wrapping_sub(walk.address.offset);
             let first = walk.start.clone().plus_number(shift).compute(self.function, ty, &mut setup);
             let pointer = self.function.insts.add(Inst::new(Op::Param, ty, &[], self.function.at));
@@ -383,14 +391,10 @@ impl Rewrite<'_> {
         value
     }
 
-    /// Right after the last access, or if that is not certain, at the end of the loop.
+    /// At the end of the block of an access that can do it, or else at the end of the loop.
     fn place_of_step(&self, walk: &Walk) -> Place {
-        let latch = self.body.members.len() - 1;
-        let at_end = (latch, self.function.blocks[self.body.members[latch].block].insts.end - 1);
-        walk.accesses
-            .last()
-            .filter(|last| self.is_certain(last))
-            .map_or(at_end, |last| (last.place.0, last.place.1 + 1))
+        let member = self.stepper(walk).map_or(self.body.members.len() - 1, |last| last.place.0);
+        (member, self.function.blocks[self.body.members[member].block].insts.end - 1)
     }
 
     fn replace_test(&mut self, member: usize, operands: [Value; 2], insertions: &mut Vec<(Place, Value)>) {

@@ -25,7 +25,8 @@ class Frame {
   Register StackPointer = ?;
   /// Allocated like any other register in a function that needs none.
   Register FramePointer = ?;
-  /// A callee-saved register that addresses the locals of a frame that is realigned and also grows.
+  /// A callee-saved register that addresses the locals of a frame that grows, if that is
+  /// realigned, or is large on a target with `ScaledOffsetBits`.
   Register BasePointer = ?;
   /// Where a call leaves the return address. Without it, a call pushes the address.
   Register Link = ?;

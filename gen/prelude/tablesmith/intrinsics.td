@@ -53,8 +53,9 @@ class Permutation<list<int> bytes, dag instruction> : DirectIntrinsic<"", instru
 }
 
 /// Says that an instruction loads or stores two, three or four vectors whose lanes lie in turn in
-/// memory. `verb` is "load" or "store". Its arguments are any vectors to store and then the address,
-/// and its overloads are the types of the vectors, as `"v8i16"`. It is used for shuffles of that shape.
+/// memory. `verb` is "load" or "store". Its arguments are any vectors to store and then the
+/// address, and its overloads are the types of the vectors, as `"v8i16"`. It is used for shuffles
+/// of that shape.
 ///
 ///     let Intrinsics = [InterleavedAccess<"load", 3, (ins $a), ["v16i8"]>];
 class InterleavedAccess<string verb, int ways, dag inputs, list<string> types>

@@ -17,7 +17,8 @@
 def set;
 /// As a place, the instruction's first operand.
 def result;
-/// `(in_run $x, 2)` is the third register of an operand that is a `RegisterRun`, as a value or a place.
+/// `(in_run $x, 2)` is the third register of an operand that is a `RegisterRun`, as a value or a
+/// place.
 def in_run;
 /// The address of the instruction. As a place, where the program goes on.
 def PC;

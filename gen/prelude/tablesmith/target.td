@@ -89,7 +89,8 @@ class Target {
   /// If not 0, the bits of the signed offset in an address. Larger offsets from one base then share
   /// the addition of their upper part.
   int OffsetBits = 0;
-  /// If not 0, the bits of an unsigned offset in units of the access, which an address may have instead.
+  /// If not 0, the bits of an unsigned offset in units of the access, which an address may have
+  /// instead.
   int ScaledOffsetBits = 0;
   /// The unconditional jump. Its one operand is a `Label`.
   Instruction Jump = ?;
