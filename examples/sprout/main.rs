@@ -6,8 +6,8 @@
 //! - `(size x)` is an inline cache: a call that is patched to the method of the kind that it last met.
 //! - Each thread has its own heap, whose collector moves every object, and finds compiled code's roots by the walker.
 //!
-//! Read it in the order `heap`, `bytecode`, `runtime`, `thread`, `interpret`, `callbacks`, `compile`. The last shows the
-//! builder, `runtime` the code space, and `thread` and `callbacks` the walker. `stress` tests them all at once.
+//! Read it in the order `heap`, `bytecode`, `runtime`, `thread`, `interpret`, `callbacks`, `compile`. The last shows
+//! the builder, `runtime` the code space, and `thread` and `callbacks` the walker. `stress` tests them all at once.
 //!
 //! `cargo run --example sprout [FILE]` runs a program, by default `demo.lisp`: each thread calls `(main NUMBER)`.
 

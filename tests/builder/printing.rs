@@ -73,3 +73,20 @@ fn a_module_prints_as_machine_code_and_still_runs() -> Result {
     assert_eq!(call(&module.load(&verified(), &|_| None)?, "product", 6, 7), 42);
     Ok(())
 }
+
+#[test]
+fn the_places_that_may_be_patched_print_as_such() -> Result {
+    let mut module = Module::new(host());
+    let callee = module.declare("callee");
+    define(&mut module, "f", |f, a, _| {
+        let next = f.block(&[]);
+        let callee = f.address(callee)?;
+        f.patchable_call(4, callee, &Signature::new(&[], &[]), &[], &[])?;
+        f.invalidation_point(5, (next, &[]), (next, &[]))?;
+        f.switch_to(next)?;
+        Ok(a)
+    })?;
+    let text = module.to_string();
+    assert!(text.contains("patchable statepoint 4") && text.contains("invalidation_point 5, block1, block1"), "{text}");
+    Ok(())
+}

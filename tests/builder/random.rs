@@ -174,7 +174,8 @@ impl Compiler<'_, '_> {
             }
             Step::Set(variable, number) => {
                 let object = number * OBJECT;
-                let value = if variable % 2 == 0 { self.f.constant(I64, object) } else { self.allocate(object)? };
+                let value =
+                    if variable.is_multiple_of(2) { self.f.constant(I64, object) } else { self.allocate(object)? };
                 self.f.write(self.variables[variable], value)
             }
             Step::Show(variable) => {
@@ -235,7 +236,7 @@ fn random_programs_agree_with_an_interpreter() -> Result {
         let program = Program::new(&mut Rng::with_seed(seed));
         let mut module = Module::new(host());
         define(&mut module, "f", |f, host, fuel| {
-            let declare = |index| if index % 2 == 0 { f.variable(I64) } else { f.reference_variable() };
+            let declare = |index: usize| if index.is_multiple_of(2) { f.variable(I64) } else { f.reference_variable() };
             let variables = (0..program.variables).map(declare).collect();
             Compiler { f, host, variables, sites: 0 }.program(&program, fuel)
         })?;

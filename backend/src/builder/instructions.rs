@@ -104,7 +104,7 @@ impl Function<'_> {
         Ok(self.give(Op::Sext, integer_lanes(ty), &[holds]))
     }
 
-    /// A value in another type, which but for `Bitcast` has as many lanes. Converting one to its own type gives it back.
+    /// A value in another type, which but for `Bitcast` has as many lanes. One of that type is given back.
     pub fn convert(&mut self, how: Convert, value: Value, to: Type) -> Result<Value> {
         self.start("convert");
         let (operand, from) = self.own(value)?;
@@ -139,7 +139,7 @@ impl Function<'_> {
         self.emit(Op::IcmpSlt, truths(ty), &[mask, zero])
     }
 
-    /// `a` if the condition holds, and else `b`. For vectors it may be a mask, whose negative lanes choose those of `a`.
+    /// `a` if the condition holds, and else `b`. For vectors it may be a mask, whose negative lanes choose `a`.
     pub fn select(&mut self, condition: Value, a: Value, b: Value) -> Result<Value> {
         self.start_in_block("select")?;
         let (a, ty) = self.own(a)?;

@@ -79,6 +79,7 @@ impl Printer<'_> {
         let kind = match site.kind {
             SiteKind::StackMap => "stack map",
             SiteKind::PatchPoint => "patch point",
+            SiteKind::Statepoint if site.is_patchable => "patchable statepoint",
             SiteKind::Statepoint => "statepoint",
         };
         let mut text = format!(" {kind} {}", site.id);
@@ -126,6 +127,10 @@ impl Printer<'_> {
         let inst = &self.body.insts[value];
         if inst.op == Op::Call {
             return self.call(inst);
+        }
+        if let (Op::Brcond, Some(site)) = (inst.op, (inst.imm as usize).checked_sub(1)) {
+            let ways = joined(self.body.edges_from(block).iter().map(|edge| self.edge(edge)));
+            return format!("invalidation_point {}, {ways}", self.body.sites[site].id);
         }
         let mut operands = Vec::new();
         self.body.for_each_operand(inst, |operand| operands.push(self.value(operand)));

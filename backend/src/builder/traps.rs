@@ -53,8 +53,8 @@ impl Function<'_> {
 
     /// A quotient or a remainder of integers, which traps with the code `by_zero` if `b` is 0.
     ///
-    /// Of the least integer and -1, `Sdiv` traps with the code `overflow`, and `Srem` is 0. The operands are tested, since
-    /// only some processors fault on them.
+    /// Of the least integer and -1, `Sdiv` traps with the code `overflow`, and `Srem` is 0. The operands are tested,
+    /// since only some processors fault on them.
     pub fn divide_or_trap(&mut self, op: Binary, a: Value, b: Value, by_zero: u32, overflow: u32) -> Result<Value> {
         self.start_in_block("divide_or_trap")?;
         let op = op.op();
