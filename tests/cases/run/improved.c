@@ -1,10 +1,9 @@
 // Loads of bytes that are joined, extensions that move to their loads, carries, arithmetic that sinks, rotated loops
 // and comparisons that are dropped all keep their values.
 #include <stdint.h>
-#include <stdlib.h>
 
 #define APART __attribute__((noinline))
-#define CHECK(holds) do { if (!(holds)) abort(); } while (0)
+#define CHECK(holds) do { if (!(holds)) return __LINE__; } while (0)
 
 APART uint32_t big32(const uint8_t *p) {
   return (uint32_t)p[0] << 24 | (uint32_t)p[1] << 16 | (uint32_t)p[2] << 8 | p[3];
