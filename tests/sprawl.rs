@@ -58,6 +58,34 @@ fn values_that_are_live_across_many_blocks() -> Result<()> {
     check(&each(diamond), |i| if i % 2 == 1 { (7 + i) * earlier(i) } else { earlier(i) })
 }
 
+/// Each value is a parameter of a loop whose body has so many blocks that liveness gives up. One in four stays as it is.
+#[test]
+fn parameters_that_are_live_across_many_blocks() -> Result<()> {
+    let source = |i: u32| if i.is_multiple_of(4) { i } else { (i + 3) % COUNT };
+    let phis = each(|i, _| format!("%x{i} = phi i32 [ {i}, %b0 ], [ %x{}, %d{COUNT} ]", source(i)));
+    let diamonds = each(|i, next| {
+        format!(
+            "d{i}: %l{i} = load volatile i32, ptr @seven
+             %c{i} = icmp eq i32 %l{i}, {i}
+             br i1 %c{i}, label %rare{i}, label %d{next}
+             rare{i}: store volatile i32 7, ptr @seven
+             br label %d{next}"
+        )
+    });
+    let body = format!(
+        "br label %again
+         again: {phis}
+           %turn = phi i32 [ 0, %b0 ], [ %next, %d{COUNT} ]
+           br label %d0
+         {diamonds}
+         d{COUNT}: %next = add i32 %turn, 1
+           %is_done = icmp eq i32 %turn, 3
+           br i1 %is_done, label %done, label %again
+         done:"
+    );
+    check(&body, |i| (0..3).fold(i, |i, _| source(i)))
+}
+
 /// The first hundred swap in pairs, the next go round in one cycle, and the rest hang from those in chains.
 #[test]
 fn many_phis_that_read_each_other() -> Result<()> {

@@ -197,7 +197,6 @@ impl Pipeline {
             check_removed(&self.machine, target)?;
             self.end(Pass::Select, id, function, environment);
 
-            self.allocation.prepare(&mut self.machine, target);
             let needs = Needs::of(&self.machine, target, withheld, known_size)?;
             let unchecked = verify.then(|| regalloc::check::Before::of(&self.machine));
             self.allocation.run(&mut self.machine, target, needs.reserved)?;

@@ -1,10 +1,10 @@
 //! Packs the slots of a function.
 //!
 //! Slots whose lives do not overlap share a *cell*. Small cells go nearest the stack pointer, where short offsets reach
-//! them.
+//! them. Where there are too many for that, those that are named most often do.
 
 use crate::ir::{Slot, SlotId, SlotKind};
-use crate::mir::Function;
+use crate::mir::{Function, Operand};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use tablesmith_mc::id::IdVec;
@@ -12,6 +12,9 @@ use tablesmith_mc::id::IdVec;
 /// Slots of this many bytes or more are of one family, whatever their sizes. Smaller ones keep to their own power of
 /// two, so that none is drawn into a large cell, out of the reach of short offsets.
 const LARGE: u64 = 128;
+
+/// The bytes above the stack pointer that the shortest offsets of most processors reach.
+const NEAR: u64 = 128;
 
 /// The slots that may share cells with each other.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +45,8 @@ struct Cell {
     align: u32,
     /// It holds the canary, which must lie between the locals and the saved registers.
     is_guard: bool,
+    /// How many operands name it, if that has been counted.
+    mentions: u64,
     offset: u64,
 }
 
@@ -66,8 +71,11 @@ impl Packing {
             // The last probe touches the bottom of the frame, which is thus no part of a local.
             bottom = bottom.max(1);
         }
-        let size = self.stack_cells(bottom);
         offsets.reset(function.slots.len(), 0);
+        if self.cells.iter().map(|cell| cell.size).filter(|&size| size < LARGE).sum::<u64>() > NEAR {
+            self.count_mentions(function, offsets);
+        }
+        let size = self.stack_cells(bottom);
         for tenant in &self.tenants {
             offsets[tenant.slot] = self.cells[tenant.cell].offset;
         }
@@ -98,7 +106,13 @@ impl Packing {
                         cell
                     }
                     _ => {
-                        self.cells.push(Cell { size: 1, align: 1, is_guard: slot.kind == SlotKind::Guard, offset: 0 });
+                        self.cells.push(Cell {
+                            size: 1,
+                            align: 1,
+                            is_guard: slot.kind == SlotKind::Guard,
+                            mentions: 0,
+                            offset: 0,
+                        });
                         self.cells.len() - 1
                     }
                 };
@@ -113,13 +127,29 @@ impl Packing {
         }
     }
 
+    /// `counts` is room for a number for each slot. It is all zeros, and is left so.
+    fn count_mentions(&mut self, function: &Function, counts: &mut IdVec<SlotId, u64>) {
+        for operand in &function.operands {
+            if let Operand::Slot(slot, _) = *operand {
+                counts[slot] += 1;
+            }
+        }
+        for tenant in &self.tenants {
+            self.cells[tenant.cell].mentions += counts[tenant.slot];
+        }
+        counts.fill(0);
+    }
+
     /// Gives the cells their offsets, from `bottom` up, and returns where the last ends.
     fn stack_cells(&mut self, bottom: u64) -> u64 {
         self.order.clear();
         self.order.extend(0..self.cells.len());
         self.order.sort_unstable_by_key(|&index| {
             let cell = &self.cells[index];
-            (cell.is_guard, cell.size.max(cell.align.into()), index)
+            let room = cell.size.max(cell.align.into());
+            // Only the magnitude counts, so that cells of one size mostly stay together, with no padding between them.
+            let density = if room < LARGE { (cell.mentions * LARGE / room).checked_ilog2() } else { None };
+            (cell.is_guard, Reverse(density), room, index)
         });
         let mut end = bottom;
         for &index in &self.order {

@@ -80,8 +80,9 @@ pub(crate) struct Virtual {
     pub vreg: VReg,
     pub role: Role,
     pub constraint: Constraint,
-    /// The position of the next use, as liveness finds it.
+    /// The position of the next use, and whether the value is dead afterwards, as the allocator finds them.
     pub next_use: u32,
+    pub dies: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,7 +100,7 @@ pub(crate) enum Operand {
 
 impl Operand {
     pub fn virtual_reg(vreg: VReg, role: Role, constraint: Constraint) -> Self {
-        Self::Virtual(Virtual { vreg, role, constraint, next_use: 0 })
+        Self::Virtual(Virtual { vreg, role, constraint, next_use: 0, dies: false })
     }
 
     #[inline]

@@ -1,62 +1,48 @@
-//! The walk, at one instruction: a register or a slot for each of its operands.
+//! The walk, at any instruction: a register or a slot for each of its operands.
 //!
 //! An operand is settled by writing its place over it in the function's pool, so one that is still `Virtual` there
-//! has none yet.
+//! has none yet. Where an instruction reads a value twice, only the later operand knows whether it dies.
 
-use super::liveness::is_defined;
-use super::moves::{Move, Moves, Place};
-use super::position::{DEAD, POINT};
-use super::registers::{Resident, Residents};
-use super::walk::Walk;
+use super::registers::Resident;
+use super::walk::{Move, Place, Walk};
 use crate::error::Result;
 use crate::ir::site::SiteKind;
-use crate::mir::{Flow, Inst, MachineOp, Operand, Virtual};
-use crate::tables::{ClassId, Constraint, Reg, Role, Units};
-use smallvec::SmallVec;
+use crate::mir::{Flow, Inst, MachineOp, Operand, VReg, Virtual};
+use crate::tables::{ClassId, Constraint, Instruction, Reg, Role, Units};
 
-/// A value that is used again within so many positions is worth a register, which will probably last until then.
-/// One load then serves both uses.
-const SOON: u32 = 8 * POINT;
+/// A value that is used again within so many positions is worth a vacant register, which will probably last until
+/// then. One load then serves both uses.
+const SOON: u32 = 8;
 
-/// The operands of an instruction that need a place, as they were before allocation, each after its index in the pool.
-pub(super) type Virtuals = SmallVec<[(usize, Virtual); 12]>;
-
-/// What the operands of an instruction ask for beyond any register of a class.
+/// What the operands of an instruction ask for.
 #[derive(Default)]
-struct Demands {
+struct Needs {
     fixed_inputs: Units,
     fixed_results: Units,
+    /// Some input may be in any register of a class.
+    has_free_inputs: bool,
     /// Some result is tied to an input, or is written before the inputs are read.
     has_early_results: bool,
 }
 
-#[inline]
-fn inputs(operands: &[(usize, Virtual)]) -> impl Iterator<Item = (usize, Virtual)> {
-    operands.iter().copied().filter(|(_, operand)| operand.role == Role::Use)
-}
-
-#[inline]
-fn results(operands: &[(usize, Virtual)]) -> impl Iterator<Item = (usize, Virtual)> {
-    operands.iter().copied().filter(|(_, operand)| operand.role != Role::Use)
-}
-
 impl Walk<'_> {
     /// Appends an instruction with its operands in place, after the moves that this takes.
-    pub fn instruction(&mut self, inst: Inst) -> Result<()> {
-        self.at = inst.at;
-        self.fold_reload(inst);
+    #[inline(never)]
+    pub fn instruction(&mut self, inst: &Inst) -> Result<()> {
         if let Flow::Assembly(assembly) = inst.flow {
-            self.fix_operands(inst, self.function.assemblies[assembly as usize].clobbers)?;
-        } else if let MachineOp::Inst(opcode) = inst.op
-            && self.target.instruction(opcode).has_runs
-        {
-            self.fix_runs(inst, self.target.instruction(opcode))?;
+            self.fix_operands(*inst, self.function.assemblies[assembly as usize].clobbers)?;
+        } else if let MachineOp::Inst(opcode) = inst.op {
+            let instruction = self.target.instruction(opcode);
+            if instruction.has_runs {
+                self.fix_runs(*inst, instruction)?;
+            } else if inst.flow == Flow::Plain {
+                self.fold_reload(inst, instruction);
+            }
         }
-        let mut operands = Virtuals::new();
-        let demands = self.gather(inst, &mut operands);
-        let destroyed = self.function.clobbers(&inst, self.target) | demands.fixed_results;
+        let needs = self.gather(inst);
+        let destroyed = self.function.clobbers(inst, self.target) | needs.fixed_results;
         self.locked = 0;
-        self.doomed = destroyed | demands.fixed_inputs;
+        self.doomed = destroyed | needs.fixed_inputs;
         let site = match inst.flow {
             Flow::Call(transfer) => self.function.transfers[transfer as usize].site,
             _ => None,
@@ -65,132 +51,215 @@ impl Walk<'_> {
         let overwritten = match inst.flow {
             // A site's call may be made through the scratch registers.
             Flow::Call(_) if site.is_some() => {
-                demands.fixed_inputs | destroyed & self.target.units_of(self.target.frame.scratch)
+                needs.fixed_inputs | destroyed & self.target.units_of(self.target.frame.scratch)
             }
-            Flow::Call(_) | Flow::Assembly(_) => demands.fixed_inputs,
+            Flow::Call(_) | Flow::Assembly(_) => needs.fixed_inputs,
             // The epilogue comes first, and restores the callee-saved registers.
             Flow::TailCall(_) => self.doomed | self.target.conventions[self.function.convention].preserved,
             // A macro may destroy registers at any of its steps.
             Flow::Plain | Flow::Constant(_) | Flow::Return | Flow::Private => self.doomed,
         };
 
-        self.load_inputs(&operands, overwritten)?;
-        if demands.has_early_results {
-            self.place_tied_results(inst, &operands)?;
-            self.place_early_results(&operands)?;
+        if needs.has_free_inputs {
+            self.load_inputs(overwritten)?;
         }
-        if self.doomed != 0 || site.is_some() {
-            let mut moves = Moves::new();
-            if site.is_some() {
-                self.place_recorded(&mut operands, overwritten, &mut moves);
-            }
-            self.place_fixed_inputs(&operands, destroyed, &mut moves);
+        if needs.has_early_results {
+            self.place_tied_results(inst)?;
+            self.place_early_results()?;
         }
-        self.release_inputs(&operands);
-        self.place_results(&operands)?;
+        if site.is_some() {
+            self.place_recorded(overwritten);
+        }
+        let staying = if needs.fixed_inputs != 0 { self.place_fixed_inputs() } else { 0 };
+        self.release_inputs();
+        self.rescue(self.doomed & (destroyed | !staying));
+        self.fill_fixed_inputs(staying);
+        self.place_results()?;
 
-        self.output.push(inst);
+        self.output.push(*inst);
         if let Some(site) = site {
             self.note_live_outs(site);
         }
-        // `InMemory` promises that its results are stored from the first to the last.
-        for (_, result) in results(&operands) {
-            self.after_definition(result.vreg, result.next_use == DEAD);
-        }
+        self.after_results();
         if let Flow::Assembly(_) = inst.flow {
-            self.store_only_late(inst, &operands);
+            self.store_only_late(inst);
         }
         Ok(())
     }
 
-    /// Leaves one input in its slot, if the instruction can read it there and a register would gain nothing.
-    #[inline]
-    fn fold_reload(&mut self, inst: Inst) {
-        let (MachineOp::Inst(opcode), Flow::Plain) = (inst.op, inst.flow) else { return };
-        for &(index, _) in self.target.instruction(opcode).folds {
-            let index = inst.operands.start as usize + usize::from(index);
-            let Operand::Virtual(Virtual { vreg, next_use, .. }) = self.function.operands[index] else { continue };
-            if self.registers.location(vreg).is_some() || !is_defined(self.function, vreg) {
+    /// The same for a call, a return or the like, all of whose operands are fixed.
+    #[inline(never)]
+    pub fn transfer(&mut self, inst: &Inst) {
+        let mut destroyed = self.function.clobbers(inst, self.target);
+        let mut filled = 0;
+        let mut staying = 0;
+        self.locked = 0;
+        self.results.clear();
+        for index in inst.operands.range() {
+            let operand = &mut self.function.operands[index];
+            let Operand::Virtual(fixed @ Virtual { vreg, constraint: Constraint::Fixed(reg), .. }) = *operand else {
+                continue;
+            };
+            *operand = Operand::Reg(reg);
+            let units = self.file.units(reg);
+            if fixed.role != Role::Use {
+                destroyed |= units;
+                self.results.push((index, fixed));
                 continue;
             }
-            let wants_register =
-                next_use != DEAD && (self.plan.homes[vreg].is_some() || next_use.abs_diff(self.position) <= SOON);
+            let value = &mut self.registers.values[vreg];
+            value.next_use = fixed.next_use;
+            if value.reg == Some(reg) {
+                staying |= units;
+            } else {
+                let from = self.place_of(vreg);
+                self.moves.push(Move { vreg, from, to: Place::Reg(reg) });
+                self.locked |= self.units_at(from);
+                filled |= units;
+            }
+            if fixed.dies {
+                self.registers.remove(vreg, self.file);
+            }
+        }
+        self.doomed = destroyed | filled | staying;
+        self.rescue(destroyed | filled);
+        self.fill_fixed_inputs(staying);
+        self.output.push(*inst);
+        for &(_, result) in self.results.iter() {
+            if let Constraint::Fixed(reg) = result.constraint {
+                let root = self.registers.insert(Resident { vreg: result.vreg, reg, is_saved: false }, self.file).root;
+                self.astray |= if self.plan.homes[root] == Some(reg) { 0 } else { self.file.units(reg) };
+            }
+        }
+        self.after_results();
+    }
+
+    /// Makes the listed moves. The registers in `staying` have their inputs already.
+    #[inline]
+    fn fill_fixed_inputs(&mut self, staying: Units) {
+        if !self.moves.is_empty() {
+            // `InMemory` promises that its inputs are loaded from the last to the first. Other classes do not care.
+            self.moves.reverse();
+            self.parallel_move(self.registers.occupied | self.locked | staying);
+        }
+    }
+
+    #[inline]
+    fn after_results(&mut self) {
+        // `InMemory` promises that its results are stored from the first to the last.
+        for number in 0..self.results.len() {
+            let (_, result) = self.results[number];
+            self.registers.values[result.vreg].next_use = result.next_use;
+            self.after_definition(result.vreg, result.dies);
+        }
+    }
+
+    /// Leaves one input in its slot, if the instruction can read it there and a register would gain nothing.
+    #[inline]
+    fn fold_reload(&mut self, inst: &Inst, instruction: &Instruction<'_>) {
+        for &(index, _) in instruction.folds {
+            let index = inst.operands.start as usize + usize::from(index);
+            let Operand::Virtual(Virtual { vreg, next_use, dies, .. }) = self.function.operands[index] else {
+                continue;
+            };
+            if self.registers.location(vreg).is_some() || !self.is_defined(vreg) {
+                continue;
+            }
+            let wants_register = !dies && self.is_worth_loading(vreg, next_use);
             let is_same = |other: &&Operand| matches!(other, Operand::Virtual(other) if other.vreg == vreg);
-            if !wants_register && self.function.operands_of(&inst).iter().filter(is_same).count() == 1 {
+            if !wants_register && self.function.operands_of(inst).iter().filter(is_same).count() == 1 {
                 self.function.operands[index] = Operand::Slot(self.slot_of(vreg), 0);
+                self.registers.values[vreg].next_use = next_use;
                 return;
             }
         }
     }
 
+    /// Whether a value that could be read in its slot is better loaded, for its next use.
+    fn is_worth_loading(&self, vreg: VReg, next_use: u32) -> bool {
+        let is_soon = next_use - self.position <= SOON;
+        let class = self.target.class(self.registers.values[vreg].class);
+        let has_room = class.units & !(self.registers.occupied | self.reserved) != 0;
+        match self.home(vreg) {
+            Some(home) => self.is_vacant(home) || self.needs_home(vreg),
+            None => is_soon && has_room,
+        }
+    }
+
     /// Lists the operands that need a place. Those that live in memory get their slots at once, unless they are fixed.
     #[inline]
-    fn gather(&mut self, inst: Inst, operands: &mut Virtuals) -> Demands {
-        let mut demands = Demands::default();
+    fn gather(&mut self, inst: &Inst) -> Needs {
+        let mut needs = Needs::default();
+        self.inputs.clear();
+        self.results.clear();
         for index in inst.operands.range() {
             let Operand::Virtual(operand) = self.function.operands[index] else { continue };
             match (operand.constraint, operand.role) {
-                (Constraint::Fixed(reg), Role::Use) => demands.fixed_inputs |= self.target.units(reg),
-                (Constraint::Fixed(reg), _) => demands.fixed_results |= self.target.units(reg),
+                (Constraint::Fixed(reg), Role::Use) => needs.fixed_inputs |= self.file.units(reg),
+                (Constraint::Fixed(reg), _) => needs.fixed_results |= self.file.units(reg),
                 _ if self.lives_in_memory(operand.vreg) => {
                     self.function.operands[index] = Operand::Slot(self.slot_of(operand.vreg), 0);
                     continue;
                 }
-                (Constraint::Tied(_), _) | (_, Role::EarlyDef) => demands.has_early_results = true,
+                (Constraint::Tied(_), _) | (_, Role::EarlyDef) => needs.has_early_results = true,
+                (Constraint::Class(_), Role::Use) => needs.has_free_inputs = true,
                 _ => {}
             }
-            operands.push((index, operand));
+            let list = if operand.role == Role::Use { &mut self.inputs } else { &mut self.results };
+            list.push((index, operand));
         }
-        demands
+        needs
     }
 
     /// The class that an operand must be in, which may be narrower than that of its value.
     #[inline]
     fn class_of(&self, operand: Virtual) -> ClassId {
-        if let Constraint::Class(class) = operand.constraint { class } else { self.function.vregs[operand.vreg].class }
+        match operand.constraint {
+            Constraint::Class(class) => class,
+            _ => self.registers.values[operand.vreg].class,
+        }
     }
 
-    /// The register that holds an input, if it is of the class and outside `avoid`.
+    /// The register that holds a value, if it is of the class and outside `avoid`.
     #[inline]
-    fn usable_location(&self, input: Virtual, class: ClassId, avoid: Units) -> Option<Reg> {
+    fn usable_location(&self, vreg: VReg, class: ClassId, avoid: Units) -> Option<Reg> {
         let is_usable =
-            |&reg: &Reg| self.target.class(class).members.contains(reg) && self.target.units(reg) & avoid == 0;
-        self.registers.location(input.vreg).filter(is_usable)
+            |&reg: &Reg| self.target.class(class).members.contains(reg) && self.file.units(reg) & avoid == 0;
+        self.registers.location(vreg).filter(is_usable)
     }
 
     /// Settles an operand, and keeps its register from being given to another.
     #[inline]
     fn lock(&mut self, index: usize, reg: Reg) {
         self.function.operands[index] = Operand::Reg(reg);
-        self.locked |= self.target.units(reg);
+        self.locked |= self.file.units(reg);
     }
 
     /// Gets each input that may be in any register of a class into one outside `avoid`.
     #[inline]
-    fn load_inputs(&mut self, operands: &[(usize, Virtual)], avoid: Units) -> Result<()> {
+    fn load_inputs(&mut self, avoid: Units) -> Result<()> {
         // Those that are there already are locked first, so that loading the others does not evict them.
-        let mut all_there = true;
-        for (index, input) in inputs(operands) {
+        let mut first_missing = self.inputs.len();
+        for number in (0..self.inputs.len()).rev() {
+            let (index, input) = self.inputs[number];
             let Constraint::Class(class) = input.constraint else { continue };
-            match self.usable_location(input, class, avoid) {
+            match self.usable_location(input.vreg, class, avoid) {
                 Some(reg) => self.lock(index, reg),
-                None => all_there = false,
+                None => first_missing = number,
             }
         }
-        if all_there {
-            return Ok(());
-        }
-        for (index, input) in inputs(operands) {
+        for number in first_missing..self.inputs.len() {
+            let (index, input) = self.inputs[number];
             let Constraint::Class(class) = input.constraint else { continue };
             if self.function.operands[index].reg().is_some() {
                 continue;
             }
             // An earlier operand may have loaded the same value.
-            let reg = match self.usable_location(input, class, avoid) {
+            let reg = match self.usable_location(input.vreg, class, avoid) {
                 Some(reg) => reg,
                 None => {
                     let reg = self.free_register(input, class, avoid | self.locked)?;
-                    self.bring(input.vreg, reg, input.next_use);
+                    self.bring(input.vreg, reg);
                     reg
                 }
             };
@@ -200,20 +269,29 @@ impl Walk<'_> {
     }
 
     /// Gives each tied input and its result one register: the input's own if it dies here, or else one with a copy.
-    fn place_tied_results(&mut self, inst: Inst, operands: &[(usize, Virtual)]) -> Result<()> {
-        for &(index, input) in operands {
+    fn place_tied_results(&mut self, inst: &Inst) -> Result<()> {
+        for number in 0..self.inputs.len() {
+            let (index, input) = self.inputs[number];
             let Constraint::Tied(result_index) = input.constraint else { continue };
             let result_index = inst.operands.start as usize + usize::from(result_index);
             let Operand::Virtual(result) = self.function.operands[result_index] else { continue };
             let class = self.class_of(result);
-            // An early result would overwrite the value before another operand has read it.
-            let is_read_later = result.role == Role::EarlyDef
-                && operands.iter().any(|&(other, operand)| other != index && operand.vreg == input.vreg);
+            let mut dies = input.dies;
+            for (_, twin) in self.inputs.iter().filter(|(other, twin)| *other != index && twin.vreg == input.vreg) {
+                // An early result would overwrite the value before the other operand has read it, and so would the
+                // other's own result.
+                if result.role == Role::EarlyDef || matches!(twin.constraint, Constraint::Tied(_)) {
+                    dies = false;
+                    break;
+                }
+                dies |= twin.dies;
+            }
             // If the result's home is to be had, one copy now spares one later.
-            let free_home = self.plan.homes[result.vreg]
-                .filter(|&home| self.target.units(home) & (self.registers.occupied | self.doomed | self.locked) == 0);
-            let reg = match self.usable_location(input, class, self.doomed) {
-                Some(reg) if input.next_use == DEAD && !is_read_later && free_home.is_none() => reg,
+            let busy = self.registers.occupied | self.doomed | self.locked;
+            let goes_home = self.home(result.vreg).is_some_and(|home| self.file.units(home) & busy == 0)
+                && self.needs_home(result.vreg);
+            let reg = match self.usable_location(input.vreg, class, self.doomed) {
+                Some(reg) if dies && !goes_home => reg,
                 _ => {
                     let source = self.registers.location(input.vreg);
                     let reg = self.free_register(result, class, self.locked | self.doomed)?;
@@ -231,8 +309,9 @@ impl Walk<'_> {
     }
 
     /// Gives registers to the results that are written early, while the inputs still hold theirs.
-    fn place_early_results(&mut self, operands: &[(usize, Virtual)]) -> Result<()> {
-        for &(index, result) in operands {
+    fn place_early_results(&mut self) -> Result<()> {
+        for number in 0..self.results.len() {
+            let (index, result) = self.results[number];
             if let Virtual { role: Role::EarlyDef, constraint: Constraint::Class(class), .. } = result
                 && matches!(self.function.operands[index], Operand::Virtual(_))
             {
@@ -243,69 +322,52 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// Moves the fixed inputs into their registers, together with `moves`, once those registers are cleared.
-    fn place_fixed_inputs(&mut self, operands: &[(usize, Virtual)], destroyed: Units, moves: &mut Moves) {
-        for (index, input) in inputs(operands) {
-            if let Constraint::Fixed(reg) = input.constraint {
-                let from = self.place_of(input.vreg);
-                moves.push(Move { vreg: input.vreg, from, to: Place::Reg(reg) });
-                self.function.operands[index] = Operand::Reg(reg);
+    /// Adds the moves of the fixed inputs, and returns the registers of those that need none.
+    #[inline]
+    fn place_fixed_inputs(&mut self) -> Units {
+        let mut staying = 0;
+        for number in 0..self.inputs.len() {
+            let (index, input) = self.inputs[number];
+            let Constraint::Fixed(reg) = input.constraint else { continue };
+            self.function.operands[index] = Operand::Reg(reg);
+            let from = self.place_of(input.vreg);
+            if from == Place::Reg(reg) {
+                staying |= self.file.units(reg);
+            } else {
+                self.moves.push(Move { vreg: input.vreg, from, to: Place::Reg(reg) });
                 self.locked |= self.units_at(from);
             }
         }
-        self.rescue_doomed(operands, destroyed, moves);
-        // `InMemory` promises that its inputs are loaded from the last to the first. Other classes do not care.
-        moves.reverse();
-        self.parallel_move(moves, self.registers.occupied | self.locked);
+        staying
     }
 
-    /// Takes the values that are still needed out of the doomed registers, and forgets the others.
-    ///
-    /// Those registers keep their bits, so `moves` can still read them.
-    fn rescue_doomed(&mut self, operands: &[(usize, Virtual)], destroyed: Units, moves: &[Move]) {
-        let endangered: Residents = self.registers.within(self.doomed, self.target).collect();
-        for resident in endangered {
-            // The next use of an input is this instruction, and its operand knows the one after.
-            let as_operand = operands.iter().find(|(_, operand)| operand.vreg == resident.vreg);
-            let next_use = as_operand.map_or(resident.next_use, |(_, operand)| operand.next_use);
-            if next_use == DEAD {
-                self.registers.remove(resident.vreg, self.target);
-                continue;
-            }
-            let can_stay = self.target.units(resident.reg) & destroyed == 0
-                && moves.iter().any(|each| each.vreg == resident.vreg && each.to == Place::Reg(resident.reg));
-            if !can_stay {
-                self.displace(Resident { next_use, ..resident });
-            }
-        }
-    }
-
-    /// Frees the registers of the inputs that die here, and tells the others their next uses.
+    /// Frees the registers of the inputs that die here, which keep their bits, and tells the others their next uses.
     #[inline]
-    fn release_inputs(&mut self, operands: &[(usize, Virtual)]) {
-        for (_, input) in inputs(operands) {
-            if input.next_use == DEAD {
-                self.registers.remove(input.vreg, self.target);
-            } else if let Some(reg) = self.registers.location(input.vreg) {
-                self.registers.resident(reg).next_use = input.next_use;
+    fn release_inputs(&mut self) {
+        for (_, input) in self.inputs.iter() {
+            self.registers.values[input.vreg].next_use = input.next_use;
+            if input.dies {
+                self.registers.remove(input.vreg, self.file);
             }
         }
     }
 
     /// Gives registers to the results that have none yet, and makes all results residents.
     #[inline]
-    fn place_results(&mut self, operands: &[(usize, Virtual)]) -> Result<()> {
-        let settled = results(operands).filter_map(|(index, _)| self.function.operands[index].reg());
-        let mut taken = settled.fold(self.doomed, |all, reg| all | self.target.units(reg));
-        for (index, result) in results(operands) {
+    fn place_results(&mut self) -> Result<()> {
+        let settled = self.results.iter().filter_map(|&(index, _)| self.function.operands[index].reg());
+        let mut taken = settled.fold(self.doomed, |all, reg| all | self.file.units(reg));
+        for number in 0..self.results.len() {
+            let (index, result) = self.results[number];
             let reg = match (self.function.operands[index], result.constraint) {
                 (Operand::Reg(reg), _) | (_, Constraint::Fixed(reg)) => reg,
+                // A pointer that a collector leaves in its slot.
+                (Operand::Slot(..), _) => continue,
                 _ => self.free_register(result, self.class_of(result), taken)?,
             };
-            taken |= self.target.units(reg);
+            taken |= self.file.units(reg);
             self.function.operands[index] = Operand::Reg(reg);
-            let resident = Resident { vreg: result.vreg, reg, is_saved: false, next_use: result.next_use };
-            self.registers.insert(resident, self.target);
+            self.lodge(Resident { vreg: result.vreg, reg, is_saved: false });
         }
         Ok(())
     }
@@ -314,7 +376,8 @@ impl Walk<'_> {
     fn note_live_outs(&mut self, site: u32) {
         let recording = &mut self.function.recordings[site as usize];
         if recording.kind == SiteKind::PatchPoint {
-            let live = self.registers.all(self.target).filter(|resident| resident.next_use != DEAD);
+            let is_dead = |vreg| self.results.iter().any(|(_, result)| result.vreg == vreg && result.dies);
+            let live = self.registers.all(self.file).filter(|resident| !is_dead(resident.vreg));
             recording.live_outs = live.map(|resident| resident.reg).collect();
         }
     }

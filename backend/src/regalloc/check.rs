@@ -6,7 +6,9 @@
 
 use super::allocation::Allocation;
 use super::facts::{Fact, Facts, Place};
-use super::liveness::{Liveness, is_defined};
+use super::liveness::Liveness;
+use super::lives::{Kind, Lives};
+use super::parked::Parked;
 use crate::error::{Fault, Result};
 use crate::ir::{BlockId, EdgeId};
 use crate::mir::{Edge, Flow, Function, Inst, MachineOp, Operand, Origin, VReg, Virtual};
@@ -51,7 +53,9 @@ struct Checker<'a> {
     function: &'a Function,
     target: &'a Tables,
     reserved: Units,
+    lives: &'a Lives,
     liveness: &'a Liveness,
+    parked: Parked,
     before: &'a Before,
 }
 
@@ -63,7 +67,9 @@ pub(crate) fn check(
     allocation: &Allocation,
     before: &Before,
 ) -> Result<()> {
-    let checker = Checker { function, target, reserved, liveness: &allocation.liveness, before };
+    let lives = &allocation.survey.lives;
+    let parked = Parked::of(lives, &allocation.memory.spills);
+    let checker = Checker { function, target, reserved, lives, liveness: &allocation.liveness, parked, before };
     let mut entries = IdVec::<BlockId, Option<Facts>>::default();
     entries.reset(function.blocks.len(), None);
     entries[BlockId::ENTRY] = Some(Facts::default());
@@ -74,9 +80,10 @@ pub(crate) fn check(
         pending.remove(&visit);
         latest = visit;
         let mut facts = entries[visit.block].clone().unwrap_or_default();
-        checker.walk(visit.block, &mut facts)?;
+        checker.walk(visit, &mut facts)?;
         for edge in function.blocks[visit.block].edges.ids::<EdgeId>() {
             let edge = &function.edges[edge];
+            checker.check_parked(visit, edge, &facts)?;
             let mut arriving = checker.follow(edge, &facts);
             if let Some(known) = &entries[edge.to] {
                 arriving = known.meet(&arriving);
@@ -98,12 +105,23 @@ impl Checker<'_> {
         block.index() >= self.before.blocks
     }
 
-    fn walk(&self, block: BlockId, facts: &mut Facts) -> Result<()> {
+    fn walk(&self, Visit { rank, block }: Visit, facts: &mut Facts) -> Result<()> {
+        // An edge writes the slots of its destination's parameters, so those are followed through it one by one.
+        let mut own = [rank; 2];
+        if self.is_on_edge(block) {
+            own[1] = self.function.edges[EdgeId(self.function.blocks[block].edges.start)].to;
+            facts.0.extend(self.parked.defined_in(own[1]).filter(|_| own[1] != rank));
+        }
         for inst in self.function.insts_of(block) {
-            let verdict = match self.before.operands.get(inst.operands.range()) {
+            let lodged = self.parked.named_by(self.function.operands_of(inst), own);
+            facts.0.extend(&lodged);
+            let mut verdict = match self.before.operands.get(inst.operands.range()) {
                 Some(original) => self.step_original(inst, original, facts),
                 None => self.step_inserted(inst, facts),
             };
+            if let Some((_, vreg)) = lodged.iter().find(|&&(place, vreg)| !facts.finds(place, vreg)) {
+                verdict = Err(format!("overwrites the parked v{}", vreg.0));
+            }
             if let Err(cause) = verdict {
                 let shown = self.function.show_inst(inst, self.target);
                 return Err(Fault::internal(
@@ -116,15 +134,27 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// Fails if an edge leaves a block before its parked values are in their slots.
+    fn check_parked(&self, visit: Visit, edge: &Edge, facts: &Facts) -> Result<()> {
+        if !self.is_on_edge(edge.to)
+            && edge.to != visit.rank
+            && let Some(vreg) = self.parked.missing(visit.rank, facts)
+        {
+            let cause = format_args!("block{} does not store the parked v{}", visit.rank.0, vreg.0);
+            return Err(Fault::internal(self.function.blocks[visit.rank].ends_at, "regalloc", cause));
+        }
+        Ok(())
+    }
+
     /// What holds at the far end of an edge: what is live there, and each parameter wherever its argument is.
     fn follow(&self, edge: &Edge, facts: &Facts) -> Facts {
         if self.is_on_edge(edge.to) {
             return facts.clone();
         }
         let function = self.function;
-        let live = self.liveness.live_in.of(edge.to);
         let matters = |&(_, vreg): &Fact| {
-            live.binary_search_by_key(&vreg, |live| live.vreg).is_ok() || !is_defined(function, vreg)
+            let life = &self.lives.all[vreg];
+            self.liveness.is_live_in(life.number, edge.to) || life.kind == Kind::Made
         };
         let mut arriving: BTreeSet<Fact> = facts.0.iter().copied().filter(matters).collect();
         if edge.args.is_empty() {
@@ -135,6 +165,10 @@ impl Checker<'_> {
         for (&arg, &param) in function.values[edge.args.range()].iter().zip(params) {
             for &(_, place) in by_value.range((arg, Place::FIRST)..=(arg, Place::Everywhere)) {
                 arriving.insert((place, param));
+            }
+            // A parked parameter that is passed to itself stays where it is.
+            if arg == param && !self.is_on_edge(edge.from) && edge.from != edge.to {
+                arriving.extend(self.parked.defined_in(edge.to).filter(|&(_, vreg)| vreg == param));
             }
             if let Origin::Undefined = function.vregs[arg].origin {
                 arriving.insert((Place::Everywhere, param));

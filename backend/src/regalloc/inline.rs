@@ -3,7 +3,6 @@
 //! A template may ask for every register that there is, in classes of any sizes, which taking the operands one by one
 //! would not always find. Once each is fixed, the instruction is handled as a call is.
 
-use super::position::DEAD;
 use super::walk::Walk;
 use crate::error::{Result, fail};
 use crate::mir::{Inst, Operand, Virtual};
@@ -60,17 +59,17 @@ impl Walk<'_> {
 
     /// Fixes the operands of a wish to a register.
     pub fn grant_wish(&mut self, wish: &Wish, reg: Reg) {
-        self.plan.paid_for |= self.target.units(reg);
+        self.plan.paid_for |= self.file.units(reg);
         for (index, operand) in wish.input.into_iter().chain(wish.result) {
             self.function.operands[index] = Operand::Virtual(Virtual { constraint: Constraint::Fixed(reg), ..operand });
         }
     }
 
     /// Keeps the results of a `callbr` from being stored right after it, where its labels would skip that.
-    pub fn store_only_late(&mut self, inst: Inst, operands: &[(usize, Virtual)]) {
-        if self.function.operands_of(&inst).iter().any(|operand| matches!(operand, Operand::Edge(_))) {
-            for (_, result) in operands.iter().filter(|(_, operand)| operand.role != Role::Use) {
-                self.spills.forget_definition(result.vreg);
+    pub fn store_only_late(&mut self, inst: &Inst) {
+        if self.function.operands_of(inst).iter().any(|operand| matches!(operand, Operand::Edge(_))) {
+            for (_, result) in self.results.iter() {
+                self.registers.values[result.vreg].defined_in = None;
             }
         }
     }
@@ -84,8 +83,8 @@ impl Walk<'_> {
             let own = Some((index, operand));
             match operand.constraint {
                 Constraint::Fixed(reg) => {
-                    taken.early |= if operand.role == Role::Def { 0 } else { self.target.units(reg) };
-                    taken.late |= if operand.role == Role::Use { 0 } else { self.target.units(reg) };
+                    taken.early |= if operand.role == Role::Def { 0 } else { self.file.units(reg) };
+                    taken.late |= if operand.role == Role::Use { 0 } else { self.file.units(reg) };
                 }
                 _ if self.lives_in_memory(operand.vreg) => {}
                 Constraint::Class(class) if operand.role == Role::Use => {
@@ -120,16 +119,16 @@ impl Walk<'_> {
                 if !is_tight {
                     return self.price(inst, wish, reg);
                 }
-                let units = self.target.units(reg);
+                let units = self.file.units(reg);
                 let is_wanted = |later: &&Wish| self.target.class(later.class).units & units != 0;
                 let is_untouched = units & (taken.early | taken.late) == 0;
                 // A register that is half taken is of use to fewer, and so is one that few classes have.
                 (wishes[number..].iter().filter(is_wanted).count() + usize::from(is_untouched) * wishes.len()) as f32
             };
-            let free = self.target.class(wish.class).order.iter().filter(|&&reg| self.target.units(reg) & barred == 0);
+            let free = self.target.class(wish.class).order.iter().filter(|&&reg| self.file.units(reg) & barred == 0);
             let (_, reg) = free.map(|&reg| (price(reg), reg)).min_by(|a, b| a.0.total_cmp(&b.0)).ok_or(wish.class)?;
-            taken.early |= self.target.units(reg) & early;
-            taken.late |= self.target.units(reg) & late;
+            taken.early |= self.file.units(reg) & early;
+            taken.late |= self.file.units(reg) & late;
             regs.push(reg);
         }
         Ok(regs)
@@ -139,17 +138,17 @@ impl Walk<'_> {
     pub fn price(&self, inst: Inst, wish: &Wish, reg: Reg) -> f32 {
         let dies = |vreg| {
             let is_last_use = |operand: &Operand| match operand {
-                Operand::Virtual(input) => input.vreg == vreg && input.next_use == DEAD,
+                Operand::Virtual(input) => input.vreg == vreg && input.dies,
                 _ => false,
             };
             self.function.operands_of(&inst).iter().any(is_last_use)
         };
         let holds_input = wish.input.is_some_and(|(_, input)| {
-            self.registers.location(input.vreg) == Some(reg) && (wish.result.is_none() || input.next_use == DEAD)
+            self.registers.location(input.vreg) == Some(reg) && (wish.result.is_none() || dies(input.vreg))
         });
-        let mut residents = self.registers.within(self.target.units(reg), self.target);
+        let mut residents = self.registers.within(self.file.units(reg), self.file);
         let is_vacated = self.is_vacant(reg) || !wish.is_early() && residents.all(|resident| dies(resident.vreg));
-        let is_home = wish.result.is_some_and(|(_, result)| self.plan.homes[result.vreg] == Some(reg));
+        let is_home = wish.result.is_some_and(|(_, result)| self.home(result.vreg) == Some(reg));
         if holds_input {
             -2.0
         } else if is_vacated && is_home {

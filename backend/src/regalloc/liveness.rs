@@ -1,294 +1,292 @@
-//! Where each value is live, and where it is used next.
+//! Where the global values are live.
 //!
-//! [`Liveness::compute`] finds what is live into each block. [`Liveness::sweep`] refines that to positions.
+//! They are taken in *batches* of 64, so that a set is one word, and each batch looks only at the run of blocks in
+//! which any of its values is live. Where even that would grow faster than the function, a batch is *parked*.
 
-use super::position::{DEAD, FAR, Segment, block_end, block_start, position};
-use crate::ir::{BlockId, EdgeId};
-use crate::mir::{Function, MachineOp, Operand, Origin, VReg};
-use crate::tables::{Constraint, Role, Tables};
-use tablesmith_mc::id::{Groups, Id, IdVec};
+use super::lives::{Kind, NONE};
+use super::position::{Segment, block_end, block_start, function_end};
+use super::survey::{Mention, Survey};
+use crate::ir::BlockId;
+use crate::mir::{Function, Operand, VReg};
+use tablesmith_mc::id::{Id, IdVec, List};
 
-/// The steps that each value may take once the budget is spent, so that values with short lives are never parked.
-const FEW_STEPS: usize = 64;
+const BATCH: usize = u64::BITS as usize;
 
-/// What an argument of an edge counts beside an operand. It mostly joins its parameter's web, and then needs no move.
-const ARGUMENT_WEIGHT: f32 = 0.25;
+/// How many times a value may be live into a block, in any function. Parking makes worse code, so only huge functions
+/// may meet it.
+const BUDGET: usize = 1 << 18;
 
-/// The index that ends a linked list.
-const END: u32 = u32::MAX;
+/// The further allowance for each instruction and block, which keeps the time linear in the size of the function.
+const BUDGET_PER_POSITION: usize = 16;
 
-/// An item of a linked list. The lists of all values share one vector.
+/// The blocks that a batch may cover once the budget is spent, so that values with short lives are not parked.
+const FEW_BLOCKS: u32 = 256;
+
+/// The values of the current batch that are live into a block, are live out of it, and are defined in it.
+#[derive(Clone, Copy, Default)]
+struct Sets {
+    live_in: u64,
+    live_out: u64,
+    defined: u64,
+    /// An edge leads here from this block or a later one.
+    heads_cycle: bool,
+}
+
+/// Where the sets of a batch are, for the blocks from `first` on.
 #[derive(Clone, Copy)]
-struct Node<T> {
-    item: T,
+struct Batch {
+    first: u32,
+    sets: List,
+}
+
+/// The values of one batch that are live into the head of a cycle, as an item of a linked list.
+#[derive(Clone, Copy)]
+struct Cycling {
+    set: u64,
+    batch: u32,
     next: u32,
-}
-
-/// A value that is live into a block.
-#[derive(Clone, Copy)]
-pub(super) struct LiveIn {
-    pub vreg: VReg,
-    pub next_use: u32,
-}
-
-#[derive(Clone, Copy)]
-struct Value {
-    /// The block that defines it, or `NONE` for a constant or an undefined value.
-    block: BlockId,
-    /// The list of the other blocks that use it.
-    users: u32,
-    /// The list of its segments, from the earliest.
-    segments: u32,
-    /// During the sweep, where its open segment ends, or 0 where it is not live.
-    open_until: u32,
-    /// During the sweep, the earliest of the uses that have been passed.
-    next_use: u32,
-}
-
-impl Value {
-    const UNSEEN: Self = Self { block: BlockId::NONE, users: END, segments: END, open_until: 0, next_use: FAR };
-
-    #[inline]
-    fn is_live(&self) -> bool {
-        self.open_until != 0
-    }
 }
 
 #[derive(Default)]
 pub(super) struct Liveness {
-    pub edges_into: Groups<EdgeId>,
-    /// For each block, in the order of the values' numbers. Its own parameters are not among them.
-    pub live_in: Groups<LiveIn>,
-    /// How often each value is written or read.
-    pub weights: IdVec<VReg, f32>,
-    values: IdVec<VReg, Value>,
-    users: Vec<Node<BlockId>>,
-    segments: Vec<Node<Segment>>,
-    /// `live_in`, before it is grouped.
-    found: Vec<(BlockId, VReg)>,
-    /// The latest value that was found live into each block.
-    marks: IdVec<BlockId, Option<VReg>>,
-    pending: Vec<BlockId>,
+    pub has_parked: bool,
+    batches: Vec<Batch>,
+    /// The pool that the batches point into.
+    live_in: Vec<u64>,
+    /// For each block that heads a cycle, its list in `cycling`.
+    cycles: IdVec<BlockId, u32>,
+    cycling: Vec<Cycling>,
+    /// All empty between batches.
+    sets: Vec<Sets>,
+    /// Values that have turned out to be live out of a block that has been passed.
+    pending: Vec<(BlockId, u64)>,
+    /// The segments of the current batch in the order of their ends, each after its value's bit.
+    found: Vec<(u32, Segment)>,
 }
 
-/// Whether code defines the value, which is thus neither a constant nor undefined.
+/// The numbers of the bits in a set, from the lowest.
 #[inline]
-pub(super) fn is_defined(function: &Function, vreg: VReg) -> bool {
-    matches!(function.vregs[vreg].origin, Origin::Defined)
+pub(super) fn each_bit(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        lowest
+    })
 }
 
 impl Liveness {
-    /// After the sweep, where a value is live, from the earliest segment.
-    pub fn segments_of(&self, vreg: VReg) -> impl Iterator<Item = Segment> {
-        let node = |index: u32| self.segments.get(index as usize);
-        std::iter::successors(node(self.values[vreg].segments), move |last| node(last.next)).map(|node| node.item)
+    /// Whether the value with this number is live into a block. A value without a number never is.
+    #[inline]
+    pub fn is_live_in(&self, number: u32, block: BlockId) -> bool {
+        let Some(batch) = self.batches.get(number as usize / BATCH) else { return false };
+        let offset = block.0.wrapping_sub(batch.first) as usize;
+        offset < batch.sets.len()
+            && self.live_in[batch.sets.start as usize + offset] >> (number as usize % BATCH) & 1 != 0
     }
 
-    /// After the sweep, whether nothing reads a parameter.
-    pub fn is_dead_param(&self, param: VReg) -> bool {
-        self.values[param].next_use == FAR
+    /// The values that are live into the head of a cycle.
+    #[inline]
+    pub fn live_into_cycle<'a>(&'a self, head: BlockId, survey: &'a Survey) -> impl Iterator<Item = VReg> + 'a {
+        let node = |index: u32| self.cycling.get(index as usize);
+        let first = self.cycles.get(head.index()).and_then(|&first| node(first));
+        std::iter::successors(first, move |last| node(last.next))
+            .flat_map(|node| each_bit(node.set).map(|bit| survey.crossings.globals[node.batch as usize * BATCH + bit]))
     }
 
-    /// Finds the live-in sets by walking back from each use, in time linear in their size.
-    ///
-    /// After `budget` steps, it gives up on each further value that is live in many blocks, and returns those. The
-    /// sets are complete only if it returns none.
-    pub fn compute(&mut self, function: &Function, budget: usize) -> Vec<VReg> {
-        let edges = function.blocks.iter().flat_map(|block| block.edges.ids::<EdgeId>());
-        self.edges_into.fill(function.blocks.len(), edges.map(|edge| (function.edges[edge].to.index(), edge)));
-        self.find_users(function);
-        self.marks.reset(function.blocks.len(), None);
+    /// Gives the global values their numbers and their segments, and leaves `dies` only in the operands where they do.
+    pub fn compute(&mut self, function: &mut Function, survey: &mut Survey) {
+        self.has_parked = false;
+        self.batches.clear();
+        self.live_in.clear();
+        self.cycles.clear();
+        self.cycling.clear();
+        if survey.crossings.globals.is_empty() {
+            return;
+        }
+        self.cycles.resize(function.blocks.len(), NONE);
+        self.sets.resize(self.sets.len().max(function.blocks.len()), Sets::default());
+        let mut budget = BUDGET + BUDGET_PER_POSITION * function_end(function) as usize;
+        let may_sprawl = survey.crossings.globals.len().saturating_mul(function.blocks.len()) > budget;
+        for start in (0..survey.crossings.globals.len()).step_by(BATCH) {
+            let values = List::new(start, survey.crossings.globals.len().min(start + BATCH));
+            let limit = if budget == 0 { FEW_BLOCKS } else { u32::MAX };
+            let Some(blocks) = self.solve(survey, values, limit) else {
+                self.park(function, survey, values);
+                continue;
+            };
+            if may_sprawl {
+                let cost = |sets: &Sets| sets.live_in.count_ones().max(1) as usize;
+                budget = budget.saturating_sub(self.sets[blocks.range()].iter().map(cost).sum());
+            }
+            self.find_segments(function, survey, values, blocks);
+            self.keep_sets(blocks);
+        }
+    }
+
+    /// Fills the sets for some of the globals, and returns the blocks that have any, unless those exceed the limit.
+    fn solve(&mut self, survey: &Survey, values: List, limit: u32) -> Option<List> {
+        let values = &survey.crossings.globals[values.range()];
+        let mut blocks = List { start: u32::MAX, end: 0 };
+        for (bit, &vreg) in values.iter().enumerate() {
+            let life = &survey.lives.all[vreg];
+            self.sets[life.block.index()].defined |= 1 << bit;
+            blocks.start = blocks.start.min(life.block.0);
+            for mention in mentions_from(life.mentions, &survey.crossings.mentions) {
+                self.sets[mention.block.index()].live_in |= 1 << bit;
+                blocks.end = blocks.end.max(mention.block.0 + 1);
+            }
+        }
+        if blocks.end - blocks.start > limit {
+            for life in values.iter().map(|&vreg| &survey.lives.all[vreg]) {
+                let users = mentions_from(life.mentions, &survey.crossings.mentions).map(|mention| mention.block);
+                users.chain([life.block]).for_each(|block| self.sets[block.index()] = Sets::default());
+            }
+            return None;
+        }
+        self.flow_forward_edges(survey, blocks);
+        self.flow_round_cycles(survey, blocks, limit)
+    }
+
+    /// One pass, which is all that a function without cycles needs.
+    fn flow_forward_edges(&mut self, survey: &Survey, blocks: List) {
+        for block in blocks.ids::<BlockId>().rev() {
+            let sets = &mut self.sets[block.index()];
+            sets.live_in |= sets.live_out & !sets.defined;
+            let live = sets.live_in;
+            if live == 0 {
+                continue;
+            }
+            for (_, from) in survey.arrivals.of(block) {
+                if from < block {
+                    self.sets[from.index()].live_out |= live;
+                } else {
+                    self.sets[block.index()].heads_cycle = true;
+                    self.pending.push((from, live));
+                }
+            }
+        }
+    }
+
+    /// Spreads what the back edges carry, from the outermost. A block is visited again only if it gains a value.
+    fn flow_round_cycles(&mut self, survey: &Survey, mut blocks: List, limit: u32) -> Option<List> {
+        while let Some((block, live)) = self.pending.pop() {
+            if block.0 - blocks.start >= limit {
+                self.pending.clear();
+                self.sets[blocks.range()].fill(Sets::default());
+                return None;
+            }
+            blocks.end = blocks.end.max(block.0 + 1);
+            let sets = &mut self.sets[block.index()];
+            sets.live_out |= live;
+            let gained = live & !(sets.defined | sets.live_in);
+            if gained != 0 {
+                sets.live_in |= gained;
+                for (_, from) in survey.arrivals.of(block) {
+                    sets.heads_cycle |= from >= block;
+                    self.pending.push((from, gained));
+                }
+            }
+        }
+        Some(blocks)
+    }
+
+    fn find_segments(&mut self, function: &mut Function, survey: &mut Survey, values: List, blocks: List) {
+        let mut lists = self.find_runs(function, blocks, &mut survey.lives.segments);
+        for (bit, (number, list)) in values.range().zip(&mut lists).enumerate() {
+            let life = &mut survey.lives.all[survey.crossings.globals[number]];
+            let segments = &mut survey.lives.segments[list.range()];
+            // The block of the definition is like the others, except that the value is always live out of it.
+            keep_alive(function, life.last_operand);
+            let mut index = 0;
+            for mention in mentions_from(life.mentions, &survey.crossings.mentions) {
+                if self.sets[mention.block.index()].live_out >> bit & 1 != 0 {
+                    keep_alive(function, mention.last_operand);
+                    continue;
+                }
+                while segments[index].end < mention.end {
+                    index += 1;
+                }
+                segments[index].end = mention.end;
+            }
+            segments[0].start = life.span.start;
+            life.span.end = segments[segments.len() - 1].end;
+            life.segments = if list.len() > 1 { *list } else { List::default() };
+            life.number = number as u32;
+        }
+    }
+
+    /// Appends to the pool, for each value of the batch, the runs of whole blocks through which it stays live.
+    fn find_runs(&mut self, function: &Function, blocks: List, pool: &mut Vec<Segment>) -> [List; BATCH] {
+        let mut starts = [0; BATCH];
+        let mut lists = [List::default(); BATCH];
+        let mut continuing = 0;
         self.found.clear();
-        let mut steps = 0;
-        let mut left_out = Vec::new();
-        for vreg in self.values.ids() {
-            if self.values[vreg].users == END {
-                continue;
+        for block in blocks.ids::<BlockId>() {
+            let sets = self.sets[block.index()];
+            let present = sets.live_in | sets.defined;
+            for bit in each_bit(present & !continuing) {
+                starts[bit] = block_start(function, block);
             }
-            let limit = budget.max(steps + FEW_STEPS);
-            steps = self.walk_back(function, vreg, steps, limit);
-            if steps > limit {
-                left_out.push(vreg);
+            continuing = sets.live_out & self.sets.get(block.index() + 1).map_or(0, |next| next.live_in);
+            for bit in each_bit(present & !continuing) {
+                self.found.push((bit as u32, Segment { start: starts[bit], end: block_end(function, block) }));
+                lists[bit].end += 1;
             }
         }
-        let found = self.found.iter().map(|&(block, vreg)| (block.index(), LiveIn { vreg, next_use: FAR }));
-        self.live_in.fill(function.blocks.len(), found);
-        left_out
+        // A counting sort.
+        let mut next = pool.len() as u32;
+        for list in lists.iter_mut().take_while(|list| list.end != 0) {
+            let count = std::mem::replace(list, List { start: next, end: next }).end;
+            next += count;
+        }
+        pool.resize(next as usize, Segment::default());
+        for &(bit, segment) in &self.found {
+            let list = &mut lists[bit as usize % BATCH];
+            pool[list.end as usize] = segment;
+            list.end += 1;
+        }
+        lists
     }
 
-    /// Finds the block that defines each value, and the others that use it.
-    fn find_users(&mut self, function: &Function) {
-        self.values.reset(function.vregs.len(), Value::UNSEEN);
-        self.users.clear();
-        for block in function.blocks.ids() {
-            let data = &function.blocks[block];
-            for &param in &function.values[data.params.range()] {
-                self.values[param].block = block;
-            }
-            for inst in function.insts_of(block) {
-                for operand in function.operands_of(inst) {
-                    match *operand {
-                        Operand::Virtual(operand) if operand.role == Role::Use => self.note_use(operand.vreg, block),
-                        Operand::Virtual(operand) => self.values[operand.vreg].block = block,
-                        _ => {}
-                    }
-                }
-            }
-            for edge in data.edges.ids::<EdgeId>() {
-                for &arg in &function.values[function.edges[edge].args.range()] {
-                    self.note_use(arg, block);
-                }
+    /// Keeps what is live into the blocks, and empties their sets for the next batch.
+    fn keep_sets(&mut self, blocks: List) {
+        let batch = self.batches.len() as u32;
+        let start = self.live_in.len();
+        for (block, sets) in blocks.ids::<BlockId>().zip(&mut self.sets[blocks.range()]) {
+            let Sets { live_in, heads_cycle, .. } = std::mem::take(sets);
+            self.live_in.push(live_in);
+            if heads_cycle {
+                let next = std::mem::replace(&mut self.cycles[block], self.cycling.len() as u32);
+                self.cycling.push(Cycling { set: live_in, batch, next });
             }
         }
+        self.batches.push(Batch { first: blocks.start, sets: List::new(start, self.live_in.len()) });
     }
 
-    #[inline]
-    fn note_use(&mut self, vreg: VReg, block: BlockId) {
-        let value = &mut self.values[vreg];
-        // Definitions come before uses, so a value that has no block yet never gets one.
-        let is_from_elsewhere = value.block != block && value.block != BlockId::NONE;
-        if is_from_elsewhere && self.users.get(value.users as usize).is_none_or(|latest| latest.item != block) {
-            let next = std::mem::replace(&mut value.users, self.users.len() as u32);
-            self.users.push(Node { item: block, next });
-        }
-    }
-
-    /// Finds a value live into each block between its uses and its definition.
-    ///
-    /// Each edge counts as a step. It returns the new count, and stops once that is over the limit.
-    #[inline]
-    fn walk_back(&mut self, function: &Function, vreg: VReg, mut steps: usize, limit: usize) -> usize {
-        let Value { block: defining, mut users, .. } = self.values[vreg];
-        self.pending.clear();
-        while let Some(user) = self.users.get(users as usize) {
-            self.pending.push(user.item);
-            users = user.next;
-        }
-        while let Some(block) = self.pending.pop() {
-            if block == defining || self.marks[block] == Some(vreg) {
-                continue;
-            }
-            self.marks[block] = Some(vreg);
-            let edges = self.edges_into.of(block);
-            steps += edges.len();
-            if steps > limit {
-                break;
-            }
-            self.found.push((block, vreg));
-            self.pending.extend(edges.iter().map(|&edge| function.edges[edge].from));
-        }
-        steps
-    }
-
-    /// Finds the segments, the weights and the next uses, from the last instruction to the first.
-    ///
-    /// It writes each operand's next use into the function, and may swap the inputs of a commutable instruction.
-    pub fn sweep(&mut self, function: &mut Function, target: &Tables) {
-        self.segments.clear();
-        self.weights.reset(function.vregs.len(), 0.0);
-        for block in function.blocks.ids().rev() {
-            let data = function.blocks[block];
-            self.open_live_out(function, block);
-            for index in data.insts.range().rev() {
-                let inst = (*function.insts)[index];
-                let operands = &mut function.operands[inst.operands.range()];
-                if matches!(inst.op, MachineOp::Inst(opcode) if target.instruction(opcode).commutable) {
-                    self.put_dying_input_first(operands);
-                }
-                self.step(operands, position(block, index), data.frequency);
-            }
-            self.close_live_in(function, block);
-        }
-    }
-
-    /// Opens a segment for each value that is live at the end of a block.
-    fn open_live_out(&mut self, function: &Function, block: BlockId) {
-        let end = block_end(function, block);
-        for edge in function.blocks[block].edges.ids::<EdgeId>() {
-            let edge = &function.edges[edge];
-            for live in self.live_in.of(edge.to) {
-                self.values[live.vreg].open_until = end;
-            }
-            for &arg in function.values[edge.args.range()].iter().filter(|&&arg| is_defined(function, arg)) {
-                self.values[arg].open_until = end;
-                self.values[arg].next_use = end;
-                self.weights[arg] += ARGUMENT_WEIGHT * edge.frequency;
+    fn park(&mut self, function: &mut Function, survey: &mut Survey, values: List) {
+        self.has_parked = true;
+        self.batches.push(Batch { first: 0, sets: List::default() });
+        for &vreg in &survey.crossings.globals[values.range()] {
+            let life = &mut survey.lives.all[vreg];
+            life.kind = Kind::Parked;
+            keep_alive(function, life.last_operand);
+            for mention in mentions_from(life.mentions, &survey.crossings.mentions) {
+                keep_alive(function, mention.last_operand);
             }
         }
     }
+}
 
-    /// Closes the segments that are still open at the start of a block.
-    fn close_live_in(&mut self, function: &Function, block: BlockId) {
-        let start = block_start(function, block);
-        for &param in &function.values[function.blocks[block].params.range()] {
-            self.close(param, start);
-        }
-        for index in 0..self.live_in.of(block).len() {
-            let live = &mut self.live_in.of_mut(block)[index];
-            let vreg = live.vreg;
-            live.next_use = self.values[vreg].next_use;
-            self.close(vreg, start);
-        }
-    }
+/// A list of mentions, from the earliest block.
+#[inline]
+fn mentions_from(first: u32, mentions: &[Mention]) -> impl Iterator<Item = &Mention> {
+    std::iter::successors(mentions.get(first as usize), |last| mentions.get(last.next as usize))
+}
 
-    /// A result that is tied to the first input can then take its register without a copy.
-    fn put_dying_input_first(&self, operands: &mut [Operand]) {
-        if let [_, Operand::Virtual(first), Operand::Virtual(second), ..] = operands
-            && self.values[first.vreg].is_live()
-            && !self.values[second.vreg].is_live()
-        {
-            std::mem::swap(&mut first.vreg, &mut second.vreg);
-        }
-    }
-
-    /// Passes one instruction: its results are not live before it, and its inputs are.
-    #[inline]
-    fn step(&mut self, operands: &mut [Operand], position: u32, frequency: f32) {
-        let mut has_tie = false;
-        for operand in operands.iter_mut() {
-            let Operand::Virtual(operand) = operand else { continue };
-            let value = &self.values[operand.vreg];
-            let is_constant = value.block == BlockId::NONE;
-            operand.next_use = if value.is_live() || is_constant { value.next_use } else { DEAD };
-            has_tie |= matches!(operand.constraint, Constraint::Tied(_));
-            self.weights[operand.vreg] += frequency;
-            match operand.role {
-                Role::Use => {}
-                Role::Def => self.close(operand.vreg, position + 1),
-                Role::EarlyDef => self.close(operand.vreg, position),
-            }
-        }
-        for operand in operands {
-            let Operand::Virtual(operand) = operand else { continue };
-            if operand.role != Role::Use {
-                continue;
-            }
-            let value = &mut self.values[operand.vreg];
-            value.next_use = position;
-            if value.block != BlockId::NONE {
-                let overlaps_results = match operand.constraint {
-                    Constraint::Tied(_) => false,
-                    // What a runtime reads during a call cannot share a slot with a pointer that it moves.
-                    Constraint::Slot => true,
-                    // The other inputs cannot share a register with a result that starts as a copy.
-                    _ => has_tie,
-                };
-                value.open_until = value.open_until.max(position + 1 + u32::from(overlaps_results));
-            }
-        }
-    }
-
-    /// Gives a value's open segment its start. A result that nothing reads still takes one position.
-    #[inline]
-    fn close(&mut self, vreg: VReg, start: u32) {
-        let value = &mut self.values[vreg];
-        let end = std::mem::take(&mut value.open_until).max(start + 1);
-        match self.segments.get_mut(value.segments as usize) {
-            Some(later) if later.item.start == end => later.item.start = start,
-            _ => {
-                let next = std::mem::replace(&mut value.segments, self.segments.len() as u32);
-                self.segments.push(Node { item: Segment { start, end }, next });
-            }
-        }
+/// Says that a value outlives the operand at this index, if there is one.
+#[inline]
+fn keep_alive(function: &mut Function, operand: u32) {
+    if let Some(Operand::Virtual(operand)) = function.operands.get_mut(operand as usize) {
+        operand.dies = false;
     }
 }

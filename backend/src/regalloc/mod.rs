@@ -6,17 +6,22 @@
 //!
 //! # The steps
 //!
-//! 1. [`liveness`] finds where each value is live and where it is used next. If that would grow faster than the
-//!    function, [`parking`] first puts the values that span many blocks in slots.
-//! 2. [`webs`] joins values that are copied into each other and never live together. A web has one slot.
-//! 3. [`plan`] gives the hottest webs a *home* register each, for their whole life or for one loop.
-//! 4. [`walk`] goes through the blocks in order, tracks what each register holds, and meets every constraint on the
+//! 1. [`survey`] looks at each instruction once, and notes the [`lives`] of the values and the [`demands`] for
+//!    particular registers. No later step but the walk reads the instructions outside loops.
+//! 2. [`liveness`] finds where the values that leave their blocks are live.
+//! 3. [`webs`] joins values that are copied into each other and never live together. A web has one slot.
+//! 4. [`plan`] gives the hottest webs a *home* register each, and [`loops`] amends that for each loop. Outside loops,
+//!    brief values that no call or fixed operand constrains are left to the walk.
+//! 5. [`walk`] goes through the blocks in order, tracks what each register holds, and meets every constraint on the
 //!    spot. A live range is thus split exactly where a call, a fixed operand or pressure demands it, with no queue of
-//!    intervals. [`assign`] handles one instruction, [`eviction`] finds it registers, [`recorded`] places what a
-//!    stack map describes, [`inline`] the operands of assembly, and [`runs`] those that must be neighbours.
-//! 5. [`edges`] chooses what the registers hold where blocks join, and afterwards gives each edge the [`moves`] that
-//!    make its two ends agree.
-//! 6. [`stores`] replaces a value's stores by one at its definition, where that is cheaper.
+//!    intervals. [`straight`] handles the instructions that need no move and [`assign`] all others, [`eviction`] finds
+//!    them registers, [`recorded`] places what a stack map describes, [`inline`] the operands of assembly, and [`runs`]
+//!    those that must be neighbours. [`entry`] chooses what the registers hold where blocks join.
+//! 6. [`edges`] gives each edge the [`moves`] that make its two ends agree.
+//! 7. [`stores`] replaces a value's stores by one at its definition, where that is cheaper.
+//!
+//! Each step works only on what the survey has listed for it. So a function of one block has no liveness, one without
+//! loops a single pass of it, and straight code next to no plan.
 //!
 //! Under `--verify`, [`check`] then proves the result.
 //!
@@ -41,16 +46,20 @@
 
 mod allocation;
 mod assign;
-mod boundaries;
 pub(crate) mod check;
+mod demands;
 mod edges;
+mod entry;
 mod eviction;
 mod facts;
+mod file;
 mod inline;
 mod liveness;
+mod lives;
+mod loops;
 mod moves;
 mod occupancy;
-mod parking;
+mod parked;
 mod plan;
 mod position;
 mod recorded;
@@ -58,9 +67,11 @@ mod registers;
 mod runs;
 mod spills;
 mod stores;
+mod straight;
+mod survey;
 mod traced;
 mod walk;
 mod webs;
 
 pub(crate) use allocation::Allocation;
-pub(crate) use plan::fixed_units;
+pub(crate) use demands::fixed_units;

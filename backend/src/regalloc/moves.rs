@@ -3,47 +3,32 @@
 //! These write instructions. Only [`Walk::bring`] also changes what the walk takes the registers to hold.
 
 use super::registers::Resident;
-use super::walk::Walk;
-use crate::ir::SlotId;
+use super::walk::{Move, Place, Walk};
 use crate::mir::{Inst, MachineOp, Operand, Origin, VReg};
 use crate::tables::{ClassId, Reg, Units};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use tablesmith_mc::id::List;
 
 /// The most moves that are ordered by comparing each with all others, which takes cubic time at worst. Only moves
 /// into slots can be very many, and beyond this those are ordered in linear time.
 const MAX_COMPARED_MOVES: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Place {
-    Reg(Reg),
-    Slot(SlotId),
-    /// A constant that must be made, or an undefined value.
-    Nowhere,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Move {
-    pub vreg: VReg,
-    pub from: Place,
-    pub to: Place,
-}
-
-pub(super) type Moves = SmallVec<[Move; 8]>;
-
 impl Walk<'_> {
     /// Where a live value is now.
+    #[inline]
     pub fn place_of(&mut self, vreg: VReg) -> Place {
-        match (self.registers.location(vreg), self.function.vregs[vreg].origin) {
-            (Some(reg), _) => Place::Reg(reg),
-            (None, Origin::Defined) => Place::Slot(self.slot_of(vreg)),
-            (None, _) => Place::Nowhere,
-        }
+        self.registers.location(vreg).map_or_else(|| self.place_outside_registers(vreg), Place::Reg)
     }
 
+    /// Where a live value is when it is in no register.
+    #[inline]
+    pub fn place_outside_registers(&mut self, vreg: VReg) -> Place {
+        if self.is_defined(vreg) { Place::Slot(self.slot_of(vreg)) } else { Place::Nowhere }
+    }
+
+    #[inline]
     pub fn units_at(&self, place: Place) -> Units {
-        if let Place::Reg(reg) = place { self.target.units(reg) } else { 0 }
+        if let Place::Reg(reg) = place { self.file.units(reg) } else { 0 }
     }
 
     /// Writes a value to a register, and leaves it where it is too.
@@ -53,11 +38,12 @@ impl Walk<'_> {
     }
 
     /// Makes a vacant register the one that holds a value.
-    pub fn bring(&mut self, vreg: VReg, reg: Reg, next_use: u32) {
-        let is_saved = self.registers.location(vreg).is_none_or(|old| self.registers.resident(old).is_saved);
+    pub fn bring(&mut self, vreg: VReg, reg: Reg) {
+        let value = &self.registers.values[vreg];
+        let is_saved = value.reg.is_none() || value.is_saved;
         self.copy_into(vreg, reg);
-        self.registers.remove(vreg, self.target);
-        self.registers.insert(Resident { vreg, reg, is_saved, next_use }, self.target);
+        self.registers.remove(vreg, self.file);
+        self.lodge(Resident { vreg, reg, is_saved });
     }
 
     /// Writes one move. One into a slot may need a register on the way, and leaves those in `busy` as they were.
@@ -88,8 +74,10 @@ impl Walk<'_> {
         let Origin::Constant(inst) = self.function.vregs[vreg].origin else { return };
         let pool = &mut self.function.operands;
         let start = pool.len();
-        pool.extend_from_within(inst.operands.range());
-        pool[start] = Operand::Reg(to);
+        pool.push(Operand::Reg(to));
+        for index in inst.operands.range().skip(1) {
+            pool.push(pool[index]);
+        }
         self.output.push(Inst { operands: List::new(start, pool.len()), at: self.at, ..inst });
     }
 
@@ -102,7 +90,7 @@ impl Walk<'_> {
         if let Some(via) = spare {
             return self.move_via(step, via);
         }
-        let Some(&via) = class.order.iter().find(|&&reg| self.target.units(reg) & self.reserved == 0) else { return };
+        let Some(&via) = class.order.iter().find(|&&reg| self.file.units(reg) & self.reserved == 0) else { return };
         // A wider value may be in it, so all that contains it is kept.
         let (whole, whole_class) = self.widest_around(via).unwrap_or((via, id));
         let operands = [Operand::Reg(whole), Operand::Slot(self.temporary_slot(whole_class), 0)];
@@ -119,12 +107,12 @@ impl Walk<'_> {
     /// A register of a class that is not busy, and costs the prologue nothing. A class in memory has none.
     fn spare_register(&self, class: ClassId, busy: Units) -> Option<Reg> {
         let avoid = busy | self.reserved | !self.plan.paid_for;
-        self.target.class(class).order.iter().copied().find(|&reg| self.target.units(reg) & avoid == 0)
+        self.file.first_outside(self.target.class(class), avoid)
     }
 
     /// The largest register that contains `reg` and can be stored, with the class whose moves carry all of it.
     fn widest_around(&self, reg: Reg) -> Option<(Reg, ClassId)> {
-        let units = self.target.units(reg);
+        let units = self.file.units(reg);
         (0..=u8::MAX)
             .zip(self.target.machine.registers)
             .filter(|(_, whole)| whole.units & units == units && whole.units & self.reserved == 0)
@@ -132,13 +120,30 @@ impl Walk<'_> {
             .max_by_key(|&(_, class)| self.target.class(class).size)
     }
 
-    /// Makes moves as if all at once. `live` are the other registers that hold something.
+    /// Makes the listed moves as if all at once. `live` are the other registers that hold something.
     ///
     /// Moves that do not wait for each other are made in the order of the list. No two may write one place.
-    pub fn parallel_move(&mut self, moves: &mut Moves, live: Units) {
-        if moves.iter().all(|each| each.from == each.to) {
-            return;
+    pub fn parallel_move(&mut self, live: Units) {
+        let mut moves = std::mem::take(self.moves);
+        // Mostly, all go into registers, and none reads what an earlier one has written.
+        let mut written = 0;
+        let is_in_order = moves.iter().all(|each| {
+            let is_intact = self.units_at(each.from) & written == 0;
+            written |= self.units_at(each.to);
+            is_intact && matches!(each.to, Place::Reg(_))
+        });
+        if is_in_order {
+            for &each in &moves {
+                self.emit_move(each, 0);
+            }
+        } else {
+            self.order_moves(&mut moves, live);
         }
+        moves.clear();
+        *self.moves = moves;
+    }
+
+    fn order_moves(&mut self, moves: &mut Vec<Move>, live: Units) {
         let mut busy = moves.iter().fold(live, |all, each| all | self.units_at(each.from) | self.units_at(each.to));
         moves.retain(|each| each.from != each.to);
         if moves.len() > MAX_COMPARED_MOVES {
@@ -177,7 +182,7 @@ impl Walk<'_> {
     }
 
     /// Makes the moves into slots in linear time, and leaves those into registers.
-    fn fill_slots(&mut self, moves: &mut Moves, busy: Units) {
+    fn fill_slots(&mut self, moves: &mut Vec<Move>, busy: Units) {
         let is_store = |each: &Move| matches!(each.to, Place::Slot(_));
         let mut stores: Vec<Move> = moves.iter().copied().filter(is_store).collect();
         moves.retain(|each| !is_store(each));

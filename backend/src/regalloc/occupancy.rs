@@ -1,69 +1,82 @@
-//! A bit for each register unit at each position.
+//! The register units that are taken at each position.
 
 use super::position::Segment;
 use crate::tables::Units;
 
-/// The positions that one word covers.
-const WORD: u32 = u64::BITS;
+/// The positions that one summary covers.
+const RUN: usize = 16;
+
+/// So many sets are dealt with without a loop, whose end would be hard to predict.
+const FEW: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Occupancy {
-    /// For each run of [`WORD`] positions, a word for each unit.
-    words: Vec<u64>,
-    units: usize,
+    at: Vec<Units>,
+    /// For each run of positions, the units that are taken at any of them.
+    summaries: Vec<Units>,
 }
 
-/// The numbers of the units in a set, from the lowest.
 #[inline]
-pub(super) fn each_unit(mut units: Units) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        if units == 0 {
-            return None;
+fn union(sets: &[Units]) -> Units {
+    sets.iter().fold(0, |all, units| all | units)
+}
+
+#[inline(always)]
+fn add(sets: &mut [Units], units: Units) {
+    match sets.len() {
+        1 => sets[0] |= units,
+        count @ 2..=FEW => {
+            [0, (count - 1) / 2, count / 2, count - 1].into_iter().for_each(|index| sets[index] |= units)
         }
-        let unit = units.trailing_zeros() as usize;
-        units &= units - 1;
-        Some(unit)
-    })
-}
-
-/// The runs that a segment touches, each with the segment's bits in its word.
-#[inline]
-fn masks(segment: Segment) -> impl Iterator<Item = (usize, u64)> {
-    let first = segment.start;
-    let last = segment.end - 1;
-    (first / WORD..last / WORD + 1).map(move |run| {
-        let from = if run == first / WORD { u64::MAX << (first % WORD) } else { u64::MAX };
-        let until = if run == last / WORD { u64::MAX >> (WORD - 1 - last % WORD) } else { u64::MAX };
-        (run as usize, from & until)
-    })
+        _ => sets.iter_mut().for_each(|set| *set |= units),
+    }
 }
 
 impl Occupancy {
-    /// Frees everything. Only the units in `tracked` may be asked about afterwards.
-    pub fn reset(&mut self, positions: u32, tracked: Units) {
-        self.units = (Units::BITS - tracked.leading_zeros()) as usize;
-        self.words.clear();
-        self.words.resize((positions / WORD + 1) as usize * self.units, 0);
+    /// Frees everything.
+    pub fn reset(&mut self, positions: u32) {
+        self.at.clear();
+        self.at.resize(positions as usize, 0);
+        self.summaries.clear();
+        self.summaries.resize(positions as usize / RUN + 1, 0);
     }
 
-    /// Whether all the units are free throughout the segments.
-    #[inline]
-    pub fn is_free(&self, units: Units, segments: &[Segment]) -> bool {
-        each_unit(units).all(|unit| {
-            let is_clear = |(run, bits): (usize, u64)| self.words[run * self.units + unit] & bits == 0;
-            segments.iter().all(|&segment| masks(segment).all(is_clear))
-        })
-    }
-
-    /// Occupies the units throughout the segments, but for those above all that are tracked.
-    #[inline]
-    pub fn take(&mut self, units: Units, segments: &[Segment]) {
-        for unit in each_unit(units).filter(|&unit| unit < self.units) {
-            for &segment in segments {
-                for (run, bits) in masks(segment) {
-                    self.words[run * self.units + unit] |= bits;
-                }
+    /// The units that are taken anywhere in a segment.
+    #[inline(always)]
+    pub fn within(&self, segment: Segment) -> Units {
+        match self.at[segment.start as usize..segment.end as usize] {
+            // Most are so short that these four, some of them the same, are all.
+            ref few @ [first, ..] if few.len() <= FEW => {
+                first | few[few.len() / 2] | few[(few.len() - 1) / 2] | few[few.len() - 1]
             }
+            _ => self.within_long(segment.start as usize, segment.end as usize),
         }
+    }
+
+    #[inline(never)]
+    fn within_long(&self, start: usize, end: usize) -> Units {
+        if end - start < 2 * RUN {
+            return union(&self.at[start..end]);
+        }
+        let runs = start.div_ceil(RUN)..end / RUN;
+        union(&self.at[start..runs.start * RUN]) | union(&self.at[runs.end * RUN..end]) | union(&self.summaries[runs])
+    }
+
+    #[inline(always)]
+    pub fn take(&mut self, units: Units, segments: &[Segment]) {
+        for segment in segments {
+            let start = segment.start as usize;
+            let last = segment.end as usize - 1;
+            add(&mut self.at[start..last + 1], units);
+            add(&mut self.summaries[start / RUN..last / RUN + 1], units);
+        }
+    }
+
+    /// Frees units throughout a segment. A longer one that has it may still be found to take them there.
+    pub fn free(&mut self, units: Units, segment: Segment) {
+        let start = segment.start as usize;
+        let end = segment.end as usize;
+        self.at[start..end].iter_mut().for_each(|taken| *taken &= !units);
+        self.summaries.iter_mut().take(end / RUN).skip(start.div_ceil(RUN)).for_each(|taken| *taken &= !units);
     }
 }

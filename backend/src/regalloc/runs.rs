@@ -16,7 +16,7 @@ impl Walk<'_> {
         let mut taken = instruction.clobbers | self.reserved;
         for operand in self.function.operands_of(&inst) {
             if let Operand::Virtual(Virtual { constraint: Constraint::Fixed(reg), .. }) = *operand {
-                taken |= self.target.units(reg);
+                taken |= self.file.units(reg);
             }
         }
         for (first, later) in instruction.runs() {

@@ -3,21 +3,16 @@
 //! The walk stores a value *late*: where it loses its register. Afterwards, where those stores would run more often
 //! than the value's definition, one *early* store at the definition replaces them.
 
-use crate::ir::{BlockId, Slot, SlotId, SlotKind};
+use super::lives::Lives;
+use super::registers::Registers;
+use crate::ir::{BlockId, SlotId};
 use crate::mir::{Function, VReg};
-use crate::tables::{ClassId, Reg, Tables};
-use tablesmith_mc::id::IdVec;
+use crate::tables::Reg;
+use tablesmith_mc::id::{Id, IdVec};
 
 /// Fewer stores are worth a little time, so the cost of a value's late stores counts once for each of them. This
 /// limit keeps many cold stores from moving to a hot definition.
 const MAX_SIZE_FACTOR: f32 = 4.0;
-
-/// Adds a slot for a value of a class. With `live`, its first and last position, it may share memory with others.
-pub(super) fn spill_slot(function: &mut Function, target: &Tables, class: ClassId, live: Option<(u32, u32)>) -> SlotId {
-    let size = target.class(class).size;
-    let align = size.next_power_of_two().min(target.frame.alignment);
-    function.slots.add(Slot { size: size.into(), align, kind: SlotKind::Spill, live, at: function.at })
-}
 
 /// A store right after a value's definition. They sort into the order of the code.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,34 +26,16 @@ pub(super) struct EarlyStore {
 
 #[derive(Clone, Copy)]
 struct LateStore {
+    vreg: VReg,
     /// Its index in the output.
     index: u32,
-    vreg: VReg,
-}
-
-/// Where a value is defined in a register.
-#[derive(Clone, Copy)]
-struct Definition {
-    block: BlockId,
-    /// The index in the output of the instruction after it.
-    next: u32,
-    reg: Reg,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Value {
-    definition: Option<Definition>,
-    /// In a root, the slot of its web, once that is needed.
-    slot: Option<SlotId>,
-    /// How often its late stores run, and how many they are.
     frequency: f32,
-    count: u32,
 }
 
 #[derive(Default)]
 pub(super) struct Spills {
-    values: IdVec<VReg, Value>,
-    /// In the order of the output.
+    /// For each root, the slot of its web. Empty until one is needed.
+    slots: IdVec<VReg, Option<SlotId>>,
     late: Vec<LateStore>,
     /// What [`Self::choose_early_stores`] has chosen: the stores to add, and the indexes of those to drop.
     /// Each list is in order.
@@ -67,8 +44,8 @@ pub(super) struct Spills {
 }
 
 impl Spills {
-    pub fn reset(&mut self, vregs: usize) {
-        self.values.reset(vregs, Value::default());
+    pub fn reset(&mut self) {
+        self.slots.clear();
         self.late.clear();
         self.early.clear();
         self.dropped.clear();
@@ -76,39 +53,35 @@ impl Spills {
 
     /// The slot of a web, if it has one yet.
     #[inline]
-    pub fn slot(&mut self, root: VReg) -> &mut Option<SlotId> {
-        &mut self.values[root].slot
+    pub fn slot(&self, root: VReg) -> Option<SlotId> {
+        *self.slots.get(root.index())?
     }
 
-    /// Notes that a value is in a register from just before the output's instruction `next`.
-    #[inline]
-    pub fn note_definition(&mut self, vreg: VReg, reg: Reg, block: BlockId, next: usize) {
-        self.values[vreg].definition = Some(Definition { block, next: next as u32, reg });
-    }
-
-    /// Leaves a value to its late stores.
-    pub fn forget_definition(&mut self, vreg: VReg) {
-        self.values[vreg].definition = None;
+    pub fn set_slot(&mut self, root: VReg, slot: SlotId, vregs: usize) {
+        self.slots.resize(vregs, None);
+        self.slots[root] = Some(slot);
     }
 
     /// Notes that the output's instruction `index` stores a value.
     pub fn note_late_store(&mut self, vreg: VReg, index: usize, frequency: f32) {
-        self.late.push(LateStore { index: index as u32, vreg });
-        self.values[vreg].frequency += frequency;
-        self.values[vreg].count += 1;
+        self.late.push(LateStore { vreg, index: index as u32, frequency });
     }
 
     /// Decides which values are better stored at their definitions.
-    pub fn choose_early_stores(&mut self, function: &Function) {
-        for &LateStore { index, vreg } in &self.late {
-            let value = &self.values[vreg];
-            let Some(Definition { block, next, reg }) = value.definition else { continue };
-            if value.frequency * (value.count as f32).min(MAX_SIZE_FACTOR) > function.blocks[block].frequency {
-                self.dropped.push(index);
-                self.early.push(EarlyStore { block, index: next, vreg, reg });
+    pub fn choose_early_stores(&mut self, function: &Function, lives: &Lives, registers: &Registers) {
+        self.late.sort_unstable_by_key(|store| (store.vreg, store.index));
+        for stores in self.late.chunk_by(|a, b| a.vreg == b.vreg) {
+            let vreg = stores[0].vreg;
+            let value = &registers.values[vreg];
+            let Some(reg) = value.defined_in else { continue };
+            let block = lives.all[vreg].block;
+            let frequency: f32 = stores.iter().map(|store| store.frequency).sum();
+            if frequency * (stores.len() as f32).min(MAX_SIZE_FACTOR) > function.blocks[block].frequency {
+                self.dropped.extend(stores.iter().map(|store| store.index));
+                self.early.push(EarlyStore { block, index: value.defined_before, vreg, reg });
             }
         }
         self.early.sort_unstable();
-        self.early.dedup();
+        self.dropped.sort_unstable();
     }
 }

@@ -1,6 +1,5 @@
 //! What the walk tells a function's trace: where the values are as each block starts.
 
-use super::liveness::is_defined;
 use super::walk::Walk;
 use crate::mir::trace::{Action, Place};
 
@@ -8,11 +7,11 @@ impl Walk<'_> {
     /// Notes what the registers hold as the current block starts.
     pub fn trace_registers(&mut self) {
         let params = self.function.blocks[self.block].params;
-        for resident in self.registers.all(self.target) {
+        for resident in self.registers.all(self.file) {
             let place = Place::Reg(resident.reg);
             let action = if self.function.values[params.range()].contains(&resident.vreg) {
                 Action::Defines(resident.vreg, place)
-            } else if is_defined(self.function, resident.vreg) && self.target.scheduling.is_none() {
+            } else if self.is_defined(resident.vreg) && self.target.scheduling.is_none() {
                 // A scheduler may give the register to something else, if the value is in its slot too.
                 Action::Finds(resident.vreg, place)
             } else {
@@ -24,14 +23,13 @@ impl Walk<'_> {
 
     /// Notes the parameters that arrive in their slots, once the edges are connected.
     pub fn trace_slots(&mut self) {
-        for block in self.boundaries.entries.ids() {
-            let Some(entry) = self.boundaries.entries[block] else { continue };
+        for &(block, _) in &self.boundaries.joins {
             for index in self.function.blocks[block].params.range() {
                 let param = self.function.values[index];
-                let has_register = self.boundaries.residents[entry.range()].iter().any(|each| each.vreg == param);
-                if !has_register
-                    && !self.liveness.is_dead_param(param)
-                    && let Some(slot) = *self.spills.slot(self.webs.root(param))
+                let value = &self.registers.values[param];
+                if value.defined_in.is_none()
+                    && !self.survey.lives.is_dead_param(param)
+                    && let Some(slot) = self.spills.slot(value.root)
                 {
                     let size = self.target.class(self.function.vregs[param].class).size;
                     self.function.trace.entries.push((block, Action::Defines(param, Place::Slot(slot, size))));

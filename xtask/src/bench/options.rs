@@ -83,6 +83,10 @@ pub enum Shape {
     /// Stack slots.
     Slots,
     Statepoints,
+    /// Results of `invoke` that all live to the end.
+    Invokes,
+    /// The same of `x86_fp80` values, across branches. Other targets have `fp128` instead.
+    LongFloats,
     Functions,
     /// A description's patterns: for constants, for ranges of them, and for trees.
     Patterns,

@@ -42,7 +42,7 @@ pub fn run(bench: &Bench) -> Result<()> {
 /// Writes the input, and gives the command that takes it, with limits at which quadratic growth ends.
 fn command(bench: &Bench, platform: &Platform, shape: Shape, size: usize) -> Result<Command> {
     let path = bench.file(&format!("{size}.{}", if shape == Shape::Patterns { "td" } else { "ll" }));
-    fs::write(&path, input(shape, size))?;
+    fs::write(&path, input(shape, size, platform))?;
     let mut command = limited("prlimit", MAX_SECONDS);
     command.arg(format!("--as={MAX_BYTES}")).arg(bench.compiler.path());
     if shape == Shape::Patterns {
@@ -53,7 +53,7 @@ fn command(bench: &Bench, platform: &Platform, shape: Shape, size: usize) -> Res
     Ok(command)
 }
 
-fn input(shape: Shape, size: usize) -> String {
+fn input(shape: Shape, size: usize, platform: &Platform) -> String {
     // The text for each unit, which is given its number and the next.
     let each = |unit: &dyn Fn(usize, usize) -> String| (0..size).map(|i| unit(i, i + 1) + "\n").collect::<String>();
     let function = |body: String| {
@@ -117,6 +117,24 @@ fn input(shape: Shape, size: usize) -> String {
                  %v{next} = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %t{i}, i32 0, i32 0)"
             ))
         ),
+        Shape::Invokes => format!(
+            "declare i32 @take(i32)\ndeclare i32 @personality(...)\n\
+             define i32 @f(i32 %v0) personality ptr @personality {{\n{}{}ret i32 %v{size}\n\
+             pad:\n%caught = landingpad {{ ptr, i32 }} cleanup\nret i32 0\n}}\n",
+            each(&|i, next| format!("%r{i} = invoke i32 @take(i32 {i}) to label %b{next} unwind label %pad\nb{next}:")),
+            each(&|i, next| format!("%v{next} = xor i32 %v{i}, %r{i}")),
+        ),
+        Shape::LongFloats => {
+            let float = if platform.name == "x86_64" { "x86_fp80" } else { "fp128" };
+            format!(
+                "define {float} @f({float} %v0, ptr %p) {{\n{}{}ret {float} %v{size}\nout:\nret {float} %v0\n}}\n",
+                each(&|i, next| format!(
+                    "%l{i} = load volatile {float}, ptr %p\n%c{i} = load volatile i1, ptr %p\n\
+                     br i1 %c{i}, label %out, label %b{next}\nb{next}:"
+                )),
+                each(&|i, next| format!("%v{next} = fadd {float} %v{i}, %l{i}")),
+            )
+        }
         Shape::Functions => {
             each(&|i, next| {
                 format!(
