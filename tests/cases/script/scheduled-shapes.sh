@@ -160,7 +160,7 @@ has store_then_load ':; memw(R+#0) = R; {'
 # An unwinder looks the rules up before the return address.
 has framed '}; .cfi_offset 16, -16; .cfi_offset 17, -12; call sink; {; R = R; call sink; }'
 # The sum waits for a bundle in which the load is done, as that costs none.
-has slack '{; R = memw(R+#0); R = xor(R,R); }; R = sub(R,R); {; R = and(R,R); R = add(R,#1); }'
+has slack '{; R = xor(R,R); R = memw(R+#0); }; R = sub(R,R); {; R = and(R,R); R = add(R,#1); }'
 llvm-mc-22 -triple=hexagon -mcpu=hexagonv67 -filetype=obj $target.s -o theirs.o
 "$TABLESMITH" compile --target $target --verify in.ll -o ours.o
 for object in theirs.o ours.o; do
