@@ -24,7 +24,9 @@ fn an_address_has_its_function_and_its_record() -> Result {
     assert!(code.range().all(|address| Code::at(address).as_ref() == Some(&code)));
     assert_ne!(Code::at(code.range().end).as_ref(), Some(&code));
     assert_eq!([0, give_up as *const () as usize, usize::MAX].map(Code::at), [None, None, None]);
-    assert!(code.range().filter_map(|address| code.stack_map(address)).map(|record| record.id).eq([1, 2]));
+    let ids: Vec<_> = code.range().filter_map(|address| code.stack_map(address)).map(|record| record.id).collect();
+    // The invalidation point may be right at the return address.
+    assert!(ids == [1, 2] || ids == [1], "{ids:?}");
     Ok(())
 }
 

@@ -41,7 +41,7 @@ impl Area {
 pub(super) struct Zone {
     /// The address from which chunks are wanted, or 0 for anywhere.
     pub start: usize,
-    /// The code is private memory, since a debugger cannot put a breakpoint into any other. Each write costs system calls.
+    /// The code must be private memory, since a debugger cannot put a breakpoint into any other.
     pub is_debugged: bool,
 }
 
@@ -91,6 +91,8 @@ pub(super) struct Slot {
     /// For code, its place in the table of slots, and that of its first unwind entry.
     pub index: usize,
     pub first_entry: usize,
+    /// It has had a tenant.
+    pub is_dirty: bool,
 }
 
 #[repr(C)]
@@ -140,8 +142,8 @@ struct Stock {
 pub(super) struct Arena {
     pub chunk: Arc<Chunk>,
     pub zone: Zone,
-    /// The shared code and the constants, writable.
-    alias: Mapping,
+    /// The code and the constants, writable, unless they are private.
+    alias: Option<Mapping>,
     /// Since a `fork`, another process has the same shared memory. Neither may write to it any more.
     pub is_inherited: bool,
     stocks: [Stock; 3],
@@ -149,10 +151,6 @@ pub(super) struct Arena {
     pub tenants: usize,
     /// It is for one large module.
     pub is_dedicated: bool,
-}
-
-fn shared_part(code: &Range<usize>, zone: Zone) -> Range<usize> {
-    if zone.is_debugged { code.end..code.end } else { code.clone() }
 }
 
 impl Arena {
@@ -183,7 +181,12 @@ impl Arena {
         let code = variables.end..variables.end + code;
         let constants = code.end..code.end + constants;
         // SAFETY: these are parts of the new mapping, which the chunk keeps for as long as the table.
-        let alias = unsafe { pages::back(&shared_part(&code, zone), &constants, [0, 0])? };
+        let alias = unsafe {
+            match pages::can_share() && !zone.is_debugged {
+                true => Some(pages::share(&code, &constants, [0, 0])?),
+                false => pages::seal(&code, &constants).map(|()| None)?,
+            }
+        };
         let unwind = unsafe { Table::register(mapping.start + tenancies, max_entries, &code) };
         let areas = [code, constants, variables];
         let chunk = Arc::new(Chunk { unwind, areas, slots: AtomicUsize::new(0), max_slots, max_entries, mapping });
@@ -208,24 +211,17 @@ impl Arena {
         !self.is_dedicated && Area::ALL.into_iter().all(fits)
     }
 
-    /// Slots that it must have room for, with zeros for data. An area that needs none gets an address all the same.
-    pub fn take(&mut self, classes: &[Class; 3]) -> io::Result<[Slot; 3]> {
-        self.make_own()?;
+    /// Slots that it must have room for. An area that needs none gets an address all the same.
+    pub fn take(&mut self, classes: &[Class; 3]) -> [Slot; 3] {
         self.tenants += 1;
-        Ok(Area::ALL.map(|area| {
+        Area::ALL.map(|area| {
             let class = &classes[area as usize];
             if class.size == 0 {
                 return Slot { address: self.chunk.areas[area as usize].start, ..Slot::default() };
             }
-            let Some(slot) = self.stocks[area as usize].free.get_mut(class).and_then(Vec::pop) else {
-                return self.cut(area, class);
-            };
-            if area != Area::Code {
-                // SAFETY: the slot has so many bytes, and no tenant.
-                unsafe { self.writable(slot.address).write_bytes(0, class.size) };
-            }
-            slot
-        }))
+            let free = self.stocks[area as usize].free.get_mut(class).and_then(Vec::pop);
+            free.unwrap_or_else(|| self.cut(area, class))
+        })
     }
 
     fn cut(&mut self, area: Area, class: &Class) -> Slot {
@@ -234,7 +230,8 @@ impl Arena {
         let offset = stock.used.next_multiple_of(class.align);
         stock.used = (offset + class.stride()).min(chunk.areas[area as usize].len());
         let address = chunk.areas[area as usize].start + offset;
-        let slot = Slot { address, index: chunk.slots.load(Ordering::Relaxed), first_entry: self.entries };
+        let slot =
+            Slot { address, index: chunk.slots.load(Ordering::Relaxed), first_entry: self.entries, is_dirty: false };
         if area == Area::Code {
             chunk.tenancies()[slot.index].start.store(address, Ordering::Relaxed);
             chunk.slots.store(slot.index + 1, Ordering::Release);
@@ -249,29 +246,9 @@ impl Arena {
         for ((stock, class), slot) in self.stocks.iter_mut().zip(classes).zip(slots) {
             (0..class.entries).for_each(|entry| self.chunk.unwind.clear(slot.first_entry + entry, slot.address));
             if class.size != 0 {
-                stock.free.entry(*class).or_default().push(*slot);
+                stock.free.entry(*class).or_default().push(Slot { is_dirty: true, ..*slot });
             }
         }
-    }
-
-    /// Copies shared memory that another process has too. That must come before any write.
-    fn make_own(&mut self) -> io::Result<()> {
-        if self.is_inherited {
-            let [code, constants, _] = &self.chunk.areas;
-            let code = shared_part(code, self.zone);
-            let kept =
-                [self.stocks[Area::Code as usize].used.min(code.len()), self.stocks[Area::Constants as usize].used];
-            // SAFETY: they are the chunk's, and all writes to them are made through this arena.
-            self.alias = unsafe { pages::back(&code, constants, kept)? };
-            self.is_inherited = false;
-        }
-        Ok(())
-    }
-
-    /// Where a byte of the chunk can be written, unless it is private code.
-    fn writable(&self, address: usize) -> *mut u8 {
-        let shared = address.checked_sub(shared_part(&self.chunk.areas[Area::Code as usize], self.zone).start);
-        shared.map_or(address, |offset| self.alias.start + offset) as *mut u8
     }
 
     /// Gives `write` an address at which it can change some bytes.
@@ -280,12 +257,24 @@ impl Arena {
     ///
     /// They must lie in one area, and it may write to no others.
     pub unsafe fn write(&mut self, bytes: Range<usize>, write: impl FnOnce(*mut u8)) -> io::Result<()> {
-        if self.zone.is_debugged && self.chunk.areas[Area::Code as usize].contains(&bytes.start) {
-            // SAFETY: as the caller promises, and all writes to them are made through this arena.
-            return unsafe { pages::replace(bytes, write) };
+        let [code, constants, _] = &self.chunk.areas;
+        let Some(offset) = bytes.start.checked_sub(code.start) else {
+            // Variables are plain memory.
+            write(bytes.start as *mut u8);
+            return Ok(());
+        };
+        let Some(alias) = &mut self.alias else {
+            let rights = if code.contains(&bytes.start) { pages::RUNNABLE } else { pages::READABLE };
+            // SAFETY: as the caller promises, and all writes to the chunk are made here.
+            return unsafe { pages::replace(bytes, rights, write) };
+        };
+        if self.is_inherited {
+            let kept = [Area::Code, Area::Constants].map(|area| self.stocks[area as usize].used);
+            // SAFETY: as above.
+            *alias = unsafe { pages::share(code, constants, kept)? };
+            self.is_inherited = false;
         }
-        self.make_own()?;
-        write(self.writable(bytes.start));
+        write((alias.start + offset) as *mut u8);
         Ok(())
     }
 }

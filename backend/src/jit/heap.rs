@@ -129,8 +129,16 @@ impl Room {
             Some(position) => &mut heap.arenas[position],
             None => heap.grow(&classes, zone)?,
         };
-        let slots = arena.take(&classes)?;
-        Ok(Self { chunk: Arc::clone(&arena.chunk), classes, slots })
+        let room = Self { slots: arena.take(&classes), chunk: Arc::clone(&arena.chunk), classes };
+        let mut dirty =
+            [Area::Constants, Area::Variables].into_iter().filter(|&area| room.slots[area as usize].is_dirty);
+        let cleared = dirty.try_for_each(|area| {
+            // SAFETY: the slot has so many bytes, and no one knows of it yet.
+            unsafe { arena.write(room.range(area), |to| to.write_bytes(0, room.range(area).len())) }
+        });
+        // A room that is dropped takes the lock.
+        drop(heap);
+        cleared.map(|()| room)
     }
 
     pub fn start(&self, area: Area) -> usize {
