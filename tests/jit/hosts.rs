@@ -1,7 +1,7 @@
 //! One story of loading, redefining and patching, for each host.
 //!
-//! It runs here, if this is such a host. For the others the JIT lays the same code out at low addresses of this process,
-//! and `loader.c` runs copies of those pages under qemu and under the simulator.
+//! It runs here, if this is such a host. For the others the JIT lays the same code out at low addresses of this
+//! process, and `loader.c` runs copies of those pages under qemu and under the simulator.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;

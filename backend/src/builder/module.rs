@@ -6,7 +6,7 @@ use crate::environment::{Environment, Resolver, chosen_features};
 use crate::error::{self, Error, Fault};
 use crate::ir;
 use crate::ir::module::{Definition, Global, GlobalId};
-use crate::jit::{Bound, CodeSpace, Jit};
+use crate::jit::{Bound, CodeSpace, Jit, host_features};
 use crate::options::{Options, Output};
 use crate::pipeline::Pipeline;
 use crate::program::{self, Program};
@@ -186,7 +186,7 @@ impl Module {
             return Err(Fault::new(0, "the name of a symbol cannot be empty, or hold a zero byte"));
         }
         let target = &self.target.tables;
-        let usual = if resolver.is_some() { self.target.host_features() } else { target.features };
+        let usual = if resolver.is_some() { host_features(self.target) } else { target.features };
         self.module.features = chosen_features(target, options, usual)?;
         self.module.choose_suffix();
         program::arrange(&mut self.module, target, options, resolver.is_some())?;

@@ -29,7 +29,7 @@ impl Function<'_> {
 
     /// Ends the block, and goes the first way until [`Code::invalidate`](crate::jit::Code::invalidate) is called.
     ///
-    /// It is a stack map whose shadow is one no-op, which then becomes a jump. In an object it always goes the first way.
+    /// It is a stack map whose shadow is one no-op, which then becomes a jump. In an object it stays valid.
     pub fn invalidation_point(&mut self, id: u64, valid: (Block, &[Value]), invalid: (Block, &[Value])) -> Result<()> {
         self.start_in_block("invalidation_point")?;
         let edges = [self.edge(valid.0, valid.1)?, self.edge(invalid.0, invalid.1)?];

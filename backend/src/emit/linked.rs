@@ -10,7 +10,10 @@ pub(crate) fn align_calls(function: &mut Function, module: &Module<'_>, target: 
     if !module.calls_may_change || module.patch_alignment <= target.machine.object.instruction_alignment {
         return;
     }
-    let is_linked = |operand: &Operand| matches!(*operand, Operand::Symbol(Symbol::Global(id), _) if module.globals[id].binding.is_linked());
+    let is_linked = |operand: &Operand| match *operand {
+        Operand::Symbol(Symbol::Global(id), _) => module.globals[id].binding.is_linked(),
+        _ => false,
+    };
     let is_aimed = |function: &Function, inst: &Inst| {
         matches!(inst.flow, Flow::Call(_) | Flow::TailCall(_)) && function.operands_of(inst).iter().any(is_linked)
     };

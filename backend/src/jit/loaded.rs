@@ -40,13 +40,6 @@ enum Meaning {
     ThreadLocal(GlobalId, i64),
 }
 
-pub(super) fn check_host(target: &Target) -> Result<()> {
-    if !target.is_host() {
-        fail!(0, "code for `{}` cannot run on this machine", target.name);
-    }
-    Ok(())
-}
-
 /// A resolver would have to run before the code that calls its function is complete.
 fn refuse_ifuncs(module: &Module<'_>) -> Result<()> {
     match module.globals.iter().find(|global| matches!(global.definition, Definition::ChosenBy(_))) {
@@ -129,7 +122,7 @@ impl Loading<'_> {
         let module = &self.program.module;
         let processor = self.bound.processor;
         if self.zone == 0 {
-            check_host(processor.target)?;
+            processor.check_host()?;
         }
         let subject = Subject { object, module, processor };
         let placed = Placed::load(subject, self.resolver, Zone::new(self.zone, self.options))?;

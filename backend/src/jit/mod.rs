@@ -40,5 +40,6 @@ pub(crate) use bind::Bound;
 pub use code::Code;
 pub use host::process_symbol;
 pub use loaded::Jit;
+pub(crate) use processor::host_features;
 pub use space::CodeSpace;
 pub use walk::{Frame, Root, Value, walk};

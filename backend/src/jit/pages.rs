@@ -1,7 +1,7 @@
 //! Mappings, and the two ways to change code and constants while they are in use.
 //!
-//! Usually they are shared memory, with a second mapping that can be written. Otherwise they are private, and each write
-//! puts changed copies in the place of their pages. That is slow, but debuggers and emulators need it.
+//! Usually they are shared memory, with a second mapping that can be written. Otherwise they are private, and each
+//! write puts changed copies in the place of their pages. That is slow, but debuggers and emulators need it.
 
 use super::host;
 use std::ffi::{c_int, c_void};

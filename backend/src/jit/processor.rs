@@ -2,7 +2,7 @@
 
 use super::host::{self, Fetch, Rules};
 use crate::error::{Result, fail};
-use crate::tables::Target;
+use crate::tables::{FeatureSet, Target};
 use std::io;
 use std::sync::OnceLock;
 use tablesmith_isa::evaluate::Int;
@@ -11,6 +11,8 @@ use tablesmith_mc::fields::{self, Misfit, Words};
 
 pub(super) struct Processor {
     pub target: &'static Target,
+    is_host: bool,
+    features: FeatureSet,
     pub rules: Option<&'static Rules>,
     /// In the order of their ELF types.
     fixups: Vec<Fixup>,
@@ -64,6 +66,11 @@ impl Fixup {
     }
 }
 
+/// [`Target::host_features`], which takes a tenth of a tiny function's time unless it is remembered.
+pub(crate) fn host_features(target: &'static Target) -> FeatureSet {
+    Processor::of(target).features
+}
+
 fn evaluate(number: &Number<'_>, site: Site) -> Int {
     let read = |leaf: &Number<'_>| if *leaf == Number::Place { site.place } else { site.leads_to };
     number.evaluate(&|leaf| Int::new(usize::BITS, read(leaf) as u128))
@@ -86,7 +93,21 @@ impl Processor {
     fn new(target: &'static Target) -> Self {
         let rules = Rules::of(target);
         let fixups = target.tables.linking.rules.iter().filter_map(|rule| Fixup::new(rule.0, rule.1, rules)).collect();
-        Self { target, rules, fixups, next: OnceLock::new() }
+        Self {
+            target,
+            is_host: target.is_host(),
+            features: target.host_features(),
+            rules,
+            fixups,
+            next: OnceLock::new(),
+        }
+    }
+
+    pub fn check_host(&self) -> Result<()> {
+        if !self.is_host {
+            fail!(0, "code for `{}` cannot run on this machine", self.target.name);
+        }
+        Ok(())
     }
 
     /// Its rules, without which no code can change.

@@ -6,7 +6,6 @@ use crate::error::{self, Error, Fault};
 use crate::jit::chunk::Zone;
 use crate::jit::code::Code;
 use crate::jit::load::memory_fault;
-use crate::jit::loaded::check_host;
 use crate::jit::processor::Processor;
 use crate::jit::thread_local::locate;
 use crate::jit::walk::unwind;
@@ -58,7 +57,7 @@ impl CodeSpace {
         options: &Options,
         resolver: impl Fn(&str) -> Option<usize> + Send + Sync + 'static,
     ) -> Result<Self, Error> {
-        check_host(target).map_err(|fault| fault.within_call("the code space".to_owned()))?;
+        Processor::of(target).check_host().map_err(|fault| fault.within_call("the code space".to_owned()))?;
         Self::in_zone(target, options, resolver, 0)
     }
 
