@@ -16,13 +16,15 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+type SentResolver = dyn Fn(&str) -> Option<usize> + Send + Sync;
+
 /// Functions and data that threads share, and that are added, redefined and freed by name while those run.
 ///
 /// [`Module::load_into`](crate::builder::Module::load_into) adds to it. Dropping it frees all.
 pub struct CodeSpace {
     pub(super) processor: &'static Processor,
     pub(super) options: Options,
-    pub(super) resolver: Box<dyn Fn(&str) -> Option<usize> + Send + Sync>,
+    pub(super) resolver: Box<SentResolver>,
     pub(super) zone: Zone,
     registry: Mutex<Registry>,
     /// Something is retired, so a checkpoint is worth its walk.
@@ -76,7 +78,7 @@ impl CodeSpace {
         Ok(Self {
             processor,
             options: options.clone(),
-            resolver: Box::new(resolver) as Box<_>,
+            resolver: Box::new(resolver),
             zone,
             registry: Mutex::new(Registry::new(processor, zone)),
             is_waiting: AtomicBool::new(false),
