@@ -52,6 +52,19 @@ fn one_branch_that_grows_makes_another_grow() {
 }
 
 #[test]
+fn instructions_that_are_encoded_at_once_lie_round_a_branch() {
+    let mut stream = Stream::default();
+    stream.serve(&MACHINE);
+    let start = stream.new_label();
+    stream.label(start, 0);
+    stream.encode(&MACHINE, instruction(ADD, &[Imm(9)]));
+    stream.encode(&MACHINE, instruction(ADD_TWICE, &[Imm(3)]));
+    stream.encode(&MACHINE, instruction(JUMP, &[Label(start, 0)]));
+    stream.encode(&MACHINE, instruction(ADD, &[Imm(5)]));
+    assert_eq!(lay_out(&mut stream).unwrap().bytes, [1, 9, 1, 3, 1, 3, 2, -6_i8 as u8, 1, 5]);
+}
+
+#[test]
 fn a_macro_is_expanded_in_the_bytes_and_in_the_text() {
     let mut stream = Stream::default();
     emit(&mut stream, ADD_TWICE, Imm(9));
