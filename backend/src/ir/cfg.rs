@@ -33,6 +33,9 @@ pub(crate) const UNREACHED: u32 = u32::MAX;
 /// The rank of a block that the search has found, until all are numbered.
 const FOUND: u32 = 0;
 
+/// With more predecessors than this, a block's search for its dominator remembers where it has been.
+const FEW_PREDECESSORS: usize = 8;
+
 /// What is known of a graph. It keeps its memory from one to the next.
 #[derive(Default)]
 pub(crate) struct Cfg {
@@ -52,6 +55,9 @@ pub(crate) struct Cfg {
     stack: Vec<(BlockId, List)>,
     /// The source and the destination of each edge that leads back in `order`.
     pub retreating: Vec<(BlockId, BlockId)>,
+    /// For each block, the latest of those searches to pass it, and how many there have been.
+    passed: IdVec<BlockId, u64>,
+    searches: u64,
 }
 
 impl Cfg {
@@ -106,14 +112,17 @@ impl Cfg {
         self.dominator.reset(self.rank.len(), BlockId::NONE);
         self.dominator[BlockId::ENTRY] = BlockId::ENTRY;
         loop {
-            for &block in &self.order[1..] {
+            for index in 1..self.order.len() {
+                let block = self.order[index];
                 let predecessors = self.predecessors.of(block);
                 if let [(only, _)] = *predecessors {
                     self.dominator[block] = only;
                     continue;
+                } else if predecessors.len() > FEW_PREDECESSORS {
+                    self.dominator[block] = self.dominator_of_many(block);
+                    continue;
                 }
                 let mut found = BlockId::NONE;
-                // The latest first: in a long chain that all leads here, each step is then short.
                 for &(from, _) in predecessors.iter().rev() {
                     // In the first round, nothing is known yet of a block that comes later.
                     if self.rank[from] >= self.rank[block] && self.dominator[block] == BlockId::NONE {
@@ -130,6 +139,32 @@ impl Cfg {
                 return;
             }
         }
+    }
+
+    /// One step of that iteration, for a block with many predecessors. It passes no block twice, so it takes linear
+    /// time even where they hang from a long chain, as the ways to a shared landing pad do.
+    fn dominator_of_many(&mut self, block: BlockId) -> BlockId {
+        self.searches += 1;
+        self.passed.resize(self.rank.len(), 0);
+        let mut found = BlockId::NONE;
+        for &(mut from, _) in self.predecessors.of(block) {
+            if self.rank[from] >= self.rank[block] && self.dominator[block] == BlockId::NONE {
+                continue;
+            } else if found == BlockId::NONE {
+                found = from;
+            }
+            while from != found {
+                if self.rank[found] > self.rank[from] {
+                    found = self.dominator[found];
+                } else if std::mem::replace(&mut self.passed[from], self.searches) == self.searches {
+                    // An earlier way up went on from here, to `found` or a block below it.
+                    break;
+                } else {
+                    from = self.dominator[from];
+                }
+            }
+        }
+        found
     }
 
     /// Fills in `subtree`, which makes [`Self::dominates`] a test of a range.
