@@ -2,7 +2,7 @@
 
 use super::returns::Returns;
 use super::signatures::Placements;
-use super::strides::Strides;
+use super::structures::Strides;
 use crate::convention::Assignment;
 use crate::environment::Environment;
 use crate::error::Fault;

@@ -50,6 +50,7 @@ mod site;
 mod stack;
 mod stores;
 mod strides;
+mod structures;
 mod switch;
 mod vector;
 mod wide;

@@ -7,9 +7,10 @@ use super::memory::Access;
 use super::native::integer_lanes;
 use super::parts::VECTOR_BITS;
 use super::picks::Shuffle;
+use super::structures::Structures;
 use crate::ir::direct::DirectUse;
 use crate::ir::span::Span;
-use crate::ir::{BlockId, Inst, Op, Type, Value};
+use crate::ir::{Inst, Op, Type, Value};
 use crate::tables::{ByteOrder, Term};
 
 /// The most members of a structure.
@@ -21,22 +22,6 @@ const RECENT_LOADS: usize = 8;
 /// A vector of an odd length with fewer lanes is best accessed lane by lane.
 const MIN_ODD_LANES: u32 = 7;
 const VECTOR_BYTES: u32 = VECTOR_BITS / 8;
-
-/// What the rewrites of this file remember.
-#[derive(Default)]
-pub(super) struct Strides {
-    loads: Vec<Structures>,
-    /// The latest long vector that was built, with its lanes.
-    pub built: Option<(Value, Values)>,
-}
-
-/// An interleaved load that does the work of some plain ones.
-struct Structures {
-    block: BlockId,
-    plain: Values,
-    access: Value,
-    members: Values,
-}
 
 impl Legalizer<'_> {
     /// The row for an interleaved `load` or `store` of so many vectors of a type, and the place of its overload.
