@@ -216,8 +216,8 @@ pub const SECTIONS: &[Section] = &[
     section("The even or the odd lanes of the first vector, and then those of the second.", &[
         family(&[UnzipEven, UnzipOdd], Binary(INTVECTOR)).optional(),
     ]),
-    section("The whole products of the lanes in the low or the high halves of two vectors, signed or unsigned, in lanes \
-             of twice the width.", &[
+    section("The whole products of the lanes in the low or the high halves of two vectors, signed or unsigned, in \
+             lanes of twice the width.", &[
         family(&[SmulLow, SmulHigh, UmulLow, UmulHigh], other(B, &[A, A], &[INTVECTOR, INTVECTOR]))
             .related(Relation::WiderLanes).commutative().optional(),
     ]),
