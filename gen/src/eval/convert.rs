@@ -8,16 +8,21 @@ use super::types::{Type, TypeId};
 
 impl Store {
     /// The integer that a bit, a set of known bits or an integer stands for.
+    #[inline(always)]
     pub fn as_int(&self, value: ValueId) -> Option<i64> {
         match self[value].kind {
             Kind::Int(int) => Some(int),
             Kind::Bit(bit) => Some(bit.into()),
-            Kind::Bits => self.children(value).iter().rev().try_fold(0i64, |high, &bit| match self[bit].kind {
-                Kind::Bit(bit) => Some(high << 1 | i64::from(bit)),
-                _ => None,
-            }),
+            Kind::Bits => self.bits_as_int(value),
             _ => None,
         }
+    }
+
+    fn bits_as_int(&self, bits: ValueId) -> Option<i64> {
+        self.children(bits).iter().rev().try_fold(0i64, |high, &bit| match self[bit].kind {
+            Kind::Bit(bit) => Some(high << 1 | i64::from(bit)),
+            _ => None,
+        })
     }
 
     pub fn bit_of(&mut self, value: ValueId, index: usize) -> ValueId {

@@ -51,6 +51,8 @@ pub(crate) struct Node {
     pub(super) len: u32,
     /// Nothing in it is left to resolve.
     pub concrete: bool,
+    /// All that is open in it is variables, fields and plain operators.
+    pub(super) is_plain: bool,
     /// It mentions a variable, bound or free.
     pub has_variable: bool,
     /// A bit for each variable in it. Substituting for others cannot change it.

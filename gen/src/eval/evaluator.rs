@@ -57,7 +57,8 @@ pub(crate) struct Evaluator {
     pub(super) multiclasses: Namespace<std::rc::Rc<Multiclass>>,
     /// The record made for each distinct `Class<arguments>`.
     pub(super) instances: FxHashMap<ValueId, ValueId>,
-    pub(super) anonymous_count: u32,
+    /// For each anonymous name so far, its string, once that is made.
+    pub(super) settled_names: Vec<Option<ValueId>>,
     /// The `NAME` of each class.
     pub(super) name_variables: FxHashMap<RecordId, Symbol>,
     /// Names whose definitions failed. Their uses are not reported again.

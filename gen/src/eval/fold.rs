@@ -1,6 +1,6 @@
 //! What the bang operators compute from numbers, strings and records.
 
-use super::data::Kind;
+use super::data::{Kind, Node};
 use super::evaluator::{Evaluator, Pass};
 use super::ids::ValueId;
 use super::operator::{Operation, Operator};
@@ -40,16 +40,17 @@ impl Evaluator {
     ) -> Result<ValueId> {
         use Operator::*;
         let Operation { operator, given, layer } = operation;
-        let size = |&operand: &ValueId| {
-            self.store.as_str(operand).map_or(self.store.children(operand).len(), |text| text.len() / 4)
+        let size = |&operand: &ValueId| match &self.store[operand] {
+            Node { kind: Kind::String { .. }, weight, .. } => *weight as usize / 4,
+            other => other.len as usize,
         };
         // The others may go through all of their operands.
-        if !matches!(operator, If | Cond | Size | Empty | Element | Head | Eq | Ne | And | Or | Add | IsA) {
+        if !matches!(operator, If | Cond | Size | Empty | Element | Head | Eq | Ne | And | Or | Add | Shl | IsA) {
             self.spend(operands.iter().map(size).sum::<usize>() / 4)?;
         }
         let folded = match operator {
             _ if operator.is_plain() => Ok(self.fold_plain(operator, operands)),
-            Add | Sub | Mul | Div | Xor | Shl | Sra | Srl | Not | LogTwo => self.arithmetic(operator, operands),
+            Mul | Div | Xor | Shl | Sra | Srl | Not | LogTwo => self.arithmetic(operator, operands),
             StrConcat | Substr | Find | ToLower | ToUpper | Match | Interleave => self.fold_string(operator, operands),
             Cond => self.fold_cond(ty, operands),
             Cast => self.fold_cast(operands[0], ty, layer, pass),
@@ -72,11 +73,12 @@ impl Evaluator {
     }
 
     fn fold_plain(&mut self, operator: Operator, operands: &[ValueId]) -> Option<ValueId> {
-        Some(match self.store.outcome(operator, operands[0], operands[1])? {
-            Outcome::Value(value) => value,
-            Outcome::Int(int) => self.store.int(int),
-            Outcome::Operand(index) => operands[index],
-        })
+        let first = Outcome::Value(operands[0]);
+        if operator == Operator::If {
+            return Some(operands[self.store.branch(first)?]);
+        }
+        let outcome = self.store.outcome(operator, first, Outcome::Value(operands[1]))?;
+        Some(self.store.value_of(outcome))
     }
 
     fn arithmetic(&mut self, operator: Operator, operands: &[ValueId]) -> Folded {
@@ -87,8 +89,6 @@ impl Evaluator {
             Not => (a == 0).into(),
             LogTwo if a <= 0 => return fault(format!("`!logtwo` needs a positive number, not {a}")),
             LogTwo => a.ilog2().into(),
-            Add => a.wrapping_add(b),
-            Sub => a.wrapping_sub(b),
             Mul => a.wrapping_mul(b),
             Div if b == 0 => return fault("division by zero"),
             Div if a.checked_div(b).is_none() => return fault("this division overflows"),
@@ -112,6 +112,11 @@ impl Evaluator {
     }
 
     fn fold_string(&mut self, operator: Operator, operands: &[ValueId]) -> Folded {
+        if operator == Operator::StrConcat {
+            let texts = [known!(self.store.as_symbol(operands[0])), known!(self.store.as_symbol(operands[1]))];
+            let string = self.store.joined(texts, operands.iter().any(|&part| self.is_code(part)));
+            return self.spend(0).map(|()| Some(string));
+        }
         if operator == Operator::Interleave {
             return self.interleave(operands[0], operands[1]);
         }
@@ -128,10 +133,6 @@ impl Evaluator {
         match operator {
             Operator::ToLower => self.new_string(&text.to_ascii_lowercase(), false),
             Operator::ToUpper => self.new_string(&text.to_ascii_uppercase(), false),
-            Operator::StrConcat => {
-                let joined = [text, known!(store.as_str(operands[1]))].concat();
-                self.new_string(&joined, operands.iter().any(|&part| self.is_code(part)))
-            }
             Operator::Substr => {
                 let start = known!(store.as_int(operands[1]));
                 let length = known!(store.as_int(operands[2]));

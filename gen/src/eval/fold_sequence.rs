@@ -107,34 +107,36 @@ impl Evaluator {
         Ok(Some(self.store.make(Kind::List, result_type, &elements)))
     }
 
-    /// Evaluates `body` with the variables that `names` spell bound to `values`.
-    fn substitute(
-        &mut self,
-        body: ValueId,
-        names: &[ValueId],
-        values: &[ValueId],
-        record: Option<RecordId>,
-    ) -> Result<ValueId> {
-        self.spend(ELEMENT_STEPS)?;
+    /// A resolver for the variables that `names` spell, which [`Self::substitute`] gives their values.
+    fn loop_resolver(&self, names: &[ValueId], record: Option<RecordId>) -> Resolver {
         let names = names.iter().filter_map(|&name| self.store.as_symbol(name));
-        let mut resolver = Resolver::new(record, names.zip(values.iter().copied()));
-        self.resolve(body, &mut resolver)
+        Resolver::new(record, names.map(|name| (name, ValueId::UNSET)))
+    }
+
+    /// Evaluates `body` for one turn of a loop.
+    #[inline]
+    fn substitute(&mut self, body: ValueId, values: &[ValueId], resolver: &mut Resolver) -> Result<ValueId> {
+        self.spend(ELEMENT_STEPS)?;
+        resolver.rebind(values);
+        self.resolve(body, resolver)
     }
 
     /// `!foreach`, `!filter` and `!foldl`.
     fn iterate(&mut self, operator: Operator, ty: TypeId, operands: &[ValueId], record: Option<RecordId>) -> Folded {
         let body = operands[operands.len() - 1];
         if self.store[operands[1]].kind == Kind::Dag {
-            return self.map_dag(operands[1], operands[0], body, record).map(Some);
+            return self.map_dag(operands[1], body, &mut self.loop_resolver(&operands[..1], record)).map(Some);
         }
         let elements = known!(self.store.parts(operands[1], Kind::List));
         if operator == Operator::Foldl {
-            let step = |so_far, element| self.substitute(body, &operands[2..4], &[so_far, element], record);
+            let mut resolver = self.loop_resolver(&operands[2..4], record);
+            let step = |so_far, element| self.substitute(body, &[so_far, element], &mut resolver);
             return elements.into_iter().try_fold(operands[0], step).map(Some);
         }
-        let mut results = Values::new();
+        let mut resolver = self.loop_resolver(&operands[..1], record);
+        let mut results = Values::with_capacity(elements.len());
         for element in elements {
-            let result = self.substitute(body, &operands[..1], &[element], record)?;
+            let result = self.substitute(body, &[element], &mut resolver)?;
             if operator == Operator::Foreach {
                 results.push(result);
             } else if known!(self.store.as_int(result)) != 0 {
@@ -144,12 +146,12 @@ impl Evaluator {
         Ok(Some(self.store.make(Kind::List, ty, &results)))
     }
 
-    fn map_dag(&mut self, dag: ValueId, name: ValueId, body: ValueId, record: Option<RecordId>) -> Result<ValueId> {
+    fn map_dag(&mut self, dag: ValueId, body: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
         let mut parts = Values::from_slice(self.store.children(dag));
         for part in parts.iter_mut().step_by(2) {
             *part = match self.store[*part].kind {
-                Kind::Dag => self.map_dag(*part, name, body, record)?,
-                _ => self.substitute(body, &[name], &[*part], record)?,
+                Kind::Dag => self.map_dag(*part, body, resolver)?,
+                _ => self.substitute(body, &[*part], resolver)?,
             };
         }
         Ok(self.store.make(Kind::Dag, TypeId::DAG, &parts))

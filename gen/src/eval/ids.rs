@@ -14,6 +14,12 @@ pub(crate) struct RecordId(pub(super) u32);
 
 pub(crate) type Values = smallvec::SmallVec<[ValueId; 8]>;
 
+impl RecordId {
+    pub fn number(self) -> u32 {
+        self.0
+    }
+}
+
 impl Symbol {
     /// The bits that number its text, which the limit on memory keeps within these. The rest tell its layer.
     const TEXT_BITS: u32 = 30;

@@ -165,8 +165,9 @@ impl Evaluator {
     }
 
     pub(super) fn anonymous_name(&mut self) -> ValueId {
-        self.anonymous_count += 1;
-        self.store.make(Kind::AnonymousName(self.anonymous_count - 1), TypeId::STRING, &[])
+        let number = self.settled_names.len() as u32;
+        self.settled_names.push(None);
+        self.store.make(Kind::AnonymousName(number), TypeId::STRING, &[])
     }
 
     /// Finishes a record and enters it under its name.

@@ -27,6 +27,7 @@ mod operator;
 mod pending;
 mod plain;
 mod print;
+mod quick;
 mod record;
 mod regex;
 mod resolve;

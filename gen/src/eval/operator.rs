@@ -33,6 +33,15 @@ pub(super) struct Signature {
     pub wants: &'static [Wants],
 }
 
+impl Operator {
+    /// Whether it makes no value but a number, and cannot fail.
+    #[inline]
+    pub(super) fn is_plain(self) -> bool {
+        use Operator::*;
+        matches!(self, Eq | Ne | Lt | Le | Gt | Ge | And | Or | Add | Sub | If | Element)
+    }
+}
+
 macro_rules! operators {
     ($($variant:ident $name:literal $least:literal..=$most:tt [$($wants:ident),*],)*) => {
         /// The last three have no name: they are `list[i]`, `list[i, j]` and `i...j`.

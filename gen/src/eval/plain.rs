@@ -1,4 +1,4 @@
-//! The operators that make no new value and cannot fail: tests, `!and`, `!or`, `!if` and indexing.
+//! The operators that make no new value and cannot fail: tests, sums, `!and`, `!or`, `!if` and indexing.
 //!
 //! They only read the store, so that both folding and the quick path of substitution can use them.
 
@@ -6,45 +6,68 @@ use super::data::Kind;
 use super::ids::ValueId;
 use super::operator::Operator;
 use super::store::Store;
+use std::cmp::Ordering;
 
-/// What such an operator gives.
+/// What such an operator takes and gives. A number is no value of the store until it must be one.
+#[derive(Clone, Copy)]
 pub(super) enum Outcome {
     Value(ValueId),
     Int(i64),
-    /// Its operand at this index.
-    Operand(usize),
-}
-
-impl Operator {
-    #[inline]
-    pub(super) fn is_plain(self) -> bool {
-        use Operator::*;
-        matches!(self, Eq | Ne | Lt | Le | Gt | Ge | And | Or | If | Element)
-    }
 }
 
 impl Store {
-    /// The outcome, if the first operand settles it. The others then need not be resolved, and may be faulty.
     #[inline]
-    pub(super) fn outcome_of_first(&self, operator: Operator, first: ValueId) -> Option<Outcome> {
+    pub(super) fn value_of(&mut self, outcome: Outcome) -> ValueId {
+        match outcome {
+            Outcome::Value(value) => value,
+            Outcome::Int(int) => self.int(int),
+        }
+    }
+
+    #[inline(always)]
+    fn number(&self, outcome: Outcome) -> Option<i64> {
+        match outcome {
+            Outcome::Value(value) => self.as_int(value),
+            Outcome::Int(int) => Some(int),
+        }
+    }
+
+    /// The index of the operand that an `!if` takes. The other then need not be resolved, and may be faulty.
+    #[inline]
+    pub(super) fn branch(&self, test: Outcome) -> Option<usize> {
+        Some(if self.number(test)? != 0 { 1 } else { 2 })
+    }
+
+    /// The outcome of an `!and` or an `!or` whose first operand settles it in the same way.
+    #[inline]
+    pub(super) fn outcome_of_first(&self, operator: Operator, first: Outcome) -> Option<Outcome> {
         match operator {
-            Operator::If => Some(Outcome::Operand(if self.as_int(first)? != 0 { 1 } else { 2 })),
-            Operator::And if self.as_int(first)? == 0 => Some(Outcome::Int(0)),
-            Operator::Or if self.as_int(first)? == -1 => Some(Outcome::Int(-1)),
+            Operator::And if self.number(first)? == 0 => Some(Outcome::Int(0)),
+            Operator::Or if self.number(first)? == -1 => Some(Outcome::Int(-1)),
             _ => None,
         }
     }
 
-    /// The outcome of a plain operator, if its first two operands are known well enough.
-    #[inline]
-    pub(super) fn outcome(&self, operator: Operator, first: ValueId, second: ValueId) -> Option<Outcome> {
-        match operator {
-            Operator::If => self.outcome_of_first(operator, first),
-            Operator::And => Some(Outcome::Int(self.as_int(first)? & self.as_int(second)?)),
-            Operator::Or => Some(Outcome::Int(self.as_int(first)? | self.as_int(second)?)),
-            Operator::Element => self.element(first, self.as_int(second)?).map(Outcome::Value),
-            _ => self.compare(operator, first, second).map(|holds| Outcome::Value(ValueId::bit(holds))),
-        }
+    /// The outcome of a plain operator other than `!if`, if its operands are known well enough.
+    #[inline(always)]
+    pub(super) fn outcome(&self, operator: Operator, first: Outcome, second: Outcome) -> Option<Outcome> {
+        let truth = |holds| Outcome::Value(ValueId::bit(holds));
+        let (a, b) = match (operator, first, second) {
+            (Operator::Element, Outcome::Value(list), index) => {
+                return self.element(list, self.number(index)?).map(Outcome::Value);
+            }
+            (_, Outcome::Value(a), Outcome::Value(b)) if matches!(self[a].kind, Kind::String { .. } | Kind::Def(_)) => {
+                return self.compare(operator, a, b).map(truth);
+            }
+            _ => (self.number(first)?, self.number(second)?),
+        };
+        Some(match operator {
+            Operator::And => Outcome::Int(a & b),
+            Operator::Or => Outcome::Int(a | b),
+            Operator::Add => Outcome::Int(a.wrapping_add(b)),
+            Operator::Sub => Outcome::Int(a.wrapping_sub(b)),
+            _ => truth(holds(operator, a.cmp(&b))?),
+        })
     }
 
     /// An element of a list. An index out of range is no error, since an `!if` may yet discard it.
@@ -68,13 +91,19 @@ impl Store {
             (Kind::Def(a), Kind::Def(b)) => a.cmp(&b),
             _ => self.as_int(a)?.cmp(&self.as_int(b)?),
         };
-        Some(match operator {
-            Operator::Eq => ordering.is_eq(),
-            Operator::Ne => ordering.is_ne(),
-            Operator::Lt => ordering.is_lt(),
-            Operator::Le => ordering.is_le(),
-            Operator::Gt => ordering.is_gt(),
-            _ => ordering.is_ge(),
-        })
+        holds(operator, ordering)
     }
+}
+
+#[inline]
+fn holds(comparison: Operator, ordering: Ordering) -> Option<bool> {
+    Some(match comparison {
+        Operator::Eq => ordering.is_eq(),
+        Operator::Ne => ordering.is_ne(),
+        Operator::Lt => ordering.is_lt(),
+        Operator::Le => ordering.is_le(),
+        Operator::Gt => ordering.is_gt(),
+        Operator::Ge => ordering.is_ge(),
+        _ => return None,
+    })
 }

@@ -12,6 +12,7 @@ use crate::layers::Layer;
 use crate::prelude;
 use crate::source::Span;
 use crate::syntax::ast::{self, BodyItem, ClassRef, Declaration};
+use smallvec::SmallVec;
 
 impl Evaluator {
     pub(super) fn new_record(&mut self, name: ValueId, kind: RecordKind, span: Span, end: u32) -> RecordId {
@@ -85,7 +86,7 @@ impl Evaluator {
     /// Makes a record that has the fields of `class` derive from it.
     pub(super) fn adopt(&mut self, record: RecordId, class: RecordId, bindings: Vec<(Symbol, ValueId)>) -> Result<()> {
         let reports = self.store[class].reports.clone();
-        let ancestors = self.store[class].ancestors.clone();
+        let ancestors = SmallVec::<[RecordId; 8]>::from_slice(&self.store[class].ancestors);
         self.store.memory += self.store[class].fields.len() * 3 / 2 + ancestors.len() / 2 + 2 * reports.len();
         self.store[record].reports.extend(reports);
         self.resolve_record(record, &mut Resolver::new(Some(record), bindings))?;

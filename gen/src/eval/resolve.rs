@@ -1,6 +1,6 @@
 //! Substitution of variables, which drives all late evaluation.
 
-use super::data::Kind;
+use super::data::{Kind, Node};
 use super::evaluator::{Evaluator, Pass};
 use super::ids::{RecordId, Symbol, ValueId, Values};
 use super::operator::{Operation, Operator};
@@ -24,47 +24,9 @@ impl Evaluator {
 
     fn resolve_open(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
         self.store.steps += 1;
-        match self.resolve_plain(value, resolver) {
+        match self.store.resolve_quickly(value, resolver) {
             Some(found) => Ok(found),
             None => self.nested(|this| this.resolve_node(value, resolver)),
-        }
-    }
-
-    /// Most of what is open is a variable, a field, or a small test on those. That makes no value, and cannot fail.
-    fn resolve_plain(&self, value: ValueId, resolver: &Resolver) -> Option<ValueId> {
-        /// A failure is tried again at each level below, so the size must be bounded.
-        const MAX_WEIGHT: u32 = 256;
-        let store = &self.store;
-        let node = &store[value];
-        let child = |index: usize| {
-            let child = store.child(node, index);
-            let found = match store[child].kind {
-                _ if store[child].concrete => return Some(child),
-                Kind::Variable(name) => resolver.known(name, store)?,
-                _ => self.resolve_plain(child, resolver)?,
-            };
-            store[found].concrete.then_some(found)
-        };
-        match node.kind {
-            Kind::Variable(name) => resolver.known(name, store),
-            _ if node.weight > MAX_WEIGHT => None,
-            Kind::Field(name) => {
-                let def = store.as_def(child(0)?).filter(|&def| Some(def) != resolver.record)?;
-                Some(store[def].field(name)?.value).filter(|&value| store[value].concrete)
-            }
-            Kind::Operation(Operation { operator, .. }) if operator.is_plain() => {
-                let first = child(0)?;
-                let outcome = match store.outcome_of_first(operator, first) {
-                    Some(outcome) => outcome,
-                    None => store.outcome(operator, first, child(1)?)?,
-                };
-                match outcome {
-                    Outcome::Value(value) => Some(value),
-                    Outcome::Int(int) => store.small_int(int),
-                    Outcome::Operand(index) => child(index),
-                }
-            }
-            _ => None,
         }
     }
 
@@ -110,73 +72,105 @@ impl Evaluator {
         resolved
     }
 
-    #[inline(never)]
+    #[inline]
     fn resolve_node(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
-        /// So many children are kept on the stack, which spares most values an allocation.
-        const FEW: usize = 8;
-        match (self.store[value].kind, self.store.children(value).len()) {
-            (Kind::Variable(name), _) => Ok(self.look_up(name, resolver)?.unwrap_or(value)),
-            (Kind::AnonymousName(_), _) => Ok(self.resolve_anonymous_name(value, resolver)),
-            (Kind::Bits, _) => self.resolve_bits(value, resolver),
-            (Kind::Instance(_), _) => self.resolve_instance(value, resolver),
-            (_, count @ ..=FEW) => self.resolve_children(value, &mut [ValueId::UNSET; FEW][..count], resolver),
-            (_, count) => self.resolve_children(value, &mut vec![ValueId::UNSET; count], resolver),
+        let node = &self.store[value];
+        match node.kind {
+            Kind::Variable(name) => Ok(self.look_up(name, resolver)?.unwrap_or(value)),
+            Kind::AnonymousName(_) => Ok(self.resolve_anonymous_name(value, resolver)),
+            Kind::Bits => self.resolve_bits(value, resolver),
+            Kind::Instance(_) => self.resolve_instance(value, resolver),
+            Kind::Operation(operation) if node.len == 2 => self.resolve_binary(value, operation, resolver),
+            Kind::Operation(operation) => self.resolve_operation(value, operation, resolver),
+            _ => self.resolve_parts(value, resolver),
         }
     }
 
-    /// Resolves the children of a value into `children`, and makes the value anew from them.
-    fn resolve_children(
+    /// A list, a dag, a bit or a field.
+    #[inline(never)]
+    fn resolve_parts(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
+        let mut parts = Values::from_slice(self.store.children(value));
+        self.store.steps += parts.len() / 4;
+        let Node { kind, ty, .. } = self.store[value];
+        // llvm-tblgen comes to a dag's operator last, which shows in the numbers of anonymous records.
+        let (last, first) = parts.split_at_mut(if kind == Kind::Dag { 2 } else { 0 });
+        self.resolve_each(first, resolver)?;
+        self.resolve_each(last, resolver)?;
+        match kind {
+            _ if self.store.has_children(value, &parts) => Ok(value),
+            Kind::BitOf(index) => Ok(self.store.bit_of(parts[0], index as usize)),
+            Kind::Field(name) => self.access_field(parts[0], name, ty, resolver.record),
+            _ => Ok(self.store.make(kind, ty, &parts)),
+        }
+    }
+
+    #[inline(always)]
+    fn resolve_each(&mut self, values: &mut [ValueId], resolver: &mut Resolver) -> Result<()> {
+        for value in values {
+            *value = self.resolve(*value, resolver)?;
+        }
+        Ok(())
+    }
+
+    /// Most operations have two operands, and then bind no variable.
+    #[inline(never)]
+    fn resolve_binary(&mut self, value: ValueId, operation: Operation, resolver: &mut Resolver) -> Result<ValueId> {
+        let node = &self.store[value];
+        let old = [0, 1].map(|index| self.store.child(node, index));
+        let first = self.resolve(old[0], resolver)?;
+        if let Some(outcome) = self.store.outcome_of_first(operation.operator, Outcome::Value(first)) {
+            return Ok(self.store.value_of(outcome));
+        }
+        let new = [first, self.resolve(old[1], resolver)?];
+        self.apply_anew(value, operation, &new, new != old, resolver)
+    }
+
+    #[inline(never)]
+    fn resolve_operation(&mut self, value: ValueId, operation: Operation, resolver: &mut Resolver) -> Result<ValueId> {
+        let mut operands = Values::from_slice(self.store.children(value));
+        let operands = &mut operands[..];
+        self.store.steps += operands.len() / 4;
+        let binders = operation.operator.binders();
+        if operation.operator == Operator::If {
+            operands[0] = self.resolve(operands[0], resolver)?;
+            if let Some(taken) = self.store.branch(Outcome::Value(operands[0])) {
+                return self.resolve(operands[taken], resolver);
+            }
+            self.resolve_each(&mut operands[1..], resolver)?;
+        } else if let Some((body, others)) = operands.split_last_mut().filter(|_| !binders.is_empty()) {
+            self.resolve_each(others, resolver)?;
+            let outer = resolver.shadowed.len();
+            let keeps_unset_bits = std::mem::take(&mut resolver.keeps_unset_bits);
+            resolver.shadowed.extend(binders.iter().filter_map(|&at| self.store.as_symbol(others[at])));
+            *body = self.resolve(*body, resolver)?;
+            resolver.shadowed.truncate(outer);
+            resolver.keeps_unset_bits = keeps_unset_bits;
+        } else {
+            self.resolve_each(operands, resolver)?;
+        }
+        let is_changed = !self.store.has_children(value, operands);
+        self.apply_anew(value, operation, operands, is_changed, resolver)
+    }
+
+    /// Gives an operation its resolved operands.
+    #[inline(always)]
+    fn apply_anew(
         &mut self,
         value: ValueId,
-        children: &mut [ValueId],
+        mut operation: Operation,
+        operands: &[ValueId],
+        is_changed: bool,
         resolver: &mut Resolver,
     ) -> Result<ValueId> {
-        let node = self.store[value];
-        self.store.steps += children.len() / 4;
-        let operator = self.store.operator(value);
-        let binders = operator.map_or(&[][..], Operator::binders);
-        let mut is_changed = false;
-        // llvm-tblgen comes to a dag's operator last, which shows in the numbers of anonymous records.
-        let first = if node.kind == Kind::Dag { 2 } else { 0 };
-        for at in (first..children.len()).chain(0..first) {
-            let child = self.store.child(&node, at);
-            if !binders.is_empty() && at + 1 == children.len() {
-                let outer = resolver.shadowed.len();
-                let keeps_unset_bits = std::mem::take(&mut resolver.keeps_unset_bits);
-                resolver.shadowed.extend(binders.iter().filter_map(|&at| self.store.as_symbol(children[at])));
-                children[at] = self.resolve(child, resolver)?;
-                resolver.shadowed.truncate(outer);
-                resolver.keeps_unset_bits = keeps_unset_bits;
-            } else {
-                children[at] = self.resolve(child, resolver)?;
-            }
-            is_changed |= children[at] != child;
-            if at == 0
-                && let Some(operator) = operator
-                && let Some(outcome) = self.store.outcome_of_first(operator, children[0])
-            {
-                return match outcome {
-                    Outcome::Value(value) => Ok(value),
-                    Outcome::Int(int) => Ok(self.store.int(int)),
-                    Outcome::Operand(index) => self.resolve(self.store.child(&node, index), resolver),
-                };
-            }
-        }
-        let waits_for_the_end = matches!(operator, Some(Operator::Cast | Operator::Exists | Operator::Instances));
+        let waits_for_the_end = matches!(operation.operator, Operator::Cast | Operator::Exists | Operator::Instances);
         if !(is_changed || resolver.is_final && waits_for_the_end) {
             return Ok(value);
         }
-        match node.kind {
-            Kind::BitOf(index) => Ok(self.store.bit_of(children[0], index as usize)),
-            Kind::Field(name) => self.access_field(children[0], name, node.ty, resolver.record),
-            Kind::Operation(mut operation) => {
-                if operation.layer != Layer::Own {
-                    operation.layer = self.writer_after(value, operation.layer, resolver);
-                }
-                self.apply(operation, node.ty, children, Pass { record: resolver.record, is_final: resolver.is_final })
-            }
-            kind => Ok(self.store.make(kind, node.ty, children)),
+        if operation.layer != Layer::Own {
+            operation.layer = self.writer_after(value, operation.layer, resolver);
         }
+        let pass = Pass { record: resolver.record, is_final: resolver.is_final };
+        self.apply(operation, self.store[value].ty, operands, pass)
     }
 
     fn resolve_anonymous_name(&mut self, value: ValueId, resolver: &Resolver) -> ValueId {
@@ -187,10 +181,10 @@ impl Evaluator {
     /// The string for a name that may be an anonymous one.
     pub(super) fn settle_name(&mut self, name: ValueId) -> ValueId {
         match self.store[name].kind {
-            Kind::AnonymousName(_) => {
+            Kind::AnonymousName(number) => *self.settled_names[number as usize].get_or_insert_with(|| {
                 let text = self.store.show(name).to_string();
                 self.store.string(&text)
-            }
+            }),
             _ => name,
         }
     }

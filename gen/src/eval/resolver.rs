@@ -35,6 +35,7 @@ pub(super) struct Resolver {
 
 impl Resolver {
     /// Of two bindings of one name, the later counts.
+    #[inline]
     pub fn new(record: Option<RecordId>, bindings: impl IntoIterator<Item = (Symbol, ValueId)>) -> Self {
         let mut resolver = Self { record, ..Self::default() };
         for (name, value) in bindings {
@@ -47,11 +48,19 @@ impl Resolver {
         resolver
     }
 
-    /// What a variable stands for, if that needs no more work.
+    /// Gives the variables other values, in their order. Where two had one name, the later value counts.
     #[inline]
+    pub fn rebind(&mut self, values: &[ValueId]) {
+        for (binding, &value) in self.bindings.iter_mut().rev().zip(values.iter().rev()) {
+            binding.1 = Binding::Pending(value);
+        }
+    }
+
+    /// What a variable stands for, if that needs no more work.
+    #[inline(always)]
     pub fn known(&self, name: Symbol, store: &Store) -> Option<ValueId> {
         let value = match self.bindings.iter().find(|binding| binding.0 == name) {
-            _ if self.shadowed.contains(&name) => return None,
+            _ if !self.shadowed.is_empty() && self.shadowed.contains(&name) => return None,
             Some(&(_, Binding::Done(value))) => return Some(value),
             Some(&(_, Binding::Pending(value))) => value,
             None if self.reads_fields => {

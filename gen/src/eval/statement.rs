@@ -17,18 +17,20 @@ impl Evaluator {
     /// Evaluates all the statements of a spliced text.
     pub(super) fn run(mut self, text: &str) -> Self {
         let mut is_well_formed = true;
-        crate::syntax::each_statement(text, |parsed| {
+        for parsed in crate::syntax::statements(text) {
             match parsed {
-                Ok(statement) if is_well_formed => self.statement_or_report(statement),
+                Ok(statement) if is_well_formed => self.statement_or_report(&statement),
                 // What the broken statement defines is not known, so the rest is only parsed.
                 Ok(_) => {}
                 Err(error) => {
-                    self.errors.push(error.clone());
+                    self.errors.push(error);
                     is_well_formed = false;
                 }
             }
-            self.goes_on()
-        });
+            if !self.goes_on() {
+                break;
+            }
+        }
         self
     }
 

@@ -41,6 +41,8 @@ pub(crate) struct Store {
     /// The texts of all symbols, one after the other.
     letters: String,
     texts: Vec<Text>,
+    /// Where texts are joined, which spares each an allocation.
+    scratch: String,
     /// Each symbol with part of its hash.
     symbols: HashTable<(Symbol, u32)>,
     /// In units of 16 bytes.
@@ -69,6 +71,7 @@ impl Default for Store {
             defvars: Defvars::default(),
             letters: String::new(),
             texts: Vec::new(),
+            scratch: String::new(),
             symbols: HashTable::new(),
             memory: 0,
             steps: 0,
@@ -170,6 +173,10 @@ impl Store {
             start: self.children.len() as u32,
             len: children.len() as u32,
             concrete: !is_lazy,
+            is_plain: match kind {
+                Kind::Operation(operation) => operation.operator.is_plain(),
+                _ => matches!(kind, Variable(_) | Field(_)),
+            },
             has_variable: is_variable,
             variables: match kind {
                 Variable(name) => name.bit(),
@@ -186,6 +193,7 @@ impl Store {
         };
         for child in children.iter().map(|&child| &self[child]) {
             node.concrete &= child.concrete;
+            node.is_plain &= child.is_plain || child.concrete;
             node.has_variable |= child.has_variable;
             node.variables |= child.variables;
             node.weight = node.weight.saturating_add(child.weight);
@@ -211,12 +219,22 @@ impl Store {
         self.children[node.start as usize + index]
     }
 
-    pub fn small_int(&self, value: i64) -> Option<ValueId> {
+    fn small_int(&self, value: i64) -> Option<ValueId> {
         usize::try_from(value).ok().and_then(|index| self.small_ints.get(index)).copied()
     }
 
     pub fn int(&mut self, value: i64) -> ValueId {
         self.small_int(value).unwrap_or_else(|| self.make(Kind::Int(value), TypeId::INT, &[]))
+    }
+
+    /// The string of two texts, one after the other.
+    pub fn joined(&mut self, texts: [Symbol; 2], is_code: bool) -> ValueId {
+        let mut joined = std::mem::take(&mut self.scratch);
+        joined.clear();
+        joined.extend(texts.map(|text| self.text(text)));
+        let string = self.formatted_string(&joined, is_code);
+        self.scratch = joined;
+        string
     }
 
     pub fn string(&mut self, text: &str) -> ValueId {

@@ -1,50 +1,87 @@
 //! The grammar, and ways to read the pairs that it gives.
 
+use pest::Token;
+use std::ops::Range;
+
 #[derive(pest_derive::Parser)]
 #[grammar = "syntax/tablegen.pest"]
 pub(super) struct Grammar;
 
-pub(super) type Pair<'s> = pest::iterators::Pair<'s, Rule>;
+/// What a rule has matched. Those within it follow it.
+pub(super) struct Node {
+    rule: Rule,
+    /// Where it starts and ends in the outline.
+    start: u32,
+    end: u32,
+    /// How many nodes it has, with itself.
+    size: u32,
+}
 
-/// The children of a pair, taken in order. Punctuation is passed over.
-pub(super) struct Children<'s>(pub pest::iterators::Pairs<'s, Rule>);
-
-impl<'s> Children<'s> {
-    pub(super) fn of(pair: Pair<'s>) -> Self {
-        Self(pair.into_inner())
-    }
-
-    /// The next child, if it is of this rule.
-    pub(super) fn optional(&mut self, rule: Rule) -> Option<Pair<'s>> {
-        loop {
-            let found = self.0.peek()?.as_rule();
-            if found != rule && !is_punctuation(found) {
-                return None;
+/// Lays pest's pairs out without their keywords, since pest's own handles are slow to pass round.
+pub(super) fn flatten(pairs: pest::iterators::Pairs<'_, Rule>, base: usize, nodes: &mut Vec<Node>) {
+    nodes.clear();
+    let mut open = smallvec::SmallVec::<[usize; 32]>::new();
+    for token in pairs.tokens() {
+        match token {
+            Token::Start { rule, .. } | Token::End { rule, .. } if is_keyword(rule) => {}
+            Token::Start { rule, pos } => {
+                open.push(nodes.len());
+                nodes.push(Node { rule, start: (base + pos.pos()) as u32, end: 0, size: 0 });
             }
-            let pair = self.0.next();
-            if found == rule {
-                return pair;
+            Token::End { pos, .. } => {
+                let index = open.pop().expect("each end has its start");
+                nodes[index].end = (base + pos.pos()) as u32;
+                nodes[index].size = (nodes.len() - index) as u32;
             }
         }
     }
+}
 
-    pub(super) fn one(&mut self) -> Pair<'s> {
+/// A node with all those within it.
+#[derive(Clone, Copy)]
+pub(super) struct Pair<'n>(&'n [Node]);
+
+impl Pair<'_> {
+    pub(super) fn rule(self) -> Rule {
+        self.0[0].rule
+    }
+
+    /// Its part of the outline.
+    pub(super) fn range(self) -> Range<usize> {
+        self.0[0].start as usize..self.0[0].end as usize
+    }
+}
+
+/// The children of a pair, taken in order.
+#[derive(Clone)]
+pub(super) struct Children<'n>(pub &'n [Node]);
+
+impl<'n> Children<'n> {
+    pub(super) fn of(pair: Pair<'n>) -> Self {
+        Self(&pair.0[1..])
+    }
+
+    /// The next child, if it is of this rule.
+    pub(super) fn optional(&mut self, rule: Rule) -> Option<Pair<'n>> {
+        if self.0.first()?.rule == rule { self.next() } else { None }
+    }
+
+    pub(super) fn one(&mut self) -> Pair<'n> {
         self.next().expect("the grammar requires this child")
     }
 }
 
-impl<'s> Iterator for Children<'s> {
-    type Item = Pair<'s>;
+impl<'n> Iterator for Children<'n> {
+    type Item = Pair<'n>;
 
-    fn next(&mut self) -> Option<Pair<'s>> {
-        self.0.find(|pair| !is_punctuation(pair.as_rule()))
+    fn next(&mut self) -> Option<Pair<'n>> {
+        self.0.split_off(..self.0.first()?.size as usize).map(Pair)
     }
 }
 
-fn is_punctuation(rule: Rule) -> bool {
+fn is_keyword(rule: Rule) -> bool {
     use Rule::*;
-    matches!(rule, semicolon | colon | comma | equals | kw_in | kw_then | kw_else)
-        || matches!(rule, close_angle | close_brace | close_bracket | close_paren)
+    matches!(rule, kw_in | kw_then | kw_else)
         || matches!(rule, kw_assert | kw_class | kw_def | kw_defm | kw_defset | kw_deftype)
         || matches!(rule, kw_defvar | kw_dump | kw_foreach | kw_if | kw_let | kw_multiclass)
 }
@@ -53,14 +90,14 @@ fn is_punctuation(rule: Rule) -> bool {
 pub(super) fn describe(rule: Rule) -> &'static str {
     use Rule::*;
     match rule {
-        semicolon => "`;`",
-        colon | parents => "`:`",
-        comma | trailing_comma => "`,`",
-        equals => "`=`",
-        close_angle => "`>`",
-        close_brace => "`}`",
-        close_bracket => "`]`",
-        close_paren => "`)`",
+        no_semicolon => "`;`",
+        no_colon | parents => "`:`",
+        no_comma | trailing_comma => "`,`",
+        no_equals => "`=`",
+        no_close_angle => "`>`",
+        no_close_brace => "`}`",
+        no_close_bracket => "`]`",
+        no_close_paren => "`)`",
         kw_in => "`in`",
         kw_then => "`then`",
         body => "`;` or `{`",

@@ -1,7 +1,8 @@
 //! Builds the syntax tree from the grammar's pairs.
 
 use super::ast::*;
-use super::grammar::{Children, Grammar, Pair, Rule, describe};
+use super::grammar::{Children, Grammar, Node, Pair, Rule, describe, flatten};
+use super::outline::Outline;
 use crate::diagnostic::{Diagnostic, Result, fail};
 use crate::limits::MAX_STATEMENT_NESTING;
 use crate::source::Span;
@@ -13,6 +14,10 @@ pub(crate) struct Parser<'s> {
     text: &'s str,
     /// Where the current statement starts.
     base: usize,
+    outline: Outline,
+    /// Where in that the current statement starts.
+    position: usize,
+    nodes: Vec<Node>,
     /// How many statements are open.
     depth: std::cell::Cell<usize>,
     /// It may have gone on within a block, whose `}` is then no new fault.
@@ -21,42 +26,32 @@ pub(crate) struct Parser<'s> {
 
 impl<'s> Parser<'s> {
     pub fn new(text: &'s str) -> Self {
-        Self { text, base: 0, depth: 0.into(), is_recovering: false }
-    }
-
-    /// The statements that start within so many more bytes. None are left only at the end of the text.
-    pub fn next_statements(&mut self, bytes: usize) -> Vec<Result<Statement<'s>>> {
-        let end = self.base + bytes;
-        let mut statements = Vec::new();
-        while self.base < end
-            && let Some(statement) = self.next_statement().transpose()
-        {
-            statements.push(statement);
-        }
-        statements
+        let outline = Outline::default();
+        Self { text, base: 0, outline, position: 0, nodes: Vec::new(), depth: 0.into(), is_recovering: false }
     }
 
     /// After a syntax error, it goes on at the next line that starts with a statement's keyword.
-    fn next_statement(&mut self) -> Result<Option<Statement<'s>>> {
-        let rest = self.text[self.base..].trim_start_matches(|letter| ('\t'..=' ').contains(&letter));
-        self.base = self.text.len() - rest.len();
-        if rest.is_empty() {
-            return Ok(None);
+    pub fn next_statement(&mut self) -> Option<Result<Statement<'s>>> {
+        if self.position == self.outline.text.len() {
+            self.outline.advance(self.text, self.base.max(self.outline.end));
+            self.position = 0;
         }
-        let pair = match Grammar::parse(Rule::top_level, rest) {
-            Ok(pairs) => Children(pairs).one(),
+        self.base = self.outline.offset(self.position);
+        let rest = Some(&self.outline.text[self.position..]).filter(|rest| !rest.is_empty())?;
+        match Grammar::parse(Rule::top_level, rest) {
+            Ok(pairs) => flatten(pairs, self.position, &mut self.nodes),
             Err(error) => {
                 let (at, error) = self.syntax_error(error);
                 let is_left_over = self.is_recovering && rest.starts_with('}');
                 self.base = self.next_start(at.max(self.base + 1));
+                self.position = self.outline.spans.partition_point(|span| (span.start as usize) < self.base);
                 self.is_recovering = true;
-                return Err(if is_left_over { Diagnostic::already_reported() } else { error });
+                return Some(Err(if is_left_over { Diagnostic::already_reported() } else { error }));
             }
-        };
-        let length = pair.as_span().end();
-        let statement = self.statement(pair);
-        self.base += length;
-        statement.map(Some)
+        }
+        let pair = Children(&self.nodes).one();
+        self.position = pair.range().end;
+        Some(self.statement(pair))
     }
 
     fn next_start(&self, from: usize) -> usize {
@@ -69,7 +64,7 @@ impl<'s> Parser<'s> {
     /// The offset at which parsing failed, and the message.
     fn syntax_error(&self, error: pest::error::Error<Rule>) -> (usize, Diagnostic) {
         let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
-        let at = (self.base + at).min(self.text.len() - 1);
+        let at = self.outline.offset(self.position + at).min(self.text.len() - 1);
         let ErrorVariant::ParsingError { positives, .. } = &error.variant else {
             return (
                 self.text.len(),
@@ -94,29 +89,40 @@ impl<'s> Parser<'s> {
         (at, Diagnostic::new(place, message))
     }
 
-    fn span(&self, pair: &Pair<'s>) -> Span {
-        let start = self.base + pair.as_span().start();
-        Span::new(start, start + pair.as_str().trim_end().len())
+    fn span(&self, pair: Pair<'_>) -> Span {
+        let range = pair.range();
+        Span { start: self.outline.spans[range.start].start, end: self.outline.spans[range.end - 1].end }
     }
 
-    fn name(&self, pair: Pair<'s>) -> Name<'s> {
-        Name { text: pair.as_str(), span: self.span(&pair) }
+    fn text(&self, pair: Pair<'_>) -> &'s str {
+        self.name(pair).text
+    }
+
+    fn name(&self, pair: Pair<'_>) -> Name<'s> {
+        let span = self.span(pair);
+        Name { text: &self.text[span.start as usize..span.end as usize], span }
     }
 
     /// Builds each child of a pair that may be missing.
-    fn each<T>(&self, pair: Option<Pair<'s>>, build: fn(&Self, Pair<'s>) -> Result<T>) -> Result<Vec<T>> {
-        let mut built = Vec::new();
-        if let Some(pair) = pair {
-            for child in Children::of(pair) {
-                built.push(build(self, child)?);
-            }
+    fn each<T>(&self, pair: Option<Pair<'_>>, build: fn(&Self, Pair<'_>) -> Result<T>) -> Result<Vec<T>> {
+        self.all(pair.map_or(Children(&[]), Children::of), build)
+    }
+
+    fn all<'n, T>(
+        &self,
+        pairs: impl Iterator<Item = Pair<'n>> + Clone,
+        build: fn(&Self, Pair<'n>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut built = Vec::with_capacity(pairs.clone().count());
+        for pair in pairs {
+            built.push(build(self, pair)?);
         }
         Ok(built)
     }
 
-    fn statement(&self, pair: Pair<'s>) -> Result<Statement<'s>> {
+    fn statement(&self, pair: Pair<'_>) -> Result<Statement<'s>> {
         if self.depth.get() == MAX_STATEMENT_NESTING {
-            fail!(self.span(&pair), "statements nest more than {MAX_STATEMENT_NESTING} deep");
+            fail!(self.span(pair), "statements nest more than {MAX_STATEMENT_NESTING} deep");
         }
         self.depth.update(|depth| depth + 1);
         let statement = self.open_statement(pair);
@@ -124,11 +130,11 @@ impl<'s> Parser<'s> {
         statement
     }
 
-    fn open_statement(&self, pair: Pair<'s>) -> Result<Statement<'s>> {
-        let rule = pair.as_rule();
-        let end = self.span(&pair).end;
+    fn open_statement(&self, pair: Pair<'_>) -> Result<Statement<'s>> {
+        let rule = pair.rule();
+        let end = self.span(pair).end;
+        let keyword = self.outline.spans[pair.range().start];
         let mut children = Children::of(pair);
-        let keyword = self.span(&children.0.peek().expect("a statement starts with its keyword"));
         Ok(match rule {
             Rule::class | Rule::multiclass => {
                 let name = self.name(children.one());
@@ -160,7 +166,7 @@ impl<'s> Parser<'s> {
             Rule::foreach => {
                 let name = self.name(children.one());
                 let values = children.one();
-                let values = match values.as_rule() {
+                let values = match values.rule() {
                     Rule::ranges => LoopValues::Ranges(self.each(Some(values), Self::range)?),
                     _ => match self.range(values)? {
                         Range { first, last: None } => LoopValues::Value(first),
@@ -184,11 +190,11 @@ impl<'s> Parser<'s> {
         })
     }
 
-    fn block(&self, pair: Option<Pair<'s>>) -> Result<Vec<Statement<'s>>> {
+    fn block(&self, pair: Option<Pair<'_>>) -> Result<Vec<Statement<'s>>> {
         self.each(pair, Self::statement)
     }
 
-    fn header(&self, children: &mut Children<'s>, span: Span, end: u32) -> Result<Header<'s>> {
+    fn header(&self, children: &mut Children<'_>, span: Span, end: u32) -> Result<Header<'s>> {
         let parameters = self.each(children.optional(Rule::parameters), Self::declaration)?;
         let parents = self.each(children.optional(Rule::parents), |this, parent| {
             let mut children = Children::of(parent);
@@ -197,9 +203,9 @@ impl<'s> Parser<'s> {
         Ok(Header { parameters, parents, span, end })
     }
 
-    fn class_ref(&self, name: Pair<'s>, arguments: Option<Pair<'s>>) -> Result<ClassRef<'s>> {
+    fn class_ref(&self, name: Pair<'_>, arguments: Option<Pair<'_>>) -> Result<ClassRef<'s>> {
         let name = self.name(name);
-        let end = arguments.as_ref().map_or(name.span, |arguments| self.span(arguments)).end;
+        let end = arguments.map_or(name.span, |arguments| self.span(arguments)).end;
         let arguments = self.each(arguments, |this, argument| {
             let mut children = Children::of(argument);
             let first = this.value(children.one())?;
@@ -211,8 +217,8 @@ impl<'s> Parser<'s> {
         Ok(ClassRef { name, arguments, span: Span { start: name.span.start, end } })
     }
 
-    fn item(&self, pair: Pair<'s>) -> Result<BodyItem<'s>> {
-        Ok(match pair.as_rule() {
+    fn item(&self, pair: Pair<'_>) -> Result<BodyItem<'s>> {
+        Ok(match pair.rule() {
             Rule::declaration => BodyItem::Declaration(self.declaration(pair)?),
             Rule::field_let => BodyItem::Let(self.let_item(pair)?),
             Rule::defvar => {
@@ -223,12 +229,12 @@ impl<'s> Parser<'s> {
         })
     }
 
-    fn report(&self, rule: Rule, mut children: Children<'s>) -> Result<Report<'s>> {
+    fn report(&self, rule: Rule, mut children: Children<'_>) -> Result<Report<'s>> {
         let condition = (rule == Rule::assert).then(|| self.value(children.one())).transpose()?;
         Ok(Report { condition, message: self.value(children.one())? })
     }
 
-    fn declaration(&self, pair: Pair<'s>) -> Result<Declaration<'s>> {
+    fn declaration(&self, pair: Pair<'_>) -> Result<Declaration<'s>> {
         let mut children = Children::of(pair);
         Ok(Declaration {
             is_field: children.optional(Rule::kw_field).is_some(),
@@ -238,7 +244,7 @@ impl<'s> Parser<'s> {
         })
     }
 
-    fn let_item(&self, pair: Pair<'s>) -> Result<Let<'s>> {
+    fn let_item(&self, pair: Pair<'_>) -> Result<Let<'s>> {
         let mut children = Children::of(pair);
         let name = self.name(children.one());
         let braced = children.optional(Rule::bit_slice).map(|slice| Children::of(slice).one());
@@ -246,18 +252,18 @@ impl<'s> Parser<'s> {
         Ok(Let { name, bits, value: self.value(children.one())? })
     }
 
-    fn range(&self, pair: Pair<'s>) -> Result<Range<'s>> {
+    fn range(&self, pair: Pair<'_>) -> Result<Range<'s>> {
         let mut children = Children::of(pair);
         let first = self.value(children.one())?;
         Ok(Range { first, last: children.next().map(|last| self.value(last)).transpose()? })
     }
 
-    fn ty(&self, pair: Pair<'s>) -> Result<Type<'s>> {
+    fn ty(&self, pair: Pair<'_>) -> Result<Type<'s>> {
         let pair = Children::of(pair).one();
-        let span = self.span(&pair);
-        Ok(match (pair.as_rule(), pair.as_str()) {
+        let span = self.span(pair);
+        Ok(match (pair.rule(), self.text(pair)) {
             (Rule::name, _) => Type::Named(self.name(pair)),
-            (Rule::bits_type, _) => Type::Bits(integer(Children::of(pair).one().as_str(), span)?, span),
+            (Rule::bits_type, _) => Type::Bits(integer(self.text(Children::of(pair).one()), span)?, span),
             (Rule::list_type, _) => Type::List(Box::new(self.ty(Children::of(pair).one())?)),
             (_, "bit") => Type::Bit,
             (_, "int") => Type::Int,
@@ -267,10 +273,10 @@ impl<'s> Parser<'s> {
     }
 
     /// A `value`, a `name_value` or a `record_name`.
-    fn value(&self, pair: Pair<'s>) -> Result<Expr<'s>> {
+    fn value(&self, pair: Pair<'_>) -> Result<Expr<'s>> {
         /// Each nests the tree one deeper, without a bracket that the preprocessor would count.
         const MAX_SUFFIXES: usize = 256;
-        let whole = self.span(&pair);
+        let whole = self.span(pair);
         let mut children = Children::of(pair);
         let first = children.one();
         let mut expr = match children.optional(Rule::arguments) {
@@ -278,7 +284,7 @@ impl<'s> Parser<'s> {
                 let class = self.class_ref(first, Some(arguments))?;
                 Expr { span: class.span, kind: ExprKind::Instance(class) }
             }
-            None if first.as_rule() == Rule::name_value => self.value(first)?,
+            None if first.rule() == Rule::name_value => self.value(first)?,
             None => self.simple_value(first)?,
         };
         let mut pasted = Vec::new();
@@ -286,8 +292,8 @@ impl<'s> Parser<'s> {
             if count == MAX_SUFFIXES {
                 fail!(whole, "a value has more than {MAX_SUFFIXES} suffixes and pastes");
             }
-            let span = Span { start: whole.start, end: self.span(&suffix).end };
-            let rule = suffix.as_rule();
+            let span = Span { start: whole.start, end: self.span(suffix).end };
+            let rule = suffix.rule();
             let mut parts = Children::of(suffix);
             let kind = match rule {
                 Rule::paste => {
@@ -310,10 +316,9 @@ impl<'s> Parser<'s> {
         Ok(expr)
     }
 
-    fn simple_value(&self, pair: Pair<'s>) -> Result<Expr<'s>> {
-        let span = self.span(&pair);
-        let text = pair.as_str();
-        let kind = match pair.as_rule() {
+    fn simple_value(&self, pair: Pair<'_>) -> Result<Expr<'s>> {
+        let Name { text, span } = self.name(pair);
+        let kind = match pair.rule() {
             Rule::name => ExprKind::Name(text),
             Rule::integer if text.starts_with("0b") => ExprKind::Binary(&text[2..]),
             Rule::integer => ExprKind::Int(integer(text, span)?),
@@ -321,40 +326,39 @@ impl<'s> Parser<'s> {
             Rule::unset => ExprKind::Unset,
             Rule::code => ExprKind::Code(&text[2..text.len() - 2]),
             Rule::strings => {
-                let parts = Children::of(pair).map(|part| unescape(part.as_str(), span));
+                let parts = Children::of(pair).map(|part| unescape(self.text(part), span));
                 ExprKind::String(parts.collect::<Result<_>>()?)
             }
             Rule::bits => ExprKind::Bits(self.each(Some(pair), Self::value)?),
             Rule::list => {
-                let mut children = Children::of(pair);
-                let values = std::iter::from_fn(|| children.optional(Rule::value));
-                let values = values.map(|value| self.value(value)).collect::<Result<_>>()?;
-                ExprKind::List(values, children.next().map(|ty| self.ty(ty)).transpose()?)
+                let children = Children::of(pair);
+                let values = self.all(children.clone().filter(|child| child.rule() == Rule::value), Self::value)?;
+                let ty = children.last().filter(|last| last.rule() == Rule::type_name);
+                ExprKind::List(values, ty.map(|ty| self.ty(ty)).transpose()?)
             }
             Rule::dag => ExprKind::Dag(self.each(Some(pair), |this, argument| {
                 let mut children = Children::of(argument);
                 let value = children.optional(Rule::value).map(|value| this.value(value)).transpose()?;
-                Ok(DagArgument { value, name: children.next().map(|name| &name.as_str()[1..]) })
+                Ok(DagArgument { value, name: children.next().map(|name| &this.text(name)[1..]) })
             })?),
             _ => {
-                self.check_separators(&pair)?;
                 let mut children = Children::of(pair);
                 let name = self.name(children.one());
                 let ty = children.optional(Rule::type_name).map(|ty| self.ty(ty)).transpose()?;
-                ExprKind::Operation(name, ty, children.map(|value| self.value(value)).collect::<Result<_>>()?)
+                self.check_separators(name.text, children.clone())?;
+                ExprKind::Operation(name, ty, self.all(children, Self::value)?)
             }
         };
         Ok(Expr { kind, span })
     }
 
     /// The grammar takes `,` or `:` between operands. Only `!cond` has the latter, after each test.
-    fn check_separators(&self, operation: &Pair<'s>) -> Result<()> {
-        let mut parts = operation.clone().into_inner();
-        let is_cond = parts.next().is_some_and(|name| name.as_str() == "!cond");
-        for (index, found) in parts.filter(|part| matches!(part.as_rule(), Rule::comma | Rule::colon)).enumerate() {
-            let wanted = if is_cond && index % 2 == 0 { Rule::colon } else { Rule::comma };
-            if found.as_rule() != wanted {
-                fail!(self.span(&found), "expected {}", describe(wanted));
+    fn check_separators(&self, operator: &str, operands: Children<'_>) -> Result<()> {
+        for (index, operand) in operands.enumerate() {
+            let wanted = if operator == "!cond" && index % 2 == 0 { ':' } else { ',' };
+            let after = operand.range().end;
+            if !self.outline.text[after..].starts_with([wanted, ')']) {
+                fail!(self.outline.spans[after], "expected `{wanted}`");
             }
         }
         Ok(())

@@ -51,7 +51,9 @@ fn read(path: &Path) -> std::result::Result<String, String> {
 
 /// A line may end in LF, CRLF or CR. All that reads the text afterwards knows only the first.
 fn with_line_feeds(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    let mut pieces = text.split('\r');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |so_far, piece| so_far + "\n" + piece.strip_prefix('\n').unwrap_or(piece))
 }
 
 struct Preprocessor<'a> {

@@ -1,4 +1,4 @@
-//! The lengths of the tokens that the preprocessor must step over whole.
+//! The lengths of the tokens that the preprocessor and the outline step over whole.
 
 /// The length of the name or number that `text` starts with.
 pub(super) fn word_length(text: &str) -> usize {
