@@ -92,9 +92,16 @@ impl<'a> Session<'a> {
         let run = match settings.link.make(&objects.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &path)? {
             Ok(()) if self.is_too_large(&path) => Err(TOO_LARGE.to_owned()),
             Ok(()) => Ok(settings.run.run(&path, settings.timeout, |output| has_line(output, last_line))?),
-            Err(complaint) => Err(complaint),
+            Err(complaint) => Err(self.with_sections(complaint)),
         };
         Ok((compiled.uses, run))
+    }
+
+    /// Adds to a linker's complaint the line of each section that it names.
+    fn with_sections(&self, complaint: String) -> String {
+        let named = self.catalog.tables().examples.sections.iter().filter(|(name, _)| complaint.contains(name));
+        let lines: String = named.map(|(name, line)| format!("\n{line}: section `{name}`")).collect();
+        complaint.trim_end().to_owned() + &lines
     }
 
     fn is_too_large(&self, program: &Path) -> bool {

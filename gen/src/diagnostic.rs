@@ -17,8 +17,20 @@ struct Details {
     span: Option<Span>,
     notes: Vec<(Span, String)>,
     help: Option<String>,
+    /// The cause may lie in what these are made of.
+    suspects: Vec<Suspect>,
+    /// Further places that are named, without their text.
+    leads: Vec<String>,
     /// A consequence of a fault that is already reported.
     silent: bool,
+}
+
+/// A record that computes or encodes the wrong thing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Suspect {
+    pub name: Span,
+    /// It tells apart the records that come from one text.
+    pub number: u32,
 }
 
 /// A name that may have been meant. The least is the likeliest.
@@ -80,6 +92,24 @@ impl Diagnostic {
             self.0.notes.push((span, shorten(text.into())));
         }
         self
+    }
+
+    pub fn suspecting(mut self, suspects: impl IntoIterator<Item = Suspect>) -> Self {
+        self.0.suspects.extend(suspects);
+        self
+    }
+
+    pub fn suspects(&self) -> &[Suspect] {
+        &self.0.suspects
+    }
+
+    /// The places whose text it shows.
+    pub fn places(&self) -> impl Iterator<Item = Span> {
+        self.0.span.into_iter().chain(self.0.notes.iter().map(|note| note.0))
+    }
+
+    pub fn add_lead(&mut self, text: String) {
+        self.0.leads.push(text);
     }
 
     pub fn with_transform(self, span: Span) -> Self {
@@ -154,6 +184,7 @@ impl Diagnostic {
         if let Some(help) = &details.help {
             main = main.element(Level::HELP.message(help.as_str()));
         }
+        main = main.elements(details.leads.iter().map(|lead| Level::NOTE.message(lead.as_str())));
         let mut groups = vec![main];
         for (span, text) in &details.notes {
             let title = Level::NOTE.secondary_title(text.as_str());

@@ -1,5 +1,6 @@
 //! The whole generator: evaluate, read, check, emit.
 
+use crate::blame;
 use crate::check::{self, Derived};
 use crate::derive;
 use crate::diagnostic::{Diagnostic, Error};
@@ -99,6 +100,7 @@ fn generate_all(
             generated.rust += &rust;
             Ok(name)
         });
+        blame::follow(&records, &mut faults);
         errors.append(&mut faults);
         match made {
             Ok(name) => generated.targets.push((name.clone(), emit::module_name(&name))),

@@ -5,6 +5,7 @@
 
 #![warn(missing_docs)]
 
+mod blame;
 mod build;
 mod check;
 mod claims;
@@ -14,6 +15,7 @@ mod emit;
 mod eval;
 mod fields;
 mod generate;
+mod ingredients;
 mod json;
 mod layers;
 mod limits;

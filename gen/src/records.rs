@@ -20,7 +20,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::{Diagnostic, Error, Suspect};
 use crate::eval::data::{self, Kind, Origin, RecordKind};
 use crate::eval::ids::{RecordId, ValueId};
 use crate::eval::store::Store;
@@ -265,6 +265,18 @@ impl<'a> Record<'a> {
             Origin::Loop(span, _) => Some(*span),
             Origin::Defm(_) | Origin::Within(_) => None,
         })
+    }
+
+    /// The records for which those loops have made it.
+    pub(crate) fn loop_elements(self) -> impl Iterator<Item = Self> {
+        self.data().origins.iter().filter_map(move |origin| match *origin {
+            Origin::Loop(_, element) => Some(Self { id: self.records.store.as_def(element)?, ..self }),
+            Origin::Defm(_) | Origin::Within(_) => None,
+        })
+    }
+
+    pub(crate) fn as_suspect(self) -> Suspect {
+        Suspect { name: self.span(), number: self.id.number() }
     }
 
     pub(crate) fn span(self) -> Span {

@@ -21,6 +21,8 @@ pub struct Examples {
     pub matched: usize,
     /// For the range of each operand, the members at which some condition of the description changes its answer.
     pub telling: &'static [(&'static Immediate<'static>, &'static [i64])],
+    /// The name and the line of each section that the description adds to every object.
+    pub sections: &'static [(&'static str, &'static str)],
     /// The line and the title of each class, encoding, immediate and transform that others are made of.
     pub ingredients: &'static [(&'static str, &'static str)],
     /// For the line of a pattern, an instruction or a case, the indices of its `ingredients`.

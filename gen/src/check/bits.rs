@@ -287,7 +287,7 @@ impl<'m, 'a> Explorer<'m, 'a> {
         let record = self.subject.record;
         let name = &self.subject.instruction.operands[index].name;
         let message = format!("`${name}` of {} does not fit its bits: {cause}", record.title());
-        record.at("Ins").fault_at(&format!("${name}"), message)
+        record.at("Ins").fault_at(&format!("${name}"), message).suspecting([record.as_suspect()])
     }
 }
 

@@ -52,17 +52,13 @@ fn describe(model: &Model<'_>, opcode: Opcode, confusion: Confusion) -> Diagnost
     let show = |text: &str| format!("`{}`", text.trim().replace('\t', " "));
     let with_other = |message: String, other: Opcode, help: &str| {
         let other = model.instructions.record(other);
-        other.as_the_other(record.fault(format!("{title} and {} {message}", other.title()))).help(help)
+        let fault = other.as_the_other(record.fault(format!("{title} and {} {message}", other.title())));
+        fault.help(help).suspecting([other.as_suspect()])
     };
-    match confusion {
-        Confusion::NotDecoded(text) => {
-            let fault = record
-                .fault(format!("{title} cannot be decoded: the bytes of {} are not read as it", show(&text)))
-                .help(
-                    "each operand must be in its bits, and a transform may need an `Undo`; or write `let Decodes = 0;`",
-                );
-            record.defvars().fold(fault, |fault, (name, span)| fault.note(span, format!("it reads `{name}`")))
-        }
+    let fault = match confusion {
+        Confusion::NotDecoded(text) => record
+            .fault(format!("{title} cannot be decoded: the bytes of {} are not read as it", show(&text)))
+            .help("each operand must be in its bits, and a transform may need an `Undo`; or write `let Decodes = 0;`"),
         Confusion::DecodedAs(text, other, theirs) if other == opcode => record.fault(format!(
             "{title} cannot be decoded: the bytes of {} are read as {}",
             show(&text),
@@ -84,5 +80,6 @@ fn describe(model: &Model<'_>, opcode: Opcode, confusion: Confusion) -> Diagnost
         Confusion::ParsedAs(text, _) => {
             record.at("Asm").fault(format!("{title} cannot be parsed from {}: that gives other bytes", show(&text)))
         }
-    }
+    };
+    fault.suspecting([record.as_suspect()])
 }

@@ -85,7 +85,8 @@ impl Subject<'_, '_> {
                     self.model.show(other)
                 )
             };
-            return Err(self.record.at("Ins").fault_at(&format!("${}", operand.name), message));
+            let fault = self.record.at("Ins").fault_at(&format!("${}", operand.name), message);
+            return Err(fault.suspecting([self.record.as_suspect()]));
         }
         Ok(())
     }
@@ -114,7 +115,7 @@ impl Subject<'_, '_> {
         }
         let fault = self.record.fault(format!("{} has the same bits as {}", self.record.title(), earlier.title()));
         let help = format!("if that is meant, write `let AliasOf = {};`", earlier.name());
-        Err(earlier.as_the_other(fault).help(help))
+        Err(earlier.as_the_other(fault).help(help).suspecting([self.record.as_suspect(), earlier.as_suspect()]))
     }
 
     fn check_flags(&self) -> Result<()> {

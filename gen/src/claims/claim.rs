@@ -1,6 +1,6 @@
 //! One thing that must hold.
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Suspect};
 use crate::records::Record;
 use crate::source::Span;
 use std::fmt;
@@ -43,6 +43,8 @@ pub(crate) struct Claim {
     pub macros: Vec<Span>,
     /// And of relocations.
     pub relocations: Vec<Span>,
+    /// The instructions and the macros that it runs.
+    pub instructions: Vec<Suspect>,
 }
 
 /// What a claim is about.
@@ -103,6 +105,7 @@ impl Claim {
             demands: Vec::new(),
             transforms: Vec::new(),
             macros: Vec::new(),
+            instructions: Vec::new(),
             relocations: Vec::new(),
         }
     }
@@ -185,6 +188,7 @@ impl Claim {
         let fault = self.transforms.iter().copied().fold(fault, Diagnostic::with_transform);
         let fault = self.macros.iter().copied().fold(fault, Diagnostic::with_macro);
         let fault = self.relocations.iter().fold(fault, |fault, &span| fault.note(span, "it uses this relocation"));
+        let fault = fault.suspecting([subject.record.as_suspect()]).suspecting(self.instructions.iter().copied());
         let example: Vec<_> = with.into_iter().chain(outcome).collect();
         Some(if example.is_empty() { fault } else { fault.help(example.join(": ")) })
     }

@@ -166,12 +166,14 @@ impl Processor<'_, '_> {
                 }),
             }
         }
+        let suspect = model.instructions.record(opcode).as_suspect();
+        let is_new = !self.claim.instructions.contains(&suspect);
+        self.claim.instructions.extend(is_new.then_some(suspect));
         if !instruction.is_macro() {
             return self.execute(opcode, arguments);
         }
-        let place = model.instructions.record(opcode).span();
-        if !self.claim.macros.contains(&place) {
-            self.claim.macros.push(place);
+        if !self.claim.macros.contains(&suspect.name) {
+            self.claim.macros.push(suspect.name);
         }
         self.cases(&instruction.cases, arguments)
     }

@@ -2,9 +2,9 @@
 
 use super::code::{Code, Struct, atom, call, rows, slice, text, tuple};
 use super::emitter::Emitter;
-use super::ingredients::Recipes;
 use super::names::Names;
 use super::writer::Writer;
+use crate::ingredients::Recipes;
 use crate::model::operands::Kind;
 use crate::model::tree::{Node, Shape};
 use crate::records::Record;
@@ -61,6 +61,13 @@ impl Emitter<'_, '_> {
         rows(self.model.helpers.iter().filter(|record| record.is_a("AssemblyHelper")).map(helper).collect())
     }
 
+    fn sections(&self) -> Code {
+        let section = |record: Record<'_>| {
+            tuple(vec![text(record.at("Name").text().unwrap_or_default()), text(&record.source())])
+        };
+        rows(self.model.records.derived_from("ObjectSection").map(section).collect())
+    }
+
     pub(super) fn examples(&self, out: &mut Writer) {
         let model = self.model;
         let mut subtrees = Subtrees::default();
@@ -88,6 +95,7 @@ impl Emitter<'_, '_> {
             .field("assembly_helpers", self.assembly_helpers())
             .field("matched", atom(model.instructions.ids().filter(|&opcode| model.is_matched(opcode)).count()))
             .field("telling", self.telling())
+            .field("sections", self.sections())
             .field("ingredients", slice(ingredients.collect()))
             .field("recipes", slice(by_line.collect()));
         out.gap();

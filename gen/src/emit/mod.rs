@@ -22,7 +22,6 @@ mod frame;
 mod habits;
 mod hardening;
 mod host;
-mod ingredients;
 mod inline;
 mod instructions;
 mod language;

@@ -72,6 +72,7 @@ pub fn prove(
             Ok(claim) => decide(claim, solver, settings, &verdicts).unwrap_or_else(Verdict::Undecided),
             Err(obstacle) => Verdict::Undecided(obstacle.to_string()),
         };
+        let mut faults = Vec::new();
         for (index, verdict) in on_all_threads(drafts.len(), settings.threads, &settle, progress) {
             let subject = &subjects[index];
             match verdict {
@@ -81,12 +82,14 @@ pub fn prove(
                 }
                 Verdict::Refuted(inputs) => {
                     let fault = drafts[index].as_ref().ok().and_then(|claim| claim.refutation(subject, &inputs));
-                    let fault = fault.expect("the evaluator has confirmed it");
-                    proof.refuted.push(fault.render(&model.records.sources, annotate_snippets::Level::ERROR));
+                    faults.push(fault.expect("the evaluator has confirmed it"));
                 }
                 Verdict::Undecided(reason) => proof.undecided.push(format!("{}: {reason}", subject.headline())),
             }
         }
+        crate::blame::follow(model.records, &mut faults);
+        let render = |fault: &Diagnostic| fault.render(&model.records.sources, annotate_snippets::Level::ERROR);
+        proof.refuted.extend(faults.iter().map(render));
     })?;
     Ok(proof)
 }

@@ -42,7 +42,7 @@ impl<'a> Rules<'_, 'a> {
         let is_below = record.at("VariablesBelow").flag();
         Ok(Linking {
             page_size: record.at("PageSize").alignment()?.into(),
-            image_base: record.at("ImageBase").int()? as u64,
+            image_base: image_base(record)?,
             thread_locals: if is_below { ThreadLocals::Below } else { ThreadLocals::After(control_block) },
             abi_flags: record.at("AbiFlags").within(0..=u32::MAX.into())?,
             resolves: record.at("Resolves").optional().map(resolves).transpose()?,
@@ -311,5 +311,13 @@ impl<'a> Conversion<'_, 'a> {
             Source::Read(_) | Source::Memory { .. } => self.relocation.is_thread_local.then_some(Number::ThreadPointer),
             Source::Undefined => None,
         }
+    }
+}
+
+fn image_base(linking: Record<'_>) -> Result<u64> {
+    let base = linking.at("ImageBase").int()?.cast_unsigned();
+    match base.is_multiple_of(linking.at("PageSize").alignment()?.into()) {
+        true => Ok(base),
+        false => Err(linking.at("ImageBase").fault("`ImageBase` must be a multiple of `PageSize`")),
     }
 }

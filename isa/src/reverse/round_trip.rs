@@ -79,6 +79,17 @@ impl<'a> RoundTrip<'a> {
         text
     }
 
+    /// Where the bytes of an instruction are read as none, or as one of another size.
+    fn misreading(&self, opcode: Opcode, operands: &[Operand], found: Found<'_>) -> Confusion {
+        let own = self.print(opcode, operands, NAME);
+        match found {
+            Found::Instruction(other) if other.opcode != opcode => {
+                Confusion::DecodedAs(own, other.opcode, self.print(other.opcode, self.decoder.operands(), NAME))
+            }
+            _ => Confusion::NotDecoded(own),
+        }
+    }
+
     fn check_bytes(&mut self, opcode: Opcode, operands: &[Operand]) -> Result<(), Confusion> {
         let Some(usual) = self.encode(opcode, operands, false) else { return Ok(()) };
         let long = self.encode(opcode, operands, true).filter(|long| long.bytes != usual.bytes);
@@ -86,13 +97,13 @@ impl<'a> RoundTrip<'a> {
             // A short form may drop what does not matter, as the order of a sum's terms.
             let found = self.decoder.decode(&usual.bytes);
             if !matches!(found, Found::Instruction(decoded) if decoded.size == usual.bytes.len()) {
-                return Err(Confusion::NotDecoded(self.print(opcode, operands, NAME)));
+                return Err(self.misreading(opcode, operands, found));
             }
         }
         let bytes = long.unwrap_or(usual).bytes;
         let decoded = match self.decoder.decode(&bytes) {
             Found::Instruction(decoded) if decoded.size == bytes.len() => decoded,
-            _ => return Err(Confusion::NotDecoded(self.print(opcode, operands, NAME))),
+            found => return Err(self.misreading(opcode, operands, found)),
         };
         if decoded.opcode == opcode && self.decoder.operands() == operands {
             return Ok(());

@@ -206,42 +206,54 @@ fn distance_that_the_relocation_cuts() {
         "Label<SImm<16, 2>>",
         "Label<SImm<20, 2>>",
         expect![[r#"
-        error: `$target` of `BNZ` does not fit its bits: a label 0 bytes away is encoded as a label -2097152 bytes away is
-          --> toy.td:45:37
-           |
-        45 |     : Instruction<(outs), (ins near:$target), name#"\t$target",
-           |                                     ^^^^^^^
-           |
-        note: in `BNZ`
-          --> toy.td:78:5
-           |
-        78 | def BNZ : Branch<"bnz", 0x41> { let Uses = [CC]; let Inverse = "BZ"; }
-           |     ---
+            error: `$target` of `BNZ` does not fit its bits: a label 0 bytes away is encoded as a label -2097152 bytes away is
+              --> toy.td:45:37
+               |
+            45 |     : Instruction<(outs), (ins near:$target), name#"\t$target",
+               |                                     ^^^^^^^
+               |
+               = note: made of: toy.td:23: `R_BRANCH`
+               = note: made of: toy.td:31: `Distance`
+               = note: made of: toy.td:46: `Bytes`
+               = note: made of: toy.td:44: class `Branch`
+            note: in `BNZ`
+              --> toy.td:78:5
+               |
+            78 | def BNZ : Branch<"bnz", 0x41> { let Uses = [CC]; let Inverse = "BZ"; }
+               |     ---
 
-        error: `$target` of `BZ` does not fit its bits: a label 0 bytes away is encoded as a label -2097152 bytes away is
-          --> toy.td:45:37
-           |
-        45 |     : Instruction<(outs), (ins near:$target), name#"\t$target",
-           |                                     ^^^^^^^
-           |
-        note: in `BZ`
-          --> toy.td:79:5
-           |
-        79 | def BZ : Branch<"bz", 0x42> { let Uses = [CC]; let Inverse = "BNZ"; }
-           |     --
+            error: `$target` of `BZ` does not fit its bits: a label 0 bytes away is encoded as a label -2097152 bytes away is
+              --> toy.td:45:37
+               |
+            45 |     : Instruction<(outs), (ins near:$target), name#"\t$target",
+               |                                     ^^^^^^^
+               |
+               = note: made of: toy.td:23: `R_BRANCH`
+               = note: made of: toy.td:31: `Distance`
+               = note: made of: toy.td:46: `Bytes`
+               = note: made of: toy.td:44: class `Branch`
+            note: in `BZ`
+              --> toy.td:79:5
+               |
+            79 | def BZ : Branch<"bz", 0x42> { let Uses = [CC]; let Inverse = "BNZ"; }
+               |     --
 
-        error: `$target` of `JUMP` does not fit its bits: a label 0 bytes away is encoded as a label -2097152 bytes away is
-          --> toy.td:45:37
-           |
-        45 |     : Instruction<(outs), (ins near:$target), name#"\t$target",
-           |                                     ^^^^^^^
-           |
-        note: in `JUMP`
-          --> toy.td:80:5
-           |
-        80 | def JUMP : Branch<"jump", 0x43>;
-           |     ----
-    "#]],
+            error: `$target` of `JUMP` does not fit its bits: a label 0 bytes away is encoded as a label -2097152 bytes away is
+              --> toy.td:45:37
+               |
+            45 |     : Instruction<(outs), (ins near:$target), name#"\t$target",
+               |                                     ^^^^^^^
+               |
+               = note: made of: toy.td:23: `R_BRANCH`
+               = note: made of: toy.td:31: `Distance`
+               = note: made of: toy.td:46: `Bytes`
+               = note: made of: toy.td:44: class `Branch`
+            note: in `JUMP`
+              --> toy.td:80:5
+               |
+            80 | def JUMP : Branch<"jump", 0x43>;
+               |     ----
+        "#]],
     );
 }
 

@@ -60,12 +60,16 @@ fn operand_that_reaches_no_bit() {
         r#"def NEG : Instruction<(outs GPR:$a), (ins GPR:$source), "neg $a, $source",
     [Using<0x50, (derive 0:$b, 0:$c)>]>;"#,
         expect![[r#"
-        error: `$source` of `NEG` reaches no bit
-         --> target.td:2:47
-          |
-        2 | def NEG : Instruction<(outs GPR:$a), (ins GPR:$source), "neg $a, $source",
-          |                                               ^^^^^^^
-    "#]],
+            error: `$source` of `NEG` reaches no bit
+             --> target.td:2:47
+              |
+            2 | def NEG : Instruction<(outs GPR:$a), (ins GPR:$source), "neg $a, $source",
+              |                                               ^^^^^^^
+              |
+              = note: made of: target.td:3: `Using`
+              = note: made of: toy.td:29: `Fields`
+              = note: made of: toy.td:25: class `Fields`
+        "#]],
     );
 }
 
@@ -75,12 +79,14 @@ fn immediate_that_does_not_fit() {
         "(ins GPR:$b, simm16:$c)",
         "(ins GPR:$b, SImm<17>:$c)",
         expect![[r#"
-        error: `$c` of `ADDI` does not fit its bits: 0 is encoded as -65536 is
-          --> toy.td:57:61
-           |
-        57 | def ADDI : Instruction<(outs GPR:$a), (ins GPR:$b, SImm<17>:$c), "addi\t$a, $b, $c", [Fields<0x20>]>;
-           |                                                             ^^
-    "#]],
+            error: `$c` of `ADDI` does not fit its bits: 0 is encoded as -65536 is
+              --> toy.td:57:61
+               |
+            57 | def ADDI : Instruction<(outs GPR:$a), (ins GPR:$b, SImm<17>:$c), "addi\t$a, $b, $c", [Fields<0x20>]>;
+               |                                                             ^^
+               |
+               = note: made of: toy.td:25: class `Fields`
+        "#]],
     );
 }
 
@@ -90,12 +96,14 @@ fn register_that_does_not_fit() {
         r#"def Short : Word { bits<3> a; bits<8> Inst = {0b11111, a}; }
 def PUSH : Instruction<(outs), (ins GPR:$a), "push $a", [Short]>;"#,
         expect![[r#"
-    error: `$a` of `PUSH` does not fit its bits: R8 is encoded as R0 is
-     --> target.td:3:41
-      |
-    3 | def PUSH : Instruction<(outs), (ins GPR:$a), "push $a", [Short]>;
-      |                                         ^^
-"#]],
+            error: `$a` of `PUSH` does not fit its bits: R8 is encoded as R0 is
+             --> target.td:3:41
+              |
+            3 | def PUSH : Instruction<(outs), (ins GPR:$a), "push $a", [Short]>;
+              |                                         ^^
+              |
+              = note: made of: target.td:2: `Short`
+        "#]],
     );
 }
 
@@ -152,6 +160,12 @@ fn same_bits() {
                |     ^^^
                |
                = help: if that is meant, write `let AliasOf = ADD;`
+               = note: made of: toy.td:36: `Fields`
+               = note: made of: toy.td:35: class `Three`
+               = note: made of: toy.td:25: class `Fields`
+               = note: made of: toy.td:48: defvar `arithmetic`
+               = note: made of: toy.td:50: defvar `op`
+               = note: made of: toy.td:51: defvar `name`
             note: this is the other
               --> toy.td:52:7
                |
@@ -179,6 +193,12 @@ def MINUS : Three<"minus", 0x11>;"#,
                |     ^^^^^
                |
                = help: if that is meant, write `let AliasOf = SUB;`
+               = note: made of: toy.td:36: `Fields`
+               = note: made of: toy.td:35: class `Three`
+               = note: made of: toy.td:25: class `Fields`
+               = note: made of: toy.td:48: defvar `arithmetic`
+               = note: made of: toy.td:50: defvar `op`
+               = note: made of: toy.td:51: defvar `name`
             note: this is the other
               --> toy.td:52:7
                |

@@ -398,3 +398,19 @@ fn a_wrong_pattern_is_named_beside_other_faults() {
         error: the pattern for `(or i32, -1)` is wrong: its instructions give another value"#]]
     .assert_eq(&errors.join("\n"));
 }
+
+#[test]
+fn fault_in_a_defvar_of_a_meaning() {
+    let wrong = "Computes<icmp_ult, other>;";
+    let new = format!("defvar other = (add $rs2, 1);\ndef SLTU  : Arithmetic<0b0000000, 0b011>, {wrong}");
+    let said = said_of("instructions.td", "def SLTU  : Arithmetic<0b0000000, 0b011>, Computes<icmp_ult>;", &new);
+    let has_note = |start, end| said.lines().any(|line| line.trim().starts_with(start) && line.ends_with(end));
+    assert!(has_note("= note: it runs the instructions at instructions.td:", ""), "{said}");
+    assert!(has_note("= note: made of: instructions.td:", "defvar `other`"), "{said}");
+}
+
+#[test]
+fn image_that_starts_within_a_page() {
+    let said = said_of("target.td", "def RV32 :", "def : Linking { let ImageBase = 0x10400; }\ndef RV32 :");
+    assert!(said.starts_with("error: `ImageBase` must be a multiple of `PageSize`"), "{said}");
+}

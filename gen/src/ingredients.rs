@@ -1,4 +1,4 @@
-//! What each pattern, instruction and case is made of, so that `conform` can follow a fault into what they share.
+//! What each pattern, instruction and case is made of, so that a fault can be followed into what they share.
 
 use crate::fields::show_line;
 use crate::records::{Record, Records, Value, ValueKind};
@@ -12,11 +12,13 @@ const PRODUCTS: [&str; 4] = ["Pat", "Instruction", "Case", "Form"];
 const INGREDIENTS: [&str; 4] = ["Encoding", "Imm", "Transform", "Relocation"];
 
 #[derive(Default)]
-pub(super) struct Recipes<'a> {
+pub(crate) struct Recipes<'a> {
     /// The line and the title of each ingredient.
     pub ingredients: Vec<(String, String)>,
     /// The ingredients of the records on each line.
     pub by_line: BTreeMap<String, BTreeSet<usize>>,
+    /// The same for each record, by its number as a suspect.
+    pub by_record: FxHashMap<u32, BTreeSet<usize>>,
     /// The index of the ingredient that starts at each place in the text.
     numbers: FxHashMap<u32, usize>,
     /// What each shared record and each class is made of, itself included.
@@ -41,6 +43,7 @@ impl<'a> Recipes<'a> {
         for record in PRODUCTS.iter().flat_map(|class| records.derived_from(class)) {
             let parts = recipes.parts(record);
             if !parts.is_empty() {
+                recipes.by_record.insert(record.as_suspect().number, parts.clone());
                 recipes.by_line.entry(record.source()).or_default().extend(parts);
             }
         }
@@ -69,7 +72,14 @@ impl<'a> Recipes<'a> {
     fn makers(&mut self, record: Record<'a>) -> Vec<usize> {
         let uses = record.defms().rev().skip(1).map(|span| (span, "a use of a multiclass"));
         let makers = uses.chain(record.loops().map(|span| (span, "a loop")));
-        makers.filter_map(|(span, title)| self.number_at(record.sources(), span, || title.to_owned())).collect()
+        let mut parts: Vec<_> =
+            makers.filter_map(|(span, title)| self.number_at(record.sources(), span, || title.to_owned())).collect();
+        // A loop over instructions makes others from their fields.
+        for model in record.loop_elements().filter(|element| element.is_a("Instruction")) {
+            let place = model.defms().next_back().unwrap_or(model.span());
+            parts.extend(self.number_at(record.sources(), place, || model.title()));
+        }
+        parts
     }
 
     /// A class, and the `defvar`s that it reads.
