@@ -24,7 +24,7 @@ pub enum Part {
     Size,
     /// The number of packets, and the share of delay slots that are filled.
     Schedule,
-    /// Building a small function, and compiling it into memory.
+    /// From the builder to callable code, against Cranelift.
     Latency,
     /// What many modules and functions in memory cost a process.
     Longevity,
