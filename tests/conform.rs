@@ -78,7 +78,7 @@ fn refuses_unsound_records() -> Result<()> {
 
 /// Without options it uses its own linker and simulator, and says what that leaves out.
 fn needs_no_outside_tools() -> Result<()> {
-    for (target, shown) in [("riscv64", "meanings agree"), ("aarch64", "`sim` cannot run a `StateWord`")] {
+    for (target, shown) in [("riscv64", "meanings agree"), ("x86_64", "`sim` cannot run a `StateWord`")] {
         let mut conform = common::compiler().command();
         let said = conform.args(["conform", "--target", target, "--only", "`ADD"]).stdout_text()?;
         ensure!(said.contains(shown) && said.contains("only against itself"), "{said}");

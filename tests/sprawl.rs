@@ -62,7 +62,9 @@ fn values_that_are_live_across_many_blocks() -> Result<()> {
 #[test]
 fn parameters_that_are_live_across_many_blocks() -> Result<()> {
     let source = |i: u32| if i.is_multiple_of(4) { i } else { (i + 3) % COUNT };
-    let phis = each(|i, _| format!("%x{i} = phi i32 [ {i}, %b0 ], [ %x{}, %d{COUNT} ]", source(i)));
+    // Halves that are all equal would each be in every slot, which takes the checker minutes on 16 bits.
+    let first = |i: u32| i << 16 | i;
+    let phis = each(|i, _| format!("%x{i} = phi i32 [ {}, %b0 ], [ %x{}, %d{COUNT} ]", first(i), source(i)));
     let diamonds = each(|i, next| {
         format!(
             "d{i}: %l{i} = load volatile i32, ptr @seven
@@ -83,7 +85,7 @@ fn parameters_that_are_live_across_many_blocks() -> Result<()> {
            br i1 %is_done, label %done, label %again
          done:"
     );
-    check(&body, |i| (0..3).fold(i, |i, _| source(i)))
+    check(&body, |i| first((0..3).fold(i, |i, _| source(i))))
 }
 
 /// The first hundred swap in pairs, the next go round in one cycle, and the rest hang from those in chains.

@@ -103,10 +103,12 @@ pub fn patchable(target: &'static Target, name: &str, callee: &str) -> Module {
     })
 }
 
+/// It keeps a frame of its own, which a backtrace can show.
+#[inline(never)]
 pub fn call_address(address: *const u8, argument: i64) -> i64 {
     // SAFETY: the tests' functions have this signature, and each test keeps its code while it calls.
     let function = unsafe { std::mem::transmute::<*const u8, Unary>(address) };
-    function(argument)
+    std::hint::black_box(function(argument))
 }
 
 pub fn call(space: &CodeSpace, name: &str, argument: i64) -> i64 {

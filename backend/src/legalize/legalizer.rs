@@ -8,7 +8,7 @@ use crate::environment::Environment;
 use crate::error::Fault;
 pub(super) use crate::ir::Values;
 use crate::ir::{BlockId, Function, Inst, Op, SlotId, Type, Value};
-use crate::tables::{ByteOrder, Reg, Tables};
+use crate::tables::{ByteOrder, Reg, Tables, Units};
 
 /// A function on its way to being legal. Each file of the folder adds the methods for its own rewrites.
 pub(super) struct Legalizer<'a> {
@@ -43,6 +43,8 @@ pub(super) struct Incoming {
     pub results: Option<Assignment>,
     /// The `sret` parameter, or the hidden one that stands for it.
     pub result_address: Option<Value>,
+    /// As the function's `Placement` has them.
+    pub result_units: Units,
     /// Where a variadic function has saved its argument registers.
     pub save_area: Option<SlotId>,
     /// The registers that may hold its unnamed arguments or their count, which a `musttail` call hands on.

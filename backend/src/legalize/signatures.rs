@@ -4,7 +4,7 @@
 
 use crate::convention::{Assignment, Location, Passing};
 use crate::ir::{Param, Signature};
-use crate::tables::{Convention, Tables};
+use crate::tables::{Convention, Tables, Units};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -21,8 +21,17 @@ pub(super) struct Placement {
     pub result_params: Vec<Param>,
     /// `None` if the results go through the hidden pointer.
     pub results: Option<Assignment>,
+    /// The registers in which the results come back, or the address of those. No convention preserves them.
+    pub result_units: Units,
     /// Each argument is in one register, and so is the result if there is one.
     pub is_plain: bool,
+}
+
+impl Placement {
+    /// The registers that a call may change.
+    pub fn clobbers(&self) -> Units {
+        !self.convention.preserved | self.result_units
+    }
 }
 
 /// Whether each of the parameters is one piece, in one register, with its bits as they are.

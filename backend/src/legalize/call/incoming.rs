@@ -19,6 +19,7 @@ impl Legalizer<'_> {
             return;
         };
         let Placement { convention, is_variadic, ref params, ref arguments, ref results, .. } = *placement;
+        self.incoming.result_units = placement.result_units;
         let mut defs = self.receive(convention, params, arguments);
         if placement.is_plain {
             self.keep_names(formals, &mut defs);

@@ -62,7 +62,7 @@ impl Legalizer<'_> {
             None => Placed::new(),
         };
         let pops = if convention.callee_pops { arguments.stack_size as i32 } else { 0 };
-        let transfer = Transfer { clobbers: !convention.preserved, pops, site, ..Transfer::default() };
+        let transfer = Transfer { clobbers: placement.clobbers(), pops, site, ..Transfer::default() };
         self.make_call(callee, call, &uses, &defs, transfer);
 
         let mut registers = defs.iter().map(|&(value, _)| value);

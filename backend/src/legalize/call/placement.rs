@@ -5,7 +5,7 @@ use crate::ir::{Extended, Extension, Inst, Op, Param, Signature, Transfer, Type,
 use crate::legalize::build::log2;
 use crate::legalize::legalizer::{Legalizer, Values};
 use crate::legalize::signatures::{Placement, is_in_registers};
-use crate::tables::{Convention, Reg};
+use crate::tables::{Convention, Reg, Units};
 use smallvec::SmallVec;
 use std::sync::Arc;
 use tablesmith_mc::id::List;
@@ -75,7 +75,19 @@ impl Legalizer<'_> {
             && result_params.len() <= 1
             && results.as_ref().is_some_and(|results| is_in_registers(&result_params, results));
         let is_variadic = signature.variadic;
-        Some(Placement { convention, is_variadic, params, arguments, result_params, results, is_plain })
+        let mut result_units = self.units_in(&results);
+        if convention.returns_result_address && result_units == 0 && params.iter().any(|param| param.struct_return) {
+            let address = [Param::new(self.target.pointer)];
+            result_units = self.units_in(&convention::results(self.target, convention, &address));
+        }
+        Some(Placement { convention, is_variadic, params, arguments, result_params, results, result_units, is_plain })
+    }
+
+    fn units_in(&self, results: &Option<Assignment>) -> Units {
+        results.iter().flat_map(|results| &results.pieces).fold(0, |units, piece| match piece.location {
+            Location::Reg(reg) => units | self.target.units(reg),
+            Location::Stack(_) => units,
+        })
     }
 
     /// `kind` is how the message names the value, which has this type.

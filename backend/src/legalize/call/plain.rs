@@ -30,7 +30,7 @@ impl Legalizer<'_> {
         }
         self.pass_count(&placement, &mut uses);
 
-        let transfer = Transfer { clobbers: !convention.preserved, ..Transfer::default() };
+        let transfer = Transfer { clobbers: placement.clobbers(), ..Transfer::default() };
         let (Some(param), Some(results)) = (placement.result_params.first(), &placement.results) else {
             self.make_call(callee, call, &uses, &[], transfer);
             return true;

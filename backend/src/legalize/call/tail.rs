@@ -85,7 +85,7 @@ impl Legalizer<'_> {
 
     /// Whether neither the callee nor the passing of its arguments changes a register that the function must preserve.
     fn preserves_enough(&self, callee: &Placement) -> bool {
-        let changed = !callee.convention.preserved | callee.arguments.used;
+        let changed = callee.clobbers() & !self.incoming.result_units | callee.arguments.used;
         self.own_convention().preserved & changed == 0
     }
 
