@@ -128,15 +128,3 @@ class InlineClobber<list<string> names, list<Register> registers = []> : InlineR
   /// What such a clobber destroys.
   list<Register> Registers = registers;
 }
-
-/// No description needs this: the JIT makes its own stubs and entries, for a module with assembly too.
-///
-///     def : InlineLinking<R_CALL, R_GOT, "jump *$entry">;
-class InlineLinking<Relocation call, Relocation entry, string stub> : InlineRule {
-  /// That of a call. Any that is written with the same modifier counts too.
-  Relocation Call = call;
-  /// Likewise, the distance to a symbol's entry in the global offset table.
-  Relocation Entry = entry;
-  /// Text that jumps to the address which is stored at `$entry`.
-  string Stub = stub;
-}
