@@ -145,17 +145,22 @@ fn input(shape: Shape, size: usize, platform: &Platform) -> String {
         Shape::Patterns => format!(
             "include \"{}\"\n{}",
             root().join("target-defs/riscv64/target.td").display(),
-            each(&|i, _| pattern(i))
+            (0..size / UNITS_OF_PATTERN).map(|number| pattern(number) + "\n").collect::<String>()
         ),
     }
 }
 
+/// Each pattern is tried on many values, so 100,000 would take over a minute.
+const UNITS_OF_PATTERN: usize = 10;
+
 fn pattern(number: usize) -> String {
     let low = 5000 + 4 * number;
-    let small = number % 2048;
+    let [first, second] = [number / 64, number % 64];
     match number % 3 {
-        0 => format!("def : Pat<(xor i64:$a, {low}), (XORI $a, {small})>;"),
-        1 => format!("def : Pat<(or i64:$a, Imm<{low}, {}>), (ORI $a, {small})>;", low + 3),
-        _ => format!("def : Pat<(sub (or i64:$a, {}), (xor $b, {})), (SUB $a, $b)>;", number / 64, number % 64),
+        0 => format!("def : Pat<(xor i64:$a, {low}), (XOR $a, (LI {low}))>;"),
+        1 => format!("def : Pat<(or i64:$a, Imm<{low}, {}>:$c), (OR $a, (LI $c))>;", low + 3),
+        _ => format!(
+            "def : Pat<(sub (or i64:$a, {first}), (xor $b, {second})), (SUB (ORI $a, {first}), (XORI $b, {second}))>;"
+        ),
     }
 }
