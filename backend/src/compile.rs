@@ -22,8 +22,8 @@ use std::time::{Duration, Instant};
 /// have that memory afterwards.
 const LARGE_BODY: usize = 1 << 17;
 
-/// Smaller functions go through the first passes together, up to so many bytes of text. The code of each pass then stays
-/// in the processor's first cache, and the functions in its second.
+/// Smaller functions go through the first passes together, up to so many bytes of text. The code of each pass then
+/// stays in the processor's first cache, and the functions in its second.
 const BATCH_BYTES: usize = 1 << 16;
 /// No batch has more functions, since each has arrays of its own.
 const BATCH_BODIES: usize = 16;
