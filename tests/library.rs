@@ -2,37 +2,28 @@
 
 #![allow(unsafe_code, reason = "it calls the code that it compiles")]
 
+#[path = "common/embedding.rs"]
+mod embedding;
+
+use embedding::{Result, host, verified};
 use std::sync::Mutex;
 
 use expect_test::expect;
 use tablesmith::builder::{Binary, Compare, Convert, Function, Module, Signature, Type, Value};
 use tablesmith::jit::{Jit, process_symbol};
 use tablesmith::stackmap::Location;
-use tablesmith::{Error, Input, Options, TARGETS, Target};
+use tablesmith::{Input, TARGETS, Target};
 use xtask::Platform;
 use xtask::process::BRIEF_SECONDS;
 
 type Unary = extern "C-unwind" fn(i64) -> i64;
-
-fn host() -> &'static Target {
-    TARGETS.iter().find(|target| target.is_host()).expect("a target serves this machine")
-}
-
-fn verified() -> Options {
-    let mut options = Options::default();
-    options.verify = true;
-    options
-}
 
 fn unary() -> Signature {
     Signature::new(&[Type::I64], &[Type::I64])
 }
 
 /// A module whose function `f` takes and gives an `i64`, and may call `callee`.
-fn module(
-    target: &'static Target,
-    body: impl FnOnce(&mut Function<'_>, Value, Value) -> Result<(), Error>,
-) -> Result<Module, Error> {
+fn module(target: &'static Target, body: impl FnOnce(&mut Function<'_>, Value, Value) -> Result) -> Result<Module> {
     let mut module = Module::new(target);
     let own = module.declare("f");
     let callee = module.declare("callee");
@@ -44,7 +35,7 @@ fn module(
     Ok(module)
 }
 
-fn load(module: Module, callee: Unary) -> Result<(Jit, Unary), Error> {
+fn load(module: Module, callee: Unary) -> Result<(Jit, Unary)> {
     let jit = module.load(&verified(), &move |name| (name == "callee").then_some(callee as usize))?;
     // SAFETY: `module` gives it this signature, and each test keeps the `Jit` while it calls.
     let function = unsafe { std::mem::transmute::<*const u8, Unary>(jit.address("f").expect("it is defined")) };
@@ -60,7 +51,7 @@ extern "C-unwind" fn negate(x: i64) -> i64 {
 }
 
 /// The sum of `callee(n)` down to `callee(1)`.
-fn sum_of_calls(function: &mut Function<'_>, n: Value, callee: Value) -> Result<(), Error> {
+fn sum_of_calls(function: &mut Function<'_>, n: Value, callee: Value) -> Result {
     let turn = function.block(&[Type::I64; 2]);
     let done = function.block(&[Type::I64]);
     let zero = function.constant(Type::I64, 0);
@@ -94,7 +85,7 @@ fn a_built_function_runs_on_every_target() -> xtask::Result<()> {
 
 #[test]
 fn misuse_is_an_error_that_names_the_instruction() {
-    type Misuse = fn(&mut Function<'_>, Value, Value) -> Result<(), Error>;
+    type Misuse = fn(&mut Function<'_>, Value, Value) -> Result;
     let misuses: [Misuse; _] = [
         |f, x, _| {
             let narrow = f.constant(Type::I32, 1);
@@ -143,7 +134,7 @@ fn misuse_is_an_error_that_names_the_instruction() {
 }
 
 #[test]
-fn code_in_memory_calls_what_the_resolver_finds() -> Result<(), Error> {
+fn code_in_memory_calls_what_the_resolver_finds() -> Result {
     let (_jit, function) = load(module(host(), sum_of_calls)?, double)?;
     assert_eq!(function(100), 10100);
     let missing = module(host(), sum_of_calls)?.load(&verified(), &process_symbol).err().map(|error| error.to_string());
@@ -164,7 +155,7 @@ fn rights(address: *const u8) -> Option<String> {
 }
 
 #[test]
-fn pages_have_the_least_rights_and_are_freed() -> Result<(), Error> {
+fn pages_have_the_least_rights_and_are_freed() -> Result {
     // So large a mapping does not come back at the same place for another test.
     let text = "@variable = global [67108864 x i8] zeroinitializer\n@fixed = constant i32 7\n\
                 define i32 @f() {\n  ret i32 1\n}\n";
@@ -177,7 +168,7 @@ fn pages_have_the_least_rights_and_are_freed() -> Result<(), Error> {
 }
 
 #[test]
-fn a_panic_unwinds_through_code_in_memory() -> Result<(), Error> {
+fn a_panic_unwinds_through_code_in_memory() -> Result {
     extern "C-unwind" fn give_up(x: i64) -> i64 {
         std::panic::resume_unwind(Box::new(x))
     }
@@ -188,7 +179,7 @@ fn a_panic_unwinds_through_code_in_memory() -> Result<(), Error> {
 }
 
 #[test]
-fn a_patch_point_is_redirected() -> Result<(), Error> {
+fn a_patch_point_is_redirected() -> Result {
     let patched = module(host(), |f, x, callee| {
         let results = f.patch_point(7, 24, callee, &unary(), &[x], &[])?;
         f.ret(&results)
@@ -205,7 +196,7 @@ fn a_patch_point_is_redirected() -> Result<(), Error> {
 
 /// The function reads `object[1]` through an interior pointer, after a call that has moved the object.
 #[test]
-fn marked_references_are_relocated() -> Result<(), Error> {
+fn marked_references_are_relocated() -> Result {
     static OFFSETS: Mutex<Vec<i32>> = Mutex::new(Vec::new());
     static OBJECTS: [[i64; 2]; 2] = [[1, 2], [3, 4]];
     extern "C-unwind" fn collect(stack_pointer: i64) -> i64 {
@@ -242,7 +233,7 @@ fn marked_references_are_relocated() -> Result<(), Error> {
 /// Its `memcpy` overwrites that room, where a callee of the other convention has its first arguments.
 #[test]
 #[cfg(target_arch = "x86_64")]
-fn copying_one_argument_does_not_overwrite_another() -> Result<(), Error> {
+fn copying_one_argument_does_not_overwrite_another() -> Result {
     let mut conventions = Vec::new();
     for keyword in ["win64cc", "x86_64_sysvcc"] {
         let convention = host().tables.conventions.iter().find(|each| each.keyword == keyword).expect("it is built in");
@@ -304,7 +295,7 @@ fn copying_one_argument_does_not_overwrite_another() -> Result<(), Error> {
 }
 
 #[test]
-fn a_module_with_assembly_has_its_symbols_and_its_stack_maps() -> Result<(), Error> {
+fn a_module_with_assembly_has_its_symbols_and_its_stack_maps() -> Result {
     let text = r#"
         module asm ".data"
         module asm "in_text: .quad 5"

@@ -4,6 +4,8 @@
 
 mod arithmetic;
 mod control;
+#[path = "../common/embedding.rs"]
+mod embedding;
 mod faults;
 mod memory;
 mod misuse;

@@ -82,7 +82,8 @@ fn a_chain_of_derived_pointers_has_the_object_for_its_base_in_any_order() -> Res
             Ok(chain[3])
         })?;
         let [record] = &records(module)?[..] else { panic!("there is one call") };
-        let (object, pairs): (Location, _) = (record.locations[3], &record.locations[4..]);
+        let object: Location = record.locations[3];
+        let pairs = &record.locations[4..];
         let bases: Vec<_> = pairs.chunks(2).map(|pair| pair[0]).collect();
         assert_eq!(bases, [object; 2], "{order:?}");
     }

@@ -4,21 +4,11 @@ use std::fmt::Write;
 
 use tablesmith::builder::{Binary, Function, Module, Signature, Symbol, Type, Value};
 use tablesmith::jit::{Jit, process_symbol};
-use tablesmith::{Error, Options, TARGETS, Target};
+use tablesmith::{TARGETS, Target};
 use xtask::Platform;
 use xtask::process::BRIEF_SECONDS;
 
-pub type Result<T = ()> = std::result::Result<T, Error>;
-
-pub fn host() -> &'static Target {
-    TARGETS.iter().find(|target| target.is_host()).expect("a target serves this machine")
-}
-
-pub fn verified() -> Options {
-    let mut options = Options::default();
-    options.verify = true;
-    options
-}
+pub use crate::embedding::{Result, host, verified};
 
 pub fn signature() -> Signature {
     Signature::new(&[Type::I64; 2], &[Type::I64])

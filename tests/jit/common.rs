@@ -2,23 +2,14 @@
 
 use std::process::Command;
 
+use tablesmith::Target;
 use tablesmith::builder::{Binary, Function, Module, Signature, Type, Value};
 use tablesmith::jit::{CodeSpace, process_symbol};
-use tablesmith::{Error, Options, TARGETS, Target};
 use xtask::process::{BRIEF_SECONDS, CommandExt, limited};
 
-pub type Result<T = ()> = std::result::Result<T, Error>;
+pub use crate::embedding::{Result, host, verified};
+
 pub type Unary = extern "C-unwind" fn(i64) -> i64;
-
-pub fn host() -> &'static Target {
-    TARGETS.iter().find(|target| target.is_host()).expect("a target serves this machine")
-}
-
-pub fn verified() -> Options {
-    let mut options = Options::default();
-    options.verify = true;
-    options
-}
 
 pub fn new_space() -> CodeSpace {
     CodeSpace::new(host(), &verified(), process_symbol).unwrap()

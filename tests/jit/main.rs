@@ -3,6 +3,8 @@
 #![allow(unsafe_code, reason = "it calls the code that it compiles")]
 
 mod common;
+#[path = "../common/embedding.rs"]
+mod embedding;
 mod hosts;
 mod memory;
 mod space;
