@@ -8,7 +8,7 @@ use crate::environment::{Environment, Resolver};
 use crate::error::{Error, Fault, Result};
 use crate::ir::Function;
 use crate::ir::module::GlobalId;
-use crate::llvm::{Bitcode, Body, BodyReader, Outline, Unit, is_bitcode};
+use crate::llvm::{Bitcode, Body, BodyReader, Outline, Skeleton, Unit, is_bitcode};
 use crate::options::{FileType, Options, Output, Pass};
 use crate::pipeline::Pipeline;
 use crate::program::{self, Program};
@@ -49,6 +49,7 @@ pub struct Input<'s> {
 #[derive(Clone)]
 pub(crate) enum Contents<'s> {
     Text(&'s [u8]),
+    Skeleton(&'s Skeleton),
     Bitcode(Arc<Bitcode<'s>>),
 }
 
@@ -56,6 +57,10 @@ impl Contents<'_> {
     fn error(&self, name: &str, fault: Fault) -> Error {
         match self {
             Self::Text(text) => fault.locate(name, text),
+            Self::Skeleton(skeleton) => match skeleton.restore(fault) {
+                (Some(text), fault) => fault.locate(name, &text),
+                (None, fault) => fault.locate_in_binary(name),
+            },
             Self::Bitcode(bitcode) => {
                 let place = bitcode.describe(name, fault.at());
                 fault.locate_in_binary(&place)
@@ -66,6 +71,10 @@ impl Contents<'_> {
     fn warning(&self, name: &str, fault: &Fault) -> String {
         match self {
             Self::Text(text) => fault.clone().warning(name, text),
+            Self::Skeleton(skeleton) => match skeleton.restore(fault.clone()) {
+                (Some(text), fault) => fault.warning(name, &text),
+                (None, fault) => fault.warning_in_binary(name),
+            },
             Self::Bitcode(bitcode) => fault.clone().warning_in_binary(&bitcode.describe(name, fault.at())),
         }
     }
@@ -88,10 +97,16 @@ impl<'s> Input<'s> {
         Ok(Self { name, contents: Contents::Text(text), outline })
     }
 
+    /// Scans a module whose bodies stay in their file until they are compiled. `None` if it must be read whole.
+    #[doc(hidden)]
+    pub fn of_skeleton(name: &'s str, skeleton: &'s Skeleton) -> Option<Self> {
+        Some(Self { name, contents: Contents::Skeleton(skeleton), outline: Outline::of_skeleton(skeleton)? })
+    }
+
     /// The module's `target triple`, if it has one.
     pub fn triple(&self) -> Option<&'s str> {
         let triple = match &self.contents {
-            Contents::Text(_) => self.outline.triple?.0,
+            Contents::Text(_) | Contents::Skeleton(_) => self.outline.triple?.0,
             Contents::Bitcode(bitcode) => lasting(bitcode.triple().0),
         };
         std::str::from_utf8(triple).ok().filter(|triple| !triple.is_empty())
@@ -100,7 +115,7 @@ impl<'s> Input<'s> {
     /// An error about the module's triple, at its place.
     pub fn refuse_triple(&self, message: &str) -> Error {
         let at = match &self.contents {
-            Contents::Text(_) => self.outline.triple.map_or(0, |(_, at)| at),
+            Contents::Text(_) | Contents::Skeleton(_) => self.outline.triple.map_or(0, |(_, at)| at),
             Contents::Bitcode(bitcode) => bitcode.triple().1,
         };
         self.contents.error(self.name, Fault::new(at, message))
@@ -142,6 +157,7 @@ impl<'s> Input<'s> {
         }
         let unit = match &self.contents {
             Contents::Text(text) => Unit::read(text, self.outline, None, &target.tables),
+            Contents::Skeleton(skeleton) => Unit::read(&skeleton.text, self.outline, None, &target.tables),
             Contents::Bitcode(bitcode) => {
                 bitcode.outline().and_then(|outline| Unit::read(bitcode.text(), outline, Some(bitcode), &target.tables))
             }

@@ -42,6 +42,8 @@ mod tighten;
 
 pub use compile::Input;
 pub use error::Error;
+#[doc(hidden)]
+pub use llvm::Skeleton;
 pub use options::{FileType, FrameSize, Options, Output, Pass, RelocationModel};
 pub use tables::Target;
 

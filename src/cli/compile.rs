@@ -115,8 +115,15 @@ impl Settings {
 impl Compile {
     pub fn run(self, targets: Targets<'_>) -> Result {
         let name = files::name(&self.input);
-        let bytes = files::read(&self.input)?;
-        let input = Input::new(&name, &**bytes)?;
+        let skeleton = files::skeleton(&self.input);
+        let bytes;
+        let input = match skeleton.as_ref().and_then(|skeleton| Input::of_skeleton(&name, skeleton)) {
+            Some(input) => input,
+            None => {
+                bytes = files::read(&self.input)?;
+                Input::new(&name, &**bytes)?
+            }
+        };
         let (target, mut options) = self.settings.resolve(targets, &input)?;
         let looks_like_text = self.output.as_os_str() == "-"
             || self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("s"));

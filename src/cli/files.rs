@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::ops::Deref;
 use std::path::Path;
+use tablesmith_backend::Skeleton;
 
 /// Says something on standard error, if anybody listens.
 pub(super) fn tell(message: impl Display) {
@@ -36,6 +37,21 @@ fn read_file(mut file: File) -> io::Result<Bytes> {
     #[cfg(target_os = "linux")]
     pages.advise(memmap2::Advice::HugePage).ok();
     file.read_exact(&mut pages).map(|()| Box::new(pages) as Bytes)
+}
+
+/// A file of IR without the bodies of its functions. `None` leaves it to [`read`], which also says what is wrong.
+#[cfg(unix)]
+pub(super) fn skeleton(path: &Path) -> Option<Skeleton> {
+    use std::os::unix::fs::FileExt;
+    // A pipe must not be opened twice.
+    let metadata = path.metadata().ok().filter(|metadata| metadata.is_file() && path != Path::new("-"))?;
+    let file = File::open(path).ok()?;
+    Skeleton::cut(metadata.len(), move |buffer, offset| file.read_exact_at(buffer, offset))
+}
+
+#[cfg(not(unix))]
+pub(super) fn skeleton(_: &Path) -> Option<Skeleton> {
+    None
 }
 
 pub(super) fn print(bytes: impl AsRef<[u8]>) -> Result {

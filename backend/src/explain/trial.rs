@@ -49,6 +49,7 @@ pub(super) fn run(
         let environment = Environment { target, ..environment };
         let text = &match &contents {
             Contents::Text(text) => Lines::Text(text),
+            Contents::Skeleton(_) => return Err(Fault::new(0, "explaining a function needs the whole text")),
             Contents::Bitcode(bitcode) => Lines::Bitcode(bitcode.listing(body.id)),
         };
         let trial =

@@ -3,7 +3,6 @@
 use super::attributes::Protector;
 use super::function_attributes::MAX_PROBE_INTERVAL;
 use super::header::Header;
-use super::lexer::Lexer;
 use super::locals::Meaning;
 use super::name::Name;
 use super::pending::Tokens;
@@ -24,6 +23,22 @@ const DEFAULT_BUFFER_SIZE: u32 = 8;
 impl<'s> BodyReader<'s, '_> {
     /// Reads a function into `self.function`.
     pub fn read(&mut self, body: &Body) -> Result<()> {
+        let Some((skeleton, hole)) = self.unit.source.outline.skeleton.zip(body.hole) else {
+            return self.read_function(body);
+        };
+        // Names are slices of the text, so a reader that has some in the buffer cannot outlive this body.
+        let mut buffer = std::mem::take(&mut self.buffer);
+        let mut reader = BodyReader::new(self.unit);
+        reader.parser.fetched = Some(skeleton.fetch(hole, &mut buffer)?);
+        self.swap_memory(&mut reader);
+        let result = reader.read_function(body);
+        self.swap_memory(&mut reader);
+        drop(reader);
+        self.buffer = buffer;
+        result
+    }
+
+    fn read_function(&mut self, body: &Body) -> Result<()> {
         self.reset(body);
         let header = self.parser.header()?;
         self.take_attributes(&header);
@@ -123,10 +138,13 @@ impl<'s> BodyReader<'s, '_> {
 
     /// Reads the braces, and all between them.
     fn read_blocks(&mut self) -> Result<()> {
+        if let Some((_, start)) = self.parser.fetched {
+            self.parser.jump(start);
+        }
         self.parser.lex.expect(b'{')?;
         self.blocks()?;
         if let Some(at) = self.locals.first_undefined() {
-            fail!(at, "`%{}` is not defined", Lexer::new(self.unit.source.text, at).identifier(b'%')?);
+            fail!(at, "`%{}` is not defined", self.parser.lexer_at(at).identifier(b'%')?);
         }
         Ok(())
     }

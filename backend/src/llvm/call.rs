@@ -160,7 +160,7 @@ impl<'s, 'u> BodyReader<'s, 'u> {
     ) -> Outcome {
         self.inherit_attributes(callee, &mut head, arguments);
         if let Some(unmet) = arguments.attributes.refused {
-            return Err(unmet.refusal(self.unit.source.text, "calls"));
+            return Err(unmet.refusal(self.parser.lexer_at(unmet.at), "calls"));
         }
         let signature = self.call_signature(&head, arguments)?;
         let args = List::append(&mut self.function.values, arguments.values.iter().copied());

@@ -29,6 +29,8 @@ static SHAPES_GROUP: [bool; 256] = {
 pub(super) struct Lexer<'s> {
     text: &'s [u8],
     position: usize,
+    /// The place of the first byte of `text`.
+    base: u32,
 }
 
 /// Bytes of the text, for a message.
@@ -69,14 +71,19 @@ pub(super) fn unescape(mut raw: &[u8]) -> Cow<'_, [u8]> {
 impl<'s> Lexer<'s> {
     /// At the first token from this offset on.
     pub fn new(text: &'s [u8], at: u32) -> Self {
-        let mut lexer = Self { text, position: at as usize };
+        Self::within(text, 0, at)
+    }
+
+    /// The same in a part of a module, which starts at the place `base`.
+    pub fn within(text: &'s [u8], base: u32, at: u32) -> Self {
+        let mut lexer = Self { text, position: (at - base) as usize, base };
         lexer.advance(0);
         lexer
     }
 
     #[inline]
     pub fn at(&self) -> u32 {
-        self.position as u32
+        self.base + self.position as u32
     }
 
     #[inline]
@@ -117,7 +124,7 @@ impl<'s> Lexer<'s> {
     /// The offset at which a glance at this text is.
     #[inline(always)]
     pub fn offset_of(&self, glance: Glance<'s>) -> u32 {
-        (self.text.len() - glance.rest.len()) as u32
+        self.base + (self.text.len() - glance.rest.len()) as u32
     }
 
     /// Goes on at the first token from a glance on.

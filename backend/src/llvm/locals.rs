@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 
 /// The table of numbers grows by so many more than it must, so that most definitions do not grow it.
 const GROWTH: u64 = 128;
+/// A function that spells names has about one for so many bytes. Its table then seldom grows.
+const BYTES_PER_NAME: usize = 128;
 
 /// What a name stands for, or what its uses so far take it for.
 #[derive(Clone, Copy)]
@@ -57,6 +59,9 @@ impl<'s> Table<'s> {
 
     #[inline(never)]
     fn named_entry(&mut self, name: Name<'s>) -> &mut Local {
+        if self.named.capacity() == 0 {
+            self.named.reserve(self.number_limit as usize / BYTES_PER_NAME);
+        }
         self.named.entry(name).or_insert(UNUSED)
     }
 }
@@ -78,6 +83,11 @@ impl<'s> Locals<'s> {
         self.table.named.clear();
         self.next_number = 0;
         self.awaited = 0;
+    }
+
+    /// Exchanges the room for numbers. That for names belongs to one text.
+    pub fn swap_memory(&mut self, other: &mut Locals<'_>) {
+        std::mem::swap(&mut self.table.numbered, &mut other.table.numbered);
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@
 //!
 //! 1. [`Outline::scan`] finds where each top-level entity starts, without a target.
 //! 2. [`Unit::read`] reads all but the bodies of functions, and makes the module.
-//! 3. [`BodyReader::read`] reads one body, on whichever worker compiles it.
+//! 3. [`BodyReader::read`] reads one body, on whichever worker compiles it. Of a [`Skeleton`], it fetches that first.
 //!
 //! What must hold:
 //! - A body never changes the module, so workers share it without locks.
@@ -18,10 +18,12 @@
 //! forms of instructions take the way in `straight`.
 
 // The text, and where things are in it.
+mod braces;
 mod glance;
 mod lexer;
 mod name;
 mod outline;
+mod skeleton;
 
 // What the source has and the IR has not.
 mod attributes;
@@ -100,4 +102,5 @@ pub(crate) use bitcode::Listing;
 pub(crate) use bitcode::{Bitcode, is_bitcode};
 pub(crate) use outline::Outline;
 pub(crate) use reader::BodyReader;
+pub use skeleton::Skeleton;
 pub(crate) use unit::{Body, Unit};

@@ -2,13 +2,15 @@
 //!
 //! It reads little more than names, so that anything may then be used before the text defines it.
 
+use super::braces::{Braces, LABEL_KEYWORD};
 use super::glance::Glance;
 use super::lexer::{Lexer, small_number, unescape};
 use super::name::{Name, unmangled};
+use super::skeleton::{Hole, Skeleton};
 use crate::error::{Result, fail};
 use crate::ir::module::GlobalId;
 use crate::lines::line_length;
-use memchr::{memchr, memchr_iter, memchr3_iter, memmem, memrchr2};
+use memchr::{memchr_iter, memmem, memrchr2};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -20,6 +22,8 @@ pub(super) struct Entity {
     pub end: u32,
     /// It is a function, with a quote in its body. Only such a one can have inline assembly.
     pub has_strings: bool,
+    /// It is a function, whose body is left in the file.
+    pub hole: Option<Hole>,
 }
 
 /// Where each numbered node of metadata starts, after its `=`.
@@ -65,6 +69,8 @@ pub(super) struct Label<'s> {
 /// Where the entities of a module are.
 #[derive(Default)]
 pub(crate) struct Outline<'s> {
+    /// What the text is, if it lacks bodies.
+    pub(super) skeleton: Option<&'s Skeleton>,
     /// With where it stands.
     pub triple: Option<(&'s [u8], u32)>,
     /// With where it stands.
@@ -97,14 +103,22 @@ impl<'s> Outline<'s> {
         if u32::try_from(text.len()).is_err() {
             fail!(0, "a module of 4 GiB or more is not supported");
         }
-        let mut outline = Self::scan_entities(text, 0)?;
-        outline.find_labels(text);
+        let mut outline = Self::default().scan_entities(text, 0)?;
+        outline.find_labels(text)?;
         Ok(outline)
     }
 
+    /// `None` unless the skeleton can stand for the whole text. If there is a fault, the scan of that reports it.
+    pub fn of_skeleton(skeleton: &'s Skeleton) -> Option<Self> {
+        let mut outline = Self { skeleton: Some(skeleton), ..Self::default() }.scan_entities(&skeleton.text, 0).ok()?;
+        outline.find_labels(&skeleton.text).ok()?;
+        let confirmed = outline.globals.iter().filter(|entity| entity.hole.is_some()).count();
+        (confirmed == skeleton.holes.len() && !outline.has_debug_data).then_some(outline)
+    }
+
     /// Notes all from an offset on, but the blocks whose addresses are taken.
-    pub(super) fn scan_entities(text: &'s [u8], first: u32) -> Result<Self> {
-        let mut outline = Self::default();
+    pub(super) fn scan_entities(self, text: &'s [u8], first: u32) -> Result<Self> {
+        let mut outline = self;
         let mut lex = Lexer::new(text, first);
         while !lex.rest().is_empty() {
             outline.numbered_nodes(&mut lex);
@@ -154,7 +168,9 @@ impl<'s> Outline<'s> {
                 b"define" => {
                     self.declare_function(lex)?;
                     let function = self.globals.len() - 1;
-                    self.globals[function].has_strings = skip_body(lex, text)?;
+                    let (brace, has_strings) = skip_body(lex, text)?;
+                    self.globals[function].has_strings = has_strings;
+                    self.globals[function].hole = self.skeleton.and_then(|skeleton| skeleton.hole_at(brace));
                     return Ok(());
                 }
                 b"declare" => self.declare_function(lex)?,
@@ -240,38 +256,42 @@ impl<'s> Outline<'s> {
         if self.global_ids.insert(name, GlobalId(self.globals.len() as u32)).is_some() {
             fail!(at, "`@{name}` is declared twice");
         }
-        self.globals.push(Entity { start: at, end: at, has_strings: false });
+        self.globals.push(Entity { start: at, end: at, has_strings: false, hole: None });
         Ok(())
     }
 
     /// Gives each `blockaddress` a symbol now, since data may name a block before it is read.
     ///
     /// They are in the order of the blocks, which bitcode has too, and not in that of their uses.
-    fn find_labels(&mut self, text: &'s [u8]) {
-        const KEYWORD: &str = "blockaddress";
+    fn find_labels(&mut self, text: &'s [u8]) -> Result<()> {
         let mut wanted: BTreeMap<GlobalId, FxHashMap<Name<'s>, u32>> = BTreeMap::new();
-        for at in memmem::find_iter(text, KEYWORD) {
-            let mut lex = Lexer::new(text, (at + KEYWORD.len()) as u32);
+        for at in memmem::find_iter(text, LABEL_KEYWORD) {
+            let mut lex = Lexer::new(text, (at + LABEL_KEYWORD.len()) as u32);
             // The word may be part of a name or a string. If it is not, whoever reads it reports the fault.
             let Ok((name, block)) = block_address(&mut lex) else { continue };
             if let Some(&function) = self.global_ids.get(&name) {
                 wanted.entry(function).or_default().entry(block).or_insert(at as u32);
             }
         }
-        for (function, mut blocks) in wanted {
-            let Entity { start, end, .. } = self.globals[function.0 as usize];
-            for block in label_candidates(&text[start as usize..end as usize]) {
-                if let Some(at) = blocks.remove(&block) {
-                    self.add_label(function, block, at);
-                }
+        let mut buffer = Vec::new();
+        for (function, blocks) in wanted {
+            let Entity { start, end, hole, .. } = self.globals[function.0 as usize];
+            let body = match self.skeleton.zip(hole) {
+                Some((skeleton, hole)) => skeleton.fetch(hole, &mut buffer)?.0,
+                None => &text[start as usize..end as usize],
+            };
+            let mut ranks = FxHashMap::default();
+            for (rank, block) in label_candidates(body).enumerate() {
+                ranks.entry(block).or_insert(rank);
             }
-            // These have no label, or share a line with something else.
-            let mut others: Vec<_> = blocks.into_iter().collect();
-            others.sort_by_key(|&(_, at)| at);
-            for (block, at) in others {
+            // The last are those that have no label, or share a line with something else.
+            let mut blocks: Vec<_> = blocks.into_iter().collect();
+            blocks.sort_by_cached_key(|&(block, at)| (ranks.get(&block).copied().unwrap_or(usize::MAX), at));
+            for (block, at) in blocks {
                 self.add_label(function, block, at);
             }
         }
+        Ok(())
     }
 
     pub(super) fn add_label(&mut self, function: GlobalId, block: Name<'s>, at: u32) {
@@ -311,35 +331,13 @@ fn starts_entity(mut lex: Lexer<'_>) -> bool {
     }
 }
 
-/// Passes the rest of a function's header, and its body. Says whether that has a quote.
-fn skip_body<'s>(lex: &mut Lexer<'s>, text: &'s [u8]) -> Result<bool> {
+/// Passes the rest of a function's header, and its body. Gives where that starts, and whether it has a quote.
+fn skip_body<'s>(lex: &mut Lexer<'s>, text: &'s [u8]) -> Result<(u32, bool)> {
     while lex.peek() != b'{' {
         lex.skip()?;
     }
-    let start = lex.at() as usize;
-    let mut depth = 0;
-    let mut has_quote = false;
-    // All before this is dealt with, and it is in no string and no comment.
-    let mut resume = start;
-    // Braces and quotes are rare, so only their lines are searched for comments.
-    for at in memchr3_iter(b'{', b'}', b'"', &text[start..]).map(|at| start + at) {
-        if at < resume {
-            continue;
-        }
-        let line = memrchr2(b'\n', b'\r', &text[resume..at]).map_or(resume, |newline| resume + newline);
-        let is_in_comment = text[line..at].contains(&b';');
-        resume = at + 1;
-        has_quote |= text[at] == b'"';
-        match text[at] {
-            _ if is_in_comment => resume += line_length(&text[resume..]),
-            b'"' => resume = memchr(b'"', &text[resume..]).map_or(text.len(), |length| resume + length + 1),
-            b'{' => depth += 1,
-            _ if depth > 1 => depth -= 1,
-            _ => {
-                *lex = Lexer::new(text, resume as u32);
-                return Ok(has_quote);
-            }
-        }
-    }
-    fail!(start as u32, "the body of this function never ends")
+    let start = lex.at();
+    let Some(braces) = Braces::find(text, start as usize) else { fail!(start, "the body of this function never ends") };
+    *lex = Lexer::new(text, braces.end as u32);
+    Ok((start, braces.has_quote))
 }

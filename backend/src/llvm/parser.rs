@@ -4,7 +4,6 @@ use super::attributes::FunctionAttributes;
 use super::bitcode::Bitcode;
 use super::layout::DataLayout;
 use super::lexer::Lexer;
-use super::name::Name;
 use super::outline::Outline;
 use super::requests::{Features, Warnings};
 use super::types::{Ty, Types};
@@ -32,11 +31,14 @@ pub(super) struct Source<'s> {
 pub(super) struct Parser<'s, 'u> {
     pub lex: Lexer<'s>,
     pub source: &'u Source<'s>,
+    /// The body at hand and the place of its first byte, if the source's text lacks it.
+    pub fetched: Option<(&'s [u8], u32)>,
     /// The target's integer for a pointer.
     pub pointer: Type,
     pub types: Types<'u>,
     /// Each parser works out for itself the named types that it meets, so workers share nothing that changes.
-    pub named_types: FxHashMap<Name<'s>, Ty>,
+    /// They are known by where their definitions stand.
+    pub named_types: FxHashMap<u32, Ty>,
     /// The latest `"target-features"`, and what it says.
     pub latest_features: (&'s [u8], Features),
     /// Only those of the parser that reads the module are shown.
@@ -53,6 +55,7 @@ impl<'s, 'u> Parser<'s, 'u> {
         Self {
             lex: Lexer::new(source.text, 0),
             source,
+            fetched: None,
             pointer: source.target.pointer,
             types: Types::new(&source.layout),
             named_types: FxHashMap::default(),
@@ -64,9 +67,24 @@ impl<'s, 'u> Parser<'s, 'u> {
         }
     }
 
-    /// Goes on at another offset of the text, and gives the place to come back to.
+    /// A lexer at a place of the text, or of the body at hand.
+    pub fn lexer_at(&self, at: u32) -> Lexer<'s> {
+        match self.fetched {
+            Some((body, base)) if at >= base => Lexer::within(body, base, at),
+            _ => Lexer::new(self.source.text, at),
+        }
+    }
+
+    /// Goes on at another place, and gives the one to come back to.
     pub fn jump(&mut self, at: u32) -> Lexer<'s> {
-        std::mem::replace(&mut self.lex, Lexer::new(self.source.text, at))
+        let there = self.lexer_at(at);
+        std::mem::replace(&mut self.lex, there)
+    }
+
+    /// Exchanges the types that two parsers of one text have met.
+    pub fn swap_types(&mut self, other: &mut Parser<'_, '_>) {
+        self.types.swap(&mut other.types);
+        std::mem::swap(&mut self.named_types, &mut other.named_types);
     }
 
     /// The type `ptr`.

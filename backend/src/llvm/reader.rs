@@ -63,6 +63,8 @@ pub(crate) struct BodyReader<'s, 'u> {
     pub(super) forbidden: Vec<ForbiddenCall>,
     /// For each intrinsic that it has met, whether the target has rows for that name.
     pub(super) has_rows: FxHashMap<Box<str>, bool>,
+    /// Room for a body that is fetched from the file.
+    pub(super) buffer: Vec<u8>,
 }
 
 impl<'s, 'u> BodyReader<'s, 'u> {
@@ -87,7 +89,22 @@ impl<'s, 'u> BodyReader<'s, 'u> {
             tokens: Tokens::default(),
             forbidden: Vec::new(),
             has_rows: FxHashMap::default(),
+            buffer: Vec::new(),
         }
+    }
+
+    /// Exchanges the function and its warnings with another reader of the same text, and all that is worth reusing.
+    pub(super) fn swap_memory(&mut self, other: &mut BodyReader<'_, '_>) {
+        use std::mem::swap;
+        swap(&mut self.function, &mut other.function);
+        swap(&mut self.warnings, &mut other.warnings);
+        swap(&mut self.leaves, &mut other.leaves);
+        swap(&mut self.params, &mut other.params);
+        swap(&mut self.last_edge, &mut other.last_edge);
+        swap(&mut self.incoming, &mut other.incoming);
+        swap(&mut self.has_rows, &mut other.has_rows);
+        self.locals.swap_memory(&mut other.locals);
+        self.parser.swap_types(&mut other.parser);
     }
 
     /// The integer type that stands for a pointer.

@@ -39,21 +39,21 @@ pub(super) struct Unmet {
 }
 
 impl Unmet {
-    fn name(self, text: &[u8]) -> String {
-        let mut lex = Lexer::new(text, self.at);
+    /// `lex` is at the attribute, here and below.
+    fn name(mut lex: Lexer<'_>) -> String {
         lossy(lex.string().unwrap_or_else(|_| lex.word())).into_owned()
     }
 
     /// `subject` is what has the attribute, in the plural.
     #[cold]
-    pub fn refusal(self, text: &[u8], subject: &str) -> Fault {
-        let fault =
-            Fault::new(self.at, format!("{subject} with the attribute `{}` are not supported", self.name(text)));
+    pub fn refusal(self, lex: Lexer<'_>, subject: &str) -> Fault {
+        let message = format!("{subject} with the attribute `{}` are not supported", Self::name(lex));
+        let fault = Fault::new(self.at, message);
         if self.reason.is_empty() { fault } else { fault.help(self.reason) }
     }
 
-    pub fn warn(self, text: &[u8], warnings: &mut Warnings) {
-        warnings.add(self.at, self.reason, || format!("the attribute `{}`", self.name(text)));
+    pub fn warn(self, lex: Lexer<'_>, warnings: &mut Warnings) {
+        warnings.add(self.at, self.reason, || format!("the attribute `{}`", Self::name(lex)));
     }
 }
 

@@ -109,10 +109,10 @@ impl Parser<'_, '_> {
     fn named_type(&mut self) -> Result<Ty> {
         let at = self.lex.at();
         let name = self.lex.identifier(b'%')?;
-        if let Some(&ty) = self.named_types.get(&name) {
+        let Some(&definition) = self.source.outline.types.get(&name) else { fail!(at, "there is no type `%{name}`") };
+        if let Some(&ty) = self.named_types.get(&definition) {
             return Ok(ty);
         }
-        let Some(&definition) = self.source.outline.types.get(&name) else { fail!(at, "there is no type `%{name}`") };
         let resume = self.jump(definition);
         let ty = if self.lex.eat_word("opaque") {
             self.types.aggregate(Shape::Struct { fields: Vec::new(), packed: false }, at)?
@@ -120,7 +120,7 @@ impl Parser<'_, '_> {
             self.nested(Self::ty)?
         };
         self.lex = resume;
-        self.named_types.insert(name, ty);
+        self.named_types.insert(definition, ty);
         Ok(ty)
     }
 

@@ -114,6 +114,12 @@ impl<'u> Types<'u> {
         Self { layout, aggregates: Vec::new(), by_shape: FxHashMap::default() }
     }
 
+    /// Exchanges all aggregates with another table of the same layout.
+    pub fn swap(&mut self, other: &mut Types<'_>) {
+        std::mem::swap(&mut self.aggregates, &mut other.aggregates);
+        std::mem::swap(&mut self.by_shape, &mut other.by_shape);
+    }
+
     /// The one type of this shape.
     pub fn aggregate(&mut self, shape: Shape, at: u32) -> Result<Ty> {
         if let Some(&index) = self.by_shape.get(&shape) {

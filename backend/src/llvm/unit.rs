@@ -11,6 +11,7 @@ use super::module_flags::{self, ModuleFlags};
 use super::outline::{Entity, Outline};
 use super::parser::{Parser, Source};
 use super::requests::Warnings;
+use super::skeleton::Hole;
 use super::special;
 use crate::environment;
 use crate::error::{Fault, Result, fail};
@@ -51,6 +52,7 @@ pub(crate) struct Body {
     pub range: Range<u32>,
     /// Roughly its bytes as text. It defines no more names than that.
     pub size: usize,
+    pub(super) hole: Option<Hole>,
     pub(super) attributes: FunctionAttributes,
 }
 
@@ -120,12 +122,9 @@ impl<'s> Unit<'s> {
                 })?;
             if matches!(global.definition, Definition::Function) {
                 let range = entity.start..entity.end;
-                bodies.push(Body {
-                    id,
-                    size: range.len() + bitcode.map_or(0, |bitcode| bitcode.text_size(id)),
-                    range,
-                    attributes,
-                });
+                let missing = entity.hole.map_or(0, Hole::missing) as usize;
+                let size = range.len() + missing + bitcode.map_or(0, |bitcode| bitcode.text_size(id));
+                bodies.push(Body { id, size, range, hole: entity.hole, attributes });
             }
             module.globals.add(global);
             callees.add(callee);
@@ -184,10 +183,10 @@ impl<'s> Unit<'s> {
 /// Refuses a function whose attributes ask for what its code cannot have, or warns of it.
 fn screen_definition(source: &Source<'_>, attributes: &FunctionAttributes, warnings: &mut Warnings) -> Result<()> {
     if let Some(unmet) = attributes.refused {
-        return Err(unmet.refusal(source.text, "functions"));
+        return Err(unmet.refusal(Lexer::new(source.text, unmet.at), "functions"));
     }
     if let Some(unmet) = attributes.warned {
-        unmet.warn(source.text, warnings);
+        unmet.warn(Lexer::new(source.text, unmet.at), warnings);
     }
     attributes.features.map_or(Ok(()), |features| features.screen(source.target, source.text, warnings))
 }

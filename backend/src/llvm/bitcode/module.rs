@@ -73,7 +73,7 @@ impl<'s> Bitcode<'s> {
     }
 
     pub fn outline(&self) -> Result<Outline<'_>> {
-        let mut outline = Outline::scan_entities(&self.text, self.first_entity)?;
+        let mut outline = Outline::default().scan_entities(&self.text, self.first_entity)?;
         outline.types.extend(self.types.definitions.iter().map(|&(number, at)| (Name::Number(number), at)));
         for &(function, block) in &self.labels {
             let name = self.body_of(function).map_or(Name::Number(block), |body| body.block_name(block));
