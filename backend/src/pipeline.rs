@@ -87,8 +87,11 @@ impl Pipeline {
         let environment = &Environment { target, ..*environment };
         let verify = environment.options.verify;
 
-        self.cfg.compute(function);
+        self.cfg.compute_flow(function);
         tighten::after_legalizing(function, &self.cfg, target);
+        if verify || !function.exceptions.pads.is_empty() {
+            self.cfg.find_dominators();
+        }
         if verify {
             self.verifier.check_legal(function, &self.cfg, target).map_err(|fault| Fault::within(fault, "legalize"))?;
         }
@@ -98,7 +101,7 @@ impl Pipeline {
         }
         self.end(Pass::Legalize, id, function, environment);
 
-        self.prepared.compute(function, &self.cfg);
+        self.prepared.compute(function, &mut self.cfg);
         self.end(Pass::Prepare, id, function, environment);
 
         let mut compiled = self.make_code(id, function, environment)?;

@@ -163,22 +163,46 @@ impl<T> Default for Groups<T> {
 impl<T: Copy> Groups<T> {
     /// Regroups from pairs of a key below `keys` and an item. Items keep their order.
     pub fn fill(&mut self, keys: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) {
-        // A counting sort. Counts go two places up, so that after the sums `ends[key + 1]` is where the key's items
-        // start, and after they are placed it is where they end.
+        self.start_counting(keys);
+        let mut any = None;
+        for (key, item) in pairs.clone() {
+            self.count(key);
+            any = Some(item);
+        }
+        if let Some(any) = any {
+            self.make_room(any);
+            pairs.for_each(|(key, item)| self.place(key, item));
+        }
+    }
+
+    /// The first of the four steps of [`Self::fill`], which is a counting sort.
+    pub fn start_counting(&mut self, keys: usize) {
         self.ends.clear();
         self.ends.resize(keys + 2, 0);
-        self.items.clear();
-        for (key, item) in pairs.clone() {
-            self.ends[key + 2] += 1;
-            self.items.push(item);
+    }
+
+    /// Counts go two places up, so that after the sums `ends[key + 1]` is where the key's items start.
+    #[inline]
+    pub fn count(&mut self, key: usize) {
+        self.ends[key + 2] += 1;
+    }
+
+    /// Ends the counting. `filler` stands in each place until its item does.
+    pub fn make_room(&mut self, filler: T) {
+        let mut total = 0;
+        for end in &mut self.ends {
+            total += *end;
+            *end = total;
         }
-        for key in 2..keys + 2 {
-            self.ends[key] += self.ends[key - 1];
-        }
-        for (key, item) in pairs {
-            self.items[self.ends[key + 1] as usize] = item;
-            self.ends[key + 1] += 1;
-        }
+        self.items.resize(self.items.len().max(total as usize), filler);
+    }
+
+    /// Adds an item that was counted. After the key's last, `ends[key + 1]` is where they end.
+    #[inline]
+    pub fn place(&mut self, key: usize, item: T) {
+        let end = &mut self.ends[key + 1];
+        self.items[*end as usize] = item;
+        *end += 1;
     }
 
     #[inline]

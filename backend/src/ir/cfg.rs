@@ -30,8 +30,8 @@ impl Graph for Function {
 
 /// The rank of a block that no path from the entry leads to.
 pub(crate) const UNREACHED: u32 = u32::MAX;
-/// The rank of a block that the search has found, until all are numbered.
-const FOUND: u32 = 0;
+/// The rank of a block that the search has found, until it is numbered.
+const FOUND: u32 = UNREACHED - 1;
 
 /// With more predecessors than this, a block's search for its dominator remembers where it has been.
 const FEW_PREDECESSORS: usize = 8;
@@ -49,8 +49,6 @@ pub(crate) struct Cfg {
     pub dominator: IdVec<BlockId, BlockId>,
     /// Each block's run in a preorder of the dominator tree.
     subtree: IdVec<BlockId, List>,
-    /// The destination and the source of each edge out of a reachable block, in the order of the sources.
-    edges: Vec<(BlockId, BlockId, EdgeId)>,
     /// The path of the search, and for each block on it the edges that are still to follow.
     stack: Vec<(BlockId, List)>,
     /// The source and the destination of each edge that leads back in `order`.
@@ -62,36 +60,48 @@ pub(crate) struct Cfg {
 
 impl Cfg {
     pub fn compute(&mut self, graph: &impl Graph) {
-        self.find_order(graph);
-        self.edges.clear();
+        self.compute_flow(graph);
+        self.find_dominators();
+    }
+
+    /// Finds all but the dominators.
+    pub fn compute_flow(&mut self, graph: &impl Graph) {
+        self.dominator.clear();
+        self.subtree.clear();
         self.retreating.clear();
+        self.predecessors.start_counting(graph.block_count());
+        self.find_order(graph);
+        self.predecessors.make_room((BlockId::NONE, EdgeId(0)));
+        let ranks = self.rank.as_mut_slice();
         for (rank, &from) in (0..).zip(&self.order) {
+            ranks[from.index()] = rank;
             for edge in graph.edges_of(from).ids() {
                 let to = graph.destination(edge);
-                self.edges.push((to, from, edge));
-                if self.rank[to] <= rank {
+                self.predecessors.place(to.index(), (from, edge));
+                if ranks[to.index()] != FOUND {
                     self.retreating.push((from, to));
                 }
             }
         }
-        let edges = self.edges.iter().map(|&(to, from, edge)| (to.index(), (from, edge)));
-        self.predecessors.fill(graph.block_count(), edges);
-        self.find_dominators();
     }
 
     /// Searches depth first, with a stack of its own, since a path may be as long as the function.
+    ///
+    /// It also counts the predecessors of each block.
     fn find_order(&mut self, graph: &impl Graph) {
         self.rank.reset(graph.block_count(), UNREACHED);
         self.order.clear();
-        self.rank[BlockId::ENTRY] = FOUND;
+        let ranks = self.rank.as_mut_slice();
         let mut block = BlockId::ENTRY;
+        ranks[block.index()] = FOUND;
         let mut edges = graph.edges_of(block);
         loop {
             while !edges.is_empty() {
                 // The last edge is walked first, so that the first one's block comes first.
                 edges.end -= 1;
                 let to = graph.destination(EdgeId(edges.end));
-                if std::mem::replace(&mut self.rank[to], FOUND) == UNREACHED {
+                self.predecessors.count(to.index());
+                if std::mem::replace(&mut ranks[to.index()], FOUND) == UNREACHED {
                     self.stack.push((block, edges));
                     block = to;
                     edges = graph.edges_of(to);
@@ -102,13 +112,10 @@ impl Cfg {
             (block, edges) = earlier;
         }
         self.order.reverse();
-        for (rank, &block) in self.order.iter().enumerate() {
-            self.rank[block] = rank as u32;
-        }
     }
 
-    /// Finds the dominators by the iteration of Cooper, Harvey and Kennedy.
-    fn find_dominators(&mut self) {
+    /// Finds the dominators of the latest flow, by the iteration of Cooper, Harvey and Kennedy.
+    pub fn find_dominators(&mut self) {
         self.dominator.reset(self.rank.len(), BlockId::NONE);
         self.dominator[BlockId::ENTRY] = BlockId::ENTRY;
         loop {

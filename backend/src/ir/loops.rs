@@ -47,19 +47,16 @@ pub(crate) struct Loops {
 }
 
 impl Loops {
-    pub fn compute(&mut self, cfg: &Cfg) {
-        let blocks = List::new(0, cfg.order.len());
-        self.all.reset(1, Loop { header: BlockId::ENTRY, parent: LoopId::ROOT, blocks, is_innermost: false });
-        self.outermost.reset(1, LoopId::ROOT);
-        self.innermost.reset(cfg.rank.len(), LoopId::ROOT);
+    /// It needs no dominators, and finds them itself if some cycle has two entries.
+    pub fn compute(&mut self, cfg: &mut Cfg) {
         let mut latches = std::mem::take(&mut self.latches);
-        latches.clear();
-        latches.extend(cfg.retreating.iter().filter(|&&(latch, header)| cfg.dominates(header, latch)));
+        latches.clone_from(&cfg.retreating);
         // Backwards, so that a loop is found before those around it.
         latches.sort_unstable_by_key(|&(_, header)| Reverse(cfg.rank[header]));
-        for own in latches.chunk_by(|a, b| a.1 == b.1) {
-            self.pending.extend(own.iter().map(|&(latch, _)| latch));
-            self.gather(own[0].1, cfg);
+        if !self.gather_all(&latches, cfg) {
+            cfg.find_dominators();
+            latches.retain(|&(latch, header)| cfg.dominates(header, latch));
+            self.gather_all(&latches, cfg);
         }
         self.latches = latches;
         self.order.clear();
@@ -75,8 +72,21 @@ impl Loops {
         }
     }
 
-    /// Makes the loop of `header`, walking back from its latches in `pending`.
-    fn gather(&mut self, header: BlockId, cfg: &Cfg) {
+    /// Makes the loops that some edges close. Says whether each of those does close one.
+    fn gather_all(&mut self, latches: &[(BlockId, BlockId)], cfg: &Cfg) -> bool {
+        let blocks = List::new(0, cfg.order.len());
+        self.all.reset(1, Loop { header: BlockId::ENTRY, parent: LoopId::ROOT, blocks, is_innermost: false });
+        self.outermost.reset(1, LoopId::ROOT);
+        self.innermost.reset(cfg.rank.len(), LoopId::ROOT);
+        self.pending.clear();
+        latches.chunk_by(|a, b| a.1 == b.1).all(|own| {
+            self.pending.extend(own.iter().map(|&(latch, _)| latch));
+            self.gather(own[0].1, cfg)
+        })
+    }
+
+    /// Makes the loop of `header`, walking back from its latches in `pending`. Says whether it dominates them all.
+    fn gather(&mut self, header: BlockId, cfg: &Cfg) -> bool {
         let new = self.all.add(Loop { header, parent: LoopId::ROOT, blocks: List::default(), is_innermost: true });
         self.outermost.add(new);
         self.innermost[header] = new;
@@ -85,7 +95,9 @@ impl Loops {
             if inner == new {
                 continue;
             }
-            if inner == LoopId::ROOT {
+            if cfg.rank[block] < cfg.rank[header] {
+                return false;
+            } else if inner == LoopId::ROOT {
                 self.innermost[block] = new;
             } else {
                 // A loop that was found before joins as a whole, and the walk goes on from its header.
@@ -98,6 +110,7 @@ impl Loops {
                 self.pending.push(from);
             }
         }
+        true
     }
 
     /// The largest loop found so far that a block is in, or the root. It halves the path, as a union-find does.

@@ -59,7 +59,12 @@ impl Frequencies {
                 self.blocks[block] *= TURNS;
             }
             self.blocks[block] = self.blocks[block].clamp(MIN_FREQUENCY, MAX_FREQUENCY);
-            self.distribute(function, loops, block);
+            // The commonest counts of edges get code without loops.
+            match function.edges_from(block) {
+                edges @ [_] => self.distribute(function, loops, block, &edges[..1]),
+                edges @ [_, _] => self.distribute(function, loops, block, &edges[..2]),
+                edges => self.distribute(function, loops, block, edges),
+            }
             while let Some(ended) = self.open.pop_if(|open| loops.all[open.id].blocks.end as usize == rank + 1) {
                 self.close_loop(function, loops, &ended);
             }
@@ -71,6 +76,12 @@ impl Frequencies {
         self.is_cold.reset(function.blocks.len(), false);
         // Most functions have none, which saves a look at every instruction.
         let has_cold_calls = function.transfers.iter().any(|transfer| transfer.cold);
+        let ends_program = |&block: &BlockId| {
+            function.blocks[block].edges.is_empty() && function.terminator(block).op == Op::Unreachable
+        };
+        if !has_cold_calls && !loops.order.iter().any(ends_program) {
+            return;
+        }
         for &block in loops.order.iter().rev() {
             let is_cold = match function.edges_from(block) {
                 [] => function.terminator(block).op == Op::Unreachable,
@@ -81,10 +92,10 @@ impl Frequencies {
     }
 
     /// Shares a block's frequency out among its edges, and hands it on to the later blocks of its loop.
-    fn distribute(&mut self, function: &Function, loops: &Loops, block: BlockId) {
-        let ids = function.blocks[block].edges;
-        let edges = function.edges_from(block);
-        let shares = &mut self.edges.as_mut_slice()[ids.range()];
+    #[inline(always)]
+    fn distribute(&mut self, function: &Function, loops: &Loops, block: BlockId, edges: &[Edge]) {
+        let first = function.blocks[block].edges.start;
+        let shares = &mut self.edges.as_mut_slice()[first as usize..][..edges.len()];
         let List { start, end } = loops.all[loops.innermost[block]].blocks;
         let mut total = 0.0;
         for (index, (edge, share)) in edges.iter().zip(&mut *shares).enumerate() {
@@ -102,11 +113,11 @@ impl Frequencies {
         }
         let scale = self.blocks[block] / total;
         let own_rank = loops.rank[block];
-        for ((id, edge), share) in (ids.start..).zip(edges).zip(shares) {
+        for (index, (edge, share)) in edges.iter().zip(shares).enumerate() {
             *share *= scale;
             let rank = loops.rank[edge.to];
             if !(start..end).contains(&rank) {
-                self.exits.push(EdgeId(id));
+                self.exits.push(EdgeId(first + index as u32));
             } else if rank > own_rank {
                 self.blocks[edge.to] += *share;
             }

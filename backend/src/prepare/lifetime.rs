@@ -5,6 +5,7 @@
 
 use crate::ir::loops::Loops;
 use crate::ir::{BlockId, Function, Op, SlotId};
+use std::hint::cold_path;
 use tablesmith_mc::id::{IdVec, List};
 
 /// How many blocks the searches may visit together, for each instruction of the function. Long lives across many
@@ -55,30 +56,24 @@ impl Search {
         extents.reset(function.blocks.len(), List::default());
         let mut position = 0;
         for &block in &loops.order {
-            let start = position;
-            for &value in function.insts_of(block) {
+            let insts = function.insts_of(block);
+            let extent = List { start: position, end: position + insts.len() as u32 };
+            extents[block] = extent;
+            position = extent.end;
+            for (position, &value) in (extent.start + 1..).zip(insts) {
                 let inst = &function.insts[value];
-                position += 1;
                 if matches!(inst.op, Op::LifetimeStart | Op::LifetimeEnd) {
+                    cold_path();
                     let starts = inst.op == Op::LifetimeStart;
                     markers.push(Marker { slot: SlotId(inst.imm as u32), block, position, starts });
                 }
             }
-            extents[block] = List { start, end: position };
         }
         markers.sort_unstable();
         let mut visited = IdVec::default();
         visited.reset(function.blocks.len(), None);
-        (
-            Self {
-                extents,
-                ends: visited.clone(),
-                visited,
-                pending: Vec::new(),
-                budget: VISITS_PER_INST * position as usize,
-            },
-            markers,
-        )
+        let budget = VISITS_PER_INST * position as usize;
+        (Self { extents, ends: visited.clone(), visited, pending: Vec::new(), budget }, markers)
     }
 
     /// The first and the last position of the slot that has these markers, unless it never starts or the budget ends.

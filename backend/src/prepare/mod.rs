@@ -22,7 +22,7 @@ pub(crate) struct Prepared {
 }
 
 impl Prepared {
-    pub fn compute(&mut self, function: &mut Function, cfg: &Cfg) {
+    pub fn compute(&mut self, function: &mut Function, cfg: &mut Cfg) {
         self.loops.compute(cfg);
         self.frequencies.compute(function, &self.loops);
         lifetime::bound_slots(function, &self.loops);
