@@ -16,6 +16,12 @@ ids! {
 
 impl Value {
     pub(crate) const NONE: Self = Self(u32::MAX);
+
+    /// Its place in a table whose first entry stands for [`Self::NONE`], so that a missing operand needs no test.
+    #[inline(always)]
+    pub(crate) fn index_after_none(self) -> usize {
+        self.0.wrapping_add(1) as usize
+    }
 }
 
 impl SlotId {

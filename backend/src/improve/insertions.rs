@@ -1,7 +1,7 @@
 //! Where instructions stand, and new ones that wait for their places.
 
 use crate::ir::{BlockId, Function, Inst, Value};
-use tablesmith_mc::id::{IdVec, List};
+use tablesmith_mc::id::List;
 
 #[derive(Clone, Copy)]
 pub(super) struct Place {
@@ -13,32 +13,38 @@ pub(super) struct Place {
     pub uses: u32,
 }
 
+/// That of each value, by [`Value::index_after_none`].
 #[derive(Default)]
-pub(super) struct Places(IdVec<Value, Place>);
+pub(super) struct Places(Vec<Place>);
 
 impl Places {
-    pub fn compute(&mut self, function: &Function, order: &[BlockId]) {
-        let places = &mut self.0;
-        places.reset(function.insts.len(), Place { block: BlockId::NONE, position: 0, epoch: 0, uses: 0 });
-        let mut epoch = 0;
-        for &block in order {
-            for (position, &value) in (function.blocks[block].insts.start..).zip(function.insts_of(block)) {
-                let inst = &function.insts[value];
-                places[value] = Place { block, position, epoch, ..places[value] };
-                epoch += u32::from(inst.op.has_effect() || inst.volatile);
-                function.for_each_operand(inst, |operand| places[operand].uses += 1);
-            }
-            for edge in function.edges_from(block) {
-                for &arg in &function.values[edge.args.range()] {
-                    places[arg].uses += 1;
-                }
-            }
+    pub fn reset(&mut self, function: &Function) {
+        self.0.clear();
+        self.0.resize(function.insts.len() + 1, Place { block: BlockId::ENTRY, position: 0, epoch: 0, uses: 0 });
+    }
+
+    /// Notes where an instruction stands, and what it uses.
+    #[inline(always)]
+    pub fn note(&mut self, function: &Function, value: Value, block: BlockId, position: u32, epoch: u32) {
+        let place = &mut self.0[value.index_after_none()];
+        *place = Place { block, position, epoch, ..*place };
+        let inst = &function.insts[value];
+        match function.plain_operands(inst) {
+            Some(operands) => operands.into_iter().for_each(|operand| self.add_use(operand)),
+            None => function.for_each_operand(inst, |operand| self.add_use(operand)),
         }
     }
 
-    /// That of a value which was there when they were computed. Uses through an alias do not count.
+    #[inline(always)]
+    pub fn add_use(&mut self, value: Value) {
+        if let Some(place) = self.0.get_mut(value.index_after_none()) {
+            place.uses += 1;
+        }
+    }
+
+    /// That of a value which was there when they were noted. Uses through an alias do not count.
     pub fn of(&self, value: Value) -> Place {
-        self.0[value]
+        self.0[value.index_after_none()]
     }
 }
 

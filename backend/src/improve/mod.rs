@@ -18,7 +18,7 @@ mod insertions;
 mod sinking;
 
 use crate::ir::cfg::Cfg;
-use crate::ir::{BlockId, Function, Op};
+use crate::ir::{BlockId, Function, Inst, Op};
 use crate::tables::Tables;
 use extensions::Extension;
 use insertions::{Insertions, Places};
@@ -41,9 +41,9 @@ impl Improvement {
         if function.traits.is_unoptimized {
             return;
         }
-        self.find_candidates(function, cfg, target);
+        self.survey(function, cfg, target);
         if !self.extensions.is_empty() || !self.with_bytes.is_empty() {
-            self.places.compute(function, &cfg.order);
+            self.count_arguments(function, cfg);
             for &block in &self.with_bytes {
                 bytes::join_loads(function, block, &self.places, target, &mut self.insertions);
             }
@@ -53,29 +53,56 @@ impl Improvement {
         self.sinking.run(function, cfg, target);
     }
 
-    fn find_candidates(&mut self, function: &mut Function, cfg: &Cfg, target: &Tables) {
+    /// Finds the candidates, and where each instruction stands.
+    fn survey(&mut self, function: &mut Function, cfg: &Cfg, target: &Tables) {
         self.extensions.clear();
         self.with_bytes.clear();
+        self.places.reset(function);
+        let mut is_candidate = [false; 256];
+        for op in [Op::Sext, Op::Shl, Op::IcmpUlt] {
+            is_candidate[op as usize] = true;
+        }
+        is_candidate[Op::Zext as usize] = target.prefers_sign_extension;
+        let mut epoch = 0;
         for &block in &cfg.order {
-            let positions = function.blocks[block].insts.range();
-            for position in positions.clone() {
+            for position in function.blocks[block].insts.range() {
                 let value = function.order[position];
-                let inst = &function.insts[value];
-                match inst.op {
-                    Op::Sext if function.insts[inst.args[0]].op == Op::Load => {
-                        self.extensions.push(Extension { load: inst.args[0], extended: value });
-                    }
-                    Op::Zext if target.prefers_sign_extension && extensions::zeroes_loaded_word(function, inst) => {
-                        self.extensions.push(Extension { load: inst.args[0], extended: value });
-                    }
-                    Op::Shl if self.with_bytes.last() != Some(&block) && bytes::places_byte(function, value) => {
-                        self.with_bytes.push(block);
-                    }
-                    Op::IcmpUlt if carries::tests_carry(function, inst) => {
-                        carries::ask_addition(function, positions.start, position, target);
-                    }
-                    _ => {}
+                let Inst { op, volatile, .. } = function.insts[value];
+                if is_candidate[op as usize] {
+                    self.consider(function, block, position, target);
                 }
+                self.places.note(function, value, block, position as u32, epoch);
+                epoch += u32::from(op.has_effect() | volatile);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn consider(&mut self, function: &mut Function, block: BlockId, position: usize, target: &Tables) {
+        let value = function.order[position];
+        let inst = &function.insts[value];
+        match inst.op {
+            Op::Sext if function.insts[inst.args[0]].op == Op::Load => {
+                self.extensions.push(Extension { load: inst.args[0], extended: value });
+            }
+            Op::Zext if extensions::zeroes_loaded_word(function, inst) => {
+                self.extensions.push(Extension { load: inst.args[0], extended: value });
+            }
+            Op::Shl if self.with_bytes.last() != Some(&block) && bytes::places_byte(function, value) => {
+                self.with_bytes.push(block);
+            }
+            Op::IcmpUlt if carries::tests_carry(function, inst) => {
+                carries::ask_addition(function, function.blocks[block].insts.start as usize, position, target);
+            }
+            _ => {}
+        }
+    }
+
+    /// Adds the uses on edges. It goes by their destinations, of which few have parameters.
+    fn count_arguments(&mut self, function: &Function, cfg: &Cfg) {
+        for &block in cfg.order.iter().filter(|&&block| !function.blocks[block].params.is_empty()) {
+            for &(_, edge) in cfg.predecessors.of(block) {
+                function.values[function.edges[edge].args.range()].iter().for_each(|&arg| self.places.add_use(arg));
             }
         }
     }

@@ -35,17 +35,27 @@ pub(super) struct Sinking {
 impl Sinking {
     pub fn run(&mut self, function: &mut Function, cfg: &Cfg, target: &Tables) {
         self.runs = 0;
+        let is_long = |function: &Function, block: BlockId| function.blocks[block].insts.len() >= LONG_BLOCK;
         for &block in &cfg.order {
-            let mut edges = function.edges_from(block).iter();
-            let ends_loop = edges.any(|edge| cfg.rank[edge.to] <= cfg.rank[block] && !edge.args.is_empty());
-            if ends_loop || function.blocks[block].insts.len() >= LONG_BLOCK {
-                if self.runs == 0 {
-                    self.states.reset(function.insts.len(), State { run: 0, waiting: 0, needed_in: BlockId::NONE });
-                }
-                self.count_uses(function, block);
-                self.reorder(function, block, target);
+            if is_long(function, block) {
+                self.sink(function, block, target);
             }
         }
+        for back in cfg.retreating.chunk_by(|a, b| a.0 == b.0) {
+            let latch = back[0].0;
+            let carries_values = back.iter().any(|&(_, header)| !function.blocks[header].params.is_empty());
+            if carries_values && !is_long(function, latch) {
+                self.sink(function, latch, target);
+            }
+        }
+    }
+
+    fn sink(&mut self, function: &mut Function, block: BlockId, target: &Tables) {
+        if self.runs == 0 {
+            self.states.reset(function.insts.len(), State { run: 0, waiting: 0, needed_in: BlockId::NONE });
+        }
+        self.count_uses(function, block);
+        self.reorder(function, block, target);
     }
 
     fn count_uses(&mut self, function: &Function, block: BlockId) {

@@ -1,7 +1,7 @@
 //! Uses of the instructions that do an intrinsic by themselves.
 //!
-//! An `Op::Direct` is its own one value. An `Op::DirectEffect` has none, and an `Op::Result` follows it for each result.
-//! The list of either has a value for each input of the instruction.
+//! An `Op::Direct` is its own one value. An `Op::DirectEffect` has none, and an `Op::Result` follows it for each
+//! result. The list of either has a value for each input of the instruction.
 
 use super::function::Function;
 use crate::node::{Inst, Value};

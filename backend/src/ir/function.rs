@@ -115,7 +115,7 @@ pub(crate) struct Traits {
 
 /// Whether an instruction with this operation may read other values than its `args`.
 #[inline]
-pub(super) fn has_list(op: Op) -> bool {
+fn has_list(op: Op) -> bool {
     static HAS_LIST: [bool; 256] = {
         let listing = [Op::Call, Op::Tailcall, Op::Ret, Op::BuildVector, Op::Direct, Op::DirectEffect];
         let mut table = [false; 256];
@@ -311,6 +311,13 @@ impl Function {
     #[inline]
     pub fn terminator(&self, block: BlockId) -> &Inst {
         &self.insts[self.order[self.blocks[block].insts.end as usize - 1]]
+    }
+
+    /// All that an instruction of a block reads, if that is no more than two values. The spare ones are `NONE`.
+    #[inline(always)]
+    pub fn plain_operands(&self, inst: &Inst) -> Option<[Value; 2]> {
+        let [first, second, third] = inst.args;
+        ((third == Value::NONE) & !has_list(inst.op)).then_some([first, second])
     }
 
     /// Calls `visit` with each value that an instruction reads, the arguments of its edges aside.

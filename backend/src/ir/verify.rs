@@ -2,17 +2,17 @@
 
 use super::block::{BlockId, Edge};
 use super::cfg::Cfg;
-use super::function::{Function, has_list};
+use super::function::Function;
 use crate::error::{Fault, Result, fail};
 use crate::node::{Inst, Value};
 use crate::tables::Tables;
 use tablesmith_isa::types::Type;
-use tablesmith_mc::id::{Id, List};
+use tablesmith_mc::id::List;
 
 /// The memory that the checks keep from one function to the next.
 #[derive(Default)]
 pub(crate) struct Verifier {
-    /// For each value that the walk has passed, the blocks that may use it. A last entry stands for no operand.
+    /// For each value that the walk has passed, the blocks that may use it. A first entry stands for no operand.
     scopes: Vec<Scope>,
 }
 
@@ -30,8 +30,7 @@ impl Scope {
     /// Whether the block whose own scope this is may use a value. An alias is defined nowhere.
     #[inline(always)]
     fn sees(self, value: Value, scopes: &[Self]) -> bool {
-        let theirs = scopes[value.index().min(scopes.len() - 1)];
-        self.first.wrapping_sub(theirs.first) < theirs.count
+        scopes.get(value.index_after_none()).is_some_and(|theirs| self.first.wrapping_sub(theirs.first) < theirs.count)
     }
 }
 
@@ -64,23 +63,22 @@ impl Verifier {
         }
         let scope_of = |inst: &Inst| if inst.floating { Scope::EVERYWHERE } else { Scope::NOWHERE };
         self.scopes.clear();
-        self.scopes.extend(function.insts.iter().map(scope_of));
         self.scopes.push(Scope::EVERYWHERE);
+        self.scopes.extend(function.insts.iter().map(scope_of));
         let scopes = &mut self.scopes[..=function.insts.len()];
         for &block in &cfg.order {
             let dominated = cfg.dominated_by(block);
             let here = Scope { first: dominated.start, count: dominated.len() as u32 };
             for &param in &function.values[function.blocks[block].params.range()] {
-                scopes[param.index()] = here;
+                scopes[param.index_after_none()] = here;
             }
             for &value in function.insts_of(block) {
                 let inst = &function.insts[value];
-                let [first, second, third] = inst.args;
-                let is_simple = third == Value::NONE && !has_list(inst.op);
-                if !(is_simple && here.sees(first, scopes) && here.sees(second, scopes)) {
+                let sees = |[first, second]: [Value; 2]| here.sees(first, scopes) && here.sees(second, scopes);
+                if !function.plain_operands(inst).is_some_and(sees) {
                     check_operands(function, inst, here, scopes)?;
                 }
-                scopes[value.index()] = here;
+                scopes[value.index_after_none()] = here;
             }
             for edge in function.edges_from(block).iter().filter(|edge| !edge.args.is_empty()) {
                 if !function.values[edge.args.range()].iter().all(|&arg| here.sees(function.resolve(arg), scopes)) {
@@ -101,7 +99,7 @@ fn check_operands(function: &Function, inst: &Inst, here: Scope, scopes: &mut [S
         return Err(undefined(inst));
     }
     for &(_, relocated) in function.site_of(inst).iter().flat_map(|site| &site.relocations) {
-        scopes[relocated.index()] = here;
+        scopes[relocated.index_after_none()] = here;
     }
     Ok(())
 }

@@ -62,7 +62,9 @@ pub(crate) fn after_legalizing(function: &mut Function, cfg: &Cfg, target: &Tabl
         return;
     }
     for &block in &cfg.order {
-        if neighbours::gather(function, block, target) && anchors::share(function, block, target) {
+        // Both need two accesses, besides the terminator.
+        let has_room = function.blocks[block].insts.len() > 2;
+        if has_room && neighbours::gather(function, block, target) && anchors::share(function, block, target) {
             neighbours::gather(function, block, target);
         }
     }
