@@ -14,7 +14,9 @@ impl Legalizer<'_> {
         let mut inputs = Values::new();
         for ((position, operand), term) in inst.list().range().zip(instruction.inputs()).zip(row.inputs) {
             let mut value = self.operand(self.function.values[position]);
-            if let (Some(home), Term::Input(_)) = (self.target.home_of_operand(instruction, operand), term) {
+            if matches!(term, Term::Input(_))
+                && let Some(home) = self.target.home_of_operand(instruction, operand)
+            {
                 let carrier = self.carrier(self.function.ty(value), home);
                 let carried = self.carry(value, carrier);
                 value = self.operand(carried);

@@ -139,7 +139,7 @@ impl Legalizer<'_> {
         self.plain_call(callee, result, args, extension)
     }
 
-    /// Makes a call by C's convention or a helper's own, and gives its result. If that is `void`, any value is returned.
+    /// Makes a call by C's convention or a helper's own, and gives its result, or for `void` any value.
     ///
     /// `extension` is for the arguments that are not an `i32`.
     pub fn plain_call(&mut self, callee: Value, result: Type, args: &[Value], extension: Extension) -> Value {

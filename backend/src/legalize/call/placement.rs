@@ -27,7 +27,7 @@ impl Legalizer<'_> {
         let placement = Arc::new(self.apply_convention(signature)?);
         // One that is refused must be refused in the next function too.
         if self.fault.is_none() {
-            self.placements.keep(&placement);
+            self.placements.keep(self.target, signature, &self.function.params, Arc::clone(&placement));
         }
         Some(placement)
     }
@@ -249,11 +249,18 @@ impl Legalizer<'_> {
         let start = self.function.placed.len();
         transfer.uses = List::new(start, start + uses.len());
         transfer.defs = List::new(start + uses.len(), start + uses.len() + defs.len());
-        for &placed in uses.iter().chain(defs) {
+        let mut are_settled = true;
+        for &placed in uses {
+            self.function.placed.push(placed);
+            are_settled &= self.is_settled(placed.0);
+        }
+        for &placed in defs {
             self.function.placed.push(placed);
         }
-        for (position, &(value, _)) in (start..).zip(uses) {
-            self.function.placed[position].0 = self.operand(value);
+        if !are_settled {
+            for (position, &(value, _)) in (start..).zip(uses) {
+                self.function.placed[position].0 = self.operand(value);
+            }
         }
         let index = self.function.transfers.len();
         self.function.transfers.push(transfer);
