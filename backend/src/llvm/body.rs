@@ -11,7 +11,7 @@ use super::signature::Origin;
 use super::unit::Body;
 use crate::error::{Result, fail};
 use crate::ir::module::GlobalId;
-use crate::ir::{Block, Op, Signature, SlotId, Traits};
+use crate::ir::{Block, BlockId, Op, Signature, SlotId, Traits};
 use tablesmith_mc::id::List;
 
 /// The bytes between probes, unless `"stack-probe-size"` says otherwise. It is LLVM's default, the smallest usual page.
@@ -19,6 +19,9 @@ const DEFAULT_PROBE_INTERVAL: u32 = 4096;
 
 /// Under plain `ssp`, a local of so many bytes is guarded. It is LLVM's default for `"stack-protector-buffer-size"`.
 const DEFAULT_BUFFER_SIZE: u32 = 8;
+
+/// A legal function seldom has more than one value for so many bytes of text, so arrays of that size need not move.
+const BYTES_PER_VALUE: usize = 24;
 
 impl<'s> BodyReader<'s, '_> {
     /// Reads a function into `self.function`.
@@ -66,6 +69,8 @@ impl<'s> BodyReader<'s, '_> {
         self.parser.jump(body.range.start);
         self.at = self.unit.module.globals[body.id].at;
         self.function.reset(self.at);
+        self.function.insts.reserve(body.size / BYTES_PER_VALUE);
+        self.function.order.reserve(body.size / BYTES_PER_VALUE);
         self.locals.reset(body.size);
         self.records.clear();
         self.record_places.clear();
@@ -149,9 +154,13 @@ impl<'s> BodyReader<'s, '_> {
         Ok(())
     }
 
-    #[inline(always)]
     pub(super) fn start_block(&mut self, label: Option<Name<'s>>, at: u32) -> Result<()> {
-        self.block = self.define_block(label, at)?;
+        self.define_block(label, at).map(|block| self.enter_block(block))
+    }
+
+    #[inline(always)]
+    pub(super) fn enter_block(&mut self, block: BlockId) {
+        self.block = block;
         // A block's instructions and edges are added together, so each is one run of its pool.
         let first_inst = self.function.order.len();
         let first_edge = self.function.edges.len();
@@ -160,7 +169,6 @@ impl<'s> BodyReader<'s, '_> {
             edges: List::new(first_edge, first_edge),
             params: List::default(),
         };
-        Ok(())
     }
 
     #[inline(always)]
@@ -169,9 +177,11 @@ impl<'s> BodyReader<'s, '_> {
         block.insts.end = self.function.order.len() as u32;
         block.edges.end = self.function.edges.len() as u32;
         block.params = List::new(self.function.values.len(), self.function.values.len() + self.params.len());
-        if !self.params.is_empty() {
-            self.function.values.append(&mut self.params);
+        // They are too few to be worth a call.
+        for &param in &self.params {
+            self.function.values.push(param);
         }
+        self.params.clear();
     }
 
     /// Starts the block that stands here, with its label or without one.

@@ -129,7 +129,7 @@ impl<'s, 'u> Parser<'s, 'u> {
         Ok(())
     }
 
-    /// Reads a type and a small number, if the type is `wanted` and is an integer of one word. Tables are full of those.
+    /// Reads a type and a small number, if the type is `wanted`, an integer of one word. Tables are full of those.
     #[inline]
     fn usual_integer(&mut self, wanted: Ty) -> Option<(Type, i64)> {
         let mut text = self.lex.glance();
@@ -143,7 +143,7 @@ impl<'s, 'u> Parser<'s, 'u> {
 
     /// Reads `@name`, or a few bytes past that as the optimiser spells it.
     pub fn usual_address(&self, text: &mut Glance<'s>) -> Option<(GlobalId, i64)> {
-        let has_offset = text.eat(b"getelementptr inbounds nuw (i8, ptr ");
+        let has_offset = text.peek() == b'g' && text.eat(b"getelementptr inbounds nuw (i8, ptr ");
         text.expect(b"@")?;
         let global = *self.source.outline.global_ids.get(&text.name()?)?;
         if !has_offset {

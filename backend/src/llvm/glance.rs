@@ -146,7 +146,7 @@ impl Glance<'_> {
         self.taken(after.long_number()?, after)
     }
 
-    /// As [`Self::number`], where there are often more digits. It has no loop, and no branch that depends on how many they are.
+    /// As [`Self::number`], with no call, and no branch that depends on how many the digits are.
     #[inline(always)]
     pub fn long_number(&mut self) -> Option<u32> {
         let chunk = self.rest.first_chunk()?;

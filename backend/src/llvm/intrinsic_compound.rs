@@ -74,10 +74,7 @@ impl BodyReader<'_, '_> {
         let elements: Vec<_> = results.iter().map(|ty| ty.element()).collect();
         let mut by_lane = Vec::new();
         for lane in 0..lanes {
-            let mut scalars = Leaves::new();
-            for &value in values {
-                scalars.push(if self.function.ty(value).is_vector() { self.extract(value, lane) } else { value });
-            }
+            let scalars = self.scalars_at(values, lane);
             by_lane.push(self.scalar_compound(name, &elements, &scalars)?);
         }
         let mut vectors = Leaves::new();

@@ -4,7 +4,7 @@
 //! its result. Only comparisons and unsigned conversions need more, since their plain forms may raise other exceptions.
 
 use super::intrinsic::Intrinsic;
-use super::reader::{BodyReader, Leaves};
+use super::reader::BodyReader;
 use crate::ir::float::Format;
 use crate::ir::{Inst, Op, Type, Value};
 use smallvec::SmallVec;
@@ -20,10 +20,7 @@ impl BodyReader<'_, '_> {
         // A register may have more lanes than the vector, and those would raise exceptions too.
         let mut results = Vec::new();
         for lane in 0..lanes {
-            let mut scalars = Leaves::new();
-            for (&value, ty) in call.values.iter().zip(call.types) {
-                scalars.push(if ty.is_vector() { self.extract(value, lane) } else { value });
-            }
+            let scalars = self.scalars_at(call.values, lane);
             results.push(self.constrained(name, call.ty.element(), &scalars, metadata)?);
         }
         Some(self.vector_of(call.ty, results))

@@ -7,7 +7,9 @@ use crate::ir::{Op, Type, Value};
 impl BodyReader<'_, '_> {
     pub(super) fn lane_intrinsic(&mut self, call: Intrinsic<'_>) -> Option<Value> {
         let Intrinsic { name, ty, values, types } = call;
-        if let ("experimental.vector.extract.last.active", &[data, mask, other]) = (name, types) {
+        if name == "experimental.vector.extract.last.active"
+            && let &[data, mask, other] = types
+        {
             let fits = other == ty && data.element() == ty && mask == Type::I1.with_lanes(Some(data.lanes()?));
             return fits.then(|| self.last_active(values[0], values[1], values[2]));
         }

@@ -112,6 +112,12 @@ impl<'s> Lexer<'s> {
                 return;
             }
         }
+        self.pass_blanks(position);
+    }
+
+    /// Apart from [`Self::advance`], so that the usual case saves no registers.
+    #[inline(never)]
+    fn pass_blanks(&mut self, position: usize) {
         let blanks = Glance { rest: self.text.get(position..).unwrap_or_default() };
         self.position = self.text.len() - blanks.after_blanks().rest.len();
     }

@@ -99,7 +99,7 @@ impl<'s> Locals<'s> {
     #[inline(always)]
     pub fn numbered_value(&self, number: u32, ty: Ty) -> Option<Value> {
         match self.table.numbered.get(number as usize)?.meaning {
-            Meaning::Value(found, value) if found == ty => Some(value),
+            Meaning::Value(found, value) if found.is_same_single(ty) => Some(value),
             _ => None,
         }
     }
@@ -113,6 +113,32 @@ impl<'s> Locals<'s> {
         *unused = meaning;
         self.next_number = u64::from(number) + 1;
         true
+    }
+
+    /// The block that a number stands for, which is `new` if nothing has named it yet. `None` leaves it to `expect`.
+    #[inline(always)]
+    pub fn expect_block(&mut self, number: u32, new: BlockId, at: u32) -> Option<BlockId> {
+        let local = self.table.numbered.get_mut(number as usize)?;
+        match local.meaning {
+            Meaning::Block(block) => Some(block),
+            Meaning::Value(..) => None,
+            Meaning::Unused => {
+                *local = Local { meaning: Meaning::Block(new), awaited_at: Some(at) };
+                self.awaited += 1;
+                Some(new)
+            }
+        }
+    }
+
+    /// Defines a number, if earlier uses have taken it for a block.
+    #[inline(always)]
+    pub fn define_awaited_block(&mut self, number: u32) -> Option<BlockId> {
+        let local = self.table.numbered.get_mut(number as usize)?;
+        let Meaning::Block(block) = local.meaning else { return None };
+        local.awaited_at.take()?;
+        self.awaited -= 1;
+        self.next_number = u64::from(number) + 1;
+        Some(block)
     }
 
     /// Gives what a name stands for. If that is nothing yet, it notes what this first use takes it for.

@@ -153,6 +153,14 @@ impl<'s> BodyReader<'s, '_> {
         }
     }
 
+    /// As [`Self::block_named`], where that is quick and gives no fault.
+    #[inline(always)]
+    pub(super) fn numbered_block(&mut self, number: u32, at: u32) -> Option<BlockId> {
+        let new = self.function.blocks.next_id();
+        let block = self.locals.expect_block(number, new, at)?;
+        Some(if block == new { self.new_block() } else { block })
+    }
+
     /// Reads `label %name`.
     pub(super) fn edge(&mut self) -> Result<EdgeId> {
         self.parser.lex.expect_word("label")?;

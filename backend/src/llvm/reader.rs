@@ -173,6 +173,13 @@ impl<'s, 'u> BodyReader<'s, 'u> {
         self.append(Inst::new(Op::BuildVector, ty, &[], self.at).with_list(lanes))
     }
 
+    /// One lane of each of some operands. A scalar serves every lane.
+    pub(super) fn scalars_at(&mut self, operands: &[Value], lane: u32) -> Leaves {
+        let scalar =
+            |&value: &Value| if self.function.ty(value).is_vector() { self.extract(value, lane) } else { value };
+        operands.iter().map(scalar).collect()
+    }
+
     /// One lane of a vector.
     pub(super) fn extract(&mut self, vector: Value, lane: u32) -> Value {
         let lane = self.function.constant(Type::I32, lane.into());

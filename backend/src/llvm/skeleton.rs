@@ -9,18 +9,21 @@
 //! - A place in the skeleton is its offset there. One in a body is its offset in the file, counted from past the end of
 //!   the skeleton.
 
-use super::bitcode::is_bitcode;
 use super::braces::{Braces, LABEL_KEYWORD};
 use crate::error::{Fault, Result};
 use memchr::memchr;
 use memchr::memmem::Finder;
 use std::io;
+use std::panic::AssertUnwindSafe;
 
 /// The file is searched so many bytes at a time, which stay in the processor's second cache.
 const WINDOW_BYTES: usize = 1 << 17;
 
 /// The places in a file and those in its skeleton must fit 32 bits together.
 const MOST_BYTES: u64 = u32::MAX as u64 / 2;
+
+/// Bitcode and byte order marks have a byte that is not ASCII among so many first ones.
+const MAGIC_BYTES: usize = 4;
 
 /// What LLVM starts a function with.
 const DEFINITION: &str = "\ndefine ";
@@ -52,8 +55,8 @@ pub struct Skeleton {
     /// In the order of the text.
     pub(super) holes: Vec<Hole>,
     file_size: usize,
-    // It keeps `Input` safe across a panic, as a slice of text is.
-    read_at: std::panic::AssertUnwindSafe<Box<ReadAt>>,
+    /// The wrapper keeps `Input` safe across a panic, as a slice of text is.
+    read_at: AssertUnwindSafe<Box<ReadAt>>,
 }
 
 /// The words that cutting looks for.
@@ -70,7 +73,7 @@ impl Skeleton {
     /// `None` means that the file must be read whole: it is bitcode, or has debug data, or gives an error.
     pub fn cut(size: u64, read_at: impl Fn(&mut [u8], u64) -> io::Result<()> + Send + Sync + 'static) -> Option<Self> {
         let file_size = (1..MOST_BYTES).contains(&size).then_some(size as usize)?;
-        let read_at = std::panic::AssertUnwindSafe(Box::new(read_at) as Box<ReadAt>);
+        let read_at = AssertUnwindSafe(Box::new(read_at) as Box<ReadAt>);
         let mut skeleton = Self { text: Vec::new(), holes: Vec::new(), file_size, read_at };
         let finders = Finders {
             definition: Finder::new(DEFINITION),
@@ -83,12 +86,12 @@ impl Skeleton {
         let mut left = 0;
         let mut offset = 0;
         while offset + left < file_size {
-            // A window that doubles keeps the search of a large body linear.
-            let length = WINDOW_BYTES.max(2 * left).min(file_size - offset);
+            // A window that grows by half keeps the search of a large body linear.
+            let length = WINDOW_BYTES.max(left + left / 2).min(file_size - offset);
             buffer.resize(buffer.len().max(length), 0);
             let window = &mut buffer[..length];
             (*skeleton.read_at)(&mut window[left..], (offset + left) as u64).ok()?;
-            if offset == 0 && is_bitcode(window) {
+            if offset == 0 && !window.iter().take(MAGIC_BYTES).all(u8::is_ascii) {
                 return None;
             }
             let done = skeleton.take(window, offset, &finders)?;

@@ -90,6 +90,11 @@ impl BodyReader<'_, '_> {
         ways.push(self.edge()?);
         self.parser.lex.expect(b'[')?;
         while !self.parser.lex.eat(b']') {
+            if let Some((case, edge)) = self.straight_case(ty) {
+                ways.push(edge);
+                self.add_case(&mut switch, Some(case), edge, self.at)?;
+                continue;
+            }
             self.parser.expect_type(ty)?;
             let at = self.parser.lex.at();
             let is_constant = self.parser.lex.peek() != b'%';

@@ -7,6 +7,7 @@ use crate::error::{Fault, Result, fail};
 use crate::ir::Type;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::mem::discriminant;
 
 /// The most values that one aggregate may be taken apart into. A few bytes of text can name an array of any length.
 const MAX_LEAVES: u64 = 1 << 16;
@@ -46,6 +47,12 @@ impl Ty {
             Self::Value(ty) | Self::Pointer(ty) | Self::Bfloat(ty) => Some(ty),
             Self::Void | Self::Aggregate(_) => None,
         }
+    }
+
+    /// Whether both are the same scalar or vector. Unlike `==`, it needs no jump that depends on which.
+    #[inline(always)]
+    pub fn is_same_single(self, other: Self) -> bool {
+        discriminant(&self) == discriminant(&other) && self.single().is_some_and(|own| Some(own) == other.single())
     }
 
     /// Whether it is one integer, and not a pointer or a vector.

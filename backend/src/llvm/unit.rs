@@ -98,7 +98,7 @@ impl<'s> Unit<'s> {
     ) -> Result<Self> {
         let layout = DataLayout::of_module(outline.data_layout, target)?;
         let triple = String::from_utf8_lossy(outline.triple.map_or(&[], |(triple, _)| triple));
-        if let (Some(front_end), Some((_, at))) = (target.front_end_for(&triple), outline.data_layout) {
+        if let Some((front_end, (_, at))) = target.front_end_for(&triple).zip(outline.data_layout) {
             layout.compare(front_end, target, at)?;
         }
         let platform_units = target.kept_by_system(&triple).fold(0, |all, register| all | register.units);

@@ -158,7 +158,9 @@ impl<'s> Source<'s> {
         let Referent::Constant(id) = value else { return None };
         let ty = bitcode.as_constant(value)?.ty;
         // Most are small integers, which need no parser.
-        if let (Class::Integer(bits @ 1..=64), Some(number)) = (bitcode.types.class(ty), bitcode.as_integer(value)) {
+        if let Class::Integer(bits @ 1..=64) = bitcode.types.class(ty)
+            && let Some(number) = bitcode.as_integer(value)
+        {
             return Some(Field::Number((number as u64 & u64::MAX >> (64 - bits)).into()));
         }
         let (ty, scalar) = Parser::new(self).stored_scalar(id)?;

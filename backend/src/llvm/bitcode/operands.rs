@@ -186,7 +186,9 @@ impl<'s> BodyReader<'s, '_> {
             (Form::Global(global), _) if ty == self.parser.pointer_type() => return Ok(self.address_of(global)),
             (Form::Wide(words), Ty::Value(int)) if int.is_int() => {
                 let words = with_sign(&table.numbers[words.range()], int);
-                if let (Ok(number), true) = (i64::try_from(words[0]), words[1..].iter().all(|&word| word == 0)) {
+                if let Ok(number) = i64::try_from(words[0])
+                    && words[1..].iter().all(|&word| word == 0)
+                {
                     return Ok(self.function.constant(int, number));
                 }
             }

@@ -125,10 +125,13 @@ impl Bitcode<'_> {
             if record.code == function::LOCATION {
                 source_line = record.fields.first().copied().unwrap_or(0);
             }
-            if let (function::LOCATION | function::SAME_LOCATION, Some(line)) = (record.code, lines.last_mut()) {
+            if matches!(record.code, function::LOCATION | function::SAME_LOCATION)
+                && let Some(line) = lines.last_mut()
+            {
                 line.source_line = source_line;
             }
-            if let (function::DEBUG_VALUE..=function::DEBUG_DECLARE_VALUE, Some(line)) = (record.code, lines.last_mut())
+            if matches!(record.code, function::DEBUG_VALUE..=function::DEBUG_DECLARE_VALUE)
+                && let Some(line) = lines.last_mut()
             {
                 line.at = line.at.saturating_add(PLACE_STEP);
             }

@@ -19,6 +19,7 @@ enum Form {
     Address,
     Compare,
     Phi,
+    Select,
     Binary(Op),
     Resize(Op),
 }
@@ -27,7 +28,7 @@ enum Form {
 static FORMS: Words<Form> = {
     use {Form::{Address, Binary, Compare, Phi, Resize}, Op::*};
     Words::new(&[
-        ("load", Form::Load), ("geteleme", Address), ("icmp", Compare), ("phi", Phi),
+        ("load", Form::Load), ("geteleme", Address), ("icmp", Compare), ("phi", Phi), ("select", Form::Select),
         ("add", Binary(Add)), ("sub", Binary(Sub)), ("mul", Binary(Mul)),
         ("and", Binary(And)), ("or", Binary(Or)), ("xor", Binary(Xor)),
         ("shl", Binary(Shl)), ("lshr", Binary(Lshr)), ("ashr", Binary(Ashr)),
@@ -49,7 +50,10 @@ impl<'s> BodyReader<'s, '_> {
         loop {
             let mut text = next;
             if let Some(number) = text.numbered_label() {
-                self.start_block(Some(Name::Number(number.into())), self.parser.lex.offset_of(next))?;
+                match self.locals.define_awaited_block(number) {
+                    Some(block) => self.enter_block(block),
+                    None => self.start_block(Some(Name::Number(number.into())), self.parser.lex.offset_of(next))?,
+                }
             } else {
                 self.parser.lex.resume(next);
                 self.open_block()?;
@@ -116,6 +120,10 @@ impl<'s> BodyReader<'s, '_> {
             Some(Form::Address) => self.straight_address(text),
             Some(Form::Compare) => self.straight_compare(text),
             Some(Form::Phi) => self.straight_phi(text),
+            Some(Form::Select) => self.straight_select(*text).map(|(given, after)| {
+                *text = after;
+                given
+            }),
             Some(Form::Binary(op)) => self.straight_binary(text, op),
             Some(Form::Resize(op)) => self.straight_resize(text, op),
             None if text.is_at_call() => {
@@ -278,6 +286,35 @@ impl<'s> BodyReader<'s, '_> {
         }
         let inst = Inst::new(op, to, &[value], self.at);
         Some((target, self.append(inst.with_imm(if is_nonnegative { Inst::NONNEGATIVE } else { 0 }))))
+    }
+
+    #[inline(never)]
+    fn straight_select(&mut self, mut text: Glance<'s>) -> Option<((Ty, Value), Glance<'s>)> {
+        text.expect(b" i1 ")?;
+        let condition = self.usual_operand(&mut text, Ty::Value(Type::I1))?;
+        text.expect(b", ")?;
+        // The general way makes other constants of a wider type.
+        let (ty, single) = self.parser.usual_type(&mut text).filter(|&(_, single)| single != Type::I128)?;
+        text.expect(b" ")?;
+        let chosen = self.usual_operand(&mut text, ty)?;
+        text.expect(b", ")?;
+        self.parser.usual_type(&mut text).filter(|(other, _)| other.is_same_single(ty))?;
+        text.expect(b" ")?;
+        let other = self.usual_operand(&mut text, ty)?;
+        text.end_line()?;
+        Some(((ty, self.emit(Op::Select, single, &[condition, chosen, other])), text))
+    }
+
+    /// Reads one case of a `switch` on this type, and gives its number and its edge.
+    pub(in crate::llvm) fn straight_case(&mut self, ty: Ty) -> Option<(Value, EdgeId)> {
+        let mut text = self.parser.lex.glance();
+        let (_, single) = self.parser.usual_type(&mut text).filter(|(own, _)| own.is_same_single(ty))?;
+        text.expect(b" ")?;
+        let number = text.long_number()?;
+        text.expect(b", label ")?;
+        let edge = self.straight_edge(&mut text)?;
+        self.parser.lex.resume(text);
+        Some((self.function.constant(single, number.into()), edge))
     }
 
     #[inline(always)]

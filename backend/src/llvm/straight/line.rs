@@ -20,6 +20,8 @@ static STARTS_LINE: [bool; 256] = {
 /// LLVM lists the predecessors of a block in a comment at column 50. This is what stands from column 10 up to it.
 const PADDING: &[u8; 41] = b"                                        ;";
 const PADDING_COLUMN: usize = 10;
+/// A comparison of more bytes would call the C library.
+const COMPARED_AT_ONCE: usize = 32;
 
 impl Glance<'_> {
     /// Passes metadata that means nothing to the reader, and goes to what must be the next instruction.
@@ -42,7 +44,9 @@ impl Glance<'_> {
         self.expect(b":")?;
         // These two runs of spaces meet, since a label has two bytes at least.
         if self.starts_with(b"        ")
-            && let Some((PADDING, comment)) = line.rest.get(PADDING_COLUMN..).and_then(<[u8]>::split_first_chunk)
+            && let Some((padding, comment)) = line.rest.get(PADDING_COLUMN..).and_then(<[u8]>::split_first_chunk::<41>)
+            && padding[..COMPARED_AT_ONCE] == PADDING[..COMPARED_AT_ONCE]
+            && padding[COMPARED_AT_ONCE..] == PADDING[COMPARED_AT_ONCE..]
         {
             let mut next = Self { rest: &comment[line_length(comment)..] };
             if next.eat(b"\n  ") && next.starts_line() {
@@ -75,8 +79,18 @@ impl Glance<'_> {
         (self.peek().is_ascii_whitespace() && next.starts_line()).then_some(next)
     }
 
+    /// Most often there is just one, of the same kind. That way makes no call, and so saves no registers.
     #[inline(never)]
-    fn after_attachments(mut self) -> Option<Self> {
+    fn after_attachments(self) -> Option<Self> {
+        let mut after = self;
+        if after.eat(b", !tbaa !") && after.long_number().is_some() && after.peek() != b',' {
+            return Some(after);
+        }
+        self.after_any_attachments()
+    }
+
+    #[inline(never)]
+    fn after_any_attachments(mut self) -> Option<Self> {
         while self.eat(b", !") {
             if !self.eat(b"tbaa !") && !self.eat(b"dbg !") {
                 let kind = &self.rest[..word_length(self.rest)];

@@ -4,7 +4,6 @@
 
 use crate::ir::{BlockId, Type, Value};
 use crate::llvm::glance::{Glance, Taken};
-use crate::llvm::name::Name;
 use crate::llvm::reader::BodyReader;
 use crate::llvm::types::Ty;
 
@@ -40,7 +39,7 @@ impl<'s> BodyReader<'s, '_> {
     fn take_operand(&mut self, text: Glance<'s>, ty: Ty) -> Option<Taken<Value>> {
         let mut after = text;
         if after.eat(b"%")
-            && let Some(number) = after.number()
+            && let Some(number) = after.long_number()
             && let Some(value) = self.locals.numbered_value(number, ty)
         {
             return text.taken(value, after);
@@ -85,16 +84,18 @@ impl<'s> BodyReader<'s, '_> {
         let at = self.parser.lex.offset_of(text);
         let mut after = text;
         after.expect(b"%")?;
-        let block = match after.number() {
-            Some(number) => self.block_named(Name::Number(number.into()), at).ok(),
-            None => after.call(|name| self.take_spelt_block(name, at)),
-        };
-        text.taken(block?, after)
+        if let Some(number) = after.long_number()
+            && let Some(block) = self.numbered_block(number, at)
+        {
+            return text.taken(block, after);
+        }
+        self.take_other_block(text, at)
     }
 
     #[inline(never)]
-    fn take_spelt_block(&mut self, text: Glance<'s>, at: u32) -> Option<Taken<BlockId>> {
+    fn take_other_block(&mut self, text: Glance<'s>, at: u32) -> Option<Taken<BlockId>> {
         let mut after = text;
+        after.expect(b"%")?;
         text.taken(self.block_named(after.name()?, at).ok()?, after)
     }
 }
