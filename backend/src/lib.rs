@@ -39,6 +39,7 @@ pub mod stackmap;
 #[allow(missing_docs, reason = "it is public for generated code alone")]
 pub mod tables;
 mod tighten;
+mod workers;
 
 pub use compile::Input;
 pub use error::Error;

@@ -68,6 +68,7 @@ const BACKEND_ORDER: &[&str] = &[
     "pipeline",
     "program",
     "llvm",
+    "workers",
     "compile",
     "jit",
     "builder",
