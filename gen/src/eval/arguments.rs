@@ -3,6 +3,7 @@
 use super::data::{Field, Kind};
 use super::evaluator::{Evaluator, Mode, room_for_one};
 use super::ids::{Symbol, ValueId, Values};
+use super::resolver::Bindings;
 use super::types::TypeId;
 use crate::diagnostic::{Diagnostic, Result, fail};
 use crate::source::Span;
@@ -78,8 +79,10 @@ impl Evaluator {
             let value = self.expr(&argument.value, parameter.ty, Mode::Value)?;
             let cast = self.store.cast(value, parameter.ty);
             let value = cast.ok_or_else(|| self.mismatch(parameter.name, parameter.ty, value, span))?;
-            let kind = Kind::Argument { index: index as u32, named: argument.name.is_some() };
-            arguments.push(self.store.make(kind, TypeId::NONE, &[value]));
+            arguments.push(match argument.name {
+                Some(_) => self.store.make(Kind::NamedArgument(index as u32), TypeId::NONE, &[value]),
+                None => value,
+            });
         }
         match parameters.iter().zip(given).find(|(parameter, given)| !given && !self.store.is_complete(parameter.value))
         {
@@ -94,10 +97,8 @@ impl Evaluator {
     }
 
     fn parameter_index(&self, name: &ast::Expr<'_>, reference: &ClassRef<'_>, parameters: &[Field]) -> Result<usize> {
-        let text = match &name.kind {
-            ExprKind::Name(text) => *text,
-            ExprKind::String(text) => text,
-            _ => fail!(name.span, "expected the name of a parameter"),
+        let (ExprKind::Name(text) | ExprKind::String(text)) = name.kind else {
+            fail!(name.span, "expected the name of a parameter")
         };
         let names = parameters.iter().map(|parameter| unqualified(self.store.text(parameter.name)));
         names.clone().position(|name| name == text).ok_or_else(|| {
@@ -107,12 +108,14 @@ impl Evaluator {
     }
 
     /// What each parameter stands for: its argument, or else its default.
-    pub(super) fn bind(&self, parameters: &[Field], arguments: &[ValueId]) -> Vec<(Symbol, ValueId)> {
-        let mut bindings: Vec<_> = parameters.iter().map(|parameter| (parameter.name, parameter.value)).collect();
-        for &argument in arguments {
-            if let Kind::Argument { index, .. } = self.store[argument].kind {
-                bindings[index as usize].1 = self.store.children(argument)[0];
-            }
+    pub(super) fn bind(&self, parameters: &[Field], arguments: &[ValueId]) -> Bindings {
+        let mut bindings = Bindings::new();
+        for parameter in parameters {
+            bindings.push((parameter.name, parameter.value));
+        }
+        for (position, &argument) in arguments.iter().enumerate() {
+            let (index, value) = self.store.argument(position, argument);
+            bindings[index].1 = value;
         }
         bindings
     }

@@ -59,7 +59,7 @@ impl Evaluator {
     pub(super) fn writer_after(&self, value: ValueId, writer: Layer, resolver: &Resolver) -> Layer {
         let store = &self.store;
         let node = &store[value];
-        if writer >= self.layer || !node.has_variable {
+        if writer >= self.layer || !node.has_variable() {
             return writer;
         }
         match node.kind {

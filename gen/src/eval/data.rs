@@ -1,10 +1,15 @@
 //! What the store holds: values and records.
 
-use super::ids::{RecordId, Symbol, ValueId};
+use super::ids::{Classes, RecordId, Symbol, ValueId};
+use super::needs::Needs;
 use super::operator::Operation;
 use super::types::TypeId;
 use crate::layers::Layer;
 use crate::source::Span;
+use std::sync::Arc;
+
+/// What stands before the number in the name of an anonymous record.
+pub(super) const ANONYMOUS: &str = "anonymous_";
 
 /// What a value is. The comments name its children.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,11 +37,8 @@ pub(crate) enum Kind {
     AnonymousName(u32),
     /// `Class<...>`: the arguments.
     Instance(RecordId),
-    /// The value for the parameter at `index`.
-    Argument {
-        index: u32,
-        named: bool,
-    },
+    /// The value for the parameter at this index. An argument without a name is its value alone.
+    NamedArgument(u32),
     /// The operands.
     Operation(Operation),
 }
@@ -53,13 +55,20 @@ pub(crate) struct Node {
     pub concrete: bool,
     /// All that is open in it is variables, fields and plain operators.
     pub(super) is_plain: bool,
-    /// It mentions a variable, bound or free.
-    pub has_variable: bool,
-    /// A bit for each variable in it. Substituting for others cannot change it.
-    pub variables: u32,
+    /// Only a substitution that offers some of this can change it.
+    pub(super) needs: Needs,
+    /// The first value that was made with this as its newest child, or else `?`.
+    pub(super) first_parent: ValueId,
     /// About how many bytes it has when printed.
     pub weight: u32,
     pub depth: u16,
+}
+
+impl Node {
+    /// Whether it mentions a variable, bound or free, or an anonymous name.
+    pub(super) fn has_variable(&self) -> bool {
+        self.needs.meets(Needs::VARIABLES | Needs::FINAL_NAME)
+    }
 }
 
 /// A field of a record, or a parameter of a class or a multiclass.
@@ -138,12 +147,14 @@ pub(crate) struct Record {
     /// Where its statement ends.
     pub end: u32,
     pub origins: Vec<Origin>,
-    pub parameters: Vec<Field>,
+    pub parameters: Arc<[Field]>,
     pub fields: Vec<Field>,
-    pub parents: Vec<RecordId>,
+    pub parents: Classes,
     /// All base classes, each after its own bases. A shared base is listed once for each path.
-    pub ancestors: Vec<RecordId>,
+    pub ancestors: Classes,
     pub reports: Vec<Report>,
+    /// The value that stands for it, from its last pass on.
+    pub(super) value: Option<ValueId>,
 }
 
 impl Record {

@@ -4,6 +4,7 @@ use super::ids::{RecordId, Symbol, ValueId};
 use super::namespace::Namespace;
 use super::pending::{Loop, Multiclass, OpenDefset, OpenMulticlass, PendingLet};
 use super::store::Store;
+use super::turns::Turns;
 use super::types::TypeId;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::layers::{Layer, Layers};
@@ -57,6 +58,7 @@ pub(crate) struct Evaluator {
     pub(super) multiclasses: Namespace<std::rc::Rc<Multiclass>>,
     /// The record made for each distinct `Class<arguments>`.
     pub(super) instances: FxHashMap<ValueId, ValueId>,
+    pub(super) turns: Turns,
     /// For each anonymous name so far, its string, once that is made.
     pub(super) settled_names: Vec<Option<ValueId>>,
     /// The `NAME` of each class.

@@ -42,9 +42,9 @@ impl Evaluator {
             ExprKind::Name(name) => self.look_up_name(name, expr.span, mode)?,
             ExprKind::Instance(reference) => self.instance(reference)?,
             ExprKind::Bits(parts) => self.bits_literal(parts)?,
-            ExprKind::List(elements, ty) => self.list_literal(elements, ty.as_ref(), expected, expr.span)?,
+            ExprKind::List(elements, ty) => self.list_literal(elements, *ty, expected, expr.span)?,
             ExprKind::Dag(arguments) => self.dag_literal(arguments, expr.span)?,
-            ExprKind::Operation(name, ty, operands) => self.operation(*name, ty.as_ref(), operands, expected)?,
+            ExprKind::Operation(name, ty, operands) => self.operation(**name, *ty, operands, expected)?,
             ExprKind::BitSlice(value, ranges) => {
                 let value = self.expr(value, expected, mode)?;
                 self.bit_slice(value, ranges, expr.span)?
@@ -68,11 +68,13 @@ impl Evaluator {
     fn instance(&mut self, reference: &ClassRef<'_>) -> Result<ValueId> {
         let class = self.find_class(reference.name)?;
         let arguments = self.arguments(reference, &self.store[class].parameters.clone())?;
-        let ty = self.store.class_type(class);
+        let ty = self.store.record_type(&[class]);
         let instance = self.store.make(Kind::Instance(class), ty, &arguments);
-        let is_new = !self.instances.contains_key(&instance);
-        let value = self.instantiate_if_closed(instance, reference.span, None)?;
-        if let Some(record) = self.store.as_def(value).filter(|_| is_new) {
+        if let Some(&def) = self.instances.get(&instance) {
+            return Ok(def);
+        }
+        let value = self.instantiate_if_closed(instance, class, reference.span, None)?;
+        if let Some(record) = self.store.as_def(value) {
             self.place_fields(record, class, reference, &arguments);
         }
         Ok(value)

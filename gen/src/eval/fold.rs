@@ -107,14 +107,10 @@ impl Evaluator {
         self.spend(0).map(|()| Some(string))
     }
 
-    fn is_code(&self, value: ValueId) -> bool {
-        matches!(self.store[value].kind, Kind::String { is_code: true, .. })
-    }
-
     fn fold_string(&mut self, operator: Operator, operands: &[ValueId]) -> Folded {
         if operator == Operator::StrConcat {
-            let texts = [known!(self.store.as_symbol(operands[0])), known!(self.store.as_symbol(operands[1]))];
-            let string = self.store.joined(texts, operands.iter().any(|&part| self.is_code(part)));
+            known!(self.store.as_symbol(operands[0]).and(self.store.as_symbol(operands[1])));
+            let string = self.store.joined(operands);
             return self.spend(0).map(|()| Some(string));
         }
         if operator == Operator::Interleave {
@@ -139,7 +135,7 @@ impl Evaluator {
                 let Ok(length) = usize::try_from(length) else { return fault("a length cannot be negative") };
                 let rest = &text.as_bytes()[position(start)?..];
                 let part = String::from_utf8_lossy(&rest[..length.min(rest.len())]).into_owned();
-                self.new_string(&part, self.is_code(operands[0]))
+                self.new_string(&part, self.store.is_code(operands[0]))
             }
             _ => {
                 let needle = known!(store.as_str(operands[1]));
@@ -165,7 +161,7 @@ impl Evaluator {
                 None => text.push_str(&known!(self.store.as_int(element)).to_string()),
             }
         }
-        self.new_string(&text, elements.iter().skip(1).any(|&element| self.is_code(element)))
+        self.new_string(&text, elements.iter().skip(1).any(|&element| self.store.is_code(element)))
     }
 
     fn fold_cond(&mut self, ty: TypeId, operands: &[ValueId]) -> Folded {
@@ -183,7 +179,7 @@ impl Evaluator {
                 return Ok(Some(self.settle_name(self.store[def].name)));
             }
             if let Some(int) = self.store.as_int(value) {
-                return Ok(Some(self.store.string(&int.to_string())));
+                return Ok(Some(self.store.numbered("", int)));
             }
         } else if let Some(name) = self.store.as_symbol(value).filter(|_| self.store.classes(ty).is_some()) {
             return match self.find_def(name, layer, pass) {

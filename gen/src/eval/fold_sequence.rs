@@ -4,8 +4,10 @@ use super::data::Kind;
 use super::evaluator::Evaluator;
 use super::fold::{Folded, fault, known};
 use super::ids::{RecordId, ValueId, Values};
+use super::needs::Needs;
 use super::operator::Operator;
 use super::resolver::Resolver;
+use super::turns::Turn;
 use super::types::TypeId;
 use crate::diagnostic::Result;
 use crate::limits::MAX_LENGTH;
@@ -80,7 +82,7 @@ impl Evaluator {
         match operator {
             Operator::Tail if elements.is_empty() => return fault("an empty list has no tail"),
             Operator::Tail => drop(elements.remove(0)),
-            Operator::ListConcat => elements.extend(others),
+            Operator::ListConcat => elements.extend_from_slice(&others),
             Operator::ListRemove => {
                 self.spend(elements.len().saturating_mul(others.len()))?;
                 elements.retain(|&mut element| {
@@ -98,7 +100,7 @@ impl Evaluator {
             _ => {
                 result_type = ty;
                 for inner in std::mem::take(&mut elements) {
-                    elements.extend(known!(self.store.parts(inner, Kind::List)));
+                    elements.extend_from_slice(&known!(self.store.parts(inner, Kind::List)));
                     checked_length(elements.len() as i128)?;
                 }
             }
@@ -108,9 +110,13 @@ impl Evaluator {
     }
 
     /// A resolver for the variables that `names` spell, which [`Self::substitute`] gives their values.
+    #[inline]
     fn loop_resolver(&self, names: &[ValueId], record: Option<RecordId>) -> Resolver {
-        let names = names.iter().filter_map(|&name| self.store.as_symbol(name));
-        Resolver::new(record, names.map(|name| (name, ValueId::UNSET)))
+        let mut resolver = Resolver::new(record, &[]);
+        for name in names.iter().filter_map(|&name| self.store.as_symbol(name)) {
+            resolver.bind(name, ValueId::UNSET);
+        }
+        resolver
     }
 
     /// Evaluates `body` for one turn of a loop.
@@ -119,6 +125,21 @@ impl Evaluator {
         self.spend(ELEMENT_STEPS)?;
         resolver.rebind(values);
         self.resolve(body, resolver)
+    }
+
+    /// Evaluates the body of a `!foreach` or a `!filter` for one element, unless the result is known.
+    #[inline]
+    fn take_turn(&mut self, turn: Turn, resolver: &mut Resolver) -> Result<ValueId> {
+        if let Some(result) = self.turns.recall(turn) {
+            self.store.steps += 1;
+            return Ok(result);
+        }
+        let result = self.substitute(turn.body, &[turn.element], resolver)?;
+        let store = &self.store;
+        if store[turn.element].concrete && store[result].concrete && !store[turn.body].needs.meets(Needs::RECORDS) {
+            self.turns.remember(turn, result);
+        }
+        Ok(result)
     }
 
     /// `!foreach`, `!filter` and `!foldl`.
@@ -135,8 +156,8 @@ impl Evaluator {
         }
         let mut resolver = self.loop_resolver(&operands[..1], record);
         let mut results = Values::with_capacity(elements.len());
-        for element in elements {
-            let result = self.substitute(body, &[element], &mut resolver)?;
+        for &element in &elements {
+            let result = self.take_turn(Turn { variable: operands[0], body, element }, &mut resolver)?;
             if operator == Operator::Foreach {
                 results.push(result);
             } else if known!(self.store.as_int(result)) != 0 {

@@ -13,6 +13,8 @@ pub(crate) struct ValueId(pub(super) u32);
 pub(crate) struct RecordId(pub(super) u32);
 
 pub(crate) type Values = smallvec::SmallVec<[ValueId; 8]>;
+/// Four take no more room than a `Vec`.
+pub(crate) type Classes = smallvec::SmallVec<[RecordId; 4]>;
 
 impl RecordId {
     pub fn number(self) -> u32 {
@@ -23,11 +25,6 @@ impl RecordId {
 impl Symbol {
     /// The bits that number its text, which the limit on memory keeps within these. The rest tell its layer.
     const TEXT_BITS: u32 = 30;
-
-    /// Its bit in the set of variables that a value mentions. Symbols share bits.
-    pub fn bit(self) -> u32 {
-        1 << (self.0 % u32::BITS)
-    }
 
     /// A symbol of the same text, which no other layer's variable or field can be mistaken for.
     pub fn private_to(self, layer: Layer) -> Self {

@@ -2,7 +2,8 @@
 
 use super::data::{Kind, Origin, RecordKind, Report};
 use super::evaluator::Evaluator;
-use super::ids::{RecordId, ValueId, Values};
+use super::ids::{RecordId, ValueId};
+use super::needs::Needs;
 use super::operator::{Operation, Operator};
 use super::pending::{Entry, Expansion, Loop};
 use super::resolver::Resolver;
@@ -98,18 +99,20 @@ impl Evaluator {
                 self.store.memory += ENTRY_MEMORY;
             }
             self.store.steps += expansion.bindings.len().pow(2) / 32 + expansion.bindings.len();
-            let mut resolver = Resolver::new(None, expansion.bindings.iter().copied());
             let made = match entry {
                 Entry::Loop(each) => {
                     self.unroll(each, expansion)?;
                     continue;
                 }
-                Entry::Report(report) => Entry::Report(self.resolve_report(*report, &mut resolver)?),
+                Entry::Report(report) => {
+                    Entry::Report(self.resolve_report(*report, &mut Resolver::new(None, &expansion.bindings))?)
+                }
                 &Entry::Record(prototype) => {
                     let mut record = self.store[prototype].clone();
+                    record.origins.reserve_exact(expansion.origins.len());
                     record.origins.extend(expansion.origins.iter().rev());
                     let record = self.store.add_record(record);
-                    resolver.record = Some(record);
+                    let mut resolver = Resolver::new(Some(record), &expansion.bindings);
                     self.resolve_record(record, &mut resolver).map_err(|error| self.store.trace(error, record))?;
                     Entry::Record(record)
                 }
@@ -129,13 +132,13 @@ impl Evaluator {
     /// Expands a loop once for each element. While its list is not known, it stays a loop.
     fn unroll(&mut self, each: &Loop, expansion: &mut Expansion) -> Result<()> {
         let placed = |error: Diagnostic| error.or_at(each.span);
-        let mut resolver = Resolver::new(None, expansion.bindings.iter().copied());
+        let mut resolver = Resolver::new(None, &expansion.bindings);
         let mut list = self.spend(1).and_then(|()| self.resolve(each.list, &mut resolver)).map_err(placed)?;
         // How many records there are must be known now, though their fields may wait.
         if expansion.is_final
             && let Some(mut operands) = self.store.parts(list, Kind::Operation(Operation::plain(Operator::If)))
         {
-            resolver.is_final = true;
+            resolver.make_final();
             operands[0] = self.resolve(operands[0], &mut resolver).map_err(placed)?;
             list = self.build(Operator::If, self.store[list].ty, &operands)?;
         }
@@ -167,7 +170,7 @@ impl Evaluator {
     pub(super) fn anonymous_name(&mut self) -> ValueId {
         let number = self.settled_names.len() as u32;
         self.settled_names.push(None);
-        self.store.make(Kind::AnonymousName(number), TypeId::STRING, &[])
+        self.store.add_node(Kind::AnonymousName(number), TypeId::STRING, &[])
     }
 
     /// Finishes a record and enters it under its name.
@@ -192,11 +195,13 @@ impl Evaluator {
         let layer = self.store[record].layer;
         // Copies of one anonymous prototype share a name, which all but the first must give up.
         let name = self.settle_name(self.store[record].name);
-        let is_named_late = self.store[name].has_variable && self.store[name].variables == 0;
+        let is_named_late =
+            self.store[name].needs.meets(Needs::FINAL_NAME) && !self.store[name].needs.meets(Needs::VARIABLES);
         let is_taken = self.store.as_symbol(name).is_some_and(|name| self.store.defs.find(layer, name).is_some());
         let new_name = (is_taken && self.store[record].kind == RecordKind::Anonymous).then(|| self.anonymous_name());
         let renaming = new_name.map(|new_name| (self.store[record].name, new_name));
-        self.resolve_record(record, &mut Resolver::finishing(record, renaming))?;
+        let mut resolver = Resolver::finishing(record, renaming, &self.store);
+        self.resolve_record(record, &mut resolver)?;
         let Some(name) = self.store.as_symbol(self.store[record].name) else {
             fail!(
                 self.store[record].span,
@@ -257,7 +262,8 @@ impl Evaluator {
     }
 
     fn obey_top_level(&mut self, report: Report) -> Result<()> {
-        let mut resolver = Resolver { is_final: true, ..Resolver::default() };
+        let mut resolver = Resolver::default();
+        resolver.make_final();
         let report = self.resolve_report(report, &mut resolver)?;
         self.obey(report)
     }
@@ -278,27 +284,24 @@ impl Evaluator {
         Ok(())
     }
 
-    /// Makes the record for `Class<arguments>`, once no variable is left in the arguments.
+    /// Makes the record for a `Class<arguments>` that has none, once no variable is left in the arguments.
     pub(super) fn instantiate_if_closed(
         &mut self,
         instance: ValueId,
+        class: RecordId,
         place: Span,
         owner: Option<RecordId>,
     ) -> Result<ValueId> {
-        if let Some(&def) = self.instances.get(&instance) {
-            return Ok(def);
-        }
-        let Kind::Instance(class) = self.store[instance].kind else { return Ok(instance) };
         if self.mentions(instance, &|_| true) {
             self.instance_places.entry(instance).or_insert(place);
             return Ok(instance);
         }
         let name = self.anonymous_name();
         let record = self.new_record(name, RecordKind::Anonymous, place, place.end);
-        self.store[record].origins.extend(owner.map(Origin::Within));
+        self.store[record].origins = owner.map_or_else(Vec::new, |owner| vec![Origin::Within(owner)]);
         self.store[record].fields = self.store[class].fields.clone();
-        let bindings = self.bind(&self.store[class].parameters, &Values::from_slice(self.store.children(instance)));
-        let def = self.adopt(record, class, bindings).and_then(|()| self.finish(record));
+        let bindings = self.bind(&self.store[class].parameters, self.store.children(instance));
+        let def = self.adopt(record, class, &bindings).and_then(|()| self.finish(record));
         let def = def.map_err(|error| self.store.trace(error, record))?;
         self.instances.insert(instance, def);
         Ok(def)

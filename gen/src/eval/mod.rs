@@ -22,6 +22,7 @@ mod fold_sequence;
 pub(crate) mod ids;
 mod instantiate;
 mod namespace;
+mod needs;
 mod operation;
 mod operator;
 mod pending;
@@ -35,6 +36,7 @@ mod resolver;
 mod scope;
 mod statement;
 pub(crate) mod store;
+mod turns;
 mod types;
 mod typing;
 

@@ -2,6 +2,7 @@
 
 use super::data::{Field, Origin, Report};
 use super::ids::{RecordId, Symbol, ValueId};
+use super::resolver::Bindings;
 use super::types::TypeId;
 use crate::layers::Layer;
 use crate::source::Span;
@@ -31,7 +32,7 @@ pub(super) struct Multiclass {
 /// One pass over some entries.
 #[derive(Default)]
 pub(super) struct Expansion {
-    pub bindings: Vec<(Symbol, ValueId)>,
+    pub bindings: Bindings,
     pub origins: Vec<Origin>,
     /// Every loop must unroll now.
     pub is_final: bool,

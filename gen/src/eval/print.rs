@@ -1,6 +1,6 @@
 //! Types, values and records as text, exactly as llvm-tblgen prints them.
 
-use super::data::{Field, Kind};
+use super::data::{ANONYMOUS, Field, Kind};
 use super::ids::{RecordId, ValueId};
 use super::operator::{Operation, Operator};
 use super::store::Store;
@@ -117,22 +117,22 @@ impl Store {
             Kind::Variable(name) => f.write_str(self.text(name)),
             Kind::BitOf(index) => write!(f, "{all}{{{index}}}"),
             Kind::Field(name) => write!(f, "{all}.{}", self.text(name)),
-            Kind::AnonymousName(number) => write!(f, "anonymous_{number}"),
+            Kind::AnonymousName(number) => write!(f, "{ANONYMOUS}{number}"),
             Kind::Instance(class) => {
-                let arguments = children.iter().map(|&argument| {
+                let arguments = children.iter().enumerate().map(|(position, &argument)| {
                     from_fn(move |f| match self[argument].kind {
-                        Kind::Argument { index, named: true } => {
+                        Kind::NamedArgument(index) => {
                             let name = self.text(self[class].parameters[index as usize].name);
-                            write!(f, "\"{name}\": {}", self.show(self.children(argument)[0]))
+                            write!(f, "\"{name}\": {}", self.show(argument))
                         }
-                        _ => self.write_value(f, argument),
+                        _ => write!(f, "{position}: {}", self.show(argument)),
                     })
                 });
                 write!(f, "{}<", self.record_name(class))?;
                 separated(f, arguments)?;
                 f.write_str(">")
             }
-            Kind::Argument { index, .. } => write!(f, "{index}: {all}"),
+            Kind::NamedArgument(_) => all.fmt(f),
             Kind::Operation(operation) => self.write_operation(f, value, operation),
         }
     }

@@ -19,8 +19,7 @@ impl Store {
         if let Kind::Variable(name) = node.kind {
             return resolver.known(name, self);
         }
-        let is_bound = resolver.reads_fields || node.variables & !resolver.variables == 0;
-        if !(node.is_plain && is_bound && node.weight <= MAX_WEIGHT) {
+        if !(node.is_plain && node.needs.has_variables_within(resolver.offers) && node.weight <= MAX_WEIGHT) {
             return None;
         }
         let outcome = self.compute(node, resolver)?;

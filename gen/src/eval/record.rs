@@ -2,7 +2,7 @@
 
 use super::data::{Field, Kind, Record, RecordKind, Report};
 use super::evaluator::{Evaluator, Mode, room_for_one};
-use super::ids::{RecordId, Symbol, ValueId};
+use super::ids::{Classes, RecordId, Symbol, ValueId};
 use super::operator::Operator;
 use super::pending::PendingLet;
 use super::resolver::Resolver;
@@ -23,11 +23,12 @@ impl Evaluator {
             span,
             end,
             origins: Vec::new(),
-            parameters: Vec::new(),
+            parameters: Default::default(),
             fields: Vec::new(),
-            parents: Vec::new(),
-            ancestors: Vec::new(),
+            parents: Classes::new(),
+            ancestors: Classes::new(),
             reports: Vec::new(),
+            value: None,
         })
     }
 
@@ -46,8 +47,10 @@ impl Evaluator {
             self.store[record].fields = self.store[class].fields.clone();
         } else {
             self.store.steps += self.store[class].fields.len() * self.store[record].fields.len() / 16;
-            for field in self.store[class].fields.clone() {
-                self.add_field(record, field)?;
+            let count = self.store[class].fields.len();
+            self.store[record].fields.reserve_exact(count);
+            for at in 0..count {
+                self.add_field(record, self.store[class].fields[at])?;
             }
         }
         let mut bindings = self.bind(&self.store[class].parameters, arguments);
@@ -56,7 +59,7 @@ impl Evaluator {
             _ => self.store[record].name,
         };
         bindings.push((self.name_variables[&class], name));
-        self.adopt(record, class, bindings).map_err(|error| error.or_at(span))
+        self.adopt(record, class, &bindings).map_err(|error| error.or_at(span))
     }
 
     /// A field that merely takes an argument is from then on where that argument is written.
@@ -71,11 +74,11 @@ impl Evaluator {
             let store = &self.store;
             let field = store[class].fields[at];
             let Kind::Variable(variable) = store[field.value].kind else { continue };
-            let is_taken = |&argument: &ValueId| match store[argument].kind {
-                Kind::Argument { index, .. } => store[class].parameters[index as usize].name == variable,
-                _ => false,
+            let is_taken = |&position: &usize| {
+                let (index, _) = store.argument(position, arguments[position]);
+                store[class].parameters[index].name == variable
             };
-            if let Some(position) = arguments.iter().position(is_taken)
+            if let Some(position) = (0..arguments.len()).find(is_taken)
                 && let Some(own) = self.store[record].fields.iter_mut().find(|own| own.name == field.name)
             {
                 own.span = reference.arguments[position].value.span;
@@ -84,15 +87,17 @@ impl Evaluator {
     }
 
     /// Makes a record that has the fields of `class` derive from it.
-    pub(super) fn adopt(&mut self, record: RecordId, class: RecordId, bindings: Vec<(Symbol, ValueId)>) -> Result<()> {
-        let reports = self.store[class].reports.clone();
-        let ancestors = SmallVec::<[RecordId; 8]>::from_slice(&self.store[class].ancestors);
-        self.store.memory += self.store[class].fields.len() * 3 / 2 + ancestors.len() / 2 + 2 * reports.len();
+    pub(super) fn adopt(&mut self, record: RecordId, class: RecordId, bindings: &[(Symbol, ValueId)]) -> Result<()> {
+        let base = &self.store[class];
+        let reports = base.reports.clone();
+        let ancestors = SmallVec::<[RecordId; 8]>::from_slice(&base.ancestors);
+        self.store.memory += base.fields.len() * 3 / 2 + ancestors.len() / 2 + 2 * reports.len();
         self.store[record].reports.extend(reports);
         self.resolve_record(record, &mut Resolver::new(Some(record), bindings))?;
         let record = &mut self.store[record];
         record.parents.push(class);
-        record.ancestors.extend(ancestors.into_iter().chain([class]));
+        record.ancestors.extend_from_slice(&ancestors);
+        record.ancestors.push(class);
         Ok(())
     }
 
@@ -100,11 +105,10 @@ impl Evaluator {
     pub(super) fn resolve_record(&mut self, record: RecordId, resolver: &mut Resolver) -> Result<()> {
         self.spend(self.store[record].fields.len())?;
         self.store[record].name = self.resolve(self.store[record].name, resolver)?;
-        for at in 0..self.store[record].fields.len() {
+        let mut next = 0;
+        while let Some(at) = self.next_field_to_resolve(record, next, resolver) {
+            next = at + 1;
             let field = self.store[record].fields[at];
-            if self.store[field.value].concrete {
-                continue;
-            }
             let value = self.resolve(field.value, resolver).map_err(|error| error.or_at(field.span))?;
             if value != field.value {
                 let cast = self.store.cast_for_field(value, field.ty);
@@ -120,6 +124,16 @@ impl Evaluator {
             self.store[record].reports[at] = self.resolve_report(self.store[record].reports[at], resolver)?;
         }
         Ok(())
+    }
+
+    /// The index of the first field from `from` on that a substitution may change.
+    #[inline]
+    fn next_field_to_resolve(&self, record: RecordId, from: usize, resolver: &Resolver) -> Option<usize> {
+        let fields = &self.store[record].fields[from..];
+        fields
+            .iter()
+            .position(|field| self.store[field.value].needs.meets(resolver.offers))
+            .map(|skipped| from + skipped)
     }
 
     pub(super) fn resolve_report(&mut self, report: Report, resolver: &mut Resolver) -> Result<Report> {
@@ -159,7 +173,7 @@ impl Evaluator {
     /// Evaluates a `let` in the body of a record, or without one a `let` round statements.
     pub(super) fn pending_let(&mut self, item: &ast::Let<'_>, record: Option<RecordId>) -> Result<PendingLet> {
         let name = self.store.symbol(item.name.text);
-        let mut bits = self.constant_ranges(&item.bits)?;
+        let mut bits = self.constant_ranges(item.bits)?;
         bits.reverse();
         let expected = match record {
             Some(record) => self.store[record].fields[self.field_index(record, name, self.layer, item.name.span)?].ty,

@@ -1,6 +1,6 @@
 //! Substitution of variables, which drives all late evaluation.
 
-use super::data::{Kind, Node};
+use super::data::{ANONYMOUS, Kind, Node};
 use super::evaluator::{Evaluator, Pass};
 use super::ids::{RecordId, Symbol, ValueId, Values};
 use super::operator::{Operation, Operator};
@@ -15,11 +15,7 @@ impl Evaluator {
     /// A value with the resolver's variables replaced, and folded as far as that allows.
     #[inline(always)]
     pub(super) fn resolve(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
-        let node = &self.store[value];
-        if node.concrete || node.variables & resolver.variables == 0 && !resolver.is_final && !resolver.reads_fields {
-            return Ok(value);
-        }
-        self.resolve_open(value, resolver)
+        if self.store[value].needs.meets(resolver.offers) { self.resolve_open(value, resolver) } else { Ok(value) }
     }
 
     fn resolve_open(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
@@ -31,6 +27,7 @@ impl Evaluator {
     }
 
     /// What a variable stands for. Its value is resolved in turn, once.
+    #[inline(never)]
     fn look_up(&mut self, name: Symbol, resolver: &mut Resolver) -> Result<Option<ValueId>> {
         if resolver.shadowed.contains(&name) {
             return Ok(None);
@@ -63,6 +60,7 @@ impl Evaluator {
     }
 
     /// Resolves a value as the last pass over a record would, or as an earlier one would.
+    #[inline]
     fn resolve_in_pass(&mut self, value: ValueId, is_last: bool, resolver: &mut Resolver) -> Result<ValueId> {
         let is_final = std::mem::replace(&mut resolver.is_final, is_last);
         let keeps_unset_bits = std::mem::replace(&mut resolver.keeps_unset_bits, is_last);
@@ -79,14 +77,22 @@ impl Evaluator {
             Kind::Variable(name) => Ok(self.look_up(name, resolver)?.unwrap_or(value)),
             Kind::AnonymousName(_) => Ok(self.resolve_anonymous_name(value, resolver)),
             Kind::Bits => self.resolve_bits(value, resolver),
-            Kind::Instance(_) => self.resolve_instance(value, resolver),
+            Kind::Instance(class) => self.resolve_instance(value, class, resolver),
+            Kind::Field(name) => {
+                let ty = node.ty;
+                let old = self.store.child(node, 0);
+                let record = self.resolve(old, resolver)?;
+                if record == old { Ok(value) } else { self.access_field(record, name, ty, resolver.record) }
+            }
+            Kind::Operation(Operation { operator: Operator::If, .. }) => self.resolve_if(value, resolver),
+            Kind::Operation(Operation { operator: Operator::StrConcat, .. }) => self.resolve_paste(value, resolver),
             Kind::Operation(operation) if node.len == 2 => self.resolve_binary(value, operation, resolver),
             Kind::Operation(operation) => self.resolve_operation(value, operation, resolver),
             _ => self.resolve_parts(value, resolver),
         }
     }
 
-    /// A list, a dag, a bit or a field.
+    /// A list, a dag, a bit or a named argument.
     #[inline(never)]
     fn resolve_parts(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
         let mut parts = Values::from_slice(self.store.children(value));
@@ -99,7 +105,6 @@ impl Evaluator {
         match kind {
             _ if self.store.has_children(value, &parts) => Ok(value),
             Kind::BitOf(index) => Ok(self.store.bit_of(parts[0], index as usize)),
-            Kind::Field(name) => self.access_field(parts[0], name, ty, resolver.record),
             _ => Ok(self.store.make(kind, ty, &parts)),
         }
     }
@@ -110,6 +115,45 @@ impl Evaluator {
             *value = self.resolve(*value, resolver)?;
         }
         Ok(())
+    }
+
+    /// Only the branch that is taken is resolved, once that is known.
+    #[inline(never)]
+    fn resolve_if(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
+        let Node { kind, ty, .. } = self.store[value];
+        let old = [0, 1, 2].map(|index| self.store.child(&self.store[value], index));
+        let test = self.resolve(old[0], resolver)?;
+        if let Some(taken) = self.store.branch(Outcome::Value(test)) {
+            return self.resolve(old[taken], resolver);
+        }
+        let new = [test, self.resolve(old[1], resolver)?, self.resolve(old[2], resolver)?];
+        Ok(if new == old { value } else { self.store.make(kind, ty, &new) })
+    }
+
+    /// A chain of `!strconcat`s, which groups from the right. The known strings at its end are joined at once.
+    #[inline(never)]
+    fn resolve_paste(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
+        let Node { kind, ty, .. } = self.store[value];
+        let mut parts = SmallVec::<[ValueId; 16]>::new();
+        let mut is_changed = false;
+        let mut rest = Some(value);
+        while let Some(link) = rest {
+            let node = &self.store[link];
+            let goes_on = self.store.operator(link) == Some(Operator::StrConcat) && node.needs.meets(resolver.offers);
+            let old = if goes_on { self.store.child(node, 0) } else { link };
+            rest = goes_on.then(|| self.store.child(node, 1));
+            let new = self.resolve(old, resolver)?;
+            is_changed |= new != old;
+            parts.push(new);
+        }
+        self.store.steps += parts.len();
+        if !is_changed {
+            return Ok(value);
+        }
+        let known = parts.iter().rev().take_while(|&&part| self.store.as_symbol(part).is_some()).count();
+        let (open, end) = parts.split_at(parts.len() - known.max(1));
+        let end = if let [only] = *end { only } else { self.store.joined(end) };
+        Ok(open.iter().rfold(end, |right, &left| self.store.make(kind, ty, &[left, right])))
     }
 
     /// Most operations have two operands, and then bind no variable.
@@ -131,13 +175,7 @@ impl Evaluator {
         let operands = &mut operands[..];
         self.store.steps += operands.len() / 4;
         let binders = operation.operator.binders();
-        if operation.operator == Operator::If {
-            operands[0] = self.resolve(operands[0], resolver)?;
-            if let Some(taken) = self.store.branch(Outcome::Value(operands[0])) {
-                return self.resolve(operands[taken], resolver);
-            }
-            self.resolve_each(&mut operands[1..], resolver)?;
-        } else if let Some((body, others)) = operands.split_last_mut().filter(|_| !binders.is_empty()) {
+        if let Some((body, others)) = operands.split_last_mut().filter(|_| !binders.is_empty()) {
             self.resolve_each(others, resolver)?;
             let outer = resolver.shadowed.len();
             let keeps_unset_bits = std::mem::take(&mut resolver.keeps_unset_bits);
@@ -181,14 +219,13 @@ impl Evaluator {
     /// The string for a name that may be an anonymous one.
     pub(super) fn settle_name(&mut self, name: ValueId) -> ValueId {
         match self.store[name].kind {
-            Kind::AnonymousName(number) => *self.settled_names[number as usize].get_or_insert_with(|| {
-                let text = self.store.show(name).to_string();
-                self.store.string(&text)
-            }),
+            Kind::AnonymousName(number) => *self.settled_names[number as usize]
+                .get_or_insert_with(|| self.store.numbered(ANONYMOUS, number.into())),
             _ => name,
         }
     }
 
+    #[inline(never)]
     fn resolve_bits(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
         let mut bits = SmallVec::<[ValueId; 64]>::from_slice(self.store.children(value));
         self.spend(bits.len() / 4)?;
@@ -215,30 +252,29 @@ impl Evaluator {
         Ok(if self.store.has_children(value, &bits) { value } else { self.store.bits(&bits) })
     }
 
-    fn resolve_instance(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
+    #[inline(never)]
+    fn resolve_instance(&mut self, value: ValueId, class: RecordId, resolver: &mut Resolver) -> Result<ValueId> {
         let mut arguments = Values::from_slice(self.store.children(value));
         for argument in &mut arguments {
-            let given = self.store.children(*argument)[0];
-            let resolved = self.resolve_in_pass(given, false, resolver)?;
-            if resolved != given {
-                *argument = self.store.make(self.store[*argument].kind, TypeId::NONE, &[resolved]);
-            }
+            *argument = self.resolve_in_pass(*argument, false, resolver)?;
         }
         if self.store.has_children(value, &arguments) {
             return Ok(value);
         }
-        let node = self.store[value];
-        let instance = self.store.make(node.kind, node.ty, &arguments);
+        let instance = self.store.make(Kind::Instance(class), self.store[value].ty, &arguments);
+        if let Some(&def) = self.instances.get(&instance) {
+            return Ok(def);
+        }
         let place = self.instance_places.get(&value).copied().unwrap_or_default();
-        self.instantiate_if_closed(instance, place, resolver.record)
+        self.instantiate_if_closed(instance, class, place, resolver.record)
     }
 
     /// Whether a variable that `wanted` accepts is free in the value. An anonymous name counts as `None`.
     pub(super) fn mentions(&self, value: ValueId, wanted: &dyn Fn(Option<Symbol>) -> bool) -> bool {
-        let node = self.store[value];
+        let node = &self.store[value];
         let children = self.store.children(value);
         match node.kind {
-            _ if !node.has_variable => false,
+            _ if !node.has_variable() => false,
             Kind::Variable(name) => wanted(Some(name)),
             Kind::AnonymousName(_) => wanted(None),
             Kind::Operation(Operation { operator, .. }) if !operator.binders().is_empty() => {

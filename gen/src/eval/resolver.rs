@@ -1,8 +1,12 @@
 //! What variables stand for during one substitution.
 
 use super::ids::{RecordId, Symbol, ValueId};
+use super::needs::Needs;
 use super::store::Store;
 use smallvec::SmallVec;
+
+/// Variables with their values.
+pub(super) type Bindings = SmallVec<[(Symbol, ValueId); 12]>;
 
 #[derive(Clone, Copy)]
 pub(super) enum Binding {
@@ -16,9 +20,9 @@ pub(super) enum Binding {
 /// The bindings of one substitution, and its rules.
 #[derive(Default)]
 pub(super) struct Resolver {
-    pub bindings: SmallVec<[(Symbol, Binding); 8]>,
-    /// The bit of each bound variable.
-    pub variables: u32,
+    pub bindings: SmallVec<[(Symbol, Binding); 12]>,
+    /// It can change only the values that need some of this.
+    pub offers: Needs,
     /// Variables that an enclosing `!foreach`, `!filter` or `!foldl` binds.
     pub shadowed: SmallVec<[Symbol; 4]>,
     /// The record whose fields are being resolved.
@@ -34,18 +38,30 @@ pub(super) struct Resolver {
 }
 
 impl Resolver {
-    /// Of two bindings of one name, the later counts.
     #[inline]
-    pub fn new(record: Option<RecordId>, bindings: impl IntoIterator<Item = (Symbol, ValueId)>) -> Self {
+    pub fn new(record: Option<RecordId>, bindings: &[(Symbol, ValueId)]) -> Self {
         let mut resolver = Self { record, ..Self::default() };
-        for (name, value) in bindings {
-            if resolver.variables & name.bit() != 0 {
-                resolver.bindings.retain(|binding| binding.0 != name);
-            }
-            resolver.variables |= name.bit();
-            resolver.bindings.push((name, Binding::Pending(value)));
+        for &(name, value) in bindings {
+            resolver.bind(name, value);
         }
         resolver
+    }
+
+    /// Of two bindings of one name, the later counts.
+    #[inline]
+    pub fn bind(&mut self, name: Symbol, value: ValueId) {
+        let variable = Needs::variable(name);
+        if self.offers.meets(variable) {
+            self.bindings.retain(|binding| binding.0 != name);
+        }
+        self.offers |= variable | Needs::ANY_PASS;
+        self.bindings.push((name, Binding::Pending(value)));
+    }
+
+    /// Makes it the last pass.
+    pub fn make_final(&mut self) {
+        self.is_final = true;
+        self.offers |= Needs::LAST_PASS;
     }
 
     /// Gives the variables other values, in their order. Where two had one name, the later value counts.
@@ -77,7 +93,16 @@ impl Resolver {
     }
 
     /// The last pass over a record, in which its fields may refer to each other.
-    pub fn finishing(record: RecordId, renaming: Option<(ValueId, ValueId)>) -> Self {
-        Self { reads_fields: true, renaming, is_final: true, keeps_unset_bits: true, ..Self::new(Some(record), []) }
+    pub fn finishing(record: RecordId, renaming: Option<(ValueId, ValueId)>, store: &Store) -> Self {
+        let fields = store[record].fields.iter().map(|field| Needs::variable(field.name));
+        Self {
+            offers: fields.fold(Needs::LAST_PASS, |all, field| all | field),
+            record: Some(record),
+            reads_fields: true,
+            renaming,
+            is_final: true,
+            keeps_unset_bits: true,
+            ..Self::default()
+        }
     }
 }

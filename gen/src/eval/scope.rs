@@ -55,7 +55,7 @@ impl Evaluator {
             }
             // A record may name itself. The cast resolves once it is finished.
             if let Some(record) = self.current_named(name) {
-                let ty = self.store.record_type(self.store[record].parents.clone());
+                let ty = self.store.record_type(&self.store[record].parents.clone());
                 return self.build(Operator::Cast, ty, &[self.store[record].name]);
             }
         }
@@ -113,7 +113,7 @@ impl Evaluator {
             }
         }
         let class = self.find_class(name)?;
-        Ok(self.store.class_type(class))
+        Ok(self.store.record_type(&[class]))
     }
 
     /// Whether a name means a class rather than a multiclass. Within one layer, the class wins.

@@ -5,11 +5,13 @@ use super::evaluator::{Evaluator, Mode, Scope};
 use super::ids::{RecordId, Symbol, ValueId};
 use super::operator::Operator;
 use super::pending::{Entry, Expansion, Loop, Multiclass, OpenDefset, OpenMulticlass};
+use super::turns::Turns;
 use super::types::TypeId;
 use crate::diagnostic::{Diagnostic, Result, fail};
 use crate::layers::Layer;
 use crate::prelude;
 use crate::source::Span;
+use crate::syntax::Parser;
 use crate::syntax::ast::{BodyItem, ClassRef, Expr, ExprKind, Header, LoopValues, Name, Statement, Type};
 use std::rc::Rc;
 
@@ -17,7 +19,8 @@ impl Evaluator {
     /// Evaluates all the statements of a spliced text.
     pub(super) fn run(mut self, text: &str) -> Self {
         let mut is_well_formed = true;
-        for parsed in crate::syntax::statements(text) {
+        let mut parser = Parser::new(text);
+        while let Some(parsed) = parser.next_statement() {
             match parsed {
                 Ok(statement) if is_well_formed => self.statement_or_report(&statement),
                 // What the broken statement defines is not known, so the rest is only parsed.
@@ -81,7 +84,7 @@ impl Evaluator {
             Statement::Deftype(name, ty) => self.deftype(*name, ty),
             Statement::Defvar(name, value) => self.defvar(*name, value),
             Statement::Foreach(name, values, body) => self.foreach(*name, values, body),
-            Statement::If(condition, then, otherwise) => self.if_then(condition, then, otherwise.as_deref()),
+            Statement::If(condition, then, otherwise) => self.if_then(condition, then, *otherwise),
             Statement::Let(items, body) => {
                 let items = items.iter().map(|item| self.pending_let(item, None)).collect::<Result<Vec<_>>>()?;
                 let outer = self.lets.len();
@@ -130,7 +133,11 @@ impl Evaluator {
         let symbol = self.store.symbol(name.text);
         let earlier = self.store.classes.get(self.layer, symbol).copied();
         let class = match earlier.or_else(|| self.shared_declaration(symbol)) {
-            Some(declared) if self.is_declared_only(declared) => declared,
+            Some(declared) if self.is_declared_only(declared) => {
+                // Its records may gain base classes, which `!isa` would see.
+                self.turns = Turns::default();
+                declared
+            }
             Some(defined) => {
                 let error = Diagnostic::new(name.span, format!("the class `{}` is defined twice", name.text));
                 return Err(error.note(self.store[defined].span, "the first one is here"));
@@ -155,13 +162,14 @@ impl Evaluator {
         self.within(Scope::default(), |this| {
             let name_variable = this.declare_qualified(&prefix, "NAME", TypeId::STRING);
             this.name_variables.insert(class, name_variable);
-            for declaration in &header.parameters {
+            for declaration in header.parameters {
                 this.current = Some(class);
-                let parameter = this.parameter(&prefix, declaration, &this.store[class].parameters.clone());
+                let earlier = this.store[class].parameters.clone();
+                let parameter = this.parameter(&prefix, declaration, &earlier);
                 this.current = None;
-                this.store[class].parameters.push(parameter?);
+                this.store[class].parameters = earlier.iter().copied().chain([parameter?]).collect();
             }
-            this.within_record(class, |this| this.fill(class, &header.parents, body))
+            this.within_record(class, |this| this.fill(class, header.parents, body))
         })
     }
 
@@ -196,7 +204,7 @@ impl Evaluator {
             None => (self.anonymous_name(), RecordKind::Anonymous),
         };
         let record = self.new_record(name, kind, header.span, header.end);
-        self.within_record(record, |this| this.fill(record, &header.parents, body))?;
+        self.within_record(record, |this| this.fill(record, header.parents, body))?;
         self.add_entry(Entry::Record(record))
     }
 
@@ -210,12 +218,12 @@ impl Evaluator {
         let multiclass = self.within(Scope::default(), |this| {
             let name_variable = this.declare_qualified(&prefix, "NAME", TypeId::STRING);
             let mut parameters = Vec::new();
-            for declaration in &header.parameters {
+            for declaration in header.parameters {
                 parameters.push(this.parameter(&prefix, declaration, &parameters)?);
             }
             let own_name = this.store.variable(name_variable, TypeId::STRING);
             let mut entries = Vec::new();
-            for parent in &header.parents {
+            for parent in header.parents {
                 entries.extend(this.expand_multiclass(parent, own_name, false)?);
             }
             this.multiclass = Some(OpenMulticlass { name_variable, entries });

@@ -1,26 +1,24 @@
 //! Where names, values and records live. Values are interned, so equal values have equal ids.
 
-pub(crate) use super::ids::RecordId;
-
 use super::data::{Kind, Node, Record};
 use super::defvars::Defvars;
-use super::ids::{Symbol, ValueId, Values};
+use super::ids::{Classes, RecordId, Symbol, ValueId, Values};
 use super::namespace::Namespace;
-use super::operator::{Operation, Operator};
+use super::needs::Needs;
+use super::operator::Operator;
 use super::types::{TypeId, Types};
 use crate::limits::{MAX_DEPTH, MAX_MEMORY, MAX_STEPS, MAX_VALUE};
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
-use std::hash::BuildHasher;
+use rustc_hash::{FxBuildHasher, FxHasher};
+use std::fmt::Write;
+use std::hash::{BuildHasher, Hash, Hasher};
 
 struct Text {
-    range: std::ops::Range<usize>,
+    range: std::ops::Range<u32>,
     /// Its value as a `string`, once that is made.
     string: Option<ValueId>,
 }
 
-/// How many values `Store::recent` holds. They take 16 KiB, which fits a first-level cache.
-const RECENT: usize = 1 << 11;
 /// How many numbers `Store::small_ints` holds: all that a byte can be.
 const SMALL_INTS: i64 = 256;
 /// The memory of a symbol or a value, with its entry in a hash table but without its text or children.
@@ -54,10 +52,8 @@ pub(crate) struct Store {
     small_ints: Vec<ValueId>,
     nodes: Vec<Node>,
     children: Vec<ValueId>,
-    /// Each value with part of its hash, which spares a look at its node when the table grows.
+    /// The values that no child leads to, each with part of its hash, which spares a look at its node.
     interned: HashTable<(ValueId, u32)>,
-    /// The latest entries that were asked for, by their hashes. Unlike the table, they stay in the processor's cache.
-    recent: Box<[(ValueId, u32); RECENT]>,
     records: Vec<Record>,
     pub classes: Namespace<RecordId>,
     pub defs: Namespace<ValueId>,
@@ -80,7 +76,6 @@ impl Default for Store {
             nodes: Vec::new(),
             children: Vec::new(),
             interned: HashTable::new(),
-            recent: Box::new([(ValueId::UNSET, u32::MAX); RECENT]),
             records: Vec::new(),
             classes: Namespace::default(),
             defs: Namespace::default(),
@@ -107,7 +102,7 @@ impl Store {
             let start = self.letters.len();
             self.memory += ENTRY_MEMORY + text.len() / 16;
             self.letters.push_str(text);
-            self.texts.push(Text { range: start..self.letters.len(), string: None });
+            self.texts.push(Text { range: start as u32..self.letters.len() as u32, string: None });
             self.symbols.insert_unique(widen(hash), (symbol, hash), |&(_, hash)| widen(hash));
             symbol
         })
@@ -123,44 +118,66 @@ impl Store {
     }
 
     pub fn text(&self, symbol: Symbol) -> &str {
-        &self.letters[self.texts[symbol.plain().0 as usize].range.clone()]
+        let range = &self.texts[symbol.plain().0 as usize].range;
+        &self.letters[range.start as usize..range.end as usize]
     }
 
-    /// The one value of this kind and type that has these children.
-    #[inline]
+    /// The one value of this kind and type that has these children. Strings and records have their own makers.
     pub fn make(&mut self, kind: Kind, ty: TypeId, children: &[ValueId]) -> ValueId {
         self.steps += 1 + children.len() / 4;
-        // The text of a string is interned already, which spares a second hash.
-        let Kind::String { text: Symbol(text), is_code: false } = kind else { return self.intern(kind, ty, children) };
-        let string = self.texts[text as usize].string.unwrap_or_else(|| self.add_node(kind, ty, children));
-        *self.texts[text as usize].string.insert(string)
-    }
-
-    fn intern(&mut self, kind: Kind, ty: TypeId, children: &[ValueId]) -> ValueId {
-        let hash = FxBuildHasher.hash_one((kind, ty, children)) as u32;
-        let is_it = |&(id, theirs): &(ValueId, u32)| {
-            theirs == hash && self[id].kind == kind && self[id].ty == ty && self.has_children(id, children)
-        };
-        let recent = Some(&self.recent[hash as usize % RECENT]).filter(|entry| is_it(entry));
-        let id = recent.or_else(|| self.interned.find(widen(hash), is_it)).map(|&(id, _)| id).unwrap_or_else(|| {
-            let id = self.add_node(kind, ty, children);
-            self.interned.insert_unique(widen(hash), (id, hash), |&(_, hash)| widen(hash));
-            id
-        });
-        self.recent[hash as usize % RECENT] = (id, hash);
+        let is_it = |id: ValueId| self[id].ty == ty && self.has_children(id, children) && self[id].kind == kind;
+        // Most values have one parent at most. A link to that is at hand, where the table is out of the cache.
+        if let Some(&newest) = children.iter().max() {
+            let first_parent = self[newest].first_parent;
+            if first_parent == ValueId::UNSET {
+                let id = self.add_node(kind, ty, children);
+                self.nodes[newest.0 as usize].first_parent = id;
+                return id;
+            }
+            if is_it(first_parent) {
+                return first_parent;
+            }
+        }
+        let mut hasher = FxHasher::default();
+        (kind, ty).hash(&mut hasher);
+        children.iter().for_each(|child| child.hash(&mut hasher));
+        let hash = hasher.finish() as u32;
+        if let Some(&(id, _)) = self.interned.find(widen(hash), |&(id, theirs)| theirs == hash && is_it(id)) {
+            return id;
+        }
+        let id = self.add_node(kind, ty, children);
+        self.interned.insert_unique(widen(hash), (id, hash), |&(_, hash)| widen(hash));
         id
     }
 
     /// Most values have so few children that a call of `memcmp` would cost more.
     #[inline]
     pub fn has_children(&self, value: ValueId, children: &[ValueId]) -> bool {
-        self.children(value).iter().eq(children)
+        let own = self.children(value);
+        own.len() == children.len() && std::iter::zip(own, children).all(|(own, other)| own == other)
     }
 
-    fn add_node(&mut self, kind: Kind, ty: TypeId, children: &[ValueId]) -> ValueId {
+    /// What a value waits for, besides what its children do.
+    fn own_needs(&self, kind: Kind, ty: TypeId, children: &[ValueId]) -> Needs {
+        match kind {
+            Kind::Variable(name) => Needs::variable(name),
+            Kind::AnonymousName(_) => Needs::FINAL_NAME,
+            Kind::Field(_) if self[children[0]].concrete => Needs::RECORDS,
+            Kind::Operation(operation) => match operation.operator {
+                Operator::And | Operator::Or if self[children[0]].concrete => Needs::ANY_PASS,
+                Operator::Cast if ty != TypeId::STRING => Needs::RECORDS,
+                Operator::Exists | Operator::Instances | Operator::Repr => Needs::RECORDS,
+                _ => Needs::NOTHING,
+            },
+            _ => Needs::NOTHING,
+        }
+    }
+
+    /// Adds a value that is known to be new.
+    pub(super) fn add_node(&mut self, kind: Kind, ty: TypeId, children: &[ValueId]) -> ValueId {
         use Kind::{AnonymousName, BitOf, Def, Field, Instance, String, Variable};
-        let is_variable = matches!(kind, Variable(_) | AnonymousName(_));
-        let is_lazy = is_variable || matches!(kind, BitOf(_) | Field(_) | Instance(_) | Kind::Operation(_));
+        let is_lazy =
+            matches!(kind, Variable(_) | AnonymousName(_) | BitOf(_) | Field(_) | Instance(_) | Kind::Operation(_));
         let id = ValueId(self.nodes.len() as u32);
         let own_weight = match kind {
             String { text, .. } | Variable(text) | Field(text) => 2 + self.text(text).len() as u32,
@@ -177,25 +194,15 @@ impl Store {
                 Kind::Operation(operation) => operation.operator.is_plain(),
                 _ => matches!(kind, Variable(_) | Field(_)),
             },
-            has_variable: is_variable,
-            variables: match kind {
-                Variable(name) => name.bit(),
-                // These are cut short by the next substitution, whatever it is for.
-                Kind::Operation(Operation { operator: Operator::And | Operator::Or, .. })
-                    if self[children[0]].concrete =>
-                {
-                    u32::MAX
-                }
-                _ => 0,
-            },
+            needs: self.own_needs(kind, ty, children),
+            first_parent: ValueId::UNSET,
             weight: own_weight,
             depth: 0,
         };
         for child in children.iter().map(|&child| &self[child]) {
             node.concrete &= child.concrete;
             node.is_plain &= child.is_plain || child.concrete;
-            node.has_variable |= child.has_variable;
-            node.variables |= child.variables;
+            node.needs |= child.needs;
             node.weight = node.weight.saturating_add(child.weight);
             node.depth = node.depth.max(child.depth.saturating_add(1));
         }
@@ -227,13 +234,33 @@ impl Store {
         self.small_int(value).unwrap_or_else(|| self.make(Kind::Int(value), TypeId::INT, &[]))
     }
 
-    /// The string of two texts, one after the other.
-    pub fn joined(&mut self, texts: [Symbol; 2], is_code: bool) -> ValueId {
-        let mut joined = std::mem::take(&mut self.scratch);
-        joined.clear();
-        joined.extend(texts.map(|text| self.text(text)));
-        let string = self.formatted_string(&joined, is_code);
-        self.scratch = joined;
+    /// The string that some strings make, one after the other. It is `code` if any of them is.
+    pub fn joined(&mut self, strings: &[ValueId]) -> ValueId {
+        let is_code = strings.iter().any(|&string| self.is_code(string));
+        self.written(is_code, |this, joined| {
+            for text in strings.iter().filter_map(|&string| this.as_str(string)) {
+                // What is too long already is refused, however it goes on.
+                if joined.len() <= MAX_VALUE {
+                    joined.push_str(text);
+                }
+            }
+        })
+    }
+
+    /// The string of a number, with a text before it.
+    pub fn numbered(&mut self, prefix: &str, number: i64) -> ValueId {
+        self.written(false, |_, text| {
+            text.push_str(prefix);
+            _ = write!(text, "{number}");
+        })
+    }
+
+    fn written(&mut self, is_code: bool, write: impl FnOnce(&Self, &mut String)) -> ValueId {
+        let mut text = std::mem::take(&mut self.scratch);
+        text.clear();
+        write(self, &mut text);
+        let string = self.formatted_string(&text, is_code);
+        self.scratch = text;
         string
     }
 
@@ -243,7 +270,18 @@ impl Store {
 
     pub fn formatted_string(&mut self, text: &str, is_code: bool) -> ValueId {
         let text = self.symbol(text);
-        self.make(Kind::String { text, is_code }, TypeId::STRING, &[])
+        let kind = Kind::String { text, is_code };
+        if is_code {
+            return self.make(kind, TypeId::STRING, &[]);
+        }
+        // The text is interned already, which spares a second hash.
+        self.steps += 1;
+        let string = self.texts[text.0 as usize].string.unwrap_or_else(|| self.add_node(kind, TypeId::STRING, &[]));
+        *self.texts[text.0 as usize].string.insert(string)
+    }
+
+    pub fn is_code(&self, value: ValueId) -> bool {
+        matches!(self[value].kind, Kind::String { is_code: true, .. })
     }
 
     pub fn variable(&mut self, name: Symbol, ty: TypeId) -> ValueId {
@@ -260,12 +298,21 @@ impl Store {
         self.make(Kind::List, ty, elements)
     }
 
+    /// The value that stands for a record, which has all its parents.
     pub fn def(&mut self, record: RecordId) -> ValueId {
-        let ty = match self[record].parents[..] {
-            [only] => self.class_type(only),
-            _ => self.record_type(self[record].parents.clone()),
-        };
-        self.make(Kind::Def(record), ty, &[])
+        self[record].value.unwrap_or_else(|| {
+            let ty = self.record_type(&Classes::from_slice(&self[record].parents));
+            let def = self.add_node(Kind::Def(record), ty, &[]);
+            *self[record].value.insert(def)
+        })
+    }
+
+    /// The index of the parameter that the argument at a position is for, and its value.
+    pub fn argument(&self, position: usize, argument: ValueId) -> (usize, ValueId) {
+        match self[argument].kind {
+            Kind::NamedArgument(index) => (index as usize, self.children(argument)[0]),
+            _ => (position, argument),
+        }
     }
 
     pub fn as_symbol(&self, value: ValueId) -> Option<Symbol> {

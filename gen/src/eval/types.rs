@@ -1,6 +1,7 @@
 //! TableGen's types. They are interned, so equal types have equal ids.
 
 use super::ids::RecordId;
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,14 +33,17 @@ pub(crate) enum Type {
 
 pub(crate) struct Types {
     all: Vec<Type>,
-    ids: rustc_hash::FxHashMap<Type, TypeId>,
-    /// The type of each class alone, which most records have.
-    pub(super) of_classes: rustc_hash::FxHashMap<RecordId, TypeId>,
+    ids: FxHashMap<Type, TypeId>,
+    /// The type of the records with these parents, which spares sorting them again.
+    pub(super) of_parents: FxHashMap<Box<[RecordId]>, TypeId>,
+    /// The type of the lists of each type, once that is made.
+    lists: Vec<Option<TypeId>>,
 }
 
 impl Default for Types {
     fn default() -> Self {
-        let mut types = Self { all: Vec::new(), ids: Default::default(), of_classes: Default::default() };
+        let mut types =
+            Self { all: Vec::new(), ids: FxHashMap::default(), of_parents: FxHashMap::default(), lists: Vec::new() };
         // In the order of the constants of `TypeId`.
         for ty in [Type::None, Type::Bit, Type::Int, Type::String, Type::Dag, Type::Record([].into())] {
             types.intern(ty);
@@ -51,9 +55,18 @@ impl Default for Types {
 impl Types {
     pub fn intern(&mut self, ty: Type) -> TypeId {
         *self.ids.entry(ty).or_insert_with_key(|ty| {
+            let id = TypeId(self.all.len() as u32);
             self.all.push(ty.clone());
-            TypeId(self.all.len() as u32 - 1)
+            self.lists.push(None);
+            if let Type::List(element) = ty {
+                self.lists[element.0 as usize] = Some(id);
+            }
+            id
         })
+    }
+
+    pub fn known_list_of(&self, element: TypeId) -> Option<TypeId> {
+        self.lists[element.0 as usize]
     }
 }
 

@@ -7,6 +7,9 @@ use crate::limits::MAX_NESTING;
 
 impl Store {
     pub fn list_type(&mut self, element: TypeId) -> TypeId {
+        if let Some(known) = self.types.known_list_of(element) {
+            return known;
+        }
         if std::iter::successors(Some(element), |&ty| self.element_type(ty)).count() > MAX_NESTING {
             self.excess.get_or_insert_with(|| format!("this type nests more than {MAX_NESTING} deep"));
         }
@@ -17,16 +20,15 @@ impl Store {
         self.types.intern(Type::Bits(width as u32))
     }
 
-    pub fn class_type(&mut self, class: RecordId) -> TypeId {
-        self.types.of_classes.get(&class).copied().unwrap_or_else(|| {
-            let ty = self.record_type(vec![class]);
-            *self.types.of_classes.entry(class).or_insert(ty)
+    /// The type of the records that derive from all these classes.
+    pub fn record_type(&mut self, classes: &[RecordId]) -> TypeId {
+        self.types.of_parents.get(classes).copied().unwrap_or_else(|| {
+            let mut sorted = classes.to_vec();
+            sorted.sort_by_key(|&class| self.record_name(class));
+            let ty = self.types.intern(Type::Record(sorted.into()));
+            self.types.of_parents.insert(classes.into(), ty);
+            ty
         })
-    }
-
-    pub fn record_type(&mut self, mut classes: Vec<RecordId>) -> TypeId {
-        classes.sort_by_key(|&class| self.record_name(class));
-        self.types.intern(Type::Record(classes.into()))
     }
 
     pub fn element_type(&self, ty: TypeId) -> Option<TypeId> {
@@ -92,7 +94,7 @@ impl Store {
                         common.push(class);
                     }
                 }
-                Some(self.record_type(common))
+                Some(self.record_type(&common))
             }
             _ if self.is_convertible(a, b) => Some(b),
             _ if self.is_convertible(b, a) => Some(a),

@@ -1,4 +1,4 @@
-//! The syntax tree of TableGen. It borrows its names from the spliced text.
+//! The syntax tree of TableGen. It borrows its names from the spliced text, and its parts from an arena.
 
 use crate::source::Span;
 
@@ -14,7 +14,7 @@ pub(crate) enum Type<'s> {
     Int,
     String,
     Dag,
-    List(Box<Type<'s>>),
+    List(&'s Type<'s>),
     /// A class or a `deftype`.
     Named(Name<'s>),
 }
@@ -29,24 +29,24 @@ pub(crate) enum ExprKind<'s> {
     Int(i64),
     /// The digits of a `0b` literal, which has as many bits.
     Binary(&'s str),
-    String(String),
+    String(&'s str),
     Code(&'s str),
     Name(&'s str),
-    Instance(ClassRef<'s>),
-    Bits(Vec<Expr<'s>>),
-    List(Vec<Expr<'s>>, Option<Type<'s>>),
+    Instance(&'s ClassRef<'s>),
+    Bits(&'s [Expr<'s>]),
+    List(&'s [Expr<'s>], Option<&'s Type<'s>>),
     /// The operator, then the arguments.
-    Dag(Vec<DagArgument<'s>>),
-    Operation(Name<'s>, Option<Type<'s>>, Vec<Expr<'s>>),
-    BitSlice(Box<Expr<'s>>, Vec<Range<'s>>),
+    Dag(&'s [DagArgument<'s>]),
+    Operation(&'s Name<'s>, Option<&'s Type<'s>>, &'s [Expr<'s>]),
+    BitSlice(&'s Expr<'s>, &'s [Range<'s>]),
     ListSlice {
-        list: Box<Expr<'s>>,
-        ranges: Vec<Range<'s>>,
+        list: &'s Expr<'s>,
+        ranges: &'s [Range<'s>],
         trailing_comma: bool,
     },
-    Field(Box<Expr<'s>>, Name<'s>),
+    Field(&'s Expr<'s>, Name<'s>),
     /// Values joined by `#`. A `#` with nothing after it leaves a `None`.
-    Paste(Box<Expr<'s>>, Vec<Option<Expr<'s>>>),
+    Paste(&'s Expr<'s>, &'s [Option<Expr<'s>>]),
 }
 
 pub(crate) struct DagArgument<'s> {
@@ -61,7 +61,7 @@ pub(crate) struct Range<'s> {
 
 pub(crate) struct ClassRef<'s> {
     pub name: Name<'s>,
-    pub arguments: Vec<Argument<'s>>,
+    pub arguments: &'s [Argument<'s>],
     pub span: Span,
 }
 
@@ -79,7 +79,7 @@ pub(crate) struct Declaration<'s> {
 
 pub(crate) struct Let<'s> {
     pub name: Name<'s>,
-    pub bits: Vec<Range<'s>>,
+    pub bits: &'s [Range<'s>],
     pub value: Expr<'s>,
 }
 
@@ -98,8 +98,8 @@ pub(crate) enum BodyItem<'s> {
 
 /// What `class`, `def`, `multiclass` and `defm` have in common.
 pub(crate) struct Header<'s> {
-    pub parameters: Vec<Declaration<'s>>,
-    pub parents: Vec<ClassRef<'s>>,
+    pub parameters: &'s [Declaration<'s>],
+    pub parents: &'s [ClassRef<'s>],
     /// The name, or without one the first parent.
     pub span: Span,
     /// Where the statement ends.
@@ -107,22 +107,22 @@ pub(crate) struct Header<'s> {
 }
 
 pub(crate) enum LoopValues<'s> {
-    Ranges(Vec<Range<'s>>),
+    Ranges(&'s [Range<'s>]),
     /// A list, or one integer.
     Value(Expr<'s>),
 }
 
 pub(crate) enum Statement<'s> {
-    Class(Name<'s>, Header<'s>, Vec<BodyItem<'s>>),
-    Def(Option<Expr<'s>>, Header<'s>, Vec<BodyItem<'s>>),
-    Multiclass(Name<'s>, Header<'s>, Vec<Statement<'s>>),
+    Class(Name<'s>, Header<'s>, &'s [BodyItem<'s>]),
+    Def(Option<Expr<'s>>, Header<'s>, &'s [BodyItem<'s>]),
+    Multiclass(Name<'s>, Header<'s>, &'s [Statement<'s>]),
     Defm(Option<Expr<'s>>, Header<'s>),
-    Defset(Type<'s>, Name<'s>, Vec<Statement<'s>>),
+    Defset(Type<'s>, Name<'s>, &'s [Statement<'s>]),
     Deftype(Name<'s>, Type<'s>),
     Defvar(Name<'s>, Expr<'s>),
-    Foreach(Name<'s>, LoopValues<'s>, Vec<Statement<'s>>),
-    If(Expr<'s>, Vec<Statement<'s>>, Option<Vec<Statement<'s>>>),
-    Let(Vec<Let<'s>>, Vec<Statement<'s>>),
+    Foreach(Name<'s>, LoopValues<'s>, &'s [Statement<'s>]),
+    If(Expr<'s>, &'s [Statement<'s>], Option<&'s [Statement<'s>]>),
+    Let(&'s [Let<'s>], &'s [Statement<'s>]),
     Report(Report<'s>),
 }
 

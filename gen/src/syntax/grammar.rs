@@ -1,25 +1,28 @@
 //! The grammar, and ways to read the pairs that it gives.
 
-use pest::Token;
+use pest::error::Error;
+use pest::{Parser, Token};
 use std::ops::Range;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "syntax/tablegen.pest"]
-pub(super) struct Grammar;
+struct Grammar;
 
 /// What a rule has matched. Those within it follow it.
 pub(super) struct Node {
-    rule: Rule,
+    pub rule: Rule,
     /// Where it starts and ends in the outline.
-    start: u32,
-    end: u32,
+    pub start: u32,
+    pub end: u32,
     /// How many nodes it has, with itself.
-    size: u32,
+    pub size: u32,
 }
 
-/// Lays pest's pairs out without their keywords, since pest's own handles are slow to pass round.
-pub(super) fn flatten(pairs: pest::iterators::Pairs<'_, Rule>, base: usize, nodes: &mut Vec<Node>) {
-    nodes.clear();
+/// Adds the nodes of the statement that a text starts with, which stands at `base` in its outline.
+///
+/// They are pest's pairs without the keywords, laid out flat, since pest's own handles are slow to pass round.
+pub(super) fn parse(text: &str, base: usize, nodes: &mut Vec<Node>) -> Result<(), Box<Error<Rule>>> {
+    let pairs = Grammar::parse(Rule::top_level, text)?;
     let mut open = smallvec::SmallVec::<[usize; 32]>::new();
     for token in pairs.tokens() {
         match token {
@@ -35,6 +38,7 @@ pub(super) fn flatten(pairs: pest::iterators::Pairs<'_, Rule>, base: usize, node
             }
         }
     }
+    Ok(())
 }
 
 /// A node with all those within it.

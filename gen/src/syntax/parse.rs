@@ -1,15 +1,17 @@
-//! Builds the syntax tree from the grammar's pairs.
+//! Runs the grammar over a spliced text, statement by statement, and words its errors.
 
-use super::ast::*;
-use super::grammar::{Children, Grammar, Node, Pair, Rule, describe, flatten};
+use super::ast::Statement;
+use super::grammar::{self, Children, Node, Rule, describe};
 use super::outline::Outline;
-use crate::diagnostic::{Diagnostic, Result, fail};
-use crate::limits::MAX_STATEMENT_NESTING;
+use super::shapes::Shapes;
+use super::tree;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::source::Span;
-use pest::Parser as _;
+use bumpalo::Bump;
 use pest::error::{ErrorVariant, InputLocation};
 
 /// Yields the top-level statements of a spliced text, one at a time.
+#[derive(Default)]
 pub(crate) struct Parser<'s> {
     text: &'s str,
     /// Where the current statement starts.
@@ -17,43 +19,45 @@ pub(crate) struct Parser<'s> {
     outline: Outline,
     /// Where in that the current statement starts.
     position: usize,
+    shapes: Shapes,
     nodes: Vec<Node>,
-    /// How many statements are open.
-    depth: std::cell::Cell<usize>,
+    /// Holds the tree of the current statement.
+    arena: Bump,
     /// It may have gone on within a block, whose `}` is then no new fault.
     is_recovering: bool,
 }
 
 impl<'s> Parser<'s> {
     pub fn new(text: &'s str) -> Self {
-        let outline = Outline::default();
-        Self { text, base: 0, outline, position: 0, nodes: Vec::new(), depth: 0.into(), is_recovering: false }
+        Self { text, ..Self::default() }
     }
 
-    /// After a syntax error, it goes on at the next line that starts with a statement's keyword.
-    pub fn next_statement(&mut self) -> Option<Result<Statement<'s>>> {
+    /// The next statement, or its syntax error. After one, it goes on at the next line that starts with a statement's keyword.
+    pub fn next_statement(&mut self) -> Option<Result<Statement<'_>>> {
         if self.position == self.outline.text.len() {
             self.outline.advance(self.text, self.base.max(self.outline.end));
             self.position = 0;
         }
         self.base = self.outline.offset(self.position);
         let rest = Some(&self.outline.text[self.position..]).filter(|rest| !rest.is_empty())?;
-        match Grammar::parse(Rule::top_level, rest) {
-            Ok(pairs) => flatten(pairs, self.position, &mut self.nodes),
-            Err(error) => {
-                let (at, error) = self.syntax_error(error);
-                let is_left_over = self.is_recovering && rest.starts_with('}');
-                self.base = self.next_start(at.max(self.base + 1));
-                self.position = self.outline.spans.partition_point(|span| (span.start as usize) < self.base);
-                self.is_recovering = true;
-                return Some(Err(if is_left_over { Diagnostic::already_reported() } else { error }));
-            }
+        self.nodes.clear();
+        // An outline is abridged only once, and an error is sought in the whole of it.
+        let is_parsed = self.position == 0 && self.shapes.parse(rest, &mut self.nodes).is_some();
+        if !is_parsed && let Err(error) = grammar::parse(rest, self.position, &mut self.nodes) {
+            let (at, error) = self.syntax_error(&error);
+            let is_left_over = self.is_recovering && rest.starts_with('}');
+            self.base = self.next_start(at.max(self.base + 1));
+            self.position = self.outline.spans.partition_point(|span| (span.start as usize) < self.base);
+            self.is_recovering = true;
+            return Some(Err(if is_left_over { Diagnostic::already_reported() } else { error }));
         }
         let pair = Children(&self.nodes).one();
         self.position = pair.range().end;
-        Some(self.statement(pair))
+        self.arena.reset();
+        Some(tree::build(self.text, &self.outline, pair, &self.arena))
     }
 
+    /// The offset of the first line from here on that starts with a statement's keyword.
     fn next_start(&self, from: usize) -> usize {
         const STARTS: [&str; 7] = ["def ", "defm ", "defvar ", "class ", "multiclass ", "foreach ", "let "];
         let from = self.text.floor_char_boundary(from - 1);
@@ -62,7 +66,7 @@ impl<'s> Parser<'s> {
     }
 
     /// The offset at which parsing failed, and the message.
-    fn syntax_error(&self, error: pest::error::Error<Rule>) -> (usize, Diagnostic) {
+    fn syntax_error(&self, error: &pest::error::Error<Rule>) -> (usize, Diagnostic) {
         let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
         let at = self.outline.offset(self.position + at).min(self.text.len() - 1);
         let ErrorVariant::ParsingError { positives, .. } = &error.variant else {
@@ -88,305 +92,4 @@ impl<'s> Parser<'s> {
         let place = if is_cut_short { Span::new(before, before) } else { Span::new(at, at + 1) };
         (at, Diagnostic::new(place, message))
     }
-
-    fn span(&self, pair: Pair<'_>) -> Span {
-        let range = pair.range();
-        Span { start: self.outline.spans[range.start].start, end: self.outline.spans[range.end - 1].end }
-    }
-
-    fn text(&self, pair: Pair<'_>) -> &'s str {
-        self.name(pair).text
-    }
-
-    fn name(&self, pair: Pair<'_>) -> Name<'s> {
-        let span = self.span(pair);
-        Name { text: &self.text[span.start as usize..span.end as usize], span }
-    }
-
-    /// Builds each child of a pair that may be missing.
-    fn each<T>(&self, pair: Option<Pair<'_>>, build: fn(&Self, Pair<'_>) -> Result<T>) -> Result<Vec<T>> {
-        self.all(pair.map_or(Children(&[]), Children::of), build)
-    }
-
-    fn all<'n, T>(
-        &self,
-        pairs: impl Iterator<Item = Pair<'n>> + Clone,
-        build: fn(&Self, Pair<'n>) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        let mut built = Vec::with_capacity(pairs.clone().count());
-        for pair in pairs {
-            built.push(build(self, pair)?);
-        }
-        Ok(built)
-    }
-
-    fn statement(&self, pair: Pair<'_>) -> Result<Statement<'s>> {
-        if self.depth.get() == MAX_STATEMENT_NESTING {
-            fail!(self.span(pair), "statements nest more than {MAX_STATEMENT_NESTING} deep");
-        }
-        self.depth.update(|depth| depth + 1);
-        let statement = self.open_statement(pair);
-        self.depth.update(|depth| depth - 1);
-        statement
-    }
-
-    fn open_statement(&self, pair: Pair<'_>) -> Result<Statement<'s>> {
-        let rule = pair.rule();
-        let end = self.span(pair).end;
-        let keyword = self.outline.spans[pair.range().start];
-        let mut children = Children::of(pair);
-        Ok(match rule {
-            Rule::class | Rule::multiclass => {
-                let name = self.name(children.one());
-                let header = self.header(&mut children, name.span, end)?;
-                match rule {
-                    Rule::class => Statement::Class(name, header, self.each(children.next(), Self::item)?),
-                    _ => match children.next().map(|body| self.block(Some(body))).transpose()? {
-                        Some(body) if body.is_empty() => fail!(name.span, "the body of a multiclass cannot be empty"),
-                        body => Statement::Multiclass(name, header, body.unwrap_or_default()),
-                    },
-                }
-            }
-            Rule::def | Rule::defm => {
-                let name = children.optional(Rule::record_name).map(|name| self.value(name)).transpose()?;
-                let mut header = self.header(&mut children, keyword, end)?;
-                let parent = header.parents.first().map(|parent| parent.span);
-                header.span = name.as_ref().map(|name| name.span).or(parent).unwrap_or(keyword);
-                match rule {
-                    Rule::def => Statement::Def(name, header, self.each(children.next(), Self::item)?),
-                    _ => Statement::Defm(name, header),
-                }
-            }
-            Rule::defset => {
-                let ty = self.ty(children.one())?;
-                Statement::Defset(ty, self.name(children.one()), self.block(children.next())?)
-            }
-            Rule::deftype => Statement::Deftype(self.name(children.one()), self.ty(children.one())?),
-            Rule::defvar => Statement::Defvar(self.name(children.one()), self.value(children.one())?),
-            Rule::foreach => {
-                let name = self.name(children.one());
-                let values = children.one();
-                let values = match values.rule() {
-                    Rule::ranges => LoopValues::Ranges(self.each(Some(values), Self::range)?),
-                    _ => match self.range(values)? {
-                        Range { first, last: None } => LoopValues::Value(first),
-                        range => LoopValues::Ranges(vec![range]),
-                    },
-                };
-                Statement::Foreach(name, values, self.block(children.next())?)
-            }
-            Rule::if_then => {
-                let condition = self.value(children.one())?;
-                let then = self.block(children.next())?;
-                let otherwise = children.next().map(|block| self.block(Some(block))).transpose()?;
-                Statement::If(condition, then, otherwise)
-            }
-            Rule::let_in => {
-                let items = std::iter::from_fn(|| children.optional(Rule::let_item));
-                let items = items.map(|item| self.let_item(item)).collect::<Result<_>>()?;
-                Statement::Let(items, self.block(children.next())?)
-            }
-            _ => Statement::Report(self.report(rule, children)?),
-        })
-    }
-
-    fn block(&self, pair: Option<Pair<'_>>) -> Result<Vec<Statement<'s>>> {
-        self.each(pair, Self::statement)
-    }
-
-    fn header(&self, children: &mut Children<'_>, span: Span, end: u32) -> Result<Header<'s>> {
-        let parameters = self.each(children.optional(Rule::parameters), Self::declaration)?;
-        let parents = self.each(children.optional(Rule::parents), |this, parent| {
-            let mut children = Children::of(parent);
-            this.class_ref(children.one(), children.next())
-        })?;
-        Ok(Header { parameters, parents, span, end })
-    }
-
-    fn class_ref(&self, name: Pair<'_>, arguments: Option<Pair<'_>>) -> Result<ClassRef<'s>> {
-        let name = self.name(name);
-        let end = arguments.map_or(name.span, |arguments| self.span(arguments)).end;
-        let arguments = self.each(arguments, |this, argument| {
-            let mut children = Children::of(argument);
-            let first = this.value(children.one())?;
-            Ok(match children.next() {
-                Some(value) => Argument { name: Some(first), value: this.value(value)? },
-                None => Argument { name: None, value: first },
-            })
-        })?;
-        Ok(ClassRef { name, arguments, span: Span { start: name.span.start, end } })
-    }
-
-    fn item(&self, pair: Pair<'_>) -> Result<BodyItem<'s>> {
-        Ok(match pair.rule() {
-            Rule::declaration => BodyItem::Declaration(self.declaration(pair)?),
-            Rule::field_let => BodyItem::Let(self.let_item(pair)?),
-            Rule::defvar => {
-                let mut children = Children::of(pair);
-                BodyItem::Defvar(self.name(children.one()), self.value(children.one())?)
-            }
-            rule => BodyItem::Report(self.report(rule, Children::of(pair))?),
-        })
-    }
-
-    fn report(&self, rule: Rule, mut children: Children<'_>) -> Result<Report<'s>> {
-        let condition = (rule == Rule::assert).then(|| self.value(children.one())).transpose()?;
-        Ok(Report { condition, message: self.value(children.one())? })
-    }
-
-    fn declaration(&self, pair: Pair<'_>) -> Result<Declaration<'s>> {
-        let mut children = Children::of(pair);
-        Ok(Declaration {
-            is_field: children.optional(Rule::kw_field).is_some(),
-            ty: self.ty(children.one())?,
-            name: self.name(children.one()),
-            value: children.next().map(|value| self.value(value)).transpose()?,
-        })
-    }
-
-    fn let_item(&self, pair: Pair<'_>) -> Result<Let<'s>> {
-        let mut children = Children::of(pair);
-        let name = self.name(children.one());
-        let braced = children.optional(Rule::bit_slice).map(|slice| Children::of(slice).one());
-        let bits = self.each(braced.or_else(|| children.optional(Rule::ranges)), Self::range)?;
-        Ok(Let { name, bits, value: self.value(children.one())? })
-    }
-
-    fn range(&self, pair: Pair<'_>) -> Result<Range<'s>> {
-        let mut children = Children::of(pair);
-        let first = self.value(children.one())?;
-        Ok(Range { first, last: children.next().map(|last| self.value(last)).transpose()? })
-    }
-
-    fn ty(&self, pair: Pair<'_>) -> Result<Type<'s>> {
-        let pair = Children::of(pair).one();
-        let span = self.span(pair);
-        Ok(match (pair.rule(), self.text(pair)) {
-            (Rule::name, _) => Type::Named(self.name(pair)),
-            (Rule::bits_type, _) => Type::Bits(integer(self.text(Children::of(pair).one()), span)?, span),
-            (Rule::list_type, _) => Type::List(Box::new(self.ty(Children::of(pair).one())?)),
-            (_, "bit") => Type::Bit,
-            (_, "int") => Type::Int,
-            (_, "dag") => Type::Dag,
-            _ => Type::String,
-        })
-    }
-
-    /// A `value`, a `name_value` or a `record_name`.
-    fn value(&self, pair: Pair<'_>) -> Result<Expr<'s>> {
-        /// Each nests the tree one deeper, without a bracket that the preprocessor would count.
-        const MAX_SUFFIXES: usize = 256;
-        let whole = self.span(pair);
-        let mut children = Children::of(pair);
-        let first = children.one();
-        let mut expr = match children.optional(Rule::arguments) {
-            Some(arguments) => {
-                let class = self.class_ref(first, Some(arguments))?;
-                Expr { span: class.span, kind: ExprKind::Instance(class) }
-            }
-            None if first.rule() == Rule::name_value => self.value(first)?,
-            None => self.simple_value(first)?,
-        };
-        let mut pasted = Vec::new();
-        for (count, suffix) in children.enumerate() {
-            if count == MAX_SUFFIXES {
-                fail!(whole, "a value has more than {MAX_SUFFIXES} suffixes and pastes");
-            }
-            let span = Span { start: whole.start, end: self.span(suffix).end };
-            let rule = suffix.rule();
-            let mut parts = Children::of(suffix);
-            let kind = match rule {
-                Rule::paste => {
-                    pasted.push(parts.next().map(|part| self.value(part)).transpose()?);
-                    continue;
-                }
-                Rule::field_access => ExprKind::Field(Box::new(expr), self.name(parts.one())),
-                Rule::bit_slice => ExprKind::BitSlice(Box::new(expr), self.each(parts.next(), Self::range)?),
-                _ => ExprKind::ListSlice {
-                    list: Box::new(expr),
-                    ranges: self.each(parts.next(), Self::range)?,
-                    trailing_comma: parts.next().is_some(),
-                },
-            };
-            expr = Expr { kind, span };
-        }
-        if !pasted.is_empty() {
-            expr = Expr { kind: ExprKind::Paste(Box::new(expr), pasted), span: whole };
-        }
-        Ok(expr)
-    }
-
-    fn simple_value(&self, pair: Pair<'_>) -> Result<Expr<'s>> {
-        let Name { text, span } = self.name(pair);
-        let kind = match pair.rule() {
-            Rule::name => ExprKind::Name(text),
-            Rule::integer if text.starts_with("0b") => ExprKind::Binary(&text[2..]),
-            Rule::integer => ExprKind::Int(integer(text, span)?),
-            Rule::boolean => ExprKind::Int(i64::from(text == "true")),
-            Rule::unset => ExprKind::Unset,
-            Rule::code => ExprKind::Code(&text[2..text.len() - 2]),
-            Rule::strings => {
-                let parts = Children::of(pair).map(|part| unescape(self.text(part), span));
-                ExprKind::String(parts.collect::<Result<_>>()?)
-            }
-            Rule::bits => ExprKind::Bits(self.each(Some(pair), Self::value)?),
-            Rule::list => {
-                let children = Children::of(pair);
-                let values = self.all(children.clone().filter(|child| child.rule() == Rule::value), Self::value)?;
-                let ty = children.last().filter(|last| last.rule() == Rule::type_name);
-                ExprKind::List(values, ty.map(|ty| self.ty(ty)).transpose()?)
-            }
-            Rule::dag => ExprKind::Dag(self.each(Some(pair), |this, argument| {
-                let mut children = Children::of(argument);
-                let value = children.optional(Rule::value).map(|value| this.value(value)).transpose()?;
-                Ok(DagArgument { value, name: children.next().map(|name| &this.text(name)[1..]) })
-            })?),
-            _ => {
-                let mut children = Children::of(pair);
-                let name = self.name(children.one());
-                let ty = children.optional(Rule::type_name).map(|ty| self.ty(ty)).transpose()?;
-                self.check_separators(name.text, children.clone())?;
-                ExprKind::Operation(name, ty, self.all(children, Self::value)?)
-            }
-        };
-        Ok(Expr { kind, span })
-    }
-
-    /// The grammar takes `,` or `:` between operands. Only `!cond` has the latter, after each test.
-    fn check_separators(&self, operator: &str, operands: Children<'_>) -> Result<()> {
-        for (index, operand) in operands.enumerate() {
-            let wanted = if operator == "!cond" && index % 2 == 0 { ':' } else { ',' };
-            let after = operand.range().end;
-            if !self.outline.text[after..].starts_with([wanted, ')']) {
-                fail!(self.outline.spans[after], "expected `{wanted}`");
-            }
-        }
-        Ok(())
-    }
-}
-
-fn integer(text: &str, span: Span) -> Result<i64> {
-    let value = match text.split_at_checked(2) {
-        Some(("0x", digits)) => u64::from_str_radix(digits, 16).map(u64::cast_signed),
-        Some(("0b", digits)) => u64::from_str_radix(digits, 2).map(u64::cast_signed),
-        _ if text.starts_with('-') => text.parse(),
-        _ => text.parse().map(u64::cast_signed),
-    };
-    value.map_err(|_| Diagnostic::new(span, "this number does not fit in 64 bits"))
-}
-
-fn unescape(literal: &str, span: Span) -> Result<String> {
-    let mut text = String::with_capacity(literal.len());
-    let mut characters = literal[1..literal.len() - 1].chars();
-    while let Some(character) = characters.next() {
-        let escaped = if character == '\\' { characters.next() } else { None };
-        text.push(match escaped {
-            None => character,
-            Some('n') => '\n',
-            Some('t') => '\t',
-            Some(escaped @ ('\\' | '\'' | '"')) => escaped,
-            Some(other) => fail!(span, "`\\{}` is not an escape of TableGen", other.escape_default()),
-        });
-    }
-    Ok(text)
 }

@@ -38,13 +38,21 @@ fn read(path: &Path) -> std::result::Result<String, String> {
     let limit = MAX_SOURCE as u64 + 1;
     let read = match path.to_str() {
         Some("-") => std::io::stdin().take(limit).read_to_end(&mut bytes),
-        _ => std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)),
+        _ => std::fs::File::open(path).and_then(|file| {
+            bytes.reserve_exact(file.metadata()?.len().min(limit) as usize);
+            file.take(limit).read_to_end(&mut bytes)
+        }),
     };
     let cause = match read {
         Err(error) => error.to_string(),
         Ok(length) if length > MAX_SOURCE => format!("it has more than {MAX_SOURCE} bytes"),
         Ok(_) if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => "it is UTF-16; save it as UTF-8".into(),
-        Ok(_) => return Ok(with_line_feeds(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'))),
+        Ok(_) => {
+            let mut text =
+                String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
+            text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+            return Ok(if text.contains('\r') { with_line_feeds(&text) } else { text });
+        }
     };
     Err(format!("cannot read `{}`: {cause}", path.display()))
 }
@@ -84,13 +92,21 @@ struct Conditional {
 }
 
 impl Preprocessor<'_> {
-    /// Appends a file to the output. What does not count becomes spaces, so that offsets stay as they are.
-    fn splice(&mut self, file: File) -> Result<()> {
-        let text = file.text.clone();
-        self.output.reserve(text.len());
+    /// Appends a file to the output, and to the sources.
+    fn splice(&mut self, mut file: File) -> Result<()> {
+        let text = std::mem::take(&mut file.text);
         let index = self.sources.files.len();
         self.open_files.push((file.path.clone(), self.defined.len()));
         self.sources.files.push(file);
+        let scanned = self.scan(&text, index);
+        self.sources.files[index].text = text;
+        self.open_files.pop();
+        scanned
+    }
+
+    /// Appends the text of the file at an index. What does not count becomes spaces, so that offsets stay as they are.
+    fn scan(&mut self, text: &str, index: usize) -> Result<()> {
+        self.output.reserve(text.len());
         self.start_segment(index, 0);
         let mut conditionals: Vec<Conditional> = Vec::new();
         let mut at = 0;
@@ -156,9 +172,8 @@ impl Preprocessor<'_> {
         if let Some(open) = conditionals.last() {
             fail!(open.opened_at, "this conditional has no `#endif`");
         }
-        self.copy(&text);
+        self.copy(text);
         self.output.push(b'\n');
-        self.open_files.pop();
         Ok(())
     }
 
