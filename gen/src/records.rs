@@ -371,7 +371,7 @@ impl<'a> Field<'a> {
 
     /// Whether it is declared with the `field` keyword, which lets it stay unresolved.
     pub fn has_field_keyword(self) -> bool {
-        self.data.is_open
+        self.data.has_field_keyword
     }
 }
 

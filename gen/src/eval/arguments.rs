@@ -42,7 +42,7 @@ impl Evaluator {
             None => (ValueId::UNSET, declaration.name.span),
         };
         let value = self.store.cast_for_field(value, ty).ok_or_else(|| self.mismatch(name, ty, value, span))?;
-        Ok(Field { name, ty, value, span, is_open: false, home: self.layer, writer: self.layer })
+        Ok(Field { name, ty, value, span, has_field_keyword: false, home: self.layer, writer: self.layer })
     }
 
     /// The fault of a value that does not fit its field or parameter.

@@ -70,7 +70,7 @@ impl Store {
             return Some(value);
         }
         self.convert(value, ty).or_else(|| {
-            let cast = Kind::Operation(Operation::plain(Operator::Cast));
+            let cast = Kind::Operation(Operation::of(Operator::Cast));
             self.is_convertible(from, ty).then(|| self.make(cast, ty, &[value]))
         })
     }

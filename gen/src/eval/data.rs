@@ -82,7 +82,7 @@ pub(crate) struct Field {
     /// Where it got its value.
     pub span: Span,
     /// Declared with `field`, so it may stay unresolved.
-    pub is_open: bool,
+    pub has_field_keyword: bool,
     /// The layer that declared it.
     pub home: Layer,
     /// The layer that wrote its value, whose names the strings in that are.

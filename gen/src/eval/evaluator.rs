@@ -3,6 +3,7 @@
 use super::ids::{RecordId, Symbol, ValueId};
 use super::namespace::Namespace;
 use super::pending::{Loop, Multiclass, OpenDefset, OpenMulticlass, PendingLet};
+use super::regex::Regexes;
 use super::store::Store;
 use super::turns::Turns;
 use super::types::TypeId;
@@ -29,7 +30,7 @@ pub(super) enum Mode {
     Name,
 }
 
-/// When an operator is applied.
+/// The pass in which an operator is applied.
 #[derive(Clone, Copy)]
 pub(super) struct Pass {
     /// The record whose fields are being evaluated.
@@ -59,6 +60,7 @@ pub(crate) struct Evaluator {
     /// The record made for each distinct `Class<arguments>`.
     pub(super) instances: FxHashMap<ValueId, ValueId>,
     pub(super) turns: Turns,
+    pub(super) regexes: Regexes,
     /// For each anonymous name so far, its string, once that is made.
     pub(super) settled_names: Vec<Option<ValueId>>,
     /// The `NAME` of each class.

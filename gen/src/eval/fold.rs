@@ -5,7 +5,6 @@ use super::evaluator::{Evaluator, Pass};
 use super::ids::ValueId;
 use super::operator::{Operation, Operator};
 use super::plain::Outcome;
-use super::regex;
 use super::types::TypeId;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::layers::Layer;
@@ -44,14 +43,20 @@ impl Evaluator {
             Node { kind: Kind::String { .. }, weight, .. } => *weight as usize / 4,
             other => other.len as usize,
         };
-        // The others may go through all of their operands.
-        if !matches!(operator, If | Cond | Size | Empty | Element | Head | Eq | Ne | And | Or | Add | Shl | IsA) {
+        // The others may go through all of their operands. Loops count their own turns.
+        let is_brief =
+            matches!(operator, If | Cond | Size | Empty | Element | Head | Eq | Ne | And | Or | Add | Shl | Not | IsA);
+        if !is_brief && operator.binders().is_empty() {
             self.spend(operands.iter().map(size).sum::<usize>() / 4)?;
         }
         let folded = match operator {
             _ if operator.is_plain() => Ok(self.fold_plain(operator, operands)),
+            Foreach | Filter | Foldl => self.iterate(operator, ty, operands, pass.record),
             Mul | Div | Xor | Shl | Sra | Srl | Not | LogTwo => self.arithmetic(operator, operands),
-            StrConcat | Substr | Find | ToLower | ToUpper | Match | Interleave => self.fold_string(operator, operands),
+            StrConcat => self.concatenate(operands),
+            Interleave => self.interleave(operands[0], operands[1]),
+            Match => self.fold_match(operands[0], operands[1]),
+            Substr | Find | ToLower | ToUpper => self.fold_string(operator, operands),
             Cond => self.fold_cond(ty, operands),
             Cast => self.fold_cast(operands[0], ty, layer, pass),
             IsA => Ok(self.fold_isa(operands[0], given)),
@@ -63,7 +68,7 @@ impl Evaluator {
             Subst => self.fold_subst(operands),
             Con | Dag | GetDagOp | GetDagOpName | GetDagArg | GetDagName | SetDagOp | SetDagOpName | SetDagArg
             | SetDagName => self.fold_dag(operator, ty, operands),
-            _ => self.fold_list(operator, ty, operands, pass.record),
+            _ => self.fold_list(operator, ty, operands),
         };
         Ok(folded?.unwrap_or_else(|| self.store.make(Kind::Operation(operation), ty, operands)))
     }
@@ -107,19 +112,24 @@ impl Evaluator {
         self.spend(0).map(|()| Some(string))
     }
 
+    fn concatenate(&mut self, strings: &[ValueId]) -> Folded {
+        if strings.iter().any(|&string| self.store.as_symbol(string).is_none()) {
+            return Ok(None);
+        }
+        let string = self.store.joined(strings);
+        self.spend(0).map(|()| Some(string))
+    }
+
+    fn fold_match(&mut self, text: ValueId, pattern: ValueId) -> Folded {
+        let pattern = known!(self.store.as_symbol(pattern));
+        match self.store.as_symbol(text) {
+            Some(text) => Ok(Some(ValueId::bit(self.is_match(pattern, text)?))),
+            // A faulty expression is refused at once.
+            None => self.regex(pattern).map(|_| None),
+        }
+    }
+
     fn fold_string(&mut self, operator: Operator, operands: &[ValueId]) -> Folded {
-        if operator == Operator::StrConcat {
-            known!(self.store.as_symbol(operands[0]).and(self.store.as_symbol(operands[1])));
-            let string = self.store.joined(operands);
-            return self.spend(0).map(|()| Some(string));
-        }
-        if operator == Operator::Interleave {
-            return self.interleave(operands[0], operands[1]);
-        }
-        if operator == Operator::Match {
-            let pattern = known!(self.regex(operands[1], self.store[operands[0]].weight as usize)?);
-            return Ok(Some(ValueId::bit(pattern.is_match(known!(self.store.as_str(operands[0]))))));
-        }
         let store = &self.store;
         let text = known!(store.as_str(operands[0]));
         let position = |at: i64| match usize::try_from(at) {
@@ -207,7 +217,9 @@ impl Evaluator {
     }
 
     fn fold_instances(&mut self, pattern: ValueId, class: TypeId, layer: Layer) -> Folded {
-        let pattern = known!(self.regex(pattern, self.store.defs.len())?);
+        let pattern = known!(self.store.as_symbol(pattern));
+        self.pay_for_run(pattern, self.store.defs.len())?;
+        let pattern = self.regex(pattern)?;
         let mut found = Vec::new();
         for (name, &def) in self.store.defs.iter() {
             if self.store.is_a(self.store[def].ty, class) && pattern.is_match(self.store.text(name)) {
@@ -219,14 +231,6 @@ impl Evaluator {
         found.sort_by(|a, b| compare_numerically(self.store.text(a.0), self.store.text(b.0)));
         let found: Vec<_> = found.into_iter().map(|(_, def)| def).collect();
         Ok(Some(self.store.list(class, &found)))
-    }
-
-    /// Compiles an expression, and pays for running it over so many bytes.
-    fn regex(&mut self, pattern: ValueId, bytes: usize) -> Result<Option<regex_lite::Regex>> {
-        /// Compiling is charged as a run over so many more.
-        const COMPILING: usize = 64;
-        self.spend((self.store[pattern].weight as usize).saturating_mul(bytes + COMPILING))?;
-        self.store.as_str(pattern).map(regex::compile).transpose()
     }
 
     fn fold_repr(&mut self, value: ValueId) -> Folded {

@@ -3,17 +3,11 @@
 use super::data::Kind;
 use super::evaluator::Evaluator;
 use super::fold::{Folded, fault, known};
-use super::ids::{RecordId, ValueId, Values};
-use super::needs::Needs;
+use super::ids::{ValueId, Values};
 use super::operator::Operator;
-use super::resolver::Resolver;
-use super::turns::Turn;
 use super::types::TypeId;
 use crate::diagnostic::Result;
 use crate::limits::MAX_LENGTH;
-
-/// What it costs to set up the body of a `!foreach`, a `!filter` or a `!foldl` for one element.
-const ELEMENT_STEPS: usize = 4;
 
 pub(super) fn checked_length(length: i128) -> Result<usize> {
     match usize::try_from(length) {
@@ -34,13 +28,7 @@ impl Evaluator {
         self.store.list(TypeId::INT, &ints)
     }
 
-    pub(super) fn fold_list(
-        &mut self,
-        operator: Operator,
-        ty: TypeId,
-        operands: &[ValueId],
-        record: Option<RecordId>,
-    ) -> Folded {
+    pub(super) fn fold_list(&mut self, operator: Operator, ty: TypeId, operands: &[ValueId]) -> Folded {
         use Operator::*;
         let first = operands[0];
         let int = |this: &Self, at: usize| this.store.as_int(operands[at]);
@@ -68,7 +56,6 @@ impl Evaluator {
                 let count = checked_length(((end - start + step - step.signum()) / step).max(0))?;
                 Ok(Some(self.int_list((0..count as i128).map(|index| (start + index * step) as i64))))
             }
-            Foreach | Filter | Foldl => self.iterate(operator, ty, operands, record),
             Head => Ok(self.store.element(first, 0)),
             _ => self.rearrange(operator, ty, operands),
         }
@@ -107,75 +94,6 @@ impl Evaluator {
         }
         checked_length(elements.len() as i128)?;
         Ok(Some(self.store.make(Kind::List, result_type, &elements)))
-    }
-
-    /// A resolver for the variables that `names` spell, which [`Self::substitute`] gives their values.
-    #[inline]
-    fn loop_resolver(&self, names: &[ValueId], record: Option<RecordId>) -> Resolver {
-        let mut resolver = Resolver::new(record, &[]);
-        for name in names.iter().filter_map(|&name| self.store.as_symbol(name)) {
-            resolver.bind(name, ValueId::UNSET);
-        }
-        resolver
-    }
-
-    /// Evaluates `body` for one turn of a loop.
-    #[inline]
-    fn substitute(&mut self, body: ValueId, values: &[ValueId], resolver: &mut Resolver) -> Result<ValueId> {
-        self.spend(ELEMENT_STEPS)?;
-        resolver.rebind(values);
-        self.resolve(body, resolver)
-    }
-
-    /// Evaluates the body of a `!foreach` or a `!filter` for one element, unless the result is known.
-    #[inline]
-    fn take_turn(&mut self, turn: Turn, resolver: &mut Resolver) -> Result<ValueId> {
-        if let Some(result) = self.turns.recall(turn) {
-            self.store.steps += 1;
-            return Ok(result);
-        }
-        let result = self.substitute(turn.body, &[turn.element], resolver)?;
-        let store = &self.store;
-        if store[turn.element].concrete && store[result].concrete && !store[turn.body].needs.meets(Needs::RECORDS) {
-            self.turns.remember(turn, result);
-        }
-        Ok(result)
-    }
-
-    /// `!foreach`, `!filter` and `!foldl`.
-    fn iterate(&mut self, operator: Operator, ty: TypeId, operands: &[ValueId], record: Option<RecordId>) -> Folded {
-        let body = operands[operands.len() - 1];
-        if self.store[operands[1]].kind == Kind::Dag {
-            return self.map_dag(operands[1], body, &mut self.loop_resolver(&operands[..1], record)).map(Some);
-        }
-        let elements = known!(self.store.parts(operands[1], Kind::List));
-        if operator == Operator::Foldl {
-            let mut resolver = self.loop_resolver(&operands[2..4], record);
-            let step = |so_far, element| self.substitute(body, &[so_far, element], &mut resolver);
-            return elements.into_iter().try_fold(operands[0], step).map(Some);
-        }
-        let mut resolver = self.loop_resolver(&operands[..1], record);
-        let mut results = Values::with_capacity(elements.len());
-        for &element in &elements {
-            let result = self.take_turn(Turn { variable: operands[0], body, element }, &mut resolver)?;
-            if operator == Operator::Foreach {
-                results.push(result);
-            } else if known!(self.store.as_int(result)) != 0 {
-                results.push(element);
-            }
-        }
-        Ok(Some(self.store.make(Kind::List, ty, &results)))
-    }
-
-    fn map_dag(&mut self, dag: ValueId, body: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
-        let mut parts = Values::from_slice(self.store.children(dag));
-        for part in parts.iter_mut().step_by(2) {
-            *part = match self.store[*part].kind {
-                Kind::Dag => self.map_dag(*part, body, resolver)?,
-                _ => self.substitute(body, &[*part], resolver)?,
-            };
-        }
-        Ok(self.store.make(Kind::Dag, TypeId::DAG, &parts))
     }
 
     /// Where the argument that an index or a name selects stands among the parts of a dag.

@@ -136,7 +136,7 @@ impl Evaluator {
         let mut list = self.spend(1).and_then(|()| self.resolve(each.list, &mut resolver)).map_err(placed)?;
         // How many records there are must be known now, though their fields may wait.
         if expansion.is_final
-            && let Some(mut operands) = self.store.parts(list, Kind::Operation(Operation::plain(Operator::If)))
+            && let Some(mut operands) = self.store.parts(list, Kind::Operation(Operation::of(Operator::If)))
         {
             resolver.make_final();
             operands[0] = self.resolve(operands[0], &mut resolver).map_err(placed)?;
@@ -237,7 +237,7 @@ impl Evaluator {
             let source = if let Kind::BitOf(_) = store[bit].kind { store.children(bit)[0] } else { bit };
             store[bit].concrete || matches!(store[source].kind, Kind::Variable(name) if record.field(name).is_some())
         };
-        for field in record.fields.iter().filter(|field| !field.is_open && !store[field.value].concrete) {
+        for field in record.fields.iter().filter(|field| !field.has_field_keyword && !store[field.value].concrete) {
             let is_bits = store[field.value].kind == Kind::Bits;
             let parts = if is_bits { store.children(field.value) } else { std::slice::from_ref(&field.value) };
             let Some(&open) = parts.iter().find(|part| !is_bits || !is_settled(part)) else { continue };

@@ -9,6 +9,14 @@
 //!
 //! Global names are kept by [layer](crate::layers). `scope` finds what an identifier means, and `by_string` what a
 //! string does.
+//!
+//! | Files | Their job |
+//! |---|---|
+//! | `store`, `symbols`, `data`, `types`, `typing`, `convert`, `print` | Values, types and records, and their rules |
+//! | `statement`, `record`, `arguments`, `expr`, `operation` | From the syntax tree to those |
+//! | `resolve`, `resolver`, `needs`, `quick` | Substitution |
+//! | `operator`, `plain`, `fold`, `fold_sequence`, `fold_loop`, `turns`, `regex` | The bang operators |
+//! | `pending`, `instantiate` | From prototypes to finished records |
 
 mod arguments;
 mod by_string;
@@ -18,6 +26,7 @@ pub(crate) mod defvars;
 mod evaluator;
 mod expr;
 mod fold;
+mod fold_loop;
 mod fold_sequence;
 pub(crate) mod ids;
 mod instantiate;
@@ -36,6 +45,7 @@ mod resolver;
 mod scope;
 mod statement;
 pub(crate) mod store;
+mod symbols;
 mod turns;
 mod types;
 mod typing;

@@ -21,7 +21,7 @@ impl Evaluator {
         ty: TypeId,
         operands: &[ValueId],
     ) -> Result<ValueId> {
-        let mut operation = Operation::plain(operator);
+        let mut operation = Operation::of(operator);
         match operator {
             Operator::IsA => operation.given = given,
             Operator::Exists | Operator::Instances => operation = Operation { operator, given, layer: self.layer },

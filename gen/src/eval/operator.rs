@@ -118,7 +118,7 @@ pub(crate) struct Operation {
 
 impl Operation {
     /// One that has no such type, and finds no records.
-    pub fn plain(operator: Operator) -> Self {
+    pub fn of(operator: Operator) -> Self {
         Self { operator, given: TypeId::NONE, layer: Layer::Own }
     }
 }

@@ -39,7 +39,7 @@ impl Store {
     }
 
     /// The outcome of an `!and` or an `!or` whose first operand settles it in the same way.
-    #[inline]
+    #[inline(always)]
     pub(super) fn outcome_of_first(&self, operator: Operator, first: Outcome) -> Option<Outcome> {
         match operator {
             Operator::And if self.number(first)? == 0 => Some(Outcome::Int(0)),
@@ -80,6 +80,7 @@ impl Store {
     }
 
     /// Whether a comparison of two numbers, strings or records holds.
+    #[inline(always)]
     pub(super) fn compare(&self, operator: Operator, a: ValueId, b: ValueId) -> Option<bool> {
         let ordering = match (self[a].kind, self[b].kind) {
             (Kind::String { text: a, .. }, Kind::String { text: b, .. }) => match operator {

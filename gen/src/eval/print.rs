@@ -55,8 +55,8 @@ impl Store {
                 write!(f, " {}", self.record_name(class))?;
             }
             writeln!(f)?;
-            for open in [true, false] {
-                for field in record.fields.iter().filter(|field| field.is_open == open) {
+            for has_keyword in [true, false] {
+                for field in record.fields.iter().filter(|field| field.has_field_keyword == has_keyword) {
                     writeln!(f, "  {};", self.show_field(field))?;
                 }
             }
@@ -66,7 +66,7 @@ impl Store {
 
     fn show_field(&self, field: &Field) -> impl Display {
         from_fn(move |f| {
-            f.write_str(if field.is_open { "field " } else { "" })?;
+            f.write_str(if field.has_field_keyword { "field " } else { "" })?;
             match self[field.value].kind {
                 Kind::String { is_code: true, .. } => f.write_str("code")?,
                 _ => self.write_type(f, field.ty)?,

@@ -11,7 +11,7 @@ use super::store::Store;
 
 impl Store {
     /// What a value resolves to, if that needs no new value but the result, and cannot fail.
-    #[inline]
+    #[inline(always)]
     pub(super) fn resolve_quickly(&mut self, value: ValueId, resolver: &Resolver) -> Option<ValueId> {
         /// A failure is tried again at each level below, so the size must be bounded.
         const MAX_WEIGHT: u32 = 256;
@@ -40,6 +40,7 @@ impl Store {
         }
     }
 
+    /// What a field or a plain operation comes to.
     fn compute(&self, node: &Node, resolver: &Resolver) -> Option<Outcome> {
         let first = self.operand(node, 0, resolver)?;
         let operator = match (node.kind, first) {

@@ -6,6 +6,7 @@ use super::ids::{Classes, RecordId, Symbol, ValueId};
 use super::operator::Operator;
 use super::pending::PendingLet;
 use super::resolver::Resolver;
+use super::store::memory_of_lists;
 use super::types::TypeId;
 use crate::diagnostic::{Result, fail};
 use crate::layers::Layer;
@@ -91,7 +92,7 @@ impl Evaluator {
         let base = &self.store[class];
         let reports = base.reports.clone();
         let ancestors = SmallVec::<[RecordId; 8]>::from_slice(&base.ancestors);
-        self.store.memory += base.fields.len() * 3 / 2 + ancestors.len() / 2 + 2 * reports.len();
+        self.store.memory += memory_of_lists(base);
         self.store[record].reports.extend(reports);
         self.resolve_record(record, &mut Resolver::new(Some(record), bindings))?;
         let record = &mut self.store[record];
@@ -267,8 +268,11 @@ impl Evaluator {
         let value = self.store.cast_for_field(ValueId::UNSET, ty).unwrap_or(ValueId::UNSET);
         let layer = self.layer;
         let variable = if self.is_gained(record, name) { name.private_to(layer) } else { name };
-        let is_open = declaration.is_field;
-        self.add_field(record, Field { name: variable, ty, value, span, is_open, home: layer, writer: layer })?;
+        let has_field_keyword = declaration.has_field_keyword;
+        self.add_field(
+            record,
+            Field { name: variable, ty, value, span, has_field_keyword, home: layer, writer: layer },
+        )?;
         let Some(expr) = &declaration.value else { return Ok(()) };
         let value = self.expr(expr, ty, Mode::Value)?;
         let item = PendingLet { name, bits: Vec::new(), value, name_span: span, value_span: expr.span, layer };

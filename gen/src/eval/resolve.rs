@@ -18,6 +18,7 @@ impl Evaluator {
         if self.store[value].needs.meets(resolver.offers) { self.resolve_open(value, resolver) } else { Ok(value) }
     }
 
+    #[inline(never)]
     fn resolve_open(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
         self.store.steps += 1;
         match self.store.resolve_quickly(value, resolver) {
@@ -51,7 +52,7 @@ impl Evaluator {
                 // The bound value stands outside whatever expression mentions it.
                 resolver.bindings[at].1 = Binding::Busy;
                 let shadowed = std::mem::take(&mut resolver.shadowed);
-                let value = self.resolve_in_pass(value, resolver.reads_fields, resolver)?;
+                let value = resolver.in_pass(resolver.reads_fields, |resolver| self.resolve(value, resolver))?;
                 resolver.shadowed = shadowed;
                 resolver.bindings[at].1 = Binding::Done(value);
                 Ok(Some(value))
@@ -59,18 +60,7 @@ impl Evaluator {
         }
     }
 
-    /// Resolves a value as the last pass over a record would, or as an earlier one would.
-    #[inline]
-    fn resolve_in_pass(&mut self, value: ValueId, is_last: bool, resolver: &mut Resolver) -> Result<ValueId> {
-        let is_final = std::mem::replace(&mut resolver.is_final, is_last);
-        let keeps_unset_bits = std::mem::replace(&mut resolver.keeps_unset_bits, is_last);
-        let resolved = self.resolve(value, resolver);
-        resolver.is_final = is_final;
-        resolver.keeps_unset_bits = keeps_unset_bits;
-        resolved
-    }
-
-    #[inline]
+    #[inline(always)]
     fn resolve_node(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
         let node = &self.store[value];
         match node.kind {
@@ -86,6 +76,12 @@ impl Evaluator {
             }
             Kind::Operation(Operation { operator: Operator::If, .. }) => self.resolve_if(value, resolver),
             Kind::Operation(Operation { operator: Operator::StrConcat, .. }) => self.resolve_paste(value, resolver),
+            Kind::Operation(operation @ Operation { operator: Operator::Foreach | Operator::Filter, .. }) => {
+                self.resolve_loop::<3>(value, operation, resolver)
+            }
+            Kind::Operation(operation @ Operation { operator: Operator::Foldl, .. }) => {
+                self.resolve_loop::<5>(value, operation, resolver)
+            }
             Kind::Operation(operation) if node.len == 2 => self.resolve_binary(value, operation, resolver),
             Kind::Operation(operation) => self.resolve_operation(value, operation, resolver),
             _ => self.resolve_parts(value, resolver),
@@ -100,28 +96,30 @@ impl Evaluator {
         let Node { kind, ty, .. } = self.store[value];
         // llvm-tblgen comes to a dag's operator last, which shows in the numbers of anonymous records.
         let (last, first) = parts.split_at_mut(if kind == Kind::Dag { 2 } else { 0 });
-        self.resolve_each(first, resolver)?;
-        self.resolve_each(last, resolver)?;
+        let is_changed = self.resolve_each(first, resolver)? | self.resolve_each(last, resolver)?;
         match kind {
-            _ if self.store.has_children(value, &parts) => Ok(value),
+            _ if !is_changed => Ok(value),
             Kind::BitOf(index) => Ok(self.store.bit_of(parts[0], index as usize)),
             _ => Ok(self.store.make(kind, ty, &parts)),
         }
     }
 
+    /// Resolves values in place, and tells whether any has changed.
     #[inline(always)]
-    fn resolve_each(&mut self, values: &mut [ValueId], resolver: &mut Resolver) -> Result<()> {
+    fn resolve_each(&mut self, values: &mut [ValueId], resolver: &mut Resolver) -> Result<bool> {
+        let mut is_changed = false;
         for value in values {
-            *value = self.resolve(*value, resolver)?;
+            let new = self.resolve(*value, resolver)?;
+            is_changed |= std::mem::replace(value, new) != new;
         }
-        Ok(())
+        Ok(is_changed)
     }
 
     /// Only the branch that is taken is resolved, once that is known.
     #[inline(never)]
     fn resolve_if(&mut self, value: ValueId, resolver: &mut Resolver) -> Result<ValueId> {
         let Node { kind, ty, .. } = self.store[value];
-        let old = [0, 1, 2].map(|index| self.store.child(&self.store[value], index));
+        let old = self.store.operands::<3>(value);
         let test = self.resolve(old[0], resolver)?;
         if let Some(taken) = self.store.branch(Outcome::Value(test)) {
             return self.resolve(old[taken], resolver);
@@ -156,11 +154,10 @@ impl Evaluator {
         Ok(open.iter().rfold(end, |right, &left| self.store.make(kind, ty, &[left, right])))
     }
 
-    /// Most operations have two operands, and then bind no variable.
+    /// Most operations have two operands.
     #[inline(never)]
     fn resolve_binary(&mut self, value: ValueId, operation: Operation, resolver: &mut Resolver) -> Result<ValueId> {
-        let node = &self.store[value];
-        let old = [0, 1].map(|index| self.store.child(node, index));
+        let old = self.store.operands::<2>(value);
         let first = self.resolve(old[0], resolver)?;
         if let Some(outcome) = self.store.outcome_of_first(operation.operator, Outcome::Value(first)) {
             return Ok(self.store.value_of(outcome));
@@ -169,25 +166,37 @@ impl Evaluator {
         self.apply_anew(value, operation, &new, new != old, resolver)
     }
 
+    /// A loop with so many operands. In the last, its own variables hide those of the resolver.
+    #[inline(never)]
+    fn resolve_loop<const N: usize>(
+        &mut self,
+        value: ValueId,
+        operation: Operation,
+        resolver: &mut Resolver,
+    ) -> Result<ValueId> {
+        let old = self.store.operands::<N>(value);
+        let mut new = old;
+        let (body, others) = new.split_last_mut().expect("a loop has a body");
+        self.resolve_each(others, resolver)?;
+        if self.store[*body].needs.meets(resolver.offers) {
+            let outer = resolver.shadowed.len();
+            let keeps_unset_bits = std::mem::take(&mut resolver.keeps_unset_bits);
+            for name in operation.operator.binders().iter().filter_map(|&at| self.store.as_symbol(others[at])) {
+                resolver.shadowed.push(name);
+            }
+            *body = self.resolve_open(*body, resolver)?;
+            resolver.shadowed.truncate(outer);
+            resolver.keeps_unset_bits = keeps_unset_bits;
+        }
+        self.apply_anew(value, operation, &new, new != old, resolver)
+    }
+
     #[inline(never)]
     fn resolve_operation(&mut self, value: ValueId, operation: Operation, resolver: &mut Resolver) -> Result<ValueId> {
         let mut operands = Values::from_slice(self.store.children(value));
-        let operands = &mut operands[..];
         self.store.steps += operands.len() / 4;
-        let binders = operation.operator.binders();
-        if let Some((body, others)) = operands.split_last_mut().filter(|_| !binders.is_empty()) {
-            self.resolve_each(others, resolver)?;
-            let outer = resolver.shadowed.len();
-            let keeps_unset_bits = std::mem::take(&mut resolver.keeps_unset_bits);
-            resolver.shadowed.extend(binders.iter().filter_map(|&at| self.store.as_symbol(others[at])));
-            *body = self.resolve(*body, resolver)?;
-            resolver.shadowed.truncate(outer);
-            resolver.keeps_unset_bits = keeps_unset_bits;
-        } else {
-            self.resolve_each(operands, resolver)?;
-        }
-        let is_changed = !self.store.has_children(value, operands);
-        self.apply_anew(value, operation, operands, is_changed, resolver)
+        let is_changed = self.resolve_each(&mut operands, resolver)?;
+        self.apply_anew(value, operation, &operands, is_changed, resolver)
     }
 
     /// Gives an operation its resolved operands.
@@ -255,10 +264,7 @@ impl Evaluator {
     #[inline(never)]
     fn resolve_instance(&mut self, value: ValueId, class: RecordId, resolver: &mut Resolver) -> Result<ValueId> {
         let mut arguments = Values::from_slice(self.store.children(value));
-        for argument in &mut arguments {
-            *argument = self.resolve_in_pass(*argument, false, resolver)?;
-        }
-        if self.store.has_children(value, &arguments) {
+        if !resolver.in_pass(false, |resolver| self.resolve_each(&mut arguments, resolver))? {
             return Ok(value);
         }
         let instance = self.store.make(Kind::Instance(class), self.store[value].ty, &arguments);

@@ -48,7 +48,7 @@ impl Resolver {
     }
 
     /// Of two bindings of one name, the later counts.
-    #[inline]
+    #[inline(always)]
     pub fn bind(&mut self, name: Symbol, value: ValueId) {
         let variable = Needs::variable(name);
         if self.offers.meets(variable) {
@@ -62,6 +62,17 @@ impl Resolver {
     pub fn make_final(&mut self) {
         self.is_final = true;
         self.offers |= Needs::LAST_PASS;
+    }
+
+    /// Runs something as the last pass over a record would, or as an earlier one would.
+    #[inline(always)]
+    pub fn in_pass<T>(&mut self, is_last: bool, run: impl FnOnce(&mut Self) -> T) -> T {
+        let is_final = std::mem::replace(&mut self.is_final, is_last);
+        let keeps_unset_bits = std::mem::replace(&mut self.keeps_unset_bits, is_last);
+        let result = run(self);
+        self.is_final = is_final;
+        self.keeps_unset_bits = keeps_unset_bits;
+        result
     }
 
     /// Gives the variables other values, in their order. Where two had one name, the later value counts.

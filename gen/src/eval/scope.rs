@@ -22,12 +22,12 @@ impl Evaluator {
     /// The value of an identifier: the innermost local of its name, or else the nearest layer's global.
     pub(super) fn look_up_name(&mut self, text: &str, span: Span, mode: Mode) -> Result<ValueId> {
         let name = self.store.symbol(text);
-        let value = self.value_of(name, text, mode)?;
+        let value = self.meaning_of(name, text, mode)?;
         self.store.defvars.note(name, value, span);
         Ok(value)
     }
 
-    fn value_of(&mut self, name: Symbol, text: &str, mode: Mode) -> Result<ValueId> {
+    fn meaning_of(&mut self, name: Symbol, text: &str, mode: Mode) -> Result<ValueId> {
         // A field that the prelude gained must not hide what a description calls so itself.
         let mut gained = None;
         for scope in self.scopes.iter().rev() {

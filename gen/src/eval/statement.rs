@@ -5,7 +5,6 @@ use super::evaluator::{Evaluator, Mode, Scope};
 use super::ids::{RecordId, Symbol, ValueId};
 use super::operator::Operator;
 use super::pending::{Entry, Expansion, Loop, Multiclass, OpenDefset, OpenMulticlass};
-use super::turns::Turns;
 use super::types::TypeId;
 use crate::diagnostic::{Diagnostic, Result, fail};
 use crate::layers::Layer;
@@ -135,7 +134,7 @@ impl Evaluator {
         let class = match earlier.or_else(|| self.shared_declaration(symbol)) {
             Some(declared) if self.is_declared_only(declared) => {
                 // Its records may gain base classes, which `!isa` would see.
-                self.turns = Turns::default();
+                self.store.steps += self.turns.forget();
                 declared
             }
             Some(defined) => {

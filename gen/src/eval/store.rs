@@ -1,23 +1,20 @@
 //! Where names, values and records live. Values are interned, so equal values have equal ids.
+//!
+//! A value's id is greater than those of its children.
 
-use super::data::{Kind, Node, Record};
+use super::data::{Field, Kind, Node, Origin, Record, Report};
 use super::defvars::Defvars;
 use super::ids::{Classes, RecordId, Symbol, ValueId, Values};
 use super::namespace::Namespace;
 use super::needs::Needs;
 use super::operator::Operator;
+use super::symbols::{Symbols, widen};
 use super::types::{TypeId, Types};
 use crate::limits::{MAX_DEPTH, MAX_MEMORY, MAX_STEPS, MAX_VALUE};
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHasher};
+use rustc_hash::FxHasher;
 use std::fmt::Write;
-use std::hash::{BuildHasher, Hash, Hasher};
-
-struct Text {
-    range: std::ops::Range<u32>,
-    /// Its value as a `string`, once that is made.
-    string: Option<ValueId>,
-}
+use std::hash::{Hash, Hasher};
 
 /// How many numbers `Store::small_ints` holds: all that a byte can be.
 const SMALL_INTS: i64 = 256;
@@ -28,21 +25,27 @@ const RECORD_MEMORY: usize = 20;
 /// The steps that it takes to allocate those lists.
 const RECORD_STEPS: usize = 32;
 
-/// The hash that a table wants, from the part that its entries keep.
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+/// The memory of so many items, in the limit's units of 16 bytes.
+pub(super) fn memory_of<T>(count: usize) -> usize {
+    count * size_of::<T>() / 16
+}
+
+/// The memory of a record's lists.
+pub(super) fn memory_of_lists(record: &Record) -> usize {
+    memory_of::<Origin>(record.origins.len())
+        + memory_of::<Field>(record.fields.len())
+        + memory_of::<RecordId>(record.ancestors.len())
+        + memory_of::<Report>(record.reports.len())
 }
 
 /// All that evaluation makes. It only grows, and counts its time and memory for the limits.
 pub(crate) struct Store {
     pub types: Types,
-    /// The texts of all symbols, one after the other.
-    letters: String,
-    texts: Vec<Text>,
+    symbols: Symbols,
+    /// The value of each symbol as a `string`, once that is made.
+    strings: Vec<Option<ValueId>>,
     /// Where texts are joined, which spares each an allocation.
     scratch: String,
-    /// Each symbol with part of its hash.
-    symbols: HashTable<(Symbol, u32)>,
     /// In units of 16 bytes.
     pub memory: usize,
     pub steps: usize,
@@ -65,10 +68,9 @@ impl Default for Store {
         let mut store = Self {
             types: Types::default(),
             defvars: Defvars::default(),
-            letters: String::new(),
-            texts: Vec::new(),
+            symbols: Symbols::default(),
+            strings: Vec::new(),
             scratch: String::new(),
-            symbols: HashTable::new(),
             memory: 0,
             steps: 0,
             excess: None,
@@ -96,36 +98,26 @@ impl Store {
 
     pub fn symbol(&mut self, text: &str) -> Symbol {
         self.steps += text.len() / 16;
-        let hash = FxBuildHasher.hash_one(text) as u32;
-        self.find_hashed(text, hash).unwrap_or_else(|| {
-            let symbol = Symbol(self.texts.len() as u32);
-            let start = self.letters.len();
-            self.memory += ENTRY_MEMORY + text.len() / 16;
-            self.letters.push_str(text);
-            self.texts.push(Text { range: start as u32..self.letters.len() as u32, string: None });
-            self.symbols.insert_unique(widen(hash), (symbol, hash), |&(_, hash)| widen(hash));
-            symbol
-        })
+        let (symbol, is_new) = self.symbols.intern(text);
+        if is_new {
+            self.memory += ENTRY_MEMORY + memory_of::<u8>(text.len());
+            self.strings.push(None);
+        }
+        symbol
     }
 
     pub fn find_symbol(&self, text: &str) -> Option<Symbol> {
-        self.find_hashed(text, FxBuildHasher.hash_one(text) as u32)
+        self.symbols.find(text)
     }
 
-    fn find_hashed(&self, text: &str, hash: u32) -> Option<Symbol> {
-        let found = self.symbols.find(widen(hash), |&(symbol, theirs)| theirs == hash && self.text(symbol) == text);
-        found.map(|&(symbol, _)| symbol)
-    }
-
+    #[inline]
     pub fn text(&self, symbol: Symbol) -> &str {
-        let range = &self.texts[symbol.plain().0 as usize].range;
-        &self.letters[range.start as usize..range.end as usize]
+        self.symbols.text(symbol)
     }
 
     /// The one value of this kind and type that has these children. Strings and records have their own makers.
     pub fn make(&mut self, kind: Kind, ty: TypeId, children: &[ValueId]) -> ValueId {
         self.steps += 1 + children.len() / 4;
-        let is_it = |id: ValueId| self[id].ty == ty && self.has_children(id, children) && self[id].kind == kind;
         // Most values have one parent at most. A link to that is at hand, where the table is out of the cache.
         if let Some(&newest) = children.iter().max() {
             let first_parent = self[newest].first_parent;
@@ -134,7 +126,7 @@ impl Store {
                 self.nodes[newest.0 as usize].first_parent = id;
                 return id;
             }
-            if is_it(first_parent) {
+            if self.is(first_parent, kind, ty, children) {
                 return first_parent;
             }
         }
@@ -142,12 +134,19 @@ impl Store {
         (kind, ty).hash(&mut hasher);
         children.iter().for_each(|child| child.hash(&mut hasher));
         let hash = hasher.finish() as u32;
-        if let Some(&(id, _)) = self.interned.find(widen(hash), |&(id, theirs)| theirs == hash && is_it(id)) {
+        if let Some(&(id, _)) =
+            self.interned.find(widen(hash), |&(id, theirs)| theirs == hash && self.is(id, kind, ty, children))
+        {
             return id;
         }
         let id = self.add_node(kind, ty, children);
         self.interned.insert_unique(widen(hash), (id, hash), |&(_, hash)| widen(hash));
         id
+    }
+
+    #[inline(always)]
+    fn is(&self, value: ValueId, kind: Kind, ty: TypeId, children: &[ValueId]) -> bool {
+        self[value].ty == ty && self.has_children(value, children) && self[value].kind == kind
     }
 
     /// Most values have so few children that a call of `memcmp` would cost more.
@@ -211,7 +210,7 @@ impl Store {
         } else if u32::from(node.depth) > MAX_DEPTH {
             self.excess.get_or_insert_with(|| format!("this value nests more than {MAX_DEPTH} deep"));
         }
-        self.memory += ENTRY_MEMORY + children.len() / 4;
+        self.memory += ENTRY_MEMORY + memory_of::<ValueId>(children.len());
         self.nodes.push(node);
         self.children.extend_from_slice(children);
         id
@@ -220,6 +219,12 @@ impl Store {
     pub fn children(&self, value: ValueId) -> &[ValueId] {
         let node = &self[value];
         &self.children[node.start as usize..][..node.len as usize]
+    }
+
+    /// The children of a value that has so many.
+    #[inline(always)]
+    pub fn operands<const N: usize>(&self, value: ValueId) -> [ValueId; N] {
+        self.children(value).try_into().expect("an operator's signature gives the count")
     }
 
     pub fn child(&self, node: &Node, index: usize) -> ValueId {
@@ -276,8 +281,8 @@ impl Store {
         }
         // The text is interned already, which spares a second hash.
         self.steps += 1;
-        let string = self.texts[text.0 as usize].string.unwrap_or_else(|| self.add_node(kind, TypeId::STRING, &[]));
-        *self.texts[text.0 as usize].string.insert(string)
+        let string = self.strings[text.0 as usize].unwrap_or_else(|| self.add_node(kind, TypeId::STRING, &[]));
+        *self.strings[text.0 as usize].insert(string)
     }
 
     pub fn is_code(&self, value: ValueId) -> bool {
@@ -347,11 +352,7 @@ impl Store {
     }
 
     pub fn add_record(&mut self, record: Record) -> RecordId {
-        self.memory += RECORD_MEMORY
-            + record.origins.len()
-            + record.fields.len() * 3 / 2
-            + record.ancestors.len() / 4
-            + 2 * record.reports.len();
+        self.memory += RECORD_MEMORY + memory_of_lists(&record);
         self.steps += RECORD_STEPS + record.fields.len();
         self.records.push(record);
         RecordId(self.records.len() as u32 - 1)

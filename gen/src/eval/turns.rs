@@ -4,7 +4,7 @@
 
 use super::ids::ValueId;
 
-/// They take 64 KiB. Four times as many gain nothing on LLVM's intrinsics.
+/// The slots then take 64 KiB, and stay in the processor's cache.
 const SLOT_BITS: u32 = 12;
 
 /// One turn of a loop.
@@ -39,6 +39,12 @@ impl Turns {
     pub fn recall(&self, turn: Turn) -> Option<ValueId> {
         let (known, result) = self.0[turn.slot()];
         (known == turn).then_some(result)
+    }
+
+    /// Forgets all turns, and returns the steps that this takes.
+    pub fn forget(&mut self) -> usize {
+        *self = Self::default();
+        self.0.len() / 4
     }
 
     pub fn remember(&mut self, turn: Turn, result: ValueId) {

@@ -71,7 +71,7 @@ pub(crate) struct Argument<'s> {
 }
 
 pub(crate) struct Declaration<'s> {
-    pub is_field: bool,
+    pub has_field_keyword: bool,
     pub ty: Type<'s>,
     pub name: Name<'s>,
     pub value: Option<Expr<'s>>,

@@ -98,14 +98,14 @@ impl Preprocessor<'_> {
         let index = self.sources.files.len();
         self.open_files.push((file.path.clone(), self.defined.len()));
         self.sources.files.push(file);
-        let scanned = self.scan(&text, index);
+        let appended = self.append(&text, index);
         self.sources.files[index].text = text;
         self.open_files.pop();
-        scanned
+        appended
     }
 
     /// Appends the text of the file at an index. What does not count becomes spaces, so that offsets stay as they are.
-    fn scan(&mut self, text: &str, index: usize) -> Result<()> {
+    fn append(&mut self, text: &str, index: usize) -> Result<()> {
         self.output.reserve(text.len());
         self.start_segment(index, 0);
         let mut conditionals: Vec<Conditional> = Vec::new();

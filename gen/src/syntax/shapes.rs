@@ -7,7 +7,7 @@ use super::grammar::{self, Children, Node, Pair, Rule};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
-/// With more nodes than these, all shapes are forgotten, which bounds the memory. LLVM's intrinsics need a quarter.
+/// With more nodes than these, all shapes are forgotten, which keeps them to some megabytes.
 const MAX_NODES: usize = 1 << 19;
 
 #[derive(Default)]

@@ -181,7 +181,7 @@ impl<'s> Builder<'s> {
     fn declaration(&self, pair: Pair<'_>) -> Result<Declaration<'s>> {
         let mut children = Children::of(pair);
         Ok(Declaration {
-            is_field: children.optional(Rule::kw_field).is_some(),
+            has_field_keyword: children.optional(Rule::kw_field).is_some(),
             ty: self.ty(children.one())?,
             name: self.name(children.one()),
             value: children.next().map(|value| self.value(value)).transpose()?,

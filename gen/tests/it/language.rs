@@ -51,6 +51,17 @@ fn statements() {
 }
 
 #[test]
+fn a_loop_sees_the_base_that_a_declared_class_gains() {
+    let text = "class Base; class Declared; def D : Declared;
+        def Before { list<int> Is = !foreach(x, [D], !isa<Base>(x)); }
+        class Declared : Base;
+        def After { list<int> Is = !foreach(x, [D], !isa<Base>(x)); }";
+    let records = Project::new(&[("case.td", text)]).evaluate().unwrap();
+    let answers = ["Before", "After"].map(|name| records.def(name).unwrap().get("Is").unwrap().to_string());
+    assert_eq!(answers, ["[0]", "[1]"]);
+}
+
+#[test]
 fn the_cases_cover_the_reference() {
     let operators = "add and cast con cond dag div empty eq exists filter find foldl foreach ge getdagarg getdagname \
         getdagop getdagopname gt head if initialized instances interleave isa le listconcat listflatten listremove \
