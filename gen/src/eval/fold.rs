@@ -120,15 +120,6 @@ impl Evaluator {
         self.spend(0).map(|()| Some(string))
     }
 
-    fn fold_match(&mut self, text: ValueId, pattern: ValueId) -> Folded {
-        let pattern = known!(self.store.as_symbol(pattern));
-        match self.store.as_symbol(text) {
-            Some(text) => Ok(Some(ValueId::bit(self.is_match(pattern, text)?))),
-            // A faulty expression is refused at once.
-            None => self.regex(pattern).map(|_| None),
-        }
-    }
-
     fn fold_string(&mut self, operator: Operator, operands: &[ValueId]) -> Folded {
         let store = &self.store;
         let text = known!(store.as_str(operands[0]));
@@ -216,23 +207,6 @@ impl Evaluator {
         }
     }
 
-    fn fold_instances(&mut self, pattern: ValueId, class: TypeId, layer: Layer) -> Folded {
-        let pattern = known!(self.store.as_symbol(pattern));
-        self.pay_for_run(pattern, self.store.defs.len())?;
-        let pattern = self.regex(pattern)?;
-        let mut found = Vec::new();
-        for (name, &def) in self.store.defs.iter() {
-            if self.store.is_a(self.store[def].ty, class) && pattern.is_match(self.store.text(name)) {
-                found.push((name, def));
-            }
-        }
-        // A record that the layer cannot name is not among them.
-        found.retain(|&(name, def)| self.find_def(name, layer, Pass { record: None, is_final: false }) == Some(def));
-        found.sort_by(|a, b| compare_numerically(self.store.text(a.0), self.store.text(b.0)));
-        let found: Vec<_> = found.into_iter().map(|(_, def)| def).collect();
-        Ok(Some(self.store.list(class, &found)))
-    }
-
     fn fold_repr(&mut self, value: ValueId) -> Folded {
         let fields = self.store.as_def(value).into_iter().flat_map(|def| &self.store[def].fields);
         let weight: usize =
@@ -265,13 +239,4 @@ impl Evaluator {
             }
         }
     }
-}
-
-/// Orders names with runs of digits compared as numbers: `R9` comes before `R10`.
-fn compare_numerically(a: &str, b: &str) -> std::cmp::Ordering {
-    fn keys(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
-        let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
-        runs.map(|run| (if run[0].is_ascii_digit() { b'0' } else { run[0] }, run.len(), run))
-    }
-    keys(a).cmp(keys(b))
 }

@@ -15,7 +15,7 @@
 //! | `store`, `symbols`, `data`, `types`, `typing`, `convert`, `print` | Values, types and records, and their rules |
 //! | `statement`, `record`, `arguments`, `expr`, `operation` | From the syntax tree to those |
 //! | `resolve`, `resolver`, `needs`, `quick` | Substitution |
-//! | `operator`, `plain`, `fold`, `fold_sequence`, `fold_loop`, `turns`, `regex` | The bang operators |
+//! | `operator`, `plain`, `fold`, `fold_*`, `turns`, `regex` | The bang operators |
 //! | `pending`, `instantiate` | From prototypes to finished records |
 
 mod arguments;
@@ -27,6 +27,7 @@ mod evaluator;
 mod expr;
 mod fold;
 mod fold_loop;
+mod fold_regex;
 mod fold_sequence;
 pub(crate) mod ids;
 mod instantiate;

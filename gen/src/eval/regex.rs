@@ -1,6 +1,5 @@
 //! POSIX extended regular expressions, which `!match` and `!instances` take.
 
-use super::evaluator::Evaluator;
 use super::ids::Symbol;
 use crate::diagnostic::{Diagnostic, Result};
 use regex_lite::{Regex, RegexBuilder};
@@ -11,54 +10,16 @@ use std::rc::Rc;
 const MAX_COMPILED: usize = 1 << 18;
 /// The bytes after the `[` of the longest class, `[:xdigit:]`, and one to spare.
 const MAX_CLASS: usize = 10;
-/// The memory of a verdict, with its share of the table.
-const VERDICT_MEMORY: usize = 2;
-/// So many compiled expressions are kept, which then take at most 64 MiB.
-const MAX_KEPT: usize = 256;
 
 /// Spares compiling and matching twice: each record of a class asks the same of a few names.
 #[derive(Default)]
 pub(super) struct Regexes {
-    compiled: FxHashMap<Symbol, Rc<Regex>>,
+    pub compiled: FxHashMap<Symbol, Rc<Regex>>,
     /// Whether each expression matches each text.
-    verdicts: FxHashMap<(Symbol, Symbol), bool>,
+    pub verdicts: FxHashMap<(Symbol, Symbol), bool>,
 }
 
-impl Evaluator {
-    /// A compiled expression.
-    pub(super) fn regex(&mut self, pattern: Symbol) -> Result<Rc<Regex>> {
-        /// Compiling is charged as a run over so many bytes.
-        const COMPILING: usize = 64;
-        if let Some(known) = self.regexes.compiled.get(&pattern) {
-            return Ok(known.clone());
-        }
-        self.pay_for_run(pattern, COMPILING)?;
-        let regex = Rc::new(compile(self.store.text(pattern))?);
-        if self.regexes.compiled.len() == MAX_KEPT {
-            self.regexes.compiled.clear();
-        }
-        self.regexes.compiled.insert(pattern, regex.clone());
-        Ok(regex)
-    }
-
-    pub(super) fn is_match(&mut self, pattern: Symbol, text: Symbol) -> Result<bool> {
-        if let Some(&verdict) = self.regexes.verdicts.get(&(pattern, text)) {
-            return Ok(verdict);
-        }
-        self.pay_for_run(pattern, self.store.text(text).len())?;
-        let verdict = self.regex(pattern)?.is_match(self.store.text(text));
-        self.store.memory += VERDICT_MEMORY;
-        self.regexes.verdicts.insert((pattern, text), verdict);
-        Ok(verdict)
-    }
-
-    /// Counts the steps of an expression over so many bytes.
-    pub(super) fn pay_for_run(&mut self, pattern: Symbol, bytes: usize) -> Result<()> {
-        self.spend((self.store.text(pattern).len() + 1).saturating_mul(bytes + 1))
-    }
-}
-
-fn compile(pattern: &str) -> Result<Regex> {
+pub(super) fn compile(pattern: &str) -> Result<Regex> {
     let built = RegexBuilder::new(&translate(pattern)).dot_matches_new_line(true).size_limit(MAX_COMPILED).build();
     built.map_err(|error| Diagnostic::unplaced(format!("`{pattern}` is no regular expression: {error}")))
 }
