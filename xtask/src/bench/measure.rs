@@ -21,7 +21,7 @@ pub struct Cost {
 }
 
 impl Cost {
-    fn least(self, other: Cost) -> Cost {
+    pub fn least(self, other: Cost) -> Cost {
         Cost {
             time: self.time.min(other.time),
             elapsed: self.elapsed.min(other.elapsed),
@@ -54,7 +54,8 @@ impl Bench<'_> {
         Ok([costs[0], costs[1]])
     }
 
-    fn measure_once(&self, command: &Command) -> Result<Cost> {
+    /// The cost of one run. Its folder and environment are this process's.
+    pub fn measure_once(&self, command: &Command) -> Result<Cost> {
         // A child's peak memory starts at its parent's, so a small parent has to take that reading.
         let peak = self.file("peak");
         let messages = self.file("messages");

@@ -9,6 +9,7 @@ mod link;
 mod longevity;
 mod measure;
 mod options;
+mod rebuild;
 mod run;
 mod scale;
 mod schedule;
@@ -45,6 +46,7 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Link => link::run(&bench)?,
             Part::Sim => sim::run(&bench)?,
             Part::Tablegen => tablegen::run(&bench)?,
+            Part::Rebuild => rebuild::run(&bench)?,
             Part::Scale => scale::run(&bench)?,
         }
     }

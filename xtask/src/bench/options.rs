@@ -36,6 +36,8 @@ pub enum Part {
     Sim,
     /// Evaluating TableGen, and generating a target.
     Tablegen,
+    /// From an edit of a description to the rebuilt binary of its crate.
+    Rebuild,
     /// How time and memory grow with the input.
     Scale,
 }
