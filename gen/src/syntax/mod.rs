@@ -3,7 +3,8 @@
 //! [`preprocess`] splices a file and all that it includes into one text, and a [`Parser`] parses that. No name
 //! is looked up here. A span is a range of the spliced text, and a tree nests no deeper than the limits allow.
 //!
-//! A statement goes through `outline`, which drops the spellings, `shapes` and `grammar`, which give its pairs, and `tree`.
+//! A statement goes through `outline`, which drops the spellings, `shapes` and `grammar`, which give its pairs,
+//! and `tree`.
 
 pub(crate) mod ast;
 mod grammar;

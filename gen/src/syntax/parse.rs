@@ -32,7 +32,9 @@ impl<'s> Parser<'s> {
         Self { text, ..Self::default() }
     }
 
-    /// The next statement, or its syntax error. After one, it goes on at the next line that starts with a statement's keyword.
+    /// The next statement, or its syntax error.
+    ///
+    /// After an error, it goes on at the next line that starts with a statement's keyword.
     pub fn next_statement(&mut self) -> Option<Result<Statement<'_>>> {
         if self.position == self.outline.text.len() {
             self.outline.advance(self.text, self.base.max(self.outline.end));

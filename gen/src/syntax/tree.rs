@@ -87,7 +87,7 @@ impl<'s> Builder<'s> {
                 match rule {
                     Rule::class => Statement::Class(name, header, self.each(children.next(), Self::item)?),
                     _ => match children.next().map(|body| self.block(Some(body))).transpose()? {
-                        Some(body) if body.is_empty() => fail!(name.span, "the body of a multiclass cannot be empty"),
+                        Some([]) => fail!(name.span, "the body of a multiclass cannot be empty"),
                         body => Statement::Multiclass(name, header, body.unwrap_or_default()),
                     },
                 }
