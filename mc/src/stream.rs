@@ -6,13 +6,13 @@
 
 use crate::data::Data;
 use crate::id::{IdVec, List};
-use crate::memo::{FlagUse, Members, Memo};
+use crate::memo::{FlagUse, Members, Memo, name_among};
 use crate::unwind::Rule;
 use crate::verbatim::{MAX_DIRECTIVE_BYTES, Verbatim};
 use tablesmith_isa::encoding::Code;
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::{GlobalId, Label, Operand, Symbol};
-use tablesmith_isa::packing::Few;
+use tablesmith_isa::packing::ItemId;
 use tablesmith_isa::template::Opcode;
 
 crate::ids! {
@@ -113,6 +113,19 @@ pub struct Instruction<Operands> {
     pub origin: Origin,
 }
 
+/// An instruction of a packet.
+#[derive(Clone, Copy)]
+pub(crate) struct Member {
+    pub opcode: Opcode,
+    pub operands: List,
+    pub is_call: bool,
+    pub origin: Origin,
+    /// What packs it, if layout cannot change that.
+    pub item: Option<ItemId>,
+    /// The index among all operands of the label that it branches to.
+    pub target: Option<u32>,
+}
+
 /// The encoded instructions that have no entry yet.
 #[derive(Clone, Copy, Default)]
 struct OpenRun {
@@ -128,7 +141,7 @@ pub struct Stream {
     /// How many entries are the maker's own.
     own: usize,
     pub(crate) operands: Vec<Operand>,
-    pub(crate) members: Vec<Instruction<List>>,
+    pub(crate) members: Vec<Member>,
     /// A stream with packets must have it. It outlasts a reset.
     pub packing: Option<Members>,
     pub(crate) labels: u32,
@@ -282,28 +295,28 @@ impl Stream {
     ) {
         let start = self.members.len();
         for Instruction { opcode, operands, is_call, origin } in members {
-            let first = self.operands.len();
-            operands.into_iter().for_each(|operand| self.operands.push(operand));
-            let operands = List::new(first, self.operands.len());
-            self.members.push(Instruction { opcode, operands, is_call, origin });
+            let operands = List::append(&mut self.operands, operands);
+            let item = self.packing.as_mut().and_then(|packing| packing.take(opcode));
+            let is_label = |&index: &u32| matches!(self.operands[index as usize], Operand::Label(..));
+            let target = if item.is_some() { None } else { (operands.start..operands.end).find(is_label) };
+            self.members.push(Member { opcode, operands, is_call, origin, item, target });
         }
         self.push(Item::Packet(List::new(start, self.members.len())), origin);
     }
 
-    /// Appends a packet as [`encode`](Self::encode) does an instruction. Says whether its bytes could be made at once.
+    /// Appends the next packet that was announced, as [`encode`](Self::encode) does an instruction. It has `count`
+    /// members, whose operands are had by their indices. Says whether its bytes could be made at once.
     pub fn encode_packet<'o, T: Copy + Into<Operand> + 'o>(
         &mut self,
-        members: impl ExactSizeIterator<Item = (Opcode, &'o [T])>,
+        count: usize,
+        operands: impl Fn(usize) -> &'o [T],
         origin: Origin,
     ) -> bool {
         if self.keeps_origins && origin != self.open.origin {
             self.close_run();
         }
         let Some(packing) = self.packing.as_mut().filter(|_| !self.reserves_bytes) else { return false };
-        let count = members.len();
-        // Each takes its turn, whatever has come of those before.
-        let known = Few::of(members.filter_map(|(opcode, operands)| packing.next(opcode, operands)));
-        if !known.as_deref().is_some_and(|known| known.len() == count && packing.append(known, &mut self.encoded)) {
+        if !packing.append_next(count, &|index| name_among(operands(index)), &mut self.encoded) {
             return false;
         }
         self.open.flags = self.open.flags.then(FlagUse::Reads);
@@ -312,7 +325,7 @@ impl Stream {
     }
 
     #[inline]
-    pub(crate) fn members(&self, packet: List) -> &[Instruction<List>] {
+    pub(crate) fn members(&self, packet: List) -> &[Member] {
         &self.members[packet.range()]
     }
 

@@ -8,6 +8,7 @@ use super::fault::{Fault, Origin, Result};
 use super::pass::{Far, OpenBundle, Pass, Reach};
 use super::sections::Contents;
 use super::symbols::ExpressionId;
+use std::cell::RefCell;
 use std::rc::Rc;
 use tablesmith_isa::bundle::{BundleSuffix, Bundling, MAX_WORDS};
 use tablesmith_isa::operand::{Operand, Symbol};
@@ -112,14 +113,16 @@ impl Pass<'_> {
         &mut self,
         bundling: &'static Bundling<'static>,
         mut bundle: OpenBundle,
-        pack: impl Fn(&Packer<'static>, &[Member]) -> std::result::Result<Packed<'static>, Refusal>,
+        pack: impl Fn(&mut Packer<'static>, &[Member]) -> std::result::Result<Packed<'static>, Refusal>,
     ) -> Result {
-        let packer = Rc::clone(self.bundles.packer.get_or_insert_with(|| Packer::new(self.machine, bundling).into()));
+        let new = || Rc::new(RefCell::new(Packer::new(self.machine, bundling)));
+        let packer = Rc::clone(self.bundles.packer.get_or_insert_with(new));
+        let mut packer = packer.borrow_mut();
         let far: Vec<_> = bundle.sources.iter().map(|(site, _)| self.guesses.far.get(site).copied()).collect();
         for (member, far) in bundle.members.iter_mut().zip(&far) {
             member.is_long |= *far == Some(Far::OutOfReach);
         }
-        let mut packed = match pack(&packer, &bundle.members) {
+        let mut packed = match pack(&mut packer, &bundle.members) {
             Ok(packed) => packed,
             Err(Refusal::TooLong) if let Some(index) = far.iter().position(|far| *far == Some(Far::OutOfReach)) => {
                 let message = "this does not reach its label, and its bundle has no room to extend it";
@@ -134,7 +137,7 @@ impl Pass<'_> {
         };
         for index in (0..far.len()).filter(|&index| far[index] == Some(Far::Unknown)) {
             let was_long = std::mem::replace(&mut bundle.members[index].is_long, true);
-            match pack(&packer, &bundle.members) {
+            match pack(&mut packer, &bundle.members) {
                 Ok(longer) => packed = longer,
                 Err(_) => bundle.members[index].is_long = was_long,
             }

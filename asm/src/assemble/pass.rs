@@ -8,6 +8,7 @@ use super::sections::{PartId, Place, Sections};
 use super::source::{Clean, Excerpt, Sources};
 use super::symbols::{ExpressionId, SymbolId, Symbols};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -71,7 +72,7 @@ pub(super) struct Reach {
 
 #[derive(Default)]
 pub(super) struct Bundles {
-    pub packer: Option<Rc<Packer<'static>>>,
+    pub packer: Option<Rc<RefCell<Packer<'static>>>>,
     pub open: Option<OpenBundle>,
     pub reaches: Vec<Reach>,
     /// A branch that the layout has shown to need another form.

@@ -129,7 +129,7 @@ impl Encoder {
     }
 
     fn encode_packet(&mut self, members: &[Inst], at: u32, function: &Function) -> bool {
-        self.stream.encode_packet(members.iter().map(|inst| (opcode_of(inst), function.operands_of(inst))), at)
+        self.stream.encode_packet(members.len(), |index| function.operands_of(&members[index]), at)
     }
 
     fn append_bundle(&mut self, insts: &[Inst], at: u32, function: &Function, target: &Tables) {

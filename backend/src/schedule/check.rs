@@ -6,10 +6,13 @@
 
 use super::depend::Tie;
 use super::issued::{Issued, Standing, bundles};
-use super::node::{Kind, Line, NodeId, Setting, Span, Touch};
+use super::mask::Mask;
+use super::node::{Kind, Line, NodeId};
+use super::setting::Setting;
+use super::touch::{Deeds, Span, Touch};
 use crate::error::{Fault, Result};
 use crate::mir::{self, Function, Label, MachineOp};
-use crate::tables::{Opcode, OperandInfo, OperandKind, Places, Role, Units};
+use crate::tables::{Opcode, OperandInfo, OperandKind, Role};
 use rustc_hash::FxHashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use tablesmith_isa::operand::Operand;
@@ -19,7 +22,7 @@ use tablesmith_isa::packing::{Acted, Member, Test, Variants, Wish, acted};
 const LOOKBACK: usize = 256;
 
 type Value = u64;
-/// A unit by its number, or a state by its own after those.
+/// A unit or a state, by its bit in a [`Mask`].
 type Place = u32;
 /// The value that a guard tests, and whether it is negated.
 type Condition = (Value, bool);
@@ -35,16 +38,12 @@ fn work(id: NodeId, acted: &Acted, inputs: &[Value]) -> Value {
     hash((id.0, acted.opcode, inputs))
 }
 
-fn bits(mut set: Units) -> impl Iterator<Item = Place> {
+fn each(Mask(mut set): Mask) -> impl Iterator<Item = Place> {
     std::iter::from_fn(move || {
         let lowest = (set != 0).then(|| set.trailing_zeros());
         set &= set.wrapping_sub(1);
         lowest
     })
-}
-
-fn each(places: Places) -> impl Iterator<Item = Place> {
-    bits(places.units).chain(bits(places.states.into()).map(|state| state + Units::BITS))
 }
 
 /// What a guarded instruction has done, until its branch is passed.
@@ -172,7 +171,7 @@ impl<'a> Run<'a> {
             if first.kind == Kind::Plain || first.kind.is_control() {
                 self.bundle(function, bundle)?;
             } else {
-                self.note_way_out(bundle[0].node, 0, self.line.live_before(first), None);
+                self.note_way_out(bundle[0].node, 0, self.line.live_before(first, first.live), None);
                 self.restart(bundle[0].node)?;
             }
         }
@@ -219,7 +218,7 @@ impl<'a> Run<'a> {
         let operands: Vec<Operand> = own.map(|&operand| operand.into()).collect();
         let condition = match self.test(opcode, &operands) {
             Some(test) => {
-                Some((self.read(member.node, self.setting.places(test.register), test.is_new)?, test.is_negated))
+                Some((self.read(member.node, self.setting.mask(test.register), test.is_new)?, test.is_negated))
             }
             None => None,
         };
@@ -252,8 +251,7 @@ impl<'a> Run<'a> {
     fn test(&self, opcode: Opcode, operands: &[Operand]) -> Option<Test> {
         let machine = &self.setting.target.machine;
         Test::of(machine, opcode, operands).or_else(|| {
-            let plain = Member::new(opcode, operands.to_vec(), 0);
-            let variant = self.variants?.of(&[&plain], Wish::default()).next()?;
+            let variant = self.variants?.of(&[Member::new(opcode, operands, 0)], Wish::default()).next()?;
             Test::of(machine, variant.opcode, &variant.operands)
         })
     }
@@ -262,7 +260,7 @@ impl<'a> Run<'a> {
         self.values.get(&place).copied().unwrap_or(place.into())
     }
 
-    fn parts(&self, id: NodeId, places: Places, is_fresh: bool) -> Checked<Vec<Value>> {
+    fn parts(&self, id: NodeId, places: Mask, is_fresh: bool) -> Checked<Vec<Value>> {
         let part = |place| match is_fresh {
             true => self.pending.iter().rfind(|write| write.0 == place).map(|write| write.1),
             false => Some(self.value(place)),
@@ -270,7 +268,7 @@ impl<'a> Run<'a> {
         each(places).map(part).collect::<Option<_>>().ok_or((id, "takes a value that no other member gives"))
     }
 
-    fn read(&self, id: NodeId, places: Places, is_fresh: bool) -> Checked<Value> {
+    fn read(&self, id: NodeId, places: Mask, is_fresh: bool) -> Checked<Value> {
         self.parts(id, places, is_fresh).map(hash)
     }
 
@@ -279,7 +277,7 @@ impl<'a> Run<'a> {
         let infos = self.setting.target.instruction(acted.opcode).operands;
         let input = |(index, (info, &operand)): (usize, (&OperandInfo, &Operand))| match (info.kind, operand) {
             (OperandKind::Reg(Role::Use, _), Operand::Reg(reg)) => {
-                self.read(id, self.setting.places(reg), acted.wish.fresh >> index & 1 != 0)
+                self.read(id, self.setting.mask(reg), acted.wish.fresh >> index & 1 != 0)
             }
             (_, Operand::Reg(_) | Operand::Label(..)) => Ok(0),
             _ => Ok(hash(operand)),
@@ -290,17 +288,18 @@ impl<'a> Run<'a> {
 
     fn instruction(&mut self, id: NodeId, acted: &Acted, condition: Option<Condition>, is_copied: bool) -> Checked {
         let node = &self.line.nodes[id];
+        let profile = self.setting.profile(node.opcode);
         let inputs = self.inputs(id, acted)?;
         let work = work(id, acted, &inputs);
         self.works.entry(id).or_insert(work);
         let infos = self.setting.target.instruction(acted.opcode).operands.iter();
         let written =
             infos.zip(&acted.operands).filter(|(info, _)| !matches!(info.kind, OperandKind::Reg(Role::Use, _)));
-        let of_operands = written.filter_map(|(_, operand)| operand.reg()).map(|reg| self.setting.places(reg));
-        let results: Vec<_> = of_operands.chain([node.conduct.writes]).flat_map(each).collect();
+        let of_operands = written.filter_map(|(_, operand)| operand.reg()).map(|reg| self.setting.mask(reg));
+        let results: Vec<_> = of_operands.chain([profile.writes]).flat_map(each).collect();
         let values = match acted.operands[..] {
-            [_, Operand::Reg(from)] if node.conduct.is_copy => {
-                self.parts(id, self.setting.places(from), acted.wish.fresh != 0)?
+            [_, Operand::Reg(from)] if profile.conduct.is_copy => {
+                self.parts(id, self.setting.mask(from), acted.wish.fresh != 0)?
             }
             _ => (0..results.len()).map(|index| hash((work, index))).collect(),
         };
@@ -317,11 +316,11 @@ impl<'a> Run<'a> {
             self.effects = self.effects.wrapping_add(work);
             self.tentative.extend(guard.map(|guard| (guard, Tentative::Effect(work))));
         }
-        if is_copied || node.touch.access.is_none() && !node.touch.is_frame_step {
+        if is_copied || node.touch.deeds == Deeds::NONE {
             return Ok(());
         }
-        let touch = self.setting.retouch(node, &acted.operands);
-        let base = node.conduct.extent.map_or(0, |extent| inputs[usize::from(extent.base)]);
+        let touch = self.setting.retouch(&node.touch, profile, &acted.operands);
+        let base = profile.conduct.extent.map_or(0, |extent| inputs[usize::from(extent.base)]);
         self.keep_order(Ordered { node: id, bundle: self.bundle, touch, base })
     }
 
@@ -332,12 +331,8 @@ impl<'a> Run<'a> {
                 continue;
             }
             // Bases are the same if their values are, whatever their registers.
-            let mut touch = other.touch;
-            if let Some(access) = &mut touch.access {
-                let base = own.touch.access.and_then(|access| access.span).map(|span| span.base);
-                let same = access.span.zip(base).filter(|_| other.base == own.base);
-                access.span = same.map(|(span, base)| Span { base, ..span });
-            }
+            let same = other.touch.span.zip(own.touch.span).filter(|_| other.base == own.base);
+            let touch = Touch { span: same.map(|(span, Span { base, .. })| Span { base, ..span }), ..other.touch };
             let is_wrong = match is_swapped {
                 true => self.setting.tie_besides_registers(&own.touch, &touch) != Tie::Free,
                 false => self.setting.tie_besides_registers(&touch, &own.touch) == Tie::After,
@@ -368,7 +363,7 @@ impl<'a> Run<'a> {
     }
 
     /// `failed` is the guard of what has not happened on this way.
-    fn note_way_out(&mut self, id: NodeId, work: Value, live: Places, failed: Option<Condition>) {
+    fn note_way_out(&mut self, id: NodeId, work: Value, live: Mask, failed: Option<Condition>) {
         let mut values = self.values.clone();
         let mut sum = self.effects;
         for (_, undone) in self.tentative.iter().rev().filter(|each| Some(each.0) == failed) {
@@ -381,10 +376,7 @@ impl<'a> Run<'a> {
             }
         }
         let live = live | self.setting.always_live;
-        let is_live = |place: Place| match place.checked_sub(Units::BITS) {
-            Some(state) => live.states >> state & 1 != 0,
-            None => live.units >> place & 1 != 0,
-        };
+        let is_live = |place: Place| live.meets(Mask(1 << place));
         let changed = values.into_iter().filter(|&(place, value)| is_live(place) && value != Value::from(place));
         self.ways_out.push((id, changed.map(hash).fold(sum.wrapping_add(work), Value::wrapping_add)));
     }

@@ -2,11 +2,15 @@
 //!
 //! It goes from the last instruction to the first, so it knows where the flags are dead, as a macro's case may ask.
 
-use super::node::{Area, Kind, Line, Node, Setting};
+use super::mask::Mask;
+use super::node::{Beyond, BeyondId, Kind, Line, Node};
+use super::profile::{Intake, Profile};
+use super::setting::Setting;
+use super::touch::Deeds;
 use crate::ir::Symbol;
 use crate::mir::{Flow, Function, Inst, Label, MachineOp, Operand};
 use crate::tables::trace::{self, Use};
-use crate::tables::{Case, Jumps, Opcode, Places, Statement};
+use crate::tables::{Case, Jumps, Opcode, Statement};
 use smallvec::SmallVec;
 use tablesmith_isa::encoding::Code;
 use tablesmith_isa::{operand, template};
@@ -22,7 +26,9 @@ struct Gatherer<'a> {
     scratch: Code<'static>,
     /// Where the rules start in `line.rules` that have no node yet.
     first_rule: usize,
-    live_flags: u64,
+    /// What is live before the first `followed` nodes that were added. Only its flags count.
+    live: Mask,
+    followed: usize,
     is_in_patch: bool,
 }
 
@@ -32,7 +38,8 @@ struct Descent {
     depth: u32,
     /// It is one of several parts.
     is_part: bool,
-    area: Area,
+    /// Where its accesses may be.
+    area: Deeds,
 }
 
 pub(super) fn gather(
@@ -43,6 +50,7 @@ pub(super) fn gather(
 ) {
     line.nodes.clear();
     line.rules.clear();
+    line.beyond.reset(1, Beyond::default());
     let anchors = count_uses(function, named, line);
     let mut gatherer = Gatherer {
         function,
@@ -50,7 +58,8 @@ pub(super) fn gather(
         line,
         scratch: Code::default(),
         first_rule: 0,
-        live_flags: 0,
+        live: Mask::NONE,
+        followed: 0,
         is_in_patch: false,
     };
     // Growing by steps would copy a large function's nodes several times.
@@ -88,7 +97,16 @@ fn count_uses(function: &Function, named: impl Iterator<Item = Label>, line: &mu
 }
 
 impl Gatherer<'_> {
+    #[inline(always)]
     fn add(&mut self, inst: Inst, anchors: &[Label]) {
+        let MachineOp::Inst(opcode) = inst.op else { return self.other(inst, anchors) };
+        let is_private = inst.flow == Flow::Private && self.setting.has_privacy;
+        let area = if is_private { Deeds::IN_PRIVATE } else { Deeds::IN_SHARED };
+        self.instruction(inst, opcode, Descent { depth: 0, is_part: false, area });
+    }
+
+    /// Adds what is no instruction of the target.
+    fn other(&mut self, inst: Inst, anchors: &[Label]) {
         match (inst.op, self.function.operands_of(&inst)) {
             (MachineOp::CfaIs | MachineOp::CfaSaved | MachineOp::CfaRestored, _) => self.line.rules.push(inst),
             (MachineOp::Label, &[Operand::Label(label)]) => {
@@ -103,15 +121,7 @@ impl Gatherer<'_> {
                     self.push(Node::new(inst, Kind::Label(label)));
                 }
             }
-            (MachineOp::Inst(opcode), _) => {
-                let area = match inst.flow {
-                    _ if !self.setting.has_privacy => Area::Shared,
-                    Flow::Private => Area::Private,
-                    _ => Area::Shared,
-                };
-                self.instruction(inst, opcode, Descent { depth: 0, is_part: false, area });
-            }
-            (MachineOp::Site | MachineOp::Assembly, _) => self.push(self.pinned(inst)),
+            (MachineOp::Site | MachineOp::Assembly, _) => self.pin(inst),
             (op, _) => {
                 self.is_in_patch = op == MachineOp::PatchEnd || self.is_in_patch && op != MachineOp::PatchStart;
                 self.push(Node::new(inst, Kind::Mark));
@@ -122,46 +132,68 @@ impl Gatherer<'_> {
     /// Adds a node before the others, and gives it the rules between.
     #[inline(always)]
     fn push(&mut self, node: Node) {
-        let id = self.line.nodes.add(node);
-        let node = &mut self.line.nodes[id];
+        self.line.nodes.push(node);
+        if self.first_rule != self.line.rules.len() {
+            self.give_rules();
+        }
+    }
+
+    fn give_rules(&mut self) {
+        let node = self.line.nodes.last_mut().expect("it has just been added");
         node.rules = List::new(self.first_rule, self.line.rules.len());
         self.first_rule = self.line.rules.len();
         let rules = &mut self.line.rules[node.rules.range()];
         rules.reverse();
         // The rules after a jump are for the next block.
-        node.touch.is_frame_step |= !rules.is_empty() && !matches!(node.kind, Kind::Jump(_) | Kind::Exit);
+        node.touch.deeds |= Deeds::STEPS_FRAME.when(!matches!(node.kind, Kind::Jump(_) | Kind::Exit));
         if node.kind == Kind::Plain {
             for rule in rules.iter().filter(|rule| rule.op != MachineOp::CfaIs) {
-                let about =
-                    self.function.operands_of(rule)[0].reg().map_or(Places::NONE, |reg| self.setting.places(reg));
+                let about = self.function.operands_of(rule)[0].reg().map_or(Mask::NONE, |reg| self.setting.mask(reg));
                 node.implied |= about - node.touch.writes;
             }
             node.touch.reads |= node.implied;
         }
-        self.live_flags = match node.kind {
-            // Flags never live into a block, or through a call.
-            Kind::Label(_) | Kind::Call | Kind::Exit | Kind::Jump(_) => node.touch.reads.states,
-            _ => self.live_flags & !node.touch.writes.states | node.touch.reads.states,
-        } & self.setting.table.transient.states;
     }
 
+    /// Whether the nodes so far read no flags that come before them.
+    fn flags_are_dead(&mut self) -> bool {
+        for node in &(*self.line.nodes)[self.followed..] {
+            self.live = match node.kind {
+                // Flags never live into a block, or through a call.
+                Kind::Label(_) | Kind::Call | Kind::Exit | Kind::Jump(_) => node.touch.reads,
+                _ => (self.live - node.touch.writes) | node.touch.reads,
+            };
+        }
+        self.followed = self.line.nodes.len();
+        let profiles = self.setting.profiles;
+        !self.live.meets(profiles.transient & profiles.numbering.all_states) && profiles.numbering.left_out == 0
+    }
+
+    #[inline(always)]
     fn instruction(&mut self, inst: Inst, opcode: Opcode, descent: Descent) {
+        let profile = self.setting.profile(opcode);
+        match profile.intake {
+            _ if self.is_in_patch || descent.depth == MAX_DEPTH => self.pin(inst),
+            Intake::Pinned => self.pin(inst),
+            Intake::Expanded => self.take_apart(inst, opcode, descent),
+            Intake::IfEncoded if !self.encodes(&inst, opcode) => self.take_apart(inst, opcode, descent),
+            Intake::AsItIs | Intake::IfEncoded => self.real(inst, opcode, profile, descent),
+        }
+    }
+
+    fn take_apart(&mut self, inst: Inst, opcode: Opcode, descent: Descent) {
         let instruction = self.setting.target.instruction(opcode);
-        let conduct = self.setting.conduct(opcode);
-        if self.is_in_patch || conduct.is_pinned || descent.depth == MAX_DEPTH {
-            return self.push(self.pinned(inst));
-        }
-        let is_whole_bundle = conduct.is_bundle && self.setting.table.forms_bundles;
-        let is_member = !instruction.is_macro() && !is_whole_bundle;
-        if is_member && (instruction.expansions.is_empty() || self.encodes(&inst, opcode)) {
-            return self.push(self.real(inst, opcode, descent));
-        }
+        let cases = instruction.expansions;
+        let flags_are_dead = cases.iter().any(|case| case.needs_dead_flags) && self.flags_are_dead();
         let operands = self.function.operands_of(&inst);
-        let registers = self.setting.target.machine.registers;
-        let case = template::choose(instruction.expansions, operands, registers, || self.live_flags == 0);
+        let case = template::choose(cases, operands, self.setting.target.machine.registers, || flags_are_dead);
         match case.filter(|case| self.may_come_apart(case, inst.flow)) {
-            Some(case) => self.expand(inst, instruction.operands.len(), case, descent),
-            None => self.push(self.pinned(inst)),
+            Some(case) => {
+                trace::note(Use::Case(case));
+                trace::note(Use::Instruction(opcode));
+                self.expand(inst, instruction.operands.len(), case, descent);
+            }
+            None => self.pin(inst),
         }
     }
 
@@ -175,100 +207,107 @@ impl Gatherer<'_> {
     /// One with a label does not, and nor does a call or a return that is not the last of its parts.
     fn may_come_apart(&self, case: &Case<'_>, flow: Flow) -> bool {
         let ends_in_jump = matches!(case.body.last(), Some(&Statement::Inst(last, _))
-            if self.setting.conduct(last).jumps == Jumps::Always);
+            if self.setting.profile(last).conduct.jumps == Jumps::Always);
         let is_transfer = matches!(flow, Flow::Call(_) | Flow::TailCall(_) | Flow::Return);
         case.body.iter().all(|line| matches!(line, Statement::Inst(..))) && (ends_in_jump || !is_transfer)
     }
 
     /// `own` is the number of the macro's operands, after which a call has others.
     fn expand(&mut self, inst: Inst, own: usize, case: &'static Case<'static>, descent: Descent) {
-        trace::note(Use::Case(case));
-        if let MachineOp::Inst(opcode) = inst.op {
-            trace::note(Use::Instruction(opcode));
-        }
         let inputs = SmallVec::<[Operand; 8]>::from_slice(self.function.operands_of(&inst));
         let mut parts = SmallVec::<[Inst; 4]>::new();
         self.function.instantiate(self.setting.target, case.body, &inputs, inst.at, |part| parts.push(part));
         if let Some(last) = parts.last_mut() {
             // Its operands are the last in their pool.
-            last.operands.end = List::append(&mut self.function.operands, inputs[own..].iter().copied()).end;
+            inputs[own..].iter().for_each(|&passed| self.function.operands.push(passed));
+            last.operands.end = self.function.operands.len() as u32;
             last.flow = inst.flow;
         }
         let has_several = parts.len() > 1;
         let descent = Descent {
             depth: descent.depth + 1,
             is_part: descent.is_part || has_several,
-            area: if has_several && descent.area == Area::Private { Area::Either } else { descent.area },
+            area: if has_several && descent.area == Deeds::IN_PRIVATE { Deeds::IN_EITHER } else { descent.area },
         };
-        for part in parts.into_iter().rev() {
+        for &part in parts.iter().rev() {
             let MachineOp::Inst(opcode) = part.op else { unreachable!("such a macro does not come apart") };
             self.instruction(part, opcode, descent);
         }
     }
 
-    fn registers(&self, operands: &[Operand]) -> Places {
-        operands.iter().filter_map(Operand::reg).fold(Places::NONE, |all, reg| all | self.setting.places(reg))
+    fn registers(&self, operands: &[Operand]) -> Mask {
+        operands.iter().filter_map(Operand::reg).fold(Mask::NONE, |all, reg| all | self.setting.mask(reg))
     }
 
-    /// All that code may read of which nothing is known.
-    fn anything(&self) -> Places {
-        Places::ALL - self.setting.table.transient
+    fn pin(&mut self, inst: Inst) {
+        let node = self.pinned(inst);
+        self.push(node);
     }
 
-    fn pinned(&self, inst: Inst) -> Node {
+    fn pinned(&mut self, inst: Inst) -> Node {
         let mut node = Node::new(inst, Kind::Pinned);
-        node.needs = self.anything() | self.registers(self.function.operands_of(&inst));
+        let needs = self.setting.anything() | self.registers(self.function.operands_of(&inst));
+        node.beyond = self.line.beyond.add(Beyond { needs, destroys: Mask::NONE });
         if let MachineOp::Inst(opcode) = inst.op {
-            node.touch.reads = self.setting.conduct(opcode).reads;
-            node.touch.writes = Places::of_states(self.setting.conduct(opcode).writes.states);
+            let profile = self.setting.profile(opcode);
+            node.touch.reads = profile.reads;
+            node.touch.writes = profile.writes & self.setting.profiles.numbering.all_states;
         }
         node
     }
 
-    #[inline]
-    fn real(&self, inst: Inst, opcode: Opcode, descent: Descent) -> Node {
+    /// Adds an instruction that is no macro.
+    #[inline(always)]
+    fn real(&mut self, inst: Inst, opcode: Opcode, profile: &Profile, descent: Descent) {
         let setting = self.setting;
-        let instruction = setting.target.instruction(opcode);
-        let conduct = setting.conduct(opcode);
-        let (operands, passed) = self.function.operands_of(&inst).split_at(instruction.operands.len());
+        let conduct = profile.conduct;
+        let operands = &self.function.operands_of(&inst)[..profile.operands.len()];
         // With two addresses, only one may be the slot.
-        let area = if descent.area == Area::Private && conduct.extent.is_none() { Area::Either } else { descent.area };
-        let touch = setting.touch(opcode, operands, area);
+        let area = descent.area | Deeds::IN_SHARED.when(conduct.extent.is_none());
+        let touch = setting.touch(profile, operands, area);
         let label = operands.iter().find_map(|each| if let Operand::Label(label) = *each { Some(label) } else { None });
-        let mut node = Node { conduct, touch, implied: conduct.reads, ..Node::new(inst, Kind::Plain) };
-        let at_exit = self.anything() - Places::of_units(setting.free);
-        let needs_only = |needs: Places| if descent.is_part { self.anything() } else { needs };
-        match (conduct.jumps, label, inst.flow) {
-            _ if instruction.delay_slots != 0 && setting.table.forms_bundles => return self.pinned(inst),
-            (Jumps::Never, None, Flow::Plain | Flow::Constant(_) | Flow::Private) if instruction.delay_slots == 0 => {}
-            (Jumps::Sometimes, Some(label), _) => node.kind = Kind::Branch(label),
-            (Jumps::Always, Some(label), _) if touch.writes == Places::NONE => node.kind = Kind::Jump(label),
-            (Jumps::Always, None, Flow::Call(transfer)) => {
+        let mut beyond = BeyondId::NOTHING;
+        let kind = match (conduct.jumps, label, inst.flow) {
+            _ if profile.has_delay_slots && setting.table.forms_bundles => return self.pin(inst),
+            (Jumps::Never, None, Flow::Plain | Flow::Constant(_) | Flow::Private) if !profile.has_delay_slots => {
+                Kind::Plain
+            }
+            (Jumps::Sometimes, Some(label), _) => Kind::Branch(label),
+            (Jumps::Always, Some(label), _) if touch.writes == Mask::NONE => Kind::Jump(label),
+            (Jumps::Always, None, flow) => {
+                beyond = self.line.beyond.add(self.beyond(&inst, profile, descent.is_part));
+                if matches!(flow, Flow::TailCall(_) | Flow::Return) { Kind::Exit } else { Kind::Call }
+            }
+            _ => return self.pin(inst),
+        };
+        let latency = conduct.latency;
+        self.push(Node { opcode, latency, touch, implied: profile.reads, beyond, ..Node::new(inst, kind) });
+    }
+
+    /// That of a jump which names no label. The other parts of a macro may have set up anything for its last.
+    fn beyond(&self, inst: &Inst, profile: &Profile, is_part: bool) -> Beyond {
+        let setting = self.setting;
+        let numbering = &setting.profiles.numbering;
+        let (operands, passed) = self.function.operands_of(inst).split_at(profile.operands.len());
+        let at_exit = setting.anything() - setting.free;
+        let mut beyond = Beyond { needs: setting.anything(), destroys: Mask::NONE };
+        match inst.flow {
+            Flow::Call(transfer) => {
                 let transfer = &self.function.transfers[transfer as usize];
                 // A landing pad or a record may need what the call preserves.
-                let is_watched = transfer.pad.is_some() || transfer.site.is_some();
-                node.kind = Kind::Call;
-                node.needs = if is_watched { self.anything() } else { needs_only(self.registers(passed)) };
-                node.destroys = Places::of_units(transfer.clobbers) | setting.table.transient;
+                if !is_part && transfer.pad.is_none() && transfer.site.is_none() {
+                    beyond.needs = self.registers(passed);
+                }
+                beyond.destroys = numbering.of_units(transfer.clobbers) | setting.profiles.transient;
             }
-            (Jumps::Always, None, Flow::TailCall(_)) => {
-                node.kind = Kind::Exit;
-                node.needs = needs_only(at_exit | self.registers(passed));
-            }
-            (Jumps::Always, None, Flow::Return) => {
-                node.kind = Kind::Exit;
-                // Unlike a register, a symbol leads to a routine of the description.
-                let is_to_routine = operands.iter().any(|operand| matches!(operand, Operand::Symbol(..)));
-                let results = Places::of_units(self.function.traits.returned);
-                node.needs = if is_to_routine { self.anything() } else { at_exit | results };
+            Flow::TailCall(_) if !is_part => beyond.needs = at_exit | self.registers(passed),
+            // Unlike a register, a symbol leads to a routine of the description.
+            Flow::Return if !operands.iter().any(|operand| matches!(operand, Operand::Symbol(..))) => {
+                beyond.needs = at_exit | numbering.of_units(self.function.traits.returned);
             }
             // A jump through a register, or a call of a routine.
-            (Jumps::Always, None, _) => {
-                node.kind = Kind::Call;
-                node.needs = self.anything();
-            }
-            _ => return self.pinned(inst),
+            _ => {}
         }
-        node
+        beyond
     }
 }

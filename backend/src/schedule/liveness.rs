@@ -1,17 +1,18 @@
 //! What is live after each node and at each label.
 
-use super::node::{Kind, Line, Node, Setting, Stretch};
-use crate::tables::Places;
+use super::mask::Mask;
+use super::node::{Beyond, Kind, Line, Node, NodeId, Stretch};
+use super::setting::Setting;
 
 /// A round carries liveness over one more backward jump. Past so many, all counts as live at each label, which is safe
 /// and keeps the time linear.
 const MAX_ROUNDS: usize = 12;
 
 impl Stretch {
-    const EMPTY: Self = Self { before: Kind::Mark, reads: Places::NONE, writes: Places::NONE };
+    const EMPTY: Self = Self { before: Kind::Mark, heads_loop: false, reads: Mask::NONE, writes: Mask::NONE };
 
     #[inline]
-    fn prepend(&mut self, reads: Places, writes: Places) {
+    fn prepend(&mut self, reads: Mask, writes: Mask) {
         self.reads = (self.reads - writes) | reads;
         self.writes |= writes;
     }
@@ -19,31 +20,37 @@ impl Stretch {
 
 impl Line {
     pub fn find_liveness(&mut self, setting: &Setting<'_>) {
-        self.live_at.reset(self.uses.len(), Places::NONE);
+        self.live_at.reset(self.uses.len(), Mask::NONE);
         self.sum_up();
         if !(0..MAX_ROUNDS).any(|_| self.settles(setting)) {
-            self.live_at.iter_mut().for_each(|live| *live |= Places::ALL - setting.table.transient);
+            self.live_at.iter_mut().for_each(|live| *live |= setting.anything());
             // What is transient never lives long, so this ends at once.
             while !self.settles(setting) {}
         }
         let mut live = setting.always_live;
         for id in self.nodes.ids().rev() {
             self.nodes[id].live = live;
-            live = self.live_before(&self.nodes[id]) | setting.always_live;
+            live = self.live_before(&self.nodes[id], live) | setting.always_live;
         }
     }
 
-    /// Finds the stretches, from the last to the first, so that a round need not look at each node.
+    /// Finds the fixed nodes and the stretches, from the last to the first, so that a round need not look at each node.
     fn sum_up(&mut self) {
+        self.fixed.clear();
         self.stretches.clear();
+        self.is_led_to.reset(self.uses.len(), false);
         let mut stretch = Stretch::EMPTY;
-        for node in self.nodes.iter().rev() {
-            let is_bound = matches!(node.kind, Kind::Label(_) | Kind::Branch(_) | Kind::Jump(_));
-            if is_bound {
-                self.stretches.push(Stretch { before: node.kind, ..stretch });
-                stretch = Stretch::EMPTY;
-            } else {
-                stretch.prepend(node.needs, if node.kind == Kind::Exit { Places::ALL } else { node.destroys });
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if node.kind != Kind::Plain {
+                self.fixed.push(NodeId(index as u32));
+                if let Kind::Label(label) | Kind::Branch(label) | Kind::Jump(label) = node.kind {
+                    let heads_loop = std::mem::replace(&mut self.is_led_to[label], true);
+                    self.stretches.push(Stretch { before: node.kind, heads_loop, ..stretch });
+                    stretch = Stretch::EMPTY;
+                } else {
+                    let Beyond { needs, destroys } = self.beyond[node.beyond];
+                    stretch.prepend(needs, if node.kind == Kind::Exit { Mask::ALL } else { destroys });
+                }
             }
             stretch.prepend(node.touch.reads, node.touch.writes);
         }
@@ -52,12 +59,13 @@ impl Line {
     /// Makes one round, and says whether that has found all that there is.
     fn settles(&mut self, setting: &Setting<'_>) -> bool {
         let mut is_settled = true;
-        let mut live = Places::NONE;
+        let mut live = Mask::NONE;
         for stretch in &self.stretches {
             live = (live - stretch.writes) | stretch.reads | setting.always_live;
             match stretch.before {
                 Kind::Label(label) => {
-                    is_settled &= live - self.live_at[label] == Places::NONE;
+                    // The ways forward to a label come later in the round, and so miss nothing.
+                    is_settled &= !stretch.heads_loop || live - self.live_at[label] == Mask::NONE;
                     self.live_at[label] |= live;
                 }
                 Kind::Branch(label) => live |= self.live_at[label],
@@ -70,17 +78,23 @@ impl Line {
 
     /// What is live once a node has done its own work, on the way that it takes if it jumps.
     #[inline]
-    pub fn live_beyond(&self, node: &Node) -> Places {
+    pub fn live_beyond(&self, node: &Node) -> Mask {
+        let Beyond { needs, destroys } = self.beyond[node.beyond];
         match node.kind {
             Kind::Branch(label) | Kind::Jump(label) => self.live_at[label],
-            Kind::Exit => node.needs,
-            _ => (node.live - node.destroys) | node.needs,
+            Kind::Exit => needs,
+            _ => (node.live - destroys) | needs,
         }
     }
 
-    #[inline]
-    pub fn live_before(&self, node: &Node) -> Places {
-        let onward = if let Kind::Branch(_) = node.kind { node.live } else { Places::NONE };
-        ((self.live_beyond(node) | onward) - node.touch.writes) | node.touch.reads
+    /// What is live before a node. If that is plain, `after` is live after it, wherever it stands.
+    #[inline(always)]
+    pub fn live_before(&self, node: &Node, after: Mask) -> Mask {
+        let live = match node.kind {
+            Kind::Plain => after,
+            Kind::Branch(label) => self.live_at[label] | node.live,
+            _ => self.live_beyond(node),
+        };
+        (live - node.touch.writes) | node.touch.reads
     }
 }

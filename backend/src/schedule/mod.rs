@@ -7,12 +7,14 @@
 //!
 //! 1. [`gather`] expands macros and makes a [`node`] of each instruction, and [`liveness`] finds what each leaves live.
 //! 2. [`order`] sorts the instructions of each block: for bundles the longest chain first, or else against stalls.
-//! 3. [`pack`] lets each rise into the earliest bundle that can take it, past branches too, and may
-//!    [`rename`] its result for that. It asks [`realize`] what the instruction is there. Or else [`slots`] fills
-//!    delay slots.
+//! 3. [`pack`] lets each rise [`step`] by step into the earliest [`open`] bundle that can take it, past branches too,
+//!    and may [`rename`] its result for that. It asks [`realize`] which instruction has the [`form`] that is needed
+//!    there, at the [`distances`] that it foresees. Or else [`slots`] fills delay slots.
 //! 4. Under `--verify`, [`check`] runs the code as it was and as it is on symbolic values.
 //!
-//! All three ask [`depend`] what may pass what. [`scheduler`] runs them, and writes the [`issued`] instructions out.
+//! All ask [`depend`] what may pass what. That goes by what two instructions [`touch`], which follows from the
+//! [`profile`] of each and the function's [`setting`], and is mostly a [`mask`]. [`scheduler`] runs the steps, and
+//! writes the [`issued`] instructions out.
 //!
 //! # What must hold
 //!
@@ -27,15 +29,23 @@
 
 mod check;
 mod depend;
+mod distances;
+mod form;
 mod gather;
 mod issued;
 mod liveness;
+mod mask;
 mod node;
+mod open;
 mod order;
 mod pack;
+mod profile;
 mod realize;
 mod rename;
 mod scheduler;
+mod setting;
 mod slots;
+mod step;
+mod touch;
 
 pub(crate) use scheduler::Scheduler;

@@ -1,11 +1,14 @@
 //! Gives a short-lived value another register, where its own keeps it from rising.
 
-use super::node::{Kind, Line, Node, Setting};
+use super::form::Form;
+use super::mask::{Mask, bits};
+use super::node::{Kind, Line, Node};
 use super::order::Ranked;
-use crate::mir::{self, Function};
-use crate::tables::{ClassId, Constraint, OperandKind, Places, Reg, Role, Units};
+use super::profile::Profile;
+use super::setting::Setting;
+use crate::mir::{Function, Operand};
+use crate::tables::{ClassId, Constraint, OperandKind, Reg};
 use smallvec::SmallVec;
-use tablesmith_isa::operand::Operand;
 
 /// The last use of such a value is at most so many instructions on.
 const LONGEST_LIFE: usize = 24;
@@ -21,7 +24,7 @@ pub(super) struct Renaming {
 #[derive(Default)]
 pub(super) struct Renamings {
     /// What is live after each place in the order, as the registers were.
-    live: Vec<Units>,
+    live: Vec<Mask>,
     active: Vec<Renaming>,
 }
 
@@ -37,82 +40,92 @@ pub(super) struct Subject<'a> {
 impl Renamings {
     pub fn start(&mut self, line: &Line, ranked: &[Ranked]) {
         self.active.clear();
-        self.live.clear();
-        let mut live = Places::ALL;
-        for rank in ranked.iter().rev() {
-            let node = &line.nodes[rank.node];
-            self.live.push(live.units);
-            live = if node.kind == Kind::Plain {
-                (live - node.touch.writes) | node.touch.reads
-            } else {
-                line.live_before(node)
-            };
+        self.live.resize(ranked.len(), Mask::NONE);
+        let mut live = Mask::ALL;
+        for (after, rank) in self.live.iter_mut().zip(ranked).rev() {
+            *after = live;
+            live = line.live_before(&line.nodes[rank.node], live);
         }
-        self.live.reverse();
     }
 
-    /// Gives the inputs of the instruction at a place their registers, and says whether any has changed.
-    pub fn apply(&mut self, place: usize, node: &Node, operands: &mut [Operand], setting: &Setting<'_>) -> bool {
-        self.active.retain(|renaming| renaming.last >= place);
-        if self.active.is_empty() {
-            return false;
+    /// Gives the inputs of the instruction at a place their registers.
+    #[inline(always)]
+    pub fn apply(
+        &mut self,
+        place: usize,
+        form: &mut Form,
+        profile: &Profile,
+        pool: &mut Vec<Operand>,
+        setting: &Setting<'_>,
+    ) {
+        if !self.active.is_empty() {
+            self.active.retain(|renaming| renaming.last >= place);
+            self.replace_inputs(form, profile, pool, setting);
         }
-        let mut has_changed = false;
-        for (info, operand) in setting.target.instruction(node.opcode()).operands.iter().zip(operands) {
-            if let OperandKind::Reg(Role::Use, _) = info.kind
-                && let Some(renaming) = self.active.iter().find(|renaming| *operand == Operand::Reg(renaming.from))
-            {
-                *operand = Operand::Reg(renaming.to);
-                has_changed = true;
+    }
+
+    fn replace_inputs(&self, form: &mut Form, profile: &Profile, pool: &mut Vec<Operand>, setting: &Setting<'_>) {
+        let shared = form.operands;
+        for index in bits(profile.inputs) {
+            let reg = pool[shared.start as usize + index].reg();
+            if let Some(renaming) = self.active.iter().find(|renaming| reg == Some(renaming.from)) {
+                if form.operands == shared {
+                    form.unshare(pool);
+                }
+                pool[form.operands.start as usize + index] = Operand::Reg(renaming.to);
             }
         }
-        has_changed
+        if form.operands != shared {
+            form.touch = setting.retouch(&form.touch, profile, &pool[form.operands.range()]);
+        }
     }
 
     pub fn adopt(&mut self, renaming: Renaming) {
         self.active.push(renaming);
     }
 
-    /// A way to rename the result at a place, to a register that is none of `avoided`.
-    pub fn propose(&self, subject: Subject<'_>, place: usize, avoided: Units) -> Option<Renaming> {
+    /// A way to rename the result at a place, to a register of its class that is none of `avoided`.
+    pub fn propose(&self, subject: Subject<'_>, place: usize, class: ClassId, avoided: Mask) -> Option<Renaming> {
         let Subject { function, line, ranked, setting } = subject;
         let node = &line.nodes[ranked[place].node];
-        let infos = setting.target.instruction(node.opcode()).operands;
-        let OperandKind::Reg(Role::Def, Constraint::Class(class)) = infos.first()?.kind else { return None };
         let from = function.operands_of(&node.inst)[0].reg()?;
-        let own = setting.places(from);
-        let is_tied = infos.iter().any(|info| matches!(info.kind, OperandKind::Reg(_, Constraint::Tied(_))));
-        if is_tied || node.touch.is_frame_step || own.meets(setting.always_live) {
+        let own = setting.mask(from);
+        if own.meets(setting.always_live) {
             return None;
         }
         // The classes that its users read.
         let mut classes = SmallVec::<[ClassId; 8]>::new();
-        let mut busy = avoided | !setting.free | self.live[place] | node.touch.writes.units;
-        busy = self.active.iter().fold(busy, |all, renaming| all | setting.target.units(renaming.to));
+        let mut busy = avoided | (Mask::ALL - setting.free) | self.live[place] | node.touch.writes;
+        busy = self.active.iter().fold(busy, |all, renaming| all | setting.mask(renaming.to));
         let mut last = place;
-        while self.live[last] & own.units != 0 {
+        while busy != Mask::ALL && self.live[last].meets(own) {
             last += 1;
             let user = &line.nodes[ranked.get(last).filter(|_| last - place <= LONGEST_LIFE)?.node];
             let is_in_block = user.kind == Kind::Plain || user.kind.is_control() && !line.live_beyond(user).meets(own);
             if !is_in_block || user.implied.meets(own) {
                 return None;
             }
-            add_readable(user, function.operands_of(&user.inst), from, setting, &mut classes)?;
-            busy |= user.touch.writes.units | self.live[last];
+            if user.touch.reads.meets(own) {
+                add_readable(user, function.operands_of(&user.inst), from, setting, &mut classes)?;
+            }
+            busy |= user.touch.writes | self.live[last];
             if user.kind != Kind::Plain {
-                busy |= line.live_beyond(user).units;
+                busy |= line.live_beyond(user);
             }
             if user.touch.writes.meets(own) || user.kind != Kind::Plain {
                 let outlives = own - user.touch.writes;
-                if outlives.meets(Places::of_units(self.live[last])) {
+                if outlives.meets(self.live[last]) {
                     return None;
                 }
                 break;
             }
         }
+        if busy == Mask::ALL {
+            return None;
+        }
         let is_readable = |reg| classes.iter().all(|&class| setting.target.class(class).members.contains(reg));
         let mut candidates = setting.target.class(class).order.iter().copied();
-        let to = candidates.find(|&reg| setting.target.units(reg) & busy == 0 && is_readable(reg))?;
+        let to = candidates.find(|&reg| !setting.mask(reg).meets(busy) && is_readable(reg))?;
         Some(Renaming { from, to, last })
     }
 }
@@ -120,19 +133,21 @@ impl Renamings {
 /// Adds the classes of which an instruction could read any register in the place of one. `None` if it is bound to that.
 fn add_readable(
     user: &Node,
-    operands: &[mir::Operand],
+    operands: &[Operand],
     from: Reg,
     setting: &Setting<'_>,
     classes: &mut SmallVec<[ClassId; 8]>,
 ) -> Option<()> {
-    for (info, operand) in setting.target.instruction(user.opcode()).operands.iter().zip(operands) {
-        let OperandKind::Reg(Role::Use, constraint) = info.kind else { continue };
-        let Some(reg) = operand.reg() else { continue };
-        match constraint {
-            _ if !setting.places(reg).meets(setting.places(from)) => {}
-            Constraint::Class(class) if reg == from && !user.touch.is_frame_step => classes.push(class),
-            _ => return None,
+    let profile = setting.profile(user.opcode);
+    for index in bits(profile.inputs) {
+        let Some(reg) = operands[index].reg().filter(|&reg| setting.mask(reg).meets(setting.mask(from))) else {
+            continue;
+        };
+        let OperandKind::Reg(_, Constraint::Class(class)) = profile.operands[index].kind else { return None };
+        if reg != from || user.touch.is_frame_step() {
+            return None;
         }
+        classes.push(class);
     }
     Some(())
 }

@@ -3,10 +3,12 @@
 use super::check::check;
 use super::gather::gather;
 use super::issued::{self, Issued};
-use super::node::{Line, Setting};
+use super::node::Line;
 use super::order::{Ranked, order};
 use super::pack::{Packing, Tools};
+use super::profile::Profiles;
 use super::realize::Realizer;
+use super::setting::Setting;
 use super::slots::Filling;
 use crate::error::Result;
 use crate::mir::{Function, Label};
@@ -19,8 +21,11 @@ pub(crate) struct Scheduler {
     line: Line,
     ranked: Vec<Ranked>,
     issued: Vec<Issued>,
-    packing: Packing,
+    /// It costs other targets nothing.
+    packing: Option<Packing>,
     filling: Filling,
+    /// Those of the latest function.
+    profiles: Option<Profiles>,
     /// That of the latest target, if that forms bundles.
     realizer: Option<Realizer>,
 }
@@ -43,8 +48,11 @@ impl Scheduler {
             *members = table.forms_bundles.then(|| Members::new(machine));
             self.realizer = table.forms_bundles.then(|| Realizer::new(machine));
         }
+        let variants = self.realizer.as_ref().map(|realizer| &realizer.variants);
+        self.profiles.take_if(|profiles| !profiles.are_of(target));
+        let profiles = self.profiles.get_or_insert_with(|| Profiles::new(target, table, variants));
 
-        let setting = Setting::of(function, target, table, reserved);
+        let setting = Setting::of(function, target, table, profiles, reserved);
         gather(function, &setting, named, &mut self.line);
         self.line.find_liveness(&setting);
         let originals = self.line.nodes.len();
@@ -52,11 +60,16 @@ impl Scheduler {
         self.issued.clear();
         match self.realizer.as_mut().zip(members.as_mut()) {
             Some((realizer, members)) => {
-                realizer.trim(members);
+                realizer.restart(members);
                 members.verifies = verify;
-                members.expected.clear();
                 let tools = Tools { realizer, members };
-                self.packing.run(function, (&self.line, &self.ranked), &setting, tools, &mut self.issued)
+                self.packing.get_or_insert_default().run(
+                    function,
+                    (&self.line, &self.ranked),
+                    &setting,
+                    tools,
+                    &mut self.issued,
+                )
             }
             None => self.filling.run(function, (&mut self.line, &self.ranked), &setting, &mut self.issued),
         }

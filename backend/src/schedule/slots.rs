@@ -6,10 +6,10 @@
 
 use super::depend::Tie;
 use super::issued::{Issued, Standing};
-use super::node::{Kind, Line, Node, NodeId, Setting};
+use super::node::{Kind, Line, Node, NodeId};
 use super::order::Ranked;
+use super::setting::Setting;
 use crate::mir::{Function, Inst, Label, MachineOp, Operand};
-use crate::tables::Places;
 use smallvec::SmallVec;
 use tablesmith_isa::encoding::Code;
 use tablesmith_isa::operand;
@@ -95,12 +95,12 @@ impl Filling {
             if let Kind::Label(label) = node.kind {
                 self.places[label] = place;
             } else if node.kind.is_control() {
-                let instruction = setting.target.instruction(node.opcode());
+                let instruction = setting.target.instruction(node.opcode);
                 // With full slots, `mc` could not put the expansion of such a branch in its place.
                 let may_expand = !instruction.expansions.is_empty()
                     && node.kind.destination().is_some()
                     && instruction.inverse.is_none()
-                    && node.opcode() != setting.target.machine.jump;
+                    && node.opcode != setting.target.machine.jump;
                 let empty = instruction.delay_slots;
                 if empty != 0 && !may_expand {
                     delayed.push(Delayed { place, empty, fillers: SmallVec::new(), has_chosen: false, onward: None });
@@ -126,8 +126,8 @@ impl Filler<'_> {
         let operands: SmallVec<[operand::Operand; 8]> =
             self.function.operands_of(&node.inst).iter().map(|&operand| operand.into()).collect();
         self.memory.scratch.clear();
-        !node.conduct.reads_counter
-            && self.setting.target.machine.encode(node.opcode(), &operands, &mut self.memory.scratch)
+        !self.setting.profile(node.opcode).conduct.reads_counter
+            && self.setting.target.machine.encode(node.opcode, &operands, &mut self.memory.scratch)
             && self.memory.scratch.bytes.len() == self.slot_size
     }
 
@@ -188,7 +188,7 @@ impl Filler<'_> {
         // A jump that does not reach may become code that needs these for itself.
         let is_fragile = !target.instruction(target.machine.jump).expansions.is_empty();
         let spare = target.units_of(target.frame.scratch) | target.units_of(target.frame.link.as_slice());
-        let borrowed = Places::of_units(spare) | self.setting.table.transient;
+        let borrowed = self.setting.profiles.numbering.of_units(spare) | self.setting.profiles.transient;
         let mut last = None;
         for place in (self.memory.places[label]..self.ranked.len()).take(REACH) {
             let first = self.node(place);

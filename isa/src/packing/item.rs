@@ -1,123 +1,221 @@
-//! A member that is encoded, and its part in one bundle.
+//! Members that are encoded.
 
-use super::member::Member;
-use crate::bundle::MAX_WORDS;
-use crate::encoding::Fixup;
+use super::member::{Borrowed, Member, is_name};
+use super::rules::Links;
+use super::sort::{Sort, Sorts};
+use super::substitute::Substitutes;
+use super::variant::Test;
+use crate::bundle::Bundling;
+use crate::encoding::{Code, Fixup};
+use crate::machine::Machine;
 use crate::operand::Operand;
-use std::borrow::Cow;
-use std::cell::OnceCell;
+use crate::template::Opcode;
 
-/// Another form of an item, which is worked out when it is first wanted.
-pub(super) type Lazy<'a> = OnceCell<Option<Box<Item<'a>>>>;
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ItemId(pub(super) u32);
 
-/// All that packing needs of a member. A compiler keeps these, since the same members come again and again.
-pub struct Item<'a> {
-    pub(super) member: Member,
-    /// The words that extend it, which come before its own.
-    pub(super) extenders: Box<[u64]>,
-    pub(super) word: u64,
-    pub(super) fixups: Box<[Fixup<'a>]>,
-    /// The index of the first `Issue` that says what its own does, and the slots of that.
-    pub(super) issue: u16,
-    pub(super) slots: u8,
+/// Which symbols and labels an item serves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Naming {
+    /// It has none.
+    Nothing,
+    /// It has one, in whose place any other may stand.
+    AnySymbol,
+    /// The same, if the distance is as good as its own to every encoding.
+    AnyLabel,
+    /// Only those that it has.
+    Own,
+}
+
+/// An item in a bundle, with what is asked of it the most.
+#[derive(Clone, Copy, Default)]
+pub struct Seat {
+    pub item: ItemId,
+    pub(super) sort: Sort,
+    /// Its own, and those that extend it.
+    pub words: u8,
+    /// The index of the member whose symbol or label it takes.
+    pub(super) namer: u8,
     pub(super) is_forwarded_to: bool,
-    /// Some instruction may stand for it and another, or for it alone.
+    /// Some instruction may stand for another and it, or for it alone.
     pub(super) may_fuse: bool,
     pub(super) may_halve: bool,
-    pub(super) half: Lazy<'a>,
-    /// If it is forwarded to, what it is with so many members between it and its producer.
-    pub(super) at_distances: OnceCell<Box<[Lazy<'a>; MAX_WORDS]>>,
 }
 
-impl Item<'_> {
-    #[inline]
-    pub fn words(&self) -> usize {
-        self.extenders.len() + 1
-    }
+#[inline]
+pub(super) fn words(seats: &[Seat]) -> usize {
+    seats.iter().map(|seat| usize::from(seat.words)).sum()
 }
 
-/// An item in a bundle.
+/// Whether an item has a half.
 #[derive(Clone, Copy)]
-pub struct Seat<'s, 'a> {
-    pub(super) item: &'s Item<'a>,
-    /// What stands in the place of the item's one symbol or label. It must have the same encoding.
-    pub(super) name: Option<&'s Operand>,
-    /// A half has the issue of the whole, and fewer slots.
-    pub(super) issue: u16,
-    pub(super) slots: u8,
+pub(super) enum Halving {
+    Untried,
+    Never,
+    /// With the index of that among all halves.
+    Found(u32),
 }
 
-impl<'s, 'a> Seat<'s, 'a> {
+/// All that packing needs of a member.
+pub struct Item {
+    pub seat: Seat,
+    pub naming: Naming,
+    pub(super) word: u64,
+    pub(super) links: Links,
+    pub(super) halving: Halving,
+    /// Where its runs start in the pools of [`Items`].
+    member: Member<u32>,
+    first_extender: u32,
+    first_fixup: u32,
+    operand_count: u8,
+    fixup_count: u8,
+}
+
+impl Item {
     #[inline]
-    pub fn new(item: &'s Item<'a>, name: Option<&'s Operand>) -> Self {
-        Self { item, name, issue: item.issue, slots: item.slots }
+    pub fn opcode(&self) -> Opcode {
+        self.member.opcode
     }
 
-    /// Its member, but for the symbol or the label.
     #[inline]
-    pub fn unnamed(&self) -> &'s Member {
-        &self.item.member
+    pub fn guard(&self) -> Option<Test> {
+        self.links.guard
     }
 
     #[inline]
-    pub fn words(&self) -> usize {
-        self.item.words()
+    pub(super) fn has_fixups(&self) -> bool {
+        self.fixup_count != 0
     }
+}
 
-    #[inline]
-    pub fn operands(self) -> impl Iterator<Item = Operand> {
-        self.item.member.operands.iter().map(move |&operand| self.named(operand))
-    }
+pub(super) struct Items<'a> {
+    pub machine: &'a Machine<'a>,
+    pub bundling: &'a Bundling<'a>,
+    pub substitutes: Substitutes<'a>,
+    pub sorts: Sorts<'a>,
+    all: Vec<Item>,
+    operands: Vec<Operand>,
+    extenders: Vec<u64>,
+    /// Each with whether it counts from the start of its bundle.
+    fixups: Vec<(Fixup<'a>, bool)>,
+    scratch: Code<'a>,
+}
 
-    pub(super) fn member(&self) -> Cow<'s, Member> {
-        match self.name {
-            None => Cow::Borrowed(&self.item.member),
-            Some(_) => Cow::Owned(Member { operands: self.operands().collect(), ..self.item.member }),
+impl<'a> Items<'a> {
+    pub fn new(machine: &'a Machine<'a>, bundling: &'a Bundling<'a>) -> Self {
+        Self {
+            machine,
+            bundling,
+            substitutes: Substitutes::new(machine),
+            sorts: Sorts::new(bundling),
+            all: Vec::new(),
+            operands: Vec::new(),
+            extenders: Vec::new(),
+            fixups: Vec::new(),
+            scratch: Code::default(),
         }
     }
 
     #[inline]
-    pub(super) fn named(&self, operand: Operand) -> Operand {
-        match (operand, self.name) {
-            (Operand::Symbol(..) | Operand::Label(..), Some(&name)) => name,
-            _ => operand,
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.all.clear();
+        self.operands.clear();
+        self.extenders.clear();
+        self.fixups.clear();
+    }
+
+    #[inline]
+    pub fn word_size(&self) -> usize {
+        self.machine.object.instruction_alignment as usize
+    }
+
+    /// `None` if no bundle can hold it: its bytes must be one word, after any that extend it. If it `is_general`, it
+    /// serves other symbols or labels too.
+    pub fn add(&mut self, member: Borrowed<'_>, is_general: bool) -> Option<ItemId> {
+        member.write(self.machine, &mut self.scratch)?;
+        let size = self.word_size();
+        let read = |word: &[u8]| self.machine.instruction_order.read(word);
+        let Code { bytes, fixups, .. } = &self.scratch;
+        let (extending, own) = bytes.split_at(bytes.len().checked_sub(size)?);
+        let word = read(own);
+        let sort = self.sorts.of(word).filter(|&sort| self.sorts.issue(sort).slots != 0)?;
+        let first_extender = self.extenders.len();
+        for bytes in extending.chunks(size) {
+            let extender = read(bytes);
+            (bytes.len() == size && self.sorts.extends(extender)).then_some(())?;
+            self.extenders.push(extender);
         }
+        let links = Links::of(self.machine, member);
+        let seat = Seat {
+            item: ItemId(self.all.len() as u32),
+            sort,
+            words: u8::try_from(self.extenders.len() - first_extender + 1).ok()?,
+            namer: 0,
+            is_forwarded_to: links.forwarded.is_some(),
+            may_fuse: self.substitutes.may_fuse(member.opcode),
+            may_halve: self.substitutes.may_halve(member.opcode),
+        };
+        self.all.push(Item {
+            seat,
+            naming: naming(member.operands, is_general),
+            word,
+            links,
+            halving: if seat.may_halve { Halving::Untried } else { Halving::Never },
+            member: member.with(self.operands.len() as u32),
+            first_extender: first_extender as u32,
+            first_fixup: self.fixups.len() as u32,
+            operand_count: u8::try_from(member.operands.len()).ok()?,
+            fixup_count: u8::try_from(fixups.len()).ok()?,
+        });
+        self.operands.extend_from_slice(member.operands);
+        self.fixups.extend(fixups.iter().map(|fixup| (*fixup, self.bundling.counts_from_start(fixup.relocation))));
+        Some(seat.item)
+    }
+
+    #[inline]
+    pub fn member(&self, id: ItemId) -> Borrowed<'_> {
+        let item = &self[id];
+        item.member.with(&self.operands[item.member.operands as usize..][..item.operand_count.into()])
+    }
+
+    /// The words that come before an item's own.
+    #[inline]
+    pub fn extenders(&self, item: &Item) -> &[u64] {
+        &self.extenders[item.first_extender as usize..][..usize::from(item.seat.words) - 1]
+    }
+
+    #[inline]
+    pub fn fixups(&self, item: &Item) -> &[(Fixup<'a>, bool)] {
+        &self.fixups[item.first_fixup as usize..][..item.fixup_count.into()]
     }
 }
 
-/// Up to [`MAX_WORDS`] things, with no allocation.
-#[derive(Clone, Copy)]
-pub struct Few<T> {
-    all: [T; MAX_WORDS],
-    count: usize,
-}
-
-impl<T: Copy> Few<T> {
-    /// `None` if there are none, or too many.
-    #[inline]
-    pub fn of(things: impl IntoIterator<Item = T>) -> Option<Self> {
-        let mut things = things.into_iter();
-        let mut few = Self { all: [things.next()?; MAX_WORDS], count: 1 };
-        for thing in things {
-            *few.all.get_mut(few.count)? = thing;
-            few.count += 1;
-        }
-        Some(few)
+fn naming(operands: &[Operand], is_general: bool) -> Naming {
+    let mut names = operands.iter().filter(|operand| is_name(operand));
+    match names.next() {
+        None => Naming::Nothing,
+        Some(_) if !is_general || names.next().is_some() => Naming::Own,
+        Some(Operand::Label(..)) => Naming::AnyLabel,
+        Some(_) => Naming::AnySymbol,
     }
 }
 
-impl<T> std::ops::Deref for Few<T> {
-    type Target = [T];
+impl std::ops::Index<ItemId> for Items<'_> {
+    type Output = Item;
 
     #[inline]
-    fn deref(&self) -> &[T] {
-        &self.all[..self.count]
+    fn index(&self, id: ItemId) -> &Item {
+        &self.all[id.0 as usize]
     }
 }
 
-impl<T> std::ops::DerefMut for Few<T> {
+impl std::ops::IndexMut<ItemId> for Items<'_> {
     #[inline]
-    fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.all[..self.count]
+    fn index_mut(&mut self, id: ItemId) -> &mut Item {
+        &mut self.all[id.0 as usize]
     }
 }

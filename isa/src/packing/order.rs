@@ -1,5 +1,6 @@
 //! Gives each member of a bundle a slot, and with that its place.
 
+use super::few::Few;
 use crate::bundle::{Issue, MAX_WORDS, Traits};
 use std::cmp::Reverse;
 
@@ -12,29 +13,14 @@ pub(super) fn must_precede([earlier, later]: [&Issue; 2], ordered: Traits, first
         || first != second && later.after.meets(earlier.traits)
 }
 
-/// Members by their indices.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Order {
-    indices: [usize; MAX_WORDS],
-    count: usize,
-}
-
-impl std::ops::Deref for Order {
-    type Target = [usize];
-
-    fn deref(&self) -> &[usize] {
-        &self.indices[..self.count]
-    }
-}
-
-/// The members from the highest slot down. `precedes` says which must come before which.
-pub(crate) fn arrange(issues: &[Issue], precedes: impl Fn(usize, usize) -> bool) -> Option<Order> {
+/// The indices of the members, from the highest slot down. `precedes` says which must come before which.
+pub(crate) fn arrange(issues: &[Issue], precedes: impl Fn(usize, usize) -> bool) -> Option<Few<u8>> {
     let slots = issues.iter().fold(0, |slots, issue| slots | issue.slots);
     if issues.len() > slots.count_ones() as usize {
         return None;
     }
     let all = 0..issues.len();
-    let mut search = Search { issues, preferred: [0; MAX_WORDS], waits_for: [0; MAX_WORDS], order: Order::default() };
+    let mut search = Search { issues, preferred: [0; MAX_WORDS], waits_for: [0; MAX_WORDS], order: Few::default() };
     for later in all.clone() {
         search.preferred[later] = later;
         search.waits_for[later] =
@@ -50,13 +36,13 @@ struct Search<'s> {
     preferred: [usize; MAX_WORDS],
     /// For each member, the set of those that come before it.
     waits_for: [u8; MAX_WORDS],
-    order: Order,
+    order: Few<u8>,
 }
 
 impl Search<'_> {
     /// Puts the members that are not in the set `placed` into the lowest `slots`.
     fn fill(&mut self, slots: u32, placed: u8) -> bool {
-        let left = self.issues.len() - self.order.count;
+        let left = self.issues.len() - self.order.len();
         if left == 0 || left > slots as usize {
             return left == 0;
         }
@@ -65,12 +51,11 @@ impl Search<'_> {
             let index = self.preferred[rank];
             let is_ready = placed >> index & 1 == 0 && self.waits_for[index] & !placed == 0;
             if is_ready && self.issues[index].slots >> slot & 1 != 0 {
-                self.order.indices[self.order.count] = index;
-                self.order.count += 1;
+                self.order.push(index as u8);
                 if self.fill(slot, placed | 1 << index) {
                     return true;
                 }
-                self.order.count -= 1;
+                self.order.pop();
             }
         }
         self.fill(slot, placed)

@@ -1,18 +1,16 @@
 //! Whether some members may be together, and in which order. That depends on so little of them that it is remembered.
 
-use super::item::{Few, Seat};
+use super::few::Few;
+use super::item::{Items, Seat};
 use super::order::{arrange, must_precede};
-use super::rules::{check_company, feeds};
-use crate::bundle::{BundleSuffix, Bundling, Issue, Traits};
-use crate::machine::Machine;
-use std::cell::Cell;
+use super::rules::check_company;
+use crate::bundle::{BundleSuffix, Issue, Traits};
+use rustc_hash::FxHashMap;
 
-/// The logarithm of how many are remembered. A large program has about so many sorts of bundle.
-const PLACE_BITS: u32 = 11;
-/// A key has a byte each for a member's issue, its slots and the members that feed it.
-const SEAT_BITS: usize = 24;
+/// It starts afresh with more than so many. A large program has a few thousand sorts of bundle.
+const MAX_KEPT: usize = 1 << 15;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Seating {
     /// The indices of the members from the highest slot down, if each has a slot.
     pub order: Option<Few<u8>>,
@@ -22,79 +20,80 @@ pub(super) struct Seating {
     pub is_avoided: bool,
 }
 
-pub(super) struct Seatings<'a> {
-    machine: &'a Machine<'a>,
-    bundling: &'a Bundling<'a>,
-    /// For each issue, the first that differs from it only in the words that it is for.
-    firsts: Vec<u16>,
-    /// Each key has one place, and takes it from whatever was there. No key is 0.
-    known: Box<[Cell<(u128, Seating)>]>,
+/// Each field has a byte for each member.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Key {
+    /// One more than its sort.
+    sorts: u64,
+    /// The set of the members that feed it.
+    feeders: u64,
 }
 
-impl<'a> Seatings<'a> {
-    pub fn new(machine: &'a Machine<'a>, bundling: &'a Bundling<'a>) -> Self {
-        let says = |issue: &Issue| Issue { mask: 0, value: 0, ..*issue };
-        let first = |own: &Issue| bundling.issues.iter().take_while(|other| says(other) != says(own)).count() as u16;
-        let firsts = bundling.issues.iter().map(first).collect();
-        Self { machine, bundling, firsts, known: vec![Cell::default(); 1 << PLACE_BITS].into() }
-    }
+#[derive(Default)]
+pub(super) struct Seatings {
+    known: FxHashMap<Key, Seating>,
+}
 
-    pub fn first_like(&self, issue: usize) -> u16 {
-        self.firsts[issue]
-    }
-
+impl Seatings {
+    /// That of a bundle without a suffix.
     #[inline]
-    pub fn of(&self, seats: &[Seat<'_, '_>], suffix: &BundleSuffix<'_>) -> Seating {
-        /// 2^64 over the golden ratio.
-        const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
+    pub fn of(&mut self, items: &Items<'_>, seats: &[Seat]) -> Seating {
+        let key = key(items, seats);
+        match key.and_then(|key| self.known.get(&key)) {
+            Some(&seating) => seating,
+            None => self.learn(items, seats, key),
+        }
+    }
+
+    pub fn with_suffix(&mut self, items: &Items<'_>, seats: &[Seat], suffix: &BundleSuffix<'_>) -> Seating {
         let is_plain = suffix.orders == Traits::NONE && suffix.excludes == Traits::NONE;
-        let Some(key) = self.key(seats).filter(|_| is_plain) else { return self.work_out(seats, suffix) };
-        let hash = (((key >> u64::BITS) as u64).wrapping_mul(MIXER) ^ key as u64).wrapping_mul(MIXER);
-        let place = &self.known[(hash >> (u64::BITS - PLACE_BITS)) as usize];
-        if place.get().0 != key {
-            place.set((key, self.work_out(seats, suffix)));
-        }
-        place.get().1
+        if is_plain { self.of(items, seats) } else { work_out(items, seats, suffix) }
     }
 
-    pub fn issues(&self, seats: &[Seat<'_, '_>]) -> Vec<Issue> {
-        seats.iter().map(|seat| Issue { slots: seat.slots, ..self.bundling.issues[usize::from(seat.issue)] }).collect()
-    }
-
-    #[inline]
-    fn key(&self, seats: &[Seat<'_, '_>]) -> Option<u128> {
-        if seats.len() * SEAT_BITS >= u128::BITS as usize {
-            return None;
+    #[cold]
+    fn learn(&mut self, items: &Items<'_>, seats: &[Seat], key: Option<Key>) -> Seating {
+        let seating = work_out(items, seats, &BundleSuffix::default());
+        if self.known.len() > MAX_KEPT {
+            self.known.clear();
         }
-        let mut key = 1;
-        for (index, seat) in seats.iter().enumerate() {
-            let mut feeders = 0;
-            if seat.item.is_forwarded_to {
-                feeders = (0..seats.len()).fold(0, |set, first| set << 1 | u8::from(self.feeds(seats, first, index)));
-            }
-            let own = u32::from_le_bytes([u8::try_from(seat.issue).ok()?, seat.slots, feeders, 0]);
-            key = key << SEAT_BITS | u128::from(own);
-        }
-        Some(key)
+        self.known.extend(key.map(|key| (key, seating)));
+        seating
     }
+}
 
-    fn feeds(&self, seats: &[Seat<'_, '_>], first: usize, second: usize) -> bool {
-        first != second
-            && seats[second].item.is_forwarded_to
-            && feeds(self.machine, seats[first].unnamed(), seats[second].unnamed())
-    }
+pub(super) fn issues(items: &Items<'_>, seats: &[Seat]) -> Few<Issue> {
+    Few::of(seats.iter().map(|seat| *items.sorts.issue(seat.sort))).expect("a bundle has no more seats")
+}
 
-    fn work_out(&self, seats: &[Seat<'_, '_>], suffix: &BundleSuffix<'_>) -> Seating {
-        let issues = self.issues(seats);
-        let precedes = |first: usize, second: usize| {
-            must_precede([&issues[first], &issues[second]], suffix.orders, first, second)
-                || self.feeds(seats, first, second)
-        };
-        let avoids = |a: usize, b: usize| a != b && issues[a].avoids.meets(issues[b].traits);
-        Seating {
-            order: arrange(&issues, precedes).and_then(|order| Few::of(order.iter().map(|&index| index as u8))),
-            is_company: check_company(self.bundling, &issues, suffix).is_ok(),
-            is_avoided: (0..issues.len()).any(|a| (0..issues.len()).any(|b| avoids(a, b))),
+#[inline]
+fn key(items: &Items<'_>, seats: &[Seat]) -> Option<Key> {
+    let mut key = Key::default();
+    for (index, seat) in seats.iter().enumerate() {
+        key.sorts = key.sorts << u8::BITS | u64::from(u8::try_from(seat.sort.0 + 1).ok()?);
+        if seat.is_forwarded_to {
+            key.feeders |= u64::from(feeders(items, seats, index)) << (index as u32 * u8::BITS);
         }
+    }
+    Some(key)
+}
+
+/// The set of the members that give one its forwarded register.
+pub(super) fn feeders(items: &Items<'_>, seats: &[Seat], index: usize) -> u8 {
+    let own = items[seats[index].item].links;
+    let feeds = |other: &usize| *other != index && items[seats[*other].item].links.feeds(own);
+    (0..seats.len()).filter(feeds).fold(0, |set, other| set | 1 << other)
+}
+
+fn work_out(items: &Items<'_>, seats: &[Seat], suffix: &BundleSuffix<'_>) -> Seating {
+    let issues = &*issues(items, seats);
+    let precedes = |first: usize, second: usize| {
+        must_precede([&issues[first], &issues[second]], suffix.orders, first, second)
+            || seats[second].is_forwarded_to && feeders(items, seats, second) >> first & 1 != 0
+    };
+    let avoids = |a: usize, b: usize| a != b && issues[a].avoids.meets(issues[b].traits);
+    Seating {
+        order: arrange(issues, precedes),
+        is_company: check_company(items.bundling, issues, suffix).is_ok(),
+        is_avoided: (0..issues.len()).any(|a| (0..issues.len()).any(|b| avoids(a, b))),
     }
 }

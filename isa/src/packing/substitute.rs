@@ -1,6 +1,6 @@
 //! Finds the instructions that stand for others.
 
-use super::member::Member;
+use super::member::{Borrowed, Member};
 use crate::instruction::{Constraint, OperandInfo, OperandKind};
 use crate::machine::Machine;
 use crate::operand::Operand;
@@ -53,6 +53,7 @@ impl<'a> Substitutes<'a> {
     }
 
     /// Whether some instruction stands for two with these opcodes.
+    #[inline]
     pub fn may_join(&self, first: Opcode, last: Opcode) -> bool {
         self.firsts[usize::from(last.0)].contains(&Some(first))
     }
@@ -63,32 +64,26 @@ impl<'a> Substitutes<'a> {
     }
 
     /// Those that stand for just these members, of which there is at least one. An encoding may yet refuse them.
-    pub fn of<'s>(&'s self, members: &'s [&Member]) -> impl Iterator<Item = Member> + 's {
+    pub fn of<'s>(&'s self, members: &'s [Borrowed<'_>]) -> impl Iterator<Item = Member> + 's {
         let last = members[members.len() - 1];
         let first = (members.len() > 1).then(|| members[0].opcode);
         let fitting = self.by_last[usize::from(last.opcode.0)].iter().filter(move |each| each.first == first);
         fitting.filter_map(move |&Substitute { opcode, case, .. }| {
             let operands = self.bind(opcode, case, members)?;
-            Some(Member { opcode, operands, ..*last })
+            Some(Member { opcode, ..last.with(operands) })
         })
     }
 
-    /// The operands for which a case gives some members.
-    fn bind(&self, opcode: Opcode, case: &Case<'_>, members: &[&Member]) -> Option<Vec<Operand>> {
+    /// The operands for which a case gives some members, which have the opcodes of its lines.
+    fn bind(&self, opcode: Opcode, case: &Case<'_>, members: &[Borrowed<'_>]) -> Option<Vec<Operand>> {
         let registers = self.machine.registers;
         let infos = self.machine.instruction(opcode).operands;
-        if case.body.len() != members.len() {
-            return None;
-        }
         // Most candidates fail, so nothing is allocated until one has not.
         let mut room = [Operand::None; MAX_OPERANDS];
         let operands = room.get_mut(..infos.len())?;
         for (line, member) in case.body.iter().zip(members) {
-            let Statement::Inst(wanted, terms) = *line else { return None };
-            if wanted != member.opcode {
-                return None;
-            }
-            for (term, &given) in terms.iter().zip(&member.operands) {
+            let Statement::Inst(_, terms) = *line else { return None };
+            for (term, &given) in terms.iter().zip(member.operands) {
                 if let Term::Input(index) = *term
                     && operands[usize::from(index)] == Operand::None
                 {

@@ -1,6 +1,6 @@
 //! Instructions that act as the compiler's do, but under a guard or on the results of other members: both ways.
 
-use super::member::Member;
+use super::member::{Borrowed, Member};
 use super::substitute::takes;
 use crate::instruction::{Constraint, OperandKind};
 use crate::machine::Machine;
@@ -34,6 +34,16 @@ impl Test {
 pub struct Wish {
     pub guard: Option<Test>,
     /// A bit for each operand that is to be as another member writes it.
+    pub fresh: u32,
+}
+
+/// The most that the variants of an instruction can grant.
+#[derive(Clone, Copy, Default)]
+pub struct Scope {
+    /// One of them may serve with nothing to wish for.
+    pub unwished: bool,
+    pub guard: bool,
+    /// As in a [`Wish`].
     pub fresh: u32,
 }
 
@@ -98,12 +108,18 @@ struct Variant<'a> {
     adds_guard: bool,
     /// An operand of the first is forwarded to it.
     takes_fresh: bool,
+    /// The operands of the first that it can take from other members.
+    fresh: u32,
 }
 
 impl<'a> Variant<'a> {
     fn new(machine: &Machine<'_>, opcode: Opcode, case: &'a Case<'a>, first: &[Term<'_>]) -> Self {
         let membership = machine.instruction(opcode).reading.membership;
+        let new_guard = membership.guard.filter(|guard| guard.is_new.is_some()).map(|guard| guard.register);
+        let is_fresh =
+            |term: &Term<'_>| new_guard.into_iter().chain(membership.forwarded).any(|at| *term == Term::Input(at));
         Self {
+            fresh: first.iter().rev().fold(0, |set, term| set << 1 | u32::from(is_fresh(term))),
             opcode,
             case,
             second: lines(case).nth(1).map(|line| line.0),
@@ -112,7 +128,7 @@ impl<'a> Variant<'a> {
         }
     }
 
-    fn may_be(&self, plain: &[&Member], wish: Wish) -> bool {
+    fn may_be(&self, plain: &[Borrowed<'_>], wish: Wish) -> bool {
         self.second == plain.get(1).map(|second| second.opcode)
             && self.adds_guard == wish.guard.is_some()
             && (wish.fresh != 0 || !self.takes_fresh)
@@ -132,27 +148,32 @@ impl<'a> Variants<'a> {
         Self { machine, by_first }
     }
 
-    #[inline]
-    pub fn has_any(&self, plain: Opcode) -> bool {
-        !self.by_first[usize::from(plain.0)].is_empty()
-    }
-
-    /// Those that act as one or two instructions, the first of them as is wished. An encoding may yet refuse them.
-    pub fn of<'s>(&'s self, plain: &'s [&Member], wish: Wish) -> impl Iterator<Item = Member> + 's {
-        let all = self.by_first.get(usize::from(plain[0].opcode.0)).into_iter().flatten();
-        all.filter(move |each| each.may_be(plain, wish)).filter_map(move |&Variant { opcode, case, .. }| {
-            Some(Member { opcode, operands: self.bind(opcode, case, plain, wish)?, ..*plain[0] })
+    /// That of the variants that act as an instruction alone, or else as it and a second.
+    pub fn scope(&self, first: Opcode, is_alone: bool) -> Scope {
+        let all = self.by_first[usize::from(first.0)].iter().filter(|each| each.second.is_none() == is_alone);
+        all.fold(Scope::default(), |scope, each| Scope {
+            unwished: scope.unwished || !each.adds_guard && !each.takes_fresh,
+            guard: scope.guard || each.adds_guard,
+            fresh: scope.fresh | each.fresh,
         })
     }
 
-    fn bind(&self, opcode: Opcode, case: &Case<'_>, plain: &[&Member], wish: Wish) -> Option<Vec<Operand>> {
+    /// Those that act as one or two instructions, the first of them as is wished. An encoding may yet refuse them.
+    pub fn of<'s>(&'s self, plain: &'s [Borrowed<'_>], wish: Wish) -> impl Iterator<Item = Member> + 's {
+        let all = self.by_first.get(usize::from(plain[0].opcode.0)).into_iter().flatten();
+        all.filter(move |each| each.may_be(plain, wish)).filter_map(move |&Variant { opcode, case, .. }| {
+            Some(Member { opcode, ..plain[0].with(self.bind(opcode, case, plain, wish)?) })
+        })
+    }
+
+    fn bind(&self, opcode: Opcode, case: &Case<'_>, plain: &[Borrowed<'_>], wish: Wish) -> Option<Vec<Operand>> {
         if !lines(case).map(|line| line.0).eq(plain.iter().map(|member| member.opcode)) {
             return None;
         }
         let registers = self.machine.registers;
         let instruction = self.machine.instruction(opcode);
         let (_, first) = lines(case).next()?;
-        let given = || lines(case).zip(plain).flat_map(|((_, terms), member)| terms.iter().zip(&member.operands));
+        let given = || lines(case).zip(plain).flat_map(|((_, terms), member)| terms.iter().zip(member.operands));
         let open = |kind| match kind {
             OperandKind::Reg(_, Constraint::Fixed(reg)) => Operand::Reg(reg),
             _ => Operand::Imm(0),

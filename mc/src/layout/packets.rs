@@ -1,9 +1,9 @@
 //! Packets, whose order and size depend on the distances of their branches.
 
 use super::error::Error;
-use super::expand::branch_target;
 use super::state::{Event, Layout};
 use crate::id::List;
+use crate::memo::name_among;
 use crate::stream::{Entry, EntryId, Item, Stream};
 use smallvec::SmallVec;
 use tablesmith_isa::encoding::Code;
@@ -11,11 +11,14 @@ use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::{Label, Operand};
 use tablesmith_isa::packing::Few;
 
-/// What [`branch_target`] gives for each branch of a packet.
+/// For each branch of a packet, the index among all operands of its label, with that label and its distance.
+#[inline]
 pub(super) fn branch_targets(stream: &Stream, packet: List) -> SmallVec<[(usize, Label, i64); 2]> {
     let mut targets = SmallVec::new();
-    for target in stream.members(packet).iter().filter_map(|member| branch_target(stream, member.operands)) {
-        targets.push(target);
+    for index in stream.members(packet).iter().filter_map(|member| member.target) {
+        if let Operand::Label(label, distance) = stream.operands[index as usize] {
+            targets.push((index as usize, label, distance));
+        }
     }
     targets
 }
@@ -23,9 +26,16 @@ pub(super) fn branch_targets(stream: &Stream, packet: List) -> SmallVec<[(usize,
 /// Appends the words of a packet. If its members do not fit, it appends nothing and says so.
 pub(super) fn pack(stream: &mut Stream, packet: List, code: &mut Code<'static>) -> bool {
     let packing = stream.packing.as_mut().expect("a stream with packets has a packer");
-    let members = stream.members[packet.range()].iter();
-    let known = Few::of(members.map_while(|own| packing.find(own.opcode, &stream.operands[own.operands.range()])));
-    known.as_deref().is_some_and(|known| known.len() == packet.len() && packing.append(known, code))
+    let members = &stream.members[packet.range()];
+    let operands = |index: usize| &stream.operands[members[index].operands.range()];
+    let mut ids = Few::default();
+    for (index, member) in members.iter().enumerate() {
+        let id = member.item.or_else(|| packing.find(member.opcode, operands(index), 0));
+        if id.and_then(|id| ids.push(id)).is_none() {
+            return false;
+        }
+    }
+    packing.append(&ids, &|index| name_among(operands(index)), code)
 }
 
 /// Leads the farthest branch of a packet to a jump just before it, which the way into the packet jumps over.
@@ -59,7 +69,7 @@ impl Layout {
     /// Appends a packet to the fixed bytes or to the spans.
     pub(super) fn add_packet(&mut self, stream: &mut Stream, id: EntryId, packet: List) -> Result<(), Error> {
         stream.members(packet).iter().for_each(|member| self.note(Event::Instruction(member.opcode)));
-        if !branch_targets(stream, packet).is_empty() {
+        if stream.members(packet).iter().any(|member| member.target.is_some()) {
             self.add_span(id);
         } else if pack(stream, packet, &mut self.fixed) {
             self.fixup_spans.resize(self.fixed.fixups.len(), self.spans.len() as u32);

@@ -2,80 +2,77 @@
 
 use super::key::Key;
 use super::steady::Zones;
-use crate::id::IdVec;
 use rustc_hash::FxHashMap;
-use std::collections::VecDeque;
+use smallvec::SmallVec;
 use tablesmith_isa::encoding::Code;
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::Operand;
-use tablesmith_isa::packing::{Few, Item, Member, Packer, Seat};
+use tablesmith_isa::packing::{Few, ItemId, Member, Naming, Packer};
 use tablesmith_isa::template::Opcode;
 
-crate::ids! {
-    pub MemberId;
-}
-
-/// More than so many take megabytes, and most of them never come again.
-const MAX_KEPT: usize = 1 << 14;
-
-/// A member, as one that was met before with perhaps another symbol or label.
-#[derive(Clone, Copy)]
-pub struct Known {
-    pub id: MemberId,
-    name: Option<Operand>,
-}
-
-impl Known {
-    /// One that names what some operands do. Those have a [`Key`].
-    #[inline]
-    pub fn naming(id: MemberId, operands: &[Operand]) -> Self {
-        Self {
-            id,
-            name: operands.iter().copied().find(|each| matches!(each, Operand::Symbol(..) | Operand::Label(..))),
-        }
-    }
-}
+/// More than so many take over four megabytes, and most of them never come again.
+const MAX_KEPT: usize = 1 << 15;
 
 pub struct Members {
     pub packer: Packer<'static>,
     /// The registers of each packet are checked, which its maker has seen to.
     pub verifies: bool,
-    /// What the maker expects the members of its packets to be, in order. A right guess spares a search.
-    pub expected: VecDeque<MemberId>,
-    items: IdVec<MemberId, Item<'static>>,
-    ids: FxHashMap<Key, Option<MemberId>>,
+    /// The members of the packets that the maker will append, in order. Only their symbols may have changed by then.
+    announced: Vec<ItemId>,
+    /// How many of those have come.
+    arrived: usize,
+    ids: FxHashMap<Key, Option<ItemId>>,
     zones: Zones,
+}
+
+/// The first symbol or label.
+#[inline]
+pub fn name_among<T: Copy + Into<Operand>>(operands: &[T]) -> Option<Operand> {
+    operands.iter().map(|&each| each.into()).find(|each| matches!(each, Operand::Symbol(..) | Operand::Label(..)))
+}
+
+/// The operands as `isa` has them, with their labels so much further away.
+pub fn at_distance<T: Copy + Into<Operand>>(operands: &[T], further: i64) -> SmallVec<[Operand; 8]> {
+    let mut all = SmallVec::new();
+    for &operand in operands {
+        all.push(match operand.into() {
+            Operand::Label(label, distance) => Operand::Label(label, distance + further),
+            other => other,
+        });
+    }
+    all
 }
 
 impl Members {
     pub fn new(machine: &'static Machine<'static>) -> Self {
         let bundling = machine.language.bundling.expect("a target that forms bundles keeps its language");
-        let packer = Packer::new(machine, bundling);
         Self {
-            packer,
+            packer: Packer::new(machine, bundling),
             verifies: false,
-            expected: VecDeque::new(),
-            items: IdVec::default(),
+            announced: Vec::new(),
+            arrived: 0,
             ids: FxHashMap::default(),
             zones: Zones::new(machine),
         }
     }
 
-    /// Forgets all, if it has grown large. It says whether it has, and so whether all ids are void.
-    pub fn forget_if_large(&mut self) -> bool {
-        let is_large = self.items.len().max(self.ids.len()) > MAX_KEPT;
+    /// Gets ready for another stream. If it has grown large it forgets all, and says that all ids are void.
+    pub fn restart(&mut self) -> bool {
+        self.announced.clear();
+        self.arrived = 0;
+        let is_large = self.packer.item_count().max(self.ids.len()) > MAX_KEPT;
         if is_large {
-            self.items.clear();
+            self.packer.forget();
             self.ids.clear();
-            self.expected.clear();
         }
         is_large
     }
 
-    /// Instructions with the same key are packed alike, and have the same variants.
-    #[inline]
-    pub fn key(&mut self, opcode: Opcode, operands: &[Operand]) -> Option<Key> {
-        Key::with_label(opcode, operands, |distance| Some(self.zones.of(distance)? as i64))
+    /// Instructions with the same key are packed alike, and have the same variants. A label is taken to be `further`
+    /// away than its operand says.
+    #[inline(always)]
+    pub fn key<T: Copy + Into<Operand>>(&mut self, opcode: Opcode, operands: &[T], further: i64) -> Option<Key> {
+        Key::with_label(opcode, operands, |distance| Some(self.zones.of(distance + further)? as i64))
     }
 
     /// Whether every packet is the same with one distance of a branch as with another.
@@ -84,43 +81,75 @@ impl Members {
     }
 
     /// `None` if no packet can hold it.
-    pub fn find(&mut self, opcode: Opcode, operands: &[Operand]) -> Option<Known> {
-        let key = self.key(opcode, operands);
-        let mut add = || {
-            let member = Member::as_encoded(self.packer.machine(), opcode, operands.to_vec(), 0);
-            Some(self.items.add(self.packer.item(member)?))
-        };
-        match key {
-            Some(key) => Some(Known::naming((*self.ids.entry(key).or_insert_with(add))?, operands)),
-            None => Some(Known { id: add()?, name: None }),
+    #[inline]
+    pub fn find<T: Copy + Into<Operand>>(&mut self, opcode: Opcode, operands: &[T], further: i64) -> Option<ItemId> {
+        let key = self.key(opcode, operands, further);
+        match key.and_then(|key| self.ids.get(&key)) {
+            Some(&id) => id,
+            None => self.learn(key, opcode, operands, further),
         }
     }
 
-    /// The same for the next member of a packet. One with a label is left to layout, which knows its distance.
+    #[inline(never)]
+    fn learn<T: Copy + Into<Operand>>(
+        &mut self,
+        key: Option<Key>,
+        opcode: Opcode,
+        operands: &[T],
+        further: i64,
+    ) -> Option<ItemId> {
+        let id = self.packer.add(Member::as_encoded(self.packer.machine(), opcode, &at_distance(operands, further)));
+        if let Some(key) = key {
+            self.ids.insert(key, id);
+        }
+        id
+    }
+
+    /// Says what the next member of a packet will be, which spares a search for it then.
     #[inline]
-    pub(crate) fn next<T: Copy + Into<Operand>>(&mut self, opcode: Opcode, operands: &[T]) -> Option<Known> {
-        let id = self.expected.pop_front()?;
-        let expected = Seat::new(&self.items[id], None).unnamed();
-        let mut name = None;
-        let is_same = |(&own, &given): (&Operand, &T)| match (own, given.into()) {
-            (Operand::Symbol(..), symbol @ Operand::Symbol(..)) => name.replace(symbol).is_none(),
-            (_, Operand::Label(..)) => false,
-            (own, given) => own == given,
-        };
-        let is_right = expected.opcode == opcode && expected.operands.iter().zip(operands).all(is_same);
-        is_right.then_some(Known { id, name })
+    pub fn announce(&mut self, id: ItemId) {
+        self.announced.push(id);
+    }
+
+    /// Whether an item is good wherever its packet lies, and whatever has become of its symbol.
+    #[inline]
+    fn is_settled(&self, id: ItemId) -> bool {
+        matches!(self.packer.item(id).naming, Naming::Nothing | Naming::AnySymbol)
+    }
+
+    /// The item of the next member, unless layout must find that.
+    #[inline]
+    pub(crate) fn take(&mut self, opcode: Opcode) -> Option<ItemId> {
+        let id = *self.announced.get(self.arrived)?;
+        self.arrived += 1;
+        assert_eq!(self.packer.item(id).opcode(), opcode, "members come as they are announced");
+        self.is_settled(id).then_some(id)
+    }
+
+    /// Appends the words of the next packet, which has so many members, unless they depend on layout.
+    #[inline]
+    pub(crate) fn append_next(
+        &mut self,
+        count: usize,
+        name_of: &dyn Fn(usize) -> Option<Operand>,
+        code: &mut Code<'static>,
+    ) -> bool {
+        let mut ids = Few::default();
+        let Some(next) = self.announced.get(self.arrived..self.arrived + count) else { return false };
+        let is_appended =
+            next.iter().all(|&id| self.is_settled(id) && ids.push(id).is_some()) && self.append(&ids, name_of, code);
+        self.arrived += if is_appended { count } else { 0 };
+        is_appended
     }
 
     /// Appends the words of a packet. If its members do not fit, it appends nothing and says so.
-    pub(crate) fn append(&self, members: &[Known], code: &mut Code<'static>) -> bool {
-        let seats = Few::of(members.iter().map(|known| self.seat(known)));
-        seats.as_deref().is_some_and(|seats| {
-            (!self.verifies || self.packer.has_right_registers(seats)) && self.packer.append(seats, code)
-        })
-    }
-
     #[inline]
-    pub fn seat<'s>(&'s self, known: &'s Known) -> Seat<'s, 'static> {
-        Seat::new(&self.items[known.id], known.name.as_ref())
+    pub(crate) fn append(
+        &mut self,
+        ids: &[ItemId],
+        name_of: &dyn Fn(usize) -> Option<Operand>,
+        code: &mut Code<'static>,
+    ) -> bool {
+        (!self.verifies || self.packer.has_right_registers(ids)) && self.packer.append(ids, name_of, code)
     }
 }

@@ -22,4 +22,4 @@ mod table;
 pub(crate) use book::{Branch, Memo};
 pub(crate) use flags::FlagUse;
 pub use key::Key;
-pub use members::{Known, MemberId, Members};
+pub use members::{Members, at_distance, name_among};
