@@ -12,4 +12,5 @@ pub mod listing;
 pub use assemble::{Assembled, Error, Options, assemble};
 
 /// Where this crate was built from, for the manifests that `tablesmith new` writes.
+#[doc(hidden)]
 pub const SOURCE: &str = env!("CARGO_MANIFEST_DIR");

@@ -76,6 +76,12 @@ impl<'a> Language<'a> {
     pub fn prefixes_in(&self, set: Prefixes) -> impl Iterator<Item = &'a Prefix<'a>> + use<'a> {
         self.prefixes.iter().enumerate().filter(move |(index, _)| set.contains(*index)).map(|(_, prefix)| prefix)
     }
+
+    /// The record by which people know a type of relocation. Of several, that has ELF's own name, which starts so.
+    pub fn relocation_of_type(&self, elf_type: u32) -> Option<&'a Relocation<'a>> {
+        let of_type = self.relocations.iter().copied().filter(|known| known.elf_type == elf_type);
+        of_type.min_by_key(|known| !known.name.starts_with("R_"))
+    }
 }
 
 /// What holds for an unwinder at the first instruction of every function, in DWARF's numbers.

@@ -40,4 +40,5 @@ pub mod type_set;
 pub mod types;
 
 /// Where this crate was built from, for the manifests that `tablesmith new` writes.
+#[doc(hidden)]
 pub const SOURCE: &str = env!("CARGO_MANIFEST_DIR");

@@ -104,6 +104,11 @@ start:	.cfi_startproc
 	tbl v0.16b, {v31.16b - v1.16b}, v2.16b; ext v0.8b, v1.8b, v2.8b, #7
 	ld1 {v0.16b-v3.16b}, [x0], #64; st2 {v0.s, v1.s}[3], [x0], x1; ld3r {v0.4h-v2.4h}, [sp], 6
 
+// Expressions where a format has digits
+	.set eight, 3
+	ldr x0, [x1, x2, lsl #eight]; str w0, [x1, w2, sxtw #(1 + 1)]; add x0, x0, #1, lsl #0xc
+	cmeq v0.4s, v1.4s, #(0)
+
 // The system
 	svc 0; brk #1000; udf #1; dcps1; eret
 	nop; wfe; csdb; hint #34; bti jc; autibsp; xpaclri

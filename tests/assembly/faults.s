@@ -128,3 +128,17 @@ later:
 
 /* hexagon */
 	{ r0 = #1
+
+	.if 1
+	.else
+	.else
+	.endif
+
+	.section .strings, "aMS", @progbits, 1
+	.section .strings, "aMS", @progbits, 2
+
+	.section .table, "aw", @progbits
+	.section .table, "aw", @nobits
+
+	.cfi_startproc
+	.cfi_restore_state

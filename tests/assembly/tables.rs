@@ -53,7 +53,8 @@ pub fn each_instruction_comes_back(platform: &'static Platform) -> Result<()> {
     no_faults(faults)
 }
 
-/// The outside disassembler reads the bytes of each instruction that only assembly has as its text. `encodings.rs` has the others.
+/// The outside disassembler reads the bytes of each instruction that only assembly has as its text.
+/// `encodings.rs` has the others.
 pub fn each_instruction_is_read_alike(platform: &'static Platform) -> Result<()> {
     let machine = machine_of(platform)?;
     let mut bytes = Vec::new();

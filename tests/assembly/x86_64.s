@@ -77,6 +77,7 @@ far:
 	cmpps $1, %xmm0, %xmm1; cmpnltsd (%rax), %xmm1; pshufd $-1, other(%rip), %xmm9
 	pmovmskb %xmm0, %rax; pextrw $1, %xmm0, %rax; pextrw $1, %xmm0, (%rax); pinsrb $1, %rax, %xmm0
 	blendvps %xmm1, %xmm2; pblendvb %xmm0, %xmm1, %xmm2; pclmullqhqdq %xmm0, %xmm1
+	lea (,%rax,1<<1), %rax; mov 8(%rbx,%rax,2*2), %ecx
 
 	.intel_syntax noprefix
 	mov rax, rbx; mov eax, -5; mov rax, offset other; mov rax, 0x123456789; MOV QWORD PTR [RAX], 1

@@ -2,7 +2,7 @@
 
 use super::cursor::Cursor;
 use super::fault::{Origin, Result};
-use super::pass::{Condition, Pass};
+use super::pass::{Condition, OpenCondition, Pass};
 
 /// A text of `.ifc`, without any single quotes round it.
 fn compared(text: &[u8]) -> &[u8] {
@@ -14,21 +14,22 @@ impl Pass<'_> {
     /// Whether statements are passed over.
     #[inline]
     pub(super) fn is_skipping(&self) -> bool {
-        self.conditions.last().is_some_and(|last| last.0 != Condition::Taken)
+        self.conditions.last().is_some_and(|last| last.state != Condition::Taken)
     }
 
     /// Carries out a directive, if it is one of these.
     pub(super) fn conditional(&mut self, name: &[u8], cursor: &mut Cursor<'_>, origin: Origin) -> Option<Result> {
         let outcome = match name {
             b".endif" => self.conditions.pop().map(drop).ok_or_else(|| origin.fault("no `.if` is open")),
-            b".else" => self.next_branch(origin, |_| Ok(true)),
-            b".elseif" => self.next_branch(origin, |pass| Ok(pass.known_number(cursor)? != 0)),
+            b".else" => self.next_branch(origin, true, |_| Ok(true)),
+            b".elseif" => self.next_branch(origin, false, |pass| Ok(pass.known_number(cursor)? != 0)),
             _ if self.is_skipping() && name.starts_with(b".if") => {
-                self.conditions.push((Condition::Over, origin));
+                self.conditions.push(OpenCondition { state: Condition::Over, origin, has_else: false });
                 Ok(())
             }
             _ => self.test(name.strip_prefix(b".if")?, cursor)?.map(|holds| {
-                self.conditions.push((if holds { Condition::Taken } else { Condition::Waiting }, origin));
+                let state = if holds { Condition::Taken } else { Condition::Waiting };
+                self.conditions.push(OpenCondition { state, origin, has_else: false });
             }),
         };
         if self.is_skipping() {
@@ -37,14 +38,17 @@ impl Pass<'_> {
         Some(outcome)
     }
 
-    fn next_branch(&mut self, origin: Origin, holds: impl FnOnce(&mut Self) -> Result<bool>) -> Result {
-        let (state, opened) = self.conditions.pop().ok_or_else(|| origin.fault("no `.if` is open"))?;
-        let next = match state {
+    fn next_branch(&mut self, origin: Origin, is_else: bool, holds: impl FnOnce(&mut Self) -> Result<bool>) -> Result {
+        let open = self.conditions.pop().ok_or_else(|| origin.fault("no `.if` is open"))?;
+        if open.has_else {
+            return Err(origin.fault("this `.if` has had its `.else`"));
+        }
+        let state = match open.state {
             Condition::Waiting if holds(self)? => Condition::Taken,
             Condition::Waiting => Condition::Waiting,
             Condition::Taken | Condition::Over => Condition::Over,
         };
-        self.conditions.push((next, opened));
+        self.conditions.push(OpenCondition { state, has_else: is_else, ..open });
         Ok(())
     }
 

@@ -64,8 +64,8 @@ impl Pass<'_> {
             self.statement += 1;
             self.read_statement(parser, Cursor { text: statement.bytes(), at: 0, start: statement.origin })?;
         }
-        if let Some((_, origin)) = self.conditions.last() {
-            return Err(origin.fault("this has no `.endif`"));
+        if let Some(open) = self.conditions.last() {
+            return Err(open.origin.fault("this has no `.endif`"));
         }
         self.check_bundle_is_closed()?;
         while let Some(&part) = self.pools.keys().next() {

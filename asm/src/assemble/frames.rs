@@ -144,7 +144,10 @@ impl Pass<'_> {
                 instruction(dw::DW_CFA_remember_state, &[])
             }
             b"restore_state" => {
-                procedure.cfa_offsets.truncate(depth.max(2) - 1);
+                if depth == 1 {
+                    return Err(origin.fault("this needs a `.cfi_remember_state` before it"));
+                }
+                procedure.cfa_offsets.pop();
                 instruction(dw::DW_CFA_restore_state, &[])
             }
             b"window_save" => instruction(dw::DW_CFA_GNU_window_save, &[]),

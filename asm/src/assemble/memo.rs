@@ -1,5 +1,6 @@
-//! Remembers the bytes that the texts of instructions have come to. Code repeats itself: in most programs, three in four
-//! instructions have been seen before.
+//! Remembers the bytes that the texts of instructions have come to.
+//!
+//! Code repeats itself: in most programs, three in four instructions have been seen before.
 
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;

@@ -106,6 +106,13 @@ pub(super) enum Condition {
     Over,
 }
 
+/// An `.if` whose `.endif` has not come yet.
+pub(super) struct OpenCondition {
+    pub state: Condition,
+    pub origin: Origin,
+    pub has_else: bool,
+}
+
 pub(super) struct Parameter {
     pub name: Vec<u8>,
     pub default: Vec<u8>,
@@ -198,7 +205,7 @@ pub(super) struct Pass<'p> {
     /// The first fault that a better guess may cure.
     pub doubt: Option<Fault>,
     pub warnings: Vec<Fault>,
-    pub conditions: Vec<(Condition, Origin)>,
+    pub conditions: Vec<OpenCondition>,
     pub macros: FxHashMap<Vec<u8>, Rc<Macro>>,
     /// How many macros have been called.
     pub calls: u32,

@@ -132,22 +132,28 @@ impl Pass<'_> {
             number = self.subsection_number(cursor)?;
             goes_on = cursor.eat(b',');
         }
-        if goes_on {
-            self.flags(cursor, &mut identity, &mut kind)?;
-        }
+        let has_type = goes_on && self.flags(cursor, &mut identity, &mut kind)?;
         let section = self.sections.section(identity, kind, origin);
         let known = &mut self.sections.all[section];
         known.kind.flags |= kind.flags & elf::SHF_GNU_RETAIN.0;
-        if goes_on && kind.flags != 0 && (known.kind.flags ^ kind.flags) & !elf::SHF_GNU_RETAIN.0 != 0 {
-            return Err(origin.fault(format!("the section {} has other flags already", show(&known.identity.name))));
+        let differences = [
+            (
+                "other flags",
+                goes_on && kind.flags != 0 && (known.kind.flags ^ kind.flags) & !elf::SHF_GNU_RETAIN.0 != 0,
+            ),
+            ("another type", has_type && known.kind.elf_type != kind.elf_type),
+            ("entries of another size", kind.has(elf::SHF_MERGE) && known.kind.entry_size != kind.entry_size),
+        ];
+        if let Some((what, _)) = differences.iter().find(|difference| difference.1) {
+            return Err(origin.fault(format!("the section {} has {what} already", show(&known.identity.name))));
         }
         let part = self.sections.part(section, number);
         self.sections.switch_to(part);
         Ok(())
     }
 
-    /// Reads the flags of a section, and all that follows them.
-    fn flags(&mut self, cursor: &mut Cursor<'_>, identity: &mut Identity, kind: &mut Kind) -> Result {
+    /// Reads the flags of a section, and all that follows them. Says whether a type is among that.
+    fn flags(&mut self, cursor: &mut Cursor<'_>, identity: &mut Identity, kind: &mut Kind) -> Result<bool> {
         let origin = cursor.origin();
         let mut stated = 0;
         for &letter in cursor.quoted()? {
@@ -162,7 +168,8 @@ impl Pass<'_> {
         }
         // Whether there is a group is part of the identity.
         kind.flags |= stated & !elf::SHF_GROUP.0;
-        if cursor.eat(b',') {
+        let has_type = cursor.eat(b',');
+        if has_type {
             kind.elf_type = self.section_type(cursor)?;
         }
         if kind.has(elf::SHF_MERGE) {
@@ -188,7 +195,7 @@ impl Pass<'_> {
             *cursor = ahead;
             identity.unique = Some(self.number_within(cursor, 0..=u32::MAX.into())?);
         }
-        Ok(())
+        Ok(has_type)
     }
 
     fn section_type(&mut self, cursor: &mut Cursor<'_>) -> Result<u32> {

@@ -1,7 +1,7 @@
 //! What a listing needs of an ELF file: its sections, with their symbols and relocations.
 
 use object::read::elf::{ElfFile, FileHeader, Rela, SectionHeader, Sym};
-use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, SectionFlags, SymbolKind, elf};
+use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, SymbolKind, elf};
 use std::borrow::Cow;
 use tablesmith_isa::machine::Machine;
 
@@ -62,7 +62,8 @@ impl<'d> Program<'d> {
         let is_relocatable = file.kind() == object::ObjectKind::Relocatable;
         let mut sections: Vec<Section<'d>> = vec![Section::default()];
         for section in file.sections() {
-            let has = |flag: elf::SectionFlags| matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.contains(flag));
+            let flags = section.elf_section_header().sh_flags(file.endian());
+            let has = |flag: elf::SectionFlags| flags.contains(flag);
             let mut own = Section {
                 name: String::from_utf8_lossy(section.name_bytes()?),
                 address: section.address(),

@@ -259,9 +259,7 @@ impl Writer {
         let digits = self.address_digits();
         let indent = if digits == 16 { "\t\t" } else { "\t\t\t" };
         _ = write!(self.text, "{indent}{:0digits$x}:  ", relocation.address);
-        // A description may have several records of one type, and ELF's own names start alike.
-        let of_type = self.machine.language.relocations.iter().filter(|known| known.elf_type == relocation.elf_type);
-        _ = match of_type.min_by_key(|known| !known.name.starts_with("R_")) {
+        _ = match self.machine.language.relocation_of_type(relocation.elf_type) {
             Some(known) => write!(self.text, "{}", known.name),
             None => write!(self.text, "{}", relocation.elf_type),
         };

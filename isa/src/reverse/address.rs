@@ -152,7 +152,10 @@ impl<'a> Mode<'a> {
 #[inline]
 pub(super) fn is_complete(form: &Form<'_>, scanner: &Scanner<'_, '_>, operands: &mut [Operand]) -> bool {
     let registers = scanner.machine.registers;
-    let is_bare_symbol = |operand: &Operand| matches!(*operand, Operand::Symbol(Symbol::Written(id), _) if scanner.expressions.modifier(id).is_none());
+    let is_bare_symbol = |operand: &Operand| match *operand {
+        Operand::Symbol(Symbol::Written(id), _) => scanner.expressions.modifier(id).is_none(),
+        _ => false,
+    };
     form.complete(operands, registers)
         && !(operands.iter().any(is_bare_symbol) && form.leaves_symbols_to_another(operands, registers))
 }

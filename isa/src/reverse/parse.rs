@@ -63,7 +63,14 @@ impl<'a> Parser<'a> {
         let mut words = Vec::new();
         let mut at = 0;
         loop {
-            let outcome = self.parse_from(text, at, &words, settings, expressions);
+            let mut parse = |computes_digits| self.parse_from(text, at, &words, settings, computes_digits, expressions);
+            // Expressions in the place of digits come second, so they take no text from a form that has it as it is.
+            // A dialect's addresses are sums themselves, and an expression would take in their other terms.
+            let may_compute = !language.dialect.is_some_and(|dialect| settings.meets(dialect.setting));
+            let mut outcome = parse(false);
+            if outcome.is_err() && may_compute && parse(true).is_ok() {
+                outcome = Ok(());
+            }
             let word = first_word(&text[at..]);
             let is_word = |known: &&str| known.as_bytes().eq_ignore_ascii_case(word);
             let Some(prefix) =
@@ -88,6 +95,7 @@ impl<'a> Parser<'a> {
         at: usize,
         words: &[u8],
         settings: Settings,
+        computes_digits: bool,
         expressions: &mut dyn Expressions,
     ) -> Result<(), Complaint> {
         let Self { machine, registers, indices, numbers, reader, statement, written } = self;
@@ -99,8 +107,16 @@ impl<'a> Parser<'a> {
             machine.instruction(index.candidates[number as usize].opcode).reading.is_parsed_under(settings)
         });
         reader.addresses.start_statement();
-        let mut scanner =
-            Scanner { machine, registers, expressions, dialect, text, places: [0; _], failure: Failure::default() };
+        let mut scanner = Scanner {
+            machine,
+            registers,
+            expressions,
+            dialect,
+            text,
+            computes_digits,
+            places: [0; _],
+            failure: Failure::default(),
+        };
         let mut nearest_form: Option<&Form<'_>> = None;
         let mut candidates = numbers.iter().map(|&number| &index.candidates[number as usize]);
         while let Some(candidate) = candidates.next() {

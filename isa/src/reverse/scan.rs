@@ -120,6 +120,8 @@ pub(super) struct Scanner<'s, 'a> {
     pub expressions: &'s mut dyn Expressions,
     pub dialect: Option<&'a Dialect<'a>>,
     pub text: &'s [u8],
+    /// An expression may stand where a format has plain digits, or a number has its digits for a name.
+    pub computes_digits: bool,
     /// Where each operand of the latest form starts.
     pub places: [u32; u32::BITS as usize],
     /// How far the latest form has come at most.
@@ -165,6 +167,15 @@ impl<'a> Scanner<'_, 'a> {
         let at = self.skip_spaces(at);
         let (index, (operand, end)) = match *token {
             Token::Word { ref text, is_glued } => {
+                if self.computes_digits
+                    && !is_glued
+                    && let Ok(wanted) = text.parse()
+                {
+                    return match self.expressions.read(at, false)? {
+                        (Value::Number(number), end) if number == wanted => Some(end),
+                        _ => None,
+                    };
+                }
                 let end = at + text.len();
                 let is_there = self.text.get(at..end).is_some_and(|word| word.eq_ignore_ascii_case(text.as_bytes()));
                 let is_whole = is_glued || !self.text.get(end).is_some_and(|&next| is_in_word(next));
@@ -263,7 +274,8 @@ impl<'a> Scanner<'_, 'a> {
         }
         let rest = &self.text[at..];
         if style == Style::Plain {
-            let named = range.names.iter().filter(|name| starts_with_name(rest, name.1));
+            let is_computed = |name: &str| self.computes_digits && !range.is_named_only && name.parse::<i64>().is_ok();
+            let named = range.names.iter().filter(|name| starts_with_name(rest, name.1) && !is_computed(name.1));
             if let Some((number, name)) = named.max_by_key(|name| name.1.len()) {
                 return Some((Operand::Imm(*number), at + name.len()));
             } else if range.is_named_only {
