@@ -1,6 +1,9 @@
 //! Tablesmith's generic engines: from LLVM IR to machine code, for any generated [`Target`].
 //!
 //! Nothing here knows a processor. Start at [`Input`].
+//!
+//! Use it through the crate `tablesmith`. What `cargo doc` shows keeps working. Hidden items serve generated code and
+//! Tablesmith's other crates of the same version, and change without notice.
 
 #![warn(missing_docs)]
 

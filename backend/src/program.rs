@@ -2,7 +2,9 @@
 
 use crate::dwarf;
 use crate::emit::compiled::Compiled;
-use crate::emit::{distances, exceptions, file, local, pads, patchable, shared_sections, spellings, stackmaps};
+use crate::emit::{
+    distances, exceptions, file, local, namesakes, pads, patchable, shared_sections, spellings, stackmaps,
+};
 use crate::environment::Environment;
 use crate::error::{Fault, Result};
 use crate::ir::Symbol;
@@ -28,6 +30,9 @@ impl Program<'_> {
     /// Adds all that the functions need besides the source's own data.
     pub fn complete(mut self, target: &Tables, options: &Options) -> Result<Self> {
         let target = target.with_features(self.module.features);
+        if !self.module.is_in_memory {
+            namesakes::rename_called(&mut self.module, &self.functions, target);
+        }
         add_stubs(&self.module, &mut self.functions, target, options)?;
         add_routines(&mut self.module, &mut self.functions, target, options)?;
         exceptions::add_tables(&mut self.module, &mut self.functions, target, options);
@@ -103,6 +108,7 @@ pub(crate) fn arrange(module: &mut Module<'_>, target: &Tables, options: &Option
     }
     if module.needs_assembler || !is_in_memory && options.file_type == FileType::Assembly {
         spellings::fit_assembly(module)?;
+        namesakes::rename_all(module, target);
     }
     if is_library {
         local::add_aliases(module);

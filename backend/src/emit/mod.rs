@@ -23,6 +23,7 @@ pub(crate) mod file;
 mod inline;
 pub(crate) mod linked;
 pub(crate) mod local;
+pub(crate) mod namesakes;
 pub(crate) mod order;
 pub(crate) mod pads;
 pub(crate) mod patchable;

@@ -75,6 +75,8 @@ pub(crate) struct Global<'s> {
     pub is_function: bool,
     /// `llvm.used` lists it, so the linker must keep it though nothing refers to it.
     pub is_retained: bool,
+    /// That or `llvm.compiler.used` lists it, so something that is not in the IR may name it.
+    pub is_used_unseen: bool,
     /// The source gave it a number, and so its name is made up.
     pub is_unnamed: bool,
     /// Calls take its address from the global offset table, and go through no stub.
@@ -177,11 +179,20 @@ impl Module<'_> {
         }
     }
 
-    /// Whether it defines a symbol that a file would call so.
+    /// Whether it defines the function of the library that a file would call so.
     pub fn defines(&self, name: &[u8]) -> bool {
-        self.globals
-            .iter()
-            .any(|global| global.name == name && global.is_defined() && global.linkage != Linkage::Private)
+        self.globals.iter().any(|global| {
+            global.name == name
+                && global.is_defined()
+                && global.linkage != Linkage::Private
+                && self.may_stand_for_library(global)
+        })
+    }
+
+    /// Whether the compiler's own calls of a library function reach a global that has its name.
+    pub fn may_stand_for_library(&self, global: &Global<'_>) -> bool {
+        // Assembly may name it, so it cannot step aside.
+        !global.is_internal() || global.is_used_unseen || self.needs_assembler
     }
 
     /// Where the source has the global of a name, or else the first assembly that has the name.

@@ -18,6 +18,7 @@ impl Stem {
     pub const UNNAMED: Self = Self::any("__unnamed_");
     pub const POINTER: Self = Self::any("DW.ref.");
     pub const STACK_MAPS: Self = Self::any("__LLVM_StackMaps");
+    pub const NAMESAKE: Self = Self::any("static.");
     pub const BLOCK: Self = Self::private("block.address.");
     pub const HOOK: Self = Self::private("hook.");
     pub const PROPERTIES: Self = Self::private("gnu.properties");
@@ -29,10 +30,11 @@ impl Stem {
     pub const STUB: Self = Self::private("stub.");
     pub const RENAMED: Self = Self::private("renamed.");
 
-    const ALL: [Self; 13] = [
+    const ALL: [Self; 14] = [
         Self::UNNAMED,
         Self::POINTER,
         Self::STACK_MAPS,
+        Self::NAMESAKE,
         Self::BLOCK,
         Self::HOOK,
         Self::PROPERTIES,

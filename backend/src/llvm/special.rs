@@ -18,8 +18,8 @@ const PRIORITY_BYTES: u64 = 4;
 pub(super) fn screen(global: &mut Global<'_>, is_appending: bool) -> Result<()> {
     match &*global.name {
         // These wait for `apply_lists`.
-        b"llvm.global_ctors" | b"llvm.global_dtors" | b"llvm.used" => {}
-        b"llvm.compiler.used" | b"llvm.global.annotations" => global.definition = Definition::Elsewhere,
+        b"llvm.global_ctors" | b"llvm.global_dtors" | b"llvm.used" | b"llvm.compiler.used" => {}
+        b"llvm.global.annotations" => global.definition = Definition::Elsewhere,
         _ if is_appending => fail!(global.at, "this `appending` variable is not supported"),
         _ => {}
     }
@@ -28,9 +28,10 @@ pub(super) fn screen(global: &mut Global<'_>, is_appending: bool) -> Result<()> 
 
 /// Does what the lists say, once every global that they may name is read.
 pub(super) fn apply_lists(outline: &Outline<'_>, module: &mut Module<'_>, target: &Tables) {
-    if let Some(list) = take_list(outline, module, "llvm.used") {
-        for used in &list.addresses {
-            module.globals[used.symbol].is_retained = true;
+    for (name, binds_linker) in [("llvm.used", true), ("llvm.compiler.used", false)] {
+        for used in take_list(outline, module, name).iter().flat_map(|list| &list.addresses) {
+            module.globals[used.symbol].is_retained |= binds_linker;
+            module.globals[used.symbol].is_used_unseen = true;
         }
     }
     for (name, section) in [("llvm.global_ctors", ".init_array"), ("llvm.global_dtors", ".fini_array")] {

@@ -18,7 +18,7 @@ use crate::error::{Fault, Result, fail};
 use crate::ir::module::{Definition, Global, GlobalId, Linkage, Module};
 use crate::ir::names::Stem;
 use crate::options::Options;
-use crate::tables::Tables;
+use crate::tables::{Tables, emulates_thread_locals};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use tablesmith_isa::features::FeatureSet;
@@ -128,6 +128,11 @@ impl<'s> Unit<'s> {
             }
             module.globals.add(global);
             callees.add(callee);
+        }
+        if emulates_thread_locals(&triple)
+            && let Some(global) = module.globals.iter().find(|global| global.thread_local.is_some())
+        {
+            fail!(global.at, "`{triple}` has emulated thread-local variables, which are not supported");
         }
         module.assembly = inline::module_assembly(text, &source.outline.module_assembly)?;
         let first_assembly = module.assembly.first().map(|&(_, at)| at).or_else(|| {

@@ -72,6 +72,7 @@ pub use tablesmith_isa::term::{Condition, Term};
 pub use tablesmith_isa::type_set::Types;
 pub use tablesmith_isa::types::Type;
 pub use target::{AbsentExtension, Cleanup, Feature, FrontEnd, Optional, Tables, Target, Views};
+pub(crate) use triple::emulates_thread_locals;
 
 /// The variants that encodings, conditions and templates consist of, for generated code to use by their short names.
 pub mod words {

@@ -36,6 +36,16 @@ fn later_parts(triple: &str) -> impl Iterator<Item = &str> {
     triple.split('-').skip(1)
 }
 
+/// Whether the system of a triple finds thread-local variables by calls of a library, for want of ELF's own way.
+pub(crate) fn emulates_thread_locals(triple: &str) -> bool {
+    /// The first level of Android's interface that has ELF's way.
+    const NATIVE_ANDROID: u32 = 29;
+    later_parts(triple).any(|part| match part.strip_prefix("android") {
+        Some(rest) => rest.trim_start_matches("eabi").parse().unwrap_or(0) < NATIVE_ANDROID,
+        None => ["openbsd", "ohos", "liteos"].iter().any(|system| part.starts_with(system)),
+    })
+}
+
 impl Target {
     /// Whether it compiles for a triple: for its architecture, and for its system and its ABI.
     pub fn serves(&self, triple: &str) -> bool {
