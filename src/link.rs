@@ -12,7 +12,7 @@
 use tablesmith_backend::Target;
 pub use tablesmith_link::{Error, Format, Input, Linked, Options, Strip};
 
-/// Links for whichever of the targets the objects are for.
+/// Links for the first of the targets that the objects are for.
 pub fn link(targets: &[&'static Target], options: &Options) -> Result<Linked, Error> {
     let machines: Vec<_> = targets.iter().map(|target| &target.tables.machine).collect();
     tablesmith_link::link(&machines, options)

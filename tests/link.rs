@@ -443,3 +443,37 @@ fn a_script_reads_only_within_the_folders_that_it_was_given() -> Result<()> {
     )?;
     session.command("tablesmith link board.o -T inner/own.ld -L.").run()
 }
+
+#[test]
+fn a_program_claims_the_protections_that_all_its_code_has() -> Result<()> {
+    let session = Session::new()?;
+    for (name, function, flag) in [("start", "_start", "full"), ("same", "f", "full"), ("less", "f", "branch")] {
+        session.write("own.c", &format!("void {function}(void) {{}}"))?;
+        session.command(&format!("tablesmith cc --target x86_64 -fcf-protection={flag} -c own.c -o {name}.o")).run()?;
+    }
+    session.command("tablesmith cc --target x86_64 -c own.c -o plain.o").run()?;
+    let link = |other: &str| -> Result<(String, String)> {
+        let outcome = session.command(&format!("tablesmith link start.o {other} --gc-sections -u f")).outcome()?;
+        ensure!(outcome.status.success(), "{}", outcome.stderr);
+        Ok((session.command("llvm-readelf-22 --notes --segments a.out").stdout_text()?, outcome.stderr))
+    };
+
+    let (listing, warnings) = link("same.o")?;
+    let has_one_note = listing.matches("x86 feature: IBT, SHSTK").count() == 1;
+    ensure!(has_one_note && listing.contains("  GNU_PROPERTY ") && warnings.is_empty(), "{listing}{warnings}");
+    let (listing, warnings) = link("plain.o")?;
+    ensure!(!listing.contains("PROPERTY") && warnings.is_empty(), "{listing}{warnings}");
+    let (listing, warnings) = link("less.o")?;
+    ensure!(!listing.contains("PROPERTY") && warnings.contains("claims no protection"), "{listing}{warnings}");
+    Ok(())
+}
+
+#[test]
+fn long_options_with_one_dash_are_no_runs_of_short_ones() -> Result<()> {
+    let session = Session::with_board()?;
+    for option in ["-shared", "-soname", "-sort-common", "-export-dynamic"] {
+        let outcome = session.command(&format!("tablesmith link board.o -T board.ld {option}")).outcome()?;
+        ensure!(outcome.status.code() == Some(2) && outcome.stderr.contains(option), "{option}: {}", outcome.stderr);
+    }
+    Ok(())
+}

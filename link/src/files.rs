@@ -20,7 +20,7 @@ pub struct File<'o> {
 
 pub fn gather(options: &Options) -> Result<(Vec<File<'_>>, Script)> {
     let mut gathering = Gathering {
-        folders: &options.library_folders,
+        folders: &options.library_dirs,
         files: Vec::new(),
         script: Script::default(),
         seen: FxHashSet::default(),

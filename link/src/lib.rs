@@ -6,7 +6,10 @@
 //! What must hold:
 //! - Any input ends in an output or a message, within the bounds of `limits`.
 //! - It reads the files that its options name, and what a script names within its own folder or a library folder.
-//! - Symbols are resolved as lld resolves them, and scripts mean what they mean to GNU ld.
+//! - Symbols are resolved as lld resolves them, and scripts have the language of GNU ld.
+//!
+//! Use it as `tablesmith::link`. What that shows keeps working, and all else here changes without notice.
+
 #![warn(missing_docs)]
 
 mod code;
@@ -24,6 +27,7 @@ mod outputs;
 mod pipeline;
 mod plan;
 mod program;
+mod properties;
 mod provide;
 mod read;
 mod regions;

@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
-/// What a command line says to a linker.
+/// How to link. Start from [`Options::default`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
     /// Sections keep the order of these.
     pub inputs: Vec<Input>,
     /// Where libraries are looked for, and the files that scripts name: `-L`.
-    pub library_folders: Vec<PathBuf>,
+    pub library_dirs: Vec<PathBuf>,
     /// The symbol or the number at which the program starts, whatever a script says: `-e`.
     pub entry: Option<String>,
     /// Symbols that are wanted from archives, and kept, though nothing may refer to them: `-u`.
-    pub wanted: Vec<String>,
+    pub undefined: Vec<String>,
     /// Assignments such as `top=base+0x100`: `--defsym`.
     pub definitions: Vec<String>,
     /// The addresses of some output sections, whatever a script says: `--section-start`.
@@ -21,15 +21,15 @@ pub struct Options {
     /// The address of an executable that no script places, instead of the target's.
     pub image_base: Option<u64>,
     /// Sections that nothing leads to are left out: `--gc-sections`.
-    pub collects_sections: bool,
+    pub gc_sections: bool,
     /// Unwind data gets an index even under a script: `--eh-frame-hdr`.
-    pub indexes_frames: bool,
+    pub eh_frame_hdr: bool,
     /// By default, what a script says, or else ELF.
     pub format: Option<Format>,
     /// What an ELF file leaves out.
     pub strip: Strip,
-    /// [`Linked::map`] is written.
-    pub wants_map: bool,
+    /// [`Linked::map`] is written: `-Map`.
+    pub map: bool,
 }
 
 /// Something to link.
@@ -62,6 +62,7 @@ pub enum Format {
 
 /// What an executable can do without.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Strip {
     /// It keeps all.
     #[default]
@@ -80,7 +81,7 @@ pub struct Linked {
     pub bytes: Vec<u8>,
     /// What that is.
     pub format: Format,
-    /// Where each section and symbol went, if that was wanted.
+    /// Where each section and symbol went, if [`Options::map`] asked for it. Its form may change.
     pub map: String,
     /// Whole messages.
     pub warnings: Vec<String>,

@@ -12,7 +12,7 @@ use crate::script::parse::number;
 use crate::script::syntax::Script;
 use crate::tables::Tables;
 use crate::write::{executable, image, map, raw};
-use crate::{code, collect, files, plan, provide, resolve, select};
+use crate::{code, collect, files, plan, properties, provide, resolve, select};
 use tablesmith_isa::machine::Machine;
 
 const USUAL_ENTRY: &str = "_start";
@@ -21,7 +21,7 @@ const USUAL_ENTRY: &str = "_start";
 pub fn link(machines: &[&'static Machine<'static>], options: &Options) -> std::result::Result<Linked, Error> {
     let (files, mut script) = files::gather(options)?;
     let machine = resolve::choose_machine(machines, &files)?;
-    let indexes_frames = options.indexes_frames || !script.has_sections;
+    let indexes_frames = options.eh_frame_hdr || !script.has_sections;
     if !script.has_sections {
         files::add_default_layout(&mut script, options.image_base.unwrap_or(machine.language.linking.image_base))?;
     }
@@ -39,13 +39,14 @@ pub fn link(machines: &[&'static Machine<'static>], options: &Options) -> std::r
     let mut frames = Frames::read(&mut program, indexes_frames)?;
     let mut tables = Tables::new(&mut program);
     let selected = select::select(&mut program, script);
-    if options.collects_sections {
+    if options.gc_sections {
         collect::collect(&mut program, &frames, &named.roots);
     }
     collect::drop_descriptions_of_dead(&mut program);
     frames.drop_dead(&mut program);
     let provided = provide::provide(&mut program);
     tables.fill(&mut program, &rules)?;
+    properties::merge(&mut program);
 
     let plan = plan::plan(&mut program, script, selected)?;
     let demands = Demands { script, named: &named, provided: &provided, section_starts: &options.section_starts };
@@ -61,7 +62,7 @@ pub fn link(machines: &[&'static Machine<'static>], options: &Options) -> std::r
         Format::Binary => raw::binary(&program, &layout, &image)?,
         Format::IntelHex => raw::intel_hex(&layout, &image, entry)?,
     };
-    let map = if options.wants_map { map::map(&program, &layout, script, &named) } else { String::new() };
+    let map = if options.map { map::map(&program, &layout, script, &named) } else { String::new() };
     Ok(Linked { bytes, format, map, warnings: program.warnings })
 }
 

@@ -34,6 +34,11 @@ id!(ObjectId, Object<'d>);
 id!(SectionId, Section<'d>);
 id!(SymbolId, Symbol<'d>);
 
+impl ObjectId {
+    /// The one that has the sections which the linker makes.
+    pub const LINKER: Self = Self(0);
+}
+
 pub struct Object<'d> {
     /// Its own, or that of its archive.
     pub path: &'d str,
@@ -133,7 +138,7 @@ impl Symbol<'_> {
 
 pub struct Program<'d> {
     pub machine: &'static Machine<'static>,
-    /// The first stands for the linker itself.
+    /// The first is [`ObjectId::LINKER`].
     pub objects: Vec<Object<'d>>,
     pub sections: Vec<Section<'d>>,
     pub symbols: Vec<Symbol<'d>>,

@@ -73,7 +73,7 @@ pub fn resolve<'d>(
     for (position, file) in files.iter().enumerate() {
         resolver.add_file(file, position)?;
     }
-    let stated = options.wanted.iter().chain(script.wanted.iter().map(|name| &name.text));
+    let stated = options.undefined.iter().chain(script.wanted.iter().map(|name| &name.text));
     for name in stated.map(String::as_str).chain([entry]) {
         resolver.want(name);
     }
@@ -250,8 +250,7 @@ impl<'d> Resolver<'_, 'd> {
                     self.program.wants_executable_stack |= section.flags & SHF_EXECINSTR != 0;
                     false
                 }
-                // A property holds for a program only if all objects have it, and none is claimed.
-                b".note.gnu.property" => false,
+
                 _ if is_compressed(section) || name.starts_with(b".gnu.warning") => false,
                 _ if name.starts_with(b".debug") && !section.is_loaded() => self.keeps_debug_data && !has_compressed,
                 _ => !is_taken_once || self.groups.insert(name),

@@ -72,11 +72,10 @@ impl Rules {
         self.by_type.values().flat_map(|rule| rule.names.iter().copied()).collect()
     }
 
-    /// What a message calls a type. Records that only stand for one have other names, or none of their own.
+    /// What a message calls a type.
     pub fn name(&self, elf_type: u32) -> String {
-        let known = self.machine.language.relocations.iter().filter(|known| known.elf_type == elf_type);
-        let best = known.min_by_key(|known| !known.name.starts_with("R_"));
-        best.map_or_else(|| format!("of type {elf_type}"), |known| known.name.to_owned())
+        let known = self.machine.language.relocation_of_type(elf_type);
+        known.map_or_else(|| format!("of type {elf_type}"), |known| known.name.to_owned())
     }
 
     /// The words that a relocation fills in at a place, or why there are none.

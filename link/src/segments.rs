@@ -5,6 +5,7 @@ use crate::error::{Error, Result, show};
 use crate::frames::INDEX_NAME;
 use crate::outputs::Output;
 use crate::program::Program;
+use crate::properties::NOTE_NAME;
 
 #[derive(Clone, Default)]
 pub struct Segment {
@@ -79,6 +80,9 @@ pub fn segments(program: &Program<'_>, outputs: &[Output<'_>], headers: Option<u
         }
         if output.kind == SHT_NOTE {
             others.push(Segment::of(PT_NOTE, index, output));
+            if output.name == NOTE_NAME.as_bytes() {
+                others.push(Segment::of(PT_GNU_PROPERTY, index, output));
+            }
         } else if output.name == INDEX_NAME.as_bytes() {
             others.push(Segment::of(PT_GNU_EH_FRAME, index, output));
         }

@@ -27,7 +27,7 @@ const STEPS_BETWEEN_LOOKS: u32 = 4096;
 const BACKLOG: usize = 1 << 12;
 
 /// How a session with a debugger has ended.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Parting {
     /// The program has ended, or the debugger has let go of it. [`Simulator::run`] gives its end.

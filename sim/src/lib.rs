@@ -6,6 +6,8 @@
 //! - Nothing here knows a processor. An instruction does what its `Does` says, and one without is a fault.
 //! - Both speeds run the same steps, and a program cannot tell which has run one.
 //! - Whatever a program does, it reaches nothing of the host that it was not given.
+//!
+//! Use it as `tablesmith::sim`. What `cargo doc` shows keeps working, and hidden items change without notice.
 
 #![warn(missing_docs)]
 

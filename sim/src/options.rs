@@ -9,7 +9,7 @@ use tablesmith_backend::Target;
 const HOT_AFTER: u32 = 300;
 
 /// Half of the space of addresses.
-const MEMORY_LIMIT: u64 = 2 << 30;
+const MAX_MEMORY: u64 = 2 << 30;
 
 /// How to run a program. Start from [`Options::default`].
 #[derive(Clone)]
@@ -20,16 +20,17 @@ pub struct Options {
     /// Its environment, each as `NAME=VALUE`.
     pub environment: Vec<Vec<u8>>,
     /// The folder whose files it may use. Without one, it may use none.
-    pub folder: Option<PathBuf>,
+    pub dir: Option<PathBuf>,
     /// Memory that it may read, write and run besides its segments, as a board has.
     pub ram: Vec<Range<u64>>,
     /// How many bytes of memory it may have at once.
-    pub memory_limit: u64,
+    pub max_memory: u64,
     /// How many instructions it may run.
     pub max_instructions: Option<u64>,
     /// The target that serves this machine. With it, hot code is compiled; without, all is evaluated.
     pub host: Option<&'static Target>,
-    /// How often a block is evaluated before it is compiled.
+    /// How often a block is evaluated before it is compiled. It is for tests, and no promise.
+    #[doc(hidden)]
     pub hot_after: u32,
     /// Write a line for each instruction to [`Streams::trace`]. All is then evaluated.
     pub trace: bool,
@@ -42,9 +43,9 @@ impl Default for Options {
         Self {
             arguments: Vec::new(),
             environment: Vec::new(),
-            folder: None,
+            dir: None,
             ram: Vec::new(),
-            memory_limit: MEMORY_LIMIT,
+            max_memory: MAX_MEMORY,
             max_instructions: None,
             host: None,
             hot_after: HOT_AFTER,

@@ -63,7 +63,7 @@ impl<'a> Simulator<'a> {
             return Err(Error(format!("no instruction of `{}` has a `Does`", target.name())));
         }
         let arena = Arena::new().map_err(|error| Error(format!("this machine has no addresses for it: {error}")))?;
-        let mut memory = Memory::new(arena, tables.pointer.bits(), options.memory_limit);
+        let mut memory = Memory::new(arena, tables.pointer.bits(), options.max_memory);
         let start = start::load(&executable, options, &mut memory)?;
         let code = Code::new(tables);
         let layout = &code.layout;
@@ -80,7 +80,7 @@ impl<'a> Simulator<'a> {
             counter: executable.entry,
             status: None,
             functions: executable.functions,
-            services: Services::new(tables, start.heap, input, [output, errors], options.folder.as_deref())?,
+            services: Services::new(tables, start.heap, input, [output, errors], options.dir.as_deref())?,
             evaluator: Evaluator::new(tables.machine.data_order),
             limit,
             trace: options.trace.then_some(trace),
@@ -316,7 +316,7 @@ impl<'a> Simulator<'a> {
     }
 }
 
-/// For the tests that hold one speed against the other.
+/// For the tests that hold one speed against the other. These are no promise.
 #[doc(hidden)]
 impl Simulator<'_> {
     /// How many instructions the evaluator has run since the code last changed.

@@ -1,6 +1,6 @@
 //! The commands `asm` and `disasm`.
 
-use super::describe::Source;
+use super::describe;
 use super::failure::{Failure, Result};
 use super::files;
 use super::targets::{Targets, choose_target};
@@ -82,7 +82,7 @@ impl Choice {
         let Some(file) = &self.description else {
             return choose_target(targets, self.target.as_deref()).map(Processor::of);
         };
-        let loaded = tablesmith_gen::machine(file, &Source::of(file.clone()).description_options())?;
+        let loaded = describe::machine(file)?;
         Ok(Processor { name: loaded.name.leak(), machine: loaded.machine })
     }
 }

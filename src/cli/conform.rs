@@ -40,10 +40,12 @@ pub(super) struct Conform {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// The stack that a program may use
-    #[arg(long, value_name = "BYTES", default_value_t = 1 << 20, value_parser = clap::value_parser!(u32).range(4096..=1 << 30))]
+    #[arg(long, value_name = "BYTES", default_value_t = 1 << 20)]
+    #[arg(value_parser = clap::value_parser!(u32).range(4096..=1 << 30))]
     stack: u32,
     /// The longest branch to try
-    #[arg(long, value_name = "BYTES", default_value_t = 1 << 20, value_parser = clap::value_parser!(u32).range(..=1 << 28))]
+    #[arg(long, value_name = "BYTES", default_value_t = 1 << 20)]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=1 << 28))]
     code_size: u32,
     /// A program that is silent for so long has hung
     #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
@@ -79,7 +81,7 @@ fn own_command(name: &str, target: &Target, words: Vec<OsString>) -> Result<Tool
 impl Conform {
     pub fn run(self, targets: Targets<'_>) -> Result {
         let target = choose_target(targets, self.target.as_deref())?;
-        let scratch = tempfile::tempdir().map_err(|error| Failure::input(format!("cannot make a folder: {error}")))?;
+        let scratch = files::scratch_folder()?;
         let folder = self.keep.unwrap_or_else(|| scratch.path().to_owned());
         let folder = std::fs::create_dir_all(&folder)
             .and_then(|()| std::path::absolute(&folder))

@@ -62,12 +62,13 @@ pub(super) struct Evaluate {
     null_backend: bool,
 }
 
-impl Source {
-    /// A file with no options.
-    pub fn of(file: PathBuf) -> Self {
-        Self { file, include_dirs: Vec::new(), defines: Vec::new() }
-    }
+/// The instructions of a description that was never built, for the tools that need no more of it.
+pub(super) fn machine(file: &Path) -> Result<tablesmith_gen::Loaded> {
+    let source = Source { file: file.to_owned(), include_dirs: Vec::new(), defines: Vec::new() };
+    Ok(tablesmith_gen::machine(file, &source.description_options())?)
+}
 
+impl Source {
     fn options(&self) -> Options {
         let mut options = Options::default();
         options.include_dirs = self.include_dirs.clone();

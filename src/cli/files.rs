@@ -89,3 +89,12 @@ pub(super) fn warn(warnings: &[String]) {
         tell(warning);
     }
 }
+
+pub(super) fn make_folder(path: &Path) -> Result {
+    std::fs::create_dir_all(path).map_err(|error| Failure::input(format!("cannot make `{}`: {error}", path.display())))
+}
+
+/// A folder that goes when it is dropped.
+pub(super) fn scratch_folder() -> Result<tempfile::TempDir> {
+    tempfile::tempdir().map_err(|error| Failure::input(format!("cannot make a temporary folder: {error}")))
+}

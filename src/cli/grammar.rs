@@ -66,9 +66,9 @@ pub(super) enum Command {
 /// LLVM's tools and GNU ld spell their long options with one dash.
 pub(super) fn add_dash(argument: &mut OsString) {
     #[rustfmt::skip]
-    const LONG: [&str; 11] = [
-        "-mtriple", "-filetype", "-relocation-model", "-print-after", "-time-passes", "-function-sections",
-        "-data-sections", "-print-records", "-dump-json", "-null-backend", "-write-if-changed",
+    const LONG: [&str; 13] = [
+        "-mtriple", "-mcpu", "-mattr", "-filetype", "-relocation-model", "-print-after", "-time-passes",
+        "-function-sections", "-data-sections", "-print-records", "-dump-json", "-null-backend", "-write-if-changed",
     ];
     if let Some(text) = argument.to_str().filter(|text| {
         text.split('=').next().is_some_and(|option| LONG.contains(&option) || link::ONE_DASH.contains(&option))
@@ -95,6 +95,7 @@ pub(super) fn syntax(targets: Targets<'_>, program: Option<&OsString>) -> clap::
         ("link", "start.o hello.o -T board.ld --gc-sections -o hello".to_owned()),
         ("records", "--dump-json -I include Registers.td".to_owned()),
         ("check", format!("target-defs/{target}/target.td")),
+        ("prove", format!("target-defs/{target}/target.td --only sdiv")),
         ("gen", format!("target-defs/{target}/target.td -o tables.rs")),
         ("report", format!("target-defs/{target}/target.td -o {target}.html")),
         ("run", "hello.ll -- world".to_owned()),

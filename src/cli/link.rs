@@ -1,6 +1,6 @@
 //! The command `link`.
 
-use super::describe::Source;
+use super::describe;
 use super::failure::{Failure, Result};
 use super::files;
 use super::targets::{Targets, choose_target};
@@ -18,7 +18,7 @@ pub(super) struct Link {
     output: PathBuf,
     /// A folder for `-l`, `-T` and the files that scripts name
     #[arg(short = 'L', long = "library-path", value_name = "DIR")]
-    library_folders: Vec<PathBuf>,
+    library_dirs: Vec<PathBuf>,
     /// Where the program starts [default: the script's `ENTRY`, or `_start`]
     #[arg(short, long, value_name = "SYMBOL")]
     entry: Option<String>,
@@ -109,7 +109,7 @@ impl Args for Inputs {
             .arg(paths("script").short('T').long("script").value_name("FILE").help("A linker script"))
             .arg(libraries.help("The archive `libNAME.a`"))
             .arg(switch("whole-archive").help("Link all members of the archives that follow"))
-            .arg(switch("no-whole-archive").help("Link only those that are needed again"))
+            .arg(switch("no-whole-archive").help("Link only the members that are needed, as before"))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -142,9 +142,13 @@ impl FromArgMatches for Inputs {
 }
 
 /// The long options that GNU ld spells with one dash.
+///
+/// The last row is refused. Read as runs of short options, they would ask for help, or name the output or the entry.
 #[rustfmt::skip]
-pub(super) const ONE_DASH: [&str; 11] = [
+pub(super) const ONE_DASH: [&str; 17] = [
     "-Map", "-Ttext", "-Tdata", "-Tbss", "-Ttext-segment", "-static", "-Bstatic", "-nostdlib", "-no-pie", "-EL", "-EB",
+    "-gc-sections",
+    "-shared", "-pie", "-soname", "-sort-common", "-export-dynamic",
 ];
 
 fn address(text: &str) -> std::result::Result<u64, String> {
@@ -170,9 +174,7 @@ impl Link {
             return Err(Failure::Usage("name some objects to link".to_owned()));
         }
         let machines = match (&self.description, &self.target) {
-            (Some(file), _) => {
-                vec![tablesmith_gen::machine(file, &Source::of(file.clone()).description_options())?.machine]
-            }
+            (Some(file), _) => vec![describe::machine(file)?.machine],
             (None, Some(name)) => vec![&choose_target(targets, Some(name))?.tables.machine],
             (None, None) => targets.iter().map(|target| &target.tables.machine).collect(),
         };
@@ -191,17 +193,17 @@ impl Link {
     fn options(self) -> Options {
         let mut options = Options::default();
         options.inputs = self.inputs.0;
-        options.library_folders = self.library_folders;
+        options.library_dirs = self.library_dirs;
         options.entry = self.entry;
-        options.wanted = self.wanted;
+        options.undefined = self.wanted;
         options.definitions = self.definitions;
         options.section_starts = self.section_starts;
         for (name, start) in [(".text", self.text), (".data", self.data), (".bss", self.bss)] {
             options.section_starts.extend(start.map(|start| (name.to_owned(), start)));
         }
         options.image_base = self.image_base;
-        options.collects_sections = self.gc_sections;
-        options.indexes_frames = self.eh_frame_hdr;
+        options.gc_sections = self.gc_sections;
+        options.eh_frame_hdr = self.eh_frame_hdr;
         options.format = self.oformat.map(|format| match format {
             OutputFormat::Elf => Format::Elf,
             OutputFormat::Binary => Format::Binary,
@@ -212,7 +214,7 @@ impl Link {
             (false, true) => Strip::Debug,
             (false, false) => Strip::Nothing,
         };
-        options.wants_map = self.map.is_some();
+        options.map = self.map.is_some();
         options
     }
 }

@@ -18,7 +18,7 @@ pub(super) struct Simulate {
     #[arg(long, value_name = "NAME")]
     target: Option<String>,
     /// Let the program use the files in this folder, which is its current one. Without it, it can use none
-    #[arg(long, value_name = "FOLDER")]
+    #[arg(long, value_name = "DIR")]
     dir: Option<PathBuf>,
     /// Give the program a variable of the environment. It inherits none
     #[arg(long, value_name = "NAME=VALUE")]
@@ -105,9 +105,9 @@ impl Simulate {
         options.arguments = vec![bytes(self.program.as_os_str())];
         options.arguments.extend(self.arguments.iter().map(|argument| bytes(argument)));
         options.environment = self.env.iter().map(|variable| bytes(variable)).collect();
-        options.folder.clone_from(&self.dir);
+        options.dir.clone_from(&self.dir);
         options.ram.clone_from(&self.ram);
-        options.memory_limit = self.max_memory.map_or(options.memory_limit, |mebibytes| u64::from(mebibytes) << 20);
+        options.max_memory = self.max_memory.map_or(options.max_memory, |mebibytes| u64::from(mebibytes) << 20);
         options.max_instructions = self.max_instructions;
         options.trace = self.trace;
         options.statistics = self.stats;

@@ -65,9 +65,9 @@ fn mutate_script(rng: &mut Rng, text: &str) -> Vec<u8> {
 fn links(files: &[&[u8]], seed: u64) -> bool {
     let mut options = Options::default();
     options.inputs = files.iter().map(|&bytes| Input::Bytes("mutant".to_owned(), bytes.to_vec())).collect();
-    options.collects_sections = seed.is_multiple_of(5);
-    options.wants_map = true;
-    options.indexes_frames = true;
+    options.gc_sections = seed.is_multiple_of(5);
+    options.map = true;
+    options.eh_frame_hdr = true;
     options.format = [Format::Binary, Format::IntelHex].get(seed as usize % 7).copied();
     match link(TARGETS, &options) {
         Ok(linked) if linked.format == Format::Elf => {

@@ -79,7 +79,7 @@ fn runs(bytes: &[u8], seed: u64) -> bool {
     options.hot_after = (seed % 3) as u32;
     options.trace = seed.is_multiple_of(7);
     options.statistics = options.trace;
-    options.memory_limit = 64 << 20;
+    options.max_memory = 64 << 20;
     let Ok(mut simulator) = Simulator::new(TARGETS, bytes, &options, Streams::default()) else { return false };
     let tables = &simulator.target().tables;
     let host = tables.meanings.host.expect("each built-in target has one");

@@ -37,12 +37,14 @@ impl Words<'_> {
             }
             (Cttz, &[a]) if fills_holder => self.function.unary(Unary::Cttz, a)?,
             (Abs, &[a]) if fills_holder => self.function.unary(Unary::Abs, a)?,
+            (Bswap, &[a]) if fills_holder => self.function.unary(Unary::Bswap, a)?,
             (Bswap, &[a]) if bits.is_power_of_two() => self.reversed(bits, a, u8::BITS)?,
             (Bitreverse, &[a]) if bits.is_power_of_two() => self.reversed(bits, a, 1)?,
             (Rotl, &[a, b]) if fills_holder => self.binary(Binary::Rotl, a, b)?,
             (Rotr, &[a, b]) if fills_holder => self.binary(Binary::Rotr, a, b)?,
             (Umulh | Smulh, &[a, b]) if bits <= HALF => self.narrow_high_product(op, bits, [a, b])?,
-            (Umulh | Smulh, &[a, b]) if bits == WORD => self.high_product(op, [a, b])?,
+            (Umulh, &[a, b]) if bits == WORD => self.binary(Binary::Umulh, a, b)?,
+            (Smulh, &[a, b]) if bits == WORD => self.binary(Binary::Smulh, a, b)?,
             (UaddSat | UsubSat, &[a, b]) => self.unsigned_saturation(op, bits, a, b)?,
             (SaddSat | SsubSat, &[a, b]) if bits < WORD => self.signed_saturation(op, bits, [a, b])?,
             (Udiv | Urem | Sdiv | Srem, &[a, b]) => self.division(op, bits, a, b)?,
@@ -153,36 +155,5 @@ impl Words<'_> {
         let product = self.binary(Binary::Mul, a?, b?)?;
         let high = self.with(Binary::Lshr, WORD, product, bits.into())?;
         self.resize(high, WORD, bits)
-    }
-
-    /// The low and the high half of a word.
-    fn halves(&mut self, word: Value) -> Result<[Value; 2]> {
-        Ok([self.with(Binary::And, WORD, word, u32::MAX.into())?, self.with(Binary::Lshr, WORD, word, HALF.into())?])
-    }
-
-    fn product_plus(&mut self, a: Value, b: Value, addend: Value) -> Result {
-        let product = self.binary(Binary::Mul, a, b)?;
-        self.binary(Binary::Add, product, addend)
-    }
-
-    /// Long multiplication in halves, since the builder has no product of 128 bits.
-    fn high_product(&mut self, op: Op, [a, b]: [Value; 2]) -> Result {
-        let [a_low, a_high] = self.halves(a)?;
-        let [b_low, b_high] = self.halves(b)?;
-        let lowest = self.binary(Binary::Mul, a_low, b_low)?;
-        let [_, carry] = self.halves(lowest)?;
-        let first = self.product_plus(a_high, b_low, carry)?;
-        let [middle, first_carry] = self.halves(first)?;
-        let second = self.product_plus(a_low, b_high, middle)?;
-        let [_, second_carry] = self.halves(second)?;
-        let carries = self.binary(Binary::Add, first_carry, second_carry)?;
-        let mut high = self.product_plus(a_high, b_high, carries)?;
-        // Read without its sign, a negative factor has added the other one to the upper half.
-        for (factor, other) in [(a, b), (b, a)].into_iter().filter(|_| op == Smulh) {
-            let sign = self.with(Binary::Ashr, WORD, factor, (WORD - 1).into())?;
-            let excess = self.binary(Binary::And, sign, other)?;
-            high = self.binary(Binary::Sub, high, excess)?;
-        }
-        Ok(high)
     }
 }

@@ -21,8 +21,8 @@ mod standalone;
 mod words;
 
 use super::failure::{Failure, Result};
-use super::runtime;
 use super::targets::{Targets, choose_target};
+use super::{files, runtime};
 use backend::Backend;
 use build::Build;
 use call::Call;
@@ -40,8 +40,7 @@ impl Cc {
     pub fn run(self, targets: Targets<'_>) -> Result {
         let mut call = Call::parse(response::expand(self.arguments)?)?;
         let target = choose_target(targets, call.target.as_deref())?;
-        let folder =
-            tempfile::tempdir().map_err(|error| Failure::input(format!("cannot make a temporary folder: {error}")))?;
+        let folder = files::scratch_folder()?;
         // No other tool knows a processor that clang does not.
         call.is_standalone |= target.tables.front_end.is_some();
         let sysroot = match call.sysroot() {

@@ -3,7 +3,7 @@
 use super::archive::{self, Member};
 use super::jumps::{self, Jumps};
 use super::pieces::Module;
-use super::sysroot::{Sysroot, scratch_folder};
+use super::sysroot::Sysroot;
 use super::{entries, host, sources};
 use crate::cli::failure::Result;
 use crate::cli::files;
@@ -79,7 +79,7 @@ pub(super) fn members(target: &Target, ir: &str) -> Result<Vec<Member>> {
 
 pub(super) fn build(target: &Target, front_end: &FrontEnd) -> Result<Sysroot> {
     let jumps = Jumps::of(target)?;
-    let scratch = scratch_folder()?;
+    let scratch = files::scratch_folder()?;
     let folder = scratch.path();
     let mut inputs = Sysroot::default();
     sources::add(&mut inputs, "", "");

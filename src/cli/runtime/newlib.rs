@@ -3,7 +3,7 @@
 //! Its own build needs a shell, make and a name that it knows. Its portable parts need none of them.
 
 use super::archive::{self, Member};
-use super::sysroot::{Sysroot, scratch_folder};
+use super::sysroot::Sysroot;
 use super::{host, library, sources};
 use crate::cli::failure::{Failure, Result};
 use crate::cli::files;
@@ -18,7 +18,8 @@ type Names = &'static [&'static str];
 #[rustfmt::skip]
 const LIBRARIES: [(&str, &[&str]); 2] = [
     ("libc", &[
-        "ctype", "errno", "locale", "misc", "reent", "search", "signal", "stdio", "stdlib", "string", "syscalls", "time",
+        "ctype", "errno", "locale", "misc", "reent", "search", "signal", "stdio", "stdlib", "string", "syscalls",
+        "time",
     ]),
     ("libm", &["common", "complex", "math"]),
 ];
@@ -152,7 +153,7 @@ fn units(folder: &Path) -> Result<Vec<Unit>> {
 }
 
 pub(super) fn build(target: &Target, front_end: &FrontEnd, source: &Path) -> Result<Sysroot> {
-    let unpacked = scratch_folder()?;
+    let unpacked = files::scratch_folder()?;
     let top = unpack(source, unpacked.path())?;
     let mut sysroot = library::build(target, front_end)?;
     let jump_buffer = sysroot.take("include/machine/setjmp.h").unwrap_or_default();
@@ -161,7 +162,7 @@ pub(super) fn build(target: &Target, front_end: &FrontEnd, source: &Path) -> Res
     sysroot.add("include/_newlib_version.h", version_header(&top)?);
     sources::add(&mut sysroot, "newlib/include/", "include/");
 
-    let scratch = scratch_folder()?;
+    let scratch = files::scratch_folder()?;
     sysroot.write(scratch.path())?;
     let mut own = Sysroot::default();
     sources::add(&mut own, "", "source/");

@@ -1,11 +1,10 @@
 //! The files of a sysroot.
 
-use crate::cli::failure::{Failure, Result};
+use crate::cli::failure::Result;
 use crate::cli::files;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use tempfile::TempDir;
 
 /// All are in memory until the last is made, so that a failure leaves none.
 #[derive(Default)]
@@ -24,17 +23,11 @@ impl Sysroot {
     pub fn write(&self, folder: &Path) -> Result {
         for (name, contents) in &self.0 {
             let path = folder.join(name);
-            let parent = path.parent().unwrap_or(folder);
-            std::fs::create_dir_all(parent)
-                .map_err(|error| Failure::input(format!("cannot make `{}`: {error}", parent.display())))?;
+            files::make_folder(path.parent().unwrap_or(folder))?;
             files::write(&path, contents)?;
         }
         Ok(())
     }
-}
-
-pub(super) fn scratch_folder() -> Result<TempDir> {
-    tempfile::tempdir().map_err(|error| Failure::input(format!("cannot make a temporary folder: {error}")))
 }
 
 /// What a link needs after a program's own files. The first library that has a symbol gives it.
