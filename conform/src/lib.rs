@@ -49,4 +49,5 @@ pub use tester::{Report, conform};
 pub use tools::Tool;
 
 /// Where this crate was built from, for the manifests that `tablesmith new` writes.
+#[doc(hidden)]
 pub const SOURCE: &str = env!("CARGO_MANIFEST_DIR");

@@ -2,6 +2,9 @@
 //!
 //! A crate with targets of its own calls [`build`] from its `build.rs`. [`generate`] does the same
 //! for one description, and [`records`] is the bare language, for emitters of your own.
+//!
+//! Its version must be that of `tablesmith`, whose tables it writes. What `cargo doc` shows keeps working. Hidden items
+//! serve the command of the same version, and change without notice.
 
 #![warn(missing_docs)]
 

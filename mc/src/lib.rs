@@ -25,4 +25,5 @@ pub mod unwind;
 pub mod verbatim;
 
 /// Where this crate was built from, for the manifests that `tablesmith new` writes.
+#[doc(hidden)]
 pub const SOURCE: &str = env!("CARGO_MANIFEST_DIR");
