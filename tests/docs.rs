@@ -5,9 +5,8 @@ mod limits;
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 
-use xtask::process::expect_same;
+use xtask::process::{BRIEF_SECONDS, expect_same, limited};
 use xtask::sources::files;
 use xtask::{CommandExt, Compiler, Context, Result, ensure, prelude, reference, root};
 
@@ -15,6 +14,11 @@ fn pages() -> Result<Vec<(PathBuf, String)>> {
     let folders = ["", "docs", "xtask", "examples/interpreter", "examples/microbit", "tests/cases", "tests/released"];
     let paths = folders.iter().map(|folder| files(&root().join(folder), ".md")).collect::<Result<Vec<_>>>()?;
     paths.concat().into_iter().map(|path| Ok((path.clone(), fs::read_to_string(path)?))).collect()
+}
+
+/// `tutorial.rs` runs that.
+fn pages_but_the_tutorial() -> Result<Vec<(PathBuf, String)>> {
+    Ok(pages()?.into_iter().filter(|(path, _)| !path.ends_with("tutorial.md")).collect())
 }
 
 #[test]
@@ -42,13 +46,59 @@ fn the_reference_has_every_class_that_the_prelude_defines() -> Result<()> {
     Ok(())
 }
 
+/// What a link to a heading has after its `#`.
+fn anchor(heading: &str) -> String {
+    let kept = heading.chars().filter(|&letter| letter.is_alphanumeric() || " -_".contains(letter));
+    kept.collect::<String>().to_lowercase().replace(' ', "-")
+}
+
+fn prose(text: &str) -> impl Iterator<Item = &str> {
+    text.split("```").step_by(2)
+}
+
 #[test]
-fn links_lead_to_files() -> Result<()> {
+fn links_lead_to_files_and_headings() -> Result<()> {
     for (path, text) in pages()? {
-        let prose = text.split("```").step_by(2);
-        let links = prose.flat_map(|prose| prose.split("](").skip(1)).filter_map(|rest| rest.split([')', '#']).next());
-        for link in links.filter(|link| !link.is_empty() && !link.contains("://")) {
-            ensure!(path.with_file_name(link).exists(), "{} links to {link}", path.display());
+        let links = prose(&text).flat_map(|prose| prose.split("](").skip(1)).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, place) = link.split_once('#').unwrap_or((link, ""));
+            let file = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            ensure!(file.exists(), "{} links to {link}", path.display());
+            if !place.is_empty() {
+                let page = fs::read_to_string(file)?;
+                let mut headings = prose(&page).flat_map(str::lines).filter(|line| line.starts_with('#'));
+                let is_there = headings.any(|line| anchor(line.trim_start_matches(['#', ' '])) == place);
+                ensure!(is_there, "{} links to {link}, which is no heading", path.display());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The commands that take too long for this test or need more than it has, by how they start, and who runs them.
+const RUN_ELSEWHERE: [(&str, &str); 8] = [
+    ("cargo xtask ", "xtask/src/main.rs"),
+    ("cargo install ", "xtask/src/suites/packages.rs"),
+    ("apt-get install newlib-source", "xtask/src/setup.rs"),
+    ("tablesmith runtime --target riscv64 --newlib ", "xtask/src/suites/newlib.rs"),
+    ("tablesmith cc --standalone --target riscv64 --sysroot ", "xtask/src/suites/newlib.rs"),
+    ("cargo run -- compile machine.ll ", "tests/interpreter.rs"),
+    ("cc machine.s ", "tests/interpreter.rs"),
+    ("tablesmith new ", "tests/outside.rs"),
+];
+
+#[test]
+fn each_command_is_run_by_something() -> Result<()> {
+    for (_, runner) in RUN_ELSEWHERE {
+        ensure!(root().join(runner).exists(), "there is no {runner}");
+    }
+    for (path, text) in pages_but_the_tutorial()? {
+        let blocks = text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+        for (_, block) in blocks.filter(|(language, _)| ["", "sh", "bash", "shell"].contains(language)) {
+            for line in block.replace("\\\n", "").lines() {
+                let is_listed = RUN_ELSEWHERE.iter().any(|(start, _)| line.starts_with(start));
+                ensure!(is_listed, "nothing runs `{line}` of {}: make its block `console`", path.display());
+            }
         }
     }
     Ok(())
@@ -59,8 +109,8 @@ fn links_lead_to_files() -> Result<()> {
 fn console_examples_print_what_they_show() -> Result<()> {
     let binary = PathBuf::from(env!("CARGO_BIN_EXE_tablesmith"));
     let search_path = format!("{}:{}", binary.with_file_name("").display(), std::env::var("PATH")?);
-    // `tutorial.rs` runs the tutorial.
-    for (path, text) in pages()?.into_iter().filter(|(path, _)| !path.ends_with("tutorial.md")) {
+    let runtimes = tempfile::tempdir()?;
+    for (path, text) in pages_but_the_tutorial()? {
         let folder = tempfile::tempdir()?;
         for shared in ["examples", "target-defs", "tests"] {
             std::os::unix::fs::symlink(root().join(shared), folder.path().join(shared))?;
@@ -69,8 +119,9 @@ fn console_examples_print_what_they_show() -> Result<()> {
         for example in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
             let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
             let script = format!("exec 2>&1; {}", line.replace("cargo run -q --", "tablesmith"));
-            let mut shell = Command::new("sh");
-            let printed = shell.current_dir(&folder).env("PATH", &search_path).args(["-c", &script]).stdout_text()?;
+            let mut shell = limited("sh", BRIEF_SECONDS);
+            shell.current_dir(&folder).env("PATH", &search_path).env("TABLESMITH_RUNTIMES", runtimes.path());
+            let printed = shell.args(["-c", &script]).stdout_text()?;
             ensure!(matches(printed.trim_end(), shown.trim_end()), "in {}, `{line}` prints\n{printed}", path.display());
         }
     }

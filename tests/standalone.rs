@@ -4,7 +4,7 @@ use std::fs;
 use std::process::{Command, ExitCode, Stdio};
 
 use tablesmith::Target;
-use xtask::process::{BRIEF_SECONDS, limited};
+use xtask::process::BRIEF_SECONDS;
 use xtask::suites::runtime::{self, cc};
 use xtask::trials::{self, trial};
 use xtask::{CommandExt, Compiler, Context, Platform, Result, ensure};
@@ -110,21 +110,6 @@ fn check_conform() -> Result<()> {
     Ok(())
 }
 
-/// The example's image prints what its page shows, on an emulator of the whole board.
-fn check_microbit() -> Result<()> {
-    let scratch = tempfile::tempdir()?;
-    let image = scratch.path().join("microbit.bin");
-    let folder = xtask::root().join("examples/microbit");
-    let flags = ["-Os", "main.c", "-T", "microbit.ld", "-Wl,--oformat,binary", "-o"];
-    cc(&compiler(), "thumbv6m")?.current_dir(&folder).args(flags).arg(&image).run()?;
-    let mut board = limited("qemu-system-arm", BRIEF_SECONDS);
-    board.args(["-M", "microbit", "-nographic", "-no-reboot", "-kernel"]).arg(&image).stdin(Stdio::null());
-    let printed = board.stdout_text()?;
-    let page = fs::read_to_string(folder.join("README.md"))?;
-    ensure!(page.contains(&format!("```text\n{printed}```")), "it prints {printed}");
-    Ok(())
-}
-
 /// Objects of clang find the helpers that only the ABI names.
 fn check_helpers_of_arm() -> Result<()> {
     let platform = Platform::named("thumbv6m")?;
@@ -146,7 +131,6 @@ fn main() -> Result<ExitCode> {
         trial("first_use", check_first_use),
         trial("not_newlib", check_not_newlib),
         trial("riscv64::conform", check_conform),
-        trial("thumbv6m::microbit", check_microbit),
         trial("thumbv6m::helpers_of_arm", check_helpers_of_arm),
     ];
     for &target in tablesmith::TARGETS {

@@ -148,7 +148,8 @@ fn each_name_meets_its_fate() -> Result<()> {
             let name = entry.bare_name().split('=').next().unwrap_or_default();
             let is_met = match &outcome {
                 Ok(output) if entry.fate.starts_with("Warning") => {
-                    matches!(&output.warnings[..], [only] if only.lines().next().is_some_and(|line| line.contains(name)))
+                    let names_it = |warning: &str| warning.lines().next().is_some_and(|line| line.contains(name));
+                    matches!(&output.warnings[..], [only] if names_it(only))
                 }
                 Ok(output) => !entry.fate.starts_with("Refused") && output.warnings.is_empty(),
                 Err(error) => entry.fate.starts_with("Refused") && error.message().contains(name),

@@ -188,3 +188,21 @@ fn run(task: Task) -> Result<()> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_examples_of_the_guide_are_understood() {
+        let examples: Vec<_> =
+            include_str!("../README.md").lines().filter(|line| line.starts_with("cargo xtask ")).collect();
+        assert!(!examples.is_empty());
+        for line in examples {
+            let words = shlex::split(line).expect("its quotes are closed");
+            if let Err(error) = Task::try_parse_from(&words[1..]) {
+                panic!("{line}\n{error}");
+            }
+        }
+    }
+}
