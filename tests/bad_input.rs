@@ -57,7 +57,8 @@ fn faults_in_assembly_are_shown_at_their_statements() -> Result<()> {
 
 #[test]
 fn x87_floats_are_not_handed_to_the_library_of_another_processor() -> Result<()> {
-    let ir = "define void @f(ptr %p) {\n  %a = load x86_fp80, ptr %p\n  %b = frem x86_fp80 %a, %a\n  store x86_fp80 %b, ptr %p\n  ret void\n}";
+    let ir = "define void @f(ptr %p) {\n  %a = load x86_fp80, ptr %p\n  %b = frem x86_fp80 %a, %a\n  \
+              store x86_fp80 %b, ptr %p\n  ret void\n}";
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("in.ll"), ir)?;
     for target in ["aarch64", "hexagon", "riscv64"] {

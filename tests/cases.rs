@@ -1,4 +1,5 @@
-//! The self-checking programs and scripts in `cases/`, on each target that they apply to. `cases/README.md` has the rules.
+//! The self-checking programs and scripts in `cases/`, on each target that they apply to.
+//! `cases/README.md` has the rules.
 
 mod common;
 

@@ -161,7 +161,8 @@ fn mutate_assembly(rng: &mut Rng, text: &str) -> Vec<u8> {
     const MOST_LINES: usize = 24;
     #[rustfmt::skip]
     const ODD: [&str; 24] = [
-        "0", "1", "-1", "3", "4096", "0x7fffffff", "0x80000000", "0x7fffffffffffffff", "-0x8000000000000000", ".", ".+3",
+        "0", "1", "-1", "3", "4096", "0x7fffffff", "0x80000000", "0x7fffffffffffffff", "-0x8000000000000000", ".",
+        ".+3",
         ".-1", "1f", "1b", "late", "late-1b", "(", ")", ",", "\"", "\\", "\n", ";", "",
     ];
     let lines: Vec<_> = text.split_inclusive('\n').collect();

@@ -229,7 +229,8 @@ fn marked_references_are_relocated() -> Result {
     Ok(())
 }
 
-/// No built-in target gives the library's functions room on the stack, so this one takes Microsoft's convention for C's.
+/// No built-in target gives the library's functions room on the stack,  so this one takes Microsoft's convention
+/// for C's.
 /// Its `memcpy` overwrites that room, where a callee of the other convention has its first arguments.
 #[test]
 #[cfg(target_arch = "x86_64")]

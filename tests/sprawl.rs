@@ -58,7 +58,8 @@ fn values_that_are_live_across_many_blocks() -> Result<()> {
     check(&each(diamond), |i| if i % 2 == 1 { (7 + i) * earlier(i) } else { earlier(i) })
 }
 
-/// Each value is a parameter of a loop whose body has so many blocks that liveness gives up. One in four stays as it is.
+/// Each value is a parameter of a loop whose body has so many blocks that liveness gives up.
+/// One in four stays as it is.
 #[test]
 fn parameters_that_are_live_across_many_blocks() -> Result<()> {
     let source = |i: u32| if i.is_multiple_of(4) { i } else { (i + 3) % COUNT };

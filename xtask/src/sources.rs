@@ -14,14 +14,18 @@ use crate::workspace::{cargo, root};
 pub fn crate_folder(name: &str) -> Result<PathBuf> {
     let key = (cache::digest(&root().join("Cargo.lock"))?, std::env::var_os("CARGO_HOME"), std::env::home_dir());
     let metadata = || cargo().args(["metadata", "--format-version=1"]).stdout_text();
-    let manifest = |metadata: String| -> Result<PathBuf> {
-        let metadata: Value = serde_json::from_str(&metadata)?;
-        let package = metadata["packages"].as_array().into_iter().flatten().find(|package| package["name"] == name);
-        let path = package.and_then(|package| package["manifest_path"].as_str());
-        Ok(path.with_context(|| format!("no crate `{name}` in Cargo.lock"))?.into())
-    };
-    let remembered = manifest(cache::text("metadata.json", key, metadata)?)?;
-    Ok(if remembered.exists() { remembered } else { manifest(metadata()?)? }.with_file_name(""))
+    let remembered = package_folder(&cache::text("metadata.json", key, metadata)?, name, None)?;
+    if remembered.exists() { Ok(remembered) } else { package_folder(&metadata()?, name, None) }
+}
+
+/// The folder of a package that `cargo metadata` has listed, in one version or in any.
+pub fn package_folder(metadata: &str, name: &str, version: Option<&str>) -> Result<PathBuf> {
+    let metadata: Value = serde_json::from_str(metadata)?;
+    let is_it =
+        |package: &&Value| package["name"] == name && version.is_none_or(|version| package["version"] == version);
+    let package = metadata["packages"].as_array().into_iter().flatten().find(is_it);
+    let path = package.and_then(|package| package["manifest_path"].as_str());
+    Ok(Path::new(path.with_context(|| format!("cargo lists no package `{name}`"))?).with_file_name(""))
 }
 
 /// The folder of LLVM's headers and `.td` files.

@@ -59,5 +59,6 @@ body() { sed -n "/^our_$1:/,/\.size/p" ours.s; }
 around_product=$(body passing | grep -B1 -A3 imul)
 [[ $around_product != *rsp* ]] || fail "the loop uses the stack: $around_product"
 ! body arguments | grep -E 'movq\s+%r(di|si), *%r' || fail "an argument is moved"
-! body products | grep -E 'adc.*rsp' || fail "a half of the sum is in memory"
+# With each product made before the first sum, the stack is named 26 times.
+[ "$(body products | grep -c rsp)" -le 16 ] || fail "the products wait in memory"
 ! body popular | grep -E 'imul.*[0-9]{3}\(%rsp\)|movq.*%r.*[0-9]{3}\(%rsp\)' || fail "the popular slot is far"

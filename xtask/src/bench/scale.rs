@@ -97,7 +97,8 @@ fn input(shape: Shape, size: usize, platform: &Platform) -> String {
                 each(&|i, _| format!("%s{i} = alloca [{} x i32]", 1 + i % 7))
                     + &each(&|i, next| {
                         format!(
-                            "call void @llvm.lifetime.start.p0(ptr %s{i})\n%v{next} = call i32 @take(i32 %v{i}, ptr %s{i})\n\
+                            "call void @llvm.lifetime.start.p0(ptr %s{i})\n\
+                             %v{next} = call i32 @take(i32 %v{i}, ptr %s{i})\n\
                          call void @llvm.lifetime.end.p0(ptr %s{})",
                             i / 2
                         )

@@ -9,7 +9,8 @@ const PREFIXES: [&str; 11] = ["26", "2e", "36", "3e", "64", "65", "66", "67", "f
 #[rustfmt::skip]
 const STEMS: &[&str] = &[
     // AMD's own: 3DNow!, SSE4a, XOP and its kin.
-    "pf", "pi2f", "pavgusb", "pmulhrw", "pswapd", "femms", "extrq", "insertq", "movntsd", "movntss", "vp", "vfrcz", "clzero",
+    "pf", "pi2f", "pavgusb", "pmulhrw", "pswapd", "femms", "extrq", "insertq", "movntsd", "movntss", "vp", "vfrcz",
+    "clzero",
     "monitorx", "mwaitx", "mcommit", "rdpru",
     // Virtual machines and enclaves.
     "vm", "inv", "clgi", "stgi", "skinit", "tlbsync", "rmp", "psmash", "pvalidate", "seam", "tdcall", "encl", "getsec",
@@ -34,7 +35,8 @@ const VEX_STEMS: &[&str] = &[
     // Neural networks, finite fields and further hashes.
     "{vex}", "vpdp", "vcvtne", "vbcstne", "vgf2p8", "vsha512", "vsm3", "vsm4",
     // AMD's own, with four operands.
-    "vpermil2", "vfmaddp", "vfmadds", "vfmsubp", "vfmsubs", "vfmsubaddp", "vfnmaddp", "vfnmadds", "vfnmsubp", "vfnmsubs",
+    "vpermil2", "vfmaddp", "vfmadds", "vfmsubp", "vfmsubs", "vfmsubaddp", "vfnmaddp", "vfnmadds", "vfnmsubp",
+    "vfnmsubs",
 ];
 
 /// The words of prefixes that do something only before the instructions that step through memory.

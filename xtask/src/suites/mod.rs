@@ -1,4 +1,4 @@
-//! The long suites. Each has a subcommand that runs all of it, and a fixed sample in `tests/suites.rs`.
+//! The long suites. Each has a subcommand that runs all of it, and most have a fixed sample in `tests/`.
 
 pub mod assembler;
 pub mod bitcode;

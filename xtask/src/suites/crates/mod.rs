@@ -7,8 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use anyhow::{Result, ensure};
 
 use super::check::Check;
 use super::projects::provide_drivers;
@@ -16,6 +15,7 @@ use crate::cache;
 use crate::compiler::Compiler;
 use crate::platform::Platform;
 use crate::process::CommandExt;
+use crate::sources::package_folder;
 use crate::workspace::{cargo, root};
 
 /// Each line is a name, a version, and `tested` for a crate whose tests are run.
@@ -83,12 +83,8 @@ fn build_all(compiler: &Compiler, host: &Platform, profile: &str) -> Result<()> 
 fn sources_of(name: &str) -> Result<PathBuf> {
     let mut query = cargo();
     query.args(["metadata", "--format-version=1", "--manifest-path"]).arg(manifest()?);
-    let metadata: Value = serde_json::from_str(&query.stdout_text()?)?;
     let version = crates().find(|each| each.name == name).map(|each| each.version);
-    let mut packages = metadata["packages"].as_array().into_iter().flatten();
-    let package = packages.find(|package| package["name"] == name && package["version"].as_str() == version);
-    let path = package.and_then(|package| package["manifest_path"].as_str());
-    Ok(Path::new(path.with_context(|| format!("cargo has not fetched `{name}`"))?).with_file_name(""))
+    package_folder(&query.stdout_text()?, name, version)
 }
 
 /// Runs a crate's tests, optimised and with debug data.
