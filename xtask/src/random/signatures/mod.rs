@@ -26,10 +26,6 @@ const BATCH: u64 = 250;
 const VECTOR_RESULT_PERIOD: u64 = 3;
 const MAX_ARGUMENTS: usize = 20;
 
-/// Seeds on which clang agrees with itself only by chance. On Hexagon its callee takes an unnamed argument from r5,
-/// through which its caller has just moved that to the stack.
-const LUCKY: [(&str, u64); 1] = [("hexagon", 2376)];
-
 /// The names of a half: its own, and the other's.
 type Names = [&'static str; 2];
 const SUBJECT: Names = ["subject_", "reference_"];
@@ -40,6 +36,8 @@ const REFERENCE: Names = ["reference_", "subject_"];
 enum Maker {
     Tablesmith,
     Reference,
+    /// The outside compiler with its late optimisations, which leave other values in the registers.
+    OptimisingReference,
 }
 
 /// Checks the signature of each seed, both ways round.
@@ -69,14 +67,16 @@ fn check_batch(run: &Run, seeds: Range<u64>, folder: &Path) -> Result<Tally> {
     let all: Vec<u64> = seeds.clone().collect();
     let mut failures = failures_of(run, &all, folder, Maker::Tablesmith)?;
     let mut left_out = Vec::new();
-    if !failures.is_empty() {
-        let again = folder.join("reference");
+    // A callee that looks in the wrong register may find the value there by chance, so one agreement shows little.
+    for (name, maker) in [("reference", Maker::Reference), ("optimised", Maker::OptimisingReference)] {
+        if failures.is_empty() {
+            break;
+        }
+        let again = folder.join(name);
         fs::create_dir_all(&again)?;
         let failed: Vec<u64> = failures.iter().map(|failure| failure.0).collect();
-        let of_reference = failures_of(run, &failed, &again, Maker::Reference)?;
-        let is_excused = |failure: &mut (u64, String)| {
-            of_reference.iter().any(|other| other.0 == failure.0) || LUCKY.contains(&(run.platform.name, failure.0))
-        };
+        let of_reference = failures_of(run, &failed, &again, maker)?;
+        let is_excused = |failure: &mut (u64, String)| of_reference.iter().any(|other| other.0 == failure.0);
         left_out.extend(failures.extract_if(.., is_excused).map(|failure| failure.0));
     }
     Ok(Tally::new(seeds, failures, left_out))
@@ -111,7 +111,10 @@ fn failures_of(run: &Run, seeds: &[u64], folder: &Path, subject: Maker) -> Resul
     let object = |maker, names| match maker {
         Maker::Tablesmith => by_subject(run, &half(&ir, names), folder),
         Maker::Reference if platform.has_llvm() => by_clang(platform, &half(&ir, names)),
-        Maker::Reference => {
+        Maker::OptimisingReference if platform.has_llvm() => {
+            platform.reference_object(&cache::write("signatures.ll", &half(&ir, names))?, &["-O2"])
+        }
+        Maker::Reference | Maker::OptimisingReference => {
             let source = cache::write("signatures.c", &half(&text, names))?;
             platform.reference_object(&source, &["-O1", "-fno-strict-aliasing"])
         }
