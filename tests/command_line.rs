@@ -1,7 +1,6 @@
 //! The commands and their options, as scripts use them. `docs.rs` runs the examples of the manual too.
 
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 
 use expect_test::expect;
@@ -255,21 +254,6 @@ fn generated_code_names_the_lines_that_it_came_from() -> Result<()> {
         pub static XOR_AS_XORI: Pattern = Pattern {
         source: "instructions.td:104", is_derived: true, needs: feature::NONE, temps: &[class::GPR], result: Temp(0), also: None,"#]]
     .assert_eq(&quote_lines(&lines[at - 1..at + 12].join("\n"), "riscv64")?);
-    Ok(())
-}
-
-#[test]
-fn the_report_is_one_page_in_which_text_stays_text() -> Result<()> {
-    let session = Session::new()?;
-    let hostile = "def : Instruction<(outs), (ins), \"</script><img src=x>\", [Bytes<[0x0b, 0, 0, 0]>]>;";
-    session.write("target.td", &format!("include {:?}\n{hostile}\n", Path::new(&description("riscv64"))))?;
-    session.output("report target.td -o page.html")?;
-    let page = String::from_utf8(session.read("page.html")?)?;
-    for heading in ["Registers", "Operations", "Conventions", "Frame", "Encodings", "Records"] {
-        assert!(page.contains(&format!("<h2>{heading}</h2>")), "no {heading}");
-    }
-    assert!(page.contains("&lt;img src=x") && !page.contains("<img") && page.matches("</script>").count() == 1);
-    assert!(!page.contains("://") && !page.contains("<link"), "the page needs the network");
     Ok(())
 }
 

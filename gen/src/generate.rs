@@ -38,7 +38,9 @@ pub fn generate(path: &Path, options: &Options, backend: &str) -> Result<Generat
 pub(crate) struct Finished<'f, 'a> {
     pub name: &'f str,
     pub model: &'f Model<'a>,
+    pub meanings: &'f Meanings<'a>,
     pub derived: &'f Derived<'a>,
+    pub machine: &'a Machine<'a>,
     pub rust: &'f str,
 }
 
@@ -96,7 +98,8 @@ fn generate_all(
             }
             let hosting = read::read_hosting(&model, &meanings)?;
             let rust = emit::emit(&model, &derived, &described, &meanings, (&probing, &hosting), &name, &backend)?;
-            show(Finished { name: &name, model: &model, derived: &derived, rust: &rust });
+            let machine = described.machine;
+            show(Finished { name: &name, model: &model, meanings: &meanings, derived: &derived, machine, rust: &rust });
             generated.rust += &rust;
             Ok(name)
         });

@@ -36,7 +36,7 @@ pub use build::{build, build_with};
 pub use diagnostic::Error;
 pub use generate::{Generated, Loaded, generate, machine};
 pub use prove::{Proof, Settings, prove};
-pub use report::report;
+pub use report::{report, report_with_verdicts};
 
 /// Where this crate was built from, for the manifests that `tablesmith new` writes.
 #[doc(hidden)]

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use tablesmith_gen::Generated;
 use tablesmith_gen::records::{Format, Options, Records};
 
+/// Where `prove` keeps its verdicts, and `report` finds them, unless they are told otherwise.
+pub(super) const VERDICTS: &str = "target/verdicts";
+
 #[derive(Args)]
 pub(super) struct Source {
     /// The first file, which for a description is its `target.td`
@@ -36,6 +39,9 @@ pub(super) struct Report {
     /// The file to write
     #[arg(short, value_name = "OUT.html")]
     output: PathBuf,
+    /// The folder in which `prove` has kept its verdicts [default: target/verdicts, if that is there]
+    #[arg(long, value_name = "DIR")]
+    verdicts: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -104,7 +110,13 @@ impl Generate {
 
 impl Report {
     pub fn run(self) -> Result {
-        files::write(&self.output, tablesmith_gen::report(&self.source.file, &self.source.description_options())?)
+        if let Some(folder) = &self.verdicts {
+            let unread = |error| Failure::input(format!("cannot read the verdicts in `{}`: {error}", folder.display()));
+            std::fs::read_dir(folder).map_err(unread)?;
+        }
+        let verdicts = self.verdicts.as_deref().or(Some(Path::new(VERDICTS)).filter(|folder| folder.is_dir()));
+        let options = self.source.description_options();
+        files::write(&self.output, tablesmith_gen::report_with_verdicts(&self.source.file, &options, verdicts)?)
     }
 }
 

@@ -1,6 +1,6 @@
 //! `prove`: a description's patterns against what its instructions do, for all values.
 
-use super::describe::Source;
+use super::describe::{Source, VERDICTS};
 use super::failure::{Failure, Result};
 use super::files;
 use clap::Args;
@@ -30,7 +30,7 @@ pub(super) struct Prove {
     #[arg(short = 'j', value_name = "N")]
     threads: Option<NonZero<usize>>,
     /// The folder that keeps the verdicts
-    #[arg(long, value_name = "DIR", default_value = "target/verdicts")]
+    #[arg(long, value_name = "DIR", default_value = VERDICTS)]
     verdicts: PathBuf,
 }
 

@@ -11,7 +11,7 @@ const DEBIAN_PACKAGES: &str = "\
     clang-22 lld-22 llvm-22 llvm-22-dev libclang-rt-22-dev qemu-user binutils gdb gdb-multiarch make time xz-utils \
     libc6-dev libc6-dev-arm64-cross libc6-dev-riscv64-cross \
     libstdc++-12-dev libstdc++-12-dev-arm64-cross libstdc++-12-dev-riscv64-cross \
-    csmith libcsmith-dev gcc-12-source libstb-dev z3 python3 \
+    csmith libcsmith-dev gcc-12-source libstb-dev z3 python3 chromium \
     newlib-source binutils-or1k-elf gcc-or1k-elf mspdebug qemu-system-arm";
 
 /// A C library and a linker for Hexagon.

@@ -6,6 +6,7 @@
 
 mod floats;
 mod integers;
+pub(crate) mod kept;
 mod query;
 mod settings;
 mod solver;
@@ -128,10 +129,16 @@ fn decide(
 ) -> Result<Verdict, String> {
     if claim.is_evident() {
         return Ok(Verdict::Proved);
-    } else if let Some(inputs) = trial::counterexample(claim) {
-        return Ok(Verdict::Refuted(inputs));
     }
     let exact = query::write(claim, Precision::Exact);
+    // Only the report reads that a claim is refuted, so a failure to keep that must not hide the refutation.
+    let refuted = |inputs| {
+        _ = verdicts.add(&exact.text, Known::Refuted);
+        Ok(Verdict::Refuted(inputs))
+    };
+    if let Some(inputs) = trial::counterexample(claim) {
+        return refuted(inputs);
+    }
     match verdicts.find(&exact.text) {
         Some(Known::Proved) => return Ok(Verdict::Remembered),
         Some(Known::TooSlow(limit)) if limit >= settings.time_limit => return Err(Failure::TooSlow(limit).to_string()),
@@ -140,7 +147,7 @@ fn decide(
     let keep = |known| verdicts.add(&exact.text, known).map_err(|error| format!("its verdict cannot be kept: {error}"));
     let proved = || keep(Known::Proved).map(|()| Verdict::Proved);
     if let Some(outcome) = trial::on_all_values(claim) {
-        return outcome.map_or_else(|inputs| Ok(Verdict::Refuted(inputs)), |()| proved());
+        return outcome.map_or_else(refuted, |()| proved());
     }
     // What holds whatever the products, quotients and floats are, holds for their true values too.
     let rough = Some(query::write(claim, Precision::Rough)).filter(|rough| rough.text != exact.text);
@@ -152,7 +159,7 @@ fn decide(
                 *solver = Some(running);
                 match answer {
                     Answer::Impossible => return proved(),
-                    Answer::Example(inputs) if claim.is_false_for(&inputs) => return Ok(Verdict::Refuted(inputs)),
+                    Answer::Example(inputs) if claim.is_false_for(&inputs) => return refuted(inputs),
                     Answer::Example(_) => {}
                 }
             }

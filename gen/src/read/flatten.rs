@@ -46,7 +46,7 @@ fn always_applies(Choice(_, when, pieces): &Choice<'_>) -> bool {
 
 impl<'a> Model<'a> {
     /// The first of some encodings that applies, whose terms name the operands of an instruction.
-    pub(super) fn flatten(&self, encodings: &[Use<'a>], operands: usize) -> &'a [Piece<'a>] {
+    pub(crate) fn flatten(&self, encodings: &[Use<'a>], operands: usize) -> &'a [Piece<'a>] {
         let inputs: Vec<_> = (0..operands as u8).map(Term::Input).collect();
         match self.choices(encodings, &inputs) {
             [Choice(_, Condition::Always, pieces)] => pieces,

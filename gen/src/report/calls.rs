@@ -1,13 +1,13 @@
 //! The conventions, and a picture of the frame beside its steps.
 
-use super::html::{Html, element, leaf, table, text};
+use super::book::Book;
+use super::html::{Entry, Html, element, leaf, paragraph, prose, row, table, text, titled};
+use super::origin::Origin;
+use super::templates::cases;
 use super::terms::{self, Speller};
-use crate::generate::Finished;
 use crate::model::Model;
 use crate::model::calls::{Convention, Rule, RuleKind, Test};
 use crate::model::frame::{FixedSlot, Step};
-use tablesmith_isa::template::{Case, Statement};
-use tablesmith_isa::term::{Condition, Term};
 
 fn test(model: &Model<'_>, test: Test) -> String {
     match test {
@@ -59,57 +59,44 @@ fn rules(model: &Model<'_>, all: &[Rule<'_>]) -> Html {
             }
         };
         let inner = if let RuleKind::If { rules: inner, .. } = &rule.kind { Some(rules(model, inner)) } else { None };
-        element("li", [text(words + " "), leaf("small", rule.record.source())].into_iter().chain(inner))
+        // A rule that the prelude has written has the line of its convention.
+        let place = (!rule.record.is_in_prelude()).then(|| leaf("small", rule.record.source()));
+        element("li", [prose(&(words + " "))].into_iter().chain(place).chain(inner))
     };
     element("ol", all.iter().map(rule))
 }
 
-pub(super) fn conventions(&Finished { model, .. }: &Finished<'_, '_>) -> Html {
-    let convention = |convention: &Convention<'_>| {
-        let Convention { record, keyword, number, .. } = convention;
+pub(super) fn conventions<'a>(book: &Book<'_, 'a>) -> Html {
+    let model = book.model;
+    let convention = |convention: &Convention<'a>| {
+        let Convention { record, keyword, number, .. } = *convention;
+        let origin = Origin::of(record);
         let frees = if record.at("CalleePops").flag() { "callee" } else { "caller" };
         let saved = terms::list(model, convention.callee_saved);
-        element(
-            "details.item",
-            [
-                element(
-                    "summary",
-                    [
-                        leaf("b", record.kind_name()),
-                        text(format!(" {keyword}, cc {number} ")),
-                        leaf("small", record.source()),
-                    ],
-                ),
-                leaf("h3", "Arguments"),
-                rules(model, &convention.arguments),
-                leaf("h3", "Results"),
-                rules(model, &convention.results),
-                leaf("p", format!("Callee-saved: {saved}. The {frees} frees the stack arguments.")),
-            ],
-        )
+        let body = [
+            leaf("p", format!("Callee-saved: {saved}. The {frees} frees the stack arguments.")),
+            titled("Arguments", rules(model, &convention.arguments)),
+            titled("Results", rules(model, &convention.results)),
+            titled("Made by", origin.maker.map_or(Html::default(), |_| origin.described())),
+        ];
+        let name = if keyword.is_empty() { record.kind_name() } else { keyword };
+        let entry = Entry {
+            id: book.home(record).unwrap_or_default(),
+            title: text(name),
+            gist: text(format!("cc {number}")),
+            aside: text(origin.place()),
+            keywords: record.kind_name(),
+            starts_open: number == 0,
+            body: Html::from_iter(body),
+        };
+        entry.finish()
     };
-    model.conventions.iter().map(convention).collect()
+    let note = paragraph("Each value goes through the rules in order, until one has placed it.");
+    [note].into_iter().chain(model.conventions.iter().map(convention)).collect()
 }
 
-/// The instructions of each case, under its condition.
-pub(super) fn cases<'a>(speller: &Speller<'_, 'a>, cases: &[Case<'a>]) -> Html {
-    let line = |statement: &Statement<'_>| match *statement {
-        Statement::Inst(opcode, terms) => {
-            let operands: Vec<_> = terms.iter().map(|term| speller.term(term)).collect();
-            Some(format!("{} {}\n", speller.model.instructions.name(opcode), operands.join(", ")))
-        }
-        Statement::Mark(label) => Some(format!("{}:\n", speller.term(&Term::Label(label)))),
-        Statement::Declare(..) => None,
-    };
-    let case = |case: &Case<'a>| {
-        let when = (case.when != Condition::Always).then(|| speller.condition(&case.when, &speller.inputs()));
-        let body = leaf("pre", case.body.iter().filter_map(line).collect::<String>());
-        element("div", when.map(|when| leaf("small", format!("if {when}"))).into_iter().chain([body]))
-    };
-    element("div.cases", cases.iter().map(case))
-}
-
-pub(super) fn frame(Finished { model, derived, .. }: &Finished<'_, '_>) -> Html {
+pub(super) fn frame(book: &Book<'_, '_>) -> Html {
+    let Book { model, derived, .. } = *book;
     let frame = &model.frame;
     let record = &derived.record;
     let name = |reg| model.registers[reg].name;
@@ -136,8 +123,10 @@ pub(super) fn frame(Finished { model, derived, .. }: &Finished<'_, '_>) -> Html 
     areas += area("div.callers", "outgoing arguments".into(), bottom);
 
     let steps = Step::ALL.into_iter().filter(|&step| !frame.step(step).is_empty()).map(|step| {
-        let code = cases(&Speller { model, names: step.inputs().to_vec() }, frame.step(step));
-        Html::from_iter([leaf("th", step.field()), element("td", [code])])
+        let code = cases(book, &Speller { model, names: step.inputs().to_vec() }, frame.step(step));
+        row(&book.id("step", step.field()), text(step.field()), [code])
     });
-    element("div.beside", [element("figure.item", [areas]), table(["Step", "Code"], steps)])
+    let note = [text("From the highest address down, with the steps that make it: "), book.place(model.frame_record)];
+    let steps = element("div.group", [table(["Step", "Code"], steps)]);
+    Html::from_iter([element("p", note), element("div.beside", [element("figure.frame", [areas]), steps])])
 }

@@ -1,7 +1,7 @@
 //! What each instruction has got from its `Does`.
 
-use super::html::{Html, leaf, table};
-use crate::generate::Finished;
+use super::book::Book;
+use super::html::{Html, element, joined, link, paragraph, row, table, text};
 use crate::model::Model;
 use crate::model::instructions::{Field, Instruction};
 use crate::model::template::instructions_of;
@@ -43,23 +43,22 @@ fn field(model: &Model<'_>, instruction: &Instruction<'_>, field: Field) -> Stri
     }
 }
 
-pub(super) fn section(Finished { model, .. }: &Finished<'_, '_>) -> Html {
+pub(super) fn section(book: &Book<'_, '_>) -> Html {
+    let model = book.model;
     let mut trees = BTreeMap::<_, Vec<_>>::new();
-    for pattern in model.patterns.as_slice().iter().filter(|pattern| pattern.is_derived) {
+    for (id, pattern) in model.patterns.iter().filter(|(_, pattern)| pattern.is_derived) {
         for (opcode, _) in instructions_of(&pattern.body) {
-            trees.entry(opcode.0).or_default().push(model.spell(&pattern.tree));
+            trees.entry(opcode).or_default().push(link(book.pattern_id(id), text(model.spell(&pattern.tree))));
         }
     }
     let row = |(opcode, instruction): (Opcode, &Instruction<'_>)| {
-        let patterns = trees.get(&opcode.0).map_or(String::new(), |trees| trees.join("; "));
-        let fields: Vec<_> = instruction.derived.iter().map(|&each| field(model, instruction, each)).collect();
-        let name = leaf("th", model.instructions.name(opcode));
-        let is_shown = !patterns.is_empty() || !fields.is_empty();
-        is_shown.then(|| Html::from_iter([name, leaf("td", patterns), leaf("td", fields.join("; "))]))
+        let patterns = joined(trees.remove(&opcode).unwrap_or_default(), "; ");
+        let fields = joined(instruction.derived.iter().map(|&each| text(field(model, instruction, each))), "; ");
+        let name = model.instructions.name(opcode);
+        (!patterns.is_empty() || !fields.is_empty())
+            .then(|| row(&book.id("derived", name), text(name), [patterns, fields]))
     };
+    let rows = table(["Instruction", "Patterns", "Fields"], model.instructions.iter().filter_map(row));
     let note = "The description does not state these. They follow from what its instructions do.";
-    Html::from_iter([
-        leaf("p", note),
-        table(["Instruction", "Patterns", "Fields"], model.instructions.iter().filter_map(row)),
-    ])
+    if rows.is_empty() { rows } else { Html::from_iter([paragraph(note), element("div.code", [rows])]) }
 }

@@ -1,137 +1,168 @@
-//! Diagrams of the bits of each instruction.
+//! Diagrams of encodings, as the encoder runs them, and the large ones that instructions share.
 
-use super::calls::cases;
-use super::html::{Html, element, leaf, text, with};
+use super::book::Book;
+use super::diagram::{self, Run, ones, runs};
+use super::html::{Entry, Html, element, group, leaf, link, paragraph, row, table, text, titled};
+use super::origin::Origin;
 use super::terms::Speller;
-use crate::generate::Finished;
-use crate::model::encoding::{Body, Use, Word};
+use crate::model::encoding::{Body, Use};
 use crate::model::table::EncodingId;
-use std::collections::BTreeSet;
-use tablesmith_isa::encoding;
+use rustc_hash::FxHashMap;
+use tablesmith_isa::encoding::{Choice, Field, Need, Piece};
 use tablesmith_isa::relocation::Bits;
 use tablesmith_isa::term::{Condition, Term};
 
-/// A named encoding with more pieces than this is drawn once, and referred to.
-const LARGE: usize = 3;
+/// A named choice with more words than this is drawn once, and referred to.
+const LARGE: usize = 6;
 
-/// A run of a word's bits.
-struct Field {
-    lowest: u32,
-    length: u32,
-    /// `None` for fixed bits.
-    label: Option<String>,
+/// The large choices, by the address of each flattening, with the terms that it was made for.
+pub(super) struct Shared<'a>(FxHashMap<*const Choice<'a>, (EncodingId, Vec<Term<'a>>)>);
+
+fn is_large(book: &Book<'_, '_>, id: EncodingId) -> bool {
+    let encodings = &book.model.encodings;
+    let is_choice = matches!(encodings[id].body, Body::OneOf(_));
+    is_choice && encodings[id].weight > LARGE && !encodings.record(id).is_anonymous()
 }
 
-struct Drawing<'d, 's, 'a> {
-    speller: &'d Speller<'s, 'a>,
-    /// The shared encodings that have been referred to.
-    shared: &'d mut BTreeSet<EncodingId>,
+fn id_of(book: &Book<'_, '_>, id: EncodingId) -> String {
+    book.numbered_id("encoding", book.model.encodings.name(id), id.0)
 }
 
-/// All the runs of a word, the highest first: those that operands give, and the fixed ones between.
-fn with_gaps(mut given: Vec<Field>, size: u8) -> Vec<Field> {
-    given.sort_by_key(|field| std::cmp::Reverse(field.lowest));
-    let mut all = Vec::new();
-    let mut above = 8 * u32::from(size);
-    for field in given {
-        let end = field.lowest + field.length;
-        all.push(Field { lowest: end, length: above.saturating_sub(end), label: None });
-        above = field.lowest;
-        all.push(field);
-    }
-    all.push(Field { lowest: 0, length: above, label: None });
-    all.retain(|field| field.length > 0);
-    all
-}
-
-fn cell(Field { lowest, length, label }: Field, fixed: u64) -> Html {
-    let digits = || (lowest..lowest + length).rev().map(|bit| if fixed >> bit & 1 == 0 { '0' } else { '1' }).collect();
-    let tag = if label.is_some() { "span.field" } else { "span" };
-    let style = format!("min-width:{length}em");
-    let highest = (lowest + length - 1).to_string();
-    with(tag, [("style", &style), ("data-bit", &highest)], [text(label.unwrap_or_else(digits))])
-}
-
-impl<'a> Drawing<'_, '_, 'a> {
-    /// Adds the run that some bits of a term go to, unless another has any of those bits.
-    fn name_bits(&self, term: &Term<'a>, Bits(from, length, to): Bits, fields: &mut Vec<Field>) {
-        let bits = if length == 1 { from.to_string() } else { format!("{}:{from}", from + length - 1) };
-        let lowest = u32::from(to);
-        let length = u32::from(length);
-        if fields.iter().all(|field| field.lowest + field.length <= lowest || lowest + length <= field.lowest) {
-            fields.push(Field { lowest, length, label: Some(format!("{}[{bits}]", self.speller.term(term))) });
+impl<'a> Shared<'a> {
+    pub fn of(book: &Book<'_, 'a>) -> Self {
+        let mut found = FxHashMap::default();
+        for (&id, all) in book.model.shared.borrow().iter().filter(|(id, _)| is_large(book, **id)) {
+            found.extend(all.iter().map(|each| (each.choices.as_ptr(), (id, each.inputs.clone()))));
         }
+        Self(found)
+    }
+}
+
+pub(super) struct Drawing<'d, 'a> {
+    pub book: &'d Book<'d, 'a>,
+    pub shared: &'d Shared<'a>,
+    pub speller: &'d Speller<'d, 'a>,
+}
+
+impl<'a> Drawing<'_, 'a> {
+    /// A term that lies whole in one run needs no numbers for its bits.
+    fn word(&self, size: u8, fixed: u64, fields: &[Field<'a>], ignored: u64) -> Html {
+        let mut given = Vec::new();
+        let mut taken = 0;
+        for Field(term, Bits(from, length, to)) in fields {
+            let lowest = u32::from(*to);
+            let length = u32::from(*length);
+            // A relocation fills in the same bits as its operand's field.
+            if taken & ones(lowest, length) != 0 {
+                continue;
+            }
+            taken |= ones(lowest, length);
+            let is_whole = *from == 0 && fields.iter().all(|other| other.0 != *term || other.1.0 == 0);
+            let bits = if is_whole { String::new() } else { format!("[{}]", diagram::span((*from).into(), length)) };
+            given.push(Run { lowest, length, tag: "span.field", label: self.speller.term(term) + &bits });
+        }
+        let unread = |(lowest, length)| Run { lowest, length, tag: "span.any", label: "–".repeat(length as usize) };
+        let bits = 8 * u32::from(size);
+        given.extend(runs(u128::from(ignored) & ones(0, bits) & !taken).into_iter().map(unread));
+        diagram::word(bits, fixed.into(), given)
     }
 
-    fn word(&self, word: &Word<'a>, inputs: &[Term<'a>]) -> Html {
-        let model = self.speller.model;
-        let mut fixed = word.fixed;
-        let mut fields = Vec::new();
-        for encoding::Field(term, bits) in &word.fields {
-            match model.substitute(term, inputs) {
-                term if term.is_constant() => fixed |= bits.place(model.constant_bits(&term)),
-                term => self.name_bits(&term, *bits, &mut fields),
+    fn row(&self, pieces: &[Piece<'a>]) -> Html {
+        let mut drawn = Vec::new();
+        let mut ignored = 0;
+        let mut patched = Vec::new();
+        for piece in pieces {
+            match *piece {
+                Piece::Ignore(bits) => ignored |= bits,
+                Piece::Relocate(relocation, operand) => {
+                    let all_bits = relocation.patch.iter().flat_map(|patch| patch.bits);
+                    patched.extend(all_bits.map(|&bits| Field(Term::Input(operand), bits)));
+                }
+                Piece::Word(size, fixed, fields) => {
+                    // A relocation may reach past its word.
+                    patched.retain(|Field(_, Bits(_, length, to))| to + length <= 8 * size);
+                    let fields = [fields, &std::mem::take(&mut patched)].concat();
+                    drawn.push(self.word(size, fixed, &fields, std::mem::take(&mut ignored)));
+                }
+                Piece::OneOf(choices) => drawn.push(self.reference(choices).unwrap_or_else(|| self.choices(choices))),
             }
         }
-        for (relocation, term) in &word.fixups {
-            let term = model.substitute(term, inputs);
-            for &bits in relocation.patch.iter().filter(|_| !term.is_constant()).flat_map(|patch| patch.bits) {
-                self.name_bits(&term, bits, &mut fields);
+        element("div.row", drawn)
+    }
+
+    fn reference(&self, choices: &[Choice<'a>]) -> Option<Html> {
+        let (id, inputs) = self.shared.0.get(&choices.as_ptr())?;
+        let encodings = &self.book.model.encodings;
+        let given = encodings[*id].parameters.iter().zip(inputs.iter().map(|term| self.speller.term(term)));
+        let given: Vec<_> =
+            given.filter(|(name, term)| **name != term).map(|(name, term)| format!("{name} = {term}")).collect();
+        let given = if given.is_empty() { String::new() } else { format!(" ({})", given.join(", ")) };
+        Some(element("div.shared", [link(&id_of(self.book, *id), text(encodings.name(*id))), text(given)]))
+    }
+
+    fn choices(&self, choices: &[Choice<'a>]) -> Html {
+        let choice = |(index, Choice(need, when, pieces)): (usize, &Choice<'a>)| {
+            let mut words = match when {
+                Condition::Always if pieces.is_empty() && index > 0 => return Html::default(),
+                Condition::Always if index > 0 && index + 1 == choices.len() => "otherwise".to_owned(),
+                Condition::Always => String::new(),
+                _ => format!("if {}", self.speller.condition(when)),
+            };
+            if pieces.is_empty() {
+                words += ": nothing";
+            } else if *need == Need::Borrowed {
+                words += if words.is_empty() { "as another instruction" } else { ", as another instruction" };
             }
-        }
-        element("div.word", with_gaps(fields, word.size).into_iter().map(|field| cell(field, fixed)))
-    }
-
-    fn used(&mut self, Use(id, terms): &Use<'a>, inputs: &[Term<'a>]) -> Html {
-        let model = self.speller.model;
-        let inputs: Vec<_> = terms.iter().map(|term| model.substitute(term, inputs)).collect();
-        if model.encodings.record(*id).is_anonymous() || model.encodings[*id].weight <= LARGE {
-            return self.encoding(*id, &inputs);
-        }
-        self.shared.insert(*id);
-        let arguments: Vec<_> = inputs.iter().map(|term| self.speller.term(term)).collect();
-        leaf("div.shared", format!("{}({})", model.encodings.name(*id), arguments.join(", ")))
-    }
-
-    fn encoding(&mut self, id: EncodingId, inputs: &[Term<'a>]) -> Html {
-        let encoding = &self.speller.model.encodings[id];
-        let body = match &encoding.body {
-            Body::Word(word) => self.word(word, inputs),
-            Body::Concat(pieces) => element("div.row", pieces.iter().map(|piece| self.used(piece, inputs))),
-            Body::OneOf(choices) => element("div.choices", choices.iter().map(|choice| self.used(choice, inputs))),
+            element("div", [leaf("small", words), self.row(pieces)])
         };
-        match encoding.when == Condition::Always {
-            true => body,
-            false => {
-                element("div", [leaf("small", format!("if {}", self.speller.condition(&encoding.when, inputs))), body])
-            }
-        }
+        element("div.choices", choices.iter().enumerate().map(choice))
+    }
+
+    pub fn encoding(&self, pieces: &[Piece<'a>]) -> Html {
+        element("div.wide", [self.row(pieces)])
     }
 }
 
-fn entry(name: &str, subtitle: &str, source: String, body: Html) -> Html {
-    let summary =
-        element("summary", [leaf("b", name), text(" "), leaf("code", subtitle), text(" "), leaf("small", source)]);
-    element("details.item", [summary, element("div.wide", [body])])
-}
-
-pub(super) fn section(&Finished { model, .. }: &Finished<'_, '_>) -> Html {
-    let note = "The first alternative whose condition holds is taken. A word has its highest bit on the left.";
-    let mut page = leaf("p", note);
-    let mut shared = BTreeSet::new();
-    for (id, instruction) in model.instructions.iter() {
-        let speller = &Speller { model, names: instruction.operands.iter().map(|operand| &*operand.name).collect() };
-        let mut drawing = Drawing { speller, shared: &mut shared };
-        let choices = instruction.encodings.iter().map(|choice| drawing.used(choice, &speller.inputs()));
-        let body = Html::from_iter([element("div.choices", choices), cases(speller, &instruction.cases)]);
-        let syntax = instruction.syntax.last().map_or("a macro", |syntax| syntax.1);
-        page += entry(model.instructions.name(id), syntax, model.instructions.record(id).source(), body);
-    }
-    // An encoding names only earlier ones.
-    while let Some(id) = shared.pop_last() {
+pub(super) fn section<'a>(book: &Book<'_, 'a>) -> Html {
+    let model = book.model;
+    let large: Vec<_> = model.encodings.ids().filter(|&id| is_large(book, id)).collect();
+    let flatten = |&id: &EncodingId| {
+        let count = model.encodings[id].parameters.len();
+        model.flatten(&[Use(id, (0..count as u8).map(Term::Input).collect())], count)
+    };
+    let flattened: Vec<_> = large.iter().map(flatten).collect();
+    let shared = Shared::of(book);
+    let prefixes = book.machine.language.prefixes.iter().map(|prefix| {
+        let name = prefix.words.first().copied().unwrap_or_default();
+        row(&book.id("prefix", name), text(format!("0x{:02X}", prefix.byte)), [text(prefix.words.join(", "))])
+    });
+    let prefixes = table(["Byte", "Written as"], prefixes);
+    let entry = |(id, pieces): (EncodingId, &[Piece<'a>])| {
+        let record = model.encodings.record(id);
         let speller = &Speller { model, names: model.encodings[id].parameters.clone() };
-        let body = Drawing { speller, shared: &mut shared }.encoding(id, &speller.inputs());
-        page += entry(model.encodings.name(id), "shared", model.encodings.record(id).source(), body);
-    }
-    page
+        let drawing = Drawing { book, shared: &shared, speller };
+        let drawn = match pieces {
+            [Piece::OneOf(choices)] => element("div.wide", [drawing.choices(choices)]),
+            _ => drawing.encoding(pieces),
+        };
+        let entry = Entry {
+            id: &id_of(book, id),
+            title: text(record.name()),
+            gist: text(speller.names.join(", ")),
+            aside: text(Origin::of(record).place()),
+            body: Html::from_iter([
+                paragraph(&Origin::of(record).comment()),
+                drawn,
+                titled("Defined at", book.place(record)),
+            ]),
+            ..Entry::default()
+        };
+        entry.finish()
+    };
+    let entries = large.into_iter().zip(flattened).map(entry).collect();
+    let note = "Each instruction shows its own encodings, which may lead here.";
+    Html::from_iter([
+        group(&book.section_id("encodings-shared"), "Shared parts", note, entries),
+        group(&book.section_id("encodings-prefixes"), "Prefixes", "", prefixes),
+    ])
 }

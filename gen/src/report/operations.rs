@@ -1,70 +1,64 @@
-//! The grid of operations by type.
+//! The grid of operations by type. Each cell leads to its pattern, its expansion or its library call.
 
-use super::html::{Html, element, leaf, table, text, with};
-use crate::generate::Finished;
-use crate::model::lowering::{Callee, Way};
+use super::book::Book;
+use super::html::{Html, element, link, paragraph, row, table, text};
+use crate::model::lowering::Way;
 use crate::model::operations::{Operation, Signature};
-use crate::model::table::OpId;
-use crate::model::tree::Shape;
-use std::collections::BTreeSet;
+use crate::model::patterns::Pattern;
+use crate::model::table::{OpId, PatternId};
+use crate::model::tree::{Node, Shape};
+use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
 use tablesmith_isa::op::Op;
 use tablesmith_isa::scheme::Slot;
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
-/// How a target does one signature.
-struct Cell {
-    tag: &'static str,
-    word: &'static str,
-    /// What it says when pointed at.
-    note: String,
+/// Of the patterns for a signature, the one that asks least of its operands, and so stands behind all others.
+fn plainest(book: &Book<'_, '_>, candidates: &[PatternId], signature: Signature) -> Option<PatternId> {
+    let model = book.model;
+    let applies = |tree: &Node<'_>| {
+        let has_operand = tree.operands.first().is_none_or(|first| first.types.contains(signature.operand));
+        tree.types.contains(signature.result) && has_operand
+    };
+    let demands = |pattern: &Pattern<'_>| {
+        let is_demand = |node: &&&Node<'_>| match node.shape {
+            Shape::Value => false,
+            Shape::Address(mode) => !model.modes[mode].is_total(),
+            _ => true,
+        };
+        pattern.tree.walk().iter().filter(is_demand).count()
+    };
+    let rank = |&id: &PatternId| {
+        let pattern = &model.patterns[id];
+        let beyond = pattern.needs.without(model.features.baseline).len();
+        (demands(pattern), beyond, pattern.also.is_some(), Reverse(pattern.priority), pattern.cost)
+    };
+    candidates.iter().copied().filter(|&id| applies(&model.patterns[id].tree)).min_by_key(rank)
 }
 
-const EMPTY: Cell = Cell { tag: "td", word: "", note: String::new() };
-
-/// The way of the baseline, with a note of those that other features have.
-fn cell(target: &Finished<'_, '_>, signature: Signature) -> Cell {
-    let features = &target.model.features;
-    let mut cell = way(target, signature);
-    let all = target.derived.coverage.legal_by_needs.iter();
-    for (&needs, _) in all.filter(|(needs, legal)| !needs.is_empty() && legal.contains(&signature)) {
-        cell.note += &format!("\nA pattern with {}", features.show(needs));
-        if !features.baseline.has_all(needs) && cell.word != "pattern" {
-            cell.tag = "td.pattern";
-            cell.word = "by feature";
-        }
+/// The way of the baseline, unless only a feature brings a pattern.
+fn cell(book: &Book<'_, '_>, candidates: &[PatternId], signature: Signature) -> Html {
+    let coverage = &book.derived.coverage;
+    let shown = |tag, id: &str, word| element(tag, [link(id, text(word))]);
+    let pattern = |word, tag| plainest(book, candidates, signature).map(|id| shown(tag, book.pattern_id(id), word));
+    if coverage.legal.contains(&signature) {
+        return pattern("pattern", "span.pattern").unwrap_or_default();
     }
-    cell
+    let lowered = coverage.lowered.get(&signature).map(|id| match book.model.lowerings[*id].way {
+        Way::Call(_) => shown("span.library", &book.lowerings[id], "library"),
+        Way::Expand(_) => shown("span.expansion", &book.lowerings[id], "expansion"),
+    });
+    let has_feature = coverage.legal_by_needs.values().any(|legal| legal.contains(&signature));
+    lowered.into_iter().chain(has_feature.then(|| pattern("by feature", "span.feature")).flatten()).collect()
 }
 
-fn way(Finished { model, derived, .. }: &Finished<'_, '_>, signature: Signature) -> Cell {
-    if derived.coverage.legal.contains(&signature) {
-        let own = model.patterns.iter().filter(|(_, pattern)| {
-            let tree = &pattern.tree;
-            tree.shape == Shape::Op(signature.op)
-                && tree.types.contains(signature.result)
-                && tree.operands.first().is_none_or(|first| first.types.contains(signature.operand))
-        });
-        let sources: BTreeSet<_> = own.map(|(id, _)| model.patterns.record(id).source()).collect();
-        return Cell { tag: "td.pattern", word: "pattern", note: Vec::from_iter(sources).join("\n") };
+pub(super) fn section(book: &Book<'_, '_>) -> Html {
+    let model = book.model;
+    let mut patterns = FxHashMap::<_, Vec<_>>::default();
+    for (id, pattern) in model.patterns.iter() {
+        patterns.entry(pattern.tree.shape).or_default().push(id);
     }
-    let Some(&id) = derived.coverage.lowered.get(&signature) else { return EMPTY };
-    let source = model.lowerings.record(id).source();
-    match &model.lowerings[id].way {
-        Way::Call(function) => Cell { tag: "td.library", word: "library", note: format!("{function}\n{source}") },
-        Way::Expand(expansion) => {
-            let steps = expansion.steps.iter().map(|step| match step.callee {
-                Callee::Op(op) => model.operations.name(op),
-                Callee::Library(function) => function,
-            });
-            let note = format!("{}\n{source}", steps.collect::<Vec<_>>().join(", "));
-            Cell { tag: "td.expansion", word: "expansion", note }
-        }
-    }
-}
-
-pub(super) fn section(target: &Finished<'_, '_>) -> Html {
-    let model = target.model;
     let is_shown = |ty: Type| ty != Type::VOID && ty.is_simple() && (!ty.is_vector() || model.legal.contains(ty));
     let columns = Types::ALL.filter(is_shown);
     // An operation has a row for each type of its second variable, and a column for each of its first.
@@ -75,6 +69,7 @@ pub(super) fn section(target: &Finished<'_, '_>) -> Html {
         };
         let is_conversion =
             operation.scheme.result == Slot::Variable(1) && model.operations[op].op != Op::Extractelement;
+        let candidates = patterns.get(&Shape::Op(op)).map_or(&[][..], Vec::as_slice);
         let typings: Vec<_> = operation.scheme.typings().collect();
         let results =
             if is_conversion { operation.scheme.variables[1].filter(is_shown) } else { Types::of(Type::VOID) };
@@ -85,17 +80,17 @@ pub(super) fn section(target: &Finished<'_, '_>) -> Html {
                     .iter()
                     .filter(is_in_row)
                     .filter(|typing| variable(typing, 0).unwrap_or(model.pointer) == ty);
-                own.next().map_or(EMPTY, |typing| cell(target, Signature::of(op, typing)))
+                own.next().map_or(Html::default(), |typing| cell(book, candidates, Signature::of(op, typing)))
             });
             let cells: Vec<_> = cells.collect();
             let to = if is_conversion { format!(" to {}", result.name()) } else { String::new() };
-            let title = leaf("th", format!("{}{to}", model.operations.name(op)));
-            let shown = cells.iter().map(|Cell { tag, word, note }| with(tag, [("title", note)], [text(word)]));
-            cells.iter().any(|cell| !cell.word.is_empty()).then(|| [title].into_iter().chain(shown).collect())
+            let title = format!("{}{to}", model.operations.name(op));
+            cells.iter().any(|cell| !cell.is_empty()).then(|| row(&book.id("operation", &title), text(&title), cells))
         };
         results.iter().filter_map(row).collect::<Vec<Html>>()
     };
-    let note = "A cell names its lines when pointed at. The engines split or widen what has none, or go lane by lane.";
+    let note = "A cell leads to its line and its Rust. Where an operation has several patterns, it leads to the plainest, \
+                and the others stand beside that. The engines split or widen what has none, or go lane by lane.";
     let headings = [""].into_iter().chain(columns.iter().map(Type::name));
-    Html::from_iter([leaf("p", note), element("div.grid", [table(headings, model.operations.iter().flat_map(rows))])])
+    Html::from_iter([paragraph(note), element("div.grid", [table(headings, model.operations.iter().flat_map(rows))])])
 }

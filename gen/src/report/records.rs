@@ -1,51 +1,52 @@
-//! Each statement of the description beside the Rust that was made from it.
+//! Each statement of the description with the Rust that was made from it.
 
-use super::html::{Html, element, leaf, text};
-use crate::generate::Finished;
+use super::book::Book;
+use super::html::{Entry, Html, group, paragraph, text};
+use super::origin::Origin;
+use super::rust;
+use crate::fields::show_line;
 use crate::records::Record;
 use rustc_hash::FxHashMap;
 
-/// The items of generated code, by the place in the description that the comment above each names.
-fn items(rust: &str) -> FxHashMap<&str, String> {
-    let mut found = FxHashMap::<_, String>::default();
-    let mut lines = rust.lines();
-    while let Some(heading) = lines.next() {
-        // An entry of a table has a plain comment, and an item a doc comment.
-        let Some((indent, comment)) = heading.split_once("//") else { continue };
-        let Some((source, _)) = comment.trim_start_matches(['/', ' ']).split_once(": `") else { continue };
-        let item = found.entry(source).or_default();
-        for line in [heading].into_iter().chain(lines.by_ref()).map(|line| line.strip_prefix(indent).unwrap_or(line)) {
-            item.extend([line, "\n"]);
-            if !line.starts_with([' ', '/']) && line.ends_with([';', '}', ',']) {
-                break;
-            }
-        }
-    }
-    found
-}
+/// A loop may make hundreds of records, of which a line shows so many.
+const MAX_NAMES: usize = 6;
 
-pub(super) fn section(&Finished { model, rust, .. }: &Finished<'_, '_>) -> Html {
-    let mut items = items(rust);
-    // A loop makes several records from one line.
+pub(super) fn section(book: &Book<'_, '_>) -> Html {
+    let records = book.model.records;
     let mut names = FxHashMap::<_, Vec<_>>::default();
-    for record in model.records.defs().filter(|record| !record.is_anonymous()) {
-        names.entry(record.source()).or_default().push(record.name());
+    let mut firsts = Vec::new();
+    for record in records.defs() {
+        let own = names.entry(record.source()).or_insert_with(|| {
+            firsts.push(record);
+            Vec::new()
+        });
+        own.extend((!record.is_anonymous()).then(|| record.name()));
     }
-    let entry = |record: Record<'_>| {
+    let entry = |&record: &Record<'_>| {
         let source = record.source();
-        let rust = items.remove(&*source)?;
-        let (file, range) = record.sources().locate(record.statement());
-        let start = file.line_at(range.start).1.start;
-        let end = file.line_at(range.end.saturating_sub(1).max(range.start)).1.end;
-        let title = names.get(&source).map_or(record.kind_name().to_owned(), |names| names.join(", "));
-        Some(element(
-            "details.item",
-            [
-                element("summary", [leaf("b", title), text(" "), leaf("small", source)]),
-                element("div.beside", [leaf("pre", &file.text[start..end]), leaf("pre", rust)]),
-            ],
-        ))
+        let origin = Origin::of(record);
+        let (shown, others) = names[&source].split_at(names[&source].len().min(MAX_NAMES));
+        let entry = Entry {
+            id: book.statement_id(&source)?,
+            title: text(if shown.is_empty() { record.kind_name().to_owned() } else { shown.join(", ") }),
+            gist: text(if others.is_empty() { String::new() } else { format!("and {} more", others.len()) }),
+            aside: text(origin.place()),
+            keywords: &others.join(" "),
+            body: rust::below(origin.statements(), book.rust.of_place(&source)?),
+            ..Entry::default()
+        };
+        Some(entry.finish())
     };
-    let (prelude, own): (Vec<_>, Vec<_>) = model.records.defs().partition(|record| record.is_in_prelude());
-    own.into_iter().chain(prelude).filter_map(entry).collect()
+    let file = |&record: &Record<'_>| {
+        let span = Origin::of(record).outermost();
+        let line = show_line(records.sources.line(span));
+        (records.sources.is_prelude(span), line.rsplit_once(':').map_or(String::new(), |parts| parts.0.to_owned()))
+    };
+    firsts.sort_by_cached_key(file);
+    let mut page = paragraph("Each statement with the Rust that is made from it. Patterns have theirs with them.");
+    for own in firsts.chunk_by(|a, b| file(a) == file(b)) {
+        let name = file(&own[0]).1;
+        page += group(&book.id("records", &name), &name, "", own.iter().filter_map(entry).collect());
+    }
+    page
 }

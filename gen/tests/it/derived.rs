@@ -20,10 +20,10 @@ fn report(file: &Path) -> String {
 
 /// The rows of a section's table.
 fn rows(page: &str, section: &str) -> Vec<String> {
-    let section = page.split(&format!("id=\"{section}-0\"")).nth(1).unwrap().split("</section>").next().unwrap();
+    let section = page.split(&format!("id=\"{section}\"")).nth(1).unwrap().split("</section>").next().unwrap();
     let tag = Regex::new("<[^>]*>").unwrap();
     let plain = |row: &str| tag.replace_all(&row.replace("<td>", " | "), "").replace("&lt;", "<").replace("&gt;", ">");
-    section.split("<tr class=\"item\">").skip(1).map(|row| plain(row).trim_end().to_owned()).collect()
+    section.split("<tr class=\"item\"").skip(1).map(|row| plain(&format!("<tr{row}")).trim_end().to_owned()).collect()
 }
 
 /// A line for each instruction that something is derived for: its name, its patterns and its fields.

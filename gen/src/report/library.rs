@@ -1,0 +1,105 @@
+//! What the prelude's multiclasses and classes have made, by the line of the description that uses each.
+
+use super::book::Book;
+use super::html::{Entry, Html, element, leaf, link, paragraph, table, text};
+use super::origin::Origin;
+use super::{patterns, templates};
+use crate::model::frame::Step;
+use crate::records::Record;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+/// One thing that was made.
+struct Made {
+    kind: &'static str,
+    name: Html,
+    detail: String,
+}
+
+/// What each record has become in the model.
+fn products<'a>(book: &Book<'_, 'a>) -> FxHashMap<Record<'a>, Vec<Made>> {
+    let model = book.model;
+    let mut all = FxHashMap::<_, Vec<_>>::default();
+    let mut add = |record: Record<'a>, made: &dyn Fn() -> Made| {
+        if Origin::of(record).maker.is_some() {
+            all.entry(record).or_default().push(made());
+        }
+    };
+    for (opcode, instruction) in model.instructions.iter() {
+        let outlines = || instruction.cases.iter().map(|case| templates::outline(book, case.body)).collect::<Vec<_>>();
+        let kind = if instruction.is_macro() { "macro" } else { "instruction" };
+        let made = || Made { kind, name: book.instruction(opcode), detail: outlines().join(", or ") };
+        add(model.instructions.record(opcode), &made);
+    }
+    for (id, pattern) in model.patterns.iter() {
+        add(model.patterns.record(id), &|| {
+            let name = link(book.pattern_id(id), text(model.spell(&pattern.tree)));
+            Made { kind: "pattern", name, detail: templates::outline(book, &pattern.body) }
+        });
+    }
+    for (id, lowering) in model.lowerings.iter() {
+        let record = model.lowerings.record(id);
+        let operation = lowering.signatures.first().map_or("", |signature| model.operations.name(signature.op));
+        let name = || book.leading_to(record, text(operation));
+        add(record, &|| Made { kind: "lowering", name: name(), detail: patterns::outline(model, id) });
+    }
+    for step in Step::ALL.into_iter().filter(|&step| !model.frame.step(step).is_empty()) {
+        add(model.frame_record, &|| {
+            let cases: Vec<_> = model.frame.step(step).iter().map(|case| templates::outline(book, case.body)).collect();
+            let name = book.leading_to(model.frame_record, text(step.field()));
+            Made { kind: "frame step", name, detail: cases.join(", or ") }
+        });
+    }
+    for convention in &model.conventions {
+        let name = || book.leading_to(convention.record, text(convention.keyword));
+        add(convention.record, &|| Made {
+            kind: "convention",
+            name: name(),
+            detail: format!("cc {}", convention.number),
+        });
+    }
+    all
+}
+
+/// As "2 macros, 1 pattern".
+fn tally(made: &[Made]) -> String {
+    let mut counts = BTreeMap::<_, usize>::new();
+    made.iter().for_each(|each| *counts.entry(each.kind).or_default() += 1);
+    let count = |(kind, count)| format!("{count} {kind}{}", if count == 1 { "" } else { "s" });
+    counts.into_iter().map(count).collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn section(book: &Book<'_, '_>) -> Html {
+    let mut products = products(book);
+    let mut lines = BTreeMap::new();
+    for record in book.model.records.defs() {
+        let origin = Origin::of(record);
+        let Some(maker) = origin.maker else { continue };
+        let other = || vec![Made { kind: "record", name: book.named(record), detail: String::new() }];
+        let line = lines.entry((origin.outermost(), maker.used_at)).or_insert((origin, maker.name, Vec::new()));
+        // A pattern or an instruction that is not in the model has given way to another, or needs a feature.
+        let is_code = ["Pat", "Instruction", "Lowering"].iter().any(|class| record.is_a(class));
+        line.2.extend(products.remove(&record).unwrap_or_else(|| if is_code { Vec::new() } else { other() }));
+    }
+    let entry = |(origin, name, made): (Origin<'_>, &str, Vec<Made>)| {
+        let gist = if made.is_empty() { "nothing that is used".to_owned() } else { tally(&made) };
+        let row =
+            |Made { kind, name, detail }| element("tr", [leaf("th", kind), element("td", [name]), leaf("td", detail)]);
+        let rows = element("div.code", [table(["Kind", "Made", "Of"], made.into_iter().map(row))]);
+        let entry = Entry {
+            id: &book.id("library", name),
+            title: text(name),
+            gist: text(gist),
+            aside: text(origin.line()),
+            body: Html::from_iter([origin.described(), rows]),
+            ..Entry::default()
+        };
+        entry.finish()
+    };
+    if lines.is_empty() {
+        return Html::default();
+    }
+    let note =
+        "The description does not write these out. Each of its lines here uses a multiclass or a class of the prelude.";
+    [paragraph(note)].into_iter().chain(lines.into_values().map(entry)).collect()
+}
