@@ -4,6 +4,8 @@ use super::book::Book;
 use super::html::{Entry, Html, element, leaf, link, paragraph, table, text};
 use super::origin::Origin;
 use super::{patterns, templates};
+use crate::eval::ids::RecordId;
+use crate::layers::Layer;
 use crate::model::frame::Step;
 use crate::records::Record;
 use rustc_hash::FxHashMap;
@@ -16,13 +18,18 @@ struct Made {
     detail: String,
 }
 
+/// Whether it is code that the prelude offers to every description, without a line there.
+fn is_unasked(record: Record<'_>) -> bool {
+    record.layer() == Layer::Prelude && (record.is_a("Pat") || record.is_a("Instruction"))
+}
+
 /// What each record has become in the model.
-fn products<'a>(book: &Book<'_, 'a>) -> FxHashMap<Record<'a>, Vec<Made>> {
+fn products<'a>(book: &Book<'_, 'a>) -> FxHashMap<RecordId, Vec<Made>> {
     let model = book.model;
     let mut all = FxHashMap::<_, Vec<_>>::default();
     let mut add = |record: Record<'a>, made: &dyn Fn() -> Made| {
-        if Origin::of(record).maker.is_some() {
-            all.entry(record).or_default().push(made());
+        if Origin::of(record).maker.is_some() || is_unasked(record) {
+            all.entry(record.id).or_default().push(made());
         }
     };
     for (opcode, instruction) in model.instructions.iter() {
@@ -69,37 +76,45 @@ fn tally(made: &[Made]) -> String {
     counts.into_iter().map(count).collect::<Vec<_>>().join(", ")
 }
 
+fn entry(book: &Book<'_, '_>, title: &str, place: String, above: Html, made: Vec<Made>) -> Html {
+    let gist = if made.is_empty() { "nothing that is used".to_owned() } else { tally(&made) };
+    let row =
+        |Made { kind, name, detail }| element("tr", [leaf("th", kind), element("td", [name]), leaf("td", detail)]);
+    let rows = element("div.code", [table(["Kind", "Made", "Of"], made.into_iter().map(row))]);
+    let entry = Entry {
+        id: &book.id("library", title),
+        title: text(title),
+        gist: text(gist),
+        aside: text(place),
+        body: Html::from_iter([above, rows]),
+        ..Entry::default()
+    };
+    entry.finish()
+}
+
 pub(super) fn section(book: &Book<'_, '_>) -> Html {
     let mut products = products(book);
     let mut lines = BTreeMap::new();
+    let mut unasked = Vec::new();
     for record in book.model.records.defs() {
         let origin = Origin::of(record);
-        let Some(maker) = origin.maker else { continue };
-        let other = || vec![Made { kind: "record", name: book.named(record), detail: String::new() }];
-        let line = lines.entry((origin.outermost(), maker.used_at)).or_insert((origin, maker.name, Vec::new()));
-        // A pattern or an instruction that is not in the model has given way to another, or needs a feature.
-        let is_code = ["Pat", "Instruction", "Lowering"].iter().any(|class| record.is_a(class));
-        line.2.extend(products.remove(&record).unwrap_or_else(|| if is_code { Vec::new() } else { other() }));
-    }
-    let entry = |(origin, name, made): (Origin<'_>, &str, Vec<Made>)| {
-        let gist = if made.is_empty() { "nothing that is used".to_owned() } else { tally(&made) };
-        let row =
-            |Made { kind, name, detail }| element("tr", [leaf("th", kind), element("td", [name]), leaf("td", detail)]);
-        let rows = element("div.code", [table(["Kind", "Made", "Of"], made.into_iter().map(row))]);
-        let entry = Entry {
-            id: &book.id("library", name),
-            title: text(name),
-            gist: text(gist),
-            aside: text(origin.line()),
-            body: Html::from_iter([origin.described(), rows]),
-            ..Entry::default()
+        let made = products.remove(&record.id);
+        let Some(maker) = origin.maker else {
+            unasked.extend(made.into_iter().flatten());
+            continue;
         };
-        entry.finish()
-    };
-    if lines.is_empty() {
-        return Html::default();
+        let line = lines.entry((origin.outermost(), maker.used_at)).or_insert((origin, maker.name, Vec::new()));
+        // Code that is not in the model has given way to other code, or needs a feature.
+        let is_code = ["Pat", "Instruction", "Lowering"].iter().any(|class| record.is_a(class));
+        let other = || Made { kind: "record", name: book.named(record), detail: String::new() };
+        line.2.extend(made.unwrap_or_else(|| Vec::from_iter((!is_code).then(other))));
     }
-    let note =
-        "The description does not write these out. Each of its lines here uses a multiclass or a class of the prelude.";
-    [paragraph(note)].into_iter().chain(lines.into_values().map(entry)).collect()
+    let of_line = |(origin, name, made): (Origin<'_>, _, _)| entry(book, name, origin.line(), origin.described(), made);
+    let mut entries: Html = lines.into_values().map(of_line).collect();
+    if !unasked.is_empty() {
+        let note = paragraph("The prelude makes these for any description that has no code of its own for them.");
+        entries += entry(book, "Unasked", "no line".to_owned(), note, unasked);
+    }
+    let note = "The description does not write these out. Its lines here use multiclasses and classes of the prelude.";
+    if entries.is_empty() { entries } else { Html::from_iter([paragraph(note), entries]) }
 }

@@ -89,8 +89,8 @@ pub(super) fn section(book: &Book<'_, '_>) -> Html {
         };
         results.iter().filter_map(row).collect::<Vec<Html>>()
     };
-    let note = "A cell leads to its line and its Rust. Where an operation has several patterns, it leads to the plainest, \
-                and the others stand beside that. The engines split or widen what has none, or go lane by lane.";
+    let note = "A cell leads to its line and its Rust. Of several patterns it leads to the plainest, and the others \
+                stand beside that. The engines split or widen what has none, or go lane by lane.";
     let headings = [""].into_iter().chain(columns.iter().map(Type::name));
     Html::from_iter([paragraph(note), element("div.grid", [table(headings, model.operations.iter().flat_map(rows))])])
 }

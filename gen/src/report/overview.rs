@@ -44,8 +44,8 @@ pub(super) fn section(book: &Book<'_, '_>) -> Html {
     let mark = |(mark, meaning)| element("tr", [leaf("th", mark), element("td", [prose(meaning)])]);
     let encodings = paragraph(
         "In an encoding, a word has its highest bit on the left, and words follow each other from the left. Of several \
-         alternatives, the first whose condition holds is written. A dash is a bit that the processor does not look at. \
-         A label is encoded as its distance, and in a meaning it is its address.",
+         alternatives, the first whose condition holds is written. A dash is a bit that the processor does not look \
+         at. A label is encoded as its distance, and in a meaning it is its address.",
     );
     let meanings = element("table.terms.notation", NOTATION.map(mark));
     let notation = Html::from_iter([encodings, meanings]);

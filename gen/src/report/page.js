@@ -7,6 +7,9 @@ const SEARCH = "search=";
 const THEME_KEY = "tablesmith-theme";
 /** A search opens its entries if it finds no more than this. */
 const FEW = 3;
+/** It shows no more of a section than this, which keeps typing quick. */
+const MANY = 200;
+/** An entry that comes into view has its true height within so many frames. */
 const SETTLING_FRAMES = 4;
 
 /** The request for the next of those frames. */
@@ -19,10 +22,10 @@ let settling = 0;
 const departures = new Map();
 
 /**
- * Each item with its words in small letters, from the first search on.
- * @type {{item: HTMLElement, words: string}[] | undefined}
+ * The items of each section with their words in small letters, from the first search on.
+ * @type {Map<HTMLElement, {item: HTMLElement, words: string}[]>}
  */
-let index;
+const index = new Map();
 
 /**
  * @param {string} selector
@@ -47,7 +50,8 @@ function searchField() {
 function unfold(holder) {
   const folded = holder.querySelector(":scope > noscript");
   if (!folded) return;
-  folded.outerHTML = (folded.textContent ?? "").replaceAll("<!--[-->", "<noscript>").replaceAll("<!--]-->", "</noscript>");
+  const markup = folded.textContent ?? "";
+  folded.outerHTML = markup.replaceAll("<!--[-->", "<noscript>").replaceAll("<!--]-->", "</noscript>");
 }
 
 /**
@@ -96,22 +100,27 @@ function indexed(item) {
 }
 
 /**
- * Hides the items that lack some word of a search. Without words, it hides none.
- * @param {string[]} wanted
- * @returns {HTMLElement[]} The others.
+ * Hides the items of a section that lack some word of a search, and those past the first so many.
+ * @param {HTMLElement} section
+ * @param {string[]} wanted Without any, all is shown.
+ * @returns {HTMLElement[]} Those that have all the words.
  */
-function filter(wanted) {
-  if (!index && wanted.length === 0) return [];
-  all("section").forEach(unfold);
-  index ??= all(".item").map(indexed);
-  const found = [];
-  for (const { item, words } of index) {
-    const isFound = wanted.every((word) => words.includes(word));
-    if (item.hidden === isFound) item.hidden = !isFound;
-    if (isFound) found.push(item);
+function filter(section, wanted) {
+  if (wanted.length > 0 && !index.has(section)) {
+    unfold(section);
+    index.set(section, all(".item", section).map(indexed));
   }
-  for (const group of all(".group")) group.hidden = wanted.length > 0 && !group.querySelector(".item:not([hidden])");
-  for (const entry of all("details.found")) {
+  const found = [];
+  for (const { item, words } of index.get(section) ?? []) {
+    const isFound = wanted.every((word) => words.includes(word));
+    if (isFound) found.push(item);
+    const isShown = isFound && (wanted.length === 0 || found.length <= MANY);
+    if (item.hidden === isShown) item.hidden = !isShown;
+  }
+  for (const group of all(".group", section)) {
+    group.hidden = wanted.length > 0 && !group.querySelector(".item:not([hidden])");
+  }
+  for (const entry of all("details.found", section)) {
     entry.classList.remove("found");
     entry.removeAttribute("open");
   }
@@ -119,20 +128,18 @@ function filter(wanted) {
 }
 
 /**
- * Shows the sections that `isShown` takes, and says so in the contents.
- * @param {(section: HTMLElement) => boolean} isShown
- * @param {boolean} isSearch
+ * Shows or hides a section, and says so in the contents.
+ * @param {HTMLElement} section
+ * @param {boolean} isCurrent It is the only one that is shown.
+ * @param {number} found How many of its items a search has found.
  * @returns {void}
  */
-function showSections(isShown, isSearch) {
-  document.body.classList.toggle("searching", isSearch);
-  for (const link of all("nav a")) {
-    const section = /** @type {HTMLElement} */ (document.getElementById((link.getAttribute("href") ?? "").slice(1)));
-    const shown = section.classList.toggle("shown", isShown(section));
-    link.setAttribute("aria-current", String(shown && !isSearch));
-    link.dataset.found = shown && isSearch ? String(all(".item:not([hidden])", section).length) : "";
-    if (shown && !isSearch) link.scrollIntoView({ block: "nearest", inline: "nearest" });
-  }
+function showSection(section, isCurrent, found) {
+  const link = all(`nav a[href="#${section.id}"]`)[0];
+  section.classList.toggle("shown", isCurrent || found > 0);
+  link.setAttribute("aria-current", String(isCurrent));
+  link.dataset.found = found > 0 ? String(found) : "";
+  if (isCurrent) link.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 /**
@@ -141,9 +148,16 @@ function showSections(isShown, isSearch) {
  */
 function showSearch(query) {
   if (searchField().value !== query) searchField().value = query;
-  const found = filter(query.toLowerCase().split(/\s+/).filter(Boolean));
-  showSections((section) => section.querySelector(".item:not([hidden])") !== null, true);
-  all("#found")[0].textContent = found.length === 0 ? "Nothing matches." : `${found.length} found.`;
+  const wanted = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const bySection = all("section").map((section) => {
+    const own = filter(section, wanted);
+    showSection(section, false, own.length);
+    return own;
+  });
+  const found = bySection.flat();
+  const limit = bySection.some((own) => own.length > MANY) ? ` Each section shows its first ${MANY}.` : "";
+  all("#found")[0].textContent = found.length === 0 ? "Nothing matches." : `${found.length} found.${limit}`;
+  document.body.classList.add("searching");
   for (const item of found.length <= FEW ? found : []) {
     if (item instanceof HTMLDetailsElement && !item.open) {
       item.classList.add("found");
@@ -164,8 +178,11 @@ function showPlace(id) {
   unfold(section);
   const isTyping = document.activeElement === searchField() && id === "";
   if (!isTyping) searchField().value = "";
-  filter([]);
-  showSections((each) => each === section, false);
+  document.body.classList.remove("searching");
+  for (const each of all("section")) {
+    filter(each, []);
+    showSection(each, each === section, 0);
+  }
   all("#found")[0].textContent = id && !target ? "This page has nothing by the name in that link." : "";
   if (target instanceof HTMLDetailsElement) openEntry(target);
   settle(() => (target && target !== section ? target.scrollIntoView() : scrollTo(0, 0)));

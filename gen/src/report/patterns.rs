@@ -29,11 +29,15 @@ fn pattern(book: &Book<'_, '_>, id: PatternId) -> Html {
     let names = binding_names(model, pattern);
     let speller = Speller { model, names: names.iter().map(String::as_str).collect() };
     let body = [
-        if pattern.is_derived { paragraph("It follows from what its instruction does.") } else { Html::default() },
+        if pattern.is_derived {
+            paragraph("No `Pat` says it: it follows from what its instructions do.")
+        } else {
+            Html::default()
+        },
         titled("Becomes", templates::lines(book, &speller, &pattern.body)),
         titled("Needs", features::list(book, pattern.needs)),
         rust::below(origin.statements(), book.rust.of_pattern(id)),
-        titled("Claims", proofs::of_record(book, record)),
+        titled("Claims", proofs::of_pattern(book, id)),
     ];
     let entry = Entry {
         id: book.pattern_id(id),

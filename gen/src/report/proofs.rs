@@ -3,6 +3,8 @@
 use super::book::Book;
 use super::html::{Html, element, group, leaf, link, paragraph, prose, row, table, text, with};
 use super::origin::Origin;
+use crate::model::table::PatternId;
+use crate::model::tree::{Node, Shape};
 use crate::prove::kept::{Judged, Standing};
 use crate::records::Record;
 
@@ -56,11 +58,29 @@ fn verdict(claim: &Judged<'_>) -> Html {
     Html::from_iter([leaf(tag, word), reason])
 }
 
+fn list<'a>(book: &Book<'_, 'a>, record: Record<'a>, is_wanted: &dyn Fn(&str) -> bool) -> Html {
+    let claims = book.claims_of.get(&record).into_iter().flatten().map(|&index| &book.claims[index]);
+    let line = |claim: &Judged<'_>| element("li", [prose(&claim.subject.title), text(": "), verdict(claim)]);
+    let lines: Html = claims.filter(|claim| is_wanted(&claim.subject.title)).map(line).collect();
+    if lines.is_empty() { lines } else { element("ul.claims", [lines]) }
+}
+
 /// The claims about a record.
 pub(super) fn of_record<'a>(book: &Book<'_, 'a>, record: Record<'a>) -> Html {
-    let Some(indices) = book.claims_of.get(&record) else { return Html::default() };
-    let line = |claim: &Judged<'_>| element("li", [prose(&claim.subject.title), text(": "), verdict(claim)]);
-    element("ul.claims", indices.iter().map(|&index| line(&book.claims[index])))
+    list(book, record, &|_| true)
+}
+
+/// Derived patterns may share a record, so these are only those of its claims that name the pattern's operations.
+pub(super) fn of_pattern(book: &Book<'_, '_>, id: PatternId) -> Html {
+    let model = book.model;
+    let start = |node: &Node<'_>| match node.shape {
+        Shape::Op(op) => Some(format!("({}", model.operations.name(op))),
+        _ => None,
+    };
+    let starts: Vec<_> = model.patterns[id].tree.walk().into_iter().filter_map(start).collect();
+    let has = |title: &str, start: &String| title.split(start).skip(1).any(|rest| rest.starts_with([' ', ')']));
+    let is_own = |title: &str| !model.patterns[id].is_derived || starts.iter().all(|start| has(title, start));
+    list(book, model.patterns.record(id), &is_own)
 }
 
 /// Each sort of verdict that some claim has, with how many do.
@@ -88,7 +108,7 @@ pub(super) fn tally(book: &Book<'_, '_>) -> Html {
 pub(super) fn section<'a>(book: &Book<'_, 'a>) -> Html {
     let mut page = paragraph(
         "Each pattern, address form, expansion, move and stated property is a claim about what the instructions do. \
-         A verdict holds the description against itself: whether that is true of the processor is for `conform` to test.",
+         A verdict holds the description against itself. It is `conform` that holds that against the processor.",
     );
     page += element("div.aside", [tally(book)]);
     if book.claims.iter().any(|claim| matches!(claim.standing, Standing::Tried | Standing::Untried)) {

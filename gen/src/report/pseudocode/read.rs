@@ -15,8 +15,8 @@ const ROUNDING: &str = "fadd fsub fmul fdiv fma fmuladd sqrt rint nearbyint fptr
                         fptrunc_low fptosi_low sitofp_low";
 /// The operations whose result has the type of their operands, besides those with an operator.
 const UNIFORM: &str = "smin smax umin umax abs rotl rotr ctpop ctlz cttz bswap bitreverse smulh umulh fadd fsub fmul \
-                       fdiv fma sqrt fneg fabs copysign saturated sadd_sat uadd_sat ssub_sat usub_sat lanes_eq lanes_sgt \
-                       lanes_ugt lanes_oeq lanes_olt lanes_ole zip_low zip_high unzip_even unzip_odd";
+                       fdiv fma sqrt fneg fabs copysign saturated sadd_sat uadd_sat ssub_sat usub_sat lanes_eq \
+                       lanes_sgt lanes_ugt lanes_oeq lanes_olt lanes_ole zip_low zip_high unzip_even unzip_odd";
 const TESTS: &str = "saddo uaddo ssubo usubo smulo umulo signals";
 const RESIZINGS: &str = "zext sext trunc";
 
