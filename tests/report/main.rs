@@ -40,7 +40,7 @@ fn line_of(text: &str) -> String {
 fn write_page(folder: &Path) -> Result<PathBuf> {
     fs::write(folder.join("target.td"), DESCRIPTION)?;
     fs::write(folder.join("tablesmith.td"), fs::read_to_string(root().join("gen/prelude/tablesmith.td"))? + LIBRARY)?;
-    for (claim, status) in [("$a, 3)", 0), ("(umin", 1)] {
+    for (claim, status) in [("$a, 3)", 0), ("$a, 7)", 1)] {
         let line = format!("prove target.td --timeout 120 --verdicts kept --only {}:", line_of(claim));
         assert_eq!(tablesmith(folder, &line).output()?.status.code(), Some(status), "{line}");
     }
@@ -97,7 +97,7 @@ fn links_outlast_a_search_and_a_reload(browser: &mut Browser, page: &Path) -> Re
 }
 
 fn the_keyboard_is_enough(browser: &mut Browser) -> Result<()> {
-    browser.press("/sraw rs2\r\t\r")?;
+    browser.press("/sraw >>s\r\t\r")?;
     assert_eq!(browser.ask("location.hash")?, "#instruction-SRAW");
     assert_has(&current_entry(browser)?, &["rd = sext(i32(rs1 >>s (rs2 & 31)))"]);
     browser.press("\r")?;
@@ -146,7 +146,7 @@ fn the_library_shows_what_it_made(browser: &mut Browser) -> Result<()> {
 fn only_what_is_proved_is_called_so(browser: &mut Browser) -> Result<()> {
     let verdict =
         |line| format!("$$('#proofs tr').find(row => row.lastChild.textContent == '{line}').cells[1].textContent");
-    let verdicts = ["$a, 3)", "$a, 5)", "(umin"].map(line_of).map(verdict).join(", ");
+    let verdicts = ["$a, 3)", "$a, 5)", "$a, 7)"].map(line_of).map(verdict).join(", ");
     browser.click("nav a[href='#proofs']")?;
     assert_eq!(browser.ask(&format!("[{verdicts}]"))?, json!(["proved", "only tried", "refuted"]));
     Ok(())
@@ -161,7 +161,22 @@ fn meanings_read_as_a_manuals_do(browser: &mut Browser) -> Result<()> {
     let names = json!(["ADD", "SRLI", "LB", "SW", "BLTU", "DIVU", "JALR", "FSUB_D"]);
     let meanings =
         browser.ask(&format!("{names}.map(name => $(`#instruction-${{name}} pre`).textContent).join('\\n')"))?;
-    expect![[r#""#]].assert_eq(meanings.as_str().unwrap_or_default());
+    expect![[r#"
+        rd = rs1 + rs2
+        rd = rs1 >>u imm
+        rd = sext(mem8[base + offset])
+        mem32[base + offset] = rs2
+        if rs1 <u rs2 then
+            PC = target
+        rd = rs2 == 0 ? -1 : rs1 /u rs2
+        ra = NEXT
+        PC = rs1 & ~1
+        let value = fsub(f64(rs1), f64(rs2), FRM)
+        if FRM >u 4 then
+            trap
+        rd = value
+        FFLAGS = FFLAGS | exceptions(value)"#]]
+    .assert_eq(meanings.as_str().unwrap_or_default());
     Ok(())
 }
 
