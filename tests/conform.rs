@@ -1,5 +1,5 @@
-//! `tablesmith conform` passes on each built-in target, and finds wrong meanings. `outside.rs` sees it find a wrong
-//! pattern.
+//! `tablesmith conform` passes on each built-in target, and lays faults at their lines. `outside.rs` sees it find a
+//! wrong pattern.
 
 mod common;
 
@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use xtask::outside::OutsideCrate;
 use xtask::suites::conform;
 use xtask::trials::{self, trial};
-use xtask::{CommandExt, Platform, Result, ensure};
+use xtask::{CommandExt, Context, Platform, Result, ensure};
 
 const PREAMBLE: &str = "include \"riscv64/target.td\"
 class Twin<Instruction real> : Instruction<real.Outs, real.Ins, real.Asm, real.Encodings> {
@@ -35,28 +35,53 @@ const PLANTED: [(&str, &str, &str, &str); 6] = [
     ("BRANCH", "BLT", "(when (icmp_sle $rs1, $rs2), (set PC, $target))", "  actual: it goes on at .+4"),
 ];
 
-/// An instruction that only assembly has, with a wrong bit.
-const MISSPELT: &str = "defvar waiting = 0x10700073;
-def : AssemblyInstruction<(ins), \"wfi\", [Fixed32<waiting>]> { let Preference = 1; }
-";
+/// Faults in what is shared, and in what only assembly has. The loop makes sound instructions, and one that is not.
+const SHARED: &str = r#"defvar waiting = 0x10700073;
+def : AssemblyInstruction<(ins), "wfi", [Fixed32<waiting>]> { let Preference = 1; }
+def : Pseudo<(ins GPR:$rd, GPR:$rs), "not\t$rd, $rs", [(XORI $rs, $rd, -1)]> { let Preference = 1; }
+defvar product = (smulh $rs1, $rs2);
+def BY_DEFVAR : Twin<MULHSU>, Gives<product>;
+def BY_DEFVAR_TOO : Twin<MULHU>, Gives<product>;
+def flipped : Transform<[{ value ^ 1 }]>;
+def BY_TRANSFORM : Twin<XORI>, Doing<XORI.Does>
+  { let Encodings = [With<(derive (flipped $imm):$imm), IType<4, OP_IMM>>]; }
+def BY_TRANSFORM_TOO : Twin<ORI>, Doing<ORI.Does>
+  { let Encodings = [With<(derive (flipped $imm):$imm), IType<6, OP_IMM>>]; }
+def Subtracts : Gives<(sub $rs1, $rs2)>;
+def BY_COPY : Twin<ADD>, Doing<Subtracts.Does>;
+foreach real = [SUB, AND, OR, XOR, SLL, SRL, SRA, SLT, SLTU, MUL, MULH, DIV, DIVU, REM, REMU] in
+  def LOOPED_#real : Twin<real>, Doing<!if(!eq(real, REMU), DIVU.Does, real.Does)>;
+"#;
 
-fn finds_wrong_meanings() -> Result<()> {
+fn finds_faults() -> Result<()> {
     let outside = OutsideCrate::scaffold(&common::compiler(), &Path::new(env!("CARGO_TARGET_TMPDIR")).join("planted"))?;
     let lines = PLANTED.map(|(name, real, effects, _)| format!("def {name} : Twin<{real}>, Doing<[{effects}]>;\n"));
-    outside.write("target-defs/planted/target.td", &(PREAMBLE.to_owned() + &lines.concat() + MISSPELT))?;
+    let description = PREAMBLE.to_owned() + &lines.concat() + SHARED;
+    outside.write("target-defs/planted/target.td", &description)?;
     let outcome = conform::run(&outside.build()?, "planted", Platform::named("riscv64")?, &["--only=target.td:"])?;
-    let mut messages: Vec<_> = outcome.stderr.split("error: ").skip(1).collect();
-    ensure!(outcome.status.code() == Some(1) && messages.len() == PLANTED.len() + 1, "{}", outcome.stderr);
-    let of_bits = messages.remove(0);
-    ensure!(of_bits.contains("    text: wfi\nexpected: 73 00 50 10\n  actual: 73 00 70 10\n"), "{of_bits}");
-    let line = PREAMBLE.lines().count() + PLANTED.len() + 1;
-    ensure!(of_bits.contains(&format!(" made of: target.td:{line}: defvar `waiting`")), "{of_bits}");
-    for (index, (message, (name, .., shown))) in messages.into_iter().zip(PLANTED).enumerate() {
-        let line = PREAMBLE.lines().count() + index + 1;
-        let head = format!("target.td:{line}: meaning of `{name}` is not what the processor does\n");
-        let parts = ["  inputs: ", "expected: ", shown];
-        ensure!(message.starts_with(&head) && parts.iter().all(|part| message.contains(part)), "{message}");
+    let said = &outcome.stderr;
+    let place =
+        |text: &str| format!("target.td:{}", 1 + description.lines().take_while(|it| !it.contains(text)).count());
+    let mut messages: Vec<_> = said.split("error: ").skip(1).collect();
+    // Takes the message that starts with a line of the description.
+    let mut expect = |line: &str, head: &str, parts: &[&str]| {
+        let head = format!("{}: {head}", place(line));
+        let found = messages.iter().position(|it| it.starts_with(&head) && parts.iter().all(|part| it.contains(part)));
+        found.map(|index| messages.remove(index)).with_context(|| format!("no `{head}` with {parts:?} in\n{said}"))
+    };
+    for (name, .., shown) in PLANTED {
+        let head = format!("meaning of `{name}` is not what the processor does\n");
+        expect(&format!("def {name} "), &head, &["  inputs: ", "expected: ", shown])?;
     }
+    let bits = "    text: wfi\nexpected: 73 00 50 10\n  actual: 73 00 70 10\n";
+    expect("\"wfi\"", "instruction", &[bits, &format!(" made of: {}: defvar `waiting`", place("defvar waiting"))])?;
+    expect("Pseudo", "instruction", &["is not what the assembler makes\n    text: not "])?;
+    expect("defvar product", "defvar `product` is in 2 instructions that", &["meaning of `BY_DEFVAR`\n"])?;
+    expect("def flipped", "`flipped` is in 2 instructions that", &["meaning of `BY_TRANSFORM`\n"])?;
+    expect("BY_COPY", "meaning of `BY_COPY`", &[&format!(" made of: {}: `Subtracts`", place("def Subtracts"))])?;
+    let looped = expect("LOOPED", "meaning of `LOOPED_REMU`", &[": `REMU`"])?;
+    ensure!(!looped.contains("`SUB`") && !looped.contains("`REM`"), "other turns of the loop are blamed\n{looped}");
+    ensure!(outcome.status.code() == Some(1) && messages.is_empty(), "{said}");
     Ok(())
 }
 
@@ -87,9 +112,8 @@ fn needs_no_outside_tools() -> Result<()> {
 }
 
 fn main() -> Result<ExitCode> {
-    // `cargo xtask conform` tries the longest branches too.
-    let check = |platform| move || conform::check(&common::compiler(), platform, &["--code-size=65536"]).map(drop);
+    let check = |platform| move || conform::check(&common::compiler(), platform);
     let built_in = common::platforms()?.into_iter().map(|platform| trial(platform.name, check(platform)));
-    let faulty = [trial("wrong_meanings", finds_wrong_meanings), trial("unsound_records", refuses_unsound_records)];
+    let faulty = [trial("faults", finds_faults), trial("unsound_records", refuses_unsound_records)];
     trials::run(built_in.chain(faulty).chain([trial("own_tools", needs_no_outside_tools)]).collect())
 }

@@ -7,8 +7,10 @@ use std::fmt::Write;
 use std::fs;
 use std::process::{Command, ExitCode};
 
-use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags};
+use object::{Object, ObjectSection};
 use tablesmith::Target;
+use tablesmith_conform::Tool;
+use tablesmith_conform::encodings::{self, Encoding, show};
 use tablesmith_conform::samples::{Sample, samples};
 use tablesmith_isa::encoding::{Choice, Code, Need, Piece};
 use tablesmith_isa::operand::Operand;
@@ -17,83 +19,35 @@ use tablesmith_mc::stream::{Instruction, Stream};
 use xtask::trials::{self, trial};
 use xtask::{CommandExt, Context, Platform, Result, anyhow, ensure};
 
-/// Bytes, and the offset, type and addend of each relocation.
-type Encoding = (Vec<u8>, Vec<(u32, u32, i64)>);
-
-/// One sample a line, from the second line on, each under a label that tells where it starts.
-fn listing(target: &Target, samples: &[&Sample]) -> Result<String> {
-    // On MSP430, `;` starts a comment.
-    let separator = if target.name() == "msp430" { " { " } else { "; " };
-    let mut text = tablesmith_conform::features::preamble(&target.tables).join(separator) + "\n";
-    for (index, sample) in samples.iter().enumerate() {
-        let mut line = sample.text.replace('\n', separator);
+/// A sample's text, as the outside assembler takes it.
+fn respelt(sample: &Sample) -> String {
+    match sample.text.strip_prefix("br\t@") {
         // llvm-mc lacks this spelling of a move to MSP430's program counter.
-        if let Some(pointer) = line.strip_prefix("br\t@") {
-            line = format!("mov @{pointer}, r0");
-        }
-        // Some short forms are chosen for a plain label only, so a distance gets a name.
-        if let Some(distance) =
-            line.split([' ', '\t', ',']).find(|word| word.starts_with(".+") || word.starts_with(".-"))
-        {
-            line =
-                format!(".set .Lto{index}, {distance}{separator}{}", line.replace(distance, &format!(".Lto{index}")));
-        }
-        writeln!(text, "sample_{index}: {line}")?;
+        Some(pointer) => format!("mov @{pointer}, r0"),
+        None => sample.text.replace("%pcrel_lo(symbol)", "%pcrel_lo(high)"),
     }
-    writeln!(text, "sample_{}:", samples.len())?;
-    // RISC-V's low half of an address names the instruction that holds the high half.
-    if text.contains("%pcrel_lo(symbol)") {
-        text = text.replace("%pcrel_lo(symbol)", "%pcrel_lo(high)") + "high: auipc a0, %pcrel_hi(symbol)\n";
-    }
-    Ok(text)
 }
 
 /// The outside assembler's encoding of each sample, or its complaint.
-fn assemble(target: &Target, samples: &[&Sample]) -> Result<Vec<Result<Encoding, String>>> {
-    let platform = Platform::named(target.name())?;
+fn assemble(target: &Target, samples: &[Sample]) -> Result<Vec<Result<Encoding, String>>> {
+    let command = Platform::named(target.name())?.assembler();
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    let assembler: Tool = words.map(|word| word.to_string_lossy().into_owned()).collect();
+    let mut texts: Vec<_> = samples.iter().map(respelt).collect();
+    // RISC-V's low half of an address names the instruction that holds the high half.
+    if texts.iter().any(|text| text.contains("%pcrel_lo(high)")) {
+        texts.push("high: auipc a0, %pcrel_hi(symbol)".to_owned());
+    }
+    let texts: Vec<_> = texts.iter().map(String::as_str).collect();
     let scratch = tempfile::tempdir()?;
-    fs::write(scratch.path().join("samples.s"), listing(target, samples)?)?;
-    let outcome = platform.assembler().current_dir(&scratch).args(["samples.s", "-o", "samples.o"]).outcome()?;
-
-    let complaint = |line: &str| {
-        let (number, rest) = line.strip_prefix("samples.s:")?.split_once(':')?;
-        Some((number.parse::<usize>().ok()?.checked_sub(2)?, rest.split_once("rror: ")?.1.to_owned()))
-    };
-    let refused: BTreeMap<_, _> = outcome.stderr.lines().filter_map(complaint).collect();
-    if refused.range(..samples.len()).next().is_none() {
-        outcome.success()?;
-        return Ok(cut_up(&fs::read(scratch.path().join("samples.o"))?)?.into_iter().map(Ok).collect());
-    }
-    let accepted = samples.iter().enumerate().filter(|(index, _)| !refused.contains_key(index));
-    let mut rest = assemble(target, &accepted.map(|(_, &sample)| sample).collect::<Vec<_>>())?.into_iter();
-    let answer = |index| refused.get(&index).cloned().map(Err).or_else(|| rest.next());
-    Ok((0..samples.len()).filter_map(answer).collect())
-}
-
-/// What lies between each two labels of an object.
-fn cut_up(elf: &[u8]) -> Result<Vec<Encoding>> {
-    let file = object::File::parse(elf)?;
-    let text = file.section_by_name(".text").context("no .text")?;
-    let labels = file.symbols().filter(|symbol| symbol.name().is_ok_and(|name| name.starts_with("sample_")));
-    let mut starts: Vec<_> = labels.map(|symbol| symbol.address() as usize).collect();
-    starts.sort();
-    let bytes = text.data()?;
-    let mut encodings: Vec<_> = starts.windows(2).map(|span| (bytes[span[0]..span[1]].to_vec(), Vec::new())).collect();
-    for (offset, relocation) in text.relocations() {
-        let index = starts.partition_point(|&start| start <= offset as usize) - 1;
-        if let (Some((_, list)), RelocationFlags::Elf { r_type }) = (encodings.get_mut(index), relocation.flags()) {
-            list.push((offset as u32 - starts[index] as u32, r_type.0, relocation.addend()));
-        }
-    }
-    Ok(encodings)
+    encodings::assemble(&target.tables, &texts, &assembler, scratch.path()).map_err(|problem| anyhow!(problem))
 }
 
 fn check(target: &Target) -> Result<()> {
     let samples = samples(&target.tables).map_err(|problem| anyhow!(problem))?;
-    let references = assemble(target, &samples.iter().collect::<Vec<_>>())?;
-    ensure!(!samples.is_empty() && references.len() == samples.len(), "the assembler did not answer for every sample");
+    let references = assemble(target, &samples)?;
+    ensure!(!samples.is_empty() && references.len() >= samples.len(), "the assembler did not answer for every sample");
 
-    let show = |(bytes, relocations): &Encoding| format!("{bytes:02x?} {relocations:?}");
     let mut faults = BTreeMap::<_, Vec<_>>::new();
     for (sample, reference) in samples.iter().zip(references) {
         let ours = (sample.bytes.clone(), sample.relocations.clone());

@@ -167,7 +167,7 @@ fn main() -> Result<ExitCode> {
         trial("lua", || Program::Lua.check(compiler()?, &RISCV32, &["-O2"], "o")),
         trial("lua_in_assembly", || Program::Lua.check(compiler()?, &RISCV32, &["-O2"], "s")),
         trial("linker", || linker::freestanding(compiler()?, &RISCV32, linker::Maker::Own, "-fno-pic")),
-        trial("conform", || conform::check(compiler()?, &RISCV32, &["--code-size=65536"]).map(drop)),
+        trial("conform", || conform::check(compiler()?, &RISCV32)),
         trial("inline_assembly", || inline::check(&Run::new(compiler()?, &RISCV32), 0..50).success()),
         trial("moving_collector", || collector::check(&Run::new(compiler()?, &RISCV32))),
     ];

@@ -1,8 +1,13 @@
 //! Conditional branches over a chosen amount of code.
 
 use crate::interpret::Expr;
+use crate::test::Test;
 use crate::writer::{Value, Writer};
-use tablesmith_backend::tables::Type;
+use fastrand::Rng;
+use tablesmith_backend::tables::{Tables, Type};
+
+/// It has no run of bits that a short instruction could make.
+const AWKWARD_CONSTANT: u128 = 0x1b2d_4e79;
 
 /// What a branch does with the code that it crosses.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,6 +54,19 @@ fn stretch(writer: &mut Writer<'_>, start: &str, step: &Value, length: usize) ->
 pub fn step(writer: &mut Writer<'_>) -> Value {
     let slot = writer.test.input(Type::I32, Some(Expr::Const(Type::I32, 1)));
     writer.load(slot)
+}
+
+/// Uses a constant at the start of so many additions, so that its island must lie among them, as late as it can.
+pub fn far_from_island(target: &Tables, length: usize, rng: &mut Rng) -> Test {
+    let mut test = Test::new(format!("a constant before {length} additions"), None);
+    let mut writer = Writer::new(&mut test, target.word());
+    let step = step(&mut writer);
+    writer.store(&Value::constant(step.ty(), AWKWARD_CONSTANT));
+    let text = stretch(&mut writer, &step.text, &step, length);
+    writer.store(&Value { text, expr: Expr::Const(step.ty(), length as u128 + 1) });
+    writer.end_test();
+    test.draw_rows(1, target.machine.data_order, rng);
+    test
 }
 
 /// Ends the block with a branch on a condition, and reports which way it went.

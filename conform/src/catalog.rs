@@ -1,16 +1,17 @@
 //! The items of a description that tests should reach, and that a failure can be laid to.
 
 use crate::features;
+use crate::ingredients::{User, without_prelude};
 use crate::samples::branch_limits;
 use std::collections::{BTreeMap, HashMap};
-use tablesmith_backend::Target;
 use tablesmith_backend::tables::meanings::Text;
 use tablesmith_backend::tables::trace::Use;
 use tablesmith_backend::tables::tree::{Node, Shape, Tree};
 use tablesmith_backend::tables::{
     FeatureSet, Immediate, Lowering, LoweringRule, Opcode, OperandKind, Rule, RuleKind, Statement, Steps, Tables,
-    Template,
+    Template, Type,
 };
+use tablesmith_backend::{Input, Options, Target};
 
 /// An index into [`Catalog::items`].
 pub type ItemId = usize;
@@ -27,6 +28,8 @@ pub enum Kind {
     Move,
     MacroCase,
     Instruction,
+    /// An instruction that only a bundle has, and that acts as another.
+    Variant,
     BranchRange,
     Meaning,
 }
@@ -42,7 +45,7 @@ impl Kind {
             Self::FrameCase => "frame case",
             Self::Move => "move",
             Self::MacroCase => "macro case",
-            Self::Instruction => "instruction",
+            Self::Instruction | Self::Variant => "instruction",
             Self::BranchRange => "branch range",
             Self::Meaning => "meaning",
         }
@@ -59,9 +62,17 @@ pub struct Item {
     pub trees: Vec<Tree>,
     /// For each tree, the features of a function in which it gets here.
     pub features: Vec<FeatureSet>,
+    /// For a library call, its function.
+    pub function: Option<&'static str>,
+    /// It leads to what the item is made of.
+    pub user: Option<User>,
 }
 
 impl Item {
+    fn new(kind: Kind, source: &'static str, title: String, user: Option<User>) -> Self {
+        Self { kind, source, title, trees: Vec::new(), features: Vec::new(), function: None, user }
+    }
+
     /// Whether `--only` lets it through.
     pub fn is_among(&self, only: Option<&str>) -> bool {
         only.is_none_or(|text| self.to_string().contains(text))
@@ -70,7 +81,7 @@ impl Item {
 
 impl std::fmt::Display for Item {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}: {} {}", self.source, self.kind.name(), self.title)
+        write!(f, "{}: {} {}", without_prelude(self.source), self.kind.name(), self.title)
     }
 }
 
@@ -87,6 +98,9 @@ pub struct Catalog {
     pub instructions: Vec<InstructionItems>,
     /// In the order of their opcodes.
     pub meanings: Vec<MeaningItem>,
+    /// The types that C's convention has no place for. No program can make a library call with one.
+    pub unplaced: Vec<Type>,
+    variants: BTreeMap<Opcode, ItemId>,
     by_name: BTreeMap<Name, ItemId>,
     /// By the address of its table, which equal tables may share.
     by_address: HashMap<usize, Vec<ItemId>>,
@@ -118,6 +132,15 @@ fn address<T>(table: &T) -> usize {
     std::ptr::from_ref(table).addr()
 }
 
+fn unplaced_types(target: &'static Target) -> Vec<Type> {
+    let is_placed = |ty: Type| {
+        let module = format!("define void @takes({ty} %argument) {{\n  unreachable\n}}\n");
+        Input::new("takes.ll", &module).and_then(|input| input.compile(target, &Options::default())).is_ok()
+    };
+    let floats = [Type::F16, Type::F32, Type::F64, Type::F80, Type::F128].into_iter();
+    floats.filter(|&ty| !is_placed(ty) && is_placed(target.tables.pointer)).collect()
+}
+
 impl Catalog {
     pub fn of(target: &'static Target) -> Self {
         let mut catalog = Self {
@@ -127,6 +150,8 @@ impl Catalog {
             forms: Vec::new(),
             instructions: Vec::new(),
             meanings: Vec::new(),
+            unplaced: unplaced_types(target),
+            variants: BTreeMap::new(),
             by_name: BTreeMap::new(),
             by_address: HashMap::new(),
         };
@@ -139,6 +164,7 @@ impl Catalog {
             catalog.add_rules(convention.results);
         }
         catalog.add_meanings();
+        catalog.add_variants();
         catalog
     }
 
@@ -155,14 +181,15 @@ impl Catalog {
         (0..self.items.len()).filter(move |&id| self.items[id].kind == kind)
     }
 
-    /// The meanings that `--only` lets through.
-    pub fn wanted_meanings(&self, only: Option<&str>) -> impl Iterator<Item = ItemId> {
-        self.of_kind(Kind::Meaning).filter(move |&id| self.items[id].is_among(only))
+    /// The items of a kind that `--only` lets through.
+    pub fn wanted(&self, kind: Kind, only: Option<&str>) -> impl Iterator<Item = ItemId> {
+        self.of_kind(kind).filter(move |&id| self.items[id].is_among(only))
     }
 
     fn add(&mut self, kind: Kind, source: &'static str, title: String) -> ItemId {
+        let user = User::at_line(self.tables(), source);
         *self.by_name.entry(Name { kind, source, title: title.clone() }).or_insert_with(|| {
-            self.items.push(Item { kind, source, title, trees: Vec::new(), features: Vec::new() });
+            self.items.push(Item::new(kind, source, title, user));
             self.items.len() - 1
         })
     }
@@ -190,13 +217,9 @@ impl Catalog {
             let trees = self.trees(node);
             self.by_address.insert(address(*pattern), vec![self.items.len()]);
             let features = trees.iter().map(|tree| features::for_pattern(self.tables(), pattern, tree)).collect();
-            self.items.push(Item {
-                kind: Kind::Pattern,
-                source: pattern.source,
-                title: title(&trees),
-                trees,
-                features,
-            });
+            let user = Some(User::pattern(self.tables(), self.items.len()));
+            let item = Item::new(Kind::Pattern, pattern.source, title(&trees), user);
+            self.items.push(Item { trees, features, ..item });
         }
         self.add_lowerings(Kind::Expansion);
         self.add_lowerings(Kind::LibraryCall);
@@ -218,9 +241,15 @@ impl Catalog {
         for rule in tables.examples.lowerings.iter().filter(is_wanted) {
             for tree in rule.trees(tables.pointer) {
                 let Some(features) = features::for_lowering(tables, rule, &tree) else { continue };
+                if kind == Kind::LibraryCall && tree.walk().iter().any(|node| self.unplaced.contains(&node.ty)) {
+                    continue;
+                }
                 let from = tree.operands.first().filter(|_| kind == Kind::LibraryCall);
                 let types = from.map(|from| format!(" from {} to {}", from.ty, tree.ty)).unwrap_or_default();
                 let id = self.add(kind, rule.source, format!("for `{}`{types}", tree.op()));
+                if let Some(Lowering::Call(function)) = rule.lowering {
+                    self.items[id].function = Some(tables.library[usize::from(function)]);
+                }
                 self.items[id].trees.push(tree);
                 self.items[id].features.push(features);
             }
@@ -238,6 +267,7 @@ impl Catalog {
             let name = instruction.name;
             let source = instruction.source;
             let id = self.add(Kind::Instruction, source, format!("`{name}`"));
+            self.items[id].user = Some(User::instruction(self.tables(), opcode));
             self.add_cases(Kind::MacroCase, name, instruction.expansions);
             let is_branch = instruction.operands.iter().any(|info| matches!(info.kind, OperandKind::Label(_)));
             let limits = if is_branch { branch_limits(self.tables(), opcode) } else { Vec::new() };
@@ -257,8 +287,19 @@ impl Catalog {
             let instruction = self.tables().instruction(opcode);
             let title = format!("of `{}`", instruction.name);
             self.meanings.push(MeaningItem { opcode, item: self.items.len(), text });
-            let source = instruction.source;
-            self.items.push(Item { kind: Kind::Meaning, source, title, trees: Vec::new(), features: Vec::new() });
+            self.items.push(Item::new(Kind::Meaning, instruction.source, title, None));
+        }
+    }
+
+    fn add_variants(&mut self) {
+        let tables = self.tables();
+        for opcode in tables.machine.opcodes().skip(self.instructions.len()) {
+            let instruction = tables.instruction(opcode);
+            if !instruction.reading.membership.acts_as.is_empty() {
+                let user = Some(User::instruction(tables, opcode));
+                self.variants.insert(opcode, self.items.len());
+                self.items.push(Item::new(Kind::Variant, instruction.source, format!("`{}`", instruction.name), user));
+            }
         }
     }
 
@@ -349,8 +390,9 @@ impl Catalog {
                     Name { kind: Kind::Expansion, source: expansion.source, title: format!("for `{}`", op.name()) };
                 return items.extend(self.by_name.get(&name).copied());
             }
-            // A variant, which only a bundle has, counts as the instructions that it may act as.
+            // A variant, which only a bundle has, counts as the instructions that it may act as too.
             Use::Instruction(opcode) | Use::Branch(opcode, _) if usize::from(opcode.0) >= self.instructions.len() => {
+                items.extend(self.variants.get(&opcode).copied());
                 let cases = self.tables().instruction(opcode).reading.membership.acts_as;
                 for line in cases.iter().flat_map(|case| case.body) {
                     match (*line, used) {

@@ -1,38 +1,41 @@
 //! Holds the bytes of every instruction against what an assembler makes of its text.
 
-use crate::ingredients::Ingredients;
-use crate::samples::{Sample, assembly_samples, samples};
+use crate::blame::{self, Difference};
+use crate::ingredients::without_prelude;
+use crate::samples::{Sample, assembly_samples, pseudo_samples, samples};
 use crate::tools::{self, Result, Tool};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::Path;
-use tablesmith_backend::tables::Tables;
+use tablesmith_backend::tables::{Opcode, Tables};
 use tablesmith_backend::{Target, assembly};
 
+const RIGHT: &str = "what the assembler makes";
+
 /// Bytes, and the offset, type and addend of each relocation.
-type Encoding = (Vec<u8>, Vec<(u32, u32, i64)>);
+pub type Encoding = (Vec<u8>, Vec<(u32, u32, i64)>);
 
 #[derive(Default)]
-pub struct Comparison {
+pub(crate) struct Comparison {
     pub agreed: usize,
     /// Samples that the assembler refuses for a good reason: a symbol may need another instruction beside it, and an
     /// instruction that only assembly has may need that too, or an extension.
     pub unchecked: usize,
-    /// A message for each line whose instructions differ.
+    pub differing: BTreeSet<Opcode>,
     pub faults: Vec<String>,
 }
 
 /// The assembly text, and the line on which each sample starts.
-fn listing(target: &Tables, samples: &[&Sample]) -> (String, Vec<usize>) {
+fn listing(target: &Tables, samples: &[&str]) -> (String, Vec<usize>) {
     let mut text: String = crate::features::preamble(target).iter().map(|line| format!("{line}\n")).collect();
     let mut starts = Vec::new();
     let mut line = text.lines().count() + 1;
-    for (index, sample) in samples.iter().enumerate() {
-        let mut lines = sample.text.clone();
+    for (index, &sample) in samples.iter().enumerate() {
+        let mut lines = sample.to_owned();
         // Some short forms are chosen for a plain label only, so a distance gets a name.
         if let Some(distance) =
-            sample.text.split([' ', '\t', '\n', ',']).find(|word| word.starts_with(".+") || word.starts_with(".-"))
+            sample.split([' ', '\t', '\n', ',']).find(|word| word.starts_with(".+") || word.starts_with(".-"))
         {
             lines = format!(".set .Lto{index}, {distance}\n{}", lines.replace(distance, &format!(".Lto{index}")));
         }
@@ -43,8 +46,8 @@ fn listing(target: &Tables, samples: &[&Sample]) -> (String, Vec<usize>) {
     (text + &format!("sample_{}:\n", samples.len()), starts)
 }
 
-/// The assembler's encoding of each sample, or its complaint.
-fn assemble(target: &Tables, samples: &[&Sample], assembler: &Tool, folder: &Path) -> Result<Vec<Result<Encoding>>> {
+/// The assembler's encoding of each text, or its complaint. Its files go in `folder`.
+pub fn assemble(target: &Tables, samples: &[&str], assembler: &Tool, folder: &Path) -> Result<Vec<Result<Encoding>>> {
     let (text, starts) = listing(target, samples);
     let object = folder.join("samples.o");
     let Err(said) = assembler.make(&[&tools::write(folder.join("samples.s"), text)?], &object)? else {
@@ -97,7 +100,7 @@ fn cut_up(elf: &[u8]) -> Option<Vec<Encoding>> {
     Some(encodings)
 }
 
-fn show((bytes, relocations): &Encoding) -> String {
+pub fn show((bytes, relocations): &Encoding) -> String {
     let relocation = |(offset, kind, addend): &(u32, u32, i64)| format!("(relocation {kind} at {offset}, {addend:+})");
     bytes
         .iter()
@@ -109,25 +112,58 @@ fn show((bytes, relocations): &Encoding) -> String {
 
 /// What our own assembler makes of a sample's text. Where several instructions have that text, it chooses among them.
 fn reassemble(target: &'static Target, sample: &Sample) -> Option<Encoding> {
-    let (text, _) = listing(&target.tables, &[sample]);
+    let (text, _) = listing(&target.tables, &[&sample.text]);
     let object = assembly::assemble(target, "sample.s", &text, &assembly::Options::default()).ok()?;
     cut_up(&object.bytes)?.pop()
 }
 
+/// A pseudo-instruction has the bytes that our own assembler makes of its text.
+fn pseudo_instructions(target: &'static Target) -> impl Iterator<Item = Sample> {
+    pseudo_samples(&target.tables).into_iter().filter_map(move |sample| {
+        let (bytes, relocations) = reassemble(target, &sample)?;
+        Some(Sample { bytes, relocations, ..sample })
+    })
+}
+
+/// A message for each prefix whose word, as a statement, is another byte to the assembler.
+fn wrong_prefixes(target: &Tables, assembler: &Tool, folder: &Path) -> Result<Vec<String>> {
+    let mut faults = Vec::new();
+    for &(word, line) in target.examples.origins.prefixes {
+        let mut prefixes = target.machine.language.prefixes.iter();
+        let Some(prefix) = prefixes.find(|prefix| prefix.words.first() == Some(&word)) else { continue };
+        if let [Ok((bytes, _))] = &assemble(target, &[word], assembler, folder)?[..]
+            && let [byte] = bytes[..]
+            && byte != prefix.byte
+        {
+            let head = format!("error: {}: prefix `{word}` is not {RIGHT}", without_prelude(line));
+            faults.push(format!("{head}\nexpected: {byte:02x}\n  actual: {:02x}", prefix.byte));
+        }
+    }
+    Ok(faults)
+}
+
 /// Compares samples of every instruction. Its files go in `folder`.
-pub fn compare(whole: &'static Target, assembler: &Tool, folder: &Path) -> Result<Comparison> {
+pub(crate) fn compare(whole: &'static Target, assembler: &Tool, folder: &Path) -> Result<Comparison> {
     let target = &whole.tables;
+    let mut faults = wrong_prefixes(target, assembler, folder)?;
     let mut samples = samples(target)?;
     samples.extend(assembly_samples(target));
-    let references = assemble(target, &samples.iter().collect::<Vec<_>>(), assembler, folder)?;
+    samples.extend(pseudo_instructions(whole));
+    let texts: Vec<_> = samples.iter().map(|sample| &*sample.text).collect();
     let mut comparison = Comparison::default();
-    let mut faults = BTreeMap::new();
-    for (sample, reference) in samples.iter().zip(references) {
+    let mut agreeing = BTreeSet::new();
+    let mut differences = Vec::new();
+    for (sample, reference) in samples.iter().zip(assemble(target, &texts, assembler, folder)?) {
+        let opcode = sample.opcode;
+        if comparison.differing.contains(&opcode) {
+            continue;
+        }
         let ours = (sample.bytes.clone(), sample.relocations.clone());
-        let is_compiled = usize::from(sample.opcode.0) < target.examples.matched;
+        let is_compiled = usize::from(opcode.0) < target.examples.matched;
         let expected = match reference {
             Ok(theirs) if theirs == ours || !is_compiled && reassemble(whole, sample).as_ref() == Some(&theirs) => {
                 comparison.agreed += 1;
+                agreeing.insert(opcode);
                 continue;
             }
             Err(_) if !sample.relocations.is_empty() || !is_compiled => {
@@ -142,18 +178,16 @@ pub fn compare(whole: &'static Target, assembler: &Tool, folder: &Path) -> Resul
             Ok(theirs) => show(&theirs),
             Err(complaint) => format!("no encoding: {complaint}"),
         };
-        let instruction = target.machine.instruction(sample.opcode);
-        let name = instruction.name;
         let text = sample.text.replace(['\t', '\n'], " ");
-        let actual = show(&ours);
-        let source = instruction.source;
-        faults.entry(source).or_insert_with(|| {
-            let head = format!("error: {source}: instruction `{name}` is not what the assembler makes");
-            format!("{head}\n    text: {text}\nexpected: {expected}\n  actual: {actual}")
+        let what = format!("    text: {text}\nexpected: {expected}\n  actual: {}", show(&ours));
+        differences.push(Difference {
+            opcode,
+            title: format!("instruction `{}`", target.instruction(opcode).name),
+            what,
         });
+        comparison.differing.insert(opcode);
     }
-    let sources = target.machine.opcodes().map(|opcode| target.machine.instruction(opcode).source);
-    let ingredients = Ingredients::by_line(target, sources, |line| faults.contains_key(line));
-    let faults = faults.into_iter().map(|(source, message)| message + &ingredients.of_failed(source));
-    Ok(Comparison { faults: faults.collect(), ..comparison })
+    let agreeing: Vec<_> = agreeing.difference(&comparison.differing).copied().collect();
+    faults.extend(blame::of_instructions(target, &differences, &agreeing, RIGHT));
+    Ok(Comparison { faults, ..comparison })
 }

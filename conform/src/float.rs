@@ -2,7 +2,7 @@
 
 use crate::bits::{Bits, lanes, mask, operand, signed};
 use rustc_apfloat::ieee::{Double, Half, Quad, Single, X87DoubleExtended};
-use rustc_apfloat::{Float, FloatConvert, Round, Status};
+use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};
 use std::cmp::Ordering::{Equal, Greater, Less};
 use tablesmith_backend::tables::Type;
 
@@ -68,6 +68,7 @@ pub fn apply(op: &str, ty: Type, operands: &[Bits]) -> Option<u128> {
             let fits = whole.value == if op == "fptosi" { signed(bits, result) as u128 } else { result };
             (fits && !whole.status.contains(Status::INVALID_OP)).then_some(result)?
         }
+        "exponent" => in_format!(from, F => normalized(F::from_bits(a))?.1 as u128),
         "sqrt" => square_root((from, a))?,
         _ if let Some(predicate) = op.strip_prefix("fcmp_") => compare(predicate, (from, a), b).into(),
         _ => in_format!(from, F => arithmetic::<F>(op, [a, b, c])).or_else(|| approximate(op, (from, a), b))?,
@@ -91,6 +92,16 @@ fn square_root(a: Bits) -> Option<u128> {
     (a.0.bits() <= 64 || square.value == widen(a)).then_some(root)
 }
 
+/// The fraction and the exponent of C's `frexp`.
+fn normalized<F: Float>(value: F) -> Option<(F, i32)> {
+    let mut exponent = 0;
+    value.is_finite().then(|| (value.frexp(&mut exponent), exponent))
+}
+
+fn underflows<F: Float>(result: StatusAnd<F>) -> bool {
+    result.value.is_denormal() || result.status.contains(Status::UNDERFLOW)
+}
+
 fn arithmetic<F: Float>(op: &str, operands: [u128; 3]) -> Option<u128> {
     let [a, b, c] = operands.map(F::from_bits);
     let rounded = |way| a.round_to_integral(way).value;
@@ -98,8 +109,8 @@ fn arithmetic<F: Float>(op: &str, operands: [u128; 3]) -> Option<u128> {
         "fadd" => (a + b).value,
         "fsub" => (a - b).value,
         "fmul" => (a * b).value,
-        // The runtime library that comes with Zig 0.16 gives twice such a quotient, which is no fault of a description.
-        "fdiv" if F::BITS == Quad::BITS && (a / b).value.is_denormal() => return None,
+        // Zig 0.16's runtime library is wrong where this underflows, through no fault of a description.
+        "fdiv" if F::BITS == Quad::BITS && underflows(a / b) => return None,
         "fdiv" => (a / b).value,
         "frem" => a.c_fmod(b).value,
         "fma" => a.mul_add(b, c).value,
@@ -122,6 +133,8 @@ fn arithmetic<F: Float>(op: &str, operands: [u128; 3]) -> Option<u128> {
         "ftrunc" => rounded(Round::TowardZero),
         "round" => rounded(Round::NearestTiesToAway),
         "rint" | "nearbyint" | "roundeven" => rounded(Round::NearestTiesToEven),
+        "frexp" => normalized(a)?.0,
+        "modf" if a.is_finite() => (a - rounded(Round::TowardZero)).value.copy_sign(a),
         "ldexp" => a.scalbn(operands[1] as i32),
         // Only so low a power does not depend on the order of the products.
         "powi" if operands[1] == 2 => (a * a).value,

@@ -3,7 +3,8 @@
 //! It serves the `tablesmith` command of the same version, and changes without notice.
 //!
 //! ```text
-//! tables -> catalog -> plan (operations, calls, frames, control, branches, mixtures) -> program -> session -> report
+//! tables -> catalog -> encodings, objects, probes                                       -> blame, coverage
+//!                   -> plan (operations, library, calls, frames...) -> program -> session -> blame, coverage
 //! ```
 //!
 //! In go a target and the user's commands that link and run. Out comes a message for each fault, at the line of the
@@ -14,29 +15,31 @@
 //! - The same seed gives the same tests, whatever the number of threads. So each job has its own random numbers.
 
 mod bits;
+mod blame;
 mod branches;
 mod calls;
 mod catalog;
 mod control;
-mod encodings;
+mod coverage;
 #[doc(hidden)]
-pub mod features;
+pub mod encodings;
+mod features;
 mod float;
 mod frames;
 mod ingredients;
 mod interpret;
+mod library;
 mod links;
 mod mixtures;
+mod objects;
 mod operations;
 mod plan;
 mod probes;
 mod program;
-mod report;
 mod room;
 pub mod samples;
 mod session;
 mod settings;
-mod suspicion;
 mod test;
 mod tester;
 mod tools;

@@ -1,13 +1,13 @@
 //! Chooses the tests. Each is compiled alone first, which tells what it uses and whether it compiles.
 
-use crate::branches::{Course, Layout};
+use crate::branches::{self, Course, Layout};
 use crate::calls::{self, Foreign};
 use crate::catalog::{Catalog, ItemId, Kind};
 use crate::operations::{self, Variant};
 use crate::room::Room;
 use crate::settings::Settings;
 use crate::test::Test;
-use crate::{control, features, frames, mixtures, program};
+use crate::{control, features, frames, library, mixtures, program};
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet};
 use tablesmith_backend::tables::tree::Shape;
@@ -17,6 +17,10 @@ use tablesmith_backend::tables::{Statement, Upper};
 const MAX_ATTEMPTS: usize = 48;
 /// Beyond this a test is costly, and one branch stands for all that have the same range.
 const LONG_BRANCH: u32 = 8 << 10;
+/// Beyond this a test is very costly, and a branch that has a meaning is left to its probes.
+const PROBED_BRANCH: u32 = 64 << 10;
+/// No test crosses more code than this.
+const LONGEST_BRANCH: u32 = 1 << 20;
 
 /// How many additions short of a limit a branch is tried. Its own code is in the distance too, and of no known size.
 const MARGINS: &[usize] = &[1, 2, 4, 8];
@@ -66,6 +70,8 @@ pub struct Plan {
 #[derive(Clone, Copy)]
 pub enum Job {
     Trees(ItemId),
+    /// For a library call whose function the linker lacks.
+    StandIn(ItemId),
     Convention(usize),
     Frames,
     Control,
@@ -89,14 +95,9 @@ struct ShortBranch {
 
 /// The jobs that can reach an item whose line holds `only`.
 pub fn jobs(catalog: &Catalog, only: Option<&str>) -> Vec<Job> {
-    let is_wanted = |kind: Kind, id: ItemId| {
-        let item = &catalog.items[id];
-        item.kind == kind && item.is_among(only)
-    };
-    let any = |kinds: &[Kind]| (0..catalog.items.len()).any(|id| kinds.iter().any(|&kind| is_wanted(kind, id)));
-    let trees = [Kind::Pattern, Kind::Expansion, Kind::LibraryCall]
-        .into_iter()
-        .flat_map(|kind| (0..catalog.items.len()).filter(move |&id| is_wanted(kind, id)).map(Job::Trees));
+    let any = |kinds: &[Kind]| kinds.iter().any(|&kind| catalog.wanted(kind, only).next().is_some());
+    let kinds = [Kind::Pattern, Kind::Expansion, Kind::LibraryCall];
+    let trees = kinds.into_iter().flat_map(|kind| catalog.wanted(kind, only)).map(Job::Trees);
     let conventions = (0..catalog.tables().conventions.len()).map(Job::Convention).filter(|_| any(&[Kind::Rule]));
     let others = [
         (Job::Branches, any(&[Kind::BranchRange])),
@@ -111,11 +112,12 @@ impl Job {
     pub fn plan(self, catalog: &Catalog, settings: &Settings) -> Plan {
         let target = catalog.tables();
         // A job's tests do not depend on which other jobs there are.
-        let own = if let Self::Trees(own) | Self::Convention(own) = self { own } else { 0 };
+        let own = if let Self::Trees(own) | Self::StandIn(own) | Self::Convention(own) = self { own } else { 0 };
         let rng = Rng::with_seed(settings.seed.rotate_left(32) ^ own as u64);
         let mut planner = Planner { catalog, settings, rng, plan: Plan::default() };
         let tests = match self {
             Self::Trees(item) => planner.trees(item),
+            Self::StandIn(item) => library::with_stand_in(catalog, item, &mut planner.rng).into_iter().collect(),
             Self::Convention(index) => planner.convention(index),
             Self::Branches => planner.branches(),
             Self::Frames => frames::tests(target, Room::of(target).limit(settings.stack), &mut planner.rng),
@@ -180,9 +182,9 @@ impl Planner<'_> {
         let item = &catalog.items[id];
         let wanted = self.variants(id);
         let body = catalog.tables().examples.patterns.get(id).map_or(&[][..], |pattern| pattern.0.body);
-        let checks_upper_bits = body.iter().any(|statement| {
-            matches!(*statement, Statement::Inst(opcode, _) if catalog.tables().instruction(opcode).upper != Upper::Unknown)
-        });
+        let extends = |opcode| catalog.tables().instruction(opcode).upper != Upper::Unknown;
+        let checks_upper_bits =
+            body.iter().any(|statement| matches!(*statement, Statement::Inst(opcode, _) if extends(opcode)));
         let mut tests = Vec::new();
         let mut is_reached = false;
         let mut seen = BTreeSet::new();
@@ -194,7 +196,11 @@ impl Planner<'_> {
                 break;
             }
             let variant = Variant { number, checks_upper_bits: checks_upper_bits && number != 1, layout: None };
-            let Some(test) = operations::test(catalog, id, tree, variant, &mut self.rng) else { continue };
+            let test = match library::takes_address(tree) {
+                true => library::test(target, id, tree, &mut self.rng),
+                false => operations::test(catalog, id, tree, variant, &mut self.rng),
+            };
+            let Some(test) = test else { continue };
             if !seen.insert(test.code.clone()) {
                 continue;
             }
@@ -204,7 +210,7 @@ impl Planner<'_> {
             }
             let Some(mut test) = self.compile(test.with_features(target, features)) else { continue };
             // The engines do not report library calls, but the object shows them.
-            if item.kind == Kind::LibraryCall && !test.needs.is_empty() {
+            if item.function.is_some_and(|function| test.needs.contains(function)) {
                 test.uses.insert(id);
             }
             let reaches = test.uses.contains(&id);
@@ -291,10 +297,20 @@ impl Planner<'_> {
             let user = short.iter().find(|branch| {
                 branch.uses.contains(&instruction.item) && is_jump == (branch.course == Course::Chooses)
             });
+            let has_meaning = catalog.meanings.iter().any(|each| usize::from(each.opcode.0) == opcode);
+            let longest = if has_meaning { PROBED_BRANCH } else { LONGEST_BRANCH };
+            let loads_from_island = catalog.tables().machine.instructions[opcode].label_page_bits().is_some();
             for &(limit, range) in &instruction.ranges {
                 let excuse = match user {
                     _ if limit > Room::of(self.catalog.tables()).limit(self.settings.code_size) => {
                         "it is beyond `--code-size`"
+                    }
+                    _ if limit > longest => "so long a branch is only probed, which takes a `Does`",
+                    _ if loads_from_island => {
+                        let test =
+                            branches::far_from_island(catalog.tables(), 2 * limit as usize / addition, &mut self.rng);
+                        tests.extend(self.compile(test));
+                        "no constant is loaded by it over a long way"
                     }
                     None => "no conditional branch uses it over a long way",
                     Some(_) if limit > LONG_BRANCH && !tried.insert((limit, is_jump)) => {

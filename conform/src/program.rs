@@ -36,7 +36,7 @@ pub fn compile(catalog: &Catalog, module: &str, verify: bool) -> Result<Compiled
 }
 
 impl Compiled {
-    fn file(&self) -> object::File<'_> {
+    pub fn file(&self) -> object::File<'_> {
         object::File::parse(&*self.object).expect("the compiler writes ELF")
     }
 

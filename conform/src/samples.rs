@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use tablesmith_backend::tables::{Constraint, Opcode, OperandInfo, OperandKind, Tables, Term};
 use tablesmith_isa::encoding::Code;
 use tablesmith_isa::instruction::Instruction;
+use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::{Label, Operand, Symbol};
 use tablesmith_isa::reading::Settings;
 use tablesmith_isa::reverse::{self, Effort};
@@ -18,6 +19,10 @@ const PICKS: usize = 1 << 16;
 const BRANCH_BITS: std::ops::Range<u32> = 5..30;
 /// How many registers a branch is tried with, since its short forms may take only some.
 const BRANCH_REGISTERS: usize = 32;
+
+/// The numbers that a pseudo-instruction is tried with. Assemblers differ on how they make large ones, and on
+/// whether they shorten an offset of 0.
+const SMALL_NUMBERS: [i64; 4] = [1, 2, 8, 12];
 
 const SYMBOL: Operand = Operand::Symbol(Symbol::Library(0), 0);
 
@@ -71,8 +76,7 @@ fn candidates(target: &Tables, info: &OperandInfo<'_>) -> Vec<Operand> {
 }
 
 /// A domain for each form of the instruction's addresses.
-fn domains(target: &Tables, instruction: &Instruction<'_>) -> Vec<Domain> {
-    let plain: Domain = instruction.operands.iter().map(|info| candidates(target, info)).collect();
+fn domains(target: &Tables, instruction: &Instruction<'_>, plain: &Domain) -> Vec<Domain> {
     let with_forms = |set: Vec<(usize, &[Term<'_>])>| {
         let mut domain = plain.clone();
         for (index, part) in set.into_iter().flat_map(|(first, form)| (first..).zip(form)) {
@@ -83,6 +87,15 @@ fn domains(target: &Tables, instruction: &Instruction<'_>) -> Vec<Domain> {
         domain
     };
     instruction.form_sets().into_iter().map(with_forms).collect()
+}
+
+fn tied(instruction: &Instruction<'_>, mut operands: Vec<Operand>) -> Vec<Operand> {
+    for (index, info) in instruction.operands.iter().enumerate() {
+        if let OperandKind::Reg(_, Constraint::Tied(result)) = info.kind {
+            operands[index] = operands[usize::from(result)];
+        }
+    }
+    operands
 }
 
 /// Whether its label counts from its page, so that its bytes depend on where a sample lies.
@@ -101,15 +114,11 @@ pub fn samples(target: &Tables) -> Result<Vec<Sample>, String> {
             continue;
         }
         let mut seen = BTreeSet::new();
-        for domain in domains(target, instruction) {
+        let plain = instruction.operands.iter().map(|info| candidates(target, info)).collect();
+        for domain in domains(target, instruction, &plain) {
             let longest = domain.iter().map(Vec::len).max().unwrap_or(1);
             for round in 0..longest + DRAWS {
-                let mut operands = draws.operands(&domain, round);
-                for (index, info) in instruction.operands.iter().enumerate() {
-                    if let OperandKind::Reg(_, Constraint::Tied(result)) = info.kind {
-                        operands[index] = operands[usize::from(result)];
-                    }
-                }
+                let operands = tied(instruction, draws.operands(&domain, round));
                 match sample(target, opcode, &operands) {
                     Some(sample) if seen.insert(sample.text.clone()) => all.push(sample),
                     None if instruction.expansions.is_empty() => {
@@ -152,6 +161,45 @@ pub(crate) fn assembly_samples(target: &Tables) -> Vec<Sample> {
     machine.opcodes().skip(target.examples.matched).filter(is_plain).flat_map(own).map(bundled).collect()
 }
 
+/// Texts of each pseudo-instruction, without their bytes.
+pub(crate) fn pseudo_samples(target: &Tables) -> Vec<Sample> {
+    let machine = &target.machine;
+    let values = |info: &OperandInfo<'_>| match info.kind {
+        OperandKind::Reg(_, Constraint::Class(class)) => {
+            machine.language.classes[usize::from(class.0)].iter().map(Operand::Reg).collect()
+        }
+        OperandKind::Imm(range) => {
+            let small = SMALL_NUMBERS.into_iter().filter(|&number| range.accepts(number));
+            let numbers: Vec<_> = small.map(Operand::Imm).collect();
+            if numbers.is_empty() { vec![Operand::Imm(range.min)] } else { numbers }
+        }
+        OperandKind::Label(range) => vec![Operand::Label(Label(0), 4 * range.step)],
+        _ => candidates(target, info),
+    };
+    let mut all = Vec::new();
+    for opcode in machine.opcodes().skip(target.examples.matched) {
+        let instruction = machine.instruction(opcode);
+        let syntax = instruction.reading.spellings;
+        if !instruction.is_macro() || syntax.is_empty() || instruction.reading.under != Settings::NONE {
+            continue;
+        }
+        // Its text is only ever read, so it takes another machine to print it.
+        let printer = Machine { instructions: &[Instruction { syntax, ..*instruction }], ..machine.clone() };
+        let domain = domains(target, instruction, &instruction.operands.iter().map(values).collect()).swap_remove(0);
+        let mut seen = BTreeSet::new();
+        for round in 0..SMALL_NUMBERS.len() {
+            // Each operand has another register, so that two which are swapped show.
+            let pick = |(index, values): (usize, &Vec<Operand>)| values[(round + index) % values.len()];
+            let operands = tied(instruction, domain.iter().enumerate().map(pick).collect());
+            let text = text(&printer, Opcode(0), &operands);
+            if seen.insert(text.clone()) {
+                all.push(Sample { opcode, operands, text, bytes: Vec::new(), relocations: Vec::new() });
+            }
+        }
+    }
+    all
+}
+
 fn encode(target: &Tables, opcode: Opcode, operands: &[Operand]) -> Option<Code<'static>> {
     let mut code = Code::default();
     target.machine.encode(opcode, operands, &mut code).then_some(code)
@@ -170,13 +218,23 @@ fn sample(target: &Tables, opcode: Opcode, operands: &[Operand]) -> Option<Sampl
             _ => relocations.push((fixup.offset, fixup.relocation.elf_type, fixup.bias)),
         }
     }
+    Some(Sample {
+        opcode,
+        operands: operands.to_vec(),
+        text: text(&target.machine, opcode, operands),
+        bytes,
+        relocations,
+    })
+}
+
+fn text(machine: &Machine<'_>, opcode: Opcode, operands: &[Operand]) -> String {
     let name = |text: &mut String, operand: Operand| match operand {
         Operand::Label(_, distance) => text.push_str(&format!(".{distance:+}")),
         _ => text.push_str("symbol"),
     };
     let mut text = String::new();
-    target.machine.print(opcode, operands, &name, &mut text);
-    Some(Sample { opcode, operands: operands.to_vec(), text, bytes, relocations })
+    machine.print(opcode, operands, &name, &mut text);
+    text
 }
 
 /// The powers of two at which a branch needs a longer encoding, or no longer has one.

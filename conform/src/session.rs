@@ -35,6 +35,14 @@ pub enum Verdict {
     NotRun(String),
 }
 
+impl Verdict {
+    pub fn failure(&self) -> Option<&str> {
+        if let Self::Failed(what) = self { Some(what) } else { None }
+    }
+}
+
+pub type Outcome<'t> = (&'t Test, Verdict);
+
 /// What the threads of one run share.
 pub struct Session<'a> {
     catalog: &'a Catalog,
@@ -99,7 +107,7 @@ impl<'a> Session<'a> {
 
     /// Adds to a linker's complaint the line of each section that it names.
     fn with_sections(&self, complaint: String) -> String {
-        let named = self.catalog.tables().examples.sections.iter().filter(|(name, _)| complaint.contains(name));
+        let named = self.catalog.tables().examples.origins.sections.iter().filter(|(name, _)| complaint.contains(name));
         let lines: String = named.map(|(name, line)| format!("\n{line}: section `{name}`")).collect();
         complaint.trim_end().to_owned() + &lines
     }
@@ -112,6 +120,11 @@ impl<'a> Session<'a> {
     /// Runs a module that ends as the driver does, with an object. The inner error is the linker's complaint.
     pub fn run_with_object(&self, module: &str, object: &[u8]) -> Result<Result<Run>> {
         Ok(self.execute(module, Company::Object(object), END)?.1)
+    }
+
+    /// Whether the linker has said that it does not find a function.
+    pub fn lacks(&self, function: &str) -> bool {
+        self.missing.lock().expect("no holder panics").contains(function)
     }
 
     pub fn note_crash(&self, run: &Run) {
@@ -241,8 +254,8 @@ impl<'a> Session<'a> {
     /// Learns from a linker's complaint which library functions it lacks. Any other complaint is an error.
     fn note_missing(&self, tests: &[&Test], complaint: String) -> Result<()> {
         let said = complaint.split_once('\n').map_or("", |(_, said)| said);
-        // Some linkers suggest a name that they do have.
-        let lines = said.lines().filter(|line| !line.contains("did you mean"));
+        // Some linkers suggest a name that they do have, and say where.
+        let lines = said.lines().filter(|line| !line.contains("did you mean") && !line.contains(">>> defined in"));
         let words: BTreeSet<_> =
             lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
         let needs = tests.iter().flat_map(|test| &test.needs);

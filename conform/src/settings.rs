@@ -8,6 +8,8 @@ use std::time::Duration;
 pub struct Settings {
     pub link: Tool,
     pub run: Tool,
+    /// Whether `run` is the simulator, which knows only the instructions that have a meaning.
+    pub is_simulated: bool,
     /// Judges the encodings.
     pub assembler: Option<Tool>,
     /// Makes the other half of C calls.
@@ -16,6 +18,8 @@ pub struct Settings {
     pub thread_locals: bool,
     /// Only the items whose line in a report holds this text are tested.
     pub only: Option<String>,
+    /// The first stage that finds a fault is the last.
+    pub fails_fast: bool,
     pub seed: u64,
     /// The bytes of stack that a program may use.
     pub stack: u32,

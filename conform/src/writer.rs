@@ -52,7 +52,7 @@ pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
 }
 
 /// A type as the names of intrinsics have it.
-fn suffix(ty: Type) -> String {
+pub fn suffix(ty: Type) -> String {
     let lanes = ty.lanes().map(|lanes| format!("v{lanes}")).unwrap_or_default();
     format!(".{lanes}{}{}", if ty.is_float() { 'f' } else { 'i' }, ty.element_bits())
 }

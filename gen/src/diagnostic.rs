@@ -108,6 +108,10 @@ impl Diagnostic {
         self.0.span.into_iter().chain(self.0.notes.iter().map(|note| note.0))
     }
 
+    pub fn has_leads(&self) -> bool {
+        !self.0.leads.is_empty()
+    }
+
     pub fn add_lead(&mut self, text: String) {
         self.0.leads.push(text);
     }

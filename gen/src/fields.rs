@@ -180,9 +180,10 @@ impl<'a> Record<'a> {
         self.locations().next().map(show_line).unwrap_or_default()
     }
 
-    /// Its file and line, and those of the `defm` that made it.
+    /// Its file and line, and those of the `defm` that made it, or of the record that has it from the prelude.
     pub(crate) fn source(self) -> String {
-        let outermost = self.locations().skip(1).last().map(show_line);
+        let outermost = self.own_places().pop().or(self.defms().next_back()).filter(|&place| place != self.span());
+        let outermost = outermost.map(|place| show_line(self.sources().line(place)));
         outermost.map_or_else(|| self.line(), |outermost| format!("{} from {outermost}", self.line()))
     }
 }

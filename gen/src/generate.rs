@@ -88,6 +88,7 @@ fn generate_all(
             let described = read::read_machine(&mut model, &mut meanings, &mut faults)?;
             check::direct::check(&model, &mut faults);
             check::both_ways::check(&model, &described, &mut faults, &mut warnings);
+            check::likeness::check(&model, described.machine, &mut warnings);
             meanings.drop_borrowed();
             if !faults.is_empty() {
                 return Err(Diagnostic::already_reported());
@@ -142,6 +143,7 @@ pub(crate) fn with_meanings(path: &Path, options: &Options, visit: &mut Visit<'_
                 }
                 Err(error) => faults.push(error),
             }
+            blame::follow(&records, &mut faults);
             errors.append(&mut faults);
         }
         if errors.is_empty() { Ok(()) } else { Err(Error::new(&records.sources, &errors)) }

@@ -163,6 +163,11 @@ impl Records {
         written.map(|()| output.0).map_err(|_| Error::new(&self.sources, &[fault()]))
     }
 
+    /// The name and the place of each `defvar` that a part of the text depends on.
+    pub(crate) fn defvars_behind(&self, text: Span) -> impl Iterator<Item = (&str, Span)> {
+        self.store.defvars.behind(vec![text]).into_iter().map(|defvar| (self.store.text(defvar.name), defvar.span))
+    }
+
     fn class_id(&self, name: &str) -> Option<RecordId> {
         self.store.classes.get(self.reader, self.store.find_symbol(name)?).copied()
     }
@@ -288,15 +293,38 @@ impl<'a> Record<'a> {
         self.data().statement()
     }
 
-    /// The name and the place of each `defvar` that its statement, or a loop or a `defm` round it, depends on.
-    pub(crate) fn defvars(self) -> impl Iterator<Item = (&'a str, Span)> {
-        let store = &self.records.store;
-        let makers = self.data().origins.iter().filter_map(|origin| match *origin {
-            Origin::Defm(span) | Origin::Loop(span, _) => Some(span),
-            Origin::Within(_) => None,
-        });
-        let found = store.defvars.behind(makers.chain([self.statement()]).collect());
-        found.into_iter().map(|defvar| (store.text(defvar.name), defvar.span))
+    pub(crate) fn is_class(self) -> bool {
+        self.data().kind == RecordKind::Class
+    }
+
+    /// The record in whose statement or classes a `Class<arguments>` stands.
+    fn owner(self) -> Option<Self> {
+        self.data().origins.iter().find_map(|origin| match *origin {
+            Origin::Within(id) => Some(Self { id, ..self }),
+            Origin::Defm(_) | Origin::Loop(..) => None,
+        })
+    }
+
+    /// Those of its name and its `defm`s that are not in the prelude. Without any, those of the record that it is in.
+    pub(crate) fn own_places(self) -> Vec<Span> {
+        let own = |record: Self| {
+            let places = [record.span()].into_iter().chain(record.defms());
+            places.filter(|&place| !self.sources().is_prelude(place)).collect::<Vec<_>>()
+        };
+        let mut owners = std::iter::successors(Some(self), |record| record.owner()).map(own);
+        owners.find(|places| !places.is_empty()).unwrap_or_default()
+    }
+
+    /// The value of the field that it stands in, if it is a `Class<arguments>`.
+    pub(crate) fn enclosing_value(self) -> Option<Span> {
+        self.owner()?.data().fields.iter().map(|field| field.span).find(|value| value.contains(self.span()))
+    }
+
+    /// The values that a `let` round its statement has given to its fields.
+    pub(crate) fn outer_lets(self) -> impl Iterator<Item = Span> {
+        let is_in = |record: Self, value: Span| record.statement().contains(value);
+        let values = self.data().fields.iter().map(|field| field.span);
+        values.filter(move |&value| !is_in(self, value) && !self.superclasses().any(|class| is_in(class, value)))
     }
 
     /// Where a field got its value, unless that is in the prelude.
@@ -454,6 +482,11 @@ impl<'a> Value<'a> {
     pub(crate) fn extent(self) -> (u16, u32) {
         let node = &self.records.store[self.id];
         (node.depth, node.weight)
+    }
+
+    /// Equal values have the same.
+    pub(crate) fn id(self) -> ValueId {
+        self.id
     }
 
     /// Whether it is `?`.

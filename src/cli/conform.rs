@@ -36,6 +36,9 @@ pub(super) struct Conform {
     /// Test only the items whose line in a report holds this text, such as `floats.td` or `sdiv`
     #[arg(long, value_name = "TEXT")]
     only: Option<String>,
+    /// Stop after the first stage that finds a fault: encodings, then meanings, then programs
+    #[arg(long)]
+    fail_fast: bool,
     /// Another number gives other inputs, constants and signatures
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -44,8 +47,8 @@ pub(super) struct Conform {
     #[arg(value_parser = clap::value_parser!(u32).range(4096..=1 << 30))]
     stack: u32,
     /// The longest branch to try
-    #[arg(long, value_name = "BYTES", default_value_t = 1 << 20)]
-    #[arg(value_parser = clap::value_parser!(u32).range(..=1 << 28))]
+    #[arg(long, value_name = "BYTES", default_value_t = 1 << 28)]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=1 << 29))]
     code_size: u32,
     /// A program that is silent for so long has hung
     #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
@@ -97,10 +100,12 @@ impl Conform {
         let settings = Settings {
             link,
             run,
+            is_simulated: simulates,
             assembler: self.assembler,
             compiler: self.compiler,
             thread_locals: self.thread_locals,
             only: self.only,
+            fails_fast: self.fail_fast,
             seed: self.seed,
             stack: self.stack,
             code_size: self.code_size,

@@ -69,7 +69,7 @@ enum Task {
     Flags(Selection),
     /// Suite: `tablesmith conform` on each built-in target.
     Conform(Selection),
-    /// Suite: faults planted in the descriptions, which `check` or `conform` must find.
+    /// Suite: faults planted in the descriptions, whose lines `check`, `prove` or `conform` must name.
     Mutants(mutants::Options),
     /// Suite: `tablesmith prove` on each built-in target and the tutorial's.
     Proofs(proofs::Options),

@@ -415,10 +415,26 @@ impl Platform {
         Ok(())
     }
 
-    /// The options that give `tablesmith conform` the reference tools.
-    pub fn conform_options(&self) -> Result<Vec<String>> {
+    /// An archive with the elementary functions, if its C library lacks them.
+    pub fn elementary_functions(&self) -> Result<Option<PathBuf>> {
+        let Runtime::Bare(toolchain) = &self.runtime else { return Ok(None) };
+        toolchain.elementary_functions().map(Some)
+    }
+
+    /// The options that give `tablesmith conform` the reference tools, with some archives for what its library lacks.
+    pub fn conform_options(&self, archives: &[PathBuf]) -> Result<Vec<String>> {
         let joined = |words: Vec<String>| shlex::try_join(words.iter().map(String::as_str));
-        let mut link = format!("{} {{in}} {} -o {{out}}", joined(self.linker()?)?, joined(self.libraries()?)?);
+        let mut libraries = self.libraries()?;
+        let end = libraries.iter().position(|word| word == "--end-group").unwrap_or(libraries.len());
+        libraries.splice(end..end, archives.iter().map(|archive| archive.display().to_string()));
+        if let Runtime::Bare(toolchain) = &self.runtime
+            && self.is_tiny()
+        {
+            libraries.insert(0, toolchain.floors()?.display().to_string());
+        }
+        // Each round of missing functions costs a new program.
+        libraries.extend((self.is_bare() && self.has_llvm()).then(|| "--error-limit=0".to_owned()));
+        let mut link = format!("{} {{in}} {} -o {{out}}", joined(self.linker()?)?, joined(libraries)?);
         if let Runtime::Zig { elf_flags: Some(flags), .. } = self.runtime {
             let patch = format!("printf \\\\{flags:o} | dd of=$0 bs=1 seek={E_FLAGS_32} conv=notrunc status=none");
             link = format!("sh -c '\"$@\" && {patch}' {{out}} {link}");

@@ -21,12 +21,24 @@ pub struct Examples {
     pub matched: usize,
     /// For the range of each operand, the members at which some condition of the description changes its answer.
     pub telling: &'static [(&'static Immediate<'static>, &'static [i64])],
+    pub origins: Origins,
+}
+
+/// The lines of the description that a fault may be laid to, beyond those that the tables have themselves.
+pub struct Origins {
     /// The name and the line of each section that the description adds to every object.
     pub sections: &'static [(&'static str, &'static str)],
-    /// The line and the title of each class, encoding, immediate and transform that others are made of.
-    pub ingredients: &'static [(&'static str, &'static str)],
-    /// For the line of a pattern, an instruction or a case, the indices of its `ingredients`.
-    pub recipes: &'static [(&'static str, &'static [usize])],
+    /// The first word and the line of each prefix.
+    pub prefixes: &'static [(&'static str, &'static str)],
+    /// The lines that give objects their `e_flags`.
+    pub elf_flags: &'static [&'static str],
+    /// The line, the title and the users of each class, `defvar`, loop or record that others are made of.
+    ///
+    /// Users are numbered through `lines`, the patterns and the opcodes in turn. A list has the start and the end of
+    /// each run of them.
+    pub ingredients: &'static [(&'static str, &'static str, &'static [u32])],
+    /// Those of the users that are neither patterns nor instructions, in order.
+    pub lines: &'static [&'static str],
 }
 
 impl Examples {

@@ -12,6 +12,8 @@ declare hidden void @code(ptr)
 
 @before = internal global [SIZE x i8] zeroinitializer, align 16
 @anchors = internal global [3 x WORD] zeroinitializer
+; The code may lie further off than a call reaches.
+@enter = internal global ptr @code
 @cursor = internal global ptr null
 @line = internal global [4200 x i8] zeroinitializer
 @length = internal global i32 0
@@ -176,7 +178,8 @@ start:
 next.row:
   %left = phi i32 [%rows, %start], [%left.next, %next.row]
   call void @apply()
-  call void @code(ptr @context)
+  %enter = load volatile ptr, ptr @enter
+  call void %enter(ptr @context)
   call void @report()
   call void @make_room()
   call void @put(i8 46)

@@ -3,11 +3,13 @@
 use super::harness::{Harness, check_words};
 use super::map::Map;
 use super::plan::Planner;
-use super::run::{Prober, Verdict, batches};
+use super::program::Trial;
+use super::run::{Prober, Verdict};
 use super::subject::Subject;
-use crate::catalog::{Catalog, ItemId};
-use crate::ingredients::Ingredients;
-use crate::report::{MAX_FAULTS, list_items};
+use crate::blame::{self, Difference};
+use crate::catalog::{Catalog, ItemId, Kind};
+use crate::coverage::list_items;
+use crate::room::Room;
 use crate::session::Session;
 use crate::settings::Settings;
 use crate::tools::Result;
@@ -15,14 +17,11 @@ use crate::workers::Workers;
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
-use tablesmith_backend::tables::{Constraint, OperandKind, Reg, Tables};
-
-/// What `sim` says of an instruction without a `Does`. That is no fault of the description.
-const NOT_SIMULATED: &str = "this cannot be simulated";
+use tablesmith_backend::tables::{Constraint, Opcode, OperandKind, Reg, Statement, Tables, Template};
 
 #[derive(Default)]
 pub struct Findings {
-    /// A message for each line whose instructions differ.
+    /// A message for each fault.
     pub faults: Vec<String>,
     pub reached: BTreeSet<ItemId>,
     /// Why the others were not.
@@ -33,55 +32,119 @@ pub struct Findings {
     pub tally: String,
 }
 
-/// Probes the instructions whose meanings `settings` asks for.
-pub fn find(catalog: &Catalog, settings: &Settings, session: &Session<'_>, workers: &Workers<'_>) -> Findings {
-    let wanted: BTreeSet<_> = catalog.wanted_meanings(settings.only.as_deref()).collect();
-    if wanted.is_empty() {
-        return Findings::default();
-    }
-    run(catalog, &wanted, settings.seed, session, workers).unwrap_or_else(|fault| Findings {
-        faults: vec![format!("error: {fault}")],
-        ..Findings::not_run(&wanted, "no probe could be run")
-    })
+/// The meaning of an instruction, or one of its ranges.
+#[derive(Clone, Copy)]
+struct Question<'a> {
+    subject: &'a Subject,
+    item: ItemId,
+    /// For a range, the distance at which it ends.
+    limit: Option<u32>,
 }
 
-fn run(
+impl<'a> Question<'a> {
+    fn plan(&self, planner: &Planner<'a>, seed: u64) -> Result<Vec<Trial<'a>>> {
+        let rng = &mut rng(seed, self.subject.opcode.0.into());
+        match self.limit {
+            Some(limit) => planner.far_trials(self.subject, limit, rng),
+            None => planner.trials(self.subject, rng),
+        }
+    }
+}
+
+fn rng(seed: u64, own: u64) -> Rng {
+    Rng::with_seed(seed.rotate_left(32) ^ own)
+}
+
+type Answer<'a> = (Question<'a>, Verdict);
+
+/// Probes the meanings and the ranges that `settings` asks for.
+///
+/// `wrong` has the instructions that have been reported, and gains those that differ.
+pub fn find(
     catalog: &Catalog,
-    wanted: &BTreeSet<ItemId>,
-    seed: u64,
+    settings: &Settings,
     session: &Session<'_>,
     workers: &Workers<'_>,
-) -> Result<Findings> {
+    wrong: &mut BTreeSet<Opcode>,
+) -> Findings {
     let target = catalog.tables();
     let subjects = catalog.meanings.iter().map(|each| Subject::new(target, each.opcode, each.item, each.text));
     let subjects: Vec<_> = subjects.collect();
-    let rng = |own: u64| Rng::with_seed(seed.rotate_left(32) ^ own);
-    let map = &Map::new(target, base_register(target, &subjects), &mut rng(u64::MAX));
-    check_words(map)?;
-    let harness = &match Harness::new(catalog.target, map) {
-        Ok(harness) => harness,
-        Err(reason) => return Ok(Findings::not_run(wanted, &reason)),
-    };
-    let planner = Planner { map, harness, subjects: &subjects };
-    let prober = Prober { map, harness, session };
-    if let Verdict::Differs(fault) = &prober.run(&[&[planner.idle(&mut rng(u64::MAX))]])?[0] {
-        if fault.contains(NOT_SIMULATED) {
-            return Ok(Findings::not_run(wanted, "`sim` cannot run a `StateWord`, so the probes need `--run`"));
-        }
-        return Err(broken_harness(target, fault));
+    let questions = questions(catalog, settings, &subjects);
+    if questions.is_empty() {
+        return Findings::default();
+    } else if settings.is_simulated && !can_simulate_words(catalog) {
+        return Findings::not_run(&questions, "`sim` cannot run a `StateWord`, so the probes need `--run`");
     }
+    let map = &Map::new(target, base_register(target, &subjects), &mut rng(settings.seed, u64::MAX));
+    let mut run = || {
+        check_words(map)?;
+        let harness = &match Harness::new(catalog.target, map) {
+            Ok(harness) => harness,
+            Err(reason) => return Ok(Findings::not_run(&questions, &reason)),
+        };
+        let planner = Planner { map, harness, subjects: &subjects };
+        let prober = Prober { map, harness, session };
+        if let Verdict::Differs(fault) = &prober.run(&[&[planner.idle(&mut rng(settings.seed, u64::MAX))]])?[0] {
+            return Err(broken_harness(target, fault));
+        }
+        let (mut ranges, meanings): (Vec<Question<'_>>, Vec<_>) =
+            questions.iter().partition(|each| each.limit.is_some());
+        let plans = workers.each("probing", &meanings, |asked| asked.plan(&planner, settings.seed));
+        let mut answers: Vec<_> = meanings.into_iter().zip(verdicts(&prober, workers, &plans)?).collect();
+        // A crash costs a new program, and these are large.
+        let differs = |(asked, verdict): &Answer<'_>, opcode: Opcode| {
+            asked.subject.opcode == opcode && matches!(verdict, Verdict::Differs(_))
+        };
+        ranges.retain(|range| !answers.iter().any(|answer| differs(answer, range.subject.opcode)));
+        ranges.sort_by_key(|range| range.limit);
+        let plans = workers.each("probing ranges", &ranges, |asked| asked.plan(&planner, settings.seed));
+        answers.extend(ranges.into_iter().zip(verdicts(&prober, workers, &plans)?));
+        Ok(Findings::of(catalog, map, &answers, wrong))
+    };
+    run().unwrap_or_else(|fault: String| Findings {
+        faults: vec![format!("error: {fault}")],
+        ..Findings::not_run(&questions, "no probe could be run")
+    })
+}
 
-    let wanted: Vec<_> = subjects.iter().filter(|subject| wanted.contains(&subject.item)).collect();
-    let plans = workers.each("probing", &wanted, |subject| planner.trials(subject, &mut rng(subject.opcode.0.into())));
-    let batches = batches(map, plans.iter().flatten());
+fn questions<'a>(catalog: &Catalog, settings: &Settings, subjects: &'a [Subject]) -> Vec<Question<'a>> {
+    let longest = Room::of(catalog.tables()).limit(settings.code_size);
+    let mut all = Vec::new();
+    for subject in subjects {
+        all.push(Question { subject, item: subject.item, limit: None });
+        let own = catalog.instructions.get(usize::from(subject.opcode.0)).filter(|_| subject.jumps());
+        let ranges = own.into_iter().flat_map(|own| &own.ranges).filter(|range| range.0 <= longest);
+        all.extend(ranges.map(|&(limit, item)| Question { subject, item, limit: Some(limit) }));
+    }
+    all.retain(|question| catalog.items[question.item].is_among(settings.only.as_deref()));
+    all
+}
+
+/// Whether all the instructions have a meaning by which states are read and written.
+fn can_simulate_words(catalog: &Catalog) -> bool {
+    fn has_meaning(catalog: &Catalog, body: Template) -> bool {
+        body.iter().all(|statement| {
+            let Statement::Inst(opcode, _) = *statement else { return true };
+            let instruction = catalog.tables().instruction(opcode);
+            catalog.meanings.iter().any(|each| each.opcode == opcode)
+                || instruction.is_macro() && instruction.expansions.iter().all(|case| has_meaning(catalog, case.body))
+        })
+    }
+    let mut words = catalog.tables().meanings.words.iter();
+    words.all(|word| has_meaning(catalog, word.read) && has_meaning(catalog, word.write))
+}
+
+/// Runs the trials of each plan. One that has none has the reason.
+fn verdicts(prober: &Prober<'_>, workers: &Workers<'_>, plans: &[Result<Vec<Trial<'_>>>]) -> Result<Vec<Verdict>> {
+    let batches = prober.batches(plans.iter().flatten());
     let verdicts = workers.each("running probes", &batches, |batch| prober.run(batch));
     let mut verdicts = verdicts.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten();
     let verdict = |plan: &Result<_>| match plan {
         Ok(_) => verdicts.next().expect("each plan has been run"),
         Err(reason) => Verdict::NotRun(reason.clone()),
     };
-    let outcomes: Vec<_> = wanted.into_iter().zip(plans.iter().map(verdict)).collect();
-    Ok(Findings::of(catalog, map, &outcomes))
+    Ok(plans.iter().map(verdict).collect())
 }
 
 fn broken_harness(target: &Tables, fault: &str) -> String {
@@ -108,44 +171,41 @@ fn base_register(target: &Tables, subjects: &[Subject]) -> Reg {
 }
 
 impl Findings {
-    fn not_run(items: &BTreeSet<ItemId>, reason: &str) -> Self {
-        Self { excuses: items.iter().map(|&item| (item, reason.to_owned())).collect(), ..Self::default() }
+    fn not_run(questions: &[Question<'_>], reason: &str) -> Self {
+        Self { excuses: questions.iter().map(|asked| (asked.item, reason.to_owned())).collect(), ..Self::default() }
     }
 
-    fn of(catalog: &Catalog, map: &Map, outcomes: &[(&Subject, Verdict)]) -> Self {
+    fn of(catalog: &Catalog, map: &Map, answers: &[Answer<'_>], wrong: &mut BTreeSet<Opcode>) -> Self {
         let mut findings = Self::default();
         let mut differences = Vec::new();
-        let mut all_rows = 0;
-        for (subject, verdict) in outcomes {
+        for (Question { subject, item, .. }, verdict) in answers {
             match verdict {
                 Verdict::NotRun(reason) => {
-                    findings.excuses.insert(subject.item, reason.clone());
+                    findings.excuses.insert(*item, reason.clone());
                     continue;
                 }
-                Verdict::Agrees(rows) => all_rows += rows,
-                Verdict::Differs(fault) => differences.push((&catalog.items[subject.item], fault)),
+                Verdict::Differs(what) if wrong.insert(subject.opcode) => {
+                    let item = &catalog.items[*item];
+                    let title = format!("{} {}", item.kind.name(), item.title);
+                    differences.push(Difference { opcode: subject.opcode, title, what: what.clone() });
+                }
+                Verdict::Differs(_) | Verdict::Agrees(_) => {}
             }
-            findings.reached.insert(subject.item);
+            findings.reached.insert(*item);
         }
-        let reached = outcomes.iter().map(|each| each.0).filter(|subject| findings.reached.contains(&subject.item));
-        findings.gaps = gaps(catalog, map, &reached.collect::<Vec<_>>());
+        let of_meanings = answers.iter().filter(|(asked, _)| catalog.items[asked.item].kind == Kind::Meaning);
+        let run: Vec<_> = of_meanings.filter(|(asked, _)| findings.reached.contains(&asked.item)).collect();
+        let subjects: Vec<_> = run.iter().map(|(asked, _)| asked.subject).collect();
+        let rows = run.iter().filter_map(|each| if let Verdict::Agrees(rows) = each.1 { Some(rows) } else { None });
+        let agreeing = rows.clone().count();
+        findings.gaps = gaps(catalog, map, &subjects);
         findings.tally = format!(
-            "{} meanings agree with the processor on {all_rows} rows of inputs, and {} differ.\n",
-            findings.reached.len() - differences.len(),
-            differences.len()
+            "{agreeing} meanings agree with the processor on {} rows of inputs, and {} differ.\n",
+            rows.sum::<usize>(),
+            run.len() - agreeing
         );
-        let sources = findings.reached.iter().map(|&item| catalog.items[item].source);
-        let differs = |source: &str| differences.iter().any(|each| each.0.source == source);
-        let ingredients = Ingredients::by_line(catalog.tables(), sources, differs);
-        let mut lines = differences.chunk_by(|a, b| a.0.source == b.0.source);
-        for line in lines.by_ref().take(MAX_FAULTS) {
-            let (item, fault) = line[0];
-            let more = if line.len() > 1 { format!(", nor are {} more there", line.len() - 1) } else { String::new() };
-            let made_of = ingredients.of_failed(item.source);
-            findings.faults.push(format!("error: {item} is not what the processor does{more}\n{fault}{made_of}"));
-        }
-        let rest = lines.flatten().count();
-        findings.faults.extend((rest > 0).then(|| format!("error: {rest} more meanings differ")));
+        let sound: Vec<_> = subjects.iter().map(|each| each.opcode).filter(|opcode| !wrong.contains(opcode)).collect();
+        findings.faults = blame::of_instructions(catalog.tables(), &differences, &sound, "what the processor does");
         findings
     }
 }

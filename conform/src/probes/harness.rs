@@ -153,6 +153,15 @@ impl Harness {
         code.bytes
     }
 
+    /// The code of a landing at an offset, which sets its mark and jumps to `leave`. `None` if that is too far.
+    pub fn landing(&self, map: &Map, landing: Landing, at: i64, leave: i64) -> Option<Vec<u8>> {
+        let mut code = self.padding(map, at.rem_euclid(self.align.into()) as usize);
+        code.extend(&self.marks[landing as usize]);
+        code.extend(jump(map.target, leave - at - code.len() as i64)?);
+        let room = (self.landing_size as usize).checked_sub(code.len())?;
+        Some([code, vec![0; room]].concat())
+    }
+
     /// The bytes that a context takes, with the copy of the caller's state after it.
     pub fn context_size(map: &Map) -> u32 {
         map.size + Owner::Caller.shift(map)

@@ -50,7 +50,7 @@ pub fn judge(map: &Map, probe: &Probe<'_>, row: &Row, addresses: Addresses, chan
     actual.written.clear();
     changed.iter().for_each(|&(offset, value)| actual.put(map.word_at(offset), value.into()));
     let landing = Landing::ALL.into_iter().find(|&landing| actual.get(map.mark(landing)) != 0);
-    let next = landing.map(|landing| addresses.probe.wrapping_add(probe.landing(landing).into()));
+    let next = landing.map(|landing| addresses.probe.wrapping_add_signed(probe.destination(landing)));
     let expected = &prediction.after;
     let mut touched = expected.written.iter().chain(&actual.written).filter(|field| field.offset() < map.size);
     if next == Some(prediction.next) && !touched.any(|&field| expected.differs(&actual, field)) {

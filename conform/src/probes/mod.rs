@@ -1,7 +1,7 @@
 //! Holds each instruction's `Does` against the processor.
 //!
 //! ```text
-//! subject -> plan (operands, probe, rows) -> program (harness) -> run -> judge (predict) -> findings
+//! subject -> plan (operands, probe, far, rows) -> program (harness) -> run -> judge (predict) -> findings
 //! ```
 //!
 //! A *probe* is one instruction with its operands chosen. The *context* is a block of memory with a copy of every
@@ -14,6 +14,7 @@
 //! - No instruction with a meaning is left out without a reason in the summary.
 
 mod context;
+mod far;
 mod findings;
 mod harness;
 mod judge;
@@ -28,4 +29,4 @@ mod run;
 mod subject;
 mod values;
 
-pub use findings::{Findings, find};
+pub use findings::find;

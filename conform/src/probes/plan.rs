@@ -1,5 +1,6 @@
 //! Decides which probes an instruction gets, or why it gets none.
 
+use super::far;
 use super::harness::Harness;
 use super::map::Map;
 use super::operands::Chooser;
@@ -10,11 +11,14 @@ use super::subject::{Subject, always_traps};
 use fastrand::Rng;
 use tablesmith_backend::tables::meanings::StateId;
 use tablesmith_backend::tables::{Constraint, OperandKind, Units};
+use tablesmith_isa::operand::Operand;
 
 /// The choices of operands that an instruction gets, unless an immediate has more members to go through.
 const PROBES: usize = 10;
 /// Most operands may be of no use, as the numbers of system registers are that a program cannot have.
 const MAX_DRAWS: usize = 400;
+/// A short form of a branch may take only a few of all its operands.
+const MAX_FAR_DRAWS: usize = 2000;
 const ROWS: usize = 16;
 /// Rounding has many more cases: each pair of kinds of float, in each mode.
 const ROUNDING_ROWS: usize = 64;
@@ -83,6 +87,34 @@ impl<'a> Planner<'a> {
             }
         }
         if trials.is_empty() { Err(obstacle.unwrap_or(unfit).to_owned()) } else { Ok(trials) }
+    }
+
+    /// Probes of a branch, forwards and backwards, near a distance at which an encoding of it ends.
+    pub fn far_trials(&self, subject: &'a Subject, limit: u32, rng: &mut Rng) -> Result<Vec<Trial<'a>>, String> {
+        self.check(subject)?;
+        let chooser = Chooser::new(self.map, subject, rng);
+        let mut trials = Vec::new();
+        for limit in [i64::from(limit), -i64::from(limit)] {
+            let mut draw = |turn: usize| {
+                let operands = chooser.draw(turn, 0, rng)?;
+                let distances = far::distances(self.map, subject, &operands, limit, rng)?;
+                let own = distances.into_iter().map(|distance| self.far_trial(subject, &operands, distance, rng));
+                own.collect::<Option<Vec<_>>>()
+            };
+            trials.extend((0..MAX_FAR_DRAWS).find_map(&mut draw).unwrap_or_default());
+        }
+        if trials.is_empty() { Err("no probe takes it so far".to_owned()) } else { Ok(trials) }
+    }
+
+    /// `None` unless some row jumps.
+    fn far_trial(&self, subject: &'a Subject, operands: &[Operand], distance: i64, rng: &mut Rng) -> Option<Trial<'a>> {
+        let mut probe = Probe::new(self.harness);
+        probe.aim_far(distance);
+        probe.push(self.map, subject, operands.to_vec(), rng).ok()?;
+        far::blocks(self.map, self.harness, &probe)?;
+        let drawer = Drawer::new(self.map, &probe, probe.inputs());
+        let rows = rows(&drawer, ROWS, rng).ok().filter(|rows| rows.iter().any(|row| drawer.jumps(row)))?;
+        Some(Trial { probe, rows })
     }
 
     /// Each step has registers of its own.

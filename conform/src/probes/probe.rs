@@ -34,6 +34,8 @@ pub struct Probe<'a> {
     /// Its landings are left empty.
     pub code: Vec<u8>,
     pub fixups: Vec<Fixup<'static>>,
+    /// The offset of a landing that lies apart from it, and takes the place of that on its side.
+    pub far: Option<i64>,
     landing_size: u32,
     slot_mark: Option<Vec<u8>>,
 }
@@ -43,7 +45,7 @@ impl<'a> Probe<'a> {
     pub fn new(harness: &Harness) -> Self {
         let code = [&vec![0; harness.landing_size as usize], &harness.arrive[..]].concat();
         let slot_mark = harness.slot_mark.clone();
-        Self { steps: Vec::new(), code, fixups: Vec::new(), landing_size: harness.landing_size, slot_mark }
+        Self { steps: Vec::new(), code, fixups: Vec::new(), far: None, landing_size: harness.landing_size, slot_mark }
     }
 
     pub fn entry(&self) -> u32 {
@@ -56,6 +58,31 @@ impl<'a> Probe<'a> {
             Landing::Next => self.code.len() as u32,
             Landing::Ahead => self.code.len() as u32 + self.landing_size,
         }
+    }
+
+    /// The offset at which a program is, once it has come to a landing.
+    pub fn destination(&self, landing: Landing) -> i64 {
+        match (landing, self.far) {
+            (Landing::Ahead, Some(far @ 1..)) | (Landing::Behind, Some(far @ ..0)) => far,
+            _ => self.landing(landing).into(),
+        }
+    }
+
+    /// Its code, with landings that jump to `leave`, which counts from its start. `None` if that is too far.
+    pub fn landed(&self, map: &Map, harness: &Harness, leave: i64) -> Option<Vec<u8>> {
+        let mut code = self.code.clone();
+        code.resize(self.size() as usize, 0);
+        for landing in Landing::ALL {
+            let at = self.landing(landing);
+            let own = harness.landing(map, landing, at.into(), leave)?;
+            code[at as usize..][..own.len()].copy_from_slice(&own);
+        }
+        Some(code)
+    }
+
+    /// Has the label of the next instruction lead to a landing at this distance.
+    pub fn aim_far(&mut self, distance: i64) {
+        self.far = Some(self.code.len() as i64 + distance);
     }
 
     /// With its landings.
@@ -75,7 +102,7 @@ impl<'a> Probe<'a> {
         let start = self.code.len() as u32;
         let goes_ahead = rng.bool();
         // The encoder takes the shortest form, which for many operands would leave the others unrun.
-        let wants_long_forms = rng.u8(0..4) == 0;
+        let wants_long_forms = rng.u8(0..4) == 0 && self.far.is_none();
         let slots = subject.instruction.delay_slots;
         let slot_mark = self.slot_mark.as_ref().filter(|_| slots != 0);
         let marks_slot = slot_mark.is_some();
@@ -85,7 +112,9 @@ impl<'a> Probe<'a> {
             let landing = if goes_ahead { start + size + self.landing_size } else { 0 };
             for operand in &mut operands {
                 *operand = match *operand {
-                    Operand::Label(label, _) => Operand::Label(label, i64::from(landing) - i64::from(start)),
+                    Operand::Label(label, _) => {
+                        Operand::Label(label, self.far.unwrap_or(landing.into()) - i64::from(start))
+                    }
                     Operand::Symbol(..) if subject.jumps() => Operand::Symbol(Symbol::Label(landing), 0),
                     Operand::Symbol(..) => Operand::Symbol(Symbol::Global(CONTEXT), SPOT as i32),
                     other => other,

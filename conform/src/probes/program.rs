@@ -1,7 +1,8 @@
 //! Joins probes and their rows into an object, and reads what the driver writes of them.
 
-use super::harness::{Harness, jump};
-use super::map::{Landing, Map};
+use super::far::{self, Floor};
+use super::harness::Harness;
+use super::map::Map;
 use super::predict::Addresses;
 use super::probe::{CONTEXT, Probe};
 use super::rows::{PAGE, Row};
@@ -69,24 +70,39 @@ impl Symbols for Names {
 
 impl Trial<'_> {
     /// About how many bytes of a program it takes.
-    pub fn size(&self, map: &Map) -> usize {
+    pub fn size(&self, map: &Map, harness: &Harness) -> usize {
+        let ways_out = if self.probe.far.is_some() { 2 * harness.leave.len() } else { 0 };
         let changes = self.rows.iter().map(|row| row.0.len()).sum::<usize>();
-        self.probe.size() as usize + changes * (size_of::<u32>() + map.word as usize)
+        self.probe.size() as usize + ways_out + changes * (size_of::<u32>() + map.word as usize)
     }
 }
 
-/// A probe that starts at an offset, with landings that jump to `leave`. `None` if that is too far.
-fn landed(map: &Map, harness: &Harness, probe: &Probe<'_>, start: usize, leave: usize) -> Option<Vec<u8>> {
-    let mut code = probe.code.clone();
-    code.resize(probe.size() as usize, 0);
-    for (landing, mark) in Landing::ALL.into_iter().zip(&harness.marks) {
-        let at = probe.landing(landing) as usize;
-        let mark = [&harness.padding(map, at), &mark[..]].concat();
-        let onward = jump(map.target, leave as i64 - (start + at + mark.len()) as i64)?;
-        let room = &mut code[at..][..harness.landing_size as usize];
-        room.get_mut(..mark.len() + onward.len())?.copy_from_slice(&[&mark[..], &onward].concat());
+/// The code of some probes one after another, and the offset of each.
+fn in_a_row(map: &Map, harness: &Harness, trials: &[&Trial<'_>]) -> Option<(Vec<u8>, Vec<u32>)> {
+    let mut code = harness.enter.clone();
+    let mut offsets = Vec::new();
+    let mut leave = None;
+    for Trial { probe, .. } in trials {
+        code.extend(harness.padding(map, code.len()));
+        let landed = |leave: usize, start: usize| probe.landed(map, harness, leave as i64 - start as i64);
+        let bytes = leave.and_then(|leave| landed(leave, code.len())).or_else(|| {
+            let nearer = *leave.insert(code.len());
+            code.extend(&harness.leave);
+            code.extend(harness.padding(map, code.len()));
+            landed(nearer, code.len())
+        })?;
+        offsets.push(code.len() as u32);
+        code.extend(bytes);
     }
-    Some(code)
+    Some((code, offsets))
+}
+
+/// The same for probes with far landings.
+fn far_apart(map: &Map, harness: &Harness, trials: &[&Trial<'_>]) -> Option<(Vec<u8>, Vec<u32>)> {
+    let mut floor = Floor::new(harness.enter.clone());
+    let offsets = trials.iter().map(|trial| Some(floor.place(far::blocks(map, harness, &trial.probe)?) as u32));
+    let offsets = offsets.collect::<Option<_>>()?;
+    Some((floor.bytes(), offsets))
 }
 
 fn script(map: &Map, trials: &[&Trial<'_>], offsets: &[u32]) -> Vec<u8> {
@@ -116,20 +132,11 @@ fn driver(map: &Map) -> String {
 
 impl Program {
     pub fn new(map: &Map, harness: &Harness, trials: &[&Trial<'_>]) -> Result<Self, String> {
-        let mut code = Fragment { bytes: harness.enter.clone(), ..Fragment::default() };
-        let mut offsets = Vec::new();
-        let mut leave = None;
-        for Trial { probe, .. } in trials {
-            code.bytes.extend(harness.padding(map, code.bytes.len()));
-            let bytes = leave.and_then(|leave| landed(map, harness, probe, code.bytes.len(), leave)).or_else(|| {
-                let nearer = *leave.insert(code.bytes.len());
-                code.bytes.extend(&harness.leave);
-                code.bytes.extend(harness.padding(map, code.bytes.len()));
-                landed(map, harness, probe, code.bytes.len(), nearer)
-            });
-            let start = code.bytes.len() as u32;
-            code.bytes.extend(bytes.ok_or("the target's `Jump` reaches too short a way for probes")?);
-            offsets.push(start);
+        let is_far = trials.iter().any(|trial| trial.probe.far.is_some());
+        let laid_out = if is_far { far_apart(map, harness, trials) } else { in_a_row(map, harness, trials) };
+        let (bytes, offsets) = laid_out.ok_or("the target's `Jump` reaches too short a way for probes")?;
+        let mut code = Fragment { bytes, ..Fragment::default() };
+        for (Trial { probe, .. }, &start) in trials.iter().zip(&offsets) {
             for fixup in &probe.fixups {
                 let Operand::Symbol(symbol, addend) = fixup.operand else { unreachable!("labels are filled in") };
                 let symbol = if let Symbol::Label(offset) = symbol { Symbol::Label(start + offset) } else { symbol };
@@ -139,7 +146,8 @@ impl Program {
         }
         let mut object = Object::new(&map.target.machine, &Names);
         let read_only = SectionKey::plain(".rodata", Contents::ReadOnly);
-        let text = SectionKey::plain(".text", Contents::Code);
+        // Within `.text`, a long way would part the driver from the library.
+        let text = SectionKey::plain(if is_far { ".far_probes" } else { ".text" }, Contents::Code);
         object.add_function(CODE, Placement { code: text, jump_tables: read_only.clone(), align: ALIGNMENT }, &code);
         let baseline = map.baseline.bytes()[..map.size as usize].to_vec();
         for (id, bytes) in [(BASELINE, baseline), (SCRIPT, script(map, trials, &offsets))] {

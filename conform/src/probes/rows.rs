@@ -126,6 +126,12 @@ impl<'a> Drawer<'a> {
         Ok(row)
     }
 
+    /// Whether a row leads anywhere but to the next instruction.
+    pub fn jumps(&self, row: &Row) -> bool {
+        let prediction = Prediction::of(self.map, self.probe, &row.context(self.map, self.addresses), self.addresses);
+        prediction.target == Some(prediction.next)
+    }
+
     /// Whether its accesses move with the context. Among few addresses, one may lie in the window by chance.
     fn follows_context(&self, row: &Row) -> bool {
         let elsewhere = Addresses { context: self.addresses.context + u64::from(PAGE), ..self.addresses };

@@ -24,25 +24,25 @@ pub struct Prober<'a> {
     pub session: &'a Session<'a>,
 }
 
-/// Cuts the instructions, in their order, into programs.
-pub fn batches<'t, 'a>(map: &Map, plans: impl Iterator<Item = &'t Vec<Trial<'a>>>) -> Vec<Vec<&'t [Trial<'a>]>> {
-    let mut batches = Vec::<Vec<&[Trial<'_>]>>::new();
-    let mut size = 0;
-    for trials in plans {
-        let own = trials.iter().map(|trial| trial.size(map)).sum::<usize>();
-        size += own;
-        match batches.last_mut() {
-            Some(batch) if size < Room::of(map.target).program() => batch.push(trials),
-            _ => {
-                batches.push(vec![trials]);
-                size = own;
+impl Prober<'_> {
+    /// Cuts the instructions, in their order, into programs.
+    pub fn batches<'t, 'a>(&self, plans: impl Iterator<Item = &'t Vec<Trial<'a>>>) -> Vec<Vec<&'t [Trial<'a>]>> {
+        let mut batches = Vec::<Vec<&[Trial<'_>]>>::new();
+        let mut size = 0;
+        for trials in plans {
+            let own = trials.iter().map(|trial| trial.size(self.map, self.harness)).sum::<usize>();
+            size += own;
+            match batches.last_mut() {
+                Some(batch) if size < Room::of(self.map.target).program() => batch.push(trials),
+                _ => {
+                    batches.push(vec![trials]);
+                    size = own;
+                }
             }
         }
+        batches
     }
-    batches
-}
 
-impl Prober<'_> {
     /// Runs the trials of some instructions in one program, and those after a crash in another.
     pub fn run(&self, batch: &[&[Trial<'_>]]) -> Result<Vec<Verdict>> {
         let mut verdicts = Vec::new();
@@ -52,9 +52,13 @@ impl Prober<'_> {
             let program = Program::new(self.map, self.harness, &trials)?;
             let run = match self.session.run_with_object(&program.driver, &program.object)? {
                 Ok(run) => run,
-                Err(complaint) if trials.iter().all(|trial| trial.probe.fixups.is_empty()) => return Err(complaint),
-                Err(_) => {
-                    verdicts.extend(self.run_apart(waiting)?);
+                Err(complaint) => {
+                    let reason = match trials[0].probe.far {
+                        Some(_) => "the linker refuses so long a program",
+                        None if trials.iter().all(|trial| trial.probe.fixups.is_empty()) => return Err(complaint),
+                        None => "the linker refuses its relocation",
+                    };
+                    verdicts.extend(self.run_apart(waiting, reason)?);
                     break;
                 }
             };
@@ -74,10 +78,11 @@ impl Prober<'_> {
         Ok(verdicts)
     }
 
-    /// A program that may be loaded anywhere cannot have every relocation. Halving finds whose is refused.
-    fn run_apart(&self, batch: &[&[Trial<'_>]]) -> Result<Vec<Verdict>> {
+    /// A program that may be loaded anywhere cannot have every relocation, nor one for a board every length. Halving
+    /// finds whose is refused.
+    fn run_apart(&self, batch: &[&[Trial<'_>]], reason: &str) -> Result<Vec<Verdict>> {
         if batch.len() == 1 {
-            return Ok(vec![Verdict::NotRun("the linker refuses its relocation".to_owned())]);
+            return Ok(vec![Verdict::NotRun(reason.to_owned())]);
         }
         let (first, second) = batch.split_at(batch.len() / 2);
         Ok([self.run(first)?, self.run(second)?].concat())

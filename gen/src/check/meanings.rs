@@ -15,6 +15,7 @@ pub(crate) fn check<'a>(model: &Model<'a>, meanings: &Meanings<'a>, coverage: &C
     }
     let earlier = errors.len();
     let mut faulty = FxHashSet::default();
+    let mut held = Vec::new();
     claims::for_each(model, meanings, &coverage.rules.uses(), &mut |subject, draft| {
         // The prelude's expansions are the same for everyone, so they are left to `prove`.
         if subject.record.layer() == Layer::Prelude || faulty.contains(&subject.record.id) {
@@ -29,6 +30,9 @@ pub(crate) fn check<'a>(model: &Model<'a>, meanings: &Meanings<'a>, coverage: &C
         if let Some(fault) = trial::counterexample(&claim).and_then(|inputs| claim.refutation(&subject, &inputs)) {
             faulty.insert(subject.record.id);
             errors.push(fault);
+        } else {
+            held.push(claim.suspects(&subject));
         }
     });
+    crate::blame::follow_claims(model.records, &mut errors[earlier..], &held);
 }

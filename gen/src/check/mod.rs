@@ -22,6 +22,7 @@ mod findings;
 pub(crate) mod frame;
 mod hardening;
 mod instructions;
+pub(crate) mod likeness;
 mod lists;
 mod lowering;
 mod macros;

@@ -163,6 +163,11 @@ impl Claim {
         self.failing(&values).is_some()
     }
 
+    /// The record that makes it, and the instructions that it runs.
+    pub fn suspects(&self, subject: &Subject<'_>) -> Vec<Suspect> {
+        [subject.record.as_suspect()].into_iter().chain(self.instructions.iter().copied()).collect()
+    }
+
     /// The fault that some inputs show, if they show one.
     pub fn refutation(&self, subject: &Subject<'_>, inputs: &[u128]) -> Option<Diagnostic> {
         let mut values = Vec::new();
@@ -188,7 +193,7 @@ impl Claim {
         let fault = self.transforms.iter().copied().fold(fault, Diagnostic::with_transform);
         let fault = self.macros.iter().copied().fold(fault, Diagnostic::with_macro);
         let fault = self.relocations.iter().fold(fault, |fault, &span| fault.note(span, "it uses this relocation"));
-        let fault = fault.suspecting([subject.record.as_suspect()]).suspecting(self.instructions.iter().copied());
+        let fault = fault.suspecting(self.suspects(subject));
         let example: Vec<_> = with.into_iter().chain(outcome).collect();
         Some(if example.is_empty() { fault } else { fault.help(example.join(": ")) })
     }

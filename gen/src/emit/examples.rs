@@ -4,7 +4,6 @@ use super::code::{Code, Struct, atom, call, rows, slice, text, tuple};
 use super::emitter::Emitter;
 use super::names::Names;
 use super::writer::Writer;
-use crate::ingredients::Recipes;
 use crate::model::operands::Kind;
 use crate::model::tree::{Node, Shape};
 use crate::records::Record;
@@ -61,13 +60,6 @@ impl Emitter<'_, '_> {
         rows(self.model.helpers.iter().filter(|record| record.is_a("AssemblyHelper")).map(helper).collect())
     }
 
-    fn sections(&self) -> Code {
-        let section = |record: Record<'_>| {
-            tuple(vec![text(record.at("Name").text().unwrap_or_default()), text(&record.source())])
-        };
-        rows(self.model.records.derived_from("ObjectSection").map(section).collect())
-    }
-
     pub(super) fn examples(&self, out: &mut Writer) {
         let model = self.model;
         let mut subtrees = Subtrees::default();
@@ -83,10 +75,6 @@ impl Emitter<'_, '_> {
         }
         let lowerings = self.names.lowerings.used().into_iter().filter(|((id, ..), _)| id.is_some());
         let lowerings = lowerings.map(|(_, name)| atom(name).after("&lowering::"));
-        let recipes = Recipes::of(model.records);
-        let ingredients = recipes.ingredients.iter().map(|(line, title)| tuple(vec![text(line), text(title)]));
-        let by_line = recipes.by_line.iter();
-        let by_line = by_line.map(|(line, parts)| tuple(vec![text(line), slice(parts.iter().map(atom).collect())]));
         let examples = Struct::tall("Examples")
             .field("patterns", atom("PATTERN_TREES"))
             .field("lowerings", slice(lowerings.collect()))
@@ -95,14 +83,12 @@ impl Emitter<'_, '_> {
             .field("assembly_helpers", self.assembly_helpers())
             .field("matched", atom(model.instructions.ids().filter(|&opcode| model.is_matched(opcode)).count()))
             .field("telling", self.telling())
-            .field("sections", self.sections())
-            .field("ingredients", slice(ingredients.collect()))
-            .field("recipes", slice(by_line.collect()));
+            .field("origins", self.origins());
         out.gap();
         out.comment("What `conform` makes its tests from, and `explain` its reasons.");
         out.open("inspect!");
         out.open("mod inspected");
-        out.line("use super::{examples::Examples, tree::Node, tree::Shape, *};");
+        out.line("use super::{examples::Examples, examples::Origins, tree::Node, tree::Shape, *};");
         out.item("pub static EXAMPLES: Examples", &examples.end());
         out.doc("What each pattern matches, as `Node(shape, types, type variable, name, operands)`.");
         out.item("static PATTERN_TREES: &[(&Pattern, Node)]", &rows(patterns));

@@ -29,6 +29,7 @@ mod linking;
 mod matcher;
 mod meanings;
 mod names;
+mod origins;
 mod registers;
 mod requests;
 mod scheduling;

@@ -74,10 +74,12 @@ pub fn prove(
             Err(obstacle) => Verdict::Undecided(obstacle.to_string()),
         };
         let mut faults = Vec::new();
+        let mut held = Vec::new();
         for (index, verdict) in on_all_threads(drafts.len(), settings.threads, &settle, progress) {
             let subject = &subjects[index];
             match verdict {
                 Verdict::Proved | Verdict::Remembered => {
+                    held.extend(drafts[index].iter().map(|claim| claim.suspects(subject)));
                     proof.proved += 1;
                     proof.remembered += usize::from(matches!(verdict, Verdict::Remembered));
                 }
@@ -88,7 +90,7 @@ pub fn prove(
                 Verdict::Undecided(reason) => proof.undecided.push(format!("{}: {reason}", subject.headline())),
             }
         }
-        crate::blame::follow(model.records, &mut faults);
+        crate::blame::follow_claims(model.records, &mut faults, &held);
         let render = |fault: &Diagnostic| fault.render(&model.records.sources, annotate_snippets::Level::ERROR);
         proof.refuted.extend(faults.iter().map(render));
     })?;

@@ -187,12 +187,11 @@ def PC : Register<"pc", dwarf = 0>;"#,
                |     ^^^
                |
                = help: if that is meant, write `let AliasOf = ADD;`
-               = note: made of: toy.td:36: `Fields`
                = note: made of: toy.td:35: class `Three`
-               = note: made of: toy.td:25: class `Fields`
-               = note: made of: toy.td:48: defvar `arithmetic`
-               = note: made of: toy.td:50: defvar `op`
                = note: made of: toy.td:51: defvar `name`
+               = note: made of: toy.td:50: defvar `op`
+               = note: made of: toy.td:48: defvar `arithmetic`
+               = note: made of: toy.td:25: class `Fields`
             note: this is the other
               --> toy.td:52:7
                |

@@ -202,6 +202,10 @@ impl Layout {
     ) -> Result<bool, Error> {
         if stream.literals.is_empty() || *placings > 0 {
             let Some(miss) = self.reaches.iter().find(|reach| !self.is_reached(machine, reach)) else {
+                for reach in self.reaches.iter().filter(|_| self.observer.is_some()) {
+                    let distance = self.offset_of(reach.label).wrapping_sub(self.offset(reach.mark)) as i32;
+                    self.note(Event::Branch(reach.opcode, distance.into()));
+                }
                 return Ok(true);
             };
             let Entry { item, origin } = stream.entries[miss.entry];

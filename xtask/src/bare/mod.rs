@@ -24,6 +24,14 @@ const MATHEMATICS: &str = "\
     common/sf_scalbn math/s_frexp math/sf_frexp common/s_modf common/sf_modf math/e_sqrt math/ef_sqrt math/e_fmod \
     math/ef_fmod math/e_pow math/s_sin math/s_cos math/k_sin math/k_cos math/e_rem_pio2 math/k_rem_pio2";
 
+/// Those of a further archive, with the elementary functions.
+const ELEMENTARY: &str = "\
+    math/e_acos math/ef_acos math/e_asin math/ef_asin math/s_atan math/sf_atan math/e_atan2 math/ef_atan2 \
+    math/e_cosh math/ef_cosh math/e_sinh math/ef_sinh math/s_tanh math/sf_tanh math/e_exp math/ef_exp \
+    common/s_expm1 common/sf_expm1 math/e_log math/ef_log math/e_log10 math/ef_log10 math/ef_pow \
+    math/s_tan math/sf_tan math/k_tan math/kf_tan math/sf_sin math/sf_cos math/kf_sin math/kf_cos \
+    math/ef_rem_pio2 math/kf_rem_pio2";
+
 /// The outside tools of one processor.
 #[derive(Debug, Hash, PartialEq, Eq)]
 pub struct Toolchain {
@@ -94,6 +102,18 @@ impl Toolchain {
             let objects = sources.iter().map(|source| self.object(source)).collect::<Result<Vec<_>>>()?;
             Command::new("llvm-ar-22").arg("qc").arg(archive).args(objects).run()
         })
+    }
+
+    /// An archive with the rest of the functions that the compiler may call on a `float` or a `double`, but for `fma`.
+    pub fn elementary_functions(&self) -> Result<PathBuf> {
+        let libm = newlib()?.join("libm");
+        let sources = ELEMENTARY.split_whitespace().map(|name| libm.join(name).with_extension("c"));
+        self.archive("libelementary.a", &sources.chain([folder().join("elementary.c")]).collect::<Vec<_>>())
+    }
+
+    /// An archive with a `floor` and a `ceil` that are right where `int` has 16 bits.
+    pub fn floors(&self) -> Result<PathBuf> {
+        self.archive("libfloors.a", &[folder().join("floors.c")])
     }
 
     /// The words that follow the objects in a link. They change with all that they name.

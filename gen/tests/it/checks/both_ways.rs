@@ -17,7 +17,7 @@ def LOW : AssemblyInstruction<(ins GPR:$a), "low $a", [Using<0x50, (derive 0:$b,
               |     ^^^
               |
               = help: if that is meant, give the one to be read a greater `Preference`
-              = note: made of: toy.td:29: `Fields`
+              = note: made of: toy.td:29: class `Using`
               = note: made of: toy.td:25: class `Fields`
             note: this is the other
              --> target.td:3:5
@@ -86,7 +86,7 @@ def WAIT : AssemblyInstruction<(ins UImm<3>:$n), "wait $n", [Using<0x50, (derive
               |
               = help: each operand must be in its bits, and a transform may need an `Undo`; or write `let Decodes = 0;`
               = note: made of: target.td:3: `squared`
-              = note: made of: toy.td:29: `Fields`
+              = note: made of: toy.td:29: class `Using`
               = note: made of: toy.td:25: class `Fields`
         "#]],
     );
@@ -104,7 +104,7 @@ def WAIT : AssemblyInstruction<(ins UImm<17>:$c), "wait $c", [Using<0x50, (deriv
             3 | def WAIT : AssemblyInstruction<(ins UImm<17>:$c), "wait $c", [Using<0x50, (derive 0:$a, 0:$b)>]>;
               |     ^^^^
               |
-              = note: made of: toy.td:29: `Fields`
+              = note: made of: toy.td:29: class `Using`
               = note: made of: toy.td:25: class `Fields`
         "#]],
     );

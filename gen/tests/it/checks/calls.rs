@@ -8,12 +8,14 @@ fn type_that_no_rule_places() {
     changed(
         &[("CCIfType<[f32], [CCAssignToReg<FloatArgs>]>, ", ""), (", CCAssignToStack<4, 4>", "")],
         expect![[r#"
-        error: no rule of `C` places an argument that is f32
-           --> toy.td:114:19
-            |
-        114 |   let Arguments = [CCPromoteToType<i32>,
-            |                   ^^^^^^^^^^^^^^^^^^^^^^
-    "#]],
+            error: no rule of `C` places an argument that is f32
+               --> toy.td:114:19
+                |
+            114 |   let Arguments = [CCPromoteToType<i32>,
+                |                   ^^^^^^^^^^^^^^^^^^^^^^
+                |
+                = note: made of: toy.td:111: `IntArgs`
+        "#]],
     );
 }
 
@@ -44,18 +46,19 @@ fn rule_for_registers_of_another_type() {
         "CCIfType<[f32], [CCAssignToReg<FloatArgs>]>",
         "CCIfType<[f32], [CCAssignPartsToReg<IntArgs>]>",
         expect![[r#"
-        error: this `CCAssignPartsToReg` can never fire: no value that it could take gets here
-           --> toy.td:114:37
-            |
-        114 |   let Arguments = [CCIfType<[f32], [CCAssignPartsToReg<IntArgs>]>, CCPromoteToType<i32>,
-            |                                     ^^^^^^^^^^^^^^^^^^^^^^^^^^^
-            |
-        note: in `Arguments` of `C`
-           --> toy.td:114:19
-            |
-        114 |   let Arguments = [CCIfType<[f32], [CCAssignPartsToReg<IntArgs>]>, CCPromoteToType<i32>,
-            |                   ----------------------------------------------------------------------
-    "#]],
+            error: this `CCAssignPartsToReg` can never fire: no value that it could take gets here
+               --> toy.td:114:37
+                |
+            114 |   let Arguments = [CCIfType<[f32], [CCAssignPartsToReg<IntArgs>]>, CCPromoteToType<i32>,
+                |                                     ^^^^^^^^^^^^^^^^^^^^^^^^^^^
+                |
+                = note: made of: toy.td:111: `IntArgs`
+            note: in `Arguments` of `C`
+               --> toy.td:114:19
+                |
+            114 |   let Arguments = [CCIfType<[f32], [CCAssignPartsToReg<IntArgs>]>, CCPromoteToType<i32>,
+                |                   ----------------------------------------------------------------------
+        "#]],
     );
 }
 

@@ -161,12 +161,14 @@ fn offset_that_no_case_holds() {
         "Always<[(LI $dst, $offset), (ADD $dst, $dst, $base)]>",
         "",
         expect![[r#"
-        error: `Address` cannot hold 32768: no case applies
-           --> toy.td:136:17
-            |
-        136 |   let Address = [Case<(when simm16:$offset), [(ADDI $dst, $base, $offset)]>,
-            |                 ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
-    "#]],
+            error: `Address` cannot hold 32768: no case applies
+               --> toy.td:136:17
+                |
+            136 |   let Address = [Case<(when simm16:$offset), [(ADDI $dst, $base, $offset)]>,
+                |                 ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+                |
+                = note: made of: toy.td:13: `simm16`
+        "#]],
     );
 }
 
@@ -212,10 +214,10 @@ fn distance_that_the_relocation_cuts() {
             45 |     : Instruction<(outs), (ins near:$target), name#"\t$target",
                |                                     ^^^^^^^
                |
-               = note: made of: toy.td:23: `R_BRANCH`
-               = note: made of: toy.td:31: `Distance`
-               = note: made of: toy.td:46: `Bytes`
                = note: made of: toy.td:44: class `Branch`
+               = note: made of: toy.td:33: `near`
+               = note: made of: toy.td:31: `Distance`
+               = note: made of: toy.td:23: `R_BRANCH`
             note: in `BNZ`
               --> toy.td:78:5
                |
@@ -228,10 +230,10 @@ fn distance_that_the_relocation_cuts() {
             45 |     : Instruction<(outs), (ins near:$target), name#"\t$target",
                |                                     ^^^^^^^
                |
-               = note: made of: toy.td:23: `R_BRANCH`
-               = note: made of: toy.td:31: `Distance`
-               = note: made of: toy.td:46: `Bytes`
                = note: made of: toy.td:44: class `Branch`
+               = note: made of: toy.td:33: `near`
+               = note: made of: toy.td:31: `Distance`
+               = note: made of: toy.td:23: `R_BRANCH`
             note: in `BZ`
               --> toy.td:79:5
                |
@@ -244,10 +246,10 @@ fn distance_that_the_relocation_cuts() {
             45 |     : Instruction<(outs), (ins near:$target), name#"\t$target",
                |                                     ^^^^^^^
                |
-               = note: made of: toy.td:23: `R_BRANCH`
-               = note: made of: toy.td:31: `Distance`
-               = note: made of: toy.td:46: `Bytes`
                = note: made of: toy.td:44: class `Branch`
+               = note: made of: toy.td:33: `near`
+               = note: made of: toy.td:31: `Distance`
+               = note: made of: toy.td:23: `R_BRANCH`
             note: in `JUMP`
               --> toy.td:80:5
                |

@@ -66,8 +66,7 @@ fn operand_that_reaches_no_bit() {
             2 | def NEG : Instruction<(outs GPR:$a), (ins GPR:$source), "neg $a, $source",
               |                                               ^^^^^^^
               |
-              = note: made of: target.td:3: `Using`
-              = note: made of: toy.td:29: `Fields`
+              = note: made of: toy.td:29: class `Using`
               = note: made of: toy.td:25: class `Fields`
         "#]],
     );
@@ -160,12 +159,11 @@ fn same_bits() {
                |     ^^^
                |
                = help: if that is meant, write `let AliasOf = ADD;`
-               = note: made of: toy.td:36: `Fields`
                = note: made of: toy.td:35: class `Three`
-               = note: made of: toy.td:25: class `Fields`
-               = note: made of: toy.td:48: defvar `arithmetic`
-               = note: made of: toy.td:50: defvar `op`
                = note: made of: toy.td:51: defvar `name`
+               = note: made of: toy.td:50: defvar `op`
+               = note: made of: toy.td:48: defvar `arithmetic`
+               = note: made of: toy.td:25: class `Fields`
             note: this is the other
               --> toy.td:52:7
                |
@@ -193,12 +191,11 @@ def MINUS : Three<"minus", 0x11>;"#,
                |     ^^^^^
                |
                = help: if that is meant, write `let AliasOf = SUB;`
-               = note: made of: toy.td:36: `Fields`
                = note: made of: toy.td:35: class `Three`
-               = note: made of: toy.td:25: class `Fields`
-               = note: made of: toy.td:48: defvar `arithmetic`
-               = note: made of: toy.td:50: defvar `op`
                = note: made of: toy.td:51: defvar `name`
+               = note: made of: toy.td:50: defvar `op`
+               = note: made of: toy.td:48: defvar `arithmetic`
+               = note: made of: toy.td:25: class `Fields`
             note: this is the other
               --> toy.td:52:7
                |

@@ -141,9 +141,7 @@ def LESSER : Three<"lesser", 0x51>, Gives<(umin $b, $c)>, Requires<[HasMore]> { 
               |
               = help: with `$b` = 0xffffffff, `$c` = 0x0: expected 0xffffffff, and got 0x0
               = note: it runs the instructions at target.td:3
-              = note: made of: toy.td:36: `Fields`
               = note: made of: toy.td:35: class `Three`
-              = note: made of: toy.td:25: class `Fields`
         "#]],
     );
 }

@@ -106,12 +106,14 @@ fn allocation_that_is_not_declared() {
         ", (allocated $size)",
         "",
         expect![[r#"
-        error: for size 8, `Allocate` declares that it lowers the stack pointer by 0
-           --> toy.td:133:18
-            |
-        133 |   let Allocate = [Always<[(LI R13, (negated $size)), (ADD R15, R15, R13)]>];
-            |                  ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
-    "#]],
+            error: for size 8, `Allocate` declares that it lowers the stack pointer by 0
+               --> toy.td:133:18
+                |
+            133 |   let Allocate = [Always<[(LI R13, (negated $size)), (ADD R15, R15, R13)]>];
+                |                  ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+                |
+                = note: made of: toy.td:15: `negated`
+        "#]],
     );
 }
 

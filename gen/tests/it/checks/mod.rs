@@ -1,5 +1,6 @@
 //! Each check, with its whole message, on a small description that is broken in one way.
 
+mod blame;
 mod both_ways;
 mod calls;
 mod coverage;

@@ -173,19 +173,20 @@ fn tie() {
         "def : Pat<(sub i32:$a, Imm<0, 9>:$b), (ADDI $a, (negated $b))>;
 def : Pat<(sub i32:$a, Imm<9, 20>:$b), (ADDI $a, (negated $b))>;",
         expect![[r#"
-    error: this pattern ties with another: some trees match both, and they are of one size and cost
-     --> target.td:3:7
-      |
-    3 | def : Pat<(sub i32:$a, Imm<9, 20>:$b), (ADDI $a, (negated $b))>;
-      |       ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
-      |
-      = help: give one of them a `Priority`
-    note: this is the other
-     --> target.td:2:7
-      |
-    2 | def : Pat<(sub i32:$a, Imm<0, 9>:$b), (ADDI $a, (negated $b))>;
-      |       --------------------------------------------------------
-"#]],
+            error: this pattern ties with another: some trees match both, and they are of one size and cost
+             --> target.td:3:7
+              |
+            3 | def : Pat<(sub i32:$a, Imm<9, 20>:$b), (ADDI $a, (negated $b))>;
+              |       ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+              |
+              = help: give one of them a `Priority`
+              = note: made of: toy.td:15: `negated`
+            note: this is the other
+             --> target.td:2:7
+              |
+            2 | def : Pat<(sub i32:$a, Imm<0, 9>:$b), (ADDI $a, (negated $b))>;
+              |       --------------------------------------------------------
+        "#]],
     );
 }
 

@@ -144,12 +144,15 @@ fn reserved_register_for_an_argument() {
         "let Pointer = i32;",
         "let Pointer = i32;  let Reserved = [R2];",
         expect![[r#"
-        error: `R2` is reserved, but `C` allocates it to an argument
-           --> toy.td:114:19
-            |
-        114 |   let Arguments = [CCIfType<[f32], [CCAssignToReg<FloatArgs>]>, CCPromoteToType<i32>,
-            |                   ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
-    "#]],
+            error: `R2` is reserved, but `C` allocates it to an argument
+               --> toy.td:114:19
+                |
+            114 |   let Arguments = [CCIfType<[f32], [CCAssignToReg<FloatArgs>]>, CCPromoteToType<i32>,
+                |                   ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+                |
+                = note: made of: toy.td:112: `FloatArgs`
+                = note: made of: toy.td:111: `IntArgs`
+        "#]],
     );
 }
 
@@ -158,18 +161,21 @@ fn class_of_reserved_registers() {
     changed(
         &[("let Pointer = i32;", "let Pointer = i32;  let Reserved = [F0, F1, F2, F3];")],
         expect![[r#"
-        error: every register of `FPR` is reserved
-          --> toy.td:11:5
-           |
-        11 | def FPR : RegisterClass<[f32], (sequence "F%u", 0, 3)>;
-           |     ^^^
+            error: every register of `FPR` is reserved
+              --> toy.td:11:5
+               |
+            11 | def FPR : RegisterClass<[f32], (sequence "F%u", 0, 3)>;
+               |     ^^^
 
-        error: `F0` is reserved, but `C` allocates it to an argument
-           --> toy.td:114:19
-            |
-        114 |   let Arguments = [CCIfType<[f32], [CCAssignToReg<FloatArgs>]>, CCPromoteToType<i32>,
-            |                   ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
-    "#]],
+            error: `F0` is reserved, but `C` allocates it to an argument
+               --> toy.td:114:19
+                |
+            114 |   let Arguments = [CCIfType<[f32], [CCAssignToReg<FloatArgs>]>, CCPromoteToType<i32>,
+                |                   ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+                |
+                = note: made of: toy.td:112: `FloatArgs`
+                = note: made of: toy.td:111: `IntArgs`
+        "#]],
     );
 }
 

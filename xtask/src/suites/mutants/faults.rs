@@ -147,12 +147,22 @@ impl Fault {
         Ok(fs::write(copy.join(self.file_name()), text)?)
     }
 
-    /// The lines from the start of the record or the class that it is in, down to its own.
+    /// The lines from the start of the record, the class, the `defvar` or the loop that it is in, down to its own.
     pub fn lines(&self) -> Result<RangeInclusive<usize>> {
         let text = fs::read_to_string(&self.file)?;
         let before: Vec<_> = text[..self.span.end].lines().collect();
-        let keyword = Regex::new(r"^\s*(.* in |.* then )?(def|defm|defvar|class|multiclass)\b")?;
-        Ok(before.iter().rposition(|line| keyword.is_match(line)).map_or(1, |index| index + 1)..=before.len())
+        let keyword = Regex::new(r"^\s*(?:.* in |.* then )?(def|defm|defvar|class|multiclass|foreach)\b")?;
+        let is_start = |&index: &usize| {
+            let has_ended = before[index..].iter().any(|line| line.ends_with(';'));
+            keyword.captures(before[index]).is_some_and(|found| &found[1] != "defvar" || !has_ended)
+        };
+        Ok((0..before.len()).rfind(is_start).map_or(1, |index| index + 1)..=before.len())
+    }
+
+    /// What stands before it, since the last `;`.
+    pub fn text_before(&self) -> Result<String> {
+        let text = fs::read_to_string(&self.file)?;
+        Ok(text[..self.span.start].rsplit(';').next().unwrap_or_default().to_owned())
     }
 
     fn line(&self, number: usize) -> Result<String> {
@@ -166,8 +176,8 @@ impl Fault {
     /// Whether it is in what is read but never written: bits that are not looked at, other encodings, and the lengths of
     /// instructions that are not described. The suite `listings` holds those against another disassembler.
     pub fn is_for_listings(&self) -> Result<bool> {
-        let before = &fs::read_to_string(&self.file)?[..self.span.start];
-        let statement = before.rsplit([';', '\n']).next().unwrap_or_default();
+        let before = self.text_before()?;
+        let statement = before.lines().next_back().unwrap_or_default();
         Ok(self.file_name() == "opaque.td" || ["Ignored =", "OtherEncodings ="].iter().any(|it| statement.contains(it)))
     }
 

@@ -1,37 +1,32 @@
-//! Plants faults in the built-in descriptions, one at a time, and sees whether `check` or `conform` finds each.
+//! Plants faults in the built-in descriptions, one at a time, and sees whether `check`, `prove` or `conform` names the
+//! line of each.
 
 mod faults;
+mod harmless;
+mod nursery;
 pub mod patterns;
 mod slips;
 pub mod survivors;
-
-use std::fs;
-use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use regex_lite::Regex;
 
-use super::{conform, proofs};
 use crate::compiler::Compiler;
-use crate::outside::OutsideCrate;
-use crate::process::CommandExt;
-use crate::workspace::build_folder;
 use faults::Fault;
+use nursery::{Mutant, Nursery, errors};
 
-/// Faults that change no behaviour although they change the generated code, each with the reason.
-const HARMLESS: &[(&str, &str)] = &[
-    ("x86_64/vectors.td:181: `0x4444` to `0x4454`", NARROWER),
-    ("x86_64/vectors.td:184: `0x4400` to `0x4404`", "no mask takes its first lane from the second vector"),
-    ("x86_64/vectors.td:190: `0x11` to `0x13`", "the predicate rejects both masks that the range gains"),
-];
-
-const NARROWER: &str = "the pattern matches less, and another takes the rest";
+/// Of the faults that change behaviour, so many must be named.
+const MIN_PERCENT: usize = 98;
+/// A report names a fault only if that is among so many first lines, which is about what one message has at most.
+const MAX_RANK: usize = 16;
+/// The tally also says how many are among the first line alone, and among the first few.
+const SHOWN_RANKS: [usize; 2] = [1, 5];
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// How many faults to draw.
-    #[arg(long, default_value_t = 50)]
+    /// How many faults to draw that change behaviour.
+    #[arg(long, default_value_t = 100)]
     count: usize,
     /// Another number draws other faults.
     #[arg(long, default_value_t = 1)]
@@ -39,11 +34,37 @@ pub struct Options {
     /// Tries only the faults with these numbers.
     #[arg(long, value_delimiter = ',')]
     only: Vec<usize>,
+    /// Draws only from the faults whose titles hold this text, such as `riscv64/` or `sse.td:9:`.
+    #[arg(long, default_value = "")]
+    among: String,
 }
 
-struct Nursery {
-    compiler: Compiler,
-    outside: OutsideCrate,
+enum Fate {
+    /// By a command, with what that has said.
+    Found(&'static str, String),
+    Missed,
+    /// With the reason.
+    LeftOut(&'static str),
+}
+
+/// The commands come in the order of their cost.
+fn fate(mutant: &Mutant<'_>) -> Result<Fate> {
+    if let Some(said) = mutant.check() {
+        return Ok(Fate::Found("check", said.to_owned()));
+    } else if mutant.is_same() {
+        return Ok(Fate::LeftOut("the generated code is the same"));
+    } else if mutant.fault.is_for_listings()? {
+        return Ok(Fate::LeftOut("only bytes that no assembler writes are read differently"));
+    }
+    let tested = mutant.conform(&[])?;
+    if let Some(said) = errors(&tested) {
+        return Ok(Fate::Found("conform", said.to_owned()));
+    }
+    ensure!(tested.status.success(), "`conform` has ended with {}\n{}", tested.status, tested.stderr);
+    Ok(match errors(&mutant.prove()?) {
+        Some(said) => Fate::Found("prove", said.to_owned()),
+        None => harmless::reason(mutant, &tested.stdout)?.map_or(Fate::Missed, Fate::LeftOut),
+    })
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -55,110 +76,50 @@ pub fn run(options: &Options) -> Result<()> {
     }
     println!("Drawing {} of {} faults", options.count, pool.len());
     rng.shuffle(&mut pool);
-    let nursery = Nursery::new(compiler)?;
-    let mut drawn = 0;
-    let mut tried = 0;
-    let mut named = 0;
-    for (number, fault) in (1..).zip(&pool) {
-        if drawn == options.count {
-            break;
-        }
+    let mut nursery = Nursery::new(compiler);
+    let mut ranks = Vec::new();
+    for (number, fault) in (1..).zip(&pool).filter(|each| options.only.is_empty() || options.only.contains(&each.0)) {
         let title = fault.describe()?;
-        if let Some(reason) = nursery.why_harmless(fault, &title)? {
-            println!("{number:3} left out: {title} ({reason})");
+        if ranks.len() == options.count {
+            break;
+        } else if !title.contains(&options.among) {
             continue;
         }
-        if fault.is_for_listings()? {
-            println!("{number:3} left out: {title} (only bytes that no assembler writes are read differently)");
-            continue;
-        }
-        drawn += 1;
-        if options.only.is_empty() || options.only.contains(&number) {
-            let (verdict, is_named) = match nursery.search(fault)? {
-                None if nursery.is_proved(fault)? => {
-                    println!("{number:3} left out: {title} (the pattern is proved with the fault too)");
-                    drawn -= 1;
-                    continue;
-                }
-                Some((finder, message)) if names_line(fault, &message)? => (format!("named by {finder}"), true),
-                Some((finder, message)) => (format!("FOUND by {finder} at another line:\n{message:.1500}\n"), false),
-                None => ("MISSED".to_owned(), false),
-            };
-            println!("{number:3} {:?} {title}: {verdict}", fault.kind);
-            tried += 1;
-            named += usize::from(is_named);
-        }
+        let (rank, verdict) = match fate(&nursery.plant(fault)?)? {
+            Fate::LeftOut(reason) => {
+                println!("{number:3} left out: {title} ({reason})");
+                continue;
+            }
+            Fate::Missed => (None, "MISSED".to_owned()),
+            Fate::Found(finder, said) => match rank(fault, &said)? {
+                Some(rank) => (Some(rank), format!("named by {finder}, as line {rank}")),
+                None => (None, format!("FOUND by {finder} at other lines:\n{said:.1500}\n")),
+            },
+        };
+        println!("{number:3} {:?} {title}: {verdict}", fault.kind);
+        ranks.push(rank);
     }
-    println!("{named} of {tried} faults were found, and their lines named");
-    ensure!(named * 50 >= tried * 48, "fewer than 48 in 50 were");
+    let within = |most: usize| ranks.iter().flatten().filter(|&&rank| rank <= most).count();
+    let named = within(MAX_RANK);
+    let [first, early] = SHOWN_RANKS.map(within);
+    let few = SHOWN_RANKS[1];
+    println!("{named} of {} faults were named: {first} first, and {early} among the first {few} lines", ranks.len());
+    ensure!(100 * named >= MIN_PERCENT * ranks.len(), "fewer than {MIN_PERCENT}% were");
     Ok(())
 }
 
-impl Nursery {
-    fn new(compiler: Compiler) -> Result<Self> {
-        let outside = OutsideCrate::scaffold(&compiler, &build_folder().join("xtask/mutant"))?;
-        Ok(Self { compiler, outside })
-    }
-
-    /// Puts the description in the crate, with the fault or without, and gives its first file.
-    fn describe(&self, fault: &Fault, is_planted: bool) -> Result<PathBuf> {
-        let folder = self.outside.folder.join("target-defs/mutant");
-        fs::remove_dir_all(&folder)?;
-        self.outside.copy_description(&proofs::description(fault.platform), "mutant")?;
-        if is_planted {
-            fault.plant(&folder)?;
+/// Which of the lines that a report names is the first of the fault's statement, if one of the first [`MAX_RANK`] is.
+fn rank(fault: &Fault, said: &str) -> Result<Option<usize>> {
+    let place = Regex::new(r"(\w+\.td):(\d+)")?;
+    let mut named = Vec::new();
+    for found in said.lines().filter(|line| !line.contains("included from")).flat_map(|line| place.captures_iter(line))
+    {
+        let line = (found[1].to_owned(), found[2].parse::<usize>()?);
+        if !named.contains(&line) {
+            named.push(line);
         }
-        Ok(folder.join("target.td"))
     }
-
-    fn why_harmless(&self, fault: &Fault, title: &str) -> Result<Option<&'static str>> {
-        // The lists by which `conform` lays blame change with any new record, though it encodes as the old one.
-        let blame = Regex::new(r"(?s)\bingredients: .*?\n *\};")?;
-        let rust = |is_planted| -> Result<_> {
-            let whole = self.compiler.command().arg("gen").arg(self.describe(fault, is_planted)?).outcome()?.stdout;
-            Ok(blame.replace(&whole, "").into_owned())
-        };
-        let listed = HARMLESS.iter().find(|harmless| harmless.0 == title).map(|harmless| harmless.1);
-        Ok(listed.or((rust(false)? == rust(true)?).then_some("the generated code is the same")))
-    }
-
-    /// What `check` says of the fault, if it finds it.
-    fn check(&self, fault: &Fault) -> Result<Option<String>> {
-        let checked = self.compiler.command().arg("check").arg(self.describe(fault, true)?).outcome()?;
-        Ok((!checked.status.success()).then_some(checked.stderr))
-    }
-
-    /// The same of `conform`, with further flags.
-    fn conform(&self, fault: &Fault, flags: &[&str]) -> Result<Option<String>> {
-        self.describe(fault, true)?;
-        let tested =
-            conform::run(&self.outside.build()?, "mutant", fault.platform, &[&["--timeout=5"], flags].concat())?;
-        Ok(tested.stderr.find("error: ").map(|start| tested.stderr[start..].to_owned()))
-    }
-
-    /// Whether the fault is in a pattern that is right all the same, as one is with the factors of a product swapped.
-    fn is_proved(&self, fault: &Fault) -> Result<bool> {
-        if !fault.is_in_pattern()? {
-            return Ok(false);
-        }
-        let line = format!("{}:{}", fault.file_name(), fault.lines()?.start());
-        let mut prove = self.compiler.command();
-        let proof = prove.arg("prove").arg(self.describe(fault, true)?).args(["--only", &line]).outcome()?;
-        let counts = proof.stdout.lines().next_back().unwrap_or_default();
-        Ok(counts.ends_with(" 0 refuted, 0 not decided") && !counts.starts_with("0 "))
-    }
-
-    /// The command that finds the fault, and what it says.
-    fn search(&self, fault: &Fault) -> Result<Option<(&'static str, String)>> {
-        Ok(match self.check(fault)? {
-            Some(message) => Some(("check", message)),
-            None => self.conform(fault, &[])?.map(|message| ("conform", message)),
-        })
-    }
-}
-
-fn names_line(fault: &Fault, message: &str) -> Result<bool> {
-    let place = Regex::new(&format!(r"\b{}:(\d+)", fault.file_name()))?;
-    let lines = fault.lines()?;
-    Ok(place.captures_iter(message).any(|place| place[1].parse().is_ok_and(|line| lines.contains(&line))))
+    let own = fault.lines()?;
+    let is_own = |(file, line): &(String, usize)| *file == fault.file_name() && own.contains(line);
+    Ok(named.iter().take(MAX_RANK).position(is_own).map(|index| index + 1))
 }

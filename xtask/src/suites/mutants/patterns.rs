@@ -5,10 +5,9 @@
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 
-use super::faults::{self, Fault};
-use super::{Nursery, names_line};
+use super::nursery::{Mutant, Nursery, errors};
+use super::{faults, rank};
 use crate::compiler::Compiler;
-use crate::suites::proofs;
 
 /// Of those that change behaviour, `check` must name the lines of so many, and with `prove` of so many.
 const MIN_CHECKED_PERCENT: usize = 90;
@@ -36,26 +35,26 @@ enum Fate {
     Harmless,
 }
 
-fn fate(nursery: &Nursery, fault: &Fault) -> Result<Fate> {
+fn fate(mutant: &Mutant<'_>) -> Result<Fate> {
     let judged = |message: &str, fate| -> Result<Fate> {
-        let is_named = names_line(fault, message)?;
+        let is_named = rank(mutant.fault, message)?.is_some();
         if !is_named {
             println!("{message:.1500}");
         }
         Ok(if is_named { fate } else { Fate::FoundElsewhere })
     };
-    if let Some(message) = nursery.check(fault)? {
-        return judged(&message, if message.contains(" is wrong: ") { Fate::Refuted } else { Fate::Refused });
+    if let Some(message) = mutant.check() {
+        return judged(message, if message.contains(" is wrong: ") { Fate::Refuted } else { Fate::Refused });
     }
     // A class that is kept for other descriptions may have no user here.
-    if nursery.why_harmless(fault, &fault.describe()?)?.is_some() {
+    if mutant.is_same() {
         return Ok(Fate::Harmless);
     }
-    let proof = proofs::prove(&nursery.compiler, fault.platform, &nursery.describe(fault, true)?)?;
-    if !proof.status.success() {
-        return judged(&proof.stderr, Fate::RefutedByProof);
+    if let Some(message) = errors(&mutant.prove()?) {
+        return judged(message, Fate::RefutedByProof);
     }
-    Ok(if nursery.conform(fault, &["--only", &fault.user()?])?.is_some() { Fate::Missed } else { Fate::Harmless })
+    let tested = mutant.conform(&["--only", &mutant.fault.user()?])?;
+    Ok(if errors(&tested).is_some() { Fate::Missed } else { Fate::Harmless })
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -67,10 +66,10 @@ pub fn run(options: &Options) -> Result<()> {
     }
     println!("Drawing {} of {} faults", options.count, pool.len());
     rng.shuffle(&mut pool);
-    let nursery = Nursery::new(compiler)?;
+    let mut nursery = Nursery::new(compiler);
     let mut fates = Vec::new();
     for fault in pool.iter().take(options.count) {
-        fates.push(fate(&nursery, fault)?);
+        fates.push(fate(&nursery.plant(fault)?)?);
         println!("{:3} {}: {:?}", fates.len(), fault.describe()?, fates[fates.len() - 1]);
     }
     let count = |wanted: &[Fate]| fates.iter().filter(|fate| wanted.contains(fate)).count();
