@@ -145,9 +145,11 @@ impl<'b, 'a> Book<'b, 'a> {
         id
     }
 
-    /// The id of the row or the entry of a record of which no other section keeps track. Names may repeat.
-    pub fn numbered_id(&self, kind: &str, name: &str, index: usize) -> String {
-        format!("{}{kind}-{}-{index}", self.prefix, slug(name))
+    /// The id of a record that any section can work out. Its index in its table sets it apart if its name does not.
+    pub fn numbered_id(&self, kind: &str, record: Record<'a>, index: usize) -> String {
+        let name = slug(record.kind_name());
+        let is_distinct = self.model.records.def(&name) == Some(record);
+        format!("{}{kind}-{name}{}", self.prefix, if is_distinct { String::new() } else { format!("~{index}") })
     }
 
     pub fn instruction_id(&self, opcode: Opcode) -> &str {

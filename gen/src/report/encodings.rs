@@ -25,7 +25,7 @@ fn is_large(book: &Book<'_, '_>, id: EncodingId) -> bool {
 }
 
 fn id_of(book: &Book<'_, '_>, id: EncodingId) -> String {
-    book.numbered_id("encoding", book.model.encodings.name(id), id.0)
+    book.numbered_id("encoding", book.model.encodings.record(id), id.0)
 }
 
 impl<'a> Shared<'a> {

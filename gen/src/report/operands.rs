@@ -35,7 +35,7 @@ fn numbers(book: &Book<'_, '_>, id: ImmId) -> Html {
     let range = terms::range(imm);
     let members = match () {
         _ if !imm.registers.is_empty() => text(format!("a set of {}", terms::registers(book.model, imm.registers))),
-        _ if has_entry(imm) => link(&book.numbered_id("immediate", imm.name, id.0), text(imm.name)),
+        _ if has_entry(imm) => link(&book.numbered_id("immediate", book.model.imms.record(id), id.0), text(imm.name)),
         _ if imm.names.is_empty() => text(range),
         _ if imm.is_named_only => words(imm),
         _ => Html::from_iter([text(range + ", or "), words(imm)]),
@@ -126,7 +126,7 @@ fn immediate(book: &Book<'_, '_>, id: ImmId) -> Html {
         titled("Defined at", book.place(record)),
     ];
     let entry = Entry {
-        id: &book.numbered_id("immediate", imm.name, id.0),
+        id: &book.numbered_id("immediate", book.model.imms.record(id), id.0),
         title: text(imm.name),
         gist: text(terms::range(imm)),
         aside: text(Origin::of(record).place()),
