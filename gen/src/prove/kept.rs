@@ -29,6 +29,11 @@ pub(crate) struct Judged<'a> {
     pub standing: Standing,
 }
 
+/// Of the prelude's own claims, a build tries only the patterns.
+fn is_left_to_prove(subject: &Subject<'_>) -> bool {
+    subject.record.layer() == Layer::Prelude && !subject.record.is_a("Pat")
+}
+
 /// The claims that `prove` would settle, of a target that has passed its checks.
 pub(crate) fn judge<'a>(
     model: &Model<'a>,
@@ -47,9 +52,7 @@ pub(crate) fn judge<'a>(
                 Some(Known::Proved) => Standing::Proved,
                 Some(Known::Refuted) => Standing::Refuted,
                 Some(Known::TooSlow(limit)) => Standing::TooSlow(limit),
-                None if subject.record.layer() == Layer::Prelude || meanings.instructions.is_empty() => {
-                    Standing::Untried
-                }
+                None if is_left_to_prove(&subject) || meanings.instructions.is_empty() => Standing::Untried,
                 None => Standing::Tried,
             },
         };

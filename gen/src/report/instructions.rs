@@ -11,7 +11,7 @@ use super::{features, proofs, syntax, templates};
 use crate::model::operands::{Kind, Operand};
 use crate::model::table::PatternId;
 use crate::model::template::instructions_of;
-use crate::source::File;
+use crate::source::{File, Home};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use tablesmith_isa::instruction::Role;
@@ -236,10 +236,14 @@ pub(super) fn section(book: &Book<'_, '_>) -> Html {
             None => files.push((file, vec![opcode])),
         }
     }
+    files.sort_by_key(|(file, _)| file.home != Home::Disk);
     let mut index = Vec::new();
     let mut page = Html::default();
     for (file, opcodes) in files {
-        let stem = file.path.file_stem().unwrap_or_default().to_string_lossy().replace('_', " ");
+        let mut stem = file.path.file_stem().unwrap_or_default().to_string_lossy().replace('_', " ");
+        if file.home != Home::Disk {
+            stem += " of the prelude";
+        }
 
         let id = book.id("instructions", &stem);
         index.push(link(&id, Html::from_iter([text(&stem), text(" "), leaf("small", opcodes.len())])));

@@ -7,6 +7,7 @@ use super::{patterns, templates};
 use crate::eval::ids::RecordId;
 use crate::layers::Layer;
 use crate::model::frame::Step;
+use crate::model::registers::Move;
 use crate::records::Record;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -56,6 +57,18 @@ fn products<'a>(book: &Book<'_, 'a>) -> FxHashMap<RecordId, Vec<Made>> {
             let name = book.leading_to(model.frame_record, text(step.field()));
             Made { kind: "frame step", name, detail: cases.join(", or ") }
         });
+    }
+    for &(class, record) in &model.moves {
+        let Some(moves) = &model.classes[class].moves else { continue };
+        for kind in Move::ALL.into_iter().filter(|&kind| !moves.of(kind).is_empty()) {
+            let name = || book.leading_to(record, text(kind.field()));
+            add(record, &|| Made { kind: "move", name: name(), detail: templates::outline(book, moves.of(kind)) });
+        }
+    }
+    for (id, mode) in model.modes.iter() {
+        let record = model.modes.record(id);
+        let forms = || mode.forms.iter().map(|form| model.spell(&form.tree)).collect::<Vec<_>>().join(", or ");
+        add(record, &|| Made { kind: "address mode", name: book.named(record), detail: forms() });
     }
     for convention in &model.conventions {
         let name = || book.leading_to(convention.record, text(convention.keyword));
