@@ -32,5 +32,7 @@ let Priority = -1 in {
   include "tablesmith/expansions.td"
 }
 include "tablesmith/library.td"
+include "tablesmith/usual.td"
+include "tablesmith/makeshifts.td"
 
 #endif

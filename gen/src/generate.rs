@@ -5,6 +5,7 @@ use crate::check::{self, Derived};
 use crate::derive;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::emit;
+use crate::library;
 use crate::model::Model;
 use crate::model::meanings::Meanings;
 use crate::read;
@@ -54,6 +55,19 @@ pub(crate) fn generate_and_show(
     stack::with_large(|| generate_all(path, options, backend, show))
 }
 
+/// One target, with all that it need not say.
+fn model_of<'a>(
+    arena: &'a bumpalo::Bump,
+    records: &'a Records,
+    target: Record<'a>,
+    errors: &mut Vec<Diagnostic>,
+) -> crate::diagnostic::Result<(Model<'a>, Meanings<'a>)> {
+    let (mut model, meanings) = read::read(arena, records, target, errors)?;
+    derive::complete(&mut model, &meanings);
+    library::complete(&mut model, &meanings, errors);
+    Ok((model, meanings))
+}
+
 fn generate_all(
     path: &Path,
     options: &Options,
@@ -74,8 +88,7 @@ fn generate_all(
             let backend = syn::parse_str(backend)
                 .map_err(|_| Diagnostic::unplaced(format!("`{backend}` is not the path of a crate")))?;
             let arena = bumpalo::Bump::new();
-            let (mut model, mut meanings) = read::read(&arena, &records, target, &mut faults)?;
-            derive::complete(&mut model, &meanings);
+            let (mut model, mut meanings) = model_of(&arena, &records, target, &mut faults)?;
             let is_whole = faults.is_empty();
             // What could be read is checked even so, for one run to report all that it can.
             let derived = check::check(&model, &mut faults, &mut warnings);
@@ -132,9 +145,8 @@ pub(crate) fn with_meanings(path: &Path, options: &Options, visit: &mut Visit<'_
         for target in records.derived_from("Target") {
             let arena = bumpalo::Bump::new();
             let mut faults = Vec::new();
-            match read::read(&arena, &records, target, &mut faults) {
-                Ok((mut model, mut meanings)) => {
-                    derive::complete(&mut model, &meanings);
+            match model_of(&arena, &records, target, &mut faults) {
+                Ok((model, mut meanings)) => {
                     let derived = check::check(&model, &mut faults, &mut Vec::new());
                     meanings.drop_borrowed();
                     if faults.is_empty() {
@@ -161,7 +173,7 @@ pub fn machine(path: &Path, options: &Options) -> Result<Loaded, Error> {
         let mut warnings = Vec::new();
         let mut load = || {
             let target = records.derived_from("Target").next().ok_or_else(no_target)?;
-            let (mut model, mut meanings) = read::read(Box::leak(Box::default()), records, target, &mut errors)?;
+            let (mut model, mut meanings) = model_of(Box::leak(Box::default()), records, target, &mut errors)?;
             let described = read::read_machine(&mut model, &mut meanings, &mut errors)?;
             check::both_ways::check(&model, &described, &mut errors, &mut warnings);
             Ok(Loaded { name: name_of(target, path, &Generated::default())?, machine: described.machine })

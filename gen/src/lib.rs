@@ -21,6 +21,7 @@ mod generate;
 mod ingredients;
 mod json;
 mod layers;
+mod library;
 mod limits;
 mod model;
 mod prelude;

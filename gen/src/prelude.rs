@@ -13,7 +13,7 @@ const FILES: &[(&str, &str)] = embed! {
     "tablesmith/scheduling.td" "tablesmith/intrinsics.td"
     "tablesmith/features.td"
     "tablesmith/host.td" "tablesmith/hardening.td"
-    "tablesmith/linking.td" "tablesmith/helpers.td"
+    "tablesmith/linking.td" "tablesmith/helpers.td" "tablesmith/usual.td" "tablesmith/makeshifts.td"
 };
 
 /// The text of the prelude's file of this name.

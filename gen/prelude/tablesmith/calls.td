@@ -179,7 +179,8 @@ class ListField<int offset, Types type, string base, int constant = 0, int scale
   int Offset = offset;
   /// Its type.
   Types Type = type;
-  /// "Zero", "SaveArea", or "StackArguments" for the first unnamed one there.
+  /// "Zero", "SaveArea", or "StackArguments" for the first unnamed one there. Or "FirstUnnamed" for
+  /// the first of all, where the bank lies "BelowArguments"; that needs no constant and no scale.
   string Base = base;
   /// See above.
   int Constant = constant;

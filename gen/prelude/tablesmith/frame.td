@@ -26,7 +26,7 @@ class Frame {
   /// Allocated like any other register in a function that needs none.
   Register FramePointer = ?;
   /// A callee-saved register that addresses the locals of a frame that grows, if that is
-  /// realigned, or is large on a target with `ScaledOffsetBits`.
+  /// realigned, or is large on a target with `ScaledOffsetBits`. By default, the first that can be.
   Register BasePointer = ?;
   /// Where a call leaves the return address. Without it, a call pushes the address.
   Register Link = ?;
@@ -52,7 +52,8 @@ class Frame {
   bit AvoidsTailCalls = 0;
   /// Every frame has a frame pointer.
   bit AlwaysEnters = 0;
-  /// A frame up to this size is allocated at once. A larger one has its registers saved first.
+  /// A frame up to this size is allocated at once. A larger one has its registers saved first. By
+  /// default, as far as `Allocate` and `Free` do without their last cases.
   int SingleStepLimit = ?;
   /// With stack probes and a `Link`: how far the stack pointer may be, at a call, below the lowest
   /// byte that has been touched.

@@ -89,7 +89,7 @@ class Lettered<string letters> : Word {
   string Letters = letters;
 }
 
-/// No bytes, but further `Fixups` for the next word.
+/// No bytes, but further `Fixups` for the next word. They replace its own for their operands.
 class NextHas<dag relocations> : Lettered<""> { let Fixups = relocations; }
 
 /// One fixed byte.

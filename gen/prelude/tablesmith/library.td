@@ -4,7 +4,14 @@ let Priority = -1 in
   foreach op = [memcpy, memmove, memset] in def : LibraryCall<op, void, iptr, !cast<string>(op)>;
 
 defvar intModes = [RuntimeType<i32, "si">, RuntimeType<i64, "di">, RuntimeType<i128, "ti">];
-defvar floatModes = [RuntimeType<f32, "sf", "f">, RuntimeType<f64, "df">, RuntimeType<f80, "xf", "l">, RuntimeType<f128, "tf", "f128">];
+defvar floatModes = [RuntimeType<f32, "sf", "f">, RuntimeType<f64, "df">,
+                     RuntimeType<f80, "xf", "l">, RuntimeType<f128, "tf", "f128">];
+defvar mathFunctions =
+    !foreach(op, [sqrt, fma, floor, ceil, rint, nearbyint, round, roundeven, sin, cos, tan, pow, exp,
+                  exp2, exp10, log, log2, log10, asin, acos, atan, atan2, sinh, cosh, tanh, ldexp,
+                  frexp, modf], MathFunction<op>) #
+    [MathFunction<frem, "fmod">, MathFunction<ftrunc, "trunc">, MathFunction<minnum, "fmin">,
+     MathFunction<maxnum, "fmax">];
 
 let Priority = -1 in def : LibraryCall<fpext, f32, f16, "__extendhfsf2">;
 
@@ -47,16 +54,10 @@ let Priority = -1 in foreach mode = floatModes in {
       def : LibraryCall<fptrunc, type, other.Type, "__trunc"#other.Letters#mode.Letters#"2">;
     }
 
-  foreach op = [sqrt, fma, copysign, floor, ceil, rint, nearbyint, round, roundeven, sin, cos, tan,
-                pow, exp, exp2, exp10, log, log2, log10, asin, acos, atan, atan2, sinh, cosh, tanh,
-                ldexp, frexp, modf] in
-    def : LibraryCall<op, type, type, !cast<string>(op)#mode.MathSuffix>;
+  foreach function = mathFunctions # [MathFunction<copysign>] in
+    def : LibraryCall<function.Op, type, type, function.Name#mode.MathSuffix>;
   def : LibraryCall<powi, type, type, "__powi"#mode.Letters#"2">;
   def : LibraryCall<fptrunc, f16, type, "__trunc"#mode.Letters#"hf2">;
-  def : LibraryCall<frem, type, type, "fmod"#mode.MathSuffix>;
-  def : LibraryCall<ftrunc, type, type, "trunc"#mode.MathSuffix>;
-  def : LibraryCall<minnum, type, type, "fmin"#mode.MathSuffix>;
-  def : LibraryCall<maxnum, type, type, "fmax"#mode.MathSuffix>;
 }
 
 foreach mode = floatModes in {

@@ -32,3 +32,11 @@ class RuntimeType<ValueType type, string letters, string mathSuffix = ""> {
   /// As in `sqrtf`.
   string MathSuffix = mathSuffix;
 }
+
+/// A function of the mathematical library.
+class MathFunction<Operation op, string name = !cast<string>(op)> {
+  /// What it does.
+  Operation Op = op;
+  /// Its name for `double`.
+  string Name = name;
+}

@@ -51,7 +51,7 @@ fn check_class(model: &Model<'_>, id: ClassId) -> Result<()> {
     if !class.holds.is_empty() && class.moves.is_none() {
         return Err(record
             .fault(format!("`{}` has no way to copy, spill or reload", record.name()))
-            .help(format!("add `def : Moves<{}, ...>;`", record.name())));
+            .help(format!("add `def : UsualMoves<{}>;`, or write `Moves` out", record.name())));
     }
     if !class.holds.is_empty() && !class.in_memory && model.order(id).is_empty() {
         return Err(record.fault(format!("every register of `{}` is reserved", record.name())));

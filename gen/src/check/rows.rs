@@ -125,7 +125,7 @@ pub(super) fn ranked<'a>(model: &Model<'a>, samples: &Samples) -> Vec<Row<'a>> {
         let types: usize = row.tree.walk().iter().map(|node| node.types.len()).sum();
         (root(&row.tree), row.merit, breadth(model, &row.tree, samples), types, Reverse(fingerprint(&row.tree)))
     });
-    for rank in [Rank::BuiltIn, Rank::OwnDerived, Rank::Own] {
+    for rank in [Rank::BuiltInDerived, Rank::BuiltIn, Rank::OwnDerived, Rank::Own] {
         let is_favoured = |row: &Row<'_>| Rank::of(model, row) >= rank;
         prefer(model, samples, &mut rows, &is_favoured);
         uncover(model, samples, &mut rows, &is_favoured);
@@ -136,6 +136,7 @@ pub(super) fn ranked<'a>(model: &Model<'a>, samples: &Samples) -> Vec<Row<'a>> {
 /// Who has made a row. The lesser may be newer than the description, so it gives way.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
+    Makeshift,
     BuiltInDerived,
     BuiltIn,
     OwnDerived,
@@ -145,6 +146,7 @@ enum Rank {
 impl Rank {
     fn of(model: &Model<'_>, row: &Row<'_>) -> Self {
         match (model.patterns.record(row.pattern).layer(), model.patterns[row.pattern].is_derived) {
+            (Layer::Prelude, _) => Self::Makeshift,
             (Layer::Own, false) => Self::Own,
             (Layer::Own, true) => Self::OwnDerived,
             (_, false) => Self::BuiltIn,
@@ -155,7 +157,8 @@ impl Rank {
 
 /// Whether it is no fault if `other` loses to a row, in a tie or everywhere.
 pub(super) fn overrides(model: &Model<'_>, row: &Row<'_>, other: &Row<'_>) -> bool {
-    model.patterns[other.pattern].is_derived || Rank::of(model, row) > Rank::of(model, other)
+    let rank = Rank::of(model, other);
+    model.patterns[other.pattern].is_derived || rank == Rank::Makeshift || Rank::of(model, row) > rank
 }
 
 /// Moves each favoured row ahead of the others that it ties with.

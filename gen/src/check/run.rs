@@ -292,11 +292,6 @@ pub(super) fn mentions(body: &[Statement<'_>], input: usize) -> bool {
 }
 
 impl<'a> Model<'a> {
-    /// The registers that may hold a value anywhere: all that the allocator hands out.
-    pub(super) fn allocatable(&self) -> Units {
-        self.classes.ids().fold(0, |all, class| all | self.units(&self.order(class)))
-    }
-
     /// The name of the first register that has one of some units.
     pub(super) fn name_of_units(&self, units: Units) -> &'a str {
         self.registers

@@ -5,6 +5,7 @@ use super::numbers::BITS;
 use super::processor::{Argument, Processor, Site};
 use super::templates::Input;
 use crate::model::meanings::{Expression, Relocated};
+use crate::model::operands::Kind;
 use crate::model::table::ModeId;
 use tablesmith_isa::encoding::Piece;
 use tablesmith_isa::meaning::{NodeId, Source};
@@ -58,7 +59,27 @@ impl<'m, 'a> Processor<'m, 'a> {
             self.run.labels[here].refers = Some(refers);
         }
         let number = self.value_at(&relocated.fills, &Site { operands: &[Argument::Symbol(refers)], ..own });
-        Ok(Argument::Number(self.claim.formula.resize(Op::Sext, number, BITS)))
+        let number = self.claim.formula.resize(Op::Sext, number, BITS);
+        self.assume_linked(opcode, operand, number);
+        Ok(Argument::Number(number))
+    }
+
+    /// The linker refuses a number that does not fit the field of a `WithSymbol`, if the relocation asks it to.
+    fn assume_linked(&mut self, opcode: Opcode, operand: usize, number: NodeId) {
+        let model = self.model;
+        let record = model.instructions.record(opcode);
+        if record.is_a("WithSymbol")
+            && record.at("RelocatedBy").record().is_ok_and(|relocation| relocation.is_a("FitsSigned"))
+            && let Some(plain) = record.at("AliasOf").record().ok().and_then(|plain| model.instructions.id_of(plain))
+            && let Some(Kind::Imm(imm)) = model.instructions[plain].operands.get(operand).map(|own| own.kind)
+        {
+            let range = model.imms[imm].range;
+            let formula = &mut self.claim.formula;
+            let field = formula.slice(number, 0, (u64::BITS - range.max.abs_diff(range.min).leading_zeros()).max(1));
+            let held = formula.resize(Op::Sext, field, BITS);
+            let fits = formula.equal(held, number);
+            self.claim.assume(fits);
+        }
     }
 
     /// The address that some parts make, one of them a symbol, in each instruction of the compiler that takes them.

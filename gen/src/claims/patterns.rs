@@ -7,6 +7,7 @@ use super::numbers;
 use super::processor::{Argument, Processor};
 use super::templates::Input;
 use super::trees::Computed;
+use super::trial;
 use crate::model::Model;
 use crate::model::meanings::Meanings;
 use crate::model::operands::Kind;
@@ -99,6 +100,17 @@ pub(super) fn of_patterns<'a>(model: &Model<'a>, meanings: &Meanings<'a>, sink: 
 pub(crate) fn is_shown<'a>(model: &Model<'a>, meanings: &Meanings<'a>, pattern: &Pattern<'a>, typing: &Typing) -> bool {
     !is_too_wide(typing)
         && evidence::is_shown(of_pattern(Matched::new(Processor::new(model, meanings), &pattern.tree, typing), pattern))
+}
+
+/// Whether a pattern is right at some types, for more values than any other is tried on.
+pub(crate) fn passes_trial<'a>(
+    model: &Model<'a>,
+    meanings: &Meanings<'a>,
+    pattern: &Pattern<'a>,
+    typing: &Typing,
+) -> bool {
+    let draft = || of_pattern(Matched::new(Processor::new(model, meanings), &pattern.tree, typing), pattern);
+    !is_too_wide(typing) && draft().is_ok_and(|claim| trial::passes_long_trial(&claim))
 }
 
 pub(super) fn of_forms<'a>(model: &Model<'a>, meanings: &Meanings<'a>, sink: &mut Sink<'_, 'a>) {

@@ -9,6 +9,9 @@ use tablesmith_isa::types::Type;
 /// Enough to meet each pair of the commonest edges, and few enough to keep a build quick.
 const ROUNDS: usize = 128;
 
+/// The library takes the first of many guesses that passes, so a near miss must not.
+const LONG_ROUNDS: usize = 1024;
+
 /// So many bits can be gone through in less time than a solver may take over them.
 const MAX_COUNTED_BITS: u32 = 16;
 
@@ -102,6 +105,14 @@ impl Dice {
 
 /// A value for each variable, for which the claim is false.
 pub(crate) fn counterexample(claim: &Claim) -> Option<Vec<u128>> {
+    search(claim, ROUNDS)
+}
+
+pub(super) fn passes_long_trial(claim: &Claim) -> bool {
+    !claim.formula.is(claim.given, 0) && search(claim, LONG_ROUNDS).is_none()
+}
+
+fn search(claim: &Claim, rounds: usize) -> Option<Vec<u128>> {
     if claim.is_evident() {
         return None;
     }
@@ -110,7 +121,7 @@ pub(crate) fn counterexample(claim: &Claim) -> Option<Vec<u128>> {
     let mut inputs = Vec::new();
     let mut telling = Vec::new();
     let mut values = Vec::new();
-    for _ in 0..ROUNDS {
+    for _ in 0..rounds {
         inputs.clear();
         telling.clear();
         for variable in &claim.variables {

@@ -1,5 +1,6 @@
 //! The patterns that instructions may be, and which instruction is better for a tree.
 
+use super::choices::Choice;
 use super::sketches::{Guess, guess};
 use crate::claims::Typing;
 use crate::layers::Layer;
@@ -15,10 +16,6 @@ use tablesmith_isa::instruction::Upper;
 use tablesmith_isa::meaning::{Action, Effect, Location, Meaning, Source};
 use tablesmith_isa::op::Op;
 use tablesmith_isa::template::Opcode;
-use tablesmith_isa::type_set::Types;
-
-/// Some types for each variable of a tree, which go together in every way.
-pub(super) type Choice = Vec<(usize, Types)>;
 
 pub(super) struct Candidate<'a> {
     pub opcode: Opcode,
@@ -42,11 +39,15 @@ pub(super) struct Merit {
     extends_sign: bool,
 }
 
-/// Whether a description has asked for the patterns of an instruction.
-fn is_wanted(record: Record<'_>, built_in_files: &[&str]) -> bool {
-    let file = record.locations().last().and_then(|(path, _)| path.file_name()?.to_str());
-    let is_asked_for = record.layer() == Layer::Own || file.is_some_and(|file| built_in_files.contains(&file));
-    is_asked_for && record.at("IsPattern").flag()
+/// Tells whether a description has asked for the patterns of an instruction.
+pub(crate) fn is_wanted<'a>(model: &Model<'a>) -> impl Fn(Record<'_>) -> bool + use<'a> {
+    let requests = model.records.derived_from("PatternsOf");
+    let built_in_files: Vec<_> = requests.filter_map(|record| record.at("Files").texts().ok()).flatten().collect();
+    move |record| {
+        let file = record.locations().last().and_then(|(path, _)| path.file_name()?.to_str());
+        let is_asked_for = record.layer() == Layer::Own || file.is_some_and(|file| built_in_files.contains(&file));
+        is_asked_for && record.at("IsPattern").flag()
+    }
 }
 
 /// The effect that a tree could stand for, if compiled code need not care about the others.
@@ -75,13 +76,12 @@ fn chief_effect<'m>(
 }
 
 pub(super) fn candidates<'a>(model: &Model<'a>, meanings: &Meanings<'a>) -> Vec<Candidate<'a>> {
-    let requests = model.records.derived_from("PatternsOf");
-    let files: Vec<_> = requests.filter_map(|record| record.at("Files").texts().ok()).flatten().collect();
+    let is_wanted = is_wanted(model);
     let mut all = Vec::new();
     for (opcode, instruction) in model.instructions.iter() {
         let Some(meaning) = meanings.instructions.get(&opcode) else { continue };
         let Some(chief) = chief_effect(instruction, meaning, meanings) else { continue };
-        if instruction.replaces.is_some() || !is_wanted(model.instructions.record(opcode), &files) {
+        if instruction.replaces.is_some() || !is_wanted(model.instructions.record(opcode)) {
             continue;
         }
         for guess in guess(model, instruction, meaning, &meanings.applications[&opcode], chief) {

@@ -7,7 +7,9 @@
 //! - What a description states stays as it is, and beats what is derived.
 
 mod candidates;
+pub(crate) mod choices;
 mod flags;
+mod forms;
 mod patterns;
 mod properties;
 mod replacements;
@@ -17,10 +19,12 @@ mod upper;
 
 use crate::model::Model;
 use crate::model::meanings::Meanings;
+pub(crate) use candidates::is_wanted;
 
 pub(crate) fn complete<'a>(model: &mut Model<'a>, meanings: &Meanings<'a>) {
     properties::add(model, meanings);
     flags::add(model, meanings);
     replacements::add(model);
     patterns::add(model, meanings);
+    forms::add(model);
 }

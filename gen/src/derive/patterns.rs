@@ -1,21 +1,12 @@
 //! Gives each tree that one instruction does, and that no `Pat` matches, to the best such instruction.
 
-use super::candidates::{Candidate, Choice, candidates};
+use super::candidates::{Candidate, candidates};
+use super::choices;
 use super::taken::Taken;
 use crate::claims::Typing;
 use crate::claims::patterns::{is_shown, typings};
 use crate::model::Model;
 use crate::model::meanings::Meanings;
-use tablesmith_isa::type_set::Types;
-
-/// Adds a choice, as one with each that differs from it in one variable.
-fn merge(choices: &mut Vec<Choice>, mut new: Choice) {
-    let differs_once = |a: &Choice, b: &Choice| a.iter().zip(b).filter(|(a, b)| a != b).count() == 1;
-    while let Some(index) = choices.iter().position(|known| differs_once(known, &new)) {
-        new.iter_mut().zip(choices.remove(index)).for_each(|(own, other)| own.1 = own.1.or(other.1));
-    }
-    choices.push(new);
-}
 
 pub(super) fn add<'a>(model: &mut Model<'a>, meanings: &Meanings<'a>) {
     let mut all = candidates(model, meanings);
@@ -36,9 +27,7 @@ pub(super) fn add<'a>(model: &mut Model<'a>, meanings: &Meanings<'a>) {
         {
             let Candidate { opcode, pattern, choices, .. } = &mut all[index];
             taken.add(&pattern.tree, pattern.needs, model.instructions.record(*opcode).layer(), &typing);
-            let mut choice: Choice = typing.into_iter().map(|(variable, ty)| (variable, Types::of(ty))).collect();
-            choice.sort_unstable();
-            merge(choices, choice);
+            choices::add(choices, typing);
         }
     }
     for Candidate { opcode, guess, choices, .. } in all {

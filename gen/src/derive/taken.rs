@@ -8,7 +8,7 @@ use crate::model::operations::Signature;
 use crate::model::table::ImmId;
 use crate::model::template::instructions_of;
 use crate::model::tree::{Node, Shape};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use tablesmith_isa::features::FeatureSet;
 use tablesmith_isa::type_set::Types;
 
@@ -17,7 +17,7 @@ struct Known<'a> {
     tree: Node<'a>,
     displaces: Displaces,
     /// A built-in description makes do with several instructions for it, so one of the description's own is better.
-    is_makeshift: bool,
+    takes_several: bool,
     needs: FeatureSet,
     layer: Layer,
 }
@@ -81,16 +81,15 @@ impl<'a> Taken<'a> {
     pub fn by_description(model: &Model<'a>) -> Self {
         let mut taken = Self::default();
         for (id, pattern) in model.patterns.iter() {
-            let names: Vec<_> = pattern.tree.walk().into_iter().filter_map(|node| node.name).collect();
             let steps = instructions_of(&pattern.body)
                 .map(|(opcode, _)| 1 + usize::from(model.instructions[opcode].is_macro()));
             let layer = model.patterns.record(id).layer();
-            let is_makeshift = layer != Layer::Own && steps.sum::<usize>() > 1;
-            if names.iter().collect::<FxHashSet<_>>().len() == names.len() {
+            let takes_several = layer != Layer::Own && steps.sum::<usize>() > 1;
+            if !pattern.tree.repeats_a_name() {
                 let known = Known {
                     tree: pattern.tree.clone(),
                     displaces: Displaces::IfWider,
-                    is_makeshift,
+                    takes_several,
                     needs: pattern.needs,
                     layer,
                 };
@@ -98,7 +97,8 @@ impl<'a> Taken<'a> {
             }
         }
         for (id, lowering) in model.lowerings.iter() {
-            let layer = model.lowerings.record(id).layer();
+            let record = model.lowerings.record(id);
+            let layer = if record.is_in_prelude() { Layer::Prelude } else { record.layer() };
             for &signature in &lowering.signatures {
                 taken.lowered.entry(signature).or_default().push((layer, lowering.needs));
             }
@@ -133,7 +133,7 @@ impl<'a> Taken<'a> {
         let displaces = |own| if is_wider && own == Displaces::IfEqual { Displaces::Always } else { own };
         let rivals = self.trees.get(&root(tree)).into_iter().flatten();
         let mut rivals =
-            rivals.filter(|known| competes(known.layer, known.needs) && (!known.is_makeshift || layer != Layer::Own));
+            rivals.filter(|known| competes(known.layer, known.needs) && (!known.takes_several || layer != Layer::Own));
         is_lowered || rivals.any(|known| serves(model, &known.tree, displaces(known.displaces), tree, typing))
     }
 
@@ -142,7 +142,7 @@ impl<'a> Taken<'a> {
             let operands = node.operands.iter().map(|operand| at(operand, typing)).collect();
             Node { types: Types::of(typing[&node.variable]), operands, ..*node }
         }
-        let known = Known { tree: at(tree, typing), displaces: Displaces::IfEqual, is_makeshift: false, needs, layer };
+        let known = Known { tree: at(tree, typing), displaces: Displaces::IfEqual, takes_several: false, needs, layer };
         self.trees.entry(root(tree)).or_default().push(known);
     }
 }

@@ -15,6 +15,7 @@ pub(crate) mod frame;
 pub(crate) mod hardening;
 pub(crate) mod host;
 pub(crate) mod immediates;
+mod inclusion;
 pub(crate) mod instructions;
 pub(crate) mod library;
 pub(crate) mod lowering;
@@ -27,6 +28,7 @@ pub(crate) mod registers;
 mod spelling;
 pub(crate) mod table;
 mod target;
+pub(crate) mod tasks;
 pub(crate) mod template;
 pub(crate) mod tree;
 

@@ -21,6 +21,7 @@ pub(crate) enum Bound {
     Part(usize),
 }
 
+#[derive(Clone)]
 pub(crate) struct Pattern<'a> {
     pub tree: Node<'a>,
     /// What each `Term::Input` is.
@@ -32,11 +33,12 @@ pub(crate) struct Pattern<'a> {
     pub priority: i64,
     pub cost: i64,
     pub needs: FeatureSet,
-    /// It is what its one instruction does, and has that instruction's record.
+    /// No `Pat` says it. It has the record of its last instruction, or of the pattern that it spells out.
     pub is_derived: bool,
 }
 
 /// An operation on two bindings, and the temporary that has its value.
+#[derive(Clone)]
 pub(crate) struct Also {
     pub op: OpId,
     pub inputs: [u8; 2],

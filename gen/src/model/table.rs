@@ -69,6 +69,18 @@ impl<'a, I: Id, T> Table<'a, I, T> {
         }
     }
 
+    /// Takes back the last item.
+    pub fn pop(&mut self) {
+        self.items.pop();
+        if let Some(record) = self.records.pop() {
+            self.ids.remove(&record.id);
+        }
+    }
+
+    pub fn id_of(&self, record: Record<'a>) -> Option<I> {
+        self.ids.get(&record.id).copied().flatten()
+    }
+
     /// The item of a record that stands at `place`, where a `what` must.
     pub fn find(&self, record: Record<'a>, what: &str, place: Place<'a>) -> Result<I> {
         match self.ids.get(&record.id) {

@@ -10,7 +10,7 @@ use super::instructions::Instruction;
 use super::library::Library;
 use super::lowering::Lowering;
 use super::operations::Operation;
-use super::patterns::{Mode, Pattern};
+use super::patterns::{Bound, Mode, Pattern};
 use super::registers::Class;
 use super::table::{
     EncodingId, ImmId, ListId, LoweringId, ModeId, ModifierIndex, OpId, PatternId, RelocationId, Table, TransformId,
@@ -54,6 +54,10 @@ pub(crate) struct Model<'a> {
     pub classes: Table<'a, ClassId, Class<'a>>,
     /// The record of each class's moves.
     pub moves: Vec<(ClassId, Record<'a>)>,
+    /// The same of the moves that have operations in the places of instructions, until those are found.
+    pub drafted_moves: Vec<(ClassId, Record<'a>)>,
+    /// The patterns of which that is so.
+    pub makeshifts: Vec<Record<'a>>,
     pub imms: Table<'a, ImmId, Imm<'a>>,
     pub transforms: Table<'a, TransformId, &'a Transform<'a>>,
     pub modifiers: Table<'a, ModifierIndex, ()>,
@@ -98,6 +102,8 @@ impl<'a> Model<'a> {
             sets: Default::default(),
             classes: Default::default(),
             moves: Default::default(),
+            drafted_moves: Default::default(),
+            makeshifts: Default::default(),
             imms: Default::default(),
             transforms: Default::default(),
             modifiers: Default::default(),
@@ -202,6 +208,31 @@ impl<'a> Model<'a> {
             !home.in_memory && home.members.contains(reg) && self.registers[*reg].units & self.reserved == 0
         };
         class.members.iter().copied().filter(is_free).collect()
+    }
+
+    /// The registers that may hold a value anywhere: all that the allocator hands out.
+    pub fn allocatable(&self) -> Units {
+        self.classes.ids().fold(0, |all, class| all | self.units(&self.order(class)))
+    }
+
+    /// Whether no code relies on what is written to a register: it is a zero, or a scratch that is never allocated.
+    pub fn is_spare(&self, reg: Reg) -> bool {
+        let is_zero = self.classes.iter().any(|(_, class)| class.zero == Some(reg));
+        is_zero || self.frame.scratch_from == 0 && self.frame.first_scratch().contains(&reg)
+    }
+
+    /// A pattern that no `Pat` says.
+    pub fn derived_pattern(
+        &self,
+        tree: Node<'a>,
+        bindings: Vec<(&'a str, Bound)>,
+        temps: Vec<ClassId>,
+        body: Vec<Statement<'a>>,
+        result: Term<'a>,
+    ) -> Pattern<'a> {
+        let cost = instructions_of(&body).map(|(opcode, _)| self.instructions[opcode].cost).sum();
+        let needs = self.needs_of_template(&body);
+        Pattern { tree, bindings, temps, body, result, also: None, priority: 0, cost, needs, is_derived: true }
     }
 
     pub fn units(&self, regs: &[Reg]) -> Units {

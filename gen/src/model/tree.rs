@@ -36,6 +36,12 @@ impl<'a> Node<'a> {
         [self].into_iter().chain(self.operands.iter().flat_map(Self::walk)).collect()
     }
 
+    /// Whether a name stands twice, which is the condition that both are one value.
+    pub fn repeats_a_name(&self) -> bool {
+        let names: Vec<_> = self.walk().into_iter().filter_map(|node| node.name).collect();
+        names.iter().enumerate().any(|(index, name)| names[..index].contains(name))
+    }
+
     /// The node of a name: the one that says most about it, if it stands twice.
     pub fn find(&self, name: &str) -> Option<&Self> {
         self.walk().into_iter().filter(|node| node.name == Some(name)).min_by_key(|node| node.shape == Shape::Value)

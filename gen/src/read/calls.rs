@@ -3,9 +3,9 @@
 use super::template::Inputs;
 use crate::diagnostic::Result;
 use crate::fields::Place;
-use crate::layers::Layer;
 use crate::model::Model;
 use crate::model::calls::{Convention, Interrupt, ListField, Rule, RuleKind, Test, Variadic};
+use crate::model::table::ListId;
 use crate::records::Record;
 use tablesmith_isa::types::Type;
 
@@ -41,15 +41,15 @@ const TESTS: &[&str] = &[
     "Features",
 ];
 
-/// Takes from the built-in conventions each number and keyword that one of the description's own has.
+/// Takes from the built-in conventions each number and keyword that one of the description's own has. What it has from
+/// the library gives way likewise.
 pub(super) fn prefer_own(conventions: &mut Vec<Convention<'_>>) {
-    let is_own = |convention: &Convention<'_>| convention.record.layer() == Layer::Own;
-    let own = conventions.iter().filter(|each| is_own(each));
-    let numbers: Vec<_> = own.clone().map(|each| each.number).collect();
-    let keywords: Vec<_> = own.map(|each| each.keyword).collect();
-    conventions.retain(|each| is_own(each) || !numbers.contains(&each.number));
+    let rank = |convention: &Convention<'_>| (convention.record.layer(), !convention.record.is_in_prelude());
+    let all: Vec<_> = conventions.iter().map(|each| (rank(each), each.number, each.keyword)).collect();
+    let above = |own| all.iter().filter(move |other| other.0 > own);
+    conventions.retain(|each| above(rank(each)).all(|other| other.1 != each.number));
     for convention in conventions {
-        if !is_own(convention) && keywords.contains(&convention.keyword) {
+        if above(rank(convention)).any(|other| other.2 == convention.keyword) {
             convention.keyword = "";
         }
     }
@@ -180,14 +180,20 @@ impl<'a> Model<'a> {
         let bank = |bank: Record<'a>| Ok((self.list(bank.at("Registers"))?, self.value_type(bank.at("Type"))?));
         let banks = record.at("Banks").records()?.into_iter().map(bank).collect::<Result<Vec<_>>>()?;
         let field = |field: Record<'a>| {
-            Ok(ListField {
+            let stated = ListField {
                 offset: field.at("Offset").within(0..=MOST_BYTES)?,
                 ty: self.value_type(field.at("Type"))?,
-                base: field.at("Base").choice(&["Zero", "SaveArea", "StackArguments"])?,
+                base: field.at("Base").choice(&["Zero", "SaveArea", "StackArguments", "FirstUnnamed"])?,
                 constant: field.at("Constant").within(-MOST_BYTES..=MOST_BYTES)?,
                 scale: field.at("Scale").within(-MOST_BYTES..=MOST_BYTES)?,
                 bank: field.at("Bank").within(0..=banks.len().max(1) as i64 - 1)?,
-            })
+            };
+            if stated.base != "FirstUnnamed" {
+                return Ok(stated);
+            }
+            let size = |&(list, ty): &(ListId, Type)| (self.lists[list].len() as i64, i64::from(ty.bytes()));
+            let (count, scale) = banks.get(usize::from(stated.bank)).map_or((0, 0), size);
+            Ok(ListField { base: "StackArguments", constant: -count * scale, scale, ..stated })
         };
         let count = |place| Ok((self.register(place)?, record.at("CountedBank").within(0..=banks.len() as i64 - 1)?));
         Ok(Variadic {

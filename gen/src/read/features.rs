@@ -96,7 +96,7 @@ impl<'a> Model<'a> {
     }
 
     /// Gives each instruction the needs of those that it may become.
-    pub(super) fn spread_needs(&mut self) {
+    pub(crate) fn spread_needs(&mut self) {
         let mut has_grown = !self.features.named.as_slice().is_empty();
         while std::mem::take(&mut has_grown) {
             for opcode in self.instructions.ids() {

@@ -117,9 +117,15 @@ impl<'a> Model<'a> {
     }
 
     fn add_word(&self, word: &Word<'a>, inputs: &[Term<'a>], pieces: &mut Vec<Piece<'a>>) {
+        // Those of a `NextHas` take the place of the word's own for their operands.
+        let operand_of =
+            |piece: &Piece<'a>| if let Piece::Relocate(_, operand) = *piece { Some(operand) } else { None };
+        let given: Vec<_> = pieces.iter().rev().map_while(operand_of).filter(|_| word.size != 0).collect();
         for (relocation, term) in &word.fixups {
             // Nothing else can be a label or a symbol.
-            if let Term::Input(operand) = self.substitute(term, inputs) {
+            if let Term::Input(operand) = self.substitute(term, inputs)
+                && !given.contains(&operand)
+            {
                 pieces.push(Piece::Relocate(relocation, operand));
             }
         }

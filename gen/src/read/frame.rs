@@ -1,5 +1,6 @@
 //! Reads the frame, its steps, and the records that add to them.
 
+use super::tasks::cases_have_tasks;
 use super::template::Inputs;
 use crate::diagnostic::Result;
 use crate::model::Model;
@@ -7,7 +8,7 @@ use crate::model::frame::ListSave;
 use crate::model::frame::{FixedSlot, Frame, HandlerReturn, Routine, RoutineSave, Step};
 use crate::model::template::Flags;
 use crate::records::Record;
-use tablesmith_isa::register::Units;
+use tablesmith_isa::register::{Reg, Units};
 
 /// How far below the frame record a fixed slot may be.
 const MAX_SLOT_DEPTH: i64 = 1 << 16;
@@ -21,16 +22,19 @@ impl<'a> Model<'a> {
         };
         let unprobed_at_call = record.at("UnprobedAtCall").within(0..=i32::MAX.into())?;
         let unprobed_at_entry: u32 = record.at("UnprobedAtEntry").within(0..=i32::MAX.into())?;
+        let base_pointer = record.at("BasePointer").optional().map(|place| self.register(place)).transpose()?;
+        let single_step_limit =
+            record.at("SingleStepLimit").optional().map(|place| place.within(0..=i64::MAX)).transpose()?;
         self.frame = Frame {
             stack_pointer: self.register(record.at("StackPointer"))?,
             frame_pointer: self.register(record.at("FramePointer"))?,
-            base_pointer: self.register(record.at("BasePointer"))?,
+            base_pointer: base_pointer.unwrap_or_default(),
             link,
             return_address_dwarf,
             alignment: record.at("Alignment").alignment()?,
             scratch: self.register_list(record.at("Scratch"))?,
             scratch_from: record.at("ScratchFrom").within(0..=i64::MAX)?,
-            single_step_limit: record.at("SingleStepLimit").within(0..=i64::MAX)?,
+            single_step_limit: single_step_limit.unwrap_or_default(),
             unprobed_at_call,
             // The caller may be code of this very description.
             unprobed_at_entry: unprobed_at_entry.max(unprobed_at_call),
@@ -59,7 +63,26 @@ impl<'a> Model<'a> {
 
     pub(super) fn read_step(&mut self, step: Step) -> Result<()> {
         let place = self.frame_record.at(step.field());
-        self.frame.steps[step as usize] = self.cases(place, &Inputs::named(step.inputs()), Flags::Free)?;
+        if !cases_have_tasks(place) {
+            self.frame.steps[step as usize] = self.cases(place, &Inputs::named(step.inputs()), Flags::Free)?;
+        }
+        Ok(())
+    }
+
+    /// Where the frame names none, it is the first register that every convention preserves and that has no other role.
+    pub(super) fn choose_base_pointer(&mut self) -> Result<()> {
+        let place = self.frame_record.at("BasePointer");
+        let (None, Some(class), Some(usual)) = (place.optional(), self.home(self.pointer), self.conventions.first())
+        else {
+            return Ok(());
+        };
+        let allocated = self.order(class);
+        let serves = |&&reg: &&Reg| {
+            let is_preserved = self.conventions.iter().all(|each| self.units(&[reg]) & !each.preserved == 0);
+            is_preserved && allocated.contains(&reg) && reg != self.frame.frame_pointer
+        };
+        let none = || place.fault("a frame needs a callee-saved register besides its pointer, for `BasePointer`");
+        self.frame.base_pointer = *self.lists[usual.callee_saved].iter().find(serves).ok_or_else(none)?;
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! Instructions. Each is read by itself first, and what names other instructions once all are known.
 
 use super::operands::{format, tie};
+use super::tasks::cases_have_tasks;
 use super::template::Inputs;
 use crate::diagnostic::Result;
 use crate::fields::Place;
@@ -56,7 +57,7 @@ fn is_commutable(record: Record<'_>, operands: &[Operand]) -> Result<bool> {
 }
 
 impl<'a> Model<'a> {
-    pub(super) fn read_instruction(&self, record: Record<'a>) -> Result<Instruction<'a>> {
+    pub(crate) fn read_instruction(&self, record: Record<'a>) -> Result<Instruction<'a>> {
         if self.instructions.len() == usize::from(u16::MAX) {
             return Err(record.fault(format!("a target has at most {} instructions", u16::MAX)));
         }
@@ -129,8 +130,11 @@ impl<'a> Model<'a> {
         let record = self.instructions.record(opcode);
         let instruction = &self.instructions[opcode];
         let flags = if instruction.sets_flags || record.at("AssemblyOnly").flag() { Flags::Free } else { Flags::Kept };
-        self.instructions[opcode].cases =
-            self.cases(record.at("Expansion"), &Inputs::of(&instruction.operands), flags)?;
+        let waits = !record.at("AssemblyOnly").flag() && cases_have_tasks(record.at("Expansion"));
+        if !waits {
+            self.instructions[opcode].cases =
+                self.cases(record.at("Expansion"), &Inputs::of(&instruction.operands), flags)?;
+        }
         if let Some(place) = record.at("Inverse").optional() {
             let inverse = self.instruction_named(place)?;
             if self.instructions[inverse].operands.len() != self.instructions[opcode].operands.len() {
@@ -158,7 +162,7 @@ impl<'a> Model<'a> {
         if record.is_a("PooledValue") {
             self.instructions[opcode].loaded_by = Some(self.load_of(opcode, record.at("LoadedBy"))?);
         }
-        self.instructions[opcode].is_linked = true;
+        self.instructions[opcode].is_linked = !waits;
         Ok(())
     }
 

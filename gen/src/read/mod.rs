@@ -36,6 +36,7 @@ mod registers;
 mod scheduling;
 pub(crate) mod sketch;
 mod snippet;
+mod tasks;
 mod template;
 mod terms;
 mod tree;
@@ -56,6 +57,8 @@ pub(crate) use patterns::MAX_BINDINGS;
 use rustc_hash::FxHashSet;
 use tablesmith_isa::register::RegSet;
 use tablesmith_isa::types::Type;
+pub(crate) use tasks::{cases_have_tasks, has_tasks};
+pub(crate) use template::Inputs;
 
 /// The records that belong to one target: all but those that need a plain feature which it lacks.
 struct Enabled<'a> {
@@ -86,7 +89,10 @@ pub(crate) fn read<'a>(
 ) -> Result<(Model<'a>, Meanings<'a>)> {
     let all = Enabled::by(records, target)?;
     let frame = match all.of("Frame")[..] {
-        [] => return Err(target.fault("this target has no `Frame`")),
+        [] => {
+            let help = "add `def : UsualFrame<word, stack, frame, link, [scratch], alignment>;`";
+            return Err(target.fault("this target has no `Frame`").help(help));
+        }
         [only] => only,
         [first, second, ..] => {
             return Err(second.fault("a target has one `Frame`").note(first.span(), "this is another"));
@@ -117,6 +123,7 @@ pub(crate) fn read<'a>(
     model.inline = all.of("InlineRule");
     calls::prefer_own(&mut model.conventions);
     model.conventions.sort_by_key(|convention| convention.number);
+    errors.extend(model.choose_base_pointer().err());
     model.helpers =
         ["HelperName", "HelperConvention", "AssemblyHelper"].iter().flat_map(|class| all.of(class)).collect();
     Ok((model, meanings))
@@ -163,9 +170,10 @@ fn read_encodings<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec
     }
 }
 
-/// The instructions that are for assembly only, or the others.
+/// The instructions that are for assembly only, or the others. The prelude's own join them as they are needed.
 fn instructions<'a>(all: &Enabled<'a>, are_for_assembly: bool) -> Vec<Record<'a>> {
-    all.of("Instruction").into_iter().filter(|record| record.at("AssemblyOnly").flag() == are_for_assembly).collect()
+    let is_meant = |record: &Record<'a>| record.at("AssemblyOnly").flag() == are_for_assembly;
+    all.of("Instruction").into_iter().filter(|record| record.layer() != Layer::Prelude).filter(is_meant).collect()
 }
 
 fn read_instructions<'a>(
@@ -246,9 +254,16 @@ fn read_selection<'a>(model: &mut Model<'a>, all: &Enabled<'a>, errors: &mut Vec
         errors.extend(model.read_fold(record).err());
     }
     for record in all.of("Pat") {
-        model.patterns.add(record, model.read_pattern(record), errors);
+        if !record.is_a("Makeshift") {
+            model.patterns.add(record, model.read_pattern(record), errors);
+        } else if types::serves_pointer(target, record) {
+            model.makeshifts.push(record);
+        }
     }
-    for record in all.of("Lowering").into_iter().filter(|&record| types::serves_pointer(target, record)) {
+    let mut lowerings = all.of("Lowering");
+    // Of equals the first is taken, and what a description spells out comes before what it has from the library.
+    lowerings.sort_by_key(|record| record.is_in_prelude() && record.layer() != Layer::Prelude);
+    for record in lowerings.into_iter().filter(|&record| types::serves_pointer(target, record)) {
         model.lowerings.add(record, model.read_lowering(record), errors);
     }
     meanings

@@ -20,7 +20,7 @@ pub(super) fn data_size(place: Place<'_>) -> Result<u8> {
 }
 
 impl<'a> Model<'a> {
-    pub(super) fn jump(&self) -> Result<Opcode> {
+    pub(crate) fn jump(&self) -> Result<Opcode> {
         let place = self.target.at("Jump");
         let record = place.record()?;
         let opcode = self.instructions.find(record, "an instruction", place)?;

@@ -70,6 +70,9 @@ impl<'a> Model<'a> {
     fn operand_kind(&self, record: Record<'a>, place: Place<'a>, role: Role) -> Result<Kind> {
         Ok(if record.is_a("RegisterClass") {
             Kind::Class(self.classes.find(record, "a class", place)?)
+        } else if record.is_a("Types") {
+            let homeless = || place.fault_at(record.name(), format!("no one class holds {}", record.title()));
+            Kind::Class(self.types(record, place)?.only().and_then(|ty| self.home(ty)).ok_or_else(homeless)?)
         } else if record.is_a("Register") || role != Role::Use {
             Kind::Fixed(self.registers.find(record, "a register or a class", place)?)
         } else if record.is_a("Label") {

@@ -1,5 +1,6 @@
 //! Reads registers, lists of them, and classes.
 
+use super::tasks::has_tasks;
 use super::template::Inputs;
 use crate::diagnostic::Result;
 use crate::fields::Place;
@@ -190,11 +191,13 @@ impl<'a> Model<'a> {
         if self.classes[class].moves.replace(Moves::default()).is_some() {
             return Err(record.fault(format!("`{}` has its `Moves` already", self.classes.name(class))));
         }
-        for kind in Move::ALL {
+        let (drafted, plain): (Vec<_>, Vec<_>) =
+            Move::ALL.into_iter().partition(|kind| has_tasks(record.at(kind.field())));
+        for kind in plain {
             moves.templates[kind as usize] = self.template(record.at(kind.field()), &Inputs::named(kind.inputs()))?;
         }
         self.classes[class].moves = Some(moves);
-        self.moves.push((class, record));
+        if drafted.is_empty() { &mut self.moves } else { &mut self.drafted_moves }.push((class, record));
         Ok(())
     }
 }

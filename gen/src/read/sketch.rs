@@ -125,17 +125,8 @@ impl<'a> Model<'a> {
         }
         chosen.iter().try_for_each(|&(variable, types)| inference.narrow(variable, types, ""))?;
         inference.finish(&mut tree)?;
-        Ok(Pattern {
-            tree,
-            bindings,
-            result: if temps.is_empty() { Term::Absent } else { Term::Temp(0) },
-            temps,
-            body: vec![Statement::Inst(opcode, self.arena.alloc_slice_copy(&terms))],
-            also: None,
-            priority: 0,
-            cost: instruction.cost,
-            needs: instruction.needs,
-            is_derived: true,
-        })
+        let result = if temps.is_empty() { Term::Absent } else { Term::Temp(0) };
+        let body = vec![Statement::Inst(opcode, self.arena.alloc_slice_copy(&terms))];
+        Ok(self.derived_pattern(tree, bindings, temps, body, result))
     }
 }

@@ -12,7 +12,7 @@ use tablesmith_isa::template::{Case, Statement};
 use tablesmith_isa::term::Term;
 
 /// The names that a template or a condition may use, each for one input or a run of them.
-pub(super) struct Inputs<'n>(Vec<(&'n str, Range<usize>)>);
+pub(crate) struct Inputs<'n>(Vec<(&'n str, Range<usize>)>);
 
 impl<'n> Inputs<'n> {
     pub fn named(names: &[&'n str]) -> Self {
@@ -50,7 +50,7 @@ impl<'n> Inputs<'n> {
 }
 
 /// Reads the statements of one template.
-struct Reader<'r, 'a> {
+pub(super) struct Reader<'r, 'a> {
     model: &'r Model<'a>,
     place: Place<'a>,
     inputs: &'r Inputs<'r>,
@@ -70,12 +70,7 @@ impl<'a> Model<'a> {
 
     pub(super) fn template(&self, place: Place<'a>, inputs: &Inputs<'_>) -> Result<Template<'a>> {
         let dags = place.dags()?;
-        let is_label = |dag: &&Dag<'a>| dag.operator.as_record().is_some_and(|operator| operator.keyword() == "label");
-        let labels: Vec<_> = dags.iter().filter(is_label).filter_map(|dag| dag.arguments.first()?.1).collect();
-        if labels.len() > usize::from(u8::MAX) {
-            return Err(place.fault(format!("a template has at most {} labels", u8::MAX)));
-        }
-        let reader = Reader { model: self, place, inputs, labels };
+        let reader = Reader::new(self, place, inputs, &dags)?;
         let statements = dags.iter().map(|dag| reader.statement(dag)).collect::<Result<Vec<_>>>()?;
         Ok(self.arena.alloc_slice_copy(&statements))
     }
@@ -94,7 +89,21 @@ impl<'a> Model<'a> {
     }
 }
 
-impl<'a> Reader<'_, 'a> {
+impl<'r, 'a> Reader<'r, 'a> {
+    pub fn new(model: &'r Model<'a>, place: Place<'a>, inputs: &'r Inputs<'r>, dags: &[Dag<'a>]) -> Result<Self> {
+        let is_label = |dag: &&Dag<'a>| dag.operator.as_record().is_some_and(|operator| operator.keyword() == "label");
+        let labels: Vec<_> = dags.iter().filter(is_label).filter_map(|dag| dag.arguments.first()?.1).collect();
+        if labels.len() > usize::from(u8::MAX) {
+            return Err(place.fault(format!("a template has at most {} labels", u8::MAX)));
+        }
+        Ok(Self { model, place, inputs, labels })
+    }
+
+    /// The label or the input of a name.
+    pub fn named(&self, name: &str) -> Result<Term<'a>> {
+        self.label(name).map_or_else(|| self.inputs.single(name, self.place), Ok)
+    }
+
     fn label(&self, name: &str) -> Option<Term<'a>> {
         self.labels.iter().position(|&label| label == name).map(|index| Term::Label(index as u8))
     }
@@ -111,15 +120,12 @@ impl<'a> Reader<'_, 'a> {
             (None, Some(name)) if self.label(name).is_none() => {
                 terms.extend(inputs.find(name, place)?.map(|index| Term::Input(index as u8)));
             }
-            _ => {
-                let mut scope = |name| self.label(name).map_or_else(|| inputs.single(name, place), Ok);
-                terms.push(model.term(argument, place, &mut scope)?);
-            }
+            _ => terms.push(model.term(argument, place, &mut |name| self.named(name))?),
         }
         Ok(())
     }
 
-    fn statement(&self, dag: &Dag<'a>) -> Result<Statement<'a>> {
+    pub fn statement(&self, dag: &Dag<'a>) -> Result<Statement<'a>> {
         let Self { model, place, .. } = *self;
         let operator = place.operator(dag)?;
         let mut terms = Vec::new();

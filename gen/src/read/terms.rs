@@ -78,7 +78,7 @@ impl<'a> Model<'a> {
     }
 
     /// The condition that all of some hold.
-    pub(super) fn all_of(&self, mut parts: Vec<Condition<'a>>) -> Condition<'a> {
+    pub(crate) fn all_of(&self, mut parts: Vec<Condition<'a>>) -> Condition<'a> {
         parts.retain(|part| !matches!(part, Condition::Always));
         match parts[..] {
             [] => Condition::Always,

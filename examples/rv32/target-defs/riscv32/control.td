@@ -1,31 +1,25 @@
-// Branches, choices and calls.
+// Branches, calls and traps.
 
-// A comparison that has no pattern of its own is expanded before any branch could take it in.
-def : Pat<(icmp_eq i32:$a, $b), (SLTIU (XOR $a, $b), 1)>;
-def : Pat<(icmp_ne i32:$a, $b), (SLTU ZERO, (XOR $a, $b))>;
-def : Pat<(icmp_sge i32:$a, $b), (XORI (SLT $a, $b), 1)>;
-def : Pat<(icmp_uge i32:$a, $b), (XORI (SLTU $a, $b), 1)>;
+class Branch<bits<3> funct3, Operation test>
+    : Named<(outs), (ins GPR:$rs1, GPR:$rs2, Label<SImm<12, 1>>:$target), "\t$rs1, $rs2, $target",
+            BType<funct3>>, Doing<[(when (test $rs1, $rs2), (set PC, $target))]>;
+def BEQ  : Branch<0b000, icmp_eq>;
+def BNE  : Branch<0b001, icmp_ne>;
+def BLT  : Branch<0b100, icmp_slt>;
+def BGE  : Branch<0b101, icmp_sge>;
+def BLTU : Branch<0b110, icmp_ult>;
+def BGEU : Branch<0b111, icmp_uge>;
 
-def : Pat<(brcond $c, $target), (BNE $c, ZERO, $target)>;
+def AUIPC  : Upper<0b0010111>, Gives<(add PC, (shl $imm, 12))>;
+def UNIMP  : Plain<0xc0001073>, Doing<[(trap)]>;
+def EBREAK : Plain<0x00100073>, Doing<[(trap)]>;
 
-// There is no conditional move, so a macro branches round a plain one.
-def SELECT : Macro<(outs GPR:$rd), (ins GPR:$test, GPR:$yes, GPR:$no),
-                   [Always<[(BEQ $test, ZERO, $done), (ADDI $rd, $yes, 0), (label $done)]>]> {
-  let Constraints = "$rd = $no";
-}
-def : Pat<(select $c, scalar:$yes, $no), (SELECT $c, $yes, $no)>;
-
-// `auipc` and `jalr`, which one relocation patches together.
-class Far<string mnemonic, bits<32> auipc, bits<32> jalr, dag leaves>
-    : Instruction<(outs), (ins symbol:$callee), mnemonic # "\t$callee",
-                  [Concat<[Fixed<auipc, (fixups R_RISCV_CALL_PLT:$callee)>, Fixed<jalr>]>]>,
+// `auipc` and `jalr`, which one relocation patches: rounded in one word, and the rest in the next.
+defvar callSlots = [Slot<32, 0xfffff000, low = 12, bias = 0x800>, Slot<32, 0xfff00000, offset = 4>];
+def R_RISCV_CALL_PLT : Relocation<19>, Placed<callSlots> { let Fills = (sub $x, PC); }
+class Far<bits<32> auipc, bits<32> jalr, dag leaves>
+    : Named<(outs), (ins symbol:$callee), "\t$callee",
+            Concat<[NextHas<(fixups R_RISCV_CALL_PLT:$callee)>, Fixed<auipc>, Fixed<jalr>]>>,
       Doing<[leaves, (set PC, (add PC, $callee))]>;
-def CALL : Far<"call", 0x00000097, 0x000080e7, (set RA, NEXT)>;
-def TAIL : Far<"tail", 0x00000317, 0x00030067, (set T1, undefined)>;
-
-def : Pat<(call symbol:$s), (CALL $s)>;
-def : Pat<(call $a), (JALR $a)>;
-def : Pat<(tailcall symbol:$s), (TAIL $s)>;
-def : Pat<(tailcall $a), (JR $a)>;
-def : Pat<(brind $a), (JR $a)>;
-def : Pat<(trap), (UNIMP)>;
+def CALL : Far<0x00000097, 0x000080e7, (set RA, NEXT)>;
+def TAIL : Far<0x00000317, 0x00030067, (set T1, undefined)>;

@@ -1,20 +1,12 @@
-// The addresses of symbols.
+// The narrow loads and stores, and the addresses of symbols.
 
-// `lui` and `addi` again, with their immediates left to the linker.
-class High<string modifier, Relocation relocation>
-    : Instruction<(outs GPR:$rd), (ins symbol:$imm), "lui\t$rd, %" # modifier # "($imm)",
-                  [UType<(fixups relocation:$imm)>]> { let AliasOf = LUI; let Does = LUI.Does; }
-class Low<string modifier, Relocation relocation>
-    : Instruction<(outs GPR:$rd), (ins GPR:$rs1, symbol:$imm),
-                  "addi\t$rd, $rs1, %" # modifier # "($imm)",
-                  [IType<0b000, (fixups relocation:$imm)>]> {
-  let AliasOf = ADDI;
-  let Does = ADDI.Does;
-}
-def LUI_HI : High<"hi", R_RISCV_HI20>;
-def ADDI_LO : Low<"lo", R_RISCV_LO12_I>;
+def LB  : Load<LoadType<0b000>>, Gives<(sext (i8 (load $at)))>;
+def LH  : Load<LoadType<0b001>>, Gives<(sext (i16 (load $at)))>;
+def LBU : Load<LoadType<0b100>>, Gives<(zext (i8 (load $at)))>;
+def LHU : Load<LoadType<0b101>>, Gives<(zext (i16 (load $at)))>;
+def SB  : Store<0b000>, Doing<[(store (i8 $rs2), $at)]>;
+def SH  : Store<0b001>, Doing<[(store (i16 $rs2), $at)]>;
 
-// In a static executable, the linker knows the address of every symbol.
-def LA : Macro<(outs GPR:$rd), (ins symbol:$symbol),
-               [Always<[(LUI_HI $rd, $symbol), (ADDI_LO $rd, $rd, $symbol)]>]>;
-def : Pat<(iptr symbol:$s), (LA $s)>;
+def R_RISCV_HI20   : UpperPart<26, "%hi($x)", 12>;
+def R_RISCV_LO12_I : LowerPart<27, "%lo($x)", 12>;
+defm LA : SymbolsFromParts<LUI, ADDI, R_RISCV_HI20, R_RISCV_LO12_I>;
