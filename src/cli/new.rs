@@ -91,6 +91,7 @@ impl New {
             ("build.rs", "fn main() {\n    tablesmith_gen::build(\"target-defs\");\n}\n"),
             ("src/main.rs", "tablesmith::main!();\n"),
             (".gitignore", "/target\n"),
+            ("hello.c", include_str!("starter/hello.c")),
             (&description, include_str!("starter/target.td")),
         ];
         for (file, text) in contents.map(|(file, text)| (self.folder.join(file), text)) {
@@ -100,7 +101,8 @@ impl New {
             files::write(&file, text)?;
         }
         files::print(format!(
-            "Describe your processor in {}.\nIn that crate, `cargo run -- targets` builds it, and lists what is missing.\n",
+            "Describe your processor in {}.\nIt starts as a tiny one that runs C. In that crate, try:\n    \
+             cargo run -- cc -O2 hello.c -o hello\n    cargo run -- sim hello\n",
             self.folder.join(&description).display()
         ))
     }

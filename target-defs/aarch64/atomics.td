@@ -3,8 +3,7 @@
 // work together with LSE, so they also serve where `+outline-atomics` would choose at run time.
 
 def DMB : Nullary<"dmb\tish", 0xd5033bbf>, Doing<[]>;
-def : Pat<(fence_acq_rel), (DMB)>;
-def : Pat<(fence_seq_cst), (DMB)>;
+defm : FullFence<(DMB)>;
 
 // An exclusive store reports in w16, which must differ from its other registers.
 def GPRexclusive : RegisterClass<[], (sub general, X16)>;

@@ -21,11 +21,7 @@ def : Pat<(i64 imm:$c), (CONSTANT $c)>;
 
 // Conversions.
 def : Pat<(i1 (trunc integer:$a)), (ANDWri $a, 1)>;
-def : Pat<(integer (zext i1:$a)), (seq $a)>;
 def : Pat<(integer (sext i1:$a)), (SUBXrr XZR, $a)>;
-foreach low = [i8, i16, i32] in
-  foreach wide = !filter(type, [i16, i32, i64], !gt(type.Bits, low.Bits)) in
-    def : Pat<(low (trunc wide:$a)), (seq $a)>;
 
 // The masks and the pairs of shifts that optimised IR has for extensions within one type.
 let Priority = !add(foldsImmediate, 1) in {

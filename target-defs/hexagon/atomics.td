@@ -6,7 +6,7 @@ def LOADD_LOCKED  : Op<"Rdd = memd_locked(Rs)",     DS<0b10010010000, 0b000, 0b0
 def STOREW_LOCKED : Op<"memw_locked(Rs,Pd) = Rt",   DST<0b10100000101, 0b000>>, Unlocks<4>;
 def STORED_LOCKED : Op<"memd_locked(Rs,Pd) = Rtt",  DST<0b10100000111, 0b000>>, Unlocks<8>;
 
-foreach op = [fence_acq_rel, fence_seq_cst] in def : Pat<(op), (BARRIER)>;
+defm : FullFence<(BARRIER)>;
 
 multiclass Atomics<ValueType type, RegisterClass data, string suffix> {
   defvar lock = !cast<Instruction>("LOAD"#NAME#"_LOCKED");

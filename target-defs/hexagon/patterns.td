@@ -10,8 +10,6 @@ def : Pat<(i1 imm:$c), (TRUTH $c)>;
 
 // Conversions
 
-def : Pat<(narrow (trunc i32:$a)), (seq $a)>;
-def : Pat<(i8 (trunc i16:$a)), (seq $a)>;
 def : Pat<(upto32 (trunc i64:$a)), (LOW $a)>;
 def : Pat<(upto32 (trunc (lshr i64:$a, 32))), (HIGH $a)>;
 def : Pat<(i1 (trunc upto32:$a)), (TSTBITI $a, 0)>;

@@ -32,6 +32,8 @@ include "probes.td"
 include "host.td"
 include "linking.td"
 
+defm : Musl<longDouble = f64>;
+
 def Hexagon : Target {
   let Description = "Hexagon v67, Linux with musl";
   let Triple = "hexagon-unknown-linux-musl";

@@ -71,9 +71,6 @@ def : Pat<(xor i1:$a, 1), (XOR_Wri $a, 1)>;
 def : Pat<(i16 (zext i8:$a)), (MOV_Brr $a)>;
 def : Pat<(and i16:$a, 255), (MOV_Brr $a)>;
 def : Pat<(i16 (sext i8:$a)), (SXT_Wr $a)>;
-def : Pat<(i1 (trunc narrow:$a)), (AND_Wri $a, 1)>;
-def : Pat<(i8 (trunc i16:$a)), (seq $a)>;
-def : Pat<(narrow (zext i1:$a)), (seq $a)>;
 def : Pat<(bswap i16:$a), (SWPB_Wr $a)>;
 def : Pat<(rotl i16:$a, 8), (SWPB_Wr $a)>;
 

@@ -5,16 +5,12 @@ def uimm16 : UImm<16> { let Wraps = 16; }
 // Fields that take a half of a symbol too. Assembly may give any field a number of either sign.
 def signed : SImm<16> { let Wraps = 16;  let OrSymbol = 1; }
 def unsigned : UImm<16> { let Wraps = 16;  let OrSymbol = 1; }
-def simm32 : SImm<32>;
 def count : UImm<6>;
 def Near : Label<SImm<26, 2>>;
 
-def Memory : AddressMode<(parts GPR:$base, signed:$offset),
-                         [Form<(add $b, simm16:$o), (parts $b, $o)>,
-                          Form<(iptr $b), (parts $b, 0)>],
-                         [Syntax<(when symbol:$offset), "lo($offset)($base)">,
-                          Syntax<(when), "$offset($base)">]> {
-  let Means = (add $base, $offset);
+def Memory : BaseAndOffset<GPR, simm16, "$offset($base)", held = signed> {
+  let Syntaxes = [Syntax<(when symbol:$offset), "lo($offset)($base)">,
+                  Syntax<(when), "$offset($base)">];
 }
 
 defvar unused = 0b00000;
@@ -43,7 +39,7 @@ class ImmediateFormat<bits<6> opcode, dag relocations = (fixups)> : Word {
   let Fixups = relocations;
 }
 class SourceAndImmediate<bits<6> opcode, bits<5> kind> : ImmediateFormat<opcode> { let rd = kind; }
-class HighFormat<Relocation high> : ImmediateFormat<0x06, (fixups high:$imm)> { let ra = 0; }
+def HighFormat : ImmediateFormat<0x06, (fixups R_OR1K_AHI16:$imm)> { let ra = 0; }
 def ReadAccumulator : ImmediateFormat<0x06> { let ra = 1;  let imm = 0; }
 def PageFormat : ImmediateFormat<0x02, (fixups R_OR1K_PCREL_PG21:$page)> {
   let ra = 0;

@@ -42,21 +42,10 @@ def ANDI  : WithImmediate<0x29, unsigned, UnsignedLow>, Gives<(and $ra, $imm)>;
 def ORI   : WithImmediate<0x2a, unsigned, UnsignedLow>, Gives<(or $ra, $imm)>;
 def XORI  : WithImmediate<0x2b>, Gives<(xor $ra, $imm)>;
 def MULI  : WithImmediate<0x2c>, Product<(seq $imm), OV, smulo>;
-def MOVHI : Named<(outs Result:$rd), (ins unsigned:$imm), "\t$rd, $imm", HighFormat<R_OR1K_AHI16>>,
+def MOVHI : Named<(outs Result:$rd), (ins unsigned:$imm), "\t$rd, $imm", HighFormat>,
             Gives<(shl $imm, 16)> {
   let Aliases = [Syntax<(when symbol:$imm), "l.movhi\t$rd, ha($imm)">];
 }
-
-// The same for a thread-local variable.
-class OfThreadLocal<Instruction plain, dag inputs, string asm, Encoding format>
-    : Instruction<(outs Result:$rd), inputs, asm, [format]>, Doing<plain.Does> {
-  let AliasOf = plain;
-  let Parses = 0;
-}
-def MOVHI_TLS : OfThreadLocal<MOVHI, (ins symbol:$imm), "l.movhi\t$rd, tpoffha($imm)",
-                              HighFormat<R_OR1K_TLS_LE_AHI16>>;
-def ADDI_TLS : OfThreadLocal<ADDI, (ins GPR:$ra, symbol:$imm), "l.addi\t$rd, $ra, tpofflo($imm)",
-                             ImmediateFormat<0x27, (fixups R_OR1K_TLS_LE_LO16:$imm)>>;
 
 // ---- Shifts and bits
 

@@ -9,22 +9,19 @@ class Applied<string name> : Modifier<name # "($x)">;
 def Hi : Applied<"hi"> { let OfNumber = high16; }
 def Ha : Applied<"ha"> { let OfNumber = adjusted16; }
 def Lo : Applied<"lo"> { let OfNumber = low16; }
-def ThreadLo : Applied<"tpofflo">;
 def PageOffset : Applied<"po">;
 
 class Half<int type, Modifier modifier, dag number> : Modified<type, modifier>, Truncated {
   let Fills = number;
 }
-class HighHalf<int type, Modifier modifier> : Half<type, modifier, (lshr $x, 16)>;
-class AdjustedHalf<int type, Modifier modifier> : Half<type, modifier, (lshr (add $x, 0x8000), 16)>;
 class LowHalf<int type, Modifier modifier> : Half<type, modifier, (sext (slice $x, 0, 16))>;
 
 // In a static executable, each thread-local variable is at a fixed distance from r10.
 let Refers = (sub $x, TP) in {
-  def R_OR1K_TLS_LE_HI16  : HighHalf<30, Applied<"tpoffhi">>;
-  def R_OR1K_TLS_LE_LO16  : LowHalf<31, ThreadLo>;
-  def R_OR1K_TLS_LE_AHI16 : AdjustedHalf<38, Applied<"tpoffha">>;
-  def R_OR1K_TLS_LE_SLO16 : LowHalf<41, ThreadLo>;
+  def R_OR1K_TLS_LE_HI16  : UpperPart<30, "tpoffhi($x)", 16, isRounded = 0>;
+  def R_OR1K_TLS_LE_LO16  : LowerPart<31, "tpofflo($x)", 16>;
+  def R_OR1K_TLS_LE_AHI16 : UpperPart<38, "tpoffha($x)", 16>;
+  def R_OR1K_TLS_LE_SLO16 : LowerPart<41, "tpofflo($x)", 16>;
 }
 
 // `l.adrp` counts in pages of 8 KiB.
@@ -36,8 +33,8 @@ def R_OR1K_PCREL_PG21 : Relocation<42> {
 def R_OR1K_LO13  : Half<47, PageOffset, (and $x, 0x1fff)>;
 def R_OR1K_SLO13 : Half<52, PageOffset, (and $x, 0x1fff)>;
 
-def R_OR1K_HI_16_IN_INSN : HighHalf<5, Hi>;
-def R_OR1K_AHI16 : AdjustedHalf<35, Ha> {
+def R_OR1K_HI_16_IN_INSN : Half<5, Hi, (lshr $x, 16)>;
+def R_OR1K_AHI16 : Half<35, Ha, (lshr (add $x, 0x8000), 16)> {
   let Kin = [R_OR1K_HI_16_IN_INSN, R_OR1K_TLS_LE_HI16, R_OR1K_TLS_LE_AHI16];
 }
 def R_OR1K_LO_16_IN_INSN : LowHalf<4, Lo> { let Kin = [R_OR1K_TLS_LE_LO16, R_OR1K_LO13]; }

@@ -18,36 +18,24 @@ class UnlessSoft<RegisterList registers> : CCUnlessFeatures<[FollowsLP64], [
   HalfAsSingle, FloatsIn<registers>, CCUnlessFeatures<[HasD], [CCIfType<[f32, f64], [CCRefuse]>]>]>;
 def : Unsaved<[FollowsLP64], FPR>;
 
-// Narrow integers are widened as their attributes say. All else is cut into 64-bit parts.
-defvar asIntegers = [CCPromoteToType<i64>, CCBitConvertToType<i64>];
-
-defvar unusual = [CCIfNest<[CCAssignToReg<StaticChain>]>, CCIfByVal<[CCPassIndirect]>];
-
 def Standard : CalleeSavedRegs<(add (sequence "S%u", 0, 11), (sequence "FS%u", 0, 11))>;
 
-class LP64D<string keyword, int number> : CallingConv<keyword, number> {
-  let Arguments = unusual # [
-    // A named float takes a float register. When none is left, it goes on as an integer.
-    CCIfNamed<[UnlessSoft<FloatArgs>]>,
-    // What is wider than two registers is passed by reference.
-    CCIfWiderThan<128, [CCPassIndirect]>
-  ] # asIntegers # [
-    // An unnamed argument that is aligned to two registers starts in an even one.
-    CCIfUnnamed<[CCIfAligned<16, [CCAlignReg<IntArgs, 2>]>]>,
-    // A pair may have its low half in the last register, and its high half on the stack.
-    CCAssignPartsToReg<IntArgs>,
-    CCAssignToStack<8, 8>
-  ];
-  let Results = [UnlessSoft<FloatResults>] # asIntegers # [CCAssignToReg<IntResults>];
-  let CalleeSaved = Standard;
-  // The unnamed registers are saved just below the stack arguments, so `va_list` is one pointer.
-  let VarArgs = Variadic<[SavedBank<IntArgs, i64>], "BelowArguments", 8,
-                         [ListField<0, i64, "StackArguments", constant = -64, scale = 8>]>;
+class LP64D<string keyword, int number>
+    : UsualConvention<keyword, number, i64, IntArgs, IntResults, Standard, alignment = 16> {
+  // A named float takes a float register. When none is left, it goes on as an integer.
+  let FirstForArguments = [CCIfNest<[CCAssignToReg<StaticChain>]>,
+                           CCIfNamed<[UnlessSoft<FloatArgs>]>];
+  let FirstForResults = [UnlessSoft<FloatResults>];
 }
 
 def C : LP64D<"ccc", 0>;
 def Cold : LP64D<"coldcc", 9>;
 def Tail : LP64D<"tailcc", 18> { let CalleePops = 1; }
+
+// Narrow integers are widened as their attributes say. All else is cut into 64-bit parts.
+defvar asIntegers = [CCPromoteToType<i64>, CCBitConvertToType<i64>];
+
+defvar unusual = [CCIfNest<[CCAssignToReg<StaticChain>]>, CCIfByVal<[CCPassIndirect]>];
 
 // As in LLVM, it also passes arguments in temporaries.
 def FastIntArgs : RegisterList<(add IntArgs, (sequence "T%u", 3, 6))>;

@@ -13,13 +13,10 @@ def lo12 : SImm<12> { let OrSymbol = 1; }
 
 def negated : Transform<[{ -value }]>;
 
-def Memory : AddressMode<(parts GPR:$base, lo12:$offset),
-                         [Form<(add $b, simm12:$o), (parts $b, $o)>,
-                          Form<(iptr $b), (parts $b, 0)>],
-                         [Syntax<(when symbol:$offset), "%pcrel_lo($offset)($base)">,
-                          Syntax<(when), "$offset($base)">]> {
+def Memory : BaseAndOffset<GPR, simm12, "$offset($base)", held = lo12> {
+  let Syntaxes = [Syntax<(when symbol:$offset), "%pcrel_lo($offset)($base)">,
+                  Syntax<(when), "$offset($base)">];
   let Spellings = [Spelling<"($base)">];
-  let Means = (add $base, $offset);
 }
 
 // ---- Relocations
@@ -69,16 +66,15 @@ def R_RISCV_HI20 : Modified<26, High>, Placed<upperSlots>, FitsSigned {
 }
 def R_RISCV_LO12_I : Modified<27, Low> { let Fills = lowAddress; }
 def R_RISCV_LO12_S : Modified<28, Low> { let Fills = lowAddress; }
-def R_RISCV_TPREL_HI20 : Relocation<29>, Placed<upperSlots>, FitsSigned {
+def R_RISCV_TPREL_HI20 : Modified<29, Percent<"tprel_hi">>, Placed<upperSlots>, FitsSigned {
   let Fills = HighBits<(sub $x, TP)>.Of;
 }
-def R_RISCV_TPREL_LO12_I : Relocation<30> { let Fills = lowFromThread; }
-def ThreadLowOfLoad : Modified<30, ThreadLow> { let IsThreadLocal = 1; }
+def R_RISCV_TPREL_LO12_I : Modified<30, ThreadLow> { let Fills = lowFromThread; }
 def R_RISCV_TPREL_LO12_S : Modified<31, ThreadLow> { let Fills = lowFromThread; }
 def R_RISCV_TLSDESC_LOAD_LO12 : Modified<63, Percent<"tlsdesc_load_lo">>;
 def R_RISCV_TLSDESC_ADD_LO12 : Modified<64, Percent<"tlsdesc_add_lo">>;
 def R_RISCV_PCREL_LO12_I : Relocation<24>, Partnered {
-  let Kin = [R_RISCV_LO12_I, ThreadLowOfLoad, R_RISCV_TLSDESC_LOAD_LO12,
+  let Kin = [R_RISCV_LO12_I, R_RISCV_TPREL_LO12_I, R_RISCV_TLSDESC_LOAD_LO12,
              R_RISCV_TLSDESC_ADD_LO12];
   let Fills = lowDistance;
 }

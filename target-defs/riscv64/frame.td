@@ -1,49 +1,11 @@
 // The stack frame. Its record is ra and then s0, just below where s0 points.
 
-def plus8 : Transform<[{ value + 8 }]>;
-def plus16 : Transform<[{ value + 16 }]>;
-def minus_plus16 : Transform<[{ -(value + 16) }]>;
-// `addi` reaches no further.
-def probe_step : Transform<[{ -(value.min(2048)) }]>;
-
-def RISCVFrame : Frame {
-  let StackPointer = SP;
-  let FramePointer = S0;
-  let BasePointer = S1;
-  let Link = RA;
-  let Alignment = 16;
-  let Scratch = [T1];
+def RISCVFrame : UsualFrame<i64, stack = SP, frame = S0, link = RA, scratch = [T1],
+                            alignment = 16> {
   let Exception = [A0, A1];
   // So far the compressed forms of `addi sp`, `sd` and `ld` reach.
   let SingleStepLimit = 496;
-  // LLVM's callers leave up to a whole interval unprobed, and its callees allow for nothing.
-  let UnprobedAtEntry = 0x40000000;
-
-  let Enter = [Case<(when Imm<0, 480>:$size),
-                    [(ADDI SP, SP, (minus_plus16 $size)), (allocated (plus16 $size)),
-                     (SD RA, SP, (plus8 $size)), (saved RA, (plus8 $size)),
-                     (SD S0, SP, $size), (saved S0, $size),
-                     (ADDI S0, SP, (plus16 $size)), (frame_set (plus16 $size))]>];
-  let Leave = [Always<[(frame_left 16), (LD RA, SP, 8), (restored RA), (LD S0, SP, 0),
-                       (restored S0), (ADDI SP, SP, 16), (freed 16)]>];
-  let Allocate = [Case<(when Imm<0, 2048>:$size),
-                       [(ADDI SP, SP, (negated $size)), (allocated $size)]>,
-                  Always<[(LI T1, (negated $size)), (ADD SP, SP, T1), (allocated $size)]>];
-  let Free = [Case<(when simm12:$size), [(ADDI SP, SP, $size), (freed $size)]>,
-              Always<[(LI T1, $size), (ADD SP, SP, T1), (freed $size)]>];
-  // A signal may come at any time, so the stack pointer itself is never shifted.
-  let Align = [Case<(when simm12:$mask), [(ANDI $reg, $reg, $mask)]>,
-               Always<[(SRLI T1, $reg, (trailing_zeros $mask)),
-                       (SLLI $reg, T1, (trailing_zeros $mask))]>];
-  let Address = [Case<(when simm12:$offset), [(ADDI $dst, $base, $offset)]>,
-                 Always<[(LI $dst, $offset), (ADD $dst, $dst, $base)]>];
-  let ProbeDownTo = [Always<[(J $lower),
-                             (label $touch), (LD ZERO, SP, 0),
-                             (label $lower), (ADDI SP, SP, (probe_step $interval)),
-                             (BLTU $limit, SP, $touch),
-                             (ADDI SP, $limit, 0), (LD ZERO, SP, 0)]>];
-  let Return = [Always<[(RET)]>];
-  let CallAbsolute = [Always<[(LI T1, $address), (JALR T1)]>];
+  let MostAtEntry = 480;
 }
 
 def : HandlerReturn<[A0, A1, A2, A3], A4, A5, [(ADD SP, SP, $offset), (JR $handler)]>;
@@ -93,3 +55,9 @@ def : ObjectProperty<"cf-protection-return", 0xc0000000, 2>;
 
 def : ProfilerCalls { let PassesReturnAddress = 1; }
 def : PatchableEntries;
+
+// For descriptions that include this file.
+def plus8 : Increase<8>;
+def plus16 : Increase<16>;
+def minus_plus16 : Transform<[{ -(value + 16) }]>;
+def probe_step : Transform<[{ -(value.min(2048)) }]>;

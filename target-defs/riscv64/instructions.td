@@ -151,13 +151,8 @@ let AliasOf = AUIPC in {
   def AUIPC_TLS_IE : HighPart<"auipc", OP_AUIPC, "tls_ie_pcrel_hi", R_RISCV_TLS_GOT_HI20>, FromHere;
   def AUIPC_TLS_GD : HighPart<"auipc", OP_AUIPC, "tls_gd_pcrel_hi", R_RISCV_TLS_GD_HI20>, FromHere;
 }
-let AliasOf = LUI in
-  def LUI_TPREL : HighPart<"lui", OP_LUI, "tprel_hi", R_RISCV_TPREL_HI20>, Gives<(shl $symbol, 12)>;
-let AliasOf = ADDI in
-  def ADDI_TPREL : Instruction<(outs GPR:$rd), (ins GPR:$rs1, symbol:$imm),
-                               "addi\t$rd, $rs1, %tprel_lo($imm)",
-                               [IType<0b000, OP_IMM, (fixups R_RISCV_TPREL_LO12_I:$imm)>]>,
-                   OnImmediate<add>;
+def LUI_TPREL : WithSymbol<LUI, R_RISCV_TPREL_HI20>;
+def ADDI_TPREL : WithSymbol<ADDI, R_RISCV_TPREL_LO12_I>;
 
 // ---- Loads and stores
 //
@@ -184,7 +179,7 @@ def SH : Store<0b001>, Stores<i16>;
 def SW : Store<0b010, short = 0b110>, Stores<i32>;
 def SD : Store<0b011, short = 0b111>, Stores<i64>;
 
-def : Moves<GPR, [(ADDI $dst, $src, 0)], [(SD $reg, $base, $offset)], [(LD $reg, $base, $offset)]>;
+def : UsualMoves<GPR>;
 
 // ---- Branches and jumps
 

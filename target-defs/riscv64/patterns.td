@@ -84,8 +84,6 @@ def : Pat<(ashr (shl i64:$a, 32), 32), (SEXT_W $a)>;
 // ---- Conversions
 
 def : Pat<(i1 (trunc integer:$a)), (ZEXT_BIT $a)>;
-def : Pat<(word (trunc integer:$a)), (seq $a)>;
-def : Pat<(integer (zext i1:$a)), (seq $a)>;
 def : Pat<(integer (sext i1:$a)), (SUBW ZERO, $a)>;
 
 multiclass Extensions<ValueType from, Instruction unsigned, Instruction signed> {
@@ -145,8 +143,6 @@ foreach op = [umin, umax] in
 def : Expand<(abs narrow:$a), (trunc (abs (i64 (sext $a))))>;
 
 def negatable : Imm<-2047, 2048>;
-def : Pat<(icmp_eq i64:$a, $b), (SLTIU (XOR $a, $b), 1)>;
-def : Pat<(icmp_ne i64:$a, $b), (SLTU ZERO, (XOR $a, $b))>;
 def : Pat<(icmp_eq i64:$a, negatable:$b), (SLTIU (ADDI $a, (negated $b)), 1)>;
 def : Pat<(icmp_ne i64:$a, negatable:$b), (SLTU ZERO, (ADDI $a, (negated $b)))>;
 def : Pat<(icmp_eq i64:$a, 0), (SLTIU $a, 1)>;
@@ -222,10 +218,3 @@ def : Pat<(select (icmp_sge i64:$a, 0), 0, integer:$x), (AND (SRAI $a, 63), $x)>
 // What C's `&&` and `||` become.
 let Priority = 2 in def : Pat<(select $a, i1:$b, 0), (AND $a, $b)>;
 let Priority = 1 in def : Pat<(select $a, 1, i1:$b), (OR $a, $b)>;
-
-def : Pat<(brind $a), (JR $a)>;
-def : Pat<(call symbol:$s), (CALL $s)>;
-def : Pat<(call $a), (JALR $a)>;
-def : Pat<(tailcall symbol:$s), (TAIL $s)>;
-def : Pat<(tailcall $a), (JR $a)>;
-def : Pat<(trap), (UNIMP)>;

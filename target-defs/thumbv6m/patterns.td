@@ -52,8 +52,6 @@ def : Pat<(and i32:$a, high_mask:$c), (LSLSi (LSRSi $a, (zeros_below $c)), (zero
 def : Pat<(and TypeSet<[i16, i32]>:$a, inverted_imm8:$c), (BICS $a, (CONSTANT (inverted $c)))>;
 
 def : Pat<(i1 (trunc word:$a)), (LSRSi (LSLSi $a, 31), 31)>;
-def : Pat<(word (trunc word:$a)), (seq $a)>;
-def : Pat<(word (zext i1:$a)), (seq $a)>;
 
 // ---- Calls
 
@@ -68,8 +66,7 @@ def TAIL : Macro<(outs), (ins symbol:$s), [Always<[
 def : Pat<(tailcall symbol:$s), (TAIL $s)>;
 def : Pat<(trap), (UDF 254)>;
 // No instruction is atomic, so the library does all but the fences.
-def : Pat<(fence_acq_rel), (DMB)>;
-def : Pat<(fence_seq_cst), (DMB)>;
+defm : FullFence<(DMB)>;
 
 // ---- Thread-local variables, all of which are the executable's
 

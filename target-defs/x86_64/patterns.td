@@ -54,9 +54,6 @@ def from32 : TypeSet<[i32, i64]>;
 def : Pat<(integer (zext i1:$a)), (MOVZX8_32rr $a)>;
 
 def : Pat<(i1 (trunc integer:$a)), (AND32ri $a, 1)>;
-def : Pat<(i8 (trunc from16:$a)), (seq $a)>;
-def : Pat<(i16 (trunc from32:$a)), (seq $a)>;
-def : Pat<(i32 (trunc i64:$a)), (seq $a)>;
 
 // For atomic accesses. A narrow load extends, so that it does not wait for the register's old value.
 multiclass Loading<Operation op> {

@@ -52,7 +52,12 @@ fn notes_by_place(trial: &Trial<'_>) -> BTreeMap<u32, Vec<String>> {
         let op = function.insts[choice.value].op.name();
         let ty = function.ty(choice.value);
         let here = notes.entry(choice.at).or_default();
-        let origin = if choice.pattern.is_derived { ", derived from `Does`" } else { "" };
+        let origin = match choice.pattern {
+            pattern if pattern.is_derived => ", derived from `Does`",
+            // Only the prelude's files are named with a folder.
+            pattern if pattern.source.starts_with("tablesmith/") => ", made by the library",
+            _ => "",
+        };
         here.push(format!("{}: `{op}` of {ty}{origin}", choice.pattern.source));
         here.extend(choice.loss.clone());
     }

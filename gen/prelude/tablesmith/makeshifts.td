@@ -41,11 +41,13 @@ foreach type = [i8, i16, i32] in foreach extend = [sext, zext] in
 // Constants that no instruction makes.
 foreach type = [f32, f64] in def : Makeshift<(type pooled:$p), (load $p)>;
 
+defvar oppositeTests = [[icmp_eq, icmp_ne], [icmp_slt, icmp_sge], [icmp_sgt, icmp_sle],
+                    [icmp_ult, icmp_uge], [icmp_ugt, icmp_ule]];
+
 // Choices. Without a conditional move, a macro branches round a plain one.
 defvar choiceByZero = (select (icmp_ne $c, 0), $yes, $no);
 def : Makeshift<(select $c, TypeSet<[i1, integer]>:$yes, $no), choiceByZero>;
-foreach pair = [[icmp_eq, icmp_ne], [icmp_slt, icmp_sge], [icmp_sgt, icmp_sle], [icmp_ult, icmp_uge],
-                [icmp_ugt, icmp_ule]] in
+foreach pair = oppositeTests in
   foreach i = 0...1 in {
     defvar test = pair[i];
     defvar name = "CHOOSE_" # !toupper(!substr(!cast<string>(test), 5));
@@ -71,11 +73,12 @@ foreach type = [iptr, f32, f64] in {
 // Comparisons. One that had no pattern would be expanded before any branch could take it in.
 def : Makeshift<(icmp_eq iptr:$a, 0), (icmp_ult $a, 1)>;
 def : Makeshift<(icmp_ne iptr:$a, 0), (icmp_ult 0, $a)>;
-foreach test = [icmp_eq, icmp_ne] in def : Makeshift<(test iptr:$a, $b), (test (xor $a, $b), 0)>;
-foreach pair = [[icmp_eq, icmp_ne], [icmp_slt, icmp_sge], [icmp_sgt, icmp_sle], [icmp_ult, icmp_uge],
-                [icmp_ugt, icmp_ule]] in {
-  foreach i = 0...1 in def : Makeshift<(pair[i] iptr:$a, $b), (xor (pair[!sub(1, i)] $a, $b), 1)>;
-  foreach test = pair in def : Makeshift<(test iptr:$a, $b), (select (test $a, $b), 1, 0)>;
+foreach pair = oppositeTests in foreach i = 0...1 in {
+  defvar test = pair[i];
+  def : Makeshift<(test iptr:$a, $b), (xor (pair[!sub(1, i)] $a, $b), 1)> {
+    let OrElse = [(select (test $a, $b), 1, 0)]
+               # !if(!eq(pair[0], icmp_eq), [(test (xor $a, $b), 0)], []<dag>);
+  }
 }
 def : Makeshift<(brcond $c, $target), (brcond (icmp_ne $c, 0), $target)>;
 

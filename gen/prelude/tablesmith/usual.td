@@ -15,6 +15,8 @@
 ///
 ///     def : Makeshift<(abs iptr:$a), (smax $a, (sub 0, $a))>;
 class Makeshift<dag tree, dag result> : Pat<tree, result> {
+  /// Other results. Of all that can be made, the one with the fewest instructions is taken.
+  list<dag> OrElse = [];
   /// As for a `Lowering`.
   list<ValueType> ForPointers = [];
 }
@@ -212,6 +214,7 @@ class UsualSteps<ValueType word, Register stack, Register frame, list<Register> 
                                [(set first, $size), (set stack, (add stack, first))]],
                       Case<(when natural:$size), raises # [(freed $size)]>);
   let Address = [Always<[(set $dst, (add $base, $offset))]>,
+                 Case<(when stack:$dst), [(set first, (add $base, $offset)), (set stack, first)]>,
                  Always<[(set $dst, $offset), (set $dst, (add $dst, $base))]>];
   // A signal may come at any time, so the stack pointer itself is never shifted.
   defvar zeros = (LowZeros<> $mask);

@@ -15,7 +15,8 @@ const ANY_REGISTER: u32 = 13;
 
 pub(super) fn check(model: &Model<'_>, is_whole: bool, errors: &mut Vec<Diagnostic>) {
     if is_whole && model.conventions.first().is_none_or(|first| first.number != 0) {
-        errors.push(model.target.fault("this target has no `CallingConv` of number 0, which C and the library use"));
+        let fault = model.target.fault("this target has no `CallingConv` of number 0, which C and the library use");
+        errors.push(fault.help("add `defm Standard : UsualConventions<word, arguments, results, saved, alignment>;`"));
     }
     for (index, convention) in model.conventions.iter().enumerate() {
         let is_twin = |other: &&Convention<'_>| {

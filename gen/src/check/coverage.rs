@@ -1,5 +1,6 @@
 //! Proves that every operation of the core IR, at every legal type and with any features, ends in patterns.
 
+use super::advice;
 use super::configurations::{self, Legal, Rules};
 use super::lowering::Solver;
 use crate::diagnostic::Diagnostic;
@@ -46,6 +47,8 @@ struct Hole {
     what: String,
     /// The tree of a pattern that would supply it.
     tree: String,
+    /// The usual way to supply it.
+    advice: String,
 }
 
 impl Hole {
@@ -77,11 +80,14 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Vec<Diagnostic>, warnings: &
     }
     let used: BTreeSet<_> = rules.uses().into_iter().map(|(_, id)| id).collect();
     errors.extend(dead_ends.into_iter().filter(|(id, _)| !used.contains(id)).filter_map(|(_, fault)| fault));
-    if let Some((holes, condition)) = lacking {
-        match model.target.at("Incomplete").flag() {
-            true => warnings.push(incomplete(model, &holes)),
-            false => errors.push(uncovered(model, &holes, &condition)),
+    match (lacking, model.target.at("Incomplete").flag()) {
+        (Some((holes, _)), true) => warnings.push(incomplete(model, &holes)),
+        (Some((holes, condition)), false) => errors.push(uncovered(model, &holes, &condition)),
+        (None, true) => {
+            let warning = model.target.at("Incomplete").fault("no pattern is missing any more");
+            warnings.push(warning.help("next, delete this line, and run `tablesmith prove` and `conform`"));
         }
+        (None, false) => {}
     }
     let legal = configurations::legal_with(&legal_by_needs, baseline);
     let lowered = rules.chosen_with(baseline).filter(|(signature, _)| !legal.contains(signature)).collect();
@@ -120,8 +126,9 @@ fn uncovered(model: &Model<'_>, holes: &[Hole], condition: &str) -> Diagnostic {
 
 fn incomplete(model: &Model<'_>, holes: &[Hole]) -> Diagnostic {
     let next: Vec<_> = holes.iter().take(NEXT_HOLES).map(Hole::skeleton).collect();
+    let help = format!("next, {}. Or fill in these\n{}", holes[0].advice, next.join("\n"));
     let message = format!("this target is incomplete: {} patterns are missing", holes.len());
-    model.target.at("Incomplete").fault(message).help(format!("the next to fill in are\n{}", next.join("\n")))
+    model.target.at("Incomplete").fault(message).help(help)
 }
 
 /// The constants that the last operand of an operation may be, if it is always one.
@@ -210,7 +217,9 @@ fn constant_hole(model: &Model<'_>, features: FeatureSet, ty: Type) -> Option<Ho
         Some(example) if ty.is_int() => format!("the {name} constant {example}"),
         _ => format!("every {name} constant"),
     };
-    Some(Hole { what, tree: format!("({name} {}:$c)", if ty.is_int() { "imm" } else { "pooled" }) })
+    let advice = if ty.is_int() { advice::FOR_CONSTANTS } else { "describe a load of this type" };
+    let tree = format!("({name} {}:$c)", if ty.is_int() { "imm" } else { "pooled" });
+    Some(Hole { what, tree, advice: advice.to_owned() })
 }
 
 /// The kinds of symbol whose addresses patterns make.
@@ -235,6 +244,7 @@ fn symbol_holes(covered: Reach) -> impl Iterator<Item = Hole> {
     missing.map(|kind| Hole {
         what: format!("the address of a {} symbol", kind.name),
         tree: format!("(iptr {}:$s)", kind.name),
+        advice: advice::FOR_SYMBOLS.to_owned(),
     })
 }
 
@@ -275,7 +285,11 @@ fn operation_holes(model: &Model<'_>, legal: Types, solver: &mut Solver<'_, '_>)
     for (op, typing) in wanted {
         let signature = Signature::of(op, &typing);
         if !solver.solvable.contains(&signature) {
-            holes.push(Hole { what: describe(model, signature), tree: plain_tree(model, op, &typing) });
+            let what = describe(model, signature);
+            let own = model.operations[op].op;
+            let advice =
+                advice::for_operation(own, if own == Op::Load { signature.result } else { signature.operand }, &what);
+            holes.push(Hole { what, tree: plain_tree(model, op, &typing), advice });
             solver.assume(signature);
         }
     }

@@ -8,6 +8,7 @@
 //! - A fault is shown by operands that have it, so no check blames what merely might be wrong.
 //! - `Derived` means something only if there are no errors, and the emitter sees no other.
 
+mod advice;
 mod bits;
 pub(crate) mod both_ways;
 mod calls;

@@ -19,7 +19,7 @@ use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
 /// Each is tried with each reader for each test, so there is a bound on the work.
-const MAX_COMPARISONS: usize = 8;
+const MAX_COMPARISONS: usize = 16;
 
 /// What is done with a test.
 #[derive(Clone, Copy, PartialEq)]
@@ -194,8 +194,9 @@ pub(super) fn add<'a>(model: &mut Model<'a>, meanings: &Meanings<'a>) {
 
 fn pairs(comparisons: &[Comparison], readers: &[Opcode], purpose: Purpose) -> impl Iterator<Item = Pair> {
     let mut all = Vec::new();
-    for &comparison in comparisons {
-        for [swaps_operands, swaps_values] in [[false, false], [false, true], [true, false], [true, true]] {
+    // Only a pair that keeps the order of the operands has a twin for an immediate.
+    for [swaps_operands, swaps_values] in [[false, false], [false, true], [true, false], [true, true]] {
+        for &comparison in comparisons {
             let readers = readers.iter().filter(|_| !swaps_values || purpose == Purpose::Choice);
             all.extend(readers.map(|&reader| Pair { comparison, reader, swaps_operands, swaps_values }));
         }

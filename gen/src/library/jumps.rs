@@ -1,6 +1,6 @@
 //! Reads off the meanings which instructions call, jump, return and trap.
 
-use super::adoption::{adopt, node, open_typings, tried};
+use super::adoption::{adopt, node, tried};
 use crate::claims::patterns::typings;
 use crate::derive::is_wanted;
 use crate::model::Model;
@@ -47,13 +47,23 @@ fn always_jumps(meaning: &Meaning) -> bool {
         && meaning.effects.iter().any(|effect| matches!(effect.action, Action::Set(Location::Counter, _)))
 }
 
+/// What it does in the end, where all its effects happen.
+fn actions(meaning: &Meaning) -> impl Iterator<Item = Action> {
+    let place = |action| if let Action::Set(place, _) = action { Some(place) } else { None };
+    let all = meaning.effects.iter().map(|effect| effect.action);
+    let lasts = move |&(index, action): &(usize, Action)| {
+        place(action).is_none() || meaning.effects[index + 1..].iter().all(|later| place(later.action) != place(action))
+    };
+    all.enumerate().filter(lasts).map(|(_, action)| action)
+}
+
 /// `None` if it changes anything that code round a call or a jump relies on.
 fn keeps(model: &Model<'_>, meaning: &Meaning) -> Option<Keeps> {
     let frame = &model.frame;
     let pushes = meaning.effects.iter().any(|effect| matches!(effect.action, Action::Store { .. }));
     let mut keeps = Keeps::Nothing;
-    for effect in &meaning.effects {
-        match effect.action {
+    for action in actions(meaning) {
+        match action {
             Action::Set(Location::Counter, _) => {}
             Action::Set(Location::Operand(0), value) if is_next(meaning, value) => keeps = Keeps::InResult,
             Action::Set(Location::Register(reg), value) if Some(reg) == frame.link && is_next(meaning, value) => {
@@ -137,7 +147,7 @@ impl<'a> Jumps<'a> {
         }
         let link = model.frame.link;
         let sets_link_oddly = |action| matches!(action, Action::Set(Location::Register(reg), value) if Some(reg) == link && !is_next(meaning, value));
-        if meaning.effects.iter().any(|effect| sets_link_oddly(effect.action)) {
+        if actions(meaning).any(sets_link_oddly) {
             self.odd_call = Some(opcode);
         }
         let zero = model.home(model.pointer).and_then(|class| model.classes[class].zero);
@@ -159,6 +169,16 @@ impl<'a> Jumps<'a> {
     }
 }
 
+/// Whether a pattern does the same for some of the same targets. One for symbols leaves room for one for registers.
+fn has_rival(model: &Model<'_>, tree: &Node<'_>) -> bool {
+    let are_alike = |(known, own): (&Node<'_>, &Node<'_>)| match (known.shape, own.shape) {
+        (Shape::Symbol(known), Shape::Symbol(own)) => known & own != 0,
+        (known, own) => known == own,
+    };
+    let mut known = model.patterns.as_slice().iter().filter(|known| known.tree.shape == tree.shape);
+    known.any(|known| known.needs.is_empty() && known.tree.operands.iter().zip(&tree.operands).all(are_alike))
+}
+
 pub(super) fn add<'a>(model: &mut Model<'a>, meanings: &Meanings<'a>) -> Jumps<'a> {
     let mut jumps = Jumps::default();
     let is_wanted = is_wanted(model);
@@ -170,9 +190,7 @@ pub(super) fn add<'a>(model: &mut Model<'a>, meanings: &Meanings<'a>) -> Jumps<'
             if !is_wanted(record) || !pattern.needs.is_empty() {
                 continue;
             } else if !model.instructions[opcode].has_result {
-                let open = open_typings(model, &pattern.tree, &|known| {
-                    known.operands.iter().all(|own| own.shape == pattern.tree.operands[0].shape)
-                });
+                let open = if has_rival(model, &pattern.tree) { Vec::new() } else { typings(model, &pattern.tree) };
                 let right = tried(model, meanings, &pattern, open);
                 adopt(model, record, &pattern, right);
             } else if !tried(model, meanings, &pattern, typings(model, &pattern.tree)).is_empty() {

@@ -10,9 +10,11 @@ use crate::layers::Layer;
 use crate::model::Model;
 use crate::model::patterns::{Bound, Pattern};
 use crate::model::tasks::{Makeshift, Outcome};
+use crate::model::template::instructions_of;
 use crate::model::tree::{Node, Shape};
 use crate::records::Record;
 use tablesmith_isa::reach::Reach;
+use tablesmith_isa::template::Statement;
 use tablesmith_isa::term::Term;
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
@@ -33,17 +35,25 @@ fn sort(model: &Model<'_>, node: &Node<'_>, bound: Bound, typing: &Typing) -> Op
     })
 }
 
+/// How many instructions a body comes to, where each macro has its first case.
+fn length(model: &Model<'_>, body: &[Statement<'_>]) -> usize {
+    let of = |(opcode, _)| model.instructions[opcode].cases.first().map_or(1, |case| instructions_of(case.body).count());
+    instructions_of(body).map(of).sum()
+}
+
 fn pattern<'a>(
     model: &Model<'a>,
     repertoire: &Repertoire<'_, 'a>,
     makeshift: &Makeshift<'a>,
     typing: &Typing,
 ) -> Option<Pattern<'a>> {
-    let Makeshift { tree, bindings, result } = makeshift;
+    let Makeshift { tree, bindings, result, others } = makeshift;
     let sorts = bindings.iter().map(|&(name, bound)| sort(model, tree.find(name)?, bound, typing));
     let finder = Finder { model, repertoire, sorts: sorts.collect::<Option<_>>()? };
-    let ty = Some(typing[&tree.variable]).map(|ty| if ty.is_int() { model.pointer } else { ty })?;
-    let (Selection { temps, body }, value) = Selection::of(&finder, result, ty)?;
+    let ty = typing[&tree.variable];
+    let ty = if ty.is_int() { model.pointer } else { ty };
+    let made = [result].into_iter().chain(others).filter_map(|outcome| Selection::of(&finder, outcome, ty));
+    let (Selection { temps, body }, value) = made.min_by_key(|(selection, _)| length(model, &selection.body))?;
     let gives_value = matches!(value, Term::Temp(_) | Term::Input(_));
     let has_type = tree.types != Types::of(Type::VOID);
     let result = if has_type { value } else { Term::Absent };

@@ -103,8 +103,13 @@ impl<'a> Filler<'_, 'a> {
             };
             statements.extend(self.instruction(opcode, terms.iter().map(own).collect::<Option<_>>()?, may_copy)?);
         }
-        matches!(pattern.result, Term::Temp(_) | Term::Absent)
-            .then(|| Piece { statements, conditions: way.conditions.clone() })
+        let mut conditions = way.conditions.clone();
+        // The copy before a tie leaves a value on its way in the result, and that may be the stack pointer.
+        if let Some(input @ Term::Input(_)) = result.filter(|_| statements.len() > body.len()) {
+            let is_stack_pointer = Condition::Same(input, Term::Reg(model.frame.stack_pointer));
+            conditions.push(Condition::Not(model.arena.alloc(is_stack_pointer)));
+        }
+        matches!(pattern.result, Term::Temp(_) | Term::Absent).then_some(Piece { statements, conditions })
     }
 
     fn by_patterns(
@@ -146,7 +151,9 @@ impl<'a> Filler<'_, 'a> {
         };
         let neutral = [(Op::Add, Term::Int(0)), (Op::Or, Term::Int(0)), (Op::Or, from), (Op::Copysign, from)];
         let plain = plain.filter_map(|(opcode, _)| self.instruction(opcode, vec![to, from], false));
-        plain.chain(neutral.into_iter().filter_map(with)).min_by_key(|statements| model.sets_flags(statements))
+        let effects = |(opcode, _)| repertoire.meanings.instructions.get(&opcode).map_or(0, |own| own.effects.len());
+        let harm = |body: &Vec<_>| (model.sets_flags(body), instructions_of(body).map(effects).sum::<usize>());
+        plain.chain(neutral.into_iter().filter_map(with)).min_by_key(harm)
     }
 
     /// The ways to do a task, the best first.
@@ -192,6 +199,7 @@ impl<'a> Filler<'_, 'a> {
         let is_known = |term: &Term<'a>| term.input().is_none_or(|index| self.finder.sorts[index] == Sort::Number);
         let is_decided = match condition {
             Condition::Always => true,
+            Condition::All(parts) if parts.iter().any(|part| self.holds(part, sample) == Some(false)) => true,
             Condition::All(parts) | Condition::Any(parts) => {
                 parts.iter().all(|part| self.holds(part, sample).is_some())
             }
@@ -235,7 +243,7 @@ impl<'a> Filler<'_, 'a> {
 
     /// A case for each choice of instructions that is the first to take some sample.
     ///
-    /// It fails if no draft can be done, or if the last that could apply cannot.
+    /// If some sample is left for want of an instruction, it gives the first task that has none too.
     pub fn cases(&self, drafts: &[Draft<'a>], flags: Flags) -> (Vec<Case<'a>>, Option<Undone>) {
         let mut cases = Vec::new();
         let mut undone = None;
@@ -260,14 +268,19 @@ impl<'a> Filler<'_, 'a> {
                 else {
                     return true;
                 };
-                let is_sure = self.holds(&draft.when, *sample).is_some()
-                    && !self.case(draft, &options, &choice, flags).needs_dead_flags;
+                let case = self.case(draft, &options, &choice, flags);
+                let is_sure = self.holds(&case.when, *sample).is_some() && !case.needs_dead_flags;
                 choices.insert(choice);
                 !is_sure
             });
             cases.extend(choices.iter().map(|choice| self.case(draft, &options, choice, flags)));
         }
-        let is_wanted = |&sample: &i64| drafts.iter().any(|draft| self.holds(&draft.when, sample) != Some(false));
-        (cases, undone.filter(|_| waiting.iter().any(is_wanted)))
+        let may_hold = |condition: &Condition<'a>, sample| self.holds(condition, sample) != Some(false);
+        let is_wanted = |&sample: &i64| {
+            drafts.iter().any(|draft| may_hold(&draft.when, sample))
+                && !cases.iter().any(|case: &Case<'a>| may_hold(&case.when, sample))
+        };
+        let undone = undone.filter(|_| waiting.iter().any(is_wanted));
+        (cases, undone)
     }
 }

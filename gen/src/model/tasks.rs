@@ -42,6 +42,7 @@ pub(crate) struct Makeshift<'a> {
     pub tree: Node<'a>,
     pub bindings: Vec<(&'a str, Bound)>,
     pub result: Outcome<'a>,
+    pub others: Vec<Outcome<'a>>,
 }
 
 pub(crate) enum Outcome<'a> {

@@ -107,6 +107,16 @@ impl<'a> Model<'a> {
         place.records()?.into_iter().map(read).collect()
     }
 
+    fn outcome(&self, whole: Value<'a>, place: Place<'a>, scope: &mut Scope<'_, 'a>) -> Result<Outcome<'a>> {
+        let dag = whole.as_dag().ok_or_else(|| place.fault(format!("`{whole}` is no result")))?;
+        let operator = place.operator(&dag)?;
+        if !operator.is_a("Instruction") {
+            return self.expression((whole, None), place, scope).map(Outcome::Value);
+        }
+        let inputs = dag.arguments.iter().map(|&argument| self.expression(argument, place, scope));
+        Ok(Outcome::Instruction(operator, inputs.collect::<Result<_>>()?))
+    }
+
     pub(crate) fn read_makeshift(&self, record: Record<'a>) -> Result<Makeshift<'a>> {
         let place = record.at("Tree");
         let mut inference = Inference::new(self, place);
@@ -128,14 +138,9 @@ impl<'a> Model<'a> {
             }
             Ok(Term::Input(index as u8))
         };
-        let dag = place.dag()?;
-        let result = match place.operator(&dag)? {
-            operator if operator.is_a("Instruction") => {
-                let inputs = dag.arguments.iter().map(|&argument| self.expression(argument, place, &mut scope));
-                Outcome::Instruction(operator, inputs.collect::<Result<_>>()?)
-            }
-            _ => Outcome::Value(self.expression((place.value()?, None), place, &mut scope)?),
-        };
-        Ok(Makeshift { tree, bindings, result })
+        let result = self.outcome(place.value()?, place, &mut scope)?;
+        let others = record.at("OrElse").value()?.as_list().unwrap_or_default();
+        let others = others.into_iter().map(|other| self.outcome(other, place, &mut scope)).collect::<Result<_>>()?;
+        Ok(Makeshift { tree, bindings, result, others })
     }
 }

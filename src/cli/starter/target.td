@@ -1,7 +1,7 @@
-// A toy processor, to be turned into yours: 32 bits, 16 registers, one word an instruction.
+// A tiny processor, to be turned into yours: 32 bits, 16 registers, one word an instruction.
 //
-// It compiles functions that add and return numbers. `cargo build` lists the patterns to write
-// next, and Tablesmith's docs/tutorial.md takes a real processor from here to Lua.
+// It is whole: it compiles, assembles, links and simulates C. Change a little at a time, and
+// `cargo build` says what no longer fits. Tablesmith's docs/tutorial.md explains each part.
 
 include "tablesmith.td"
 
@@ -19,137 +19,133 @@ def GPR : RegisterClass<[i1, i8, i16, i32], (add (sequence "R%u", 0, 13), LR, SP
 
 def simm16 : SImm<16>;
 def uimm16 : UImm<16>;
-
-// Functions on immediates are Rust expressions over `value`.
-def negated : Transform<[{ -value }]>;
-def high16 : Transform<[{ (value + 0x8000) >> 16 & 0xffff }]>;
-def low16 : Transform<[{ value as i16 as i64 }]>;
-
-// The first form that matches an address gives the parts.
-def Memory : AddressMode<(parts GPR:$base, simm16:$offset),
-                         [Form<(add $b, simm16:$o), (parts $b, $o)>,
-                          Form<(iptr $b), (parts $b, 0)>],
-                         [Syntax<(when), "$offset($base)">]>;
+def Memory : BaseAndOffset<GPR, simm16, "$offset($base)">;
 
 // A relocation has its number in ELF. One that serves labels also has the bits that it sets.
-def R_TOY_32 : Relocation<1>;
-def R_TOY_PC32 : Relocation<2>;
-def R_TOY_JUMP : Relocation<3> { bits<32> Bits = {0b00000000, value{25...2}}; }
+def R_TINY_32 : Relocation<1>;
+def R_TINY_PC32 : Relocation<2>;
+def R_TINY_BRANCH : Relocation<3> { bits<32> Bits = {0b0000000000000000, value{17...2}}; }
+def R_TINY_JUMP : Relocation<4> {
+  bits<32> Bits = {0b00000000, value{25...2}};
+  let Fills = (sub $x, PC);
+}
+def R_TINY_HIGH : UpperPart<5, "%hi($x)", 16>;
+def R_TINY_LOW : LowerPart<6, "%lo($x)", 16>;
 
 // ---- Encodings
-//
+
 // A `bits` field without a value stands for the operand of the same name.
-
-class RegisterFormat<bits<8> opcode> : Word {
-  bits<4> rd;  bits<4> rs1;  bits<4> rs2;
-  bits<32> Inst = {opcode, rd, rs1, rs2, 0b000000000000};
+class Format : Word {
+  bits<4> rd;  bits<4> ra;  bits<4> rb;  bits<16> imm;  bits<4> base;  bits<16> offset;
+  bits<32> Inst = 0;
 }
-class ImmediateFormat<bits<8> opcode> : Word {
-  bits<4> rd;  bits<4> rs1;  bits<16> imm;
-  bits<32> Inst = {opcode, rd, rs1, imm};
-}
-class ConstantFormat<bits<8> opcode> : Word {
-  bits<4> rd;  bits<16> imm;
-  bits<32> Inst = {opcode, rd, 0b0000, imm};
-}
-class MemoryFormat<bits<8> opcode> : Word {
-  bits<4> data;  bits<4> base;  bits<16> offset;
-  bits<32> Inst = {opcode, data, base, offset};
-}
-class BareFormat<bits<8> opcode, dag relocations = (fixups)> : Word {
-  bits<32> Inst = {opcode, 0b000000000000000000000000};
-  let Fixups = relocations;
+class Bare<bits<8> opcode> : Format { let Inst{31...24} = opcode; }
+class OneRegister<bits<8> opcode> : Bare<opcode> { let Inst{19...16} = ra; }
+class ThreeRegisters<bits<8> opcode> : Bare<opcode> { let Inst{23...12} = {rd, ra, rb}; }
+class WithConstant<bits<8> opcode> : Bare<opcode> { let Inst{23...0} = {rd, ra, imm}; }
+class OnlyConstant<bits<8> opcode> : WithConstant<opcode> { let ra = 0; }
+class WithAddress<bits<8> opcode> : Bare<opcode> { let Inst{23...0} = {rd, base, offset}; }
+class Far<bits<8> opcode> : Bare<opcode> { let Fixups = (fixups R_TINY_JUMP:$target); }
+class Near<bits<8> opcode> : Bare<opcode> {
+  let Inst{23...16} = {ra, rb};
+  let Fixups = (fixups R_TINY_BRANCH:$target);
 }
 
-// ---- Instructions: results, inputs, assembly text and encodings
-
-def NOP : Instruction<(outs), (ins), "nop", [BareFormat<0x00>]>;
-def ADD : Instruction<(outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), "add\t$rd, $rs1, $rs2",
-                      [RegisterFormat<0x01>]>;
-def ADDI : Instruction<(outs GPR:$rd), (ins GPR:$rs1, simm16:$imm), "addi\t$rd, $rs1, $imm",
-                       [ImmediateFormat<0x02>]>;
-def MOVI : Instruction<(outs GPR:$rd), (ins simm16:$imm), "movi\t$rd, $imm",
-                       [ConstantFormat<0x03>]>;
-def MOVHI : Instruction<(outs GPR:$rd), (ins uimm16:$imm), "movhi\t$rd, $imm",
-                        [ConstantFormat<0x04>]>;
-def LW : Instruction<(outs GPR:$data), (ins Memory:$address), "lw\t$data, $address",
-                     [MemoryFormat<0x10>]>;
-def SW : Instruction<(outs), (ins GPR:$data, Memory:$address), "sw\t$data, $address",
-                     [MemoryFormat<0x11>]>;
-def J : Instruction<(outs), (ins Label<SImm<24, 2>>:$target), "j\t$target",
-                    [BareFormat<0x20, (fixups R_TOY_JUMP:$target)>]>;
-def RET : Instruction<(outs), (ins), "ret", [BareFormat<0x21>]>;
-
-// A macro is one instruction until registers are allocated, and then the first case that applies.
-def LI : Macro<(outs GPR:$rd), (ins SImm<32>:$imm),
-               [Case<(when simm16:$imm), [(MOVI $rd, $imm)]>,
-                Always<[(MOVHI $rd, (high16 $imm)), (ADDI $rd, $rd, (low16 $imm))]>]>;
-
-// How the engines copy, spill and reload a register.
-def : Moves<GPR, [(ADDI $dst, $src, 0)], [(SW $reg, $base, $offset)], [(LW $reg, $base, $offset)]>;
-
-// ---- Patterns: a tree of IR operations, and the instructions for it
-
-def word : TypeSet<[i8, i16, i32]>;
-
-def : Pat<(TypeSet<[i1, word]> SImm<32>:$c), (LI $c)>;
-def : Pat<(add word:$a, $b), (ADD $a, $b)>;
-def : Pat<(add word:$a, simm16:$b), (ADDI $a, $b)>;
-def : Pat<(i32 (load Memory:$m)), (LW $m)>;
-def : Pat<(store i32:$a, Memory:$m), (SW $a, $m)>;
-
-// ---- The calling convention: each argument goes down the rules until one has placed it
-
-def ArgumentRegisters : RegisterList<(sequence "R%u", 0, 3)>;
-
-def C : CallingConv<"ccc", 0> {
-  let Arguments = [CCPromoteToType<i32>, CCAssignToReg<ArgumentRegisters>, CCAssignToStack<4, 4>];
-  let Results = [CCPromoteToType<i32>, CCAssignToReg<ArgumentRegisters>];
-  let CalleeSaved = CalleeSavedRegs<(sequence "R%u", 7, 13)>;
-}
-
-// ---- The frame
+// ---- Instructions
 //
-// Each step says what it does to the stack, right after the instruction that does it.
+// Each has results, inputs, text and an encoding. `Gives` and `Doing` say what it does. The
+// compiler's patterns, the simulator and the proofs all follow from that.
 
-def ToyFrame : Frame {
-  let StackPointer = SP;
-  let FramePointer = R13;
-  let BasePointer = R12;
-  let Link = LR;
-  let Scratch = [R6];
-  let Alignment = 8;
-  let SingleStepLimit = 32760;
-  let Allocate = [Case<(when simm16:$size), [(ADDI SP, SP, (negated $size)), (allocated $size)]>,
-                  Always<[(LI R6, (negated $size)), (ADD SP, SP, R6), (allocated $size)]>];
-  let Free = [Case<(when simm16:$size), [(ADDI SP, SP, $size), (freed $size)]>,
-              Always<[(LI R6, $size), (ADD SP, SP, R6), (freed $size)]>];
-  let Address = [Case<(when simm16:$offset), [(ADDI $dst, $base, $offset)]>,
-                 Always<[(LI $dst, $offset), (ADD $dst, $dst, $base)]>];
-  let Enter = [Case<(when 0:$size), [(ADDI SP, SP, -8), (allocated 8),
-                                     (SW LR, SP, 4), (saved LR, 4), (SW R13, SP, 0), (saved R13, 0),
-                                     (ADDI R13, SP, 0), (frame_set 0)]>];
-  let Leave = [Always<[(frame_left 8), (LW LR, SP, 4), (restored LR), (LW R13, SP, 0),
-                       (restored R13), (ADDI SP, SP, 8), (freed 8)]>];
-  let Return = [Always<[(RET)]>];
-  // An incomplete target may leave these for later.
-  let Align = [];
-  let ProbeDownTo = [];
+class Named<dag results, dag inputs, string operands, Encoding format>
+    : Instruction<results, inputs, !tolower(NAME) # operands, [format]>;
+
+// `add` and `addi`, and so on. A shift looks at five bits of its count.
+multiclass Arithmetic<bits<8> opcode, Operation op, int mask = -1> {
+  def "" : Named<(outs GPR:$rd), (ins GPR:$ra, GPR:$rb), "\t$rd, $ra, $rb", ThreeRegisters<opcode>>,
+           Gives<(op $ra, !if(!lt(mask, 0), (seq $rb), (and $rb, mask)))>;
+  def I : Named<(outs GPR:$rd), (ins GPR:$ra, !if(!lt(mask, 0), simm16, Imm<0, mask>):$imm),
+                "\t$rd, $ra, $imm", WithConstant<!add(opcode, 0x10)>>, Gives<(op $ra, $imm)>;
 }
+defm ADD : Arithmetic<0x10, add>;
+defm SUB : Arithmetic<0x11, sub>;
+defm MUL : Arithmetic<0x12, mul>;
+defm AND : Arithmetic<0x13, and>;
+defm OR  : Arithmetic<0x14, or>;
+defm XOR : Arithmetic<0x15, xor>;
+defm SHL : Arithmetic<0x16, shl, 31>;
+defm SHR : Arithmetic<0x17, lshr, 31>;
+defm SAR : Arithmetic<0x18, ashr, 31>;
+
+def MOVI  : Named<(outs GPR:$rd), (ins simm16:$imm), "\t$rd, $imm", OnlyConstant<0x30>>,
+            Gives<(seq $imm)>;
+def MOVHI : Named<(outs GPR:$rd), (ins uimm16:$imm), "\t$rd, $imm", OnlyConstant<0x31>>,
+            Gives<(shl $imm, 16)>;
+
+multiclass Accesses<bits<8> opcode, ValueType type> {
+  def LD#NAME : Named<(outs GPR:$rd), (ins Memory:$at), "\t$rd, $at", WithAddress<opcode>>,
+                Gives<(zext (type (load $at)))>;
+  def ST#NAME : Named<(outs), (ins GPR:$rd, Memory:$at), "\t$rd, $at",
+                      WithAddress<!add(opcode, 8)>>, Doing<[(store (type $rd), $at)]>;
+}
+defm B : Accesses<0x40, i8>;
+defm H : Accesses<0x41, i16>;
+defm W : Accesses<0x42, i32>;
+
+class Branch<bits<8> opcode, Operation test>
+    : Named<(outs), (ins GPR:$ra, GPR:$rb, Label<SImm<16, 2>>:$target), "\t$ra, $rb, $target",
+            Near<opcode>>, Doing<[(when (test $ra, $rb), (set PC, $target))]>;
+def BEQ  : Branch<0x50, icmp_eq>;
+def BNE  : Branch<0x51, icmp_ne>;
+def BLT  : Branch<0x52, icmp_slt>;
+def BGE  : Branch<0x53, icmp_sge>;
+def BLTU : Branch<0x54, icmp_ult>;
+def BGEU : Branch<0x55, icmp_uge>;
+
+// To `Does`, a label is its address, and a symbol is what its relocation `Fills` in.
+def J     : Named<(outs), (ins Label<SImm<24, 2>>:$target), "\t$target", Far<0x60>>,
+            Doing<[(set PC, $target)]>;
+def CALL  : Named<(outs), (ins symbol:$target), "\t$target", Far<0x61>>,
+            Doing<[(set LR, NEXT), (set PC, (add PC, $target))]>;
+def JR    : Named<(outs), (ins GPR:$ra), "\t$ra", OneRegister<0x62>>, Doing<[(set PC, $ra)]>;
+def CALLR : Named<(outs), (ins GPR:$ra), "\t$ra", OneRegister<0x63>>,
+            Doing<[(set LR, NEXT), (set PC, $ra)]>;
+
+def TRAP : Named<(outs), (ins), "", Bare<0x00>>, Doing<[(trap)]>;
+def NOP  : Named<(outs), (ins), "", Bare<0x01>>, Doing<[]>;
+def SYS  : Named<(outs), (ins), "", Bare<0x02>>, Doing<[(trap)]>;
+
+// ---- What the library makes of those
+
+defm LI : ConstantsFromParts<i32, MOVHI, ADDI>;
+defm LA : SymbolsFromParts<MOVHI, ADDI, R_TINY_HIGH, R_TINY_LOW>;
+def : UsualMoves<GPR>;
+
+// ---- The ABI
+
+def Arguments : RegisterList<(sequence "R%u", 0, 3)>;
+def Saved : CalleeSavedRegs<(sequence "R%u", 8, 13)>;
+defm Standard : UsualConventions<i32, Arguments, Arguments, Saved, alignment = 8>;
+def : UsualFrame<i32, stack = SP, frame = R13, link = LR, scratch = [R7], alignment = 8>;
+
+// `sys` asks the simulator for the call whose number is in r6, such as `write` or `exit`.
+def : Host<(SYS), R6, [R0, R1, R2, R3, R4, R5], R0, genericCalls32>;
+defm : Newlib<longDouble = f128>;
 
 // ---- The target. It is named after its folder.
 
-def Toy : Target {
-  let Description = "A toy processor";
-  // Missing patterns are warnings until this line goes.
-  let Incomplete = 1;
-  let Triple = "toy-unknown-elf";
-  let DataLayout = "e-m:e-p:32:32-i64:32-n32-S64";
+def Tiny : Target {
+  let Description = "A tiny processor";
+  let Triple = "tiny-unknown-elf";
+  // clang does not know it, so C gets the types of a processor that clang does know.
+  let FrontEnd = "sparcel-unknown-elf";
+  let FrontEndDifferences = ["i128", "f128"];
+  let Macros = ["__tiny__"];
+  let DataLayout = "e-m:e-p:32:32-i64:64-n32-S64";
   let Pointer = i32;
   let Jump = J;
   let Nops = [NOP];
   let InstructionAlignment = 4;
-  let ElfMachine = 0;
-  let Absolute32 = R_TOY_32;
-  let Relative32 = R_TOY_PC32;
+  let ElfMachine = 0x7474;
+  let Absolute32 = R_TINY_32;
+  let Relative32 = R_TINY_PC32;
 }
