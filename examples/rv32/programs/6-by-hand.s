@@ -1,6 +1,6 @@
 # Leaves with the sum of 1 to 9 as its status.
-	.globl main
-main:	li a0, 0
+	.globl _start
+_start:	li a0, 0
 	li a1, 9
 1:	add a0, a0, a1
 	addi a1, a1, -1
