@@ -68,7 +68,7 @@ fn run(target: &str, platform: &Platform, ir: &Path) -> Result<String> {
 
 #[test]
 fn the_built_in_descriptions_and_the_tutorials_run_c() -> Result<()> {
-    let source = root().join("examples/rv32/programs/4-control.c");
+    let source = root().join("tests/programs/control.c");
     let platforms = PLATFORMS.iter().filter(|platform| BUILT_IN.contains(&platform.name));
     for platform in platforms.chain([&RISCV32]) {
         let target = format!("released_{}", platform.name);

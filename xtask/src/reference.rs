@@ -12,7 +12,7 @@ use crate::sources::{files, files_below};
 use crate::{Context, Result, ensure, prelude, root};
 
 /// The files of the prelude, in the order of the page.
-const CHAPTERS: [&str; 23] = [
+const CHAPTERS: [&str; 24] = [
     "types",
     "registers",
     "operands",
@@ -35,6 +35,7 @@ const CHAPTERS: [&str; 23] = [
     "inline",
     "linking",
     "target",
+    "usual",
     "recipes",
 ];
 

@@ -75,6 +75,7 @@ class WithSymbol<Instruction plain, Relocation relocation>
   let Asm = !subst("$" # name, !subst("$x", "$" # name, relocation.WrittenAs.Text), plain.Asm);
   let Encodings = [Concat<[NextHas<!dag(fixups, [relocation], [name])>,
                            plain.Encodings[!sub(!size(plain.Encodings), 1)]]>];
+  let Spellings = [Spelling<plain.Asm>];
   let Does = plain.Does;
   let Constraints = plain.Constraints;
   let AliasOf = plain;

@@ -3,8 +3,36 @@
 use tablesmith_isa::op::Op;
 use tablesmith_isa::types::Type;
 
-pub(super) const FOR_CONSTANTS: &str = "make constants of two instructions, with `defm LI : ConstantsFromParts<...>;`";
-pub(super) const FOR_SYMBOLS: &str = "make addresses of two instructions, with `defm LA : SymbolsFromParts<...>;`";
+/// The parts of a description, in the order in which each lets more programs run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stage {
+    Constants,
+    Arithmetic,
+    Memory,
+    Symbols,
+    Control,
+    Rest,
+}
+
+pub(super) struct Advice {
+    pub stage: Stage,
+    pub text: String,
+}
+
+pub(super) fn for_constants(ty: Type) -> Advice {
+    match ty.is_int() {
+        true => Advice {
+            stage: Stage::Constants,
+            text: "make constants of two instructions, with `defm LI : ConstantsFromParts<...>;`".to_owned(),
+        },
+        false => Advice { stage: Stage::Rest, text: format!("describe a load of {}", ty.name()) },
+    }
+}
+
+pub(super) fn for_symbols() -> Advice {
+    let text = "make addresses of two instructions, with `defm LA : SymbolsFromParts<...>;`";
+    Advice { stage: Stage::Symbols, text: text.to_owned() }
+}
 
 /// The `Does` from which the pattern for an operation would follow, if one would.
 fn does(op: Op, ty: Type) -> Option<String> {
@@ -24,9 +52,16 @@ fn does(op: Op, ty: Type) -> Option<String> {
 }
 
 /// `ty` is that of the value which the operation works on.
-pub(super) fn for_operation(op: Op, ty: Type, what: &str) -> String {
-    match does(op, ty) {
+pub(super) fn for_operation(op: Op, ty: Type, what: &str) -> Advice {
+    let stage = match op {
+        Op::Add | Op::Sub | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Lshr | Op::Ashr => Stage::Arithmetic,
+        Op::Load | Op::Store => Stage::Memory,
+        Op::Call | Op::Tailcall | Op::Brind | Op::Brcond | Op::Trap => Stage::Control,
+        _ => Stage::Rest,
+    };
+    let text = match does(op, ty) {
         Some(does) => format!("describe an instruction for {what}, with `{does}`"),
         None => format!("write a pattern for {what}"),
-    }
+    };
+    Advice { stage, text }
 }

@@ -1,6 +1,6 @@
 //! Proves that every operation of the core IR, at every legal type and with any features, ends in patterns.
 
-use super::advice;
+use super::advice::{self, Advice};
 use super::configurations::{self, Legal, Rules};
 use super::lowering::Solver;
 use crate::diagnostic::Diagnostic;
@@ -48,7 +48,7 @@ struct Hole {
     /// The tree of a pattern that would supply it.
     tree: String,
     /// The usual way to supply it.
-    advice: String,
+    advice: Advice,
 }
 
 impl Hole {
@@ -126,7 +126,8 @@ fn uncovered(model: &Model<'_>, holes: &[Hole], condition: &str) -> Diagnostic {
 
 fn incomplete(model: &Model<'_>, holes: &[Hole]) -> Diagnostic {
     let next: Vec<_> = holes.iter().take(NEXT_HOLES).map(Hole::skeleton).collect();
-    let help = format!("next, {}. Or fill in these\n{}", holes[0].advice, next.join("\n"));
+    let first = holes.iter().map(|hole| &hole.advice).min_by_key(|advice| advice.stage);
+    let help = format!("next, {}. Or fill in these\n{}", first.map_or("", |advice| &advice.text), next.join("\n"));
     let message = format!("this target is incomplete: {} patterns are missing", holes.len());
     model.target.at("Incomplete").fault(message).help(help)
 }
@@ -217,9 +218,8 @@ fn constant_hole(model: &Model<'_>, features: FeatureSet, ty: Type) -> Option<Ho
         Some(example) if ty.is_int() => format!("the {name} constant {example}"),
         _ => format!("every {name} constant"),
     };
-    let advice = if ty.is_int() { advice::FOR_CONSTANTS } else { "describe a load of this type" };
     let tree = format!("({name} {}:$c)", if ty.is_int() { "imm" } else { "pooled" });
-    Some(Hole { what, tree, advice: advice.to_owned() })
+    Some(Hole { what, tree, advice: advice::for_constants(ty) })
 }
 
 /// The kinds of symbol whose addresses patterns make.
@@ -244,7 +244,7 @@ fn symbol_holes(covered: Reach) -> impl Iterator<Item = Hole> {
     missing.map(|kind| Hole {
         what: format!("the address of a {} symbol", kind.name),
         tree: format!("(iptr {}:$s)", kind.name),
-        advice: advice::FOR_SYMBOLS.to_owned(),
+        advice: advice::for_symbols(),
     })
 }
 

@@ -59,6 +59,12 @@ impl Call {
         self.arguments().filter_map(move |argument| argument.name().to_str()?.strip_prefix(start))
     }
 
+    /// Whether it may ask the linker to search for a library.
+    pub fn names_library(&self) -> bool {
+        let starts_as = |name: &str| ["-l", "-Wl,", "-Xlinker", "-T"].iter().any(|option| name.starts_with(option));
+        self.arguments().any(|argument| starts_as(&argument.name().to_string_lossy()))
+    }
+
     /// The folder of the last `--sysroot`.
     pub fn sysroot(&self) -> Option<PathBuf> {
         let folder = |argument: Argument<'_>| match argument.name().to_str()?.strip_prefix("--sysroot")? {

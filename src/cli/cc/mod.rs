@@ -53,6 +53,7 @@ impl Cc {
                 )));
             }
             Some(given) => Some(given),
+            None if call.has("-nostdlib") && !call.names_library() => Some(runtime::headers(target, folder.path())?),
             None => Some(runtime::cached(target, folder.path())?),
         };
         let clang = Clang::new(&call, target, sysroot.as_deref(), folder.path())?;

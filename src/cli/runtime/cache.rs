@@ -1,7 +1,8 @@
 //! The sysroot that is built on first use.
 
+use super::jumps::Jumps;
 use super::library;
-use crate::cli::failure::Result;
+use crate::cli::failure::{Failure, Result};
 use crate::cli::files;
 use crate::cli::front_end::{self, FrontEnd};
 use std::fs::{self, File};
@@ -48,7 +49,14 @@ impl Entry {
 
 /// The folder of a target's own sysroot. Where nothing can be cached, it is built within `scratch`.
 pub(in crate::cli) fn cached(target: &'static Target, scratch: &Path) -> Result<PathBuf> {
-    let build = |folder: &Path| library::build(target, &FrontEnd::new(target)?)?.write(folder);
+    let explained = |failure| match failure {
+        Failure::Input(message) => Failure::Input(format!(
+            "{}\nnote: this is in the runtime, which `cc` builds first. `-nostdlib` does without it",
+            message.trim_end()
+        )),
+        other => other,
+    };
+    let build = |folder: &Path| library::build(target, &FrontEnd::new(target)?).map_err(explained)?.write(folder);
     if let Ok(entry) = Entry::of(target) {
         if entry.is_current() {
             return Ok(entry.folder);
@@ -63,4 +71,10 @@ pub(in crate::cli) fn cached(target: &'static Target, scratch: &Path) -> Result<
     }
     let folder = scratch.join("sysroot");
     build(&folder).map(|()| folder)
+}
+
+/// A folder within `scratch` that has only the headers. An incomplete target can have those.
+pub(in crate::cli) fn headers(target: &Target, scratch: &Path) -> Result<PathBuf> {
+    let folder = scratch.join("sysroot");
+    library::headers(&Jumps::of(target)?).write(&folder).map(|()| folder)
 }

@@ -77,6 +77,14 @@ pub(super) fn members(target: &Target, ir: &str) -> Result<Vec<Member>> {
     })
 }
 
+/// A sysroot without libraries.
+pub(super) fn headers(jumps: &Jumps) -> Sysroot {
+    let mut sysroot = Sysroot::default();
+    sources::add(&mut sysroot, "include/", "include/");
+    sysroot.add("include/machine/setjmp.h", &*jumps.header);
+    sysroot
+}
+
 pub(super) fn build(target: &Target, front_end: &FrontEnd) -> Result<Sysroot> {
     let jumps = Jumps::of(target)?;
     let scratch = files::scratch_folder()?;
@@ -98,9 +106,7 @@ pub(super) fn build(target: &Target, front_end: &FrontEnd) -> Result<Sysroot> {
         members.push(assembly_member(target, name, lines)?);
     }
 
-    let mut sysroot = Sysroot::default();
-    sources::add(&mut sysroot, "include/", "include/");
-    sysroot.add("include/machine/setjmp.h", jumps.header);
+    let mut sysroot = headers(&jumps);
     sysroot.add("lib/libruntime.a", archive::write(&members)?);
     // Build files ask for these whether they need them or not.
     for name in ["lib/libc.a", "lib/libm.a"] {

@@ -17,7 +17,7 @@ mod sysroot;
 use super::failure::Result;
 use super::front_end::FrontEnd;
 use super::targets::{Targets, choose_target};
-pub(super) use cache::cached;
+pub(super) use cache::{cached, headers};
 use std::path::PathBuf;
 pub(super) use sysroot::link_words;
 
