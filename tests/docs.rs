@@ -6,7 +6,8 @@ mod limits;
 use std::fs;
 use std::path::PathBuf;
 
-use xtask::process::{BRIEF_SECONDS, expect_same, limited};
+use xtask::manual::Reader;
+use xtask::process::expect_same;
 use xtask::sources::files;
 use xtask::{CommandExt, Compiler, Context, Result, ensure, prelude, reference, root};
 
@@ -16,9 +17,12 @@ fn pages() -> Result<Vec<(PathBuf, String)>> {
     paths.concat().into_iter().map(|path| Ok((path.clone(), fs::read_to_string(path)?))).collect()
 }
 
-/// `tutorial.rs` runs that.
+/// `tutorial.rs` runs its two chapters.
 fn pages_but_the_tutorial() -> Result<Vec<(PathBuf, String)>> {
-    Ok(pages()?.into_iter().filter(|(path, _)| !path.ends_with("tutorial.md")).collect())
+    Ok(pages()?
+        .into_iter()
+        .filter(|(path, _)| !path.ends_with("tutorial.md") && !path.ends_with("extending.md"))
+        .collect())
 }
 
 #[test]
@@ -104,32 +108,17 @@ fn each_command_is_run_by_something() -> Result<()> {
     Ok(())
 }
 
-/// Each `$ ` line of a `console` block must succeed, and print the lines after it. `...` stands for any.
 #[test]
 fn console_examples_print_what_they_show() -> Result<()> {
-    let binary = PathBuf::from(env!("CARGO_BIN_EXE_tablesmith"));
-    let search_path = format!("{}:{}", binary.with_file_name("").display(), std::env::var("PATH")?);
+    let tablesmith = PathBuf::from(env!("CARGO_BIN_EXE_tablesmith"));
     let runtimes = tempfile::tempdir()?;
     for (path, text) in pages_but_the_tutorial()? {
         let folder = tempfile::tempdir()?;
         for shared in ["examples", "target-defs", "tests"] {
             std::os::unix::fs::symlink(root().join(shared), folder.path().join(shared))?;
         }
-        let blocks = text.split("```console").skip(1).filter_map(|rest| rest.split("```").next());
-        for example in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
-            let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
-            let script = format!("exec 2>&1; {}", line.replace("cargo run -q --", "tablesmith"));
-            let mut shell = limited("sh", BRIEF_SECONDS);
-            shell.current_dir(&folder).env("PATH", &search_path).env("TABLESMITH_RUNTIMES", runtimes.path());
-            let printed = shell.args(["-c", &script]).stdout_text()?;
-            ensure!(matches(printed.trim_end(), shown.trim_end()), "in {}, `{line}` prints\n{printed}", path.display());
-        }
+        let reader = Reader { folder: folder.path(), runtimes: runtimes.path(), tablesmith: &tablesmith, own: None };
+        reader.follow(&text).with_context(|| format!("in {}", path.display()))?;
     }
     Ok(())
-}
-
-fn matches(printed: &str, shown: &str) -> bool {
-    let Some((start, rest)) = shown.split_once("...") else { return printed == shown };
-    let Some(printed) = printed.strip_prefix(start) else { return false };
-    (0..=printed.len()).any(|skipped| printed.get(skipped..).is_some_and(|later| matches(later, rest)))
 }

@@ -30,6 +30,7 @@ fn targets_are_added_edited_and_broken() -> Result<()> {
     let built_in = Compiler::at(env!("CARGO_BIN_EXE_tablesmith"));
     let mine = OutsideCrate::scaffold(&built_in, &Path::new(env!("CARGO_TARGET_TMPDIR")).join("mine"))?;
     starts_small(&mine)?;
+    says_what_is_missing(&mine)?;
     gains_targets(&mine, &built_in)?;
     follows_edits(&mine)?;
     locates_errors(&mine)
@@ -39,13 +40,30 @@ fn starts_small(mine: &OutsideCrate) -> Result<()> {
     let lines = |name| fs::read_to_string(mine.folder.join(name)).map(|text| text.lines().count());
     assert_eq!((lines("build.rs")?, lines("src/main.rs")?), (3, 1));
     let warnings = mine.try_build()?.stderr;
-    assert!(warnings.contains("warning") && warnings.contains("def : Pat<"), "no holes are listed:\n{warnings}");
+    assert!(!warnings.contains("warning"), "{warnings}");
 
     let compiler = mine.build()?;
     assert_eq!(target_names(&compiler)?, ["mine"]);
     assert!(compiler.command().arg("--help").stdout_text()?.contains("mine compile --target mine hello.ll"));
     assert!(assembly(&compiler, "mine", FUNCTIONS)?.success()?.contains("\tadd\tr0, r0, r1\n"));
-    let refusal = assembly(&compiler, "mine", &FUNCTIONS.replace("add", "xor"))?.stderr;
+    let mut cc = compiler.command();
+    cc.current_dir(&mine.folder).env("TABLESMITH_RUNTIMES", mine.folder.join("runtimes"));
+    cc.args(["cc", "-O2", "hello.c", "-o", "hello"]).run()?;
+    let printed = compiler.command().arg("sim").arg(mine.folder.join("hello")).stdout_text()?;
+    assert_eq!(printed, "20! = 2432902008176640000\n");
+    Ok(())
+}
+
+fn says_what_is_missing(mine: &OutsideCrate) -> Result<()> {
+    let whole = fs::read_to_string(mine.folder.join("target-defs/mine/target.td"))?;
+    let lacking = whole.replace("defm XOR :", "// ").replace("  let Pointer", "  let Incomplete = 1;\n  let Pointer");
+    mine.write("target-defs/mine/target.td", &lacking)?;
+    let warnings = mine.try_build()?.stderr;
+    assert!(
+        warnings.contains("next, describe an instruction for `xor` of i32, with `Gives<(xor $a, $b)>`"),
+        "{warnings}"
+    );
+    let refusal = assembly(&mine.build()?, "mine", &FUNCTIONS.replace("add", "xor"))?.stderr;
     assert!(refusal.contains("`xor` on `i32` is a hole") && refusal.contains("subject.ll:2:3"), "{refusal}");
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use expect_test::expect;
 use tempfile::TempDir;
-use xtask::{CommandExt, Compiler, Result, root};
+use xtask::{CommandExt, Compiler, Result};
 
 /// A folder whose `target.td` is RISC-V's with some more.
 fn riscv64_with(text: &str) -> Result<TempDir> {
@@ -24,20 +24,6 @@ fn tablesmith(folder: &TempDir, arguments: &[&str]) -> Command {
 fn prove(folder: &TempDir, options: &[&str]) -> Result<(Option<i32>, String)> {
     let output = tablesmith(folder, &["prove", "target.td"]).args(options).output()?;
     Ok((output.status.code(), String::from_utf8([output.stderr, output.stdout].concat())?))
-}
-
-#[test]
-fn every_pattern_of_the_tutorial_is_proved() -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    let mut command = tablesmith(&folder, &["prove", "--timeout", "120", "--only", "the pattern for"]);
-    let said = command.arg(root().join("examples/rv32/target-defs/riscv32/target.td")).stdout_text()?;
-    let undecided: Vec<_> = said.lines().filter(|line| line.starts_with("not decided")).collect();
-    let reasons: Vec<_> = undecided.iter().filter_map(|line| Some(line.split_once("the pattern for ")?.1)).collect();
-    expect![[r#"
-        `(call symbol)`: the call that finds a thread-local variable has no meaning
-        123 proved, 0 refuted, 1 not decided"#]]
-    .assert_eq(&format!("{}\n{}", reasons.join("\n"), said.lines().last().unwrap_or_default()));
-    Ok(())
 }
 
 #[test]

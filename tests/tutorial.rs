@@ -1,25 +1,43 @@
-//! The steps of `docs/tutorial.md`: each builds as an outside crate's target, and runs its program as clang's build does.
+//! The steps of `docs/tutorial.md` and `docs/extending.md`. Each builds as an outside crate's target, and its commands
+//! print what the page shows.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::sync::LazyLock;
 
+use xtask::manual::{self, Reader};
 use xtask::outside::OutsideCrate;
 use xtask::platform::RISCV32;
 use xtask::process::{BRIEF_SECONDS, expect_same};
 use xtask::programs::Program;
 use xtask::random::{Run, collector, inline};
+use xtask::sources::files;
 use xtask::suites::{conform, linker, runtime};
 use xtask::trials::{self, trial};
 use xtask::{CommandExt, Compiler, Context, Result, anyhow, ensure, root};
 
-const PROGRAMS: [&str; 5] = ["1-answer", "2-arithmetic", "3-memory", "4-control", "5-threads"];
+/// What each step is the first to compile. Here these are linked with musl, and held against clang's builds.
+const PROGRAMS: [&str; 5] = [
+    "examples/rv32/programs/1-answer.c",
+    "examples/rv32/programs/2-arithmetic.c",
+    "examples/rv32/programs/3-memory.c",
+    "tests/programs/control.c",
+    "tests/programs/threads.c",
+];
+
+/// A description of RV32IM is to be read at a sitting.
+const MAX_LINES: usize = 300;
+const MAX_COLUMNS: usize = 100;
 
 const HEADING: &str = "def RV32 : Target {";
 
 fn example() -> PathBuf {
     root().join("examples/rv32")
+}
+
+fn crate_folder() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("rv32")
 }
 
 /// `target.td` as it stands after a step: without the later files, and incomplete while patterns are missing.
@@ -41,7 +59,7 @@ fn unknown_to_others(whole: &str) -> Result<String> {
 
 /// Builds a copy of the example that has each step as a further target, so that one build serves them all.
 fn build() -> Result<Compiler> {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("rv32");
+    let folder = crate_folder();
     let description = example().join("target-defs/riscv32");
     if folder.exists() {
         fs::remove_dir_all(&folder)?;
@@ -63,6 +81,8 @@ fn build() -> Result<Compiler> {
     let first = after_step(&whole, 1)?.replace(HEADING, &format!("{HEADING}\n  let FrontEnd = \"sparcel\";"));
     copy.copy_description(&description, "undeclared")?;
     copy.write("target-defs/undeclared/target.td", &first)?;
+    copy.copy_description(&root().join("src/cli/starter"), "tiny")?;
+    copy.copy_description(&root().join("examples/distance"), "distance")?;
     copy.build()
 }
 
@@ -72,7 +92,7 @@ fn compiler() -> Result<&'static Compiler> {
 }
 
 fn check_step(step: usize, program: &str) -> Result<()> {
-    let source = example().join(format!("programs/{program}.c"));
+    let source = root().join(program);
     let scratch = tempfile::tempdir()?;
     let ir = RISCV32.ir(&source, &["-O2"])?;
     let object = scratch.path().join("program.o");
@@ -92,18 +112,45 @@ fn check_step(step: usize, program: &str) -> Result<()> {
     expect_same(&ours.stdout, &theirs.stdout)
 }
 
-/// The crate's own assembler and disassembler.
-fn check_by_hand() -> Result<()> {
+/// Runs the commands of some text in a crate whose only target is `target`, under the folder's name `shown`.
+fn follow(text: &str, target: &str, shown: &str) -> Result<()> {
+    let own = compiler()?.path();
     let scratch = tempfile::tempdir()?;
-    let object = scratch.path().join("by-hand.o");
-    compiler()?.assemble(&RISCV32, &example().join("programs/6-by-hand.s"), &object)?;
-    let listing = compiler()?.command().arg("disasm").arg(&object).stdout_text()?;
-    ensure!(
-        listing.contains("\tbne\ta1, zero, 0x8 <main+0x8>\n") && listing.ends_with("18: 00000073     \tecall\n"),
-        "{listing}"
-    );
-    let status = RISCV32.link_and_run(&[&object], &[], BRIEF_SECONDS)?.status;
-    ensure!(status.code() == Some(45), "{status}");
+    let folder = scratch.path();
+    // Each step proves only what it has added.
+    let verdicts = crate_folder().join("verdicts");
+    for made in [folder.join("target-defs"), folder.join("target"), verdicts.clone()] {
+        fs::create_dir_all(made)?;
+    }
+    for (name, real) in [
+        ("programs", example().join("programs")),
+        ("hello.c", root().join("src/cli/starter/hello.c")),
+        ("distance.c", root().join("examples/distance/distance.c")),
+        ("target/verdicts", verdicts),
+        (&format!("target-defs/{shown}"), crate_folder().join("target-defs").join(target)),
+    ] {
+        std::os::unix::fs::symlink(real, folder.join(name))?;
+    }
+    let tablesmith = Path::new(env!("CARGO_BIN_EXE_tablesmith"));
+    let reader = Reader { folder, runtimes: &runtime::cache_folder(), tablesmith, own: Some((own, target)) };
+    ensure!(reader.follow(text)? > 0, "there is no command for `{target}`");
+    Ok(())
+}
+
+fn page(name: &str) -> Result<String> {
+    Ok(fs::read_to_string(root().join("docs").join(name))?)
+}
+
+fn check_commands() -> Result<()> {
+    for section in page("tutorial.md")?.split("\n## ").filter(|section| section.contains("```console")) {
+        let step = section.strip_prefix("Step ").and_then(|rest| rest[..1].parse::<usize>().ok());
+        let target = match step {
+            None => "tiny".to_owned(),
+            Some(step) if step <= PROGRAMS.len() => format!("step{step}"),
+            Some(_) => "riscv32".to_owned(),
+        };
+        follow(section, &target, "riscv32").with_context(|| format!("for `{target}`"))?;
+    }
     Ok(())
 }
 
@@ -143,23 +190,39 @@ fn check_front_end() -> Result<()> {
     Ok(())
 }
 
-/// Each piece of TableGen that the tutorial shows is in the example.
-fn check_quotations() -> Result<()> {
-    let files = fs::read_dir(example().join("target-defs/riscv32"))?;
-    let description = files.map(|entry| fs::read_to_string(entry?.path())).collect::<Result<String, _>>()?;
-    let tutorial = fs::read_to_string(root().join("docs/tutorial.md"))?;
-    let blocks = tutorial.split("```tablegen\n").skip(1).filter_map(|rest| rest.split("```").next());
-    let quotations: Vec<_> = blocks.flat_map(|block| block.split("\n\n")).collect();
+fn description(folder: &Path) -> Result<String> {
+    Ok(files(folder, ".td")?.iter().map(fs::read_to_string).collect::<Result<_, _>>()?)
+}
+
+/// Each piece of TableGen that a page shows is in its example.
+fn check_quotations(name: &str, folder: &Path) -> Result<()> {
+    let description = description(folder)?;
+    let page = page(name)?;
+    let quotations: Vec<_> =
+        manual::blocks(&page, "tablegen").into_iter().flat_map(|block| block.split("\n\n")).collect();
     let stale: Vec<_> = quotations.iter().filter(|&quotation| !description.contains(quotation)).collect();
     ensure!(!quotations.is_empty() && stale.is_empty(), "the example does not have {stale:#?}");
     Ok(())
 }
 
+fn check_length() -> Result<()> {
+    let description = description(&example().join("target-defs/riscv32"))?;
+    let lines = description.lines().count();
+    ensure!(lines <= MAX_LINES, "it has {lines} lines");
+    let wide: Vec<_> = description.lines().filter(|line| line.len() > MAX_COLUMNS).collect();
+    ensure!(wide.is_empty(), "these are too wide: {wide:#?}");
+    Ok(())
+}
+
 fn main() -> Result<ExitCode> {
-    let steps = (1..).zip(PROGRAMS).map(|(step, program)| trial(program, move || check_step(step, program)));
+    let steps =
+        (1..).zip(PROGRAMS).map(|(step, program)| trial(&format!("step_{step}"), move || check_step(step, program)));
     let finished = [
-        trial("quotations", check_quotations),
-        trial("6-by-hand", check_by_hand),
+        trial("commands", check_commands),
+        trial("quotations", || check_quotations("tutorial.md", &example().join("target-defs/riscv32"))),
+        trial("length", check_length),
+        trial("extending", || follow(&page("extending.md")?, "distance", "distance")),
+        trial("extending_quotations", || check_quotations("extending.md", &root().join("examples/distance"))),
         trial("standalone", || runtime::check_program(compiler()?, &RISCV32, "-O2")),
         trial("board", || runtime::check_board(compiler()?, &RISCV32)),
         trial("unknown_to_others", check_unknown_to_others),

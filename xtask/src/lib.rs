@@ -8,6 +8,7 @@ pub mod bench;
 pub mod cache;
 pub mod compiler;
 pub mod layers;
+pub mod manual;
 pub mod outside;
 pub mod parallel;
 pub mod platform;

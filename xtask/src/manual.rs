@@ -5,7 +5,10 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::process::CommandExt;
+use crate::process::{CommandExt, limited};
+
+/// More processor time than any example takes: the longest builds a C library.
+const SECONDS: u32 = 1200;
 
 /// The blocks of a page that are in a language.
 pub fn blocks<'t>(page: &'t str, language: &str) -> Vec<&'t str> {
@@ -23,6 +26,8 @@ fn matches(printed: &str, shown: &str) -> bool {
 /// A shell as a reader has it.
 pub struct Reader<'r> {
     pub folder: &'r Path,
+    /// The cache of `cc --standalone`.
+    pub runtimes: &'r Path,
     /// The installed command.
     pub tablesmith: &'r Path,
     /// What `cargo run` starts, and the target that is to be its only one.
@@ -37,10 +42,11 @@ impl Reader<'_> {
             None => r#"cargo() { shift 3; tablesmith "$@"; }"#,
         };
         let search_path = format!("{}:{}", self.tablesmith.with_file_name("").display(), std::env::var("PATH")?);
-        let mut shell = Command::new("sh");
+        let mut shell = limited("sh", SECONDS);
+        shell.env("TABLESMITH_RUNTIMES", self.runtimes);
         shell.current_dir(self.folder).env("PATH", search_path).args(["-c", &format!("exec 2>&1; {cargo}\n{lines}")]);
         if let Some((binary, target)) = self.own {
-            shell.env("OWN", binary).env("OWN_TARGET", target).env("TABLESMITH_RUNTIMES", self.folder.join("runtimes"));
+            shell.env("OWN", binary).env("OWN_TARGET", target);
         }
         Ok(shell)
     }

@@ -37,7 +37,8 @@ fn sort(model: &Model<'_>, node: &Node<'_>, bound: Bound, typing: &Typing) -> Op
 
 /// How many instructions a body comes to, where each macro has its first case.
 fn length(model: &Model<'_>, body: &[Statement<'_>]) -> usize {
-    let of = |(opcode, _)| model.instructions[opcode].cases.first().map_or(1, |case| instructions_of(case.body).count());
+    let of =
+        |(opcode, _)| model.instructions[opcode].cases.first().map_or(1, |case| instructions_of(case.body).count());
     instructions_of(body).map(of).sum()
 }
 

@@ -9,6 +9,7 @@ use super::check::Check;
 use super::runtime::{cc, simulator};
 use crate::bare;
 use crate::compiler::Compiler;
+use crate::manual::{self, Reader};
 use crate::outside::OutsideCrate;
 use crate::platform::{Platform, RISCV32};
 use crate::process::{CommandExt, expect_same, limited};
@@ -26,7 +27,11 @@ pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
     }
     let mut checks = vec![Check::strict(platform, "lua", move |compiler| check(compiler, platform))];
     if platform.is_host() {
-        checks.push(Check::strict(&RISCV32, "lua", |_| check(&tutorial()?, &RISCV32)));
+        checks.push(Check::strict(&RISCV32, "lua", |compiler| {
+            let own = tutorial()?;
+            check(&own, &RISCV32)?;
+            check_last_step(compiler, &own)
+        }));
     }
     Ok(checks)
 }
@@ -41,6 +46,21 @@ fn tutorial() -> Result<Compiler> {
     }
     copy.copy_description(&example.join("target-defs/riscv32"), "riscv32")?;
     copy.build()
+}
+
+/// Runs the tutorial's commands for Lua as they stand.
+fn check_last_step(compiler: &Compiler, own: &Compiler) -> Result<()> {
+    let page = fs::read_to_string(root().join("docs/tutorial.md"))?;
+    let scratch = tempfile::tempdir()?;
+    let folder = scratch.path();
+    std::os::unix::fs::symlink(root().join("examples/rv32/programs"), folder.join("programs"))?;
+    let reader =
+        Reader { folder, runtimes: folder, tablesmith: compiler.path(), own: Some((own.path(), RISCV32.name)) };
+    let sources = Program::Lua.library()?.files;
+    let mut shell = reader.shell(&manual::blocks(&page, "sh").concat())?;
+    shell.env("NEWLIB", bare::newlib_archive()?).env("LUA", sources[0].with_file_name(""));
+    let shown = page.split("Both print `").nth(1).and_then(|rest| rest.split('`').next());
+    expect_same(&shell.stdout_text()?, &format!("{}\n", shown.context("the tutorial shows no output")?).repeat(2))
 }
 
 fn check(compiler: &Compiler, platform: &Platform) -> Result<()> {
