@@ -6,6 +6,7 @@ mod common;
 mod derived;
 mod files;
 mod language;
+mod library;
 mod limits;
 mod messages;
 mod names;

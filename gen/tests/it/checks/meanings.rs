@@ -69,10 +69,8 @@ fn dirty_bits_above_a_narrow_value() {
 
 #[test]
 fn truth_that_is_not_zero_or_one() {
-    edited(
-        "arithmetic.td",
-        "(ANDI $a, 1)>",
-        "(ANDI $a, 3)>",
+    added(
+        "def : Pat<(i1 (trunc i8:$a)), (ANDI $a, 3)>;",
         expect![[r#"
             error: the pattern for `(i1 (trunc i8))` is wrong: it leaves other bits above its i1 than the class holds
             --> arithmetic
@@ -84,9 +82,12 @@ fn truth_that_is_not_zero_or_one() {
 #[test]
 fn transform_that_does_not_round() {
     edited(
-        "instructions.td",
-        "(value + 0x800) >> 12",
-        "value >> 12",
+        "core.td",
+        "defm LI : ConstantsFromParts<i32, LUI, ADDI>;",
+        "def high : Transform<[{ value >> 12 & 0xfffff }]>;
+         def LI : Macro<(outs GPR:$rd), (ins SImm<32>:$imm),
+                        [Always<[(LUI $rd, (high $imm)), (ADDI $rd, $rd, (SomeBits<0, 12, 1> $imm))]>]>;
+         def : Pat<(TypeSet<[i1, i8, i16, i32]> SImm<32>:$c), (LI $c)>;",
         expect![[r#"
         error: the pattern for `(i16 simm32)` is wrong: its instructions give another value
         --> constants
@@ -98,9 +99,9 @@ fn transform_that_does_not_round() {
 #[test]
 fn relocation_that_does_not_round() {
     edited(
-        "formats.td",
-        "(lshr (add $x, 0x800), 12)",
-        "(lshr $x, 12)",
+        "memory.td",
+        "UpperPart<26, \"%hi($x)\", 12>",
+        "UpperPart<26, \"%hi($x)\", 12, isRounded = 0>",
         expect![[r#"
         error: the pattern for `symbol` is wrong: its instructions give another value
         --> memory
@@ -134,10 +135,12 @@ fn branch_on_another_test() {
 
 #[test]
 fn macro_that_branches_the_wrong_way() {
-    edited(
-        "control.td",
-        "(BEQ $test, ZERO, $done)",
-        "(BNE $test, ZERO, $done)",
+    added(
+        "def SELECT : Macro<(outs GPR:$rd), (ins GPR:$test, GPR:$yes, GPR:$no),
+                            [Always<[(BNE $test, ZERO, $done), (ADDI $rd, $yes, 0), (label $done)]>]> {
+           let Constraints = \"$rd = $no\";
+         }
+         def : Pat<(select $c, i1:$yes, $no), (SELECT $c, $yes, $no)>;",
         expect![[r#"
         error: the pattern for `(select i1, i1, i1)` is wrong: its instructions give another value
         --> control
@@ -148,10 +151,10 @@ fn macro_that_branches_the_wrong_way() {
 
 #[test]
 fn form_that_makes_another_address() {
-    edited(
-        "formats.td",
-        "Form<(add $b, simm12:$o)",
-        "Form<(sub $b, simm12:$o)",
+    added(
+        "def Backward : BaseAndOffset<GPR, simm12, \"$offset($base)\"> {
+           let Forms = [Form<(sub $b, simm12:$o), (parts $b, $o)>];
+         }",
         expect![[r#"
         error: the form `(sub i32, (i32 simm12))` of `Memory` is wrong: its parts make another address
         --> formats
@@ -163,9 +166,9 @@ fn form_that_makes_another_address() {
 #[test]
 fn false_upper_bits() {
     edited(
-        "instructions.td",
-        "(sext (i16 (load $address)))>;",
-        "(sext (i16 (load $address)))> { let Upper = SignAbove<15>; }",
+        "memory.td",
+        "(sext (i16 (load $at)))>;",
+        "(sext (i16 (load $at)))> { let Upper = SignAbove<15>; }",
         expect![[r#"
         error: `Upper` of `LH` is wrong: its result is another
         --> instructions
@@ -201,9 +204,9 @@ fn false_commutation() {
 #[test]
 fn reload_that_loses_bits() {
     edited(
-        "instructions.td",
-        "[(LW $reg, $base, $offset)]",
-        "[(LH $reg, $base, $offset)]",
+        "abi.td",
+        "UsualMoves<GPR>;",
+        "UsualMoves<GPR> { let Reload = [(LH $reg, $base, $offset)]; }",
         expect![[r#"
             error: the spill and reload of `GPR` is wrong: it changes the value
             --> instructions

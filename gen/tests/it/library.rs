@@ -1,0 +1,166 @@
+//! What the prelude's library makes of different processors, how it gives way, and what it says where it cannot.
+
+use crate::common::Project;
+use expect_test::{Expect, expect};
+use regex_lite::Regex;
+
+const FLAGGED: &str = include_str!("../inputs/flagged.td");
+const TINY: &str = include_str!("../../../src/cli/starter/target.td");
+
+/// The starter's processor with 64 bits.
+fn wide() -> String {
+    let edits = [
+        ("[i1, i8, i16, i32]", "[i1, i8, i16, i32, i64]"),
+        ("Parts<i32", "Parts<i64"),
+        ("UsualConventions<i32", "UsualConventions<i64"),
+        ("UsualFrame<i32", "UsualFrame<i64"),
+        (", 31>", ", 63>"),
+        ("(shl $imm, 16)", "(sext (i32 (shl $imm, 16)))"),
+        ("defm W :", "defm D : Accesses<0x43, i64>;\ndefm W :"),
+        ("p:32:32", "p:64:64"),
+        ("Pointer = i32", "Pointer = i64;\n  let Absolute64 = Relocation<7>"),
+    ];
+    edits.iter().fold(TINY.to_owned(), |text, (old, new)| edited(&text, old, new))
+}
+
+fn edited(text: &str, old: &str, new: &str) -> String {
+    assert!(text.contains(old), "{old}");
+    text.replace(old, new)
+}
+
+fn rust(description: &str) -> String {
+    let project = Project::new(&[("target.td", description)]);
+    let generated = project.generate().unwrap_or_else(|error| panic!("{}", project.relative(error)));
+    assert!(generated.warnings.is_empty(), "{}", generated.warnings.join("\n"));
+    generated.rust
+}
+
+/// The instructions in some generated text, each with its registers, inputs, temporaries and numbers.
+fn instructions(text: &str) -> String {
+    let operand = Regex::new(r"reg::(\w+)|(Input|Temp)\((\d+)\)|Int\((-?\w+)\)").unwrap();
+    let show = |statement: &str| {
+        let (name, rest) = statement.split_once(',').unwrap();
+        let own = rest.split("])").next().unwrap();
+        let operands = operand.captures_iter(own).map(|found| match found.get(2).map(|kind| kind.as_str()) {
+            Some(kind) => format!(" {}{}", if kind == "Input" { "$" } else { "t" }, &found[3]),
+            None => format!(" {}", found.get(1).or(found.get(4)).unwrap().as_str()),
+        });
+        name.to_owned() + &operands.collect::<String>()
+    };
+    text.split("Inst(op::").skip(1).map(show).collect::<Vec<_>>().join("; ")
+}
+
+/// Each pattern whose tree has some text.
+fn patterns(rust: &str, wanted: &str) -> String {
+    let module = rust.split("pub mod pattern {").nth(1).unwrap().split("\n    }\n").next().unwrap();
+    let show = |item: &str| {
+        let tree = item.split('`').nth(1).filter(|tree| tree.contains(wanted))?;
+        Some(format!("{tree}: {}\n", instructions(item)))
+    };
+    module.split("/// ").filter_map(show).collect()
+}
+
+/// Each case in the text from `start` to the next `end`.
+fn cases(rust: &str, start: &str, end: &str) -> String {
+    let text = rust.split(start).nth(1).unwrap_or_else(|| panic!("there is no `{start}`")).split(end).next().unwrap();
+    text.split("Case {").skip(1).map(|case| instructions(case) + "\n").collect()
+}
+
+fn step(rust: &str, name: &str) -> String {
+    cases(rust, &format!("\n        {name}: &["), "\n        ]")
+}
+
+fn expansion(rust: &str, name: &str) -> String {
+    cases(rust, &format!("name: \"{name}\""), "Instruction {")
+}
+
+fn refused(description: &str, expect: Expect) {
+    let project = Project::new(&[("target.td", description)]);
+    let said = project.relative(project.generate().expect_err("the description passes"));
+    let is_kept = |line: &&str| line.starts_with("error") || line.contains("= help") || line.contains("-->");
+    expect
+        .assert_eq(&said.lines().filter(is_kept).take(3).map(|line| line.trim().to_owned() + "\n").collect::<String>());
+}
+
+#[test]
+fn comparisons_are_paired_with_the_branches_that_read_their_flags() {
+    expect![[""]].assert_eq(&patterns(&rust(FLAGGED), "(brcond"));
+}
+
+#[test]
+fn two_address_forms_get_ties_and_copies() {
+    let rust = rust(FLAGGED);
+    let shown = [
+        patterns(&rust, "ext i8"),
+        expansion(&rust, "SIGN_EXTEND_8_TO_16_IN_PLACE"),
+        expansion(&rust, "CHOOSE_SLT"),
+        expansion(&rust, "LI"),
+        step(&rust, "address"),
+        step(&rust, "align"),
+        step(&rust, "probe_down_to"),
+    ];
+    expect![[""]].assert_eq(&shown.join("\n"));
+}
+
+#[test]
+fn constants_of_64_bits_are_shifted_in() {
+    let rust = rust(&wide());
+    expect![[""]].assert_eq(&[expansion(&rust, "LI"), patterns(&rust, "ext i32")].join("\n"));
+}
+
+#[test]
+fn a_truncation_extends_where_the_class_holds_the_type_so() {
+    let rust = rust(
+        &(FLAGGED.to_owned()
+            + "def : SignFilled<i8>;\nlet Priority = 1 in def : Pat<(i8 (load Memory:$m)), (SARI (SHLI (LDB $m), 8), 8)>;"),
+    );
+    expect![[""]].assert_eq(&patterns(&rust, "(trunc"));
+}
+
+#[test]
+fn what_a_description_says_comes_first() {
+    let own = "def : Pat<(i16 (sext i8:$a)), (SARI (SHLI $a, 8), 8)>;";
+    let convention =
+        "def Mine : UsualConvention<\"fastcc\", 8, i16, RegisterList<(add R4)>, Arguments, Standard.CalleeSaved, 2>;";
+    let frame = edited(
+        FLAGGED,
+        "alignment = 2>;\n\ndef Flagged",
+        "alignment = 2> { let Return = [Always<[(JR R14)]>]; }\n\ndef Flagged",
+    );
+    let rust = rust(&[&frame, own, convention].join("\n"));
+    assert!(!rust.contains("SIGN_EXTEND") && !rust.contains("STANDARD_FAST") && rust.contains("convention::MINE"));
+    assert!(rust.contains("op::JR, &[Term::Reg(reg::R14)]") && !rust.contains("Inst(op::RET"));
+    expect![[""]].assert_eq(&patterns(&rust, "sext i8"));
+}
+
+#[test]
+fn a_makeshift_of_the_descriptions_own_is_made_and_checked() {
+    let makeshift = |result| format!("{TINY}def : Makeshift<(abs i32:$a), (select (icmp_slt $a, 0), {result})>;");
+    expect![[""]].assert_eq(&patterns(&rust(&makeshift("(sub 0, $a), $a")), "(abs"));
+    refused(&makeshift("$a, (sub 0, $a)"), expect![[""]]);
+    refused(&makeshift("(sdiv 0, $a), $a"), expect![[""]]);
+}
+
+#[test]
+fn an_offset_beats_an_index() {
+    let indexed = "def LDX : Named<(outs GPR:$rd), (ins GPR:$ra, GPR:$rb), \"\\t$rd, $ra, $rb\", ThreeRegisters<0x70>>,
+                             Gives<(load (add $ra, $rb))>;
+                   def : Pat<(i32 (load (add $a, $b))), (LDX $a, $b)>;";
+    expect![[""]].assert_eq(&patterns(&rust(&(TINY.to_owned() + indexed)), "(load (add"));
+}
+
+#[test]
+fn the_names_of_functions_follow_the_c_library() {
+    let has = |description: &str, name: &str| rust(description).contains(&format!("\"{name}\""));
+    assert!(has(TINY, "sinl") && !has(TINY, "sinf128") && has(TINY, "roundeven"));
+    assert!(has(&edited(TINY, "longDouble = f128", "longDouble = f64"), "sinf128"));
+    assert!(!has(&edited(TINY, "Newlib<", "Musl<"), "roundeven"));
+}
+
+#[test]
+fn what_cannot_be_made_is_named() {
+    refused(&edited(FLAGGED, "defm W : Accesses<0x41, i16>;", ""), expect![[""]]);
+    refused(&edited(TINY, "def BLTU :", "// ").replace("def BGEU :", "// "), expect![[""]]);
+    refused(&edited(TINY, "(set LR, NEXT)", "(set LR, PC)"), expect![[""]]);
+    refused(&edited(TINY, "\"%hi($x)\", 16>", "\"%hi($x)\", 16, isRounded = 0>"), expect![[""]]);
+}
