@@ -102,4 +102,5 @@ def Flagged : Target {
   let InstructionAlignment = 4;
   let ElfMachine = 0;
   let Absolute16 = R_16;
+  let Absolute32 = Relocation<5>;
 }

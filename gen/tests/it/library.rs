@@ -84,7 +84,25 @@ fn refused(description: &str, expect: Expect) {
 
 #[test]
 fn comparisons_are_paired_with_the_branches_that_read_their_flags() {
-    expect![[""]].assert_eq(&patterns(&rust(FLAGGED), "(brcond"));
+    expect![[r#"
+        (brcond (icmp_eq i16:$a, i16:$b), block:$target): CMP $0 $1; BEQ $2
+        (brcond (icmp_eq i16:$a, simm8:$b), block:$target): CMPI $0 $1; BEQ $2
+        (brcond (icmp_ne i16:$a, i16:$b), block:$target): CMP $0 $1; BNEQ $2
+        (brcond (icmp_ne i16:$a, simm8:$b), block:$target): CMPI $0 $1; BNEQ $2
+        (brcond (icmp_slt i16:$a, i16:$b), block:$target): CMP $0 $1; BLT $2
+        (brcond (icmp_slt i16:$a, simm8:$b), block:$target): CMPI $0 $1; BLT $2
+        (brcond (icmp_sle i16:$a, i16:$b), block:$target): CMP $1 $0; BNLT $2
+        (brcond (icmp_sgt i16:$a, i16:$b), block:$target): CMP $1 $0; BLT $2
+        (brcond (icmp_sge i16:$a, i16:$b), block:$target): CMP $0 $1; BNLT $2
+        (brcond (icmp_sge i16:$a, simm8:$b), block:$target): CMPI $0 $1; BNLT $2
+        (brcond (icmp_ult i16:$a, i16:$b), block:$target): CMP $0 $1; BCS $2
+        (brcond (icmp_ult i16:$a, simm8:$b), block:$target): CMPI $0 $1; BCS $2
+        (brcond (icmp_ule i16:$a, i16:$b), block:$target): CMP $1 $0; BNCS $2
+        (brcond (icmp_ugt i16:$a, i16:$b), block:$target): CMP $1 $0; BCS $2
+        (brcond (icmp_uge i16:$a, i16:$b), block:$target): CMP $0 $1; BNCS $2
+        (brcond (icmp_uge i16:$a, simm8:$b), block:$target): CMPI $0 $1; BNCS $2
+        (brcond i1:$c, block:$target): CMPI $0 0; BNEQ $1
+    "#]].assert_eq(&patterns(&rust(FLAGGED), "(brcond"));
 }
 
 #[test]
@@ -99,13 +117,41 @@ fn two_address_forms_get_ties_and_copies() {
         step(&rust, "align"),
         step(&rust, "probe_down_to"),
     ];
-    expect![[""]].assert_eq(&shown.join("\n"));
+    expect![[r#"
+        (zext i8:$a): ZERO_EXTEND_8_TO_16_IN_PLACE t0 $0
+        (sext i8:$a): SIGN_EXTEND_8_TO_16_IN_PLACE t0 $0
+
+        SHLI $0 $0 8; SARI $0 $0 8
+
+        CMP $1 $2; BNLT; MOV $0 $3
+
+        MOVHI $0 $1
+        MOVHI $0 $1; ADDI $0 $0 $1
+
+        MOV $0 $1; ADDI $0 $0 $2
+        MOV R7 $1; ADDI R7 R7 $2; MOV R15 R7
+        LI $0 $2; ADD $0 $0 $1
+
+        ANDI $0 $0 $1
+        MOV R7 $0; SHRI R7 R7 $1; MOV $0 R7; SHLI $0 $0 $1
+        MOV R7 $0; SHRI R7 R7 $1; SHLI R7 R7 $1; MOV $0 R7
+
+        J; STW $0 R15 0; ADDI R15 R15 $1; CMP $0 R15; BCS; MOV R15 $0; LDW R7 R15 0
+        J; STW $0 R15 0; ADDI R15 R15 $1; CMP $0 R15; BCS; MOV R15 $0; LDW R7 R15 0
+    "#]].assert_eq(&shown.join("\n"));
 }
 
 #[test]
 fn constants_of_64_bits_are_shifted_in() {
     let rust = rust(&wide());
-    expect![[""]].assert_eq(&[expansion(&rust, "LI"), patterns(&rust, "ext i32")].join("\n"));
+    expect![[r#"
+        MOVHI $0 $1
+        MOVHI $0 $1; ADDI $0 $0 $1
+        MOVHI $0 $1; ADDI $0 $0 $1; SHLI $0 $0 2; ADDI $0 $0 $1; SHLI $0 $0 15; ADDI $0 $0 $1; SHLI $0 $0 15; ADDI $0 $0 $1
+
+        (zext i32:$a): ZERO_EXTEND_32_TO_64 t0 $0
+        (sext i32:$a): SIGN_EXTEND_32_TO_64 t0 $0
+    "#]].assert_eq(&[expansion(&rust, "LI"), patterns(&rust, "ext i32")].join("\n"));
 }
 
 #[test]
@@ -114,7 +160,10 @@ fn a_truncation_extends_where_the_class_holds_the_type_so() {
         &(FLAGGED.to_owned()
             + "def : SignFilled<i8>;\nlet Priority = 1 in def : Pat<(i8 (load Memory:$m)), (SARI (SHLI (LDB $m), 8), 8)>;"),
     );
-    expect![[""]].assert_eq(&patterns(&rust, "(trunc"));
+    expect![[r#"
+        (trunc i8|i16:$a): ANDI t0 $0 1
+        (trunc i16:$a): SIGN_EXTEND_8_TO_16_IN_PLACE t0 $0
+    "#]].assert_eq(&patterns(&rust, "(trunc"));
 }
 
 #[test]
@@ -130,15 +179,26 @@ fn what_a_description_says_comes_first() {
     let rust = rust(&[&frame, own, convention].join("\n"));
     assert!(!rust.contains("SIGN_EXTEND") && !rust.contains("STANDARD_FAST") && rust.contains("convention::MINE"));
     assert!(rust.contains("op::JR, &[Term::Reg(reg::R14)]") && !rust.contains("Inst(op::RET"));
-    expect![[""]].assert_eq(&patterns(&rust, "sext i8"));
+    expect![[r#"
+        (sext i8:$a): SHLI t0 $0 8; SARI t1 t0 8
+    "#]].assert_eq(&patterns(&rust, "sext i8"));
 }
 
 #[test]
 fn a_makeshift_of_the_descriptions_own_is_made_and_checked() {
     let makeshift = |result| format!("{TINY}def : Makeshift<(abs i32:$a), (select (icmp_slt $a, 0), {result})>;");
-    expect![[""]].assert_eq(&patterns(&rust(&makeshift("(sub 0, $a), $a")), "(abs"));
-    refused(&makeshift("$a, (sub 0, $a)"), expect![[""]]);
-    refused(&makeshift("(sdiv 0, $a), $a"), expect![[""]]);
+    expect![[r#"
+        (abs i32:$a): LI t0 0; LI t1 0; SUB t2 t1 $0; CHOOSE_SLT t3 $0 t0 t2 $0
+    "#]].assert_eq(&patterns(&rust(&makeshift("(sub 0, $a), $a")), "(abs"));
+    refused(&makeshift("$a, (sub 0, $a)"), expect![[r#"
+        error: the pattern for `(abs i32)` is wrong: its instructions give another value
+        --> target.td:152:7
+        = help: with `$a` = 0x12: expected 0x12, and got 0xffffffee
+    "#]]);
+    refused(&makeshift("(sdiv 0, $a), $a"), expect![[r#"
+        error: no instructions do what this pattern asks for
+        --> target.td:152:31
+    "#]]);
 }
 
 #[test]
@@ -146,7 +206,10 @@ fn an_offset_beats_an_index() {
     let indexed = "def LDX : Named<(outs GPR:$rd), (ins GPR:$ra, GPR:$rb), \"\\t$rd, $ra, $rb\", ThreeRegisters<0x70>>,
                              Gives<(load (add $ra, $rb))>;
                    def : Pat<(i32 (load (add $a, $b))), (LDX $a, $b)>;";
-    expect![[""]].assert_eq(&patterns(&rust(&(TINY.to_owned() + indexed)), "(load (add"));
+    expect![[r#"
+        (load (add i32:$a, i32:$b)): LDX t0 $0 $1
+        (load (add i32:$at_b, simm16:$at_o)): LDW t0 $0 $1
+    "#]].assert_eq(&patterns(&rust(&(TINY.to_owned() + indexed)), "(load (add"));
 }
 
 #[test]
@@ -159,8 +222,24 @@ fn the_names_of_functions_follow_the_c_library() {
 
 #[test]
 fn what_cannot_be_made_is_named() {
-    refused(&edited(FLAGGED, "defm W : Accesses<0x41, i16>;", ""), expect![[""]]);
-    refused(&edited(TINY, "def BLTU :", "// ").replace("def BGEU :", "// "), expect![[""]]);
-    refused(&edited(TINY, "(set LR, NEXT)", "(set LR, PC)"), expect![[""]]);
-    refused(&edited(TINY, "\"%hi($x)\", 16>", "\"%hi($x)\", 16, isRounded = 0>"), expect![[""]]);
+    refused(&edited(FLAGGED, "defm W : Accesses<0x41, i16>;", ""), expect![[r#"
+        error: `Spill` of `GPR` needs an instruction that does `(store $reg, (add $base, $offset))`
+        --> target.td:89:7
+        = help: describe one, with its `Does`, or write the templates out in `Moves`
+    "#]]);
+    refused(&edited(TINY, "def BLTU :", "// ").replace("def BGEU :", "// "), expect![[r#"
+        error: `ProbeDownTo` needs an instruction that does `(load SP)`
+        --> target.td:128:7
+        = help: describe one, with its `Does`, or write the step out with `let ProbeDownTo = ...;`
+    "#]]);
+    refused(&edited(TINY, "(set LR, NEXT)", "(set LR, PC)"), expect![[r#"
+        error: `CALLR` leaves another address in the link register than `NEXT`
+        --> target.td:128:7
+        = help: say how to return, with `let Return = [Always<[...]>];`
+    "#]]);
+    refused(&edited(TINY, "\"%hi($x)\", 16>", "\"%hi($x)\", 16, isRounded = 0>"), expect![[r#"
+        error: the pattern for `symbol` is wrong: its instructions give another value
+        --> target.td:120:11
+        = help: with `$s` = 0xab009d26: expected 0xab009d26, and got 0xaaff9d26
+    "#]]);
 }
