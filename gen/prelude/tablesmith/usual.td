@@ -214,10 +214,12 @@ class UsualSteps<ValueType word, Register stack, Register frame, list<Register> 
   let Free = !foreach(raises, [[(set stack, (add stack, $size))],
                                [(set first, $size), (set stack, (add stack, first))]],
                       Case<(when natural:$size), raises # [(freed $size)]>);
+  // A signal may come at any time, so the stack pointer never has a value on its way.
   let Address = [Always<[(set $dst, (add $base, $offset))]>,
                  Case<(when stack:$dst), [(set first, (add $base, $offset)), (set stack, first)]>,
+                 Case<(when stack:$dst), [(set first, $offset), (set first, (add first, $base)),
+                                          (set stack, first)]>,
                  Always<[(set $dst, $offset), (set $dst, (add $dst, $base))]>];
-  // A signal may come at any time, so the stack pointer itself is never shifted.
   defvar zeros = (LowZeros<> $mask);
   let Align = !foreach(clears, [[(set $reg, (and $reg, $mask))],
                                 [(set first, (lshr $reg, zeros)), (set $reg, (shl first, zeros))],

@@ -20,6 +20,7 @@ mod upper;
 use crate::model::Model;
 use crate::model::meanings::Meanings;
 pub(crate) use candidates::is_wanted;
+pub(crate) use upper::operand_of;
 
 pub(crate) fn complete<'a>(model: &mut Model<'a>, meanings: &Meanings<'a>) {
     properties::add(model, meanings);

@@ -48,7 +48,7 @@ fn widths(meaning: &Meaning) -> Vec<Widths> {
 }
 
 /// The operand of which a node is the low bits.
-pub(super) fn operand_of(meaning: &Meaning, id: NodeId) -> Option<usize> {
+pub(crate) fn operand_of(meaning: &Meaning, id: NodeId) -> Option<usize> {
     match (meaning.formula[id].kind, meaning.formula[id].operands()) {
         (Kind::Slice(0), &[whole]) => operand_of(meaning, whole),
         (Kind::Input(source), _) => match meaning.sources[source as usize] {

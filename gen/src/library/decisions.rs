@@ -56,7 +56,8 @@ fn comparison(model: &Model<'_>, opcode: Opcode, meaning: &Meaning) -> Option<Co
     let (results, [left, right]) = instruction.operands.split_at(instruction.first_input) else { return None };
     let reads_operands =
         meaning.sources.iter().all(|source| matches!(source, Source::Read(Location::Operand(_)) | Source::Undefined));
-    let is_harmless = |action| matches!(action, Action::Set(Location::State(_) | Location::Operand(0), _));
+    let is_harmless =
+        |action| matches!(action, Action::Set(Location::State(_) | Location::Operand(0) | Location::Beyond(0), _));
     let compares = instruction.sets_flags
         && reads_operands
         && meaning.effects.iter().all(|effect| is_harmless(effect.action))

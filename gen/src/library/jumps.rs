@@ -64,7 +64,7 @@ fn keeps(model: &Model<'_>, meaning: &Meaning) -> Option<Keeps> {
     let mut keeps = Keeps::Nothing;
     for action in actions(meaning) {
         match action {
-            Action::Set(Location::Counter, _) => {}
+            Action::Set(Location::Counter | Location::Beyond(_), _) => {}
             Action::Set(Location::Operand(0), value) if is_next(meaning, value) => keeps = Keeps::InResult,
             Action::Set(Location::Register(reg), value) if Some(reg) == frame.link && is_next(meaning, value) => {
                 keeps = Keeps::Link;

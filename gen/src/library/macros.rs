@@ -16,7 +16,7 @@ use tablesmith_isa::template::Opcode;
 impl Undone {
     /// `what` is the subject of the message.
     pub fn fault(&self, place: Place<'_>, what: &str) -> Diagnostic {
-        place.fault(format!("{what} needs an instruction that does `{}`", self.0))
+        place.fault(format!("{what} needs an instruction that does `{}`", self.0[0]))
     }
 }
 

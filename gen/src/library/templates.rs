@@ -1,13 +1,15 @@
 //! Finds the instructions for the tasks of a template, whose registers are real ones.
 
 use super::ways::{Finder, Sort, Way, terms};
+use crate::derive::operand_of;
 use crate::model::instructions::Instruction;
 use crate::model::operands::Kind;
 use crate::model::registers::Move;
 use crate::model::tasks::{Draft, Expression, Line, Task};
 use crate::model::template::{Flags, Template, instructions_of};
+use crate::model::tree::Shape;
 use std::collections::BTreeSet;
-use tablesmith_isa::meaning::{Action, Kind as NodeKind, Location, Meaning, Source};
+use tablesmith_isa::meaning::{Action, Location, Meaning};
 use tablesmith_isa::op::Op;
 use tablesmith_isa::operand::Operand;
 use tablesmith_isa::template::{Case, Opcode, Statement};
@@ -27,8 +29,8 @@ impl<'a> Piece<'a> {
     }
 }
 
-/// The text of a task that no instruction does.
-pub(super) struct Undone(pub String);
+/// The texts of a template's tasks that no instruction does.
+pub(super) struct Undone(pub Vec<String>);
 
 pub(super) struct Filler<'m, 'a> {
     pub finder: Finder<'m, 'a>,
@@ -38,13 +40,13 @@ pub(super) struct Filler<'m, 'a> {
     pub samples: Vec<i64>,
 }
 
+/// Whether an instruction does nothing but fill its result with its one input.
 fn only_copies(instruction: &Instruction<'_>, meaning: &Meaning) -> bool {
-    let [effect] = meaning.effects[..] else { return false };
+    let mut effects =
+        meaning.effects.iter().filter(|effect| !matches!(effect.action, Action::Set(Location::Beyond(_), _)));
+    let (Some(effect), None) = (effects.next(), effects.next()) else { return false };
     let Action::Set(Location::Operand(0), value) = effect.action else { return false };
-    let NodeKind::Input(source) = meaning.formula[value].kind else { return false };
-    instruction.operands.len() == 2
-        && meaning.formula.is(effect.guard, 1)
-        && meaning.sources[source as usize] == Source::Read(Location::Operand(1))
+    instruction.operands.len() == 2 && meaning.formula.is(effect.guard, 1) && operand_of(meaning, value) == Some(1)
 }
 
 impl<'a> Filler<'_, 'a> {
@@ -125,6 +127,29 @@ impl<'a> Filler<'_, 'a> {
         pieces
     }
 
+    /// The instructions that only copy, and that can be had wherever a type can.
+    fn copiers(&self, ty: Type) -> impl Iterator<Item = (Opcode, &Instruction<'a>)> {
+        let Finder { model, repertoire, .. } = self.finder;
+        model.instructions.iter().filter(move |(opcode, instruction)| {
+            let meaning = repertoire.meanings.instructions.get(opcode);
+            model.needs_of_type(ty).has_all(instruction.needs)
+                && meaning.is_some_and(|meaning| only_copies(instruction, meaning))
+        })
+    }
+
+    /// By patterns, or else by an instruction that has none, since the macro for all constants has taken its place.
+    fn constant(&self, to: Term<'a>, number: Term<'a>) -> Vec<Piece<'a>> {
+        let ty = self.finder.type_of(to);
+        let load = |(opcode, instruction): (Opcode, &Instruction<'a>)| {
+            let Kind::Imm(imm) = instruction.operands[1].kind else { return None };
+            let condition = self.finder.takes_number(Shape::Imm(imm), number, ty)?;
+            Some(Piece { statements: self.instruction(opcode, vec![to, number], false)?, conditions: vec![condition] })
+        };
+        let mut pieces = self.by_patterns(Some(to), &Expression::Leaf(number), ty, false);
+        pieces.extend(self.copiers(ty).filter_map(load));
+        pieces
+    }
+
     /// As the class's `Moves` do it, or else an instruction that does nothing more, or else one that can.
     fn copy(&self, to: Term<'a>, from: Term<'a>) -> Option<Vec<Statement<'a>>> {
         let Finder { model, repertoire, .. } = self.finder;
@@ -139,18 +164,13 @@ impl<'a> Filler<'_, 'a> {
                 false,
             );
         }
-        let plain = model.instructions.iter().filter(|(opcode, instruction)| {
-            let meaning = repertoire.meanings.instructions.get(opcode);
-            instruction.needs.without(model.needs_of_type(ty)).is_empty()
-                && meaning.is_some_and(|meaning| only_copies(instruction, meaning))
-        });
         let with = |(op, other)| {
             let value =
                 Expression::Apply(model.core_operation(op)?, vec![Expression::Leaf(from), Expression::Leaf(other)]);
             self.by_patterns(Some(to), &value, ty, false).into_iter().next().map(|piece| piece.statements)
         };
         let neutral = [(Op::Add, Term::Int(0)), (Op::Or, Term::Int(0)), (Op::Or, from), (Op::Copysign, from)];
-        let plain = plain.filter_map(|(opcode, _)| self.instruction(opcode, vec![to, from], false));
+        let plain = self.copiers(ty).filter_map(|(opcode, _)| self.instruction(opcode, vec![to, from], false));
         let effects = |(opcode, _)| repertoire.meanings.instructions.get(&opcode).map_or(0, |own| own.effects.len());
         let harm = |body: &Vec<_>| (model.sets_flags(body), instructions_of(body).map(effects).sum::<usize>());
         plain.chain(neutral.into_iter().filter_map(with)).min_by_key(harm)
@@ -170,6 +190,9 @@ impl<'a> Filler<'_, 'a> {
             (Some(to), &Expression::Leaf(from), _) if matches!(self.finder.sort(from), Sort::Register(_)) => {
                 Vec::from_iter(self.copy(to, from).map(|statements| Piece { statements, conditions: Vec::new() }))
             }
+            (Some(to), &Expression::Leaf(number), _) if self.finder.sort(number) == Sort::Number => {
+                self.constant(to, number)
+            }
             (Some(to), value, _) => self.by_patterns(Some(to), value, self.finder.type_of(to), self.may_copy),
             (_, _, Some((Op::Brind, &[Expression::Leaf(label)]))) if self.finder.sort(label) == Sort::Label => {
                 model.jump().map_or(Vec::new(), |jump| plain(jump, &[label]))
@@ -185,13 +208,18 @@ impl<'a> Filler<'_, 'a> {
     }
 
     fn options(&self, lines: &[Line<'a>]) -> Result<Vec<Vec<Piece<'a>>>, Undone> {
-        let of_line = |line: &Line<'a>| match line {
-            Line::Plain(statement) => Ok(vec![Piece::of(*statement)]),
-            Line::Task(task) => {
-                Some(self.pieces(task)).filter(|all| !all.is_empty()).ok_or_else(|| Undone(task.text.clone()))
+        let mut options = Vec::new();
+        let mut undone = Vec::new();
+        for line in lines {
+            match line {
+                Line::Plain(statement) => options.push(vec![Piece::of(*statement)]),
+                Line::Task(task) => match self.pieces(task) {
+                    pieces if pieces.is_empty() => undone.push(task.text.clone()),
+                    pieces => options.push(pieces),
+                },
             }
-        };
-        lines.iter().map(of_line).collect()
+        }
+        if undone.is_empty() { Ok(options) } else { Err(Undone(undone)) }
     }
 
     /// Whether a condition holds where each number is `sample`, unless that depends on other inputs.
@@ -243,10 +271,10 @@ impl<'a> Filler<'_, 'a> {
 
     /// A case for each choice of instructions that is the first to take some sample.
     ///
-    /// If some sample is left for want of an instruction, it gives the first task that has none too.
+    /// If some sample is left for want of an instruction, it gives what the draft lacks that lacks the least.
     pub fn cases(&self, drafts: &[Draft<'a>], flags: Flags) -> (Vec<Case<'a>>, Option<Undone>) {
         let mut cases = Vec::new();
-        let mut undone = None;
+        let mut undone: Option<Undone> = None;
         let mut waiting = self.samples.clone();
         for draft in drafts {
             let may_apply = |&sample: &i64| self.holds(&draft.when, sample) != Some(false);
@@ -256,8 +284,8 @@ impl<'a> Filler<'_, 'a> {
             }
             let options = match self.options(&draft.lines) {
                 Ok(options) => options,
-                Err(task) => {
-                    undone = undone.or(Some(task));
+                Err(tasks) => {
+                    undone = undone.into_iter().chain([tasks]).min_by_key(|tasks| tasks.0.len());
                     continue;
                 }
             };

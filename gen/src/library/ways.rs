@@ -216,7 +216,7 @@ impl<'m, 'a> Finder<'m, 'a> {
     }
 
     /// The condition under which a leaf takes a number, if it may.
-    fn takes_number(&self, shape: Shape, term: Term<'a>, ty: Type) -> Option<Condition<'a>> {
+    pub fn takes_number(&self, shape: Shape, term: Term<'a>, ty: Type) -> Option<Condition<'a>> {
         let imms = &self.model.imms;
         match (shape, term) {
             (Shape::Int(own), Term::Int(number)) => (own == number).then_some(Condition::Always),

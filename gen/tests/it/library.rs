@@ -102,7 +102,8 @@ fn comparisons_are_paired_with_the_branches_that_read_their_flags() {
         (brcond (icmp_uge i16:$a, i16:$b), block:$target): CMP $0 $1; BNCS $2
         (brcond (icmp_uge i16:$a, simm8:$b), block:$target): CMPI $0 $1; BNCS $2
         (brcond i1:$c, block:$target): CMPI $0 0; BNEQ $1
-    "#]].assert_eq(&patterns(&rust(FLAGGED), "(brcond"));
+    "#]]
+    .assert_eq(&patterns(&rust(FLAGGED), "(brcond"));
 }
 
 #[test]
@@ -138,7 +139,8 @@ fn two_address_forms_get_ties_and_copies() {
 
         J; STW $0 R15 0; ADDI R15 R15 $1; CMP $0 R15; BCS; MOV R15 $0; LDW R7 R15 0
         J; STW $0 R15 0; ADDI R15 R15 $1; CMP $0 R15; BCS; MOV R15 $0; LDW R7 R15 0
-    "#]].assert_eq(&shown.join("\n"));
+    "#]]
+    .assert_eq(&shown.join("\n"));
 }
 
 #[test]
@@ -163,7 +165,8 @@ fn a_truncation_extends_where_the_class_holds_the_type_so() {
     expect![[r#"
         (trunc i8|i16:$a): ANDI t0 $0 1
         (trunc i16:$a): SIGN_EXTEND_8_TO_16_IN_PLACE t0 $0
-    "#]].assert_eq(&patterns(&rust, "(trunc"));
+    "#]]
+    .assert_eq(&patterns(&rust, "(trunc"));
 }
 
 #[test]
@@ -181,7 +184,8 @@ fn what_a_description_says_comes_first() {
     assert!(rust.contains("op::JR, &[Term::Reg(reg::R14)]") && !rust.contains("Inst(op::RET"));
     expect![[r#"
         (sext i8:$a): SHLI t0 $0 8; SARI t1 t0 8
-    "#]].assert_eq(&patterns(&rust, "sext i8"));
+    "#]]
+    .assert_eq(&patterns(&rust, "sext i8"));
 }
 
 #[test]
@@ -189,16 +193,23 @@ fn a_makeshift_of_the_descriptions_own_is_made_and_checked() {
     let makeshift = |result| format!("{TINY}def : Makeshift<(abs i32:$a), (select (icmp_slt $a, 0), {result})>;");
     expect![[r#"
         (abs i32:$a): LI t0 0; LI t1 0; SUB t2 t1 $0; CHOOSE_SLT t3 $0 t0 t2 $0
-    "#]].assert_eq(&patterns(&rust(&makeshift("(sub 0, $a), $a")), "(abs"));
-    refused(&makeshift("$a, (sub 0, $a)"), expect![[r#"
+    "#]]
+    .assert_eq(&patterns(&rust(&makeshift("(sub 0, $a), $a")), "(abs"));
+    refused(
+        &makeshift("$a, (sub 0, $a)"),
+        expect![[r#"
         error: the pattern for `(abs i32)` is wrong: its instructions give another value
         --> target.td:152:7
         = help: with `$a` = 0x12: expected 0x12, and got 0xffffffee
-    "#]]);
-    refused(&makeshift("(sdiv 0, $a), $a"), expect![[r#"
+    "#]],
+    );
+    refused(
+        &makeshift("(sdiv 0, $a), $a"),
+        expect![[r#"
         error: no instructions do what this pattern asks for
         --> target.td:152:31
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -209,7 +220,8 @@ fn an_offset_beats_an_index() {
     expect![[r#"
         (load (add i32:$a, i32:$b)): LDX t0 $0 $1
         (load (add i32:$at_b, simm16:$at_o)): LDW t0 $0 $1
-    "#]].assert_eq(&patterns(&rust(&(TINY.to_owned() + indexed)), "(load (add"));
+    "#]]
+    .assert_eq(&patterns(&rust(&(TINY.to_owned() + indexed)), "(load (add"));
 }
 
 #[test]
@@ -222,24 +234,36 @@ fn the_names_of_functions_follow_the_c_library() {
 
 #[test]
 fn what_cannot_be_made_is_named() {
-    refused(&edited(FLAGGED, "defm W : Accesses<0x41, i16>;", ""), expect![[r#"
+    refused(
+        &edited(FLAGGED, "defm W : Accesses<0x41, i16>;", ""),
+        expect![[r#"
         error: `Spill` of `GPR` needs an instruction that does `(store $reg, (add $base, $offset))`
         --> target.td:89:7
         = help: describe one, with its `Does`, or write the templates out in `Moves`
-    "#]]);
-    refused(&edited(TINY, "def BLTU :", "// ").replace("def BGEU :", "// "), expect![[r#"
+    "#]],
+    );
+    refused(
+        &edited(TINY, "def BLTU :", "// ").replace("def BGEU :", "// "),
+        expect![[r#"
         error: `ProbeDownTo` needs an instruction that does `(load SP)`
         --> target.td:128:7
         = help: describe one, with its `Does`, or write the step out with `let ProbeDownTo = ...;`
-    "#]]);
-    refused(&edited(TINY, "(set LR, NEXT)", "(set LR, PC)"), expect![[r#"
+    "#]],
+    );
+    refused(
+        &edited(TINY, "(set LR, NEXT)", "(set LR, PC)"),
+        expect![[r#"
         error: `CALLR` leaves another address in the link register than `NEXT`
         --> target.td:128:7
         = help: say how to return, with `let Return = [Always<[...]>];`
-    "#]]);
-    refused(&edited(TINY, "\"%hi($x)\", 16>", "\"%hi($x)\", 16, isRounded = 0>"), expect![[r#"
+    "#]],
+    );
+    refused(
+        &edited(TINY, "\"%hi($x)\", 16>", "\"%hi($x)\", 16, isRounded = 0>"),
+        expect![[r#"
         error: the pattern for `symbol` is wrong: its instructions give another value
         --> target.td:120:11
         = help: with `$s` = 0xab009d26: expected 0xab009d26, and got 0xaaff9d26
-    "#]]);
+    "#]],
+    );
 }

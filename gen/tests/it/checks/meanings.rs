@@ -206,7 +206,7 @@ fn reload_that_loses_bits() {
     edited(
         "abi.td",
         "UsualMoves<GPR>;",
-        "UsualMoves<GPR> { let Reload = [(LH $reg, $base, $offset)]; }",
+        "UsualMoves<GPR> { let Reload = [(set $reg, (sext (i16 (load (add $base, $offset)))))]; }",
         expect![[r#"
             error: the spill and reload of `GPR` is wrong: it changes the value
             --> instructions
@@ -230,7 +230,7 @@ fn expansion_that_gives_another_value() {
 #[test]
 fn shift_that_says_nothing_of_large_counts() {
     added(
-        "def NEW : Arithmetic<0b0100000, 0b001>, Computes<shl>; def : Pat<(shl i8:$a, $b), (NEW $a, $b)>;",
+        "def NEW : Arithmetic<0b0100000, 0b001>, Gives<(shl $rs1, $rs2)>; def : Pat<(shl i8:$a, $b), (NEW $a, $b)>;",
         expect![[r#"
             error: the pattern for `(shl i8, i8)` is wrong: its instructions give another value
             --> target
@@ -404,12 +404,13 @@ fn a_wrong_pattern_is_named_beside_other_faults() {
 
 #[test]
 fn fault_in_a_defvar_of_a_meaning() {
-    let wrong = "Computes<icmp_ult, other>;";
-    let new = format!("defvar other = (add $rs2, 1);\ndef SLTU  : Arithmetic<0b0000000, 0b011>, {wrong}");
-    let said = said_of("instructions.td", "def SLTU  : Arithmetic<0b0000000, 0b011>, Computes<icmp_ult>;", &new);
+    let wrong = "defvar other = (add $rs2, 1);
+        def SLTU : Arithmetic<0b0000000, 0b011>, Gives<(icmp_ult $rs1, other)>;
+        def : Pat<(icmp_ugt i32:$a, $b), (SLTU $b, $a)>;";
+    let said = said_of("arithmetic.td", "def SLTU  : Arithmetic<0b0000000, 0b011>, Gives<(icmp_ult $rs1, $rs2)>;", wrong);
     let has_note = |start, end| said.lines().any(|line| line.trim().starts_with(start) && line.ends_with(end));
-    assert!(has_note("= note: it runs the instructions at instructions.td:", ""), "{said}");
-    assert!(has_note("= note: made of: instructions.td:", "defvar `other`"), "{said}");
+    assert!(has_note("= note: it runs the instructions at arithmetic.td:", ""), "{said}");
+    assert!(has_note("= note: made of: arithmetic.td:", "defvar `other`"), "{said}");
 }
 
 #[test]
