@@ -148,16 +148,17 @@ fn block(code: &str) -> String {
     format!("```tablegen\n{code}```\n")
 }
 
-/// A class gets a heading, a table of its fields and an example. Any other statement is shown as it is.
+/// A class or a multiclass gets a heading, a table of its fields and an example. Any other statement is shown as it is.
 fn entry(Statement { comment, code }: &Statement, uses: &[Use]) -> Result<String> {
-    let Some(class) = Regex::new(r"^class (\w+)")?.captures(code) else {
+    let Some(class) = Regex::new(r"^(?:multi)?class (\w+)")?.captures(code) else {
         let about = if comment.is_empty() { String::new() } else { format!("\n{}", prose(comment)) };
         return Ok(format!("{about}\n{}", block(code)));
     };
     ensure!(!comment.is_empty(), "the class has no comment");
     let (head, body) = code.split_once(" {\n").unwrap_or((code.trim_end(), ""));
     let mut text = format!("\n### {}\n\n{}\n{}", &class[1], block(&format!("{head}\n")), prose(comment));
-    let rows = fields(body)?;
+    // What a multiclass defines is its own business.
+    let rows = if code.starts_with("class") { fields(body)? } else { String::new() };
     if !rows.is_empty() {
         write!(text, "\n| Field | Default | Meaning |\n|---|---|---|\n{rows}")?;
     }
@@ -174,7 +175,7 @@ fn fields(body: &str) -> Result<String> {
     let mut meaning = Vec::new();
     let body = Regex::new(r"(?m)^ *(let|defvar) [^;]*;\n")?.replace_all(body, "");
     let body = Regex::new(r",\n +")?.replace_all(&body, ", ");
-    for line in body.lines().map(str::trim).filter(|line| *line != "}") {
+    for line in body.lines().map(str::trim).filter(|line| *line != "}" && !line.starts_with("// ")) {
         if let Some(comment) = line.strip_prefix("/// ") {
             meaning.push(comment);
             continue;

@@ -66,8 +66,8 @@ foreach type = [iptr, f32, f64] in {
     (brcond (icmp_eq $c, 0), $done), (set $rd, $yes), (label $done)]>]> {
     let Constraints = "$rd = $no";
   }
-  def : Makeshift<(select $c, !if(!eq(type, iptr), !cast<Types>(TypeSet<[i1, integer]>), type):$yes, $no),
-                  (!cast<Instruction>(name) $c, $yes, $no)>;
+  defvar types = !if(!eq(type, iptr), !cast<Types>(TypeSet<[i1, integer]>), type);
+  def : Makeshift<(select $c, types:$yes, $no), (!cast<Instruction>(name) $c, $yes, $no)>;
 }
 
 // Comparisons. One that had no pattern would be expanded before any branch could take it in.

@@ -22,18 +22,27 @@ class Makeshift<dag tree, dag result> : Pat<tree, result> {
 }
 
 /// `-value`.
+///
+///     def minus : Negation;
 class Negation : Transform<[{ -value }]>;
 /// `value + number`.
 class Increase<int number> : Transform<"value + " # number>;
 /// `value`, up to a limit.
+///
+///     def capped : AtMost<2048>;
 class AtMost<int limit> : Transform<"value.min(" # limit # ")">;
 /// The number of zeros below the lowest bit that is set.
+///
+///     def low_zeros : LowZeros;
 class LowZeros : Transform<[{ value.trailing_zeros() as i64 }]>;
 /// So many bits of `value + bias`, from bit `low` up.
+///
+///     def third_byte : SomeBits<16, 8>;
 class SomeBits<int low, int width, bit hasSign = 0, int bias = 0>
-    : Transform<!strconcat(!if(bias, "(value + " # bias # ")", "value"),
-                           !if(hasSign, " << " # !sub(64, !add(low, width)) # " >> " # !sub(64, width),
-                               " >> " # low # " & " # !sub(!shl(1, width), 1)))>;
+    : Transform<!strconcat(
+          !if(bias, "(value + " # bias # ")", "value"),
+          !if(hasSign, " << " # !sub(64, !add(low, width)) # " >> " # !sub(64, width),
+              " >> " # low # " & " # !sub(!shl(1, width), 1)))>;
 
 /// An address that is a register plus a constant. `held` is for an offset that may be a symbol too.
 class BaseAndOffset<RegisterClass bases, Imm offsets, string text, Imm held = offsets>
@@ -49,6 +58,8 @@ class UsualMoves<RegisterClass of>
             [(set $reg, (load (add $base, $offset)))]>;
 
 /// What the library reads off the last input of an instruction, which is an immediate.
+///
+///     defvar range = LastImmediate<ADDI>.Range;
 class LastImmediate<Instruction of> {
   /// Its place among the inputs.
   int Index = !sub(!size(of.Ins), 1);
@@ -106,21 +117,25 @@ multiclass ConstantsFromParts<ValueType word, Instruction high, Instruction low>
   defvar split = !sub(width, upper.Width);
   defvar isRounded = !and(lower.HasSign, !eq(lower.Width, split));
   defvar bias = !if(isRounded, !shl(1, !sub(split, 1)), 0);
-  // With 64 bits, the two parts make the upper half. The lower is then shifted in, piece by piece.
-  defvar piece = !sub(lower.Width, lower.HasSign);
-  defvar shiftsIn = !listflatten(!foreach(from, !range(!mul(!div(31, piece), piece), -1, !sub(0, piece)),
-      [(set $rd, (shl $rd, !if(!gt(!add(from, piece), 32), !sub(32, from), piece))),
-       !con(lower.InPlace,
-            (low (SomeBits<from, !if(!gt(!add(from, piece), 32), !sub(32, from), piece)> $imm)))]));
-  defvar upperHalf = (SomeBits<32, 32, 1> $imm);
   defvar highOf = SomeBits<split, upper.Width, upper.HasSign, bias>;
   defvar lowOf = SomeBits<0, split, isRounded>;
-  defvar inTwo = !if(!eq(word, i64), (when Imm<-2147483648, !sub(0x7fffffff, bias)>:$imm), (when));
+  defvar signedWords = Imm<-2147483648, !sub(0x7fffffff, bias)>;
+  defvar inTwo = !if(!eq(word, i64), (when signedWords:$imm), (when));
   defvar any = SImm<word.Bits>;
+
+  // With 64 bits, the two parts make the upper half. The lower is then shifted in, piece by piece.
+  defvar upperHalf = (SomeBits<32, 32, 1> $imm);
+  defvar most = !sub(lower.Width, lower.HasSign);
+  defvar starts = !range(!mul(!div(31, most), most), -1, !sub(0, most));
+  defvar widths = !foreach(start, starts, !if(!gt(!add(start, most), 32), !sub(32, start), most));
+  defvar shiftsIn = !listflatten(!foreach(i, !range(starts), [
+      (set $rd, (shl $rd, widths[i])),
+      !con(lower.InPlace, (low (SomeBits<starts[i], widths[i]> $imm)))]));
 
   def "" : Macro<(outs iptr:$rd), (ins any:$imm), !listconcat(
       [Always<[(set $rd, $imm)]>]<Case>,
-      !foreach(op, !if(lower.HasSign, [add, or], [or, xor, add]), Always<[(set $rd, (op 0, $imm))]>),
+      !foreach(op, !if(lower.HasSign, [add, or], [or, xor, add]),
+               Always<[(set $rd, (op 0, $imm))]>),
       [Case<(when SImm<upper.Width, split>:$imm), [(high $rd, (highOf $imm))]>,
        Case<inTwo, [(high $rd, (highOf $imm)), !con(lower.InPlace, (low (lowOf $imm)))]>],
       !if(!eq(word, i64),
@@ -143,8 +158,8 @@ multiclass RelocatedParts<Instruction high, Instruction low, Relocation upper, R
   def "" : Macro<(outs iptr:$rd), (ins symbol:$symbol), []> {
     Instruction High = !cast<Instruction>(NAME # "_HIGH");
     Instruction Low = !cast<Instruction>(NAME # "_LOW");
-    let Expansion = [Always<[(High $rd, $symbol),
-                             !con(!setdagop(LastImmediate<low>.InPlace, Low), (Low $symbol))] # rest>];
+    defvar second = !con(!setdagop(LastImmediate<low>.InPlace, Low), (Low $symbol));
+    let Expansion = [Always<[(High $rd, $symbol), second] # rest>];
   }
 }
 
@@ -200,6 +215,8 @@ multiclass ReservingLoop<ValueType type, dag reserve, list<dag> commit, list<dag
 
 /// A frame whose steps are made of whatever instructions there are, but for `Enter`, `Leave` and
 /// `Return`. Where no branch tells which of two numbers is less, it needs two `scratch` registers.
+///
+///     def Pushing : UsualSteps<i32, SP, FP, [T1], alignment = 4> { let ReturnAddressDwarf = 32; }
 class UsualSteps<ValueType word, Register stack, Register frame, list<Register> scratch,
                  int alignment> : Frame {
   let StackPointer = stack;
@@ -208,8 +225,9 @@ class UsualSteps<ValueType word, Register stack, Register frame, list<Register> 
   let Alignment = alignment;
   defvar first = scratch[0];
   defvar natural = Imm<0, 0x7fffffffffffffff>;
-  let Allocate = !foreach(lowers, [[(set stack, (add stack, (Negation<> $size)))],
-                                   [(set first, (Negation<> $size)), (set stack, (add stack, first))]],
+  defvar minus = (Negation<> $size);
+  let Allocate = !foreach(lowers, [[(set stack, (add stack, minus))],
+                                   [(set first, minus), (set stack, (add stack, first))]],
                           Case<(when natural:$size), lowers # [(allocated $size)]>);
   let Free = !foreach(raises, [[(set stack, (add stack, $size))],
                                [(set first, $size), (set stack, (add stack, first))]],
@@ -272,6 +290,8 @@ class UsualFrame<ValueType word, Register stack, Register frame, Register link,
 /// All values are cut into words, which go in registers and then on the stack. Structures, and what is
 /// wider than two words, go by reference. A variadic function saves its registers just below the
 /// stack arguments, so `va_list` is one pointer. An argument is aligned to at most `alignment` bytes.
+///
+///     def Tail : UsualConvention<"tailcc", 18, i32, Arguments, Results, Saved, alignment = 8>;
 class UsualConvention<string keyword, int number, ValueType word, RegisterList arguments,
                       RegisterList results, CalleeSavedRegs saved, int alignment>
     : CallingConv<keyword, number> {
@@ -283,8 +303,8 @@ class UsualConvention<string keyword, int number, ValueType word, RegisterList a
   bit AlignsNamed = 0;
   defvar bytes = !div(word.Bits, 8);
   defvar asWords = [CCPromoteToType<word>, CCBitConvertToType<word>]<CCAction>;
-  defvar evenly = !if(!gt(alignment, bytes),
-                      [CCIfAligned<!mul(2, bytes), [CCAlignReg<arguments, 2>]>]<CCAction>, []<CCAction>);
+  defvar toEven = [CCIfAligned<!mul(2, bytes), [CCAlignReg<arguments, 2>]>]<CCAction>;
+  defvar evenly = !if(!gt(alignment, bytes), toEven, []<CCAction>);
   let Arguments = !listconcat(
       FirstForArguments,
       [CCIfByVal<[CCPassIndirect]>, CCIfWiderThan<!mul(2, word.Bits), [CCPassIndirect]>]<CCAction>,

@@ -126,11 +126,13 @@ fn two_address_forms_get_ties_and_copies() {
 
         CMP $1 $2; BNLT; MOV $0 $3
 
+        MOVI $0 $1
         MOVHI $0 $1
         MOVHI $0 $1; ADDI $0 $0 $1
 
         MOV $0 $1; ADDI $0 $0 $2
         MOV R7 $1; ADDI R7 R7 $2; MOV R15 R7
+        LI R7 $2; ADD R7 R7 $1; MOV R15 R7
         LI $0 $2; ADD $0 $0 $1
 
         ANDI $0 $0 $1
@@ -147,6 +149,7 @@ fn two_address_forms_get_ties_and_copies() {
 fn constants_of_64_bits_are_shifted_in() {
     let rust = rust(&wide());
     expect![[r#"
+        MOVI $0 $1
         MOVHI $0 $1
         MOVHI $0 $1; ADDI $0 $0 $1
         MOVHI $0 $1; ADDI $0 $0 $1; SHLI $0 $0 2; ADDI $0 $0 $1; SHLI $0 $0 15; ADDI $0 $0 $1; SHLI $0 $0 15; ADDI $0 $0 $1
@@ -245,10 +248,10 @@ fn what_cannot_be_made_is_named() {
     refused(
         &edited(TINY, "def BLTU :", "// ").replace("def BGEU :", "// "),
         expect![[r#"
-        error: `ProbeDownTo` needs an instruction that does `(load SP)`
-        --> target.td:128:7
-        = help: describe one, with its `Does`, or write the step out with `let ProbeDownTo = ...;`
-    "#]],
+            error: `ProbeDownTo` needs an instruction that does `(brcond (icmp_ult $limit, SP), $touch)`
+            --> target.td:128:7
+            = help: describe one, with its `Does`, or write the step out with `let ProbeDownTo = ...;`
+        "#]],
     );
     refused(
         &edited(TINY, "(set LR, NEXT)", "(set LR, PC)"),

@@ -73,7 +73,7 @@ fn truth_that_is_not_zero_or_one() {
         "def : Pat<(i1 (trunc i8:$a)), (ANDI $a, 3)>;",
         expect![[r#"
             error: the pattern for `(i1 (trunc i8))` is wrong: it leaves other bits above its i1 than the class holds
-            --> arithmetic
+            --> target
             = help: with `$a` = 0x2: expected 0x0, and got 0x2
         "#]],
     );
@@ -89,10 +89,10 @@ fn transform_that_does_not_round() {
                         [Always<[(LUI $rd, (high $imm)), (ADDI $rd, $rd, (SomeBits<0, 12, 1> $imm))]>]>;
          def : Pat<(TypeSet<[i1, i8, i16, i32]> SImm<32>:$c), (LI $c)>;",
         expect![[r#"
-        error: the pattern for `(i16 simm32)` is wrong: its instructions give another value
-        --> constants
-        = help: with `$c` = 0x801, some bits that are left open: expected 0x801, and got 0xf801
-    "#]],
+            error: the pattern for `(i16 SImm)` is wrong: its instructions give another value
+            --> core
+            = help: with `$c` = 0xfff1: expected 0xfff1, and got 0xeff1
+        "#]],
     );
 }
 
@@ -142,10 +142,10 @@ fn macro_that_branches_the_wrong_way() {
          }
          def : Pat<(select $c, i1:$yes, $no), (SELECT $c, $yes, $no)>;",
         expect![[r#"
-        error: the pattern for `(select i1, i1, i1)` is wrong: its instructions give another value
-        --> control
-        = help: with `$c` = 0x0, `$yes` = 0x1, `$no` = 0x0: expected 0x0, and got 0x1
-    "#]],
+            error: the pattern for `(select i1, i1, i1)` is wrong: its instructions give another value
+            --> target
+            = help: with `$c` = 0x0, `$yes` = 0x1, `$no` = 0x0: expected 0x0, and got 0x1
+        "#]],
     );
 }
 
@@ -156,10 +156,10 @@ fn form_that_makes_another_address() {
            let Forms = [Form<(sub $b, simm12:$o), (parts $b, $o)>];
          }",
         expect![[r#"
-        error: the form `(sub i32, (i32 simm12))` of `Memory` is wrong: its parts make another address
-        --> formats
-        = help: with `$b` = 0x12, `$o` = 0x400: expected 0xfffffc12, and got 0x412
-    "#]],
+            error: the form `(sub i32, (i32 simm12))` of `Backward` is wrong: its parts make another address
+            --> target
+            = help: with `$b` = 0x12, `$o` = 0x400: expected 0xfffffc12, and got 0x412
+        "#]],
     );
 }
 
@@ -170,10 +170,10 @@ fn false_upper_bits() {
         "(sext (i16 (load $at)))>;",
         "(sext (i16 (load $at)))> { let Upper = SignAbove<15>; }",
         expect![[r#"
-        error: `Upper` of `LH` is wrong: its result is another
-        --> instructions
-        = help: with the memory = 0x8000: expected 0x0, and got 0xffff8000
-    "#]],
+            error: `Upper` of `LH` is wrong: its result is another
+            --> memory
+            = help: with the memory = 0x8000: expected 0x0, and got 0xffff8000
+        "#]],
     );
 }
 
@@ -209,7 +209,7 @@ fn reload_that_loses_bits() {
         "UsualMoves<GPR> { let Reload = [(set $reg, (sext (i16 (load (add $base, $offset)))))]; }",
         expect![[r#"
             error: the spill and reload of `GPR` is wrong: it changes the value
-            --> instructions
+            --> abi
             = help: with the value = 0x31b7b0de: expected 0x31b7b0de, and got 0xffffb0de
         "#]],
     );
@@ -407,7 +407,8 @@ fn fault_in_a_defvar_of_a_meaning() {
     let wrong = "defvar other = (add $rs2, 1);
         def SLTU : Arithmetic<0b0000000, 0b011>, Gives<(icmp_ult $rs1, other)>;
         def : Pat<(icmp_ugt i32:$a, $b), (SLTU $b, $a)>;";
-    let said = said_of("arithmetic.td", "def SLTU  : Arithmetic<0b0000000, 0b011>, Gives<(icmp_ult $rs1, $rs2)>;", wrong);
+    let said =
+        said_of("arithmetic.td", "def SLTU  : Arithmetic<0b0000000, 0b011>, Gives<(icmp_ult $rs1, $rs2)>;", wrong);
     let has_note = |start, end| said.lines().any(|line| line.trim().starts_with(start) && line.ends_with(end));
     assert!(has_note("= note: it runs the instructions at arithmetic.td:", ""), "{said}");
     assert!(has_note("= note: made of: arithmetic.td:", "defvar `other`"), "{said}");
