@@ -18,6 +18,9 @@ use tablesmith_isa::term::Term;
 use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
+/// All symbols but those that are thread-local.
+pub(super) const PLAIN_SYMBOLS: Reach = Reach(Reach::LOCAL.0 | Reach::PREEMPTIBLE.0 | Reach::WEAK.0);
+
 /// The jumps that no pattern of the model can stand for.
 #[derive(Default)]
 pub(super) struct Jumps<'a> {
@@ -40,6 +43,20 @@ enum Keeps {
 
 fn is_next(meaning: &Meaning, value: NodeId) -> bool {
     matches!(meaning.formula[value].kind, Kind::Input(source) if meaning.sources[source as usize] == Source::Next)
+}
+
+/// Whether a value is what a register holds, or that without bits which no instruction's address has.
+fn is_address_in(model: &Model<'_>, meaning: &Meaning, value: NodeId, reg: Reg) -> bool {
+    let alignment = i128::from(model.target.at("InstructionAlignment").alignment().unwrap_or(1));
+    match (meaning.formula[value].kind, meaning.formula[value].operands()) {
+        (Kind::Input(source), _) => meaning.sources[source as usize] == Source::Read(Location::Register(reg)),
+        (Kind::Int(Op::And), &[inner, mask]) => {
+            let keeps_address =
+                meaning.formula.as_constant(mask).is_some_and(|mask| mask.signed() | (alignment - 1) == -1);
+            keeps_address && is_address_in(model, meaning, inner, reg)
+        }
+        _ => false,
+    }
 }
 
 fn always_jumps(meaning: &Meaning) -> bool {
@@ -104,9 +121,7 @@ fn to_operand<'a>(model: &Model<'a>, op: Op, opcode: Opcode, result: Option<Reg>
                 terms.push(Term::Int(0));
                 continue;
             }
-            OperandKind::Symbol if op != Op::Brind => {
-                Shape::Symbol(Reach::LOCAL.or(Reach::PREEMPTIBLE).or(Reach::WEAK).0)
-            }
+            OperandKind::Symbol if op != Op::Brind => Shape::Symbol(PLAIN_SYMBOLS.0),
             OperandKind::Class(class) if Some(model.classes[class].home) == model.home(model.pointer) => Shape::Value,
             _ => return None,
         };
@@ -146,7 +161,10 @@ impl<'a> Jumps<'a> {
             return Vec::from_iter(trap(model, opcode, meaning));
         }
         let link = model.frame.link;
-        let sets_link_oddly = |action| matches!(action, Action::Set(Location::Register(reg), value) if Some(reg) == link && !is_next(meaning, value));
+        let sets_link_oddly = |action| match action {
+            Action::Set(Location::Register(reg), value) => Some(reg) == link && !is_next(meaning, value),
+            _ => false,
+        };
         if actions(meaning).any(sets_link_oddly) {
             self.odd_call = Some(opcode);
         }
@@ -155,10 +173,11 @@ impl<'a> Jumps<'a> {
         let uses = match keeps(model, meaning) {
             None => Vec::new(),
             Some(Keeps::Nothing) if instruction.operands.is_empty() => {
-                let is_link =
-                    |source: &Source| link.is_some_and(|link| *source == Source::Read(Location::Register(link)));
-                let reads_link = meaning.sources.iter().any(is_link);
-                self.to_link = self.to_link.or(reads_link.then_some(opcode));
+                let returns = |action| match (action, link) {
+                    (Action::Set(Location::Counter, value), Some(link)) => is_address_in(model, meaning, value, link),
+                    _ => false,
+                };
+                self.to_link = self.to_link.or(actions(meaning).any(returns).then_some(opcode));
                 Vec::new()
             }
             Some(Keeps::Nothing) => vec![(Op::Brind, None), (Op::Tailcall, None)],

@@ -84,6 +84,9 @@ fn make<'a>(model: &mut Model<'a>, repertoire: &Repertoire<'_, 'a>, record: Reco
     // One for any address leaves room for one that names a symbol.
     let names_symbol = |tree: &Node<'_>| tree.operands.iter().any(|operand| matches!(operand.shape, Shape::Symbol(_)));
     let mut open = open_typings(model, &makeshift.tree, &|known| names_symbol(known) || !names_symbol(&makeshift.tree));
+    if !open.is_empty() && !open.iter().any(|typing| is_in_words(model, typing)) {
+        return Err(record.at("Tree").fault("the integers of a `Makeshift` live in the class of pointers"));
+    }
     open.retain(|typing| is_in_words(model, typing));
     let homes =
         |typing: &Typing| Vec::from_iter(makeshift.tree.walk().iter().map(|node| model.home(typing[&node.variable])));

@@ -1,10 +1,10 @@
 //! The patterns that match an expression, and what they then take.
 
-use super::jumps::Jumps;
+use super::jumps::{Jumps, PLAIN_SYMBOLS};
 use crate::model::Model;
 use crate::model::meanings::Meanings;
 use crate::model::operands::Kind;
-use crate::model::patterns::{Bound, Pattern};
+use crate::model::patterns::{Bound, Form, Pattern};
 use crate::model::table::OpId;
 use crate::model::tasks::Expression;
 use crate::model::template::instructions_of;
@@ -32,17 +32,13 @@ pub(super) enum Sort {
 }
 
 impl Sort {
-    fn any_symbol() -> Self {
-        Self::Symbol(Reach::LOCAL.or(Reach::PREEMPTIBLE).or(Reach::WEAK))
-    }
-
     pub fn of_operand(model: &Model<'_>, kind: Kind) -> Self {
         match kind {
             Kind::Class(class) => Self::Register(class),
             Kind::Fixed(reg) => model.home_of(reg).map_or(Self::Label, Self::Register),
             Kind::Imm(_) => Self::Number,
             Kind::Label(_) => Self::Label,
-            Kind::Symbol => Self::any_symbol(),
+            Kind::Symbol => Self::Symbol(PLAIN_SYMBOLS),
         }
     }
 }
@@ -110,7 +106,7 @@ impl<'m, 'a> Finder<'m, 'a> {
             Term::Input(index) => self.sorts[usize::from(index)],
             Term::Reg(reg) => Sort::of_operand(self.model, Kind::Fixed(reg)),
             Term::Int(_) | Term::Apply(..) | Term::Sum(..) => Sort::Number,
-            Term::Library(_) => Sort::any_symbol(),
+            Term::Library(_) => Sort::Symbol(PLAIN_SYMBOLS),
             _ => Sort::Label,
         }
     }
@@ -177,12 +173,7 @@ impl<'m, 'a> Finder<'m, 'a> {
         all
     }
 
-    fn of_address(
-        &self,
-        node: &Node<'a>,
-        forms: &[crate::model::patterns::Form<'a>],
-        address: &Expression<'a>,
-    ) -> Vec<Match<'a>> {
+    fn of_address(&self, node: &Node<'a>, forms: &[Form<'a>], address: &Expression<'a>) -> Vec<Match<'a>> {
         let mut all = Vec::new();
         for form in forms {
             for found in self.matches(&form.tree, address, self.model.pointer) {
@@ -250,12 +241,8 @@ impl<'m, 'a> Finder<'m, 'a> {
                     (_, Sort::Number) => self.takes_number(shape, term, ty),
                     _ => None,
                 };
-                let conditions = condition.map(|own| Vec::from_iter((own != Condition::Always).then_some(own)));
-                Vec::from_iter(conditions.map(|conditions| Match {
-                    conditions,
-                    covered: 1,
-                    ..named(Given::Term(term))
-                }))
+                let with = |condition| Match { conditions: vec![condition], covered: 1, ..named(Given::Term(term)) };
+                Vec::from_iter(condition.map(with))
             }
             _ => Vec::new(),
         }
@@ -264,13 +251,7 @@ impl<'m, 'a> Finder<'m, 'a> {
     /// Whether a pattern can be had wherever its types can.
     fn is_usable(&self, pattern: &Pattern<'a>) -> bool {
         let model = self.model;
-        let given = pattern
-            .tree
-            .walk()
-            .iter()
-            .filter_map(|node| node.types.iter().map(|ty| model.needs_of_type(ty)).reduce(|a, b| a.and(b)))
-            .collect::<tablesmith_isa::features::FeatureSet>();
-        given.has_all(pattern.needs)
+        model.implied_by_types(&pattern.tree).has_all(pattern.needs)
             && !pattern.tree.repeats_a_name()
             && instructions_of(&pattern.body).all(|(opcode, _)| model.instructions[opcode].is_linked)
     }
@@ -279,14 +260,10 @@ impl<'m, 'a> Finder<'m, 'a> {
     pub fn ways(&self, expression: &Expression<'a>, ty: Type) -> Vec<Way<'m, 'a>> {
         let mut ways = Vec::new();
         for pattern in self.model.patterns.as_slice().iter().chain(&self.repertoire.jumps.with_fixed_results) {
-            for found in self.matches(&pattern.tree, expression, ty).into_iter().filter(|_| self.is_usable(pattern)) {
-                let given = found.bound(&pattern.bindings);
-                ways.extend(given.map(|given| Way {
-                    pattern,
-                    given,
-                    conditions: found.conditions,
-                    covered: found.covered,
-                }));
+            for mut found in self.matches(&pattern.tree, expression, ty) {
+                let Some(given) = found.bound(&pattern.bindings).filter(|_| self.is_usable(pattern)) else { continue };
+                found.conditions.retain(|condition| *condition != Condition::Always);
+                ways.push(Way { pattern, given, conditions: found.conditions, covered: found.covered });
             }
         }
         ways.sort_by_key(|way| {

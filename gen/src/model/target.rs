@@ -179,6 +179,12 @@ impl<'a> Model<'a> {
         self.home(ty).map_or(FeatureSet::NONE, |class| self.classes[class].needs)
     }
 
+    /// What any function has in which a tree matches, since the types of its values are legal there.
+    pub fn implied_by_types(&self, tree: &Node<'_>) -> FeatureSet {
+        let of_node = |node: &Node<'_>| node.types.iter().map(|ty| self.needs_of_type(ty)).reduce(FeatureSet::and);
+        tree.walk().into_iter().filter_map(of_node).collect()
+    }
+
     /// The types that are legal in a function with some features.
     pub fn legal_with(&self, features: FeatureSet) -> Types {
         self.legal.filter(|ty| features.has_all(self.needs_of_type(ty)))

@@ -80,18 +80,12 @@ pub(super) fn place_of(tree: &Node<'_>, name: &str) -> Path {
     named.min_by_key(|(_, node)| node.shape == Shape::Value).map(|(path, _)| path).unwrap_or_default()
 }
 
-/// What any function has in which a tree matches, since the types of its values are legal there.
-fn implied_by_types(model: &Model<'_>, tree: &Node<'_>) -> FeatureSet {
-    let of_node = |node: &Node<'_>| node.types.iter().map(|ty| model.needs_of_type(ty)).reduce(FeatureSet::and);
-    tree.walk().into_iter().filter_map(of_node).collect()
-}
-
 impl<'r, 'a> Row<'r, 'a> {
     pub fn new(model: &Model<'a>, tree: &'r Node<'a>, goal: Goal<'r, 'a>) -> Self {
         let mut nodes = Vec::new();
         paths(tree, Path::new(), &mut nodes);
         let needs = match goal {
-            Goal::Pattern(id) => model.patterns[id].needs.without(implied_by_types(model, tree)),
+            Goal::Pattern(id) => model.patterns[id].needs.without(model.implied_by_types(tree)),
             Goal::Form(_) => FeatureSet::NONE,
         };
         let mut open = Vec::new();
