@@ -17,7 +17,8 @@ pub(crate) fn check<'a>(model: &Model<'a>, meanings: &Meanings<'a>, coverage: &C
     let mut faulty = FxHashSet::default();
     let mut held = Vec::new();
     claims::for_each(model, meanings, &coverage.rules.uses(), &mut |subject, draft| {
-        // The prelude's expansions are the same for everyone, so they are left to `prove`. Its makeshifts have been tried.
+        // The prelude's expansions are the same for everyone, so they are left to `prove`.
+        // Its makeshifts have been tried.
         if subject.record.layer() == Layer::Prelude || faulty.contains(&subject.record.id) {
             return;
         }

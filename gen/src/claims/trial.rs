@@ -105,14 +105,28 @@ impl Dice {
 
 /// A value for each variable, for which the claim is false.
 pub(crate) fn counterexample(claim: &Claim) -> Option<Vec<u128>> {
-    search(claim, ROUNDS)
+    search(claim, ROUNDS, |_, _| {})
 }
 
 pub(super) fn passes_long_trial(claim: &Claim) -> bool {
-    !claim.formula.is(claim.given, 0) && search(claim, LONG_ROUNDS).is_none()
+    let having = |is_kind: fn(&Range) -> bool| {
+        Vec::from_iter((0..claim.variables.len()).filter(|&index| is_kind(&claim.variables[index].range)))
+    };
+    let values = having(|range| matches!(range, Range::Edges(_)));
+    let immediates = having(|range| matches!(range, Range::Listed(_)));
+    // Only a value that is an immediate tells "less" from "less or equal" there, and chance seldom draws one.
+    let meet_immediate = |dice: &mut Dice, inputs: &mut [u128]| {
+        if !values.is_empty() && !immediates.is_empty() && dice.below(2) == 0 {
+            let near =
+                inputs[immediates[dice.below(immediates.len())]].wrapping_add(dice.one_of(&[0, 0, 1, u128::MAX]));
+            inputs[values[dice.below(values.len())]] = near;
+        }
+    };
+    !claim.formula.is(claim.given, 0) && search(claim, LONG_ROUNDS, meet_immediate).is_none()
 }
 
-fn search(claim: &Claim, rounds: usize) -> Option<Vec<u128>> {
+/// `adjust` may change the values of each round.
+fn search(claim: &Claim, rounds: usize, adjust: impl Fn(&mut Dice, &mut [u128])) -> Option<Vec<u128>> {
     if claim.is_evident() {
         return None;
     }
@@ -131,6 +145,7 @@ fn search(claim: &Claim, rounds: usize) -> Option<Vec<u128>> {
                 telling.push(value);
             }
         }
+        adjust(&mut dice, &mut inputs);
         claim.formula.evaluate(&needed, &inputs, &mut values);
         if claim.failing(&values).is_some() {
             return Some(inputs);

@@ -12,7 +12,10 @@ use tablesmith_isa::term::Term;
 
 /// Whether a pattern takes only some addresses.
 fn is_choosy(model: &Model<'_>, pattern: &Pattern<'_>) -> bool {
-    let is_access = |node: &&Node<'_>| matches!(node.shape, Shape::Op(op) if matches!(model.operations[op].op, Op::Load | Op::Store));
+    let is_access = |node: &&Node<'_>| match node.shape {
+        Shape::Op(op) => matches!(model.operations[op].op, Op::Load | Op::Store),
+        _ => false,
+    };
     let mut addresses = pattern.tree.walk().into_iter().filter(is_access).filter_map(|access| access.operands.last());
     addresses.any(|address| match address.shape {
         Shape::Address(mode) => !model.modes[mode].is_total(),

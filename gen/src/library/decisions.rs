@@ -183,7 +183,6 @@ pub(super) fn add<'a>(model: &mut Model<'a>, meanings: &Meanings<'a>) {
                 continue;
             }
             let found = pairs(&of_registers, &readers, purpose).find(|pair| pair.offer(model, meanings, purpose, test));
-            // Few of the values that are tried equal an immediate, so this rests on what the reader has shown.
             if let Some(pair) = found.filter(|pair| !pair.swaps_operands) {
                 for &comparison in &of_numbers {
                     Pair { comparison, ..pair }.offer(model, meanings, purpose, test);

@@ -19,7 +19,7 @@ use tablesmith_isa::type_set::Types;
 use tablesmith_isa::types::Type;
 
 /// All symbols but those that are thread-local.
-pub(super) const PLAIN_SYMBOLS: Reach = Reach(Reach::LOCAL.0 | Reach::PREEMPTIBLE.0 | Reach::WEAK.0);
+pub(super) const PLAIN_SYMBOLS: Reach = Reach::LOCAL.or(Reach::PREEMPTIBLE).or(Reach::WEAK);
 
 /// The jumps that no pattern of the model can stand for.
 #[derive(Default)]

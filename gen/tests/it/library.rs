@@ -161,10 +161,9 @@ fn constants_of_64_bits_are_shifted_in() {
 
 #[test]
 fn a_truncation_extends_where_the_class_holds_the_type_so() {
-    let rust = rust(
-        &(FLAGGED.to_owned()
-            + "def : SignFilled<i8>;\nlet Priority = 1 in def : Pat<(i8 (load Memory:$m)), (SARI (SHLI (LDB $m), 8), 8)>;"),
-    );
+    let held = "def : SignFilled<i8>;
+                let Priority = 1 in def : Pat<(i8 (load Memory:$m)), (SARI (SHLI (LDB $m), 8), 8)>;";
+    let rust = rust(&(FLAGGED.to_owned() + held));
     expect![[r#"
         (trunc i8|i16:$a): ANDI t0 $0 1
         (trunc i16:$a): SIGN_EXTEND_8_TO_16_IN_PLACE t0 $0
@@ -175,8 +174,8 @@ fn a_truncation_extends_where_the_class_holds_the_type_so() {
 #[test]
 fn what_a_description_says_comes_first() {
     let own = "def : Pat<(i16 (sext i8:$a)), (SARI (SHLI $a, 8), 8)>;";
-    let convention =
-        "def Mine : UsualConvention<\"fastcc\", 8, i16, RegisterList<(add R4)>, Arguments, Standard.CalleeSaved, 2>;";
+    let convention = "def Mine : UsualConvention<\"fastcc\", 8, i16, RegisterList<(add R4)>, Arguments,
+                                                 Standard.CalleeSaved, 2>;";
     let frame = edited(
         FLAGGED,
         "alignment = 2>;\n\ndef Flagged",
