@@ -6,7 +6,7 @@
 
 use crate::data::Data;
 use crate::id::{IdVec, List};
-use crate::memo::{FlagUse, Members, Memo, name_among};
+use crate::memo::{FlagUse, Members, Memo, Outcome, name_among};
 use crate::unwind::Rule;
 use crate::verbatim::{MAX_DIRECTIVE_BYTES, Verbatim};
 use tablesmith_isa::encoding::Code;
@@ -175,7 +175,7 @@ pub struct Stream {
     pub(crate) encoded: Code<'static>,
     open: OpenRun,
     /// It outlasts a reset.
-    pub(crate) memo: Memo,
+    pub memo: Memo,
 }
 
 impl Stream {
@@ -253,7 +253,7 @@ impl Stream {
         }
         // What fills a reservation must see each call.
         if !self.reserves_bytes
-            && let Some(flags) = self.memo.encode(machine, opcode, operands, &mut self.encoded)
+            && let Outcome::Appended(flags) = self.memo.encode(machine, opcode, operands, &mut self.encoded)
         {
             self.open.flags = self.open.flags.then(flags.or_call(is_call));
             self.open.origin = origin;

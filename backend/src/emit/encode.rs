@@ -2,7 +2,7 @@
 
 use super::compiled::{CallSite, Compiled, Handlers};
 use super::order::Ordering;
-use super::{exceptions, inline, pads, sections};
+use super::{exceptions, inline, pads, plain, sections};
 use crate::environment::Environment;
 use crate::error::{Fault, Result};
 use crate::ir::data::Spot;
@@ -13,7 +13,7 @@ use crate::mir::{Flow, Function, Inst, Label, MachineOp, Operand};
 use crate::tables::{Opcode, Tables, trace};
 use tablesmith_isa::operand;
 use tablesmith_mc::fragment::{Fragment, Prefix};
-use tablesmith_mc::layout::{self, Layout};
+use tablesmith_mc::layout::{self, Layout, Shortcut};
 use tablesmith_mc::memo::Members;
 use tablesmith_mc::object::holds_addend;
 use tablesmith_mc::stream::{self, Stream};
@@ -24,6 +24,9 @@ use tablesmith_mc::unwind::Rule;
 pub(crate) struct Encoder {
     stream: Stream,
     layout: Layout,
+    shortcut: Shortcut,
+    /// The latest function has taken that, so the stream and the layout know nothing of it.
+    took_shortcut: bool,
     /// Someone will ask for the text of the next function.
     pub keeps_text: bool,
     /// The latest function has rules for unwinding that only a debugger gets.
@@ -39,12 +42,41 @@ impl Encoder {
         target: &Tables,
         ordering: &Ordering,
     ) -> Result<Compiled> {
-        self.stream.reset(function.labels);
         self.stream.serve(&target.machine);
         self.stream.keeps_origins = function.trace.is_on || function.traits.keeps_origins;
         self.layout.keeps_origins = self.stream.keeps_origins;
         self.layout.observer = trace::layout_observer();
         let encodes_at_once = !self.keeps_text && !target.has_islands && self.layout.observer.is_none();
+        let format = &target.machine.object;
+        let align =
+            if function.traits.optimize_size { format.instruction_alignment } else { format.function_alignment };
+        let align = function.traits.safeguards.pads(target).map_or(align, |pads| align.max(pads.alignment));
+        self.has_debug_rules = function.trace.has_own_rules();
+        let mut fragment = None;
+        if encodes_at_once && !self.stream.keeps_origins && plain::is_worth_trying(function, target) {
+            fragment = plain::lay_out(function, target, ordering, &mut self.shortcut, &mut self.stream.memo, align);
+        }
+        self.took_shortcut = fragment.is_some();
+        let fragment = match fragment {
+            Some(fragment) => fragment,
+            None => {
+                self.fill_stream(id, function, target, encodes_at_once)?;
+                self.add_pool_and_names(function, ordering);
+                self.layout.run(&target.machine, &mut self.stream, align).map_err(|error| fault(error, function))?
+            }
+        };
+        if format.has_implicit_addends
+            && let Some(patch) =
+                fragment.patches.iter().find(|patch| !holds_addend(&target.machine, patch.relocation, patch.addend))
+        {
+            let message = format!("the bits of `{}` cannot hold the addend {}", patch.relocation.name, patch.addend);
+            return Err(Fault::new(function.at, message));
+        }
+        Ok(self.collect(fragment, function, ordering))
+    }
+
+    fn fill_stream(&mut self, id: GlobalId, function: &Function, target: &Tables, encodes_at_once: bool) -> Result<()> {
+        self.stream.reset(function.labels);
         let mut insts = function.insts.iter();
         while let Some(inst) = insts.next() {
             let operands = function.operands_of(inst);
@@ -76,22 +108,7 @@ impl Encoder {
                 self.stream.text(text, inst.at);
             }
         }
-        self.add_pool_and_names(function, ordering);
-        let format = &target.machine.object;
-        let align =
-            if function.traits.optimize_size { format.instruction_alignment } else { format.function_alignment };
-        let align = function.traits.safeguards.pads(target).map_or(align, |pads| align.max(pads.alignment));
-        self.has_debug_rules = function.trace.has_own_rules();
-        let fragment = self.layout.run(&target.machine, &mut self.stream, align);
-        let fragment = fragment.map_err(|error| fault(error, function))?;
-        if format.has_implicit_addends
-            && let Some(patch) =
-                fragment.patches.iter().find(|patch| !holds_addend(&target.machine, patch.relocation, patch.addend))
-        {
-            let message = format!("the bits of `{}` cannot hold the addend {}", patch.relocation.name, patch.addend);
-            return Err(Fault::new(function.at, message));
-        }
-        Ok(self.collect(fragment, function, ordering))
+        Ok(())
     }
 
     /// Gives a function that is laid out what lies before its start, and what its safeguards say to the module.
@@ -120,7 +137,7 @@ impl Encoder {
 
     /// Whether a jump of the latest function has become its expansion.
     pub fn has_far_jump(&self) -> bool {
-        self.layout.has_far_jump()
+        !self.took_shortcut && self.layout.has_far_jump()
     }
 
     /// What packs bundles, on a target whose bundles are packets. The scheduler sees to it.
@@ -157,7 +174,8 @@ impl Encoder {
     }
 
     fn spot(&self, label: Label) -> Spot {
-        Spot { label, offset: self.layout.offset_of(label) }
+        let offset = if self.took_shortcut { self.shortcut.offset_of(label) } else { self.layout.offset_of(label) };
+        Spot { label, offset }
     }
 
     fn collect(&self, fragment: Fragment, function: &mut Function, ordering: &Ordering) -> Compiled {
@@ -184,7 +202,7 @@ impl Encoder {
             fragment,
             unwinds: function.traits.unwind_table,
             letter: None,
-            patchable: ordering.patchable.map(|label| self.layout.offset_of(label).into()),
+            patchable: ordering.patchable.map(|label| self.spot(label).offset.into()),
             taken: Vec::new(),
             handlers,
             records,

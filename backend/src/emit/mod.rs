@@ -2,7 +2,7 @@
 //!
 //! In goes a function on real registers, whose frame is lowered. [`order`] puts its blocks in a line, and [`encode`]
 //! hands that line to `mc`, which alone expands macros, relaxes branches and writes objects. Out comes a
-//! [`Compiled`](compiled::Compiled).
+//! [`Compiled`](compiled::Compiled). A [`plain`] function needs no stream on the way.
 //!
 //! Before any function is compiled, [`shared_sections`], [`spellings`], [`local`] and [`distances`] settle what depends
 //! on the module as a whole, and refuse what no file can express. So writing the file cannot fail.
@@ -27,6 +27,7 @@ pub(crate) mod namesakes;
 pub(crate) mod order;
 pub(crate) mod pads;
 pub(crate) mod patchable;
+mod plain;
 pub(crate) mod sections;
 pub(crate) mod shared_sections;
 pub(crate) mod spellings;

@@ -11,9 +11,10 @@ use tablesmith_isa::instruction::OperandKind;
 use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::{Label, Operand, Symbol};
 use tablesmith_isa::template::{self, Opcode, Statement};
+use tablesmith_isa::term::Term;
 
 /// Expansions that nest so deep are taken to have no end. The generator allows a quarter of this.
-const MAX_DEPTH: u32 = 64;
+pub(super) const MAX_DEPTH: u32 = 64;
 
 /// The index among all operands of the label that an instruction branches to, with that label and its distance.
 #[inline]
@@ -46,6 +47,25 @@ fn instruction(stream: &mut Stream, opcode: Opcode, operands: &[Operand], origin
     Entry { item: Item::Instruction { opcode, operands, is_call: false }, origin }
 }
 
+/// The operands of one instruction of an expansion, whose labels have the numbers from `first_label`.
+pub(super) fn operands_of_part(
+    machine: &Machine<'static>,
+    opcode: Opcode,
+    terms: &[Term<'_>],
+    inputs: &[Operand],
+    first_label: u32,
+) -> impl Iterator<Item = Operand> {
+    terms.iter().zip(machine.instruction(opcode).operands).map(move |(term, info)| {
+        match (template::fill(term, inputs, first_label, machine.registers), info.kind) {
+            // A jump that does not reach may load the label's address.
+            (Operand::Label(label, _), OperandKind::Imm(_) | OperandKind::Symbol) => {
+                Operand::Symbol(Symbol::Label(label.0), 0)
+            }
+            (operand, _) => operand,
+        }
+    })
+}
+
 pub(super) fn show(machine: &Machine<'_>, opcode: Opcode, operands: &[Operand]) -> String {
     let show_operand = |operand: &Operand| match *operand {
         Operand::None => "_".to_owned(),
@@ -66,7 +86,10 @@ impl Layout {
             return false;
         }
         if let Item::Replaced(parts) = stream.entries[id].item {
-            let reads = |entry: &Entry| matches!(entry.item, Item::Instruction { opcode, .. } if machine.instruction(opcode).reads_flags);
+            let reads = |entry: &Entry| match entry.item {
+                Item::Instruction { opcode, .. } => machine.instruction(opcode).reads_flags,
+                _ => false,
+            };
             if (*stream.entries)[parts.start as usize..].iter().any(reads) {
                 return false;
             }
@@ -115,15 +138,7 @@ impl Layout {
         for statement in case.body {
             let item = match *statement {
                 Statement::Inst(opcode, terms) => {
-                    let filled = terms.iter().zip(machine.instruction(opcode).operands).map(|(term, info)| {
-                        match (template::fill(term, &inputs, first_label, machine.registers), info.kind) {
-                            // A jump that does not reach may load the label's address.
-                            (Operand::Label(label, _), OperandKind::Imm(_) | OperandKind::Symbol) => {
-                                Operand::Symbol(Symbol::Label(label.0), 0)
-                            }
-                            (operand, _) => operand,
-                        }
-                    });
+                    let filled = operands_of_part(machine, opcode, terms, &inputs, first_label);
                     Item::Instruction { opcode, operands: List::append(&mut stream.operands, filled), is_call: false }
                 }
                 Statement::Mark(label) => Item::Label(Label(first_label + u32::from(label))),

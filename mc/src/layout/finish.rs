@@ -10,7 +10,7 @@ use tablesmith_isa::machine::Machine;
 use tablesmith_isa::operand::{Label, Operand, Symbol};
 
 /// Words and branches are written at a fixed length and then cut, so with these to spare the bytes never move.
-const SPARE_BYTES: usize = 16;
+pub(super) const SPARE_BYTES: usize = 32;
 
 impl Layout {
     pub(super) fn finish(&mut self, machine: &Machine<'static>, stream: &Stream, least_align: u32) -> Fragment {
@@ -44,7 +44,7 @@ impl Layout {
             code.bytes.extend_from_slice(&self.fixed.bytes[copied..span.offset as usize]);
             copied = span.offset as usize;
             if let Some((label, branch)) = &span.known {
-                stream.memo.write_branch(branch, *label, (self.offset_of(*label) as i32).into(), &mut code.bytes);
+                stream.memo.write_branch(branch, (self.offset_of(*label) as i32).into(), &mut code.bytes);
                 continue;
             }
             match stream.entries[span.entry].item {

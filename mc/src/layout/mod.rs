@@ -10,6 +10,8 @@
 //! Once the spans have settled, [`islands`] finds places for the values that instructions load from nearby. If that
 //! moves anything, the stream is encoded and relaxed again.
 //!
+//! Most of the compiler's functions need none of the rare things, and take the [`shortcut`] past the stream.
+//!
 //! What must hold:
 //! - A branch is encoded for the farthest that its label has seemed, so branches only grow and relaxation ends.
 //! - Nothing comes between the instructions of a bundle, and each delay slot holds one.
@@ -24,8 +26,10 @@ mod packets;
 mod padding;
 mod relax;
 mod reserve;
+mod shortcut;
 mod state;
 
 pub use error::Error;
 pub use padding::{pad, pad_as_assembler};
+pub use shortcut::Shortcut;
 pub use state::{Event, Layout};

@@ -3,14 +3,15 @@
 use super::flags::FlagUse;
 use super::key::Key;
 use super::sieve;
+use super::sorting::{Outcome, Stencils};
 use super::steady::Steady;
-use super::stencil::{Outcome, Stencils};
 use super::table::Table;
 use smallvec::SmallVec;
+use tablesmith_isa::bytes::ByteOrder;
 use tablesmith_isa::encoding::{Code, Fixup};
 use tablesmith_isa::instruction::Instruction;
 use tablesmith_isa::machine::Machine;
-use tablesmith_isa::operand::{Label, Operand, Symbol};
+use tablesmith_isa::operand::{Operand, Symbol};
 use tablesmith_isa::relocation::Relocation;
 use tablesmith_isa::template::{self, Opcode, Statement};
 
@@ -87,7 +88,7 @@ struct Book {
 
 /// It answers for the machine that it was last told to [`serve`](Self::serve).
 #[derive(Default)]
-pub(crate) struct Memo {
+pub struct Memo {
     book: Book,
     shelved: Vec<Book>,
     scratch: Code<'static>,
@@ -110,17 +111,18 @@ impl Memo {
     /// Appends an instruction or a macro, unless its bytes depend on what is round it, or it is of a rare sort.
     /// Operands beyond its own do not count.
     #[inline(always)]
-    pub fn encode<T: Copy + Into<Operand>>(
+    pub(crate) fn encode<T: Copy + Into<Operand>>(
         &mut self,
         machine: &Machine<'static>,
         opcode: Opcode,
         operands: &[T],
         code: &mut Code<'static>,
-    ) -> Option<FlagUse> {
+    ) -> Outcome {
         match self.book.stencils.encode(machine, opcode, operands, code) {
-            Outcome::Appended(flags) => Some(flags),
-            Outcome::Unserved => self.encode_whole(machine, opcode, operands, code),
-            Outcome::InPlace => None,
+            Outcome::Unserved => {
+                self.encode_whole(machine, opcode, operands, code).map_or(Outcome::Unserved, Outcome::Appended)
+            }
+            other => other,
         }
     }
 
@@ -150,7 +152,7 @@ impl Memo {
 
     /// The bytes of an instruction whose operand at `index` is a label, if it reaches that.
     #[inline]
-    pub fn branch(
+    pub(crate) fn branch(
         &mut self,
         machine: &Machine<'static>,
         opcode: Opcode,
@@ -174,12 +176,26 @@ impl Memo {
 
     /// Appends a branch to a label at an offset of the same bytes.
     #[inline]
-    pub fn write_branch(&self, branch: &Branch, label: Label, offset: i64, bytes: &mut Vec<u8>) {
+    pub(crate) fn write_branch(&self, branch: &Branch, offset: i64, bytes: &mut Vec<u8>) {
         let start = bytes.len();
-        branch.form.append_to(bytes);
-        for blank in self.blanks(&branch.form) {
-            blank.at(start, Operand::Label(label, 0)).resolve(offset, bytes);
+        bytes.extend_from_slice(&branch.form.bytes);
+        // With these to spare, a word of any size can be filled in as one of the longest.
+        bytes.extend_from_slice(&[0; size_of::<u64>()]);
+        for &Blank { offset: within, relocation, bias } in self.blanks(&branch.form) {
+            let Some(patch) = &relocation.patch else { continue };
+            let place = start + within as usize;
+            let value = relocation.value(offset.wrapping_add(bias), place as i64);
+            let word = patch.bits.iter().fold(patch.fixed, |word, bits| word | bits.place(value));
+            let unused = u64::BITS - u32::from(patch.size) * u8::BITS;
+            let word = match patch.order {
+                ByteOrder::Little => word & u64::MAX.unbounded_shr(unused),
+                ByteOrder::Big => word.unbounded_shl(unused).swap_bytes(),
+            };
+            if let Some(own) = bytes[place..].first_chunk_mut() {
+                *own = (u64::from_le_bytes(*own) | word).to_le_bytes();
+            }
         }
+        bytes.truncate(start + usize::from(branch.form.size));
     }
 
     #[inline]

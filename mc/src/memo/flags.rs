@@ -4,7 +4,7 @@ use tablesmith_isa::instruction::Instruction;
 
 /// The first thing that some code does with the flags.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum FlagUse {
+pub enum FlagUse {
     #[default]
     Nothing,
     Reads,

@@ -1,7 +1,7 @@
 //! What has been learnt of encodings, so that the common instruction needs no walk through its own.
 //!
 //! - A plain instruction is sorted by a [`sieve`] for each operand. All that are sorted alike take the same choices of
-//!   their encoding, and so share a [`stencil`]: fixed bytes, and a flat list of fields.
+//!   their encoding, and so share a [`stencil`]: fixed bytes, and holes. [`sorting`] finds it.
 //! - Macros and branches are looked up whole, by their [`key`], in the [`book`]. A branch's bytes are [`steady`] over a
 //!   range of distances.
 //! - So are the [`members`] of packets.
@@ -15,11 +15,14 @@ mod flags;
 mod key;
 mod members;
 mod sieve;
+mod sorting;
 mod steady;
 mod stencil;
 mod table;
 
-pub(crate) use book::{Branch, Memo};
-pub(crate) use flags::FlagUse;
+pub(crate) use book::Branch;
+pub use book::Memo;
+pub use flags::FlagUse;
 pub use key::Key;
 pub use members::{Members, at_distance, name_among};
+pub(crate) use sorting::Outcome;

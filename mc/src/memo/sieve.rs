@@ -20,6 +20,23 @@ const ROW: usize = LARGE + 1;
 
 /// The class of what has not been sorted yet.
 const UNSORTED: u8 = 0;
+/// How many classes a sieve may have, with that one. Operands of any more are left to the encoder.
+pub(super) const CLASSES: usize = 16;
+
+/// What a field takes for each register. In the machine's own table these lie far apart.
+pub(super) struct RegisterNumbers([u16; 1 << u8::BITS]);
+
+impl RegisterNumbers {
+    pub fn of(registers: &[Register<'_>]) -> Self {
+        Self(std::array::from_fn(|index| registers.get(index).map_or(0, |register| register.encoding)))
+    }
+}
+
+impl Default for RegisterNumbers {
+    fn default() -> Self {
+        Self::of(&[])
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct SieveId(u16);
@@ -40,9 +57,9 @@ pub(super) struct Sieves {
 
 /// Where a row has the class of an operand, and what a field takes of it. Labels have no class.
 #[inline(always)]
-pub(super) fn look_at(operand: Operand, register_numbers: &[u16]) -> Option<(usize, i64)> {
+pub(super) fn look_at(operand: Operand, register_numbers: &RegisterNumbers) -> Option<(usize, i64)> {
     match operand {
-        Operand::Reg(reg) => Some((reg.0.into(), register_numbers[usize::from(reg.0)].into())),
+        Operand::Reg(reg) => Some((reg.0.into(), register_numbers.0[usize::from(reg.0)].into())),
         Operand::Imm(number) => {
             Some((FIRST_SMALL + (number.wrapping_sub(LEAST_SMALL) as u64).min(SMALL_COUNT as u64) as usize, number))
         }
@@ -66,14 +83,14 @@ impl Sieves {
         u16::try_from(index).ok().map(SieveId)
     }
 
-    /// The class at a place of its row, if that is known.
+    /// The class at a place of its row, which may be unsorted.
     #[inline(always)]
-    pub fn class(&self, sieve: SieveId, place: usize) -> Option<u8> {
-        Some(self.rows[usize::from(sieve.0)][place]).filter(|&class| class != UNSORTED)
+    pub fn class(&self, sieve: SieveId, place: usize) -> usize {
+        usize::from(self.rows[usize::from(sieve.0)][place]) % CLASSES
     }
 
     /// Finds the class of the operand at `index`, which belongs at `place`.
-    #[inline(never)]
+    #[inline]
     pub fn sort<T: Copy + Into<Operand>>(
         &mut self,
         id: SieveId,
@@ -81,7 +98,12 @@ impl Sieves {
         index: usize,
         place: usize,
         registers: &[Register<'_>],
-    ) -> Option<u8> {
+    ) -> Option<usize> {
+        if let known = self.class(id, place)
+            && known != usize::from(UNSORTED)
+        {
+            return Some(known);
+        }
         let Sieve { tests, classes } = &mut self.all[usize::from(id.0)];
         let operand = operands[index].into();
         let class = (discriminant(&operand), answers(tests, operands, registers));
@@ -89,9 +111,9 @@ impl Sieves {
             classes.push(class);
             classes.len() - 1
         });
-        let number = u8::try_from(number + 1).ok()?;
+        let number = Some(number + 1).filter(|&number| number < CLASSES)?;
         if place != LARGE {
-            self.rows[usize::from(id.0)][place] = number;
+            self.rows[usize::from(id.0)][place] = number as u8;
         }
         Some(number)
     }
@@ -99,11 +121,7 @@ impl Sieves {
 
 /// A bit for each of some tests.
 #[inline]
-pub(super) fn answers<T: Copy + Into<Operand>>(
-    tests: &[Condition<'_>],
-    operands: &[T],
-    registers: &[Register<'_>],
-) -> u64 {
+fn answers<T: Copy + Into<Operand>>(tests: &[Condition<'_>], operands: &[T], registers: &[Register<'_>]) -> u64 {
     tests.iter().fold(0, |bits, test| bits << 1 | u64::from(test.holds(operands, registers)))
 }
 
