@@ -4,84 +4,93 @@
 //! Selection repeats a test for each of its users, so that no flags are live between patterns. Only here, where
 //! nothing more is inserted, may they live on, even into a block that one branch leads to.
 
-use crate::ir::{BlockId, EdgeId};
-use crate::mir::{Destination, Exit, Flow, Function, Inst, MachineOp, Operand};
-use crate::tables::{FlagRole, OperandKind, Role, Statement, Tables, Term, Units};
+use super::placement::{Placement, WayIn};
+use crate::ir::BlockId;
+use crate::mir::{Destination, Flow, Function, Inst, MachineOp, Operand};
+use crate::tables::{FlagRole, OperandKind, Reg, Role, Statement, Tables, Term, Units};
+use std::hint::select_unpredictable;
 use tablesmith_isa::template;
 use tablesmith_mc::id::IdVec;
 
 /// How many instructions back the flags may come from. Few run for longer without changing them.
 const WINDOW: usize = 8;
 
-#[derive(Clone, Copy)]
-enum Ways {
-    None,
-    /// The one way in is from a branch that ends this block.
-    Branch(BlockId),
-    Other,
-}
-
 /// The memory that the pass keeps from one function to the next.
 #[derive(Default)]
 pub(super) struct Comparisons {
-    ways_in: IdVec<BlockId, Ways>,
+    /// For each block that has been passed, the subject of the flags at its end.
+    subjects: IdVec<BlockId, Subject>,
 }
 
+/// The register, if any, in the first operand of the latest instruction that has set the flags.
+///
+/// A comparison is needless only if it has the same, which is a quick test that few pass.
+type Subject = Option<Reg>;
+
 impl Comparisons {
-    /// `order` has the blocks that something reaches.
-    pub fn drop_needless(&mut self, function: &mut Function, order: &[BlockId], target: &Tables) {
-        self.find_ways(function, order);
+    /// Blocks lose their comparisons in the order of their numbers, so what a later one relies on stays.
+    pub fn drop_needless(&mut self, function: &mut Function, placement: &Placement, target: &Tables) {
+        let is_addressed = |(_, destination): &(_, Destination)| matches!(destination, Destination::Block(_));
+        let search = Search { placement, target, crosses_blocks: !function.addressed.iter().any(is_addressed) };
+        self.subjects.clear();
         for block in function.blocks.ids() {
-            if block != BlockId::ENTRY && matches!(self.ways_in[block], Ways::None) {
-                continue;
-            }
+            let mut subject = match placement.way_in(block) {
+                WayIn::Branch(from) => self.subjects[from],
+                WayIn::None | WayIn::Other => None,
+            };
             let insts = function.blocks[block].insts.range();
-            let mut kept = insts.start;
+            let mut dropped = 0;
             for index in insts.clone() {
-                let inst = (*function.insts)[index];
-                let later = &(*function.insts)[index + 1..insts.end];
-                if may_compare(&inst, target)
-                    && let Some((setter, written)) = self.latest_setter(function, block, kept, target)
-                    && is_needless(function, target, [&setter, &inst], written, later)
-                {
-                    continue;
+                let inst = &(*function.insts)[index];
+                if let MachineOp::Inst(opcode) = inst.op {
+                    let sets_flags = target.instruction(opcode).sets_flags;
+                    let own = function.operands.get(inst.operands.start as usize).and_then(Operand::reg);
+                    if sets_flags & (own == subject) && search.can_drop(function, block, index, index - dropped) {
+                        dropped += 1;
+                        continue;
+                    }
+                    subject = select_unpredictable(sets_flags, own, subject);
                 }
-                (*function.insts)[kept] = inst;
-                kept += 1;
+                if dropped != 0 {
+                    (*function.insts)[index - dropped] = *inst;
+                }
             }
-            function.blocks[block].insts.end = kept as u32;
+            function.blocks[block].insts.end = (insts.end - dropped) as u32;
+            self.subjects.push(subject);
         }
     }
+}
 
-    fn find_ways(&mut self, function: &Function, order: &[BlockId]) {
-        self.ways_in.reset(function.blocks.len(), Ways::None);
-        for &from in order {
-            let data = &function.blocks[from];
-            for edge in data.edges.ids::<EdgeId>() {
-                let to = function.edges[edge].to;
-                // An earlier block has lost its comparisons already, so what a later one relies on stays.
-                let is_only = matches!(self.ways_in[to], Ways::None) && data.exit == Exit::Branch && from.0 < to.0;
-                self.ways_in[to] = if is_only { Ways::Branch(from) } else { Ways::Other };
-            }
-        }
-        if function.addressed.iter().any(|(_, destination)| matches!(destination, Destination::Block(_))) {
-            self.ways_in.fill(Ways::Other);
-        }
+/// The search for what has set the flags before a comparison.
+struct Search<'a> {
+    placement: &'a Placement,
+    target: &'a Tables,
+    /// It may follow a branch back into another block.
+    crosses_blocks: bool,
+}
+
+impl Search<'_> {
+    /// Whether the instruction at `index` is a needless comparison. What is kept of its block so far ends at `kept`.
+    #[inline(never)]
+    fn can_drop(&self, function: &Function, block: BlockId, index: usize, kept: usize) -> bool {
+        let test = &(*function.insts)[index];
+        let later = &(*function.insts)[index + 1..function.blocks[block].insts.end as usize];
+        may_compare(test, self.target)
+            && self
+                .latest_setter(function, block, kept)
+                .is_some_and(|(setter, written)| is_needless(function, self.target, [&setter, test], written, later))
     }
 
     /// The instruction that the flags come from at an index of a block, and the registers that are written after it.
-    fn latest_setter(
-        &self,
-        function: &Function,
-        mut block: BlockId,
-        mut index: usize,
-        target: &Tables,
-    ) -> Option<(Inst, Units)> {
+    fn latest_setter(&self, function: &Function, mut block: BlockId, mut index: usize) -> Option<(Inst, Units)> {
+        let target = self.target;
         let mut written = 0;
         for _ in 0..WINDOW {
             if index == function.blocks[block].insts.start as usize {
-                let Ways::Branch(from) = self.ways_in[block] else { return None };
-                block = from;
+                block = match self.placement.way_in(block) {
+                    WayIn::Branch(from) if self.crosses_blocks => from,
+                    _ => return None,
+                };
                 index = function.blocks[block].insts.end as usize;
                 continue;
             }

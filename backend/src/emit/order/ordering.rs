@@ -50,7 +50,7 @@ impl Ordering {
         self.placement.compute(function);
         // The scheduler takes the flags to be dead between blocks.
         if !target.flag_roles.is_empty() && target.scheduling.is_none() && !function.traits.is_unoptimized {
-            self.comparisons.drop_needless(function, &self.placement.order, target);
+            self.comparisons.drop_needless(function, &self.placement, target);
         }
         self.first_label = function.labels;
         function.labels += function.blocks.len() as u32;
