@@ -65,7 +65,7 @@ impl<'a> Environment<'a> {
         }
         let Symbol::Global(global) = symbol else { return reach };
         let low_bits = offset | i64::from(self.module.globals[global].known_align());
-        Reach::ALIGNED.iter().filter(|(align, _)| low_bits % align == 0).fold(reach, |all, &(_, way)| all.or(way))
+        Reach::ALIGNED.iter().filter(|(align, _)| low_bits & (align - 1) == 0).fold(reach, |all, &(_, way)| all.or(way))
     }
 
     /// How code must get at a symbol, given where the linker may put it.

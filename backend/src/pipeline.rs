@@ -208,7 +208,8 @@ impl Pipeline {
             }
             self.end(Pass::Regalloc, id, function, environment);
 
-            match self.framing.lay_out(&self.machine, target, needs, withheld)? {
+            let used = self.allocation.used_units(&self.machine, target);
+            match self.framing.lay_out(&self.machine, target, needs, used, withheld)? {
                 Some(size) => known_size = size,
                 None => return Ok(needs),
             }

@@ -34,9 +34,10 @@ impl Framing {
         function: &Function,
         target: &Tables,
         needs: Needs,
+        used: Units,
         withheld: Units,
     ) -> Result<Option<u64>> {
-        self.layout.compute(function, target, needs, withheld);
+        self.layout.compute(function, target, needs, used, withheld);
         self.layout.cleared = cleared_units(function, target, withheld);
         let makes_calls = || function.insts.iter().any(|inst| matches!(inst.flow, Flow::Call(_)));
         if function.traits.is_naked && (!self.layout.is_empty() || makes_calls()) {
@@ -121,11 +122,7 @@ impl Framing {
                 builder.at = builder.function.trace.build_frame(at);
                 builder.prologue()?;
             }
-            let leaves_at_end = builder.function.blocks[block].exit != Exit::Jump;
-            for index in insts.range() {
-                builder.may_leave = leaves_at_end && index + 1 == insts.end as usize;
-                builder.lower((*builder.function.insts)[index])?;
-            }
+            builder.lower_all(insts, builder.function.blocks[block].exit != Exit::Jump)?;
             if block >= first_exit {
                 builder.at = builder.function.trace.leave_frame(builder.function.blocks[block].ends_at);
                 builder.epilogue(Then::GoOn { freed: 0 })?;

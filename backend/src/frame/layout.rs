@@ -83,10 +83,11 @@ impl Layout {
         self.below_saves > self.below_pushes
     }
 
-    pub(super) fn compute(&mut self, function: &Function, target: &Tables, needs: Needs, withheld: Units) {
+    /// `used` are the registers that the function may change.
+    pub(super) fn compute(&mut self, function: &Function, target: &Tables, needs: Needs, used: Units, withheld: Units) {
         let frame = &target.frame;
         let slots_size = self.packing.pack(function, needs.probes, &mut self.offsets);
-        let mut regs = registers_to_save(function, target, needs, withheld);
+        let mut regs = registers_to_save(function, target, used | own_units(target, needs), withheld);
         self.needs = Some(needs);
         self.frame_pointer = needs.frame_pointer || frame.always_enters && (slots_size > 0 || !regs.is_empty());
         if self.frame_pointer {
@@ -286,8 +287,8 @@ fn argument_units(function: &Function, target: &Tables) -> Units {
     entries.fold(0, |all, inst| all | named_units(function.operands_of(inst), target))
 }
 
-/// The registers that the function or its frame code may change.
-fn used_units(function: &Function, target: &Tables, needs: Needs) -> Units {
+/// The registers that frame code may change.
+fn own_units(target: &Tables, needs: Needs) -> Units {
     let mut used = 0;
     if needs.base_pointer {
         used |= target.units(target.frame.base_pointer);
@@ -295,26 +296,15 @@ fn used_units(function: &Function, target: &Tables, needs: Needs) -> Units {
     if needs.scratch {
         used |= target.units_of(target.frame.scratch) & needs.reserved;
     }
-    // What is no register marks the last place, which spares a branch that is hard to predict.
-    const OTHER: usize = 1 << u8::BITS;
-    let mut is_named = [false; OTHER + 1];
-    // A tail call comes after the epilogue.
-    for inst in function.insts.iter().filter(|inst| !matches!(inst.flow, Flow::TailCall(_))) {
-        used |= function.clobbers(inst, target);
-        for operand in function.operands_of(inst) {
-            is_named[operand.reg().map_or(OTHER, |reg| reg.0.into())] = true;
-        }
-    }
-    let named = target.machine.registers.iter().zip(&is_named).filter(|(_, is_named)| **is_named);
-    named.fold(used, |all, (register, _)| all | register.units)
+    used
 }
 
 /// The registers to save, in the order of the convention.
-fn registers_to_save(function: &Function, target: &Tables, needs: Needs, withheld: Units) -> Regs {
+fn registers_to_save(function: &Function, target: &Tables, used: Units, withheld: Units) -> Regs {
     let traits = &function.traits;
     // Restoring one of these would undo a change that the caller is to see.
     let exempt = withheld | traits.result_units;
-    let used = if traits.saves_everything { Units::MAX } else { used_units(function, target, needs) };
+    let used = if traits.saves_everything { Units::MAX } else { used };
     let mut regs = Regs::new();
     if traits.is_naked {
         return regs;

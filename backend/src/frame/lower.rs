@@ -8,46 +8,85 @@ use crate::ir::{SlotId, SlotKind, Transfer};
 use crate::mir::template::choose;
 use crate::mir::{Flow, Inst, MachineOp, Operand};
 use crate::tables::trace::{self, Use};
-use crate::tables::{ClassId, Opcode, OperandInfo, OperandKind, Reg, Statement, Steps, Template, Term};
+use crate::tables::{ClassId, Opcode, OperandInfo, OperandKind, Reg, Statement, Steps, Tables, Template, Term};
 use smallvec::SmallVec;
+use tablesmith_mc::id::List;
 
 /// Whether an operand of an instruction can hold this offset.
 pub(super) fn takes_offset(operand: &OperandInfo, offset: i64) -> bool {
     matches!(operand.kind, OperandKind::Imm(range) if range.accepts(offset))
 }
 
+#[inline]
+fn names_slot(operands: &[Operand]) -> bool {
+    operands.iter().any(|operand| matches!(operand, Operand::Slot(..)))
+}
+
+/// The one instruction of a class's copy, if that has the very same operands.
+#[inline]
+fn plain_copy(class: ClassId, target: &Tables) -> Option<Opcode> {
+    let body = target.class(class).moves.copy;
+    let &[Statement::Inst(opcode, [Term::Input(0), Term::Input(1)])] = body else { return None };
+    trace::note(Use::Template(body));
+    Some(opcode)
+}
+
 impl Builder<'_> {
-    /// Appends the real instructions for one that may be a pseudo-instruction, or name a slot.
-    ///
-    /// Most are real already, or are copies that only need their opcode, and those take no call.
-    #[inline(always)]
-    pub fn lower(&mut self, inst: Inst) -> Result<()> {
-        self.at = inst.at;
-        let operands = self.function.operands_of(&inst);
-        match (inst.op, inst.flow) {
-            (MachineOp::Inst(_), Flow::Plain | Flow::Constant(_))
-                if !operands.iter().any(|operand| matches!(operand, Operand::Slot(..))) =>
-            {
-                self.push_or_pair(inst)
+    /// Lowers the instructions of a block. With `leaves_at_end`, nothing may follow the last.
+    #[inline]
+    pub fn lower_all(&mut self, insts: List, leaves_at_end: bool) -> Result<()> {
+        let mut rest = insts;
+        loop {
+            rest.start += self.copy_real(rest) as u32;
+            if rest.is_empty() {
+                return Ok(());
             }
-            (MachineOp::Copy(class), _)
-                if let [Operand::Reg(_), Operand::Reg(_)] = operands
-                    && let Some(opcode) = self.plain_copy(class) =>
-            {
-                self.push_or_pair(Inst { op: MachineOp::Inst(opcode), flow: Flow::Plain, ..inst })
-            }
-            _ => self.lower_other(inst)?,
+            self.may_leave = leaves_at_end && rest.len() == 1;
+            self.lower((*self.function.insts)[rest.start as usize])?;
+            rest.start += 1;
         }
-        Ok(())
     }
 
-    /// The one instruction of a class's copy, if that has the very same operands.
-    #[inline(always)]
-    fn plain_copy(&self, class: ClassId) -> Option<Opcode> {
-        let body = self.target.class(class).moves.copy;
-        let &[Statement::Inst(opcode, [Term::Input(0), Term::Input(1)])] = body else { return None };
-        trace::note(Use::Template(body));
-        Some(opcode)
+    /// Appends the first of some instructions, for as long as they need at most an opcode. Says how many it has.
+    #[inline]
+    fn copy_real(&mut self, insts: List) -> usize {
+        let target = self.target;
+        let pool = self.function.operands.as_slice();
+        let output = &mut *self.output;
+        let first = output.len();
+        for inst in &(*self.function.insts)[insts.range()] {
+            let operands = &pool[inst.operands.range()];
+            match (inst.op, inst.flow, operands) {
+                (MachineOp::Inst(opcode), Flow::Plain | Flow::Constant(_), _) if !names_slot(operands) => {
+                    // It can be joined only with one like it, which a constant may have followed.
+                    let may_join = |latest: &Inst| latest.op == inst.op || matches!(latest.flow, Flow::Constant(_));
+                    if target.instruction(opcode).pair.is_some() && output.last().is_some_and(may_join) {
+                        break;
+                    }
+                    output.push(*inst);
+                }
+                (MachineOp::Copy(class), _, [Operand::Reg(_), Operand::Reg(_)])
+                    if let Some(opcode) = plain_copy(class, target) =>
+                {
+                    output.push(Inst { op: MachineOp::Inst(opcode), flow: Flow::Plain, ..*inst })
+                }
+                _ => break,
+            }
+        }
+        output.len() - first
+    }
+
+    /// Appends the real instructions for one that may be a pseudo-instruction, or name a slot.
+    #[inline]
+    pub fn lower(&mut self, inst: Inst) -> Result<()> {
+        self.at = inst.at;
+        match (inst.op, inst.flow) {
+            (MachineOp::Inst(_), Flow::Plain | Flow::Constant(_)) if !names_slot(self.function.operands_of(&inst)) => {
+                self.push_or_pair(inst);
+                Ok(())
+            }
+            _ => self.lower_other(inst),
+        }
     }
 
     fn lower_other(&mut self, mut inst: Inst) -> Result<()> {

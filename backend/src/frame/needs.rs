@@ -182,13 +182,16 @@ fn check_kept(function: &Function, target: &Tables, kept: Units, withheld: Units
     if kept == 0 {
         return Ok(());
     }
+    // One look at the whole pool is much quicker than one at each instruction's operands.
+    let is_any_fixed = fixed_units(&function.operands, target) & kept != 0;
     for inst in function.insts.iter() {
         let mut clobbers = function.clobbers(inst, target);
         if inst.flow != Flow::Plain {
             // Whoever withholds a register sees to it that callees leave it alone too.
             clobbers &= !withheld;
         }
-        check_free(target, (clobbers | fixed_units(function.operands_of(inst), target)) & kept, inst.at)?;
+        let fixed = if is_any_fixed { fixed_units(function.operands_of(inst), target) } else { 0 };
+        check_free(target, (clobbers | fixed) & kept, inst.at)?;
     }
     Ok(())
 }

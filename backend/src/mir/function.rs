@@ -1,6 +1,6 @@
 //! A function of machine instructions: its blocks, its edges and the pools that they point into.
 
-use super::inst::{Flow, Inst, MachineOp, Operand};
+use super::inst::{Flow, Inst, MachineOp, Operand, Virtual};
 use super::record::Entry;
 use super::trace::Trace;
 use crate::ir::cfg::Graph;
@@ -64,6 +64,8 @@ pub(crate) enum Origin {
     /// No code defines it. This instruction makes it wherever a register must hold it.
     Constant(Inst),
     Undefined,
+    /// It is another name for this one, which is no alias. Operands may have it until the allocator has seen them.
+    Alias(VReg),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -126,6 +128,20 @@ impl Function {
     #[inline]
     pub fn insts_of(&self, block: BlockId) -> &[Inst] {
         &(*self.insts)[self.blocks[block].insts.range()]
+    }
+
+    /// The register that another name stands for, or else the register itself.
+    pub fn resolve(&self, vreg: VReg) -> VReg {
+        if let Origin::Alias(behind) = self.vregs[vreg].origin { behind } else { vreg }
+    }
+
+    /// A copy of the pool of operands in which none names an alias.
+    pub fn resolved_operands(&self) -> Vec<Operand> {
+        let resolve = |operand: &Operand| match *operand {
+            Operand::Virtual(value) => Operand::Virtual(Virtual { vreg: self.resolve(value.vreg), ..value }),
+            other => other,
+        };
+        self.operands.iter().map(resolve).collect()
     }
 
     /// The registers that an instruction destroys besides its results.

@@ -85,7 +85,9 @@ pub(crate) struct Virtual {
     pub dies: bool,
 }
 
+// A plain tag is quicker to match on than one that hides in a symbol.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u8)]
 pub(crate) enum Operand {
     None,
     Reg(Reg),

@@ -14,9 +14,10 @@ impl Function {
             Operand::Imm(imm) => imm.to_string(),
             Operand::Virtual(operand) => {
                 let role = if operand.role == Role::Use { "" } else { "=" };
+                let number = self.resolve(operand.vreg).0;
                 match operand.constraint {
-                    Constraint::Fixed(reg) => format!("{role}v{}:{}", operand.vreg.0, target.register(reg).name),
-                    _ => format!("{role}v{}", operand.vreg.0),
+                    Constraint::Fixed(reg) => format!("{role}v{number}:{}", target.register(reg).name),
+                    _ => format!("{role}v{number}"),
                 }
             }
             Operand::Slot(slot, offset) => format!("slot{}{offset:+}", slot.0),

@@ -1,14 +1,15 @@
 //! Proves an allocation by running it on symbols.
 //!
 //! The checker tracks which values each register and slot holds on all paths, and demands that each operand finds its
-//! value where the allocator put it. It trusts nothing of the allocator's, but uses its live-in sets to forget what
-//! cannot matter.
+//! value where the allocator put it. It trusts nothing of the allocator's, but uses its live-in sets and its choice of
+//! places to forget what cannot matter. Else hundreds of equal values would each be known to lie in hundreds of slots.
 
 use super::allocation::Allocation;
 use super::facts::{Fact, Facts, Place};
 use super::liveness::Liveness;
 use super::lives::{Kind, Lives};
 use super::parked::Parked;
+use super::walk::Memory;
 use crate::error::{Fault, Result};
 use crate::ir::{BlockId, EdgeId};
 use crate::mir::{Edge, Flow, Function, Inst, MachineOp, Operand, Origin, VReg, Virtual};
@@ -27,7 +28,7 @@ pub(crate) struct Before {
 
 impl Before {
     pub fn of(function: &Function) -> Self {
-        Self { operands: function.operands.clone(), blocks: function.blocks.len() }
+        Self { operands: function.resolved_operands(), blocks: function.blocks.len() }
     }
 }
 
@@ -55,6 +56,7 @@ struct Checker<'a> {
     reserved: Units,
     lives: &'a Lives,
     liveness: &'a Liveness,
+    memory: &'a Memory,
     parked: Parked,
     before: &'a Before,
 }
@@ -68,8 +70,9 @@ pub(crate) fn check(
     before: &Before,
 ) -> Result<()> {
     let lives = &allocation.survey.lives;
-    let parked = Parked::of(lives, &allocation.memory.spills);
-    let checker = Checker { function, target, reserved, lives, liveness: &allocation.liveness, parked, before };
+    let Allocation { liveness, memory, .. } = allocation;
+    let parked = Parked::of(lives, &memory.spills);
+    let checker = Checker { function, target, reserved, lives, liveness, memory, parked, before };
     let mut entries = IdVec::<BlockId, Option<Facts>>::default();
     entries.reset(function.blocks.len(), None);
     entries[BlockId::ENTRY] = Some(Facts::default());
@@ -146,26 +149,24 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// What holds at the far end of an edge: what is live there, and each parameter wherever its argument is.
+    /// What holds at the far end of an edge: what is live there, and each parameter where its argument has been put.
     fn follow(&self, edge: &Edge, facts: &Facts) -> Facts {
         if self.is_on_edge(edge.to) {
             return facts.clone();
         }
         let function = self.function;
-        let matters = |&(_, vreg): &Fact| {
+        let own_slot = |vreg: VReg| self.memory.spills.slot(self.lives.root(vreg)).map(Place::Slot);
+        let matters = |&(place, vreg): &Fact| {
             let life = &self.lives.all[vreg];
-            self.liveness.is_live_in(life.number, edge.to) || life.kind == Kind::Made
+            (self.liveness.is_live_in(life.number, edge.to) || life.kind == Kind::Made)
+                && (matches!(place, Place::Reg(_) | Place::Everywhere) || Some(place) == own_slot(vreg))
         };
         let mut arriving: BTreeSet<Fact> = facts.0.iter().copied().filter(matters).collect();
-        if edge.args.is_empty() {
-            return Facts(arriving);
-        }
-        let by_value: BTreeSet<(VReg, Place)> = facts.0.iter().map(|&(place, vreg)| (vreg, place)).collect();
         let params = &function.values[function.blocks[edge.to].params.range()];
         for (&arg, &param) in function.values[edge.args.range()].iter().zip(params) {
-            for &(_, place) in by_value.range((arg, Place::FIRST)..=(arg, Place::Everywhere)) {
-                arriving.insert((place, param));
-            }
+            let register = self.memory.registers.values[param].defined_in.map(Place::Reg);
+            let places = [register, own_slot(param), Some(Place::Everywhere)].into_iter().flatten();
+            arriving.extend(places.filter(|&place| facts.contains(place, arg)).map(|place| (place, param)));
             // A parked parameter that is passed to itself stays where it is.
             if arg == param && !self.is_on_edge(edge.from) && edge.from != edge.to {
                 arriving.extend(self.parked.defined_in(edge.to).filter(|&(_, vreg)| vreg == param));

@@ -3,7 +3,7 @@
 use super::lives::Kind;
 use super::position::block_end;
 use super::registers::Resident;
-use super::walk::{Move, Place, Walk};
+use super::walk::{Join, Move, Place, Walk};
 use crate::ir::EdgeId;
 use crate::mir::{Edge, VReg};
 use crate::tables::Units;
@@ -17,30 +17,36 @@ impl Walk<'_> {
     pub fn connect_edges(&mut self) {
         self.forget_exit();
         for index in 0..self.boundaries.joins.len() {
-            let (block, entry) = self.boundaries.joins[index];
-            for resident in &self.boundaries.residents[entry.range()] {
+            let join = self.boundaries.joins[index];
+            let compared = if join.is_agreed { List::default() } else { join.entry };
+            for resident in &self.boundaries.residents[compared.range()] {
                 let value = &mut self.registers.values[resident.vreg];
                 value.reg = Some(resident.reg);
                 value.is_saved = resident.is_saved;
             }
-            for (edge, _) in self.survey.arrivals.of(block) {
-                self.connect(edge, entry);
+            for (edge, _) in self.survey.arrivals.of(join.block) {
+                self.connect(edge, join);
             }
-            self.registers.clear(&self.boundaries.residents[entry.range()]);
+            self.registers.clear(&self.boundaries.residents[compared.range()]);
         }
     }
 
     /// Writes what must happen on an edge for the registers to hold `entry`, and the slots all else that is live.
     #[inline]
-    fn connect(&mut self, id: EdgeId, entry: List) {
+    fn connect(&mut self, id: EdgeId, Join { entry, is_agreed, .. }: Join) {
         let edge = self.function.edges[id];
         let exit = self.boundaries.exits[edge.from];
         let start = self.output.len();
         self.at = self.function.blocks[edge.from].ends_at;
         self.frequency = edge.frequency;
-        let found = self.compare_exit(&edge, exit);
-        for index in 0..self.boundaries.unsaved.len() {
-            self.store_late(self.boundaries.unsaved[index]);
+        let mut found = entry.len();
+        if is_agreed {
+            self.list_exit(exit);
+        } else {
+            found = self.compare_exit(&edge, exit);
+            for index in 0..self.boundaries.unsaved.len() {
+                self.store_late(self.boundaries.unsaved[index]);
+            }
         }
         let staying = self.pass_arguments(&edge, exit);
         if found < entry.len() {
@@ -61,7 +67,16 @@ impl Walk<'_> {
         }
     }
 
-    /// Lists the moves and the stores of the values that an edge finds in registers.
+    /// Lets [`Self::at_exit`] find the values of an exit.
+    #[inline]
+    fn list_exit(&mut self, exit: List) {
+        let values = self.registers.values.as_mut_slice();
+        for (resident, index) in self.boundaries.residents[exit.range()].iter().zip(exit.start..) {
+            values[resident.vreg.0 as usize].listed = index;
+        }
+    }
+
+    /// Does the same, and lists the moves and the stores of the values that an edge finds in registers.
     ///
     /// It returns how many of them its destination wants in registers.
     #[inline]
@@ -90,7 +105,7 @@ impl Walk<'_> {
         found
     }
 
-    /// How a value leaves a block, if that is in a register. The exit must be the latest that was compared.
+    /// How a value leaves a block, if that is in a register. The exit must be the latest that was listed.
     #[inline]
     fn at_exit(&self, vreg: VReg, exit: List) -> Option<Resident> {
         let offset = self.registers.values[vreg].listed.wrapping_sub(exit.start);

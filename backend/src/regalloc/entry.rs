@@ -5,7 +5,7 @@
 use super::lives::Kind;
 use super::position::{Segment, block_start};
 use super::registers::Resident;
-use super::walk::{Tally, Walk};
+use super::walk::{Join, Tally, Walk};
 use crate::ir::BlockId;
 use crate::mir::{Exit, VReg};
 use crate::tables::Reg;
@@ -117,12 +117,18 @@ impl Walk<'_> {
             }
         }
         let start = self.boundaries.residents.len();
+        let mut is_agreed = false;
         if is_cycle {
             self.enter_cycle();
         } else {
-            self.admit_majority(walked, frequency);
+            is_agreed = self.admit_majority(walked, frequency) && !self.liveness.has_parked;
         }
-        self.boundaries.joins.push((self.block, List::new(start, self.boundaries.residents.len())));
+        if is_agreed && self.function.blocks[self.block].params.is_empty() {
+            self.boundaries.residents.truncate(start);
+        } else {
+            let entry = List::new(start, self.boundaries.residents.len());
+            self.boundaries.joins.push(Join { block: self.block, entry, is_agreed });
+        }
     }
 
     /// Counts the values that an edge brings in registers.
@@ -159,31 +165,41 @@ impl Walk<'_> {
     /// Admits the values that mostly come in registers, along so many edges that together run so often.
     ///
     /// Those that the edges disagree about go home, and choose first. The others stay where they are, if they can.
-    fn admit_majority(&mut self, edges: u32, frequency: f32) {
+    /// It says whether no edge need move, load or store any value.
+    fn admit_majority(&mut self, edges: u32, frequency: f32) -> bool {
+        let mut is_agreed = true;
         let mut kept = 0;
         for index in 0..self.boundaries.tallies.len() {
             let tally = self.boundaries.tallies[index];
             let Resident { vreg, reg, is_saved } = tally.resident;
-            if tally.frequency < MAJORITY * frequency || !self.may_be_used(vreg) {
+            if !self.may_be_used(vreg) {
+                continue;
+            } else if tally.frequency < MAJORITY * frequency {
+                is_agreed &= is_saved;
                 continue;
             }
             let is_unanimous = tally.agreeing == edges;
             let home = self.home(vreg).filter(|&home| !is_unanimous || home == reg);
-            if !home.is_some_and(|home| self.admit(vreg, home, is_saved))
-                && (is_unanimous || !is_saved && tally.frequency >= NEARLY_ALWAYS * frequency)
-            {
+            if home.is_some_and(|home| self.admit(vreg, home, is_saved)) {
+                is_agreed &= is_unanimous;
+            } else if is_unanimous || !is_saved && tally.frequency >= NEARLY_ALWAYS * frequency {
+                is_agreed &= is_unanimous;
                 self.boundaries.tallies[kept] = tally;
                 kept += 1;
+            } else {
+                is_agreed &= is_saved;
             }
         }
         for index in 0..kept {
             let Resident { vreg, reg, is_saved } = self.boundaries.tallies[index].resident;
-            if !self.admit(vreg, reg, is_saved)
-                && let Some(home) = self.home(vreg)
-            {
-                self.admit(vreg, home, is_saved);
+            if !self.admit(vreg, reg, is_saved) {
+                is_agreed = false;
+                if let Some(home) = self.home(vreg) {
+                    self.admit(vreg, home, is_saved);
+                }
             }
         }
+        is_agreed
     }
 
     /// At the head of a cycle, values start at home, but for those that would only be in the way.

@@ -17,7 +17,7 @@ pub(super) enum Place {
 }
 
 impl Place {
-    pub const FIRST: Self = Self::Reg(Reg(0));
+    const FIRST: Self = Self::Reg(Reg(0));
 
     pub fn of(operand: Operand) -> Option<Self> {
         match operand {
@@ -36,7 +36,7 @@ pub(super) struct Facts(pub BTreeSet<Fact>);
 
 impl Facts {
     /// Whether a value has been put in a place.
-    fn contains(&self, place: Place, vreg: VReg) -> bool {
+    pub fn contains(&self, place: Place, vreg: VReg) -> bool {
         self.0.contains(&(place, vreg))
     }
 

@@ -19,6 +19,8 @@ pub(super) enum Kind {
     Global,
     /// It is global, but liveness has given up on it. It has a slot to itself, and is there whenever a block starts.
     Parked,
+    /// It is only another name for its root. No operand has it after the survey.
+    Alias,
 }
 
 /// One value. In the root of a web, the fields from `span` on describe the whole web.
@@ -86,14 +88,18 @@ impl Lives {
         self.segments.clear();
         self.all.clear();
         self.all.extend(function.vregs.iter().enumerate().map(|(index, info)| Life {
-            kind: if matches!(info.origin, Origin::Defined) { Kind::Local } else { Kind::Made },
+            kind: match info.origin {
+                Origin::Defined => Kind::Local,
+                Origin::Constant(_) | Origin::Undefined => Kind::Made,
+                Origin::Alias(_) => Kind::Alias,
+            },
             class: info.class,
             block: BlockId::NONE,
             last_operand: NONE,
             next_use: FAR,
             mentions: NONE,
             number: NONE,
-            root: VReg(index as u32),
+            root: if let Origin::Alias(behind) = info.origin { behind } else { VReg(index as u32) },
             is_on_edge: false,
             is_carried: false,
             span: Segment::default(),

@@ -8,8 +8,8 @@ use super::lives::{Kind, Life, Lives, NONE};
 use super::position::{FAR, block_end, block_start, function_end, position};
 use crate::ir::{BlockId, EdgeId};
 use crate::mir::{Block, Flow, Function, Inst, MachineOp, Operand, VReg, Virtual};
-use crate::tables::{Constraint, Role, Tables};
-use tablesmith_mc::id::{Id, IdVec};
+use crate::tables::{Constraint, Role, Tables, Units};
+use tablesmith_mc::id::{Id, IdVec, List};
 
 /// What an argument of an edge counts beside an operand. It mostly joins its parameter's web, and then needs no move.
 const ARGUMENT_WEIGHT: f32 = 0.25;
@@ -104,6 +104,10 @@ pub(super) struct Survey {
     pub arrivals: Arrivals,
     /// For each block, whether a back edge leads over it.
     pub is_in_cycle: IdVec<BlockId, bool>,
+    /// What any instruction but a tail call destroys besides its results.
+    pub clobbered: Units,
+    /// The operands of each tail call, in the order of the pool.
+    pub tail_calls: Vec<List>,
 }
 
 /// The values that are used outside the blocks that define them, and where.
@@ -179,6 +183,7 @@ impl Survey {
             self.parameters(function, block);
         }
         self.demands.complete(0);
+        self.tail_calls.sort_unstable_by_key(|operands| operands.start);
     }
 
     fn reset(&mut self, function: &Function) {
@@ -192,6 +197,8 @@ impl Survey {
         self.affinities.clear();
         self.with_runs.clear();
         self.headers.clear();
+        self.clobbered = 0;
+        self.tail_calls.clear();
         self.arrivals.first.reset(function.blocks.len(), NONE);
         self.arrivals.links.resize(function.edges.len(), (BlockId::NONE, NONE));
     }
@@ -343,6 +350,10 @@ impl Survey {
             }
         }
         let clobbers = function.clobbers(inst, target);
+        match inst.flow {
+            Flow::TailCall(_) => self.tail_calls.push(inst.operands),
+            _ => self.clobbered |= clobbers,
+        }
         match (inst.flow, inst.op) {
             (Flow::Call(_), _) if clobbers != 0 => self.demands.add_call(clobbers, spot.position, spot.frequency),
             // Nothing is live there but the arguments.
@@ -394,7 +405,11 @@ fn note_operands(
             Role::Def => 1,
             Role::EarlyDef => 2,
         };
-        let life = &mut lives[operand.vreg.index()];
+        let mut life = &mut lives[operand.vreg.index()];
+        if life.kind == Kind::Alias {
+            operand.vreg = life.root;
+            life = &mut lives[operand.vreg.index()];
+        }
         life.weight += spot.frequency;
         // The definition is met last, and so has the last word.
         life.span.start = spot.position;

@@ -1,6 +1,6 @@
 //! What the walk tells a function's trace: where the values are as each block starts.
 
-use super::walk::Walk;
+use super::walk::{Join, Walk};
 use crate::mir::trace::{Action, Place};
 
 impl Walk<'_> {
@@ -23,7 +23,7 @@ impl Walk<'_> {
 
     /// Notes the parameters that arrive in their slots, once the edges are connected.
     pub fn trace_slots(&mut self) {
-        for &(block, _) in &self.boundaries.joins {
+        for &Join { block, .. } in &self.boundaries.joins {
             for index in self.function.blocks[block].params.range() {
                 let param = self.function.values[index];
                 let value = &self.registers.values[param];

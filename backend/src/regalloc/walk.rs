@@ -46,14 +46,23 @@ pub(super) struct Tally {
     pub agreeing: u32,
 }
 
+/// A block whose edges may need moves.
+#[derive(Clone, Copy)]
+pub(super) struct Join {
+    pub block: BlockId,
+    /// What the registers hold as it starts, but for its parameters.
+    pub entry: List,
+    /// Each edge brings all that where it is wanted, so only the parameters may need moves.
+    pub is_agreed: bool,
+}
+
 /// What the walk remembers of the starts and the ends of blocks.
 #[derive(Default)]
 pub(super) struct Boundaries {
     /// The pool that `joins` and `exits` point into.
     pub residents: Vec<Resident>,
-    /// The blocks whose edges may need moves, each with what the registers hold as it starts, but for its parameters.
-    pub joins: Vec<(BlockId, List)>,
-    /// What they hold as each block ends, before the moves on its edges.
+    pub joins: Vec<Join>,
+    /// What the registers hold as each block ends, before the moves on its edges.
     pub exits: IdVec<BlockId, List>,
     /// Which of those registers may hold a value whose home is another.
     pub astray: IdVec<BlockId, Units>,
@@ -66,7 +75,7 @@ pub(super) struct Boundaries {
 /// The memory that the walk keeps from one function to the next.
 #[derive(Default)]
 pub(super) struct Memory {
-    registers: Registers,
+    pub registers: Registers,
     boundaries: Boundaries,
     pub spills: Spills,
     output: Vec<Inst>,

@@ -1,9 +1,9 @@
 //! Registers that are other names for each other.
 //!
 //! A value has its register before its pattern is known. If that makes no instruction, as for most truncations, the
-//! register becomes an alias of the operand's, and all uses are renamed at the end.
+//! register becomes an alias of the operand's, and the allocator renames the uses as it first reads them.
 
-use crate::mir::{Function, Operand, VReg};
+use crate::mir::{Function, Origin, VReg};
 use tablesmith_mc::id::IdVec;
 
 #[derive(Default)]
@@ -51,17 +51,16 @@ impl Aliases {
         self.behind.get(vreg.0 as usize).copied().unwrap_or(vreg)
     }
 
-    pub fn rename(&self, function: &mut Function) {
+    /// Tells the function of its aliases, and takes them out of its edges.
+    pub fn publish(&self, function: &mut Function) {
         if self.pairs.is_empty() {
             return;
         }
-        for operand in &mut function.operands {
-            if let Operand::Virtual(operand) = operand {
-                operand.vreg = self.resolve(operand.vreg);
-            }
+        for &(alias, _) in &self.pairs {
+            function.vregs[alias].origin = Origin::Alias(self.behind[alias]);
         }
         for vreg in &mut function.values {
-            *vreg = self.resolve(*vreg);
+            *vreg = self.behind[*vreg];
         }
     }
 }

@@ -131,11 +131,11 @@ impl Extensions {
 
     /// Removes each extension that would change nothing, and makes its result an alias of its input.
     pub fn drop_needless(&mut self, function: &mut Function, target: &Tables, aliases: &mut Aliases) {
-        self.find_candidates(function, target);
+        self.scan_instructions(function, target);
         if self.candidates.is_empty() {
             return;
         }
-        self.find_definitions(function);
+        self.find_other_definitions(function);
         self.solve(function, target, aliases);
         self.candidates.retain(|&Candidate { upper, input, .. }| {
             let known = self.known[aliases.resolve(input)].unwrap_or(Known::NOTHING);
@@ -152,27 +152,26 @@ impl Extensions {
         }
     }
 
-    fn find_candidates(&mut self, function: &Function, target: &Tables) {
+    /// Finds the candidates, and the results of the instructions that say anything of their upper bits.
+    fn scan_instructions(&mut self, function: &Function, target: &Tables) {
         self.candidates.clear();
-        for (index, inst) in function.insts.iter().enumerate() {
-            if let upper @ (Upper::SignExtends(_) | Upper::ZeroExtends(_)) = upper(inst, target)
-                && let [Operand::Virtual(result), Operand::Virtual(input), ..] = function.operands_of(inst)
-            {
-                let id = InstId::from_index(index);
+        self.definitions.reset(function.vregs.len(), Definition::Unknown);
+        for (inst, id) in function.insts.iter().zip(function.insts.ids()) {
+            let upper = upper(inst, target);
+            if matches!(upper, Upper::Unknown) {
+                continue;
+            }
+            let [Operand::Virtual(result), others @ ..] = function.operands_of(inst) else { continue };
+            if result.role != Role::Use {
+                self.definitions[result.vreg] = Definition::Inst(id);
+            }
+            if let (Upper::SignExtends(_) | Upper::ZeroExtends(_), [Operand::Virtual(input), ..]) = (upper, others) {
                 self.candidates.push(Candidate { id, upper, result: result.vreg, input: input.vreg });
             }
         }
     }
 
-    fn find_definitions(&mut self, function: &Function) {
-        self.definitions.reset(function.vregs.len(), Definition::Unknown);
-        for id in function.insts.ids() {
-            if let Some(Operand::Virtual(first)) = function.operands_of(&function.insts[id]).first()
-                && first.role != Role::Use
-            {
-                self.definitions[first.vreg] = Definition::Inst(id);
-            }
-        }
+    fn find_other_definitions(&mut self, function: &Function) {
         for block in function.blocks.ids() {
             for (index, &param) in function.values[function.blocks[block].params.range()].iter().enumerate() {
                 self.definitions[param] = Definition::Param(block, index as u32);

@@ -229,16 +229,15 @@ impl Selector<'_> {
             let Statement::Inst(opcode, terms) = *statement else { continue };
             let infos = self.target.instruction(opcode).operands;
             let places = self.make_room(infos.len());
-            for (index, info) in infos.iter().enumerate() {
-                self.output.operands[places.start + index] = self.operand(&terms[index..], info, bindings, temps)?;
+            for (index, (term, info)) in terms.iter().zip(infos).enumerate() {
+                let place = places.start + index;
+                if !self.put_usual_operand(place, term, info, bindings, temps) {
+                    self.output.operands[place] = self.operand(&terms[index..], info, bindings, temps)?;
+                }
             }
             let operands = List::new(places.start, places.end);
-            self.state.reversed.push(mir::Inst {
-                op: MachineOp::Inst(opcode),
-                flow: Flow::Plain,
-                operands,
-                at: self.at,
-            });
+            let inst = mir::Inst { op: MachineOp::Inst(opcode), flow: Flow::Plain, operands, at: self.at };
+            self.state.reversed.push(inst);
         }
         // The value is one of the inputs, as it is.
         if let Term::Input(index) = pattern.result
@@ -251,8 +250,47 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// The operand for the first of `terms`. The others are there for the offset, if it is the base of an address.
+    /// Fills an empty place of the pool as [`Self::operand`] would, if that is simple. Says whether it did.
+    ///
+    /// Each arm has its own store, since one for all would put the operand together byte by byte.
     #[inline(always)]
+    fn put_usual_operand(
+        &mut self,
+        place: usize,
+        term: &Term,
+        info: &OperandInfo,
+        bindings: &Bindings,
+        temps: &[VReg],
+    ) -> bool {
+        let bound = match *term {
+            Term::Input(index) => &bindings[usize::from(index)],
+            Term::Temp(temp) if let OperandKind::Reg(role, constraint) = info.kind => {
+                self.output.operands[place] = Operand::virtual_reg(temps[usize::from(temp)], role, constraint);
+                return true;
+            }
+            Term::Int(imm) => {
+                self.output.operands[place] = Operand::Imm(imm);
+                return true;
+            }
+            _ => return false,
+        };
+        match *bound {
+            Bound::None => {}
+            Bound::Imm(imm) => self.output.operands[place] = Operand::Imm(imm),
+            Bound::Reg(reg) => self.output.operands[place] = Operand::Reg(reg),
+            Bound::Symbol(symbol, addend) => self.output.operands[place] = Operand::Symbol(symbol, addend),
+            Bound::Target => self.output.operands[place] = Operand::Edge(self.edge),
+            Bound::Value(value) => {
+                let OperandKind::Reg(role, constraint) = info.kind else { return false };
+                let Some(vreg) = self.usual_vreg(value) else { return false };
+                self.output.operands[place] = Operand::virtual_reg(vreg, role, constraint);
+            }
+        }
+        true
+    }
+
+    /// The operand for the first of `terms`. The others are there for the offset, if it is the base of an address.
+    #[inline(never)]
     pub(super) fn operand(
         &mut self,
         terms: &[Term],
@@ -267,10 +305,6 @@ impl Selector<'_> {
             (term, _) => self.bound(term, bindings),
         };
         Ok(match (bound, info.kind) {
-            // No leaf has one.
-            (Bound::Value(value), OperandKind::Reg(role, constraint)) if let Some(vreg) = self.state.vregs[value] => {
-                Operand::virtual_reg(vreg, role, constraint)
-            }
             (Bound::Value(value), OperandKind::Reg(role, constraint)) => {
                 let inst = &self.source.insts[value];
                 let is_near = |distance: u8| match self.bound(&terms[usize::from(distance)], bindings) {
@@ -298,16 +332,11 @@ impl Selector<'_> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     fn bound(&self, term: &Term, bindings: &Bindings) -> Bound {
         match *term {
             Term::Input(index) => bindings[usize::from(index)],
-            _ => self.computed(term, bindings),
+            _ => term.evaluate(bindings, self.target.machine.registers).into(),
         }
-    }
-
-    #[inline(never)]
-    fn computed(&self, term: &Term, bindings: &Bindings) -> Bound {
-        term.evaluate(bindings, self.target.machine.registers).into()
     }
 }

@@ -11,6 +11,9 @@ use rustc_hash::FxHashMap;
 use std::ops::Range;
 use tablesmith_mc::id::{IdVec, List};
 
+/// Few instructions have more.
+const USUAL_OPERANDS: usize = 6;
+
 /// What a leaf says. Leaves that say the same share a register.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Leaf {
@@ -76,30 +79,45 @@ impl Selector<'_> {
     /// The register that holds a value. Asking for it is what gets the value selected.
     #[inline(always)]
     pub fn vreg(&mut self, value: Value) -> Result<VReg> {
-        if let Some(vreg) = self.state.vregs[value] {
-            return Ok(vreg);
+        self.usual_vreg(value).map_or_else(|| self.rare_vreg(value), Ok)
+    }
+
+    /// The same, unless the value is a leaf or a stepping address, or no class holds it.
+    #[inline(always)]
+    pub fn usual_vreg(&mut self, value: Value) -> Option<VReg> {
+        let own = &mut self.state.vregs[value];
+        if own.is_none() {
+            let inst = &self.source.insts[value];
+            if inst.op.is_leaf() || inst.op == Op::Stepping {
+                return None;
+            }
+            let class = self.target.home(inst.ty)?;
+            *own = Some(self.output.vregs.add(VirtualInfo { class, origin: Origin::Defined }));
         }
-        let op = self.source.insts[value].op;
-        if op.is_leaf() {
-            return self.leaf(value);
-        } else if op == Op::Stepping {
-            return self.vreg_of_base(value);
-        }
-        let vreg = self.new_vreg(self.class_of(value)?);
-        self.state.vregs[value] = Some(vreg);
-        Ok(vreg)
+        *own
     }
 
     #[inline(never)]
-    fn vreg_of_base(&mut self, stepping: Value) -> Result<VReg> {
-        self.vreg(self.source.insts[stepping].args[0])
+    fn rare_vreg(&mut self, value: Value) -> Result<VReg> {
+        let inst = &self.source.insts[value];
+        match inst.op {
+            Op::Stepping => self.vreg(inst.args[0]),
+            // Of any other, this reports that no class holds it.
+            _ => self.leaf(value),
+        }
     }
 
     /// Places in the pool for the operands of one instruction. Finding those may make a constant, with its own.
     #[inline(always)]
     pub fn make_room(&mut self, count: usize) -> Range<usize> {
         let start = self.output.operands.len();
-        self.output.operands.extend((0..count).map(|_| Operand::None));
+        // A fixed number takes no loop, whose end would be hard to predict.
+        self.output.operands.extend((0..USUAL_OPERANDS).map(|_| Operand::None));
+        if count <= USUAL_OPERANDS {
+            self.output.operands.truncate(start + count);
+        } else {
+            self.output.operands.resize(start + count, Operand::None);
+        }
         start..start + count
     }
 

@@ -7,8 +7,8 @@ use crate::error::Result;
 use crate::ir::{self, BlockId, EdgeId, Op};
 use crate::mir;
 use crate::prepare::Prepared;
-use crate::tables::Tables;
-use crate::tables::Usage;
+use crate::tables::{Tables, Usage};
+use std::hint::select_unpredictable;
 use tablesmith_mc::id::List;
 
 impl Selection {
@@ -20,7 +20,8 @@ impl Selection {
         environment: &Environment<'_>,
         output: &mut mir::Function,
     ) -> Result<()> {
-        self.count_uses(source, &prepared.loops.order);
+        copy_graph(source, prepared, output);
+        self.count_uses(source, &prepared.loops.order, output);
         if environment.target.steps_addresses {
             self.find_steps(source, &prepared.loops.order, environment.target);
         }
@@ -30,7 +31,6 @@ impl Selection {
         self.pending.clear();
         self.reversed.clear();
         self.extensions.clear();
-        copy_graph(source, prepared, output);
         let target = environment.target;
         let at = source.at;
         let mut selector = Selector {
@@ -63,8 +63,8 @@ impl Selection {
         std::mem::swap(&mut output.constants, &mut source.constants);
     }
 
-    /// Fills in `usage`, by which the matcher knows what it may fold.
-    fn count_uses(&mut self, function: &ir::Function, order: &[BlockId]) {
+    /// Fills in `usage`, by which the matcher knows what it may fold. `graph` says which edges are reached.
+    fn count_uses(&mut self, function: &ir::Function, order: &[BlockId], graph: &mir::Function) {
         self.usage.reset(function.insts.len(), Usage { uses: 0, block: u32::MAX, epoch: 0 });
         let mut epoch = 0;
         let mut has_lanes = false;
@@ -77,9 +77,20 @@ impl Selection {
                 // A terminator has an effect, so no epoch spans two blocks.
                 epoch += u32::from(inst.op.has_effect() | inst.volatile);
                 has_lanes |= inst.op == Op::Extractelement;
-                function.for_each_operand(inst, |operand| self.usage[operand].uses += 1);
+                let Some(operands) = function.plain_operands(inst) else {
+                    function.for_each_operand(inst, |operand| self.usage[operand].uses += 1);
+                    continue;
+                };
+                // The end of a loop over so few would be hard to predict.
+                for (index, operand) in operands.into_iter().enumerate() {
+                    let is_used = index < inst.op.operands();
+                    self.usage[select_unpredictable(is_used, operand, value)].uses += u32::from(is_used);
+                }
             }
-            for edge in function.edges_from(block) {
+        }
+        // Edges are taken as they lie, which spares a loop for each block.
+        for (copy, edge) in graph.edges.iter().zip(function.edges.iter()) {
+            if (copy.from != BlockId::NONE) & !edge.args.is_empty() {
                 for &arg in &function.values[edge.args.range()] {
                     self.usage[arg].uses += 1;
                 }
@@ -104,14 +115,14 @@ impl Selection {
     /// Turns the instructions round, drops needless extensions, and resolves aliases.
     fn finish(&mut self, function: &mut mir::Function, target: &Tables) {
         let count = self.reversed.len();
-        function.insts.clear();
-        function.insts.extend(self.reversed.iter().rev());
+        self.reversed.reverse();
+        std::mem::swap(&mut *function.insts, &mut self.reversed);
         for block in function.blocks.iter_mut() {
             block.insts = List::new(count - block.insts.end as usize, count - block.insts.start as usize);
         }
         self.aliases.settle(function);
         self.extensions.drop_needless(function, target, &mut self.aliases);
-        self.aliases.rename(function);
+        self.aliases.publish(function);
     }
 }
 
@@ -122,7 +133,10 @@ impl Selector<'_> {
         let start = self.state.reversed.len();
         self.edge = EdgeId(edges.start);
         for edge in edges.ids::<EdgeId>() {
-            self.output.edges[edge].args = self.vreg_list(self.source.edges[edge].args)?;
+            let args = self.source.edges[edge].args;
+            if !args.is_empty() {
+                self.output.edges[edge].args = self.vreg_list(args)?;
+            }
         }
         for position in insts.range().rev() {
             let value = self.source.order[position];
@@ -138,7 +152,9 @@ impl Selector<'_> {
                 self.in_order(|this| this.select(leaf, Some(vreg)))?;
             }
         }
-        self.output.blocks[new].params = self.vreg_list(params)?;
+        if !params.is_empty() {
+            self.output.blocks[new].params = self.vreg_list(params)?;
+        }
         self.output.blocks[new].insts = List::new(start, self.state.reversed.len());
         Ok(())
     }

@@ -10,7 +10,9 @@ use tablesmith_isa::types::Type;
 use tablesmith_mc::id::IdVec;
 
 /// What a name in a pattern stands for.
+// A plain tag is quicker to match on than one that hides in a symbol.
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 pub enum Bound {
     None,
     Value(Value),
