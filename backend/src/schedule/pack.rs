@@ -11,8 +11,9 @@ use super::mask::Mask;
 use super::node::{Kind, Line, Node, NodeId};
 use super::open::{MAX_OPEN, Open};
 use super::order::Ranked;
+use super::profile::Profile;
 use super::realize::{Plain, Realizer};
-use super::rename::{Renamings, Subject};
+use super::rename::{Code, Renamings};
 use super::setting::Setting;
 use super::step::Riser;
 use super::touch::Deeds;
@@ -43,6 +44,14 @@ pub(super) struct Packing {
     renamings: Renamings,
     /// The forms that an instruction takes as it rises, each with the last bundle in which it has that.
     changes: Vec<(usize, Form)>,
+}
+
+/// The instruction that is being placed.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    rank: Ranked,
+    node: &'a Node,
+    profile: &'a Profile,
 }
 
 /// The packing of one function.
@@ -93,12 +102,13 @@ impl Job<'_> {
         let operands = List::new(start, start + profile.operands.len());
         let mut form = Form { operands, wish: Wish::default(), touch: node.touch };
         self.memory.renamings.apply(place, &mut form, profile, &mut self.function.operands, self.setting);
-        let Some(alone) = self.realize(rank.node, &form) else {
+        let subject = &Subject { rank, node, profile };
+        let Some(alone) = self.realize(subject, &form) else {
             // No bundle can hold it.
             return self.set_apart(rank.node, Inst { operands: form.operands, ..node.inst });
         };
-        if !(matches!(node.kind, Kind::Branch(_)) && self.fuse(&alone)) {
-            self.place(place, rank, &alone);
+        if !(matches!(node.kind, Kind::Branch(_)) && self.fuse(subject, &alone)) {
+            self.place(place, subject, &alone);
         }
         if node.kind != Kind::Plain && !(matches!(node.kind, Kind::Branch(_)) && node.rules.is_empty()) {
             self.close(0);
@@ -109,7 +119,9 @@ impl Job<'_> {
 
     /// Issues what nothing passes, and what is in no bundle.
     fn set_apart(&mut self, node: NodeId, inst: Inst) {
-        self.close(0);
+        if !self.memory.open.numbers().is_empty() {
+            self.close(0);
+        }
         self.issued.push(Issued { inst, node, second: None, standing: Standing::First });
     }
 
@@ -137,41 +149,55 @@ impl Job<'_> {
     }
 
     #[inline(always)]
-    fn place(&mut self, place: usize, rank: Ranked, alone: &Placed) {
-        let mut changed = None;
-        let mut number = self.rise(rank, alone, &mut changed);
+    fn place(&mut self, place: usize, subject: &Subject<'_>, alone: &Placed) {
         let open = self.memory.open.numbers();
-        let is_urgent = number + usize::from(rank.height) >= open.end;
-        if is_urgent && number != open.start {
-            number = self.try_renaming(place, &alone.form, number, &mut changed).unwrap_or(number);
+        let height = subject.rank.height;
+        let mut changed = None;
+        let mut number = open.end;
+        if !open.is_empty() {
+            number = self.rise(subject, alone, &mut changed);
+            let is_urgent = number + usize::from(height) >= open.end;
+            if is_urgent && number != open.start {
+                number = self.try_renaming(place, subject, &alone.form, number, &mut changed).unwrap_or(number);
+            }
         }
-        self.memory.open.add(number, changed.as_ref().unwrap_or(alone), rank.height, self.line);
+        let placed = match &changed {
+            Some(changed) => changed,
+            None => alone,
+        };
+        self.memory.open.add(number, placed, height, self.line);
     }
 
     /// Takes another register for the result, if the instruction then comes to an earlier bundle than `best`. What it
     /// is there goes to `changed`.
-    fn try_renaming(&mut self, place: usize, form: &Form, best: usize, changed: &mut Option<Placed>) -> Option<usize> {
-        let rank = self.ranked[place];
-        let node = &self.line.nodes[rank.node];
-        let profile = self.setting.profile(node.opcode);
+    #[inline(always)]
+    fn try_renaming(
+        &mut self,
+        place: usize,
+        subject: &Subject<'_>,
+        form: &Form,
+        best: usize,
+        changed: &mut Option<Placed>,
+    ) -> Option<usize> {
+        let Subject { node, profile, .. } = *subject;
         let class = profile.renamable.filter(|_| node.kind == Kind::Plain && !node.touch.is_frame_step())?;
         let open = &self.memory.open;
         let near = best.saturating_sub(RENAMING_REACH).max(open.numbers().start)..open.numbers().end;
         let in_use = near.map(|number| &open[number].all).map(|all| all.reads | all.writes | all.live_at_exits);
         let avoided = in_use.fold(Mask::NONE, |all, own| all | own);
-        if !avoided.meets(form.touch.writes) || !self.inputs_allow(node, form, best - 1) {
+        if !avoided.meets(form.touch.writes) || !self.inputs_allow(subject, form, best - 1) {
             return None;
         }
-        let subject = Subject { function: self.function, line: self.line, ranked: self.ranked, setting: self.setting };
-        let renaming = self.memory.renamings.propose(subject, place, class, avoided)?;
+        let code = Code { function: self.function, line: self.line, ranked: self.ranked, setting: self.setting };
+        let renaming = self.memory.renamings.propose(code, place, class, avoided)?;
         let mut form = *form;
         form.unshare(&mut self.function.operands);
         let operands = &mut self.function.operands[form.operands.range()];
         operands[0] = Operand::Reg(renaming.to);
         form.touch = self.setting.retouch(&form.touch, profile, operands);
-        let renamed = self.realize(rank.node, &form)?;
+        let renamed = self.realize(subject, &form)?;
         let mut risen = None;
-        let number = self.rise(rank, &renamed, &mut risen);
+        let number = self.rise(subject, &renamed, &mut risen);
         if number >= best {
             return None;
         }
@@ -181,8 +207,8 @@ impl Job<'_> {
     }
 
     /// Whether an instruction could rise into a bundle if it wrote nothing.
-    fn inputs_allow(&mut self, node: &Node, form: &Form, goal: usize) -> bool {
-        let riser = Riser::new(self.setting, self.line, &self.members.packer, node);
+    fn inputs_allow(&mut self, subject: &Subject<'_>, form: &Form, goal: usize) -> bool {
+        let riser = Riser::new(self.setting, self.line, &self.members.packer, subject.node, subject.profile);
         let mut form = *form;
         form.touch.writes = Mask::NONE;
         (goal..self.memory.open.numbers().end).rev().all(|number| {
@@ -193,37 +219,39 @@ impl Job<'_> {
 
     /// The best bundle for an instruction, which may be a new one. If it is not there what it is alone, `changed` gets
     /// what it is.
-    fn rise(&mut self, rank: Ranked, alone: &Placed, changed: &mut Option<Placed>) -> usize {
+    fn rise(&mut self, subject: &Subject<'_>, alone: &Placed, changed: &mut Option<Placed>) -> usize {
         let end = self.memory.open.numbers().end;
-        let highest = self.climb(alone);
+        let highest = self.climb(subject, &alone.form);
+        if highest == end {
+            return end;
+        }
         // A later bundle may spare a stall, and costs nothing if some other chain ends no sooner than that from here.
         // There is a bit for each height that has been tried since it is calm.
         let mut tried = 0_u32;
         if end - highest > 1 {
-            let calm_end = (self.memory.open.horizon() + 1).saturating_sub(rank.height.into());
+            let calm_end = (self.memory.open.horizon() + 1).saturating_sub(subject.rank.height.into());
             for number in highest..end.min(calm_end) {
                 if !self.stalls(number, self.form_in(number).unwrap_or(&alone.form).touch.reads) {
                     tried |= 1 << (number - highest);
-                    if self.try_bundle(number, alone, changed) {
+                    if self.try_bundle(number, subject, alone, changed) {
                         return number;
                     }
                 }
             }
         }
         let mut untried = (highest..end).filter(|number| tried >> (number - highest) & 1 == 0);
-        untried.find(|&number| self.try_bundle(number, alone, changed)).unwrap_or(end)
+        untried.find(|&number| self.try_bundle(number, subject, alone, changed)).unwrap_or(end)
     }
 
     /// Finds the forms of an instruction, and the bundle from which on it could be in each.
     #[inline(always)]
-    fn climb(&mut self, alone: &Placed) -> usize {
+    fn climb(&mut self, subject: &Subject<'_>, alone: &Form) -> usize {
         let Packing { open, changes, .. } = &mut *self.memory;
-        let node = &self.line.nodes[alone.node];
-        let riser = Riser::new(self.setting, self.line, &self.members.packer, node);
-        let reach = if node.kind == Kind::Plain { REACH } else { 1 };
+        let riser = Riser::new(self.setting, self.line, &self.members.packer, subject.node, subject.profile);
+        let reach = if subject.node.kind == Kind::Plain { REACH } else { 1 };
         let mut highest = open.numbers().end;
         let limit = highest - open.numbers().len().min(reach);
-        let mut form = alone.form;
+        let mut form = *alone;
         changes.clear();
         while highest > limit
             && let Some(step) = riser.enter(&open[highest - 1], &mut form, &mut self.function.operands)
@@ -247,17 +275,30 @@ impl Job<'_> {
 
     /// Whether a bundle has room for the instruction that has climbed.
     #[inline(always)]
-    fn try_bundle(&mut self, number: usize, alone: &Placed, changed: &mut Option<Placed>) -> bool {
+    fn try_bundle(
+        &mut self,
+        number: usize,
+        subject: &Subject<'_>,
+        alone: &Placed,
+        changed: &mut Option<Placed>,
+    ) -> bool {
         match self.form_in(number) {
-            None => self.has_room(number, alone),
-            Some(&form) => self.try_form(number, alone, &form, changed),
+            None => self.has_room(number, subject.node.kind, alone),
+            Some(&form) => self.try_form(number, subject, alone, &form, changed),
         }
     }
 
-    fn try_form(&mut self, number: usize, alone: &Placed, form: &Form, changed: &mut Option<Placed>) -> bool {
-        let Some(placed) = self.realize(alone.node, form) else { return false };
+    fn try_form(
+        &mut self,
+        number: usize,
+        subject: &Subject<'_>,
+        alone: &Placed,
+        form: &Form,
+        changed: &mut Option<Placed>,
+    ) -> bool {
+        let Some(placed) = self.realize(subject, form) else { return false };
         // An extending word for a variant costs more than its rising gains.
-        let fits = placed.seat.words <= alone.seat.words && self.has_room(number, &placed);
+        let fits = placed.seat.words <= alone.seat.words && self.has_room(number, subject.node.kind, &placed);
         if fits {
             *changed = Some(placed);
         }
@@ -266,9 +307,8 @@ impl Job<'_> {
 
     /// The instruction for a form, if the target has one.
     #[inline(always)]
-    fn realize(&mut self, id: NodeId, form: &Form) -> Option<Placed> {
-        let node = &self.line.nodes[id];
-        let profile = self.setting.profile(node.opcode);
+    fn realize(&mut self, subject: &Subject<'_>, form: &Form) -> Option<Placed> {
+        let Subject { rank, node, profile } = *subject;
         let operands = &self.function.operands[form.operands.range()];
         let plain = Plain { opcode: node.opcode, operands, distance: self.distance };
         let is_variant = profile.variants.unwished || form.wish != Wish::default();
@@ -284,13 +324,21 @@ impl Job<'_> {
         };
         let seat = self.members.packer.item(item?).seat;
         let exit = node.kind.destination();
-        Some(Placed { node: id, second: None, form: *form, seat, offer, latency: node.latency, is_variant, exit })
+        Some(Placed {
+            node: rank.node,
+            second: None,
+            form: *form,
+            seat,
+            offer,
+            latency: node.latency,
+            is_variant,
+            exit,
+        })
     }
 
-    fn has_room(&mut self, number: usize, placed: &Placed) -> bool {
+    fn has_room(&mut self, number: usize, kind: Kind, placed: &Placed) -> bool {
         let bundle = &mut self.memory.open[number];
         let packer = &mut self.members.packer;
-        let kind = self.line.nodes[placed.node].kind;
         // Of two branches the first counts, and of two stores the second.
         let follows_branch = bundle.all.has_exit && kind.is_control();
         if follows_branch || (bundle.all.deeds & placed.form.touch.deeds).meets(Deeds::STORES) {
@@ -327,21 +375,20 @@ impl Job<'_> {
 
     /// Saves the last bundle if all that it has is the test of this branch, and the one before can take a variant that
     /// does both.
-    fn fuse(&mut self, branch: &Placed) -> bool {
+    fn fuse(&mut self, subject: &Subject<'_>, branch: &Placed) -> bool {
         let open = self.memory.open.numbers();
         let before = open.end.wrapping_sub(2);
-        let fused = if open.len() >= 2 { self.fused(branch, before) } else { None };
-        let Some(fused) = fused.filter(|fused| self.has_room(before, fused)) else { return false };
+        let fused = if open.len() >= 2 { self.fused(subject.node, branch, before) } else { None };
+        let Some(fused) = fused.filter(|fused| self.has_room(before, Kind::Plain, fused)) else { return false };
         self.memory.open.keep(open.start..before + 1);
         self.memory.open.add(before, &fused, 0, self.line);
         true
     }
 
     /// What the only member of the last bundle is in the one before, when it has taken in a branch.
-    fn fused(&mut self, branch: &Placed, number: usize) -> Option<Placed> {
+    fn fused(&mut self, node: &Node, branch: &Placed, number: usize) -> Option<Placed> {
         let before = &self.memory.open[number];
         let [test] = &self.memory.open[number + 1].members[..] else { return None };
-        let node = &self.line.nodes[branch.node];
         let tester = &self.line.nodes[test.node];
         let between = test.form.touch.writes;
         if branch.form.touch.reads != between
@@ -354,9 +401,10 @@ impl Job<'_> {
         }
         let mut form = test.form;
         form.touch.writes = Mask::NONE;
-        let riser = Riser::new(self.setting, self.line, &self.members.packer, tester).fused();
+        let profile = self.setting.profile(tester.opcode);
+        let riser = Riser::new(self.setting, self.line, &self.members.packer, tester, profile).fused();
         riser.enter(before, &mut form, &mut self.function.operands)?;
-        if form.wish == Wish::default() && !self.setting.profile(tester.opcode).fusions.unwished {
+        if form.wish == Wish::default() && !profile.fusions.unwished {
             return None;
         }
         form.touch.writes = node.touch.writes;
@@ -385,5 +433,9 @@ fn make_variant(inst: &mut Inst, item: ItemId, named: &Inst, members: &Members, 
         _ => operand.into(),
     };
     inst.op = MachineOp::Inst(member.opcode);
-    inst.operands = List::append(&mut function.operands, member.operands.iter().map(own));
+    let start = function.operands.len();
+    for operand in member.operands {
+        function.operands.push(own(operand));
+    }
+    inst.operands = List::new(start, function.operands.len());
 }

@@ -127,9 +127,40 @@ impl Profile {
             has_delay_slots: instruction.delay_slots != 0,
             gives_result: result.is_some() && conduct.forwards,
             has_early_result: has(|kind| matches!(kind, OperandKind::Reg(Role::EarlyDef, _))),
-            renamable: if let (Some(Constraint::Class(class)), false) = (result, is_tied) { Some(class) } else { None },
+            renamable: match result {
+                Some(Constraint::Class(class)) if !is_tied => Some(class),
+                _ => None,
+            },
             variants: Scope::default(),
             fusions: Scope::default(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use tablesmith_isa::syntax::Syntax;
+    use tablesmith_isa::term::Condition;
+
+    fn intake(operands: &'static [OperandInfo<'static>], conduct: &'static Conduct, units: u128) -> Intake {
+        let syntax = &[Syntax(Condition::Always, "")];
+        let instruction = Instruction { operands, syntax, ..Instruction::PLAIN };
+        Profile::new(&instruction, conduct, false, &Numbering::new(Places::of_units(units) | conduct.writes)).intake
+    }
+
+    #[test]
+    fn an_instruction_with_a_run_of_registers_stays_where_it_is() {
+        const ONE: OperandInfo<'_> = OperandInfo::class("t", ClassId(0));
+        const RUN: OperandInfo<'_> = ONE.run(2);
+        assert!(intake(&[ONE], &Conduct::PLAIN, 1) == Intake::AsItIs);
+        assert!(intake(&[RUN], &Conduct::PLAIN, 1) == Intake::Pinned);
+    }
+
+    #[test]
+    fn so_does_one_with_a_state_for_which_no_bit_is_left() {
+        const SETTING: Conduct = Conduct { writes: Places::of_states(1), ..Conduct::PLAIN };
+        assert!(intake(&[], &SETTING, u128::MAX >> 1) == Intake::AsItIs);
+        assert!(intake(&[], &SETTING, u128::MAX) == Intake::Pinned);
     }
 }

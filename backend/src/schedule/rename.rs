@@ -30,7 +30,7 @@ pub(super) struct Renamings {
 
 /// The code whose values are renamed.
 #[derive(Clone, Copy)]
-pub(super) struct Subject<'a> {
+pub(super) struct Code<'a> {
     pub function: &'a Function,
     pub line: &'a Line,
     pub ranked: &'a [Ranked],
@@ -85,8 +85,8 @@ impl Renamings {
     }
 
     /// A way to rename the result at a place, to a register of its class that is none of `avoided`.
-    pub fn propose(&self, subject: Subject<'_>, place: usize, class: ClassId, avoided: Mask) -> Option<Renaming> {
-        let Subject { function, line, ranked, setting } = subject;
+    pub fn propose(&self, code: Code<'_>, place: usize, class: ClassId, avoided: Mask) -> Option<Renaming> {
+        let Code { function, line, ranked, setting } = code;
         let node = &line.nodes[ranked[place].node];
         let from = function.operands_of(&node.inst)[0].reg()?;
         let own = setting.mask(from);

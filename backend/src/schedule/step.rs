@@ -40,8 +40,13 @@ pub(super) struct Riser<'a> {
 
 impl<'a> Riser<'a> {
     #[inline(always)]
-    pub fn new(setting: &'a Setting<'a>, line: &'a Line, packer: &'a Packer<'static>, node: &'a Node) -> Self {
-        let profile = setting.profile(node.opcode);
+    pub fn new(
+        setting: &'a Setting<'a>,
+        line: &'a Line,
+        packer: &'a Packer<'static>,
+        node: &'a Node,
+        profile: &'a Profile,
+    ) -> Self {
         Self {
             setting,
             line,

@@ -1,7 +1,7 @@
 //! The other forms of items, which are worked out when they are first wanted.
 
-use super::item::{Halving, ItemId, Items, Naming};
-use super::member::Member;
+use super::item::{Halving, ItemId, Items, Naming, Seat};
+use super::member::Borrowed;
 use super::sort::HALF_SLOTS;
 use crate::encoding::Piece;
 use crate::operand::Operand;
@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 /// What stands for an item in a word of two.
 #[derive(Clone, Copy)]
 pub(super) struct Half {
-    pub item: ItemId,
+    pub seat: Seat,
     pub word: u64,
     /// Those of its encoding.
     pub fixed_bits: u64,
@@ -43,8 +43,7 @@ impl Derived {
     }
 
     fn try_halving(&mut self, items: &mut Items<'_>, id: ItemId) {
-        let found: Vec<_> = items.substitutes.of(&[items.member(id)]).collect();
-        items[id].halving = match first_as_long(items, &found, id, items[id].naming) {
+        items[id].halving = match substitute(items, [id], items[id].naming) {
             Some(half) => {
                 self.halves.push(describe(items, half));
                 Halving::Found(self.halves.len() as u32 - 1)
@@ -62,7 +61,7 @@ impl Derived {
                 // An item takes the name of one member.
                 _ => return None,
             };
-            first_as_long(items, &stand_ins(items, [first, last]), last, naming)
+            substitute(items, [first, last], naming)
         })
     }
 
@@ -70,11 +69,15 @@ impl Derived {
     pub fn fuses_only_if_near(&mut self, items: &mut Items<'_>, [first, last]: [ItemId; 2]) -> bool {
         *self.only_if_near.entry([first, last]).or_insert_with(|| {
             let is_branch = items.member(last).operands.iter().any(|operand| matches!(operand, Operand::Label(..)));
-            let found = if is_branch { stand_ins(items, [first, last]) } else { Vec::new() };
-            let mut is_extended =
-                |member: &Member| items.add(member.borrowed(), false).is_none_or(|id| items[id].seat.words > 1);
-            let near = |&operand| if let Operand::Label(to, _) = operand { Operand::Label(to, 0) } else { operand };
-            found.iter().any(|far| is_extended(far) && !is_extended(&far.with(far.operands.iter().map(near).collect())))
+            let is_extended = |items: &mut Items<'_>, member: Borrowed<'_>| {
+                items.add(member, false).is_none_or(|id| items[id].seat.words > 1)
+            };
+            let near = |operand| if let Operand::Label(to, _) = operand { Operand::Label(to, 0) } else { operand };
+            is_branch
+                && items.any_substitute([first, last], |items, far| {
+                    let nearby = || far.with(far.operands.iter().copied().map(near).collect::<Vec<_>>());
+                    is_extended(items, far) && !is_extended(items, nearby().borrowed())
+                })
         })
     }
 
@@ -89,16 +92,15 @@ impl Derived {
     }
 }
 
-fn stand_ins(items: &Items<'_>, ids: [ItemId; 2]) -> Vec<Member> {
-    items.substitutes.of(&ids.map(|id| items.member(id))).collect()
-}
-
-/// The first of some members that has as many words as an item.
-fn first_as_long(items: &mut Items<'_>, members: &[Member], model: ItemId, naming: Naming) -> Option<ItemId> {
-    members.iter().find_map(|member| {
-        let id = items.add(member.borrowed(), naming != Naming::Own)?;
-        (items[id].seat.words == items[model].seat.words).then_some(id)
-    })
+/// The first item that stands for some others, and has as many words as the last of those.
+fn substitute<const COUNT: usize>(items: &mut Items<'_>, ids: [ItemId; COUNT], naming: Naming) -> Option<ItemId> {
+    let words = items[ids[COUNT - 1]].seat.words;
+    let mut found = None;
+    items.any_substitute(ids, |items, member| {
+        found = items.add(member, naming != Naming::Own).filter(|&id| items[id].seat.words == words);
+        found.is_some()
+    });
+    found
 }
 
 fn describe(items: &Items<'_>, id: ItemId) -> Half {
@@ -115,7 +117,7 @@ fn describe(items: &Items<'_>, id: ItemId) -> Half {
         }
     }
     let fixed_bits = fixed_bits(items.machine.instruction(item.opcode()).encoding);
-    Half { item: id, word: item.word, fixed_bits, pairings }
+    Half { seat: item.seat, word: item.word, fixed_bits, pairings }
 }
 
 /// The fixed bits of the last word of an encoding.

@@ -3,9 +3,9 @@
 use super::member::{Borrowed, Member, is_name};
 use super::rules::Links;
 use super::sort::{Sort, Sorts};
-use super::substitute::Substitutes;
+use super::substitute::{MAX_OPERANDS, Substitutes};
 use super::variant::Test;
-use crate::bundle::Bundling;
+use crate::bundle::{Bundling, MAX_WORDS};
 use crate::encoding::{Code, Fixup};
 use crate::machine::Machine;
 use crate::operand::Operand;
@@ -27,19 +27,55 @@ pub enum Naming {
     Own,
 }
 
-/// An item in a bundle, with what is asked of it the most.
+/// An item in a bundle, with what is asked of it the most. It fills one word.
 #[derive(Clone, Copy, Default)]
 pub struct Seat {
     pub item: ItemId,
     pub(super) sort: Sort,
     /// Its own, and those that extend it.
     pub words: u8,
+    /// The bits below, and under them the index of the member whose symbol or label it takes.
+    marks: u8,
+}
+
+impl Seat {
+    const NAMER: u8 = MAX_WORDS as u8 - 1;
+    const IS_FORWARDED_TO: u8 = MAX_WORDS as u8;
+    const MAY_FUSE: u8 = Self::IS_FORWARDED_TO << 1;
+    const MAY_HALVE: u8 = Self::MAY_FUSE << 1;
+
+    #[inline(always)]
+    pub(super) fn is_forwarded_to(self) -> bool {
+        self.marks & Self::IS_FORWARDED_TO != 0
+    }
+
+    /// Whether some instruction may stand for another and it.
+    #[inline(always)]
+    pub(super) fn may_fuse(self) -> bool {
+        self.marks & Self::MAY_FUSE != 0
+    }
+
+    /// Whether some instruction may stand for it alone.
+    #[inline(always)]
+    pub(super) fn may_halve(self) -> bool {
+        self.marks & Self::MAY_HALVE != 0
+    }
+
     /// The index of the member whose symbol or label it takes.
-    pub(super) namer: u8,
-    pub(super) is_forwarded_to: bool,
-    /// Some instruction may stand for another and it, or for it alone.
-    pub(super) may_fuse: bool,
-    pub(super) may_halve: bool,
+    #[inline(always)]
+    pub(super) fn namer(self) -> u8 {
+        self.marks & Self::NAMER
+    }
+
+    #[inline(always)]
+    pub(super) fn named_by(self, index: u8) -> Self {
+        Self { marks: self.marks & !Self::NAMER | index, ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn sorted(self, sort: Sort) -> Self {
+        Self { sort, ..self }
+    }
 }
 
 #[inline]
@@ -150,21 +186,21 @@ impl<'a> Items<'a> {
             self.extenders.push(extender);
         }
         let links = Links::of(self.machine, member);
+        let mark = |is_set: bool, bit: u8| if is_set { bit } else { 0 };
         let seat = Seat {
             item: ItemId(self.all.len() as u32),
             sort,
             words: u8::try_from(self.extenders.len() - first_extender + 1).ok()?,
-            namer: 0,
-            is_forwarded_to: links.forwarded.is_some(),
-            may_fuse: self.substitutes.may_fuse(member.opcode),
-            may_halve: self.substitutes.may_halve(member.opcode),
+            marks: mark(links.forwarded.is_some(), Seat::IS_FORWARDED_TO)
+                | mark(self.substitutes.may_fuse(member.opcode), Seat::MAY_FUSE)
+                | mark(self.substitutes.may_halve(member.opcode), Seat::MAY_HALVE),
         };
         self.all.push(Item {
             seat,
             naming: naming(member.operands, is_general),
             word,
             links,
-            halving: if seat.may_halve { Halving::Untried } else { Halving::Never },
+            halving: if seat.may_halve() { Halving::Untried } else { Halving::Never },
             member: member.with(self.operands.len() as u32),
             first_extender: first_extender as u32,
             first_fixup: self.fixups.len() as u32,
@@ -172,8 +208,27 @@ impl<'a> Items<'a> {
             fixup_count: u8::try_from(fixups.len()).ok()?,
         });
         self.operands.extend_from_slice(member.operands);
-        self.fixups.extend(fixups.iter().map(|fixup| (*fixup, self.bundling.counts_from_start(fixup.relocation))));
+        for fixup in fixups {
+            self.fixups.push((*fixup, self.bundling.counts_from_start(fixup.relocation)));
+        }
         Some(seat.item)
+    }
+
+    /// Whether some member that stands for just these items is wanted. An encoding may yet refuse it.
+    pub fn any_substitute<const COUNT: usize>(
+        &mut self,
+        ids: [ItemId; COUNT],
+        mut is_wanted: impl FnMut(&mut Self, Borrowed<'_>) -> bool,
+    ) -> bool {
+        let mut room = [Operand::None; MAX_OPERANDS];
+        let mut tried = 0;
+        let last = self[ids[COUNT - 1]].member;
+        while let Some((opcode, count)) = self.substitutes.next(&ids.map(|id| self.member(id)), &mut tried, &mut room) {
+            if is_wanted(self, Member { opcode, ..last.with(&room[..count]) }) {
+                return true;
+            }
+        }
+        false
     }
 
     #[inline]

@@ -138,15 +138,14 @@ impl<'a> Packer<'a> {
     /// Appends what [`Self::pack`] would give, and says whether that is anything. `name_of` gives the symbol or the
     /// label of the member at an index.
     pub fn append(&mut self, ids: &[ItemId], name_of: &dyn Fn(usize) -> Option<Operand>, code: &mut Code<'a>) -> bool {
-        let mut seats = Few::default();
-        for (&id, namer) in ids.iter().zip(0..) {
-            if seats.push(Seat { namer, ..self.items[id].seat }).is_none() {
-                return false;
-            }
+        let mut seats = [Seat::default(); MAX_WORDS];
+        let Some(seats) = seats.get_mut(..ids.len()) else { return false };
+        for (index, (seat, &id)) in seats.iter_mut().zip(ids).enumerate() {
+            *seat = self.items[id].seat.named_by(index as u8);
         }
-        let seating = self.seatings.of(&self.items, &seats);
+        let seating = self.seatings.of(&self.items, seats);
         let output = Output { code, fixups: Fixups::Named(name_of) };
-        seating.is_company && self.writer(&BundleSuffix::default(), Some(output)).fuse(&seats, &seating).is_ok()
+        seating.is_company && self.writer(&BundleSuffix::default(), Some(output)).fuse(seats, &seating).is_ok()
     }
 
     /// Whether no register gets two values, and each that is taken from another member is written by one.
@@ -170,14 +169,14 @@ impl<'a> Packer<'a> {
             return true;
         }
         // A pair saves a word, but only one instruction in the place of two saves a slot.
-        (has_slots || seats.iter().any(|seat| seat.may_fuse))
+        (has_slots || seats.iter().any(|seat| seat.may_fuse()))
             && !is_rigid
             && self.writer(&BundleSuffix::default(), None).fuse(seats, &seating).is_ok()
             && !self.fuses_only_if_near(seats)
     }
 
     fn fuses_only_if_near(&mut self, seats: &[Seat]) -> bool {
-        (0..seats.len()).filter(|&last| seats[last].may_fuse).any(|last| {
+        (0..seats.len()).filter(|&last| seats[last].may_fuse()).any(|last| {
             (0..seats.len()).any(|first| {
                 may_fuse(&self.items, seats, first, last)
                     && self.derived.fuses_only_if_near(&mut self.items, [seats[first].item, seats[last].item])

@@ -70,7 +70,7 @@ fn key(items: &Items<'_>, seats: &[Seat]) -> Option<Key> {
     let mut key = Key::default();
     for (index, seat) in seats.iter().enumerate() {
         key.sorts = key.sorts << u8::BITS | u64::from(u8::try_from(seat.sort.0 + 1).ok()?);
-        if seat.is_forwarded_to {
+        if seat.is_forwarded_to() {
             key.feeders |= u64::from(feeders(items, seats, index)) << (index as u32 * u8::BITS);
         }
     }
@@ -88,7 +88,7 @@ fn work_out(items: &Items<'_>, seats: &[Seat], suffix: &BundleSuffix<'_>) -> Sea
     let issues = &*issues(items, seats);
     let precedes = |first: usize, second: usize| {
         must_precede([&issues[first], &issues[second]], suffix.orders, first, second)
-            || seats[second].is_forwarded_to && feeders(items, seats, second) >> first & 1 != 0
+            || seats[second].is_forwarded_to() && feeders(items, seats, second) >> first & 1 != 0
     };
     let avoids = |a: usize, b: usize| a != b && issues[a].avoids.meets(issues[b].traits);
     Seating {

@@ -1,6 +1,6 @@
 //! Finds the instructions that stand for others.
 
-use super::member::{Borrowed, Member};
+use super::member::Borrowed;
 use crate::instruction::{Constraint, OperandInfo, OperandKind};
 use crate::machine::Machine;
 use crate::operand::Operand;
@@ -8,7 +8,7 @@ use crate::template::{Case, Opcode, Statement};
 use crate::term::Term;
 
 /// An instruction with more than these stands for no other. A word has no room for their fields.
-const MAX_OPERANDS: usize = 12;
+pub(super) const MAX_OPERANDS: usize = 12;
 
 pub(super) struct Substitutes<'a> {
     machine: &'a Machine<'a>,
@@ -63,24 +63,34 @@ impl<'a> Substitutes<'a> {
         matches!(self.firsts[usize::from(opcode.0)][..], [None, ..])
     }
 
-    /// Those that stand for just these members, of which there is at least one. An encoding may yet refuse them.
-    pub fn of<'s>(&'s self, members: &'s [Borrowed<'_>]) -> impl Iterator<Item = Member> + 's {
-        let last = members[members.len() - 1];
+    /// The next instruction that stands for just these members, of which there is at least one, and how many operands
+    /// it has in `room`. `tried` counts the candidates so far.
+    pub fn next(
+        &self,
+        members: &[Borrowed<'_>],
+        tried: &mut usize,
+        room: &mut [Operand; MAX_OPERANDS],
+    ) -> Option<(Opcode, usize)> {
         let first = (members.len() > 1).then(|| members[0].opcode);
-        let fitting = self.by_last[usize::from(last.opcode.0)].iter().filter(move |each| each.first == first);
-        fitting.filter_map(move |&Substitute { opcode, case, .. }| {
-            let operands = self.bind(opcode, case, members)?;
-            Some(Member { opcode, ..last.with(operands) })
-        })
+        for each in &self.by_last[usize::from(members[members.len() - 1].opcode.0)][*tried..] {
+            *tried += 1;
+            if each.first == first
+                && let Some(count) = self.bind(each, members, room)
+            {
+                return Some((each.opcode, count));
+            }
+        }
+        None
     }
 
-    /// The operands for which a case gives some members, which have the opcodes of its lines.
-    fn bind(&self, opcode: Opcode, case: &Case<'_>, members: &[Borrowed<'_>]) -> Option<Vec<Operand>> {
+    /// Finds the operands for which a substitute gives some members, which have the opcodes of its lines.
+    #[inline]
+    fn bind(&self, substitute: &Substitute<'_>, members: &[Borrowed<'_>], room: &mut [Operand]) -> Option<usize> {
+        let Substitute { opcode, case, .. } = *substitute;
         let registers = self.machine.registers;
         let infos = self.machine.instruction(opcode).operands;
-        // Most candidates fail, so nothing is allocated until one has not.
-        let mut room = [Operand::None; MAX_OPERANDS];
         let operands = room.get_mut(..infos.len())?;
+        operands.fill(Operand::None);
         for (line, member) in case.body.iter().zip(members) {
             let Statement::Inst(_, terms) = *line else { return None };
             for (term, &given) in terms.iter().zip(member.operands) {
@@ -94,11 +104,12 @@ impl<'a> Substitutes<'a> {
             }
         }
         let are_taken = infos.iter().zip(&*operands).all(|(info, &operand)| takes(self.machine, info, operand));
-        (are_taken && case.when.holds(operands, registers)).then(|| operands.to_vec())
+        (are_taken && case.when.holds(operands, registers)).then_some(infos.len())
     }
 }
 
 /// Whether an operand is of the right kind. Its encoding is the judge of a number.
+#[inline]
 pub(super) fn takes(machine: &Machine<'_>, info: &OperandInfo<'_>, operand: Operand) -> bool {
     match (info.kind, operand) {
         (OperandKind::Reg(_, Constraint::Class(class)), Operand::Reg(reg)) => {

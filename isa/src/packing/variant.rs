@@ -132,6 +132,7 @@ impl<'a> Variant<'a> {
         self.second == plain.get(1).map(|second| second.opcode)
             && self.adds_guard == wish.guard.is_some()
             && (wish.fresh != 0 || !self.takes_fresh)
+            && wish.fresh & !self.fresh == 0
     }
 }
 
@@ -166,14 +167,16 @@ impl<'a> Variants<'a> {
         })
     }
 
+    /// The operands for which a case gives some instructions, which have the opcodes of its first lines.
     fn bind(&self, opcode: Opcode, case: &Case<'_>, plain: &[Borrowed<'_>], wish: Wish) -> Option<Vec<Operand>> {
-        if !lines(case).map(|line| line.0).eq(plain.iter().map(|member| member.opcode)) {
-            return None;
-        }
         let registers = self.machine.registers;
         let instruction = self.machine.instruction(opcode);
-        let (_, first) = lines(case).next()?;
-        let given = || lines(case).zip(plain).flat_map(|((_, terms), member)| terms.iter().zip(member.operands));
+        let mut lines = lines(case).map(|line| line.1);
+        let terms = [lines.next()?, lines.next().unwrap_or_default()];
+        let first = terms[0];
+        if lines.next().is_some() {
+            return None;
+        }
         let open = |kind| match kind {
             OperandKind::Reg(_, Constraint::Fixed(reg)) => Operand::Reg(reg),
             _ => Operand::Imm(0),
@@ -196,19 +199,24 @@ impl<'a> Variants<'a> {
                 set(index, constant.evaluate(&[] as &[Operand], registers));
             }
         });
-        for (term, &operand) in given() {
-            if let Term::Input(index) = *term {
-                set(index, operand);
+        for (terms, member) in terms.iter().zip(plain) {
+            for (term, &operand) in terms.iter().zip(member.operands) {
+                if let Term::Input(index) = *term {
+                    set(index, operand);
+                }
             }
         }
         // The register between two instructions is never written, so any may stand for it.
         let between = first.first().filter(|_| plain.len() > 1);
-        let agrees = |(term, &operand): (&Term<'_>, &Operand)| match between == Some(term) {
-            true => operand == plain[0].operands[0],
-            false => term.evaluate(&operands, registers) == operand,
-        };
-        let is_right = given().all(agrees)
-            && case.when.holds(&operands, registers)
+        for (terms, member) in terms.iter().zip(plain) {
+            for (term, &operand) in terms.iter().zip(member.operands) {
+                let is_between = between == Some(term);
+                if operand != if is_between { plain[0].operands[0] } else { term.evaluate(&operands, registers) } {
+                    return None;
+                }
+            }
+        }
+        let is_right = case.when.holds(&operands, registers)
             && instruction.operands.iter().zip(&operands).all(|(info, &operand)| takes(self.machine, info, operand))
             && wish_of(self.machine, opcode, &operands, first) == wish;
         is_right.then_some(operands)

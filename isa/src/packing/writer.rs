@@ -6,7 +6,7 @@ use super::item::{Item, ItemId, Items, Naming, Seat, words};
 use super::member::{Member, Refusal};
 use super::order::must_precede;
 use super::seating::{Seating, Seatings, feeders};
-use crate::bundle::{BundleSuffix, Bundling, MAX_WORDS};
+use crate::bundle::{BundleSuffix, MAX_WORDS};
 use crate::encoding::{Code, Fixup};
 use crate::operand::Operand;
 
@@ -39,14 +39,14 @@ pub(super) enum Fixups<'w, 'a> {
 #[inline]
 pub(super) fn may_fuse(items: &Items<'_>, seats: &[Seat], first: usize, last: usize) -> bool {
     let opcode = |index: usize| items[seats[index].item].opcode();
-    seats[last].may_fuse && first != last && items.substitutes.may_join(opcode(first), opcode(last))
+    seats[last].may_fuse() && first != last && items.substitutes.may_join(opcode(first), opcode(last))
 }
 
 impl Writer<'_, '_> {
     /// Writes the seats with one word for each two that have one, as far as the slots allow. That has the place of the
     /// second.
     pub fn fuse(&mut self, seats: &[Seat], seating: &Seating) -> Result<(), Refusal> {
-        for last in (0..seats.len()).filter(|&last| seats[last].may_fuse) {
+        for last in (0..seats.len()).filter(|&last| seats[last].may_fuse()) {
             let Some((first, fused)) =
                 (0..seats.len()).find_map(|first| Some((first, self.fused(seats, first, last)?)))
             else {
@@ -61,7 +61,7 @@ impl Writer<'_, '_> {
                 return Ok(());
             }
         }
-        match seats.iter().filter(|seat| seat.may_halve).count() {
+        match seats.iter().filter(|seat| seat.may_halve()).count() {
             0 | 1 => self.write(seats, seating, None),
             _ => self.pair(seats, seating),
         }
@@ -79,7 +79,7 @@ impl Writer<'_, '_> {
         }
         let id = self.derived.fusion(self.items, [seats[first].item, seats[last].item])?;
         let named = if self.items[seats[last].item].naming == Naming::Nothing { first } else { last };
-        Some(Seat { namer: seats[named].namer, ..self.items[id].seat })
+        Some(self.items[id].seat.named_by(seats[named].namer()))
     }
 
     /// Writes the seats with two of them in one word, or else as they are.
@@ -94,7 +94,7 @@ impl Writer<'_, '_> {
         let mut count = 0;
         let mut halved = 0_u8;
         for b in 0..seats.len() {
-            if seats[b].may_halve && self.derived.half(self.items, seats[b].item).is_some() {
+            if seats[b].may_halve() && self.derived.half(self.items, seats[b].item).is_some() {
                 for a in (0..b).filter(|a| halved >> a & 1 != 0) {
                     candidates[count] = [words(&seats[a + 1..=b]) as u8, a as u8, b as u8];
                     count += 1;
@@ -139,7 +139,7 @@ impl Writer<'_, '_> {
         }
         let halved = |place: usize, half: Half| {
             let whole = wholes[place];
-            Seat { sort: whole.sort.of_half(place), namer: whole.namer, ..self.items[half.item].seat }
+            half.seat.sorted(whole.sort.of_half(place)).named_by(whole.namer())
         };
         seats[a] = halved(0, first);
         seats[b] = halved(1, second);
@@ -151,47 +151,43 @@ impl Writer<'_, '_> {
 
     /// `pair` is the word of the two seats that have the lowest slots, if those are halves.
     fn write(&mut self, seats: &[Seat], seating: &Seating, pair: Option<u64>) -> Result<(), Refusal> {
-        let Bundling { most_words, last, inner, marked, .. } = *self.items.bundling;
         let marks = self.suffix.marks;
         let count = words(seats) - usize::from(pair.is_some());
         if count == 0 || marks.unbounded_shr(count as u32 - 1) != 0 {
             return self.write_with_nop(seats, pair);
-        } else if count > most_words.into() {
+        } else if count > self.items.bundling.most_words.into() {
             return Err(Refusal::TooLong);
         }
         let order = seating.order.as_deref().ok_or(Refusal::NoSlots)?;
         let mut ids = [ItemId::default(); MAX_WORDS];
         for (place, (id, &index)) in ids.iter_mut().zip(order).enumerate() {
             let seat = &seats[usize::from(index)];
-            *id =
-                if seat.is_forwarded_to { self.at_distance(seats, index.into(), &order[..place])? } else { seat.item };
+            *id = if seat.is_forwarded_to() {
+                self.at_distance(seats, index.into(), &order[..place])?
+            } else {
+                seat.item
+            };
         }
         let Some(output) = &mut self.output else { return Ok(()) };
         let items = &*self.items;
-        let start = output.code.bytes.len();
+        // The second half of a pair takes a place here, and no word.
+        let mut words = [0; MAX_WORDS + 1];
         let mut place = 0;
-        for (&index, id) in order.iter().zip(ids) {
+        for (&index, &id) in order.iter().zip(&ids) {
             let item = &items[id];
             if item.has_fixups() {
-                output.add_fixups(items, &seats[usize::from(index)], item, start);
+                output.add_fixups(items, seats[usize::from(index)], item, place * items.word_size());
             }
-            let mut append = |word: u64| {
-                place += 1;
-                let word = match place == count {
-                    true => pair.unwrap_or(items.bundling.placed(word, last)),
-                    false => items.bundling.placed(word, if marks >> (place - 1) & 1 != 0 { marked } else { inner }),
-                };
-                items.machine.instruction_order.append(&mut output.code.bytes, word, items.word_size());
-            };
             if item.seat.words > 1 {
-                items.extenders(item).iter().copied().for_each(&mut append);
+                for &word in items.extenders(item) {
+                    words[place] = word;
+                    place += 1;
+                }
             }
-            append(item.word);
-            // The second half of a pair is written by now.
-            if place == count {
-                break;
-            }
+            words[place] = item.word;
+            place += 1;
         }
+        output.append(items, &words[..count], marks, pair);
         Ok(())
     }
 
@@ -216,17 +212,32 @@ impl Writer<'_, '_> {
 }
 
 impl<'a> Output<'_, 'a> {
-    /// Adds the fixups of the next member of the bundle that has begun at `start`.
-    fn add_fixups(&mut self, items: &Items<'a>, seat: &Seat, item: &Item, start: usize) {
-        let offset = self.code.bytes.len();
+    /// Appends the words of a bundle, each with the bits that say its place. A `pair` stands for the last.
+    #[inline]
+    fn append(&mut self, items: &Items<'a>, words: &[u64], mut marks: u8, pair: Option<u64>) {
+        let bundling = items.bundling;
+        let order = items.machine.instruction_order;
+        let size = items.word_size();
+        let Some((&last, others)) = words.split_last() else { return };
+        for &word in others {
+            let place = if marks & 1 != 0 { bundling.marked } else { bundling.inner };
+            order.append(&mut self.code.bytes, bundling.placed(word, place), size);
+            marks >>= 1;
+        }
+        order.append(&mut self.code.bytes, pair.unwrap_or(bundling.placed(last, bundling.last)), size);
+    }
+
+    /// Adds the fixups of a member that will lie so many bytes `within` the next bundle.
+    fn add_fixups(&mut self, items: &Items<'a>, seat: Seat, item: &Item, within: usize) {
+        let offset = self.code.bytes.len() + within;
         let moved = items.fixups(item).iter().map(|&(fixup, is_from_start)| {
-            let bias = fixup.bias + if is_from_start { (offset - start) as i64 } else { 0 };
+            let bias = fixup.bias + if is_from_start { within as i64 } else { 0 };
             Fixup { offset: fixup.offset + offset as u32, bias, ..fixup }
         });
         match &mut self.fixups {
             Fixups::Apart(all) => all.push((items.member(seat.item).owned(), moved.collect())),
             Fixups::Named(name_of) => {
-                let name = if item.naming == Naming::Own { None } else { name_of(seat.namer.into()) };
+                let name = if item.naming == Naming::Own { None } else { name_of(seat.namer().into()) };
                 moved
                     .for_each(|fixup| self.code.fixups.push(Fixup { operand: name.unwrap_or(fixup.operand), ..fixup }));
             }

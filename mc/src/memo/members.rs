@@ -10,8 +10,8 @@ use tablesmith_isa::operand::Operand;
 use tablesmith_isa::packing::{Few, ItemId, Member, Naming, Packer};
 use tablesmith_isa::template::Opcode;
 
-/// More than so many take over four megabytes, and most of them never come again.
-const MAX_KEPT: usize = 1 << 15;
+/// So many take about ten megabytes. SQLite has a few more, and over half of them come only once.
+const MAX_KEPT: usize = 1 << 16;
 
 pub struct Members {
     pub packer: Packer<'static>,
