@@ -63,7 +63,7 @@ fn values_that_are_live_across_many_blocks() -> Result<()> {
 #[test]
 fn parameters_that_are_live_across_many_blocks() -> Result<()> {
     let source = |i: u32| if i.is_multiple_of(4) { i } else { (i + 3) % COUNT };
-    // Halves that are all equal would each be in every slot, which takes the checker minutes on 16 bits.
+    // On 16 bits, each half is a parameter of its own.
     let first = |i: u32| i << 16 | i;
     let phis = each(|i, _| format!("%x{i} = phi i32 [ {}, %b0 ], [ %x{}, %d{COUNT} ]", first(i), source(i)));
     let diamonds = each(|i, next| {
