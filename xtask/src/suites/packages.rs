@@ -1,6 +1,6 @@
 //! Installed outside the checkout, from git and from packages, the command compiles, simulates and scaffolds.
 //!
-//! Each installation has the host's target alone and no optimisation. The crate that it makes shares its build.
+//! Each installation has the host's target alone and no optimisation, and all builds share one folder.
 
 use std::collections::BTreeSet;
 use std::fs;
