@@ -9,6 +9,7 @@
 //! - All that is made is checked and proved as if the description had said it.
 
 mod adoption;
+mod constants;
 mod decisions;
 mod frame;
 mod jumps;
@@ -29,11 +30,12 @@ pub(crate) fn complete<'a>(model: &mut Model<'a>, meanings: &Meanings<'a>, error
     }
     let jumps = jumps::add(model, meanings);
     decisions::add(model, meanings);
-    let repertoire = ways::Repertoire { meanings, jumps };
+    let mut repertoire = ways::Repertoire { meanings, jumps, constants: Vec::new() };
     frame::add_moves(model, &repertoire, errors);
     macros::link_all(model, &repertoire, errors);
     if errors.is_empty() {
         makeshifts::add(model, &repertoire, errors);
+        repertoire.constants = constants::widened(model, meanings);
         frame::add_steps(model, &repertoire, errors);
     }
 }

@@ -20,6 +20,8 @@ use tablesmith_isa::types::Type;
 pub(super) struct Repertoire<'r, 'a> {
     pub meanings: &'r Meanings<'a>,
     pub jumps: Jumps<'a>,
+    /// Patterns for constants that the model's leave to the pool.
+    pub constants: Vec<Pattern<'a>>,
 }
 
 /// What an input of a template or of a pattern is.
@@ -259,7 +261,8 @@ impl<'m, 'a> Finder<'m, 'a> {
     /// All ways, the best first.
     pub fn ways(&self, expression: &Expression<'a>, ty: Type) -> Vec<Way<'m, 'a>> {
         let mut ways = Vec::new();
-        for pattern in self.model.patterns.as_slice().iter().chain(&self.repertoire.jumps.with_fixed_results) {
+        let Repertoire { jumps, constants, .. } = self.repertoire;
+        for pattern in self.model.patterns.as_slice().iter().chain(&jumps.with_fixed_results).chain(constants) {
             for mut found in self.matches(&pattern.tree, expression, ty) {
                 let Some(given) = found.bound(&pattern.bindings).filter(|_| self.is_usable(pattern)) else { continue };
                 found.conditions.retain(|condition| *condition != Condition::Always);
