@@ -7,6 +7,8 @@ start:  mov r4, r5
         mov 0(r4), 0(r5)
         mov @r4, @r5
         mov -2(r4), r5
+        add.w -4(r5), r6
+        add.b -4(r5), r6
         mov outside(r4), r5
         mov outside, r5
         mov r5, outside

@@ -155,6 +155,12 @@ impl<'a> Parser<'a> {
     }
 }
 
+/// Whether the last of some tokens may be an expression, and its format parts it from a word before it.
+fn is_operand_after_word(tokens: &[Token]) -> bool {
+    use Token::{Address, Number, Target, Word};
+    matches!(tokens, [.., Word { is_glued: false, .. }, Number { .. } | Target { .. } | Address { .. }])
+}
+
 impl<'a> Reader<'a> {
     /// Reads all of the text by a form, into `operands`.
     #[inline]
@@ -168,7 +174,11 @@ impl<'a> Reader<'a> {
         self.prefixes = Prefixes::NONE;
         self.has_unsized_address = false;
         let mut at = start;
-        for token in &form.tokens {
+        for (number, token) in form.tokens.iter().enumerate() {
+            // `add.w -4(r5)` is no `add` of `.w - 4`.
+            if scanner.text.get(at) == Some(&b'.') && is_operand_after_word(&form.tokens[..=number]) {
+                return None;
+            }
             let Token::Address { first } = *token else {
                 at = scanner.token(token, scope, 0, &mut self.operands, at)?;
                 continue;
