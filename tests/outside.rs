@@ -85,13 +85,13 @@ fn gains_targets(mine: &OutsideCrate, built_in: &Compiler) -> Result<()> {
 /// One edit is an improvement, and the other a fault that only running can show.
 fn follows_edits(mine: &OutsideCrate) -> Result<()> {
     mine.write("target-defs/extended/extra.td", &[INSTRUCTION, PATTERN].concat())?;
-    // With a meaning for `ADDI`, the build would find the fault.
-    let meanings = fs::read_to_string(mine.folder.join("target-defs/copied/meanings.td"))?;
-    mine.write("target-defs/copied/meanings.td", &meanings.replace(" : Gives<(op $rs1, $imm)>;", ";"))?;
+    // With a meaning for `ORI`, the build would find the fault.
+    let instructions = fs::read_to_string(mine.folder.join("target-defs/copied/instructions.td"))?;
+    mine.write("target-defs/copied/instructions.td", &instructions.replace(", OnImmediate<or>;", ";"))?;
     let patterns = fs::read_to_string(mine.folder.join("target-defs/copied/patterns.td"))?;
-    let wrong = "def : Pat<(sub 1234, i64:$a), (ADDI $a, -1234)>;
+    let wrong = "def : Pat<(sub 1234, i64:$a), (ORI $a, -1234)>;
         def minus : Transform<[{ -value }]>;
-        def : Pat<(sub Imm<5, 9>:$b, i64:$a), (ADDI $a, (minus $b))>;\n";
+        def : Pat<(sub Imm<5, 9>:$b, i64:$a), (ORI $a, (minus $b))>;\n";
     mine.write("target-defs/copied/patterns.td", &[wrong, &patterns].concat())?;
     let compiler = mine.build()?;
     assert!(assembly(&compiler, "extended", AND_NOT)?.success()?.contains("\tandn\ta0, a0, a1\n"));

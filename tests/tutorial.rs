@@ -54,6 +54,8 @@ fn unknown_to_others(whole: &str) -> Result<String> {
     let lines = blocks.find(|block| block.contains("let FrontEnd")).context("the tutorial names no front end")?;
     let is_replaced = |line: &str| ["Triple", "ClangFlags", "ElfMachine"].iter().any(|name| line.contains(name));
     let kept: String = whole.split_inclusive('\n').filter(|line| !is_replaced(line)).collect();
+    // The runtime's own `.set` must still be the common directive.
+    let kept = kept.replace("Preamble = [", "Preamble = [\".set noreorder\", ");
     Ok(kept.replace(HEADING, &format!("{HEADING}\n{lines}")))
 }
 
@@ -83,6 +85,7 @@ fn build() -> Result<Compiler> {
     copy.write("target-defs/undeclared/target.td", &first)?;
     copy.copy_description(&root().join("src/cli/starter"), "tiny")?;
     copy.copy_description(&root().join("examples/distance"), "distance")?;
+    copy.copy_description(&root().join("tests/moxie"), "moxie")?;
     copy.build()
 }
 
@@ -169,6 +172,20 @@ fn check_unknown_to_others() -> Result<()> {
     runtime::check_run(RISCV32.command(&program, BRIEF_SECONDS), &[])
 }
 
+/// A processor with flags, two-address forms and calls that push, which was described from the manual alone.
+fn check_moxie() -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let program = scratch.path().join("program");
+    runtime::build_program(compiler()?, "moxie", &["-O2"], &program)?;
+    runtime::check_run(runtime::simulator(compiler()?, "moxie", &[], &program), &[])?;
+    for part in ["convention", "meaning of `B"] {
+        let mut command = compiler()?.command();
+        command.env("TABLESMITH_RUNTIMES", runtime::cache_folder());
+        command.args(["conform", "--target=moxie", "--only", part]).run()?;
+    }
+    Ok(())
+}
+
 /// A front end lends its types and nothing else, and only if they are laid out as the description says.
 fn check_front_end() -> Result<()> {
     let scratch = tempfile::tempdir()?;
@@ -226,11 +243,12 @@ fn main() -> Result<ExitCode> {
         trial("standalone", || runtime::check_program(compiler()?, &RISCV32, "-O2")),
         trial("board", || runtime::check_board(compiler()?, &RISCV32)),
         trial("unknown_to_others", check_unknown_to_others),
+        trial("moxie", check_moxie),
         trial("front_end", check_front_end),
         trial("lua", || Program::Lua.check(compiler()?, &RISCV32, &["-O2"], "o")),
         trial("lua_in_assembly", || Program::Lua.check(compiler()?, &RISCV32, &["-O2"], "s")),
         trial("linker", || linker::freestanding(compiler()?, &RISCV32, linker::Maker::Own, "-fno-pic")),
-        trial("conform", || conform::check(compiler()?, &RISCV32)),
+        trial("conform", || conform::check_with_own_runtime(compiler()?, &RISCV32)),
         trial("inline_assembly", || inline::check(&Run::new(compiler()?, &RISCV32), 0..50).success()),
         trial("moving_collector", || collector::check(&Run::new(compiler()?, &RISCV32))),
     ];

@@ -22,7 +22,7 @@ const BRANCH_REGISTERS: usize = 32;
 
 /// The numbers that a pseudo-instruction is tried with. Assemblers differ on how they make large ones, and on
 /// whether they shorten an offset of 0.
-const SMALL_NUMBERS: [i64; 4] = [1, 2, 8, 12];
+const SMALL_NUMBERS: [i64; 5] = [1, 2, 8, 12, -4];
 
 const SYMBOL: Operand = Operand::Symbol(Symbol::Library(0), 0);
 

@@ -174,8 +174,9 @@ fn fields(body: &str) -> Result<String> {
     let mut rows = String::new();
     let mut meaning = Vec::new();
     let body = Regex::new(r"(?m)^ *(let|defvar) [^;]*;\n")?.replace_all(body, "");
-    let body = Regex::new(r",\n +")?.replace_all(&body, ", ");
-    for line in body.lines().map(str::trim).filter(|line| *line != "}" && !line.starts_with("// ")) {
+    let body = Regex::new(r",\n +([^ /])")?.replace_all(&body, ", $1");
+    let body = Regex::new(r"(?ms)^ *assert .*?\x22;\n")?.replace_all(&body, "");
+    for line in body.lines().map(str::trim).filter(|line| !["}", "///"].contains(line) && !line.starts_with("// ")) {
         if let Some(comment) = line.strip_prefix("/// ") {
             meaning.push(comment);
             continue;

@@ -28,9 +28,10 @@ impl Pass<'_> {
                 self.settings = switched(self.machine, self.settings, name, &arguments);
                 Some(self.change_settings(meaning, origin))
             }
-            None => Some(Err(
-                cursor.fault(format!("the target does not support `{}` with this", String::from_utf8_lossy(name)))
-            )),
+            None => self.common_directive(name, cursor, origin).or_else(|| {
+                let message = format!("the target does not support `{}` with this", String::from_utf8_lossy(name));
+                Some(Err(cursor.fault(message)))
+            }),
         }
     }
 

@@ -248,7 +248,10 @@ impl<'s> Parser<'s, '_> {
             b"disable-tail-calls" => found.no_tail_calls = value == b"true",
             b"no-jump-tables" => found.no_jump_tables = true,
             // A target may say that its floats are soft anyway, or that any function can handle an interrupt.
-            b"use-soft-float" | b"interrupt" if answer(target, name, value).is_none() => found.refused = refused,
+            b"use-soft-float" | b"interrupt" if answer(target, name, value).is_none() => {
+                let reason = "if the target's code meets it anyway, a `HarmlessRequest` in `Target.Requests` says so";
+                found.refused = Some(Unmet { at, reason });
+            }
             b"function-instrument"
             | b"mnop-mcount"
             | b"mrecord-mcount"

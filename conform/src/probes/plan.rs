@@ -71,8 +71,8 @@ impl<'a> Planner<'a> {
             if trials.len() >= PROBES && turn >= own.turns() {
                 break;
             }
-            // A second one meets the states that the first has left.
-            let repeats = if primer.is_some() { 1 + turn % 2 } else { 1 };
+            // A second one meets the states that the first has left, unless that jumps.
+            let repeats = if primer.is_some() && !subject.jumps() { 1 + turn % 2 } else { 1 };
             let steps = primer.iter().map(|(primer, chooser)| (*primer, chooser));
             let probe = match self.probe(steps.chain(std::iter::repeat_n((subject, &own), repeats)), turn, rng) {
                 Ok(probe) => probe,

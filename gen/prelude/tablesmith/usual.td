@@ -75,7 +75,7 @@ class LastImmediate<Instruction of> {
   dag InPlace = !if(!empty(of.Constraints), (of $rd, $rd), (of $rd));
 }
 
-/// An instruction again, with a symbol for its last input, and a relocation that has a modifier.
+/// An instruction of one word again, with a symbol for its last input, and a modified relocation.
 ///
 ///     def ADDI_LOW : WithSymbol<ADDI, R_LOW>;
 class WithSymbol<Instruction plain, Relocation relocation>
@@ -84,8 +84,10 @@ class WithSymbol<Instruction plain, Relocation relocation>
   Relocation RelocatedBy = relocation;
   defvar name = LastImmediate<plain>.Name;
   let Asm = !subst("$" # name, !subst("$x", "$" # name, relocation.WrittenAs.Text), plain.Asm);
-  let Encodings = [Concat<[NextHas<!dag(fixups, [relocation], [name])>,
-                           plain.Encodings[!sub(!size(plain.Encodings), 1)]]>];
+  defvar longest = plain.Encodings[!sub(!size(plain.Encodings), 1)];
+  assert !if(!isa<Concat>(longest), !eq(!size(!cast<Concat>(longest).Pieces), 1), 1),
+         "it has several words: say it again, with `NextHas` before the one that has the symbol";
+  let Encodings = [Concat<[NextHas<!dag(fixups, [relocation], [name])>, longest]>];
   let Spellings = [Spelling<plain.Asm>];
   let Does = plain.Does;
   let Constraints = plain.Constraints;
@@ -289,7 +291,8 @@ class UsualFrame<ValueType word, Register stack, Register frame, Register link,
 
 /// All values are cut into words, which go in registers and then on the stack. Structures, and what is
 /// wider than two words, go by reference. A variadic function saves its registers just below the
-/// stack arguments, so `va_list` is one pointer. An argument is aligned to at most `alignment` bytes.
+/// stack arguments, or in its `ReservedStack`, so `va_list` is one pointer. An argument is aligned to
+/// at most `alignment` bytes.
 ///
 ///     def Tail : UsualConvention<"tailcc", 18, i32, Arguments, Results, Saved, alignment = 8>;
 class UsualConvention<string keyword, int number, ValueType word, RegisterList arguments,
@@ -301,20 +304,25 @@ class UsualConvention<string keyword, int number, ValueType word, RegisterList a
   list<CCAction> FirstForResults = [];
   /// A value that is aligned to two words starts in an even register even if it is named.
   bit AlignsNamed = 0;
+  /// Unnamed arguments take no registers. That suits a call that pushes its return address.
+  bit UnnamedOnStack = 0;
   defvar bytes = !div(word.Bits, 8);
   defvar asWords = [CCPromoteToType<word>, CCBitConvertToType<word>]<CCAction>;
   defvar toEven = [CCIfAligned<!mul(2, bytes), [CCAlignReg<arguments, 2>]>]<CCAction>;
   defvar evenly = !if(!gt(alignment, bytes), toEven, []<CCAction>);
+  defvar toStack = [CCAssignToStack<bytes, bytes, alignment>]<CCAction>;
   let Arguments = !listconcat(
       FirstForArguments,
       [CCIfByVal<[CCPassIndirect]>, CCIfWiderThan<!mul(2, word.Bits), [CCPassIndirect]>]<CCAction>,
       asWords,
+      !if(UnnamedOnStack, [CCIfUnnamed<toStack>]<CCAction>, []<CCAction>),
       !if(AlignsNamed, evenly, !foreach(rule, evenly, !cast<CCAction>(CCIfUnnamed<[rule]>))),
-      [CCAssignPartsToReg<arguments>, CCAssignToStack<bytes, bytes, alignment>]<CCAction>);
+      [CCAssignPartsToReg<arguments>]<CCAction>, toStack);
   let Results = !listconcat(FirstForResults, asWords, [CCAssignToReg<results>]<CCAction>);
   let CalleeSaved = saved;
-  let VarArgs = Variadic<[SavedBank<arguments, word>], "BelowArguments", bytes,
-                         [ListField<0, word, "FirstUnnamed">]>;
+  defvar area = !if(UnnamedOnStack, "Local", !if(ReservedStack, "Reserved", "BelowArguments"));
+  let VarArgs = Variadic<!if(UnnamedOnStack, []<SavedBank>, [SavedBank<arguments, word>]), area,
+                         bytes, [ListField<0, word, "FirstUnnamed">]>;
 }
 
 /// `NAME` as C's convention, and the same as `fastcc` and `coldcc`, which clang gives to static

@@ -45,7 +45,7 @@ fn does(op: Op, ty: Type) -> Option<String> {
         Op::Brcond => "Doing<[(when (icmp_ne $a, $b), (set PC, $target))]>".to_owned(),
         Op::Load => format!("Gives<(zext ({ty} (load $address)))>"),
         Op::Store => format!("Doing<[(store ({ty} $a), $address)]>"),
-        _ if op.is_icmp() => format!("Gives<({name} $a, $b)>`, or a branch that has `({name} $a, $b)"),
+        _ if op.is_icmp() => format!("Gives<({name} $a, $b)>"),
         _ if op.operands() == 2 => format!("Gives<({name} $a, $b)>"),
         _ => return None,
     })
@@ -60,6 +60,10 @@ pub(super) fn for_operation(op: Op, ty: Type, what: &str) -> Advice {
         _ => Stage::Rest,
     };
     let text = match does(op, ty) {
+        Some(does) if op.is_icmp() => format!(
+            "describe an instruction for {what}, with `{does}`, or a branch on it. A branch counts only if another \
+             is its opposite, for all values of the flags"
+        ),
         Some(does) => format!("describe an instruction for {what}, with `{does}`"),
         None => format!("write a pattern for {what}"),
     };

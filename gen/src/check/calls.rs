@@ -242,6 +242,7 @@ pub(super) fn check_in_full(model: &Model<'_>, findings: &mut Findings<'_>) {
         check_results(model, convention)
     }));
     findings.add(model.conventions.iter().try_for_each(|convention| check_variadic(model, convention)));
+    findings.add(model.conventions.iter().try_for_each(|convention| check_save_area(model, convention)));
 }
 
 /// C takes any number of arguments. What is not an integer can go as one.
@@ -322,6 +323,22 @@ fn check_variadic(model: &Model<'_>, convention: &Convention<'_>) -> Verdict {
         } else if !field.ty.is_int() || !model.legal.contains(field.ty) {
             return Err(Fault::Gap(fault("is no integer that a register holds")));
         }
+    }
+    Ok(())
+}
+
+/// Nothing may come between saved registers and the stack arguments that they are to adjoin.
+fn check_save_area(model: &Model<'_>, convention: &Convention<'_>) -> Verdict {
+    let Some(variadic) = &convention.variadic else { return Ok(()) };
+    let record = convention.record;
+    let size: u32 = variadic.banks.iter().map(|&(list, ty)| model.lists[list].len() as u32 * ty.bytes()).sum();
+    if variadic.area == "BelowArguments" && size != 0 && model.frame.link.is_none() {
+        let message = "a variadic function cannot save registers below its arguments, where a call pushes its address";
+        let help = "pass unnamed arguments on the stack: for `UsualConventions`, with `let UnnamedOnStack = 1 in`";
+        return Err(Fault::Gap(record.at("VarArgs").fault(message).help(help)));
+    } else if variadic.area == "Reserved" && record.is_a("UsualConvention") && size != convention.reserved_stack {
+        let message = format!("a variadic function saves {size} bytes of registers here, which must fill it");
+        return Err(Fault::Wrong(record.at("ReservedStack").fault(message)));
     }
     Ok(())
 }

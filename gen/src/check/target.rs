@@ -19,6 +19,7 @@ pub(super) fn check(model: &Model<'_>, coverage: &Coverage, findings: &mut Findi
         findings.warnings.push(place.fault(format!("the data layout {cause}")));
     }
     findings.add(check_jump(model));
+    findings.add(check_implicit_addends(model));
     // An incomplete target has its list of what is missing.
     if !model.target.at("Incomplete").flag() {
         findings.add(check_fences(model, coverage));
@@ -84,6 +85,18 @@ fn check_jump(model: &Model<'_>) -> Verdict {
         return Err(Fault::Gap(place.fault(message)));
     }
     Ok(())
+}
+
+/// Other linkers put such an addend together from both parts, by rules of each ABI's own.
+fn check_implicit_addends(model: &Model<'_>) -> Verdict {
+    let place = model.target.at("ImplicitAddends");
+    match model.records.derived_from("UpperPart").next().filter(|_| place.flag()) {
+        Some(upper) => {
+            let message = format!("the bits of {} get a whole addend, which other linkers misread", upper.title());
+            Err(Fault::Gap(place.fault(message).help("leave `ImplicitAddends` at 0, for objects with `RELA`")))
+        }
+        None => Ok(()),
+    }
 }
 
 /// A target without fences is taken to have no threads, which one with any atomic instruction has.

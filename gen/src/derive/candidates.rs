@@ -12,6 +12,7 @@ use crate::model::patterns::Pattern;
 use crate::model::tree::{Node, Shape};
 use crate::read::MAX_BINDINGS;
 use crate::records::Record;
+use std::cmp::Reverse;
 use tablesmith_isa::instruction::Upper;
 use tablesmith_isa::meaning::{Action, Effect, Location, Meaning, Source};
 use tablesmith_isa::op::Op;
@@ -37,6 +38,8 @@ pub(super) struct Merit {
     is_wider: bool,
     /// Narrow values are more often extended with zeros, which then costs nothing.
     extends_sign: bool,
+    /// Its address mode has this many forms, and so does more of the arithmetic.
+    forms: Reverse<usize>,
 }
 
 /// Tells whether a description has asked for the patterns of an instruction.
@@ -111,7 +114,9 @@ impl Candidate<'_> {
             (Some(mode), _) => !model.modes[mode].is_total(),
             (_, kind) => matches!(kind, Kind::Fixed(_)),
         };
+        let modes = instruction.operands.iter().filter_map(|operand| operand.group.as_ref()?.mode);
         Merit {
+            forms: Reverse(modes.map(|mode| model.modes[mode].forms.len()).max().unwrap_or(0)),
             cost: instruction.cost,
             is_choosy: instruction.operands.iter().any(is_choosy),
             sets_flags: instruction.sets_flags,

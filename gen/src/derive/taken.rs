@@ -71,7 +71,11 @@ fn serves(model: &Model<'_>, known: &Node<'_>, displaces: Displaces, tree: &Node
                     || model.operations[op].commutative && in_order(&mut tree.operands.iter().rev())
             }
             (Shape::Value, Shape::Address(_)) => true,
-            (Shape::Address(mode), Shape::Address(own)) => mode == own || model.modes[mode].is_total(),
+            (Shape::Address(mode), Shape::Address(own)) => {
+                // As with immediates, a mode that takes only some addresses is there for doing them better.
+                let leaves_place = displaces == Displaces::IfEqual && !model.modes[own].is_total();
+                mode == own || model.modes[mode].is_total() && !leaves_place
+            }
             (Shape::Imm(imm), Shape::Imm(own)) => displaces.holds(model, imm, own),
             (known, own) => known == own,
         }

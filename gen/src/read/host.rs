@@ -43,6 +43,13 @@ fn read_host<'a>(model: &Model<'a>, meanings: &Meanings<'a>, record: Record<'a>)
         return Err(record.at("Arguments").fault("the number and each argument need a register of their own"));
     }
     let thread_state = record.at("ThreadState").optional().map(|place| state(meanings, place)).transpose()?.flatten();
+    let calls = read_calls(record.at("Calls"))?;
+    let names_thread_pointer =
+        ["ThreadRegister", "ThreadState"].iter().any(|field| record.at(field).optional().is_some());
+    if !names_thread_pointer && calls.iter().any(|call| call.name == "set_thread_pointer") {
+        let fault = record.at("Calls").fault("this host has the call `set_thread_pointer`, but no thread pointer");
+        return Err(fault.help("set its `ThreadRegister` or its `ThreadState`, or leave the call out"));
+    }
     Ok(Host {
         record,
         opcode,
@@ -51,7 +58,7 @@ fn read_host<'a>(model: &Model<'a>, meanings: &Meanings<'a>, record: Record<'a>)
         arguments,
         result: model.register(record.at("Result"))?,
         clobbers: model.register_list(record.at("Clobbers"))?,
-        calls: read_calls(record.at("Calls"))?,
+        calls,
         thread_pointer: register("ThreadRegister")?.map(Location::Register).or(thread_state.map(Location::State)),
         set_thread_pointer: record.at("SetThreadPointer").optional().map(Place::text).transpose()?,
         next_address: register("NextAddress")?,

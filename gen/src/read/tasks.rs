@@ -1,5 +1,6 @@
 //! Reads the operations that stand in the places of instructions.
 
+use super::patterns::MAX_BINDINGS;
 use super::template::{Inputs, Reader};
 use super::terms::{Argument, Scope};
 use super::tree::Inference;
@@ -133,8 +134,8 @@ impl<'a> Model<'a> {
             let own = (name, binding(tree.find(name).ok_or_else(unbound)?, place)?);
             let index = bindings.iter().position(|&known| known == own).unwrap_or(bindings.len());
             bindings.extend((index == bindings.len()).then_some(own));
-            if bindings.len() > super::MAX_BINDINGS {
-                return Err(place.fault(format!("a pattern passes on at most {} operands", super::MAX_BINDINGS)));
+            if bindings.len() > MAX_BINDINGS {
+                return Err(place.fault(format!("a pattern passes on at most {} operands", MAX_BINDINGS)));
             }
             Ok(Term::Input(index as u8))
         };

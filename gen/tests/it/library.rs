@@ -6,6 +6,7 @@ use regex_lite::Regex;
 
 const FLAGGED: &str = include_str!("../inputs/flagged.td");
 const TINY: &str = include_str!("../../../src/cli/starter/target.td");
+const MOXIE: &str = include_str!("../../../tests/moxie/target.td");
 
 /// The starter's processor with 64 bits.
 fn wide() -> String {
@@ -266,6 +267,70 @@ fn what_cannot_be_made_is_named() {
         error: the pattern for `symbol` is wrong: its instructions give another value
         --> target.td:120:11
         = help: with `$s` = 0xab009d26: expected 0xab009d26, and got 0xaaff9d26
+    "#]],
+    );
+}
+
+#[test]
+fn each_mode_that_does_more_gets_the_accesses() {
+    expect![[r#"
+        (store i32:$b, Offset:$at): STO_L $0 $1 $2
+        (store i32:$b, Absolute:$at): STA_L $0 $1
+    "#]]
+    .assert_eq(&patterns(&rust(MOXIE), "(store i32"));
+}
+
+fn warned(description: &str, expect: Expect) {
+    let project = Project::new(&[("target.td", description)]);
+    let warnings = project.generate().unwrap_or_else(|error| panic!("{}", project.relative(error))).warnings.join("\n");
+    let is_kept = |line: &&str| line.starts_with("warning") || line.contains("= help");
+    expect.assert_eq(&warnings.lines().filter(is_kept).map(|line| line.trim().to_owned() + "\n").collect::<String>());
+}
+
+#[test]
+fn saved_registers_adjoin_the_stack_arguments() {
+    warned(
+        &edited(MOXIE, "let UnnamedOnStack = 1 in", ""),
+        expect![[r#"
+        warning: a variadic function cannot save registers below its arguments, where a call pushes its address
+        = help: pass unnamed arguments on the stack: for `UsualConventions`, with `let UnnamedOnStack = 1 in`
+    "#]],
+    );
+    let reserving = |bytes| edited(MOXIE, "UnnamedOnStack = 1", &format!("ReservedStack = {bytes}"));
+    assert!(rust(&reserving(24)).contains("SaveArea::Reserved"));
+    refused(
+        &reserving(16),
+        expect![[r#"
+        error: a variadic function saves 24 bytes of registers here, which must fill it
+        --> target.td:192:21
+        --> tablesmith/usual.td:334:7
+    "#]],
+    );
+}
+
+#[test]
+fn what_would_be_linked_or_run_wrongly_is_said() {
+    refused(
+        &format!("{MOXIE}def AGAIN : WithSymbol<LDI_L, R_MOXIE_TPOFF32>;"),
+        expect![[r#"
+        error: assertion failed: it has several words: say it again, with `NextHas` before the one that has the symbol
+        --> target.td:243:5
+    "#]],
+    );
+    warned(
+        &edited(TINY, "let Pointer = i32;", "let Pointer = i32; let ImplicitAddends = 1;"),
+        expect![[r#"
+        warning: the bits of `R_TINY_HIGH` get a whole addend, which other linkers misread
+        = help: leave `ImplicitAddends` at 0, for objects with `RELA`
+    "#]],
+    );
+    let calls = edited(MOXIE, "genericCalls32>", "genericCalls32 # [HostCall<\"set_thread_pointer\", 999>]>");
+    refused(
+        &edited(&calls, "let ThreadRegister = R11;", ""),
+        expect![[r#"
+        error: this host has the call `set_thread_pointer`, but no thread pointer
+        --> target.td:221:56
+        = help: set its `ThreadRegister` or its `ThreadState`, or leave the call out
     "#]],
     );
 }

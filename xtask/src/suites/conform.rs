@@ -1,6 +1,6 @@
 //! `tablesmith conform` finds no fault in a description, and reaches nearly all of it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -21,8 +21,7 @@ pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
         let sysroot = tempfile::tempdir()?;
         let mut archives = Vec::from_iter(platform.elementary_functions()?);
         if !platform.has_glibc() {
-            compiler.command().args(["runtime", "--target", platform.name, "-o"]).arg(sysroot.path()).run()?;
-            archives.push(sysroot.path().join("lib/libruntime.a"));
+            archives.push(own_runtime(compiler, platform, sysroot.path())?);
         }
         let summary = check_with(compiler, platform, &archives)?;
         let stand_ins = stand_ins(&summary);
@@ -31,6 +30,13 @@ pub fn checks(platform: &'static Platform) -> Result<Vec<Check>> {
         Ok(())
     };
     Ok(vec![Check::strict(platform, "conform", check)])
+}
+
+fn own_runtime(compiler: &Compiler, platform: &Platform, sysroot: &Path) -> Result<PathBuf> {
+    let mut command = compiler.command();
+    command.env("TABLESMITH_RUNTIMES", super::runtime::cache_folder());
+    command.args(["runtime", "--target", platform.name, "-o"]).arg(sysroot).run()?;
+    Ok(sysroot.join("lib/libruntime.a"))
 }
 
 /// Runs it for a target that has the platform's instructions.
@@ -57,6 +63,12 @@ fn trapping(summary: &str) -> u32 {
 /// With the platform's usual libraries, which cost nothing to build.
 pub fn check(compiler: &Compiler, platform: &Platform) -> Result<()> {
     check_with(compiler, platform, &[]).map(drop)
+}
+
+/// For a platform whose library is at fault: zig's quotients of soft floats are never subnormal.
+pub fn check_with_own_runtime(compiler: &Compiler, platform: &Platform) -> Result<()> {
+    let sysroot = tempfile::tempdir()?;
+    check_with(compiler, platform, &[own_runtime(compiler, platform, sysroot.path())?]).map(drop)
 }
 
 /// Gives the summary.

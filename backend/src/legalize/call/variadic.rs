@@ -50,6 +50,9 @@ impl Legalizer<'_> {
             SaveArea::Reserved => (SlotId::INCOMING, 0),
             SaveArea::BelowArguments => {
                 let saved: u32 = registers.iter().map(|&(value, _)| self.function.ty(value).bytes()).sum();
+                if saved != 0 && self.target.frame.link.is_none() {
+                    self.refuse("this target saves unnamed arguments where a call has pushed its address".to_owned());
+                }
                 self.function.traits.gap = saved.next_multiple_of(self.target.frame.alignment);
                 (SlotId::INCOMING, -i64::from(size))
             }
