@@ -233,7 +233,7 @@ fn check_length() -> Result<()> {
 
 fn main() -> Result<ExitCode> {
     let steps =
-        (1..).zip(PROGRAMS).map(|(step, program)| trial(&format!("step_{step}"), move || check_step(step, program)));
+        (1..).zip(PROGRAMS).map(|(step, program)| trial(format!("step_{step}"), move || check_step(step, program)));
     let finished = [
         trial("commands", check_commands),
         trial("quotations", || check_quotations("tutorial.md", &example().join("target-defs/riscv32"))),
