@@ -125,12 +125,14 @@ fn no_convention_for_c() {
         r#"<"ccc", 0>"#,
         r#"<"fastcc", 8>"#,
         expect![[r#"
-        error: this target has no `CallingConv` of number 0, which C and the library use
-           --> toy.td:144:5
-            |
-        144 | def Toy : Target {
-            |     ^^^
-    "#]],
+            error: this target has no `CallingConv` of number 0, which C and the library use
+               --> toy.td:144:5
+                |
+            144 | def Toy : Target {
+                |     ^^^
+                |
+                = help: add `defm Standard : UsualConventions<word, arguments, results, saved, alignment>;`
+        "#]],
     );
 }
 

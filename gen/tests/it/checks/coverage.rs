@@ -63,16 +63,16 @@ fn holes_of_an_incomplete_target_are_a_warning() {
     changed(
         &[("defm H : Accesses<i16, 0x32>;", ""), ("let Pointer = i32;", "let Pointer = i32;  let Incomplete = 1;")],
         expect![[r#"
-        warning: this target is incomplete: 2 patterns are missing
-           --> toy.td:148:40
-            |
-        148 |   let Pointer = i32;  let Incomplete = 1;
-            |                                        ^
-            |
-            = help: the next to fill in are
-                    def : Pat<(i16 (load i32:$a)), (...)>;
-                    def : Pat<(store i16:$a, i32:$b), (...)>;
-    "#]],
+            warning: this target is incomplete: 2 patterns are missing
+               --> toy.td:148:40
+                |
+            148 |   let Pointer = i32;  let Incomplete = 1;
+                |                                        ^
+                |
+                = help: next, describe an instruction for `load` of i16, with `Gives<(zext (i16 (load $address)))>`. Or fill in these
+                        def : Pat<(i16 (load i32:$a)), (...)>;
+                        def : Pat<(store i16:$a, i32:$b), (...)>;
+        "#]],
     );
 }
 

@@ -55,26 +55,26 @@ fn class_without_moves() {
         r#"def D0 : Register<"d0", parts = [F0, F1]>;
 def DPR : RegisterClass<[f64], (add D0)>;"#,
         expect![[r#"
-    error: `DPR` has no way to copy, spill or reload
-     --> target.td:3:5
-      |
-    3 | def DPR : RegisterClass<[f64], (add D0)>;
-      |     ^^^
-      |
-      = help: add `def : Moves<DPR, ...>;`
+            error: `DPR` has no way to copy, spill or reload
+             --> target.td:3:5
+              |
+            3 | def DPR : RegisterClass<[f64], (add D0)>;
+              |     ^^^
+              |
+              = help: add `def : UsualMoves<DPR>;`, or write `Moves` out
 
-    error: no pattern, expansion or library call covers every f64 constant, and 2 more
-       --> toy.td:144:5
-        |
-    144 | def Toy : Target {
-        |     ^^^
-        |
-        = help: fill in these, or set `Incomplete` for now
-                def : Pat<(f64 pooled:$c), (...)>;  // every f64 constant
-                def : Pat<(f64 (load i32:$a)), (...)>;  // `load` of f64
-                def : Pat<(store f64:$a, i32:$b), (...)>;  // `store` of f64
-    note: included from target.td:1
-"#]],
+            error: no pattern, expansion or library call covers every f64 constant, and 2 more
+               --> toy.td:144:5
+                |
+            144 | def Toy : Target {
+                |     ^^^
+                |
+                = help: fill in these, or set `Incomplete` for now
+                        def : Pat<(f64 pooled:$c), (...)>;  // every f64 constant
+                        def : Pat<(f64 (load i32:$a)), (...)>;  // `load` of f64
+                        def : Pat<(store f64:$a, i32:$b), (...)>;  // `store` of f64
+            note: included from target.td:1
+        "#]],
     );
 }
 
