@@ -132,21 +132,21 @@ fn explain_call_names_the_rules() -> Result<()> {
     let text = Session::new()?.command("explain call --target riscv64").arg(signature).stdout_text()?;
     expect![[r#"
         value        type    place     as                  rule
-        argument 1   i8      a0        i64, sign-extended  tablesmith/usual.td:313 from calls.td `class LP64D<string keyword, int number>`
+        argument 1   i8      a0        i64, sign-extended  tablesmith/usual.td `[CCAssignPartsToReg<arguments>]<CCAction>, toSta` from calls.td `class LP64D<string keyword, int number>`
         argument 2   double  fa0       double              calls.td `class FloatsIn<RegisterList registers> : CCIfTyp`
-        argument 3   i64     a1        i64                 tablesmith/usual.td:313 from calls.td `class LP64D<string keyword, int number>`
-        argument 4   i64     a2        i64                 tablesmith/usual.td:313 from calls.td `class LP64D<string keyword, int number>`
-        argument 5   i64     a3        i64                 tablesmith/usual.td:313 from calls.td `class LP64D<string keyword, int number>`
-        argument 6   i64     a4        i64                 tablesmith/usual.td:313 from calls.td `class LP64D<string keyword, int number>`
-        argument 7   i64     a5        i64                 tablesmith/usual.td:313 from calls.td `class LP64D<string keyword, int number>`
-        argument 8   i64     a6        i64                 tablesmith/usual.td:313 from calls.td `class LP64D<string keyword, int number>`
-        argument 9   i128    a7        i64, part 1 of 2    tablesmith/usual.td:313 from calls.td `class LP64D<string keyword, int number>`
-        argument 9   i128    stack+0   i64, part 2 of 2    tablesmith/usual.td:313 from calls.td `class LP64D<string keyword, int number>`
-        argument 10  fp128   stack+16  i64, part 1 of 2    tablesmith/usual.td:313 from calls.td `class LP64D<string keyword, int number>`
-        argument 10  fp128   stack+24  i64, part 2 of 2    tablesmith/usual.td:313 from calls.td `class LP64D<string keyword, int number>`
-        argument 11  double  stack+32  i64                 tablesmith/usual.td:313 from calls.td `class LP64D<string keyword, int number>`
-        result       i128    a0        i64, part 1 of 2    tablesmith/usual.td:314 from calls.td `class LP64D<string keyword, int number>`
-        result       i128    a1        i64, part 2 of 2    tablesmith/usual.td:314 from calls.td `class LP64D<string keyword, int number>`
+        argument 3   i64     a1        i64                 tablesmith/usual.td `[CCAssignPartsToReg<arguments>]<CCAction>, toSta` from calls.td `class LP64D<string keyword, int number>`
+        argument 4   i64     a2        i64                 tablesmith/usual.td `[CCAssignPartsToReg<arguments>]<CCAction>, toSta` from calls.td `class LP64D<string keyword, int number>`
+        argument 5   i64     a3        i64                 tablesmith/usual.td `[CCAssignPartsToReg<arguments>]<CCAction>, toSta` from calls.td `class LP64D<string keyword, int number>`
+        argument 6   i64     a4        i64                 tablesmith/usual.td `[CCAssignPartsToReg<arguments>]<CCAction>, toSta` from calls.td `class LP64D<string keyword, int number>`
+        argument 7   i64     a5        i64                 tablesmith/usual.td `[CCAssignPartsToReg<arguments>]<CCAction>, toSta` from calls.td `class LP64D<string keyword, int number>`
+        argument 8   i64     a6        i64                 tablesmith/usual.td `[CCAssignPartsToReg<arguments>]<CCAction>, toSta` from calls.td `class LP64D<string keyword, int number>`
+        argument 9   i128    a7        i64, part 1 of 2    tablesmith/usual.td `[CCAssignPartsToReg<arguments>]<CCAction>, toSta` from calls.td `class LP64D<string keyword, int number>`
+        argument 9   i128    stack+0   i64, part 2 of 2    tablesmith/usual.td `defvar toStack = [CCAssignToStack<bytes, bytes, ` from calls.td `class LP64D<string keyword, int number>`
+        argument 10  fp128   stack+16  i64, part 1 of 2    tablesmith/usual.td `defvar toStack = [CCAssignToStack<bytes, bytes, ` from calls.td `class LP64D<string keyword, int number>`
+        argument 10  fp128   stack+24  i64, part 2 of 2    tablesmith/usual.td `defvar toStack = [CCAssignToStack<bytes, bytes, ` from calls.td `class LP64D<string keyword, int number>`
+        argument 11  double  stack+32  i64                 tablesmith/usual.td `defvar toStack = [CCAssignToStack<bytes, bytes, ` from calls.td `class LP64D<string keyword, int number>`
+        result       i128    a0        i64, part 1 of 2    tablesmith/usual.td `let Results = !listconcat(FirstForResults, asWor` from calls.td `class LP64D<string keyword, int number>`
+        result       i128    a1        i64, part 2 of 2    tablesmith/usual.td `let Results = !listconcat(FirstForResults, asWor` from calls.td `class LP64D<string keyword, int number>`
         40 bytes of stack, which the caller frees
     "#]]
     .assert_eq(&quote_lines(&text, "riscv64")?);
@@ -194,7 +194,7 @@ fn explain_select_says_why_a_pattern_lost() -> Result<()> {
     expect![[r#"
         It prints:
             1  define i32 @f(i32 %a) {
-                tablesmith/makeshifts.td:6: `trunc` of i32, made by the library
+                tablesmith/makeshifts.td `def : Makeshift<(integer (trunc integer:$a)), (s`: `trunc` of i32, made by the library
             2  %b = add i32 %a, 5000
                 patterns.td `def : Pat<(TypeSet<[i1, word]> simm32:$c), (LI $`: `const` of i32
                 instructions.td `def ADDW : Arithmetic<0b0000000, 0b000, OP_32, [`: `add` of i32, derived from `Does`
