@@ -91,7 +91,9 @@ fn follows_edits(mine: &OutsideCrate) -> Result<()> {
     let patterns = fs::read_to_string(mine.folder.join("target-defs/copied/patterns.td"))?;
     let wrong = "def : Pat<(sub 1234, i64:$a), (ORI $a, -1234)>;
         def minus : Transform<[{ -value }]>;
-        def : Pat<(sub Imm<5, 9>:$b, i64:$a), (ORI $a, (minus $b))>;\n";
+        def : Pat<(sub Imm<5, 9>:$b, i64:$a), (ORI $a, (minus $b))>;
+        // This one is right, and so clears `ORI` itself.
+        def : Pat<(sub (or i64:$a, simm12:$b), $c), (SUB (ORI $a, $b), $c)>;\n";
     mine.write("target-defs/copied/patterns.td", &[wrong, &patterns].concat())?;
     let compiler = mine.build()?;
     assert!(assembly(&compiler, "extended", AND_NOT)?.success()?.contains("\tandn\ta0, a0, a1\n"));
